@@ -1,0 +1,1 @@
+"""The values everything else is made of: cases, conditions, events and decisions."""

@@ -1,0 +1,190 @@
+"""Pairs held as typed columns."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntFlag
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from mimica.core.inference import columns_of, typed_column
+from mimica.core.schema import Column, Feature, Floats, Ints, Mask, join_columns, join_tables
+from mimica.core.values import State
+
+
+class Mark(IntFlag):
+    """What is special about a pair. The numbers are stored in sessions."""
+
+    COMPANION = 1
+    REINFORCEMENT = 2
+    MUTED = 4
+    STARTS_EPISODE = 8
+
+
+class Pair(msgspec.Struct, frozen=True, omit_defaults=True, tag="pair"):
+    """One flat state and the action taken in it."""
+
+    state: State
+    action: str
+    t: float | None = None
+    agent: str | None = None
+    context: str | None = None
+    marks: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    columns: tuple[Column, ...]
+    action: Column
+    """Named after the columns it came from, joined with `|` as its values are."""
+    t: Floats
+    agent: Column
+    context: Column
+    marks: NDArray[np.uint8]
+
+    @staticmethod
+    def of(columns: Sequence[Column], action: Column) -> "Cases":
+        nothing = Column.of_texts("agent", []).feature
+        return Cases(
+            tuple(columns),
+            action,
+            np.full(len(action), np.nan),
+            Column.empty(nothing, len(action)),
+            Column.empty(replace(nothing, name="context"), len(action)),
+            np.zeros(len(action), np.uint8),
+        )
+
+    @staticmethod
+    def from_pairs(pairs: Sequence[Pair]) -> "Cases":
+        cells = columns_of([pair.state for pair in pairs])
+        return Cases(
+            tuple(typed_column(name, column) for name, column in cells.items()),
+            Column.of_texts("action", [pair.action for pair in pairs]),
+            np.array([pair.t for pair in pairs], np.float64),
+            Column.of_texts("agent", [pair.agent for pair in pairs]),
+            Column.of_texts("context", [pair.context for pair in pairs]),
+            np.array([pair.marks for pair in pairs], np.uint8),
+        )
+
+    @staticmethod
+    def join(parts: Sequence["Cases"]) -> "Cases":
+        parts = [part for part in parts if part.actions or len(part)] or parts[:1]
+        if len(parts) < 2:
+            return parts[0] if parts else Cases.from_pairs([])
+        return Cases(
+            join_tables([(len(part), part.columns) for part in parts]),
+            join_columns([part.action for part in parts]),
+            np.concatenate([part.t for part in parts]),
+            join_columns([part.agent for part in parts]),
+            join_columns([part.context for part in parts]),
+            np.concatenate([part.marks for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.action)
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        return tuple(column.feature for column in self.columns)
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        return self.action.feature.values
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def action_totals(self) -> Ints:
+        return np.bincount(self.action.data, minlength=len(self.actions))
+
+    def action_counts(self) -> dict[str, int]:
+        """The actions that occur, commonest first."""
+        totals = self.action_totals
+        return {self.actions[a]: int(totals[a]) for a in np.argsort(-totals, kind="stable") if totals[a]}
+
+    def state(self, row: int) -> State:
+        return {column.name: column.value(row) for column in self.columns}
+
+    def action_at(self, row: int) -> str:
+        return self.actions[int(self.action.data[row])]
+
+    def marked(self, mark: Mark) -> Mask:
+        mask: Mask = (self.marks & mark.value) != 0
+        return mask
+
+    def has_mark(self, row: int, mark: Mark) -> bool:
+        return bool(int(self.marks[row]) & mark)
+
+    def conform(self, state: State) -> State:
+        """A flat state in these features' kinds. Features they lack are kept as they are."""
+        known = {name: column.feature.conform(state.get(name)) for name, column in self.by_name.items()}
+        return known | {name: value for name, value in state.items() if name not in known}
+
+    def conformed(self, features: Sequence[Feature]) -> "Cases":
+        """With exactly these features, in their kinds and codes."""
+        columns = tuple(
+            self.by_name[feature.name].conformed(feature)
+            if feature.name in self.by_name
+            else Column.empty(feature, len(self))
+            for feature in features
+        )
+        return replace(self, columns=columns)
+
+    def take(self, rows: Ints | Mask | slice) -> "Cases":
+        return Cases(
+            tuple(column.take(rows) for column in self.columns),
+            self.action.take(rows),
+            self.t[rows],
+            self.agent.take(rows),
+            self.context.take(rows),
+            self.marks[rows],
+        )
+
+    def without(self, names: Collection[str]) -> "Cases":
+        return replace(self, columns=tuple(column for column in self.columns if column.name not in names))
+
+    def chunks(self, size: int) -> Iterator["Cases"]:
+        """Runs of rows that stand alone, each carrying only the values it uses."""
+        for start in range(0, len(self), size):
+            part = self.take(slice(start, start + size))
+            yield replace(
+                part,
+                columns=tuple(column.trimmed() for column in part.columns),
+                action=part.action.trimmed(),
+                agent=part.agent.trimmed(),
+                context=part.context.trimmed(),
+            )
+
+    @cached_property
+    def lane(self) -> Ints:
+        """A number for whoever acted. A companion is apart from a player of the same name."""
+        lane: Ints = (self.agent.data + 1) * 2 + self.marked(Mark.COMPANION)
+        return lane
+
+    @cached_property
+    def previous(self) -> Ints:
+        """The row where the same agent last acted in this episode, or -1."""
+        apart = self.marked(Mark.REINFORCEMENT)
+        order = np.flatnonzero(~apart)
+        order = order[np.argsort(self.lane[order], kind="stable")]
+        follows = self.lane[order[1:]] == self.lane[order[:-1]]
+        previous = np.full(len(self), -1)
+        previous[order[1:][follows]] = order[:-1][follows]
+        previous[self.marked(Mark.STARTS_EPISODE)] = -1
+        return previous
+
+    @cached_property
+    def stretch_start(self) -> Ints:
+        """The first row of each row's stretch: one agent's unbroken run of one action."""
+        rows: NDArray[Any] = np.arange(len(self))
+        starts = (self.previous < 0) | (self.action.data != self.action.data[self.previous])
+        order = np.lexsort((self.lane, self.marked(Mark.REINFORCEMENT)))
+        latest = np.maximum.accumulate(np.where(starts[order], rows, 0))
+        first = np.empty_like(rows)
+        first[order] = order[latest]
+        return first

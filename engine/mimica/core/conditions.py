@@ -1,0 +1,94 @@
+"""Literal conditions on a state. A tree's branches and a verdict's scope are both made of them."""
+
+import math
+from collections.abc import Iterable
+
+import msgspec
+import numpy as np
+
+from mimica.core.cases import Cases
+from mimica.core.schema import Column, Feature, Kind, Mask
+from mimica.core.values import State, Value, as_number, as_text
+
+
+class Range(msgspec.Struct, frozen=True, omit_defaults=True, tag="range"):
+    """From `low`, up to `high`, which is included only if `closed`."""
+
+    feature: str
+    low: float = -math.inf
+    high: float = math.inf
+    closed: bool = True
+    missing: bool = False
+
+    def holds(self, value: Value) -> bool:
+        number = as_number(value)
+        if math.isnan(number):
+            return self.missing
+        return self.low <= number and (number <= self.high if self.closed else number < self.high)
+
+    def mask(self, column: Column) -> Mask:
+        data = column.conformed(Feature(self.feature, Kind.NUMBER)).data
+        mask: Mask = (data >= self.low) & (data <= self.high if self.closed else data < self.high)
+        return mask | np.isnan(data) if self.missing else mask
+
+
+class OneOf(msgspec.Struct, frozen=True, omit_defaults=True, tag="one_of"):
+    """One of `values`, or if `negated` anything else. With no values, it tests for missing alone."""
+
+    feature: str
+    values: tuple[str, ...] = ()
+    negated: bool = False
+    missing: bool = False
+
+    def holds(self, value: Value) -> bool:
+        return self.missing if value is None else (as_text(value) in self.values) != self.negated
+
+    def mask(self, column: Column) -> Mask:
+        if not self.values:
+            return np.where(column.missing(), self.missing, self.negated)
+        column = column.coded()
+        return column.looked_up(map(self.holds, column.feature.values), self.missing, np.bool_)
+
+
+Condition = Range | OneOf
+
+
+def exactly(feature: str, value: Value) -> Condition:
+    if value is None:
+        return OneOf(feature, missing=True)
+    return Range(feature, value, value) if isinstance(value, float) else OneOf(feature, (as_text(value),))
+
+
+def all_hold(conditions: Iterable[Condition], state: State) -> bool:
+    return all(condition.holds(state.get(condition.feature)) for condition in conditions)
+
+
+def rows_where(conditions: Iterable[Condition], cases: Cases) -> Mask:
+    mask = np.ones(len(cases), bool)
+    for condition in conditions:
+        column = cases.by_name.get(condition.feature)
+        mask &= condition.missing if column is None else condition.mask(column)
+    return mask
+
+
+def merge(conditions: Iterable[Condition]) -> list[Condition]:
+    """One condition for each feature, holding just where all of that feature's hold."""
+    merged: dict[str, Condition] = {}
+    for condition in conditions:
+        earlier = merged.get(condition.feature)
+        merged[condition.feature] = condition if earlier is None else _both(earlier, condition)
+    return list(merged.values())
+
+
+def _both(a: Condition, b: Condition) -> Condition:
+    missing = a.missing and b.missing
+    if isinstance(a, Range) and isinstance(b, Range):
+        high, closed = min((a.high, a.closed), (b.high, b.closed))
+        return Range(a.feature, max(a.low, b.low), high, closed, missing)
+    for listed, other in ((a, b), (b, a)):
+        if isinstance(listed, OneOf) and not listed.negated:
+            return OneOf(a.feature, tuple(filter(other.holds, listed.values)), missing=missing)
+    if isinstance(a, OneOf) and isinstance(b, OneOf):
+        return OneOf(a.feature, tuple(dict.fromkeys(a.values + b.values)), True, missing)
+    # What is left is a range beside "is not missing".
+    return msgspec.structs.replace(a if isinstance(a, Range) else b, missing=missing)

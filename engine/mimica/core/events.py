@@ -1,0 +1,89 @@
+"""Everything that can happen to a session. Its state is these, applied in order."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from mimica.core.cases import Cases, Pair
+from mimica.core.conditions import Condition, exactly
+from mimica.core.values import State
+
+
+class Skipped(msgspec.Struct, frozen=True):
+    """A line of a log that gave no pair."""
+
+    line: int
+    reason: str
+
+
+class Imported(msgspec.Struct, frozen=True, omit_defaults=True, tag="imported"):
+    """Follows the pairs that came from one log, and retrains on all there are."""
+
+    name: str
+    size: int
+    sha256: str
+    last_line: int
+    """The line of the log's last pair. If the log grows, its tail is what comes after."""
+    pairs: int
+    action: tuple[str, ...]
+    ignore: tuple[str, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    warnings: tuple[str, ...] = ()
+    grew_from: str | None = None
+    """The `sha256` of the import that this is the tail of."""
+
+
+class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
+    id: int
+    verdict: Literal["approve", "reject"]
+    state: State
+    action: str
+    scope: tuple[Condition, ...]
+    instead: str | None = None
+    row: int | None = None
+    """The recorded pair that was on show, if the state came from one."""
+
+    @property
+    def barred(self) -> str | None:
+        return self.action if self.verdict == "reject" else None
+
+    @property
+    def wanted(self) -> str | None:
+        """The answer within the scope, and the action of the reinforcement pair."""
+        return self.action if self.verdict == "approve" else self.instead
+
+    def was_given_in(self, state: State) -> bool:
+        """Whether this is the very state that was judged, as far as the learners could see it."""
+        names = (condition.feature for condition in self.scope)
+        return all(exactly(name, self.state.get(name)).holds(state.get(name)) for name in names)
+
+
+class Removal(msgspec.Struct, frozen=True, tag="removal"):
+    """Takes one verdict away, leaving later ones in place."""
+
+    id: int
+    verdict: int
+
+
+class Setting(msgspec.Struct, frozen=True, tag="setting"):
+    id: int
+    changes: dict[str, Any]
+
+
+class Retrain(msgspec.Struct, frozen=True, tag="retrain"):
+    id: int
+
+
+class Undo(msgspec.Struct, frozen=True, tag="undo"):
+    change: int
+
+
+class Redo(msgspec.Struct, frozen=True, tag="redo"):
+    change: int
+
+
+Change = Verdict | Removal | Setting | Retrain
+"""What a designer does and can undo. Changes are numbered from 1."""
+
+Record = Pair | Imported | Change | Undo | Redo
+Event = Cases | Record

@@ -1,0 +1,70 @@
+"""Working out each feature's kind from the values it takes."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mimica.core.schema import BOOLEAN_VALUES, Column, Feature, Kind
+from mimica.core.values import as_text, parse_boolean, parse_number
+
+BLANKS = frozenset(["", "?", "-", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "nil"])
+"""Ways to write "no value" among numbers or booleans. In a category they are ordinary values."""
+
+MOSTLY = 0.9
+"""The share of a column that must be numbers for stray text to be a slip, not a category."""
+
+
+def columns_of(states: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
+    """Turn rows into columns, with None where a state lacks a feature."""
+    shapes = dict.fromkeys(map(tuple, states))
+    names = list(dict.fromkeys(itertools.chain.from_iterable(shapes)))
+    if len(shapes) == 1:
+        cells = list(itertools.chain.from_iterable(map(dict.values, states)))
+        return {name: cells[place :: len(names)] for place, name in enumerate(names)}
+    return {name: [state.get(name) for state in states] for name in names}
+
+
+def typed_column(name: str, cells: Sequence[Any], types: set[type] | None = None) -> Column:
+    """A column of flat values. If they are of several kinds, it is a category of their spellings."""
+    types = (types or set(map(type, cells))) - {type(None)}
+    if types <= {int, float}:
+        return Column.of_numbers(name, cells)
+    if len(types) > 1:
+        cells = [None if cell is None or cell != cell else as_text(cell) for cell in cells]
+    column = Column.of_texts(name, cells)
+    texts = [as_text(value) or None for value in column.feature.values]
+    if all(text is None or parse_boolean(text) is not None for text in texts):
+        return as_boolean(column, texts)
+    return column.recoded(Feature(name, Kind.CATEGORY), texts)
+
+
+def as_boolean(column: Column, texts: Sequence[str | None]) -> Column:
+    truths = [None if text is None else parse_boolean(text) for text in texts]
+    feature = Feature(column.name, Kind.BOOLEAN, BOOLEAN_VALUES)
+    return column.recoded(feature, [None if truth is None else as_text(truth) for truth in truths])
+
+
+def settle(
+    column: Column, numbers: Sequence[float | None] | None = None, declared_number: bool = False
+) -> tuple[Column, list[int]]:
+    """Make a category of text into booleans or numbers, if that is what the text spells.
+
+    `numbers` is what each value spells, where the caller knows better than plain parsing.
+    Also returns the codes of the stray values, which became missing.
+    """
+    values = column.feature.values
+    blank = np.array([value.strip().lower() in BLANKS for value in values], bool)
+    said = [value for value, is_blank in zip(values, blank, strict=True) if not is_blank]
+    if said and all(parse_boolean(value) is not None for value in said):
+        return as_boolean(column, values), []
+    if numbers is None:
+        numbers = [parse_number(value) for value in values]
+    is_number = np.array([number is not None for number in numbers], bool) & ~blank
+    stray = ~is_number & ~blank
+    counts = np.bincount(column.data + 1, minlength=len(values) + 1)[1:]
+    if not declared_number and counts[is_number].sum() < MOSTLY * counts[~blank].sum():
+        return column, []
+    data = column.looked_up(numbers, np.nan, np.float64)
+    return Column.of_numbers(column.name, data), np.flatnonzero(stray & (counts > 0)).tolist()

@@ -1,0 +1,202 @@
+"""Features, and the typed column that holds one."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mimica.core.values import Value, as_number, as_text, parse_boolean, parse_number
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+MISSING = -1
+"""The code of a missing boolean or category. A missing number is NaN."""
+
+BOOLEAN_VALUES = ("false", "true")
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    BOOLEAN = "boolean"
+    CATEGORY = "category"
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    kind: Kind
+    values: tuple[str, ...] = ()
+    """What each code stands for. Values are only ever appended, so a code keeps its meaning."""
+    enumerated: bool = False
+    """The source declared the values in order, so their positions mean something."""
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {value: code for code, value in enumerate(self.values)}
+
+    @cached_property
+    def _spellings(self) -> dict[float | str, str]:
+        """How this category spells the numbers and booleans among its values."""
+        spellings: dict[float | str, str] = {}
+        for value in reversed(self.values):
+            if (number := parse_number(value)) is not None:
+                spellings[number] = value
+            elif parse_boolean(value) is not None:
+                spellings[value.lower()] = value
+        return spellings
+
+    def conform(self, value: Value) -> Value:
+        """The value as this feature would hold it. Text that is no number is a missing number."""
+        if value is None:
+            return None
+        if self.kind is Kind.NUMBER:
+            number = as_number(value)
+            return None if math.isnan(number) else number
+        text = as_text(value)
+        if self.kind is Kind.BOOLEAN:
+            truth = {"1": True, "0": False}.get(text, parse_boolean(text))
+            return text if truth is None else truth
+        if text in self._codes:
+            return text
+        number_or_word = parse_number(text)
+        return self._spellings.get(text.lower() if number_or_word is None else number_or_word, text)
+
+    def code(self, value: Value) -> int:
+        """The code of a conformed value. One that was never seen gets the next free code."""
+        return MISSING if value is None else self._codes.get(as_text(value), len(self.values))
+
+    def value(self, code: int) -> Value:
+        if code == MISSING:
+            return None
+        return bool(code) if self.kind is Kind.BOOLEAN and code < 2 else self.values[code]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One feature's values: float64 for a number, int32 codes for anything else."""
+
+    feature: Feature
+    data: NDArray[Any]
+
+    @staticmethod
+    def of_numbers(name: str, numbers: Any) -> "Column":
+        return Column(Feature(name, Kind.NUMBER), np.asarray(numbers, np.float64))
+
+    @staticmethod
+    def of_texts(name: str, texts: Sequence[str | None]) -> "Column":
+        values = tuple(text for text in dict.fromkeys(texts) if text is not None)
+        codes = {None: MISSING} | {value: code for code, value in enumerate(values)}
+        data = np.fromiter(map(codes.__getitem__, texts), np.int32, len(texts))
+        return Column(Feature(name, Kind.CATEGORY, values), data)
+
+    @staticmethod
+    def empty(feature: Feature, length: int) -> "Column":
+        if feature.kind is Kind.NUMBER:
+            return Column(feature, np.full(length, np.nan))
+        return Column(feature, np.full(length, MISSING, np.int32))
+
+    @property
+    def name(self) -> str:
+        return self.feature.name
+
+    @property
+    def is_number(self) -> bool:
+        return self.feature.kind is Kind.NUMBER
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def missing(self) -> Mask:
+        mask: Mask = np.isnan(self.data) if self.is_number else self.data == MISSING
+        return mask
+
+    def value(self, row: int) -> Value:
+        cell = self.data[row].item()
+        if self.is_number:
+            return None if math.isnan(cell) else float(cell)
+        return self.feature.value(cell)
+
+    def take(self, rows: Ints | Mask | slice) -> "Column":
+        return Column(self.feature, self.data[rows])
+
+    def looked_up(self, per_value: Iterable[Any], missing: Any, dtype: type) -> NDArray[Any]:
+        """Each row's entry in a table that has one entry per value."""
+        looked_up: NDArray[Any] = np.array([*per_value, missing], dtype)[self.data]
+        return looked_up
+
+    def coded(self) -> "Column":
+        """A number column as a category of its numbers' spellings."""
+        if not self.is_number:
+            return self
+        numbers, codes = np.unique(self.data, return_inverse=True)
+        values = tuple(as_text(number) for number in numbers[~np.isnan(numbers)].tolist())
+        data = np.where(np.isnan(self.data), MISSING, codes).astype(np.int32)
+        return Column(Feature(self.name, Kind.CATEGORY, values), data)
+
+    def conformed(self, feature: Feature) -> "Column":
+        """This column in another feature's kind and codes, with any new values appended."""
+        if feature == self.feature:
+            return self
+        if feature.kind is Kind.NUMBER:
+            if self.is_number:
+                return Column(feature, self.data)
+            numbers = (as_number(self.feature.value(code)) for code in range(len(self.feature.values)))
+            return Column(feature, self.looked_up(numbers, np.nan, np.float64))
+        source = self.coded()
+        texts = [as_text(conformed) for conformed in map(feature.conform, source.feature.values)]  # type: ignore[arg-type]
+        return source.recoded(feature, texts)
+
+    def recoded(self, feature: Feature, texts: Sequence[str | None]) -> "Column":
+        """Give each of this column's values the text at its place, in `feature`'s codes."""
+        values = tuple(dict.fromkeys((*feature.values, *(text for text in texts if text is not None))))
+        if len(values) > len(feature.values):
+            feature = replace(feature, values=values)
+        return Column(feature, self.looked_up(map(feature.code, texts), MISSING, np.int32))
+
+    def trimmed(self) -> "Column":
+        """Without the undeclared values that no row uses."""
+        if self.feature.kind is not Kind.CATEGORY or self.feature.enumerated:
+            return self
+        used = np.bincount(self.data + 1, minlength=len(self.feature.values) + 1)[1:]
+        texts = [value if count else None for value, count in zip(self.feature.values, used, strict=True)]
+        return self.recoded(replace(self.feature, values=()), texts)
+
+
+def join_columns(parts: Sequence[Column]) -> Column:
+    """One column after another, in the narrowest kind that holds them all."""
+    if len(parts) == 1:
+        return parts[0]
+    features = [part.feature for part in parts]
+    if len({feature.kind for feature in features}) > 1:
+        features = [part.feature for part in parts if not part.missing().all()] or features[:1]
+    kinds = {feature.kind for feature in features}
+    kind = next(kind for kind in (Kind.CATEGORY, Kind.NUMBER, Kind.BOOLEAN) if kind in kinds)
+    alike = [feature for feature in features if feature.kind is kind]
+    values = tuple(dict.fromkeys(value for feature in alike for value in feature.values))
+    joined, pieces = replace(alike[0], values=values), []
+    for part in parts:
+        same_coding = part.feature.kind is kind and not part.is_number
+        piece = part.recoded(joined, part.feature.values) if same_coding else part.conformed(joined)
+        joined = piece.feature
+        pieces.append(piece.data)
+    return Column(joined, np.concatenate(pieces))
+
+
+def join_tables(tables: Sequence[tuple[int, Sequence[Column]]]) -> tuple[Column, ...]:
+    """Join (length, columns) tables by name. A feature is missing where a table lacks it."""
+    named = [(length, {column.name: column for column in columns}) for length, columns in tables]
+    features: dict[str, Feature] = {}
+    for _, columns in tables:
+        for column in columns:
+            features.setdefault(column.name, column.feature)
+    return tuple(
+        join_columns([table[name] if name in table else Column.empty(feature, n) for n, table in named])
+        for name, feature in features.items()
+    )

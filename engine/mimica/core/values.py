@@ -1,0 +1,137 @@
+"""Single values as games send them, and the flattening of nested states."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mimica.core.errors import MimicError
+
+Value = float | bool | str | None
+State = dict[str, Value]
+
+MAX_NESTING = 32
+MAX_FEATURES = 4096
+MAX_ACTIONS = 1024
+
+_NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf(?:inity)?|nan)"
+_IS_NUMBER = re.compile(_NUMBER, re.IGNORECASE)
+_GODOT_VECTOR = re.compile(rf"\(\s*{_NUMBER}(?:\s*,\s*{_NUMBER})+\s*\)", re.IGNORECASE)
+_UNREAL_VECTOR = re.compile(rf"X={_NUMBER} Y={_NUMBER}(?: Z={_NUMBER})?(?: W={_NUMBER})?", re.IGNORECASE)
+
+
+def parse_number(text: str) -> float | None:
+    text = text.strip().replace("−", "-").replace("∞", "inf")
+    return float(text) if _IS_NUMBER.fullmatch(text) else None
+
+
+def parse_boolean(text: str) -> bool | None:
+    return {"true": True, "false": False}.get(text.strip().lower())
+
+
+def parse_vector(text: str) -> list[float] | None:
+    """The numbers of `(1, 2)` or `X=1 Y=2 Z=3`."""
+    if _GODOT_VECTOR.fullmatch(text) or _UNREAL_VECTOR.fullmatch(text):
+        return [float(number) for number in _IS_NUMBER.findall(text)]
+    return None
+
+
+def as_text(value: float | bool | str) -> str:
+    """One spelling for each value, so that `3` and `3.0` are the same."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(float(value))
+    return str(value)
+
+
+def as_number(value: Value) -> float:
+    """NaN where the value is missing or is not a number."""
+    number = parse_number(value) if isinstance(value, str) else value
+    return math.nan if number is None else float(number)
+
+
+def action_text(action: object) -> str | None:
+    """An action as text, its parts joined with `|`. None if there is no action."""
+    if isinstance(action, np.ndarray | np.generic):
+        action = action.tolist()
+    if isinstance(action, str):
+        return action if action.strip() else None
+    if isinstance(action, int | float):
+        return as_text(action) if action == action else None
+    if isinstance(action, Mapping):
+        action = list(action.values())
+    if isinstance(action, Sequence):
+        parts = [action_text(part) or "" for part in action]
+        return "|".join(parts) if any(parts) else None
+    return None
+
+
+def component_names(length: int) -> list[str]:
+    """A short vector is named as engines name it, so that every way of sending one agrees."""
+    return list("xyzw"[:length]) if 2 <= length <= 4 else [str(index) for index in range(length)]
+
+
+def flatten(state: Mapping[str, Any], vectors: dict[str, int] | None = None) -> State:
+    """Turn nested objects and vectors into features such as `position.x`.
+
+    `vectors` remembers each vector's length from call to call, and a changed one is refused.
+    """
+    if not isinstance(state, Mapping):
+        raise MimicError('a state must be an object of named features, such as {"health": 80}')
+    flat: State = {}
+    lengths: dict[str, int] = {}
+    for name, value in state.items():
+        _flatten_into(flat, lengths, str(name), value, 1)
+    if len(flat) > MAX_FEATURES:
+        raise MimicError(f"the state has {len(flat):,} features, and the limit is {MAX_FEATURES:,}")
+    if vectors is not None:
+        for name, length in lengths.items():
+            if vectors.get(name, length) != length:
+                raise MimicError(
+                    f"“{name}” has {length} numbers here and had {vectors[name]} before; the usual cause "
+                    "is a game that writes decimal commas, so have it write decimal points"
+                )
+        vectors.update(lengths)
+    return flat
+
+
+def _flatten_into(flat: State, lengths: dict[str, int], name: str, value: Any, depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise MimicError(f"the state is nested more than {MAX_NESTING} levels deep")
+    if isinstance(value, str):
+        value = parse_vector(value) or value
+    elif isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        if value and all(type(part) in (int, float) for part in value):
+            lengths[name] = len(value)
+            value = dict(zip(component_names(len(value)), value, strict=True))
+        else:
+            value = dict(enumerate(value))
+    if isinstance(value, Mapping):
+        for key, inner in value.items():
+            _flatten_into(flat, lengths, f"{name}.{key}", inner, depth + 1)
+    elif name in flat:
+        raise MimicError(f"two features are both called “{name}”; rename one")
+    else:
+        flat[name] = _scalar(name, value)
+
+
+def _scalar(name: str, value: object) -> Value:
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return str(value) or None
+    if isinstance(value, int) and value.bit_length() > 1023:
+        return math.inf if value > 0 else -math.inf
+    if isinstance(value, int | float):
+        return float(value) if value == value else None
+    raise MimicError(f"“{name}” is a {type(value).__name__}; use a number, a boolean, text, a list or a dict")
+
+
+def split_names(flags: Sequence[str] | None) -> list[str]:
+    """The names in flags such as `--ignore a,b --ignore c`."""
+    return [name.strip() for flag in flags or () for name in flag.split(",") if name.strip()]

@@ -1,0 +1,142 @@
+"""Numbers, values and conditions in plain words. Everything here returns plain text."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from mimica.core.cases import Cases, Mark
+from mimica.core.conditions import Condition, OneOf, Range
+from mimica.core.values import Value, as_text, parse_boolean, parse_number
+
+_OPPOSITE = {"true": "false", "false": "true"}
+
+
+def count(n: int, noun: str, plural: str = "") -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def listing(items: Sequence[str], joiner: str = "and", most: int = 0) -> str:
+    if most and len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def exact(number: float) -> str:
+    return as_text(float(number)).replace("inf", "∞").replace("-", "−")
+
+
+def rounded(number: float, against: Iterable[float] = ()) -> str:
+    """A few digits, and more where it takes more to show which side of each bound it is on."""
+    if not math.isfinite(number):
+        return exact(number)
+    bounds = list(against)
+    whole_digits = len(str(int(abs(number)))) if abs(number) < 1e15 else 1
+    for digits in range(max(3, whole_digits), 18):
+        short = float(f"{number:.{digits}g}")
+        if all((short < bound, short > bound) == (number < bound, number > bound) for bound in bounds):
+            break
+    return exact(short)
+
+
+def signed(number: float, places: int = 2) -> str:
+    return f"{number:+.{places}f}".replace("-", "−").replace("inf", "∞")
+
+
+def percent(share: float) -> str:
+    """Never rounds a small share to nothing or a large one to everything."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def value_words(value: Value, against: Iterable[float] = ()) -> str:
+    if value is None:
+        return "missing"
+    return rounded(value, against) if isinstance(value, float) else as_text(value)
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(int(abs(seconds)), 60)
+    hours, minute = divmod(minutes, 60)
+    return ("−" if seconds < 0 else "") + (f"{hours}:" if hours else "") + f"{minute:02}:{second:02}"
+
+
+def moment(cases: Cases, row: int) -> str:
+    """When a pair happened: its time if the log has times, else its row."""
+    if cases.has_mark(row, Mark.REINFORCEMENT):
+        return "reinforcement"
+    return clock(cases.t[row]) if math.isfinite(cases.t[row]) else f"pair {row:,}"
+
+
+def action_label(action: str, columns: str = "action") -> str:
+    """A readable name for an action that is a bare code or a row of buttons."""
+    names, parts = columns.split("|"), action.split("|")
+    pressed = [parse_boolean(part) for part in parts]
+    if len(names) == len(parts) > 1 and None not in pressed:
+        shared = _shared_prefix(names)
+        held = [name[len(shared) :] for name, down in zip(names, pressed, strict=True) if down]
+        return " + ".join(held) or "No button"
+    return action if parse_number(action) is None else f"Action {action}"
+
+
+def _shared_prefix(names: Sequence[str]) -> str:
+    ends = [place + 1 for place, letter in enumerate(names[0]) if letter in "_. "]
+    prefixes = [names[0][:end] for end in ends]
+    shared = [prefix for prefix in prefixes if all(n.startswith(prefix) and n != prefix for n in names)]
+    return shared[-1] if shared else ""
+
+
+def condition_words(condition: Condition, with_missing: bool = False, short: bool = False) -> str:
+    """As in "gold is 50 or more". `short` rounds bounds that have many digits."""
+    if isinstance(condition, OneOf):
+        words = _one_of_words(condition)
+    else:
+        low, high = _bounds(condition, short)
+        if condition.low == condition.high:
+            words = low
+        elif condition.low == -math.inf:
+            words = "known" if _has_no_top(condition) else f"{'at most' if condition.closed else 'under'} {high}"
+        elif _has_no_top(condition):
+            words = f"{low} or more"
+        else:
+            words = f"{low} to {high}" if condition.closed else f"{low} to under {high}"
+    return f"{condition.feature} is {words}{_or_missing(condition, with_missing)}"
+
+
+def condition_signs(condition: Condition, with_missing: bool = False) -> str:
+    """The short form, without the feature, as in "≥ 50"."""
+    if isinstance(condition, OneOf):
+        signs = _one_of_words(condition)
+    else:
+        low, high = _bounds(condition, short=False)
+        if condition.low == condition.high:
+            signs = f"= {low}"
+        elif condition.low == -math.inf:
+            signs = "known" if _has_no_top(condition) else f"{'≤' if condition.closed else '<'} {high}"
+        else:
+            signs = f"≥ {low}" if _has_no_top(condition) else f"{low} to {'' if condition.closed else '<'}{high}"
+    return signs + _or_missing(condition, with_missing)
+
+
+def _has_no_top(condition: Range) -> bool:
+    return condition.high == math.inf and condition.closed
+
+
+def _bounds(condition: Range, short: bool) -> tuple[str, str]:
+    low, high = condition.low, condition.high
+    if short:
+        inside = [] if low == high else [(low + high) / 2]
+        return rounded(low, inside), rounded(high, inside)
+    return exact(low), exact(high)
+
+
+def _one_of_words(condition: OneOf) -> str:
+    if not condition.values:
+        return "known" if condition.negated else "missing"
+    if condition.negated and len(condition.values) == 1 and condition.values[0] in _OPPOSITE:
+        return _OPPOSITE[condition.values[0]]
+    return ("not " if condition.negated else "") + listing(condition.values, "or", most=5)
+
+
+def _or_missing(condition: Condition, wanted: bool) -> str:
+    only_missing = isinstance(condition, OneOf) and not condition.values
+    return " (or missing)" if wanted and condition.missing and not only_missing else ""
