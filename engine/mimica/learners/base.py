@@ -1,0 +1,82 @@
+"""What every learner takes and gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mimica.core.cases import Cases, Mark
+from mimica.core.decision import Evidence, Ranked
+from mimica.core.errors import Progress
+from mimica.core.schema import Floats, Ints, Mask
+from mimica.core.settings import Settings
+from mimica.core.values import State
+
+NOTHING_LEARNED = "It has not learned anything yet: it has been trained on no pairs."
+
+NO_ACTION = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Lessons:
+    """The pairs that teach, each with its row in the session and its stretch."""
+
+    cases: Cases
+    row: Ints
+    stretch: Ints
+
+    @staticmethod
+    def of(cases: Cases, ignore: Collection[str] = ()) -> "Lessons":
+        teaches = ~cases.marked(Mark.COMPANION | Mark.MUTED)
+        rows = slice(None) if teaches.all() else teaches
+        return Lessons(cases.without(ignore).take(rows), np.arange(len(cases))[rows], cases.stretch_start[rows])
+
+    def plus(self, extra: Cases, first_row: int) -> "Lessons":
+        """With reinforcement pairs appended. Every existing code keeps its meaning."""
+        if not len(extra):
+            return self
+        rows = first_row + np.arange(len(extra))
+        cases = Cases.join([self.cases, extra.conformed(self.cases.features)])
+        return Lessons(cases, np.concatenate([self.row, rows]), np.concatenate([self.stretch, rows]))
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    @cached_property
+    def reinforcement(self) -> Mask:
+        return self.cases.marked(Mark.REINFORCEMENT)
+
+    def ranking(self, order: Ints, scores: Floats) -> tuple[Ranked, ...]:
+        """Name the actions in `order`, leaving out any that nobody taught."""
+        actions, totals = self.cases.actions, self.cases.action_totals
+        return tuple(Ranked(actions[a], float(scores[a])) for a in order.tolist() if totals[a])
+
+
+class Model(ABC):
+    """A trained learner. It never changes: teaching it more gives another model."""
+
+    lessons: Lessons
+
+    @abstractmethod
+    def decide(self, state: State) -> Evidence:
+        """Rank the actions for a flat state."""
+
+    @abstractmethod
+    def reinforced(self, lessons: Lessons) -> "Model":
+        """Count the pairs appended to this model's lessons, moving no bin, scale or split."""
+
+    def choose(self, cases: Cases) -> Ints:
+        """The code of the first action that `decide` ranks, for every row."""
+        feature = self.lessons.cases.action.feature
+        chosen = (self.decide(cases.state(row)).action for row in range(len(cases)))
+        return np.fromiter(map(feature.code, chosen), np.int32, len(cases))
+
+
+@dataclass(frozen=True)
+class Learner:
+    title: str
+    fit: Callable[[Lessons, Settings, Progress], Model]
+    reads: tuple[str, ...]
+    """The settings its model depends on, besides the preset and the ignored features."""

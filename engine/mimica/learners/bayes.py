@@ -1,0 +1,224 @@
+"""Naive Bayes."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mimica.core.cases import Cases
+from mimica.core.conditions import Range, exactly
+from mimica.core.decision import Evidence, Label
+from mimica.core.errors import Progress, silent
+from mimica.core.schema import MISSING, Floats, Ints
+from mimica.core.settings import Settings
+from mimica.core.values import State, Value
+from mimica.core.wording import condition_words, listing
+from mimica.learners.base import NO_ACTION, NOTHING_LEARNED, Lessons, Model
+from mimica.learners.encoding import bin_bounds, count_table, quantile_cuts, slots
+
+BINS = 10
+PAPER_RANKS = 5
+
+
+def fit(lessons: Lessons, settings: Settings, progress: Progress = silent) -> "Bayes":
+    cases, cuts, tables = lessons.cases, [], []
+    for place, column in enumerate(cases.columns):
+        progress("Counting for naive Bayes", place / len(cases.columns))
+        cuts.append(quantile_cuts(column.data, BINS) if column.is_number and not settings.paper else None)
+        unbinned = column.is_number and settings.paper
+        tables.append(None if unbinned else count_table(column, cuts[-1], cases.action))
+    return Bayes(lessons, tuple(cuts), tuple(tables), 0.0 if settings.paper else settings.smoothing)
+
+
+def _log_ratio(part: Any, whole: Any) -> Floats:
+    ratio = np.divide(part, whole, out=np.zeros(np.shape(part)), where=whole > 0)
+    logs: Floats = np.log(ratio, out=np.full(ratio.shape, -np.inf), where=ratio > 0)
+    return logs
+
+
+@dataclass(frozen=True, eq=False)
+class Bayes(Model):
+    lessons: Lessons
+    cuts: tuple[Floats | None, ...]
+    tables: tuple[Ints | None, ...]
+    """Counts by slot and action. The paper's unbinned numbers have none, and are counted when asked."""
+    smoothing: float
+
+    @property
+    def paper(self) -> bool:
+        return not self.smoothing
+
+    @cached_property
+    def prior(self) -> Floats:
+        return _log_ratio(self.lessons.cases.action_totals, np.float64(len(self.lessons)))
+
+    @cached_property
+    def _known(self) -> list[Ints]:
+        """For each feature, the pairs of each action in which it has a value."""
+        cases = self.lessons.cases
+        return [np.bincount(cases.action.data[~c.missing()], minlength=len(cases.actions)) for c in cases.columns]
+
+    @cached_property
+    def _terms(self) -> list[Floats]:
+        """For each table, ln P(slot | action). A slot with no term is a row of NaN."""
+        terms = []
+        for table, known in zip(self.tables, self._known, strict=True):
+            if table is None:
+                terms.append(np.empty(0))
+                continue
+            seen = table.sum(axis=1) > 0
+            seen[MISSING] = False
+            logs = _log_ratio(table + self.smoothing, known + self.smoothing * seen.sum())
+            logs[~seen] = -np.inf if self.paper and seen.any() else np.nan
+            # Two rows close the table: one for values never seen, and one for `MISSING`.
+            terms.append(np.vstack([logs, np.full(len(known), np.nan)]))
+        return terms
+
+    def slot(self, place: int, value: Value) -> int:
+        if (cuts := self.cuts[place]) is not None and isinstance(value, float):
+            return int(np.searchsorted(cuts, value, side="right"))
+        return self.lessons.cases.columns[place].feature.code(value)
+
+    def _term(self, place: int, value: Value) -> Floats:
+        cases = self.lessons.cases
+        if self.tables[place] is not None:
+            term: Floats = self._terms[place][self.slot(place, value)]
+            return term
+        if value is None or not self._known[place].any():
+            return np.full(len(cases.actions), np.nan)
+        equal = cases.action.data[cases.columns[place].data == value]
+        return _log_ratio(np.bincount(equal, minlength=len(cases.actions)), self._known[place])
+
+    def decide(self, state: State) -> "BayesEvidence":
+        cases = self.lessons.cases
+        values = tuple(column.feature.conform(state.get(column.name)) for column in cases.columns)
+        terms = np.array([self._term(place, value) for place, value in enumerate(values)])
+        terms = terms.reshape(len(values), len(cases.actions))
+        counted = ~np.isnan(terms).any(axis=1)
+        terms[~counted] = 0.0
+        # A running sum adds in the same order as `choose`, so the two agree to the last bit.
+        totals = np.vstack([self.prior, terms]).cumsum(axis=0)[-1]
+        order = np.argsort(-totals, kind="stable")
+        order = order[totals[order] > -np.inf][: PAPER_RANKS if self.paper else None]
+        shares = np.zeros(len(totals))
+        if len(order):
+            shares[order] = np.exp(totals[order] - totals[order[0]])
+            shares /= shares.sum()
+        return BayesEvidence(self.lessons.ranking(order, shares), self, values, terms, counted, totals)
+
+    def choose(self, cases: Cases) -> Ints:
+        if not len(self.lessons):
+            return np.full(len(cases), NO_ACTION)
+        if self.paper:
+            return super().choose(cases)
+        totals = np.tile(self.prior, (len(cases), 1))
+        for place, column in enumerate(cases.conformed(self.lessons.cases.features).columns):
+            terms = np.nan_to_num(self._terms[place])
+            totals += terms[np.minimum(slots(column, self.cuts[place]), len(terms) - 1)]
+        chosen: Ints = totals.argmax(axis=1)
+        return chosen
+
+    def reinforced(self, lessons: Lessons) -> "Bayes":
+        extra, tables = lessons.cases.take(slice(len(self.lessons), None)), []
+        for column, cuts, old in zip(extra.columns, self.cuts, self.tables, strict=True):
+            table = None
+            if old is not None:
+                table = count_table(column, cuts, extra.action)
+                table[: len(old) - 1, : old.shape[1]] += old[:-1]
+                table[MISSING, : old.shape[1]] += old[MISSING]
+            tables.append(table)
+        return replace(self, lessons=lessons, tables=tuple(tables))
+
+
+@dataclass(frozen=True, eq=False)
+class BayesEvidence(Evidence):
+    model: Bayes
+    values: tuple[Value, ...]
+    terms: Floats
+    """ln P(value | action) by feature and action; 0 where the feature is not `counted`."""
+    counted: Any
+    totals: Floats
+    """ln prior plus the terms, by action."""
+
+    def code(self, action: str) -> int:
+        return self.model.lessons.cases.action.feature.code(action)
+
+    def clause(self, place: int) -> str:
+        """What a feature's term is about, as in "gold is 120 to under 160"."""
+        name, value, cuts = self._name(place), self.values[place], self.model.cuts[place]
+        if value is None or cuts is None or not len(cuts):
+            return condition_words(exactly(name, value), short=True)
+        low, high = bin_bounds(cuts)[self.model.slot(place, value)]
+        if high - low == 1 and low == value == math.floor(low):
+            return condition_words(exactly(name, value))
+        return condition_words(Range(name, low, high, closed=high == math.inf))
+
+    def contrast(self, action: str, other: str) -> tuple[float, Floats]:
+        """How far the prior, and each feature, favours one action over another.
+
+        They sum to the difference of the totals. A feature that rules out both is 0.
+        """
+        own, others = self.code(action), self.code(other)
+        first, second = self.terms[:, own], self.terms[:, others]
+        pushes = np.subtract(first, second, out=np.zeros(len(first)), where=first != second)
+        return float(self.model.prior[own] - self.model.prior[others]), pushes
+
+    def _name(self, place: int) -> str:
+        return self.model.lessons.cases.columns[place].name
+
+    def _rival(self) -> str | None:
+        """The runner-up, or the commonest of the actions that were ruled out."""
+        others = [entry.action for entry in self.ranked] + list(self.model.lessons.cases.action_counts())
+        return next((action for action in others if action != self.action), None)
+
+    def _for_the_answer(self) -> list[int]:
+        if self.action is None or (rival := self._rival()) is None:
+            return []
+        pushes = self.contrast(self.action, rival)[1]
+        return [place for place in np.argsort(-pushes, kind="stable")[:5].tolist() if pushes[place] > 0]
+
+    def mattered(self) -> list[str]:
+        return [self._name(place) for place in self._for_the_answer()]
+
+    def reason(self, label: Label) -> str:
+        if not len(self.model.lessons):
+            return NOTHING_LEARNED
+        if self.action is None:
+            worst = np.argsort(-np.isinf(self.terms).sum(axis=1), kind="stable")[0]
+            return (
+                "Every action has probability zero, so it cannot choose. The paper preset needs each exact "
+                f"value to have been seen with an action, and that fails most where {self.clause(worst)}."
+            )
+        if (rival := self._rival()) is None:
+            return "Because it is the only action it has seen."
+        prior, pushes = self.contrast(self.action, rival)
+        places = self._for_the_answer()[:3]
+        clauses = listing([self.clause(place) for place in places])
+        verb = "goes" if len(places) == 1 else "go"
+        if places and pushes[places[0]] >= prior:
+            reason = f"Because {clauses}, which {verb} with it more than with {label(rival)}."
+        elif prior > 0:
+            reason = f"Because the player does it more often than {label(rival)}"
+            reason += f", and because {clauses}." if places else "."
+        else:
+            reason = f"Nothing here tells it from {label(rival)}."
+        left_out = [self._name(place) for place in np.flatnonzero(~self.counted).tolist()]
+        if left_out:
+            reason += f" Left out, as missing or never seen: {listing(left_out, most=3)}."
+        return reason
+
+    def as_json(self) -> dict[str, Any]:
+        counted = np.flatnonzero(self.counted).tolist()
+        ranked = [
+            entry._asdict()
+            | {
+                "log_probability": float(self.totals[code]),
+                "log_prior": float(self.model.prior[code]),
+                "terms": {self._name(place): float(self.terms[place, code]) for place in counted},
+            }
+            for entry, code in ((entry, self.code(entry.action)) for entry in self.ranked)
+        ]
+        taught = self.model.lessons.cases.action_counts()
+        return {"ranked": ranked, "impossible": [a for a in taught if self.totals[self.code(a)] == -np.inf]}

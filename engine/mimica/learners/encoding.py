@@ -1,0 +1,94 @@
+"""Bins, round thresholds and entropy, shared by the learners."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mimica.core.schema import MISSING, Column, Floats, Ints
+
+
+def roundest(low: float, high: float) -> float:
+    """The number with the fewest digits that is above `low` and at most `high`."""
+    if low < 0 <= high:
+        return 0.0
+    middle = low / 2 + high / 2
+    if math.isfinite(middle) and low < high:
+        coarsest = -math.ceil(math.log10(max(abs(low), abs(high))))
+        for digits in range(max(coarsest, -307), coarsest + 18):
+            if low < (candidate := round(middle, digits)) <= high:
+                return candidate
+    return high
+
+
+def threshold_between(below: float, above: float) -> float:
+    """A round number that parts two neighbouring values and keeps clear of both."""
+    if above == math.inf and math.isfinite(below):
+        above = below + max(1.0, abs(below))
+    if below.is_integer() and above - below == 1:
+        return above
+    margin = above / 4 - below / 4
+    threshold = roundest(below + margin, above - margin) if math.isfinite(margin) else above
+    return threshold if below < threshold <= above else above
+
+
+def quantile_cuts(numbers: Floats, most_bins: int) -> Floats:
+    """Round cuts that make bins of about equal counts, or a bin per value where those are few."""
+    ordered = np.sort(numbers)
+    ordered = ordered[: np.searchsorted(ordered, np.inf, side="right")]
+    steps = np.flatnonzero(ordered[1:] != ordered[:-1])
+    if len(steps) < most_bins:
+        return np.array([threshold_between(*ordered[step : step + 2].tolist()) for step in steps])
+    cuts = set()
+    for place in range(1, most_bins):
+        low, high = (float(ordered[int((place + side) * len(ordered) / most_bins)]) for side in (-0.2, 0.2))
+        if low < high:
+            cuts.add(roundest(low, high))
+            continue
+        # One value fills this quantile, so it gets a bin to itself.
+        after = int(np.searchsorted(ordered[steps], low))
+        for step in steps[max(after - 1, 0) : after + 1]:
+            cuts.add(threshold_between(*ordered[step : step + 2].tolist()))
+    return np.array(sorted(cuts))
+
+
+def slots(column: Column, cuts: Floats | None) -> Ints:
+    """Each row's bin, or its code if there are no cuts. Missing values get `MISSING`."""
+    if cuts is None:
+        return column.data
+    return np.where(np.isnan(column.data), MISSING, np.searchsorted(cuts, column.data, side="right"))
+
+
+def bin_bounds(cuts: Any) -> list[tuple[float, float]]:
+    return list(itertools.pairwise([-math.inf, *map(float, cuts), math.inf]))
+
+
+def count_table(column: Column, cuts: Floats | None, action: Column) -> Ints:
+    """Pairs counted by slot and action. Missing values are in the last row, which `MISSING` indexes."""
+    n_rows = 1 + (len(column.feature.values) if cuts is None else len(cuts) + 1)
+    n_actions = len(action.feature.values)
+    cells = (slots(column, cuts).astype(np.intp) + 1) * n_actions + action.data
+    return np.roll(np.bincount(cells, minlength=n_rows * n_actions).reshape(n_rows, n_actions), -1, axis=0)
+
+
+def total_bits(counts: NDArray[Any]) -> Any:
+    """Entropy times the number of pairs, along the last axis."""
+    total = counts.sum(axis=-1)
+    return total * np.log2(np.maximum(total, 1)) - (counts * np.log2(np.maximum(counts, 1))).sum(axis=-1)
+
+
+def information_gain(table: Ints) -> float:
+    """In bits, for a table of counts by branch and action."""
+    saved = total_bits(table.sum(axis=0)) - total_bits(table).sum()
+    return max(0.0, float(saved / max(table.sum(), 1)))
+
+
+def centre_and_spread(numbers: Floats) -> tuple[float, float]:
+    """The mean and standard deviation of the finite values, safe from overflow."""
+    finite = numbers[np.isfinite(numbers)]
+    if not len(finite) or finite.min() == finite.max():
+        return (float(finite[0]) if len(finite) else 0.0), 0.0
+    size = float(np.abs(finite).max())
+    return float((finite / size).mean()) * size, float((finite / size).std()) * size

@@ -1,0 +1,153 @@
+"""Nearest neighbours."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mimica.core.decision import Evidence, Label
+from mimica.core.errors import Progress, silent
+from mimica.core.schema import Floats, Ints
+from mimica.core.settings import Settings
+from mimica.core.values import State
+from mimica.core.wording import count, listing
+from mimica.learners.base import NOTHING_LEARNED, Lessons, Model
+from mimica.learners.distance import Distance, PaperDistance, WeightedDistance
+
+
+def fit(lessons: Lessons, settings: Settings, progress: Progress = silent) -> "Neighbours":
+    if settings.paper:
+        return Neighbours(lessons, PaperDistance(lessons.cases), settings.k, by_stretch=False, votes=False)
+    distance = WeightedDistance.fit(lessons.cases, progress)
+    return Neighbours(lessons, distance, settings.k, settings.by_stretch, votes=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours(Model):
+    lessons: Lessons
+    distance: Distance
+    k: int
+    by_stretch: bool
+    votes: bool
+
+    @cached_property
+    def _precedence(self) -> Ints:
+        """Who wins a tie: reinforcement pairs, the newest first, then play in recorded order."""
+        place = np.arange(len(self.lessons))
+        return np.where(self.lessons.reinforcement, -1 - place, place)
+
+    def nearest(self, squared: Floats) -> Ints:
+        """The closest lessons in order. Looks at ever more rows until they span `k` stretches."""
+        looked_at = self.k * (32 if self.by_stretch else 1)
+        while True:
+            last = min(looked_at, len(squared)) - 1
+            near = np.flatnonzero(squared <= np.partition(squared, last)[last])
+            near = near[np.lexsort((self._precedence[near], squared[near]))]
+            if self.by_stretch:
+                near = near[np.sort(np.unique(self.lessons.stretch[near], return_index=True)[1])]
+            if len(near) >= self.k or looked_at >= len(squared):
+                return near[: self.k]
+            looked_at *= 8
+
+    def decide(self, state: State) -> "NeighbourEvidence":
+        if not len(self.lessons):
+            return NeighbourEvidence((), self, state, np.array([], int), np.array([]), np.array([]))
+        squared = self.distance.squared(state)
+        near = self.nearest(squared)
+        distances, action = np.sqrt(squared[near]), self.lessons.cases.action.data
+        if not self.votes:
+            votes = (np.arange(len(near)) == 0).astype(float)
+        elif distances[0] == 0:
+            votes = (distances == 0).astype(float)
+        else:
+            votes = distances[0] / distances
+        votes /= votes.sum()
+        n_actions = len(self.lessons.cases.actions)
+        scores = np.bincount(action[near], votes, minlength=n_actions).astype(float)
+        # Equal scores go to the nearer neighbour, and actions with none to their own closest pair.
+        first_place, closest = np.full(n_actions, len(near)), np.full(n_actions, np.inf)
+        np.minimum.at(first_place, action[near], np.arange(len(near)))
+        np.minimum.at(closest, action, squared)
+        order = np.lexsort((closest, first_place, -scores))
+        if not self.votes:
+            order = order[first_place[order] < len(near)]
+        return NeighbourEvidence(self.lessons.ranking(order, scores), self, state, near, distances, votes)
+
+    def reinforced(self, lessons: Lessons) -> "Neighbours":
+        return replace(self, lessons=lessons, distance=self.distance.over(lessons.cases))
+
+
+@dataclass(frozen=True, eq=False)
+class NeighbourEvidence(Evidence):
+    model: Neighbours
+    state: State
+    lessons: Ints
+    """The neighbours' places among the model's lessons, closest first."""
+    distances: Floats
+    votes: Floats
+
+    @property
+    def rows(self) -> list[int]:
+        rows: list[int] = self.model.lessons.row[self.lessons].tolist()
+        return rows
+
+    @property
+    def actions(self) -> list[str]:
+        return [self.model.lessons.cases.action_at(lesson) for lesson in self.lessons.tolist()]
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each feature's part of each neighbour's distance."""
+        return self.model.distance.shares(self.state, self.lessons)
+
+    def mattered(self) -> list[str]:
+        """The features that count for most in a distance."""
+        distance = self.model.distance
+        weights = distance.weights if isinstance(distance, WeightedDistance) else self.shares.sum(axis=0)
+        columns = self.model.lessons.cases.columns
+        return [columns[place].name for place in np.argsort(-weights, kind="stable")[:5] if weights[place]]
+
+    def reason(self, label: Label) -> str:
+        if self.action is None:
+            return NOTHING_LEARNED
+        agrees = np.array([action == self.action for action in self.actions])
+        taught = self.model.lessons.reinforcement[self.lessons]
+        if not self.model.votes:
+            source = "a reinforcement pair says" if taught[0] else "the player did"
+            return f"Because {source} so in the closest state it knows. The others do not vote."
+        same = self.distances == 0
+        if same.any():
+            found, others = f"{self._witnesses(agrees & same, taught)} in this very state", ~same
+            if (same & ~agrees).any():
+                found += f", {(same & agrees).sum()} of {count(int(same.sum()), 'time')}"
+            if not others.any():
+                return f"Because {found}."
+            rest = f"{(agrees & others).sum()} of the next {count(int(others.sum()), 'closest moment')}"
+            return f"Because {found}. It was also done in {rest}."
+        found = f"{self._witnesses(agrees, taught)} in {agrees.sum()} of the {len(agrees)} most similar moments"
+        if 2 * agrees.sum() <= len(agrees):
+            found += ", and closer moments count for more"
+        judged = listing(self.mattered()[:3])
+        return f"Because {found}." + (f" Likeness is judged mostly by {judged}." if judged else "")
+
+    @staticmethod
+    def _witnesses(agreeing: Any, taught: Any) -> str:
+        if not (agreeing & taught).any():
+            return "the player did so"
+        return "the player and your reinforcement say so" if (agreeing & ~taught).any() else "you reinforced it"
+
+    def as_json(self) -> dict[str, Any]:
+        names = [column.name for column in self.model.lessons.cases.columns]
+        neighbours = [
+            {
+                "row": row,
+                "action": action,
+                "distance": float(self.distances[place]),
+                "vote": float(self.votes[place]),
+                "reinforcement": bool(self.model.lessons.reinforcement[self.lessons[place]]),
+                "shares": {n: s for n, s in zip(names, self.shares[place].tolist(), strict=True) if s},
+            }
+            for place, (row, action) in enumerate(zip(self.rows, self.actions, strict=True))
+        ]
+        return super().as_json() | {"neighbours": neighbours}

@@ -1,0 +1,237 @@
+"""A grown tree as flat arrays, and the path that a state takes through it."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mimica.core.cases import Cases
+from mimica.core.conditions import Condition, merge
+from mimica.core.decision import Evidence, Label
+from mimica.core.schema import Feature, Floats, Ints
+from mimica.core.values import State
+from mimica.core.wording import condition_signs, condition_words, count, listing, value_words
+from mimica.learners.base import NO_ACTION, NOTHING_LEARNED, Lessons, Model
+from mimica.learners.encoding import total_bits
+from mimica.learners.tree.split import NO_BRANCH, Split, Sprout
+
+LEADING_REASONS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Tree(Model):
+    """Nodes are numbered depth first from the root, 0, so a subtree is a range of numbers."""
+
+    lessons: Lessons
+    splits: tuple[Split | None, ...]
+    children: tuple[tuple[int, ...], ...]
+    parent: Ints
+    end: Ints
+    """One past the last node of each subtree."""
+    counts: Ints
+    """Pairs by node and action, with every reinforcement pair."""
+    entropy: Floats
+    gain: Floats
+    """Both in bits, as they were when the tests were chosen."""
+    stop: Ints
+    """The node where each lesson ends up."""
+
+    @staticmethod
+    def of(lessons: Lessons, root: Sprout) -> "Tree":
+        nodes: list[Sprout] = []
+        parent: list[int] = []
+        children: list[list[int]] = []
+        end: list[int] = []
+        stop = np.zeros(len(lessons), np.int32)
+
+        def number(sprout: Sprout, above: int) -> int:
+            node = len(nodes)
+            nodes.append(sprout)
+            parent.append(above)
+            children.append([])
+            end.append(0)
+            children[node] = [number(child, node) for child in sprout.children]
+            end[node] = len(nodes)
+            if not sprout.children:
+                stop[sprout.rows] = node
+            return node
+
+        number(root, -1)
+        counts = np.array([sprout.counts for sprout in nodes])
+        bits, sizes = total_bits(counts), np.maximum(counts.sum(axis=1), 1)
+        below = np.bincount(np.array(parent[1:], int), bits[1:], minlength=len(nodes))
+        gain = np.where([bool(own) for own in children], np.maximum(bits - below, 0) / sizes, 0.0)
+        splits, links = tuple(sprout.split for sprout in nodes), tuple(map(tuple, children))
+        entropy = np.maximum(bits, 0) / sizes
+        return Tree(lessons, splits, links, np.array(parent), np.array(end), counts, entropy, gain, stop)
+
+    def __len__(self) -> int:
+        return len(self.splits)
+
+    @cached_property
+    def leaves(self) -> Ints:
+        return np.flatnonzero(self.end == np.arange(len(self)) + 1)
+
+    def leaves_under(self, node: int) -> int:
+        first, last = np.searchsorted(self.leaves, [node, self.end[node]])
+        return int(last - first)
+
+    def feature(self, node: int) -> Feature:
+        """The feature that an inner node tests."""
+        return self.lessons.cases.columns[self._split(node).column].feature
+
+    def condition(self, node: int) -> Condition:
+        """What leads into a node from its parent."""
+        above = int(self.parent[node])
+        return self._split(above).condition(self.feature(above), self.children[above].index(node))
+
+    def path_to(self, node: int) -> list[int]:
+        path = [node]
+        while path[-1]:
+            path.append(int(self.parent[path[-1]]))
+        return path[::-1]
+
+    def rule(self, node: int) -> list[Condition]:
+        """Everything that holds at a node, one condition per feature."""
+        return merge(self.condition(step) for step in self.path_to(node)[1:])
+
+    def lessons_at(self, node: int) -> Ints:
+        return np.flatnonzero((self.stop >= node) & (self.stop < self.end[node]))
+
+    def order(self, node: int) -> Ints:
+        """The actions by their count at a node. The nearest ancestor that can settles a tie."""
+        return np.lexsort(-self.counts[self.path_to(node)])
+
+    def walk(self, state: State) -> list[int]:
+        path = [0]
+        while split := self.splits[path[-1]]:
+            feature = self.lessons.cases.columns[split.column].feature
+            slot = split.slot(feature, feature.conform(state.get(feature.name)))
+            if (branch := split.branches.get(slot, split.fallback)) == NO_BRANCH:
+                break
+            path.append(self.children[path[-1]][branch])
+        return path
+
+    def decide(self, state: State) -> "TreeEvidence":
+        path = self.walk(state)
+        counts = self.counts[path[-1]]
+        ranked = self.lessons.ranking(self.order(path[-1]), counts / counts.sum()) if counts.any() else ()
+        return TreeEvidence(ranked, self, tuple(path), state)
+
+    def stops(self, cases: Cases) -> Ints:
+        """The node where each row ends up."""
+        columns = cases.conformed(self.lessons.cases.features).columns
+        stop = np.zeros(len(cases), np.int32)
+        waiting = [(0, np.arange(len(cases)))]
+        while waiting:
+            node, rows = waiting.pop()
+            stop[rows] = node
+            if len(rows) and (split := self.splits[node]):
+                branch = split.route(columns[split.column].take(rows))
+                waiting += [(child, rows[branch == place]) for place, child in enumerate(self.children[node])]
+        return stop
+
+    def choose(self, cases: Cases) -> Ints:
+        if not len(self.lessons):
+            return np.full(len(cases), NO_ACTION)
+        nodes, node_of_row = np.unique(self.stops(cases), return_inverse=True)
+        chosen: Ints = np.array([self.order(node)[0] for node in nodes.tolist()], int)[node_of_row]
+        return chosen
+
+    def reinforced(self, lessons: Lessons) -> "Tree":
+        extra = lessons.cases.take(slice(len(self.lessons), None))
+        counts = np.pad(self.counts, ((0, 0), (0, len(extra.actions) - self.counts.shape[1])))
+        stops = self.stops(extra)
+        for stop, action in zip(stops.tolist(), extra.action.data.tolist(), strict=True):
+            counts[self.path_to(stop), action] += 1
+        return replace(self, lessons=lessons, counts=counts, stop=np.concatenate([self.stop, stops]))
+
+    def _split(self, node: int) -> Split:
+        split = self.splits[node]
+        assert split is not None
+        return split
+
+
+@dataclass(frozen=True, eq=False)
+class TreeEvidence(Evidence):
+    tree: Tree
+    path: tuple[int, ...]
+    """From the root to where the state stops: a leaf, or in the paper's tree a test with no branch for it."""
+    state: State
+
+    def mattered(self) -> list[str]:
+        """By how much each feature's tests raised the chosen action's share."""
+        if len(self.path) < 2:
+            return []
+        counts = self.tree.counts[list(self.path)]
+        shares = counts[:, self.tree.order(self.path[-1])[0]] / counts.sum(axis=1)
+        lift: defaultdict[str, float] = defaultdict(float)
+        for node, rise in zip(self.path, np.diff(shares).tolist(), strict=False):
+            lift[self.tree.feature(node).name] += rise
+        return sorted(lift, key=lambda name: -lift[name])
+
+    def reason(self, label: Label) -> str:
+        if self.action is None:
+            return NOTHING_LEARNED
+        rule = {condition.feature: condition for condition in self.tree.rule(self.path[-1])}
+        names = self.mattered()
+        clauses = [self._clause(rule[name]) for name in names[:LEADING_REASONS]]
+        rest = len(names) - len(clauses)
+        sentences = []
+        if clauses:
+            lesser = f" (and {count(rest, 'lesser reason')})" if rest else ""
+            sentences.append(f"Because {listing(clauses)}{lesser}.")
+        if self.tree.splits[self.path[-1]]:
+            feature = self.tree.feature(self.path[-1])
+            value = value_words(feature.conform(self.state.get(feature.name)))
+            sentences.append(f"The tree has no branch for when {feature.name} is {value}, so it stops there.")
+        elif not clauses:
+            sentences.append("Because it is what the player did most, and no feature says otherwise.")
+        elif absent := [name for name in names[LEADING_REASONS:] if self.state.get(name) is None]:
+            sentences.append(f"It had to do without {listing(absent, most=3)}.")
+        return " ".join([*sentences, self._record()])
+
+    def _clause(self, condition: Condition) -> str:
+        feature = self.tree.lessons.cases.by_name[condition.feature].feature
+        value = feature.conform(self.state.get(feature.name))
+        if value is None:
+            return f"{feature.name} is missing"
+        if isinstance(value, str) and value not in feature.values:
+            return f"{feature.name} is {value} (never seen before)"
+        return condition_words(condition, short=True)
+
+    def _record(self) -> str:
+        """How often the player did it here, in stretches."""
+        lessons, node = self.tree.lessons, self.path[-1]
+        here = self.tree.lessons_at(node)
+        same = lessons.cases.action.data[here] == self.tree.order(node)[0]
+        played = ~lessons.reinforcement[here]
+        times, of = (len(np.unique(lessons.stretch[here[mask]])) for mask in (played & same, played))
+        record = f"The player did so {times:,} of {count(of, 'time')}"
+        if times == of == 1:
+            record = "The player was here once, and did so"
+        elif 2 * times <= of and same.mean() > 0.5 and (played & same).sum() > times:
+            record += f", but kept at it longest ({(played & same).sum():,} of {played.sum():,} pairs)"
+        taught = int((same & ~played).sum())
+        backing = f"{count(taught, 'reinforcement pair')} {'says' if taught == 1 else 'say'} so"
+        if not of:
+            return f"{backing}."
+        return f"{record}, and {backing}." if taught else f"{record}."
+
+    def as_json(self) -> dict[str, Any]:
+        tree, steps = self.tree, []
+        for node, child in zip(self.path, self.path[1:], strict=False):
+            name = tree.feature(node).name
+            steps.append(
+                {
+                    "feature": name,
+                    "test": condition_signs(tree.condition(child), self.state.get(name) is None),
+                    "entropy": float(tree.entropy[node]),
+                    "gain": float(tree.gain[node]),
+                    "pairs": int(tree.counts[node].sum()),
+                }
+            )
+        counts = zip(tree.lessons.cases.actions, tree.counts[self.path[-1]].tolist(), strict=True)
+        return super().as_json() | {"path": steps, "leaf": {action: n for action, n in counts if n}}

@@ -1,0 +1,66 @@
+"""The thesis's tree: one branch per value, and each feature once per path."""
+
+import numpy as np
+
+from mimica.core.cases import Cases
+from mimica.core.errors import Progress
+from mimica.core.schema import MISSING, Column, Floats
+from mimica.learners.encoding import centre_and_spread, slots, total_bits
+from mimica.learners.tree.split import Split, Sprout
+
+# The thesis leaves these open.
+BIN_WIDTH = 1.0
+OUTERMOST_Z = 4.0
+ENTROPY_THRESHOLD = 0.1
+
+
+def z_score_cuts(column: Column) -> Floats | None:
+    if not column.is_number:
+        return None
+    centre, spread = centre_and_spread(column.data)
+    z_scores = np.arange(-OUTERMOST_Z, OUTERMOST_Z + BIN_WIDTH / 2, BIN_WIDTH).tolist()
+    return np.unique([centre + z * spread for z in z_scores]) if spread else np.array([])
+
+
+def grow_paper(cases: Cases, depth: int, progress: Progress) -> Sprout:
+    action, n_actions = cases.action.data, len(cases.actions)
+    cuts = [z_score_cuts(column) for column in cases.columns]
+    by_row = np.empty((len(cases), len(cuts)), np.int32)
+    for place, column in enumerate(cases.columns):
+        by_row[:, place] = slots(column, cuts[place]) - MISSING
+    width = int(by_row.max(initial=0)) + 1
+    settled = 0
+
+    def best_feature(node: Sprout, unused: list[int]) -> int | None:
+        keys = (np.arange(len(unused)) * width + by_row[node.rows][:, unused]) * n_actions
+        cells, counts = np.unique(keys + action[node.rows, None], return_counts=True)
+        branches, branch_of_cell = np.unique(cells // n_actions, return_inverse=True)
+        sizes = np.bincount(branch_of_cell, counts)
+        bits = sizes * np.log2(sizes) - np.bincount(branch_of_cell, counts * np.log2(counts))
+        left_over = np.bincount(branches // width, bits)
+        left_over[np.bincount(branches // width) < 2] = np.inf
+        # Rounded, so that equal gains go to the earlier feature whatever order they were summed in.
+        best = int(left_over.round(9).argmin())
+        return unused[best] if np.isfinite(left_over[best]) else None
+
+    def grow(node: Sprout, unused: list[int], levels: int) -> Sprout:
+        nonlocal settled
+        mixed = total_bits(node.counts) >= ENTROPY_THRESHOLD * max(len(node.rows), 1)
+        best = best_feature(node, unused) if mixed and levels and unused else None
+        if best is None:
+            settled += len(node.rows)
+            progress("Growing the decision tree", settled / max(len(cases), 1))
+            return node
+        slot = by_row[node.rows, best]
+        order = np.argsort(slot, kind="stable")
+        seen, starts = np.unique(slot[order], return_index=True)
+        own_cuts = cuts[best]
+        branches = {int(value) + MISSING: branch for branch, value in enumerate(seen)}
+        node.split = Split(best, None if own_cuts is None else tuple(own_cuts.tolist()), branches)
+        rest = [place for place in unused if place != best]
+        for rows in np.split(node.rows[order], starts[1:]):
+            child = Sprout(rows, np.bincount(action[rows], minlength=n_actions))
+            node.children.append(grow(child, rest, levels - 1))
+        return node
+
+    return grow(Sprout(np.arange(len(cases)), cases.action_totals), list(range(len(cuts))), depth)
