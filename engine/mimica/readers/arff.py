@@ -1,0 +1,110 @@
+"""Weka's ARFF."""
+
+import io
+import re
+
+from mimica.core.errors import MimicError, Progress
+from mimica.core.events import Skipped
+from mimica.core.schema import Feature, Kind
+from mimica.readers.cells import CUT_OFF, Grid, wrong_width
+from mimica.readers.table import BLOCK, Table
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_CELL = re.compile(rf"\s*(?:({_QUOTED})\s*|([^,%]*))(,|%|$)")
+_WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
+_SPARSE_CELL = re.compile(rf"\s*([0-9]{{1,9}})\s+({_QUOTED}|[^,]+?)\s*(?:,|$)")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+
+
+def recognises(suffix: str, head: str) -> bool:
+    return suffix == ".arff" or bool(re.search(r"^\s*@(relation|attribute)\s", head, re.I | re.M))
+
+
+def read(text: str, name: str, progress: Progress) -> Table:
+    lines = io.StringIO(text, newline=None).readlines()
+    torn_line = 0 if lines[-1].endswith("\n") else len(lines)
+    features, start = _header(lines, name)
+    header = {line.strip().casefold() for line in lines[:start]}
+    grid = Grid([feature.name for feature in features])
+    # A sparse row leaves out zeros, and for a label zero is the first one declared.
+    zeros = ["0" if f.kind is Kind.NUMBER else next(iter(f.values), "?") for f in features]
+    for number, raw in enumerate(lines[start:], start + 1):
+        if not number % BLOCK:
+            progress("Reading the log", number / len(lines))
+        line = raw.strip()
+        if not line or line[0] == "%" or (line[0] == "@" and line.casefold() in header):
+            continue
+        if line[0] == "@" and _ATTRIBUTE.match(line):
+            raise MimicError(f"{name}, line {number}: a second header declares other columns. Split the file there.")
+        cells = _sparse(line, zeros) if line[0] == "{" else _dense(line, len(features))
+        if cells is None:
+            grid.skipped.append(Skipped(number, CUT_OFF if number == torn_line else "it is not a whole sparse row"))
+        elif len(cells) == len(features):
+            grid.add(number, cells)
+        else:
+            grid.skipped.append(Skipped(number, wrong_width(len(cells), len(features), number == torn_line)))
+    return grid.table(progress, torn_line, dict(enumerate(features)))
+
+
+def _header(lines: list[str], name: str) -> tuple[list[Feature], int]:
+    features: list[Feature] = []
+    for number, raw in enumerate(lines, 1):
+        line = raw.strip()
+        if re.match(r"@data\b", line, re.IGNORECASE) and features:
+            return features, number
+        if line[:10].lower() != "@attribute":
+            continue
+        match = _ATTRIBUTE.match(line)
+        column, kind = (_unquoted(match[1]), match[2]) if match else ("", "")
+        if kind.startswith("{") and "}" in kind:
+            labels = (label.strip() for label in _cells(kind[1 : kind.rindex("}")]))
+            features.append(Feature(column, Kind.CATEGORY, tuple(dict.fromkeys(filter(None, labels))), True))
+        elif re.match(r"(numeric|real|integer)\b", kind, re.IGNORECASE):
+            features.append(Feature(column, Kind.NUMBER))
+        elif re.match(r"(string|date)\b", kind, re.IGNORECASE):
+            features.append(Feature(column, Kind.CATEGORY))
+        else:
+            raise MimicError(
+                f"{name}, line {number}: “{line[:80]}” has no type that Mimic reads. Use numeric, string, date or "
+                "a list such as {yes, no}, and put quotation marks round a name that has spaces."
+            )
+    raise MimicError(f"{name} has no @attribute lines followed by @data, so it is not a whole ARFF file. Add them.")
+
+
+def _unquoted(text: str) -> str:
+    if not re.fullmatch(_QUOTED, text):
+        return text
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), text[1:-1])
+
+
+def _cells(line: str) -> list[str]:
+    if "'" not in line and '"' not in line and "%" not in line:
+        return line.split(",")
+    cells = []
+    for match in _CELL.finditer(line):
+        cells.append(_unquoted(match[1]) if match[1] else match[2])
+        if match[3] != ",":
+            break
+    return cells
+
+
+def _dense(line: str, width: int) -> list[str]:
+    cells = _cells(line)
+    if len(cells) == width + 1 and not cells[-1].strip():
+        return cells[:-1]
+    if len(cells) == 1 and len(words := _WORD.findall(line)) == width:
+        return [_unquoted(word) for word in words]
+    return cells
+
+
+def _sparse(line: str, zeros: list[str]) -> list[str] | None:
+    if not line.endswith("}"):
+        return None
+    cells, body, done = list(zeros), line[1:-1].strip(), 0
+    while done < len(body):
+        match = _SPARSE_CELL.match(body, done)
+        if not match or int(match[1]) >= len(cells):
+            return None
+        cells[int(match[1])], done = _unquoted(match[2]), match.end()
+    return cells

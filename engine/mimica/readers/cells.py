@@ -1,0 +1,175 @@
+"""Rows of text cells, gathered into typed columns. CSV and ARFF share this."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mimica.core.cases import Cases
+from mimica.core.errors import Progress
+from mimica.core.events import Skipped
+from mimica.core.inference import BLANKS, as_boolean, settle
+from mimica.core.schema import Column, Feature, Kind
+from mimica.core.values import component_names, parse_boolean, parse_number, parse_vector
+from mimica.core.wording import listing
+from mimica.readers.numbers import decimal_mark, read_number, reads_two_ways
+from mimica.readers.table import BLOCK, Table, no_action, stray_warning
+
+CUT_OFF = "the file ends in the middle of it"
+
+_GUARDED_FORMULA = re.compile(r"^'(?=[=+\-@])")
+
+
+def unguarded(text: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running a cell as a formula."""
+    return _GUARDED_FORMULA.sub("", text)
+
+
+def wrong_width(found: int, wanted: int, is_torn: bool) -> str:
+    return CUT_OFF if is_torn and found < wanted else f"it has {found} values where there should be {wanted}"
+
+
+class Grid:
+    """Collects rows, holding each finished block as compact arrays."""
+
+    def __init__(self, names: Sequence[str], guarded: bool = False) -> None:
+        import pyarrow.compute  # Slow to import, and not needed for JSON or sessions.
+
+        self._arrow, self._compute = pyarrow, pyarrow.compute
+        self.guarded = guarded
+        self.warnings: list[str] = []
+        self.names = self._distinct(names)
+        self.lines: list[int] = []
+        self.skipped: list[Skipped] = []
+        self._cells: list[str] = []
+        self._blocks: list[list[Any]] = [[] for _ in names]
+        self._sample: list[str] = []
+
+    def _distinct(self, names: Sequence[str]) -> list[str]:
+        distinct: dict[str, None] = {}
+        for place, name in enumerate(names, 1):
+            unique = name or f"column {place}"
+            while unique in distinct:
+                unique = f"{unique} ({place})"
+                self.warnings.append(f"Two columns are called “{name}”, so the later one is now “{unique}”.")
+            distinct[unique] = None
+        return list(distinct)
+
+    def add(self, line: int, cells: list[str]) -> None:
+        self.lines.append(line)
+        self._cells += cells
+        if not len(self.lines) % BLOCK:
+            self._flush()
+
+    def _flush(self) -> None:
+        self._sample = self._sample or self._cells[:2000]
+        block = self._compute.utf8_trim_whitespace(self._arrow.array(self._cells, self._arrow.string()))
+        for place, blocks in enumerate(self._blocks):
+            blocks.append(block.take(np.arange(place, len(block), len(self.names))))
+        self._cells = []
+
+    def table(self, progress: Progress, torn_line: int, declared: Mapping[int, Feature] | None = None) -> Table:
+        """`torn_line` is the last line, if no line break ends it."""
+        self._flush()
+        texts = [self._arrow.concat_arrays(blocks) for blocks in self._blocks]
+        if self.lines and self.lines[-1] == torn_line and self._ends_mid_word(texts[-1]):
+            self.skipped.append(Skipped(self.lines.pop(), CUT_OFF))
+            texts = [cells[:-1] for cells in texts]
+        by_name = dict(zip(self.names, texts, strict=True))
+        table = Table(Cases.from_pairs([]), np.array(self.lines, int), skipped=self.skipped, warnings=self.warnings)
+        table.written = lambda c: self._written(c.name, by_name[c.name]) if c.name in by_name else c.coded()
+        mark, columns = decimal_mark(cell.strip() for cell in self._sample), []
+        for place, (name, cells) in enumerate(by_name.items()):
+            progress("Working out the features", place / len(by_name))
+            columns += self._typed(table, name, cells, mark, (declared or {}).get(place))
+        table.cases = Cases.of(columns, no_action(len(self.lines)))
+        return table
+
+    def _ends_mid_word(self, cells: Any) -> bool:
+        last, earlier = cells[-1].as_py(), cells[:-1].unique().to_pylist()
+        is_word = bool(last) and parse_number(last) is None
+        return is_word and last not in earlier and any(value.startswith(last) for value in earlier)
+
+    def _written(self, name: str, cells: Any) -> Column:
+        encoded = cells.dictionary_encode()
+        texts = [unguarded(text) if self.guarded else text for text in encoded.dictionary.to_pylist()]
+        feature = Feature(name, Kind.CATEGORY)
+        absent = ("",) if self.guarded else ("", "?")
+        return Column(feature, encoded.indices.to_numpy()).recoded(feature, [None if t in absent else t for t in texts])
+
+    def _plain_numbers(self, cells: Any, mark: str | None) -> Any:
+        """The whole column at once, or None where some cell needs a closer look."""
+        compute = self._compute
+        if mark == ",":
+            if compute.any(compute.match_substring(cells, ".")).as_py():
+                return None
+            cells = compute.replace_substring(cells, ",", ".")
+        gaps = compute.is_in(cells, self._arrow.array(["", "?", "NA"]))
+        try:
+            # The first cells are tried alone, since a cast that fails costs more than one that works.
+            for part in (slice(64), slice(None)):
+                numbers = compute.if_else(gaps[part], None, cells[part]).cast(self._arrow.float64())
+        except self._arrow.ArrowInvalid:
+            return None
+        return numbers.to_numpy(zero_copy_only=False)
+
+    def _typed(self, table: Table, name: str, cells: Any, mark: str | None, declared: Feature | None) -> list[Column]:
+        if declared and declared.kind is Kind.CATEGORY:
+            return [_labelled(table, self._written(name, cells), declared)]
+        if (plain := self._plain_numbers(cells, mark)) is not None:
+            return [Column.of_numbers(name, plain)]
+        column = self._written(name, cells)
+        values = column.feature.values
+        if (parts := _vector_parts(column)) and not any(part.name in self.names for part in parts):
+            return parts
+        mark = decimal_mark(values) or mark
+        typed, strays = settle(column, [read_number(value, mark or ".") for value in values], bool(declared))
+        if strays:
+            table.column_warnings[name] = stray_warning(column, strays, table.lines)
+        if typed.is_number and mark is None and (unclear := next(filter(reads_two_ways, values), None)):
+            line = table.lines[np.argmax(column.data == values.index(unclear))]
+            table.ambiguous[name] = (
+                f"line {line}: “{unclear}” in “{name}” could have "
+                "a decimal comma or a thousands separator. Save the numbers with decimal points and no "
+                "thousands separators, or ignore the column."
+            )
+        if typed.feature.kind is Kind.CATEGORY and (warning := _numbers_as_text(typed, table)):
+            table.column_warnings[name] = warning
+        return [typed]
+
+
+def _labelled(table: Table, column: Column, declared: Feature) -> Column:
+    column = column.recoded(replace(declared, name=column.name), column.feature.values)
+    values = column.feature.values
+    if declared.enumerated and (extra := values[len(declared.values) :]):
+        table.warnings.append(f"“{column.name}” uses {listing(extra, most=5)} without declaring them. They were kept.")
+    return as_boolean(column, values) if values and None not in map(parse_boolean, values) else column
+
+
+def _vector_parts(column: Column) -> list[Column]:
+    values = column.feature.values
+    if not values or parse_vector(values[0]) is None:
+        return []
+    vectors = [parse_vector(value) or [] for value in values]
+    if len(set(map(len, vectors))) > 1:
+        return []
+    return [
+        Column.of_numbers(f"{column.name}.{part}", column.looked_up(numbers, np.nan, np.float64))
+        for part, numbers in zip(component_names(len(vectors[0])), zip(*vectors, strict=True), strict=True)
+    ]
+
+
+def _numbers_as_text(column: Column, table: Table) -> str | None:
+    """A warning for a category that looks meant as numbers: with units, say, or with words among them."""
+    values = [value for value in column.feature.values if value.lower() not in BLANKS]
+    words = [value for value in values if parse_number(value) is None]
+    with_digits = sum(value.lstrip("-+−$€£(")[:1].isdigit() for value in values)
+    if not words or 2 * with_digits <= len(values) or (len(words) == len(values) <= 2):
+        return None
+    line = table.lines[np.argmax(column.data == column.feature.code(words[0]))]
+    return (
+        f"“{column.name}” was read as a category, because line {line} has “{words[0]}”, which is not a plain "
+        "number. If it is a measurement, write plain numbers and leave unknown ones empty."
+    )

@@ -1,0 +1,140 @@
+"""Where a delimited file's table is: its separator, its header and any title above it."""
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mimica.core.errors import MimicError
+from mimica.core.inference import BLANKS
+from mimica.core.values import parse_boolean
+from mimica.readers.numbers import read_number
+
+SAMPLE_LINES = 200
+# Bars and spaces are common inside cells, so they must fit clearly better to be believed.
+HANDICAPS = {"\t": 0.0, ";": 0.0, ",": 0.0, "|": 0.2, " ": 0.2}
+
+
+class Row(NamedTuple):
+    at: int
+    """The index of its line."""
+    cells: list[str]
+    """Trimmed, and without empty cells at the end."""
+    width: int
+
+
+class Layout(NamedTuple):
+    separator: str
+    names: list[str]
+    has_header: bool
+    start: int
+    """The index of the first line after the header."""
+    titles: list[int]
+
+
+def find_layout(lines: Sequence[str], name: str) -> Layout:
+    stated = re.fullmatch(r'"?sep=(.)"?\W*', lines[0], re.IGNORECASE)
+    first = 1 if stated else 0
+    separator = stated[1] if stated else max(HANDICAPS, key=lambda s: _fit(_sample(lines, 0, s)) - HANDICAPS[s])
+    rows = _sample(lines, first, separator)
+    if not rows or max(row.width for row in rows) < 2:
+        raise MimicError(
+            f"{name} has no columns that Mimic can tell apart. A table needs features and an action, "
+            "separated by commas, semicolons, tabs or spaces."
+        )
+    place = _first_of_table(rows)
+    top, below = rows[place], rows[place + 1 :]
+    titles = [row.at for row in rows[:place]]
+    body = [row for row in below if row.cells != top.cells]
+    if _is_header(top.cells, body):
+        # A last column may have no name, where the header ends in a separator and the rows fill it.
+        width = max([len(top.cells), *(len(row.cells) for row in body if row.width == top.width)])
+        _refuse_decimal_commas(name, separator, top, width, body)
+        return Layout(separator, (top.cells + [""] * width)[:width], True, top.at + 1, titles)
+    width = max(len(row.cells) for row in rows[place:] if row.width == top.width)
+    if place and len((above := rows[place - 1]).cells) > 1:
+        _refuse_decimal_commas(name, separator, above, len(above.cells), rows[place:])
+        if above.at + 1 == top.at and not any(map(_is_measured, above.cells)):
+            raise MimicError(
+                f"{name}, line {above.at + 1}: the header names {len(above.cells)} columns, but the rows "
+                f"have {width}. Give every column a name, or remove the header."
+            )
+    return Layout(separator, [""] * width, False, top.at, titles)
+
+
+def _sample(lines: Sequence[str], first: int, separator: str) -> list[Row]:
+    rows = []
+    filled = ((index, line) for index, line in enumerate(lines) if index >= first and line.strip())
+    for index, line in itertools.islice(filled, SAMPLE_LINES):
+        line = line.strip() if separator == " " else line
+        try:
+            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+        except csv.Error:
+            continue
+        width = len(cells)
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(Row(index, cells, width))
+    return rows
+
+
+def _fit(rows: Sequence[Row]) -> float:
+    """The share of rows that have the commonest width, with or without a trailing separator."""
+    widths = Counter(width for row in rows for width in {row.width, len(row.cells)} if width > 1)
+    return max(widths.values()) / len(rows) if widths else -1.0
+
+
+def _first_of_table(rows: Sequence[Row]) -> int:
+    """The header if one names the action, else the first row that is as wide as most."""
+    lengths = Counter(len(row.cells) for row in rows)
+    usual = max(lengths, key=lambda length: (length > 1, lengths[length], length))
+    for place, row in enumerate(rows[:20]):
+        if len(row.cells) > 1 and "action" in map(str.casefold, row.cells) and not any(map(_is_measured, row.cells)):
+            return place
+    widths = Counter(row.width for row in rows)
+    return next(
+        place
+        for place, row in enumerate(rows)
+        if len(row.cells) == usual or (len(row.cells) > usual and (widths[row.width] > 1 or _are_names(row)))
+    )
+
+
+def _are_names(row: Row) -> bool:
+    return row.at == 0 and not any(map(_is_measured, row.cells))
+
+
+def _is_measured(cell: str) -> bool:
+    return parse_boolean(cell) is not None or any(read_number(cell, mark) is not None for mark in ".,")
+
+
+def _is_header(cells: list[str], body: Sequence[Row]) -> bool:
+    if "action" in map(str.casefold, cells) or (len(cells) > 3 and cells[:-1] == [*map(str, range(len(cells) - 1))]):
+        return True
+    columns = [[row.cells[place] for row in body if place < len(row.cells)] for place in range(len(cells))]
+    said = [[cell for cell in column if cell.lower() not in BLANKS] for column in columns]
+    measured = [
+        top for top, column in zip(cells, said, strict=True) if 2 * sum(map(_is_measured, column)) > len(column)
+    ]
+    if measured:
+        return any(not _is_measured(top) and top.lower() not in BLANKS for top in measured)
+    recurring = sum(top in column for top, column in zip(cells, columns, strict=True))
+    return 2 * recurring <= len(cells) and not any(map(_is_measured, cells))
+
+
+def could_be_decimal_commas(cells: Sequence[str], width: int) -> bool:
+    """Whether a row is too long by no more than the numbers in it that a comma could have cut in two."""
+    halves = re.findall(r"(?:^|,)\s*[-−]?\d+,\d+(?:[eE][-+]?\d+)?(?=,|$)", ",".join(cells))
+    return 0 < len(cells) - width <= len(halves)
+
+
+def _refuse_decimal_commas(name: str, separator: str, header: Row, width: int, body: Sequence[Row]) -> None:
+    split = [row for row in body if separator == "," and could_be_decimal_commas(row.cells, width)]
+    if len(split) >= min(2, len(body)) and 10 * len(split) > len(body):
+        raise MimicError(
+            f"{name}, line {split[0].at + 1}: the row has {len(split[0].cells)} values, but the header on line "
+            f"{header.at + 1} names {width}. Its numbers seem to have decimal commas, which cannot be told from "
+            "the commas between columns. Save it with decimal points, or with semicolons between columns."
+        )

@@ -1,0 +1,33 @@
+"""Numbers as spreadsheets write them: with either decimal mark, and grouped in thousands."""
+
+import re
+from collections.abc import Iterable
+
+from mimica.core.values import parse_number
+
+_GROUPED = {
+    mark: re.compile(rf"[-+−]?[1-9]\d{{0,2}}(?:[{group} '’\u00a0\u202f]\d{{3}})+(?:[{mark}]\d*)?")
+    for mark, group in ((".", ","), (",", "."))
+}
+
+
+def read_number(text: str, mark: str) -> float | None:
+    """The number that `text` spells where `mark` is the decimal mark."""
+    if _GROUPED[mark].fullmatch(text):
+        text = re.sub(rf"[^-+−\d{mark}]", "", text)
+    elif mark == "," and "." in text:
+        return None
+    return parse_number(text.replace(mark, "."))
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The mark that most of the telling cells use. `1,234` tells nothing, but `1,25` does."""
+    lean = 0
+    for text in texts:
+        if "," in text or "." in text:
+            lean += (read_number(text, ".") is not None) - (read_number(text, ",") is not None)
+    return None if not lean else "." if lean > 0 else ","
+
+
+def reads_two_ways(text: str) -> bool:
+    return "," in text and None not in (read_number(text, "."), read_number(text, ","))
