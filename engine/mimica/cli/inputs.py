@@ -1,0 +1,85 @@
+"""The arguments that commands share, and what they mean."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mimica.core.errors import MimicError, suggest
+from mimica.core.lenient_json import parse_json
+from mimica.core.settings import Preset
+from mimica.core.values import State, flatten, split_names
+from mimica.journal import is_session_file
+from mimica.learners import LEARNERS
+from mimica.readers.table import find_columns
+from mimica.session import Companion, Session
+
+Source = Annotated[Path, typer.Argument(metavar="SOURCE", help="A log, or a .mimic session.")]
+SessionFile = Annotated[Path, typer.Argument(metavar="SESSION", help="A .mimic session.")]
+ActionColumns = Annotated[
+    list[str] | None,
+    typer.Option("--action", metavar="COL,…", help="The action's column or columns: names, or numbers from 1."),
+]
+IgnoredColumns = Annotated[
+    list[str] | None, typer.Option("--ignore", metavar="COL,…", help="Columns not to learn from.")
+]
+LearnerName = Annotated[str, typer.Option("--learner", metavar="NAME", help=f"One of: {', '.join(LEARNERS)}.")]
+PresetName = Annotated[Preset | None, typer.Option("--preset", help="paper computes what the thesis describes.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+
+
+def warn(messages: Sequence[str]) -> None:
+    for message in messages:
+        print(f"mimica: {message}", file=sys.stderr)
+
+
+def open_source(
+    source: Path, action: list[str] | None, ignore: list[str] | None, preset: Preset | None = None
+) -> tuple[Session, Companion]:
+    """Nothing is written: on a session, the flags hold for this one command."""
+    settings: dict[str, Any] = {"preset": preset} if preset else {}
+    if not is_session_file(source):
+        session = Session()
+        session.import_log(source, action=split_names(action), ignore=split_names(ignore))
+        return session, session.view(**settings)
+    session = Session.open(source)
+    session.require_action(split_names(action))
+    if ignore:
+        more = find_columns(split_names(ignore), list(session.companion.recorded.by_name), source.name)
+        settings["ignore"] = tuple(dict.fromkeys(session.settings.ignore + more))
+    return session, session.view(**settings)
+
+
+def open_session(path: Path, create: bool = False) -> Session:
+    if not is_session_file(path) and (create or path.is_file()):
+        raise MimicError(
+            f"{path.name} is not a session, and a log is never written to. A session's name ends in .mimic; "
+            "make one with: mimica import LOG SESSION.mimic"
+        )
+    return Session.open(path, create=create)
+
+
+def parse_state(text: str, companion: Companion) -> State:
+    try:
+        given = flatten(parse_json(text))
+    except MimicError as error:
+        raise MimicError(f"""--state cannot be used: {error}. Write it as '{{"health": 80}}'.""") from None
+    known = companion.recorded.by_name
+    unknown = [f"There is no feature called “{n}”. {suggest(n, known)}" for n in given if n not in known]
+    if known and unknown and len(unknown) == len(given):
+        raise MimicError(f"--state names no known feature. {unknown[0]}")
+    warn(unknown)
+    return companion.understand(given)
+
+
+def parse_action(text: str, companion: Companion) -> str:
+    """A known action, however its number is spelled."""
+    feature = companion.pairs.action.feature
+    if (action := feature.conform(text)) not in feature.values:
+        raise MimicError(
+            f"“{text}” is not an action in this session. {suggest(text, feature.values)} "
+            "To teach an action that was never recorded, add --new-action."
+        )
+    return str(action)

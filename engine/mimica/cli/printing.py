@@ -1,0 +1,94 @@
+"""Results as JSON, or as text for a person."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from mimica.core.decision import Decision
+from mimica.core.wording import condition_words, count, moment, percent, rounded, signed, value_words
+from mimica.learners import LEARNERS
+from mimica.learners.bayes import BayesEvidence
+from mimica.learners.knn import NeighbourEvidence
+from mimica.learners.tree import TreeEvidence
+from mimica.session import Companion
+from mimica.session.summary import Summary
+
+SKIPPED_SHOWN = 20
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(_strict(value), allow_nan=False))
+
+
+def _strict(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _strict(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_strict(inner) for inner in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(box=None, pad_edge=False)
+    for title in header:
+        table.add_column(title, overflow="fold")
+    for row in rows:
+        table.add_row(*map(Text, row))
+    if table.row_count:
+        Console(highlight=False).print(Padding(table, (0, 0, 0, 2), expand=False))
+
+
+def print_summary(summary: Summary) -> None:
+    taught = f", and {count(summary.reinforcement_pairs, 'reinforcement pair')}" if summary.reinforcement_pairs else ""
+    print(f"{count(summary.pairs, 'pair')}{taught}\n\n{count(len(summary.actions), 'action')}")
+    print_table(
+        ("Action", "Pairs", "Share"),
+        [(a, f"{n:,}", percent(n / summary.pairs)) for a, n in summary.actions.items()],
+    )
+    print(f"\n{count(len(summary.features), 'feature')}")
+    print_table(("Feature", "Kind"), [(feature.name, feature.kind.value) for feature in summary.features])
+    if summary.ignored:
+        print(f"\nIgnored: {', '.join(summary.ignored)}")
+    if summary.skipped:
+        print(f"\n{count(len(summary.skipped), 'line')} skipped")
+        for name, entry in summary.skipped[:SKIPPED_SHOWN]:
+            print(f"  {name}, line {entry.line}: {entry.reason}")
+        if len(summary.skipped) > SKIPPED_SHOWN:
+            print("  Add --json to list them all.")
+    for warning in summary.warnings:
+        print(f"\nWarning: {warning}")
+
+
+def print_decision(decision: Decision, companion: Companion) -> None:
+    label, evidence = decision.label, decision.evidence
+    print(f"{LEARNERS[decision.learner].title}: {label(decision.action) if decision.action else 'no answer'}")
+    print(f"  {decision.sentence}")
+    if isinstance(evidence, TreeEvidence):
+        print_table(("Test", "Here", "Pairs", "Entropy", "Gain"), _path_rows(evidence))
+    elif isinstance(evidence, NeighbourEvidence):
+        found = zip(evidence.rows, evidence.actions, evidence.distances.tolist(), strict=True)
+        rows = [(str(row), moment(companion.pairs, row), label(a), rounded(d)) for row, a, d in found]
+        print_table(("Row", "When", "Action", "Distance"), rows)
+    elif isinstance(evidence, BayesEvidence):
+        shares = [(label(a), signed(evidence.totals[evidence.code(a)]), percent(s)) for a, s in evidence.ranked]
+        print_table(("Action", "ln p", "Share"), shares)
+
+
+def _path_rows(evidence: TreeEvidence) -> Iterable[Sequence[str]]:
+    tree = evidence.tree
+    for node, child in zip(evidence.path, evidence.path[1:], strict=False):
+        condition, split = tree.condition(child), tree.splits[node]
+        value = evidence.state.get(condition.feature)
+        yield (
+            condition_words(condition, with_missing=value is None, short=True),
+            value_words(value, split.cuts or () if split else ()),
+            f"{tree.counts[node].sum():,}",
+            f"{tree.entropy[node]:.3f}",
+            f"{tree.gain[node]:.3f}",
+        )

@@ -1,0 +1,1 @@
+"""Verdicts: how far one reaches, and what it does to an answer."""

@@ -1,0 +1,43 @@
+"""The scope proposed for a verdict."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mimica.core.conditions import Condition, OneOf, Range, exactly, merge
+from mimica.core.schema import Column, Ints
+from mimica.core.values import State, Value, as_text
+from mimica.learners.encoding import centre_and_spread, roundest
+from mimica.learners.knn import Neighbours
+from mimica.learners.tree import Tree
+
+BOX_PAIRS = 30
+MARGIN = 0.01
+"""How far a box extends past its outermost pair, in standard deviations; at most twice this."""
+
+
+def just_this_state(features: Sequence[str], state: State) -> tuple[Condition, ...]:
+    return tuple(exactly(name, state.get(name)) for name in features)
+
+
+def box_round(state: State, tree: Tree, neighbours: Neighbours) -> tuple[Condition, ...]:
+    """A box that holds the state and the nearest pairs of its leaf, and stays inside the leaf."""
+    leaf = tree.walk(state)[-1]
+    lessons = tree.lessons_at(leaf)
+    nearest = lessons[np.argsort(neighbours.distance.squared(state)[lessons], kind="stable")[:BOX_PAIRS]]
+    sides = [_side(c, nearest, c.feature.conform(state.get(c.name))) for c in tree.lessons.cases.columns]
+    return tuple(merge([*sides, *tree.rule(leaf)]))
+
+
+def _side(column: Column, rows: Ints, own: Value) -> Condition:
+    values = [own, *(column.value(row) for row in rows.tolist())]
+    known, missing = [value for value in values if value is not None], None in values
+    if not (column.is_number and known):
+        return OneOf(column.name, tuple(sorted(set(map(as_text, known)))), missing=missing)
+    low, high = min(map(float, known)), max(map(float, known))
+    numbers = column.data[np.isfinite(column.data)]
+    margin = MARGIN * centre_and_spread(numbers)[1]
+    if (numbers != np.floor(numbers)).any() and math.isfinite(low - 2 * margin + high + 2 * margin):
+        low, high = roundest(low - 2 * margin, low - margin), roundest(high + margin, high + 2 * margin)
+    return Range(column.name, low, high, missing=missing)

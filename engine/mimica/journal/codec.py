@@ -1,0 +1,82 @@
+"""Events as bytes. Any change to what is written here needs a new format version."""
+
+import zlib
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from mimica.core.cases import Cases
+from mimica.core.events import Event, Record
+from mimica.core.schema import Column, Feature, Kind
+
+CHUNK_PAIRS = 16384
+
+StoredRow = tuple[str, bytes, int]
+"""An event's type, its body, and the body's CRC-32."""
+
+
+class _StoredColumn(msgspec.Struct, omit_defaults=True):
+    name: str
+    kind: Kind
+    data: bytes
+    values: tuple[str, ...] = ()
+    enumerated: bool = False
+
+
+class _StoredPairs(msgspec.Struct, tag="pairs"):
+    features: list[_StoredColumn]
+    action: _StoredColumn
+    t: _StoredColumn
+    agent: _StoredColumn
+    context: _StoredColumn
+    marks: bytes
+
+
+_DECODER: msgspec.msgpack.Decoder[Any] = msgspec.msgpack.Decoder(Record | _StoredPairs)
+
+
+def encode(event: Event) -> StoredRow:
+    record = _pack(event) if isinstance(event, Cases) else event
+    body = msgspec.msgpack.encode(record)
+    return str(record.__struct_config__.tag), body, zlib.crc32(body)
+
+
+def decode(body: Any, checksum: Any) -> Event | None:
+    """None if the row is not a sound event."""
+    if not isinstance(body, bytes) or zlib.crc32(body) != checksum:
+        return None
+    try:
+        record: Record | _StoredPairs = _DECODER.decode(body)
+        return _unpack(record) if isinstance(record, _StoredPairs) else record
+    except (ValueError, zlib.error):
+        return None
+
+
+def _dtype(kind: Kind) -> str:
+    return "<f8" if kind is Kind.NUMBER else "<i4"
+
+
+def _pack(cases: Cases) -> _StoredPairs:
+    def stored(column: Column) -> _StoredColumn:
+        feature = column.feature
+        data = zlib.compress(column.data.astype(_dtype(feature.kind)).tobytes(), level=1)
+        return _StoredColumn(feature.name, feature.kind, data, feature.values, feature.enumerated)
+
+    others = map(stored, (cases.action, Column.of_numbers("t", cases.t), cases.agent, cases.context))
+    action, t, agent, context = others
+    marks = zlib.compress(cases.marks.tobytes())
+    return _StoredPairs([stored(column) for column in cases.columns], action, t, agent, context, marks)
+
+
+def _unpack(stored: _StoredPairs) -> Cases:
+    marks = np.frombuffer(zlib.decompress(stored.marks), np.uint8)
+
+    def column(packed: _StoredColumn) -> Column:
+        data = np.frombuffer(zlib.decompress(packed.data), _dtype(packed.kind))
+        if len(data) != len(marks):
+            raise ValueError("the columns differ in length")
+        return Column(Feature(packed.name, packed.kind, packed.values, packed.enumerated), data)
+
+    action, t, agent, context = map(column, (stored.action, stored.t, stored.agent, stored.context))
+    return Cases(tuple(map(column, stored.features)), action, t.data, agent, context, marks)

@@ -1,0 +1,57 @@
+"""Rescuing the sound events of a damaged session."""
+
+import contextlib
+import shutil
+import sqlite3
+import tempfile
+from pathlib import Path
+
+from mimica.core.errors import MimicError
+from mimica.core.events import Event
+from mimica.journal import codec
+from mimica.journal.file import DamagedSession, Journal
+
+GIVE_UP_AFTER = 20_000
+"""Unreadable ids in a row, past which the file is taken to have ended."""
+LARGEST_PAGE = 65536
+
+
+def salvage(damaged: Path, target: Path) -> None:
+    """Write what can still be read to a new session. The damaged file is left as it is."""
+    if target.exists():
+        raise MimicError(f"{target} already exists. Give the rescued session a new name.")
+    try:
+        events = Journal(damaged).read()
+    except DamagedSession:
+        events = _sound_events(damaged)
+    if not events:
+        raise MimicError(f"Nothing in {damaged.name} can still be read. Import its logs into a new session.")
+    with contextlib.closing(Journal(target)) as journal:
+        journal.claim()
+        journal.append(events)
+
+
+def _sound_events(damaged: Path) -> list[Event]:
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "copy")
+        for side in ("", "-wal"):
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copyfile(f"{damaged}{side}", f"{copy}{side}")
+        with copy.open("ab") as file:
+            file.write(bytes(-copy.stat().st_size % LARGEST_PAGE))
+        with contextlib.closing(sqlite3.connect(copy)) as db:
+            # Without this, SQLite refuses any file that is shorter than its header says.
+            db.execute("PRAGMA writable_schema=ON")
+            events, after, failures = [], 0, 0
+            while failures < GIVE_UP_AFTER:
+                try:
+                    row = db.execute("SELECT id, body, checksum FROM events WHERE id > ? LIMIT 1", (after,)).fetchone()
+                except sqlite3.Error:
+                    row = (after + 1, None, None)
+                if row is None:
+                    break
+                event = codec.decode(row[1], row[2])
+                after, failures = (after + 1, failures + 1) if event is None else (max(row[0], after + 1), 0)
+                if event is not None:
+                    events.append(event)
+            return events

@@ -1,0 +1,147 @@
+"""The companion at one point in a session: its models, with the verdicts above them."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mimica.core.cases import Cases, Mark, Pair
+from mimica.core.conditions import Condition, rows_where
+from mimica.core.decision import Decision
+from mimica.core.errors import MimicError, Progress, silent
+from mimica.core.events import Verdict
+from mimica.core.schema import Feature, Mask
+from mimica.core.settings import Settings
+from mimica.core.values import State, flatten, parse_number
+from mimica.core.wording import action_label
+from mimica.feedback.scope import box_round
+from mimica.feedback.verdicts import rule
+from mimica.learners import DEFAULT_LEARNER, LEARNERS, learner_named
+from mimica.learners.base import Lessons, Model
+from mimica.learners.knn import Neighbours
+from mimica.learners.tree import Tree
+from mimica.session.history import Standing
+
+Fitted = dict[tuple[str, str], tuple[Hashable, Model]]
+"""The latest model of each learner and preset, with what it was fitted from."""
+
+
+class Companion:
+    """Never changes once made, so another thread may ask it while the session moves on."""
+
+    def __init__(self, standing: Standing, trained: Cases, recorded: Callable[[], Cases], count: int, fitted: Fitted):
+        self.standing, self.settings, self.verdicts = standing, standing.settings, standing.verdicts
+        self.pair_count = count
+        self.reinforcing = tuple(verdict for verdict in self.verdicts if verdict.wanted is not None)
+        """The verdicts that made a reinforcement pair, in the order of those pairs' rows."""
+        self._trained, self._recorded, self._fitted = trained, recorded, fitted
+        self._settled = sum(verdict.id <= standing.trained_through for verdict in self.reinforcing)
+        self._models: dict[tuple[str, str], Model] = {}
+
+    @cached_property
+    def recorded(self) -> Cases:
+        return self._recorded()
+
+    @cached_property
+    def pairs(self) -> Cases:
+        """The recorded pairs, and after them the reinforcement pairs."""
+        if not self.reinforcing:
+            return self.recorded
+        return Cases.join([self.recorded, _reinforcement(self.reinforcing).conformed(self.recorded.features)])
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        """Those that the learners see."""
+        return self._trained.without(self.settings.ignore).features
+
+    @property
+    def unsettled(self) -> int:
+        """How many reinforcement pairs came after the last training."""
+        return len(self.reinforcing) - self._settled
+
+    def require_row(self, row: int) -> int:
+        if not 0 <= row < self.pair_count:
+            rows = f"its rows run from 0 to {self.pair_count - 1}" if self.pair_count else "it has no pairs"
+            raise MimicError(f"There is no row {row} in this recording: {rows}.")
+        return row
+
+    def label(self, action: str) -> str:
+        return action_label(action, self._trained.action.name)
+
+    @cached_property
+    def _trained_lessons(self) -> Lessons:
+        lessons = Lessons.of(self._trained, self.settings.ignore)
+        return lessons.plus(_reinforcement(self.reinforcing[: self._settled]), self.pair_count)
+
+    @cached_property
+    def _lessons(self) -> Lessons:
+        newer = _reinforcement(self.reinforcing[self._settled :])
+        return self._trained_lessons.plus(newer, self.pair_count + self._settled)
+
+    def model(self, learner: str, progress: Progress = silent, settings: Settings | None = None) -> Model:
+        settings = settings or self.settings
+        spec, name = learner_named(learner), (learner, settings.preset)
+        if name not in self._models:
+            settled = [verdict.id for verdict in self.reinforcing[: self._settled]]
+            inputs = (
+                len(self._trained),
+                *settled,
+                settings.ignore,
+                *(getattr(settings, s) for s in spec.reads),
+            )
+            known, model = self._fitted.get(name, (None, None))
+            if model is None or known != inputs:
+                model = spec.fit(self._trained_lessons, settings, progress)
+                self._fitted[name] = inputs, model
+            self._models[name] = model.reinforced(self._lessons) if self.reinforcing else model
+        return self._models[name]
+
+    def train(self, progress: Progress = silent) -> None:
+        """Fit every learner now, and work out what each would otherwise put off until first asked."""
+        for learner in LEARNERS:
+            self.model(learner, progress).decide({})
+
+    def understand(self, state: Mapping[str, Any]) -> State:
+        """A state as the learners will see it: flat, and in the features' own kinds."""
+        flat = flatten(state)
+        conformed = self._trained.conform(flat)
+        for feature in self.features:
+            text = flat.get(feature.name)
+            if isinstance(text, str) and conformed[feature.name] is None and parse_number(text) is None:
+                raise MimicError(f"“{feature.name}” is a number, and “{text}” is not one. Give a number, or null.")
+        return conformed
+
+    def decide(self, state: State, learner: str = DEFAULT_LEARNER) -> Decision:
+        """The one call behind every answer and every explanation."""
+        state = self._trained.conform(state)
+        evidence = self.model(learner).decide(state)
+        return Decision(learner, state, evidence, *rule(self.verdicts, state, evidence.ranked), self.label)
+
+    def predict(self, cases: Cases, learner: str = DEFAULT_LEARNER) -> list[str | None]:
+        """The action that `decide` gives for every row."""
+        model = self.model(learner)
+        names: list[str | None] = [*model.lessons.cases.actions, None]
+        actions = [names[code] for code in model.choose(cases).tolist()]
+        if self.verdicts:
+            others = [feature for feature in cases.features if feature.name not in self._trained.by_name]
+            cases = cases.conformed([*self._trained.features, *others])
+            reached = np.logical_or.reduce([rows_where(verdict.scope, cases) for verdict in self.verdicts])
+            for row in np.flatnonzero(reached).tolist():
+                actions[row] = self.decide(cases.state(row), learner).action
+        return actions
+
+    def box_round(self, state: State, progress: Progress = silent) -> tuple[Condition, ...]:
+        """Drawn with the default preset's tree and distance, whichever learner or preset acts."""
+        guide = self.settings.changed({"preset": "default"})
+        tree, neighbours = self.model("tree", progress, guide), self.model("knn", progress, guide)
+        assert isinstance(tree, Tree) and isinstance(neighbours, Neighbours)
+        return box_round(state, tree, neighbours)
+
+    def reach(self, verdict: Verdict) -> Mask:
+        """The recorded pairs within a verdict's scope."""
+        return rows_where(verdict.scope, self.recorded)
+
+
+def _reinforcement(verdicts: Sequence[Verdict]) -> Cases:
+    return Cases.from_pairs([Pair(v.state, v.wanted, marks=Mark.REINFORCEMENT.value) for v in verdicts if v.wanted])

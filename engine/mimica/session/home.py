@@ -1,0 +1,56 @@
+"""Where the verdicts on an opened log are kept, since the log itself is never written to."""
+
+import hashlib
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import platformdirs
+
+from mimica.core.errors import MimicError
+from mimica.readers import Log
+
+_NAME = re.compile(r".*-([0-9]+)-([0-9a-f]{16})-([0-9a-f]{6})\.mimic")
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("MIMIC_DATA_DIR") or platformdirs.user_data_path("Mimic", appauthor=False))
+
+
+def new_home(log: Log) -> Path:
+    """Named after the log's size, bytes and action columns, which is how it is found again."""
+    folder = data_folder() / "sessions"
+    stem = re.sub(r"[^\w.]+", "-", Path(log.name).stem)[:40]
+    return folder / f"{stem}-{len(log.data)}-{_digest(log.data)}-{_action_digest(log.action)}.mimic"
+
+
+def make_room() -> None:
+    try:
+        (data_folder() / "sessions").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise MimicError(
+            f"Verdicts cannot be saved in {data_folder()}: {error.strerror}. "
+            "Set MIMIC_DATA_DIR to a folder that you can write to."
+        ) from None
+
+
+def existing_home(data: bytes, action: Sequence[str] = ()) -> Path | None:
+    """The latest session begun from these bytes, or from the start of them if the log has grown."""
+    homes = []
+    for path in (data_folder() / "sessions").glob("*.mimic"):
+        match = _NAME.fullmatch(path.name)
+        if match and int(match[1]) <= len(data) and (not action or match[3] == _action_digest(action)):
+            homes.append((int(match[1]), path.stat().st_mtime, match[2], path))
+    for size, _, digest, path in sorted(homes, reverse=True):
+        if _digest(memoryview(data)[:size]) == digest:
+            return path
+    return None
+
+
+def _digest(data: bytes | memoryview) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _action_digest(action: Sequence[str]) -> str:
+    return _digest("\n".join(action).encode())[:6]

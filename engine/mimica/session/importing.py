@@ -1,0 +1,69 @@
+"""The events that bring a log into a session."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mimica.core.cases import Cases, Mark
+from mimica.core.errors import MimicError
+from mimica.core.events import Event, Imported
+from mimica.core.wording import count
+from mimica.journal.codec import CHUNK_PAIRS
+from mimica.readers import Log
+
+
+def earlier_import(data: bytes, imports: Sequence[Imported]) -> Imported | None:
+    """The longest import that these bytes begin with: the same log, or the log before it grew."""
+    fitting = sorted((known for known in imports if known.size <= len(data)), key=lambda known: -known.size)
+    return next((k for k in fitting if hashlib.sha256(memoryview(data)[: k.size]).hexdigest() == k.sha256), None)
+
+
+def import_events(log: Log, imports: Sequence[Imported], recorded: Cases) -> tuple[list[Event], list[str]]:
+    """The events that add what is new in a log, and what the user should be told."""
+    earlier = earlier_import(log.data, imports)
+    if earlier and earlier.action != log.action:
+        raise MimicError(
+            f"{log.name} is already in this session with “{', '.join(earlier.action)}” as its action. "
+            "Name the same action, or import it into a new session."
+        )
+    if earlier and earlier.size == len(log.data):
+        return [], [f"{log.name} is already in this session, so nothing was added."]
+    seen = earlier.last_line if earlier else 0
+    cases = _begun(log.cases).take(slice(int(np.searchsorted(log.lines, seen, side="right")), None))
+    warnings = (*log.warnings, *_changed_kinds(recorded, cases, log.name))
+    imported = Imported(
+        log.name,
+        len(log.data),
+        hashlib.sha256(log.data).hexdigest(),
+        int(log.lines[-1]),
+        len(cases),
+        log.action,
+        log.ignore,
+        log.skipped,
+        warnings,
+        earlier.sha256 if earlier else None,
+    )
+    notes = [f"{log.name} has grown, and its {count(len(cases), 'new pair')} came in."] if earlier else []
+    return [*cases.chunks(CHUNK_PAIRS), imported], notes
+
+
+def _begun(cases: Cases) -> Cases:
+    """With each agent's first pair starting an episode, so that no stretch runs on from another log."""
+    marks = cases.marks.copy()
+    marks[np.unique(cases.lane, return_index=True)[1]] |= Mark.STARTS_EPISODE.value
+    return replace(cases, marks=marks)
+
+
+def _changed_kinds(recorded: Cases, new: Cases, name: str) -> list[str]:
+    both = [(recorded.by_name[c.name], c) for c in new.columns if c.name in recorded.by_name]
+    warnings = [
+        f"“{old.name}” is a {column.feature.kind} in {name} but a {old.feature.kind} in earlier pairs, so it is "
+        "now read as whichever holds both. If they are different things, rename one."
+        for old, column in both
+        if old.feature.kind is not column.feature.kind and not (old.missing().all() or column.missing().all())
+    ]
+    if recorded.columns and not both:
+        warnings.append(f"{name} shares no feature with the earlier pairs. Check that it is from the same game.")
+    return warnings

@@ -1,0 +1,278 @@
+"""A session: pairs and the changes made to them, in memory or in a file."""
+
+import contextlib
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from mimica.core.cases import Pair
+from mimica.core.decision import Decision
+from mimica.core.errors import MimicError, Progress, silent
+from mimica.core.events import Change, Event, Redo, Removal, Retrain, Setting, Undo, Verdict
+from mimica.core.files import written_whole
+from mimica.core.settings import Settings
+from mimica.core.values import action_text, flatten
+from mimica.feedback.scope import just_this_state
+from mimica.journal import Journal
+from mimica.learners import DEFAULT_LEARNER
+from mimica.readers import Log, read_table
+from mimica.readers.table import find_columns
+from mimica.session.companion import Companion, Fitted
+from mimica.session.history import History
+from mimica.session.importing import earlier_import, import_events
+from mimica.session.summary import Summary
+
+AnyPath = str | PathLike[str]
+
+
+class Session:
+    """`Session()` lives in memory. `Session.open(path)` stores each change before it takes effect.
+
+    Where a method takes `progress`, passing one trains every learner before the change is stored,
+    so that cancelling leaves the session as it was.
+    """
+
+    def __init__(self) -> None:
+        self.history = History()
+        self._journal: Journal | None = None
+        self._unstored: list[Event] = []
+        self._fitted: Fitted = {}
+        self._companion: Companion | None = None
+        self._vectors: dict[str, int] = {}
+
+    @classmethod
+    def open(cls, path: AnyPath, *, create: bool = False) -> Self:
+        """With `create`, a session that does not exist is made at its first change."""
+        session = cls()
+        session._journal = journal = Journal(Path(path))
+        if not (create and (not journal.path.exists() or journal.path.stat().st_size == 0)):
+            session.history = History(journal.read())
+        return session
+
+    def store_at(self, path: Path) -> None:
+        """Have the next change write this in-memory session to `path`."""
+        self._journal = Journal(path)
+
+    @property
+    def path(self) -> Path | None:
+        """The file that holds everything, if there is one yet."""
+        return self._journal.path if self._journal and not self._unstored else None
+
+    def close(self) -> None:
+        if self._journal:
+            self._journal.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def save_copy(self, target: AnyPath) -> None:
+        with written_whole(Path(target), [self.path] if self.path else []) as partial:
+            if self._journal and self.path and self.path.exists():
+                self._journal.copy_to(partial)
+            else:
+                with contextlib.closing(Journal(partial)) as journal:
+                    journal.claim()
+                    journal.append(self._unstored)
+
+    @property
+    def companion(self) -> Companion:
+        if self._companion is None:
+            self._companion = self._companion_of(self.history)
+        return self._companion
+
+    @property
+    def settings(self) -> Settings:
+        return self.history.standing().settings
+
+    @property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        return self.history.standing().verdicts
+
+    def summary(self) -> Summary:
+        return Summary.of(self.companion, self.history.imports)
+
+    def view(self, **settings: Any) -> Companion:
+        """The companion trained on every recorded pair, under other settings if given. Nothing is stored."""
+        if not settings and self.companion.standing.trained_pairs == self.history.pair_count:
+            return self.companion
+        return self._companion_of(self.history, every_pair=True, **settings)
+
+    def require_action(self, action: Sequence[str]) -> None:
+        """Refuse to be read with other action columns than it was imported with."""
+        stored = [imported.action for imported in self.history.imports] or [("action",)]
+        wanted = [name.casefold().removeprefix("column ") for name in action]
+        if action and wanted not in [[n.casefold().removeprefix("column ") for n in names] for names in stored]:
+            raise MimicError(
+                f"This session's action is “{', '.join(stored[0])}”, which was chosen when its log was imported. "
+                "Leave out --action, or import the log into a new session."
+            )
+
+    def add_pair(
+        self,
+        state: Mapping[str, Any],
+        action: object,
+        *,
+        t: float | None = None,
+        agent: str | None = None,
+        context: str | None = None,
+    ) -> None:
+        """Record what the player did. It is learned at the next `train`."""
+        try:
+            flat = flatten(state, self._vectors)
+        except MimicError as error:
+            raise MimicError(f"The pair was not added: {error}.") from None
+        pair = Pair(flat, _action(action), None if t is None else float(t), action_text(agent), action_text(context))
+        self._claim()
+        self._store([pair])
+        self.history.apply([pair])
+        self._companion = None
+
+    def import_log(self, path: AnyPath, *, action: Sequence[str] = (), ignore: Sequence[str] = ()) -> list[str]:
+        """Add what is new in a log, and train. Returns notes on what was not new."""
+        table = read_table(Path(path))
+        if not action and (earlier := earlier_import(table.data, self.history.imports)):
+            action = earlier.action
+        return self.add_log(table.to_log(action, ignore))
+
+    def add_log(self, log: Log) -> list[str]:
+        self._claim()
+        events, notes = import_events(log, self.history.imports, self.companion.recorded)
+        if events:
+            self._commit(events)
+        return notes
+
+    def train(self, progress: Progress | None = None) -> None:
+        """Learn from every pair. Reinforcement pairs may now move bins, scales and splits."""
+        self._claim()
+        self._commit([Retrain(self.history.next_id)], progress)
+
+    def explain(self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> Decision:
+        return self.companion.decide(self.companion.understand(state), learner)
+
+    def classify(self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> str | None:
+        return self.explain(state, learner).action
+
+    def approve(
+        self,
+        state: Mapping[str, Any],
+        action: object,
+        *,
+        row: int | None = None,
+        progress: Progress | None = None,
+    ) -> Verdict:
+        """Make `action` the answer in this state, and add a reinforcement pair."""
+        return self._judge("approve", state, _action(action), None, row, progress)
+
+    def reject(
+        self,
+        state: Mapping[str, Any],
+        action: object,
+        *,
+        instead: object = None,
+        row: int | None = None,
+        progress: Progress | None = None,
+    ) -> Verdict:
+        """Bar `action` in a small box round this state. `instead` becomes the answer there."""
+        better = None if instead is None else _action(instead)
+        if better == _action(action):
+            raise MimicError(f"“{better}” cannot be done instead of itself. Pick another action, or approve it.")
+        return self._judge("reject", state, _action(action), better, row, progress)
+
+    def _judge(
+        self,
+        kind: Literal["approve", "reject"],
+        state: Mapping[str, Any],
+        action: str,
+        instead: str | None,
+        row: int | None,
+        progress: Progress | None,
+    ) -> Verdict:
+        self._claim()
+        companion = self.view()
+        flat = companion.understand(state)
+        if not companion.features:
+            scope = just_this_state([name for name in flat if name not in companion.settings.ignore], flat)
+        elif kind == "approve":
+            scope = just_this_state([feature.name for feature in companion.features], flat)
+        else:
+            scope = companion.box_round(flat, progress or silent)
+        verdict = Verdict(self.history.next_id, kind, flat, action, scope, instead, row)
+        self._commit([verdict], progress)
+        return verdict
+
+    def remove_verdict(self, verdict: int, progress: Progress | None = None) -> None:
+        self._claim()
+        if verdict not in [standing.id for standing in self.verdicts]:
+            raise MimicError(f"There is no verdict {verdict} in force. It may have been undone or removed.")
+        self._commit([Removal(self.history.next_id, verdict)], progress)
+
+    def configure(self, progress: Progress | None = None, **settings: Any) -> None:
+        """Change any of the fields of `Settings`."""
+        if not self._differing(settings):
+            return
+        self._claim()
+        self._commit([Setting(self.history.next_id, self._differing(settings))], progress)
+
+    def _differing(self, settings: dict[str, Any]) -> dict[str, Any]:
+        current, wanted = self.settings, self.settings.changed(settings)
+        names = list(self.companion.recorded.by_name)
+        wanted = wanted.changed({"ignore": find_columns(wanted.ignore, names, "This session")})
+        return {name: getattr(wanted, name) for name in settings if getattr(wanted, name) != getattr(current, name)}
+
+    def undo(self, progress: Progress | None = None) -> Change:
+        """Take back the latest verdict, removal, setting or training."""
+        self._claim()
+        if not self.history.undoable:
+            raise MimicError("There is nothing to undo: no verdict or other change is in force.")
+        change = self.history.undoable[-1]
+        self._commit([Undo(change)], progress)
+        return self.history.changes[change]
+
+    def redo(self, progress: Progress | None = None) -> Change:
+        self._claim()
+        if not self.history.redoable:
+            raise MimicError("There is nothing to redo: nothing was undone since the last change.")
+        change = self.history.redoable[-1]
+        self._commit([Redo(change)], progress)
+        return self.history.changes[change]
+
+    def _companion_of(self, history: History, every_pair: bool = False, **settings: Any) -> Companion:
+        standing, count = history.standing(), history.pair_count
+        if every_pair:
+            standing = replace(standing, settings=standing.settings.changed(settings), trained_pairs=count)
+        recorded = functools.partial(history.cases, count)
+        return Companion(standing, history.cases(standing.trained_pairs), recorded, count, self._fitted)
+
+    def _claim(self) -> None:
+        """Become the writer, and catch up with whatever another one stored."""
+        if self._journal and self._journal.claim():
+            self.history, self._companion, self._fitted = History(self._journal.read()), None, {}
+            self._unstored = []
+
+    def _store(self, events: Sequence[Event]) -> None:
+        if self._journal:
+            self._journal.append([*self._unstored, *events])
+            self._unstored = []
+        else:
+            self._unstored += events
+
+    def _commit(self, events: Sequence[Event], progress: Progress | None = None) -> None:
+        history, companion = self.history.copy(), None
+        history.apply(events)
+        if progress:
+            companion = self._companion_of(history)
+            companion.train(progress)
+        self._store(events)
+        self.history, self._companion = history, companion
+
+
+def _action(action: object) -> str:
+    if (text := action_text(action)) is None:
+        raise MimicError(f"{action!r} is not an action. Give its name, such as “Repair”, or its number.")
+    return text

@@ -1,0 +1,68 @@
+"""What a session holds, for people."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mimica.core.cases import Mark
+from mimica.core.decision import Label
+from mimica.core.events import Change, Imported, Removal, Setting, Skipped, Verdict
+from mimica.core.schema import Feature
+from mimica.core.wording import count, listing
+from mimica.session.companion import Companion
+
+
+@dataclass(frozen=True)
+class Summary:
+    pairs: int
+    reinforcement_pairs: int
+    features: tuple[Feature, ...]
+    ignored: tuple[str, ...]
+    actions: dict[str, int]
+    skipped: tuple[tuple[str, Skipped], ...]
+    """Each with the name of its log."""
+    warnings: tuple[str, ...]
+
+    @staticmethod
+    def of(companion: Companion, imports: Sequence[Imported]) -> "Summary":
+        cases, ignored = companion.recorded, companion.settings.ignore
+        outgrown = {imported.grew_from for imported in imports}
+        current = [imported for imported in imports if imported.sha256 not in outgrown]
+        warnings = list(dict.fromkeys(warning for imported in current for warning in imported.warnings))
+        actions, features = cases.action_counts(), cases.without(ignored).features
+        if len(actions) == 1:
+            warnings.append(
+                f"There is only one action, “{next(iter(actions))}”, so the companion will always choose it. "
+                "Record more varied play, or check which column is the action."
+            )
+        if len(cases) and not features:
+            warnings.append("There are no features to learn from, so the companion will do the commonest action.")
+        for mark, why in (
+            (Mark.COMPANION, "a companion's own acts"),
+            (Mark.MUTED, "from discarded episodes"),
+        ):
+            if n := int(cases.marked(mark).sum()):
+                warnings.append(f"Shown but not learned from: {count(n, 'pair')}, {why}.")
+        skipped = tuple((imported.name, line) for imported in current for line in imported.skipped)
+        return Summary(len(cases), len(companion.reinforcing), features, ignored, actions, skipped, tuple(warnings))
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "pairs": self.pairs,
+            "features": [{"name": feature.name, "kind": feature.kind.value} for feature in self.features],
+            "ignored": list(self.ignored),
+            "actions": self.actions,
+            "skipped": [{"line": entry.line, "reason": entry.reason} for _, entry in self.skipped],
+            "warnings": list(self.warnings),
+        }
+
+
+def change_words(change: Change, label: Label) -> str:
+    """A change as a short phrase, such as "reject Wait"."""
+    if isinstance(change, Verdict):
+        if change.instead is not None:
+            return f"{label(change.instead)} instead of {label(change.action)}"
+        return f"{change.verdict} {label(change.action)}"
+    if isinstance(change, Removal):
+        return "remove a verdict"
+    return f"change {listing(list(change.changes))}" if isinstance(change, Setting) else "retrain"
