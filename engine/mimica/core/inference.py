@@ -1,6 +1,7 @@
 """Working out each feature's kind from the values it takes."""
 
 import itertools
+import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,10 @@ import numpy as np
 from mimica.core.schema import BOOLEAN_VALUES, Column, Feature, Kind
 from mimica.core.values import as_text, parse_boolean, parse_number
 
-BLANKS = frozenset(["", "?", "-", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "nil"])
+BLANKS = frozenset(
+    ["", "?", "-", "na", "n/a", "nan", "-nan", "nan(ind)", "-nan(ind)", "null", "none", "nil", "undefined"]
+    + [f"#{error}" for error in ("n/a", "div/0!", "num!", "ref!", "value!")]
+)
 """Ways to write "no value" among numbers or booleans. In a category they are ordinary values."""
 
 MOSTLY = 0.9
@@ -28,16 +32,29 @@ def columns_of(states: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
 
 def typed_column(name: str, cells: Sequence[Any], types: set[type] | None = None) -> Column:
     """A column of flat values. If they are of several kinds, it is a category of their spellings."""
-    types = (types or set(map(type, cells))) - {type(None)}
+    types = types or set(map(type, cells))
+    # Packing is several times faster than NumPy's own conversion, but has no place for a missing value.
+    if types == {bool}:
+        return Column(Feature(name, Kind.BOOLEAN, BOOLEAN_VALUES), np.frombuffer(bytes(cells), np.uint8).astype("i4"))
+    if types <= {int, float}:
+        return Column.of_numbers(name, np.frombuffer(bytearray(struct.pack(f"{len(cells)}d", *cells))))
+    types = types - {type(None)}
     if types <= {int, float}:
         return Column.of_numbers(name, cells)
-    if len(types) > 1:
+    return boolean_if_spelled(text_column(name, cells, types))
+
+
+def text_column(name: str, cells: Sequence[Any], types: set[type]) -> Column:
+    """A category of the values' spellings. Empty text is missing."""
+    if len(types - {type(None)}) > 1:
         cells = [None if cell is None or cell != cell else as_text(cell) for cell in cells]
     column = Column.of_texts(name, cells)
-    texts = [as_text(value) or None for value in column.feature.values]
-    if all(text is None or parse_boolean(text) is not None for text in texts):
-        return as_boolean(column, texts)
-    return column.recoded(Feature(name, Kind.CATEGORY), texts)
+    return column.recoded(Feature(name, Kind.CATEGORY), [as_text(value) or None for value in column.feature.values])
+
+
+def boolean_if_spelled(column: Column) -> Column:
+    values = column.feature.values
+    return as_boolean(column, values) if values and None not in map(parse_boolean, values) else column
 
 
 def as_boolean(column: Column, texts: Sequence[str | None]) -> Column:
@@ -57,7 +74,7 @@ def settle(
     values = column.feature.values
     blank = np.array([value.strip().lower() in BLANKS for value in values], bool)
     said = [value for value, is_blank in zip(values, blank, strict=True) if not is_blank]
-    if said and all(parse_boolean(value) is not None for value in said):
+    if said and not declared_number and all(parse_boolean(value) is not None for value in said):
         return as_boolean(column, values), []
     if numbers is None:
         numbers = [parse_number(value) for value in values]

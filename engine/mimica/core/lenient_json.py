@@ -8,9 +8,16 @@ import msgspec
 
 from mimica.core.errors import MimicError
 
-_STRING_OR_WORD = re.compile(r'"(?:[^"\\]|\\.)*"?|(?<![\w.])[-+]?(?:nan|inf(?:inity)?|true|false|none|nil)\b', re.I)
+_WORD = r"(?<![\w.])[-+]?(?:nan|inf(?:inity)?|true|false|none|nil)\b"
+# All that comes before a bare word is one match, so that a line costs a call for each word and not each string.
+_UP_TO_WORD = re.compile(rf'((?:"(?:[^"\\]++|\\.)*+"?|[\d\s:,.]++|(?!{_WORD})[^"])*+)({_WORD})?', re.IGNORECASE)
 _WORDS = {"nan": "NaN", "-nan": "NaN", "none": "null", "nil": "null", "inf": "Infinity", "-inf": "-Infinity"}
 _WORDS |= {"infinity": "Infinity", "-infinity": "-Infinity", "true": "true", "false": "false"}
+
+
+def _standard_word(match: re.Match[str]) -> str:
+    word = match[2] or ""
+    return match[1] + _WORDS.get(word.lower().lstrip("+"), word)
 
 
 def parse_json(text: str) -> Any:
@@ -19,7 +26,7 @@ def parse_json(text: str) -> Any:
         try:
             return msgspec.json.decode(text)
         except msgspec.DecodeError:
-            mended = _STRING_OR_WORD.sub(lambda m: _WORDS.get(m[0].lower().lstrip("+"), m[0]), text)
+            mended = _UP_TO_WORD.sub(_standard_word, text)
             value = json.loads(mended.lstrip("\ufeff"))
             msgspec.json.encode(value)  # Refuses half a surrogate pair, which nothing could store or print.
             return value

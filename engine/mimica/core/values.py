@@ -16,10 +16,12 @@ MAX_NESTING = 32
 MAX_FEATURES = 4096
 MAX_ACTIONS = 1024
 
-_NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf(?:inity)?|nan)"
-_IS_NUMBER = re.compile(_NUMBER, re.IGNORECASE)
-_GODOT_VECTOR = re.compile(rf"\(\s*{_NUMBER}(?:\s*,\s*{_NUMBER})+\s*\)", re.IGNORECASE)
-_UNREAL_VECTOR = re.compile(rf"X={_NUMBER} Y={_NUMBER}(?: Z={_NUMBER})?(?: W={_NUMBER})?", re.IGNORECASE)
+# Digits match in one way only, or a long vector that fails at its end would take exponential time.
+_NUMBER = r"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf(?:inity)?|nan)"
+_ANY_CASE = re.IGNORECASE | re.ASCII
+_IS_NUMBER = re.compile(_NUMBER, _ANY_CASE)
+_GODOT_VECTOR = re.compile(rf"\(\s*{_NUMBER}(?:\s*,\s*{_NUMBER})+\s*\)", _ANY_CASE)
+_UNREAL_VECTOR = re.compile(rf"X=({_NUMBER}) Y=({_NUMBER})(?: Z=({_NUMBER}))?(?: W=({_NUMBER}))?", _ANY_CASE)
 
 
 def parse_number(text: str) -> float | None:
@@ -33,8 +35,10 @@ def parse_boolean(text: str) -> bool | None:
 
 def parse_vector(text: str) -> list[float] | None:
     """The numbers of `(1, 2)` or `X=1 Y=2 Z=3`."""
-    if _GODOT_VECTOR.fullmatch(text) or _UNREAL_VECTOR.fullmatch(text):
-        return [float(number) for number in _IS_NUMBER.findall(text)]
+    if _GODOT_VECTOR.fullmatch(text):
+        return list(map(float, text[1:-1].split(",")))
+    if match := _UNREAL_VECTOR.fullmatch(text):
+        return [float(number) for number in match.groups() if number]
     return None
 
 
@@ -53,7 +57,7 @@ def as_number(value: Value) -> float:
     return math.nan if number is None else float(number)
 
 
-def action_text(action: object) -> str | None:
+def action_text(action: object, depth: int = 0) -> str | None:
     """An action as text, its parts joined with `|`. None if there is no action."""
     if isinstance(action, np.ndarray | np.generic):
         action = action.tolist()
@@ -63,8 +67,8 @@ def action_text(action: object) -> str | None:
         return as_text(action) if action == action else None
     if isinstance(action, Mapping):
         action = list(action.values())
-    if isinstance(action, Sequence):
-        parts = [action_text(part) or "" for part in action]
+    if isinstance(action, Sequence) and depth < MAX_NESTING:
+        parts = [action_text(part, depth + 1) or "" for part in action]
         return "|".join(parts) if any(parts) else None
     return None
 
@@ -90,12 +94,20 @@ def flatten(state: Mapping[str, Any], vectors: dict[str, int] | None = None) -> 
     if vectors is not None:
         for name, length in lengths.items():
             if vectors.get(name, length) != length:
-                raise MimicError(
-                    f"“{name}” has {length} numbers here and had {vectors[name]} before; the usual cause "
-                    "is a game that writes decimal commas, so have it write decimal points"
-                )
+                raise MimicError(changed_length(name, length, vectors[name]))
         vectors.update(lengths)
     return flat
+
+
+def changed_length(name: str, length: int, before: int) -> str:
+    return (
+        f"“{name}” has {length} numbers here and had {before} before; the usual cause "
+        "is a game that writes decimal commas, so have it write decimal points"
+    )
+
+
+def name_clash(name: str) -> str:
+    return f"two features are both called “{name}”; rename one"
 
 
 def _flatten_into(flat: State, lengths: dict[str, int], name: str, value: Any, depth: int) -> None:
@@ -106,7 +118,10 @@ def _flatten_into(flat: State, lengths: dict[str, int], name: str, value: Any, d
     elif isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, list | tuple):
-        if value and all(type(part) in (int, float) for part in value):
+        if all(part is None for part in value):
+            return
+        # Strict JSON writers turn NaN into null, which must not rename the other components.
+        if all(part is None or _is_number(part) for part in value):
             lengths[name] = len(value)
             value = dict(zip(component_names(len(value)), value, strict=True))
         else:
@@ -115,9 +130,13 @@ def _flatten_into(flat: State, lengths: dict[str, int], name: str, value: Any, d
         for key, inner in value.items():
             _flatten_into(flat, lengths, f"{name}.{key}", inner, depth + 1)
     elif name in flat:
-        raise MimicError(f"two features are both called “{name}”; rename one")
+        raise MimicError(name_clash(name))
     else:
         flat[name] = _scalar(name, value)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float | np.number) and not isinstance(value, bool)
 
 
 def _scalar(name: str, value: object) -> Value:

@@ -6,14 +6,17 @@ import re
 from mimica.core.errors import MimicError, Progress
 from mimica.core.events import Skipped
 from mimica.core.schema import Feature, Kind
-from mimica.readers.cells import CUT_OFF, Grid, wrong_width
-from mimica.readers.table import BLOCK, Table
+from mimica.readers.cells import UNCLOSED_QUOTE, Grid, wrong_width
+from mimica.readers.table import BLOCK, CUT_OFF, Table
+from mimica.readers.text import DAMAGED, HOLE
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _CELL = re.compile(rf"\s*(?:({_QUOTED})\s*|([^,%]*))(,|%|$)")
+_OPEN_QUOTE = re.compile(r"""^(?:'[^']*|"[^"]*)$""")
 _WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _SPARSE_CELL = re.compile(rf"\s*([0-9]{{1,9}})\s+({_QUOTED}|[^,]+?)\s*(?:,|$)")
+BROKEN_SPARSE = "it is not a whole sparse row"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -37,9 +40,9 @@ def read(text: str, name: str, progress: Progress) -> Table:
             continue
         if line[0] == "@" and _ATTRIBUTE.match(line):
             raise MimicError(f"{name}, line {number}: a second header declares other columns. Split the file there.")
-        cells = _sparse(line, zeros) if line[0] == "{" else _dense(line, len(features))
-        if cells is None:
-            grid.skipped.append(Skipped(number, CUT_OFF if number == torn_line else "it is not a whole sparse row"))
+        cells = DAMAGED if HOLE in line else _sparse(line, zeros) if line[0] == "{" else _dense(line, len(features))
+        if isinstance(cells, str):
+            grid.skipped.append(Skipped(number, CUT_OFF if number == torn_line and cells != DAMAGED else cells))
         elif len(cells) == len(features):
             grid.add(number, cells)
         else:
@@ -89,8 +92,11 @@ def _cells(line: str) -> list[str]:
     return cells
 
 
-def _dense(line: str, width: int) -> list[str]:
+def _dense(line: str, width: int) -> list[str] | str:
+    """The row's cells, or why it has none."""
     cells = _cells(line)
+    if _OPEN_QUOTE.search(cells[-1]) and cells[-1] == line[-len(cells[-1]) :]:
+        return UNCLOSED_QUOTE
     if len(cells) == width + 1 and not cells[-1].strip():
         return cells[:-1]
     if len(cells) == 1 and len(words := _WORD.findall(line)) == width:
@@ -98,13 +104,13 @@ def _dense(line: str, width: int) -> list[str]:
     return cells
 
 
-def _sparse(line: str, zeros: list[str]) -> list[str] | None:
+def _sparse(line: str, zeros: list[str]) -> list[str] | str:
     if not line.endswith("}"):
-        return None
+        return BROKEN_SPARSE
     cells, body, done = list(zeros), line[1:-1].strip(), 0
     while done < len(body):
         match = _SPARSE_CELL.match(body, done)
         if not match or int(match[1]) >= len(cells):
-            return None
+            return BROKEN_SPARSE
         cells[int(match[1])], done = _unquoted(match[2]), match.end()
     return cells

@@ -10,15 +10,16 @@ import numpy as np
 from mimica.core.cases import Cases
 from mimica.core.errors import Progress
 from mimica.core.events import Skipped
-from mimica.core.inference import BLANKS, as_boolean, settle
+from mimica.core.inference import BLANKS, boolean_if_spelled, settle
 from mimica.core.schema import Column, Feature, Kind
-from mimica.core.values import component_names, parse_boolean, parse_number, parse_vector
+from mimica.core.values import changed_length, component_names, parse_number, parse_vector
 from mimica.core.wording import listing
 from mimica.readers.numbers import decimal_mark, read_number, reads_two_ways
-from mimica.readers.table import BLOCK, Table, no_action, stray_warning
+from mimica.readers.table import BLOCK, CUT_OFF, Table, no_action, stray_warning
 
-CUT_OFF = "the file ends in the middle of it"
+UNCLOSED_QUOTE = "a quotation mark in it is never closed"
 
+_GAPS = sorted({spelled for blank in BLANKS for spelled in (blank, blank.upper(), blank.title())})
 _GUARDED_FORMULA = re.compile(r"^'(?=[=+\-@])")
 
 
@@ -90,7 +91,8 @@ class Grid:
     def _ends_mid_word(self, cells: Any) -> bool:
         last, earlier = cells[-1].as_py(), cells[:-1].unique().to_pylist()
         is_word = bool(last) and parse_number(last) is None
-        return is_word and last not in earlier and any(value.startswith(last) for value in earlier)
+        is_cut = is_word and last not in earlier and any(value.startswith(last) for value in earlier)
+        return is_cut or bool(last.endswith("\ufffd"))  # Half a letter.
 
     def _written(self, name: str, cells: Any) -> Column:
         encoded = cells.dictionary_encode()
@@ -106,7 +108,7 @@ class Grid:
             if compute.any(compute.match_substring(cells, ".")).as_py():
                 return None
             cells = compute.replace_substring(cells, ",", ".")
-        gaps = compute.is_in(cells, self._arrow.array(["", "?", "NA"]))
+        gaps = compute.is_in(cells, self._arrow.array(_GAPS))
         try:
             # The first cells are tried alone, since a cast that fails costs more than one that works.
             for part in (slice(64), slice(None)):
@@ -122,7 +124,8 @@ class Grid:
             return [Column.of_numbers(name, plain)]
         column = self._written(name, cells)
         values = column.feature.values
-        if (parts := _vector_parts(column)) and not any(part.name in self.names for part in parts):
+        parts = [] if name.casefold() == "action" else _vector_parts(column, table)
+        if parts and not any(part.name in self.names for part in parts):
             return parts
         mark = decimal_mark(values) or mark
         typed, strays = settle(column, [read_number(value, mark or ".") for value in values], bool(declared))
@@ -145,19 +148,26 @@ def _labelled(table: Table, column: Column, declared: Feature) -> Column:
     values = column.feature.values
     if declared.enumerated and (extra := values[len(declared.values) :]):
         table.warnings.append(f"“{column.name}” uses {listing(extra, most=5)} without declaring them. They were kept.")
-    return as_boolean(column, values) if values and None not in map(parse_boolean, values) else column
+    return boolean_if_spelled(column)
 
 
-def _vector_parts(column: Column) -> list[Column]:
+def _vector_parts(column: Column, table: Table) -> list[Column]:
+    """A column of vectors as one column for each component. Empty for any other column."""
     values = column.feature.values
-    if not values or parse_vector(values[0]) is None:
+    said = [value for value in values if value.lower() not in BLANKS]
+    if not said or not all(map(parse_vector, said)):
         return []
-    vectors = [parse_vector(value) or [] for value in values]
-    if len(set(map(len, vectors))) > 1:
-        return []
+    vectors = list(map(parse_vector, values))
+    length = len(next(filter(None, vectors)))
+    for code, vector in enumerate(vectors):
+        if vector and len(vector) != length:
+            line = table.lines[np.argmax(column.data == code)]
+            table.ambiguous[column.name] = f"line {line}: {changed_length(column.name, len(vector), length)}."
+            return []
+    components = zip(*(vector or [np.nan] * length for vector in vectors), strict=True)
     return [
         Column.of_numbers(f"{column.name}.{part}", column.looked_up(numbers, np.nan, np.float64))
-        for part, numbers in zip(component_names(len(vectors[0])), zip(*vectors, strict=True), strict=True)
+        for part, numbers in zip(component_names(length), components, strict=True)
     ]
 
 

@@ -2,17 +2,18 @@
 
 import csv
 import io
-import itertools
 from collections.abc import Iterator, Sequence
 
-from mimica.core.errors import Progress
+from mimica.core.errors import MimicError, Progress
 from mimica.core.events import Skipped
 from mimica.core.wording import listing
-from mimica.readers.cells import CUT_OFF, Grid, unguarded, wrong_width
-from mimica.readers.layout import Layout, could_be_decimal_commas, find_layout
-from mimica.readers.table import BLOCK, Table
+from mimica.readers.cells import UNCLOSED_QUOTE, Grid, unguarded, wrong_width
+from mimica.readers.layout import Layout, could_be_decimal_commas, find_layout, is_measured
+from mimica.readers.table import BLOCK, CUT_OFF, Table
+from mimica.readers.text import DAMAGED, HOLE
 
-UNCLOSED_QUOTE = "a quotation mark in it is never closed"
+LONGEST_RECORD = 32
+"""The lines that one row may span. Without a bound, each stray quotation mark would search the rest of the file."""
 
 
 def recognises(suffix: str, head: str) -> bool:
@@ -33,25 +34,31 @@ def read(text: str, name: str, progress: Progress) -> Table:
         grid.warnings.append("There is no header, so the columns are numbered from 1.")
 
     width, order = len(layout.names), None
-    header = [cell.casefold() for cell in layout.names]
-    header_cells = set(header) if layout.has_header else set()
+    header = [cell.casefold() for cell in layout.names] if layout.has_header else []
+    header_cells = set(header)
     titles = {lines[index] for index in layout.titles}
     for line, cells in _records(lines, layout):
         if not line % BLOCK:
             progress("Reading the log", line / len(lines))
-        if cells is None:
-            grid.skipped.append(Skipped(line, CUT_OFF if line == torn_line else UNCLOSED_QUOTE))
+        if isinstance(cells, str):
+            grid.skipped.append(Skipped(line, CUT_OFF if line == torn_line and cells != DAMAGED else cells))
             continue
         if len(cells) > width and not "".join(cells[width:]).strip():
             del cells[width:]
         if not (cells and cells[0].strip()) and not "".join(cells).strip():
             continue
-        # Where runs were appended the header comes again, and its columns may have moved.
-        if (first := cells[0].strip().lstrip("\ufeff").casefold()) in header_cells:
-            again = [first, *(cell.strip().casefold() for cell in cells[1:])]
+        # Where runs were appended the header comes again, and its columns may have changed.
+        if len(cells) != width or cells[-1].strip().casefold() in header_cells:
+            again = [cell.strip().casefold() for cell in cells]
             if sorted(again) == sorted(header):
                 order = None if again == header else [again.index(cell) for cell in header]
                 continue
+            if _follows_torn_row(again, header):
+                grid.skipped.append(Skipped(line, "it was cut off, and the next run's header follows on the same line"))
+                order = None
+                continue
+            if _is_other_header(again, header):
+                raise MimicError(f"{name}, line {line}: a second header names other columns. Split the file there.")
         if titles and lines[line - 1] in titles:
             continue
         if len(cells) == width:
@@ -64,29 +71,49 @@ def read(text: str, name: str, progress: Progress) -> Table:
     return grid.table(progress, torn_line)
 
 
-def _records(lines: Sequence[str], layout: Layout) -> Iterator[tuple[int, list[str] | None]]:
-    """Each record with the line it starts on. A stray quotation mark costs its own line, as None."""
-    done = layout.start
-    while done < len(lines):
-        start = done
-        # The empty line at the end is swallowed by a quotation that is still open, which shows it up.
-        rest = itertools.chain(itertools.islice(lines, start, None), ["\n"])
-        reader = csv.reader(rest, delimiter=layout.separator, skipinitialspace=True)
-        try:
-            for cells in reader:
-                end = start + reader.line_num
-                if end > done + 1 and (end > len(lines) or _swallowed_rows(cells, layout)):
-                    break
-                yield done + 1, cells
-                done = end
-        except csv.Error:
-            pass
-        if done < len(lines):
-            done += 1
-            yield done, None
+def _follows_torn_row(cells: list[str], header: list[str]) -> bool:
+    first = len(cells) - len(header)
+    return len(header) > 1 and first >= 0 and cells[first + 1 :] == header[1:] and cells[first].endswith(header[0])
+
+
+def _is_other_header(cells: list[str], header: list[str]) -> bool:
+    shared = len(set(cells) & set(header) - {""})
+    return 2 * shared > len(header) and header[-1] in cells and not any(map(is_measured, cells))
+
+
+def _records(lines: Sequence[str], layout: Layout) -> Iterator[tuple[int, list[str] | str]]:
+    """Each record with the line it starts on, or why that line is none."""
+    separator, done = None if layout.separator == " " else layout.separator, 0
+    for index in range(layout.start, len(lines)):
+        if index < done:
+            continue
+        line = lines[index]
+        if HOLE in line:
+            yield index + 1, DAMAGED
+        elif '"' not in line:
+            yield index + 1, line.split(separator)
+        else:
+            cells, length = _quoted_record(lines[index : index + LONGEST_RECORD], layout)
+            yield index + 1, cells
+            done = index + length
+
+
+def _quoted_record(lines: Sequence[str], layout: Layout) -> tuple[list[str] | str, int]:
+    """The first record and the lines it takes. A stray quotation mark costs only its own line."""
+    # The empty line at the end is swallowed by a quotation that is still open, which shows it up.
+    reader = csv.reader([*lines, "\n"], delimiter=layout.separator, skipinitialspace=True)
+    try:
+        cells = next(reader)
+    except csv.Error:
+        return UNCLOSED_QUOTE, 1
+    if reader.line_num > len(lines) or (reader.line_num > 1 and _swallowed_rows(cells, layout)):
+        return UNCLOSED_QUOTE, 1
+    return cells, reader.line_num
 
 
 def _swallowed_rows(cells: list[str], layout: Layout) -> bool:
     """Whether a record of several lines is really separate rows, caught between stray quotation marks."""
     width = len(layout.names)
-    return len(cells) < width or any("\n" in cell and cell.count(layout.separator) >= width - 1 for cell in cells)
+    return not width <= len(cells) <= width + 1 or any(
+        "\n" in cell and cell.count(layout.separator) >= width - 1 for cell in cells
+    )

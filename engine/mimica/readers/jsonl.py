@@ -2,25 +2,37 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
+import msgspec
 import numpy as np
+from msgspec.structs import astuple
 
 from mimica.core.cases import Cases, Mark
 from mimica.core.errors import MimicError, Progress
 from mimica.core.events import Skipped
-from mimica.core.inference import columns_of, settle, typed_column
 from mimica.core.lenient_json import parse_json
-from mimica.core.schema import BOOLEAN_VALUES, Column, Feature, Kind, join_tables
-from mimica.core.values import action_text, as_number, flatten, parse_vector
+from mimica.core.schema import BOOLEAN_VALUES, Column, Feature, Ints, Kind
+from mimica.core.values import MAX_FEATURES, action_text, as_number
 from mimica.core.wording import count, listing
-from mimica.readers.cells import CUT_OFF
-from mimica.readers.table import BLOCK, Table, stray_warning
+from mimica.readers.states import Cells, States, TooManyFeatures, limit_features
+from mimica.readers.table import CUT_OFF, Table
+from mimica.readers.text import DAMAGED, HOLE
 
 FLAGS = {"reinforcement": Mark.REINFORCEMENT, "muted": Mark.MUTED, "starts_episode": Mark.STARTS_EPISODE}
 """Optional fields of a pair that are true or absent."""
 WITHOUT_PAIRS = ("ask", "did", "scene", "sync")
+FIELDS = ("action", "t", "agent", "context", *FLAGS, "role")
+"""What a pair holds beside its state."""
+_Pair = tuple[int, Cells, Cells]
+"""Its line, its state's values and its fields."""
+LINES_AT_ONCE = 1024
+"""Few enough for their values to stay in the processor's cache while they become columns."""
+
+_STATE = re.compile(r'"state"\s*:\s*[\[{]')
+_HELLO = re.compile(r'"type"\s*:\s*"hello"')
 
 
 def recognises(suffix: str, head: str) -> bool:
@@ -33,69 +45,110 @@ def read(text: str, name: str, progress: Progress) -> Table:
             f"{name} is one JSON document, not JSON Lines. Save it with one pair on each line, such as "
             '{"state": {"health": 82}, "action": "Repair"}.'
         )
-    lines = text.split("\n")
-    reader = _Reader(has_states=bool(re.search(r'"state"\s*:\s*[\[{]', text)))
-    for start in range(0, len(lines), BLOCK):
+    lines = text.split("\n" if "\n" in text else "\r")
+    reader = _Reader(has_states=bool(_STATE.search(text) or _HELLO.search(text)))
+    for start in range(0, len(lines), LINES_AT_ONCE):
         progress("Reading the log", start / len(lines))
-        reader.read_block(lines[start : start + BLOCK], start + 1, len(lines))
+        try:
+            reader.read_block(lines[start : start + LINES_AT_ONCE], start + 1, len(lines))
+        except TooManyFeatures:
+            raise MimicError(
+                f"{name} has more than {MAX_FEATURES:,} features, which is the limit. Log fewer: each number in a "
+                "list is a feature, and so is each name that holds an id."
+            ) from None
     return reader.table()
+
+
+def _pair_decoder(names: Sequence[str], has_states: bool) -> Callable[[str], Any] | None:
+    """Decodes a strict JSON pair of these features at twice the speed of a dict, and refuses any other line."""
+    keys = {f"f{place}": name for place, name in enumerate(names)}
+    features = [(key, Any, None) for key in keys]
+    options: dict[str, Any] = {"rename": keys, "gc": False}
+    try:
+        if has_states:
+            state = msgspec.defstruct("State", features, forbid_unknown_fields=True, **options)
+            fields = [(name, Any, None) for name in FIELDS[:-1]]
+            checked = [("role", Literal["player", "companion"] | None, None), ("type", Literal["pair"], "pair")]
+            pair = msgspec.defstruct("Pair", [("state", state), *fields, *checked], gc=False)
+        else:
+            pair = msgspec.defstruct(
+                "Record", [("action", Any, None), *features], forbid_unknown_fields=True, **options
+            )
+    except ValueError:
+        return None  # A struct cannot have a name with a quotation mark or a control character.
+    return msgspec.json.Decoder(pair).decode
 
 
 class _Reader:
     def __init__(self, has_states: bool) -> None:
         self.has_states = has_states
-        self.tables: list[tuple[int, list[Column]]] = []
+        self.names: dict[str, None] = {}
+        """The states' own keys, as first seen."""
+        self.decode: Callable[[str], Any] | None = None
+        self.states = States()
         self.lines: list[int] = []
-        self.envelopes: list[dict[str, Any]] = []
-        """Each pair's message, once its state has been taken out."""
+        self.fields: dict[str, list[Any]] = {name: [] for name in FIELDS}
         self.skipped: list[Skipped] = []
         self.episode_ends: list[tuple[int, dict[str, Any]]] = []
         self.declared: dict[str, Feature] = {}
         self.others: Counter[str] = Counter()
-        self.vectors: dict[str, int] = {}
-        self.has_numbers: set[str] = set()
 
     def read_block(self, texts: list[str], first_line: int, last_line: int) -> None:
-        rows: list[tuple[int, dict[str, Any], dict[str, Any]]] = []
+        known, pairs = len(self.names), []
         for line, text in enumerate(texts, first_line):
-            if not text or text.isspace():
-                continue
             try:
-                message = parse_json(text)
-                if (state := self._state_of(message, line)) is not None:
-                    rows.append((line, state, message))
+                if pair := self._known_pair(text, line) or self._any_message(text, line):
+                    pairs.append(pair)
             except MimicError as error:
                 torn = line == last_line and text.lstrip().startswith("{") and not text.rstrip().endswith("}")
                 self.skipped.append(Skipped(line, CUT_OFF if torn else str(error)))
-        columns = self._columns([state for _, state, _ in rows], is_flat=False)
-        if columns is None:
-            rows = [(line, flat, message) for line, s, message in rows if (flat := self._flat(s, line)) is not None]
-            columns = self._columns([state for _, state, _ in rows], is_flat=True) or []
-        self.tables.append((len(rows), columns))
-        self.lines += [line for line, _, _ in rows]
-        self.envelopes += [message for _, _, message in rows]
+        if len(self.names) > known:
+            self.decode = _pair_decoder(list(self.names), self.has_states)
+        if faults := self.states.add(list(self.names), [state for _, state, _ in pairs]):
+            self.skipped += [Skipped(pairs[place][0], reason) for place, reason in faults.items()]
+            pairs = [pair for place, pair in enumerate(pairs) if place not in faults]
+        self.lines += [line for line, _, _ in pairs]
+        for cells, more in zip(self.fields.values(), zip(*(rest for _, _, rest in pairs), strict=False), strict=False):
+            cells += more
 
-    def _state_of(self, message: Any, line: int) -> dict[str, Any] | None:
+    def _known_pair(self, text: str, line: int) -> _Pair | None:
+        if self.decode is None:
+            return None
+        try:
+            values = astuple(self.decode(text))
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            return None
+        return (line, astuple(values[0]), values[1:]) if self.has_states else (line, values[1:], values[:1])
+
+    def _any_message(self, text: str, line: int) -> _Pair | None:
+        if not text.strip():
+            return None
+        if HOLE in text:
+            raise MimicError(DAMAGED)
+        # A game that began by writing a list leaves a comma after each line.
+        message = parse_json(text.rstrip().removesuffix(","))
         if type(message) is not dict:
             raise MimicError("it is not a JSON object")
         if not self.has_states:
-            record = dict(message)
-            message.clear()
-            if "action" in record:
-                message["action"] = record.pop("action")
-            return record
-        kind = message.get("type", "pair")
-        if kind != "pair":
+            action = message.pop("action", None)
+            return line, self._in_order(message), (action,)
+        if (kind := message.get("type", "pair")) != "pair":
             self._other_message(kind, message, line)
             return None
         if message.get("role") not in (None, "player", "companion"):
             raise MimicError("its role is neither “player” nor “companion”")
-        state = message.pop("state", None)
+        state = message.get("state")
         if isinstance(state, list):
-            return {"state": state}
+            state = {"state": state} if state else {}
         if not isinstance(state, dict):
             raise MimicError("it has no “state” object")
-        return state
+        return line, self._in_order(state), tuple(map(message.get, FIELDS))
+
+    def _in_order(self, state: dict[str, Any]) -> Cells:
+        if not state.keys() <= self.names.keys():
+            self.names |= dict.fromkeys(state)
+            limit_features(len(self.names))
+        return tuple(map(state.get, self.names))
 
     def _other_message(self, kind: Any, message: dict[str, Any], line: int) -> None:
         if kind == "hello":
@@ -106,53 +159,14 @@ class _Reader:
             self.others[kind] += 1
         elif kind == "verdict":
             raise MimicError("a verdict in a log is not applied; give it again in the session")
+        elif not isinstance(kind, str):
+            raise MimicError("its type is not text")
         else:
             raise MimicError(f"“{kind}” is not a type of message that Mimic knows")
 
-    def _flat(self, state: dict[str, Any], line: int) -> dict[str, Any] | None:
-        try:
-            return flatten(state, self.vectors)
-        except MimicError as error:
-            self.skipped.append(Skipped(line, str(error)))
-            return None
-
-    def _columns(self, states: list[dict[str, Any]], is_flat: bool) -> list[Column] | None:
-        """None if the states need flattening first. Most do not, and are spared a visit to each value."""
-        columns = []
-        for name, cells in columns_of(states).items():
-            types = set(map(type, cells))
-            if types & {dict, list}:
-                return None
-            try:
-                column = typed_column(name, cells, types)
-            except OverflowError:
-                return None
-            if not is_flat and any(map(parse_vector, column.feature.values)):
-                return None
-            if types & {int, float}:
-                self.has_numbers.add(name)
-            columns.append(column)
-        return columns
-
     def table(self) -> Table:
-        lines, warnings, columns = np.array(self.lines, int), {}, []
-        joined = join_tables(self.tables)
-        stems = {c.name[: dot.start()] for c in joined for dot in re.finditer(r"\.", c.name)}
-        for column in joined:
-            if column.name in stems and column.missing().all():
-                continue  # A nested value that was null on some lines.
-            if column.name in self.declared:
-                column = column.conformed(self.declared[column.name])
-            elif column.name in self.has_numbers and column.feature.kind is Kind.CATEGORY:
-                mixed, (column, strays) = column, settle(column)
-                if strays:
-                    warnings[column.name] = stray_warning(mixed, strays, lines)
-                elif column.feature.kind is Kind.CATEGORY:
-                    warnings[column.name] = (
-                        f"“{column.name}” holds both numbers and other values, so it was read as a category. "
-                        "If it is a measurement, send null where it is unknown."
-                    )
-            columns.append(column)
+        lines = np.array(self.lines, int)
+        columns, warnings = self.states.columns(self.declared, lines)
         cases = self._cases(columns, lines)
         has_action = self.has_states or bool(cases.actions)
         table = Table(cases, lines, has_own_action=has_action, skipped=self.skipped, column_warnings=warnings)
@@ -161,25 +175,24 @@ class _Reader:
             table.warnings.append(f"Left out, since they hold no pair: {kinds}.")
         return table
 
-    def _cases(self, columns: list[Column], lines: Any) -> Cases:
-        fields = columns_of(self.envelopes)
-
-        def texts(name: str) -> Column:
-            cells = fields.get(name, [None] * len(lines))
-            return Column.of_texts(name, [cell if cell is None else action_text(cell) for cell in cells])
-
-        cases = replace(Cases.of(columns, texts("action")), agent=texts("agent"), context=texts("context"))
-        if "t" in fields:
-            cases.t[:] = [t if type(t) is float else as_number(action_text(t)) for t in fields["t"]]
+    def _cases(self, columns: list[Column], lines: Ints) -> Cases:
+        fields = self.fields
+        cases = Cases.of(columns, _texts("action", fields["action"]))
+        if not self.has_states:
+            return cases
+        cases = replace(cases, agent=_texts("agent", fields["agent"]), context=_texts("context", fields["context"]))
+        cases.t[:] = [t if t is None or type(t) is float else as_number(action_text(t)) for t in fields["t"]]
         flags = [(name, True, mark) for name, mark in FLAGS.items()] + [("role", "companion", Mark.COMPANION)]
         for name, wanted, mark in flags:
-            if name in fields:
+            if any(fields[name]):
                 cases.marks[[cell == wanted for cell in fields[name]]] |= mark.value
         self._mark_episodes(cases, lines)
         return cases
 
-    def _mark_episodes(self, cases: Cases, lines: Any) -> None:
+    def _mark_episodes(self, cases: Cases, lines: Ints) -> None:
         """An `episode` line ends one agent's episode, or everyone's if it names none."""
+        if not self.episode_ends:
+            return
         agents = {code: np.flatnonzero(cases.agent.data == code) for code in np.unique(cases.agent.data).tolist()}
         began = dict.fromkeys(agents, 0)
         for line, message in self.episode_ends:
@@ -191,6 +204,19 @@ class _Reader:
                     cases.marks[rows[began[code] : end]] |= Mark.MUTED.value
                 cases.marks[rows[end : end + 1]] |= Mark.STARTS_EPISODE.value
                 began[code] = end
+
+
+def _texts(name: str, cells: Cells) -> Column:
+    types = set(map(type, cells)) - {type(None)}
+    if not types:
+        return Column.empty(Feature(name, Kind.CATEGORY), len(cells))
+    if types <= {str, int, float}:
+        column = Column.of_texts(name, cells)
+        return column.recoded(Feature(name, Kind.CATEGORY), list(map(action_text, column.feature.values)))
+    # Lua and Godot write an object's keys in any order, and it is the same action.
+    keys = list(dict.fromkeys(key for cell in cells if type(cell) is dict for key in cell))
+    parts = ([cell.get(key) for key in keys] if type(cell) is dict else cell for cell in cells)
+    return Column.of_texts(name, list(map(action_text, parts)))
 
 
 def _declared(entries: Any) -> list[Feature]:

@@ -35,15 +35,12 @@ class Layout(NamedTuple):
 
 
 def find_layout(lines: Sequence[str], name: str) -> Layout:
-    stated = re.fullmatch(r'"?sep=(.)"?\W*', lines[0], re.IGNORECASE)
+    stated = re.fullmatch(r'"?sep=([^"\n])"?\W*', lines[0], re.IGNORECASE)
     first = 1 if stated else 0
     separator = stated[1] if stated else max(HANDICAPS, key=lambda s: _fit(_sample(lines, 0, s)) - HANDICAPS[s])
     rows = _sample(lines, first, separator)
-    if not rows or max(row.width for row in rows) < 2:
-        raise MimicError(
-            f"{name} has no columns that Mimic can tell apart. A table needs features and an action, "
-            "separated by commas, semicolons, tabs or spaces."
-        )
+    if not rows:
+        raise MimicError(f"{name} is empty of pairs: it has no rows of play. Record some first.")
     place = _first_of_table(rows)
     top, below = rows[place], rows[place + 1 :]
     titles = [row.at for row in rows[:place]]
@@ -56,7 +53,7 @@ def find_layout(lines: Sequence[str], name: str) -> Layout:
     width = max(len(row.cells) for row in rows[place:] if row.width == top.width)
     if place and len((above := rows[place - 1]).cells) > 1:
         _refuse_decimal_commas(name, separator, above, len(above.cells), rows[place:])
-        if above.at + 1 == top.at and not any(map(_is_measured, above.cells)):
+        if above.at + 1 == top.at and not any(map(is_measured, above.cells)):
             raise MimicError(
                 f"{name}, line {above.at + 1}: the header names {len(above.cells)} columns, but the rows "
                 f"have {width}. Give every column a name, or remove the header."
@@ -92,7 +89,7 @@ def _first_of_table(rows: Sequence[Row]) -> int:
     lengths = Counter(len(row.cells) for row in rows)
     usual = max(lengths, key=lambda length: (length > 1, lengths[length], length))
     for place, row in enumerate(rows[:20]):
-        if len(row.cells) > 1 and "action" in map(str.casefold, row.cells) and not any(map(_is_measured, row.cells)):
+        if len(row.cells) > 1 and "action" in map(str.casefold, row.cells) and not any(map(is_measured, row.cells)):
             return place
     widths = Counter(row.width for row in rows)
     return next(
@@ -103,10 +100,11 @@ def _first_of_table(rows: Sequence[Row]) -> int:
 
 
 def _are_names(row: Row) -> bool:
-    return row.at == 0 and not any(map(_is_measured, row.cells))
+    return row.at == 0 and not any(map(is_measured, row.cells))
 
 
-def _is_measured(cell: str) -> bool:
+def is_measured(cell: str) -> bool:
+    """Whether a cell is a number or a boolean, and so unlikely to be a name."""
     return parse_boolean(cell) is not None or any(read_number(cell, mark) is not None for mark in ".,")
 
 
@@ -115,13 +113,11 @@ def _is_header(cells: list[str], body: Sequence[Row]) -> bool:
         return True
     columns = [[row.cells[place] for row in body if place < len(row.cells)] for place in range(len(cells))]
     said = [[cell for cell in column if cell.lower() not in BLANKS] for column in columns]
-    measured = [
-        top for top, column in zip(cells, said, strict=True) if 2 * sum(map(_is_measured, column)) > len(column)
-    ]
+    measured = [top for top, column in zip(cells, said, strict=True) if 2 * sum(map(is_measured, column)) > len(column)]
     if measured:
-        return any(not _is_measured(top) and top.lower() not in BLANKS for top in measured)
+        return any(not is_measured(top) and top.lower() not in BLANKS for top in measured)
     recurring = sum(top in column for top, column in zip(cells, columns, strict=True))
-    return 2 * recurring <= len(cells) and not any(map(_is_measured, cells))
+    return 2 * recurring <= len(cells) and not any(map(is_measured, cells))
 
 
 def could_be_decimal_commas(cells: Sequence[str], width: int) -> bool:

@@ -15,6 +15,8 @@ from mimica.core.wording import count, listing
 BLOCK = 8192
 """Rows parsed between two looks at Cancel."""
 
+CUT_OFF = "the file ends in the middle of it"
+
 
 @dataclass(frozen=True, eq=False)
 class Log:
@@ -62,6 +64,11 @@ class Table:
         if self.has_own_action and [_folded(name) for name in action] in ([], ["action"]):
             chosen, column = (), self.cases.action
         else:
+            if len(self.names) < 2 and not self.has_own_action:
+                raise MimicError(
+                    f"{self.name} has no columns that Mimic can tell apart. A table needs features and an action, "
+                    "separated by commas, semicolons, tabs or spaces."
+                )
             chosen = find_columns(action, self.names, self.name) or self._assumed_action(ignored, warnings)
             if both := [name for name in chosen if name in ignored]:
                 raise MimicError(f"“{both[0]}” cannot be both the action and ignored. Leave it out of one.")
@@ -88,19 +95,25 @@ class Table:
             tuple(warnings),
         )
 
-    def to_states(self, features: Sequence[str]) -> tuple[Cases, list[str]]:
-        """Every row's state under the given names, with warnings. No action is read."""
+    def to_states(self, features: Sequence[str | Feature]) -> tuple[Cases, list[str]]:
+        """Every row's state under the given names, with warnings. No action is read.
+
+        Given a whole feature, a category keeps its cells as written, even if here they all look like numbers.
+        """
         self._require(len(self.lines))
+        categories = {f.name for f in features if isinstance(f, Feature) and f.kind is Kind.CATEGORY}
+        names = [f.name if isinstance(f, Feature) else f for f in features]
         by_folded = {_folded(name): column for name, column in self.cases.by_name.items()}
-        found = {name: self.cases.by_name.get(name, by_folded.get(_folded(name))) for name in features}
+        found = {name: self.cases.by_name.get(name, by_folded.get(_folded(name))) for name in names}
         present = {name: column for name, column in found.items() if column is not None}
-        absent = [name for name in features if name not in present]
+        absent = [name for name in names if name not in present]
         if features and not present:
             raise MimicError(
                 f"{self.name} has none of the features that were learned from ({listing(absent, most=5)}). "
                 "Use a log of the same game."
             )
-        warnings = self.check([column.name for column in present.values()])
+        warnings = self.check([column.name for name, column in present.items() if name not in categories])
+        present |= {name: self.written(present[name]) for name in categories & present.keys()}
         if absent:
             warnings.append(f"{self.name} has no {listing(absent, 'or', most=5)}, which will count as missing.")
         renamed = [Column(replace(c.feature, name=name), c.data) for name, c in present.items()]
@@ -155,7 +168,11 @@ def find_columns(wanted: Sequence[str], names: Sequence[str], source: str) -> tu
             or [name for name in names if _folded(name) == folded][:1]
             or [name for name in names if name == f"column {folded}"]
             or [name for name in names if _folded(name).startswith(folded + ".")]
-            or ([names[int(folded) - 1]] if folded.isdecimal() and 0 < int(folded) <= len(names) else [])
+            or (
+                [names[int(folded) - 1]]
+                if folded.isdecimal() and len(folded) < 9 and 0 < int(folded) <= len(names)
+                else []
+            )
         )
         if not matches:
             raise MimicError(f"{source} has no column called “{entry}”. {suggest(entry, names)}")

@@ -8,10 +8,16 @@ import chardet
 from mimica.core.errors import MimicError
 
 FORMATS = "Mimic reads JSON Lines, CSV and ARFF logs, and .mimic sessions."
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# Each further code page makes some short Western European logs read wrongly. ASCII is here for speed.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+
+HOLE = "\0"
+"""Stands where text was lost inside a line, so that the two ends are not read as one row."""
+DAMAGED = "part of it was lost, as happens when a game crashes"
 
 # A crash leaves runs of zero bytes where the file system had not caught up.
 _PADDING = re.compile(b"\0\0\0\0+")
+_ZEROS = re.compile("\0+(?:\ufffd\\Z)?")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -25,12 +31,26 @@ def read_bytes(path: Path) -> bytes:
         raise MimicError(f"{path} cannot be read: {error.strerror}. Check its permissions.") from None
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: str) -> tuple[str, list[str]]:
+    """The text, and warnings about letters that may be wrong."""
     written = _PADDING.sub(b"", data).rstrip(b"\0")
     encoding = chardet.detect(written, include_encodings=ENCODINGS, max_bytes=len(written) or 1)["encoding"]
     if encoding is None:
         raise MimicError(f"{name} is a binary file, not a text log. {FORMATS} Save it as one of those.")
-    text = data.decode(encoding, "replace").replace("\0", "")
+    # Each run that was appended may have brought its own byte-order mark.
+    text = data.decode(encoding, "replace").replace("\ufeff", "")
+    if "\0" in text:
+        text = _ZEROS.sub(_hole_or_nothing, text)
     if not text or text.isspace():
         raise MimicError(f"{name} is empty. Record some play into it, or open another log.")
-    return text
+    if text.isascii() or encoding.lower().startswith("utf"):
+        return text, []
+    return text, [
+        f"{name} is not UTF-8, so it was read as Western European text. If letters look wrong, save it as UTF-8."
+    ]
+
+
+def _hole_or_nothing(zeros: re.Match[str]) -> str:
+    """A zero or two only ends a C string, and a run at either end of a line has joined nothing."""
+    before, after = zeros.string[zeros.start() - 1 : zeros.start()], zeros.string[zeros.end() : zeros.end() + 1]
+    return HOLE if len(zeros[0]) >= 4 and before not in "\r\n" and after not in "\r\n" else ""
