@@ -85,12 +85,12 @@ def _shared_prefix(names: Sequence[str]) -> str:
     return shared[-1] if shared else ""
 
 
-def condition_words(condition: Condition, with_missing: bool = False, short: bool = False) -> str:
-    """As in "gold is 50 or more". `short` rounds bounds that have many digits."""
+def condition_words(condition: Condition, with_missing: bool = False, short: bool = False, value: Value = None) -> str:
+    """As in "gold is 50 or more". `short` rounds bounds that have many digits, but never past `value`."""
     if isinstance(condition, OneOf):
         words = _one_of_words(condition)
     else:
-        low, high = _bounds(condition, short)
+        low, high = _bounds(condition, short, value)
         if condition.low == condition.high:
             words = low
         elif condition.low == -math.inf:
@@ -121,10 +121,11 @@ def _has_no_top(condition: Range) -> bool:
     return condition.high == math.inf and condition.closed
 
 
-def _bounds(condition: Range, short: bool) -> tuple[str, str]:
+def _bounds(condition: Range, short: bool, value: Value = None) -> tuple[str, str]:
     low, high = condition.low, condition.high
     if short:
         inside = [] if low == high else [(low + high) / 2]
+        inside += [value] if isinstance(value, float) else []
         return rounded(low, inside), rounded(high, inside)
     return exact(low), exact(high)
 
@@ -132,7 +133,7 @@ def _bounds(condition: Range, short: bool) -> tuple[str, str]:
 def _one_of_words(condition: OneOf) -> str:
     if not condition.values:
         return "known" if condition.negated else "missing"
-    if condition.negated and len(condition.values) == 1 and condition.values[0] in _OPPOSITE:
+    if condition.negated and condition.boolean and len(condition.values) == 1 and condition.values[0] in _OPPOSITE:
         return _OPPOSITE[condition.values[0]]
     return ("not " if condition.negated else "") + listing(condition.values, "or", most=5)
 

@@ -48,6 +48,11 @@ class Lessons:
     def reinforcement(self) -> Mask:
         return self.cases.marked(Mark.REINFORCEMENT)
 
+    @cached_property
+    def played_totals(self) -> Ints:
+        """Pairs by action, without the reinforcement pairs."""
+        return np.bincount(self.cases.action.data[~self.reinforcement], minlength=len(self.cases.actions))
+
     def ranking(self, order: Ints, scores: Floats) -> tuple[Ranked, ...]:
         """Name the actions in `order`, leaving out any that nobody taught."""
         actions, totals = self.cases.actions, self.cases.action_totals

@@ -200,7 +200,9 @@ class BayesEvidence(Evidence):
         if places and pushes[places[0]] >= prior:
             reason = f"Because {clauses}, which {verb} with it more than with {label(rival)}."
         elif prior > 0:
-            reason = f"Because the player does it more often than {label(rival)}"
+            own, others = self.model.lessons.played_totals[[self.code(self.action), self.code(rival)]]
+            often = "the player does it" if own > others else "it was taught"
+            reason = f"Because {often} more often than {label(rival)}"
             reason += f", and because {clauses}." if places else "."
         else:
             reason = f"Nothing here tells it from {label(rival)}."

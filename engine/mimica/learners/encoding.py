@@ -1,5 +1,6 @@
 """Bins, round thresholds and entropy, shared by the learners."""
 
+import contextlib
 import itertools
 import math
 from typing import Any
@@ -18,8 +19,11 @@ def roundest(low: float, high: float) -> float:
     if math.isfinite(middle) and low < high:
         coarsest = -math.ceil(math.log10(max(abs(low), abs(high))))
         for digits in range(max(coarsest, -307), coarsest + 18):
-            if low < (candidate := round(middle, digits)) <= high:
-                return candidate
+            with contextlib.suppress(OverflowError):
+                # Between 4 and 5 the middle rounds down to 4, which is out, though 5 is in.
+                for candidate in (round(middle, digits), round(high, digits)):
+                    if low < candidate <= high:
+                        return candidate
     return high
 
 

@@ -17,6 +17,7 @@ from mimica.learners.distance import Distance, PaperDistance, WeightedDistance
 
 
 def fit(lessons: Lessons, settings: Settings, progress: Progress = silent) -> "Neighbours":
+    progress("Storing the pairs", 0)
     if settings.paper:
         return Neighbours(lessons, PaperDistance(lessons.cases), settings.k, by_stretch=False, votes=False)
     distance = WeightedDistance.fit(lessons.cases, progress)
@@ -118,18 +119,25 @@ class NeighbourEvidence(Evidence):
             return f"Because {source} so in the closest state it knows. The others do not vote."
         same = self.distances == 0
         if same.any():
-            found, others = f"{self._witnesses(agrees & same, taught)} in this very state", ~same
+            where = "this very state" if self._are_this_state(same) else "a state it cannot tell from this one"
+            found, others = f"{self._witnesses(agrees & same, taught)} in {where}", ~same
             if (same & ~agrees).any():
                 found += f", {(same & agrees).sum()} of {count(int(same.sum()), 'time')}"
             if not others.any():
                 return f"Because {found}."
-            rest = f"{(agrees & others).sum()} of the next {count(int(others.sum()), 'closest moment')}"
-            return f"Because {found}. It was also done in {rest}."
+            also = f"also done in {n}" if (n := (agrees & others).sum()) else "done in none"
+            return f"Because {found}. It was {also} of the next {count(int(others.sum()), 'closest moment')}."
         found = f"{self._witnesses(agrees, taught)} in {agrees.sum()} of the {len(agrees)} most similar moments"
         if 2 * agrees.sum() <= len(agrees):
             found += ", and closer moments count for more"
         judged = listing(self.mattered()[:3])
         return f"Because {found}." + (f" Likeness is judged mostly by {judged}." if judged else "")
+
+    def _are_this_state(self, which: Any) -> bool:
+        """A distance of 0 is not enough: a feature that never varied has no weight."""
+        cases = self.model.lessons.cases
+        own = cases.conform({name: self.state.get(name) for name in cases.by_name})
+        return all(cases.state(lesson) == own for lesson in self.lessons[which].tolist())
 
     @staticmethod
     def _witnesses(agreeing: Any, taught: Any) -> str:

@@ -24,6 +24,10 @@ FULL_PRICE_PAIRS = 200
 """A shorter log is a demonstration in which every pair is meant, so it is pruned less."""
 PATIENCE = 2
 """Growth stops at this many tests in a row that do not pay. One such test can open a good one."""
+MOST_FLAGS = 64
+"""How many two-valued features are tried in pairs."""
+PAIRING_SHARE = 0.01
+"""Only at nodes with this share of the pairs: the many small ones would add a fifth to the time."""
 
 
 class _Found(NamedTuple):
@@ -63,6 +67,7 @@ class _Grower:
         self.known = np.ones(len(self.owner), bool)
         self.known[self.first] = False
         self.unordered = np.array([not column.is_number for column in self.columns])[self.owner]
+        self.flags = np.flatnonzero(np.array(widths) == 3)[:MOST_FLAGS]
         self.bins = by_column
         by_row = by_column.T + self.first.astype(np.int32) + (self.action * len(self.owner))[:, None]
         self.keys = np.ascontiguousarray(by_row)
@@ -74,6 +79,8 @@ class _Grower:
     def grow(self, node: Sprout, histogram: Ints, levels: int, patience: int) -> float:
         """Grow and prune below `node`, and return the profit of what is kept."""
         found = self.best_split(node, histogram) if levels and np.count_nonzero(node.counts) > 1 else None
+        if found and found.profit <= 0 and patience > 1 and (opener := self.half_of_a_pair(node)) is not None:
+            found = self.best_split(node, histogram, only=opener) or found
         patience = PATIENCE if found and found.profit > 0 else patience - 1
         if found is None or not patience:
             self.settled += len(node.rows)
@@ -92,7 +99,21 @@ class _Grower:
         node.split, node.children = found.split, children
         return profit
 
-    def best_split(self, node: Sprout, histogram: Ints) -> _Found | None:
+    def half_of_a_pair(self, node: Sprout) -> int | None:
+        """A two-valued feature that says nothing alone, but pays by whether it agrees with another."""
+        if len(self.flags) < 2 or len(node.rows) < PAIRING_SHARE * len(self.action):
+            return None
+        present, action = np.flatnonzero(node.counts), self.action[node.rows]
+        raised = (self.bins[np.ix_(self.flags, node.rows)] == 2).astype(np.float32)
+        parts = (raised[:, action == code] for code in present)
+        differ = np.array([part @ (1 - part).T for part in parts]).astype(int)
+        differ += differ.transpose(0, 2, 1)
+        saved = self._saved(differ.reshape(len(present), -1), node.counts[present])
+        best = int(saved.round(9).argmax())
+        price = (math.log2(len(saved)) + len(present) - 1) * self.price_scale
+        return int(self.flags[best // len(self.flags)]) if saved[best] > price else None
+
+    def best_split(self, node: Sprout, histogram: Ints, only: int | None = None) -> _Found | None:
         present = np.flatnonzero(node.counts)
         counts, histogram = node.counts[present], histogram[present]
         sizes = histogram.sum(axis=0)
@@ -113,7 +134,8 @@ class _Grower:
         # Many values can be grouped to fit anything, so each one past a few costs a bit.
         n_values = np.bincount(owner[alone], minlength=len(self.columns))
         surcharge = np.maximum(n_values - EXHAUSTIVE_VALUES, 0) * self.price_scale
-        best = int((saved - surcharge[owner]).round(9).argmax())
+        merit = (saved - surcharge[owner]).round(9)
+        best = int((merit if only is None else np.where(owner == only, merit, -np.inf)).argmax())
         if saved[best] == -np.inf:
             return None
 

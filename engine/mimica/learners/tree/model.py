@@ -188,7 +188,9 @@ class TreeEvidence(Evidence):
             value = value_words(feature.conform(self.state.get(feature.name)))
             sentences.append(f"The tree has no branch for when {feature.name} is {value}, so it stops there.")
         elif not clauses:
-            sentences.append("Because it is what the player did most, and no feature says otherwise.")
+            played = self.tree.lessons.played_totals
+            most = "the player did" if 0 < played[self.tree.order(0)[0]] == played.max() else "it was taught"
+            sentences.append(f"Because it is what {most} most, and no feature says otherwise.")
         elif absent := [name for name in names[LEADING_REASONS:] if self.state.get(name) is None]:
             sentences.append(f"It had to do without {listing(absent, most=3)}.")
         return " ".join([*sentences, self._record()])
@@ -200,7 +202,7 @@ class TreeEvidence(Evidence):
             return f"{feature.name} is missing"
         if isinstance(value, str) and value not in feature.values:
             return f"{feature.name} is {value} (never seen before)"
-        return condition_words(condition, short=True)
+        return condition_words(condition, short=True, value=value)
 
     def _record(self) -> str:
         """How often the player did it here, in stretches."""
