@@ -48,6 +48,16 @@ def _header(path: Path) -> bytes:
     return b""
 
 
+def write_unshared(path: Path, events: Sequence[Event]) -> None:
+    """Make a session under a name that nobody else knows, so that no lock file need stay behind."""
+    try:
+        with contextlib.closing(Journal(path)) as journal:
+            journal.claim()
+            journal.append(events)
+    finally:
+        Path(f"{path}.lock").unlink(missing_ok=True)
+
+
 class Journal:
     """Anyone may read. The first `claim` takes the lock, and `close` gives it back."""
 
@@ -56,8 +66,8 @@ class Journal:
         self._lock = filelock.FileLock(f"{self.path}.lock", thread_local=False)
         self._writer: sqlite3.Connection | None = None
         self._identity: os.stat_result | None = None
-        self._position = 0
-        """The id of the last event that was read or written."""
+        self._position: tuple[int, float] | None = None
+        """The id and time of the last event that was read or written. The time tells one file from another."""
 
     def read(self) -> list[Event]:
         if not self.path.is_file():
@@ -65,12 +75,13 @@ class Journal:
         if not self.path.stat().st_size:
             raise MimicError(f"{self.path.name} is empty. Make a session from a log with `mimica import`.")
         with self._reading() as db:
-            rows = db.execute("SELECT id, body, checksum FROM events ORDER BY id") if self._check(db) else []
-            events, position = [], 0
-            for position, body, checksum in rows:
+            rows = db.execute("SELECT id, time, body, checksum FROM events ORDER BY id") if self._check(db) else []
+            events, position = [], None
+            for id_, when, body, checksum in rows:
                 if (event := codec.decode(body, checksum)) is None:
-                    raise DamagedSession(self.path, f"event {position} fails its check")
+                    raise DamagedSession(self.path, f"event {id_} fails its check")
                 events.append(event)
+                position = id_, when
         self._position = position
         return events
 
@@ -80,14 +91,24 @@ class Journal:
             if self._writer:
                 yield self._writer
                 return
+            if has_log := Path(f"{self.path}-wal").exists():
+                self._refuse_newer_untouched()
             # A copy of an open session is still marked as WAL, which cannot be opened in a read-only folder.
-            alone = not Path(f"{self.path}-wal").exists() and not os.access(self.path.parent, os.W_OK)
+            alone = not has_log and not os.access(self.path.parent, os.W_OK)
             uri = f"{self.path.as_uri()}?{'immutable=1' if alone else 'mode=rw'}"
             with contextlib.closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as db:
                 db.execute("BEGIN")
                 yield db
         except sqlite3.Error as error:
             raise self._unreadable(error) from None
+
+    def _refuse_newer_untouched(self) -> None:
+        """Even a reader folds a write-ahead log into the file as it closes, unless it is read-only."""
+        with (
+            contextlib.suppress(sqlite3.Error),
+            contextlib.closing(sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)) as db,
+        ):
+            self._check(db)
 
     def _unreadable(self, error: sqlite3.Error) -> MimicError:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
@@ -105,10 +126,12 @@ class Journal:
 
     def _check(self, db: sqlite3.Connection) -> bool:
         """Refuse a file that is not ours to use. False if it is a database with nothing in it yet."""
+        size = self.path.stat().st_size
         (application,), (version,) = (
             db.execute(f"PRAGMA {name}").fetchone() for name in ("application_id", "user_version")
         )
-        if not application and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+        # SQLite takes a file of one byte for an empty database.
+        if not application and not db.execute("SELECT 1 FROM sqlite_master").fetchone() and size != 1:
             return False
         if application != APPLICATION_ID:
             raise self._not_a_session()
@@ -117,20 +140,25 @@ class Journal:
                 f"{self.path.name} was saved by a newer version of Mimic (format {version}; this one reads up to "
                 f"{FORMAT_VERSION}). Upgrade Mimic to open it. The file was not changed."
             )
-        if self.path.stat().st_size % db.execute("PRAGMA page_size").fetchone()[0]:
+        # A full disk can stop a checkpoint in mid-page, and then the write-ahead log still has that page.
+        if size % db.execute("PRAGMA page_size").fetchone()[0] and not _header(Path(f"{self.path}-wal")):
             raise DamagedSession(self.path, "it ends in the middle of a page")
         return True
 
     def claim(self) -> bool:
         """Become the one writer. True if the file holds events that have not been read."""
         with self._saving():
+            gone = MimicError(f"Not saved: {self.path} was moved or deleted. Put it back, or save a copy.")
+            # A new file would hold the change, and nothing that came before it.
+            if self._position and not (self.path.exists() and self.path.stat().st_size):
+                raise gone
             if self._writer is None:
                 self._open_for_writing()
             assert self._writer and self._identity
             if not (self.path.exists() and os.path.samestat(self._identity, self.path.stat())):
-                raise MimicError(f"Not saved: {self.path} was moved or deleted. Put it back, or save a copy.")
+                raise gone
             started = self._check(self._writer)
-            return started and self._position != self._last_id()
+            return started and self._position != self._last()
 
     def _open_for_writing(self) -> None:
         if not self.path.parent.is_dir():
@@ -153,9 +181,12 @@ class Journal:
             self._identity, self._writer = self.path.stat(), db
             undo.pop_all()
 
-    def _last_id(self) -> int:
+    def _last(self) -> tuple[int, float] | None:
         assert self._writer
-        return self._writer.execute("SELECT max(id) FROM events").fetchone()[0] or 0
+        last: tuple[int, float] | None = self._writer.execute(
+            "SELECT id, time FROM events ORDER BY id DESC LIMIT 1"
+        ).fetchone()
+        return last
 
     @contextlib.contextmanager
     def _saving(self) -> Iterator[None]:
@@ -167,6 +198,8 @@ class Journal:
                 f"Not saved: {self.path} cannot be written ({cause}). Free some disk space, or save a copy in a "
                 "folder that you can write to and carry on there."
             ) from None
+        except UnicodeEncodeError as error:
+            raise MimicError(f"Not saved: {error.object!r} holds a broken character. Rename it.") from None
 
     @contextlib.contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -176,7 +209,7 @@ class Journal:
             db.execute("BEGIN IMMEDIATE")
             try:
                 yield db
-                position = self._last_id()
+                position = self._last()
                 db.execute("COMMIT")
             finally:
                 if db.in_transaction:

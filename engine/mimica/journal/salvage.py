@@ -6,8 +6,12 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
+import msgspec
+
+from mimica.core.cases import Cases
 from mimica.core.errors import MimicError
-from mimica.core.events import Event
+from mimica.core.events import Change, Event, Imported, Retrain
+from mimica.core.wording import count
 from mimica.journal import codec
 from mimica.journal.file import DamagedSession, Journal
 
@@ -23,12 +27,37 @@ def salvage(damaged: Path, target: Path) -> None:
     try:
         events = Journal(damaged).read()
     except DamagedSession:
-        events = _sound_events(damaged)
+        events = _mended(_sound_events(damaged))
     if not events:
         raise MimicError(f"Nothing in {damaged.name} can still be read. Import its logs into a new session.")
     with contextlib.closing(Journal(target)) as journal:
         journal.claim()
         journal.append(events)
+
+
+def _mended(events: list[Event]) -> list[Event]:
+    """Make what is left agree with itself: no import claims pairs that are gone, and all pairs are learned."""
+    mended: list[Event] = []
+    whole: set[str | None] = {None}
+    unlearned = 0
+    for event in events:
+        if isinstance(event, Imported) and (lost := event.pairs - unlearned) > 0:
+            warning = (
+                f"{count(lost, 'pair')} of {event.name} could not be rescued. Importing it again adds all it held."
+            )
+            event = msgspec.structs.replace(event, sha256="", warnings=(*event.warnings, warning))
+        if isinstance(event, Imported):
+            # The tail of a log whose start was lost must not vouch for the whole log.
+            event = event if event.grew_from in whole else msgspec.structs.replace(event, sha256="")
+            whole.add(event.sha256)
+        if isinstance(event, Cases):
+            unlearned += len(event)
+        elif isinstance(event, Imported | Retrain):
+            unlearned = 0
+        mended.append(event)
+    if unlearned:
+        mended.append(Retrain(max((event.id for event in events if isinstance(event, Change)), default=0) + 1))
+    return mended
 
 
 def _sound_events(damaged: Path) -> list[Event]:

@@ -105,6 +105,12 @@ class Companion:
     def understand(self, state: Mapping[str, Any]) -> State:
         """A state as the learners will see it: flat, and in the features' own kinds."""
         flat = flatten(state)
+        # Text that looks like a vector stays whole where a feature holds it as a category.
+        flat |= {
+            name: text
+            for name, text in state.items()
+            if isinstance(text, str) and text and name in self._trained.by_name
+        }
         conformed = self._trained.conform(flat)
         for feature in self.features:
             text = flat.get(feature.name)

@@ -23,6 +23,7 @@ class Standing:
 
 class History:
     def __init__(self, events: Iterable[Event] = ()) -> None:
+        self.events: list[Event] = []
         self.pair_count = 0
         self.imports: list[Imported] = []
         self.changes: dict[int, Change] = {}
@@ -45,6 +46,7 @@ class History:
 
     def apply(self, events: Iterable[Event]) -> None:
         for event in events:
+            self.events.append(event)
             if isinstance(event, Pair):
                 self._run.append(event)
                 self.pair_count += 1

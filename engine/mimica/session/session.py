@@ -1,6 +1,5 @@
 """A session: pairs and the changes made to them, in memory or in a file."""
 
-import contextlib
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,12 +10,12 @@ from typing import Any, Literal, Self
 from mimica.core.cases import Pair
 from mimica.core.decision import Decision
 from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.events import Change, Event, Redo, Removal, Retrain, Setting, Undo, Verdict
+from mimica.core.events import Change, Event, Imported, Redo, Removal, Retrain, Setting, Undo, Verdict
 from mimica.core.files import written_whole
 from mimica.core.settings import Settings
 from mimica.core.values import action_text, flatten
 from mimica.feedback.scope import just_this_state
-from mimica.journal import Journal
+from mimica.journal import Journal, write_unshared
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import Log, read_table
 from mimica.readers.table import find_columns
@@ -54,7 +53,9 @@ class Session:
 
     def store_at(self, path: Path) -> None:
         """Have the next change write this in-memory session to `path`."""
-        self._journal = Journal(path)
+        if path.resolve() != self.path:
+            self.close()
+            self._journal, self._unstored = Journal(path), list(self.history.events)
 
     @property
     def path(self) -> Path | None:
@@ -72,13 +73,15 @@ class Session:
         self.close()
 
     def save_copy(self, target: AnyPath) -> None:
+        """Write everything to one new file, even if the session's own was deleted."""
         with written_whole(Path(target), [self.path] if self.path else []) as partial:
+            # SQLite would replay the old file's write-ahead log over the new one.
+            if Path(f"{target}-wal").exists():
+                raise MimicError(f"{target} is a session that is open, or was not closed. Choose another name.")
             if self._journal and self.path and self.path.exists():
                 self._journal.copy_to(partial)
             else:
-                with contextlib.closing(Journal(partial)) as journal:
-                    journal.claim()
-                    journal.append(self._unstored)
+                write_unshared(partial, self.history.events)
 
     @property
     def companion(self) -> Companion:
@@ -127,7 +130,7 @@ class Session:
             flat = flatten(state, self._vectors)
         except MimicError as error:
             raise MimicError(f"The pair was not added: {error}.") from None
-        pair = Pair(flat, _action(action), None if t is None else float(t), action_text(agent), action_text(context))
+        pair = Pair(flat, _action(action), _seconds(t), action_text(agent), action_text(context))
         self._claim()
         self._store([pair])
         self.history.apply([pair])
@@ -202,7 +205,7 @@ class Session:
             scope = just_this_state([feature.name for feature in companion.features], flat)
         else:
             scope = companion.box_round(flat, progress or silent)
-        verdict = Verdict(self.history.next_id, kind, flat, action, scope, instead, row)
+        verdict = Verdict(self.history.next_id, kind, flat, action, scope, instead, None if row is None else int(row))
         self._commit([verdict], progress)
         return verdict
 
@@ -210,7 +213,7 @@ class Session:
         self._claim()
         if verdict not in [standing.id for standing in self.verdicts]:
             raise MimicError(f"There is no verdict {verdict} in force. It may have been undone or removed.")
-        self._commit([Removal(self.history.next_id, verdict)], progress)
+        self._commit([Removal(self.history.next_id, int(verdict))], progress)
 
     def configure(self, progress: Progress | None = None, **settings: Any) -> None:
         """Change any of the fields of `Settings`."""
@@ -251,9 +254,13 @@ class Session:
 
     def _claim(self) -> None:
         """Become the writer, and catch up with whatever another one stored."""
-        if self._journal and self._journal.claim():
-            self.history, self._companion, self._fitted = History(self._journal.read()), None, {}
-            self._unstored = []
+        if not (self._journal and self._journal.claim()):
+            return
+        stored, path = History(self._journal.read()), self._journal.path
+        if _would_lose(self._unstored, stored):
+            self.store_at(path)
+            raise MimicError(f"Not saved: {path} already holds another session. Save a copy under a new name.")
+        self.history, self._companion, self._fitted, self._unstored = stored, None, {}, []
 
     def _store(self, events: Sequence[Event]) -> None:
         if self._journal:
@@ -270,6 +277,19 @@ class Session:
             companion.train(progress)
         self._store(events)
         self.history, self._companion = history, companion
+
+
+def _would_lose(unstored: Sequence[Event], stored: History) -> bool:
+    """Two windows on one log may share its session. Anything else in memory is not in that file."""
+    logs = {imported.sha256 for imported in stored.imports}
+    return any(isinstance(e, Pair | Verdict) or (isinstance(e, Imported) and e.sha256 not in logs) for e in unstored)
+
+
+def _seconds(t: float | None) -> float | None:
+    try:
+        return None if t is None else float(t)
+    except (TypeError, ValueError, OverflowError):
+        raise MimicError(f"The pair was not added: t is {t!r}. Give a number of seconds, or leave it out.") from None
 
 
 def _action(action: object) -> str:
