@@ -16,3 +16,8 @@ def main() -> None:
     except MimicError as error:
         print(f"mimica: {error}", file=sys.stderr)
         sys.exit(2)
+    except OSError as error:
+        # Even asking whether a path exists fails if it is too long, or in a folder that is closed to us.
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"mimica: {place}{error.strerror}. Check the name and its permissions.", file=sys.stderr)
+        sys.exit(2)

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from mimica.core.decision import Decision
+from mimica.core.values import parse_number
 from mimica.core.wording import condition_words, count, moment, percent, rounded, signed, value_words
 from mimica.learners import LEARNERS
 from mimica.learners.bayes import BayesEvidence
@@ -85,9 +86,10 @@ def _path_rows(evidence: TreeEvidence) -> Iterable[Sequence[str]]:
     for node, child in zip(evidence.path, evidence.path[1:], strict=False):
         condition, split = tree.condition(child), tree.splits[node]
         value = evidence.state.get(condition.feature)
+        here = value_words(value, split.cuts or () if split else ())
         yield (
-            condition_words(condition, with_missing=value is None, short=True),
-            value_words(value, split.cuts or () if split else ()),
+            condition_words(condition, with_missing=value is None, short=True, value=parse_number(here)),
+            here,
             f"{tree.counts[node].sum():,}",
             f"{tree.entropy[node]:.3f}",
             f"{tree.gain[node]:.3f}",
