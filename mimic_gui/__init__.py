@@ -1,0 +1,1 @@
+"""The Mimic window. It has no public Python API: run `mimic-gui`."""

@@ -1,0 +1,109 @@
+"""Long work, done off the GUI thread in the order it was asked for."""
+
+import functools
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from mimica.core.errors import Cancelled, MimicError, Progress
+
+REPORT_EVERY = 0.05
+
+
+@dataclass(eq=False)
+class _Job:
+    droppable: bool
+    cancelled: bool = False
+    reported: float = 0.0
+
+
+class Worker(QObject):
+    busy_changed = Signal(bool)
+    progressed = Signal(str, float)
+    failed = Signal(object)
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._thread = ThreadPoolExecutor(max_workers=1)
+        self._jobs: list[_Job] = []
+        self._stopped = False
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._jobs)
+
+    @property
+    def loading(self) -> bool:
+        return any(job.droppable for job in self._jobs)
+
+    def submit(self, work: Callable[[Progress], Any], done: Callable[[Any], object], droppable: bool = False) -> None:
+        """`done` runs on the GUI thread. A droppable job saves nothing, and gives way to the next of its kind."""
+        if self._stopped:
+            return
+        if droppable:
+            self.drop()
+        job = _Job(droppable)
+        self._jobs.append(job)
+        self.busy_changed.emit(True)
+        self._thread.submit(self._run, job, work, done)
+
+    def post(self, call: Callable[[], object]) -> None:
+        """From the worker: run this on the GUI thread."""
+        self._posted.emit(call)
+
+    def _call(self, call: Callable[[], object]) -> None:
+        if not self._stopped:
+            call()
+
+    def _run(self, job: _Job, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
+        def progress(stage: str, share: float) -> None:
+            if job.cancelled:
+                raise Cancelled
+            if time.monotonic() - job.reported > REPORT_EVERY:
+                job.reported = time.monotonic()
+                self.post(lambda: self.progressed.emit(stage, share))
+
+        outcome: Callable[[], object]
+        try:
+            outcome = functools.partial(done, work(progress))
+        except Exception as error:
+            outcome = functools.partial(self._fail, error)
+        self.post(lambda: self._finish(job, outcome))
+
+    def _finish(self, job: _Job, outcome: Callable[[], object]) -> None:
+        self._jobs.remove(job)
+        try:
+            # A change that was stored is shown even if Cancel came too late for it.
+            if not (job.cancelled and job.droppable):
+                outcome()
+        finally:
+            self.busy_changed.emit(self.busy)
+
+    def _fail(self, error: Exception) -> None:
+        if isinstance(error, Cancelled):
+            return
+        self.failed.emit(error)
+        if not isinstance(error, MimicError):
+            raise error
+
+    def drop(self) -> None:
+        for job in self._jobs:
+            job.cancelled |= job.droppable
+
+    def cancel(self) -> None:
+        """Stop the job that is running. Verdicts that wait behind it are still stored."""
+        self.drop()
+        for job in self._jobs[:1]:
+            job.cancelled = True
+
+    def stop(self) -> None:
+        """Wait for everything that still has to be stored."""
+        self._stopped = True
+        self.drop()
+        self._thread.shutdown()

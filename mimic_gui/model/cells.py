@@ -1,0 +1,34 @@
+"""What a table shows, apart from how it is drawn."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Tone = Literal["text", "muted", "accent", "warn", "good", "bad"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    tone: Tone = "text"
+    tip: str = ""
+    action: str | None = None
+    """Drawn as its chip before the text, or as the colour of the bar."""
+    bar: float | None = None
+    """From 0 to 1, or from -1 to 1 about a centre line if `centred`."""
+    centred: bool = False
+    right: bool = False
+    bold: bool = False
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Cells are made on demand, so a sheet of a million rows costs nothing until it is drawn."""
+
+    header: Sequence[Cell]
+    length: int
+    cell: Callable[[int, int], Cell]
+
+    @staticmethod
+    def of(header: Sequence[Cell], rows: Sequence[Sequence[Cell]]) -> "Sheet":
+        return Sheet(header, len(rows), lambda row, column: rows[row][column])

@@ -1,0 +1,105 @@
+"""The timeline's lanes, and the picture of one for the rows in view."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mimica.core.cases import Cases, Mark
+from mimica.core.schema import Floats, Ints
+from mimica.core.wording import clock
+
+MOST_AGENT_LANES = 4
+ROUND_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 18000)
+
+
+@dataclass(frozen=True, eq=False)
+class Lane:
+    name: str
+    codes: Ints
+    """The action under way at each row, or a negative number."""
+    rows: Ints | None = None
+    """The rows that are this lane's own, if not all."""
+
+
+def recorded_lanes(cases: Cases) -> list[Lane]:
+    """One for each agent, or where there are many, one for the players and one for the companions."""
+    by_companion = cases.marked(Mark.COMPANION)
+    each = len(np.unique(cases.lane)) <= MOST_AGENT_LANES
+    owner, lanes = cases.lane if each else by_companion, []
+    for key in np.unique(owner):
+        rows = np.flatnonzero(owner == key)
+        role = "Companion" if by_companion[rows[0]] else "Player"
+        name = str(cases.agent.value(rows[0]) or role) if each else f"{role}s"
+        if len(rows) == len(cases):
+            return [Lane(name, cases.action.data)]
+        # An agent's action holds until its next pair, across the rows of the others.
+        latest = np.searchsorted(rows, np.arange(len(cases)), side="right") - 1
+        codes = np.where((latest >= 0) & (np.arange(len(cases)) <= rows[-1]), cases.action.data[rows[latest]], -1)
+        lanes.append(Lane(name, codes, rows))
+    return lanes
+
+
+def pixel_edges(first: float, last: float, width: int, length: int) -> tuple[Ints, Ints]:
+    """For each column of pixels, the range of rows under it. It is empty beyond the recording."""
+    edges = np.linspace(first, last, width + 1)
+    starts = np.floor(edges[:-1]).astype(int)
+    ends = np.maximum(np.floor(edges[1:]).astype(int), starts + 1)
+    return np.clip(starts, 0, length), np.clip(ends, 0, length)
+
+
+def lane_picture(codes: Ints, edges: tuple[Ints, Ints], height: int, n_actions: int) -> NDArray[Any]:
+    """Action codes by pixel, -1 for none. Where many rows share a pixel, their actions stack by share."""
+    starts, ends = edges
+    sizes = ends - starts
+    column = np.repeat(np.arange(len(sizes)), sizes)
+    rows = np.arange(len(column)) + np.repeat(starts - (sizes.cumsum() - sizes), sizes)
+    cells = column * (n_actions + 1) + np.maximum(codes[rows], -1) + 1
+    counts = np.bincount(cells, minlength=len(sizes) * (n_actions + 1)).reshape(len(sizes), -1).cumsum(axis=1)
+    levels = (np.arange(height) + 0.5)[:, None] / height * sizes
+    picture: NDArray[Any] = np.stack([(counts <= level[:, None]).sum(axis=1) for level in levels]) - 1
+    picture[:, sizes == 0] = -1
+    return picture
+
+
+def runs_in_view(codes: Ints, first: float, last: float, most: int) -> list[tuple[int, int, int]] | None:
+    """(start, end, code) of each run of one action, or None if there are too many to draw singly."""
+    low, high = max(math.floor(first), 0), min(math.ceil(last), len(codes))
+    if high <= low:
+        return []
+    starts = low + np.concatenate([[0], np.flatnonzero(np.diff(codes[low:high])) + 1])
+    if len(starts) > most:
+        return None
+    return list(zip(starts.tolist(), [*starts[1:].tolist(), high], codes[starts].tolist(), strict=True))
+
+
+def envelope(values: Floats, first: float, last: float, width: int) -> tuple[Floats, Floats]:
+    """A curve for the rows in view that keeps every pixel's lowest and highest value."""
+    low, high = max(math.floor(first) - 1, 0), min(math.ceil(last) + 1, len(values))
+    if high - low <= 2 * width:
+        return np.arange(low, high, dtype=np.float64) + 0.5, values[low:high]
+    starts = np.linspace(0, high - low, width, endpoint=False).astype(int)
+    extremes = [reduce.reduceat(values[low:high], starts) for reduce in (np.fmin, np.fmax)]
+    return np.repeat(starts + low + 0.5, 2), np.stack(extremes, axis=1).ravel()
+
+
+def ticks(cases: Cases, first: float, last: float, most: int) -> dict[float, str]:
+    """Labels by position: at round times where the rows in view have times in order, else at round rows."""
+    low, high = max(math.ceil(first - 0.5), 0), min(math.ceil(last - 0.5), len(cases))
+    times = cases.t[low:high]
+    if len(times) > 1 and np.isfinite(times).all() and (times[1:] >= times[:-1]).all():
+        start, end = float(times[0]), float(times[-1])
+        if end - start >= 2 and (step := next((s for s in ROUND_SECONDS if s * most >= end - start), None)):
+            rows = np.searchsorted(times, np.arange(math.ceil(start / step) * step, end, step))
+            return {low + row + 0.5: clock(times[row]) for row in rows.tolist()}
+    step = next(m * 10**power for power in range(10) for m in (1, 2, 5) if m * 10**power * most >= high - low)
+    return {row + 0.5: f"{row:,}" for row in range(-(-low // step) * step, high, step)}
+
+
+def pairs_per_second(cases: Cases) -> float:
+    """The recording's own pace, or a pace that can be followed if it has no times."""
+    steps = np.diff(cases.t[np.isfinite(cases.t)])
+    forward = steps[(steps >= 0) & (steps < 60)]
+    return float(len(forward) / forward.sum()) if forward.sum() > 0 else 10.0

@@ -1,0 +1,43 @@
+"""Each action's name, glyph and place in the palette, the same in every panel."""
+
+import itertools
+import re
+from typing import NamedTuple
+
+from mimica.session import Companion
+
+IDLE = -1
+"""The palette place of doing nothing, which is grey so that the rest stands out."""
+_IDLE_NAMES = ("wait", "idle", "stop", "none", "nothing", "noop", "no button")
+
+
+class Look(NamedTuple):
+    label: str
+    glyph: str
+    place: int
+
+
+def looks_of(companion: Companion) -> dict[str, Look]:
+    """In the order of the legend: the commonest recorded action first."""
+    cases = companion.recorded
+    judged = (action for verdict in companion.verdicts for action in (verdict.action, verdict.instead) if action)
+    labels = {action: companion.label(action) for action in [*cases.action_counts(), *cases.actions, *judged]}
+    idle = next((action for action, label in labels.items() if label.lower() in _IDLE_NAMES), None)
+    looks: dict[str, Look] = {}
+    taken, places = {"·"}, itertools.count()
+    for action, label in labels.items():
+        glyph = "·" if action == idle else _free_glyph(label, taken)
+        taken.add(glyph)
+        looks[action] = Look(label, glyph, IDLE if action == idle else next(places))
+    return looks
+
+
+def _free_glyph(label: str, taken: set[str]) -> str:
+    words = re.findall(r"-?\d+|[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label.removesuffix(".0"))) or [label]
+    last = words[-1]
+    # The last word tells "Build wall" from "Build tower", and "Action 2" from "Action 3".
+    wishes = [last[-2:] if last[-1].isdigit() else last[0].upper(), words[0][0].upper()]
+    wishes += [
+        words[0][0].upper() + letter for letter in ([last[0].upper()] if words[1:] else []) + [*last[1:].lower()]
+    ]
+    return next(glyph for glyph in itertools.chain(wishes, map(str, itertools.count(1))) if glyph not in taken)

@@ -1,0 +1,90 @@
+"""The Neighbours panel's table and plot."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mimic_gui.model.cells import Cell, Sheet
+from mimic_gui.model.workspace import Workspace
+from mimica.core.values import Value
+from mimica.core.wording import moment, percent, rounded, value_words
+from mimica.learners.knn import NeighbourEvidence
+
+HEADER = (
+    Cell("When"),
+    Cell("Action"),
+    Cell("Distance", tip="0 is the same state. Closer moments count for more."),
+    Cell(),
+    Cell("Differs most in"),
+)
+
+
+def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
+    cases, rows = evidence.model.lessons.cases, []
+    farthest = float(evidence.distances.max(initial=0)) or 1.0
+    for place, (row, action) in enumerate(zip(evidence.rows, evidence.actions, strict=True)):
+        distance, shares, lesson = float(evidence.distances[place]), evidence.shares[place], evidence.lessons[place]
+        differing = [cases.columns[c] for c in np.argsort(-shares, kind="stable")[:5] if shares[c] > 0]
+        parts = [
+            f"{c.name}: {_beside(c.value(lesson), evidence.state.get(c.name))} there, "
+            f"{_beside(evidence.state.get(c.name), c.value(lesson))} here "
+            f"({percent(shares[cases.columns.index(c)] / distance)} of the distance)"
+            for c in differing
+        ]
+        differs = Cell("the same state", "muted")
+        if differing:
+            most = differing[0]
+            there = _beside(most.value(lesson), evidence.state.get(most.name))
+            differs = Cell(f"{most.name} {there}", tip="\n".join(parts))
+        taught = bool(evidence.model.lessons.reinforcement[lesson])
+        when = "★ yours" if taught else "this one" if row == workspace.row else moment(workspace.pairs, row)
+        where = "A reinforcement pair, from one of your verdicts." if taught else f"Pair {row:,}."
+        vote = f"Distance {distance:.6g}. It has {percent(evidence.votes[place])} of the vote."
+        rows.append(
+            (
+                Cell(when, "warn" if taught else "accent", f"{where} Click to go there."),
+                Cell(workspace.label(action), action=action),
+                Cell(bar=distance / farthest, tip=vote),
+                Cell(
+                    f"{distance:.2f}" if 0.01 <= distance < 100 else rounded(float(f"{distance:.1g}")),
+                    "muted",
+                    vote,
+                    right=True,
+                ),
+                differs,
+            )
+        )
+    return Sheet.of(HEADER, rows)
+
+
+def _beside(value: Value, other: Value) -> str:
+    return value_words(value, [other] if isinstance(other, float) else [])
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    heights: list[float | None]
+    """From 0 to 1: this state's first, then each neighbour's. None is missing."""
+    tip: str
+
+
+def neighbour_axes(evidence: NeighbourEvidence, most: int) -> list[Axis]:
+    """The features that set these moments apart, each on a scale of the values shown."""
+    cases, axes = evidence.model.lessons.cases, []
+    for place in np.argsort(-evidence.shares.sum(axis=0), kind="stable")[:most].tolist():
+        column = cases.columns[place]
+        values = [evidence.state.get(column.name), *map(column.value, evidence.lessons.tolist())]
+        numbers = np.array(
+            [np.nan if v is None else v if column.is_number else column.feature.code(v) for v in values], float
+        )
+        finite = numbers[np.isfinite(numbers)] / 2
+        low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
+        heights = (
+            np.clip((numbers / 2 - low) / (high - low), 0, 1)
+            if high > low
+            else np.where(np.isnan(numbers), np.nan, 0.5)
+        )
+        tip = f"{column.name}: {value_words(values[0])} here; {', '.join(map(value_words, values[1:]))} in the others"
+        axes.append(Axis(column.name, [None if np.isnan(height) else float(height) for height in heights], tip))
+    return axes

@@ -1,0 +1,52 @@
+"""What the window remembers between runs. None of it is the designer's work, so losing it is harmless."""
+
+import contextlib
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from mimica.core.errors import MimicError
+from mimica.core.files import written_whole
+from mimica.session.home import data_folder
+
+VERSION = 1
+MOST_RECENT = 8
+
+Appearance = Literal["system", "light", "dark"]
+
+
+class Recent(msgspec.Struct, frozen=True):
+    path: str
+    action: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+
+
+class Preferences(msgspec.Struct):
+    version: int = VERSION
+    recent: list[Recent] = []
+    appearance: Appearance = "system"
+    geometry: bytes = b""
+    docks: bytes = b""
+
+    @staticmethod
+    def load() -> "Preferences":
+        try:
+            return msgspec.json.decode(_path().read_bytes(), type=Preferences)
+        except (OSError, ValueError):
+            return Preferences()
+
+    def save(self) -> None:
+        if self.version > VERSION:
+            return
+        with contextlib.suppress(OSError, MimicError, UnicodeError):
+            _path().parent.mkdir(parents=True, exist_ok=True)
+            with written_whole(_path()) as partial:
+                partial.write_bytes(msgspec.json.encode(self))
+
+    def remember(self, entry: Recent) -> None:
+        self.recent = [entry, *(other for other in self.recent if other.path != entry.path)][:MOST_RECENT]
+
+
+def _path() -> Path:
+    return data_folder() / "window.json"

@@ -1,0 +1,139 @@
+"""The rows of the State panel."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mimic_gui.model.workspace import Workspace
+from mimica.core.errors import MimicError
+from mimica.core.schema import Column, Feature, Kind
+from mimica.core.values import Value
+from mimica.core.wording import exact, value_words
+from mimica.learners.tree import TreeEvidence
+from mimica.readers.numbers import read_number, reads_two_ways
+
+SLIDER_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Span:
+    """The recorded range of a number, as a slider covers it."""
+
+    low: float
+    high: float
+    whole: bool
+
+    def position(self, value: float) -> float:
+        return min(max((value / 2 - self.low / 2) / (self.high / 2 - self.low / 2), 0.0), 1.0)
+
+    def value_at(self, position: float) -> float:
+        """Rounded to the digits that the slider can tell apart."""
+        position = min(max(position, 0.0), 1.0)
+        digits = -math.floor(math.log10(self.high / SLIDER_STEPS - self.low / SLIDER_STEPS or 1))
+        return round(self.low * (1 - position) + self.high * position, min(digits, 0) if self.whole else digits) + 0.0
+
+    def nudged(self, value: Value, direction: int) -> float:
+        position = self.position(value) if isinstance(value, float) else 0.5
+        step = max(0.02, 1 / (self.high - self.low) if self.whole else 0)
+        return self.value_at(position + direction * step)
+
+
+def _span(column: Column) -> Span | None:
+    numbers = column.data[np.isfinite(column.data)] if column.is_number else column.data[:0]
+    if not len(numbers) or numbers.min() == numbers.max():
+        return None
+    return Span(float(numbers.min()), float(numbers.max()), bool((numbers == np.floor(numbers)).all()))
+
+
+class Spans:
+    """Each number's range, worked out once for the pairs on show."""
+
+    def __init__(self) -> None:
+        self._columns: tuple[Column, ...] = ()
+        self._spans: dict[str, Span | None] = {}
+
+    def of(self, workspace: Workspace, name: str) -> Span | None:
+        recorded = workspace.companion.recorded
+        if recorded.columns is not self._columns:
+            self._columns, self._spans = recorded.columns, {}
+        if name not in self._spans:
+            self._spans[name] = _span(recorded.by_name[name])
+        return self._spans[name]
+
+
+@dataclass(frozen=True)
+class StateRow:
+    feature: Feature
+    value: Value
+    text: str
+    mattered: bool
+    ignored: bool
+    edited: bool
+    change: str
+    """A mark if the value differs from the same agent's pair before."""
+    tip: str
+
+
+def feature_order(workspace: Workspace) -> list[str]:
+    """Those that mattered to the acting learner first, and the ignored last."""
+    ignored, names = workspace.companion.settings.ignore, workspace.pairs.by_name
+    rest = sorted(names, key=lambda name: name in ignored)
+    return list(dict.fromkeys([*workspace.decision().evidence.mattered(), *rest]))
+
+
+def state_rows(workspace: Workspace, names: list[str]) -> list[StateRow]:
+    pairs, state, rows = workspace.pairs, workspace.state, []
+    mattered, ignored = set(workspace.decision().evidence.mattered()), workspace.companion.settings.ignore
+    previous, thresholds = int(pairs.previous[workspace.row]), _thresholds(workspace)
+    for name in names:
+        column, value, change = pairs.by_name[name], state[name], ""
+        tip = [f"{name}: {_in_full(value)}"]
+        if name in workspace.edits:
+            tip.append(f"Recorded as {_in_full(column.value(workspace.row))}. Press Delete to go back to that.")
+        elif previous >= 0 and (before := column.value(previous)) != value:
+            change = "●" if not (isinstance(value, float) and isinstance(before, float)) else "▼▲"[value > before]
+            tip.append(f"Just changed, from {value_words(before)}.")
+        if name in mattered or name in ignored:
+            tip.append("It mattered to this answer." if name in mattered else "Ignored by every learner.")
+        text = value_words(value, thresholds.get(name, ()))
+        edited = name in workspace.edits
+        rows.append(
+            StateRow(column.feature, value, text, name in mattered, name in ignored, edited, change, "\n".join(tip))
+        )
+    return rows
+
+
+def _in_full(value: Value) -> str:
+    return exact(value) if isinstance(value, float) else value_words(value)
+
+
+def _thresholds(workspace: Workspace) -> dict[str, list[float]]:
+    """The tree's cuts on this path, which a rounded value must not appear to cross."""
+    evidence, cuts = workspace.decision("tree").evidence, dict[str, list[float]]()
+    assert isinstance(evidence, TreeEvidence)
+    for node in evidence.path:
+        if split := evidence.tree.splits[node]:
+            cuts.setdefault(evidence.tree.feature(node).name, []).extend(split.cuts or ())
+    return cuts
+
+
+def choices(feature: Feature) -> list[Value]:
+    return [*(feature.value(code) for code in range(len(feature.values))), None]
+
+
+def typed_number(text: str) -> float:
+    """A number as a person types it, with either decimal mark."""
+    text = text.strip()
+    if reads_two_ways(text):
+        raise MimicError(f"“{text}” could be read in two ways. Use a decimal point and no thousands separator.")
+    for mark in ".,":
+        if (number := read_number(text, mark)) is not None:
+            return number
+    raise MimicError(f"“{text}” is not a number. Type one such as 12.5.")
+
+
+def typed_value(feature: Feature, text: str) -> Value:
+    if text.strip().lower() in ("", "missing"):
+        return None
+    return feature.conform(typed_number(text) if feature.kind is Kind.NUMBER else text.strip())

@@ -1,0 +1,101 @@
+"""Where the tree's cards go. Nothing here draws."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from mimica.learners.tree import Tree
+
+CARD_WIDTH, WIDEST_CARD, CARD_HEIGHT = 146, 200, 56
+SIDE_HEIGHT, SIDE_DROP, SIDE_INDENT = 40, 10, 14
+CHIP_HEIGHT = 26
+GAP, CHIP_GAP, ROW_GAP = 22, 14, 14
+LEVEL_WIDTH, NODE_WIDTH, LEVEL_HEIGHT = 290, 190, 66
+
+Role = Literal["step", "answer", "side", "node"]
+
+
+@dataclass(frozen=True)
+class Box:
+    node: int
+    role: Role
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def is_chip(self) -> bool:
+        return self.height == CHIP_HEIGHT
+
+
+@dataclass
+class Layout:
+    boxes: list[Box] = field(default_factory=list)
+    links: list[tuple[Box, Box]] = field(default_factory=list)
+
+    @property
+    def width(self) -> float:
+        return max((box.x + box.width for box in self.boxes), default=0)
+
+    @property
+    def height(self) -> float:
+        return max((box.y + box.height for box in self.boxes), default=0)
+
+
+Step = tuple[int, Role]
+
+
+def path_layout(
+    tree: Tree, path: Sequence[int], width: float, height: float, chip_width: Callable[[int, Role], float]
+) -> Layout:
+    """The path, wrapped like text, in as much detail as fits: with its side branches, without, or as chips."""
+    steps: list[Step] = [(node, "step") for node in path if tree.splits[node]]
+    steps.append((path[-1], "answer"))
+    per_row = max(1, int((width + GAP) // (CARD_WIDTH + GAP)))
+    rows = -(-len(steps) // per_row)
+    per_row = -(-len(steps) // rows)
+    card = min(WIDEST_CARD, (width + GAP) / per_row - GAP)
+    for with_sides in (True, False):
+        pitch = CARD_HEIGHT + ROW_GAP + (SIDE_DROP + SIDE_HEIGHT) * with_sides
+        layout = _flow(steps, [card] * len(steps), CARD_HEIGHT, GAP, pitch, width)
+        if with_sides:
+            for box in [box for box in layout.boxes if box.role == "step"]:
+                top = box.y + CARD_HEIGHT + SIDE_DROP
+                layout.boxes.append(Box(box.node, "side", box.x + SIDE_INDENT, top, card - SIDE_INDENT, SIDE_HEIGHT))
+                layout.links.append((box, layout.boxes[-1]))
+        if layout.height <= height:
+            return layout
+    widths = [min(chip_width(*step), width) for step in steps]
+    return _flow(steps, widths, CHIP_HEIGHT, CHIP_GAP, CHIP_HEIGHT + 10, width)
+
+
+def _flow(steps: Sequence[Step], widths: Sequence[float], height: int, gap: int, pitch: int, room: float) -> Layout:
+    layout, x, y = Layout(), 0.0, 0.0
+    for (node, role), width in zip(steps, widths, strict=True):
+        if x and x + width > room + 0.5:
+            x, y = 0.0, y + pitch
+        box = Box(node, role, x, y, width, height)
+        layout.links += [(before, box) for before in layout.boxes[-1:]]
+        layout.boxes.append(box)
+        x += width + gap
+    return layout
+
+
+def whole_layout(tree: Tree, unfolded: Collection[int]) -> Layout:
+    """Left to right, each test level with the middle of its branches. Boxes come in node order."""
+    layout, next_y = Layout(), 0.0
+
+    def place(node: int, depth: int) -> Box:
+        nonlocal next_y
+        children = [place(child, depth + 1) for child in tree.children[node]] if node in unfolded else []
+        y = (children[0].y + children[-1].y) / 2 if children else next_y
+        next_y += 0 if children else LEVEL_HEIGHT
+        box = Box(node, "node", depth * LEVEL_WIDTH, y, NODE_WIDTH, CARD_HEIGHT)
+        layout.boxes.append(box)
+        layout.links += [(box, child) for child in children]
+        return box
+
+    place(0, 0)
+    layout.boxes.sort(key=lambda box: box.node)
+    return layout

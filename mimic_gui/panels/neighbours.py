@@ -1,0 +1,39 @@
+"""The most similar moments."""
+
+from mimic_gui.model.neighbour_rows import neighbour_axes, neighbour_sheet
+from mimic_gui.model.workspace import Workspace
+from mimic_gui.widgets.controls import STRETCH, column
+from mimic_gui.widgets.icons import IconButton
+from mimic_gui.widgets.neighbour_plot import NeighbourPlot
+from mimic_gui.widgets.panel import Commands, LearnerPanel
+from mimic_gui.widgets.sheet_view import SheetView, widest
+from mimica.learners.knn import NeighbourEvidence
+
+HELP = "The moments most like this one, and what was done in each. Click one to go there."
+MOST_AXES = 8
+
+
+class NeighboursPanel(LearnerPanel):
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__(workspace, "knn", "Nearest neighbours", HELP)
+        self.table, self.plot = SheetView(workspace, "Nearest neighbours"), NeighbourPlot()
+        self.table.picked.connect(lambda place: workspace.select(self.evidence.rows[place]))
+        body = column(self.table, self.plot, spacing=3)
+        body.setStretch(1, 1)
+        enlarge = IconButton(commands["enlarge_knn"], "enlarge", "shrink")
+        self.arrange([self.choice, STRETCH, self.stance, enlarge], body)
+
+    @property
+    def evidence(self) -> NeighbourEvidence:
+        evidence = self.workspace.decision("knn").evidence
+        assert isinstance(evidence, NeighbourEvidence)
+        return evidence
+
+    def refresh(self) -> None:
+        self.show_choice()
+        evidence = self.evidence
+        sheet = neighbour_sheet(self.workspace, evidence)
+        self.table.show_sheet(sheet, (widest(sheet, 0), widest(sheet, 1, 120), 60, max(widest(sheet, 3), 38), 1))
+        self.table.want_rows(sheet.length)
+        looks = [self.workspace.looks[action] for action in evidence.actions]
+        self.plot.show_axes(neighbour_axes(evidence, MOST_AXES), looks)

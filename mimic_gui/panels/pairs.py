@@ -1,0 +1,101 @@
+"""Every pair, in a table that can be filtered."""
+
+import numpy as np
+from PySide6.QtWidgets import QLineEdit
+
+from mimic_gui.model.cells import Cell
+from mimic_gui.model.pair_rows import EXAMPLE, matching, pairs_sheet
+from mimic_gui.model.workspace import Workspace
+from mimic_gui.widgets.controls import STRETCH, DropDown, Line, Paragraph, column, holding, link, row
+from mimic_gui.widgets.icons import IconButton
+from mimic_gui.widgets.panel import Commands, Panel
+from mimic_gui.widgets.sheet_view import SheetView, cell_width
+from mimica.core.cases import Mark
+from mimica.core.errors import MimicError
+from mimica.core.schema import Ints, Mask
+
+HELP = "The recorded pairs, then the reinforcement pairs (★) from your verdicts. Click one to select it."
+KINDS = ("All pairs", "Where the companion differs", "First of each stretch", "Reinforcement pairs")
+ALL, DIFFERING, STRETCHES, REINFORCEMENT = range(len(KINDS))
+
+
+class PairsPanel(Panel):
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__(workspace, "Pairs", HELP)
+        self.count, self.note, self.lit = Line(tone="muted", size=11), Paragraph(tone="warn", size=11), Line(size=11)
+        self.kind, self.filter, self.table = DropDown("Which pairs"), QLineEdit(), SheetView(workspace, "Pairs")
+        self.rows: Ints = np.array([], int)
+        self._shown: tuple[object, ...] = ()
+        self.kind.addItems(KINDS)
+        self.filter.setPlaceholderText("Filter: an action, or gold > 50")
+        self.filter.setToolTip(EXAMPLE)
+        self.filter.setAccessibleName("Filter the pairs")
+        self.filter.setClearButtonEnabled(True)
+        self.unlight = link("✕", "Show all pairs again", "muted")
+        self.spotlight = holding(row(self.lit, STRETCH, self.unlight))
+        self.unlight.clicked.connect(lambda: workspace.shine(None))
+        self.kind.activated.connect(self.refresh)
+        self.filter.textEdited.connect(self.refresh)
+        self.filter.returnPressed.connect(self.table.setFocus)
+        self.table.picked.connect(lambda place: workspace.select(int(self.rows[place])))
+        commands["find_pairs"].triggered.connect(self._find)
+        enlarge = IconButton(commands["enlarge_pairs"], "enlarge", "shrink")
+        body = column(self.kind, self.filter, self.spotlight, self.note, self.table, spacing=4)
+        self.arrange([STRETCH, self.count, enlarge], body)
+
+    def _find(self) -> None:
+        self.show()
+        self.filter.setFocus()
+        self.filter.selectAll()
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        if self._shown and self._shown[0] != workspace.source:
+            self.filter.clear()
+            self.kind.setCurrentIndex(ALL)
+        kind = self.kind.currentIndex()
+        answered = (workspace.learner, workspace.answered) if kind == DIFFERING else None
+        shown = (
+            workspace.source,
+            workspace.companion,
+            workspace.spotlight,
+            workspace.plotted,
+            kind,
+            answered,
+            self.filter.text(),
+        )
+        if shown != self._shown:
+            self._shown = shown
+            self._filter()
+        place = int(np.searchsorted(self.rows, workspace.row))
+        self.table.mark(place if place < len(self.rows) and self.rows[place] == workspace.row else -1)
+
+    def _of_kind(self) -> Mask:
+        pairs, kind = self.workspace.pairs, self.kind.currentIndex()
+        if kind == DIFFERING:
+            return np.pad(self.workspace.differs(), (0, len(self.workspace.companion.reinforcing)))
+        if kind == STRETCHES:
+            starts: Mask = pairs.stretch_start == np.arange(len(pairs))
+            return starts
+        return pairs.marked(Mark.REINFORCEMENT) if kind == REINFORCEMENT else np.ones(len(pairs), bool)
+
+    def _filter(self) -> None:
+        workspace, spotlight, mask, note = self.workspace, self.workspace.spotlight, self._of_kind(), ""
+        try:
+            mask &= matching(workspace, self.filter.text())
+        except MimicError as error:
+            note = str(error)
+        self.rows = np.flatnonzero(mask) if spotlight is None else spotlight.rows[mask[spotlight.rows]]
+        if self.kind.currentIndex() == DIFFERING and workspace.answered < workspace.companion.pair_count:
+            note = note or f"The companion has answered the first {workspace.answered:,} pairs so far."
+        note = note or ("" if len(self.rows) else "No pair fits. Widen the filter above.")
+        self.note.setText(note)
+        self.note.setVisible(bool(note))
+        self.spotlight.setVisible(spotlight is not None)
+        self.lit.say(spotlight.title if spotlight else "", "accent")
+        total = len(workspace.pairs)
+        self.count.say(f"{total:,}" if len(self.rows) == total else f"{len(self.rows):,} of {total:,}")
+        sheet = pairs_sheet(workspace, self.rows, self.filter.text())
+        action = max((cell_width(Cell(look.label, action="")) for look in workspace.looks.values()), default=60)
+        features = (min(max(cell_width(cell, 11), 62), 170) for cell in sheet.header[2:])
+        self.table.show_sheet(sheet, (60, min(max(action, 56), 150), *features))

@@ -1,0 +1,50 @@
+"""The selected state, which can be edited to ask "what if"."""
+
+from PySide6.QtWidgets import QLineEdit
+
+from mimic_gui.model.state_rows import feature_order, state_rows
+from mimic_gui.model.workspace import Workspace
+from mimic_gui.widgets.controls import STRETCH, Line, Paragraph, column
+from mimic_gui.widgets.panel import Commands, Panel
+from mimic_gui.widgets.state_list import StateList
+from mimica.core.wording import count
+
+HELP = "Features that mattered come first, with a blue bar. ▲ ▼ ● mark those that just changed."
+
+
+class StatePanel(Panel):
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__(workspace, "State", HELP)
+        self.search, self.list, self.note = QLineEdit(), StateList(workspace), Paragraph(tone="warn", size=11)
+        self._order: list[str] = []
+        self._shown: object = None
+        self.search.setAccessibleName("Search the features")
+        self.search.setClearButtonEnabled(True)
+        self.search.textChanged.connect(self.refresh)
+        self.search.returnPressed.connect(self.list.setFocus)
+        self.list.refused.connect(self._say)
+        commands["find_feature"].triggered.connect(self._find)
+        hint = Line("edit a value to ask “what if”", "muted", 11)
+        self.arrange([STRETCH, hint], column(self.search, self.note, self.list))
+
+    def _find(self) -> None:
+        self.show()
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def _say(self, note: str) -> None:
+        self.note.setText(note)
+        self.note.setVisible(bool(note))
+
+    def refresh(self) -> None:
+        workspace, wanted = self.workspace, self.search.text().strip().casefold()
+        if not workspace.snapshot or self._shown == (workspace.decision(), wanted):
+            return
+        self._shown = (workspace.decision(), wanted)
+        # Rows hold still during a what-if, or a slider would jump from under the pointer.
+        if not (workspace.edits or self.list.sliding) or set(self._order) != set(workspace.pairs.by_name):
+            self._order = feature_order(workspace)
+        names = [name for name in self._order if wanted in name.casefold()]
+        self.search.setPlaceholderText(f"Search {count(len(self._order), 'feature')}")
+        self._say("" if names or not wanted else "No feature's name has that in it.")
+        self.list.show_rows(state_rows(workspace, names))

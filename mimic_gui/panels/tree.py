@@ -1,0 +1,75 @@
+"""The decision tree: the path taken, the whole of it, and its rules."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QStackedWidget
+
+from mimic_gui.model.tree_cards import TreeCards, rule_nodes, rules_sheet
+from mimic_gui.model.workspace import Workspace
+from mimic_gui.widgets.controls import STRETCH, Tabs, column, holding, link, row
+from mimic_gui.widgets.icons import IconButton
+from mimic_gui.widgets.panel import Commands, LearnerPanel
+from mimic_gui.widgets.sheet_view import SheetView
+from mimic_gui.widgets.tree_canvas import PathCanvas, WholeCanvas
+from mimica.learners.tree import Tree, TreeEvidence
+
+HELP = "The tests that led to the answer. Hover over a card for its numbers, and click it for its pairs."
+PATH, WHOLE, RULES = range(3)
+
+
+class TreePanel(LearnerPanel):
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__(workspace, "tree", "Decision tree", HELP)
+        self.tabs, self.pages = Tabs("Path", "Whole tree", "Rules"), QStackedWidget()
+        self.path, self.whole = PathCanvas(), WholeCanvas()
+        self.rules = SheetView(workspace, "The tree as rules", wrapped=1)
+        self._rule_nodes: list[int] = []
+        self._ruled: Tree | None = None
+        scroller = QScrollArea()
+        scroller.setWidget(self.path)
+        scroller.setWidgetResizable(True)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.path.setAutoFillBackground(False)
+        for page in (scroller, self.whole, self.rules):
+            self.pages.addWidget(page)
+        self.unfold, self.fold, self.fit = link("Unfold all"), link("Fold", "Fold all but the path"), link("Fit")
+        self.unfold.clicked.connect(lambda: self.whole.fold_all(True))
+        self.fold.clicked.connect(lambda: self.whole.fold_all(False))
+        self.fit.clicked.connect(self.whole.fit)
+        self.tools = holding(row(self.unfold, self.fold, self.fit, spacing=0))
+        self.tabs.chosen.connect(self.refresh)
+        commands["tree_view"].triggered.connect(lambda: self.tabs.choose(self.tabs.current + 1))
+        self.path.branch_picked.connect(self._open_branch)
+        self.rules.picked.connect(lambda place: self._show_pairs(self._rule_nodes[place]))
+        for canvas in (self.path, self.whole):
+            canvas.node_picked.connect(self._show_pairs)
+        enlarge = IconButton(commands["enlarge_tree"], "enlarge", "shrink")
+        self.arrange([self.choice, self.stance, STRETCH, self.tools, self.tabs, enlarge], column(self.pages))
+
+    @property
+    def evidence(self) -> TreeEvidence:
+        evidence = self.workspace.decision("tree").evidence
+        assert isinstance(evidence, TreeEvidence)
+        return evidence
+
+    def _show_pairs(self, node: int) -> None:
+        self.workspace.show_node(self.evidence.tree, node)
+
+    def _open_branch(self, node: int) -> None:
+        self.tabs.choose(WHOLE)
+        self.whole.reveal(node)
+
+    def refresh(self) -> None:
+        self.show_choice()
+        evidence, page = self.evidence, self.tabs.current
+        cards, tree = TreeCards(self.workspace, evidence), evidence.tree
+        self.pages.setCurrentIndex(page)
+        self.tools.setVisible(page == WHOLE)
+        if page != RULES:
+            (self.path, self.whole)[page].show_cards(cards)
+            return
+        if tree is not self._ruled:
+            self._ruled, self._rule_nodes = tree, rule_nodes(tree)
+        self.rules.show_sheet(rules_sheet(cards, self._rule_nodes), (130, 1, 150))
+        leaf = evidence.path[-1]
+        self.rules.mark(-1 if tree.splits[leaf] else self._rule_nodes.index(leaf))

@@ -1,0 +1,65 @@
+"""The verdicts in force, and how far the chosen one reaches."""
+
+from mimic_gui.model.cells import Cell, Sheet
+from mimic_gui.model.verdict_rows import reach_words, scope_lines, verdict_sheet
+from mimic_gui.model.workspace import Workspace
+from mimic_gui.widgets.controls import STRETCH, Line, Paragraph, column, command_link, holding, row, rule
+from mimic_gui.widgets.paint import tooltip
+from mimic_gui.widgets.panel import Commands, Panel
+from mimic_gui.widgets.sheet_view import SheetView, widest
+from mimica.core.events import Verdict
+from mimica.core.wording import count
+
+HELP = "Your verdicts, the newest first. Each is saved as it is made. Click one to see its reach."
+EMPTY = (
+    "None yet. Pick a moment, then judge the companion's choice:\n\n"
+    "Approve keeps it for this state.\n"
+    "Reject bars it here and close by.\n"
+    "Instead says what to do there."
+)
+
+
+class VerdictsPanel(Panel):
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__(workspace, "Verdicts", HELP)
+        self.list, self.scope = (
+            SheetView(workspace, "Verdicts", header=False),
+            SheetView(workspace, "Scope", header=False),
+        )
+        self.empty, self.reach, self.applies = Paragraph(EMPTY, "muted"), Paragraph(), Line(tone="muted", size=11)
+        self.undo, self.redo = command_link(commands["undo"], "Undo"), command_link(commands["redo"], "Redo")
+        self.remove = command_link(commands["remove"], "Remove")
+        self.verdicts: list[Verdict] = []
+        self._shown: tuple[object, ...] = ()
+        self.list.picked.connect(lambda place: workspace.go_to_verdict(self.verdicts[place]))
+        self.detail = holding(
+            column(rule(), self.reach, row(self.applies, STRETCH, self.remove), self.scope, spacing=3)
+        )
+        self.rest = holding(column(STRETCH))
+        body = column(self.empty, self.list, self.detail, self.rest, spacing=3)
+        for place in (2, 3):
+            body.setStretch(place, 1)
+        self.arrange([STRETCH, self.undo, self.redo], body)
+
+    def refresh(self) -> None:
+        workspace, snapshot, spotlight = self.workspace, self.workspace.snapshot, self.workspace.spotlight
+        if not snapshot or self._shown == (snapshot.companion, spotlight):
+            return
+        self._shown, self.verdicts = (snapshot.companion, spotlight), list(reversed(snapshot.companion.verdicts))
+        self.undo.setToolTip(tooltip(f"Undo: {snapshot.undo}" if snapshot.undo else "Nothing to undo"))
+        self.redo.setToolTip(tooltip(f"Redo: {snapshot.redo}" if snapshot.redo else "Nothing to redo"))
+        place = next((p for p, v in enumerate(self.verdicts) if spotlight and v.id == spotlight.verdict), -1)
+        self.empty.setVisible(not self.verdicts)
+        self.list.setVisible(bool(self.verdicts))
+        self.detail.setVisible(place >= 0)
+        self.rest.setVisible(place < 0)
+        sheet = verdict_sheet(workspace, self.verdicts)
+        self.list.show_sheet(sheet, (22, 1, 20, widest(sheet, 3)))
+        self.list.want_rows(min(sheet.length, 4) if place >= 0 else sheet.length)
+        self.list.mark(place)
+        if spotlight and place >= 0:
+            verdict = self.verdicts[place]
+            lines = scope_lines(workspace, verdict) if verdict.verdict == "reject" else []
+            self.reach.setText(reach_words(workspace, spotlight.rows))
+            self.applies.say(f"Where {count(len(lines), 'condition')} hold:" if lines else "In exactly this state.")
+            self.scope.show_sheet(Sheet.of([Cell()], [[Cell(line, "muted")] for line in lines]), (1,))

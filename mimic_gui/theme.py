@@ -1,0 +1,153 @@
+"""Colours, type and the style sheet, in light and dark."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+
+@dataclass(frozen=True)
+class Theme:
+    window: str
+    panel: str
+    raised: str
+    line: str
+    text: str
+    muted: str
+    accent: str
+    selected: str
+    warn: str
+    good: str
+    bad: str
+    neutral: str
+
+
+DARK = Theme(
+    window="#14161a", panel="#1d2026", raised="#292d35", line="#3a3f4a", text="#e9ebef", muted="#9ca3b0",
+    accent="#7fb0ff", selected="#2c4168", warn="#ffb454", good="#3fcf9a", bad="#ff7b6e", neutral="#6b7385",
+)  # fmt: skip
+LIGHT = Theme(
+    window="#e4e7ec", panel="#ffffff", raised="#eff1f5", line="#c9ced8", text="#1a1d23", muted="#5a6272",
+    accent="#1d5fd0", selected="#d6e4fc", warn="#9a5700", good="#0b7a53", bad="#c0362a", neutral="#a3aab8",
+)  # fmt: skip
+
+# The first seven are after Okabe and Ito's set for colour-blind readers.
+_ACTION_COLOURS = ("#e69f00", "#56b4e9", "#2bbf91", "#cc79a7", "#e8dc3f", "#ee7445", "#8f8cf2")
+_GOLDEN_TURN = 0.381966
+ON_ACTION = "#14161a"
+"""Every action's colour is light enough for its glyph to be this dark."""
+
+_current = DARK
+
+
+def colour(role: str) -> QColor:
+    return QColor(getattr(_current, role))
+
+
+def action_colour(place: int) -> QColor:
+    if place < 0:
+        return QColor("#8a92a3")
+    if place < len(_ACTION_COLOURS):
+        return QColor(_ACTION_COLOURS[place])
+    return QColor.fromHslF(place * _GOLDEN_TURN % 1, (0.7, 0.45)[place % 2], (0.66, 0.8, 0.58)[place % 3])
+
+
+def font(size: int = 12, bold: bool = False) -> QFont:
+    chosen = QApplication.font()
+    chosen.setPixelSize(size)
+    chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return chosen
+
+
+def apply(appearance: str) -> None:
+    """`appearance` is light, dark, or system. A system that does not say gets dark."""
+    global _current
+    system_is_light = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Light
+    wanted = LIGHT if appearance == "light" or (appearance == "system" and system_is_light) else DARK
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    if wanted is _current and app.styleSheet():
+        return
+    _current = wanted
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+        app.setFont(font())
+    app.setPalette(_palette(wanted))
+    app.setStyleSheet(_STYLE_SHEET.format_map(vars(wanted)))
+
+
+def _palette(theme: Theme) -> QPalette:
+    role, palette = QPalette.ColorRole, QPalette(QColor(theme.raised), QColor(theme.panel))
+    for value, roles in (
+        (theme.text, (role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText)),
+        (theme.raised, (role.Base, role.AlternateBase, role.ToolTipBase)),
+        (theme.selected, (role.Highlight,)),
+        (theme.muted, (role.PlaceholderText,)),
+        (theme.accent, (role.Link, role.Accent)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(value))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.neutral))
+    return palette
+
+
+_STYLE_SHEET = """
+QMainWindow, QMenuBar, #backdrop {{ background: {window}; }}
+QMainWindow::separator {{ background: {window}; width: 7px; height: 7px; }}
+QMenuBar::item {{ padding: 3px 9px; background: transparent; }}
+QMenuBar::item:selected, QMenu::item:selected {{ background: {selected}; border-radius: 4px; }}
+QMenu {{ background: {raised}; border: 1px solid {line}; padding: 4px; }}
+QMenu::item {{ padding: 5px 18px 5px 10px; }}
+QMenu::item:disabled {{ color: {neutral}; }}
+QMenu::separator {{ height: 1px; background: {line}; margin: 4px 6px; }}
+QToolTip {{ color: {text}; background: {raised}; border: 1px solid {line}; padding: 5px; }}
+#header {{ background: {panel}; border-top-left-radius: 7px; border-top-right-radius: 7px; }}
+#body {{ background: {panel}; border-bottom-left-radius: 7px; border-bottom-right-radius: 7px; }}
+#card {{ background: {panel}; border-radius: 7px; }}
+#rule {{ background: {line}; }}
+#banner {{ background: {panel}; border-radius: 7px; border: 1px solid {warn}; }}
+#banner[tone="bad"] {{ border-color: {bad}; }}
+#banner[tone="accent"] {{ border-color: {accent}; }}
+*[tone="muted"] {{ color: {muted}; }}
+*[tone="accent"] {{ color: {accent}; }}
+*[tone="warn"] {{ color: {warn}; }}
+*[tone="good"] {{ color: {good}; }}
+*[tone="bad"] {{ color: {bad}; }}
+QPushButton {{ background: {raised}; border: 1px solid transparent; border-radius: 6px; padding: 6px 12px; }}
+QPushButton:hover {{ border-color: {line}; }}
+QPushButton:focus {{ border-color: {accent}; outline: none; }}
+QPushButton:pressed, QPushButton:checked {{ background: {selected}; }}
+QPushButton:default, QPushButton#primary {{ background: #35589a; color: white; }}
+QPushButton#approve {{ background: #1f6f53; color: white; }}
+QPushButton#reject {{ background: #933b3b; color: white; }}
+QPushButton:disabled, QPushButton#approve:disabled, QPushButton#reject:disabled {{
+    background: {raised}; color: {neutral};
+}}
+QToolButton {{ background: transparent; border: 1px solid transparent; border-radius: 5px; padding: 1px 4px; }}
+QToolButton:hover {{ background: {raised}; }}
+QToolButton:focus {{ border-color: {accent}; }}
+QToolButton:checked {{ background: {selected}; color: {text}; }}
+QToolButton:disabled {{ color: {neutral}; }}
+QLineEdit {{ background: {raised}; border: 1px solid transparent; border-radius: 5px; padding: 3px 5px; }}
+QLineEdit:focus {{ border-color: {accent}; }}
+QAbstractScrollArea, QHeaderView, #clear {{ background: transparent; border: none; outline: none; }}
+QComboBox QAbstractItemView {{ background: {raised}; }}
+QProgressBar {{ background: {raised}; border: none; border-radius: 3px; max-height: 6px; }}
+QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
+QScrollBar {{ background: transparent; }}
+QScrollBar:vertical {{ width: 8px; }}
+QScrollBar:horizontal {{ height: 8px; }}
+QScrollBar::handle {{ background: {line}; border-radius: 3px; margin: 1px; }}
+QScrollBar::handle:vertical {{ min-height: 24px; }}
+QScrollBar::handle:horizontal {{ min-width: 24px; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page, QAbstractScrollArea::corner {{ background: transparent; }}
+QListWidget::indicator, QCheckBox::indicator, QTableWidget::indicator {{
+    width: 12px; height: 12px; border: 1px solid {neutral}; border-radius: 3px;
+}}
+QListWidget::indicator:checked, QCheckBox::indicator:checked, QTableWidget::indicator:checked {{
+    background: {accent}; border-color: {accent};
+}}
+"""

@@ -1,0 +1,37 @@
+"""A message across the window that never blocks it."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from mimic_gui.widgets.controls import Paragraph, link, row, set_tone
+
+
+class Banner(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("banner")
+        self.message, self.offer, self.dismiss = Paragraph(), link(""), link("✕", "Dismiss", "muted")
+        self._accept: Callable[[], object] | None = None
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        layout = row(self.message, self.offer, self.dismiss)
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(10, 3, 6, 3)
+        self.setLayout(layout)
+        self.offer.clicked.connect(self._take_offer)
+        self.dismiss.clicked.connect(self.hide)
+        self.hide()
+
+    def say(self, message: str, tone: str = "bad", offer: str = "", accept: Callable[[], object] | None = None) -> None:
+        self.message.setText(message)
+        self.offer.setText(offer)
+        self.offer.setVisible(bool(offer))
+        self._accept = accept
+        set_tone(self, tone)
+        self.show()
+
+    def _take_offer(self) -> None:
+        self.hide()
+        if self._accept:
+            self._accept()

@@ -1,0 +1,210 @@
+"""The questions that the window asks."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QHeaderView,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QSpinBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from mimic_gui.model.document import likely_action
+from mimic_gui.widgets.controls import DropDown, Paragraph, column
+from mimica.core.errors import MimicError
+from mimica.core.settings import MAX_DEPTH, MAX_K, SMOOTHING_RANGE, Settings
+from mimica.core.wording import count, listing, value_words
+from mimica.readers import Table
+from mimica.session.summary import Summary
+
+CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+Button = QDialogButtonBox.StandardButton
+
+
+class _Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, confirm: str | None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.buttons = QDialogButtonBox(Button.Cancel if confirm else Button.Close)
+        if confirm:
+            self.confirm = self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole)
+            self.confirm.setDefault(True)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+
+    def fill(self, *items: QWidget | QBoxLayout, width: int, height: int) -> None:
+        layout = column(*items, self.buttons, spacing=10)
+        layout.setContentsMargins(16, 14, 16, 14)
+        self.setLayout(layout)
+        self.resize(width, height)
+
+
+class ColumnsDialog(_Dialog):
+    ACTION, IGNORE = 0, 1
+    PREVIEWED = 4
+
+    def __init__(self, parent: QWidget, table: Table, action: Sequence[str], ignore: Sequence[str]) -> None:
+        super().__init__(parent, "Which column is the action?", "Open")
+        self.table, self.verdict = table, Paragraph()
+        self.grid = grid = QTableWidget(len(table.names), 5)
+        grid.setHorizontalHeaderLabels(["Action", "Ignore", "Column", "Kind", "First values"])
+        grid.setAccessibleName("Columns. Space ticks a box")
+        grid.verticalHeader().hide()
+        grid.verticalHeader().setDefaultSectionSize(24)
+        grid.setShowGrid(False)
+        grid.setWordWrap(False)
+        grid.setTabKeyNavigation(False)
+        grid.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        grid.horizontalHeader().setStretchLastSection(True)
+        chosen = action or ([] if table.has_own_action else [likely_action(table.names)])
+        self._suggested = not action
+        for place, each in enumerate(table.cases.columns):
+            for side, ticked in ((self.ACTION, chosen), (self.IGNORE, ignore)):
+                box = QTableWidgetItem()
+                box.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsUserCheckable)
+                box.setCheckState(CHECKED if each.name in ticked else UNCHECKED)
+                grid.setItem(place, side, box)
+            values = ",  ".join(value_words(each.value(row)) for row in range(min(self.PREVIEWED, len(each))))
+            for side, text in enumerate((each.name, each.feature.kind.value, values), 2):
+                item = QTableWidgetItem(text)
+                item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+                grid.setItem(place, side, item)
+        grid.horizontalHeader().setMaximumSectionSize(280)
+        grid.horizontalHeader().resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+        grid.itemChanged.connect(self._ticked)
+        question = Paragraph(f"Which column of {table.name} is the action?", size=15, bold=True)
+        advice = Paragraph(
+            "Tick what the player did; tick several if it is a row of buttons. Ignore what the companion could not "
+            "know when it acts, such as the next score or a row counter.",
+            "muted",
+        )
+        self.fill(question, advice, grid, self.verdict, width=680, height=min(270 + 24 * len(table.names), 600))
+        self._describe()
+        if chosen:
+            grid.setCurrentCell(table.names.index(chosen[0]), self.ACTION)
+
+    def showEvent(self, event: Any) -> None:
+        super().showEvent(event)
+        self.grid.scrollTo(self.grid.currentIndex(), QTableWidget.ScrollHint.PositionAtCenter)
+
+    def box(self, place: int, side: int) -> QTableWidgetItem:
+        item = self.grid.item(place, side)
+        assert item is not None
+        return item
+
+    def ticked(self, side: int) -> tuple[str, ...]:
+        return tuple(
+            name for place, name in enumerate(self.table.names) if self.box(place, side).checkState() == CHECKED
+        )
+
+    def _ticked(self, item: QTableWidgetItem) -> None:
+        if item.checkState() == CHECKED:
+            self.box(item.row(), 1 - item.column()).setCheckState(UNCHECKED)
+            # The first pick replaces our guess; later ones add to it.
+            if item.column() == self.ACTION and self._suggested:
+                self._suggested = False
+                for place in set(range(self.grid.rowCount())) - {item.row()}:
+                    self.box(place, self.ACTION).setCheckState(UNCHECKED)
+        self._describe()
+
+    def _describe(self) -> None:
+        action, usable = self.ticked(self.ACTION), True
+        if not action:
+            usable = self.table.has_own_action
+            words = "The action is each line's own “action”." if usable else "Tick the action's column."
+        else:
+            try:
+                actions = list(self.table.to_log(action, self.ticked(self.IGNORE)).cases.action_counts())
+                words = f"{listing(action, most=3)} gives {count(len(actions), 'action')}: {listing(actions, most=6)}."
+            except MimicError as error:
+                words, usable = str(error), False
+        self.verdict.setText(words[:300])
+        self.confirm.setEnabled(usable)
+
+
+class SettingsDialog(_Dialog):
+    def __init__(self, parent: QWidget, settings: Settings, features: Sequence[str]) -> None:
+        super().__init__(parent, "Learner settings", "Apply")
+        self.preset, self.by_stretch = (
+            DropDown("Preset", 260),
+            QCheckBox("One from each stretch, so each is a different moment"),
+        )
+        self.preset.addItem("Default", "default")
+        self.preset.addItem("Paper: as the thesis describes", "paper")
+        self.k, self.depth_limit = QSpinBox(minimum=1, maximum=MAX_K), QSpinBox(minimum=1, maximum=MAX_DEPTH)
+        self.smoothing = QDoubleSpinBox(minimum=SMOOTHING_RANGE[0], maximum=SMOOTHING_RANGE[1], singleStep=0.5)
+        self.smoothing.setToolTip(
+            "Added to every count, so that a value never seen with an action does not rule it out"
+        )
+        self.preset.currentIndexChanged.connect(self._offer_what_applies)
+        self.preset.setCurrentIndex(self.preset.findData(settings.preset))
+        self.k.setValue(settings.k)
+        self.depth_limit.setValue(settings.depth)
+        self.smoothing.setValue(settings.smoothing)
+        self.by_stretch.setChecked(settings.by_stretch)
+        self._ignored_before = settings.ignore
+        self.ignore, search = QListWidget(), QLineEdit(placeholderText="Search the features")
+        self.ignore.setAccessibleName("Features to ignore")
+        for name in features:
+            QListWidgetItem(name, self.ignore).setCheckState(CHECKED if name in settings.ignore else UNCHECKED)
+        search.textChanged.connect(self._search)
+        form = QFormLayout()
+        form.addRow("Preset", self.preset)
+        form.addRow("Tree depth, at most", self.depth_limit)
+        form.addRow("Neighbours (k)", self.k)
+        form.addRow("", self.by_stretch)
+        form.addRow("Bayes smoothing", self.smoothing)
+        fields = column()
+        fields.addLayout(form)
+        note = Paragraph("Your verdicts stay in force, and Undo brings the old settings back.", "muted")
+        self.fill(fields, Paragraph("Features to ignore", bold=True), search, self.ignore, note, width=520, height=520)
+
+    def _offer_what_applies(self) -> None:
+        for widget in (self.by_stretch, self.smoothing):
+            widget.setEnabled(self.preset.currentData() != "paper")
+
+    def _items(self) -> list[QListWidgetItem]:
+        return [self.ignore.item(place) for place in range(self.ignore.count())]
+
+    def _search(self, text: str) -> None:
+        for item in self._items():
+            item.setHidden(text.strip().casefold() not in item.text().casefold())
+
+    def chosen(self) -> dict[str, Any]:
+        ignore = tuple(item.text() for item in self._items() if item.checkState() == CHECKED)
+        return {
+            "preset": self.preset.currentData(),
+            "k": self.k.value(),
+            "by_stretch": self.by_stretch.isChecked(),
+            "depth": self.depth_limit.value(),
+            "smoothing": self.smoothing.value(),
+            "ignore": self._ignored_before if set(ignore) == set(self._ignored_before) else ignore,
+        }
+
+
+class NotesDialog(_Dialog):
+    def __init__(self, parent: QWidget, summary: Summary) -> None:
+        super().__init__(parent, "Warnings and skipped lines", None)
+        skipped = [f"{name}, line {entry.line}: {entry.reason}" for name, entry in summary.skipped]
+        parts = [
+            *summary.warnings,
+            *(["\n".join([f"{count(len(skipped), 'line')} skipped:", *skipped])] if skipped else []),
+        ]
+        self.text = QPlainTextEdit("\n\n".join(parts) or "Every line was read, and there is nothing to warn of.")
+        self.text.setReadOnly(True)
+        self.fill(self.text, width=680, height=min(170 + 50 * len(summary.warnings) + 16 * len(skipped), 520))

@@ -1,0 +1,97 @@
+"""The timeline's lanes, as one picture that is rebuilt for the rows in view."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from mimic_gui import theme
+from mimic_gui.model.lanes import Lane, lane_picture, pixel_edges, runs_in_view
+from mimic_gui.model.looks import Look
+from mimic_gui.widgets import paint
+from mimica.core.schema import Ints
+
+PIXELS_PER_RUN = 4
+"""With less room than this, runs are no longer drawn one by one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    lanes: Sequence[Lane]
+    looks: Sequence[Look]
+    """By action code."""
+    verdicts: Sequence[tuple[int, str, str]]
+    """Row, sign and tone. They take one more lane, under the others."""
+    spotlight: Ints
+
+
+class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self.scene_shown: Scene | None = None
+        self._key: Any = None
+        self._picture = QImage()
+
+    def show_scene(self, scene: Scene) -> None:
+        self.prepareGeometryChange()
+        self.scene_shown = scene
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        scene = self.scene_shown
+        return QRectF(-1e9, 0, 2e9, len(scene.lanes) + 1) if scene else QRectF()
+
+    def paint(self, painter: QPainter, *unused: object) -> None:
+        box, scene = self.getViewBox(), self.scene_shown
+        if scene is None:
+            return
+        target = painter.transform().mapRect(box.viewRect()).toRect()
+        ratio = painter.device().devicePixelRatioF()
+        key = (scene, tuple(box.viewRange()[0]), target.size(), ratio, theme.colour("panel"))
+        if key != self._key and not target.isEmpty():
+            self._key, self._picture = key, QImage(target.size() * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+            self._picture.setDevicePixelRatio(ratio)
+            self._picture.fill(Qt.GlobalColor.transparent)
+            with QPainter(self._picture) as own:
+                first, last = box.viewRange()[0]
+                _draw(own, scene, first, last, target.width(), target.height())
+        painter.resetTransform()
+        painter.drawImage(target.topLeft(), self._picture)
+
+
+def _draw(painter: QPainter, scene: Scene, first: float, last: float, width: int, height: int) -> None:
+    pitch, scale = height / (len(scene.lanes) + 1), width / (last - first)
+    for place, lane in enumerate(scene.lanes):
+        band = QRectF(0, round(place * pitch) + 2, width, round(pitch) - 4)
+        paint.fill(painter, band, theme.colour("window"), 3)
+        if (runs := runs_in_view(lane.codes, first, last, width // PIXELS_PER_RUN)) is None:
+            _draw_crowded(painter, band, lane, scene.looks, first, last)
+            continue
+        for start, end, code in runs:
+            if code >= 0:
+                left, right = max((start - first) * scale, -4), min((end - first) * scale, width + 4)
+                paint.draw_run(painter, QRectF(left, band.top(), right - left, band.height()), scene.looks[code])
+    band = QRectF(0, round(len(scene.lanes) * pitch) + 1, width, round(pitch) - 2)
+    paint.fill(painter, band, theme.colour("window"), 3)
+    lit = scene.spotlight[(scene.spotlight >= first - 1) & (scene.spotlight < last)]
+    for x in np.unique(((lit - first) * scale).astype(int)).tolist():
+        painter.fillRect(QRectF(x, band.top(), max(scale + 1, 2), 4), theme.colour("accent"))
+    for row, sign, tone in scene.verdicts:
+        x = min(max((row + 0.5 - first) * scale, 6), width - 6)
+        if first - 1 < row < last:
+            paint.draw_text(
+                painter, QRectF(x - 8, band.top() + 1, 16, band.height()), sign, tone, 12, True, paint.CENTRE
+            )
+
+
+def _draw_crowded(
+    painter: QPainter, band: QRectF, lane: Lane, looks: Sequence[Look], first: float, last: float
+) -> None:
+    width, height = int(band.width()), max(int(band.height()), 1)
+    codes = lane_picture(lane.codes, pixel_edges(first, last, width, len(lane.codes)), height, len(looks))
+    pixels = np.array([*(theme.action_colour(look.place).rgba() for look in looks), 0], np.uint32)[codes]
+    painter.drawImage(band, QImage(pixels.data, width, height, QImage.Format.Format_ARGB32))

@@ -1,0 +1,40 @@
+"""The key to the actions' colours and glyphs."""
+
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from mimic_gui.model.looks import Look
+from mimic_gui.widgets import paint
+
+GAP = 12
+
+
+class Legend(QWidget):
+    """As many as fit, the commonest first. The tooltip has them all."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.looks: list[Look] = []
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def show_looks(self, looks: list[Look]) -> None:
+        self.looks = looks
+        self.setToolTip(paint.tooltip("\n".join(f"{look.glyph}  {look.label}" for look in looks[:50])))
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, 20)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        rect = QRectF(self.rect())
+        with QPainter(self) as painter:
+            for place, look in enumerate(self.looks):
+                width = paint.CHIP + paint.CHIP_GAP + min(paint.text_width(look.label, 11), 140)
+                rest = len(self.looks) - place
+                if width + (70 if rest > 1 else 0) > rect.width():
+                    paint.draw_text(painter, rect, f"+{rest} more", "muted", 11)
+                    return
+                beside = paint.draw_chip(painter, QRectF(rect.left(), 0, width, rect.height()), look)
+                paint.draw_text(painter, beside, look.label, "muted", 11)
+                rect.adjust(width + GAP, 0, 0, 0)

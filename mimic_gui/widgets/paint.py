@@ -1,0 +1,97 @@
+"""Drawing that every panel shares: text, action chips and bars."""
+
+import html
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QIcon, QPainter, QPixmap
+
+from mimic_gui import theme
+from mimic_gui.model.looks import Look
+
+CHIP = 16
+CHIP_GAP = 6
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is markup, so it is always given markup that spells out the text."""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def literal(text: str) -> str:
+    """For a button or a menu, where & marks a shortcut."""
+    return text.replace("&", "&&").replace("\t", " ")
+
+
+def text_width(text: str, size: int = 12, bold: bool = False) -> float:
+    return QFontMetricsF(theme.font(size, bold)).horizontalAdvance(text) + 1
+
+
+def draw_text(
+    painter: QPainter,
+    rect: QRectF,
+    text: str,
+    tone: str = "text",
+    size: int = 12,
+    bold: bool = False,
+    align: Qt.AlignmentFlag = LEFT,
+    elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
+) -> float:
+    """One line, shortened to fit. Returns the width it took."""
+    font = theme.font(size, bold)
+    metrics = QFontMetricsF(font)
+    text = metrics.elidedText(" ".join(text.splitlines()), elide, rect.width())
+    painter.setFont(font)
+    painter.setPen(theme.colour(tone))
+    painter.drawText(rect, align, text)
+    return metrics.horizontalAdvance(text)
+
+
+def fill(painter: QPainter, rect: QRectF, colour: QColor, radius: float = 2) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawRoundedRect(rect, radius, radius)
+
+
+def draw_glyph(painter: QPainter, rect: QRectF, look: Look) -> None:
+    painter.setFont(theme.font(round(rect.height() * (0.68 if len(look.glyph) < 2 else 0.54)), bold=True))
+    painter.setPen(QColor(theme.ON_ACTION))
+    painter.drawText(rect, CENTRE, look.glyph)
+
+
+def draw_chip(painter: QPainter, rect: QRectF, look: Look, size: int = CHIP) -> QRectF:
+    """At the left of `rect`. Returns what is left for text."""
+    square = QRectF(rect.left(), rect.center().y() - size / 2, size, size)
+    fill(painter, square, theme.action_colour(look.place), size / 4.5)
+    draw_glyph(painter, square, look)
+    return rect.adjusted(size + CHIP_GAP, 0, 0, 0)
+
+
+def chip_icon(look: Look) -> QIcon:
+    pixmap = QPixmap(2 * CHIP, 2 * CHIP)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        draw_chip(painter, QRectF(pixmap.rect()), look, 2 * CHIP)
+    return QIcon(pixmap)
+
+
+def draw_mix(painter: QPainter, rect: QRectF, mix: Sequence[tuple[Look, float]]) -> None:
+    x = rect.left()
+    for look, share in mix:
+        painter.fillRect(QRectF(x, rect.top(), share * rect.width(), rect.height()), theme.action_colour(look.place))
+        x += share * rect.width()
+
+
+def draw_run(painter: QPainter, rect: QRectF, look: Look) -> None:
+    if rect.width() > 3:
+        rect.adjust(0.5, 0, -0.5, 0)
+    rect.setWidth(max(rect.width(), 1))
+    if look.place < 0:
+        rect.adjust(0, rect.height() * 0.3, 0, -rect.height() * 0.3)
+    fill(painter, rect, theme.action_colour(look.place), min(3, rect.width() / 4))
+    if look.place >= 0 and rect.width() >= rect.height() - 2:
+        draw_glyph(painter, rect, look)

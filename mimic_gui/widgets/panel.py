@@ -1,0 +1,57 @@
+"""The frame that every dock shares."""
+
+from collections.abc import Mapping
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QBoxLayout, QDockWidget, QWidget
+
+from mimic_gui.model.workspace import Workspace
+from mimic_gui.widgets.controls import Line, holding, row
+
+Commands = Mapping[str, QAction]
+
+
+class Panel(QDockWidget):
+    """A card with a header to drag it by. The window calls `refresh` while it is visible."""
+
+    def __init__(self, workspace: Workspace, title: str, help_line: str) -> None:
+        super().__init__(title)
+        self.workspace = workspace
+        self.setObjectName(type(self).__name__)
+        self.title = Line(tone="muted", bold=True)
+        self.title.say(title, tip=help_line)
+        self.title.setMinimumWidth(self.title.sizeHint().width())
+
+    def arrange(self, header: list[QWidget | None], body: QBoxLayout) -> None:
+        top = row(self.title, *header, spacing=8)
+        top.setContentsMargins(11, 6, 8, 2)
+        top.addStrut(21)
+        self.setTitleBarWidget(holding(top, "header"))
+        body.setContentsMargins(11, 2, 9, 7)
+        self.setWidget(holding(body, "body"))
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+
+class LearnerPanel(Panel):
+    """Its header gives one learner's own choice, and how that stands to the answer."""
+
+    def __init__(self, workspace: Workspace, learner: str, title: str, help_line: str) -> None:
+        super().__init__(workspace, title, help_line)
+        self.learner, self.choice, self.stance = learner, Line(), Line(size=11)
+
+    def show_choice(self) -> None:
+        workspace = self.workspace
+        decision = workspace.decision(self.learner)
+        own = decision.evidence.action
+        look = None if own is None else workspace.looks[own]
+        self.choice.say(look.label if look else "no answer", "text" if look else "muted", look, decision.sentence)
+        stance = ""
+        if decision.overruled:
+            stance = "overruled"
+        elif decision.evidence.tied:
+            stance = "a tie"
+        elif own is not None and own != workspace.decision().action:
+            stance = "disagrees"
+        self.stance.say(stance, "warn", tip=decision.sentence)

@@ -1,0 +1,221 @@
+"""A virtual table that draws a `Sheet`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from mimic_gui import theme
+from mimic_gui.model.cells import Cell, Sheet
+from mimic_gui.model.workspace import Workspace
+from mimic_gui.widgets import paint
+
+ROW_HEIGHT = 20
+HEADER_HEIGHT = 18
+PADDING = 4
+WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignVCenter
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+def cell_width(cell: Cell, size: int = 12) -> int:
+    chip = paint.CHIP + paint.CHIP_GAP if cell.action is not None else 0
+    return int(paint.text_width(cell.text, size, cell.bold)) + chip + 2 * PADDING + 1
+
+
+def draw_cell(painter: QPainter, rect: QRectF, cell: Cell, workspace: Workspace, size: int = 12) -> None:
+    rect = rect.adjusted(PADDING, 0, -PADDING, 0)
+    look = None if cell.action is None else workspace.looks.get(cell.action)
+    if cell.bar is not None:
+        start, length = (rect.center().x(), rect.width() / 2) if cell.centred else (rect.left(), rect.width())
+        bar = QRectF(start, rect.center().y() - 5, cell.bar * length, 10).normalized()
+        paint.fill(painter, bar, theme.action_colour(look.place) if look else theme.colour("neutral"))
+        if cell.centred:
+            painter.fillRect(QRectF(start - 0.5, rect.top(), 1, rect.height()), theme.colour("neutral"))
+        return
+    if look:
+        rect = paint.draw_chip(painter, rect.adjusted(rect.width() - paint.CHIP if cell.right else 0, 0, 0, 0), look)
+    if cell.text:
+        paint.draw_text(painter, rect, cell.text, cell.tone, size, cell.bold, paint.RIGHT if cell.right else paint.LEFT)
+
+
+class SheetModel(QAbstractTableModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.sheet = Sheet.of((), ())
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else self.sheet.length
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.sheet.header)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        return _said(self.sheet.cell(index.row(), index.column()), role) if role in _ROLES else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        wanted = role in _ROLES and orientation == Qt.Orientation.Horizontal and section < len(self.sheet.header)
+        return _said(self.sheet.header[section], role) if wanted else None
+
+
+_ROLES = (Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value)
+
+
+def _said(cell: Cell, role: int) -> str:
+    return cell.text if role == Qt.ItemDataRole.DisplayRole else paint.tooltip(cell.tip or cell.text)
+
+
+class _Header(QHeaderView):
+    def __init__(self, view: "SheetView") -> None:
+        super().__init__(Qt.Orientation.Horizontal, view)
+        self.view = view
+        self.setFixedHeight(HEADER_HEIGHT)
+        self.setMinimumSectionSize(0)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        cell = self.view.sheet.header[section]
+        draw_cell(
+            painter,
+            QRectF(rect),
+            Cell(cell.text, "muted", action=cell.action, right=cell.right),
+            self.view.workspace,
+            11,
+        )
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, view: "SheetView") -> None:
+        super().__init__(view)
+        self.view = view
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        view, rect = self.view, QRectF(option.rect)
+        cell = view.sheet.cell(index.row(), index.column())
+        if index.row() == view.marked:
+            painter.fillRect(rect, theme.colour("selected"))
+        elif view.hasFocus() and option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(rect, theme.colour("raised"))
+        if index.column() == view.wrapped:
+            painter.setFont(theme.font())
+            painter.setPen(theme.colour(cell.tone))
+            painter.drawText(rect.adjusted(PADDING, 0, -PADDING, 0), WRAPPED, cell.text)
+        else:
+            draw_cell(painter, rect, cell, view.workspace)
+
+
+class SheetView(QTableView):
+    picked = Signal(int)
+    """A row was clicked, or Enter was pressed on it."""
+
+    def __init__(self, workspace: Workspace, name: str, header: bool = True, wrapped: int | None = None) -> None:
+        super().__init__()
+        self.workspace, self.wrapped, self.marked = workspace, wrapped, -1
+        self._model = SheetModel(self)
+        self._widths: Sequence[float] = ()
+        self._wanted_rows = 3
+        self.setModel(self._model)
+        self.setItemDelegate(_Delegate(self))
+        self.setHorizontalHeader(_Header(self))
+        self.horizontalHeader().setVisible(header)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(0)
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setAutoScroll(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.clicked.connect(self._pick)
+        self.verticalScrollBar().valueChanged.connect(self._fit_rows)
+
+    @property
+    def sheet(self) -> Sheet:
+        return self._model.sheet
+
+    def _pick(self, index: QModelIndex) -> None:
+        self.picked.emit(index.row())
+
+    def show_sheet(self, sheet: Sheet, widths: Sequence[float]) -> None:
+        """A width is in pixels, or if it is 1 or less, a share of the room that the others leave."""
+        if (sheet.length, len(sheet.header)) == (self.sheet.length, len(self.sheet.header)):
+            self._model.sheet = sheet
+            self.viewport().update()
+            self.horizontalHeader().viewport().update()
+        else:
+            self._model.beginResetModel()
+            self._model.sheet, self.marked = sheet, -1
+            self._model.endResetModel()
+        self._widths = widths
+        self._fit_columns()
+
+    def mark(self, row: int) -> None:
+        """Highlight a row and bring it into view. -1 is none."""
+        if row != self.marked:
+            self.marked = row
+            self.viewport().update()
+            if row >= 0:
+                self.setCurrentIndex(self._model.index(row, 0))
+                self._reveal(row)
+
+    def _reveal(self, row: int) -> None:
+        if not self.rowAt(0) <= row < (self.rowAt(self.viewport().height() - 1) % (self.sheet.length + 1)):
+            across = self.horizontalScrollBar().value()
+            hint = (
+                QTableView.ScrollHint.PositionAtCenter if self.wrapped is None else QTableView.ScrollHint.PositionAtTop
+            )
+            self.scrollTo(self._model.index(row, 0), hint)
+            self.horizontalScrollBar().setValue(across)
+
+    def height_for(self, rows: int) -> int:
+        return rows * ROW_HEIGHT + (0 if self.horizontalHeader().isHidden() else HEADER_HEIGHT)
+
+    def want_rows(self, rows: int) -> None:
+        """Be as tall as this many rows where there is room, and never taller."""
+        self._wanted_rows = max(rows, 1)
+        self.setMaximumHeight(self.height_for(self._wanted_rows))
+        self.updateGeometry()
+
+    def _fit_columns(self) -> None:
+        spare = self.viewport().width() - sum(width for width in self._widths if width > 1)
+        for column, width in enumerate(self._widths):
+            self.setColumnWidth(column, int(width if width > 1 else max(spare * width, 0)))
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        """Only the rows in view are measured, since there may be thousands."""
+        if self.wrapped is None or not self.sheet.length:
+            return
+        room = QRect(0, 0, self.columnWidth(self.wrapped) - 2 * PADDING, 0)
+        first = max(self.rowAt(0), 0)
+        for row in range(first, min(first + self.height() // ROW_HEIGHT + 1, self.sheet.length)):
+            text = self.sheet.cell(row, self.wrapped).text
+            self.setRowHeight(row, QFontMetrics(theme.font()).boundingRect(room, WRAPPED, text).height() + 10)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self._pick(self.currentIndex())
+            return
+        super().keyPressEvent(event)
+        if self.currentIndex().isValid():
+            self._reveal(self.currentIndex().row())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(120, self.height_for(1))
+
+    def sizeHint(self) -> QSize:
+        return QSize(240, self.height_for(self._wanted_rows))
+
+
+def widest(sheet: Sheet, column: int, most: float = 10_000) -> float:
+    """The width that a short sheet's column needs."""
+    cells = (cell_width(sheet.cell(row, column)) for row in range(sheet.length))
+    return min(max(cell_width(sheet.header[column], 11), *cells, 2), most)

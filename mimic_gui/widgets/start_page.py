@@ -1,0 +1,107 @@
+"""The page that the window opens on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton, QWidget
+
+from mimic_gui import theme
+from mimic_gui.model.cells import Cell, Sheet
+from mimic_gui.model.looks import Look
+from mimic_gui.model.preferences import Recent
+from mimic_gui.model.workspace import Workspace
+from mimic_gui.widgets import paint
+from mimic_gui.widgets.controls import STRETCH, Line, Paragraph, column, follow, holding, row
+from mimic_gui.widgets.panel import Commands
+from mimic_gui.widgets.sheet_view import SheetView
+
+WIDTH = 760
+STEPS = (
+    ("Pick a moment", "Step through the recording, or jump to where the companion and the player differ."),
+    ("See why", "One sentence gives the reason. The tree, the neighbours and Bayes show the evidence."),
+    ("Correct it", "Approve, reject or say what to do instead. It holds at once, and can be undone."),
+)
+_STRIP = ((0, 3), (-1, 2), (1, 4), (2, 2), (-1, 3), (0, 2), (3, 3), (4, 2), (-1, 2), (1, 3))
+
+
+class _Choice(QAbstractButton):
+    def __init__(self, action: QAction, title: str, detail: str, is_drop_target: bool) -> None:
+        super().__init__()
+        self.detail, self.is_drop_target = detail, is_drop_target
+        self.setText(title)
+        self.setFixedHeight(138)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        follow(self, action)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            style = Qt.PenStyle.DashLine if self.is_drop_target else Qt.PenStyle.SolidLine
+            painter.setPen(QPen(theme.colour("accent" if self.underMouse() or self.hasFocus() else "line"), 1.5, style))
+            painter.setBrush(theme.colour("panel"))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 9, 9)
+            inner = QRectF(self.rect()).adjusted(20, 16, -20, -16)
+            paint.draw_text(
+                painter, QRectF(inner.left(), inner.top(), inner.width(), 26), self.text(), "accent", 17, True
+            )
+            painter.setFont(theme.font(13))
+            painter.setPen(theme.colour("muted"))
+            painter.drawText(inner.adjusted(0, 32, 0, 0), Qt.TextFlag.TextWordWrap, self.detail)
+            foot = QRectF(inner.left(), inner.bottom() - 16, inner.width(), 16)
+            if self.is_drop_target:
+                paint.draw_text(painter, foot, "JSON Lines · CSV · ARFF · .mimic sessions")
+                return
+            unit = foot.width() / sum(length for _, length in _STRIP)
+            for place, length in _STRIP:
+                run = QRectF(foot.left(), foot.top(), length * unit - 2, foot.height())
+                paint.draw_run(painter, run, Look("", "", place))
+                foot.translate(length * unit, 0)
+
+
+class StartPage(QWidget):
+    recent_picked = Signal(object)
+
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__()
+        self._entries: Sequence[Recent] = ()
+        self.sample = _Choice(
+            commands["sample"], "Try the sample", "Ten minutes of tower defence, played by a scripted player.", False
+        )
+        self.opener = _Choice(
+            commands["open"], "Open a log…", "Or drop one anywhere on this window. A log is never written to.", True
+        )
+        self.recent = SheetView(workspace, "Recent files", header=False)
+        self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.recent.picked.connect(lambda place: self.recent_picked.emit(self._entries[place]))
+        recents = column(Line("Recent", "muted", bold=True), self.recent)
+        recents.setContentsMargins(16, 12, 16, 12)
+        self.recents = holding(recents, "card")
+        steps = [
+            column(Line(f"{number}  {title}", size=13, bold=True), Paragraph(text, "muted"), STRETCH, spacing=3)
+            for number, (title, text) in enumerate(STEPS, 1)
+        ]
+        how = row(*steps, spacing=24)
+        for place in range(len(steps)):
+            how.setStretch(place, 1)
+        heading = column(
+            Line("Mimic", size=36, bold=True),
+            Line("See why a companion that learns from the player acts as it does, and correct it.", "muted", 15),
+            spacing=2,
+        )
+        page = holding(column(heading, row(self.sample, self.opener, spacing=14), self.recents, how, spacing=20))
+        page.setFixedWidth(WIDTH)
+        layout = column(STRETCH, row(STRETCH, page, STRETCH), STRETCH)
+        layout.setStretch(0, 2)
+        layout.setStretch(2, 3)
+        self.setLayout(layout)
+
+    def show_recent(self, entries: Sequence[Recent]) -> None:
+        self._entries = list(entries)
+        paths = [Path(entry.path) for entry in entries]
+        rows = [(Cell(path.name, "accent", str(path)), Cell(str(path.parent), "muted")) for path in paths]
+        self.recent.show_sheet(Sheet.of((Cell(), Cell()), rows), (0.4, 0.6))
+        self.recent.want_rows(len(rows))
+        self.recents.setVisible(bool(rows))

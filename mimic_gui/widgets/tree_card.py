@@ -1,0 +1,74 @@
+"""One card of the tree."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPen
+
+from mimic_gui import theme
+from mimic_gui.model.looks import Look
+from mimic_gui.model.tree_cards import Card
+from mimic_gui.model.tree_layout import Box
+from mimic_gui.widgets import paint
+
+INSET = 8
+
+
+def chip_width(card: Card) -> float:
+    """What the one-line form of a card needs."""
+    if card.action is not None:
+        return (
+            paint.CHIP
+            + paint.CHIP_GAP
+            + paint.text_width(card.title, bold=True)
+            + paint.text_width(card.detail, 11)
+            + 3 * INSET
+        )
+    return paint.text_width(card.title) + paint.text_width(card.outcome, bold=True) + 2 * INSET + 6
+
+
+def draw_card(painter: QPainter, box: Box, card: Card, edge: str, looks: Mapping[str, Look]) -> None:
+    rect = QRectF(box.x, box.y, box.width, box.height)
+    painter.setPen(QPen(theme.colour(edge), 1 if edge == "line" or box.is_chip else 1.5))
+    painter.setBrush(theme.colour("raised"))
+    painter.drawRoundedRect(rect, 6, 6)
+    inner, mix = rect.adjusted(INSET, 3, -INSET, -3), [(looks[action], share) for action, share in card.mix]
+    look = None if card.action is None else looks[card.action]
+    top = QRectF(inner.left(), inner.top(), inner.width(), 18)
+
+    def write(line: QRectF, text: str, tone: str, size: int = 12, bold: bool = False) -> QRectF:
+        """Returns the rest of the line."""
+        return line.adjusted(paint.draw_text(painter, line, text, tone, size, bold) + 6, 0, 0, 0) if text else line
+
+    if box.is_chip and look:
+        write(write(paint.draw_chip(painter, inner, look), card.title, "text", bold=True), card.detail, "muted", 11)
+        return
+    if box.is_chip:
+        write(write(top, card.title, "text"), card.outcome, "accent", bold=True)
+        paint.draw_mix(painter, QRectF(inner.left(), inner.bottom() - 2, inner.width(), 2), mix)
+        return
+    if box.role == "side":
+        needed = paint.text_width(card.title, 11) + (paint.CHIP + paint.CHIP_GAP if look else 0)
+        room = max(top.width() - needed - 6, top.width() * 0.4)
+        rest = top.adjusted(
+            paint.draw_text(
+                painter,
+                QRectF(top.topLeft(), top.size()).adjusted(0, 0, room - top.width(), 0),
+                card.outcome,
+                "muted",
+                11,
+            )
+            + 6,
+            0,
+            0,
+            0,
+        )
+        write(paint.draw_chip(painter, rest, look, 14) if look else rest, card.title, "text", 11)
+    else:
+        write(paint.draw_chip(painter, top, look) if look else top, card.title, "text", bold=True)
+        write(write(top.translated(0, 17), card.outcome, "accent", bold=True), card.detail, "muted", 11)
+    foot = QRectF(inner.left(), inner.bottom() - 15, inner.width(), 15)
+    taken = paint.draw_text(
+        painter, foot, card.pairs, "accent" if card.detail and look else "muted", 10, align=paint.RIGHT
+    )
+    paint.draw_mix(painter, QRectF(foot.left(), foot.center().y() - 2, foot.width() - taken - 7, 4), mix)

@@ -1,0 +1,121 @@
+"""The panels and their places. A new panel is one line in `PANELS` and one in `_place`."""
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from mimic_gui.model.workspace import Workspace
+from mimic_gui.panels.answer import AnswerPanel
+from mimic_gui.panels.bayes import BayesPanel
+from mimic_gui.panels.neighbours import NeighboursPanel
+from mimic_gui.panels.pairs import PairsPanel
+from mimic_gui.panels.state import StatePanel
+from mimic_gui.panels.timeline import TimelinePanel
+from mimic_gui.panels.tree import TreePanel
+from mimic_gui.panels.verdicts import VerdictsPanel
+from mimic_gui.widgets.panel import Commands, Panel
+
+PANELS = {
+    "state": StatePanel,
+    "answer": AnswerPanel,
+    "tree": TreePanel,
+    "knn": NeighboursPanel,
+    "bayes": BayesPanel,
+    "verdicts": VerdictsPanel,
+    "pairs": PairsPanel,
+    "timeline": TimelinePanel,
+}
+MAKES_WAY = {
+    "tree": ("knn", "bayes"),
+    "knn": ("tree", "bayes"),
+    "bayes": ("tree", "knn"),
+    "pairs": ("answer", "tree", "knn", "bayes", "verdicts"),
+}
+"""The panels that are hidden while one is enlarged."""
+LAYOUT_VERSION = 1
+ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+class Docks(QMainWindow):
+    def __init__(self, workspace: Workspace, commands: Commands, view_menu: QMenu) -> None:
+        super().__init__()
+        self.setWindowFlags(Qt.WindowType.Widget)
+        self.setDockOptions(QMainWindow.DockOption.AllowNestedDocks | QMainWindow.DockOption.AllowTabbedDocks)
+        self.workspace, self.commands = workspace, commands
+        self.panels: dict[str, Panel] = {name: make(workspace, commands) for name, make in PANELS.items()}
+        self._before_enlarging: QByteArray | None = None
+        for key, panel in enumerate(self.panels.values(), 1):
+            panel.visibilityChanged.connect(self._revealed)
+            panel.toggleViewAction().setShortcut(QKeySequence(f"Ctrl+{key}"))
+            # A floating panel is a window of its own, where the keys should still work.
+            panel.addActions(list(commands.values()))
+            view_menu.addAction(panel.toggleViewAction())
+        for name in MAKES_WAY:
+            commands[f"enlarge_{name}"].triggered.connect(lambda on, name=name: self.enlarge(name if on else None))
+        commands["reset_layout"].triggered.connect(self.reset)
+        self._place()
+
+    def _revealed(self, visible: bool) -> None:
+        if visible and self.workspace.snapshot:
+            self.workspace.announce()
+
+    def refresh(self) -> None:
+        for panel in self.panels.values():
+            if not panel.isHidden():
+                panel.refresh()
+
+    def reset(self) -> None:
+        self.enlarge(None)
+        for panel in self.panels.values():
+            panel.setFloating(False)
+            self.removeDockWidget(panel)
+        self._place()
+        self._share_room()
+
+    def _place(self) -> None:
+        panel = self.panels
+        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, panel["state"])
+        for first, second, way in (
+            ("state", "timeline", DOWN),
+            ("state", "answer", ACROSS),
+            ("answer", "verdicts", ACROSS),
+            ("verdicts", "pairs", DOWN),
+            ("answer", "tree", DOWN),
+            ("tree", "knn", DOWN),
+            ("knn", "bayes", ACROSS),
+        ):
+            panel[first].show()
+            self.splitDockWidget(panel[first], panel[second], way)
+            panel[second].show()
+
+    def _share_room(self) -> None:
+        width, height = self.width(), self.height()
+        side, timeline = min(max(width * 0.175, 225), 320), max(height * 0.16, 112)
+        middle, evidence = width - 2 * side - 30, height - timeline - 130
+        self._resize({"state": side, "answer": middle, "verdicts": side + 16}, ACROSS)
+        self._resize({"knn": middle / 2, "bayes": middle / 2}, ACROSS)
+        self._resize({"state": height - timeline, "timeline": timeline}, DOWN)
+        lower = max(evidence * 0.54, 238)
+        self._resize({"tree": evidence - lower, "knn": lower}, DOWN)
+        self._resize({"verdicts": (height - timeline) * 0.4, "pairs": (height - timeline) * 0.6}, DOWN)
+
+    def _resize(self, sizes: dict[str, float], way: Qt.Orientation) -> None:
+        self.resizeDocks([self.panels[name] for name in sizes], [int(size) for size in sizes.values()], way)
+
+    def enlarge(self, name: str | None) -> None:
+        if self._before_enlarging is not None:
+            self.restoreState(self._before_enlarging, LAYOUT_VERSION)
+        self._before_enlarging = self.saveState(LAYOUT_VERSION) if name else None
+        for other in MAKES_WAY:
+            self.commands[f"enlarge_{other}"].setChecked(other == name)
+        if name:
+            self.panels[name].show()
+            for other in MAKES_WAY[name]:
+                self.panels[other].hide()
+
+    def saved(self) -> bytes:
+        return bytes((self._before_enlarging or self.saveState(LAYOUT_VERSION)).data())
+
+    def restore(self, saved: bytes) -> None:
+        self.reset()
+        self.restoreState(saved, LAYOUT_VERSION)

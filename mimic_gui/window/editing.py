@@ -1,0 +1,135 @@
+"""Opening documents and changing them, on the worker thread."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from mimic_gui.bridge import Worker
+from mimic_gui.model.document import Document, Request, Snapshot, open_document
+from mimic_gui.model.workspace import Workspace
+from mimica.core.errors import MimicError, Progress, silent
+from mimica.core.events import Change, Verdict
+from mimica.readers import Table
+from mimica.session import Companion, Session
+
+ANSWERING_BUDGET = 30.0
+"""Seconds spent on the timeline's companion lane. The neighbours could take hours over a huge log."""
+ANSWERING_SLICE = 0.15
+
+
+class Editor(QObject):
+    opened = Signal(object)
+    """With the `Request`."""
+    needs_columns = Signal(object, object)
+    """With the `Request` and its `Table`."""
+    changed = Signal()
+
+    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self.workspace, self.worker, self.answerer = workspace, Worker(self), Worker(self)
+        self.document: Document | None = None
+        self._answering: tuple[Companion, str] | None = None
+
+    def open(self, request: Request, table: Table | None = None) -> None:
+        earlier = self.document
+
+        def work(progress: Progress) -> Table | tuple[Document, Snapshot]:
+            if earlier:
+                # It may be the very session that is about to be opened. Its next change takes the lock again.
+                earlier.session.close()
+            found = open_document(request, progress, table)
+            if isinstance(found, Table):
+                return found
+            found.session.close()
+            snapshot = found.snapshot(progress)
+            if not snapshot.summary.pairs:
+                raise MimicError(f"{request.path.name} holds no pairs yet. Add a log to it with `mimica import`.")
+            snapshot.companion.require_row(request.row or 0)
+            return found, snapshot
+
+        def done(result: Table | tuple[Document, Snapshot]) -> None:
+            if isinstance(result, Table):
+                self.needs_columns.emit(request, result)
+                return
+            self.document, snapshot = result
+            self.workspace.open(snapshot, request.row or 0)
+            self.opened.emit(replace(request, action=snapshot.action))
+
+        self.worker.submit(work, done, droppable=True)
+
+    def close(self) -> None:
+        if document := self.document:
+            self.worker.submit(lambda _: document.session.close(), lambda _: None)
+        self.document = self._answering = None
+        self.answerer.drop()
+        self.workspace.open(None)
+
+    def stop(self) -> None:
+        self.answerer.stop()
+        self.worker.stop()
+        if self.document:
+            self.document.session.close()
+
+    def change(self, make: Callable[[Session, Progress], Change | None]) -> None:
+        """The window shows a change only once it is stored."""
+        document = self.document
+        assert document
+
+        def work(progress: Progress) -> tuple[Change | None, Snapshot]:
+            return document.change(lambda session: make(session, progress)), document.snapshot(silent)
+
+        def done(result: tuple[Change | None, Snapshot]) -> None:
+            change, snapshot = result
+            if document is self.document:
+                self.workspace.update(snapshot)
+                if isinstance(change, Verdict) and change in snapshot.companion.verdicts:
+                    self.workspace.show_reach(change)
+                self.changed.emit()
+
+        self.worker.submit(work, done)
+
+    def judge(self, approve: bool, action: str, instead: str | None = None) -> None:
+        state, row = self.workspace.state, self.workspace.recorded_row
+        if approve:
+            self.change(lambda session, progress: session.approve(state, action, row=row, progress=progress))
+        else:
+            self.change(lambda s, progress: s.reject(state, action, instead=instead, row=row, progress=progress))
+
+    def with_document(self, work: Callable[[Document, Progress], Any], done: Callable[[Any], object]) -> None:
+        document = self.document
+        assert document
+        self.worker.submit(lambda progress: work(document, progress), done)
+
+    @property
+    def sources(self) -> list[Path]:
+        """The files that nothing may be written over."""
+        snapshot = self.workspace.snapshot
+        return [path for path in (snapshot.source, snapshot.saved_at) if path] if snapshot else []
+
+    def keep_answering(self) -> None:
+        """Work out what the acting learner does at every recorded pair, a slice at a time."""
+        if not self.workspace.snapshot or self._answering == (self.workspace.companion, self.workspace.learner):
+            return
+        self._answering = asked = companion, learner = self.workspace.companion, self.workspace.learner
+
+        def show(start: int, codes: Any) -> None:
+            if self.workspace.snapshot and asked == (self.workspace.companion, self.workspace.learner):
+                self.workspace.add_answers(start, codes)
+
+        def work(progress: Progress) -> None:
+            recorded, feature, start, size = companion.recorded, companion.pairs.action.feature, 0, 8
+            deadline = time.monotonic() + ANSWERING_BUDGET
+            while start < len(recorded) and (began := time.monotonic()) < deadline:
+                progress("Asking the companion", start / len(recorded))
+                actions = companion.predict(recorded.take(slice(start, start + size)), learner)
+                codes = np.fromiter(map(feature.code, actions), int, len(actions))
+                self.answerer.post(lambda at=start, codes=codes: show(at, codes))  # type: ignore[misc]
+                start += size
+                size = max(int(size * min(ANSWERING_SLICE / (time.monotonic() - began + 1e-9), 64)), 1)
+
+        self.answerer.submit(work, lambda _: None, droppable=True)
