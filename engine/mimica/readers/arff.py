@@ -46,7 +46,7 @@ def read(text: str, name: str, progress: Progress) -> Table:
         elif len(cells) == len(features):
             grid.add(number, cells)
         else:
-            grid.skipped.append(Skipped(number, wrong_width(len(cells), len(features), number == torn_line)))
+            grid.skipped.append(Skipped(number, wrong_width(cells, len(features), ",", number == torn_line)))
     return grid.table(progress, torn_line, dict(enumerate(features)))
 
 

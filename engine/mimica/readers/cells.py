@@ -12,10 +12,11 @@ from mimica.core.errors import Progress
 from mimica.core.events import Skipped
 from mimica.core.inference import BLANKS, boolean_if_spelled, settle
 from mimica.core.schema import Column, Feature, Kind
-from mimica.core.values import changed_length, component_names, parse_number, parse_vector
+from mimica.core.values import parse_number
 from mimica.core.wording import listing
-from mimica.readers.numbers import decimal_mark, read_number, reads_two_ways
+from mimica.readers.numbers import could_be_decimal_commas, decimal_mark, read_number, reads_two_ways
 from mimica.readers.table import BLOCK, CUT_OFF, Table, no_action, stray_warning
+from mimica.readers.vectors import vector_parts
 
 UNCLOSED_QUOTE = "a quotation mark in it is never closed"
 
@@ -28,8 +29,12 @@ def unguarded(text: str) -> str:
     return _GUARDED_FORMULA.sub("", text)
 
 
-def wrong_width(found: int, wanted: int, is_torn: bool) -> str:
-    return CUT_OFF if is_torn and found < wanted else f"it has {found} values where there should be {wanted}"
+def wrong_width(cells: Sequence[str], width: int, separator: str, is_torn: bool) -> str:
+    if is_torn and len(cells) < width:
+        return CUT_OFF
+    reason = f"it has {len(cells)} values where there should be {width}"
+    has_split_numbers = separator == "," and could_be_decimal_commas(cells, width)
+    return f"{reason}, perhaps because of a decimal comma" if has_split_numbers else reason
 
 
 class Grid:
@@ -124,7 +129,7 @@ class Grid:
             return [Column.of_numbers(name, plain)]
         column = self._written(name, cells)
         values = column.feature.values
-        parts = [] if name.casefold() == "action" else _vector_parts(column, table)
+        parts = [] if name.casefold() == "action" else vector_parts(column, table)
         if parts and not any(part.name in self.names for part in parts):
             return parts
         mark = decimal_mark(values) or mark
@@ -149,26 +154,6 @@ def _labelled(table: Table, column: Column, declared: Feature) -> Column:
     if declared.enumerated and (extra := values[len(declared.values) :]):
         table.warnings.append(f"“{column.name}” uses {listing(extra, most=5)} without declaring them. They were kept.")
     return boolean_if_spelled(column)
-
-
-def _vector_parts(column: Column, table: Table) -> list[Column]:
-    """A column of vectors as one column for each component. Empty for any other column."""
-    values = column.feature.values
-    said = [value for value in values if value.lower() not in BLANKS]
-    if not said or not all(map(parse_vector, said)):
-        return []
-    vectors = list(map(parse_vector, values))
-    length = len(next(filter(None, vectors)))
-    for code, vector in enumerate(vectors):
-        if vector and len(vector) != length:
-            line = table.lines[np.argmax(column.data == code)]
-            table.ambiguous[column.name] = f"line {line}: {changed_length(column.name, len(vector), length)}."
-            return []
-    components = zip(*(vector or [np.nan] * length for vector in vectors), strict=True)
-    return [
-        Column.of_numbers(f"{column.name}.{part}", column.looked_up(numbers, np.nan, np.float64))
-        for part, numbers in zip(component_names(length), components, strict=True)
-    ]
 
 
 def _numbers_as_text(column: Column, table: Table) -> str | None:

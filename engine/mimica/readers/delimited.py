@@ -8,9 +8,10 @@ from mimica.core.errors import MimicError, Progress
 from mimica.core.events import Skipped
 from mimica.core.wording import listing
 from mimica.readers.cells import UNCLOSED_QUOTE, Grid, unguarded, wrong_width
-from mimica.readers.layout import Layout, could_be_decimal_commas, find_layout, is_measured
+from mimica.readers.layout import Layout, find_layout, is_measured
 from mimica.readers.table import BLOCK, CUT_OFF, Table
 from mimica.readers.text import DAMAGED, HOLE
+from mimica.readers.vectors import quote_vectors
 
 LONGEST_RECORD = 32
 """The lines that one row may span. Without a bound, each stray quotation mark would search the rest of the file."""
@@ -21,7 +22,7 @@ def recognises(suffix: str, head: str) -> bool:
 
 
 def read(text: str, name: str, progress: Progress) -> Table:
-    lines = io.StringIO(text, newline=None).readlines()
+    lines = list(map(quote_vectors, io.StringIO(text, newline=None)))
     torn_line = 0 if lines[-1].endswith("\n") else len(lines)
     layout = find_layout(lines, name)
     if layout.separator == " ":
@@ -63,11 +64,8 @@ def read(text: str, name: str, progress: Progress) -> Table:
             continue
         if len(cells) == width:
             grid.add(line, cells if order is None else [cells[place] for place in order])
-            continue
-        reason = wrong_width(len(cells), width, line == torn_line)
-        if layout.separator == "," and could_be_decimal_commas(cells, width):
-            reason += ", perhaps because of a decimal comma"
-        grid.skipped.append(Skipped(line, reason))
+        else:
+            grid.skipped.append(Skipped(line, wrong_width(cells, width, layout.separator, line == torn_line)))
     return grid.table(progress, torn_line)
 
 

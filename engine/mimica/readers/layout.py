@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mimica.core.errors import MimicError
 from mimica.core.inference import BLANKS
 from mimica.core.values import parse_boolean
-from mimica.readers.numbers import read_number
+from mimica.readers.numbers import could_be_decimal_commas, read_number
 
 SAMPLE_LINES = 200
 # Bars and spaces are common inside cells, so they must fit clearly better to be believed.
@@ -118,12 +118,6 @@ def _is_header(cells: list[str], body: Sequence[Row]) -> bool:
         return any(not is_measured(top) and top.lower() not in BLANKS for top in measured)
     recurring = sum(top in column for top, column in zip(cells, columns, strict=True))
     return 2 * recurring <= len(cells) and not any(map(is_measured, cells))
-
-
-def could_be_decimal_commas(cells: Sequence[str], width: int) -> bool:
-    """Whether a row is too long by no more than the numbers in it that a comma could have cut in two."""
-    halves = re.findall(r"(?:^|,)\s*[-−]?\d+,\d+(?:[eE][-+]?\d+)?(?=,|$)", ",".join(cells))
-    return 0 < len(cells) - width <= len(halves)
 
 
 def _refuse_decimal_commas(name: str, separator: str, header: Row, width: int, body: Sequence[Row]) -> None:

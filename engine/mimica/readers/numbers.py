@@ -1,7 +1,7 @@
 """Numbers as spreadsheets write them: with either decimal mark, and grouped in thousands."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from mimica.core.values import parse_number
 
@@ -27,6 +27,12 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
         if "," in text or "." in text:
             lean += (read_number(text, ".") is not None) - (read_number(text, ",") is not None)
     return None if not lean else "." if lean > 0 else ","
+
+
+def could_be_decimal_commas(cells: Sequence[str], width: int) -> bool:
+    """Whether a row is too long by no more than the numbers in it that a comma could have cut in two."""
+    halves = re.findall(r"(?:^|,)\s*[-−]?\d+,\d+(?:[eE][-+]?\d+)?(?=,|$)", ",".join(cells))
+    return 0 < len(cells) - width <= len(halves)
 
 
 def reads_two_ways(text: str) -> bool:

@@ -1,0 +1,55 @@
+"""Vectors written into the cells of a table."""
+
+import re
+
+import numpy as np
+
+from mimica.core.inference import BLANKS
+from mimica.core.schema import Column
+from mimica.core.values import changed_length, component_names, parse_number, parse_vector
+from mimica.readers.table import Table
+
+_BARE_VECTOR = re.compile(r"(^|, ?)([(\[][-+\w. ]+(?:,[-+\w. ]+)+[)\]])(?=,|$)")
+_NAMED_PART = re.compile(r"""\s*["']?([xyzw])["']?\s*:(.*)""", re.IGNORECASE)
+
+
+def quote_vectors(line: str) -> str:
+    """Engines print `(1, 2)` without the quotation marks that would keep it in one cell."""
+    if '"' in line or ("(" not in line and "[" not in line):
+        return line
+    return _BARE_VECTOR.sub(lambda match: f'{match[1]}"{match[2]}"' if _vector(match[2]) else match[0], line)
+
+
+def vector_parts(column: Column, table: Table) -> list[Column]:
+    """A column of vectors as one column for each component. Empty for any other column."""
+    values = column.feature.values
+    vectors = []
+    for value in values:
+        vectors.append(_vector(value))
+        if not vectors[-1] and value.lower() not in BLANKS:
+            return []
+    length = len(next(filter(None, vectors), []))
+    for code, vector in enumerate(vectors):
+        if vector and len(vector) != length:
+            line = table.lines[np.argmax(column.data == code)]
+            table.ambiguous[column.name] = f"line {line}: {changed_length(column.name, len(vector), length)}."
+            return []
+    components = zip(*(vector or [np.nan] * length for vector in vectors), strict=True)
+    return [
+        Column.of_numbers(f"{column.name}.{part}", column.looked_up(numbers, np.nan, np.float64))
+        for part, numbers in zip(component_names(length), components, strict=True)
+    ]
+
+
+def _vector(text: str) -> list[float] | None:
+    """Also the forms that JSON would have parsed: `[1, 2]`, NumPy's `[1. 2.]` and `{"x": 1, "y": 2}`."""
+    if text[0] + text[-1] == "[]":
+        parts = text[1:-1].split("," if "," in text else None)
+    elif text[0] + text[-1] == "{}":
+        matches = list(map(_NAMED_PART.fullmatch, text[1:-1].split(",")))
+        named = {match[1].lower(): match[2] for match in matches if match}
+        parts = [named.get(name, "") for name in component_names(len(matches))]
+    else:
+        return parse_vector(text)
+    numbers = [number for part in parts if (number := parse_number(part)) is not None]
+    return numbers if len(numbers) == len(parts) else None
