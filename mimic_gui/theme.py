@@ -1,5 +1,6 @@
 """Colours, type and the style sheet, in light and dark."""
 
+import functools
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
@@ -41,10 +42,15 @@ ON_ACTION = "#14161a"
 _current = DARK
 
 
+# Painting asks for thousands of these a frame. What is cached is shared, so it must not be altered.
+_parsed = functools.cache(QColor)
+
+
 def colour(role: str) -> QColor:
-    return QColor(getattr(_current, role))
+    return _parsed(getattr(_current, role))
 
 
+@functools.cache
 def action_colour(place: int) -> QColor:
     if place < 0:
         return QColor("#8a92a3")
@@ -53,6 +59,7 @@ def action_colour(place: int) -> QColor:
     return QColor.fromHslF(place * _GOLDEN_TURN % 1, (0.7, 0.45)[place % 2], (0.66, 0.8, 0.58)[place % 3])
 
 
+@functools.cache
 def font(size: int = 12, bold: bool = False) -> QFont:
     chosen = QApplication.font()
     chosen.setPixelSize(size)
@@ -133,6 +140,9 @@ QToolButton:disabled {{ color: {neutral}; }}
 QLineEdit {{ background: {raised}; border: 1px solid transparent; border-radius: 5px; padding: 3px 5px; }}
 QLineEdit:focus {{ border-color: {accent}; }}
 QAbstractScrollArea, QHeaderView, #clear {{ background: transparent; border: none; outline: none; }}
+QHeaderView::section {{ background: {panel}; color: {muted}; border: none; padding: 3px 16px 3px 4px; }}
+QTableWidget::item {{ padding-right: 10px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QComboBox QAbstractItemView {{ background: {raised}; }}
 QProgressBar {{ background: {raised}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}

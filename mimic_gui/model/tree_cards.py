@@ -1,8 +1,10 @@
 """What each of the tree's cards and rules says."""
 
+import functools
 from dataclasses import dataclass, replace
 
 from mimic_gui.model.cells import Cell, Sheet
+from mimic_gui.model.tree_layout import Role
 from mimic_gui.model.workspace import Workspace
 from mimica.core.conditions import Condition
 from mimica.core.wording import condition_signs, condition_words, count, listing, percent, value_words
@@ -24,11 +26,16 @@ class Card:
 class TreeCards:
     def __init__(self, workspace: Workspace, evidence: TreeEvidence) -> None:
         self.workspace, self.evidence, self.tree = workspace, evidence, evidence.tree
+        self.of = functools.cache(self._of)
+        """A node's card in one of its roles. Laying out and painting both ask."""
+
+    def _of(self, node: int, role: Role) -> Card:
+        return {"step": self.step, "answer": self.answer, "side": self.side, "node": self.card}[role](node)
 
     def signs(self, node: int) -> str:
         """The test that leads into a node."""
-        condition = self.tree.condition(node)
-        return condition_signs(condition, self._mentions_missing(condition))
+        condition = self.tree.test(node, self.evidence.state)
+        return condition_signs(condition, self._mentions_missing(condition), self.evidence.state.get(condition.feature))
 
     def _mentions_missing(self, condition: Condition) -> bool:
         """The route for missing values is noise, unless the log or this state has any."""
@@ -92,7 +99,9 @@ class TreeCards:
         return int(((stops >= node) & (stops < self.tree.end[node])).sum())
 
     def rule_words(self, node: int) -> str:
-        clauses = [condition_words(c, self._mentions_missing(c), short=True) for c in self.tree.rule(node)]
+        state = self.evidence.state
+        rule = (self.tree.plainly(condition, state) for condition in self.tree.rule(node))
+        clauses = [condition_words(c, self._mentions_missing(c), state.get(c.feature)) for c in rule]
         return listing(clauses) or "always"
 
     def tip(self, node: int) -> str:

@@ -5,6 +5,7 @@ import numpy as np
 from mimic_gui.model.cells import Cell, Sheet, Tone
 from mimic_gui.model.workspace import Workspace
 from mimica.core.events import Verdict
+from mimica.core.schema import Ints
 from mimica.core.wording import condition_words, count, moment
 
 SIGNS: dict[str, tuple[str, Tone]] = {"approve": ("✓", "good"), "reject": ("✕", "bad"), "instead": ("→", "accent")}
@@ -34,13 +35,15 @@ def verdict_sheet(workspace: Workspace, verdicts: list[Verdict]) -> Sheet:
     return Sheet.of((Cell(),) * 4, rows)
 
 
-def reach_words(workspace: Workspace, rows: np.ndarray) -> str:
+def reach_words(workspace: Workspace, verdict: Verdict, rows: Ints) -> str:
     if not len(rows):
         return "It reaches no recorded pair."
     recorded = workspace.companion.recorded
-    stretches = len(np.unique(recorded.stretch_start[rows]))
-    spread = f" in {count(stretches, 'stretch', 'stretches')}" if len(rows) > 1 else ""
-    return f"It reaches {len(rows):,} of {count(len(recorded), 'pair')}{spread}, marked on the timeline."
+    words = f"It reaches {count(len(rows), 'pair')}, marked on the timeline."
+    if verdict.barred is None:
+        return words
+    against = np.count_nonzero(recorded.action.data[rows] == recorded.action.feature.code(verdict.barred))
+    return f"{words} {workspace.label(verdict.barred)} was recorded in {f'{against:,}' if against else 'none'} of them."
 
 
 def scope_lines(workspace: Workspace, verdict: Verdict) -> list[str]:

@@ -178,7 +178,7 @@ class Workspace:
         self.announce()
 
     def show_node(self, tree: Tree, node: int) -> None:
-        rule = listing([condition_words(condition, short=True) for condition in tree.rule(node)])
+        rule = listing([condition_words(tree.plainly(condition)) for condition in tree.rule(node)])
         title = f"Where {rule}" if rule else "Everything the tree learned from"
         self.shine(Spotlight(title, tree.lessons.row[tree.lessons_at(node)]))
 

@@ -25,6 +25,7 @@ class BayesPanel(LearnerPanel):
         self.contrast = SheetView(workspace, "Why this and not that", header=False)
         self.this, self.that = DropDown("Why this action"), DropDown("And not that action")
         self.note = Paragraph(tone="muted")
+        self._actions: list[str] = []
         self._picked: tuple[object, str, str] | None = None
         """The designer's two actions, and the moment they were picked for."""
         picker = row(Line("Why", bold=True), self.this, Line("and not", bold=True), self.that)
@@ -38,7 +39,7 @@ class BayesPanel(LearnerPanel):
         self.pages.addWidget(self.terms)
         self.tabs.chosen.connect(self.refresh)
         commands["bayes_view"].triggered.connect(lambda: self.tabs.choose(self.tabs.current + 1))
-        self.ranking.picked.connect(lambda place: self._compare(self.this.currentData(), self.this.itemData(place)))
+        self.ranking.picked.connect(lambda place: self._compare(self.this.currentData(), self._actions[place]))
         for box in (self.this, self.that):
             box.activated.connect(lambda: self._compare(self.this.currentData(), self.that.currentData()))
         enlarge = IconButton(commands["enlarge_bayes"], "enlarge", "shrink")
@@ -59,7 +60,7 @@ class BayesPanel(LearnerPanel):
         evidence = decision.evidence
         assert isinstance(evidence, BayesEvidence)
         self.pages.setCurrentIndex(self.tabs.current)
-        actions = ordered_actions(evidence)
+        self._actions = actions = ordered_actions(evidence)
         if self.tabs.current:
             first = max(150, self.pages.width() - 12 - 58 * len(actions))
             self.terms.show_sheet(terms_sheet(workspace, evidence), (first, *[58] * len(actions)))
@@ -87,10 +88,10 @@ class BayesPanel(LearnerPanel):
         self.contrast.show_sheet(contrast, (0.62, 0.38, 50))
 
     def _offer(self, box: QComboBox, actions: list[str], chosen: str) -> None:
-        entries = [(action, self.workspace.looks[action]) for action in actions]
+        entries = [(action, look) for action, look in self.workspace.looks.items() if action in actions]
         if box.property("entries") != repr(entries):
             box.setProperty("entries", repr(entries))
             box.clear()
             for action, look in entries:
                 box.addItem(chip_icon(look), look.label, action)
-        box.setCurrentIndex(actions.index(chosen))
+        box.setCurrentIndex(box.findData(chosen))

@@ -60,6 +60,6 @@ class VerdictsPanel(Panel):
         if spotlight and place >= 0:
             verdict = self.verdicts[place]
             lines = scope_lines(workspace, verdict) if verdict.verdict == "reject" else []
-            self.reach.setText(reach_words(workspace, spotlight.rows))
+            self.reach.setText(reach_words(workspace, verdict, spotlight.rows))
             self.applies.say(f"Where {count(len(lines), 'condition')} hold:" if lines else "In exactly this state.")
             self.scope.show_sheet(Sheet.of([Cell()], [[Cell(line, "muted")] for line in lines]), (1,))

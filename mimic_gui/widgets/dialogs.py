@@ -71,6 +71,7 @@ class ColumnsDialog(_Dialog):
         grid.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         grid.horizontalHeader().setStretchLastSection(True)
+        grid.horizontalHeader().setHighlightSections(False)
         chosen = action or ([] if table.has_own_action else [likely_action(table.names)])
         self._suggested = not action
         for place, each in enumerate(table.cases.columns):

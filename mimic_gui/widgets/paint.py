@@ -1,10 +1,11 @@
 """Drawing that every panel shares: text, action chips and bars."""
 
+import functools
 import html
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QFontMetricsF, QIcon, QImage, QPainter, QPixmap
 
 from mimic_gui import theme
 from mimic_gui.model.looks import Look
@@ -26,6 +27,7 @@ def literal(text: str) -> str:
     return text.replace("&", "&&").replace("\t", " ")
 
 
+@functools.lru_cache(maxsize=8192)
 def text_width(text: str, size: int = 12, bold: bool = False) -> float:
     return QFontMetricsF(theme.font(size, bold)).horizontalAdvance(text) + 1
 
@@ -41,13 +43,13 @@ def draw_text(
     elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
 ) -> float:
     """One line, shortened to fit. Returns the width it took."""
-    font = theme.font(size, bold)
-    metrics = QFontMetricsF(font)
-    text = metrics.elidedText(" ".join(text.splitlines()), elide, rect.width())
+    font, text = theme.font(size, bold), " ".join(text.splitlines())
+    if text_width(text, size, bold) > rect.width() + 1:
+        text = QFontMetricsF(font).elidedText(text, elide, rect.width())
     painter.setFont(font)
     painter.setPen(theme.colour(tone))
     painter.drawText(rect, align, text)
-    return metrics.horizontalAdvance(text)
+    return text_width(text, size, bold)
 
 
 def fill(painter: QPainter, rect: QRectF, colour: QColor, radius: float = 2) -> None:
@@ -58,25 +60,31 @@ def fill(painter: QPainter, rect: QRectF, colour: QColor, radius: float = 2) -> 
 
 
 def draw_glyph(painter: QPainter, rect: QRectF, look: Look) -> None:
-    painter.setFont(theme.font(round(rect.height() * (0.68 if len(look.glyph) < 2 else 0.54)), bold=True))
+    painter.setFont(theme.font(max(round(rect.height() * (0.68 if len(look.glyph) < 2 else 0.54)), 1), bold=True))
     painter.setPen(QColor(theme.ON_ACTION))
     painter.drawText(rect, CENTRE, look.glyph)
 
 
 def draw_chip(painter: QPainter, rect: QRectF, look: Look, size: int = CHIP) -> QRectF:
     """At the left of `rect`. Returns what is left for text."""
-    square = QRectF(rect.left(), rect.center().y() - size / 2, size, size)
-    fill(painter, square, theme.action_colour(look.place), size / 4.5)
-    draw_glyph(painter, square, look)
+    pixels = max(round(size * painter.deviceTransform().m11()), 1)
+    square = QRectF(round(rect.left()), round(rect.center().y() - size / 2), size, size)
+    painter.drawImage(square, _chip(look, pixels))
     return rect.adjusted(size + CHIP_GAP, 0, 0, 0)
 
 
+@functools.lru_cache(maxsize=512)
+def _chip(look: Look, pixels: int) -> QImage:
+    image = QImage(pixels, pixels, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        fill(painter, QRectF(image.rect()), theme.action_colour(look.place), pixels / 4.5)
+        draw_glyph(painter, QRectF(image.rect()), look)
+    return image
+
+
 def chip_icon(look: Look) -> QIcon:
-    pixmap = QPixmap(2 * CHIP, 2 * CHIP)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        draw_chip(painter, QRectF(pixmap.rect()), look, 2 * CHIP)
-    return QIcon(pixmap)
+    return QIcon(QPixmap.fromImage(_chip(look, 2 * CHIP)))
 
 
 def draw_mix(painter: QPainter, rect: QRectF, mix: Sequence[tuple[Look, float]]) -> None:

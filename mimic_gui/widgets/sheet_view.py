@@ -1,11 +1,11 @@
 """A virtual table that draws a `Sheet`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
 
 from mimic_gui import theme
 from mimic_gui.model.cells import Cell, Sheet
@@ -86,26 +86,6 @@ class _Header(QHeaderView):
         )
 
 
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, view: "SheetView") -> None:
-        super().__init__(view)
-        self.view = view
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        view, rect = self.view, QRectF(option.rect)
-        cell = view.sheet.cell(index.row(), index.column())
-        if index.row() == view.marked:
-            painter.fillRect(rect, theme.colour("selected"))
-        elif view.hasFocus() and option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(rect, theme.colour("raised"))
-        if index.column() == view.wrapped:
-            painter.setFont(theme.font())
-            painter.setPen(theme.colour(cell.tone))
-            painter.drawText(rect.adjusted(PADDING, 0, -PADDING, 0), WRAPPED, cell.text)
-        else:
-            draw_cell(painter, rect, cell, view.workspace)
-
-
 class SheetView(QTableView):
     picked = Signal(int)
     """A row was clicked, or Enter was pressed on it."""
@@ -117,7 +97,6 @@ class SheetView(QTableView):
         self._widths: Sequence[float] = ()
         self._wanted_rows = 3
         self.setModel(self._model)
-        self.setItemDelegate(_Delegate(self))
         self.setHorizontalHeader(_Header(self))
         self.horizontalHeader().setVisible(header)
         self.verticalHeader().hide()
@@ -163,7 +142,7 @@ class SheetView(QTableView):
                 self._reveal(row)
 
     def _reveal(self, row: int) -> None:
-        if not self.rowAt(0) <= row < (self.rowAt(self.viewport().height() - 1) % (self.sheet.length + 1)):
+        if not 0 <= self.rowViewportPosition(row) <= self.viewport().height() - self.rowHeight(row):
             across = self.horizontalScrollBar().value()
             hint = (
                 QTableView.ScrollHint.PositionAtCenter if self.wrapped is None else QTableView.ScrollHint.PositionAtTop
@@ -196,6 +175,28 @@ class SheetView(QTableView):
             text = self.sheet.cell(row, self.wrapped).text
             self.setRowHeight(row, QFontMetrics(theme.font()).boundingRect(room, WRAPPED, text).height() + 10)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """All cells in one call. Through a delegate, Qt would come back to Python several times for each."""
+        viewport, sheet = self.viewport(), self.sheet
+        columns = [
+            (column, self.columnViewportPosition(column), self.columnWidth(column))
+            for column in _in_view(self.columnAt, viewport.width(), len(sheet.header))
+        ]
+        with QPainter(viewport) as painter:
+            for row in _in_view(self.rowAt, viewport.height(), sheet.length):
+                top, height = self.rowViewportPosition(row), self.rowHeight(row)
+                if row == self.marked or (self.hasFocus() and row == self.currentIndex().row()):
+                    shade = theme.colour("selected" if row == self.marked else "raised")
+                    paint.fill(painter, QRectF(0, top, viewport.width(), height), shade, 3)
+                for column, left, width in columns:
+                    cell, rect = sheet.cell(row, column), QRectF(left, top, width, height)
+                    if column != self.wrapped:
+                        draw_cell(painter, rect, cell, self.workspace)
+                        continue
+                    painter.setFont(theme.font())
+                    painter.setPen(theme.colour(cell.tone))
+                    painter.drawText(rect.adjusted(PADDING, 0, -PADDING, 0), WRAPPED, cell.text)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_columns()
@@ -207,12 +208,18 @@ class SheetView(QTableView):
         super().keyPressEvent(event)
         if self.currentIndex().isValid():
             self._reveal(self.currentIndex().row())
+            self.viewport().update()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(120, self.height_for(1))
 
     def sizeHint(self) -> QSize:
         return QSize(240, self.height_for(self._wanted_rows))
+
+
+def _in_view(at: Callable[[int], int], pixels: int, length: int) -> range:
+    last = at(pixels - 1)
+    return range(max(at(0), 0), length if last < 0 else last + 1)
 
 
 def widest(sheet: Sheet, column: int, most: float = 10_000) -> float:

@@ -51,8 +51,7 @@ class _Canvas(QWidget):
 
     def card(self, node: int, role: Role) -> Card:
         assert self.cards
-        cards = self.cards
-        return {"step": cards.step, "answer": cards.answer, "side": cards.side, "node": cards.card}[role](node)
+        return self.cards.of(node, role)
 
     def centre_of(self, box: Box) -> QPointF:
         return self.origin + _rect(box).center() * self.scale

@@ -66,7 +66,9 @@ def draw_card(painter: QPainter, box: Box, card: Card, edge: str, looks: Mapping
         write(paint.draw_chip(painter, rest, look, 14) if look else rest, card.title, "text", 11)
     else:
         write(paint.draw_chip(painter, top, look) if look else top, card.title, "text", bold=True)
-        write(write(top.translated(0, 17), card.outcome, "accent", bold=True), card.detail, "muted", 11)
+        rest = write(top.translated(0, 17), card.outcome, "accent", bold=True)
+        if not card.outcome or paint.text_width(card.detail, 11) <= rest.width():
+            write(rest, card.detail, "muted", 11)
     foot = QRectF(inner.left(), inner.bottom() - 15, inner.width(), 15)
     taken = paint.draw_text(
         painter, foot, card.pairs, "accent" if card.detail and look else "muted", 10, align=paint.RIGHT

@@ -42,7 +42,7 @@ def test_rounding_never_puts_a_value_on_the_wrong_side(learner, preset):
 def test_not_true_is_false_only_for_a_boolean():
     moods = ["true", "false", "maybe", "false"] * 5
     tree = fit("tree", [({"ready": mood}, "Go" if mood == "true" else "Wait") for mood in moods])
-    assert "ready is not true" in tree.decide({"ready": "maybe"}).reason(str)
+    assert "ready is false or maybe" in tree.decide({"ready": "maybe"}).reason(str)
     tree = fit("tree", [({"ready": mood == "true"}, "Go" if mood == "true" else "Wait") for mood in moods])
     assert "ready is false" in tree.decide({"ready": False}).reason(str)
     assert "ready is true" in tree.decide({"ready": True}).reason(str)

@@ -124,7 +124,7 @@ def predict(
         states = Session.open(on).companion.recorded
     else:
         table = read_table(on)
-        states, warnings = table.to_states([feature.name for feature in companion.features])
+        states, warnings = table.to_states(companion.features)
         shown = table.skipped[: printing.SKIPPED_SHOWN]
         warn(warnings + [f"{on.name}, line {entry.line} has no answer: {entry.reason}." for entry in shown])
         if rest := len(table.skipped) - len(shown):

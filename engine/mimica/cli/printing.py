@@ -84,11 +84,11 @@ def print_decision(decision: Decision, companion: Companion) -> None:
 def _path_rows(evidence: TreeEvidence) -> Iterable[Sequence[str]]:
     tree = evidence.tree
     for node, child in zip(evidence.path, evidence.path[1:], strict=False):
-        condition, split = tree.condition(child), tree.splits[node]
+        condition, split = tree.test(child, evidence.state), tree.splits[node]
         value = evidence.state.get(condition.feature)
         here = value_words(value, split.cuts or () if split else ())
         yield (
-            condition_words(condition, with_missing=value is None, short=True, value=parse_number(here)),
+            condition_words(condition, with_missing=value is None, value=parse_number(here)),
             here,
             f"{tree.counts[node].sum():,}",
             f"{tree.entropy[node]:.3f}",

@@ -39,8 +39,6 @@ class OneOf(msgspec.Struct, frozen=True, omit_defaults=True, tag="one_of"):
     values: tuple[str, ...] = ()
     negated: bool = False
     missing: bool = False
-    boolean: bool = False
-    """Whether "not true" may be worded "false". A category can hold both words, and others."""
 
     def holds(self, value: Value) -> bool:
         return self.missing if value is None else (as_text(value) in self.values) != self.negated
@@ -91,6 +89,6 @@ def _both(a: Condition, b: Condition) -> Condition:
         if isinstance(listed, OneOf) and not listed.negated:
             return OneOf(a.feature, tuple(filter(other.holds, listed.values)), missing=missing)
     if isinstance(a, OneOf) and isinstance(b, OneOf):
-        return OneOf(a.feature, tuple(dict.fromkeys(a.values + b.values)), True, missing, a.boolean)
+        return OneOf(a.feature, tuple(dict.fromkeys(a.values + b.values)), True, missing)
     # What is left is a range beside "is not missing".
     return msgspec.structs.replace(a if isinstance(a, Range) else b, missing=missing)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from mimica.core.events import Verdict
@@ -69,7 +70,7 @@ class Decision:
     def overruled(self) -> bool:
         return self.action != self.evidence.action
 
-    @property
+    @cached_property
     def sentence(self) -> str:
         label, own = self.label, self.evidence.action
         if not self.overruled:

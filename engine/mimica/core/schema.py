@@ -1,5 +1,6 @@
 """Features, and the typed column that holds one."""
 
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -117,6 +118,12 @@ class Column:
         mask: Mask = np.isnan(self.data) if self.is_number else self.data == MISSING
         return mask
 
+    @cached_property
+    def seen(self) -> tuple[str, ...]:
+        """The values of a boolean or a category that some row has."""
+        used = np.bincount(self.data + 1, minlength=len(self.feature.values) + 1)[1:]
+        return tuple(itertools.compress(self.feature.values, used))
+
     def value(self, row: int) -> Value:
         cell = self.data[row].item()
         if self.is_number:
@@ -164,8 +171,8 @@ class Column:
         """Without the undeclared values that no row uses."""
         if self.feature.kind is not Kind.CATEGORY or self.feature.enumerated:
             return self
-        used = np.bincount(self.data + 1, minlength=len(self.feature.values) + 1)[1:]
-        texts = [value if count else None for value, count in zip(self.feature.values, used, strict=True)]
+        seen = set(self.seen)
+        texts = [value if value in seen else None for value in self.feature.values]
         return self.recoded(replace(self.feature, values=()), texts)
 
 

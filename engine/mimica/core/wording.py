@@ -7,8 +7,6 @@ from mimica.core.cases import Cases, Mark
 from mimica.core.conditions import Condition, OneOf, Range
 from mimica.core.values import Value, as_text, parse_boolean, parse_number
 
-_OPPOSITE = {"true": "false", "false": "true"}
-
 
 def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
@@ -85,12 +83,12 @@ def _shared_prefix(names: Sequence[str]) -> str:
     return shared[-1] if shared else ""
 
 
-def condition_words(condition: Condition, with_missing: bool = False, short: bool = False, value: Value = None) -> str:
-    """As in "gold is 50 or more". `short` rounds bounds that have many digits, but never past `value`."""
+def condition_words(condition: Condition, with_missing: bool = False, value: Value = None) -> str:
+    """As in "gold is 50 or more"."""
     if isinstance(condition, OneOf):
         words = _one_of_words(condition)
     else:
-        low, high = _bounds(condition, short, value)
+        low, high = _bounds(condition, value)
         if condition.low == condition.high:
             words = low
         elif condition.low == -math.inf:
@@ -102,12 +100,12 @@ def condition_words(condition: Condition, with_missing: bool = False, short: boo
     return f"{condition.feature} is {words}{_or_missing(condition, with_missing)}"
 
 
-def condition_signs(condition: Condition, with_missing: bool = False) -> str:
+def condition_signs(condition: Condition, with_missing: bool = False, value: Value = None) -> str:
     """The short form, without the feature, as in "≥ 50"."""
     if isinstance(condition, OneOf):
         signs = _one_of_words(condition)
     else:
-        low, high = _bounds(condition, short=False)
+        low, high = _bounds(condition, value)
         if condition.low == condition.high:
             signs = f"= {low}"
         elif condition.low == -math.inf:
@@ -121,20 +119,17 @@ def _has_no_top(condition: Range) -> bool:
     return condition.high == math.inf and condition.closed
 
 
-def _bounds(condition: Range, short: bool, value: Value = None) -> tuple[str, str]:
+def _bounds(condition: Range, value: Value) -> tuple[str, str]:
+    """In full, unless a bound runs to many digits, as the paper's z-score bins do. Never rounded past `value`."""
     low, high = condition.low, condition.high
-    if short:
-        inside = [] if low == high else [(low + high) / 2]
-        inside += [value] if isinstance(value, float) else []
-        return rounded(low, inside), rounded(high, inside)
-    return exact(low), exact(high)
+    inside = ([] if low == high else [(low + high) / 2]) + ([value] if isinstance(value, float) else [])
+    first, second = (exact(b) if float(f"{b:.8g}") == b else rounded(b, inside) for b in (low, high))
+    return first, second
 
 
 def _one_of_words(condition: OneOf) -> str:
     if not condition.values:
         return "known" if condition.negated else "missing"
-    if condition.negated and condition.boolean and len(condition.values) == 1 and condition.values[0] in _OPPOSITE:
-        return _OPPOSITE[condition.values[0]]
     return ("not " if condition.negated else "") + listing(condition.values, "or", most=5)
 
 

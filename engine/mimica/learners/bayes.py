@@ -149,7 +149,7 @@ class BayesEvidence(Evidence):
         """What a feature's term is about, as in "gold is 120 to under 160"."""
         name, value, cuts = self._name(place), self.values[place], self.model.cuts[place]
         if value is None or cuts is None or not len(cuts):
-            return condition_words(exactly(name, value), short=True)
+            return condition_words(exactly(name, value))
         low, high = bin_bounds(cuts)[self.model.slot(place, value)]
         if high - low == 1 and low == value == math.floor(low):
             return condition_words(exactly(name, value))

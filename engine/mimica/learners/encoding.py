@@ -62,7 +62,11 @@ def slots(column: Column, cuts: Floats | None) -> Ints:
     """Each row's bin, or its code if there are no cuts. Missing values get `MISSING`."""
     if cuts is None:
         return column.data
-    return np.where(np.isnan(column.data), MISSING, np.searchsorted(cuts, column.data, side="right"))
+    # With so few cuts, comparing against each is several times faster than a binary search.
+    slot = np.isnan(column.data) * np.int16(MISSING)
+    for cut in cuts:
+        slot += column.data >= cut
+    return slot
 
 
 def bin_bounds(cuts: Any) -> list[tuple[float, float]]:

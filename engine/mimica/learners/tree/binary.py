@@ -15,19 +15,18 @@ from mimica.core.schema import MISSING, Column, Ints
 from mimica.learners.encoding import quantile_cuts, slots, threshold_between
 from mimica.learners.tree.split import Split, Sprout
 
-MOST_BINS = 128
+MOST_BINS = 64
 HISTOGRAM_CELLS = 2**20
 """With very many features and actions, bins are given up to keep a histogram near this size."""
 EXHAUSTIVE_VALUES = 8
 """Up to this many values of a category, every grouping is tried."""
 FULL_PRICE_PAIRS = 200
 """A shorter log is a demonstration in which every pair is meant, so it is pruned less."""
-PATIENCE = 2
-"""Growth stops at this many tests in a row that do not pay. One such test can open a good one."""
+GAMBLE_SHARE = 0.01
+"""A test that does not pay can open one that does. That is tried only at nodes with this share of the pairs,
+since the many small ones would double the time."""
 MOST_FLAGS = 64
 """How many two-valued features are tried in pairs."""
-PAIRING_SHARE = 0.01
-"""Only at nodes with this share of the pairs: the many small ones would add a fifth to the time."""
 
 
 class _Found(NamedTuple):
@@ -40,7 +39,7 @@ def grow_binary(cases: Cases, depth: int, progress: Progress) -> Sprout:
     root = Sprout(np.arange(len(cases)), cases.action_totals)
     if len(cases) and cases.columns:
         grower = _Grower(cases, progress)
-        grower.grow(root, grower.histogram(root.rows), depth, PATIENCE)
+        grower.grow(root, grower.histogram(root.rows), depth, after_loss=False)
     return root
 
 
@@ -76,13 +75,15 @@ class _Grower:
         flat = np.bincount(self.keys.take(rows, axis=0).ravel(), minlength=self.n_actions * len(self.owner))
         return flat.reshape(self.n_actions, -1)
 
-    def grow(self, node: Sprout, histogram: Ints, levels: int, patience: int) -> float:
+    def grow(self, node: Sprout, histogram: Ints, levels: int, after_loss: bool) -> float:
         """Grow and prune below `node`, and return the profit of what is kept."""
         found = self.best_split(node, histogram) if levels and np.count_nonzero(node.counts) > 1 else None
-        if found and found.profit <= 0 and patience > 1 and (opener := self.half_of_a_pair(node)) is not None:
+        loses = found is not None and found.profit <= 0
+        if loses and (after_loss or len(node.rows) < GAMBLE_SHARE * len(self.action)):
+            found = None
+        elif loses and (opener := self.half_of_a_pair(node)) is not None:
             found = self.best_split(node, histogram, only=opener) or found
-        patience = PATIENCE if found and found.profit > 0 else patience - 1
-        if found is None or not patience:
+        if found is None:
             self.settled += len(node.rows)
             self.progress("Growing the decision tree", self.settled / len(self.action))
             return 0.0
@@ -92,8 +93,8 @@ class _Grower:
         small, large = sorted(children, key=lambda child: len(child.rows))
         of_small = self.histogram(small.rows)
         histogram -= of_small
-        profit = found.profit + self.grow(small, of_small, levels - 1, patience)
-        profit += self.grow(large, histogram, levels - 1, patience)
+        profit = found.profit + self.grow(small, of_small, levels - 1, loses)
+        profit += self.grow(large, histogram, levels - 1, loses)
         if profit <= 0 or all(_only_repeats(child, node) for child in children):
             return 0.0
         node.split, node.children = found.split, children
@@ -101,7 +102,7 @@ class _Grower:
 
     def half_of_a_pair(self, node: Sprout) -> int | None:
         """A two-valued feature that says nothing alone, but pays by whether it agrees with another."""
-        if len(self.flags) < 2 or len(node.rows) < PAIRING_SHARE * len(self.action):
+        if len(self.flags) < 2:
             return None
         present, action = np.flatnonzero(node.counts), self.action[node.rows]
         raised = (self.bins[np.ix_(self.flags, node.rows)] == 2).astype(np.float32)
@@ -123,10 +124,11 @@ class _Grower:
         # A category's values are lined up by their share of the commonest action, then cut as numbers are.
         share = histogram[counts.argmax(), used] / sizes[used]
         used = used[np.lexsort((share * self.unordered[used], self.owner[used]))]
-        owner, cells, missing = self.owner[used], histogram[:, used], histogram[:, self.first]
+        # `take` keeps each action's counts together in memory, where indexing would transpose them.
+        owner, cells, missing = self.owner[used], histogram.take(used, axis=1), histogram[:, self.first]
         known = counts[:, None] - missing
-        up_to = cells.cumsum(axis=1) - (known.cumsum(axis=1) - known)[:, owner]
-        saved = self.bits_saved(up_to, missing[:, owner], counts)[0]
+        up_to = cells.cumsum(axis=1) - (known.cumsum(axis=1) - known).take(owner, axis=1)
+        saved = self.bits_saved(up_to, missing.take(owner, axis=1), counts)[0]
         alone = np.flatnonzero(self.unordered[used])
         if len(alone):
             saved_alone = self.bits_saved(cells[:, alone], missing[:, owner[alone]], counts)[0]
@@ -161,7 +163,7 @@ class _Grower:
 
     def _saved(self, left: Ints, counts: Ints) -> np.ndarray:
         table, total, n_left = self.n_log_n, counts.sum(), left.sum(axis=0)
-        within = (table[left] + table[counts[:, None] - left]).sum(axis=0)
+        within = (table.take(left) + table.take(counts[:, None] - left)).sum(axis=0)
         saved = table[total] - table[counts].sum() - table[n_left] - table[total - n_left] + within
         return np.where((n_left == 0) | (n_left == total), -np.inf, saved)
 

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 
 from mimica.core.cases import Cases
-from mimica.core.conditions import Condition, merge
+from mimica.core.conditions import Condition, OneOf, merge
 from mimica.core.decision import Evidence, Label
 from mimica.core.schema import Feature, Floats, Ints
-from mimica.core.values import State
+from mimica.core.values import State, as_text
 from mimica.core.wording import condition_signs, condition_words, count, listing, value_words
 from mimica.learners.base import NO_ACTION, NOTHING_LEARNED, Lessons, Model
 from mimica.learners.encoding import total_bits
 from mimica.learners.tree.split import NO_BRANCH, Split, Sprout
 
 LEADING_REASONS = 3
+LISTED_VALUES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +97,24 @@ class Tree(Model):
     def rule(self, node: int) -> list[Condition]:
         """Everything that holds at a node, one condition per feature."""
         return merge(self.condition(step) for step in self.path_to(node)[1:])
+
+    def plainly(self, condition: Condition, state: State | None = None) -> Condition:
+        """Turn "not a, b or c" into "d", where that is as true of `state` and no longer to say."""
+        if not (isinstance(condition, OneOf) and condition.negated and condition.values):
+            return condition
+        seen = self.lessons.cases.by_name[condition.feature].seen
+        rest, value = tuple(filter(condition.holds, seen)), (state or {}).get(condition.feature)
+        is_unseen = value is not None and as_text(value) not in seen
+        if is_unseen or not 0 < len(rest) <= max(len(condition.values), LISTED_VALUES):
+            return condition
+        return OneOf(condition.feature, rest, missing=condition.missing)
+
+    def test(self, node: int, state: State | None = None) -> Condition:
+        """What leads into a node, as it reads best: without the values that earlier tests took away."""
+        condition = self.condition(node)
+        if isinstance(condition, OneOf):
+            condition = next(merged for merged in self.rule(node) if merged.feature == condition.feature)
+        return self.plainly(condition, state)
 
     def lessons_at(self, node: int) -> Ints:
         return np.flatnonzero((self.stop >= node) & (self.stop < self.end[node]))
@@ -202,7 +221,7 @@ class TreeEvidence(Evidence):
             return f"{feature.name} is missing"
         if isinstance(value, str) and value not in feature.values:
             return f"{feature.name} is {value} (never seen before)"
-        return condition_words(condition, short=True, value=value)
+        return condition_words(self.tree.plainly(condition, self.state), value=value)
 
     def _record(self) -> str:
         """How often the player did it here, in stretches."""
@@ -210,7 +229,9 @@ class TreeEvidence(Evidence):
         here = self.tree.lessons_at(node)
         same = lessons.cases.action.data[here] == self.tree.order(node)[0]
         played = ~lessons.reinforcement[here]
-        times, of = (len(np.unique(lessons.stretch[here[mask]])) for mask in (played & same, played))
+        times, of = (
+            int(np.count_nonzero(np.bincount(lessons.stretch[here[mask]]))) for mask in (played & same, played)
+        )
         record = f"The player did so {times:,} of {count(of, 'time')}"
         if times == of == 1:
             record = "The player was here once, and did so"
@@ -226,10 +247,11 @@ class TreeEvidence(Evidence):
         tree, steps = self.tree, []
         for node, child in zip(self.path, self.path[1:], strict=False):
             name = tree.feature(node).name
+            value = self.state.get(name)
             steps.append(
                 {
                     "feature": name,
-                    "test": condition_signs(tree.condition(child), self.state.get(name) is None),
+                    "test": condition_signs(tree.test(child, self.state), value is None, value),
                     "entropy": float(tree.entropy[node]),
                     "gain": float(tree.gain[node]),
                     "pairs": int(tree.counts[node].sum()),

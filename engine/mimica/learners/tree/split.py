@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mimica.core.conditions import Condition, OneOf, Range
-from mimica.core.schema import MISSING, Column, Feature, Ints, Kind
+from mimica.core.schema import MISSING, Column, Feature, Ints
 from mimica.core.values import Value
 from mimica.learners.encoding import bin_bounds, slots
 
@@ -48,7 +48,7 @@ class Split:
         negated = self.cuts is None and branch == self.fallback
         listed = [slot for slot, to in known.items() if to != branch] if negated else own
         values = tuple(feature.values[slot] for slot in sorted(listed))
-        return OneOf(feature.name, values, negated, missing, boolean=negated and feature.kind is Kind.BOOLEAN)
+        return OneOf(feature.name, values, negated, missing)
 
 
 @dataclass(eq=False)

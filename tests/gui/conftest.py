@@ -1,0 +1,38 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+from mimica.samples import sample_log
+from tests.gui.designer import Designer
+
+
+@pytest.fixture
+def launch(qtbot):
+    """Starts windows, as the same user each time, and fails a test that leaves a widget behind."""
+    started = []
+
+    def start(size=(1440, 900)):
+        started.append(Designer(qtbot, size))
+        return started[-1]
+
+    yield start
+    while started:
+        window = started.pop().window
+        window.close()
+        window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    assert [w for w in QApplication.topLevelWidgets() if w.metaObject().className() != "QTipLabel"] == []
+
+
+@pytest.fixture
+def designer(launch):
+    return launch()
+
+
+@pytest.fixture
+def sampled(designer):
+    designer.drop(sample_log())
+    return designer

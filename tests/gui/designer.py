@@ -1,0 +1,112 @@
+"""Drives the window as a person does: by clicks and keys."""
+
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QDialog
+
+from mimic_gui.window import MainWindow
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+PATIENCE_MS = 60_000
+
+
+class Designer:
+    def __init__(self, qtbot, size):
+        self.qtbot, self.window = qtbot, MainWindow()
+        self.workspace, self.banner = self.window.workspace, self.window.banner
+        for name, panel in self.window.docks.panels.items():
+            setattr(self, name, panel)
+        self.window.resize(*size)
+        self.window.show()
+        self.settle()
+
+    def settle(self):
+        self.qtbot.waitUntil(lambda: self.window.settled, timeout=PATIENCE_MS)
+        self.qtbot.wait(1)
+        if not (QApplication.activeModalWidget() or QApplication.activePopupWidget() or self.window.isActiveWindow()):
+            self.window.activateWindow()
+            self.qtbot.waitUntil(self.window.isActiveWindow)
+
+    def wait_for_lane(self):
+        self.qtbot.waitUntil(lambda: not self.window.editor.answerer.busy, timeout=PATIENCE_MS)
+        self.settle()
+
+    def drop(self, *paths, wait=True):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        for kind, point in ((QDragEnterEvent, QPoint(50, 50)), (QDropEvent, QPointF(50, 50))):
+            QApplication.sendEvent(self.window, kind(point, Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+        if wait:
+            self.settle()
+
+    def _focused(self):
+        if popup := QApplication.activePopupWidget():
+            return popup.focusWidget() or popup
+        return QApplication.focusWidget() or self.window
+
+    def press(self, *keys, wait=True):
+        for key in keys:
+            combination = QKeySequence(key)[0]
+            QTest.keyClick(self._focused(), combination.key(), combination.keyboardModifiers())
+            if wait:
+                self.settle()
+
+    def type(self, text):
+        QTest.keyClicks(self._focused(), text)
+        self.settle()
+
+    def click(self, widget, point=None):
+        assert widget.isVisible() and widget.isEnabled()
+        target = widget.viewport() if isinstance(widget, QAbstractScrollArea) else widget
+        point = target.rect().center() if point is None else QPointF(point).toPoint()
+        assert target.rect().contains(point)
+        QTest.mouseClick(target, LEFT, PLAIN, point)
+        self.settle()
+
+    def click_row(self, view, row, column=0):
+        self.click(view, view.visualRect(view.model().index(row, column)).center())
+
+    def tick(self, view, row, column=0):
+        index = view.model().index(row, column)
+        view.scrollTo(index)
+        self.click(view, view.visualRect(index).topLeft() + QPoint(9, view.visualRect(index).height() // 2))
+
+    def go_to(self, row):
+        self.press("Ctrl+G")
+        self.dialog.setIntValue(row)
+        self.press("Return")
+        assert self.workspace.row == row
+
+    def choose_file(self, path):
+        self.dialog.selectFile(str(path))
+        self.dialog.findChild(object, "fileNameEdit").setText(str(path))
+        self.dialog.accept()
+        self.settle()
+
+    @property
+    def dialog(self):
+        return next((each for each in self.window.findChildren(QDialog) if each.isVisible()), None)
+
+    @property
+    def action(self):
+        return self.answer.action.text
+
+    @property
+    def message(self):
+        return self.banner.message.text() if self.banner.isVisible() else ""
+
+    @property
+    def status(self):
+        return self.window.top_bar.status.text
+
+    def quit(self):
+        self.press("Ctrl+Q", wait=False)
+        assert not self.window.isVisible()
+
+
+def texts(view, column=None):
+    """What a table shows, as its model gives it to Qt."""
+    model = view.model()
+    rows = [[model.index(r, c).data() for c in range(model.columnCount())] for r in range(model.rowCount())]
+    return rows if column is None else [row[column] for row in rows]

@@ -1,0 +1,167 @@
+import contextlib
+import json
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QTextDocumentFragment
+
+from mimic_gui import theme
+from mimic_gui.model.preferences import Preferences, Recent
+from mimica import Session
+from mimica.samples import sample_log
+from tests.gui.designer import texts
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.fixture
+def session_file(tmp_path):
+    with Session.open(path := tmp_path / "play.mimic", create=True) as session:
+        session.import_log(sample_log())
+        for gold in range(60):
+            session.approve({"gold": gold}, "Wait")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(None, "There is no file"), (b"", "is empty"), (bytes(range(256)) * 9, "binary")]
+)
+def test_a_bad_file_gets_a_message_and_what_was_open_stays(sampled, tmp_path, content, cause):
+    if content is not None:
+        (tmp_path / "bad.csv").write_bytes(content)
+    sampled.drop(tmp_path / "bad.csv")
+    assert cause in sampled.message and "bad.csv" in sampled.message
+    assert sampled.workspace.source == sample_log() and sampled.answer.approve.isEnabled()
+
+
+def test_a_newer_session_says_to_upgrade(designer, session_file):
+    with contextlib.closing(sqlite3.connect(session_file)) as db:
+        db.execute("PRAGMA user_version=99")
+    designer.drop(session_file)
+    assert "newer version" in designer.message and "Upgrade" in designer.message
+
+
+def test_a_damaged_session_is_rescued_with_one_click(designer, session_file):
+    session_file.write_bytes(damaged := session_file.read_bytes()[:-5000])
+    designer.drop(session_file)
+    assert "damaged" in designer.message
+    designer.click(designer.banner.offer)
+    assert designer.workspace.source.name == "rescued-play.mimic"
+    assert 0 < len(designer.workspace.companion.verdicts) < 60
+    assert session_file.read_bytes() == damaged
+
+
+def test_one_action_opens_with_a_warning(designer, tmp_path):
+    (log := tmp_path / "idle.csv").write_text("hp,action\n1,Wait\n2,Wait\n")
+    designer.drop(log)
+    assert designer.action == "Wait" and "only one action" in designer.message
+    assert not designer.answer.instead.isEnabled()
+
+
+def test_skipped_lines_are_counted_and_listed(designer):
+    designer.drop(FIXTURES / "cases" / "cut-off.jsonl")
+    assert designer.window.top_bar.notes.text() == "2 lines skipped"
+    designer.click(designer.window.top_bar.notes)
+    listed = designer.dialog.text.toPlainText()
+    assert "line 2: " in listed and "line 4: " in listed
+
+
+def test_a_table_with_no_action_column_asks_and_can_be_asked_again(designer, tmp_path):
+    (log := tmp_path / "pad.csv").write_text(
+        "hp,pad_up,pad_fire,score\n1,true,false,5\n9,true,true,6\n5,false,false,7\n"
+    )
+    designer.press("Ctrl+O")
+    designer.choose_file(log)
+    dialog = designer.dialog
+    assert dialog.ticked(dialog.ACTION) == ("score",)
+    for row, side in ((1, dialog.ACTION), (2, dialog.ACTION), (3, dialog.IGNORE)):
+        designer.tick(dialog.grid, row, side)
+    designer.click(dialog.confirm)
+    assert texts(designer.pairs.table) == [["0", "up", "1"], ["1", "up + fire", "9"], ["2", "No button", "5"]]
+
+    designer.press("Ctrl+L")
+    dialog = designer.dialog
+    designer.tick(dialog.grid, 2, dialog.ACTION)
+    designer.click(dialog.confirm)
+    assert texts(designer.pairs.table, 1) == ["true", "true", "false"]
+
+
+def test_names_that_look_like_markup_stay_text(designer):
+    designer.drop(FIXTURES / "cases" / "markup-in-names.jsonl")
+    designer.press("Right")
+    assert designer.action == "</script><i>Run"
+    tips = [designer.state.list.model().index(row).data(Qt.ItemDataRole.ToolTipRole) for row in range(2)]
+    shown = sorted(QTextDocumentFragment.fromHtml(tip).toPlainText().split(":")[0] for tip in tips)
+    assert shown == ["<img src=x>", "hp<b>max"]
+    designer.press("Right", "A")
+    assert designer.window.commands["undo"].iconText() == 'Undo: approve Say "hi" & wave'
+
+
+def test_a_copy_holds_the_verdicts_and_an_export_never_replaces_its_source(designer, tmp_path):
+    log = shutil.copyfile(sample_log(), tmp_path / "play.jsonl")
+    designer.drop(log)
+    designer.press("R", "Ctrl+Shift+S")
+    designer.choose_file(tmp_path / "copy.mimic")
+    assert len(Session.open(tmp_path / "copy.mimic").verdicts) == 1
+    designer.press("Ctrl+Shift+E")
+    designer.dialog.setOption(designer.dialog.Option.DontConfirmOverwrite)
+    designer.choose_file(log)
+    assert "source itself" in designer.message and log.read_bytes() == sample_log().read_bytes()
+
+
+def test_the_layout_and_colours_are_remembered_and_reset(launch):
+    first = launch()
+    first.drop(sample_log())
+    first.press("Ctrl+5", "Ctrl+Alt+L")
+    first.quit()
+    second = launch()
+    second.drop(sample_log())
+    assert not second.bayes.isVisible() and theme.colour("panel").name() == theme.LIGHT.panel
+    second.press("Ctrl+Shift+0")
+    assert second.bayes.isVisible() and texts(second.bayes.ranking)
+
+
+def test_preferences_of_format_1_still_load(data_folder):
+    data_folder.mkdir()
+    shutil.copyfile(FIXTURES / "window-format-1.json", data_folder / "window.json")
+    preferences = Preferences.load()
+    assert preferences.recent == [Recent("logs/run.csv", ("move",), ("tick",))]
+    assert preferences.appearance == "light"
+
+
+def test_every_command_has_a_key_of_its_own(designer):
+    actions = [action for menu in designer.window.menuBar().actions() for action in menu.menu().actions()]
+    keys = [[key.toString() for key in action.shortcuts()] for action in actions if not action.isSeparator()]
+    every = [key for own in keys for key in own]
+    assert all(keys) and QKeySequence().toString() not in every and len(set(every)) == len(every)
+
+
+@pytest.mark.parametrize("preset", [0, 1])
+def test_every_view_survives_an_awkward_log(designer, tmp_path, preset):
+    lines = [
+        {
+            "state": {"far": [1e308, -1e308, float("inf"), None, 5e-324][row % 5], "never": None, "same": 1}
+            | {f"特徴 {n}": (row * n) % 7 for n in range(200)}
+            | ({"late": f"id {row}"} if row > 20 else {}),
+            "action": f"A very long name for action number {row % 30}",
+            "agent": f"agent {row % 6}",
+            "role": "companion" if row % 6 == 5 else "player",
+            "t": row % 50,
+        }
+        for row in range(90)
+    ]
+    (log := tmp_path / "awkward.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    designer.drop(log)
+    designer.press("Ctrl+,")
+    designer.dialog.preset.setCurrentIndex(preset)
+    designer.click(designer.dialog.confirm)
+    assert len({look.glyph for look in designer.workspace.looks.values()}) == 30
+    for step, feature in enumerate(["far", "never", "late", "same", "far", "late"]):
+        designer.workspace.plot(feature)
+        designer.press("Right", "T", "B", "123"[step % 3], "RA"[step % 2])
+        designer.window.grab()
+        assert designer.answer.sentence.text == designer.workspace.decision().sentence
+    assert designer.window.size().toTuple() == (1440, 900)

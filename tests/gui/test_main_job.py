@@ -1,0 +1,100 @@
+"""Open a real log, see why, correct it, close, and find the corrections again."""
+
+import shutil
+
+import pytest
+
+from mimica import Session
+from mimica.samples import sample_log
+from tests.gui.designer import texts
+from tests.shared import shared_log
+
+
+def open_as_the_manifest_says(designer, path, entry):
+    designer.drop(path)
+    if dialog := designer.dialog:
+        assert dialog.ticked(dialog.ACTION) == tuple(entry["action"])
+        for name in entry["ignore"]:
+            designer.tick(dialog.grid, dialog.table.names.index(name), dialog.IGNORE)
+        designer.click(dialog.confirm)
+    elif entry["ignore"]:
+        designer.click(designer.window.top_bar.settings)
+        for name in entry["ignore"]:
+            designer.tick(designer.dialog.ignore, list(designer.workspace.pairs.by_name).index(name))
+        designer.click(designer.dialog.confirm)
+    assert designer.workspace.companion.settings.ignore == tuple(entry["ignore"])
+
+
+@pytest.mark.parametrize("name", ["pacman-1.arff", "lander.csv", "sample"])
+def test_a_log_is_explained_corrected_and_reopened(launch, tmp_path, name):
+    source, entry = (sample_log(), {"pairs": 1200, "ignore": []}) if name == "sample" else shared_log(name)
+    path = shutil.copyfile(source, tmp_path / source.name)
+    designer = launch()
+    open_as_the_manifest_says(designer, path, entry)
+    assert f"{entry['pairs']:,} pairs" in designer.status
+    designer.wait_for_lane()
+
+    designer.press("D")
+    played = designer.answer.recorded.text
+    assert designer.action != played
+    assert designer.answer.sentence.text.startswith("Because ")
+    assert len(texts(designer.knn.table)) == 5
+    designer.press("I", "1")
+    assert designer.action == played
+    corrected = {designer.workspace.row: played}
+
+    designer.go_to(400)
+    rejected = designer.action
+    designer.click(designer.answer.reject)
+    assert designer.action != rejected
+    assert f"you rejected {rejected}" in designer.answer.sentence.text
+    corrected[400] = designer.action
+
+    designer.go_to(800)
+    corrected[800] = designer.action
+    designer.press("A")
+    assert designer.status.startswith("Saved") and designer.status.endswith("3 verdicts")
+    listed, saved_at = texts(designer.verdicts.list), designer.workspace.snapshot.saved_at
+    designer.quit()
+    assert path.read_bytes() == source.read_bytes()
+
+    again = launch()
+    again.click_row(again.window.start.recent, 0)
+    assert again.dialog is None
+    assert texts(again.verdicts.list) == listed
+    assert again.workspace.companion.settings.ignore == tuple(entry["ignore"])
+    stored = Session.open(saved_at)
+    for row, action in corrected.items():
+        again.go_to(row)
+        assert again.action == action
+        assert again.answer.sentence.text == stored.explain(again.workspace.state).sentence
+    again.press("Ctrl+Z")
+    assert texts(again.verdicts.list) == listed[1:]
+
+
+def test_a_renamed_or_grown_log_finds_its_verdicts(designer, tmp_path):
+    lines = sample_log().read_text().splitlines(keepends=True)
+    (first := tmp_path / "first.jsonl").write_text("".join(lines[:600]))
+    designer.drop(first)
+    designer.press("R")
+    (later := tmp_path / "later.jsonl").write_text("".join(lines))
+    designer.drop(later)
+    assert designer.status == "Saved · 1,200 pairs · 1 verdict"
+    designer.press("A")
+    assert designer.status == "Saved · 1,200 pairs · 2 verdicts"
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1440, 900)])
+def test_the_deepest_path_of_a_real_tree_is_all_in_view(launch, size):
+    path, entry = shared_log("torcs.csv")
+    designer = launch(size)
+    open_as_the_manifest_says(designer, path, entry)
+    tree = designer.tree.evidence.tree
+    deepest = max(tree.leaves.tolist(), key=lambda leaf: len(tree.path_to(leaf)))
+    designer.go_to(int(tree.lessons_at(deepest)[0]))
+    canvas = designer.tree.path
+    assert len(designer.tree.evidence.path) > 14
+    assert [box.node for box in canvas.plan.boxes if box.role != "side"] == tree.path_to(deepest)
+    assert canvas.plan.width <= canvas.parentWidget().width()
+    assert canvas.plan.height <= canvas.parentWidget().height()
+    assert designer.window.size().toTuple() == size

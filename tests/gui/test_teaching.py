@@ -1,0 +1,190 @@
+import json
+import sqlite3
+import threading
+
+import pytest
+
+from mimica import Session
+from mimica.journal import Journal
+from mimica.learners import LEARNERS
+from mimica.learners.base import Learner
+from tests.gui.designer import texts
+
+
+@pytest.fixture
+def slow_tree(monkeypatch):
+    """Makes the tree's next fits last until they are cancelled. Set the event to begin."""
+    real, slow, tick = LEARNERS["tree"], threading.Event(), threading.Event()
+
+    def fit(lessons, settings, progress):
+        while slow.is_set():
+            progress("Growing the decision tree", 0.5)
+            tick.wait(0.01)
+        return real.fit(lessons, settings, progress)
+
+    monkeypatch.setitem(LEARNERS, "tree", Learner(real.title, fit, real.reads))
+    yield slow
+    slow.clear()
+
+
+def test_instead_binds_every_learner_shows_its_reach_and_is_undone(sampled):
+    sampled.go_to(400)
+    before = sampled.action
+    sampled.click(sampled.answer.instead)
+    sampled.press("Down", "Down", "Return")
+    (verdict,) = sampled.workspace.companion.verdicts
+    for key in "321":
+        sampled.press(key)
+        assert sampled.action == verdict.instead != before
+    assert sampled.tree.stance.text == "overruled"
+    reach = sampled.timeline.plot.lanes.scene_shown.spotlight.tolist()
+    assert 400 in reach and reach == sampled.pairs.rows.tolist()
+    assert f"reaches {len(reach)} pairs" in sampled.verdicts.reach.text()
+    sampled.click(sampled.verdicts.undo)
+    assert sampled.action == before and sampled.verdicts.empty.isVisible()
+    sampled.press("Ctrl+Shift+Z")
+    assert sampled.action == verdict.instead
+
+
+def test_reinforcement_pairs_are_marked_everywhere_and_exported(sampled, tmp_path):
+    sampled.go_to(400)
+    state, action = sampled.workspace.state, sampled.action
+    sampled.click(sampled.answer.approve)
+    assert texts(sampled.knn.table, 0)[0] == "★ yours"
+    assert "★ 1" in sampled.tree.path.card(sampled.tree.evidence.path[-1], "answer").detail
+    assert "1 reinforcement pair" in sampled.answer.sentence.text
+    sampled.press("Esc")
+    assert texts(sampled.pairs.table, 0)[-1] == "★ yours"
+    sampled.press("Ctrl+E")
+    sampled.choose_file(target := tmp_path / "taught.jsonl")
+    assert json.loads(target.read_text()) == {"state": state, "action": action, "reinforcement": True}
+
+    sampled.click_row(sampled.knn.table, 0)
+    assert sampled.answer.actor.text == "You reinforced"
+    sampled.press("Ctrl+Z")
+    assert sampled.workspace.row == 400
+
+
+def test_an_older_verdict_can_be_visited_and_removed(sampled):
+    sampled.go_to(400)
+    before = sampled.action
+    sampled.press("R")
+    sampled.go_to(900)
+    sampled.press("A")
+    sampled.click_row(sampled.verdicts.list, 1, 1)
+    assert sampled.workspace.row == 400
+    sampled.click(sampled.verdicts.remove)
+    assert sampled.action == before
+    assert [verdict.row for verdict in sampled.workspace.companion.verdicts] == [900]
+
+
+def test_a_verdict_on_a_what_if_is_about_the_edited_state(sampled):
+    sampled.go_to(400)
+    recorded = sampled.action
+    sampled.workspace.edit("own health", 5.0)
+    sampled.settle()
+    sampled.press("R", "Esc")
+    assert sampled.action == recorded
+    assert texts(sampled.verdicts.list, 3) == ["what-if"]
+    sampled.click_row(sampled.verdicts.list, 0, 1)
+    assert sampled.workspace.edits == {"own health": 5.0}
+
+
+def test_rejecting_everything_leaves_no_answer_and_a_way_out(sampled):
+    sampled.press(*"RRRRRR")
+    assert sampled.action == "No answer" and "no other action" in sampled.answer.sentence.text
+    assert not sampled.answer.reject.isEnabled()
+    sampled.press("I", "1")
+    assert sampled.action == sampled.answer.recorded.text
+
+
+def test_keys_pressed_faster_than_the_disk_all_count_even_at_closing(sampled, data_folder):
+    sampled.press("A", "Right", "A", "Right", "A", wait=False)
+    sampled.quit()
+    (path,) = data_folder.glob("sessions/*.mimic")
+    assert [verdict.row for verdict in Session.open(path).verdicts] == [0, 1, 2]
+
+
+def test_a_verdict_that_cannot_be_saved_is_not_shown(sampled, monkeypatch):
+    def full(event):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    before = sampled.action
+    with monkeypatch.context() as patch:
+        patch.setattr("mimica.journal.codec.encode", full)
+        sampled.press("R")
+    assert sampled.message.startswith("Not saved") and "disk is full" in sampled.message
+    assert (sampled.action, sampled.status) == (before, "1,200 pairs · no verdicts")
+    sampled.press("R")
+    assert (sampled.message, sampled.status) == ("", "Saved · 1,200 pairs · 1 verdict")
+
+
+def test_a_session_that_another_mimic_holds_is_shown_but_not_changed(sampled, monkeypatch):
+    monkeypatch.setattr("mimica.journal.file.LOCK_PATIENCE", 0)
+    sampled.press("A")
+    path = sampled.workspace.snapshot.saved_at
+    sampled.drop(path)
+    other = Journal(path)
+    other.claim()
+    sampled.press("R")
+    other.close()
+    assert "another Mimic" in sampled.message and sampled.status.endswith("1 verdict")
+
+
+def test_settings_retrain_and_are_undone(sampled):
+    sampled.press("Ctrl+,")
+    dialog = sampled.dialog
+    dialog.k.setValue(3)
+    dialog.depth_limit.setValue(1)
+    dialog.smoothing.setValue(5)
+    sampled.tick(dialog.ignore, 0)
+    sampled.click(dialog.confirm)
+    assert len(texts(sampled.knn.table)) == 3
+    assert len(sampled.tree.evidence.tree) == 3
+    assert sampled.workspace.companion.model("bayes").smoothing == 5
+    assert [row.feature.name for row in sampled.state.list.rows if row.ignored] == ["enemy distance to base"]
+    sampled.press("Ctrl+Z")
+    assert len(texts(sampled.knn.table)) == 5
+
+
+def test_the_papers_bayes_says_when_every_action_is_impossible(sampled):
+    sampled.press("3", "Ctrl+,")
+    sampled.dialog.preset.setCurrentIndex(1)
+    sampled.click(sampled.dialog.confirm)
+    sampled.workspace.edit("gold", 12.345)
+    sampled.settle()
+    assert sampled.action == "No answer" and "paper preset" in sampled.answer.model.text
+    assert "probability zero" in sampled.bayes.note.text()
+    assert set(texts(sampled.bayes.ranking, 3)) == {""}
+
+
+def test_retrain_is_offered_once_there_is_something_to_settle(sampled):
+    retrain = sampled.window.top_bar.retrain
+    assert not retrain.isVisible()
+    sampled.press("A")
+    sampled.click(retrain)
+    assert not retrain.isVisible() and sampled.workspace.snapshot.undo == "retrain"
+
+
+def test_training_shows_progress_leaves_the_window_usable_and_can_be_cancelled(sampled, slow_tree, qtbot):
+    bar = sampled.window.top_bar
+    sampled.press("Ctrl+,")
+    sampled.dialog.depth_limit.setValue(2)
+    slow_tree.set()
+    sampled.dialog.confirm.click()
+    qtbot.waitUntil(lambda: bar.cancel.isVisible() and bar.bar.value() == 50)
+    sampled.timeline.buttons["next"].click()
+    qtbot.waitUntil(lambda: sampled.timeline.place.text == "pair 1")
+    sampled.click(bar.cancel)
+    assert sampled.workspace.companion.settings.depth == 16
+    assert sampled.status == "1,200 pairs · no verdicts" and not bar.cancel.isVisible()
+
+
+def test_cancelling_a_load_keeps_what_was_open(sampled, slow_tree, qtbot, tmp_path):
+    (other := tmp_path / "other.csv").write_text("hp,action\n1,Heal\n9,Wait\n")
+    slow_tree.set()
+    sampled.drop(other, wait=False)
+    qtbot.waitUntil(sampled.window.top_bar.cancel.isVisible)
+    assert not sampled.answer.approve.isEnabled()
+    sampled.press("Ctrl+.", "A")
+    assert sampled.status == "Saved · 1,200 pairs · 1 verdict"
