@@ -11,6 +11,7 @@ import typer
 
 from mimic_gui import system
 from mimica.core.errors import MimicError
+from mimica.core.files import written_whole
 from mimica.core.values import split_names
 
 if TYPE_CHECKING:
@@ -64,20 +65,22 @@ def run(
     app.exec()
 
 
-def _photograph(window: "MainWindow", target: Path, sources: list[Path]) -> None:
+def settle(window: "MainWindow") -> None:
+    """Run the event loop until the panels are filled. Layouts take a few turns more than the work does."""
     from PySide6.QtWidgets import QApplication
 
-    from mimica.core.files import written_whole
-
-    errors: list[Exception] = []
-    window.editor.worker.failed.connect(errors.append)
     calm, deadline = 0, time.monotonic() + LANE_PATIENCE
-    # Layouts take a few turns of the loop to settle.
     while calm < 5:
         QApplication.processEvents()
         time.sleep(0.005)
         deadline = time.monotonic() + LANE_PATIENCE if window.editor.worker.busy else deadline
         calm = calm + 1 if window.settled and (not window.editor.answerer.busy or time.monotonic() > deadline) else 0
+
+
+def _photograph(window: "MainWindow", target: Path, sources: list[Path]) -> None:
+    errors: list[Exception] = []
+    window.editor.worker.failed.connect(errors.append)
+    settle(window)
     picture = window.grab()
     window.close()
     if errors:

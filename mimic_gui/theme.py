@@ -141,6 +141,7 @@ QLineEdit {{ background: {raised}; border: 1px solid transparent; border-radius:
 QLineEdit:focus {{ border-color: {accent}; }}
 QAbstractScrollArea, QHeaderView, #clear {{ background: transparent; border: none; outline: none; }}
 QHeaderView::section {{ background: {panel}; color: {muted}; border: none; padding: 3px 16px 3px 4px; }}
+QListWidget::item {{ padding: 3px 0; }}
 QTableWidget::item {{ padding-right: 10px; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QComboBox QAbstractItemView {{ background: {raised}; }}

@@ -6,7 +6,7 @@ import numpy as np
 
 from mimic_gui.model.cells import Cell, Sheet
 from mimic_gui.model.workspace import Workspace
-from mimica.core.wording import count, percent, signed
+from mimica.core.wording import count, percent, signed, value_words
 from mimica.learners.bayes import BayesEvidence
 
 PRIOR = "how often each is done"
@@ -66,6 +66,11 @@ def contrast_sheet(workspace: Workspace, evidence: BayesEvidence, action: str, o
     return Sheet.of((Cell(),) * 3, rows)
 
 
+def _term_name(evidence: BayesEvidence, place: int) -> Cell:
+    name = evidence.model.lessons.cases.columns[place].name
+    return Cell(f"{name} {value_words(evidence.values[place])}", "muted", evidence.clause(place), keep_end=True)
+
+
 def terms_sheet(workspace: Workspace, evidence: BayesEvidence) -> Sheet:
     """Every number in the sum, by action: the total, ln prior, then each feature's term."""
     actions = ordered_actions(evidence)
@@ -75,16 +80,16 @@ def terms_sheet(workspace: Workspace, evidence: BayesEvidence) -> Sheet:
         place = row - 2
         if not column:
             return (
-                Cell(("Total", f"ln prior: {PRIOR}")[row], bold=not row)
+                (Cell("Total", bold=True), Cell("ln prior", tip=f"The term for {PRIOR}."))[row]
                 if place < 0
-                else Cell(evidence.clause(place), "muted")
+                else _term_name(evidence, place)
             )
         if place >= 0 and not evidence.counted[place]:
             return Cell("none", "muted", "A missing value, or one that was never seen, adds no term.", right=True)
         numbers = (evidence.totals, evidence.model.prior)[row] if place < 0 else evidence.terms[place]
         number = float(numbers[codes[column - 1]])
         tip = "Never seen with this action, so its probability is zero." if number == -math.inf else f"{number:.6f}"
-        return Cell(_log(number), "text" if place < 0 else "muted", tip, right=True, bold=not row)
+        return Cell(_log(number), "text" if place < 0 else "muted", tip, right=True)
 
     header = [Cell("Term"), *(Cell(action=action, tip=workspace.label(action), right=True) for action in actions)]
     return Sheet(header, len(evidence.values) + 2, cell)

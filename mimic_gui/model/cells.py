@@ -19,6 +19,8 @@ class Cell:
     centred: bool = False
     right: bool = False
     bold: bool = False
+    keep_end: bool = False
+    """If the text is too long, shorten its middle."""
 
 
 @dataclass(frozen=True)

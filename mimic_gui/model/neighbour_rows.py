@@ -35,7 +35,7 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
         if differing:
             most = differing[0]
             there = _beside(most.value(lesson), evidence.state.get(most.name))
-            differs = Cell(f"{most.name} {there}", tip="\n".join(parts))
+            differs = Cell(f"{most.name} {there}", tip="\n".join(parts), keep_end=True)
         taught = bool(evidence.model.lessons.reinforcement[lesson])
         when = "★ yours" if taught else "this one" if row == workspace.row else moment(workspace.pairs, row)
         where = "A reinforcement pair, from one of your verdicts." if taught else f"Pair {row:,}."

@@ -133,4 +133,4 @@ def rules_sheet(cards: TreeCards, nodes: list[int]) -> Sheet:
         card = cards.answer(nodes[row])
         return Cell(card.title, action=card.action) if column == 0 else Cell(card.detail, "muted", right=True)
 
-    return Sheet((Cell("It does"), Cell("When"), Cell("The player did so in", right=True)), len(nodes), cell)
+    return Sheet((Cell("It does"), Cell("When"), Cell("Pairs that agree", right=True)), len(nodes), cell)

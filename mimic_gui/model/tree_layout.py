@@ -6,8 +6,8 @@ from typing import Literal
 
 from mimica.learners.tree import Tree
 
-CARD_WIDTH, WIDEST_CARD, CARD_HEIGHT = 146, 200, 56
-SIDE_HEIGHT, SIDE_DROP, SIDE_INDENT = 40, 10, 14
+NARROWEST_CARD, WIDEST_CARD, MOST_PADDING, CARD_HEIGHT = 124, 300, 50, 56
+SIDE_HEIGHT, SIDE_DROP, SIDE_INDENT = 38, 7, 14
 CHIP_HEIGHT = 26
 GAP, CHIP_GAP, ROW_GAP = 22, 14, 14
 LEVEL_WIDTH, NODE_WIDTH, LEVEL_HEIGHT = 276, 176, 66
@@ -47,26 +47,29 @@ Step = tuple[int, Role]
 
 
 def path_layout(
-    tree: Tree, path: Sequence[int], width: float, height: float, chip_width: Callable[[int, Role], float]
+    tree: Tree, path: Sequence[int], width: float, height: float, needs: Callable[[int, Role, bool], float]
 ) -> Layout:
-    """The path, wrapped like text, in as much detail as fits: with its side branches, without, or as chips."""
+    """The path, wrapped like text, in as much detail as fits: with its side branches, without, or as chips.
+
+    `needs` gives the width of a node's words in a role, as a chip or not.
+    """
     steps: list[Step] = [(node, "step") for node in path if tree.splits[node]]
     steps.append((path[-1], "answer"))
-    per_row = max(1, int((width + GAP) // (CARD_WIDTH + GAP)))
-    rows = -(-len(steps) // per_row)
-    per_row = -(-len(steps) // rows)
-    card = min(WIDEST_CARD, (width + GAP) / per_row - GAP)
     for with_sides in (True, False):
+        widths = []
+        for node, role in steps:
+            side = needs(node, "side", False) + SIDE_INDENT if with_sides and role == "step" else 0
+            widths.append(min(max(needs(node, role, False), side, NARROWEST_CARD), WIDEST_CARD, width))
+        spare = min(max(width + GAP - sum(widths) - GAP * len(steps), 0) / len(steps), MOST_PADDING)
         pitch = CARD_HEIGHT + ROW_GAP + (SIDE_DROP + SIDE_HEIGHT) * with_sides
-        layout = _flow(steps, [card] * len(steps), CARD_HEIGHT, GAP, pitch, width)
-        if with_sides:
-            for box in [box for box in layout.boxes if box.role == "step"]:
-                top = box.y + CARD_HEIGHT + SIDE_DROP
-                layout.boxes.append(Box(box.node, "side", box.x + SIDE_INDENT, top, card - SIDE_INDENT, SIDE_HEIGHT))
-                layout.links.append((box, layout.boxes[-1]))
+        layout = _flow(steps, [each + spare for each in widths], CARD_HEIGHT, GAP, pitch, width)
+        for box in [box for box in layout.boxes if with_sides and box.role == "step"]:
+            left, top = box.x + SIDE_INDENT, box.y + CARD_HEIGHT + SIDE_DROP
+            layout.boxes.append(Box(box.node, "side", left, top, box.width - SIDE_INDENT, SIDE_HEIGHT))
+            layout.links.append((box, layout.boxes[-1]))
         if layout.height <= height:
             return layout
-    widths = [min(chip_width(*step), width) for step in steps]
+    widths = [min(needs(node, role, True), width) for node, role in steps]
     return _flow(steps, widths, CHIP_HEIGHT, CHIP_GAP, CHIP_HEIGHT + 10, width)
 
 

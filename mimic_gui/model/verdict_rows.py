@@ -22,17 +22,27 @@ def verdict_words(workspace: Workspace, verdict: Verdict) -> str:
     return f"Approved {action}" if verdict.verdict == "approve" else f"Rejected {action}"
 
 
+def _when(workspace: Workspace, verdict: Verdict) -> str:
+    recorded = workspace.companion.recorded
+    if verdict.row is None or verdict.row >= len(recorded):
+        return ""
+    is_recorded = verdict.was_given_in(recorded.state(verdict.row))
+    return moment(recorded, verdict.row).removeprefix("pair ") if is_recorded else "what-if"
+
+
 def verdict_sheet(workspace: Workspace, verdicts: list[Verdict]) -> Sheet:
-    rows = []
-    for verdict in verdicts:
-        words, recorded = verdict_words(workspace, verdict), workspace.companion.recorded
-        when = "no pair" if verdict.row is None or verdict.row >= len(recorded) else moment(recorded, verdict.row)
-        if when != "no pair" and not verdict.was_given_in(recorded.state(verdict.row or 0)):
-            when = "what-if"
-        star = Cell("★", "warn", "It added a reinforcement pair.") if verdict.wanted else Cell()
-        tip = f"Verdict {verdict.id}: {words}. Click to go there."
-        rows.append((Cell(*sign_of(verdict), bold=True), Cell(words, tip=tip), star, Cell(when, "accent", right=True)))
-    return Sheet.of((Cell(),) * 4, rows)
+    def cell(row: int, column: int) -> Cell:
+        verdict = verdicts[row]
+        if column == 0:
+            return Cell(*sign_of(verdict), bold=True)
+        if column == 1:
+            words = verdict_words(workspace, verdict)
+            return Cell(words, tip=f"Verdict {verdict.id}: {words}. Click to go there.")
+        if column == 2:
+            return Cell("★", "warn", "It added a reinforcement pair.") if verdict.wanted else Cell()
+        return Cell(_when(workspace, verdict), "accent", right=True)
+
+    return Sheet((Cell(),) * 4, len(verdicts), cell)
 
 
 def reach_words(workspace: Workspace, verdict: Verdict, rows: Ints) -> str:

@@ -9,7 +9,7 @@ from mimic_gui.widgets.controls import STRETCH, DropDown, Line, Paragraph, Tabs,
 from mimic_gui.widgets.icons import IconButton
 from mimic_gui.widgets.paint import chip_icon
 from mimic_gui.widgets.panel import Commands, LearnerPanel
-from mimic_gui.widgets.sheet_view import HEADER_HEIGHT, ROW_HEIGHT, SheetView, widest
+from mimic_gui.widgets.sheet_view import HEADER_HEIGHT, ROW_HEIGHT, SheetView, cell_width, widest
 from mimica.learners.bayes import BayesEvidence
 
 HELP = "Each action's score is a sum: how often it is done, plus one term for each feature's value."
@@ -62,8 +62,9 @@ class BayesPanel(LearnerPanel):
         self.pages.setCurrentIndex(self.tabs.current)
         self._actions = actions = ordered_actions(evidence)
         if self.tabs.current:
-            first = max(150, self.pages.width() - 12 - 58 * len(actions))
-            self.terms.show_sheet(terms_sheet(workspace, evidence), (first, *[58] * len(actions)))
+            sheet = terms_sheet(workspace, evidence)
+            widths = [max(cell_width(sheet.cell(0, place)), 46) for place in range(1, len(sheet.header))]
+            self.terms.show_sheet(sheet, (min(max(self.pages.width() - 10 - sum(widths), 130), 320), *widths))
             return
         lines = (self.pages.height() - HEADER_HEIGHT - PICKER_HEIGHT) // ROW_HEIGHT
         ranks = max(min(len(actions), lines - FEWEST_TERMS, max(lines // 2, 5)), 1)
@@ -85,7 +86,8 @@ class BayesPanel(LearnerPanel):
         self._offer(self.this, actions, action)
         self._offer(self.that, actions, other)
         contrast = contrast_sheet(workspace, evidence, action, other, max(lines - ranks, 2))
-        self.contrast.show_sheet(contrast, (0.62, 0.38, 50))
+        names = min(max(widest(contrast, 0), self.pages.width() * 0.52), self.pages.width() - 120)
+        self.contrast.show_sheet(contrast, (names, 1, 50))
 
     def _offer(self, box: QComboBox, actions: list[str], chosen: str) -> None:
         entries = [(action, look) for action, look in self.workspace.looks.items() if action in actions]

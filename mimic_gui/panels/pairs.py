@@ -3,13 +3,12 @@
 import numpy as np
 from PySide6.QtWidgets import QLineEdit
 
-from mimic_gui.model.cells import Cell
 from mimic_gui.model.pair_rows import EXAMPLE, matching, pairs_sheet
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import STRETCH, DropDown, Line, Paragraph, column, holding, link, row
 from mimic_gui.widgets.icons import IconButton
 from mimic_gui.widgets.panel import Commands, Panel
-from mimic_gui.widgets.sheet_view import SheetView, cell_width
+from mimic_gui.widgets.sheet_view import SheetView, actions_width, cell_width
 from mimica.core.cases import Mark
 from mimica.core.errors import MimicError
 from mimica.core.schema import Ints, Mask
@@ -96,6 +95,5 @@ class PairsPanel(Panel):
         total = len(workspace.pairs)
         self.count.say(f"{total:,}" if len(self.rows) == total else f"{len(self.rows):,} of {total:,}")
         sheet = pairs_sheet(workspace, self.rows, self.filter.text())
-        action = max((cell_width(Cell(look.label, action="")) for look in workspace.looks.values()), default=60)
         features = (min(max(cell_width(cell, 11), 62), 170) for cell in sheet.header[2:])
-        self.table.show_sheet(sheet, (60, min(max(action, 56), 150), *features))
+        self.table.show_sheet(sheet, (60, actions_width(workspace), *features))

@@ -8,7 +8,7 @@ from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import STRETCH, Tabs, column, holding, link, row
 from mimic_gui.widgets.icons import IconButton
 from mimic_gui.widgets.panel import Commands, LearnerPanel
-from mimic_gui.widgets.sheet_view import SheetView
+from mimic_gui.widgets.sheet_view import SheetView, actions_width
 from mimic_gui.widgets.tree_canvas import PathCanvas, WholeCanvas
 from mimica.learners.tree import Tree, TreeEvidence
 
@@ -70,6 +70,6 @@ class TreePanel(LearnerPanel):
             return
         if tree is not self._ruled:
             self._ruled, self._rule_nodes = tree, rule_nodes(tree)
-        self.rules.show_sheet(rules_sheet(cards, self._rule_nodes), (130, 1, 150))
+        self.rules.show_sheet(rules_sheet(cards, self._rule_nodes), (actions_width(self.workspace), 1, 132))
         leaf = evidence.path[-1]
         self.rules.mark(-1 if tree.splits[leaf] else self._rule_nodes.index(leaf))

@@ -24,7 +24,7 @@ class VerdictsPanel(Panel):
         super().__init__(workspace, "Verdicts", HELP)
         self.list, self.scope = (
             SheetView(workspace, "Verdicts", header=False),
-            SheetView(workspace, "Scope", header=False),
+            SheetView(workspace, "Scope", header=False, wrapped=0),
         )
         self.empty, self.reach, self.applies = Paragraph(EMPTY, "muted"), Paragraph(), Line(tone="muted", size=11)
         self.undo, self.redo = command_link(commands["undo"], "Undo"), command_link(commands["redo"], "Redo")
@@ -54,7 +54,7 @@ class VerdictsPanel(Panel):
         self.detail.setVisible(place >= 0)
         self.rest.setVisible(place < 0)
         sheet = verdict_sheet(workspace, self.verdicts)
-        self.list.show_sheet(sheet, (22, 1, 20, widest(sheet, 3)))
+        self.list.show_sheet(sheet, (19, 1, 19, widest(sheet, 3)))
         self.list.want_rows(min(sheet.length, 4) if place >= 0 else sheet.length)
         self.list.mark(place)
         if spotlight and place >= 0:

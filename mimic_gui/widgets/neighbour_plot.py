@@ -49,9 +49,7 @@ class NeighbourPlot(QWidget):
                     QRectF((place + 0.5) * pitch - 0.5, top - 2, 1, bottom - top + 4), theme.colour("line")
                 )
                 name = QRectF(place * pitch + 2, self.height() - TEXT_HEIGHT, pitch - 4, TEXT_HEIGHT)
-                paint.draw_text(
-                    painter, name, axis.name, "muted", 10, False, paint.CENTRE, Qt.TextElideMode.ElideMiddle
-                )
+                paint.draw_text(painter, name, axis.name, "muted", 10, align=paint.CENTRE, keep_end=True)
             colours = [theme.colour("text"), *(theme.action_colour(look.place) for look in self.looks)]
             # This state goes first, so that a neighbour that matches it shows as a thread along it.
             for line, colour in enumerate(colours):

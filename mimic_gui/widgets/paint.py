@@ -40,11 +40,12 @@ def draw_text(
     size: int = 12,
     bold: bool = False,
     align: Qt.AlignmentFlag = LEFT,
-    elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
+    keep_end: bool = False,
 ) -> float:
     """One line, shortened to fit. Returns the width it took."""
     font, text = theme.font(size, bold), " ".join(text.splitlines())
     if text_width(text, size, bold) > rect.width() + 1:
+        elide = Qt.TextElideMode.ElideMiddle if keep_end else Qt.TextElideMode.ElideRight
         text = QFontMetricsF(font).elidedText(text, elide, rect.width())
     painter.setFont(font)
     painter.setPen(theme.colour(tone))

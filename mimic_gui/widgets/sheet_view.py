@@ -39,7 +39,8 @@ def draw_cell(painter: QPainter, rect: QRectF, cell: Cell, workspace: Workspace,
     if look:
         rect = paint.draw_chip(painter, rect.adjusted(rect.width() - paint.CHIP if cell.right else 0, 0, 0, 0), look)
     if cell.text:
-        paint.draw_text(painter, rect, cell.text, cell.tone, size, cell.bold, paint.RIGHT if cell.right else paint.LEFT)
+        align = paint.RIGHT if cell.right else paint.LEFT
+        paint.draw_text(painter, rect, cell.text, cell.tone, size, cell.bold, align, cell.keep_end)
 
 
 class SheetModel(QAbstractTableModel):
@@ -173,7 +174,7 @@ class SheetView(QTableView):
         first = max(self.rowAt(0), 0)
         for row in range(first, min(first + self.height() // ROW_HEIGHT + 1, self.sheet.length)):
             text = self.sheet.cell(row, self.wrapped).text
-            self.setRowHeight(row, QFontMetrics(theme.font()).boundingRect(room, WRAPPED, text).height() + 10)
+            self.setRowHeight(row, QFontMetrics(theme.font()).boundingRect(room, WRAPPED, text).height() + 6)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """All cells in one call. Through a delegate, Qt would come back to Python several times for each."""
@@ -226,3 +227,8 @@ def widest(sheet: Sheet, column: int, most: float = 10_000) -> float:
     """The width that a short sheet's column needs."""
     cells = (cell_width(sheet.cell(row, column)) for row in range(sheet.length))
     return min(max(cell_width(sheet.header[column], 11), *cells, 2), most)
+
+
+def actions_width(workspace: Workspace) -> int:
+    """The width for a column that may hold any action."""
+    return min(max(56, *(cell_width(Cell(look.label, action="")) for look in workspace.looks.values())), 150)

@@ -78,7 +78,7 @@ class _Delegate(QStyledItemDelegate):
             taken = paint.draw_text(painter, line, mark, "muted" if row.ignored else "warn", 9, align=paint.RIGHT)
             line.adjust(0, 0, -taken - 5, 0)
         name_tone = "text" if row.mattered or row.edited else "muted"
-        paint.draw_text(painter, line, row.feature.name, name_tone, elide=Qt.TextElideMode.ElideMiddle)
+        paint.draw_text(painter, line, row.feature.name, name_tone, keep_end=True)
         if span := self.view.span(row):
             track = track_of(option.rect)
             middle = track.center().y() - 1

@@ -20,7 +20,7 @@ from mimic_gui import theme
 from mimic_gui.model.tree_cards import Card, TreeCards
 from mimic_gui.model.tree_layout import LEVEL_WIDTH, NODE_WIDTH, Box, Layout, Role, path_layout, whole_layout
 from mimic_gui.widgets import paint
-from mimic_gui.widgets.tree_card import chip_width, draw_card
+from mimic_gui.widgets.tree_card import draw_card, needed_width
 
 MARGIN = 3
 TURN = 6
@@ -155,12 +155,13 @@ class PathCanvas(_Canvas):
         if self.cards is None or room is None:
             return
         width, height = room.width() - MARGIN - TURN - 2, room.height() - 2 * MARGIN
-        self.plan = path_layout(
-            self.cards.tree, self.cards.evidence.path, width, height, lambda *step: chip_width(self.card(*step))
-        )
+        self.plan = path_layout(self.cards.tree, self.cards.evidence.path, width, height, self._needs)
         self.origin = QPointF(MARGIN, MARGIN + max(height - self.plan.height, 0) // 2)
         self.setMinimumHeight(int(self.plan.height) + 2 * MARGIN)
         self.update()
+
+    def _needs(self, node: int, role: Role, as_chip: bool) -> float:
+        return needed_width(self.card(node, role), role, as_chip)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

@@ -8,23 +8,22 @@ from PySide6.QtGui import QPainter, QPen
 from mimic_gui import theme
 from mimic_gui.model.looks import Look
 from mimic_gui.model.tree_cards import Card
-from mimic_gui.model.tree_layout import Box
+from mimic_gui.model.tree_layout import Box, Role
 from mimic_gui.widgets import paint
 
-INSET = 8
+INSET, SPACE = 8, 6
 
 
-def chip_width(card: Card) -> float:
-    """What the one-line form of a card needs."""
-    if card.action is not None:
-        return (
-            paint.CHIP
-            + paint.CHIP_GAP
-            + paint.text_width(card.title, bold=True)
-            + paint.text_width(card.detail, 11)
-            + 3 * INSET
-        )
-    return paint.text_width(card.title) + paint.text_width(card.outcome, bold=True) + 2 * INSET + 6
+def needed_width(card: Card, role: Role, as_chip: bool) -> float:
+    """What a card needs for none of its words to be cut."""
+    chip = 0 if card.action is None else paint.CHIP + paint.CHIP_GAP
+    if role == "side":
+        return paint.text_width(card.outcome, 11) + SPACE + chip + paint.text_width(card.title, 11) + 2 * INSET
+    title = chip + paint.text_width(card.title, bold=bool(chip) or not as_chip)
+    outcome, detail = paint.text_width(card.outcome, bold=True), paint.text_width(card.detail, 11)
+    if as_chip:
+        return title + SPACE + (detail if chip else outcome) + 2 * INSET
+    return max(title, outcome + SPACE + detail) + 2 * INSET
 
 
 def draw_card(painter: QPainter, box: Box, card: Card, edge: str, looks: Mapping[str, Look]) -> None:
@@ -38,7 +37,7 @@ def draw_card(painter: QPainter, box: Box, card: Card, edge: str, looks: Mapping
 
     def write(line: QRectF, text: str, tone: str, size: int = 12, bold: bool = False) -> QRectF:
         """Returns the rest of the line."""
-        return line.adjusted(paint.draw_text(painter, line, text, tone, size, bold) + 6, 0, 0, 0) if text else line
+        return line.adjusted(paint.draw_text(painter, line, text, tone, size, bold) + SPACE, 0, 0, 0) if text else line
 
     if box.is_chip and look:
         write(write(paint.draw_chip(painter, inner, look), card.title, "text", bold=True), card.detail, "muted", 11)
@@ -48,21 +47,9 @@ def draw_card(painter: QPainter, box: Box, card: Card, edge: str, looks: Mapping
         paint.draw_mix(painter, QRectF(inner.left(), inner.bottom() - 2, inner.width(), 2), mix)
         return
     if box.role == "side":
-        needed = paint.text_width(card.title, 11) + (paint.CHIP + paint.CHIP_GAP if look else 0)
-        room = max(top.width() - needed - 6, top.width() * 0.4)
-        rest = top.adjusted(
-            paint.draw_text(
-                painter,
-                QRectF(top.topLeft(), top.size()).adjusted(0, 0, room - top.width(), 0),
-                card.outcome,
-                "muted",
-                11,
-            )
-            + 6,
-            0,
-            0,
-            0,
-        )
+        beyond = paint.text_width(card.title, 11) + (paint.CHIP + paint.CHIP_GAP if look else 0)
+        rest = write(top.adjusted(0, 0, -min(beyond, top.width() * 0.6), 0), card.outcome, "muted", 11)
+        rest.setRight(top.right())
         write(paint.draw_chip(painter, rest, look, 14) if look else rest, card.title, "text", 11)
     else:
         write(paint.draw_chip(painter, top, look) if look else top, card.title, "text", bold=True)

@@ -19,6 +19,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from mimic_gui.app import settle
 from mimic_gui.model.document import Request, open_document
 from mimic_gui.window import MainWindow
 from mimica.core.errors import silent
@@ -59,9 +60,7 @@ def window_figures(log):
     empty.resize(window.size())
     empty.show()
     window.editor.open(Request(log))
-    while not window.settled or window.editor.answerer.busy:
-        app.processEvents()
-        time.sleep(0.01)
+    settle(window)
     workspace, rng = window.workspace, np.random.default_rng(0)
 
     def paint():

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 from mimica.core.cases import Cases, Mark
 from mimica.core.conditions import Condition, OneOf, Range
@@ -19,7 +20,9 @@ def listing(items: Sequence[str], joiner: str = "and", most: int = 0) -> str:
 
 
 def exact(number: float) -> str:
-    return as_text(float(number)).replace("inf", "∞").replace("-", "−")
+    text = as_text(float(number))
+    text = f"{Decimal(text):f}" if 1e-9 <= abs(number) < 1 else text
+    return text.replace("inf", "∞").replace("-", "−")
 
 
 def rounded(number: float, against: Iterable[float] = ()) -> str:

@@ -63,7 +63,7 @@ def slots(column: Column, cuts: Floats | None) -> Ints:
     if cuts is None:
         return column.data
     # With so few cuts, comparing against each is several times faster than a binary search.
-    slot = np.isnan(column.data) * np.int16(MISSING)
+    slot: NDArray[np.int16] = np.isnan(column.data) * np.int16(MISSING)
     for cut in cuts:
         slot += column.data >= cut
     return slot
