@@ -29,7 +29,7 @@ def photograph(window: MainWindow) -> None:
         settle(window)
     workspace.plot("gold")
     save("verdict.png")
-    workspace.select(290)
+    workspace.select(446)
     workspace.shine(None)
     window.commands["zoom_in"].trigger()
     save("window.png")

@@ -95,5 +95,5 @@ class PairsPanel(Panel):
         total = len(workspace.pairs)
         self.count.say(f"{total:,}" if len(self.rows) == total else f"{len(self.rows):,} of {total:,}")
         sheet = pairs_sheet(workspace, self.rows, self.filter.text())
-        features = (min(max(cell_width(cell, 11), 62), 170) for cell in sheet.header[2:])
-        self.table.show_sheet(sheet, (60, actions_width(workspace), *features))
+        features = (min(max(cell_width(cell, 11), 62), 130) for cell in sheet.header[2:])
+        self.table.show_sheet(sheet, (max(cell_width(Cell(f"{total:,}")), 58), actions_width(workspace), *features))

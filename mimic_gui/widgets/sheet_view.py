@@ -1,5 +1,6 @@
 """A virtual table that draws a `Sheet`."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -109,7 +110,6 @@ class SheetView(QTableView):
         self.setAutoScroll(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.clicked.connect(self._pick)
         self.verticalScrollBar().valueChanged.connect(self._fit_rows)
 
@@ -161,9 +161,15 @@ class SheetView(QTableView):
         self.updateGeometry()
 
     def _fit_columns(self) -> None:
-        spare = self.viewport().width() - sum(width for width in self._widths if width > 1)
-        for column, width in enumerate(self._widths):
-            self.setColumnWidth(column, int(width if width > 1 else max(spare * width, 0)))
+        room = self.viewport().width()
+        spare = room - sum(width for width in self._widths if width > 1)
+        widths = [int(width if width > 1 else max(spare * width, 0)) for width in self._widths]
+        # Half a number reads as another number, so the edge of the view falls between two columns.
+        ends = [end for end in itertools.accumulate(widths) if end <= room]
+        if 0 < len(ends) < len(widths):
+            widths[len(ends) - 1] += room - ends[-1]
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width)
         self._fit_rows()
 
     def _fit_rows(self) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -94,14 +94,8 @@ class _Reader:
         self.others: Counter[str] = Counter()
 
     def read_block(self, texts: list[str], first_line: int, last_line: int) -> None:
-        known, pairs = len(self.names), []
-        for line, text in enumerate(texts, first_line):
-            try:
-                if pair := self._known_pair(text, line) or self._any_message(text, line):
-                    pairs.append(pair)
-            except MimicError as error:
-                torn = line == last_line and text.lstrip().startswith("{") and not text.rstrip().endswith("}")
-                self.skipped.append(Skipped(line, CUT_OFF if torn else str(error)))
+        known = len(self.names)
+        pairs = self._known_pairs(texts, first_line) or list(self._line_by_line(texts, first_line, last_line))
         if len(self.names) > known:
             self.decode = _pair_decoder(list(self.names), self.has_states)
         if faults := self.states.add(list(self.names), [state for _, state, _ in pairs]):
@@ -111,14 +105,28 @@ class _Reader:
         for cells, more in zip(self.fields.values(), zip(*(rest for _, _, rest in pairs), strict=False), strict=False):
             cells += more
 
-    def _known_pair(self, text: str, line: int) -> _Pair | None:
+    def _line_by_line(self, texts: list[str], first_line: int, last_line: int) -> Iterator[_Pair]:
+        for line, text in enumerate(texts, first_line):
+            try:
+                if known := self._known_pairs([text], line):
+                    yield known[0]
+                elif pair := self._any_message(text, line):
+                    yield pair
+            except MimicError as error:
+                torn = line == last_line and text.lstrip().startswith("{") and not text.rstrip().endswith("}")
+                self.skipped.append(Skipped(line, CUT_OFF if torn else str(error)))
+
+    def _known_pairs(self, texts: list[str], first_line: int) -> list[_Pair]:
+        """Nothing, unless every line is a strict pair of the features seen so far."""
         if self.decode is None:
-            return None
+            return []
         try:
-            values = astuple(self.decode(text))
+            decoded = enumerate(list(map(astuple, map(self.decode, texts))), first_line)
         except (msgspec.DecodeError, ValueError, RecursionError):
-            return None
-        return (line, astuple(values[0]), values[1:]) if self.has_states else (line, values[1:], values[:1])
+            return []
+        if self.has_states:
+            return [(line, astuple(values[0]), values[1:]) for line, values in decoded]
+        return [(line, values[1:], values[:1]) for line, values in decoded]
 
     def _any_message(self, text: str, line: int) -> _Pair | None:
         if not text.strip():

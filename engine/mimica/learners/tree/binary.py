@@ -128,11 +128,14 @@ class _Grower:
         owner, cells, missing = self.owner[used], histogram.take(used, axis=1), histogram[:, self.first]
         known = counts[:, None] - missing
         up_to = cells.cumsum(axis=1) - (known.cumsum(axis=1) - known).take(owner, axis=1)
-        saved = self.bits_saved(up_to, missing.take(owner, axis=1), counts)[0]
+        # Each of its values is also tried alone.
         alone = np.flatnonzero(self.unordered[used])
-        if len(alone):
-            saved_alone = self.bits_saved(cells[:, alone], missing[:, owner[alone]], counts)[0]
-            saved[alone] = np.maximum(saved[alone], saved_alone)
+        left = np.hstack([up_to, cells.take(alone, axis=1)])
+        both = self._saved(left, counts)
+        if missing.any():
+            both = np.maximum(both, self._saved(left + missing.take(np.append(owner, owner[alone]), axis=1), counts))
+        saved = both[: len(used)]
+        saved[alone] = np.maximum(saved[alone], both[len(used) :])
         # Many values can be grouped to fit anything, so each one past a few costs a bit.
         n_values = np.bincount(owner[alone], minlength=len(self.columns))
         surcharge = np.maximum(n_values - EXHAUSTIVE_VALUES, 0) * self.price_scale
@@ -174,7 +177,10 @@ class _Grower:
         present = np.flatnonzero(counts)
         bins = self.bins[place][rows]
         rows = rows[(bins >= near[0]) & (bins <= near[-1])]
-        values, rank = np.unique(self.columns[place].data[rows], return_inverse=True)
+        numbers = self.columns[place].data[rows]
+        values = np.sort(numbers)
+        values = values[np.append(values[1:] != values[:-1], True)]
+        rank = values.searchsorted(numbers)
         cells = np.bincount(self.action[rows] * len(values) + rank, minlength=self.n_actions * len(values))
         left = below[:, None] + cells.reshape(self.n_actions, -1)[present].cumsum(axis=1)
         if len(near) > 1:
