@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QLineEdit
 
+from mimic_gui.model.cells import Cell
 from mimic_gui.model.pair_rows import EXAMPLE, matching, pairs_sheet
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import STRETCH, DropDown, Line, Paragraph, column, holding, link, row
