@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -54,9 +55,8 @@ def run(
         window.resize(*map(int, sides))
     window.show()
     if source:
-        window.editor.open(
-            Request(source, tuple(split_names(action)), tuple(split_names(ignore)), not screenshot, row=at)
-        )
+        request = Request(source, tuple(split_names(action)), tuple(split_names(ignore)), row=at)
+        window.editor.open(replace(request, ask="never", only_looking=True) if screenshot else request)
     if screenshot:
         _photograph(window, screenshot, [source] if source else [])
         return

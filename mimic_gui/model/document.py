@@ -1,13 +1,14 @@
 """What is open: a session, or a log that gets a session at its first change."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
-from mimica.core.errors import Progress
+from mimica.core.errors import Cancelled, MimicError, Progress
 from mimica.core.events import Change
 from mimica.journal import is_session_file
-from mimica.readers import Table, read_table
+from mimica.readers import Log, Table, read_table
 from mimica.readers.table import find_columns
 from mimica.session import Companion, Session, home
 from mimica.session.summary import Summary, change_words
@@ -20,10 +21,13 @@ class Request:
     path: Path
     action: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
-    ask: bool = True
-    """Whether to ask which column is the action, where the file does not say."""
-    ask_anyway: bool = False
+    ignore_in_session: Literal["add", "replace", "leave"] = "add"
+    """What `ignore` does to the settings of a session that already exists."""
+    ask: Literal["if unsure", "always", "never"] = "if unsure"
+    """When to ask which column is the action."""
     row: int | None = None
+    only_looking: bool = False
+    """Nothing may be stored."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,9 @@ class Document:
 
     def __init__(self, source: Path, session: Session, action: tuple[str, ...] = ()) -> None:
         self.source, self.session, self.action = source, session, action
+        self.notes: list[str] = []
+        """What the designer should know of how the log and its session were matched."""
+        self._events_shown, self._last_change_failed = 0, False
 
     def snapshot(self, progress: Progress) -> Snapshot:
         companion, history = self.session.view(), self.session.history
@@ -55,14 +62,29 @@ class Document:
         def words(stack: Sequence[int]) -> str | None:
             return change_words(history.changes[stack[-1]], companion.label) if stack else None
 
-        summary = Summary.of(companion, history.imports)
+        summary, self._events_shown = Summary.of(companion, history.imports), len(history.events)
         undo, redo = words(history.undoable), words(history.redoable)
         return Snapshot(self.source, self.session.path, self.action, companion, summary, undo, redo)
 
     def change(self, make: Callable[[Session], Change | None]) -> Change | None:
-        if self.session.path is None:
-            home.make_room()
-        return make(self.session)
+        try:
+            if self.session.path is None:
+                home.make_room()
+            change = make(self.session)
+        except (MimicError, Cancelled):
+            self._last_change_failed = True
+            raise
+        self._last_change_failed = False
+        return change
+
+    def step(self, back: bool, was_queued: bool, progress: Progress) -> Change:
+        """Undo or redo the change that the designer meant, and never another in its place."""
+        if was_queued and self._last_change_failed:
+            raise Cancelled
+        self.session.claim()
+        if len(self.session.history.events) != self._events_shown:
+            raise MimicError("Another Mimic has changed this session. Look over the verdicts, then try again.")
+        return self.session.undo(progress) if back else self.session.redo(progress)
 
 
 def open_document(request: Request, progress: Progress, table: Table | None = None) -> Document | Table:
@@ -71,35 +93,45 @@ def open_document(request: Request, progress: Progress, table: Table | None = No
         progress("Opening the session", 0)
         session = Session.open(request.path)
         session.require_action(request.action)
-        return _ignoring(Document(request.path, session), request.ignore)
-    table = table or read_table(request.path, progress)
-    action = request.action
-    if not action:
-        if request.ask_anyway:
-            return table
-        if known := home.existing_home(table.data):
-            action = next((imported.action for imported in Session.open(known).history.imports), ())
-        elif request.ask and not table.action_is_named and len(table.lines):
-            return table
+        return _resumed(request, session)
+    table, action = table or read_table(request.path, progress), request.action
+    if request.ask == "always":
+        return table
+    known = None if action else home.session_of(table.data)
+    if known:
+        action = known.history.imports[0].action
+    elif not action and request.ask == "if unsure" and not table.action_is_named and len(table.lines):
+        return table
     log = table.to_log(action, request.ignore)
-    if known := home.existing_home(log.data, log.action):
-        session = Session.open(known)
-        if all(imported.size != len(log.data) for imported in session.history.imports):
-            session.add_log(log)
-        return _ignoring(Document(request.path, session, log.action), log.ignore)
-    session = Session()
-    session.add_log(log)
-    session.store_at(home.new_home(log))
-    return Document(request.path, session, log.action)
+    if known := known or home.session_of(log.data, log.action):
+        return _resumed(request, known, log)
+    document = Document(request.path, Session(), log.action)
+    document.session.add_log(log)
+    document.session.store_at(home.new_home(log))
+    if others := home.existing_homes(log.data, log.action):
+        document.notes.append(
+            f"{log.name} begins like a log that you gave verdicts on, but is neither that log nor a longer copy "
+            f"of it. Those verdicts stay in {others[0]}."
+        )
+    return document
 
 
-def _ignoring(document: Document, ignore: Sequence[str]) -> Document:
-    """Ignoring a column for the first time is a change of settings, so it is kept and can be undone."""
-    session = document.session
-    names = find_columns(ignore, list(session.companion.recorded.by_name), document.source.name)
-    settled = {name for imported in session.history.imports for name in imported.ignore}
-    if new := [name for name in names if name not in settled]:
-        session.configure(ignore=tuple(dict.fromkeys([*session.settings.ignore, *new])))
+def _resumed(request: Request, session: Session, log: Log | None = None) -> Document:
+    document = Document(
+        request.path, session.detached() if request.only_looking else session, log.action if log else ()
+    )
+    session, imports = document.session, session.history.imports
+    if log and all(imported.size != len(log.data) for imported in imports):
+        document.notes += session.add_log(replace(log, ignore=()))
+    elif log and session.history.pair_count > len(log.cases):
+        document.notes.append(f"The session of {log.name} has had more pairs added, and they are shown too.")
+    names = find_columns(request.ignore, list(session.companion.recorded.by_name), request.path.name)
+    if request.ignore_in_session == "add":
+        # Flags that the log was first opened with must not override what the designer chose since.
+        first = {name for imported in imports for name in imported.ignore}
+        names = (*session.settings.ignore, *(name for name in names if name not in first))
+    if request.ignore_in_session != "leave" and set(names) != set(session.settings.ignore):
+        session.configure(ignore=names)
     return document
 
 

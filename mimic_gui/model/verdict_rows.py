@@ -56,8 +56,14 @@ def reach_words(workspace: Workspace, verdict: Verdict, rows: Ints) -> str:
     return f"{words} {workspace.label(verdict.barred)} was recorded in {f'{against:,}' if against else 'none'} of them."
 
 
-def scope_lines(workspace: Workspace, verdict: Verdict) -> list[str]:
-    """The conditions of a box, those that the tree tests there first."""
+def scope_words(workspace: Workspace, verdict: Verdict) -> tuple[str, list[str]]:
+    """A heading, and the conditions with those that the tree tests there first."""
+    if not verdict.scope:
+        return "In every state.", []
+    if verdict.verdict == "approve" and {f.name for f in workspace.companion.features} <= {
+        c.feature for c in verdict.scope
+    }:
+        return "In exactly this state.", []
     first = workspace.companion.decide(verdict.state, "tree").evidence.mattered()
     ordered = sorted(verdict.scope, key=lambda c: first.index(c.feature) if c.feature in first else len(first))
-    return [condition_words(condition, with_missing=True) for condition in ordered]
+    return "Where all these hold:", [condition_words(condition, with_missing=True) for condition in ordered]

@@ -38,6 +38,8 @@ class Workspace:
         """The what-if: values that stand in for the selected pair's."""
         self.spotlight: Spotlight | None = None
         self.plotted: str | None = None
+        self.typing = False
+        """A value is half typed, so what is on show is not yet a state that can be judged."""
         self.answers: Ints = np.array([], int)
         """The acting learner's action code for each of the first `answered` recorded pairs, else -1."""
         self.answered = 0
@@ -112,11 +114,15 @@ class Workspace:
     def update(self, snapshot: Snapshot) -> None:
         """Take the result of a change, and stay on the same moment."""
         shown = self.verdict_of(self.row) if self.snapshot else None
+        unchanged = self.snapshot is not None and snapshot.companion is self.companion
         self.snapshot, self.looks, self.spotlight = snapshot, looks_of(snapshot.companion), None
         if shown:
             ids = [verdict.id for verdict in self.companion.reinforcing]
             self.row = self.companion.pair_count + ids.index(shown.id) if shown.id in ids else shown.row or 0
-        self._forget_answers()
+        if unchanged:
+            self.announce()
+        else:
+            self._forget_answers()
 
     def set_learner(self, learner: str) -> None:
         if learner != self.learner:
@@ -168,6 +174,10 @@ class Workspace:
         if value != self.pairs.by_name[feature].value(self.row):
             self.edits[feature] = value
         self._changed()
+
+    def set_typing(self, typing: bool) -> None:
+        self.typing = typing
+        self.announce()
 
     def plot(self, feature: str | None) -> None:
         self.plotted = feature

@@ -26,7 +26,7 @@ class BayesPanel(LearnerPanel):
         self.this, self.that = DropDown("Why this action"), DropDown("And not that action")
         self.note = Paragraph(tone="muted")
         self._actions: list[str] = []
-        self._picked: tuple[object, str, str] | None = None
+        self._picked: tuple[int, str, str] | None = None
         """The designer's two actions, and the moment they were picked for."""
         picker = row(Line("Why", bold=True), self.this, Line("and not", bold=True), self.that)
         picker.setStretch(1, 1)
@@ -46,13 +46,17 @@ class BayesPanel(LearnerPanel):
         self.arrange([self.choice, STRETCH, self.stance, self.tabs, enlarge], column(self.pages))
 
     def _compare(self, action: str, other: str) -> None:
-        self._picked = ((self.workspace.source, self.workspace.row), action, other)
+        self._picked = (self.workspace.row, action, other)
         self.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self.workspace.snapshot:
             self.refresh()
+
+    def forget(self) -> None:
+        super().forget()
+        self._picked = None
 
     def refresh(self) -> None:
         self.show_choice()
@@ -79,7 +83,7 @@ class BayesPanel(LearnerPanel):
             return
         done = workspace.pairs.action_at(workspace.row)
         action, other = actions[0], done if done in actions else actions[1]
-        if self._picked and self._picked[0] == (workspace.source, workspace.row) and {*self._picked[1:]} <= {*actions}:
+        if self._picked and self._picked[0] == workspace.row and {*self._picked[1:]} <= {*actions}:
             action, other = self._picked[1:]
         if other == action:
             other = next(candidate for candidate in actions if candidate != action)

@@ -25,7 +25,6 @@ class PairsPanel(Panel):
         self.count, self.note, self.lit = Line(tone="muted", size=11), Paragraph(tone="warn", size=11), Line(size=11)
         self.kind, self.filter, self.table = DropDown("Which pairs"), QLineEdit(), SheetView(workspace, "Pairs")
         self.rows: Ints = np.array([], int)
-        self._shown: tuple[object, ...] = ()
         self.kind.addItems(KINDS)
         self.filter.setPlaceholderText("Filter: an action, or gold > 50")
         self.filter.setToolTip(EXAMPLE)
@@ -48,15 +47,16 @@ class PairsPanel(Panel):
         self.filter.setFocus()
         self.filter.selectAll()
 
+    def forget(self) -> None:
+        super().forget()
+        self.filter.clear()
+        self.kind.setCurrentIndex(ALL)
+
     def refresh(self) -> None:
         workspace = self.workspace
-        if self._shown and self._shown[0] != workspace.source:
-            self.filter.clear()
-            self.kind.setCurrentIndex(ALL)
         kind = self.kind.currentIndex()
         answered = (workspace.learner, workspace.answered) if kind == DIFFERING else None
         shown = (
-            workspace.source,
             workspace.companion,
             workspace.spotlight,
             workspace.plotted,

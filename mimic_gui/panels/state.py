@@ -17,10 +17,9 @@ class StatePanel(Panel):
         super().__init__(workspace, "State", HELP)
         self.search, self.list, self.note = QLineEdit(), StateList(workspace), Paragraph(tone="warn", size=11)
         self._order: list[str] = []
-        self._shown: object = None
         self.search.setAccessibleName("Search the features")
         self.search.setClearButtonEnabled(True)
-        self.search.textChanged.connect(self.refresh)
+        self.search.textEdited.connect(self.refresh)
         self.search.returnPressed.connect(self.list.setFocus)
         self.list.refused.connect(self._say)
         commands["find_feature"].triggered.connect(self._find)
@@ -36,9 +35,15 @@ class StatePanel(Panel):
         self.note.setText(note)
         self.note.setVisible(bool(note))
 
+    def forget(self) -> None:
+        super().forget()
+        self._order, self.list.sliding = [], None
+        self.list.show_rows([])
+        self.search.clear()
+
     def refresh(self) -> None:
         workspace, wanted = self.workspace, self.search.text().strip().casefold()
-        if not workspace.snapshot or self._shown == (workspace.decision(), wanted):
+        if self._shown == (workspace.decision(), wanted):
             return
         self._shown = (workspace.decision(), wanted)
         # Rows hold still during a what-if, or a slider would jump from under the pointer.

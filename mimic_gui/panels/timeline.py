@@ -29,7 +29,6 @@ class TimelinePanel(Panel):
         self.speed.setToolTip("Playback speed")
         self._recording: Cases | None = None
         self._lanes: list[Lane] = []
-        self._shown: tuple[object, ...] = ()
         self._row: int | None = None
         self._play, self._owed, self._pace = commands["play"], 0.0, 1.0
         self._timer, self._clock = QTimer(self, interval=FRAME_MS), QElapsedTimer()
@@ -72,6 +71,10 @@ class TimelinePanel(Panel):
         if pairs := int(self._owed):
             self._owed -= pairs
             self.workspace.step(pairs)
+
+    def forget(self) -> None:
+        super().forget()
+        self._play.setChecked(False)
 
     def refresh(self) -> None:
         workspace, companion = self.workspace, self.workspace.companion

@@ -4,12 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QStackedWidget
 
 from mimic_gui.model.tree_cards import TreeCards, rule_nodes, rules_sheet
+from mimic_gui.model.tree_layout import Layout
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import STRETCH, Tabs, column, holding, link, row
 from mimic_gui.widgets.icons import IconButton
 from mimic_gui.widgets.panel import Commands, LearnerPanel
+from mimic_gui.widgets.path_canvas import PathCanvas
 from mimic_gui.widgets.sheet_view import SheetView, actions_width
-from mimic_gui.widgets.tree_canvas import PathCanvas, WholeCanvas
+from mimic_gui.widgets.whole_canvas import WholeCanvas
 from mimica.learners.tree import Tree, TreeEvidence
 
 HELP = "The tests that led to the answer. Hover over a card for its numbers, and click it for its pairs."
@@ -58,6 +60,11 @@ class TreePanel(LearnerPanel):
     def _open_branch(self, node: int) -> None:
         self.tabs.choose(WHOLE)
         self.whole.reveal(node)
+
+    def forget(self) -> None:
+        super().forget()
+        for canvas in (self.path, self.whole):
+            canvas.cards, canvas.plan = None, Layout()
 
     def refresh(self) -> None:
         self.show_choice()

@@ -1,14 +1,13 @@
 """The verdicts in force, and how far the chosen one reaches."""
 
 from mimic_gui.model.cells import Cell, Sheet
-from mimic_gui.model.verdict_rows import reach_words, scope_lines, verdict_sheet
+from mimic_gui.model.verdict_rows import reach_words, scope_words, verdict_sheet
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import STRETCH, Line, Paragraph, column, command_link, holding, row, rule
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView, widest
 from mimica.core.events import Verdict
-from mimica.core.wording import count
 
 HELP = "Your verdicts, the newest first. Each is saved as it is made. Click one to see its reach."
 EMPTY = (
@@ -30,7 +29,6 @@ class VerdictsPanel(Panel):
         self.undo, self.redo = command_link(commands["undo"], "Undo"), command_link(commands["redo"], "Redo")
         self.remove = command_link(commands["remove"], "Remove")
         self.verdicts: list[Verdict] = []
-        self._shown: tuple[object, ...] = ()
         self.list.picked.connect(lambda place: workspace.go_to_verdict(self.verdicts[place]))
         self.detail = holding(
             column(rule(), self.reach, row(self.applies, STRETCH, self.remove), self.scope, spacing=3)
@@ -59,7 +57,7 @@ class VerdictsPanel(Panel):
         self.list.mark(place)
         if spotlight and place >= 0:
             verdict = self.verdicts[place]
-            lines = scope_lines(workspace, verdict) if verdict.verdict == "reject" else []
+            heading, lines = scope_words(workspace, verdict)
             self.reach.setText(reach_words(workspace, verdict, spotlight.rows))
-            self.applies.say(f"Where {count(len(lines), 'condition')} hold:" if lines else "In exactly this state.")
+            self.applies.say(heading)
             self.scope.show_sheet(Sheet.of([Cell()], [[Cell(line, "muted")] for line in lines]), (1,))

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QDockWidget, QWidget
 
+from mimic_gui.model.cells import Sheet
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import Line, holding, row
+from mimic_gui.widgets.sheet_view import SheetView
 
 Commands = Mapping[str, QAction]
 
@@ -17,6 +19,8 @@ class Panel(QDockWidget):
     def __init__(self, workspace: Workspace, title: str, help_line: str) -> None:
         super().__init__(title)
         self.workspace = workspace
+        self._shown: object = None
+        """What a costly view was last filled from, so that it is not filled again for nothing."""
         self.setObjectName(type(self).__name__)
         self.title = Line(tone="muted", bold=True)
         self.title.say(title, tip=help_line)
@@ -32,6 +36,17 @@ class Panel(QDockWidget):
 
     def refresh(self) -> None:
         raise NotImplementedError
+
+    def forget(self) -> None:
+        """Drop what was worked out from the document, which is about to go. Hidden views still get laid out."""
+        self._shown = None
+        for view in self.findChildren(SheetView):
+            view.show_sheet(Sheet.of((), ()), ())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.workspace.snapshot:
+            self.refresh()
+        super().showEvent(event)
 
 
 class LearnerPanel(Panel):

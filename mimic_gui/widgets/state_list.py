@@ -94,7 +94,12 @@ class _Delegate(QStyledItemDelegate):
         editor.setPlaceholderText("missing")
         editor.setAccessibleName(row.feature.name)
         editor.setText("" if row.value is None else as_text(row.value))
+        self.view.workspace.set_typing(True)
         return editor
+
+    def destroyEditor(self, editor: QWidget, index: Index) -> None:
+        self.view.workspace.set_typing(False)
+        super().destroyEditor(editor, index)
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         """The text was set when the editor opened, and a refresh must not undo the typing."""
@@ -132,7 +137,7 @@ class StateList(QListView):
         return self._model.rows
 
     def span(self, row: StateRow) -> Span | None:
-        return None if row.ignored or not self.workspace.snapshot else self._spans.of(self.workspace, row.feature.name)
+        return None if row.ignored else self._spans.of(self.workspace, row.feature.name)
 
     def show_rows(self, rows: list[StateRow]) -> None:
         if [(row.feature, row.ignored) for row in rows] == [(row.feature, row.ignored) for row in self.rows]:

@@ -1,5 +1,7 @@
 """The panels and their places. A new panel is one line in `PANELS` and one in `_place`."""
 
+from typing import cast
+
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
@@ -43,9 +45,9 @@ class Docks(QMainWindow):
         self.setDockOptions(QMainWindow.DockOption.AllowNestedDocks | QMainWindow.DockOption.AllowTabbedDocks)
         self.workspace, self.commands = workspace, commands
         self.panels: dict[str, Panel] = {name: make(workspace, commands) for name, make in PANELS.items()}
+        self.instead_button = cast(AnswerPanel, self.panels["answer"]).instead
         self._before_enlarging: QByteArray | None = None
         for key, panel in enumerate(self.panels.values(), 1):
-            panel.visibilityChanged.connect(self._revealed)
             panel.toggleViewAction().setShortcut(QKeySequence(f"Ctrl+{key}"))
             # A floating panel is a window of its own, where the keys should still work.
             panel.addActions(list(commands.values()))
@@ -55,13 +57,18 @@ class Docks(QMainWindow):
         commands["reset_layout"].triggered.connect(self.reset)
         self._place()
 
-    def _revealed(self, visible: bool) -> None:
-        if visible and self.workspace.snapshot:
-            self.workspace.announce()
+    def forget(self) -> None:
+        for panel in self.panels.values():
+            panel.forget()
+
+    def dock_floating(self) -> None:
+        """With nothing open, a floating panel would stay up with nothing to show."""
+        for panel in self.panels.values():
+            panel.setFloating(False)
 
     def refresh(self) -> None:
         for panel in self.panels.values():
-            if not panel.isHidden():
+            if panel.isVisible():
                 panel.refresh()
 
     def reset(self) -> None:

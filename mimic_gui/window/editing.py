@@ -14,6 +14,7 @@ from mimic_gui.model.document import Document, Request, Snapshot, open_document
 from mimic_gui.model.workspace import Workspace
 from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.events import Change, Verdict
+from mimica.core.wording import moment
 from mimica.readers import Table
 from mimica.session import Companion, Session
 
@@ -23,8 +24,11 @@ ANSWERING_SLICE = 0.15
 
 
 class Editor(QObject):
-    opened = Signal(object)
-    """With the `Request`."""
+    opened = Signal(object, object)
+    """With the `Request`, and the document's notes."""
+    leaving = Signal()
+    """The document on show is about to be closed or replaced."""
+    not_saved = Signal(str)
     needs_columns = Signal(object, object)
     """With the `Request` and its `Table`."""
     changed = Signal()
@@ -33,6 +37,7 @@ class Editor(QObject):
         super().__init__(parent)
         self.workspace, self.worker, self.answerer = workspace, Worker(self), Worker(self)
         self.document: Document | None = None
+        self._last_judged: object = None
         self._answering: tuple[Companion, str] | None = None
 
     def open(self, request: Request, table: Table | None = None) -> None:
@@ -57,8 +62,9 @@ class Editor(QObject):
                 self.needs_columns.emit(request, result)
                 return
             self.document, snapshot = result
+            self.leaving.emit()
             self.workspace.open(snapshot, request.row or 0)
-            self.opened.emit(replace(request, action=snapshot.action))
+            self.opened.emit(replace(request, action=snapshot.action), self.document.notes)
 
         self.worker.submit(work, done, droppable=True)
 
@@ -67,7 +73,9 @@ class Editor(QObject):
             self.worker.submit(lambda _: document.session.close(), lambda _: None)
         self.document = self._answering = None
         self.answerer.drop()
+        self.leaving.emit()
         self.workspace.open(None)
+        self.changed.emit()
 
     def stop(self) -> None:
         self.answerer.stop()
@@ -75,30 +83,55 @@ class Editor(QObject):
         if self.document:
             self.document.session.close()
 
-    def change(self, make: Callable[[Session, Progress], Change | None]) -> None:
-        """The window shows a change only once it is stored."""
-        document = self.document
-        assert document
+    def change(self, what: str, make: Callable[[Session, Progress], Change | None]) -> None:
+        self._store(what, lambda document, progress: document.change(lambda session: make(session, progress)))
 
-        def work(progress: Progress) -> tuple[Change | None, Snapshot]:
-            return document.change(lambda session: make(session, progress)), document.snapshot(silent)
-
-        def done(result: tuple[Change | None, Snapshot]) -> None:
-            change, snapshot = result
-            if document is self.document:
-                self.workspace.update(snapshot)
-                if isinstance(change, Verdict) and change in snapshot.companion.verdicts:
-                    self.workspace.show_reach(change)
-                self.changed.emit()
-
-        self.worker.submit(work, done)
+    def step(self, back: bool) -> None:
+        """Undo or redo. Pressed while a change is being stored, it is meant for that change."""
+        was_queued = self.worker.busy
+        self._store("Undo" if back else "Redo", lambda document, progress: document.step(back, was_queued, progress))
 
     def judge(self, approve: bool, action: str, instead: str | None = None) -> None:
-        state, row = self.workspace.state, self.workspace.recorded_row
-        if approve:
-            self.change(lambda session, progress: session.approve(state, action, row=row, progress=progress))
-        else:
-            self.change(lambda s, progress: s.reject(state, action, instead=instead, row=row, progress=progress))
+        workspace = self.workspace
+        state, where = workspace.state, {"row": workspace.recorded_row, "learner": workspace.learner}
+        # A second press before the first is shown would only store the same verdict twice.
+        if self.worker.busy and self._last_judged == (state, approve, action, instead):
+            return
+
+        def make(session: Session, progress: Progress) -> Verdict:
+            options: dict[str, Any] = {**where, "progress": progress}
+            if approve:
+                return session.approve(state, action, **options)
+            return session.reject(state, action, instead=instead, **options)
+
+        self.change(f"Your verdict at {moment(workspace.pairs, workspace.row)}", make)
+        self._last_judged = (state, approve, action, instead)
+
+    def _store(self, what: str, make: Callable[[Document, Progress], Change | None]) -> None:
+        """The window shows a change only once it is stored."""
+        document, self._last_judged = self.document, None
+        assert document
+
+        def work(progress: Progress) -> tuple[Change | MimicError | None, Snapshot]:
+            outcome: Change | MimicError | None
+            try:
+                outcome = make(document, progress)
+            except MimicError as error:
+                outcome = error
+            # Even a refusal may have caught up with another writer's changes.
+            return outcome, document.snapshot(silent)
+
+        def done(result: tuple[Change | MimicError | None, Snapshot]) -> None:
+            outcome, snapshot = result
+            if document is self.document:
+                self.workspace.update(snapshot)
+                if isinstance(outcome, Verdict) and outcome in snapshot.companion.verdicts:
+                    self.workspace.show_reach(outcome)
+                self.changed.emit()
+            if isinstance(outcome, MimicError):
+                self.not_saved.emit(f"{what} was not saved: {str(outcome).removeprefix('Not saved: ')}")
+
+        self.worker.submit(work, done)
 
     def with_document(self, work: Callable[[Document, Progress], Any], done: Callable[[Any], object]) -> None:
         document = self.document

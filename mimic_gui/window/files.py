@@ -46,11 +46,13 @@ class Files:
     def choose_columns_again(self) -> None:
         snapshot = self.workspace.snapshot
         assert snapshot
-        self.editor.open(Request(snapshot.source, ignore=snapshot.summary.ignored, ask_anyway=True))
+        self.editor.open(Request(snapshot.source, ignore=snapshot.summary.ignored, ask="always"))
 
     def ask_columns(self, request: Request, table: Table) -> None:
         snapshot = self.workspace.snapshot
-        before = [name for name in snapshot.action if name in table.names] if snapshot and request.ask_anyway else []
+        before = (
+            [name for name in snapshot.action if name in table.names] if snapshot and request.ask == "always" else []
+        )
         try:
             dialog = ColumnsDialog(self.window, table, before, find_columns(request.ignore, table.names, table.name))
         except MimicError as error:
@@ -59,7 +61,9 @@ class Files:
 
         def accepted() -> None:
             action, ignore = dialog.ticked(dialog.ACTION) or ("action",), dialog.ticked(dialog.IGNORE)
-            self.editor.open(replace(request, action=action, ignore=ignore, ask_anyway=False), table)
+            self.editor.open(
+                replace(request, action=action, ignore=ignore, ignore_in_session="replace", ask="never"), table
+            )
 
         dialog.accepted.connect(accepted)
         dialog.open()
@@ -68,15 +72,17 @@ class Files:
         assert self.workspace.snapshot
         NotesDialog(self.window, self.workspace.snapshot.summary).open()
 
-    def warn_of_reading(self) -> None:
+    def warn_of_reading(self, notes: list[str]) -> None:
         assert self.workspace.snapshot
         summary = self.workspace.snapshot.summary
-        notes = list(summary.warnings)
+        said, notes = notes, list(summary.warnings)
         if summary.skipped:
             first = summary.skipped[0][1]
             notes.append(f"{count(len(summary.skipped), 'line')} could not be used. Line {first.line}: {first.reason}.")
         self.banner.hide()
-        if notes:
+        if said:
+            self.banner.say(" ".join(said), "accent")
+        elif notes:
             more = len(notes) > 1 or len(summary.skipped) > 1
             self.banner.say(notes[0], "warn", "Show all" if more else "", self.show_notes)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QInputDialog, QMainWindow, QMenu, QStackedWidget
+from PySide6.QtWidgets import QInputDialog, QMainWindow, QStackedWidget
 
 from mimic_gui import theme
 from mimic_gui.actions import ALWAYS, build_menus
@@ -15,13 +15,12 @@ from mimic_gui.model.preferences import Appearance, Preferences, Recent
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.controls import column, holding
-from mimic_gui.widgets.dialogs import SettingsDialog
-from mimic_gui.widgets.paint import chip_icon, literal
 from mimic_gui.widgets.start_page import StartPage
 from mimic_gui.widgets.top_bar import TopBar
 from mimic_gui.window.docks import Docks
 from mimic_gui.window.editing import Editor
 from mimic_gui.window.files import Files
+from mimic_gui.window.teaching import Teaching
 from mimica.learners import LEARNERS
 from mimica.samples import sample_log
 
@@ -35,18 +34,19 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.remember, self.preferences = remember, Preferences.load()
         theme.apply(self.preferences.appearance)
-        self.workspace, self.banner = Workspace(), Banner()
+        self.workspace, self.banner, self.alarm = Workspace(), Banner(), Banner()
         self.commands, menus = build_menus(self)
         self.editor = Editor(self, self.workspace)
         self.files = Files(self, self.editor, self.banner)
         self.top_bar, self.start = TopBar(self.workspace, self.commands), StartPage(self.workspace, self.commands)
         self.docks, self.pages = Docks(self.workspace, self.commands, menus["View"]), QStackedWidget()
-        self._laid_out = False
+        self.teaching = Teaching(self, self.editor, self.commands, self.docks.instead_button)
+        self._laid_out = self._closing = False
         self.pages.addWidget(self.start)
         self.pages.addWidget(self.docks)
-        layout = column(self.top_bar, self.banner, self.pages)
+        layout = column(self.top_bar, self.alarm, self.banner, self.pages)
         layout.setContentsMargins(7, 2, 7, 7)
-        layout.setStretch(2, 1)
+        layout.setStretch(3, 1)
         self.setCentralWidget(holding(layout, "backdrop"))
         self.setAcceptDrops(True)
         self.setMinimumSize(*SMALLEST)
@@ -73,12 +73,6 @@ class MainWindow(QMainWindow):
             "export_all": partial(files.export, "all"),
             "close": editor.close,
             "quit": self.close,
-            "approve": partial(self._judge, approve=True),
-            "reject": partial(self._judge, approve=False),
-            "instead": self._offer_instead,
-            "undo": lambda: editor.change(lambda session, progress: session.undo(progress)),
-            "redo": lambda: editor.change(lambda session, progress: session.redo(progress)),
-            "remove": self._remove_verdict,
             "next": partial(workspace.step, 1),
             "previous": partial(workspace.step, -1),
             "next_stretch": partial(workspace.step_stretch, 1),
@@ -89,9 +83,8 @@ class MainWindow(QMainWindow):
             "last": lambda: workspace.select(workspace.companion.pair_count - 1),
             "go_to": self._ask_for_row,
             "clear": self._clear,
-            "settings": self._ask_for_settings,
-            "retrain": lambda: editor.change(lambda session, progress: session.train(progress)),
             "cancel": editor.worker.cancel,
+            **self.teaching.handlers(),
             **{f"use_{name}": partial(workspace.set_learner, name) for name in LEARNERS},
             **{f"look_{name}": partial(self._set_appearance, name) for name in APPEARANCES},
         }
@@ -100,10 +93,13 @@ class MainWindow(QMainWindow):
         self.start.recent_picked.connect(self._open_recent)
         editor.opened.connect(self._opened)
         editor.needs_columns.connect(files.ask_columns)
+        editor.leaving.connect(self.docks.forget)
         editor.changed.connect(self.banner.hide)
+        editor.changed.connect(self.refresh)
+        editor.not_saved.connect(self._raise_alarm)
         editor.worker.progressed.connect(self.top_bar.report)
         editor.worker.busy_changed.connect(self.top_bar.set_busy)
-        editor.worker.busy_changed.connect(self._enable_commands)
+        editor.worker.busy_changed.connect(self._work_changed)
         for worker in (editor.worker, editor.answerer):
             worker.failed.connect(files.report)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
@@ -126,28 +122,29 @@ class MainWindow(QMainWindow):
             self.docks.refresh()
             self.editor.keep_answering()
         else:
-            self.commands["play"].setChecked(False)
+            self.docks.dock_floating()
         self._enable_commands()
+
+    def _work_changed(self, busy: bool) -> None:
+        self._enable_commands()
+        if self._closing and not busy:
+            self.close()
+
+    def _raise_alarm(self, message: str) -> None:
+        """Unlike the banner, this stays until it is dismissed, and it calls off a close that is waiting."""
+        self._closing = False
+        earlier = self.alarm.message.text().splitlines() if self.alarm.isVisible() else []
+        self.alarm.say("\n".join(dict.fromkeys([*earlier[-2:], message])))
 
     def _enable_commands(self) -> None:
         workspace, snapshot, worker = self.workspace, self.workspace.snapshot, self.editor.worker
         able = dict.fromkeys(ALWAYS, True) | {"cancel": worker.busy}
         usable = snapshot is not None and not worker.loading
         if snapshot and usable:
-            has_answer, spotlight = workspace.decision().action is not None, workspace.spotlight
-            able |= {
-                "approve": has_answer,
-                "reject": has_answer,
-                "instead": len(workspace.looks) > has_answer,
-                # A verdict may be on its way to the disk, and Undo pressed straight after it is meant for it.
-                "undo": bool(snapshot.undo) or worker.busy,
-                "redo": bool(snapshot.redo),
-                "remove": bool(spotlight and spotlight.verdict),
+            able |= self.teaching.able() | {
                 "export_reinforcement": bool(snapshot.companion.reinforcing),
                 "columns": bool(snapshot.action),
             }
-            for name, change in (("undo", snapshot.undo), ("redo", snapshot.redo)):
-                self.commands[name].setText(literal(f"{name.title()}: {change}") if change else name.title())
         for name, action in self.commands.items():
             action.setEnabled(able.get(name, usable))
         for name in LEARNERS:
@@ -155,9 +152,8 @@ class MainWindow(QMainWindow):
         for name in APPEARANCES:
             self.commands[f"look_{name}"].setChecked(name == self.preferences.appearance)
 
-    def _opened(self, request: Request) -> None:
-        self.commands["play"].setChecked(False)
-        self.files.warn_of_reading()
+    def _opened(self, request: Request, notes: list[str]) -> None:
+        self.files.warn_of_reading(notes)
         self.preferences.remember(Recent(str(request.path.resolve()), request.action, request.ignore))
         self.start.show_recent(self.preferences.recent)
         self._save_preferences()
@@ -165,35 +161,7 @@ class MainWindow(QMainWindow):
         self.docks.setFocus()
 
     def _open_recent(self, entry: Recent) -> None:
-        self.editor.open(Request(Path(entry.path), entry.action, entry.ignore))
-
-    def _judge(self, approve: bool) -> None:
-        self.commands["play"].setChecked(False)
-        if (action := self.workspace.decision().action) is not None:
-            self.editor.judge(approve, action)
-
-    def _offer_instead(self) -> None:
-        self.commands["play"].setChecked(False)
-        workspace, decision, menu = self.workspace, self.workspace.decision(), QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        recorded = workspace.pairs.action_at(workspace.row)
-        others = [
-            a for a in dict.fromkeys([recorded, *dict(decision.ranked), *workspace.looks]) if a != decision.action
-        ]
-        for key, action in enumerate(others, 1):
-            look, note = workspace.looks[action], f"  ({workspace.actor(workspace.row).lower()})" * (action == recorded)
-            entry = menu.addAction(chip_icon(look), f"{f'&{key}' if key < 10 else key}   {literal(look.label + note)}")
-            entry.setIconVisibleInMenu(True)
-            # With no answer there is nothing to bar, so the pick is simply approved.
-            verdict = (True, action) if decision.action is None else (False, decision.action, action)
-            entry.triggered.connect(lambda _=False, verdict=verdict: self.editor.judge(*verdict))
-        button = self.docks.panels["answer"].instead  # type: ignore[attr-defined]
-        menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
-        menu.setActiveAction(menu.actions()[0])
-
-    def _remove_verdict(self) -> None:
-        if (spotlight := self.workspace.spotlight) and (verdict := spotlight.verdict):
-            self.editor.change(lambda session, progress: session.remove_verdict(verdict, progress))
+        self.editor.open(Request(Path(entry.path), entry.action, entry.ignore, ignore_in_session="leave"))
 
     def _step_difference(self, direction: int) -> None:
         if not self.workspace.step_difference(direction):
@@ -209,7 +177,7 @@ class MainWindow(QMainWindow):
         elif self.workspace.spotlight:
             self.workspace.shine(None)
         else:
-            self.banner.hide()
+            (self.banner if self.banner.isVisible() else self.alarm).hide()
         self.docks.setFocus()
 
     def _ask_for_row(self) -> None:
@@ -220,17 +188,6 @@ class MainWindow(QMainWindow):
         dialog.setIntRange(0, last)
         dialog.setIntValue(self.workspace.recorded_row or 0)
         dialog.intValueSelected.connect(self.workspace.select)
-        dialog.open()
-
-    def _ask_for_settings(self) -> None:
-        companion = self.workspace.companion
-        dialog = SettingsDialog(self, companion.settings, list(companion.recorded.by_name))
-
-        def apply() -> None:
-            chosen = dialog.chosen()
-            self.editor.change(lambda session, progress: session.configure(progress, **chosen))
-
-        dialog.accepted.connect(apply)
         dialog.open()
 
     def _set_appearance(self, appearance: Appearance) -> None:
@@ -260,6 +217,12 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.commands["play"].setChecked(False)
+        self.editor.worker.drop()
+        if self.editor.worker.busy:
+            # Wait for what is being stored, so that a failure can still be shown.
+            self._closing = True
+            event.ignore()
+            return
         self._save_preferences()
         self.editor.stop()
         super().closeEvent(event)

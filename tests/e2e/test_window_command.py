@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from mimic_gui import system
-from mimica.core.errors import MimicError
+from mimica import MimicError, Session
 from mimica.samples import sample_log
 
 
@@ -73,3 +73,11 @@ def test_a_missing_library_names_its_package(monkeypatch, library, package):
     with monkeypatch.context() as patch, pytest.raises(MimicError, match=f"apt install {package}"):
         patch.setattr(system.importlib, "import_module", fail)
         system.require_qt()
+
+
+def test_a_screenshot_never_changes_a_session(tmp_path):
+    with Session.open(path := tmp_path / "play.mimic", create=True) as session:
+        session.import_log(sample_log())
+    before = path.read_bytes()
+    assert mimic_gui(path, "--ignore", "gold", "--screenshot", "shot.png", cwd=tmp_path).returncode == 0
+    assert path.read_bytes() == before

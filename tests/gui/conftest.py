@@ -21,6 +21,7 @@ def launch(qtbot):
     while started:
         window = started.pop().window
         window.close()
+        qtbot.waitUntil(window.isHidden, timeout=60_000)
         window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()

@@ -97,12 +97,16 @@ class Designer:
         return self.banner.message.text() if self.banner.isVisible() else ""
 
     @property
+    def alarm(self):
+        return self.window.alarm.message.text() if self.window.alarm.isVisible() else ""
+
+    @property
     def status(self):
         return self.window.top_bar.status.text
 
     def quit(self):
         self.press("Ctrl+Q", wait=False)
-        assert not self.window.isVisible()
+        self.qtbot.waitUntil(self.window.isHidden, timeout=PATIENCE_MS)
 
 
 def texts(view, column=None):

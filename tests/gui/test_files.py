@@ -165,3 +165,22 @@ def test_every_view_survives_an_awkward_log(designer, tmp_path, preset):
         designer.window.grab()
         assert designer.answer.sentence.text == designer.workspace.decision().sentence
     assert designer.window.size().toTuple() == (1440, 900)
+
+
+def test_ignored_columns_follow_the_dialog_and_not_the_recent_list(designer, tmp_path):
+    (log := tmp_path / "run.csv").write_text("hp,tick,move\n1,1,Heal\n9,2,Wait\n")
+
+    def toggle_tick():
+        designer.tick(designer.dialog.grid, 1, designer.dialog.IGNORE)
+        designer.click(designer.dialog.confirm)
+        return designer.workspace.companion.settings.ignore
+
+    designer.drop(log)
+    assert toggle_tick() == ("tick",)
+    designer.press("A", "Ctrl+L")
+    assert toggle_tick() == ()
+    designer.press("Ctrl+L")
+    assert toggle_tick() == ("tick",)
+    designer.press("Ctrl+Z", "Ctrl+W")
+    designer.click_row(designer.window.start.recent, 0)
+    assert designer.workspace.companion.settings.ignore == () and designer.workspace.snapshot.redo

@@ -98,3 +98,19 @@ def test_the_deepest_path_of_a_real_tree_is_all_in_view(launch, size):
     assert canvas.plan.width <= canvas.parentWidget().width()
     assert canvas.plan.height <= canvas.parentWidget().height()
     assert designer.window.size().toTuple() == size
+
+
+def test_logs_that_begin_alike_never_get_each_others_pairs(designer, tmp_path):
+    def show(name, *ranges):
+        rows = "".join(f"{hp:03},{'Heal' if hp % 2 else 'Wait'}\n" for each in ranges for hp in each)
+        (tmp_path / name).write_text("hp,action\n" + rows)
+        designer.drop(tmp_path / name)
+        return designer.workspace.companion.recorded.by_name["hp"].data.tolist()
+
+    show("start.csv", range(10))
+    designer.press("A")
+    assert show("whole.csv", range(30)) == [*range(30)] and "has grown" in designer.message
+    assert show("part.csv", range(20)) == [*range(20)] and "Those verdicts stay" in designer.message
+    designer.press("A")
+    assert show("other.csv", range(10), range(100, 120)) == [*range(10), *range(100, 120)]
+    assert show("whole.csv", range(30)) == [*range(30)] and designer.status.endswith("1 verdict")

@@ -1,13 +1,14 @@
+import contextlib
 import json
 import sqlite3
 import threading
 
 import pytest
 
-from mimica import Session
-from mimica.journal import Journal
+from mimica import MimicError, Session
 from mimica.learners import LEARNERS
 from mimica.learners.base import Learner
+from mimica.samples import sample_log
 from tests.gui.designer import texts
 
 
@@ -105,30 +106,71 @@ def test_keys_pressed_faster_than_the_disk_all_count_even_at_closing(sampled, da
     assert [verdict.row for verdict in Session.open(path).verdicts] == [0, 1, 2]
 
 
-def test_a_verdict_that_cannot_be_saved_is_not_shown(sampled, monkeypatch):
+@contextlib.contextmanager
+def full_disk(monkeypatch):
     def full(event):
         raise sqlite3.OperationalError("database or disk is full")
 
-    before = sampled.action
     with monkeypatch.context() as patch:
         patch.setattr("mimica.journal.codec.encode", full)
+        yield
+
+
+def test_a_verdict_that_cannot_be_saved_is_not_shown_and_the_message_stays(sampled, monkeypatch):
+    before = sampled.action
+    with full_disk(monkeypatch):
         sampled.press("R")
-    assert sampled.message.startswith("Not saved") and "disk is full" in sampled.message
+    assert sampled.alarm.startswith("Your verdict at 00:00 was not saved") and "disk is full" in sampled.alarm
     assert (sampled.action, sampled.status) == (before, "1,200 pairs · no verdicts")
-    sampled.press("R")
-    assert (sampled.message, sampled.status) == ("", "Saved · 1,200 pairs · 1 verdict")
+    sampled.press("Right", "A")
+    sampled.drop(sample_log())
+    assert sampled.status == "Saved · 1,200 pairs · 1 verdict" and "not saved" in sampled.alarm
+
+
+def test_a_failed_save_keeps_the_window_open_and_calls_off_the_undo_behind_it(sampled, monkeypatch):
+    def refuse(*arguments, **options):
+        raise MimicError("Not saved: no room.")
+
+    sampled.press("A")
+    monkeypatch.setattr(Session, "reject", refuse)
+    for command in ("reject", "undo", "quit"):
+        sampled.window.commands[command].trigger()
+    sampled.settle()
+    assert sampled.window.isVisible() and "no room" in sampled.alarm
+    assert sampled.status.endswith("1 verdict")
 
 
 def test_a_session_that_another_mimic_holds_is_shown_but_not_changed(sampled, monkeypatch):
     monkeypatch.setattr("mimica.journal.file.LOCK_PATIENCE", 0)
     sampled.press("A")
-    path = sampled.workspace.snapshot.saved_at
-    sampled.drop(path)
-    other = Journal(path)
-    other.claim()
-    sampled.press("R")
-    other.close()
-    assert "another Mimic" in sampled.message and sampled.status.endswith("1 verdict")
+    sampled.drop(path := sampled.workspace.snapshot.saved_at)
+    with Session.open(path) as other:
+        other.approve({"gold": 1}, "Wait")
+        sampled.press("R")
+    assert "another Mimic" in sampled.alarm and sampled.status.endswith("1 verdict")
+    sampled.press("Ctrl+Z")
+    assert "Look over the verdicts" in sampled.alarm and sampled.status.endswith("2 verdicts")
+
+
+def test_a_double_press_is_one_verdict_and_a_half_typed_value_is_none(sampled):
+    for _ in range(2):
+        sampled.window.commands["reject"].trigger()
+    sampled.settle()
+    assert len(sampled.workspace.companion.verdicts) == 1
+    sampled.press("Ctrl+F")
+    sampled.type("gold")
+    sampled.press("Return", "Down", "Return")
+    sampled.type("777")
+    assert not sampled.answer.reject.isEnabled()
+    sampled.press("Return")
+    assert sampled.answer.reject.isEnabled() and sampled.workspace.edits == {"gold": 777}
+
+
+def test_applying_unchanged_settings_keeps_the_companions_lane(sampled):
+    sampled.wait_for_lane()
+    sampled.press("Ctrl+,")
+    sampled.click(sampled.dialog.confirm)
+    assert sampled.workspace.answered == 1200
 
 
 def test_settings_retrain_and_are_undone(sampled):

@@ -10,7 +10,7 @@ from mimica import MimicError, Session
 from mimica.core.cases import Mark
 from mimica.export import export_pairs
 from mimica.readers import read_log
-from mimica.session.home import existing_home, make_room, new_home
+from mimica.session.home import existing_homes, make_room, new_home
 from tests.unit.made import HURT, RICH, answers, play, session_of, write_log
 
 
@@ -118,11 +118,13 @@ def at_home(log):
 def test_a_logs_first_verdict_makes_a_session_that_is_found_by_content(log):
     data = log.read_bytes()
     with at_home(log) as session:
-        assert (session.path, existing_home(data)) == (None, None)
+        assert (session.path, existing_homes(data)) == (None, [])
         session.reject(HURT, "Heal", instead="Wait")
     assert log.read_bytes() == data
-    assert existing_home(data) == existing_home(data + b"more\n") == existing_home(data, ["action"]) == session.path
-    assert existing_home(data[:-1]) is existing_home(b" " + data) is existing_home(data, ["zone"]) is None
+    assert (
+        existing_homes(data) == existing_homes(data + b"more\n") == existing_homes(data, ["action"]) == [session.path]
+    )
+    assert existing_homes(data[:-1]) == existing_homes(b" " + data) == existing_homes(data, ["zone"]) == []
     assert answers(Session.open(session.path)) == answers(session)
 
 
@@ -215,3 +217,12 @@ def test_an_export_never_overwrites_its_source_or_leaves_half_a_file(tmp_path, l
         export_pairs(companion, log, progress=interrupt)
     assert log.read_bytes() == data
     assert sorted(path.name for path in tmp_path.iterdir()) == ["link.jsonl", "play.jsonl"]
+
+
+def test_a_shorter_copy_of_a_log_that_grew_adds_nothing(tmp_path):
+    session = Session()
+    for length in (10, 30, 20):
+        (log := tmp_path / "run.csv").write_text("hp,action\n" + "".join(f"{n},A{n % 3}\n" for n in range(length)))
+        notes = session.import_log(log)
+    assert session.history.pair_count == 30 and "longer copy" in notes[0]
+    assert session.approve({"hp": 17}, "A1").row == 17

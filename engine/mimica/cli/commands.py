@@ -157,7 +157,10 @@ def verdict(
         flat = parse_state(state, companion)
         if not new_action:
             action, instead = parse_action(action, companion), instead and parse_action(instead, companion)
-        given = opened.approve(flat, action) if kind == "approve" else opened.reject(flat, action, instead=instead)
+        if kind == "approve":
+            given = opened.approve(flat, action, learner=learner)
+        else:
+            given = opened.reject(flat, action, instead=instead, learner=learner)
         reach = int(companion.reach(given).sum())
         if json:
             printing.print_json({"verdict": given.id, "reach": reach})

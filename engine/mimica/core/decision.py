@@ -60,6 +60,8 @@ class Decision:
     barred_by: tuple[Verdict, ...]
     """The rejections that struck out the learner's better choices."""
     label: Label
+    features: tuple[str, ...]
+    """Those that the learner saw."""
 
     @property
     def ranked(self) -> tuple[Ranked, ...]:
@@ -101,5 +103,5 @@ class Decision:
         return f"chose {self.label(verdict.instead)} over {self.label(verdict.action)} {self._where(verdict)}"
 
     def _where(self, *verdicts: Verdict) -> str:
-        here = all(verdict.was_given_in(self.state) for verdict in verdicts)
+        here = all(verdict.was_given_in(self.state, self.features) for verdict in verdicts)
         return "in this state" if here else "in a state close to this one"

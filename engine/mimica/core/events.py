@@ -1,5 +1,6 @@
 """Everything that can happen to a session. Its state is these, applied in order."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import msgspec
@@ -41,7 +42,9 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     scope: tuple[Condition, ...]
     instead: str | None = None
     row: int | None = None
-    """The recorded pair that was on show, if the state came from one."""
+    """The recorded pair that the state came from, if any."""
+    learner: str | None = None
+    """Whose answer was judged, if that is known. The verdict binds them all."""
 
     @property
     def barred(self) -> str | None:
@@ -52,9 +55,9 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
         """The answer within the scope, and the action of the reinforcement pair."""
         return self.action if self.verdict == "approve" else self.instead
 
-    def was_given_in(self, state: State) -> bool:
-        """Whether this is the very state that was judged, as far as the learners could see it."""
-        names = (condition.feature for condition in self.scope)
+    def was_given_in(self, state: State, also: Iterable[str] = ()) -> bool:
+        """Whether this is the very state that was judged, by the features then in use and those in `also`."""
+        names = (*(condition.feature for condition in self.scope), *also)
         return all(exactly(name, self.state.get(name)).holds(state.get(name)) for name in names)
 
 

@@ -15,7 +15,7 @@ from mimica.core.schema import Feature, Mask
 from mimica.core.settings import Settings
 from mimica.core.values import State, flatten, parse_number
 from mimica.core.wording import action_label
-from mimica.feedback.scope import box_round
+from mimica.feedback.scope import box_round, just_this_state
 from mimica.feedback.verdicts import rule
 from mimica.learners import DEFAULT_LEARNER, LEARNERS, learner_named
 from mimica.learners.base import Lessons, Model
@@ -50,7 +50,7 @@ class Companion:
             return self.recorded
         return Cases.join([self.recorded, _reinforcement(self.reinforcing).conformed(self.recorded.features)])
 
-    @property
+    @cached_property
     def features(self) -> tuple[Feature, ...]:
         """Those that the learners see."""
         return self._trained.without(self.settings.ignore).features
@@ -65,6 +65,11 @@ class Companion:
             rows = f"its rows run from 0 to {self.pair_count - 1}" if self.pair_count else "it has no pairs"
             raise MimicError(f"There is no row {row} in this recording: {rows}.")
         return row
+
+    def row_of(self, state: State) -> int | None:
+        """The first recorded pair that the learners could not tell from this state."""
+        rows = np.flatnonzero(rows_where(just_this_state([f.name for f in self.features], state), self.recorded))
+        return int(rows[0]) if len(rows) and self.features else None
 
     def label(self, action: str) -> str:
         return action_label(action, self._trained.action.name)
@@ -122,7 +127,8 @@ class Companion:
         """The one call behind every answer and every explanation."""
         state = self._trained.conform(state)
         evidence = self.model(learner).decide(state)
-        return Decision(learner, state, evidence, *rule(self.verdicts, state, evidence.ranked), self.label)
+        ruling, seen = rule(self.verdicts, state, evidence.ranked), tuple(feature.name for feature in self.features)
+        return Decision(learner, state, evidence, *ruling, self.label, seen)
 
     def predict(self, cases: Cases, learner: str = DEFAULT_LEARNER) -> list[str | None]:
         """The action that `decide` gives for every row."""

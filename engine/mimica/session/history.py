@@ -83,6 +83,10 @@ class History:
             self._joined = dict(list(self._joined.items())[-1:]) | {count: Cases.join(parts)}
         return self._joined[count]
 
+    def imported_pairs(self, imported: Imported) -> Cases:
+        end = next(pairs for event, pairs in self._milestones if event is imported)
+        return self.cases(self.pair_count).take(slice(max(end - imported.pairs, 0), end))
+
     def standing(self) -> Standing:
         settings, verdicts, active = Settings(), {}, set(self.undoable)
         trained_pairs = trained_through = latest = 0

@@ -10,6 +10,8 @@ import platformdirs
 
 from mimica.core.errors import MimicError
 from mimica.readers import Log
+from mimica.session.importing import earlier_import
+from mimica.session.session import Session
 
 _NAME = re.compile(r".*-([0-9]+)-([0-9a-f]{16})-([0-9a-f]{6})\.mimic")
 
@@ -35,17 +37,28 @@ def make_room() -> None:
         ) from None
 
 
-def existing_home(data: bytes, action: Sequence[str] = ()) -> Path | None:
-    """The latest session begun from these bytes, or from the start of them if the log has grown."""
+def existing_homes(data: bytes, action: Sequence[str] = ()) -> list[Path]:
+    """The sessions begun from these bytes or from the start of them: the longest start first, then the latest."""
     homes = []
     for path in (data_folder() / "sessions").glob("*.mimic"):
         match = _NAME.fullmatch(path.name)
         if match and int(match[1]) <= len(data) and (not action or match[3] == _action_digest(action)):
             homes.append((int(match[1]), path.stat().st_mtime, match[2], path))
-    for size, _, digest, path in sorted(homes, reverse=True):
-        if _digest(memoryview(data)[:size]) == digest:
-            return path
-    return None
+    view = memoryview(data)
+    return [path for size, _, digest, path in sorted(homes, reverse=True) if _digest(view[:size]) == digest]
+
+
+def session_of(data: bytes, action: Sequence[str] = ()) -> Session | None:
+    """The session that already holds this log, else one whose whole log this one continues."""
+    continued = None
+    for path in existing_homes(data, action):
+        session = Session.open(path)
+        imports = session.history.imports
+        if (earlier := earlier_import(data, imports)) and earlier.size == len(data):
+            return session
+        if continued is None and earlier and all(known.grew_from != earlier.sha256 for known in imports):
+            continued = session
+    return continued
 
 
 def _digest(data: bytes | memoryview) -> str:

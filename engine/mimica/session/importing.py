@@ -12,6 +12,7 @@ from mimica.core.events import Event, Imported
 from mimica.core.wording import count
 from mimica.journal.codec import CHUNK_PAIRS
 from mimica.readers import Log
+from mimica.session.history import History
 
 
 def earlier_import(data: bytes, imports: Sequence[Imported]) -> Imported | None:
@@ -20,9 +21,9 @@ def earlier_import(data: bytes, imports: Sequence[Imported]) -> Imported | None:
     return next((k for k in fitting if hashlib.sha256(memoryview(data)[: k.size]).hexdigest() == k.sha256), None)
 
 
-def import_events(log: Log, imports: Sequence[Imported], recorded: Cases) -> tuple[list[Event], list[str]]:
+def import_events(log: Log, history: History) -> tuple[list[Event], list[str]]:
     """The events that add what is new in a log, and what the user should be told."""
-    earlier = earlier_import(log.data, imports)
+    earlier = earlier_import(log.data, history.imports)
     if earlier and earlier.action != log.action:
         raise MimicError(
             f"{log.name} is already in this session with “{', '.join(earlier.action)}” as its action. "
@@ -32,7 +33,10 @@ def import_events(log: Log, imports: Sequence[Imported], recorded: Cases) -> tup
         return [], [f"{log.name} is already in this session, so nothing was added."]
     seen = earlier.last_line if earlier else 0
     cases = _begun(log.cases).take(slice(int(np.searchsorted(log.lines, seen, side="right")), None))
-    warnings = (*log.warnings, *_changed_kinds(recorded, cases, log.name))
+    for longer in (known for known in history.imports if earlier and known.grew_from == earlier.sha256):
+        if _begins_with(history.imported_pairs(longer), cases):
+            return [], [f"A longer copy of {log.name} is already in this session, so nothing was added."]
+    warnings = (*log.warnings, *_changed_kinds(history.cases(history.pair_count), cases, log.name))
     imported = Imported(
         log.name,
         len(log.data),
@@ -47,6 +51,15 @@ def import_events(log: Log, imports: Sequence[Imported], recorded: Cases) -> tup
     )
     notes = [f"{log.name} has grown, and its {count(len(cases), 'new pair')} came in."] if earlier else []
     return [*cases.chunks(CHUNK_PAIRS), imported], notes
+
+
+def _begins_with(whole: Cases, start: Cases) -> bool:
+    if len(start) > len(whole):
+        return False
+    head = whole.take(slice(len(start)))
+    start = start.conformed(head.features)
+    pairs = [(head.action, start.action.conformed(head.action.feature)), *zip(head.columns, start.columns, strict=True)]
+    return all(np.array_equal(first.data, second.data, equal_nan=True) for first, second in pairs)
 
 
 def _begun(cases: Cases) -> Cases:

@@ -51,6 +51,12 @@ class Session:
             session.history = History(journal.read())
         return session
 
+    def detached(self) -> "Session":
+        """A copy in memory, whose changes are never stored."""
+        copy = Session()
+        copy.history, copy._unstored = self.history.copy(), list(self.history.events)
+        return copy
+
     def store_at(self, path: Path) -> None:
         """Have the next change write this in-memory session to `path`."""
         if path.resolve() != self.path:
@@ -131,7 +137,7 @@ class Session:
         except MimicError as error:
             raise MimicError(f"The pair was not added: {error}.") from None
         pair = Pair(flat, _action(action), _seconds(t), action_text(agent), action_text(context))
-        self._claim()
+        self.claim()
         self._store([pair])
         self.history.apply([pair])
         self._companion = None
@@ -144,15 +150,15 @@ class Session:
         return self.add_log(table.to_log(action, ignore))
 
     def add_log(self, log: Log) -> list[str]:
-        self._claim()
-        events, notes = import_events(log, self.history.imports, self.companion.recorded)
+        self.claim()
+        events, notes = import_events(log, self.history)
         if events:
             self._commit(events)
         return notes
 
     def train(self, progress: Progress | None = None) -> None:
         """Learn from every pair. Reinforcement pairs may now move bins, scales and splits."""
-        self._claim()
+        self.claim()
         self._commit([Retrain(self.history.next_id)], progress)
 
     def explain(self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> Decision:
@@ -167,10 +173,11 @@ class Session:
         action: object,
         *,
         row: int | None = None,
+        learner: str | None = None,
         progress: Progress | None = None,
     ) -> Verdict:
         """Make `action` the answer in this state, and add a reinforcement pair."""
-        return self._judge("approve", state, _action(action), None, row, progress)
+        return self._judge("approve", state, _action(action), None, row, learner, progress)
 
     def reject(
         self,
@@ -179,13 +186,14 @@ class Session:
         *,
         instead: object = None,
         row: int | None = None,
+        learner: str | None = None,
         progress: Progress | None = None,
     ) -> Verdict:
         """Bar `action` in a small box round this state. `instead` becomes the answer there."""
         better = None if instead is None else _action(instead)
         if better == _action(action):
             raise MimicError(f"“{better}” cannot be done instead of itself. Pick another action, or approve it.")
-        return self._judge("reject", state, _action(action), better, row, progress)
+        return self._judge("reject", state, _action(action), better, row, learner, progress)
 
     def _judge(
         self,
@@ -194,9 +202,10 @@ class Session:
         action: str,
         instead: str | None,
         row: int | None,
+        learner: str | None,
         progress: Progress | None,
     ) -> Verdict:
-        self._claim()
+        self.claim()
         companion = self.view()
         flat = companion.understand(state)
         if not companion.features:
@@ -205,12 +214,13 @@ class Session:
             scope = just_this_state([feature.name for feature in companion.features], flat)
         else:
             scope = companion.box_round(flat, progress or silent)
-        verdict = Verdict(self.history.next_id, kind, flat, action, scope, instead, None if row is None else int(row))
+        row = companion.row_of(flat) if row is None else int(row)
+        verdict = Verdict(self.history.next_id, kind, flat, action, scope, instead, row, learner)
         self._commit([verdict], progress)
         return verdict
 
     def remove_verdict(self, verdict: int, progress: Progress | None = None) -> None:
-        self._claim()
+        self.claim()
         if verdict not in [standing.id for standing in self.verdicts]:
             raise MimicError(f"There is no verdict {verdict} in force. It may have been undone or removed.")
         self._commit([Removal(self.history.next_id, int(verdict))], progress)
@@ -219,7 +229,7 @@ class Session:
         """Change any of the fields of `Settings`."""
         if not self._differing(settings):
             return
-        self._claim()
+        self.claim()
         self._commit([Setting(self.history.next_id, self._differing(settings))], progress)
 
     def _differing(self, settings: dict[str, Any]) -> dict[str, Any]:
@@ -230,7 +240,7 @@ class Session:
 
     def undo(self, progress: Progress | None = None) -> Change:
         """Take back the latest verdict, removal, setting or training."""
-        self._claim()
+        self.claim()
         if not self.history.undoable:
             raise MimicError("There is nothing to undo: no verdict or other change is in force.")
         change = self.history.undoable[-1]
@@ -238,7 +248,7 @@ class Session:
         return self.history.changes[change]
 
     def redo(self, progress: Progress | None = None) -> Change:
-        self._claim()
+        self.claim()
         if not self.history.redoable:
             raise MimicError("There is nothing to redo: nothing was undone since the last change.")
         change = self.history.redoable[-1]
@@ -252,7 +262,7 @@ class Session:
         recorded = functools.partial(history.cases, count)
         return Companion(standing, history.cases(standing.trained_pairs), recorded, count, self._fitted)
 
-    def _claim(self) -> None:
+    def claim(self) -> None:
         """Become the writer, and catch up with whatever another one stored."""
         if not (self._journal and self._journal.claim()):
             return

@@ -1,0 +1,87 @@
+"""The commands that change the companion."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QWidget
+
+from mimic_gui.widgets.dialogs import SettingsDialog
+from mimic_gui.widgets.paint import chip_icon, literal
+from mimic_gui.widgets.panel import Commands
+from mimic_gui.window.editing import Editor
+
+
+class Teaching:
+    def __init__(self, window: QWidget, editor: Editor, commands: Commands, instead_button: QWidget) -> None:
+        self.window, self.editor, self.commands, self.workspace = window, editor, commands, editor.workspace
+        self.instead_button = instead_button
+
+    def handlers(self) -> dict[str, Callable[[], object]]:
+        return {
+            "approve": partial(self._judge, approve=True),
+            "reject": partial(self._judge, approve=False),
+            "instead": self._offer_instead,
+            "undo": partial(self.editor.step, back=True),
+            "redo": partial(self.editor.step, back=False),
+            "remove": self._remove_verdict,
+            "settings": self._ask_for_settings,
+            "retrain": lambda: self.editor.change("Retraining", lambda session, progress: session.train(progress)),
+        }
+
+    def able(self) -> dict[str, bool]:
+        """Which commands can be given now. Also names what Undo and Redo would do."""
+        workspace, snapshot, spotlight = self.workspace, self.workspace.snapshot, self.workspace.spotlight
+        assert snapshot
+        for name, change in (("undo", snapshot.undo), ("redo", snapshot.redo)):
+            self.commands[name].setText(literal(f"{name.title()}: {change}") if change else name.title())
+        has_answer, ready = workspace.decision().action is not None, not workspace.typing
+        return {
+            "approve": ready and has_answer,
+            "reject": ready and has_answer,
+            "instead": ready and len(workspace.looks) > has_answer,
+            "undo": bool(snapshot.undo) or self.editor.worker.busy,
+            "redo": bool(snapshot.redo),
+            "remove": bool(spotlight and spotlight.verdict),
+        }
+
+    def _judge(self, approve: bool) -> None:
+        self.commands["play"].setChecked(False)
+        if (action := self.workspace.decision().action) is not None:
+            self.editor.judge(approve, action)
+
+    def _offer_instead(self) -> None:
+        self.commands["play"].setChecked(False)
+        workspace, decision = self.workspace, self.workspace.decision()
+        recorded = workspace.pairs.action_at(workspace.row)
+        others = dict.fromkeys([recorded, *dict(decision.ranked), *workspace.looks])
+        menu = QMenu(self.window)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for key, action in enumerate((action for action in others if action != decision.action), 1):
+            look = workspace.looks[action]
+            note = f"  ({workspace.actor(workspace.row).lower()})" if action == recorded else ""
+            entry = menu.addAction(chip_icon(look), f"{'&' * (key < 10)}{key}   {literal(look.label + note)}")
+            entry.setIconVisibleInMenu(True)
+            # With no answer there is nothing to bar, so the pick is simply approved.
+            verdict = (True, action) if decision.action is None else (False, decision.action, action)
+            entry.triggered.connect(lambda _=False, verdict=verdict: self.editor.judge(*verdict))
+        menu.popup(self.instead_button.mapToGlobal(self.instead_button.rect().bottomLeft()))
+        if menu.actions():
+            menu.setActiveAction(menu.actions()[0])
+
+    def _remove_verdict(self) -> None:
+        if (spotlight := self.workspace.spotlight) and (verdict := spotlight.verdict):
+            self.editor.change("The removal", lambda session, progress: session.remove_verdict(verdict, progress))
+
+    def _ask_for_settings(self) -> None:
+        companion = self.workspace.companion
+        dialog = SettingsDialog(self.window, companion.settings, list(companion.recorded.by_name))
+
+        def apply() -> None:
+            chosen = dialog.chosen()
+            self.editor.change(
+                "The change of settings", lambda session, progress: session.configure(progress, **chosen)
+            )
+
+        dialog.accepted.connect(apply)
+        dialog.open()
