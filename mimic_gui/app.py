@@ -52,6 +52,7 @@ def run(
     app = QApplication(["Mimic"])
     window = MainWindow(remember=not screenshot)
     if size:
+        window.showNormal()
         window.resize(*map(int, sides))
     window.show()
     if source:

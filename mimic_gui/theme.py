@@ -2,6 +2,7 @@
 
 import functools
 from dataclasses import dataclass
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
@@ -81,7 +82,7 @@ def apply(appearance: str) -> None:
         app.setStyle("Fusion")
         app.setFont(font())
     app.setPalette(_palette(wanted))
-    app.setStyleSheet(_STYLE_SHEET.format_map(vars(wanted)))
+    app.setStyleSheet(_STYLE_SHEET.format(**vars(wanted), tick=Path(__file__).with_name("tick.svg").as_posix()))
 
 
 def _palette(theme: Theme) -> QPalette:
@@ -159,6 +160,6 @@ QListWidget::indicator, QCheckBox::indicator, QTableWidget::indicator {{
     width: 12px; height: 12px; border: 1px solid {neutral}; border-radius: 3px;
 }}
 QListWidget::indicator:checked, QCheckBox::indicator:checked, QTableWidget::indicator:checked {{
-    background: {accent}; border-color: {accent};
+    background: #35589a; border-color: {accent}; image: url("{tick}");
 }}
 """

@@ -45,8 +45,8 @@ def contrast_sheet(workspace: Workspace, evidence: BayesEvidence, action: str, o
     """The strongest pushes either way and the rest as one row, so that the rows sum to the whole gap."""
     prior, pushes = evidence.contrast(action, other)
     entries = [(-1, prior), *((place, float(pushes[place])) for place in np.flatnonzero(evidence.counted).tolist())]
-    # The question is why `action`, so the strongest pushes for it are kept even if those against are stronger.
-    leading = {place for place, push in sorted(entries, key=lambda entry: -entry[1])[: (most + 1) // 2] if push > 0}
+    # However few rows fit, the strongest push each way is among them.
+    leading = {pick(entries, key=lambda entry: entry[1])[0] for pick in (max, min)}
     entries.sort(key=lambda entry: (entry[0] not in leading, -abs(entry[1])))
     shown, rest = (entries, []) if len(entries) <= most else (entries[: most - 1], entries[most - 1 :])
     named = [

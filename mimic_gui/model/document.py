@@ -7,6 +7,7 @@ from typing import Literal
 
 from mimica.core.errors import Cancelled, MimicError, Progress
 from mimica.core.events import Change
+from mimica.core.schema import Kind
 from mimica.journal import is_session_file
 from mimica.readers import Log, Table, read_table
 from mimica.readers.table import find_columns
@@ -135,9 +136,10 @@ def _resumed(request: Request, session: Session, log: Log | None = None) -> Docu
     return document
 
 
-def likely_action(names: Sequence[str]) -> str:
+def likely_action(table: Table) -> str:
     """The column to offer first: one with a telling name, else the last."""
+    names = [column.name for column in table.cases.columns if column.feature.kind is not Kind.BOOLEAN]
     for word in ("action", "move", "class", "label"):
         if telling := [name for name in names if name.lower().endswith(word) and "next" not in name.lower()]:
             return telling[-1]
-    return names[-1]
+    return table.names[-1]

@@ -31,13 +31,19 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
             f"({percent(shares[cases.columns.index(c)] / distance)} of the distance)"
             for c in differing
         ]
-        differs = Cell("the same state", "muted")
+        differs = Cell("nothing: it decides", "muted", "When states are the same, only they vote.")
         if differing:
             most = differing[0]
             there = _beside(most.value(lesson), evidence.state.get(most.name))
             differs = Cell(f"{most.name} {there}", tip="\n".join(parts), keep_end=True)
         taught = bool(evidence.model.lessons.reinforcement[lesson])
-        when = "★ yours" if taught else "this one" if row == workspace.row else moment(workspace.pairs, row)
+        when = (
+            "★ yours"
+            if taught
+            else "this one"
+            if row == workspace.row and not workspace.edits
+            else moment(workspace.pairs, row)
+        )
         where = "A reinforcement pair, from one of your verdicts." if taught else f"Pair {row:,}."
         vote = f"Distance {distance:.6g}. It has {percent(evidence.votes[place])} of the vote."
         rows.append(
@@ -71,7 +77,9 @@ class Axis:
 
 def neighbour_axes(evidence: NeighbourEvidence, most: int) -> list[Axis]:
     """The features that set these moments apart, each on a scale of the values shown."""
-    cases, axes = evidence.model.lessons.cases, []
+    cases, axes = evidence.model.lessons.cases, list[Axis]()
+    if not evidence.distances.any():
+        return []
     for place in np.argsort(-evidence.shares.sum(axis=0), kind="stable")[:most].tolist():
         column = cases.columns[place]
         values = [evidence.state.get(column.name), *map(column.value, evidence.lessons.tolist())]

@@ -37,7 +37,7 @@ def verdict_sheet(workspace: Workspace, verdicts: list[Verdict]) -> Sheet:
             return Cell(*sign_of(verdict), bold=True)
         if column == 1:
             words = verdict_words(workspace, verdict)
-            return Cell(words, tip=f"Verdict {verdict.id}: {words}. Click to go there.")
+            return Cell(words, tip=f"{words}. Click to go there.")
         if column == 2:
             return Cell("★", "warn", "It added a reinforcement pair.") if verdict.wanted else Cell()
         return Cell(_when(workspace, verdict), "accent", right=True)
@@ -46,6 +46,7 @@ def verdict_sheet(workspace: Workspace, verdicts: list[Verdict]) -> Sheet:
 
 
 def reach_words(workspace: Workspace, verdict: Verdict, rows: Ints) -> str:
+    rows = rows[rows < workspace.companion.pair_count]
     if not len(rows):
         return "It reaches no recorded pair."
     recorded = workspace.companion.recorded

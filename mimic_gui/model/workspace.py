@@ -17,6 +17,7 @@ from mimica.core.wording import condition_words, listing
 from mimica.learners import DEFAULT_LEARNER
 from mimica.learners.tree import Tree
 from mimica.session import Companion
+from mimica.session.summary import change_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,8 +194,12 @@ class Workspace:
         self.shine(Spotlight(title, tree.lessons.row[tree.lessons_at(node)]))
 
     def show_reach(self, verdict: Verdict) -> None:
-        rows = np.flatnonzero(self.companion.reach(verdict))
-        self.shine(Spotlight(f"Within reach of verdict {verdict.id}", rows, verdict.id))
+        companion = self.companion
+        own = [
+            companion.pair_count + place for place, made in enumerate(companion.reinforcing) if made.id == verdict.id
+        ]
+        rows = np.concatenate([np.flatnonzero(companion.reach(verdict)), np.array(own, int)])
+        self.shine(Spotlight(f"Reach of “{change_words(verdict, self.label)}”", rows, verdict.id))
 
     def go_to_verdict(self, verdict: Verdict) -> None:
         """Show the state that was judged, as a what-if where it was never recorded."""

@@ -5,8 +5,11 @@ from PySide6.QtWidgets import QSizePolicy
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import STRETCH, CommandButton, Line, Sentence, column, command_link, row
 from mimic_gui.widgets.panel import Commands, Panel
+from mimica.core.cases import Mark
 from mimica.core.wording import count, moment
 from mimica.learners import LEARNERS
+
+TIMES = "A time, or a moment, is one unbroken stretch of an action, however many pairs it spans."
 
 
 class AnswerPanel(Panel):
@@ -28,7 +31,7 @@ class AnswerPanel(Panel):
     def refresh(self) -> None:
         workspace = self.workspace
         decision, pairs, at = workspace.decision(), workspace.pairs, workspace.row
-        when = "this reinforcement pair" if workspace.verdict_of(at) else moment(pairs, at)
+        when = "this reinforcement pair" if pairs.has_mark(at, Mark.REINFORCEMENT) else moment(pairs, at)
         if workspace.edits:
             self.title.say(f"What if: {count(len(workspace.edits), 'value')} changed from {when}", "warn")
         else:
@@ -41,7 +44,9 @@ class AnswerPanel(Panel):
         self.action.say(look.label if look else "No answer", "text" if look else "warn", look)
         done = workspace.looks[pairs.action_at(at)]
         differs = look != done and not workspace.edits
-        actor = "Unchanged, " + workspace.actor(at).replace("The", "the", 1) if workspace.edits else workspace.actor(at)
+        actor = workspace.actor(at).replace("The", "the", 1)
+        actor = f"As recorded, {actor}" if workspace.edits else workspace.actor(at)
         self.actor.say(f"≠  {actor}" if differs else actor, "warn" if differs else "muted")
+        self.actor.setMinimumWidth(min(self.actor.sizeHint().width(), 110))
         self.recorded.say(done.label, look=done)
-        self.sentence.say(decision.sentence)
+        self.sentence.say(decision.sentence, TIMES if "player" in decision.sentence else "")

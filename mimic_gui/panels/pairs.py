@@ -1,12 +1,11 @@
 """Every pair, in a table that can be filtered."""
 
 import numpy as np
-from PySide6.QtWidgets import QLineEdit
 
 from mimic_gui.model.cells import Cell
 from mimic_gui.model.pair_rows import EXAMPLE, matching, pairs_sheet
 from mimic_gui.model.workspace import Workspace
-from mimic_gui.widgets.controls import STRETCH, DropDown, Line, Paragraph, column, holding, link, row
+from mimic_gui.widgets.controls import STRETCH, DropDown, Line, Paragraph, SearchBox, column, holding, link, row
 from mimic_gui.widgets.icons import IconButton
 from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView, actions_width, cell_width
@@ -23,19 +22,17 @@ class PairsPanel(Panel):
     def __init__(self, workspace: Workspace, commands: Commands) -> None:
         super().__init__(workspace, "Pairs", HELP)
         self.count, self.note, self.lit = Line(tone="muted", size=11), Paragraph(tone="warn", size=11), Line(size=11)
-        self.kind, self.filter, self.table = DropDown("Which pairs"), QLineEdit(), SheetView(workspace, "Pairs")
+        self.kind, self.table = DropDown("Which pairs"), SheetView(workspace, "Pairs")
+        self.filter = SearchBox("Filter the pairs", self.table)
         self.rows: Ints = np.array([], int)
         self.kind.addItems(KINDS)
         self.filter.setPlaceholderText("Filter: an action, or gold > 50")
         self.filter.setToolTip(EXAMPLE)
-        self.filter.setAccessibleName("Filter the pairs")
-        self.filter.setClearButtonEnabled(True)
         self.unlight = link("✕", "Show all pairs again", "muted")
         self.spotlight = holding(row(self.lit, STRETCH, self.unlight))
         self.unlight.clicked.connect(lambda: workspace.shine(None))
         self.kind.activated.connect(self.refresh)
         self.filter.textEdited.connect(self.refresh)
-        self.filter.returnPressed.connect(self.table.setFocus)
         self.table.picked.connect(lambda place: workspace.select(int(self.rows[place])))
         commands["find_pairs"].triggered.connect(self._find)
         enlarge = IconButton(commands["enlarge_pairs"], "enlarge", "shrink")
@@ -44,8 +41,7 @@ class PairsPanel(Panel):
 
     def _find(self) -> None:
         self.show()
-        self.filter.setFocus()
-        self.filter.selectAll()
+        self.filter.start()
 
     def forget(self) -> None:
         super().forget()
@@ -88,13 +84,16 @@ class PairsPanel(Panel):
         self.rows = np.flatnonzero(mask) if spotlight is None else spotlight.rows[mask[spotlight.rows]]
         if self.kind.currentIndex() == DIFFERING and workspace.answered < workspace.companion.pair_count:
             note = note or f"The companion has answered the first {workspace.answered:,} pairs so far."
-        note = note or ("" if len(self.rows) else "No pair fits. Widen the filter above.")
+        note = note or ("" if len(self.rows) else "No pair fits the choices above.")
         self.note.setText(note)
         self.note.setVisible(bool(note))
         self.spotlight.setVisible(spotlight is not None)
         self.lit.say(spotlight.title if spotlight else "", "accent")
         total = len(workspace.pairs)
-        self.count.say(f"{total:,}" if len(self.rows) == total else f"{len(self.rows):,} of {total:,}")
+        recorded = workspace.companion.pair_count
+        shown = int(np.searchsorted(self.rows, recorded))
+        words = f"{recorded:,}" if shown == recorded else f"{shown:,} of {recorded:,}"
+        self.count.say(f"{words} + {taught:,} ★" if (taught := len(self.rows) - shown) else words)
         sheet = pairs_sheet(workspace, self.rows, self.filter.text())
         features = (min(max(cell_width(cell, 11), 62), 130) for cell in sheet.header[2:])
         self.table.show_sheet(sheet, (max(cell_width(Cell(f"{total:,}")), 58), actions_width(workspace), *features))

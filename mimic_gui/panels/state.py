@@ -1,10 +1,8 @@
 """The selected state, which can be edited to ask "what if"."""
 
-from PySide6.QtWidgets import QLineEdit
-
 from mimic_gui.model.state_rows import feature_order, state_rows
 from mimic_gui.model.workspace import Workspace
-from mimic_gui.widgets.controls import STRETCH, Line, Paragraph, column
+from mimic_gui.widgets.controls import STRETCH, Line, Paragraph, SearchBox, column
 from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.state_list import StateList
 from mimica.core.wording import count
@@ -15,12 +13,10 @@ HELP = "Features that mattered come first, with a blue bar. ▲ ▼ ● mark tho
 class StatePanel(Panel):
     def __init__(self, workspace: Workspace, commands: Commands) -> None:
         super().__init__(workspace, "State", HELP)
-        self.search, self.list, self.note = QLineEdit(), StateList(workspace), Paragraph(tone="warn", size=11)
+        self.list, self.note = StateList(workspace), Paragraph(tone="warn", size=11)
+        self.search = SearchBox("Search the features", self.list)
         self._order: list[str] = []
-        self.search.setAccessibleName("Search the features")
-        self.search.setClearButtonEnabled(True)
         self.search.textEdited.connect(self.refresh)
-        self.search.returnPressed.connect(self.list.setFocus)
         self.list.refused.connect(self._say)
         commands["find_feature"].triggered.connect(self._find)
         hint = Line("edit a value to ask “what if”", "muted", 11)
@@ -28,8 +24,7 @@ class StatePanel(Panel):
 
     def _find(self) -> None:
         self.show()
-        self.search.setFocus()
-        self.search.selectAll()
+        self.search.start()
 
     def _say(self, note: str) -> None:
         self.note.setText(note)

@@ -1,6 +1,6 @@
 """The decision tree: the path taken, the whole of it, and its rules."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QScrollArea, QStackedWidget
 
 from mimic_gui.model.tree_cards import TreeCards, rule_nodes, rules_sheet
@@ -16,6 +16,7 @@ from mimica.learners.tree import Tree, TreeEvidence
 
 HELP = "The tests that led to the answer. Hover over a card for its numbers, and click it for its pairs."
 PATH, WHOLE, RULES = range(3)
+ROOMY = 320
 
 
 class TreePanel(LearnerPanel):
@@ -39,6 +40,8 @@ class TreePanel(LearnerPanel):
         self.fold.clicked.connect(lambda: self.whole.fold_all(False))
         self.fit.clicked.connect(self.whole.fit)
         self.tools = holding(row(self.unfold, self.fold, self.fit, spacing=0))
+        self._enlarge, self._made_room = commands["enlarge_tree"], False
+        self.tabs.chosen.connect(self._make_room)
         self.tabs.chosen.connect(self.refresh)
         commands["tree_view"].triggered.connect(lambda: self.tabs.choose(self.tabs.current + 1))
         self.path.branch_picked.connect(self._open_branch)
@@ -57,9 +60,20 @@ class TreePanel(LearnerPanel):
     def _show_pairs(self, node: int) -> None:
         self.workspace.show_node(self.evidence.tree, node)
 
+    def _make_room(self, page: int) -> None:
+        """A whole tree cannot be read in a strip, so the panel is enlarged until the path is back."""
+        if page == WHOLE and self.height() < ROOMY and not self._enlarge.isChecked():
+            self._made_room = True
+            self._enlarge.trigger()
+        elif page == PATH and self._made_room:
+            self._made_room = False
+            if self._enlarge.isChecked():
+                self._enlarge.trigger()
+
     def _open_branch(self, node: int) -> None:
         self.tabs.choose(WHOLE)
-        self.whole.reveal(node)
+        # The panel may have just been enlarged, and the branch is centred in its new size.
+        QTimer.singleShot(0, self, lambda: self.whole.reveal(node))
 
     def forget(self) -> None:
         super().forget()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QFontMetrics, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLabel,
+    QLineEdit,
     QPushButton,
     QSizePolicy,
     QToolButton,
@@ -99,7 +100,10 @@ class Line(QWidget):
 
     def sizeHint(self) -> QSize:
         chip = self.pixels + 4 + paint.CHIP_GAP if self.look else 0
-        return QSize(int(paint.text_width(self.text, self.pixels, self.bold)) + chip + 1, self.pixels + 7)
+        return QSize(
+            min(int(paint.text_width(self.text, self.pixels, self.bold)) + chip + 1, self.maximumWidth()),
+            self.pixels + 7,
+        )
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, self.pixels + 7)
@@ -122,9 +126,9 @@ class Sentence(QWidget):
         self.text = ""
         self.setFixedHeight(40)
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, footnote: str) -> None:
         self.text = text
-        self.setToolTip(paint.tooltip(text))
+        self.setToolTip(paint.tooltip(f"{text}\n\n{footnote}".strip()))
         self.setAccessibleName(text)
         self.update()
 
@@ -233,6 +237,26 @@ class DropDown(QComboBox):
             painter.setPen(Qt.PenStyle.NoPen)
             tip = QPointF(self.width() - 11, self.height() / 2 + 2.5)
             painter.drawPolygon([tip, tip + QPointF(-3.5, -4.5), tip + QPointF(3.5, -4.5)])
+
+
+class SearchBox(QLineEdit):
+    """Enter or Down moves on to what was found."""
+
+    def __init__(self, name: str, results: QWidget) -> None:
+        super().__init__()
+        self.results = results
+        self.setAccessibleName(name)
+        self.setClearButtonEnabled(True)
+
+    def start(self) -> None:
+        self.setFocus()
+        self.selectAll()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.results.setFocus()
+        else:
+            super().keyPressEvent(event)
 
 
 class Tabs(QWidget):

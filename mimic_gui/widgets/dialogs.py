@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QCheckBox,
     QDialog,
@@ -26,7 +27,7 @@ from mimic_gui.model.document import likely_action
 from mimic_gui.widgets.controls import DropDown, Paragraph, column
 from mimica.core.errors import MimicError
 from mimica.core.settings import MAX_DEPTH, MAX_K, SMOOTHING_RANGE, Settings
-from mimica.core.wording import count, listing, value_words
+from mimica.core.wording import action_label, count, listing, value_words
 from mimica.readers import Table
 from mimica.session.summary import Summary
 
@@ -72,8 +73,9 @@ class ColumnsDialog(_Dialog):
         grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         grid.horizontalHeader().setStretchLastSection(True)
         grid.horizontalHeader().setHighlightSections(False)
-        chosen = action or ([] if table.has_own_action else [likely_action(table.names)])
+        chosen = action or ([] if table.has_own_action else [likely_action(table)])
         self._suggested = not action
+        self._last_ticked: QTableWidgetItem | None = None
         for place, each in enumerate(table.cases.columns):
             for side, ticked in ((self.ACTION, chosen), (self.IGNORE, ignore)):
                 box = QTableWidgetItem()
@@ -87,11 +89,11 @@ class ColumnsDialog(_Dialog):
                 grid.setItem(place, side, item)
         grid.horizontalHeader().setMaximumSectionSize(280)
         grid.horizontalHeader().resizeSections(QHeaderView.ResizeMode.ResizeToContents)
-        grid.itemChanged.connect(self._ticked)
+        grid.itemChanged.connect(self._changed)
         question = Paragraph(f"Which column of {table.name} is the action?", size=15, bold=True)
         advice = Paragraph(
-            "Tick what the player did; tick several if it is a row of buttons. Ignore what the companion could not "
-            "know when it acts, such as the next score or a row counter.",
+            "Tick what the player did; tick several if it is a row of buttons (Shift ticks a range). "
+            "Ignore what the companion could not know when it acts, such as the next score or a row counter.",
             "muted",
         )
         self.fill(question, advice, grid, self.verdict, width=680, height=min(270 + 24 * len(table.names), 600))
@@ -113,14 +115,22 @@ class ColumnsDialog(_Dialog):
             name for place, name in enumerate(self.table.names) if self.box(place, side).checkState() == CHECKED
         )
 
-    def _ticked(self, item: QTableWidgetItem) -> None:
-        if item.checkState() == CHECKED:
-            self.box(item.row(), 1 - item.column()).setCheckState(UNCHECKED)
+    def _changed(self, item: QTableWidgetItem) -> None:
+        side, state, earlier = item.column(), item.checkState(), self._last_ticked
+        ranged = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
+        start = earlier.row() if ranged and earlier is not None and earlier.column() == side else item.row()
+        with QSignalBlocker(self.grid):
             # The first pick replaces our guess; later ones add to it.
-            if item.column() == self.ACTION and self._suggested:
+            if side == self.ACTION and self._suggested:
                 self._suggested = False
-                for place in set(range(self.grid.rowCount())) - {item.row()}:
-                    self.box(place, self.ACTION).setCheckState(UNCHECKED)
+                for place in range(self.grid.rowCount()):
+                    self.box(place, side).setCheckState(UNCHECKED)
+            for place in range(min(start, item.row()), max(start, item.row()) + 1):
+                self.box(place, side).setCheckState(state)
+                if state == CHECKED:
+                    self.box(place, 1 - side).setCheckState(UNCHECKED)
+        self._last_ticked = item
+        self.grid.setCurrentItem(item)
         self._describe()
 
     def _describe(self) -> None:
@@ -130,11 +140,13 @@ class ColumnsDialog(_Dialog):
             words = "The action is each line's own “action”." if usable else "Tick the action's column."
         else:
             try:
-                actions = list(self.table.to_log(action, self.ticked(self.IGNORE)).cases.action_counts())
+                cases = self.table.to_log(action, self.ticked(self.IGNORE)).cases
+                labels = (action_label(each, cases.action.name) for each in cases.action_counts())
+                actions = [label if len(label) <= 24 else f"{label[:23]}…" for label in labels]
                 words = f"{listing(action, most=3)} gives {count(len(actions), 'action')}: {listing(actions, most=6)}."
             except MimicError as error:
                 words, usable = str(error), False
-        self.verdict.setText(words[:300])
+        self.verdict.setText(words)
         self.confirm.setEnabled(usable)
 
 

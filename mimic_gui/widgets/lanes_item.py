@@ -43,7 +43,7 @@ class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
 
     def boundingRect(self) -> QRectF:
         scene = self.scene_shown
-        return QRectF(-1e9, 0, 2e9, len(scene.lanes) + 1) if scene else QRectF()
+        return QRectF(0, 0, len(scene.lanes[0].codes), len(scene.lanes) + 1) if scene else QRectF()
 
     def paint(self, painter: QPainter, *unused: object) -> None:
         box, scene = self.getViewBox(), self.scene_shown

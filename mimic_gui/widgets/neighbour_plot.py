@@ -37,7 +37,10 @@ class NeighbourPlot(QWidget):
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not (axes := self._shown()) or not self.looks:
+        if not (axes := self._shown()):
+            with QPainter(self) as painter:
+                words = "They are all in the same state as this one." if self.looks else "It has no pairs to look in."
+                paint.draw_text(painter, QRectF(self.rect()), words, "muted", align=paint.CENTRE)
             return
         pitch, top, bottom = self.width() / len(axes), TEXT_HEIGHT + 5, self.height() - TEXT_HEIGHT - 4
         with QPainter(self) as painter:

@@ -207,6 +207,8 @@ class SheetView(QTableView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_columns()
+        if self.marked >= 0 and event.size().height() != event.oldSize().height():
+            self._reveal(self.marked)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
@@ -218,7 +220,7 @@ class SheetView(QTableView):
             self.viewport().update()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(120, self.height_for(1))
+        return QSize(120, self.height_for(min(self._wanted_rows, 3)))
 
     def sizeHint(self) -> QSize:
         return QSize(240, self.height_for(self._wanted_rows))

@@ -119,6 +119,7 @@ class _Delegate(QStyledItemDelegate):
 
 class StateList(QListView):
     refused = Signal(str)
+    ignore_toggled = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -220,6 +221,9 @@ class StateList(QListView):
         menu.addAction("Plot under the timeline", lambda: self.workspace.plot(name))
         menu.addAction("What if it were missing?", lambda: self.workspace.edit(name, None))
         menu.addAction("Back to the recorded value", lambda: self._restore(name)).setEnabled(row.edited)
+        menu.addSeparator()
+        ignore = "Learn from this feature again" if row.ignored else "Ignore this feature"
+        menu.addAction(ignore, lambda: self.ignore_toggled.emit(name))
         menu.popup(event.globalPos())
 
     def sizeHint(self) -> QSize:

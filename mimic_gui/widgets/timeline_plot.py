@@ -93,6 +93,8 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.lanes.show_scene(scene)
         names = [*(lane.name for lane in scene.lanes), "Verdicts"]
         self.view.setYRange(0, len(names))
+        # It stops short of the verdicts, or it would hide the one just given.
+        self.cursors[0].setSpan(0, 1 - 1 / len(names))
         self.names.setTicks([[(place + 0.5, _short(name)) for place, name in enumerate(names)]])
         for axis in (self.names, self.levels, self.axis):
             axis.setTextPen(theme.colour("muted"))

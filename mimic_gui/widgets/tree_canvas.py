@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QPainterPath,
     QPaintEvent,
     QPen,
+    QTransform,
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
@@ -21,6 +22,7 @@ from mimic_gui.widgets import paint
 from mimic_gui.widgets.tree_card import draw_card
 
 MARGIN = 3
+READABLE_SCALE = 0.45
 
 
 def rect_of(box: Box) -> QRectF:
@@ -46,11 +48,20 @@ class TreeCanvas(QWidget):
         assert self.cards
         return self.cards.of(node, role)
 
+    @property
+    def transform(self) -> QTransform:
+        """From the layout to the screen."""
+        return QTransform(self.scale_across, 0, 0, self.scale, self.origin.x(), self.origin.y())
+
+    @property
+    def scale_across(self) -> float:
+        return self.scale
+
     def centre_of(self, box: Box) -> QPointF:
-        return self.origin + rect_of(box).center() * self.scale
+        return self.transform.map(rect_of(box).center())
 
     def box_at(self, position: QPointF) -> Box | None:
-        point = (position - self.origin) / self.scale
+        point = self.transform.inverted()[0].map(position)
         return next((box for box in self.plan.boxes if rect_of(box).contains(point)), None)
 
     def pick(self, box: Box) -> None:
@@ -95,12 +106,11 @@ class TreeCanvas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.cards is None:
             return
-        view = QRectF((QPointF(0, 0) - self.origin) / self.scale, self.size().toSizeF() / self.scale)
+        view = self.transform.inverted()[0].mapRect(QRectF(self.rect()))
         left, top, right, bottom = view.left() - LEVEL_WIDTH, view.top() - 80, view.right(), view.bottom()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.translate(self.origin)
-            painter.scale(self.scale, self.scale)
+            painter.setTransform(self.transform)
             for start, end in self.plan.links:
                 across = left <= max(start.x, end.x) and min(start.x, end.x) <= right
                 if across and top <= max(start.y, end.y) and min(start.y, end.y) <= bottom:
@@ -123,7 +133,10 @@ class TreeCanvas(QWidget):
         assert self.cards
         counts = self.cards.tree.counts
         width = 1.5 + widest * math.sqrt(counts[end.node].sum() / max(counts[0].sum(), 1))
-        pen = QPen(theme.colour("accent" if self.on_path(end) else "line"), max(width, 1 / self.scale))
+        pen = QPen(theme.colour("accent" if self.on_path(end) else "line"), width)
+        if self.scale < READABLE_SCALE:
+            pen.setCosmetic(True)
+            pen.setWidthF(1 + self.on_path(end))
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.strokePath(route, pen)

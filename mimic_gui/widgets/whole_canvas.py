@@ -6,6 +6,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPainterPath,
+    QPaintEvent,
     QResizeEvent,
     QWheelEvent,
 )
@@ -14,10 +15,9 @@ from mimic_gui import theme
 from mimic_gui.model.tree_cards import TreeCards
 from mimic_gui.model.tree_layout import LEVEL_WIDTH, NODE_WIDTH, Box, whole_layout
 from mimic_gui.widgets import paint
-from mimic_gui.widgets.tree_canvas import TreeCanvas, rect_of
+from mimic_gui.widgets.tree_canvas import READABLE_SCALE, TreeCanvas, rect_of
 
 KNOB = 9
-READABLE_SCALE = 0.35
 SCALES = (0.02, 2.0)
 
 
@@ -38,6 +38,11 @@ class WholeCanvas(TreeCanvas):
             self._arrange()
             self.reveal_path()
         self.update()
+
+    @property
+    def scale_across(self) -> float:
+        """A tree too small to read is far taller than wide, so it keeps the view's width while it shrinks."""
+        return max(self.scale, min((self.width() - 30) / max(self.plan.width, 1), READABLE_SCALE))
 
     def is_unfolded(self, node: int) -> bool:
         assert self.cards
@@ -62,7 +67,7 @@ class WholeCanvas(TreeCanvas):
         if self._fitting_scale() >= 0.8 * self.scale:
             self.fit()
         elif last := next(filter(None, map(self.box_of, reversed(self.cards.evidence.path))), None):
-            self._bring(last, QPointF(self.width() - (last.width / 2 + 24) * self.scale, self.height() / 2))
+            self._bring(last, QPointF(self.width() - (last.width / 2 + 76) * self.scale, self.height() / 2))
 
     def reveal(self, node: int) -> None:
         assert self.cards
@@ -95,20 +100,24 @@ class WholeCanvas(TreeCanvas):
             self._bring(moved, place)
 
     def _fitting_scale(self) -> float:
-        return min((self.width() - 30) / self.plan.width, (self.height() - 8) / self.plan.height, 1.0)
+        return min((self.width() - 30) / self.plan.width, (self.height() - 36) / self.plan.height, 1.0)
 
     def fit(self) -> None:
         self.scale = max(self._fitting_scale(), 1e-4)
-        self.origin = QRectF(self.rect()).center() - QPointF(self.plan.width, self.plan.height) * self.scale / 2
+        self.origin = (
+            QRectF(self.rect()).center()
+            - QPointF(self.plan.width * self.scale_across, self.plan.height * self.scale) / 2
+        )
         self.update()
 
     def zoom(self, factor: float, about: QPointF) -> None:
-        scale = min(max(self.scale * factor, min(SCALES[0], self.scale)), SCALES[1])
-        self.origin, self.scale = about - (about - self.origin) * (scale / self.scale), scale
+        held = self.transform.inverted()[0].map(about)
+        self.scale = min(max(self.scale * factor, min(SCALES[0], self.scale)), SCALES[1])
+        self.origin += about - self.transform.map(held)
         self.update()
 
     def knob_of(self, box: Box) -> QPointF:
-        return self.origin + QPointF(box.x + box.width, box.y + box.height / 2) * self.scale
+        return self.transform.map(QPointF(box.x + box.width, box.y + box.height / 2))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.cards:
@@ -147,6 +156,13 @@ class WholeCanvas(TreeCanvas):
             self.toggle(self.focused)
         else:
             super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.scale < READABLE_SCALE:
+            with QPainter(self) as painter:
+                hint = "Leaves have their action's colour. Hover for a test, or scroll to zoom in and read."
+                paint.draw_text(painter, QRectF(0, self.height() - 16, self.width(), 16), hint, "muted", 11)
 
     def draw_link(self, painter: QPainter, start: Box, end: Box) -> None:
         assert self.cards

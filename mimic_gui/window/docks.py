@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
@@ -31,7 +31,7 @@ MAKES_WAY = {
     "tree": ("knn", "bayes"),
     "knn": ("tree", "bayes"),
     "bayes": ("tree", "knn"),
-    "pairs": ("answer", "tree", "knn", "bayes", "verdicts"),
+    "pairs": ("state", "answer", "tree", "knn", "bayes", "verdicts"),
 }
 """The panels that are hidden while one is enlarged."""
 LAYOUT_VERSION = 1
@@ -46,6 +46,8 @@ class Docks(QMainWindow):
         self.workspace, self.commands = workspace, commands
         self.panels: dict[str, Panel] = {name: make(workspace, commands) for name, make in PANELS.items()}
         self.instead_button = cast(AnswerPanel, self.panels["answer"]).instead
+        self.features = cast(StatePanel, self.panels["state"]).list
+        self._plotting = False
         self._before_enlarging: QByteArray | None = None
         for key, panel in enumerate(self.panels.values(), 1):
             panel.toggleViewAction().setShortcut(QKeySequence(f"Ctrl+{key}"))
@@ -70,6 +72,13 @@ class Docks(QMainWindow):
         for panel in self.panels.values():
             if panel.isVisible():
                 panel.refresh()
+        if self._plotting and not self.workspace.plotted:
+            # The timeline grew to hold the plot, and gives the room back once its layout has caught up.
+            QTimer.singleShot(50, self, lambda: self._resize({"timeline": self._timeline_height()}, DOWN))
+        self._plotting = bool(self.workspace.plotted)
+
+    def _timeline_height(self) -> float:
+        return max(self.height() * 0.16, 112)
 
     def reset(self) -> None:
         self.enlarge(None)
@@ -97,7 +106,7 @@ class Docks(QMainWindow):
 
     def _share_room(self) -> None:
         width, height = self.width(), self.height()
-        side, timeline = min(max(width * 0.175, 225), 320), max(height * 0.16, 112)
+        side, timeline = min(max(width * 0.175, 225), 320), self._timeline_height()
         middle, evidence = width - 2 * side - 30, height - timeline - 130
         self._resize({"state": side, "answer": middle, "verdicts": side + 16}, ACROSS)
         self._resize({"knn": middle / 2, "bayes": middle / 2}, ACROSS)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QMainWindow, QStackedWidget
 
@@ -25,6 +25,8 @@ from mimica.learners import LEARNERS
 from mimica.samples import sample_log
 
 SIZE, SMALLEST = (1440, 900), (1024, 620)
+FRAME = QSize(16, 40)
+"""About what a window manager adds. On a screen with no room for it, the window starts maximised."""
 APPEARANCES: tuple[Appearance, ...] = ("system", "light", "dark")
 
 
@@ -41,6 +43,7 @@ class MainWindow(QMainWindow):
         self.top_bar, self.start = TopBar(self.workspace, self.commands), StartPage(self.workspace, self.commands)
         self.docks, self.pages = Docks(self.workspace, self.commands, menus["View"]), QStackedWidget()
         self.teaching = Teaching(self, self.editor, self.commands, self.docks.instead_button)
+        self.docks.features.ignore_toggled.connect(self.teaching.toggle_ignored)
         self._laid_out = self._closing = False
         self.pages.addWidget(self.start)
         self.pages.addWidget(self.docks)
@@ -51,8 +54,10 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setMinimumSize(*SMALLEST)
         self.resize(*SIZE)
-        if remember and not self.restoreGeometry(self.preferences.geometry):
-            self.resize(self.size().boundedTo(self.screen().availableSize()))
+        is_new = remember and not self.restoreGeometry(self.preferences.geometry)
+        if is_new and (room := self.screen().availableSize() - FRAME).boundedTo(self.size()) != self.size():
+            self.resize(self.size().boundedTo(room))
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         # However many changes come in one turn of the event loop, the panels are filled once.
         self._refresher = QTimer(self, singleShot=True, interval=0)
         self._refresher.timeout.connect(self.refresh)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QWidget
@@ -10,6 +11,8 @@ from mimic_gui.widgets.dialogs import SettingsDialog
 from mimic_gui.widgets.paint import chip_icon, literal
 from mimic_gui.widgets.panel import Commands
 from mimic_gui.window.editing import Editor
+
+LONGEST_ENTRY = 48
 
 
 class Teaching:
@@ -57,10 +60,17 @@ class Teaching:
         others = dict.fromkeys([recorded, *dict(decision.ranked), *workspace.looks])
         menu = QMenu(self.window)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for key, action in enumerate((action for action in others if action != decision.action), 1):
+        # Where actions are themselves numbers, a second set of numbers would pick the wrong one.
+        coded = any(look.glyph[-1].isdigit() for look in workspace.looks.values())
+        for number, action in enumerate((action for action in others if action != decision.action), 1):
             look = workspace.looks[action]
+            name = literal(look.label if len(look.label) <= LONGEST_ENTRY else f"{look.label[:LONGEST_ENTRY]}…")
+            if not coded and number < 10:
+                name = f"&{number}   {name}"
+            elif coded and len(look.glyph) == 1:
+                name = name.replace(look.glyph, f"&{look.glyph}", 1)
             note = f"  ({workspace.actor(workspace.row).lower()})" if action == recorded else ""
-            entry = menu.addAction(chip_icon(look), f"{'&' * (key < 10)}{key}   {literal(look.label + note)}")
+            entry = menu.addAction(chip_icon(look), name + literal(note))
             entry.setIconVisibleInMenu(True)
             # With no answer there is nothing to bar, so the pick is simply approved.
             verdict = (True, action) if decision.action is None else (False, decision.action, action)
@@ -73,15 +83,15 @@ class Teaching:
         if (spotlight := self.workspace.spotlight) and (verdict := spotlight.verdict):
             self.editor.change("The removal", lambda session, progress: session.remove_verdict(verdict, progress))
 
+    def _configure(self, **settings: Any) -> None:
+        self.editor.change("The change of settings", lambda session, progress: session.configure(progress, **settings))
+
+    def toggle_ignored(self, feature: str) -> None:
+        ignored = self.workspace.companion.settings.ignore
+        self._configure(ignore=[name for name in ignored if name != feature] + [feature] * (feature not in ignored))
+
     def _ask_for_settings(self) -> None:
         companion = self.workspace.companion
         dialog = SettingsDialog(self.window, companion.settings, list(companion.recorded.by_name))
-
-        def apply() -> None:
-            chosen = dialog.chosen()
-            self.editor.change(
-                "The change of settings", lambda session, progress: session.configure(progress, **chosen)
-            )
-
-        dialog.accepted.connect(apply)
+        dialog.accepted.connect(lambda: self._configure(**dialog.chosen()))
         dialog.open()

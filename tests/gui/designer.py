@@ -17,8 +17,8 @@ class Designer:
         self.workspace, self.banner = self.window.workspace, self.window.banner
         for name, panel in self.window.docks.panels.items():
             setattr(self, name, panel)
+        self.window.showNormal()
         self.window.resize(*size)
-        self.window.show()
         self.settle()
 
     def settle(self):

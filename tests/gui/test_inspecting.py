@@ -160,7 +160,7 @@ def test_a_node_leads_to_its_pairs(sampled):
 
 
 def test_the_whole_tree_folds_pans_and_zooms(sampled):
-    sampled.press("T", "Shift+T")
+    sampled.press("T")
     canvas, tree = sampled.tree.whole, sampled.tree.evidence.tree
     assert not sampled.knn.isVisible()
     on_path = len(canvas.plan.boxes)

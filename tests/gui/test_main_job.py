@@ -39,7 +39,7 @@ def test_a_log_is_explained_corrected_and_reopened(launch, tmp_path, name):
     assert designer.action != played
     assert designer.answer.sentence.text.startswith("Because ")
     assert len(texts(designer.knn.table)) == 5
-    designer.press("I", "1")
+    designer.press("I", played[-1] if name == "lander.csv" else "1")
     assert designer.action == played
     corrected = {designer.workspace.row: played}
 

@@ -4,6 +4,9 @@ import sqlite3
 import threading
 
 import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QApplication
 
 from mimica import MimicError, Session
 from mimica.learners import LEARNERS
@@ -38,8 +41,8 @@ def test_instead_binds_every_learner_shows_its_reach_and_is_undone(sampled):
         sampled.press(key)
         assert sampled.action == verdict.instead != before
     assert sampled.tree.stance.text == "overruled"
-    reach = sampled.timeline.plot.lanes.scene_shown.spotlight.tolist()
-    assert 400 in reach and reach == sampled.pairs.rows.tolist()
+    *reach, taught = sampled.timeline.plot.lanes.scene_shown.spotlight.tolist()
+    assert 400 in reach and [*reach, taught] == sampled.pairs.rows.tolist() and taught == 1200
     assert f"reaches {len(reach)} pairs" in sampled.verdicts.reach.text()
     sampled.click(sampled.verdicts.undo)
     assert sampled.action == before and sampled.verdicts.empty.isVisible()
@@ -230,3 +233,22 @@ def test_cancelling_a_load_keeps_what_was_open(sampled, slow_tree, qtbot, tmp_pa
     assert not sampled.answer.approve.isEnabled()
     sampled.press("Ctrl+.", "A")
     assert sampled.status == "Saved · 1,200 pairs · 1 verdict"
+
+
+def test_the_chosen_verdict_stays_in_view_beside_its_reach(launch):
+    designer = launch((1280, 720))
+    designer.drop(sample_log())
+    designer.press(*["Shift+Right", "R"] * 5, "Esc")
+    view = designer.verdicts.list
+    designer.click_row(view, 4, 1)
+    assert view.marked == 4 and view.viewport().rect().contains(view.visualRect(view.model().index(4, 1)))
+
+
+def test_a_feature_is_ignored_from_its_own_menu(sampled):
+    view = sampled.state.list
+    sampled.click(view, QPoint(15, 8))
+    name = view.rows[0].feature.name
+    QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(15, 8), QPoint(50, 50)))
+    sampled.press("Up", "Return")
+    assert sampled.workspace.companion.settings.ignore == (name,)
+    assert name not in sampled.answer.sentence.text

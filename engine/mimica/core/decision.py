@@ -77,7 +77,7 @@ class Decision:
         label, own = self.label, self.evidence.action
         if not self.overruled:
             reason = self.evidence.reason(label)
-            if tied := self.evidence.tied:
+            if (tied := self.evidence.tied) and not self.wanted_by:
                 reason += f" It is a tie with {listing([label(action) for action in tied], most=4)}."
             return f"{reason} You {self._deed(self.wanted_by)}." if self.wanted_by else reason
         unaided = f"Left alone, it would choose {label(own)}." if own else "Left alone, it has no answer."
