@@ -1,6 +1,6 @@
 """The Neighbours panel's table and plot."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,13 +10,7 @@ from mimica.core.values import Value
 from mimica.core.wording import moment, percent, rounded, value_words
 from mimica.learners.knn import NeighbourEvidence
 
-HEADER = (
-    Cell("When"),
-    Cell("Action"),
-    Cell("Distance", tip="0 is the same state. Closer moments count for more."),
-    Cell(),
-    Cell("Differs most in"),
-)
+DISTANCE = Cell("Distance", tip="0 is the same state. Closer moments count for more.")
 
 
 def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
@@ -31,7 +25,7 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
             f"({percent(shares[cases.columns.index(c)] / distance)} of the distance)"
             for c in differing
         ]
-        differs = Cell("nothing: it decides", "muted", "When states are the same, only they vote.")
+        differs = Cell("nothing: it decides", "muted", "The same state. When there are any, only they vote.")
         if differing:
             most = differing[0]
             there = _beside(most.value(lesson), evidence.state.get(most.name))
@@ -60,7 +54,12 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
                 differs,
             )
         )
-    return Sheet.of(HEADER, rows)
+    return Sheet.of((Cell("When"), Cell("Action"), DISTANCE, Cell(), Cell("Differs most in")), rows)
+
+
+def without_bars(sheet: Sheet) -> Sheet:
+    """For when the bars' column has no width: the heading moves over the numbers."""
+    return replace(sheet, header=(*sheet.header[:2], Cell(), replace(DISTANCE, right=True), sheet.header[4]))
 
 
 def _beside(value: Value, other: Value) -> str:
@@ -80,7 +79,8 @@ def neighbour_axes(evidence: NeighbourEvidence, most: int) -> list[Axis]:
     cases, axes = evidence.model.lessons.cases, list[Axis]()
     if not evidence.distances.any():
         return []
-    for place in np.argsort(-evidence.shares.sum(axis=0), kind="stable")[:most].tolist():
+    apart = evidence.shares.sum(axis=0)
+    for place in np.argsort(-apart, kind="stable")[: min(most, max(int(np.count_nonzero(apart)), 2))].tolist():
         column = cases.columns[place]
         values = [evidence.state.get(column.name), *map(column.value, evidence.lessons.tolist())]
         numbers = np.array(

@@ -48,5 +48,5 @@ class AnswerPanel(Panel):
         actor = f"As recorded, {actor}" if workspace.edits else workspace.actor(at)
         self.actor.say(f"≠  {actor}" if differs else actor, "warn" if differs else "muted")
         self.actor.setMinimumWidth(min(self.actor.sizeHint().width(), 110))
-        self.recorded.say(done.label, look=done)
+        self.recorded.say("the same" if look == done and not workspace.edits else done.label, look=done, tip=done.label)
         self.sentence.say(decision.sentence, TIMES if "player" in decision.sentence else "")

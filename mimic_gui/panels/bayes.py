@@ -1,6 +1,5 @@
 """Naive Bayes: each action's total, why one beats another, and every term."""
 
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from mimic_gui.model.bayes_rows import contrast_sheet, ordered_actions, ranking_sheet, terms_sheet
@@ -49,11 +48,6 @@ class BayesPanel(LearnerPanel):
         self._picked = (self.workspace.row, action, other)
         self.refresh()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        if self.workspace.snapshot:
-            self.refresh()
-
     def forget(self) -> None:
         super().forget()
         self._picked = None
@@ -91,7 +85,7 @@ class BayesPanel(LearnerPanel):
         self._offer(self.that, actions, other)
         contrast = contrast_sheet(workspace, evidence, action, other, max(lines - ranks, 2))
         names = min(max(widest(contrast, 0), self.pages.width() * 0.52), self.pages.width() - 120)
-        self.contrast.show_sheet(contrast, (names, 1, 50))
+        self.contrast.show_sheet(contrast, (names, 1, widest(contrast, 2)))
 
     def _offer(self, box: QComboBox, actions: list[str], chosen: str) -> None:
         entries = [(action, look) for action, look in self.workspace.looks.items() if action in actions]

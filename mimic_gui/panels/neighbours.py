@@ -1,6 +1,6 @@
 """The most similar moments."""
 
-from mimic_gui.model.neighbour_rows import neighbour_axes, neighbour_sheet
+from mimic_gui.model.neighbour_rows import neighbour_axes, neighbour_sheet, without_bars
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import STRETCH, column
 from mimic_gui.widgets.icons import IconButton
@@ -11,6 +11,7 @@ from mimica.learners.knn import NeighbourEvidence
 
 HELP = "The moments most like this one, and what was done in each. Click one to go there."
 MOST_AXES = 8
+ROOM_FOR_BARS = 225
 
 
 class NeighboursPanel(LearnerPanel):
@@ -33,7 +34,11 @@ class NeighboursPanel(LearnerPanel):
         self.show_choice()
         evidence = self.evidence
         sheet = neighbour_sheet(self.workspace, evidence)
-        self.table.show_sheet(sheet, (widest(sheet, 0), widest(sheet, 1, 120), 60, max(widest(sheet, 3), 38), 1))
+        when, action = widest(sheet, 0), widest(sheet, 1, 130)
+        if self.table.width() - when - action >= ROOM_FOR_BARS:
+            self.table.show_sheet(sheet, (when, action, 60, max(widest(sheet, 3), 38), 1))
+        else:
+            self.table.show_sheet(without_bars(sheet), (when, action, 0, 60, 1))
         self.table.want_rows(sheet.length)
         looks = [self.workspace.looks[action] for action in evidence.actions]
         self.plot.show_axes(neighbour_axes(evidence, MOST_AXES), looks)

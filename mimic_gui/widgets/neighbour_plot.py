@@ -45,7 +45,7 @@ class NeighbourPlot(QWidget):
         pitch, top, bottom = self.width() / len(axes), TEXT_HEIGHT + 5, self.height() - TEXT_HEIGHT - 4
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            caption = "This state (thick line) against them, where they differ most"
+            caption = "This state (thick line) against each, by feature"
             paint.draw_text(painter, QRectF(4, 0, self.width() - 4, TEXT_HEIGHT), caption, "muted", 11)
             for place, axis in enumerate(axes):
                 painter.fillRect(

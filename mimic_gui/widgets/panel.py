@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtGui import QAction, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QDockWidget, QWidget
 
 from mimic_gui.model.cells import Sheet
@@ -55,6 +55,12 @@ class LearnerPanel(Panel):
     def __init__(self, workspace: Workspace, learner: str, title: str, help_line: str) -> None:
         super().__init__(workspace, title, help_line)
         self.learner, self.choice, self.stance = learner, Line(), Line(size=11)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """How much evidence is shown depends on the room."""
+        super().resizeEvent(event)
+        if self.workspace.snapshot:
+            self.refresh()
 
     def show_choice(self) -> None:
         workspace = self.workspace

@@ -188,6 +188,7 @@ class SheetView(QTableView):
         columns = [
             (column, self.columnViewportPosition(column), self.columnWidth(column))
             for column in _in_view(self.columnAt, viewport.width(), len(sheet.header))
+            if self.columnWidth(column)
         ]
         with QPainter(viewport) as painter:
             for row in _in_view(self.rowAt, viewport.height(), sheet.length):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent
+from PySide6.QtGui import QFontMetrics, QHelpEvent
 from PySide6.QtWidgets import QToolTip
 
 from mimic_gui import theme
@@ -75,9 +75,8 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.axis.setStyle(maxTickLevel=0)
         self.addItem(self.axis, 2, 1)
         for axis in (self.names, self.levels, self.axis):
-            axis.setStyle(tickLength=0, tickFont=theme.font(11), hideOverlappingLabels=False)
+            axis.setStyle(tickLength=0, tickAlpha=0, tickFont=theme.font(11), hideOverlappingLabels=False)
             axis.setPen(None)
-            axis.setTickPen(QColor(0, 0, 0, 0))
         self.axis.setStyle(hideOverlappingLabels=12)
         self.view.sigXRangeChanged.connect(self._redraw_curve)
         self.view.sigResized.connect(self._redraw_curve)

@@ -2,8 +2,8 @@
 
 from typing import cast
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
+from PySide6.QtGui import QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from mimic_gui.model.workspace import Workspace
@@ -35,6 +35,7 @@ MAKES_WAY = {
 }
 """The panels that are hidden while one is enlarged."""
 LAYOUT_VERSION = 1
+SPLITTING = (Qt.CursorShape.SplitHCursor, Qt.CursorShape.SplitVCursor)
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
@@ -48,16 +49,34 @@ class Docks(QMainWindow):
         self.instead_button = cast(AnswerPanel, self.panels["answer"]).instead
         self.features = cast(StatePanel, self.panels["state"]).list
         self._plotting = False
+        self._customised = False
+        """Until the designer moves something, the room is shared out afresh whenever the window is resized."""
         self._before_enlarging: QByteArray | None = None
         for key, panel in enumerate(self.panels.values(), 1):
             panel.toggleViewAction().setShortcut(QKeySequence(f"Ctrl+{key}"))
             # A floating panel is a window of its own, where the keys should still work.
             panel.addActions(list(commands.values()))
             view_menu.addAction(panel.toggleViewAction())
+            panel.toggleViewAction().triggered.connect(self._customise)
+            panel.topLevelChanged.connect(self._customise)
         for name in MAKES_WAY:
             commands[f"enlarge_{name}"].triggered.connect(lambda on, name=name: self.enlarge(name if on else None))
         commands["reset_layout"].triggered.connect(self.reset)
         self._place()
+
+    def _customise(self) -> None:
+        self._customised = True
+
+    def event(self, event: QEvent) -> bool:
+        # Only the separators between panels belong to this widget itself, and they set its cursor.
+        if event.type() == QEvent.Type.MouseButtonPress and self.cursor().shape() in SPLITTING:
+            self._customise()
+        return super().event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if not self._customised and self._before_enlarging is None:
+            self._share_room()
 
     def forget(self) -> None:
         for panel in self.panels.values():
@@ -87,6 +106,7 @@ class Docks(QMainWindow):
             self.removeDockWidget(panel)
         self._place()
         self._share_room()
+        self._customised = False
 
     def _place(self) -> None:
         panel = self.panels
@@ -120,7 +140,11 @@ class Docks(QMainWindow):
 
     def enlarge(self, name: str | None) -> None:
         if self._before_enlarging is not None:
+            customised = self._customised
             self.restoreState(self._before_enlarging, LAYOUT_VERSION)
+            if not customised:
+                self._share_room()
+            self._customised = customised
         self._before_enlarging = self.saveState(LAYOUT_VERSION) if name else None
         for other in MAKES_WAY:
             self.commands[f"enlarge_{other}"].setChecked(other == name)
@@ -130,8 +154,9 @@ class Docks(QMainWindow):
                 self.panels[other].hide()
 
     def saved(self) -> bytes:
-        return bytes((self._before_enlarging or self.saveState(LAYOUT_VERSION)).data())
+        state = self._before_enlarging or self.saveState(LAYOUT_VERSION)
+        return bytes(state.data()) if self._customised else b""
 
     def restore(self, saved: bytes) -> None:
         self.reset()
-        self.restoreState(saved, LAYOUT_VERSION)
+        self._customised = self.restoreState(saved, LAYOUT_VERSION)

@@ -232,3 +232,11 @@ def test_the_pairs_can_be_filtered_and_picked(sampled):
     sampled.press("Ctrl+Shift+F")
     sampled.type("glod > 3")
     assert "Did you mean “gold”?" in sampled.pairs.note.text()
+
+
+def test_shrinking_the_window_keeps_all_five_neighbours_in_view(sampled):
+    sampled.window.resize(1280, 720)
+    sampled.settle()
+    sampled.settle()
+    assert sampled.knn.table.verticalScrollBar().maximum() == 0
+    assert abs(sampled.knn.width() - sampled.bayes.width()) < 60

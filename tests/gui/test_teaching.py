@@ -99,7 +99,7 @@ def test_rejecting_everything_leaves_no_answer_and_a_way_out(sampled):
     assert sampled.action == "No answer" and "no other action" in sampled.answer.sentence.text
     assert not sampled.answer.reject.isEnabled()
     sampled.press("I", "1")
-    assert sampled.action == sampled.answer.recorded.text
+    assert (sampled.action, sampled.answer.recorded.text) == (sampled.workspace.pairs.action_at(0), "the same")
 
 
 def test_keys_pressed_faster_than_the_disk_all_count_even_at_closing(sampled, data_folder):
