@@ -75,7 +75,7 @@ def settle(window: "MainWindow") -> None:
         QApplication.processEvents()
         time.sleep(0.005)
         deadline = time.monotonic() + LANE_PATIENCE if window.editor.worker.busy else deadline
-        calm = calm + 1 if window.settled and (not window.editor.answerer.busy or time.monotonic() > deadline) else 0
+        calm = calm + 1 if window.settled and (not window.answerer.worker.busy or time.monotonic() > deadline) else 0
 
 
 def _photograph(window: "MainWindow", target: Path, sources: list[Path]) -> None:

@@ -1,5 +1,6 @@
 """The Neighbours panel's table and plot."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,7 +19,7 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
     farthest = float(evidence.distances.max(initial=0)) or 1.0
     for place, (row, action) in enumerate(zip(evidence.rows, evidence.actions, strict=True)):
         distance, shares, lesson = float(evidence.distances[place]), evidence.shares[place], evidence.lessons[place]
-        differing = [cases.columns[c] for c in np.argsort(-shares, kind="stable")[:5] if shares[c] > 0]
+        differing = [cases.columns[c] for c in np.argsort(-shares, kind="stable")[:3] if shares[c] > 0]
         parts = [
             f"{c.name}: {_beside(c.value(lesson), evidence.state.get(c.name))} there, "
             f"{_beside(evidence.state.get(c.name), c.value(lesson))} here "
@@ -83,16 +84,14 @@ def neighbour_axes(evidence: NeighbourEvidence, most: int) -> list[Axis]:
     for place in np.argsort(-apart, kind="stable")[: min(most, max(int(np.count_nonzero(apart)), 2))].tolist():
         column = cases.columns[place]
         values = [evidence.state.get(column.name), *map(column.value, evidence.lessons.tolist())]
-        numbers = np.array(
-            [np.nan if v is None else v if column.is_number else column.feature.code(v) for v in values], float
-        )
-        finite = numbers[np.isfinite(numbers)] / 2
-        low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
-        heights = (
-            np.clip((numbers / 2 - low) / (high - low), 0, 1)
-            if high > low
-            else np.where(np.isnan(numbers), np.nan, 0.5)
-        )
+        numbers = [v if v is None or isinstance(v, float) else float(column.feature.code(v)) for v in values]
         tip = f"{column.name}: {value_words(values[0])} here; {', '.join(map(value_words, values[1:]))} in the others"
-        axes.append(Axis(column.name, [None if np.isnan(height) else float(height) for height in heights], tip))
+        axes.append(Axis(column.name, _heights(numbers), tip))
     return axes
+
+
+def _heights(numbers: list[float | None]) -> list[float | None]:
+    # Halved, so that the gap between the largest and the smallest cannot overflow.
+    finite = [number / 2 for number in numbers if number is not None and math.isfinite(number)]
+    low, high = min(finite, default=0), max(finite, default=0)
+    return [n if n is None else min(max((n / 2 - low) / (high - low), 0), 1) if high > low else 0.5 for n in numbers]

@@ -40,15 +40,14 @@ class TreeCards:
     def _mentions_missing(self, condition: Condition) -> bool:
         """The route for missing values is noise, unless the log or this state has any."""
         absent = self.evidence.state.get(condition.feature) is None
-        return condition.missing and (
-            absent or bool(self.tree.lessons.cases.by_name[condition.feature].missing().any())
-        )
+        return condition.missing and (absent or self.tree.lessons.cases.by_name[condition.feature].has_gaps)
 
     def _mix(self, nodes: list[int]) -> tuple[str, list[tuple[str, float]]]:
-        counts, actions = self.tree.counts[nodes].sum(axis=0), self.tree.lessons.cases.action.feature
-        total = int(counts.sum())
-        known = [(action, actions.code(action)) for action in self.workspace.looks if action in actions.values]
-        return count(total, "pair"), [(action, counts[code] / total) for action, code in known if counts[code]]
+        by_action = dict(
+            zip(self.tree.lessons.cases.actions, self.tree.counts[nodes].sum(axis=0).tolist(), strict=True)
+        )
+        total = sum(by_action.values())
+        return count(total, "pair"), [(a, by_action[a] / total) for a in self.workspace.looks if by_action.get(a)]
 
     def card(self, node: int) -> Card:
         """A node in the whole tree."""

@@ -56,12 +56,15 @@ def path_layout(
     steps: list[Step] = [(node, "step") for node in path if tree.splits[node]]
     steps.append((path[-1], "answer"))
     for with_sides in (True, False):
+        pitch = CARD_HEIGHT + ROW_GAP + (SIDE_DROP + SIDE_HEIGHT) * with_sides
+        fewest_rows = -(-len(steps) * (NARROWEST_CARD + GAP) // max(width + GAP, 1))
+        if (fewest_rows - 1) * pitch + CARD_HEIGHT > height:
+            continue
         widths = []
         for node, role in steps:
             side = needs(node, "side", False) + SIDE_INDENT if with_sides and role == "step" else 0
             widths.append(min(max(needs(node, role, False), side, NARROWEST_CARD), WIDEST_CARD, width))
         spare = min(max(width + GAP - sum(widths) - GAP * len(steps), 0) / len(steps), MOST_PADDING)
-        pitch = CARD_HEIGHT + ROW_GAP + (SIDE_DROP + SIDE_HEIGHT) * with_sides
         layout = _flow(steps, [each + spare for each in widths], CARD_HEIGHT, GAP, pitch, width)
         for box in [box for box in layout.boxes if with_sides and box.role == "step"]:
             left, top = box.x + SIDE_INDENT, box.y + CARD_HEIGHT + SIDE_DROP

@@ -135,10 +135,8 @@ class Workspace:
         self.answers, self.answered = np.full(self.companion.pair_count if self.snapshot else 0, -1), 0
         self._changed()
 
-    def add_answers(self, start: int, codes: Ints) -> None:
-        if start == self.answered:
-            self.answered += len(codes)
-            self.answers[start : self.answered] = codes
+    def show_answers(self, answers: Ints, answered: int) -> None:
+        self.answers, self.answered = answers, answered
         self.announce()
 
     def differs(self) -> Mask:

@@ -8,7 +8,7 @@ from mimic_gui.widgets.controls import STRETCH, DropDown, Line, Paragraph, Tabs,
 from mimic_gui.widgets.icons import IconButton
 from mimic_gui.widgets.paint import chip_icon
 from mimic_gui.widgets.panel import Commands, LearnerPanel
-from mimic_gui.widgets.sheet_view import HEADER_HEIGHT, ROW_HEIGHT, SheetView, cell_width, widest
+from mimic_gui.widgets.sheet_view import HEADER_HEIGHT, ROW_HEIGHT, SheetView, cell_width
 from mimica.learners.bayes import BayesEvidence
 
 HELP = "Each action's score is a sum: how often it is done, plus one term for each feature's value."
@@ -36,7 +36,7 @@ class BayesPanel(LearnerPanel):
         why.setStretch(2, 1)
         self.pages.addWidget(holding(why))
         self.pages.addWidget(self.terms)
-        self.tabs.chosen.connect(self.refresh)
+        self.tabs.chosen.connect(self.show_evidence)
         commands["bayes_view"].triggered.connect(lambda: self.tabs.choose(self.tabs.current + 1))
         self.ranking.picked.connect(lambda place: self._compare(self.this.currentData(), self._actions[place]))
         for box in (self.this, self.that):
@@ -46,14 +46,13 @@ class BayesPanel(LearnerPanel):
 
     def _compare(self, action: str, other: str) -> None:
         self._picked = (self.workspace.row, action, other)
-        self.refresh()
+        self.show_evidence()
 
     def forget(self) -> None:
         super().forget()
         self._picked = None
 
-    def refresh(self) -> None:
-        self.show_choice()
+    def show_evidence(self) -> None:
         workspace, decision = self.workspace, self.workspace.decision("bayes")
         evidence = decision.evidence
         assert isinstance(evidence, BayesEvidence)
@@ -67,7 +66,9 @@ class BayesPanel(LearnerPanel):
         lines = (self.pages.height() - HEADER_HEIGHT - PICKER_HEIGHT) // ROW_HEIGHT
         ranks = max(min(len(actions), lines - FEWEST_TERMS, max(lines // 2, 5)), 1)
         sheet = ranking_sheet(workspace, evidence)
-        self.ranking.show_sheet(sheet, (widest(sheet, 0, 150), 1, max(widest(sheet, 2), 50), 50))
+        self.ranking.show_sheet(
+            sheet, (self.ranking.widest(sheet, 0, 150), 1, max(self.ranking.widest(sheet, 2), 50), 50)
+        )
         self.ranking.want_rows(ranks)
         comparable = bool(evidence.ranked) and len(actions) > 1
         self.comparison.setVisible(comparable)
@@ -84,8 +85,8 @@ class BayesPanel(LearnerPanel):
         self._offer(self.this, actions, action)
         self._offer(self.that, actions, other)
         contrast = contrast_sheet(workspace, evidence, action, other, max(lines - ranks, 2))
-        names = min(max(widest(contrast, 0), self.pages.width() * 0.52), self.pages.width() - 120)
-        self.contrast.show_sheet(contrast, (names, 1, widest(contrast, 2)))
+        names = min(max(self.contrast.widest(contrast, 0), self.pages.width() * 0.52), self.pages.width() - 120)
+        self.contrast.show_sheet(contrast, (names, 1, self.contrast.widest(contrast, 2)))
 
     def _offer(self, box: QComboBox, actions: list[str], chosen: str) -> None:
         entries = [(action, look) for action, look in self.workspace.looks.items() if action in actions]

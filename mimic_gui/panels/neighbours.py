@@ -6,11 +6,11 @@ from mimic_gui.widgets.controls import STRETCH, column
 from mimic_gui.widgets.icons import IconButton
 from mimic_gui.widgets.neighbour_plot import NeighbourPlot
 from mimic_gui.widgets.panel import Commands, LearnerPanel
-from mimic_gui.widgets.sheet_view import SheetView, widest
+from mimic_gui.widgets.sheet_view import SheetView
 from mimica.learners.knn import NeighbourEvidence
 
 HELP = "The moments most like this one, and what was done in each. Click one to go there."
-MOST_AXES = 8
+AXIS_WIDTH = 100
 ROOM_FOR_BARS = 225
 
 
@@ -30,15 +30,14 @@ class NeighboursPanel(LearnerPanel):
         assert isinstance(evidence, NeighbourEvidence)
         return evidence
 
-    def refresh(self) -> None:
-        self.show_choice()
+    def show_evidence(self) -> None:
         evidence = self.evidence
         sheet = neighbour_sheet(self.workspace, evidence)
-        when, action = widest(sheet, 0), widest(sheet, 1, 130)
+        when, action = self.table.widest(sheet, 0), self.table.widest(sheet, 1, 130)
         if self.table.width() - when - action >= ROOM_FOR_BARS:
-            self.table.show_sheet(sheet, (when, action, 60, max(widest(sheet, 3), 38), 1))
+            self.table.show_sheet(sheet, (when, action, 60, max(self.table.widest(sheet, 3), 38), 1))
         else:
             self.table.show_sheet(without_bars(sheet), (when, action, 0, 60, 1))
         self.table.want_rows(sheet.length)
         looks = [self.workspace.looks[action] for action in evidence.actions]
-        self.plot.show_axes(neighbour_axes(evidence, MOST_AXES), looks)
+        self.plot.show_axes(neighbour_axes(evidence, max(2, self.width() // AXIS_WIDTH)), looks)

@@ -42,7 +42,7 @@ class TreePanel(LearnerPanel):
         self.tools = holding(row(self.unfold, self.fold, self.fit, spacing=0))
         self._enlarge, self._made_room = commands["enlarge_tree"], False
         self.tabs.chosen.connect(self._make_room)
-        self.tabs.chosen.connect(self.refresh)
+        self.tabs.chosen.connect(self.show_evidence)
         commands["tree_view"].triggered.connect(lambda: self.tabs.choose(self.tabs.current + 1))
         self.path.branch_picked.connect(self._open_branch)
         self.rules.picked.connect(lambda place: self._show_pairs(self._rule_nodes[place]))
@@ -80,8 +80,7 @@ class TreePanel(LearnerPanel):
         for canvas in (self.path, self.whole):
             canvas.cards, canvas.plan = None, Layout()
 
-    def refresh(self) -> None:
-        self.show_choice()
+    def show_evidence(self) -> None:
         evidence, page = self.evidence, self.tabs.current
         cards, tree = TreeCards(self.workspace, evidence), evidence.tree
         self.pages.setCurrentIndex(page)

@@ -6,7 +6,7 @@ from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import STRETCH, Line, Paragraph, column, command_link, holding, row, rule
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.panel import Commands, Panel
-from mimic_gui.widgets.sheet_view import SheetView, widest
+from mimic_gui.widgets.sheet_view import SheetView
 from mimica.core.events import Verdict
 
 HELP = "Your verdicts, the newest first. Each is saved as it is made. Click one to see its reach."
@@ -52,7 +52,7 @@ class VerdictsPanel(Panel):
         self.detail.setVisible(place >= 0)
         self.rest.setVisible(place < 0)
         sheet = verdict_sheet(workspace, self.verdicts)
-        self.list.show_sheet(sheet, (19, 1, 19, widest(sheet, 3)))
+        self.list.show_sheet(sheet, (19, 1, 19, self.list.widest(sheet, 3)))
         self.list.want_rows(min(sheet.length, 4) if place >= 0 else sheet.length)
         self.list.mark(place)
         if spotlight and place >= 0:

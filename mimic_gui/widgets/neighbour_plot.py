@@ -9,7 +9,6 @@ from mimic_gui.model.looks import Look
 from mimic_gui.model.neighbour_rows import Axis
 from mimic_gui.widgets import paint
 
-AXIS_WIDTH = 96
 TEXT_HEIGHT = 15
 
 
@@ -26,18 +25,15 @@ class NeighbourPlot(QWidget):
         self.axes, self.looks = axes, looks
         self.update()
 
-    def _shown(self) -> list[Axis]:
-        return self.axes[: max(2, self.width() // AXIS_WIDTH)]
-
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and (axes := self._shown()):
+        if isinstance(event, QHelpEvent) and (axes := self.axes):
             axis = axes[min(event.pos().x() * len(axes) // self.width(), len(axes) - 1)]
             QToolTip.showText(event.globalPos(), paint.tooltip(axis.tip), self)
             return True
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not (axes := self._shown()):
+        if not (axes := self.axes):
             with QPainter(self) as painter:
                 words = "They are all in the same state as this one." if self.looks else "It has no pairs to look in."
                 paint.draw_text(painter, QRectF(self.rect()), words, "muted", align=paint.CENTRE)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QDockWidget, QWidget
 
-from mimic_gui.model.cells import Sheet
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import Line, holding, row
 from mimic_gui.widgets.sheet_view import SheetView
@@ -41,7 +40,7 @@ class Panel(QDockWidget):
         """Drop what was worked out from the document, which is about to go. Hidden views still get laid out."""
         self._shown = None
         for view in self.findChildren(SheetView):
-            view.show_sheet(Sheet.of((), ()), ())
+            view.clear()
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.workspace.snapshot:
@@ -62,7 +61,17 @@ class LearnerPanel(Panel):
         if self.workspace.snapshot:
             self.refresh()
 
-    def show_choice(self) -> None:
+    def refresh(self) -> None:
+        showing = (self.workspace.decision(self.learner), self.workspace.learner, self.size())
+        if showing != self._shown:
+            self._shown = showing
+            self._show_choice()
+            self.show_evidence()
+
+    def show_evidence(self) -> None:
+        raise NotImplementedError
+
+    def _show_choice(self) -> None:
         workspace = self.workspace
         decision = workspace.decision(self.learner)
         own = decision.evidence.action

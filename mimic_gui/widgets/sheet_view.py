@@ -98,6 +98,7 @@ class SheetView(QTableView):
         self._model = SheetModel(self)
         self._widths: Sequence[float] = ()
         self._wanted_rows = 3
+        self._widest: dict[int, int] = {}
         self.setModel(self._model)
         self.setHorizontalHeader(_Header(self))
         self.horizontalHeader().setVisible(header)
@@ -133,6 +134,16 @@ class SheetView(QTableView):
         self._widths = widths
         self._fit_columns()
 
+    def clear(self) -> None:
+        self._widest = {}
+        self.show_sheet(Sheet.of((), ()), ())
+
+    def widest(self, sheet: Sheet, column: int, most: float = 10_000) -> float:
+        """The width that a short sheet's column needs. It never shrinks, so columns hold still in playback."""
+        cells = (cell_width(sheet.cell(row, column)) for row in range(sheet.length))
+        self._widest[column] = max(self._widest.get(column, 2), cell_width(sheet.header[column], 11), *cells)
+        return min(self._widest[column], most)
+
     def mark(self, row: int) -> None:
         """Highlight a row and bring it into view. -1 is none."""
         if row != self.marked:
@@ -158,7 +169,6 @@ class SheetView(QTableView):
         """Be as tall as this many rows where there is room, and never taller."""
         self._wanted_rows = max(rows, 1)
         self.setMaximumHeight(self.height_for(self._wanted_rows))
-        self.updateGeometry()
 
     def _fit_columns(self) -> None:
         room = self.viewport().width()
@@ -230,12 +240,6 @@ class SheetView(QTableView):
 def _in_view(at: Callable[[int], int], pixels: int, length: int) -> range:
     last = at(pixels - 1)
     return range(max(at(0), 0), length if last < 0 else last + 1)
-
-
-def widest(sheet: Sheet, column: int, most: float = 10_000) -> float:
-    """The width that a short sheet's column needs."""
-    cells = (cell_width(sheet.cell(row, column)) for row in range(sheet.length))
-    return min(max(cell_width(sheet.header[column], 11), *cells, 2), most)
 
 
 def actions_width(workspace: Workspace) -> int:

@@ -149,6 +149,8 @@ class StateList(QListView):
         self._model.beginResetModel()
         self._model.rows = rows
         self._model.endResetModel()
+        # Left for later, this would have the list painted twice.
+        self.doItemsLayout()
         if place := [place for place, row in enumerate(rows) if row.feature == current]:
             self.setAutoScroll(False)
             self.setCurrentIndex(self._model.index(place[0]))

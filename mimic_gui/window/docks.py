@@ -136,7 +136,7 @@ class Docks(QMainWindow):
         self._resize({"verdicts": (height - timeline) * 0.4, "pairs": (height - timeline) * 0.6}, DOWN)
 
     def _resize(self, sizes: dict[str, float], way: Qt.Orientation) -> None:
-        self.resizeDocks([self.panels[name] for name in sizes], [int(size) for size in sizes.values()], way)
+        self.resizeDocks([self.panels[name] for name in sizes], [max(int(size), 1) for size in sizes.values()], way)
 
     def enlarge(self, name: str | None) -> None:
         if self._before_enlarging is not None:

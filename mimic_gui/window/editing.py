@@ -1,12 +1,10 @@
 """Opening documents and changing them, on the worker thread."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from mimic_gui.bridge import Worker
@@ -16,11 +14,7 @@ from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.events import Change, Verdict
 from mimica.core.wording import moment
 from mimica.readers import Table
-from mimica.session import Companion, Session
-
-ANSWERING_BUDGET = 30.0
-"""Seconds spent on the timeline's companion lane. The neighbours could take hours over a huge log."""
-ANSWERING_SLICE = 0.15
+from mimica.session import Session
 
 
 class Editor(QObject):
@@ -35,10 +29,9 @@ class Editor(QObject):
 
     def __init__(self, parent: QObject, workspace: Workspace) -> None:
         super().__init__(parent)
-        self.workspace, self.worker, self.answerer = workspace, Worker(self), Worker(self)
+        self.workspace, self.worker = workspace, Worker(self)
         self.document: Document | None = None
         self._last_judged: object = None
-        self._answering: tuple[Companion, str] | None = None
 
     def open(self, request: Request, table: Table | None = None) -> None:
         earlier = self.document
@@ -71,14 +64,12 @@ class Editor(QObject):
     def close(self) -> None:
         if document := self.document:
             self.worker.submit(lambda _: document.session.close(), lambda _: None)
-        self.document = self._answering = None
-        self.answerer.drop()
+        self.document = None
         self.leaving.emit()
         self.workspace.open(None)
         self.changed.emit()
 
     def stop(self) -> None:
-        self.answerer.stop()
         self.worker.stop()
         if self.document:
             self.document.session.close()
@@ -143,26 +134,3 @@ class Editor(QObject):
         """The files that nothing may be written over."""
         snapshot = self.workspace.snapshot
         return [path for path in (snapshot.source, snapshot.saved_at) if path] if snapshot else []
-
-    def keep_answering(self) -> None:
-        """Work out what the acting learner does at every recorded pair, a slice at a time."""
-        if not self.workspace.snapshot or self._answering == (self.workspace.companion, self.workspace.learner):
-            return
-        self._answering = asked = companion, learner = self.workspace.companion, self.workspace.learner
-
-        def show(start: int, codes: Any) -> None:
-            if self.workspace.snapshot and asked == (self.workspace.companion, self.workspace.learner):
-                self.workspace.add_answers(start, codes)
-
-        def work(progress: Progress) -> None:
-            recorded, feature, start, size = companion.recorded, companion.pairs.action.feature, 0, 8
-            deadline = time.monotonic() + ANSWERING_BUDGET
-            while start < len(recorded) and (began := time.monotonic()) < deadline:
-                progress("Asking the companion", start / len(recorded))
-                actions = companion.predict(recorded.take(slice(start, start + size)), learner)
-                codes = np.fromiter(map(feature.code, actions), int, len(actions))
-                self.answerer.post(lambda at=start, codes=codes: show(at, codes))  # type: ignore[misc]
-                start += size
-                size = max(int(size * min(ANSWERING_SLICE / (time.monotonic() - began + 1e-9), 64)), 1)
-
-        self.answerer.submit(work, lambda _: None, droppable=True)

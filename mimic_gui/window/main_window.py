@@ -1,5 +1,6 @@
 """Joins the commands, the panels and the worker to one workspace."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.controls import column, holding
 from mimic_gui.widgets.start_page import StartPage
 from mimic_gui.widgets.top_bar import TopBar
+from mimic_gui.window.answering import Answerer
 from mimic_gui.window.docks import Docks
 from mimic_gui.window.editing import Editor
 from mimic_gui.window.files import Files
@@ -39,6 +41,7 @@ class MainWindow(QMainWindow):
         self.workspace, self.banner, self.alarm = Workspace(), Banner(), Banner()
         self.commands, menus = build_menus(self)
         self.editor = Editor(self, self.workspace)
+        self.answerer = Answerer(self, self.workspace, self.editor.worker)
         self.files = Files(self, self.editor, self.banner)
         self.top_bar, self.start = TopBar(self.workspace, self.commands), StartPage(self.workspace, self.commands)
         self.docks, self.pages = Docks(self.workspace, self.commands, menus["View"]), QStackedWidget()
@@ -58,6 +61,8 @@ class MainWindow(QMainWindow):
         if is_new and (room := self.screen().availableSize() - FRAME).boundedTo(self.size()) != self.size():
             self.resize(self.size().boundedTo(room))
             self.setWindowState(Qt.WindowState.WindowMaximized)
+        # A worker holds Python's lock this long while the GUI thread waits, and a frame asks for it hundreds of times.
+        sys.setswitchinterval(0.0005)
         # However many changes come in one turn of the event loop, the panels are filled once.
         self._refresher = QTimer(self, singleShot=True, interval=0)
         self._refresher.timeout.connect(self.refresh)
@@ -105,7 +110,7 @@ class MainWindow(QMainWindow):
         editor.worker.progressed.connect(self.top_bar.report)
         editor.worker.busy_changed.connect(self.top_bar.set_busy)
         editor.worker.busy_changed.connect(self._work_changed)
-        for worker in (editor.worker, editor.answerer):
+        for worker in (editor.worker, self.answerer.worker):
             worker.failed.connect(files.report)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
@@ -116,6 +121,7 @@ class MainWindow(QMainWindow):
 
     def refresh(self) -> None:
         self._refresher.stop()
+        self.answerer.stand_back()
         snapshot = self.workspace.snapshot
         self.setWindowTitle(f"{snapshot.source.name} – Mimic" if snapshot else "Mimic")
         self.pages.setCurrentWidget(self.docks if snapshot else self.start)
@@ -125,9 +131,9 @@ class MainWindow(QMainWindow):
                 self._laid_out = True
                 self.docks.restore(self.preferences.docks if self.remember else b"")
             self.docks.refresh()
-            self.editor.keep_answering()
         else:
             self.docks.dock_floating()
+        self.answerer.keep_up()
         self._enable_commands()
 
     def _work_changed(self, busy: bool) -> None:
@@ -229,5 +235,6 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self._save_preferences()
+        self.answerer.worker.stop()
         self.editor.stop()
         super().closeEvent(event)

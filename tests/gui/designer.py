@@ -29,7 +29,7 @@ class Designer:
             self.qtbot.waitUntil(self.window.isActiveWindow)
 
     def wait_for_lane(self):
-        self.qtbot.waitUntil(lambda: not self.window.editor.answerer.busy, timeout=PATIENCE_MS)
+        self.qtbot.waitUntil(lambda: not self.window.answerer.worker.busy, timeout=PATIENCE_MS)
         self.settle()
 
     def drop(self, *paths, wait=True):

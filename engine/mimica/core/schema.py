@@ -124,6 +124,10 @@ class Column:
         used = np.bincount(self.data + 1, minlength=len(self.feature.values) + 1)[1:]
         return tuple(itertools.compress(self.feature.values, used))
 
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.missing().any())
+
     def value(self, row: int) -> Value:
         cell = self.data[row].item()
         if self.is_number:

@@ -21,13 +21,15 @@ def listing(items: Sequence[str], joiner: str = "and", most: int = 0) -> str:
 
 def exact(number: float) -> str:
     text = as_text(float(number))
-    text = f"{Decimal(text):f}" if 1e-9 <= abs(number) < 1 else text
+    text = f"{Decimal(text):f}" if 1e-9 <= abs(number) < 1e-4 else text
     return text.replace("inf", "∞").replace("-", "−")
 
 
 def rounded(number: float, against: Iterable[float] = ()) -> str:
     """A few digits, and more where it takes more to show which side of each bound it is on."""
     if not math.isfinite(number):
+        return exact(number)
+    if abs(number) < 1e15 and number == int(number):
         return exact(number)
     bounds = list(against)
     whole_digits = len(str(int(abs(number)))) if abs(number) < 1e15 else 1

@@ -75,30 +75,37 @@ class WeightedDistance(Distance):
     def _scaled(self, place: int, numbers: Floats) -> Floats:
         centre, spread = self.scales[place]
         with np.errstate(over="ignore"):
-            z = np.clip((numbers - centre) / (spread or 1), -FARTHEST_Z, FARTHEST_Z)
+            z = np.maximum(np.minimum((numbers - centre) / (spread or 1), FARTHEST_Z), -FARTHEST_Z)
         return z * math.sqrt(self.weights[place])
 
     @cached_property
     def _measured(self) -> list[tuple[int, Column, NDArray[Any], bool]]:
         """Each weighted column's place, its data as it is compared, and whether any is missing."""
         return [
-            (place, c, self._scaled(place, c.data) if c.is_number else c.data, bool(c.missing().any()))
+            (place, c, self._scaled(place, c.data) if c.is_number else _narrow(c), c.has_gaps)
             for place, c in enumerate(self.cases.columns)
             if self.weights[place]
         ]
 
     def terms(self, state: State, rows: Rows) -> Iterator[tuple[int, Floats]]:
+        # One buffer serves every feature, so each term must be used before the next is asked for.
+        term = np.empty(len(self.cases.marks[rows]))
         for place, column, data, has_gaps in self._measured:
             value = column.feature.conform(state.get(column.name))
             mismatch = MISMATCH * self.weights[place]
             if not column.is_number:
-                yield place, (data[rows] != column.feature.code(value)) * mismatch
+                yield place, np.multiply(data[rows] != column.feature.code(value), mismatch, out=term)
             elif value is None:
                 yield place, ~np.isnan(data[rows]) * mismatch
             else:
-                term = data[rows] - self._scaled(place, np.float64(value))  # type: ignore[arg-type]
+                np.subtract(data[rows], self._scaled(place, np.float64(value)), out=term)  # type: ignore[arg-type]
                 term *= term
                 yield place, np.where(np.isnan(term), mismatch, term) if has_gaps else term
+
+
+def _narrow(column: Column) -> NDArray[Any]:
+    """A search is bound by memory, and most categories' codes fit in a byte."""
+    return column.data.astype(np.int8) if len(column.feature.values) < 127 else column.data
 
 
 def _information(column: Column, cases: Cases) -> tuple[float, bool]:

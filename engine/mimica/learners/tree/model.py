@@ -85,8 +85,14 @@ class Tree(Model):
 
     def condition(self, node: int) -> Condition:
         """What leads into a node from its parent."""
-        above = int(self.parent[node])
-        return self._split(above).condition(self.feature(above), self.children[above].index(node))
+        if node not in self._conditions:
+            above = int(self.parent[node])
+            self._conditions[node] = self._split(above).condition(self.feature(above), self.children[above].index(node))
+        return self._conditions[node]
+
+    @cached_property
+    def _conditions(self) -> dict[int, Condition]:
+        return {}
 
     def path_to(self, node: int) -> list[int]:
         path = [node]
@@ -113,7 +119,8 @@ class Tree(Model):
         """What leads into a node, as it reads best: without the values that earlier tests took away."""
         condition = self.condition(node)
         if isinstance(condition, OneOf):
-            condition = next(merged for merged in self.rule(node) if merged.feature == condition.feature)
+            earlier = map(self.condition, self.path_to(node)[1:])
+            (condition,) = merge(each for each in earlier if each.feature == condition.feature)
         return self.plainly(condition, state)
 
     def lessons_at(self, node: int) -> Ints:
