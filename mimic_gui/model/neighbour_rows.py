@@ -12,6 +12,7 @@ from mimica.core.wording import moment, percent, rounded, value_words
 from mimica.learners.knn import NeighbourEvidence
 
 DISTANCE = Cell("Distance", tip="0 is the same state. Closer moments count for more.")
+SAME_STATE = "The same state as this one. Where there are any such, only they vote."
 
 
 def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
@@ -26,7 +27,7 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
             f"({percent(shares[cases.columns.index(c)] / distance)} of the distance)"
             for c in differing
         ]
-        differs = Cell("nothing: it decides", "muted", "The same state. When there are any, only they vote.")
+        differs = Cell(f"same · {percent(evidence.votes[place])} of vote", "muted", SAME_STATE)
         if differing:
             most = differing[0]
             there = _beside(most.value(lesson), evidence.state.get(most.name))

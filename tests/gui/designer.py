@@ -3,7 +3,7 @@
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QDialog
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QDialog, QListView
 
 from mimic_gui.window import MainWindow
 
@@ -42,7 +42,7 @@ class Designer:
 
     def _focused(self):
         if popup := QApplication.activePopupWidget():
-            return popup.focusWidget() or popup
+            return popup.findChild(QListView) or popup
         return QApplication.focusWidget() or self.window
 
     def press(self, *keys, wait=True):

@@ -133,8 +133,9 @@ def test_preferences_of_format_1_still_load(data_folder):
 
 
 def test_every_command_has_a_key_of_its_own(designer):
-    actions = [action for menu in designer.window.menuBar().actions() for action in menu.menu().actions()]
-    keys = [[key.toString() for key in action.shortcuts()] for action in actions if not action.isSeparator()]
+    panels = designer.window.docks.panels.values()
+    actions = [*designer.window.commands.values(), *(panel.toggleViewAction() for panel in panels)]
+    keys = [[key.toString() for key in action.shortcuts()] for action in actions]
     every = [key for own in keys for key in own]
     assert all(keys) and QKeySequence().toString() not in every and len(set(every)) == len(every)
 
