@@ -3,7 +3,7 @@
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QDialog, QListView
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QDialog
 
 from mimic_gui.window import MainWindow
 
@@ -41,8 +41,10 @@ class Designer:
             self.settle()
 
     def _focused(self):
-        if popup := QApplication.activePopupWidget():
-            return popup.findChild(QListView) or popup
+        # PySide disowns a child once its parent's wrapper is collected, so the popup is held on to.
+        self._popup = QApplication.activePopupWidget()
+        if self._popup:
+            return self._popup.focusWidget() or self._popup
         return QApplication.focusWidget() or self.window
 
     def press(self, *keys, wait=True):
