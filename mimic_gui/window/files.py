@@ -12,7 +12,7 @@ from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.dialogs import ColumnsDialog, NotesDialog
 from mimic_gui.window.editing import Editor
 from mimica.core.errors import MimicError, Progress
-from mimica.core.files import written_whole
+from mimica.core.files import refuse_source
 from mimica.core.wording import count
 from mimica.export import Which, export_pairs
 from mimica.journal import DamagedSession, salvage
@@ -103,8 +103,8 @@ class Files:
 
         def write(path: Path) -> None:
             def work(document: Document, progress: Progress) -> None:
-                with written_whole(path, sources) as partial:
-                    document.session.save_copy(partial)
+                refuse_source(path, sources)
+                document.session.save_copy(path)
 
             def done(_: None) -> None:
                 self.banner.say(

@@ -185,3 +185,13 @@ def test_ignored_columns_follow_the_dialog_and_not_the_recent_list(designer, tmp
     designer.press("Ctrl+Z", "Ctrl+W")
     designer.click_row(designer.window.start.recent, 0)
     assert designer.workspace.companion.settings.ignore == () and designer.workspace.snapshot.redo
+
+
+def test_a_copy_never_replaces_a_session_that_is_open(sampled, session_file):
+    with Session.open(session_file) as other:
+        other.approve({"gold": 999}, "Wait")
+        sampled.press("Ctrl+Shift+S")
+        sampled.dialog.setOption(sampled.dialog.Option.DontConfirmOverwrite)
+        sampled.choose_file(session_file)
+        assert "is a session that is open" in sampled.message
+    assert len(Session.open(session_file).verdicts) == 61

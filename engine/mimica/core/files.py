@@ -9,11 +9,15 @@ from pathlib import Path
 from mimica.core.errors import MimicError
 
 
+def refuse_source(target: Path, sources: Iterable[Path]) -> None:
+    if target.exists() and any(source.exists() and target.samefile(source) for source in sources):
+        raise MimicError(f"{target} is the source itself. Choose another name.")
+
+
 @contextlib.contextmanager
 def written_whole(target: Path, sources: Iterable[Path] = ()) -> Iterator[Path]:
     """Gives a path to write, which replaces `target` only once it is complete."""
-    if target.exists() and any(source.exists() and target.samefile(source) for source in sources):
-        raise MimicError(f"{target} is the source itself. Choose another name.")
+    refuse_source(target, sources)
     partial = target.parent / f".{secrets.token_hex(6)}.partial"
     try:
         yield partial
