@@ -155,7 +155,7 @@ class Workspace:
     def step_stretch(self, direction: int) -> None:
         """To the start of the same agent's next stretch, or back to the start of this or the last one."""
         cases, row = self.companion.recorded, self.recorded_row or 0
-        self._step_among((cases.stretch_start == np.arange(len(cases))) & (cases.lane == cases.lane[row]), direction)
+        self._step_among(cases.starts_stretch() & (cases.lane == cases.lane[row]), direction)
 
     def step_difference(self, direction: int) -> bool:
         differs = self.differs()

@@ -71,8 +71,7 @@ class PairsPanel(Panel):
         if kind == DIFFERING:
             return np.pad(self.workspace.differs(), (0, len(self.workspace.companion.reinforcing)))
         if kind == STRETCHES:
-            starts: Mask = pairs.stretch_start == np.arange(len(pairs))
-            return starts
+            return pairs.starts_stretch()
         return pairs.marked(Mark.REINFORCEMENT) if kind == REINFORCEMENT else np.ones(len(pairs), bool)
 
     def _filter(self) -> None:

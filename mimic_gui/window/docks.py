@@ -101,8 +101,8 @@ class Docks(QMainWindow):
 
     def reset(self) -> None:
         self.enlarge(None)
+        self.dock_floating()
         for panel in self.panels.values():
-            panel.setFloating(False)
             self.removeDockWidget(panel)
         self._place()
         self._share_room()

@@ -187,7 +187,7 @@ def test_the_limit_on_features_leaves_out_ignored_ones(tmp_path):
 
 @pytest.mark.parametrize("text", ["hp\n1\n2\n", "HP,gold\n1,5\n2,5\n", "hp,action\n1,\n2,\n", "hp,move\n1,\n2,Left\n"])
 def test_states_need_no_action(tmp_path, text):
-    states, warnings = read_table(saved(tmp_path, "log.csv", text)).to_states(["hp"])
+    states, warnings = read_table(saved(tmp_path, "log.csv", text)).to_states([Feature("hp", Kind.NUMBER)])
     assert (values(states, "hp"), warnings) == ([1, 2], [])
 
 
@@ -199,6 +199,8 @@ def test_states_keep_a_category_as_written_though_it_looks_like_numbers(tmp_path
 
 def test_states_that_lack_features(tmp_path):
     table = read_table(saved(tmp_path, "log.csv", "hp,gold\n1,2\n"))
-    assert table.to_states(["hp", "mana"])[1] == ["log.csv has no mana, which will count as missing."]
+    assert table.to_states([Feature(name, Kind.NUMBER) for name in ("hp", "mana")])[1] == [
+        "log.csv has no mana, which will count as missing."
+    ]
     with pytest.raises(MimicError, match="none of the features"):
-        table.to_states(["mana"])
+        table.to_states([Feature("mana", Kind.NUMBER)])

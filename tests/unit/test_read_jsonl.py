@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from mimica.core.cases import Mark
 from mimica.core.errors import MimicError
+from mimica.core.schema import Feature, Kind
 from mimica.core.values import flatten
 from mimica.readers import jsonl, read_log, read_table
 from mimica.readers.table import BLOCK
@@ -219,7 +220,7 @@ def test_one_json_document_is_refused(read, text):
 
 def test_states_need_no_action(tmp_path):
     table = read_table(saved(tmp_path, "log.jsonl", '{"state": {"hp": 1}}\n{"state": {"hp": 2}, "action": ""}\n'))
-    assert table.to_states(["hp"])[0].by_name["hp"].data.tolist() == [1, 2]
+    assert table.to_states([Feature("hp", Kind.NUMBER)])[0].by_name["hp"].data.tolist() == [1, 2]
 
 
 NESTED = st.recursive(

@@ -178,6 +178,10 @@ class Cases:
         previous[self.marked(Mark.STARTS_EPISODE)] = -1
         return previous
 
+    def starts_stretch(self) -> Mask:
+        starts: Mask = self.stretch_start == np.arange(len(self))
+        return starts
+
     @cached_property
     def stretch_start(self) -> Ints:
         """The first row of each row's stretch: one agent's unbroken run of one action."""

@@ -95,14 +95,14 @@ class Table:
             tuple(warnings),
         )
 
-    def to_states(self, features: Sequence[str | Feature]) -> tuple[Cases, list[str]]:
-        """Every row's state under the given names, with warnings. No action is read.
+    def to_states(self, features: Sequence[Feature]) -> tuple[Cases, list[str]]:
+        """Every row's state under the given features' names, with warnings. No action is read.
 
-        Given a whole feature, a category keeps its cells as written, even if here they all look like numbers.
+        A category keeps its cells as written, even if here they all look like numbers.
         """
         self._require(len(self.lines))
-        categories = {f.name for f in features if isinstance(f, Feature) and f.kind is Kind.CATEGORY}
-        names = [f.name if isinstance(f, Feature) else f for f in features]
+        categories = {f.name for f in features if f.kind is Kind.CATEGORY}
+        names = [f.name for f in features]
         by_folded = {_folded(name): column for name, column in self.cases.by_name.items()}
         found = {name: self.cases.by_name.get(name, by_folded.get(_folded(name))) for name in names}
         present = {name: column for name, column in found.items() if column is not None}
