@@ -1,0 +1,713 @@
+"""The game's side of Mimic. It needs only the standard library, so this one file can be copied into a game.
+
+Calls put a line in a buffer and return. A background thread connects, sends, and resends what Mimic has not
+acknowledged.
+"""
+
+from __future__ import annotations
+
+import atexit
+import base64
+import contextlib
+import dataclasses
+import enum
+import itertools
+import json
+import logging
+import math
+import os
+import selectors
+import socket
+import threading
+import time
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+DEFAULT_PORT = 7457
+PROTOCOL = 1
+
+_MAX_LINE_BYTES = 1 << 20
+_ROOM_FOR_SEQ = 32
+_MAX_DEPTH = 32
+_MAX_VALUES = 100_000
+_BATCH_BYTES = 1 << 16
+_CONNECT_SECONDS = 1.0
+_WELCOME_SECONDS = 10.0
+_RETRY_SECONDS = 0.5
+_RETRY_REFUSED_SECONDS = 5.0
+_QUIET_SECONDS = 5.0
+_WARNINGS_AT_ONCE = 5
+
+_NUMBERED = ("pair", "verdict", "episode")
+_QUESTIONS = ("ask", "sync")
+# Losing one of these would change what the other lines mean.
+_NEVER_DROPPED = ("verdict", "episode")
+
+
+class _Reply:
+    def __init__(self) -> None:
+        self.reason: str | None = None
+        self._arrived = threading.Event()
+
+    @property
+    def done(self) -> bool:
+        return self._arrived.is_set()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Blocks until `done`, and returns `done`. For scripts and turn-based games."""
+        return self._arrived.wait(timeout)
+
+    def _fail(self, reason: str) -> None:
+        self.reason = reason
+        self._arrived.set()
+
+    def _fill(self, reply: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+
+class Answer(_Reply):
+    """What the companion should do. Once `done`, it has an `action`, or else a `reason` for having none."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.action: str | None = None
+        self.ranked: list[dict[str, Any]] = []
+        self.context: Any = None
+        self.decision: int | None = None
+        self._state: Any = None
+        self._done_instead: Any = None
+        self._connection = 0
+
+    def _fill(self, reply: dict[str, Any]) -> None:
+        self.action = reply.get("action")
+        self.ranked = reply.get("ranked") or []
+        self.context = reply.get("context")
+        self.decision = reply.get("decision")
+        self.reason = reply.get("reason")
+        self._arrived.set()
+
+
+class Sync(_Reply):
+    """Once `done`, it has the session's total of `pairs`, all stored and learned, or else a `reason`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pairs: int | None = None
+
+    def _fill(self, reply: dict[str, Any]) -> None:
+        self.pairs = reply.get("pairs")
+        self._arrived.set()
+
+
+@dataclasses.dataclass
+class _Line:
+    kind: str
+    text: bytes
+    question: int = 0
+    seq: int = 0
+    refused: bool = False
+
+    def on_the_wire(self) -> bytes:
+        return b'{"seq":%d,%s' % (self.seq, self.text[1:]) if self.seq else self.text
+
+
+class _Outbox:
+    """Lines in the order they were made. A line is numbered only once it cannot be dropped, so seq has no gaps."""
+
+    def __init__(self, max_lines: int, max_bytes: int) -> None:
+        self.max_lines = max_lines
+        self.max_bytes = max_bytes
+        self.sent: deque[_Line] = deque()
+        self.numbered: deque[_Line] = deque()
+        self.waiting: deque[_Line] = deque()
+        self.size = 0
+        self.refused = 0
+        self.acked = 0
+        self.last_seq = 0
+
+    def __len__(self) -> int:
+        return len(self.sent) + len(self.numbered) + len(self.waiting)
+
+    def add(self, line: _Line) -> list[_Line]:
+        """Returns the lines that had to go: the oldest that may, else the new one."""
+        self.waiting.append(line)
+        self.size += len(line.text)
+        dropped = []
+        while self.waiting and (len(self) > self.max_lines or self.size > self.max_bytes):
+            oldest = self.waiting.popleft()
+            if oldest.kind in _NEVER_DROPPED and oldest is not line:
+                self._number(oldest, self.numbered)
+            else:
+                self.size -= len(oldest.text)
+                dropped.append(oldest)
+        return dropped
+
+    def take(self) -> _Line | None:
+        if self.numbered:
+            self.sent.append(self.numbered.popleft())
+            return self.sent[-1]
+        if not self.waiting:
+            return None
+        line = self.waiting.popleft()
+        if line.kind in _NUMBERED:
+            self._number(line, self.sent)
+        else:
+            self.size -= len(line.text)
+        return line
+
+    def acknowledge(self, seq: int) -> None:
+        for lines in (self.sent, self.numbered):
+            while lines and lines[0].seq <= seq:
+                line = lines.popleft()
+                self.size -= len(line.text)
+                self.refused -= line.refused
+                self.acked = line.seq
+
+    def refuse(self, seq: int) -> None:
+        """The line stays until an ack covers it, since resending without it would leave a gap."""
+        index = seq - self.acked - 1
+        if 0 <= index < len(self.sent) and not self.sent[index].refused:
+            self.sent[index].refused = True
+            self.refused += 1
+
+    def rewind(self) -> None:
+        """Readies the lines for another connection, leaving out those that made sense only on the last."""
+        self.sent.extend(self.numbered)
+        self.sent, self.numbered = deque(), self.sent
+        self.waiting = deque(line for line in self.waiting if line.kind not in (*_QUESTIONS, "did"))
+        self.size = sum(len(line.text) for line in itertools.chain(self.numbered, self.waiting))
+
+    def renumber(self) -> None:
+        self.acked = self.last_seq = 0
+        for line in itertools.chain(self.sent, self.numbered):
+            self.last_seq += 1
+            line.seq = self.last_seq
+
+    def _number(self, line: _Line, into: deque[_Line]) -> None:
+        self.last_seq += 1
+        line.seq = self.last_seq
+        into.append(line)
+
+
+class _HangUp(Exception):
+    def __init__(self, reason: str, retry_seconds: float = _RETRY_SECONDS) -> None:
+        super().__init__(reason)
+        self.retry_seconds = retry_seconds
+
+
+class Client:
+    """A game's link to Mimic. No call waits for the network, or raises because of it or of an odd value.
+
+    `on_problem` is called with a sentence for each drop or refusal, on any thread.
+    """
+
+    def __init__(
+        self,
+        host: str = "127.0.0.1",
+        port: int = DEFAULT_PORT,
+        *,
+        game: str | None = None,
+        features: Iterable[Mapping[str, Any]] | None = None,
+        actions: Iterable[Any] | None = None,
+        token: str | None = None,
+        record_to: str | os.PathLike[str] | None = None,
+        listen: bool = False,
+        capacity: int = 100_000,
+        capacity_bytes: int = 32 << 20,
+        on_problem: Callable[[str], object] | None = None,
+    ) -> None:
+        self.host = host
+        self.port = port
+        self.connected = False
+        self.paused = False
+        self.dropped = 0
+        self._token = token
+        self._record_to = record_to
+        self._on_problem = on_problem or _RateLimitedWarning()
+        self._id = uuid.uuid4().hex
+        self._lock = threading.Lock()
+        self._outbox = _Outbox(capacity, capacity_bytes)
+        self._questions: dict[int, _Reply] = {}
+        self._last_question = 0
+        self._connection = 0
+        self._closing = threading.Event()
+        self._close_by = math.inf
+        self._last_trouble = ""
+        self._about: dict[str, Any] = {}
+        self._declare({"game": game, "features": features, "actions": actions})
+
+        # Why nobody can answer an ask. It starts as None so that an early ask waits for the first attempt.
+        self._absent: str | None = None
+        self._listen = listen and record_to is None
+        self._listener: socket.socket | None = None
+        if record_to is not None:
+            self._absent = "The game is recording to a file, so there is nobody to ask."
+        elif listen:
+            self._absent = "Mimic has not connected to the game."
+            # Binding now makes `port` known at once. The thread tries again, and reports, if this fails.
+            with contextlib.suppress(OSError, OverflowError, ValueError):
+                self._bind()
+
+        self._bell, self._bell_push = socket.socketpair()
+        self._bell_push.setblocking(False)
+        self._rung = False
+        self._thread = threading.Thread(target=self._run, name="mimic-client", daemon=True)
+        self._thread.start()
+        atexit.register(self.close)
+
+    def __enter__(self) -> Client:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    @property
+    def pending(self) -> int:
+        """The lines that Mimic has yet to acknowledge or refuse."""
+        with self._lock:
+            return len(self._outbox) - self._outbox.refused
+
+    def pair(
+        self,
+        state: object,
+        action: object,
+        *,
+        t: float | None = None,
+        agent: object = None,
+        role: str = "player",
+        context: object = None,
+    ) -> None:
+        """In this state, the player did this."""
+        unusual_role = None if role == "player" else role
+        self.send(_message("pair", state=state, action=action, t=t, agent=agent, role=unusual_role, context=context))
+
+    def ask(
+        self,
+        state: object,
+        *,
+        agent: object = None,
+        t: float | None = None,
+        allowed: Iterable[Any] | None = None,
+        learner: str | None = None,
+    ) -> Answer:
+        """Returns at once. Look at the answer's `done` on later frames."""
+        answer = Answer()
+        self._post(_message("ask", state=state, agent=agent, t=t, allowed=allowed, learner=learner), answer)
+        return answer
+
+    def did(self, answer: Answer, action: object) -> None:
+        """What the companion went on to do. If the answer had no action, a verdict on it judges this one."""
+        answer._done_instead = action
+        # After a reconnection the number might name a decision of another session.
+        if answer.decision is not None and answer._connection == self._connection and self.connected:
+            self.send(_message("did", decision=answer.decision, action=action))
+
+    def approve(self, answer: Answer) -> None:
+        self._judge("approve", answer, None)
+
+    def reject(self, answer: Answer, instead: object = None) -> None:
+        self._judge("reject", answer, instead)
+
+    def episode(self, agent: object = None, outcome: object = None, discard: bool = False) -> None:
+        """An episode has ended. With `discard`, its pairs teach nothing."""
+        self.send(_message("episode", agent=agent, outcome=outcome, discard=discard or None))
+
+    def scene(self, t: float, entities: Iterable[object] | None = None, image: bytes | None = None) -> None:
+        """Each entity has `id`, `kind`, `x` and `y`. `image` is the bytes of a PNG or JPEG."""
+        self.send(_message("scene", t=t, entities=entities, image=image))
+
+    def sync(self) -> Sync:
+        """Done when Mimic has stored and learned everything before it."""
+        sync = Sync()
+        self._post({"type": "sync"}, sync)
+        return sync
+
+    def send(self, message: Mapping[str, Any]) -> None:
+        """Sends any message of the protocol. The client supplies `seq`, a question's `id` and its own identity."""
+        kind = message.get("type")
+        if kind == "hello":
+            self._declare(message)
+            self._post({"type": "hello"})
+        else:
+            self._post(message, Answer() if kind == "ask" else Sync() if kind == "sync" else None)
+
+    def close(self, timeout: float = 2.0) -> None:
+        """Gives a connected Mimic up to `timeout` seconds to take what is left. Otherwise it returns at once."""
+        with self._lock:
+            if self._closing.is_set():
+                return
+            self._close_by = time.monotonic() + timeout
+            self._closing.set()
+            self._ring()
+            reachable = self._absent is None and len(self._outbox) > 0
+        atexit.unregister(self.close)
+        worth_waiting = reachable or self.connected or self._record_to is not None or self._listener is not None
+        if worth_waiting and threading.current_thread() is not self._thread:
+            self._thread.join(timeout)
+        self._disconnect("The client is closed.")
+        if lost := self.pending:
+            self._report(f"Closed with {lost} lines that Mimic had not acknowledged.")
+
+    def _judge(self, verdict: str, answer: Answer, instead: object) -> None:
+        action = answer._done_instead if answer.action is None else answer.action
+        if action is None or answer._state is None:
+            self._drop(f"There is nothing to {verdict}: the answer has no action.")
+            return
+        decision = None if answer.action is None else answer.decision
+        self.send(
+            _message("verdict", verdict=verdict, decision=decision, state=answer._state, action=action, instead=instead)
+        )
+
+    def _declare(self, hello: Mapping[str, Any]) -> None:
+        given = {key: hello[key] for key in ("game", "features", "actions") if hello.get(key) is not None}
+        try:
+            about = {**self._about, **_plain(given)}
+            _encode(about)
+        except Exception as error:
+            self._report(f"The game's name, features and actions were left out: {error}.")
+        else:
+            self._about = about
+
+    def _post(self, message: Mapping[str, Any], reply: _Reply | None = None) -> None:
+        line = _Line(str(message.get("type", "pair")), b"")
+        try:
+            fields = {"type": line.kind, **_plain(message)}
+            fields.pop("seq", None)
+            if reply is not None:
+                with self._lock:
+                    self._last_question += 1
+                    fields["id"] = line.question = self._last_question
+            line.text = _encode(fields)
+        except Exception as error:  # reading a game's objects can raise anything
+            problem = f"One {line.kind} was not sent: {error}."
+            if reply is not None:
+                reply._fail(problem)
+            self._drop(problem)
+            return
+        if isinstance(reply, Answer):
+            reply._state = fields.get("state")
+
+        with self._lock:
+            if reply is not None and not self._expect(line.question, reply):
+                return
+            closed = self._closing.is_set()
+            dropped = [line] if closed else self._outbox.add(line)
+            self._ring()
+        for each in dropped:
+            problem = f"One {each.kind} was dropped: {'the client is closed' if closed else 'the buffer is full'}."
+            self._fail(each.question, problem)
+            self._drop(problem)
+
+    def _expect(self, question: int, reply: _Reply) -> bool:
+        if self._absent is not None:
+            reply._fail(self._absent)
+        elif len(self._questions) >= self._outbox.max_lines:
+            reply._fail("Mimic has too many questions still to answer.")
+        else:
+            self._questions[question] = reply
+        return not reply.done
+
+    def _fail(self, question: int, reason: str) -> None:
+        with self._lock:
+            reply = self._questions.pop(question, None)
+        if reply is not None:
+            reply._fail(reason)
+
+    def _drop(self, problem: str) -> None:
+        with self._lock:
+            self.dropped += 1
+        self._report(problem)
+
+    def _report(self, problem: str) -> None:
+        try:
+            self._on_problem(problem)
+        except Exception:
+            logging.getLogger("mimic").exception("on_problem failed")
+
+    def _report_once(self, trouble: str) -> None:
+        """For what would otherwise be said again at every retry."""
+        if trouble != self._last_trouble:
+            self._last_trouble = trouble
+            self._report(trouble)
+
+    def _ring(self) -> None:
+        if not self._rung:
+            self._rung = True
+            with contextlib.suppress(OSError):
+                self._bell_push.send(b"!")
+
+    def _disconnect(self, reason: str) -> None:
+        with self._lock:
+            self.connected = self.paused = False
+            if self._absent is None:
+                self._outbox.rewind()
+            self._absent = reason
+            unanswered, self._questions = self._questions, {}
+        for reply in unanswered.values():
+            reply._fail(reason)
+
+    # The rest runs on the background thread.
+
+    def _run(self) -> None:
+        with self._bell, self._bell_push:
+            if self._record_to is not None:
+                self._record(self._record_to)
+            else:
+                while not self._closing.wait(self._attempt()):
+                    pass
+            if self._listener is not None:
+                self._listener.close()
+
+    def _attempt(self) -> float:
+        """Holds one connection for as long as it lasts. Returns the seconds to wait before the next."""
+        try:
+            with self._accept() if self._listen else self._connect() as link:
+                link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                link.setblocking(False)
+                self._converse(link)
+        except _HangUp as hang_up:
+            self._disconnect(str(hang_up))
+            return hang_up.retry_seconds
+        except (OSError, ValueError, TypeError, RecursionError) as error:
+            self._disconnect(f"The connection to Mimic was lost: {error}.")
+        return _RETRY_SECONDS
+
+    def _connect(self) -> socket.socket:
+        try:
+            return socket.create_connection((self.host, self.port), _CONNECT_SECONDS)
+        except (OSError, OverflowError, ValueError):
+            raise _HangUp(f"Mimic is not listening on {self.host}:{self.port}.") from None
+
+    def _bind(self) -> socket.socket:
+        self._listener = socket.create_server((self.host, self.port))
+        self._listener.setblocking(False)
+        self.port = self._listener.getsockname()[1]
+        return self._listener
+
+    def _accept(self) -> socket.socket:
+        try:
+            listener = self._listener or self._bind()
+        except (OSError, OverflowError, ValueError) as error:
+            self._report_once(f"The game cannot listen on {self.host}:{self.port}: {error}.")
+            raise _HangUp(self._last_trouble) from None
+        with self._watching(listener) as selector:
+            while not self._closing.is_set():
+                if self._readable(selector, None):
+                    return listener.accept()[0]
+        raise _HangUp("The client is closed.")
+
+    @contextlib.contextmanager
+    def _watching(self, link: socket.socket) -> Iterator[selectors.BaseSelector]:
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._bell, selectors.EVENT_READ)
+            selector.register(link, selectors.EVENT_READ)
+            yield selector
+
+    def _readable(self, selector: selectors.BaseSelector, timeout: float | None) -> bool:
+        """Sleeps until the socket or the game has news."""
+        readable = [key.fileobj for key, events in selector.select(timeout) if events & selectors.EVENT_READ]
+        if self._bell in readable:
+            self._hear_bell()
+        return any(source is not self._bell for source in readable)
+
+    def _hear_bell(self) -> None:
+        self._bell.recv(1)
+        with self._lock:
+            self._rung = False
+
+    def _converse(self, link: socket.socket) -> None:
+        outgoing, incoming = self._hello(), b""
+        welcome_by = time.monotonic() + _WELCOME_SECONDS
+        half_closed = False
+        with self._watching(link) as selector:
+            while True:
+                closing = self._closing.is_set()
+                if self.connected and not outgoing and not half_closed:
+                    outgoing = self._next_batch()
+                    if closing and not outgoing:
+                        # A full close with replies unread would reset the connection and lose the last lines.
+                        link.shutdown(socket.SHUT_WR)
+                        half_closed = True
+                left = min(self._close_by, math.inf if self.connected else welcome_by) - time.monotonic()
+                if left <= 0:
+                    raise _HangUp("Mimic did not reply in time.")
+                if outgoing:
+                    with contextlib.suppress(BlockingIOError):
+                        outgoing = outgoing[link.send(outgoing) :]
+                more = outgoing or self._outbox.numbered or self._outbox.waiting or closing
+                writing = outgoing or (more and self.connected and not half_closed)
+                selector.modify(link, selectors.EVENT_READ | (selectors.EVENT_WRITE if writing else 0))
+                if self._readable(selector, min(left, 60)):
+                    incoming = self._receive(link, incoming)
+
+    def _hello(self) -> bytes:
+        token = self._token if self._record_to is None else None
+        return _encode(_message("hello", protocol=PROTOCOL, client=self._id, token=token, **self._about), math.inf)
+
+    def _next_batch(self) -> bytes:
+        batch = bytearray()
+        with self._lock:
+            while len(batch) < _BATCH_BYTES and (line := self._outbox.take()) is not None:
+                if line.kind == "hello":
+                    batch += self._hello()
+                else:
+                    batch += line.on_the_wire() if self._record_to is None else line.text
+        return bytes(batch)
+
+    def _receive(self, link: socket.socket, unfinished: bytes) -> bytes:
+        try:
+            received = link.recv(_BATCH_BYTES)
+        except BlockingIOError:
+            return unfinished
+        if not received:
+            raise _HangUp("The connection to Mimic was lost.")
+        *lines, unfinished = (unfinished + received).split(b"\n")
+        for line in lines:
+            reply = json.loads(line)
+            if isinstance(reply, dict):
+                self._handle(reply)
+        if len(unfinished) > 4 * _MAX_LINE_BYTES:
+            raise _HangUp("The other side does not speak Mimic's protocol.")
+        return unfinished
+
+    def _handle(self, reply: dict[str, Any]) -> None:
+        kind = reply.get("type")
+        if kind == "error":
+            self._handle_error(reply)
+            return
+        with self._lock:
+            if kind == "welcome" and not self.connected:
+                self._handle_welcome(reply.get("acked", 0))
+            elif kind == "ack":
+                self._outbox.acknowledge(reply.get("seq", 0))
+            elif kind in ("pause", "resume"):
+                self.paused = kind == "pause"
+            elif kind in ("decision", "synced") and (asked := self._questions.pop(reply.get("id", 0), None)):
+                if isinstance(asked, Answer):
+                    asked._connection = self._connection
+                asked._fill(reply)
+
+    def _handle_welcome(self, acked: int) -> None:
+        if acked < self._outbox.acked:
+            self._id = uuid.uuid4().hex
+            self._outbox.renumber()
+            raise _HangUp("Mimic has moved to another session.", retry_seconds=0)
+        self._outbox.acknowledge(acked)
+        self._connection += 1
+        self._absent = None
+        self._last_trouble = ""
+        self.connected = True
+
+    def _handle_error(self, error: dict[str, Any]) -> None:
+        code, problem = error.get("code"), f"Mimic says: {error.get('message')}"
+        if not self.connected:
+            self._report_once(problem)
+            raise _HangUp(problem, _RETRY_REFUSED_SECONDS)
+        if code not in ("gap", "not_saved"):
+            with self._lock:
+                self._outbox.refuse(error.get("seq") or 0)
+        self._report(problem)
+        self._fail(error.get("id", 0), problem)
+        if code == "gap":
+            raise _HangUp(problem)
+
+    def _record(self, path: str | os.PathLike[str]) -> None:
+        while True:
+            try:
+                self._append_until_closed(path)
+            except (OSError, ValueError) as error:
+                self._report_once(f"The recording cannot be written: {error}.")
+                with self._lock:
+                    self._outbox.rewind()
+            if self._closing.wait(_RETRY_SECONDS):
+                return
+
+    def _append_until_closed(self, path: str | os.PathLike[str]) -> None:
+        with open(path, "a+b") as log:
+            if log.seek(0, os.SEEK_END):
+                log.seek(-1, os.SEEK_END)
+                # A crash may have cut the last line short, and it must not take ours with it.
+                if log.read(1) != b"\n":
+                    log.write(b"\n")
+            log.write(self._hello())
+            while True:
+                closing = self._closing.is_set()
+                batch = self._next_batch()
+                log.write(batch)
+                log.flush()
+                with self._lock:
+                    self._outbox.acknowledge(self._outbox.sent[-1].seq if self._outbox.sent else 0)
+                if not batch:
+                    if closing:
+                        return
+                    self._hear_bell()
+
+
+class _RateLimitedWarning:
+    def __init__(self) -> None:
+        self._said: set[str] = set()
+        self._forget_at = 0.0
+
+    def __call__(self, problem: str) -> None:
+        if time.monotonic() >= self._forget_at:
+            self._said = set()
+            self._forget_at = time.monotonic() + _QUIET_SECONDS
+        if problem not in self._said and len(self._said) < _WARNINGS_AT_ONCE:
+            self._said.add(problem)
+            logging.getLogger("mimic").warning("%s", problem)
+
+
+def _message(kind: str, **fields: object) -> dict[str, Any]:
+    return {"type": kind, **{name: value for name, value in fields.items() if value is not None}}
+
+
+def _encode(message: dict[str, Any], max_bytes: float = _MAX_LINE_BYTES - _ROOM_FOR_SEQ) -> bytes:
+    text = json.dumps(message, ensure_ascii=False, separators=(",", ":")).encode(errors="replace") + b"\n"
+    if len(text) > max_bytes:
+        raise ValueError("it is longer than 1 MiB")
+    return text
+
+
+def _plain(root: object) -> Any:
+    """A copy made only of what JSON has. A value that contains itself is missing the second time."""
+    parents: list[int] = []
+    count = itertools.count()
+
+    def copy(value: Any) -> Any:
+        if next(count) > _MAX_VALUES:
+            raise ValueError(f"it has more than {_MAX_VALUES} values")
+        if isinstance(value, enum.Enum):
+            return value.name
+        if value is None or isinstance(value, (str, int)):
+            return value
+        if isinstance(value, float):
+            return None if math.isnan(value) else value
+        if isinstance(value, (bytes, bytearray, memoryview)):
+            return base64.b64encode(value).decode()
+        if id(value) in parents:
+            return None
+        if len(parents) >= _MAX_DEPTH:
+            raise ValueError(f"it is nested more than {_MAX_DEPTH} deep")
+        parents.append(id(value))
+        copied = copy_parts(value)
+        parents.pop()
+        return copied
+
+    def copy_parts(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key.name if isinstance(key, enum.Enum) else str(key): copy(item) for key, item in value.items()}
+        if hasattr(value, "tolist"):  # NumPy, PyTorch and array
+            return copy(value.tolist())
+        if isinstance(value, tuple) and hasattr(value, "_asdict"):
+            return copy(value._asdict())
+        if isinstance(value, Iterable):
+            return [copy(item) for item in value]
+        if hasattr(value, "__float__"):
+            return copy(float(value))
+        slots = [name for kind in type(value).__mro__ for name in getattr(kind, "__slots__", ())]
+        names = [name for name in (*getattr(value, "__dict__", ()), *slots) if not name.startswith("_")]
+        return {name: copy(getattr(value, name, None)) for name in names} or None
+
+    return copy(root)
