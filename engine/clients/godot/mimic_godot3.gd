@@ -1,0 +1,803 @@
+# The game's side of Mimic, for Godot 3. Copy this one file into the game.
+# Add it to the scene tree, or make it an autoload. Calls put a line in a buffer and return. Each
+# frame it connects, sends, and resends what Mimic has not acknowledged, without waiting.
+extends Node
+
+## A sentence for each drop or refusal. With nothing connected, it becomes a warning.
+signal problem(text)
+
+const DEFAULT_PORT = 7457
+const PROTOCOL = 1
+const MAX_LINE_BYTES = 1 << 20
+const ROOM_FOR_SEQ = 32
+const MAX_DEPTH = 32
+const MAX_VALUES = 100000
+const FRAME_BYTES = 1 << 17
+const MAX_UNREAD_PROBLEMS = 1000
+const CONNECT_SECONDS = 1.0
+const WELCOME_SECONDS = 10.0
+const RETRY_SECONDS = 0.5
+const RETRY_REFUSED_SECONDS = 5.0
+const RECORD_SECONDS = 0.25
+const QUIET_SECONDS = 5.0
+const WARNINGS_AT_ONCE = 5
+const DOUBLE_DIGITS = 15
+const SINGLE_DIGITS = 7
+const NEWLINE = 10
+const LOST = "The connection to Mimic was lost."
+
+
+## Once `done`, it has an `action` (from ask) or `pairs` (from synchronize), or else a `reason`.
+class Answer:
+	## Emitted once, never before the call has returned.
+	signal answered(answer)
+
+	var done = false
+	var action = null
+	var ranked = []
+	var context = null
+	var decision = null
+	var pairs = null
+	var reason = null
+	var state_json = null
+	var done_instead = null
+	var connection = 0
+
+
+class RawJson:
+	var text = ""
+
+
+class Line:
+	var kind = ""
+	var text = ""
+	var size = 0
+	var question = 0
+	var seq = 0
+	var refused = false
+
+	# Losing one of these would change what the other lines mean.
+	func never_dropped():
+		return kind == "verdict" or kind == "episode"
+
+	func needs_seq():
+		return kind == "pair" or never_dropped()
+
+	func on_the_wire():
+		return '{"seq":' + str(seq) + "," + text.substr(1, text.length() - 1) if seq > 0 else text
+
+
+# Lines in the order they were made. A line is numbered only once it cannot be dropped, so seq has
+# no gaps. Both queues are dictionaries, since Array.pop_front moves every element.
+class Outbox:
+	var numbered = {}
+	var waiting = {}
+	var first_waiting = 0
+	var size = 0
+	var refused = 0
+	var acked = 0
+	var written = 0
+
+	func count():
+		return numbered.size() + waiting.size()
+
+	func has_unwritten():
+		return written < _last_seq() or waiting.size() > 0
+
+	# Returns the lines that had to go: the oldest that may, else the new one.
+	func add(line, max_lines, max_bytes):
+		_push(line)
+		size += line.size
+		var lost = []
+		while waiting.size() > 0 and (count() > max_lines or size > max_bytes):
+			var oldest = _pop()
+			if oldest.never_dropped() and oldest != line:
+				_number(oldest)
+			else:
+				size -= oldest.size
+				lost.append(oldest)
+		return lost
+
+	func take():
+		if written == _last_seq():
+			var line = _pop()
+			if not line.needs_seq():
+				size -= line.size
+				return line
+			_number(line)
+		written += 1
+		return numbered[written]
+
+	func acknowledge(seq):
+		while acked < seq and numbered.size() > 0:
+			acked += 1
+			size -= numbered[acked].size
+			refused -= int(numbered[acked].refused)
+			numbered.erase(acked)
+		if written < acked:
+			written = acked
+
+	# The line stays until an ack covers it, since resending without it would leave a gap.
+	func refuse(seq):
+		if numbered.has(seq) and not numbered[seq].refused:
+			numbered[seq].refused = true
+			refused += 1
+
+	# Readies the lines for another connection, leaving out those that made sense only on the last.
+	func rewind():
+		written = acked
+		var lines = waiting.values()
+		waiting = {}
+		for line in lines:
+			if line.kind in ["ask", "sync", "did"]:
+				size -= line.size
+			else:
+				_push(line)
+
+	func renumber():
+		var lines = numbered.values()
+		numbered = {}
+		acked = 0
+		written = 0
+		for line in lines:
+			_number(line)
+
+	func _last_seq():
+		return acked + numbered.size()
+
+	func _number(line):
+		line.seq = _last_seq() + 1
+		numbered[line.seq] = line
+
+	func _push(line):
+		var place = first_waiting + waiting.size()
+		waiting[place] = line
+
+	func _pop():
+		var line = waiting[first_waiting]
+		waiting.erase(first_waiting)
+		first_waiting += 1
+		return line
+
+
+# Set these before the first frame, or give them to new() in a dictionary.
+var host = "127.0.0.1"
+var port = DEFAULT_PORT
+var game = null
+var features = null
+var actions = null
+var token = null
+var record_to = null
+var listen = false
+var capacity = 100000
+var capacity_bytes = 32 << 20
+
+# For the game to read.
+var connected = false
+var paused = false
+var dropped = 0
+
+var _id = ""
+var _outbox = Outbox.new()
+var _questions = {}
+var _last_question = 0
+var _due_answers = []
+var _due_problems = []
+var _closed = false
+# Why nobody can answer an ask. It starts as null so that an early ask waits for the first attempt.
+var _absent = null
+
+var _server = null
+var _peer = null
+var _connection = 0
+var _greeted = false
+var _outgoing = _utf8("")
+var _incoming = _utf8("")
+var _retry_at = 0.0
+var _give_up_at = 0.0
+
+var _last_trouble = ""
+var _warned = []
+var _forget_warnings_at = 0.0
+
+var _parents = []
+var _value_count = 0
+var _unwritable = null
+
+
+func _init(options = {}):
+	_id = _random_id()
+	# A paused game must still hear Mimic's resume.
+	_run_while_paused()
+	for option in options:
+		if str(option) in self:
+			set(option, options[option])
+		else:
+			_report("There is no option called %s." % str(option))
+
+
+func _enter_tree():
+	_closed = false
+
+
+func _exit_tree():
+	close()
+
+
+func _process(_delta):
+	poll()
+
+
+## In this state, the player did this. `more` may hold t, agent, role and context.
+func pair(state, action, more = {}):
+	_post("pair", _merged({"state": state, "action": action}, more))
+
+
+## Returns an Answer at once. `more` may hold agent, t, allowed and learner.
+func ask(state, more = {}):
+	return _post("ask", _merged({"state": state}, more))
+
+
+## What the companion went on to do. If the answer had no action, a verdict on it judges this one.
+func did(answer, action):
+	answer.done_instead = action
+	# After a reconnection the number might name a decision of another session.
+	if answer.decision != null and answer.connection == _connection and connected:
+		_post("did", {"decision": answer.decision, "action": action})
+
+
+func approve(answer):
+	_judge("approve", answer, null)
+
+
+func reject(answer, instead = null):
+	_judge("reject", answer, instead)
+
+
+## An episode has ended. `more` may hold agent, outcome and discard.
+func episode(more = {}):
+	_post("episode", more)
+
+
+## Each entity has id, kind, x and y. `image` is the bytes of a PNG or JPEG.
+func scene(t, entities = null, image = null):
+	var base64 = null if image == null or image.size() == 0 else Marshalls.raw_to_base64(image)
+	_post("scene", {"t": t, "entities": entities, "image": base64})
+
+
+## Returns an Answer that is done when Mimic has stored and learned everything before it.
+func synchronize():
+	return _post("sync", {})
+
+
+## Sends any message of the protocol. The client supplies seq, a question's id and its own identity.
+func send(message):
+	var kind = str(message.get("type", "pair"))
+	if kind == "hello":
+		for field in ["game", "features", "actions"]:
+			set(field, message.get(field, get(field)))
+	_post(kind, message)
+
+
+## The lines that Mimic has yet to acknowledge or refuse.
+func pending():
+	return _outbox.count() - _outbox.refused
+
+
+## Sends, receives and emits the signals that are due. In the scene tree, each frame calls it.
+func poll():
+	if not _closed:
+		_exchange()
+	var answers = _due_answers
+	_due_answers = []
+	for answer in answers:
+		answer.emit_signal("answered", answer)
+	_emit_problems()
+
+
+## Gives a connected Mimic up to `seconds` to take what is left. Otherwise it returns at once.
+## Leaving the scene tree calls it.
+func close(seconds = 2.0):
+	if _closed:
+		return
+	_closed = true
+	var deadline = _now() + seconds
+	if record_to != null:
+		while _outbox.has_unwritten() and _now() < deadline and _record():
+			pass
+	# Godot cannot half-close, and closing with replies unread would lose the last lines.
+	while _is_busy() and _why_absent() == null and _now() < deadline:
+		_exchange()
+		OS.delay_msec(1)
+	_hang_up("The client is closed.", 0.0)
+	if _server != null:
+		_server.stop()
+		_server = null
+	if pending() > 0:
+		_report("Closed with %d lines that Mimic had not acknowledged." % pending())
+	_emit_problems()
+
+
+func _is_busy():
+	return pending() > 0 or _outgoing.size() > 0 or _questions.size() > 0
+
+
+func _why_absent():
+	if record_to != null:
+		return "The game is recording to a file, so there is nobody to ask."
+	if listen and not connected:
+		return "Mimic has not connected to the game."
+	return _absent
+
+
+func _judge(verdict, answer, instead):
+	var action = answer.done_instead if answer.action == null else answer.action
+	if action == null or answer.state_json == null:
+		_drop("There is nothing to %s: the answer has no action." % verdict)
+		return
+	var fields = {"verdict": verdict, "state": answer.state_json, "action": action}
+	var decision = null if answer.action == null else answer.decision
+	_post("verdict", _merged(fields, {"decision": decision, "instead": instead}))
+
+
+# Returns the Answer, if the line is a question.
+func _post(kind, fields):
+	var message = _merged({"type": kind}, fields)
+	message.erase("seq")
+	var line = Line.new()
+	line.kind = kind
+	var answer = null
+	_start_writing()
+	if kind == "ask" or kind == "sync":
+		answer = Answer.new()
+		_last_question += 1
+		line.question = _last_question
+		message["id"] = line.question
+		_questions[line.question] = answer
+		if message.has("state"):
+			answer.state_json = RawJson.new()
+			answer.state_json.text = _json(message["state"], 1)
+			message["state"] = answer.state_json
+	line.text = _json(message, 0) + "\n"
+	line.size = _utf8(line.text).size()
+
+	if line.size > MAX_LINE_BYTES - ROOM_FOR_SEQ:
+		_unwritable = "it is longer than 1 MiB"
+	if _unwritable != null:
+		if answer != null:
+			answer.state_json = null
+		_drop("One %s was not sent: %s." % [kind, _unwritable], line.question)
+	elif answer != null and _why_absent() != null:
+		_complete(line.question, {"reason": _why_absent()})
+	elif answer != null and _questions.size() > capacity:
+		_complete(line.question, {"reason": "Mimic has too many questions still to answer."})
+	elif _closed:
+		_drop("One %s was dropped: the client is closed." % kind, line.question)
+	else:
+		for lost in _outbox.add(line, capacity, capacity_bytes):
+			_drop("One %s was dropped: the buffer is full." % lost.kind, lost.question)
+	return answer
+
+
+func _merged(fields, more):
+	for field in more:
+		if typeof(more[field]) != TYPE_NIL:
+			fields[str(field)] = more[field]
+	return fields
+
+
+func _complete(question, reply):
+	if not _questions.has(question):
+		return
+	var answer = _questions[question]
+	_questions.erase(question)
+	for field in ["action", "ranked", "context", "reason"]:
+		if typeof(reply.get(field)) != TYPE_NIL:
+			answer.set(field, reply[field])
+	for field in ["decision", "pairs"]:
+		if reply.get(field) != null:
+			answer.set(field, _integer(reply, field))
+	answer.connection = _connection
+	answer.done = true
+	_due_answers.append(answer)
+
+
+func _drop(text, question = 0):
+	dropped += 1
+	_complete(question, {"reason": text})
+	_report(text)
+
+
+func _report(text):
+	if _due_problems.size() >= MAX_UNREAD_PROBLEMS:
+		_due_problems.pop_back()
+	_due_problems.append(text)
+
+
+# For what would otherwise be said again at every retry.
+func _report_once(trouble):
+	if trouble != _last_trouble:
+		_last_trouble = trouble
+		_report(trouble)
+
+
+func _emit_problems():
+	var texts = _due_problems
+	_due_problems = []
+	for text in texts:
+		if get_signal_connection_list("problem").size() > 0:
+			emit_signal("problem", text)
+		else:
+			_warn(text)
+
+
+func _warn(text):
+	if _now() >= _forget_warnings_at:
+		_warned = []
+		_forget_warnings_at = _now() + QUIET_SECONDS
+	if not _warned.has(text) and _warned.size() < WARNINGS_AT_ONCE:
+		_warned.append(text)
+		push_warning("Mimic: " + text)
+
+
+func _exchange():
+	if _peer == null and _now() >= _retry_at:
+		if record_to != null:
+			_record()
+		elif listen:
+			_accept()
+		else:
+			_dial()
+	if _peer != null:
+		_converse()
+
+
+func _address():
+	return "127.0.0.1" if host == "localhost" else host
+
+
+func _dial():
+	# Looking a name up would hold the frame.
+	if not _address().is_valid_ip_address():
+		_report_once("The host must be an IP address, which %s is not." % host)
+		_hang_up(_last_trouble)
+		return
+	_peer = StreamPeerTCP.new()
+	_give_up_at = _now() + CONNECT_SECONDS
+	if _peer.connect_to_host(_address(), int(port)) != OK:
+		_hang_up(_not_listening())
+
+
+func _not_listening():
+	return "Mimic is not listening on %s:%d." % [host, port]
+
+
+func _accept():
+	if _server == null:
+		var server = _new_server()
+		if server.listen(int(port), _address()) != OK:
+			_report_once("The game cannot listen on %s:%d." % [host, port])
+			_hang_up(_last_trouble)
+			return
+		_server = server
+	if _server.is_connection_available():
+		_peer = _server.take_connection()
+		_give_up_at = _now() + CONNECT_SECONDS
+
+
+func _hang_up(reason, retry_seconds = RETRY_SECONDS):
+	if _peer != null:
+		_peer.disconnect_from_host()
+	_peer = null
+	_greeted = false
+	_outgoing = _utf8("")
+	_incoming = _utf8("")
+	_retry_at = _now() + retry_seconds
+	connected = false
+	paused = false
+	if _absent == null:
+		_outbox.rewind()
+	_absent = reason
+	for question in _questions.keys():
+		_complete(question, {"reason": reason})
+
+
+func _converse():
+	var status = _status(_peer)
+	if status == StreamPeerTCP.STATUS_CONNECTING and _now() < _give_up_at:
+		return
+	if status != StreamPeerTCP.STATUS_CONNECTED:
+		_hang_up(LOST if _greeted else _not_listening())
+		return
+	if not _greeted:
+		_greeted = true
+		_peer.set_no_delay(true)
+		_outgoing = _utf8(_hello())
+		_give_up_at = _now() + WELCOME_SECONDS
+	_receive()
+	if _peer != null and not connected and _now() >= _give_up_at:
+		_hang_up("Mimic did not reply in time.")
+	if _peer != null:
+		_transmit()
+
+
+func _hello():
+	var about = {"game": game, "features": features, "actions": actions}
+	var hello = {"type": "hello", "protocol": PROTOCOL, "client": _id}
+	if record_to == null:
+		about["token"] = token
+	_start_writing()
+	return _json(_merged(hello, about), 0) + "\n"
+
+
+func _next_batch():
+	var batch = ""
+	while _outbox.has_unwritten() and batch.length() < FRAME_BYTES:
+		var line = _outbox.take()
+		if line.kind == "hello":
+			batch += _hello()
+		else:
+			batch += line.on_the_wire() if record_to == null else line.text
+	return _utf8(batch)
+
+
+func _transmit():
+	if connected and _outgoing.size() == 0:
+		_outgoing = _next_batch()
+	if _outgoing.size() == 0:
+		return
+	var error_and_count = _peer.put_partial_data(_outgoing)
+	if error_and_count[0] != OK:
+		_hang_up(LOST)
+	else:
+		_outgoing = _part(_outgoing, error_and_count[1], _outgoing.size())
+
+
+func _receive():
+	var available = _peer.get_available_bytes()
+	if available <= 0:
+		return
+	var error_and_bytes = _peer.get_partial_data(int(min(available, FRAME_BYTES)))
+	if error_and_bytes[0] != OK or _incoming.size() > 4 * MAX_LINE_BYTES:
+		_hang_up(LOST)
+		return
+	# Only finished lines are decoded, since a read can end inside a character.
+	var received = error_and_bytes[1]
+	var end = received.size()
+	while end > 0 and received[end - 1] != NEWLINE:
+		end -= 1
+	if end == 0:
+		_incoming = _incoming + received
+		return
+	var finished = _incoming + _part(received, 0, end)
+	_incoming = _part(received, end, received.size())
+	for text in finished.get_string_from_utf8().split("\n", false):
+		var reply = _parse(text)
+		if _peer != null and reply is Dictionary:
+			_handle(reply)
+
+
+func _integer(reply, field):
+	return int(reply[field]) if reply.get(field) is float else 0
+
+
+func _handle(reply):
+	var kind = str(reply.get("type"))
+	if kind == "welcome" and not connected:
+		_handle_welcome(_integer(reply, "acked"))
+	elif kind == "ack":
+		_outbox.acknowledge(_integer(reply, "seq"))
+	elif kind == "pause" or kind == "resume":
+		paused = kind == "pause"
+	elif kind == "decision" or kind == "synced":
+		_complete(_integer(reply, "id"), reply)
+	elif kind == "error":
+		_handle_error(reply)
+
+
+func _handle_welcome(acked):
+	if acked < _outbox.acked:
+		_id = _random_id()
+		_outbox.renumber()
+		_hang_up("Mimic has moved to another session.", 0.0)
+		return
+	_outbox.acknowledge(acked)
+	_connection += 1
+	_absent = null
+	_last_trouble = ""
+	connected = true
+
+
+func _handle_error(error):
+	var code = str(error.get("code"))
+	var text = "Mimic says: " + str(error.get("message"))
+	if not connected:
+		_report_once(text)
+		_hang_up(text, RETRY_REFUSED_SECONDS)
+		return
+	_report(text)
+	_complete(_integer(error, "id"), {"reason": text})
+	if code == "gap":
+		_hang_up(text)
+	elif code != "not_saved":
+		_outbox.refuse(_integer(error, "seq"))
+
+
+# The file is closed after each batch, so a crash loses only the last moment.
+func _record():
+	if not _outbox.has_unwritten():
+		return true
+	var file = _open_or_create(record_to)
+	if file == null:
+		_report_once("The recording cannot be written to %s." % record_to)
+		_retry_at = _now() + RETRY_SECONDS
+		return false
+	file.seek_end()
+	if not _greeted:
+		_greeted = true
+		if file.get_position() > 0:
+			file.seek_end(-1)
+			var last_byte = file.get_8()
+			file.seek_end()
+			# A crash may have cut the last line short, and it must not take ours with it.
+			if last_byte != NEWLINE:
+				file.store_8(NEWLINE)
+		file.store_buffer(_utf8(_hello()))
+	file.store_buffer(_next_batch())
+	file.close()
+	_outbox.acknowledge(_outbox.written)
+	_retry_at = _now() + (0.0 if _outbox.has_unwritten() else RECORD_SECONDS)
+	return true
+
+
+func _random_id():
+	var random = RandomNumberGenerator.new()
+	random.randomize()
+	return str([random.randi(), random.randi(), _now(), OS.get_process_id()]).md5_text()
+
+
+func _start_writing():
+	_value_count = 0
+	_unwritable = null
+
+
+# Godot's own JSON rounds small numbers away and writes NaN, vectors and control characters badly.
+func _json(value, depth):
+	_value_count += 1
+	if _value_count > MAX_VALUES:
+		_unwritable = "it has more than %d values" % MAX_VALUES
+	elif depth > MAX_DEPTH:
+		_unwritable = "it is nested more than %d deep" % MAX_DEPTH
+	var text = "null"
+	if _unwritable != null or typeof(value) == TYPE_NIL:
+		pass
+	elif typeof(value) == TYPE_OBJECT:
+		text = _json_object(value, depth)
+	elif value is bool or value is int:
+		text = str(value).to_lower()
+	elif value is float:
+		text = _json_number(value, DOUBLE_DIGITS)
+	elif value is String:
+		text = _json_text(value)
+	elif value is Dictionary:
+		text = _json_dictionary(value, depth)
+	elif typeof(value) >= TYPE_ARRAY:
+		text = _json_array(value, depth)
+	else:
+		text = _json_vector(value)
+	return text
+
+
+func _json_number(number, digits):
+	if is_nan(number):
+		return "null"
+	if is_inf(number):
+		return "1e999" if number > 0 else "-1e999"
+	if abs(number) < 1e-300:
+		return "0"
+	var exponent = int(floor(log(abs(number)) / log(10.0)))
+	if exponent >= -2 and exponent < digits - 1:
+		return _decimal(number, digits - 1 - exponent)
+	return _decimal(number / pow(10.0, exponent), digits - 1) + "e" + str(exponent)
+
+
+func _decimal(number, places):
+	return (("%." + str(places) + "f") % number).rstrip("0").rstrip(".")
+
+
+func _json_text(text):
+	var escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+	if escaped.strip_escapes() != escaped:
+		for code in range(1, 32):
+			escaped = escaped.replace(char(code), "\\" + "u%04x" % code)
+	return '"' + escaped + '"'
+
+
+func _json_dictionary(dictionary, depth):
+	var text = ""
+	for key in dictionary:
+		text += "," + _json_text(str(key)) + ":" + _json(dictionary[key], depth + 1)
+	return "{" + text.trim_prefix(",") + "}"
+
+
+func _json_array(array, depth):
+	var text = ""
+	for item in array:
+		text += "," + _json(item, depth + 1)
+	return "[" + text.trim_prefix(",") + "]"
+
+
+func _json_vector(value):
+	var components = _components(value)
+	if components == null:
+		return _json_text(str(value))
+	var text = ""
+	for number in components:
+		text += "," + (str(number) if number is int else _json_number(number, SINGLE_DIGITS))
+	return "[" + text.trim_prefix(",") + "]"
+
+
+# An object gives its script's public variables. A node within it would lead to the whole scene.
+func _json_object(object, depth):
+	if not is_instance_valid(object) or _parents.has(object) or (object is Node and depth > 1):
+		return "null"
+	if object is RawJson:
+		return object.text
+	var variables = {}
+	for property in object.get_property_list():
+		var is_variable = property["usage"] & PROPERTY_USAGE_SCRIPT_VARIABLE
+		if is_variable and not property["name"].begins_with("_"):
+			variables[property["name"]] = object.get(property["name"])
+	_parents.append(object)
+	var text = _json_dictionary(variables, depth)
+	_parents.pop_back()
+	return text
+
+
+# Only what follows differs between Godot 3 and Godot 4.
+
+
+func _run_while_paused():
+	pause_mode = Node.PAUSE_MODE_PROCESS
+
+
+func _now():
+	return OS.get_ticks_usec() / 1000000.0
+
+
+func _utf8(text):
+	return text.to_utf8()
+
+
+func _part(bytes, start, end):
+	return bytes.subarray(start, end - 1) if start < end else PoolByteArray()
+
+
+func _parse(text):
+	return JSON.parse(text).result
+
+
+func _new_server():
+	return TCP_Server.new()
+
+
+func _status(peer):
+	return peer.get_status()
+
+
+func _open_or_create(path):
+	var file = File.new()
+	var mode = File.READ_WRITE if file.file_exists(path) else File.WRITE_READ
+	return file if file.open(path, mode) == OK else null
+
+
+func _components(value):
+	if value is Vector2:
+		return [value.x, value.y]
+	if value is Vector3:
+		return [value.x, value.y, value.z]
+	if value is Quat:
+		return [value.x, value.y, value.z, value.w]
+	if value is Color:
+		return [value.r, value.g, value.b, value.a]
+	return null

@@ -1,0 +1,10 @@
+class Game {
+    static void Main() {
+        var mimic = new Mimic.MimicClient(port: 7457);
+        mimic.Pair(new { health = 20 }, "Heal");  // what the player did
+        mimic.Pair(new { health = 90 }, "Build");
+        mimic.Sync().Wait(10);
+        var answer = mimic.Ask(new { health = 25 });  // what should the companion do?
+        if (answer.Wait(10)) System.Console.WriteLine(answer.Action ?? answer.Reason);
+    }
+}

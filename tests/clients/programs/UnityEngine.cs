@@ -1,0 +1,49 @@
+// Stand-ins with the shapes that make Unity's types awkward to reflect on.
+
+using System;
+using System.Collections;
+
+namespace UnityEngine
+{
+    public class Object
+    {
+        public string name => "Player";
+    }
+
+    public class Component : Object
+    {
+        public Transform transform => new Transform();
+    }
+
+    public class MonoBehaviour : Component
+    {
+        public bool enabled { get; set; }
+    }
+
+    public class Transform : Component, IEnumerable
+    {
+        public Vector3 position { get; set; }
+
+        public IEnumerator GetEnumerator() { yield return new Transform(); }
+    }
+
+    public struct Vector3
+    {
+        public float x, y, z;
+
+        public Vector3 normalized => this;
+        public float magnitude => 1;
+    }
+
+    public struct Vector2Int
+    {
+        public int x { get; set; }
+        public int y { get; set; }
+        public float magnitude => 1;
+    }
+
+    public static class Debug
+    {
+        public static void LogWarning(object message) => Console.Error.WriteLine("Unity warning: " + message);
+    }
+}
