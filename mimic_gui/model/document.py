@@ -61,10 +61,10 @@ class Document:
         _ = companion.pairs.stretch_start, companion.recorded.stretch_start
 
         def words(stack: Sequence[int]) -> str | None:
-            return change_words(history.changes[stack[-1]], companion.label) if stack else None
+            return change_words(history.ledger.changes[stack[-1]], companion.label) if stack else None
 
-        summary, self._events_shown = Summary.of(companion, history.imports), len(history.events)
-        undo, redo = words(history.undoable), words(history.redoable)
+        summary, self._events_shown = Summary.of(companion, history), history.ledger.version
+        undo, redo = words(history.ledger.undoable), words(history.ledger.redoable)
         return Snapshot(self.source, self.session.path, self.action, companion, summary, undo, redo)
 
     def change(self, make: Callable[[Session], Change | None]) -> Change | None:
@@ -83,7 +83,7 @@ class Document:
         if was_queued and self._last_change_failed:
             raise Cancelled
         self.session.claim()
-        if len(self.session.history.events) != self._events_shown:
+        if self.session.history.ledger.version != self._events_shown:
             raise MimicError("Another Mimic has changed this session. Look over the verdicts, then try again.")
         return self.session.undo(progress) if back else self.session.redo(progress)
 

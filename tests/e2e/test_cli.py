@@ -85,7 +85,7 @@ def test_inspect_and_import(mimica):
     for note in ("1 new pair", "nothing was added"):
         result = mimica("import", "play.jsonl", "s.mimic", "--json").json
         assert note in result["warnings"][0]
-        assert result | {"warnings": []} == of_log | {"reinforcement_pairs": 0}
+        assert result | {"warnings": []} == of_log | {"reinforcement_pairs": 0, "decisions": 0}
     mimica("verdict", "s.mimic", "approve", "--state", STATE, "--action", "3.0")
     assert mimica("inspect", "s.mimic", "--json").json == of_log | {"reinforcement_pairs": 1}
 

@@ -8,13 +8,11 @@ import subprocess
 import sys
 import tempfile
 import textwrap
-import typing
 from pathlib import Path
 
 import pytest
 
 from mimica import MimicError, Session, Settings
-from mimica.core.events import Event
 from mimica.journal import DamagedSession, codec, salvage
 from mimica.journal import file as journal_file
 from tests.unit.made import HURT, RICH, answers, play, session_of, write_log
@@ -297,7 +295,7 @@ def test_a_newer_format_is_never_written_to(path, tmp_path, killed):
         import sqlite3
         db = sqlite3.connect(path, isolation_level=None)
         db.execute("PRAGMA journal_mode={"WAL" if killed else "DELETE"}")
-        db.execute("PRAGMA user_version=2")
+        db.execute("PRAGMA user_version={journal_file.FORMAT_VERSION + 1}")
         os._exit(0)
     """
     printed_by(code, path)
@@ -320,7 +318,6 @@ def test_another_programs_database_is_left_alone(tmp_path):
 
 def test_format_1_opens_whole(tmp_path):
     with Session.open(shutil.copy(FROZEN, tmp_path)) as session:
-        assert {type(event) for event in session.history.events} == set(typing.get_args(Event))
         summary, cases = session.summary(), session.companion.recorded
         assert summary.actions == {"Wait": 5, "Heal": 4, "Build": 4}
         assert [(name, entry.line) for name, entry in summary.skipped] == [("play.jsonl", 2)]

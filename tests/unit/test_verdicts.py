@@ -234,4 +234,4 @@ def test_misuse_is_refused_and_changes_nothing(misuse, words):
     session = session_of(ROWS[:20])
     with pytest.raises(MimicError, match=words):
         misuse(session)
-    assert len(session.history.events) == 21
+    assert (session.history.pair_count, session.history.ledger.version) == (20, 1)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from mimica.cli import printing
+from mimica.cli import live, printing
 from mimica.cli.inputs import (
     ActionColumns,
     AsJson,
@@ -36,11 +36,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(live.app)
 
 
 def _report(summary: Summary, of_session: bool, as_json: bool, notes: list[str] | None = None) -> None:
     if as_json:
-        result = summary.as_json() | ({"reinforcement_pairs": summary.reinforcement_pairs} if of_session else {})
+        own = {"reinforcement_pairs": summary.reinforcement_pairs, "decisions": summary.decisions}
+        result = summary.as_json() | (own if of_session else {})
         printing.print_json(result | {"warnings": [*(notes or []), *summary.warnings]})
         return
     for note in notes or []:
@@ -51,7 +53,7 @@ def _report(summary: Summary, of_session: bool, as_json: bool, notes: list[str] 
 def _warn_of_reading(session: Session, companion: Companion, source: Path) -> None:
     """A session's warnings were given when its logs came in."""
     if not session.path:
-        summary = Summary.of(companion, session.history.imports)
+        summary = Summary.of(companion, session.history)
         skipped = f"{count(len(summary.skipped), 'line')} of {source.name} skipped; `mimica inspect` lists them."
         warn([*summary.warnings, *([skipped] if summary.skipped else [])])
 
@@ -60,7 +62,7 @@ def _warn_of_reading(session: Session, companion: Companion, source: Path) -> No
 def inspect(source: Source, action: ActionColumns = None, ignore: IgnoredColumns = None, json: AsJson = False) -> None:
     """Count the pairs, actions and features, and list the lines that were skipped."""
     session, companion = open_source(source, action, ignore)
-    _report(Summary.of(companion, session.history.imports), bool(session.path), json)
+    _report(Summary.of(companion, session.history), bool(session.path), json)
 
 
 @app.command("import")
@@ -84,26 +86,32 @@ def explain(
     source: Source,
     at: Annotated[int | None, typer.Option(metavar="ROW", help="A recorded pair, counted from 0.")] = None,
     state: Annotated[str | None, typer.Option(metavar="JSON", help="Any state.")] = None,
+    decision: Annotated[int | None, typer.Option(metavar="N", help="A live decision, as it acted.")] = None,
+    now: Annotated[bool, typer.Option("--now", help="With --decision: as it would act now.")] = False,
     action: ActionColumns = None,
     ignore: IgnoredColumns = None,
     preset: PresetName = None,
     json: AsJson = False,
 ) -> None:
     """Show what each learner does in one state, and why."""
-    if (at is None) == (state is None):
-        raise MimicError("Say which state to explain, with either --at ROW or --state JSON.")
+    if [at, state, decision].count(None) != 2:
+        raise MimicError("Say which state to explain, with one of --at ROW, --state JSON or --decision N.")
     session, companion = open_source(source, action, ignore, preset)
     _warn_of_reading(session, companion, source)
+    if decision is not None:
+        decided = session.decided(decision)
+        printing.print_decided(decided, companion if now else session.as_it_was(decided.model), now, json)
+        return
     flat = parse_state(state or "", companion) if at is None else companion.recorded.state(companion.require_row(at))
     decisions = [companion.decide(flat, learner) for learner in LEARNERS]
     if json:
-        printing.print_json({decision.learner: decision.as_json() for decision in decisions})
+        printing.print_json({each.learner: each.as_json() for each in decisions})
         return
     if at is not None:
         print(f"Recorded at row {at}: {companion.label(companion.recorded.action_at(at))}")
-    for decision in decisions:
+    for each in decisions:
         print()
-        printing.print_decision(decision, companion)
+        printing.print_decision(each, companion)
 
 
 @app.command()
@@ -153,7 +161,7 @@ def verdict(
     if kind == "approve" and instead is not None:
         raise MimicError("--instead goes with reject. To approve an action, leave it out.")
     with open_session(session) as opened:
-        companion = opened.view()
+        companion = opened.acting()
         flat = parse_state(state, companion)
         if not new_action:
             action, instead = parse_action(action, companion), instead and parse_action(instead, companion)

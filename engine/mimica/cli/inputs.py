@@ -53,12 +53,17 @@ def open_source(
 
 
 def open_session(path: Path, create: bool = False) -> Session:
-    if not is_session_file(path) and (create or path.is_file()):
+    if create or path.is_file():
+        require_session_name(path)
+    return Session.open(path, create=create)
+
+
+def require_session_name(path: Path) -> None:
+    if not is_session_file(path):
         raise MimicError(
             f"{path.name} is not a session, and a log is never written to. A session's name ends in .mimic; "
             "make one with: mimica import LOG SESSION.mimic"
         )
-    return Session.open(path, create=create)
 
 
 def parse_state(text: str, companion: Companion) -> State:

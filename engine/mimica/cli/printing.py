@@ -5,12 +5,14 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import msgspec
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from mimica.core.decision import Decision
+from mimica.core.decision import Decision, Ranked
+from mimica.core.play import Decided
 from mimica.core.values import parse_number
 from mimica.core.wording import condition_words, count, moment, percent, rounded, signed, value_words
 from mimica.learners import LEARNERS
@@ -18,6 +20,7 @@ from mimica.learners.bayes import BayesEvidence
 from mimica.learners.knn import NeighbourEvidence
 from mimica.learners.tree import TreeEvidence
 from mimica.session import Companion
+from mimica.session.audit import REBUILT_DIFFERS, agrees
 from mimica.session.summary import Summary
 
 SKIPPED_SHOWN = 20
@@ -47,6 +50,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 def print_summary(summary: Summary) -> None:
     taught = f", and {count(summary.reinforcement_pairs, 'reinforcement pair')}" if summary.reinforcement_pairs else ""
+    taught += f"\n{count(summary.decisions, 'live decision')}" if summary.decisions else ""
     print(f"{count(summary.pairs, 'pair')}{taught}\n\n{count(len(summary.actions), 'action')}")
     print_table(
         ("Action", "Pairs", "Share"),
@@ -79,6 +83,21 @@ def print_decision(decision: Decision, companion: Companion) -> None:
     elif isinstance(evidence, BayesEvidence):
         shares = [(label(a), signed(evidence.totals[evidence.code(a)]), percent(s)) for a, s in evidence.ranked]
         print_table(("Action", "ln p", "Share"), shares)
+
+
+def print_decided(decided: Decided, companion: Companion, now: bool, as_json: bool) -> None:
+    decisions = {learner: companion.decide(decided.state, learner, decided.allowed) for learner in LEARNERS}
+    same = decided.learner in decisions and agrees(decided, decisions[decided.learner])
+    if as_json:
+        recorded = msgspec.structs.asdict(decided) | {"ranked": [Ranked(*entry)._asdict() for entry in decided.ranked]}
+        print_json({"recorded": recorded, "same": same} | {name: each.as_json() for name, each in decisions.items()})
+        return
+    answer = "no answer" if decided.action is None else companion.label(decided.action)
+    print(f"Decision {decided.number}, for {decided.agent or 'a companion'}, by {decided.learner}: {answer}")
+    print("As it would act now:" if now else "As it acted:" if same else REBUILT_DIFFERS)
+    for decision in decisions.values():
+        print()
+        print_decision(decision, companion)
 
 
 def _path_rows(evidence: TreeEvidence) -> Iterable[Sequence[str]]:

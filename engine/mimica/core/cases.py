@@ -24,6 +24,10 @@ class Mark(IntFlag):
     STARTS_EPISODE = 8
 
 
+FLAGS = {"reinforcement": Mark.REINFORCEMENT, "muted": Mark.MUTED, "starts_episode": Mark.STARTS_EPISODE}
+"""Optional fields of a pair's line that are true or absent."""
+
+
 class Pair(msgspec.Struct, frozen=True, omit_defaults=True, tag="pair"):
     """One flat state and the action taken in it."""
 
@@ -71,7 +75,7 @@ class Cases:
 
     @staticmethod
     def join(parts: Sequence["Cases"]) -> "Cases":
-        parts = [part for part in parts if part.actions or len(part)] or parts[:1]
+        parts = [part for part in parts if part.actions or part.columns or len(part)] or parts[:1]
         if len(parts) < 2:
             return parts[0] if parts else Cases.from_pairs([])
         return Cases(

@@ -43,6 +43,10 @@ class Evidence(ABC):
     def reason(self, label: Label) -> str:
         """Why the first action is first, or why there is none, as whole sentences."""
 
+    @abstractmethod
+    def context(self, action: str) -> str | None:
+        """The commonest context among the pairs behind an action."""
+
     def as_json(self) -> dict[str, Any]:
         return {"ranked": [entry._asdict() for entry in self.ranked]}
 
@@ -59,9 +63,19 @@ class Decision:
     """The verdict that named the answer."""
     barred_by: tuple[Verdict, ...]
     """The rejections that struck out the learner's better choices."""
+    options: tuple[Ranked, ...]
+    """What a game may do: the answer first, then the rest that are allowed and not barred."""
+    withheld: str | None
+    """What the answer would have been, where the game did not allow that."""
+    allowed: tuple[str, ...] | None
+    """The only actions that the game would take, if it said."""
     label: Label
     features: tuple[str, ...]
     """Those that the learner saw."""
+
+    @property
+    def context(self) -> str | None:
+        return None if self.action is None else self.evidence.context(self.action)
 
     @property
     def ranked(self) -> tuple[Ranked, ...]:
@@ -75,6 +89,8 @@ class Decision:
     @cached_property
     def sentence(self) -> str:
         label, own = self.label, self.evidence.action
+        if self.withheld is not None:
+            return self._withholding(self.withheld)
         if not self.overruled:
             reason = self.evidence.reason(label)
             if (tied := self.evidence.tied) and not self.wanted_by:
@@ -96,6 +112,15 @@ class Decision:
             "sentence": self.sentence,
             "verdicts": verdicts,
         } | self.evidence.as_json()
+
+    def _withholding(self, first: str) -> str:
+        label, struck = self.label, [self.label(verdict.action) for verdict in self.barred_by]
+        rejected = f", you rejected {listing(struck, most=5)} {self._where(*self.barred_by)}" if struck else ""
+        if self.action is None:
+            allowed = f"only {listing([label(a) for a in self.allowed], most=5)}" if self.allowed else "no action"
+            return f"The game allowed {allowed}{rejected}, and it has nothing to offer but {label(first)}."
+        then = f"you {self._deed(self.wanted_by)}" if self.wanted_by else "this is its next choice"
+        return f"Because the game did not allow {label(first)}{rejected}, and {then}."
 
     def _deed(self, verdict: Verdict) -> str:
         if verdict.instead is None:

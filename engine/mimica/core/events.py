@@ -7,6 +7,7 @@ import msgspec
 
 from mimica.core.cases import Cases, Pair
 from mimica.core.conditions import Condition, exactly
+from mimica.core.play import Aside
 from mimica.core.values import State
 
 
@@ -45,6 +46,10 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     """The recorded pair that the state came from, if any."""
     learner: str | None = None
     """Whose answer was judged, if that is known. The verdict binds them all."""
+    decision: int | None = None
+    """The number of the live decision that was judged, if any."""
+    provisional: bool = False
+    """A game gave it, and it holds in its own state alone until a `Scoped` follows."""
 
     @property
     def barred(self) -> str | None:
@@ -73,8 +78,35 @@ class Setting(msgspec.Struct, frozen=True, tag="setting"):
     changes: dict[str, Any]
 
 
-class Retrain(msgspec.Struct, frozen=True, tag="retrain"):
+class Scoped(msgspec.Struct, frozen=True, tag="scoped"):
+    verdict: int
+    scope: tuple[Condition, ...]
+
+
+class Extent(msgspec.Struct, frozen=True):
+    """A point in the recording."""
+
+    pairs: int = 0
+    discards: int = 0
+    """How many episodes had been discarded."""
+
+
+class Cut(msgspec.Struct, frozen=True, tag="cut"):
+    """A host begins to train on the pairs before this, while more arrive."""
+
+
+class Learned(msgspec.Struct, frozen=True, tag="learned"):
+    """A host puts to work the model that it trained by itself. Reinforcement pairs stay as settled as they were."""
+
+    extent: Extent
+
+
+class Retrain(msgspec.Struct, frozen=True, omit_defaults=True, tag="retrain"):
+    """Trains on all that came before, unless a host, which trains while play goes on, says where it began."""
+
     id: int
+    extent: Extent | None = None
+    through: int | None = None
 
 
 class Undo(msgspec.Struct, frozen=True, tag="undo"):
@@ -88,5 +120,11 @@ class Redo(msgspec.Struct, frozen=True, tag="redo"):
 Change = Verdict | Removal | Setting | Retrain
 """What a designer does and can undo. Changes are numbered from 1."""
 
-Record = Pair | Imported | Change | Undo | Redo
+Request = Change | Undo | Redo
+"""What a window or a command may ask of a session's owner."""
+
+Step = Request | Imported | Learned | Scoped
+"""Whatever alters the companion."""
+
+Record = Pair | Step | Cut | Aside
 Event = Cases | Record

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from mimica.core.errors import MimicError
 from mimica.core.schema import BOOLEAN_VALUES, Column, Feature, Kind
-from mimica.core.values import as_text, parse_boolean, parse_number
+from mimica.core.values import action_text, as_text, parse_boolean, parse_number
 
 BLANKS = frozenset(
     ["", "?", "-", "na", "n/a", "nan", "-nan", "nan(ind)", "-nan(ind)", "null", "none", "nil", "undefined"]
@@ -85,3 +86,19 @@ def settle(
         return column, []
     data = column.looked_up(numbers, np.nan, np.float64)
     return Column.of_numbers(column.name, data), np.flatnonzero(stray & (counts > 0)).tolist()
+
+
+def declared_features(entries: Any) -> list[Feature]:
+    """From the `features` of a hello."""
+    try:
+        features = []
+        for entry in entries:
+            kind = Kind(entry["kind"])
+            values = tuple(dict.fromkeys(filter(None, map(action_text, entry.get("values") or []))))
+            if kind is Kind.CATEGORY:
+                features.append(Feature(str(entry["name"]), kind, values, enumerated=bool(values)))
+            else:
+                features.append(Feature(str(entry["name"]), kind, BOOLEAN_VALUES if kind is Kind.BOOLEAN else ()))
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise MimicError("each of its features needs a name and a kind: number, boolean or category") from None
+    return features

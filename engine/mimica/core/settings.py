@@ -25,6 +25,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What naive Bayes adds to every count. The paper preset adds nothing."""
     ignore: tuple[str, ...] = ()
     """Features that no learner sees."""
+    frozen: bool = False
+    """New pairs are recorded, but learned only on request."""
 
     @property
     def paper(self) -> bool:

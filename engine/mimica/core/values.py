@@ -78,6 +78,13 @@ def component_names(length: int) -> list[str]:
     return list("xyzw"[:length]) if 2 <= length <= 4 else [str(index) for index in range(length)]
 
 
+def named_state(state: object) -> dict[str, Any] | None:
+    """A line's state as an object. A bare list is one vector, or if empty, Lua's empty table."""
+    if isinstance(state, list):
+        return {"state": state} if state else {}
+    return state if isinstance(state, dict) else None
+
+
 def flatten(state: Mapping[str, Any], vectors: dict[str, int] | None = None) -> State:
     """Turn nested objects and vectors into features such as `position.x`.
 

@@ -8,12 +8,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from mimica.core.cases import Cases, Mark
+from mimica.core.cases import FLAGS, Cases, Mark
 from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.files import written_whole
 from mimica.core.schema import Column
 from mimica.core.values import Value, as_text
-from mimica.readers.jsonl import FLAGS
 from mimica.readers.table import BLOCK
 from mimica.session import Companion
 

@@ -1,6 +1,7 @@
 """Events as bytes. Any change to what is written here needs a new format version."""
 
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -11,6 +12,7 @@ from mimica.core.events import Event, Record
 from mimica.core.schema import Column, Feature, Kind
 
 CHUNK_PAIRS = 16384
+"""Part of the format: single pairs are typed in runs of this many."""
 
 StoredRow = tuple[str, bytes, int]
 """An event's type, its body, and the body's CRC-32."""
@@ -33,22 +35,48 @@ class _StoredPairs(msgspec.Struct, tag="pairs"):
     marks: bytes
 
 
-_DECODER: msgspec.msgpack.Decoder[Any] = msgspec.msgpack.Decoder(Record | _StoredPairs)
+class _Batch(msgspec.Struct, tag="batch"):
+    events: list[Record | _StoredPairs]
+
+
+class _Packed(msgspec.Struct, tag="packed"):
+    batch: bytes
+
+
+_DECODER: msgspec.msgpack.Decoder[Any] = msgspec.msgpack.Decoder(Record | _StoredPairs | _Batch | _Packed)
 
 
 def encode(event: Event) -> StoredRow:
-    record = _pack(event) if isinstance(event, Cases) else event
+    return _row(_storable(event))
+
+
+def encode_batch(events: Sequence[Event]) -> StoredRow:
+    """One row for a whole group commit. A row for each event would fight the answering thread for Python's lock."""
+    return _row(_Batch(list(map(_storable, events))))
+
+
+def encode_packed(events: Sequence[Event]) -> StoredRow:
+    return _row(_Packed(zlib.compress(encode_batch(events)[1], level=1)))
+
+
+def _storable(event: Event) -> Record | _StoredPairs:
+    return _pack(event) if isinstance(event, Cases) else event
+
+
+def _row(record: msgspec.Struct) -> StoredRow:
     body = msgspec.msgpack.encode(record)
     return str(record.__struct_config__.tag), body, zlib.crc32(body)
 
 
-def decode(body: Any, checksum: Any) -> Event | None:
-    """None if the row is not a sound event."""
+def decode(body: Any, checksum: Any) -> list[Event] | None:
+    """None if the row is not sound."""
     if not isinstance(body, bytes) or zlib.crc32(body) != checksum:
         return None
     try:
-        record: Record | _StoredPairs = _DECODER.decode(body)
-        return _unpack(record) if isinstance(record, _StoredPairs) else record
+        stored = _DECODER.decode(body)
+        stored = _DECODER.decode(zlib.decompress(stored.batch)) if isinstance(stored, _Packed) else stored
+        records = stored.events if isinstance(stored, _Batch) else [stored]
+        return [_unpack(record) if isinstance(record, _StoredPairs) else record for record in records]
     except (ValueError, zlib.error):
         return None
 

@@ -1,21 +1,19 @@
 """Reading a session file, and writing it as its one owner."""
 
 import contextlib
-import itertools
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import filelock
 
-from mimica.core.cases import Cases, Pair
 from mimica.core.errors import MimicError
 from mimica.core.events import Event
-from mimica.journal import codec
+from mimica.journal import codec, packing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"MIMC")
 SUFFIX = ".mimic"
 LOCK_PATIENCE = 3.0
@@ -25,6 +23,7 @@ _SQLITE_MAGIC = b"SQLite format 3\0"
 _SCHEMA = """CREATE TABLE events (
     id INTEGER PRIMARY KEY, time REAL NOT NULL, type TEXT NOT NULL, checksum INTEGER NOT NULL, body BLOB NOT NULL
 )"""
+_INSERT = "INSERT INTO events (id, time, type, body, checksum) VALUES (?, ?, ?, ?, ?)"
 
 
 class DamagedSession(MimicError):
@@ -36,6 +35,11 @@ class DamagedSession(MimicError):
 
 def is_session_file(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX or _header(path).startswith(_SQLITE_MAGIC)
+
+
+def card_path(session: Path) -> Path:
+    """Where a host says how to reach it. The lock file will not do: Windows lets nobody read a locked one."""
+    return Path(f"{session}.host")
 
 
 def _header(path: Path) -> bytes:
@@ -69,21 +73,50 @@ class Journal:
         self._position: tuple[int, float] | None = None
         """The id and time of the last event that was read or written. The time tells one file from another."""
 
-    def read(self) -> list[Event]:
+    def read(self) -> Iterator[Event]:
+        """Every event. Until the last is taken, the file is being read."""
+        self._require_file()
+        with self._reading() as db:
+            self._position = None
+            yield from self._unread(db)
+
+    def read_new(self) -> list[Event] | None:
+        """The events since the last read. None if the file has been packed or replaced, and must be read again."""
+        self._require_file()
+        with self._reading() as db:
+            if self._position and self._check(db):
+                found = db.execute("SELECT id, time FROM events WHERE id = ?", self._position[:1]).fetchone()
+                return list(self._unread(db)) if found == self._position else None
+        return None
+
+    def _require_file(self) -> None:
         if not self.path.is_file():
             raise MimicError(f"There is no session at {self.path}. Check the name, or make one with `mimica import`.")
         if not self.path.stat().st_size:
             raise MimicError(f"{self.path.name} is empty. Make a session from a log with `mimica import`.")
-        with self._reading() as db:
-            rows = db.execute("SELECT id, time, body, checksum FROM events ORDER BY id") if self._check(db) else []
-            events, position = [], None
-            for id_, when, body, checksum in rows:
-                if (event := codec.decode(body, checksum)) is None:
-                    raise DamagedSession(self.path, f"event {id_} fails its check")
-                events.append(event)
-                position = id_, when
+
+    def _unread(self, db: sqlite3.Connection) -> Iterator[Event]:
+        position = self._position
+        if self._check(db):
+            for position, events in self._rows_after(db, self._position[0] if self._position else 0):  # noqa: B007
+                yield from events
         self._position = position
-        return events
+
+    def _rows_after(self, db: sqlite3.Connection, after: int) -> Iterator[tuple[tuple[int, float], list[Event]]]:
+        rows = db.execute("SELECT id, time, body, checksum FROM events WHERE id > ? ORDER BY id", (after,))
+        for id_, when, body, checksum in rows:
+            if (events := codec.decode(body, checksum)) is None:
+                raise DamagedSession(self.path, f"event {id_} fails its check")
+            yield (id_, when), events
+
+    def is_held_elsewhere(self) -> bool:
+        if self._lock.is_locked:
+            return False
+        try:
+            with self._lock.acquire(timeout=0):
+                return False
+        except filelock.Timeout:
+            return True
 
     @contextlib.contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
@@ -171,6 +204,7 @@ class Journal:
             ) from None
         with contextlib.ExitStack() as undo:
             undo.callback(self._lock.release)
+            card_path(self.path).unlink(missing_ok=True)
             if self.path.exists():
                 with self._reading() as reader:
                     self._check(reader)
@@ -209,44 +243,50 @@ class Journal:
             db.execute("BEGIN IMMEDIATE")
             try:
                 yield db
-                position = self._last()
                 db.execute("COMMIT")
             finally:
                 if db.in_transaction:
                     db.execute("ROLLBACK")
-        self._position = position
-        # Now the file alone is a whole copy. The events are safe in the WAL if this fails.
-        with contextlib.suppress(sqlite3.Error):
-            db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def checkpoint(self) -> bool:
+        """Make the file alone a whole copy. If a reader or a full disk prevents it, the events are safe in the WAL."""
+        assert self._writer
+        try:
+            busy, logged, moved = self._writer.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+        except sqlite3.Error:
+            return False
+        return not busy and logged == moved
 
     def append(self, events: Sequence[Event]) -> None:
         """Store all of the events durably, or none."""
+        self.append_rows(map(codec.encode, events))
+        self.checkpoint()
+
+    def append_rows(self, rows: Iterable[codec.StoredRow]) -> None:
         with self._transaction() as db:
             if not self._check(db):
                 db.execute(_SCHEMA)
                 db.execute(f"PRAGMA application_id={APPLICATION_ID}")
+            # Each format only adds to the one before, so an older file needs nothing but its new number.
+            if db.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
                 db.execute(f"PRAGMA user_version={FORMAT_VERSION}")
-            rows = ((time.time(), *codec.encode(event)) for event in events)
-            db.executemany("INSERT INTO events (time, type, body, checksum) VALUES (?, ?, ?, ?)", rows)
+            db.executemany(_INSERT, ((None, time.time(), *row) for row in rows))
+            position = self._last()
+        self._position = position
 
-    def _compact(self) -> None:
-        """Replace each run of single pairs by column chunks, which end on the run's last id."""
+    def _pack(self) -> None:
+        """Rewrite all from the first loose row on, under new ids, by which a reader knows to start again."""
         with self._transaction() as db:
-            types = db.execute("SELECT id, type FROM events ORDER BY id").fetchall()
-            for kind, run in itertools.groupby(types, key=lambda row: row[1]):
-                ids = [row[0] for row in run]
-                if kind != "pair" or len(ids) < 2:
-                    continue
-                span = (ids[0], ids[-1])
-                rows = db.execute("SELECT body, checksum, time FROM events WHERE id BETWEEN ? AND ?", span).fetchall()
-                pairs = [pair for row in rows if isinstance(pair := codec.decode(*row[:2]), Pair)]
-                if len(pairs) < len(rows):
-                    continue
-                chunks = list(Cases.from_pairs(pairs).chunks(codec.CHUNK_PAIRS))
-                db.execute("DELETE FROM events WHERE id BETWEEN ? AND ?", span)
-                for id_, chunk in zip(ids[-len(chunks) :], chunks, strict=True):
-                    row = (id_, rows[-1][2], *codec.encode(chunk))
-                    db.execute("INSERT INTO events (id, time, type, body, checksum) VALUES (?, ?, ?, ?, ?)", row)
+            (first,) = db.execute("SELECT min(id) FROM events WHERE type IN (?, ?)", packing.LOOSE).fetchone()
+            if first is None or (last := self._last()) is None:
+                return
+            events = (event for _, row in self._rows_after(db, first - 1) for event in row)
+            rows = list(packing.packed(events))
+            db.execute("DELETE FROM events WHERE id >= ?", (first,))
+            db.executemany(_INSERT, ((id_, last[1], *row) for id_, row in enumerate(rows, last[0] + 1)))
+        (free,), (pages,) = (db.execute(f"PRAGMA {name}").fetchone() for name in ("freelist_count", "page_count"))
+        if free > pages / 2:
+            db.execute("VACUUM")
 
     def copy_to(self, target: Path) -> None:
         """A whole copy in one file, even while the session is being written."""
@@ -265,7 +305,7 @@ class Journal:
         started = True
         with contextlib.suppress(MimicError, sqlite3.Error, OSError):
             if started := self._check(db):
-                self._compact()
+                self._pack()
         with contextlib.suppress(sqlite3.Error):
             db.execute("PRAGMA busy_timeout=200")
             db.execute("PRAGMA journal_mode=DELETE")
@@ -273,4 +313,6 @@ class Journal:
         self._writer = None
         if not started:
             self.path.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            card_path(self.path).unlink(missing_ok=True)
         self._lock.release()

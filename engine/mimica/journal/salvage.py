@@ -8,11 +8,11 @@ from pathlib import Path
 
 import msgspec
 
-from mimica.core.cases import Cases
+from mimica.core.cases import Cases, Pair
 from mimica.core.errors import MimicError
 from mimica.core.events import Change, Event, Imported, Retrain
 from mimica.core.wording import count
-from mimica.journal import codec
+from mimica.journal import codec, packing
 from mimica.journal.file import DamagedSession, Journal
 
 GIVE_UP_AFTER = 20_000
@@ -25,14 +25,14 @@ def salvage(damaged: Path, target: Path) -> None:
     if target.exists():
         raise MimicError(f"{target} already exists. Give the rescued session a new name.")
     try:
-        events = Journal(damaged).read()
+        events = list(Journal(damaged).read())
     except DamagedSession:
         events = _mended(_sound_events(damaged))
     if not events:
         raise MimicError(f"Nothing in {damaged.name} can still be read. Import its logs into a new session.")
     with contextlib.closing(Journal(target)) as journal:
         journal.claim()
-        journal.append(events)
+        journal.append_rows(packing.packed(events))
 
 
 def _mended(events: list[Event]) -> list[Event]:
@@ -50,8 +50,8 @@ def _mended(events: list[Event]) -> list[Event]:
             # The tail of a log whose start was lost must not vouch for the whole log.
             event = event if event.grew_from in whole else msgspec.structs.replace(event, sha256="")
             whole.add(event.sha256)
-        if isinstance(event, Cases):
-            unlearned += len(event)
+        if isinstance(event, Cases | Pair):
+            unlearned += len(event) if isinstance(event, Cases) else 1
         elif isinstance(event, Imported | Retrain):
             unlearned = 0
         mended.append(event)
@@ -71,7 +71,7 @@ def _sound_events(damaged: Path) -> list[Event]:
         with contextlib.closing(sqlite3.connect(copy)) as db:
             # Without this, SQLite refuses any file that is shorter than its header says.
             db.execute("PRAGMA writable_schema=ON")
-            events, after, failures = [], 0, 0
+            events, after, failures = list[Event](), 0, 0
             while failures < GIVE_UP_AFTER:
                 try:
                     row = db.execute("SELECT id, body, checksum FROM events WHERE id > ? LIMIT 1", (after,)).fetchone()
@@ -79,8 +79,7 @@ def _sound_events(damaged: Path) -> list[Event]:
                     row = (after + 1, None, None)
                 if row is None:
                     break
-                event = codec.decode(row[1], row[2])
-                after, failures = (after + 1, failures + 1) if event is None else (max(row[0], after + 1), 0)
-                if event is not None:
-                    events.append(event)
+                sound = codec.decode(row[1], row[2])
+                after, failures = (after + 1, failures + 1) if sound is None else (max(row[0], after + 1), 0)
+                events += sound or []
             return events

@@ -53,6 +53,25 @@ class Lessons:
         """Pairs by action, without the reinforcement pairs."""
         return np.bincount(self.cases.action.data[~self.reinforcement], minlength=len(self.cases.actions))
 
+    def context(self, action: str, among: Ints | None = None) -> str | None:
+        """The commonest context of an action in these lessons, or where they give none, in all."""
+        if not self.cases.context.feature.values:
+            return None
+        if among is not None and (found := self._commonest_context(action, among)):
+            return found
+        if action not in self._usual_contexts:
+            self._usual_contexts[action] = self._commonest_context(action, slice(None))
+        return self._usual_contexts[action]
+
+    def _commonest_context(self, action: str, among: Ints | slice) -> str | None:
+        actions, contexts = self.cases.action.take(among), self.cases.context.take(among)
+        codes = contexts.data[(actions.data == actions.feature.code(action)) & ~contexts.missing()]
+        return contexts.feature.values[np.bincount(codes).argmax()] if len(codes) else None
+
+    @cached_property
+    def _usual_contexts(self) -> dict[str, str | None]:
+        return {}
+
     def ranking(self, order: Ints, scores: Floats) -> tuple[Ranked, ...]:
         """Name the actions in `order`, leaving out any that nobody taught."""
         actions, totals = self.cases.actions, self.cases.action_totals

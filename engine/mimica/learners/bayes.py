@@ -182,6 +182,9 @@ class BayesEvidence(Evidence):
     def mattered(self) -> list[str]:
         return [self._name(place) for place in self._for_the_answer()]
 
+    def context(self, action: str) -> str | None:
+        return self.model.lessons.context(action)
+
     def reason(self, label: Label) -> str:
         if not len(self.model.lessons):
             return NOTHING_LEARNED

@@ -109,6 +109,9 @@ class NeighbourEvidence(Evidence):
         columns = self.model.lessons.cases.columns
         return [columns[place].name for place in np.argsort(-weights, kind="stable")[:5] if weights[place]]
 
+    def context(self, action: str) -> str | None:
+        return self.model.lessons.context(action, self.lessons)
+
     def reason(self, label: Label) -> str:
         if self.action is None:
             return NOTHING_LEARNED

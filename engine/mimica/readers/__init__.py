@@ -10,7 +10,7 @@ from mimica.readers import arff, delimited, jsonl
 from mimica.readers.table import Log, Table
 from mimica.readers.text import FORMATS, decode, read_bytes
 
-__all__ = ["Log", "Table", "read_log", "read_table"]
+__all__ = ["Log", "Table", "read_log", "read_table", "table_of_text"]
 
 READERS = (arff, jsonl, delimited)
 """The first that recognises a file reads it."""
@@ -23,11 +23,17 @@ def read_table(path: Path, progress: Progress = silent) -> Table:
     if path.suffix.lower() == ".demo":
         raise MimicError(f"{path.name} is a Unity ML-Agents recording, which cannot be opened. {FORMATS}")
     text, warnings = decode(data, path.name)
-    reader = next(reader for reader in READERS if reader.recognises(path.suffix.lower(), text[:HEAD]))
     with _collector_paused():
-        table: Table = reader.read(text, path.name, progress)
-    table.name, table.data = path.name, data
+        table = table_of_text(text, path, progress)
+    table.data = data
     table.warnings += warnings
+    return table
+
+
+def table_of_text(text: str, path: Path, progress: Progress = silent) -> Table:
+    reader = next(reader for reader in READERS if reader.recognises(path.suffix.lower(), text[:HEAD]))
+    table: Table = reader.read(text, path.name, progress)
+    table.name = path.name
     return table
 
 

@@ -10,19 +10,20 @@ import msgspec
 import numpy as np
 from msgspec.structs import astuple
 
-from mimica.core.cases import Cases, Mark
+from mimica.core.cases import FLAGS, Cases, Mark
 from mimica.core.errors import MimicError, Progress
 from mimica.core.events import Skipped
+from mimica.core.inference import declared_features
 from mimica.core.lenient_json import parse_json
-from mimica.core.schema import BOOLEAN_VALUES, Column, Feature, Ints, Kind
-from mimica.core.values import MAX_FEATURES, action_text, as_number
+from mimica.core.schema import Column, Feature, Ints, Kind
+from mimica.core.values import MAX_FEATURES, action_text, as_number, named_state
 from mimica.core.wording import count, listing
 from mimica.readers.states import Cells, States, TooManyFeatures, limit_features
 from mimica.readers.table import CUT_OFF, Table
 from mimica.readers.text import DAMAGED, HOLE
 
-FLAGS = {"reinforcement": Mark.REINFORCEMENT, "muted": Mark.MUTED, "starts_episode": Mark.STARTS_EPISODE}
-"""Optional fields of a pair that are true or absent."""
+VERDICT_IN_LOG = "a verdict is not applied when a log is opened; `mimica replay` gives it to a host"
+LEFT_OUT = "Left out, since they hold no pair"
 WITHOUT_PAIRS = ("ask", "did", "scene", "sync")
 FIELDS = ("action", "t", "agent", "context", *FLAGS, "role")
 """What a pair holds beside its state."""
@@ -39,6 +40,15 @@ def recognises(suffix: str, head: str) -> bool:
     return suffix in (".jsonl", ".ndjson", ".json") or bool(re.search(r'^\s*\{\s*"', head, re.MULTILINE))
 
 
+def holds_messages(suffix: str, head: str) -> bool:
+    """Whether a log that begins so is lines of the wire protocol, and not a table or flat records."""
+    return recognises(suffix, head) and (_has_states(head) or '"type"' in head or '"action"' not in head)
+
+
+def _has_states(text: str) -> bool:
+    return bool(_STATE.search(text) or _HELLO.search(text))
+
+
 def read(text: str, name: str, progress: Progress) -> Table:
     if re.match(r"\s*\[\s*[\[{]|\s*\{\s*\n", text):
         raise MimicError(
@@ -46,7 +56,7 @@ def read(text: str, name: str, progress: Progress) -> Table:
             '{"state": {"health": 82}, "action": "Repair"}.'
         )
     lines = text.split("\n" if "\n" in text else "\r")
-    reader = _Reader(has_states=bool(_STATE.search(text) or _HELLO.search(text)))
+    reader = _Reader(has_states=_has_states(text))
     for start in range(0, len(lines), LINES_AT_ONCE):
         progress("Reading the log", start / len(lines))
         try:
@@ -145,10 +155,7 @@ class _Reader:
             return None
         if message.get("role") not in (None, "player", "companion"):
             raise MimicError("its role is neither “player” nor “companion”")
-        state = message.get("state")
-        if isinstance(state, list):
-            state = {"state": state} if state else {}
-        if not isinstance(state, dict):
+        if (state := named_state(message.get("state"))) is None:
             raise MimicError("it has no “state” object")
         return line, self._in_order(state), tuple(map(message.get, FIELDS))
 
@@ -160,13 +167,13 @@ class _Reader:
 
     def _other_message(self, kind: Any, message: dict[str, Any], line: int) -> None:
         if kind == "hello":
-            self.declared |= {feature.name: feature for feature in _declared(message.get("features") or [])}
+            self.declared |= {feature.name: feature for feature in declared_features(message.get("features") or [])}
         elif kind == "episode":
             self.episode_ends.append((line, message))
         elif kind in WITHOUT_PAIRS:
             self.others[kind] += 1
         elif kind == "verdict":
-            raise MimicError("a verdict in a log is not applied; give it again in the session")
+            raise MimicError(VERDICT_IN_LOG)
         elif not isinstance(kind, str):
             raise MimicError("its type is not text")
         else:
@@ -180,7 +187,7 @@ class _Reader:
         table = Table(cases, lines, has_own_action=has_action, skipped=self.skipped, column_warnings=warnings)
         if self.others:
             kinds = listing([count(n, f"“{kind}” line") for kind, n in self.others.items()])
-            table.warnings.append(f"Left out, since they hold no pair: {kinds}.")
+            table.warnings.append(f"{LEFT_OUT}: {kinds}.")
         return table
 
     def _cases(self, columns: list[Column], lines: Ints) -> Cases:
@@ -225,18 +232,3 @@ def _texts(name: str, cells: Cells) -> Column:
     keys = list(dict.fromkeys(key for cell in cells if type(cell) is dict for key in cell))
     parts = ([cell.get(key) for key in keys] if type(cell) is dict else cell for cell in cells)
     return Column.of_texts(name, list(map(action_text, parts)))
-
-
-def _declared(entries: Any) -> list[Feature]:
-    try:
-        features = []
-        for entry in entries:
-            kind = Kind(entry["kind"])
-            values = tuple(dict.fromkeys(filter(None, map(action_text, entry.get("values") or []))))
-            if kind is Kind.CATEGORY:
-                features.append(Feature(str(entry["name"]), kind, values, enumerated=bool(values)))
-            else:
-                features.append(Feature(str(entry["name"]), kind, BOOLEAN_VALUES if kind is Kind.BOOLEAN else ()))
-    except (KeyError, TypeError, ValueError):
-        raise MimicError("each of its features needs a name and a kind: number, boolean or category") from None
-    return features

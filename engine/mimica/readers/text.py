@@ -31,12 +31,17 @@ def read_bytes(path: Path) -> bytes:
         raise MimicError(f"{path} cannot be read: {error.strerror}. Check its permissions.") from None
 
 
-def decode(data: bytes, name: str) -> tuple[str, list[str]]:
-    """The text, and warnings about letters that may be wrong."""
+def encoding_of(data: bytes, name: str) -> str:
     written = _PADDING.sub(b"", data).rstrip(b"\0")
     encoding = chardet.detect(written, include_encodings=ENCODINGS, max_bytes=len(written) or 1)["encoding"]
     if encoding is None:
         raise MimicError(f"{name} is a binary file, not a text log. {FORMATS} Save it as one of those.")
+    return encoding
+
+
+def decode(data: bytes, name: str) -> tuple[str, list[str]]:
+    """The text, and warnings about letters that may be wrong."""
+    encoding = encoding_of(data, name)
     # Each run that was appended may have brought its own byte-order mark.
     text = data.decode(encoding, "replace").replace("\ufeff", "")
     if "\0" in text:

@@ -21,7 +21,7 @@ from mimica.learners import DEFAULT_LEARNER, LEARNERS, learner_named
 from mimica.learners.base import Lessons, Model
 from mimica.learners.knn import Neighbours
 from mimica.learners.tree import Tree
-from mimica.session.history import Standing
+from mimica.session.ledger import Standing
 
 Fitted = dict[tuple[str, str], tuple[Hashable, Model]]
 """The latest model of each learner and preset, with what it was fitted from."""
@@ -30,18 +30,36 @@ Fitted = dict[tuple[str, str], tuple[Hashable, Model]]
 class Companion:
     """Never changes once made, so another thread may ask it while the session moves on."""
 
-    def __init__(self, standing: Standing, trained: Cases, recorded: Callable[[], Cases], count: int, fitted: Fitted):
+    def __init__(
+        self,
+        standing: Standing,
+        trained: Cases,
+        fitted: Fitted,
+        recorded: tuple[int, Callable[[], Cases]] | None = None,
+    ) -> None:
+        """`recorded` counts and gives the session's pairs, where there are more than it was trained on."""
         self.standing, self.settings, self.verdicts = standing, standing.settings, standing.verdicts
-        self.pair_count = count
+        self.pair_count = recorded[0] if recorded else len(trained)
+        self._recorded = recorded[1] if recorded else None
         self.reinforcing = tuple(verdict for verdict in self.verdicts if verdict.wanted is not None)
         """The verdicts that made a reinforcement pair, in the order of those pairs' rows."""
-        self._trained, self._recorded, self._fitted = trained, recorded, fitted
-        self._settled = sum(verdict.id <= standing.trained_through for verdict in self.reinforcing)
+        self._trained, self._fitted = trained, fitted
+        self._settled = len(standing.settled)
         self._models: dict[tuple[str, str], Model] = {}
 
     @cached_property
     def recorded(self) -> Cases:
-        return self._recorded()
+        return self._recorded() if self._recorded else self._trained
+
+    def under(self, standing: Standing) -> "Companion":
+        """With other verdicts above the same models."""
+        assert standing.basis == self.standing.basis
+        other = Companion(standing, self._trained, self._fitted)
+        other.pair_count, other._recorded = self.pair_count, self._recorded
+        other._trained_lessons = self._trained_lessons
+        if [verdict.id for verdict in other.reinforcing] == [verdict.id for verdict in self.reinforcing]:
+            other._models = self._models
+        return other
 
     @cached_property
     def pairs(self) -> Cases:
@@ -54,6 +72,10 @@ class Companion:
     def features(self) -> tuple[Feature, ...]:
         """Those that the learners see."""
         return self._trained.without(self.settings.ignore).features
+
+    @cached_property
+    def _feature_names(self) -> tuple[str, ...]:
+        return tuple(feature.name for feature in self.features)
 
     @property
     def unsettled(self) -> int:
@@ -88,13 +110,8 @@ class Companion:
         settings = settings or self.settings
         spec, name = learner_named(learner), (learner, settings.preset)
         if name not in self._models:
-            settled = [verdict.id for verdict in self.reinforcing[: self._settled]]
-            inputs = (
-                len(self._trained),
-                *settled,
-                settings.ignore,
-                *(getattr(settings, s) for s in spec.reads),
-            )
+            standing = self.standing
+            inputs = (standing.trained, standing.settled, settings.ignore, *(getattr(settings, s) for s in spec.reads))
             known, model = self._fitted.get(name, (None, None))
             if model is None or known != inputs:
                 model = spec.fit(self._trained_lessons, settings, progress)
@@ -123,12 +140,12 @@ class Companion:
                 raise MimicError(f"“{feature.name}” is a number, and “{text}” is not one. Give a number, or null.")
         return conformed
 
-    def decide(self, state: State, learner: str = DEFAULT_LEARNER) -> Decision:
+    def decide(self, state: State, learner: str = DEFAULT_LEARNER, allowed: tuple[str, ...] | None = None) -> Decision:
         """The one call behind every answer and every explanation."""
         state = self._trained.conform(state)
         evidence = self.model(learner).decide(state)
-        ruling, seen = rule(self.verdicts, state, evidence.ranked), tuple(feature.name for feature in self.features)
-        return Decision(learner, state, evidence, *ruling, self.label, seen)
+        ruling = rule(self.verdicts, state, evidence.ranked, allowed)
+        return Decision(learner, state, evidence, *ruling, allowed, self.label, self._feature_names)
 
     def predict(self, cases: Cases, learner: str = DEFAULT_LEARNER) -> list[str | None]:
         """The action that `decide` gives for every row."""

@@ -36,7 +36,7 @@ def import_events(log: Log, history: History) -> tuple[list[Event], list[str]]:
     for longer in (known for known in history.imports if earlier and known.grew_from == earlier.sha256):
         if _begins_with(history.imported_pairs(longer), cases):
             return [], [f"A longer copy of {log.name} is already in this session, so nothing was added."]
-    warnings = (*log.warnings, *_changed_kinds(history.cases(history.pair_count), cases, log.name))
+    warnings = (*log.warnings, *_changed_kinds(history.recording.cases(), cases, log.name))
     imported = Imported(
         log.name,
         len(log.data),

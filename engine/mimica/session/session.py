@@ -1,5 +1,6 @@
 """A session: pairs and the changes made to them, in memory or in a file."""
 
+import contextlib
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,11 +8,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import msgspec
+
 from mimica.core.cases import Pair
 from mimica.core.decision import Decision
 from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.events import Change, Event, Imported, Redo, Removal, Retrain, Setting, Undo, Verdict
+from mimica.core.events import Change, Event, Imported, Redo, Removal, Request, Retrain, Setting, Undo, Verdict
 from mimica.core.files import written_whole
+from mimica.core.play import Decided
 from mimica.core.settings import Settings
 from mimica.core.values import action_text, flatten
 from mimica.feedback.scope import just_this_state
@@ -22,6 +26,8 @@ from mimica.readers.table import find_columns
 from mimica.session.companion import Companion, Fitted
 from mimica.session.history import History
 from mimica.session.importing import earlier_import, import_events
+from mimica.session.ledger import Standing
+from mimica.session.owner import Card, Owner, card_of
 from mimica.session.summary import Summary
 
 AnyPath = str | PathLike[str]
@@ -31,7 +37,7 @@ class Session:
     """`Session()` lives in memory. `Session.open(path)` stores each change before it takes effect.
 
     Where a method takes `progress`, passing one trains every learner before the change is stored,
-    so that cancelling leaves the session as it was.
+    so that cancelling leaves the session as it was. While a host serves the file, changes are sent to that host.
     """
 
     def __init__(self) -> None:
@@ -41,6 +47,8 @@ class Session:
         self._fitted: Fitted = {}
         self._companion: Companion | None = None
         self._vectors: dict[str, int] = {}
+        self.host: Card | None = None
+        """The host that served the file when it was last looked at."""
 
     @classmethod
     def open(cls, path: AnyPath, *, create: bool = False) -> Self:
@@ -48,20 +56,26 @@ class Session:
         session = cls()
         session._journal = journal = Journal(Path(path))
         if not (create and (not journal.path.exists() or journal.path.stat().st_size == 0)):
-            session.history = History(journal.read())
+            session.host, session.history = card_of(journal.path), History(journal.read())
         return session
 
     def detached(self) -> "Session":
         """A copy in memory, whose changes are never stored."""
         copy = Session()
-        copy.history, copy._unstored = self.history.copy(), list(self.history.events)
+        copy.history, copy._unstored = self.history.copy(), self.history.events
         return copy
 
     def store_at(self, path: Path) -> None:
         """Have the next change write this in-memory session to `path`."""
         if path.resolve() != self.path:
             self.close()
-            self._journal, self._unstored = Journal(path), list(self.history.events)
+            self._journal, self._unstored = Journal(path), self.history.events
+
+    def store(self) -> None:
+        """Write now what the next change would."""
+        self.claim()
+        if self._unstored:
+            self._store([])
 
     @property
     def path(self) -> Path | None:
@@ -92,25 +106,47 @@ class Session:
     @property
     def companion(self) -> Companion:
         if self._companion is None:
-            self._companion = self._companion_of(self.history)
+            self._companion = self._companion_of(self.history, self.history.ledger.standing())
         return self._companion
 
     @property
     def settings(self) -> Settings:
-        return self.history.standing().settings
+        return self.history.ledger.standing().settings
 
     @property
     def verdicts(self) -> tuple[Verdict, ...]:
-        return self.history.standing().verdicts
+        return self.history.ledger.standing().verdicts
 
     def summary(self) -> Summary:
-        return Summary.of(self.companion, self.history.imports)
+        return Summary.of(self.companion, self.history)
 
     def view(self, **settings: Any) -> Companion:
-        """The companion trained on every recorded pair, under other settings if given. Nothing is stored."""
-        if not settings and self.companion.standing.trained_pairs == self.history.pair_count:
-            return self.companion
-        return self._companion_of(self.history, every_pair=True, **settings)
+        """The companion trained on every pair unless it is frozen, under other settings if given. Stores nothing."""
+        standing = self.companion.standing
+        trained = standing.trained if standing.settings.frozen else self.history.recording.extent
+        wanted = replace(standing, settings=standing.settings.changed(settings), trained=trained)
+        return self.companion if wanted == standing else self._companion_of(self.history, wanted)
+
+    def acting(self) -> Companion:
+        """The companion that a game would be answered by."""
+        return self.companion if self.host else self.view()
+
+    def as_it_was(self, model: int, fitted: Fitted | None = None) -> Companion:
+        """The companion that made the decisions with this `model`. Pass `fitted` to share fits between calls."""
+        fitted = dict(self._fitted) if fitted is None else fitted
+        return self._companion_of(self.history, self.history.ledger.at(model).standing(), fitted)
+
+    def decided(self, number: int) -> Decided:
+        if (decided := self.history.decisions.numbered(number)) is None:
+            decisions = self.history.decisions
+            known = f"Its latest is {decisions[len(decisions) - 1].number}" if decisions else "No game has asked yet"
+            raise MimicError(f"There is no decision {number} in this session. {known}.")
+        return decided
+
+    def explain_decision(self, number: int) -> Decision:
+        """A live decision, worked out again by the model that made it."""
+        decided = self.decided(number)
+        return self.as_it_was(decided.model).decide(decided.state, decided.learner, decided.allowed)
 
     def require_action(self, action: Sequence[str]) -> None:
         """Refuse to be read with other action columns than it was imported with."""
@@ -137,7 +173,7 @@ class Session:
         except MimicError as error:
             raise MimicError(f"The pair was not added: {error}.") from None
         pair = Pair(flat, _action(action), _seconds(t), action_text(agent), action_text(context))
-        self.claim()
+        self._claim_for_pairs()
         self._store([pair])
         self.history.apply([pair])
         self._companion = None
@@ -150,7 +186,7 @@ class Session:
         return self.add_log(table.to_log(action, ignore))
 
     def add_log(self, log: Log) -> list[str]:
-        self.claim()
+        self._claim_for_pairs()
         events, notes = import_events(log, self.history)
         if events:
             self._commit(events)
@@ -159,7 +195,7 @@ class Session:
     def train(self, progress: Progress | None = None) -> None:
         """Learn from every pair. Reinforcement pairs may now move bins, scales and splits."""
         self.claim()
-        self._commit([Retrain(self.history.next_id)], progress)
+        self._change(Retrain(self.history.ledger.next_id), progress)
 
     def explain(self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> Decision:
         return self.companion.decide(self.companion.understand(state), learner)
@@ -174,10 +210,11 @@ class Session:
         *,
         row: int | None = None,
         learner: str | None = None,
+        decision: int | None = None,
         progress: Progress | None = None,
     ) -> Verdict:
         """Make `action` the answer in this state, and add a reinforcement pair."""
-        return self._judge("approve", state, _action(action), None, row, learner, progress)
+        return self._judge("approve", state, _action(action), None, row, learner, decision, progress)
 
     def reject(
         self,
@@ -187,13 +224,14 @@ class Session:
         instead: object = None,
         row: int | None = None,
         learner: str | None = None,
+        decision: int | None = None,
         progress: Progress | None = None,
     ) -> Verdict:
         """Bar `action` in a small box round this state. `instead` becomes the answer there."""
         better = None if instead is None else _action(instead)
         if better == _action(action):
             raise MimicError(f"“{better}” cannot be done instead of itself. Pick another action, or approve it.")
-        return self._judge("reject", state, _action(action), better, row, learner, progress)
+        return self._judge("reject", state, _action(action), better, row, learner, decision, progress)
 
     def _judge(
         self,
@@ -203,10 +241,11 @@ class Session:
         instead: str | None,
         row: int | None,
         learner: str | None,
+        decision: int | None,
         progress: Progress | None,
     ) -> Verdict:
         self.claim()
-        companion = self.view()
+        companion = self.acting()
         flat = companion.understand(state)
         if not companion.features:
             scope = just_this_state([name for name in flat if name not in companion.settings.ignore], flat)
@@ -214,23 +253,23 @@ class Session:
             scope = just_this_state([feature.name for feature in companion.features], flat)
         else:
             scope = companion.box_round(flat, progress or silent)
-        row = companion.row_of(flat) if row is None else int(row)
-        verdict = Verdict(self.history.next_id, kind, flat, action, scope, instead, row, learner)
-        self._commit([verdict], progress)
-        return verdict
+        if decision is None:
+            row = companion.row_of(flat) if row is None else int(row)
+        verdict = Verdict(self.history.ledger.next_id, kind, flat, action, scope, instead, row, learner, decision)
+        return msgspec.structs.replace(verdict, id=self._change(verdict, progress))
 
     def remove_verdict(self, verdict: int, progress: Progress | None = None) -> None:
         self.claim()
         if verdict not in [standing.id for standing in self.verdicts]:
             raise MimicError(f"There is no verdict {verdict} in force. It may have been undone or removed.")
-        self._commit([Removal(self.history.next_id, int(verdict))], progress)
+        self._change(Removal(self.history.ledger.next_id, int(verdict)), progress)
 
     def configure(self, progress: Progress | None = None, **settings: Any) -> None:
         """Change any of the fields of `Settings`."""
         if not self._differing(settings):
             return
         self.claim()
-        self._commit([Setting(self.history.next_id, self._differing(settings))], progress)
+        self._change(Setting(self.history.ledger.next_id, self._differing(settings)), progress)
 
     def _differing(self, settings: dict[str, Any]) -> dict[str, Any]:
         current, wanted = self.settings, self.settings.changed(settings)
@@ -241,31 +280,68 @@ class Session:
     def undo(self, progress: Progress | None = None) -> Change:
         """Take back the latest verdict, removal, setting or training."""
         self.claim()
-        if not self.history.undoable:
+        if not self.history.ledger.undoable:
             raise MimicError("There is nothing to undo: no verdict or other change is in force.")
-        change = self.history.undoable[-1]
-        self._commit([Undo(change)], progress)
-        return self.history.changes[change]
+        change = self._change(Undo(self.history.ledger.undoable[-1]), progress)
+        return self.history.ledger.changes[change]
 
     def redo(self, progress: Progress | None = None) -> Change:
         self.claim()
-        if not self.history.redoable:
+        if not self.history.ledger.redoable:
             raise MimicError("There is nothing to redo: nothing was undone since the last change.")
-        change = self.history.redoable[-1]
-        self._commit([Redo(change)], progress)
-        return self.history.changes[change]
+        change = self._change(Redo(self.history.ledger.redoable[-1]), progress)
+        return self.history.ledger.changes[change]
 
-    def _companion_of(self, history: History, every_pair: bool = False, **settings: Any) -> Companion:
-        standing, count = history.standing(), history.pair_count
-        if every_pair:
-            standing = replace(standing, settings=standing.settings.changed(settings), trained_pairs=count)
-        recorded = functools.partial(history.cases, count)
-        return Companion(standing, history.cases(standing.trained_pairs), recorded, count, self._fitted)
+    def _companion_of(self, history: History, standing: Standing, fitted: Fitted | None = None) -> Companion:
+        recording = history.recording
+        recorded = recording.count, functools.partial(recording.cases, recording.extent)
+        return Companion(
+            standing, recording.cases(standing.trained), self._fitted if fitted is None else fitted, recorded
+        )
+
+    def catch_up(self) -> bool:
+        """Read what others have stored, without becoming the writer. True if there was anything."""
+        if not (self._journal and self.path):
+            return False
+        self.host = card_of(self.path)
+        if (events := self._journal.read_new()) is None:
+            self._read_again()
+        elif events:
+            self.history, self._companion = self.history.copy(), None
+            self.history.apply(events)
+        return events != []
 
     def claim(self) -> None:
-        """Become the writer, and catch up with whatever another one stored."""
-        if not (self._journal and self._journal.claim()):
+        """Become the writer unless a host is, and catch up with whatever another one stored."""
+        if not self._journal:
             return
+        self.host = card_of(self._journal.path)
+        if self.host or self._journal.claim():
+            if self._unstored:
+                self._read_again()
+            else:
+                self.catch_up()
+
+    def _claim_for_pairs(self) -> None:
+        self.claim()
+        if self.host:
+            raise MimicError(
+                "Not saved: a host is serving this session, and pairs must come through it. Stop it first, or "
+                f"send them as a game would: mimica replay LOG --to {self.host.host}:{self.host.port} --speed 0"
+            )
+
+    def _change(self, request: Request, progress: Progress | None) -> int:
+        """Returns the id of the change. A host may give it a later one than was asked for."""
+        if not self.host:
+            self._commit([request], progress)
+            return request.change if isinstance(request, Undo | Redo) else request.id
+        with contextlib.closing(Owner(self.host)) as owner:
+            change = owner.change(request)
+        self.catch_up()
+        return change
+
+    def _read_again(self) -> None:
+        assert self._journal
         stored, path = History(self._journal.read()), self._journal.path
         if _would_lose(self._unstored, stored):
             self.store_at(path)
@@ -283,7 +359,7 @@ class Session:
         history, companion = self.history.copy(), None
         history.apply(events)
         if progress:
-            companion = self._companion_of(history)
+            companion = self._companion_of(history, history.ledger.standing())
             companion.train(progress)
         self._store(events)
         self.history, self._companion = history, companion

@@ -1,15 +1,15 @@
 """What a session holds, for people."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from mimica.core.cases import Mark
 from mimica.core.decision import Label
-from mimica.core.events import Change, Imported, Removal, Setting, Skipped, Verdict
+from mimica.core.events import Change, Removal, Setting, Skipped, Verdict
 from mimica.core.schema import Feature
 from mimica.core.wording import count, listing
 from mimica.session.companion import Companion
+from mimica.session.history import History
 
 
 @dataclass(frozen=True)
@@ -20,12 +20,13 @@ class Summary:
     ignored: tuple[str, ...]
     actions: dict[str, int]
     skipped: tuple[tuple[str, Skipped], ...]
-    """Each with the name of its log."""
+    """Each with the name of its log or game."""
     warnings: tuple[str, ...]
+    decisions: int = 0
 
     @staticmethod
-    def of(companion: Companion, imports: Sequence[Imported]) -> "Summary":
-        cases, ignored = companion.recorded, companion.settings.ignore
+    def of(companion: Companion, history: History) -> "Summary":
+        cases, ignored, imports = companion.recorded, companion.settings.ignore, history.imports
         outgrown = {imported.grew_from for imported in imports}
         current = [imported for imported in imports if imported.sha256 not in outgrown]
         warnings = list(dict.fromkeys(warning for imported in current for warning in imported.warnings))
@@ -44,7 +45,10 @@ class Summary:
             if n := int(cases.marked(mark).sum()):
                 warnings.append(f"Shown but not learned from: {count(n, 'pair')}, {why}.")
         skipped = tuple((imported.name, line) for imported in current for line in imported.skipped)
-        return Summary(len(cases), len(companion.reinforcing), features, ignored, actions, skipped, tuple(warnings))
+        skipped += tuple((each.source, Skipped(each.line, each.message)) for each in history.refused if not each.kept)
+        warnings += [f"{each.source}, line {each.line}: {each.message}." for each in history.refused if each.kept]
+        taught, decisions = len(companion.reinforcing), len(history.decisions)
+        return Summary(len(cases), taught, features, ignored, actions, skipped, tuple(warnings), decisions)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -65,4 +69,6 @@ def change_words(change: Change, label: Label) -> str:
         return f"{change.verdict} {label(change.action)}"
     if isinstance(change, Removal):
         return "remove a verdict"
+    if isinstance(change, Setting) and list(change.changes) == ["frozen"]:
+        return "freeze the model" if change.changes["frozen"] else "unfreeze the model"
     return f"change {listing(list(change.changes))}" if isinstance(change, Setting) else "retrain"

@@ -126,6 +126,15 @@ class Tree(Model):
     def lessons_at(self, node: int) -> Ints:
         return np.flatnonzero((self.stop >= node) & (self.stop < self.end[node]))
 
+    def context(self, node: int, action: str) -> str | None:
+        if self.lessons.cases.context.feature.values and (node, action) not in self._contexts:
+            self._contexts[node, action] = self.lessons.context(action, self.lessons_at(node))
+        return self._contexts.get((node, action))
+
+    @cached_property
+    def _contexts(self) -> dict[tuple[int, str], str | None]:
+        return {}
+
     def order(self, node: int) -> Ints:
         """The actions by their count at a node. The nearest ancestor that can settles a tie."""
         return np.lexsort(-self.counts[self.path_to(node)])
@@ -197,6 +206,9 @@ class TreeEvidence(Evidence):
         for node, rise in zip(self.path, np.diff(shares).tolist(), strict=False):
             lift[self.tree.feature(node).name] += rise
         return sorted(lift, key=lambda name: -lift[name])
+
+    def context(self, action: str) -> str | None:
+        return self.tree.context(self.path[-1], action)
 
     def reason(self, label: Label) -> str:
         if self.action is None:

@@ -1,0 +1,157 @@
+"""The commands for a running game."""
+
+import contextlib
+import os
+import queue
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mimica.cli import printing
+from mimica.cli.inputs import (
+    ActionColumns,
+    AsJson,
+    IgnoredColumns,
+    LearnerName,
+    PresetName,
+    SessionFile,
+    open_session,
+    require_session_name,
+    warn,
+)
+from mimica.core.errors import MimicError
+from mimica.core.values import split_names
+from mimica.core.wording import count, listing
+from mimica.host import server
+from mimica.host.replay import replay as play
+from mimica.host.ways import LOOPBACK, Live, parse_address
+from mimica.journal import is_session_file
+from mimica.learners import DEFAULT_LEARNER, learner_named
+from mimica.readers import read_log
+from mimica.readers.jsonl import LEFT_OUT, VERDICT_IN_LOG
+from mimica.session.audit import differing_decisions
+from mimica.session.owner import Owner, card_of
+
+app = typer.Typer()
+
+Token = Annotated[
+    str | None, typer.Option(envvar="MIMIC_TOKEN", metavar="SECRET", help="What a game's hello must carry.")
+]
+
+
+class _Reporter:
+    """Writes from a thread, and drops what does not fit, since a pipe that nobody reads must not stop the host."""
+
+    def __init__(self) -> None:
+        self._lines = queue.Queue[str](200)
+        threading.Thread(target=self._write, daemon=True).start()
+
+    def say(self, line: str) -> None:
+        with contextlib.suppress(queue.Full):
+            self._lines.put_nowait(line)
+
+    def _write(self) -> None:
+        with contextlib.suppress(OSError):
+            while True:
+                # Python cannot exit while a thread is blocked inside sys.stderr.
+                os.write(sys.stderr.fileno(), f"mimica: {self._lines.get()}\n".encode(errors="backslashreplace"))
+
+
+@app.command()
+def serve(
+    session: SessionFile,
+    port: Annotated[
+        int | None, typer.Option("--port", metavar="PORT", help="The game connects here. 0 picks one.")
+    ] = None,
+    connect: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Connect to a game that listens.")] = None,
+    follow: Annotated[Path | None, typer.Option(metavar="LOG", help="Follow a log as it is written.")] = None,
+    bind: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen. Others need --token.")] = LOOPBACK,
+    token: Token = None,
+    learner: LearnerName = DEFAULT_LEARNER,
+    preset: PresetName = None,
+    action: ActionColumns = None,
+    ignore: IgnoredColumns = None,
+    json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+) -> None:
+    """Store a running game's pairs, learn from them and answer its companions, until Ctrl+C."""
+    live = Live(port, connect, follow, bind, token, tuple(split_names(action)), tuple(split_names(ignore)))
+    if (action or ignore) and not follow:
+        raise MimicError("--action and --ignore say how to read a table, so they go with --follow.")
+    learner_named(learner)
+    require_session_name(session)
+    if preset and not card_of(session):
+        with open_session(session, create=True) as opened:
+            opened.configure(preset=preset)
+    server.serve(session, live, learner, lambda address: print(f"listening on {address}", flush=True), _Reporter().say)
+
+
+@app.command()
+def stop(session: SessionFile, json: AsJson = False) -> None:
+    """Stop the host that serves a session, once it has stored everything."""
+    if (card := card_of(session)) is None:
+        raise MimicError(f"No host is serving {session}. Check the name.")
+    with contextlib.closing(Owner(card)) as owner:
+        owner.call("stop")
+    while card_of(session) == card:
+        time.sleep(0.05)
+    if json:
+        printing.print_json({"stopped": True})
+    else:
+        print(f"Stopped the host on {card.host}:{card.port}.")
+
+
+@app.command()
+def replay(
+    log: Annotated[Path, typer.Argument(metavar="LOG")],
+    to: Annotated[str, typer.Option(metavar="HOST:PORT", help="Where Mimic listens.")],
+    speed: Annotated[float | None, typer.Option(metavar="X", help="Times the recorded pace. 0 is flat out.")] = None,
+    token: Token = None,
+    action: ActionColumns = None,
+    ignore: IgnoredColumns = None,
+    json: AsJson = False,
+) -> None:
+    """Play a log to a host, as a live game would."""
+    host, port = parse_address(to)
+    if speed is not None and not speed >= 0:
+        raise MimicError(f"--speed cannot be {speed:g}. Give 1 for the recorded pace, 10 for ten times that, or 0.")
+    if is_session_file(log):
+        raise MimicError(f"{log.name} is a session, not a log. Make a log of it with `mimica export`.")
+    read = read_log(log, split_names(action), split_names(ignore))
+    skipped = [entry for entry in read.skipped if entry.reason != VERDICT_IN_LOG]
+    warn(
+        [
+            *(w for w in read.warnings if not w.startswith(LEFT_OUT)),
+            *(f"{log.name}, line {e.line}: {e.reason}." for e in skipped[: printing.SKIPPED_SHOWN]),
+        ]
+    )
+    if rest := len(skipped[printing.SKIPPED_SHOWN :]):
+        warn([f"{count(rest, 'more line')} skipped; `mimica inspect` lists them."])
+    played = play(read, host, port, speed, token)
+    warn(played.problems[: printing.SKIPPED_SHOWN])
+    if json:
+        printing.print_json({"pairs": played.pairs, "session_pairs": played.session_pairs, "problems": played.problems})
+    else:
+        total = f" Its session now has {count(played.session_pairs, 'pair')}." if played.session_pairs else ""
+        print(f"Played {count(played.pairs, 'pair')} to {host}:{port}.{total}")
+
+
+@app.command()
+def audit(session: SessionFile, json: AsJson = False) -> None:
+    """Work out every recorded decision again, with the model that made it. Exits with 1 if any differs."""
+    opened = open_session(session)
+    total, differing = len(opened.history.decisions), list(differing_decisions(opened))
+    if json:
+        printing.print_json({"decisions": total, "differing": differing})
+    elif differing:
+        print(
+            f"{len(differing):,} of {count(total, 'decision')} differ: {listing(list(map(str, differing)), most=10)}."
+        )
+        print("They were made by another version of Mimic, on another machine, or before a rescue lost pairs.")
+    else:
+        print(f"Every decision equals its explanation: {total:,} checked.")
+    if differing:
+        raise typer.Exit(1)

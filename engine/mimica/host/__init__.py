@@ -1,0 +1,1 @@
+"""The process that a game talks to. It stores, trains and answers, and windows only follow it."""

@@ -1,0 +1,188 @@
+"""The acting companion: when it is retrained, and how changes reach it."""
+
+import asyncio
+import time
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from mimica.core.errors import MimicError
+from mimica.core.events import Cut, Extent, Learned, Redo, Removal, Request, Retrain, Scoped, Step, Undo, Verdict
+from mimica.host.recorder import Recorder
+from mimica.host.trainer import Trainer
+from mimica.session import Companion
+from mimica.session.ledger import Ledger
+
+GROWTH = 0.1
+QUIET = 1.0
+LONGEST_WAIT = 10.0
+SHORTEST_REST, REST_FACTOR = 0.5, 3
+TICK = 0.05
+
+
+class Backlog(NamedTuple):
+    """What has not been learned. Times are seconds ago."""
+
+    pairs: int
+    learned: int
+    oldest: float
+    newest: float
+    last_training: float
+    last_took: float
+
+    def is_due(self) -> bool:
+        """The rule for retraining, which docs/live.md explains."""
+        if self.last_training < max(SHORTEST_REST, REST_FACTOR * self.last_took):
+            return False
+        return self.pairs >= GROWTH * self.learned or self.newest >= QUIET or self.oldest >= LONGEST_WAIT
+
+
+class Coach:
+    """A step is stored and takes effect in one turn of the loop, so each decision can name its model by a number."""
+
+    def __init__(
+        self, ledger: Ledger, companion: Companion, extent: Extent, recorder: Recorder, trainer: Trainer
+    ) -> None:
+        self.ledger, self.companion = ledger, companion
+        self.pairs, self.discards = extent.pairs, extent.discards
+        self.problem: str | None = None
+        self._recorder, self._trainer, self._turn = recorder, trainer, asyncio.Lock()
+        self._last_lesson = extent.pairs
+        """One past the last pair that teaches."""
+        self._oldest = self._newest = self._trained_at = self._took = 0.0
+
+    @property
+    def training(self) -> bool:
+        return self._turn.locked()
+
+    @property
+    def behind(self) -> bool:
+        trained = self.companion.standing.trained
+        return self._last_lesson > trained.pairs or self.discards > trained.discards
+
+    def count_pair(self, teaches: bool) -> None:
+        self.pairs += 1
+        if teaches:
+            self._last_lesson = self.pairs
+            self._note_news()
+
+    def count_discard(self) -> None:
+        self.discards += 1
+        self._note_news()
+
+    def _note_news(self) -> None:
+        self._newest = time.monotonic()
+        self._oldest = self._oldest or self._newest
+
+    async def run(self) -> None:
+        while True:
+            await asyncio.sleep(TICK)
+            now, learned = time.monotonic(), self.companion.standing.trained.pairs
+            ages = (now - self._oldest, now - self._newest, now - self._trained_at)
+            is_due = self._should_learn() and Backlog(self._last_lesson - learned, learned, *ages, self._took).is_due()
+            if (is_due or self._unscoped()) and not self._recorder.problem:
+                try:
+                    await self.catch_up()
+                except MimicError:
+                    await asyncio.sleep(QUIET)
+
+    def _should_learn(self) -> bool:
+        return self.behind and not self.companion.settings.frozen
+
+    def _unscoped(self) -> list[Verdict]:
+        return [verdict for verdict in self.companion.verdicts if verdict.provisional]
+
+    async def catch_up(self) -> None:
+        """Learn every pair so far, unless frozen, and give each verdict from a game its scope."""
+        wanted, unscoped = Extent(self._last_lesson, self.discards), self._unscoped()
+        async with self._turn:
+            trained = self.companion.standing.trained
+            try:
+                if self._should_learn() and (wanted.pairs > trained.pairs or wanted.discards > trained.discards):
+                    await self._learn()
+                for verdict in unscoped:
+                    if verdict in self.companion.verdicts:
+                        await self._give_scope(verdict)
+            except MimicError as error:
+                self.problem = (
+                    self._recorder.problem or f"{error} Mimic answers with the last model, and will try again."
+                )
+                raise
+            self.problem = None
+
+    def _cut(self) -> Extent:
+        self._recorder.add(Cut())
+        self._oldest = 0.0
+        return Extent(self.pairs, self.discards)
+
+    async def _learn(self) -> None:
+        began, step = time.monotonic(), Learned(self._cut())
+        companion = await self._prepared(step)
+        self._trained_at = time.monotonic()
+        self._took = self._trained_at - began
+        if not self.companion.settings.frozen:
+            self._take(step, companion)
+
+    async def _give_scope(self, verdict: Verdict) -> None:
+        scope = verdict.scope
+        if self.companion.features:
+            await self._recorder.flush()
+            scope = await self._trainer.scope(self.companion.standing, verdict.state)
+        self.take(Scoped(verdict.id, scope))
+
+    def _after(self, step: Step) -> Ledger:
+        ledger = self.ledger.copy()
+        ledger.apply(step, Extent(self.pairs, self.discards))
+        return ledger
+
+    async def _prepared(self, step: Step) -> Companion:
+        """A companion with the models that this step calls for."""
+        companion = self.companion
+        while (standing := self._after(self._numbered(step)).standing()).basis != companion.standing.basis:
+            await self._recorder.flush()
+            companion = await self._trainer.fit(standing)
+        return companion
+
+    def _numbered(self, step: Step) -> Step:
+        return replace(step, id=self.ledger.next_id) if hasattr(step, "id") else step
+
+    def take(self, step: Step) -> None:
+        """A step that needs no training."""
+        self._take(step, self.companion)
+
+    def _take(self, step: Step, prepared: Companion) -> None:
+        step = self._numbered(step)
+        self.ledger = self._after(step)
+        standing = self.ledger.standing()
+        self.companion = prepared if standing == prepared.standing else prepared.under(standing)
+        self._recorder.add(step)
+
+    async def change(self, request: Request) -> int:
+        """A designer's change. Only one that needs training waits for the training under way."""
+        self._require_possible(request)
+        basis = self._after(self._numbered(request)).standing().basis
+        if not isinstance(request, Retrain) and basis == self.companion.standing.basis:
+            self.take(request)
+        else:
+            async with self._turn:
+                if isinstance(request, Retrain):
+                    request = Retrain(0, self._cut(), self.ledger.next_id - 1)
+                companion = await self._prepared(request)
+                self._require_possible(request)
+                self._take(request, companion)
+        change = request.change if isinstance(request, Undo | Redo) else self.ledger.next_id - 1
+        try:
+            await self._recorder.flush()
+        except MimicError as error:
+            raise MimicError(f"{error} The change is in force, and will be stored once there is room.") from None
+        return change
+
+    def _require_possible(self, request: Request) -> None:
+        if self._recorder.problem:
+            raise MimicError(self._recorder.problem)
+        if (
+            (isinstance(request, Undo) and request.change not in self.ledger.undoable)
+            or (isinstance(request, Redo) and request.change not in self.ledger.redoable)
+            or (isinstance(request, Removal) and all(request.verdict != v.id for v in self.companion.verdicts))
+        ):
+            raise MimicError("The session was changed meanwhile. Look over the verdicts, then try again.")

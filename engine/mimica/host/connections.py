@@ -1,0 +1,114 @@
+"""The sockets: games that connect to us, and a game that we connect to."""
+
+import asyncio
+import errno
+import os
+import socket
+from collections.abc import Callable
+
+from mimica.core.errors import MimicError
+from mimica.host.hub import Hub
+from mimica.host.peer import Peer
+from mimica.host.recorder import Recorder
+from mimica.host.ways import parse_address
+
+READ_AT_ONCE = 16 * 1024
+"""Small, so that a game that floods us takes short turns with one that asks."""
+REDIAL, DIAL_PATIENCE = 0.25, 3.0
+
+
+class PortTaken(MimicError):
+    pass
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=512
+        )
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise PortTaken(
+                f"Port {port} is taken: another program, perhaps another Mimic, is already using it. "
+                "Stop that one, or choose another port here and in the game."
+            ) from None
+        raise MimicError(
+            f"Mimic cannot listen on {host}:{port}: {_cause(error)}. Choose another address or port."
+        ) from None
+
+
+def _cause(error: OSError) -> str:
+    if isinstance(error, socket.gaierror):
+        return "no machine has that name"
+    return os.strerror(error.errno).lower() if error.errno else "it does not answer"
+
+
+class Connection(asyncio.BufferedProtocol):
+    def __init__(self, hub: Hub, recorder: Recorder, held: set[asyncio.Transport]) -> None:
+        """`held` gathers the connections that wait for the disk to catch up."""
+        self.closed = asyncio.Event()
+        self._hub, self._recorder, self._held = hub, recorder, held
+        self._buffer = memoryview(bytearray(READ_AT_ONCE))
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        assert isinstance(transport, asyncio.Transport)
+        # The loop sets this only on sockets that it made itself.
+        transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        host, port = (transport.get_extra_info("peername") or ("unknown", 0))[:2]
+        self._transport, self._peer = transport, Peer(f"{host}:{port}", transport)
+        self._hub.join(self._peer)
+
+    def get_buffer(self, sizehint: int) -> memoryview:
+        return self._buffer
+
+    def buffer_updated(self, nbytes: int) -> None:
+        self._hub.receive(self._peer, bytes(self._buffer[:nbytes]))
+        if self._recorder.crowded:
+            self._transport.pause_reading()
+            self._held.add(self._transport)
+
+    def resume_writing(self) -> None:
+        self._peer.unsent = 0
+        if self._peer.owed_ack:
+            self._peer.acknowledge()
+
+    def eof_received(self) -> bool:
+        self._hub.finish(self._peer)
+        return True
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self._hub.leave(self._peer)
+        self.closed.set()
+
+
+class Dialler:
+    def __init__(self, address: str, connection: Callable[[], Connection], say: Callable[[str], None]) -> None:
+        self.waiting_for: str | None = "connecting"
+        self._address, self._connection, self._say = address, connection, say
+
+    async def run(self) -> None:
+        while True:
+            try:
+                async with asyncio.timeout(DIAL_PATIENCE):
+                    loop = asyncio.get_running_loop()
+                    transport, connection = await loop.create_connection(
+                        self._connection, *parse_address(self._address)
+                    )
+            except (OSError, UnicodeError) as error:
+                is_shut = isinstance(error, ConnectionRefusedError)
+                cause = (
+                    "nothing listens there"
+                    if is_shut
+                    else _cause(error if isinstance(error, OSError) else socket.gaierror())
+                )
+                if cause != self.waiting_for:
+                    self._say(f"waiting for a game at {self._address}: {cause}")
+                self.waiting_for = cause
+            else:
+                # Dialling a free local port over and over can end in a socket connected to itself.
+                if transport.get_extra_info("sockname") == transport.get_extra_info("peername"):
+                    transport.abort()
+                self.waiting_for = None
+                await connection.closed.wait()
+                self.waiting_for = "the connection was lost"
+            await asyncio.sleep(REDIAL)

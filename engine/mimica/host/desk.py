@@ -1,0 +1,122 @@
+"""What each of a game's messages does to the session."""
+
+from collections.abc import Callable
+from typing import Any
+
+from mimica.core.cases import Mark, Pair
+from mimica.core.errors import MimicError
+from mimica.core.events import Verdict
+from mimica.core.play import Decided, Did, Scene
+from mimica.feedback.scope import just_this_state
+from mimica.host.cast import Cast, Game
+from mimica.host.coach import Coach
+from mimica.host.intake import Intake
+from mimica.host.recorder import Recorder
+from mimica.learners import learner_named
+from mimica.protocol.messages import Acted, Ask, Ended, Hello, Judged, Played, Refusal, Shown
+from mimica.session.decisions import Decisions
+
+Warn = Callable[[str, str], None]
+"""Called with a feature's name, and what was done about its odd value."""
+
+_UNTEACHING = (Mark.COMPANION | Mark.MUTED).value
+
+
+class Desk:
+    def __init__(
+        self,
+        recorder: Recorder,
+        coach: Coach,
+        intake: Intake,
+        cast: Cast,
+        decisions: Decisions,
+        next_decision: int,
+        learner: str,
+    ) -> None:
+        self.learner, self.next_decision = learner, next_decision
+        self._recorder, self._coach, self._intake, self._cast, self._decisions = (
+            recorder,
+            coach,
+            intake,
+            cast,
+            decisions,
+        )
+
+    def declare(self, hello: Hello) -> None:
+        if (declaration := self._intake.declare(hello.features, hello.actions)) is not None:
+            self._recorder.add(declaration)
+
+    def record(self, game: Game, played: Played, size: int, warn: Warn) -> None:
+        state, declaration = self._intake.pair(played.state, played.action, warn)
+        if declaration is not None:
+            self._recorder.add(declaration)
+        marks, start = played.marks, Mark.STARTS_EPISODE.value
+        is_companion = bool(marks & Mark.COMPANION.value)
+        agent, starts = self._cast.acts(game, played.agent, is_companion, self._coach.pairs, bool(marks & start))
+        self._recorder.add(Pair(state, played.action, played.t, agent, played.context, marks | start * starts), size)
+        self._coach.count_pair(teaches=not marks & _UNTEACHING)
+
+    def answer(self, game: Game, ask: Ask, size: int, warn: Warn) -> dict[str, Any]:
+        coach, learner = self._coach, ask.learner or self.learner
+        try:
+            learner_named(learner)
+        except MimicError as error:
+            raise Refusal("bad_field", f"t{str(error)[1:].rstrip('.')}") from None
+        state = self._intake.query(ask.state, warn)
+        decision = coach.companion.decide(state, learner, ask.allowed)
+        agent, starts = self._cast.acts(game, ask.agent, True, coach.pairs)
+        number, model, context = self.next_decision, coach.ledger.version, decision.context
+        self.next_decision += 1
+        if not self._recorder.full:
+            answer = decision.action, tuple(map(tuple, decision.ranked)), ask.allowed, context
+            decided = Decided(number, coach.pairs, model, learner, state, *answer, agent, ask.t, starts)  # type: ignore[arg-type]
+            self._decisions.add(decided)
+            self._recorder.add(decided, size)
+        reply = {
+            "type": "decision",
+            "id": ask.id,
+            "decision": number,
+            "action": decision.action,
+            "ranked": [{"action": action, "score": score} for action, score in decision.options],
+            "context": context,
+            "model": str(model),
+        }
+        return reply if decision.action is not None else reply | {"reason": decision.sentence}
+
+    def note_deed(self, acted: Acted) -> None:
+        self._decided(acted.decision)
+        self._recorder.add(Did(acted.decision, acted.action), 50 + len(acted.action))
+
+    def _decided(self, number: int) -> Decided:
+        if (decided := self._decisions.numbered(number)) is None:
+            raise Refusal("no_decision", f"there is no decision {number} in this session; use the number from a reply")
+        return decided
+
+    def judge(self, judged: Judged, warn: Warn) -> None:
+        if judged.state is not None and judged.action is not None:
+            # The number may be from another session, so it is believed only if the state agrees.
+            state, decided = self._intake.query(judged.state, warn), self._decisions.numbered(judged.decision or 0)
+            decided = decided if decided and decided.state == state else None
+        else:
+            state = (decided := self._decided(judged.decision or 0)).state
+        kind, action, instead = judged.verdict, judged.action or (decided and decided.action), judged.instead
+        if action is None and instead is not None:
+            kind, action, instead = "approve", instead, None
+        if not isinstance(action, str):
+            raise Refusal("bad_field", f"decision {judged.decision} had no action to judge; name one in “instead”")
+        if action == instead:
+            raise Refusal("bad_field", f"“{action}” cannot be done instead of itself; name another, or approve it")
+        self._intake.take_actions([action, instead])
+        ignored = self._coach.companion.settings.ignore
+        scope = just_this_state([name for name in self._intake.features or state if name not in ignored], state)
+        learner, number = (decided.learner, decided.number) if decided else (None, None)
+        self._coach.take(Verdict(0, kind, state, action, scope, instead, None, learner, number, kind == "reject"))
+
+    def end_episode(self, game: Game, ended: Ended) -> None:
+        for episode in self._cast.end(game, ended.agent, self._coach.pairs, ended.outcome, ended.discard):
+            self._recorder.add(episode)
+            if episode.muted_from is not None:
+                self._coach.count_discard()
+
+    def keep_scene(self, shown: Shown, size: int) -> None:
+        self._recorder.add(Scene(self._coach.pairs, shown.t, shown.entities, shown.image), size)

@@ -1,0 +1,302 @@
+"""Every connection's lines, sorted out. It knows no sockets."""
+
+import asyncio
+import hmac
+import traceback
+from collections.abc import Awaitable, Callable, Coroutine
+from functools import partial
+from typing import Any
+
+from mimica.core.errors import MimicError
+from mimica.core.play import Refused
+from mimica.host.cast import Game
+from mimica.host.coach import Coach
+from mimica.host.desk import Desk
+from mimica.host.peer import Peer
+from mimica.host.receipts import Receipts, digest_of
+from mimica.host.recorder import Recorder
+from mimica.protocol import VERSION
+from mimica.protocol.framing import Line
+from mimica.protocol.messages import (
+    Acted,
+    Ask,
+    Ended,
+    Heard,
+    Hello,
+    Judged,
+    Played,
+    Private,
+    Refusal,
+    Shown,
+    Sync,
+    Unusable,
+)
+from mimica.protocol.parsing import parse
+
+STORED_OF_A_KIND, STORED_IN_ALL = 100, 2000
+"""How many refused lines are kept: of one code from one connection, and in one run of the host."""
+MOST_WAITS = 256
+EXCERPT = 200
+
+Tool = Callable[[Peer, Private], Awaitable[Any]]
+
+
+class Hub:
+    def __init__(
+        self,
+        desk: Desk,
+        coach: Coach,
+        recorder: Recorder,
+        receipts: dict[str, Receipts],
+        tokens: tuple[str | None, str],
+        say: Callable[[str], None],
+    ) -> None:
+        """`tokens` are the one that games need, if any, and the one that windows and commands need."""
+        self.peers: list[Peer] = []
+        self.lost: str | None = None
+        self.asks = self.refused = 0
+        self.paused = self.stepping = False
+        self.tool: Tool | None = None
+        self._desk, self._coach, self._recorder, self._receipts, self._say = desk, coach, recorder, receipts, say
+        self._game_token, self._own_token = tokens
+        self._games: dict[str, Game] = {}
+        self._to_acknowledge: set[Receipts] = set()
+        self._warned: set[str] = set()
+        self._stored_refusals = 0
+        self._paused_by: Peer | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        recorder.before_commit = self._seal
+
+    def join(self, peer: Peer) -> None:
+        self.peers.append(peer)
+
+    def receive(self, peer: Peer, data: bytes) -> None:
+        for line in peer.framer.feed(data):
+            self._take(peer, line)
+        if peer.framer.is_web_request:
+            peer.is_tool = True
+            reason = "it began like a web request, and a web page must not teach; send plain JSON lines over TCP"
+            self.refuse(peer, Line(1, b""), Refusal("http", reason))
+            peer.close()
+
+    def finish(self, peer: Peer) -> None:
+        """The other side will send no more, but may still be reading."""
+        if not peer.finished:
+            for line in peer.framer.end():
+                self._take(peer, line)
+            peer.finished = True
+            peer.game.connections -= 1
+            self._wait(peer, self._recorder.flush())
+
+    def leave(self, peer: Peer) -> None:
+        self.finish(peer)
+        self.peers.remove(peer)
+        if peer.framer.lines and not (peer.is_tool or peer.is_log):
+            self.lost = peer.name
+            self._say(f"{peer.name} disconnected")
+        if peer is self._paused_by:
+            self.pause(None)
+
+    def _take(self, peer: Peer, line: Line) -> None:
+        if (heard := parse(line)) is not None:
+            self.hear(peer, line, heard)
+
+    def hear(self, peer: Peer, line: Line, heard: Heard) -> None:
+        peer.listens |= heard.type in ("hello", "ask", "sync")
+        try:
+            if isinstance(heard.message, Private):
+                self._serve_tool(peer, line, heard.message)
+            elif not self._is_admitted(peer, heard):
+                if not peer.refusals["token"]:
+                    self.refuse(peer, line, Refusal("token", "this host needs its token, in the “token” of a hello"))
+                peer.close()
+            elif heard.seq is None or peer.is_log:
+                self._act(peer, line, heard)
+            else:
+                self._act_once(peer, line, heard, heard.seq)
+        except Refusal as refusal:
+            self.refuse(peer, line, refusal, heard)
+        except Exception as error:
+            # One line that trips a fault of ours must not cost every game its connection.
+            self._say(traceback.format_exc())
+            self.refuse(peer, line, Refusal("internal", f"Mimic failed on it ({error!r}); please report this"), heard)
+
+    def _is_admitted(self, peer: Peer, heard: Heard) -> bool:
+        if self._game_token is None or peer.greeted or peer.is_log:
+            return True
+        hello = heard.message
+        return isinstance(hello, Hello) and not peer.refusals["token"] and _same(hello.token, self._game_token)
+
+    def _act_once(self, peer: Peer, line: Line, heard: Heard, seq: int) -> None:
+        if (receipts := peer.receipts) is None:
+            if isinstance(heard.message, Unusable):
+                raise Refusal(heard.message.code, heard.message.reason)
+            raise Refusal("no_hello", "“seq” needs a hello with a “client” first; send one, or leave “seq” out")
+        if peer.must_resend or self._recorder.full:
+            peer.must_resend = True
+            raise self._no_room()
+        self._to_acknowledge.add(receipts)
+        self._recorder.hurry()
+        try:
+            if isinstance(heard.message, Unusable):
+                raise Refusal(heard.message.code, heard.message.reason)
+            if receipts.is_new(seq, digest := digest_of(heard.message)):
+                self._act(peer, line, heard)
+                receipts.use(seq, digest)
+        finally:
+            receipts.use(seq)
+
+    def _no_room(self) -> Refusal:
+        return Refusal(
+            "not_saved", "the session cannot be written, and no more lines fit in memory; free some disk space"
+        )
+
+    def _act(self, peer: Peer, line: Line, heard: Heard) -> None:
+        desk, message, size, warn = self._desk, heard.message, len(line.data), partial(self._warn, peer, line)
+        if self._recorder.full and not isinstance(message, Ask | Hello | Sync):
+            raise self._no_room()
+        match message:
+            case Played():
+                desk.record(peer.game, message, size, warn)
+            case Ask() if not peer.is_log:
+                reply = desk.answer(peer.game, message, size, warn)
+                self.asks += 1
+                # Before the answer, so that the game is paused by the time that it acts.
+                if self.stepping and peer.greeted:
+                    self.pause(self._paused_by)
+                peer.send(reply)
+            case Hello():
+                self._greet(peer, message)
+            case Acted() if not peer.is_log:
+                desk.note_deed(message)
+            case Judged():
+                if peer.is_log and (message.state is None or message.action is None):
+                    raise Refusal("no_decision", "in a log, a verdict needs its “state” and “action”")
+                desk.judge(message, warn)
+            case Ended():
+                desk.end_episode(peer.game, message)
+            case Shown():
+                desk.keep_scene(message, size)
+            case Sync() if not peer.is_log:
+                self._request(peer, self._sync(peer, line, message))
+            case Unusable():
+                raise Refusal(message.code, message.reason)
+
+    def _greet(self, peer: Peer, hello: Hello) -> None:
+        self._desk.declare(hello)
+        if peer.is_log:
+            # A log that is appended to gets a hello for each run.
+            self._recast(peer, Game(connections=0))
+            return
+        if hello.client is not None:
+            if hello.client not in self._games:
+                self._games[hello.client] = Game(resumed=hello.client in self._receipts, connections=0)
+            self._recast(peer, self._games[hello.client])
+            peer.receipts = self._receipts.setdefault(hello.client, Receipts(hello.client))
+        peer.greeted, peer.name = True, hello.game or peer.name
+        self._say(f"{peer.name} connected")
+        peer.send({"type": "welcome", "protocol": VERSION, "acked": peer.receipts.acked if peer.receipts else 0}, True)
+        if self.paused and not self.stepping:
+            peer.send({"type": "pause"}, rare=True)
+
+    @staticmethod
+    def _recast(peer: Peer, game: Game) -> None:
+        peer.game.connections -= 1
+        game.connections += 1
+        peer.game = game
+
+    def _seal(self) -> None:
+        for receipts in self._to_acknowledge:
+            if receipt := receipts.seal():
+                self._recorder.add(receipt, len(receipt.digests))
+            self._recorder.once_stored(partial(self._acknowledge, receipts, receipts.received))
+        self._to_acknowledge.clear()
+
+    def _acknowledge(self, receipts: Receipts, seq: int) -> None:
+        receipts.acked = seq
+        for peer in self.peers:
+            if peer.receipts is receipts and seq:
+                peer.acknowledge()
+
+    async def _sync(self, peer: Peer, line: Line, sync: Sync) -> None:
+        coach = self._coach
+        try:
+            await coach.catch_up()
+            pairs, model = coach.pairs, str(coach.ledger.version)
+            await self._recorder.flush()
+        except MimicError as error:
+            code = "not_saved" if self._recorder.problem else "not_learned"
+            peer.send({"type": "error", "line": line.number, "code": code, "message": str(error), "id": sync.id}, True)
+            return
+        await self._recorder.checkpoint()
+        frozen = {"frozen": True} if coach.companion.settings.frozen else {}
+        peer.send({"type": "synced", "id": sync.id, "pairs": pairs, "model": model} | frozen, rare=True)
+
+    def _serve_tool(self, peer: Peer, line: Line, message: Private) -> None:
+        if not _same(message.token, self._own_token):
+            raise Refusal("unknown_type", "types that begin with “x-” are for Mimic's own window and commands")
+        peer.is_tool = peer.listens = True
+
+        async def serve() -> None:
+            assert self.tool
+            try:
+                peer.send({"type": "x-done", "result": await self.tool(peer, message)})
+            except MimicError as error:
+                peer.send({"type": "error", "line": line.number, "code": "refused", "message": str(error)})
+
+        self._request(peer, serve())
+
+    def _request(self, peer: Peer, work: Coroutine[Any, Any, None]) -> None:
+        if peer.waits >= MOST_WAITS:
+            work.close()
+            raise Refusal("limit", f"{MOST_WAITS} syncs are already waiting, which is the limit; wait for a reply")
+        self._wait(peer, work)
+
+    def _wait(self, peer: Peer, work: Coroutine[Any, Any, None]) -> None:
+        def done(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
+            peer.waits -= 1
+            if not task.cancelled() and (error := task.exception()) and not isinstance(error, MimicError):
+                self._say("".join(traceback.format_exception(error)))
+                peer.close()
+            if peer.finished and not peer.waits:
+                peer.close()
+
+        peer.waits += 1
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(done)
+
+    def pause(self, by: Peer | None, for_one_decision: bool = False) -> None:
+        """Games carry on when whoever paused them goes. With `for_one_decision`, they run until one asks."""
+        self._paused_by, self.paused, self.stepping = by, by is not None, for_one_decision
+        for peer in self.peers:
+            if peer.greeted:
+                peer.send({"type": "pause" if self.paused and not self.stepping else "resume"}, rare=True)
+
+    def refuse(self, peer: Peer, line: Line, refusal: Refusal, heard: Heard | None = None) -> None:
+        seq, id_ = (heard.seq, heard.id if heard.type in ("ask", "sync") else None) if heard else (None, None)
+        reason = refusal.reason if seq is None else f"{refusal.reason} (seq {seq})"
+        sentence = f"Line {line.number} was refused: {reason}."
+        reply = {"type": "error", "line": line.number, "code": refusal.code, "message": sentence, "seq": seq, "id": id_}
+        peer.send({name: value for name, value in reply.items() if value is not None})
+        self.refused += 1
+        peer.refusals[refusal.code] += 1
+        if peer.refusals[refusal.code] <= STORED_OF_A_KIND:
+            # A hello may hold a token, which does not belong in a session that is passed around.
+            excerpt = "" if b'"token"' in line.data else line.data[:EXCERPT].decode(errors="replace").strip()
+            self._keep(Refused(peer.name, line.number, refusal.code, reason[:1000], excerpt))
+
+    def _warn(self, peer: Peer, line: Line, feature: str, message: str) -> None:
+        if feature not in self._warned:
+            self._warned.add(feature)
+            self._keep(Refused(peer.name, line.number, "kind", message, kept=True))
+
+    def _keep(self, refused: Refused) -> None:
+        self._stored_refusals += 1
+        if self._stored_refusals <= STORED_IN_ALL:
+            self._recorder.add(refused)
+            self._say(f"{refused.source}, line {refused.line}: {refused.message}")
+
+
+def _same(given: str | None, token: str) -> bool:
+    return hmac.compare_digest((given or "").encode(), token.encode())

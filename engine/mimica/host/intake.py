@@ -1,0 +1,128 @@
+"""Holding live states to the session's features, so that one odd value does not change what a feature is."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from mimica.core.cases import Cases, Pair
+from mimica.core.errors import MimicError
+from mimica.core.inference import BLANKS, MOSTLY
+from mimica.core.schema import Column, Feature, Kind
+from mimica.core.values import MAX_ACTIONS, MAX_FEATURES, State, Value, as_text, component_names, flatten
+from mimica.protocol.messages import Refusal
+
+SETTLED_AFTER = round(1 / (1 - MOSTLY)) - 1
+"""With this many numbers behind it, a feature takes stray text as a slip, as a log's column does."""
+
+_KINDS: dict[type, Kind] = {float: Kind.NUMBER, bool: Kind.BOOLEAN, str: Kind.CATEGORY}
+
+
+class Intake:
+    def __init__(self, recorded: Cases) -> None:
+        self.features = {column.name: column.feature for column in recorded.columns if not column.missing().all()}
+        self._counts = Counter({column.name: int((~column.missing()).sum()) for column in recorded.columns})
+        self._actions = set(recorded.actions)
+        self._vectors = _vector_lengths(self.features)
+        self._declared: dict[str, Feature] = {}
+        self._only_asked: set[str] = set()
+
+    def declare(self, features: Sequence[Feature], actions: Sequence[str]) -> Cases | None:
+        """Returns a table with no rows that names the actions which are new."""
+        new = [action for action in actions if action not in self._actions]
+        self._require_room(self._declared, [feature.name for feature in features])
+        self.take_actions(new)
+        self._declared |= {feature.name: feature for feature in features}
+        return Cases.of((), Column.of_texts("action", new).take(slice(0))) if new else None
+
+    def take_actions(self, actions: Iterable[str | None]) -> None:
+        if new := {action for action in actions if action is not None and action not in self._actions}:
+            if len(self._actions) + len(new) > MAX_ACTIONS:
+                raise Refusal(
+                    "limit",
+                    f"the session would have more than {MAX_ACTIONS:,} actions, which is the limit; "
+                    "if the action is a measurement, put it into ranges",
+                )
+            self._actions |= new
+
+    def pair(
+        self, sent: Mapping[str, Any], action: str, warn: Callable[[str, str], None]
+    ) -> tuple[State, Cases | None]:
+        """The state to store, and before it any table with no rows that gives new enumerations their order."""
+        vectors = dict(self._vectors)
+        state = self._conformed(_flat(sent, vectors), warn)
+        new = [] if state.keys() <= self.features.keys() else [name for name in state if name not in self.features]
+        self._require_room(self.features, new)
+        self.take_actions([action])
+        self._vectors = vectors
+        self._counts.update(state.keys())
+        for name, value in state.items():
+            feature = self.features.get(name) or self._declared.get(name)
+            kind = _KINDS[type(value)]
+            self.features[name] = feature if feature and feature.kind is kind else Feature(name, kind)
+        if not any(self.features[name].enumerated for name in new):
+            return state, None
+        empty = Cases.from_pairs([Pair(state, action)]).take(slice(0))
+        columns = (Column.empty(self.features[c.name], 0) if c.name in self._declared else c for c in empty.columns)
+        return state, replace(empty, columns=tuple(columns))
+
+    def query(self, sent: Mapping[str, Any], warn: Callable[[str, str], None]) -> State:
+        """The state of an ask or a verdict, which settles nothing about the features."""
+        state = self._conformed(_flat(sent, dict(self._vectors)), warn, may_widen=False)
+        if not state.keys() <= self.features.keys():
+            unknown = state.keys() - self.features.keys()
+            self._require_room(self._only_asked, unknown)
+            self._only_asked |= unknown
+        return state
+
+    @staticmethod
+    def _require_room(known: Mapping[str, Any] | set[str], names: Iterable[str]) -> None:
+        if len(known) + sum(name not in known for name in names) > MAX_FEATURES:
+            raise Refusal(
+                "limit",
+                f"the session would have more than {MAX_FEATURES:,} features, which is the limit; "
+                "each number in a list is a feature, and so is each name that holds an id",
+            )
+
+    def _conformed(self, flat: State, warn: Callable[[str, str], None], may_widen: bool = True) -> State:
+        state: State = {}
+        for name, value in flat.items():
+            feature = self.features.get(name) or self._declared.get(name)
+            if feature and value is not None and feature.kind is not _KINDS[type(value)]:
+                value = self._converted(feature, value, warn, may_widen)
+            if value is not None:
+                state[name] = value
+        return state
+
+    def _converted(
+        self, feature: Feature, value: float | bool | str, warn: Callable[[str, str], None], may_widen: bool
+    ) -> Value:
+        name, text, converted = feature.name, as_text(value), feature.conform(value)
+        if converted is not None and _KINDS[type(converted)] is feature.kind:
+            return converted
+        if text.strip().lower() in BLANKS:
+            return None
+        was = f"“{name}” has been a {feature.kind}, and here it is “{text[:40]}”"
+        is_settled = self._counts[name] >= SETTLED_AFTER or name in self._declared
+        if not may_widen or (feature.kind is Kind.NUMBER and is_settled):
+            warn(
+                name,
+                f"{was}, which counts as missing; if it is a category, start a new session and declare it in hello",
+            )
+            return None
+        warn(name, f"{was}, so from now on it is a category; if it is not one, send null where it is unknown")
+        return text
+
+
+def _flat(sent: Mapping[str, Any], vectors: dict[str, int]) -> State:
+    try:
+        return flatten(sent, vectors)
+    except MimicError as error:
+        raise Refusal("bad_state", str(error)) from None
+
+
+def _vector_lengths(names: Iterable[str]) -> dict[str, int]:
+    parts: defaultdict[str, list[str]] = defaultdict(list)
+    for stem, _, part in (name.rpartition(".") for name in names):
+        parts[stem].append(part)
+    return {stem: len(own) for stem, own in parts.items() if stem and own == component_names(len(own))}

@@ -1,0 +1,52 @@
+"""A recorded log, as the messages that a game would have sent."""
+
+import heapq
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from mimica.core.cases import FLAGS, Cases, Mark
+from mimica.core.errors import MimicError
+from mimica.core.lenient_json import parse_json
+from mimica.readers import Log
+from mimica.readers.text import decode
+
+Numbered = tuple[int, dict[str, Any]]
+"""A line of the log, and its message."""
+
+_TYPED = re.compile(r'"type"\s*:\s*"(ask|verdict|episode|scene)"')
+
+
+def pair_message(cases: Cases, row: int) -> dict[str, Any]:
+    t = float(cases.t[row])
+    message = {
+        "state": cases.state(row),
+        "action": cases.action_at(row),
+        "t": t if math.isfinite(t) else None,
+        "agent": cases.agent.value(row),
+        "context": cases.context.value(row),
+        "role": "companion" if cases.has_mark(row, Mark.COMPANION) else None,
+    } | {name: cases.has_mark(row, mark) or None for name, mark in FLAGS.items()}
+    return {name: value for name, value in message.items() if value is not None}
+
+
+def pair_messages(log: Log) -> Iterator[Numbered]:
+    cases = log.cases.without(log.ignore)
+    return ((line, pair_message(cases, row)) for row, line in enumerate(log.lines.tolist()))
+
+
+def other_messages(log: Log) -> Iterator[Numbered]:
+    """A verdict's decision was another session's, so only its state and action are of use."""
+    for line, text in enumerate(decode(log.data, log.name)[0].split("\n"), 1):
+        if found := _TYPED.search(text):
+            try:
+                message = parse_json(text.rstrip().removesuffix(","))
+            except MimicError:
+                continue
+            if isinstance(message, dict) and message.get("type") == found[1]:
+                yield line, {name: value for name, value in message.items() if name not in ("seq", "decision")}
+
+
+def all_messages(log: Log) -> Iterator[Numbered]:
+    return heapq.merge(pair_messages(log), other_messages(log), key=lambda numbered: numbered[0])

@@ -1,0 +1,209 @@
+"""A host from start to stop, and what windows and commands can ask of it."""
+
+import asyncio
+import base64
+import contextlib
+import gc
+import os
+import secrets
+import signal
+import socket
+import sys
+import time
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from mimica.core.errors import MimicError
+from mimica.core.events import Request, Setting
+from mimica.core.play import Serving
+from mimica.host.cast import Cast
+from mimica.host.coach import Coach
+from mimica.host.connections import Connection, Dialler, listen
+from mimica.host.desk import Desk
+from mimica.host.follow import Follower
+from mimica.host.hub import Hub
+from mimica.host.intake import Intake
+from mimica.host.peer import Peer
+from mimica.host.recorder import Recorder
+from mimica.host.resuming import Past, resume
+from mimica.host.trainer import Trainer
+from mimica.host.ways import LOOPBACK, Live
+from mimica.journal import Journal
+from mimica.learners import learner_named
+from mimica.protocol.messages import Private
+from mimica.protocol.status import GameStatus, Status
+from mimica.session import Companion
+from mimica.session.owner import Card, card_of
+
+RATE_SAMPLES, RATE_EVERY = 9, 0.25
+SILENT_FOR = 0.5
+"""A connection that has said nothing for this long is no window or command, so it is shown as a game."""
+
+Say = Callable[[str], None]
+
+
+def serve(session: Path, live: Live, learner: str, ready: Say, say: Say) -> None:
+    """Run until interrupted or told to stop. `ready` is given the address."""
+    learner_named(learner)
+    if other := card_of(session):
+        raise MimicError(
+            f"{session.name} is already being served, on {other.host}:{other.port}. Connect the game there, "
+            f'or stop that host first: mimica stop "{session}"'
+        )
+    # The threads that store events and fetch models each need Python's lock for an instant, many times over.
+    sys.setswitchinterval(0.0005)
+    with listen(live.bind, live.own_port) as listener, contextlib.closing(Journal(session)) as journal:
+        past = resume(journal)
+        with contextlib.closing(Trainer(journal.path)) as trainer, contextlib.closing(Recorder(journal)) as recorder:
+            host = Host(past, live, learner, listener, recorder, trainer, say)
+            del past
+            # A collection that went through all that was loaded would hold up an answer.
+            gc.freeze()
+            asyncio.run(host.run(journal.path, ready))
+
+
+class Host:
+    def __init__(
+        self,
+        past: Past,
+        live: Live,
+        learner: str,
+        listener: socket.socket,
+        recorder: Recorder,
+        trainer: Trainer,
+        say: Say,
+    ) -> None:
+        self._live, self._listener, self._recorder, self._say = live, listener, recorder, say
+        self._address, self._port = listener.getsockname()[:2]
+        history, self._token = past.history, secrets.token_hex(16)
+        standing, recorded = history.ledger.standing(), history.recording.cases()
+        companion = Companion(standing, history.recording.cases(standing.trained), {})
+        companion.train()
+        self._coach = coach = Coach(history.ledger, companion, history.recording.extent, recorder, trainer)
+        cast, first = Cast(recorded, past.episodes), past.last_host.next_decision
+        self._desk = Desk(recorder, coach, Intake(recorded), cast, history.decisions, first, learner)
+        self._hub = Hub(self._desk, coach, recorder, past.receipts, (live.token, self._token), say)
+        self._hub.tool, recorder.after_attempt = self._serve_tool, self._after_attempt
+        self._source: Follower | Dialler | None = None
+        if live.follow:
+            place = past.place_in(live.follow.absolute())
+            self._source = Follower(place, (live.action, live.ignore), self._hub, recorder, say)
+        elif live.connect:
+            self._source = Dialler(live.connect, self._connection, say)
+        self._held: set[asyncio.Transport] = set()
+        self._counts = deque([(time.monotonic(), coach.pairs, 0)], RATE_SAMPLES)
+        self._problem: str | None = None
+        self._stop = asyncio.Event()
+
+    def _connection(self) -> Connection:
+        return Connection(self._hub, self._recorder, self._held)
+
+    async def run(self, session: Path, ready: Say) -> None:
+        loop = asyncio.get_running_loop()
+        for stopping in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stopping, lambda *_: loop.call_soon_threadsafe(self._stop.set))
+        server = await loop.create_server(self._connection, sock=self._listener, backlog=512)
+        near = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(self._address, self._address)
+        Card(near, self._port, self._token, os.getpid()).leave_beside(session)
+        ready(f"{self._address}:{self._port}")
+        async with asyncio.TaskGroup() as group:
+            storing = group.create_task(self._recorder.run())
+            jobs = [self._coach.run(), self._measure(), *([self._source.run()] if self._source else [])]
+            tasks = [group.create_task(job) for job in jobs]
+            await self._stop.wait()
+            server.close()
+            for task in tasks:
+                task.cancel()
+            failure = await self._store_the_last()
+            storing.cancel()
+        if failure:
+            raise failure
+
+    async def _store_the_last(self) -> MimicError | None:
+        peers = list(self._hub.peers)
+        for peer in peers:
+            if isinstance(peer.outlet, asyncio.Transport):
+                peer.outlet.pause_reading()
+        self._recorder.after_attempt = lambda: None
+        self._recorder.add(Serving(False, self._desk.next_decision))
+        try:
+            await self._recorder.flush()
+        except MimicError as error:
+            return MimicError(f"{error} What was acknowledged is safe, and the rest was not stored.")
+        finally:
+            for peer in peers:
+                peer.close()
+        return None
+
+    def _after_attempt(self) -> None:
+        problem = self._recorder.problem
+        if problem and not self._problem:
+            self._say(problem)
+            for peer in self._hub.peers:
+                if not peer.is_tool:
+                    peer.send(
+                        {"type": "error", "line": peer.framer.lines, "code": "not_saved", "message": problem}, True
+                    )
+        elif self._problem and not problem:
+            self._say("the session can be written again, and all that was waiting is stored")
+            for peer in self._hub.peers:
+                if peer.must_resend:
+                    peer.close()
+        self._problem = problem
+        while self._held and not self._recorder.crowded:
+            self._held.pop().resume_reading()
+
+    async def _measure(self) -> None:
+        while True:
+            await asyncio.sleep(RATE_EVERY)
+            self._counts.append((time.monotonic(), self._coach.pairs, self._hub.asks))
+
+    def status(self) -> Status:
+        hub, coach, live, now = self._hub, self._coach, self._live, time.monotonic()
+        games = [
+            p for p in hub.peers if not (p.is_tool or p.finished) and (p.framer.lines or now - p.since > SILENT_FOR)
+        ]
+        then, pairs, asks = self._counts[0]
+        unread = [
+            f"{p.name} is not reading its replies, so they are dropped. Its pairs are kept." for p in games if p.unsent
+        ]
+        return Status(
+            way=live.way,
+            port=self._port,
+            target=str(live.follow or live.connect or f"{self._address}:{self._port}"),
+            waiting_for=self._source.waiting_for if self._source else None,
+            games=tuple(GameStatus(p.name, sum(role for _, role in p.game.names), p.greeted) for p in games),
+            lost=hub.lost,
+            pairs_per_second=(coach.pairs - pairs) / max(now - then, RATE_EVERY),
+            asks_per_second=(hub.asks - asks) / max(now - then, RATE_EVERY),
+            paused=hub.paused,
+            stepping=hub.stepping,
+            learner=self._desk.learner,
+            training=coach.training,
+            refused=hub.refused,
+            problems=tuple(dict.fromkeys(filter(None, (self._recorder.problem, coach.problem, *unread)))),
+        )
+
+    async def _serve_tool(self, peer: Peer, message: Private) -> Any:
+        match message.name:
+            case "change":
+                request = msgspec.msgpack.decode(base64.b64decode(message.fields["event"]), type=Request)
+                if isinstance(request, Setting):
+                    self._coach.companion.settings.changed(request.changes)
+                return await self._coach.change(request)
+            case "pause" | "step":
+                self._hub.pause(peer, for_one_decision=message.name == "step")
+            case "resume":
+                self._hub.pause(None)
+            case "learner":
+                learner_named(message.fields["learner"])
+                self._desk.learner = message.fields["learner"]
+            case "stop":
+                self._stop.set()
+            case name if name != "status":
+                raise MimicError("The host is from another version of Mimic. Stop it, and start it again.")
+        return self.status()

@@ -1,0 +1,121 @@
+"""Training, in a low-priority process of its own. A thread would hold Python's lock while a game waits."""
+
+import asyncio
+import contextlib
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from mimica.core.conditions import Condition
+from mimica.core.errors import MimicError
+from mimica.core.values import State
+from mimica.journal import Journal
+from mimica.session.companion import Companion, Fitted
+from mimica.session.ledger import Standing
+from mimica.session.recording import Recording
+
+NICENESS = 10
+
+
+class Trainer:
+    """The host's end. The process reads the pairs from the session file, so they must be stored first."""
+
+    def __init__(self, session: Path) -> None:
+        self._session, self._thread = session, ThreadPoolExecutor(1)
+        self._process = self._start()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()", str(self._session)]
+        low_priority = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=low_priority)
+
+    async def fit(self, standing: Standing) -> Companion:
+        companion: Companion = await self._run(standing, None)
+        return companion
+
+    async def scope(self, standing: Standing, state: State) -> tuple[Condition, ...]:
+        scope: tuple[Condition, ...] = await self._run(standing, state)
+        return scope
+
+    async def _run(self, *job: object) -> Any:
+        if self._process.poll() is not None:
+            self._end()
+            self._process = self._start()
+        result = await asyncio.get_running_loop().run_in_executor(self._thread, self._exchange, job)
+        if isinstance(result, MimicError):
+            raise result
+        return result
+
+    def _exchange(self, job: object) -> Any:
+        jobs, results = self._process.stdin, self._process.stdout
+        assert jobs and results
+        try:
+            pickle.dump(job, jobs)
+            jobs.flush()
+            return pickle.load(results)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self._process.kill()
+            self._process.wait()
+            return MimicError("The training process ended unexpectedly, perhaps for lack of memory.")
+
+    def _end(self) -> None:
+        for pipe in filter(None, (self._process.stdin, self._process.stdout)):
+            with contextlib.suppress(OSError):
+                pipe.close()
+        self._process.wait()
+
+    def close(self) -> None:
+        self._process.kill()
+        self._thread.shutdown()
+        self._end()
+
+
+class _Workshop:
+    def __init__(self, session: Path) -> None:
+        self._journal, self._recording = Journal(session), Recording()
+        self._fitted: Fitted = {}
+
+    def work(self, standing: Standing, state: State | None) -> Companion | tuple[Condition, ...]:
+        if (news := self._journal.read_new()) is None:
+            self._recording = Recording()
+        for event in self._journal.read() if news is None else news:
+            self._recording.apply(event)
+        companion = Companion(standing, self._recording.cases(standing.trained), self._fitted)
+        if state is not None:
+            return companion.box_round(state)
+        companion.train()
+        return companion
+
+
+def _take_jobs(jobs: "queue.SimpleQueue[Any]") -> None:
+    """The pipe closes even if the host is killed, and then training stops at once."""
+    with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            jobs.put(pickle.load(sys.stdin.buffer))
+    os._exit(0)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    workshop, jobs = _Workshop(Path(sys.argv[1])), queue.SimpleQueue[Any]()
+    threading.Thread(target=_take_jobs, args=(jobs,), daemon=True).start()
+    while True:
+        result: object
+        try:
+            result = workshop.work(*jobs.get())
+        except MimicError as error:
+            result = MimicError(str(error))
+        try:
+            pickle.dump(result, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
+            sys.stdout.buffer.flush()
+        except OSError:
+            os._exit(0)

@@ -1,0 +1,97 @@
+"""What a game can say. States are still as they were sent, since flattening one depends on those before it."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from mimica.core.play import Entity
+from mimica.core.schema import Feature
+
+Id = str | int | float
+
+
+class Hello(Struct, frozen=True):
+    client: str | None
+    game: str | None
+    features: tuple[Feature, ...]
+    actions: tuple[str, ...]
+    token: str | None
+
+
+class Played(Struct, frozen=True):
+    state: dict[str, Any]
+    action: str
+    t: float | None
+    agent: str | None
+    context: str | None
+    marks: int
+
+
+class Ask(Struct, frozen=True):
+    id: Id
+    state: dict[str, Any]
+    agent: str | None
+    t: float | None
+    allowed: tuple[str, ...] | None
+    learner: str | None
+
+
+class Acted(Struct, frozen=True):
+    decision: int
+    action: str
+
+
+class Judged(Struct, frozen=True):
+    verdict: Literal["approve", "reject"]
+    decision: int | None
+    state: dict[str, Any] | None
+    action: str | None
+    instead: str | None
+
+
+class Ended(Struct, frozen=True):
+    agent: str | None
+    outcome: str | None
+    discard: bool
+
+
+class Shown(Struct, frozen=True):
+    t: float
+    entities: tuple[Entity, ...]
+    image: bytes
+
+
+class Sync(Struct, frozen=True):
+    id: Id
+
+
+class Private(Struct, frozen=True):
+    """From a window or a command, which must know the host's own token."""
+
+    name: str
+    token: str | None
+    fields: dict[str, Any]
+
+
+class Unusable(Struct, frozen=True):
+    code: str
+    reason: str
+    """To follow a colon."""
+
+
+Message = Hello | Played | Ask | Acted | Judged | Ended | Shown | Sync | Private | Unusable
+
+
+class Heard(Struct, frozen=True):
+    """One line's message, with what could be made out even if it is unusable."""
+
+    message: Message
+    type: str | None = None
+    seq: int | None = None
+    id: Id | None = None
+
+
+class Refusal(Exception):
+    def __init__(self, code: str, reason: str) -> None:
+        super().__init__(reason)
+        self.code, self.reason = code, reason

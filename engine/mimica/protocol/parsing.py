@@ -1,0 +1,239 @@
+"""From one line to its message."""
+
+import base64
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+from mimica.core.cases import FLAGS, Mark
+from mimica.core.errors import MimicError, suggest
+from mimica.core.inference import declared_features
+from mimica.core.lenient_json import parse_json
+from mimica.core.play import Entity
+from mimica.core.values import MAX_ACTIONS, MAX_FEATURES, action_text, as_number, named_state, parse_boolean
+from mimica.protocol import VERSION
+from mimica.protocol.framing import Line
+from mimica.protocol.messages import (
+    Acted,
+    Ask,
+    Ended,
+    Heard,
+    Hello,
+    Id,
+    Judged,
+    Message,
+    Played,
+    Private,
+    Refusal,
+    Shown,
+    Sync,
+    Unusable,
+)
+
+NUMBERED = ("pair", "verdict", "episode")
+"""The types whose `seq` counts."""
+LONGEST_NAME = 256
+
+Fields = dict[str, Any]
+_SEQ = re.compile(rb'"seq"\s*:\s*(\d{1,15})(?:\.0*)?\s*[,}]')
+_PICTURES = (b"\x89PNG", b"\xff\xd8\xff")
+
+
+def parse(line: Line) -> Heard | None:
+    """None for a blank line."""
+    try:
+        fields = _fields(line)
+    except Refusal as refusal:
+        # A line that broke off was never wholly sent, so its seq is still to come.
+        found = None if line.flaw == "unfinished" else _SEQ.search(line.data)
+        return Heard(Unusable(refusal.code, refusal.reason), seq=int(found[1]) if found else None)
+    return None if fields is None else understand(fields)
+
+
+def understand(fields: Fields) -> Heard:
+    kind, seq, id_ = fields.get("type"), None, fields.get("id")
+    kind = "pair" if kind is None else kind if isinstance(kind, str) else ""
+    message: Message
+    try:
+        if kind in NUMBERED or kind not in _TYPES:
+            seq = _count(fields, "seq")
+        if kind.startswith("x-"):
+            message = Private(kind[2:], action_text(fields.get("token")), fields)
+        elif kind in _TYPES:
+            message = _TYPES[kind](fields)
+        else:
+            name = action_text(fields["type"]) or ""
+            advice = suggest(name[:40], _TYPES).rstrip(".")
+            raise Refusal("unknown_type", f"“{name[:40]}” is not a type of message. {advice}")
+    except Refusal as refusal:
+        message = Unusable(refusal.code, refusal.reason)
+    return Heard(message, kind, seq, id_ if isinstance(id_, Id) else None)
+
+
+def _fields(line: Line) -> Fields | None:
+    if line.data[2:5] == b"\0\0{":
+        raise Refusal(
+            "length_prefix",
+            "it begins with a four-byte length, as Godot's put_utf8_string writes; "
+            "send the text's bytes and a newline with put_data instead",
+        )
+    if line.flaw == "too_long":
+        raise Refusal("too_long", "it is longer than the limit of 1 MiB; send fewer features or a smaller image")
+    # Some engines end each string they send with a zero byte.
+    if not (data := line.data.strip(b"\0 \t\r").removeprefix(b"\xef\xbb\xbf")):
+        return None
+    try:
+        fields = parse_json(data.decode().removesuffix(","))
+    except (UnicodeDecodeError, MimicError) as error:
+        if line.flaw:
+            raise Refusal("cut_off", "it broke off in the middle, as happens when a game is killed") from None
+        if isinstance(error, UnicodeDecodeError) or b"\0" in data:
+            raise Refusal("encoding", "it is not UTF-8 text; have the game send UTF-8") from None
+        raise Refusal("bad_json", str(error)) from None
+    if not isinstance(fields, dict):
+        raise Refusal("bad_json", 'it is not a JSON object, such as {"state": {"health": 82}, "action": "Repair"}')
+    return fields
+
+
+def _bad(reason: str) -> Refusal:
+    return Refusal("bad_field", reason)
+
+
+def _count(fields: Fields, name: str) -> int | None:
+    if (value := fields.get(name)) is None:
+        return None
+    number = value if type(value) is int else as_number(action_text(value))
+    if not (1 <= number < 2**53 and number == int(number)):
+        raise _bad(f"its “{name}” is not a whole number from 1 up")
+    return int(number)
+
+
+def _name(fields: Fields, name: str) -> str | None:
+    if (text := action_text(fields.get(name))) and len(text) > LONGEST_NAME:
+        raise Refusal("limit", f"its “{name}” is longer than the limit of {LONGEST_NAME} letters")
+    return text
+
+
+def _number(fields: Fields, name: str) -> float | None:
+    value = fields.get(name)
+    number = value if type(value) is float else as_number(action_text(value))
+    return None if math.isnan(number) else number
+
+
+def _action(fields: Fields) -> str:
+    if (action := action_text(fields.get("action"))) is None:
+        raise _bad("it has no “action”")
+    return action
+
+
+def _actions(fields: Fields, name: str) -> tuple[str, ...] | None:
+    # An empty Lua table may be written either way.
+    if (entries := [] if fields.get(name) == {} else fields.get(name)) is None:
+        return None
+    if not isinstance(entries, list):
+        raise _bad(f'its “{name}” is not a list of actions, such as ["Repair", "Wait"]')
+    if len(entries) > MAX_ACTIONS:
+        raise Refusal("limit", f"its “{name}” has {len(entries):,} actions, and the limit is {MAX_ACTIONS:,}")
+    return tuple(dict.fromkeys(filter(None, map(action_text, entries))))
+
+
+def _state(fields: Fields) -> dict[str, Any]:
+    if (state := named_state(fields.get("state"))) is None:
+        raise _bad("it has no “state” object")
+    return state
+
+
+def _id(fields: Fields) -> Id:
+    if not isinstance(id_ := fields.get("id"), Id) or len(str(id_)) > LONGEST_NAME:
+        raise _bad("it needs an “id”, a number or a short text, for its reply to carry")
+    return id_
+
+
+def _is_set(fields: Fields, name: str) -> bool:
+    value = fields.get(name)
+    return bool(parse_boolean(value)) if isinstance(value, str) else value == 1
+
+
+def _hello(fields: Fields) -> Hello:
+    if (version := action_text(fields.get("protocol"))) not in (None, str(VERSION)):
+        raise Refusal(
+            "protocol", f"it asks for protocol {version[:20]}, and this Mimic speaks {VERSION}; upgrade Mimic"
+        )
+    try:
+        features = tuple(declared_features(fields.get("features") or []))
+    except MimicError as error:
+        raise _bad(str(error)) from None
+    if len(features) > MAX_FEATURES:
+        raise Refusal("limit", f"it declares {len(features):,} features, and the limit is {MAX_FEATURES:,}")
+    actions, token = _actions(fields, "actions") or (), action_text(fields.get("token"))
+    return Hello(_name(fields, "client"), _name(fields, "game"), features, actions, token)
+
+
+def _pair(fields: Fields) -> Played:
+    if (role := fields.get("role")) not in (None, "player", "companion"):
+        raise _bad("its role is neither “player” nor “companion”")
+    marks = sum(mark.value for name, mark in FLAGS.items() if fields.get(name) is True)
+    marks |= Mark.COMPANION.value if role == "companion" else 0
+    agent, context = _name(fields, "agent"), _name(fields, "context")
+    return Played(_state(fields), _action(fields), _number(fields, "t"), agent, context, marks)
+
+
+def _ask(fields: Fields) -> Ask:
+    agent, learner = _name(fields, "agent"), _name(fields, "learner")
+    return Ask(_id(fields), _state(fields), agent, _number(fields, "t"), _actions(fields, "allowed"), learner)
+
+
+def _did(fields: Fields) -> Acted:
+    if (decision := _count(fields, "decision")) is None:
+        raise _bad("it needs the number of its “decision”")
+    return Acted(decision, _action(fields))
+
+
+def _verdict(fields: Fields) -> Judged:
+    if (kind := fields.get("verdict")) not in ("approve", "reject"):
+        raise _bad("its “verdict” is neither “approve” nor “reject”")
+    decision, state = _count(fields, "decision"), named_state(fields.get("state"))
+    action, instead = action_text(fields.get("action")), action_text(fields.get("instead"))
+    if decision is None and (state is None or action is None):
+        raise _bad("it needs a “decision”, or else a “state” and an “action”")
+    if instead is not None and kind == "approve":
+        raise _bad("“instead” goes with reject; to approve an action, leave it out")
+    return Judged(kind, decision, state, action, instead)
+
+
+def _episode(fields: Fields) -> Ended:
+    return Ended(_name(fields, "agent"), _name(fields, "outcome"), _is_set(fields, "discard"))
+
+
+def _scene(fields: Fields) -> Shown:
+    if (t := _number(fields, "t")) is None:
+        raise _bad("it has no time “t”")
+    entities, image = fields.get("entities") or [], fields.get("image") or ""
+    if not isinstance(entities, list):
+        raise _bad("its “entities” is not a list")
+    try:
+        picture = base64.b64decode(image)
+    except (ValueError, TypeError):
+        picture = b""
+    if image and not picture.startswith(_PICTURES):
+        raise _bad("its “image” is not a PNG or a JPEG in base64")
+    return Shown(t, tuple(map(_entity, entities)), picture)
+
+
+def _entity(fields: Any) -> Entity:
+    if not isinstance(fields, dict) or (x := _number(fields, "x")) is None or (y := _number(fields, "y")) is None:
+        raise _bad("each of its entities needs numbers “x” and “y”")
+    return Entity(_name(fields, "id") or "", _name(fields, "kind") or "", x, y)
+
+
+_TYPES: dict[str, Callable[[Fields], Message]] = {
+    "hello": _hello,
+    "pair": _pair,
+    "ask": _ask,
+    "did": _did,
+    "verdict": _verdict,
+    "episode": _episode,
+    "scene": _scene,
+    "sync": lambda fields: Sync(_id(fields)),
+}

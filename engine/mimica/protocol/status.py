@@ -1,0 +1,34 @@
+"""What a host tells a window about itself."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Way = Literal["port", "connect", "follow"]
+
+
+class GameStatus(Struct, frozen=True):
+    name: str
+    companions: int
+    can_pause: bool
+    """It said hello, so it is told. It may still ignore that."""
+
+
+class Status(Struct, frozen=True):
+    way: Way
+    port: int
+    target: str
+    """The address that it listens on or connects to, or the log that it follows."""
+    waiting_for: str | None
+    """Why the game that it connects to, or the log that it follows, is not there."""
+    games: tuple[GameStatus, ...]
+    lost: str | None
+    """The last game to leave."""
+    pairs_per_second: float
+    asks_per_second: float
+    paused: bool
+    stepping: bool
+    learner: str
+    training: bool
+    refused: int
+    problems: tuple[str, ...]

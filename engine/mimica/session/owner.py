@@ -1,0 +1,83 @@
+"""Finding the host that owns a session, and asking it for things."""
+
+import base64
+import contextlib
+import os
+import socket
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from mimica.core.errors import MimicError
+from mimica.core.events import Request
+from mimica.journal import Journal
+from mimica.journal.file import card_path
+
+PATIENCE = 5.0
+"""Seconds to wait for anything but a change, which may need training."""
+
+
+class Card(msgspec.Struct, frozen=True):
+    """Kept beside the session while a host serves it."""
+
+    host: str
+    port: int
+    token: str
+    pid: int
+    version: int = 1
+
+    def leave_beside(self, session: Path) -> None:
+        path = card_path(session)
+        path.unlink(missing_ok=True)
+        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(msgspec.json.encode(self))
+
+
+def card_of(session: Path) -> Card | None:
+    """None unless a host is running. One that was killed leaves its card behind, but not its lock."""
+    journal = Journal(session)
+    try:
+        card = msgspec.json.decode(card_path(journal.path).read_bytes(), type=Card)
+        return card if journal.is_held_elsewhere() else None
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+class HostLost(MimicError):
+    pass
+
+
+class Owner:
+    """One connection to a host. Each call waits for its reply."""
+
+    def __init__(self, card: Card) -> None:
+        self.card = card
+        self._socket: socket.socket | None = None
+
+    def call(self, name: str, patience: float | None = PATIENCE, **fields: Any) -> Any:
+        line = msgspec.json.encode({"type": f"x-{name}", "token": self.card.token, **fields}) + b"\n"
+        try:
+            if self._socket is None:
+                self._socket = socket.create_connection((self.card.host, self.card.port), PATIENCE)
+            self._socket.settimeout(patience)
+            self._socket.sendall(line)
+            with self._socket.makefile("rb") as replies:
+                reply = msgspec.json.decode(replies.readline())
+        except (OSError, msgspec.DecodeError):
+            self.close()
+            raise HostLost("The host that serves this session is not answering. Try again.") from None
+        if reply["type"] == "error":
+            raise MimicError(reply["message"])
+        return reply["result"]
+
+    def change(self, request: Request) -> int:
+        """Returns the change's id once it is stored and in force."""
+        # JSON has no infinity, which a scope's bounds often are.
+        return int(self.call("change", None, event=base64.b64encode(msgspec.msgpack.encode(request)).decode()))
+
+    def close(self) -> None:
+        if self._socket:
+            with contextlib.suppress(OSError):
+                self._socket.close()
+        self._socket = None

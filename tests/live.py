@@ -1,0 +1,113 @@
+"""A real host, and a bare socket to talk to it."""
+
+import contextlib
+import json
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+
+MIMICA = [sys.executable, "-c", "from mimica.cli import main; main()"]
+PATIENCE = 60
+
+
+class Served:
+    def __init__(self, path, flags, command=MIMICA):
+        flags = [*map(str, flags)]
+        flags += [] if {"--port", "--connect", "--follow"} & {*flags} else ["--port", "0"]
+        self.path, self._errors = path, tempfile.TemporaryFile("a+")  # noqa: SIM115
+        self.process = subprocess.Popen(
+            [*command, "serve", str(path), *flags], stdout=subprocess.PIPE, stderr=self._errors, text=True
+        )
+        line = self.process.stdout.readline()
+        assert line.startswith("listening on "), self.said
+        self.port = int(line.rpartition(":")[2])
+
+    @property
+    def said(self):
+        self._errors.seek(0)
+        return self._errors.read()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(PATIENCE)
+
+
+@contextlib.contextmanager
+def serving(path, *flags, command=MIMICA):
+    """Stops the host in good order on leaving, and fails if it ever printed a traceback."""
+    host = Served(path, flags, command)
+    try:
+        yield host
+        host.stop()
+        assert "Traceback" not in host.said, host.said
+    finally:
+        host.kill()
+        host.process.stdout.close()
+
+
+class Wire:
+    def __init__(self, port=None, connected=None):
+        self.socket = connected or socket.create_connection(("127.0.0.1", port), PATIENCE)
+        self.socket.settimeout(PATIENCE)
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._replies = self.socket.makefile("rb")
+        self.passed = []
+        """The replies that `until` read past."""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.close()
+
+    def close(self):
+        self._replies.close()
+        self.socket.close()
+
+    def send(self, *messages):
+        self.socket.sendall(b"".join(m if isinstance(m, bytes) else json.dumps(m).encode() + b"\n" for m in messages))
+
+    def read(self):
+        """None once the host has closed the connection."""
+
+        def refuse(word):
+            raise AssertionError(f"{word} is not strict JSON")
+
+        line = self._replies.readline()
+        return json.loads(line, parse_constant=refuse) if line else None
+
+    def until(self, kind):
+        while (reply := self.read()) is not None and reply["type"] != kind:
+            self.passed.append(reply)
+        assert reply, f"the connection closed before any {kind}, after {self.passed[-3:]}"
+        return reply
+
+    def hello(self, client="run-1", **fields):
+        self.send({"type": "hello", "protocol": 1, "client": client, **fields})
+        return self.until("welcome")
+
+    def ask(self, state, **fields):
+        self.send({"type": "ask", "id": 1, "state": state, **fields})
+        return self.until("decision")
+
+    def sync(self):
+        self.send({"type": "sync", "id": "s"})
+        return self.until("synced")
+
+    def teach(self, rows, **fields):
+        self.send(*({"state": state, "action": action, **fields} for state, action in rows))
+        return self.sync()
+
+
+def eventually(check):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never came about"
+        time.sleep(0.02)
+    return result
