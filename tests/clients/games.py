@@ -16,11 +16,12 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+
+from tests.live import eventually
 
 ENGINE = Path(__file__).parents[2] / "engine"
 PROGRAMS = Path(__file__).parent / "programs"
@@ -39,15 +40,6 @@ def require(*tools):
     for tool in tools:
         if shutil.which(tool) is None:
             pytest.skip(f"{tool} is not installed")
-
-
-def eventually(look):
-    """The first true value that `look` returns."""
-    deadline = time.monotonic() + PATIENCE
-    while not (seen := look()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
-    return seen
 
 
 def compile_csharp(output, *sources_and_flags):
@@ -93,7 +85,7 @@ class Game:
         self._results = link.makefile("rb")
 
     def call(self, command, *arguments):
-        self._link.sendall(json.dumps([command, *arguments]).encode() + b"\n")
+        self._link.sendall(json.dumps([command, *arguments], ensure_ascii=False).encode() + b"\n")
         line = self._results.readline()
         assert line, f"the game died during {command}"
         [result] = json.loads(line)

@@ -92,6 +92,8 @@ namespace Mimic
         const int RoomForSeq = 32;
         const int BatchBytes = 1 << 16;
         const int MaxUnreadProblems = 1000;
+        // Names that hold ids would otherwise grow the hello until Mimic refused it.
+        const int MaxEnumerations = 1024;
         const double ConnectSeconds = 1;
         const double WelcomeSeconds = 10;
         const double RetrySeconds = 0.5;
@@ -318,7 +320,7 @@ namespace Mimic
         {
             var known = enumerations.Count + about.Count;
             foreach (var feature in features.Where(feature => !enumerations.ContainsKey(feature.Key)))
-                enumerations.Add(feature.Key, feature.Value);
+                if (enumerations.Count < MaxEnumerations) enumerations.Add(feature.Key, feature.Value);
             if (action is Enum && !about.ContainsKey("actions") && Members.IsOrdered(action.GetType()))
                 about["actions"] = Members.NamesInOrder(action.GetType());
             return enumerations.Count + about.Count > known;
@@ -855,8 +857,8 @@ namespace Mimic
     // Which parts of an object belong in a state.
     static class Members
     {
-        static readonly string[] engines = { "UnityEngine", "Unity", "Godot" };
-        static readonly string[] libraries = { "System", "Microsoft" };
+        static readonly string[] engines = { "UnityEngine", "Godot" };
+        static readonly string[] libraries = { "System", "Microsoft", "Unity.Mathematics" };
         static readonly Dictionary<Type, MemberInfo[]> known = new Dictionary<Type, MemberInfo[]>();
 
         public static MemberInfo[] Of(Type type)

@@ -1,0 +1,138 @@
+"""What only one client has, and the snippets that the window and the manual show."""
+
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from mimica import Session
+from mimica.client import DEFAULT_PORT, Client
+from tests.clients.games import (
+    CLIENTS,
+    ENGINE,
+    PATIENCE,
+    PROGRAMS,
+    SNIPPETS,
+    compile_csharp,
+    complaints,
+    godot_command,
+    playing,
+)
+from tests.live import serving
+
+MANUAL = ENGINE.parent / "docs" / "clients.md"
+SNIPPET_NAMES = {"python": "python.py", "csharp": "csharp.cs", "godot3": "godot3.gd", "godot4": "godot4.gd"}
+
+
+def snippet(language):
+    return (SNIPPETS / SNIPPET_NAMES[language]).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("engine", SNIPPET_NAMES)
+def test_the_manual_quotes_each_snippet(engine):
+    text = snippet(engine)
+    assert len(text.splitlines()) <= 10
+    assert text.count(str(DEFAULT_PORT)) == 1
+    assert f"\n{text}```\n" in MANUAL.read_text(encoding="utf-8")
+
+
+def test_a_snippet_gets_a_first_decision(language, tmp_path):
+    source = tmp_path / SNIPPET_NAMES[language]
+    with serving(tmp_path / "live.mimic") as host:
+        source.write_text(snippet(language).replace(str(DEFAULT_PORT), str(host.port)), encoding="utf-8")
+        if language == "python":
+            command = [sys.executable, source]
+        elif language == "csharp":
+            compile_csharp(tmp_path / "game.exe", source)
+            command = ["mono", "game.exe"]
+        else:
+            # A scene would carry on after the snippet has printed.
+            source.write_text(source.read_text(encoding="utf-8") + "\tget_tree().quit()\n", encoding="utf-8")
+            scene = 'extends SceneTree\nfunc _initialize():\n\troot.add_child(load("res://godot3.gd").new())\n'
+            (tmp_path / "scene.gd").write_text(scene)
+            command = godot_command(tmp_path, "scene.gd")
+        ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE, check=True)
+    assert ran.stdout.splitlines()[-1] == "Heal"
+    assert not complaints(ran.stderr)
+
+
+def test_csharp_reads_a_component_without_the_engines_parts(stand_in):
+    with playing("csharp", port=stand_in.port) as game:
+        stand_in.welcome()
+        game.call("knight")
+        hello, pair = stand_in.read_many(2)
+        assert game.problems() == ["Broken is missing from a state: No armour."]
+    assert hello["features"] == [{"name": "bag.spare", "kind": "category", "values": ["Fists", "Sword", "Bow"]}]
+    assert hello["actions"] == ["Wave", "Flee"]
+    assert pair["action"] == "Flee"
+    assert pair["state"] == {
+        "velocity": {"x": 0.1, "y": 2, "z": 3},
+        "cell": {"x": 4, "y": 5},
+        "bag": {"spare": "Fists"},
+        "target": None,
+        "Hurt": True,
+        "Broken": None,
+    }
+
+
+def test_the_order_of_a_csharp_enum_reaches_the_session(tmp_path):
+    with serving(tmp_path / "live.mimic") as host, playing("csharp", port=host.port) as game:
+        game.until(connected=True)
+        game.call("hero")
+        assert game.sync().pairs == 1
+    with Session.open(tmp_path / "live.mimic") as session:
+        features = {feature.name: feature for feature in session.companion.recorded.features}
+    assert features["weapon"].values == ("Fists", "Sword", "Bow")
+
+
+def test_the_manuals_unity_component_compiles(tmp_path):
+    blocks = re.findall(r"```csharp\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
+    [component] = [block for block in blocks if "MonoBehaviour" in block]
+    (tmp_path / "Companion.cs").write_text(component, encoding="utf-8")
+    sources = tmp_path / "Companion.cs", PROGRAMS / "UnityEngine.cs"
+    compile_csharp(tmp_path / "game.dll", *sources, "-target:library", "-define:UNITY_5_3_OR_NEWER")
+
+
+@pytest.mark.parametrize("script", [CLIENTS["godot4"], SNIPPETS / "godot4.gd"], ids=["client", "snippet"])
+def test_godot_4_scripts_parse(script):
+    parser = pytest.importorskip("gdtoolkit.parser", reason="gdtoolkit is not installed").parser
+    parser.parse(script.read_text(encoding="utf-8"))
+
+
+def test_the_godot_4_client_shares_its_logic_with_the_one_that_is_run():
+    def halves(engine):
+        text = CLIENTS[engine].read_text(encoding="utf-8").partition("\n")[2]
+        shared, own = text.split("# Only what follows differs")
+        return shared, re.findall(r"^func .*", own, re.MULTILINE)
+
+    assert halves("godot4") == halves("godot3")
+
+
+def test_python_takes_numpy_values_and_survives_objects_that_raise(stand_in):
+    class Cursed:
+        def __iter__(self):
+            raise RuntimeError("cursed")
+
+    def on_problem(problem):
+        problems.append(problem)
+        raise RuntimeError("also cursed")
+
+    problems = []
+    with Client(port=stand_in.listen(), on_problem=on_problem) as mimic:
+        assert mimic.ask({"item": Cursed()}).reason == "One ask was not sent: cursed."
+        mimic.pair({"at": np.array([1.5, 2]), "hurt": np.bool_(True), "name": "\ud800"}, np.int64(3))
+        stand_in.welcome()
+        pair = stand_in.read()
+        stand_in.hang_up()
+    assert (pair["state"], pair["action"]) == ({"at": [1.5, 2], "hurt": True, "name": "?"}, 3)
+    assert problems[0] == "One ask was not sent: cursed."
+
+
+def test_python_warns_of_a_flood_of_drops_once(stand_in, caplog):
+    with Client(port=stand_in.port, capacity=1) as mimic:
+        for n in range(100):
+            mimic.pair({"n": n}, "Count")
+    assert mimic.dropped == 99
+    assert caplog.messages.count("One pair was dropped: the buffer is full.") == 1

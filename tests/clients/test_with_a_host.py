@@ -1,0 +1,130 @@
+"""Each client in a running game, against `mimica serve`."""
+
+import json
+import socket
+import subprocess
+
+import pytest
+
+from mimica import Session
+from tests.clients.games import PATIENCE
+from tests.live import MIMICA, serving
+
+LESSON = [({"health": health}, "Heal" if health < 30 else "Build") for health in (5, 80, 15, 95, 25, 60)]
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "live.mimic"
+
+
+def counted(path):
+    """The `n` of each stored pair, in order."""
+    with Session.open(path) as session:
+        cases = session.companion.recorded
+        return [cases.state(row)["n"] for row in range(len(cases))]
+
+
+def test_a_game_teaches_asks_and_corrects(play, path):
+    with serving(path) as host:
+        game = play(port=host.port)
+        untaught = game.ask({"health": 10})
+        assert untaught.action is None
+        assert untaught.decision is not None
+        assert untaught.reason
+
+        game.pair({"health": 10}, "Heal", context="fountain")
+        assert game.teach(LESSON) == 7
+        answer = game.ask({"health": 10}, agent="squire")
+        assert (answer.action, answer.best, answer.context, answer.reason) == ("Heal", "Heal", "fountain", None)
+        game.did("Heal")
+        game.reject(instead="Flee 🏃")
+        assert game.ask({"health": 10}).action == "Flee 🏃"
+        assert game.ask({"health": 90}).action == "Build"
+        assert game.ask({"health": 90}, allowed=["Heal"]).action == "Heal"
+        game.until(pending=0, dropped=0, problems=[])
+
+        game.call("send", {"state": 5, "action": "Heal"})
+        assert "state" in game.problems()[0]
+        assert "oracle" in game.ask({"health": 10}, learner="oracle").reason
+        game.call("odd_values")
+        assert game.teach(LESSON) == 14
+        game.until(pending=0, connected=True)
+        assert len(game.status().problems) == 2
+
+
+def test_a_game_that_quits_at_once_loses_nothing(play, path):
+    with serving(path) as host:
+        game = play(port=host.port)
+        game.start_asking({"n": 0})
+        game.count(0, 2000)
+        game.quit()
+    assert counted(path) == list(range(2000))
+
+
+def test_each_pair_is_stored_once_when_the_host_is_killed_and_in_one_session_when_it_moves(play, path, tmp_path):
+    with serving(path) as host:
+        game = play(port=host.port)
+        game.count(0, 100)
+        game.until(pending=0)
+        game.count(100, 2000)
+        host.kill()
+    game.until(connected=False)
+    game.count(2000, 2100)
+    with serving(path, "--port", host.port):
+        game.until(connected=True, pending=0)
+    assert counted(path) == list(range(2100))
+
+    game.until(connected=False)
+    game.count(2100, 2110)
+    with serving(tmp_path / "other.mimic", "--port", host.port):
+        game.until(connected=True, pending=0, dropped=0, problems=[])
+    assert counted(tmp_path / "other.mimic") == list(range(2100, 2110))
+
+
+def test_a_token_is_needed_when_the_host_has_one(play, path):
+    with serving(path, "--token", "sesame") as host:
+        stranger = play(port=host.port, token="barley")
+        stranger.count(0, 3)
+        assert "token" in stranger.problems()[0]
+        assert "token" in stranger.ask({"health": 10}).reason
+        assert play(port=host.port, token="sesame").teach(LESSON) == len(LESSON)
+        assert stranger.status().pending == 3
+
+
+def test_a_game_can_listen_and_waits_for_a_port_that_is_taken(play, path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        game = play(port=port, listen=True)
+        assert "cannot listen" in game.problems()[0]
+    game.count(0, 3)
+    assert game.ask({"n": 0}).action is None
+    with serving(path, "--connect", f"127.0.0.1:{port}"):
+        game.until(connected=True)
+        assert game.sync().pairs == 3
+        assert game.ask({"n": 0}).action == "Count"
+    game.until(connected=False)
+    game.close(PATIENCE * 100)
+    game.quit()
+
+
+def test_a_recording_is_appended_to_and_can_be_inspected(play, stand_in, tmp_path):
+    log = tmp_path / "playtest.jsonl"
+    log.write_text('{"state": {"n": -1}, "action": "Count"}\n{"state": {"n"')
+    game = play(port=stand_in.port, record_to=str(log), token="sesame")
+    game.count(0, 3)
+    assert "recording" in game.ask({"n": 3}).reason
+    game.approve()
+    assert game.problems() == ["There is nothing to approve: the answer has no action."]
+    game.did("Idle")
+    game.reject(instead="Count")
+    game.call("scene", 1, [], "pixels")
+    game.episode()
+    game.quit()
+
+    lines = [json.loads(line) for line in log.read_bytes().splitlines()[2:]]
+    assert [line["type"] for line in lines] == ["hello", "pair", "pair", "pair", "verdict", "scene", "episode"]
+    assert lines[4] == {"type": "verdict", "verdict": "reject", "state": {"n": 3}, "action": "Idle", "instead": "Count"}
+    assert not any("seq" in line or "token" in line for line in lines)
+    inspected = subprocess.run([*MIMICA, "inspect", log, "--json"], capture_output=True, check=True)
+    assert json.loads(inspected.stdout)["actions"] == {"Count": 4}
