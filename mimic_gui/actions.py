@@ -41,6 +41,17 @@ MENUS: dict[str, list[Command | None]] = {
         Command("redo", "Re&do", "Ctrl+Shift+Z; Ctrl+Y"),
         Command("remove", "Re&move the chosen verdict", "Ctrl+Delete"),
     ],
+    "Ga&me": [
+        Command("attach", "&Attach to a game…", "Ctrl+K", "Learn from a running game, and answer its companions"),
+        Command("detach", "&Detach", "Ctrl+Shift+K", "Stop listening to the game and answering it"),
+        Command("connection", "&Connection, and lines to paste…", "Ctrl+J"),
+        Command("refused", "&Refused lines…", "Ctrl+Shift+I"),
+        None,
+        Command("follow", "&Follow live", "L", "Keep to the latest moment. Recording goes on either way", True),
+        Command("pause_game", "&Pause the game", "G", "Ask the game to pause, or to carry on", toggles=True),
+        Command("step_game", "&Step one decision", "S", "Run the game until a companion next asks, and pause it"),
+        Command("as_it_acted", "Explain a decision as it ac&ted", "M", "Otherwise as it would act now", toggles=True),
+    ],
     "&Go": [
         Command("play", "&Play or pause", "Space", toggles=True),
         Command("next", "Next pair", "Right"),
@@ -54,12 +65,15 @@ MENUS: dict[str, list[Command | None]] = {
             "To where the companion next differs from the player",
         ),
         Command("previous_difference", "Previous difference from the player", "Shift+D"),
+        Command("next_lane", "Next lane", "]", "To the same moment of the next player or companion"),
+        Command("previous_lane", "Previous lane", "["),
         Command("first", "First pair", "Ctrl+Home"),
         Command("last", "Last pair", "Ctrl+End"),
         Command("go_to", "&Go to pair…", "Ctrl+G"),
         None,
         Command("find_feature", "Search the &features", "Ctrl+F"),
         Command("find_pairs", "Filter the pairs", "Ctrl+Shift+F"),
+        Command("find_lanes", "Filter the lanes", "Ctrl+Shift+L"),
         Command("clear", "Back to the recording", "Esc", "Drop the what-if, or the marked pairs"),
     ],
     "&Learner": [
@@ -67,8 +81,12 @@ MENUS: dict[str, list[Command | None]] = {
         None,
         Command("settings", "&Settings…", "Ctrl+,"),
         Command(
-            "retrain", "&Retrain", "Ctrl+R", "Your reinforcement pairs already count. Let them reshape the tree too"
+            "retrain",
+            "&Retrain",
+            "Ctrl+R",
+            "Learn from every pair now, and let your reinforcement pairs reshape the tree",
         ),
+        Command("freeze", "&Freeze the model", "Ctrl+Shift+R", "Record new play without learning from it", True),
         Command("cancel", "&Cancel loading or training", "Ctrl+."),
     ],
     "&View": [

@@ -11,15 +11,20 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mimic_gui import system
+from mimic_gui.model.document import Request
 from mimica.core.errors import MimicError
 from mimica.core.files import written_whole
 from mimica.core.values import split_names
+from mimica.host.ways import LOOPBACK, Live
+from mimica.journal import is_session_file
 
 if TYPE_CHECKING:
     from mimic_gui.window import MainWindow
 
 LANE_PATIENCE = 5.0
 """Seconds that a screenshot waits for the timeline's companion lane."""
+PLAY_PATIENCE = 8.0
+"""And for pairs from a log that is followed, or a game that is dialled."""
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -29,12 +34,25 @@ def run(
     source: Annotated[Path | None, typer.Argument(metavar="[SOURCE]", help="A log, or a .mimic session.")] = None,
     action: Annotated[list[str] | None, typer.Option(metavar="COL,…", help="The action's column or columns.")] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="COL,…", help="Columns not to learn from.")] = None,
+    port: Annotated[
+        int | None, typer.Option("--port", metavar="PORT", help="A game connects here. 0 picks one.")
+    ] = None,
+    connect: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Connect to a game that listens.")] = None,
+    follow: Annotated[Path | None, typer.Option(metavar="LOG", help="Follow a log as it is written.")] = None,
+    bind: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen. Others need --token.")] = LOOPBACK,
+    token: Annotated[
+        str | None, typer.Option(envvar="MIMIC_TOKEN", metavar="SECRET", help="For a game's hello.")
+    ] = None,
     at: Annotated[int | None, typer.Option(metavar="ROW", help="The pair to select, counted from 0.")] = None,
     screenshot: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Save a picture, and exit.")] = None,
     size: Annotated[str | None, typer.Option(metavar="WxH", help="The window's size, such as 1280x720.")] = None,
 ) -> None:
     """See why a companion acts as it does, and correct it."""
-    if source is None and (action or ignore or at is not None):
+    columns = tuple(split_names(action)), tuple(split_names(ignore))
+    live = None
+    if (port, connect, follow) != (None, None, None):
+        live = Live(port, connect, follow, bind, token, *(columns if follow else ((), ())))
+    if source is None and (at is not None or ((action or ignore) and not follow)):
         raise MimicError("--action, --ignore and --at need a SOURCE: the log or session to open.")
     if screenshot and screenshot.suffix.lower() != ".png":
         raise MimicError(f"A screenshot is a PNG file, so its name must end in .png, unlike {screenshot.name}.")
@@ -46,7 +64,6 @@ def run(
     system.require_qt()
     from PySide6.QtWidgets import QApplication
 
-    from mimic_gui.model.document import Request
     from mimic_gui.window import MainWindow
 
     app = QApplication(["Mimic"])
@@ -55,15 +72,27 @@ def run(
         window.showNormal()
         window.resize(*map(int, sides))
     window.show()
-    if source:
-        request = Request(source, tuple(split_names(action)), tuple(split_names(ignore)), row=at)
-        window.editor.open(replace(request, ask="never", only_looking=True) if screenshot else request)
+    window.hosting.listening.connect(lambda address: print(f"listening on {address}", flush=True))
+    request = Request(source, *columns, row=at, to_serve=bool(live)) if source else None
+    if request and screenshot:
+        request = replace(request, ask="never", only_looking=not live)
+    _begin(window, request, live)
     if screenshot:
-        _photograph(window, screenshot, [source] if source else [])
+        _photograph(
+            window, screenshot, [path for path in (source, follow) if path], awaits_play=bool(follow or connect)
+        )
         return
     # Every change is already stored, and Python could not act on Ctrl+C inside Qt's loop.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     app.exec()
+
+
+def _begin(window: "MainWindow", request: Request | None, live: Live | None) -> None:
+    if live and (request is None or (is_session_file(request.path) and not request.path.exists())):
+        window.hosting.attach(live, new_session=request.path if request else None)
+    elif request:
+        window.hosting.attach_once_open(request.path, live)
+        window.editor.open(request)
 
 
 def settle(window: "MainWindow") -> None:
@@ -78,10 +107,13 @@ def settle(window: "MainWindow") -> None:
         calm = calm + 1 if window.settled and (not window.answerer.worker.busy or time.monotonic() > deadline) else 0
 
 
-def _photograph(window: "MainWindow", target: Path, sources: list[Path]) -> None:
+def _photograph(window: "MainWindow", target: Path, sources: list[Path], awaits_play: bool) -> None:
     errors: list[Exception] = []
     window.editor.worker.failed.connect(errors.append)
     settle(window)
+    deadline = time.monotonic() + PLAY_PATIENCE
+    while awaits_play and not errors and time.monotonic() < deadline and not _has_learned_all(window):
+        settle(window)
     picture = window.grab()
     window.close()
     if errors:
@@ -90,6 +122,11 @@ def _photograph(window: "MainWindow", target: Path, sources: list[Path]) -> None
         partial.touch()
         if not picture.save(str(partial), "PNG"):
             raise OSError(None, "the picture was not stored")
+
+
+def _has_learned_all(window: "MainWindow") -> bool:
+    workspace = window.workspace
+    return workspace.has_moments and 0 < workspace.companion.standing.trained.pairs == len(workspace.moments.pair_rows)
 
 
 def main() -> None:

@@ -17,6 +17,7 @@ REPORT_EVERY = 0.05
 @dataclass(eq=False)
 class _Job:
     droppable: bool
+    quiet: bool
     cancelled: bool = False
     reported: float = 0.0
 
@@ -36,21 +37,31 @@ class Worker(QObject):
 
     @property
     def busy(self) -> bool:
-        return bool(self._jobs)
+        return any(not job.quiet for job in self._jobs)
 
     @property
     def loading(self) -> bool:
         return any(job.droppable for job in self._jobs)
 
-    def submit(self, work: Callable[[Progress], Any], done: Callable[[Any], object], droppable: bool = False) -> None:
-        """`done` runs on the GUI thread. A droppable job saves nothing, and gives way to the next of its kind."""
+    def submit(
+        self,
+        work: Callable[[Progress], Any],
+        done: Callable[[Any], object],
+        droppable: bool = False,
+        quiet: bool = False,
+    ) -> None:
+        """`done` runs on the GUI thread. A droppable job saves nothing, and gives way to the next of its kind.
+
+        Nobody waits for a quiet job, so it shows no progress and does not make the worker busy.
+        """
         if self._stopped:
             return
         if droppable:
             self.drop()
-        job = _Job(droppable)
+        job = _Job(droppable, quiet)
         self._jobs.append(job)
-        self.busy_changed.emit(True)
+        if not quiet:
+            self.busy_changed.emit(True)
         self._thread.submit(self._run, job, work, done)
 
     def post(self, call: Callable[[], object]) -> None:
@@ -63,7 +74,7 @@ class Worker(QObject):
 
     def _run(self, job: _Job, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
         def progress(stage: str, share: float) -> None:
-            if job.cancelled:
+            if job.cancelled or (job.quiet and self._stopped):
                 raise Cancelled
             if time.monotonic() - job.reported > REPORT_EVERY:
                 job.reported = time.monotonic()
@@ -83,7 +94,8 @@ class Worker(QObject):
             if not (job.cancelled and job.droppable):
                 outcome()
         finally:
-            self.busy_changed.emit(self.busy)
+            if not job.quiet:
+                self.busy_changed.emit(self.busy)
 
     def _fail(self, error: Exception) -> None:
         if isinstance(error, Cancelled):
@@ -99,7 +111,7 @@ class Worker(QObject):
     def cancel(self) -> None:
         """Stop the job that is running. Verdicts that wait behind it are still stored."""
         self.drop()
-        for job in self._jobs[:1]:
+        for job in [job for job in self._jobs if not job.quiet][:1]:
             job.cancelled = True
 
     def stop(self) -> None:

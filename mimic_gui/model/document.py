@@ -1,17 +1,22 @@
 """What is open: a session, or a log that gets a session at its first change."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from mimic_gui.model.moments import Moments, Weaver
 from mimica.core.errors import Cancelled, MimicError, Progress
 from mimica.core.events import Change
+from mimica.core.play import Refused
 from mimica.core.schema import Kind
 from mimica.journal import is_session_file
 from mimica.readers import Log, Table, read_table
 from mimica.readers.table import find_columns
 from mimica.session import Companion, Session, home
+from mimica.session.history import History
+from mimica.session.owner import Card
 from mimica.session.summary import Summary, change_words
 
 
@@ -29,6 +34,8 @@ class Request:
     row: int | None = None
     only_looking: bool = False
     """Nothing may be stored."""
+    to_serve: bool = False
+    """A host is about to serve it, so it may be empty."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,12 @@ class Snapshot:
     action: tuple[str, ...]
     """The columns that the action was read from. Empty if the source is a session."""
     companion: Companion
+    """It is kept for as long as it would act the same, so its own list of pairs may be out of date."""
+    model: int | None
+    """The number by which live decisions name that companion, if any could."""
+    moments: Moments
+    host: Card | None
+    refused: list[Refused]
     summary: Summary
     undo: str | None
     redo: str | None
@@ -52,20 +65,53 @@ class Document:
         self.source, self.session, self.action = source, session, action
         self.notes: list[str] = []
         """What the designer should know of how the log and its session were matched."""
-        self._events_shown, self._last_change_failed = 0, False
+        self._weaver, self._last_change_failed = Weaver(), False
+        self._shown: Snapshot | None = None
+        self._shown_from: History | None = None
+        self._steps_shown: tuple[list[int], list[int]] = [], []
 
     def snapshot(self, progress: Progress) -> Snapshot:
-        companion, history = self.session.view(), self.session.history
+        session, shown, history = self.session, self._shown, self.session.history
+        latest, ledger = session.acting(), history.ledger
+        companion = shown.companion if shown and shown.companion.standing == latest.standing else latest
         companion.train(progress)
+        moments = self._weaver.weave(latest, history)
         # The panels will want these at once, and they take a while on a large log.
-        _ = companion.pairs.stretch_start, companion.recorded.stretch_start
+        _ = moments.pairs.previous, moments.played.lane
 
         def words(stack: Sequence[int]) -> str | None:
             return change_words(history.ledger.changes[stack[-1]], companion.label) if stack else None
 
-        summary, self._events_shown = Summary.of(companion, history), history.ledger.version
-        undo, redo = words(history.ledger.undoable), words(history.ledger.redoable)
-        return Snapshot(self.source, self.session.path, self.action, companion, summary, undo, redo)
+        model = ledger.version if companion.standing == ledger.standing() else None
+        live, summary = (model, moments, session.host, list(history.refused)), Summary.of(latest, history)
+        undo, redo = words(ledger.undoable), words(ledger.redoable)
+        self._shown = Snapshot(self.source, session.path, self.action, companion, *live, summary, undo, redo)
+        self._shown_from, self._steps_shown = history, self._steps()
+        return self._shown
+
+    def _steps(self) -> tuple[list[int], list[int]]:
+        ledger = self.session.history.ledger
+        return ledger.undoable[-1:], ledger.redoable[-1:]
+
+    def news(self, progress: Progress) -> Snapshot | None:
+        """None unless a host or a command has stored something, or a host has come or gone."""
+        self.session.catch_up()
+        same = self._shown and self._shown.host == self.session.host and self._shown_from is self.session.history
+        return None if same else self.snapshot(progress)
+
+    def rebuild(self, model: int, known: Iterable[Companion], progress: Progress) -> Companion:
+        """The companion that made some live decisions. One that differs only in its verdicts saves the training."""
+        standing = self.session.history.ledger.at(model).standing()
+        alike = next((companion for companion in known if companion.standing.basis == standing.basis), None)
+        companion = alike.under(standing) if alike else self.session.as_it_was(model)
+        companion.train(lambda _, done: progress("Rebuilding the model that acted", done))
+        return companion
+
+    def stored(self) -> Path:
+        """The session's file, made now if this is a log that has had no verdict."""
+        self.change(lambda session: session.store())
+        assert self.session.path
+        return self.session.path
 
     def change(self, make: Callable[[Session], Change | None]) -> Change | None:
         try:
@@ -75,6 +121,9 @@ class Document:
         except (MimicError, Cancelled):
             self._last_change_failed = True
             raise
+        finally:
+            # Between changes the file is free, for a command or a host to take.
+            self.session.close()
         self._last_change_failed = False
         return change
 
@@ -82,10 +131,11 @@ class Document:
         """Undo or redo the change that the designer meant, and never another in its place."""
         if was_queued and self._last_change_failed:
             raise Cancelled
-        self.session.claim()
-        if self.session.history.ledger.version != self._events_shown:
-            raise MimicError("Another Mimic has changed this session. Look over the verdicts, then try again.")
-        return self.session.undo(progress) if back else self.session.redo(progress)
+        with contextlib.closing(self.session) as session:
+            session.claim()
+            if self._steps() != self._steps_shown:
+                raise MimicError("Another Mimic has changed this session. Look over the verdicts, then try again.")
+            return session.undo(progress) if back else session.redo(progress)
 
 
 def open_document(request: Request, progress: Progress, table: Table | None = None) -> Document | Table:
@@ -118,9 +168,8 @@ def open_document(request: Request, progress: Progress, table: Table | None = No
 
 
 def _resumed(request: Request, session: Session, log: Log | None = None) -> Document:
-    document = Document(
-        request.path, session.detached() if request.only_looking else session, log.action if log else ()
-    )
+    would_write = request.only_looking and bool(log or request.ignore)
+    document = Document(request.path, session.detached() if would_write else session, log.action if log else ())
     session, imports = document.session, session.history.imports
     if log and all(imported.size != len(log.data) for imported in imports):
         document.notes += session.add_log(replace(log, ignore=()))

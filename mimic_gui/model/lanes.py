@@ -24,22 +24,56 @@ class Lane:
     """The rows that are this lane's own, if not all."""
 
 
-def recorded_lanes(cases: Cases) -> list[Lane]:
-    """One for each agent, or where there are many, one for the players and one for the companions."""
-    by_companion = cases.marked(Mark.COMPANION)
-    each = len(np.unique(cases.lane)) <= MOST_AGENT_LANES
-    owner, lanes = cases.lane if each else by_companion, []
-    for key in np.unique(owner):
-        rows = np.flatnonzero(owner == key)
-        role = "Companion" if by_companion[rows[0]] else "Player"
-        name = str(cases.agent.value(rows[0]) or role) if each else f"{role}s"
-        if len(rows) == len(cases):
-            return [Lane(name, cases.action.data)]
-        # An agent's action holds until its next pair, across the rows of the others.
-        latest = np.searchsorted(rows, np.arange(len(cases)), side="right") - 1
-        codes = np.where((latest >= 0) & (np.arange(len(cases)) <= rows[-1]), cases.action.data[rows[latest]], -1)
-        lanes.append(Lane(name, codes, rows))
-    return lanes
+class Roster:
+    """Everyone who acted: the players, then the companions, each in the order that they first did."""
+
+    def __init__(self, cases: Cases) -> None:
+        self._cases = cases
+        keys = np.flatnonzero(np.bincount(cases.lane)).tolist()
+        self.keys: list[int] = sorted(keys, key=lambda key: key % 2)
+
+    def name(self, key: int) -> str:
+        agent, role = self._cases.agent.feature.value(key // 2 - 1), "Companion" if key % 2 else "Player"
+        return role if agent is None else f"{agent} (companion)" if key % 2 and key - 1 in self.keys else str(agent)
+
+    def matching(self, text: str) -> list[int]:
+        """Those whose name has any of the comma-separated parts in it. A whole name matches only itself."""
+        if not (parts := [part.strip().casefold() for part in text.split(",") if part.strip()]):
+            return self.keys
+        names = {key: self.name(key).casefold() for key in self.keys}
+        whole = set(parts) & set(names.values())
+        return [key for key, name in names.items() if name in whole or any(p in name for p in parts if p not in whole)]
+
+    def on_show(self, wanted: list[int], selected: int | None) -> list[int]:
+        """Where they do not all fit, the first few and the selected one. The rest share a lane."""
+        if len(wanted) <= MOST_AGENT_LANES:
+            return wanted
+        first = wanted[: MOST_AGENT_LANES - 1]
+        return first if selected in first or selected not in wanted else [*first[:-1], selected]
+
+    def lanes(self, wanted: list[int], on_show: list[int]) -> list[Lane]:
+        lanes = [self._lane(self.name(key), [key]) for key in on_show]
+        rest = [key for key in wanted if key not in on_show]
+        return [*lanes, self._lane(f"{len(rest):,} others", rest)] if rest else lanes
+
+    def _lane(self, name: str, keys: list[int]) -> Lane:
+        cases, own = self._cases, np.isin(self._cases.lane, keys)
+        if own.all():
+            return Lane(name, cases.action.data)
+        # An agent's action holds until its next pair, across the rows of the others, unless its episode ends first.
+        rows, latest = np.flatnonzero(own), own.cumsum() - 1
+        carries_on = np.append(~cases.marked(Mark.STARTS_EPISODE)[rows[1:]], False)
+        held = (latest >= 0) & (own | carries_on[latest])
+        return Lane(name, np.where(held, cases.action.data[rows[latest]], -1), rows)
+
+    def neighbour(self, row: int, wanted: list[int], direction: int) -> int | None:
+        """The row of the next or the previous agent at about this moment."""
+        if not wanted:
+            return None
+        key = int(self._cases.lane[row])
+        place = (wanted.index(key) + direction) % len(wanted) if key in wanted else 0
+        rows = np.flatnonzero(self._cases.lane == wanted[place])
+        return int(rows[np.abs(rows - row).argmin()])
 
 
 def pixel_edges(first: float, last: float, width: int, length: int) -> tuple[Ints, Ints]:
@@ -98,8 +132,8 @@ def ticks(cases: Cases, first: float, last: float, most: int) -> dict[float, str
     return {row + 0.5: f"{row:,}" for row in range(-(-low // step) * step, high, step)}
 
 
-def pairs_per_second(cases: Cases) -> float:
+def pairs_per_second(times: Floats) -> float:
     """The recording's own pace, or a pace that can be followed if it has no times."""
-    steps = np.diff(cases.t[np.isfinite(cases.t)])
+    steps = np.diff(times[np.isfinite(times)])
     forward = steps[(steps >= 0) & (steps < 60)]
     return float(len(forward) / forward.sum()) if forward.sum() > 0 else 10.0

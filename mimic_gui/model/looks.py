@@ -4,6 +4,9 @@ import itertools
 import re
 from typing import NamedTuple
 
+import numpy as np
+
+from mimic_gui.model.moments import Moments
 from mimica.session import Companion
 
 IDLE = -1
@@ -17,15 +20,17 @@ class Look(NamedTuple):
     place: int
 
 
-def looks_of(companion: Companion) -> dict[str, Look]:
-    """In the order of the legend: the commonest recorded action first."""
-    cases = companion.recorded
+def looks_of(companion: Companion, moments: Moments, earlier: dict[str, Look]) -> dict[str, Look]:
+    """In the order of the legend: the commonest recorded action first. An action keeps its `earlier` look."""
+    cases = moments.played
+    totals = np.bincount(cases.action.data[moments.pair_rows], minlength=len(cases.actions))
+    recorded = (cases.actions[code] for code in np.argsort(-totals, kind="stable").tolist())
     judged = (action for verdict in companion.verdicts for action in (verdict.action, verdict.instead) if action)
-    labels = {action: companion.label(action) for action in [*cases.action_counts(), *cases.actions, *judged]}
+    labels = {action: companion.label(action) for action in [*earlier, *recorded, *judged]}
     idle = next((action for action, label in labels.items() if label.lower() in _IDLE_NAMES), None)
-    looks: dict[str, Look] = {}
-    taken, places = {"·"}, itertools.count()
-    for action, label in labels.items():
+    looks, taken = dict(earlier), {"·", *(look.glyph for look in earlier.values())}
+    places = itertools.count(sum(look.place != IDLE for look in earlier.values()))
+    for action, label in itertools.islice(labels.items(), len(earlier), None):
         glyph = "·" if action == idle else _free_glyph(label, taken)
         taken.add(glyph)
         looks[action] = Look(label, glyph, IDLE if action == idle else next(places))

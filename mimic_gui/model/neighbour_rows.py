@@ -8,17 +8,22 @@ import numpy as np
 from mimic_gui.model.cells import Cell, Sheet
 from mimic_gui.model.workspace import Workspace
 from mimica.core.values import Value
-from mimica.core.wording import moment, percent, rounded, value_words
+from mimica.core.wording import percent, rounded, value_words
 from mimica.learners.knn import NeighbourEvidence
 
 DISTANCE = Cell("Distance", tip="0 is the same state. Closer moments count for more.")
 SAME_STATE = "The same state as this one. Where there are any such, only they vote."
 
 
+def neighbour_rows(workspace: Workspace, evidence: NeighbourEvidence) -> list[int]:
+    rows: list[int] = workspace.moments.rows_of(np.array(evidence.rows, int), workspace.explaining).tolist()
+    return rows
+
+
 def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
-    cases, rows = evidence.model.lessons.cases, []
+    cases, rows, moments = evidence.model.lessons.cases, [], workspace.moments
     farthest = float(evidence.distances.max(initial=0)) or 1.0
-    for place, (row, action) in enumerate(zip(evidence.rows, evidence.actions, strict=True)):
+    for place, (row, action) in enumerate(zip(neighbour_rows(workspace, evidence), evidence.actions, strict=True)):
         distance, shares, lesson = float(evidence.distances[place]), evidence.shares[place], evidence.lessons[place]
         differing = [cases.columns[c] for c in np.argsort(-shares, kind="stable")[:3] if shares[c] > 0]
         parts = [
@@ -34,13 +39,9 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
             differs = Cell(f"{most.name} {there}", tip="\n".join(parts), keep_end=True)
         taught = bool(evidence.model.lessons.reinforcement[lesson])
         when = (
-            "★ yours"
-            if taught
-            else "this one"
-            if row == workspace.row and not workspace.edits
-            else moment(workspace.pairs, row)
+            "★ yours" if taught else "this one" if row == workspace.row and not workspace.edits else moments.when(row)
         )
-        where = "A reinforcement pair, from one of your verdicts." if taught else f"Pair {row:,}."
+        where = "A reinforcement pair, from one of your verdicts." if taught else f"{moments.name(row).capitalize()}."
         vote = f"Distance {distance:.6g}. It has {percent(evidence.votes[place])} of the vote."
         rows.append(
             (

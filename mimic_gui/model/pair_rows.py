@@ -14,7 +14,7 @@ from mimica.core.conditions import Condition, OneOf, Range, rows_where
 from mimica.core.errors import MimicError, suggest
 from mimica.core.schema import Column, Ints, Mask
 from mimica.core.values import as_text
-from mimica.core.wording import clock, value_words
+from mimica.core.wording import value_words
 from mimica.learners.tree import Tree
 
 EXAMPLE = "Type an action, or a condition such as “health < 20”. Join several with “and”."
@@ -73,19 +73,18 @@ def _condition(pairs: Cases, clause: str) -> Condition | None:
 
 def _telling_first(workspace: Workspace, typed: str) -> list[Column]:
     """Few columns fit: those asked about lead, then those that the tree leans on most."""
-    tree, weight = workspace.companion.model("tree"), Counter[int]()
+    tree, weight = workspace.companion.model("tree"), Counter[str]()
     assert isinstance(tree, Tree)
     for split, bits in zip(tree.splits, (tree.gain * tree.counts.sum(axis=1)).tolist(), strict=True):
         if split:
-            weight[split.column] += round(bits)
-    used = enumerate(workspace.pairs.without(workspace.companion.settings.ignore).columns)
-    ranked = sorted(used, key=lambda entry: -weight[entry[0]])
+            weight[tree.lessons.cases.columns[split.column].name] += round(bits)
+    ranked = sorted(workspace.pairs.without(workspace.companion.settings.ignore).columns, key=lambda c: -weight[c.name])
     asked = f"{typed} {workspace.plotted or ''}".casefold()
-    return sorted((column for _, column in ranked), key=lambda column: column.name.casefold() not in asked)
+    return sorted(ranked, key=lambda column: column.name.casefold() not in asked)
 
 
 def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
-    pairs, looks = workspace.pairs, workspace.looks
+    pairs, looks, moments = workspace.pairs, workspace.looks, workspace.moments
     columns = (*((pairs.agent,) if pairs.agent.feature.values else ()), *_telling_first(workspace, typed))
 
     def cell(place: int, column: int) -> Cell:
@@ -93,9 +92,11 @@ def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
         if column == 0:
             if pairs.has_mark(row, Mark.REINFORCEMENT):
                 return Cell("★ yours", "warn", "A reinforcement pair, from a verdict.")
-            return Cell(clock(pairs.t[row]) if math.isfinite(pairs.t[row]) else f"{row:,}", "accent", f"Pair {row:,}")
+            when = moments.when(row).removeprefix("pair ").replace("decision ", "")
+            return Cell(f"◆ {when}" if moments.is_decision[row] else when, "accent", moments.name(row).capitalize())
         if column == 1:
-            return Cell(looks[pairs.action_at(row)].label, action=pairs.action_at(row))
+            action = moments.action(row)
+            return Cell("no answer", "muted") if action is None else Cell(looks[action].label, action=action)
         value = columns[column - 2].value(row)
         return Cell(value_words(value), "muted", "" if value is None else as_text(value))
 

@@ -6,8 +6,10 @@ from typing import Literal
 
 import msgspec
 
+from mimica.client import DEFAULT_PORT
 from mimica.core.errors import MimicError
 from mimica.core.files import written_whole
+from mimica.protocol.status import Way
 from mimica.session.home import data_folder
 
 VERSION = 1
@@ -22,12 +24,20 @@ class Recent(msgspec.Struct, frozen=True):
     ignore: tuple[str, ...] = ()
 
 
+class Attaching(msgspec.Struct, frozen=True):
+    way: Way = "port"
+    port: int = DEFAULT_PORT
+    address: str = f"127.0.0.1:{DEFAULT_PORT}"
+    log: str = ""
+
+
 class Preferences(msgspec.Struct):
     version: int = VERSION
     recent: list[Recent] = []
     appearance: Appearance = "system"
     geometry: bytes = b""
     docks: bytes = b""
+    attaching: Attaching = Attaching()
 
     @staticmethod
     def load() -> "Preferences":
@@ -46,6 +56,9 @@ class Preferences(msgspec.Struct):
 
     def remember(self, entry: Recent) -> None:
         self.recent = [entry, *(other for other in self.recent if other.path != entry.path)][:MOST_RECENT]
+
+    def forget(self, path: Path) -> None:
+        self.recent = [entry for entry in self.recent if entry.path != str(path)]
 
 
 def _path() -> Path:

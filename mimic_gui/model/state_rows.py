@@ -54,7 +54,7 @@ class Spans:
         self._spans: dict[str, Span | None] = {}
 
     def of(self, workspace: Workspace, name: str) -> Span | None:
-        recorded = workspace.companion.recorded
+        recorded = workspace.moments.played
         if recorded.columns is not self._columns:
             self._columns, self._spans = recorded.columns, {}
         if name not in self._spans:
@@ -77,14 +77,14 @@ class StateRow:
 
 def feature_order(workspace: Workspace) -> list[str]:
     """Those that mattered to the acting learner first, and the ignored last."""
-    ignored, names = workspace.companion.settings.ignore, workspace.pairs.by_name
+    ignored, names = workspace.explaining.settings.ignore, workspace.pairs.by_name
     rest = sorted(names, key=lambda name: name in ignored)
     return list(dict.fromkeys([*workspace.decision().evidence.mattered(), *rest]))
 
 
 def state_rows(workspace: Workspace, names: list[str]) -> list[StateRow]:
     pairs, state, rows = workspace.pairs, workspace.state, []
-    mattered, ignored = set(workspace.decision().evidence.mattered()), workspace.companion.settings.ignore
+    mattered, ignored = set(workspace.decision().evidence.mattered()), workspace.explaining.settings.ignore
     previous, thresholds = int(pairs.previous[workspace.row]), _thresholds(workspace)
     for name in names:
         column, value, change = pairs.by_name[name], state[name], ""

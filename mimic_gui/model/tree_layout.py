@@ -1,5 +1,6 @@
 """Where the tree's cards go. Nothing here draws."""
 
+import itertools
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -105,3 +106,14 @@ def whole_layout(tree: Tree, unfolded: Collection[int]) -> Layout:
     place(0, 0)
     layout.boxes.sort(key=lambda box: box.node)
     return layout
+
+
+def twin_of(node: int, tree: Tree, regrown: Tree) -> int | None:
+    """The node of another tree that the same turns, at tests of the same features, lead to."""
+    twin = 0
+    for above, below in itertools.pairwise(tree.path_to(node)):
+        branch = tree.children[above].index(below)
+        if branch >= len(regrown.children[twin]) or regrown.feature(twin).name != tree.feature(above).name:
+            return None
+        twin = regrown.children[twin][branch]
+    return twin

@@ -6,7 +6,7 @@ from mimic_gui.model.cells import Cell, Sheet, Tone
 from mimic_gui.model.workspace import Workspace
 from mimica.core.events import Verdict
 from mimica.core.schema import Ints
-from mimica.core.wording import condition_words, count, moment
+from mimica.core.wording import condition_words, count, listing
 
 SIGNS: dict[str, tuple[str, Tone]] = {"approve": ("✓", "good"), "reject": ("✕", "bad"), "instead": ("→", "accent")}
 
@@ -23,11 +23,11 @@ def verdict_words(workspace: Workspace, verdict: Verdict) -> str:
 
 
 def _when(workspace: Workspace, verdict: Verdict) -> str:
-    recorded = workspace.companion.recorded
-    if verdict.row is None or verdict.row >= len(recorded):
+    moments = workspace.moments
+    if (row := moments.judged_row(verdict)) is None:
         return ""
-    is_recorded = verdict.was_given_in(recorded.state(verdict.row))
-    return moment(recorded, verdict.row).removeprefix("pair ") if is_recorded else "what-if"
+    when = moments.when(row).removeprefix("pair ").replace("decision", "◆")
+    return when if verdict.was_given_in(moments.state(row)) else "what-if"
 
 
 def verdict_sheet(workspace: Workspace, verdicts: list[Verdict]) -> Sheet:
@@ -46,11 +46,13 @@ def verdict_sheet(workspace: Workspace, verdicts: list[Verdict]) -> Sheet:
 
 
 def reach_words(workspace: Workspace, verdict: Verdict, rows: Ints) -> str:
-    rows = rows[rows < workspace.companion.pair_count]
+    recorded = workspace.moments.played
+    rows = rows[rows < len(recorded)]
     if not len(rows):
         return "It reaches no recorded pair."
-    recorded = workspace.companion.recorded
-    words = f"It reaches {count(len(rows), 'pair')}, marked on the timeline."
+    decisions = int(workspace.moments.is_decision[rows].sum())
+    reached = [count(n, noun) for n, noun in ((len(rows) - decisions, "pair"), (decisions, "decision")) if n]
+    words = f"It reaches {listing(reached)}, marked on the timeline."
     if verdict.barred is None:
         return words
     against = np.count_nonzero(recorded.action.data[rows] == recorded.action.feature.code(verdict.barred))

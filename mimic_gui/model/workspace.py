@@ -1,23 +1,32 @@
 """The one selection that drives every panel."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from mimic_gui.model.document import Snapshot
+from mimic_gui.model.following import Following
 from mimic_gui.model.looks import Look, looks_of
+from mimic_gui.model.moments import NO_ROW, Moments
 from mimica.core.cases import Cases, Mark
+from mimica.core.conditions import rows_where
 from mimica.core.decision import Decision
 from mimica.core.events import Verdict
+from mimica.core.play import Decided
 from mimica.core.schema import Ints, Mask
 from mimica.core.values import State, Value
 from mimica.core.wording import condition_words, listing
-from mimica.learners import DEFAULT_LEARNER
+from mimica.learners import DEFAULT_LEARNER, LEARNERS
 from mimica.learners.tree import Tree
+from mimica.protocol.status import Status
 from mimica.session import Companion
+from mimica.session.audit import agrees
 from mimica.session.summary import change_words
+
+PAST_MODELS_KEPT = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,22 +38,37 @@ class Spotlight:
     verdict: int | None = None
 
 
+class Wanted(NamedTuple):
+    """A selection that waits for its model. Until then the last one stays, since no other model may stand in."""
+
+    row: int
+    edits: State
+    model: int
+
+
 class Workspace:
     def __init__(self) -> None:
         self.snapshot: Snapshot | None = None
+        self.status: Status | None = None
+        """The host's, while one serves the session and answers."""
         self.looks: dict[str, Look] = {}
         self.learner = DEFAULT_LEARNER
         self.row = 0
         self.edits: State = {}
         """The what-if: values that stand in for the selected pair's."""
+        self.following: Following | None = None
+        self.wanted: Wanted | None = None
+        self.past_models: dict[int, Companion] = {}
         self.spotlight: Spotlight | None = None
         self.plotted: str | None = None
         self.typing = False
         """A value is half typed, so what is on show is not yet a state that can be judged."""
         self.answers: Ints = np.array([], int)
-        """The acting learner's action code for each of the first `answered` recorded pairs, else -1."""
+        """The acting learner's action code for each of the first `answered` rows, else -1."""
         self.answered = 0
         self.listeners: list[Callable[[], None]] = []
+        self._acted: Companion | None = None
+        self._prefers_now = False
         self._decisions: dict[str, Decision] = {}
 
     def _changed(self) -> None:
@@ -57,20 +81,47 @@ class Workspace:
 
     @property
     def companion(self) -> Companion:
+        """As it is now."""
         assert self.snapshot, "nothing is open"
         return self.snapshot.companion
 
     @property
+    def explaining(self) -> Companion:
+        """The one whose evidence the panels show."""
+        return self._acted or self.companion
+
+    @property
+    def shows_as_acted(self) -> bool:
+        return self._acted is not None
+
+    @property
+    def moments(self) -> Moments:
+        assert self.snapshot, "nothing is open"
+        return self.snapshot.moments
+
+    @property
     def pairs(self) -> Cases:
-        return self.companion.pairs
+        return self.moments.pairs
+
+    @property
+    def has_moments(self) -> bool:
+        return bool(self.snapshot and len(self.snapshot.moments))
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self.snapshot and self.snapshot.host)
 
     @property
     def source(self) -> Path | None:
         return self.snapshot.source if self.snapshot else None
 
     @property
+    def decided(self) -> Decided | None:
+        return self.moments.decided(self.row)
+
+    @property
     def recorded_state(self) -> State:
-        return self.pairs.state(self.row)
+        return self.moments.state(self.row)
 
     @property
     def state(self) -> State:
@@ -79,98 +130,187 @@ class Workspace:
     @property
     def recorded_row(self) -> int | None:
         """The selection's place on the timeline. A reinforcement pair sits where its verdict was given."""
-        verdict = self.verdict_of(self.row)
-        return self.row if verdict is None else verdict.row
-
-    def verdict_of(self, row: int) -> Verdict | None:
-        """The verdict that made the pair at `row`."""
-        place = row - self.companion.pair_count
-        return self.companion.reinforcing[place] if place >= 0 else None
+        verdict = self.moments.verdict_of(self.row)
+        return self.row if verdict is None else self.moments.judged_row(verdict)
 
     def actor(self, row: int) -> str:
         """Whose act the pair at `row` is."""
         pairs = self.pairs
         if pairs.has_mark(row, Mark.REINFORCEMENT):
             return "You reinforced"
+        if self.moments.is_decision[row]:
+            return "It chose"
         if agent := pairs.agent.value(row):
             return f"{agent} did"
         return "A companion did" if pairs.has_mark(row, Mark.COMPANION) else "The player did"
 
     def decision(self, learner: str | None = None) -> Decision:
-        learner = learner or self.learner
+        """With no `learner`, that of the one that acts, or acted."""
+        decided = self.decided
+        if learner is None:
+            learner = decided.learner if decided and self._acted and decided.learner in LEARNERS else self.learner
         if learner not in self._decisions:
-            self._decisions[learner] = self.companion.decide(self.state, learner)
+            self._decisions[learner] = self.explaining.decide(self.state, learner, decided.allowed if decided else None)
         return self._decisions[learner]
+
+    @property
+    def rebuilt_differs(self) -> bool:
+        decided = self.decided
+        return bool(decided and self._acted and not self.edits and not agrees(decided, self.decision()))
+
+    @property
+    def answer(self) -> str | None:
+        """The action on show, which a verdict judges."""
+        return self.moments.action(self.row) if self.rebuilt_differs else self.decision().action
 
     def label(self, action: str) -> str:
         return self.looks[action].label
 
-    def open(self, snapshot: Snapshot | None, row: int = 0) -> None:
-        self.snapshot, self.row, self.edits, self.spotlight, self.plotted = None, row, {}, None, None
-        if snapshot:
-            self.update(snapshot)
-        else:
+    def open(self, snapshot: Snapshot | None, pair: int | None = None) -> None:
+        self.snapshot, self.row, self.edits, self.spotlight, self.plotted = None, 0, {}, None, None
+        self.status, self.following, self.wanted, self._acted = None, None, None, None
+        self.looks, self.past_models = {}, {}
+        if not snapshot:
             self._changed()
+            return
+        self.following = Following() if snapshot.host and pair is None else None
+        self.update(snapshot)
+        if self.has_moments and not self.following:
+            self.select(0 if pair is None else snapshot.moments.pair_rows[pair])
 
     def update(self, snapshot: Snapshot) -> None:
-        """Take the result of a change, and stay on the same moment."""
-        shown = self.verdict_of(self.row) if self.snapshot else None
-        unchanged = self.snapshot is not None and snapshot.companion is self.companion
-        self.snapshot, self.looks, self.spotlight = snapshot, looks_of(snapshot.companion), None
-        if shown:
-            ids = [verdict.id for verdict in self.companion.reinforcing]
-            self.row = self.companion.pair_count + ids.index(shown.id) if shown.id in ids else shown.row or 0
-        if unchanged:
-            self.announce()
+        """Take the result of a change, or more of a live game, and stay on the same moment unless following."""
+        before, self.snapshot = self.snapshot, snapshot
+        moments, known = snapshot.moments, len(before.moments) if before else 0
+        self.looks = looks_of(snapshot.companion, moments, self.looks)
+        if snapshot.model is not None:
+            self.keep_model(snapshot.model, snapshot.companion)
+        if before and known and (shown := before.moments.verdict_of(self.row)):
+            row = moments.reinforcement_row(shown.id)
+            self.row = row if row != NO_ROW else moments.judged_row(shown) or 0
+        elif len(moments) < known:
+            self.row, self.edits, self.wanted, self._acted = 0, {}, None, None
+        self._carry_spotlight(known)
+        if not before or before.companion is not snapshot.companion or known != len(moments):
+            self._forget_answers(keep_evidence=bool(before and self.explaining in (self._acted, before.companion)))
+        if self.following and len(moments) > known:
+            at = (self.wanted.row if self.wanted else self.recorded_row) if known else None
+            paused = bool(self.status and self.status.paused)
+            if (latest := self.following.next_row(moments, at, known, paused)) is not None:
+                self._move(latest, {}, self._prefers_now)
+        self.following = self.following if snapshot.host else None
+        self.announce()
+
+    def _carry_spotlight(self, known: int) -> None:
+        if not (spotlight := self.spotlight):
+            return
+        if verdict := next((each for each in self.companion.verdicts if each.id == spotlight.verdict), None):
+            self.show_reach(verdict)
+        elif spotlight.verdict is None and self.is_live:
+            self.spotlight = replace(spotlight, rows=spotlight.rows[spotlight.rows < min(known, len(self.moments))])
         else:
-            self._forget_answers()
+            self.spotlight = None
+
+    def keep_model(self, model: int, companion: Companion) -> None:
+        others = [(number, kept) for number, kept in self.past_models.items() if number != model]
+        self.past_models = dict([*others[1 - PAST_MODELS_KEPT :], (model, companion)])
+
+    def take_model(self, model: int, companion: Companion) -> None:
+        self.keep_model(model, companion)
+        if wanted := self.wanted:
+            self._move(wanted.row, wanted.edits, now=False)
 
     def set_learner(self, learner: str) -> None:
         if learner != self.learner:
             self.learner = learner
+            self._acted = self._acted if self.following else None
             self._forget_answers()
         self.announce()
 
-    def _forget_answers(self) -> None:
-        self.answers, self.answered = np.full(self.companion.pair_count if self.snapshot else 0, -1), 0
-        self._changed()
+    def _forget_answers(self, keep_evidence: bool = False) -> None:
+        self.answers, self.answered = np.full(len(self.moments) if self.snapshot else 0, -1), 0
+        self._decisions = self._decisions if keep_evidence else {}
 
     def show_answers(self, answers: Ints, answered: int) -> None:
         self.answers, self.answered = answers, answered
         self.announce()
 
     def differs(self) -> Mask:
-        """The recorded pairs where the companion is known to do something else."""
-        mask: Mask = self.answers != self.companion.recorded.action.data
+        """The rows where the companion is known to do something else."""
+        mask: Mask = self.answers != self.moments.played.action.data
         mask[self.answered :] = False
         return mask
 
     def select(self, row: int, edits: State | None = None) -> None:
-        self.row, self.edits = min(max(int(row), 0), len(self.pairs) - 1), edits or {}
+        self.following = None
+        self._move(min(max(int(row), 0), len(self.pairs) - 1), edits or {}, self._prefers_now)
+
+    def _move(self, row: int, edits: State, now: bool) -> None:
+        decided = None if now else self.moments.decided(row)
+        if decided and decided.model not in self.past_models:
+            self.wanted = Wanted(row, edits, decided.model)
+            self.announce()
+            return
+        self.row, self.edits, self.wanted = row, edits, None
+        self._acted = self.past_models[decided.model] if decided else None
         self._changed()
 
+    def hold_still(self) -> None:
+        """The designer is acting on what is on show, so nothing may replace it."""
+        self.following = self.wanted = None
+        self.announce()
+
+    def follow(self) -> None:
+        """Keep up with the selected agent, or if the player is selected, with whoever decides."""
+        row = self.recorded_row if self.has_moments else None
+        self.following, self.spotlight = Following(), None
+        if self.has_moments and (latest := self.following.next_row(self.moments, row, 0)) is not None:
+            self._move(latest, {}, self._prefers_now)
+        self.announce()
+
+    def follow_lane(self, row: int) -> None:
+        """Move to another agent, without ceasing to follow."""
+        self.following = self.following and Following(picked=True)
+        self._move(row, {}, self._prefers_now)
+
+    def show_now(self, now: bool, from_now_on: bool = True) -> None:
+        """For a decision: as it would be made now, or as it was made."""
+        self._prefers_now = now if from_now_on else self._prefers_now
+        self._move(self.row, self.edits, now)
+
+    @property
+    def _heading_for(self) -> int:
+        return self.wanted.row if self.wanted else self.recorded_row or 0
+
+    def own_rows(self) -> Ints:
+        """The rows that stepping goes through. Among live decisions, those of the selected agent."""
+        lanes = self.moments.played.lane
+        return np.flatnonzero(lanes == lanes[self._heading_for]) if self.moments.decisions else np.arange(len(lanes))
+
     def step(self, pairs: int) -> None:
-        self.select(min((self.recorded_row or 0) + pairs, self.companion.pair_count - 1))
+        rows = self.own_rows()
+        self.select(rows[min(max(int(np.searchsorted(rows, self._heading_for)) + pairs, 0), len(rows) - 1)])
 
     def step_stretch(self, direction: int) -> None:
         """To the start of the same agent's next stretch, or back to the start of this or the last one."""
-        cases, row = self.companion.recorded, self.recorded_row or 0
-        self._step_among(cases.starts_stretch() & (cases.lane == cases.lane[row]), direction)
+        cases = self.moments.played
+        self._step_among(cases.starts_stretch() & (cases.lane == cases.lane[self._heading_for]), direction)
 
     def step_difference(self, direction: int) -> bool:
         differs = self.differs()
         return self._step_among(differs & ~np.concatenate([[False], differs[:-1]]), direction)
 
     def _step_among(self, stops: Mask, direction: int) -> bool:
-        rows, row = np.flatnonzero(stops), self.recorded_row or 0
+        rows, row = np.flatnonzero(stops), self._heading_for
         ahead = rows[rows > row] if direction > 0 else rows[rows < row][::-1]
         if len(ahead):
             self.select(ahead[0])
         return bool(len(ahead))
 
     def edit(self, feature: str, value: Value) -> None:
+        self.hold_still()
         self.edits = {name: edited for name, edited in self.edits.items() if name != feature}
-        if value != self.pairs.by_name[feature].value(self.row):
+        if value != self.recorded_state[feature]:
             self.edits[feature] = value
         self._changed()
 
@@ -187,21 +327,24 @@ class Workspace:
         self.announce()
 
     def show_node(self, tree: Tree, node: int) -> None:
+        self.hold_still()
         rule = listing([condition_words(tree.plainly(condition)) for condition in tree.rule(node)])
         title = f"Where {rule}" if rule else "Everything the tree learned from"
-        self.shine(Spotlight(title, tree.lessons.row[tree.lessons_at(node)]))
+        rows = self.moments.rows_of(tree.lessons.row[tree.lessons_at(node)], self.explaining)
+        self.shine(Spotlight(title, np.sort(rows[rows != NO_ROW])))
 
     def show_reach(self, verdict: Verdict) -> None:
-        companion = self.companion
-        own = [
-            companion.pair_count + place for place, made in enumerate(companion.reinforcing) if made.id == verdict.id
-        ]
-        rows = np.concatenate([np.flatnonzero(companion.reach(verdict)), np.array(own, int)])
+        rows, own = (
+            np.flatnonzero(rows_where(verdict.scope, self.moments.played)),
+            self.moments.reinforcement_row(verdict.id),
+        )
+        rows = rows if own == NO_ROW else np.append(rows, own)
         self.shine(Spotlight(f"Reach of “{change_words(verdict, self.label)}”", rows, verdict.id))
 
     def go_to_verdict(self, verdict: Verdict) -> None:
         """Show the state that was judged, as a what-if where it was never recorded."""
-        row = self.row if verdict.row is None or verdict.row >= self.companion.pair_count else verdict.row
-        judged, recorded = self.pairs.conform(verdict.state), self.pairs.state(row)
-        self.select(row, {name: judged[name] for name, value in recorded.items() if judged[name] != value})
+        row = self.row if (judged_row := self.moments.judged_row(verdict)) is None else judged_row
+        judged, recorded = self.pairs.conform(verdict.state), self.moments.state(row)
+        self.following = None
+        self._move(row, {name: judged[name] for name, value in recorded.items() if judged[name] != value}, now=True)
         self.show_reach(verdict)

@@ -2,12 +2,11 @@
 
 from PySide6.QtWidgets import QSizePolicy
 
+from mimic_gui.model.answer_words import Beside, beside, model_words, title_words
 from mimic_gui.model.workspace import Workspace
-from mimic_gui.widgets.controls import STRETCH, CommandButton, Line, Sentence, column, command_link, row
+from mimic_gui.widgets.controls import STRETCH, CommandButton, Line, Sentence, Tabs, column, command_link, row
 from mimic_gui.widgets.panel import Commands, Panel
-from mimica.core.cases import Mark
-from mimica.core.wording import count, moment
-from mimica.learners import LEARNERS
+from mimica.session.audit import REBUILT_DIFFERS
 
 TIMES = "A time, or a moment, is one unbroken stretch of an action, however many pairs it spans."
 
@@ -22,31 +21,27 @@ class AnswerPanel(Panel):
         self.approve = CommandButton(commands["approve"], "Approve", "approve", with_key=True)
         self.reject = CommandButton(commands["reject"], "Reject", "reject", with_key=True)
         self.instead = CommandButton(commands["instead"], "Instead…", with_key=True)
-        beside = row(self.actor, self.recorded)
-        beside.setContentsMargins(12, 0, 0, 0)
-        top = row(self.action, beside, STRETCH, self.approve, self.reject, self.instead)
-        self.arrange([self.back, STRETCH, self.model], column(top, self.sentence, spacing=2))
+        self.times = Tabs("As it acted", "Now")
+        self.times.setToolTip("Explain this decision by the model that made it, or by the model as it is now (M)")
+        self.times.chosen.connect(lambda place: workspace.show_now(bool(place)))
+        done = row(self.actor, self.recorded)
+        done.setContentsMargins(12, 0, 0, 0)
+        top = row(self.action, done, STRETCH, self.approve, self.reject, self.instead)
+        self.arrange([self.back, STRETCH, self.model, self.times], column(top, self.sentence, spacing=2))
         self.widget().setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def refresh(self) -> None:
         workspace = self.workspace
-        decision, pairs, at = workspace.decision(), workspace.pairs, workspace.row
-        when = "this reinforcement pair" if pairs.has_mark(at, Mark.REINFORCEMENT) else moment(pairs, at)
-        if workspace.edits:
-            self.title.say(f"What if: {count(len(workspace.edits), 'value')} changed from {when}", "warn")
-        else:
-            self.title.say(f"At {when}, the companion would choose", "muted")
+        self.title.say(*title_words(workspace))
         self.back.setVisible(bool(workspace.edits))
-        preset = ", paper preset" if workspace.companion.settings.paper else ""
-        since = "after your last verdict" if workspace.companion.verdicts else "as it is now"
-        self.model.say(f"{LEARNERS[decision.learner].title}{preset}, {since}")
-        look = None if decision.action is None else workspace.looks[decision.action]
+        self.model.say(model_words(workspace))
+        self.times.setVisible(workspace.decided is not None)
+        self.times.buttons[not workspace.shows_as_acted].setChecked(True)
+        look = None if workspace.answer is None else workspace.looks[workspace.answer]
         self.action.say(look.label if look else "No answer", "text" if look else "warn", look)
-        done = workspace.looks[pairs.action_at(at)]
-        differs = look != done and not workspace.edits
-        actor = workspace.actor(at).replace("The", "the", 1)
-        actor = f"As recorded, {actor}" if workspace.edits else workspace.actor(at)
-        self.actor.say(f"≠  {actor}" if differs else actor, "warn" if differs else "muted")
+        done = beside(workspace) or Beside("", None, "", False)
+        self.actor.say(f"≠  {done.actor}" if done.differs else done.actor, "warn" if done.differs else "muted")
         self.actor.setMinimumWidth(min(self.actor.sizeHint().width(), 110))
-        self.recorded.say("the same" if look == done and not workspace.edits else done.label, look=done, tip=done.label)
-        self.sentence.say(decision.sentence, TIMES if "player" in decision.sentence else "")
+        self.recorded.say(done.words, look=workspace.looks.get(done.action or ""), tip=done.action or "")
+        sentence = REBUILT_DIFFERS if workspace.rebuilt_differs else workspace.decision().sentence
+        self.sentence.say(sentence, TIMES if "player" in sentence else "")

@@ -76,8 +76,8 @@ class BayesPanel(LearnerPanel):
         if not comparable:
             self.note.setText(evidence.reason(decision.label))
             return
-        done = workspace.pairs.action_at(workspace.row)
-        action, other = actions[0], done if done in actions else actions[1]
+        done = workspace.moments.action(workspace.row)
+        action, other = actions[0], done if done and done in actions else actions[1]
         if self._picked and self._picked[0] == workspace.row and {*self._picked[1:]} <= {*actions}:
             action, other = self._picked[1:]
         if other == action:

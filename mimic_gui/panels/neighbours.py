@@ -1,6 +1,7 @@
 """The most similar moments."""
 
-from mimic_gui.model.neighbour_rows import neighbour_axes, neighbour_sheet, without_bars
+from mimic_gui.model.moments import NO_ROW
+from mimic_gui.model.neighbour_rows import neighbour_axes, neighbour_rows, neighbour_sheet, without_bars
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import STRETCH, column
 from mimic_gui.widgets.icons import IconButton
@@ -18,7 +19,7 @@ class NeighboursPanel(LearnerPanel):
     def __init__(self, workspace: Workspace, commands: Commands) -> None:
         super().__init__(workspace, "knn", "Nearest neighbours", HELP)
         self.table, self.plot = SheetView(workspace, "Nearest neighbours"), NeighbourPlot()
-        self.table.picked.connect(lambda place: workspace.select(self.evidence.rows[place]))
+        self.table.picked.connect(self._go_to)
         body = column(self.table, self.plot, spacing=3)
         body.setStretch(1, 1)
         enlarge = IconButton(commands["enlarge_knn"], "enlarge", "shrink")
@@ -29,6 +30,10 @@ class NeighboursPanel(LearnerPanel):
         evidence = self.workspace.decision("knn").evidence
         assert isinstance(evidence, NeighbourEvidence)
         return evidence
+
+    def _go_to(self, place: int) -> None:
+        if (row := neighbour_rows(self.workspace, self.evidence)[place]) != NO_ROW:
+            self.workspace.select(row)
 
     def show_evidence(self) -> None:
         evidence = self.evidence

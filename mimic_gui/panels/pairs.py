@@ -13,9 +13,9 @@ from mimica.core.cases import Mark
 from mimica.core.errors import MimicError
 from mimica.core.schema import Ints, Mask
 
-HELP = "The recorded pairs, then the reinforcement pairs (★) from your verdicts. Click one to select it."
-KINDS = ("All pairs", "Where the companion differs", "First of each stretch", "Reinforcement pairs")
-ALL, DIFFERING, STRETCHES, REINFORCEMENT = range(len(KINDS))
+HELP = "The recorded pairs and live decisions (◆), then the reinforcement pairs (★) from your verdicts."
+KINDS = ("All pairs", "Where the companion differs", "First of each stretch", "Reinforcement pairs", "Live decisions")
+ALL, DIFFERING, STRETCHES, REINFORCEMENT, DECISIONS = range(len(KINDS))
 
 
 class PairsPanel(Panel):
@@ -53,7 +53,7 @@ class PairsPanel(Panel):
         kind = self.kind.currentIndex()
         answered = (workspace.learner, workspace.answered) if kind == DIFFERING else None
         shown = (
-            workspace.companion,
+            workspace.moments,
             workspace.spotlight,
             workspace.plotted,
             kind,
@@ -70,6 +70,8 @@ class PairsPanel(Panel):
         pairs, kind = self.workspace.pairs, self.kind.currentIndex()
         if kind == DIFFERING:
             return np.pad(self.workspace.differs(), (0, len(self.workspace.companion.reinforcing)))
+        if kind == DECISIONS:
+            return self.workspace.moments.is_decision.copy()
         if kind == STRETCHES:
             return pairs.starts_stretch()
         return pairs.marked(Mark.REINFORCEMENT) if kind == REINFORCEMENT else np.ones(len(pairs), bool)
@@ -80,8 +82,11 @@ class PairsPanel(Panel):
             mask &= matching(workspace, self.filter.text())
         except MimicError as error:
             note = str(error)
+        earlier, recorded = self.rows, len(workspace.moments)
         self.rows = np.flatnonzero(mask) if spotlight is None else spotlight.rows[mask[spotlight.rows]]
-        if self.kind.currentIndex() == DIFFERING and workspace.answered < workspace.companion.pair_count:
+        if self.kind.currentIndex() == DIFFERING and workspace.is_live:
+            note = note or "This is worked out once the game is detached."
+        elif self.kind.currentIndex() == DIFFERING and workspace.answered < recorded:
             note = note or f"The companion has answered the first {workspace.answered:,} pairs so far."
         note = note or ("" if len(self.rows) else "No pair fits the choices above.")
         self.note.setText(note)
@@ -89,10 +94,13 @@ class PairsPanel(Panel):
         self.spotlight.setVisible(spotlight is not None)
         self.lit.say(spotlight.title if spotlight else "", "accent")
         total = len(workspace.pairs)
-        recorded = workspace.companion.pair_count
         shown = int(np.searchsorted(self.rows, recorded))
         words = f"{recorded:,}" if shown == recorded else f"{shown:,} of {recorded:,}"
+        if shown == recorded and (decisions := len(workspace.moments.decisions)):
+            words = f"{recorded - decisions:,} + {decisions:,} ◆"
         self.count.say(f"{words} + {taught:,} ★" if (taught := len(self.rows) - shown) else words)
         sheet = pairs_sheet(workspace, self.rows, self.filter.text())
         features = (min(max(cell_width(cell, 11), 62), 130) for cell in sheet.header[2:])
-        self.table.show_sheet(sheet, (max(cell_width(Cell(f"{total:,}")), 58), actions_width(workspace), *features))
+        when = max(cell_width(Cell(f"{total:,}")), 58) + 12 * bool(workspace.moments.decisions)
+        grows = workspace.is_live and np.array_equal(earlier[:1], self.rows[:1])
+        self.table.show_sheet(sheet, (when, actions_width(workspace), *features), grows)

@@ -4,20 +4,22 @@ import numpy as np
 from PySide6.QtCore import QElapsedTimer, QTimer
 
 from mimic_gui import theme
-from mimic_gui.model.lanes import Lane, pairs_per_second, recorded_lanes
+from mimic_gui.model.lanes import MOST_AGENT_LANES, Lane, Roster, pairs_per_second
 from mimic_gui.model.verdict_rows import sign_of
 from mimic_gui.model.workspace import Workspace
-from mimic_gui.widgets.controls import DropDown, Line, column, command_link, holding, row
+from mimic_gui.widgets.controls import DropDown, Line, SearchBox, column, command_link, holding, row
 from mimic_gui.widgets.icons import IconButton
 from mimic_gui.widgets.lanes_item import Scene
 from mimic_gui.widgets.legend import Legend
 from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.timeline_plot import TimelinePlot
-from mimica.core.cases import Cases
+from mimica.core.cases import Cases, Mark
 
 HELP = "What was done, over what the companion would do now. Click to select, drag to pan, scroll to zoom."
 SPEEDS = (1, 4, 16)
 FRAME_MS = 33
+TAIL_PER_LANE = 400
+"""How many of each agent's latest moments are in view while following, until the designer zooms."""
 
 
 class TimelinePanel(Panel):
@@ -28,7 +30,18 @@ class TimelinePanel(Panel):
         self.speed.addItems([f"{speed}×" for speed in SPEEDS])
         self.speed.setToolTip("Playback speed")
         self._recording: Cases | None = None
+        self._roster: Roster | None = None
         self._lanes: list[Lane] = []
+        self._lanes_of: object = None
+        self._features: list[str] | None = None
+        self._following = False
+        self.filter = SearchBox("Filter the lanes", self.plot)
+        self.filter.setToolTip("Type part of a name, or several with commas between")
+        self.filter.setFixedSize(140, 23)
+        self.filter.textEdited.connect(self._filter_lanes)
+        commands["find_lanes"].triggered.connect(self._find_lanes)
+        commands["next_lane"].triggered.connect(lambda: self._change_lane(1))
+        commands["previous_lane"].triggered.connect(lambda: self._change_lane(-1))
         self._row: int | None = None
         self._play, self._owed, self._pace = commands["play"], 0.0, 1.0
         self._timer, self._clock = QTimer(self, interval=FRAME_MS), QElapsedTimer()
@@ -43,11 +56,12 @@ class TimelinePanel(Panel):
         shapes = {"previous_stretch": "far back", "previous": "back", "play": "play", "next": "forward"}
         shapes |= {"next_stretch": "far forward", "zoom_out": "minus", "zoom_in": "plus"}
         self.buttons = {name: IconButton(commands[name], s, "pause") for name, s in shapes.items()}
-        difference = command_link(commands["next_difference"], "Next difference")
+        self.difference = command_link(commands["next_difference"], "Next difference")
         buttons = list(self.buttons.values())
         transport, zoom = holding(row(*buttons[:5], spacing=0)), holding(row(*buttons[5:], spacing=0))
         self.arrange(
-            [self.legend, difference, self.place, transport, self.speed, zoom, self.feature], column(self.plot)
+            [self.filter, self.legend, self.difference, self.place, transport, self.speed, zoom, self.feature],
+            column(self.plot),
         )
 
     def _set_playing(self, playing: bool) -> None:
@@ -55,13 +69,13 @@ class TimelinePanel(Panel):
             self._timer.stop()
             return
         if self._at_end():
-            self.workspace.select(0)
-        self._owed, self._pace = 0.0, pairs_per_second(self.workspace.companion.recorded)
+            self.workspace.select(self.workspace.own_rows()[0])
+        self._owed, self._pace = 0.0, pairs_per_second(self.workspace.moments.played.t[self.workspace.own_rows()])
         self._clock.start()
         self._timer.start()
 
     def _at_end(self) -> bool:
-        return self.workspace.recorded_row == self.workspace.companion.pair_count - 1
+        return bool(self.workspace.recorded_row == self.workspace.own_rows()[-1])
 
     def _advance(self) -> None:
         if self.workspace.edits or self._at_end():
@@ -72,36 +86,78 @@ class TimelinePanel(Panel):
             self._owed -= pairs
             self.workspace.step(pairs)
 
+    def _find_lanes(self) -> None:
+        self.show()
+        self.filter.show()
+        self.filter.start()
+
+    def _change_lane(self, direction: int) -> None:
+        roster = Roster(self.workspace.moments.played)
+        wanted = roster.matching(self.filter.text())
+        if (row := roster.neighbour(self.workspace.recorded_row or 0, wanted, direction)) is not None:
+            self.workspace.follow_lane(row)
+
+    def _filter_lanes(self) -> None:
+        """While following, keep to an agent that is on show."""
+        workspace, played = self.workspace, self.workspace.moments.played
+        if workspace.following and played.lane[workspace.recorded_row or 0] not in Roster(played).matching(
+            self.filter.text()
+        ):
+            self._change_lane(0)
+        self.refresh()
+
     def forget(self) -> None:
         super().forget()
         self._play.setChecked(False)
+        self._recording = None
+        self.filter.clear()
 
     def refresh(self) -> None:
-        workspace, companion = self.workspace, self.workspace.companion
-        recorded, at = companion.recorded, workspace.recorded_row
-        if recorded is not self._recording:
-            self._recording, self._lanes = recorded, recorded_lanes(recorded)
-            self.plot.show_recording(recorded)
-            self.feature.clear()
-            self.feature.addItem("Plot a feature…", None)
-            for name in recorded.by_name:
-                self.feature.addItem(name, name)
-        answers = (companion, workspace.learner, workspace.answered)
-        if (shown := (*answers, workspace.spotlight, workspace.plotted, theme.colour("text"))) != self._shown:
+        workspace, moments = self.workspace, self.workspace.moments
+        at, following = workspace.recorded_row, workspace.following is not None
+        if (moments.played, following) != (self._recording, self._following):
+            self._take_recording()
+        roster = self._roster
+        assert roster
+        wanted = roster.matching(self.filter.text())
+        on_show = roster.on_show(wanted, None if at is None else int(moments.played.lane[at]))
+        if (lanes_of := (roster, wanted, on_show)) != self._lanes_of:
+            self._lanes_of, self._lanes = lanes_of, roster.lanes(wanted, on_show)
+        answers = (workspace.companion, workspace.learner, workspace.answered, workspace.is_live)
+        if (shown := (*answers, lanes_of, workspace.spotlight, workspace.plotted, theme.colour("text"))) != self._shown:
             self._shown = shown
             self._show_scene()
-        self.plot.show_cursor(at, follow=at != self._row)
+        self.plot.show_cursor(at, follow=at != self._row and not following)
         self._row = at
-        self.place.say("" if at is None else f"pair {at:,}", tip=f"Pairs are numbered from 0 to {len(recorded) - 1:,}.")
+        tip = f"Pairs are numbered from 0 to {len(moments.pair_rows) - 1:,}."
+        self.place.say("no lane has that name" if not wanted else "" if at is None else moments.name(at), tip=tip)
+        self.difference.setVisible(not workspace.is_live)
+
+    def _take_recording(self) -> None:
+        moments, self._following = self.workspace.moments, self.workspace.following is not None
+        anew, self._recording, self._roster = self._recording is None, moments.played, Roster(moments.played)
+        lanes = len(self._roster.keys)
+        self.plot.show_recording(moments, anew, TAIL_PER_LANE * lanes if self._following else None)
+        self.filter.setPlaceholderText(f"Filter {lanes:,} lanes")
+        self.filter.setVisible(lanes > MOST_AGENT_LANES or bool(self.filter.text()) or self.filter.hasFocus())
+        if (names := list(moments.played.by_name)) != self._features:
+            self._features = names
+            self.feature.clear()
+            self.feature.addItem("Plot a feature…", None)
+            for name in names:
+                self.feature.addItem(name, name)
 
     def _show_scene(self) -> None:
-        workspace, companion = self.workspace, self.workspace.companion
+        workspace, moments, lanes = self.workspace, self.workspace.moments, self._lanes
         looks = [workspace.looks[action] for action in workspace.pairs.actions]
-        marks = [(v.row, *sign_of(v)) for v in companion.verdicts if v.row is not None]
+        judged = ((moments.judged_row(verdict), verdict) for verdict in workspace.companion.verdicts)
+        marks = [(row, *sign_of(verdict)) for row, verdict in judged if row is not None]
         lit = workspace.spotlight.rows if workspace.spotlight else np.array([], int)
-        name = "It would do" if any(lane.name.startswith("Companion") for lane in self._lanes) else "Companion"
-        scene = Scene([*self._lanes, Lane(name, workspace.answers)], looks, marks, lit)
-        self.plot.show_scene(scene, companion.recorded.by_name.get(workspace.plotted or ""))
+        if not workspace.is_live:
+            has_companions = moments.played.marked(Mark.COMPANION).any()
+            lanes = [*lanes, Lane("It would do" if has_companions else "Companion", workspace.answers)]
+        scene = Scene(len(moments), lanes, looks, marks, lit)
+        self.plot.show_scene(scene, moments.played.by_name.get(workspace.plotted or ""))
         self.legend.show_looks(list(workspace.looks.values()))
         self.feature.setItemText(0, "No plot" if workspace.plotted else "Plot a feature…")
         self.feature.setCurrentIndex(max(self.feature.findData(workspace.plotted), 0))

@@ -41,9 +41,12 @@ class VerdictsPanel(Panel):
 
     def refresh(self) -> None:
         workspace, snapshot, spotlight = self.workspace, self.workspace.snapshot, self.workspace.spotlight
-        if not snapshot or self._shown == (snapshot.companion, spotlight):
+        if not snapshot or self._shown == (snapshot.companion, snapshot.undo, spotlight):
             return
-        self._shown, self.verdicts = (snapshot.companion, spotlight), list(reversed(snapshot.companion.verdicts))
+        self._shown, self.verdicts = (
+            (snapshot.companion, snapshot.undo, spotlight),
+            list(reversed(snapshot.companion.verdicts)),
+        )
         self.undo.setToolTip(tooltip(f"Undo: {snapshot.undo}" if snapshot.undo else "Nothing to undo"))
         self.redo.setToolTip(tooltip(f"Redo: {snapshot.redo}" if snapshot.redo else "Nothing to redo"))
         place = next((p for p, v in enumerate(self.verdicts) if spotlight and v.id == spotlight.verdict), -1)

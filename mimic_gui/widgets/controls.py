@@ -169,9 +169,15 @@ class CommandButton(QPushButton):
         self.key = shortcut_words(action) if with_key else ""
         self.setObjectName(name)
         follow(self, action)
+        if action.isCheckable():
+            self.setCheckable(True)
+            action.toggled.connect(self.setChecked)
         if with_key:
             self.setFont(theme.font(13, bold=True))
             self.setStyleSheet("text-align: left; padding: 7px 28px 7px 12px;")
+
+    def nextCheckState(self) -> None:
+        """It is down when its command is on, and a click alone does not make it so."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -35,7 +35,7 @@ CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 Button = QDialogButtonBox.StandardButton
 
 
-class _Dialog(QDialog):
+class Dialog(QDialog):
     def __init__(self, parent: QWidget, title: str, confirm: str | None) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
@@ -54,7 +54,7 @@ class _Dialog(QDialog):
         self.resize(width, height)
 
 
-class ColumnsDialog(_Dialog):
+class ColumnsDialog(Dialog):
     ACTION, IGNORE = 0, 1
     PREVIEWED = 4
 
@@ -150,7 +150,7 @@ class ColumnsDialog(_Dialog):
         self.confirm.setEnabled(usable)
 
 
-class SettingsDialog(_Dialog):
+class SettingsDialog(Dialog):
     def __init__(self, parent: QWidget, settings: Settings, features: Sequence[str]) -> None:
         super().__init__(parent, "Learner settings", "Apply")
         self.preset, self.by_stretch = (
@@ -210,7 +210,7 @@ class SettingsDialog(_Dialog):
         }
 
 
-class NotesDialog(_Dialog):
+class NotesDialog(Dialog):
     def __init__(self, parent: QWidget, summary: Summary) -> None:
         super().__init__(parent, "Warnings and skipped lines", None)
         skipped = [f"{name}, line {entry.line}: {entry.reason}" for name, entry in summary.skipped]

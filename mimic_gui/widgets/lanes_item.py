@@ -21,6 +21,7 @@ PIXELS_PER_RUN = 4
 
 @dataclass(frozen=True, eq=False)
 class Scene:
+    length: int
     lanes: Sequence[Lane]
     looks: Sequence[Look]
     """By action code."""
@@ -43,7 +44,7 @@ class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
 
     def boundingRect(self) -> QRectF:
         scene = self.scene_shown
-        return QRectF(0, 0, len(scene.lanes[0].codes), len(scene.lanes) + 1) if scene else QRectF()
+        return QRectF(0, 0, scene.length, len(scene.lanes) + 1) if scene else QRectF()
 
     def paint(self, painter: QPainter, *unused: object) -> None:
         box, scene = self.getViewBox(), self.scene_shown

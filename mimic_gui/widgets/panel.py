@@ -43,7 +43,7 @@ class Panel(QDockWidget):
             view.clear()
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self.workspace.snapshot:
+        if self.workspace.has_moments:
             self.refresh()
         super().showEvent(event)
 
@@ -58,11 +58,11 @@ class LearnerPanel(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         """How much evidence is shown depends on the room."""
         super().resizeEvent(event)
-        if self.workspace.snapshot:
+        if self.workspace.has_moments:
             self.refresh()
 
     def refresh(self) -> None:
-        showing = (self.workspace.decision(self.learner), self.workspace.learner, self.size())
+        showing = (self.workspace.decision(self.learner), self.workspace.decision(), self.size())
         if showing != self._shown:
             self._shown = showing
             self._show_choice()

@@ -121,12 +121,19 @@ class SheetView(QTableView):
     def _pick(self, index: QModelIndex) -> None:
         self.picked.emit(index.row())
 
-    def show_sheet(self, sheet: Sheet, widths: Sequence[float]) -> None:
-        """A width is in pixels, or if it is 1 or less, a share of the room that the others leave."""
+    def show_sheet(self, sheet: Sheet, widths: Sequence[float], grows: bool = False) -> None:
+        """A width is in pixels, or if it is 1 or less, a share of the room that the others leave.
+
+        A sheet that `grows` from the last one keeps its scroll position and its mark.
+        """
         if (sheet.length, len(sheet.header)) == (self.sheet.length, len(self.sheet.header)):
             self._model.sheet = sheet
             self.viewport().update()
             self.horizontalHeader().viewport().update()
+        elif grows and len(sheet.header) == len(self.sheet.header) and sheet.length > self.sheet.length:
+            self._model.beginInsertRows(_ROOT, self.sheet.length, sheet.length - 1)
+            self._model.sheet = sheet
+            self._model.endInsertRows()
         else:
             self._model.beginResetModel()
             self._model.sheet, self.marked = sheet, -1
@@ -244,4 +251,12 @@ def _in_view(at: Callable[[int], int], pixels: int, length: int) -> range:
 
 def actions_width(workspace: Workspace) -> int:
     """The width for a column that may hold any action."""
-    return min(max(56, *(cell_width(Cell(look.label, action="")) for look in workspace.looks.values())), 150)
+    return min(
+        max(
+            [
+                76 if workspace.moments.decisions else 56,
+                *(cell_width(Cell(look.label, action="")) for look in workspace.looks.values()),
+            ]
+        ),
+        150,
+    )

@@ -17,7 +17,7 @@ from mimic_gui.widgets.controls import STRETCH, Line, Paragraph, column, follow,
 from mimic_gui.widgets.panel import Commands
 from mimic_gui.widgets.sheet_view import SheetView
 
-WIDTH = 760
+WIDTH = 880
 STEPS = (
     ("Pick a moment", "Step through the recording, or jump to where the companion and the player differ."),
     ("See why", "One sentence gives the reason. The tree, the neighbours and Bayes show the evidence."),
@@ -27,9 +27,9 @@ _STRIP = ((0, 3), (-1, 2), (1, 4), (2, 2), (-1, 3), (0, 2), (3, 3), (4, 2), (-1,
 
 
 class _Choice(QAbstractButton):
-    def __init__(self, action: QAction, title: str, detail: str, is_drop_target: bool) -> None:
+    def __init__(self, action: QAction, title: str, detail: str, foot: str = "", is_drop_target: bool = False) -> None:
         super().__init__()
-        self.detail, self.is_drop_target = detail, is_drop_target
+        self.detail, self.foot, self.is_drop_target = detail, foot, is_drop_target
         self.setText(title)
         self.setFixedHeight(138)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -51,8 +51,8 @@ class _Choice(QAbstractButton):
             painter.setPen(theme.colour("muted"))
             painter.drawText(inner.adjusted(0, 32, 0, 0), Qt.TextFlag.TextWordWrap, self.detail)
             foot = QRectF(inner.left(), inner.bottom() - 16, inner.width(), 16)
-            if self.is_drop_target:
-                paint.draw_text(painter, foot, "JSON Lines · CSV · ARFF · .mimic sessions")
+            if self.foot:
+                paint.draw_text(painter, foot, self.foot)
                 return
             unit = foot.width() / sum(length for _, length in _STRIP)
             for place, length in _STRIP:
@@ -68,10 +68,20 @@ class StartPage(QWidget):
         super().__init__()
         self._entries: Sequence[Recent] = ()
         self.sample = _Choice(
-            commands["sample"], "Try the sample", "Ten minutes of tower defence, played by a scripted player.", False
+            commands["sample"], "Try the sample", "Ten minutes of tower defence, played by a scripted player."
         )
         self.opener = _Choice(
-            commands["open"], "Open a log…", "Or drop one anywhere on this window. A log is never written to.", True
+            commands["open"],
+            "Open a log…",
+            "Or drop one anywhere on this window. A log is never written to.",
+            "JSON Lines · CSV · ARFF · sessions",
+            True,
+        )
+        self.attach = _Choice(
+            commands["attach"],
+            "Attach to a game…",
+            "Watch it learn as you play, and correct its next answer.",
+            "Unity and C# · Godot · Python · TCP",
         )
         self.recent = SheetView(workspace, "Recent files", header=False)
         self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -91,7 +101,9 @@ class StartPage(QWidget):
             Line("See why a companion that learns from the player acts as it does, and correct it.", "muted", 15),
             spacing=2,
         )
-        page = holding(column(heading, row(self.sample, self.opener, spacing=14), self.recents, how, spacing=20))
+        page = holding(
+            column(heading, row(self.sample, self.opener, self.attach, spacing=14), self.recents, how, spacing=20)
+        )
         page.setFixedWidth(WIDTH)
         layout = column(STRETCH, row(STRETCH, page, STRETCH), STRETCH)
         layout.setStretch(0, 2)

@@ -49,6 +49,11 @@ class _Model(QAbstractListModel):
         return paint.tooltip(row.tip) if role == Qt.ItemDataRole.ToolTipRole else None
 
 
+def _shape(rows: list[StateRow]) -> list[object]:
+    """Without a category's values, which a live game adds to while one is being typed."""
+    return [(row.feature.name, row.feature.kind, row.ignored) for row in rows]
+
+
 def track_of(rect: QRect) -> QRectF:
     return QRectF(rect.left() + 9, rect.top() + TEXT_HEIGHT, rect.width() - 17, SLIDER_HEIGHT)
 
@@ -141,17 +146,20 @@ class StateList(QListView):
         return None if row.ignored else self._spans.of(self.workspace, row.feature.name)
 
     def show_rows(self, rows: list[StateRow]) -> None:
-        if [(row.feature, row.ignored) for row in rows] == [(row.feature, row.ignored) for row in self.rows]:
+        if _shape(rows) == _shape(self.rows):
             self._model.rows = rows
             self.viewport().update()
+            # In a live game, a number gets its slider once it has had two values.
+            if self.workspace.is_live:
+                self.scheduleDelayedItemsLayout()
             return
-        current = self.rows[self.currentIndex().row()].feature if self.currentIndex().isValid() else None
+        current = self.rows[self.currentIndex().row()].feature.name if self.currentIndex().isValid() else None
         self._model.beginResetModel()
         self._model.rows = rows
         self._model.endResetModel()
         # Left for later, this would have the list painted twice.
         self.doItemsLayout()
-        if place := [place for place, row in enumerate(rows) if row.feature == current]:
+        if place := [place for place, row in enumerate(rows) if row.feature.name == current]:
             self.setAutoScroll(False)
             self.setCurrentIndex(self._model.index(place[0]))
             self.setAutoScroll(True)
@@ -163,6 +171,7 @@ class StateList(QListView):
         self.workspace.edit(self.sliding, span.value_at((position.x() - track.left()) / track.width()))
 
     def _open_editor(self, index: QModelIndex) -> None:
+        self.workspace.hold_still()
         row = self.rows[index.row()]
         if row.feature.kind is Kind.NUMBER or len(row.feature.values) > MOST_IN_MENU:
             self.edit(index)
@@ -185,6 +194,7 @@ class StateList(QListView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())
+        self.workspace.hold_still()
         self.setCurrentIndex(index)
         if not index.isValid() or event.button() != Qt.MouseButton.LeftButton:
             return

@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QToolTip
 
 from mimic_gui import theme
 from mimic_gui.model.lanes import envelope, ticks
+from mimic_gui.model.moments import Moments
 from mimic_gui.widgets.lanes_item import LanesItem, Scene
 from mimic_gui.widgets.paint import tooltip
 from mimica.core.cases import Cases
 from mimica.core.schema import Column
-from mimica.core.wording import moment, rounded, value_words
+from mimica.core.wording import rounded, value_words
 
 NAMES_WIDTH = 84
 LANE_HEIGHT, AXIS_HEIGHT, CURVE_HEIGHT = 19, 17, 48
@@ -49,6 +50,7 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.ci.setContentsMargins(0, 0, 4, 0)
         self.ci.setSpacing(0)
         self.length = 0
+        self.moments: Moments | None = None
         self.column: Column | None = None
         self._values = np.array([])
         self.lanes, self.axis = LanesItem(), _TimeAxis()
@@ -82,11 +84,18 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.view.sigResized.connect(self._redraw_curve)
         self.scene().sigMouseClicked.connect(self._clicked)
 
-    def show_recording(self, cases: Cases) -> None:
-        self.length, self.axis.cases, self.axis.picture = len(cases), cases, None
+    def show_recording(self, moments: Moments, anew: bool, widest_tail: int | None) -> None:
+        """The view stays as it is unless `anew`. With `widest_tail` it keeps to the end, up to that many rows."""
+        first, last = self.view.viewRange()[0]
+        showed_all = anew or last - first >= self.length
+        self.moments, self.length, self.axis.cases, self.axis.picture = moments, len(moments), moments.played, None
         for view in (self.view, self.curve_view):
-            view.setLimits(xMin=0, xMax=len(cases), minXRange=min(FEWEST_ROWS, len(cases)))
-        self.show_all()
+            view.setLimits(xMin=0, xMax=self.length, minXRange=min(FEWEST_ROWS, self.length))
+        if widest_tail:
+            span = max(widest_tail, 0 if anew else last - first) if showed_all else last - first
+            self.view.setXRange(max(self.length - span, 0), self.length)
+        elif anew:
+            self.show_all()
 
     def show_scene(self, scene: Scene, column: Column | None) -> None:
         self.lanes.show_scene(scene)
@@ -151,10 +160,10 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def viewportEvent(self, event: QEvent) -> bool:
         if not isinstance(event, QHelpEvent):
             return bool(super().viewportEvent(event))
-        scene, cases, words = self.lanes.scene_shown, self.axis.cases, []
-        if scene and cases and event.pos().x() >= NAMES_WIDTH:
+        scene, words = self.lanes.scene_shown, []
+        if scene and self.moments and event.pos().x() >= NAMES_WIDTH:
             row = self._row_at(self.view.mapSceneToView(self.mapToScene(event.pos())).x())
-            words = [moment(cases, row)]
+            words = [self.moments.when(row)]
             words += [
                 f"{each.name}: {scene.looks[each.codes[row]].label}" for each in scene.lanes if each.codes[row] >= 0
             ]

@@ -1,10 +1,13 @@
-"""What is open, which learner acts, what is under way and whether all is saved."""
+"""What is open or attached, which learner acts, what is under way and whether all is saved."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from mimic_gui.model.document import Snapshot
+from mimic_gui.model.live_words import status_words
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import STRETCH, CommandButton, DropDown, Line, command_link, holding, row
+from mimic_gui.widgets.live_views import StatusButton
 from mimic_gui.widgets.panel import Commands
 from mimica.core.wording import count
 from mimica.learners import LEARNERS
@@ -27,12 +30,33 @@ class TopBar(QWidget):
         for name, learner in LEARNERS.items():
             self.learner.addItem(learner.title, name)
         self.learner.activated.connect(lambda: workspace.set_learner(self.learner.currentData()))
-        chooser = row(Line("Acting learner", "muted"), self.learner, self.settings)
-        chooser.setContentsMargins(16, 0, 0, 0)
+        self.refused, self.freeze = command_link(commands["refused"], "", "warn"), command_link(commands["freeze"], "")
+        self.attach, self.connection = (
+            CommandButton(commands["attach"], "Attach…"),
+            StatusButton(commands["connection"]),
+        )
+        self.follow, self.pause = (
+            CommandButton(commands["follow"], "Follow live"),
+            CommandButton(commands["pause_game"], "Pause game"),
+        )
+        self.step = CommandButton(commands["step_game"], "Step")
+        self.controls = holding(row(self.follow, self.pause, self.step))
+        self._caption = Line("Acting learner", "muted")
+        chooser = row(self._caption, self.learner, self.settings)
+        chooser.setContentsMargins(10, 0, 0, 0)
         opener = CommandButton(commands["open"], "Open…")
-        self.when_open = holding(row(opener, self.source, chooser, self.notes, spacing=10))
+        self.when_open = holding(
+            row(
+                row(opener, self.attach, self.connection, self.controls),
+                self.source,
+                chooser,
+                self.notes,
+                self.refused,
+                spacing=10,
+            )
+        )
         self.progress = holding(row(self.stage, self.bar, self.cancel))
-        self.at_rest = holding(row(self.retrain, self.status))
+        self.at_rest = holding(row(self.freeze, self.retrain, self.status))
         self._delay = QTimer(self, singleShot=True, interval=SHOW_AFTER_MS)
         self._delay.timeout.connect(lambda: self._show_progress(True))
         layout = row(self.when_open, STRETCH, self.at_rest, self.progress)
@@ -59,10 +83,12 @@ class TopBar(QWidget):
     def refresh(self) -> None:
         snapshot = self.workspace.snapshot
         self.when_open.setVisible(snapshot is not None)
-        self.retrain.setVisible(bool(snapshot and snapshot.companion.unsettled))
         if snapshot is None:
             self.status.say("")
+            self.retrain.hide()
+            self.freeze.hide()
             return
+        self._refresh_live(snapshot)
         summary, verdicts = snapshot.summary, len(snapshot.companion.verdicts)
         self.source.say(snapshot.source.name, tip=str(snapshot.source))
         self.learner.setCurrentIndex(self.learner.findData(self.workspace.learner))
@@ -70,6 +96,25 @@ class TopBar(QWidget):
         where = f"Saved in {snapshot.saved_at}" if snapshot.saved_at else "Your first verdict starts a session."
         self.status.say(" · ".join(["Saved", *parts] if snapshot.saved_at else parts), tip=where)
         notes = [count(len(summary.warnings), "warning")] if summary.warnings else []
-        notes += [f"{count(len(summary.skipped), 'line')} skipped"] if summary.skipped else []
+        skipped = len(summary.skipped) - sum(not each.kept for each in snapshot.refused)
+        notes += [f"{count(skipped, 'line')} skipped"] if skipped else []
         self.notes.setText(" · ".join(notes))
         self.notes.setVisible(bool(notes))
+
+    def _refresh_live(self, snapshot: Snapshot) -> None:
+        live, status, companion = self.workspace.is_live, self.workspace.status, snapshot.companion
+        for widget in (self.attach, self.source, self._caption, self.settings):
+            widget.setVisible(not live)
+        filled = self.workspace.has_moments
+        self.connection.setVisible(live)
+        self.controls.setVisible(live and filled)
+        self.connection.say(status_words(status))
+        for button in (self.pause, self.step):
+            button.setVisible(not status or status.way != "follow")
+        frozen = companion.settings.frozen
+        self.freeze.setText("Unfreeze" if frozen else "Freeze")
+        self.freeze.setVisible(frozen or (live and filled))
+        self.retrain.setVisible(bool(companion.unsettled) or frozen or (live and filled))
+        refused = max(sum(not each.kept for each in snapshot.refused), status.refused if status else 0)
+        self.refused.setText(f"{count(refused, 'line')} refused")
+        self.refused.setVisible(bool(refused))

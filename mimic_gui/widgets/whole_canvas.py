@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 
 from mimic_gui import theme
 from mimic_gui.model.tree_cards import TreeCards
-from mimic_gui.model.tree_layout import LEVEL_WIDTH, NODE_WIDTH, Box, whole_layout
+from mimic_gui.model.tree_layout import LEVEL_WIDTH, NODE_WIDTH, Box, twin_of, whole_layout
 from mimic_gui.widgets import paint
 from mimic_gui.widgets.tree_canvas import READABLE_SCALE, TreeCanvas, rect_of
 
@@ -32,12 +32,24 @@ class WholeCanvas(TreeCanvas):
     def show_cards(self, cards: TreeCards) -> None:
         earlier, self.cards = self.cards, cards
         regrown = earlier is None or earlier.tree.splits is not cards.tree.splits
+        if regrown and earlier and cards.workspace.is_live:
+            self._carry_over(earlier)
+            return
         if regrown:
             self.folds, self.scale = {}, 1.0
         if regrown or (earlier and earlier.evidence.path != cards.evidence.path):
             self._arrange()
             self.reveal_path()
         self.update()
+
+    def _carry_over(self, earlier: TreeCards) -> None:
+        """A live game retrains by itself, which must not undo the designer's folds or move their view."""
+        assert self.cards
+        twins = ((twin_of(node, earlier.tree, self.cards.tree), unfolded) for node, unfolded in self.folds.items())
+        self.folds, self.focused = {twin: unfolded for twin, unfolded in twins if twin is not None}, None
+        self._arrange()
+        if self.cards.workspace.following:
+            self.reveal_path()
 
     @property
     def scale_across(self) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from mimic_gui.bridge import Worker
+from mimic_gui.model.moments import Moments
 from mimic_gui.model.workspace import Workspace
 from mimica.core.errors import Progress
 from mimica.core.schema import Ints
@@ -19,11 +20,14 @@ SHOW_EVERY = 0.4
 COURTESY = 0.08
 """How long it stands back after the panels are filled. Sharing Python's lock would make their painting crawl."""
 
+Asked = tuple[Companion, str, int]
+"""Who answers, with which learner, and how many rows."""
+
 
 class Answerer:
     def __init__(self, parent: QObject, workspace: Workspace, busy_elsewhere: Worker) -> None:
         self.workspace, self.worker, self._elsewhere = workspace, Worker(parent), busy_elsewhere
-        self._asked: tuple[Companion, str] | None = None
+        self._asked: Asked | None = None
         self._quiet_from = 0.0
 
     def stand_back(self) -> None:
@@ -36,13 +40,17 @@ class Answerer:
             self._asked = asked
             self.worker.drop()
             if asked:
-                self.worker.submit(partial(self._answer, *asked), lambda _: None, droppable=True)
+                self.worker.submit(partial(self._answer, asked, self.workspace.moments), lambda _: None, droppable=True)
 
-    def _on_show(self) -> tuple[Companion, str] | None:
-        return (self.workspace.companion, self.workspace.learner) if self.workspace.snapshot else None
+    def _on_show(self) -> Asked | None:
+        """A live game has no such lane: it would start again at every retraining."""
+        workspace = self.workspace
+        if workspace.is_live or not workspace.has_moments:
+            return None
+        return workspace.companion, workspace.learner, len(workspace.moments)
 
-    def _answer(self, companion: Companion, learner: str, progress: Progress) -> None:
-        recorded, feature = companion.recorded, companion.pairs.action.feature
+    def _answer(self, asked: Asked, moments: Moments, progress: Progress) -> None:
+        (companion, learner, _), recorded, feature = asked, moments.played, moments.pairs.action.feature
         codes, done, size, spent, shown = np.full(len(recorded), -1), 0, 4, 0.0, 0.0
         rate = 0.0
         while done < len(recorded) and spent < BUDGET:
@@ -51,6 +59,9 @@ class Answerer:
                 time.sleep(SLICE)
                 continue
             actions = companion.predict(recorded.take(slice(done, done + size)), learner)
+            for row, decided in moments.restricted(done, done + size):
+                if actions[row - done] not in (decided.allowed or ()):
+                    actions[row - done] = companion.decide(decided.state, learner, decided.allowed).action
             code_of = {action: feature.code(action) for action in set(actions)}
             codes[done : done + size] = list(map(code_of.__getitem__, actions))
             took = time.monotonic() - began
@@ -60,8 +71,8 @@ class Answerer:
             size *= 8 if rate < earlier / 3 else 2 if took < SLICE / 2 else 1
             if spent - shown > SHOW_EVERY or done == len(recorded) or spent >= BUDGET:
                 shown = spent
-                self.worker.post(partial(self._show, (companion, learner), codes.copy(), done))
+                self.worker.post(partial(self._show, asked, codes.copy(), done))
 
-    def _show(self, asked: tuple[Companion, str], codes: Ints, done: int) -> None:
+    def _show(self, asked: Asked, codes: Ints, done: int) -> None:
         if asked == self._on_show():
             self.workspace.show_answers(codes, done)

@@ -1,20 +1,24 @@
 """Opening documents and changing them, on the worker thread."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from mimic_gui.bridge import Worker
 from mimic_gui.model.document import Document, Request, Snapshot, open_document
-from mimic_gui.model.workspace import Workspace
-from mimica.core.errors import MimicError, Progress, silent
+from mimic_gui.model.workspace import Wanted, Workspace
+from mimica.core.errors import Cancelled, MimicError, Progress, silent
 from mimica.core.events import Change, Verdict
-from mimica.core.wording import moment
 from mimica.readers import Table
-from mimica.session import Session
+from mimica.session import Companion, Session
+
+LIVE_EVERY_MS, IDLE_EVERY_MS = 150, 1000
+REST_FACTOR = 2
+"""Catching up rests this many times as long as it took, so that a large session leaves time for painting."""
 
 
 class Editor(QObject):
@@ -26,28 +30,32 @@ class Editor(QObject):
     needs_columns = Signal(object, object)
     """With the `Request` and its `Table`."""
     changed = Signal()
+    refreshed = Signal()
+    """It has taken in what a host or a command stored."""
 
     def __init__(self, parent: QObject, workspace: Workspace) -> None:
         super().__init__(parent)
         self.workspace, self.worker = workspace, Worker(self)
         self.document: Document | None = None
         self._last_judged: object = None
+        self._rebuilding: Wanted | None = None
+        self._watch = QTimer(self, singleShot=True)
+        self._watch.timeout.connect(self._look_for_news)
+        self._watch.start(IDLE_EVERY_MS)
+        self._looking = False
+        workspace.listeners.append(self._rebuild_wanted)
 
     def open(self, request: Request, table: Table | None = None) -> None:
-        earlier = self.document
-
         def work(progress: Progress) -> Table | tuple[Document, Snapshot]:
-            if earlier:
-                # It may be the very session that is about to be opened. Its next change takes the lock again.
-                earlier.session.close()
             found = open_document(request, progress, table)
             if isinstance(found, Table):
                 return found
             found.session.close()
             snapshot = found.snapshot(progress)
-            if not snapshot.summary.pairs:
+            if not (len(snapshot.moments) or snapshot.host or request.to_serve):
                 raise MimicError(f"{request.path.name} holds no pairs yet. Add a log to it with `mimica import`.")
-            snapshot.companion.require_row(request.row or 0)
+            if request.row is not None:
+                snapshot.companion.require_row(request.row)
             return found, snapshot
 
         def done(result: Table | tuple[Document, Snapshot]) -> None:
@@ -56,23 +64,92 @@ class Editor(QObject):
                 return
             self.document, snapshot = result
             self.leaving.emit()
-            self.workspace.open(snapshot, request.row or 0)
+            self.workspace.open(snapshot, request.row)
+            self._watch_again(0)
             self.opened.emit(replace(request, action=snapshot.action), self.document.notes)
 
         self.worker.submit(work, done, droppable=True)
 
     def close(self) -> None:
-        if document := self.document:
-            self.worker.submit(lambda _: document.session.close(), lambda _: None)
         self.document = None
         self.leaving.emit()
         self.workspace.open(None)
         self.changed.emit()
 
     def stop(self) -> None:
+        self._watch.stop()
         self.worker.stop()
-        if self.document:
-            self.document.session.close()
+
+    def _watch_again(self, took: float) -> None:
+        if not self._looking:
+            self._watch.start(
+                max(LIVE_EVERY_MS, int(REST_FACTOR * 1000 * took)) if self.workspace.is_live else IDLE_EVERY_MS
+            )
+
+    def _look_for_news(self) -> None:
+        if (document := self.document) is None or self.worker.busy:
+            self._watch_again(0)
+            return
+
+        def work(progress: Progress) -> tuple[Snapshot | None, float]:
+            began = time.monotonic()
+            try:
+                return document.news(progress), time.monotonic() - began
+            except MimicError:
+                # The file was moved or cannot be read. Its host says so, and so will the next change.
+                return None, 0
+
+        def done(result: tuple[Snapshot | None, float]) -> None:
+            self._looking = False
+            try:
+                self._show_news(document, result[0])
+            finally:
+                self._watch_again(result[1])
+
+        self._looking = True
+        self.worker.submit(work, done, quiet=True)
+
+    def catch_up(self, then: Callable[[], object]) -> None:
+        document = self.document
+        assert document
+
+        def done(snapshot: Snapshot | None) -> None:
+            if document is self.document:
+                self._show_news(document, snapshot)
+                self._watch_again(0)
+                then()
+
+        self.worker.submit(document.news, done)
+
+    def _show_news(self, document: Document, snapshot: Snapshot | None) -> None:
+        if snapshot and document is self.document:
+            self.workspace.update(snapshot)
+            self.refreshed.emit()
+
+    def _rebuild_wanted(self) -> None:
+        """One at a time: a selection that has moved on by then asks again."""
+        document, workspace, wanted = self.document, self.workspace, self.workspace.wanted
+        if not (document and wanted) or self._rebuilding:
+            return
+        known = [workspace.companion, *workspace.past_models.values()]
+
+        def work(progress: Progress) -> Companion | None:
+            try:
+                return document.rebuild(wanted.model, known, progress)
+            except Cancelled:
+                return None
+
+        def done(companion: Companion | None) -> None:
+            self._rebuilding = None
+            if document is not self.document:
+                self._rebuild_wanted()
+            elif companion:
+                workspace.take_model(wanted.model, companion)
+            else:
+                workspace.hold_still()
+
+        self._rebuilding = wanted
+        self.worker.submit(work, done, quiet=workspace.following is not None)
 
     def change(self, what: str, make: Callable[[Session, Progress], Change | None]) -> None:
         self._store(what, lambda document, progress: document.change(lambda session: make(session, progress)))
@@ -84,7 +161,12 @@ class Editor(QObject):
 
     def judge(self, approve: bool, action: str, instead: str | None = None) -> None:
         workspace = self.workspace
-        state, where = workspace.state, {"row": workspace.recorded_row, "learner": workspace.learner}
+        workspace.hold_still()
+        state, row, moments = workspace.state, workspace.recorded_row, workspace.moments
+        where: dict[str, Any] = {"learner": workspace.decision().learner}
+        if row is not None:
+            decided = moments.decided(row)
+            where |= {"row": moments.pair_number(row), "decision": decided.number if decided else None}
         # A second press before the first is shown would only store the same verdict twice.
         if self.worker.busy and self._last_judged == (state, approve, action, instead):
             return
@@ -95,7 +177,7 @@ class Editor(QObject):
                 return session.approve(state, action, **options)
             return session.reject(state, action, instead=instead, **options)
 
-        self.change(f"Your verdict at {moment(workspace.pairs, workspace.row)}", make)
+        self.change(f"Your verdict at {moments.when(workspace.row)}", make)
         self._last_judged = (state, approve, action, instead)
 
     def _store(self, what: str, make: Callable[[Document, Progress], Change | None]) -> None:
@@ -115,7 +197,11 @@ class Editor(QObject):
         def done(result: tuple[Change | MimicError | None, Snapshot]) -> None:
             outcome, snapshot = result
             if document is self.document:
+                self.workspace.shine(None)
                 self.workspace.update(snapshot)
+                # The designer should see what the change did, which the model that acted cannot show.
+                if self.workspace.shows_as_acted and not (self.workspace.following or isinstance(outcome, MimicError)):
+                    self.workspace.show_now(True, from_now_on=False)
                 if isinstance(outcome, Verdict) and outcome in snapshot.companion.verdicts:
                     self.workspace.show_reach(outcome)
                 self.changed.emit()

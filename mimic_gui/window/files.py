@@ -11,6 +11,7 @@ from mimic_gui.model.document import Document, Request
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.dialogs import ColumnsDialog, NotesDialog
 from mimic_gui.window.editing import Editor
+from mimic_gui.window.hosting import NotAttached
 from mimica.core.errors import MimicError, Progress
 from mimica.core.files import refuse_source
 from mimica.core.wording import count
@@ -82,16 +83,16 @@ class Files:
         self.banner.hide()
         if said:
             self.banner.say(" ".join(said), "accent")
-        elif notes:
+        elif notes and not self.workspace.is_live:
             more = len(notes) > 1 or len(summary.skipped) > 1
             self.banner.say(notes[0], "warn", "Show all" if more else "", self.show_notes)
 
     def export(self, which: Which) -> None:
-        companion, sources = self.workspace.companion, self.editor.sources
+        sources = self.editor.sources
 
         def write(path: Path) -> None:
-            self.editor.worker.submit(
-                lambda progress: export_pairs(companion, path, which, sources, progress),
+            self.editor.with_document(
+                lambda document, progress: export_pairs(document.session.companion, path, which, sources, progress),
                 lambda written: self.banner.say(f"Wrote {count(written, 'pair')} to {path}.", "accent"),
             )
 
@@ -116,7 +117,9 @@ class Files:
         self._ask_for_file("Save a copy", "Mimic sessions (*.mimic)", write, f"{sources[0].stem}-copy.mimic")
 
     def report(self, error: Exception) -> None:
-        if isinstance(error, DamagedSession):
+        if isinstance(error, NotAttached) and (served := error.served):
+            self.banner.say(str(error), "warn", "Open that session", lambda: self.editor.open(Request(served)))
+        elif isinstance(error, DamagedSession):
             self.banner.say(error.problem, offer="Rescue what is left", accept=lambda: self._rescue(error.path))
         elif isinstance(error, MimicError):
             self.banner.say(str(error))

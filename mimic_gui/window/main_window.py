@@ -16,12 +16,16 @@ from mimic_gui.model.preferences import Appearance, Preferences, Recent
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.controls import column, holding
+from mimic_gui.widgets.live_views import WaitingPage
 from mimic_gui.widgets.start_page import StartPage
 from mimic_gui.widgets.top_bar import TopBar
 from mimic_gui.window.answering import Answerer
 from mimic_gui.window.docks import Docks
 from mimic_gui.window.editing import Editor
 from mimic_gui.window.files import Files
+from mimic_gui.window.hosting import Hosting
+from mimic_gui.window.live import LiveCommands
+from mimic_gui.window.remote import Remote
 from mimic_gui.window.teaching import Teaching
 from mimica.learners import LEARNERS
 from mimica.samples import sample_log
@@ -47,12 +51,19 @@ class MainWindow(QMainWindow):
         self.docks, self.pages = Docks(self.workspace, self.commands, menus["View"]), QStackedWidget()
         self.teaching = Teaching(self, self.editor, self.commands, self.docks.instead_button)
         self.docks.features.ignore_toggled.connect(self.teaching.toggle_ignored)
+        self.hosting, self.remote = (
+            Hosting(self, self.editor, self.banner, self.preferences),
+            Remote(self, self.workspace),
+        )
+        self.live = LiveCommands(self, self.hosting, self.remote, self.commands)
+        self.waiting, self.trouble = WaitingPage(self.workspace, self.commands), Banner()
+        self._troubles: tuple[str, ...] = ()
         self._laid_out = self._closing = False
-        self.pages.addWidget(self.start)
-        self.pages.addWidget(self.docks)
-        layout = column(self.top_bar, self.alarm, self.banner, self.pages)
+        for page in (self.start, self.waiting, self.docks):
+            self.pages.addWidget(page)
+        layout = column(self.top_bar, self.trouble, self.alarm, self.banner, self.pages)
         layout.setContentsMargins(7, 2, 7, 7)
-        layout.setStretch(3, 1)
+        layout.setStretch(4, 1)
         self.setCentralWidget(holding(layout, "backdrop"))
         self.setAcceptDrops(True)
         self.setMinimumSize(*SMALLEST)
@@ -90,11 +101,12 @@ class MainWindow(QMainWindow):
             "next_difference": partial(self._step_difference, 1),
             "previous_difference": partial(self._step_difference, -1),
             "first": partial(workspace.select, 0),
-            "last": lambda: workspace.select(workspace.companion.pair_count - 1),
+            "last": lambda: workspace.select(len(workspace.moments) - 1),
             "go_to": self._ask_for_row,
             "clear": self._clear,
             "cancel": editor.worker.cancel,
             **self.teaching.handlers(),
+            **self.live.handlers(),
             **{f"use_{name}": partial(workspace.set_learner, name) for name in LEARNERS},
             **{f"look_{name}": partial(self._set_appearance, name) for name in APPEARANCES},
         }
@@ -106,27 +118,31 @@ class MainWindow(QMainWindow):
         editor.leaving.connect(self.docks.forget)
         editor.changed.connect(self.banner.hide)
         editor.changed.connect(self.refresh)
+        self.remote.heard.connect(self._show_status)
+        self.hosting.discarded.connect(self._forget_recent)
         editor.not_saved.connect(self._raise_alarm)
         editor.worker.progressed.connect(self.top_bar.report)
         editor.worker.busy_changed.connect(self.top_bar.set_busy)
         editor.worker.busy_changed.connect(self._work_changed)
-        for worker in (editor.worker, self.answerer.worker):
+        for worker in (editor.worker, self.answerer.worker, self.remote.worker):
             worker.failed.connect(files.report)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
     @property
     def settled(self) -> bool:
         """Nothing is loading or saving, and the panels are up to date."""
-        return not (self.editor.worker.busy or self._refresher.isActive())
+        return not (
+            self.editor.worker.busy or self._refresher.isActive() or self.workspace.wanted or self.remote.waiting
+        )
 
     def refresh(self) -> None:
         self._refresher.stop()
         self.answerer.stand_back()
         snapshot = self.workspace.snapshot
         self.setWindowTitle(f"{snapshot.source.name} – Mimic" if snapshot else "Mimic")
-        self.pages.setCurrentWidget(self.docks if snapshot else self.start)
-        self.top_bar.refresh()
-        if snapshot:
+        filled = self.workspace.has_moments
+        self.pages.setCurrentWidget(self.docks if filled else self.waiting if snapshot else self.start)
+        if filled:
             if not self._laid_out:
                 self._laid_out = True
                 self.docks.restore(self.preferences.docks if self.remember else b"")
@@ -134,7 +150,18 @@ class MainWindow(QMainWindow):
         else:
             self.docks.dock_floating()
         self.answerer.keep_up()
+        self._show_status()
+
+    def _show_status(self) -> None:
         self._enable_commands()
+        if self.remote.waiting:
+            return
+        self.top_bar.refresh()
+        self.live.refresh_views()
+        if (troubles := self.workspace.status.problems if self.workspace.status else ()) != self._troubles:
+            self._troubles = troubles
+            self.trouble.say("\n".join(troubles[:3]))
+            self.trouble.setVisible(bool(troubles))
 
     def _work_changed(self, busy: bool) -> None:
         self._enable_commands()
@@ -149,15 +176,20 @@ class MainWindow(QMainWindow):
 
     def _enable_commands(self) -> None:
         workspace, snapshot, worker = self.workspace, self.workspace.snapshot, self.editor.worker
-        able = dict.fromkeys(ALWAYS, True) | {"cancel": worker.busy}
+        able = dict.fromkeys(ALWAYS, True) | {"cancel": worker.busy} | self.live.able()
         usable = snapshot is not None and not worker.loading
         if snapshot and usable:
             able |= self.teaching.able() | {
                 "export_reinforcement": bool(snapshot.companion.reinforcing),
-                "columns": bool(snapshot.action),
+                "columns": bool(snapshot.action) and not workspace.is_live,
+                "close": True,
+                "go_to": bool(len(snapshot.moments.pair_rows)),
+                **dict.fromkeys((f"use_{name}" for name in LEARNERS), True),
             }
+            if workspace.is_live:
+                able |= {"next_difference": False, "previous_difference": False}
         for name, action in self.commands.items():
-            action.setEnabled(able.get(name, usable))
+            action.setEnabled(able.get(name, usable and workspace.has_moments))
         for name in LEARNERS:
             self.commands[f"use_{name}"].setChecked(name == workspace.learner)
         for name in APPEARANCES:
@@ -171,15 +203,18 @@ class MainWindow(QMainWindow):
         self.refresh()
         self.docks.setFocus()
 
+    def _forget_recent(self, path: Path | None) -> None:
+        if path:
+            self.preferences.forget(path)
+            self.start.show_recent(self.preferences.recent)
+
     def _open_recent(self, entry: Recent) -> None:
         self.editor.open(Request(Path(entry.path), entry.action, entry.ignore, ignore_in_session="leave"))
 
     def _step_difference(self, direction: int) -> None:
         if not self.workspace.step_difference(direction):
             side, answered = "after" if direction > 0 else "before", self.workspace.answered
-            extent = (
-                "" if answered == self.workspace.companion.pair_count else f" in the {answered:,} pairs asked so far"
-            )
+            extent = "" if answered == len(self.workspace.moments) else f" in the {answered:,} pairs asked so far"
             self.banner.say(f"The companion matches the recording at every pair {side} this one{extent}.", "accent")
 
     def _clear(self) -> None:
@@ -192,13 +227,14 @@ class MainWindow(QMainWindow):
         self.docks.setFocus()
 
     def _ask_for_row(self) -> None:
-        last, dialog = self.workspace.companion.pair_count - 1, QInputDialog(self)
+        rows, dialog = self.workspace.moments.pair_rows, QInputDialog(self)
+        last = len(rows) - 1
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setWindowTitle("Go to pair")
         dialog.setLabelText(f"Pair, from 0 to {last:,}:")
         dialog.setIntRange(0, last)
-        dialog.setIntValue(self.workspace.recorded_row or 0)
-        dialog.intValueSelected.connect(self.workspace.select)
+        dialog.setIntValue(int(rows.searchsorted(self.workspace.recorded_row or 0)))
+        dialog.intValueSelected.connect(lambda pair: self.workspace.select(int(rows[pair])))
         dialog.open()
 
     def _set_appearance(self, appearance: Appearance) -> None:
@@ -234,7 +270,9 @@ class MainWindow(QMainWindow):
             self._closing = True
             event.ignore()
             return
-        self._save_preferences()
         self.answerer.worker.stop()
+        self.remote.stop()
         self.editor.stop()
+        self._forget_recent(self.hosting.stop_now())
+        self._save_preferences()
         super().closeEvent(event)

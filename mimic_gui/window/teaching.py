@@ -30,6 +30,7 @@ class Teaching:
             "remove": self._remove_verdict,
             "settings": self._ask_for_settings,
             "retrain": lambda: self.editor.change("Retraining", lambda session, progress: session.train(progress)),
+            "freeze": lambda: self._configure(frozen=not self.workspace.companion.settings.frozen),
         }
 
     def able(self) -> dict[str, bool]:
@@ -38,31 +39,36 @@ class Teaching:
         assert snapshot
         for name, change in (("undo", snapshot.undo), ("redo", snapshot.redo)):
             self.commands[name].setText(literal(f"{name.title()}: {change}") if change else name.title())
-        has_answer, ready = workspace.decision().action is not None, not workspace.typing
+        self.commands["freeze"].setChecked(snapshot.companion.settings.frozen)
+        ready = workspace.has_moments and not workspace.typing
+        has_answer = ready and workspace.answer is not None
         return {
             "approve": ready and has_answer,
             "reject": ready and has_answer,
             "instead": ready and len(workspace.looks) > has_answer,
             "undo": bool(snapshot.undo) or self.editor.worker.busy,
             "redo": bool(snapshot.redo),
+            "settings": True,
+            "freeze": True,
             "remove": bool(spotlight and spotlight.verdict),
         }
 
     def _judge(self, approve: bool) -> None:
         self.commands["play"].setChecked(False)
-        if (action := self.workspace.decision().action) is not None:
+        if (action := self.workspace.answer) is not None:
             self.editor.judge(approve, action)
 
     def _offer_instead(self) -> None:
         self.commands["play"].setChecked(False)
-        workspace, decision = self.workspace, self.workspace.decision()
-        recorded = workspace.pairs.action_at(workspace.row)
-        others = dict.fromkeys([recorded, *dict(decision.ranked), *workspace.looks])
+        workspace, answer = self.workspace, self.workspace.answer
+        workspace.hold_still()
+        recorded = workspace.moments.action(workspace.row)
+        others = dict.fromkeys(filter(None, [recorded, *dict(workspace.decision().ranked), *workspace.looks]))
         menu = QMenu(self.window)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         # Where actions are themselves numbers, a second set of numbers would pick the wrong one.
         coded = any(look.glyph[-1].isdigit() for look in workspace.looks.values())
-        for number, action in enumerate((action for action in others if action != decision.action), 1):
+        for number, action in enumerate((action for action in others if action != answer), 1):
             look = workspace.looks[action]
             name = literal(look.label if len(look.label) <= LONGEST_ENTRY else f"{look.label[:LONGEST_ENTRY]}…")
             if not coded and number < 10:
@@ -73,7 +79,7 @@ class Teaching:
             entry = menu.addAction(chip_icon(look), name + literal(note))
             entry.setIconVisibleInMenu(True)
             # With no answer there is nothing to bar, so the pick is simply approved.
-            verdict = (True, action) if decision.action is None else (False, decision.action, action)
+            verdict = (True, action) if answer is None else (False, answer, action)
             entry.triggered.connect(lambda _=False, verdict=verdict: self.editor.judge(*verdict))
         menu.popup(self.instead_button.mapToGlobal(self.instead_button.rect().bottomLeft()))
         if menu.actions():
@@ -91,7 +97,10 @@ class Teaching:
         self._configure(ignore=[name for name in ignored if name != feature] + [feature] * (feature not in ignored))
 
     def _ask_for_settings(self) -> None:
-        companion = self.workspace.companion
-        dialog = SettingsDialog(self.window, companion.settings, list(companion.recorded.by_name))
+        snapshot = self.workspace.snapshot
+        assert snapshot
+        settings, used = snapshot.companion.settings, {feature.name for feature in snapshot.summary.features}
+        names = [name for name in self.workspace.pairs.by_name if name in used or name in settings.ignore]
+        dialog = SettingsDialog(self.window, settings, names)
         dialog.accepted.connect(lambda: self._configure(**dialog.chosen()))
         dialog.open()

@@ -16,6 +16,7 @@ from tests.gui.designer import LEFT, PLAIN
 
 STEPS = int(os.environ.get("MIMIC_WALK_STEPS", 250))
 NEEDS_A_PERSON = {"open", "quit", "save_copy", "export_all", "export_reinforcement", "plot", "look_light", "look_dark"}
+NEEDS_A_PERSON |= {"attach"}
 FAVOURITES = ["approve", "reject", "instead", "undo", "tree_view", "bayes_view", "settings"]
 KEYS = [Qt.Key.Key_Down, Qt.Key.Key_Up, Qt.Key.Key_Return, Qt.Key.Key_Plus, Qt.Key.Key_F, Qt.Key.Key_Delete]
 

@@ -1,14 +1,17 @@
-"""Where the verdicts on an opened log are kept, since the log itself is never written to."""
+"""The sessions that Mimic names itself: those of opened logs, which are never written to, and of live games."""
 
 import hashlib
+import itertools
 import os
 import re
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
 import platformdirs
 
 from mimica.core.errors import MimicError
+from mimica.journal.file import card_path
 from mimica.readers import Log
 from mimica.session.importing import earlier_import
 from mimica.session.session import Session
@@ -35,6 +38,30 @@ def make_room() -> None:
             f"Verdicts cannot be saved in {data_folder()}: {error.strerror}. "
             "Set MIMIC_DATA_DIR to a folder that you can write to."
         ) from None
+
+
+def new_live_session() -> Path:
+    make_room()
+    stem = time.strftime("live %Y-%m-%d %H.%M")
+    names = itertools.chain([stem], (f"{stem} ({copy})" for copy in itertools.count(2)))
+    return next(path for name in names if not (path := data_folder() / "sessions" / f"{name}.mimic").exists())
+
+
+def served_sessions() -> list[Path]:
+    """Those that a host serves, or did until it was killed."""
+    return [path for path in (data_folder() / "sessions").glob("*.mimic") if card_path(path).exists()]
+
+
+def discard_if_unused(path: Path) -> bool:
+    """Delete a session that was made for a game which never came."""
+    try:
+        if card_path(path).exists() or path.stat().st_size > 2**16 or Session.open(path).history.events:
+            return False
+        path.unlink()
+        Path(f"{path}.lock").unlink(missing_ok=True)
+    except (OSError, MimicError):
+        return False
+    return True
 
 
 def existing_homes(data: bytes, action: Sequence[str] = ()) -> list[Path]:

@@ -44,6 +44,11 @@ def card_of(session: Path) -> Card | None:
         return None
 
 
+def was_cut_off(session: Path) -> bool:
+    """Whether the last host ended without stopping in good order."""
+    return card_path(session).exists() and card_of(session) is None
+
+
 class HostLost(MimicError):
     pass
 

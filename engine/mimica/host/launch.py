@@ -1,0 +1,59 @@
+"""Starting a host as a process of its own, which outlives a window that is killed."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from mimica.core.errors import MimicError
+from mimica.host.ways import Live
+from mimica.session.owner import Owner, card_of
+
+READY = "listening on "
+STOP_PATIENCE = 10.0
+
+
+@dataclass(frozen=True)
+class Launched:
+    session: Path
+    live: Live
+    address: str
+    process: "subprocess.Popen[str]"
+
+    def stop(self) -> None:
+        """Everything is stored within moments. A host that is still packing a long session is left to finish."""
+        if (card := card_of(self.session)) and self.process.poll() is None:
+            with contextlib.closing(Owner(card)) as owner:
+                try:
+                    owner.call("stop")
+                except MimicError:
+                    self.process.terminate()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(STOP_PATIENCE)
+
+
+def launch(session: Path, live: Live, learner: str) -> Launched:
+    """Returns once it listens, or raises what it had to say."""
+    command = [sys.executable, "-P", "-c", "from mimica.cli import main; main()", "serve", f"--learner={learner}"]
+    environment = os.environ | {"PYTHONIOENCODING": "utf-8", "MIMIC_TOKEN": live.token or ""}
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(
+            [*command, *live.flags(), "--", str(session)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            env=environment,
+            encoding="utf-8",
+        )
+        assert process.stdout
+        with process.stdout:
+            line = process.stdout.readline()
+        if line.startswith(READY):
+            return Launched(session.resolve(), live, line.removeprefix(READY).strip(), process)
+        process.wait()
+        errors.seek(0)
+        said = errors.read().decode(errors="replace").strip().splitlines()
+    raise MimicError(said[-1].removeprefix("mimica: ") if said else "The host stopped as it started. Try again.")

@@ -1,0 +1,52 @@
+"""What the Answer panel says: whose choice is on show, by which model, and what was really done."""
+
+from typing import NamedTuple
+
+from mimic_gui.model.cells import Tone
+from mimic_gui.model.workspace import Workspace
+from mimica.core.wording import count
+from mimica.learners import LEARNERS
+
+
+class Beside(NamedTuple):
+    """What was done at this moment, to set beside the answer."""
+
+    actor: str
+    action: str | None
+    words: str
+    differs: bool
+
+
+def title_words(workspace: Workspace) -> tuple[str, Tone]:
+    moments, decided = workspace.moments, workspace.decided
+    when = "this reinforcement pair" if moments.verdict_of(workspace.row) else moments.when(workspace.row)
+    if workspace.edits:
+        return f"What if: {count(len(workspace.edits), 'value')} changed from {when}", "warn"
+    if decided is None:
+        return f"At {when}, the companion would choose", "muted"
+    verb = "chose" if workspace.shows_as_acted else "would now choose"
+    return f"At {when}, {decided.agent or 'the companion'} {verb}", "muted"
+
+
+def model_words(workspace: Workspace) -> str:
+    shown, now = workspace.explaining, workspace.companion
+    learner = LEARNERS[workspace.decision().learner].title + (", paper preset" if shown.settings.paper else "")
+    learned = count(shown.standing.trained.pairs, "pair")
+    if workspace.shows_as_acted and now.verdicts and now.verdicts[-1].id not in [v.id for v in shown.verdicts]:
+        return f"{learner}, from {learned}, before your last verdict"
+    if workspace.decided or shown.standing.trained.pairs < len(workspace.moments.pair_rows) or workspace.is_live:
+        return f"{learner}, {'frozen at' if shown.settings.frozen else 'from'} {learned}"
+    return f"{learner}, {'after your last verdict' if shown.verdicts else 'as it is now'}"
+
+
+def beside(workspace: Workspace) -> Beside | None:
+    answer, done, decided = workspace.answer, workspace.moments.action(workspace.row), workspace.decided
+    actor = workspace.actor(workspace.row)
+    if decided and workspace.shows_as_acted and not workspace.edits:
+        if (done := workspace.moments.deeds.get(decided.number)) is None:
+            return Beside("where:", None, decided.context, False) if decided.context else None
+        actor = "It then did"
+    words = "nothing" if done is None else workspace.label(done) if done in workspace.looks else done
+    if workspace.edits:
+        return Beside(f"As recorded, {actor.replace('The', 'the', 1)}", done, words, False)
+    return Beside(actor, done, "the same" if done == answer else words, done != answer)

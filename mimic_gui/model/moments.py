@@ -1,0 +1,138 @@
+"""The window's rows: pairs and live decisions in the order they happened, then the reinforcement pairs."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mimica.core.cases import Cases, Mark, Pair
+from mimica.core.events import Verdict
+from mimica.core.play import Decided
+from mimica.core.schema import Column, Ints, Mask
+from mimica.core.values import State
+from mimica.core.wording import clock
+from mimica.session import Companion
+from mimica.session.decisions import Decisions
+from mimica.session.history import History
+
+BLOCK = 16384
+NO_ROW = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Rows are only ever added to `played`, so a row there means the same moment for as long as it is open."""
+
+    played: Cases
+    """A decision with no answer has a missing action."""
+    pairs: Cases
+    """`played`, and after it the reinforcement pairs."""
+    reinforcing: Sequence[Verdict]
+    pair_rows: Ints
+    decision_rows: Ints
+    decisions: Decisions
+    deeds: Mapping[int, str]
+
+    def __len__(self) -> int:
+        return len(self.played)
+
+    @cached_property
+    def is_decision(self) -> Mask:
+        mask = np.zeros(len(self.pairs), bool)
+        mask[self.decision_rows] = True
+        return mask
+
+    def decided(self, row: int) -> Decided | None:
+        return self.decisions[int(np.searchsorted(self.decision_rows, row))] if self.is_decision[row] else None
+
+    def restricted(self, first: int, end: int) -> Iterator[tuple[int, Decided]]:
+        """The decisions among these rows for which the game allowed only some actions."""
+        low, high = np.searchsorted(self.decision_rows, [first, end]).tolist()
+        made = zip(self.decision_rows[low:high].tolist(), self.decisions.since(low), strict=False)
+        return ((row, decided) for row, decided in made if decided.allowed is not None)
+
+    def pair_number(self, row: int) -> int | None:
+        """The row by the command line's count, which leaves decisions out."""
+        return None if row >= len(self) or self.is_decision[row] else int(np.searchsorted(self.pair_rows, row))
+
+    def verdict_of(self, row: int) -> Verdict | None:
+        """The verdict that made the pair at `row`."""
+        return self.reinforcing[row - len(self)] if row >= len(self) else None
+
+    def state(self, row: int) -> State:
+        decided = self.decided(row)
+        return self.pairs.state(row) if decided is None else dict.fromkeys(self.pairs.by_name) | decided.state
+
+    def action(self, row: int) -> str | None:
+        return None if self.pairs.action.data[row] < 0 else self.pairs.action_at(row)
+
+    def name(self, row: int) -> str:
+        if row >= len(self):
+            return "reinforcement"
+        decided = self.decided(row)
+        return f"decision {decided.number:,}" if decided else f"pair {self.pair_number(row):,}"
+
+    def when(self, row: int) -> str:
+        return clock(self.pairs.t[row]) if math.isfinite(self.pairs.t[row]) else self.name(row)
+
+    def judged_row(self, verdict: Verdict) -> int | None:
+        """Where a verdict was given."""
+        if verdict.decision is not None and (place := self.decisions.place_of(verdict.decision)) is not None:
+            return int(self.decision_rows[place])
+        known = verdict.row is not None and verdict.row < len(self.pair_rows)
+        return int(self.pair_rows[verdict.row]) if known else None
+
+    def reinforcement_row(self, verdict: int) -> int:
+        return next((len(self) + place for place, made in enumerate(self.reinforcing) if made.id == verdict), NO_ROW)
+
+    def rows_of(self, lessons: Ints, companion: Companion) -> Ints:
+        """From a companion's own rows. A reinforcement pair whose verdict has since been undone has `NO_ROW`."""
+        taught = np.array([self.reinforcement_row(verdict.id) for verdict in companion.reinforcing], int)
+        rows: Ints = np.concatenate([self.pair_rows[: companion.pair_count], taught])[lessons]
+        return rows
+
+
+class Weaver:
+    """Turns each decision into columns once, however often the rows are asked for."""
+
+    def __init__(self) -> None:
+        self._asked, self._at = Cases.from_pairs([]), np.array([], int)
+        self._last_number = 0
+
+    def weave(self, companion: Companion, history: History) -> Moments:
+        recorded, decisions = companion.recorded, history.decisions
+        self._take_in(decisions)
+        decision_rows = self._at + np.arange(len(self._at))
+        is_pair = np.ones(len(recorded) + len(decision_rows), bool)
+        # A rescued session may have lost pairs that came before a decision.
+        decision_rows = np.minimum(decision_rows, len(recorded) + np.arange(len(decision_rows)))
+        is_pair[decision_rows] = False
+        pair_rows, played, pairs = np.flatnonzero(is_pair), recorded, companion.pairs
+        if len(decision_rows):
+            order = np.empty(len(is_pair), int)
+            order[np.concatenate([pair_rows, decision_rows])] = np.arange(len(is_pair))
+            only_asked = (feature for feature in self._asked.features if feature.name not in recorded.by_name)
+            played = Cases.join([recorded, self._asked.conformed([*recorded.features, *only_asked])]).take(order)
+            taught = pairs.take(slice(len(recorded), None))
+            pairs = Cases.join([played, taught]) if len(taught) else played
+        return Moments(played, pairs, companion.reinforcing, pair_rows, decision_rows, decisions, history.deeds)
+
+    def _take_in(self, decisions: Decisions) -> None:
+        known = len(self._at)
+        if known and (known > len(decisions) or decisions[known - 1].number != self._last_number):
+            self._asked, self._at = Cases.from_pairs([]), np.array([], int)
+        parts, places, new = [self._asked], [self._at], decisions.since(len(self._at))
+        while block := list(itertools.islice(new, BLOCK)):
+            parts.append(_as_cases(block))
+            places.append(np.array([decided.at for decided in block]))
+            self._last_number = block[-1].number
+        self._asked, self._at = Cases.join(parts), np.concatenate(places)
+
+
+def _as_cases(block: Sequence[Decided]) -> Cases:
+    marks = (Mark.COMPANION.value, (Mark.COMPANION | Mark.STARTS_EPISODE).value)
+    cases = Cases.from_pairs([Pair(d.state, "", d.t, d.agent, d.context, marks[d.starts_episode]) for d in block])
+    return replace(cases, action=Column.of_texts("action", [decided.action for decided in block]))

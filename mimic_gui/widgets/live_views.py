@@ -1,0 +1,208 @@
+"""What is shown of a host: its status, the lines to paste into a game, and the lines that were refused."""
+
+import shutil
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QFontDatabase, QGuiApplication, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
+
+from mimic_gui import theme
+from mimic_gui.model.live_words import Snippet, Words, refused_sheet, snippets, status_words
+from mimic_gui.model.workspace import Workspace
+from mimic_gui.widgets import paint
+from mimic_gui.widgets.controls import (
+    STRETCH,
+    CommandButton,
+    Line,
+    Paragraph,
+    Tabs,
+    column,
+    command_link,
+    follow,
+    holding,
+    link,
+    row,
+    set_tone,
+)
+from mimic_gui.widgets.dialogs import Dialog
+from mimic_gui.widgets.panel import Commands
+from mimic_gui.widgets.sheet_view import SheetView
+from mimica.core.errors import MimicError
+from mimica.core.files import written_whole
+from mimica.core.wording import count
+
+WIDTH = 760
+SNIPPET_LINES = 10
+
+
+class StatusButton(QPushButton):
+    """Its width changes in steps, so that a changing rate does not shake the buttons beside it."""
+
+    def __init__(self, action: QAction) -> None:
+        super().__init__()
+        self.words, self._width = Words("", "muted", ""), 0
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        follow(self, action)
+
+    def say(self, words: Words) -> None:
+        self.words, needed = words, int(paint.text_width(words.headline)) + 42
+        if not needed <= self._width <= needed + 70:
+            self._width = needed + 24
+            self.updateGeometry()
+        self.setAccessibleName(words.headline)
+        self.setToolTip(paint.tooltip(f"{words.detail}\nClick for more, and for the lines to paste into a game."))
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(min(self._width, 470), super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(min(self._width, 240), super().sizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            paint.fill(painter, QRectF(12, self.height() / 2 - 4, 8, 8), theme.colour(self.words.tone), 4)
+            paint.draw_text(painter, QRectF(self.rect()).adjusted(28, 0, -10, 0), self.words.headline)
+
+
+class SnippetCard(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._port, self._snippets = 0, snippets(0)
+        self.tabs, self.code = Tabs(*(snippet.title for snippet in self._snippets)), QPlainTextEdit(readOnly=True)
+        self.copy, self.save, self.advice = link("Copy the lines"), link(""), Paragraph(tone="muted")
+        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        font.setPixelSize(12)
+        self.code.setFont(font)
+        self.code.setAccessibleName("Lines to paste into a game")
+        self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.code.setTabStopDistance(4 * self.code.fontMetrics().horizontalAdvance(" "))
+        self.code.setFixedHeight((SNIPPET_LINES + 2) * self.code.fontMetrics().lineSpacing())
+        self.tabs.chosen.connect(self._show_snippet)
+        self.copy.clicked.connect(self._copy)
+        self.save.clicked.connect(self._ask_where)
+        inner = column(row(self.tabs, STRETCH, self.save, self.copy), self.advice, self.code, spacing=8)
+        inner.setContentsMargins(14, 10, 12, 6)
+        self.setLayout(column(holding(inner, "card")))
+
+    @property
+    def snippet(self) -> Snippet:
+        return self._snippets[self.tabs.current]
+
+    def show_port(self, port: int) -> None:
+        if port != self._port:
+            self._port, self._snippets = port, snippets(port)
+            self._show_snippet()
+
+    def _show_snippet(self) -> None:
+        client = self.snippet.client
+        self.code.setPlainText(self.snippet.code)
+        self.copy.setText("Copy the lines")
+        self.save.setVisible(client is not None)
+        self.save.setText(f"Save {client.name}…" if client else "")
+        self._advise(
+            f"Save {client.name} into your game. These lines then teach a companion and ask it what to do."
+            if client
+            else f"Open a TCP connection to port {self._port}, and send one JSON object on each line."
+        )
+
+    def _advise(self, words: str, tone: str = "muted") -> None:
+        self.advice.setText(words)
+        set_tone(self.advice, tone)
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self.snippet.code + "\n")
+        self.copy.setText("Copied")
+
+    def _ask_where(self) -> None:
+        client = self.snippet.client
+        assert client
+        dialog = QFileDialog(self, f"Save {client.name} into your game")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.selectFile(client.name)
+        dialog.fileSelected.connect(lambda path: self._save(client, Path(path)))
+        dialog.open()
+
+    def _save(self, client: Path, target: Path) -> None:
+        try:
+            with written_whole(target, [client]) as partial:
+                shutil.copyfile(client, partial)
+        except MimicError as error:
+            self._advise(str(error), "bad")
+        else:
+            self._advise(f"Saved as {target}.", "good")
+
+
+class ConnectionView(QWidget):
+    def __init__(self, workspace: Workspace, commands: Commands, size: int) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.headline, self.detail = Line(size=size, bold=True), Paragraph(tone="muted", size=13)
+        self.refusal, self.snippets = Paragraph(tone="warn"), SnippetCard()
+        self.refusals = holding(row(self.refusal, command_link(commands["refused"], "Show all")))
+        self.refusals.layout().setStretch(0, 1)  # type: ignore[union-attr]
+        self.saved, self.stop = Paragraph(tone="muted", size=11), CommandButton(commands["detach"], "Detach")
+        foot = row(self.saved, self.stop, spacing=16)
+        foot.setStretch(0, 1)
+        heading = column(self.headline, self.detail, spacing=4)
+        self.setLayout(column(heading, self.refusals, self.snippets, foot, spacing=14))
+
+    def refresh(self) -> None:
+        status, snapshot = self.workspace.status, self.workspace.snapshot
+        if not snapshot:
+            return
+        words = status_words(status)
+        self.headline.say(words.headline, "text" if words.tone == "accent" else words.tone)
+        silent = status and status.games and not self.workspace.has_moments
+        self.detail.setText(f"{words.detail} Nothing has come that could be shown yet." if silent else words.detail)
+        self.snippets.setVisible(bool(status and status.way == "port"))
+        if status:
+            self.snippets.show_port(status.port)
+        last = next((each for each in reversed(snapshot.refused) if not each.kept), None)
+        self.refusals.setVisible(last is not None)
+        self.refusal.setText(f"Line {last.line:,} from {last.source} was refused: {last.message}." if last else "")
+        self.saved.setText(f"Everything is saved as it arrives, in {snapshot.saved_at}")
+
+
+class WaitingPage(QWidget):
+    """Stands in for the panels until the first pair or decision."""
+
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__()
+        self.view = ConnectionView(workspace, commands, 24)
+        self.view.setFixedWidth(WIDTH)
+        layout = column(STRETCH, row(STRETCH, self.view, STRETCH), STRETCH)
+        layout.setStretch(0, 2)
+        layout.setStretch(2, 3)
+        self.setLayout(layout)
+
+
+class ConnectionDialog(Dialog):
+    def __init__(self, parent: QWidget, workspace: Workspace, commands: Commands) -> None:
+        super().__init__(parent, "Connection", None)
+        self.view = ConnectionView(workspace, commands, 17)
+        self.view.stop.clicked.connect(self.reject)
+        self.view.refresh()
+        self.fill(self.view, width=WIDTH, height=0)
+
+
+class RefusedDialog(Dialog):
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent, "Refused lines", None)
+        self.workspace, self.total = workspace, Paragraph(tone="muted")
+        self.table = SheetView(workspace, "Refused lines", wrapped=2)
+        self.fill(self.total, self.table, width=940, height=440)
+        self.refresh()
+
+    def refresh(self) -> None:
+        snapshot, status = self.workspace.snapshot, self.workspace.status
+        refused = snapshot.refused if snapshot else []
+        listed = sum(not each.kept for each in refused)
+        words = f"{count(listed, 'line')} could not be used. Everything else that was sent is kept."
+        if status and status.refused > listed:
+            words = f"{status.refused:,} lines could not be used. Of many with one fault, only the first are listed."
+        self.total.setText(words if listed else "No line from a game has been refused.")
+        self.table.show_sheet(refused_sheet(refused), (125, 50, 0.62, 0.38))

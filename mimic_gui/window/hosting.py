@@ -1,0 +1,168 @@
+"""Starting a host for the window, starting it again if it dies, and stopping it."""
+
+import contextlib
+import time
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from mimic_gui.model.document import Request
+from mimic_gui.model.preferences import Preferences
+from mimic_gui.widgets.attach_dialog import AttachDialog
+from mimic_gui.widgets.banner import Banner
+from mimic_gui.window.editing import Editor
+from mimica.core.errors import MimicError, Progress
+from mimica.host.launch import Launched, launch
+from mimica.host.ways import Live
+from mimica.session import home
+from mimica.session.owner import Card, Owner, card_of, was_cut_off
+
+RESTART_AT_MOST_EVERY = 10.0
+SAFE = "Everything that it acknowledged is saved"
+
+
+class Hosting(QObject):
+    listening = Signal(str)
+    discarded = Signal(object)
+    """With the path of a new session that nothing was ever recorded in."""
+
+    def __init__(self, window: QWidget, editor: Editor, banner: Banner, preferences: Preferences) -> None:
+        super().__init__(window)
+        self.window, self.editor, self.workspace = window, editor, editor.workspace
+        self.banner, self.preferences = banner, preferences
+        self.own: Launched | None = None
+        """The host that this window started, and so will stop."""
+        self._made: Path | None = None
+        self._seen: tuple[Path, Card] | None = None
+        self._stopping: Card | None = None
+        self._once_open: tuple[Path, Live] | None = None
+        self._restarted = -RESTART_AT_MOST_EVERY
+        editor.changed.connect(self._look_for_loss)
+        editor.refreshed.connect(self._look_for_loss)
+        editor.opened.connect(self._opened)
+
+    def attach_once_open(self, source: Path, live: Live | None) -> None:
+        self._once_open = (source, live) if live else None
+
+    def _opened(self, *unused: object) -> None:
+        self._look_for_loss()
+        awaited, self._once_open = self._once_open, None
+        if awaited and awaited[0] == self.workspace.source and not self.workspace.is_live:
+            self.attach(awaited[1], carry_on=True)
+
+    def ask(self) -> None:
+        source = self.workspace.source
+        dialog = AttachDialog(self.window, self.preferences.attaching, source.name if source else None)
+
+        def accepted() -> None:
+            self.preferences.attaching = dialog.chosen()
+            self.attach(dialog.live(), carry_on=dialog.carry_on.isChecked())
+
+        dialog.accepted.connect(accepted)
+        dialog.open()
+
+    def attach(self, live: Live, carry_on: bool = False, new_session: Path | None = None, note: str = "") -> None:
+        """With `carry_on`, the host serves what is open."""
+        document, learner = self.editor.document if carry_on else None, self.workspace.learner
+
+        def work(progress: Progress) -> Launched:
+            progress("Starting to listen", 0)
+            try:
+                path = document.stored() if document else new_session or home.new_live_session()
+                # Noted here, so that it is stopped even if the window closes before it hears of it.
+                self.own = launch(path, live, learner)
+            except MimicError as error:
+                raise NotAttached(str(error), _served_on(live.own_port, self.preferences)) from None
+            self._made = self._made if document else None if new_session else self.own.session
+            return self.own
+
+        def done(launched: Launched) -> None:
+            self.listening.emit(launched.address)
+            if not document:
+                self.editor.open(Request(launched.session))
+            elif document is self.editor.document:
+                self.editor.catch_up(then=partial(self._resume, note))
+
+        self.editor.worker.submit(work, done)
+
+    def _resume(self, note: str) -> None:
+        if note:
+            self.banner.say(note, "warn")
+        else:
+            self.banner.hide()
+            self.workspace.follow()
+
+    def detach(self) -> None:
+        """Stop the host, whoever started it."""
+        snapshot, own = self.workspace.snapshot, self.own
+        assert snapshot and snapshot.host and snapshot.saved_at
+        path, card, self._stopping = snapshot.saved_at, snapshot.host, snapshot.host
+        if not self.workspace.has_moments and not snapshot.refused:
+            self.editor.close()
+        if own:
+            self.let_go()
+        else:
+            self.editor.worker.submit(lambda _: _stop(path, card), lambda _: None)
+        self._seen = None
+        if self.editor.document:
+            self.editor.catch_up(then=lambda: self.banner.say(f"Detached. Everything is saved in {path}.", "accent"))
+
+    def let_go(self) -> None:
+        if own := self.own:
+            self.own = None
+            self.editor.worker.submit(lambda _: self._stop_own(own), self.discarded.emit)
+
+    def stop_now(self) -> Path | None:
+        """For a window that is closing."""
+        own, self.own = self.own, None
+        return self._stop_own(own) if own else None
+
+    def _stop_own(self, own: Launched) -> Path | None:
+        own.stop()
+        return own.session if own.session == self._made and home.discard_if_unused(own.session) else None
+
+    def _look_for_loss(self) -> None:
+        snapshot, seen = self.workspace.snapshot, self._seen
+        path, host = (snapshot.saved_at, snapshot.host) if snapshot else (None, None)
+        self._seen = (path, host) if path and host and host != self._stopping else None
+        if self.own and self.own.session != path and (seen or snapshot):
+            self.let_go()
+        elif seen and seen[0] == path and host is None:
+            self._mourn(*seen)
+
+    def _mourn(self, path: Path, card: Card) -> None:
+        own, self.own = self.own, None
+        if own:
+            own.process.poll()
+        if not was_cut_off(path):
+            self.banner.say("The host was stopped, so no game is attached. Everything is saved.", "accent")
+            return
+        live = replace(own.live, port=card.port) if own else Live(port=card.port)
+        if own and time.monotonic() - self._restarted >= RESTART_AT_MOST_EVERY:
+            self._restarted = time.monotonic()
+            self.attach(live, True, note=f"The host stopped unexpectedly, and was started again. {SAFE}.")
+        else:
+            message = f"The host stopped unexpectedly, so the game gets no answers. {SAFE}."
+            self.banner.say(message, offer="Start it again", accept=partial(self.attach, live, True))
+
+
+class NotAttached(MimicError):
+    def __init__(self, message: str, served: Path | None) -> None:
+        """`served` is a recent session whose host has the port, as one does after its window was killed."""
+        super().__init__(f"Mimic is already listening on that port, for {served.name}." if served else message)
+        self.served = served
+
+
+def _served_on(port: int, preferences: Preferences) -> Path | None:
+    paths = [*(Path(entry.path) for entry in preferences.recent), *home.served_sessions()]
+    return next((path for path in paths if (card := card_of(path)) and card.port == port), None)
+
+
+def _stop(path: Path, card: Card) -> None:
+    with contextlib.closing(Owner(card)) as owner:
+        owner.call("stop")
+    while card_of(path) == card:
+        time.sleep(0.02)

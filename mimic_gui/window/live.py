@@ -1,0 +1,73 @@
+"""The Game menu."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from mimic_gui.widgets.live_views import ConnectionDialog, ConnectionView, RefusedDialog
+from mimic_gui.widgets.panel import Commands
+from mimic_gui.window.hosting import Hosting
+from mimic_gui.window.remote import Remote
+
+
+class LiveCommands:
+    def __init__(self, window: QWidget, hosting: Hosting, remote: Remote, commands: Commands) -> None:
+        self.window, self.hosting, self.remote, self.commands = window, hosting, remote, commands
+        self.workspace = hosting.workspace
+
+    def handlers(self) -> dict[str, Callable[[], object]]:
+        workspace = self.workspace
+        return {
+            "attach": self.hosting.ask,
+            "detach": self.hosting.detach,
+            "connection": lambda: ConnectionDialog(self.window, workspace, self.commands).open(),
+            "refused": lambda: RefusedDialog(self.window, workspace).open(),
+            "follow": self._toggle_following,
+            "pause_game": lambda: self.remote.call(
+                "resume" if workspace.status and workspace.status.paused else "pause"
+            ),
+            "step_game": self._step,
+            "as_it_acted": lambda: workspace.show_now(workspace.shows_as_acted),
+        }
+
+    def _toggle_following(self) -> None:
+        self.commands["play"].setChecked(False)
+        if self.workspace.following:
+            self.workspace.hold_still()
+        else:
+            self.workspace.follow()
+
+    def _step(self) -> None:
+        if not self.workspace.following:
+            self._toggle_following()
+        self.remote.call("step")
+
+    def able(self) -> dict[str, bool]:
+        """Which commands can be given now. Also ticks those that are on."""
+        workspace, status, live = self.workspace, self.workspace.status, self.workspace.is_live
+        is_decision = workspace.has_moments and workspace.decided is not None
+        can_pause = bool(status and any(game.can_pause for game in status.games))
+        paused = bool(status and status.paused)
+        for name, on in (
+            ("follow", workspace.following),
+            ("pause_game", paused),
+            ("as_it_acted", workspace.shows_as_acted),
+        ):
+            self.commands[name].setChecked(bool(on))
+        return {
+            "attach": not (live or self.hosting.own or self.hosting.editor.worker.busy),
+            "detach": live,
+            "connection": live,
+            "refused": bool(workspace.snapshot),
+            "follow": live and workspace.has_moments,
+            "pause_game": can_pause or paused,
+            "step_game": can_pause,
+            "as_it_acted": is_decision,
+        }
+
+    def refresh_views(self) -> None:
+        views: list[ConnectionView | RefusedDialog] = [*self.window.findChildren(ConnectionView)]
+        views += self.window.findChildren(RefusedDialog)
+        for view in views:
+            if view.isVisible():
+                view.refresh()
