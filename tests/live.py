@@ -7,9 +7,63 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
+
+import pytest
+
+from mimica import Session
+from mimica.session.owner import Owner, card_of
 
 MIMICA = [sys.executable, "-c", "from mimica.cli import main; main()"]
 PATIENCE = 60
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="looks into the host's process through /proc")
+
+
+def run(*arguments, command=MIMICA):
+    return subprocess.run([*command, *map(str, arguments)], capture_output=True, text=True, timeout=120, check=False)
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] not in "ZX"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def pair(n, **fields):
+    """A pair that `numbers` knows again."""
+    return {"state": {"n": n}, "action": "Wait", **fields}
+
+
+def recorded(path):
+    return Session.open(path).history.recording.cases()
+
+
+def numbers(path):
+    cases = recorded(path)
+    return [int(n) for n in cases.by_name["n"].data] if len(cases) else []
+
+
+def rows(cases):
+    """Comparable, whichever way they came in."""
+    states = (
+        {name: value for name, value in cases.state(row).items() if value is not None} for row in range(len(cases))
+    )
+    return [(state, cases.action_at(row)) for row, state in enumerate(states)]
+
+
+def kinds(cases):
+    return {column.name: column.feature.kind for column in cases.columns if not column.missing().all()}
+
+
+def refused(path):
+    return [(entry.line, entry.code) for entry in Session.open(path).history.refused if not entry.kept]
 
 
 class Served:
@@ -28,6 +82,21 @@ class Served:
     def said(self):
         self._errors.seek(0)
         return self._errors.read()
+
+    @property
+    def children(self):
+        return [
+            int(pid) for pid in Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text().split()
+        ]
+
+    @property
+    def peak_megabytes(self):
+        return int(Path(f"/proc/{self.process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+
+    def call(self, name):
+        """As a window would."""
+        with contextlib.closing(Owner(card_of(self.path))) as owner:
+            return owner.call(name, PATIENCE)
 
     def kill(self):
         self.process.kill()
@@ -99,6 +168,17 @@ class Wire:
     def sync(self):
         self.send({"type": "sync", "id": "s"})
         return self.until("synced")
+
+    def errors(self, *messages):
+        """What the host has against these lines."""
+        self.passed.clear()
+        self.send(*messages)
+        self.sync()
+        return [reply for reply in self.passed if reply["type"] == "error"]
+
+    def acked(self, seq):
+        while self.until("ack")["seq"] < seq:
+            pass
 
     def teach(self, rows, **fields):
         self.send(*({"state": state, "action": action, **fields} for state, action in rows))

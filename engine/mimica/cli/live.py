@@ -3,7 +3,6 @@
 import contextlib
 import os
 import queue
-import sys
 import threading
 import time
 from pathlib import Path
@@ -37,6 +36,7 @@ from mimica.session.audit import differing_decisions
 from mimica.session.owner import Owner, card_of
 
 app = typer.Typer()
+STANDARD_ERROR = 2
 
 Token = Annotated[
     str | None, typer.Option(envvar="MIMIC_TOKEN", metavar="SECRET", help="What a game's hello must carry.")
@@ -55,10 +55,11 @@ class _Reporter:
             self._lines.put_nowait(line)
 
     def _write(self) -> None:
-        with contextlib.suppress(OSError):
-            while True:
+        while True:
+            line = f"mimica: {self._lines.get()}\n".encode(errors="backslashreplace")
+            with contextlib.suppress(OSError):
                 # Python cannot exit while a thread is blocked inside sys.stderr.
-                os.write(sys.stderr.fileno(), f"mimica: {self._lines.get()}\n".encode(errors="backslashreplace"))
+                os.write(STANDARD_ERROR, line)
 
 
 @app.command()
@@ -83,10 +84,11 @@ def serve(
         raise MimicError("--action and --ignore say how to read a table, so they go with --follow.")
     learner_named(learner)
     require_session_name(session)
-    if preset and not card_of(session):
-        with open_session(session, create=True) as opened:
-            opened.configure(preset=preset)
-    server.serve(session, live, learner, lambda address: print(f"listening on {address}", flush=True), _Reporter().say)
+    server.serve(session, live, learner, _announce, _Reporter().say, preset)
+
+
+def _announce(address: str) -> None:
+    print(f"listening on {address}", flush=True)
 
 
 @app.command()
@@ -95,7 +97,7 @@ def stop(session: SessionFile, json: AsJson = False) -> None:
     if (card := card_of(session)) is None:
         raise MimicError(f"No host is serving {session}. Check the name.")
     with contextlib.closing(Owner(card)) as owner:
-        owner.call("stop")
+        warn(owner.call("stop")["problems"])
     while card_of(session) == card:
         time.sleep(0.05)
     if json:

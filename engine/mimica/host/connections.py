@@ -1,6 +1,7 @@
 """The sockets: games that connect to us, and a game that we connect to."""
 
 import asyncio
+import contextlib
 import errno
 import os
 import socket
@@ -77,8 +78,16 @@ class Connection(asyncio.BufferedProtocol):
         return True
 
     def connection_lost(self, error: Exception | None) -> None:
+        if isinstance(error, ConnectionError):
+            self._take_what_arrived()
         self._hub.leave(self._peer)
         self.closed.set()
+
+    def _take_what_arrived(self) -> None:
+        """A reply to a game that has gone fails, and the loop then stops reading lines that are already here."""
+        with contextlib.suppress(OSError), self._transport.get_extra_info("socket").dup() as rest:
+            while data := rest.recv(READ_AT_ONCE):
+                self._hub.receive(self._peer, data)
 
 
 class Dialler:

@@ -1,40 +1,27 @@
 """Following a log that is still being written. It is only ever read, and only by finished lines."""
 
 import asyncio
-import codecs
 import contextlib
 import os
-import zlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from mimica.core.errors import MimicError
 from mimica.core.play import Followed
 from mimica.host.hub import Hub
 from mimica.host.peer import Peer
+from mimica.host.pieces import LARGEST_PIECE, PIECE, encoding_of_pieces, fingerprint, piece_at
 from mimica.host.recorder import Recorder
-from mimica.host.retelling import pair_messages
-from mimica.protocol.framing import MAX_LINE, Line
+from mimica.host.rows import Columns, Rows
+from mimica.protocol.framing import Line
 from mimica.protocol.messages import Refusal
-from mimica.protocol.parsing import understand
-from mimica.readers import jsonl, table_of_text
-from mimica.readers.text import encoding_of
+from mimica.protocol.parsing import parse, understand
+from mimica.readers import jsonl
+from mimica.readers.text import text_of
 
-POLL = 0.05
-PIECE = 32 * 1024
-SAMPLED = 4096
-"""Bytes at each end of what was read, by which the same log is known again."""
-ROWS_OF_CONTEXT = 32
-
-
-def fingerprint(file: BinaryIO, offset: int) -> int:
-    ends = []
-    for start in (0, max(offset - SAMPLED, 0)):
-        file.seek(start)
-        ends.append(file.read(min(SAMPLED, offset)))
-    return zlib.crc32(b"".join(ends))
+POLL, POLL_WHILE_UNREADABLE = 0.05, 0.25
 
 
 @dataclass
@@ -45,21 +32,25 @@ class _Run:
     place: Followed
     identity: os.stat_result
     encoding: str = ""
-    is_table: bool = False
-    head: list[str] = field(default_factory=list)
-    """A table's header and first rows, without which later rows could not be read."""
+    rows: Rows | None = None
+    """Unless its lines are the protocol's messages."""
+    recalled: int = 0
+    """How many of the bytes before `place` this host has looked through."""
+    piece: int = PIECE
+
+    def text(self, data: bytes) -> str:
+        if self.encoding == "ascii" and not data.isascii():
+            # A stretch of rubbish costs its own lines, and must not stop the rest.
+            with contextlib.suppress(MimicError):
+                found = encoding_of_pieces(data, self.peer.name)
+                self.encoding = self.encoding if found.startswith("utf-16") else found
+        return text_of(data, self.encoding)
 
 
 class Follower:
     def __init__(
-        self,
-        place: Followed,
-        columns: tuple[Sequence[str], Sequence[str]],
-        hub: Hub,
-        recorder: Recorder,
-        say: Callable[[str], None],
+        self, place: Followed, columns: Columns, hub: Hub, recorder: Recorder, say: Callable[[str], None]
     ) -> None:
-        """`columns` are a table's action columns, and those to leave out."""
         self.waiting_for: str | None = None
         self._path, self._place, self._columns = Path(place.path), place, columns
         self._hub, self._recorder, self._say = hub, recorder, say
@@ -78,7 +69,7 @@ class Follower:
                     self._wait_for(f"it cannot be read ({error.strerror})")
                 except MimicError as error:
                     self._wait_for(str(error).rstrip("."))
-                    await asyncio.sleep(1)
+                    await asyncio.sleep(POLL_WHILE_UNREADABLE)
                 await asyncio.sleep(0 if busy else POLL)
         finally:
             self._let_go()
@@ -97,21 +88,25 @@ class Follower:
         """True if there may be more at once."""
         file = self._file = self._file or self._path.open("rb", buffering=0)
         run = self._run = self._run or self._begin(file)
-        same_file = os.path.samestat(os.fstat(file.fileno()), run.identity)
-        if not same_file or fingerprint(file, run.place.offset) != run.place.fingerprint:
+        if not os.path.samestat(os.fstat(file.fileno()), run.identity) or _has_changed(file, run.place):
             return self._start_again(run)
-        took = await self._take_lines(run, file)
+        # Looked at before reading, so that lines written just before the file was moved aside are not missed.
+        is_replaced = False
+        with contextlib.suppress(FileNotFoundError):
+            is_replaced = not os.path.samestat(self._path.stat(), run.identity)
+        took = False
+        try:
+            took = await self._take_lines(run, file)
+        finally:
+            # Held open, a log that is moved aside can be read to its end. On Windows, it could then not be moved.
+            if (is_replaced and not took) or os.name != "posix":
+                self._let_go()
         self.waiting_for = None
-        # Held open, a log that is moved aside can be read to its end. On Windows, it could then not be moved.
-        if not took or os.name != "posix":
-            with contextlib.suppress(FileNotFoundError):
-                if os.name != "posix" or not os.path.samestat(self._path.stat(), run.identity):
-                    self._let_go()
         return took
 
     def _begin(self, file: BinaryIO) -> _Run:
         place, self._place = self._place, Followed(self._place.path, 0, 0, 0)
-        if fingerprint(file, place.offset) != place.fingerprint:
+        if _has_changed(file, place):
             place = self._place
         peer = Peer(self._path.name, None, place.lines)
         peer.game.resumed = bool(place.offset)
@@ -125,73 +120,71 @@ class Follower:
         return True
 
     async def _take_lines(self, run: _Run, file: BinaryIO) -> bool:
-        if not run.encoding and not self._recognise(run, file):
+        if not run.recalled and not await asyncio.to_thread(self._recognise, run, file):
             return False
-        if not (data := _finished_lines(file, run.place.offset, "\n".encode(run.encoding))):
+        if run.recalled < run.place.offset:
+            return await asyncio.to_thread(self._recall, run, file)
+        if not (data := piece_at(file, run.place.offset, run.encoding, run.piece)):
             return False
         end = run.place.offset + len(data)
-        mark, text = fingerprint(file, end), data.decode(run.encoding, "replace").replace("\ufeff", "")
-        if run.is_table:
-            await self._take_rows(run, file, text)
+        mark = fingerprint(file, end)
+        if _has_changed(file, run.place):
+            return True
+        text = run.text(data)
+        if run.rows:
+            await self._take_rows(run, run.rows, text)
         else:
             self._hub.receive(run.peer, text.encode())
         # In the same commit as those lines, so that a restart neither repeats nor misses one.
-        run.place = Followed(run.place.path, end, run.peer.framer.lines, mark)
+        run.place, run.recalled = Followed(run.place.path, end, run.peer.framer.lines, mark), end
         self._recorder.add(run.place)
         return True
 
     def _recognise(self, run: _Run, file: BinaryIO) -> bool:
+        """Done again until a line has been taken, since the first ones may be a title or an engine's chatter."""
         file.seek(0)
-        if b"\n" not in (start := file.read(2 * MAX_LINE)):
+        if b"\n" not in (start := file.read(LARGEST_PIECE // 2)):
             return False
-        encoding = encoding_of(start[: start.rindex(b"\n")], self._path.name).lower()
-        # Later lines are decoded apart from the byte-order mark, and may have letters that the first ones lack.
-        sixteen = "utf-16-be" if start.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
-        encoding = {"ascii": "utf-8", "utf-8-sig": "utf-8", "utf-16": sixteen}.get(encoding, encoding)
-        text = start.decode(encoding, "replace").replace("\ufeff", "")
-        if not text.strip():
+        run.encoding = encoding_of_pieces(start, self._path.name)
+        if not (text := text_of(start, run.encoding)).strip():
             return False
-        run.encoding, run.is_table = encoding, not jsonl.holds_messages(self._path.suffix.lower(), text)
+        run.rows = None if jsonl.holds_messages(self._path.suffix.lower(), text) else Rows(self._path, self._columns)
+        if not run.rows and [name.casefold() for name in self._columns[0]] not in ([], ["action"]):
+            raise MimicError("each of its lines names its own action, so start the host again without --action")
         return True
 
-    async def _take_rows(self, run: _Run, file: BinaryIO, text: str) -> None:
-        """The rows are read as a short log of their own, under the table's head."""
-        if len(run.head) < run.place.lines and not _is_whole_head(run.head):
-            file.seek(0)
-            earlier = file.read(min(run.place.offset, 2 * MAX_LINE)).decode(run.encoding, "replace")
-            run.head = []
-            for row in earlier.replace("\ufeff", "").split("\n")[:-1]:
-                run.head.append(row)
-                if _is_whole_head(run.head):
-                    break
-        pairs, skipped = await asyncio.to_thread(self._read_rows, "\n".join([*run.head, text]))
-        shift = run.place.lines - len(run.head)
-        for line, reason in skipped:
-            if line > len(run.head):
-                self._hub.refuse(run.peer, Line(line + shift, b""), Refusal("bad_row", reason))
-        for line, message in pairs:
-            if line > len(run.head):
-                self._hub.hear(run.peer, Line(line + shift, b" " * (len(text) // len(pairs))), understand(message))
-        run.peer.framer.lines += text.count("\n")
+    def _recall(self, run: _Run, file: BinaryIO) -> bool:
+        """Look through a piece that is already in the session, for what later lines depend on."""
+        data = piece_at(file, run.recalled, run.encoding)[: run.place.offset - run.recalled]
+        text = run.text(data)
+        if run.rows:
+            run.rows.pass_over(text)
+        else:
+            for line in text.split("\n"):
+                if ('"seq"' in line or '"hello"' in line) and (heard := parse(Line(0, line.encode()))):
+                    with contextlib.suppress(Refusal):
+                        run.peer.seen.is_new(heard)
+        run.recalled += len(data)
+        return bool(data)
 
-    def _read_rows(self, text: str) -> tuple[list[tuple[int, dict[str, Any]]], list[tuple[int, str]]]:
-        log = table_of_text(text, self._path).to_log(*self._columns)
-        return list(pair_messages(log)), [(entry.line, entry.reason) for entry in log.skipped]
+    async def _take_rows(self, run: _Run, rows: Rows, text: str) -> None:
+        try:
+            piece = await asyncio.to_thread(rows.read, text)
+        except MimicError:
+            # A header may be longer than a piece.
+            run.piece = min(run.piece * 4, LARGEST_PIECE)
+            raise
+        await asyncio.to_thread(rows.pass_over, text)
+        run.piece, run.peer.framer.lines = PIECE, rows.lines
+        for warning in piece.warnings:
+            self._say(warning)
+        if piece.enumerations and not run.place.offset:
+            self._hub.hear(run.peer, Line(1, b""), understand({"type": "hello", "features": piece.enumerations}))
+        for entry in piece.skipped:
+            self._hub.refuse(run.peer, Line(entry.line, b""), Refusal("bad_row", entry.reason))
+        for line, message in piece.pairs:
+            self._hub.hear(run.peer, Line(line, b" " * (len(text) // len(piece.pairs))), understand(message))
 
 
-def _is_whole_head(lines: Sequence[str]) -> bool:
-    last = lines[-ROWS_OF_CONTEXT:]
-    return len(last) == ROWS_OF_CONTEXT and not any(line.lstrip().startswith(("@", "%")) for line in last)
-
-
-def _finished_lines(file: BinaryIO, offset: int, newline: bytes) -> bytes:
-    """Up to a line's end, or a long stretch of a line that is past the limit."""
-    for size in (PIECE, 4 * MAX_LINE):
-        file.seek(offset)
-        end = len(data := file.read(size))
-        while (end := data.rfind(newline, 0, end)) >= 0:
-            if end % len(newline) == 0:
-                return data[: end + len(newline)]
-        if len(data) < size:
-            return b""
-    return data
+def _has_changed(file: BinaryIO, place: Followed) -> bool:
+    return fingerprint(file, place.offset) != place.fingerprint

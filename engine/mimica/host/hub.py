@@ -13,7 +13,7 @@ from mimica.host.cast import Game
 from mimica.host.coach import Coach
 from mimica.host.desk import Desk
 from mimica.host.peer import Peer
-from mimica.host.receipts import Receipts, digest_of
+from mimica.host.receipts import Receipts
 from mimica.host.recorder import Recorder
 from mimica.protocol import VERSION
 from mimica.protocol.framing import Line
@@ -32,6 +32,7 @@ from mimica.protocol.messages import (
     Unusable,
 )
 from mimica.protocol.parsing import parse
+from mimica.protocol.resends import digest_of
 
 STORED_OF_A_KIND, STORED_IN_ALL = 100, 2000
 """How many refused lines are kept: of one code from one connection, and in one run of the host."""
@@ -54,7 +55,7 @@ class Hub:
         """`tokens` are the one that games need, if any, and the one that windows and commands need."""
         self.peers: list[Peer] = []
         self.lost: str | None = None
-        self.asks = self.refused = 0
+        self.asks = self.refused = self.bytes_received = 0
         self.paused = self.stepping = False
         self.tool: Tool | None = None
         self._desk, self._coach, self._recorder, self._receipts, self._say = desk, coach, recorder, receipts, say
@@ -71,9 +72,10 @@ class Hub:
         self.peers.append(peer)
 
     def receive(self, peer: Peer, data: bytes) -> None:
+        self.bytes_received += 0 if peer.is_tool else len(data)
         for line in peer.framer.feed(data):
             self._take(peer, line)
-        if peer.framer.is_web_request:
+        if peer.framer.is_web_request and not peer.refusals["http"]:
             peer.is_tool = True
             reason = "it began like a web request, and a web page must not teach; send plain JSON lines over TCP"
             self.refuse(peer, Line(1, b""), Refusal("http", reason))
@@ -110,7 +112,10 @@ class Hub:
                 if not peer.refusals["token"]:
                     self.refuse(peer, line, Refusal("token", "this host needs its token, in the “token” of a hello"))
                 peer.close()
-            elif heard.seq is None or peer.is_log:
+            elif peer.is_log:
+                if peer.seen.is_new(heard):
+                    self._act(peer, line, heard)
+            elif heard.seq is None:
                 self._act(peer, line, heard)
             else:
                 self._act_once(peer, line, heard, heard.seq)
@@ -233,7 +238,7 @@ class Hub:
         peer.send({"type": "synced", "id": sync.id, "pairs": pairs, "model": model} | frozen, rare=True)
 
     def _serve_tool(self, peer: Peer, line: Line, message: Private) -> None:
-        if not _same(message.token, self._own_token):
+        if peer.is_log or not _same(message.token, self._own_token):
             raise Refusal("unknown_type", "types that begin with “x-” are for Mimic's own window and commands")
         peer.is_tool = peer.listens = True
 

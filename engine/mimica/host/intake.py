@@ -19,7 +19,9 @@ _KINDS: dict[type, Kind] = {float: Kind.NUMBER, bool: Kind.BOOLEAN, str: Kind.CA
 
 
 class Intake:
-    def __init__(self, recorded: Cases) -> None:
+    def __init__(self, recorded: Cases, ignore: Sequence[str] = ()) -> None:
+        """`ignore` names features to leave out, in any letter case or by the stem of nested ones."""
+        self._left_out = tuple(f"{name.casefold()}." for name in ignore)
         self.features = {column.name: column.feature for column in recorded.columns if not column.missing().all()}
         self._counts = Counter({column.name: int((~column.missing()).sum()) for column in recorded.columns})
         self._actions = set(recorded.actions)
@@ -87,6 +89,8 @@ class Intake:
     def _conformed(self, flat: State, warn: Callable[[str, str], None], may_widen: bool = True) -> State:
         state: State = {}
         for name, value in flat.items():
+            if self._left_out and f"{name.casefold()}.".startswith(self._left_out):
+                continue
             feature = self.features.get(name) or self._declared.get(name)
             if feature and value is not None and feature.kind is not _KINDS[type(value)]:
                 value = self._converted(feature, value, warn, may_widen)

@@ -9,6 +9,7 @@ import msgspec
 from mimica.host.cast import Game
 from mimica.host.receipts import Receipts
 from mimica.protocol.framing import Framer
+from mimica.protocol.resends import SeenInLog
 
 MOST_UNREAD = 2**20
 """Bytes of replies that are kept for a game that does not read them."""
@@ -25,8 +26,9 @@ class Outlet(Protocol):
 
 class Peer:
     def __init__(self, name: str, outlet: Outlet | None, lines_before: int = 0) -> None:
-        """With no `outlet` it is a log, whose asks were answered long ago and whose `seq` means nothing."""
-        self.name, self.outlet, self.framer, self.game = name, outlet, Framer(lines_before), Game()
+        """With no `outlet` it is a log, whose asks were answered long ago."""
+        self.name, self.outlet, self.game = name, outlet, Game()
+        self.framer, self.seen = Framer(lines_before, from_network=outlet is not None), SeenInLog()
         self.since = time.monotonic()
         self.receipts: Receipts | None = None
         self.greeted = self.is_tool = False

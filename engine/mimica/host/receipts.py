@@ -1,31 +1,10 @@
 """Which numbered lines each client has sent, so that a resent one is stored once."""
 
-import zlib
-from typing import Any
-
-import msgspec
-
 from mimica.core.play import Receipt
-from mimica.protocol.messages import Message, Refusal
+from mimica.protocol.messages import Refusal
+from mimica.protocol.resends import DIGEST
 
-DIGEST = 4
 REFUSED = bytes(DIGEST)
-
-
-def digest_of(message: Message) -> bytes:
-    """The same however the line was spelled: its keys in any order, and `3` or `3.0`."""
-    content = msgspec.msgpack.encode(_plain(msgspec.structs.astuple(message), 0), order="deterministic")
-    return (zlib.crc32(content) or 1).to_bytes(DIGEST)
-
-
-def _plain(value: Any, depth: int) -> Any:
-    if type(value) is int:
-        return float(value) if value.bit_length() < 1000 else None
-    if isinstance(value, dict):
-        return {key: _plain(inner, depth + 1) for key, inner in value.items()} if depth < 40 else None
-    if isinstance(value, list | tuple):
-        return [_plain(inner, depth + 1) for inner in value] if depth < 40 else None
-    return value
 
 
 class Receipts:

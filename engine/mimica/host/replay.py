@@ -1,5 +1,6 @@
 """Playing a log as a live game would, through the same client."""
 
+import sys
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 from mimica.client import Client
 from mimica.core.errors import MimicError
 from mimica.core.values import action_text, as_number
-from mimica.host.retelling import all_messages
+from mimica.host.retelling import all_messages, features_of
 from mimica.readers import Log
 
 UNTIMED_PACE = 30.0
@@ -28,11 +29,9 @@ class Replayed(NamedTuple):
 def replay(log: Log, host: str, port: int, speed: float | None, token: str | None = None) -> Replayed:
     """A `speed` of 0 is flat out. None is the log's own pace, or flat out if it has no times."""
     problems: list[str] = []
-    features = [
-        {"name": feature.name, "kind": feature.kind.value} | ({"values": feature.values} if feature.enumerated else {})
-        for feature in log.cases.without(log.ignore).features
-    ]
-    with Client(host, port, game=log.name, features=features, token=token, on_problem=problems.append) as client:
+    # It waits for room by the line, so the client must not drop wide ones by the byte.
+    options: dict[str, Any] = {"capacity_bytes": sys.maxsize, "on_problem": problems.append}
+    with Client(host, port, game=log.name, features=features_of(log), token=token, **options) as client:
 
         def wait(until: Callable[[], bool], patience: float = PATIENCE_ONCE_STARTED) -> None:
             last_heard = time.monotonic()

@@ -1,12 +1,16 @@
 """What a host needs of a session to carry on where the last one stopped."""
 
 import contextlib
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from mimica.core.errors import MimicError
 from mimica.core.events import Cut, Event, Imported, Learned
 from mimica.core.play import Episode, Followed, Receipt, Serving
-from mimica.host.follow import fingerprint
+from mimica.host.pieces import encoding_of_pieces, fingerprint, whole_lines
 from mimica.host.receipts import Receipts
 from mimica.journal import Journal
 from mimica.session.history import History
@@ -37,18 +41,27 @@ class Past:
                 self.last_host = event
 
     def place_in(self, log: Path) -> Followed:
-        """Where an earlier host stopped following a log, else the end of what was imported from it."""
-        start = Followed(str(log), 0, 0, 0)
-        if start.path in self.followed:
-            return self.followed[start.path]
-        imports: list[Imported] = self.history.imports
-        with contextlib.suppress(OSError), log.open("rb") as file:
+        """How much of a log the session has already, from an earlier host or from an import."""
+        places = [Followed(str(log), 0, 0, 0)]
+        with contextlib.suppress(OSError, MimicError), log.open("rb") as file:
+            for place in self.followed.values():
+                is_same = os.path.realpath(place.path) == os.path.realpath(log)
+                if is_same and fingerprint(file, place.offset) == place.fingerprint:
+                    places.append(replace(place, path=str(log)))
+            imports = self.history.imports
+            file.seek(0)
             data = file.read(max((imported.size for imported in imports), default=0))
             if earlier := earlier_import(data, imports):
-                return Followed(
-                    start.path, earlier.size, data.count(b"\n", 0, earlier.size), fingerprint(file, earlier.size)
-                )
-        return start
+                offset, lines = _end_of(earlier, data[: earlier.size])
+                places.append(Followed(str(log), offset, lines, fingerprint(file, offset)))
+        return max(places, key=lambda place: place.offset)
+
+
+def _end_of(imported: Imported, data: bytes) -> tuple[int, int]:
+    """In bytes and in lines. A last line that was only half written, and so gave no pair, is still to come."""
+    encoding = encoding_of_pieces(data, imported.name)
+    lines = data.decode(encoding, "replace").count("\n")
+    return len(data if imported.last_line > lines else whole_lines(data, encoding)), lines
 
 
 def resume(journal: Journal) -> Past:

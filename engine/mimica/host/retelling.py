@@ -10,6 +10,7 @@ from mimica.core.cases import FLAGS, Cases, Mark
 from mimica.core.errors import MimicError
 from mimica.core.lenient_json import parse_json
 from mimica.readers import Log
+from mimica.readers.resends import resent_lines
 from mimica.readers.text import decode
 
 Numbered = tuple[int, dict[str, Any]]
@@ -31,6 +32,14 @@ def pair_message(cases: Cases, row: int) -> dict[str, Any]:
     return {name: value for name, value in message.items() if value is not None}
 
 
+def features_of(log: Log) -> list[dict[str, Any]]:
+    """As a hello declares them."""
+    return [
+        {"name": feature.name, "kind": feature.kind.value} | ({"values": feature.values} if feature.enumerated else {})
+        for feature in log.cases.without(log.ignore).features
+    ]
+
+
 def pair_messages(log: Log) -> Iterator[Numbered]:
     cases = log.cases.without(log.ignore)
     return ((line, pair_message(cases, row)) for row, line in enumerate(log.lines.tolist()))
@@ -38,8 +47,11 @@ def pair_messages(log: Log) -> Iterator[Numbered]:
 
 def other_messages(log: Log) -> Iterator[Numbered]:
     """A verdict's decision was another session's, so only its state and action are of use."""
-    for line, text in enumerate(decode(log.data, log.name)[0].split("\n"), 1):
-        if found := _TYPED.search(text):
+    whole = decode(log.data, log.name)[0]
+    lines = whole.split("\n")
+    again = resent_lines(whole, lines)
+    for line, text in enumerate(lines, 1):
+        if line not in again and (found := _TYPED.search(text)):
             try:
                 message = parse_json(text.rstrip().removesuffix(","))
             except MimicError:

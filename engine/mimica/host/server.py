@@ -4,6 +4,7 @@ import asyncio
 import base64
 import contextlib
 import gc
+import logging
 import os
 import secrets
 import signal
@@ -36,17 +37,20 @@ from mimica.journal import Journal
 from mimica.learners import learner_named
 from mimica.protocol.messages import Private
 from mimica.protocol.status import GameStatus, Status
-from mimica.session import Companion
+from mimica.session import Companion, Session
 from mimica.session.owner import Card, card_of
 
 RATE_SAMPLES, RATE_EVERY = 9, 0.25
 SILENT_FOR = 0.5
 """A connection that has said nothing for this long is no window or command, so it is shown as a game."""
+LULL, LONGEST_DRAIN = 0.05, 2.0
+"""On stopping, lines are still read until none has come for a moment."""
+STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 Say = Callable[[str], None]
 
 
-def serve(session: Path, live: Live, learner: str, ready: Say, say: Say) -> None:
+def serve(session: Path, live: Live, learner: str, ready: Say, say: Say, preset: str | None = None) -> None:
     """Run until interrupted or told to stop. `ready` is given the address."""
     learner_named(learner)
     if other := card_of(session):
@@ -56,7 +60,12 @@ def serve(session: Path, live: Live, learner: str, ready: Say, say: Say) -> None
         )
     # The threads that store events and fetch models each need Python's lock for an instant, many times over.
     sys.setswitchinterval(0.0005)
+    # The loop's own complaints would go straight to standard error, and block it if nobody reads that.
+    logging.getLogger("asyncio").addHandler(_Saying(say))
     with listen(live.bind, live.own_port) as listener, contextlib.closing(Journal(session)) as journal:
+        if preset:
+            with Session.open(session, create=True) as opened:
+                opened.configure(preset=preset)
         past = resume(journal)
         with contextlib.closing(Trainer(journal.path)) as trainer, contextlib.closing(Recorder(journal)) as recorder:
             host = Host(past, live, learner, listener, recorder, trainer, say)
@@ -64,6 +73,19 @@ def serve(session: Path, live: Live, learner: str, ready: Say, say: Say) -> None
             # A collection that went through all that was loaded would hold up an answer.
             gc.freeze()
             asyncio.run(host.run(journal.path, ready))
+
+
+class _Saying(logging.Handler):
+    def __init__(self, say: Say) -> None:
+        super().__init__()
+        self._say = say
+
+    def emit(self, record: logging.LogRecord) -> None:
+        error = record.exc_info[1] if record.exc_info else None
+        if isinstance(error, OSError):
+            self._say(f"a connection failed: {error.strerror}")
+        else:
+            self._say(self.format(record))
 
 
 class Host:
@@ -85,8 +107,9 @@ class Host:
         companion.train()
         self._coach = coach = Coach(history.ledger, companion, history.recording.extent, recorder, trainer)
         cast, first = Cast(recorded, past.episodes), past.last_host.next_decision
-        self._desk = Desk(recorder, coach, Intake(recorded), cast, history.decisions, first, learner)
-        self._hub = Hub(self._desk, coach, recorder, past.receipts, (live.token, self._token), say)
+        intake = Intake(recorded, live.ignore)
+        self._desk = Desk(recorder, coach, intake, cast, history.decisions, first, learner)
+        self._hub = Hub(self._desk, coach, recorder, past.receipts, (live.token or None, self._token), say)
         self._hub.tool, recorder.after_attempt = self._serve_tool, self._after_attempt
         self._source: Follower | Dialler | None = None
         if live.follow:
@@ -104,8 +127,10 @@ class Host:
 
     async def run(self, session: Path, ready: Say) -> None:
         loop = asyncio.get_running_loop()
-        for stopping in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stopping, lambda *_: loop.call_soon_threadsafe(self._stop.set))
+        for stopping in STOPPING:
+            # `nohup` asks for a closed terminal to be ignored. A second Ctrl+C may come while the file is packed.
+            if stopping.name != "SIGHUP" or signal.getsignal(stopping) != signal.SIG_IGN:
+                signal.signal(stopping, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(self._stop.set))
         server = await loop.create_server(self._connection, sock=self._listener, backlog=512)
         near = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(self._address, self._address)
         Card(near, self._port, self._token, os.getpid()).leave_beside(session)
@@ -115,6 +140,7 @@ class Host:
             jobs = [self._coach.run(), self._measure(), *([self._source.run()] if self._source else [])]
             tasks = [group.create_task(job) for job in jobs]
             await self._stop.wait()
+            await self._drain()
             server.close()
             for task in tasks:
                 task.cancel()
@@ -122,6 +148,13 @@ class Host:
             storing.cancel()
         if failure:
             raise failure
+
+    async def _drain(self) -> None:
+        """A game without acknowledgements cannot know that its last lines were still on their way."""
+        deadline, received = time.monotonic() + LONGEST_DRAIN, None
+        while (received != self._hub.bytes_received or self._held) and time.monotonic() < deadline:
+            received = self._hub.bytes_received
+            await asyncio.sleep(LULL)
 
     async def _store_the_last(self) -> MimicError | None:
         peers = list(self._hub.peers)
@@ -133,7 +166,7 @@ class Host:
         try:
             await self._recorder.flush()
         except MimicError as error:
-            return MimicError(f"{error} What was acknowledged is safe, and the rest was not stored.")
+            return MimicError(f"{error} The host has stopped, and what it had not acknowledged was not stored.")
         finally:
             for peer in peers:
                 peer.close()

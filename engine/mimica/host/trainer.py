@@ -22,6 +22,8 @@ from mimica.session.ledger import Standing
 from mimica.session.recording import Recording
 
 NICENESS = 10
+TRIES = 2
+"""A process that was killed from outside is no reason to fail a sync."""
 
 
 class Trainer:
@@ -34,7 +36,12 @@ class Trainer:
     def _start(self) -> "subprocess.Popen[bytes]":
         command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()", str(self._session)]
         low_priority = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
-        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=low_priority)
+        try:
+            return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=low_priority)
+        except OSError as error:
+            raise MimicError(
+                f"The training process cannot be started ({error.strerror}). Close other programs or games."
+            ) from None
 
     async def fit(self, standing: Standing) -> Companion:
         companion: Companion = await self._run(standing, None)
@@ -45,15 +52,19 @@ class Trainer:
         return scope
 
     async def _run(self, *job: object) -> Any:
-        if self._process.poll() is not None:
-            self._end()
-            self._process = self._start()
-        result = await asyncio.get_running_loop().run_in_executor(self._thread, self._exchange, job)
-        if isinstance(result, MimicError):
-            raise result
-        return result
+        for _ in range(TRIES):
+            if self._process.poll() is not None:
+                self._end()
+                self._process = self._start()
+            result = await asyncio.get_running_loop().run_in_executor(self._thread, self._exchange, job)
+            if isinstance(result, MimicError):
+                raise result
+            if result is not None:
+                return result
+        raise MimicError("The training process ended unexpectedly, perhaps for lack of memory.")
 
     def _exchange(self, job: object) -> Any:
+        """None if the process has ended."""
         jobs, results = self._process.stdin, self._process.stdout
         assert jobs and results
         try:
@@ -63,7 +74,7 @@ class Trainer:
         except (OSError, EOFError, pickle.UnpicklingError):
             self._process.kill()
             self._process.wait()
-            return MimicError("The training process ended unexpectedly, perhaps for lack of memory.")
+            return None
 
     def _end(self) -> None:
         for pipe in filter(None, (self._process.stdin, self._process.stdout)):

@@ -49,9 +49,10 @@ class Live:
                 f"Anyone who can reach {self.bind} could teach the companion, so it needs a token. "
                 "Add --token with a secret, and give the game the same one."
             )
-        if self.follow and (self.follow.is_dir() or is_session_file(self.follow) or self.follow.suffix == ".demo"):
+        log = self.follow
+        if log and ((log.exists() and not log.is_file()) or is_session_file(log) or log.suffix.lower() == ".demo"):
             raise MimicError(
-                f"{self.follow.name} cannot be followed. Name a JSON Lines, CSV or ARFF log that a game adds lines to."
+                f"{log.name} cannot be followed. Name a JSON Lines, CSV or ARFF log that a game adds lines to."
             )
 
     @property

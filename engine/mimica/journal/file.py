@@ -190,6 +190,10 @@ class Journal:
             assert self._writer and self._identity
             if not (self.path.exists() and os.path.samestat(self._identity, self.path.stat())):
                 raise gone
+            # Only packing shrinks the file. SQLite would carry on, and store events that could never be read.
+            if (now := self.path.stat()).st_size < self._identity.st_size:
+                raise DamagedSession(self.path, "it became shorter while it was open")
+            self._identity = now
             started = self._check(self._writer)
             return started and self._position != self._last()
 
@@ -255,6 +259,10 @@ class Journal:
             busy, logged, moved = self._writer.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
         except sqlite3.Error:
             return False
+        with contextlib.suppress(OSError):
+            now = self.path.stat()
+            if self._identity and os.path.samestat(self._identity, now) and now.st_size > self._identity.st_size:
+                self._identity = now
         return not busy and logged == moved
 
     def append(self, events: Sequence[Event]) -> None:

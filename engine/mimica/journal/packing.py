@@ -6,31 +6,53 @@ from mimica.core.cases import Cases, Pair
 from mimica.core.events import Event
 from mimica.core.play import Aside, Followed, Receipt
 from mimica.journal import codec
+from mimica.protocol.resends import DIGEST
 
 LOOSE = ("pair", "batch")
 """The types of row that are worth packing."""
 ASIDES_TO_A_ROW = 1024
 
 
+class _Books:
+    """Receipts and places in logs, each merged into the one before."""
+
+    def __init__(self) -> None:
+        self._receipts: dict[str, tuple[int, bytearray]] = {}
+        self._followed: dict[str, Followed] = {}
+
+    def add(self, event: Receipt | Followed) -> None:
+        if isinstance(event, Followed):
+            self._followed[event.path] = event
+            return
+        first, digests = self._receipts.setdefault(event.client, (event.first_seq, bytearray()))
+        # A salvaged session may have lost the receipts in between.
+        digests += bytes(max((event.first_seq - first) * DIGEST - len(digests), 0)) + event.digests
+
+    def take(self) -> list[Aside]:
+        receipts, followed = self._receipts, self._followed
+        self._receipts, self._followed = {}, {}
+        return [*(Receipt(client, first, bytes(own)) for client, (first, own) in receipts.items()), *followed.values()]
+
+
 def packed(events: Iterable[Event]) -> Iterator[codec.StoredRow]:
     """Pairs become columns, in the runs that `Recording` makes of them."""
     pairs: list[Pair] = []
     asides: list[Aside] = []
-    receipts: dict[str, tuple[int, bytearray]] = {}
-    followed: dict[str, Followed] = {}
+    books = _Books()
     for event in events:
         if isinstance(event, Pair):
             pairs.append(event)
-        elif isinstance(event, Receipt):
-            receipts.setdefault(event.client, (event.first_seq, bytearray()))[1].extend(event.digests)
-        elif isinstance(event, Followed):
-            followed[event.path] = event
+        elif isinstance(event, Receipt | Followed):
+            books.add(event)
         elif isinstance(event, Aside):
             asides.append(event)
         ends_run = not isinstance(event, Pair | Aside)
         if pairs and (ends_run or len(pairs) == codec.CHUNK_PAIRS):
             yield codec.encode(Cases.from_pairs(pairs))
             pairs = []
+        if ends_run:
+            # Kept beside their pairs, or a file that is cut short would keep the pairs and forget having had them.
+            asides += books.take()
         # A step of the ledger notes how many episodes were discarded before it.
         if asides and (ends_run or len(asides) == ASIDES_TO_A_ROW):
             yield codec.encode_packed(asides)
@@ -39,6 +61,5 @@ def packed(events: Iterable[Event]) -> Iterator[codec.StoredRow]:
             yield codec.encode(event)
     if pairs:
         yield codec.encode(Cases.from_pairs(pairs))
-    asides += [Receipt(client, first, bytes(digests)) for client, (first, digests) in receipts.items()]
-    if asides := [*asides, *followed.values()]:
+    if asides := asides + books.take():
         yield codec.encode_packed(asides)

@@ -1,5 +1,6 @@
 """A stream of bytes as numbered lines, the same however it was split."""
 
+import re
 from typing import Literal, NamedTuple
 
 MAX_LINE = 1024 * 1024
@@ -9,6 +10,8 @@ _METHODS = ("GET", "POST", "PUT", "HEAD", "OPTIONS", "DELETE", "PATCH", "CONNECT
 _WEB_REQUEST = (*(f"{method} ".encode() for method in _METHODS), b"\x16\x03\x01")
 """The last is how TLS begins."""
 _OPENING = max(map(len, _WEB_REQUEST))
+_COUNTED = re.compile(rb"(?!\0\0)..\0\0\{", re.DOTALL)
+"""A four-byte length before the text, as Godot's `put_utf8_string` writes."""
 
 
 class Line(NamedTuple):
@@ -19,16 +22,16 @@ class Line(NamedTuple):
 
 
 class Framer:
-    def __init__(self, lines_before: int = 0) -> None:
-        self.lines = lines_before
+    def __init__(self, lines_before: int = 0, from_network: bool = True) -> None:
+        self.lines, self._from_network = lines_before, from_network
         self._opening = b""
         self._partial = bytearray()
-        self._too_long = False
+        self._too_long = self._was_counted = False
 
     @property
     def is_web_request(self) -> bool:
         """If so, it gives no lines: a web page must not be able to teach."""
-        return self._opening.startswith(_WEB_REQUEST)
+        return self._from_network and self._opening.startswith(_WEB_REQUEST)
 
     def feed(self, data: bytes) -> list[Line]:
         self._opening += data[: _OPENING - len(self._opening)]
@@ -37,20 +40,30 @@ class Framer:
         *finished, rest = data.split(b"\n")
         lines = []
         for piece in finished:
-            self._hold(piece)
-            lines.append(self._take(None))
-        self._hold(rest)
-        return lines
+            lines += self._hold(piece)
+            if self._partial or not self._was_counted:
+                lines.append(self._take(None))
+            self._was_counted = False
+        return lines + self._hold(rest)
 
     def end(self) -> list[Line]:
         return [self._take("unfinished")] if self._partial and not self.is_web_request else []
 
-    def _hold(self, piece: bytes) -> None:
+    def _hold(self, piece: bytes) -> list[Line]:
+        """Text with a length before it ends at that length, since its sender may never send a newline."""
         self._partial += piece
+        counted = []
+        while self._from_network and not self._too_long and _COUNTED.match(self._partial):
+            if len(self._partial) < (end := 4 + int.from_bytes(self._partial[:4], "little")):
+                break
+            self.lines, self._was_counted = self.lines + 1, True
+            counted.append(Line(self.lines, bytes(self._partial[:end])))
+            del self._partial[:end]
         # A carriage return belongs to the line's ending, and not to its length.
         self._too_long |= len(self._partial) - self._partial.endswith(b"\r") > MAX_LINE
         if self._too_long:
             del self._partial[KEPT_OF_EACH_END:-KEPT_OF_EACH_END]
+        return counted
 
     def _take(self, flaw: Literal["unfinished"] | None) -> Line:
         self.lines += 1

@@ -36,7 +36,9 @@ NUMBERED = ("pair", "verdict", "episode")
 LONGEST_NAME = 256
 
 Fields = dict[str, Any]
-_SEQ = re.compile(rb'"seq"\s*:\s*(\d{1,15})(?:\.0*)?\s*[,}]')
+_SEQ = re.compile(rb'"seq"\s*:\s*(\d{1,15})(?:\.0*)?\s*(?:[,}]|$)')
+# One byte of the length may have been a newline. Zeros alone are a crash's padding.
+_LENGTH_PREFIX = re.compile(rb"(?!\0+\{)..?[\0-\x0f]\0\{", re.DOTALL)
 _PICTURES = (b"\x89PNG", b"\xff\xd8\xff")
 
 
@@ -46,9 +48,19 @@ def parse(line: Line) -> Heard | None:
         fields = _fields(line)
     except Refusal as refusal:
         # A line that broke off was never wholly sent, so its seq is still to come.
-        found = None if line.flaw == "unfinished" else _SEQ.search(line.data)
-        return Heard(Unusable(refusal.code, refusal.reason), seq=int(found[1]) if found else None)
+        seq = None if line.flaw == "unfinished" else _seq_in(line.data)
+        return Heard(Unusable(refusal.code, refusal.reason), seq=seq)
     return None if fields is None else understand(fields)
+
+
+def _seq_in(broken: bytes) -> int | None:
+    """The message's own, and not a feature of that name: one level down from either end of the line."""
+    found = list(_SEQ.finditer(broken))
+    for match in found[:1] + found[-1:]:
+        before, after = broken[: match.start()], broken[match.start() :]
+        if 1 in (before.count(b"{") - before.count(b"}"), after.count(b"}") - after.count(b"{")):
+            return int(match[1]) or None
+    return None
 
 
 def understand(fields: Fields) -> Heard:
@@ -72,7 +84,7 @@ def understand(fields: Fields) -> Heard:
 
 
 def _fields(line: Line) -> Fields | None:
-    if line.data[2:5] == b"\0\0{":
+    if _LENGTH_PREFIX.match(line.data):
         raise Refusal(
             "length_prefix",
             "it begins with a four-byte length, as Godot's put_utf8_string writes; "

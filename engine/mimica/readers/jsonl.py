@@ -18,6 +18,8 @@ from mimica.core.lenient_json import parse_json
 from mimica.core.schema import Column, Feature, Ints, Kind
 from mimica.core.values import MAX_FEATURES, action_text, as_number, named_state
 from mimica.core.wording import count, listing
+from mimica.protocol.resends import CONFLICT_IN_LOG
+from mimica.readers.resends import resent_lines
 from mimica.readers.states import Cells, States, TooManyFeatures, limit_features
 from mimica.readers.table import CUT_OFF, Table
 from mimica.readers.text import DAMAGED, HOLE
@@ -34,6 +36,7 @@ LINES_AT_ONCE = 1024
 
 _STATE = re.compile(r'"state"\s*:\s*[\[{]')
 _HELLO = re.compile(r'"type"\s*:\s*"hello"')
+_STATELESS = re.compile(r'"type"\s*:\s*"(?:episode|scene|sync)"')
 
 
 def recognises(suffix: str, head: str) -> bool:
@@ -42,7 +45,7 @@ def recognises(suffix: str, head: str) -> bool:
 
 def holds_messages(suffix: str, head: str) -> bool:
     """Whether a log that begins so is lines of the wire protocol, and not a table or flat records."""
-    return recognises(suffix, head) and (_has_states(head) or '"type"' in head or '"action"' not in head)
+    return recognises(suffix, head) and (_has_states(head) or bool(_STATELESS.search(head)))
 
 
 def _has_states(text: str) -> bool:
@@ -57,6 +60,11 @@ def read(text: str, name: str, progress: Progress) -> Table:
         )
     lines = text.split("\n" if "\n" in text else "\r")
     reader = _Reader(has_states=_has_states(text))
+    resent = resent_lines(text, lines)
+    for line, is_same in resent.items():
+        lines[line - 1] = ""
+        if not is_same:
+            reader.skipped.append(Skipped(line, CONFLICT_IN_LOG))
     for start in range(0, len(lines), LINES_AT_ONCE):
         progress("Reading the log", start / len(lines))
         try:
@@ -66,7 +74,10 @@ def read(text: str, name: str, progress: Progress) -> Table:
                 f"{name} has more than {MAX_FEATURES:,} features, which is the limit. Log fewer: each number in a "
                 "list is a feature, and so is each name that holds an id."
             ) from None
-    return reader.table()
+    table = reader.table()
+    if repeats := sum(resent.values()):
+        table.warnings.append(f"Read once, though sent again under the same “seq”: {count(repeats, 'line')}.")
+    return table
 
 
 def _pair_decoder(names: Sequence[str], has_states: bool) -> Callable[[str], Any] | None:

@@ -39,13 +39,16 @@ def encoding_of(data: bytes, name: str) -> str:
     return encoding
 
 
+def text_of(data: bytes, encoding: str) -> str:
+    # Each run that was appended may have brought its own byte-order mark.
+    text = data.decode(encoding, "replace").replace("\ufeff", "")
+    return _ZEROS.sub(_hole_or_nothing, text) if "\0" in text else text
+
+
 def decode(data: bytes, name: str) -> tuple[str, list[str]]:
     """The text, and warnings about letters that may be wrong."""
     encoding = encoding_of(data, name)
-    # Each run that was appended may have brought its own byte-order mark.
-    text = data.decode(encoding, "replace").replace("\ufeff", "")
-    if "\0" in text:
-        text = _ZEROS.sub(_hole_or_nothing, text)
+    text = text_of(data, encoding)
     if not text or text.isspace():
         raise MimicError(f"{name} is empty. Record some play into it, or open another log.")
     if text.isascii() or encoding.lower().startswith("utf"):

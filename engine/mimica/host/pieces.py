@@ -1,0 +1,45 @@
+"""Reading a log a piece at a time, by finished lines."""
+
+import codecs
+import zlib
+from typing import BinaryIO
+
+from mimica.protocol.framing import MAX_LINE
+from mimica.readers.text import encoding_of
+
+PIECE, LARGEST_PIECE = 32 * 1024, 4 * MAX_LINE
+SAMPLED = 4096
+"""Bytes at each end of what was read, by which the same log is known again."""
+
+
+def fingerprint(file: BinaryIO, offset: int) -> int:
+    ends = []
+    for start in (0, max(offset - SAMPLED, 0)):
+        file.seek(start)
+        ends.append(file.read(min(SAMPLED, offset)))
+    return zlib.crc32(b"".join(ends))
+
+
+def encoding_of_pieces(start: bytes, name: str) -> str:
+    """For a log that begins so. Its later pieces have no byte-order mark to go by."""
+    encoding = encoding_of(start[: start.rfind(b"\n")], name).lower()
+    sixteen = "utf-16-be" if start.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
+    return {"utf-8-sig": "utf-8", "utf-16": sixteen}.get(encoding, encoding)
+
+
+def whole_lines(data: bytes, encoding: str) -> bytes:
+    newline, end = "\n".encode(encoding), len(data)
+    while (end := data.rfind(newline, 0, end)) >= 0:
+        if end % len(newline) == 0:
+            return data[: end + len(newline)]
+    return b""
+
+
+def piece_at(file: BinaryIO, offset: int, encoding: str, size: int = PIECE) -> bytes:
+    """Up to a line's end, or a long stretch of a line that is past the limit."""
+    for wanted in (size, LARGEST_PIECE):
+        file.seek(offset)
+        data = file.read(wanted)
+        if (lines := whole_lines(data, encoding)) or len(data) < wanted:
+            return lines
+    return data

@@ -1,0 +1,49 @@
+"""Knowing a line that was sent again."""
+
+import zlib
+from typing import Any
+
+import msgspec
+
+from mimica.protocol.messages import Heard, Hello, Message, Refusal, Unusable
+
+DIGEST = 4
+CONFLICT_IN_LOG = "its “seq” was already used for other content; have each run of the game take a new client id"
+_DEEPEST = 40
+
+
+def digest_of(message: Message) -> bytes:
+    """The same however the line was spelled: its keys in any order, and `3` or `3.0`. Never all zeros."""
+    content = msgspec.msgpack.encode(_plain(msgspec.structs.astuple(message), 0), order="deterministic")
+    return (zlib.crc32(content) or 1).to_bytes(DIGEST)
+
+
+def _plain(value: Any, depth: int) -> Any:
+    if type(value) is int:
+        return float(value) if value.bit_length() < 1000 else None
+    if isinstance(value, dict):
+        return {key: _plain(inner, depth + 1) for key, inner in value.items()} if depth < _DEEPEST else None
+    if isinstance(value, list | tuple):
+        return [_plain(inner, depth + 1) for inner in value] if depth < _DEEPEST else None
+    return value
+
+
+class SeenInLog:
+    """A log's numbered lines. A gap is no fault here, since nobody could be asked to resend."""
+
+    def __init__(self) -> None:
+        self._clients: dict[str, dict[int, bytes]] = {}
+        self._current: dict[int, bytes] | None = None
+
+    def is_new(self, heard: Heard) -> bool:
+        """Give it every line in turn. Refuses other content under a used `seq`."""
+        if isinstance(message := heard.message, Hello):
+            self._current = None if message.client is None else self._clients.setdefault(message.client, {})
+        if heard.seq is None or self._current is None or isinstance(message, Unusable):
+            return True
+        if heard.seq not in self._current:
+            self._current[heard.seq] = digest_of(message)
+            return True
+        if self._current[heard.seq] != digest_of(message):
+            raise Refusal("seq_conflict", CONFLICT_IN_LOG)
+        return False

@@ -1,0 +1,53 @@
+"""The lines of a JSON Lines log that repeat a `seq`, as a game's do after it reconnects."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from mimica.core.errors import MimicError
+from mimica.core.lenient_json import parse_json
+from mimica.protocol.messages import Heard, Hello, Unusable
+from mimica.protocol.parsing import NUMBERED, understand
+from mimica.protocol.resends import digest_of
+
+
+class _Numbered(msgspec.Struct, gc=False):
+    seq: int | None = None
+    type: str = "pair"
+
+
+_DECODE = msgspec.json.Decoder(_Numbered).decode
+
+
+def resent_lines(text: str, lines: Sequence[str]) -> dict[int, bool]:
+    """Their numbers from 1, and whether each says the same as before. Only lines that repeat are read in full."""
+    if '"seq"' not in text or '"hello"' not in text:
+        return {}
+    clients: dict[str, dict[int, str]] = {}
+    seen: dict[int, str] | None = None
+    resent = {}
+    for number, line in enumerate(lines, 1):
+        head: _Numbered | Heard
+        try:
+            head = _DECODE(line)
+        except (ValueError, RecursionError, msgspec.DecodeError):
+            head = _heard(line)
+        if head.type == "hello":
+            if isinstance(hello := _heard(line).message, Hello):
+                seen = None if hello.client is None else clients.setdefault(hello.client, {})
+        elif seen is not None and (seq := head.seq) is not None and head.type in NUMBERED:
+            if seq not in seen or isinstance(first := _heard(seen[seq]).message, Unusable):
+                seen[seq] = line
+            elif not isinstance(again := _heard(line).message, Unusable):
+                resent[number] = digest_of(first) == digest_of(again)
+    return resent
+
+
+def _heard(line: str) -> Heard:
+    fields: Any
+    try:
+        fields = parse_json(line.rstrip().removesuffix(","))
+    except MimicError:
+        fields = None
+    return understand(fields if isinstance(fields, dict) else {})
