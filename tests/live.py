@@ -31,11 +31,6 @@ def is_running(pid):
         return False
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
 def pair(n, **fields):
     """A pair that `numbers` knows again."""
     return {"state": {"n": n}, "action": "Wait", **fields}

@@ -8,13 +8,19 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+import typing
 from pathlib import Path
 
 import pytest
 
 from mimica import MimicError, Session, Settings
-from mimica.journal import DamagedSession, codec, salvage
+from mimica.core.cases import Mark
+from mimica.core.events import Event
+from mimica.core.play import Entity, Episode, Receipt, Scene
+from mimica.host.resuming import Past
+from mimica.journal import DamagedSession, Journal, codec, salvage
 from mimica.journal import file as journal_file
+from mimica.session.audit import differing_decisions
 from tests.unit.made import HURT, RICH, answers, play, session_of, write_log
 
 FROZEN = Path(__file__).parents[1] / "fixtures" / "sessions" / "format-1.mimic"
@@ -332,3 +338,51 @@ def test_format_1_opens_whole(tmp_path):
         assert session.classify({"health": 90, "alert": "calm"}) == "Wait"
         session.redo()
         assert session.settings.preset == "paper"
+
+
+def test_format_2_opens_whole(tmp_path):
+    path = Path(shutil.copy(FROZEN.with_name("format-2.mimic"), tmp_path))
+    assert {"batch", "packed", "pairs", "pair"} <= {kind for (kind,) in sql(path, "SELECT type FROM events")}
+    # The second time, it has been packed by today's code.
+    for _ in range(2):
+        events, past = list(Journal(path).read()), Past()
+        for event in events:
+            past.apply(event)
+        assert [(client, own.acked) for client, own in past.receipts.items()] == [("run-1", 4)]
+        assert [(Path(log).name, place.lines) for log, place in past.followed.items()] == [("growing.jsonl", 2)]
+        assert (past.last_host.started, past.last_host.next_decision) == (True, 2)
+        assert Scene(9, 1.5, (Entity("t1", "tower", 1, 2),), b"\x89PNG") in [e for e in events if isinstance(e, Scene)]
+        assert past.episodes == [Episode("bob", 9, "died", 8)]
+        with Session.open(path) as session:
+            cases, history = session.companion.recorded, session.history
+            assert cases.action_counts() == {"Heal": 5, "Build": 5, "Dance": 1}
+            assert cases.marked(Mark.MUTED).nonzero()[0].tolist() == [8]
+            assert (cases.t[9], cases.agent.value(9), cases.context.value(9)) == (12.5, "ann", "north")
+            assert cases.by_name["alert"].feature.values == ("calm", "wary", "panic")
+            assert [(d.number, d.learner, d.action, d.allowed) for d in history.decisions.since()] == [
+                (1, "tree", "Heal", ("Heal", "Build")),
+                (2, "knn", "Flee", None),
+            ]
+            assert history.deeds == {1: "Wait"} and session.settings == Settings(k=3)
+            assert [(entry.source, entry.code) for entry in history.refused] == [("Towers", "bad_json")]
+            assert [(v.instead, v.decision, v.provisional) for v in session.verdicts] == [("Flee", 1, False)]
+            assert list(differing_decisions(session)) == []
+            session.claim()
+    assert not sql(path, "SELECT 1 FROM events WHERE type IN ('batch', 'pair')")
+
+
+def test_the_newest_frozen_session_holds_every_type_of_event(tmp_path):
+    path = Path(shutil.copy(FROZEN.with_name(f"format-{journal_file.FORMAT_VERSION}.mimic"), tmp_path))
+    assert {type(event) for event in Journal(path).read()} == set(typing.get_args(Event))
+
+
+def test_receipts_that_were_lost_do_not_shift_those_that_are_rescued(tmp_path):
+    path, past = tmp_path / "s.mimic", Past()
+    with contextlib.closing(Journal(path)) as journal:
+        journal.claim()
+        journal.append([Receipt("a", seq, bytes([seq] * 4)) for seq in (1, 2, 3)])
+    sql(path, "UPDATE events SET checksum = 0 WHERE id = 2")
+    salvage(path, tmp_path / "new.mimic")
+    for event in Journal(tmp_path / "new.mimic").read():
+        past.apply(event)
+    assert past.receipts["a"].acked == 3 and not past.receipts["a"].is_new(3, bytes([3] * 4))
