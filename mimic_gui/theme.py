@@ -159,6 +159,8 @@ QScrollBar::add-page, QScrollBar::sub-page, QAbstractScrollArea::corner {{ backg
 QListWidget::indicator, QCheckBox::indicator, QTableWidget::indicator {{
     width: 12px; height: 12px; border: 1px solid {neutral}; border-radius: 3px;
 }}
+QRadioButton::indicator {{ width: 12px; height: 12px; border: 1px solid {neutral}; border-radius: 7px; }}
+QRadioButton::indicator:checked {{ width: 6px; height: 6px; border: 4px solid {accent}; }}
 QListWidget::indicator:checked, QCheckBox::indicator:checked, QTableWidget::indicator:checked {{
     background: #35589a; border-color: {accent}; image: url("{tick}");
 }}

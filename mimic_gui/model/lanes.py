@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mimic_gui.model.moments import Moments
 from mimica.core.cases import Cases, Mark
 from mimica.core.schema import Floats, Ints
 from mimica.core.wording import clock
@@ -62,7 +63,7 @@ class Roster:
             return Lane(name, cases.action.data)
         # An agent's action holds until its next pair, across the rows of the others, unless its episode ends first.
         rows, latest = np.flatnonzero(own), own.cumsum() - 1
-        carries_on = np.append(~cases.marked(Mark.STARTS_EPISODE)[rows[1:]], False)
+        carries_on = np.append(~cases.marked(Mark.STARTS_EPISODE)[rows[1:]] | (len(keys) > 1), False)
         held = (latest >= 0) & (own | carries_on[latest])
         return Lane(name, np.where(held, cases.action.data[rows[latest]], -1), rows)
 
@@ -119,17 +120,19 @@ def envelope(values: Floats, first: float, last: float, width: int) -> tuple[Flo
     return np.repeat(starts + low + 0.5, 2), np.stack(extremes, axis=1).ravel()
 
 
-def ticks(cases: Cases, first: float, last: float, most: int) -> dict[float, str]:
+def ticks(moments: Moments, first: float, last: float, most: int) -> dict[float, str]:
     """Labels by position: at round times where the rows in view have times in order, else at round rows."""
-    low, high = max(math.ceil(first - 0.5), 0), min(math.ceil(last - 0.5), len(cases))
-    times = cases.t[low:high]
+    low, high = max(math.ceil(first - 0.5), 0), min(math.ceil(last - 0.5), len(moments))
+    times = moments.played.t[low:high]
     if len(times) > 1 and np.isfinite(times).all() and (times[1:] >= times[:-1]).all():
         start, end = float(times[0]), float(times[-1])
         if end - start >= 2 and (step := next((s for s in ROUND_SECONDS if s * most >= end - start), None)):
             rows = np.searchsorted(times, np.arange(math.ceil(start / step) * step, end, step))
             return {low + row + 0.5: clock(times[row]) for row in rows.tolist()}
     step = next(m * 10**power for power in range(10) for m in (1, 2, 5) if m * 10**power * most >= high - low)
-    return {row + 0.5: f"{row:,}" for row in range(-(-low // step) * step, high, step)}
+    # Among decisions, a row's own number is not that of any pair.
+    label = moments.when if moments.decisions else "{:,}".format
+    return {row + 0.5: label(row) for row in range(-(-low // step) * step, high, step)}
 
 
 def pairs_per_second(times: Floats) -> float:

@@ -35,7 +35,7 @@ def status_words(status: Status | None) -> Words:
     parts = [who, *([count(companions, "companion")] if companions else [])]
     rates = f"{_rate(status.pairs_per_second, 'pair')} and {_rate(status.asks_per_second, 'decision')} a second."
     if status.way == "follow" and len(names) == 1:
-        headline = f"Following {who} · {_rate(status.pairs_per_second, 'pair')} a second"
+        headline = f"Following {who} · {_rate(status.pairs_per_second, 'pair')}/s"
         return Words(headline, "good", f"Each line that is added to {status.target} appears here.")
     detail = f"Connected to {listing(names, most=6)}, on {status.target}. {rates}"
     if status.paused:
@@ -46,7 +46,7 @@ def status_words(status: Status | None) -> Words:
         return Words(
             " · ".join(["Running to the next decision" if status.stepping else "Paused", *parts]), "warn", detail
         )
-    return Words(" · ".join(["Live", *parts, f"{_rate(status.pairs_per_second, 'pair')} a second"]), "good", detail)
+    return Words(" · ".join(["Live", *parts, f"{_rate(status.pairs_per_second, 'pair')}/s"]), "good", detail)
 
 
 def _rate(rate: float, noun: str) -> str:

@@ -98,7 +98,12 @@ def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
             action = moments.action(row)
             return Cell("no answer", "muted") if action is None else Cell(looks[action].label, action=action)
         value = columns[column - 2].value(row)
+        if columns[column - 2] is pairs.agent:
+            role = "Companion" if pairs.has_mark(row, Mark.COMPANION) else "" if row >= len(moments) else "Player"
+            return Cell(str(value or role), "muted", keep_end=True)
         return Cell(value_words(value), "muted", "" if value is None else as_text(value))
 
     first = "When" if len(pairs) and math.isfinite(pairs.t[0]) else "Pair"
-    return Sheet([Cell(first), Cell("Action"), *(Cell(column.name) for column in columns)], len(rows), cell)
+    return Sheet(
+        [Cell(first), Cell("Action"), *(Cell("Who" if c is pairs.agent else c.name) for c in columns)], len(rows), cell
+    )

@@ -56,7 +56,7 @@ class Workspace:
         self.row = 0
         self.edits: State = {}
         """The what-if: values that stand in for the selected pair's."""
-        self.following: Following | None = None
+        self._following: Following | None = None
         self.wanted: Wanted | None = None
         self.past_models: dict[int, Companion] = {}
         self.spotlight: Spotlight | None = None
@@ -110,6 +110,15 @@ class Workspace:
     @property
     def is_live(self) -> bool:
         return bool(self.snapshot and self.snapshot.host)
+
+    @property
+    def following(self) -> Following | None:
+        """It outlasts a host that dies and comes back."""
+        return self._following if self.is_live else None
+
+    @following.setter
+    def following(self, following: Following | None) -> None:
+        self._following = following
 
     @property
     def source(self) -> Path | None:
@@ -198,7 +207,6 @@ class Workspace:
             paused = bool(self.status and self.status.paused)
             if (latest := self.following.next_row(moments, at, known, paused)) is not None:
                 self._move(latest, {}, self._prefers_now)
-        self.following = self.following if snapshot.host else None
         self.announce()
 
     def _carry_spotlight(self, known: int) -> None:

@@ -105,7 +105,7 @@ class SnippetCard(QWidget):
         self._advise(
             f"Save {client.name} into your game. These lines then teach a companion and ask it what to do."
             if client
-            else f"Open a TCP connection to port {self._port}, and send one JSON object on each line."
+            else f"Send these lines over TCP to port {self._port}. Wait for “synced” to come back before the last."
         )
 
     def _advise(self, words: str, tone: str = "muted") -> None:
@@ -145,6 +145,7 @@ class ConnectionView(QWidget):
         self.refusals = holding(row(self.refusal, command_link(commands["refused"], "Show all")))
         self.refusals.layout().setStretch(0, 1)  # type: ignore[union-attr]
         self.saved, self.stop = Paragraph(tone="muted", size=11), CommandButton(commands["detach"], "Detach")
+        self.stop.setAutoDefault(False)
         foot = row(self.saved, self.stop, spacing=16)
         foot.setStretch(0, 1)
         heading = column(self.headline, self.detail, spacing=4)
@@ -162,7 +163,7 @@ class ConnectionView(QWidget):
         if status:
             self.snippets.show_port(status.port)
         last = next((each for each in reversed(snapshot.refused) if not each.kept), None)
-        self.refusals.setVisible(last is not None)
+        self.refusals.setVisible(bool(last and status and status.refused))
         self.refusal.setText(f"Line {last.line:,} from {last.source} was refused: {last.message}." if last else "")
         self.saved.setText(f"Everything is saved as it arrives, in {snapshot.saved_at}")
 

@@ -12,12 +12,11 @@ from mimic_gui import theme
 from mimic_gui.model.lanes import envelope, ticks
 from mimic_gui.model.moments import Moments
 from mimic_gui.widgets.lanes_item import LanesItem, Scene
-from mimic_gui.widgets.paint import tooltip
-from mimica.core.cases import Cases
+from mimic_gui.widgets.paint import text_width, tooltip
 from mimica.core.schema import Column
 from mimica.core.wording import rounded, value_words
 
-NAMES_WIDTH = 84
+NAMES_WIDTH, WIDEST_NAMES = 84, 150
 LANE_HEIGHT, AXIS_HEIGHT, CURVE_HEIGHT = 19, 17, 48
 TALLEST_LANE = 60
 FEWEST_ROWS = 8
@@ -27,11 +26,11 @@ TICK_PITCH = 110
 class _TimeAxis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__("bottom")
-        self.cases: Cases | None = None
+        self.moments: Moments | None = None
         self._words: dict[float, str] = {}
 
     def tickValues(self, first: float, last: float, pixels: float) -> list[tuple[float, list[float]]]:
-        self._words = ticks(self.cases, first, last, max(int(pixels // TICK_PITCH), 1)) if self.cases else {}
+        self._words = ticks(self.moments, first, last, max(int(pixels // TICK_PITCH), 1)) if self.moments else {}
         return [(1, list(self._words))]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
@@ -49,8 +48,7 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.ci.setContentsMargins(0, 0, 4, 0)
         self.ci.setSpacing(0)
-        self.length = 0
-        self.moments: Moments | None = None
+        self.length, self.names_width = 0, NAMES_WIDTH
         self.column: Column | None = None
         self._values = np.array([])
         self.lanes, self.axis = LanesItem(), _TimeAxis()
@@ -88,7 +86,7 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         """The view stays as it is unless `anew`. With `widest_tail` it keeps to the end, up to that many rows."""
         first, last = self.view.viewRange()[0]
         showed_all = anew or last - first >= self.length
-        self.moments, self.length, self.axis.cases, self.axis.picture = moments, len(moments), moments.played, None
+        self.length, self.axis.moments, self.axis.picture = len(moments), moments, None
         for view in (self.view, self.curve_view):
             view.setLimits(xMin=0, xMax=self.length, minXRange=min(FEWEST_ROWS, self.length))
         if widest_tail:
@@ -101,9 +99,12 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.lanes.show_scene(scene)
         names = [*(lane.name for lane in scene.lanes), "Verdicts"]
         self.view.setYRange(0, len(names))
+        self.names_width = min(max(NAMES_WIDTH, *(int(text_width(name, 11)) + 10 for name in names)), WIDEST_NAMES)
+        for axis in (self.names, self.levels):
+            axis.setWidth(self.names_width)
         # It stops short of the verdicts, or it would hide the one just given.
         self.cursors[0].setSpan(0, 1 - 1 / len(names))
-        self.names.setTicks([[(place + 0.5, _short(name)) for place, name in enumerate(names)]])
+        self.names.setTicks([[(place + 0.5, _short(name, self.names_width)) for place, name in enumerate(names)]])
         for axis in (self.names, self.levels, self.axis):
             axis.setTextPen(theme.colour("muted"))
         for cursor in self.cursors:
@@ -132,7 +133,7 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             levels = [(level, rounded(level)) for level in {low, high}]
         else:
             codes = range(len(values)) if len(values) <= 3 else {int(low), int(high)}
-            levels = [(code, _short(values[code])) for code in codes]
+            levels = [(code, _short(values[code], self.names_width)) for code in codes]
         self.levels.setTicks([levels])
         margin = (high / 2 - low / 2) * 0.36 or 1
         self.curve_view.setYRange(max(low - margin, -1e300), min(high + margin, 1e300))
@@ -161,9 +162,9 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         if not isinstance(event, QHelpEvent):
             return bool(super().viewportEvent(event))
         scene, words = self.lanes.scene_shown, []
-        if scene and self.moments and event.pos().x() >= NAMES_WIDTH:
+        if scene and self.axis.moments and event.pos().x() >= self.names_width:
             row = self._row_at(self.view.mapSceneToView(self.mapToScene(event.pos())).x())
-            words = [self.moments.when(row)]
+            words = [self.axis.moments.when(row)]
             words += [
                 f"{each.name}: {scene.looks[each.codes[row]].label}" for each in scene.lanes if each.codes[row] >= 0
             ]
@@ -179,7 +180,7 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     def _clicked(self, event: Any) -> None:
         scene, point = self.lanes.scene_shown, self.view.mapSceneToView(event.scenePos())
-        if scene is None or event.scenePos().x() < NAMES_WIDTH or event.button() != Qt.MouseButton.LeftButton:
+        if scene is None or event.scenePos().x() < self.names_width or event.button() != Qt.MouseButton.LeftButton:
             return
         row, lane = self._row_at(point.x()), int(point.y())
         reach = 8 * self.view.viewPixelSize()[0]
@@ -191,5 +192,5 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.picked.emit(row)
 
 
-def _short(text: str) -> str:
-    return QFontMetrics(theme.font(11)).elidedText(text, Qt.TextElideMode.ElideRight, NAMES_WIDTH - 8)
+def _short(text: str, width: int) -> str:
+    return QFontMetrics(theme.font(11)).elidedText(text, Qt.TextElideMode.ElideMiddle, width - 8)

@@ -44,10 +44,10 @@ class TopBar(QWidget):
         self._caption = Line("Acting learner", "muted")
         chooser = row(self._caption, self.learner, self.settings)
         chooser.setContentsMargins(10, 0, 0, 0)
-        opener = CommandButton(commands["open"], "Open…")
+        self.opener = CommandButton(commands["open"], "Open…")
         self.when_open = holding(
             row(
-                row(opener, self.attach, self.connection, self.controls),
+                row(self.opener, self.attach, self.connection, self.controls),
                 self.source,
                 chooser,
                 self.notes,
@@ -93,6 +93,7 @@ class TopBar(QWidget):
         self.source.say(snapshot.source.name, tip=str(snapshot.source))
         self.learner.setCurrentIndex(self.learner.findData(self.workspace.learner))
         parts = [count(summary.pairs, "pair"), count(verdicts, "verdict") if verdicts else "no verdicts"]
+        parts = parts[:1] if self.workspace.is_live else parts
         where = f"Saved in {snapshot.saved_at}" if snapshot.saved_at else "Your first verdict starts a session."
         self.status.say(" · ".join(["Saved", *parts] if snapshot.saved_at else parts), tip=where)
         notes = [count(len(summary.warnings), "warning")] if summary.warnings else []
@@ -103,7 +104,7 @@ class TopBar(QWidget):
 
     def _refresh_live(self, snapshot: Snapshot) -> None:
         live, status, companion = self.workspace.is_live, self.workspace.status, snapshot.companion
-        for widget in (self.attach, self.source, self._caption, self.settings):
+        for widget in (self.opener, self.attach, self.source, self._caption, self.settings):
             widget.setVisible(not live)
         filled = self.workspace.has_moments
         self.connection.setVisible(live)

@@ -29,10 +29,11 @@ class Hosting(QObject):
     discarded = Signal(object)
     """With the path of a new session that nothing was ever recorded in."""
 
-    def __init__(self, window: QWidget, editor: Editor, banner: Banner, preferences: Preferences) -> None:
+    def __init__(self, window: QWidget, editor: Editor, preferences: Preferences) -> None:
         super().__init__(window)
         self.window, self.editor, self.workspace = window, editor, editor.workspace
-        self.banner, self.preferences = banner, preferences
+        self.preferences, self.banner = preferences, Banner()
+        """Its own, since the window's is cleared by every verdict."""
         self.own: Launched | None = None
         """The host that this window started, and so will stop."""
         self._made: Path | None = None
@@ -40,6 +41,7 @@ class Hosting(QObject):
         self._stopping: Card | None = None
         self._once_open: tuple[Path, Live] | None = None
         self._restarted = -RESTART_AT_MOST_EVERY
+        editor.leaving.connect(self.banner.hide)
         editor.changed.connect(self._look_for_loss)
         editor.refreshed.connect(self._look_for_loss)
         editor.opened.connect(self._opened)
@@ -92,7 +94,6 @@ class Hosting(QObject):
         if note:
             self.banner.say(note, "warn")
         else:
-            self.banner.hide()
             self.workspace.follow()
 
     def detach(self) -> None:
@@ -128,6 +129,8 @@ class Hosting(QObject):
         snapshot, seen = self.workspace.snapshot, self._seen
         path, host = (snapshot.saved_at, snapshot.host) if snapshot else (None, None)
         self._seen = (path, host) if path and host and host != self._stopping else None
+        if host and not seen:
+            self.banner.hide()
         if self.own and self.own.session != path and (seen or snapshot):
             self.let_go()
         elif seen and seen[0] == path and host is None:

@@ -52,7 +52,7 @@ class MainWindow(QMainWindow):
         self.teaching = Teaching(self, self.editor, self.commands, self.docks.instead_button)
         self.docks.features.ignore_toggled.connect(self.teaching.toggle_ignored)
         self.hosting, self.remote = (
-            Hosting(self, self.editor, self.banner, self.preferences),
+            Hosting(self, self.editor, self.preferences),
             Remote(self, self.workspace),
         )
         self.live = LiveCommands(self, self.hosting, self.remote, self.commands)
@@ -61,9 +61,9 @@ class MainWindow(QMainWindow):
         self._laid_out = self._closing = False
         for page in (self.start, self.waiting, self.docks):
             self.pages.addWidget(page)
-        layout = column(self.top_bar, self.trouble, self.alarm, self.banner, self.pages)
+        layout = column(self.top_bar, self.hosting.banner, self.trouble, self.alarm, self.banner, self.pages)
         layout.setContentsMargins(7, 2, 7, 7)
-        layout.setStretch(4, 1)
+        layout.setStretchFactor(self.pages, 1)
         self.setCentralWidget(holding(layout, "backdrop"))
         self.setAcceptDrops(True)
         self.setMinimumSize(*SMALLEST)
@@ -117,6 +117,7 @@ class MainWindow(QMainWindow):
         editor.needs_columns.connect(files.ask_columns)
         editor.leaving.connect(self.docks.forget)
         editor.changed.connect(self.banner.hide)
+        self.hosting.listening.connect(self.banner.hide)
         editor.changed.connect(self.refresh)
         self.remote.heard.connect(self._show_status)
         self.hosting.discarded.connect(self._forget_recent)
@@ -223,7 +224,7 @@ class MainWindow(QMainWindow):
         elif self.workspace.spotlight:
             self.workspace.shine(None)
         else:
-            (self.banner if self.banner.isVisible() else self.alarm).hide()
+            next(filter(Banner.isVisible, (self.banner, self.alarm)), self.hosting.banner).hide()
         self.docks.setFocus()
 
     def _ask_for_row(self) -> None:

@@ -28,6 +28,28 @@ class Designer:
             self.window.activateWindow()
             self.qtbot.waitUntil(self.window.isActiveWindow)
 
+    def until(self, check):
+        self.qtbot.waitUntil(lambda: bool(check()), timeout=PATIENCE_MS)
+        self.settle()
+
+    def attach(self, port=0, address=None, log=None):
+        self.press("Ctrl+K")
+        self.dialog.port.setValue(port)
+        if address:
+            self.dialog.ways["connect"].click()
+            self.dialog.address.setText(address)
+        if log:
+            self.dialog.log.setText(str(log))
+        self.press("Return")
+
+    @property
+    def port(self):
+        return self.workspace.status.port
+
+    @property
+    def headline(self):
+        return self.window.top_bar.connection.words.headline
+
     def wait_for_lane(self):
         self.qtbot.waitUntil(lambda: not self.window.answerer.worker.busy, timeout=PATIENCE_MS)
         self.settle()
@@ -97,6 +119,11 @@ class Designer:
     @property
     def message(self):
         return self.banner.message.text() if self.banner.isVisible() else ""
+
+    @property
+    def host_message(self):
+        banner = self.window.hosting.banner
+        return banner.message.text() if banner.isVisible() else ""
 
     @property
     def alarm(self):

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import threading
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
@@ -11,12 +12,17 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QToolTip
 
 from mimic_gui.widgets.dialogs import SettingsDialog
+from mimica import Session
+from mimica.client import Client
 from mimica.samples import sample_log
+from mimica.session.audit import differing_decisions
 from tests.gui.designer import LEFT, PLAIN
+from tests.unit.made import play
 
 STEPS = int(os.environ.get("MIMIC_WALK_STEPS", 250))
 NEEDS_A_PERSON = {"open", "quit", "save_copy", "export_all", "export_reinforcement", "plot", "look_light", "look_dark"}
 NEEDS_A_PERSON |= {"attach"}
+LEAVES_THE_GAME = {"detach", "close", "sample"}
 FAVOURITES = ["approve", "reject", "instead", "undo", "tree_view", "bayes_view", "settings"]
 KEYS = [Qt.Key.Key_Down, Qt.Key.Key_Up, Qt.Key.Key_Return, Qt.Key.Key_Plus, Qt.Key.Key_F, Qt.Key.Key_Delete]
 
@@ -70,12 +76,13 @@ def take_a_step(designer, logs, rng):
             for row in range(dialog.ignore.count()):
                 dialog.ignore.item(row).setCheckState(rng.choice([Qt.CheckState.Checked, Qt.CheckState.Unchecked]))
         dialog.accept()
-    elif roll < 0.06 or not designer.workspace.snapshot:
+    elif logs and (roll < 0.06 or not designer.workspace.snapshot):
         designer.drop(rng.choice(logs), wait=False)
     elif roll < 0.35:
         poke(designer, rng)
     else:
-        commands[rng.choice(sorted(set(commands) - NEEDS_A_PERSON) + FAVOURITES * 3)].trigger()
+        left_out = NEEDS_A_PERSON if logs else NEEDS_A_PERSON | LEAVES_THE_GAME
+        commands[rng.choice(sorted(set(commands) - left_out) + FAVOURITES * 3)].trigger()
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -92,3 +99,41 @@ def test_no_step_raises_and_the_answer_is_always_the_engines(designer, tmp_path,
             assert (
                 designer.answer.sentence.text == workspace.companion.decide(workspace.state, workspace.learner).sentence
             )
+
+
+def keep_playing(port, stop):
+    """New features, actions and agents keep appearing, and companions ask before anything is learned."""
+    rng = random.Random(3)
+    with Client(port=port) as game:
+        for turn, (state, action) in enumerate(play(20_000)):
+            if stop.wait(0.01):
+                return
+            state |= {f"late {turn // 300}": rng.choice([1, 2.5, None])}
+            allowed = rng.choice([None, None, ["Wait"], []])
+            answer = game.ask(state | {"asked": "<i>only"}, agent=f"bot {rng.randrange(7)}", allowed=allowed)
+            if turn > 40:
+                game.pair(state, action if rng.random() < 0.97 else f"rare {turn // 200}", t=turn / 100, context="camp")
+            if rng.random() < 0.02 and answer.wait(5):
+                rng.choice([game.reject, game.approve, lambda made: game.did(made, "Trip")])(answer)
+            if rng.random() < 0.005:
+                game.episode(discard=rng.random() < 0.3)
+
+
+def test_no_step_raises_on_a_live_game_and_each_decision_shows_as_it_was_made(designer):
+    rng, workspace, stop = random.Random(5), designer.workspace, threading.Event()
+    designer.attach()
+    game = threading.Thread(target=keep_playing, args=(designer.port, stop))
+    game.start()
+    try:
+        designer.until(lambda: workspace.has_moments)
+        for _ in range(STEPS):
+            take_a_step(designer, [], rng)
+            designer.window.commands["play"].setChecked(False)
+            designer.settle()
+            if workspace.shows_as_acted and not workspace.edits:
+                assert workspace.decision().action == workspace.decided.action and not workspace.rebuilt_differs
+    finally:
+        stop.set()
+        game.join()
+    assert "unexpectedly" not in designer.message
+    assert list(differing_decisions(Session.open(workspace.snapshot.saved_at))) == []
