@@ -1,7 +1,9 @@
-"""Remake the pictures in docs/images from the sample, in the real window."""
+"""Remake the pictures in docs/images from the sample, opened and played live, in the real window."""
 
+import json
 import os
 import tempfile
+import time
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
@@ -9,6 +11,8 @@ from PySide6.QtWidgets import QApplication
 from mimic_gui.app import settle
 from mimic_gui.model.document import Request
 from mimic_gui.window import MainWindow
+from mimica.client import Client
+from mimica.host.ways import Live
 from mimica.samples import sample_log
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
@@ -33,6 +37,25 @@ def photograph(window: MainWindow) -> None:
     workspace.shine(None)
     window.commands["zoom_in"].trigger()
     save("window.png")
+    window.hosting.attach(Live(port=0))
+    settle(window)
+    assert workspace.status
+    with Client(port=workspace.status.port, game="tower defence") as game:
+        play_sample(game, window)
+        save("live.png")
+
+
+def play_sample(game: Client, window: MainWindow) -> None:
+    """Two companions join, and ask about states from other times in the sample."""
+    pairs = [line for line in map(json.loads, sample_log().read_text("utf-8").splitlines()) if "state" in line]
+    for turn, pair in enumerate(pairs[:420]):
+        game.send(pair)
+        for number in range(1, min(turn // 100, 2) + 1):
+            game.ask(pairs[turn - 40 * number]["state"], agent=f"Companion {number}", t=pair["t"])
+        QApplication.processEvents()
+        time.sleep(1 / 40)
+    while len(window.workspace.moments.pair_rows) < 420:
+        settle(window)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from mimica.readers import Table
 from mimica.session import Companion, Session
 
 LIVE_EVERY_MS, IDLE_EVERY_MS = 150, 1000
-REST_FACTOR = 2
+REST_FACTOR = 5
 """Catching up rests this many times as long as it took, so that a large session leaves time for painting."""
 
 
@@ -82,9 +82,8 @@ class Editor(QObject):
 
     def _watch_again(self, took: float) -> None:
         if not self._looking:
-            self._watch.start(
-                max(LIVE_EVERY_MS, int(REST_FACTOR * 1000 * took)) if self.workspace.is_live else IDLE_EVERY_MS
-            )
+            rest = min(max(int(REST_FACTOR * 1000 * took), LIVE_EVERY_MS), IDLE_EVERY_MS)
+            self._watch.start(rest if self.workspace.is_live else IDLE_EVERY_MS)
 
     def _look_for_news(self) -> None:
         if (document := self.document) is None or self.worker.busy:
