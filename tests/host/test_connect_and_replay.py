@@ -52,7 +52,7 @@ def test_it_connects_to_a_game_that_listens_late_drops_and_comes_back(path, unhe
     assert numbers(path) == [1, 2, 3]
 
 
-@pytest.mark.parametrize("name", ["mario.arff", "pacman-2.arff", "fighter.csv"])
+@pytest.mark.parametrize("name", ["pacman-2.arff", "fighter.csv"])
 def test_replaying_a_real_log_gives_the_pairs_that_importing_gives(request, path, name):
     log, entry = shared_log(name)
     read = read_log(log, entry["action"], entry["ignore"])

@@ -127,7 +127,8 @@ LOGS = {
     ),
     "python-on-windows.csv": (("n,move,next\r\r\n" + "1,a,2\r\r\n3,b,4\r\r\n" * 20).encode(), ["move"], ["next"]),
     "long-head.arff": (
-        f"@relation r\n{LONG_HEAD}@attribute level {{3,2,1}}\n@attribute n real\n@attribute move {{a,b}}\n@data\n".encode()
+        f"@relation r\n{LONG_HEAD}".encode()
+        + b"@attribute level {3,2,1}\n@attribute n real\n@attribute move {a,b}\n@data\n"
         + b"1,?,a\n2,0.5,b\n% pause\n{1 4}\n" * 15,
         ["move"],
         [],
@@ -165,6 +166,8 @@ def test_what_is_wrong_with_a_table_is_said_with_its_line(path, tmp_path):
         eventually(lambda: "the last one, “move”, was taken as the action" in host.said)
         append(log, b"n,gold,zone,armed,move\n")
         assert "line 102: a second header" in eventually(lambda: host.call("status")["waiting_for"])
+        log.write_bytes(b"n,move\r1,Wait\r")
+        eventually(lambda: "line feed" in (host.call("status")["waiting_for"] or ""))
         log.write_text("n,move\n1,Wait\n")
         wait_for(path, 101)
 

@@ -86,7 +86,7 @@ def test_the_context_is_the_commonest_behind_the_action(wire):
 def test_a_verdict_holds_at_once_and_reaches_its_scope_by_the_next_sync(wire):
     before = wire.teach(play())
     wire.send(verdict("reject", decision=wire.ask(HURT)["decision"], instead="Flee"))
-    assert [entry["action"] for entry in wire.ask(HURT)["ranked"]][0] == "Flee"
+    assert wire.ask(HURT)["ranked"][0]["action"] == "Flee"
     after = wire.sync()
     near, far = wire.ask(NEAR_HURT), wire.ask(RICH)
     assert (near["action"], far["action"]) == ("Flee", "Build")
@@ -161,6 +161,13 @@ def test_a_stray_word_does_not_turn_a_number_into_a_category(wire, path):
     session = Session.open(path)
     assert session.companion.recorded.state(50) == HURT | {"gold": None, "zone": "7"}
     assert [warning for warning in session.summary().warnings if "line 51" in warning and "“lots”" in warning]
+
+
+def test_a_number_that_is_unknown_at_first_is_still_a_number(wire, path):
+    wire.teach([({"range": "Infinity", "aim": "n/a", "gun": "None"}, "Wait"), ({"range": 3, "aim": 1.5}, "Heal")])
+    recorded = Session.open(path).companion.recorded
+    assert recorded.state(0) == {"range": float("inf"), "aim": None, "gun": "None"}
+    assert recorded.state(1) == {"range": 3, "aim": 1.5, "gun": None}
 
 
 def test_a_declared_enumeration_keeps_its_order(wire, path):

@@ -1,6 +1,7 @@
 """Following a log that is still being written. It is only ever read, and only by finished lines."""
 
 import asyncio
+import codecs
 import contextlib
 import os
 from collections.abc import Callable
@@ -144,6 +145,8 @@ class Follower:
         """Done again until a line has been taken, since the first ones may be a title or an engine's chatter."""
         file.seek(0)
         if b"\n" not in (start := file.read(LARGEST_PIECE // 2)):
+            if len(start) > len(codecs.BOM_UTF8):
+                raise MimicError("none of its lines is finished yet; have the game end each with a line feed")
             return False
         run.encoding = encoding_of_pieces(start, self._path.name)
         if not (text := text_of(start, run.encoding)).strip():

@@ -1,5 +1,6 @@
 """Holding live states to the session's features, so that one odd value does not change what a feature is."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -14,6 +15,10 @@ from mimica.protocol.messages import Refusal
 
 SETTLED_AFTER = round(1 / (1 - MOSTLY)) - 1
 """With this many numbers behind it, a feature takes stray text as a slip, as a log's column does."""
+
+_QUOTED: dict[str, Value] = dict.fromkeys(["n/a", "N/A", "NaN", "nan", "?", "undefined"])
+_QUOTED |= {"Infinity": math.inf, "-Infinity": -math.inf}
+"""What is written in place of a number. As a feature's first value, it must not make that a category for good."""
 
 _KINDS: dict[type, Kind] = {float: Kind.NUMBER, bool: Kind.BOOLEAN, str: Kind.CATEGORY}
 
@@ -92,7 +97,9 @@ class Intake:
             if self._left_out and f"{name.casefold()}.".startswith(self._left_out):
                 continue
             feature = self.features.get(name) or self._declared.get(name)
-            if feature and value is not None and feature.kind is not _KINDS[type(value)]:
+            if not feature and isinstance(value, str):
+                value = _QUOTED.get(value, value)
+            elif feature and value is not None and feature.kind is not _KINDS[type(value)]:
                 value = self._converted(feature, value, warn, may_widen)
             if value is not None:
                 state[name] = value

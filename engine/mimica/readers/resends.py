@@ -1,5 +1,6 @@
 """The lines of a JSON Lines log that repeat a `seq`, as a game's do after it reconnects."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,11 +19,12 @@ class _Numbered(msgspec.Struct, gc=False):
 
 
 _DECODE = msgspec.json.Decoder(_Numbered).decode
+_SEQ = re.compile(r'"seq"\s*:\s*"?(\d+)')
 
 
 def resent_lines(text: str, lines: Sequence[str]) -> dict[int, bool]:
     """Their numbers from 1, and whether each says the same as before. Only lines that repeat are read in full."""
-    if '"seq"' not in text or '"hello"' not in text:
+    if len(written := _SEQ.findall(text)) == len(set(written)):
         return {}
     clients: dict[str, dict[int, str]] = {}
     seen: dict[int, str] | None = None
