@@ -6,7 +6,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from mimic_gui.widgets.controls import shortcut_words
+from mimica.games.tower_defence.styles import STYLES
 from mimica.learners import LEARNERS
+from mimica.samples import RECORDINGS
 
 
 class Command(NamedTuple):
@@ -21,7 +23,9 @@ class Command(NamedTuple):
 MENUS: dict[str, list[Command | None]] = {
     "&File": [
         Command("open", "&Open…", "Ctrl+O"),
-        Command("sample", "Open the scripted &sample", "Ctrl+Shift+O"),
+        Command("sample_panic", "Open the &sample with a bad habit", "Ctrl+Shift+O"),
+        Command("sample_towers", "Open the Gunner's sample", "Ctrl+Alt+G"),
+        Command("sample_maze", "Open the Architect's sample", "Ctrl+Alt+A"),
         Command("columns", "Choose the action &column…", "Ctrl+L"),
         Command("notes", "&Warnings and skipped lines…", "Ctrl+I"),
         None,
@@ -42,6 +46,15 @@ MENUS: dict[str, list[Command | None]] = {
         Command("remove", "Re&move the chosen verdict", "Ctrl+Delete"),
     ],
     "Ga&me": [
+        Command("play_game", "P&lay tower defence", "F5", "Play beside a companion that learns from you"),
+        *(
+            Command(
+                f"watch_{name}", f"Watch the {style.title}", f"F{key}", f"A scripted player who {style.description}"
+            )
+            for key, (name, style) in enumerate(STYLES.items(), 6)
+        ),
+        Command("show_game", "Show the &game", "F4", "Bring the game's window to the front"),
+        None,
         Command("attach", "&Attach to a game…", "Ctrl+K", "Learn from a running game, and answer its companions"),
         Command("detach", "&Detach", "Ctrl+Shift+K", "Stop listening to the game and answering it"),
         Command("connection", "&Connection, and lines to paste…", "Ctrl+J"),
@@ -93,6 +106,9 @@ MENUS: dict[str, list[Command | None]] = {
         Command("tree_view", "Tree: path, whole or rules", "T"),
         Command("bayes_view", "Bayes: why or terms", "B"),
         Command("plot", "Plot a feature…", "P"),
+        Command("map", "&Map two features…", "Ctrl+M", "See the trail, and where each action happens"),
+        Command("map_flip", "Flip the map", "Ctrl+Shift+M", "Turn the map upside down"),
+        Command("map_picture", "Map: the game's own picture", "Ctrl+Alt+M", "Otherwise its entities", toggles=True),
         Command("zoom_in", "Zoom the timeline in", "Ctrl++; Ctrl+="),
         Command("zoom_out", "Zoom the timeline out", "Ctrl+-"),
         Command("zoom_all", "Show the whole timeline", "Ctrl+0"),
@@ -101,6 +117,7 @@ MENUS: dict[str, list[Command | None]] = {
         Command("enlarge_knn", "Enlarge the neighbours", "Shift+N", toggles=True),
         Command("enlarge_bayes", "Enlarge Bayes", "Shift+B", toggles=True),
         Command("enlarge_pairs", "Enlarge the pairs", "Shift+P", toggles=True),
+        Command("enlarge_map", "Enlarge the map", "Shift+M", toggles=True),
         Command("reset_layout", "&Reset the layout", "Ctrl+Shift+0"),
         None,
         Command("look_system", "Follow the system's colours", "Ctrl+Alt+S", toggles=True),
@@ -110,7 +127,7 @@ MENUS: dict[str, list[Command | None]] = {
     ],
 }
 
-ALWAYS = ("open", "sample", "quit", "look_system", "look_light", "look_dark")
+ALWAYS = ("open", "quit", "look_system", "look_light", "look_dark", *(f"sample_{style}" for style in RECORDINGS))
 """The commands that need nothing to be open."""
 
 

@@ -84,7 +84,7 @@ class Worker(QObject):
         try:
             outcome = functools.partial(done, work(progress))
         except Exception as error:
-            outcome = functools.partial(self._fail, error)
+            outcome = functools.partial(self.fail, error)
         self.post(lambda: self._finish(job, outcome))
 
     def _finish(self, job: _Job, outcome: Callable[[], object]) -> None:
@@ -97,7 +97,7 @@ class Worker(QObject):
             if not job.quiet:
                 self.busy_changed.emit(self.busy)
 
-    def _fail(self, error: Exception) -> None:
+    def fail(self, error: Exception) -> None:
         if isinstance(error, Cancelled):
             return
         self.failed.emit(error)

@@ -14,3 +14,8 @@ def shared_log(name):
         pytest.skip(f"the public log {name} is not in ../shared/logs")
     manifest = json.loads((LOGS / "manifest.json").read_text(encoding="utf-8"))
     return LOGS / name, next(entry for entry in manifest if entry["file"] == name)
+
+
+def small_log():
+    """Scripted play that never changes, as the shipped samples may."""
+    return Path(__file__).parent / "fixtures" / "logs" / "scripted-tower-defence.jsonl"

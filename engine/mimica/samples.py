@@ -1,8 +1,10 @@
-"""The files that ship with Mimic: a sample log, and the clients to copy into a game."""
+"""The files that ship with Mimic: recordings of scripted play, and the clients to copy into a game."""
 
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
+RECORDINGS = {"panic": "scripted-bad-habit", "towers": "scripted-gunner", "maze": "scripted-architect"}
+"""The sample sessions, by the style of their player."""
 
 
 def _shipped(name: str, in_checkout: Path) -> Path:
@@ -10,8 +12,16 @@ def _shipped(name: str, in_checkout: Path) -> Path:
 
 
 def sample_log() -> Path:
-    """Tower defence, played by a script."""
+    """Tower defence as a playtester would record it, with no companion."""
     return _shipped("sample_sessions", _PACKAGE.parents[1]) / "scripted-tower-defence.jsonl"
+
+
+def sample_session(style: str) -> Path:
+    return sample_log().with_name(f"{RECORDINGS[style]}.mimic")
+
+
+def is_sample(path: Path) -> bool:
+    return path.resolve().parent == sample_log().resolve().parent
 
 
 def clients_folder() -> Path:

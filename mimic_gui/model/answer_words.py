@@ -28,6 +28,13 @@ def title_words(workspace: Workspace) -> tuple[str, Tone]:
     return f"At {when}, {decided.agent or 'the companion'} {verb}", "muted"
 
 
+def context_words(workspace: Workspace) -> str:
+    """The kind of place that it acts in."""
+    decided = workspace.decided
+    context = decided.context if decided and workspace.rebuilt_differs else workspace.decision().context
+    return f"· {context}" if context else ""
+
+
 def model_words(workspace: Workspace) -> str:
     shown, now = workspace.explaining, workspace.companion
     learner = LEARNERS[workspace.decision().learner].title + (", paper preset" if shown.settings.paper else "")
@@ -44,7 +51,7 @@ def beside(workspace: Workspace) -> Beside | None:
     actor = workspace.actor(workspace.row)
     if decided and workspace.shows_as_acted and not workspace.edits:
         if (done := workspace.moments.deeds.get(decided.number)) is None:
-            return Beside("where:", None, decided.context, False) if decided.context else None
+            return None
         actor = "It then did"
     words = "nothing" if done is None else workspace.label(done) if done in workspace.looks else done
     if workspace.edits:

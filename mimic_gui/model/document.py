@@ -14,6 +14,7 @@ from mimica.core.schema import Kind
 from mimica.journal import is_session_file
 from mimica.readers import Log, Table, read_table
 from mimica.readers.table import find_columns
+from mimica.samples import is_sample
 from mimica.session import Companion, Session, home
 from mimica.session.history import History
 from mimica.session.owner import Card
@@ -142,7 +143,8 @@ def open_document(request: Request, progress: Progress, table: Table | None = No
     """Gives back the parsed table if the designer must first say which column is the action."""
     if is_session_file(request.path):
         progress("Opening the session", 0)
-        session = Session.open(request.path)
+        is_shipped = is_sample(request.path) and request.path.is_file() and not request.only_looking
+        session = Session.open(home.own_copy(request.path) if is_shipped else request.path)
         session.require_action(request.action)
         return _resumed(request, session)
     table, action = table or read_table(request.path, progress), request.action

@@ -6,6 +6,7 @@ import numpy as np
 
 from mimic_gui.model.moments import Moments
 
+LOOKS_BACK = 1000
 SILENCE = 5.0
 """Seconds without a move, after which an agent is no longer waited for."""
 
@@ -18,7 +19,7 @@ class Following:
 
     def next_row(self, moments: Moments, row: int | None, known: int, paused: bool = False) -> int | None:
         """`known` is how many rows there were before. While the game is `paused`, any decision is the awaited one."""
-        fresh, now = np.arange(known, len(moments)), time.monotonic()
+        fresh, now = np.arange(max(known, len(moments) - LOOKS_BACK), len(moments)), time.monotonic()
         decisions = fresh[moments.is_decision[fresh]]
         own = fresh[:0] if row is None else fresh[moments.played.lane[fresh] == moments.played.lane[row]]
         loyal = row is not None and (self._picked or moments.is_decision[row])

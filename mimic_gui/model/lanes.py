@@ -1,6 +1,8 @@
 """The timeline's lanes, and the picture of one for the rows in view."""
 
+import itertools
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +14,8 @@ from mimica.core.cases import Cases, Mark
 from mimica.core.schema import Floats, Ints
 from mimica.core.wording import clock
 
-MOST_AGENT_LANES = 4
+MOST_AGENT_LANES = 5
+RECENT_PER_LANE = 50
 ROUND_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 18000)
 
 
@@ -23,6 +26,8 @@ class Lane:
     """The action under way at each row, or a negative number."""
     rows: Ints | None = None
     """The rows that are this lane's own, if not all."""
+    episodes: Sequence[int] = ()
+    """The rows where a later episode or run begins."""
 
 
 class Roster:
@@ -46,10 +51,11 @@ class Roster:
         return [key for key, name in names.items() if name in whole or any(p in name for p in parts if p not in whole)]
 
     def on_show(self, wanted: list[int], selected: int | None) -> list[int]:
-        """Where they do not all fit, the first few and the selected one. The rest share a lane."""
+        """Where they do not all fit, the first few that are still playing, and the selected one."""
         if len(wanted) <= MOST_AGENT_LANES:
             return wanted
-        first = wanted[: MOST_AGENT_LANES - 1]
+        recent = set(np.unique(self._cases.lane[-RECENT_PER_LANE * len(self.keys) :]).tolist())
+        first = sorted(wanted, key=lambda key: key not in recent)[: MOST_AGENT_LANES - 1]
         return first if selected in first or selected not in wanted else [*first[:-1], selected]
 
     def lanes(self, wanted: list[int], on_show: list[int]) -> list[Lane]:
@@ -59,13 +65,15 @@ class Roster:
 
     def _lane(self, name: str, keys: list[int]) -> Lane:
         cases, own = self._cases, np.isin(self._cases.lane, keys)
+        starts = np.flatnonzero(own & cases.marked(Mark.STARTS_EPISODE))
+        episodes = starts[starts > own.argmax()].tolist() if len(keys) == 1 else []
         if own.all():
-            return Lane(name, cases.action.data)
+            return Lane(name, cases.action.data, None, episodes)
         # An agent's action holds until its next pair, across the rows of the others, unless its episode ends first.
         rows, latest = np.flatnonzero(own), own.cumsum() - 1
         carries_on = np.append(~cases.marked(Mark.STARTS_EPISODE)[rows[1:]] | (len(keys) > 1), False)
         held = (latest >= 0) & (own | carries_on[latest])
-        return Lane(name, np.where(held, cases.action.data[rows[latest]], -1), rows)
+        return Lane(name, np.where(held, cases.action.data[rows[latest]], -1), rows, episodes)
 
     def neighbour(self, row: int, wanted: list[int], direction: int) -> int | None:
         """The row of the next or the previous agent at about this moment."""
@@ -128,7 +136,11 @@ def ticks(moments: Moments, first: float, last: float, most: int) -> dict[float,
         start, end = float(times[0]), float(times[-1])
         if end - start >= 2 and (step := next((s for s in ROUND_SECONDS if s * most >= end - start), None)):
             rows = np.searchsorted(times, np.arange(math.ceil(start / step) * step, end, step))
-            return {low + row + 0.5: clock(times[row]) for row in rows.tolist()}
+            # Where little happened, round times are only a few rows apart.
+            spaced: Iterable[int] = itertools.accumulate(
+                rows.tolist(), lambda kept, row: row if row - kept >= (high - low) / most / 2 else kept
+            )
+            return {low + row + 0.5: clock(times[row]) for row in spaced}
     step = next(m * 10**power for power in range(10) for m in (1, 2, 5) if m * 10**power * most >= high - low)
     # Among decisions, a row's own number is not that of any pair.
     label = moments.when if moments.decisions else "{:,}".format

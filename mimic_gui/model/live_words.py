@@ -62,7 +62,7 @@ def _waiting(status: Status) -> Words:
         return Words(f"Looking for a game at {status.target}", "accent", f"Mimic keeps trying: {why}.")
     if status.lost:
         detail = f"{kept} Start the game again, and it carries on here."
-        return Words(f"Lost {status.lost} · waiting on port {status.port}", "warn", detail)
+        return Words(f"{status.lost} has gone · waiting on port {status.port}", "accent", detail)
     return Words(f"Waiting for a game on port {status.port}", "accent", f"Have your game connect to {status.target}.")
 
 
@@ -83,7 +83,7 @@ _BARE = """\
 def snippets(port: int) -> list[Snippet]:
     folder = clients_folder()
     shipped = (
-        ("C# and Unity", folder / "csharp/Mimic.cs", "csharp.cs"),
+        ("C#", folder / "csharp/Mimic.cs", "csharp.cs"),
         ("Godot 4", folder / "godot/mimic.gd", "godot4.gd"),
         ("Godot 3", folder / "godot/mimic_godot3.gd", "godot3.gd"),
         ("Python", python_client(), "python.py"),

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mimic_gui.model.moments import Moments
+from mimica.core.wording import IDLE_NAMES
 from mimica.session import Companion
 
 IDLE = -1
 """The palette place of doing nothing, which is grey so that the rest stands out."""
-_IDLE_NAMES = ("wait", "idle", "stop", "none", "nothing", "noop", "no button")
 
 
 class Look(NamedTuple):
@@ -24,10 +24,12 @@ def looks_of(companion: Companion, moments: Moments, earlier: dict[str, Look]) -
     """In the order of the legend: the commonest recorded action first. An action keeps its `earlier` look."""
     cases = moments.played
     totals = np.bincount(cases.action.data[moments.pair_rows], minlength=len(cases.actions))
-    recorded = (cases.actions[code] for code in np.argsort(-totals, kind="stable").tolist())
+    # A live game's actions were given their colours as they came, and should have the same ones next time.
+    order = np.argsort(-totals, kind="stable").tolist() if moments.from_logs else range(len(totals))
+    recorded = (cases.actions[code] for code in order)
     judged = (action for verdict in companion.verdicts for action in (verdict.action, verdict.instead) if action)
     labels = {action: companion.label(action) for action in [*earlier, *recorded, *judged]}
-    idle = next((action for action, label in labels.items() if label.lower() in _IDLE_NAMES), None)
+    idle = next((action for action, label in labels.items() if label.lower() in IDLE_NAMES), None)
     looks, taken = dict(earlier), {"·", *(look.glyph for look in earlier.values())}
     places = itertools.count(sum(look.place != IDLE for look in earlier.values()))
     for action, label in itertools.islice(labels.items(), len(earlier), None):

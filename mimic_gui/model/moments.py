@@ -17,6 +17,7 @@ from mimica.core.wording import clock
 from mimica.session import Companion
 from mimica.session.decisions import Decisions
 from mimica.session.history import History
+from mimica.session.scenes import Scenes
 
 BLOCK = 16384
 NO_ROW = -1
@@ -35,6 +36,8 @@ class Moments:
     decision_rows: Ints
     decisions: Decisions
     deeds: Mapping[int, str]
+    scenes: Scenes
+    from_logs: bool
 
     def __len__(self) -> int:
         return len(self.played)
@@ -48,11 +51,9 @@ class Moments:
     def decided(self, row: int) -> Decided | None:
         return self.decisions[int(np.searchsorted(self.decision_rows, row))] if self.is_decision[row] else None
 
-    def restricted(self, first: int, end: int) -> Iterator[tuple[int, Decided]]:
-        """The decisions among these rows for which the game allowed only some actions."""
+    def decisions_among(self, first: int, end: int) -> Iterator[tuple[int, Decided]]:
         low, high = np.searchsorted(self.decision_rows, [first, end]).tolist()
-        made = zip(self.decision_rows[low:high].tolist(), self.decisions.since(low), strict=False)
-        return ((row, decided) for row, decided in made if decided.allowed is not None)
+        return zip(self.decision_rows[low:high].tolist(), self.decisions.since(low), strict=False)
 
     def pair_number(self, row: int) -> int | None:
         """The row by the command line's count, which leaves decisions out."""
@@ -118,7 +119,8 @@ class Weaver:
             played = Cases.join([recorded, self._asked.conformed([*recorded.features, *only_asked])]).take(order)
             taught = pairs.take(slice(len(recorded), None))
             pairs = Cases.join([played, taught]) if len(taught) else played
-        return Moments(played, pairs, companion.reinforcing, pair_rows, decision_rows, decisions, history.deeds)
+        live = decisions, history.deeds, history.scenes, bool(history.imports)
+        return Moments(played, pairs, companion.reinforcing, pair_rows, decision_rows, *live)
 
     def _take_in(self, decisions: Decisions) -> None:
         known = len(self._at)

@@ -38,6 +38,7 @@ class Preferences(msgspec.Struct):
     geometry: bytes = b""
     docks: bytes = b""
     attaching: Attaching = Attaching()
+    positions: list[tuple[str, str]] = []
 
     @staticmethod
     def load() -> "Preferences":

@@ -4,6 +4,7 @@ import numpy as np
 
 from mimic_gui.model.cells import Cell, Sheet, Tone
 from mimic_gui.model.workspace import Workspace
+from mimica.core.cases import Mark
 from mimica.core.events import Verdict
 from mimica.core.schema import Ints
 from mimica.core.wording import condition_words, count, listing
@@ -55,8 +56,12 @@ def reach_words(workspace: Workspace, verdict: Verdict, rows: Ints) -> str:
     words = f"It reaches {listing(reached)}, marked on the timeline."
     if verdict.barred is None:
         return words
-    against = np.count_nonzero(recorded.action.data[rows] == recorded.action.feature.code(verdict.barred))
-    return f"{words} {workspace.label(verdict.barred)} was recorded in {f'{against:,}' if against else 'none'} of them."
+    own = rows[~recorded.marked(Mark.COMPANION)[rows]]
+    against = np.count_nonzero(recorded.action.data[own] == recorded.action.feature.code(verdict.barred))
+    times, barred = f"{against:,}" if against else "none", workspace.label(verdict.barred)
+    if len(own) < len(rows):
+        return f"{words} The player did {barred} in {times} of those pairs." if len(own) else words
+    return f"{words} {barred} was recorded in {times} of them."
 
 
 def scope_words(workspace: Workspace, verdict: Verdict) -> tuple[str, list[str]]:

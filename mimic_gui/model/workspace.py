@@ -28,6 +28,9 @@ from mimica.session.summary import change_words
 
 PAST_MODELS_KEPT = 6
 
+Position = tuple[str, str]
+"""The features to draw across and up."""
+
 
 @dataclass(frozen=True, eq=False)
 class Spotlight:
@@ -61,6 +64,8 @@ class Workspace:
         self.past_models: dict[int, Companion] = {}
         self.spotlight: Spotlight | None = None
         self.plotted: str | None = None
+        self.positions: list[Position] = []
+        """Those that the designer has picked, in this log or any other, the latest first."""
         self.typing = False
         """A value is half typed, so what is on show is not yet a state that can be judged."""
         self.answers: Ints = np.array([], int)
@@ -121,6 +126,21 @@ class Workspace:
         self._following = following
 
     @property
+    def position(self) -> Position | None:
+        columns = self.moments.played.by_name
+        return next((p for p in self.positions if all(name in columns and columns[name].is_number for name in p)), None)
+
+    def set_position(self, position: Position | None) -> None:
+        while self.position:
+            self.positions.remove(self.position)
+        self.positions[:0] = [position] if position else []
+        self.announce()
+
+    @property
+    def has_map(self) -> bool:
+        return self.has_moments and bool(self.moments.scenes or self.position)
+
+    @property
     def source(self) -> Path | None:
         return self.snapshot.source if self.snapshot else None
 
@@ -157,9 +177,13 @@ class Workspace:
         """With no `learner`, that of the one that acts, or acted."""
         decided = self.decided
         if learner is None:
-            learner = decided.learner if decided and self._acted and decided.learner in LEARNERS else self.learner
+            own = decided and (self._acted or decided.named_learner) and decided.learner in LEARNERS
+            learner = decided.learner if decided and own else self.learner
         if learner not in self._decisions:
-            self._decisions[learner] = self.explaining.decide(self.state, learner, decided.allowed if decided else None)
+            shown, state = self.explaining, self.state
+            self._decisions[learner] = (
+                shown.decide_again(decided, learner, state) if decided else shown.decide(state, learner)
+            )
         return self._decisions[learner]
 
     @property
@@ -185,7 +209,7 @@ class Workspace:
         self.following = Following() if snapshot.host and pair is None else None
         self.update(snapshot)
         if self.has_moments and not self.following:
-            self.select(0 if pair is None else snapshot.moments.pair_rows[pair])
+            self.select(_opening_row(snapshot.moments) if pair is None else snapshot.moments.pair_rows[pair])
 
     def update(self, snapshot: Snapshot) -> None:
         """Take the result of a change, or more of a live game, and stay on the same moment unless following."""
@@ -225,6 +249,7 @@ class Workspace:
 
     def take_model(self, model: int, companion: Companion) -> None:
         self.keep_model(model, companion)
+        self.looks = looks_of(companion, self.moments, self.looks)
         if wanted := self.wanted:
             self._move(wanted.row, wanted.edits, now=False)
 
@@ -356,3 +381,11 @@ class Workspace:
         self.following = None
         self._move(row, {name: judged[name] for name, value in recorded.items() if judged[name] != value}, now=True)
         self.show_reach(verdict)
+
+
+def _opening_row(moments: Moments) -> int:
+    """A live game begins with nothing learned, so its recording opens on a decision from the middle."""
+    if not moments.decisions:
+        return 0
+    begun = moments.decision_rows[moments.played.starts_stretch()[moments.decision_rows]]
+    return int(begun[len(begun) // 2]) if len(begun) else 0

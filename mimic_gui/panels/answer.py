@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QSizePolicy
 
-from mimic_gui.model.answer_words import Beside, beside, model_words, title_words
+from mimic_gui.model.answer_words import Beside, beside, context_words, model_words, title_words
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import STRETCH, CommandButton, Line, Sentence, Tabs, column, command_link, row
 from mimic_gui.widgets.panel import Commands, Panel
@@ -24,9 +24,10 @@ class AnswerPanel(Panel):
         self.times = Tabs("As it acted", "Now")
         self.times.setToolTip("Explain this decision by the model that made it, or by the model as it is now (M)")
         self.times.chosen.connect(lambda place: workspace.show_now(bool(place)))
+        self.context = Line(tone="muted", size=15)
         done = row(self.actor, self.recorded)
         done.setContentsMargins(12, 0, 0, 0)
-        top = row(self.action, done, STRETCH, self.approve, self.reject, self.instead)
+        top = row(self.action, self.context, done, STRETCH, self.approve, self.reject, self.instead)
         self.arrange([self.back, STRETCH, self.model, self.times], column(top, self.sentence, spacing=2))
         self.widget().setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
@@ -39,6 +40,7 @@ class AnswerPanel(Panel):
         self.times.buttons[not workspace.shows_as_acted].setChecked(True)
         look = None if workspace.answer is None else workspace.looks[workspace.answer]
         self.action.say(look.label if look else "No answer", "text" if look else "warn", look)
+        self.context.say(context_words(workspace), tip="Where the player mostly did this, among the pairs behind it")
         done = beside(workspace) or Beside("", None, "", False)
         self.actor.say(f"≠  {done.actor}" if done.differs else done.actor, "warn" if done.differs else "muted")
         self.actor.setMinimumWidth(min(self.actor.sizeHint().width(), 110))

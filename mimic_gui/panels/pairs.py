@@ -100,7 +100,7 @@ class PairsPanel(Panel):
             words = f"{recorded - decisions:,} + {decisions:,} ◆"
         self.count.say(f"{words} + {taught:,} ★" if (taught := len(self.rows) - shown) else words)
         sheet = pairs_sheet(workspace, self.rows, self.filter.text())
-        features = (min(max(cell_width(cell, 11), 62), 130) for cell in sheet.header[2:])
+        features = (96 if cell.text == "Who" else min(max(cell_width(cell, 11), 62), 130) for cell in sheet.header[2:])
         when = max(cell_width(Cell(f"{total:,}")), 58) + 12 * bool(workspace.moments.decisions)
         grows = workspace.is_live and np.array_equal(earlier[:1], self.rows[:1])
         self.table.show_sheet(sheet, (when, actions_width(workspace), *features), grows)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QElapsedTimer, QTimer
 
 from mimic_gui import theme
 from mimic_gui.model.lanes import MOST_AGENT_LANES, Lane, Roster, pairs_per_second
+from mimic_gui.model.mapping import likely_positions
 from mimic_gui.model.verdict_rows import sign_of
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown, Line, SearchBox, column, command_link, holding, row
@@ -57,10 +58,22 @@ class TimelinePanel(Panel):
         shapes |= {"next_stretch": "far forward", "zoom_out": "minus", "zoom_in": "plus"}
         self.buttons = {name: IconButton(commands[name], s, "pause") for name, s in shapes.items()}
         self.difference = command_link(commands["next_difference"], "Next difference")
+        self.offer_map = command_link(commands["map"], "Show a map")
+        self._has_position = False
         buttons = list(self.buttons.values())
         transport, zoom = holding(row(*buttons[:5], spacing=0)), holding(row(*buttons[5:], spacing=0))
         self.arrange(
-            [self.filter, self.legend, self.difference, self.place, transport, self.speed, zoom, self.feature],
+            [
+                self.filter,
+                self.legend,
+                self.offer_map,
+                self.difference,
+                self.place,
+                transport,
+                self.speed,
+                zoom,
+                self.feature,
+            ],
             column(self.plot),
         )
 
@@ -131,6 +144,7 @@ class TimelinePanel(Panel):
         self._row = at
         tip = f"Pairs are numbered from 0 to {len(moments.pair_rows) - 1:,}."
         self.place.say("no lane has that name" if not wanted else "" if at is None else moments.name(at), tip=tip)
+        self.offer_map.setVisible(self._has_position and not workspace.has_map)
         self.difference.setVisible(not workspace.is_live)
 
     def _take_recording(self) -> None:
@@ -141,7 +155,7 @@ class TimelinePanel(Panel):
         self.filter.setPlaceholderText(f"Filter {lanes:,} lanes")
         self.filter.setVisible(lanes > MOST_AGENT_LANES or bool(self.filter.text()) or self.filter.hasFocus())
         if (names := list(moments.played.by_name)) != self._features:
-            self._features = names
+            self._features, self._has_position = names, bool(likely_positions(moments.played))
             self.feature.clear()
             self.feature.addItem("Plot a feature…", None)
             for name in names:

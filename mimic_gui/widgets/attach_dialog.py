@@ -14,14 +14,14 @@ from mimica.host.ways import Live
 from mimica.protocol.status import Way
 
 WAYS: dict[Way, tuple[str, str]] = {
-    "port": ("The &game connects to Mimic, on port", "The usual way. The next page has lines to paste into it."),
+    "port": ("The &game connects to Mimic, on port", "The usual way. Mimic then offers lines to paste into it."),
     "connect": ("&Mimic connects to a game at", "For a game that listens. Mimic keeps trying until it is there."),
     "follow": ("Mimic &follows a log", "For a game that only writes a file. Its companions cannot ask."),
 }
 
 
 class AttachDialog(Dialog):
-    def __init__(self, parent: QWidget, last: Attaching, open_name: str | None) -> None:
+    def __init__(self, parent: QWidget, last: Attaching, open_name: str | None, is_sample: bool) -> None:
         super().__init__(parent, "Attach to a game", "Attach")
         self.ways = {way: QRadioButton(title) for way, (title, _) in WAYS.items()}
         self.port, self.address = QSpinBox(minimum=0, maximum=65535), QLineEdit(last.address)
@@ -32,7 +32,7 @@ class AttachDialog(Dialog):
         self.carry_on, self.problem = QCheckBox(), Paragraph(tone="bad")
         self.carry_on.setText(literal(f"Carry on teaching the companion of {(open_name or '')[:48]}"))
         self.carry_on.setToolTip("Otherwise it starts with nothing learned, in a new session")
-        self.carry_on.setChecked(open_name is not None)
+        self.carry_on.setChecked(open_name is not None and not is_sample)
         self.carry_on.setHidden(open_name is None)
         self.problem.hide()
         grid = QGridLayout()

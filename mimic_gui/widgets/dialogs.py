@@ -151,8 +151,18 @@ class ColumnsDialog(Dialog):
 
 
 class SettingsDialog(Dialog):
-    def __init__(self, parent: QWidget, settings: Settings, features: Sequence[str]) -> None:
+    def __init__(self, parent: QWidget, settings: Settings, features: Sequence[str], actions: dict[str, str]) -> None:
+        """`actions` gives each one's label."""
         super().__init__(parent, "Learner settings", "Apply")
+        self.follow_through = QCheckBox("Follow one action with another, where the player does")
+        self.follow_through.setChecked(settings.follow_through)
+        self.keep_pace = QCheckBox("Do not wait far more than the player")
+        self.keep_pace.setChecked(settings.keep_pace)
+        self.idle = DropDown("The action that means waiting", 260)
+        self.idle.addItem("Go by its name, such as Wait or Idle", None)
+        for action, label in actions.items():
+            self.idle.addItem(label, action)
+        self.idle.setCurrentIndex(max(self.idle.findData(settings.idle), 0))
         self.preset, self.by_stretch = (
             DropDown("Preset", 260),
             QCheckBox("One from each stretch, so each is a different moment"),
@@ -182,13 +192,16 @@ class SettingsDialog(Dialog):
         form.addRow("Neighbours (k)", self.k)
         form.addRow("", self.by_stretch)
         form.addRow("Bayes smoothing", self.smoothing)
+        form.addRow("Habits", self.follow_through)
+        form.addRow("", self.keep_pace)
+        form.addRow("Waiting is", self.idle)
         fields = column()
         fields.addLayout(form)
         note = Paragraph("Your verdicts stay in force, and Undo brings the old settings back.", "muted")
-        self.fill(fields, Paragraph("Features to ignore", bold=True), search, self.ignore, note, width=520, height=520)
+        self.fill(fields, Paragraph("Features to ignore", bold=True), search, self.ignore, note, width=540, height=600)
 
     def _offer_what_applies(self) -> None:
-        for widget in (self.by_stretch, self.smoothing):
+        for widget in (self.by_stretch, self.smoothing, self.follow_through, self.keep_pace, self.idle):
             widget.setEnabled(self.preset.currentData() != "paper")
 
     def _items(self) -> list[QListWidgetItem]:
@@ -206,6 +219,9 @@ class SettingsDialog(Dialog):
             "by_stretch": self.by_stretch.isChecked(),
             "depth": self.depth_limit.value(),
             "smoothing": self.smoothing.value(),
+            "follow_through": self.follow_through.isChecked(),
+            "keep_pace": self.keep_pace.isChecked(),
+            "idle": self.idle.currentData(),
             "ignore": self._ignored_before if set(ignore) == set(self._ignored_before) else ignore,
         }
 

@@ -71,11 +71,14 @@ def _draw(painter: QPainter, scene: Scene, first: float, last: float, width: int
         paint.fill(painter, band, theme.colour("window"), 3)
         if (runs := runs_in_view(lane.codes, first, last, width // PIXELS_PER_RUN)) is None:
             _draw_crowded(painter, band, lane, scene.looks, first, last)
-            continue
-        for start, end, code in runs:
+        for start, end, code in runs or ():
             if code >= 0:
                 left, right = max((start - first) * scale, -4), min((end - first) * scale, width + 4)
                 paint.draw_run(painter, QRectF(left, band.top(), right - left, band.height()), scene.looks[code])
+        if len(episodes := [row for row in lane.episodes if first < row < last]) < width / 20:
+            for row in episodes:
+                painter.fillRect(QRectF((row - first) * scale - 2, band.top(), 4, band.height()), theme.colour("panel"))
+                painter.fillRect(QRectF((row - first) * scale - 0.5, band.top() - 2, 1, pitch), theme.colour("muted"))
     band = QRectF(0, round(len(scene.lanes) * pitch) + 1, width, round(pitch) - 2)
     paint.fill(painter, band, theme.colour("window"), 3)
     lit = scene.spotlight[(scene.spotlight >= first - 1) & (scene.spotlight < last)]

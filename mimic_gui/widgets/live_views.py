@@ -34,6 +34,7 @@ from mimica.core.wording import count
 
 WIDTH = 760
 SNIPPET_LINES = 10
+UNITY = " In Unity, do not wait: give Ask a callback, and call the client's Update each frame."
 
 
 class StatusButton(QPushButton):
@@ -102,8 +103,9 @@ class SnippetCard(QWidget):
         self.copy.setText("Copy the lines")
         self.save.setVisible(client is not None)
         self.save.setText(f"Save {client.name}…" if client else "")
+        unity = UNITY if client and client.suffix == ".cs" else ""
         self._advise(
-            f"Save {client.name} into your game. These lines then teach a companion and ask it what to do."
+            f"Save {client.name} into your game. These lines then teach a companion and ask it what to do.{unity}"
             if client
             else f"Send these lines over TCP to port {self._port}. Wait for “synced” to come back before the last."
         )
@@ -139,7 +141,7 @@ class SnippetCard(QWidget):
 class ConnectionView(QWidget):
     def __init__(self, workspace: Workspace, commands: Commands, size: int) -> None:
         super().__init__()
-        self.workspace = workspace
+        self.workspace, self._show_game = workspace, commands["show_game"]
         self.headline, self.detail = Line(size=size, bold=True), Paragraph(tone="muted", size=13)
         self.refusal, self.snippets = Paragraph(tone="warn"), SnippetCard()
         self.refusals = holding(row(self.refusal, command_link(commands["refused"], "Show all")))
@@ -151,15 +153,21 @@ class ConnectionView(QWidget):
         heading = column(self.headline, self.detail, spacing=4)
         self.setLayout(column(heading, self.refusals, self.snippets, foot, spacing=14))
 
+    @property
+    def is_for_own_game(self) -> bool:
+        return self._show_game.isEnabled() and not self.workspace.has_moments
+
     def refresh(self) -> None:
         status, snapshot = self.workspace.status, self.workspace.snapshot
         if not snapshot:
             return
         words = status_words(status)
+        if self.is_for_own_game:
+            words = Words("Make your first move in the game", "accent", "What you do appears here as you do it.")
         self.headline.say(words.headline, "text" if words.tone == "accent" else words.tone)
-        silent = status and status.games and not self.workspace.has_moments
+        silent = status and status.games and not (self.workspace.has_moments or self.is_for_own_game)
         self.detail.setText(f"{words.detail} Nothing has come that could be shown yet." if silent else words.detail)
-        self.snippets.setVisible(bool(status and status.way == "port"))
+        self.snippets.setVisible(bool(status and status.way == "port") and not self.is_for_own_game)
         if status:
             self.snippets.show_port(status.port)
         last = next((each for each in reversed(snapshot.refused) if not each.kept), None)
@@ -179,6 +187,8 @@ class WaitingPage(QWidget):
         layout.setStretch(0, 2)
         layout.setStretch(2, 3)
         self.setLayout(layout)
+        # The game's window covers the middle.
+        commands["show_game"].enabledChanged.connect(lambda is_open: layout.setStretch(2, 100 if is_open else 3))
 
 
 class ConnectionDialog(Dialog):

@@ -79,7 +79,7 @@ class LearnerPanel(Panel):
         self.choice.say(look.label if look else "no answer", "text" if look else "muted", look, decision.sentence)
         stance = ""
         if decision.overruled:
-            stance = "overruled"
+            stance = "set aside" if decision.nudge or decision.withheld else "overruled"
         elif decision.evidence.tied:
             stance = "a tie"
         elif own is not None and own != workspace.decision().action:

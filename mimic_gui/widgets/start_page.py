@@ -13,9 +13,11 @@ from mimic_gui.model.looks import Look
 from mimic_gui.model.preferences import Recent
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets import paint
-from mimic_gui.widgets.controls import STRETCH, Line, Paragraph, column, follow, holding, row
+from mimic_gui.widgets.controls import STRETCH, Line, Paragraph, column, command_link, follow, holding, row
 from mimic_gui.widgets.panel import Commands
 from mimic_gui.widgets.sheet_view import SheetView
+from mimica.games.tower_defence.styles import STYLES
+from mimica.samples import RECORDINGS
 
 WIDTH = 880
 STEPS = (
@@ -31,7 +33,7 @@ class _Choice(QAbstractButton):
         super().__init__()
         self.detail, self.foot, self.is_drop_target = detail, foot, is_drop_target
         self.setText(title)
-        self.setFixedHeight(138)
+        self.setFixedHeight(120)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         follow(self, action)
@@ -43,13 +45,13 @@ class _Choice(QAbstractButton):
             painter.setPen(QPen(theme.colour("accent" if self.underMouse() or self.hasFocus() else "line"), 1.5, style))
             painter.setBrush(theme.colour("panel"))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 9, 9)
-            inner = QRectF(self.rect()).adjusted(20, 16, -20, -16)
+            inner = QRectF(self.rect()).adjusted(18, 12, -18, -13)
             paint.draw_text(
                 painter, QRectF(inner.left(), inner.top(), inner.width(), 26), self.text(), "accent", 17, True
             )
             painter.setFont(theme.font(13))
             painter.setPen(theme.colour("muted"))
-            painter.drawText(inner.adjusted(0, 32, 0, 0), Qt.TextFlag.TextWordWrap, self.detail)
+            painter.drawText(inner.adjusted(0, 29, 0, 0), Qt.TextFlag.TextWordWrap, self.detail)
             foot = QRectF(inner.left(), inner.bottom() - 16, inner.width(), 16)
             if self.foot:
                 paint.draw_text(painter, foot, self.foot)
@@ -67,13 +69,37 @@ class StartPage(QWidget):
     def __init__(self, workspace: Workspace, commands: Commands) -> None:
         super().__init__()
         self._entries: Sequence[Recent] = ()
+        self.play = _Choice(
+            commands["play_game"],
+            "Play",
+            "Defend a base. A companion joins, and plays as you do.",
+            "Tower defence · mouse and keys",
+        )
+        self.watch = _Choice(
+            commands["watch_maze"],
+            "Watch",
+            "A scripted player teaches it, and you see why it acts.",
+            "The same game · no hands",
+        )
         self.sample = _Choice(
-            commands["sample"], "Try the sample", "Ten minutes of tower defence, played by a scripted player."
+            commands["sample_panic"], "Find the bad habit", "A recording of scripted play, in which something is off."
+        )
+        styles = (command_link(commands[f"watch_{name}"], style.title) for name, style in STYLES.items())
+        recordings = (
+            command_link(commands[f"sample_{name}"], STYLES[name].title) for name in RECORDINGS if name != "panic"
+        )
+        more = row(
+            Line("Watch another player:", "muted"),
+            *styles,
+            STRETCH,
+            Line("Other recordings:", "muted"),
+            *recordings,
+            spacing=2,
         )
         self.opener = _Choice(
             commands["open"],
             "Open a log…",
-            "Or drop one anywhere on this window. A log is never written to.",
+            "Or drop one on this window. It is never written to.",
             "JSON Lines · CSV · ARFF · sessions",
             True,
         )
@@ -101,9 +127,13 @@ class StartPage(QWidget):
             Line("See why a companion that learns from the player acts as it does, and correct it.", "muted", 15),
             spacing=2,
         )
-        page = holding(
-            column(heading, row(self.sample, self.opener, self.attach, spacing=14), self.recents, how, spacing=20)
+        choices = column(
+            row(self.play, self.watch, self.sample, spacing=12),
+            more,
+            row(self.opener, self.attach, spacing=12),
+            spacing=8,
         )
+        page = holding(column(heading, choices, self.recents, how, spacing=20))
         page.setFixedWidth(WIDTH)
         layout = column(STRETCH, row(STRETCH, page, STRETCH), STRETCH)
         layout.setStretch(0, 2)
@@ -115,5 +145,5 @@ class StartPage(QWidget):
         paths = [Path(entry.path) for entry in entries]
         rows = [(Cell(path.name, "accent", str(path)), Cell(str(path.parent), "muted")) for path in paths]
         self.recent.show_sheet(Sheet.of((Cell(), Cell()), rows), (0.4, 0.6))
-        self.recent.want_rows(len(rows))
+        self.recent.want_rows(min(len(rows), 4))
         self.recents.setVisible(bool(rows))

@@ -79,21 +79,28 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             axis.setPen(None)
         self.axis.setStyle(hideOverlappingLabels=12)
         self.view.sigXRangeChanged.connect(self._redraw_curve)
+        self._zoomed = False
+        self.view.sigRangeChangedManually.connect(self._note_zoom)
         self.view.sigResized.connect(self._redraw_curve)
         self.scene().sigMouseClicked.connect(self._clicked)
 
-    def show_recording(self, moments: Moments, anew: bool, widest_tail: int | None) -> None:
-        """The view stays as it is unless `anew`. With `widest_tail` it keeps to the end, up to that many rows."""
-        first, last = self.view.viewRange()[0]
-        showed_all = anew or last - first >= self.length
+    def show_recording(self, moments: Moments, anew: bool, tail: int | None) -> None:
+        """With a `tail`, the view keeps to that many of the last rows. Otherwise one that showed the end stretches.
+
+        A width that the designer chose is kept.
+        """
+        (first, last), self._zoomed = self.view.viewRange()[0], self._zoomed and not anew
+        showed_end = last >= self.length
         self.length, self.axis.moments, self.axis.picture = len(moments), moments, None
         for view in (self.view, self.curve_view):
             view.setLimits(xMin=0, xMax=self.length, minXRange=min(FEWEST_ROWS, self.length))
-        if widest_tail:
-            span = max(widest_tail, 0 if anew else last - first) if showed_all else last - first
-            self.view.setXRange(max(self.length - span, 0), self.length)
-        elif anew:
-            self.show_all()
+        if tail:
+            self.view.setXRange(max(self.length - (last - first if self._zoomed else tail), 0), self.length)
+        elif anew or (showed_end and not self._zoomed):
+            self.view.setXRange(0 if anew else first, self.length)
+
+    def _note_zoom(self, *unused: object) -> None:
+        self._zoomed = True
 
     def show_scene(self, scene: Scene, column: Column | None) -> None:
         self.lanes.show_scene(scene)
@@ -153,9 +160,11 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             self.view.translateBy(x=row + 0.5 - (first + last) / 2)
 
     def zoom(self, factor: float) -> None:
+        self._zoomed = True
         self.view.scaleBy(x=1 / factor, center=QPointF(self.cursors[0].value(), 0))
 
     def show_all(self) -> None:
+        self._zoomed = False
         self.view.setXRange(0, self.length)
 
     def viewportEvent(self, event: QEvent) -> bool:

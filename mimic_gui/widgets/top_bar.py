@@ -39,6 +39,7 @@ class TopBar(QWidget):
             CommandButton(commands["follow"], "Follow live"),
             CommandButton(commands["pause_game"], "Pause game"),
         )
+        self.game = CommandButton(commands["show_game"], "Show game")
         self.step = CommandButton(commands["step_game"], "Step")
         self.controls = holding(row(self.follow, self.pause, self.step))
         self._caption = Line("Acting learner", "muted")
@@ -47,7 +48,7 @@ class TopBar(QWidget):
         self.opener = CommandButton(commands["open"], "Open…")
         self.when_open = holding(
             row(
-                row(self.opener, self.attach, self.connection, self.controls),
+                row(self.opener, self.attach, self.game, self.controls, self.connection),
                 self.source,
                 chooser,
                 self.notes,
@@ -112,6 +113,7 @@ class TopBar(QWidget):
         self.connection.say(status_words(status))
         for button in (self.pause, self.step):
             button.setVisible(not status or status.way != "follow")
+        self.game.setVisible(self.game.isEnabled())
         frozen = companion.settings.frozen
         self.freeze.setText("Unfreeze" if frozen else "Freeze")
         self.freeze.setVisible(frozen or (live and filled))

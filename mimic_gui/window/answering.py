@@ -59,9 +59,11 @@ class Answerer:
                 time.sleep(SLICE)
                 continue
             actions = companion.predict(recorded.take(slice(done, done + size)), learner)
-            for row, decided in moments.restricted(done, done + size):
-                if actions[row - done] not in (decided.allowed or ()):
-                    actions[row - done] = companion.decide(decided.state, learner, decided.allowed).action
+            for row, decided in moments.decisions_among(done, done + size):
+                plain, memory = actions[row - done], decided.memory
+                withheld = decided.allowed is not None and plain not in decided.allowed
+                if withheld or (memory and companion.habits(learner).may_change(plain, memory)):
+                    actions[row - done] = companion.decide_again(decided, learner).action
             code_of = {action: feature.code(action) for action in set(actions)}
             codes[done : done + size] = list(map(code_of.__getitem__, actions))
             took = time.monotonic() - began

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.panels.answer import AnswerPanel
 from mimic_gui.panels.bayes import BayesPanel
+from mimic_gui.panels.map import MapPanel
 from mimic_gui.panels.neighbours import NeighboursPanel
 from mimic_gui.panels.pairs import PairsPanel
 from mimic_gui.panels.state import StatePanel
@@ -26,15 +27,17 @@ PANELS = {
     "verdicts": VerdictsPanel,
     "pairs": PairsPanel,
     "timeline": TimelinePanel,
+    "map": MapPanel,
 }
 MAKES_WAY = {
     "tree": ("knn", "bayes"),
     "knn": ("tree", "bayes"),
     "bayes": ("tree", "knn"),
-    "pairs": ("state", "answer", "tree", "knn", "bayes", "verdicts"),
+    "pairs": ("state", "answer", "tree", "knn", "bayes", "verdicts", "map"),
+    "map": ("state", "knn", "bayes", "verdicts", "pairs"),
 }
 """The panels that are hidden while one is enlarged."""
-LAYOUT_VERSION = 1
+LAYOUT_VERSION = 2
 SPLITTING = (Qt.CursorShape.SplitHCursor, Qt.CursorShape.SplitVCursor)
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
@@ -48,7 +51,7 @@ class Docks(QMainWindow):
         self.panels: dict[str, Panel] = {name: make(workspace, commands) for name, make in PANELS.items()}
         self.instead_button = cast(AnswerPanel, self.panels["answer"]).instead
         self.features = cast(StatePanel, self.panels["state"]).list
-        self._plotting = False
+        self._plotting = self._has_map = False
         self._customised = False
         """Until the designer moves something, the room is shared out afresh whenever the window is resized."""
         self._before_enlarging: QByteArray | None = None
@@ -88,6 +91,11 @@ class Docks(QMainWindow):
             panel.setFloating(False)
 
     def refresh(self) -> None:
+        if self.workspace.has_map != self._has_map:
+            self.enlarge(None)
+            self._offer_map()
+            if not self._customised:
+                self._share_room()
         for panel in self.panels.values():
             if panel.isVisible():
                 panel.refresh()
@@ -95,6 +103,12 @@ class Docks(QMainWindow):
             # The timeline grew to hold the plot, and gives the room back once its layout has caught up.
             QTimer.singleShot(50, self, lambda: self._resize({"timeline": self._timeline_height()}, DOWN))
         self._plotting = bool(self.workspace.plotted)
+
+    def _offer_map(self) -> None:
+        """With nothing to draw, the panel is not there."""
+        self._has_map = self.workspace.has_map
+        self.panels["map"].setVisible(self._has_map)
+        self.panels["map"].toggleViewAction().setEnabled(self._has_map)
 
     def _timeline_height(self) -> float:
         return max(self.height() * 0.16, 112)
@@ -114,7 +128,8 @@ class Docks(QMainWindow):
         for first, second, way in (
             ("state", "timeline", DOWN),
             ("state", "answer", ACROSS),
-            ("answer", "verdicts", ACROSS),
+            ("answer", "map", ACROSS),
+            ("map", "verdicts", DOWN),
             ("verdicts", "pairs", DOWN),
             ("answer", "tree", DOWN),
             ("tree", "knn", DOWN),
@@ -123,17 +138,21 @@ class Docks(QMainWindow):
             panel[first].show()
             self.splitDockWidget(panel[first], panel[second], way)
             panel[second].show()
+        self._offer_map()
 
     def _share_room(self) -> None:
         width, height = self.width(), self.height()
         side, timeline = min(max(width * 0.175, 225), 320), self._timeline_height()
-        middle, evidence = width - 2 * side - 30, height - timeline - 130
-        self._resize({"state": side, "answer": middle, "verdicts": side + 16}, ACROSS)
+        right = max(side + 16, min(width * 0.235, 460) * self._has_map)
+        middle, evidence = width - side - right - 14, height - timeline - 130
+        self._resize({"state": side, "answer": middle, "verdicts": right}, ACROSS)
         self._resize({"knn": middle / 2, "bayes": middle / 2}, ACROSS)
         self._resize({"state": height - timeline, "timeline": timeline}, DOWN)
         lower = max(evidence * 0.54, 238)
         self._resize({"tree": evidence - lower, "knn": lower}, DOWN)
-        self._resize({"verdicts": (height - timeline) * 0.4, "pairs": (height - timeline) * 0.6}, DOWN)
+        drawn = min(right * 0.6 + 48, (height - timeline) * 0.38) * self._has_map
+        rest = height - timeline - drawn
+        self._resize(({"map": drawn} if drawn else {}) | {"verdicts": rest * 0.42, "pairs": rest * 0.58}, DOWN)
 
     def _resize(self, sizes: dict[str, float], way: Qt.Orientation) -> None:
         self.resizeDocks([self.panels[name] for name in sizes], [max(int(size), 1) for size in sizes.values()], way)
@@ -152,6 +171,8 @@ class Docks(QMainWindow):
             self.panels[name].show()
             for other in MAKES_WAY[name]:
                 self.panels[other].hide()
+            if name == "map":
+                self._resize({"map": self.width() * 0.5}, ACROSS)
 
     def saved(self) -> bytes:
         state = self._before_enlarging or self.saveState(LAYOUT_VERSION)
@@ -160,3 +181,4 @@ class Docks(QMainWindow):
     def restore(self, saved: bytes) -> None:
         self.reset()
         self._customised = self.restoreState(saved, LAYOUT_VERSION)
+        self._offer_map()

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from mimic_gui.bridge import Worker
 from mimic_gui.model.document import Document, Request, Snapshot, open_document
 from mimic_gui.model.workspace import Wanted, Workspace
-from mimica.core.errors import Cancelled, MimicError, Progress, silent
+from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.events import Change, Verdict
 from mimica.readers import Table
 from mimica.session import Companion, Session
@@ -135,7 +136,8 @@ class Editor(QObject):
         def work(progress: Progress) -> Companion | None:
             try:
                 return document.rebuild(wanted.model, known, progress)
-            except Cancelled:
+            except Exception as error:
+                self.worker.post(partial(self.worker.fail, error))
                 return None
 
         def done(companion: Companion | None) -> None:

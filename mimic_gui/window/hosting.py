@@ -13,10 +13,13 @@ from mimic_gui.model.document import Request
 from mimic_gui.model.preferences import Preferences
 from mimic_gui.widgets.attach_dialog import AttachDialog
 from mimic_gui.widgets.banner import Banner
+from mimic_gui.widgets.dialogs import ColumnsDialog
 from mimic_gui.window.editing import Editor
 from mimica.core.errors import MimicError, Progress
 from mimica.host.launch import Launched, launch
 from mimica.host.ways import Live
+from mimica.readers import Table, read_table
+from mimica.samples import is_sample
 from mimica.session import home
 from mimica.session.owner import Card, Owner, card_of, was_cut_off
 
@@ -26,6 +29,10 @@ SAFE = "Everything that it acknowledged is saved"
 
 class Hosting(QObject):
     listening = Signal(str)
+    released = Signal()
+    """The window has let go of the host that it started."""
+    joined = Signal()
+    """A host now serves what was already open."""
     discarded = Signal(object)
     """With the path of a new session that nothing was ever recorded in."""
 
@@ -45,6 +52,7 @@ class Hosting(QObject):
         editor.changed.connect(self._look_for_loss)
         editor.refreshed.connect(self._look_for_loss)
         editor.opened.connect(self._opened)
+        editor.worker.busy_changed.connect(self._stop_if_not_shown)
 
     def attach_once_open(self, source: Path, live: Live | None) -> None:
         self._once_open = (source, live) if live else None
@@ -57,13 +65,31 @@ class Hosting(QObject):
 
     def ask(self) -> None:
         source = self.workspace.source
-        dialog = AttachDialog(self.window, self.preferences.attaching, source.name if source else None)
+        dialog = AttachDialog(
+            self.window, self.preferences.attaching, source.name if source else None, bool(source and is_sample(source))
+        )
 
         def accepted() -> None:
             self.preferences.attaching = dialog.chosen()
-            self.attach(dialog.live(), carry_on=dialog.carry_on.isChecked())
+            live, carry_on = dialog.live(), dialog.carry_on.isChecked()
+            self.editor.worker.submit(
+                partial(_unnamed_table, live.follow), partial(self._settle_columns, live, carry_on)
+            )
 
         dialog.accepted.connect(accepted)
+        dialog.open()
+
+    def _settle_columns(self, live: Live, carry_on: bool, table: Table | None) -> None:
+        if table is None:
+            self.attach(live, carry_on)
+            return
+        dialog = ColumnsDialog(self.window, table, (), ())
+        dialog.confirm.setText("Follow")
+        dialog.accepted.connect(
+            lambda: self.attach(
+                replace(live, action=dialog.ticked(dialog.ACTION), ignore=dialog.ticked(dialog.IGNORE)), carry_on
+            )
+        )
         dialog.open()
 
     def attach(self, live: Live, carry_on: bool = False, new_session: Path | None = None, note: str = "") -> None:
@@ -95,6 +121,7 @@ class Hosting(QObject):
             self.banner.say(note, "warn")
         else:
             self.workspace.follow()
+            self.joined.emit()
 
     def detach(self) -> None:
         """Stop the host, whoever started it."""
@@ -106,14 +133,15 @@ class Hosting(QObject):
         if own:
             self.let_go()
         else:
-            self.editor.worker.submit(lambda _: _stop(path, card), lambda _: None)
+            self.editor.worker.submit(partial(_stop, path, card), lambda _: None)
         self._seen = None
         if self.editor.document:
             self.editor.catch_up(then=lambda: self.banner.say(f"Detached. Everything is saved in {path}.", "accent"))
 
     def let_go(self) -> None:
         if own := self.own:
-            self.own = None
+            self.own = self._seen = None
+            self.released.emit()
             self.editor.worker.submit(lambda _: self._stop_own(own), self.discarded.emit)
 
     def stop_now(self) -> Path | None:
@@ -125,15 +153,20 @@ class Hosting(QObject):
         own.stop()
         return own.session if own.session == self._made and home.discard_if_unused(own.session) else None
 
+    def _stop_if_not_shown(self, busy: bool = False) -> None:
+        """Once nothing is under way that might still open its session."""
+        snapshot = self.workspace.snapshot
+        if self.own and not self.editor.worker.busy and self.own.session != (snapshot and snapshot.saved_at):
+            self.let_go()
+
     def _look_for_loss(self) -> None:
         snapshot, seen = self.workspace.snapshot, self._seen
         path, host = (snapshot.saved_at, snapshot.host) if snapshot else (None, None)
         self._seen = (path, host) if path and host and host != self._stopping else None
         if host and not seen:
             self.banner.hide()
-        if self.own and self.own.session != path and (seen or snapshot):
-            self.let_go()
-        elif seen and seen[0] == path and host is None:
+        self._stop_if_not_shown()
+        if seen and seen[0] == path and host is None:
             self._mourn(*seen)
 
     def _mourn(self, path: Path, card: Card) -> None:
@@ -159,13 +192,19 @@ class NotAttached(MimicError):
         self.served = served
 
 
+def _unnamed_table(log: Path | None, progress: Progress) -> Table | None:
+    """A log to follow that has rows already, but no column named as the action."""
+    with contextlib.suppress(MimicError):
+        if log and len((table := read_table(log, progress)).lines) and not table.action_is_named:
+            return table
+    return None
+
+
 def _served_on(port: int, preferences: Preferences) -> Path | None:
     paths = [*(Path(entry.path) for entry in preferences.recent), *home.served_sessions()]
     return next((path for path in paths if (card := card_of(path)) and card.port == port), None)
 
 
-def _stop(path: Path, card: Card) -> None:
+def _stop(path: Path, card: Card, progress: Progress) -> None:
     with contextlib.closing(Owner(card)) as owner:
-        owner.call("stop")
-    while card_of(path) == card:
-        time.sleep(0.02)
+        owner.stop_host(path, progress)

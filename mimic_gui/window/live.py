@@ -14,6 +14,14 @@ class LiveCommands:
     def __init__(self, window: QWidget, hosting: Hosting, remote: Remote, commands: Commands) -> None:
         self.window, self.hosting, self.remote, self.commands = window, hosting, remote, commands
         self.workspace = hosting.workspace
+        self._is_offering = False
+        hosting.joined.connect(self._offer_lines)
+
+    def _offer_lines(self) -> None:
+        """With pairs to show there is no waiting page, so its lines are offered until a game comes."""
+        if (own := self.hosting.own) and own.live.way == "port":
+            self._is_offering, offer = True, self.commands["connection"].trigger
+            self.hosting.banner.say(f"Have your game connect to {own.address}.", "accent", "Show lines to paste", offer)
 
     def handlers(self) -> dict[str, Callable[[], object]]:
         workspace = self.workspace
@@ -66,6 +74,9 @@ class LiveCommands:
         }
 
     def refresh_views(self) -> None:
+        if self._is_offering and (status := self.workspace.status) and (status.games or status.lost):
+            self._is_offering = False
+            self.hosting.banner.hide()
         views: list[ConnectionView | RefusedDialog] = [*self.window.findChildren(ConnectionView)]
         views += self.window.findChildren(RefusedDialog)
         for view in views:

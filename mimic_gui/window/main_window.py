@@ -12,14 +12,17 @@ from PySide6.QtWidgets import QInputDialog, QMainWindow, QStackedWidget
 from mimic_gui import theme
 from mimic_gui.actions import ALWAYS, build_menus
 from mimic_gui.model.document import Request
+from mimic_gui.model.mapping import numbers_of
 from mimic_gui.model.preferences import Appearance, Preferences, Recent
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.controls import column, holding
 from mimic_gui.widgets.live_views import WaitingPage
+from mimic_gui.widgets.position_dialog import PositionDialog
 from mimic_gui.widgets.start_page import StartPage
 from mimic_gui.widgets.top_bar import TopBar
 from mimic_gui.window.answering import Answerer
+from mimic_gui.window.demo import Demo
 from mimic_gui.window.docks import Docks
 from mimic_gui.window.editing import Editor
 from mimic_gui.window.files import Files
@@ -28,7 +31,7 @@ from mimic_gui.window.live import LiveCommands
 from mimic_gui.window.remote import Remote
 from mimic_gui.window.teaching import Teaching
 from mimica.learners import LEARNERS
-from mimica.samples import sample_log
+from mimica.samples import RECORDINGS, sample_session
 
 SIZE, SMALLEST = (1440, 900), (1024, 620)
 FRAME = QSize(16, 40)
@@ -56,6 +59,7 @@ class MainWindow(QMainWindow):
             Remote(self, self.workspace),
         )
         self.live = LiveCommands(self, self.hosting, self.remote, self.commands)
+        self.demo, self.workspace.positions = Demo(self, self.hosting), self.preferences.positions
         self.waiting, self.trouble = WaitingPage(self.workspace, self.commands), Banner()
         self._troubles: tuple[str, ...] = ()
         self._laid_out = self._closing = False
@@ -86,7 +90,8 @@ class MainWindow(QMainWindow):
         workspace, editor, files = self.workspace, self.editor, self.files
         handlers: dict[str, Callable[[], object]] = {
             "open": files.open,
-            "sample": lambda: editor.open(Request(sample_log())),
+            **{f"sample_{style}": partial(editor.open, Request(sample_session(style))) for style in RECORDINGS},
+            "map": self._ask_for_position,
             "columns": files.choose_columns_again,
             "notes": files.show_notes,
             "save_copy": files.save_copy,
@@ -107,6 +112,7 @@ class MainWindow(QMainWindow):
             "cancel": editor.worker.cancel,
             **self.teaching.handlers(),
             **self.live.handlers(),
+            **self.demo.handlers(),
             **{f"use_{name}": partial(workspace.set_learner, name) for name in LEARNERS},
             **{f"look_{name}": partial(self._set_appearance, name) for name in APPEARANCES},
         }
@@ -177,13 +183,15 @@ class MainWindow(QMainWindow):
 
     def _enable_commands(self) -> None:
         workspace, snapshot, worker = self.workspace, self.workspace.snapshot, self.editor.worker
-        able = dict.fromkeys(ALWAYS, True) | {"cancel": worker.busy} | self.live.able()
+        able = dict.fromkeys(ALWAYS, True) | {"cancel": worker.busy} | self.live.able() | self.demo.able()
         usable = snapshot is not None and not worker.loading
         if snapshot and usable:
             able |= self.teaching.able() | {
                 "export_reinforcement": bool(snapshot.companion.reinforcing),
                 "columns": bool(snapshot.action) and not workspace.is_live,
                 "close": True,
+                "map": not snapshot.moments.scenes and len(numbers_of(snapshot.moments.played)) > 1,
+                **dict.fromkeys(("map_flip", "map_picture", "enlarge_map"), workspace.has_map),
                 "go_to": bool(len(snapshot.moments.pair_rows)),
                 **dict.fromkeys((f"use_{name}" for name in LEARNERS), True),
             }
@@ -238,6 +246,11 @@ class MainWindow(QMainWindow):
         dialog.intValueSelected.connect(lambda pair: self.workspace.select(int(rows[pair])))
         dialog.open()
 
+    def _ask_for_position(self) -> None:
+        dialog = PositionDialog(self, self.workspace.moments.played, self.workspace.position)
+        dialog.accepted.connect(lambda: self.workspace.set_position(dialog.chosen()))
+        dialog.open()
+
     def _set_appearance(self, appearance: Appearance) -> None:
         self.preferences.appearance = appearance
         self._follow_system()
@@ -272,6 +285,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self.answerer.worker.stop()
+        self.demo.stop()
         self.remote.stop()
         self.editor.stop()
         self._forget_recent(self.hosting.stop_now())

@@ -101,6 +101,8 @@ class Teaching:
         assert snapshot
         settings, used = snapshot.companion.settings, {feature.name for feature in snapshot.summary.features}
         names = [name for name in self.workspace.pairs.by_name if name in used or name in settings.ignore]
-        dialog = SettingsDialog(self.window, settings, names)
+        dialog = SettingsDialog(
+            self.window, settings, names, {a: self.workspace.label(a) for a in snapshot.summary.actions}
+        )
         dialog.accepted.connect(lambda: self._configure(**dialog.chosen()))
         dialog.open()

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import pytest
 
 from mimica.cli import main
-from mimica.samples import sample_log
-from tests.shared import shared_log
+from tests.shared import shared_log, small_log
 from tests.unit.made import EVERY_MODEL, HURT, RICH, play, write_log
 
 STATE = json.dumps(HURT)
@@ -87,7 +86,7 @@ def test_inspect_and_import(mimica):
         assert note in result["warnings"][0]
         assert result | {"warnings": []} == of_log | {"reinforcement_pairs": 0, "decisions": 0}
     mimica("verdict", "s.mimic", "approve", "--state", STATE, "--action", "3.0")
-    assert mimica("inspect", "s.mimic", "--json").json == of_log | {"reinforcement_pairs": 1}
+    assert mimica("inspect", "s.mimic", "--json").json == of_log | {"reinforcement_pairs": 1, "decisions": 0}
 
 
 def test_read_flags_by_name_and_number(mimica):
@@ -247,7 +246,7 @@ def test_bad_input_exits_2_with_a_message_and_changes_nothing(mimica, arguments,
 
 
 def test_the_sample_explains_in_plain_text(mimica):
-    shown = mimica("explain", sample_log(), "--at", 100).out
+    shown = mimica("explain", small_log(), "--at", 100).out
     assert all(title in shown for title in ("Recorded at row 100", "Decision tree: ", "Because", "Distance", "Share"))
 
 

@@ -349,7 +349,7 @@ def test_format_2_opens_whole(tmp_path):
         for event in events:
             past.apply(event)
         assert [(client, own.acked) for client, own in past.receipts.items()] == [("run-1", 4)]
-        assert [(Path(log).name, place.lines) for log, place in past.followed.items()] == [("growing.jsonl", 2)]
+        assert [(Path(log).name, place.lines) for log, place in past.history.followed.items()] == [("growing.jsonl", 2)]
         assert (past.last_host.started, past.last_host.next_decision) == (True, 2)
         assert Scene(9, 1.5, (Entity("t1", "tower", 1, 2),), b"\x89PNG") in [e for e in events if isinstance(e, Scene)]
         assert past.episodes == [Episode("bob", 9, "died", 8)]

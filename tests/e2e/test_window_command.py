@@ -7,7 +7,7 @@ import pytest
 
 from mimic_gui import system
 from mimica import MimicError, Session
-from mimica.samples import sample_log
+from tests.shared import small_log
 
 
 def mimic_gui(*arguments, cwd):
@@ -24,7 +24,7 @@ def test_screenshots_need_no_display_and_store_nothing(tmp_path, data_folder):
     (tmp_path / "moves.csv").write_text("hp,move\n1,Heal\n9,Wait\n")
     for arguments in (
         ["--screenshot", "start.png"],
-        [sample_log(), "--at", 400, "--screenshot", "sample.png"],
+        [small_log(), "--at", 400, "--screenshot", "sample.png"],
         ["moves.csv", "--size", "1280x720", "--screenshot", "unasked.png"],
     ):
         result = mimic_gui(*arguments, cwd=tmp_path)
@@ -39,8 +39,8 @@ def test_screenshots_need_no_display_and_store_nothing(tmp_path, data_folder):
     ("arguments", "cause"),
     [
         (["absent.csv"], "There is no file"),
-        ([sample_log(), "--ignore", "glod"], "Did you mean “gold”?"),
-        ([sample_log(), "--at", 1200], "0 to 1199"),
+        ([small_log(), "--ignore", "glod"], "Did you mean “gold”?"),
+        ([small_log(), "--at", 1200], "0 to 1199"),
         (["--at", 3], "need a SOURCE"),
     ],
 )
@@ -77,7 +77,7 @@ def test_a_missing_library_names_its_package(monkeypatch, library, package):
 
 def test_a_screenshot_never_changes_a_session(tmp_path):
     with Session.open(path := tmp_path / "play.mimic", create=True) as session:
-        session.import_log(sample_log())
+        session.import_log(small_log())
     before = path.read_bytes()
     assert mimic_gui(path, "--ignore", "gold", "--screenshot", "shot.png", cwd=tmp_path).returncode == 0
     assert path.read_bytes() == before

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
-from mimica.samples import sample_log
 from tests.gui.designer import Designer
+from tests.shared import small_log
 
 
 @pytest.fixture
@@ -35,5 +35,5 @@ def designer(launch):
 
 @pytest.fixture
 def sampled(designer):
-    designer.drop(sample_log())
+    designer.drop(small_log())
     return designer

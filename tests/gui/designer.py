@@ -32,9 +32,10 @@ class Designer:
         self.qtbot.waitUntil(lambda: bool(check()), timeout=PATIENCE_MS)
         self.settle()
 
-    def attach(self, port=0, address=None, log=None):
+    def attach(self, port=0, address=None, log=None, carry_on=False):
         self.press("Ctrl+K")
         self.dialog.port.setValue(port)
+        self.dialog.carry_on.setChecked(carry_on)
         if address:
             self.dialog.ways["connect"].click()
             self.dialog.address.setText(address)

@@ -11,8 +11,8 @@ from PySide6.QtGui import QKeySequence, QTextDocumentFragment
 from mimic_gui import theme
 from mimic_gui.model.preferences import Preferences, Recent
 from mimica import Session
-from mimica.samples import sample_log
 from tests.gui.designer import texts
+from tests.shared import small_log
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -20,7 +20,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 @pytest.fixture
 def session_file(tmp_path):
     with Session.open(path := tmp_path / "play.mimic", create=True) as session:
-        session.import_log(sample_log())
+        session.import_log(small_log())
         for gold in range(60):
             session.approve({"gold": gold}, "Wait")
     return path
@@ -34,7 +34,7 @@ def test_a_bad_file_gets_a_message_and_what_was_open_stays(sampled, tmp_path, co
         (tmp_path / "bad.csv").write_bytes(content)
     sampled.drop(tmp_path / "bad.csv")
     assert cause in sampled.message and "bad.csv" in sampled.message
-    assert sampled.workspace.source == sample_log() and sampled.answer.approve.isEnabled()
+    assert sampled.workspace.source == small_log() and sampled.answer.approve.isEnabled()
 
 
 def test_a_newer_session_says_to_upgrade(designer, session_file):
@@ -101,7 +101,7 @@ def test_names_that_look_like_markup_stay_text(designer):
 
 
 def test_a_copy_holds_the_verdicts_and_an_export_never_replaces_its_source(designer, tmp_path):
-    log = shutil.copyfile(sample_log(), tmp_path / "play.jsonl")
+    log = shutil.copyfile(small_log(), tmp_path / "play.jsonl")
     designer.drop(log)
     designer.press("R", "Ctrl+Shift+S")
     designer.choose_file(tmp_path / "copy.mimic")
@@ -109,16 +109,16 @@ def test_a_copy_holds_the_verdicts_and_an_export_never_replaces_its_source(desig
     designer.press("Ctrl+Shift+E")
     designer.dialog.setOption(designer.dialog.Option.DontConfirmOverwrite)
     designer.choose_file(log)
-    assert "source itself" in designer.message and log.read_bytes() == sample_log().read_bytes()
+    assert "source itself" in designer.message and log.read_bytes() == small_log().read_bytes()
 
 
 def test_the_layout_and_colours_are_remembered_and_reset(launch):
     first = launch()
-    first.drop(sample_log())
+    first.drop(small_log())
     first.press("Ctrl+5", "Ctrl+Alt+L")
     first.quit()
     second = launch()
-    second.drop(sample_log())
+    second.drop(small_log())
     assert not second.bayes.isVisible() and theme.colour("panel").name() == theme.LIGHT.panel
     second.press("Ctrl+Shift+0")
     assert second.bayes.isVisible() and texts(second.bayes.ranking)

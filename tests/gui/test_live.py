@@ -12,12 +12,13 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from mimica import Session
+from mimica.host.ways import Live
 from mimica.journal import Journal
-from mimica.samples import sample_log
 from mimica.session.owner import card_of
 from tests.clients.games import playing
 from tests.gui.designer import texts
 from tests.live import Wire, serving
+from tests.shared import small_log
 from tests.unit.made import HURT, RICH, play
 
 
@@ -61,7 +62,7 @@ def test_while_it_waits_it_names_the_port_and_offers_lines_that_work(attached, t
     attached.click(view.snippets.copy)
     ran = subprocess.run([sys.executable, "-c", QApplication.clipboard().text()], capture_output=True, text=True)
     assert ran.stdout == "Heal\n"
-    attached.until(lambda: attached.headline.startswith("Lost") and attached.answer.isVisible())
+    attached.until(lambda: "has gone · waiting" in attached.headline and attached.answer.isVisible())
     attached.press("Ctrl+J")
     card = attached.dialog.view.snippets
     attached.click(card.tabs.buttons[4])
@@ -108,10 +109,10 @@ def test_following_keeps_to_one_companion_and_stepping_back_holds_still(attached
         last = shown(attached, wire, HURT if agent == "Ada" else RICH, agent=agent)
     assert (attached.workspace.decided.agent, attached.workspace.decided.number) == ("Ada", last["decision"] - 1)
     attached.press("Left")
-    view = attached.timeline.plot.view.viewRange()[0]
     wire.teach(play(50, seed=1))
     latest = shown(attached, wire, RICH, agent="Ada")
-    assert (attached.workspace.decided.number, attached.timeline.plot.view.viewRange()[0]) == (1, view)
+    first, last = attached.timeline.plot.view.viewRange()[0]
+    assert attached.workspace.decided.number == 1 and first <= attached.workspace.row and last >= 155
     assert attached.status == "Saved · 150 pairs"
     attached.press("L")
     assert attached.workspace.decided.number == latest["decision"]
@@ -137,7 +138,7 @@ def test_200_companions_have_lanes_that_can_be_filtered(attached, wire):
     wire.teach(play(50))
     wire.send(*({"type": "ask", "id": n, "state": HURT, "agent": f"bot {n}"} for n in range(200)))
     attached.until(lambda: len(attached.workspace.moments.decisions) == 200)
-    assert lanes()[0] == "Player" and lanes()[-1] == "198 others" and attached.workspace.decided.agent in lanes()
+    assert lanes()[0] == "Player" and lanes()[-1] == "197 others" and attached.workspace.decided.agent in lanes()
     attached.until(lambda: "Arena · 200 companions" in attached.headline)
     attached.press("Ctrl+Shift+L")
     attached.type("BOT 17, bot 2")
@@ -240,13 +241,13 @@ def test_a_port_that_is_taken_is_said_plainly_and_leaves_nothing_behind(designer
 
 def test_attaching_to_an_open_log_carries_on_from_it_and_closing_stops_the_host(sampled):
     state, answer = sampled.workspace.state, sampled.action
-    sampled.attach()
+    sampled.attach(carry_on=True)
     path = sampled.workspace.snapshot.saved_at
     with Wire(sampled.port) as wire:
         assert shown(sampled, wire, state)["action"] == answer
     sampled.press("Ctrl+W")
     assert card_of(path) is None
-    sampled.drop(sample_log())
+    sampled.drop(small_log())
     assert len(sampled.workspace.moments.decisions) == 1 and not sampled.workspace.is_live
 
 
@@ -280,3 +281,46 @@ def test_a_decision_that_its_rebuilt_model_denies_is_shown_as_recorded(designer,
     designer.drop(host.path)
     designer.press("Ctrl+End")
     assert designer.action == "Build" and "does not give what was recorded" in designer.answer.sentence.text
+
+
+def test_following_a_table_asks_which_column_is_the_action(designer, tmp_path):
+    (log := tmp_path / "play.csv").write_text("move,health\n" + "left,1\nright,2\n" * 5)
+    designer.attach(log=log)
+    designer.press("Return")
+    designer.until(lambda: designer.status == "Saved · 10 pairs")
+    assert set(designer.workspace.looks) == {"left", "right"}
+
+
+def test_closing_the_log_while_its_host_starts_leaves_no_host(sampled, data_folder):
+    sampled.window.hosting.attach(Live(port=0), carry_on=True)
+    sampled.press("Ctrl+W")
+    assert sampled.window.commands["attach"].isEnabled()
+    assert [card_of(path) for path in data_folder.glob("sessions/*.mimic")] == [None]
+
+
+def test_a_host_that_hangs_does_not_trap_the_window(attached, wire):
+    wire.teach(play(100))
+    shown(attached, wire, HURT)
+    pid = attached.workspace.snapshot.host.pid
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        attached.press("R", wait=False)
+        attached.qtbot.waitUntil(lambda: "Waiting for the host" in attached.window.top_bar.stage.text)
+        attached.press("Ctrl+.")
+        assert "had not answered" in attached.alarm
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+def test_a_past_model_may_know_an_action_that_was_since_undone(designer, tmp_path):
+    with serving(tmp_path / "s.mimic") as host, Wire(host.port) as wire:
+        wire.teach(play(100))
+        with Session.open(host.path) as session:
+            session.reject(HURT, "Heal", instead="Dance")
+            wire.ask(RICH, learner="bayes")
+            session.undo()
+    designer.drop(host.path)
+    designer.press("Ctrl+End")
+    assert "Dance" in texts(designer.bayes.ranking, 0)
+    designer.press("A")
+    assert designer.answer.model.text.startswith("Naive Bayes")

@@ -5,9 +5,8 @@ import shutil
 import pytest
 
 from mimica import Session
-from mimica.samples import sample_log
 from tests.gui.designer import texts
-from tests.shared import shared_log
+from tests.shared import shared_log, small_log
 
 
 def open_as_the_manifest_says(designer, path, entry):
@@ -27,7 +26,7 @@ def open_as_the_manifest_says(designer, path, entry):
 
 @pytest.mark.parametrize("name", ["pacman-1.arff", "lander.csv", "sample"])
 def test_a_log_is_explained_corrected_and_reopened(launch, tmp_path, name):
-    source, entry = (sample_log(), {"pairs": 1200, "ignore": []}) if name == "sample" else shared_log(name)
+    source, entry = (small_log(), {"pairs": 1200, "ignore": []}) if name == "sample" else shared_log(name)
     path = shutil.copyfile(source, tmp_path / source.name)
     designer = launch()
     open_as_the_manifest_says(designer, path, entry)
@@ -73,7 +72,7 @@ def test_a_log_is_explained_corrected_and_reopened(launch, tmp_path, name):
 
 
 def test_a_renamed_or_grown_log_finds_its_verdicts(designer, tmp_path):
-    lines = sample_log().read_text().splitlines(keepends=True)
+    lines = small_log().read_text().splitlines(keepends=True)
     (first := tmp_path / "first.jsonl").write_text("".join(lines[:600]))
     designer.drop(first)
     designer.press("R")

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication
 from mimica import MimicError, Session
 from mimica.learners import LEARNERS
 from mimica.learners.base import Learner
-from mimica.samples import sample_log
 from tests.gui.designer import texts
+from tests.shared import small_log
 
 
 @pytest.fixture
@@ -126,7 +126,7 @@ def test_a_verdict_that_cannot_be_saved_is_not_shown_and_the_message_stays(sampl
     assert sampled.alarm.startswith("Your verdict at 00:00 was not saved") and "disk is full" in sampled.alarm
     assert (sampled.action, sampled.status) == (before, "1,200 pairs · no verdicts")
     sampled.press("Right", "A")
-    sampled.drop(sample_log())
+    sampled.drop(small_log())
     assert sampled.status == "Saved · 1,200 pairs · 1 verdict" and "not saved" in sampled.alarm
 
 
@@ -237,7 +237,7 @@ def test_cancelling_a_load_keeps_what_was_open(sampled, slow_tree, qtbot, tmp_pa
 
 def test_the_chosen_verdict_stays_in_view_beside_its_reach(launch):
     designer = launch((1280, 720))
-    designer.drop(sample_log())
+    designer.drop(small_log())
     designer.press(*["Shift+Right", "R"] * 5, "Esc")
     view = designer.verdicts.list
     designer.click_row(view, 4, 1)

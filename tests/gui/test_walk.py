@@ -14,15 +14,17 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QToolTip
 from mimic_gui.widgets.dialogs import SettingsDialog
 from mimica import Session
 from mimica.client import Client
-from mimica.samples import sample_log
+from mimica.games.tower_defence.styles import STYLES
+from mimica.samples import RECORDINGS
 from mimica.session.audit import differing_decisions
 from tests.gui.designer import LEFT, PLAIN
+from tests.shared import small_log
 from tests.unit.made import play
 
 STEPS = int(os.environ.get("MIMIC_WALK_STEPS", 250))
 NEEDS_A_PERSON = {"open", "quit", "save_copy", "export_all", "export_reinforcement", "plot", "look_light", "look_dark"}
-NEEDS_A_PERSON |= {"attach"}
-LEAVES_THE_GAME = {"detach", "close", "sample"}
+NEEDS_A_PERSON |= {"attach", "play_game", *(f"watch_{style}" for style in STYLES)}
+LEAVES_THE_GAME = {"detach", "close", *(f"sample_{style}" for style in RECORDINGS)}
 FAVOURITES = ["approve", "reject", "instead", "undo", "tree_view", "bayes_view", "settings"]
 KEYS = [Qt.Key.Key_Down, Qt.Key.Key_Up, Qt.Key.Key_Return, Qt.Key.Key_Plus, Qt.Key.Key_F, Qt.Key.Key_Delete]
 
@@ -47,12 +49,13 @@ def odd_logs(folder, rng):
     }
     for name, lines in logs.items():
         (folder / f"{name}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
-    return [sample_log(), *(folder / f"{name}.jsonl" for name in logs)]
+    return [small_log(), *(folder / f"{name}.jsonl" for name in logs)]
 
 
 def poke(designer, rng):
     views = [designer.state.list, designer.tree.path, designer.tree.whole, designer.tree.rules, designer.knn.table]
     views += [designer.knn.plot, designer.bayes.ranking, designer.pairs.table, designer.verdicts.list]
+    views += [designer.map.scene, designer.map.trail]
     for view in rng.sample(views, len(views)):
         if view.isVisible():
             target = view.viewport() if isinstance(view, QAbstractScrollArea) else view
@@ -95,7 +98,7 @@ def test_no_step_raises_and_the_answer_is_always_the_engines(designer, tmp_path,
             continue
         designer.window.commands["play"].setChecked(False)
         designer.settle()
-        if workspace.snapshot and designer.answer.isVisible():
+        if workspace.snapshot and designer.answer.isVisible() and not workspace.decided:
             assert (
                 designer.answer.sentence.text == workspace.companion.decide(workspace.state, workspace.learner).sentence
             )

@@ -11,7 +11,8 @@ from mimica.core.cases import Mark
 from mimica.host.coach import Backlog
 from mimica.session.audit import differing_decisions
 from tests.live import MIMICA, Wire, eventually, serving
-from tests.unit.made import HURT, RICH, habit, play
+from tests.unit.made import HURT, RICH, habit, play, write_log
+from tests.unit.test_habits import builder
 
 NEAR_HURT = HURT | {"health": 12.6}
 
@@ -219,3 +220,46 @@ def test_every_decision_of_a_long_run_equals_its_explanation(path):
     assert len(recorded) == 1200 and len({decided.model for decided in recorded}) > 40
     assert len({decided.agent for decided in recorded}) == 200
     assert mimica("audit", path) == {"decisions": 1200, "differing": []}
+
+
+def test_each_companion_follows_through_from_what_it_did(wire, path):
+    wire.teach(builder())
+    poor, rich = {"gold": 10}, {"gold": 95}
+    assert [wire.ask(rich, agent=agent)["action"] for agent in "abc"] == ["Build"] * 3
+    wire.send({"type": "did", "decision": 2, "action": "Patrol"}, {"type": "episode", "agent": "c"})
+    assert [wire.ask(poor, agent=agent)["action"] for agent in "abca"] == ["Repair", "Patrol", "Patrol", "Patrol"]
+    wire.sync()
+    assert "its last action was Build" in Session.open(path).explain_decision(4).sentence
+
+
+def test_a_verdict_holds_however_the_game_spells_a_category(path, tmp_path):
+    (log := tmp_path / "play.csv").write_text("kind,action\n" + "01,Heal\nboss,Wait\n" * 10)
+    mimica("import", log, path)
+    with serving(path) as host, Wire(host.port) as wire:
+        wire.send(verdict("approve", state={"kind": 1}, action="Wait"))
+        assert wire.ask({"kind": 1})["action"] == "Wait"
+
+
+def test_a_misspelt_feature_in_an_ask_is_warned_of(wire, path):
+    wire.teach(play(50))
+    wire.ask({"Health": 5})
+    wire.sync()
+    assert [warning for warning in Session.open(path).summary().warnings if "Did you mean “health”" in warning]
+
+
+def test_freezing_after_the_host_stopped_keeps_the_model_on_show(path):
+    with Session.open(path, create=True) as session:
+        session.add_pair(HURT, "Heal")
+        session.train()
+        for _ in range(5):
+            session.add_pair(HURT, "Dance")
+        session.configure(frozen=True)
+        assert session.view().decide(HURT).action == "Dance"
+
+
+def test_importing_a_log_that_was_followed_adds_only_its_tail(path, tmp_path):
+    log = write_log(tmp_path / "play.jsonl", play(30))
+    with serving(path, "--follow", log) as host, Wire(host.port) as wire:
+        eventually(lambda: wire.sync()["pairs"] == 30)
+    assert mimica("import", log, path)["pairs"] == 30
+    assert mimica("import", write_log(log, play(45)), path)["pairs"] == 45

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from mimica.cli import live, printing
+from mimica.cli import games, live, printing
 from mimica.cli.inputs import (
     ActionColumns,
     AsJson,
@@ -37,6 +37,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(live.app)
+app.add_typer(games.app)
 
 
 def _report(summary: Summary, of_session: bool, as_json: bool, notes: list[str] | None = None) -> None:
@@ -137,7 +138,7 @@ def predict(
         warn(warnings + [f"{on.name}, line {entry.line} has no answer: {entry.reason}." for entry in shown])
         if rest := len(table.skipped) - len(shown):
             warn([f"{count(rest, 'more line')} skipped; `mimica inspect` lists them."])
-    actions = companion.predict(states, learner)
+    actions = companion.play(states, learner)
     if json:
         printing.print_json(actions)
     else:

@@ -4,7 +4,6 @@ import contextlib
 import os
 import queue
 import threading
-import time
 from pathlib import Path
 from typing import Annotated
 
@@ -22,7 +21,7 @@ from mimica.cli.inputs import (
     require_session_name,
     warn,
 )
-from mimica.core.errors import MimicError
+from mimica.core.errors import MimicError, silent
 from mimica.core.values import split_names
 from mimica.core.wording import count, listing
 from mimica.host import server
@@ -97,9 +96,7 @@ def stop(session: SessionFile, json: AsJson = False) -> None:
     if (card := card_of(session)) is None:
         raise MimicError(f"No host is serving {session}. Check the name.")
     with contextlib.closing(Owner(card)) as owner:
-        warn(owner.call("stop")["problems"])
-    while card_of(session) == card:
-        time.sleep(0.05)
+        warn(owner.stop_host(session, silent))
     if json:
         printing.print_json({"stopped": True})
     else:

@@ -86,10 +86,11 @@ def print_decision(decision: Decision, companion: Companion) -> None:
 
 
 def print_decided(decided: Decided, companion: Companion, now: bool, as_json: bool) -> None:
-    decisions = {learner: companion.decide(decided.state, learner, decided.allowed) for learner in LEARNERS}
+    decisions = {learner: companion.decide_again(decided, learner) for learner in LEARNERS}
     same = decided.learner in decisions and agrees(decided, decisions[decided.learner])
     if as_json:
         recorded = msgspec.structs.asdict(decided) | {"ranked": [Ranked(*entry)._asdict() for entry in decided.ranked]}
+        recorded["memory"] = decided.memory and msgspec.structs.asdict(decided.memory)
         print_json({"recorded": recorded, "same": same} | {name: each.as_json() for name, each in decisions.items()})
         return
     answer = "no answer" if decided.action is None else companion.label(decided.action)

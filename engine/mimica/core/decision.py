@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from mimica.core.events import Verdict
+from mimica.core.play import Memory
 from mimica.core.values import State
 from mimica.core.wording import listing
 
@@ -18,6 +19,13 @@ class Ranked(NamedTuple):
     action: str
     score: float
     """A share of 1."""
+
+
+class Nudge(NamedTuple):
+    """An action that a habit puts before the learner's first choice."""
+
+    action: str
+    reason: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +80,9 @@ class Decision:
     label: Label
     features: tuple[str, ...]
     """Those that the learner saw."""
+    nudge: Nudge | None = None
+    memory: Memory | None = None
+    """For the same companion's next decision."""
 
     @property
     def context(self) -> str | None:
@@ -89,6 +100,8 @@ class Decision:
     @cached_property
     def sentence(self) -> str:
         label, own = self.label, self.evidence.action
+        if self.nudge and own is not None:
+            return f"{self.nudge.reason} On this state alone, it would choose {label(own)}."
         if self.withheld is not None:
             return self._withholding(self.withheld)
         if not self.overruled:
@@ -118,7 +131,8 @@ class Decision:
         rejected = f", you rejected {listing(struck, most=5)} {self._where(*self.barred_by)}" if struck else ""
         if self.action is None:
             allowed = f"only {listing([label(a) for a in self.allowed], most=5)}" if self.allowed else "no action"
-            return f"The game allowed {allowed}{rejected}, and it has nothing to offer but {label(first)}."
+            unknown = ", which it has not learned to do here" if self.allowed and not struck else ""
+            return f"The game allowed {allowed}{rejected}{unknown}. Left alone, it would choose {label(first)}."
         then = f"you {self._deed(self.wanted_by)}" if self.wanted_by else "this is its next choice"
         return f"Because the game did not allow {label(first)}{rejected}, and {then}."
 

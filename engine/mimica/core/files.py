@@ -1,12 +1,16 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and knowing one again."""
 
 import contextlib
 import os
 import secrets
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from mimica.core.errors import MimicError
+
+SAMPLED = 4096
 
 
 def refuse_source(target: Path, sources: Iterable[Path]) -> None:
@@ -29,3 +33,12 @@ def written_whole(target: Path, sources: Iterable[Path] = ()) -> Iterator[Path]:
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
+
+
+def fingerprint(file: BinaryIO, offset: int) -> int:
+    """Of both ends of what was read of a log, by which the same log is known again."""
+    ends = []
+    for start in (0, max(offset - SAMPLED, 0)):
+        file.seek(start)
+        ends.append(file.read(min(SAMPLED, offset)))
+    return zlib.crc32(b"".join(ends))

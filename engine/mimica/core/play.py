@@ -8,6 +8,16 @@ import msgspec
 from mimica.core.values import State
 
 
+class Memory(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """What one companion carries from a decision to its next."""
+
+    previous: str | None = None
+    owed: float = 0.0
+    """How many more times the player would have acted, where it waited."""
+    holding: int = 0
+    """How much longer it keeps at an action that it took so as not to wait."""
+
+
 class Decided(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, tag="decided"):
     """An answer that a game was given, with all that is needed to work it out again."""
 
@@ -25,6 +35,9 @@ class Decided(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, tag="de
     agent: str | None = None
     t: float | None = None
     starts_episode: bool = False
+    memory: Memory | None = None
+    named_learner: bool = False
+    """The game asked for this learner, whichever one acts for the rest."""
 
 
 class Did(msgspec.Struct, frozen=True, tag="did"):
@@ -54,6 +67,8 @@ class Scene(msgspec.Struct, frozen=True, omit_defaults=True, tag="scene"):
     t: float
     entities: tuple[Entity, ...] = ()
     image: bytes = b""
+    asked: int = 0
+    """How many decisions there had been, as `at` is how many pairs."""
 
 
 class Refused(msgspec.Struct, frozen=True, omit_defaults=True, tag="refused"):

@@ -25,6 +25,12 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What naive Bayes adds to every count. The paper preset adds nothing."""
     ignore: tuple[str, ...] = ()
     """Features that no learner sees."""
+    follow_through: bool = True
+    """Whether it learns what the player does straight after what. The paper preset never does."""
+    keep_pace: bool = True
+    """Whether it is kept from waiting far more than the player. The paper preset never is."""
+    idle: str | None = None
+    """The action that means waiting, where its name does not say so."""
     frozen: bool = False
     """New pairs are recorded, but learned only on request."""
 

@@ -8,6 +8,8 @@ from mimica.core.cases import Cases, Mark
 from mimica.core.conditions import Condition, OneOf, Range
 from mimica.core.values import Value, as_text, parse_boolean, parse_number
 
+IDLE_NAMES = ("wait", "waiting", "idle", "stop", "stay", "none", "nothing", "do nothing", "noop", "no-op", "no button")
+
 
 def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"

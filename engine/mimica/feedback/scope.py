@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mimica.core.cases import Cases
 from mimica.core.conditions import Condition, OneOf, Range, exactly, merge
 from mimica.core.schema import Column, Ints
 from mimica.core.values import State, Value, as_text
@@ -27,7 +28,30 @@ def box_round(state: State, tree: Tree, neighbours: Neighbours) -> tuple[Conditi
     lessons = tree.lessons_at(leaf)
     nearest = lessons[np.argsort(neighbours.distance.squared(state)[lessons], kind="stable")[:BOX_PAIRS]]
     sides = [_side(c, nearest, c.feature.conform(state.get(c.name))) for c in tree.lessons.cases.columns]
+    if leaf:
+        sides = _needed([half for side in sides for half in _halves(side)], tree.lessons.cases.take(lessons))
     return tuple(merge([*sides, *tree.rule(leaf)]))
+
+
+def _halves(side: Condition) -> list[Condition]:
+    if isinstance(side, OneOf):
+        return [side]
+    return [
+        Range(side.feature, low=side.low, missing=side.missing),
+        Range(side.feature, high=side.high, missing=side.missing),
+    ]
+
+
+def _needed(sides: Sequence[Condition], leaf: Cases) -> list[Condition]:
+    """Without those that keep no pair out. A live state drifts, and would slip out through one within seconds."""
+    outside = [~side.mask(leaf.by_name[side.feature]) for side in sides]
+    barriers, needed = np.sum(outside, axis=0), []
+    for place in sorted(range(len(sides)), key=lambda place: np.count_nonzero(outside[place])):
+        if (outside[place] & (barriers == 1)).any():
+            needed.append(place)
+        else:
+            barriers -= outside[place]
+    return [sides[place] for place in sorted(needed)]
 
 
 def _side(column: Column, rows: Ints, own: Value) -> Condition:

@@ -6,7 +6,7 @@ from typing import Any
 from mimica.core.cases import Mark, Pair
 from mimica.core.errors import MimicError
 from mimica.core.events import Verdict
-from mimica.core.play import Decided, Did, Scene
+from mimica.core.play import Decided, Did, Memory, Scene
 from mimica.feedback.scope import just_this_state
 from mimica.host.cast import Cast, Game
 from mimica.host.coach import Coach
@@ -34,13 +34,10 @@ class Desk:
         learner: str,
     ) -> None:
         self.learner, self.next_decision = learner, next_decision
-        self._recorder, self._coach, self._intake, self._cast, self._decisions = (
-            recorder,
-            coach,
-            intake,
-            cast,
-            decisions,
-        )
+        self._recorder, self._coach, self._intake, self._cast = recorder, coach, intake, cast
+        self._decisions = decisions
+        self._memories: dict[str | None, tuple[int, Memory]] = {}
+        """Each companion's, with the number of its last decision."""
 
     def declare(self, hello: Hello) -> None:
         if (declaration := self._intake.declare(hello.features, hello.actions)) is not None:
@@ -63,13 +60,18 @@ class Desk:
         except MimicError as error:
             raise Refusal("bad_field", f"t{str(error)[1:].rstrip('.')}") from None
         state = self._intake.query(ask.state, warn)
-        decision = coach.companion.decide(state, learner, ask.allowed)
         agent, starts = self._cast.acts(game, ask.agent, True, coach.pairs)
+        memory = Memory() if starts or agent not in self._memories else self._memories[agent][1]
+        decision = coach.companion.decide(state, learner, ask.allowed, memory)
         number, model, context = self.next_decision, coach.ledger.version, decision.context
         self.next_decision += 1
+        self._memories[agent] = number, decision.memory or memory
         if not self._recorder.full:
-            answer = decision.action, tuple(map(tuple, decision.ranked)), ask.allowed, context
-            decided = Decided(number, coach.pairs, model, learner, state, *answer, agent, ask.t, starts)  # type: ignore[arg-type]
+            ranked = tuple((action, score) for action, score in decision.ranked)
+            asked = agent, ask.t, starts, memory, ask.learner is not None
+            decided = Decided(
+                number, coach.pairs, model, learner, state, decision.action, ranked, ask.allowed, context, *asked
+            )
             self._decisions.add(decided)
             self._recorder.add(decided, size)
         reply = {
@@ -84,7 +86,9 @@ class Desk:
         return reply if decision.action is not None else reply | {"reason": decision.sentence}
 
     def note_deed(self, acted: Acted) -> None:
-        self._decided(acted.decision)
+        agent = self._decided(acted.decision).agent
+        if agent in self._memories and self._memories[agent][0] == acted.decision:
+            self._memories[agent] = acted.decision, Memory(acted.action, self._memories[agent][1].owed)
         self._recorder.add(Did(acted.decision, acted.action), 50 + len(acted.action))
 
     def _decided(self, number: int) -> Decided:
@@ -107,7 +111,9 @@ class Desk:
         if action == instead:
             raise Refusal("bad_field", f"“{action}” cannot be done instead of itself; name another, or approve it")
         self._intake.take_actions([action, instead])
-        ignored = self._coach.companion.settings.ignore
+        companion = self._coach.companion
+        # By the session's features and not the model's, which may not yet have learned the latest.
+        state, ignored = companion.conform(state), companion.settings.ignore
         scope = just_this_state([name for name in self._intake.features or state if name not in ignored], state)
         learner, number = (decided.learner, decided.number) if decided else (None, None)
         self._coach.take(Verdict(0, kind, state, action, scope, instead, None, learner, number, kind == "reject"))
@@ -119,4 +125,4 @@ class Desk:
                 self._coach.count_discard()
 
     def keep_scene(self, shown: Shown, size: int) -> None:
-        self._recorder.add(Scene(self._coach.pairs, shown.t, shown.entities, shown.image), size)
+        self._recorder.add(Scene(self._coach.pairs, shown.t, shown.entities, shown.image, len(self._decisions)), size)

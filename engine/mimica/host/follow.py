@@ -3,6 +3,7 @@
 import asyncio
 import codecs
 import contextlib
+import itertools
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,10 +11,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mimica.core.errors import MimicError
+from mimica.core.files import fingerprint
 from mimica.core.play import Followed
 from mimica.host.hub import Hub
 from mimica.host.peer import Peer
-from mimica.host.pieces import LARGEST_PIECE, PIECE, encoding_of_pieces, fingerprint, piece_at
+from mimica.host.pieces import LARGEST_PIECE, PIECE, encoding_of_pieces, piece_at
 from mimica.host.recorder import Recorder
 from mimica.host.rows import Columns, Rows
 from mimica.protocol.framing import Line
@@ -57,6 +59,7 @@ class Follower:
         self._hub, self._recorder, self._say = hub, recorder, say
         self._run: _Run | None = None
         self._file: BinaryIO | None = None
+        self._runs = itertools.count()
 
     async def run(self) -> None:
         try:
@@ -93,7 +96,7 @@ class Follower:
             return self._start_again(run)
         # Looked at before reading, so that lines written just before the file was moved aside are not missed.
         is_replaced = False
-        with contextlib.suppress(FileNotFoundError):
+        if exists := self._path.exists():
             is_replaced = not os.path.samestat(self._path.stat(), run.identity)
         took = False
         try:
@@ -102,7 +105,10 @@ class Follower:
             # Held open, a log that is moved aside can be read to its end. On Windows, it could then not be moved.
             if (is_replaced and not took) or os.name != "posix":
                 self._let_go()
-        self.waiting_for = None
+        if exists:
+            self.waiting_for = None
+        else:
+            self._wait_for("it was moved or deleted")
         return took
 
     def _begin(self, file: BinaryIO) -> _Run:
@@ -115,7 +121,8 @@ class Follower:
         return _Run(peer, place, os.fstat(file.fileno()))
 
     def _start_again(self, run: _Run) -> bool:
-        self._say(f"{self._path.name} was cut short or replaced, and is followed from its start as a new run")
+        notice = "the log was cut short or replaced, and is followed from its start as a new run"
+        self._hub.warn(run.peer, Line(run.place.lines, b""), f"new run {next(self._runs)}", notice)
         self._hub.leave(run.peer)
         self._run = None
         return True

@@ -157,7 +157,7 @@ class Hub:
         )
 
     def _act(self, peer: Peer, line: Line, heard: Heard) -> None:
-        desk, message, size, warn = self._desk, heard.message, len(line.data), partial(self._warn, peer, line)
+        desk, message, size, warn = self._desk, heard.message, len(line.data), partial(self.warn, peer, line)
         if self._recorder.full and not isinstance(message, Ask | Hello | Sync):
             raise self._no_room()
         match message:
@@ -198,8 +198,10 @@ class Hub:
                 self._games[hello.client] = Game(resumed=hello.client in self._receipts, connections=0)
             self._recast(peer, self._games[hello.client])
             peer.receipts = self._receipts.setdefault(hello.client, Receipts(hello.client))
-        peer.greeted, peer.name = True, hello.game or peer.name
-        self._say(f"{peer.name} connected")
+        peer.name = hello.game or peer.name
+        if not peer.greeted:
+            self._say(f"{peer.name} connected")
+        peer.greeted = True
         peer.send({"type": "welcome", "protocol": VERSION, "acked": peer.receipts.acked if peer.receipts else 0}, True)
         if self.paused and not self.stepping:
             peer.send({"type": "pause"}, rare=True)
@@ -291,9 +293,10 @@ class Hub:
             excerpt = "" if b'"token"' in line.data else line.data[:EXCERPT].decode(errors="replace").strip()
             self._keep(Refused(peer.name, line.number, refusal.code, reason[:1000], excerpt))
 
-    def _warn(self, peer: Peer, line: Line, feature: str, message: str) -> None:
-        if feature not in self._warned:
-            self._warned.add(feature)
+    def warn(self, peer: Peer, line: Line, topic: str, message: str) -> None:
+        """Once for each topic."""
+        if topic not in self._warned:
+            self._warned.add(topic)
             self._keep(Refused(peer.name, line.number, "kind", message, kept=True))
 
     def _keep(self, refused: Refused) -> None:

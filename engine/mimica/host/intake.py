@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from mimica.core.cases import Cases, Pair
-from mimica.core.errors import MimicError
+from mimica.core.errors import MimicError, suggest
 from mimica.core.inference import BLANKS, MOSTLY
 from mimica.core.schema import Column, Feature, Kind
 from mimica.core.values import MAX_ACTIONS, MAX_FEATURES, State, Value, as_text, component_names, flatten
@@ -79,6 +79,9 @@ class Intake:
         if not state.keys() <= self.features.keys():
             unknown = state.keys() - self.features.keys()
             self._require_room(self._only_asked, unknown)
+            for name in sorted(unknown - self._only_asked - self._declared.keys())[:3] if self.features else ():
+                advice = suggest(name, self.features).rstrip(".?")
+                warn(f"unknown {name}", f"no pair has a feature “{name}”, so it counts for nothing. {advice}")
             self._only_asked |= unknown
         return state
 

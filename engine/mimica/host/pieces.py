@@ -1,23 +1,12 @@
 """Reading a log a piece at a time, by finished lines."""
 
 import codecs
-import zlib
 from typing import BinaryIO
 
 from mimica.protocol.framing import MAX_LINE
 from mimica.readers.text import encoding_of
 
 PIECE, LARGEST_PIECE = 32 * 1024, 4 * MAX_LINE
-SAMPLED = 4096
-"""Bytes at each end of what was read, by which the same log is known again."""
-
-
-def fingerprint(file: BinaryIO, offset: int) -> int:
-    ends = []
-    for start in (0, max(offset - SAMPLED, 0)):
-        file.seek(start)
-        ends.append(file.read(min(SAMPLED, offset)))
-    return zlib.crc32(b"".join(ends))
 
 
 def encoding_of_pieces(start: bytes, name: str) -> str:

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from mimica.core.errors import MimicError
 from mimica.core.events import Cut, Event, Imported, Learned
-from mimica.core.play import Episode, Followed, Receipt, Serving
-from mimica.host.pieces import encoding_of_pieces, fingerprint, whole_lines
+from mimica.core.files import fingerprint
+from mimica.core.play import Episode, Followed, Receipt, Scene, Serving
+from mimica.host.pieces import encoding_of_pieces, whole_lines
 from mimica.host.receipts import Receipts
 from mimica.journal import Journal
 from mimica.session.history import History
@@ -24,17 +25,15 @@ SKIPPED_AFTER_A_CRASH = 100_000
 class Past:
     history: History = field(default_factory=History)
     receipts: dict[str, Receipts] = field(default_factory=dict)
-    followed: dict[str, Followed] = field(default_factory=dict)
     episodes: list[Episode] = field(default_factory=list)
     last_host: Serving = field(default_factory=lambda: Serving(False, 1))
 
     def apply(self, event: Event) -> None:
-        self.history.apply([event])
+        if not isinstance(event, Scene):
+            self.history.apply([event])
         match event:
             case Receipt():
                 self.receipts.setdefault(event.client, Receipts(event.client)).restore(event)
-            case Followed():
-                self.followed[event.path] = event
             case Episode():
                 self.episodes.append(event)
             case Serving():
@@ -44,7 +43,7 @@ class Past:
         """How much of a log the session has already, from an earlier host or from an import."""
         places = [Followed(str(log), 0, 0, 0)]
         with contextlib.suppress(OSError, MimicError), log.open("rb") as file:
-            for place in self.followed.values():
+            for place in self.history.followed.values():
                 is_same = os.path.realpath(place.path) == os.path.realpath(log)
                 if is_same and fingerprint(file, place.offset) == place.fingerprint:
                     places.append(replace(place, path=str(log)))

@@ -15,9 +15,12 @@ from mimica.core.errors import MimicError, Progress
 from mimica.core.events import Skipped
 from mimica.core.inference import declared_features
 from mimica.core.lenient_json import parse_json
+from mimica.core.play import Scene
 from mimica.core.schema import Column, Feature, Ints, Kind
 from mimica.core.values import MAX_FEATURES, action_text, as_number, named_state
 from mimica.core.wording import count, listing
+from mimica.protocol.messages import Shown, Unusable
+from mimica.protocol.parsing import understand
 from mimica.protocol.resends import CONFLICT_IN_LOG
 from mimica.readers.resends import resent_lines
 from mimica.readers.states import Cells, States, TooManyFeatures, limit_features
@@ -26,7 +29,7 @@ from mimica.readers.text import DAMAGED, HOLE
 
 VERDICT_IN_LOG = "a verdict is not applied when a log is opened; `mimica replay` gives it to a host"
 LEFT_OUT = "Left out, since they hold no pair"
-WITHOUT_PAIRS = ("ask", "did", "scene", "sync")
+WITHOUT_PAIRS = ("ask", "did", "sync")
 FIELDS = ("action", "t", "agent", "context", *FLAGS, "role")
 """What a pair holds beside its state."""
 _Pair = tuple[int, Cells, Cells]
@@ -112,6 +115,7 @@ class _Reader:
         self.skipped: list[Skipped] = []
         self.episode_ends: list[tuple[int, dict[str, Any]]] = []
         self.declared: dict[str, Feature] = {}
+        self.scenes: list[tuple[int, Scene]] = []
         self.others: Counter[str] = Counter()
 
     def read_block(self, texts: list[str], first_line: int, last_line: int) -> None:
@@ -181,6 +185,12 @@ class _Reader:
             self.declared |= {feature.name: feature for feature in declared_features(message.get("features") or [])}
         elif kind == "episode":
             self.episode_ends.append((line, message))
+        elif kind == "scene":
+            shown = understand(message).message
+            if isinstance(shown, Unusable):
+                raise MimicError(shown.reason)
+            assert isinstance(shown, Shown)
+            self.scenes.append((line, Scene(0, shown.t, shown.entities, shown.image)))
         elif kind in WITHOUT_PAIRS:
             self.others[kind] += 1
         elif kind == "verdict":
@@ -196,6 +206,7 @@ class _Reader:
         cases = self._cases(columns, lines)
         has_action = self.has_states or bool(cases.actions)
         table = Table(cases, lines, has_own_action=has_action, skipped=self.skipped, column_warnings=warnings)
+        table.scenes = self.scenes
         if self.others:
             kinds = listing([count(n, f"“{kind}” line") for kind, n in self.others.items()])
             table.warnings.append(f"{LEFT_OUT}: {kinds}.")

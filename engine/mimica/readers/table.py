@@ -8,6 +8,7 @@ import numpy as np
 from mimica.core.cases import Cases
 from mimica.core.errors import MimicError, suggest
 from mimica.core.events import Skipped
+from mimica.core.play import Scene
 from mimica.core.schema import Column, Feature, Ints, Kind
 from mimica.core.values import MAX_ACTIONS, MAX_FEATURES
 from mimica.core.wording import count, listing
@@ -29,6 +30,8 @@ class Log:
     ignore: tuple[str, ...]
     skipped: tuple[Skipped, ...]
     warnings: tuple[str, ...]
+    scenes: Sequence[tuple[int, Scene]] = ()
+    """Each with its line."""
 
 
 @dataclass(eq=False)
@@ -45,6 +48,7 @@ class Table:
     """These apply only while the column is a feature in use."""
     ambiguous: dict[str, str] = field(default_factory=dict)
     """Columns that cannot be features, and why."""
+    scenes: list[tuple[int, Scene]] = field(default_factory=list)
     name: str = ""
     data: bytes = b""
 
@@ -93,6 +97,7 @@ class Table:
             ignored,
             tuple(sorted(skipped, key=lambda entry: entry.line)),
             tuple(warnings),
+            self.scenes,
         )
 
     def to_states(self, features: Sequence[Feature]) -> tuple[Cases, list[str]]:

@@ -22,4 +22,4 @@ def differing_decisions(session: Session) -> Iterator[int]:
     fitted: Fitted = {}
     for model, run in itertools.groupby(session.history.decisions.since(), key=lambda decided: decided.model):
         companion = session.as_it_was(model, fitted)
-        yield from (d.number for d in run if not agrees(d, companion.decide(d.state, d.learner, d.allowed)))
+        yield from (d.number for d in run if not agrees(d, companion.decide_again(d)))

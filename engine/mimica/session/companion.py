@@ -11,6 +11,7 @@ from mimica.core.conditions import Condition, rows_where
 from mimica.core.decision import Decision
 from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.events import Verdict
+from mimica.core.play import Decided, Memory
 from mimica.core.schema import Feature, Mask
 from mimica.core.settings import Settings
 from mimica.core.values import State, flatten, parse_number
@@ -19,12 +20,13 @@ from mimica.feedback.scope import box_round, just_this_state
 from mimica.feedback.verdicts import rule
 from mimica.learners import DEFAULT_LEARNER, LEARNERS, learner_named
 from mimica.learners.base import Lessons, Model
+from mimica.learners.habits import Habits, learn_habits
 from mimica.learners.knn import Neighbours
 from mimica.learners.tree import Tree
 from mimica.session.ledger import Standing
 
-Fitted = dict[tuple[str, str], tuple[Hashable, Model]]
-"""The latest model of each learner and preset, with what it was fitted from."""
+Fitted = dict[tuple[str, str], tuple[Hashable, Any]]
+"""The latest model of each learner and preset, and its habits, each with what it was fitted from."""
 
 
 class Companion:
@@ -46,6 +48,7 @@ class Companion:
         self._trained, self._fitted = trained, fitted
         self._settled = len(standing.settled)
         self._models: dict[tuple[str, str], Model] = {}
+        self._habits: dict[str, Habits] = {}
 
     @cached_property
     def recorded(self) -> Cases:
@@ -56,7 +59,7 @@ class Companion:
         assert standing.basis == self.standing.basis
         other = Companion(standing, self._trained, self._fitted)
         other.pair_count, other._recorded = self.pair_count, self._recorded
-        other._trained_lessons = self._trained_lessons
+        other._trained_lessons, other._habits = self._trained_lessons, self._habits
         if [verdict.id for verdict in other.reinforcing] == [verdict.id for verdict in self.reinforcing]:
             other._models = self._models
         return other
@@ -108,21 +111,40 @@ class Companion:
 
     def model(self, learner: str, progress: Progress = silent, settings: Settings | None = None) -> Model:
         settings = settings or self.settings
-        spec, name = learner_named(learner), (learner, settings.preset)
-        if name not in self._models:
-            standing = self.standing
-            inputs = (standing.trained, standing.settled, settings.ignore, *(getattr(settings, s) for s in spec.reads))
-            known, model = self._fitted.get(name, (None, None))
-            if model is None or known != inputs:
-                model = spec.fit(self._trained_lessons, settings, progress)
-                self._fitted[name] = inputs, model
+        if (name := (learner, settings.preset)) not in self._models:
+            model = self._as_trained(learner, progress, settings)
             self._models[name] = model.reinforced(self._lessons) if self.reinforcing else model
         return self._models[name]
+
+    def _as_trained(self, learner: str, progress: Progress, settings: Settings) -> Model:
+        spec, standing = learner_named(learner), self.standing
+        inputs = (standing.trained, standing.settled, settings.ignore, *(getattr(settings, s) for s in spec.reads))
+        model: Model = self._kept(
+            (learner, settings.preset), inputs, lambda: spec.fit(self._trained_lessons, settings, progress)
+        )
+        return model
+
+    def _kept(self, name: tuple[str, str], inputs: Hashable, fit: Callable[[], Any]) -> Any:
+        if (kept := self._fitted.get(name)) is None or kept[0] != inputs:
+            kept = self._fitted[name] = inputs, fit()
+        return kept[1]
+
+    def habits(self, learner: str) -> Habits:
+        """The neighbours get the tree's, since each pair is its own nearest and they would seem to miss nothing."""
+        judge, settings = "tree" if learner == "knn" else learner, self.settings
+        if judge not in self._habits:
+            self._habits[judge] = self._kept(
+                (judge, "habits"),
+                self.standing.basis,
+                lambda: learn_habits(self._as_trained(judge, silent, settings), settings, self.label),
+            )
+        return self._habits[judge]
 
     def train(self, progress: Progress = silent) -> None:
         """Fit every learner now, and work out what each would otherwise put off until first asked."""
         for learner in LEARNERS:
             self.model(learner, progress).decide({})
+            self.habits(learner)
 
     def understand(self, state: Mapping[str, Any]) -> State:
         """A state as the learners will see it: flat, and in the features' own kinds."""
@@ -140,15 +162,47 @@ class Companion:
                 raise MimicError(f"“{feature.name}” is a number, and “{text}” is not one. Give a number, or null.")
         return conformed
 
-    def decide(self, state: State, learner: str = DEFAULT_LEARNER, allowed: tuple[str, ...] | None = None) -> Decision:
-        """The one call behind every answer and every explanation."""
+    def decide(
+        self,
+        state: State,
+        learner: str = DEFAULT_LEARNER,
+        allowed: tuple[str, ...] | None = None,
+        memory: Memory | None = None,
+    ) -> Decision:
+        """The one call behind every answer and every explanation. With no `memory`, habits have no say."""
         state = self._trained.conform(state)
         evidence = self.model(learner).decide(state)
-        ruling = rule(self.verdicts, state, evidence.ranked, allowed)
-        return Decision(learner, state, evidence, *ruling, allowed, self.label, self._feature_names)
+        ruling, nudge = rule(self.verdicts, state, evidence.ranked, allowed), None
+        if memory is not None and ruling.wanted_by:
+            memory = self.habits(learner).after(ruling.action, memory)
+        elif memory is not None:
+            nudge, memory = self.habits(learner).apply(ruling.options, state, memory, self.label)
+            if nudge:
+                options = sorted(ruling.options, key=lambda entry: entry.action != nudge.action)
+                ruling = ruling._replace(action=nudge.action, options=tuple(options))
+        return Decision(learner, state, evidence, *ruling, allowed, self.label, self._feature_names, nudge, memory)
+
+    def decide_again(self, decided: Decided, learner: str | None = None, state: State | None = None) -> Decision:
+        """With all that a live decision was made from, but for what is given here."""
+        state = decided.state if state is None else state
+        return self.decide(state, learner or decided.learner, decided.allowed, decided.memory)
+
+    def play(self, cases: Cases, learner: str = DEFAULT_LEARNER) -> list[str | None]:
+        """The actions of a companion that meets each agent's states in turn, and remembers its own choices."""
+        actions, habits = self.predict(cases, learner), self.habits(learner)
+        if habits.follow_ups or habits.pace:
+            memories: dict[int, Memory] = {}
+            for row, previous in enumerate(cases.previous.tolist()):
+                memory = memories.pop(previous, Memory())
+                if habits.may_change(actions[row], memory):
+                    decision = self.decide(cases.state(row), learner, memory=memory)
+                    actions[row], memories[row] = decision.action, decision.memory or memory
+                else:
+                    memories[row] = habits.after(actions[row], memory)
+        return actions
 
     def predict(self, cases: Cases, learner: str = DEFAULT_LEARNER) -> list[str | None]:
-        """The action that `decide` gives for every row."""
+        """The action that `decide` gives for every row, each taken alone."""
         model = self.model(learner)
         names: list[str | None] = [*model.lessons.cases.actions, None]
         actions = [names[code] for code in model.choose(cases).tolist()]
@@ -159,6 +213,17 @@ class Companion:
             for row in np.flatnonzero(reached).tolist():
                 actions[row] = self.decide(cases.state(row), learner).action
         return actions
+
+    def verdict_scope(self, kind: str, state: State, progress: Progress = silent) -> tuple[Condition, ...]:
+        """The scope that is proposed for a verdict in a state that it understands."""
+        return self.box_round(state, progress) if kind == "reject" and self.features else self.just_here(state)
+
+    def just_here(self, state: State) -> tuple[Condition, ...]:
+        names = self._feature_names or [name for name in state if name not in self.settings.ignore]
+        return just_this_state(names, state)
+
+    def conform(self, state: State) -> State:
+        return self._trained.conform(state)
 
     def box_round(self, state: State, progress: Progress = silent) -> tuple[Condition, ...]:
         """Drawn with the default preset's tree and distance, whichever learner or preset acts."""

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from mimica.core.cases import Cases, Pair
 from mimica.core.events import Event, Imported, Step
-from mimica.core.play import Bookkeeping, Decided, Did, Refused
+from mimica.core.play import Bookkeeping, Decided, Did, Followed, Refused, Scene
 from mimica.session.decisions import Decisions
 from mimica.session.ledger import Ledger
 from mimica.session.recording import Recording
+from mimica.session.scenes import Scenes
 
 
 class History:
@@ -16,6 +17,8 @@ class History:
         self.ledger, self.recording, self.decisions = Ledger(), Recording(), Decisions()
         self.deeds: dict[int, str] = {}
         """What companions went on to do, by the decision's number."""
+        self.scenes = Scenes()
+        self.followed: dict[str, Followed] = {}
         self.refused: list[Refused] = []
         self._kept: list[Event] = []
         self.apply(events)
@@ -37,7 +40,7 @@ class History:
     def events(self) -> list[Event]:
         """Events that give this history again."""
         deeds = (Did(number, action) for number, action in self.deeds.items())
-        return [*self._kept, *self.recording.run, *self.decisions.since(), *deeds]
+        return [*self._kept, *self.recording.run, *self.decisions.since(), *deeds, *self.scenes]
 
     def apply(self, events: Iterable[Event]) -> None:
         recording = self.recording
@@ -47,6 +50,10 @@ class History:
             self._kept += recording.parts[parts:]
             if isinstance(event, Decided):
                 self.decisions.add(event)
+            elif isinstance(event, Scene):
+                self.scenes.add(event)
+            elif isinstance(event, Followed):
+                self.followed[event.path] = event
             elif isinstance(event, Did):
                 self.deeds[event.decision] = event.action
             elif not isinstance(event, Pair | Cases | Bookkeeping):

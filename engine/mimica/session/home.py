@@ -11,6 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from mimica.core.errors import MimicError
+from mimica.core.files import written_whole
 from mimica.journal.file import card_path
 from mimica.readers import Log
 from mimica.session.importing import earlier_import
@@ -45,6 +46,16 @@ def new_live_session() -> Path:
     stem = time.strftime("live %Y-%m-%d %H.%M")
     names = itertools.chain([stem], (f"{stem} ({copy})" for copy in itertools.count(2)))
     return next(path for name in names if not (path := data_folder() / "sessions" / f"{name}.mimic").exists())
+
+
+def own_copy(shipped: Path) -> Path:
+    """Verdicts on a sample go to a copy, which is found again for as long as the sample is the same."""
+    data = shipped.read_bytes()
+    if not (copy := data_folder() / "sessions" / f"{shipped.stem}.{_digest(data)[:8]}.mimic").exists():
+        make_room()
+        with written_whole(copy) as partial:
+            partial.write_bytes(data)
+    return copy
 
 
 def served_sessions() -> list[Path]:

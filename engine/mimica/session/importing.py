@@ -1,14 +1,17 @@
 """The events that bring a log into a session."""
 
 import hashlib
+import io
 from collections.abc import Sequence
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 
 from mimica.core.cases import Cases, Mark
 from mimica.core.errors import MimicError
 from mimica.core.events import Event, Imported
+from mimica.core.files import fingerprint
 from mimica.core.wording import count
 from mimica.journal.codec import CHUNK_PAIRS
 from mimica.readers import Log
@@ -31,8 +34,13 @@ def import_events(log: Log, history: History) -> tuple[list[Event], list[str]]:
         )
     if earlier and earlier.size == len(log.data):
         return [], [f"{log.name} is already in this session, so nothing was added."]
-    seen = earlier.last_line if earlier else 0
-    cases = _begun(log.cases).take(slice(int(np.searchsorted(log.lines, seen, side="right")), None))
+    places = (p for p in history.followed.values() if fingerprint(io.BytesIO(log.data), p.offset) == p.fingerprint)
+    followed = max((place.lines for place in places), default=0)
+    if followed >= log.lines[-1]:
+        return [], [f"{log.name} was followed into this session, so nothing was added."]
+    seen = max(earlier.last_line if earlier else 0, followed)
+    first = int(np.searchsorted(log.lines, seen, side="right"))
+    cases = _begun(log.cases).take(slice(first, None))
     for longer in (known for known in history.imports if earlier and known.grew_from == earlier.sha256):
         if _begins_with(history.imported_pairs(longer), cases):
             return [], [f"A longer copy of {log.name} is already in this session, so nothing was added."]
@@ -49,8 +57,16 @@ def import_events(log: Log, history: History) -> tuple[list[Event], list[str]]:
         warnings,
         earlier.sha256 if earlier else None,
     )
-    notes = [f"{log.name} has grown, and its {count(len(cases), 'new pair')} came in."] if earlier else []
-    return [*cases.chunks(CHUNK_PAIRS), imported], notes
+    notes = [f"{log.name} has grown, and its {count(len(cases), 'new pair')} came in."] if seen else []
+    read = max(seen, log.data.count(b"\n", 0, earlier.size)) if earlier else seen
+    scenes = (
+        msgspec.structs.replace(
+            scene, at=history.pair_count + int(np.searchsorted(log.lines, line)) - first, asked=len(history.decisions)
+        )
+        for line, scene in log.scenes
+        if line > read
+    )
+    return [*cases.chunks(CHUNK_PAIRS), imported, *scenes], notes
 
 
 def _begins_with(whole: Cases, start: Cases) -> bool:

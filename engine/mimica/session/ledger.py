@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -34,7 +35,7 @@ class Standing:
     trained_through: int = 0
     """Reinforcement pairs of later changes than this count, but move no bin, scale or split."""
 
-    @property
+    @cached_property
     def settled(self) -> tuple[int, ...]:
         """The verdicts whose reinforcement pairs were trained on."""
         return tuple(v.id for v in self.verdicts if v.wanted is not None and v.id <= self.trained_through)
@@ -53,6 +54,8 @@ class Ledger:
         self.changes: dict[int, Change] = {}
         self.undoable: list[int] = []
         self.redoable: list[int] = []
+        self._worked_out = 0, 0, Standing()
+        """A number of steps, the last change in force among them, and what they come to."""
 
     def copy(self) -> "Ledger":
         other = Ledger()
@@ -75,6 +78,8 @@ class Ledger:
 
     def apply(self, step: Step, extent: Extent) -> None:
         self.steps.append((step, extent))
+        if isinstance(step, Undo | Redo):
+            self._worked_out = 0, 0, Standing()
         if isinstance(step, Undo):
             _move(step.change, self.undoable, self.redoable)
         elif isinstance(step, Redo):
@@ -87,9 +92,11 @@ class Ledger:
             self.redoable.clear()
 
     def standing(self) -> Standing:
-        settings, verdicts, active = Settings(), dict[int, Verdict](), set(self.undoable)
-        trained, through, latest = Extent(), 0, 0
-        for step, extent in self.steps:
+        """Built on from the last one that was asked for, unless something was undone or redone since."""
+        done, latest, standing = self._worked_out
+        settings, trained, through = standing.settings, standing.trained, standing.trained_through
+        verdicts, active = {verdict.id: verdict for verdict in standing.verdicts}, set(self.undoable)
+        for step, extent in self.steps[done:]:
             if isinstance(step, Change):
                 if step.id not in active:
                     continue
@@ -110,7 +117,8 @@ class Ledger:
                     verdicts.pop(step.verdict, None)
                 case Setting():
                     settings = settings.changed(step.changes)
-        return Standing(settings, tuple(verdicts.values()), trained, through)
+        self._worked_out = self.version, latest, Standing(settings, tuple(verdicts.values()), trained, through)
+        return self._worked_out[2]
 
 
 def _move(change: int, source: list[int], target: list[int]) -> None:

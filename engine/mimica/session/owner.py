@@ -3,13 +3,16 @@
 import base64
 import contextlib
 import os
+import select
 import socket
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from mimica.core.errors import MimicError
+from mimica.core.errors import Cancelled, MimicError, Progress
 from mimica.core.events import Request
 from mimica.journal import Journal
 from mimica.journal.file import card_path
@@ -60,13 +63,15 @@ class Owner:
         self.card = card
         self._socket: socket.socket | None = None
 
-    def call(self, name: str, patience: float | None = PATIENCE, **fields: Any) -> Any:
+    def call(self, name: str, while_waiting: Callable[[], object] | None = None, **fields: Any) -> Any:
+        """With `while_waiting`, there is no limit to the wait but what that raises."""
         line = msgspec.json.encode({"type": f"x-{name}", "token": self.card.token, **fields}) + b"\n"
         try:
             if self._socket is None:
                 self._socket = socket.create_connection((self.card.host, self.card.port), PATIENCE)
-            self._socket.settimeout(patience)
             self._socket.sendall(line)
+            while while_waiting and not select.select([self._socket], [], [], 0.1)[0]:
+                while_waiting()
             with self._socket.makefile("rb") as replies:
                 reply = msgspec.json.decode(replies.readline())
         except (OSError, msgspec.DecodeError):
@@ -76,10 +81,24 @@ class Owner:
             raise MimicError(reply["message"])
         return reply["result"]
 
-    def change(self, request: Request) -> int:
+    def change(self, request: Request, progress: Progress) -> int:
         """Returns the change's id once it is stored and in force."""
         # JSON has no infinity, which a scope's bounds often are.
-        return int(self.call("change", None, event=base64.b64encode(msgspec.msgpack.encode(request)).decode()))
+        event = base64.b64encode(msgspec.msgpack.encode(request)).decode()
+        try:
+            return int(self.call("change", lambda: progress("Waiting for the host", 0), event=event))
+        except Cancelled:
+            raise MimicError(
+                "The host had not answered. It may still make the change, which Undo takes back."
+            ) from None
+
+    def stop_host(self, session: Path, progress: Progress) -> list[str]:
+        """Returns the host's problems, once it has let go of the session."""
+        problems: list[str] = self.call("stop")["problems"]
+        while card_of(session) == self.card:
+            progress("Waiting for the host to stop", 0)
+            time.sleep(0.02)
+        return problems
 
     def close(self) -> None:
         if self._socket:

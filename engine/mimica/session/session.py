@@ -12,13 +12,25 @@ import msgspec
 
 from mimica.core.cases import Pair
 from mimica.core.decision import Decision
-from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.events import Change, Event, Imported, Redo, Removal, Request, Retrain, Setting, Undo, Verdict
+from mimica.core.errors import MimicError, Progress, silent, suggest
+from mimica.core.events import (
+    Change,
+    Cut,
+    Event,
+    Imported,
+    Learned,
+    Redo,
+    Removal,
+    Request,
+    Retrain,
+    Setting,
+    Undo,
+    Verdict,
+)
 from mimica.core.files import written_whole
 from mimica.core.play import Decided
 from mimica.core.settings import Settings
 from mimica.core.values import action_text, flatten
-from mimica.feedback.scope import just_this_state
 from mimica.journal import Journal, write_unshared
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import Log, read_table
@@ -146,7 +158,7 @@ class Session:
     def explain_decision(self, number: int) -> Decision:
         """A live decision, worked out again by the model that made it."""
         decided = self.decided(number)
-        return self.as_it_was(decided.model).decide(decided.state, decided.learner, decided.allowed)
+        return self.as_it_was(decided.model).decide_again(decided)
 
     def require_action(self, action: Sequence[str]) -> None:
         """Refuse to be read with other action columns than it was imported with."""
@@ -247,12 +259,7 @@ class Session:
         self.claim()
         companion = self.acting()
         flat = companion.understand(state)
-        if not companion.features:
-            scope = just_this_state([name for name in flat if name not in companion.settings.ignore], flat)
-        elif kind == "approve":
-            scope = just_this_state([feature.name for feature in companion.features], flat)
-        else:
-            scope = companion.box_round(flat, progress or silent)
+        scope = companion.verdict_scope(kind, flat, progress or silent)
         if decision is None:
             row = companion.row_of(flat) if row is None else int(row)
         verdict = Verdict(self.history.ledger.next_id, kind, flat, action, scope, instead, row, learner, decision)
@@ -269,12 +276,20 @@ class Session:
         if not self._differing(settings):
             return
         self.claim()
-        self._change(Setting(self.history.ledger.next_id, self._differing(settings)), progress)
+        change, extent = Setting(self.history.ledger.next_id, self._differing(settings)), self.history.recording.extent
+        if change.changes.get("frozen") and not self.host and self.companion.standing.trained != extent:
+            # What is frozen is the model on show, which has the pairs that the last host had no time to learn.
+            self._commit([Cut(), Learned(extent), change], progress)
+        else:
+            self._change(change, progress)
 
     def _differing(self, settings: dict[str, Any]) -> dict[str, Any]:
         current, wanted = self.settings, self.settings.changed(settings)
         names = list(self.companion.recorded.by_name)
         wanted = wanted.changed({"ignore": find_columns(wanted.ignore, names, "This session")})
+        actions = self.companion.recorded.actions
+        if wanted.idle not in (None, current.idle, *actions):
+            raise MimicError(f"“{wanted.idle}” is not an action in this session. {suggest(str(wanted.idle), actions)}")
         return {name: getattr(wanted, name) for name in settings if getattr(wanted, name) != getattr(current, name)}
 
     def undo(self, progress: Progress | None = None) -> Change:
@@ -336,7 +351,7 @@ class Session:
             self._commit([request], progress)
             return request.change if isinstance(request, Undo | Redo) else request.id
         with contextlib.closing(Owner(self.host)) as owner:
-            change = owner.change(request)
+            change = owner.change(request, progress or silent)
         self.catch_up()
         return change
 

@@ -1,0 +1,210 @@
+"""One game from start to fall: the player teaches, and companions ask. All of it goes through the client."""
+
+from collections import Counter, deque
+from dataclasses import dataclass
+
+from mimica.client import Answer, Client
+from mimica.games.tower_defence.board import BASE, Cell, sector_of
+from mimica.games.tower_defence.pieces import BUILDS, PRICES, UPGRADES, WORK, Action, Avatar, Order
+from mimica.games.tower_defence.placement import place, possible_actions
+from mimica.games.tower_defence.senses import FEATURES, entities_of, state_of
+from mimica.games.tower_defence.styles import Script
+from mimica.games.tower_defence.world import World
+
+HELLO = {"game": "Tower defence", "features": FEATURES, "actions": [action.value for action in Action]}
+PLAYER, STAND_IN = "Player", "Takeover"
+MOST_COMPANIONS = 3
+JOINS_AT, JOINS_AFTER_DEEDS = 20.0, 4
+ANSWER_PATIENCE, QUESTION_PATIENCE = 2.0, 10.0
+LONGEST_IDLING = 10.0
+"""Seconds. A person who does nothing for longer has looked away, which is nothing to learn from."""
+
+
+@dataclass(eq=False)
+class Companion:
+    avatar: Avatar
+    answer: Answer | None = None
+    since: float = 0.0
+    proposal: Order | None = None
+    """What it would spend on, while it waits for a yes or a no."""
+
+
+class Match:
+    def __init__(self, mimic: Client, seed: int, script: Script | None = None, clock: float = 0.0) -> None:
+        """With no `script`, a person plays. `clock` is the time already played, in earlier matches."""
+        self.mimic, self.script, self.world, self._clock = mimic, script, World(seed), clock
+        self.player = self.controlled = self.world.join(PLAYER)
+        self.companions: list[Companion] = []
+        self.queue: deque[Order] = deque()
+        self.notices: list[str] = []
+        """Why orders came to nothing, for a screen to show and clear."""
+        self.most_companions, self.scene_every = MOST_COMPANIONS, 2
+        self.asks_first, self.is_watched = script is None, True
+        self.has_take = False
+        """Whether there is a take that could still be dropped."""
+        self.shown: Counter[Action] = Counter()
+        self.copied: Counter[Action] = Counter()
+        """What the player did, and what companions did."""
+        self.silence: str | None = None
+        """Why the last ask got no action."""
+        self._idle_from, self._last_command = 0.0, -LONGEST_IDLING
+
+    @property
+    def t(self) -> float:
+        return round(self._clock + self.world.time, 3)
+
+    @property
+    def question(self) -> Companion | None:
+        """The companion that has waited longest for a yes or a no."""
+        return min((each for each in self.companions if each.proposal), key=lambda each: each.since, default=None)
+
+    def step(self) -> None:
+        world = self.world
+        if world.is_over:
+            return
+        if self.scene_every and world.ticks % self.scene_every == 0:
+            self.mimic.scene(self.t, entities_of(world, self.player))
+        if not self.companions and world.time >= JOINS_AT and self.deeds >= JOINS_AFTER_DEEDS:
+            self.add_companion()
+        self._watch_player()
+        for companion in self.companions:
+            if companion.avatar.alive and companion.avatar is not self.controlled and not companion.avatar.order:
+                self._think(companion)
+        world.step()
+        if not self.controlled.alive and self.controlled is not self.player:
+            self.hand_back()
+        if world.is_over:
+            self.mimic.episode(outcome="the base fell")
+            self.has_take = False
+
+    @property
+    def deeds(self) -> int:
+        return self.shown.total() - self.shown[Action.WAIT]
+
+    def add_companion(self) -> bool:
+        if room := len(self.companions) < self.most_companions:
+            self.companions.append(Companion(self.world.join(f"Companion {len(self.companions) + 1}")))
+        return room
+
+    def meant(self, action: Action, cell: Cell) -> Order:
+        """To build where something stands, or soon will, is to repair it."""
+        is_taken = cell in self.world.buildings or self._is_planned(cell)
+        return Order(
+            Action.REPAIR if action in BUILDS and is_taken else action, BASE if action is Action.HEAL else cell
+        )
+
+    def _is_planned(self, cell: Cell) -> bool:
+        return any(
+            order and order.cell == cell and order.action in BUILDS for order in (self.controlled.order, *self.queue)
+        )
+
+    def objection(self, order: Order) -> str | None:
+        if self.world.is_over or not self.controlled.alive:
+            return (
+                "The game is over." if self.world.is_over else "You have fallen. You can still take over a companion."
+            )
+        return None if order.action is Action.REPAIR and self._is_planned(order.cell) else self.world.objection(order)
+
+    def command(self, action: Action, cell: Cell) -> str | None:
+        """A person's order, which waits its turn unless it is to run. Returns why it cannot be done, if it cannot."""
+        if objection := self.objection(order := self.meant(action, cell)):
+            return objection
+        if action in (Action.MOVE, Action.HEAL):
+            self.queue.clear()
+            self.world.call_off(self.controlled)
+        if order not in self.queue or action in UPGRADES:
+            self.queue.append(order)
+        return None
+
+    def _show(self, avatar: Avatar, order: Order) -> None:
+        agent, where = PLAYER if avatar is self.player else STAND_IN, None
+        if order.action not in (Action.WAIT, Action.HEAL):
+            where = sector_of(order.cell)
+        self.mimic.pair(state_of(self.world, avatar), order.action.value, t=self.t, agent=agent, context=where)
+        self.shown[order.action] += 1
+        self.has_take |= agent == STAND_IN
+        self._idle_from = self.world.time
+        # A person's wait is only noted, so that the next order need not queue behind it.
+        if (self.script and avatar is self.player) or order.action is not Action.WAIT:
+            self.world.give(avatar, order)
+
+    def _watch_player(self) -> None:
+        avatar, now = self.controlled, self.world.time
+        if avatar.order or not avatar.alive:
+            self._idle_from = now
+            self._last_command = now if avatar.order else self._last_command
+        elif self.queue:
+            self._last_command, order = now, self.queue.popleft()
+            if objection := self.world.objection(order):
+                self.notices.append(objection)
+            else:
+                self._show(avatar, order)
+        elif self.script and avatar is self.player:
+            self._show(avatar, self.script.order(self.world, avatar) or Order(Action.WAIT, avatar.cell))
+        elif (
+            now - self._idle_from >= WORK[Action.WAIT] and now - self._last_command < LONGEST_IDLING and self.is_watched
+        ):
+            self._show(avatar, Order(Action.WAIT, avatar.cell))
+
+    def _think(self, companion: Companion) -> None:
+        world, avatar, answer = self.world, companion.avatar, companion.answer
+        if answer is None:
+            allowed = [action.value for action in possible_actions(world, avatar)]
+            companion.answer = self.mimic.ask(state_of(world, avatar), agent=avatar.name, t=self.t, allowed=allowed)
+            companion.since = world.time
+        elif companion.proposal:
+            if not self.asks_first:
+                self._go_ahead(companion, companion.proposal)
+            elif world.time - companion.since >= QUESTION_PATIENCE:
+                self._go_ahead(companion, None)
+        elif answer.done or world.time - companion.since >= ANSWER_PATIENCE:
+            self.silence = None if answer.action else answer.reason or "Mimic is not answering."
+            known = answer.action in HELLO["actions"]
+            order = place(world, avatar, Action(str(answer.action)), answer.context) if known else None
+            if order and order.action in PRICES and self.asks_first:
+                companion.proposal, companion.since = order, world.time
+            else:
+                self._go_ahead(companion, order)
+
+    def _go_ahead(self, companion: Companion, order: Order | None) -> None:
+        world, avatar, answer = self.world, companion.avatar, companion.answer
+        if order and companion.proposal:
+            # The board has moved on while it waited for its answer.
+            order = place(world, avatar, order.action, sector_of(order.cell))
+        order = order or Order(Action.WAIT, avatar.cell)
+        if answer and answer.action not in (None, order.action):
+            self.mimic.did(answer, order.action.value)
+        world.give(avatar, order)
+        self.copied[order.action] += 1
+        companion.answer = companion.proposal = None
+
+    def reply(self, yes: bool) -> None:
+        """A yes is an approval, and a no a rejection."""
+        if (companion := self.question) and companion.answer:
+            (self.mimic.approve if yes else self.mimic.reject)(companion.answer)
+            self._go_ahead(companion, companion.proposal if yes else None)
+
+    def take_over(self, avatar: Avatar | None = None) -> bool:
+        """What the player then does in a companion's place is one take, kept apart as an episode."""
+        living = (each for each in self.companions if each.avatar.alive and avatar in (None, each.avatar))
+        if self.world.is_over or (companion := next(living, None)) is None:
+            return False
+        if self.has_take:
+            self.mimic.episode(STAND_IN, "kept")
+        companion.answer = companion.proposal = None
+        self.world.call_off(companion.avatar)
+        self.queue.clear()
+        self.controlled, self.has_take, self._last_command = companion.avatar, False, -LONGEST_IDLING
+        return True
+
+    def hand_back(self) -> None:
+        """The take's episode stays open until the next one, so that it can still be dropped."""
+        self.queue.clear()
+        self.controlled, self._last_command = self.player, -LONGEST_IDLING
+
+    def drop_take(self) -> bool:
+        self.hand_back()
+        if had_take := self.has_take:
+            self.mimic.episode(STAND_IN, "dropped", discard=True)
+        self.has_take = False
+        return had_take

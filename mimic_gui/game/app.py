@@ -1,0 +1,69 @@
+"""The `mimic-game` command."""
+
+import random
+import signal
+import sys
+import threading
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mimic_gui import system
+from mimica.client import DEFAULT_PORT, Client
+from mimica.core.errors import MimicError, suggest
+from mimica.games.tower_defence.match import HELLO
+from mimica.games.tower_defence.styles import STYLES
+
+if TYPE_CHECKING:
+    from mimic_gui.game.window import GameWindow
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@cli.command()
+def run(
+    port: Annotated[
+        int, typer.Option("--port", min=1, max=65535, metavar="PORT", help="Where Mimic listens.")
+    ] = DEFAULT_PORT,
+    watch: Annotated[str | None, typer.Option(metavar="STYLE", help=f"A scripted player: {', '.join(STYLES)}.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="For the same waves every time.")] = None,
+    beside: Annotated[tuple[int, int, int, int] | None, typer.Option(hidden=True)] = None,
+) -> None:
+    """Play tower defence with a companion that learns from you."""
+    if watch is not None and watch not in STYLES:
+        raise MimicError(f"There is no scripted player called “{watch}”. {suggest(watch, STYLES)}")
+    system.require_qt()
+    from PySide6.QtWidgets import QApplication
+
+    from mimic_gui.game.window import GameWindow
+
+    app = QApplication(["Tower defence"])
+    with Client(port=port, **HELLO) as mimic:  # type: ignore[arg-type]
+        window = GameWindow(mimic, random.randrange(10**6) if seed is None else seed, STYLES.get(watch or ""))
+        if beside:
+            window.setGeometry(*beside)
+            threading.Thread(target=_heed_parent, args=(window,), daemon=True).start()
+        window.show()
+        window.activateWindow()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        app.exec()
+
+
+def _heed_parent(window: "GameWindow") -> None:
+    """Whoever opened the game writes a line to bring it to the front, and closes the pipe to end it."""
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as pipe:
+        while pipe.read(1):
+            window.summoned.emit()
+    window.dismissed.emit()
+
+
+def main() -> None:
+    try:
+        cli(prog_name="mimic-game")
+    except MimicError as error:
+        print(f"mimic-game: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()

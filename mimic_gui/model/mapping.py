@@ -1,0 +1,91 @@
+"""What the Map panel draws: a game's scene, or a trail through two features."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from mimic_gui.model.workspace import Position, Workspace
+from mimica.core.cases import Cases
+from mimica.core.play import Entity, Scene
+from mimica.core.schema import Floats, Ints
+
+TRAIL, MOST_DOTS = 80, 4000
+
+_TWINS = (("x", "y"), ("x", "z"), ("X", "Y"), ("X", "Z"), ("col", "row"), ("column", "row"), ("lon", "lat"))
+_A_PLACE = re.compile(r"pos|loc|player|self|own|agent", re.IGNORECASE)
+_NO_PLACE = re.compile(r"vel|speed|acc|rot|angle|dir|delta|next|^[vd]_?[xy]$", re.IGNORECASE)
+
+
+def numbers_of(cases: Cases) -> list[str]:
+    return [column.name for column in cases.columns if column.is_number]
+
+
+def likely_positions(cases: Cases) -> list[Position]:
+    """Pairs of numbers whose names differ as x does from y, the likeliest first."""
+    names = dict.fromkeys(numbers_of(cases))
+    found = [
+        (name, twin)
+        for across, up in _TWINS
+        for name in names
+        for place in re.finditer(across, name)
+        if (twin := name[: place.start()] + up + name[place.end() :]) in names and not _NO_PLACE.search(name)
+    ]
+    return sorted(found, key=lambda position: not (len(position[0]) == 1 or _A_PLACE.search(position[0])))
+
+
+def scene_place(workspace: Workspace) -> int:
+    """While following, the latest: a companion may decide only every few seconds."""
+    moments, row = workspace.moments, workspace.recorded_row or 0
+    return (
+        len(moments.scenes) - 1 if workspace.following else moments.scenes.place_for(row, float(moments.played.t[row]))
+    )
+
+
+def rows_in_scene(workspace: Workspace, scene: Scene) -> dict[Entity, int]:
+    """For each entity that is an agent, its latest pair or decision by then."""
+    played, selected = workspace.moments.played, workspace.recorded_row or 0
+    agents, end = played.agent, max(scene.at + scene.asked, selected + 1)
+    # The scene may have been sent before the asks of its own frame.
+    while end < len(played) and played.t[end] == scene.t:
+        end += 1
+    rows = {}
+    for entity in scene.entities:
+        if (code := agents.feature.code(entity.id)) == len(agents.feature.values):
+            # A game with one player, or one companion, need not name it.
+            if entity.kind.lower() not in ("player", "companion"):
+                continue
+            own = played.lane[:end] == (entity.kind.lower() == "companion")
+        else:
+            own = agents.data[:end] == code
+        if own.any():
+            rows[entity] = selected if own[selected] else end - 1 - int(own[::-1].argmax())
+    return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    """Every row's position, and a sample of rows that shows where each action happens."""
+
+    x: Floats
+    y: Floats
+    dots: Ints
+    bounds: tuple[float, float, float, float]
+
+    @staticmethod
+    def of(cases: Cases, position: Position, action: str | None) -> "Places":
+        x, y = (cases.by_name[name].data for name in position)
+        known = np.isfinite(x) & np.isfinite(y)
+        wanted = cases.action.data >= 0 if action is None else cases.action.data == cases.action.feature.code(action)
+        rows = np.flatnonzero(known & wanted)
+        sides = (x[known].min(), y[known].min(), x[known].max(), y[known].max()) if known.any() else (0, 0, 1, 1)
+        left, top, right, bottom = map(float, sides)
+        return Places(x, y, rows[:: len(rows) // MOST_DOTS + 1], (left, top, right, bottom))
+
+    def trail(self, cases: Cases, row: int) -> list[int]:
+        """The same agent's last rows in this episode, ending here."""
+        rows: list[int] = []
+        while row >= 0 and len(rows) < TRAIL:
+            rows.append(row)
+            row = int(cases.previous[row])
+        return [row for row in reversed(rows) if np.isfinite(self.x[row] + self.y[row])]

@@ -1,0 +1,254 @@
+"""The Map panel's two drawings."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QTransform
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from mimic_gui import theme
+from mimic_gui.model.looks import Look
+from mimic_gui.model.mapping import Places, rows_in_scene
+from mimic_gui.model.workspace import Workspace
+from mimic_gui.widgets import paint
+from mimica.core.play import Entity, Scene
+from mimica.core.wording import rounded
+
+MARGIN, REACH, KEY_HEIGHT = 10, 12, 16
+Bounds = tuple[float, float, float, float]
+
+SHAPES: dict[str, list[tuple[float, float]]] = {
+    "square": [(-1, -1), (1, -1), (1, 1), (-1, 1)],
+    "triangle": [(0, -1.1), (1.1, 0.9), (-1.1, 0.9)],
+    "diamond": [(0, -1.15), (1.15, 0), (0, 1.15), (-1.15, 0)],
+    "bar": [(-1, -0.45), (1, -0.45), (1, 0.45), (-1, 0.45)],
+    "circle": [(math.cos(turn * math.pi / 8), math.sin(turn * math.pi / 8)) for turn in range(16)],
+}
+FAMILIAR = {
+    "enemy": ("triangle", "bad"),
+    "player": ("circle", "text"),
+    "companion": ("circle", "accent"),
+    "wall": ("square", "neutral"),
+    "base": ("square", "good"),
+}
+
+
+def _mark(painter: QPainter, kind: str, kinds: Sequence[str], at: QPointF, radius: float) -> None:
+    """A kind has a shape as well as a colour."""
+    if kind.lower() in FAMILIAR:
+        shape, colour = FAMILIAR[kind.lower()][0], theme.colour(FAMILIAR[kind.lower()][1])
+    else:
+        place = [other for other in kinds if other.lower() not in (*FAMILIAR, "label")].index(kind)
+        shape, colour = (
+            ("diamond", "circle", "bar", "square", "triangle")[place % 5],
+            theme.action_colour((5, 1, 0, 3, 4, 6, 2)[place % 7]),
+        )
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawPolygon([at + QPointF(x, y) * radius for x, y in SHAPES[shape]])
+
+
+class _Canvas(QWidget):
+    picked = Signal(int)
+
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        super().__init__()
+        self.workspace, self.flipped = workspace, False
+        self.setAccessibleName(name)
+        self.setMouseTracking(True)
+
+    def fitted(self, bounds: Bounds, y_is_up: bool, foot: float, keep_shape: bool) -> QTransform:
+        left, top, right, bottom = bounds
+        margin = max(MARGIN, self.width() / 32)
+        room = QRectF(self.rect()).adjusted(margin, margin, -margin, -margin - foot)
+        across, down = room.width() / (right - left or 1), room.height() / (bottom - top or 1)
+        if keep_shape:
+            across = down = min(across, down)
+        down *= -1 if y_is_up != self.flipped else 1
+        middle = room.center()
+        return QTransform(
+            across, 0, 0, down, middle.x() - across * (left / 2 + right / 2), middle.y() - down * (top / 2 + bottom / 2)
+        )
+
+    def under(self, point: QPointF) -> tuple[int | None, str]:
+        """The row to select there, if any, and what to say of it."""
+        raise NotImplementedError
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), paint.tooltip(self.under(QPointF(event.pos()))[1]), self)
+            return True
+        return super().event(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        can_pick = self.under(event.position())[0] is not None
+        self.setCursor(Qt.CursorShape.PointingHandCursor if can_pick else Qt.CursorShape.ArrowCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (row := self.under(event.position())[0]) is not None:
+            self.picked.emit(row)
+
+    def look_at(self, row: int) -> Look | None:
+        return self.workspace.looks.get(self.workspace.moments.action(row) or "")
+
+    def words_for(self, row: int) -> str:
+        return f"{look.label if (look := self.look_at(row)) else 'No answer'}, at {self.workspace.moments.when(row)}"
+
+    def draw_agent(self, painter: QPainter, at: QPointF, row: int, kind: str) -> None:
+        """It wears the chip of what it is doing."""
+        is_selected = row == self.workspace.recorded_row
+        painter.setBrush(theme.colour("panel"))
+        painter.setPen(QPen(theme.colour("accent" if kind == "companion" else "text"), 3 if is_selected else 1))
+        size = round(min(max(self.width() / 34, 12), 22))
+        painter.drawEllipse(at, 0.75 * size + is_selected, 0.75 * size + is_selected)
+        if look := self.look_at(row):
+            paint.draw_chip(painter, QRectF(at.x() - size / 2, at.y() - size / 2, size, size), look, size)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(140, 90)
+
+
+class SceneCanvas(_Canvas):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "The game's scene. Click a companion to select its decision")
+        self.scene: Scene | None = None
+        self.picture = QImage()
+        self._rows: dict[Entity, int] = {}
+
+    def show_scene(self, scene: Scene | None, as_picture: bool = False) -> None:
+        self.scene, self.picture = scene, QImage.fromData(scene.image) if scene and as_picture else QImage()
+        self._rows = rows_in_scene(self.workspace, scene) if scene else {}
+        self.update()
+
+    @property
+    def _key_height(self) -> int:
+        return KEY_HEIGHT if self.height() > 130 else 0
+
+    def place_of(self, entity: Entity) -> QPointF:
+        return self._transform().map(QPointF(entity.x, entity.y))
+
+    def _transform(self) -> QTransform:
+        return self.fitted(self.workspace.moments.scenes.bounds, False, self._key_height, keep_shape=True)
+
+    def under(self, point: QPointF) -> tuple[int | None, str]:
+        if not (self.scene and self.scene.entities and self.picture.isNull()):
+            return None, ""
+        transform = self._transform()
+        gaps = ((transform.map(QPointF(each.x, each.y)) - point, each) for each in self.scene.entities)
+        near = [
+            (each not in self._rows, gap.manhattanLength(), each)
+            for gap, each in gaps
+            if gap.manhattanLength() <= 1.4 * REACH
+        ]
+        if not near:
+            return None, ""
+        entity = min(near, key=lambda entry: entry[:2])[2]
+        if (row := self._rows.get(entity)) is not None:
+            return row, f"{entity.id}: {self.words_for(row)}. Click to see why."
+        return None, f"{entity.kind} {entity.id}, at {rounded(entity.x)}, {rounded(entity.y)}"
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.scene is None:
+            return
+        with QPainter(self) as painter:
+            paint.fill(painter, QRectF(self.rect()), theme.colour("window"), 5)
+            if not self.picture.isNull():
+                target = QRectF(
+                    QPointF(), self.picture.size().toSizeF().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
+                )
+                target.moveCenter(QRectF(self.rect()).center())
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.drawImage(target, self.picture)
+            elif self.scene.entities:
+                self._draw_entities(painter, self.scene)
+            else:
+                words = "Its picture cannot be read." if self.scene.image else "This scene is empty."
+                paint.draw_text(painter, QRectF(self.rect()), words, "muted", align=paint.CENTRE)
+
+    def _draw_entities(self, painter: QPainter, scene: Scene) -> None:
+        transform, kinds = self._transform(), list(self.workspace.moments.scenes.kinds)
+        radius = min(max(0.42 * transform.m11(), 3.0), max(self.width() / 50, 3.0))
+        placed = [
+            (each, transform.map(QPointF(each.x, each.y))) for each in scene.entities if math.isfinite(each.x + each.y)
+        ]
+        for entity, at in sorted(
+            placed, key=lambda entry: (entry[0] in self._rows, self._rows.get(entry[0]) == self.workspace.recorded_row)
+        ):
+            if entity in self._rows:
+                self.draw_agent(painter, at, self._rows[entity], entity.kind.lower())
+            elif entity.kind == "label":
+                paint.draw_text(
+                    painter, QRectF(at.x() - 60, at.y() - 7, 120, 14), entity.id, "neutral", 9, align=paint.CENTRE
+                )
+            else:
+                _mark(painter, entity.kind, kinds, at, radius)
+        key, agents = (
+            QRectF(6, self.height() - KEY_HEIGHT - 1, self.width() - 8, KEY_HEIGHT),
+            {e.kind for e in self._rows},
+        )
+        present = {entity.kind for entity, _ in placed} - agents - {"label", ""}
+        for kind in (kind for kind in reversed(kinds) if kind in present and self._key_height):
+            if paint.text_width(kind, 10) + 12 <= key.width():
+                _mark(painter, kind, kinds, QPointF(key.left() + 4, key.center().y()), 3.5)
+                key.adjust(paint.draw_text(painter, key.adjusted(11, 0, 0, 0), kind, "muted", 10) + 18, 0, 0, 0)
+
+
+class TrailCanvas(_Canvas):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Where each action happens. Click a dot to select that moment")
+        self.places: Places | None = None
+        self._dots: tuple[object, QPixmap] = None, QPixmap()
+
+    def _pixels(self, rows: Sequence[int]) -> list[QPointF]:
+        assert self.places
+        transform, places = self.fitted(self.places.bounds, True, KEY_HEIGHT - 4, keep_shape=False), self.places
+        return [transform.map(QPointF(places.x[row], places.y[row])) for row in rows]
+
+    def under(self, point: QPointF) -> tuple[int | None, str]:
+        if not (self.places and len(dots := self.places.dots)):
+            return None, ""
+        to = self.fitted(self.places.bounds, True, KEY_HEIGHT - 4, keep_shape=False)
+        gaps = np.hypot(
+            self.places.x[dots] * to.m11() + to.dx() - point.x(), self.places.y[dots] * to.m22() + to.dy() - point.y()
+        )
+        row = int(dots[gaps.argmin()])
+        return (row, self.words_for(row)) if gaps.min() <= REACH else (None, "")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        workspace, places = self.workspace, self.places
+        if not (places and workspace.position):
+            return
+        if self._dots[0] != (key := (places, self.size(), self.flipped, theme.colour("window"))):
+            self._dots = key, self._draw_dots(places)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._dots[1])
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            row = workspace.recorded_row
+            if row is not None and (trail := places.trail(workspace.moments.played, row)):
+                points = self._pixels(trail)
+                for colour, width in (("window", 4.0), ("text", 1.6)):
+                    painter.setPen(QPen(theme.colour(colour), width, j=Qt.PenJoinStyle.RoundJoin))
+                    painter.drawPolyline(points)
+                if trail[-1] == row:
+                    self.draw_agent(painter, points[-1], row, "")
+            foot = QRectF(6, self.height() - KEY_HEIGHT, self.width() - 12, KEY_HEIGHT)
+            across, up = workspace.position
+            paint.draw_text(
+                painter, foot, f"→ {across}    {'↓' if self.flipped else '↑'} {up}", "muted", 10, keep_end=True
+            )
+
+    def _draw_dots(self, places: Places) -> QPixmap:
+        picture, rows = QPixmap(self.size() * self.devicePixelRatioF()), places.dots.tolist()
+        picture.setDevicePixelRatio(self.devicePixelRatioF())
+        picture.fill(Qt.GlobalColor.transparent)
+        radius = 1.6 if len(rows) > self.width() * 2 else 2.6
+        with QPainter(picture) as painter:
+            paint.fill(painter, QRectF(self.rect()), theme.colour("window"), 5)
+            painter.setOpacity(0.7)
+            for row, at in zip(rows, self._pixels(rows), strict=True):
+                look = self.look_at(row)
+                painter.setBrush(theme.action_colour(look.place) if look else QColor())
+                painter.drawEllipse(at, radius, radius)
+        return picture

@@ -1,0 +1,91 @@
+"""The game's companions, taught and corrected through a real host."""
+
+import json
+import subprocess
+from collections import Counter
+
+import pytest
+
+from mimica import Session
+from mimica.core.cases import Mark
+from mimica.games import trials
+from mimica.games.tower_defence.match import STAND_IN, Match
+from mimica.games.tower_defence.pieces import Action
+from mimica.games.tower_defence.styles import STYLES, Script
+from mimica.samples import RECORDINGS, sample_log, sample_session
+from mimica.session.audit import differing_decisions
+from tests.live import MIMICA
+
+
+def play(match, until):
+    while not until():
+        assert not match.world.is_over
+        match.step()
+
+
+def test_it_asks_before_it_spends_and_each_answer_is_a_verdict(tmp_path):
+    with trials.hosted(path := tmp_path / "s.mimic") as client:
+        match = Match(client, 3, Script(STYLES["towers"], 3))
+        match.asks_first = True
+        play(match, lambda: match.question)
+        asking, wanted = match.question, match.question.proposal.action
+        assert not match.copied[wanted]
+        match.reply(True)
+        assert asking.avatar.order.action is wanted
+        play(match, lambda: match.question)
+        refused, refused_at = match.question.proposal.action, match.world.time
+        match.reply(False)
+        play(match, lambda: match.world.time > refused_at + 3 or match.question)
+        assert not match.question or match.question.proposal.action is not refused
+        match.asks_first, spent = False, match.copied[Action.TOWER]
+        play(match, lambda: match.copied[Action.TOWER] > spent)
+    session = Session.open(path)
+    assert [(v.verdict, v.action) for v in session.verdicts] == [("approve", wanted), ("reject", refused)]
+    assert [session.decided(v.decision).action for v in session.verdicts] == [wanted, refused]
+
+
+def test_a_take_teaches_until_it_is_dropped_even_after_handing_back(tmp_path):
+    with trials.hosted(path := tmp_path / "s.mimic") as client:
+        match = Match(client, 0, Script(STYLES["towers"], 0))
+        play(match, lambda: match.companions)
+        for cell in ((4, 9), (5, 9)):
+            assert match.take_over() and match.command(Action.MOVE, cell) is None
+            play(match, lambda cell=cell: match.controlled.cell == cell)
+            match.hand_back()
+        assert match.drop_take() and not match.drop_take()
+    recorded = Session.open(path).companion.recorded
+    takes = (recorded.agent.data == recorded.agent.feature.code(STAND_IN)).nonzero()[0]
+    assert [recorded.action_at(row) for row in takes] == ["Move", "Move"]
+    assert recorded.marked(Mark.MUTED).nonzero()[0].tolist() == [takes[1]]
+
+
+def test_simulate_repeats_exactly_and_tells_two_styles_apart():
+    printed = subprocess.run([*MIMICA, "simulate", "--seeds", "2", "--json"], capture_output=True, check=True).stdout
+    result = json.loads(printed)
+    assert {name: len(times) for name, times in result["survival"].items()} == dict.fromkeys(trials.COMPANIONS, 2)
+    assert min(result["survival"]["none"]) > trials.PLAYER_DIES_AT
+    assert trials.trial("mimic", 1, result["styles"][1]).survival == result["survival"]["mimic"][1]
+    assert result["told_apart"]["mimic"] == [True, True]
+
+
+def test_mixes_are_compared_as_shares():
+    mix = Counter({Action.WAIT: 3, Action.TOWER: 1})
+    assert trials.overlap(mix, mix + mix) == 1
+    assert trials.overlap(mix, Counter({Action.TOWER: 5, Action.WALL: 5})) == 0.25
+
+
+@pytest.mark.parametrize("style", RECORDINGS)
+def test_each_sample_has_scenes_and_decisions_that_todays_models_give(style):
+    """If a change to a learner fails this, run tools/make_samples.py."""
+    session = Session.open(sample_session(style))
+    assert len(session.history.scenes) > 100 and len(session.history.decisions) > 100
+    assert list(differing_decisions(session)) == []
+
+
+def test_the_samples_are_small_and_only_one_has_the_bad_habit():
+    def heals_unhurt(style):
+        decisions = Session.open(sample_session(style)).history.decisions.since()
+        return sum(decided.action == Action.HEAL and decided.state["own health"] == 100 for decided in decisions)
+
+    assert sum(file.stat().st_size for file in sample_log().parent.iterdir()) < 3_000_000
+    assert heals_unhurt("panic") > 20 > 4 * max(heals_unhurt("towers"), heals_unhurt("maze"))

@@ -1,0 +1,102 @@
+"""Play and Watch, and the game's window under real clicks and keys."""
+
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+
+from mimic_gui.game.window import GameWindow
+from mimica.client import Client
+from mimica.games.tower_defence.match import HELLO
+from mimica.games.tower_defence.pieces import Action
+from mimica.session.owner import card_of
+from tests.gui.designer import LEFT, PATIENCE_MS, PLAIN, texts
+
+
+class Person:
+    """Game time passes only in `play`, so that a slow machine plays the same game."""
+
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window = qtbot, window
+        window.timer.stop()
+        window.show()
+
+    def click(self, x, y, button=LEFT):
+        field = self.window.field
+        QTest.mouseClick(field, button, PLAIN, field.transform.map(QPointF(x, y)).toPoint())
+
+    def press(self, *keys):
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
+        for key in keys:
+            QTest.keyClick(self.window, QKeySequence(key)[0].key())
+
+    def play(self, until):
+        match = self.window.match
+        while not until():
+            assert not match.world.is_over
+            if any(each.answer is None and not each.avatar.order for each in match.companions):
+                assert self.window.mimic.sync().wait(60)
+            match.step()
+            for each in match.companions:
+                assert not each.answer or each.answer.wait(60)
+        self.window.refresh()
+        self.window.grab()
+
+
+@pytest.fixture
+def person(designer, qtbot):
+    designer.attach()
+    with Client(port=designer.port, **HELLO) as client:
+        window = GameWindow(client, 0, None)
+        yield Person(qtbot, window)
+        window.close()
+        window.deleteLater()
+
+
+def test_a_person_plays_and_within_a_minute_a_companion_acts_is_explained_and_obeys(designer, person):
+    match = person.window.match
+    for cell in ((8, 4), (8, 4), (9, 6), (9, 6)):
+        person.click(*cell)
+    person.press("3", "Right", "Up", "Space", "Space")
+    person.play(lambda: match.question)
+    assert {building.kind for building in match.world.buildings.values()} == {"tower", "trench"}
+    wanted = match.question.proposal.action
+    assert match.world.time < 60 and "may I" in person.window.message.text
+    designer.until(lambda: designer.workspace.has_moments and designer.workspace.decided and designer.action == wanted)
+    assert designer.answer.sentence.text.startswith("Because") and designer.map.isVisible()
+    person.press("N")
+    designer.until(lambda: texts(designer.verdicts.list, 1) == [f"Rejected {wanted}"])
+    refused_at = match.world.time
+    person.play(lambda: match.world.time > refused_at + 3)
+    assert not match.copied[wanted] and not (match.question and match.question.proposal.action is wanted)
+
+
+def test_refusals_are_said_and_the_game_can_be_played_again(person):
+    window = person.window
+    person.click(1, 6)
+    window.refresh()
+    assert window.message.text == "The base and the gate stay clear."
+    person.click(12, 9, Qt.MouseButton.RightButton)
+    person.play(lambda: window.match.player.cell == (12, 9))
+    person.press("C", "C", "C", "C", "T")
+    assert len(window.match.companions) == 3 and window.match.controlled.name.startswith("Companion")
+    person.press("X")
+    ended = window.match
+    person.play(lambda: ended.world.is_over)
+    person.press("Return")
+    assert window.match.t == ended.t and window.match.world.base_health == 100 and window.match.shown[Action.MOVE]
+
+
+def test_one_click_on_watch_reaches_a_running_game_which_ends_with_its_window(designer, qtbot):
+    designer.click(designer.window.start.watch)
+    designer.until(lambda: designer.workspace.has_moments and designer.map.isVisible())
+    assert "Tower defence" in designer.headline and designer.workspace.pairs.action_at(0) in ("Wait", "Build wall")
+    first, path = designer.window.demo.process, designer.workspace.snapshot.saved_at
+    designer.press("F5")
+    qtbot.waitUntil(lambda: first.poll() == 0, timeout=PATIENCE_MS)
+    designer.until(lambda: designer.workspace.status and designer.workspace.status.games)
+    assert card_of(path) is None and "first move" in designer.window.waiting.view.headline.text
+    second = designer.window.demo.process
+    designer.quit()
+    assert second.wait(60) == 0

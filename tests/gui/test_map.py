@@ -1,0 +1,108 @@
+"""The Map panel, on scenes from any game and on two features of a log."""
+
+import base64
+import json
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QBuffer
+from PySide6.QtGui import QColor, QImage
+
+from mimic_gui.model.mapping import likely_positions
+from mimica.samples import sample_session
+from tests.unit.made import cases_of
+
+
+def write(path, lines):
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return path
+
+
+def picture(colour):
+    image, buffer = QImage(32, 18, QImage.Format.Format_RGB32), QBuffer()
+    image.fill(QColor(colour))
+    image.save(buffer, "PNG")
+    return base64.b64encode(bytes(buffer.data().data())).decode()
+
+
+def test_with_no_scenes_and_no_position_there_is_no_map(sampled):
+    assert not sampled.map.isVisible() and not sampled.timeline.offer_map.isVisible()
+
+
+def test_clicking_a_companion_selects_its_decision_and_verdicts_leave_the_sample_alone(designer):
+    shipped = sample_session("panic").read_bytes()
+    designer.click(designer.window.start.sample)
+    workspace, canvas = designer.workspace, designer.map.scene
+    designer.press("Shift+M")
+    row = next(row for row in workspace.moments.decision_rows[150:] if apart(workspace, row))
+    workspace.select(row)
+    designer.settle()
+    t = workspace.decided.t
+    assert 0 <= t - canvas.scene.t <= 0.5
+    for name in ("Companion 1", "Companion 2"):
+        designer.click(canvas, canvas.place_of(next(each for each in canvas.scene.entities if each.id == name)))
+        assert workspace.decided.agent == name and t - 15 < workspace.decided.t <= t
+    designer.press("R")
+    assert designer.status.endswith("1 verdict") and sample_session("panic").read_bytes() == shipped
+    designer.press("Ctrl+W", "Ctrl+Shift+O")
+    assert designer.status.endswith("1 verdict")
+
+
+def apart(workspace, row):
+    scenes = workspace.moments.scenes
+    near = [scenes[scenes.place_for(each, 0)] for each in range(row - 8, row + 1)]
+    spots = [[(e.x, e.y) for e in scene.entities if e.kind in ("companion", "player")] for scene in near]
+    return all(len(each) == len({(round(x), round(y)) for x, y in each}) == 3 for each in spots)
+
+
+@pytest.mark.parametrize("scene_first", [True, False])
+def test_a_logs_own_picture_is_that_of_the_selected_frame(designer, tmp_path, scene_first):
+    lines = []
+    for t, colour in enumerate(["#ff0000", "#00ff00", "#0000ff"]):
+        entities = [{"id": "<b>me", "kind": "player", "x": t, "y": 1}]
+        frame = [{"type": "scene", "t": t, "image": picture(colour), "entities": entities}]
+        frame.insert(scene_first, {"state": {"n": t}, "action": "ab"[t % 2], "t": t})
+        lines += frame
+    designer.drop(write(tmp_path / "play.jsonl", lines))
+    canvas, seen = designer.map.scene, []
+    for _ in range(3):
+        seen.append(canvas.grab().toImage().pixelColor(canvas.rect().center()).name())
+        designer.press("Right")
+    assert seen == ["#ff0000", "#00ff00", "#0000ff"]
+    designer.click(designer.map.switch)
+    assert canvas.under(canvas.place_of(canvas.scene.entities[0]))[0] == 2
+
+
+def test_two_features_give_a_trail_and_the_places_of_each_action(launch, tmp_path):
+    rows = [
+        {"state": {"hp": 1, "pos": [n % 20, n // 20]}, "action": "Dig" if n % 20 > 15 else "Run"} for n in range(400)
+    ]
+    designer = launch()
+    designer.drop(log := write(tmp_path / "play.jsonl", rows))
+    assert not designer.map.isVisible()
+    designer.click(designer.timeline.offer_map)
+    designer.press("Return")
+    canvas = designer.map.trail
+    assert designer.map.isVisible() and designer.workspace.position == ("pos.x", "pos.y")
+    designer.map.action.setCurrentText("Dig")
+    designer.map.refresh()
+    assert np.unique(canvas.places.x[canvas.places.dots]).tolist() == [16, 17, 18, 19]
+    designer.click(canvas, canvas._pixels([399])[0])
+    assert designer.workspace.row == 399 and canvas.places.trail(designer.workspace.pairs, 399)[-3:] == [397, 398, 399]
+    designer.quit()
+    (again := launch()).drop(log)
+    assert again.map.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("names", "first"),
+    [
+        (["vx", "vy", "x", "y"], ("x", "y")),
+        (["enemyX", "enemyY", "playerX", "playerY"], ("playerX", "playerY")),
+        (["velocity.x", "velocity.z", "position.x", "position.z"], ("position.x", "position.z")),
+        (["row", "col", "max"], ("col", "row")),
+        (["health", "experience", "speed_x", "speed_y"], None),
+    ],
+)
+def test_likely_positions(names, first):
+    assert next(iter(likely_positions(cases_of([(dict.fromkeys(names, 1.0), "a")]))), None) == first
