@@ -1,61 +1,69 @@
-"""Remake the pictures in docs/images from the sample, opened and played live, in the real window."""
+"""Remake the pictures in docs/images, from a sample and from a scripted game, in the real windows."""
 
-import json
 import os
 import tempfile
-import time
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
 from mimic_gui.app import settle
+from mimic_gui.game.window import GameWindow
 from mimic_gui.model.document import Request
 from mimic_gui.window import MainWindow
-from mimica.client import Client
+from mimica.games.tower_defence.match import HELLO
+from mimica.games.tower_defence.pieces import Action
+from mimica.games.tower_defence.styles import STYLES
+from mimica.games.trials import Lockstep
 from mimica.host.ways import Live
-from mimica.samples import sample_log
+from mimica.samples import sample_session
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
 
-def photograph(window: MainWindow) -> None:
-    workspace = window.workspace
-
-    def save(name: str) -> None:
-        settle(window)
-        window.grab().save(str(IMAGES / name))
-
-    window.editor.open(Request(sample_log()))
+def save(window: MainWindow, name: str) -> None:
     settle(window)
-    for row, instead in ((60, None), (400, "Upgrade")):
-        workspace.select(row)
-        window.editor.judge(instead is None, str(workspace.decision().action), instead)
-        settle(window)
-    workspace.plot("gold")
-    save("verdict.png")
-    workspace.select(446)
-    workspace.shine(None)
-    window.commands["zoom_in"].trigger()
-    save("window.png")
+    window.grab().save(str(IMAGES / name))
+
+
+def select_decision(window: MainWindow, action: Action, near: float) -> None:
+    moments = window.workspace.moments
+    made = moments.decisions_among(0, len(moments))
+    window.workspace.select(min((abs((d.t or 0) - near), row) for row, d in made if d.action == action)[1])
+    settle(window)
+
+
+def photograph_samples(window: MainWindow) -> None:
+    window.editor.open(Request(sample_session("maze")))
+    settle(window)
+    select_decision(window, Action.TOWER, near=205)
+    save(window, "window.png")
+    window.editor.open(Request(sample_session("panic")))
+    settle(window)
+    select_decision(window, Action.HEAL, near=150)
+    window.editor.judge(False, Action.HEAL.value, Action.REPAIR.value)
+    save(window, "verdict.png")
+
+
+def photograph_game(window: MainWindow) -> None:
     window.hosting.attach(Live(port=0))
     settle(window)
-    assert workspace.status
-    with Client(port=workspace.status.port, game="tower defence") as game:
-        play_sample(game, window)
-        save("live.png")
-
-
-def play_sample(game: Client, window: MainWindow) -> None:
-    """Two companions join, and ask about states from other times in the sample."""
-    pairs = [line for line in map(json.loads, sample_log().read_text("utf-8").splitlines()) if "state" in line]
-    for turn, pair in enumerate(pairs[:420]):
-        game.send(pair)
-        for number in range(1, min(turn // 100, 2) + 1):
-            game.ask(pairs[turn - 40 * number]["state"], agent=f"Companion {number}", t=pair["t"])
-        QApplication.processEvents()
-        time.sleep(1 / 40)
-    while len(window.workspace.moments.pair_rows) < 420:
-        settle(window)
+    assert window.workspace.status
+    with Lockstep(port=window.workspace.status.port, **HELLO) as client:  # type: ignore[arg-type]
+        game = GameWindow(client, 7, STYLES["maze"])
+        game.timer.stop()
+        match = game.match
+        while not (match.question and len(match.world.enemies) > 5):
+            if match.world.time == 70:
+                match.add_companion()
+            match.reply(True)
+            match.asks_first = match.world.time > 160
+            match.step()
+            QApplication.processEvents()
+        game.refresh()
+        game.grab().save(str(IMAGES / "game.png"))
+        client.sync().wait()
+        window.editor.catch_up(then=window.workspace.follow)
+        save(window, "live.png")
 
 
 if __name__ == "__main__":
@@ -63,5 +71,6 @@ if __name__ == "__main__":
         os.environ.update(MIMIC_DATA_DIR=folder, QT_QPA_PLATFORM="offscreen")
         app, shown = QApplication([]), MainWindow(remember=False)
         shown.show()
-        photograph(shown)
+        photograph_samples(shown)
+        photograph_game(shown)
         shown.close()

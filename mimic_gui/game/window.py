@@ -48,6 +48,7 @@ class GameWindow(QWidget):
         self._notice, self._notice_until, self._owed, self._ended = "", 0.0, 0.0, 0.0
         self.field, self.message = Field(lambda: self.match), Line(size=13)
         self.score = [Line(size=14, bold=True) for _ in range(3)] + [Line(tone="muted")]
+        self.score[0].setFixedWidth(84)
         self.buttons: dict[str, QPushButton] = {}
         self._lay_out()
         self.field.clicked.connect(lambda cell, runs: self._command(Action.MOVE if runs else self.tool, cell))

@@ -11,7 +11,7 @@ def score_words(match: Match) -> list[tuple[str, str]]:
     """Each with its tone."""
     world = match.world
     return [
-        (f"Gold {int(world.gold):03}", "warn"),
+        (f"Gold {int(world.gold)}", "warn"),
         (f"Base {world.base_health:.0f}", "good" if world.base_health > 40 else "bad"),
         (f"Wave {world.wave}", "text"),
         (f"next in {world.next_wave_in:.0f} s", "muted"),
