@@ -146,6 +146,9 @@ QListWidget::item {{ padding: 3px 0; }}
 QTableWidget::item {{ padding-right: 10px; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QComboBox QAbstractItemView {{ background: {raised}; }}
+QTabBar {{ qproperty-drawBase: 0; }}
+QTabBar::tab {{ color: {muted}; padding: 3px 14px; margin: 3px 3px 0 0; border-radius: 5px; }}
+QTabBar::tab:selected {{ background: {selected}; color: {text}; }}
 QProgressBar {{ background: {raised}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 QScrollBar {{ background: transparent; }}

@@ -10,15 +10,13 @@ from mimica.games.tower_defence.styles import STYLES, Script
 from mimica.games.trials import hosted
 from mimica.samples import RECORDINGS, sample_log, sample_session
 
-SEED, SECONDS, SECOND_COMPANION_AT = 2016, 300, 70
+SEED, SECONDS = 2016, 300
 
 
 def play(mimic: Client, style: str, companions: int, scene_every: int) -> None:
     match = Match(mimic, SEED, Script(STYLES[style], SEED))
     match.most_companions, match.scene_every = companions, scene_every
     while not match.world.is_over and match.world.time < SECONDS:
-        if match.world.time == SECOND_COMPANION_AT:
-            match.add_companion()
         match.step()
 
 

@@ -53,8 +53,6 @@ def photograph_game(window: MainWindow) -> None:
         game.timer.stop()
         match = game.match
         while not (match.question and len(match.world.enemies) > 5):
-            if match.world.time == 70:
-                match.add_companion()
             match.reply(True)
             match.asks_first = match.world.time > 160
             match.step()

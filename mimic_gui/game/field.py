@@ -107,6 +107,9 @@ class Field(QWidget):
             painter.resetTransform()
             for avatar in living:
                 self._draw_tag(painter, avatar, match, board)
+            if world.is_over:
+                painter.fillRect(board, QColor(12, 14, 18, 150))
+                paint.draw_text(painter, board, "The base has fallen", "text", 34, True, paint.CENTRE)
 
     def _place(self, body: Body) -> tuple[float, float]:
         x, y = body.before

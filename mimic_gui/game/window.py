@@ -21,7 +21,6 @@ from mimica.games.tower_defence.world import STEP
 
 FRAME_MS, FAST, MOST_STEPS_A_FRAME = 25, 4, 8
 NOTICE_SECONDS, RESTART_AFTER = 3.5, 6.0
-SECOND_COMPANION_AT = 70.0
 TOOLS = {
     Action.TOWER: "Tower",
     Action.WALL: "Wall",
@@ -155,7 +154,7 @@ class GameWindow(QWidget):
         self.fast = not self.fast
 
     def _toggle_pause(self) -> None:
-        self.paused = not self.paused
+        self.paused = not (self.paused or self.mimic.paused)
 
     def _toggle_take(self) -> None:
         match = self.match
@@ -175,15 +174,16 @@ class GameWindow(QWidget):
 
     def _frame(self) -> None:
         elapsed, match = self._clock.restart() / 1000, self.match
-        match.is_watched = self.isActiveWindow()
+        is_watched = self.isActiveWindow() and not self.mimic.paused
+        if is_watched and not match.is_watched:
+            match.ask_afresh()
+        match.is_watched = is_watched
         if not (self.paused or self.mimic.paused or match.world.is_over):
             self._owed = min(self._owed + elapsed * (FAST if self.fast else 1) / STEP, MOST_STEPS_A_FRAME)
             while self._owed >= 1:
                 self._owed -= 1
                 match.step()
             self.field.between, self._ended = self._owed, time.monotonic()
-        if self.scripted and len(match.companions) == 1 and match.world.time >= SECOND_COMPANION_AT:
-            match.add_companion()
         if self.scripted and match.world.is_over and time.monotonic() - self._ended > RESTART_AFTER:
             self._restart()
         while match.notices:
@@ -195,7 +195,13 @@ class GameWindow(QWidget):
         for line, words in zip(self.score, score_words(match), strict=True):
             line.say(*words)
         notice = self._notice if time.monotonic() < self._notice_until else ""
-        held = "Paused from Mimic's window." if self.mimic.paused else "Paused." if self.paused else ""
+        held = (
+            "Paused from Mimic's window. Press Pause game there to carry on."
+            if self.mimic.paused
+            else "Paused."
+            if self.paused
+            else ""
+        )
         asking = None if world.is_over else question_words(match)
         urgent = asking or notice or held
         self.message.say(urgent or advice(match, self.scripted), "warn" if urgent else "text")

@@ -14,7 +14,7 @@ def score_words(match: Match) -> list[tuple[str, str]]:
         (f"Gold {int(world.gold)}", "warn"),
         (f"Base {world.base_health:.0f}", "good" if world.base_health > 40 else "bad"),
         (f"Wave {world.wave}", "text"),
-        (f"next in {world.next_wave_in:.0f} s", "muted"),
+        ("" if world.is_over else f"next in {world.next_wave_in:.0f} s", "muted"),
     ]
 
 

@@ -7,12 +7,15 @@ import numpy as np
 from mimic_gui.model.moments import Moments
 
 LOOKS_BACK = 1000
-SILENCE = 5.0
-"""Seconds without a move, after which an agent is no longer waited for."""
+SILENCE, SILENCE_OF_ALL = 5.0, 15.0
+"""Seconds without a decision, after which a companion that waits is left for another, and any is left."""
 
 
 class Following:
-    """It keeps to one agent, or the panels would flicker between 200. Unless one was picked, to a companion."""
+    """It keeps to one agent, or the panels would flicker between 200.
+
+    Unless one was picked, that is a companion, which is left for another that acts while it only waits.
+    """
 
     def __init__(self, picked: bool = False) -> None:
         self._picked, self._moved = picked, time.monotonic()
@@ -20,13 +23,17 @@ class Following:
     def next_row(self, moments: Moments, row: int | None, known: int, paused: bool = False) -> int | None:
         """`known` is how many rows there were before. While the game is `paused`, any decision is the awaited one."""
         fresh, now = np.arange(max(known, len(moments) - LOOKS_BACK), len(moments)), time.monotonic()
-        decisions = fresh[moments.is_decision[fresh]]
+        decisions, silence = fresh[moments.is_decision[fresh]], now - self._moved
         own = fresh[:0] if row is None else fresh[moments.played.lane[fresh] == moments.played.lane[row]]
-        loyal = row is not None and (self._picked or moments.is_decision[row])
-        if loyal and (len(own) or now - self._moved < SILENCE):
-            choices = [own[moments.is_decision[own]], *([decisions] if paused else []), own]
-        else:
+        if row is None or not (self._picked or moments.is_decision[row]) or (silence > SILENCE_OF_ALL and not len(own)):
             self._picked, choices = False, [decisions, own, fresh]
+        else:
+            is_idle = not self._picked and moments.is_idle[own[-1] if len(own) else row]
+            busy = decisions[~moments.is_idle[decisions]] if is_idle else fresh[:0]
+            others = (
+                decisions if paused or (silence > SILENCE and not self._picked and moments.is_idle[row]) else fresh[:0]
+            )
+            choices = [busy, own[moments.is_decision[own]], others, own]
         if (chosen := next((rows for rows in choices if len(rows)), None)) is None:
             return None
         self._moved = now

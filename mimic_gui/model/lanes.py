@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mimic_gui.model.moments import Moments
 from mimica.core.cases import Cases, Mark
-from mimica.core.schema import Floats, Ints
+from mimica.core.schema import Floats, Ints, Mask
 from mimica.core.wording import clock
 
 MOST_AGENT_LANES = 5
@@ -28,6 +28,8 @@ class Lane:
     """The rows that are this lane's own, if not all."""
     episodes: Sequence[int] = ()
     """The rows where a later episode or run begins."""
+    muted: Mask | None = None
+    """Where it shows pairs that teach nothing."""
 
 
 class Roster:
@@ -67,13 +69,20 @@ class Roster:
         cases, own = self._cases, np.isin(self._cases.lane, keys)
         starts = np.flatnonzero(own & cases.marked(Mark.STARTS_EPISODE))
         episodes = starts[starts > own.argmax()].tolist() if len(keys) == 1 else []
+        muted = cases.marked(Mark.MUTED) if len(keys) == 1 and (own & cases.marked(Mark.MUTED)).any() else None
         if own.all():
-            return Lane(name, cases.action.data, None, episodes)
+            return Lane(name, cases.action.data, None, episodes, muted)
         # An agent's action holds until its next pair, across the rows of the others, unless its episode ends first.
         rows, latest = np.flatnonzero(own), own.cumsum() - 1
         carries_on = np.append(~cases.marked(Mark.STARTS_EPISODE)[rows[1:]] | (len(keys) > 1), False)
         held = (latest >= 0) & (own | carries_on[latest])
-        return Lane(name, np.where(held, cases.action.data[rows[latest]], -1), rows, episodes)
+        return Lane(
+            name,
+            np.where(held, cases.action.data[rows[latest]], -1),
+            rows,
+            episodes,
+            None if muted is None else held & muted[rows[latest]],
+        )
 
     def neighbour(self, row: int, wanted: list[int], direction: int) -> int | None:
         """The row of the next or the previous agent at about this moment."""

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from mimic_gui.model.workspace import Position, Workspace
-from mimica.core.cases import Cases
+from mimica.core.cases import Cases, Mark
 from mimica.core.play import Entity, Scene
 from mimica.core.schema import Floats, Ints
 
-TRAIL, MOST_DOTS = 80, 4000
+TRAIL, LEAP, MOST_DOTS = 80, 4, 4000
+ROLES = ("player", "companion")
 
 _TWINS = (("x", "y"), ("x", "z"), ("X", "Y"), ("X", "Z"), ("col", "row"), ("column", "row"), ("lon", "lat"))
 _A_PLACE = re.compile(r"pos|loc|player|self|own|agent", re.IGNORECASE)
@@ -34,7 +35,7 @@ def likely_positions(cases: Cases) -> list[Position]:
     return sorted(found, key=lambda position: not (len(position[0]) == 1 or _A_PLACE.search(position[0])))
 
 
-def scene_place(workspace: Workspace) -> int:
+def scene_place(workspace: Workspace) -> int | None:
     """While following, the latest: a companion may decide only every few seconds."""
     moments, row = workspace.moments, workspace.recorded_row or 0
     return (
@@ -49,13 +50,13 @@ def rows_in_scene(workspace: Workspace, scene: Scene) -> dict[Entity, int]:
     # The scene may have been sent before the asks of its own frame.
     while end < len(played) and played.t[end] == scene.t:
         end += 1
-    rows = {}
-    for entity in scene.entities:
+    rows, named = {}, {entity.id for entity in scene.entities if entity.kind.lower() in ROLES}
+    for entity in (each for each in scene.entities if each.kind.lower() in ROLES or each.id not in named):
         if (code := agents.feature.code(entity.id)) == len(agents.feature.values):
             # A game with one player, or one companion, need not name it.
-            if entity.kind.lower() not in ("player", "companion"):
+            if entity.kind.lower() not in ROLES:
                 continue
-            own = played.lane[:end] == (entity.kind.lower() == "companion")
+            own = (agents.missing() & (played.marked(Mark.COMPANION) == (entity.kind.lower() == "companion")))[:end]
         else:
             own = agents.data[:end] == code
         if own.any():
@@ -88,4 +89,9 @@ class Places:
         while row >= 0 and len(rows) < TRAIL:
             rows.append(row)
             row = int(cases.previous[row])
-        return [row for row in reversed(rows) if np.isfinite(self.x[row] + self.y[row])]
+        rows = [row for row in reversed(rows) if np.isfinite(self.x[row] + self.y[row])]
+        left, top, right, bottom = self.bounds
+        steps = np.hypot(np.diff(self.x[rows]) / (right - left or 1), np.diff(self.y[rows]) / (bottom - top or 1))
+        # A leap is a restart that the log does not mark.
+        leaps = np.flatnonzero(steps > max(LEAP * np.median(steps[steps > 0]), 0.15)) if steps.any() else steps[:0]
+        return rows[int(leaps[-1]) + 1 :] if len(leaps) else rows

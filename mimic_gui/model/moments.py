@@ -13,7 +13,7 @@ from mimica.core.events import Verdict
 from mimica.core.play import Decided
 from mimica.core.schema import Column, Ints, Mask
 from mimica.core.values import State
-from mimica.core.wording import clock
+from mimica.core.wording import IDLE_NAMES, clock
 from mimica.session import Companion
 from mimica.session.decisions import Decisions
 from mimica.session.history import History
@@ -47,6 +47,12 @@ class Moments:
         mask = np.zeros(len(self.pairs), bool)
         mask[self.decision_rows] = True
         return mask
+
+    @cached_property
+    def is_idle(self) -> Mask:
+        """The rows of `played` with waiting for an action, or no answer."""
+        action = self.played.action
+        return action.looked_up((name.lower() in IDLE_NAMES for name in action.feature.values), True, np.bool_)
 
     def decided(self, row: int) -> Decided | None:
         return self.decisions[int(np.searchsorted(self.decision_rows, row))] if self.is_decision[row] else None

@@ -312,33 +312,9 @@ class Workspace:
         self._move(self.row, self.edits, now)
 
     @property
-    def _heading_for(self) -> int:
+    def heading_for(self) -> int:
+        """The selection's place on the timeline, once its model is ready."""
         return self.wanted.row if self.wanted else self.recorded_row or 0
-
-    def own_rows(self) -> Ints:
-        """The rows that stepping goes through. Among live decisions, those of the selected agent."""
-        lanes = self.moments.played.lane
-        return np.flatnonzero(lanes == lanes[self._heading_for]) if self.moments.decisions else np.arange(len(lanes))
-
-    def step(self, pairs: int) -> None:
-        rows = self.own_rows()
-        self.select(rows[min(max(int(np.searchsorted(rows, self._heading_for)) + pairs, 0), len(rows) - 1)])
-
-    def step_stretch(self, direction: int) -> None:
-        """To the start of the same agent's next stretch, or back to the start of this or the last one."""
-        cases = self.moments.played
-        self._step_among(cases.starts_stretch() & (cases.lane == cases.lane[self._heading_for]), direction)
-
-    def step_difference(self, direction: int) -> bool:
-        differs = self.differs()
-        return self._step_among(differs & ~np.concatenate([[False], differs[:-1]]), direction)
-
-    def _step_among(self, stops: Mask, direction: int) -> bool:
-        rows, row = np.flatnonzero(stops), self._heading_for
-        ahead = rows[rows > row] if direction > 0 else rows[rows < row][::-1]
-        if len(ahead):
-            self.select(ahead[0])
-        return bool(len(ahead))
 
     def edit(self, feature: str, value: Value) -> None:
         self.hold_still()
@@ -387,5 +363,5 @@ def _opening_row(moments: Moments) -> int:
     """A live game begins with nothing learned, so its recording opens on a decision from the middle."""
     if not moments.decisions:
         return 0
-    begun = moments.decision_rows[moments.played.starts_stretch()[moments.decision_rows]]
+    begun = moments.decision_rows[(moments.played.starts_stretch() & ~moments.is_idle)[moments.decision_rows]]
     return int(begun[len(begun) // 2]) if len(begun) else 0

@@ -49,12 +49,15 @@ class MapPanel(Panel):
         workspace, moments = self.workspace, self.workspace.moments
         self.pages.setCurrentWidget(self.scene if moments.scenes else self.trail)
         self.action.setVisible(not moments.scenes)
-        if moments.scenes:
-            scene, wants_picture = moments.scenes[scene_place(workspace)], self._picture.isChecked()
+        if moments.scenes and (place := scene_place(workspace)) is not None:
+            scene, wants_picture = moments.scenes[place], self._picture.isChecked()
             self.scene.show_scene(scene, as_picture=wants_picture or not scene.entities)
             self.when.say("now" if workspace.following else f"at {clock(scene.t)}" if abs(scene.t) < 1e9 else "")
             self.switch.setText("Entities" if wants_picture else "Picture")
             self.switch.setVisible(bool(scene.image and scene.entities))
+        elif moments.scenes:
+            self.scene.show_scene(None)
+            self.when.say("")
         elif workspace.position:
             self._refresh_trail(workspace.position)
 

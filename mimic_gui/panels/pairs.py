@@ -41,6 +41,7 @@ class PairsPanel(Panel):
 
     def _find(self) -> None:
         self.show()
+        self.raise_()
         self.filter.start()
 
     def forget(self) -> None:

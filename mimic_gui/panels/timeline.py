@@ -6,11 +6,12 @@ from PySide6.QtCore import QElapsedTimer, QTimer
 from mimic_gui import theme
 from mimic_gui.model.lanes import MOST_AGENT_LANES, Lane, Roster, pairs_per_second
 from mimic_gui.model.mapping import likely_positions
+from mimic_gui.model.stepping import own_rows, step
 from mimic_gui.model.verdict_rows import sign_of
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown, Line, SearchBox, column, command_link, holding, row
 from mimic_gui.widgets.icons import IconButton
-from mimic_gui.widgets.lanes_item import Scene
+from mimic_gui.widgets.lanes_item import LaneScene
 from mimic_gui.widgets.legend import Legend
 from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.timeline_plot import TimelinePlot
@@ -82,13 +83,13 @@ class TimelinePanel(Panel):
             self._timer.stop()
             return
         if self._at_end():
-            self.workspace.select(self.workspace.own_rows()[0])
-        self._owed, self._pace = 0.0, pairs_per_second(self.workspace.moments.played.t[self.workspace.own_rows()])
+            self.workspace.select(own_rows(self.workspace)[0])
+        self._owed, self._pace = 0.0, pairs_per_second(self.workspace.moments.played.t[own_rows(self.workspace)])
         self._clock.start()
         self._timer.start()
 
     def _at_end(self) -> bool:
-        return bool(self.workspace.recorded_row == self.workspace.own_rows()[-1])
+        return bool(self.workspace.recorded_row == own_rows(self.workspace)[-1])
 
     def _advance(self) -> None:
         if self.workspace.edits or self._at_end():
@@ -97,7 +98,7 @@ class TimelinePanel(Panel):
         self._owed += self._clock.restart() / 1000 * self._pace * SPEEDS[self.speed.currentIndex()]
         if pairs := int(self._owed):
             self._owed -= pairs
-            self.workspace.step(pairs)
+            step(self.workspace, pairs)
 
     def _find_lanes(self) -> None:
         self.show()
@@ -163,6 +164,7 @@ class TimelinePanel(Panel):
 
     def _show_scene(self) -> None:
         workspace, moments, lanes = self.workspace, self.workspace.moments, self._lanes
+        assert workspace.snapshot
         looks = [workspace.looks[action] for action in workspace.pairs.actions]
         judged = ((moments.judged_row(verdict), verdict) for verdict in workspace.companion.verdicts)
         marks = [(row, *sign_of(verdict)) for row, verdict in judged if row is not None]
@@ -170,8 +172,14 @@ class TimelinePanel(Panel):
         if not workspace.is_live:
             has_companions = moments.played.marked(Mark.COMPANION).any()
             lanes = [*lanes, Lane("It would do" if has_companions else "Companion", workspace.answers)]
-        scene = Scene(len(moments), lanes, looks, marks, lit)
+        scene = LaneScene(len(moments), lanes, looks, marks, lit)
         self.plot.show_scene(scene, moments.played.by_name.get(workspace.plotted or ""))
-        self.legend.show_looks(list(workspace.looks.values()))
+        # A live legend holds still. Otherwise the commonest actions come first, since not all may fit.
+        order = (
+            workspace.looks
+            if workspace.is_live
+            else dict.fromkeys([*workspace.snapshot.summary.actions, *workspace.looks])
+        )
+        self.legend.show_looks([workspace.looks[action] for action in order])
         self.feature.setItemText(0, "No plot" if workspace.plotted else "Plot a feature…")
         self.feature.setCurrentIndex(max(self.feature.findData(workspace.plotted), 0))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QBrush, QImage, QPainter
 
 from mimic_gui import theme
 from mimic_gui.model.lanes import Lane, lane_picture, pixel_edges, runs_in_view
@@ -20,7 +20,7 @@ PIXELS_PER_RUN = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class LaneScene:
     length: int
     lanes: Sequence[Lane]
     looks: Sequence[Look]
@@ -33,11 +33,11 @@ class Scene:
 class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
-        self.scene_shown: Scene | None = None
+        self.scene_shown: LaneScene | None = None
         self._key: Any = None
         self._picture = QImage()
 
-    def show_scene(self, scene: Scene) -> None:
+    def show_scene(self, scene: LaneScene) -> None:
         self.prepareGeometryChange()
         self.scene_shown = scene
         self.update()
@@ -64,7 +64,7 @@ class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
         painter.drawImage(target.topLeft(), self._picture)
 
 
-def _draw(painter: QPainter, scene: Scene, first: float, last: float, width: int, height: int) -> None:
+def _draw(painter: QPainter, scene: LaneScene, first: float, last: float, width: int, height: int) -> None:
     pitch, scale = height / (len(scene.lanes) + 1), width / (last - first)
     for place, lane in enumerate(scene.lanes):
         band = QRectF(0, round(place * pitch) + 2, width, round(pitch) - 4)
@@ -75,6 +75,14 @@ def _draw(painter: QPainter, scene: Scene, first: float, last: float, width: int
             if code >= 0:
                 left, right = max((start - first) * scale, -4), min((end - first) * scale, width + 4)
                 paint.draw_run(painter, QRectF(left, band.top(), right - left, band.height()), scene.looks[code])
+        hatching = QBrush(theme.colour("window"), Qt.BrushStyle.Dense3Pattern)
+        for start, end, muted in (
+            () if lane.muted is None else runs_in_view(lane.muted.view(np.int8), first, last, width) or ()
+        ):
+            if muted:
+                painter.fillRect(
+                    QRectF((start - first) * scale, band.top(), (end - start) * scale, band.height()), hatching
+                )
         if len(episodes := [row for row in lane.episodes if first < row < last]) < width / 20:
             for row in episodes:
                 painter.fillRect(QRectF((row - first) * scale - 2, band.top(), 4, band.height()), theme.colour("panel"))

@@ -17,6 +17,7 @@ from mimica.core.play import Entity, Scene
 from mimica.core.wording import rounded
 
 MARGIN, REACH, KEY_HEIGHT = 10, 12, 16
+MOST_SPREAD, ROOM_FOR_NAMES = 12, 420
 Bounds = tuple[float, float, float, float]
 
 SHAPES: dict[str, list[tuple[float, float]]] = {
@@ -50,6 +51,10 @@ def _mark(painter: QPainter, kind: str, kinds: Sequence[str], at: QPointF, radiu
     painter.drawPolygon([at + QPointF(x, y) * radius for x, y in SHAPES[shape]])
 
 
+def _span(low: float, high: float) -> float:
+    return min(high - low, 1e300) if high - low > 1e-12 else 1.0
+
+
 class _Canvas(QWidget):
     picked = Signal(int)
 
@@ -63,7 +68,7 @@ class _Canvas(QWidget):
         left, top, right, bottom = bounds
         margin = max(MARGIN, self.width() / 32)
         room = QRectF(self.rect()).adjusted(margin, margin, -margin, -margin - foot)
-        across, down = room.width() / (right - left or 1), room.height() / (bottom - top or 1)
+        across, down = room.width() / _span(left, right), room.height() / _span(top, bottom)
         if keep_shape:
             across = down = min(across, down)
         down *= -1 if y_is_up != self.flipped else 1
@@ -90,6 +95,10 @@ class _Canvas(QWidget):
         if event.button() == Qt.MouseButton.LeftButton and (row := self.under(event.position())[0]) is not None:
             self.picked.emit(row)
 
+    @property
+    def agent_size(self) -> int:
+        return round(min(max(self.width() / 34, 12), 22))
+
     def look_at(self, row: int) -> Look | None:
         return self.workspace.looks.get(self.workspace.moments.action(row) or "")
 
@@ -101,7 +110,7 @@ class _Canvas(QWidget):
         is_selected = row == self.workspace.recorded_row
         painter.setBrush(theme.colour("panel"))
         painter.setPen(QPen(theme.colour("accent" if kind == "companion" else "text"), 3 if is_selected else 1))
-        size = round(min(max(self.width() / 34, 12), 22))
+        size = self.agent_size
         painter.drawEllipse(at, 0.75 * size + is_selected, 0.75 * size + is_selected)
         if look := self.look_at(row):
             paint.draw_chip(painter, QRectF(at.x() - size / 2, at.y() - size / 2, size, size), look, size)
@@ -127,7 +136,17 @@ class SceneCanvas(_Canvas):
         return KEY_HEIGHT if self.height() > 130 else 0
 
     def place_of(self, entity: Entity) -> QPointF:
-        return self._transform().map(QPointF(entity.x, entity.y))
+        """Agents that stand on one spot are set side by side, so that each can be seen and clicked."""
+        transform, taken = self._transform(), list[QPointF]()
+        for agent in self._rows if entity in self._rows and len(self._rows) <= MOST_SPREAD else ():
+            at = transform.map(QPointF(agent.x, agent.y))
+            step = QPointF(math.copysign(1.5 * self.agent_size, self.width() / 2 - at.x()), 0)
+            while any((at - other).manhattanLength() < self.agent_size for other in taken):
+                at += step
+            if agent == entity:
+                return at
+            taken.append(at)
+        return transform.map(QPointF(entity.x, entity.y))
 
     def _transform(self) -> QTransform:
         return self.fitted(self.workspace.moments.scenes.bounds, False, self._key_height, keep_shape=True)
@@ -135,8 +154,7 @@ class SceneCanvas(_Canvas):
     def under(self, point: QPointF) -> tuple[int | None, str]:
         if not (self.scene and self.scene.entities and self.picture.isNull()):
             return None, ""
-        transform = self._transform()
-        gaps = ((transform.map(QPointF(each.x, each.y)) - point, each) for each in self.scene.entities)
+        gaps = ((self.place_of(each) - point, each) for each in self.scene.entities)
         near = [
             (each not in self._rows, gap.manhattanLength(), each)
             for gap, each in gaps
@@ -150,11 +168,11 @@ class SceneCanvas(_Canvas):
         return None, f"{entity.kind} {entity.id}, at {rounded(entity.x)}, {rounded(entity.y)}"
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.scene is None:
-            return
         with QPainter(self) as painter:
             paint.fill(painter, QRectF(self.rect()), theme.colour("window"), 5)
-            if not self.picture.isNull():
+            if self.scene is None:
+                paint.draw_text(painter, QRectF(self.rect()), "This log has no scenes.", "muted", align=paint.CENTRE)
+            elif not self.picture.isNull():
                 target = QRectF(
                     QPointF(), self.picture.size().toSizeF().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
                 )
@@ -170,15 +188,17 @@ class SceneCanvas(_Canvas):
     def _draw_entities(self, painter: QPainter, scene: Scene) -> None:
         transform, kinds = self._transform(), list(self.workspace.moments.scenes.kinds)
         radius = min(max(0.42 * transform.m11(), 3.0), max(self.width() / 50, 3.0))
-        placed = [
-            (each, transform.map(QPointF(each.x, each.y))) for each in scene.entities if math.isfinite(each.x + each.y)
-        ]
+        placed = [(each, self.place_of(each)) for each in scene.entities if math.isfinite(each.x + each.y)]
         for entity, at in sorted(
             placed, key=lambda entry: (entry[0] in self._rows, self._rows.get(entry[0]) == self.workspace.recorded_row)
         ):
             if entity in self._rows:
                 self.draw_agent(painter, at, self._rows[entity], entity.kind.lower())
-            elif entity.kind == "label":
+                if self.width() >= ROOM_FOR_NAMES and len(self._rows) <= MOST_SPREAD:
+                    side = (-1, 1, -1.65, 1.65)[list(self._rows).index(entity) % 4]
+                    name = QRectF(at.x() - 50, at.y() - 7 + side * (self.agent_size + 5), 100, 14)
+                    paint.draw_text(painter, name, entity.id, "text", 10, align=paint.CENTRE)
+            elif entity.kind.lower() == "label":
                 paint.draw_text(
                     painter, QRectF(at.x() - 60, at.y() - 7, 120, 14), entity.id, "neutral", 9, align=paint.CENTRE
                 )
@@ -188,7 +208,7 @@ class SceneCanvas(_Canvas):
             QRectF(6, self.height() - KEY_HEIGHT - 1, self.width() - 8, KEY_HEIGHT),
             {e.kind for e in self._rows},
         )
-        present = {entity.kind for entity, _ in placed} - agents - {"label", ""}
+        present = {entity.kind for entity, _ in placed if entity.kind.lower() not in ("label", "")} - agents
         for kind in (kind for kind in reversed(kinds) if kind in present and self._key_height):
             if paint.text_width(kind, 10) + 12 <= key.width():
                 _mark(painter, kind, kinds, QPointF(key.left() + 4, key.center().y()), 3.5)

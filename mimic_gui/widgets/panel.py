@@ -85,3 +85,4 @@ class LearnerPanel(Panel):
         elif own is not None and own != workspace.decision().action:
             stance = "disagrees"
         self.stance.say(stance, "warn", tip=decision.sentence)
+        self.stance.setMinimumWidth(self.stance.sizeHint().width())

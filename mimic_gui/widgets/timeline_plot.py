@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QToolTip
 from mimic_gui import theme
 from mimic_gui.model.lanes import envelope, ticks
 from mimic_gui.model.moments import Moments
-from mimic_gui.widgets.lanes_item import LanesItem, Scene
+from mimic_gui.widgets.lanes_item import LaneScene, LanesItem
 from mimic_gui.widgets.paint import text_width, tooltip
 from mimica.core.schema import Column
 from mimica.core.wording import rounded, value_words
@@ -102,7 +102,7 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def _note_zoom(self, *unused: object) -> None:
         self._zoomed = True
 
-    def show_scene(self, scene: Scene, column: Column | None) -> None:
+    def show_scene(self, scene: LaneScene, column: Column | None) -> None:
         self.lanes.show_scene(scene)
         names = [*(lane.name for lane in scene.lanes), "Verdicts"]
         self.view.setYRange(0, len(names))

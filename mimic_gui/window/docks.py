@@ -4,7 +4,7 @@ from typing import cast
 
 from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget
 
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.panels.answer import AnswerPanel
@@ -38,6 +38,8 @@ MAKES_WAY = {
 }
 """The panels that are hidden while one is enlarged."""
 LAYOUT_VERSION = 2
+ROOM_FOR_THREE = 760
+"""Pixels of height. With less, the verdicts and the pairs share tabs under the map."""
 SPLITTING = (Qt.CursorShape.SplitHCursor, Qt.CursorShape.SplitVCursor)
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
@@ -52,6 +54,8 @@ class Docks(QMainWindow):
         self.instead_button = cast(AnswerPanel, self.panels["answer"]).instead
         self.features = cast(StatePanel, self.panels["state"]).list
         self._plotting = self._has_map = False
+        self._lit: object = None
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.South)
         self._customised = False
         """Until the designer moves something, the room is shared out afresh whenever the window is resized."""
         self._before_enlarging: QByteArray | None = None
@@ -96,6 +100,9 @@ class Docks(QMainWindow):
             self._offer_map()
             if not self._customised:
                 self._share_room()
+        if (spotlight := self.workspace.spotlight) and spotlight.title != self._lit:
+            self.panels["pairs" if spotlight.verdict is None else "verdicts"].raise_()
+        self._lit = spotlight and spotlight.title
         for panel in self.panels.values():
             if panel.isVisible():
                 panel.refresh()
@@ -142,6 +149,7 @@ class Docks(QMainWindow):
 
     def _share_room(self) -> None:
         width, height = self.width(), self.height()
+        tabbed = self._stack_lists(self._has_map and height < ROOM_FOR_THREE)
         side, timeline = min(max(width * 0.175, 225), 320), self._timeline_height()
         right = max(side + 16, min(width * 0.235, 460) * self._has_map)
         middle, evidence = width - side - right - 14, height - timeline - 130
@@ -150,9 +158,21 @@ class Docks(QMainWindow):
         self._resize({"state": height - timeline, "timeline": timeline}, DOWN)
         lower = max(evidence * 0.54, 238)
         self._resize({"tree": evidence - lower, "knn": lower}, DOWN)
-        drawn = min(right * 0.6 + 48, (height - timeline) * 0.38) * self._has_map
+        drawn = min(right * 0.6 + 48, (height - timeline) * (0.44 if tabbed else 0.38)) * self._has_map
         rest = height - timeline - drawn
-        self._resize(({"map": drawn} if drawn else {}) | {"verdicts": rest * 0.42, "pairs": rest * 0.58}, DOWN)
+        lists = {"verdicts": rest} if tabbed else {"verdicts": rest * 0.45, "pairs": rest * 0.55}
+        self._resize(({"map": drawn} if drawn else {}) | lists, DOWN)
+
+    def _stack_lists(self, wanted: bool) -> bool:
+        verdicts, pairs = self.panels["verdicts"], self.panels["pairs"]
+        if wanted and not self.tabifiedDockWidgets(verdicts):
+            self.tabifyDockWidget(verdicts, pairs)
+            verdicts.raise_()
+        elif not wanted and self.tabifiedDockWidgets(verdicts):
+            self.removeDockWidget(pairs)
+            self.splitDockWidget(verdicts, pairs, DOWN)
+            pairs.show()
+        return wanted
 
     def _resize(self, sizes: dict[str, float], way: Qt.Orientation) -> None:
         self.resizeDocks([self.panels[name] for name in sizes], [max(int(size), 1) for size in sizes.values()], way)
@@ -172,7 +192,7 @@ class Docks(QMainWindow):
             for other in MAKES_WAY[name]:
                 self.panels[other].hide()
             if name == "map":
-                self._resize({"map": self.width() * 0.5}, ACROSS)
+                self._resize({"map": self.width() * 0.42}, ACROSS)
 
     def saved(self) -> bytes:
         state = self._before_enlarging or self.saveState(LAYOUT_VERSION)

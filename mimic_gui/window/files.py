@@ -19,8 +19,14 @@ from mimica.export import Which, export_pairs
 from mimica.journal import DamagedSession, salvage
 from mimica.readers import Table
 from mimica.readers.table import find_columns
+from mimica.samples import sample_session
 
 LOGS = "Logs and sessions (*.jsonl *.ndjson *.csv *.tsv *.txt *.arff *.mimic);;All files (*)"
+
+BAD_HABIT_HINT = (
+    "These companions copied a bad habit from a scripted player. Click along their lanes, read why they acted, "
+    "and correct it with Reject or Instead."
+)
 
 
 class Files:
@@ -81,6 +87,8 @@ class Files:
             first = summary.skipped[0][1]
             notes.append(f"{count(len(summary.skipped), 'line')} could not be used. Line {first.line}: {first.reason}.")
         self.banner.hide()
+        if self.workspace.source == sample_session("panic") and not self.workspace.companion.verdicts:
+            said = [BAD_HABIT_HINT]
         if said:
             self.banner.say(" ".join(said), "accent")
         elif notes and not self.workspace.is_live:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QInputDialog, QMainWindow, QStackedWidget
 
 from mimic_gui import theme
 from mimic_gui.actions import ALWAYS, build_menus
+from mimic_gui.model import stepping
 from mimic_gui.model.document import Request
 from mimic_gui.model.mapping import numbers_of
 from mimic_gui.model.preferences import Appearance, Preferences, Recent
@@ -99,10 +100,10 @@ class MainWindow(QMainWindow):
             "export_all": partial(files.export, "all"),
             "close": editor.close,
             "quit": self.close,
-            "next": partial(workspace.step, 1),
-            "previous": partial(workspace.step, -1),
-            "next_stretch": partial(workspace.step_stretch, 1),
-            "previous_stretch": partial(workspace.step_stretch, -1),
+            "next": partial(stepping.step, workspace, 1),
+            "previous": partial(stepping.step, workspace, -1),
+            "next_stretch": partial(stepping.step_stretch, workspace, 1),
+            "previous_stretch": partial(stepping.step_stretch, workspace, -1),
             "next_difference": partial(self._step_difference, 1),
             "previous_difference": partial(self._step_difference, -1),
             "first": partial(workspace.select, 0),
@@ -221,7 +222,7 @@ class MainWindow(QMainWindow):
         self.editor.open(Request(Path(entry.path), entry.action, entry.ignore, ignore_in_session="leave"))
 
     def _step_difference(self, direction: int) -> None:
-        if not self.workspace.step_difference(direction):
+        if not stepping.step_difference(self.workspace, direction):
             side, answered = "after" if direction > 0 else "before", self.workspace.answered
             extent = "" if answered == len(self.workspace.moments) else f" in the {answered:,} pairs asked so far"
             self.banner.say(f"The companion matches the recording at every pair {side} this one{extent}.", "accent")

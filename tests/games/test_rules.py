@@ -154,3 +154,22 @@ def test_a_persons_orders_wait_their_turn_and_a_second_click_repairs(nobody):
         match.step()
     assert (match.shown[Action.TOWER], match.shown[Action.REPAIR]) == (1, 1)
     assert 5 <= match.shown[Action.WAIT] <= 10, "a person who has looked away teaches no more waiting"
+
+
+def test_a_companions_wall_is_called_off_if_it_comes_to_spoil_the_maze():
+    world = built()
+    order = Order(Action.WALL, (12, 5), minds_the_maze=True)
+    assert world.objection(order) is None
+    world.give(avatar := world.join("Companion"), order)
+    world.buildings |= {(x, 5): Building("trench", (x, 5)) for x in range(6, 10)}
+    run(world, lambda: avatar.order is None)
+    assert (12, 5) not in world.buildings
+
+
+def test_a_companion_that_dies_takes_its_question_with_it(nobody):
+    match = Match(nobody, 0)
+    match.add_companion()
+    match.companions[0].proposal = Order(Action.TRENCH, (6, 5))
+    match.world.strike_down(match.companions[0].avatar)
+    match.step()
+    assert match.question is None

@@ -89,3 +89,17 @@ def test_the_samples_are_small_and_only_one_has_the_bad_habit():
 
     assert sum(file.stat().st_size for file in sample_log().parent.iterdir()) < 3_000_000
     assert heals_unhurt("panic") > 20 > 4 * max(heals_unhurt("towers"), heals_unhurt("maze"))
+
+
+def test_a_question_that_was_rejected_in_the_debugger_is_withdrawn(tmp_path):
+    with trials.hosted(path := tmp_path / "s.mimic") as client:
+        match = Match(client, 3, Script(STYLES["towers"], 3))
+        match.asks_first = True
+        play(match, lambda: match.question)
+        with Session.open(path) as session:
+            session.claim()
+            session.reject(match.question.answer._state, wanted := match.question.proposal.action.value)
+        match.ask_afresh()
+        for _ in range(3):
+            match.step()
+        assert not match.question or match.question.proposal.action != wanted

@@ -324,3 +324,13 @@ def test_a_past_model_may_know_an_action_that_was_since_undone(designer, tmp_pat
     assert "Dance" in texts(designer.bayes.ranking, 0)
     designer.press("A")
     assert designer.answer.model.text.startswith("Naive Bayes")
+
+
+def test_following_turns_from_a_companion_that_waits_to_one_that_acts(attached, wire):
+    wire.teach(play(200))
+    idle = HURT | {"health": 90.0}
+    for agent, state in (("Ada", idle), ("Bo", idle), ("Bo", HURT), ("Ada", RICH)):
+        shown(attached, wire, state, agent=agent)
+    wire.teach(play(5, seed=1))
+    attached.until(lambda: attached.status == "Saved · 205 pairs")
+    assert (attached.workspace.decided.agent, attached.action) == ("Bo", "Heal")

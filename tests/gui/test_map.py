@@ -1,6 +1,7 @@
 """The Map panel, on scenes from any game and on two features of a log."""
 
 import base64
+import itertools
 import json
 
 import numpy as np
@@ -9,6 +10,7 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QColor, QImage
 
 from mimic_gui.model.mapping import likely_positions
+from mimica import Session
 from mimica.samples import sample_session
 from tests.unit.made import cases_of
 
@@ -106,3 +108,43 @@ def test_two_features_give_a_trail_and_the_places_of_each_action(launch, tmp_pat
 )
 def test_likely_positions(names, first):
     assert next(iter(likely_positions(cases_of([(dict.fromkeys(names, 1.0), "a")]))), None) == first
+
+
+def test_odd_scenes_are_drawn_and_do_not_spoil_the_rest(designer, tmp_path):
+    def scene(*entities):
+        return {
+            "type": "scene",
+            "t": 0,
+            "entities": [dict(zip(("id", "kind", "x", "y"), e, strict=True)) for e in entities],
+        }
+
+    pair = {"state": {"n": 1}, "action": "a", "agent": "1"}
+    usual = scene((1, "player", 0, 0), (1, "enemy", 20, 10), ("<b>", "Label", 5, 5), (9, "enemy", -9999, -9999))
+    with Session.open(tmp_path / "s.mimic", create=True) as session:
+        session.import_log(write(tmp_path / "with.jsonl", [usual, pair, scene(), pair]))
+        session.import_log(write(tmp_path / "without.jsonl", [pair]))
+    designer.drop(session.path)
+    canvas = designer.map.scene
+    assert designer.workspace.moments.scenes.bounds == (0, 0, 20, 10)
+    assert [canvas.under(canvas.place_of(entity))[0] for entity in canvas.scene.entities[:2]] == [0, None]
+    for _ in range(2):
+        canvas.grab()
+        designer.press("Right")
+    assert canvas.scene is None and canvas.grab()
+    designer.drop(write(tmp_path / "tiny.jsonl", [scene((1, "a", 0, 0), (2, "b", 5e-324, 0)), pair]))
+    assert canvas.grab() and len(canvas.scene.entities) == 2
+
+
+def test_at_1280x720_no_panel_overlaps_another_and_agents_on_one_spot_can_each_be_clicked(launch):
+    designer = launch((1280, 720))
+    designer.click(designer.window.start.sample)
+    moments, canvas = designer.workspace.moments, designer.map.scene
+    designer.workspace.select([row for row, d in moments.decisions_among(0, len(moments)) if d.action == "Go heal"][-1])
+    designer.settle()
+    designer.press("R")
+    docks = designer.window.docks
+    boxes = [panel.geometry() for panel in docks.panels.values() if panel.geometry().intersects(docks.rect())]
+    assert len(boxes) == 8 and all(docks.rect().contains(box) for box in boxes)
+    assert not any(one.intersects(other) for one, other in itertools.combinations(boxes, 2))
+    agents = [entity for entity in canvas.scene.entities if entity.kind in ("player", "companion")]
+    assert len({canvas.under(canvas.place_of(agent))[0] for agent in agents}) == len(agents) > 1

@@ -103,3 +103,27 @@ def test_no_habit_meddles_where_the_state_says_it_all():
     for rows, later in ((in_turn, in_turn[::3]), (play(600), play(600, seed=1))):
         session = session_of(rows)
         assert played(session, later) == session.view().predict(states_of([state for state, _ in later]))
+
+
+def test_a_rising_score_is_no_reason_to_act():
+    rng = np.random.default_rng(0)
+    states = [
+        {"enemy": bool(rng.random() < 0.1 + n / 2000), "hp": float(rng.integers(100)), "score": float(n)}
+        for n in range(600)
+    ]
+    session = session_of([(s, "Shoot" if s["enemy"] else "Drink" if s["hp"] < 15 else "Wait") for s in states])
+    assert set(played(session, [({"enemy": False, "hp": 150.0, "score": 5000.0}, None)] * 300)) == {"Wait"}
+
+
+def test_following_through_yields_to_an_emergency():
+    rows = [(state | {"hp": 100.0}, action) for state, action in builder()]
+    rows += [({"gold": 10.0, "hp": 5.0}, "Flee")] * 30
+    companion = session_of(rows).view()
+    answers = [companion.decide({"gold": 10.0, "hp": hp}, memory=Memory("Build")).action for hp in (100.0, 5.0)]
+    assert answers == ["Repair", "Flee"]
+
+
+def test_a_player_who_walked_away_once_does_not_slow_the_pace():
+    plain, away = (session_of(hesitant() + [({"zone": "west"}, "Wait")] * spell) for spell in (0, 600))
+    first, delayed = (played(session, hesitant(900, seed=1)).index("Attack") for session in (plain, away))
+    assert delayed < 2 * first

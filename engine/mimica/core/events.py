@@ -120,10 +120,10 @@ class Redo(msgspec.Struct, frozen=True, tag="redo"):
 Change = Verdict | Removal | Setting | Retrain
 """What a designer does and can undo. Changes are numbered from 1."""
 
-Request = Change | Undo | Redo
+ChangeRequest = Change | Undo | Redo
 """What a window or a command may ask of a session's owner."""
 
-Step = Request | Imported | Learned | Scoped
+Step = ChangeRequest | Imported | Learned | Scoped
 """Whatever alters the companion."""
 
 Record = Pair | Step | Cut | Aside

@@ -1,11 +1,14 @@
 """Measuring whether a companion helps, and whether it plays like its teacher."""
 
+import _thread
 import contextlib
 import multiprocessing
 import os
 import random
 import statistics
 import tempfile
+import threading
+import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -27,7 +30,7 @@ COMPANIONS = ("none", "random", "paper", "mimic")
 TEACHERS = ("towers", "maze", "upgrades")
 """Seeds take these styles in turn."""
 PLAYER_DIES_AT, LONGEST_GAME = 120.0, 1800.0
-PATIENCE = 120.0
+PATIENCE, GRACE = 120.0, 5.0
 
 
 class Lockstep(Client):
@@ -120,11 +123,24 @@ def _told_apart(trials: Sequence[Trial], styles: Sequence[str]) -> list[bool]:
     ]
 
 
+def _end_with_parent() -> None:
+    def watch(parent: multiprocessing.process.BaseProcess) -> None:
+        parent.join()
+        # An interrupt lets the trial under way stop its host.
+        _thread.interrupt_main()
+        time.sleep(GRACE)
+        os._exit(1)
+
+    threading.Thread(target=watch, args=(multiprocessing.parent_process(),), daemon=True).start()
+
+
 def simulate(seeds: Sequence[int], progress: Progress = silent) -> dict[str, Any]:
     styles = [TEACHERS[seed % len(TEACHERS)] for seed in seeds]
     jobs = [(companion, seed, style) for companion in COMPANIONS for seed, style in zip(seeds, styles, strict=True)]
     trials: dict[str, list[Trial]] = {companion: [] for companion in COMPANIONS}
-    with ProcessPoolExecutor(min(os.cpu_count() or 1, 8), multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(
+        min(os.cpu_count() or 1, 8), multiprocessing.get_context("spawn"), _end_with_parent
+    ) as pool:
         for done, (job, result) in enumerate(zip(jobs, pool.map(trial, *zip(*jobs, strict=True)), strict=True), 1):
             trials[job[0]].append(result)
             progress("Playing", done / len(jobs))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mimica.core.errors import MimicError
-from mimica.core.events import Cut, Extent, Learned, Redo, Removal, Request, Retrain, Scoped, Step, Undo, Verdict
+from mimica.core.events import ChangeRequest, Cut, Extent, Learned, Redo, Removal, Retrain, Scoped, Step, Undo, Verdict
 from mimica.host.recorder import Recorder
 from mimica.host.trainer import Trainer
 from mimica.session import Companion
@@ -82,7 +82,7 @@ class Coach:
             is_due = self._should_learn() and Backlog(self._last_lesson - learned, learned, *ages, self._took).is_due()
             if (is_due or self._unscoped()) and not self._recorder.problem:
                 try:
-                    await self.catch_up()
+                    await self.learn_and_scope()
                 except MimicError:
                     await asyncio.sleep(QUIET)
 
@@ -92,7 +92,7 @@ class Coach:
     def _unscoped(self) -> list[Verdict]:
         return [verdict for verdict in self.companion.verdicts if verdict.provisional]
 
-    async def catch_up(self) -> None:
+    async def learn_and_scope(self) -> None:
         """Learn every pair so far, unless frozen, and give each verdict from a game its scope."""
         wanted, unscoped = Extent(self._last_lesson, self.discards), self._unscoped()
         async with self._turn:
@@ -157,7 +157,7 @@ class Coach:
         self.companion = prepared if standing == prepared.standing else prepared.under(standing)
         self._recorder.add(step)
 
-    async def change(self, request: Request) -> int:
+    async def change(self, request: ChangeRequest) -> int:
         """A designer's change. Only one that needs training waits for the training under way."""
         self._require_possible(request)
         basis = self._after(self._numbered(request)).standing().basis
@@ -177,7 +177,7 @@ class Coach:
             raise MimicError(f"{error} The change is in force, and will be stored once there is room.") from None
         return change
 
-    def _require_possible(self, request: Request) -> None:
+    def _require_possible(self, request: ChangeRequest) -> None:
         if self._recorder.problem:
             raise MimicError(self._recorder.problem)
         if (

@@ -87,8 +87,9 @@ class Desk:
 
     def note_deed(self, acted: Acted) -> None:
         agent = self._decided(acted.decision).agent
-        if agent in self._memories and self._memories[agent][0] == acted.decision:
-            self._memories[agent] = acted.decision, Memory(acted.action, self._memories[agent][1].owed)
+        latest, memory = self._memories.get(agent, (0, Memory()))
+        if latest == acted.decision and acted.action != memory.previous:
+            self._memories[agent] = latest, Memory(acted.action, memory.owed)
         self._recorder.add(Did(acted.decision, acted.action), 50 + len(acted.action))
 
     def _decided(self, number: int) -> Decided:

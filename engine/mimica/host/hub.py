@@ -228,7 +228,7 @@ class Hub:
     async def _sync(self, peer: Peer, line: Line, sync: Sync) -> None:
         coach = self._coach
         try:
-            await coach.catch_up()
+            await coach.learn_and_scope()
             pairs, model = coach.pairs, str(coach.ledger.version)
             await self._recorder.flush()
         except MimicError as error:

@@ -19,7 +19,7 @@ from typing import Any
 import msgspec
 
 from mimica.core.errors import MimicError
-from mimica.core.events import Request, Setting
+from mimica.core.events import ChangeRequest, Setting
 from mimica.core.play import Serving
 from mimica.host.cast import Cast
 from mimica.host.coach import Coach
@@ -224,7 +224,7 @@ class Host:
     async def _serve_tool(self, peer: Peer, message: Private) -> Any:
         match message.name:
             case "change":
-                request = msgspec.msgpack.decode(base64.b64decode(message.fields["event"]), type=Request)
+                request = msgspec.msgpack.decode(base64.b64decode(message.fields["event"]), type=ChangeRequest)
                 if isinstance(request, Setting):
                     self._coach.companion.settings.changed(request.changes)
                 return await self._coach.change(request)

@@ -11,7 +11,9 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+
+import numpy as np
 
 from mimica.core.conditions import Condition
 from mimica.core.errors import MimicError
@@ -70,7 +72,7 @@ class Trainer:
         try:
             pickle.dump(job, jobs)
             jobs.flush()
-            return pickle.load(results)
+            return _receive(results)
         except (OSError, EOFError, pickle.UnpicklingError):
             self._process.kill()
             self._process.wait()
@@ -86,6 +88,24 @@ class Trainer:
         self._process.kill()
         self._thread.shutdown()
         self._end()
+
+
+def _send(result: object, pipe: IO[bytes]) -> None:
+    """Arrays go beside the pickle. Copying them out of it would hold the host's lock for tens of milliseconds."""
+    arrays: list[pickle.PickleBuffer] = []
+    rest = pickle.dumps(result, pickle.HIGHEST_PROTOCOL, buffer_callback=arrays.append)
+    pickle.dump((rest, [array.raw().nbytes for array in arrays]), pipe)
+    for array in arrays:
+        pipe.write(array.raw())
+    pipe.flush()
+
+
+def _receive(pipe: Any) -> Any:
+    rest, sizes = pickle.load(pipe)
+    arrays = [np.empty(size, np.uint8) for size in sizes]
+    if any(pipe.readinto(array.data) != len(array) for array in arrays):
+        raise EOFError
+    return pickle.loads(rest, buffers=arrays)
 
 
 class _Workshop:
@@ -126,7 +146,6 @@ def main() -> None:
         except MimicError as error:
             result = MimicError(str(error))
         try:
-            pickle.dump(result, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
-            sys.stdout.buffer.flush()
+            _send(result, sys.stdout.buffer)
         except OSError:
             os._exit(0)

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mimica.core.cases import Cases
 from mimica.core.decision import Label, Nudge, Ranked
 from mimica.core.play import Memory
-from mimica.core.schema import Floats, Ints, Mask
+from mimica.core.schema import Ints, Mask
 from mimica.core.settings import Settings
 from mimica.core.values import State
-from mimica.core.wording import IDLE_NAMES, count, percent, rounded
+from mimica.core.wording import IDLE_NAMES, count
 from mimica.learners.base import Lessons, Model
+from mimica.learners.pace import Pace, learn_pace
 
 USUALLY, FEWEST_TIMES, MISSED = 0.75, 3, 0.2
 """A follow-up is one that the player makes this often, and that the learner misses this often."""
@@ -25,52 +27,8 @@ class FollowUp(NamedTuple):
     action: str
     times: int
     of: int
-    after_holding: bool
-    """It is due only once the learner lets go of the action before."""
-
-
-@dataclass(frozen=True)
-class Pace:
-    """A wait owes the share in which the player would have acted. Past what the player ever owed, it acts."""
-
-    idle: str
-    acting: float
-    """The share of the player's pairs that are not waits."""
-    most_owed: float
-    lengths: dict[str, int]
-    """How many pairs the player usually keeps at each action for."""
-    ranges: dict[str, tuple[float, float]]
-    """Of each number, in the states where the player waited."""
-
-    def keep(
-        self, options: Sequence[Ranked], state: State, memory: Memory, label: Label
-    ) -> tuple[Nudge | None, Memory]:
-        """For when waiting is the first of the options."""
-        acts, unlike = [entry.action for entry in options[1:]], self._never_waited(state)
-        share = sum(entry.score for entry in options[1:])
-        owed = min(memory.owed + (max(share, self.acting) if unlike else share), self.most_owed + 1)
-        if memory.holding and memory.previous in acts:
-            action, holding = str(memory.previous), memory.holding - 1
-        elif acts and owed > self.most_owed and (share or unlike):
-            action, holding = acts[0], self.lengths.get(acts[0], 1) - 1
-        else:
-            return None, Memory(self.idle, owed)
-        why = unlike or f"it should act {percent(share)} of the time in states like this"
-        reason = f"Because it has waited more than the player ever did, and {why}. This is its best choice after"
-        return Nudge(action, f"{reason} {label(self.idle)}."), Memory(action, owed - 1, holding)
-
-    def _never_waited(self, state: State) -> str | None:
-        """The learner's confidence means little out here. Names the number that is furthest out."""
-        outside = [
-            (max(low - value, value - high) / (high - low or 1), name, value > high)
-            for name, (low, high) in self.ranges.items()
-            if isinstance(value := state.get(name), float) and not low <= value <= high
-        ]
-        if not outside:
-            return None
-        _, name, is_over = max(outside)
-        bound = rounded(self.ranges[name][is_over])
-        return f"the player never waited with {name} {'over' if is_over else 'under'} {bound}"
+    outranks: frozenset[str]
+    """The learner's choices that the player passed over for it. Any other, such as fleeing, goes ahead."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +42,7 @@ class Habits:
     def after(self, action: str | None, memory: Memory) -> Memory:
         """The memory after an action that no habit had a say in."""
         if self.pace and action not in (None, self.pace.idle):
-            return Memory(action, max(memory.owed - (1 - self.pace.acting), 0.0))
+            return Memory(action, self.pace.paid(memory.owed))
         return Memory(action, memory.owed)
 
     def apply(
@@ -93,12 +51,12 @@ class Habits:
         """What to do in place of the first option, if anything, and the memory after that."""
         first = options[0].action if options else None
         due = self.follow_ups.get(memory.previous or "")
-        if due and due.action in dict(options[1:]) and not (due.after_holding and first == memory.previous):
+        if due and first in due.outranks and due.action in dict(options[1:]):
             record = f"the player followed that with this {due.times:,} of {count(due.of, 'time')}"
             reason = f"Because its last action was {label(str(memory.previous))}, and {record}."
             return Nudge(due.action, reason), self.after(due.action, memory)
         if self.pace and first == self.pace.idle:
-            return self.pace.keep(options, state, memory, label)
+            return self.pace.keep(options, state, memory)
         return None, self.after(first, memory)
 
 
@@ -114,25 +72,12 @@ def learn_habits(model: Model, settings: Settings, label: Label) -> Habits:
     idle = settings.idle or next(named, None)
     return Habits(
         _follow_ups(model, lengths >= HELD, idle) if settings.follow_through else {},
-        _pace(lessons, idle, lengths) if settings.keep_pace and idle else None,
+        learn_pace(_played(lessons), idle, lengths) if settings.keep_pace and idle else None,
     )
 
 
-def _pace(lessons: Lessons, idle: str, lengths: Floats) -> Pace | None:
-    cases, played = lessons.cases, ~lessons.reinforcement
-    waits = (cases.action.data == cases.action.feature.code(idle)) & played
-    if not 0 < (acting := 1 - waits.sum() / played.sum()) < 1:
-        return None
-    in_turn = np.argsort(cases.lane[played], kind="stable")
-    owed = np.append(0, np.cumsum(acting - ~waits[played][in_turn]))
-    numbers = ((c.name, c.data[waits & np.isfinite(c.data)]) for c in cases.columns if c.is_number)
-    return Pace(
-        idle,
-        float(acting),
-        float((owed - np.minimum.accumulate(owed)).max()),
-        {action: max(int(length), 1) for action, length in zip(cases.actions, lengths.tolist(), strict=True)},
-        {name: (float(seen.min()), float(seen.max())) for name, seen in numbers if len(seen)},
-    )
+def _played(lessons: Lessons) -> Cases:
+    return lessons.cases.take(~lessons.reinforcement) if lessons.reinforcement.any() else lessons.cases
 
 
 def _spread(rows: Ints) -> Ints:
@@ -163,12 +108,19 @@ def _follow_ups(model: Model, held: Mask, idle: str | None) -> dict[str, FollowU
             continue
         checked = _spread(rows[before == code])
         chosen, done = model.choose(cases.take(checked)), cases.action.data[checked]
-        changed = (chosen != best) & ~(held[code] & (chosen == code))
+        passed_over = [
+            own
+            for own in np.unique(chosen).tolist()
+            if own != best and not (held[code] and own == code) and (done[chosen == own] == best).mean() > 0.5
+        ]
+        changed = np.isin(chosen, passed_over)
         mended, spoiled = int((changed & (done == best)).sum()), int((changed & (done == chosen)).sum())
         if mended >= max(FEWEST_TIMES, MISSED * len(checked), 3 * spoiled) and _is_no_fluke(
             times, of, lessons, code, best
         ):
-            found[cases.actions[code]] = FollowUp(cases.actions[best], times, of, bool(held[code]))
+            found[cases.actions[code]] = FollowUp(
+                cases.actions[best], times, of, frozenset(cases.actions[own] for own in passed_over)
+            )
     return found
 
 

@@ -62,6 +62,9 @@ class History:
                     self.refused.append(event)
                 elif isinstance(event, Step):
                     self.ledger.apply(event, recording.extent)
+                if isinstance(event, Imported):
+                    end = recording.count + len(self.decisions)
+                    self.scenes.note_import(end - event.pairs, end)
 
     def imported_pairs(self, imported: Imported) -> Cases:
         end = next(extent.pairs for step, extent in self.ledger.steps if step is imported)

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from mimica.core.errors import Cancelled, MimicError, Progress
-from mimica.core.events import Request
+from mimica.core.events import ChangeRequest
 from mimica.journal import Journal
 from mimica.journal.file import card_path
 
@@ -81,7 +81,7 @@ class Owner:
             raise MimicError(reply["message"])
         return reply["result"]
 
-    def change(self, request: Request, progress: Progress) -> int:
+    def change(self, request: ChangeRequest, progress: Progress) -> int:
         """Returns the change's id once it is stored and in force."""
         # JSON has no infinity, which a scope's bounds often are.
         event = base64.b64encode(msgspec.msgpack.encode(request)).decode()

@@ -3,6 +3,7 @@
 import bisect
 import copy
 import math
+import statistics
 import tempfile
 import threading
 import weakref
@@ -11,9 +12,10 @@ from collections.abc import Iterator
 
 import msgspec
 
-from mimica.core.play import Scene
+from mimica.core.play import Entity, Scene
 
 IN_MEMORY = 16 * 2**20
+PARKED = 100
 _DECODER = msgspec.msgpack.Decoder(Scene)
 
 
@@ -44,11 +46,13 @@ class Scenes:
         self._spans: list[tuple[int, int]] = []
         self._moments: list[int] = []
         self._times: list[float] = []
+        self._imports: list[tuple[int, int, int]] = []
 
     def copy(self) -> "Scenes":
         other = copy.copy(self)
         other.kinds, other._spans = dict(self.kinds), list(self._spans)
         other._moments, other._times = list(self._moments), list(self._times)
+        other._imports = list(self._imports)
         return other
 
     def __len__(self) -> int:
@@ -65,16 +69,30 @@ class Scenes:
         self._moments.append(scene.at + scene.asked)
         self._times.append(scene.t)
         if placed := [entity for entity in scene.entities if math.isfinite(entity.x + entity.y)]:
-            xs, ys, (left, top, right, bottom) = [e.x for e in placed], [e.y for e in placed], self.bounds
+            near, (left, top, right, bottom) = _without_parked(placed), self.bounds
+            xs, ys = [entity.x for entity in near], [entity.y for entity in near]
             self.bounds = min(left, *xs), min(top, *ys), max(right, *xs), max(bottom, *ys)
             self.kinds |= dict.fromkeys(entity.kind for entity in placed)
 
-    def place_for(self, moment: int, t: float) -> int:
+    def note_import(self, first: int, end: int) -> None:
+        """These moments came from a log, and have no scenes but any of its own, which are added next."""
+        self._imports.append((first, end, len(self)))
+
+    def place_for(self, moment: int, t: float) -> int | None:
         """The scene for a pair or a decision, counted together. A frame's scene may come before or after."""
         after = bisect.bisect_right(self._moments, moment)
         before = max(after - 1, 0)
         is_same_frame = after < len(self) and self._times[before] < self._times[after] <= t
-        return after if is_same_frame else before
+        place = after if is_same_frame else before
+        for first, end, own in self._imports:
+            if first <= moment < end:
+                return max(place, own) if own < len(self) and self._moments[own] < end else None
+        return place
 
-    def moments_before(self, place: int) -> int:
-        return self._moments[place]
+
+def _without_parked(entities: list[Entity]) -> list[Entity]:
+    """Games keep spare objects far off the map."""
+    middle = statistics.median_low(e.x for e in entities), statistics.median_low(e.y for e in entities)
+    gaps = [math.hypot(entity.x - middle[0], entity.y - middle[1]) for entity in entities]
+    usual = statistics.median_low([gap for gap in gaps if gap] or [0])
+    return [entity for entity, gap in zip(entities, gaps, strict=True) if gap <= PARKED * usual]

@@ -4,9 +4,8 @@ import contextlib
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import msgspec
 
@@ -15,23 +14,20 @@ from mimica.core.decision import Decision
 from mimica.core.errors import MimicError, Progress, silent, suggest
 from mimica.core.events import (
     Change,
+    ChangeRequest,
     Cut,
     Event,
-    Imported,
     Learned,
     Redo,
     Removal,
-    Request,
     Retrain,
     Setting,
     Undo,
     Verdict,
 )
-from mimica.core.files import written_whole
 from mimica.core.play import Decided
 from mimica.core.settings import Settings
 from mimica.core.values import action_text, flatten
-from mimica.journal import Journal, write_unshared
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import Log, read_table
 from mimica.readers.table import find_columns
@@ -39,13 +35,12 @@ from mimica.session.companion import Companion, Fitted
 from mimica.session.history import History
 from mimica.session.importing import earlier_import, import_events
 from mimica.session.ledger import Standing
-from mimica.session.owner import Card, Owner, card_of
+from mimica.session.owner import Owner
+from mimica.session.store import AnyPath, Store
 from mimica.session.summary import Summary
 
-AnyPath = str | PathLike[str]
 
-
-class Session:
+class Session(Store):
     """`Session()` lives in memory. `Session.open(path)` stores each change before it takes effect.
 
     Where a method takes `progress`, passing one trains every learner before the change is stored,
@@ -53,73 +48,19 @@ class Session:
     """
 
     def __init__(self) -> None:
-        self.history = History()
-        self._journal: Journal | None = None
-        self._unstored: list[Event] = []
+        super().__init__()
         self._fitted: Fitted = {}
-        self._companion: Companion | None = None
+        self._latest: tuple[History, Companion] | None = None
         self._vectors: dict[str, int] = {}
-        self.host: Card | None = None
-        """The host that served the file when it was last looked at."""
 
-    @classmethod
-    def open(cls, path: AnyPath, *, create: bool = False) -> Self:
-        """With `create`, a session that does not exist is made at its first change."""
-        session = cls()
-        session._journal = journal = Journal(Path(path))
-        if not (create and (not journal.path.exists() or journal.path.stat().st_size == 0)):
-            session.host, session.history = card_of(journal.path), History(journal.read())
-        return session
-
-    def detached(self) -> "Session":
-        """A copy in memory, whose changes are never stored."""
-        copy = Session()
-        copy.history, copy._unstored = self.history.copy(), self.history.events
-        return copy
-
-    def store_at(self, path: Path) -> None:
-        """Have the next change write this in-memory session to `path`."""
-        if path.resolve() != self.path:
-            self.close()
-            self._journal, self._unstored = Journal(path), self.history.events
-
-    def store(self) -> None:
-        """Write now what the next change would."""
-        self.claim()
-        if self._unstored:
-            self._store([])
-
-    @property
-    def path(self) -> Path | None:
-        """The file that holds everything, if there is one yet."""
-        return self._journal.path if self._journal and not self._unstored else None
-
-    def close(self) -> None:
-        if self._journal:
-            self._journal.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
-
-    def save_copy(self, target: AnyPath) -> None:
-        """Write everything to one new file, even if the session's own was deleted."""
-        with written_whole(Path(target), [self.path] if self.path else []) as partial:
-            # SQLite would replay the old file's write-ahead log over the new one.
-            if Path(f"{target}-wal").exists():
-                raise MimicError(f"{target} is a session that is open, or was not closed. Choose another name.")
-            if self._journal and self.path and self.path.exists():
-                self._journal.copy_to(partial)
-            else:
-                write_unshared(partial, self.history.events)
+    def _forget_models(self) -> None:
+        self._fitted = {}
 
     @property
     def companion(self) -> Companion:
-        if self._companion is None:
-            self._companion = self._companion_of(self.history, self.history.ledger.standing())
-        return self._companion
+        if self._latest is None or self._latest[0] is not self.history:
+            self._latest = self.history, self._companion_of(self.history, self.history.ledger.standing())
+        return self._latest[1]
 
     @property
     def settings(self) -> Settings:
@@ -188,7 +129,7 @@ class Session:
         self._claim_for_pairs()
         self._store([pair])
         self.history.apply([pair])
-        self._companion = None
+        self._latest = None
 
     def import_log(self, path: AnyPath, *, action: Sequence[str] = (), ignore: Sequence[str] = ()) -> list[str]:
         """Add what is new in a log, and train. Returns notes on what was not new."""
@@ -314,38 +255,7 @@ class Session:
             standing, recording.cases(standing.trained), self._fitted if fitted is None else fitted, recorded
         )
 
-    def catch_up(self) -> bool:
-        """Read what others have stored, without becoming the writer. True if there was anything."""
-        if not (self._journal and self.path):
-            return False
-        self.host = card_of(self.path)
-        if (events := self._journal.read_new()) is None:
-            self._read_again()
-        elif events:
-            self.history, self._companion = self.history.copy(), None
-            self.history.apply(events)
-        return events != []
-
-    def claim(self) -> None:
-        """Become the writer unless a host is, and catch up with whatever another one stored."""
-        if not self._journal:
-            return
-        self.host = card_of(self._journal.path)
-        if self.host or self._journal.claim():
-            if self._unstored:
-                self._read_again()
-            else:
-                self.catch_up()
-
-    def _claim_for_pairs(self) -> None:
-        self.claim()
-        if self.host:
-            raise MimicError(
-                "Not saved: a host is serving this session, and pairs must come through it. Stop it first, or "
-                f"send them as a game would: mimica replay LOG --to {self.host.host}:{self.host.port} --speed 0"
-            )
-
-    def _change(self, request: Request, progress: Progress | None) -> int:
+    def _change(self, request: ChangeRequest, progress: Progress | None) -> int:
         """Returns the id of the change. A host may give it a later one than was asked for."""
         if not self.host:
             self._commit([request], progress)
@@ -355,21 +265,6 @@ class Session:
         self.catch_up()
         return change
 
-    def _read_again(self) -> None:
-        assert self._journal
-        stored, path = History(self._journal.read()), self._journal.path
-        if _would_lose(self._unstored, stored):
-            self.store_at(path)
-            raise MimicError(f"Not saved: {path} already holds another session. Save a copy under a new name.")
-        self.history, self._companion, self._fitted, self._unstored = stored, None, {}, []
-
-    def _store(self, events: Sequence[Event]) -> None:
-        if self._journal:
-            self._journal.append([*self._unstored, *events])
-            self._unstored = []
-        else:
-            self._unstored += events
-
     def _commit(self, events: Sequence[Event], progress: Progress | None = None) -> None:
         history, companion = self.history.copy(), None
         history.apply(events)
@@ -377,13 +272,7 @@ class Session:
             companion = self._companion_of(history, history.ledger.standing())
             companion.train(progress)
         self._store(events)
-        self.history, self._companion = history, companion
-
-
-def _would_lose(unstored: Sequence[Event], stored: History) -> bool:
-    """Two windows on one log may share its session. Anything else in memory is not in that file."""
-    logs = {imported.sha256 for imported in stored.imports}
-    return any(isinstance(e, Pair | Verdict) or (isinstance(e, Imported) and e.sha256 not in logs) for e in unstored)
+        self.history, self._latest = history, (history, companion) if companion else None
 
 
 def _seconds(t: float | None) -> float | None:

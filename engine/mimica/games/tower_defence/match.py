@@ -14,14 +14,16 @@ from mimica.games.tower_defence.world import World
 HELLO = {"game": "Tower defence", "features": FEATURES, "actions": [action.value for action in Action]}
 PLAYER, STAND_IN = "Player", "Takeover"
 MOST_COMPANIONS = 3
-JOINS_AT, JOINS_AFTER_DEEDS = 20.0, 4
+JOINS_AT, JOINS_AFTER_DEEDS, SECOND_JOINS_AT = 20.0, 4, 70.0
 ANSWER_PATIENCE, QUESTION_PATIENCE = 2.0, 10.0
 LONGEST_IDLING = 10.0
 """Seconds. A person who does nothing for longer has looked away, which is nothing to learn from."""
 
 
 @dataclass(eq=False)
-class Companion:
+class Helper:
+    """A companion's avatar, and where it is with its question to Mimic."""
+
     avatar: Avatar
     answer: Answer | None = None
     since: float = 0.0
@@ -34,7 +36,7 @@ class Match:
         """With no `script`, a person plays. `clock` is the time already played, in earlier matches."""
         self.mimic, self.script, self.world, self._clock = mimic, script, World(seed), clock
         self.player = self.controlled = self.world.join(PLAYER)
-        self.companions: list[Companion] = []
+        self.companions: list[Helper] = []
         self.queue: deque[Order] = deque()
         self.notices: list[str] = []
         """Why orders came to nothing, for a screen to show and clear."""
@@ -54,7 +56,7 @@ class Match:
         return round(self._clock + self.world.time, 3)
 
     @property
-    def question(self) -> Companion | None:
+    def question(self) -> Helper | None:
         """The companion that has waited longest for a yes or a no."""
         return min((each for each in self.companions if each.proposal), key=lambda each: each.since, default=None)
 
@@ -66,11 +68,15 @@ class Match:
             self.mimic.scene(self.t, entities_of(world, self.player))
         if not self.companions and world.time >= JOINS_AT and self.deeds >= JOINS_AFTER_DEEDS:
             self.add_companion()
+        if self.script and world.time == SECOND_JOINS_AT:
+            self.add_companion()
         self._watch_player()
         for companion in self.companions:
             if companion.avatar.alive and companion.avatar is not self.controlled and not companion.avatar.order:
                 self._think(companion)
         world.step()
+        for fallen in (each for each in self.companions if not each.avatar.alive):
+            fallen.answer = fallen.proposal = None
         if not self.controlled.alive and self.controlled is not self.player:
             self.hand_back()
         if world.is_over:
@@ -83,7 +89,7 @@ class Match:
 
     def add_companion(self) -> bool:
         if room := len(self.companions) < self.most_companions:
-            self.companions.append(Companion(self.world.join(f"Companion {len(self.companions) + 1}")))
+            self.companions.append(Helper(self.world.join(f"Companion {len(self.companions) + 1}")))
         return room
 
     def meant(self, action: Action, cell: Cell) -> Order:
@@ -146,7 +152,7 @@ class Match:
         ):
             self._show(avatar, Order(Action.WAIT, avatar.cell))
 
-    def _think(self, companion: Companion) -> None:
+    def _think(self, companion: Helper) -> None:
         world, avatar, answer = self.world, companion.avatar, companion.answer
         if answer is None:
             allowed = [action.value for action in possible_actions(world, avatar)]
@@ -166,7 +172,7 @@ class Match:
             else:
                 self._go_ahead(companion, order)
 
-    def _go_ahead(self, companion: Companion, order: Order | None) -> None:
+    def _go_ahead(self, companion: Helper, order: Order | None) -> None:
         world, avatar, answer = self.world, companion.avatar, companion.answer
         if order and companion.proposal:
             # The board has moved on while it waited for its answer.
@@ -177,6 +183,11 @@ class Match:
         world.give(avatar, order)
         self.copied[order.action] += 1
         companion.answer = companion.proposal = None
+
+    def ask_afresh(self) -> None:
+        """For when a designer may have judged, in Mimic's own window, what a companion is still asking to do."""
+        for companion in (each for each in self.companions if each.proposal):
+            companion.answer = companion.proposal = None
 
     def reply(self, yes: bool) -> None:
         """A yes is an approval, and a no a rejection."""
@@ -206,5 +217,6 @@ class Match:
         self.hand_back()
         if had_take := self.has_take:
             self.mimic.episode(STAND_IN, "dropped", discard=True)
+            self.mimic.sync()
         self.has_take = False
         return had_take

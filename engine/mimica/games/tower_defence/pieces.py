@@ -87,6 +87,8 @@ class Building:
 class Order:
     action: Action
     cell: Cell
+    minds_the_maze: bool = False
+    """It is called off if it would spoil the maze, even by what others build meanwhile."""
 
 
 @dataclass(eq=False)

@@ -1,7 +1,7 @@
 """From an action and a sector to a cell. Scripted players and every kind of companion use just this."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from mimica.games.tower_defence.board import (
     BASE,
@@ -17,31 +17,15 @@ from mimica.games.tower_defence.pieces import (
     NEEDS_REPAIR,
     PRICES,
     TOP_LEVEL,
-    TOWER_RANGE,
     UPGRADES,
     Action,
     Avatar,
     Building,
     Order,
 )
-from mimica.games.tower_defence.world import TRENCH_PACE, World
+from mimica.games.tower_defence.world import IN_RANGE, World
 
 SAFE_DISTANCE, STROLL = 2, 3
-
-_IN_RANGE = {cell: frozenset(other for other in CELLS if math.dist(cell, other) <= TOWER_RANGE) for cell in CELLS}
-
-
-def _crossing(world: World, route: Sequence[Cell]) -> tuple[float, float]:
-    """How long a route takes, and how long it is under fire, counted once for each tower."""
-    times = {cell: 1 / TRENCH_PACE if cell in world.buildings else 1.0 for cell in route}
-    towers = world.of_kind("tower")
-    return sum(times.values()), math.fsum(times.get(cell, 0) for tower in towers for cell in _IN_RANGE[tower.cell])
-
-
-def spoils_maze(world: World, cell: Cell) -> bool:
-    """Whether blocking a cell would close the way, make it quicker, or lead it away from the towers."""
-    before, after = _crossing(world, world.paths.route), _crossing(world, world.paths_with(cell).route)
-    return any(now < then - 1e-9 for now, then in zip(after, before, strict=True))
 
 
 def possible_actions(world: World, avatar: Avatar) -> list[Action]:
@@ -56,8 +40,7 @@ def place(world: World, avatar: Avatar, action: Action, sector: str | None) -> O
     sector = sector if sector in SECTORS else sector_of(avatar.cell)
     assert sector
     for cell in _candidates(world, avatar, action, sector):
-        order, blocks = Order(action, cell), action in (Action.WALL, Action.TOWER)
-        if not (world.objection(order) or (blocks and spoils_maze(world, cell))):
+        if not world.objection(order := Order(action, cell, minds_the_maze=True)):
             return order
     return None
 
@@ -88,7 +71,7 @@ def _candidates(world: World, avatar: Avatar, action: Action, sector: str) -> It
             yield from (cell for _, _, cell in sorted(useful))
     elif action in UPGRADES:
         towers = (tower.cell for tower in _targets(world, avatar, action))
-        yield from sorted(towers, key=lambda cell: (sector_of(cell) != sector, -len(_IN_RANGE[cell] & route)))
+        yield from sorted(towers, key=lambda cell: (sector_of(cell) != sector, -len(IN_RANGE[cell] & route)))
     elif action is Action.REPAIR:
         damaged = sorted(_targets(world, avatar, action), key=lambda building: building.health)
         cells = (building.cell for building in damaged)
@@ -102,18 +85,19 @@ def _candidates(world: World, avatar: Avatar, action: Action, sector: str) -> It
 
 def _worth(world: World, action: Action, cell: Cell, route: frozenset[Cell]) -> float:
     if action is Action.TOWER:
-        return 0 if cell in route else len(_IN_RANGE[cell] & route)
+        return 0 if cell in route else len(IN_RANGE[cell] & route)
     if action is Action.TRENCH:
-        return 1 + _crossing(world, [cell])[1] if cell in route else 0
-    # One wall is only stepped round. It takes a line across the way, so lengthening one is worth more.
-    line = _line_length(world, cell, 1) + _line_length(world, cell, -1)
-    if cell not in route:
-        return line / 2
-    return 1 + line + len(world.paths_with(cell).route) - len(route)
+        return 1 + world.crossing([cell])[1] if cell in route else 0
+    # One wall is only stepped round. It takes a line across the way, and a second line hard by it adds nothing.
+    (x, y), line = cell, [*_line(world, cell, 1), *_line(world, cell, -1)]
+    if any((beside := world.buildings.get((x + side, y))) and beside.kind == "wall" for side in (-1, 1)):
+        return 0
+    if cell in route:
+        return 1 + len(line) + len(world.paths_with(cell).route) - len(route)
+    turns_the_way = any((x + side, row) in route for _, row in line for side in (-1, 1))
+    return len(line) / 2 if turns_the_way else 0
 
 
-def _line_length(world: World, cell: Cell, direction: int) -> int:
-    length = 0
-    while (next_to := world.buildings.get((cell[0], cell[1] + direction * (length + 1)))) and next_to.blocks:
-        length += 1
-    return length
+def _line(world: World, cell: Cell, direction: int) -> Iterator[Cell]:
+    while (next_to := world.buildings.get(cell := (cell[0], cell[1] + direction))) and next_to.blocks:
+        yield cell

@@ -3,9 +3,10 @@
 import math
 import random
 from collections import deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from mimica.games.tower_defence.board import BASE, GATE, Cell, Paths, is_buildable
+from mimica.games.tower_defence.board import BASE, CELLS, GATE, Cell, Paths, is_buildable
 from mimica.games.tower_defence.pieces import (
     BUILDS,
     FULL_HEALTH,
@@ -31,6 +32,8 @@ BUILDING_BITE = {"wall": 0.6, "trench": 1.0, "tower": 2.5}
 SHOT, RELOAD = 10.0, 0.8
 BREEDS = {"grunt": (1.0, 1.4), "runner": (0.55, 2.4), "brute": (2.2, 0.95)}
 """Health, as a multiple of the wave's, and speed."""
+
+IN_RANGE = {cell: frozenset(other for other in CELLS if math.dist(cell, other) <= TOWER_RANGE) for cell in CELLS}
 
 
 class Shot(NamedTuple):
@@ -85,6 +88,8 @@ class World:
                 return "Something is already there." if there else "The base and the gate stay clear."
             if action is not Action.TRENCH and not self._leaves_a_way(cell):
                 return "That would close the way to the base."
+            if action is not Action.TRENCH and order.minds_the_maze and self.spoils_maze(cell):
+                return "That would spoil the maze."
         elif action in UPGRADES:
             if not there or there.kind != "tower":
                 return "Pick a tower to upgrade."
@@ -97,6 +102,17 @@ class World:
     def _leaves_a_way(self, cell: Cell) -> bool:
         steps = self.paths_with(cell).steps
         return GATE in steps and all(enemy.heading in steps for enemy in self.enemies if enemy.heading != cell)
+
+    def crossing(self, route: Sequence[Cell]) -> tuple[float, float]:
+        """How long a route takes, and how long it is under fire, counted once for each tower."""
+        times = {cell: 1 / TRENCH_PACE if cell in self.buildings else 1.0 for cell in route}
+        under_fire = (times.get(cell, 0) for tower in self.of_kind("tower") for cell in IN_RANGE[tower.cell])
+        return sum(times.values()), math.fsum(under_fire)
+
+    def spoils_maze(self, cell: Cell) -> bool:
+        """Whether blocking a cell would close the way, make it quicker, or lead it away from the towers."""
+        before, after = self.crossing(self.paths.route), self.crossing(self.paths_with(cell).route)
+        return any(now < then - 1e-9 for now, then in zip(after, before, strict=True))
 
     def give(self, avatar: Avatar, order: Order) -> None:
         """It is paid for now, and refunded if it comes to nothing."""

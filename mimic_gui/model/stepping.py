@@ -1,0 +1,38 @@
+"""Moving the selection through the recording."""
+
+import numpy as np
+
+from mimic_gui.model.workspace import Workspace
+from mimica.core.schema import Ints, Mask
+
+
+def own_rows(workspace: Workspace) -> Ints:
+    """The rows that stepping goes through. Among live decisions, those of the selected agent."""
+    lanes = workspace.moments.played.lane
+    return (
+        np.flatnonzero(lanes == lanes[workspace.heading_for]) if workspace.moments.decisions else np.arange(len(lanes))
+    )
+
+
+def step(workspace: Workspace, pairs: int) -> None:
+    rows = own_rows(workspace)
+    workspace.select(rows[min(max(int(np.searchsorted(rows, workspace.heading_for)) + pairs, 0), len(rows) - 1)])
+
+
+def step_stretch(workspace: Workspace, direction: int) -> None:
+    """To the start of the same agent's next stretch, or back to the start of this or the last one."""
+    cases = workspace.moments.played
+    _step_among(workspace, cases.starts_stretch() & (cases.lane == cases.lane[workspace.heading_for]), direction)
+
+
+def step_difference(workspace: Workspace, direction: int) -> bool:
+    differs = workspace.differs()
+    return _step_among(workspace, differs & ~np.concatenate([[False], differs[:-1]]), direction)
+
+
+def _step_among(workspace: Workspace, stops: Mask, direction: int) -> bool:
+    rows, row = np.flatnonzero(stops), workspace.heading_for
+    ahead = rows[rows > row] if direction > 0 else rows[rows < row][::-1]
+    if len(ahead):
+        workspace.select(ahead[0])
+    return bool(len(ahead))
