@@ -112,7 +112,9 @@ class Line(QWidget):
         with QPainter(self) as painter:
             rect = QRectF(self.rect())
             rect = paint.draw_chip(painter, rect, self.look, self.pixels + 4) if self.look else rect
-            paint.draw_text(painter, rect, self.text, self.tone, self.pixels, self.bold)
+            # A letter and an ellipsis would say less than the chip does.
+            if not self.look or rect.width() + 1 >= min(paint.text_width(self.text, self.pixels, self.bold), 48):
+                paint.draw_text(painter, rect, self.text, self.tone, self.pixels, self.bold)
 
 
 class Sentence(QWidget):

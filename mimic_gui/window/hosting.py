@@ -47,6 +47,7 @@ class Hosting(QObject):
         self._seen: tuple[Path, Card] | None = None
         self._stopping: Card | None = None
         self._once_open: tuple[Path, Live] | None = None
+        self._keeps_selection = False
         self._restarted = -RESTART_AT_MOST_EVERY
         editor.leaving.connect(self.banner.hide)
         editor.changed.connect(self._look_for_loss)
@@ -57,10 +58,11 @@ class Hosting(QObject):
     def attach_once_open(self, source: Path, live: Live | None) -> None:
         self._once_open = (source, live) if live else None
 
-    def _opened(self, *unused: object) -> None:
+    def _opened(self, request: Request, notes: list[str]) -> None:
         self._look_for_loss()
         awaited, self._once_open = self._once_open, None
         if awaited and awaited[0] == self.workspace.source and not self.workspace.is_live:
+            self._keeps_selection = request.row is not None
             self.attach(awaited[1], carry_on=True)
 
     def ask(self) -> None:
@@ -120,7 +122,9 @@ class Hosting(QObject):
         if note:
             self.banner.say(note, "warn")
         else:
-            self.workspace.follow()
+            if not self._keeps_selection:
+                self.workspace.follow()
+            self._keeps_selection = False
             self.joined.emit()
 
     def detach(self) -> None:

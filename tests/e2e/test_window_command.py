@@ -81,3 +81,10 @@ def test_a_screenshot_never_changes_a_session(tmp_path):
     before = path.read_bytes()
     assert mimic_gui(path, "--ignore", "gold", "--screenshot", "shot.png", cwd=tmp_path).returncode == 0
     assert path.read_bytes() == before
+
+
+def test_a_screenshot_of_a_followed_log_waits_for_its_pairs_and_stops_the_host(tmp_path):
+    result = mimic_gui("live.mimic", "--follow", small_log(), "--screenshot", "live.png", cwd=tmp_path)
+    assert result.returncode == 0 and result.stdout.startswith("listening on 127.0.0.1:")
+    session = Session.open(tmp_path / "live.mimic")
+    assert session.host is None and session.history.pair_count > 0 and size_of(tmp_path / "live.png") == (1440, 900)

@@ -34,9 +34,10 @@ def assert_panels_agree_with_the_engine(designer):
 def test_the_start_page_opens_the_sample(designer):
     assert "scripted" in designer.window.start.sample.detail
     designer.click(designer.window.start.sample)
-    assert designer.status == "1,200 pairs · no verdicts"
+    assert designer.status.endswith("pairs · no verdicts") and "bad habit" in designer.message
+    assert designer.workspace.decided and designer.action != "Wait"
     designer.press("Ctrl+W")
-    assert texts(designer.window.start.recent, 0) == ["scripted-tower-defence.jsonl"]
+    assert texts(designer.window.start.recent, 0) == ["scripted-bad-habit.mimic"]
 
 
 def test_one_selection_drives_every_panel_for_each_learner(sampled):

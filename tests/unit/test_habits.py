@@ -127,3 +127,14 @@ def test_a_player_who_walked_away_once_does_not_slow_the_pace():
     plain, away = (session_of(hesitant() + [({"zone": "west"}, "Wait")] * spell) for spell in (0, 600))
     first, delayed = (played(session, hesitant(900, seed=1)).index("Attack") for session in (plain, away))
     assert delayed < 2 * first
+
+
+def test_a_rejection_outlasts_the_rise_that_spurred_the_action():
+    opening = [({"gold": gold, "built": 0.0}, "Build") for gold in (150.0, 120.0, 140.0, 115.0) * 4]
+    opening += [({"gold": gold, "built": 0.0}, "Dig") for gold in (70.0, 90.0, 65.0, 85.0)]
+    saving = [({"gold": float(gold), "built": 1.0}, "Wait") for _ in range(3) for gold in (60, 80, 99)]
+    session = session_of(opening + saving)
+    assert "Build" in played(session, [({"gold": 101.0, "built": 1.0}, None)] * 50)
+    session.reject({"gold": 101.0, "built": 1.0}, "Build")
+    assert "Build" not in played(session, [({"gold": 101.0 + n, "built": 1.0}, None) for n in range(50)])
+    assert session.classify({"gold": 150.0, "built": 0.0}) == "Build"

@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from mimica.core.cases import Cases
-from mimica.core.conditions import Condition, OneOf, Range, exactly, merge
+from mimica.core.conditions import Condition, OneOf, Range, exactly, merge, rows_where
 from mimica.core.schema import Column, Ints
 from mimica.core.values import State, Value, as_text
 from mimica.learners.encoding import centre_and_spread, roundest
@@ -31,6 +32,14 @@ def box_round(state: State, tree: Tree, neighbours: Neighbours) -> tuple[Conditi
     if leaf:
         sides = _needed([half for side in sides for half in _halves(side)], tree.lessons.cases.take(lessons))
     return tuple(merge([*sides, *tree.rule(leaf)]))
+
+
+def opened(scope: tuple[Condition, ...], feature: str, direction: int, taught: Cases) -> tuple[Condition, ...]:
+    """Without its bound on one side of a number, unless that would let in pairs."""
+    side = {"high": math.inf, "closed": True} if direction > 0 else {"low": -math.inf}
+    wider = (replace(c, **side) if isinstance(c, Range) and c.feature == feature else c for c in scope)
+    bounded = tuple(c for c in wider if c != Range(c.feature, missing=c.missing))
+    return bounded if rows_where(bounded, taught).sum() == rows_where(scope, taught).sum() else scope
 
 
 def _halves(side: Condition) -> list[Condition]:

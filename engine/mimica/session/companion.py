@@ -16,7 +16,7 @@ from mimica.core.schema import Feature, Mask
 from mimica.core.settings import Settings
 from mimica.core.values import State, flatten, parse_number
 from mimica.core.wording import action_label
-from mimica.feedback.scope import box_round, just_this_state
+from mimica.feedback.scope import box_round, just_this_state, opened
 from mimica.feedback.verdicts import rule
 from mimica.learners import DEFAULT_LEARNER, LEARNERS, learner_named
 from mimica.learners.base import Lessons, Model
@@ -230,7 +230,12 @@ class Companion:
         guide = self.settings.changed({"preset": "default"})
         tree, neighbours = self.model("tree", progress, guide), self.model("knn", progress, guide)
         assert isinstance(tree, Tree) and isinstance(neighbours, Neighbours)
-        return box_round(state, tree, neighbours)
+        scope, pace = box_round(state, tree, neighbours), self.habits("tree").pace
+        # A number that spurred it out of waiting, such as gold, goes on rising, and would soon undo the verdict.
+        if pace and tree.decide(state).action == pace.idle:
+            for spur in (spur for spur in pace.spurs if spur.excess(state) > 0):
+                scope = opened(scope, spur.feature, spur.direction, tree.lessons.cases)
+        return scope
 
     def reach(self, verdict: Verdict) -> Mask:
         """The recorded pairs within a verdict's scope."""

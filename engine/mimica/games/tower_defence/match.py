@@ -185,7 +185,7 @@ class Match:
         companion.answer = companion.proposal = None
 
     def ask_afresh(self) -> None:
-        """For when a designer may have judged, in Mimic's own window, what a companion is still asking to do."""
+        """For when a verdict, here or in Mimic's window, may have barred what a companion is still asking to do."""
         for companion in (each for each in self.companions if each.proposal):
             companion.answer = companion.proposal = None
 
@@ -194,6 +194,8 @@ class Match:
         if (companion := self.question) and companion.answer:
             (self.mimic.approve if yes else self.mimic.reject)(companion.answer)
             self._go_ahead(companion, companion.proposal if yes else None)
+            if not yes:
+                self.ask_afresh()
 
     def take_over(self, avatar: Avatar | None = None) -> bool:
         """What the player then does in a companion's place is one take, kept apart as an episode."""
