@@ -1,6 +1,5 @@
 """Measuring whether a companion helps, and whether it plays like its teacher."""
 
-import _thread
 import contextlib
 import multiprocessing
 import os
@@ -8,7 +7,6 @@ import random
 import statistics
 import tempfile
 import threading
-import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -21,7 +19,7 @@ from mimica.games.tower_defence.board import SECTORS
 from mimica.games.tower_defence.match import HELLO, Match
 from mimica.games.tower_defence.pieces import Action
 from mimica.games.tower_defence.styles import STYLES, Script
-from mimica.host.launch import launch
+from mimica.host.launch import Launched, launch
 from mimica.host.ways import Live, parse_address
 from mimica.learners import DEFAULT_LEARNER
 from mimica.session import Session
@@ -30,7 +28,11 @@ COMPANIONS = ("none", "random", "paper", "mimic")
 TEACHERS = ("towers", "maze", "upgrades")
 """Seeds take these styles in turn."""
 PLAYER_DIES_AT, LONGEST_GAME = 120.0, 1800.0
-PATIENCE, GRACE = 120.0, 5.0
+PATIENCE = 120.0
+
+_starting = threading.Lock()
+_hosts: list[Launched] = []
+"""Those that are running, so that a worker whose parent is killed can end its own."""
 
 
 class Lockstep(Client):
@@ -67,13 +69,15 @@ class _Dice(Client):
 
 @contextlib.contextmanager
 def hosted(session: Path) -> Iterator[Client]:
-    host = launch(session, Live(port=0), DEFAULT_LEARNER)
+    with _starting:
+        _hosts.append(host := launch(session, Live(port=0), DEFAULT_LEARNER))
     try:
         with Lockstep(*parse_address(host.address), **HELLO) as client:  # type: ignore[arg-type]
             yield client
             client.sync().wait(PATIENCE)
     finally:
         host.stop()
+        _hosts.remove(host)
 
 
 class Trial(NamedTuple):
@@ -126,9 +130,9 @@ def _told_apart(trials: Sequence[Trial], styles: Sequence[str]) -> list[bool]:
 def _end_with_parent() -> None:
     def watch(parent: multiprocessing.process.BaseProcess) -> None:
         parent.join()
-        # An interrupt lets the trial under way stop its host.
-        _thread.interrupt_main()
-        time.sleep(GRACE)
+        _starting.acquire()
+        for host in list(_hosts):
+            host.process.terminate()
         os._exit(1)
 
     threading.Thread(target=watch, args=(multiprocessing.parent_process(),), daemon=True).start()
