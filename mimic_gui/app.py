@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -130,11 +129,7 @@ def _has_learned_all(window: "MainWindow") -> bool:
 
 
 def main() -> None:
-    try:
-        cli(prog_name="mimic-gui")
-    except MimicError as error:
-        print(f"mimic-gui: {error}", file=sys.stderr)
-        sys.exit(2)
+    system.run_command(cli, "mimic-gui")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from mimica.core.errors import MimicError
@@ -62,6 +63,15 @@ def _advice(error: str, plugin: Path) -> str:
         f"On Debian or Ubuntu, run: sudo apt install {packages}\n"
         f"On Fedora, run: sudo dnf install {' '.join(repr(f'{name}()(64bit)') for name in missing)}"
     )
+
+
+def run_command(command: Callable[..., object], name: str) -> None:
+    """Bad input ends in a message and status 2, and not in a traceback."""
+    try:
+        command(prog_name=name)
+    except MimicError as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        sys.exit(2)
 
 
 if __name__ == "__main__":

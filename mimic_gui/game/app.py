@@ -58,11 +58,7 @@ def _heed_parent(window: "GameWindow") -> None:
 
 
 def main() -> None:
-    try:
-        cli(prog_name="mimic-game")
-    except MimicError as error:
-        print(f"mimic-game: {error}", file=sys.stderr)
-        sys.exit(2)
+    system.run_command(cli, "mimic-game")
 
 
 if __name__ == "__main__":

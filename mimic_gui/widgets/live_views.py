@@ -196,8 +196,11 @@ class ConnectionDialog(Dialog):
         super().__init__(parent, "Connection", None)
         self.view = ConnectionView(workspace, commands, 17)
         self.view.stop.clicked.connect(self.reject)
-        self.view.refresh()
+        self.refresh()
         self.fill(self.view, width=WIDTH, height=0)
+
+    def refresh(self) -> None:
+        self.view.refresh()
 
 
 class RefusedDialog(Dialog):

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from mimic_gui.bridge import Worker
 from mimic_gui.model.document import Document, Request, Snapshot, open_document
-from mimic_gui.model.workspace import Wanted, Workspace
+from mimic_gui.model.workspace import Workspace
 from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.events import Change, Verdict
 from mimica.readers import Table
@@ -39,7 +39,7 @@ class Editor(QObject):
         self.workspace, self.worker = workspace, Worker(self)
         self.document: Document | None = None
         self._last_judged: object = None
-        self._rebuilding: Wanted | None = None
+        self._rebuilding = False
         self._watch = QTimer(self, singleShot=True)
         self._watch.timeout.connect(self._look_for_news)
         self._watch.start(IDLE_EVERY_MS)
@@ -141,7 +141,7 @@ class Editor(QObject):
                 return None
 
         def done(companion: Companion | None) -> None:
-            self._rebuilding = None
+            self._rebuilding = False
             if document is not self.document:
                 self._rebuild_wanted()
             elif companion:
@@ -149,7 +149,7 @@ class Editor(QObject):
             else:
                 workspace.hold_still()
 
-        self._rebuilding = wanted
+        self._rebuilding = True
         self.worker.submit(work, done, quiet=workspace.following is not None)
 
     def change(self, what: str, make: Callable[[Session, Progress], Change | None]) -> None:

@@ -47,7 +47,6 @@ class Hosting(QObject):
         self._seen: tuple[Path, Card] | None = None
         self._stopping: Card | None = None
         self._once_open: tuple[Path, Live] | None = None
-        self._keeps_selection = False
         self._restarted = -RESTART_AT_MOST_EVERY
         editor.leaving.connect(self.banner.hide)
         editor.changed.connect(self._look_for_loss)
@@ -62,8 +61,7 @@ class Hosting(QObject):
         self._look_for_loss()
         awaited, self._once_open = self._once_open, None
         if awaited and awaited[0] == self.workspace.source and not self.workspace.is_live:
-            self._keeps_selection = request.row is not None
-            self.attach(awaited[1], carry_on=True)
+            self.attach(awaited[1], carry_on=True, follow=request.row is None)
 
     def ask(self) -> None:
         source = self.workspace.source
@@ -94,7 +92,9 @@ class Hosting(QObject):
         )
         dialog.open()
 
-    def attach(self, live: Live, carry_on: bool = False, new_session: Path | None = None, note: str = "") -> None:
+    def attach(
+        self, live: Live, carry_on: bool = False, new_session: Path | None = None, note: str = "", follow: bool = True
+    ) -> None:
         """With `carry_on`, the host serves what is open."""
         document, learner = self.editor.document if carry_on else None, self.workspace.learner
 
@@ -114,17 +114,16 @@ class Hosting(QObject):
             if not document:
                 self.editor.open(Request(launched.session))
             elif document is self.editor.document:
-                self.editor.catch_up(then=partial(self._resume, note))
+                self.editor.catch_up(then=partial(self._resume, note, follow))
 
         self.editor.worker.submit(work, done)
 
-    def _resume(self, note: str) -> None:
+    def _resume(self, note: str, follow: bool) -> None:
         if note:
             self.banner.say(note, "warn")
         else:
-            if not self._keeps_selection:
+            if follow:
                 self.workspace.follow()
-            self._keeps_selection = False
             self.joined.emit()
 
     def detach(self) -> None:

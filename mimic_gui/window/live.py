@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from mimic_gui.widgets.live_views import ConnectionDialog, ConnectionView, RefusedDialog
+from mimic_gui.widgets.dialogs import Dialog
+from mimic_gui.widgets.live_views import ConnectionDialog, RefusedDialog
 from mimic_gui.widgets.panel import Commands
 from mimic_gui.window.hosting import Hosting
 from mimic_gui.window.remote import Remote
@@ -77,8 +79,7 @@ class LiveCommands:
         if self._is_offering and (status := self.workspace.status) and (status.games or status.lost):
             self._is_offering = False
             self.hosting.banner.hide()
-        views: list[ConnectionView | RefusedDialog] = [*self.window.findChildren(ConnectionView)]
-        views += self.window.findChildren(RefusedDialog)
-        for view in views:
-            if view.isVisible():
-                view.refresh()
+        # This runs at every selection, so it does not search the panels' hundreds of widgets.
+        for dialog in self.window.findChildren(Dialog, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            if isinstance(dialog, ConnectionDialog | RefusedDialog) and dialog.isVisible():
+                dialog.refresh()

@@ -166,6 +166,8 @@ class MainWindow(QMainWindow):
             return
         self.top_bar.refresh()
         self.live.refresh_views()
+        if self.waiting.isVisible():
+            self.waiting.view.refresh()
         if (troubles := self.workspace.status.problems if self.workspace.status else ()) != self._troubles:
             self._troubles = troubles
             self.trouble.say("\n".join(troubles[:3]))

@@ -19,6 +19,7 @@ from mimica.cli.inputs import (
     parse_action,
     parse_state,
     warn,
+    warn_of_skipped,
 )
 from mimica.core.errors import MimicError
 from mimica.core.values import split_names
@@ -134,10 +135,8 @@ def predict(
     else:
         table = read_table(on)
         states, warnings = table.to_states(companion.features)
-        shown = table.skipped[: printing.SKIPPED_SHOWN]
-        warn(warnings + [f"{on.name}, line {entry.line} has no answer: {entry.reason}." for entry in shown])
-        if rest := len(table.skipped) - len(shown):
-            warn([f"{count(rest, 'more line')} skipped; `mimica inspect` lists them."])
+        warn(warnings)
+        warn_of_skipped(table.skipped, lambda entry: f"{on.name}, line {entry.line} has no answer: {entry.reason}.")
     actions = companion.play(states, learner)
     if json:
         printing.print_json(actions)

@@ -5,12 +5,10 @@ from typing import Annotated, Any
 
 import typer
 from rich.console import Console
-from rich.progress import Progress
 
 from mimica.cli import printing
 from mimica.cli.inputs import AsJson
 from mimica.core.wording import count, percent
-from mimica.games import trials
 
 app = typer.Typer()
 
@@ -24,6 +22,11 @@ def simulate(
     json: AsJson = False,
 ) -> None:
     """Measure how long the base stands in the tower defence game, after its scripted player dies."""
+    # Imported only now, so that other commands do not pay for them.
+    from rich.progress import Progress
+
+    from mimica.games import trials
+
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Playing", total=1)

@@ -1,16 +1,19 @@
 """The arguments that commands share, and what they mean."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from mimica.cli.printing import SKIPPED_SHOWN
 from mimica.core.errors import MimicError, suggest
+from mimica.core.events import Skipped
 from mimica.core.lenient_json import parse_json
 from mimica.core.settings import Preset
 from mimica.core.values import State, flatten, split_names
+from mimica.core.wording import count
 from mimica.journal import is_session_file
 from mimica.learners import LEARNERS
 from mimica.readers.table import find_columns
@@ -33,6 +36,12 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 def warn(messages: Sequence[str]) -> None:
     for message in messages:
         print(f"mimica: {message}", file=sys.stderr)
+
+
+def warn_of_skipped(skipped: Sequence[Skipped], words: Callable[[Skipped], str]) -> None:
+    warn([words(entry) for entry in skipped[:SKIPPED_SHOWN]])
+    if rest := len(skipped[SKIPPED_SHOWN:]):
+        warn([f"{count(rest, 'more line')} skipped; `mimica inspect` lists them."])
 
 
 def open_source(

@@ -20,15 +20,15 @@ from mimica.cli.inputs import (
     open_session,
     require_session_name,
     warn,
+    warn_of_skipped,
 )
 from mimica.core.errors import MimicError, silent
 from mimica.core.values import split_names
 from mimica.core.wording import count, listing
-from mimica.host import server
 from mimica.host.replay import replay as play
 from mimica.host.ways import LOOPBACK, Live, parse_address
 from mimica.journal import is_session_file
-from mimica.learners import DEFAULT_LEARNER, learner_named
+from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import read_log
 from mimica.readers.jsonl import LEFT_OUT, VERDICT_IN_LOG
 from mimica.session.audit import differing_decisions
@@ -81,8 +81,10 @@ def serve(
     live = Live(port, connect, follow, bind, token, tuple(split_names(action)), tuple(split_names(ignore)))
     if (action or ignore) and not follow:
         raise MimicError("--action and --ignore say how to read a table, so they go with --follow.")
-    learner_named(learner)
     require_session_name(session)
+    # Imported only now, so that other commands do not pay for asyncio.
+    from mimica.host import server
+
     server.serve(session, live, learner, _announce, _Reporter().say, preset)
 
 
@@ -121,14 +123,8 @@ def replay(
         raise MimicError(f"{log.name} is a session, not a log. Make a log of it with `mimica export`.")
     read = read_log(log, split_names(action), split_names(ignore))
     skipped = [entry for entry in read.skipped if entry.reason != VERDICT_IN_LOG]
-    warn(
-        [
-            *(w for w in read.warnings if not w.startswith(LEFT_OUT)),
-            *(f"{log.name}, line {e.line}: {e.reason}." for e in skipped[: printing.SKIPPED_SHOWN]),
-        ]
-    )
-    if rest := len(skipped[printing.SKIPPED_SHOWN :]):
-        warn([f"{count(rest, 'more line')} skipped; `mimica inspect` lists them."])
+    warn([warning for warning in read.warnings if not warning.startswith(LEFT_OUT)])
+    warn_of_skipped(skipped, lambda entry: f"{log.name}, line {entry.line}: {entry.reason}.")
     played = play(read, host, port, speed, token)
     warn(played.problems[: printing.SKIPPED_SHOWN])
     if json:

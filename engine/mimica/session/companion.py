@@ -216,9 +216,8 @@ class Companion:
 
     def verdict_scope(self, kind: str, state: State, progress: Progress = silent) -> tuple[Condition, ...]:
         """The scope that is proposed for a verdict in a state that it understands."""
-        return self.box_round(state, progress) if kind == "reject" and self.features else self.just_here(state)
-
-    def just_here(self, state: State) -> tuple[Condition, ...]:
+        if kind == "reject" and self.features:
+            return self.box_round(state, progress)
         names = self._feature_names or [name for name in state if name not in self.settings.ignore]
         return just_this_state(names, state)
 
