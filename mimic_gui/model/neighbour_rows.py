@@ -10,20 +10,23 @@ from mimic_gui.model.workspace import Workspace
 from mimica.core.values import Value
 from mimica.core.wording import percent, rounded, value_words
 from mimica.learners.knn import NeighbourEvidence
+from mimica.session import Companion
 
 DISTANCE = Cell("Distance", tip="0 is the same state. Closer moments count for more.")
 SAME_STATE = "The same state as this one. Where there are any such, only they vote."
 
 
-def neighbour_rows(workspace: Workspace, evidence: NeighbourEvidence) -> list[int]:
-    rows: list[int] = workspace.moments.rows_of(np.array(evidence.rows, int), workspace.explaining).tolist()
+def neighbour_rows(workspace: Workspace, evidence: NeighbourEvidence, companion: Companion) -> list[int]:
+    rows: list[int] = workspace.moments.rows_of(np.array(evidence.rows, int), companion).tolist()
     return rows
 
 
 def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
     cases, rows, moments = evidence.model.lessons.cases, [], workspace.moments
     farthest = float(evidence.distances.max(initial=0)) or 1.0
-    for place, (row, action) in enumerate(zip(neighbour_rows(workspace, evidence), evidence.actions, strict=True)):
+    for place, (row, action) in enumerate(
+        zip(neighbour_rows(workspace, evidence, workspace.explaining), evidence.actions, strict=True)
+    ):
         distance, shares, lesson = float(evidence.distances[place]), evidence.shares[place], evidence.lessons[place]
         differing = [cases.columns[c] for c in np.argsort(-shares, kind="stable")[:3] if shares[c] > 0]
         parts = [

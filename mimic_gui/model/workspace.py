@@ -335,11 +335,11 @@ class Workspace:
         self.spotlight = spotlight
         self.announce()
 
-    def show_node(self, tree: Tree, node: int) -> None:
+    def show_node(self, tree: Tree, node: int, companion: Companion) -> None:
         self.hold_still()
         rule = listing([condition_words(tree.plainly(condition)) for condition in tree.rule(node)])
         title = f"Where {rule}" if rule else "Everything the tree learned from"
-        rows = self.moments.rows_of(tree.lessons.row[tree.lessons_at(node)], self.explaining)
+        rows = self.moments.rows_of(tree.lessons.row[tree.lessons_at(node)], companion)
         self.shine(Spotlight(title, np.sort(rows[rows != NO_ROW])))
 
     def show_reach(self, verdict: Verdict) -> None:

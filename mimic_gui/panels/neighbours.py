@@ -32,7 +32,8 @@ class NeighboursPanel(LearnerPanel):
         return evidence
 
     def _go_to(self, place: int) -> None:
-        if (row := neighbour_rows(self.workspace, self.evidence)[place]) != NO_ROW:
+        assert self.drawn and isinstance(self.drawn[0], NeighbourEvidence)
+        if (row := neighbour_rows(self.workspace, self.drawn[0], self.drawn[1])[place]) != NO_ROW:
             self.workspace.select(row)
 
     def show_evidence(self) -> None:

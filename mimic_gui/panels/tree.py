@@ -58,7 +58,8 @@ class TreePanel(LearnerPanel):
         return evidence
 
     def _show_pairs(self, node: int) -> None:
-        self.workspace.show_node(self.evidence.tree, node)
+        assert self.drawn and isinstance(self.drawn[0], TreeEvidence)
+        self.workspace.show_node(self.drawn[0].tree, node, self.drawn[1])
 
     def _make_room(self, page: int) -> None:
         """A whole tree cannot be read in a strip, so the panel is enlarged until the path is back."""

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QBoxLayout, QDockWidget, QWidget
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import Line, holding, row
 from mimic_gui.widgets.sheet_view import SheetView
+from mimica.core.decision import Evidence
+from mimica.session import Companion
 
 Commands = Mapping[str, QAction]
 
@@ -54,6 +56,8 @@ class LearnerPanel(Panel):
     def __init__(self, workspace: Workspace, learner: str, title: str, help_line: str) -> None:
         super().__init__(workspace, title, help_line)
         self.learner, self.choice, self.stance = learner, Line(), Line(size=11)
+        self.drawn: tuple[Evidence, Companion] | None = None
+        """What a click is about. A live game may have moved the selection since it was drawn."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """How much evidence is shown depends on the room."""
@@ -64,9 +68,13 @@ class LearnerPanel(Panel):
     def refresh(self) -> None:
         showing = (self.workspace.decision(self.learner), self.workspace.decision(), self.size())
         if showing != self._shown:
-            self._shown = showing
+            self._shown, self.drawn = showing, (showing[0].evidence, self.workspace.explaining)
             self._show_choice()
             self.show_evidence()
+
+    def forget(self) -> None:
+        super().forget()
+        self.drawn = None
 
     def show_evidence(self) -> None:
         raise NotImplementedError

@@ -90,7 +90,9 @@ def test_refusals_are_said_and_the_game_can_be_played_again(person):
 
 def test_one_click_on_watch_reaches_a_running_game_which_ends_with_its_window(designer, qtbot):
     designer.click(designer.window.start.watch)
-    designer.until(lambda: designer.workspace.has_moments and designer.map.isVisible())
+    designer.until(
+        lambda: designer.workspace.has_moments and designer.map.isVisible() and designer.workspace.status.games
+    )
     assert "Tower defence" in designer.headline and designer.workspace.pairs.action_at(0) in ("Wait", "Build wall")
     first, path = designer.window.demo.process, designer.workspace.snapshot.saved_at
     designer.press("F5")

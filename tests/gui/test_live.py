@@ -334,3 +334,19 @@ def test_following_turns_from_a_companion_that_waits_to_one_that_acts(attached, 
     wire.teach(play(5, seed=1))
     attached.until(lambda: attached.status == "Saved · 205 pairs")
     assert (attached.workspace.decided.agent, attached.action) == ("Bo", "Heal")
+
+
+def test_a_click_is_about_what_was_drawn_even_if_the_selection_has_since_moved(attached, wire):
+    wire.ask(HURT)
+    wire.teach(play(100))
+    attached.until(lambda: attached.workspace.has_moments)
+    shown(attached, wire, HURT)
+    workspace = attached.workspace
+    workspace.select(0)
+    attached.settle()
+    workspace.select(len(workspace.moments) - 1)
+    attached.settle()
+    nearest = attached.knn.evidence.rows[0]
+    workspace.select(0)
+    attached.knn.table.picked.emit(0)
+    assert workspace.moments.pair_number(workspace.row) == nearest
