@@ -103,7 +103,8 @@ def settle(window: "MainWindow") -> None:
         QApplication.processEvents()
         time.sleep(0.005)
         deadline = time.monotonic() + LANE_PATIENCE if window.editor.worker.busy else deadline
-        calm = calm + 1 if window.settled and (not window.answerer.worker.busy or time.monotonic() > deadline) else 0
+        is_filling = window.answerer.worker.busy or window.finder.busy
+        calm = calm + 1 if window.settled and (not is_filling or time.monotonic() > deadline) else 0
 
 
 def _photograph(window: "MainWindow", target: Path, sources: list[Path], awaits_play: bool) -> None:

@@ -147,8 +147,12 @@ QTableWidget::item {{ padding-right: 10px; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QComboBox QAbstractItemView {{ background: {raised}; }}
 QTabBar {{ qproperty-drawBase: 0; }}
-QTabBar::tab {{ color: {muted}; padding: 3px 14px; margin: 3px 3px 0 0; border-radius: 5px; }}
+QTabBar::tab {{ color: {muted}; padding: 3px 6px; margin: 3px 1px 0 0; border-radius: 5px; }}
 QTabBar::tab:selected {{ background: {selected}; color: {text}; }}
+QSlider {{ min-height: 18px; }}
+QSlider::groove {{ background: {line}; height: 4px; border-radius: 2px; }}
+QSlider::sub-page {{ background: {accent}; border-radius: 2px; }}
+QSlider::handle {{ background: {accent}; width: 14px; margin: -5px 0; border-radius: 7px; }}
 QProgressBar {{ background: {raised}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 QScrollBar {{ background: transparent; }}

@@ -27,7 +27,7 @@ def save(window: MainWindow, name: str) -> None:
 
 def select_decision(window: MainWindow, action: Action, near: float) -> None:
     moments = window.workspace.moments
-    made = moments.decisions_among(0, len(moments))
+    made = zip(moments.decision_rows.tolist(), moments.decisions.since(), strict=True)
     window.workspace.select(min((abs((d.t or 0) - near), row) for row, d in made if d.action == action)[1])
     settle(window)
 
@@ -40,7 +40,7 @@ def photograph_samples(window: MainWindow) -> None:
     window.editor.open(Request(sample_session("panic")))
     settle(window)
     select_decision(window, Action.HEAL, near=150)
-    window.editor.judge(False, Action.HEAL.value, Action.REPAIR.value)
+    window.teaching.judge(False, Action.HEAL.value, Action.REPAIR.value)
     save(window, "verdict.png")
 
 

@@ -21,6 +21,10 @@ class Cell:
     bold: bool = False
     keep_end: bool = False
     """If the text is too long, shorten its middle."""
+    detail: str = ""
+    """A second line, in a table whose rows have two."""
+    aside: str = ""
+    """At the right of the first line."""
 
 
 @dataclass(frozen=True)

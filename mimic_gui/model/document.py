@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from mimic_gui.model.moments import Moments, Weaver
 from mimica.core.errors import Cancelled, MimicError, Progress
 from mimica.core.events import Change
 from mimica.core.play import Refused
@@ -17,6 +16,7 @@ from mimica.readers.table import find_columns
 from mimica.samples import is_sample
 from mimica.session import Companion, Session, home
 from mimica.session.history import History
+from mimica.session.moments import Moments, Weaver
 from mimica.session.owner import Card
 from mimica.session.summary import Summary, change_words
 
@@ -49,6 +49,8 @@ class Snapshot:
     """The columns that the action was read from. Empty if the source is a session."""
     companion: Companion
     """It is kept for as long as it would act the same, so its own list of pairs may be out of date."""
+    latest: Companion
+    """One that acts the same, with all the pairs."""
     model: int | None
     """The number by which live decisions name that companion, if any could."""
     moments: Moments
@@ -86,7 +88,7 @@ class Document:
         model = ledger.version if companion.standing == ledger.standing() else None
         live, summary = (model, moments, session.host, list(history.refused)), Summary.of(latest, history)
         undo, redo = words(ledger.undoable), words(ledger.redoable)
-        self._shown = Snapshot(self.source, session.path, self.action, companion, *live, summary, undo, redo)
+        self._shown = Snapshot(self.source, session.path, self.action, companion, latest, *live, summary, undo, redo)
         self._shown_from, self._steps_shown = history, self._steps()
         return self._shown
 

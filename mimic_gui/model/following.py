@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from mimic_gui.model.moments import Moments
+from mimica.session.moments import Moments
 
 LOOKS_BACK = 1000
 SILENCE, SILENCE_OF_ALL = 5.0, 15.0

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mimic_gui.model.moments import Moments
 from mimica.core.cases import Cases, Mark
 from mimica.core.schema import Floats, Ints, Mask
 from mimica.core.wording import clock
+from mimica.session.moments import Moments
 
 MOST_AGENT_LANES = 5
 RECENT_PER_LANE = 50

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimic_gui.model.moments import Moments
+from mimica.core.events import Verdict
 from mimica.core.wording import IDLE_NAMES
 from mimica.session import Companion
+from mimica.session.moments import Moments
 
 IDLE = -1
 """The palette place of doing nothing, which is grey so that the rest stands out."""
@@ -25,10 +26,11 @@ def looks_of(companion: Companion, moments: Moments, earlier: dict[str, Look]) -
     cases = moments.played
     totals = np.bincount(cases.action.data[moments.pair_rows], minlength=len(cases.actions))
     # A live game's actions were given their colours as they came, and should have the same ones next time.
-    order = np.argsort(-totals, kind="stable").tolist() if moments.from_logs else range(len(totals))
+    order = np.argsort(-totals, kind="stable").tolist() if moments.logs else range(len(totals))
     recorded = (cases.actions[code] for code in order)
-    judged = (action for verdict in companion.verdicts for action in (verdict.action, verdict.instead) if action)
-    labels = {action: companion.label(action) for action in [*earlier, *recorded, *judged]}
+    judged = (action for verdict in companion.verdicts for action in _named(verdict) if action)
+    ruled = (rule.action for rule in companion.standing.rules if rule.action)
+    labels = {action: companion.label(action) for action in [*earlier, *recorded, *judged, *ruled]}
     idle = next((action for action, label in labels.items() if label.lower() in IDLE_NAMES), None)
     looks, taken = dict(earlier), {"·", *(look.glyph for look in earlier.values())}
     places = itertools.count(sum(look.place != IDLE for look in earlier.values()))
@@ -37,6 +39,10 @@ def looks_of(companion: Companion, moments: Moments, earlier: dict[str, Look]) -
         taken.add(glyph)
         looks[action] = Look(label, glyph, IDLE if action == idle else next(places))
     return looks
+
+
+def _named(verdict: Verdict) -> list[str | None]:
+    return [verdict.action, verdict.instead, *(branch.action for branch in verdict.stand_in)]
 
 
 def _free_glyph(label: str, taken: set[str]) -> str:

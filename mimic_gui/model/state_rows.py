@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mimic_gui.model.workspace import Workspace
-from mimica.core.errors import MimicError
 from mimica.core.schema import Column, Feature, Kind
 from mimica.core.values import Value
 from mimica.core.wording import exact, value_words
 from mimica.learners.tree import TreeEvidence
-from mimica.readers.numbers import read_number, reads_two_ways
+from mimica.readers.numbers import typed_number
 
 SLIDER_STEPS = 200
 
@@ -120,17 +119,6 @@ def _thresholds(workspace: Workspace) -> dict[str, list[float]]:
 
 def choices(feature: Feature) -> list[Value]:
     return [*(feature.value(code) for code in range(len(feature.values))), None]
-
-
-def typed_number(text: str) -> float:
-    """A number as a person types it, with either decimal mark."""
-    text = text.strip()
-    if reads_two_ways(text):
-        raise MimicError(f"“{text}” could be read in two ways. Use a decimal point and no thousands separator.")
-    for mark in ".,":
-        if (number := read_number(text, mark)) is not None:
-            return number
-    raise MimicError(f"“{text}” is not a number. Type one such as 12.5.")
 
 
 def typed_value(feature: Feature, text: str) -> Value:

@@ -30,6 +30,15 @@ def step_difference(workspace: Workspace, direction: int) -> bool:
     return _step_among(workspace, differs & ~np.concatenate([[False], differs[:-1]]), direction)
 
 
+def step_marked(workspace: Workspace, direction: int) -> None:
+    """To where the next run of marked rows begins, and round again from the other end."""
+    cases, marked = workspace.moments.played, np.zeros(len(workspace.pairs), bool)
+    marked[workspace.marked] = True
+    starts = marked[: len(cases)] & ~(marked[cases.previous] & (cases.previous >= 0))
+    if not _step_among(workspace, starts, direction) and starts.any():
+        workspace.select(np.flatnonzero(starts)[0 if direction > 0 else -1])
+
+
 def _step_among(workspace: Workspace, stops: Mask, direction: int) -> bool:
     rows, row = np.flatnonzero(stops), workspace.heading_for
     ahead = rows[rows > row] if direction > 0 else rows[rows < row][::-1]

@@ -7,7 +7,8 @@ from mimic_gui.model.workspace import Workspace
 from mimica.core.cases import Mark
 from mimica.core.events import Verdict
 from mimica.core.schema import Ints
-from mimica.core.wording import condition_words, count, listing
+from mimica.core.wording import condition_words, conditions_words, count, listing
+from mimica.feedback.nearby import just_this_state
 
 SIGNS: dict[str, tuple[str, Tone]] = {"approve": ("✓", "good"), "reject": ("✕", "bad"), "instead": ("→", "accent")}
 
@@ -28,7 +29,8 @@ def _when(workspace: Workspace, verdict: Verdict) -> str:
     if (row := moments.judged_row(verdict)) is None:
         return ""
     when = moments.when(row).removeprefix("pair ").replace("decision", "◆")
-    return when if verdict.was_given_in(moments.state(row)) else "what-if"
+    is_as_recorded = verdict in workspace.companion.directives.given_in(workspace.companion.conform(moments.state(row)))
+    return when if is_as_recorded else "what-if"
 
 
 def verdict_sheet(workspace: Workspace, verdicts: list[Verdict]) -> Sheet:
@@ -39,8 +41,10 @@ def verdict_sheet(workspace: Workspace, verdicts: list[Verdict]) -> Sheet:
         if column == 1:
             words = verdict_words(workspace, verdict)
             return Cell(words, tip=f"{words}. Click to go there.")
+        if column == 2 and (checked := workspace.findings.checks.get(verdict.id)) and checked.reason:
+            return Cell("broken", "bad", checked.reason, right=True)
         if column == 2:
-            return Cell("★", "warn", "It added a reinforcement pair.") if verdict.wanted else Cell()
+            return Cell("★", "warn", "It added a reinforcement pair.", right=True) if verdict.wanted else Cell()
         return Cell(_when(workspace, verdict), "accent", right=True)
 
     return Sheet((Cell(),) * 4, len(verdicts), cell)
@@ -64,14 +68,30 @@ def reach_words(workspace: Workspace, verdict: Verdict, rows: Ints) -> str:
     return f"{words} {barred} was recorded in {times} of them."
 
 
+def standing_words(workspace: Workspace) -> tuple[str, Tone]:
+    """How the verdicts fare as tests."""
+    checks = [workspace.findings.checks.get(verdict.id) for verdict in workspace.companion.verdicts]
+    if broken := sum(bool(checked and checked.reason) for checked in checks):
+        return f"{broken:,} broken", "bad"
+    return ("all hold" if len(checks) > 1 else "it holds") if checks and all(checks) else "", "good"
+
+
+def check_words(workspace: Workspace, verdict: Verdict) -> tuple[str, Tone]:
+    if (checked := workspace.findings.checks.get(verdict.id)) is None:
+        return "", "muted"
+    if checked.reason:
+        return f"Broken. {checked.reason}", "bad"
+    return f"It holds, {'and the learner agrees' if checked.is_learned else 'against the learner'}.", "muted"
+
+
 def scope_words(workspace: Workspace, verdict: Verdict) -> tuple[str, list[str]]:
-    """A heading, and the conditions with those that the tree tests there first."""
-    if not verdict.scope:
-        return "In every state.", []
-    if verdict.verdict == "approve" and {f.name for f in workspace.companion.features} <= {
-        c.feature for c in verdict.scope
-    }:
+    """A heading, and the conditions."""
+    names, features = [condition.feature for condition in verdict.scope], workspace.companion.features
+    if names and verdict.scope == just_this_state(names, verdict.state) and all(f.name in names for f in features):
         return "In exactly this state.", []
-    first = workspace.companion.decide(verdict.state, "tree").evidence.mattered()
-    ordered = sorted(verdict.scope, key=lambda c: first.index(c.feature) if c.feature in first else len(first))
-    return "Where all these hold:", [condition_words(condition, with_missing=True) for condition in ordered]
+    lines = [condition_words(condition, with_missing=True) for condition in verdict.scope]
+    lines += [f"except where {conditions_words(part)}" for part in verdict.unless]
+    if verdict.stand_in:
+        actions = dict.fromkeys(workspace.label(branch.action) for branch in reversed(verdict.stand_in))
+        lines.append(f"Instead, as the player does elsewhere: {listing(list(actions), 'or', most=4)}")
+    return "Applies when" if verdict.scope else "In every state.", lines

@@ -8,22 +8,24 @@ from typing import NamedTuple
 import numpy as np
 
 from mimic_gui.model.document import Snapshot
+from mimic_gui.model.draft import Draft
+from mimic_gui.model.findings import Findings
 from mimic_gui.model.following import Following
 from mimic_gui.model.looks import Look, looks_of
-from mimic_gui.model.moments import NO_ROW, Moments
 from mimica.core.cases import Cases, Mark
-from mimica.core.conditions import rows_where
 from mimica.core.decision import Decision
-from mimica.core.events import Verdict
+from mimica.core.events import Mute, Rule, Verdict
 from mimica.core.play import Decided
 from mimica.core.schema import Ints, Mask
 from mimica.core.values import State, Value
 from mimica.core.wording import condition_words, listing
+from mimica.feedback.muting import silenced
 from mimica.learners import DEFAULT_LEARNER, LEARNERS
 from mimica.learners.tree import Tree
 from mimica.protocol.status import Status
 from mimica.session import Companion
 from mimica.session.audit import agrees
+from mimica.session.moments import NO_ROW, Moments
 from mimica.session.summary import change_words
 
 PAST_MODELS_KEPT = 6
@@ -34,11 +36,11 @@ Position = tuple[str, str]
 
 @dataclass(frozen=True, eq=False)
 class Spotlight:
-    """Pairs singled out by a tree node or a verdict. The table lists them and the timeline marks them."""
+    """Rows singled out by a tree node, a verdict or the like. The table lists them and the timeline marks them."""
 
     title: str
     rows: Ints
-    verdict: int | None = None
+    taught: Verdict | Rule | Mute | None = None
 
 
 class Wanted(NamedTuple):
@@ -63,6 +65,10 @@ class Workspace:
         self.wanted: Wanted | None = None
         self.past_models: dict[int, Companion] = {}
         self.spotlight: Spotlight | None = None
+        self.found: Ints = np.array([], int)
+        """The rows that a search finds."""
+        self.draft: Draft | None = None
+        self.findings = Findings()
         self.plotted: str | None = None
         self.positions: list[Position] = []
         """Those that the designer has picked, in this log or any other, the latest first."""
@@ -89,6 +95,11 @@ class Workspace:
         """As it is now."""
         assert self.snapshot, "nothing is open"
         return self.snapshot.companion
+
+    @property
+    def latest(self) -> Companion:
+        assert self.snapshot, "nothing is open"
+        return self.snapshot.latest
 
     @property
     def explaining(self) -> Companion:
@@ -202,7 +213,8 @@ class Workspace:
     def open(self, snapshot: Snapshot | None, pair: int | None = None) -> None:
         self.snapshot, self.row, self.edits, self.spotlight, self.plotted = None, 0, {}, None, None
         self.status, self.following, self.wanted, self._acted = None, None, None, None
-        self.looks, self.past_models = {}, {}
+        self.looks, self.past_models, self.draft, self.findings = {}, {}, None, Findings()
+        self.found = self.found[:0]
         if not snapshot:
             self._changed()
             return
@@ -223,6 +235,7 @@ class Workspace:
             self.row = row if row != NO_ROW else moments.judged_row(shown) or 0
         elif len(moments) < known:
             self.row, self.edits, self.wanted, self._acted = 0, {}, None, None
+            self.draft, self.findings, self.found = None, Findings(), self.found[:0]
         self._carry_spotlight(known)
         if not before or before.companion is not snapshot.companion or known != len(moments):
             self._forget_answers(keep_evidence=bool(before and self.explaining in (self._acted, before.companion)))
@@ -236,9 +249,9 @@ class Workspace:
     def _carry_spotlight(self, known: int) -> None:
         if not (spotlight := self.spotlight):
             return
-        if verdict := next((each for each in self.companion.verdicts if each.id == spotlight.verdict), None):
-            self.show_reach(verdict)
-        elif spotlight.verdict is None and self.is_live:
+        if spotlight.taught and (taught := self.companion.standing.in_force(spotlight.taught.id)):
+            self.show_reach(taught)
+        elif spotlight.taught is None and self.is_live:
             self.spotlight = replace(spotlight, rows=spotlight.rows[spotlight.rows < min(known, len(self.moments))])
         else:
             self.spotlight = None
@@ -323,6 +336,31 @@ class Workspace:
             self.edits[feature] = value
         self._changed()
 
+    def try_out(self, edits: State) -> None:
+        """A what-if on the model that is on show."""
+        self.hold_still()
+        self.edits = edits
+        self._changed()
+
+    def begin(self, draft: Draft) -> None:
+        self.hold_still()
+        self.show_draft(draft)
+
+    def show_draft(self, draft: Draft | None) -> None:
+        self.draft = draft
+        self.announce()
+
+    @property
+    def chosen(self) -> Verdict | Rule | Mute | None:
+        return self.spotlight.taught if self.spotlight else None
+
+    @property
+    def marked(self) -> Ints:
+        """The rows that the timeline marks."""
+        if self.draft:
+            return self.draft.effect.rows if self.draft.effect else self.found[:0]
+        return self.spotlight.rows if self.spotlight and (self.chosen or not len(self.found)) else self.found
+
     def set_typing(self, typing: bool) -> None:
         self.typing = typing
         self.announce()
@@ -342,13 +380,17 @@ class Workspace:
         rows = self.moments.rows_of(tree.lessons.row[tree.lessons_at(node)], companion)
         self.shine(Spotlight(title, np.sort(rows[rows != NO_ROW])))
 
-    def show_reach(self, verdict: Verdict) -> None:
-        rows, own = (
-            np.flatnonzero(rows_where(verdict.scope, self.moments.played)),
-            self.moments.reinforcement_row(verdict.id),
-        )
-        rows = rows if own == NO_ROW else np.append(rows, own)
-        self.shine(Spotlight(f"Reach of “{change_words(verdict, self.label)}”", rows, verdict.id))
+    def show_reach(self, taught: Verdict | Rule | Mute) -> None:
+        moments = self.moments
+        if isinstance(taught, Mute):
+            rows, title = moments.pair_rows[silenced(taught, self.latest.recorded)], f"Muted: {taught.title}"
+        else:
+            rows, own = self.companion.reach(taught, moments.played), moments.reinforcement_row(taught.id)
+            rows = rows if own == NO_ROW else np.append(rows, own)
+            title = (
+                "Where the rule holds" if isinstance(taught, Rule) else f"Reach of “{change_words(taught, self.label)}”"
+            )
+        self.shine(Spotlight(title, rows, taught))
 
     def go_to_verdict(self, verdict: Verdict) -> None:
         """Show the state that was judged, as a what-if where it was never recorded."""

@@ -1,7 +1,9 @@
 """The companion's action, why, and the buttons that judge it."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
+from mimic_gui import theme
 from mimic_gui.model.answer_words import Beside, beside, context_words, model_words, title_words
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import STRETCH, CommandButton, Line, Sentence, Tabs, column, command_link, row
@@ -28,7 +30,14 @@ class AnswerPanel(Panel):
         done = row(self.actor, self.recorded)
         done.setContentsMargins(12, 0, 0, 0)
         top = row(self.action, self.context, done, STRETCH, self.approve, self.reject, self.instead)
-        self.arrange([self.back, STRETCH, self.model, self.times], column(top, self.sentence, spacing=2))
+        self.origin = command_link(commands["origin"], "Where did it learn this?")
+        self.why_not = command_link(commands["why_not"], "Why not…")
+        said = row(self.sentence, column(self.origin, self.why_not, spacing=0))
+        said.setStretch(0, 1)
+        for asking in (self.origin, self.why_not):
+            asking.setFont(theme.font(11))
+            said.itemAt(1).layout().setAlignment(asking, Qt.AlignmentFlag.AlignRight)  # type: ignore[union-attr]
+        self.arrange([self.back, STRETCH, self.model, self.times], column(top, said, spacing=2))
         self.widget().setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def refresh(self) -> None:

@@ -1,6 +1,5 @@
 """The most similar moments."""
 
-from mimic_gui.model.moments import NO_ROW
 from mimic_gui.model.neighbour_rows import neighbour_axes, neighbour_rows, neighbour_sheet, without_bars
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import STRETCH, column
@@ -9,6 +8,7 @@ from mimic_gui.widgets.neighbour_plot import NeighbourPlot
 from mimic_gui.widgets.panel import Commands, LearnerPanel
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.learners.knn import NeighbourEvidence
+from mimica.session.moments import NO_ROW
 
 HELP = "The moments most like this one, and what was done in each. Click one to go there."
 AXIS_WIDTH = 100

@@ -3,15 +3,31 @@
 import numpy as np
 
 from mimic_gui.model.cells import Cell
-from mimic_gui.model.pair_rows import EXAMPLE, matching, pairs_sheet
+from mimic_gui.model.draft import Draft
+from mimic_gui.model.pair_rows import pairs_sheet
 from mimic_gui.model.workspace import Workspace
-from mimic_gui.widgets.controls import STRETCH, DropDown, Line, Paragraph, SearchBox, column, holding, link, row
+from mimic_gui.widgets.conditions import ConditionList
+from mimic_gui.widgets.controls import (
+    STRETCH,
+    DropDown,
+    Line,
+    Paragraph,
+    SearchBox,
+    column,
+    command_link,
+    holding,
+    link,
+    row,
+)
 from mimic_gui.widgets.icons import IconButton
 from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView, actions_width, cell_width
 from mimica.core.cases import Mark
+from mimica.core.conditions import Conditions
 from mimica.core.errors import MimicError
+from mimica.core.events import DRAFT, Rule
 from mimica.core.schema import Ints, Mask
+from mimica.readers.conditions import EXAMPLE, Search, parse_search
 
 HELP = "The recorded pairs and live decisions (◆), then the reinforcement pairs (★) from your verdicts."
 KINDS = ("All pairs", "Where the companion differs", "First of each stretch", "Reinforcement pairs", "Live decisions")
@@ -26,7 +42,7 @@ class PairsPanel(Panel):
         self.filter = SearchBox("Filter the pairs", self.table)
         self.rows: Ints = np.array([], int)
         self.kind.addItems(KINDS)
-        self.filter.setPlaceholderText("Filter: an action, or gold > 50")
+        self.filter.setPlaceholderText("Find: an action, or gold > 50")
         self.filter.setToolTip(EXAMPLE)
         self.unlight = link("✕", "Show all pairs again", "muted")
         self.spotlight = holding(row(self.lit, STRETCH, self.unlight))
@@ -36,17 +52,44 @@ class PairsPanel(Panel):
         self.table.picked.connect(lambda place: workspace.select(int(self.rows[place])))
         commands["find_pairs"].triggered.connect(self._find)
         enlarge = IconButton(commands["enlarge_pairs"], "enlarge", "shrink")
-        body = column(self.kind, self.filter, self.spotlight, self.note, self.table, spacing=4)
+        self.conditions, self.search = ConditionList(workspace, "Conditions to find"), Search(None, ())
+        self.conditions.hide()
+        self.conditions.changed.connect(self._set_conditions)
+        self.add = link("+ condition", "Find by a condition picked from menus")
+        self.add.clicked.connect(self._add_condition)
+        pause = command_link(commands["pause_on_find"], "Pause the game on this")
+        self.finding = holding(row(command_link(commands["next_marked"], "Next"), STRETCH, pause))
+        commands["pause_on_find"].triggered.connect(self._draft_pause)
+        asking = row(self.filter, self.add, spacing=2), self.conditions, self.finding
+        body = column(self.kind, *asking, self.spotlight, self.note, self.table, spacing=4)
         self.arrange([STRETCH, self.count, enlarge], body)
 
     def _find(self) -> None:
-        self.show()
-        self.raise_()
+        self.reveal()
         self.filter.start()
+
+    def _add_condition(self) -> None:
+        self.conditions.example = self.workspace.state
+        self.conditions.add()
+
+    def _set_conditions(self, conditions: Conditions) -> None:
+        self.conditions.show_conditions(conditions, (), self.workspace.state)
+        self.refresh()
+
+    def _draft_pause(self) -> None:
+        actions, conditions = self.search
+        if actions is not None and len(actions) != 1:
+            self.reveal()
+            self.note.setText("A rule can watch for one action. Type the whole of its name.")
+            self.note.show()
+        else:
+            self.workspace.begin(Draft(Rule(DRAFT, "pause", actions[0] if actions else None, conditions)))
 
     def forget(self) -> None:
         super().forget()
         self.filter.clear()
+        self.conditions.show_conditions((), (), {})
+        self.search = Search(None, ())
         self.kind.setCurrentIndex(ALL)
 
     def refresh(self) -> None:
@@ -60,6 +103,7 @@ class PairsPanel(Panel):
             kind,
             answered,
             self.filter.text(),
+            self.conditions.conditions,
         )
         if shown != self._shown:
             self._shown = shown
@@ -80,11 +124,18 @@ class PairsPanel(Panel):
     def _filter(self) -> None:
         workspace, spotlight, mask, note = self.workspace, self.workspace.spotlight, self._of_kind(), ""
         try:
-            mask &= matching(workspace, self.filter.text())
+            actions, typed = parse_search(self.filter.text(), workspace.pairs, workspace.label)
         except MimicError as error:
-            note = str(error)
+            actions, typed, note = None, (), str(error)
+        self.search = Search(actions, typed + self.conditions.conditions)
+        mask &= self.search.mask(workspace.pairs)
         earlier, recorded = self.rows, len(workspace.moments)
         self.rows = np.flatnonzero(mask) if spotlight is None else spotlight.rows[mask[spotlight.rows]]
+        is_searching = self.search != Search(None, ())
+        self.finding.setVisible(is_searching)
+        if not np.array_equal(found := self.rows if is_searching else self.rows[:0], workspace.found):
+            workspace.found = found
+            workspace.announce()
         if self.kind.currentIndex() == DIFFERING and workspace.is_live:
             note = note or "This is worked out once the game is detached."
         elif self.kind.currentIndex() == DIFFERING and workspace.answered < recorded:

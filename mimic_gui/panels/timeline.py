@@ -1,6 +1,5 @@
 """The recording from end to end: what was done, what the companion would do, and the verdicts."""
 
-import numpy as np
 from PySide6.QtCore import QElapsedTimer, QTimer
 
 from mimic_gui import theme
@@ -138,7 +137,9 @@ class TimelinePanel(Panel):
         if (lanes_of := (roster, wanted, on_show)) != self._lanes_of:
             self._lanes_of, self._lanes = lanes_of, roster.lanes(wanted, on_show)
         answers = (workspace.companion, workspace.learner, workspace.answered, workspace.is_live)
-        if (shown := (*answers, lanes_of, workspace.spotlight, workspace.plotted, theme.colour("text"))) != self._shown:
+        if (
+            shown := (*answers, lanes_of, workspace.marked.tobytes(), workspace.plotted, theme.colour("text"))
+        ) != self._shown:
             self._shown = shown
             self._show_scene()
         self.plot.show_cursor(at, follow=at != self._row and not following)
@@ -168,11 +169,10 @@ class TimelinePanel(Panel):
         looks = [workspace.looks[action] for action in workspace.pairs.actions]
         judged = ((moments.judged_row(verdict), verdict) for verdict in workspace.companion.verdicts)
         marks = [(row, *sign_of(verdict)) for row, verdict in judged if row is not None]
-        lit = workspace.spotlight.rows if workspace.spotlight else np.array([], int)
         if not workspace.is_live:
             has_companions = moments.played.marked(Mark.COMPANION).any()
             lanes = [*lanes, Lane("It would do" if has_companions else "Companion", workspace.answers)]
-        scene = LaneScene(len(moments), lanes, looks, marks, lit)
+        scene = LaneScene(len(moments), lanes, looks, marks, workspace.marked)
         self.plot.show_scene(scene, moments.played.by_name.get(workspace.plotted or ""))
         # A live legend holds still. Otherwise the commonest actions come first, since not all may fit.
         order = (

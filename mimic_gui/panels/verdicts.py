@@ -1,9 +1,9 @@
 """The verdicts in force, and how far the chosen one reaches."""
 
 from mimic_gui.model.cells import Cell, Sheet
-from mimic_gui.model.verdict_rows import reach_words, scope_words, verdict_sheet
+from mimic_gui.model.verdict_rows import check_words, reach_words, scope_words, standing_words, verdict_sheet
 from mimic_gui.model.workspace import Workspace
-from mimic_gui.widgets.controls import STRETCH, Line, Paragraph, column, command_link, holding, row, rule
+from mimic_gui.widgets.controls import STRETCH, Line, Paragraph, column, command_link, holding, row, rule, set_tone
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView
@@ -11,10 +11,11 @@ from mimica.core.events import Verdict
 
 HELP = "Your verdicts, the newest first. Each is saved as it is made. Click one to see its reach."
 EMPTY = (
-    "None yet. Pick a moment, then judge the companion's choice:\n\n"
-    "Approve keeps it for this state.\n"
-    "Reject bars it here and close by.\n"
-    "Instead says what to do there."
+    "None yet. Press N for a decision to review, or pick any moment. Then:\n\n"
+    "Approve keeps its choice.\n"
+    "Reject bars it.\n"
+    "Instead says what to do.\n\n"
+    "You see what would change before anything does."
 )
 
 
@@ -28,39 +29,57 @@ class VerdictsPanel(Panel):
         self.empty, self.reach, self.applies = Paragraph(EMPTY, "muted"), Paragraph(), Line(tone="muted", size=11)
         self.undo, self.redo = command_link(commands["undo"], "Undo"), command_link(commands["redo"], "Redo")
         self.remove = command_link(commands["remove"], "Remove")
+        self.standing, self.checked = Line(size=11), Paragraph(size=11)
         self.verdicts: list[Verdict] = []
+        commands["check"].triggered.connect(self._go_to_broken)
         self.list.picked.connect(lambda place: workspace.go_to_verdict(self.verdicts[place]))
         self.detail = holding(
-            column(rule(), self.reach, row(self.applies, STRETCH, self.remove), self.scope, spacing=3)
+            column(rule(), self.reach, self.checked, row(self.applies, STRETCH, self.remove), self.scope, spacing=3)
         )
         self.rest = holding(column(STRETCH))
         body = column(self.empty, self.list, self.detail, self.rest, spacing=3)
         for place in (2, 3):
             body.setStretch(place, 1)
-        self.arrange([STRETCH, self.undo, self.redo], body)
+        self.arrange([self.standing, STRETCH, self.undo, self.redo], body)
+
+    def _go_to_broken(self) -> None:
+        """Each in turn, or if none is broken, the newest verdict."""
+        workspace, verdicts = self.workspace, self.workspace.companion.verdicts[::-1]
+        checks = workspace.findings.checks
+        broken = [v for v in verdicts if v.id in checks and checks[v.id].reason] or list(verdicts[:1])
+        following = (
+            broken.index(workspace.chosen) + 1
+            if isinstance(workspace.chosen, Verdict) and workspace.chosen in broken
+            else 0
+        )
+        self.reveal()
+        workspace.go_to_verdict(broken[following % len(broken)])
 
     def refresh(self) -> None:
         workspace, snapshot, spotlight = self.workspace, self.workspace.snapshot, self.workspace.spotlight
-        if not snapshot or self._shown == (snapshot.companion, snapshot.undo, spotlight):
+        if not snapshot or self._shown == (
+            shown := (snapshot.companion, snapshot.undo, spotlight, workspace.findings.checks)
+        ):
             return
-        self._shown, self.verdicts = (
-            (snapshot.companion, snapshot.undo, spotlight),
-            list(reversed(snapshot.companion.verdicts)),
-        )
+        self._shown, self.verdicts = shown, list(reversed(snapshot.companion.verdicts))
+        self.standing.say(*standing_words(workspace), tip="Verdicts are tests: each is tried again after every change")
         self.undo.setToolTip(tooltip(f"Undo: {snapshot.undo}" if snapshot.undo else "Nothing to undo"))
         self.redo.setToolTip(tooltip(f"Redo: {snapshot.redo}" if snapshot.redo else "Nothing to redo"))
-        place = next((p for p, v in enumerate(self.verdicts) if spotlight and v.id == spotlight.verdict), -1)
+        place = next((p for p, v in enumerate(self.verdicts) if v == workspace.chosen), -1)
         self.empty.setVisible(not self.verdicts)
         self.list.setVisible(bool(self.verdicts))
         self.detail.setVisible(place >= 0)
         self.rest.setVisible(place < 0)
         sheet = verdict_sheet(workspace, self.verdicts)
-        self.list.show_sheet(sheet, (19, 1, 19, self.list.widest(sheet, 3)))
+        self.list.show_sheet(sheet, (19, 1, self.list.widest(sheet, 2), self.list.widest(sheet, 3)))
         self.list.want_rows(min(sheet.length, 4) if place >= 0 else sheet.length)
         self.list.mark(place)
         if spotlight and place >= 0:
             verdict = self.verdicts[place]
             heading, lines = scope_words(workspace, verdict)
             self.reach.setText(reach_words(workspace, verdict, spotlight.rows))
+            checked, tone = check_words(workspace, verdict)
+            self.checked.setText(checked)
+            set_tone(self.checked, tone)
             self.applies.say(heading)
             self.scope.show_sheet(Sheet.of([Cell()], [[Cell(line, "muted")] for line in lines]), (1,))

@@ -22,6 +22,8 @@ class Panel(QDockWidget):
         self.workspace = workspace
         self._shown: object = None
         """What a costly view was last filled from, so that it is not filled again for nothing."""
+        self._in_front = True
+        self.visibilityChanged.connect(self._note_tab)
         self.setObjectName(type(self).__name__)
         self.title = Line(tone="muted", bold=True)
         self.title.say(title, tip=help_line)
@@ -37,6 +39,20 @@ class Panel(QDockWidget):
 
     def refresh(self) -> None:
         raise NotImplementedError
+
+    def reveal(self) -> None:
+        self.show()
+        self.raise_()
+
+    @property
+    def is_on_show(self) -> bool:
+        """Qt calls a panel visible even when another tab is in front of it."""
+        return self.isVisible() and self._in_front
+
+    def _note_tab(self, in_front: bool) -> None:
+        self._in_front = in_front
+        if in_front and self.workspace.has_moments:
+            self.refresh()
 
     def forget(self) -> None:
         """Drop what was worked out from the document, which is about to go. Hidden views still get laid out."""

@@ -4,7 +4,17 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -29,6 +39,11 @@ def cell_width(cell: Cell, size: int = 12) -> int:
 
 def draw_cell(painter: QPainter, rect: QRectF, cell: Cell, workspace: Workspace, size: int = 12) -> None:
     rect = rect.adjusted(PADDING, 0, -PADDING, 0)
+    if cell.detail:
+        paint.draw_text(painter, rect.adjusted(0, ROW_HEIGHT, 0, -2), cell.detail, "muted", 11)
+        rect = QRectF(rect.left(), rect.top() + 1, rect.width(), ROW_HEIGHT)
+    if cell.aside:
+        rect.adjust(0, 0, -paint.draw_text(painter, rect, cell.aside, "accent", size, align=paint.RIGHT) - PADDING, 0)
     look = None if cell.action is None else workspace.looks.get(cell.action)
     if cell.bar is not None:
         start, length = (rect.center().x(), rect.width() / 2) if cell.centred else (rect.left(), rect.width())
@@ -91,9 +106,15 @@ class _Header(QHeaderView):
 class SheetView(QTableView):
     picked = Signal(int)
     """A row was clicked, or Enter was pressed on it."""
+    cell_picked = Signal(int, int)
 
-    def __init__(self, workspace: Workspace, name: str, header: bool = True, wrapped: int | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, name: str, header: bool = True, wrapped: int | None = None, lines: int = 1
+    ) -> None:
         super().__init__()
+        self.banded = False
+        """Each row is drawn as a card."""
+        self._row_height, self._fits_height = ROW_HEIGHT + (lines - 1) * (ROW_HEIGHT - 2), False
         self.workspace, self.wrapped, self.marked = workspace, wrapped, -1
         self._model = SheetModel(self)
         self._widths: Sequence[float] = ()
@@ -104,7 +125,7 @@ class SheetView(QTableView):
         self.horizontalHeader().setVisible(header)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(0)
-        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        self.verticalHeader().setDefaultSectionSize(self._row_height)
         self.setAccessibleName(name)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
@@ -120,6 +141,27 @@ class SheetView(QTableView):
 
     def _pick(self, index: QModelIndex) -> None:
         self.picked.emit(index.row())
+        self.cell_picked.emit(index.row(), index.column())
+
+    def start(self) -> None:
+        """Take the keyboard, at the marked row or the first."""
+        self.setCurrentIndex(self._model.index(max(self.marked, 0), self.wrapped or 0))
+        self.setFocus()
+
+    def fit_height(self) -> None:
+        """From now on be just as tall as all the rows, which must be few."""
+        self._fits_height = True
+        self._fit_rows()
+
+    def claims(self, key: int) -> bool:
+        """Whether a key is for this table, and not for the command that has it as a shortcut."""
+        return False
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and self.claims(event.key()):
+            event.accept()
+            return True
+        return super().event(event)
 
     def show_sheet(self, sheet: Sheet, widths: Sequence[float], grows: bool = False) -> None:
         """A width is in pixels, or if it is 1 or less, a share of the room that the others leave.
@@ -170,7 +212,7 @@ class SheetView(QTableView):
             self.horizontalScrollBar().setValue(across)
 
     def height_for(self, rows: int) -> int:
-        return rows * ROW_HEIGHT + (0 if self.horizontalHeader().isHidden() else HEADER_HEIGHT)
+        return rows * self._row_height + (0 if self.horizontalHeader().isHidden() else HEADER_HEIGHT)
 
     def want_rows(self, rows: int) -> None:
         """Be as tall as this many rows where there is room, and never taller."""
@@ -194,10 +236,13 @@ class SheetView(QTableView):
         if self.wrapped is None or not self.sheet.length:
             return
         room = QRect(0, 0, self.columnWidth(self.wrapped) - 2 * PADDING, 0)
-        first = max(self.rowAt(0), 0)
-        for row in range(first, min(first + self.height() // ROW_HEIGHT + 1, self.sheet.length)):
+        first, padding = max(self.rowAt(0), 0), 12 if self.banded else 6
+        in_view = range(first, min(first + self.height() // ROW_HEIGHT + 1, self.sheet.length))
+        for row in range(self.sheet.length) if self._fits_height else in_view:
             text = self.sheet.cell(row, self.wrapped).text
-            self.setRowHeight(row, QFontMetrics(theme.font()).boundingRect(room, WRAPPED, text).height() + 6)
+            self.setRowHeight(row, QFontMetrics(theme.font()).boundingRect(room, WRAPPED, text).height() + padding)
+        if self._fits_height:
+            self.setFixedHeight(self.verticalHeader().length())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """All cells in one call. Through a delegate, Qt would come back to Python several times for each."""
@@ -210,9 +255,11 @@ class SheetView(QTableView):
         with QPainter(viewport) as painter:
             for row in _in_view(self.rowAt, viewport.height(), sheet.length):
                 top, height = self.rowViewportPosition(row), self.rowHeight(row)
-                if row == self.marked or (self.hasFocus() and row == self.currentIndex().row()):
-                    shade = theme.colour("selected" if row == self.marked else "raised")
-                    paint.fill(painter, QRectF(0, top, viewport.width(), height), shade, 3)
+                is_current = self.hasFocus() and row == self.currentIndex().row()
+                if row == self.marked or is_current or self.banded:
+                    shade = "selected" if row == self.marked else "line" if is_current and self.banded else "raised"
+                    band = QRectF(0, top + self.banded, viewport.width(), height - 2 * self.banded)
+                    paint.fill(painter, band, theme.colour(shade), 5 if self.banded else 3)
                 for column, left, width in columns:
                     cell, rect = sheet.cell(row, column), QRectF(left, top, width, height)
                     if column != self.wrapped:
@@ -230,7 +277,7 @@ class SheetView(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
-            self._pick(self.currentIndex())
+            self._pick(self.currentIndex().siblingAtColumn(self.wrapped or 0))
             return
         super().keyPressEvent(event)
         if self.currentIndex().isValid():

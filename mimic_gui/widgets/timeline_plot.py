@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QToolTip
 
 from mimic_gui import theme
 from mimic_gui.model.lanes import envelope, ticks
-from mimic_gui.model.moments import Moments
 from mimic_gui.widgets.lanes_item import LaneScene, LanesItem
 from mimic_gui.widgets.paint import text_width, tooltip
 from mimica.core.schema import Column
 from mimica.core.wording import rounded, value_words
+from mimica.session.moments import Moments
 
 NAMES_WIDTH, WIDEST_NAMES = 84, 150
 LANE_HEIGHT, AXIS_HEIGHT, CURVE_HEIGHT = 19, 17, 48

@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from mimic_gui.bridge import Worker
-from mimic_gui.model.moments import Moments
 from mimic_gui.model.workspace import Workspace
 from mimica.core.errors import Progress
 from mimica.core.schema import Ints
 from mimica.session import Companion
+from mimica.session.moments import Moments
 
 BUDGET = 30.0
 """Seconds of work on one lane. The neighbours could take hours over a huge log."""
@@ -58,12 +58,7 @@ class Answerer:
             if (began := time.monotonic()) < self._quiet_from or self._elsewhere.busy:
                 time.sleep(SLICE)
                 continue
-            actions = companion.predict(recorded.take(slice(done, done + size)), learner)
-            for row, decided in moments.decisions_among(done, done + size):
-                plain, memory = actions[row - done], decided.memory
-                withheld = decided.allowed is not None and plain not in decided.allowed
-                if withheld or (memory and companion.habits(learner).may_change(plain, memory)):
-                    actions[row - done] = companion.decide_again(decided, learner).action
+            actions = moments.answers(companion, learner, np.arange(done, min(done + size, len(recorded))))
             code_of = {action: feature.code(action) for action in set(actions)}
             codes[done : done + size] = list(map(code_of.__getitem__, actions))
             took = time.monotonic() - began

@@ -11,12 +11,18 @@ from mimic_gui.panels.answer import AnswerPanel
 from mimic_gui.panels.bayes import BayesPanel
 from mimic_gui.panels.map import MapPanel
 from mimic_gui.panels.neighbours import NeighboursPanel
+from mimic_gui.panels.origin import OriginPanel
 from mimic_gui.panels.pairs import PairsPanel
+from mimic_gui.panels.preview import PreviewPanel
+from mimic_gui.panels.review import ReviewPanel
+from mimic_gui.panels.rules import RulesPanel
 from mimic_gui.panels.state import StatePanel
 from mimic_gui.panels.timeline import TimelinePanel
 from mimic_gui.panels.tree import TreePanel
 from mimic_gui.panels.verdicts import VerdictsPanel
+from mimic_gui.panels.why_not import WhyNotPanel
 from mimic_gui.widgets.panel import Commands, Panel
+from mimica.core.events import Verdict
 
 PANELS = {
     "state": StatePanel,
@@ -28,18 +34,24 @@ PANELS = {
     "pairs": PairsPanel,
     "timeline": TimelinePanel,
     "map": MapPanel,
+    "review": ReviewPanel,
+    "rules": RulesPanel,
+    "origin": OriginPanel,
+    "why_not": WhyNotPanel,
+    "preview": PreviewPanel,
 }
+TABBED = ("verdicts", "rules", "origin", "why_not")
 MAKES_WAY = {
     "tree": ("knn", "bayes"),
     "knn": ("tree", "bayes"),
     "bayes": ("tree", "knn"),
-    "pairs": ("state", "answer", "tree", "knn", "bayes", "verdicts", "map"),
-    "map": ("state", "knn", "bayes", "verdicts", "pairs"),
+    "pairs": ("review", "state", "answer", "tree", "knn", "bayes", *TABBED, "map"),
+    "map": ("review", "state", "knn", "bayes", *TABBED, "pairs"),
 }
 """The panels that are hidden while one is enlarged."""
-LAYOUT_VERSION = 2
-ROOM_FOR_THREE = 760
-"""Pixels of height. With less, the verdicts and the pairs share tabs under the map."""
+LAYOUT_VERSION = 3
+TALL = 760
+"""Pixels of height. With less, a preview takes the map's room too, and the pairs always share the tabs."""
 SPLITTING = (Qt.CursorShape.SplitHCursor, Qt.CursorShape.SplitVCursor)
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
@@ -58,9 +70,13 @@ class Docks(QMainWindow):
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.South)
         self._customised = False
         """Until the designer moves something, the room is shared out afresh whenever the window is resized."""
-        self._before_enlarging: QByteArray | None = None
-        for key, panel in enumerate(self.panels.values(), 1):
-            panel.toggleViewAction().setShortcut(QKeySequence(f"Ctrl+{key}"))
+        self._usual: QByteArray | None = None
+        """The layout to go back to, while a panel is enlarged or a change is previewed."""
+        self._enlarged: str | None = None
+        self._previewing = False
+        self.panels["preview"].setFeatures(Panel.DockWidgetFeature.NoDockWidgetFeatures)
+        for key, panel in enumerate(panel for name, panel in self.panels.items() if name != "preview"):
+            panel.toggleViewAction().setShortcut(QKeySequence(f"{('Ctrl', 'Alt')[key // 9]}+{key % 9 + 1}"))
             # A floating panel is a window of its own, where the keys should still work.
             panel.addActions(list(commands.values()))
             view_menu.addAction(panel.toggleViewAction())
@@ -82,7 +98,7 @@ class Docks(QMainWindow):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if not self._customised and self._before_enlarging is None:
+        if not self._customised and self._usual is None:
             self._share_room()
 
     def forget(self) -> None:
@@ -96,15 +112,18 @@ class Docks(QMainWindow):
 
     def refresh(self) -> None:
         if self.workspace.has_map != self._has_map:
-            self.enlarge(None)
+            self._rearrange(None, False)
             self._offer_map()
             if not self._customised:
                 self._share_room()
-        if (spotlight := self.workspace.spotlight) and spotlight.title != self._lit:
-            self.panels["pairs" if spotlight.verdict is None else "verdicts"].raise_()
-        self._lit = spotlight and spotlight.title
+        if (self.workspace.draft is not None) != self._previewing:
+            self._rearrange(self._enlarged, not self._previewing)
+        spotlight, chosen = self.workspace.spotlight, self.workspace.chosen
+        if spotlight and (spotlight.title, chosen and chosen.id) != self._lit:
+            self.panels["verdicts" if isinstance(chosen, Verdict) else "rules" if chosen else "pairs"].raise_()
+        self._lit = spotlight and (spotlight.title, chosen and chosen.id)
         for panel in self.panels.values():
-            if panel.isVisible():
+            if panel.is_on_show:
                 panel.refresh()
         if self._plotting and not self.workspace.plotted:
             # The timeline grew to hold the plot, and gives the room back once its layout has caught up.
@@ -117,26 +136,32 @@ class Docks(QMainWindow):
         self.panels["map"].setVisible(self._has_map)
         self.panels["map"].toggleViewAction().setEnabled(self._has_map)
 
+    def _right_width(self) -> float:
+        return min(max(self.width() * (0.235 if self._has_map else 0.2), 290), 460)
+
     def _timeline_height(self) -> float:
         return max(self.height() * 0.16, 112)
 
     def reset(self) -> None:
-        self.enlarge(None)
+        self._rearrange(None, False)
         self.dock_floating()
         for panel in self.panels.values():
             self.removeDockWidget(panel)
         self._place()
         self._share_room()
         self._customised = False
+        self.workspace.announce()
 
     def _place(self) -> None:
         panel = self.panels
-        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, panel["state"])
+        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, panel["review"])
         for first, second, way in (
-            ("state", "timeline", DOWN),
-            ("state", "answer", ACROSS),
+            ("review", "timeline", DOWN),
+            ("review", "answer", ACROSS),
+            ("review", "state", DOWN),
             ("answer", "map", ACROSS),
-            ("map", "verdicts", DOWN),
+            ("map", "preview", DOWN),
+            ("preview", "verdicts", DOWN),
             ("verdicts", "pairs", DOWN),
             ("answer", "tree", DOWN),
             ("tree", "knn", DOWN),
@@ -145,17 +170,27 @@ class Docks(QMainWindow):
             panel[first].show()
             self.splitDockWidget(panel[first], panel[second], way)
             panel[second].show()
+        self._tab_lists()
+        panel["preview"].hide()
         self._offer_map()
+
+    def _tab_lists(self) -> None:
+        for name in TABBED[1:]:
+            self.tabifyDockWidget(self.panels["verdicts"], self.panels[name])
+            self.panels[name].show()
+        self.panels["verdicts"].raise_()
 
     def _share_room(self) -> None:
         width, height = self.width(), self.height()
-        tabbed = self._stack_lists(self._has_map and height < ROOM_FOR_THREE)
+        tabbed = self._stack_lists(self._has_map or height < TALL)
         side, timeline = min(max(width * 0.175, 225), 320), self._timeline_height()
-        right = max(side + 16, min(width * 0.235, 460) * self._has_map)
+        right = self._right_width()
         middle, evidence = width - side - right - 14, height - timeline - 130
         self._resize({"state": side, "answer": middle, "verdicts": right}, ACROSS)
         self._resize({"knn": middle / 2, "bayes": middle / 2}, ACROSS)
-        self._resize({"state": height - timeline, "timeline": timeline}, DOWN)
+        self._resize({"timeline": timeline}, DOWN)
+        queue = 38 * (4 if height < TALL else 5) + 46
+        self._resize({"review": queue, "state": height - timeline - queue - 14}, DOWN)
         lower = max(evidence * 0.54, 238)
         self._resize({"tree": evidence - lower, "knn": lower}, DOWN)
         drawn = min(right * 0.6 + 48, (height - timeline) * (0.44 if tabbed else 0.38)) * self._has_map
@@ -165,37 +200,51 @@ class Docks(QMainWindow):
 
     def _stack_lists(self, wanted: bool) -> bool:
         verdicts, pairs = self.panels["verdicts"], self.panels["pairs"]
-        if wanted and not self.tabifiedDockWidgets(verdicts):
+        if wanted and not self.tabifiedDockWidgets(pairs):
             self.tabifyDockWidget(verdicts, pairs)
             verdicts.raise_()
-        elif not wanted and self.tabifiedDockWidgets(verdicts):
-            self.removeDockWidget(pairs)
+        elif not wanted and self.tabifiedDockWidgets(pairs):
+            # Splitting a panel that has tabs would only add another, so the tabs are made afresh.
+            for name in (*TABBED[1:], "pairs"):
+                self.removeDockWidget(self.panels[name])
             self.splitDockWidget(verdicts, pairs, DOWN)
             pairs.show()
+            self._tab_lists()
         return wanted
 
     def _resize(self, sizes: dict[str, float], way: Qt.Orientation) -> None:
         self.resizeDocks([self.panels[name] for name in sizes], [max(int(size), 1) for size in sizes.values()], way)
 
     def enlarge(self, name: str | None) -> None:
-        if self._before_enlarging is not None:
+        self._rearrange(name, self._previewing)
+
+    def _rearrange(self, enlarged: str | None, previewing: bool) -> None:
+        if self._usual is not None:
             customised = self._customised
-            self.restoreState(self._before_enlarging, LAYOUT_VERSION)
+            self.restoreState(self._usual, LAYOUT_VERSION)
             if not customised:
                 self._share_room()
             self._customised = customised
-        self._before_enlarging = self.saveState(LAYOUT_VERSION) if name else None
-        for other in MAKES_WAY:
-            self.commands[f"enlarge_{other}"].setChecked(other == name)
-        if name:
-            self.panels[name].show()
-            for other in MAKES_WAY[name]:
-                self.panels[other].hide()
-            if name == "map":
-                self._resize({"map": self.width() * 0.42}, ACROSS)
+        self._enlarged, self._previewing = enlarged, previewing
+        self._usual = self.saveState(LAYOUT_VERSION) if enlarged or previewing else None
+        hidden = set(MAKES_WAY.get(enlarged or "", ()))
+        if previewing:
+            hidden |= {*TABBED, "pairs", *["map"] * (self.height() < TALL)} - {enlarged}
+        for name, panel in self.panels.items():
+            if name in MAKES_WAY:
+                self.commands[f"enlarge_{name}"].setChecked(name == enlarged)
+            if name == enlarged or (name == "preview" and previewing):
+                panel.reveal()
+        for name in hidden:
+            self.panels[name].hide()
+        if previewing:
+            self._resize({"preview": self._right_width()}, ACROSS)
+            self._resize({"preview": self.height() * 0.56}, DOWN)
+        if enlarged == "map":
+            self._resize({"map": self.width() * 0.42}, ACROSS)
 
     def saved(self) -> bytes:
-        state = self._before_enlarging or self.saveState(LAYOUT_VERSION)
+        state = self._usual or self.saveState(LAYOUT_VERSION)
         return bytes(state.data()) if self._customised else b""
 
     def restore(self, saved: bytes) -> None:

@@ -13,7 +13,7 @@ from mimic_gui.bridge import Worker
 from mimic_gui.model.document import Document, Request, Snapshot, open_document
 from mimic_gui.model.workspace import Workspace
 from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.events import Change, Verdict
+from mimica.core.events import Change
 from mimica.readers import Table
 from mimica.session import Companion, Session
 
@@ -38,7 +38,6 @@ class Editor(QObject):
         super().__init__(parent)
         self.workspace, self.worker = workspace, Worker(self)
         self.document: Document | None = None
-        self._last_judged: object = None
         self._rebuilding = False
         self._watch = QTimer(self, singleShot=True)
         self._watch.timeout.connect(self._look_for_news)
@@ -152,38 +151,29 @@ class Editor(QObject):
         self._rebuilding = True
         self.worker.submit(work, done, quiet=workspace.following is not None)
 
-    def change(self, what: str, make: Callable[[Session, Progress], Change | None]) -> None:
-        self._store(what, lambda document, progress: document.change(lambda session: make(session, progress)))
+    def change(
+        self,
+        what: str,
+        make: Callable[[Session, Progress], Change | None],
+        if_refused: Callable[[], object] | None = None,
+    ) -> None:
+        self._store(
+            what, lambda document, progress: document.change(lambda session: make(session, progress)), if_refused
+        )
 
     def step(self, back: bool) -> None:
         """Undo or redo. Pressed while a change is being stored, it is meant for that change."""
         was_queued = self.worker.busy
         self._store("Undo" if back else "Redo", lambda document, progress: document.step(back, was_queued, progress))
 
-    def judge(self, approve: bool, action: str, instead: str | None = None) -> None:
-        workspace = self.workspace
-        workspace.hold_still()
-        state, row, moments = workspace.state, workspace.recorded_row, workspace.moments
-        where: dict[str, Any] = {"learner": workspace.decision().learner}
-        if row is not None:
-            decided = moments.decided(row)
-            where |= {"row": moments.pair_number(row), "decision": decided.number if decided else None}
-        # A second press before the first is shown would only store the same verdict twice.
-        if self.worker.busy and self._last_judged == (state, approve, action, instead):
-            return
-
-        def make(session: Session, progress: Progress) -> Verdict:
-            options: dict[str, Any] = {**where, "progress": progress}
-            if approve:
-                return session.approve(state, action, **options)
-            return session.reject(state, action, instead=instead, **options)
-
-        self.change(f"Your verdict at {moments.when(workspace.row)}", make)
-        self._last_judged = (state, approve, action, instead)
-
-    def _store(self, what: str, make: Callable[[Document, Progress], Change | None]) -> None:
+    def _store(
+        self,
+        what: str,
+        make: Callable[[Document, Progress], Change | None],
+        if_refused: Callable[[], object] | None = None,
+    ) -> None:
         """The window shows a change only once it is stored."""
-        document, self._last_judged = self.document, None
+        document = self.document
         assert document
 
         def work(progress: Progress) -> tuple[Change | MimicError | None, Snapshot]:
@@ -203,8 +193,11 @@ class Editor(QObject):
                 # The designer should see what the change did, which the model that acted cannot show.
                 if self.workspace.shows_as_acted and not (self.workspace.following or isinstance(outcome, MimicError)):
                     self.workspace.show_now(True, from_now_on=False)
-                if isinstance(outcome, Verdict) and outcome in snapshot.companion.verdicts:
-                    self.workspace.show_reach(outcome)
+                if isinstance(outcome, MimicError):
+                    if if_refused:
+                        if_refused()
+                elif outcome and (taught := snapshot.companion.standing.in_force(outcome.id)):
+                    self.workspace.show_reach(taught)
                 self.changed.emit()
             if isinstance(outcome, MimicError):
                 self.not_saved.emit(f"{what} was not saved: {str(outcome).removeprefix('Not saved: ')}")

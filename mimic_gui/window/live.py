@@ -10,6 +10,9 @@ from mimic_gui.widgets.live_views import ConnectionDialog, RefusedDialog
 from mimic_gui.widgets.panel import Commands
 from mimic_gui.window.hosting import Hosting
 from mimic_gui.window.remote import Remote
+from mimica.core.events import Rule
+from mimica.core.wording import rule_words
+from mimica.protocol.status import Caught
 
 
 class LiveCommands:
@@ -17,6 +20,8 @@ class LiveCommands:
         self.window, self.hosting, self.remote, self.commands = window, hosting, remote, commands
         self.workspace = hosting.workspace
         self._is_offering = False
+        self._caught: Caught | None = None
+        self._was_following = False
         hosting.joined.connect(self._offer_lines)
 
     def _offer_lines(self) -> None:
@@ -75,7 +80,28 @@ class LiveCommands:
             "as_it_acted": is_decision,
         }
 
+    def _show_what_was_caught(self) -> None:
+        """Once the moment that set off a pause rule has reached the window."""
+        workspace, banner = self.workspace, self.hosting.banner
+        caught = workspace.status.caught if workspace.status else None
+        if caught == self._caught:
+            return
+        if caught is None:
+            self._caught = None
+            banner.hide()
+            if self._was_following and workspace.is_live and not workspace.draft:
+                workspace.follow()
+        elif (row := workspace.moments.row_of(caught.row, caught.decision)) is not None:
+            self._caught, self._was_following = caught, workspace.following is not None
+            rule = workspace.companion.standing.in_force(caught.rule)
+            said = f" “{rule_words(rule, workspace.label)}”" if isinstance(rule, Rule) else ""
+            offer = self.commands["pause_game"].trigger
+            banner.say(f"Paused at {workspace.moments.when(row)}, by your rule{said}.", "accent", "Carry on (G)", offer)
+            if not (workspace.draft or workspace.edits):
+                workspace.select(row)
+
     def refresh_views(self) -> None:
+        self._show_what_was_caught()
         if self._is_offering and (status := self.workspace.status) and (status.games or status.lost):
             self._is_offering = False
             self.hosting.banner.hide()

@@ -4,10 +4,11 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QInputDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QStackedWidget
 
 from mimic_gui import theme
 from mimic_gui.actions import ALWAYS, build_menus
@@ -27,6 +28,7 @@ from mimic_gui.window.demo import Demo
 from mimic_gui.window.docks import Docks
 from mimic_gui.window.editing import Editor
 from mimic_gui.window.files import Files
+from mimic_gui.window.finding import Finder
 from mimic_gui.window.hosting import Hosting
 from mimic_gui.window.live import LiveCommands
 from mimic_gui.window.remote import Remote
@@ -50,7 +52,7 @@ class MainWindow(QMainWindow):
         self.commands, menus = build_menus(self)
         self.editor = Editor(self, self.workspace)
         self.answerer = Answerer(self, self.workspace, self.editor.worker)
-        self.files = Files(self, self.editor, self.banner)
+        self.files, self.finder = Files(self, self.editor, self.banner), Finder(self, self.workspace)
         self.top_bar, self.start = TopBar(self.workspace, self.commands), StartPage(self.workspace, self.commands)
         self.docks, self.pages = Docks(self.workspace, self.commands, menus["View"]), QStackedWidget()
         self.teaching = Teaching(self, self.editor, self.commands, self.docks.instead_button)
@@ -106,6 +108,8 @@ class MainWindow(QMainWindow):
             "previous_stretch": partial(stepping.step_stretch, workspace, -1),
             "next_difference": partial(self._step_difference, 1),
             "previous_difference": partial(self._step_difference, -1),
+            "next_marked": partial(stepping.step_marked, workspace, 1),
+            "previous_marked": partial(stepping.step_marked, workspace, -1),
             "first": partial(workspace.select, 0),
             "last": lambda: workspace.select(len(workspace.moments) - 1),
             "go_to": self._ask_for_row,
@@ -132,16 +136,17 @@ class MainWindow(QMainWindow):
         editor.worker.progressed.connect(self.top_bar.report)
         editor.worker.busy_changed.connect(self.top_bar.set_busy)
         editor.worker.busy_changed.connect(self._work_changed)
-        for worker in (editor.worker, self.answerer.worker, self.remote.worker):
+        background = self.answerer.worker, self.teaching.drafter.worker, self.finder.worker, self.finder.asking
+        for worker in (editor.worker, self.remote.worker, *background):
             worker.failed.connect(files.report)
+        cast(QApplication, QApplication.instance()).focusChanged.connect(self._enable_commands)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
     @property
     def settled(self) -> bool:
         """Nothing is loading or saving, and the panels are up to date."""
-        return not (
-            self.editor.worker.busy or self._refresher.isActive() or self.workspace.wanted or self.remote.waiting
-        )
+        working = self.editor.worker.busy or self.teaching.drafter.worker.busy
+        return not (working or self._refresher.isActive() or self.workspace.wanted or self.remote.waiting)
 
     def refresh(self) -> None:
         self._refresher.stop()
@@ -158,6 +163,7 @@ class MainWindow(QMainWindow):
         else:
             self.docks.dock_floating()
         self.answerer.keep_up()
+        self.finder.keep_up()
         self._show_status()
 
     def _show_status(self) -> None:
@@ -230,7 +236,9 @@ class MainWindow(QMainWindow):
             self.banner.say(f"The companion matches the recording at every pair {side} this one{extent}.", "accent")
 
     def _clear(self) -> None:
-        if self.workspace.edits:
+        if self.workspace.draft:
+            self.workspace.show_draft(None)
+        elif self.workspace.edits:
             self.workspace.select(self.workspace.row)
         elif self.workspace.spotlight:
             self.workspace.shine(None)
@@ -288,6 +296,8 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self.answerer.worker.stop()
+        self.teaching.drafter.worker.stop()
+        self.finder.stop()
         self.demo.stop()
         self.remote.stop()
         self.editor.stop()

@@ -55,7 +55,7 @@ class Remote(QObject):
 
         def work(progress: Progress) -> Status | None:
             with contextlib.suppress(MimicError, msgspec.ValidationError):
-                return msgspec.convert(owner.call(name, **fields), Status)
+                return msgspec.convert(owner.call(name, is_window=True, **fields), Status)
             return None
 
         def done(status: Status | None) -> None:

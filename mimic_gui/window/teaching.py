@@ -4,30 +4,45 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QWidget
+from msgspec.structs import replace
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
+from mimic_gui.model.draft import Draft
+from mimic_gui.model.draft_words import habit_offer
+from mimic_gui.widgets.action_menu import offer_actions
 from mimic_gui.widgets.dialogs import SettingsDialog
-from mimic_gui.widgets.paint import chip_icon, literal
+from mimic_gui.widgets.paint import literal
 from mimic_gui.widgets.panel import Commands
+from mimic_gui.window.drafting import Drafter
 from mimic_gui.window.editing import Editor
-
-LONGEST_ENTRY = 48
+from mimica.core.cases import Mark
+from mimica.core.events import DRAFT, Rule, Setting
+from mimica.session import drafts
 
 
 class Teaching:
     def __init__(self, window: QWidget, editor: Editor, commands: Commands, instead_button: QWidget) -> None:
         self.window, self.editor, self.commands, self.workspace = window, editor, commands, editor.workspace
-        self.instead_button = instead_button
+        self.instead_button, self.drafter = instead_button, Drafter(window, editor)
 
     def handlers(self) -> dict[str, Callable[[], object]]:
         return {
-            "approve": partial(self._judge, approve=True),
-            "reject": partial(self._judge, approve=False),
+            "approve": partial(self._judge_answer, approve=True),
+            "reject": partial(self._judge_answer, approve=False),
             "instead": self._offer_instead,
+            "apply": self.drafter.apply,
+            "narrower": partial(self._slide, -1),
+            "wider": partial(self._slide, 1),
+            "whole_habit": self._take_whole_habit,
+            "mute_stretch": self._mute_stretch,
+            "new_rule": self._draft_rule,
+            "edit_rule": self._edit_rule,
+            "switch_rule": lambda: self._change_rule(on=not self._rule.on),
+            "rule_up": partial(self._move_rule, -1),
+            "rule_down": partial(self._move_rule, 1),
             "undo": partial(self.editor.step, back=True),
             "redo": partial(self.editor.step, back=False),
-            "remove": self._remove_verdict,
+            "remove": self._remove,
             "settings": self._ask_for_settings,
             "retrain": lambda: self.editor.change("Retraining", lambda session, progress: session.train(progress)),
             "freeze": lambda: self._configure(frozen=not self.workspace.companion.settings.frozen),
@@ -35,66 +50,114 @@ class Teaching:
 
     def able(self) -> dict[str, bool]:
         """Which commands can be given now. Also names what Undo and Redo would do."""
-        workspace, snapshot, spotlight = self.workspace, self.workspace.snapshot, self.workspace.spotlight
+        workspace, snapshot, draft = self.workspace, self.workspace.snapshot, self.workspace.draft
         assert snapshot
         for name, change in (("undo", snapshot.undo), ("redo", snapshot.redo)):
             self.commands[name].setText(literal(f"{name.title()}: {change}") if change else name.title())
         self.commands["freeze"].setChecked(snapshot.companion.settings.frozen)
         ready = workspace.has_moments and not workspace.typing
         has_answer = ready and workspace.answer is not None
+        rules, chosen = snapshot.companion.standing.rules, workspace.chosen
+        # An edit gives a rule a new id, so a second one must wait for that.
+        has_rule = isinstance(chosen, Rule) and not self.editor.worker.busy
         return {
-            "approve": ready and has_answer,
-            "reject": ready and has_answer,
+            "approve": has_answer,
+            "reject": has_answer,
             "instead": ready and len(workspace.looks) > has_answer,
+            "why_not": ready and len(workspace.looks) > has_answer,
+            # In a box that is being typed in, Enter is for that box.
+            "apply": draft is not None and not isinstance(QApplication.focusWidget(), QLineEdit),
+            "narrower": bool(draft and draft.proposal),
+            "wider": bool(draft and draft.proposal),
+            "whole_habit": bool(draft and habit_offer(draft)),
+            "add_condition": bool(draft and draft.shown),
+            "next_review": bool(workspace.findings.review),
+            "previous_review": bool(workspace.findings.review),
+            "next_marked": bool(len(workspace.marked)),
+            "previous_marked": bool(len(workspace.marked)),
+            "mute_stretch": ready and self._selected_pair() is not None,
+            "edit_rule": has_rule,
+            "switch_rule": has_rule,
+            "rule_up": has_rule and chosen != rules[0],
+            "rule_down": has_rule and chosen != rules[-1],
+            "check": bool(snapshot.companion.verdicts),
             "undo": bool(snapshot.undo) or self.editor.worker.busy,
             "redo": bool(snapshot.redo),
             "settings": True,
             "freeze": True,
-            "remove": bool(spotlight and spotlight.verdict),
+            "remove": chosen is not None,
         }
 
-    def _judge(self, approve: bool) -> None:
-        self.commands["play"].setChecked(False)
+    def _judge_answer(self, approve: bool) -> None:
         if (action := self.workspace.answer) is not None:
-            self.editor.judge(approve, action)
+            self.judge(approve, action)
+
+    def judge(self, approve: bool, action: str, instead: str | None = None) -> None:
+        self.commands["play"].setChecked(False)
+        workspace, row, moments = self.workspace, self.workspace.recorded_row, self.workspace.moments
+        where: dict[str, Any] = {"learner": workspace.decision().learner}
+        if row is not None:
+            decided = moments.decided(row)
+            where |= {"row": moments.pair_number(row), "decision": decided.number if decided else None}
+        state = workspace.companion.conform(workspace.state)
+        verdict = workspace.companion.judge("approve" if approve else "reject", state, action, instead, **where)
+        workspace.begin(Draft(verdict, moments.when(workspace.row)))
 
     def _offer_instead(self) -> None:
         self.commands["play"].setChecked(False)
-        workspace, answer = self.workspace, self.workspace.answer
-        workspace.hold_still()
-        recorded = workspace.moments.action(workspace.row)
-        others = dict.fromkeys(filter(None, [recorded, *dict(workspace.decision().ranked), *workspace.looks]))
-        menu = QMenu(self.window)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        # Where actions are themselves numbers, a second set of numbers would pick the wrong one.
-        coded = any(look.glyph[-1].isdigit() for look in workspace.looks.values())
-        for number, action in enumerate((action for action in others if action != answer), 1):
-            look = workspace.looks[action]
-            name = literal(look.label if len(look.label) <= LONGEST_ENTRY else f"{look.label[:LONGEST_ENTRY]}…")
-            if not coded and number < 10:
-                name = f"&{number}   {name}"
-            elif coded and len(look.glyph) == 1:
-                name = name.replace(look.glyph, f"&{look.glyph}", 1)
-            note = f"  ({workspace.actor(workspace.row).lower()})" if action == recorded else ""
-            entry = menu.addAction(chip_icon(look), name + literal(note))
-            entry.setIconVisibleInMenu(True)
-            # With no answer there is nothing to bar, so the pick is simply approved.
-            verdict = (True, action) if answer is None else (False, answer, action)
-            entry.triggered.connect(lambda _=False, verdict=verdict: self.editor.judge(*verdict))
-        menu.popup(self.instead_button.mapToGlobal(self.instead_button.rect().bottomLeft()))
-        if menu.actions():
-            menu.setActiveAction(menu.actions()[0])
+        self.workspace.hold_still()
+        answer = self.workspace.answer
+        # With no answer there is nothing to bar, so the pick is simply approved.
+        pick = partial(self.judge, True) if answer is None else partial(self.judge, False, answer)
+        offer_actions(self.workspace, self.instead_button, pick)
 
-    def _remove_verdict(self) -> None:
-        if (spotlight := self.workspace.spotlight) and (verdict := spotlight.verdict):
-            self.editor.change("The removal", lambda session, progress: session.remove_verdict(verdict, progress))
+    def _slide(self, stops: int) -> None:
+        if (draft := self.workspace.draft) and draft.proposal:
+            self.workspace.show_draft(draft.slid_to(draft.stop + stops))
+
+    def _take_whole_habit(self) -> None:
+        if (draft := self.workspace.draft) and (offer := habit_offer(draft)):
+            self.workspace.show_draft(draft.slid_to(offer[0]))
+
+    def _selected_pair(self) -> int | None:
+        """If it is one that teaches."""
+        workspace = self.workspace
+        teaches = not workspace.pairs.has_mark(workspace.row, Mark.COMPANION | Mark.MUTED)
+        return workspace.moments.pair_number(workspace.row) if teaches else None
+
+    def _mute_stretch(self) -> None:
+        if (pair := self._selected_pair()) is not None:
+            self.workspace.begin(Draft(drafts.mute_stretches(self.workspace.latest, [pair])))
+
+    def _draft_rule(self) -> None:
+        self.workspace.begin(Draft(Rule(DRAFT, "never", self.workspace.answer or next(iter(self.workspace.looks)))))
+
+    @property
+    def _rule(self) -> Rule:
+        assert isinstance(self.workspace.chosen, Rule)
+        return self.workspace.chosen
+
+    def _edit_rule(self) -> None:
+        self.workspace.begin(Draft(replace(self._rule, id=DRAFT, replaces=self._rule.id, place=None)))
+
+    def _move_rule(self, places: int) -> None:
+        self._change_rule(place=self.workspace.companion.standing.rules.index(self._rule) + places)
+
+    def _change_rule(self, **edit: Any) -> None:
+        rule = self._rule.id
+        self.editor.change("The change to the rule", lambda session, _: session.edit_rule(rule, **edit))
+
+    def _remove(self) -> None:
+        if chosen := self.workspace.chosen:
+            self.editor.change("The removal", lambda session, progress: session.remove(chosen.id, progress))
 
     def _configure(self, **settings: Any) -> None:
         self.editor.change("The change of settings", lambda session, progress: session.configure(progress, **settings))
 
     def toggle_ignored(self, feature: str) -> None:
         ignored = self.workspace.companion.settings.ignore
-        self._configure(ignore=[name for name in ignored if name != feature] + [feature] * (feature not in ignored))
+        ignore = (*(name for name in ignored if name != feature), *[feature] * (feature not in ignored))
+        self.workspace.begin(Draft(Setting(DRAFT, {"ignore": ignore})))
 
     def _ask_for_settings(self) -> None:
         snapshot = self.workspace.snapshot

@@ -150,7 +150,7 @@ def test_undo_redo_and_remove_across_reopening(tmp_path):
         lambda s: s.approve(RICH, "Heal"),
         lambda s: s.configure(k=2, smoothing=3),
         lambda s: s.train(),
-        lambda s: s.remove_verdict(np.int64(s.verdicts[0].id)),
+        lambda s: s.remove(np.int64(s.verdicts[0].id)),
     ]
     with Session.open(path, create=True) as session:
         seen = [answers(session_of(ROWS[:60], session))]
@@ -219,7 +219,7 @@ def test_cancelling_leaves_the_session_as_it_was(tmp_path):
         (lambda s: s.approve(HURT, " "), "not an action"),
         (lambda s: s.approve({"health": "low"}, "Heal"), "is a number"),
         (lambda s: s.approve([1, 2], "Heal"), "named features"),
-        (lambda s: s.remove_verdict(9), "no verdict 9"),
+        (lambda s: s.remove(9), "no verdict 9"),
         (lambda s: s.configure(k=0), "cannot be used"),
         (lambda s: s.configure(smoothing=float("nan")), "cannot be used"),
         (lambda s: s.configure(colour="red"), "The settings are"),

@@ -1,11 +1,11 @@
 """The commands. docs/command-line.md gives the shape of each one's JSON."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from mimica.cli import games, live, printing
+from mimica.cli import games, live, printing, teaching
 from mimica.cli.inputs import (
     ActionColumns,
     AsJson,
@@ -16,7 +16,6 @@ from mimica.cli.inputs import (
     Source,
     open_session,
     open_source,
-    parse_action,
     parse_state,
     warn,
     warn_of_skipped,
@@ -29,7 +28,7 @@ from mimica.journal import is_session_file, salvage
 from mimica.learners import DEFAULT_LEARNER, LEARNERS, learner_named
 from mimica.readers import read_table
 from mimica.session import Companion, Session
-from mimica.session.summary import Summary, change_words
+from mimica.session.summary import Summary
 
 app = typer.Typer(
     help="Learn from gameplay logs, explain the companion's actions, and correct them.",
@@ -37,6 +36,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(teaching.app)
 app.add_typer(live.app)
 app.add_typer(games.app)
 
@@ -126,7 +126,7 @@ def predict(
     preset: PresetName = None,
     json: AsJson = False,
 ) -> None:
-    """Give the companion's action for each state of a log, with verdicts applied."""
+    """Give the companion's action for each state of a log, with verdicts and rules applied."""
     learner_named(learner)
     session, companion = open_source(source, action, ignore, preset)
     _warn_of_reading(session, companion, source)
@@ -142,60 +142,6 @@ def predict(
         printing.print_json(actions)
     else:
         print("\n".join(f"{row}\t{'(no answer)' if a is None else a}" for row, a in enumerate(actions)))
-
-
-@app.command()
-def verdict(
-    session: SessionFile,
-    kind: Annotated[Literal["approve", "reject"], typer.Argument(metavar="approve|reject")],
-    state: Annotated[str, typer.Option(metavar="JSON", help="The state that is judged.")],
-    action: Annotated[str, typer.Option(metavar="A", help="The action that is judged.")],
-    instead: Annotated[str | None, typer.Option(metavar="B", help="With reject: what to do there.")] = None,
-    new_action: Annotated[bool, typer.Option("--new-action", help="Allow an action that was never recorded.")] = False,
-    learner: LearnerName = DEFAULT_LEARNER,
-    preset: PresetName = None,
-    json: AsJson = False,
-) -> None:
-    """Approve or reject an action in a state. The verdict binds every learner and preset."""
-    learner_named(learner)
-    if kind == "approve" and instead is not None:
-        raise MimicError("--instead goes with reject. To approve an action, leave it out.")
-    with open_session(session) as opened:
-        companion = opened.acting()
-        flat = parse_state(state, companion)
-        if not new_action:
-            action, instead = parse_action(action, companion), instead and parse_action(instead, companion)
-        if kind == "approve":
-            given = opened.approve(flat, action, learner=learner)
-        else:
-            given = opened.reject(flat, action, instead=instead, learner=learner)
-        reach = int(companion.reach(given).sum())
-        if json:
-            printing.print_json({"verdict": given.id, "reach": reach})
-            return
-        print(f"Saved verdict {given.id}: {change_words(given, companion.label)}.")
-        print(f"It reaches {count(reach, 'recorded pair')}. `mimica undo` takes it back.")
-
-
-@app.command()
-def undo(session: SessionFile, json: AsJson = False) -> None:
-    """Take back the latest verdict or other change."""
-    _step(session, "undone", json)
-
-
-@app.command()
-def redo(session: SessionFile, json: AsJson = False) -> None:
-    """Bring back the change that was last undone."""
-    _step(session, "redone", json)
-
-
-def _step(path: Path, word: Literal["undone", "redone"], as_json: bool) -> None:
-    with open_session(path) as session:
-        change = session.undo() if word == "undone" else session.redo()
-        if as_json:
-            printing.print_json({word: change.id})
-        else:
-            print(f"Change {change.id} {word}: {change_words(change, session.companion.label)}.")
 
 
 @app.command()

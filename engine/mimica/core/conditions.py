@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from mimica.core.cases import Cases
-from mimica.core.schema import Column, Feature, Kind, Mask
+from mimica.core.schema import Column, Feature, Ints, Kind, Mask
 from mimica.core.values import State, Value, as_number, as_text
 
 
@@ -51,6 +51,8 @@ class OneOf(msgspec.Struct, frozen=True, omit_defaults=True, tag="one_of"):
 
 
 Condition = Range | OneOf
+Conditions = tuple[Condition, ...]
+"""They hold where every one of them does, so with none they hold everywhere."""
 
 
 def exactly(feature: str, value: Value) -> Condition:
@@ -69,6 +71,28 @@ def rows_where(conditions: Iterable[Condition], cases: Cases) -> Mask:
         column = cases.by_name.get(condition.feature)
         mask &= condition.missing if column is None else condition.mask(column)
     return mask
+
+
+def rows_equal_to(state: State, features: Iterable[str], cases: Cases) -> Ints:
+    """Each feature is looked at only in the rows that are left, which are soon few."""
+    rows = np.arange(len(cases))
+    for name in features:
+        condition, column = exactly(name, state.get(name)), cases.by_name.get(name)
+        if column is not None:
+            rows = rows[condition.mask(column.take(rows))]
+        if not len(rows) or (column is None and not condition.missing):
+            return rows[:0]
+    return rows
+
+
+def opposite(condition: Condition) -> Condition | None:
+    """What holds just where it does not, if one condition can say that."""
+    name, missing = condition.feature, not condition.missing
+    if isinstance(condition, OneOf):
+        return OneOf(name, condition.values, not condition.negated, missing)
+    if condition.high == math.inf and condition.closed:
+        return Range(name, high=condition.low, closed=False, missing=missing)
+    return Range(name, condition.high, missing=missing) if condition.low == -math.inf and not condition.closed else None
 
 
 def merge(conditions: Iterable[Condition]) -> list[Condition]:

@@ -1,18 +1,22 @@
 """An answer, with everything that produced it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from mimica.core.events import Verdict
+from mimica.core.events import Directive, Rule, Verdict
 from mimica.core.play import Memory
+from mimica.core.schema import Ints
 from mimica.core.values import State
-from mimica.core.wording import listing
+from mimica.core.wording import listing, reach_words, rule_words
 
 Label = Callable[[str], str]
 """Gives an action's name as it should be read."""
+
+SPELLED_OUT = 2
+"""The most conditions of a scope that a sentence has room for."""
 
 
 class Ranked(NamedTuple):
@@ -26,6 +30,29 @@ class Nudge(NamedTuple):
 
     action: str
     reason: str
+
+
+class Speaker(NamedTuple):
+    """A verdict or rule, as it bears on one state."""
+
+    directive: Directive
+    is_own: bool = False
+    """The verdict was given in this very state."""
+    stands_in: bool = False
+    """It offers what the player does elsewhere, and not what the designer named."""
+
+
+class Ruling(NamedTuple):
+    """What verdicts, rules and the game's `allowed` make of a ranking."""
+
+    action: str | None
+    named_by: Speaker | None
+    struck_by: tuple[Speaker, ...]
+    """Those that struck out better choices."""
+    options: tuple[Ranked, ...]
+    withheld: str | None
+    """What the answer would have been, where the game did not allow that."""
+    bars: Mapping[str, Speaker]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,34 +82,43 @@ class Evidence(ABC):
     def context(self, action: str) -> str | None:
         """The commonest context among the pairs behind an action."""
 
+    @abstractmethod
+    def taught_by(self, action: str) -> Ints:
+        """The rows of the pairs that speak for an action here."""
+
     def as_json(self) -> dict[str, Any]:
         return {"ranked": [entry._asdict() for entry in self.ranked]}
 
 
 @dataclass(frozen=True, eq=False)
 class Decision:
-    """What the companion does in a state: the learner's ranking, with verdicts applied."""
+    """What the companion does in a state: the learner's ranking, with rules, verdicts and habits applied."""
 
     learner: str
     state: State
     evidence: Evidence
-    action: str | None
-    wanted_by: Verdict | None
-    """The verdict that named the answer."""
-    barred_by: tuple[Verdict, ...]
-    """The rejections that struck out the learner's better choices."""
-    options: tuple[Ranked, ...]
-    """What a game may do: the answer first, then the rest that are allowed and not barred."""
-    withheld: str | None
-    """What the answer would have been, where the game did not allow that."""
+    ruling: Ruling
     allowed: tuple[str, ...] | None
     """The only actions that the game would take, if it said."""
     label: Label
-    features: tuple[str, ...]
-    """Those that the learner saw."""
+    unaided: str | None
+    """The answer that there would be with no verdict or rule."""
     nudge: Nudge | None = None
     memory: Memory | None = None
     """For the same companion's next decision."""
+
+    @property
+    def action(self) -> str | None:
+        return self.nudge.action if self.nudge else self.ruling.action
+
+    @property
+    def options(self) -> tuple[Ranked, ...]:
+        """What a game may do: the answer first, then the rest that are allowed and not barred."""
+        return tuple(sorted(self.ruling.options, key=lambda entry: entry.action != self.action))
+
+    @property
+    def withheld(self) -> str | None:
+        return self.ruling.withheld
 
     @property
     def context(self) -> str | None:
@@ -97,50 +133,91 @@ class Decision:
     def overruled(self) -> bool:
         return self.action != self.evidence.action
 
+    @property
+    def directives(self) -> list[Directive]:
+        """The verdicts and rules that shaped the answer, first any that named it."""
+        speakers = (self._namer, *self._strikers)
+        return list({each.directive.id: each.directive for each in speakers if each}.values())
+
+    @property
+    def _namer(self) -> Speaker | None:
+        return None if self.nudge else self.ruling.named_by
+
+    @property
+    def _strikers(self) -> list[Speaker]:
+        """With one that bars what a habit would have done."""
+        against_habit = self.ruling.bars.get(self.unaided or "")
+        speakers = (*self.ruling.struck_by, *filter(None, [against_habit]))
+        return list({speaker.directive.id: speaker for speaker in speakers}.values())
+
     @cached_property
     def sentence(self) -> str:
-        label, own = self.label, self.evidence.action
+        label, own, namer = self.label, self.evidence.action, self._namer
+        struck = self._deeds(self._strikers)
+        alone = (
+            f"Left alone, it would choose {label(self.unaided)}." if self.unaided else "Left alone, it has no answer."
+        )
         if self.nudge and own is not None:
-            return f"{self.nudge.reason} On this state alone, it would choose {label(own)}."
+            aside = f" {_capital(struck)}." if struck else ""
+            return f"{self.nudge.reason}{aside} On this state alone, it would choose {label(own)}."
         if self.withheld is not None:
-            return self._withholding(self.withheld)
-        if not self.overruled:
+            return self._withholding(self.withheld, struck)
+        if self.action == own and (self.unaided == own or not (namer or struck)):
             reason = self.evidence.reason(label)
-            if (tied := self.evidence.tied) and not self.wanted_by:
+            if (tied := self.evidence.tied) and not namer:
                 reason += f" It is a tie with {listing([label(action) for action in tied], most=4)}."
-            return f"{reason} You {self._deed(self.wanted_by)}." if self.wanted_by else reason
-        unaided = f"Left alone, it would choose {label(own)}." if own else "Left alone, it has no answer."
-        if self.wanted_by:
-            return f"Because you {self._deed(self.wanted_by)}. {unaided}"
-        rejected = listing([label(verdict.action) for verdict in self.barred_by], most=5)
-        where = self._where(*self.barred_by)
+            return f"{reason} {_capital(self._deeds([namer]))}." if namer else reason
+        if namer and namer.stands_in:
+            return f"Because {struck}, and elsewhere the player does this. {alone}"
+        if namer:
+            return f"Because {self._deeds([namer])}. {alone}"
         if self.action is None:
-            return f"You rejected {rejected} {where}, and it has no other action to offer."
-        return f"Because you rejected {rejected} {where}, and this is its next choice. {unaided}"
+            return f"{_capital(struck)}, and it has no other action to offer. {alone}"
+        return f"Because {struck}, and this is its next choice. {alone}"
 
     def as_json(self) -> dict[str, Any]:
-        verdicts = [verdict.id for verdict in (self.wanted_by, *self.barred_by) if verdict]
         return {
             "action": self.action,
             "sentence": self.sentence,
-            "verdicts": verdicts,
+            "verdicts": [each.id for each in self.directives if isinstance(each, Verdict)],
+            "rules": [each.id for each in self.directives if isinstance(each, Rule)],
+            "unaided": self.unaided,
         } | self.evidence.as_json()
 
-    def _withholding(self, first: str) -> str:
-        label, struck = self.label, [self.label(verdict.action) for verdict in self.barred_by]
-        rejected = f", you rejected {listing(struck, most=5)} {self._where(*self.barred_by)}" if struck else ""
+    def _withholding(self, first: str, struck: str) -> str:
+        label, namer, also = self.label, self._namer, f", {struck}" if struck else ""
         if self.action is None:
             allowed = f"only {listing([label(a) for a in self.allowed], most=5)}" if self.allowed else "no action"
             unknown = ", which it has not learned to do here" if self.allowed and not struck else ""
-            return f"The game allowed {allowed}{rejected}{unknown}. Left alone, it would choose {label(first)}."
-        then = f"you {self._deed(self.wanted_by)}" if self.wanted_by else "this is its next choice"
-        return f"Because the game did not allow {label(first)}{rejected}, and {then}."
+            return f"The game allowed {allowed}{also}{unknown}. Left alone, it would choose {label(first)}."
+        then = self._deeds([namer]) if namer and not namer.stands_in else "this is its next choice"
+        return f"Because the game did not allow {label(first)}{also}, and {then}."
 
-    def _deed(self, verdict: Verdict) -> str:
-        if verdict.instead is None:
-            return f"approved {self.label(verdict.action)} {self._where(verdict)}"
-        return f"chose {self.label(verdict.instead)} over {self.label(verdict.action)} {self._where(verdict)}"
+    def _deeds(self, speakers: list[Speaker]) -> str:
+        """What the designer did. Several rejections are told together, or the sentence would not fit."""
+        verdicts = [each for each in speakers if isinstance(each.directive, Verdict)]
+        clauses = [self._deed(each) for each in speakers if len(verdicts) < 2 or each not in verdicts]
+        if len(verdicts) > 1:
+            actions = listing([self.label(str(each.directive.action)) for each in verdicts], most=5)
+            where = "in this state" if all(each.is_own for each in verdicts) else "in states like this"
+            clauses.append(f"you rejected {actions} {where}")
+        return listing(clauses)
 
-    def _where(self, *verdicts: Verdict) -> str:
-        here = all(verdict.was_given_in(self.state, self.features) for verdict in verdicts)
-        return "in this state" if here else "in a state close to this one"
+    def _deed(self, speaker: Speaker) -> str:
+        directive, label = speaker.directive, self.label
+        if isinstance(directive, Rule):
+            return f"your rule says {rule_words(directive, label)}"
+        where = "in states like this"
+        if speaker.is_own:
+            where = "in this state"
+        elif len(directive.scope) <= SPELLED_OUT and not directive.unless:
+            where = reach_words(directive.reach)
+        if directive.verdict == "approve":
+            return f"you approved {label(directive.action)} {where}"
+        if speaker == self._namer and directive.instead is not None:
+            return f"you chose {label(directive.instead)} over {label(directive.action)} {where}"
+        return f"you rejected {label(directive.action)} {where}"
+
+
+def _capital(words: str) -> str:
+    return words[:1].upper() + words[1:]

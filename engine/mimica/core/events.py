@@ -1,14 +1,17 @@
 """Everything that can happen to a session. Its state is these, applied in order."""
 
-from collections.abc import Iterable
 from typing import Any, Literal
 
 import msgspec
 
 from mimica.core.cases import Cases, Pair
-from mimica.core.conditions import Condition, exactly
+from mimica.core.conditions import Conditions
 from mimica.core.play import Aside
+from mimica.core.reach import Branch, Reach
 from mimica.core.values import State
+
+DRAFT = 2**31
+"""The id of a change that has not been made yet. It is newer than any that has."""
 
 
 class Skipped(msgspec.Struct, frozen=True):
@@ -40,7 +43,7 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     verdict: Literal["approve", "reject"]
     state: State
     action: str
-    scope: tuple[Condition, ...]
+    scope: Conditions
     instead: str | None = None
     row: int | None = None
     """The recorded pair that the state came from, if any."""
@@ -50,6 +53,15 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     """The number of the live decision that was judged, if any."""
     provisional: bool = False
     """A game gave it, and it holds in its own state alone until a `Scoped` follows."""
+    unless: tuple[Conditions, ...] = ()
+    stand_in: tuple[Branch, ...] = ()
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(self.scope, self.unless, self.stand_in)
+
+    def reaching(self, reach: Reach) -> "Verdict":
+        return msgspec.structs.replace(self, **msgspec.structs.asdict(reach), provisional=False)
 
     @property
     def barred(self) -> str | None:
@@ -57,20 +69,44 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
 
     @property
     def wanted(self) -> str | None:
-        """The answer within the scope, and the action of the reinforcement pair."""
+        """The answer in its own state, and the action of the reinforcement pair."""
         return self.action if self.verdict == "approve" else self.instead
 
-    def was_given_in(self, state: State, also: Iterable[str] = ()) -> bool:
-        """Whether this is the very state that was judged, by the features then in use and those in `also`."""
-        names = (*(condition.feature for condition in self.scope), *also)
-        return all(exactly(name, self.state.get(name)).holds(state.get(name)) for name in names)
+
+RuleKind = Literal["always", "never", "pause"]
+
+
+class Rule(msgspec.Struct, frozen=True, omit_defaults=True, tag="rule"):
+    """A designer's order, which comes before anything learned. A "pause" rule stops a live game instead."""
+
+    id: int
+    kind: RuleKind
+    action: str | None
+    """Only a pause rule may have none, and then any action sets it off."""
+    when: Conditions = ()
+    on: bool = True
+    replaces: int | None = None
+    """The rule that this is an edit of."""
+    place: int | None = None
+    """Where it goes in the list, from 0. Otherwise where the one that it replaces was, or last."""
+
+
+class Mute(msgspec.Struct, frozen=True, omit_defaults=True, tag="mute"):
+    """Pairs that stay in the recording, and teach nothing."""
+
+    id: int
+    title: str
+    spans: tuple[tuple[int, int], ...] = ()
+    """Each is a first row, and the row after the last."""
+    players: tuple[str | None, ...] = ()
+    """Whatever these play later is muted too."""
 
 
 class Removal(msgspec.Struct, frozen=True, tag="removal"):
-    """Takes one verdict away, leaving later ones in place."""
+    """Takes one verdict, rule or mute away, leaving later ones in place."""
 
     id: int
-    verdict: int
+    target: int = msgspec.field(name="verdict")
 
 
 class Setting(msgspec.Struct, frozen=True, tag="setting"):
@@ -78,9 +114,11 @@ class Setting(msgspec.Struct, frozen=True, tag="setting"):
     changes: dict[str, Any]
 
 
-class Scoped(msgspec.Struct, frozen=True, tag="scoped"):
+class Scoped(msgspec.Struct, frozen=True, omit_defaults=True, tag="scoped"):
     verdict: int
-    scope: tuple[Condition, ...]
+    scope: Conditions
+    unless: tuple[Conditions, ...] = ()
+    stand_in: tuple[Branch, ...] = ()
 
 
 class Extent(msgspec.Struct, frozen=True):
@@ -117,8 +155,14 @@ class Redo(msgspec.Struct, frozen=True, tag="redo"):
     change: int
 
 
-Change = Verdict | Removal | Setting | Retrain
+Change = Verdict | Rule | Mute | Removal | Setting | Retrain
 """What a designer does and can undo. Changes are numbered from 1."""
+
+Directive = Verdict | Rule
+"""What stands between a learner and the answer."""
+
+Teaching = Verdict | Rule | Mute | Removal | Setting
+"""The changes that can be tried out beforehand."""
 
 ChangeRequest = Change | Undo | Redo
 """What a window or a command may ask of a session's owner."""

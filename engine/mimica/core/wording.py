@@ -1,11 +1,13 @@
 """Numbers, values and conditions in plain words. Everything here returns plain text."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 
 from mimica.core.cases import Cases, Mark
 from mimica.core.conditions import Condition, OneOf, Range
+from mimica.core.events import Rule
+from mimica.core.reach import Reach
 from mimica.core.values import Value, as_text, parse_boolean, parse_number
 
 IDLE_NAMES = ("wait", "waiting", "idle", "stop", "stay", "none", "nothing", "do nothing", "noop", "no-op", "no button")
@@ -72,6 +74,20 @@ def moment(cases: Cases, row: int) -> str:
     return clock(cases.t[row]) if math.isfinite(cases.t[row]) else f"pair {row:,}"
 
 
+def reach_words(reach: Reach) -> str:
+    """As in "where gold is under 50, except where enemies is 0"."""
+    words = f"where {conditions_words(reach.scope)}" if reach.scope else "everywhere"
+    return words + "".join(f", except where {conditions_words(part)}" for part in reach.unless)
+
+
+def rule_words(rule: Rule, label: Callable[[str], str]) -> str:
+    """As in "never Wait when health is under 20"."""
+    when = f" when {conditions_words(rule.when)}" if rule.when else ""
+    if rule.kind == "pause":
+        return f"pause at {label(rule.action)}{when}" if rule.action else f"pause{when}"
+    return f"{rule.kind} {label(str(rule.action))}{when}"
+
+
 def action_label(action: str, columns: str = "action") -> str:
     """A readable name for an action that is a bare code or a row of buttons."""
     names, parts = columns.split("|"), action.split("|")
@@ -101,10 +117,15 @@ def condition_words(condition: Condition, with_missing: bool = False, value: Val
         elif condition.low == -math.inf:
             words = "known" if _has_no_top(condition) else f"{'at most' if condition.closed else 'under'} {high}"
         elif _has_no_top(condition):
-            words = f"{low} or more"
+            words = f"over {low}" if is_strictly_over(condition) else f"{low} or more"
         else:
+            low = f"over {low}" if is_strictly_over(condition) else low
             words = f"{low} to {high}" if condition.closed else f"{low} to under {high}"
     return f"{condition.feature} is {words}{_or_missing(condition, with_missing)}"
+
+
+def conditions_words(conditions: Iterable[Condition]) -> str:
+    return listing([condition_words(condition, with_missing=True) for condition in conditions])
 
 
 def condition_signs(condition: Condition, with_missing: bool = False, value: Value = None) -> str:
@@ -122,13 +143,28 @@ def condition_signs(condition: Condition, with_missing: bool = False, value: Val
     return signs + _or_missing(condition, with_missing)
 
 
+def is_strictly_over(condition: Range) -> bool:
+    """A typed "over 20" starts at the next number after 20."""
+    below = math.nextafter(condition.low, -math.inf)
+    return (
+        condition.low != condition.high
+        and float(f"{below:.12g}") == below
+        and math.isfinite(below)
+        and (below == 0 or float(f"{condition.low:.12g}") != condition.low)
+        and condition.low != 0
+    )
+
+
 def _has_no_top(condition: Range) -> bool:
     return condition.high == math.inf and condition.closed
 
 
 def _bounds(condition: Range, value: Value) -> tuple[str, str]:
     """In full, unless a bound runs to many digits, as the paper's z-score bins do. Never rounded past `value`."""
-    low, high = condition.low, condition.high
+    low, high = (
+        math.nextafter(condition.low, -math.inf) if is_strictly_over(condition) else condition.low,
+        condition.high,
+    )
     inside = ([] if low == high else [(low + high) / 2]) + ([value] if isinstance(value, float) else [])
     first, second = (exact(b) if float(f"{b:.8g}") == b else rounded(b, inside) for b in (low, high))
     return first, second

@@ -1,1 +1,1 @@
-"""Verdicts: how far one reaches, and what it does to an answer."""
+"""Verdicts and rules: how far one reaches, and what it does to an answer."""

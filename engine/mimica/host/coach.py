@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mimica.core.errors import MimicError
-from mimica.core.events import ChangeRequest, Cut, Extent, Learned, Redo, Removal, Retrain, Scoped, Step, Undo, Verdict
+from mimica.core.events import ChangeRequest, Cut, Extent, Learned, Redo, Retrain, Scoped, Step, Undo, Verdict
 from mimica.host.recorder import Recorder
 from mimica.host.trainer import Trainer
 from mimica.session import Companion
@@ -124,16 +124,14 @@ class Coach:
             self._take(step, companion)
 
     async def _give_scope(self, verdict: Verdict) -> None:
-        scope = verdict.scope
+        reach = verdict.reach
         if self.companion.features:
             await self._recorder.flush()
-            scope = await self._trainer.scope(self.companion.standing, verdict.state)
-        self.take(Scoped(verdict.id, scope))
+            reach = await self._trainer.propose(self.companion.standing, verdict)
+        self.take(Scoped(verdict.id, reach.scope, reach.unless, reach.stand_in))
 
     def _after(self, step: Step) -> Ledger:
-        ledger = self.ledger.copy()
-        ledger.apply(step, Extent(self.pairs, self.discards))
-        return ledger
+        return self.ledger.after(step, Extent(self.pairs, self.discards))
 
     async def _prepared(self, step: Step) -> Companion:
         """A companion with the models that this step calls for."""
@@ -183,6 +181,6 @@ class Coach:
         if (
             (isinstance(request, Undo) and request.change not in self.ledger.undoable)
             or (isinstance(request, Redo) and request.change not in self.ledger.redoable)
-            or (isinstance(request, Removal) and all(request.verdict != v.id for v in self.companion.verdicts))
+            or self.companion.standing.lacks_what_is_changed_by(request)
         ):
             raise MimicError("The session was changed meanwhile. Look over the verdicts, then try again.")

@@ -7,11 +7,12 @@ from mimica.core.cases import Mark, Pair
 from mimica.core.errors import MimicError
 from mimica.core.events import Verdict
 from mimica.core.play import Decided, Did, Memory, Scene
-from mimica.feedback.scope import just_this_state
+from mimica.feedback.nearby import just_this_state
 from mimica.host.cast import Cast, Game
 from mimica.host.coach import Coach
 from mimica.host.intake import Intake
 from mimica.host.recorder import Recorder
+from mimica.host.tripwires import Tripwires
 from mimica.learners import learner_named
 from mimica.protocol.messages import Acted, Ask, Ended, Hello, Judged, Played, Refusal, Shown
 from mimica.session.decisions import Decisions
@@ -35,7 +36,7 @@ class Desk:
     ) -> None:
         self.learner, self.next_decision = learner, next_decision
         self._recorder, self._coach, self._intake, self._cast = recorder, coach, intake, cast
-        self._decisions = decisions
+        self._decisions, self.tripwires = decisions, Tripwires()
         self._memories: dict[str | None, tuple[int, Memory]] = {}
         """Each companion's, with the number of its last decision."""
 
@@ -51,6 +52,9 @@ class Desk:
         is_companion = bool(marks & Mark.COMPANION.value)
         agent, starts = self._cast.acts(game, played.agent, is_companion, self._coach.pairs, bool(marks & start))
         self._recorder.add(Pair(state, played.action, played.t, agent, played.context, marks | start * starts), size)
+        if rules := self._coach.companion.standing.rules:
+            conformed = self._coach.companion.conform(state)
+            self.tripwires.note(rules, (agent, is_companion), conformed, played.action, self._coach.pairs, None)
         self._coach.count_pair(teaches=not marks & _UNTEACHING)
 
     def answer(self, game: Game, ask: Ask, size: int, warn: Warn) -> dict[str, Any]:
@@ -74,6 +78,8 @@ class Desk:
             )
             self._decisions.add(decided)
             self._recorder.add(decided, size)
+        if rules := coach.companion.standing.rules:
+            self.tripwires.note(rules, (agent, True), decision.state, decision.action, None, number)
         reply = {
             "type": "decision",
             "id": ask.id,
@@ -117,7 +123,7 @@ class Desk:
         state, ignored = companion.conform(state), companion.settings.ignore
         scope = just_this_state([name for name in self._intake.features or state if name not in ignored], state)
         learner, number = (decided.learner, decided.number) if decided else (None, None)
-        self._coach.take(Verdict(0, kind, state, action, scope, instead, None, learner, number, kind == "reject"))
+        self._coach.take(Verdict(0, kind, state, action, scope, instead, None, learner, number, provisional=True))
 
     def end_episode(self, game: Game, ended: Ended) -> None:
         for episode in self._cast.end(game, ended.agent, self._coach.pairs, ended.outcome, ended.discard):

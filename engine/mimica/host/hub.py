@@ -33,6 +33,7 @@ from mimica.protocol.messages import (
 )
 from mimica.protocol.parsing import parse
 from mimica.protocol.resends import digest_of
+from mimica.protocol.status import Caught
 
 STORED_OF_A_KIND, STORED_IN_ALL = 100, 2000
 """How many refused lines are kept: of one code from one connection, and in one run of the host."""
@@ -58,6 +59,9 @@ class Hub:
         self.asks = self.refused = self.bytes_received = 0
         self.paused = self.stepping = False
         self.tool: Tool | None = None
+        self.window: Peer | None = None
+        """The last to ask how things stand. With nobody to see it, a pause rule would only hang the game."""
+        self.caught: Caught | None = None
         self._desk, self._coach, self._recorder, self._receipts, self._say = desk, coach, recorder, receipts, say
         self._game_token, self._own_token = tokens
         self._games: dict[str, Game] = {}
@@ -163,10 +167,12 @@ class Hub:
         match message:
             case Played():
                 desk.record(peer.game, message, size, warn)
+                self._break_if_tripped(peer)
             case Ask() if not peer.is_log:
                 reply = desk.answer(peer.game, message, size, warn)
                 self.asks += 1
                 # Before the answer, so that the game is paused by the time that it acts.
+                self._break_if_tripped(peer)
                 if self.stepping and peer.greeted:
                     self.pause(self._paused_by)
                 peer.send(reply)
@@ -186,6 +192,12 @@ class Hub:
                 self._request(peer, self._sync(peer, line, message))
             case Unusable():
                 raise Refusal(message.code, message.reason)
+
+    def _break_if_tripped(self, game: Peer) -> None:
+        caught = self._desk.tripwires.take()
+        if caught and game.greeted and self.window in self.peers and not self.paused:
+            self.pause(self.window)
+            self.caught = caught
 
     def _greet(self, peer: Peer, hello: Hello) -> None:
         self._desk.declare(hello)
@@ -276,6 +288,7 @@ class Hub:
     def pause(self, by: Peer | None, for_one_decision: bool = False) -> None:
         """Games carry on when whoever paused them goes. With `for_one_decision`, they run until one asks."""
         self._paused_by, self.paused, self.stepping = by, by is not None, for_one_decision
+        self.caught = None
         for peer in self.peers:
             if peer.greeted:
                 peer.send({"type": "pause" if self.paused and not self.stepping else "resume"}, rare=True)

@@ -218,10 +218,13 @@ class Host:
             learner=self._desk.learner,
             training=coach.training,
             refused=hub.refused,
+            caught=hub.caught,
             problems=tuple(dict.fromkeys(filter(None, (self._recorder.problem, coach.problem, *unread)))),
         )
 
     async def _serve_tool(self, peer: Peer, message: Private) -> Any:
+        if message.fields.get("is_window"):
+            self._hub.window = peer
         match message.name:
             case "change":
                 request = msgspec.msgpack.decode(base64.b64decode(message.fields["event"]), type=ChangeRequest)

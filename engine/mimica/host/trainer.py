@@ -15,9 +15,9 @@ from typing import IO, Any
 
 import numpy as np
 
-from mimica.core.conditions import Condition
 from mimica.core.errors import MimicError
-from mimica.core.values import State
+from mimica.core.events import Verdict
+from mimica.core.reach import Reach
 from mimica.journal import Journal
 from mimica.session.companion import Companion, Fitted
 from mimica.session.ledger import Standing
@@ -49,9 +49,9 @@ class Trainer:
         companion: Companion = await self._run(standing, None)
         return companion
 
-    async def scope(self, standing: Standing, state: State) -> tuple[Condition, ...]:
-        scope: tuple[Condition, ...] = await self._run(standing, state)
-        return scope
+    async def propose(self, standing: Standing, verdict: Verdict) -> Reach:
+        reach: Reach = await self._run(standing, verdict)
+        return reach
 
     async def _run(self, *job: object) -> Any:
         for _ in range(TRIES):
@@ -113,14 +113,14 @@ class _Workshop:
         self._journal, self._recording = Journal(session), Recording()
         self._fitted: Fitted = {}
 
-    def work(self, standing: Standing, state: State | None) -> Companion | tuple[Condition, ...]:
+    def work(self, standing: Standing, verdict: Verdict | None) -> Companion | Reach:
         if (news := self._journal.read_new()) is None:
             self._recording = Recording()
         for event in self._journal.read() if news is None else news:
             self._recording.apply(event)
         companion = Companion(standing, self._recording.cases(standing.trained), self._fitted)
-        if state is not None:
-            return companion.box_round(state)
+        if verdict is not None:
+            return companion.propose(verdict).reach
         companion.train()
         return companion
 

@@ -53,6 +53,11 @@ class Lessons:
         """Pairs by action, without the reinforcement pairs."""
         return np.bincount(self.cases.action.data[~self.reinforcement], minlength=len(self.cases.actions))
 
+    def rows_with(self, action: str, among: Ints) -> Ints:
+        """The session's rows for those of these lessons that teach an action."""
+        rows: Ints = self.row[among[self.cases.action.data[among] == self.cases.action.feature.code(action)]]
+        return rows
+
     def context(self, action: str, among: Ints | None = None) -> str | None:
         """The commonest context of an action in these lessons, or where they give none, in all."""
         if not self.cases.context.feature.values:
@@ -78,6 +83,11 @@ class Lessons:
         return tuple(Ranked(actions[a], float(scores[a])) for a in order.tolist() if totals[a])
 
 
+def measurable(lessons: Lessons) -> int:
+    """`Model.affordable`, for one that goes through all its lessons for each state."""
+    return max(int(4e8 / (max(len(lessons.cases.columns), 1) * (len(lessons) + 6000))), 100)
+
+
 class Model(ABC):
     """A trained learner. It never changes: teaching it more gives another model."""
 
@@ -96,6 +106,15 @@ class Model(ABC):
         feature = self.lessons.cases.action.feature
         chosen = (self.decide(cases.state(row)).action for row in range(len(cases)))
         return np.fromiter(map(feature.code, chosen), np.int32, len(cases))
+
+    def alike(self, cases: Cases) -> Ints:
+        """A number for every row. Rows with the same number are sure to get the same ranking."""
+        return np.arange(len(cases))
+
+    @property
+    def affordable(self) -> int:
+        """About how many states it can be asked for while a designer waits."""
+        return 20_000
 
 
 @dataclass(frozen=True)

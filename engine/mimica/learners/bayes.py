@@ -15,7 +15,7 @@ from mimica.core.schema import MISSING, Floats, Ints
 from mimica.core.settings import Settings
 from mimica.core.values import State, Value
 from mimica.core.wording import condition_words, listing
-from mimica.learners.base import NO_ACTION, NOTHING_LEARNED, Lessons, Model
+from mimica.learners.base import NO_ACTION, NOTHING_LEARNED, Lessons, Model, measurable
 from mimica.learners.encoding import bin_bounds, count_table, quantile_cuts, slots
 
 BINS = 10
@@ -120,6 +120,10 @@ class Bayes(Model):
         chosen: Ints = totals.argmax(axis=1)
         return chosen
 
+    @property
+    def affordable(self) -> int:
+        return measurable(self.lessons) if self.paper else super().affordable
+
     def reinforced(self, lessons: Lessons) -> "Bayes":
         extra, tables = lessons.cases.take(slice(len(self.lessons), None)), []
         for column, cuts, old in zip(extra.columns, self.cuts, self.tables, strict=True):
@@ -184,6 +188,17 @@ class BayesEvidence(Evidence):
 
     def context(self, action: str) -> str | None:
         return self.model.lessons.context(action)
+
+    def taught_by(self, action: str) -> Ints:
+        """Every pair of the action is counted. These share with the state the most of the terms that favour it."""
+        lessons = self.model.lessons
+        among = np.flatnonzero(lessons.cases.action.data == self.code(action))
+        for place in self._for_the_answer()[:3] if action == self.action else ():
+            column, cuts, value = lessons.cases.columns[place].take(among), self.model.cuts[place], self.values[place]
+            unbinned = column.is_number and cuts is None
+            same = column.data == value if unbinned else slots(column, cuts) == self.model.slot(place, value)
+            among = among[same] if same.any() else among
+        return lessons.rows_with(action, among)
 
     def reason(self, label: Label) -> str:
         if not len(self.model.lessons):

@@ -12,7 +12,7 @@ from mimica.core.schema import Floats, Ints
 from mimica.core.settings import Settings
 from mimica.core.values import State
 from mimica.core.wording import count, listing
-from mimica.learners.base import NOTHING_LEARNED, Lessons, Model
+from mimica.learners.base import NOTHING_LEARNED, Lessons, Model, measurable
 from mimica.learners.distance import Distance, PaperDistance, WeightedDistance
 
 
@@ -75,6 +75,10 @@ class Neighbours(Model):
             order = order[first_place[order] < len(near)]
         return NeighbourEvidence(self.lessons.ranking(order, scores), self, state, near, distances, votes)
 
+    @property
+    def affordable(self) -> int:
+        return measurable(self.lessons)
+
     def reinforced(self, lessons: Lessons) -> "Neighbours":
         return replace(self, lessons=lessons, distance=self.distance.over(lessons.cases))
 
@@ -111,6 +115,11 @@ class NeighbourEvidence(Evidence):
 
     def context(self, action: str) -> str | None:
         return self.model.lessons.context(action, self.lessons)
+
+    def taught_by(self, action: str) -> Ints:
+        """A neighbour stands for its whole stretch, and if it were gone the next pair there would take its place."""
+        lessons = self.model.lessons
+        return lessons.rows_with(action, np.flatnonzero(np.isin(lessons.stretch, lessons.stretch[self.lessons])))
 
     def reason(self, label: Label) -> str:
         if self.action is None:

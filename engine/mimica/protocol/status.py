@@ -14,6 +14,14 @@ class GameStatus(Struct, frozen=True):
     """It said hello, so it is told. It may still ignore that."""
 
 
+class Caught(Struct, frozen=True):
+    """The pause rule that stopped the game, and the pair or the decision that set it off."""
+
+    rule: int
+    row: int | None
+    decision: int | None
+
+
 class Status(Struct, frozen=True):
     way: Way
     port: int
@@ -32,3 +40,4 @@ class Status(Struct, frozen=True):
     training: bool
     refused: int
     problems: tuple[str, ...]
+    caught: Caught | None = None

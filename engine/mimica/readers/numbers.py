@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from mimica.core.errors import MimicError
 from mimica.core.values import parse_number
 
 _GROUPED = {
@@ -37,3 +38,14 @@ def could_be_decimal_commas(cells: Sequence[str], width: int) -> bool:
 
 def reads_two_ways(text: str) -> bool:
     return "," in text and None not in (read_number(text, "."), read_number(text, ","))
+
+
+def typed_number(text: str) -> float:
+    """A number as a person types it, with either decimal mark."""
+    text = text.strip()
+    if reads_two_ways(text):
+        raise MimicError(f"“{text}” could be read in two ways. Use a decimal point and no thousands separator.")
+    for mark in ".,":
+        if (number := read_number(text, mark)) is not None:
+            return number
+    raise MimicError(f"“{text}” is not a number. Type one such as 12.5.")

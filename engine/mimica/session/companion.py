@@ -2,24 +2,28 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from msgspec.structs import replace
 
 from mimica.core.cases import Cases, Mark, Pair
-from mimica.core.conditions import Condition, rows_where
-from mimica.core.decision import Decision
+from mimica.core.conditions import rows_equal_to
+from mimica.core.decision import Decision, Nudge, Ranked, Ruling
 from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.events import Verdict
+from mimica.core.events import DRAFT, Directive, Teaching, Verdict
 from mimica.core.play import Decided, Memory
-from mimica.core.schema import Feature, Mask
+from mimica.core.schema import Feature, Ints
 from mimica.core.settings import Settings
 from mimica.core.values import State, flatten, parse_number
 from mimica.core.wording import action_label
-from mimica.feedback.scope import box_round, just_this_state, opened
-from mimica.feedback.verdicts import rule
+from mimica.feedback.directives import Directives, apply
+from mimica.feedback.muting import muted
+from mimica.feedback.nearby import just_this_state
+from mimica.feedback.proposal import Guide, Proposal
 from mimica.learners import DEFAULT_LEARNER, LEARNERS, learner_named
 from mimica.learners.base import Lessons, Model
+from mimica.learners.distance import WeightedDistance
 from mimica.learners.habits import Habits, learn_habits
 from mimica.learners.knn import Neighbours
 from mimica.learners.tree import Tree
@@ -45,24 +49,39 @@ class Companion:
         self._recorded = recorded[1] if recorded else None
         self.reinforcing = tuple(verdict for verdict in self.verdicts if verdict.wanted is not None)
         """The verdicts that made a reinforcement pair, in the order of those pairs' rows."""
-        self._trained, self._fitted = trained, fitted
+        self._unmuted, self._fitted = trained, fitted
         self._settled = len(standing.settled)
         self._models: dict[tuple[str, str], Model] = {}
         self._habits: dict[str, Habits] = {}
 
     @cached_property
+    def _trained(self) -> Cases:
+        return muted(self._unmuted, self.standing.mutes)
+
+    @cached_property
     def recorded(self) -> Cases:
-        return self._recorded() if self._recorded else self._trained
+        whole = self._recorded() if self._recorded else self._unmuted
+        return self._trained if whole is self._unmuted else muted(whole, self.standing.mutes)
+
+    @cached_property
+    def directives(self) -> Directives:
+        return Directives(self.verdicts, self.standing.rules, frozenset(self._feature_names))
 
     def under(self, standing: Standing) -> "Companion":
-        """With other verdicts above the same models."""
-        assert standing.basis == self.standing.basis
-        other = Companion(standing, self._trained, self._fitted)
+        """As it would be after a change that adds no pairs. Models are shared where they would be the same."""
+        assert standing.trained == self.standing.trained
+        same_models = standing.basis == self.standing.basis
+        other = Companion(standing, self._unmuted, self._fitted if same_models else dict(self._fitted))
         other.pair_count, other._recorded = self.pair_count, self._recorded
-        other._trained_lessons, other._habits = self._trained_lessons, self._habits
-        if [verdict.id for verdict in other.reinforcing] == [verdict.id for verdict in self.reinforcing]:
+        if not same_models:
+            return other
+        other._trained, other._trained_lessons, other._habits = self._trained, self._trained_lessons, self._habits
+        if [(v.state, v.wanted) for v in other.reinforcing] == [(v.state, v.wanted) for v in self.reinforcing]:
             other._models = self._models
         return other
+
+    def after(self, change: Teaching) -> "Companion":
+        return self.under(self.standing.after(change))
 
     @cached_property
     def pairs(self) -> Cases:
@@ -93,7 +112,7 @@ class Companion:
 
     def row_of(self, state: State) -> int | None:
         """The first recorded pair that the learners could not tell from this state."""
-        rows = np.flatnonzero(rows_where(just_this_state([f.name for f in self.features], state), self.recorded))
+        rows = rows_equal_to(state, self._feature_names, self.recorded)
         return int(rows[0]) if len(rows) and self.features else None
 
     def label(self, action: str) -> str:
@@ -118,7 +137,8 @@ class Companion:
 
     def _as_trained(self, learner: str, progress: Progress, settings: Settings) -> Model:
         spec, standing = learner_named(learner), self.standing
-        inputs = (standing.trained, standing.settled, settings.ignore, *(getattr(settings, s) for s in spec.reads))
+        taught = standing.trained, standing.settled, standing.muted
+        inputs = (*taught, settings.ignore, *(getattr(settings, name) for name in spec.reads))
         model: Model = self._kept(
             (learner, settings.preset), inputs, lambda: spec.fit(self._trained_lessons, settings, progress)
         )
@@ -171,16 +191,28 @@ class Companion:
     ) -> Decision:
         """The one call behind every answer and every explanation. With no `memory`, habits have no say."""
         state = self._trained.conform(state)
-        evidence = self.model(learner).decide(state)
-        ruling, nudge = rule(self.verdicts, state, evidence.ranked, allowed), None
-        if memory is not None and ruling.wanted_by:
-            memory = self.habits(learner).after(ruling.action, memory)
-        elif memory is not None:
-            nudge, memory = self.habits(learner).apply(ruling.options, state, memory, self.label)
-            if nudge:
-                options = sorted(ruling.options, key=lambda entry: entry.action != nudge.action)
-                ruling = ruling._replace(action=nudge.action, options=tuple(options))
-        return Decision(learner, state, evidence, *ruling, allowed, self.label, self._feature_names, nudge, memory)
+        evidence, speakers = self.model(learner).decide(state), self.directives.speakers(state)
+        ruling = apply(speakers, state, evidence.ranked, allowed)
+        nudge, after = self._habitual(ruling, state, learner, memory)
+        unaided = nudge.action if nudge else ruling.action
+        if speakers:
+            plain = apply((), state, evidence.ranked, allowed)
+            plain_nudge, plain_after = self._habitual(plain, state, learner, memory)
+            unaided = plain_nudge.action if plain_nudge else plain.action
+            # A wait that the designer brought about is not one to make up for later, or the verdict would ripple on.
+            if after and plain_after and plain.action != ruling.action and not nudge:
+                after = replace(after, owed=plain_after.owed)
+        return Decision(learner, state, evidence, ruling, allowed, self.label, unaided, nudge, after)
+
+    def _habitual(
+        self, ruling: Ruling, state: State, learner: str, memory: Memory | None
+    ) -> tuple[Nudge | None, Memory | None]:
+        """Habits give way to an action that the designer named."""
+        if memory is None:
+            return None, None
+        if ruling.named_by and not ruling.named_by.stands_in:
+            return None, self.habits(learner).after(ruling.action, memory)
+        return self.habits(learner).apply(ruling.options, state, memory, self.label)
 
     def decide_again(self, decided: Decided, learner: str | None = None, state: State | None = None) -> Decision:
         """With all that a live decision was made from, but for what is given here."""
@@ -191,10 +223,11 @@ class Companion:
         """The actions of a companion that meets each agent's states in turn, and remembers its own choices."""
         actions, habits = self.predict(cases, learner), self.habits(learner)
         if habits.follow_ups or habits.pace:
+            told = self.directives.alike(self.conformed(cases))
             memories: dict[int, Memory] = {}
             for row, previous in enumerate(cases.previous.tolist()):
                 memory = memories.pop(previous, Memory())
-                if habits.may_change(actions[row], memory):
+                if told[row] or habits.may_change(actions[row], memory):
                     decision = self.decide(cases.state(row), learner, memory=memory)
                     actions[row], memories[row] = decision.action, decision.memory or memory
                 else:
@@ -205,40 +238,57 @@ class Companion:
         """The action that `decide` gives for every row, each taken alone."""
         model = self.model(learner)
         names: list[str | None] = [*model.lessons.cases.actions, None]
-        actions = [names[code] for code in model.choose(cases).tolist()]
-        if self.verdicts:
-            others = [feature for feature in cases.features if feature.name not in self._trained.by_name]
-            cases = cases.conformed([*self._trained.features, *others])
-            reached = np.logical_or.reduce([rows_where(verdict.scope, cases) for verdict in self.verdicts])
-            for row in np.flatnonzero(reached).tolist():
-                actions[row] = self.decide(cases.state(row), learner).action
-        return actions
-
-    def verdict_scope(self, kind: str, state: State, progress: Progress = silent) -> tuple[Condition, ...]:
-        """The scope that is proposed for a verdict in a state that it understands."""
-        if kind == "reject" and self.features:
-            return self.box_round(state, progress)
-        names = self._feature_names or [name for name in state if name not in self.settings.ignore]
-        return just_this_state(names, state)
+        chosen = model.choose(cases)
+        actions = np.array(names, object)[chosen]
+        if not self.directives:
+            return list(actions)
+        cases = self.conformed(cases)
+        told = self.directives.alike(cases)
+        # Most often the first choice settles it. Only where that is barred does the rest of the ranking matter.
+        for rows in _groups(np.flatnonzero(told), told * len(names) + chosen % len(names)):
+            state, first = cases.state(rows[0]), names[chosen[rows[0]]]
+            action = apply(self.directives.speakers(state), state, [Ranked(first, 1)] if first else []).action
+            actions[rows] = action
+            if action is None:
+                for same in _groups(np.arange(len(rows)), model.alike(cases.take(rows))):
+                    actions[rows[same]] = self.decide(cases.state(rows[same[0]]), learner).action
+        return list(actions)
 
     def conform(self, state: State) -> State:
         return self._trained.conform(state)
 
-    def box_round(self, state: State, progress: Progress = silent) -> tuple[Condition, ...]:
-        """Drawn with the default preset's tree and distance, whichever learner or preset acts."""
-        guide = self.settings.changed({"preset": "default"})
-        tree, neighbours = self.model("tree", progress, guide), self.model("knn", progress, guide)
-        assert isinstance(tree, Tree) and isinstance(neighbours, Neighbours)
-        scope, pace = box_round(state, tree, neighbours), self.habits("tree").pace
-        # A number that spurred it out of waiting, such as gold, goes on rising, and would soon undo the verdict.
-        if pace and tree.decide(state).action == pace.idle:
-            for spur in (spur for spur in pace.spurs if spur.excess(state) > 0):
-                scope = opened(scope, spur.feature, spur.direction, tree.lessons.cases)
-        return scope
+    def conformed(self, cases: Cases) -> Cases:
+        """As `conform` does for one state."""
+        others = [feature for feature in cases.features if feature.name not in self._trained.by_name]
+        return cases.conformed([*self._trained.features, *others])
 
-    def reach(self, verdict: Verdict) -> Mask:
-        """The recorded pairs within a verdict's scope."""
-        return rows_where(verdict.scope, self.recorded)
+    def judge(
+        self, kind: Literal["approve", "reject"], state: State, action: str, instead: str | None = None, **where: Any
+    ) -> Verdict:
+        """A draft that holds in its own state alone."""
+        names = self._feature_names or [name for name in state if name not in self.settings.ignore]
+        return Verdict(DRAFT, kind, state, action, just_this_state(names, state), instead, **where)
+
+    def propose(self, verdict: Verdict, progress: Progress = silent) -> Proposal:
+        """Drawn with the default preset's tree and weights, whichever learner or preset acts."""
+        settings = self.settings.changed({"preset": "default"})
+        tree, neighbours = (self._as_trained(name, progress, settings) for name in ("tree", "knn"))
+        assert isinstance(tree, Tree) and isinstance(neighbours, Neighbours)
+        assert isinstance(neighbours.distance, WeightedDistance)
+        features = [self.features[place].name for place in np.argsort(-neighbours.distance.weights, kind="stable")]
+        verdict, pace = replace(verdict, state=self.conform(verdict.state)), self.habits("tree").pace
+        waits = pace and tree.decide(verdict.state).action == pace.idle
+        spurs = [spur for spur in pace.spurs if spur.excess(verdict.state) > 0] if pace and waits else []
+        return Proposal(verdict, Guide(tree, features, self.verdicts, spurs), progress)
+
+    def reach(self, directive: Directive, cases: Cases | None = None) -> Ints:
+        """The rows where a verdict or rule may have a say: of the recorded pairs, unless given others."""
+        return self.directives.reached(directive, self.conformed(self.recorded if cases is None else cases))
+
+
+def _groups(rows: Ints, keys: Ints) -> list[Ints]:
+    rows = rows[np.argsort(keys[rows], kind="stable")]
+    return np.split(rows, np.flatnonzero(np.diff(keys[rows])) + 1) if len(rows) else []
 
 
 def _reinforcement(verdicts: Sequence[Verdict]) -> Cases:

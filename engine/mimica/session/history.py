@@ -66,6 +66,10 @@ class History:
                     end = recording.count + len(self.decisions)
                     self.scenes.note_import(end - event.pairs, end)
 
+    def imported_spans(self) -> list[tuple[str, int, int]]:
+        steps = ((step, extent.pairs) for step, extent in self.ledger.steps if isinstance(step, Imported))
+        return [(step.name, max(end - step.pairs, 0), end) for step, end in steps]
+
     def imported_pairs(self, imported: Imported) -> Cases:
         end = next(extent.pairs for step, extent in self.ledger.steps if step is imported)
         return self.recording.cases().take(slice(max(end - imported.pairs, 0), end))

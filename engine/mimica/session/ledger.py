@@ -2,25 +2,29 @@
 
 import copy
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from msgspec.structs import replace
+import msgspec
 
 from mimica.core.events import (
     Change,
     Extent,
     Imported,
     Learned,
+    Mute,
     Redo,
     Removal,
     Retrain,
+    Rule,
     Scoped,
     Setting,
     Step,
+    Teaching,
     Undo,
     Verdict,
 )
+from mimica.core.reach import Reach
 from mimica.core.settings import Settings
 
 
@@ -34,6 +38,9 @@ class Standing:
     """How far the recording went at the last training."""
     trained_through: int = 0
     """Reinforcement pairs of later changes than this count, but move no bin, scale or split."""
+    rules: tuple[Rule, ...] = ()
+    """In order of precedence, with those that are switched off."""
+    mutes: tuple[Mute, ...] = ()
 
     @cached_property
     def settled(self) -> tuple[int, ...]:
@@ -43,7 +50,41 @@ class Standing:
     @property
     def basis(self) -> Hashable:
         """Standings with the same basis share their models, so going from one to the other takes no training."""
-        return self.trained, self.settled, replace(self.settings, frozen=False)
+        return self.trained, self.settled, self.muted, msgspec.structs.replace(self.settings, frozen=False)
+
+    @property
+    def muted(self) -> Hashable:
+        return tuple((mute.spans, mute.players) for mute in self.mutes)
+
+    def after(self, change: Teaching | Scoped) -> "Standing":
+        match change:
+            case Verdict():
+                return replace(self, verdicts=(*self.verdicts, change))
+            case Scoped():
+                reach = Reach(change.scope, change.unless, change.stand_in)
+                verdicts = tuple(v.reaching(reach) if v.id == change.verdict else v for v in self.verdicts)
+                return replace(self, verdicts=verdicts)
+            case Rule():
+                return replace(self, rules=_placed(change, self.rules))
+            case Mute():
+                return replace(self, mutes=(*self.mutes, change))
+            case Setting():
+                return replace(self, settings=self.settings.changed(change.changes))
+        return replace(
+            self,
+            verdicts=tuple(verdict for verdict in self.verdicts if verdict.id != change.target),
+            rules=tuple(rule for rule in self.rules if rule.id != change.target),
+            mutes=tuple(mute for mute in self.mutes if mute.id != change.target),
+        )
+
+    def lacks_what_is_changed_by(self, change: object) -> bool:
+        """Whether a removal or an edit is of something that is no longer in force."""
+        target = change.target if isinstance(change, Removal) else change.replaces if isinstance(change, Rule) else None
+        return target is not None and self.in_force(target) is None
+
+    def in_force(self, change: int) -> Verdict | Rule | Mute | None:
+        taught: list[Verdict | Rule | Mute] = [*self.verdicts, *self.rules, *self.mutes]
+        return next((each for each in taught if each.id == change), None)
 
 
 class Ledger:
@@ -76,6 +117,11 @@ class Ledger:
             earlier.apply(step, extent)
         return earlier
 
+    def after(self, step: Step, extent: Extent) -> "Ledger":
+        other = self.copy()
+        other.apply(step, extent)
+        return other
+
     def apply(self, step: Step, extent: Extent) -> None:
         self.steps.append((step, extent))
         if isinstance(step, Undo | Redo):
@@ -94,8 +140,7 @@ class Ledger:
     def standing(self) -> Standing:
         """Built on from the last one that was asked for, unless something was undone or redone since."""
         done, latest, standing = self._worked_out
-        settings, trained, through = standing.settings, standing.trained, standing.trained_through
-        verdicts, active = {verdict.id: verdict for verdict in standing.verdicts}, set(self.undoable)
+        active = set(self.undoable)
         for step, extent in self.steps[done:]:
             if isinstance(step, Change):
                 if step.id not in active:
@@ -103,22 +148,24 @@ class Ledger:
                 latest = step.id
             match step:
                 case Learned():
-                    trained = step.extent
+                    standing = replace(standing, trained=step.extent)
                 case Imported():
-                    settings = settings.changed({"ignore": tuple(dict.fromkeys(settings.ignore + step.ignore))})
-                    trained, through = extent, latest
+                    ignore = tuple(dict.fromkeys(standing.settings.ignore + step.ignore))
+                    standing = standing.after(Setting(0, {"ignore": ignore}))
+                    standing = replace(standing, trained=extent, trained_through=latest)
                 case Retrain():
-                    trained, through = step.extent or extent, latest if step.through is None else step.through
-                case Verdict():
-                    verdicts[step.id] = step
-                case Scoped() if step.verdict in verdicts:
-                    verdicts[step.verdict] = replace(verdicts[step.verdict], scope=step.scope, provisional=False)
-                case Removal():
-                    verdicts.pop(step.verdict, None)
-                case Setting():
-                    settings = settings.changed(step.changes)
-        self._worked_out = self.version, latest, Standing(settings, tuple(verdicts.values()), trained, through)
-        return self._worked_out[2]
+                    through = latest if step.through is None else step.through
+                    standing = replace(standing, trained=step.extent or extent, trained_through=through)
+                case Verdict() | Rule() | Mute() | Removal() | Setting() | Scoped():
+                    standing = standing.after(step)
+        self._worked_out = self.version, latest, standing
+        return standing
+
+
+def _placed(rule: Rule, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    before = next((place for place, each in enumerate(rules) if each.id == rule.replaces), len(rules))
+    others, place = rules[:before] + rules[before + 1 :], before if rule.place is None else rule.place
+    return (*others[:place], rule, *others[place:])
 
 
 def _move(change: int, source: list[int], target: list[int]) -> None:

@@ -2,10 +2,10 @@
 
 import contextlib
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -13,15 +13,20 @@ from mimica.core.cases import Pair
 from mimica.core.decision import Decision
 from mimica.core.errors import MimicError, Progress, silent, suggest
 from mimica.core.events import (
+    DRAFT,
     Change,
     ChangeRequest,
     Cut,
     Event,
     Learned,
+    Mute,
     Redo,
     Removal,
     Retrain,
+    Rule,
+    RuleKind,
     Setting,
+    Teaching,
     Undo,
     Verdict,
 )
@@ -31,13 +36,18 @@ from mimica.core.values import action_text, flatten
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import Log, read_table
 from mimica.readers.table import find_columns
+from mimica.session import drafts
+from mimica.session.checking import Checked, check
 from mimica.session.companion import Companion, Fitted
 from mimica.session.history import History
 from mimica.session.importing import earlier_import, import_events
 from mimica.session.ledger import Standing
+from mimica.session.moments import Moments, Weaver
 from mimica.session.owner import Owner
 from mimica.session.store import AnyPath, Store
 from mimica.session.summary import Summary
+
+_Made = TypeVar("_Made", bound=Teaching)
 
 
 class Session(Store):
@@ -69,6 +79,14 @@ class Session(Store):
     @property
     def verdicts(self) -> tuple[Verdict, ...]:
         return self.history.ledger.standing().verdicts
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return self.history.ledger.standing().rules
+
+    @property
+    def mutes(self) -> tuple[Mute, ...]:
+        return self.history.ledger.standing().mutes
 
     def summary(self) -> Summary:
         return Summary.of(self.companion, self.history)
@@ -125,7 +143,7 @@ class Session(Store):
             flat = flatten(state, self._vectors)
         except MimicError as error:
             raise MimicError(f"The pair was not added: {error}.") from None
-        pair = Pair(flat, _action(action), _seconds(t), action_text(agent), action_text(context))
+        pair = Pair(flat, drafts.action_named(action), _seconds(t), action_text(agent), action_text(context))
         self._claim_for_pairs()
         self._store([pair])
         self.history.apply([pair])
@@ -161,13 +179,15 @@ class Session(Store):
         state: Mapping[str, Any],
         action: object,
         *,
+        reach: str = "proposed",
         row: int | None = None,
         learner: str | None = None,
         decision: int | None = None,
         progress: Progress | None = None,
     ) -> Verdict:
-        """Make `action` the answer in this state, and add a reinforcement pair."""
-        return self._judge("approve", state, _action(action), None, row, learner, decision, progress)
+        """Make `action` the answer in this state and close by, and add a reinforcement pair."""
+        where = {"row": row, "learner": learner, "decision": decision}
+        return self._make(progress, drafts.verdict, "approve", state, action, None, reach, where, progress or silent)
 
     def reject(
         self,
@@ -175,42 +195,52 @@ class Session(Store):
         action: object,
         *,
         instead: object = None,
+        reach: str = "proposed",
         row: int | None = None,
         learner: str | None = None,
         decision: int | None = None,
         progress: Progress | None = None,
     ) -> Verdict:
-        """Bar `action` in a small box round this state. `instead` becomes the answer there."""
-        better = None if instead is None else _action(instead)
-        if better == _action(action):
-            raise MimicError(f"“{better}” cannot be done instead of itself. Pick another action, or approve it.")
-        return self._judge("reject", state, _action(action), better, row, learner, decision, progress)
+        """Bar `action` here. `reach` is "proposed", "state", "everywhere", or conditions such as "gold < 50"."""
+        where = {"row": row, "learner": learner, "decision": decision}
+        return self._make(progress, drafts.verdict, "reject", state, action, instead, reach, where, progress or silent)
 
-    def _judge(
-        self,
-        kind: Literal["approve", "reject"],
-        state: Mapping[str, Any],
-        action: str,
-        instead: str | None,
-        row: int | None,
-        learner: str | None,
-        decision: int | None,
-        progress: Progress | None,
-    ) -> Verdict:
-        self.claim()
-        companion = self.acting()
-        flat = companion.understand(state)
-        scope = companion.verdict_scope(kind, flat, progress or silent)
-        if decision is None:
-            row = companion.row_of(flat) if row is None else int(row)
-        verdict = Verdict(self.history.ledger.next_id, kind, flat, action, scope, instead, row, learner, decision)
-        return msgspec.structs.replace(verdict, id=self._change(verdict, progress))
+    def add_rule(self, kind: RuleKind, action: object = None, when: str = "") -> Rule:
+        """It goes last, so the rules before it win."""
+        return self._make(None, drafts.rule, kind, action, when)
 
-    def remove_verdict(self, verdict: int, progress: Progress | None = None) -> None:
+    def edit_rule(self, rule: int, *, on: bool | None = None, place: int | None = None) -> Rule:
+        """Switch a rule on or off, or move it. The result has a new id."""
+        return self._make(None, drafts.edited_rule, rule, on, place)
+
+    def mute(self, *, rows: Iterable[int] = (), log: str | None = None, player: str | None = None) -> Mute:
+        """Stop learning from the stretches that hold some rows, from an imported log, or from a player."""
+        return self._make(
+            None, lambda companion: drafts.mute(companion, self.history.imported_spans(), rows, log, player)
+        )
+
+    def remove(self, change: int, progress: Progress | None = None) -> None:
+        """Take away one verdict, rule or mute, and keep the later ones."""
+        self.apply(Removal(DRAFT, int(change)), progress)
+
+    def _make(self, progress: Progress | None, draft: Callable[..., _Made], *arguments: object) -> _Made:
         self.claim()
-        if verdict not in [standing.id for standing in self.verdicts]:
-            raise MimicError(f"There is no verdict {verdict} in force. It may have been undone or removed.")
-        self._change(Removal(self.history.ledger.next_id, int(verdict)), progress)
+        return self.apply(draft(self.acting(), *arguments), progress)
+
+    def apply(self, draft: _Made, progress: Progress | None = None) -> _Made:
+        """Make a change just as it was drafted."""
+        self.claim()
+        if self.history.ledger.standing().lacks_what_is_changed_by(draft):
+            raise MimicError("No verdict, rule or mute with that id is in force. It may have been undone or changed.")
+        made = self._change(msgspec.structs.replace(draft, id=self.history.ledger.next_id), progress)
+        return msgspec.structs.replace(draft, id=made)
+
+    def check(self, learner: str = DEFAULT_LEARNER) -> list[Checked]:
+        """Whether each verdict still holds."""
+        return check(self.acting(), learner)
+
+    def moments(self) -> Moments:
+        return Weaver().weave(self.acting(), self.history)
 
     def configure(self, progress: Progress | None = None, **settings: Any) -> None:
         """Change any of the fields of `Settings`."""
@@ -234,7 +264,7 @@ class Session(Store):
         return {name: getattr(wanted, name) for name in settings if getattr(wanted, name) != getattr(current, name)}
 
     def undo(self, progress: Progress | None = None) -> Change:
-        """Take back the latest verdict, removal, setting or training."""
+        """Take back the latest verdict, rule, mute, removal, setting or training."""
         self.claim()
         if not self.history.ledger.undoable:
             raise MimicError("There is nothing to undo: no verdict or other change is in force.")
@@ -280,9 +310,3 @@ def _seconds(t: float | None) -> float | None:
         return None if t is None else float(t)
     except (TypeError, ValueError, OverflowError):
         raise MimicError(f"The pair was not added: t is {t!r}. Give a number of seconds, or leave it out.") from None
-
-
-def _action(action: object) -> str:
-    if (text := action_text(action)) is None:
-        raise MimicError(f"{action!r} is not an action. Give its name, such as “Repair”, or its number.")
-    return text

@@ -7,11 +7,7 @@ from typing import Self
 
 from mimica.core.cases import Pair
 from mimica.core.errors import MimicError
-from mimica.core.events import (
-    Event,
-    Imported,
-    Verdict,
-)
+from mimica.core.events import Event, Imported, Mute, Rule, Verdict
 from mimica.core.files import written_whole
 from mimica.journal import Journal, write_unshared
 from mimica.session.history import History
@@ -135,4 +131,7 @@ class Store:
 def _would_lose(unstored: Sequence[Event], stored: History) -> bool:
     """Two windows on one log may share its session. Anything else in memory is not in that file."""
     logs = {imported.sha256 for imported in stored.imports}
-    return any(isinstance(e, Pair | Verdict) or (isinstance(e, Imported) and e.sha256 not in logs) for e in unstored)
+    return any(
+        isinstance(e, Pair | Verdict | Rule | Mute) or (isinstance(e, Imported) and e.sha256 not in logs)
+        for e in unstored
+    )

@@ -5,9 +5,9 @@ from typing import Any
 
 from mimica.core.cases import Mark
 from mimica.core.decision import Label
-from mimica.core.events import Change, Removal, Setting, Skipped, Verdict
+from mimica.core.events import Change, Mute, Removal, Rule, Setting, Skipped, Verdict
 from mimica.core.schema import Feature
-from mimica.core.wording import count, listing
+from mimica.core.wording import count, listing, rule_words
 from mimica.session.companion import Companion
 from mimica.session.history import History
 
@@ -40,7 +40,7 @@ class Summary:
             warnings.append("There are no features to learn from, so the companion will do the commonest action.")
         for mark, why in (
             (Mark.COMPANION, "a companion's own acts"),
-            (Mark.MUTED, "from discarded episodes"),
+            (Mark.MUTED, "muted or from discarded episodes"),
         ):
             if n := int(cases.marked(mark).sum()):
                 warnings.append(f"Shown but not learned from: {count(n, 'pair')}, {why}.")
@@ -68,7 +68,11 @@ def change_words(change: Change, label: Label) -> str:
             return f"{label(change.instead)} instead of {label(change.action)}"
         return f"{change.verdict} {label(change.action)}"
     if isinstance(change, Removal):
-        return "remove a verdict"
+        return "the removal"
+    if isinstance(change, Rule):
+        return f"{'add' if change.replaces is None else 'change'} the rule “{rule_words(change, label)}”"
+    if isinstance(change, Mute):
+        return f"mute {change.title}"
     if isinstance(change, Setting) and list(change.changes) == ["frozen"]:
         return "freeze the model" if change.changes["frozen"] else "unfreeze the model"
     return f"change {listing(list(change.changes))}" if isinstance(change, Setting) else "retrain"

@@ -168,6 +168,13 @@ class Tree(Model):
                 waiting += [(child, rows[branch == place]) for place, child in enumerate(self.children[node])]
         return stop
 
+    def alike(self, cases: Cases) -> Ints:
+        return self.stops(cases)
+
+    @property
+    def affordable(self) -> int:
+        return 2_000_000
+
     def choose(self, cases: Cases) -> Ints:
         if not len(self.lessons):
             return np.full(len(cases), NO_ACTION)
@@ -209,6 +216,9 @@ class TreeEvidence(Evidence):
 
     def context(self, action: str) -> str | None:
         return self.tree.context(self.path[-1], action)
+
+    def taught_by(self, action: str) -> Ints:
+        return self.tree.lessons.rows_with(action, self.tree.lessons_at(self.path[-1]))
 
     def reason(self, label: Label) -> str:
         if self.action is None:

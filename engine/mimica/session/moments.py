@@ -1,20 +1,21 @@
-"""The window's rows: pairs and live decisions in the order they happened, then the reinforcement pairs."""
+"""A session's rows: pairs and live decisions in the order they happened, then the reinforcement pairs."""
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from mimica.core.cases import Cases, Mark, Pair
+from mimica.core.decision import Decision
 from mimica.core.events import Verdict
 from mimica.core.play import Decided
 from mimica.core.schema import Column, Ints, Mask
 from mimica.core.values import State
 from mimica.core.wording import IDLE_NAMES, clock
-from mimica.session import Companion
+from mimica.session.companion import Companion
 from mimica.session.decisions import Decisions
 from mimica.session.history import History
 from mimica.session.scenes import Scenes
@@ -37,7 +38,8 @@ class Moments:
     decisions: Decisions
     deeds: Mapping[int, str]
     scenes: Scenes
-    from_logs: bool
+    logs: Sequence[tuple[str, int, int]]
+    """Each import's name, its first pair, and the pair after its last."""
 
     def __len__(self) -> int:
         return len(self.played)
@@ -57,9 +59,20 @@ class Moments:
     def decided(self, row: int) -> Decided | None:
         return self.decisions[int(np.searchsorted(self.decision_rows, row))] if self.is_decision[row] else None
 
-    def decisions_among(self, first: int, end: int) -> Iterator[tuple[int, Decided]]:
-        low, high = np.searchsorted(self.decision_rows, [first, end]).tolist()
-        return zip(self.decision_rows[low:high].tolist(), self.decisions.since(low), strict=False)
+    def answers(self, companion: Companion, learner: str, rows: Ints) -> list[str | None]:
+        """What a companion does at these rows. A live decision keeps its `allowed`, and what its habits remembered."""
+        actions, habits = companion.predict(self.played.take(rows), learner), companion.habits(learner)
+        for place in np.flatnonzero(self.is_decision[rows]).tolist():
+            decided, plain = self.decided(int(rows[place])), actions[place]
+            assert decided
+            withheld = decided.allowed is not None and plain not in decided.allowed
+            if withheld or (decided.memory and habits.may_change(plain, decided.memory)):
+                actions[place] = companion.decide_again(decided, learner).action
+        return actions
+
+    def decide(self, companion: Companion, learner: str, row: int) -> Decision:
+        decided = self.decided(row)
+        return companion.decide_again(decided, learner) if decided else companion.decide(self.state(row), learner)
 
     def pair_number(self, row: int) -> int | None:
         """The row by the command line's count, which leaves decisions out."""
@@ -87,10 +100,12 @@ class Moments:
 
     def judged_row(self, verdict: Verdict) -> int | None:
         """Where a verdict was given."""
-        if verdict.decision is not None and (place := self.decisions.place_of(verdict.decision)) is not None:
+        return self.row_of(verdict.row, verdict.decision)
+
+    def row_of(self, pair: int | None, decision: int | None) -> int | None:
+        if decision is not None and (place := self.decisions.place_of(decision)) is not None:
             return int(self.decision_rows[place])
-        known = verdict.row is not None and verdict.row < len(self.pair_rows)
-        return int(self.pair_rows[verdict.row]) if known else None
+        return int(self.pair_rows[pair]) if pair is not None and pair < len(self.pair_rows) else None
 
     def reinforcement_row(self, verdict: int) -> int:
         return next((len(self) + place for place, made in enumerate(self.reinforcing) if made.id == verdict), NO_ROW)
@@ -125,7 +140,7 @@ class Weaver:
             played = Cases.join([recorded, self._asked.conformed([*recorded.features, *only_asked])]).take(order)
             taught = pairs.take(slice(len(recorded), None))
             pairs = Cases.join([played, taught]) if len(taught) else played
-        live = decisions, history.deeds, history.scenes, bool(history.imports)
+        live = decisions, history.deeds, history.scenes, history.imported_spans()
         return Moments(played, pairs, companion.reinforcing, pair_rows, decision_rows, *live)
 
     def _take_in(self, decisions: Decisions) -> None:

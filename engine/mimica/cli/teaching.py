@@ -1,0 +1,261 @@
+"""The commands that correct a companion, and that say what needs correcting."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from mimica.cli import printing
+from mimica.cli.inputs import (
+    ActionColumns,
+    AsJson,
+    IgnoredColumns,
+    LearnerName,
+    PresetName,
+    SessionFile,
+    Source,
+    open_session,
+    open_source,
+    parse_action,
+    parse_state,
+)
+from mimica.core.errors import MimicError, silent
+from mimica.core.events import Mute, Rule, RuleKind, Verdict
+from mimica.core.wording import count, reach_words, rule_words
+from mimica.learners import DEFAULT_LEARNER, learner_named
+from mimica.session import Session, checking, drafts
+from mimica.session.moments import Weaver
+from mimica.session.preview import Previewer
+from mimica.session.review import review as to_review
+from mimica.session.summary import change_words
+
+app = typer.Typer()
+
+OnlyPreview = Annotated[bool, typer.Option("--preview", help="Say what would change, and store nothing.")]
+NewAction = Annotated[bool, typer.Option("--new-action", help="Allow an action that was never recorded.")]
+
+
+@app.command()
+def verdict(
+    session: SessionFile,
+    kind: Annotated[Literal["approve", "reject"], typer.Argument(metavar="approve|reject")],
+    state: Annotated[str, typer.Option(metavar="JSON", help="The state that is judged.")],
+    action: Annotated[str, typer.Option(metavar="A", help="The action that is judged.")],
+    instead: Annotated[str | None, typer.Option(metavar="B", help="With reject: what to do there.")] = None,
+    reach: Annotated[
+        str, typer.Option(metavar="WHERE", help="proposed, state, everywhere, or conditions: 'gold < 50 and …'.")
+    ] = "proposed",
+    new_action: NewAction = False,
+    preview: OnlyPreview = False,
+    learner: LearnerName = DEFAULT_LEARNER,
+    preset: PresetName = None,
+    json: AsJson = False,
+) -> None:
+    """Approve or reject an action in a state. The verdict binds every learner and preset."""
+    learner_named(learner)
+    if kind == "approve" and instead is not None:
+        raise MimicError("--instead goes with reject. To approve an action, leave it out.")
+    with open_session(session) as opened:
+        companion = opened.acting()
+        flat = parse_state(state, companion)
+        if not new_action:
+            action, instead = parse_action(action, companion), instead and parse_action(instead, companion)
+        where = {"row": None, "learner": learner, "decision": None}
+        draft = drafts.verdict(companion, kind, flat, action, instead, reach, where, silent)
+        scope = "in this state alone" if reach == "state" else reach_words(draft.reach)
+        reached = len(companion.after(draft).reach(draft))
+        note = f"It holds {scope}, which takes in {count(reached, 'recorded pair')}."
+        _make(opened, draft, preview, learner, json, note, reach=reached, scope=scope)
+
+
+@app.command()
+def rule(
+    session: SessionFile,
+    kind: Annotated[RuleKind, typer.Argument(metavar="always|never|pause")],
+    action: Annotated[str | None, typer.Option(metavar="A", help="A pause rule may leave it out.")] = None,
+    when: Annotated[str, typer.Option(metavar="CONDITIONS", help="Such as 'health < 20 and gold >= 50'.")] = "",
+    new_action: NewAction = False,
+    preview: OnlyPreview = False,
+    learner: LearnerName = DEFAULT_LEARNER,
+    json: AsJson = False,
+) -> None:
+    """Add a rule, which comes before verdicts and before anything learned."""
+    with open_session(session) as opened:
+        companion = opened.acting()
+        action = action if new_action or action is None else parse_action(action, companion)
+        _make(opened, drafts.rule(companion, kind, action, when), preview, learner, json)
+
+
+@app.command()
+def mute(
+    session: SessionFile,
+    at: Annotated[list[int] | None, typer.Option(metavar="ROW", help="The stretch that holds this pair.")] = None,
+    log: Annotated[str | None, typer.Option(metavar="NAME", help="An imported log, by its file name.")] = None,
+    player: Annotated[str | None, typer.Option(metavar="NAME", help="All that one player does.")] = None,
+    preview: OnlyPreview = False,
+    learner: LearnerName = DEFAULT_LEARNER,
+    json: AsJson = False,
+) -> None:
+    """Stop learning from a stretch, a log or a player. The pairs stay in the recording."""
+    with open_session(session) as opened:
+        draft = drafts.mute(opened.acting(), opened.history.imported_spans(), at or (), log and Path(log).name, player)
+        _make(opened, draft, preview, learner, json)
+
+
+def _make(
+    session: Session,
+    draft: Verdict | Rule | Mute,
+    only_preview: bool,
+    learner: str,
+    as_json: bool,
+    note: str = "",
+    **fields: Any,
+) -> None:
+    companion, noun = session.acting(), type(draft).__name__.lower()
+    words = change_words(draft, companion.label)
+    if not only_preview:
+        made = session.apply(draft).id
+        lines, fields = [f"Saved {noun} {made}: {words}.", note, "`mimica undo` takes it back."], {noun: made} | fields
+    else:
+        moments = session.moments()
+        effect = Previewer(companion, moments, learner).effect(draft)
+        pairs, decided = map(moments.pair_number, effect.rows.tolist()), map(moments.decided, effect.rows.tolist())
+        fields = {noun: None} | fields
+        fields |= {
+            "asked": effect.asked,
+            "changed": len(effect.rows),
+            "rows": [row for row in pairs if row is not None],
+        }
+        fields |= {
+            "decisions": [each.number for each in decided if each],
+            "overturned": [v.id for v in effect.overturned],
+        }
+        lines = [f"Not saved, only previewed: {words}.", note, f"{effect.headline}."]
+        lines += [f"It overturns verdict {v.id}: {change_words(v, companion.label)}." for v in effect.overturned]
+    if as_json:
+        printing.print_json(fields)
+    else:
+        print("\n".join(filter(None, lines)))
+
+
+@app.command()
+def rules(
+    session: SessionFile,
+    on: Annotated[int | None, typer.Option(metavar="ID", help="Switch a rule on.")] = None,
+    off: Annotated[int | None, typer.Option(metavar="ID", help="Switch a rule off.")] = None,
+    first: Annotated[int | None, typer.Option(metavar="ID", help="Move a rule to the top.")] = None,
+    json: AsJson = False,
+) -> None:
+    """List the rules, the first of which wins, and what is muted."""
+    if [on, off, first].count(None) < 2:
+        raise MimicError("Give one of --on, --off and --first at a time: a rule that is changed gets a new id.")
+    with open_session(session) as opened:
+        if first is not None:
+            opened.edit_rule(first, place=0)
+        elif (switched := on if off is None else off) is not None:
+            opened.edit_rule(switched, on=off is None)
+        listed = [(each.id, each.on, rule_words(each, opened.companion.label)) for each in opened.rules]
+        if json:
+            printing.print_json(
+                {
+                    "rules": [{"rule": number, "on": is_on, "says": says} for number, is_on, says in listed],
+                    "mutes": [{"mute": each.id, "of": each.title} for each in opened.mutes],
+                }
+            )
+            return
+        listed += [(each.id, True, f"mute {each.title}") for each in opened.mutes]
+        printing.print_table(
+            ("Id", "", "Rule"), [(str(n), "on" if is_on else "off", says) for n, is_on, says in listed]
+        )
+        if not listed:
+            print("There are no rules, and nothing is muted.")
+
+
+@app.command()
+def remove(session: SessionFile, change: Annotated[int, typer.Argument(metavar="ID")], json: AsJson = False) -> None:
+    """Take away one verdict, rule or mute, and keep the later ones."""
+    with open_session(session) as opened:
+        opened.remove(change)
+    if json:
+        printing.print_json({"removed": change})
+    else:
+        print(f"Removed {change}. `mimica undo` brings it back.")
+
+
+@app.command()
+def undo(session: SessionFile, json: AsJson = False) -> None:
+    """Take back the latest verdict or other change."""
+    _step(session, "undone", json)
+
+
+@app.command()
+def redo(session: SessionFile, json: AsJson = False) -> None:
+    """Bring back the change that was last undone."""
+    _step(session, "redone", json)
+
+
+def _step(path: Path, word: Literal["undone", "redone"], as_json: bool) -> None:
+    with open_session(path) as session:
+        change = session.undo() if word == "undone" else session.redo()
+        if as_json:
+            printing.print_json({word: change.id})
+        else:
+            print(f"Change {change.id} {word}: {change_words(change, session.companion.label)}.")
+
+
+@app.command()
+def check(
+    session: SessionFile, learner: LearnerName = DEFAULT_LEARNER, preset: PresetName = None, json: AsJson = False
+) -> None:
+    """Test that every verdict still holds in the state where it was given. Exits with 1 if any is broken."""
+    learner_named(learner)
+    companion = open_session(session).view(**({"preset": preset} if preset else {}))
+    results = checking.check(companion, learner)
+    broken = [each for each in results if each.reason]
+    held, learned = (
+        len(results) - len(broken),
+        [each.verdict.id for each in results if each.is_learned and not each.reason],
+    )
+    if json:
+        reasons = [{"verdict": each.verdict.id, "reason": each.reason} for each in broken]
+        printing.print_json({"held": held, "broken": reasons, "learned": learned})
+    else:
+        print(f"{held:,} of {count(len(results), 'verdict')} held." if results else "There are no verdicts to check.")
+        if held:
+            print(f"The learner by itself agrees with {len(learned):,} of them.")
+        for each in broken:
+            print(
+                f"Verdict {each.verdict.id}, “{change_words(each.verdict, companion.label)}”, is broken. {each.reason}"
+            )
+    if broken:
+        raise typer.Exit(1)
+
+
+@app.command()
+def review(
+    source: Source,
+    learner: LearnerName = DEFAULT_LEARNER,
+    action: ActionColumns = None,
+    ignore: IgnoredColumns = None,
+    preset: PresetName = None,
+    json: AsJson = False,
+) -> None:
+    """List the few decisions that are most worth a look, each with its reason."""
+    learner_named(learner)
+    session, companion = open_source(source, action, ignore, preset)
+    moments = Weaver().weave(companion, session.history)
+    items = to_review(companion, moments, learner)
+    if json:
+        places = ((item, moments.decided(item.row)) for item in items)
+        printing.print_json(
+            [
+                {"row": moments.pair_number(item.row), "decision": decided and decided.number, "action": item.action}
+                | {"reason": item.reason, "says": item.words, "alike": item.alike, "state": moments.state(item.row)}
+                for item, decided in places
+            ]
+        )
+    elif items:
+        rows = [(moments.name(i.row), companion.label(i.action or "none"), i.words, f"{i.alike:,}") for i in items]
+        printing.print_table(("Where", "Action", "Why", "More like it"), rows)
+    else:
+        print("Nothing stands out.")

@@ -1,0 +1,41 @@
+"""How far a verdict holds beyond its own state. It is all literal conditions, so it outlives retraining."""
+
+import msgspec
+import numpy as np
+
+from mimica.core.cases import Cases
+from mimica.core.conditions import Conditions, all_hold, rows_where
+from mimica.core.schema import Ints, Mask
+from mimica.core.values import State
+
+
+class Branch(msgspec.Struct, frozen=True):
+    when: Conditions
+    action: str
+
+
+class Reach(msgspec.Struct, frozen=True):
+    scope: Conditions
+    unless: tuple[Conditions, ...] = ()
+    """Parts of the scope that are left as they were."""
+    stand_in: tuple[Branch, ...] = ()
+    """What the player does elsewhere, to take the place of a rejected action. The first branch that holds speaks."""
+
+    def holds(self, state: State) -> bool:
+        return all_hold(self.scope, state) and not any(all_hold(part, state) for part in self.unless)
+
+    def mask(self, cases: Cases) -> Mask:
+        mask = rows_where(self.scope, cases)
+        for part in self.unless:
+            mask &= ~rows_where(part, cases)
+        return mask
+
+    def standing_in(self, state: State) -> str | None:
+        return next((branch.action for branch in self.stand_in if all_hold(branch.when, state)), None)
+
+    def branches(self, cases: Cases) -> Ints:
+        """The place of the branch that speaks for each row, or one past the last."""
+        places = np.full(len(cases), len(self.stand_in))
+        for place, branch in reversed(list(enumerate(self.stand_in))):
+            places[rows_where(branch.when, cases)] = place
+        return places

@@ -1,0 +1,139 @@
+"""The player's habit behind a rejected action: where it holds, and where within that the action is right anyway."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mimica.core.cases import Cases
+from mimica.core.conditions import Conditions, merge, opposite, rows_where
+from mimica.core.errors import Progress
+from mimica.core.events import Verdict
+from mimica.core.schema import Floats, Ints, Mask
+from mimica.feedback.boxes import BoxSearch
+from mimica.feedback.nearby import halves
+from mimica.feedback.stand_in import StandIn
+from mimica.learners.tree import Tree
+
+SIDE_PRICE, FULL_PRICE_PAIRS = 4.0, 400
+DILUTION = 0.6
+"""A box is told apart from surroundings in which the action is this much as common as in the state's leaf."""
+EXPLAINED_WORTH = 0.05
+"""Of a pair that the stand-in or an earlier rejection accounts for, against one that nothing does."""
+SEARCHES = 3
+MOSTLY_HABIT = 0.75
+MOST_EXCEPTIONS = 4
+LEFT_UNPROTECTED = 0.005
+"""The share of all pairs that may be right, and yet in none of the exceptions."""
+
+
+def bearing_on(action: str, cases: Cases, guide: Tree) -> Mask:
+    """The pairs in which the player did an action, or slipped while in the habit of it."""
+    code = cases.action.feature.code(action)
+    mask: Mask = (cases.action.data == code) | (guide.choose(cases) == code)
+    return mask
+
+
+@dataclass(frozen=True, eq=False)
+class Habit:
+    cases: Cases
+    box: Conditions
+    pairs: Mask
+    covered: Mask
+    """By earlier rejections."""
+    stand_in: StandIn
+    rejections: Sequence[Verdict]
+    """Of this action, the newest last."""
+
+    @property
+    def uncovered(self) -> Mask:
+        return self.pairs & ~self.covered
+
+    @cached_property
+    def _leaves(self) -> Ints:
+        return self.stand_in.tree.stops(self.cases)
+
+    @cached_property
+    def _right_leaves(self) -> list[int]:
+        """Where the player does the action outside the habit too, unless it has been rejected there twice."""
+        rejected = Counter(self.stand_in.leaf(verdict.state) for verdict in self.rejections)
+        sizes = Counter(self._leaves[self.pairs].tolist())
+        return [leaf for leaf, _ in sizes.most_common() if self.stand_in.keeps(leaf) and rejected[leaf] < 2]
+
+    @cached_property
+    def right(self) -> Mask:
+        return np.isin(self._leaves, self._right_leaves)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it can be told from the places where the action is right, with the rejected state on its side."""
+        unprotected = self.pairs & self.right & ~self._excepted(self._exceptions)
+        is_right_here = self.stand_in.leaf(self.rejections[-1].state) in self._right_leaves
+        return not is_right_here and bool(unprotected.mean() <= LEFT_UNPROTECTED)
+
+    def outline(self) -> tuple[Conditions, tuple[Conditions, ...]]:
+        """The scope and its exceptions. An exception of one condition reads better as a side of the scope."""
+        state, scope, unless = self.rejections[-1].state, list(self.box), []
+        for part in self._exceptions:
+            if all(condition.holds(state.get(condition.feature)) for condition in part):
+                continue
+            side = opposite(part[0]) if len(part) == 1 else None
+            scope += [side] if side else []
+            unless += [] if side else [part]
+        return tuple(merge(scope)), tuple(unless)
+
+    def _excepted(self, parts: Sequence[Conditions]) -> Mask:
+        mask: Mask = np.any([np.zeros(len(self.cases), bool), *(rows_where(part, self.cases) for part in parts)], 0)
+        return mask
+
+    @cached_property
+    def _exceptions(self) -> list[Conditions]:
+        """The largest first, each in as few words as keep the habit out."""
+        tree, parts = self.stand_in.tree, list[Conditions]()
+        wrong = self.cases.take(self.pairs & ~self.right)
+        for leaf in self._right_leaves:
+            if len(parts) == MOST_EXCEPTIONS or self._excepted(parts)[self.pairs & (self._leaves == leaf)].all():
+                continue
+            part = [half for condition in tree.rule(leaf) for half in halves(condition)]
+            for condition in reversed(list(part)):
+                shorter = [each for each in part if each is not condition]
+                if shorter and not rows_where(shorter, wrong).any():
+                    part = shorter
+            parts.append(tuple(map(tree.plainly, merge(part))))
+        return parts
+
+
+def find_habit(cases: Cases, guide: Tree, verdict: Verdict, earlier: Sequence[Verdict], progress: Progress) -> Habit:
+    """A box often runs on into play where the action is right. It is then searched for again, without that play."""
+    leaf = tuple(guide.rule(guide.walk(verdict.state)[-1]))
+    done = cases.action.data == cases.action.feature.code(verdict.action)
+    bearing, here = bearing_on(verdict.action, cases, guide), done[rows_where(leaf, cases)]
+    covered = np.any([np.zeros(len(cases), bool), *(each.reach.mask(cases) for each in earlier)], 0)
+    explained = np.any([np.zeros(len(cases), bool), *(each.reach.mask(cases) for each in earlier if each.stand_in)], 0)
+    purity = min((here.sum() + 1) / (len(here) + 2), 0.95)
+    search, price = BoxSearch(cases, verdict.state), SIDE_PRICE * min(1, len(cases) / FULL_PRICE_PAIRS)
+    found: list[Habit] = []
+    for turn in range(SEARCHES):
+        progress("Looking for the habit", turn / SEARCHES)
+        weights = _weights(done, explained, purity, DILUTION * purity)
+        loose = search.best((), _weights(done, explained, purity, min(done.mean(), DILUTION * purity)), price)[0]
+        box = max((search.best(start, weights, price) for start in (leaf, loose)), key=lambda each: each[1])[0]
+        if not (pairs := rows_where(box, cases) & bearing).any() or not box:
+            box, pairs = leaf, rows_where(leaf, cases) & bearing
+        if found and (pairs == found[-1].pairs).all():
+            break
+        stand_in = StandIn(cases, pairs, verdict.action, progress)
+        found.append(habit := Habit(cases, box, pairs, covered, stand_in, (*earlier, verdict)))
+        if (pairs & ~habit.right).sum() >= MOSTLY_HABIT * pairs.sum():
+            break
+        explained = explained | (pairs & habit.right)
+    return found[-1]
+
+
+def _weights(done: Mask, explained: Mask, inside: float, outside: float) -> Floats:
+    """The log-odds that each pair is where the action has the first share, and not the second."""
+    worth = math.log(inside / max(outside, 1e-6)) * np.where(explained, EXPLAINED_WORTH, 1)
+    return np.where(done, worth, math.log((1 - inside) / (1 - outside)))

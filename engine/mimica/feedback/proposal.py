@@ -1,0 +1,233 @@
+"""The reach that is proposed for a verdict, and the narrower and wider ones beside it. docs/methods.md explains."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from mimica.core.cases import Cases
+from mimica.core.conditions import Conditions, all_hold, merge, rows_where
+from mimica.core.errors import Progress, silent
+from mimica.core.events import Verdict
+from mimica.core.reach import Reach
+from mimica.core.values import State
+from mimica.feedback.habit import Habit, bearing_on, find_habit
+from mimica.feedback.nearby import box_round, edge_strips, opened
+from mimica.feedback.stand_in import StandIn
+from mimica.learners.pace import Spur
+from mimica.learners.tree import Tree
+
+NEAR_SHARE, FEWEST_NEAR = 0.008, 8
+TRUSTED = {2: 0.15, 3: 0.25, 4: 0.45, 5: 1.0}
+"""The share of all play that a habit may hold and still be taken whole, by how many signs say that it is wrong."""
+MOST_PAIRS, MOST_CELLS = 20_000, 400_000
+EDGE_SHARE, OVERLAP = 0.04, 0.25
+STEP = 2.5
+"""How many times more pairs each stop of the slider holds than the last."""
+
+Basis = Literal["state", "near", "edge", "habit", "wider", "everywhere"]
+
+
+class Stop(NamedTuple):
+    basis: Basis
+    scope: Conditions
+    unless: tuple[Conditions, ...] = ()
+
+
+@dataclass(frozen=True)
+class Guide:
+    """What a proposal is drawn from, whichever learner or preset acts."""
+
+    tree: Tree
+    features: Sequence[str]
+    """Those that say most about the action first."""
+    verdicts: Sequence[Verdict]
+    spurs: Sequence[Spur] = ()
+    """The numbers that have stirred it from waiting in this state."""
+
+
+class Proposal:
+    """For a verdict whose scope is still its own state."""
+
+    def __init__(self, verdict: Verdict, guide: Guide, progress: Progress = silent) -> None:
+        self.verdict, self._guide, self._state = verdict, guide, verdict.state
+        self._cases, self._progress = _sample(guide.tree), progress
+        self._earlier = [v for v in guide.verdicts if v.barred == verdict.action and v.id < verdict.id]
+        self.proposed = self._choose() if len(self._cases) and guide.features else self._this_state
+        self._progress = silent
+
+    @cached_property
+    def reach(self) -> Reach:
+        _, scope, unless = self.proposed
+        return self.standing_in(scope, unless) if self.stands_in(self.proposed) else Reach(scope, unless)
+
+    def stands_in(self, stop: Stop) -> bool:
+        """Over a whole habit, no one action is likely to be right."""
+        return self.verdict.barred is not None and stop.basis in ("habit", "wider", "everywhere")
+
+    def standing_in(self, scope: Conditions, unless: tuple[Conditions, ...], progress: Progress = silent) -> Reach:
+        """With what the player does elsewhere in place of the rejected action."""
+        if not (len(self._cases) and self._guide.features):
+            return Reach(scope, unless)
+        cases, action, habit = self._cases, self.verdict.action, self._habit
+        left_out = rows_where(scope, cases) & bearing_on(action, cases, self._guide.tree)
+        if habit and not (left_out & ~habit.pairs).any():
+            stand_in = habit.stand_in
+        else:
+            stand_in = StandIn(cases, left_out | habit.pairs if habit else left_out, action, progress)
+        taught = [verdict for verdict in (*self._earlier, self.verdict) if all_hold(scope, verdict.state)]
+        branches = stand_in.branches(scope, taught)
+        return Reach(
+            scope, unless, () if {branch.action for branch in branches} == {self.verdict.instead} else branches
+        )
+
+    @cached_property
+    def stops(self) -> list[Stop]:
+        """From just this state to everywhere, with the proposed one among them."""
+        stops, cases = [self._this_state], self._cases
+        if len(cases) and self._guide.features:
+            pairs, whole = self._near_pairs / STEP, int(rows_where(self._region, cases).sum())
+            stops += [self._near(int(pairs)), self._near(self._near_pairs)]
+            pairs = self._near_pairs * STEP
+            while pairs * math.sqrt(STEP) < whole:
+                stops.append(self._near(int(pairs)))
+                pairs *= STEP
+            if self.proposed.basis == "edge":
+                stops[1] = self.proposed
+            stops.append(self._whole)
+            while len(scope := stops[-1].scope) > 1:
+                fewer = (scope[:place] + scope[place + 1 :] for place in range(len(scope)))
+                stops.append(
+                    Stop("wider", min(fewer, key=lambda each: rows_where(each, cases).sum()), self._whole.unless)
+                )
+        distinct = {stop[1:]: stop for stop in (*stops, Stop("everywhere", ()))}
+        return list((distinct | {self.proposed[1:]: self.proposed}).values())
+
+    @property
+    def _this_state(self) -> Stop:
+        return Stop("state", self.verdict.scope)
+
+    @property
+    def _near_pairs(self) -> int:
+        return max(round(NEAR_SHARE * len(self._cases)), min(FEWEST_NEAR, len(self._cases) // 8), 1)
+
+    def _near(self, pairs: int, within: Conditions | None = None) -> Stop:
+        features = dict.fromkeys([*(condition.feature for condition in self._region), *self._guide.features])
+        scope = box_round(self._state, within or self._region, list(features), self._cases, pairs)
+        # Such a number, like gold, goes on rising, and would soon undo the verdict.
+        for spur in self._guide.spurs if self.verdict.barred else ():
+            scope = opened(scope, spur.feature, spur.direction, self._cases)
+        return self._stop("near", scope) if scope else self._this_state
+
+    def _choose(self) -> Stop:
+        if self.verdict.barred is None:
+            return self._near(self._near_pairs)
+        strip = self._strip()
+        if (strip is None or self._was_judged_within) and self._is_trusted():
+            return self._whole
+        return (
+            self._near(self._near_pairs)
+            if strip is None
+            else self._near(self._near_pairs, strip)._replace(basis="edge")
+        )
+
+    @property
+    def _was_judged_within(self) -> bool:
+        """And so narrowly that this is no leftover at the edge of that verdict."""
+        covered = (verdict.reach.mask(self._cases).sum() for verdict in self._agreeing)
+        return (
+            bool(self._agreeing)
+            and max(covered) <= self._near_pairs
+            and not any(self._strip(verdict.state) for verdict in self._agreeing)
+        )
+
+    def _strip(self, state: State | None = None) -> Conditions | None:
+        """Where a threshold is only a little out of place, what lies behind it is no habit."""
+        if not self._habit:
+            return None
+        state, tree = state or self._state, self._guide.tree
+        wide = [verdict for verdict in self._earlier if verdict.reach.mask(self._cases).sum() > self._near_pairs]
+        borders = [c for verdict in wide for part in (verdict.scope, *verdict.unless) for c in part]
+        for box, more in ((self._region, borders), (tuple(tree.rule(tree.walk(state)[-1])), [])):
+            for strip, across in edge_strips(state, box, self._cases, EDGE_SHARE, more):
+                if tree.decide(across).action != self.verdict.action or any(v.reach.holds(across) for v in wide):
+                    return strip
+        return None
+
+    def _is_trusted(self) -> bool:
+        habit, instead, signs = self._habit, self.verdict.instead, 1 + len(self._agreeing)
+        if not self._region or (habit and not habit.is_clear):
+            return False
+        if habit and instead is not None:
+            signs += habit.stand_in.says(instead, self._state)
+        affected = habit.uncovered if habit else rows_where(self._region, self._cases)
+        # A habit of holding one action swells its own share of the pairs, so several verdicts go by stretches.
+        share = affected.mean() if signs < 3 else affected[self._cases.starts_stretch()].mean()
+        return bool(min(share, affected.mean()) <= TRUSTED.get(min(signs, max(TRUSTED)), -1))
+
+    @cached_property
+    def _agreeing(self) -> list[Verdict]:
+        """Earlier rejections of the action in the same region, or in one that it largely overlaps."""
+        inside = rows_where(self._region, self._cases)
+        others = ((v, v.reach.mask(self._cases)) for v in self._earlier if v.state != self._state)
+        return [v for v, own in others if all_hold(self._region, v.state) or (own & inside).sum() > OVERLAP * own.sum()]
+
+    @cached_property
+    def _habit(self) -> Habit | None:
+        """If the action is what the player does here, and not only what some learner or verdict makes of it."""
+        if self._replaced_by or self._guide.tree.decide(self._state).action != self.verdict.action:
+            return None
+        return find_habit(self._cases, self._guide.tree, self.verdict, self._earlier, self._progress)
+
+    @cached_property
+    def _replaced_by(self) -> Verdict | None:
+        """An earlier rejection that put the action here."""
+        for verdict in reversed(self._guide.verdicts):
+            if verdict.barred and verdict.id < self.verdict.id and verdict.reach.holds(self._state):
+                put_here = verdict.reach.standing_in(self._state) or verdict.instead
+                return verdict if put_here == self.verdict.action else None
+        return None
+
+    @cached_property
+    def _whole(self) -> Stop:
+        """Everywhere that the action is chosen for the same reason as here."""
+        if self._habit and self.verdict.barred:
+            return self._stop("habit", *self._habit.outline())
+        return self._stop("habit", self._region)
+
+    @cached_property
+    def _region(self) -> Conditions:
+        if earlier := self._replaced_by:
+            branch = next((each.when for each in earlier.stand_in if all_hold(each.when, self._state)), ())
+            return tuple(c for c in merge([*earlier.scope, *branch]) if c.feature in self._cases.by_name)
+        return self._habit.box if self._habit and self.verdict.barred else self._leaf
+
+    @cached_property
+    def _leaf(self) -> Conditions:
+        tree = self._guide.tree
+        return tuple(tree.plainly(condition, self._state) for condition in tree.rule(tree.walk(self._state)[-1]))
+
+    def _stop(self, basis: Basis, scope: Conditions, unless: tuple[Conditions, ...] = ()) -> Stop:
+        """Without "or missing" for a feature that never is."""
+
+        def plain(conditions: Conditions) -> Conditions:
+            gaps = (self._cases.by_name[c.feature].has_gaps or self._state.get(c.feature) is None for c in conditions)
+            return tuple(
+                c if has_gaps else replace(c, missing=False) for c, has_gaps in zip(conditions, gaps, strict=True)
+            )
+
+        return Stop(basis, plain(scope), tuple(map(plain, unless)))
+
+
+def _sample(tree: Tree) -> Cases:
+    """The player's own pairs, or of very many, as many as can be searched at once."""
+    lessons = tree.lessons
+    rows = np.flatnonzero(~lessons.reinforcement)
+    most = min(MOST_PAIRS, max(MOST_CELLS // max(len(lessons.cases.columns), 1), 2000))
+    return lessons.cases.take(
+        rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+    )

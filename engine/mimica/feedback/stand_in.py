@@ -1,0 +1,72 @@
+"""What the player does elsewhere: a tree grown without the pairs of a habit."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from mimica.core.cases import Cases
+from mimica.core.conditions import Condition, Conditions, Range, merge, rows_where
+from mimica.core.errors import Progress
+from mimica.core.events import Verdict
+from mimica.core.reach import Branch
+from mimica.core.schema import Mask
+from mimica.core.settings import Settings
+from mimica.core.values import State
+from mimica.feedback.nearby import edge_strips
+from mimica.learners import tree as trees
+from mimica.learners.base import Lessons
+
+MOST_BRANCHES = 48
+CLEARLY = 0.6
+"""The share of a leaf that an action needs, to be what the player does there."""
+EDGE_SHARE = 0.03
+
+
+class StandIn:
+    def __init__(self, cases: Cases, habit: Mask, rejected: str, progress: Progress) -> None:
+        self._cases, self._rejected = cases, rejected
+        self.tree = trees.fit(Lessons.of(cases.take(~habit)), Settings(), progress)
+
+    def leaf(self, state: State) -> int:
+        return self.tree.walk(state)[-1]
+
+    def action(self, leaf: int) -> str | None:
+        """The best there, other than the rejected one."""
+        ranked = self.tree.lessons.ranking(self.tree.order(leaf), self.tree.counts[leaf])
+        return next((entry.action for entry in ranked if entry.action != self._rejected), None)
+
+    def keeps(self, leaf: int) -> bool:
+        """Whether the player does the rejected action here too, outside the habit."""
+        counts = self.tree.counts[leaf]
+        code = self._cases.action.feature.code(self._rejected)
+        return bool(leaf and code < len(counts) and counts[code] >= CLEARLY * counts.sum())
+
+    def branches(self, scope: Conditions, taught: Sequence[Verdict]) -> tuple[Branch, ...]:
+        """Its answers within a scope. Where a designer has named a better action than it gives, that is the answer."""
+        tree = self.tree
+        sizes = Counter(tree.stops(self._cases.take(rows_where(scope, self._cases))).tolist())
+        leaves = [leaf for leaf in tree.leaves.tolist() if sizes[leaf] or _can_meet(scope, tree.rule(leaf))]
+        answers = {leaf: self.action(leaf) for leaf in sorted(leaves, key=lambda leaf: -sizes[leaf])}
+        for verdict in taught:
+            if verdict.instead is not None and not self.says(verdict.instead, verdict.state):
+                answers[self.leaf(verdict.state)] = verdict.instead
+        if (usual := next(filter(None, answers.values()), None)) is None:
+            return ()
+        others = [Branch(tuple(tree.rule(leaf)), a) for leaf, a in answers.items() if a is not None and a != usual]
+        return (*others[:MOST_BRANCHES], Branch((), usual))
+
+    def says(self, action: str, state: State) -> bool:
+        """Here, or just across a threshold, which it cannot place exactly."""
+        strips = edge_strips(state, tuple(self.tree.rule(self.leaf(state))), self.tree.lessons.cases, EDGE_SHARE)
+        return any(self.tree.decide(near).action == action for near in (state, *(across for _, across in strips)))
+
+
+def _can_meet(one: Conditions, other: Sequence[Condition]) -> bool:
+    return all(
+        condition.missing
+        or (
+            condition.low < condition.high
+            if isinstance(condition, Range)
+            else condition.negated or bool(condition.values)
+        )
+        for condition in merge([*one, *other])
+    )

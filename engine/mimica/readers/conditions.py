@@ -1,0 +1,109 @@
+"""Conditions as a person types them, such as "Wait while health is under 20"."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mimica.core.cases import Cases
+from mimica.core.conditions import Condition, Conditions, OneOf, Range, rows_where
+from mimica.core.errors import MimicError, suggest
+from mimica.core.schema import Feature, Kind, Mask
+from mimica.core.values import as_text
+from mimica.readers.numbers import typed_number
+
+EXAMPLE = "Type an action, or a condition such as “health < 20”. Join several with “and”."
+SIGNS = {
+    "<=": ("≤", "is at most"),
+    ">=": ("≥", "is at least"),
+    "!=": ("≠", "is not"),
+    "<": ("is under", "is below"),
+    ">": ("is over", "is above"),
+    "=": ("==", "is"),
+}
+_SIGN_OF = {spelling: sign for sign, others in SIGNS.items() for spelling in (sign, *others)}
+_SPELLINGS = (rf"(?<=\s){each}(?=\s)" if each[0] == "i" else each for each in sorted(_SIGN_OF, key=len, reverse=True))
+_COMPARISON = re.compile("|".join(_SPELLINGS), re.IGNORECASE)
+_JOINER = re.compile(r"(\s+(?:and|while|when)\s+|,\s+|;)", re.IGNORECASE)
+
+
+class Search(NamedTuple):
+    actions: tuple[str, ...] | None
+    """None for any."""
+    conditions: Conditions
+
+    def mask(self, cases: Cases) -> Mask:
+        mask = rows_where(self.conditions, cases)
+        if self.actions is not None:
+            mask &= cases.action.looked_up((action in self.actions for action in cases.actions), False, np.bool_)
+        return mask
+
+
+def parse_search(text: str, cases: Cases, label: Callable[[str], str]) -> Search:
+    actions, conditions = None, []
+    names = {action: (action.casefold(), label(action).casefold()) for action in cases.actions}
+    for clause in _clauses(text, cases):
+        wanted = clause.casefold()
+        whole = [action for action, both in names.items() if wanted in both]
+        if not whole and _COMPARISON.search(clause):
+            conditions.append(_condition(clause, cases))
+            continue
+        partly = (action for action, (_, said) in names.items() if wanted in said or wanted == f"{said}s")
+        if not (found := whole or list(partly)):
+            raise MimicError(f"“{clause}” is not an action. {EXAMPLE}")
+        actions = tuple(action for action in found if actions is None or action in actions)
+    return Search(actions, tuple(conditions))
+
+
+def parse_conditions(text: str, cases: Cases) -> Conditions:
+    return tuple(_condition(clause, cases) for clause in _clauses(text, cases))
+
+
+def _clauses(text: str, cases: Cases) -> Iterator[str]:
+    """A joining word within a feature's name, as in "hit and run", joins nothing."""
+    names, clause = [name.casefold() for name in cases.by_name], ""
+    for place, part in enumerate(_JOINER.split(text)):
+        if place % 2 == 0 or any(name.startswith((clause + part).lstrip().casefold()) for name in names):
+            clause += part
+            continue
+        yield from filter(None, [clause.strip()])
+        clause = ""
+    yield from filter(None, [clause.strip()])
+
+
+def _condition(clause: str, cases: Cases) -> Condition:
+    by_name = {name.casefold(): column for name, column in cases.by_name.items()}
+    # A feature's own name may hold a sign, so each sign is tried as the comparison.
+    if not (signs := list(_COMPARISON.finditer(clause))):
+        raise MimicError(f"“{clause}” is not a condition. Write one such as “health < 20”, and join them with “and”.")
+    for sign in signs:
+        name = clause[: sign.start()].strip()
+        if (column := cases.by_name.get(name, by_name.get(name.casefold()))) is not None:
+            return comparison(column.feature, _SIGN_OF[sign[0].lower()], clause[sign.end() :].strip())
+    name = clause[: signs[0].start()].strip()
+    raise MimicError(f"There is no feature called “{name}”. {suggest(name, cases.by_name)}")
+
+
+def comparison(feature: Feature, sign: str, text: str) -> Condition:
+    name = feature.name
+    if text.lower() == "missing" and sign in ("=", "!=") and text not in feature.values:
+        return OneOf(name, negated=sign == "!=", missing=sign == "=")
+    if feature.kind is not Kind.NUMBER:
+        values = {value.casefold(): value for value in feature.values} | {value: value for value in feature.values}
+        if sign not in ("=", "!="):
+            raise MimicError(f"“{name}” is not a number, so compare it with = or !=.")
+        if (value := values.get(text, values.get(text.casefold()))) is None:
+            raise MimicError(f"“{name}” is never “{text}”. {suggest(text, feature.values)}")
+        return OneOf(name, (value,), negated=sign == "!=")
+    number = typed_number(text)
+    conditions: dict[str, Condition] = {
+        "<": Range(name, high=number, closed=False),
+        "<=": Range(name, high=number),
+        ">": Range(name, low=math.nextafter(number, math.inf)),
+        ">=": Range(name, low=number),
+        "=": Range(name, number, number),
+        "!=": OneOf(name, (as_text(number + 0.0),), negated=True),
+    }
+    return conditions[sign]

@@ -1,0 +1,110 @@
+"""Verdicts, rules and mutes as they are asked for, made into changes that can be previewed or applied."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, get_args
+
+import numpy as np
+from msgspec.structs import replace
+
+from mimica.core.cases import Mark
+from mimica.core.errors import MimicError, Progress, suggest
+from mimica.core.events import DRAFT, Mute, Rule, RuleKind, Verdict
+from mimica.core.values import action_text
+from mimica.core.wording import count, moment
+from mimica.feedback.muting import spans_of
+from mimica.readers.conditions import parse_conditions
+from mimica.session.companion import Companion
+
+Logs = Sequence[tuple[str, int, int]]
+
+
+def action_named(action: object) -> str:
+    if (text := action_text(action)) is None:
+        raise MimicError(f"{action!r} is not an action. Give its name, such as “Repair”, or its number.")
+    return text
+
+
+def verdict(
+    companion: Companion,
+    kind: Literal["approve", "reject"],
+    state: Mapping[str, Any],
+    action: object,
+    instead: object,
+    reach: str,
+    where: dict[str, Any],
+    progress: Progress,
+) -> Verdict:
+    judged, better = action_named(action), None if instead is None else action_named(instead)
+    if better == judged:
+        raise MimicError(f"“{better}” cannot be done instead of itself. Pick another action, or approve it.")
+    flat = companion.understand(state)
+    if where["decision"] is None:
+        where = where | {"row": companion.row_of(flat) if where["row"] is None else int(where["row"])}
+    draft = companion.judge(kind, flat, judged, better, **where)
+    if reach == "state":
+        return draft
+    if reach == "proposed":
+        return draft.reaching(companion.propose(draft, progress).reach)
+    if not reach.strip():
+        raise MimicError("The reach is empty. Give proposed, state, everywhere, or conditions such as “gold < 50”.")
+    scope = () if reach == "everywhere" else parse_conditions(reach, companion.recorded)
+    if kind == "approve" or better is not None:
+        return replace(draft, scope=scope)
+    return draft.reaching(companion.propose(draft, progress).standing_in(scope, (), progress))
+
+
+def rule(companion: Companion, kind: RuleKind, action: object, when: str) -> Rule:
+    if kind not in get_args(RuleKind):
+        raise MimicError(f"“{kind}” is no kind of rule. {suggest(kind, get_args(RuleKind))}")
+    conditions = parse_conditions(when, companion.recorded)
+    if action is None and not (kind == "pause" and conditions):
+        raise MimicError("The rule names no action. Give one" + (", or a condition." if kind == "pause" else "."))
+    return Rule(DRAFT, kind, None if action is None else action_named(action), conditions)
+
+
+def edited_rule(companion: Companion, number: int, on: bool | None, place: int | None) -> Rule:
+    rules = companion.standing.rules
+    if (earlier := next((each for each in rules if each.id == number), None)) is None:
+        raise MimicError(f"There is no rule {number} in force. A rule gets a new id each time that it is changed.")
+    place = None if place is None else min(max(int(place), 0), len(rules) - 1)
+    return replace(earlier, id=DRAFT, on=earlier.on if on is None else bool(on), replaces=earlier.id, place=place)
+
+
+def mute(companion: Companion, logs: Logs, rows: Iterable[int], log: str | None, player: str | None) -> Mute:
+    rows = [companion.require_row(int(row)) for row in rows]
+    if [bool(rows), log is not None, player is not None].count(True) != 1:
+        raise MimicError("Say what to mute: the stretches at some rows, or one log, or one player.")
+    if rows:
+        return mute_stretches(companion, rows)
+    if log is not None:
+        return mute_log(logs, log)
+    if player not in (known := players(companion)):
+        raise MimicError(f"There is no player called “{player}”. {suggest(str(player), filter(None, known))}")
+    return mute_player(player)
+
+
+def mute_stretches(companion: Companion, rows: Sequence[int]) -> Mute:
+    cases = companion.recorded
+    starts = np.unique(cases.stretch_start[rows])
+    title = count(len(starts), "stretch", "stretches")
+    if len(starts) == 1:
+        title = f"{companion.label(cases.action_at(starts[0]))} at {moment(cases, int(starts[0]))}"
+    return Mute(DRAFT, title, spans_of(np.flatnonzero(np.isin(cases.stretch_start, starts))))
+
+
+def mute_log(logs: Logs, name: str) -> Mute:
+    if not (spans := tuple((first, end) for log, first, end in logs if log == name)):
+        raise MimicError(
+            f"No log called “{name}” was imported. {suggest(name, dict.fromkeys(log for log, *_ in logs))}"
+        )
+    return Mute(DRAFT, name, spans)
+
+
+def mute_player(name: str | None) -> Mute:
+    return Mute(DRAFT, "the unnamed player" if name is None else f"the player {name}", players=(name,))
+
+
+def players(companion: Companion) -> list[str | None]:
+    cases = companion.recorded
+    codes = np.unique(cases.agent.data[~cases.marked(Mark.COMPANION)]).tolist()
+    return [cases.agent.feature.values[code] if code >= 0 else None for code in codes]

@@ -1,0 +1,132 @@
+"""What a change would do to the past, worked out by the very companion that it would make."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from mimica.core.conditions import OneOf
+from mimica.core.errors import Progress, silent
+from mimica.core.events import Rule, Teaching, Verdict
+from mimica.core.schema import Ints
+from mimica.core.wording import count
+from mimica.readers.conditions import Search
+from mimica.session.checking import why_broken
+from mimica.session.companion import Companion
+from mimica.session.moments import Moments
+
+MOST_DECISIONS = 3000
+SLICES = 20
+_NOWHERE = (OneOf(""),)
+
+Switch = tuple[str | None, str | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    rows: Ints
+    """The moments at which the answer changes."""
+    asked: int
+    total: int
+    """More than `asked` where the past is too long to go through, and an even sample stands for it."""
+    switches: list[tuple[Switch, int]]
+    """How often each answer gives way to each other, the commonest first."""
+    overturned: list[Verdict]
+    """They would no longer hold in their own states."""
+    narrowed: list[Verdict]
+    """They would still hold there, but in less of their scopes."""
+    pauses: bool = False
+    """The change is a pause rule, and `rows` are where it would have paused a game."""
+
+    @property
+    def among(self) -> str:
+        sampled = "" if self.asked == self.total else f", sampled from {self.total:,},"
+        if self.pauses:
+            return f"{'time' if len(self.rows) == 1 else 'times'} it would have paused in this recording"
+        return f"of {count(self.asked, 'past decision')}{sampled} {'changes' if len(self.rows) == 1 else 'change'}"
+
+    @property
+    def headline(self) -> str:
+        return f"{len(self.rows):,} {self.among}"
+
+
+class Previewer:
+    """Keeps what stays the same while one draft is edited."""
+
+    def __init__(self, companion: Companion, moments: Moments, learner: str) -> None:
+        self.companion, self.moments, self.learner = companion, moments, learner
+        self._rows = np.array([], int)
+        self._before: np.ndarray | None = None
+        self._unreached: tuple[Teaching, Companion, np.ndarray] | None = None
+
+    def effect(self, change: Teaching, progress: Progress = silent) -> Effect:
+        if isinstance(change, Rule) and change.kind == "pause":
+            return self._pauses(change)
+        if self._before is None:
+            self._rows = affordable_rows(self.moments, self.companion.model(self.learner, progress).affordable)
+            self._before = self._answers(self.companion, self._rows, progress)
+        after, answers = self._after(change, progress)
+        differ = answers != self._before
+        switches = Counter(zip(self._before[differ].tolist(), answers[differ].tolist(), strict=True)).most_common()
+        overturned = [
+            verdict
+            for verdict in after.verdicts
+            if verdict.id != change.id
+            and why_broken(verdict, after, [self.learner])
+            and not why_broken(verdict, self.companion, [self.learner])
+        ]
+        rows = self._rows[differ]
+        narrowed = [v for v in self.companion.verdicts if v not in overturned and self._narrows(change, v, rows)]
+        return Effect(rows, len(self._rows), len(self.moments), switches, overturned, narrowed)
+
+    def _pauses(self, rule: Rule) -> Effect:
+        played = self.moments.played
+        true = Search(None if rule.action is None else (rule.action,), rule.when).mask(played)
+        rows = np.flatnonzero(true & ~(true[played.previous] & (played.previous >= 0)))
+        return Effect(rows, len(played), len(played), [], [], [], pauses=True)
+
+    def _after(self, change: Teaching, progress: Progress) -> tuple[Companion, np.ndarray]:
+        """A reinforcement pair can sway any answer. That is worked out once, and then only the rows within reach."""
+        if not isinstance(change, Verdict):
+            after = self.companion.after(change)
+            after.model(self.learner, progress)
+            return after, self._answers(after, self._rows, progress)
+        unreaching = replace(change, scope=_NOWHERE, unless=(), stand_in=())
+        if self._unreached is None or self._unreached[0] != unreaching:
+            base = self.companion.after(unreaching)
+            assert self._before is not None
+            answers = self._answers(base, self._rows, progress) if change.wanted else self._before
+            self._unreached = unreaching, base, answers
+        _, base, answers = self._unreached
+        after, answers = base.under(self.companion.standing.after(change)), answers.copy()
+        asked = self.moments.played.take(self._rows)
+        reached = np.union1d(after.reach(change, asked), base.reach(unreaching, asked))
+        answers[reached] = self._answers(after, self._rows[reached], progress)
+        return after, answers
+
+    def _answers(self, companion: Companion, rows: Ints, progress: Progress) -> np.ndarray:
+        answers: list[str | None] = []
+        for place, part in enumerate(np.array_split(rows, min(SLICES, len(rows) // 100 + 1))):
+            progress("Working out what would change", place / SLICES)
+            answers += self.moments.answers(companion, self.learner, part)
+        return np.array(answers, object)
+
+    def _narrows(self, change: Teaching, verdict: Verdict, changed: Ints) -> bool:
+        if not isinstance(change, Verdict | Rule) or (
+            isinstance(change, Verdict) and change.barred == verdict.barred is not None
+        ):
+            return False
+        within = changed[verdict.reach.mask(self.companion.conformed(self.moments.played.take(changed)))]
+        decisions = (self.moments.decide(self.companion, self.learner, row) for row in within[:5].tolist())
+        return any(verdict in decision.directives for decision in decisions)
+
+
+def affordable_rows(moments: Moments, most: int) -> Ints:
+    """Every row, or if they would take too long, some from end to end. A live decision costs more than a pair."""
+    decisions = _spread(moments.decision_rows, min(MOST_DECISIONS, most // 2 if len(moments.pair_rows) else most))
+    return np.union1d(decisions, _spread(moments.pair_rows, most - len(decisions)))
+
+
+def _spread(rows: Ints, most: int) -> Ints:
+    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))

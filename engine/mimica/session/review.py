@@ -1,0 +1,186 @@
+"""The few decisions that are most worth a designer's look."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from mimica.core.cases import Cases, Mark
+from mimica.core.decision import Decision
+from mimica.core.errors import Progress, silent
+from mimica.core.schema import Column, Ints
+from mimica.core.values import State
+from mimica.core.wording import IDLE_NAMES, listing, value_words
+from mimica.learners import LEARNERS
+from mimica.learners.knn import Neighbours
+from mimica.session.companion import Companion
+from mimica.session.moments import Moments
+
+REASONS = ("no answer", "too long", "flicker", "unlike", "tie", "disagree")
+"""The list takes the strongest of each in turn."""
+LENGTH = 10
+ENOUGH_DECISIONS, MOST_DECISIONS, MOST_LOOKED_AT = 50, 20_000, 240
+TIMES_USUAL, FEWEST_RUNNING = 4, 5
+FLICKERS, BRIEF = 4, 2
+FAR, YARDSTICKS = 1.5, 60
+
+
+class Item(NamedTuple):
+    row: int
+    action: str | None
+    reason: str
+    words: str
+    strength: float
+    rows: Ints
+    """The whole stretch."""
+    alike: int = 0
+    """How many more stretches have this action and this reason."""
+
+
+def review(companion: Companion, moments: Moments, learner: str, progress: Progress = silent) -> list[Item]:
+    if not len(companion.model(learner, progress).lessons) or not len(moments):
+        return []
+    groups: dict[tuple[str, str | None], list[Item]] = defaultdict(list)
+    judged = {moments.judged_row(verdict): verdict for verdict in companion.verdicts}
+    approved = set()
+    for item in _Reviewer(companion, moments, learner, progress).items():
+        verdicts = [judged[row] for row in judged.keys() & set(item.rows.tolist())]
+        if any(verdict.verdict == "approve" for verdict in verdicts):
+            approved.add((item.reason, item.action))
+        elif not verdicts:
+            groups[item.reason, item.action].append(item)
+    best = [
+        max(items, key=lambda item: item.strength)._replace(alike=len(items) - 1)
+        for group, items in groups.items()
+        if group not in approved
+    ]
+    by_reason = (sorted((i for i in best if i.reason == reason), key=lambda i: -i.strength) for reason in REASONS)
+    return [item for turn in itertools.zip_longest(*by_reason) for item in turn if item][:LENGTH]
+
+
+class _Reviewer:
+    """It goes through what companions did in a game, or failing that, what one would do in the recording."""
+
+    def __init__(self, companion: Companion, moments: Moments, learner: str, progress: Progress) -> None:
+        self._companion, self._moments, self._learner, self._progress = companion, moments, learner, progress
+        neighbours = companion.model("knn", progress)
+        assert isinstance(neighbours, Neighbours)
+        self._neighbours = neighbours
+        if len(moments.decision_rows) >= ENOUGH_DECISIONS:
+            self._rows = moments.decision_rows[-MOST_DECISIONS:]
+            self._acts = moments.played.take(self._rows)
+        else:
+            self._rows = np.arange(len(moments))[-min(companion.model(learner).affordable, MOST_DECISIONS) :]
+            answers = moments.answers(companion, learner, self._rows)
+            self._acts = replace(moments.played.take(self._rows), action=Column.of_texts("action", answers))
+
+    def items(self) -> Iterator[Item]:
+        stretches, usual = _stretches(self._acts), self._usual_lengths()
+        most = min(MOST_LOOKED_AT, self._neighbours.affordable // 4)
+        flickers = list(self._flickers(stretches))
+        longest = sorted(range(len(stretches)), key=lambda place: -len(stretches[place]))[: most // 3]
+        spread = np.linspace(0, len(stretches) - 1, most - len(longest)).astype(int).tolist()
+        in_flicker = set(itertools.chain(*(item.rows.tolist() for item in flickers)))
+        yield from (item for item in flickers[: most // 3] if self._still(item.row, item.action))
+        far = self._far()
+        for turn, place in enumerate(dict.fromkeys(longest + spread)):
+            self._progress("Looking for decisions to review", turn / most)
+            rows, action = self._rows[stretches[place]], self._action(stretches[place][0])
+            row = int(rows[len(rows) // 2])
+            if row not in in_flicker and (decision := self._still(row, action)):
+                found = self._by_length(action, len(rows), usual) or self._by_state(decision, row, len(rows), far)
+                yield from [Item(row, action, *found, rows)] if found else []
+
+    def _action(self, place: int) -> str | None:
+        return None if self._acts.action.data[place] < 0 else self._acts.action_at(place)
+
+    def _still(self, row: int, action: str | None) -> Decision | None:
+        """Unless it has since been mended, or the answer is one that the designer named there."""
+        decision = self._moments.decide(self._companion, self._learner, row)
+        named = decision.ruling.named_by
+        is_settled = named and not named.stands_in and not named.is_own
+        return decision if decision.action == action and not is_settled else None
+
+    def _usual_lengths(self) -> dict[str | None, float]:
+        """How long is too long. Waiting is held against the player's longest wait, and the rest against any stretch."""
+        played = self._companion.recorded
+        starts = np.flatnonzero(played.starts_stretch() & ~played.marked(Mark.COMPANION))
+        lengths = np.bincount(played.stretch_start)[starts] if len(starts) else np.ones(1)
+        usual: dict[str | None, float] = {None: max(TIMES_USUAL * float(np.median(lengths)), FEWEST_RUNNING)}
+        for code, action in enumerate(played.actions):
+            if self._companion.label(action).lower() in IDLE_NAMES or action == self._companion.settings.idle:
+                usual[action] = max(lengths[played.action.data[starts] == code].max(initial=0) + 1.0, usual[None])
+        return usual
+
+    def _by_length(
+        self, action: str | None, length: int, usual: dict[str | None, float]
+    ) -> tuple[str, str, float] | None:
+        if action is None:
+            return "no answer", "it had no answer", length
+        too_long = usual.get(action, usual[None])
+        return ("too long", f"same choice {length:,} times running", length / too_long) if length >= too_long else None
+
+    def _by_state(self, decision: Decision, row: int, length: int, far: float) -> tuple[str, str, float] | None:
+        label = self._companion.label
+        distance, nearest = self._nearest(decision.state, self._moments.pair_number(row))
+        if far < distance < np.inf:
+            shares = self._neighbours.distance.shares(decision.state, np.array([nearest]))[0]
+            name = self._neighbours.lessons.cases.columns[int(shares.argmax())].name
+            return "unlike", f"unlike any shown: {name} is {value_words(decision.state.get(name))}", distance
+        if decision.evidence.tied and not decision.overruled:
+            return "tie", f"a tie with {listing(list(map(label, decision.evidence.tied)), most=2)}", length
+        decisions = (self._moments.decide(self._companion, name, row) for name in LEARNERS if name != self._learner)
+        # An approval makes them all agree, and would hide which group it was given in.
+        was_judged = decision.ruling.named_by and decision.ruling.named_by.is_own
+        others = [each.unaided if was_judged else each.action for each in decisions]
+        against = [action for action in others if action not in (None, decision.action)]
+        if not against:
+            return None
+        return "disagree", "learners disagree", len(against) + length / (length + 1)
+
+    def _nearest(self, state: State, pair: int | None) -> tuple[float, int]:
+        """A recorded pair is measured against the other stretches, since it is bound to be like its own."""
+        lessons, squared = self._neighbours.lessons, self._neighbours.distance.squared(state)
+        if pair is not None and pair < self._companion.pair_count:
+            squared[lessons.stretch == self._companion.recorded.stretch_start[pair]] = np.inf
+        return float(np.sqrt(squared.min())), int(squared.argmin())
+
+    def _far(self) -> float:
+        """Well beyond how far the player's own moments lie from one another."""
+        lessons = self._neighbours.lessons
+        places = np.unique(np.linspace(0, len(lessons) - 1, YARDSTICKS).astype(int)).tolist()
+        gaps = np.array([self._nearest(lessons.cases.state(place), int(lessons.row[place]))[0] for place in places])
+        return FAR * float(np.quantile(gaps, 0.95, method="higher"))
+
+    def _flickers(self, stretches: list[Ints]) -> Iterator[Item]:
+        """Brief stretches of one agent that go back and forth between two actions, the longest runs first."""
+        acts, runs, label = self._acts, [[0]], self._companion.label
+        codes = [int(acts.action.data[stretch[0]]) for stretch in stretches]
+        for place in range(1, len(stretches)):
+            run, follows = runs[-1], acts.previous[stretches[place][0]] == stretches[place - 1][-1]
+            if (
+                not follows
+                or max(len(stretches[place]), len(stretches[place - 1])) > BRIEF
+                or min(codes[place - 1 : place + 1]) < 0
+            ):
+                runs.append([place])
+            elif len(run) < 2 or codes[place] == codes[run[-2]]:
+                run.append(place)
+            else:
+                runs.append([place - 1, place])
+        for run in sorted((run for run in runs if len(run) > FLICKERS), key=len, reverse=True):
+            places = np.concatenate([stretches[place] for place in run])
+            rows, (action, other) = self._rows[places], (self._action(stretches[place][0]) for place in run[1:3])
+            done = [self._moments.action(row) for row in rows.tolist()]
+            if self._moments.is_decision[rows[0]] or done != [self._action(place) for place in places.tolist()]:
+                words = f"flickers with {label(str(other))}, {len(run) - 1:,} times"
+                yield Item(int(self._rows[stretches[run[1]][0]]), action, "flicker", words, len(run), rows)
+
+
+def _stretches(cases: Cases) -> list[Ints]:
+    """The rows of each, agent by agent and in order."""
+    order = np.lexsort((cases.stretch_start, cases.lane))
+    return np.split(order, np.flatnonzero(np.diff(cases.stretch_start[order])) + 1)

@@ -1,0 +1,89 @@
+"""A change that the designer is shaping, and has not yet applied."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import msgspec
+
+from mimica.core.conditions import Conditions
+from mimica.core.errors import Progress
+from mimica.core.events import Rule, Teaching, Verdict
+from mimica.core.reach import Reach
+from mimica.feedback.proposal import Proposal, Stop
+from mimica.session import Companion
+from mimica.session.preview import Effect
+
+
+class Shape(NamedTuple):
+    """A verdict's reach as the designer has set it."""
+
+    scope: Conditions
+    unless: tuple[Conditions, ...]
+    stands_in: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """Each edit makes another, so that work on an earlier one is known to be out of date."""
+
+    base: Teaching
+    """For a verdict, with no reach beyond its own state."""
+    when: str = ""
+    proposal: Proposal | None = None
+    shape: Shape | None = None
+    """None while the proposal stands as it is."""
+    stop: int = 0
+    """Where the slider is."""
+    change: Teaching | None = None
+    """What Apply would store, once that has been worked out."""
+    effect: Effect | None = None
+    is_current: bool = False
+    """Otherwise `effect` is that of the draft before its last edit."""
+
+    @property
+    def at_stop(self) -> Stop | None:
+        """None if the conditions have been edited since the slider was moved."""
+        if self.proposal is None:
+            return None
+        stop = self.proposal.stops[self.stop]
+        return stop if self.shape is None or self.shape[:2] == stop[1:] else None
+
+    @property
+    def shown(self) -> Shape | None:
+        if isinstance(self.base, Rule):
+            return Shape(self.base.when, (), False)
+        if self.shape or not self.proposal:
+            return self.shape
+        reach = self.proposal.reach
+        return Shape(reach.scope, reach.unless, bool(reach.stand_in))
+
+    def edited(self, **fields: object) -> "Draft":
+        return replace(self, change=None, is_current=False, **fields)  # type: ignore[arg-type]
+
+    def slid_to(self, place: int) -> "Draft":
+        assert self.proposal
+        stop = self.proposal.stops[place := min(max(place, 0), len(self.proposal.stops) - 1)]
+        shape = (
+            None if stop == self.proposal.proposed else Shape(stop.scope, stop.unless, self.proposal.stands_in(stop))
+        )
+        return self.edited(stop=place, shape=shape)
+
+    def with_conditions(self, scope: Conditions, unless: tuple[Conditions, ...]) -> "Draft":
+        if isinstance(self.base, Rule):
+            return self.edited(base=msgspec.structs.replace(self.base, when=scope))
+        assert self.shown
+        return self.edited(shape=self.shown._replace(scope=scope, unless=unless))
+
+    def worked_out(self, companion: Companion, progress: Progress) -> "Draft":
+        """With its `change`. A proposal that is on show is kept, so that what was seen is what is stored."""
+        if self.change or not isinstance(self.base, Verdict):
+            return replace(self, change=self.change or self.base)
+        proposal = self.proposal or companion.propose(self.base, progress)
+        stop = self.stop if self.proposal else proposal.stops.index(proposal.proposed)
+        if self.shape is None:
+            reach = proposal.reach
+        elif self.shape.stands_in:
+            reach = proposal.standing_in(self.shape.scope, self.shape.unless, progress)
+        else:
+            reach = Reach(self.shape.scope, self.shape.unless)
+        return replace(self, proposal=proposal, stop=stop, change=self.base.reaching(reach))

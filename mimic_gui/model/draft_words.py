@@ -1,0 +1,98 @@
+"""What the Preview panel says."""
+
+from collections.abc import Callable
+
+from mimic_gui.model.cells import Cell, Sheet, Tone
+from mimic_gui.model.draft import Draft
+from mimic_gui.model.verdict_rows import verdict_words
+from mimic_gui.model.workspace import Workspace
+from mimica.core.events import Mute, Rule, Setting, Verdict
+from mimica.core.wording import conditions_words, count, listing
+from mimica.session.preview import Effect
+
+SWITCHES_SHOWN = 3
+_WHY = {
+    "state": "only this very state",
+    "near": "states close to this one",
+    "edge": "the strip where a threshold is a little out of place",
+    "habit": "the whole habit, wherever it does this for the same reason",
+    "wider": "more than the habit",
+    "everywhere": "every state",
+}
+
+
+def title_words(draft: Draft, workspace: Workspace) -> str:
+    change, label = draft.base, workspace.label
+    if isinstance(change, Verdict):
+        if change.instead is not None:
+            return f"{label(change.instead)} instead of {label(change.action)}"
+        return f"{change.verdict.capitalize()} {label(change.action)}"
+    if isinstance(change, Rule):
+        return "New rule" if change.replaces is None else "Change the rule"
+    if isinstance(change, Mute):
+        return f"Mute {change.title}"
+    assert isinstance(change, Setting)
+    (name,) = set(change.changes["ignore"]) ^ set(workspace.companion.settings.ignore) or {"the feature"}
+    return f"Stop using {name}" if name in change.changes["ignore"] else f"Use {name} again"
+
+
+def about_words(draft: Draft) -> str:
+    change, stop = draft.base, draft.at_stop
+    if isinstance(change, Verdict):
+        if draft.proposal is None:
+            return "Working out how far it should reach…"
+        if stop is None:
+            return "Your own conditions."
+        return f"{'Proposed' if stop == draft.proposal.proposed else 'Reaches'}: {_WHY[stop.basis]}."
+    if isinstance(change, Rule):
+        if change.kind == "pause":
+            return "A live game pauses as this comes true, while a window is attached."
+        return "It comes before your verdicts, and before anything learned."
+    if isinstance(change, Mute):
+        return "The pairs stay in the recording, and the learners are trained again without them."
+    return "The learners are trained again. Verdicts and rules keep their conditions."
+
+
+def habit_offer(draft: Draft) -> tuple[int, str] | None:
+    """The slider's stop for the whole habit, if the draft falls short of that."""
+    stops = draft.proposal.stops if draft.proposal and draft.proposal.verdict.barred else []
+    place = next((place for place, stop in enumerate(stops) if stop.basis == "habit"), -1)
+    return (place, conditions_words(stops[place].scope)) if draft.at_stop and place > draft.stop else None
+
+
+def replacement_words(verdict: Verdict, label: Callable[[str], str]) -> tuple[str, str]:
+    named = "Its next choice" if verdict.instead is None else f"Always {label(verdict.instead)}"
+    return named, "What the player does elsewhere"
+
+
+def switch_sheet(effect: Effect, workspace: Workspace) -> Sheet:
+    def named(action: str | None, prefix: str = "") -> Cell:
+        return Cell(f"{prefix}no answer", "warn") if action is None else Cell(workspace.label(action), action=action)
+
+    rows = [
+        [named(before), Cell("→", "muted"), named(after), Cell(f"{times:,}", "muted", right=True)]
+        for (before, after), times in effect.switches
+    ]
+    if len(rows) > SWITCHES_SHOWN:
+        rest = sum(times for _, times in effect.switches[SWITCHES_SHOWN - 1 :])
+        rows[SWITCHES_SHOWN - 1 :] = [[Cell("others", "muted"), Cell(), Cell(), Cell(f"{rest:,}", "muted", right=True)]]
+    return Sheet.of([Cell()] * 4, rows)
+
+
+def conflict_words(effect: Effect, workspace: Workspace) -> tuple[str, Tone]:
+    def named(verdicts: list[Verdict]) -> str:
+        return listing([f"“{verdict_words(workspace, verdict)}”" for verdict in verdicts], most=2)
+
+    sentences = [f"It overturns {named(effect.overturned)}."] if effect.overturned else []
+    sentences += [f"It narrows {named(effect.narrowed)}."] if effect.narrowed else []
+    if unanswered := sum(times for (_, after), times in effect.switches if after is None):
+        sentences.append(f"In {count(unanswered, 'decision')} every action is barred, so it has no answer.")
+    if sentences:
+        return " ".join(sentences), "warn"
+    verdicts = len(workspace.companion.verdicts)
+    if not verdicts:
+        return "", "muted"
+    return (
+        "Your other verdict still holds." if verdicts == 1 else f"None of your {verdicts} verdicts is overturned.",
+        "muted",
+    )

@@ -1,0 +1,66 @@
+"""What the Origin panel says, and what it offers to mute."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from mimic_gui.model.cells import Cell
+from mimic_gui.model.workspace import Workspace
+from mimica.core.events import DRAFT, Setting, Teaching
+from mimica.core.schema import Ints
+from mimica.core.wording import count
+from mimica.session import drafts
+from mimica.session.origins import Origin
+
+OFFERED = 3
+"""How many logs, players and features the menu has room for, of each."""
+
+
+def origin_words(workspace: Workspace, origin: Origin) -> str:
+    if origin.action is None:
+        return "It has no answer here, so no play is behind one."
+    name, decision = workspace.label(origin.action), workspace.decision()
+    yours = count(origin.reinforcement, "reinforcement pair")
+    if not len(origin.rows):
+        return f"It learned {name} here from your {yours} alone." if origin.reinforcement else "No pair is behind it."
+    lead = f"It learned {name} here" if origin.action == decision.action else f"It would choose {name}, learned"
+    words = f"{lead} from {count(len(origin.rows), 'pair')} in {count(len(origin.stretches), 'stretch', 'stretches')}"
+    words += f", and your {yours}." if origin.reinforcement else "."
+    return words + (
+        " Bayes counts every such pair; these are the most like this state." * (decision.learner == "bayes")
+    )
+
+
+def _log_of(workspace: Workspace, pair: int) -> str | None:
+    return next((name for name, first, end in workspace.moments.logs if first <= pair < end), None)
+
+
+def stretch_cells(workspace: Workspace, pairs: Ints) -> list[Cell]:
+    moments = workspace.moments
+    first, last = (moments.when(int(moments.pair_rows[pair])).removeprefix("pair ") for pair in pairs[[0, -1]])
+    source = [moments.played.agent.value(int(moments.pair_rows[pairs[0]])), _log_of(workspace, int(pairs[0]))]
+    return [
+        Cell(first if first == last else f"{first}–{last}", "accent", "Click to go there"),
+        Cell(f"{len(pairs):,}", right=True),
+        Cell(", ".join(map(str, filter(None, source))) or "live play", "muted"),
+        Cell("Mute", "accent", "Preview it without this stretch", right=True),
+    ]
+
+
+def mute_offers(workspace: Workspace, origin: Origin) -> Iterator[tuple[str, Teaching]]:
+    """A log or a player is offered only if there is another to learn from."""
+    latest, moments, starts = workspace.latest, workspace.moments, [int(rows[0]) for rows in origin.stretches]
+    if starts:
+        largest = drafts.mute_stretches(latest, starts[:1])
+        yield f"Mute the {'largest ' * (len(starts) > 1)}stretch: {largest.title}", largest
+    if len(starts) > 1:
+        yield f"Mute all {len(starts):,} stretches", drafts.mute_stretches(latest, starts)
+    for log, _ in Counter(filter(None, (_log_of(workspace, pair) for pair in starts))).most_common(OFFERED):
+        if sum(end - first for name, first, end in moments.logs if name == log) < latest.pair_count:
+            yield f"Mute the file {log}", drafts.mute_log(moments.logs, log)
+    if len(drafts.players(latest)) > 1:
+        for player, _ in Counter(map(latest.recorded.agent.value, starts)).most_common(OFFERED):
+            mute = drafts.mute_player(None if player is None else str(player))
+            yield f"Mute {mute.title}", mute
+    ignored = latest.settings.ignore
+    for name in [name for name in workspace.decision().evidence.mattered() if name not in ignored][:OFFERED]:
+        yield f"Stop using {name}", Setting(DRAFT, {"ignore": (*ignored, name)})

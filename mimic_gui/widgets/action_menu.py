@@ -1,0 +1,37 @@
+"""A menu of the actions other than the answer, each with a key."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QWidget
+
+from mimic_gui.model.workspace import Workspace
+from mimic_gui.widgets.paint import chip_icon, literal
+
+LONGEST_ENTRY = 48
+
+
+def offer_actions(workspace: Workspace, under: QWidget, pick: Callable[[str], object]) -> None:
+    recorded, answer = workspace.moments.action(workspace.row), workspace.answer
+    others = dict.fromkeys(filter(None, [recorded, *dict(workspace.decision().ranked), *workspace.looks]))
+    menu = QMenu(under.window())
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    # Where actions are themselves numbers, a second set of numbers would pick the wrong one.
+    coded = any(look.glyph[-1].isdigit() for look in workspace.looks.values())
+    for number, action in enumerate((action for action in others if action != answer), 1):
+        look = workspace.looks[action]
+        name = literal(look.label if len(look.label) <= LONGEST_ENTRY else f"{look.label[:LONGEST_ENTRY]}…")
+        if not coded and number < 10:
+            name = f"&{number}   {name}"
+        elif coded and len(look.glyph) == 1:
+            name = name.replace(look.glyph, f"&{look.glyph}", 1)
+        note = f"  ({workspace.actor(workspace.row).lower()})" if action == recorded else ""
+        menu.addAction(chip_icon(look), name + literal(note), partial(pick, action)).setIconVisibleInMenu(True)
+    pop_up(menu, under)
+
+
+def pop_up(menu: QMenu, under: QWidget) -> None:
+    menu.popup(under.mapToGlobal(under.rect().bottomLeft()))
+    if menu.actions():
+        menu.setActiveAction(menu.actions()[0])
