@@ -1,6 +1,6 @@
 """A change that the designer is shaping, and has not yet applied."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import msgspec
@@ -39,6 +39,8 @@ class Draft:
     effect: Effect | None = None
     is_current: bool = False
     """Otherwise `effect` is that of the draft before its last edit."""
+    lineage: object = field(default_factory=object)
+    """The same through all its edits."""
 
     @property
     def at_stop(self) -> Stop | None:

@@ -10,7 +10,6 @@ from mimica.core.events import Mute, Rule, Setting, Verdict
 from mimica.core.wording import conditions_words, count, listing
 from mimica.session.preview import Effect
 
-SWITCHES_SHOWN = 3
 _WHY = {
     "state": "only this very state",
     "near": "states close to this one",
@@ -65,7 +64,7 @@ def replacement_words(verdict: Verdict, label: Callable[[str], str]) -> tuple[st
     return named, "What the player does elsewhere"
 
 
-def switch_sheet(effect: Effect, workspace: Workspace) -> Sheet:
+def switch_sheet(effect: Effect, workspace: Workspace, most: int) -> Sheet:
     def named(action: str | None, prefix: str = "") -> Cell:
         return Cell(f"{prefix}no answer", "warn") if action is None else Cell(workspace.label(action), action=action)
 
@@ -73,9 +72,9 @@ def switch_sheet(effect: Effect, workspace: Workspace) -> Sheet:
         [named(before), Cell("→", "muted"), named(after), Cell(f"{times:,}", "muted", right=True)]
         for (before, after), times in effect.switches
     ]
-    if len(rows) > SWITCHES_SHOWN:
-        rest = sum(times for _, times in effect.switches[SWITCHES_SHOWN - 1 :])
-        rows[SWITCHES_SHOWN - 1 :] = [[Cell("others", "muted"), Cell(), Cell(), Cell(f"{rest:,}", "muted", right=True)]]
+    if len(rows) > most:
+        rest = sum(times for _, times in effect.switches[most - 1 :])
+        rows[most - 1 :] = [[Cell("others", "muted"), Cell(), Cell(), Cell(f"{rest:,}", "muted", right=True)]]
     return Sheet.of([Cell()] * 4, rows)
 
 

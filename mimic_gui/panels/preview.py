@@ -114,6 +114,7 @@ class PreviewPanel(Panel):
         workspace, draft = self.workspace, self.workspace.draft
         if draft is None or draft is self._shown:
             return
+        is_new = not isinstance(self._shown, Draft) or self._shown.lineage is not draft.lineage
         self._shown, change = draft, draft.base
         self.title.say(words.title_words(draft, workspace))
         self.when.say(f"at {draft.when}" if draft.when else "preview")
@@ -121,6 +122,8 @@ class PreviewPanel(Panel):
         self.rule.setVisible(isinstance(change, Rule))
         if isinstance(change, Rule):
             self._show_rule(change)
+            if is_new:
+                self.kind.setFocus()
         self._show_shape(draft)
         self._show_effect(draft)
 
@@ -167,6 +170,6 @@ class PreviewPanel(Panel):
         self.conflicts.setVisible(bool(conflicts))
         set_tone(self.conflicts, tone)
         if effect:
-            sheet = words.switch_sheet(effect, self.workspace)
+            sheet = words.switch_sheet(effect, self.workspace, 3 if draft.shown else 12)
             self.switches.show_sheet(sheet, (0.5, 20, 0.5, self.switches.widest(sheet, 3)))
             self.switches.setFixedHeight(self.switches.height_for(sheet.length))

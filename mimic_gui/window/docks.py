@@ -50,6 +50,7 @@ MAKES_WAY = {
 }
 """The panels that are hidden while one is enlarged."""
 LAYOUT_VERSION = 3
+PREVIEW_HEIGHT = 480
 TALL = 760
 """Pixels of height. With less, a preview takes the map's room too, and the pairs always share the tabs."""
 SPLITTING = (Qt.CursorShape.SplitHCursor, Qt.CursorShape.SplitVCursor)
@@ -73,7 +74,8 @@ class Docks(QMainWindow):
         self._usual: QByteArray | None = None
         """The layout to go back to, while a panel is enlarged or a change is previewed."""
         self._enlarged: str | None = None
-        self._previewing = False
+        self._previewing: object = None
+        """The lineage of the draft that room was made for."""
         self.panels["preview"].setFeatures(Panel.DockWidgetFeature.NoDockWidgetFeatures)
         for key, panel in enumerate(panel for name, panel in self.panels.items() if name != "preview"):
             panel.toggleViewAction().setShortcut(QKeySequence(f"{('Ctrl', 'Alt')[key // 9]}+{key % 9 + 1}"))
@@ -112,12 +114,12 @@ class Docks(QMainWindow):
 
     def refresh(self) -> None:
         if self.workspace.has_map != self._has_map:
-            self._rearrange(None, False)
+            self._rearrange(None, None)
             self._offer_map()
             if not self._customised:
                 self._share_room()
-        if (self.workspace.draft is not None) != self._previewing:
-            self._rearrange(self._enlarged, not self._previewing)
+        if (lineage := self.workspace.draft and self.workspace.draft.lineage) is not self._previewing:
+            self._rearrange(self._enlarged, lineage)
         spotlight, chosen = self.workspace.spotlight, self.workspace.chosen
         if spotlight and (spotlight.title, chosen and chosen.id) != self._lit:
             self.panels["verdicts" if isinstance(chosen, Verdict) else "rules" if chosen else "pairs"].raise_()
@@ -143,7 +145,7 @@ class Docks(QMainWindow):
         return max(self.height() * 0.16, 112)
 
     def reset(self) -> None:
-        self._rearrange(None, False)
+        self._rearrange(None, None)
         self.dock_floating()
         for panel in self.panels.values():
             self.removeDockWidget(panel)
@@ -218,14 +220,14 @@ class Docks(QMainWindow):
     def enlarge(self, name: str | None) -> None:
         self._rearrange(name, self._previewing)
 
-    def _rearrange(self, enlarged: str | None, previewing: bool) -> None:
+    def _rearrange(self, enlarged: str | None, previewing: object) -> None:
         if self._usual is not None:
             customised = self._customised
             self.restoreState(self._usual, LAYOUT_VERSION)
             if not customised:
                 self._share_room()
             self._customised = customised
-        self._enlarged, self._previewing = enlarged, previewing
+        self._enlarged, self._previewing, timeline = enlarged, previewing, self.panels["timeline"].height()
         self._usual = self.saveState(LAYOUT_VERSION) if enlarged or previewing else None
         hidden = set(MAKES_WAY.get(enlarged or "", ()))
         if previewing:
@@ -239,7 +241,8 @@ class Docks(QMainWindow):
             self.panels[name].hide()
         if previewing:
             self._resize({"preview": self._right_width()}, ACROSS)
-            self._resize({"preview": self.height() * 0.56}, DOWN)
+            drawn = max(self.height() - timeline - PREVIEW_HEIGHT, 1)
+            self._resize({"map": drawn, "preview": self.height() - timeline - drawn, "timeline": timeline}, DOWN)
         if enlarged == "map":
             self._resize({"map": self.width() * 0.42}, ACROSS)
 

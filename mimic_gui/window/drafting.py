@@ -39,7 +39,7 @@ class Drafter:
                 self._start(draft)
                 return
             self._previewer = Previewer(workspace.companion, workspace.moments, workspace.learner)
-            anew = Draft(draft.base, draft.when, effect=draft.effect)
+            anew = draft.edited(proposal=None)
             draft = (
                 anew if taught and draft.shape is None else replace(draft, is_current=draft.is_current and not taught)
             )
