@@ -10,6 +10,7 @@ from typing import NamedTuple
 import pytest
 
 from mimica.cli import main
+from mimica.samples import sample_session
 from tests.shared import shared_log, small_log
 from tests.unit.made import EVERY_MODEL, HURT, RICH, play, write_log
 
@@ -263,3 +264,45 @@ def test_a_real_log_can_be_corrected(mimica, name):
     mimica("verdict", "real.mimic", "reject", "--state", state, "--action", chosen, "--instead", other)
     assert mimica("predict", "real.mimic", "--on", log, "--json").json[50] == other
     assert {shown["action"] for shown in mimica("explain", "real.mimic", "--at", 50, "--json").json.values()} == {other}
+
+
+def test_a_preview_stores_nothing_and_names_the_rows_that_then_change(mimica):
+    def answers():
+        return mimica("predict", "s.mimic", "--on", "play.jsonl", "--json").json
+
+    for command in (
+        ("verdict", "s.mimic", "reject", "--state", STATE, "--action", "Heal", "--reach", "gold >= 100"),
+        ("rule", "s.mimic", "always", "--action", "Wait", "--when", "zone = north"),
+        ("mute", "s.mimic", *(f"--at={row}" for row, (_, action) in enumerate(ROWS) if action == "Build")),
+    ):
+        before, preview = answers(), mimica(*command, "--preview", "--json").json
+        assert preview[command[0]] is None and answers() == before
+        assert f"{preview['changed']} of 120 past decisions change" in mimica(*command, "--preview").out
+        assert mimica(*command, "--json").json[command[0]]
+        assert preview["rows"] == [row for row, answer in enumerate(answers()) if answer != before[row]] != []
+
+
+def test_check_fails_while_a_rule_breaks_a_verdict(mimica):
+    assert mimica("check", "s.mimic", "--json").json == {"held": 0, "broken": [], "learned": []}
+    verdict = mimica("verdict", "s.mimic", "approve", "--state", STATE, "--action", "Heal", "--json").json["verdict"]
+    rule = mimica("rule", "s.mimic", "never", "--action", "Heal", "--json").json["rule"]
+    result = mimica("check", "s.mimic", "--json")
+    assert result.code == 1 and json.loads(result.out)["held"] == 0
+    assert [(each["verdict"], "never Heal" in each["reason"]) for each in json.loads(result.out)["broken"]] == [
+        (verdict, True)
+    ]
+    assert "is broken" in mimica("check", "s.mimic").out
+    (listed,) = mimica("rules", "s.mimic", "--off", rule, "--json").json["rules"]
+    assert (listed["on"], listed["says"]) == (False, "never Heal")
+    assert mimica("check", "s.mimic", "--json").json == {"held": 1, "broken": [], "learned": [verdict]}
+    assert mimica("remove", "s.mimic", listed["rule"]).code == 0 and "no rules" in mimica("rules", "s.mimic").out
+    assert mimica("remove", "s.mimic", listed["rule"]).code == 2
+
+
+def test_review_gives_states_that_a_verdict_can_take(mimica):
+    first = mimica("review", sample_session("panic"), "--json").json[0]
+    assert (first["action"], first["reason"]) == ("Go heal", "too long")
+    assert (
+        first["state"]["enemy distance to base"] <= 13
+        and first["says"] in mimica("review", sample_session("panic")).out
+    )

@@ -15,6 +15,7 @@ import pytest
 
 from mimica import MimicError, Session, Settings
 from mimica.core.cases import Mark
+from mimica.core.conditions import OneOf, Range
 from mimica.core.events import Event
 from mimica.core.play import Entity, Episode, Receipt, Scene
 from mimica.host.resuming import Past
@@ -369,6 +370,19 @@ def test_format_2_opens_whole(tmp_path):
             assert list(differing_decisions(session)) == []
             session.claim()
     assert not sql(path, "SELECT 1 FROM events WHERE type IN ('batch', 'pair')")
+
+
+def test_format_3_opens_whole(tmp_path):
+    session = Session.open(shutil.copy(FROZEN.with_name("format-3.mimic"), tmp_path))
+    assert [(rule.kind, rule.action, rule.when, rule.on) for rule in session.rules] == [
+        ("pause", None, (Range("health", high=5, closed=False),), True),
+        ("never", "Build", (OneOf("alert", ("wary",)),), False),
+    ]
+    assert [(mute.spans, mute.players) for mute in session.mutes] == [(((0, 1),), ()), ((), ("ann",))]
+    assert session.companion.recorded.marked(Mark.MUTED).nonzero()[0].tolist() == [0, 8, 9]
+    wary = {"health": 85, "alert": "wary", "armed": False}
+    states = wary, wary | {"health": 70}, wary | {"armed": True}
+    assert [session.classify(state) for state in states] == ["Guard", "Patrol", "Build"]
 
 
 def test_the_newest_frozen_session_holds_every_type_of_event(tmp_path):

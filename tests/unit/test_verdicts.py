@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from mimica import Cancelled, MimicError, Session
-from mimica.core.conditions import all_hold
+from mimica.core.conditions import Range, all_hold
 from mimica.learners import LEARNERS
 from tests.unit.made import EVERY_MODEL, HURT, RICH, answers, awkward_rows, awkward_states, play, session_of, states_of
 
@@ -20,7 +21,7 @@ every_model = pytest.mark.parametrize(("learner", "preset"), EVERY_MODEL)
 
 
 def boxed(session, verdict):
-    return [ROWS[row][0] for row in np.flatnonzero(session.companion.reach(verdict))]
+    return [ROWS[row][0] for row in session.companion.reach(verdict)]
 
 
 @every_model
@@ -28,9 +29,9 @@ def test_approve_holds_in_that_state_and_adds_a_pair(learner, preset):
     session = session_of(ROWS, preset=preset)
     verdict = session.approve(SEEN, "Build")
     decision = session.explain(SEEN, learner)
-    assert (decision.action, decision.wanted_by) == ("Build", verdict)
+    assert (decision.action, decision.directives) == ("Build", [verdict])
     assert "approved Build in this state" in decision.sentence
-    assert session.explain(SEEN | {"health": SEEN["health"] + 0.01}, learner).wanted_by is None
+    assert not any(session.explain(state, learner).directives for state in FAR)
     assert (session.summary().pairs, session.summary().reinforcement_pairs) == (len(ROWS), 1)
 
 
@@ -40,9 +41,9 @@ def test_reject_holds_in_its_box_and_nowhere_else(learner, preset):
     before = session.companion.predict(session.companion.recorded, learner)
     assert session.classify(SEEN, learner) == "Heal"
     verdict = session.reject(SEEN, "Heal")
-    inside = session.companion.reach(verdict)
+    inside = np.isin(np.arange(len(ROWS)), session.companion.reach(verdict))
     after = np.array(session.companion.predict(session.companion.recorded, learner))
-    assert 30 <= inside.sum() <= 90
+    assert 4 <= inside.sum() <= 8
     assert all(state["health"] < 30 for state in boxed(session, verdict))
     assert "Heal" not in after[inside]
     assert after[~inside].tolist() == np.array(before)[~inside].tolist()
@@ -59,7 +60,7 @@ def test_instead_is_the_answer_in_the_box(learner, preset):
     assert {session.classify(state, learner) for state in boxed(session, verdict)} == {"Flee"}
     assert [session.classify(state, learner) for state in FAR] == before
     other = next(state for state in boxed(session, verdict) if state != SEEN)
-    assert "chose Flee over Heal in a state close to this one" in session.explain(other, learner).sentence
+    assert "chose Flee over Heal" in session.explain(other, learner).sentence
     session.train()
     assert session.classify(other, learner) == "Flee"
 
@@ -71,7 +72,7 @@ def test_a_verdict_holds_in_any_state_and_predict_agrees(rows, states, preset):
     for turn, state in enumerate(states[:3]):
         wanted = [None, "B", "N"][turn]
         verdict = session.approve(state, wanted) if turn == 1 else session.reject(state, "A", instead=wanted)
-        assert all_hold(verdict.scope, verdict.state)
+        assert verdict.reach.holds(verdict.state)
         for learner in LEARNERS:
             decision = session.explain(state, learner)
             assert decision.action == wanted if wanted else decision.action != "A"
@@ -110,6 +111,59 @@ def test_a_verdict_given_here_outranks_a_newer_one_that_only_reaches_here():
     assert (session.classify(SEEN), session.classify(nearby)) == ("Heal", "Wait")
 
 
+def test_a_newer_verdict_narrows_an_older_one_and_leaves_the_rest():
+    session, beside = session_of(ROWS), SEEN | {"health": 28.0}
+    session.reject(SEEN, "Heal", instead="Wait", reach="health < 30")
+    session.reject(beside, "Wait", instead="Heal", reach="health >= 25 and health < 30")
+    assert [session.classify(SEEN | {"health": health}) for health in (5, 24, 26, 29)] == [
+        "Wait",
+        "Wait",
+        "Heal",
+        "Heal",
+    ]
+    assert [checked.reason for checked in session.check()] == [None, None]
+
+
+def test_an_approval_protects_its_reach_from_a_rejection_given_outside_it():
+    session = session_of(ROWS)
+    session.approve(HURT, "Heal", reach="health < 15")
+    session.reject(HURT | {"health": 25}, "Heal", instead="Wait", reach="everywhere")
+    assert [session.classify(HURT | {"health": health}) for health in (3, 14, 20)] == ["Heal", "Heal", "Wait"]
+    session.reject(HURT | {"health": 5}, "Heal", instead="Build", reach="health < 8")
+    assert [session.classify(HURT | {"health": health}) for health in (3, 14, 20)] == ["Build", "Heal", "Wait"]
+
+
+def test_instead_replaces_the_rejected_action_and_no_other():
+    session = session_of(ROWS)
+    session.reject(HURT, "Heal", instead="Flee", reach="everywhere")
+    assert [session.classify(state) for state in (SEEN, RICH)] == ["Flee", "Build"]
+    assert "you chose Flee over Heal everywhere. Left alone, it would choose Heal." in session.explain(SEEN).sentence
+
+
+def test_check_names_what_broke_a_verdict():
+    session = session_of(ROWS)
+    kept, overturned = session.approve(RICH, "Build"), session.approve(HURT, "Heal")
+    ruled = session.reject(SEEN, "Heal", instead="Wait")
+    session.reject(HURT, "Heal", reach="state")
+    session.add_rule("never", "Wait", f"health = {SEEN['health']}")
+    session_of([(RICH, "Wait")] * 200, session, depth=3)
+    checks = {checked.verdict.id: checked for checked in session.check()}
+    assert (checks[kept.id].reason, checks[kept.id].is_learned) == (None, False)
+    assert "by the later verdict “reject Heal”" in checks[overturned.id].reason
+    assert "by the rule “never Wait when health is" in checks[ruled.id].reason
+
+
+def test_ignoring_the_feature_that_told_two_verdicts_apart_breaks_the_older():
+    session = session_of(ROWS)
+    session.apply(replace(session.companion.judge("approve", HURT, "Heal"), scope=(Range("health", 12, 13),)))
+    session.apply(
+        replace(session.companion.judge("approve", HURT | {"zone": "east"}, "Wait"), scope=(Range("health", 12, 13),))
+    )
+    assert not any(checked.reason for checked in session.check())
+    session.configure(ignore=["zone"])
+    assert "do not tell their states apart" in session.check()[0].reason
+
+
 def test_a_verdict_outlives_new_pairs_features_and_settings():
     session = session_of(ROWS)
     session.reject(HURT, "Heal", instead="Wait")
@@ -140,7 +194,7 @@ def test_a_verdict_before_any_pair_holds_in_its_state():
     session = Session()
     session.reject(HURT, "Wait", instead="Heal")
     assert session.classify(HURT) == "Heal"
-    assert session.explain(RICH).wanted_by is None
+    assert not session.explain(RICH).directives
 
 
 def test_undo_redo_and_remove_across_reopening(tmp_path):
@@ -148,6 +202,9 @@ def test_undo_redo_and_remove_across_reopening(tmp_path):
     steps = [
         lambda s: s.reject(HURT, "Heal", instead="Wait", row=np.int64(3)),
         lambda s: s.approve(RICH, "Heal"),
+        lambda s: s.add_rule("never", "Heal", "gold > 100"),
+        lambda s: s.edit_rule(s.rules[0].id, on=False),
+        lambda s: s.mute(rows=range(20)),
         lambda s: s.configure(k=2, smoothing=3),
         lambda s: s.train(),
         lambda s: s.remove(np.int64(s.verdicts[0].id)),
@@ -219,7 +276,18 @@ def test_cancelling_leaves_the_session_as_it_was(tmp_path):
         (lambda s: s.approve(HURT, " "), "not an action"),
         (lambda s: s.approve({"health": "low"}, "Heal"), "is a number"),
         (lambda s: s.approve([1, 2], "Heal"), "named features"),
-        (lambda s: s.remove(9), "no verdict 9"),
+        (lambda s: s.remove(9), "No such verdict"),
+        (lambda s: s.reject(HURT, "Heal", reach="helth < 3"), "Did you mean “health”"),
+        (lambda s: s.reject(HURT, "Heal", reach=" "), "reach is empty"),
+        (lambda s: s.reject(HURT, "Heal", reach="nearby"), "not a condition"),
+        (lambda s: s.add_rule("sometimes", "Heal"), "no kind of rule"),
+        (lambda s: s.add_rule("never", when="health < 3"), "names no action"),
+        (lambda s: s.add_rule("never", "Heal", "zone < 3"), "not a number"),
+        (lambda s: s.edit_rule(7, on=False), "no rule 7"),
+        (lambda s: s.mute(), "Say what to mute"),
+        (lambda s: s.mute(rows=[20]), "no row 20"),
+        (lambda s: s.mute(log="play.csv"), "No log called"),
+        (lambda s: s.mute(player="ann"), "no player called"),
         (lambda s: s.configure(k=0), "cannot be used"),
         (lambda s: s.configure(smoothing=float("nan")), "cannot be used"),
         (lambda s: s.configure(colour="red"), "The settings are"),

@@ -125,7 +125,8 @@ class Proposal:
 
     def _choose(self) -> Stop:
         if self.verdict.barred is None:
-            return self._near(self._near_pairs)
+            is_usual = self._guide.tree.decide(self._state).action == self.verdict.action
+            return self._near(self._near_pairs if is_usual else int(self._near_pairs / STEP))
         strip = self._strip()
         if (strip is None or self._was_judged_within) and self._is_trusted():
             return self._whole

@@ -231,7 +231,7 @@ class Session(Store):
         """Make a change just as it was drafted."""
         self.claim()
         if self.history.ledger.standing().lacks_what_is_changed_by(draft):
-            raise MimicError("No verdict, rule or mute with that id is in force. It may have been undone or changed.")
+            raise MimicError("No such verdict, rule or mute is in force. It may have been undone, changed or removed.")
         made = self._change(msgspec.structs.replace(draft, id=self.history.ledger.next_id), progress)
         return msgspec.structs.replace(draft, id=made)
 

@@ -1,0 +1,108 @@
+"""What a designer can ask of a companion: what to review, and why it did not do something else."""
+
+import pytest
+from hypothesis import given, settings
+
+from mimica import Session
+from mimica.core.play import Decided
+from mimica.learners import LEARNERS
+from mimica.readers import read_table
+from mimica.session.review import LENGTH, review
+from mimica.session.why_not import obstacle, ways_to
+from tests.shared import shared_log
+from tests.unit.made import EVERY_MODEL, HURT, RICH, awkward_rows, awkward_states, play, session_of
+
+ROWS = play()
+
+
+def asked(session, states):
+    """As if a game had asked about each."""
+    version = session.history.ledger.version
+    for number, state in enumerate(states, 1):
+        decision = session.explain(state)
+        session.history.apply([Decided(number, len(ROWS), version, "tree", decision.state, decision.action, ())])
+    return session
+
+
+def queue(session):
+    moments = session.moments()
+    items = review(session.companion, moments, "tree")
+    return {item.reason: (item, moments.decided(item.row)) for item in reversed(items)}
+
+
+def test_each_kind_of_odd_decision_is_found_once_with_its_reason():
+    poor = RICH | {"gold": 10}
+    ordinary = [state for state in (HURT, poor, RICH) for _ in range(3)]
+    odd = [HURT] * 30, [RICH, poor] * 5, [RICH | {"gold": 9000}], [HURT | {"zone": "east"}], [HURT] * 12
+    session = session_of(ROWS)
+    for action in ("Heal", "Wait", "Build"):
+        session.add_rule("never", action, "zone = east and health = 12.5")
+    found = queue(
+        asked(session, [state for part in odd for state in (*part, poor, poor, poor, *ordinary[3:], poor, poor, poor)])
+    )
+    assert {reason: item.words for reason, (item, _) in found.items()} == {
+        "too long": "same choice 30 times running",
+        "flicker": "flickers with Build, 8 times",
+        "unlike": "unlike any shown: gold is 9000",
+        "no answer": "it had no answer",
+    }
+    item, decided = found["too long"]
+    assert (item.action, item.alike) == ("Heal", 1)
+    session.approve(decided.state, "Heal", decision=decided.number)
+    assert queue(session)["too long"][0].action != "Heal"
+
+
+def test_a_tie_is_found():
+    session = session_of(([({"x": 0}, "A"), ({"x": 0}, "B")] + [({"x": 1}, "C")] * 3) * 3)
+    assert "a tie with B" in [item.words for item in review(session.companion, session.moments(), "tree")]
+
+
+@pytest.mark.parametrize("name", ["lander.csv", "pacman-2.arff"])
+def test_a_real_log_gives_a_short_list(name):
+    (path, entry), session = shared_log(name), Session()
+    session.add_log(read_table(path).to_log(entry["action"], entry["ignore"]))
+    items = review(session.companion, session.moments(), "tree")
+    assert 3 <= len(items) <= LENGTH and "disagree" in {item.reason for item in items}
+    assert len({(item.reason, item.action) for item in items}) == len(items)
+
+
+def ways(session, state, action, learner="tree"):
+    return ways_to(action, session.explain(state, learner), session.companion)
+
+
+def test_why_not_gives_the_smallest_change():
+    session = session_of(ROWS)
+    assert ways(session, RICH, "Wait") == [{"gold": 94.0}]
+    (both,) = ways(session, HURT, "Build")
+    assert both["gold"] == 95 and 29.5 < both["health"] <= 30.5
+    assert session.classify(HURT | both | {"health": both["health"] - 0.1}) != "Build"
+
+
+def test_why_not_knows_of_rules_verdicts_and_what_the_game_allowed():
+    session = session_of(ROWS)
+    session.add_rule("never", "Build", "zone = south")
+    session.add_rule("always", "Dance", "gold >= 500 and armed = true")
+    assert obstacle("Build", session.explain(RICH)) == "Your rule says never Build when zone is south."
+    assert [set(way) for way in ways(session, RICH, "Build")] == [{"zone"}]
+    assert ways(session, RICH, "Dance") == [{"gold": 500.0, "armed": True}]
+    withheld = session.companion.decide(HURT, allowed=("Heal",))
+    assert ways_to("Wait", withheld, session.companion) == [] and "did not allow" in obstacle("Wait", withheld)
+
+
+@pytest.mark.parametrize(("learner", "preset"), EVERY_MODEL)
+def test_every_way_works_and_needs_all_its_changes(learner, preset):
+    session, seen = session_of(ROWS, preset=preset), next(state for state, action in ROWS if action == "Heal")
+    found = ways(session, seen, "Build", learner)
+    assert found
+    for way in found:
+        assert session.classify(seen | way, learner) == "Build"
+        assert all(session.classify(seen | way | {name: seen[name]}, learner) != "Build" for name in way)
+
+
+@settings(max_examples=25)
+@given(awkward_rows, awkward_states)
+def test_awkward_play_can_be_reviewed_and_asked_why_not(rows, states):
+    session = session_of(rows)
+    for learner in LEARNERS:
+        assert len(review(session.companion, session.moments(), learner)) <= LENGTH
+        assert all(session.classify(states[0] | way, learner) == "B" for way in ways(session, states[0], "B", learner))

@@ -1,0 +1,79 @@
+"""A preview is what then happens."""
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from mimica import Session
+from mimica.core.conditions import Range
+from mimica.core.events import DRAFT, Setting
+from mimica.learners import LEARNERS
+from mimica.samples import sample_session
+from mimica.session import drafts
+from mimica.session.preview import Previewer, affordable_rows
+from tests.unit.made import HURT, play, session_of
+
+
+def each_answer(session, learner):
+    """By the call that a game's ask makes, one moment at a time."""
+    moments, companion = session.moments(), session.acting()
+    return np.array([moments.decide(companion, learner, row).action for row in range(len(moments))], object)
+
+
+def edits(session):
+    """One verdict as it might be edited, and then each other kind of change."""
+    companion, moments = session.acting(), session.moments()
+    state = companion.conform(moments.state(int(moments.decision_rows[278])))
+    draft = companion.judge("reject", state, "Go heal", "Build tower")
+    proposal = companion.propose(draft)
+    yield draft.reaching(proposal.reach)
+    yield draft.reaching(proposal.standing_in((), ()))
+    yield replace(draft, scope=(Range("gold", high=60),))
+    yield replace(companion.judge("approve", state, "Wait"), scope=(Range("enemies", 5),))
+    yield drafts.rule(companion, "never", "Wait", "gold >= 40")
+    yield drafts.mute_stretches(companion, range(100, 150))
+    yield Setting(DRAFT, {"ignore": ("enemy distance to base",)})
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_the_rows_previewed_are_the_rows_that_change(learner):
+    session = Session.open(sample_session("panic")).detached()
+    before, previewer = each_answer(session, learner), Previewer(session.acting(), session.moments(), learner)
+    for change in list(edits(session)):
+        effect = previewer.effect(change)
+        session.apply(change)
+        after = each_answer(session, learner)
+        assert effect.rows.tolist() == np.flatnonzero(before != after).tolist() != []
+        assert {switch for switch, _ in effect.switches} == set(
+            zip(before[effect.rows], after[effect.rows], strict=True)
+        )
+        session.undo()
+
+
+def test_it_says_which_verdicts_are_overturned_and_which_narrowed():
+    session = session_of(play())
+    here, wide = (
+        session.approve(HURT, "Wait", reach="state"),
+        session.approve(HURT | {"health": 25}, "Build", reach="health < 30"),
+    )
+    companion = session.companion
+    previewer = Previewer(companion, session.moments(), "tree")
+    assert previewer.effect(companion.judge("reject", HURT, "Wait")).overturned == [here]
+    effect = previewer.effect(
+        replace(companion.judge("reject", HURT | {"health": 5.0}, "Build"), scope=(Range("health", high=9),))
+    )
+    assert (effect.overturned, effect.narrowed) == ([], [wide])
+    assert previewer.effect(drafts.rule(companion, "always", "Heal", "")).overturned == [here, wide]
+
+
+def test_a_pause_rule_is_previewed_by_where_it_comes_true():
+    session = session_of([({"health": health}, "Wait") for health in (50, 10, 5, 50, 15)])
+    effect = Previewer(session.companion, session.moments(), "tree").effect(
+        drafts.rule(session.companion, "pause", "Wait", "health < 20")
+    )
+    assert (effect.rows.tolist(), effect.headline) == ([1, 4], "2 times it would have paused in this recording")
+
+
+def test_a_past_too_long_to_go_through_is_sampled_from_end_to_end():
+    rows = affordable_rows(session_of(play()).moments(), 50)
+    assert len(set(rows.tolist())) == 50 and rows[0] < 40 and rows[-1] > 360

@@ -1,0 +1,128 @@
+"""The reach that is proposed: a whole habit where the evidence says so, and otherwise very little."""
+
+from statistics import median
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mimica import Session
+from mimica.core.conditions import Range, all_hold, opposite, rows_where
+from mimica.learners import LEARNERS
+from mimica.samples import sample_session
+from mimica.session.review import review
+from tests.benchmarks.planted import generated_world
+from tests.benchmarks.teaching import INSTEAD, PLAIN, score_mistakes, score_worlds
+from tests.unit.made import awkward_rows, awkward_states, habit, play, session_of, states_of
+
+
+def panics(state):
+    """Heals when it is poor, as well as when it is hurt."""
+    return state["gold"] < 20
+
+
+ROWS = [(state, "Heal" if panics(state) else action) for state, action in play(2000)]
+UNSEEN = [state for state, _ in play(1500, seed=1)]
+POOR = {"health": 70.5, "gold": 0.0, "zone": "north", "armed": True}
+
+
+def wrong(session, learner="tree"):
+    answers = session.companion.predict(states_of(UNSEEN), learner)
+    return sum(answer != habit(state) for state, answer in zip(UNSEEN, answers, strict=True))
+
+
+def test_one_verdict_that_the_evidence_bears_out_takes_the_habit_and_keeps_what_is_right():
+    session = session_of(ROWS)
+    assert wrong(session) > 80
+    verdict = session.reject(POOR, "Heal", instead="Wait")
+    assert {condition.feature for condition in verdict.scope} == {"gold", "health"}
+    assert wrong(session) <= 2
+    assert {session.classify(POOR | {"health": 10}, learner) for learner in ("tree", "bayes")} == {"Heal"}
+
+
+def test_a_plain_rejection_stays_close_until_a_second_agrees():
+    session = session_of(ROWS)
+    before = wrong(session)
+    session.reject(POOR, "Heal")
+    session.reject(POOR, "Heal")
+    assert wrong(session) > 0.7 * before
+    session.reject(POOR | {"health": 45.5, "gold": 10.0}, "Heal")
+    assert wrong(session) <= 2
+    decision = session.explain(POOR | {"health": 88.5})
+    assert decision.sentence.endswith("and elsewhere the player does this. Left alone, it would choose Heal.")
+
+
+def test_a_habit_that_cuts_across_the_players_ways_gives_way_to_each_of_them():
+    def fidgets(state):
+        return 60 <= state["health"] < 70
+
+    session = session_of([(state, "Dance" if fidgets(state) else action) for state, action in play(2000)])
+    session.reject(POOR | {"health": 65.5}, "Dance", instead="Wait")
+    assert wrong(session) <= 3
+    assert session.classify(POOR | {"health": 63.5, "gold": 150}) == "Build"
+
+
+def test_a_threshold_that_is_a_little_out_is_corrected_in_a_strip():
+    rows = play(2000)
+    session = session_of([(state, "Heal" if state["health"] < 10 else "Wait") for state, _ in rows])
+    verdict = session.reject(POOR | {"health": 9.9}, "Heal", instead="Wait")
+    (side,) = verdict.scope
+    assert side.feature == "health" and 9.5 < side.low <= 9.9 < side.high < 10.2
+
+
+def test_the_planted_habits_of_a_few_generated_worlds_go_in_two_verdicts():
+    results = score_worlds(map(generated_world, range(900, 907)), counts=[2], ways=[INSTEAD, PLAIN])
+    for way in (INSTEAD, PLAIN):
+        assert median(result[way, 2].right for result in results) >= 0.95
+        assert max(result[way, 2].changed for result in results) <= 0.01
+
+
+def test_a_mistaken_rejection_changes_little():
+    assert all(median(shares) <= 0.02 for shares in score_mistakes(range(900, 903)).values())
+
+
+@pytest.mark.parametrize("instead", [None, "Wait", "Repair"])
+def test_the_samples_habit_heads_the_queue_and_goes_in_five_verdicts(instead):
+    session = Session.open(sample_session("panic")).detached()
+
+    def heals():
+        moments = session.moments()
+        return moments.answers(session.acting(), "tree", moments.decision_rows).count("Go heal")
+
+    assert heals() > 100
+    for _ in range(5):
+        moments = session.moments()
+        if (first := review(session.acting(), moments, "tree")[0]).action == "Go heal":
+            session.reject(
+                moments.state(first.row), "Go heal", instead=instead, decision=moments.decided(first.row).number
+            )
+    assert heals() == 0
+
+
+@settings(max_examples=40)
+@given(awkward_rows, awkward_states, st.sampled_from(["approve", "reject"]), st.sampled_from("ABN"))
+def test_every_stop_of_the_slider_holds_the_state_and_they_run_from_it_to_everywhere(rows, states, kind, action):
+    session = session_of(rows)
+    for state in states[:2]:
+        companion = session.companion
+        proposal = companion.propose(draft := companion.judge(kind, companion.understand(state), action))
+        assert proposal.proposed in proposal.stops
+        assert (proposal.stops[0].scope, proposal.stops[-1].scope) == (draft.scope, ())
+        assert all(all_hold(stop.scope, draft.state) for stop in proposal.stops)
+        session.apply(draft.reaching(proposal.standing_in(proposal.stops[-1].scope, ())))
+    for learner in LEARNERS:
+        assert session.companion.predict(states_of(states), learner) == [session.classify(s, learner) for s in states]
+
+
+def test_the_slider_only_ever_widens():
+    companion = session_of(ROWS).companion
+    stops = companion.propose(companion.judge("reject", POOR, "Heal")).stops
+    sizes = [int(rows_where(stop.scope, companion.recorded).sum()) for stop in stops]
+    assert sizes == sorted(sizes) and len(set(sizes)) >= 5 and sizes[-1] == len(ROWS)
+    assert max(len(stop.scope) for stop in stops[1:]) <= 3
+
+
+@pytest.mark.parametrize("side", [Range("x", 3), Range("x", high=3, closed=False, missing=True)])
+def test_the_opposite_of_a_side_holds_just_where_it_does_not(side):
+    assert all(side.holds(value) != opposite(side).holds(value) for value in (None, -np.inf, 2.9, 3.0, np.inf))
