@@ -7,7 +7,7 @@ import msgspec
 
 from mimica.core.conditions import Conditions
 from mimica.core.errors import Progress
-from mimica.core.events import Rule, Teaching, Verdict
+from mimica.core.events import DRAFT, Rule, Setting, Teaching, Verdict
 from mimica.core.reach import Reach
 from mimica.feedback.proposal import Proposal, Stop
 from mimica.session import Companion
@@ -41,6 +41,26 @@ class Draft:
     """Otherwise `effect` is that of the draft before its last edit."""
     lineage: object = field(default_factory=object)
     """The same through all its edits."""
+    feature: str | None = None
+    """For a setting, the feature that it stops or starts using."""
+
+    @classmethod
+    def ignoring(cls, feature: str, ignore: bool, companion: Companion) -> "Draft":
+        others = tuple(name for name in companion.settings.ignore if name != feature)
+        return cls(Setting(DRAFT, {"ignore": (*others, feature) if ignore else others}), feature=feature)
+
+    @property
+    def ignores(self) -> bool:
+        return isinstance(self.base, Setting) and self.feature in self.base.changes["ignore"]
+
+    def rebased(self, companion: Companion) -> "Draft":
+        """With the same meaning, whatever has been applied or undone since it was begun."""
+        base = self.base
+        if self.feature is not None:
+            base = self.ignoring(self.feature, self.ignores, companion).base
+        elif companion.standing.lacks_what_is_changed_by(base):
+            base = msgspec.structs.replace(base, replaces=None)
+        return self if base == self.base else self.edited(base=base)
 
     @property
     def at_stop(self) -> Stop | None:
@@ -73,8 +93,7 @@ class Draft:
     def with_conditions(self, scope: Conditions, unless: tuple[Conditions, ...]) -> "Draft":
         if isinstance(self.base, Rule):
             return self.edited(base=msgspec.structs.replace(self.base, when=scope))
-        assert self.shown
-        return self.edited(shape=self.shown._replace(scope=scope, unless=unless))
+        return self.edited(shape=Shape(scope, unless, bool(self.shown and self.shown.stands_in)))
 
     def worked_out(self, companion: Companion, progress: Progress) -> "Draft":
         """With its `change`. A proposal that is on show is kept, so that what was seen is what is stored."""

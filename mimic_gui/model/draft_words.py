@@ -6,7 +6,7 @@ from mimic_gui.model.cells import Cell, Sheet, Tone
 from mimic_gui.model.draft import Draft
 from mimic_gui.model.verdict_rows import verdict_words
 from mimic_gui.model.workspace import Workspace
-from mimica.core.events import Mute, Rule, Setting, Verdict
+from mimica.core.events import Mute, Rule, Verdict
 from mimica.core.wording import conditions_words, count, listing
 from mimica.session.preview import Effect
 
@@ -30,9 +30,7 @@ def title_words(draft: Draft, workspace: Workspace) -> str:
         return "New rule" if change.replaces is None else "Change the rule"
     if isinstance(change, Mute):
         return f"Mute {change.title}"
-    assert isinstance(change, Setting)
-    (name,) = set(change.changes["ignore"]) ^ set(workspace.companion.settings.ignore) or {"the feature"}
-    return f"Stop using {name}" if name in change.changes["ignore"] else f"Use {name} again"
+    return f"Stop using {draft.feature}" if draft.ignores else f"Use {draft.feature} again"
 
 
 def about_words(draft: Draft) -> str:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from mimic_gui.model.cells import Cell
+from mimic_gui.model.draft import Draft
 from mimic_gui.model.workspace import Workspace
-from mimica.core.events import DRAFT, Setting, Teaching
 from mimica.core.schema import Ints
 from mimica.core.wording import count
 from mimica.session import drafts
@@ -46,21 +46,21 @@ def stretch_cells(workspace: Workspace, pairs: Ints) -> list[Cell]:
     ]
 
 
-def mute_offers(workspace: Workspace, origin: Origin) -> Iterator[tuple[str, Teaching]]:
+def mute_offers(workspace: Workspace, origin: Origin) -> Iterator[tuple[str, Draft]]:
     """A log or a player is offered only if there is another to learn from."""
     latest, moments, starts = workspace.latest, workspace.moments, [int(rows[0]) for rows in origin.stretches]
     if starts:
         largest = drafts.mute_stretches(latest, starts[:1])
-        yield f"Mute the {'largest ' * (len(starts) > 1)}stretch: {largest.title}", largest
+        yield f"Mute the {'largest ' * (len(starts) > 1)}stretch: {largest.title}", Draft(largest)
     if len(starts) > 1:
-        yield f"Mute all {len(starts):,} stretches", drafts.mute_stretches(latest, starts)
+        yield f"Mute all {len(starts):,} stretches", Draft(drafts.mute_stretches(latest, starts))
     for log, _ in Counter(filter(None, (_log_of(workspace, pair) for pair in starts))).most_common(OFFERED):
         if sum(end - first for name, first, end in moments.logs if name == log) < latest.pair_count:
-            yield f"Mute the file {log}", drafts.mute_log(moments.logs, log)
+            yield f"Mute the file {log}", Draft(drafts.mute_log(moments.logs, log))
     if len(drafts.players(latest)) > 1:
         for player, _ in Counter(map(latest.recorded.agent.value, starts)).most_common(OFFERED):
             mute = drafts.mute_player(None if player is None else str(player))
-            yield f"Mute {mute.title}", mute
+            yield f"Mute {mute.title}", Draft(mute)
     ignored = latest.settings.ignore
     for name in [name for name in workspace.decision().evidence.mattered() if name not in ignored][:OFFERED]:
-        yield f"Stop using {name}", Setting(DRAFT, {"ignore": (*ignored, name)})
+        yield f"Stop using {name}", Draft.ignoring(name, True, latest)

@@ -10,7 +10,7 @@ from mimica.learners.tree import Tree
 NARROWEST_CARD, WIDEST_CARD, MOST_PADDING, CARD_HEIGHT = 124, 300, 50, 56
 SIDE_HEIGHT, SIDE_DROP, SIDE_INDENT = 38, 7, 14
 CHIP_HEIGHT = 26
-GAP, CHIP_GAP, ROW_GAP = 22, 14, 14
+GAP, CHIP_GAP, TIGHT_GAP, ROW_GAP = 22, 14, 7, 14
 LEVEL_WIDTH, NODE_WIDTH, LEVEL_HEIGHT = 276, 176, 66
 
 Role = Literal["step", "answer", "side", "node"]
@@ -74,7 +74,8 @@ def path_layout(
         if layout.height <= height:
             return layout
     widths = [min(needs(node, role, True), width) for node, role in steps]
-    return _flow(steps, widths, CHIP_HEIGHT, CHIP_GAP, CHIP_HEIGHT + 10, width)
+    roomy, tight = (_flow(steps, widths, CHIP_HEIGHT, gap, CHIP_HEIGHT + 10, width) for gap in (CHIP_GAP, TIGHT_GAP))
+    return roomy if roomy.height <= height else tight
 
 
 def _flow(steps: Sequence[Step], widths: Sequence[float], height: int, gap: int, pitch: int, room: float) -> Layout:

@@ -382,6 +382,10 @@ class Workspace:
 
     def show_reach(self, taught: Verdict | Rule | Mute) -> None:
         moments = self.moments
+        if self.companion.standing.in_force(taught.id) is None:
+            # It was clicked in a list that had not yet caught up with its removal.
+            self.shine(None)
+            return
         if isinstance(taught, Mute):
             rows, title = moments.pair_rows[silenced(taught, self.latest.recorded)], f"Muted: {taught.title}"
         else:

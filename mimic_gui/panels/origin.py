@@ -77,8 +77,8 @@ class OriginPanel(Panel):
         self.reveal()
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for text, change in mute_offers(workspace, origin(workspace.decision(), workspace.explaining)):
-            menu.addAction(literal(text), partial(workspace.begin, Draft(change)))
+        for text, draft in mute_offers(workspace, origin(workspace.decision(), workspace.explaining)):
+            menu.addAction(literal(text), partial(workspace.begin, draft))
         if menu.isEmpty():
             menu.addAction("No pair or feature is behind this answer").setEnabled(False)
         pop_up(menu, self.mute)

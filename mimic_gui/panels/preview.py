@@ -1,15 +1,15 @@
 """A verdict, rule or mute before it is applied: where it holds, and what it would change."""
 
-from typing import get_args
-
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QScrollArea, QSlider
 
 from mimic_gui import theme
 from mimic_gui.model import draft_words as words
 from mimic_gui.model.draft import Draft
 from mimic_gui.model.workspace import Workspace
+from mimic_gui.widgets.action_menu import list_actions
 from mimic_gui.widgets.conditions import ConditionList
 from mimic_gui.widgets.controls import (
     STRETCH,
@@ -25,10 +25,11 @@ from mimic_gui.widgets.controls import (
     rule,
     set_tone,
 )
-from mimic_gui.widgets.paint import chip_icon, tooltip
+from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView
-from mimica.core.events import Rule, RuleKind, Verdict
+from mimica.core.conditions import Conditions
+from mimica.core.events import Rule, Verdict
 
 HELP = "Nothing has changed yet. Enter applies it, and Esc drops it."
 KINDS = {"always": "Always", "never": "Never", "pause": "Pause at"}
@@ -39,7 +40,6 @@ class PreviewPanel(Panel):
         super().__init__(workspace, "Preview", HELP)
         self.title.tone, self.when = "text", Line(tone="muted", size=11)
         self.kind, self.action = DropDown("Kind of rule", 84), DropDown("Action")
-        self.kind.addItems(list(KINDS.values()))
         self.rule = holding(row(self.kind, self.action))
         self.heading, self.conditions = Line(tone="muted", size=11), ConditionList(workspace, "Conditions")
         self.add = command_link(commands["add_condition"], "+ add a condition")
@@ -62,7 +62,7 @@ class PreviewPanel(Panel):
         self.cancel = CommandButton(commands["clear"], "Cancel", with_key=True)
         self.apply.key = "Enter"
         self._lay_out()
-        self.conditions.changed.connect(lambda *parts: self._edit(self._draft.with_conditions(*parts)))
+        self.conditions.changed.connect(self._set_conditions)
         self.slider.valueChanged.connect(lambda place: self._edit(self._draft.slid_to(place)))
         self.whole.clicked.connect(commands["whole_habit"].trigger)
         self.replacement.activated.connect(self._choose_replacement)
@@ -100,14 +100,20 @@ class PreviewPanel(Panel):
     def _edit(self, draft: Draft) -> None:
         self.workspace.show_draft(draft)
 
+    def _set_conditions(self, scope: Conditions, unless: tuple[Conditions, ...]) -> None:
+        # The draft can go while a condition's dialog is open, as when a file finishes loading.
+        if draft := self.workspace.draft:
+            self._edit(draft.with_conditions(scope, unless))
+
     def _choose_replacement(self, place: int) -> None:
         if shape := self._draft.shown:
             self._edit(self._draft.edited(shape=shape._replace(stands_in=bool(place))))
 
     def _choose_rule(self) -> None:
-        kind, action = get_args(RuleKind)[self.kind.currentIndex()], self.action.currentData()
+        kind, action = self.kind.currentData(), self.action.currentData()
         if action is None and kind != "pause":
             action = self.action.itemData(1)
+            kind = "pause" if action is None else kind
         self._edit(self._draft.edited(base=replace(self._draft.base, kind=kind, action=action)))
 
     def refresh(self) -> None:
@@ -128,13 +134,8 @@ class PreviewPanel(Panel):
         self._show_effect(draft)
 
     def _show_rule(self, change: Rule) -> None:
-        self.kind.setCurrentIndex(list(KINDS).index(change.kind))
-        self.action.clear()
-        if change.kind == "pause":
-            self.action.addItem("any action", None)
-        for action, look in self.workspace.looks.items():
-            self.action.addItem(chip_icon(look), look.label, action)
-        self.action.setCurrentIndex(max(self.action.findData(change.action), 0))
+        self.kind.offer([(QIcon(), name, kind) for kind, name in KINDS.items()], list(KINDS).index(change.kind))
+        list_actions(self.workspace, self.action, change.action, "any action" if change.kind == "pause" else "")
 
     def _show_shape(self, draft: Draft) -> None:
         change, shape, stop, offer = draft.base, draft.shown, draft.at_stop, words.habit_offer(draft)
@@ -154,9 +155,8 @@ class PreviewPanel(Panel):
             with QSignalBlocker(self.slider):
                 self.slider.setRange(0, len(draft.proposal.stops) - 1)
                 self.slider.setValue(draft.stop)
-            self.replacement.clear()
-            self.replacement.addItems(words.replacement_words(change, self.workspace.label))
-            self.replacement.setCurrentIndex(shape.stands_in)
+            choices = words.replacement_words(change, self.workspace.label)
+            self.replacement.offer([(QIcon(), choice, None) for choice in choices], shape.stands_in)
 
     def _show_effect(self, draft: Draft) -> None:
         effect = draft.effect

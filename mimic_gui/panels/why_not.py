@@ -3,9 +3,8 @@
 from mimic_gui.model.cells import Cell, Sheet
 from mimic_gui.model.findings import Question
 from mimic_gui.model.workspace import Workspace
-from mimic_gui.widgets.action_menu import offer_actions
+from mimic_gui.widgets.action_menu import list_actions, offer_actions
 from mimic_gui.widgets.controls import STRETCH, DropDown, Paragraph, column
-from mimic_gui.widgets.paint import chip_icon
 from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.core.values import State, Value
@@ -54,11 +53,7 @@ class WhyNotPanel(Panel):
         if self._shown == (shown := (question, question and question.ways, tried, len(workspace.looks))):
             return
         self._shown = shown
-        self.action.clear()
-        self.action.addItem("Pick an action…", None)
-        for action, look in workspace.looks.items():
-            self.action.addItem(chip_icon(look), look.label, action)
-        self.action.setCurrentIndex(self.action.findData(question.action) if question else 0)
+        list_actions(workspace, self.action, question.action if question else None, "Pick an action…")
         self.summary.setText(self._summary(question, tried) if question else PROMPT)
         ways = (
             [[Cell(self._way(question, way)), Cell("Try", "accent")] for way in question.ways or ()] if question else []

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMenu, QWidget
 
 from mimic_gui.model.workspace import Workspace
+from mimic_gui.widgets.controls import DropDown
 from mimic_gui.widgets.paint import chip_icon, literal
 
 LONGEST_ENTRY = 48
@@ -29,6 +31,13 @@ def offer_actions(workspace: Workspace, under: QWidget, pick: Callable[[str], ob
         note = f"  ({workspace.actor(workspace.row).lower()})" if action == recorded else ""
         menu.addAction(chip_icon(look), name + literal(note), partial(pick, action)).setIconVisibleInMenu(True)
     pop_up(menu, under)
+
+
+def list_actions(workspace: Workspace, dropdown: DropDown, current: str | None, none: str = "") -> None:
+    """With `none`, the words for a first entry that stands for no action."""
+    entries: list[tuple[QIcon, str, str | None]] = [(QIcon(), none, None)] if none else []
+    entries += [(chip_icon(look), look.label, action) for action, look in workspace.looks.items()]
+    dropdown.offer(entries, next((place for place, entry in enumerate(entries) if entry[2] == current), 0))
 
 
 def pop_up(menu: QMenu, under: QWidget) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QFontMetrics, QIcon, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -224,6 +224,14 @@ class DropDown(QComboBox):
 
     def minimumSizeHint(self) -> QSize:
         return self._size
+
+    def offer(self, entries: Sequence[tuple[QIcon, str, object]], current: int) -> None:
+        """A list that is open is left alone, since it would change under the designer's hand."""
+        if not self.view().isVisible():
+            self.clear()
+            for entry in entries:
+                self.addItem(*entry)
+            self.setCurrentIndex(current)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 420))

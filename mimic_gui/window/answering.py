@@ -1,6 +1,7 @@
 """Filling the timeline's companion lane, in the time that the window does not need."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -25,8 +26,8 @@ Asked = tuple[Companion, str, int]
 
 
 class Answerer:
-    def __init__(self, parent: QObject, workspace: Workspace, busy_elsewhere: Worker) -> None:
-        self.workspace, self.worker, self._elsewhere = workspace, Worker(parent), busy_elsewhere
+    def __init__(self, parent: QObject, workspace: Workspace, is_needed_elsewhere: Callable[[], bool]) -> None:
+        self.workspace, self.worker, self._is_needed_elsewhere = workspace, Worker(parent), is_needed_elsewhere
         self._asked: Asked | None = None
         self._quiet_from = 0.0
 
@@ -55,7 +56,7 @@ class Answerer:
         rate = 0.0
         while done < len(recorded) and spent < BUDGET:
             progress("Asking the companion", done / len(recorded))
-            if (began := time.monotonic()) < self._quiet_from or self._elsewhere.busy:
+            if (began := time.monotonic()) < self._quiet_from or self._is_needed_elsewhere():
                 time.sleep(SLICE)
                 continue
             actions = moments.answers(companion, learner, np.arange(done, min(done + size, len(recorded))))

@@ -139,7 +139,7 @@ class Docks(QMainWindow):
         self.panels["map"].toggleViewAction().setEnabled(self._has_map)
 
     def _right_width(self) -> float:
-        return min(max(self.width() * (0.235 if self._has_map else 0.2), 290), 460)
+        return min(max(self.width() * (0.235 if self._has_map else 0.2), 270), 460)
 
     def _timeline_height(self) -> float:
         return max(self.height() * 0.16, 112)

@@ -1,9 +1,10 @@
 """Working out a draft's reach and effect as it is edited, and applying it."""
 
+import time
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 from mimic_gui.bridge import Worker
 from mimic_gui.model.draft import Draft
@@ -11,8 +12,16 @@ from mimic_gui.model.draft_words import title_words
 from mimic_gui.window.editing import Editor
 from mimica.core.errors import Progress
 from mimica.core.events import Change, Verdict
-from mimica.session import Session
+from mimica.session import Companion, Session
 from mimica.session.preview import Previewer
+
+REST_FACTOR = 3
+"""Before new play renews a preview, it rests this many times as long as the last one took."""
+
+
+def _teaching(companion: Companion) -> object:
+    standing = companion.standing
+    return standing.verdicts, standing.rules, standing.mutes, standing.settings
 
 
 class Drafter:
@@ -22,6 +31,8 @@ class Drafter:
         self.editor, self.workspace, self.worker = editor, editor.workspace, Worker(parent)
         self._previewer: Previewer | None = None
         self._working_on: Draft | None = None
+        self._rest = QTimer(parent, singleShot=True)
+        self._rest.timeout.connect(self._keep_up)
         self.workspace.listeners.append(self._keep_up)
 
     def _keep_up(self) -> None:
@@ -30,28 +41,30 @@ class Drafter:
             self._previewer = self._working_on = None
             self.worker.drop()
             return
-        assert workspace.snapshot
-        earlier = self._previewer
-        if not earlier or (earlier.companion, earlier.learner) != (workspace.companion, workspace.learner):
-            taught = earlier and earlier.companion.verdicts != workspace.companion.verdicts
-            # A live game retrains every second or so, and a slow preview would never be finished.
-            if earlier and not taught and earlier.learner == workspace.learner and not draft.is_current:
-                self._start(draft)
-                return
-            self._previewer = Previewer(workspace.companion, workspace.moments, workspace.learner)
-            anew = draft.edited(proposal=None)
-            draft = (
-                anew if taught and draft.shape is None else replace(draft, is_current=draft.is_current and not taught)
-            )
-            workspace.draft, self._working_on = draft, None
+        earlier, companion = self._previewer, workspace.companion
+        if not earlier or earlier.learner != workspace.learner or _teaching(earlier.companion) != _teaching(companion):
+            self._renew()
+            if earlier and earlier.companion.verdicts != companion.verdicts and draft.shape is None:
+                draft = replace(draft, proposal=None)
+            workspace.draft = draft = draft.rebased(companion).edited()
+            self._start(draft)
+        elif (
+            earlier.companion is not companion and draft.is_current and not (self.worker.busy or self._rest.isActive())
+        ):
+            # A live game retrains every second or so. Starting afresh each time, a slow preview would never end.
+            self._renew()
             self._start(draft, again=True)
         else:
             self._start(draft)
 
+    def _renew(self) -> None:
+        workspace = self.workspace
+        self._previewer, self._working_on = Previewer(workspace.companion, workspace.moments, workspace.learner), None
+
     def _start(self, draft: Draft, again: bool = False) -> None:
         if draft is self._working_on or (draft.is_current and not again):
             return
-        previewer, self._working_on = self._previewer, draft
+        previewer, self._working_on, began = self._previewer, draft, time.monotonic()
         assert previewer
 
         def work(progress: Progress) -> Draft:
@@ -61,7 +74,11 @@ class Drafter:
             assert shaped.change
             return replace(shaped, effect=previewer.effect(shaped.change, progress), is_current=True)
 
-        self.worker.submit(work, lambda result: self._show(self._working_on, result), droppable=True)
+        def done(result: Draft) -> None:
+            self._rest.start(int(1000 * REST_FACTOR * (time.monotonic() - began)))
+            self._show(self._working_on, result)
+
+        self.worker.submit(work, done, droppable=True)
 
     def _show(self, earlier: Draft | None, draft: Draft) -> None:
         if self.workspace.draft is earlier is not None:
@@ -78,7 +95,9 @@ class Drafter:
         )
 
         def make(session: Session, progress: Progress) -> Change:
-            change = draft.worked_out(session.acting(), progress).change
+            acting = session.acting()
+            # Another feature may have been ignored by a change that was waiting ahead of this one.
+            change = (draft if draft.feature is None else draft.rebased(acting)).worked_out(acting, progress).change
             assert change
             return session.apply(change, progress)
 

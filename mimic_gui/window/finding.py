@@ -1,6 +1,7 @@
 """Keeping the review queue, the verdicts' checks and "why not" up to date, in the background."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
@@ -20,7 +21,8 @@ LIVE_REST, REST_FACTOR = 5.0, 20
 
 
 class Finder:
-    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+    def __init__(self, parent: QObject, workspace: Workspace, is_needed_elsewhere: Callable[[], bool]) -> None:
+        self._is_needed_elsewhere = is_needed_elsewhere
         self.workspace, self.worker, self.asking = workspace, Worker(parent), Worker(parent)
         self._taught: object = None
         self._seen: object = None
@@ -62,7 +64,14 @@ class Finder:
             return
         companion, moments, learner = workspace.companion, workspace.moments, workspace.learner
 
-        def work(progress: Progress) -> list[Item]:
+        def work(report: Progress) -> list[Item]:
+            def progress(stage: str, share: float) -> None:
+                report(stage, share)
+                while self._is_needed_elsewhere():
+                    time.sleep(DELAY_MS / 1000)
+                    report(stage, share)
+
+            progress("Checking the verdicts", 0)
             self.worker.post(partial(show_checks, check(companion, learner, progress)))
             return review(companion, moments, learner, progress)
 

@@ -51,8 +51,9 @@ class MainWindow(QMainWindow):
         self.workspace, self.banner, self.alarm = Workspace(), Banner(), Banner()
         self.commands, menus = build_menus(self)
         self.editor = Editor(self, self.workspace)
-        self.answerer = Answerer(self, self.workspace, self.editor.worker)
-        self.files, self.finder = Files(self, self.editor, self.banner), Finder(self, self.workspace)
+        self.answerer = Answerer(self, self.workspace, self._is_working)
+        self.files = Files(self, self.editor, self.banner)
+        self.finder = Finder(self, self.workspace, self._is_working)
         self.top_bar, self.start = TopBar(self.workspace, self.commands), StartPage(self.workspace, self.commands)
         self.docks, self.pages = Docks(self.workspace, self.commands, menus["View"]), QStackedWidget()
         self.teaching = Teaching(self, self.editor, self.commands, self.docks.instead_button)
@@ -142,11 +143,14 @@ class MainWindow(QMainWindow):
         cast(QApplication, QApplication.instance()).focusChanged.connect(self._enable_commands)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
+    def _is_working(self) -> bool:
+        """On something that the designer is waiting for, which other work should not slow down."""
+        return self.editor.worker.busy or self.teaching.drafter.worker.busy
+
     @property
     def settled(self) -> bool:
         """Nothing is loading or saving, and the panels are up to date."""
-        working = self.editor.worker.busy or self.teaching.drafter.worker.busy
-        return not (working or self._refresher.isActive() or self.workspace.wanted or self.remote.waiting)
+        return not (self._is_working() or self._refresher.isActive() or self.workspace.wanted or self.remote.waiting)
 
     def refresh(self) -> None:
         self._refresher.stop()

@@ -16,7 +16,7 @@ from mimic_gui.widgets.panel import Commands
 from mimic_gui.window.drafting import Drafter
 from mimic_gui.window.editing import Editor
 from mimica.core.cases import Mark
-from mimica.core.events import DRAFT, Rule, Setting
+from mimica.core.events import DRAFT, Rule
 from mimica.session import drafts
 
 
@@ -24,6 +24,13 @@ class Teaching:
     def __init__(self, window: QWidget, editor: Editor, commands: Commands, instead_button: QWidget) -> None:
         self.window, self.editor, self.commands, self.workspace = window, editor, commands, editor.workspace
         self.instead_button, self.drafter = instead_button, Drafter(window, editor)
+        self._apply_keys = commands["apply"].shortcuts()
+        # Enter may come right behind the key that began the draft, before the panels are next filled.
+        self.workspace.listeners.append(lambda: commands["apply"].setEnabled(self._can_apply))
+
+    @property
+    def _can_apply(self) -> bool:
+        return self.workspace.draft is not None and not self.editor.worker.loading
 
     def handlers(self) -> dict[str, Callable[[], object]]:
         return {
@@ -55,18 +62,22 @@ class Teaching:
         for name, change in (("undo", snapshot.undo), ("redo", snapshot.redo)):
             self.commands[name].setText(literal(f"{name.title()}: {change}") if change else name.title())
         self.commands["freeze"].setChecked(snapshot.companion.settings.frozen)
+        # In a box that is being typed in, Enter is for that box.
+        self.commands["apply"].setShortcuts(
+            [] if isinstance(QApplication.focusWidget(), QLineEdit) else self._apply_keys
+        )
         ready = workspace.has_moments and not workspace.typing
         has_answer = ready and workspace.answer is not None
         rules, chosen = snapshot.companion.standing.rules, workspace.chosen
+        is_editing_rule = bool(draft and isinstance(draft.base, Rule) and draft.base.replaces is not None)
         # An edit gives a rule a new id, so a second one must wait for that.
-        has_rule = isinstance(chosen, Rule) and not self.editor.worker.busy
+        has_rule = isinstance(chosen, Rule) and not (self.editor.worker.busy or is_editing_rule)
         return {
             "approve": has_answer,
             "reject": has_answer,
             "instead": ready and len(workspace.looks) > has_answer,
             "why_not": ready and len(workspace.looks) > has_answer,
-            # In a box that is being typed in, Enter is for that box.
-            "apply": draft is not None and not isinstance(QApplication.focusWidget(), QLineEdit),
+            "apply": self._can_apply,
             "narrower": bool(draft and draft.proposal),
             "wider": bool(draft and draft.proposal),
             "whole_habit": bool(draft and habit_offer(draft)),
@@ -76,6 +87,7 @@ class Teaching:
             "next_marked": bool(len(workspace.marked)),
             "previous_marked": bool(len(workspace.marked)),
             "mute_stretch": ready and self._selected_pair() is not None,
+            "new_rule": workspace.has_moments and bool(workspace.looks),
             "edit_rule": has_rule,
             "switch_rule": has_rule,
             "rule_up": has_rule and chosen != rules[0],
@@ -155,9 +167,8 @@ class Teaching:
         self.editor.change("The change of settings", lambda session, progress: session.configure(progress, **settings))
 
     def toggle_ignored(self, feature: str) -> None:
-        ignored = self.workspace.companion.settings.ignore
-        ignore = (*(name for name in ignored if name != feature), *[feature] * (feature not in ignored))
-        self.workspace.begin(Draft(Setting(DRAFT, {"ignore": ignore})))
+        companion = self.workspace.companion
+        self.workspace.begin(Draft.ignoring(feature, feature not in companion.settings.ignore, companion))
 
     def _ask_for_settings(self) -> None:
         snapshot = self.workspace.snapshot
