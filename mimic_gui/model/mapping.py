@@ -86,7 +86,8 @@ class Places:
     def trail(self, cases: Cases, row: int) -> list[int]:
         """The same agent's last rows in this episode, ending here."""
         rows: list[int] = []
-        while row >= 0 and len(rows) < TRAIL:
+        # A live game's newest row can be painted before the places are worked out again.
+        while 0 <= row < len(self.x) and len(rows) < TRAIL:
             rows.append(row)
             row = int(cases.previous[row])
         rows = [row for row in reversed(rows) if np.isfinite(self.x[row] + self.y[row])]

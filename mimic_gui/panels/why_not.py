@@ -28,6 +28,10 @@ class WhyNotPanel(Panel):
         body.setStretch(1, 100)
         self.arrange([self.action, STRETCH], body)
 
+    def forget(self) -> None:
+        super().forget()
+        self.action.clear()
+
     def _offer(self) -> None:
         self.workspace.hold_still()
         self.reveal()

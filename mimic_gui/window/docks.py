@@ -4,7 +4,7 @@ from typing import cast
 
 from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QTabWidget
 
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.panels.answer import AnswerPanel
@@ -21,6 +21,7 @@ from mimic_gui.panels.timeline import TimelinePanel
 from mimic_gui.panels.tree import TreePanel
 from mimic_gui.panels.verdicts import VerdictsPanel
 from mimic_gui.panels.why_not import WhyNotPanel
+from mimic_gui.widgets.conditions import ConditionDialog
 from mimic_gui.widgets.panel import Commands, Panel
 from mimica.core.events import Verdict
 
@@ -104,6 +105,11 @@ class Docks(QMainWindow):
             self._share_room()
 
     def forget(self) -> None:
+        # What is picked from a menu or a dialog that was opened on one document must not reach the next.
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+        for dialog in self.window().findChildren(ConditionDialog):
+            dialog.reject()
         for panel in self.panels.values():
             panel.forget()
 
