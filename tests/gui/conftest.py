@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.gui.designer import Designer
 from tests.shared import small_log
+from tests.unit.made import play, write_log
 
 
 @pytest.fixture
@@ -36,4 +37,11 @@ def designer(launch):
 @pytest.fixture
 def sampled(designer):
     designer.drop(small_log())
+    return designer
+
+
+@pytest.fixture
+def taught(designer, tmp_path):
+    """On a player who heals under 30 health, and otherwise builds with 100 gold or more, or waits."""
+    designer.drop(write_log(tmp_path / "play.jsonl", play()))
     return designer

@@ -55,6 +55,39 @@ class Designer:
         self.qtbot.waitUntil(lambda: not self.window.answerer.worker.busy, timeout=PATIENCE_MS)
         self.settle()
 
+    def wait_for_findings(self):
+        self.until(lambda: not self.window.finder.busy)
+
+    @property
+    def marked(self):
+        return self.timeline.plot.lanes.scene_shown.spotlight.tolist()
+
+    def would_do(self):
+        """The timeline's last lane, once it is filled."""
+        self.wait_for_lane()
+        actions, lane = self.workspace.pairs.actions, self.timeline.plot.lanes.scene_shown.lanes[-1]
+        return [actions[code] if 0 <= code < len(actions) else None for code in lane.codes]
+
+    def pick(self, dropdown, text):
+        self.click(dropdown)
+        place = dropdown.findText(text)
+        assert place >= 0
+        self.press("Home", *["Down"] * place, "Return")
+
+    def pick_from_menu(self, words):
+        entries = [action.text() for action in QApplication.activePopupWidget().actions()]
+        (place,) = (place for place, entry in enumerate(entries) if words in entry)
+        self.press(*["Down"] * place, "Return")
+
+    def fill_condition(self, feature, test, number):
+        dialog = self.dialog
+        self.pick(dialog.feature, feature)
+        self.pick(dialog.test, test)
+        self.click(dialog.number)
+        self.press("Ctrl+A")
+        self.type(str(number))
+        self.press("Return")
+
     def drop(self, *paths, wait=True):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])

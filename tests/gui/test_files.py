@@ -96,14 +96,14 @@ def test_names_that_look_like_markup_stay_text(designer):
     tips = [designer.state.list.model().index(row).data(Qt.ItemDataRole.ToolTipRole) for row in range(2)]
     shown = sorted(QTextDocumentFragment.fromHtml(tip).toPlainText().split(":")[0] for tip in tips)
     assert shown == ["<img src=x>", "hp<b>max"]
-    designer.press("Right", "A")
+    designer.press("Right", "A", "Return")
     assert designer.window.commands["undo"].iconText() == 'Undo: approve Say "hi" & wave'
 
 
 def test_a_copy_holds_the_verdicts_and_an_export_never_replaces_its_source(designer, tmp_path):
     log = shutil.copyfile(small_log(), tmp_path / "play.jsonl")
     designer.drop(log)
-    designer.press("R", "Ctrl+Shift+S")
+    designer.press("R", "Return", "Ctrl+Shift+S")
     designer.choose_file(tmp_path / "copy.mimic")
     assert len(Session.open(tmp_path / "copy.mimic").verdicts) == 1
     designer.press("Ctrl+Shift+E")
@@ -133,7 +133,7 @@ def test_preferences_of_format_1_still_load(data_folder):
 
 
 def test_every_command_has_a_key_of_its_own(designer):
-    panels = designer.window.docks.panels.values()
+    panels = [panel for panel in designer.window.docks.panels.values() if panel is not designer.preview]
     actions = [*designer.window.commands.values(), *(panel.toggleViewAction() for panel in panels)]
     keys = [[key.toString() for key in action.shortcuts()] for action in actions]
     every = [key for own in keys for key in own]
@@ -162,7 +162,10 @@ def test_every_view_survives_an_awkward_log(designer, tmp_path, preset):
     assert len({look.glyph for look in designer.workspace.looks.values()}) == 30
     for step, feature in enumerate(["far", "never", "late", "same", "far", "late"]):
         designer.workspace.plot(feature)
-        designer.press("Right", "T", "B", "123"[step % 3], "RA"[step % 2])
+        designer.press("Right", "T", "B", "123"[step % 3])
+        designer.press("RA"[step % 2], wait=step == 0)
+        designer.window.grab()
+        designer.press("Return")
         designer.window.grab()
         assert designer.answer.sentence.text == designer.workspace.decision().sentence
     assert designer.window.size().toTuple() == (1440, 900)
@@ -178,7 +181,7 @@ def test_ignored_columns_follow_the_dialog_and_not_the_recent_list(designer, tmp
 
     designer.drop(log)
     assert toggle_tick() == ("tick",)
-    designer.press("A", "Ctrl+L")
+    designer.press("A", "Return", "Ctrl+L")
     assert toggle_tick() == ()
     designer.press("Ctrl+L")
     assert toggle_tick() == ("tick",)

@@ -82,7 +82,7 @@ def test_the_timeline_selects_zooms_follows_and_plots(sampled):
 
 def test_the_companions_lane_is_what_it_would_do(sampled):
     workspace = sampled.workspace
-    sampled.press("3", "R")
+    sampled.press("3", "R", "Return")
     sampled.wait_for_lane()
     lane = sampled.timeline.plot.lanes.scene_shown.lanes[-1]
     decided = [workspace.companion.decide(workspace.pairs.state(row), "bayes").action for row in range(1200)]

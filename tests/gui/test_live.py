@@ -49,7 +49,7 @@ def test_a_rejection_in_the_window_changes_a_real_games_next_answer(attached, la
         assert game.ask(HURT).action == "Heal"
         attached.until(lambda: attached.workspace.has_moments and attached.workspace.decided)
         assert attached.action == "Heal"
-        attached.press("R")
+        attached.press("R", "Return")
         assert game.ask(HURT).action == attached.action != "Heal"
         attached.press("Ctrl+Z")
         assert game.ask(HURT).action == "Heal"
@@ -80,7 +80,7 @@ def test_with_nothing_learned_it_says_why_there_is_no_answer_and_can_be_told_one
     shown(attached, wire, HURT, agent="Bo")
     assert (attached.action, attached.answer.title.text) == ("No answer", "At decision 1, Bo chose")
     assert "not learned anything" in attached.answer.sentence.text
-    attached.press("I", "Return")
+    attached.press("I", "Return", "Return")
     assert wire.ask(HURT)["action"] == attached.action != "No answer"
 
 
@@ -160,7 +160,7 @@ def test_the_game_can_be_paused_and_stepped_and_is_let_go_when_the_window_closes
         wire.passed.clear()
         shown(designer, wire, HURT)
         assert wire.passed == [{"type": "pause"}] and designer.action == "Heal"
-        designer.press("I", "Return")
+        designer.press("I", "Return", "Return")
         chosen = designer.action
         designer.quit()
         assert wire.read() == {"type": "resume"}
@@ -201,7 +201,7 @@ def test_a_host_that_dies_is_started_again_once_and_then_on_request(attached, wi
     attached.window.hosting._restarted = float("inf")
     os.kill(card_of(path).pid, signal.SIGKILL)
     attached.until(lambda: "gets no answers" in attached.host_message)
-    attached.press("R")
+    attached.press("R", "Return")
     attached.click(attached.window.hosting.banner.offer)
     with Wire(port) as again:
         assert again.ask(HURT)["action"] != "Heal"
@@ -304,7 +304,7 @@ def test_a_host_that_hangs_does_not_trap_the_window(attached, wire):
     pid = attached.workspace.snapshot.host.pid
     os.kill(pid, signal.SIGSTOP)
     try:
-        attached.press("R", wait=False)
+        attached.press("R", "Return", wait=False)
         attached.qtbot.waitUntil(lambda: "Waiting for the host" in attached.window.top_bar.stage.text)
         attached.press("Ctrl+.")
         assert "had not answered" in attached.alarm
@@ -322,7 +322,7 @@ def test_a_past_model_may_know_an_action_that_was_since_undone(designer, tmp_pat
     designer.drop(host.path)
     designer.press("Ctrl+End")
     assert "Dance" in texts(designer.bayes.ranking, 0)
-    designer.press("A")
+    designer.press("A", "Return")
     assert designer.answer.model.text.startswith("Naive Bayes")
 
 

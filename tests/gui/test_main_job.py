@@ -38,20 +38,21 @@ def test_a_log_is_explained_corrected_and_reopened(launch, tmp_path, name):
     assert designer.action != played
     assert designer.answer.sentence.text.startswith("Because ")
     assert len(texts(designer.knn.table)) == 5
-    designer.press("I", played[-1] if name == "lander.csv" else "1")
+    designer.press("I", played[-1] if name == "lander.csv" else "1", "Return")
     assert designer.action == played
     corrected = {designer.workspace.row: played}
 
     designer.go_to(400)
     rejected = designer.action
     designer.click(designer.answer.reject)
+    designer.click(designer.preview.apply)
     assert designer.action != rejected
     assert f"you rejected {rejected}" in designer.answer.sentence.text
     corrected[400] = designer.action
 
     designer.go_to(800)
     corrected[800] = designer.action
-    designer.press("A")
+    designer.press("A", "Return")
     assert designer.status.startswith("Saved") and designer.status.endswith("3 verdicts")
     listed, saved_at = texts(designer.verdicts.list), designer.workspace.snapshot.saved_at
     designer.quit()
@@ -75,11 +76,11 @@ def test_a_renamed_or_grown_log_finds_its_verdicts(designer, tmp_path):
     lines = small_log().read_text().splitlines(keepends=True)
     (first := tmp_path / "first.jsonl").write_text("".join(lines[:600]))
     designer.drop(first)
-    designer.press("R")
+    designer.press("R", "Return")
     (later := tmp_path / "later.jsonl").write_text("".join(lines))
     designer.drop(later)
     assert designer.status == "Saved · 1,200 pairs · 1 verdict"
-    designer.press("A")
+    designer.press("A", "Return")
     assert designer.status == "Saved · 1,200 pairs · 2 verdicts"
 
 
@@ -107,9 +108,9 @@ def test_logs_that_begin_alike_never_get_each_others_pairs(designer, tmp_path):
         return designer.workspace.companion.recorded.by_name["hp"].data.tolist()
 
     show("start.csv", range(10))
-    designer.press("A")
+    designer.press("A", "Return")
     assert show("whole.csv", range(30)) == [*range(30)] and "has grown" in designer.message
     assert show("part.csv", range(20)) == [*range(20)] and "Those verdicts stay" in designer.message
-    designer.press("A")
+    designer.press("A", "Return")
     assert show("other.csv", range(10), range(100, 120)) == [*range(10), *range(100, 120)]
     assert show("whole.csv", range(30)) == [*range(30)] and designer.status.endswith("1 verdict")

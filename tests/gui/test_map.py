@@ -44,7 +44,7 @@ def test_clicking_a_companion_selects_its_decision_and_verdicts_leave_the_sample
     for name in ("Companion 1", "Companion 2"):
         designer.click(canvas, canvas.place_of(next(each for each in canvas.scene.entities if each.id == name)))
         assert workspace.decided.agent == name and t - 15 < workspace.decided.t <= t
-    designer.press("R")
+    designer.press("R", "Return")
     assert designer.status.endswith("1 verdict") and sample_session("panic").read_bytes() == shipped
     designer.press("Ctrl+W", "Ctrl+Shift+O")
     assert designer.status.endswith("1 verdict")
@@ -139,12 +139,14 @@ def test_at_1280x720_no_panel_overlaps_another_and_agents_on_one_spot_can_each_b
     designer = launch((1280, 720))
     designer.click(designer.window.start.sample)
     moments, canvas = designer.workspace.moments, designer.map.scene
-    designer.workspace.select([row for row, d in moments.decisions_among(0, len(moments)) if d.action == "Go heal"][-1])
+    designer.workspace.select([row for row in moments.decision_rows if moments.action(row) == "Go heal"][-1])
     designer.settle()
-    designer.press("R")
     docks = designer.window.docks
-    boxes = [panel.geometry() for panel in docks.panels.values() if panel.geometry().intersects(docks.rect())]
-    assert len(boxes) == 8 and all(docks.rect().contains(box) for box in boxes)
-    assert not any(one.intersects(other) for one, other in itertools.combinations(boxes, 2))
+    # A preview takes the room of both the map and the lists.
+    for key, panels in (("R", 8), ("Return", 9)):
+        designer.press(key)
+        boxes = [panel.geometry() for panel in docks.panels.values() if panel.is_on_show]
+        assert len(boxes) == panels and all(docks.rect().contains(box) for box in boxes)
+        assert not any(one.intersects(other) for one, other in itertools.combinations(boxes, 2))
     agents = [entity for entity in canvas.scene.entities if entity.kind in ("player", "companion")]
     assert len({canvas.under(canvas.place_of(agent))[0] for agent in agents}) == len(agents) > 1

@@ -1,6 +1,4 @@
-import contextlib
 import json
-import sqlite3
 import threading
 
 import pytest
@@ -12,6 +10,7 @@ from mimica import MimicError, Session
 from mimica.learners import LEARNERS
 from mimica.learners.base import Learner
 from tests.gui.designer import texts
+from tests.gui.mishaps import full_disk
 from tests.shared import small_log
 
 
@@ -35,7 +34,7 @@ def test_instead_binds_every_learner_shows_its_reach_and_is_undone(sampled):
     sampled.go_to(400)
     before = sampled.action
     sampled.click(sampled.answer.instead)
-    sampled.press("Down", "Down", "Return")
+    sampled.press("Down", "Down", "Return", "Return")
     (verdict,) = sampled.workspace.companion.verdicts
     for key in "321":
         sampled.press(key)
@@ -54,6 +53,7 @@ def test_reinforcement_pairs_are_marked_everywhere_and_exported(sampled, tmp_pat
     sampled.go_to(400)
     state, action = sampled.workspace.state, sampled.action
     sampled.click(sampled.answer.approve)
+    sampled.click(sampled.preview.apply)
     assert texts(sampled.knn.table, 0)[0] == "★ yours"
     assert "★ 1" in sampled.tree.path.card(sampled.tree.evidence.path[-1], "answer").detail
     assert "1 reinforcement pair" in sampled.answer.sentence.text
@@ -72,9 +72,9 @@ def test_reinforcement_pairs_are_marked_everywhere_and_exported(sampled, tmp_pat
 def test_an_older_verdict_can_be_visited_and_removed(sampled):
     sampled.go_to(400)
     before = sampled.action
-    sampled.press("R")
+    sampled.press("R", "Return")
     sampled.go_to(900)
-    sampled.press("A")
+    sampled.press("A", "Return")
     sampled.click_row(sampled.verdicts.list, 1, 1)
     assert sampled.workspace.row == 400
     sampled.click(sampled.verdicts.remove)
@@ -87,7 +87,7 @@ def test_a_verdict_on_a_what_if_is_about_the_edited_state(sampled):
     recorded = sampled.action
     sampled.workspace.edit("own health", 5.0)
     sampled.settle()
-    sampled.press("R", "Esc")
+    sampled.press("R", "Return", "Esc")
     assert sampled.action == recorded
     assert texts(sampled.verdicts.list, 3) == ["what-if"]
     sampled.click_row(sampled.verdicts.list, 0, 1)
@@ -95,37 +95,27 @@ def test_a_verdict_on_a_what_if_is_about_the_edited_state(sampled):
 
 
 def test_rejecting_everything_leaves_no_answer_and_a_way_out(sampled):
-    sampled.press(*"RRRRRR")
+    sampled.press(*["R", "Return"] * 6)
     assert sampled.action == "No answer" and "no other action" in sampled.answer.sentence.text
     assert not sampled.answer.reject.isEnabled()
-    sampled.press("I", "1")
+    sampled.press("I", "1", "Return")
     assert (sampled.action, sampled.answer.recorded.text) == (sampled.workspace.pairs.action_at(0), "the same")
 
 
 def test_keys_pressed_faster_than_the_disk_all_count_even_at_closing(sampled, data_folder):
-    sampled.press("A", "Right", "A", "Right", "A", wait=False)
+    sampled.press("A", "Return", "Right", "A", "Return", "Right", "A", "Return", wait=False)
     sampled.quit()
     (path,) = data_folder.glob("sessions/*.mimic")
     assert [verdict.row for verdict in Session.open(path).verdicts] == [0, 1, 2]
 
 
-@contextlib.contextmanager
-def full_disk(monkeypatch):
-    def full(event):
-        raise sqlite3.OperationalError("database or disk is full")
-
-    with monkeypatch.context() as patch:
-        patch.setattr("mimica.journal.codec.encode", full)
-        yield
-
-
 def test_a_verdict_that_cannot_be_saved_is_not_shown_and_the_message_stays(sampled, monkeypatch):
     before = sampled.action
     with full_disk(monkeypatch):
-        sampled.press("R")
+        sampled.press("R", "Return")
     assert sampled.alarm.startswith("Your verdict at 00:00 was not saved") and "disk is full" in sampled.alarm
     assert (sampled.action, sampled.status) == (before, "1,200 pairs · no verdicts")
-    sampled.press("Right", "A")
+    sampled.press("Right", "A", "Return")
     sampled.drop(small_log())
     assert sampled.status == "Saved · 1,200 pairs · 1 verdict" and "not saved" in sampled.alarm
 
@@ -134,9 +124,9 @@ def test_a_failed_save_keeps_the_window_open_and_calls_off_the_undo_behind_it(sa
     def refuse(*arguments, **options):
         raise MimicError("Not saved: no room.")
 
-    sampled.press("A")
-    monkeypatch.setattr(Session, "reject", refuse)
-    for command in ("reject", "undo", "quit"):
+    sampled.press("A", "Return")
+    monkeypatch.setattr(Session, "apply", refuse)
+    for command in ("reject", "apply", "undo", "quit"):
         sampled.window.commands[command].trigger()
     sampled.settle()
     assert sampled.window.isVisible() and "no room" in sampled.alarm
@@ -145,19 +135,18 @@ def test_a_failed_save_keeps_the_window_open_and_calls_off_the_undo_behind_it(sa
 
 def test_a_session_that_another_mimic_holds_is_shown_but_not_changed(sampled, monkeypatch):
     monkeypatch.setattr("mimica.journal.file.LOCK_PATIENCE", 0)
-    sampled.press("A")
+    sampled.press("A", "Return")
     sampled.drop(path := sampled.workspace.snapshot.saved_at)
     with Session.open(path) as other:
         other.approve({"gold": 1}, "Wait")
-        sampled.press("R")
+        sampled.press("R", "Return")
     assert "another Mimic" in sampled.alarm and sampled.status.endswith("1 verdict")
     sampled.press("Ctrl+Z")
     assert "Look over the verdicts" in sampled.alarm and sampled.status.endswith("2 verdicts")
 
 
 def test_a_double_press_is_one_verdict_and_a_half_typed_value_is_none(sampled):
-    for _ in range(2):
-        sampled.window.commands["reject"].trigger()
+    sampled.press("R", "R", "Return", "Return", wait=False)
     sampled.settle()
     assert len(sampled.workspace.companion.verdicts) == 1
     sampled.press("Ctrl+F")
@@ -206,7 +195,7 @@ def test_the_papers_bayes_says_when_every_action_is_impossible(sampled):
 def test_retrain_is_offered_once_there_is_something_to_settle(sampled):
     retrain = sampled.window.top_bar.retrain
     assert not retrain.isVisible()
-    sampled.press("A")
+    sampled.press("A", "Return")
     sampled.click(retrain)
     assert not retrain.isVisible() and sampled.workspace.snapshot.undo == "retrain"
 
@@ -231,14 +220,14 @@ def test_cancelling_a_load_keeps_what_was_open(sampled, slow_tree, qtbot, tmp_pa
     sampled.drop(other, wait=False)
     qtbot.waitUntil(sampled.window.top_bar.cancel.isVisible)
     assert not sampled.answer.approve.isEnabled()
-    sampled.press("Ctrl+.", "A")
+    sampled.press("Ctrl+.", "A", "Return")
     assert sampled.status == "Saved · 1,200 pairs · 1 verdict"
 
 
 def test_the_chosen_verdict_stays_in_view_beside_its_reach(launch):
     designer = launch((1280, 720))
     designer.drop(small_log())
-    designer.press(*["Shift+Right", "R"] * 5, "Esc")
+    designer.press(*["Shift+Right", "R", "Return"] * 5, "Esc")
     view = designer.verdicts.list
     designer.click_row(view, 4, 1)
     assert view.marked == 4 and view.viewport().rect().contains(view.visualRect(view.model().index(4, 1)))
@@ -250,5 +239,7 @@ def test_a_feature_is_ignored_from_its_own_menu(sampled):
     name = view.rows[0].feature.name
     QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(15, 8), QPoint(50, 50)))
     sampled.press("Up", "Return")
+    assert sampled.preview.title.text == f"Stop using {name}" and not sampled.workspace.companion.settings.ignore
+    sampled.press("Return")
     assert sampled.workspace.companion.settings.ignore == (name,)
     assert name not in sampled.answer.sentence.text

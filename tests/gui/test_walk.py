@@ -11,6 +11,7 @@ from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QToolTip
 
+from mimic_gui.widgets.conditions import ConditionDialog
 from mimic_gui.widgets.dialogs import SettingsDialog
 from mimica import Session
 from mimica.client import Client
@@ -22,11 +23,16 @@ from tests.shared import small_log
 from tests.unit.made import play
 
 STEPS = int(os.environ.get("MIMIC_WALK_STEPS", 250))
+SEEDS = [int(seed) for seed in os.environ.get("MIMIC_WALK_SEEDS", "1 2").split()]
 NEEDS_A_PERSON = {"open", "quit", "save_copy", "export_all", "export_reinforcement", "plot", "look_light", "look_dark"}
 NEEDS_A_PERSON |= {"attach", "play_game", *(f"watch_{style}" for style in STYLES)}
 LEAVES_THE_GAME = {"detach", "close", *(f"sample_{style}" for style in RECORDINGS)}
 FAVOURITES = ["approve", "reject", "instead", "undo", "tree_view", "bayes_view", "settings"]
+FAVOURITES += ["new_rule", "mute", "why_not", "next_review", "next_rule", "edit_rule"]
+SHAPING = ["apply"] * 4 + ["narrower", "wider", "wider", "whole_habit", "add_condition", "next_marked", "undo", "clear"]
+SEARCHES = ["", "x", "a < 2", "Heal", "gold > 50", "Wait and health < 40", "c is", "<b>"]
 KEYS = [Qt.Key.Key_Down, Qt.Key.Key_Up, Qt.Key.Key_Return, Qt.Key.Key_Plus, Qt.Key.Key_F, Qt.Key.Key_Delete]
+KEYS += [Qt.Key.Key_Space]
 
 
 def odd_logs(folder, rng):
@@ -55,7 +61,11 @@ def odd_logs(folder, rng):
 def poke(designer, rng):
     views = [designer.state.list, designer.tree.path, designer.tree.whole, designer.tree.rules, designer.knn.table]
     views += [designer.knn.plot, designer.bayes.ranking, designer.pairs.table, designer.verdicts.list]
-    views += [designer.map.scene, designer.map.trail]
+    views += [designer.map.scene, designer.map.trail, designer.review.list, designer.rules.list, designer.origin.list]
+    views += [designer.why_not.list, designer.why_not.action, designer.pairs.add, designer.pairs.conditions]
+    if designer.workspace.draft and rng.random() < 0.7:
+        preview = designer.preview
+        views = [preview.conditions, preview.slider, preview.kind, preview.action, preview.replacement]
     for view in rng.sample(views, len(views)):
         if view.isVisible():
             target = view.viewport() if isinstance(view, QAbstractScrollArea) else view
@@ -70,9 +80,16 @@ def poke(designer, rng):
 def take_a_step(designer, logs, rng):
     roll, commands = rng.random(), designer.window.commands
     if popup := QApplication.activePopupWidget():
-        rng.choice(popup.actions()).trigger()
+        designer.press(*["Down"] * rng.randrange(5), "Return", wait=False)
         popup.close()
-    elif dialog := designer.dialog:
+    elif isinstance(dialog := designer.dialog, ConditionDialog):
+        for choice in (dialog.feature, dialog.test):
+            choice.setCurrentIndex(rng.randrange(choice.count()))
+        for field in (dialog.number, dialog.upper):
+            field.setText(rng.choice(["0", "2.5", "50", "-1e308", "inf", "nan", "", "many"]))
+        designer.press("Return", wait=False)
+        dialog.reject()
+    elif dialog:
         if isinstance(dialog, SettingsDialog):
             dialog.preset.setCurrentIndex(rng.randrange(2))
             dialog.k.setValue(rng.choice([1, 5, 25]))
@@ -83,12 +100,17 @@ def take_a_step(designer, logs, rng):
         designer.drop(rng.choice(logs), wait=False)
     elif roll < 0.35:
         poke(designer, rng)
+    elif roll < 0.38:
+        designer.pairs.filter.clear()
+        designer.pairs.filter.insert(rng.choice(SEARCHES))
+    elif roll < 0.7 and designer.workspace.draft:
+        commands[rng.choice(SHAPING)].trigger()
     else:
         left_out = NEEDS_A_PERSON if logs else NEEDS_A_PERSON | LEAVES_THE_GAME
         commands[rng.choice(sorted(set(commands) - left_out) + FAVOURITES * 3)].trigger()
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_no_step_raises_and_the_answer_is_always_the_engines(designer, tmp_path, seed):
     rng, workspace = random.Random(seed), designer.workspace
     logs = odd_logs(tmp_path, rng)
@@ -123,7 +145,7 @@ def keep_playing(port, stop):
 
 
 def test_no_step_raises_on_a_live_game_and_each_decision_shows_as_it_was_made(designer):
-    rng, workspace, stop = random.Random(5), designer.workspace, threading.Event()
+    rng, workspace, stop = random.Random(SEEDS[0] + 4), designer.workspace, threading.Event()
     designer.attach()
     game = threading.Thread(target=keep_playing, args=(designer.port, stop))
     game.start()
@@ -132,7 +154,11 @@ def test_no_step_raises_on_a_live_game_and_each_decision_shows_as_it_was_made(de
         for _ in range(STEPS):
             take_a_step(designer, [], rng)
             designer.window.commands["play"].setChecked(False)
-            designer.settle()
+            if workspace.draft:
+                # The game plays on during a slow preview, which makes the next one slower still.
+                designer.qtbot.wait(30)
+            else:
+                designer.settle()
             if workspace.shows_as_acted and not workspace.edits:
                 assert workspace.decision().action == workspace.decided.action and not workspace.rebuilt_differs
     finally:

@@ -1,0 +1,27 @@
+"""The sample's bad habit, found and mended as a new user would."""
+
+import numpy as np
+
+from mimica.games.tower_defence.pieces import Action
+from mimica.games.tower_defence.styles import FRIGHTENING, HURT
+
+
+def test_the_samples_bad_habit_is_found_and_mended_by_keyboard_alone(designer):
+    designer.press("Ctrl+Shift+O")
+    workspace, before = designer.workspace, np.array(designer.would_do())
+    health, distance = (workspace.moments.played.by_name[n].data for n in ("own health", "enemy distance to base"))
+    panics = (before == Action.HEAL) & (health >= HURT) & (distance <= FRIGHTENING)
+    assert panics.sum() > 50
+    after = before
+    for _ in range(5):
+        designer.wait_for_findings()
+        for _ in designer.review.items:
+            designer.press("N")
+            if designer.action == Action.HEAL and panics[workspace.row]:
+                designer.press("R", "Return")
+                after = np.array(designer.would_do())
+                break
+        if np.mean(after[panics] == Action.HEAL) <= 0.05:
+            break
+    assert np.mean(after[panics] == Action.HEAL) <= 0.05
+    assert np.mean(after[~panics] != before[~panics]) <= 0.01
