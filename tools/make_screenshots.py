@@ -39,9 +39,16 @@ def photograph_samples(window: MainWindow) -> None:
     save(window, "window.png")
     window.editor.open(Request(sample_session("panic")))
     settle(window)
-    select_decision(window, Action.HEAL, near=150)
-    window.teaching.judge(False, Action.HEAL.value, Action.REPAIR.value)
-    save(window, "verdict.png")
+    for picture in ("teach-preview.png", "teach-habit.png"):
+        window.commands["next_review"].trigger()
+        settle(window)
+        if not window.workspace.companion.verdicts:
+            save(window, "teach-review.png")
+        window.teaching.judge(False, Action.HEAL.value, Action.REPAIR.value)
+        save(window, picture)
+        window.commands["apply"].trigger()
+        settle(window)
+    save(window, "teach-done.png")
 
 
 def photograph_game(window: MainWindow) -> None:

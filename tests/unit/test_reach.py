@@ -63,6 +63,15 @@ def test_a_habit_that_cuts_across_the_players_ways_gives_way_to_each_of_them():
     assert session.classify(POOR | {"health": 63.5, "gold": 150}) == "Build"
 
 
+def test_an_action_that_the_designer_named_is_not_passed_off_as_the_players():
+    session = session_of([(state, "Dance" if 60 <= state["health"] < 70 else action) for state, action in play(2000)])
+    for health in (63.5, 66.5):
+        session.reject(POOR | {"health": health, "gold": 50}, "Dance", instead="Flee")
+    poor, rich = (session.explain(POOR | {"health": 61.5, "gold": gold}) for gold in (10, 150))
+    assert poor.sentence.startswith("Because you chose Flee over Dance where health is")
+    assert rich.action == "Build" and "elsewhere the player does this" in rich.sentence
+
+
 def test_a_threshold_that_is_a_little_out_is_corrected_in_a_strip():
     rows = play(2000)
     session = session_of([(state, "Heal" if state["health"] < 10 else "Wait") for state, _ in rows])

@@ -214,8 +214,8 @@ class Decision:
             where = reach_words(directive.reach)
         if directive.verdict == "approve":
             return f"you approved {label(directive.action)} {where}"
-        if speaker == self._namer and directive.instead is not None:
-            return f"you chose {label(directive.instead)} over {label(directive.action)} {where}"
+        if speaker == self._namer and self.action is not None:
+            return f"you chose {label(self.action)} over {label(directive.action)} {where}"
         return f"you rejected {label(directive.action)} {where}"
 
 

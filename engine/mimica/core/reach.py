@@ -9,9 +9,11 @@ from mimica.core.schema import Ints, Mask
 from mimica.core.values import State
 
 
-class Branch(msgspec.Struct, frozen=True):
+class Branch(msgspec.Struct, frozen=True, omit_defaults=True):
     when: Conditions
     action: str
+    named: bool = False
+    """A designer named it, where the player does something else."""
 
 
 class Reach(msgspec.Struct, frozen=True):
@@ -30,8 +32,8 @@ class Reach(msgspec.Struct, frozen=True):
             mask &= ~rows_where(part, cases)
         return mask
 
-    def standing_in(self, state: State) -> str | None:
-        return next((branch.action for branch in self.stand_in if all_hold(branch.when, state)), None)
+    def standing_in(self, state: State) -> Branch | None:
+        return next((branch for branch in self.stand_in if all_hold(branch.when, state)), None)
 
     def branches(self, cases: Cases) -> Ints:
         """The place of the branch that speaks for each row, or one past the last."""

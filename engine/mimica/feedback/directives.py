@@ -149,9 +149,8 @@ def _replacement(speaker: Speaker, state: State, bars: dict[str, Speaker]) -> _C
     """What the designer named may lift an earlier bar. What the stand-in suggests may not."""
     if not isinstance(verdict := speaker.directive, Verdict):
         return None
-    suggested = verdict.reach.standing_in(state)
-    if suggested is not None and suggested not in bars:
-        return _Candidate(suggested, speaker._replace(stands_in=True))
+    if (branch := verdict.reach.standing_in(state)) and (branch.named or branch.action not in bars):
+        return _Candidate(branch.action, speaker._replace(stands_in=not branch.named))
     return None if verdict.stand_in or verdict.instead is None else _Candidate(verdict.instead, speaker)
 
 

@@ -21,7 +21,7 @@ from mimica.feedback.stand_in import StandIn
 from mimica.learners.pace import Spur
 from mimica.learners.tree import Tree
 
-NEAR_SHARE, FEWEST_NEAR = 0.008, 8
+NEAR_SHARE, FEWEST_NEAR = 0.0045, 6
 TRUSTED = {2: 0.15, 3: 0.25, 4: 0.45, 5: 1.0}
 """The share of all play that a habit may hold and still be taken whole, by how many signs say that it is wrong."""
 MOST_PAIRS, MOST_CELLS = 20_000, 400_000
@@ -90,12 +90,7 @@ class Proposal:
         """From just this state to everywhere, with the proposed one among them."""
         stops, cases = [self._this_state], self._cases
         if len(cases) and self._guide.features:
-            pairs, whole = self._near_pairs / STEP, int(rows_where(self._region, cases).sum())
-            stops += [self._near(int(pairs)), self._near(self._near_pairs)]
-            pairs = self._near_pairs * STEP
-            while pairs * math.sqrt(STEP) < whole:
-                stops.append(self._near(int(pairs)))
-                pairs *= STEP
+            stops += map(self._near, self._rungs)
             if self.proposed.basis == "edge":
                 stops[1] = self.proposed
             stops.append(self._whole)
@@ -115,6 +110,14 @@ class Proposal:
     def _near_pairs(self) -> int:
         return max(round(NEAR_SHARE * len(self._cases)), min(FEWEST_NEAR, len(self._cases) // 8), 1)
 
+    @cached_property
+    def _rungs(self) -> list[int]:
+        """How many pairs each stop holds, short of the whole region. The second is what "close" means."""
+        rungs, whole = [int(self._near_pairs / STEP), self._near_pairs], rows_where(self._region, self._cases).sum()
+        while rungs[-1] * STEP * math.sqrt(STEP) < whole:
+            rungs.append(int(rungs[-1] * STEP))
+        return rungs
+
     def _near(self, pairs: int, within: Conditions | None = None) -> Stop:
         features = dict.fromkeys([*(condition.feature for condition in self._region), *self._guide.features])
         scope = box_round(self._state, within or self._region, list(features), self._cases, pairs)
@@ -126,7 +129,10 @@ class Proposal:
     def _choose(self) -> Stop:
         if self.verdict.barred is None:
             is_usual = self._guide.tree.decide(self._state).action == self.verdict.action
-            return self._near(self._near_pairs if is_usual else int(self._near_pairs / STEP))
+            return self._near(self._rungs[is_usual])
+        if self._left_by_earlier is not None:
+            # The pairs here are all of the habit, and say nothing of how far this goes.
+            return self._near(self._rungs[min(1 + len(self._agreeing), len(self._rungs) - 1)])
         strip = self._strip()
         if (strip is None or self._was_judged_within) and self._is_trusted():
             return self._whole
@@ -175,22 +181,36 @@ class Proposal:
         """Earlier rejections of the action in the same region, or in one that it largely overlaps."""
         inside = rows_where(self._region, self._cases)
         others = ((v, v.reach.mask(self._cases)) for v in self._earlier if v.state != self._state)
-        return [v for v, own in others if all_hold(self._region, v.state) or (own & inside).sum() > OVERLAP * own.sum()]
+        overlapping = OVERLAP if self._habit else 1
+        return [
+            v for v, own in others if all_hold(self._region, v.state) or (own & inside).sum() > overlapping * own.sum()
+        ]
 
     @cached_property
     def _habit(self) -> Habit | None:
         """If the action is what the player does here, and not only what some learner or verdict makes of it."""
-        if self._replaced_by or self._guide.tree.decide(self._state).action != self.verdict.action:
+        if self._left_by_earlier is not None or self._guide.tree.decide(self._state).action != self.verdict.action:
             return None
         return find_habit(self._cases, self._guide.tree, self.verdict, self._earlier, self._progress)
 
     @cached_property
-    def _replaced_by(self) -> Verdict | None:
-        """An earlier rejection that put the action here."""
-        for verdict in reversed(self._guide.verdicts):
-            if verdict.barred and verdict.id < self.verdict.id and verdict.reach.holds(self._state):
-                put_here = verdict.reach.standing_in(self._state) or verdict.instead
-                return verdict if put_here == self.verdict.action else None
+    def _left_by_earlier(self) -> Conditions | None:
+        """The part of an earlier rejection's scope that put the action here, or that spared it."""
+        action, state = self.verdict.action, self._state
+        for earlier in reversed(self._guide.verdicts):
+            if not (earlier.barred and earlier.id < self.verdict.id and all_hold(earlier.scope, state)):
+                continue
+            spared = next((part for part in earlier.unless if all_hold(part, state)), None)
+            if spared is None:
+                branch = earlier.reach.standing_in(state)
+                if (branch.action if branch else earlier.instead) != action:
+                    return None
+                part = branch.when if branch else ()
+            elif earlier.barred == action:
+                part = spared
+            else:
+                continue
+            return tuple(c for c in merge([*earlier.scope, *part]) if c.feature in self._cases.by_name)
         return None
 
     @cached_property
@@ -202,9 +222,8 @@ class Proposal:
 
     @cached_property
     def _region(self) -> Conditions:
-        if earlier := self._replaced_by:
-            branch = next((each.when for each in earlier.stand_in if all_hold(each.when, self._state)), ())
-            return tuple(c for c in merge([*earlier.scope, *branch]) if c.feature in self._cases.by_name)
+        if self._left_by_earlier is not None:
+            return self._left_by_earlier
         return self._habit.box if self._habit and self.verdict.barred else self._leaf
 
     @cached_property

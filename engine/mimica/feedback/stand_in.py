@@ -45,14 +45,15 @@ class StandIn:
         tree = self.tree
         sizes = Counter(tree.stops(self._cases.take(rows_where(scope, self._cases))).tolist())
         leaves = [leaf for leaf in tree.leaves.tolist() if sizes[leaf] or _can_meet(scope, tree.rule(leaf))]
-        answers = {leaf: self.action(leaf) for leaf in sorted(leaves, key=lambda leaf: -sizes[leaf])}
+        actions = ((leaf, self.action(leaf)) for leaf in sorted(leaves, key=lambda leaf: -sizes[leaf]))
+        answers = {leaf: (action, False) for leaf, action in actions if action is not None}
         for verdict in taught:
             if verdict.instead is not None and not self.says(verdict.instead, verdict.state):
-                answers[self.leaf(verdict.state)] = verdict.instead
-        if (usual := next(filter(None, answers.values()), None)) is None:
+                answers[self.leaf(verdict.state)] = verdict.instead, True
+        if (usual := next(iter(answers.values()), None)) is None:
             return ()
-        others = [Branch(tuple(tree.rule(leaf)), a) for leaf, a in answers.items() if a is not None and a != usual]
-        return (*others[:MOST_BRANCHES], Branch((), usual))
+        others = [Branch(tuple(tree.rule(leaf)), *answer) for leaf, answer in answers.items() if answer != usual]
+        return (*others[:MOST_BRANCHES], Branch((), *usual))
 
     def says(self, action: str, state: State) -> bool:
         """Here, or just across a threshold, which it cannot place exactly."""

@@ -22,7 +22,8 @@ from mimica.session.moments import Moments
 REASONS = ("no answer", "too long", "flicker", "unlike", "tie", "disagree")
 """The list takes the strongest of each in turn."""
 LENGTH = 10
-ENOUGH_DECISIONS, MOST_DECISIONS, MOST_LOOKED_AT = 50, 20_000, 240
+ENOUGH_DECISIONS, MOST_DECISIONS = 50, 20_000
+FEWEST_LOOKED_AT, MOST_LOOKED_AT = 45, 240
 TIMES_USUAL, FEWEST_RUNNING = 4, 5
 FLICKERS, BRIEF = 4, 2
 FAR, YARDSTICKS = 1.5, 60
@@ -79,7 +80,7 @@ class _Reviewer:
 
     def items(self) -> Iterator[Item]:
         stretches, usual = _stretches(self._acts), self._usual_lengths()
-        most = min(MOST_LOOKED_AT, self._neighbours.affordable // 4)
+        most = min(MOST_LOOKED_AT, max(self._neighbours.affordable // 8, FEWEST_LOOKED_AT))
         flickers = list(self._flickers(stretches))
         longest = sorted(range(len(stretches)), key=lambda place: -len(stretches[place]))[: most // 3]
         spread = np.linspace(0, len(stretches) - 1, most - len(longest)).astype(int).tolist()

@@ -38,7 +38,8 @@ def ways_to(
     with suppress(_OutOfTries):
         for edits in itertools.chain(search.from_afar(), search.by_one_value()):
             found[frozenset(edits)] = min(found.get(frozenset(edits), edits), edits, key=search.size)
-    needed = (edits for names, edits in found.items() if not any(other < names for other in found))
+    longest = min(map(len, found), default=0) + 1
+    needed = (edits for names, edits in found.items() if len(names) <= longest and not any(o < names for o in found))
     return sorted(needed, key=search.size)[:MOST_WAYS]
 
 
