@@ -24,7 +24,7 @@ def title_words(draft: Draft, workspace: Workspace) -> str:
     change, label = draft.base, workspace.label
     if isinstance(change, Verdict):
         if change.instead is not None:
-            return f"{label(change.instead)} instead of {label(change.action)}"
+            return f"{label(change.instead)}, not {label(change.action)}"
         return f"{change.verdict.capitalize()} {label(change.action)}"
     if isinstance(change, Rule):
         return "New rule" if change.replaces is None else "Change the rule"
@@ -59,7 +59,7 @@ def habit_offer(draft: Draft) -> tuple[int, str] | None:
 
 def replacement_words(verdict: Verdict, label: Callable[[str], str]) -> tuple[str, str]:
     named = "Its next choice" if verdict.instead is None else f"Always {label(verdict.instead)}"
-    return named, "What the player does elsewhere"
+    return named, "As the player does elsewhere"
 
 
 def switch_sheet(effect: Effect, workspace: Workspace, most: int) -> Sheet:

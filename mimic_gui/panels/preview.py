@@ -38,7 +38,7 @@ KINDS = {"always": "Always", "never": "Never", "pause": "Pause at"}
 class PreviewPanel(Panel):
     def __init__(self, workspace: Workspace, commands: Commands) -> None:
         super().__init__(workspace, "Preview", HELP)
-        self.title.tone, self.when = "text", Line(tone="muted", size=11)
+        self.title.tone = "text"
         self.kind, self.action = DropDown("Kind of rule", 84), DropDown("Action")
         self.rule = holding(row(self.kind, self.action))
         self.heading, self.conditions = Line(tone="muted", size=11), ConditionList(workspace, "Conditions")
@@ -90,7 +90,7 @@ class PreviewPanel(Panel):
         outcome = (rule(), tally, self.switches, self.marked, self.conflicts)
         body = column(*shape, *outcome, STRETCH, row(self.apply, self.cancel), spacing=5)
         body.setStretch(2, 100)
-        self.arrange([STRETCH, self.when], body)
+        self.arrange([STRETCH], body)
 
     @property
     def _draft(self) -> Draft:
@@ -122,8 +122,8 @@ class PreviewPanel(Panel):
             return
         is_new = not isinstance(self._shown, Draft) or self._shown.lineage is not draft.lineage
         self._shown, change = draft, draft.base
-        self.title.say(words.title_words(draft, workspace))
-        self.when.say(f"at {draft.when}" if draft.when else "preview")
+        title = words.title_words(draft, workspace)
+        self.title.say(f"Preview: {title}", tip=f"{title}{f', at {draft.when}' * bool(draft.when)}. {HELP}")
         self.about.setText(words.about_words(draft))
         self.rule.setVisible(isinstance(change, Rule))
         if isinstance(change, Rule):

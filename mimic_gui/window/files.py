@@ -24,8 +24,8 @@ from mimica.samples import sample_session
 LOGS = "Logs and sessions (*.jsonl *.ndjson *.csv *.tsv *.txt *.arff *.mimic);;All files (*)"
 
 BAD_HABIT_HINT = (
-    "These companions copied a bad habit from a scripted player. Click along their lanes, read why they acted, "
-    "and correct it with Reject or Instead."
+    "These companions copied a bad habit from a scripted player. Press N to review their decisions, read why they "
+    "acted, and correct it with Reject or Instead."
 )
 
 

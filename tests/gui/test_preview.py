@@ -158,12 +158,12 @@ def test_a_draft_keeps_its_meaning_when_what_it_rests_on_is_undone(taught):
     taught.press("Return", "X")
     taught.pick_from_menu("Stop using gold")
     taught.press("Ctrl+Z")
-    assert taught.preview.title.text == "Stop using gold"
+    assert taught.preview.title.text == "Preview: Stop using gold"
     apply_as_previewed(taught)
     assert taught.workspace.companion.settings.ignore == ("gold",)
 
     taught.press("Ctrl+N", "Return", "E", "Ctrl+Z")
-    assert taught.preview.title.text == "New rule"
+    assert taught.preview.title.text == "Preview: New rule"
     apply_as_previewed(taught)
     taught.press("E", "O", "Up")
     apply_as_previewed(taught)

@@ -239,7 +239,9 @@ def test_a_feature_is_ignored_from_its_own_menu(sampled):
     name = view.rows[0].feature.name
     QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(15, 8), QPoint(50, 50)))
     sampled.press("Up", "Return")
-    assert sampled.preview.title.text == f"Stop using {name}" and not sampled.workspace.companion.settings.ignore
+    assert (
+        sampled.preview.title.text == f"Preview: Stop using {name}" and not sampled.workspace.companion.settings.ignore
+    )
     sampled.press("Return")
     assert sampled.workspace.companion.settings.ignore == (name,)
     assert name not in sampled.answer.sentence.text

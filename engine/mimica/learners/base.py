@@ -85,7 +85,8 @@ class Lessons:
 
 def measurable(lessons: Lessons) -> int:
     """`Model.affordable`, for one that goes through all its lessons for each state."""
-    return max(int(1.5e9 / (max(len(lessons.cases.columns), 1) * (len(lessons) + 6000))), 100)
+    microseconds = 300 + len(lessons.cases.columns) * (10 + len(lessons) / 750)
+    return max(int(1.5e6 / microseconds), 100)
 
 
 class Model(ABC):

@@ -49,6 +49,10 @@ class Table:
     ambiguous: dict[str, str] = field(default_factory=dict)
     """Columns that cannot be features, and why."""
     scenes: list[tuple[int, Scene]] = field(default_factory=list)
+    action_columns: tuple[str, ...] = ()
+    """Those that the format itself says are the action."""
+    sampled_runs: Sequence[int] = ()
+    """If it is a sample, the row where each unbroken run of rows begins."""
     name: str = ""
     data: bytes = b""
 

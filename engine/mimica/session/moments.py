@@ -10,6 +10,7 @@ import numpy as np
 
 from mimica.core.cases import Cases, Mark, Pair
 from mimica.core.decision import Decision
+from mimica.core.errors import Progress
 from mimica.core.events import Verdict
 from mimica.core.play import Decided
 from mimica.core.schema import Column, Ints, Mask
@@ -21,6 +22,7 @@ from mimica.session.history import History
 from mimica.session.scenes import Scenes
 
 BLOCK = 16384
+SLICES = 20
 NO_ROW = -1
 
 
@@ -69,6 +71,14 @@ class Moments:
             if withheld or (decided.memory and habits.may_change(plain, decided.memory)):
                 actions[place] = companion.decide_again(decided, learner).action
         return actions
+
+    def answers_in_turn(self, companion: Companion, learner: str, rows: Ints, progress: Progress) -> list[str | None]:
+        """As `answers`, in slices between which it can be cancelled."""
+        parts, answers = np.array_split(rows, min(SLICES, len(rows) // 20 + 1)), []
+        for place, part in enumerate(parts):
+            progress("Asking the companion", place / len(parts))
+            answers += self.answers(companion, learner, part)
+        return answers
 
     def decide(self, companion: Companion, learner: str, row: int) -> Decision:
         decided = self.decided(row)

@@ -17,7 +17,6 @@ from mimica.session.companion import Companion
 from mimica.session.moments import Moments
 
 MOST_DECISIONS = 3000
-SLICES = 20
 _NOWHERE = (OneOf(""),)
 
 Switch = tuple[str | None, str | None]
@@ -106,11 +105,7 @@ class Previewer:
         return after, answers
 
     def _answers(self, companion: Companion, rows: Ints, progress: Progress) -> np.ndarray:
-        answers: list[str | None] = []
-        for place, part in enumerate(np.array_split(rows, min(SLICES, len(rows) // 100 + 1))):
-            progress("Working out what would change", place / SLICES)
-            answers += self.moments.answers(companion, self.learner, part)
-        return np.array(answers, object)
+        return np.array(self.moments.answers_in_turn(companion, self.learner, rows, progress), object)
 
     def _narrows(self, change: Teaching, verdict: Verdict, changed: Ints) -> bool:
         if not isinstance(change, Verdict | Rule) or (

@@ -75,7 +75,7 @@ class _Reviewer:
             self._acts = moments.played.take(self._rows)
         else:
             self._rows = np.arange(len(moments))[-min(companion.model(learner).affordable, MOST_DECISIONS) :]
-            answers = moments.answers(companion, learner, self._rows)
+            answers = moments.answers_in_turn(companion, learner, self._rows, progress)
             self._acts = replace(moments.played.take(self._rows), action=Column.of_texts("action", answers))
 
     def items(self) -> Iterator[Item]:
