@@ -212,12 +212,6 @@ def test_names_that_hold_an_id_reach_the_limit_on_features(read):
         read(*(pair(foes={f"{line}-{foe}": 1 for foe in range(1000)}) for line in range(5)))
 
 
-@pytest.mark.parametrize("text", ['[{"state": {}, "action": 1}]', '{\n "state": {}\n}'])
-def test_one_json_document_is_refused(read, text):
-    with pytest.raises(MimicError, match="one pair on each line"):
-        read(text)
-
-
 def test_states_need_no_action(tmp_path):
     table = read_table(saved(tmp_path, "log.jsonl", '{"state": {"hp": 1}}\n{"state": {"hp": 2}, "action": ""}\n'))
     assert table.to_states([Feature("hp", Kind.NUMBER)])[0].by_name["hp"].data.tolist() == [1, 2]

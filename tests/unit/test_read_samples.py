@@ -11,7 +11,8 @@ from tests.shared import shared_log
 
 CASES = Path(__file__).parents[1] / "fixtures" / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))
-TEXT_LOGS = "fighter.csv lander.csv torcs.csv vacuum.txt mario.arff pacman-1.arff pacman-2.arff weather.arff"
+PUBLIC_LOGS = """fighter.csv lander.csv torcs.csv vacuum.txt mario.arff pacman-1.arff pacman-2.arff weather.arff
+unity-button.demo unity-hallway.demo godot-car.json"""
 
 
 @pytest.mark.parametrize("name", [name for name in EXPECTED if "pairs" in EXPECTED[name]])
@@ -30,7 +31,7 @@ def test_awkward_case_is_refused_with_its_cause(name):
     assert EXPECTED[name]["refused"] in str(refusal.value).replace(name, "")
 
 
-@pytest.mark.parametrize("name", TEXT_LOGS.split())
+@pytest.mark.parametrize("name", PUBLIC_LOGS.split())
 def test_public_log_matches_its_manifest(name):
     path, entry = shared_log(name)
     log = read_log(path, entry["action"], entry["ignore"])
@@ -38,12 +39,3 @@ def test_public_log_matches_its_manifest(name):
     assert len(log.cases) == entry["pairs"]
     assert (counts if isinstance(entry["actions"], dict) else len(counts)) == entry["actions"]
     assert log.skipped == ()
-
-
-@pytest.mark.parametrize(
-    ("name", "cause"),
-    [("unity-button.demo", "Unity"), ("unity-hallway.demo", "Unity"), ("godot-car.json", "one JSON document")],
-)
-def test_public_recording_in_another_format_is_refused(name, cause):
-    with pytest.raises(MimicError, match=cause):
-        read_log(shared_log(name)[0])

@@ -1,40 +1,60 @@
-"""Logs. A format is a module with `recognises` and `read`, listed here."""
+"""Logs. A format is a module with `recognises` and `read`, and a file's content decides which reads it."""
 
 import gc
+import hashlib
+import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from mimica.core.errors import MimicError, Progress, silent
-from mimica.readers import arff, delimited, jsonl
+from mimica.readers import limits, parquet, text_logs, unity
+from mimica.readers.limits import TooLarge
+from mimica.readers.sampling import sample_of
+from mimica.readers.source import Source, format_suffix, opened
 from mimica.readers.table import Log, Table
-from mimica.readers.text import FORMATS, decode, read_bytes
+from mimica.readers.text_logs import table_of_text
 
-__all__ = ["Log", "Table", "read_log", "read_table", "table_of_text"]
+__all__ = ["EXTENSIONS", "Log", "Table", "TooLarge", "is_log_name", "read_log", "read_table", "table_of_text"]
 
-READERS = (arff, jsonl, delimited)
-"""The first that recognises a file reads it."""
-HEAD = 8192
+EXTENSIONS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt", ".arff", ".parquet", ".pq", ".demo")
+"""Each may be followed by `.gz`."""
 
 
-def read_table(path: Path, progress: Progress = silent) -> Table:
+def is_log_name(path: Path) -> bool:
+    return format_suffix(path) in EXTENSIONS
+
+
+def read_table(path: Path, progress: Progress = silent, sample: int | None = None) -> Table:
+    """With `sample`, a longer log gives about that many rows, in evenly spaced runs."""
+    if sample is not None and sample < 1:
+        raise MimicError(f"A sample needs at least one row. Ask for more, such as --sample {limits.USUAL_SAMPLE}.")
     progress("Reading the log", 0)
-    data = read_bytes(path)
-    if path.suffix.lower() == ".demo":
-        raise MimicError(f"{path.name} is a Unity ML-Agents recording, which cannot be opened. {FORMATS}")
-    text, warnings = decode(data, path.name)
-    with _collector_paused():
-        table = table_of_text(text, path, progress)
-    table.data = data
-    table.warnings += warnings
-    return table
-
-
-def table_of_text(text: str, path: Path, progress: Progress = silent) -> Table:
-    reader = next(reader for reader in READERS if reader.recognises(path.suffix.lower(), text[:HEAD]))
-    table: Table = reader.read(text, path.name, progress)
+    with opened(path) as source, _collector_paused():
+        table = _read(source, progress, sample)
     table.name = path.name
+    table.warnings += [source.fault] if source.fault else []
+    if sample and not table.sampled_runs and len(table.lines) > sample:
+        return sample_of(table, sample, hashlib.sha256(table.data).hexdigest())
     return table
+
+
+def _read(source: Source, progress: Progress, sample: int | None) -> Table:
+    if parquet.recognises(source.head):
+        file = io.BytesIO(_binary(source, progress)) if source.is_packed else source.file
+        return parquet.read(file, source.name, progress, sample)
+    if unity.recognises(source.head):
+        data = _binary(source, progress)
+        table = unity.read(data, source.name, progress)
+        table.data = data
+        return table
+    return text_logs.read(source, progress, sample)
+
+
+def _binary(source: Source, progress: Progress) -> bytes:
+    if (data := source.whole(progress)) is None:
+        raise limits.too_many_bytes(source.name, source.size, can_sample=False)
+    return data
 
 
 @contextmanager
@@ -49,5 +69,11 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def read_log(path: Path, action: Sequence[str] = (), ignore: Sequence[str] = (), progress: Progress = silent) -> Log:
-    return read_table(path, progress).to_log(action, ignore)
+def read_log(
+    path: Path,
+    action: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    progress: Progress = silent,
+    sample: int | None = None,
+) -> Log:
+    return read_table(path, progress, sample).to_log(action, ignore)

@@ -1,14 +1,14 @@
 """Weka's ARFF."""
 
-import io
 import re
 
 from mimica.core.errors import MimicError, Progress
 from mimica.core.events import Skipped
-from mimica.core.schema import Feature, Kind
+from mimica.core.schema import Feature, Ints, Kind
 from mimica.readers.cells import UNCLOSED_QUOTE, Grid, wrong_width
+from mimica.readers.limits import limit_values
 from mimica.readers.table import BLOCK, CUT_OFF, Table
-from mimica.readers.text import DAMAGED, HOLE
+from mimica.readers.text import DAMAGED, GLANCE, HOLE, Outline, density_of, line_numbers, lines_of
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
@@ -20,21 +20,32 @@ BROKEN_SPARSE = "it is not a whole sparse row"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
-def recognises(suffix: str, head: str) -> bool:
-    return suffix == ".arff" or bool(re.search(r"^\s*@(relation|attribute)\s", head, re.I | re.M))
+def recognises(suffix: str, text: str) -> bool:
+    head = text[:GLANCE]
+    if re.search(r"(?:^|[\r\n])[ \t]*@(relation|attribute)\s", head, re.IGNORECASE):
+        return True
+    return suffix == ".arff" and head.lstrip().startswith(("%", "@"))
 
 
-def read(text: str, name: str, progress: Progress) -> Table:
-    lines = io.StringIO(text, newline=None).readlines()
-    torn_line = 0 if lines[-1].endswith("\n") else len(lines)
+def outline(head: str, name: str) -> Outline:
+    lines = lines_of(head)
+    start = _header(lines, name)[1]
+    return Outline(start, density_of(lines[start:]), b"@attribute", lambda line: line.lstrip().startswith(b"@"))
+
+
+def read(text: str, name: str, progress: Progress, true_numbers: Ints | None = None) -> Table:
+    lines = lines_of(text)
+    numbers = line_numbers(len(lines), true_numbers)
+    torn_line = 0 if lines[-1].endswith("\n") else numbers[-1]
     features, start = _header(lines, name)
+    limit_values(name, len(lines) - start, len(features), can_sample=True)
     header = {line.strip().casefold() for line in lines[:start]}
     grid = Grid([feature.name for feature in features])
     # A sparse row leaves out zeros, and for a label zero is the first one declared.
     zeros = ["0" if f.kind is Kind.NUMBER else next(iter(f.values), "?") for f in features]
-    for number, raw in enumerate(lines[start:], start + 1):
+    for number, raw in zip(numbers[start:], lines[start:], strict=True):
         if not number % BLOCK:
-            progress("Reading the log", number / len(lines))
+            progress("Reading the log", number / numbers[-1])
         line = raw.strip()
         if not line or line[0] == "%" or (line[0] == "@" and line.casefold() in header):
             continue

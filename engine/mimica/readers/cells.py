@@ -37,6 +37,17 @@ def wrong_width(cells: Sequence[str], width: int, separator: str, is_torn: bool)
     return f"{reason}, perhaps because of a decimal comma" if has_split_numbers else reason
 
 
+def distinct_names(names: Sequence[str], warnings: list[str]) -> list[str]:
+    distinct: dict[str, None] = {}
+    for place, name in enumerate(names, 1):
+        unique = name or f"column {place}"
+        while unique in distinct:
+            unique = f"{unique} ({place})"
+            warnings.append(f"Two columns are called “{name}”, so the later one is now “{unique}”.")
+        distinct[unique] = None
+    return list(distinct)
+
+
 class Grid:
     """Collects rows, holding each finished block as compact arrays."""
 
@@ -46,22 +57,12 @@ class Grid:
         self._arrow, self._compute = pyarrow, pyarrow.compute
         self.guarded = guarded
         self.warnings: list[str] = []
-        self.names = self._distinct(names)
+        self.names = distinct_names(names, self.warnings)
         self.lines: list[int] = []
         self.skipped: list[Skipped] = []
         self._cells: list[str] = []
         self._blocks: list[list[Any]] = [[] for _ in names]
         self._sample: list[str] = []
-
-    def _distinct(self, names: Sequence[str]) -> list[str]:
-        distinct: dict[str, None] = {}
-        for place, name in enumerate(names, 1):
-            unique = name or f"column {place}"
-            while unique in distinct:
-                unique = f"{unique} ({place})"
-                self.warnings.append(f"Two columns are called “{name}”, so the later one is now “{unique}”.")
-            distinct[unique] = None
-        return list(distinct)
 
     def add(self, line: int, cells: list[str]) -> None:
         self.lines.append(line)

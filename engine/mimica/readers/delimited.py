@@ -1,36 +1,54 @@
 """CSV and other delimited text."""
 
 import csv
-import io
 from collections.abc import Iterator, Sequence
 
 from mimica.core.errors import MimicError, Progress
 from mimica.core.events import Skipped
+from mimica.core.schema import Ints
 from mimica.core.wording import listing
 from mimica.readers.cells import UNCLOSED_QUOTE, Grid, unguarded, wrong_width
 from mimica.readers.layout import Layout, find_layout, is_measured
+from mimica.readers.limits import limit_values
 from mimica.readers.table import BLOCK, CUT_OFF, Table
-from mimica.readers.text import DAMAGED, HOLE
+from mimica.readers.text import DAMAGED, HOLE, Outline, density_of, line_numbers, lines_of
 from mimica.readers.vectors import quote_vectors
 
 LONGEST_RECORD = 32
 """The lines that one row may span. Without a bound, each stray quotation mark would search the rest of the file."""
 
 
-def recognises(suffix: str, head: str) -> bool:
+def recognises(suffix: str, text: str) -> bool:
     return True
 
 
-def read(text: str, name: str, progress: Progress) -> Table:
-    lines = list(map(quote_vectors, io.StringIO(text, newline=None)))
-    torn_line = 0 if lines[-1].endswith("\n") else len(lines)
+def outline(head: str, name: str) -> Outline:
+    lines = list(map(quote_vectors, lines_of(head)))
     layout = find_layout(lines, name)
+    density = density_of(lines[layout.start :], lambda line: line.replace(layout.separator, "").strip())
+    names = [cell.lower().encode() for cell in layout.names if cell and cell.isascii()]
+    if not names:
+        return Outline(layout.start, density)
+
+    def is_header(line: bytes) -> bool:
+        cells = {cell.strip(b' \t\r"') for cell in line.split(layout.separator.encode())}
+        return 2 * len(cells.intersection(names)) > len(names)
+
+    return Outline(layout.start, density, names[-1], is_header)
+
+
+def read(text: str, name: str, progress: Progress, true_numbers: Ints | None = None) -> Table:
+    lines = list(map(quote_vectors, lines_of(text)))
+    numbers = line_numbers(len(lines), true_numbers)
+    torn_line = 0 if lines[-1].endswith("\n") else numbers[-1]
+    layout = find_layout(lines, name)
+    limit_values(name, len(lines) - layout.start, len(layout.names), can_sample=True)
     if layout.separator == " ":
         lines = [line.strip() + "\n" for line in lines]
     grid = Grid([unguarded(" ".join(cell.split())) for cell in layout.names], guarded=True)
     if layout.titles:
-        numbers = listing([str(index + 1) for index in layout.titles], most=4)
-        grid.warnings.append(f"The text above the table was taken for a title and left out (line {numbers}).")
+        where = listing([str(index + 1) for index in layout.titles], most=4)
+        grid.warnings.append(f"The text above the table was taken for a title and left out (line {where}).")
     if not layout.has_header:
         grid.warnings.append("There is no header, so the columns are numbered from 1.")
 
@@ -38,9 +56,9 @@ def read(text: str, name: str, progress: Progress) -> Table:
     header = [cell.casefold() for cell in layout.names] if layout.has_header else []
     header_cells = set(header)
     titles = {lines[index] for index in layout.titles}
-    for line, cells in _records(lines, layout):
-        if not line % BLOCK:
-            progress("Reading the log", line / len(lines))
+    for index, cells in _records(lines, layout):
+        if not (line := numbers[index]) % BLOCK:
+            progress("Reading the log", index / len(lines))
         if isinstance(cells, str):
             grid.skipped.append(Skipped(line, CUT_OFF if line == torn_line and cells != DAMAGED else cells))
             continue
@@ -60,7 +78,7 @@ def read(text: str, name: str, progress: Progress) -> Table:
                 continue
             if _is_other_header(again, header):
                 raise MimicError(f"{name}, line {line}: a second header names other columns. Split the file there.")
-        if titles and lines[line - 1] in titles:
+        if titles and lines[index] in titles:
             continue
         if len(cells) == width:
             grid.add(line, cells if order is None else [cells[place] for place in order])
@@ -80,19 +98,19 @@ def _is_other_header(cells: list[str], header: list[str]) -> bool:
 
 
 def _records(lines: Sequence[str], layout: Layout) -> Iterator[tuple[int, list[str] | str]]:
-    """Each record with the line it starts on, or why that line is none."""
+    """Each record with the index of the line it starts on, or why that line is none."""
     separator, done = None if layout.separator == " " else layout.separator, 0
     for index in range(layout.start, len(lines)):
         if index < done:
             continue
         line = lines[index]
         if HOLE in line:
-            yield index + 1, DAMAGED
+            yield index, DAMAGED
         elif '"' not in line:
-            yield index + 1, line.split(separator)
+            yield index, line.split(separator)
         else:
             cells, length = _quoted_record(lines[index : index + LONGEST_RECORD], layout)
-            yield index + 1, cells
+            yield index, cells
             done = index + length
 
 

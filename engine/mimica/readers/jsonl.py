@@ -22,10 +22,11 @@ from mimica.core.wording import count, listing
 from mimica.protocol.messages import Shown, Unusable
 from mimica.protocol.parsing import understand
 from mimica.protocol.resends import CONFLICT_IN_LOG
+from mimica.readers.limits import limit_values
 from mimica.readers.resends import resent_lines
 from mimica.readers.states import Cells, States, TooManyFeatures, limit_features
 from mimica.readers.table import CUT_OFF, Table
-from mimica.readers.text import DAMAGED, HOLE
+from mimica.readers.text import DAMAGED, GLANCE, HOLE, Outline, density_of, line_numbers
 
 VERDICT_IN_LOG = "a verdict is not applied when a log is opened; `mimica replay` gives it to a host"
 LEFT_OUT = "Left out, since they hold no pair"
@@ -36,47 +37,75 @@ _Pair = tuple[int, Cells, Cells]
 """Its line, its state's values and its fields."""
 LINES_AT_ONCE = 1024
 """Few enough for their values to stay in the processor's cache while they become columns."""
+LONGEST_LINE = 1 << 21
+"""Twice what the wire protocol allows."""
 
 _STATE = re.compile(r'"state"\s*:\s*[\[{]')
 _HELLO = re.compile(r'"type"\s*:\s*"hello"')
 _STATELESS = re.compile(r'"type"\s*:\s*"(?:episode|scene|sync)"')
+_STEERING = re.compile(rb'"type"\s*:\s*"(?:hello|episode)"')
 
 
-def recognises(suffix: str, head: str) -> bool:
-    return suffix in (".jsonl", ".ndjson", ".json") or bool(re.search(r'^\s*\{\s*"', head, re.MULTILINE))
+def recognises(suffix: str, text: str) -> bool:
+    head = text[:GLANCE]
+    is_named = suffix in (".jsonl", ".ndjson", ".json")
+    return (is_named and head.lstrip().startswith(("{", "["))) or bool(re.search(r'(?:^|[\r\n])[ \t]*\{\s*"', head))
 
 
 def holds_messages(suffix: str, head: str) -> bool:
     """Whether a log that begins so is lines of the wire protocol, and not a table or flat records."""
-    return recognises(suffix, head) and (_has_states(head) or bool(_STATELESS.search(head)))
+    return recognises(suffix, head) and (has_states(head) or bool(_STATELESS.search(head)))
 
 
-def _has_states(text: str) -> bool:
+def has_states(text: str) -> bool:
     return bool(_STATE.search(text) or _HELLO.search(text))
 
 
-def read(text: str, name: str, progress: Progress) -> Table:
-    if re.match(r"\s*\[\s*[\[{]|\s*\{\s*\n", text):
-        raise MimicError(
-            f"{name} is one JSON document, not JSON Lines. Save it with one pair on each line, such as "
-            '{"state": {"health": 82}, "action": "Repair"}.'
-        )
-    lines = text.split("\n" if "\n" in text else "\r")
-    reader = _Reader(has_states=_has_states(text))
-    resent = resent_lines(text, lines)
-    for line, is_same in resent.items():
-        lines[line - 1] = ""
+def outline(head: str, name: str) -> Outline:
+    density = density_of(_lines(head)[:-1], lambda line: line.strip() and not _STATELESS.search(line))
+    return Outline(0, density, b'"type"', lambda line: bool(_STEERING.search(line)))
+
+
+def _lines(text: str) -> list[str]:
+    return text.split("\n" if "\n" in text else "\r")
+
+
+def read(text: str, name: str, progress: Progress, true_numbers: Ints | None = None) -> Table:
+    lines = _lines(text)
+    last_is_open = bool(lines[-1])
+    if not last_is_open:
+        lines.pop()
+    return read_records(lines, text, name, progress, true_numbers, last_is_open)
+
+
+def read_records(
+    records: list[str],
+    text: str,
+    name: str,
+    progress: Progress,
+    true_numbers: Ints | None,
+    last_is_open: bool = False,
+    can_sample: bool = True,
+) -> Table:
+    """`records` are the lines of `text`, or the objects in it."""
+    numbers = line_numbers(len(records), true_numbers)
+    reader = _Reader(has_states(text), torn_line=numbers[-1] if last_is_open else 0)
+    resent = resent_lines(text, records)
+    for place, is_same in resent.items():
+        records[place - 1] = ""
         if not is_same:
-            reader.skipped.append(Skipped(line, CONFLICT_IN_LOG))
-    for start in range(0, len(lines), LINES_AT_ONCE):
-        progress("Reading the log", start / len(lines))
+            reader.skipped.append(Skipped(numbers[place - 1], CONFLICT_IN_LOG))
+    for start in range(0, len(records), LINES_AT_ONCE):
+        progress("Reading the log", start / len(records))
+        block = slice(start, start + LINES_AT_ONCE)
         try:
-            reader.read_block(lines[start : start + LINES_AT_ONCE], start + 1, len(lines))
+            reader.read_block(records[block], numbers[block])
         except TooManyFeatures:
             raise MimicError(
                 f"{name} has more than {MAX_FEATURES:,} features, which is the limit. Log fewer: each number in a "
                 "list is a feature, and so is each name that holds an id."
             ) from None
+        limit_values(name, len(records) - len(reader.skipped), reader.states.width, can_sample)
     table = reader.table()
     if repeats := sum(resent.values()):
         table.warnings.append(f"Read once, though sent again under the same “seq”: {count(repeats, 'line')}.")
@@ -104,8 +133,8 @@ def _pair_decoder(names: Sequence[str], has_states: bool) -> Callable[[str], Any
 
 
 class _Reader:
-    def __init__(self, has_states: bool) -> None:
-        self.has_states = has_states
+    def __init__(self, has_states: bool, torn_line: int) -> None:
+        self.has_states, self.torn_line = has_states, torn_line
         self.names: dict[str, None] = {}
         """The states' own keys, as first seen."""
         self.decode: Callable[[str], Any] | None = None
@@ -118,9 +147,9 @@ class _Reader:
         self.scenes: list[tuple[int, Scene]] = []
         self.others: Counter[str] = Counter()
 
-    def read_block(self, texts: list[str], first_line: int, last_line: int) -> None:
+    def read_block(self, texts: list[str], lines: Sequence[int]) -> None:
         known = len(self.names)
-        pairs = self._known_pairs(texts, first_line) or list(self._line_by_line(texts, first_line, last_line))
+        pairs = self._known_pairs(texts, lines) or list(self._line_by_line(texts, lines))
         if len(self.names) > known:
             self.decode = _pair_decoder(list(self.names), self.has_states)
         if faults := self.states.add(list(self.names), [state for _, state, _ in pairs]):
@@ -130,23 +159,23 @@ class _Reader:
         for cells, more in zip(self.fields.values(), zip(*(rest for _, _, rest in pairs), strict=False), strict=False):
             cells += more
 
-    def _line_by_line(self, texts: list[str], first_line: int, last_line: int) -> Iterator[_Pair]:
-        for line, text in enumerate(texts, first_line):
+    def _line_by_line(self, texts: list[str], lines: Sequence[int]) -> Iterator[_Pair]:
+        for line, text in zip(lines, texts, strict=True):
             try:
-                if known := self._known_pairs([text], line):
+                if known := self._known_pairs([text], [line]):
                     yield known[0]
                 elif pair := self._any_message(text, line):
                     yield pair
             except MimicError as error:
-                torn = line == last_line and text.lstrip().startswith("{") and not text.rstrip().endswith("}")
+                torn = line == self.torn_line and text.lstrip().startswith("{") and not text.rstrip().endswith("}")
                 self.skipped.append(Skipped(line, CUT_OFF if torn else str(error)))
 
-    def _known_pairs(self, texts: list[str], first_line: int) -> list[_Pair]:
+    def _known_pairs(self, texts: list[str], lines: Sequence[int]) -> list[_Pair]:
         """Nothing, unless every line is a strict pair of the features seen so far."""
         if self.decode is None:
             return []
         try:
-            decoded = enumerate(list(map(astuple, map(self.decode, texts))), first_line)
+            decoded = zip(lines, list(map(astuple, map(self.decode, texts))), strict=True)
         except (msgspec.DecodeError, ValueError, RecursionError):
             return []
         if self.has_states:

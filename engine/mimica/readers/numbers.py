@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from mimica.core.errors import MimicError
 from mimica.core.values import parse_number
@@ -38,6 +42,15 @@ def could_be_decimal_commas(cells: Sequence[str], width: int) -> bool:
 
 def reads_two_ways(text: str) -> bool:
     return "," in text and None not in (read_number(text, "."), read_number(text, ","))
+
+
+def widened(numbers: NDArray[Any]) -> NDArray[Any]:
+    """Single precision as the game would print it: 0.1, and not 0.10000000149."""
+    if numbers.dtype != np.float32:
+        return numbers
+    import pyarrow  # Slow to import, and not needed for JSON or sessions.
+
+    return np.array(pyarrow.array(numbers).cast(pyarrow.string()).cast(pyarrow.float64()))
 
 
 def typed_number(text: str) -> float:

@@ -53,6 +53,10 @@ class States:
         self._kinds: dict[str, set[Kind]] = {}
         """The kinds of value that each feature has had."""
 
+    @property
+    def width(self) -> int:
+        return len(self._kinds)
+
     def add(self, names: Sequence[str], rows: Sequence[Cells]) -> dict[int, str]:
         """Each row holds values in the order of `names`. Returns why rows were left out, by their place."""
         faults: dict[int, str] = {}
@@ -142,11 +146,8 @@ class States:
                         f"“{name}” holds both numbers and other values, so it was read as a category. "
                         "If it is a measurement, send null where it is unknown."
                     )
-            elif not wanted and _is_quoted_measurement(column.feature.values):
-                warnings[name] = (
-                    f"“{name}” holds numbers in quotation marks, so it was read as a category. "
-                    "If it is a measurement, send it without them."
-                )
+            elif not wanted and (warning := quoted_numbers_warning(column)):
+                warnings[name] = warning
             columns.append(column.conformed(wanted) if wanted else boolean_if_spelled(column))
         return columns, warnings
 
@@ -177,10 +178,16 @@ def _merged(first: Column, second: Column, faults: dict[int, str]) -> _Typed:
     return _typed(first.name, cells)
 
 
-def _is_quoted_measurement(values: Sequence[str]) -> bool:
+def quoted_numbers_warning(column: Column) -> str | None:
     """Whole numbers in quotation marks are usually ids, but fractions and long runs of values are not."""
+    values = column.feature.values
     is_numeric = all(parse_number(value) is not None for value in values)
-    return is_numeric and (len(values) > MANY_IDS or any("." in value for value in values))
+    if not is_numeric or not (len(values) > MANY_IDS or any("." in value for value in values)):
+        return None
+    return (
+        f"“{column.name}” holds numbers in quotation marks, so it was read as a category. "
+        "If it is a measurement, send it without them."
+    )
 
 
 def _as_category(column: Column) -> Column:

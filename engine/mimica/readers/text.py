@@ -1,15 +1,20 @@
-"""From a path to text."""
+"""From bytes to text and lines."""
 
 import re
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import chardet
 
 from mimica.core.errors import MimicError
+from mimica.core.schema import Ints
 
-FORMATS = "Mimic reads JSON Lines, CSV and ARFF logs, and .mimic sessions."
+FORMATS = "Mimic reads JSON, CSV, ARFF and Parquet logs, Unity and Godot recordings, and .mimic sessions."
 # Each further code page makes some short Western European logs read wrongly. ASCII is here for speed.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+
+GLANCE = 65_536
+"""The letters at the start of a log that tell its format."""
 
 HOLE = "\0"
 """Stands where text was lost inside a line, so that the two ends are not read as one row."""
@@ -20,15 +25,38 @@ _PADDING = re.compile(b"\0\0\0\0+")
 _ZEROS = re.compile("\0+(?:\ufffd\\Z)?")
 
 
-def read_bytes(path: Path) -> bytes:
-    if path.is_dir():
-        raise MimicError(f"{path} is a folder. Pick one log inside it.")
-    try:
-        return path.read_bytes()
-    except FileNotFoundError:
-        raise MimicError(f"There is no file at {path}. Check the name and the folder.") from None
-    except OSError as error:
-        raise MimicError(f"{path} cannot be read: {error.strerror}. Check its permissions.") from None
+class Outline(NamedTuple):
+    """What taking a sample needs to know about a log of lines."""
+
+    preamble: int
+    """The lines before the first row."""
+    density: float
+    """The share of the later lines that are rows."""
+    cue: bytes = b""
+    """In lower case, something that every line which `steers` has in it."""
+    steers: Callable[[bytes], bool] = bool
+    """Whether a line, in lower case, changes how others are read, as a second header does."""
+
+
+def density_of(lines: Sequence[str], is_row: Callable[[str], object] = str.strip) -> float:
+    rows = sum(bool(is_row(line)) for line in lines)
+    return max(0.1, rows / len(lines)) if rows else 1.0
+
+
+def line_numbers(lines: int, true_numbers: Ints | None) -> Sequence[int]:
+    """Each line's number: its place, unless the lines are a sample."""
+    return range(1, lines + 1) if true_numbers is None else true_numbers[:lines].tolist()
+
+
+def lines_of(text: str) -> list[str]:
+    """Each with a plain line break, if it had any. `splitlines` would also break at what may be in a name."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.split("\n")
+    last = lines.pop()
+    for place, line in enumerate(lines):
+        lines[place] = line + "\n"
+    return [*lines, last] if last else lines
 
 
 def encoding_of(data: bytes, name: str) -> str:

@@ -1,0 +1,85 @@
+"""Runs of lines from a text log that is too large to hold."""
+
+import codecs
+import hashlib
+import io
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mimica.core.errors import Progress
+from mimica.core.schema import Ints
+from mimica.readers import limits
+from mimica.readers.source import HEAD, Source
+from mimica.readers.text import Outline, encoding_of
+
+
+class Excerpt(NamedTuple):
+    data: bytes
+    numbers: Ints
+    """Each line's number in the whole file."""
+
+
+class Lines:
+    """A log's lines as bytes, so that only those which are kept need decoding."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        encoding = encoding_of(source.head, source.name)
+        self._wide = encoding if encoding.lower().startswith("utf-16") else None
+        self.ending = b"\n" if b"\n" in source.head or b"\r" not in source.head else b"\r"
+
+    def survey(self, progress: Progress) -> tuple[int, int, str]:
+        """How many lines and bytes there are, and a digest of them."""
+        lines, size, digest = 0, 0, hashlib.sha256()
+        for block in self._blocks(progress, "Counting the rows"):
+            lines, size = lines + self._count(block), size + len(block)
+            digest.update(block)
+        return lines, size, digest.hexdigest()
+
+    def excerpt(self, runs: Sequence[range], outline: Outline, progress: Progress) -> Excerpt:
+        """The lines of these runs, counted from 0, and those between them that change how they are read."""
+        data, numbers, first = io.BytesIO(), [], 0
+        for block in self._blocks(progress, "Taking a sample"):
+            stop = first + self._count(block)
+            wanted = [range(max(run.start, first) - first, min(run.stop, stop) - first) for run in runs]
+            if any(wanted) or (outline.cue and outline.cue in block.lower()):
+                lines = block.split(self.ending)
+                places = {place for run in wanted for place in run} | _steering(lines, outline)
+                for place in (kept := sorted(places)):
+                    data.write(lines[place] + self.ending * (place < len(lines) - 1))
+                numbers.append(first + 1 + np.array(kept, int))
+            if data.tell() > limits.MAX_BYTES:
+                row_bytes = data.tell() / sum(map(len, numbers))
+                raise limits.too_many_bytes(f"The sample of {self.source.name}", None, True, row_bytes)
+            first = stop
+        return Excerpt(data.getvalue(), np.concatenate(numbers))
+
+    def _count(self, block: bytes) -> int:
+        return block.count(self.ending) + (not block.endswith(self.ending))
+
+    def _blocks(self, progress: Progress, stage: str) -> Iterator[bytes]:
+        """Whole lines, about a piece at a time."""
+        pieces = self.source.pieces(progress, stage)
+        if self._wide:  # In UTF-16, the byte that ends a line is also half of other letters.
+            pieces = (text.encode() for text in codecs.iterdecode(pieces, self._wide, "replace"))
+        waiting = bytearray()
+        for piece in pieces:
+            if cut := piece.rfind(self.ending) + 1:
+                yield bytes(waiting) + piece[:cut]
+                waiting.clear()
+            waiting += piece[cut:]
+            if len(waiting) > 16 * HEAD:
+                raise limits.TooLarge(
+                    f"{self.source.name} has a line of over {len(waiting) // 1_000_000} MB, so it cannot be "
+                    "sampled. Save it with one pair on each line."
+                )
+        if waiting:
+            yield bytes(waiting)
+
+
+def _steering(lines: Sequence[bytes], outline: Outline) -> set[int]:
+    if not outline.cue:
+        return set()
+    return {at for at, line in enumerate(map(bytes.lower, lines)) if outline.cue in line and outline.steers(line)}

@@ -1,0 +1,119 @@
+"""Parquet, read a batch at a time so that a sample never holds the whole file."""
+
+import hashlib
+import io
+from collections.abc import Iterator, Sequence
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from mimica.core.errors import MimicError, Progress
+from mimica.core.events import Skipped
+from mimica.core.schema import Ints
+from mimica.readers import limits
+from mimica.readers.sampling import mark_as_sample, plan_runs
+from mimica.readers.source import PIECE
+from mimica.readers.table import Table
+
+MAGIC = b"PAR1"
+VALUES_AT_ONCE = 1 << 20
+
+
+def recognises(head: bytes) -> bool:
+    """A table's first column may be called PAR1 too, but no text goes on with a control code."""
+    return head.startswith(MAGIC) and min(head[4:8], default=0) < 0x20 and head[4:5] not in (b"\t", b",", b";")
+
+
+def read(file: BinaryIO, name: str, progress: Progress, sample: int | None) -> Table:
+    # Slow to import, and not needed for JSON or sessions.
+    import pyarrow
+    import pyarrow.parquet
+
+    from mimica.readers.arrow_table import table_of_arrow
+
+    size = file.seek(0, io.SEEK_END)
+    try:
+        parquet = pyarrow.parquet.ParquetFile(
+            file, buffer_size=PIECE, pre_buffer=False, page_checksum_verification=True
+        )
+        schema, footer = parquet.schema_arrow, parquet.metadata
+        groups = [footer.row_group(group) for group in range(footer.num_row_groups)]
+        sizes = [max(0, group.num_rows) for group in groups]
+        total, unpacked = sum(sizes), max(size, sum(group.total_byte_size for group in groups))
+        runs = plan_runs(total, sample or total)
+        _limit(name, sum(map(len, runs)), total, footer.num_columns, unpacked)
+        rows = _Rows(parquet, name, total, progress)
+        rows.gather(sizes, runs)
+        arrow = pyarrow.Table.from_batches(rows.batches, schema)
+        table = table_of_arrow(arrow, np.concatenate(rows.numbers), name, progress)
+    except (pyarrow.ArrowException, OSError, ValueError):
+        raise MimicError(
+            f"{name} is a Parquet file that is cut off, damaged or encrypted: the list of its contents, at its end, "
+            "cannot be read. Export or copy it again."
+        ) from None
+    table.skipped += rows.skipped
+    if len(runs[0]) < total:
+        mark_as_sample(table, [run.start + 1 for run in runs], f"{total:,}", _digest(file, size, table))
+    else:
+        file.seek(0)
+        table.data = file.read()
+    return table
+
+
+def _limit(name: str, wanted: int, total: int, width: int, unpacked: int) -> None:
+    subject = name if wanted == total else f"The sample of {name}"
+    limits.limit_rows(subject, wanted, can_sample=True)
+    limits.limit_values(subject, wanted, width, can_sample=True)
+    if total and (size := unpacked * wanted // total) > limits.MAX_BYTES:
+        raise limits.too_many_bytes(subject, size, True, unpacked / total)
+
+
+class _Rows:
+    def __init__(self, parquet: Any, name: str, total: int, progress: Progress) -> None:
+        self.parquet, self.name, self.total, self.progress = parquet, name, total, progress
+        self.batches: list[Any] = []
+        self.numbers: list[Ints] = [np.zeros(0, int)]
+        self.skipped: list[Skipped] = []
+
+    def gather(self, sizes: Sequence[int], runs: Sequence[range]) -> None:
+        import pyarrow
+
+        first = 0
+        for group, size in enumerate(sizes):
+            here = [range(max(run.start, first), min(run.stop, first + size)) for run in runs]
+            if here := [run for run in here if run]:
+                try:
+                    found = list(self._taken(group, first, here))
+                except (pyarrow.ArrowException, OSError, ValueError):
+                    reason = f"rows {first + 1:,} to {first + size:,} are stored together, and are damaged"
+                    self.skipped.append(Skipped(first + 1, reason))
+                else:
+                    self.batches += [batch for batch, _ in found]
+                    self.numbers += [rows + 1 for _, rows in found]
+            first += size
+
+    def _taken(self, group: int, first: int, runs: Sequence[range]) -> Iterator[tuple[Any, Ints]]:
+        """The parts of a row group that lie in the runs, each with its rows."""
+        stored = self.parquet.metadata.row_group(group)
+        row_bytes = max(8 * stored.num_columns, stored.total_byte_size // stored.num_rows, 1)
+        batch_size = max(64, 8 * VALUES_AT_ONCE // row_bytes)
+        for batch in self.parquet.iter_batches(batch_size, [group], use_threads=False):
+            self.progress("Reading the log", min(1, first / self.total))
+            batch.validate(full=True)
+            stop = first + len(batch)
+            rows = np.concatenate([np.arange(max(run.start, first), min(run.stop, stop)) for run in runs])
+            if len(rows):
+                # Unlike a slice, `take` lets go of the rest of the batch.
+                yield batch if len(rows) == len(batch) else batch.take(rows - first), rows
+            if (first := stop) >= runs[-1].stop:
+                return
+        raise ValueError("the row group has fewer rows than the footer says")
+
+
+def _digest(file: BinaryIO, size: int, sample: Table) -> str:
+    """Of the footer and the sample, since the rest was never read."""
+    file.seek(max(0, size - PIECE))
+    digest = hashlib.sha256(file.read())
+    for column in (*sample.cases.columns, sample.cases.action):
+        digest.update(column.data.tobytes())
+    return digest.hexdigest()

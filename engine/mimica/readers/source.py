@@ -1,0 +1,89 @@
+"""A log's bytes, unpacked if it is gzipped."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from mimica.core.errors import MimicError, Progress, silent
+from mimica.readers import limits
+
+PIECE = 1 << 20
+HEAD = 4 * PIECE
+"""Enough to tell the format, even from the longest lines."""
+GZIP_SUFFIXES = (".gz", ".gzip")
+_GZIP = b"\x1f\x8b"
+
+
+def format_suffix(path: Path) -> str:
+    """`.csv` for both `run.csv` and `run.CSV.gz`."""
+    return (Path(path.stem) if path.suffix.lower() in GZIP_SUFFIXES else path).suffix.lower()
+
+
+class Source:
+    """An open log, which can be gone through more than once."""
+
+    def __init__(self, file: BinaryIO, path: Path) -> None:
+        self.file, self.path, self.name = file, path, path.name
+        self.is_packed = file.read(len(_GZIP)) == _GZIP
+        self.stored_size = file.seek(0, io.SEEK_END)
+        self.size = None if self.is_packed else self.stored_size
+        self.fault = ""
+        """A warning, once an archive has been found to end too soon."""
+        self.head = self._up_to(HEAD)
+
+    def pieces(self, progress: Progress = silent, stage: str = "Reading the log") -> Iterator[bytes]:
+        self.file.seek(0)
+        for piece in self._unpacked() if self.is_packed else iter(lambda: self.file.read(PIECE), b""):
+            progress(stage, min(1, self.file.tell() / max(1, self.stored_size)))
+            yield piece
+
+    def whole(self, progress: Progress) -> bytes | None:
+        """None if it is past the limit."""
+        if (self.size or 0) > limits.MAX_BYTES:
+            return None
+        data = self._up_to(limits.MAX_BYTES, progress)
+        return None if len(data) > limits.MAX_BYTES else data
+
+    def _up_to(self, size: int, progress: Progress = silent) -> bytes:
+        """All of it, or else its start, which is then longer than `size`."""
+        gathered = io.BytesIO()
+        for piece in self.pieces(progress):
+            gathered.write(piece)
+            if gathered.tell() > size:
+                break
+        return gathered.getvalue()
+
+    def _unpacked(self) -> Iterator[bytes]:
+        has_given = False
+        try:
+            with gzip.GzipFile(fileobj=self.file, mode="rb") as archive:
+                # Unlike `read`, this hands over all that comes before a fault.
+                while piece := archive.read1(PIECE):
+                    has_given = True
+                    yield piece
+        except EOFError:
+            self.fault = f"{self.name} is a gzip archive that was cut off, so only its start was read."
+        except (gzip.BadGzipFile, zlib.error):
+            self.fault = f"{self.name} is a damaged gzip archive, so rows may be missing or hold wrong values."
+        else:
+            return
+        if not has_given:
+            raise MimicError(f"{self.name} is a gzip archive that is cut off or damaged at its start. Copy it again.")
+        self.fault += " Copy it again if you can."
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Source]:
+    if path.is_dir():
+        raise MimicError(f"{path} is a folder. Pick one log inside it.")
+    try:
+        with path.open("rb") as file:
+            yield Source(file if file.seekable() else io.BytesIO(file.read()), path)
+    except FileNotFoundError:
+        raise MimicError(f"There is no file at {path}. Check the name and the folder.") from None
+    except OSError as error:
+        raise MimicError(f"{path} cannot be read: {error.strerror}. Check its permissions.") from None

@@ -1,0 +1,72 @@
+"""The steps of a reinforcement-learning recording, gathered into columns. Unity's and Godot's share this."""
+
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from mimica.core.cases import Cases, Mark
+from mimica.core.errors import MimicError
+from mimica.core.events import Skipped
+from mimica.core.schema import Column
+from mimica.core.values import MAX_FEATURES
+from mimica.readers.limits import limit_rows, limit_values
+from mimica.readers.numbers import widened
+from mimica.readers.table import Table, no_action
+
+
+class Steps:
+    def __init__(self, name: str, single_precision: bool = False) -> None:
+        self.name = name
+        self.skipped: list[Skipped] = []
+        self._values = array("f" if single_precision else "d")
+        self._records: list[int] = []
+        self._shapes: list[tuple[int, int]] = []
+        self._episodes: list[int] = []
+
+    def add(self, record: int, episode: int, observation: Sequence[float], action: Sequence[float]) -> None:
+        try:
+            values = array(self._values.typecode, [*observation, *action])
+        except (TypeError, OverflowError):
+            self.skipped.append(Skipped(record, "its observation or its action is not a list of numbers"))
+            return
+        if not action:
+            self.skipped.append(Skipped(record, "it has no action"))
+            return
+        self._values += values
+        self._records.append(record)
+        self._shapes.append((len(observation), len(action)))
+        self._episodes.append(episode)
+
+    def table(self) -> Table:
+        """Of the steps that have the commonest shape."""
+        shape = Counter(self._shapes).most_common(1)[0][0] if self._shapes else (0, 0)
+        self._check(shape[0])
+        for record, other in zip(self._records, self._shapes, strict=True):
+            if other != shape:
+                reason = f"it has {other[0]} observations and {other[1]} actions, not {shape[0]} and {shape[1]}"
+                self.skipped.append(Skipped(record, reason))
+        shapes = np.array(self._shapes, int).reshape(-1, 2)
+        fits, widths = (shapes == shape).all(axis=1), shapes.sum(axis=1)
+        starts, values = (np.cumsum(widths) - widths)[fits], np.asarray(self._values)
+        actions = tuple(f"action_{place}" for place in range(shape[1]))
+        names = [*(f"obs_{place}" for place in range(shape[0])), *actions]
+        columns = [Column.of_numbers(name, widened(values[starts + place])) for place, name in enumerate(names)]
+        cases = Cases.of(columns, no_action(len(starts)))
+        cases.marks[np.diff(np.array(self._episodes, int)[fits], prepend=-1) != 0] |= Mark.STARTS_EPISODE.value
+        return Table(cases, np.array(self._records, int)[fits], skipped=self.skipped, action_columns=actions)
+
+    def _check(self, observations: int) -> None:
+        limit_rows(self.name, len(self._records), can_sample=False)
+        limit_values(self.name, len(self._records), observations, can_sample=False)
+        if observations > MAX_FEATURES:
+            raise MimicError(
+                f"{self.name} has {observations:,} observations in a step, and the limit is {MAX_FEATURES:,} "
+                "features. Record with fewer sensors."
+            )
+        if self._records and not observations:
+            raise MimicError(
+                f"{self.name} has no observations that are numbers, and Mimic cannot learn from images. "
+                "Record again with a vector or ray sensor."
+            )
