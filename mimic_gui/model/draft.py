@@ -43,6 +43,8 @@ class Draft:
     """The same through all its edits."""
     feature: str | None = None
     """For a setting, the feature that it stops or starts using."""
+    own: tuple[int, Shape] | None = None
+    """The designer's own conditions, which the slider comes back to at the stop where they were made."""
 
     @classmethod
     def ignoring(cls, feature: str, ignore: bool, companion: Companion) -> "Draft":
@@ -88,12 +90,13 @@ class Draft:
         shape = (
             None if stop == self.proposal.proposed else Shape(stop.scope, stop.unless, self.proposal.stands_in(stop))
         )
-        return self.edited(stop=place, shape=shape)
+        return self.edited(stop=place, shape=self.own[1] if self.own and self.own[0] == place else shape)
 
     def with_conditions(self, scope: Conditions, unless: tuple[Conditions, ...]) -> "Draft":
         if isinstance(self.base, Rule):
             return self.edited(base=msgspec.structs.replace(self.base, when=scope))
-        return self.edited(shape=Shape(scope, unless, bool(self.shown and self.shown.stands_in)))
+        shape = Shape(scope, unless, bool(self.shown and self.shown.stands_in))
+        return self.edited(shape=shape, own=(self.stop, shape))
 
     def worked_out(self, companion: Companion, progress: Progress) -> "Draft":
         """With its `change`. A proposal that is on show is kept, so that what was seen is what is stored."""

@@ -1,7 +1,5 @@
 """What the Preview panel says."""
 
-from collections.abc import Callable
-
 from mimic_gui.model.cells import Cell, Sheet, Tone
 from mimic_gui.model.draft import Draft
 from mimic_gui.model.verdict_rows import verdict_words
@@ -57,8 +55,9 @@ def habit_offer(draft: Draft) -> tuple[int, str] | None:
     return (place, conditions_words(stops[place].scope)) if draft.at_stop and place > draft.stop else None
 
 
-def replacement_words(verdict: Verdict, label: Callable[[str], str]) -> tuple[str, str]:
-    named = "Its next choice" if verdict.instead is None else f"Always {label(verdict.instead)}"
+def replacement_words(verdict: Verdict, workspace: Workspace) -> tuple[str, str]:
+    may_be_refused = ", if the game allows it" * bool(workspace.moments.decisions)
+    named = "Its next choice" if verdict.instead is None else f"{workspace.label(verdict.instead)}{may_be_refused}"
     return named, "As the player does elsewhere"
 
 
@@ -83,7 +82,8 @@ def conflict_words(effect: Effect, workspace: Workspace) -> tuple[str, Tone]:
     sentences = [f"It overturns {named(effect.overturned)}."] if effect.overturned else []
     sentences += [f"It narrows {named(effect.narrowed)}."] if effect.narrowed else []
     if unanswered := sum(times for (_, after), times in effect.switches if after is None):
-        sentences.append(f"In {count(unanswered, 'decision')} every action is barred, so it has no answer.")
+        sentences.append(f"In {count(unanswered, 'decision')} it is left with no answer.")
+    sentences += filter(None, [effect.in_play_words])
     if sentences:
         return " ".join(sentences), "warn"
     verdicts = len(workspace.companion.verdicts)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from mimic_gui.model.cells import Cell
 from mimic_gui.model.draft import Draft
 from mimic_gui.model.workspace import Workspace
+from mimica.core.decision import Decision
 from mimica.core.schema import Ints
 from mimica.core.wording import count
 from mimica.session import drafts
@@ -30,23 +31,21 @@ def origin_words(workspace: Workspace, origin: Origin) -> str:
     )
 
 
-def _log_of(workspace: Workspace, pair: int) -> str | None:
-    return next((name for name, first, end in workspace.moments.logs if first <= pair < end), None)
-
-
 def stretch_cells(workspace: Workspace, pairs: Ints) -> list[Cell]:
     moments = workspace.moments
     first, last = (moments.when(int(moments.pair_rows[pair])).removeprefix("pair ") for pair in pairs[[0, -1]])
-    source = [moments.played.agent.value(int(moments.pair_rows[pairs[0]])), _log_of(workspace, int(pairs[0]))]
+    log = moments.log_of(int(pairs[0]))
+    is_one_of_several = sum(span.end - span.first for span in moments.logs if span.name == log) < len(moments.pair_rows)
+    source = [moments.played.agent.value(int(moments.pair_rows[pairs[0]])), log if is_one_of_several else None]
     return [
         Cell(first if first == last else f"{first}–{last}", "accent", "Click to go there"),
         Cell(f"{len(pairs):,}", right=True),
-        Cell(", ".join(map(str, filter(None, source))) or "live play", "muted"),
+        Cell(", ".join(map(str, filter(None, source))) or ("the player" if log else "live play"), "muted"),
         Cell("Mute", "accent", "Preview it without this stretch", right=True),
     ]
 
 
-def mute_offers(workspace: Workspace, origin: Origin) -> Iterator[tuple[str, Draft]]:
+def mute_offers(workspace: Workspace, origin: Origin, decision: Decision) -> Iterator[tuple[str, Draft]]:
     """A log or a player is offered only if there is another to learn from."""
     latest, moments, starts = workspace.latest, workspace.moments, [int(rows[0]) for rows in origin.stretches]
     if starts:
@@ -54,13 +53,13 @@ def mute_offers(workspace: Workspace, origin: Origin) -> Iterator[tuple[str, Dra
         yield f"Mute the {'largest ' * (len(starts) > 1)}stretch: {largest.title}", Draft(largest)
     if len(starts) > 1:
         yield f"Mute all {len(starts):,} stretches", Draft(drafts.mute_stretches(latest, starts))
-    for log, _ in Counter(filter(None, (_log_of(workspace, pair) for pair in starts))).most_common(OFFERED):
-        if sum(end - first for name, first, end in moments.logs if name == log) < latest.pair_count:
+    for log, _ in Counter(filter(None, map(moments.log_of, starts))).most_common(OFFERED):
+        if sum(span.end - span.first for span in moments.logs if span.name == log) < latest.pair_count:
             yield f"Mute the file {log}", Draft(drafts.mute_log(moments.logs, log))
     if len(drafts.players(latest)) > 1:
         for player, _ in Counter(map(latest.recorded.agent.value, starts)).most_common(OFFERED):
             mute = drafts.mute_player(None if player is None else str(player))
             yield f"Mute {mute.title}", Draft(mute)
     ignored = latest.settings.ignore
-    for name in [name for name in workspace.decision().evidence.mattered() if name not in ignored][:OFFERED]:
+    for name in [name for name in decision.evidence.mattered() if name not in ignored][:OFFERED]:
         yield f"Stop using {name}", Draft.ignoring(name, True, latest)

@@ -54,17 +54,19 @@ def reach_words(workspace: Workspace, verdict: Verdict, rows: Ints) -> str:
     recorded = workspace.moments.played
     rows = rows[rows < len(recorded)]
     if not len(rows):
-        return "It reaches no recorded pair."
-    decisions = int(workspace.moments.is_decision[rows].sum())
-    reached = [count(n, noun) for n, noun in ((len(rows) - decisions, "pair"), (decisions, "decision")) if n]
-    words = f"It reaches {listing(reached)}, marked on the timeline."
+        return "It reaches no past decision."
+    words = f"It reaches {len(rows):,} of {count(len(recorded), 'past decision')}, marked on the timeline."
     if verdict.barred is None:
         return words
     own = rows[~recorded.marked(Mark.COMPANION)[rows]]
     against = np.count_nonzero(recorded.action.data[own] == recorded.action.feature.code(verdict.barred))
     times, barred = f"{against:,}" if against else "none", workspace.label(verdict.barred)
     if len(own) < len(rows):
-        return f"{words} The player did {barred} in {times} of those pairs." if len(own) else words
+        return (
+            f"{words} The player did {barred} in {times} of the {len(own):,} that are the player's."
+            if len(own)
+            else words
+        )
     return f"{words} {barred} was recorded in {times} of them."
 
 
@@ -81,7 +83,8 @@ def check_words(workspace: Workspace, verdict: Verdict) -> tuple[str, Tone]:
         return "", "muted"
     if checked.reason:
         return f"Broken. {checked.reason}", "bad"
-    return f"It holds, {'and the learner agrees' if checked.is_learned else 'against the learner'}.", "muted"
+    alone = "would do as you said anyway" if checked.is_learned else "would not do as you said"
+    return f"It holds. Left alone, the companion {alone}.", "muted"
 
 
 def scope_words(workspace: Workspace, verdict: Verdict) -> tuple[str, list[str]]:

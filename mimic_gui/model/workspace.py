@@ -26,6 +26,7 @@ from mimica.protocol.status import Status
 from mimica.session import Companion
 from mimica.session.audit import agrees
 from mimica.session.moments import NO_ROW, Moments
+from mimica.session.preview import pauses
 from mimica.session.summary import change_words
 
 PAST_MODELS_KEPT = 6
@@ -196,6 +197,12 @@ class Workspace:
                 shown.decide_again(decided, learner, state) if decided else shown.decide(state, learner)
             )
         return self._decisions[learner]
+
+    def decision_now(self) -> Decision:
+        """By today's model, even while another is on show."""
+        decided, learner = self.decided, self.decision().learner
+        now = self.companion
+        return now.decide_again(decided, learner, self.state) if decided else now.decide(self.state, learner)
 
     @property
     def rebuilt_differs(self) -> bool:
@@ -390,6 +397,8 @@ class Workspace:
             rows, title = moments.pair_rows[silenced(taught, self.latest.recorded)], f"Muted: {taught.title}"
         else:
             rows, own = self.companion.reach(taught, moments.played), moments.reinforcement_row(taught.id)
+            if isinstance(taught, Rule) and taught.kind == "pause":
+                rows = pauses(taught, moments.played)
             rows = rows if own == NO_ROW else np.append(rows, own)
             title = (
                 "Where the rule holds" if isinstance(taught, Rule) else f"Reach of “{change_words(taught, self.label)}”"

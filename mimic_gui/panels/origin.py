@@ -77,7 +77,9 @@ class OriginPanel(Panel):
         self.reveal()
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for text, draft in mute_offers(workspace, origin(workspace.decision(), workspace.explaining)):
+        # A mute bears on the model as it is now, which may have learned the same from later play too.
+        now = workspace.decision_now()
+        for text, draft in mute_offers(workspace, origin(now, workspace.companion), now):
             menu.addAction(literal(text), partial(workspace.begin, draft))
         if menu.isEmpty():
             menu.addAction("No pair or feature is behind this answer").setEnabled(False)

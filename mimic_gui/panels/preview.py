@@ -78,7 +78,7 @@ class PreviewPanel(Panel):
         self.scroller.setWidget(holding(shaping))
         self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.scroller.setMinimumHeight(50)
+        self.scroller.setMinimumHeight(84)
         about = row(self.about, self.whole, spacing=2)
         about.setStretch(0, 1)
         self.whole.setFont(theme.font(11))
@@ -130,7 +130,10 @@ class PreviewPanel(Panel):
             self._show_rule(change)
             if is_new:
                 self.kind.setFocus()
+        had_conditions = not is_new and self.conditions.isVisible()
         self._show_shape(draft)
+        if isinstance(change, Verdict) and self.conditions.isVisible() and not (had_conditions or workspace.typing):
+            self.conditions.start()
         self._show_effect(draft)
 
     def _show_rule(self, change: Rule) -> None:
@@ -155,7 +158,7 @@ class PreviewPanel(Panel):
             with QSignalBlocker(self.slider):
                 self.slider.setRange(0, len(draft.proposal.stops) - 1)
                 self.slider.setValue(draft.stop)
-            choices = words.replacement_words(change, self.workspace.label)
+            choices = words.replacement_words(change, self.workspace)
             self.replacement.offer([(QIcon(), choice, None) for choice in choices], shape.stands_in)
 
     def _show_effect(self, draft: Draft) -> None:

@@ -48,7 +48,11 @@ class ReviewPanel(Panel):
         workspace, review = self.workspace, self.workspace.findings.review
         if review is not self._shown or review is None:
             self._shown, self.items = review, review or []
-            self.empty.setText("Looking through the decisions…" if review is None else "Nothing stands out.")
+            self.empty.setText(
+                "Looking through the decisions…"
+                if review is None
+                else "Nothing stands out, of the decisions that it would still make."
+            )
             self.empty.setVisible(not review)
             self.list.setVisible(bool(review))
             self.next.setText(f"{len(self.items)} left · next: N" if review else "")
@@ -58,5 +62,12 @@ class ReviewPanel(Panel):
     def _cell(self, item: Item) -> Cell:
         name = "No answer" if item.action is None else self.workspace.label(item.action)
         alike = f" {count(item.alike, 'more stretch is', 'more stretches are')} like it." if item.alike else ""
+        who = self.workspace.moments.is_decision[item.row] and self.workspace.moments.played.agent.value(item.row)
         when = self.workspace.moments.when(item.row).removeprefix("pair ").replace("decision", "◆")
-        return Cell(name, action=item.action, tip=f"{name}: {item.words}.{alike}", detail=item.words, aside=when)
+        return Cell(
+            name,
+            action=item.action,
+            tip=f"{who or 'The companion'}, {name}: {item.words}.{alike}",
+            detail=item.words,
+            aside=when,
+        )

@@ -63,6 +63,7 @@ class ConditionDialog(Dialog):
         test, numbers = _spelled(condition)
         self._closed = isinstance(condition, Range) and test == "between" and condition.closed
         self.to.say("to" if self._closed else "to under")
+        self.to.setMinimumWidth(self.to.sizeHint().width())
         self.test.clear()
         for key, words in (_FOR_NUMBERS if feature.kind is Kind.NUMBER else _FOR_CATEGORIES).items():
             self.test.addItem(words, key)

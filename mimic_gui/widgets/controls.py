@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QFontMetrics, QIcon, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -23,6 +23,8 @@ from PySide6.QtWidgets import (
 from mimic_gui import theme
 from mimic_gui.model.looks import Look
 from mimic_gui.widgets import paint
+
+_PRESSING = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 STRETCH = None
 """Stands for springy space in `row` and `column`."""
@@ -153,9 +155,27 @@ def shortcut_words(action: QAction) -> str:
     return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
 
+class _PressedByKeys(QObject):
+    """A button that was reached with Tab takes Space and Enter, which are otherwise the keys of commands."""
+
+    def eventFilter(self, button: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and isinstance(button, QAbstractButton) and event.key() in _PRESSING):
+            return False
+        event.accept()
+        if event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat():
+            button.click()
+        return True
+
+
+def press_by_keys(button: QAbstractButton) -> None:
+    if not button.findChild(_PressedByKeys):
+        button.installEventFilter(_PressedByKeys(button))
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+
 def follow(button: QAbstractButton, action: QAction) -> None:
     """Make a button another way to give a menu command."""
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    press_by_keys(button)
     button.setAccessibleName(action.iconText())
     button.setToolTip(action.toolTip())
     button.setEnabled(action.isEnabled())
@@ -196,7 +216,7 @@ def link(text: str, tip: str = "", tone: str = "accent") -> QToolButton:
     button.setText(text)
     button.setToolTip(paint.tooltip(tip))
     button.setAccessibleName(tip or text)
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    press_by_keys(button)
     button.setCursor(Qt.CursorShape.PointingHandCursor)
     set_tone(button, tone)
     return button

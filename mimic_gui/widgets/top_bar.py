@@ -96,7 +96,9 @@ class TopBar(QWidget):
         parts = [count(summary.pairs, "pair"), count(verdicts, "verdict") if verdicts else "no verdicts"]
         parts = parts[:1] if self.workspace.is_live else parts
         where = f"Saved in {snapshot.saved_at}" if snapshot.saved_at else "Your first verdict starts a session."
-        self.status.say(" · ".join(["Saved", *parts] if snapshot.saved_at else parts), tip=where)
+        broken = sum(bool(checked.reason) for checked in self.workspace.findings.checks.values())
+        parts = [*["Saved"] * bool(snapshot.saved_at), *parts, *[f"{broken:,} broken (V)"] * bool(broken)]
+        self.status.say(" · ".join(parts), "warn" if broken else "muted", tip=where)
         notes = [count(len(summary.warnings), "warning")] if summary.warnings else []
         skipped = len(summary.skipped) - sum(not each.kept for each in snapshot.refused)
         notes += [f"{count(skipped, 'line')} skipped"] if skipped else []

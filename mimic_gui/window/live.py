@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from mimic_gui.model.lanes import Roster
 from mimic_gui.widgets.dialogs import Dialog
 from mimic_gui.widgets.live_views import ConnectionDialog, RefusedDialog
 from mimic_gui.widgets.panel import Commands
@@ -95,8 +96,15 @@ class LiveCommands:
             self._caught, self._was_following = caught, workspace.following is not None
             rule = workspace.companion.standing.in_force(caught.rule)
             said = f" “{rule_words(rule, workspace.label)}”" if isinstance(rule, Rule) else ""
+            played = workspace.moments.played
+            who = Roster(played).name(int(played.lane[row]))
             offer = self.commands["pause_game"].trigger
-            banner.say(f"Paused at {workspace.moments.when(row)}, by your rule{said}.", "accent", "Carry on (G)", offer)
+            banner.say(
+                f"Paused at {workspace.moments.when(row)}: {who} set off your rule{said}.",
+                "accent",
+                "Carry on (G)",
+                offer,
+            )
             if not (workspace.draft or workspace.edits):
                 workspace.select(row)
 

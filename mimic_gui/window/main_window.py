@@ -1,14 +1,15 @@
 """Joins the commands, the panels and the worker to one workspace."""
 
+import contextlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QInputDialog, QLineEdit, QMainWindow, QStackedWidget
 
 from mimic_gui import theme
 from mimic_gui.actions import ALWAYS, build_menus
@@ -163,12 +164,22 @@ class MainWindow(QMainWindow):
             if not self._laid_out:
                 self._laid_out = True
                 self.docks.restore(self.preferences.docks if self.remember else b"")
-            self.docks.refresh()
+            with self._focus_kept_from_boxes():
+                self.docks.refresh()
         else:
             self.docks.dock_floating()
         self.answerer.keep_up()
         self.finder.keep_up()
         self._show_status()
+
+    @contextlib.contextmanager
+    def _focus_kept_from_boxes(self) -> Iterator[None]:
+        """Qt passes the focus on from whatever is hidden or disabled. In a text box, the next key would be typed."""
+        before = QApplication.focusWidget()
+        yield
+        after = QApplication.focusWidget()
+        if before and after is not before and isinstance(after, QLineEdit | QAbstractButton) and self.docks.isVisible():
+            self.docks.setFocus()
 
     def _show_status(self) -> None:
         self._enable_commands()
@@ -210,8 +221,9 @@ class MainWindow(QMainWindow):
             }
             if workspace.is_live:
                 able |= {"next_difference": False, "previous_difference": False}
-        for name, action in self.commands.items():
-            action.setEnabled(able.get(name, usable and workspace.has_moments))
+        with self._focus_kept_from_boxes():
+            for name, action in self.commands.items():
+                action.setEnabled(able.get(name, usable and workspace.has_moments))
         for name in LEARNERS:
             self.commands[f"use_{name}"].setChecked(name == workspace.learner)
         for name in APPEARANCES:

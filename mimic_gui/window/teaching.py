@@ -68,21 +68,23 @@ class Teaching:
         )
         ready = workspace.has_moments and not workspace.typing
         has_answer = ready and workspace.answer is not None
+        # While a rule is made, A and N are for picking Always and Never.
+        is_free = not (draft and isinstance(draft.base, Rule))
         rules, chosen = snapshot.companion.standing.rules, workspace.chosen
         is_editing_rule = bool(draft and isinstance(draft.base, Rule) and draft.base.replaces is not None)
         # An edit gives a rule a new id, so a second one must wait for that.
         has_rule = isinstance(chosen, Rule) and not (self.editor.worker.busy or is_editing_rule)
         return {
-            "approve": has_answer,
-            "reject": has_answer,
-            "instead": ready and len(workspace.looks) > has_answer,
+            "approve": has_answer and is_free,
+            "reject": has_answer and is_free,
+            "instead": ready and is_free and len(workspace.looks) > has_answer,
             "why_not": ready and len(workspace.looks) > has_answer,
             "apply": self._can_apply,
             "narrower": bool(draft and draft.proposal),
             "wider": bool(draft and draft.proposal),
             "whole_habit": bool(draft and habit_offer(draft)),
             "add_condition": bool(draft and draft.shown),
-            "next_review": bool(workspace.findings.review),
+            "next_review": bool(workspace.findings.review) and is_free,
             "previous_review": bool(workspace.findings.review),
             "next_marked": bool(len(workspace.marked)),
             "previous_marked": bool(len(workspace.marked)),

@@ -77,7 +77,7 @@ def test_names_with_markup_and_ampersands_stay_text(designer, tmp_path):
     assert {"Mute the file a&b.jsonl", f"Mute the player {player}", f"Stop using {feature}"} <= {*entries}
     assert action in designer.origin.summary.text()
     designer.press("Esc", "R")
-    assert hover(designer.preview.title) == f"Reject {action}"
+    assert hover(designer.preview.title).startswith(f"Reject {action}, at ")
     designer.press("C")
     designer.pick(designer.dialog.feature, feature)
     assert feature in designer.dialog.note.text()

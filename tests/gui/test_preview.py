@@ -136,7 +136,7 @@ def test_barring_every_action_is_announced_and_leaves_no_answer(taught):
     taught.press("Ctrl+N", "Return", "Ctrl+N")
     assert "barred" not in taught.preview.conflicts.text()
     taught.press("Return", "Ctrl+N")
-    assert "In 400 decisions every action is barred" in taught.preview.conflicts.text()
+    assert "In 400 decisions it is left with no answer" in taught.preview.conflicts.text()
     assert texts(taught.preview.switches, 2) == ["no answer"]
     apply_as_previewed(taught)
     assert taught.action == "No answer" and set(taught.would_do()) == {None}

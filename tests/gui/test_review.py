@@ -25,3 +25,19 @@ def test_the_samples_bad_habit_is_found_and_mended_by_keyboard_alone(designer):
             break
     assert np.mean(after[panics] == Action.HEAL) <= 0.05
     assert np.mean(after[~panics] != before[~panics]) <= 0.01
+
+
+def test_the_keys_go_on_working_through_a_run_of_verdicts_and_conditions(designer):
+    designer.press("Ctrl+Shift+O")
+    designer.wait_for_findings()
+    designer.press("N", "R")
+    proposed = designer.workspace.draft.shown.scope
+    designer.press("Delete")
+    assert designer.workspace.draft.shown.scope == proposed[1:]
+    designer.press("-", "+")
+    assert designer.workspace.draft.shown.scope == proposed[1:]
+    designer.press("Return", "Right", "A")
+    designer.preview.apply.setFocus()
+    designer.press("Return", "Ctrl+N", "A")
+    assert len(designer.workspace.companion.verdicts) == 2 and not designer.state.search.text()
+    assert designer.workspace.draft.base.kind == "always"

@@ -66,6 +66,21 @@ def test_it_says_which_verdicts_are_overturned_and_which_narrowed():
     assert previewer.effect(drafts.rule(companion, "always", "Heal", "")).overturned == [here, wide]
 
 
+def test_what_changes_only_through_habits_is_counted_too():
+    steps = [("Wait", 0), ("Wait", 0), ("Wait", 0), ("Build", 1), ("Repair", 0)]
+    session = session_of([({"rich": rich}, action) for action, rich in steps] * 30)
+    rule = drafts.rule(session.companion, "never", "Repair", "")
+    effect = Previewer(session.companion, session.moments(), "tree").effect(rule)
+    assert (len(effect.rows), effect.in_play) == (0, (30, 150))
+
+
+def test_another_instead_over_the_same_reach_narrows_the_first():
+    session = session_of(play())
+    first = session.reject(HURT, "Heal", instead="Wait", reach="health < 30")
+    second = replace(session.companion.judge("reject", HURT | {"health": 3.0}, "Heal", "Build"), scope=first.scope)
+    assert Previewer(session.companion, session.moments(), "tree").effect(second).narrowed == [first]
+
+
 def test_a_pause_rule_is_previewed_by_where_it_comes_true():
     session = session_of([({"health": health}, "Wait") for health in (50, 10, 5, 50, 15)])
     effect = Previewer(session.companion, session.moments(), "tree").effect(

@@ -50,7 +50,7 @@ def test_a_plain_rejection_stays_close_until_a_second_agrees():
     session.reject(POOR | {"health": 45.5, "gold": 10.0}, "Heal")
     assert wrong(session) <= 2
     decision = session.explain(POOR | {"health": 88.5})
-    assert decision.sentence.endswith("and elsewhere the player does this. Left alone, it would choose Heal.")
+    assert decision.sentence.endswith("and elsewhere the player does Wait. Left alone, it would choose Heal.")
 
 
 def test_a_habit_that_cuts_across_the_players_ways_gives_way_to_each_of_them():
@@ -69,7 +69,7 @@ def test_an_action_that_the_designer_named_is_not_passed_off_as_the_players():
         session.reject(POOR | {"health": health, "gold": 50}, "Dance", instead="Flee")
     poor, rich = (session.explain(POOR | {"health": 61.5, "gold": gold}) for gold in (10, 150))
     assert poor.sentence.startswith("Because you chose Flee over Dance where health is")
-    assert rich.action == "Build" and "elsewhere the player does this" in rich.sentence
+    assert rich.action == "Build" and "elsewhere the player does Build" in rich.sentence
 
 
 def test_a_threshold_that_is_a_little_out_is_corrected_in_a_strip():

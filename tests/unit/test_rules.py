@@ -45,7 +45,23 @@ def test_the_games_allowed_comes_before_a_rule():
     session = session_of(ROWS)
     session.add_rule("always", "Build")
     decision = session.companion.decide(HURT, allowed=("Heal", "Wait"))
-    assert decision.action == "Heal" and "did not allow Build" in decision.sentence
+    assert decision.sentence == (
+        "Because the game did not allow Build, although your rule says always Build, and this is its next choice."
+    )
+    assert (decision.action, len(decision.directives)) == ("Heal", 1)
+    assert session.companion.decide(HURT, allowed=()).sentence == (
+        "The game allowed no action, although your rule says always Build. Left alone, it would choose Heal."
+    )
+
+
+def test_a_muted_log_stays_muted_as_it_grows_and_its_namesake_is_not(tmp_path):
+    session, odd = Session(), [(HURT, "Dance")] * 40
+    for folder, rows in (("good", ROWS), ("odd", odd)):
+        (tmp_path / folder).mkdir()
+        session.import_log(write_log(tmp_path / folder / "log.jsonl", rows))
+    session.mute(log="log.jsonl (2)")
+    session.import_log(write_log(tmp_path / "odd" / "log.jsonl", odd * 3))
+    assert (session.summary().pairs, session.classify(HURT)) == (len(ROWS) + 120, "Heal")
 
 
 def test_with_every_action_barred_there_is_no_answer():

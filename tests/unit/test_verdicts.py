@@ -140,6 +140,34 @@ def test_instead_replaces_the_rejected_action_and_no_other():
     assert "you chose Flee over Heal everywhere. Left alone, it would choose Heal." in session.explain(SEEN).sentence
 
 
+def test_a_decision_that_a_reinforcement_pair_tips_says_so():
+    session = session_of(ROWS)
+    session.reject(HURT, "Heal", instead="Flee", reach="state")
+    here, beside = (session.explain(state, "knn") for state in (HURT, HURT | {"health": 12.51}))
+    assert (beside.action, beside.unaided, beside.directives) == ("Flee", "Heal", [])
+    assert beside.sentence.endswith("reinforcement pairs tip it. Left alone, it would choose Heal.")
+    assert here.sentence.endswith("You chose Flee over Heal in this state. Left alone, it would choose Heal.")
+    assert not session.check("knn")[0].is_learned
+
+
+def test_verdicts_and_rules_outlast_a_boolean_becoming_a_number():
+    session = session_of(ROWS)
+    session.reject(HURT, "Heal", instead="Flee", reach="state")
+    session.add_rule("never", "Build", "armed = false")
+    session_of([(RICH | {"armed": 2}, "Wait")] * 3, session)
+    assert session.companion.recorded.by_name["armed"].is_number
+    answers = [session.classify(state) for state in (HURT, RICH)]
+    assert answers == session.companion.predict(states_of([HURT, RICH])) == ["Flee", "Wait"]
+
+
+def test_a_bar_that_was_lifted_is_no_obstacle():
+    session = session_of(ROWS)
+    session.reject(HURT, "Heal", instead="Wait", reach="health < 30")
+    session.reject(HURT | {"health": 3}, "Wait", instead="Heal", reach="health < 30")
+    decision = session.explain(SEEN)
+    assert decision.action == "Heal" and set(decision.ruling.bars) == {"Wait"}
+
+
 def test_check_names_what_broke_a_verdict():
     session = session_of(ROWS)
     kept, overturned = session.approve(RICH, "Build"), session.approve(HURT, "Heal")
@@ -280,6 +308,9 @@ def test_cancelling_leaves_the_session_as_it_was(tmp_path):
         (lambda s: s.reject(HURT, "Heal", reach="helth < 3"), "Did you mean “health”"),
         (lambda s: s.reject(HURT, "Heal", reach=" "), "reach is empty"),
         (lambda s: s.reject(HURT, "Heal", reach="nearby"), "not a condition"),
+        (lambda s: s.reject(HURT, "Heal", reach=";"), "holds no condition"),
+        (lambda s: s.add_rule("never", "Heal", "health < nan"), "cannot be compared|not a number"),
+        (lambda s: s.add_rule("never", "Heal", "health < 5 and health > 9"), "never be true"),
         (lambda s: s.add_rule("sometimes", "Heal"), "no kind of rule"),
         (lambda s: s.add_rule("never", when="health < 3"), "names no action"),
         (lambda s: s.add_rule("never", "Heal", "zone < 3"), "not a number"),

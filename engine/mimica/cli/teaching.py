@@ -23,7 +23,9 @@ from mimica.core.errors import MimicError, silent
 from mimica.core.events import Mute, Rule, RuleKind, Verdict
 from mimica.core.wording import count, reach_words, rule_words
 from mimica.learners import DEFAULT_LEARNER, learner_named
+from mimica.readers import read_table
 from mimica.session import Session, checking, drafts
+from mimica.session.importing import earlier_import
 from mimica.session.moments import Weaver
 from mimica.session.preview import Previewer
 from mimica.session.review import review as to_review
@@ -62,7 +64,7 @@ def verdict(
             action, instead = parse_action(action, companion), instead and parse_action(instead, companion)
         where = {"row": None, "learner": learner, "decision": None}
         draft = drafts.verdict(companion, kind, flat, action, instead, reach, where, silent)
-        scope = "in this state alone" if reach == "state" else reach_words(draft.reach)
+        scope = "in this state" if reach == "state" else reach_words(draft.reach)
         reached = len(companion.after(draft).reach(draft))
         note = f"It holds {scope}, which takes in {count(reached, 'recorded pair')}."
         _make(opened, draft, preview, learner, json, note, reach=reached, scope=scope)
@@ -90,7 +92,7 @@ def rule(
 def mute(
     session: SessionFile,
     at: Annotated[list[int] | None, typer.Option(metavar="ROW", help="The stretch that holds this pair.")] = None,
-    log: Annotated[str | None, typer.Option(metavar="NAME", help="An imported log, by its file name.")] = None,
+    log: Annotated[str | None, typer.Option(metavar="NAME", help="An imported log: its path, or its name.")] = None,
     player: Annotated[str | None, typer.Option(metavar="NAME", help="All that one player does.")] = None,
     preview: OnlyPreview = False,
     learner: LearnerName = DEFAULT_LEARNER,
@@ -98,7 +100,14 @@ def mute(
 ) -> None:
     """Stop learning from a stretch, a log or a player. The pairs stay in the recording."""
     with open_session(session) as opened:
-        draft = drafts.mute(opened.acting(), opened.history.imported_spans(), at or (), log and Path(log).name, player)
+        spans = opened.history.imported_spans()
+        if (
+            log
+            and Path(log).is_file()
+            and (known := earlier_import(read_table(Path(log)).data, opened.history.imports))
+        ):
+            log = next(span.name for span in spans if span.sha256 == known.sha256)
+        draft = drafts.mute(opened.acting(), spans, at or (), log, player)
         _make(opened, draft, preview, learner, json)
 
 
@@ -111,6 +120,7 @@ def _make(
     note: str = "",
     **fields: Any,
 ) -> None:
+    learner_named(learner)
     companion, noun = session.acting(), type(draft).__name__.lower()
     words = change_words(draft, companion.label)
     if not only_preview:
@@ -130,8 +140,10 @@ def _make(
             "decisions": [each.number for each in decided if each],
             "overturned": [v.id for v in effect.overturned],
         }
-        lines = [f"Not saved, only previewed: {words}.", note, f"{effect.headline}."]
-        lines += [f"It overturns verdict {v.id}: {change_words(v, companion.label)}." for v in effect.overturned]
+        lines = [f"Not saved, only previewed: {words}.", note, f"{effect.headline}.", effect.in_play_words]
+        fields |= {"narrowed": [v.id for v in effect.narrowed], "in_play": effect.in_play and effect.in_play[0]}
+        for verb, verdicts in (("overturns", effect.overturned), ("narrows", effect.narrowed)):
+            lines += [f"It {verb} verdict {v.id}: {change_words(v, companion.label)}." for v in verdicts]
     if as_json:
         printing.print_json(fields)
     else:

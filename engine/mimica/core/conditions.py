@@ -10,6 +10,8 @@ from mimica.core.cases import Cases
 from mimica.core.schema import Column, Feature, Ints, Kind, Mask
 from mimica.core.values import State, Value, as_number, as_text
 
+_EITHER_WAY = {"1": "true", "0": "false", "true": "1", "false": "0"}
+
 
 class Range(msgspec.Struct, frozen=True, omit_defaults=True, tag="range"):
     """From `low`, up to `high`, which is included only if `closed`."""
@@ -41,13 +43,19 @@ class OneOf(msgspec.Struct, frozen=True, omit_defaults=True, tag="one_of"):
     missing: bool = False
 
     def holds(self, value: Value) -> bool:
-        return self.missing if value is None else (as_text(value) in self.values) != self.negated
+        if value is None:
+            return self.missing
+        # A boolean may since have become a number, or a number a boolean.
+        text, other = as_text(value), None if isinstance(value, str) else _EITHER_WAY.get(as_text(value))
+        return (text in self.values or other in self.values) != self.negated
 
     def mask(self, column: Column) -> Mask:
         if not self.values:
             return np.where(column.missing(), self.missing, self.negated)
-        column = column.coded()
-        return column.looked_up(map(self.holds, column.feature.values), self.missing, np.bool_)
+        coded = column.coded()
+        return coded.looked_up(
+            map(self.holds, map(column.feature.conform, coded.feature.values)), self.missing, np.bool_
+        )
 
 
 Condition = Range | OneOf
@@ -73,11 +81,11 @@ def rows_where(conditions: Iterable[Condition], cases: Cases) -> Mask:
     return mask
 
 
-def rows_equal_to(state: State, features: Iterable[str], cases: Cases) -> Ints:
+def rows_equal_to(state: State, cases: Cases) -> Ints:
     """Each feature is looked at only in the rows that are left, which are soon few."""
     rows = np.arange(len(cases))
-    for name in features:
-        condition, column = exactly(name, state.get(name)), cases.by_name.get(name)
+    for name, value in state.items():
+        condition, column = exactly(name, value), cases.by_name.get(name)
         if column is not None:
             rows = rows[condition.mask(column.take(rows))]
         if not len(rows) or (column is None and not condition.missing):
@@ -93,6 +101,13 @@ def opposite(condition: Condition) -> Condition | None:
     if condition.high == math.inf and condition.closed:
         return Range(name, high=condition.low, closed=False, missing=missing)
     return Range(name, condition.high, missing=missing) if condition.low == -math.inf and not condition.closed else None
+
+
+def can_hold(conditions: Iterable[Condition]) -> bool:
+    return all(
+        each.missing or (each.holds(each.low) if isinstance(each, Range) else each.negated or bool(each.values))
+        for each in merge(conditions)
+    )
 
 
 def merge(conditions: Iterable[Condition]) -> list[Condition]:

@@ -52,6 +52,8 @@ class Ruling(NamedTuple):
     options: tuple[Ranked, ...]
     withheld: str | None
     """What the answer would have been, where the game did not allow that."""
+    withheld_from: Speaker | None
+    """The one that named it."""
     bars: Mapping[str, Speaker]
 
 
@@ -101,8 +103,10 @@ class Decision:
     allowed: tuple[str, ...] | None
     """The only actions that the game would take, if it said."""
     label: Label
-    unaided: str | None
-    """The answer that there would be with no verdict or rule."""
+    undirected: str | None
+    """The answer that this evidence would give, with no verdict or rule above it."""
+    work_out_unaided: Callable[[], str | None]
+    """Left until it is needed, since it takes a second model and a game is waiting."""
     nudge: Nudge | None = None
     memory: Memory | None = None
     """For the same companion's next decision."""
@@ -110,6 +114,11 @@ class Decision:
     @property
     def action(self) -> str | None:
         return self.nudge.action if self.nudge else self.ruling.action
+
+    @cached_property
+    def unaided(self) -> str | None:
+        """The answer with no rule or verdict, nor the reinforcement pairs that have not yet been trained on."""
+        return self.work_out_unaided()
 
     @property
     def options(self) -> tuple[Ranked, ...]:
@@ -136,7 +145,7 @@ class Decision:
     @property
     def directives(self) -> list[Directive]:
         """The verdicts and rules that shaped the answer, first any that named it."""
-        speakers = (self._namer, *self._strikers)
+        speakers = (self._namer, self.ruling.withheld_from, *self._strikers)
         return list({each.directive.id: each.directive for each in speakers if each}.values())
 
     @property
@@ -146,7 +155,7 @@ class Decision:
     @property
     def _strikers(self) -> list[Speaker]:
         """With one that bars what a habit would have done."""
-        against_habit = self.ruling.bars.get(self.unaided or "")
+        against_habit = self.ruling.bars.get(self.undirected or "")
         speakers = (*self.ruling.struck_by, *filter(None, [against_habit]))
         return list({speaker.directive.id: speaker for speaker in speakers}.values())
 
@@ -162,13 +171,17 @@ class Decision:
             return f"{self.nudge.reason}{aside} On this state alone, it would choose {label(own)}."
         if self.withheld is not None:
             return self._withholding(self.withheld, struck)
-        if self.action == own and (self.unaided == own or not (namer or struck)):
+        if self.action == own and (self.undirected == own or not (namer or struck)):
             reason = self.evidence.reason(label)
             if (tied := self.evidence.tied) and not namer:
                 reason += f" It is a tie with {listing([label(action) for action in tied], most=4)}."
-            return f"{reason} {_capital(self._deeds([namer]))}." if namer else reason
+            if namer:
+                reason += f" {_capital(self._deeds([namer]))}."
+            if self.unaided != own:
+                reason += f" {alone}" if namer else f" Your verdicts' reinforcement pairs tip it. {alone}"
+            return reason
         if namer and namer.stands_in:
-            return f"Because {struck}, and elsewhere the player does this. {alone}"
+            return f"Because {struck}, and elsewhere the player does {label(str(self.action))}. {alone}"
         if namer:
             return f"Because {self._deeds([namer])}. {alone}"
         if self.action is None:
@@ -185,13 +198,17 @@ class Decision:
         } | self.evidence.as_json()
 
     def _withholding(self, first: str, struck: str) -> str:
-        label, namer, also = self.label, self._namer, f", {struck}" if struck else ""
+        label, namer, wisher = self.label, self._namer, self.ruling.withheld_from
+        wish = self._deed(wisher, first) if wisher and not wisher.stands_in else ""
+        also = "".join(f", {clause}" for clause in (wish and f"although {wish}", struck) if clause)
+        own = self.evidence.action
+        alone = f" Left alone, it would choose {label(own)}." if own and (self.action is None or own != first) else ""
         if self.action is None:
             allowed = f"only {listing([label(a) for a in self.allowed], most=5)}" if self.allowed else "no action"
             unknown = ", which it has not learned to do here" if self.allowed and not struck else ""
-            return f"The game allowed {allowed}{also}{unknown}. Left alone, it would choose {label(first)}."
+            return f"The game allowed {allowed}{unknown}{also}.{alone}"
         then = self._deeds([namer]) if namer and not namer.stands_in else "this is its next choice"
-        return f"Because the game did not allow {label(first)}{also}, and {then}."
+        return f"Because the game did not allow {label(first)}{also}, and {then}.{alone * (own != self.action)}"
 
     def _deeds(self, speakers: list[Speaker]) -> str:
         """What the designer did. Several rejections are told together, or the sentence would not fit."""
@@ -203,7 +220,7 @@ class Decision:
             clauses.append(f"you rejected {actions} {where}")
         return listing(clauses)
 
-    def _deed(self, speaker: Speaker) -> str:
+    def _deed(self, speaker: Speaker, named: str | None = None) -> str:
         directive, label = speaker.directive, self.label
         if isinstance(directive, Rule):
             return f"your rule says {rule_words(directive, label)}"
@@ -214,8 +231,8 @@ class Decision:
             where = reach_words(directive.reach)
         if directive.verdict == "approve":
             return f"you approved {label(directive.action)} {where}"
-        if speaker == self._namer and self.action is not None:
-            return f"you chose {label(self.action)} over {label(directive.action)} {where}"
+        if named := named or (self.action if speaker == self._namer else None):
+            return f"you chose {label(named)} over {label(directive.action)} {where}"
         return f"you rejected {label(directive.action)} {where}"
 
 

@@ -100,6 +100,8 @@ class Mute(msgspec.Struct, frozen=True, omit_defaults=True, tag="mute"):
     """Each is a first row, and the row after the last."""
     players: tuple[str | None, ...] = ()
     """Whatever these play later is muted too."""
+    logs: tuple[str, ...] = ()
+    """The `sha256` of the imports that `spans` are. If those logs grow, their tails are muted too."""
 
 
 class Removal(msgspec.Struct, frozen=True, tag="removal"):

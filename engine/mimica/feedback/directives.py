@@ -1,7 +1,7 @@
 """What verdicts and rules do to a learner's ranking."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,7 +12,10 @@ from mimica.core.conditions import all_hold, rows_equal_to, rows_where
 from mimica.core.decision import Ranked, Ruling, Speaker
 from mimica.core.events import Directive, Rule, Verdict
 from mimica.core.schema import Ints
-from mimica.core.values import State, Value, as_text
+from mimica.core.values import State, Value
+
+_ByState = dict[tuple[str, ...], dict[tuple[Value, ...], list[Verdict]]]
+"""By the names of the features, and then by their values."""
 
 
 class _Candidate(NamedTuple):
@@ -24,30 +27,37 @@ class _Candidate(NamedTuple):
 class Directives:
     """The verdicts and rules in force."""
 
-    def __init__(self, verdicts: Sequence[Verdict], rules: Sequence[Rule], features: Collection[str]) -> None:
-        """`features` are those by which two states are told apart."""
-        self._verdicts, self._features = verdicts, features
+    def __init__(
+        self,
+        verdicts: Sequence[Verdict],
+        rules: Sequence[Rule],
+        features: Sequence[str],
+        conform: Callable[[State], State],
+    ) -> None:
+        """`features` tell two states apart, and `conform` gives a state in their present kinds."""
+        self._verdicts, self._features, self._conform = verdicts, dict.fromkeys(features), conform
         self._rules = [rule for rule in reversed(rules) if rule.on and rule.kind != "pause"]
 
     def __bool__(self) -> bool:
         return bool(self._verdicts or self._rules)
 
-    def telling(self, verdict: Verdict) -> tuple[str, ...]:
-        """The features of a verdict's own state. One that came into use later does not take that state from it."""
+    def _own_state(self, verdict: Verdict) -> State:
+        """By the features in use. One that came later does not take its state from it, unless it has no other."""
         named = {condition.feature for condition in verdict.scope}
-        return tuple(name for name in verdict.state if name in self._features or name in named)
+        state, names = self._conform(verdict.state), [n for n in verdict.state if n in self._features or n in named]
+        return {name: state.get(name) for name in names or self._features}
 
     @cached_property
-    def _by_state(self) -> dict[tuple[str, ...], dict[tuple[str | None, ...], list[Verdict]]]:
-        index: dict[tuple[str, ...], dict[tuple[str | None, ...], list[Verdict]]] = defaultdict(dict)
+    def _by_state(self) -> _ByState:
+        index: _ByState = defaultdict(dict)
         for verdict in self._verdicts:
-            names = self.telling(verdict)
-            index[names].setdefault(_key(verdict.state, names), []).append(verdict)
+            own = self._own_state(verdict)
+            index[tuple(own)].setdefault(tuple(own.values()), []).append(verdict)
         return index
 
     def given_in(self, state: State) -> list[Verdict]:
         """The verdicts on this very state, the oldest first."""
-        found = (index.get(_key(state, names), ()) for names, index in self._by_state.items())
+        found = (index.get(tuple(map(state.get, names)), ()) for names, index in self._by_state.items())
         return sorted((verdict for verdicts in found for verdict in verdicts), key=lambda verdict: verdict.id)
 
     def speakers(self, state: State) -> list[Speaker]:
@@ -68,10 +78,10 @@ class Directives:
         if isinstance(directive, Rule):
             return np.flatnonzero(rows_where(directive.when, cases))
         mask = directive.reach.mask(cases)
-        mask[rows_equal_to(directive.state, self.telling(directive), cases)] = True
+        mask[rows_equal_to(self._own_state(directive), cases)] = True
         return np.flatnonzero(mask)
 
-    def alike(self, cases: Cases) -> Ints:
+    def groups(self, cases: Cases) -> Ints:
         """A number for every row. Rows with the same number are told the same, and those with 0 nothing."""
         groups, used = np.zeros(len(cases), np.int64), 1
         for rows, told in self._tellings(cases):
@@ -83,20 +93,11 @@ class Directives:
         for verdict in self._verdicts:
             rows: Ints = np.flatnonzero(verdict.reach.mask(cases))
             yield rows, verdict.reach.branches(cases.take(rows)) if verdict.stand_in else np.zeros_like(rows)
-            rows = rows_equal_to(verdict.state, self.telling(verdict), cases)
+            rows = rows_equal_to(self._own_state(verdict), cases)
             yield rows, np.zeros_like(rows)
         for rule in self._rules:
             rows = self.reached(rule, cases)
             yield rows, np.zeros_like(rows)
-
-
-def _key(state: State, names: Sequence[str]) -> tuple[str | None, ...]:
-    """As text, so that a feature which has since changed its kind still matches."""
-    return tuple(_spelled(state.get(name)) for name in names)
-
-
-def _spelled(value: Value) -> str | None:
-    return None if value is None else as_text(value + 0.0 if isinstance(value, float) else value)
 
 
 def _protects(approval: Verdict, other: Verdict) -> bool:
@@ -117,19 +118,30 @@ def apply(
         if (wanted := _insisted_on(speaker)) is not None:
             bars.pop(wanted, None)
             candidates.insert(0, _Candidate(wanted, speaker))
-    unhindered = next((each.action for each in candidates if not each.struck_by), None)
+    unhindered, wisher, passed = _first(candidates)
     candidates = [each for each in candidates if allowed is None or each.action in allowed]
-    first = next((place for place, each in enumerate(candidates) if not each.struck_by), len(candidates))
+    action, named_by, struck = _first(candidates)
     scores, left = dict(ranked), dict.fromkeys(each.action for each in candidates if not each.struck_by)
-    action, named_by, _ = candidates[first] if left else (None, None, None)
+    is_withheld = allowed is not None and unhindered not in allowed
     return Ruling(
         action,
         named_by,
-        tuple({each.action: each.struck_by for each in candidates[:first] if each.struck_by}.values()),
+        tuple((passed | struck if is_withheld else struck).values()),
         tuple(Ranked(option, scores.get(option, 0.0)) for option in left),
-        None if allowed is None or unhindered in allowed else unhindered,
-        bars,
+        unhindered if is_withheld else None,
+        wisher if is_withheld else None,
+        {barred: speaker for barred, speaker in bars.items() if barred not in left},
     )
+
+
+def _first(candidates: Sequence[_Candidate]) -> tuple[str | None, Speaker | None, dict[str, Speaker]]:
+    """The first that is left, whoever named it, and whoever struck out each action before it."""
+    struck: dict[str, Speaker] = {}
+    for action, named_by, struck_by in candidates:
+        if struck_by is None:
+            return action, named_by, struck
+        struck[action] = struck_by
+    return None, None, struck
 
 
 def _barred(directive: Directive) -> str | None:

@@ -15,7 +15,7 @@ from mimica.core.errors import Progress, silent
 from mimica.core.events import Verdict
 from mimica.core.reach import Reach
 from mimica.core.values import State
-from mimica.feedback.habit import Habit, bearing_on, find_habit
+from mimica.feedback.bad_habit import BadHabit, bearing_on, find_habit
 from mimica.feedback.nearby import box_round, edge_strips, opened
 from mimica.feedback.stand_in import StandIn
 from mimica.learners.pace import Spur
@@ -187,7 +187,7 @@ class Proposal:
         ]
 
     @cached_property
-    def _habit(self) -> Habit | None:
+    def _habit(self) -> BadHabit | None:
         """If the action is what the player does here, and not only what some learner or verdict makes of it."""
         if self._left_by_earlier is not None or self._guide.tree.decide(self._state).action != self.verdict.action:
             return None

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from mimica.core.cases import Cases
-from mimica.core.conditions import Condition, Conditions, Range, merge, rows_where
+from mimica.core.conditions import Conditions, can_hold, rows_where
 from mimica.core.errors import Progress
 from mimica.core.events import Verdict
 from mimica.core.reach import Branch
@@ -18,7 +18,8 @@ from mimica.learners.base import Lessons
 MOST_BRANCHES = 48
 CLEARLY = 0.6
 """The share of a leaf that an action needs, to be what the player does there."""
-EDGE_SHARE = 0.03
+NEARLY_ACROSS = 0.03
+"""The share of a leaf that may lie between a state and a threshold which is only out of place."""
 
 
 class StandIn:
@@ -44,7 +45,7 @@ class StandIn:
         """Its answers within a scope. Where a designer has named a better action than it gives, that is the answer."""
         tree = self.tree
         sizes = Counter(tree.stops(self._cases.take(rows_where(scope, self._cases))).tolist())
-        leaves = [leaf for leaf in tree.leaves.tolist() if sizes[leaf] or _can_meet(scope, tree.rule(leaf))]
+        leaves = [leaf for leaf in tree.leaves.tolist() if sizes[leaf] or can_hold([*scope, *tree.rule(leaf)])]
         actions = ((leaf, self.action(leaf)) for leaf in sorted(leaves, key=lambda leaf: -sizes[leaf]))
         answers = {leaf: (action, False) for leaf, action in actions if action is not None}
         for verdict in taught:
@@ -57,17 +58,5 @@ class StandIn:
 
     def says(self, action: str, state: State) -> bool:
         """Here, or just across a threshold, which it cannot place exactly."""
-        strips = edge_strips(state, tuple(self.tree.rule(self.leaf(state))), self.tree.lessons.cases, EDGE_SHARE)
+        strips = edge_strips(state, tuple(self.tree.rule(self.leaf(state))), self.tree.lessons.cases, NEARLY_ACROSS)
         return any(self.tree.decide(near).action == action for near in (state, *(across for _, across in strips)))
-
-
-def _can_meet(one: Conditions, other: Sequence[Condition]) -> bool:
-    return all(
-        condition.missing
-        or (
-            condition.low < condition.high
-            if isinstance(condition, Range)
-            else condition.negated or bool(condition.values)
-        )
-        for condition in merge([*one, *other])
-    )

@@ -52,6 +52,8 @@ class Desk:
         is_companion = bool(marks & Mark.COMPANION.value)
         agent, starts = self._cast.acts(game, played.agent, is_companion, self._coach.pairs, bool(marks & start))
         self._recorder.add(Pair(state, played.action, played.t, agent, played.context, marks | start * starts), size)
+        if starts:
+            self.tripwires.forget((agent, is_companion))
         if rules := self._coach.companion.standing.rules:
             conformed = self._coach.companion.conform(state)
             self.tripwires.note(rules, (agent, is_companion), conformed, played.action, self._coach.pairs, None)
@@ -78,6 +80,8 @@ class Desk:
             )
             self._decisions.add(decided)
             self._recorder.add(decided, size)
+        if starts:
+            self.tripwires.forget((agent, True))
         if rules := coach.companion.standing.rules:
             self.tripwires.note(rules, (agent, True), decision.state, decision.action, None, number)
         reply = {

@@ -30,6 +30,9 @@ class Tripwires:
             self._caught = Caught(fresh[0], row, decision)
         self._true[agent] = set(true)
 
+    def forget(self, agent: Hashable) -> None:
+        self._true.pop(agent, None)
+
     def take(self) -> Caught | None:
         caught, self._caught = self._caught, None
         return caught

@@ -108,7 +108,7 @@ class Model(ABC):
         chosen = (self.decide(cases.state(row)).action for row in range(len(cases)))
         return np.fromiter(map(feature.code, chosen), np.int32, len(cases))
 
-    def alike(self, cases: Cases) -> Ints:
+    def groups(self, cases: Cases) -> Ints:
         """A number for every row. Rows with the same number are sure to get the same ranking."""
         return np.arange(len(cases))
 

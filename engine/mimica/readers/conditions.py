@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mimica.core.cases import Cases
-from mimica.core.conditions import Condition, Conditions, OneOf, Range, rows_where
+from mimica.core.conditions import Condition, Conditions, OneOf, Range, can_hold, rows_where
 from mimica.core.errors import MimicError, suggest
 from mimica.core.schema import Feature, Kind, Mask
 from mimica.core.values import as_text
@@ -50,15 +50,26 @@ def parse_search(text: str, cases: Cases, label: Callable[[str], str]) -> Search
         if not whole and _COMPARISON.search(clause):
             conditions.append(_condition(clause, cases))
             continue
-        partly = (action for action, (_, said) in names.items() if wanted in said or wanted == f"{said}s")
+        partly = (action for action, (_, said) in names.items() if wanted in said or _is_verb_of(wanted, said))
         if not (found := whole or list(partly)):
-            raise MimicError(f"“{clause}” is not an action. {EXAMPLE}")
+            raise MimicError(f"“{clause}” is not an action. {suggest(clause, map(label, cases.actions))} {EXAMPLE}")
         actions = tuple(action for action in found if actions is None or action in actions)
     return Search(actions, tuple(conditions))
 
 
+def _is_verb_of(wanted: str, name: str) -> bool:
+    """As "heals" is of "Go heal"."""
+    words = [word.removesuffix("s") for word in name.split()]
+    return all(word.removesuffix("s") in words for word in wanted.split())
+
+
 def parse_conditions(text: str, cases: Cases) -> Conditions:
-    return tuple(_condition(clause, cases) for clause in _clauses(text, cases))
+    conditions = tuple(_condition(clause, cases) for clause in _clauses(text, cases))
+    if text.strip() and not conditions:
+        raise MimicError(f"“{text}” holds no condition. Write one such as “health < 20”.")
+    if not can_hold(conditions):
+        raise MimicError(f"“{text}” can never be true. Check its signs and numbers.")
+    return conditions
 
 
 def _clauses(text: str, cases: Cases) -> Iterator[str]:
@@ -97,7 +108,8 @@ def comparison(feature: Feature, sign: str, text: str) -> Condition:
         if (value := values.get(text, values.get(text.casefold()))) is None:
             raise MimicError(f"“{name}” is never “{text}”. {suggest(text, feature.values)}")
         return OneOf(name, (value,), negated=sign == "!=")
-    number = typed_number(text)
+    if not math.isfinite(number := typed_number(text)) and (sign not in ("=", "!=") or math.isnan(number)):
+        raise MimicError(f"“{name}” cannot be compared with “{text}”. Type a number, or write “{name} is missing”.")
     conditions: dict[str, Condition] = {
         "<": Range(name, high=number, closed=False),
         "<=": Range(name, high=number),

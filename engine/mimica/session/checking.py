@@ -24,7 +24,7 @@ def check(companion: Companion, learner: str = DEFAULT_LEARNER, progress: Progre
     results = []
     for place, verdict in enumerate(companion.verdicts):
         progress("Checking the verdicts", place / len(companion.verdicts))
-        own = companion.model(learner).decide(companion.conform(verdict.state)).action
+        own = companion.untaught(learner).decide(companion.conform(verdict.state)).action
         results.append(Checked(verdict, why_broken(verdict, companion), _obeys(verdict, own)))
     return results
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from mimica.core.cases import Cases, Mark, Pair
 from mimica.core.conditions import rows_equal_to
-from mimica.core.decision import Decision, Nudge, Ranked, Ruling
+from mimica.core.decision import Decision, Evidence, Nudge, Ruling
 from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.events import DRAFT, Directive, Teaching, Verdict
 from mimica.core.play import Decided, Memory
@@ -18,6 +18,7 @@ from mimica.core.settings import Settings
 from mimica.core.values import State, flatten, parse_number
 from mimica.core.wording import action_label
 from mimica.feedback.directives import Directives, apply
+from mimica.feedback.in_bulk import answers_in_bulk
 from mimica.feedback.muting import muted
 from mimica.feedback.nearby import just_this_state
 from mimica.feedback.proposal import Guide, Proposal
@@ -65,7 +66,7 @@ class Companion:
 
     @cached_property
     def directives(self) -> Directives:
-        return Directives(self.verdicts, self.standing.rules, frozenset(self._feature_names))
+        return Directives(self.verdicts, self.standing.rules, self._feature_names, self.conform)
 
     def under(self, standing: Standing) -> "Companion":
         """As it would be after a change that adds no pairs. Models are shared where they would be the same."""
@@ -112,7 +113,7 @@ class Companion:
 
     def row_of(self, state: State) -> int | None:
         """The first recorded pair that the learners could not tell from this state."""
-        rows = rows_equal_to(state, self._feature_names, self.recorded)
+        rows = rows_equal_to({name: state.get(name) for name in self._feature_names}, self.recorded)
         return int(rows[0]) if len(rows) and self.features else None
 
     def label(self, action: str) -> str:
@@ -134,6 +135,10 @@ class Companion:
             model = self._as_trained(learner, progress, settings)
             self._models[name] = model.reinforced(self._lessons) if self.reinforcing else model
         return self._models[name]
+
+    def untaught(self, learner: str) -> Model:
+        """Without the reinforcement pairs that came after the last training."""
+        return self._as_trained(learner, silent, self.settings)
 
     def _as_trained(self, learner: str, progress: Progress, settings: Settings) -> Model:
         spec, standing = learner_named(learner), self.standing
@@ -194,15 +199,27 @@ class Companion:
         evidence, speakers = self.model(learner).decide(state), self.directives.speakers(state)
         ruling = apply(speakers, state, evidence.ranked, allowed)
         nudge, after = self._habitual(ruling, state, learner, memory)
-        unaided = nudge.action if nudge else ruling.action
+        undirected = nudge.action if nudge else ruling.action
         if speakers:
-            plain = apply((), state, evidence.ranked, allowed)
-            plain_nudge, plain_after = self._habitual(plain, state, learner, memory)
-            unaided = plain_nudge.action if plain_nudge else plain.action
+            undirected, plain, plain_after = self._left_alone(evidence, state, learner, allowed, memory)
             # A wait that the designer brought about is not one to make up for later, or the verdict would ripple on.
-            if after and plain_after and plain.action != ruling.action and not nudge:
+            if after and plain_after and plain != ruling.action and not nudge:
                 after = replace(after, owed=plain_after.owed)
-        return Decision(learner, state, evidence, ruling, allowed, self.label, unaided, nudge, after)
+
+        def unaided() -> str | None:
+            if not self.unsettled:
+                return undirected
+            return self._left_alone(self.untaught(learner).decide(state), state, learner, allowed, memory)[0]
+
+        return Decision(learner, state, evidence, ruling, allowed, self.label, undirected, unaided, nudge, after)
+
+    def _left_alone(
+        self, evidence: Evidence, state: State, learner: str, allowed: tuple[str, ...] | None, memory: Memory | None
+    ) -> tuple[str | None, str | None, Memory | None]:
+        """With no verdict or rule: the answer, the first choice before any habit, and the memory afterwards."""
+        ruling = apply((), state, evidence.ranked, allowed)
+        nudge, after = self._habitual(ruling, state, learner, memory)
+        return nudge.action if nudge else ruling.action, ruling.action, after
 
     def _habitual(
         self, ruling: Ruling, state: State, learner: str, memory: Memory | None
@@ -223,7 +240,7 @@ class Companion:
         """The actions of a companion that meets each agent's states in turn, and remembers its own choices."""
         actions, habits = self.predict(cases, learner), self.habits(learner)
         if habits.follow_ups or habits.pace:
-            told = self.directives.alike(self.conformed(cases))
+            told = self.directives.groups(self.conformed(cases))
             memories: dict[int, Memory] = {}
             for row, previous in enumerate(cases.previous.tolist()):
                 memory = memories.pop(previous, Memory())
@@ -236,23 +253,7 @@ class Companion:
 
     def predict(self, cases: Cases, learner: str = DEFAULT_LEARNER) -> list[str | None]:
         """The action that `decide` gives for every row, each taken alone."""
-        model = self.model(learner)
-        names: list[str | None] = [*model.lessons.cases.actions, None]
-        chosen = model.choose(cases)
-        actions = np.array(names, object)[chosen]
-        if not self.directives:
-            return list(actions)
-        cases = self.conformed(cases)
-        told = self.directives.alike(cases)
-        # Most often the first choice settles it. Only where that is barred does the rest of the ranking matter.
-        for rows in _groups(np.flatnonzero(told), told * len(names) + chosen % len(names)):
-            state, first = cases.state(rows[0]), names[chosen[rows[0]]]
-            action = apply(self.directives.speakers(state), state, [Ranked(first, 1)] if first else []).action
-            actions[rows] = action
-            if action is None:
-                for same in _groups(np.arange(len(rows)), model.alike(cases.take(rows))):
-                    actions[rows[same]] = self.decide(cases.state(rows[same[0]]), learner).action
-        return list(actions)
+        return answers_in_bulk(self.conformed(cases), self.model(learner), self.directives)
 
     def conform(self, state: State) -> State:
         return self._trained.conform(state)
@@ -284,11 +285,6 @@ class Companion:
     def reach(self, directive: Directive, cases: Cases | None = None) -> Ints:
         """The rows where a verdict or rule may have a say: of the recorded pairs, unless given others."""
         return self.directives.reached(directive, self.conformed(self.recorded if cases is None else cases))
-
-
-def _groups(rows: Ints, keys: Ints) -> list[Ints]:
-    rows = rows[np.argsort(keys[rows], kind="stable")]
-    return np.split(rows, np.flatnonzero(np.diff(keys[rows])) + 1) if len(rows) else []
 
 
 def _reinforcement(verdicts: Sequence[Verdict]) -> Cases:

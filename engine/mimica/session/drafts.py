@@ -14,8 +14,9 @@ from mimica.core.wording import count, moment
 from mimica.feedback.muting import spans_of
 from mimica.readers.conditions import parse_conditions
 from mimica.session.companion import Companion
+from mimica.session.history import LogSpan
 
-Logs = Sequence[tuple[str, int, int]]
+Logs = Sequence[LogSpan]
 
 
 def action_named(action: object) -> str:
@@ -74,6 +75,8 @@ def mute(companion: Companion, logs: Logs, rows: Iterable[int], log: str | None,
     rows = [companion.require_row(int(row)) for row in rows]
     if [bool(rows), log is not None, player is not None].count(True) != 1:
         raise MimicError("Say what to mute: the stretches at some rows, or one log, or one player.")
+    if rows and all(companion.recorded.has_mark(row, Mark.MUTED | Mark.COMPANION) for row in rows):
+        raise MimicError(f"The pair at row {rows[0]} teaches nothing as it is: it is muted, or a companion's own act.")
     if rows:
         return mute_stretches(companion, rows)
     if log is not None:
@@ -93,11 +96,10 @@ def mute_stretches(companion: Companion, rows: Sequence[int]) -> Mute:
 
 
 def mute_log(logs: Logs, name: str) -> Mute:
-    if not (spans := tuple((first, end) for log, first, end in logs if log == name)):
-        raise MimicError(
-            f"No log called “{name}” was imported. {suggest(name, dict.fromkeys(log for log, *_ in logs))}"
-        )
-    return Mute(DRAFT, name, spans)
+    if not (own := [span for span in logs if span.name == name]):
+        known = dict.fromkeys(span.name for span in logs)
+        raise MimicError(f"No log called “{name}” was imported. {suggest(name, known)}")
+    return Mute(DRAFT, name, tuple((span.first, span.end) for span in own), logs=tuple(span.sha256 for span in own))
 
 
 def mute_player(name: str | None) -> Mute:

@@ -1,7 +1,9 @@
 """The state of a session, derived from its events."""
 
 import copy
+import itertools
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from mimica.core.cases import Cases, Pair
 from mimica.core.events import Event, Imported, Step
@@ -10,6 +12,16 @@ from mimica.session.decisions import Decisions
 from mimica.session.ledger import Ledger
 from mimica.session.recording import Recording
 from mimica.session.scenes import Scenes
+
+
+class LogSpan(NamedTuple):
+    """The pairs of one import."""
+
+    name: str
+    """A grown log's tail has the name of its start. Another log of the same name has a number added."""
+    first: int
+    end: int
+    sha256: str
 
 
 class History:
@@ -66,9 +78,17 @@ class History:
                     end = recording.count + len(self.decisions)
                     self.scenes.note_import(end - event.pairs, end)
 
-    def imported_spans(self) -> list[tuple[str, int, int]]:
-        steps = ((step, extent.pairs) for step, extent in self.ledger.steps if isinstance(step, Imported))
-        return [(step.name, max(end - step.pairs, 0), end) for step, end in steps]
+    def imported_spans(self) -> list[LogSpan]:
+        spans: dict[str | None, LogSpan] = {}
+        for step, extent in self.ledger.steps:
+            if isinstance(step, Imported):
+                taken = {span.name for span in spans.values()}
+                names = (step.name if n == 1 else f"{step.name} ({n})" for n in itertools.count(1))
+                name = (
+                    spans[step.grew_from].name if step.grew_from in spans else next(n for n in names if n not in taken)
+                )
+                spans[step.sha256] = LogSpan(name, max(extent.pairs - step.pairs, 0), extent.pairs, step.sha256)
+        return list(spans.values())
 
     def imported_pairs(self, imported: Imported) -> Cases:
         end = next(extent.pairs for step, extent in self.ledger.steps if step is imported)

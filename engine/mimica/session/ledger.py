@@ -152,7 +152,8 @@ class Ledger:
                 case Imported():
                     ignore = tuple(dict.fromkeys(standing.settings.ignore + step.ignore))
                     standing = standing.after(Setting(0, {"ignore": ignore}))
-                    standing = replace(standing, trained=extent, trained_through=latest)
+                    mutes = tuple(_with_tail(mute, step, extent) for mute in standing.mutes)
+                    standing = replace(standing, trained=extent, trained_through=latest, mutes=mutes)
                 case Retrain():
                     through = latest if step.through is None else step.through
                     standing = replace(standing, trained=step.extent or extent, trained_through=through)
@@ -160,6 +161,13 @@ class Ledger:
                     standing = standing.after(step)
         self._worked_out = self.version, latest, standing
         return standing
+
+
+def _with_tail(mute: Mute, imported: Imported, extent: Extent) -> Mute:
+    if imported.grew_from not in mute.logs:
+        return mute
+    span = extent.pairs - imported.pairs, extent.pairs
+    return msgspec.structs.replace(mute, spans=(*mute.spans, span), logs=(*mute.logs, imported.sha256))
 
 
 def _placed(rule: Rule, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:

@@ -18,7 +18,7 @@ from mimica.core.values import State
 from mimica.core.wording import IDLE_NAMES, clock
 from mimica.session.companion import Companion
 from mimica.session.decisions import Decisions
-from mimica.session.history import History
+from mimica.session.history import History, LogSpan
 from mimica.session.scenes import Scenes
 
 BLOCK = 16384
@@ -40,8 +40,7 @@ class Moments:
     decisions: Decisions
     deeds: Mapping[int, str]
     scenes: Scenes
-    logs: Sequence[tuple[str, int, int]]
-    """Each import's name, its first pair, and the pair after its last."""
+    logs: Sequence[LogSpan]
 
     def __len__(self) -> int:
         return len(self.played)
@@ -87,6 +86,9 @@ class Moments:
     def pair_number(self, row: int) -> int | None:
         """The row by the command line's count, which leaves decisions out."""
         return None if row >= len(self) or self.is_decision[row] else int(np.searchsorted(self.pair_rows, row))
+
+    def log_of(self, pair: int) -> str | None:
+        return next((span.name for span in self.logs if span.first <= pair < span.end), None)
 
     def verdict_of(self, row: int) -> Verdict | None:
         """The verdict that made the pair at `row`."""

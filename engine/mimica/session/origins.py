@@ -33,7 +33,7 @@ class Origin:
 def origin(decision: Decision, companion: Companion) -> Origin:
     evidence, named = decision.evidence, decision.directives
     action, rows = None, np.array([], int)
-    for action in filter(None, (decision.unaided if named else decision.action, evidence.action)):
+    for action in filter(None, (decision.undirected if named else decision.action, evidence.action)):
         if len(rows := evidence.taught_by(action)):
             break
     played = rows[rows < companion.pair_count]

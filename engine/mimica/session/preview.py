@@ -1,11 +1,13 @@
 """What a change would do to the past, worked out by the very companion that it would make."""
 
+import operator
 from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
 
+from mimica.core.cases import Cases
 from mimica.core.conditions import OneOf
 from mimica.core.errors import Progress, silent
 from mimica.core.events import Rule, Teaching, Verdict
@@ -18,6 +20,8 @@ from mimica.session.moments import Moments
 
 MOST_DECISIONS = 3000
 _NOWHERE = (OneOf(""),)
+"""A scope that no state is in, since it has no value to match."""
+MOST_PLAYED = 2000
 
 Switch = tuple[str | None, str | None]
 
@@ -35,6 +39,8 @@ class Effect:
     """They would no longer hold in their own states."""
     narrowed: list[Verdict]
     """They would still hold there, but in less of their scopes."""
+    in_play: tuple[int, int] | None = None
+    """If habits make it another number: how many answers change as it plays the recording through, of how many."""
     pauses: bool = False
     """The change is a pause rule, and `rows` are where it would have paused a game."""
 
@@ -44,6 +50,12 @@ class Effect:
         if self.pauses:
             return f"{'time' if len(self.rows) == 1 else 'times'} it would have paused in this recording"
         return f"of {count(self.asked, 'past decision')}{sampled} {'changes' if len(self.rows) == 1 else 'change'}"
+
+    @property
+    def in_play_words(self) -> str:
+        if self.in_play is None:
+            return ""
+        return "Playing the recording through, with its habits, {:,} of {:,} change.".format(*self.in_play)
 
     @property
     def headline(self) -> str:
@@ -57,11 +69,13 @@ class Previewer:
         self.companion, self.moments, self.learner = companion, moments, learner
         self._rows = np.array([], int)
         self._before: np.ndarray | None = None
+        self._played: list[str | None] = []
         self._unreached: tuple[Teaching, Companion, np.ndarray] | None = None
 
     def effect(self, change: Teaching, progress: Progress = silent) -> Effect:
         if isinstance(change, Rule) and change.kind == "pause":
-            return self._pauses(change)
+            total = len(self.moments)
+            return Effect(pauses(change, self.moments.played), total, total, [], [], [], pauses=True)
         if self._before is None:
             self._rows = affordable_rows(self.moments, self.companion.model(self.learner, progress).affordable)
             self._before = self._answers(self.companion, self._rows, progress)
@@ -77,13 +91,20 @@ class Previewer:
         ]
         rows = self._rows[differ]
         narrowed = [v for v in self.companion.verdicts if v not in overturned and self._narrows(change, v, rows)]
-        return Effect(rows, len(self._rows), len(self.moments), switches, overturned, narrowed)
+        return Effect(
+            rows, len(self._rows), len(self.moments), switches, overturned, narrowed, self._in_play(after, rows)
+        )
 
-    def _pauses(self, rule: Rule) -> Effect:
-        played = self.moments.played
-        true = Search(None if rule.action is None else (rule.action,), rule.when).mask(played)
-        rows = np.flatnonzero(true & ~(true[played.previous] & (played.previous >= 0)))
-        return Effect(rows, len(played), len(played), [], [], [], pauses=True)
+    def _in_play(self, after: Companion, changed: Ints) -> tuple[int, int] | None:
+        """A recorded state is asked alone, and habits act only in a run of them. A live decision has its own memory."""
+        habits = self.companion.habits(self.learner), after.habits(self.learner)
+        if len(self.moments.decision_rows) or not any(each.follow_ups or each.pace for each in habits):
+            return None
+        cases = self.moments.played.take(slice(min(MOST_PLAYED, len(self._rows))))
+        self._played = self._played or self.companion.play(cases, self.learner)
+        differing = sum(map(operator.ne, self._played, after.play(cases, self.learner)))
+        is_news = differing != np.count_nonzero(changed < len(cases)) and len(self._rows) == len(self.moments)
+        return (differing, len(cases)) if is_news else None
 
     def _after(self, change: Teaching, progress: Progress) -> tuple[Companion, np.ndarray]:
         """A reinforcement pair can sway any answer. That is worked out once, and then only the rows within reach."""
@@ -108,13 +129,18 @@ class Previewer:
         return np.array(self.moments.answers_in_turn(companion, self.learner, rows, progress), object)
 
     def _narrows(self, change: Teaching, verdict: Verdict, changed: Ints) -> bool:
-        if not isinstance(change, Verdict | Rule) or (
-            isinstance(change, Verdict) and change.barred == verdict.barred is not None
-        ):
+        only_bars_the_same = isinstance(change, Verdict) and change.barred == verdict.barred and not verdict.wanted
+        if only_bars_the_same or not isinstance(change, Verdict | Rule):
             return False
         within = changed[verdict.reach.mask(self.companion.conformed(self.moments.played.take(changed)))]
         decisions = (self.moments.decide(self.companion, self.learner, row) for row in within[:5].tolist())
         return any(verdict in decision.directives for decision in decisions)
+
+
+def pauses(rule: Rule, played: Cases) -> Ints:
+    """The rows where a pause rule comes true."""
+    true = Search(None if rule.action is None else (rule.action,), rule.when).mask(played)
+    return np.flatnonzero(true & ~(true[played.previous] & (played.previous >= 0)))
 
 
 def affordable_rows(moments: Moments, most: int) -> Ints:

@@ -38,11 +38,9 @@ class Summary:
             )
         if len(cases) and not features:
             warnings.append("There are no features to learn from, so the companion will do the commonest action.")
-        for mark, why in (
-            (Mark.COMPANION, "a companion's own acts"),
-            (Mark.MUTED, "muted or from discarded episodes"),
-        ):
-            if n := int(cases.marked(mark).sum()):
+        # What the designer muted is no news to them, so it is left out by going back to the recording.
+        for mark, why in ((Mark.COMPANION, "a companion's own acts"), (Mark.MUTED, "from discarded episodes")):
+            if n := int(history.recording.cases().marked(mark).sum()):
                 warnings.append(f"Shown but not learned from: {count(n, 'pair')}, {why}.")
         skipped = tuple((imported.name, line) for imported in current for line in imported.skipped)
         skipped += tuple((each.source, Skipped(each.line, each.message)) for each in history.refused if not each.kept)
@@ -70,7 +68,8 @@ def change_words(change: Change, label: Label) -> str:
     if isinstance(change, Removal):
         return "the removal"
     if isinstance(change, Rule):
-        return f"{'add' if change.replaces is None else 'change'} the rule “{rule_words(change, label)}”"
+        edit = "move" if change.place is not None else "change" if change.on else "switch off"
+        return f"{'add' if change.replaces is None else edit} the rule “{rule_words(change, label)}”"
     if isinstance(change, Mute):
         return f"mute {change.title}"
     if isinstance(change, Setting) and list(change.changes) == ["frozen"]:

@@ -168,7 +168,7 @@ class Tree(Model):
                 waiting += [(child, rows[branch == place]) for place, child in enumerate(self.children[node])]
         return stop
 
-    def alike(self, cases: Cases) -> Ints:
+    def groups(self, cases: Cases) -> Ints:
         return self.stops(cases)
 
     @property

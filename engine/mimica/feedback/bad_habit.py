@@ -38,7 +38,7 @@ def bearing_on(action: str, cases: Cases, guide: Tree) -> Mask:
 
 
 @dataclass(frozen=True, eq=False)
-class Habit:
+class BadHabit:
     cases: Cases
     box: Conditions
     pairs: Mask
@@ -106,7 +106,7 @@ class Habit:
         return parts
 
 
-def find_habit(cases: Cases, guide: Tree, verdict: Verdict, earlier: Sequence[Verdict], progress: Progress) -> Habit:
+def find_habit(cases: Cases, guide: Tree, verdict: Verdict, earlier: Sequence[Verdict], progress: Progress) -> BadHabit:
     """A box often runs on into play where the action is right. It is then searched for again, without that play."""
     leaf = tuple(guide.rule(guide.walk(verdict.state)[-1]))
     done = cases.action.data == cases.action.feature.code(verdict.action)
@@ -115,7 +115,7 @@ def find_habit(cases: Cases, guide: Tree, verdict: Verdict, earlier: Sequence[Ve
     explained = np.any([np.zeros(len(cases), bool), *(each.reach.mask(cases) for each in earlier if each.stand_in)], 0)
     purity = min((here.sum() + 1) / (len(here) + 2), 0.95)
     search, price = BoxSearch(cases, verdict.state), SIDE_PRICE * min(1, len(cases) / FULL_PRICE_PAIRS)
-    found: list[Habit] = []
+    found: list[BadHabit] = []
     for turn in range(SEARCHES):
         progress("Looking for the habit", turn / SEARCHES)
         weights = _weights(done, explained, purity, DILUTION * purity)
@@ -126,7 +126,7 @@ def find_habit(cases: Cases, guide: Tree, verdict: Verdict, earlier: Sequence[Ve
         if found and (pairs == found[-1].pairs).all():
             break
         stand_in = StandIn(cases, pairs, verdict.action, progress)
-        found.append(habit := Habit(cases, box, pairs, covered, stand_in, (*earlier, verdict)))
+        found.append(habit := BadHabit(cases, box, pairs, covered, stand_in, (*earlier, verdict)))
         if (pairs & ~habit.right).sum() >= MOSTLY_HABIT * pairs.sum():
             break
         explained = explained | (pairs & habit.right)
