@@ -149,13 +149,14 @@ def test_cancelling_leaves_the_garbage_collector_running(tmp_path):
     assert gc.isenabled()
 
 
-def assert_pairs_or_a_refusal(path):
+def assert_pairs_or_a_refusal(path, sample=None):
     try:
-        log = read_log(path)
+        log = read_log(path, sample=sample)
     except MimicError as error:
         assert path.name in str(error)
     else:
         assert len(pairs_of(log)) == len(log.lines) > 0
+        assert log.lines.tolist() == sorted(set(log.lines.tolist()))
         assert not skipped_in(log).keys() & set(log.lines.tolist())
 
 

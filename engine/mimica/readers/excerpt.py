@@ -24,31 +24,31 @@ class Excerpt(NamedTuple):
 class Lines:
     """A log's lines as bytes, so that only those which are kept need decoding."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, outline: Outline) -> None:
+        self.source, self.outline = source, outline
         encoding = encoding_of(source.head, source.name)
         self._wide = encoding if encoding.lower().startswith("utf-16") else None
-        self.ending = b"\n" if b"\n" in source.head or b"\r" not in source.head else b"\r"
+        self._ending = b"\n" if b"\n" in source.head or b"\r" not in source.head else b"\r"
 
     def survey(self, progress: Progress) -> tuple[int, int, str]:
         """How many lines and bytes there are, and a digest of them."""
         lines, size, digest = 0, 0, hashlib.sha256()
         for block in self._blocks(progress, "Counting the rows"):
-            lines, size = lines + self._count(block), size + len(block)
+            lines, size = lines + _count(block), size + len(block)
             digest.update(block)
         return lines, size, digest.hexdigest()
 
-    def excerpt(self, runs: Sequence[range], outline: Outline, progress: Progress) -> Excerpt:
+    def excerpt(self, runs: Sequence[range], progress: Progress) -> Excerpt:
         """The lines of these runs, counted from 0, and those between them that change how they are read."""
         data, numbers, first = io.BytesIO(), [], 0
         for block in self._blocks(progress, "Taking a sample"):
-            stop = first + self._count(block)
+            stop = first + _count(block)
             wanted = [range(max(run.start, first) - first, min(run.stop, stop) - first) for run in runs]
-            if any(wanted) or (outline.cue and outline.cue in block.lower()):
-                lines = block.split(self.ending)
-                places = {place for run in wanted for place in run} | _steering(lines, outline)
+            if any(wanted) or (self.outline.cue and self.outline.cue in block.lower()):
+                lines = block.split(b"\n")
+                places = {place for run in wanted for place in run} | _steering(lines, self.outline)
                 for place in (kept := sorted(places)):
-                    data.write(lines[place] + self.ending * (place < len(lines) - 1))
+                    data.write(lines[place] + b"\n" * (place < len(lines) - 1))
                 numbers.append(first + 1 + np.array(kept, int))
             if data.tell() > limits.MAX_BYTES:
                 row_bytes = data.tell() / sum(map(len, numbers))
@@ -56,18 +56,20 @@ class Lines:
             first = stop
         return Excerpt(data.getvalue(), np.concatenate(numbers))
 
-    def _count(self, block: bytes) -> int:
-        return block.count(self.ending) + (not block.endswith(self.ending))
+    def _plain(self, block: bytes) -> bytes:
+        if b"\r" in block and (self.outline.breaks_at_returns or self._ending == b"\r"):
+            return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        return block
 
     def _blocks(self, progress: Progress, stage: str) -> Iterator[bytes]:
-        """Whole lines, about a piece at a time."""
+        """Whole lines that end in line feeds, about a piece at a time."""
         pieces = self.source.pieces(progress, stage)
         if self._wide:  # In UTF-16, the byte that ends a line is also half of other letters.
             pieces = (text.encode() for text in codecs.iterdecode(pieces, self._wide, "replace"))
         waiting = bytearray()
         for piece in pieces:
-            if cut := piece.rfind(self.ending) + 1:
-                yield bytes(waiting) + piece[:cut]
+            if cut := piece.rfind(self._ending) + 1:
+                yield self._plain(bytes(waiting) + piece[:cut])
                 waiting.clear()
             waiting += piece[cut:]
             if len(waiting) > 16 * HEAD:
@@ -76,7 +78,11 @@ class Lines:
                     "sampled. Save it with one pair on each line."
                 )
         if waiting:
-            yield bytes(waiting)
+            yield self._plain(bytes(waiting))
+
+
+def _count(block: bytes) -> int:
+    return block.count(b"\n") + (not block.endswith(b"\n"))
 
 
 def _steering(lines: Sequence[bytes], outline: Outline) -> set[int]:

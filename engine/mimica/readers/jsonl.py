@@ -63,7 +63,7 @@ def has_states(text: str) -> bool:
 
 def outline(head: str, name: str) -> Outline:
     density = density_of(_lines(head)[:-1], lambda line: line.strip() and not _STATELESS.search(line))
-    return Outline(0, density, b'"type"', lambda line: bool(_STEERING.search(line)))
+    return Outline(0, density, b'"type"', lambda line: bool(_STEERING.search(line)), breaks_at_returns=False)
 
 
 def _lines(text: str) -> list[str]:

@@ -17,9 +17,9 @@ class TooLarge(MimicError):
         self.can_sample, self.sample = can_sample, sample
 
 
-def limit_rows(name: str, rows: int, can_sample: bool, noun: str = "rows") -> None:
+def limit_rows(name: str, rows: int, can_sample: bool) -> None:
     if rows > MAX_ROWS:
-        raise _refusal(f"{name} has {rows:,} {noun}, and the limit is {MAX_ROWS:,}.", can_sample)
+        raise _refusal(f"{name} has {rows:,} rows, and the limit is {MAX_ROWS:,}.", can_sample, MAX_ROWS)
 
 
 def limit_values(name: str, rows: int, width: int, can_sample: bool) -> None:
@@ -36,11 +36,11 @@ def too_many_bytes(name: str, size: int | None, can_sample: bool, row_bytes: flo
     return _refusal(cause, can_sample, int(MAX_BYTES / max(row_bytes, 1)))
 
 
-def _refusal(cause: str, can_sample: bool, rows_that_fit: int = MAX_ROWS) -> TooLarge:
+def _refusal(cause: str, can_sample: bool, rows_that_fit: int) -> TooLarge:
     if not can_sample:
         way_out = f"Split it, or save it as Parquet, CSV or JSON Lines and open that with --sample {USUAL_SAMPLE}."
         return TooLarge(f"{cause} {way_out}")
-    fitting = str(max(1, rows_that_fit * 9 // 10))
+    fitting = str(max(1, min(rows_that_fit, MAX_ROWS) * 9 // 10))
     sample = min(USUAL_SAMPLE, int(fitting[0].ljust(len(fitting), "0")))
     return TooLarge(f"{cause} Open an even sample of it with --sample {sample}, or split it.", True, sample)
 

@@ -36,6 +36,8 @@ class Outline(NamedTuple):
     """In lower case, something that every line which `steers` has in it."""
     steers: Callable[[bytes], bool] = bool
     """Whether a line, in lower case, changes how others are read, as a second header does."""
+    breaks_at_returns: bool = True
+    """Whether a carriage return alone ends a line, in a log that also has line feeds."""
 
 
 def density_of(lines: Sequence[str], is_row: Callable[[str], object] = str.strip) -> float:
@@ -45,7 +47,11 @@ def density_of(lines: Sequence[str], is_row: Callable[[str], object] = str.strip
 
 def line_numbers(lines: int, true_numbers: Ints | None) -> Sequence[int]:
     """Each line's number: its place, unless the lines are a sample."""
-    return range(1, lines + 1) if true_numbers is None else true_numbers[:lines].tolist()
+    if true_numbers is None:
+        return range(1, lines + 1)
+    numbers: list[int] = true_numbers[:lines].tolist()
+    # Damaged text may decode to more lines than its bytes had.
+    return numbers if len(numbers) == lines else [*numbers, *range(numbers[-1] + 1, numbers[-1] + 1 + lines)][:lines]
 
 
 def lines_of(text: str) -> list[str]:

@@ -71,7 +71,7 @@ def _sampled(source: Source, progress: Progress, rows: int) -> Table | None:
     if reader not in LINE_BASED:
         return None
     outline: Outline = reader.outline(head, source.name)
-    lines = Lines(source)
+    lines = Lines(source, outline)
     total, size, digest = lines.survey(progress)
     body = max(0, total - outline.preamble)
     wanted = round(rows / outline.density)
@@ -80,7 +80,7 @@ def _sampled(source: Source, progress: Progress, rows: int) -> Table | None:
         return None
     limits.limit_rows(f"The sample of {source.name}", rows, can_sample=True)
     runs = [range(run.start + outline.preamble, run.stop + outline.preamble) for run in plan_runs(body, wanted)]
-    excerpt = lines.excerpt([range(outline.preamble), *runs], outline, progress)
+    excerpt = lines.excerpt([range(outline.preamble), *runs], progress)
     table = _parsed(excerpt.data, source, progress, excerpt.numbers)
     mark_as_sample(table, [run.start + 1 for run in runs], f"the {body:,} lines of play", digest)
     return table

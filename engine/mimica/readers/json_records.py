@@ -1,0 +1,120 @@
+"""Cutting a JSON text into its records without parsing it whole, so that a broken one costs only itself."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from mimica.core.errors import MimicError, Progress, silent
+from mimica.core.lenient_json import parse_json
+from mimica.readers.brackets import BRACKETED, STRING
+from mimica.readers.table import BLOCK
+from mimica.readers.text import GLANCE
+
+COMMAS = re.compile(r"[\s,]*+")
+
+_OPENING = re.compile(rf"\{{\s*+({STRING})")
+_MEMBER = re.compile(rf"({STRING})(?:\s*+:\s*+((?:\[\s*+)++)(?=\{{))?")
+_ACTION = re.compile(r'"action"\s*+:', re.IGNORECASE)
+_STATELESS = ("hello", "episode", "scene")
+_VALIDATE = msgspec.json.Decoder(msgspec.Raw).decode
+
+
+@dataclass
+class Records:
+    """One list. A broken record is kept too, for the reader of records to say what is wrong with it."""
+
+    key: str = ""
+    starts: list[int] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    end: int = 0
+    is_nested: bool = False
+    """Whether it is the first of a list of lists."""
+    is_torn: bool = False
+    """Whether the last runs on to the end of the file."""
+
+    @property
+    def has_pairs(self) -> bool:
+        return any(map(_is_pair, map(object_in, self.texts[:20])))
+
+
+def lists_inside(text: str, at: int = 0, progress: Progress = silent) -> Iterator[Records]:
+    """The lists of objects that an object holds, at any depth but not inside one another."""
+    while member := _MEMBER.search(text, at):
+        at = member.end()
+        if member[2]:
+            records = split_records(text, at, COMMAS, progress)
+            records.key, records.is_nested, at = member[1][1:-1], member[2].count("[") > 1, records.end
+            yield records
+
+
+def mentions_action(text: str, at: int = 0) -> bool:
+    return bool(_ACTION.search(text, at, at + GLANCE))
+
+
+def split_records(text: str, at: int, between: re.Pattern[str], progress: Progress) -> Records:
+    records, last_whole = Records(), ""
+    while (at := after(between, text, at)) < len(text) and text[at] != "]":
+        if not len(records.starts) % BLOCK:
+            progress("Finding the records", at / len(text))
+        if record := _whole_record(text, at):
+            last_whole, end = record, at + len(record)
+        else:
+            end = _next_record(text, at, last_whole)
+            record, records.is_torn = text[at:end].rstrip(", \t\r\n"), end == len(text)
+        records.starts.append(at)
+        records.texts.append(record)
+        at = end
+    records.end = at
+    return records
+
+
+def _whole_record(text: str, at: int) -> str:
+    """The valid object that begins there, if one does."""
+    if text[at] != "{" or not (match := BRACKETED.match(text, at)):
+        return ""
+    record = match[0]
+    try:
+        _VALIDATE(record)
+    except (msgspec.DecodeError, ValueError):
+        return "" if object_in(record) is None else record
+    return record
+
+
+def _next_record(text: str, broken: int, last_whole: str) -> int:
+    """Where reading can go on. An object inside the broken record must not be taken for a record."""
+    keys = (object_in(last_whole) or {}).keys()
+    model = _OPENING.match(last_whole) or _OPENING.match(text, broken)
+    is_unsure = not keys and not mentions_action(text, broken)
+    for candidate in _OPENING.finditer(text, broken + 1):
+        at = candidate.start()
+        if text[max(0, at - 64) : at].rstrip().endswith(":"):
+            continue
+        opens_alike = model is not None and candidate[1] == model[1]
+        found = object_in(_whole_record(text, at))
+        if opens_alike if found is None else _is_pair(found) or found.keys() == keys or (opens_alike and is_unsure):
+            return at
+    return len(text)
+
+
+def after(pattern: re.Pattern[str], text: str, at: int) -> int:
+    match = pattern.match(text, at)
+    return match.end() if match else at
+
+
+def object_in(text: str) -> dict[str, Any] | None:
+    try:
+        value = parse_json(text)
+    except MimicError:
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _is_pair(record: dict[str, Any] | None) -> bool:
+    """Or another message of the wire protocol."""
+    if record is None:
+        return False
+    has_action = any(key.strip().casefold() == "action" for key in record)
+    return has_action or isinstance(record.get("state"), dict | list) or record.get("type") in _STATELESS
