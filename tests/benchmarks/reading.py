@@ -39,10 +39,11 @@ def write_logs(folder, rows):
 
 def mimic_reader():
     import pyarrow.compute
-    import pyarrow.parquet  # noqa: F401
+    import pyarrow.parquet
 
     from mimica.readers import read_log
 
+    pyarrow.array([0])  # Its first array imports pandas, where that is installed.
     return lambda path: len(read_log(path).cases)
 
 

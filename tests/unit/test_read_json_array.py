@@ -64,6 +64,12 @@ def test_records_are_numbered_by_line_unless_they_share_one(read):
     assert "is a record" in log.warnings[0]
 
 
+@every_form
+def test_comments_round_the_document(read, form):
+    log = read(f"// Run 3\n```json\n{form(FLAT)}\n```\n".replace("}{", "}\n{"))
+    assert (len(log.cases), log.warnings) == (5, ())
+
+
 def test_a_list_that_is_never_closed(read):
     assert "never closed" in read(json.dumps(FLAT)[:-1]).warnings[0]
 

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from mimica.core.errors import MimicError
-from mimica.readers import read_log
+from mimica.readers import TooLarge, limits, read_log
 from tests.unit.test_read_files import pairs_of, saved, skipped_in
 
 
@@ -88,6 +88,12 @@ def test_a_damaged_row_group_costs_only_itself(tmp_path):
     log = read_log(saved(tmp_path, "log.parquet", bytes(content)))
     assert log.lines.tolist() == [1, 2, 5, 6]
     assert "rows 3 to 4" in skipped_in(log)[3]
+
+
+def test_each_number_in_a_list_counts_towards_the_limit(read, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_VALUES", 50)
+    with pytest.raises(TooLarge, match="2 rows of 31"):
+        read(pa.table({"rays": [[0] * 30] * 2, "action": [1, 2]}))
 
 
 def test_files_with_nothing_to_read(read, tmp_path):

@@ -107,6 +107,10 @@ def test_a_damaged_record_is_never_bridged(read):
     assert (rows_of(table), list(skipped_in(table))) == (ROWS[2:], [1, 2])
 
 
+def test_godot_values_that_are_missing_or_quoted(read):
+    assert rows_of(read('// Run 3\n[[[[null, "0.5", true], [0, 0, 0]], [2]]]')) == [[None, 0.5, 1, 2]]
+
+
 def test_a_cut_off_godot_recording_keeps_the_actions_that_it_has(read):
     text = json.dumps(EPISODES[::-1])
     table = read(text[: text.rindex("2")])

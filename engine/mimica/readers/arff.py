@@ -58,6 +58,7 @@ def read(text: str, name: str, progress: Progress, true_numbers: Ints | None = N
             grid.add(number, cells)
         else:
             grid.skipped.append(Skipped(number, wrong_width(cells, len(features), ",", number == torn_line)))
+    lines.clear()  # They outweigh the columns that are about to be made.
     return grid.table(progress, torn_line, dict(enumerate(features)))
 
 

@@ -94,6 +94,12 @@ class Flattener:
         return column
 
 
+def count_values(cells: Any) -> int:
+    if pa.types.is_struct(cells.type):
+        return sum(map(count_values, cells.flatten()))
+    return count_values(cells.values) if pa.types.is_nested(cells.type) else len(cells)
+
+
 def _is_number(kind: Any) -> bool:
     tests = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_null)
     return any(test(kind) for test in tests)

@@ -80,7 +80,8 @@ class Grid:
     def table(self, progress: Progress, torn_line: int, declared: Mapping[int, Feature] | None = None) -> Table:
         """`torn_line` is the last line, if no line break ends it."""
         self._flush()
-        texts = [self._arrow.concat_arrays(blocks) for blocks in self._blocks]
+        # A column at a time, so that the cells are never all held twice.
+        texts = [self._arrow.concat_arrays(self._blocks.pop(0)) for _ in self.names]
         if self.lines and self.lines[-1] == torn_line and self._ends_mid_word(texts[-1]):
             self.skipped.append(Skipped(self.lines.pop(), CUT_OFF))
             texts = [cells[:-1] for cells in texts]

@@ -84,6 +84,7 @@ def read(text: str, name: str, progress: Progress, true_numbers: Ints | None = N
             grid.add(line, cells if order is None else [cells[place] for place in order])
         else:
             grid.skipped.append(Skipped(line, wrong_width(cells, width, layout.separator, line == torn_line)))
+    lines.clear()  # They outweigh the columns that are about to be made.
     return grid.table(progress, torn_line)
 
 

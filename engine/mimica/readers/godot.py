@@ -7,19 +7,21 @@ from typing import Any
 
 from mimica.core.errors import MimicError, Progress
 from mimica.core.events import Skipped
+from mimica.core.inference import BLANKS
 from mimica.core.lenient_json import parse_json
+from mimica.core.values import parse_number
 from mimica.readers.brackets import BRACKETED
+from mimica.readers.json_records import COMMAS_AND_LISTS, SPACE, after
 from mimica.readers.steps import Steps
 from mimica.readers.table import CUT_OFF, Table
 
-_START = re.compile(r"\s*\[(?=\s*\[\s*\[\s*[\[\]{])")
+_START = re.compile(r"\[\s*+\[\s*+\[\s*+[\[\]{]")
 # Only an episode opens two lists and then an observation. The lookahead passes over a file's own bracket.
 _EPISODE = re.compile(r"\[\s*+\[\s*+(?:\[(?!\s*\[)|\{|\]\s*,\s*\[\s*\]\s*\])")
-_BETWEEN = re.compile(r"[\s,\[\]]*+")
 
 
 def recognises(suffix: str, text: str) -> bool:
-    return bool(_START.match(text))
+    return bool(_START.match(text, after(SPACE, text, 0)))
 
 
 def read(text: str, name: str, progress: Progress) -> Table:
@@ -42,7 +44,7 @@ def read(text: str, name: str, progress: Progress) -> Table:
             for step, (observation, action) in enumerate(zip(observations, actions, strict=False), record):
                 steps.add(step, episode, _numbers(observation), _numbers(action))
         record += max(1, len(observations))
-        if is_cut or (whole and not _BETWEEN.fullmatch(text, whole.end(), end)):
+        if is_cut or (whole and not COMMAS_AND_LISTS.fullmatch(text, whole.end(), end)):
             steps.skipped.append(Skipped(record, CUT_OFF if is_cut else f"what follows episode {episode} is damaged"))
             record += 1
     table = steps.table()
@@ -54,7 +56,7 @@ def read(text: str, name: str, progress: Progress) -> Table:
 def _spans(text: str, name: str) -> Iterator[tuple[int, int]]:
     """Each episode, up to where the next begins."""
     starts = [match.start() for match in _EPISODE.finditer(text)]
-    if not starts or text[: starts[0]].strip() != "[":
+    if not starts or text[after(SPACE, text, 0) : starts[0]].strip() != "[":
         raise MimicError(
             f"{name} is nested JSON lists, but not a Godot RL Agents recording whose observations are lists of "
             'numbers. Save it as a list of records, such as [{"health": 82, "action": "Repair"}].'
@@ -72,8 +74,14 @@ def _entry(text: str) -> tuple[list[Any], list[Any]] | None:
 
 
 def _numbers(value: Any) -> list[Any]:
-    """Godot writes an undefined number as null."""
     if isinstance(value, dict) and value.keys() == {"obs"}:
         value = value["obs"]
     parts = value if isinstance(value, list) else [value]
-    return [math.nan if part is None else part for part in parts] if None in parts else parts
+    return parts if set(map(type, parts)) <= {int, float} else list(map(_number, parts))
+
+
+def _number(part: Any) -> Any:
+    """Godot writes an undefined number as null."""
+    if part is None or (isinstance(part, str) and part.lower() in BLANKS):
+        return math.nan
+    return parse_number(part) if isinstance(part, str) else part

@@ -11,22 +11,30 @@ from mimica.core.schema import Ints
 from mimica.core.wording import listing
 from mimica.readers import jsonl
 from mimica.readers.brackets import BRACKETED
-from mimica.readers.json_records import COMMAS, Records, after, lists_inside, mentions_action, object_in, split_records
+from mimica.readers.json_records import (
+    COMMAS,
+    COMMAS_AND_LISTS,
+    SPACE,
+    Records,
+    after,
+    lists_inside,
+    mentions_action,
+    object_in,
+    split_records,
+)
 from mimica.readers.limits import limit_rows
 from mimica.readers.table import CUT_OFF, Table
 from mimica.readers.text import GLANCE
 
 EXAMPLE = '[{"health": 82, "action": "Repair"}]'
 
-_SPACE = re.compile(r"\s*+")
-_COMMAS_AND_LISTS = re.compile(r"[\s,\[\]]*+")
 _LIST_START = re.compile(r"\[[\s\[]*+\{|\[\s*+(?:\]\s*+)?\Z")
 _OBJECT_START = re.compile(r'\{\s*+["}]')
 _LINE_AFTER_LINE = re.compile(r'\}[ \t]*+[\r\n]++\{ ?"')
 
 
 def recognises(suffix: str, text: str) -> bool:
-    start = after(_SPACE, text, 0)
+    start = after(SPACE, text, 0)
     if text.startswith("[", start):
         is_json = suffix == ".json" or text[-64:].rstrip().replace(" ", "").endswith(("]]", "]\n]"))
         return bool(_LIST_START.match(text, start)) or (is_json and not jsonl.recognises("", text))
@@ -85,11 +93,11 @@ def read(text: str, name: str, progress: Progress) -> Table:
 
 
 def _find_records(text: str, name: str, progress: Progress) -> tuple[Records, list[str]]:
-    start = after(_SPACE, text, 0)
+    start = after(SPACE, text, 0)
     if text[start] == "[":
         if not _LIST_START.match(text, start) and "{" not in text:
             raise MimicError(f"{name} is a JSON list, but not of records with names. Save it as {EXAMPLE}.")
-        return split_records(text, start, _COMMAS_AND_LISTS, progress), []
+        return split_records(text, start, COMMAS_AND_LISTS, progress), []
     first = BRACKETED.match(text, start)
     is_alone = first is None or not text.startswith("{", after(COMMAS, text, first.end()))
     if is_alone and _wraps_records(text[: jsonl.LONGEST_LINE]):
@@ -116,10 +124,10 @@ def _only_list(lists: list[Records], name: str) -> tuple[Records, list[str]]:
 
 
 def _is_closed(text: str, records: Records) -> bool:
-    ending = "".join(text[-256:].split())
+    ending = "".join(text[-256:].split()).rstrip("`")
     if records.key:
         return records.end < len(text) or (records.is_torn and ending.endswith("}]}"))
-    if text[after(_SPACE, text, 0)] == "[":
+    if text[after(SPACE, text, 0)] == "[":
         return ending.endswith("}]" if records.is_torn else "]")
     return not records.is_torn or ending.endswith("}")
 

@@ -13,10 +13,14 @@ from mimica.readers.brackets import BRACKETED, STRING
 from mimica.readers.table import BLOCK
 from mimica.readers.text import GLANCE
 
-COMMAS = re.compile(r"[\s,]*+")
+_COMMENT = r"(?://|#|```)[^\r\n]*+"
+SPACE = re.compile(rf"(?:\s++|{_COMMENT})*+")
+COMMAS = re.compile(rf"(?:[\s,]++|{_COMMENT})*+")
+COMMAS_AND_LISTS = re.compile(rf"(?:[\s,\[\]]++|{_COMMENT})*+")
 
 _OPENING = re.compile(rf"\{{\s*+({STRING})")
-_MEMBER = re.compile(rf"({STRING})(?:\s*+:\s*+((?:\[\s*+)++)(?=\{{))?")
+# A string that is never closed is passed over, or each quotation mark in it would search the rest.
+_MEMBER = re.compile(rf"({STRING})(?:\s*+:\s*+((?:\[\s*+)++)(?=\{{))?|\"[^\n]*+")
 _ACTION = re.compile(r'"action"\s*+:', re.IGNORECASE)
 _STATELESS = ("hello", "episode", "scene")
 _VALIDATE = msgspec.json.Decoder(msgspec.Raw).decode

@@ -3,7 +3,8 @@
 from mimica.core.errors import MimicError
 
 MAX_ROWS = 5_000_000
-MAX_VALUES = 200_000_000
+MAX_VALUES = 120_000_000
+"""About 6 GB of memory while a table is read, and room for a million rows of over a hundred features."""
 MAX_BYTES = 1_000_000_000
 """Once unpacked."""
 USUAL_SAMPLE = 500_000

@@ -41,7 +41,7 @@ def read(file: BinaryIO, name: str, progress: Progress, sample: int | None) -> T
         sizes = [max(0, group.num_rows) for group in groups]
         total, unpacked = sum(sizes), max(size, sum(group.total_byte_size for group in groups))
         runs = plan_runs(total, sample or total)
-        _limit(name, sum(map(len, runs)), total, footer.num_columns, unpacked)
+        _limit(name, sum(map(len, runs)), total, _width(parquet), unpacked)
         rows = _Rows(parquet, name, total, progress)
         rows.gather(sizes, runs)
         arrow = pyarrow.Table.from_batches(rows.batches, schema)
@@ -58,6 +58,24 @@ def read(file: BinaryIO, name: str, progress: Progress, sample: int | None) -> T
         file.seek(0)
         table.data = file.read()
     return table
+
+
+def _width(parquet: Any) -> int:
+    """The values in a row, counting each one in a list.
+
+    From the first rows: the footer has the count too, but pyarrow ends the process if that part of it is damaged.
+    """
+    import pyarrow
+
+    from mimica.readers.arrow_columns import count_values
+
+    least: int = parquet.metadata.num_columns
+    try:
+        first = next(parquet.iter_batches(64, use_threads=False))
+        first.validate(full=True)
+        return max(least, sum(map(count_values, first.columns)) // max(1, len(first)))
+    except (pyarrow.ArrowException, OSError, ValueError, StopIteration):
+        return least
 
 
 def _limit(name: str, wanted: int, total: int, width: int, unpacked: int) -> None:
