@@ -111,7 +111,7 @@ def test_a_sample_is_even_runs_with_their_true_numbers(tmp_path, monkeypatch, na
     assert set(np.diff(rows[::20])) <= {60, 61}
     assert sample.lines.tolist() == whole.lines[rows].tolist()
     assert any("sample" in warning and "3,000" in warning for warning in sample.warnings)
-    assert sample.to_log().cases.action_at(999) == whole.to_log().cases.action_at(2999)
+    assert sample.written(sample.cases.columns[0]).value(999) == "2999"
 
 
 @every_format
@@ -136,15 +136,15 @@ def test_a_sample_does_not_hold_the_file(tmp_path):
 
 def test_a_sample_heeds_a_header_between_its_runs(tmp_path):
     text = "hp,gold,action\n" + "1,2,Wait\n" * 100 + "gold,hp,action\n" + "2,1,Wait\n" * 99 + "2,oops,Wait\n"
-    log = read_log(saved(tmp_path, "log.csv", text), sample=40)
-    assert set(log.cases.by_name["gold"].data) == {2}
-    assert any("line 202 has “oops”" in warning for warning in log.warnings)
+    table = read_table(saved(tmp_path, "log.csv", text), sample=40)
+    assert set(table.cases.by_name["gold"].data) == {2}
+    assert "line 202 has “oops”" in table.column_warnings["hp"]
 
 
 def test_a_sample_heeds_a_discard_between_its_runs(tmp_path):
     episode = '{"state": {"hp": 1}, "action": "Wait"}\n' * 100
-    log = read_log(saved(tmp_path, "log.jsonl", episode + '{"type":"episode","discard":true}\n' + episode), sample=40)
-    assert log.cases.marked(Mark.MUTED).tolist() == [True] * 20 + [False] * 20
+    path = saved(tmp_path, "log.jsonl", episode + '{"type":"episode","discard":true}\n' + episode)
+    assert read_table(path, sample=40).cases.marked(Mark.MUTED).tolist() == [True] * 20 + [False] * 20
 
 
 def test_a_sample_of_nothing_is_refused(tmp_path):
