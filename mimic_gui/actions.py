@@ -23,10 +23,13 @@ class Command(NamedTuple):
 MENUS: dict[str, list[Command | None]] = {
     "&File": [
         Command("open", "&Open…", "Ctrl+O"),
+        Command("open_folder", "Open a &folder of logs…", "Ctrl+Alt+O"),
         Command("sample_panic", "Open the &sample with a bad habit", "Ctrl+Shift+O"),
         Command("sample_towers", "Open the Gunner's sample", "Ctrl+Alt+G"),
         Command("sample_maze", "Open the Architect's sample", "Ctrl+Alt+A"),
-        Command("columns", "Choose the action &column…", "Ctrl+L"),
+        None,
+        Command("add_logs", "A&dd logs to this session…", "Ctrl+Shift+A"),
+        Command("columns", "Choose and name the &columns…", "Ctrl+L"),
         Command("notes", "&Warnings and skipped lines…", "Ctrl+I"),
         None,
         Command("save_copy", "Save a co&py of the session…", "Ctrl+Shift+S"),
@@ -153,7 +156,15 @@ MENUS: dict[str, list[Command | None]] = {
     ],
 }
 
-ALWAYS = ("open", "quit", "look_system", "look_light", "look_dark", *(f"sample_{style}" for style in RECORDINGS))
+ALWAYS = (
+    "open",
+    "open_folder",
+    "quit",
+    "look_system",
+    "look_light",
+    "look_dark",
+    *(f"sample_{style}" for style in RECORDINGS),
+)
 """The commands that need nothing to be open."""
 
 

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mimic_gui import system
-from mimic_gui.model.document import Request
+from mimic_gui.model.opening import Request
 from mimica.core.errors import MimicError
 from mimica.core.files import written_whole
-from mimica.core.values import split_names
+from mimica.flags import reads
 from mimica.host.ways import LOOPBACK, Live
 from mimica.journal import is_session_file
+from mimica.readers.reading import Choices
 
 if TYPE_CHECKING:
     from mimic_gui.window import MainWindow
@@ -29,10 +30,12 @@ cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 @cli.command()
+@reads
 def run(
-    source: Annotated[Path | None, typer.Argument(metavar="[SOURCE]", help="A log, or a .mimic session.")] = None,
-    action: Annotated[list[str] | None, typer.Option(metavar="COL,…", help="The action's column or columns.")] = None,
-    ignore: Annotated[list[str] | None, typer.Option(metavar="COL,…", help="Columns not to learn from.")] = None,
+    choices: Choices,
+    source: Annotated[
+        Path | None, typer.Argument(metavar="[SOURCE]", help="A log, a folder of logs, or a .mimic session.")
+    ] = None,
     port: Annotated[
         int | None, typer.Option("--port", metavar="PORT", help="A game connects here. 0 picks one.")
     ] = None,
@@ -47,12 +50,12 @@ def run(
     size: Annotated[str | None, typer.Option(metavar="WxH", help="The window's size, such as 1280x720.")] = None,
 ) -> None:
     """See why a companion acts as it does, and correct it."""
-    columns = tuple(split_names(action)), tuple(split_names(ignore))
+    columns = choices.action, choices.ignore
     live = None
     if (port, connect, follow) != (None, None, None):
         live = Live(port, connect, follow, bind, token, *(columns if follow else ((), ())))
-    if source is None and (at is not None or ((action or ignore) and not follow)):
-        raise MimicError("--action, --ignore and --at need a SOURCE: the log or session to open.")
+    if source is None and (at is not None or choices != (Choices(*columns) if follow else Choices())):
+        raise MimicError("--at, --action and the other flags for reading need a SOURCE: the log or session to open.")
     if screenshot and screenshot.suffix.lower() != ".png":
         raise MimicError(f"A screenshot is a PNG file, so its name must end in .png, unlike {screenshot.name}.")
     if size and not (len(sides := size.lower().split("x")) == 2 and all(map(str.isdecimal, sides))):
@@ -72,7 +75,7 @@ def run(
         window.resize(*map(int, sides))
     window.show()
     window.hosting.listening.connect(lambda address: print(f"listening on {address}", flush=True))
-    request = Request(source, *columns, row=at, to_serve=bool(live)) if source else None
+    request = Request(source, choices, row=at, to_serve=bool(live)) if source else None
     if request and screenshot:
         request = replace(request, ask="never", only_looking=not live)
     _begin(window, request, live)

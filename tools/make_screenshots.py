@@ -1,5 +1,6 @@
 """Remake the pictures in docs/images, from a sample and from a scripted game, in the real windows."""
 
+import csv
 import os
 import tempfile
 from pathlib import Path
@@ -8,14 +9,16 @@ from PySide6.QtWidgets import QApplication
 
 from mimic_gui.app import settle
 from mimic_gui.game.window import GameWindow
-from mimic_gui.model.document import Request
+from mimic_gui.model.opening import Request
+from mimic_gui.widgets.columns_dialog import ColumnsDialog
 from mimic_gui.window import MainWindow
 from mimica.games.tower_defence.match import HELLO
 from mimica.games.tower_defence.pieces import Action
 from mimica.games.tower_defence.styles import STYLES
 from mimica.games.trials import Lockstep
 from mimica.host.ways import Live
-from mimica.samples import sample_session
+from mimica.readers import read_log
+from mimica.samples import sample_log, sample_session
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
@@ -51,6 +54,25 @@ def photograph_samples(window: MainWindow) -> None:
     save(window, "teach-done.png")
 
 
+def photograph_columns(window: MainWindow, folder: Path) -> None:
+    """The sample as a playtester's table might have it: with a frame number, coded actions and the next one."""
+    cases = read_log(sample_log()).cases
+    with (log := folder / "playtest.csv").open("w", newline="") as file:
+        codes = cases.action.data.tolist()
+        rows = [
+            {"frame": n, **cases.state(n), "move": codes[n], "next move": codes[n + 1]} for n in range(len(cases) - 1)
+        ]
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    window.editor.open(Request(log))
+    settle(window)
+    dialog = window.findChild(ColumnsDialog)
+    assert dialog
+    dialog.grab().save(str(IMAGES / "columns.png"))
+    dialog.reject()
+
+
 def photograph_game(window: MainWindow) -> None:
     window.hosting.attach(Live(port=0))
     settle(window)
@@ -77,5 +99,6 @@ if __name__ == "__main__":
         app, shown = QApplication([]), MainWindow(remember=False)
         shown.show()
         photograph_samples(shown)
+        photograph_columns(shown, Path(folder))
         photograph_game(shown)
         shown.close()

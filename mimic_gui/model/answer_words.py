@@ -20,6 +20,9 @@ class Beside(NamedTuple):
 def title_words(workspace: Workspace) -> tuple[str, Tone]:
     moments, decided = workspace.moments, workspace.decided
     when = "this reinforcement pair" if moments.verdict_of(workspace.row) else moments.when(workspace.row)
+    pair = moments.pair_number(workspace.row)
+    if pair is not None and len({span.name for span in moments.logs}) > 1 and (log := moments.log_of(pair)):
+        when += f", from {log}"
     if workspace.edits:
         return f"What if: {count(len(workspace.edits), 'value')} changed from {when}", "warn"
     if decided is None:

@@ -28,6 +28,8 @@ def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
     pairs, looks, moments = workspace.pairs, workspace.looks, workspace.moments
     columns = (*((pairs.agent,) if pairs.agent.feature.values else ()), *_telling_first(workspace, typed))
 
+    several = len({span.name for span in moments.logs}) > 1
+
     def cell(place: int, column: int) -> Cell:
         row = int(rows[place])
         if column == 0:
@@ -38,6 +40,9 @@ def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
         if column == 1:
             action = moments.action(row)
             return Cell("no answer", "muted") if action is None else Cell(looks[action].label, action=action)
+        if column - 2 == len(columns):
+            pair = moments.pair_number(row)
+            return Cell("" if pair is None else moments.log_of(pair) or "live play", "muted", keep_end=True)
         value = columns[column - 2].value(row)
         if columns[column - 2] is pairs.agent:
             role = "Companion" if pairs.has_mark(row, Mark.COMPANION) else "" if row >= len(moments) else "Player"
@@ -46,5 +51,12 @@ def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
 
     first = "When" if len(pairs) and math.isfinite(pairs.t[0]) else "Pair"
     return Sheet(
-        [Cell(first), Cell("Action"), *(Cell("Who" if c is pairs.agent else c.name) for c in columns)], len(rows), cell
+        [
+            Cell(first),
+            Cell("Action"),
+            *(Cell("Who" if c is pairs.agent else c.name) for c in columns),
+            *[Cell("File")] * several,
+        ],
+        len(rows),
+        cell,
     )

@@ -6,10 +6,12 @@ from typing import Literal
 
 import msgspec
 
+from mimic_gui.model.opening import Request
 from mimica.client import DEFAULT_PORT
 from mimica.core.errors import MimicError
 from mimica.core.files import written_whole
 from mimica.protocol.status import Way
+from mimica.readers.reading import Choices
 from mimica.session.home import data_folder
 
 VERSION = 1
@@ -22,6 +24,19 @@ class Recent(msgspec.Struct, frozen=True):
     path: str
     action: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    sample: int | None = None
+    others: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(request: Request) -> "Recent":
+        path, *others = (str(path.resolve()) for path in (request.path, *request.others))
+        # What was chosen in the dialog is remembered by its columns, with all the rest that was chosen there.
+        flags = request.choices if request.ask == "if unsure" else Choices()
+        return Recent(path, flags.action, flags.ignore, request.choices.sample, tuple(others))
+
+    def request(self) -> Request:
+        choices = Choices(self.action, self.ignore, sample=self.sample)
+        return Request(Path(self.path), choices, tuple(map(Path, self.others)), is_recent=True)
 
 
 class Attaching(msgspec.Struct, frozen=True):
@@ -39,12 +54,14 @@ class Preferences(msgspec.Struct):
     docks: bytes = b""
     attaching: Attaching = Attaching()
     positions: list[tuple[str, str]] = []
+    columns: dict[str, Choices] = {}
+    """The choices last made for logs with some set of columns."""
 
     @staticmethod
     def load() -> "Preferences":
         try:
             return msgspec.json.decode(_path().read_bytes(), type=Preferences)
-        except (OSError, ValueError):
+        except (OSError, ValueError, MimicError):
             return Preferences()
 
     def save(self) -> None:

@@ -3,32 +3,25 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QApplication,
     QBoxLayout,
     QCheckBox,
     QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
-    QHeaderView,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
     QPlainTextEdit,
     QSpinBox,
-    QTableWidget,
-    QTableWidgetItem,
     QWidget,
 )
 
-from mimic_gui.model.document import likely_action
 from mimic_gui.widgets.controls import DropDown, Paragraph, column
-from mimica.core.errors import MimicError
 from mimica.core.settings import MAX_DEPTH, MAX_K, SMOOTHING_RANGE, Settings
-from mimica.core.wording import action_label, count, listing, value_words
-from mimica.readers import Table
+from mimica.core.wording import count
 from mimica.session.summary import Summary
 
 CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
@@ -52,102 +45,6 @@ class Dialog(QDialog):
         layout.setContentsMargins(16, 14, 16, 14)
         self.setLayout(layout)
         self.resize(width, height)
-
-
-class ColumnsDialog(Dialog):
-    ACTION, IGNORE = 0, 1
-    PREVIEWED = 4
-
-    def __init__(self, parent: QWidget, table: Table, action: Sequence[str], ignore: Sequence[str]) -> None:
-        super().__init__(parent, "Which column is the action?", "Open")
-        self.table, self.verdict = table, Paragraph()
-        self.grid = grid = QTableWidget(len(table.names), 5)
-        grid.setHorizontalHeaderLabels(["Action", "Ignore", "Column", "Kind", "First values"])
-        grid.setAccessibleName("Columns. Space ticks a box")
-        grid.verticalHeader().hide()
-        grid.verticalHeader().setDefaultSectionSize(24)
-        grid.setShowGrid(False)
-        grid.setWordWrap(False)
-        grid.setTabKeyNavigation(False)
-        grid.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
-        grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        grid.horizontalHeader().setStretchLastSection(True)
-        grid.horizontalHeader().setHighlightSections(False)
-        chosen = action or ([] if table.has_own_action else [likely_action(table)])
-        self._suggested = not action
-        self._last_ticked: QTableWidgetItem | None = None
-        for place, each in enumerate(table.cases.columns):
-            for side, ticked in ((self.ACTION, chosen), (self.IGNORE, ignore)):
-                box = QTableWidgetItem()
-                box.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsUserCheckable)
-                box.setCheckState(CHECKED if each.name in ticked else UNCHECKED)
-                grid.setItem(place, side, box)
-            values = ",  ".join(value_words(each.value(row)) for row in range(min(self.PREVIEWED, len(each))))
-            for side, text in enumerate((each.name, each.feature.kind.value, values), 2):
-                item = QTableWidgetItem(text)
-                item.setFlags(Qt.ItemFlag.ItemIsEnabled)
-                grid.setItem(place, side, item)
-        grid.horizontalHeader().setMaximumSectionSize(280)
-        grid.horizontalHeader().resizeSections(QHeaderView.ResizeMode.ResizeToContents)
-        grid.itemChanged.connect(self._changed)
-        question = Paragraph(f"Which column of {table.name} is the action?", size=15, bold=True)
-        advice = Paragraph(
-            "Tick what the player did; tick several if it is a row of buttons (Shift ticks a range). "
-            "Ignore what the companion could not know when it acts, such as the next score or a row counter.",
-            "muted",
-        )
-        self.fill(question, advice, grid, self.verdict, width=680, height=min(270 + 24 * len(table.names), 600))
-        self._describe()
-        if chosen:
-            grid.setCurrentCell(table.names.index(chosen[0]), self.ACTION)
-
-    def showEvent(self, event: Any) -> None:
-        super().showEvent(event)
-        self.grid.scrollTo(self.grid.currentIndex(), QTableWidget.ScrollHint.PositionAtCenter)
-
-    def box(self, place: int, side: int) -> QTableWidgetItem:
-        item = self.grid.item(place, side)
-        assert item is not None
-        return item
-
-    def ticked(self, side: int) -> tuple[str, ...]:
-        return tuple(
-            name for place, name in enumerate(self.table.names) if self.box(place, side).checkState() == CHECKED
-        )
-
-    def _changed(self, item: QTableWidgetItem) -> None:
-        side, state, earlier = item.column(), item.checkState(), self._last_ticked
-        ranged = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
-        start = earlier.row() if ranged and earlier is not None and earlier.column() == side else item.row()
-        with QSignalBlocker(self.grid):
-            # The first pick replaces our guess; later ones add to it.
-            if side == self.ACTION and self._suggested:
-                self._suggested = False
-                for place in range(self.grid.rowCount()):
-                    self.box(place, side).setCheckState(UNCHECKED)
-            for place in range(min(start, item.row()), max(start, item.row()) + 1):
-                self.box(place, side).setCheckState(state)
-                if state == CHECKED:
-                    self.box(place, 1 - side).setCheckState(UNCHECKED)
-        self._last_ticked = item
-        self.grid.setCurrentItem(item)
-        self._describe()
-
-    def _describe(self) -> None:
-        action, usable = self.ticked(self.ACTION), True
-        if not action:
-            usable = self.table.has_own_action
-            words = "The action is each line's own “action”." if usable else "Tick the action's column."
-        else:
-            try:
-                cases = self.table.to_log(action, self.ticked(self.IGNORE)).cases
-                labels = (action_label(each, cases.action.name) for each in cases.action_counts())
-                actions = [label if len(label) <= 24 else f"{label[:23]}…" for label in labels]
-                words = f"{listing(action, most=3)} gives {count(len(actions), 'action')}: {listing(actions, most=6)}."
-            except MimicError as error:
-                words, usable = str(error), False
-        self.verdict.setText(words)
-        self.confirm.setEnabled(usable)
 
 
 class SettingsDialog(Dialog):

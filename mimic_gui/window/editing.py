@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,12 +9,15 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from mimic_gui.bridge import Worker
-from mimic_gui.model.document import Document, Request, Snapshot, open_document
+from mimic_gui.model.document import Document, Snapshot
+from mimic_gui.model.opening import Request, open_document
 from mimic_gui.model.workspace import Workspace
 from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.events import Change
-from mimica.readers import Table
+from mimica.readers import TooLarge
+from mimica.readers.reading import Choices
 from mimica.session import Companion, Session
+from mimica.session.sources import Tables
 
 LIVE_EVERY_MS, IDLE_EVERY_MS = 150, 1000
 REST_FACTOR = 5
@@ -29,13 +31,17 @@ class Editor(QObject):
     """The document on show is about to be closed or replaced."""
     not_saved = Signal(str)
     needs_columns = Signal(object, object)
-    """With the `Request` and its `Table`."""
+    """With the `Request` and its `Tables`."""
+    too_large = Signal(object, object)
+    """With the `Request` and the refusal, if a sample would fit."""
     changed = Signal()
     refreshed = Signal()
     """It has taken in what a host or a command stored."""
 
-    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+    def __init__(self, parent: QObject, workspace: Workspace, remembered: dict[str, Choices]) -> None:
+        """`remembered` holds the choices made for other logs, by their columns."""
         super().__init__(parent)
+        self.remembered = remembered
         self.workspace, self.worker = workspace, Worker(self)
         self.document: Document | None = None
         self._rebuilding = False
@@ -45,10 +51,17 @@ class Editor(QObject):
         self._looking = False
         workspace.listeners.append(self._rebuild_wanted)
 
-    def open(self, request: Request, table: Table | None = None) -> None:
-        def work(progress: Progress) -> Table | tuple[Document, Snapshot]:
-            found = open_document(request, progress, table)
-            if isinstance(found, Table):
+    def open(self, request: Request, tables: Tables | None = None) -> None:
+        remembered = dict(self.remembered)
+
+        def work(progress: Progress) -> Tables | TooLarge | tuple[Document, Snapshot]:
+            try:
+                found = open_document(request, remembered, progress, tables)
+            except TooLarge as refusal:
+                if refusal.can_sample and request.ask != "never":
+                    return refusal
+                raise
+            if isinstance(found, Tables):
                 return found
             found.session.close()
             snapshot = found.snapshot(progress)
@@ -58,15 +71,15 @@ class Editor(QObject):
                 snapshot.companion.require_row(request.row)
             return found, snapshot
 
-        def done(result: Table | tuple[Document, Snapshot]) -> None:
-            if isinstance(result, Table):
-                self.needs_columns.emit(request, result)
+        def done(result: Tables | TooLarge | tuple[Document, Snapshot]) -> None:
+            if isinstance(result, Tables | TooLarge):
+                (self.needs_columns if isinstance(result, Tables) else self.too_large).emit(request, result)
                 return
             self.document, snapshot = result
             self.leaving.emit()
             self.workspace.open(snapshot, request.row)
             self._watch_again(0)
-            self.opened.emit(replace(request, action=snapshot.action), self.document.notes)
+            self.opened.emit(request, self.document.notes)
 
         self.worker.submit(work, done, droppable=True)
 
@@ -122,8 +135,21 @@ class Editor(QObject):
 
     def _show_news(self, document: Document, snapshot: Snapshot | None) -> None:
         if snapshot and document is self.document:
-            self.workspace.update(snapshot)
+            self._update(snapshot)
             self.refreshed.emit()
+
+    def _update(self, snapshot: Snapshot) -> None:
+        """With other columns or names, nothing that the panels have worked out still holds."""
+        workspace, row = self.workspace, self.workspace.recorded_row if self.workspace.has_moments else None
+        if snapshot.companion.standing.reading == workspace.companion.standing.reading:
+            workspace.update(snapshot)
+            return
+        self.leaving.emit()
+        status = workspace.status
+        workspace.open(snapshot)
+        workspace.status = status
+        if row is not None and not workspace.following:
+            workspace.select(row)
 
     def _rebuild_wanted(self) -> None:
         """One at a time: a selection that has moved on by then asks again."""
@@ -156,9 +182,10 @@ class Editor(QObject):
         what: str,
         make: Callable[[Session, Progress], Change | None],
         if_refused: Callable[[], object] | None = None,
+        then: Callable[[], object] | None = None,
     ) -> None:
         self._store(
-            what, lambda document, progress: document.change(lambda session: make(session, progress)), if_refused
+            what, lambda document, progress: document.change(lambda session: make(session, progress)), if_refused, then
         )
 
     def step(self, back: bool) -> None:
@@ -171,6 +198,7 @@ class Editor(QObject):
         what: str,
         make: Callable[[Document, Progress], Change | None],
         if_refused: Callable[[], object] | None = None,
+        then: Callable[[], object] | None = None,
     ) -> None:
         """The window shows a change only once it is stored."""
         document = self.document
@@ -189,7 +217,7 @@ class Editor(QObject):
             outcome, snapshot = result
             if document is self.document:
                 self.workspace.shine(None)
-                self.workspace.update(snapshot)
+                self._update(snapshot)
                 # The designer should see what the change did, which the model that acted cannot show.
                 if self.workspace.shows_as_acted and not (self.workspace.following or isinstance(outcome, MimicError)):
                     self.workspace.show_now(True, from_now_on=False)
@@ -199,6 +227,8 @@ class Editor(QObject):
                 elif outcome and (taught := snapshot.companion.standing.in_force(outcome.id)):
                     self.workspace.show_reach(taught)
                 self.changed.emit()
+                if then and not isinstance(outcome, MimicError):
+                    then()
             if isinstance(outcome, MimicError):
                 self.not_saved.emit(f"{what} was not saved: {str(outcome).removeprefix('Not saved: ')}")
 

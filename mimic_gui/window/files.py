@@ -1,27 +1,36 @@
 """The File menu."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from mimic_gui.model.document import Document, Request
+from mimic_gui.model.columns import Subject, columns_key, of_session, of_table
+from mimic_gui.model.document import Document
+from mimic_gui.model.opening import Request
 from mimic_gui.widgets.banner import Banner
-from mimic_gui.widgets.dialogs import ColumnsDialog, NotesDialog
+from mimic_gui.widgets.columns_dialog import ColumnsDialog
+from mimic_gui.widgets.dialogs import NotesDialog
 from mimic_gui.window.editing import Editor
 from mimic_gui.window.hosting import NotAttached
 from mimica.core.errors import MimicError, Progress
+from mimica.core.events import Change
 from mimica.core.files import refuse_source
 from mimica.core.wording import count
 from mimica.export import Which, export_pairs
 from mimica.journal import DamagedSession, salvage
-from mimica.readers import Table
-from mimica.readers.table import find_columns
+from mimica.readers import EXTENSIONS, TooLarge
+from mimica.readers.reading import Choices
+from mimica.readers.suspects import CONSTANT, warnings_of
 from mimica.samples import sample_session
+from mimica.session import Session
+from mimica.session.importing import rereading
+from mimica.session.sources import Tables, read_tables
 
-LOGS = "Logs and sessions (*.jsonl *.ndjson *.csv *.tsv *.txt *.arff *.mimic);;All files (*)"
+LOGS = f"Logs and sessions (*{' *'.join(EXTENSIONS)} *.gz *.mimic);;All files (*)"
 
 BAD_HABIT_HINT = (
     "These companions copied a bad habit from a scripted player. Press N to review their decisions, read why they "
@@ -33,47 +42,101 @@ class Files:
     def __init__(self, window: QWidget, editor: Editor, banner: Banner) -> None:
         self.window, self.editor, self.banner, self.workspace = window, editor, banner, editor.workspace
 
-    def _ask_for_file(self, title: str, kinds: str, chosen: Callable[[Path], object], name: str = "") -> None:
-        """With a `name` to suggest, it asks where to save."""
+    def _file_dialog(self, title: str, kinds: str, mode: QFileDialog.FileMode) -> QFileDialog:
         source = self.workspace.source
         folder = source.parent if source and not source.parent.match("sample_sessions") else Path.cwd()
         dialog = QFileDialog(self.window, title, str(folder), kinds)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(QFileDialog.FileMode.AnyFile if name else QFileDialog.FileMode.ExistingFile)
-        if name:
-            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-            dialog.setDefaultSuffix(Path(name).suffix)
-            dialog.selectFile(name)
+        dialog.setFileMode(mode)
+        return dialog
+
+    def _ask_for_logs(
+        self,
+        title: str,
+        chosen: Callable[[list[Path]], object],
+        mode: QFileDialog.FileMode = QFileDialog.FileMode.ExistingFiles,
+    ) -> None:
+        dialog = self._file_dialog(title, LOGS, mode)
+        dialog.filesSelected.connect(lambda paths: chosen(list(map(Path, paths))))
+        dialog.open()
+
+    def _ask_for_file(self, title: str, kinds: str, chosen: Callable[[Path], object], name: str) -> None:
+        dialog = self._file_dialog(title, kinds, QFileDialog.FileMode.AnyFile)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(Path(name).suffix)
+        dialog.selectFile(name)
         dialog.fileSelected.connect(lambda path: chosen(Path(path)))
         dialog.open()
 
     def open(self) -> None:
-        self._ask_for_file("Open a log or a session", LOGS, lambda path: self.editor.open(Request(path)))
+        self._ask_for_logs("Open logs or a session", self.open_paths)
 
-    def choose_columns_again(self) -> None:
-        snapshot = self.workspace.snapshot
-        assert snapshot
-        self.editor.open(Request(snapshot.source, ignore=snapshot.summary.ignored, ask="always"))
+    def open_folder(self) -> None:
+        self._ask_for_logs("Open a folder of logs", self.open_paths, QFileDialog.FileMode.Directory)
 
-    def ask_columns(self, request: Request, table: Table) -> None:
-        snapshot = self.workspace.snapshot
-        before = (
-            [name for name in snapshot.action if name in table.names] if snapshot and request.ask == "always" else []
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        self.editor.open(Request(paths[0], others=tuple(paths[1:])))
+
+    def add_logs(self) -> None:
+        def add(paths: Sequence[Path]) -> None:
+            def make(session: Session, progress: Progress) -> None:
+                notes = session.add_tables(read_tables(paths, None, progress), Choices())
+                said.append(" ".join(notes[:3]))
+
+            said: list[str] = []
+            self.editor.change("The import", make, then=lambda: self.warn_of_reading(list(filter(None, said))))
+
+        self._ask_for_logs("Add logs to this session", add)
+
+    def offer_sample(self, request: Request, refusal: TooLarge) -> None:
+        sampled = replace(request, choices=msgspec.structs.replace(request.choices, sample=refusal.sample))
+        offer = f"Open a sample of {refusal.sample:,} rows"
+        message = (
+            f"{str(refusal).partition(' Open an even sample')[0]} A sample takes whole stretches, from end to end."
         )
+        self.banner.say(message, "warn", offer, lambda: self.editor.open(sampled))
+
+    def ask_columns(self, request: Request, tables: Tables) -> None:
         try:
-            dialog = ColumnsDialog(self.window, table, before, find_columns(request.ignore, table.names, table.name))
+            subject = of_table(tables.largest, request.choices)
         except MimicError as error:
             self.report(error)
             return
+        self._ask(subject, lambda choices: self.editor.open(replace(request, choices=choices, ask="never"), tables))
+
+    def choose_columns_again(self) -> None:
+        source, is_live = self.editor.sources[0].name, self.workspace.is_live
+
+        def apply(choices: Choices) -> None:
+            def make(session: Session, progress: Progress) -> Change | None:
+                session.claim()
+                change = rereading(choices, session.history, afresh=True)
+                return change and session.apply(change, progress)
+
+            self.editor.change("The choice of columns", make)
+
+        self.editor.with_document(
+            lambda document, _: of_session(source, document.session.history.copy(), is_live),
+            lambda subject: self._ask(subject, apply),
+        )
+
+    def _ask(self, subject: Subject, use: Callable[[Choices], object]) -> None:
+        dialog = ColumnsDialog(self.window, subject)
 
         def accepted() -> None:
-            action, ignore = dialog.ticked(dialog.ACTION) or ("action",), dialog.ticked(dialog.IGNORE)
-            self.editor.open(
-                replace(request, action=action, ignore=ignore, ignore_in_session="replace", ask="never"), table
-            )
+            choices = dialog.chosen()
+            self.editor.remembered[columns_key(subject.columns)] = msgspec.structs.replace(choices, sample=None)
+            use(choices)
 
         dialog.accepted.connect(accepted)
         dialog.open()
+
+    def ignore_suspects(self) -> None:
+        assert self.workspace.snapshot
+        names = [each.column for each in self.workspace.snapshot.summary.suspects]
+        self.editor.change(
+            "The choice of columns", lambda session, progress: session.choose_columns(progress, ignore=names)
+        )
 
     def show_notes(self) -> None:
         assert self.workspace.snapshot
@@ -89,8 +152,14 @@ class Files:
         self.banner.hide()
         if self.workspace.source == sample_session("panic") and not self.workspace.companion.verdicts:
             said = [BAD_HABIT_HINT]
-        if said:
-            self.banner.say(" ".join(said), "accent")
+        if leaks := [each for each in summary.suspects if each.reason != CONSTANT]:
+            others = f" {count(len(summary.suspects) - 1, 'more column is', 'more columns are')} suspect." * (
+                len(summary.suspects) > 1
+            )
+            offer = "Ignore them all" if others else "Ignore it"
+            self.banner.say(" ".join([*said, next(warnings_of(leaks))]) + others, "warn", offer, self.ignore_suspects)
+        elif said:
+            self.banner.say(" ".join(said[:3]), "accent")
         elif notes and not self.workspace.is_live:
             more = len(notes) > 1 or len(summary.skipped) > 1
             self.banner.say(notes[0], "warn", "Show all" if more else "", self.show_notes)

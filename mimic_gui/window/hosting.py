@@ -9,16 +9,18 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from mimic_gui.model.document import Request
+from mimic_gui.model.columns import of_table
+from mimic_gui.model.opening import Request
 from mimic_gui.model.preferences import Preferences
 from mimic_gui.widgets.attach_dialog import AttachDialog
 from mimic_gui.widgets.banner import Banner
-from mimic_gui.widgets.dialogs import ColumnsDialog
+from mimic_gui.widgets.columns_dialog import ColumnsDialog
 from mimic_gui.window.editing import Editor
 from mimica.core.errors import MimicError, Progress
 from mimica.host.launch import Launched, launch
 from mimica.host.ways import Live
 from mimica.readers import Table, read_table
+from mimica.readers.reading import Choices
 from mimica.samples import is_sample
 from mimica.session import home
 from mimica.session.owner import Card, Owner, card_of, was_cut_off
@@ -83,7 +85,7 @@ class Hosting(QObject):
         if table is None:
             self.attach(live, carry_on)
             return
-        dialog = ColumnsDialog(self.window, table, (), ())
+        dialog = ColumnsDialog(self.window, of_table(table, Choices()), only_ticks=True)
         dialog.confirm.setText("Follow")
         dialog.accepted.connect(
             lambda: self.attach(

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QInputDialog, QLine
 from mimic_gui import theme
 from mimic_gui.actions import ALWAYS, build_menus
 from mimic_gui.model import stepping
-from mimic_gui.model.document import Request
 from mimic_gui.model.mapping import numbers_of
+from mimic_gui.model.opening import Request
 from mimic_gui.model.preferences import Appearance, Preferences, Recent
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.banner import Banner
@@ -51,7 +51,7 @@ class MainWindow(QMainWindow):
         theme.apply(self.preferences.appearance)
         self.workspace, self.banner, self.alarm = Workspace(), Banner(), Banner()
         self.commands, menus = build_menus(self)
-        self.editor = Editor(self, self.workspace)
+        self.editor = Editor(self, self.workspace, self.preferences.columns if remember else {})
         self.answerer = Answerer(self, self.workspace, self._is_working)
         self.files = Files(self, self.editor, self.banner)
         self.finder = Finder(self, self.workspace, self._is_working)
@@ -95,6 +95,8 @@ class MainWindow(QMainWindow):
         workspace, editor, files = self.workspace, self.editor, self.files
         handlers: dict[str, Callable[[], object]] = {
             "open": files.open,
+            "open_folder": files.open_folder,
+            "add_logs": files.add_logs,
             **{f"sample_{style}": partial(editor.open, Request(sample_session(style))) for style in RECORDINGS},
             "map": self._ask_for_position,
             "columns": files.choose_columns_again,
@@ -128,6 +130,7 @@ class MainWindow(QMainWindow):
         self.start.recent_picked.connect(self._open_recent)
         editor.opened.connect(self._opened)
         editor.needs_columns.connect(files.ask_columns)
+        editor.too_large.connect(files.offer_sample)
         editor.leaving.connect(self.docks.forget)
         editor.changed.connect(self.banner.hide)
         self.hosting.listening.connect(self.banner.hide)
@@ -212,7 +215,8 @@ class MainWindow(QMainWindow):
         if snapshot and usable:
             able |= self.teaching.able() | {
                 "export_reinforcement": bool(snapshot.companion.reinforcing),
-                "columns": bool(snapshot.action) and not workspace.is_live,
+                "columns": bool(snapshot.summary.pairs),
+                "add_logs": not workspace.is_live,
                 "close": True,
                 "map": not snapshot.moments.scenes and len(numbers_of(snapshot.moments.played)) > 1,
                 **dict.fromkeys(("map_flip", "map_picture", "enlarge_map"), workspace.has_map),
@@ -231,7 +235,7 @@ class MainWindow(QMainWindow):
 
     def _opened(self, request: Request, notes: list[str]) -> None:
         self.files.warn_of_reading(notes)
-        self.preferences.remember(Recent(str(request.path.resolve()), request.action, request.ignore))
+        self.preferences.remember(Recent.of(request))
         self.start.show_recent(self.preferences.recent)
         self._save_preferences()
         self.refresh()
@@ -243,7 +247,7 @@ class MainWindow(QMainWindow):
             self.start.show_recent(self.preferences.recent)
 
     def _open_recent(self, entry: Recent) -> None:
-        self.editor.open(Request(Path(entry.path), entry.action, entry.ignore, ignore_in_session="leave"))
+        self.editor.open(entry.request())
 
     def _step_difference(self, direction: int) -> None:
         if not stepping.step_difference(self.workspace, direction):
@@ -298,10 +302,8 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if len(paths) == 1:
-            self.editor.open(Request(paths[0]))
-        else:
-            self.banner.say("Drop one file at a time. To join several logs in a session, use `mimica import`.")
+        if paths:
+            self.files.open_paths(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.commands["play"].setChecked(False)

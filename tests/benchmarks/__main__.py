@@ -20,7 +20,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from mimic_gui.app import settle
-from mimic_gui.model.document import Request, open_document
+from mimic_gui.model.opening import Request, open_document
 from mimic_gui.window import MainWindow
 from mimica.core.errors import silent
 from tests.benchmarks.workload import write_log
@@ -96,7 +96,7 @@ def main(pairs):
             compare(
                 f"Open {name} and train three learners",
                 "pandas with scikit-learn",
-                lambda log=log: open_document(Request(log), silent).snapshot(silent),
+                lambda log=log: open_document(Request(log), {}, silent).snapshot(silent),
                 lambda log=log: peer_opens(log),
                 OPENINGS,
             )

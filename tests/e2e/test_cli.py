@@ -13,6 +13,7 @@ from mimica.cli import main
 from mimica.samples import sample_session
 from tests.shared import shared_log, small_log
 from tests.unit.made import EVERY_MODEL, HURT, RICH, play, write_log
+from tests.unit.test_columns import rows_of, write_csv
 
 STATE = json.dumps(HURT)
 ROWS = play(120)
@@ -197,11 +198,10 @@ VERDICT = ["verdict", "s.mimic", "reject", "--state", STATE, "--action"]
         (["inspect", "empty.csv"], "empty"),
         (["inspect", "binary.dat"], "binary.dat"),
         (["inspect", "text.mimic"], "not a Mimic session"),
-        (["inspect", "."], "folder"),
         (["inspect", "x" * 300 + ".mimic"], "xxx"),
         (["inspect", "play.jsonl", "--ignore", "helth"], "health"),
         (["inspect", "s.mimic", "--ignore", "helth"], "health"),
-        (["inspect", "s.mimic", "--action", "zone"], "Leave out --action"),
+        (["inspect", "s.mimic", "--action", "zoen"], "Did you mean “zone”"),
         (["import", "empty.csv", "new.mimic"], "empty"),
         (["import", "s.mimic", "play.jsonl"], "The order is"),
         (["import", "play.jsonl", "ask.jsonl"], "never written to"),
@@ -306,3 +306,21 @@ def test_review_gives_states_that_a_verdict_can_take(mimica):
         first["state"]["enemy distance to base"] <= 13
         and first["says"] in mimica("review", sample_session("panic")).out
     )
+
+
+def test_columns_are_chosen_by_flags_and_changed_later(mimica):
+    for name, seed in (("a.csv", 0), ("b.csv", 1)):
+        write_csv(Path(name), rows_of(200, seed))
+    flags = ("--action", "code", "--ignore", "move,plan", "--time", "clock", "--agent", "who", "--episode", "round")
+    flags += ("--kind", "lane=category", "--rename", "hp=health", "--name-action", "0=Heal")
+    summary = mimica("import", "a.csv", "b.csv", "c.mimic", *flags, "--json").json
+    assert summary["logs"] == {"a.csv": 200, "b.csv": 200} and summary["warnings"] == []
+    assert [(f["name"], f["kind"]) for f in summary["features"]][::2] == [("health", "number"), ("lane", "category")]
+    assert "Decision tree: Heal\n  Because health is" in mimica("explain", "c.mimic", "--state", '{"hp": 3}').out
+    before = mimica("predict", "c.mimic", "--on", "a.csv", "--json").json
+    assert before == [str(row["code"]) for row in rows_of(200)]
+    mimica("verdict", "c.mimic", "reject", "--state", '{"health": 3}', "--action", "Heal", "--reach", "everywhere")
+    assert mimica("columns", "c.mimic", "--rename", "health=life", "--json").json["features"][0]["name"] == "life"
+    assert "0" not in mimica("predict", "c.mimic", "--on", "a.csv", "--json").json
+    assert set(mimica("inspect", "c.mimic", "--action", "move", "--json").json["actions"]) == {"Heal", "Build", "Wait"}
+    assert "with = between" in mimica("inspect", "a.csv", "--rename", "hp").err

@@ -380,6 +380,8 @@ def test_format_3_opens_whole(tmp_path):
     ]
     assert [(mute.spans, mute.players) for mute in session.mutes] == [(((0, 1),), ()), ((), ("ann",))]
     assert session.companion.recorded.marked(Mark.MUTED).nonzero()[0].tolist() == [0, 8, 9]
+    assert session.companion.label("Dance") == "Jig"
+    assert session.companion.recorded.by_name["has a weapon"].feature.kind == "category"
     wary = {"health": 85, "alert": "wary", "armed": False}
     states = wary, wary | {"health": 70}, wary | {"armed": True}
     assert [session.classify(state) for state in states] == ["Guard", "Patrol", "Build"]

@@ -84,7 +84,7 @@ def test_a_table_with_no_action_column_asks_and_can_be_asked_again(designer, tmp
 
     designer.press("Ctrl+L")
     dialog = designer.dialog
-    designer.tick(dialog.grid, 2, dialog.ACTION)
+    designer.tick(dialog.grid, dialog.names.index("pad_fire"), dialog.ACTION)
     designer.click(dialog.confirm)
     assert texts(designer.pairs.table, 1) == ["true", "true", "false"]
 

@@ -13,8 +13,7 @@ def open_as_the_manifest_says(designer, path, entry):
     designer.drop(path)
     if dialog := designer.dialog:
         assert dialog.ticked(dialog.ACTION) == tuple(entry["action"])
-        for name in entry["ignore"]:
-            designer.tick(dialog.grid, dialog.table.names.index(name), dialog.IGNORE)
+        assert dialog.ticked(dialog.IGNORE) == tuple(entry["ignore"])
         designer.click(dialog.confirm)
     elif entry["ignore"]:
         designer.click(designer.window.top_bar.settings)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
-from mimic_gui.model.document import Request
+from mimic_gui.model.opening import Request
 from mimica.session import Companion
 from tests.gui.designer import texts
 from tests.gui.mishaps import full_disk

@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from mimica import Session
 from mimica.core.play import Decided
 from mimica.learners import LEARNERS
-from mimica.readers import read_table
 from mimica.session.review import LENGTH, review
 from mimica.session.why_not import obstacle, ways_to
 from tests.shared import shared_log
@@ -60,7 +59,7 @@ def test_a_tie_is_found():
 @pytest.mark.parametrize("name", ["lander.csv", "pacman-2.arff"])
 def test_a_real_log_gives_a_short_list(name):
     (path, entry), session = shared_log(name), Session()
-    session.add_log(read_table(path).to_log(entry["action"], entry["ignore"]))
+    session.import_log(path, action=entry["action"], ignore=entry["ignore"])
     items = review(session.companion, session.moments(), "tree")
     assert 3 <= len(items) <= LENGTH and "disagree" in {item.reason for item in items}
     assert len({(item.reason, item.action) for item in items}) == len(items)

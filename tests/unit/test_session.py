@@ -9,8 +9,8 @@ import pytest
 from mimica import MimicError, Session
 from mimica.core.cases import Mark
 from mimica.export import export_pairs
-from mimica.readers import read_log
 from mimica.session.home import existing_homes, make_room, new_home
+from mimica.session.sources import read_tables
 from tests.unit.made import HURT, RICH, answers, play, session_of, write_log
 
 
@@ -111,20 +111,22 @@ def test_odd_logs_open_with_warnings(tmp_path, log):
 def at_home(log):
     session = imported(log)
     make_room()
-    session.store_at(new_home(read_log(log)))
+    session.store_at(new_home(read_tables([log])))
     return session
 
 
 def test_a_logs_first_verdict_makes_a_session_that_is_found_by_content(log):
+    def homes(data):
+        (other := log.with_name("other.jsonl")).write_bytes(data)
+        return existing_homes(read_tables([other]))
+
     data = log.read_bytes()
     with at_home(log) as session:
-        assert (session.path, existing_homes(data)) == (None, [])
+        assert (session.path, homes(data)) == (None, [])
         session.reject(HURT, "Heal", instead="Wait")
     assert log.read_bytes() == data
-    assert (
-        existing_homes(data) == existing_homes(data + b"more\n") == existing_homes(data, ["action"]) == [session.path]
-    )
-    assert existing_homes(data[:-1]) == existing_homes(b" " + data) == existing_homes(data, ["zone"]) == []
+    assert homes(data) == homes(data + b"more\n") == [session.path]
+    assert homes(data[:-1]) == homes(b" " + data) == []
     assert answers(Session.open(session.path)) == answers(session)
 
 

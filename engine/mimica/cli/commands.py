@@ -1,15 +1,15 @@
 """The commands. docs/command-line.md gives the shape of each one's JSON."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 import typer
 
 from mimica.cli import games, live, printing, teaching
 from mimica.cli.inputs import (
-    ActionColumns,
     AsJson,
-    IgnoredColumns,
     LearnerName,
     PresetName,
     SessionFile,
@@ -20,14 +20,17 @@ from mimica.cli.inputs import (
     warn,
     warn_of_skipped,
 )
+from mimica.core.cases import Cases
 from mimica.core.errors import MimicError
-from mimica.core.values import split_names
 from mimica.core.wording import count
 from mimica.export import Which, export_pairs
+from mimica.flags import reads
 from mimica.journal import is_session_file, salvage
 from mimica.learners import DEFAULT_LEARNER, LEARNERS, learner_named
 from mimica.readers import read_table
+from mimica.readers.reading import Choices, as_read
 from mimica.session import Companion, Session
+from mimica.session.sources import read_tables
 from mimica.session.summary import Summary
 
 app = typer.Typer(
@@ -61,44 +64,54 @@ def _warn_of_reading(session: Session, companion: Companion, source: Path) -> No
 
 
 @app.command()
-def inspect(source: Source, action: ActionColumns = None, ignore: IgnoredColumns = None, json: AsJson = False) -> None:
+@reads
+def inspect(source: Source, choices: Choices, json: AsJson = False) -> None:
     """Count the pairs, actions and features, and list the lines that were skipped."""
-    session, companion = open_source(source, action, ignore)
+    session, companion = open_source(source, choices)
     _report(Summary.of(companion, session.history), bool(session.path), json)
 
 
 @app.command("import")
+@reads
 def import_(
-    log: Annotated[Path, typer.Argument(metavar="LOG")],
+    logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs, or folders of them.")],
     session: SessionFile,
-    action: ActionColumns = None,
-    ignore: IgnoredColumns = None,
+    choices: Choices,
     json: AsJson = False,
 ) -> None:
-    """Make a session from a log, or add a log to one. What is already there is not added again."""
-    if is_session_file(log):
-        raise MimicError(f"{log.name} is a session, not a log. The order is: mimica import LOG SESSION")
+    """Make a session from logs, or add logs to one. What is already there is not added again."""
+    if misplaced := next(filter(is_session_file, logs), None):
+        raise MimicError(f"{misplaced.name} is a session, not a log. The order is: mimica import LOG SESSION")
     with open_session(session, create=True) as opened:
-        notes = opened.import_log(log, action=split_names(action), ignore=split_names(ignore))
+        notes = opened.add_tables(read_tables(logs, choices.sample), choices)
         _report(opened.summary(), True, json, notes)
 
 
 @app.command()
+@reads
+def columns(session: SessionFile, choices: Choices, json: AsJson = False) -> None:
+    """Change how a session's columns are understood. No verdict is lost, and `mimica undo` takes it back."""
+    with open_session(session) as opened:
+        opened.choose_columns(**msgspec.structs.asdict(choices))
+        _report(opened.summary(), True, json)
+
+
+@app.command()
+@reads
 def explain(
     source: Source,
+    choices: Choices,
     at: Annotated[int | None, typer.Option(metavar="ROW", help="A recorded pair, counted from 0.")] = None,
     state: Annotated[str | None, typer.Option(metavar="JSON", help="Any state.")] = None,
     decision: Annotated[int | None, typer.Option(metavar="N", help="A live decision, as it acted.")] = None,
     now: Annotated[bool, typer.Option("--now", help="With --decision: as it would act now.")] = False,
-    action: ActionColumns = None,
-    ignore: IgnoredColumns = None,
     preset: PresetName = None,
     json: AsJson = False,
 ) -> None:
     """Show what each learner does in one state, and why."""
     if [at, state, decision].count(None) != 2:
         raise MimicError("Say which state to explain, with one of --at ROW, --state JSON or --decision N.")
-    session, companion = open_source(source, action, ignore, preset)
+    session, companion = open_source(source, choices, preset)
     _warn_of_reading(session, companion, source)
     if decision is not None:
         decided = session.decided(decision)
@@ -117,26 +130,21 @@ def explain(
 
 
 @app.command()
+@reads
 def predict(
     source: Source,
+    choices: Choices,
     on: Annotated[Path, typer.Option(metavar="LOG", help="The states to answer. Its actions are never read.")],
     learner: LearnerName = DEFAULT_LEARNER,
-    action: ActionColumns = None,
-    ignore: IgnoredColumns = None,
     preset: PresetName = None,
     json: AsJson = False,
 ) -> None:
     """Give the companion's action for each state of a log, with verdicts and rules applied."""
     learner_named(learner)
-    session, companion = open_source(source, action, ignore, preset)
+    session, companion = open_source(source, choices, preset)
     _warn_of_reading(session, companion, source)
-    if is_session_file(on):
-        states = Session.open(on).companion.recorded
-    else:
-        table = read_table(on)
-        states, warnings = table.to_states(companion.features)
-        warn(warnings)
-        warn_of_skipped(table.skipped, lambda entry: f"{on.name}, line {entry.line} has no answer: {entry.reason}.")
+    states = Session.open(on).history.recording.cases() if is_session_file(on) else _states(on, companion)
+    states = as_read(states, msgspec.structs.replace(companion.standing.reading, action=(), names=(), kinds=()))
     actions = companion.play(states, learner)
     if json:
         printing.print_json(actions)
@@ -144,20 +152,30 @@ def predict(
         print("\n".join(f"{row}\t{'(no answer)' if a is None else a}" for row, a in enumerate(actions)))
 
 
+def _states(log: Path, companion: Companion) -> Cases:
+    """The log may have a feature under its recorded name, or under the one that it was given."""
+    table, reading = read_table(log), companion.standing.reading
+    features = (f if f.name in table.names else replace(f, name=reading.column_of(f.name)) for f in companion.features)
+    states, warnings = table.to_states(list(features))
+    warn(warnings)
+    warn_of_skipped(table.skipped, lambda entry: f"{log.name}, line {entry.line} has no answer: {entry.reason}.")
+    return states
+
+
 @app.command()
+@reads
 def export(
     source: Source,
+    choices: Choices,
     to: Annotated[Path, typer.Option(metavar="FILE.jsonl", help="The log to write.")],
     pairs: Annotated[Which, typer.Option(help="Which pairs to write.")] = "all",
     learner: LearnerName = DEFAULT_LEARNER,
-    action: ActionColumns = None,
-    ignore: IgnoredColumns = None,
     preset: PresetName = None,
     json: AsJson = False,
 ) -> None:
     """Write the pairs as a JSON Lines log, without the ignored columns."""
     learner_named(learner)
-    session, companion = open_source(source, action, ignore, preset)
+    session, companion = open_source(source, choices, preset)
     _warn_of_reading(session, companion, source)
     written = export_pairs(companion, to, pairs, sources=[source])
     if json:

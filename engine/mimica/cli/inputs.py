@@ -12,14 +12,15 @@ from mimica.core.errors import MimicError, suggest
 from mimica.core.events import Skipped
 from mimica.core.lenient_json import parse_json
 from mimica.core.settings import Preset
-from mimica.core.values import State, flatten, split_names
+from mimica.core.values import State, flatten
 from mimica.core.wording import count
 from mimica.journal import is_session_file
 from mimica.learners import LEARNERS
-from mimica.readers.table import find_columns
+from mimica.readers.reading import Choices
 from mimica.session import Companion, Session
+from mimica.session.sources import read_tables
 
-Source = Annotated[Path, typer.Argument(metavar="SOURCE", help="A log, or a .mimic session.")]
+Source = Annotated[Path, typer.Argument(metavar="SOURCE", help="A log, a folder of logs, or a .mimic session.")]
 SessionFile = Annotated[Path, typer.Argument(metavar="SESSION", help="A .mimic session.")]
 ActionColumns = Annotated[
     list[str] | None,
@@ -44,20 +45,14 @@ def warn_of_skipped(skipped: Sequence[Skipped], words: Callable[[Skipped], str])
         warn([f"{count(rest, 'more line')} skipped; `mimica inspect` lists them."])
 
 
-def open_source(
-    source: Path, action: list[str] | None, ignore: list[str] | None, preset: Preset | None = None
-) -> tuple[Session, Companion]:
+def open_source(source: Path, choices: Choices, preset: Preset | None = None) -> tuple[Session, Companion]:
     """Nothing is written: on a session, the flags hold for this one command."""
     settings: dict[str, Any] = {"preset": preset} if preset else {}
-    if not is_session_file(source):
-        session = Session()
-        session.import_log(source, action=split_names(action), ignore=split_names(ignore))
-        return session, session.view(**settings)
-    session = Session.open(source)
-    session.require_action(split_names(action))
-    if ignore:
-        more = find_columns(split_names(ignore), list(session.companion.recorded.by_name), source.name)
-        settings["ignore"] = tuple(dict.fromkeys(session.settings.ignore + more))
+    if is_session_file(source):
+        session = Session.open(source)
+        return session, session.view(choices, **settings)
+    session = Session()
+    session.add_tables(read_tables([source], choices.sample), choices)
     return session, session.view(**settings)
 
 
@@ -77,7 +72,7 @@ def require_session_name(path: Path) -> None:
 
 def parse_state(text: str, companion: Companion) -> State:
     try:
-        given = flatten(parse_json(text))
+        given = companion.standing.reading.named(flatten(parse_json(text)))
     except MimicError as error:
         raise MimicError(f"""--state cannot be used: {error}. Write it as '{{"health": 80}}'.""") from None
     known = companion.recorded.by_name
@@ -91,7 +86,8 @@ def parse_state(text: str, companion: Companion) -> State:
 def parse_action(text: str, companion: Companion) -> str:
     """A known action, however its number is spelled."""
     feature = companion.pairs.action.feature
-    if (action := feature.conform(text)) not in feature.values:
+    named = {name: code for code, name in companion.standing.reading.action_names if text not in feature.values}
+    if (action := named.get(text) or feature.conform(text)) not in feature.values:
         raise MimicError(
             f"“{text}” is not an action in this session. {suggest(text, feature.values)} "
             "To teach an action that was never recorded, add --new-action."

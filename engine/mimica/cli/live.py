@@ -113,6 +113,7 @@ def replay(
     token: Token = None,
     action: ActionColumns = None,
     ignore: IgnoredColumns = None,
+    sample: Annotated[int | None, typer.Option(metavar="N", help="Play about this many rows.")] = None,
     json: AsJson = False,
 ) -> None:
     """Play a log to a host, as a live game would."""
@@ -121,7 +122,7 @@ def replay(
         raise MimicError(f"--speed cannot be {speed:g}. Give 1 for the recorded pace, 10 for ten times that, or 0.")
     if is_session_file(log):
         raise MimicError(f"{log.name} is a session, not a log. Make a log of it with `mimica export`.")
-    read = read_log(log, split_names(action), split_names(ignore))
+    read = read_log(log, split_names(action), split_names(ignore), sample=sample)
     skipped = [entry for entry in read.skipped if entry.reason != VERDICT_IN_LOG]
     warn([warning for warning in read.warnings if not warning.startswith(LEFT_OUT)])
     warn_of_skipped(skipped, lambda entry: f"{log.name}, line {entry.line}: {entry.reason}.")

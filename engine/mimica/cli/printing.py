@@ -56,6 +56,9 @@ def print_summary(summary: Summary) -> None:
         ("Action", "Pairs", "Share"),
         [(a, f"{n:,}", percent(n / summary.pairs)) for a, n in summary.actions.items()],
     )
+    if len(summary.logs) > 1:
+        print(f"\n{count(len(summary.logs), 'log')}")
+        print_table(("Log", "Pairs"), [(name, f"{n:,}") for name, n in summary.logs.items()])
     print(f"\n{count(len(summary.features), 'feature')}")
     print_table(("Feature", "Kind"), [(feature.name, feature.kind.value) for feature in summary.features])
     if summary.ignored:

@@ -7,9 +7,7 @@ import typer
 
 from mimica.cli import printing
 from mimica.cli.inputs import (
-    ActionColumns,
     AsJson,
-    IgnoredColumns,
     LearnerName,
     PresetName,
     SessionFile,
@@ -22,8 +20,10 @@ from mimica.cli.inputs import (
 from mimica.core.errors import MimicError, silent
 from mimica.core.events import Mute, Rule, RuleKind, Verdict
 from mimica.core.wording import count, reach_words, rule_words
+from mimica.flags import reads
 from mimica.learners import DEFAULT_LEARNER, learner_named
 from mimica.readers import read_table
+from mimica.readers.reading import Choices
 from mimica.session import Session, checking, drafts
 from mimica.session.importing import earlier_import
 from mimica.session.moments import Weaver
@@ -221,7 +221,7 @@ def check(
 ) -> None:
     """Test that every verdict still holds in the state where it was given. Exits with 1 if any is broken."""
     learner_named(learner)
-    companion = open_session(session).view(**({"preset": preset} if preset else {}))
+    companion = open_session(session).view(None, **({"preset": preset} if preset else {}))
     results = checking.check(companion, learner)
     broken = [each for each in results if each.reason]
     held, learned = (
@@ -244,17 +244,17 @@ def check(
 
 
 @app.command()
+@reads
 def review(
     source: Source,
+    choices: Choices,
     learner: LearnerName = DEFAULT_LEARNER,
-    action: ActionColumns = None,
-    ignore: IgnoredColumns = None,
     preset: PresetName = None,
     json: AsJson = False,
 ) -> None:
     """List the few decisions that are most worth a look, each with its reason."""
     learner_named(learner)
-    session, companion = open_source(source, action, ignore, preset)
+    session, companion = open_source(source, choices, preset)
     moments = Weaver().weave(companion, session.history)
     items = to_review(companion, moments, learner)
     if json:

@@ -8,6 +8,7 @@ from mimica.core.cases import Cases, Pair
 from mimica.core.conditions import Conditions
 from mimica.core.play import Aside
 from mimica.core.reach import Branch, Reach
+from mimica.core.reading import Cuts, Reading
 from mimica.core.values import State
 
 DRAFT = 2**31
@@ -36,6 +37,9 @@ class Imported(msgspec.Struct, frozen=True, omit_defaults=True, tag="imported"):
     warnings: tuple[str, ...] = ()
     grew_from: str | None = None
     """The `sha256` of the import that this is the tail of."""
+    cuts: Cuts = ()
+    reading: Reading | None = None
+    """For a session's first log. It is no change that could be undone."""
 
 
 class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
@@ -116,6 +120,16 @@ class Setting(msgspec.Struct, frozen=True, tag="setting"):
     changes: dict[str, Any]
 
 
+class Reread(msgspec.Struct, frozen=True, omit_defaults=True, tag="reread"):
+    """Another understanding of the recorded columns."""
+
+    id: int
+    reading: Reading
+    ignore: tuple[str, ...]
+    actions: tuple[str, ...] = ()
+    """Those that there now are, if the action is another."""
+
+
 class Scoped(msgspec.Struct, frozen=True, omit_defaults=True, tag="scoped"):
     verdict: int
     scope: Conditions
@@ -157,13 +171,13 @@ class Redo(msgspec.Struct, frozen=True, tag="redo"):
     change: int
 
 
-Change = Verdict | Rule | Mute | Removal | Setting | Retrain
+Change = Verdict | Rule | Mute | Removal | Setting | Reread | Retrain
 """What a designer does and can undo. Changes are numbered from 1."""
 
 Directive = Verdict | Rule
 """What stands between a learner and the answer."""
 
-Teaching = Verdict | Rule | Mute | Removal | Setting
+Teaching = Verdict | Rule | Mute | Removal | Setting | Reread
 """The changes that can be tried out beforehand."""
 
 ChangeRequest = Change | Undo | Redo

@@ -1,6 +1,7 @@
 """Numbers, values and conditions in plain words. Everything here returns plain text."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 
@@ -11,6 +12,8 @@ from mimica.core.reach import Reach
 from mimica.core.values import Value, as_text, parse_boolean, parse_number
 
 IDLE_NAMES = ("wait", "waiting", "idle", "stop", "stay", "none", "nothing", "do nothing", "noop", "no-op", "no button")
+_LEVEL = re.compile(r"((?:very )?(?:low|high)|middle|level \d+) \([^()]*\)")
+"""One range of a continuous action."""
 
 
 def count(n: int, noun: str, plural: str = "") -> str:
@@ -89,13 +92,16 @@ def rule_words(rule: Rule, label: Callable[[str], str]) -> str:
 
 
 def action_label(action: str, columns: str = "action") -> str:
-    """A readable name for an action that is a bare code or a row of buttons."""
+    """A readable name for an action that is a bare code, a row of buttons or a range."""
     names, parts = columns.split("|"), action.split("|")
     pressed = [parse_boolean(part) for part in parts]
     if len(names) == len(parts) > 1 and None not in pressed:
         shared = _shared_prefix(names)
         held = [name[len(shared) :] for name, down in zip(names, pressed, strict=True) if down]
         return " + ".join(held) or "No button"
+    if any(levels := [_LEVEL.fullmatch(part) for part in parts]):
+        short = ", ".join(level[1] if level else part for level, part in zip(levels, parts, strict=True))
+        return f"{columns} {short}" if len(parts) == 1 else short
     return action if parse_number(action) is None else f"Action {action}"
 
 

@@ -125,7 +125,8 @@ class Desk:
         companion = self._coach.companion
         # By the session's features and not the model's, which may not yet have learned the latest.
         state, ignored = companion.conform(state), companion.settings.ignore
-        scope = just_this_state([name for name in self._intake.features or state if name not in ignored], state)
+        names = map(companion.standing.reading.name_of, self._intake.features or state)
+        scope = just_this_state([name for name in names if name not in ignored], state)
         learner, number = (decided.learner, decided.number) if decided else (None, None)
         self._coach.take(Verdict(0, kind, state, action, scope, instead, None, learner, number, provisional=True))
 

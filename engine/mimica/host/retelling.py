@@ -47,7 +47,10 @@ def pair_messages(log: Log) -> Iterator[Numbered]:
 
 def other_messages(log: Log) -> Iterator[Numbered]:
     """A verdict's decision was another session's, so only its state and action are of use."""
-    whole = decode(log.data, log.name)[0]
+    try:
+        whole = decode(log.data, log.name)[0]
+    except MimicError:
+        return  # Parquet or a Unity recording, which hold only pairs.
     lines = whole.split("\n")
     again = resent_lines(whole, lines)
     for line, text in enumerate(lines, 1):

@@ -20,8 +20,8 @@ from mimica.core.events import Verdict
 from mimica.core.reach import Reach
 from mimica.journal import Journal
 from mimica.session.companion import Companion, Fitted
-from mimica.session.ledger import Standing
 from mimica.session.recording import Recording
+from mimica.session.standing import Standing
 
 NICENESS = 10
 TRIES = 2

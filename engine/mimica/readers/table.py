@@ -5,17 +5,20 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mimica.core.cases import Cases
+from mimica.core.cases import Cases, Mark
 from mimica.core.errors import MimicError, suggest
 from mimica.core.events import Skipped
 from mimica.core.play import Scene
-from mimica.core.schema import Column, Feature, Ints, Kind
+from mimica.core.reading import Cuts
+from mimica.core.schema import Column, Feature, Ints, Kind, Mask
 from mimica.core.values import MAX_ACTIONS, MAX_FEATURES
 from mimica.core.wording import count, listing
+from mimica.readers.ranges import cuts_for, in_ranges, joined, parts_of, ranges_note, typed
 
 BLOCK = 8192
 """Rows parsed between two looks at Cancel."""
 
+ASSUMED = "No column is named “action”"
 CUT_OFF = "the file ends in the middle of it"
 
 
@@ -32,6 +35,7 @@ class Log:
     warnings: tuple[str, ...]
     scenes: Sequence[tuple[int, Scene]] = ()
     """Each with its line."""
+    cuts: Cuts = ()
 
 
 @dataclass(eq=False)
@@ -62,47 +66,66 @@ class Table:
 
     @property
     def action_is_named(self) -> bool:
-        return self.has_own_action or any(_folded(name) == "action" for name in self.names)
+        return self.has_own_action or bool(self.action_columns) or any(folded(name) == "action" for name in self.names)
 
-    def to_log(self, action: Sequence[str] = (), ignore: Sequence[str] = ()) -> Log:
+    def find(self, wanted: Sequence[str]) -> tuple[str, ...]:
+        is_own = self.has_own_action and [folded(name) for name in wanted] == ["action"]
+        return ("action",) if is_own else find_columns(wanted, self.names, self.name)
+
+    def has_columns(self, wanted: Sequence[str]) -> bool:
+        try:
+            return bool(self.find(wanted))
+        except MimicError:
+            return False
+
+    def to_log(self, action: Sequence[str] = (), ignore: Sequence[str] = (), ranges: int | Cuts | None = None) -> Log:
+        """`ranges` is how many to put a continuous action in, or the very cuts that an earlier log was given."""
         self._require(len(self.lines))
-        ignored = find_columns(ignore, self.names, self.name)
-        warnings = list(self.warnings)
-        chosen: tuple[str, ...]
-        if self.has_own_action and [_folded(name) for name in action] in ([], ["action"]):
-            chosen, column = (), self.cases.action
-        else:
-            if len(self.names) < 2 and not self.has_own_action:
-                raise MimicError(
-                    f"{self.name} has no columns that Mimic can tell apart. A table needs features and an action, "
-                    "separated by commas, semicolons, tabs or spaces."
-                )
-            chosen = find_columns(action, self.names, self.name) or self._assumed_action(ignored, warnings)
-            if both := [name for name in chosen if name in ignored]:
-                raise MimicError(f"“{both[0]}” cannot be both the action and ignored. Leave it out of one.")
-            column = _joined([self.written(self.cases.by_name[name]) for name in chosen])
-        acted = ~column.missing()
+        ignored, warnings = find_columns(ignore, self.names, self.name), list(self.warnings)
+        chosen, written, measured = self._action_parts(action, ignored, warnings)
+        cuts = ranges if isinstance(ranges, tuple) else cuts_for(measured, ranges)
+        # The numbers themselves are kept, though not learned from, so that the ranges can be changed.
+        kept = [column for column in measured if column.name in dict(cuts)]
+        ranged = {column.name: in_ranges(column, dict(cuts)[column.name]) for column in kept}
+        column = (
+            joined([ranged[c.name] if c.name in ranged else written(c) for c in measured])
+            if chosen or kept
+            else self.cases.action
+        )
+        acted, ignored = ~column.missing(), (*ignored, *ranged)
         skipped = self.skipped + [Skipped(line, "it has no action") for line in self.lines[~acted].tolist()]
         self._require(acted.sum(), skipped)
-        cases = replace(self.cases.without(chosen), action=column.trimmed())
+        features = (*self.cases.without([*chosen, *ranged]).columns, *kept)
+        cases, lines = replace(self.cases, columns=features, action=column.trimmed()), self.lines[acted]
         cases = cases if acted.all() else cases.take(acted)
-        if len(cases.actions) > MAX_ACTIONS:
-            raise MimicError(
-                f"“{column.name}” in {self.name} has {len(cases.actions):,} different values, and the limit "
-                f"is {MAX_ACTIONS:,} actions. It looks like a measurement: name another column as the action."
-            )
+        require_few_actions(cases.action, self.name)
+        if len(self.sampled_runs):
+            cases, whole = _whole_stretches(cases, np.searchsorted(self.sampled_runs, np.flatnonzero(acted), "right"))
+            cases, lines = cases.take(whole), lines[whole]
+        warnings += [ranges_note(cuts)] if kept else []
         warnings += self.check([name for name in cases.by_name if name not in ignored])
+        skipped.sort(key=lambda entry: entry.line)
+        named = chosen or ("action",)
         return Log(
-            self.name,
-            self.data,
-            cases,
-            self.lines[acted],
-            chosen or ("action",),
-            ignored,
-            tuple(sorted(skipped, key=lambda entry: entry.line)),
-            tuple(warnings),
-            self.scenes,
+            self.name, self.data, cases, lines, named, ignored, tuple(skipped), tuple(warnings), self.scenes, cuts
         )
+
+    def _action_parts(
+        self, action: Sequence[str], ignored: Sequence[str], warnings: list[str]
+    ) -> tuple[tuple[str, ...], Callable[[Column], Column], list[Column]]:
+        """The columns that were chosen, what gives a part as it was written, and the parts in their own kinds."""
+        if self.has_own_action and [folded(name) for name in action] in ([], ["action"]):
+            parts = {part.name: part for part in parts_of(self.cases.action)}
+            return (), lambda part: parts[part.name], list(map(typed, parts.values()))
+        if len(self.names) < 2 and not self.has_own_action:
+            raise MimicError(
+                f"{self.name} has no columns that Mimic can tell apart. A table needs features and an action, "
+                "separated by commas, semicolons, tabs or spaces."
+            )
+        chosen = find_columns(action, self.names, self.name) or self._assumed_action(ignored, warnings)
+        if both := [name for name in chosen if name in ignored]:
+            raise MimicError(f"“{both[0]}” cannot be both the action and ignored. Leave it out of one.")
+        return chosen, self.written, [self.cases.by_name[name] for name in chosen]
 
     def to_states(self, features: Sequence[Feature]) -> tuple[Cases, list[str]]:
         """Every row's state under the given features' names, with warnings. No action is read.
@@ -112,8 +135,8 @@ class Table:
         self._require(len(self.lines))
         categories = {f.name for f in features if f.kind is Kind.CATEGORY}
         names = [f.name for f in features]
-        by_folded = {_folded(name): column for name, column in self.cases.by_name.items()}
-        found = {name: self.cases.by_name.get(name, by_folded.get(_folded(name))) for name in names}
+        by_folded = {folded(name): column for name, column in self.cases.by_name.items()}
+        found = {name: self.cases.by_name.get(name, by_folded.get(folded(name))) for name in names}
         present = {name: column for name, column in found.items() if column is not None}
         absent = [name for name in names if name not in present]
         if features and not present:
@@ -127,7 +150,7 @@ class Table:
             warnings.append(f"{self.name} has no {listing(absent, 'or', most=5)}, which will count as missing.")
         renamed = [Column(replace(c.feature, name=name), c.data) for name, c in present.items()]
         others = [column for column in self.cases.columns if column.name not in present]
-        return Cases.of(renamed + others, no_action(len(self.lines))), warnings
+        return replace(self.cases, columns=(*renamed, *others), action=no_action(len(self.lines))), warnings
 
     def check(self, features: Sequence[str]) -> list[str]:
         """Refuse columns that cannot be features, and give the warnings about the rest."""
@@ -141,12 +164,15 @@ class Table:
         return [self.column_warnings[name] for name in features if name in self.column_warnings]
 
     def _assumed_action(self, ignored: Sequence[str], warnings: list[str]) -> tuple[str, ...]:
-        if named := [name for name in self.names if _folded(name) == "action"]:
+        if own := tuple(name for name in self.action_columns if name not in ignored):
+            return own
+        if named := [name for name in self.names if folded(name) == "action"]:
             return (named[0],)
         if not (kept := [name for name in self.names if name not in ignored]):
             raise MimicError(f"Every column of {self.name} is ignored, so none is left to be the action.")
+        looks_ahead = " Its name says that it is about the next row." * kept[-1].casefold().startswith("next")
         warnings.append(
-            f"No column is named “action”, so the last one, “{kept[-1]}”, was taken as the action. "
+            f"{ASSUMED}, so the last one, “{kept[-1]}”, was taken as the action.{looks_ahead} "
             "If that is wrong, name the right one with --action."
         )
         return (kept[-1],)
@@ -167,19 +193,19 @@ def no_action(length: int) -> Column:
     return Column.empty(Feature("action", Kind.CATEGORY), length)
 
 
-def find_columns(wanted: Sequence[str], names: Sequence[str], source: str) -> tuple[str, ...]:
+def find_columns(wanted: Sequence[str], names: Sequence[str], source: str, by_place: bool = True) -> tuple[str, ...]:
     """The columns meant by names in any letter case, by numbers from 1, or by a nested feature's stem."""
     found: list[str] = []
     for entry in wanted:
-        folded = _folded(entry)
+        plain = folded(entry)
         matches = (
             [name for name in names if name == entry]
-            or [name for name in names if _folded(name) == folded][:1]
-            or [name for name in names if name == f"column {folded}"]
-            or [name for name in names if _folded(name).startswith(folded + ".")]
+            or [name for name in names if folded(name) == plain][:1]
+            or [name for name in names if name == f"column {plain}"]
+            or [name for name in names if folded(name).startswith(plain + ".")]
             or (
-                [names[int(folded) - 1]]
-                if folded.isdecimal() and len(folded) < 9 and 0 < int(folded) <= len(names)
+                [names[int(plain) - 1]]
+                if by_place and plain.isdecimal() and len(plain) < 9 and 0 < int(plain) <= len(names)
                 else []
             )
         )
@@ -189,22 +215,31 @@ def find_columns(wanted: Sequence[str], names: Sequence[str], source: str) -> tu
     return tuple(dict.fromkeys(found))
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
-def _joined(parts: Sequence[Column]) -> Column:
-    feature = Feature("|".join(part.name for part in parts), Kind.CATEGORY)
-    if len(parts) == 1:
-        return Column(replace(feature, values=parts[0].feature.values), parts[0].data)
-    combinations, codes = np.unique(np.stack([part.data for part in parts], axis=1), axis=0, return_inverse=True)
-    texts = [
-        "|".join(part.feature.values[code] if code >= 0 else "" for part, code in zip(parts, row, strict=True))
-        if max(row) >= 0
-        else None
-        for row in combinations.tolist()
-    ]
-    return Column(feature, codes.ravel().astype(np.int32)).recoded(feature, texts)
+def require_few_actions(action: Column, source: str) -> None:
+    if len(action.feature.values) > MAX_ACTIONS:
+        raise MimicError(
+            f"“{action.name}” in {source} has {len(action.feature.values):,} different values, and the limit is "
+            f"{MAX_ACTIONS:,} actions. Name another column as the action, or fewer, or give fewer --ranges."
+        )
+
+
+def _whole_stretches(cases: Cases, runs: Ints) -> tuple[Cases, Mask]:
+    """Each run of a sample as episodes of its own, and its rows but for the stretches that its two ends cut short."""
+    lane_in_run = runs * (cases.lane.max() + 1) + cases.lane
+    marks = cases.marks.copy()
+    firsts = np.unique(lane_in_run, return_index=True)[1]
+    lasts = len(cases) - 1 - np.unique(lane_in_run[::-1], return_index=True)[1]
+    marks[firsts] |= Mark.STARTS_EPISODE.value
+    starts = replace(cases, marks=marks).stretch_start
+    whole = ~np.isin(starts, starts[np.concatenate([firsts, lasts])])
+    # Where the player held one action for longer than a run, a part of that stretch is all that there is.
+    whole |= ~np.isin(lane_in_run, lane_in_run[whole])
+    marks[np.flatnonzero(whole)[np.unique(lane_in_run[whole], return_index=True)[1]]] |= Mark.STARTS_EPISODE.value
+    return replace(cases, marks=marks), whole
 
 
 def stray_warning(column: Column, strays: Sequence[int], lines: Ints) -> str:

@@ -28,7 +28,8 @@ from mimica.learners.distance import WeightedDistance
 from mimica.learners.habits import Habits, learn_habits
 from mimica.learners.knn import Neighbours
 from mimica.learners.tree import Tree
-from mimica.session.ledger import Standing
+from mimica.readers.reading import as_named, as_read
+from mimica.session.standing import Standing
 
 Fitted = dict[tuple[str, str], tuple[Hashable, Any]]
 """The latest model of each learner and preset, and its habits, each with what it was fitted from."""
@@ -50,19 +51,22 @@ class Companion:
         self._recorded = recorded[1] if recorded else None
         self.reinforcing = tuple(verdict for verdict in self.verdicts if verdict.wanted is not None)
         """The verdicts that made a reinforcement pair, in the order of those pairs' rows."""
-        self._unmuted, self._fitted = trained, fitted
+        self._as_recorded, self._fitted = trained, fitted
         self._settled = len(standing.settled)
         self._models: dict[tuple[str, str], Model] = {}
         self._habits: dict[str, Habits] = {}
 
     @cached_property
     def _trained(self) -> Cases:
-        return muted(self._unmuted, self.standing.mutes)
+        return self._understood(self._as_recorded)
+
+    def _understood(self, cases: Cases) -> Cases:
+        return muted(as_read(cases, self.standing.reading), self.standing.mutes)
 
     @cached_property
     def recorded(self) -> Cases:
-        whole = self._recorded() if self._recorded else self._unmuted
-        return self._trained if whole is self._unmuted else muted(whole, self.standing.mutes)
+        whole = self._recorded() if self._recorded else self._as_recorded
+        return self._trained if whole is self._as_recorded else self._understood(whole)
 
     @cached_property
     def directives(self) -> Directives:
@@ -72,7 +76,7 @@ class Companion:
         """As it would be after a change that adds no pairs. Models are shared where they would be the same."""
         assert standing.trained == self.standing.trained
         same_models = standing.basis == self.standing.basis
-        other = Companion(standing, self._unmuted, self._fitted if same_models else dict(self._fitted))
+        other = Companion(standing, self._as_recorded, self._fitted if same_models else dict(self._fitted))
         other.pair_count, other._recorded = self.pair_count, self._recorded
         if not same_models:
             return other
@@ -117,7 +121,11 @@ class Companion:
         return int(rows[0]) if len(rows) and self.features else None
 
     def label(self, action: str) -> str:
-        return action_label(action, self._trained.action.name)
+        return self._action_names.get(action) or action_label(action, self._trained.action.name)
+
+    @cached_property
+    def _action_names(self) -> dict[str, str]:
+        return dict(self.standing.reading.action_names)
 
     @cached_property
     def _trained_lessons(self) -> Lessons:
@@ -142,7 +150,7 @@ class Companion:
 
     def _as_trained(self, learner: str, progress: Progress, settings: Settings) -> Model:
         spec, standing = learner_named(learner), self.standing
-        taught = standing.trained, standing.settled, standing.muted
+        taught = standing.trained, standing.settled, standing.lessons
         inputs = (*taught, settings.ignore, *(getattr(settings, name) for name in spec.reads))
         model: Model = self._kept(
             (learner, settings.preset), inputs, lambda: spec.fit(self._trained_lessons, settings, progress)
@@ -173,12 +181,12 @@ class Companion:
 
     def understand(self, state: Mapping[str, Any]) -> State:
         """A state as the learners will see it: flat, and in the features' own kinds."""
-        flat = flatten(state)
+        name_of, flat = self.standing.reading.name_of, self.standing.reading.named(flatten(state))
         # Text that looks like a vector stays whole where a feature holds it as a category.
         flat |= {
-            name: text
+            name_of(name): text
             for name, text in state.items()
-            if isinstance(text, str) and text and name in self._trained.by_name
+            if isinstance(text, str) and text and name_of(name) in self._trained.by_name
         }
         conformed = self._trained.conform(flat)
         for feature in self.features:
@@ -195,7 +203,7 @@ class Companion:
         memory: Memory | None = None,
     ) -> Decision:
         """The one call behind every answer and every explanation. With no `memory`, habits have no say."""
-        state = self._trained.conform(state)
+        state = self.conform(state)
         evidence, speakers = self.model(learner).decide(state), self.directives.speakers(state)
         ruling = apply(speakers, state, evidence.ranked, allowed)
         nudge, after = self._habitual(ruling, state, learner, memory)
@@ -256,10 +264,11 @@ class Companion:
         return answers_in_bulk(self.conformed(cases), self.model(learner), self.directives)
 
     def conform(self, state: State) -> State:
-        return self._trained.conform(state)
+        return self._trained.conform(self.standing.reading.named(state))
 
     def conformed(self, cases: Cases) -> Cases:
         """As `conform` does for one state."""
+        cases = as_named(cases, self.standing.reading)
         others = [feature for feature in cases.features if feature.name not in self._trained.by_name]
         return cases.conformed([*self._trained.features, *others])
 

@@ -5,7 +5,6 @@ import itertools
 import os
 import re
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
 import platformdirs
@@ -13,22 +12,26 @@ import platformdirs
 from mimica.core.errors import MimicError
 from mimica.core.files import written_whole
 from mimica.journal.file import card_path
-from mimica.readers import Log
 from mimica.session.importing import earlier_import
 from mimica.session.session import Session
+from mimica.session.sources import Tables
 
-_NAME = re.compile(r".*-([0-9]+)-([0-9a-f]{16})-([0-9a-f]{6})\.mimic")
+_NAME = re.compile(r".*-([0-9]+)-([0-9a-f]{16})-[0-9a-f]{6}(\.set)?\.mimic")
 
 
 def data_folder() -> Path:
     return Path(os.environ.get("MIMIC_DATA_DIR") or platformdirs.user_data_path("Mimic", appauthor=False))
 
 
-def new_home(log: Log) -> Path:
-    """Named after the log's size, bytes and action columns, which is how it is found again."""
-    folder = data_folder() / "sessions"
-    stem = re.sub(r"[^\w.]+", "-", Path(log.name).stem)[:40]
-    return folder / f"{stem}-{len(log.data)}-{_digest(log.data)}-{_action_digest(log.action)}.mimic"
+def new_home(tables: Tables) -> Path:
+    """Named after a log's size and bytes, which is how it is found again."""
+    log, folder = tables.largest, data_folder() / "sessions"
+    stem, others = (
+        re.sub(r"[^\w.]+", "-", Path(log.name).stem)[:40],
+        "".join(_digest(each.data) for each in tables.read),
+    )
+    mark = ".set" if len(tables.read) > 1 else ""
+    return folder / f"{stem}-{len(log.data)}-{_digest(log.data)}-{_digest(others.encode())[:6]}{mark}.mimic"
 
 
 def make_room() -> None:
@@ -75,33 +78,37 @@ def discard_if_unused(path: Path) -> bool:
     return True
 
 
-def existing_homes(data: bytes, action: Sequence[str] = ()) -> list[Path]:
-    """The sessions begun from these bytes or from the start of them: the longest start first, then the latest."""
+def existing_homes(tables: Tables) -> list[Path]:
+    """The sessions begun from one of these logs or from the start of one: the longest start first, then the latest.
+
+    One log and a set of them never share a session, or opening the set would add to what the one log shows.
+    """
     homes = []
     for path in (data_folder() / "sessions").glob("*.mimic"):
-        match = _NAME.fullmatch(path.name)
-        if match and int(match[1]) <= len(data) and (not action or match[3] == _action_digest(action)):
+        if (match := _NAME.fullmatch(path.name)) and bool(match[3]) == (len(tables.read) > 1):
             homes.append((int(match[1]), path.stat().st_mtime, match[2], path))
-    view = memoryview(data)
-    return [path for size, _, digest, path in sorted(homes, reverse=True) if _digest(view[:size]) == digest]
+    views = [memoryview(table.data) for table in tables.read]
+    return [
+        path
+        for size, _, digest, path in sorted(homes, reverse=True)
+        if any(size <= len(view) and _digest(view[:size]) == digest for view in views)
+    ]
 
 
-def session_of(data: bytes, action: Sequence[str] = ()) -> Session | None:
-    """The session that already holds this log, else one whose whole log this one continues."""
+def session_of(tables: Tables) -> Session | None:
+    """The session that already holds these logs, else one whose logs these continue."""
     continued = None
-    for path in existing_homes(data, action):
+    for path in existing_homes(tables):
         session = Session.open(path)
         imports = session.history.imports
-        if (earlier := earlier_import(data, imports)) and earlier.size == len(data):
+        outgrown = {known.grew_from for known in imports}
+        found = [(earlier_import(table.data, imports), len(table.data)) for table in tables.read]
+        if all(earlier and earlier.size == size for earlier, size in found):
             return session
-        if continued is None and earlier and all(known.grew_from != earlier.sha256 for known in imports):
+        if continued is None and all(not e or e.size == size or e.sha256 not in outgrown for e, size in found):
             continued = session
     return continued
 
 
 def _digest(data: bytes | memoryview) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
-
-
-def _action_digest(action: Sequence[str]) -> str:
-    return _digest("\n".join(action).encode())[:6]

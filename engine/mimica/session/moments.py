@@ -13,9 +13,11 @@ from mimica.core.decision import Decision
 from mimica.core.errors import Progress
 from mimica.core.events import Verdict
 from mimica.core.play import Decided
+from mimica.core.reading import Reading
 from mimica.core.schema import Column, Ints, Mask
 from mimica.core.values import State
 from mimica.core.wording import IDLE_NAMES, clock
+from mimica.readers.reading import as_named
 from mimica.session.companion import Companion
 from mimica.session.decisions import Decisions
 from mimica.session.history import History, LogSpan
@@ -41,6 +43,7 @@ class Moments:
     deeds: Mapping[int, str]
     scenes: Scenes
     logs: Sequence[LogSpan]
+    reading: Reading
 
     def __len__(self) -> int:
         return len(self.played)
@@ -96,7 +99,11 @@ class Moments:
 
     def state(self, row: int) -> State:
         decided = self.decided(row)
-        return self.pairs.state(row) if decided is None else dict.fromkeys(self.pairs.by_name) | decided.state
+        return (
+            self.pairs.state(row)
+            if decided is None
+            else dict.fromkeys(self.pairs.by_name) | self.reading.named(decided.state)
+        )
 
     def action(self, row: int) -> str | None:
         return None if self.pairs.action.data[row] < 0 else self.pairs.action_at(row)
@@ -148,11 +155,12 @@ class Weaver:
         if len(decision_rows):
             order = np.empty(len(is_pair), int)
             order[np.concatenate([pair_rows, decision_rows])] = np.arange(len(is_pair))
-            only_asked = (feature for feature in self._asked.features if feature.name not in recorded.by_name)
-            played = Cases.join([recorded, self._asked.conformed([*recorded.features, *only_asked])]).take(order)
+            asked = as_named(self._asked, companion.standing.reading)
+            only_asked = (feature for feature in asked.features if feature.name not in recorded.by_name)
+            played = Cases.join([recorded, asked.conformed([*recorded.features, *only_asked])]).take(order)
             taught = pairs.take(slice(len(recorded), None))
             pairs = Cases.join([played, taught]) if len(taught) else played
-        live = decisions, history.deeds, history.scenes, history.imported_spans()
+        live = decisions, history.deeds, history.scenes, history.imported_spans(), companion.standing.reading
         return Moments(played, pairs, companion.reinforcing, pair_rows, decision_rows, *live)
 
     def _take_in(self, decisions: Decisions) -> None:

@@ -34,16 +34,17 @@ from mimica.core.play import Decided
 from mimica.core.settings import Settings
 from mimica.core.values import action_text, flatten
 from mimica.learners import DEFAULT_LEARNER
-from mimica.readers import Log, read_table
+from mimica.readers.reading import Choices
 from mimica.readers.table import find_columns
 from mimica.session import drafts
 from mimica.session.checking import Checked, check
 from mimica.session.companion import Companion, Fitted
 from mimica.session.history import History
-from mimica.session.importing import earlier_import, import_events
-from mimica.session.ledger import Standing
+from mimica.session.importing import imports_of, rereading
 from mimica.session.moments import Moments, Weaver
 from mimica.session.owner import Owner
+from mimica.session.sources import Tables, read_tables
+from mimica.session.standing import Standing
 from mimica.session.store import AnyPath, Store
 from mimica.session.summary import Summary
 
@@ -91,11 +92,13 @@ class Session(Store):
     def summary(self) -> Summary:
         return Summary.of(self.companion, self.history)
 
-    def view(self, **settings: Any) -> Companion:
-        """The companion trained on every pair unless it is frozen, under other settings if given. Stores nothing."""
+    def view(self, choices: Choices | None = None, **settings: Any) -> Companion:
+        """The companion trained on every pair unless it is frozen, read or set otherwise if asked. Stores nothing."""
         standing = self.companion.standing
         trained = standing.trained if standing.settings.frozen else self.history.recording.extent
         wanted = replace(standing, settings=standing.settings.changed(settings), trained=trained)
+        if choices and (change := rereading(choices, self.history)):
+            wanted = wanted.after(change)
         return self.companion if wanted == standing else self._companion_of(self.history, wanted)
 
     def acting(self) -> Companion:
@@ -105,7 +108,12 @@ class Session(Store):
     def as_it_was(self, model: int, fitted: Fitted | None = None) -> Companion:
         """The companion that made the decisions with this `model`. Pass `fitted` to share fits between calls."""
         fitted = dict(self._fitted) if fitted is None else fitted
-        return self._companion_of(self.history, self.history.ledger.at(model).standing(), fitted)
+        return self._companion_of(self.history, self.standing_at(model), fitted)
+
+    def standing_at(self, model: int) -> Standing:
+        """With its features under the names that they have now."""
+        ledger = self.history.ledger
+        return ledger.at(model).standing().renamed(ledger.standing().reading.names)
 
     def decided(self, number: int) -> Decided:
         if (decided := self.history.decisions.numbered(number)) is None:
@@ -118,16 +126,6 @@ class Session(Store):
         """A live decision, worked out again by the model that made it."""
         decided = self.decided(number)
         return self.as_it_was(decided.model).decide_again(decided)
-
-    def require_action(self, action: Sequence[str]) -> None:
-        """Refuse to be read with other action columns than it was imported with."""
-        stored = [imported.action for imported in self.history.imports] or [("action",)]
-        wanted = [name.casefold().removeprefix("column ") for name in action]
-        if action and wanted not in [[n.casefold().removeprefix("column ") for n in names] for names in stored]:
-            raise MimicError(
-                f"This session's action is “{', '.join(stored[0])}”, which was chosen when its log was imported. "
-                "Leave out --action, or import the log into a new session."
-            )
 
     def add_pair(
         self,
@@ -149,19 +147,24 @@ class Session(Store):
         self.history.apply([pair])
         self._latest = None
 
-    def import_log(self, path: AnyPath, *, action: Sequence[str] = (), ignore: Sequence[str] = ()) -> list[str]:
-        """Add what is new in a log, and train. Returns notes on what was not new."""
-        table = read_table(Path(path))
-        if not action and (earlier := earlier_import(table.data, self.history.imports)):
-            action = earlier.action
-        return self.add_log(table.to_log(action, ignore))
+    def import_log(self, path: AnyPath, **choices: Any) -> list[str]:
+        """Add what is new in a log or a folder of them, and train. Returns notes on what was not new."""
+        chosen = Choices.of(**choices)
+        return self.add_tables(read_tables([Path(path)], chosen.sample), chosen)
 
-    def add_log(self, log: Log) -> list[str]:
+    def add_tables(self, tables: Tables, choices: Choices) -> list[str]:
+        """All of them are stored, or none."""
         self._claim_for_pairs()
-        events, notes = import_events(log, self.history)
+        events, notes = imports_of(tables, choices, self.history)
         if events:
             self._commit(events)
         return notes
+
+    def choose_columns(self, progress: Progress | None = None, **choices: Any) -> None:
+        """Understand the recorded columns in another way. No verdict is lost."""
+        self.claim()
+        if change := rereading(Choices.of(**choices), self.history):
+            self.apply(change, progress)
 
     def train(self, progress: Progress | None = None) -> None:
         """Learn from every pair. Reinforcement pairs may now move bins, scales and splits."""

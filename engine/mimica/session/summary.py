@@ -1,13 +1,18 @@
 """What a session holds, for people."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from mimica.core.cases import Mark
 from mimica.core.decision import Label
-from mimica.core.events import Change, Mute, Removal, Rule, Setting, Skipped, Verdict
+from mimica.core.events import Change, Mute, Removal, Reread, Rule, Setting, Skipped, Verdict
 from mimica.core.schema import Feature
 from mimica.core.wording import count, listing, rule_words
+from mimica.readers.ranges import RANGED, ranges_note
+from mimica.readers.suspects import Suspect, look_alikes, suspects, warnings_of
+from mimica.readers.table import ASSUMED
 from mimica.session.companion import Companion
 from mimica.session.history import History
 
@@ -23,14 +28,24 @@ class Summary:
     """Each with the name of its log or game."""
     warnings: tuple[str, ...]
     decisions: int = 0
+    logs: dict[str, int] = field(default_factory=dict)
+    """How many pairs came from each."""
+    suspects: Sequence[Suspect] = ()
 
     @staticmethod
-    def of(companion: Companion, history: History) -> "Summary":
+    def of(companion: Companion, history: History, suspected: Sequence[Suspect] | None = None) -> "Summary":
         cases, ignored, imports = companion.recorded, companion.settings.ignore, history.imports
         outgrown = {imported.grew_from for imported in imports}
         current = [imported for imported in imports if imported.sha256 not in outgrown]
-        warnings = list(dict.fromkeys(warning for imported in current for warning in imported.warnings))
+        warnings = _still_true([warning for imported in current for warning in imported.warnings], companion)
         actions, features = cases.action_counts(), cases.without(ignored).features
+        suspected = suspects_in(companion, history) if suspected is None else suspected
+        warnings += [*warnings_of(suspected), *look_alikes(list(actions))]
+        if set_aside := len(companion.standing.set_aside):
+            warnings.append(
+                f"Set aside, as about another action column: {set_aside:,} of your verdicts and rules. "
+                "They come back if you choose that column again."
+            )
         if len(actions) == 1:
             warnings.append(
                 f"There is only one action, “{next(iter(actions))}”, so the companion will always choose it. "
@@ -46,7 +61,12 @@ class Summary:
         skipped += tuple((each.source, Skipped(each.line, each.message)) for each in history.refused if not each.kept)
         warnings += [f"{each.source}, line {each.line}: {each.message}." for each in history.refused if each.kept]
         taught, decisions = len(companion.reinforcing), len(history.decisions)
-        return Summary(len(cases), taught, features, ignored, actions, skipped, tuple(warnings), decisions)
+        logs = Counter[str]()
+        for span in history.imported_spans():
+            logs[span.name] += span.end - span.first
+        return Summary(
+            len(cases), taught, features, ignored, actions, skipped, tuple(warnings), decisions, dict(logs), suspected
+        )
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -54,9 +74,28 @@ class Summary:
             "features": [{"name": feature.name, "kind": feature.kind.value} for feature in self.features],
             "ignored": list(self.ignored),
             "actions": self.actions,
-            "skipped": [{"line": entry.line, "reason": entry.reason} for _, entry in self.skipped],
+            "skipped": [
+                {"line": entry.line, "reason": entry.reason} | ({"log": name} if len(self.logs) > 1 else {})
+                for name, entry in self.skipped
+            ],
+            "logs": self.logs,
             "warnings": list(self.warnings),
         }
+
+
+def _still_true(warnings: Sequence[str], companion: Companion) -> list[str]:
+    """Of those that were given at import. The columns may have been chosen otherwise since."""
+    reading = companion.standing.reading
+    dealt_with = (*map(reading.column_of, companion.settings.ignore), *dict(reading.kinds))
+    stale = [f"“{name}” {verb}" for name in dealt_with for verb in ("holds", "was read")]
+    stale += (RANGED, ASSUMED) if reading.action else ()
+    kept = [warning for warning in dict.fromkeys(warnings) if not warning.startswith(tuple(stale))]
+    return [*kept, ranges_note(reading.cuts)] if reading.cuts else kept
+
+
+def suspects_in(companion: Companion, history: History) -> list[Suspect]:
+    """A game sends its states before it acts, so only logs are looked into."""
+    return suspects(companion.recorded.without(companion.settings.ignore)) if history.imports else []
 
 
 def change_words(change: Change, label: Label) -> str:
@@ -70,6 +109,8 @@ def change_words(change: Change, label: Label) -> str:
     if isinstance(change, Rule):
         edit = "move" if change.place is not None else "change" if change.on else "switch off"
         return f"{'add' if change.replaces is None else edit} the rule “{rule_words(change, label)}”"
+    if isinstance(change, Reread):
+        return "choose the columns"
     if isinstance(change, Mute):
         return f"mute {change.title}"
     if isinstance(change, Setting) and list(change.changes) == ["frozen"]:

@@ -1,0 +1,63 @@
+"""The flags that say how to read a log, which `mimica` and `mimic-gui` share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from mimica.core.errors import MimicError
+from mimica.core.reading import Names
+from mimica.core.values import split_names
+from mimica.readers.reading import Choices
+
+PANEL = "How to read a log"
+
+
+def _flag(name: str, metavar: str, help_: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help_, rich_help_panel=PANEL, show_default=False)
+
+
+def _choices(
+    action_columns: Annotated[
+        list[str] | None, _flag("--action", "COL,…", "The action's column or columns: names, or numbers from 1.")
+    ] = None,
+    ignore: Annotated[list[str] | None, _flag("--ignore", "COL,…", "Columns not to learn from.")] = None,
+    use: Annotated[list[str] | None, _flag("--use", "COL,…", "Columns to ignore no longer.")] = None,
+    time: Annotated[str | None, _flag("--time", "COL", "The column of seconds, clock times or dates.")] = None,
+    agent: Annotated[str | None, _flag("--agent", "COL", "The column that says who acted.")] = None,
+    episode: Annotated[str | None, _flag("--episode", "COL", "A column that changes with each episode.")] = None,
+    kind: Annotated[list[str] | None, _flag("--kind", "COL=KIND", "number, boolean or category.")] = None,
+    rename: Annotated[list[str] | None, _flag("--rename", "COL=NAME", "What to call a feature.")] = None,
+    name_action: Annotated[list[str] | None, _flag("--name-action", "CODE=NAME", "What to call an action.")] = None,
+    ranges: Annotated[
+        int | None, _flag("--ranges", "N", "How many ranges a continuous action gets; 0 for none.")
+    ] = None,
+    sample: Annotated[int | None, _flag("--sample", "N", "Read about this many rows, from end to end.")] = None,
+) -> Choices:
+    lists = tuple(split_names(action_columns)), tuple(split_names(ignore)), tuple(split_names(use))
+    named = _named(kind, "--kind", "lane=category"), _named(rename, "--rename", "hp=health")
+    return Choices(*lists, time, agent, episode, *named, _named(name_action, "--name-action", "3=Fire"), ranges, sample)
+
+
+def _named(entries: list[str] | None, flag: str, example: str) -> Names:
+    parts = [entry.rpartition("=") for entry in entries or ()]
+    if odd := next((rest for first, _, rest in parts if not first.strip()), None):
+        raise MimicError(f"{flag} takes two things with = between, such as {flag} {example}, and not “{odd}”.")
+    return tuple((first.strip(), rest.strip()) for first, _, rest in parts)
+
+
+def reads(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command these flags, and passes them to it as its `choices`."""
+    flags = inspect.signature(_choices).parameters
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != "choices"]
+
+    @functools.wraps(command)
+    def with_flags(**arguments: Any) -> None:
+        command(choices=_choices(**{name: arguments.pop(name) for name in flags}), **arguments)
+
+    parameters = [*own, *flags.values()]
+    with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
+    return with_flags

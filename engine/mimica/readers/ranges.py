@@ -1,0 +1,101 @@
+"""Actions from columns. A continuous one, such as steering, is put into a few named ranges."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mimica.core.inference import settle
+from mimica.core.reading import Cuts
+from mimica.core.schema import Column, Feature, Kind
+from mimica.core.values import MAX_ACTIONS, as_text
+from mimica.core.wording import count, exact, listing
+from mimica.learners.encoding import bin_bounds, quantile_cuts, slots
+
+USUAL_RANGES, RANGES_OF_SEVERAL, MOST_RANGES = 5, 3, 20
+FEW_FRACTIONS, FEW_CODES = 12, 40
+LEVELS = {
+    2: ("low", "high"),
+    3: ("low", "middle", "high"),
+    4: ("very low", "low", "high", "very high"),
+    5: ("very low", "low", "middle", "high", "very high"),
+}
+RANGED = "The action is a measurement"
+DRIFT = 0.25
+"""A whole number that mostly steps by less than this share of its spread is a measurement, and not a code."""
+
+
+def is_continuous(column: Column) -> bool:
+    if not column.is_number:
+        return False
+    numbers = column.data[np.isfinite(column.data)]
+    distinct = len(np.unique(numbers))
+    if distinct <= FEW_FRACTIONS or (numbers != np.floor(numbers)).any():
+        return distinct > FEW_FRACTIONS
+    steps = np.abs(np.diff(numbers))
+    drifts = distinct > FEW_CODES and (numbers.min() < -1 or np.median(steps[steps > 0]) < DRIFT * numbers.std())
+    return bool(drifts or distinct > MAX_ACTIONS)
+
+
+def cuts_for(columns: Sequence[Column], ranges: int | None) -> Cuts:
+    """With no number of `ranges`, only for the columns that look continuous. With 0, for none."""
+    if ranges is None:
+        measured = [column for column in columns if is_continuous(column)]
+        ranges = USUAL_RANGES if len(measured) == 1 else RANGES_OF_SEVERAL
+    else:
+        measured = [c for c in columns if ranges and c.is_number and len(np.unique(c.data)) > ranges]
+    return tuple((column.name, tuple(quantile_cuts(column.data, ranges).tolist())) for column in measured)
+
+
+def in_ranges(column: Column, cuts: Sequence[float]) -> Column:
+    levels = LEVELS.get(len(cuts) + 1) or [f"level {number}" for number in range(1, len(cuts) + 2)]
+    names = tuple(f"{level} ({_range_words(*bounds)})" for level, bounds in zip(levels, bin_bounds(cuts), strict=True))
+    numbers = column.conformed(Feature(column.name, Kind.NUMBER))
+    return Column(Feature(column.name, Kind.CATEGORY, names), slots(numbers, np.array(cuts)).astype(np.int32))
+
+
+def _range_words(low: float, high: float) -> str:
+    if low == -math.inf:
+        return "any" if high == math.inf else f"under {as_text(high)}"
+    return f"{as_text(low)} or more" if high == math.inf else f"{as_text(low)} to {as_text(high)}"
+
+
+def ranges_note(cuts: Cuts) -> str:
+    described = [f"“{name}” into {count(len(own) + 1, 'range')}" for name, own in cuts]
+    parted = f", parted at {listing(list(map(exact, cuts[0][1])))}" if len(cuts) == 1 else ""
+    return f"{RANGED}, so Mimic put {listing(described, most=4)}{parted}. The companion answers with a range."
+
+
+def joined(parts: Sequence[Column]) -> Column:
+    """One action from several columns."""
+    feature = Feature("|".join(part.name for part in parts), Kind.CATEGORY)
+    if len(parts) == 1:
+        return Column(replace(feature, values=parts[0].feature.values), parts[0].data)
+    combinations, codes = np.unique(np.stack([part.data for part in parts], axis=1), axis=0, return_inverse=True)
+    texts = [
+        "|".join(part.feature.values[code] if code >= 0 else "" for part, code in zip(parts, row, strict=True))
+        if max(row) >= 0
+        else None
+        for row in combinations.tolist()
+    ]
+    return Column(feature, codes.ravel().astype(np.int32)).recoded(feature, texts)
+
+
+def parts_of(action: Column) -> list[Column]:
+    """The columns that an action was joined from, as written. A game's list of values has its parts numbered."""
+    names, cells = action.name.split("|"), [value.split("|") for value in action.feature.values]
+    width = len(cells[0]) if cells else 1
+    if width == 1 or any(len(row) != width for row in cells) or len(names) not in (1, width):
+        return [action]
+    names = names if len(names) == width else [f"{action.name}.{place}" for place in range(width)]
+    return [
+        action.recoded(Feature(name, Kind.CATEGORY), [row[place] or None for row in cells])
+        for place, name in enumerate(names)
+    ]
+
+
+def typed(column: Column) -> Column:
+    """As numbers or booleans, if every cell spells one."""
+    settled, strays = settle(column)
+    return column if strays else settled

@@ -1,0 +1,149 @@
+"""What is in force at one point in a session, and what each change makes of that."""
+
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeVar
+
+import msgspec
+
+from mimica.core.conditions import Conditions
+from mimica.core.events import Directive, Extent, Mute, Removal, Reread, Rule, Scoped, Setting, Teaching, Verdict
+from mimica.core.reach import Reach
+from mimica.core.reading import Names, Reading
+from mimica.core.settings import Settings
+from mimica.core.values import parse_boolean, parse_number
+
+_Directive = TypeVar("_Directive", bound=Directive)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What is in force, once undone changes are left out. The companion follows from this and the pairs."""
+
+    settings: Settings = field(default_factory=Settings)
+    verdicts: tuple[Verdict, ...] = ()
+    trained: Extent = field(default_factory=Extent)
+    """How far the recording went at the last training."""
+    trained_through: int = 0
+    """Reinforcement pairs of later changes than this count, but move no bin, scale or split."""
+    rules: tuple[Rule, ...] = ()
+    """In order of precedence, with those that are switched off."""
+    mutes: tuple[Mute, ...] = ()
+    reading: Reading = field(default_factory=Reading)
+    set_aside: tuple[tuple[Hashable, Directive], ...] = ()
+    """Verdicts and rules about other action columns, each with those columns. They return if those are chosen again."""
+
+    @cached_property
+    def settled(self) -> tuple[int, ...]:
+        """The verdicts whose reinforcement pairs were trained on."""
+        return tuple(v.id for v in self.verdicts if v.wanted is not None and v.id <= self.trained_through)
+
+    @property
+    def basis(self) -> Hashable:
+        """Standings with the same basis share their models, so going from one to the other takes no training."""
+        return self.trained, self.settled, self.lessons, msgspec.structs.replace(self.settings, frozen=False)
+
+    @property
+    def lessons(self) -> Hashable:
+        """What the recorded pairs teach."""
+        return self.reading, tuple((mute.spans, mute.players) for mute in self.mutes)
+
+    def after(self, change: Teaching | Scoped) -> "Standing":
+        match change:
+            case Verdict():
+                return replace(self, verdicts=(*self.verdicts, change))
+            case Scoped():
+                reach = Reach(change.scope, change.unless, change.stand_in)
+                verdicts = tuple(v.reaching(reach) if v.id == change.verdict else v for v in self.verdicts)
+                return replace(self, verdicts=verdicts)
+            case Rule():
+                return replace(self, rules=_placed(change, self.rules))
+            case Mute():
+                return replace(self, mutes=(*self.mutes, change))
+            case Reread():
+                return self._reread(change)
+            case Setting():
+                return replace(self, settings=self.settings.changed(change.changes))
+        return replace(
+            self,
+            verdicts=tuple(verdict for verdict in self.verdicts if verdict.id != change.target),
+            rules=tuple(rule for rule in self.rules if rule.id != change.target),
+            mutes=tuple(mute for mute in self.mutes if mute.id != change.target),
+        )
+
+    def renamed(self, names: Names) -> "Standing":
+        if names == self.reading.names:
+            return self
+        reading = msgspec.structs.replace(self.reading, names=names)
+
+        def name(old: str) -> str:
+            return reading.name_of(self.reading.column_of(old))
+
+        return replace(
+            self,
+            reading=reading,
+            settings=self.settings.changed({"ignore": tuple(map(name, self.settings.ignore))}),
+            verdicts=tuple(_renamed(verdict, name) for verdict in self.verdicts),
+            rules=tuple(_renamed(rule, name) for rule in self.rules),
+            set_aside=tuple((about, _renamed(each, name)) for about, each in self.set_aside),
+        )
+
+    def _reread(self, change: Reread) -> "Standing":
+        before, now = ((reading.action, reading.cuts) for reading in (self.reading, change.reading))
+        standing = self.renamed(change.reading.names).after(Setting(0, {"ignore": change.ignore}))
+        if before == now:
+            return replace(standing, reading=change.reading)
+        directives: list[Directive] = [*standing.verdicts, *standing.rules]
+        taught = [*((before, each) for each in directives), *standing.set_aside]
+        kept = [each for about, each in taught if about == now or _means_the_same(each, change.actions)]
+        return replace(
+            standing,
+            reading=change.reading,
+            verdicts=tuple(sorted((each for each in kept if isinstance(each, Verdict)), key=lambda each: each.id)),
+            rules=tuple(each for each in kept if isinstance(each, Rule)),
+            set_aside=tuple((about, each) for about, each in taught if each not in kept),
+        )
+
+    def lacks_what_is_changed_by(self, change: object) -> bool:
+        """Whether a removal or an edit is of something that is no longer in force."""
+        target = change.target if isinstance(change, Removal) else change.replaces if isinstance(change, Rule) else None
+        return target is not None and self.in_force(target) is None
+
+    def in_force(self, change: int) -> Verdict | Rule | Mute | None:
+        taught: list[Verdict | Rule | Mute] = [*self.verdicts, *self.rules, *self.mutes]
+        return next((each for each in taught if each.id == change), None)
+
+
+def _placed(rule: Rule, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    before = next((place for place, each in enumerate(rules) if each.id == rule.replaces), len(rules))
+    others, place = rules[:before] + rules[before + 1 :], before if rule.place is None else rule.place
+    return (*others[:place], rule, *others[place:])
+
+
+def _renamed(directive: _Directive, name: Callable[[str], str]) -> _Directive:
+    change = msgspec.structs.replace
+
+    def renamed(conditions: Conditions) -> Conditions:
+        return tuple(change(condition, feature=name(condition.feature)) for condition in conditions)
+
+    if isinstance(directive, Rule):
+        return change(directive, when=renamed(directive.when))
+    assert isinstance(directive, Verdict)
+    return change(
+        directive,
+        state={name(feature): value for feature, value in directive.state.items()},
+        scope=renamed(directive.scope),
+        unless=tuple(map(renamed, directive.unless)),
+        stand_in=tuple(change(branch, when=renamed(branch.when)) for branch in directive.stand_in),
+    )
+
+
+def _means_the_same(directive: Directive, actions: Collection[str]) -> bool:
+    """Whether it carries over to another action column. "North" does, but one column's 1 is not another's."""
+    named = [directive.action]
+    if isinstance(directive, Verdict):
+        named += [directive.instead, *(branch.action for branch in directive.stand_in)]
+    parts = (part for action in filter(None, named) for part in action.split("|"))
+    are_codes = any(parse_number(part) is not None or parse_boolean(part) is not None for part in parts)
+    return not are_codes and all(action in actions for action in filter(None, named))

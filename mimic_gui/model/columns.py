@@ -1,0 +1,82 @@
+"""What the columns dialog is about: a log that is being opened, or the pairs of a session."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import msgspec
+
+from mimica.core.cases import Cases
+from mimica.core.reading import Reading
+from mimica.core.schema import Column
+from mimica.readers import Table
+from mimica.readers.reading import Choices, as_read, chosen_reading, every_column, recorded_action
+from mimica.readers.suspects import likely_action
+from mimica.readers.table import folded
+from mimica.session.history import History
+
+
+def columns_key(names: Iterable[str]) -> str:
+    """The same for logs with the same columns. A game's own action is no column of theirs."""
+    plain = sorted(name for name in map(folded, names) if name.partition(".")[0] != "action")
+    return hashlib.sha256("\n".join(plain).encode(errors="replace")).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    cases: Cases
+    """With the features under their recorded names."""
+    ranged: bool
+
+
+@dataclass(frozen=True)
+class Subject:
+    title: str
+    columns: dict[str, Column]
+    choices: Choices
+    """As things stand, or as they are guessed to be."""
+    outcome: Callable[[Choices], Outcome]
+    """Raises `MimicError` for choices that cannot be used."""
+    is_new: bool
+    can_change_action: bool = True
+
+
+def _unnamed(cases: Cases, reading: Reading) -> Cases:
+    return as_read(cases, msgspec.structs.replace(reading, names=()))
+
+
+def of_table(table: Table, choices: Choices) -> Subject:
+    """For a table with no column that is plainly the action."""
+
+    def outcome(chosen: Choices) -> Outcome:
+        log = table.to_log(chosen.action, chosen.ignore, chosen.ranges)
+        details = msgspec.structs.replace(chosen, action=(), ranges=None)
+        return Outcome(
+            _unnamed(log.cases, chosen_reading(details, log.cases, Reading(), (), table.name)[0]), bool(log.cuts)
+        )
+
+    guess = msgspec.structs.replace(choices, action=likely_action(table.cases), ignore=table.find(choices.ignore))
+    return Subject(table.name, table.cases.by_name, guess, outcome, is_new=True)
+
+
+def of_session(title: str, history: History, is_live: bool) -> Subject:
+    cases, standing = history.recording.cases(), history.ledger.standing()
+    now, imported_cuts = standing.reading, any(each.cuts for each in history.imports)
+
+    def outcome(chosen: Choices) -> Outcome:
+        reading = chosen_reading(chosen, cases, Reading(now.action, now.cuts), (), "This session")[0]
+        return Outcome(_unnamed(cases, reading), bool(reading.cuts or (imported_cuts and not reading.action)))
+
+    action = now.action or recorded_action(cases)
+    choices = Choices(
+        action,
+        tuple(name for name in map(now.column_of, standing.settings.ignore) if name not in action),
+        (),
+        now.time,
+        now.agent,
+        now.episode,
+        tuple((name, kind.value) for name, kind in now.kinds),
+        now.names,
+        now.action_names,
+    )
+    return Subject(title, every_column(cases), choices, outcome, False, not (is_live or len(history.decisions)))

@@ -1,0 +1,290 @@
+"""Which column is which: the first rows, what was understood of them, and every way to say otherwise."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from PySide6.QtCore import QAbstractItemModel, QSignalBlocker, Qt
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QHeaderView,
+    QSpinBox,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from mimic_gui import theme
+from mimic_gui.model.columns import Outcome, Subject
+from mimic_gui.widgets.controls import STRETCH, DropDown, Line, Paragraph, column, holding, link, row, set_tone
+from mimic_gui.widgets.dialogs import CHECKED, UNCHECKED, Dialog
+from mimic_gui.widgets.paint import tooltip
+from mimic_gui.widgets.sheet_view import Index
+from mimica.core.errors import MimicError
+from mimica.core.schema import Kind
+from mimica.core.wording import action_label, count, listing, value_words
+from mimica.readers.ranges import MOST_RANGES
+from mimica.readers.reading import Choices
+from mimica.readers.suspects import CONSTANT, suspects
+
+FIRST_ROWS, ROW_HEIGHT = 5, 24
+ROLES = {"time": "Time", "agent": "Who acted", "episode": "Episode"}
+ADVICE = (
+    "Tick what the player did; tick several if it is a row of buttons (Shift ticks a range). Ignore what the "
+    "companion could not know when it acts. Click a name or a kind to change it."
+)
+_SHOWN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+
+
+class _KindPicker(QStyledItemDelegate):
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        picker = QComboBox(parent)
+        picker.addItems(list(Kind))
+        picker.activated.connect(lambda: self.commitData.emit(picker))
+        return picker
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        assert isinstance(editor, QComboBox)
+        editor.setCurrentText(index.data())
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        assert isinstance(editor, QComboBox)
+        model.setData(index, editor.currentText())
+
+
+def _grid(name: str, titles: Sequence[str]) -> QTableWidget:
+    grid = QTableWidget(0, len(titles))
+    grid.setHorizontalHeaderLabels(titles)
+    grid.setAccessibleName(name)
+    grid.verticalHeader().hide()
+    grid.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+    grid.setShowGrid(False)
+    grid.setWordWrap(False)
+    grid.setTabKeyNavigation(False)
+    grid.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+    grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    grid.horizontalHeader().setStretchLastSection(True)
+    grid.horizontalHeader().setHighlightSections(False)
+    grid.horizontalHeader().setMaximumSectionSize(900)
+    grid.itemClicked.connect(lambda item: grid.editItem(item) if item.flags() & Qt.ItemFlag.ItemIsEditable else None)
+    return grid
+
+
+def _cell(text: str, tone: str = "text", editable: bool = False) -> QTableWidgetItem:
+    item = QTableWidgetItem(text)
+    item.setFlags(_SHOWN | Qt.ItemFlag.ItemIsEditable if editable else _SHOWN)
+    item.setForeground(theme.colour("accent" if editable else tone))
+    item.setToolTip(tooltip(text))
+    return item
+
+
+class ColumnsDialog(Dialog):
+    ACTION, IGNORE, NAME, KIND, VALUES = range(5)
+    CODE, PAIRS = range(2)
+
+    def __init__(self, parent: QWidget, subject: Subject, only_ticks: bool = False) -> None:
+        """With `only_ticks`, just the action and what to ignore can be chosen."""
+        super().__init__(parent, "Choose the columns", "Open" if subject.is_new else "Apply")
+        self.subject, self.names, self.verdict = subject, list(subject.columns), Paragraph()
+        self.grid = _grid(
+            "Columns. Space ticks a box, and F2 edits", ["Action", "Ignore", "Column", "Kind", "First rows"]
+        )
+        self.actions_grid = _grid("Actions. F2 names one", ["Actions (click to name)", "Pairs"])
+        self.roles = {role: DropDown(title, 130) for role, title in ROLES.items()}
+        self.ranges = QSpinBox(minimum=1, maximum=MOST_RANGES)
+        self.ranges.setSpecialValueText("automatic")
+        self.ranges.setKeyboardTracking(False)
+        self.ranges.setAccessibleName("Ranges")
+        self.ranging = holding(row(Line("Ranges", "muted"), self.ranges, STRETCH))
+        self.ignore_suspects = link("")
+        self._action_names = dict(subject.choices.action_names)
+        self._guessed, self._only_ticks = subject.is_new, only_ticks
+        self._suspects: dict[str, str] = {}
+        self._ticked_by_hand: set[str] = set(subject.choices.ignore)
+        self._last_ticked: QTableWidgetItem | None = None
+        self._fill_grid(subject.choices)
+        self._lay_out()
+        self._describe()
+        self.grid.itemChanged.connect(self._changed)
+        self.actions_grid.itemChanged.connect(self._name_action)
+        self.ranges.valueChanged.connect(self._change_action)
+        self.ignore_suspects.clicked.connect(lambda: self._ignore(list(self._suspects)))
+        for picker in self.roles.values():
+            picker.activated.connect(lambda _, picker=picker: self._ignore(list(filter(None, [picker.currentData()]))))
+        self.grid.setCurrentCell(self.names.index(subject.choices.action[0]) if subject.choices.action else 0, 0)
+
+    def _fill_grid(self, choices: Choices) -> None:
+        grid, names, kinds = self.grid, dict(choices.names), dict(choices.kinds)
+        grid.setRowCount(len(self.names))
+        grid.setItemDelegateForColumn(self.KIND, _KindPicker(grid))
+        for place, (name, each) in enumerate(self.subject.columns.items()):
+            for side, ticked in ((self.ACTION, choices.action), (self.IGNORE, choices.ignore)):
+                box, is_fixed = QTableWidgetItem(), side == self.ACTION or name in choices.action
+                is_fixed &= not self.subject.can_change_action
+                box.setFlags(_SHOWN if is_fixed else _SHOWN | Qt.ItemFlag.ItemIsUserCheckable)
+                box.setCheckState(CHECKED if name in ticked else UNCHECKED)
+                grid.setItem(place, side, box)
+            grid.setItem(place, self.NAME, _cell(names.get(name, name), editable=not self._only_ticks))
+            self.box(place, self.NAME).setToolTip(tooltip(f"Recorded as “{name}”"))
+            grid.setItem(
+                place, self.KIND, _cell(kinds.get(name, each.feature.kind.value), editable=not self._only_ticks)
+            )
+            grid.setItem(place, self.VALUES, _cell(""))
+        for side, width in ((self.ACTION, 58), (self.IGNORE, 58), (self.NAME, 200), (self.KIND, 96)):
+            grid.setColumnWidth(side, width)
+        for role, picker in self.roles.items():
+            picker.addItem("none", None)
+            for name in self.names:
+                picker.addItem(name, name)
+            picker.setCurrentIndex(max(picker.findData(getattr(choices, role)), 0))
+
+    def _lay_out(self) -> None:
+        subject = self.subject
+        question = (
+            f"Which column of {subject.title} is the action?" if subject.is_new else f"The columns of {subject.title}"
+        )
+        kept = "" if subject.is_new else " Your verdicts are kept, and Undo takes it back."
+        self.actions_grid.setFixedWidth(240)
+        self.actions_grid.horizontalHeader().setStretchLastSection(False)
+        self.actions_grid.horizontalHeader().setSectionResizeMode(self.CODE, QHeaderView.ResizeMode.Stretch)
+        self.actions_grid.setColumnWidth(self.PAIRS, 72)
+        pickers = (part for role, title in ROLES.items() for part in (Line(title, "muted"), self.roles[role]))
+        roles = holding(row(*pickers, STRETCH, spacing=8))
+        roles.setVisible(not self._only_ticks)
+        tables = row(column(self.grid, roles), column(self.actions_grid, self.ranging), spacing=18)
+        tables.setStretch(0, 1)
+        status = row(self.verdict, self.ignore_suspects)
+        status.setStretch(0, 1)
+        self.fill(
+            Paragraph(question, size=15, bold=True),
+            Paragraph(ADVICE + kept, "muted"),
+            tables,
+            status,
+            width=1080,
+            height=min(max(300 + ROW_HEIGHT * len(self.names), 440), 620),
+        )
+
+    def showEvent(self, event: Any) -> None:
+        super().showEvent(event)
+        self.grid.setFocus()
+        self.grid.scrollTo(self.grid.currentIndex(), QTableWidget.ScrollHint.PositionAtCenter)
+
+    def box(self, place: int, side: int) -> QTableWidgetItem:
+        item = self.grid.item(place, side)
+        assert item is not None
+        return item
+
+    def ticked(self, side: int) -> tuple[str, ...]:
+        return tuple(name for place, name in enumerate(self.names) if self.box(place, side).checkState() == CHECKED)
+
+    def chosen(self) -> Choices:
+        """Whole in themselves, and not on top of earlier ones."""
+        action, ignore, columns = self.ticked(self.ACTION), self.ticked(self.IGNORE), self.subject.columns
+        texts = [
+            (name, self.box(at, self.NAME).text(), self.box(at, self.KIND).text()) for at, name in enumerate(columns)
+        ]
+        roles = {role: picker.currentData() for role, picker in self.roles.items()}
+        may_be_unfit = dict.fromkeys([*self.subject.choices.action, *filter(None, roles.values())])
+        return msgspec.structs.replace(
+            Choices(action, ignore, tuple(name for name in may_be_unfit if name not in (*ignore, *action)), **roles),
+            kinds=tuple(
+                (name, kind) for name, _, kind in texts if kind != columns[name].feature.kind and name not in action
+            ),
+            names=tuple((name, called) for name, called, _ in texts if called.strip() not in ("", name)),
+            action_names=tuple(self._action_names.items()),
+            ranges=0 if self._only_ticks else None if self.ranges.value() == 1 else self.ranges.value(),
+            sample=self.subject.choices.sample,
+        )
+
+    def _changed(self, item: QTableWidgetItem) -> None:
+        if item.column() > self.IGNORE:
+            self._describe()
+            return
+        side, state, earlier = item.column(), item.checkState(), self._last_ticked
+        ranged = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
+        start = earlier.row() if ranged and earlier is not None and earlier.column() == side else item.row()
+        before = self.ticked(self.ACTION)
+        with QSignalBlocker(self.grid):
+            # The first pick replaces a guess of one column; later ones add to it.
+            if side == self.ACTION and self._guessed and len(self.subject.choices.action) == 1:
+                self.box(self.names.index(self.subject.choices.action[0]), side).setCheckState(UNCHECKED)
+            self._guessed &= side != self.ACTION
+            for place in range(min(start, item.row()), max(start, item.row()) + 1):
+                self.box(place, side).setCheckState(state)
+                self._ticked_by_hand.add(self.names[place])
+                if state == CHECKED and self.box(place, 1 - side).flags() & Qt.ItemFlag.ItemIsUserCheckable:
+                    self.box(place, 1 - side).setCheckState(UNCHECKED)
+        self._last_ticked = item
+        self.grid.setCurrentItem(item)
+        self._change_action() if side == self.ACTION or before != self.ticked(self.ACTION) else self._describe()
+
+    def _change_action(self) -> None:
+        self._action_names = {}
+        self._describe()
+
+    def _name_action(self, item: QTableWidgetItem) -> None:
+        self._action_names[item.data(Qt.ItemDataRole.UserRole)] = item.text()
+        self._describe()
+
+    def _ignore(self, names: Sequence[str]) -> None:
+        with QSignalBlocker(self.grid):
+            for name in set(names) - set(self.ticked(self.ACTION)):
+                self.box(self.names.index(name), self.IGNORE).setCheckState(CHECKED)
+                self._ticked_by_hand.add(name)
+        self._describe()
+
+    def _describe(self) -> None:
+        try:
+            if not self.ticked(self.ACTION):
+                raise MimicError("Tick the action's column.")
+            outcome = self.subject.outcome(self.chosen())
+        except MimicError as error:
+            self._say(str(error), is_usable=False)
+            return
+        action = self.ticked(self.ACTION)
+        self._suspects = {each.column: each.reason for each in suspects(outcome.cases.without(action))}
+        self._show_suspects()
+        self._show_actions(outcome)
+        cases, used = outcome.cases, len(self.names) - len(action) - len(self.ticked(self.IGNORE))
+        ranged = " The action is a measurement, so it is put into ranges." * outcome.ranged
+        counts = count(len(cases), "pair"), count(used, "feature"), count(len(cases.action_counts()), "action")
+        self._say(f"{listing(counts)}.{ranged}", is_usable=True)
+
+    def _say(self, words: str, is_usable: bool) -> None:
+        self.verdict.setText(words)
+        set_tone(self.verdict, "text" if is_usable else "bad")
+        self.confirm.setEnabled(is_usable)
+
+    def _show_suspects(self) -> None:
+        """For a new log they start out ignored, until the designer says otherwise. A constant does no harm."""
+        with QSignalBlocker(self.grid):
+            for place, (name, each) in enumerate(self.subject.columns.items()):
+                values = ",  ".join(value_words(each.value(row)) for row in range(min(FIRST_ROWS, len(each))))
+                reason = self._suspects.get(name)
+                tone = "warn" if reason and reason != CONSTANT else "muted"
+                self.grid.setItem(place, self.VALUES, _cell(f"⚠ {reason}  ·  {values}" if reason else values, tone))
+                if self.subject.is_new and name not in self._ticked_by_hand:
+                    self.box(place, self.IGNORE).setCheckState(CHECKED if tone == "warn" else UNCHECKED)
+        self.grid.viewport().update()
+        left = len(self._suspects.keys() - set(self.ticked(self.IGNORE)))
+        self.ignore_suspects.setText(f"Ignore {count(left, 'more column')} marked ⚠")
+        self.ignore_suspects.setVisible(bool(left))
+
+    def _show_actions(self, outcome: Outcome) -> None:
+        grid, counts = self.actions_grid, outcome.cases.action_counts()
+        self.ranging.setVisible((outcome.ranged or self.ranges.value() > 1) and self.subject.can_change_action)
+        with QSignalBlocker(grid):
+            grid.setRowCount(len(counts))
+            for place, (action, pairs) in enumerate(counts.items()):
+                label = self._action_names.get(action, "").strip() or action_label(action, outcome.cases.action.name)
+                # The cell that is being edited must outlive its own signal, so cells are kept.
+                if (cell := grid.item(place, self.CODE)) is None:
+                    grid.setItem(place, self.CODE, cell := _cell("", editable=not self._only_ticks))
+                cell.setText(label)
+                cell.setData(Qt.ItemDataRole.UserRole, action)
+                cell.setToolTip(tooltip(f"Recorded as “{action}”. Click to name it."))
+                grid.setItem(place, self.PAIRS, _cell(f"{pairs:,}", "muted"))
+        grid.viewport().update()

@@ -1,0 +1,106 @@
+"""Opening the logs that people have, and saying what their columns are."""
+
+import json
+
+import pytest
+
+from mimica.readers import limits
+from tests.gui.designer import texts
+from tests.shared import LOGS, shared_log
+from tests.unit.test_columns import rows_of, write_csv
+
+MANIFEST = LOGS / "manifest.json"
+PUBLIC = [entry["file"] for entry in json.loads(MANIFEST.read_text("utf-8"))] if MANIFEST.is_file() else ["none"]
+
+
+def edit(designer, grid, row, column, text):
+    designer.click_row(grid, row, column)
+    designer.type(text)
+    designer.press("Return")
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_a_public_log_opens_by_dropping_it_and_taking_what_is_offered(designer, name):
+    path, entry = shared_log(name)
+    designer.drop(path)
+    if designer.dialog:
+        designer.press("Return")
+    summary = designer.workspace.snapshot.summary
+    actions = entry["actions"] if isinstance(entry["actions"], int) else len(entry["actions"])
+    assert (summary.pairs, len(summary.actions)) == (entry["pairs"], 15 if name == "godot-car.json" else actions)
+    assert designer.answer.sentence.text.startswith("Because ")
+    assert not any("next" in feature.name.lower() for feature in summary.features)
+
+
+def test_columns_are_named_kept_for_the_next_log_and_changed_with_no_verdict_lost(launch, tmp_path):
+    designer = launch()
+    designer.drop(write_csv(tmp_path / "a.csv", rows_of()))
+    dialog = designer.dialog
+    designer.tick(dialog.grid, dialog.names.index("code"), dialog.ACTION)
+    assert {"move", "plan", "clock"} <= set(dialog.ticked(dialog.IGNORE))
+    edit(designer, dialog.grid, dialog.names.index("hp"), dialog.NAME, "health")
+    edit(designer, dialog.actions_grid, texts(dialog.actions_grid, 0).index("Action 0"), dialog.CODE, "Heal")
+    edit(designer, dialog.grid, dialog.names.index("gold"), dialog.NAME, "lane")
+    assert "another column's name" in dialog.verdict.text() and not dialog.confirm.isEnabled()
+    edit(designer, dialog.grid, dialog.names.index("gold"), dialog.NAME, "gold")
+    dialog.roles["time"].setFocus()
+    designer.press("Down")
+    designer.click(dialog.confirm)
+    hurt = next(row for row, each in enumerate(rows_of()) if each["hp"] < 20)
+    designer.go_to(hurt)
+    assert designer.action == "Heal" and designer.answer.sentence.text.startswith("Because health is under")
+    assert designer.answer.title.text.startswith(f"At 00:{hurt:02},")
+
+    designer.press("R", "Return", "Ctrl+L")
+    dialog = designer.dialog
+    edit(designer, dialog.grid, dialog.names.index("hp"), dialog.NAME, "life")
+    designer.click(dialog.confirm)
+    assert designer.workspace.row == hurt and "you rejected Heal in this state" in designer.answer.sentence.text
+    assert "life" in designer.workspace.pairs.by_name
+    designer.press("Ctrl+Z")
+    assert "health" in designer.workspace.pairs.by_name and len(designer.workspace.companion.verdicts) == 1
+    designer.quit()
+
+    designer = launch()
+    designer.drop(write_csv(tmp_path / "b.csv", rows_of(seed=3)))
+    assert not designer.dialog and "choices that you made" in designer.message
+    assert "life" in designer.workspace.pairs.by_name and designer.workspace.label("0") == "Heal"
+
+
+def plain(n, seed):
+    return [{"hp": row["hp"], "gold": row["gold"], "action": row["move"]} for row in rows_of(n, seed)]
+
+
+def test_several_logs_make_one_session_that_is_found_again_when_more_come(designer, tmp_path):
+    (folder := tmp_path / "runs").mkdir()
+    logs = [write_csv(folder / f"run {n}.csv", plain(100, n)) for n in (1, 2)]
+    designer.drop(*logs)
+    designer.go_to(150)
+    assert "from run 2.csv" in designer.answer.title.text and texts(designer.pairs.table)[0][-1] == "run 1.csv"
+    designer.press("R", "Return")
+    write_csv(folder / "run 0.csv", plain(200, 0))
+    designer.drop(folder)
+    assert designer.status == "Saved · 400 pairs · 1 verdict"
+    designer.press("Ctrl+Shift+A")
+    designer.choose_file(logs[0])
+    assert "already in this session" in designer.message
+    designer.drop(logs[0])
+    assert designer.status == "100 pairs · no verdicts"
+
+
+def test_a_log_with_a_leak_opens_and_offers_to_ignore_it(designer, tmp_path):
+    rows = [{"hp": row["hp"], "then": row["plan"], "action": row["move"]} for row in rows_of()]
+    designer.drop(write_csv(tmp_path / "a.csv", rows))
+    assert not designer.dialog and "“then” gives the answer away" in designer.message
+    designer.click(designer.banner.offer)
+    assert (
+        designer.workspace.companion.settings.ignore == ("then",) and not designer.workspace.snapshot.summary.warnings
+    )
+
+
+def test_a_log_past_the_limit_offers_a_sample(designer, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 2500)
+    designer.drop(write_csv(tmp_path / "a.csv", plain(3000, 0)))
+    assert "the limit is 2,500" in designer.message and not designer.workspace.snapshot
+    designer.click(designer.banner.offer)
+    assert 1000 < designer.workspace.snapshot.summary.pairs <= 2000

@@ -1,0 +1,211 @@
+"""Choosing, naming and changing columns, in one log or many, with no verdict lost."""
+
+import csv
+import gzip
+
+import numpy as np
+import pytest
+
+from mimica import MimicError, Session
+from mimica.core.cases import Mark
+from mimica.readers import read_table
+from mimica.readers.suspects import CONSTANT, likely_action
+from tests.shared import shared_log
+from tests.unit.made import habit, play, write_log
+
+CODES = {"Heal": 0, "Build": 1, "Wait": 2}
+HURT = {"hp": 12.5, "gold": 40, "lane": 1}
+
+
+def rows_of(n=300, seed=0):
+    """Two players take turns, in rounds of 100 rows. `plan` is what each does next."""
+    states = [state for state, _ in play(n + 2, seed)]
+    return [
+        {"clock": f"{row // 60}:{row % 60:02}", "who": "ab"[row % 2], "round": row // 100, "hp": state["health"]}
+        | {"gold": state["gold"], "lane": row % 3, "move": habit(state), "code": CODES[habit(state)]}
+        | {"plan": habit(states[row + 1])}
+        for row, state in enumerate(states[:n])
+    ]
+
+
+def write_csv(path, rows):
+    with path.open("w", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def imported(path, **choices):
+    session = Session()
+    session.import_log(path, **choices)
+    return session
+
+
+@pytest.fixture
+def log(tmp_path):
+    return write_csv(tmp_path / "play.csv", rows_of())
+
+
+OTHERS = ["clock", "who", "round", "move", "plan"]
+
+
+def test_choices_at_import_and_choices_made_later_come_to_the_same(log):
+    details = {"time": "CLOCK", "agent": "who", "episode": "round", "kinds": {"lane": "category"}}
+    details |= {"names": {"hp": "health"}, "action_names": {0: "Heal"}}
+    at_once = imported(log, action=["code"], ignore=["move", "plan"], **details)
+    later = imported(log, action=["plan"])
+    later.choose_columns(action=["code"], ignore=["move"], **details)
+    for session in (at_once, later):
+        cases = session.companion.recorded
+        assert [(f.name, f.kind) for f in session.companion.features] == [
+            ("health", "number"),
+            ("gold", "number"),
+            ("lane", "category"),
+        ]
+        assert (cases.t[61], cases.agent.value(61)) == (61, "b")
+        assert cases.marked(Mark.STARTS_EPISODE).nonzero()[0].tolist() == [0, 1, 100, 101, 200, 201]
+        assert session.explain(HURT).sentence.startswith("Because health is under")
+        assert session.companion.label(session.classify({"health": 5})) == "Heal"
+    with pytest.raises(MimicError, match="nothing to undo"):
+        at_once.undo()
+
+
+def test_verdicts_and_rules_follow_a_feature_through_renaming_a_new_kind_and_undo(log, tmp_path):
+    with Session.open(tmp_path / "s.mimic", create=True) as session:
+        session.import_log(log, action=["move"], ignore=["clock", "who", "round", "code", "plan"])
+        session.reject(HURT, "Heal", instead="Wait", reach="hp < 20")
+        session.add_rule("always", "Build", "lane = 2")
+        states = [HURT, HURT | {"hp": 3}, HURT | {"hp": 25}, HURT | {"lane": 2}]
+        session.choose_columns(names={"hp": "health", "plan": "next"}, kinds={"lane": "category"})
+        session.choose_columns(names={"health": "life"})
+    session = Session.open(tmp_path / "s.mimic")
+    assert "where life is under 20" in session.explain(states[1]).sentence and "next" in session.settings.ignore
+    for _ in range(3):
+        assert [session.classify(state) for state in states] == ["Wait", "Wait", "Heal", "Build"]
+        assert [checked.reason for checked in session.check()] == [None]
+        session.undo()
+    session.close()
+
+
+def test_a_verdict_carries_over_to_an_action_with_the_same_names_and_waits_for_its_own_otherwise(log):
+    session = imported(log, action=["plan"], ignore=["clock", "who", "round", "move", "code"])
+    session.reject(HURT, "Heal", instead="Build")
+    session.choose_columns(action=["move"])
+    assert session.classify(HURT) == "Build" and "plan" in session.settings.ignore
+    session.choose_columns(action=["code"])
+    assert (session.classify(HURT), session.verdicts) == ("0", ())
+    assert any("Set aside" in warning for warning in session.summary().warnings)
+    session.approve(HURT, "2")
+    session.choose_columns(action=["lane"])
+    assert not session.verdicts
+    for action, answer in (("code", "2"), ("move", "Build")):
+        session.choose_columns(action=[action])
+        assert session.classify(HURT) == answer and len(session.verdicts) == 1
+
+
+@pytest.mark.parametrize(
+    ("choices", "words"),
+    [
+        ({"names": {"hp": "Gold"}}, "another column's name"),
+        ({"names": {"hp": "x", "gold": "x"}}, "another column's name"),
+        ({"names": {"hpp": "x"}}, "Did you mean “hp”"),
+        ({"kinds": {"who": "number"}}, "cannot be a number"),
+        ({"kinds": {"lane": "boolean"}}, "cannot be a boolean: it has values such as “2”"),
+        ({"kinds": {"lane": "colour"}}, "no kind of feature"),
+        ({"time": "who"}, "cannot be the time"),
+        ({"action_names": {7: "Fire"}}, "no action “7”"),
+        ({"action_names": {0: "Fire", 1: "Fire"}}, "Two actions"),
+        ({"ranges": 1}, "2 to 20 ranges"),
+        ({"action": ["3"]}, "no column called “3”"),
+        ({"rename": {}}, "no choice called"),
+    ],
+)
+def test_a_choice_that_cannot_be_used_is_refused(log, choices, words):
+    session = imported(log, action=["code"], ignore=OTHERS)
+    with pytest.raises(MimicError, match=words):
+        session.choose_columns(**choices)
+    assert session.history.ledger.version == 1
+
+
+def steering(path, seed, scale=1.0, digits=4):
+    angles = np.sin(np.arange(2000) / 40 + seed)
+    return write_csv(path, [{"angle": round(a, 3), "action": round(a * scale, digits)} for a in angles.tolist()])
+
+
+@pytest.mark.parametrize(("scale", "digits"), [(1.0, 4), (100, None), (30000, None)])
+def test_a_continuous_action_is_put_into_ranges_that_later_logs_share(tmp_path, scale, digits):
+    session = imported(steering(tmp_path / "a.csv", 0, scale, digits))
+    actions = set(session.summary().actions)
+    assert len(actions) == 5 and "into 5 ranges" in session.summary().warnings[0]
+    assert session.classify({"angle": -1}).startswith("very low (under -") and len(session.companion.features) == 1
+    session.import_log(steering(tmp_path / "b.csv", 1, scale / 2, digits))
+    assert set(session.summary().actions) == actions
+    session.choose_columns(ranges=3)
+    assert len(session.summary().actions) == 3 and len(session.companion.features) == 1
+
+
+def test_codes_stay_codes_and_a_games_list_of_numbers_is_ranged_by_its_parts(tmp_path):
+    rng = np.random.default_rng(0)
+    coded = write_csv(tmp_path / "a.csv", [{"x": 1, "action": code} for code in rng.integers(0, 90, 3000).tolist()])
+    assert len(imported(coded).summary().actions) == 90
+    sticks = write_log(tmp_path / "b.jsonl", [({"x": 1}, [*stick, 1]) for stick in rng.random((3000, 2)).tolist()])
+    assert len(imported(sticks).summary().actions) == 9
+
+
+def test_columns_that_give_the_answer_away_or_mean_nothing_are_named_and_fair_ones_are_not(tmp_path):
+    held = [row for row in rows_of(100) for _ in range(30)]
+    rows = [
+        {"frame": n, "version": 3, "id": f"r{n}", "hp": row["hp"], "before": held[n - 1]["move"], "code": row["code"]}
+        | {
+            "old_hp": held[n - 1]["hp"],
+            "next_hp": held[n + 1]["hp"],
+            "then": held[n + 1]["move"],
+            "action": row["move"],
+        }
+        for n, row in enumerate(held[:-1])
+    ]
+    session = imported(write_csv(tmp_path / "play.csv", rows))
+    assert {name: reason.rpartition(": ")[2] for name, reason in session.summary().suspects} == {
+        "frame": "only counts the rows",
+        "version": CONSTANT,
+        "id": "is different in every row, like an id",
+        "code": "it is a copy of the action",
+        "next_hp": "it is the next row's “hp”",
+        "then": "it is the next row's action",
+    }
+    session.choose_columns(ignore=[name for name, _ in session.summary().suspects])
+    assert session.summary().warnings == ()
+
+
+def test_the_leak_in_a_public_log_is_found_and_never_offered_as_the_action():
+    path, entry = shared_log("pacman-2.arff")
+    assert likely_action(read_table(path).cases) == tuple(entry["action"])
+    assert set(entry["ignore"]) <= {name for name, _ in imported(path, action=entry["action"]).summary().suspects}
+
+
+def test_a_folder_makes_one_session_that_knows_where_each_pair_came_from(tmp_path):
+    (folder := tmp_path / "runs").mkdir()
+    write_csv(folder / "run 10.csv", [{name.upper(): cell for name, cell in row.items()} for row in rows_of(50, 1)])
+    first = write_csv(folder / "run 2.csv", rows_of(100))
+    (folder / "run 3.csv.gz").write_bytes(gzip.compress(first.read_bytes()))
+    (folder / "read me.txt").write_text("These are the runs\nfrom the playtest on\nMonday and on Tuesday\n")
+    (folder / "picture.png").write_bytes(b"\x89PNG")
+    session = Session()
+    notes = session.import_log(folder, action=["move"], ignore=["plan"])
+    summary = session.summary()
+    assert notes == ["run 3.csv.gz is already in this session, so nothing was added."]
+    assert summary.logs == {"run 2.csv": 100, "run 10.csv": 50} and session.moments().log_of(100) == "run 10.csv"
+    assert "HP" not in session.companion.recorded.by_name and summary.ignored == ("plan",)
+    assert any(warning.startswith("read me.txt was left out") for warning in summary.warnings)
+    write_csv(folder / "run 11.csv", rows_of(20, 2))
+    session.import_log(folder)
+    assert session.summary().pairs == 170 and set(session.summary().actions) == set(CODES)
+
+
+def test_a_sample_holds_only_whole_stretches(tmp_path):
+    rows = [{"n": n, "action": "abc"[n // 7 % 3]} for n in range(21_000)]
+    cases = imported(write_csv(tmp_path / "long.csv", rows), sample=2000).companion.recorded
+    lengths = np.bincount(cases.stretch_start)
+    assert set(lengths[lengths > 0].tolist()) == {7} and 1200 < len(cases) <= 2000
+    assert np.ptp(cases.by_name["n"].data) > 19_000
