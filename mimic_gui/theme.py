@@ -141,6 +141,7 @@ QToolButton:disabled {{ color: {neutral}; }}
 QLineEdit {{ background: {raised}; border: 1px solid transparent; border-radius: 5px; padding: 3px 5px; }}
 QLineEdit:focus {{ border-color: {accent}; }}
 QAbstractScrollArea, QHeaderView, #clear {{ background: transparent; border: none; outline: none; }}
+#inset, #inset QHeaderView::section {{ background: {window}; }}
 QHeaderView::section {{ background: {panel}; color: {muted}; border: none; padding: 3px 16px 3px 4px; }}
 QListWidget::item {{ padding: 3px 0; }}
 QTableWidget::item {{ padding-right: 10px; }}

@@ -148,6 +148,7 @@ class ColumnsDialog(Dialog):
         )
         kept = "" if subject.is_new else " Your verdicts are kept, and Undo takes it back."
         self.actions_grid.setFixedWidth(240)
+        self.actions_grid.setObjectName("inset")
         self.actions_grid.horizontalHeader().setStretchLastSection(False)
         self.actions_grid.horizontalHeader().setSectionResizeMode(self.CODE, QHeaderView.ResizeMode.Stretch)
         self.actions_grid.setColumnWidth(self.PAIRS, 72)

@@ -100,7 +100,7 @@ class StartPage(QWidget):
             commands["open"],
             "Open a log…",
             "Or drop one on this window. It is never written to.",
-            "JSON Lines · CSV · ARFF · sessions",
+            "CSV · JSON · ARFF · Parquet · Unity · Godot",
             True,
         )
         self.attach = _Choice(

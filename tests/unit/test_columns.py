@@ -178,6 +178,11 @@ def test_columns_that_give_the_answer_away_or_mean_nothing_are_named_and_fair_on
     assert session.summary().warnings == ()
 
 
+def test_the_action_that_is_offered_is_neither_an_earlier_nor_a_later_one(tmp_path):
+    rows = [{"last action": n % 2, "since action": n, "move": n % 3, "next move": n % 4, "x": n} for n in range(9)]
+    assert likely_action(read_table(write_csv(tmp_path / "a.csv", rows)).cases) == ("move",)
+
+
 def test_the_leak_in_a_public_log_is_found_and_never_offered_as_the_action():
     path, entry = shared_log("pacman-2.arff")
     assert likely_action(read_table(path).cases) == tuple(entry["action"])

@@ -18,6 +18,7 @@ NEARLY_ALL, FORESEEN = 0.95, 0.85
 """No fair feature foresees the very frame of a change, so that takes less proof."""
 
 _LATER = re.compile(r"next|future|after|(?<![a-z])new", re.IGNORECASE)
+_EARLIER = re.compile(r"last|prev|since|before", re.IGNORECASE)
 _BUTTON = re.compile(r"button|btn|key|press", re.IGNORECASE)
 _PART_OF_ACTION = re.compile(r"action_\d+")
 CONSTANT = "never changes"
@@ -118,8 +119,12 @@ class _Search:
 def likely_action(cases: Cases) -> tuple[str, ...]:
     """The columns to offer first: one with a telling name, else a row of buttons, else the last."""
     columns = [column for column in cases.columns if not _is_constant(column)] if len(cases) else []
-    named = [c.name for c in columns if not _LATER.search(c.name) and c.feature.kind is not Kind.BOOLEAN]
-    for word in ("action", "move", "class", "label"):
+    named = [
+        c.name
+        for c in columns
+        if not (_LATER.search(c.name) or _EARLIER.search(c.name)) and c.feature.kind is not Kind.BOOLEAN
+    ]
+    for word in ("action", "move", "class", "label", "command", "input"):
         if telling := [name for name in named if name.lower().endswith(word)]:
             return (telling[-1],)
     buttons = [c.name for c in columns if _BUTTON.search(c.name) and len(np.unique(c.data)) == 2]
