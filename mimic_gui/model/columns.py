@@ -14,6 +14,7 @@ from mimica.readers.reading import Choices, as_read, chosen_reading, every_colum
 from mimica.readers.suspects import likely_action
 from mimica.readers.table import folded
 from mimica.session.history import History
+from mimica.session.importing import rereading
 
 
 def columns_key(names: Iterable[str]) -> str:
@@ -27,6 +28,8 @@ class Outcome:
     cases: Cases
     """With the features under their recorded names."""
     ranged: bool
+    set_aside: int = 0
+    """How many verdicts and rules would be."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +67,10 @@ def of_session(title: str, history: History, is_live: bool) -> Subject:
     now, imported_cuts = standing.reading, any(each.cuts for each in history.imports)
 
     def outcome(chosen: Choices) -> Outcome:
-        reading = chosen_reading(chosen, cases, Reading(now.action, now.cuts), (), "This session")[0]
-        return Outcome(_unnamed(cases, reading), bool(reading.cuts or (imported_cuts and not reading.action)))
+        change = rereading(chosen, history, afresh=True)
+        after = standing.after(change) if change else standing
+        reading, lost = after.reading, len({*standing.verdicts_and_rules} - {*after.verdicts_and_rules})
+        return Outcome(_unnamed(cases, reading), bool(reading.cuts or (imported_cuts and not reading.action)), lost)
 
     action = now.action or recorded_action(cases)
     choices = Choices(

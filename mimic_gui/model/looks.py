@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import string
 from typing import NamedTuple
 
 import numpy as np
@@ -53,4 +54,6 @@ def _free_glyph(label: str, taken: set[str]) -> str:
     wishes += [
         words[0][0].upper() + letter for letter in ([last[0].upper()] if words[1:] else []) + [*last[1:].lower()]
     ]
-    return next(glyph for glyph in itertools.chain(wishes, map(str, itertools.count(1))) if glyph not in taken)
+    # A spare number would pass for some action's code.
+    spare = string.ascii_uppercase if any(map(str.isdigit, label)) else ""
+    return next(glyph for glyph in itertools.chain(wishes, spare, map(str, itertools.count(1))) if glyph not in taken)

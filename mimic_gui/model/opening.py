@@ -1,5 +1,6 @@
 """From what was dropped or named to an open document, or to the question of which column is which."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -88,9 +89,10 @@ def _resumed(request: Request, session: Session, tables: Tables | None = None) -
     would_write = request.only_looking and bool(tables or choices != Choices())
     document = Document(request.path, session.detached() if would_write else session)
     session, imports = document.session, session.history.imports
-    sizes = {imported.size for imported in imports}
-    if tables and (new := [table for table in tables.read if len(table.data) not in sizes]):
-        held = [table for table in tables.read if table is tables.largest and table not in new]
+    known = {imported.sha256 for imported in imports}
+    if tables and (new := [table for table in tables.read if hashlib.sha256(table.data).hexdigest() not in known]):
+        largest = tables.largest
+        held = [table for table in tables.read if table is largest and table not in new]
         notes = session.add_tables(Tables([*held, *new], []), Choices())
         document.notes += [note for note in notes if not (held and note.startswith(held[0].name))]
     elif tables and session.history.pair_count > sum(len(table.lines) for table in tables.read):

@@ -1,5 +1,7 @@
 """Which column is which: the first rows, what was understood of them, and every way to say otherwise."""
 
+import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,14 +30,16 @@ from mimica.core.schema import Kind
 from mimica.core.wording import action_label, count, listing, value_words
 from mimica.readers.ranges import MOST_RANGES
 from mimica.readers.reading import Choices
-from mimica.readers.suspects import CONSTANT, suspects
+from mimica.readers.suspects import CONSTANT, RISING, suspects
+from mimica.session.summary import set_aside_words
 
 FIRST_ROWS, ROW_HEIGHT = 5, 24
 ROLES = {"time": "Time", "agent": "Who acted", "episode": "Episode"}
 ADVICE = (
     "Tick what the player did; tick several if it is a row of buttons (Shift ticks a range). Ignore what the "
-    "companion could not know when it acts. Click a name or a kind to change it."
+    "companion could not know when it acts. Click what is blue to change it."
 )
+_NUMBER, _WITHIN_BRACKETS = re.compile(r"(?<![\w.])-?\d+\.?\d*"), re.compile(r"[a-z][a-z \d]* \(([^()]*)\)")
 _SHOWN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
 
@@ -81,9 +85,17 @@ def _cell(text: str, tone: str = "text", editable: bool = False) -> QTableWidget
     return item
 
 
+def _numbers_in(action: str) -> list[float]:
+    """To put codes and ranges in their own order. Words stay as they were, the commonest first."""
+    parts = (_WITHIN_BRACKETS.sub(r"\1", part) for part in action.split("|"))
+    return [
+        -math.inf if part.startswith("under ") else float(found[0]) for part in parts if (found := _NUMBER.search(part))
+    ]
+
+
 class ColumnsDialog(Dialog):
     ACTION, IGNORE, NAME, KIND, VALUES = range(5)
-    CODE, PAIRS = range(2)
+    CODE, RECORDED, PAIRS = range(3)
 
     def __init__(self, parent: QWidget, subject: Subject, only_ticks: bool = False) -> None:
         """With `only_ticks`, just the action and what to ignore can be chosen."""
@@ -92,7 +104,7 @@ class ColumnsDialog(Dialog):
         self.grid = _grid(
             "Columns. Space ticks a box, and F2 edits", ["Action", "Ignore", "Column", "Kind", "First rows"]
         )
-        self.actions_grid = _grid("Actions. F2 names one", ["Actions (click to name)", "Pairs"])
+        self.actions_grid = _grid("Actions. F2 names one", ["Action", "Recorded as", "Pairs"])
         self.roles = {role: DropDown(title, 130) for role, title in ROLES.items()}
         self.ranges = QSpinBox(minimum=1, maximum=MOST_RANGES)
         self.ranges.setSpecialValueText("automatic")
@@ -146,12 +158,13 @@ class ColumnsDialog(Dialog):
         question = (
             f"Which column of {subject.title} is the action?" if subject.is_new else f"The columns of {subject.title}"
         )
-        kept = "" if subject.is_new else " Your verdicts are kept, and Undo takes it back."
-        self.actions_grid.setFixedWidth(240)
+        kept = "" if subject.is_new else " Undo takes it back."
+        self.actions_grid.setFixedWidth(330)
         self.actions_grid.setObjectName("inset")
         self.actions_grid.horizontalHeader().setStretchLastSection(False)
         self.actions_grid.horizontalHeader().setSectionResizeMode(self.CODE, QHeaderView.ResizeMode.Stretch)
-        self.actions_grid.setColumnWidth(self.PAIRS, 72)
+        self.actions_grid.setColumnWidth(self.PAIRS, 60)
+        self.actions_grid.setColumnWidth(self.RECORDED, 130)
         pickers = (part for role, title in ROLES.items() for part in (Line(title, "muted"), self.roles[role]))
         roles = holding(row(*pickers, STRETCH, spacing=8))
         roles.setVisible(not self._only_ticks)
@@ -164,14 +177,17 @@ class ColumnsDialog(Dialog):
             Paragraph(ADVICE + kept, "muted"),
             tables,
             status,
-            width=1080,
+            width=1140,
             height=min(max(300 + ROW_HEIGHT * len(self.names), 440), 620),
         )
 
     def showEvent(self, event: Any) -> None:
         super().showEvent(event)
         self.grid.setFocus()
-        self.grid.scrollTo(self.grid.currentIndex(), QTableWidget.ScrollHint.PositionAtCenter)
+        if self.subject.is_new:
+            self.grid.scrollTo(self.grid.currentIndex(), QTableWidget.ScrollHint.PositionAtCenter)
+        else:
+            self.grid.setCurrentCell(0, self.NAME)
 
     def box(self, place: int, side: int) -> QTableWidgetItem:
         item = self.grid.item(place, side)
@@ -245,14 +261,20 @@ class ColumnsDialog(Dialog):
         except MimicError as error:
             self._say(str(error), is_usable=False)
             return
-        action = self.ticked(self.ACTION)
-        self._suspects = {each.column: each.reason for each in suspects(outcome.cases.without(action))}
+        action, roles = self.ticked(self.ACTION), (picker.currentData() for picker in self.roles.values())
+        self._suspects = {each.column: each.reason for each in suspects(outcome.cases.without([*action, *roles]))}
         self._show_suspects()
         self._show_actions(outcome)
         cases, used = outcome.cases, len(self.names) - len(action) - len(self.ticked(self.IGNORE))
         ranged = " The action is a measurement, so it is put into ranges." * outcome.ranged
-        counts = count(len(cases), "pair"), count(used, "feature"), count(len(cases.action_counts()), "action")
-        self._say(f"{listing(counts)}.{ranged}", is_usable=True)
+        counts = (
+            count(len(cases), "pair"),
+            f"{count(used, 'feature')} in use",
+            count(len(cases.action_counts()), "action"),
+        )
+        aside = f" {set_aside_words(outcome.set_aside, 'will be')} None is lost." * bool(outcome.set_aside)
+        self._say(f"{listing(counts)}.{ranged}{aside}", is_usable=True)
+        set_tone(self.verdict, "warn" if aside else "text")
 
     def _say(self, words: str, is_usable: bool) -> None:
         self.verdict.setText(words)
@@ -260,15 +282,19 @@ class ColumnsDialog(Dialog):
         self.confirm.setEnabled(is_usable)
 
     def _show_suspects(self) -> None:
-        """For a new log they start out ignored, until the designer says otherwise. A constant does no harm."""
+        """In a new log they start out ignored, unless they may be fair or harmless, or the designer has spoken."""
         with QSignalBlocker(self.grid):
             for place, (name, each) in enumerate(self.subject.columns.items()):
                 values = ",  ".join(value_words(each.value(row)) for row in range(min(FIRST_ROWS, len(each))))
                 reason = self._suspects.get(name)
                 tone = "warn" if reason and reason != CONSTANT else "muted"
-                self.grid.setItem(place, self.VALUES, _cell(f"⚠ {reason}  ·  {values}" if reason else values, tone))
+                was = f"was {name}" if self.box(place, self.NAME).text() != name else ""
+                said = "  ·  ".join(filter(None, (was, reason and f"⚠ {reason}", values)))
+                self.grid.setItem(place, self.VALUES, _cell(said, tone))
                 if self.subject.is_new and name not in self._ticked_by_hand:
-                    self.box(place, self.IGNORE).setCheckState(CHECKED if tone == "warn" else UNCHECKED)
+                    self.box(place, self.IGNORE).setCheckState(
+                        UNCHECKED if reason in (None, CONSTANT, RISING) else CHECKED
+                    )
         self.grid.viewport().update()
         left = len(self._suspects.keys() - set(self.ticked(self.IGNORE)))
         self.ignore_suspects.setText(f"Ignore {count(left, 'more column')} marked ⚠")
@@ -276,6 +302,7 @@ class ColumnsDialog(Dialog):
 
     def _show_actions(self, outcome: Outcome) -> None:
         grid, counts = self.actions_grid, outcome.cases.action_counts()
+        counts = dict(sorted(counts.items(), key=lambda entry: _numbers_in(entry[0])))
         self.ranging.setVisible((outcome.ranged or self.ranges.value() > 1) and self.subject.can_change_action)
         with QSignalBlocker(grid):
             grid.setRowCount(len(counts))
@@ -286,6 +313,7 @@ class ColumnsDialog(Dialog):
                     grid.setItem(place, self.CODE, cell := _cell("", editable=not self._only_ticks))
                 cell.setText(label)
                 cell.setData(Qt.ItemDataRole.UserRole, action)
-                cell.setToolTip(tooltip(f"Recorded as “{action}”. Click to name it."))
+                cell.setToolTip("Click to name it")
+                grid.setItem(place, self.RECORDED, _cell(_WITHIN_BRACKETS.sub(r"\1", action), "muted"))
                 grid.setItem(place, self.PAIRS, _cell(f"{pairs:,}", "muted"))
         grid.viewport().update()

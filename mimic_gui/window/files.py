@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -39,7 +40,8 @@ BAD_HABIT_HINT = (
 
 
 class Files:
-    def __init__(self, window: QWidget, editor: Editor, banner: Banner) -> None:
+    def __init__(self, window: QWidget, editor: Editor, banner: Banner, save_choices: Callable[[], object]) -> None:
+        self._save_choices = save_choices
         self.window, self.editor, self.banner, self.workspace = window, editor, banner, editor.workspace
 
     def _file_dialog(self, title: str, kinds: str, mode: QFileDialog.FileMode) -> QFileDialog:
@@ -78,15 +80,18 @@ class Files:
         self.editor.open(Request(paths[0], others=tuple(paths[1:])))
 
     def add_logs(self) -> None:
-        def add(paths: Sequence[Path]) -> None:
-            def make(session: Session, progress: Progress) -> None:
-                notes = session.add_tables(read_tables(paths, None, progress), Choices())
-                said.append(" ".join(notes[:3]))
+        self._ask_for_logs("Add logs to this session", self._add)
 
-            said: list[str] = []
-            self.editor.change("The import", make, then=lambda: self.warn_of_reading(list(filter(None, said))))
+    def _add(self, paths: Sequence[Path]) -> None:
+        said: list[str] = []
 
-        self._ask_for_logs("Add logs to this session", add)
+        def make(session: Session, progress: Progress) -> None:
+            before = session.history.pair_count
+            said.extend(session.add_tables(read_tables(paths, None, progress), Choices()))
+            if added := session.history.pair_count - before:
+                said.insert(0, f"Added {count(added, 'pair')}. Undo does not take a log out, but you can mute it (X).")
+
+        self.editor.change("The import", make, then=lambda: self.warn_of_reading(said))
 
     def offer_sample(self, request: Request, refusal: TooLarge) -> None:
         sampled = replace(request, choices=msgspec.structs.replace(request.choices, sample=refusal.sample))
@@ -113,7 +118,7 @@ class Files:
                 change = rereading(choices, session.history, afresh=True)
                 return change and session.apply(change, progress)
 
-            self.editor.change("The choice of columns", make)
+            self.editor.change("The choice of columns", make, then=partial(self.warn_of_reading, []))
 
         self.editor.with_document(
             lambda document, _: of_session(source, document.session.history.copy(), is_live),
@@ -126,6 +131,7 @@ class Files:
         def accepted() -> None:
             choices = dialog.chosen()
             self.editor.remembered[columns_key(subject.columns)] = msgspec.structs.replace(choices, sample=None)
+            self._save_choices()
             use(choices)
 
         dialog.accepted.connect(accepted)
@@ -152,14 +158,17 @@ class Files:
         self.banner.hide()
         if self.workspace.source == sample_session("panic") and not self.workspace.companion.verdicts:
             said = [BAD_HABIT_HINT]
-        if leaks := [each for each in summary.suspects if each.reason != CONSTANT]:
-            others = f" {count(len(summary.suspects) - 1, 'more column is', 'more columns are')} suspect." * (
-                len(summary.suspects) > 1
-            )
-            offer = "Ignore them all" if others else "Ignore it"
+        if self.workspace.companion.standing.set_aside:
+            self.banner.say(notes[0], "warn")
+        elif leaks := [each for each in summary.suspects if each.reason != CONSTANT]:
+            more = len(summary.suspects) - 1
+            others = f" {count(more, 'more column is', 'more columns are')} suspect." if more else ""
+            offer = "Ignore them all" if more else "Ignore it"
             self.banner.say(" ".join([*said, next(warnings_of(leaks))]) + others, "warn", offer, self.ignore_suspects)
         elif said:
-            self.banner.say(" ".join(said[:3]), "accent")
+            self.banner.say(" ".join(said[:3]), "accent", "Show the warnings" * bool(notes), self.show_notes)
+        elif summary.suspects and len(notes) == 1:
+            self.banner.say(notes[0], "accent", "Ignore them", self.ignore_suspects)
         elif notes and not self.workspace.is_live:
             more = len(notes) > 1 or len(summary.skipped) > 1
             self.banner.say(notes[0], "warn", "Show all" if more else "", self.show_notes)

@@ -53,7 +53,7 @@ class MainWindow(QMainWindow):
         self.commands, menus = build_menus(self)
         self.editor = Editor(self, self.workspace, self.preferences.columns if remember else {})
         self.answerer = Answerer(self, self.workspace, self._is_working)
-        self.files = Files(self, self.editor, self.banner)
+        self.files = Files(self, self.editor, self.banner, self._save_preferences)
         self.finder = Finder(self, self.workspace, self._is_working)
         self.top_bar, self.start = TopBar(self.workspace, self.commands), StartPage(self.workspace, self.commands)
         self.docks, self.pages = Docks(self.workspace, self.commands, menus["View"]), QStackedWidget()

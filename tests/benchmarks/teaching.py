@@ -198,7 +198,7 @@ def main():
     parts = {part.__name__: part for part in (generated, mistakes, logs, game)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--worlds", type=int, default=40, metavar="N", help="how many generated worlds")
-    parser.add_argument("--first-seed", type=int, default=0, metavar="N")
+    parser.add_argument("--first-seed", type=int, default=3000, metavar="N")
     parser.add_argument("--learner", default="tree", choices=("tree", "knn", "bayes"))
     parser.add_argument("--only", choices=parts)
     options = parser.parse_args()

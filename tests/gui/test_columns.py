@@ -57,6 +57,13 @@ def test_columns_are_named_kept_for_the_next_log_and_changed_with_no_verdict_los
     designer.click(dialog.confirm)
     assert designer.workspace.row == hurt and "you rejected Heal in this state" in designer.answer.sentence.text
     assert "life" in designer.workspace.pairs.by_name
+    designer.press("Ctrl+L")
+    dialog = designer.dialog
+    for name in ("code", "lane"):
+        designer.tick(dialog.grid, dialog.names.index(name), dialog.ACTION)
+    assert "1 of your verdicts and rules will be set aside" in dialog.verdict.text()
+    dialog.reject()
+    designer.settle()
     designer.press("Ctrl+Z")
     assert "health" in designer.workspace.pairs.by_name and len(designer.workspace.companion.verdicts) == 1
     designer.quit()
@@ -79,8 +86,10 @@ def test_several_logs_make_one_session_that_is_found_again_when_more_come(design
     assert "from run 2.csv" in designer.answer.title.text and texts(designer.pairs.table)[0][-1] == "run 1.csv"
     designer.press("R", "Return")
     write_csv(folder / "run 0.csv", plain(200, 0))
+    (folder / "run 3.csv").write_text(logs[0].read_text().replace("Heal", "Hide"), newline="\r\n")
+    assert (folder / "run 3.csv").stat().st_size == logs[0].stat().st_size
     designer.drop(folder)
-    assert designer.status == "Saved · 400 pairs · 1 verdict"
+    assert designer.status == "Saved · 500 pairs · 1 verdict"
     designer.press("Ctrl+Shift+A")
     designer.choose_file(logs[0])
     assert "already in this session" in designer.message

@@ -65,3 +65,16 @@ def test_a_pause_rule_stops_the_game_once_as_it_comes_true_and_only_with_a_windo
         window.call("resume")
         assert not pauses(HURT) and not pauses(RICH) and pauses(HURT)
     wire.until("resume")
+
+
+def test_a_game_may_use_a_features_recorded_name_or_its_new_one(path, wire):
+    wire.teach(play(200))
+    with Session.open(path) as session:
+        session.choose_columns(names={"health": "life"})
+        assert [wire.ask({name: 5, "gold": 10})["action"] for name in ("health", "life")] == ["Heal", "Heal"]
+        wire.errors({"type": "verdict", "verdict": "reject", "state": HURT, "action": "Heal", "instead": "Flee"})
+        session.choose_columns(names={"life": "hp"})
+        assert wire.ask(HURT)["action"] == "Flee"
+    wire.sync()
+    session = Session.open(path)
+    assert list(differing_decisions(session)) == [] and not session.history.refused

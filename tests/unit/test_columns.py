@@ -95,7 +95,7 @@ def test_a_verdict_carries_over_to_an_action_with_the_same_names_and_waits_for_i
     assert session.classify(HURT) == "Build" and "plan" in session.settings.ignore
     session.choose_columns(action=["code"])
     assert (session.classify(HURT), session.verdicts) == ("0", ())
-    assert any("Set aside" in warning for warning in session.summary().warnings)
+    assert any("set aside" in warning for warning in session.summary().warnings)
     session.approve(HURT, "2")
     session.choose_columns(action=["lane"])
     assert not session.verdicts
@@ -206,6 +206,56 @@ def test_a_folder_makes_one_session_that_knows_where_each_pair_came_from(tmp_pat
     write_csv(folder / "run 11.csv", rows_of(20, 2))
     session.import_log(folder)
     assert session.summary().pairs == 170 and set(session.summary().actions) == set(CODES)
+
+
+def test_a_pair_with_no_action_in_the_chosen_column_is_not_given_one(tmp_path):
+    rows = [{"x": n, "weapon": ["bow", "", "sword"][n % 3], "action": "Wait"} for n in range(9)]
+    session = imported(write_csv(tmp_path / "a.csv", rows))
+    session.choose_columns(action=["weapon"])
+    session.add_pair({"x": 50}, "bow")
+    session.train()
+    assert session.summary().actions == {"bow": 4, "sword": 3, "(no action)": 3}
+    assert dict(session.explain({}).ranked).keys() == {"bow", "sword"}
+    assert "3 pairs with no action" in session.summary().warnings[-1]
+
+
+def test_a_later_log_may_use_the_names_that_features_were_given(tmp_path):
+    session = imported(write_csv(tmp_path / "a.csv", [{"hp": 1, "action": "a"}]), names={"hp": "health"})
+    session.import_log(write_csv(tmp_path / "b.csv", [{"Health": 2, "action": "a"}]))
+    assert [(c.name, c.data.tolist()) for c in session.companion.recorded.columns] == [("health", [1, 2])]
+    with pytest.raises(MimicError, match="what you call another"):
+        session.import_log(write_csv(tmp_path / "c.csv", [{"hp": 1, "health": 2, "action": "a"}]))
+
+
+def test_a_gamepad_log_after_a_keyboard_one_is_ranged_and_its_words_are_kept(tmp_path):
+    session = imported(write_csv(tmp_path / "keys.csv", [{"angle": n, "action": n % 3 - 1} for n in range(30)]))
+    turns = [{"angle": n, "action": "Brake" if n % 15 == 0 else round(np.sin(n / 9), 4)} for n in range(900)]
+    session.import_log(write_csv(tmp_path / "pad.csv", turns))
+    summary = session.summary()
+    assert (summary.pairs, len(summary.actions), summary.actions["Brake"]) == (930, 9, 60)
+    assert any("shares no action" in warning for warning in summary.warnings)
+
+
+def test_a_mask_of_buttons_is_no_measurement(tmp_path):
+    rng = np.random.default_rng(0)
+    masks = np.where(rng.random(4000) < 0.8, rng.integers(0, 4, 4000), rng.integers(0, 64, 4000))
+    assert len(imported(write_csv(tmp_path / "a.csv", [{"x": 1, "action": m} for m in masks])).summary().actions) == 64
+
+
+def test_a_stray_table_does_not_take_over_a_folder_and_nothing_comes_in_twice(tmp_path):
+    log = write_csv(tmp_path / "a.csv", [{"x": n, "action": "ab"[n // 3 % 2]} for n in range(3000)])
+    write_csv(tmp_path / "fps.csv", [{"frame": n, "fps": 60} for n in range(5000)])
+    session = imported(tmp_path)
+    assert session.summary().logs == {"a.csv": 3000}
+    with pytest.raises(MimicError, match="would repeat some"):
+        session.import_log(log, sample=1000)
+    with pytest.raises(MimicError, match="this session's action"):
+        session.import_log(tmp_path / "fps.csv")
+
+
+def test_columns_by_number_and_a_time_in_milliseconds(tmp_path):
+    log = write_csv(tmp_path / "a.csv", [{"at": 1_790_000_000_000 + 500 * n, "x": 1, "action": "a"} for n in range(3)])
+    assert imported(log, time="1", names={"2": "y"}).companion.recorded.t.tolist() == [0, 0.5, 1]
 
 
 def test_a_sample_holds_only_whole_stretches(tmp_path):

@@ -180,7 +180,7 @@ def rules(
             ("Id", "", "Rule"), [(str(n), "on" if is_on else "off", says) for n, is_on, says in listed]
         )
         if not listed:
-            print("There are no rules, and nothing is muted.")
+            print("There are no rules in force, and nothing is muted.")
 
 
 @app.command()

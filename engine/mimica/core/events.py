@@ -38,6 +38,7 @@ class Imported(msgspec.Struct, frozen=True, omit_defaults=True, tag="imported"):
     grew_from: str | None = None
     """The `sha256` of the import that this is the tail of."""
     cuts: Cuts = ()
+    is_sample: bool = False
     reading: Reading | None = None
     """For a session's first log. It is no change that could be undone."""
 

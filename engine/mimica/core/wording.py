@@ -91,6 +91,10 @@ def rule_words(rule: Rule, label: Callable[[str], str]) -> str:
     return f"{rule.kind} {label(str(rule.action))}{when}"
 
 
+def is_range(action: str) -> bool:
+    return bool(_LEVEL.fullmatch(action))
+
+
 def action_label(action: str, columns: str = "action") -> str:
     """A readable name for an action that is a bare code, a row of buttons or a range."""
     names, parts = columns.split("|"), action.split("|")

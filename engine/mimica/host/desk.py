@@ -35,10 +35,15 @@ class Desk:
         learner: str,
     ) -> None:
         self.learner, self.next_decision = learner, next_decision
-        self._recorder, self._coach, self._intake, self._cast = recorder, coach, intake, cast
+        self._recorder, self._coach, self._door, self._cast = recorder, coach, intake, cast
         self._decisions, self.tripwires = decisions, Tripwires()
         self._memories: dict[str | None, tuple[int, Memory]] = {}
         """Each companion's, with the number of its last decision."""
+
+    @property
+    def _intake(self) -> Intake:
+        self._door.reading = self._coach.companion.standing.reading
+        return self._door
 
     def declare(self, hello: Hello) -> None:
         if (declaration := self._intake.declare(hello.features, hello.actions)) is not None:

@@ -9,6 +9,7 @@ from typing import Any
 from mimica.core.cases import Cases, Pair
 from mimica.core.errors import MimicError, suggest
 from mimica.core.inference import BLANKS, MOSTLY
+from mimica.core.reading import Reading
 from mimica.core.schema import Column, Feature, Kind
 from mimica.core.values import MAX_ACTIONS, MAX_FEATURES, State, Value, as_text, component_names, flatten
 from mimica.protocol.messages import Refusal
@@ -33,6 +34,8 @@ class Intake:
         self._vectors = _vector_lengths(self.features)
         self._declared: dict[str, Feature] = {}
         self._only_asked: set[str] = set()
+        self.reading = Reading()
+        """A game may send a feature under the name that it was given, and it is stored under its own."""
 
     def declare(self, features: Sequence[Feature], actions: Sequence[str]) -> Cases | None:
         """Returns a table with no rows that names the actions which are new."""
@@ -96,7 +99,8 @@ class Intake:
 
     def _conformed(self, flat: State, warn: Callable[[str, str], None], may_widen: bool = True) -> State:
         state: State = {}
-        for name, value in flat.items():
+        for sent, value in flat.items():
+            name = self.reading.column_of(sent) if self.reading.names else sent
             if self._left_out and f"{name.casefold()}.".startswith(self._left_out):
                 continue
             feature = self.features.get(name) or self._declared.get(name)

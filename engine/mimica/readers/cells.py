@@ -13,7 +13,7 @@ from mimica.core.events import Skipped
 from mimica.core.inference import BLANKS, boolean_if_spelled, settle
 from mimica.core.schema import Column, Feature, Kind
 from mimica.core.values import parse_number
-from mimica.core.wording import listing
+from mimica.core.wording import count, listing
 from mimica.readers.numbers import could_be_decimal_commas, decimal_mark, read_number, reads_two_ways
 from mimica.readers.table import BLOCK, CUT_OFF, Table, no_action, stray_warning
 from mimica.readers.vectors import vector_parts
@@ -32,7 +32,7 @@ def unguarded(text: str) -> str:
 def wrong_width(cells: Sequence[str], width: int, separator: str, is_torn: bool) -> str:
     if is_torn and len(cells) < width:
         return CUT_OFF
-    reason = f"it has {len(cells)} values where there should be {width}"
+    reason = f"it has {count(len(cells), 'value')} where there should be {width}"
     has_split_numbers = separator == "," and could_be_decimal_commas(cells, width)
     return f"{reason}, perhaps because of a decimal comma" if has_split_numbers else reason
 

@@ -23,7 +23,7 @@ LEVELS = {
 }
 RANGED = "The action is a measurement"
 DRIFT = 0.25
-"""A whole number that mostly steps by less than this share of its spread is a measurement, and not a code."""
+"""A whole number whose steps are under this share of what they would be in no order is a measurement, not a code."""
 
 
 def is_continuous(column: Column) -> bool:
@@ -33,8 +33,9 @@ def is_continuous(column: Column) -> bool:
     distinct = len(np.unique(numbers))
     if distinct <= FEW_FRACTIONS or (numbers != np.floor(numbers)).any():
         return distinct > FEW_FRACTIONS
-    steps = np.abs(np.diff(numbers))
-    drifts = distinct > FEW_CODES and (numbers.min() < -1 or np.median(steps[steps > 0]) < DRIFT * numbers.std())
+    steps, jumps = (np.abs(np.diff(order)) for order in (numbers, np.random.default_rng(0).permutation(numbers)))
+    is_gradual = np.median(steps[steps > 0]) < DRIFT * np.median(jumps[jumps > 0])
+    drifts = distinct > FEW_CODES and (is_gradual or numbers.min() <= -FEW_CODES / 2)
     return bool(drifts or distinct > MAX_ACTIONS)
 
 
@@ -53,6 +54,14 @@ def in_ranges(column: Column, cuts: Sequence[float]) -> Column:
     names = tuple(f"{level} ({_range_words(*bounds)})" for level, bounds in zip(levels, bin_bounds(cuts), strict=True))
     numbers = column.conformed(Feature(column.name, Kind.NUMBER))
     return Column(Feature(column.name, Kind.CATEGORY, names), slots(numbers, np.array(cuts)).astype(np.int32))
+
+
+def filled(action: Column, otherwise: Column) -> Column:
+    """With another column's values where it has none."""
+    if not action.has_gaps:
+        return action
+    other = otherwise.recoded(action.feature, otherwise.feature.values)
+    return Column(other.feature, np.where(action.missing(), other.data, action.data).astype(np.int32)).trimmed()
 
 
 def _range_words(low: float, high: float) -> str:
@@ -96,6 +105,6 @@ def parts_of(action: Column) -> list[Column]:
 
 
 def typed(column: Column) -> Column:
-    """As numbers or booleans, if every cell spells one."""
+    """As numbers or booleans, if that is what its cells spell."""
     settled, strays = settle(column)
-    return column if strays else settled
+    return column if strays and not is_continuous(settled) else settled

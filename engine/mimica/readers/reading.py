@@ -1,6 +1,7 @@
 """The choices that a designer makes about columns, and recorded pairs as they look under them."""
 
 import contextlib
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -15,14 +16,15 @@ from mimica.core.inference import as_boolean
 from mimica.core.reading import Names, Reading
 from mimica.core.schema import MISSING, Column, Feature, Floats, Kind
 from mimica.core.values import MAX_ACTIONS, as_number
-from mimica.core.wording import action_label
-from mimica.readers.ranges import MOST_RANGES, cuts_for, in_ranges, joined, parts_of, typed
+from mimica.core.wording import action_label, is_range
+from mimica.readers.ranges import MOST_RANGES, cuts_for, filled, in_ranges, joined, parts_of, typed
 from mimica.readers.table import find_columns, require_few_actions
 
 NONE = ""
 """In place of a column's name: there is to be no such column."""
+NO_ACTION = "(no action)"
 LONG_AGO = 1e8
-"""Seconds. A time past this is a date, and is counted from the first pair instead."""
+"""A time past this is a date, and is counted from the first pair. Its size shows if it is in milliseconds."""
 
 
 class Choices(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -79,8 +81,9 @@ def as_read(cases: Cases, reading: Reading) -> Cases:
     if reading.action and all(name in columns for name in reading.action):
         action = _action(cases, columns, reading)
         marks = cases.marks | action.missing() * np.uint8(Mark.MUTED.value)
+        action = filled(action, Column.of_texts("action", [NO_ACTION]).take(np.zeros(len(cases), int)))
         features = tuple(c for c in columns.values() if c.name not in reading.action or c.name in dict(reading.cuts))
-        cases = replace(cases, columns=features, action=Column(action.feature, np.maximum(action.data, 0)), marks=marks)
+        cases = replace(cases, columns=features, action=action, marks=marks)
     return as_named(_with_roles(cases, columns, reading), reading)
 
 
@@ -97,7 +100,18 @@ def _action(cases: Cases, columns: Mapping[str, Column], reading: Reading) -> Co
         in_ranges(columns[name], cuts[name]) if name in cuts else (cases.by_name.get(name) or written[name]).coded()
         for name in reading.action
     )
-    return joined(list(parts)).trimmed()
+    action = joined(list(parts)).trimmed()
+    # A game, or an export, gives the action itself and not the columns that it was chosen from.
+    own = cases.action.feature.values
+    texts: Sequence[str | None] = [text if text in action.feature.values else None for text in own]
+    if len(reading.action) == len(cuts) == 1:
+        ranged = in_ranges(Column.of_texts(action.name, own), reading.cuts[0][1])
+        is_word = (reading.action == recorded_action(cases) and not is_range(text) for text in own)
+        texts = [
+            str(ranged.value(place) or "") or texts[place] or (own[place] if word else None)
+            for place, word in enumerate(is_word)
+        ]
+    return filled(action, cases.action.recoded(Feature(action.name, Kind.CATEGORY), texts))
 
 
 def _with_roles(cases: Cases, columns: Mapping[str, Column], reading: Reading) -> Cases:
@@ -121,7 +135,8 @@ def _seconds(column: Column) -> Floats:
         column.data if column.is_number else column.looked_up(map(_time, column.feature.values), np.nan, float)
     )
     first = next(iter(seconds[np.isfinite(seconds)][:1]), 0.0)
-    return seconds - first if first > LONG_AGO else seconds
+    per_second = 1000 ** int(math.log10(first / LONG_AGO) // 3) if first > LONG_AGO else 0
+    return (seconds - first) / per_second if per_second else seconds
 
 
 def _time(text: str) -> float:

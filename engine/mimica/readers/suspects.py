@@ -21,7 +21,7 @@ _LATER = re.compile(r"next|future|after|(?<![a-z])new", re.IGNORECASE)
 _EARLIER = re.compile(r"last|prev|since|before", re.IGNORECASE)
 _BUTTON = re.compile(r"button|btn|key|press", re.IGNORECASE)
 _PART_OF_ACTION = re.compile(r"action_\d+")
-CONSTANT = "never changes"
+CONSTANT, RISING = "never changes", "only ever rises, like a clock"
 
 
 class Suspect(NamedTuple):
@@ -81,9 +81,15 @@ class _Search:
             return None
         if self._gives(codes[earlier], self._action[later], FORESEEN):
             return "gives the answer away: it is the next row's action"
-        if self._gives(codes[later], self._action[later]):
+        if self._gives(codes[later], self._action[later]) and self._could_be_a_copy(column):
             return "gives the answer away: it is a copy of the action"
         return None
+
+    def _could_be_a_copy(self, column: Column) -> bool:
+        """With two actions, a flag such as "enemy near" may well be the whole of the player's reason."""
+        action = self._cases.action
+        is_like = set(column.coded().seen) == set(action.seen) or "action" in folded(column.name)
+        return len(action.seen) > 2 or is_like or folded(action.name) in folded(column.name)
 
     def _gives(self, codes: Ints, actions: Ints, share: float = NEARLY_ALL) -> bool:
         width = len(self._cases.actions)
@@ -113,7 +119,7 @@ class _Search:
             usual = np.median(steps)
             if usual and np.isclose(steps, usual, rtol=1e-3, atol=0).mean() >= NEARLY_ALL:
                 return "only counts the rows"
-            return "only ever rises, like a clock" if (steps > 0).all() else None
+            return RISING if (steps > 0).all() else None
 
 
 def likely_action(cases: Cases) -> tuple[str, ...]:

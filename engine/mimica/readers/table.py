@@ -8,12 +8,13 @@ import numpy as np
 from mimica.core.cases import Cases, Mark
 from mimica.core.errors import MimicError, suggest
 from mimica.core.events import Skipped
+from mimica.core.inference import BLANKS
 from mimica.core.play import Scene
 from mimica.core.reading import Cuts
 from mimica.core.schema import Column, Feature, Ints, Kind, Mask
 from mimica.core.values import MAX_ACTIONS, MAX_FEATURES
 from mimica.core.wording import count, listing
-from mimica.readers.ranges import cuts_for, in_ranges, joined, parts_of, ranges_note, typed
+from mimica.readers.ranges import cuts_for, filled, in_ranges, joined, parts_of, ranges_note, typed
 
 BLOCK = 8192
 """Rows parsed between two looks at Cancel."""
@@ -36,6 +37,7 @@ class Log:
     scenes: Sequence[tuple[int, Scene]] = ()
     """Each with its line."""
     cuts: Cuts = ()
+    is_sample: bool = False
 
 
 @dataclass(eq=False)
@@ -86,7 +88,7 @@ class Table:
         cuts = ranges if isinstance(ranges, tuple) else cuts_for(measured, ranges)
         # The numbers themselves are kept, though not learned from, so that the ranges can be changed.
         kept = [column for column in measured if column.name in dict(cuts)]
-        ranged = {column.name: in_ranges(column, dict(cuts)[column.name]) for column in kept}
+        ranged = {c.name: filled(in_ranges(c, dict(cuts)[c.name]), _words(written(c))) for c in kept}
         column = (
             joined([ranged[c.name] if c.name in ranged else written(c) for c in measured])
             if chosen or kept
@@ -107,7 +109,17 @@ class Table:
         skipped.sort(key=lambda entry: entry.line)
         named = chosen or ("action",)
         return Log(
-            self.name, self.data, cases, lines, named, ignored, tuple(skipped), tuple(warnings), self.scenes, cuts
+            self.name,
+            self.data,
+            cases,
+            lines,
+            named,
+            ignored,
+            tuple(skipped),
+            tuple(warnings),
+            self.scenes,
+            cuts,
+            bool(len(self.sampled_runs)),
         )
 
     def _action_parts(
@@ -217,6 +229,12 @@ def find_columns(wanted: Sequence[str], names: Sequence[str], source: str, by_pl
 
 def folded(name: str) -> str:
     return " ".join(name.split()).casefold()
+
+
+def _words(written: Column) -> Column:
+    """Those among a measurement's numbers, such as Brake, which are actions of their own."""
+    words = [None if text.lower() in BLANKS or text[-1].isdigit() else text for text in written.feature.values]
+    return written.recoded(Feature(written.name, Kind.CATEGORY), words)
 
 
 def require_few_actions(action: Column, source: str) -> None:

@@ -12,7 +12,8 @@ from mimica.core.cases import Cases, Mark
 from mimica.core.errors import MimicError
 from mimica.core.events import DRAFT, Event, Imported, Reread
 from mimica.core.files import fingerprint
-from mimica.core.reading import Reading
+from mimica.core.reading import Cuts, Reading
+from mimica.core.values import MAX_ACTIONS
 from mimica.core.wording import count
 from mimica.journal.codec import CHUNK_PAIRS
 from mimica.readers import Log, Table
@@ -37,7 +38,9 @@ def imports_of(tables: Tables, choices: Choices, history: History) -> tuple[list
     notes, problems = list[str](), list(tables.left_out)
     for table in tables.read:
         try:
-            more, said = _import_events(leading if table is largest else _like(leading, table), history)
+            more, said = _import_events(
+                leading if table is largest else _like(leading, table, choices, history), history
+            )
         except MimicError as error:
             if table is largest:
                 raise
@@ -45,7 +48,10 @@ def imports_of(tables: Tables, choices: Choices, history: History) -> tuple[list
             continue
         history.apply(more)
         events, notes = events + more, notes + said
-    change = rereading(msgspec.structs.replace(choices, action=(), ignore=(), ranges=None), history)
+    details = msgspec.structs.replace(
+        _by_name(choices, largest), action=(), ranges=None if is_first else choices.ranges
+    )
+    change = rereading(details, history)
     last = next((place for place in reversed(range(len(events))) if isinstance(events[place], Imported)), None)
     if last is None:
         notes += problems
@@ -59,31 +65,53 @@ def imports_of(tables: Tables, choices: Choices, history: History) -> tuple[list
 
 def _log_of(table: Table, choices: Choices, history: History) -> Log:
     """A log for a session that has others is read as those were."""
-    action, reading = choices.action, history.ledger.standing().reading
-    earlier = earlier_import(table.data, history.imports) or next(iter(history.imports), None)
-    if earlier and table.has_columns(earlier.action):
-        is_the_sessions = not action or (table.has_columns(action) and table.find(action) == reading.action)
-        action = earlier.action if is_the_sessions else action
-        if table.has_columns(action) and table.find(action) == table.find(earlier.action):
-            return table.to_log(action, choices.ignore, earlier.cuts)
-    return table.to_log(action, choices.ignore, choices.ranges)
+    if (earlier := earlier_import(table.data, history.imports) or next(iter(history.imports), None)) is None:
+        return table.to_log(choices.action, choices.ignore, choices.ranges)
+    action, now = choices.action, history.ledger.standing().reading.action
+    asked = set(table.find(action))
+    if table.has_columns(earlier.action) and asked in (set(), set(now), set(table.find(earlier.action))):
+        action = earlier.action
+    elif not (action or table.action_is_named):
+        raise MimicError(
+            f"{table.name} has no “{earlier.action[0]}”, which is this session's action. Name its own with --action."
+        )
+    return table.to_log(action, _among(choices.ignore, table), _cuts(history) or None)
 
 
-def _like(leading: Log, table: Table) -> Log:
-    log = table.to_log(leading.action, [name for name in leading.ignore if table.has_columns([name])], leading.cuts)
-    if not _spelled_as(leading.cases, log).cases.by_name.keys() & leading.cases.by_name.keys():
+def _like(leading: Log, table: Table, choices: Choices, history: History) -> Log:
+    log = table.to_log(leading.action, _among(leading.ignore, table), leading.cuts or _cuts(history) or choices.ranges)
+    if not _spelled_as(leading.cases, log, Reading()).cases.by_name.keys() & leading.cases.by_name.keys():
         raise MimicError(f"It shares no feature with {leading.name}.")
     return log
 
 
-def _spelled_as(known: Cases, log: Log) -> Log:
-    """A header that was typed again, in another letter case, names the same features."""
-    spellings = {folded(name): name for name in known.by_name if name not in log.cases.by_name}
-    names = {
-        name: spellings.pop(folded(name))
-        for name in log.cases.by_name
-        if name not in known.by_name and folded(name) in spellings
-    }
+def _among(names: Sequence[str], table: Table) -> list[str]:
+    return [name for name in names if table.has_columns([name])]
+
+
+def _cuts(history: History) -> Cuts:
+    return next((imported.cuts for imported in history.imports if imported.cuts), ())
+
+
+def _by_name(choices: Choices, table: Table) -> Choices:
+    """A column's number means something only in its own log."""
+
+    def name(wanted: str) -> str:
+        return table.find([wanted])[0] if wanted.isdecimal() else wanted
+
+    roles = {role: name(column) for role in ("time", "agent", "episode") if (column := getattr(choices, role))}
+    kinds, names = (tuple((name(column), to) for column, to in each) for each in (choices.kinds, choices.names))
+    return msgspec.structs.replace(choices, ignore=tuple(map(name, choices.ignore)), kinds=kinds, names=names, **roles)
+
+
+def _spelled_as(known: Cases, log: Log, reading: Reading) -> Log:
+    """A header in another letter case, or with the names that features were given, is of the same features."""
+    recorded = (name for name in known.by_name if name not in log.cases.by_name)
+    spellings = {folded(spelled): name for name in recorded for spelled in (reading.name_of(name), name)}
+    unknown = (name for name in log.cases.by_name if name not in known.by_name and folded(name) in spellings)
+    names = {name: column for column, name in {spellings[folded(name)]: name for name in unknown}.items()}
+    if taken := [name for _, name in reading.names if name in log.cases.by_name and name not in names]:
+        raise MimicError(f"{log.name} has a column “{taken[0]}”, which is what you call another. Rename that first.")
     cases = as_named(log.cases, Reading(names=tuple(names.items())))
     return replace(log, cases=cases, ignore=tuple(names.get(name, name) for name in log.ignore)) if names else log
 
@@ -96,6 +124,8 @@ def rereading(choices: Choices, history: History, afresh: bool = False) -> Rerea
     before, ignored = standing.reading, standing.settings.ignore
     start = (Reading(before.action, before.cuts), ()) if afresh else (before, ignored)
     reading, ignore = chosen_reading(choices, cases, *start, "This session")
+    if reading.agent != before.agent and (muted := [mute.title for mute in standing.mutes if mute.players]):
+        raise MimicError(f"You have muted {muted[0]}. Unmute them before choosing another column for who acted.")
     if (reading.action, reading.cuts) == (before.action, before.cuts):
         return None if (reading, set(ignore)) == (before, set(ignored)) else Reread(DRAFT, reading, ignore)
     if len(history.decisions):
@@ -104,7 +134,7 @@ def rereading(choices: Choices, history: History, afresh: bool = False) -> Rerea
 
 
 def _import_events(log: Log, history: History) -> tuple[list[Event], list[str]]:
-    log = _spelled_as(history.recording.outline, log)
+    log = _spelled_as(history.recording.outline, log, history.ledger.standing().reading)
     earlier = earlier_import(log.data, history.imports)
     if earlier and earlier.action != log.action:
         raise MimicError(
@@ -113,6 +143,8 @@ def _import_events(log: Log, history: History) -> tuple[list[Event], list[str]]:
         )
     if earlier and earlier.size == len(log.data):
         return [], [f"{log.name} is already in this session, so nothing was added."]
+    if not earlier and any(known.name == log.name and (known.is_sample or log.is_sample) for known in history.imports):
+        raise MimicError(f"Pairs of {log.name} are in this session, and a sample would repeat some. Use a new session.")
     places = (p for p in history.followed.values() if fingerprint(io.BytesIO(log.data), p.offset) == p.fingerprint)
     followed = max((place.lines for place in places), default=0)
     if followed >= log.lines[-1]:
@@ -123,7 +155,11 @@ def _import_events(log: Log, history: History) -> tuple[list[Event], list[str]]:
     for longer in (known for known in history.imports if earlier and known.grew_from == earlier.sha256):
         if _begins_with(history.imported_pairs(longer), cases):
             return [], [f"A longer copy of {log.name} is already in this session, so nothing was added."]
-    warnings = (*log.warnings, *_changed_kinds(history.recording.outline, cases, log.name))
+    warnings = (
+        *log.warnings,
+        *_changed_actions(history.recording.actions, log),
+        *_changed_kinds(history.recording.outline, cases, log.name),
+    )
     imported = Imported(
         log.name,
         len(log.data),
@@ -136,6 +172,7 @@ def _import_events(log: Log, history: History) -> tuple[list[Event], list[str]]:
         warnings,
         earlier.sha256 if earlier else None,
         log.cuts,
+        log.is_sample,
     )
     notes = [f"{log.name} has grown, and its {count(len(cases), 'new pair')} came in."] if seen else []
     read = max(seen, log.data.count(b"\n", 0, earlier.size)) if earlier else seen
@@ -163,6 +200,14 @@ def _begun(cases: Cases) -> Cases:
     marks = cases.marks.copy()
     marks[np.unique(cases.lane, return_index=True)[1]] |= Mark.STARTS_EPISODE.value
     return replace(cases, marks=marks)
+
+
+def _changed_actions(known: set[str], log: Log) -> list[str]:
+    if len(known.union(log.cases.actions)) > MAX_ACTIONS:
+        raise MimicError(f"With {log.name} the session would pass the limit of {MAX_ACTIONS:,} actions. Use a new one.")
+    if known and known.isdisjoint(log.cases.actions):
+        return [f"{log.name} shares no action with the earlier pairs. Check that its action is the same column."]
+    return []
 
 
 def _changed_kinds(recorded: Cases, new: Cases, name: str) -> list[str]:

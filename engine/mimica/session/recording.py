@@ -23,6 +23,7 @@ class Recording:
         self._discards: list[Episode] = []
         self.outline = Cases.from_pairs([])
         """The features that have had a value, with no rows. Joining all the pairs for each new log would be slow."""
+        self.actions: set[str] = set()
         self._kinds: set[tuple[str, Kind]] = set()
         self._joined: dict[int, Cases] = {}
         """The latest few joins, by how many parts they hold."""
@@ -60,6 +61,7 @@ class Recording:
         self.parts.append(part)
         if new := [c for c in part.columns if c.name not in self.outline.by_name and not c.missing().all()]:
             self.outline = replace(self.outline, columns=(*self.outline.columns, *(c.take(slice(0)) for c in new)))
+        self.actions.update(part.actions)
         self._kinds |= {(feature.name, feature.kind) for feature in part.features}
 
     def cases(self, extent: Extent | None = None) -> Cases:

@@ -1,12 +1,16 @@
 """Several logs, or a folder of them, read in turn as logs of one game."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from mimica.core.errors import MimicError, Progress, silent
 from mimica.readers import EXTENSIONS, Table, TooLarge, is_log_name, read_table
+from mimica.readers.table import folded
+
+LEFT_OUT = "was left out, as no log like the others"
 
 
 def logs_among(paths: Iterable[Path]) -> list[Path]:
@@ -35,8 +39,9 @@ class Tables(NamedTuple):
 
     @property
     def largest(self) -> Table:
-        """The one that the others must be like."""
-        return max(self.read, key=lambda table: len(table.lines))
+        """The one that the others must be like: the longest, of those with a named action and the usual columns."""
+        layouts = Counter(frozenset(map(folded, table.names)) for table in self.read)
+        return max(self.read, key=lambda t: (t.action_is_named, layouts[frozenset(map(folded, t.names))], len(t.lines)))
 
 
 def read_tables(paths: Sequence[Path], sample: int | None = None, progress: Progress = silent) -> Tables:
@@ -58,4 +63,4 @@ def read_tables(paths: Sequence[Path], sample: int | None = None, progress: Prog
 
 
 def left_out(name: str, why: object) -> str:
-    return f"{name} was left out. {why}"
+    return f"{name} {LEFT_OUT}. {str(why).replace(name, 'It', 1) if str(why).startswith(f'{name} ') else why}"

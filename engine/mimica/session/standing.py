@@ -49,6 +49,10 @@ class Standing:
         """What the recorded pairs teach."""
         return self.reading, tuple((mute.spans, mute.players) for mute in self.mutes)
 
+    @property
+    def verdicts_and_rules(self) -> list[int]:
+        return [verdict.id for verdict in self.verdicts] + [rule.id for rule in self.rules]
+
     def after(self, change: Teaching | Scoped) -> "Standing":
         match change:
             case Verdict():

@@ -11,10 +11,13 @@ from mimica.core.events import Change, Mute, Removal, Reread, Rule, Setting, Ski
 from mimica.core.schema import Feature
 from mimica.core.wording import count, listing, rule_words
 from mimica.readers.ranges import RANGED, ranges_note
+from mimica.readers.reading import NO_ACTION
 from mimica.readers.suspects import Suspect, look_alikes, suspects, warnings_of
 from mimica.readers.table import ASSUMED
 from mimica.session.companion import Companion
 from mimica.session.history import History
+
+WAY_BACK = "Undo, or choosing the earlier action columns and ranges, brings them back."
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,10 @@ class Summary:
         actions, features = cases.action_counts(), cases.without(ignored).features
         suspected = suspects_in(companion, history) if suspected is None else suspected
         warnings += [*warnings_of(suspected), *look_alikes(list(actions))]
-        if set_aside := len(companion.standing.set_aside):
-            warnings.append(
-                f"Set aside, as about another action column: {set_aside:,} of your verdicts and rules. "
-                "They come back if you choose that column again."
-            )
+        if companion.standing.set_aside:
+            warnings.insert(0, f"{set_aside_words(len(companion.standing.set_aside))} {WAY_BACK}")
+        if companion.standing.reading.action and (blank := actions.get(NO_ACTION)):
+            warnings.append(f"Shown but not learned from: {count(blank, 'pair')} with no action in the chosen columns.")
         if len(actions) == 1:
             warnings.append(
                 f"There is only one action, “{next(iter(actions))}”, so the companion will always choose it. "
@@ -81,6 +83,11 @@ class Summary:
             "logs": self.logs,
             "warnings": list(self.warnings),
         }
+
+
+def set_aside_words(taught: int, verb: str = "") -> str:
+    verb = verb or ("is" if taught == 1 else "are")
+    return f"{taught:,} of your verdicts and rules {verb} set aside, since the actions are no longer the same."
 
 
 def _still_true(warnings: Sequence[str], companion: Companion) -> list[str]:

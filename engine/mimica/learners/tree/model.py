@@ -266,6 +266,8 @@ class TreeEvidence(Evidence):
             record = "The player was here once, and did so"
         elif 2 * times <= of and same.mean() > 0.5 and (played & same).sum() > times:
             record += f", but kept at it longest ({(played & same).sum():,} of {played.sum():,} pairs)"
+        elif played.sum() > of:
+            record += f" ({(played & same).sum():,} of {played.sum():,} pairs)"
         taught = int((same & ~played).sum())
         backing = f"{count(taught, 'reinforcement pair')} {'says' if taught == 1 else 'say'} so"
         if not of:
