@@ -157,8 +157,8 @@ def _import_events(log: Log, history: History) -> tuple[list[Event], list[str]]:
             return [], [f"A longer copy of {log.name} is already in this session, so nothing was added."]
     warnings = (
         *log.warnings,
-        *_changed_actions(history.recording.actions, log),
         *_changed_kinds(history.recording.outline, cases, log.name),
+        *_changed_actions(history.recording.actions, log),
     )
     imported = Imported(
         log.name,
