@@ -51,7 +51,10 @@ def test_not_true_is_false_only_for_a_boolean():
 def test_the_tree_counts_stretches_not_frames():
     runs = [(10.0, "Heal", 50), (90.0, "Wait", 30), (10.0, "Heal", 40), (90.0, "Wait", 30), (10.0, "Wait", 1)]
     tree = fit("tree", [({"health": health}, action) for health, action, n in runs for _ in range(n)])
-    assert tree.decide({"health": 12.0}).reason(str) == "Because health is under 50. The player did so 2 of 3 times (90 of 91 pairs)."
+    assert (
+        tree.decide({"health": 12.0}).reason(str)
+        == "Because health is under 50. The player did so 2 of 3 times (90 of 91 pairs)."
+    )
 
 
 def test_missing_and_unseen_values_are_said_in_words():

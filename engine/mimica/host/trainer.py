@@ -19,7 +19,8 @@ from mimica.core.errors import MimicError
 from mimica.core.events import Verdict
 from mimica.core.reach import Reach
 from mimica.journal import Journal
-from mimica.session.companion import Companion, Fitted
+from mimica.session.companion import Companion
+from mimica.session.models import Fitted
 from mimica.session.recording import Recording
 from mimica.session.standing import Standing
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mimica.core.decision import Decision
 from mimica.core.play import Decided
-from mimica.session.companion import Fitted
+from mimica.session.models import Fitted
 from mimica.session.session import Session
 
 REBUILT_DIFFERS = (

@@ -1,20 +1,19 @@
 """The companion at one point in a session: its models, with the verdicts above them."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from msgspec.structs import replace
 
-from mimica.core.cases import Cases, Mark, Pair
+from mimica.core.cases import Cases
 from mimica.core.conditions import rows_equal_to
 from mimica.core.decision import Decision, Evidence, Nudge, Ruling
 from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.events import DRAFT, Directive, Teaching, Verdict
 from mimica.core.play import Decided, Memory
 from mimica.core.schema import Feature, Ints
-from mimica.core.settings import Settings
 from mimica.core.values import State, flatten, parse_number
 from mimica.core.wording import action_label
 from mimica.feedback.directives import Directives, apply
@@ -22,17 +21,15 @@ from mimica.feedback.in_bulk import answers_in_bulk
 from mimica.feedback.muting import muted
 from mimica.feedback.nearby import just_this_state
 from mimica.feedback.proposal import Guide, Proposal
-from mimica.learners import DEFAULT_LEARNER, LEARNERS, learner_named
-from mimica.learners.base import Lessons, Model
+from mimica.learners import DEFAULT_LEARNER, LEARNERS
+from mimica.learners.base import Model
 from mimica.learners.distance import WeightedDistance
-from mimica.learners.habits import Habits, learn_habits
+from mimica.learners.habits import Habits
 from mimica.learners.knn import Neighbours
 from mimica.learners.tree import Tree
 from mimica.readers.reading import as_named, as_read
+from mimica.session.models import Fitted, Models, reinforcement_pairs
 from mimica.session.standing import Standing
-
-Fitted = dict[tuple[str, str], tuple[Hashable, Any]]
-"""The latest model of each learner and preset, and its habits, each with what it was fitted from."""
 
 
 class Companion:
@@ -49,12 +46,7 @@ class Companion:
         self.standing, self.settings, self.verdicts = standing, standing.settings, standing.verdicts
         self.pair_count = recorded[0] if recorded else len(trained)
         self._recorded = recorded[1] if recorded else None
-        self.reinforcing = tuple(verdict for verdict in self.verdicts if verdict.wanted is not None)
-        """The verdicts that made a reinforcement pair, in the order of those pairs' rows."""
-        self._as_recorded, self._fitted = trained, fitted
-        self._settled = len(standing.settled)
-        self._models: dict[tuple[str, str], Model] = {}
-        self._habits: dict[str, Habits] = {}
+        self.reinforcing, self._as_recorded, self._fitted = standing.reinforcing, trained, fitted
 
     @cached_property
     def _trained(self) -> Cases:
@@ -78,11 +70,8 @@ class Companion:
         same_models = standing.basis == self.standing.basis
         other = Companion(standing, self._as_recorded, self._fitted if same_models else dict(self._fitted))
         other.pair_count, other._recorded = self.pair_count, self._recorded
-        if not same_models:
-            return other
-        other._trained, other._trained_lessons, other._habits = self._trained, self._trained_lessons, self._habits
-        if [(v.state, v.wanted) for v in other.reinforcing] == [(v.state, v.wanted) for v in self.reinforcing]:
-            other._models = self._models
+        if same_models:
+            other._trained, other._models = self._trained, self._models.under(standing)
         return other
 
     def after(self, change: Teaching) -> "Companion":
@@ -93,7 +82,7 @@ class Companion:
         """The recorded pairs, and after them the reinforcement pairs."""
         if not self.reinforcing:
             return self.recorded
-        return Cases.join([self.recorded, _reinforcement(self.reinforcing).conformed(self.recorded.features)])
+        return Cases.join([self.recorded, reinforcement_pairs(self.reinforcing).conformed(self.recorded.features)])
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
@@ -107,7 +96,7 @@ class Companion:
     @property
     def unsettled(self) -> int:
         """How many reinforcement pairs came after the last training."""
-        return len(self.reinforcing) - self._settled
+        return len(self.reinforcing) - len(self.standing.settled)
 
     def require_row(self, row: int) -> int:
         if not 0 <= row < self.pair_count:
@@ -128,50 +117,17 @@ class Companion:
         return dict(self.standing.reading.action_names)
 
     @cached_property
-    def _trained_lessons(self) -> Lessons:
-        lessons = Lessons.of(self._trained, self.settings.ignore)
-        return lessons.plus(_reinforcement(self.reinforcing[: self._settled]), self.pair_count)
+    def _models(self) -> Models:
+        return Models(self.standing, self._trained, self.pair_count, self._fitted)
 
-    @cached_property
-    def _lessons(self) -> Lessons:
-        newer = _reinforcement(self.reinforcing[self._settled :])
-        return self._trained_lessons.plus(newer, self.pair_count + self._settled)
-
-    def model(self, learner: str, progress: Progress = silent, settings: Settings | None = None) -> Model:
-        settings = settings or self.settings
-        if (name := (learner, settings.preset)) not in self._models:
-            model = self._as_trained(learner, progress, settings)
-            self._models[name] = model.reinforced(self._lessons) if self.reinforcing else model
-        return self._models[name]
+    def model(self, learner: str, progress: Progress = silent) -> Model:
+        return self._models.reinforced(learner, progress)
 
     def untaught(self, learner: str) -> Model:
-        """Without the reinforcement pairs that came after the last training."""
-        return self._as_trained(learner, silent, self.settings)
-
-    def _as_trained(self, learner: str, progress: Progress, settings: Settings) -> Model:
-        spec, standing = learner_named(learner), self.standing
-        taught = standing.trained, standing.settled, standing.lessons
-        inputs = (*taught, settings.ignore, *(getattr(settings, name) for name in spec.reads))
-        model: Model = self._kept(
-            (learner, settings.preset), inputs, lambda: spec.fit(self._trained_lessons, settings, progress)
-        )
-        return model
-
-    def _kept(self, name: tuple[str, str], inputs: Hashable, fit: Callable[[], Any]) -> Any:
-        if (kept := self._fitted.get(name)) is None or kept[0] != inputs:
-            kept = self._fitted[name] = inputs, fit()
-        return kept[1]
+        return self._models.as_trained(learner)
 
     def habits(self, learner: str) -> Habits:
-        """The neighbours get the tree's, since each pair is its own nearest and they would seem to miss nothing."""
-        judge, settings = "tree" if learner == "knn" else learner, self.settings
-        if judge not in self._habits:
-            self._habits[judge] = self._kept(
-                (judge, "habits"),
-                self.standing.basis,
-                lambda: learn_habits(self._as_trained(judge, silent, settings), settings, self.label),
-            )
-        return self._habits[judge]
+        return self._models.habits(learner, self.label)
 
     def train(self, progress: Progress = silent) -> None:
         """Fit every learner now, and work out what each would otherwise put off until first asked."""
@@ -282,7 +238,7 @@ class Companion:
     def propose(self, verdict: Verdict, progress: Progress = silent) -> Proposal:
         """Drawn with the default preset's tree and weights, whichever learner or preset acts."""
         settings = self.settings.changed({"preset": "default"})
-        tree, neighbours = (self._as_trained(name, progress, settings) for name in ("tree", "knn"))
+        tree, neighbours = (self._models.as_trained(name, progress, settings) for name in ("tree", "knn"))
         assert isinstance(tree, Tree) and isinstance(neighbours, Neighbours)
         assert isinstance(neighbours.distance, WeightedDistance)
         features = [self.features[place].name for place in np.argsort(-neighbours.distance.weights, kind="stable")]
@@ -294,7 +250,3 @@ class Companion:
     def reach(self, directive: Directive, cases: Cases | None = None) -> Ints:
         """The rows where a verdict or rule may have a say: of the recorded pairs, unless given others."""
         return self.directives.reached(directive, self.conformed(self.recorded if cases is None else cases))
-
-
-def _reinforcement(verdicts: Sequence[Verdict]) -> Cases:
-    return Cases.from_pairs([Pair(v.state, v.wanted, marks=Mark.REINFORCEMENT.value) for v in verdicts if v.wanted])

@@ -38,9 +38,10 @@ from mimica.readers.reading import Choices
 from mimica.readers.table import find_columns
 from mimica.session import drafts
 from mimica.session.checking import Checked, check
-from mimica.session.companion import Companion, Fitted
+from mimica.session.companion import Companion
 from mimica.session.history import History
 from mimica.session.importing import imports_of, rereading
+from mimica.session.models import Fitted
 from mimica.session.moments import Moments, Weaver
 from mimica.session.owner import Owner
 from mimica.session.sources import Tables, read_tables

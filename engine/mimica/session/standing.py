@@ -35,9 +35,14 @@ class Standing:
     """Verdicts and rules about other action columns, each with those columns. They return if those are chosen again."""
 
     @cached_property
+    def reinforcing(self) -> tuple[Verdict, ...]:
+        """The verdicts that made a reinforcement pair, in the order of those pairs' rows."""
+        return tuple(verdict for verdict in self.verdicts if verdict.wanted is not None)
+
+    @cached_property
     def settled(self) -> tuple[int, ...]:
         """The verdicts whose reinforcement pairs were trained on."""
-        return tuple(v.id for v in self.verdicts if v.wanted is not None and v.id <= self.trained_through)
+        return tuple(v.id for v in self.reinforcing if v.id <= self.trained_through)
 
     @property
     def basis(self) -> Hashable:
