@@ -33,7 +33,7 @@ def origin_words(workspace: Workspace, origin: Origin) -> str:
 
 def stretch_cells(workspace: Workspace, pairs: Ints) -> list[Cell]:
     moments = workspace.moments
-    first, last = (moments.when(int(moments.pair_rows[pair])).removeprefix("pair ") for pair in pairs[[0, -1]])
+    first, last = (moments.when_briefly(int(moments.pair_rows[pair])) for pair in pairs[[0, -1]])
     log = moments.log_of(int(pairs[0]))
     is_one_of_several = sum(span.end - span.first for span in moments.logs if span.name == log) < len(moments.pair_rows)
     source = [moments.played.agent.value(int(moments.pair_rows[pairs[0]])), log if is_one_of_several else None]

@@ -34,7 +34,7 @@ def step_marked(workspace: Workspace, direction: int) -> None:
     """To where the next run of marked rows begins, and round again from the other end."""
     cases, marked = workspace.moments.played, np.zeros(len(workspace.pairs), bool)
     marked[workspace.marked] = True
-    starts = marked[: len(cases)] & ~(marked[cases.previous] & (cases.previous >= 0))
+    starts = cases.comes_true(marked[: len(cases)])
     if not _step_among(workspace, starts, direction) and starts.any():
         workspace.select(np.flatnonzero(starts)[0 if direction > 0 else -1])
 

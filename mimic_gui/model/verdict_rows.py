@@ -28,7 +28,7 @@ def _when(workspace: Workspace, verdict: Verdict) -> str:
     moments = workspace.moments
     if (row := moments.judged_row(verdict)) is None:
         return ""
-    when = moments.when(row).removeprefix("pair ").replace("decision", "◆")
+    when = moments.when_briefly(row)
     is_as_recorded = verdict in workspace.companion.directives.given_in(workspace.companion.conform(moments.state(row)))
     return when if is_as_recorded else "what-if"
 

@@ -63,7 +63,7 @@ class ReviewPanel(Panel):
         name = "No answer" if item.action is None else self.workspace.label(item.action)
         alike = f" {count(item.alike, 'more stretch is', 'more stretches are')} like it." if item.alike else ""
         who = self.workspace.moments.is_decision[item.row] and self.workspace.moments.played.agent.value(item.row)
-        when = self.workspace.moments.when(item.row).removeprefix("pair ").replace("decision", "◆")
+        when = self.workspace.moments.when_briefly(item.row)
         return Cell(
             name,
             action=item.action,

@@ -12,16 +12,11 @@ from mimic_gui.model.draft_words import title_words
 from mimic_gui.window.editing import Editor
 from mimica.core.errors import Progress
 from mimica.core.events import Change, Verdict
-from mimica.session import Companion, Session
+from mimica.session import Session
 from mimica.session.preview import Previewer
 
 REST_FACTOR = 3
 """Before new play renews a preview, it rests this many times as long as the last one took."""
-
-
-def _teaching(companion: Companion) -> object:
-    standing = companion.standing
-    return standing.verdicts, standing.rules, standing.mutes, standing.settings
 
 
 class Drafter:
@@ -42,7 +37,8 @@ class Drafter:
             self.worker.drop()
             return
         earlier, companion = self._previewer, workspace.companion
-        if not earlier or earlier.learner != workspace.learner or _teaching(earlier.companion) != _teaching(companion):
+        teaching = companion.standing.teaching
+        if not earlier or earlier.learner != workspace.learner or earlier.companion.standing.teaching != teaching:
             self._renew()
             if earlier and earlier.companion.verdicts != companion.verdicts and draft.shape is None:
                 draft = replace(draft, proposal=None)

@@ -49,7 +49,7 @@ class Finder:
             self.worker.drop()
             return
         standing, seen = workspace.companion.standing, (workspace.companion, len(workspace.moments))
-        taught = id(findings), workspace.learner, standing.verdicts, standing.rules, standing.mutes, standing.settings
+        taught = id(findings), workspace.learner, standing.teaching
         may_move = not workspace.is_live or (
             (workspace.following or not findings.review) and time.monotonic() > self._next_look and not self.busy
         )

@@ -182,6 +182,10 @@ class Cases:
         previous[self.marked(Mark.STARTS_EPISODE)] = -1
         return previous
 
+    def comes_true(self, true: Mask) -> Mask:
+        """The rows that are `true` where the same agent's row before was not."""
+        return true & ~(true[self.previous] & (self.previous >= 0))
+
     def starts_stretch(self) -> Mask:
         starts: Mask = self.stretch_start == np.arange(len(self))
         return starts

@@ -9,9 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from mimica.core.cases import Cases
-from mimica.core.conditions import Conditions, merge, opposite, rows_where
+from mimica.core.conditions import Conditions, all_hold, merge, opposite, rows_where
 from mimica.core.errors import Progress
 from mimica.core.events import Verdict
+from mimica.core.reach import Reach
 from mimica.core.schema import Floats, Ints, Mask
 from mimica.feedback.boxes import BoxSearch
 from mimica.feedback.nearby import halves
@@ -78,7 +79,7 @@ class BadHabit:
         """The scope and its exceptions. An exception of one condition reads better as a side of the scope."""
         state, scope, unless = self.rejections[-1].state, list(self.box), []
         for part in self._exceptions:
-            if all(condition.holds(state.get(condition.feature)) for condition in part):
+            if all_hold(part, state):
                 continue
             side = opposite(part[0]) if len(part) == 1 else None
             scope += [side] if side else []
@@ -86,8 +87,7 @@ class BadHabit:
         return tuple(merge(scope)), tuple(unless)
 
     def _excepted(self, parts: Sequence[Conditions]) -> Mask:
-        mask: Mask = np.any([np.zeros(len(self.cases), bool), *(rows_where(part, self.cases) for part in parts)], 0)
-        return mask
+        return ~Reach((), tuple(parts)).mask(self.cases)
 
     @cached_property
     def _exceptions(self) -> list[Conditions]:
@@ -111,8 +111,12 @@ def find_habit(cases: Cases, guide: Tree, verdict: Verdict, earlier: Sequence[Ve
     leaf = tuple(guide.rule(guide.walk(verdict.state)[-1]))
     done = cases.action.data == cases.action.feature.code(verdict.action)
     bearing, here = bearing_on(verdict.action, cases, guide), done[rows_where(leaf, cases)]
-    covered = np.any([np.zeros(len(cases), bool), *(each.reach.mask(cases) for each in earlier)], 0)
-    explained = np.any([np.zeros(len(cases), bool), *(each.reach.mask(cases) for each in earlier if each.stand_in)], 0)
+    covered, explained = np.zeros(len(cases), bool), np.zeros(len(cases), bool)
+    for each in earlier:
+        reached = each.reach.mask(cases)
+        covered |= reached
+        if each.stand_in:
+            explained |= reached
     purity = min((here.sum() + 1) / (len(here) + 2), 0.95)
     search, price = BoxSearch(cases, verdict.state), SIDE_PRICE * min(1, len(cases) / FULL_PRICE_PAIRS)
     found: list[BadHabit] = []

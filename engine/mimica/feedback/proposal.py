@@ -14,6 +14,7 @@ from mimica.core.conditions import Conditions, all_hold, merge, rows_where
 from mimica.core.errors import Progress, silent
 from mimica.core.events import Verdict
 from mimica.core.reach import Reach
+from mimica.core.rows import at_most
 from mimica.core.values import State
 from mimica.feedback.bad_habit import BadHabit, bearing_on, find_habit
 from mimica.feedback.nearby import box_round, edge_strips, opened
@@ -216,7 +217,7 @@ class Proposal:
     @cached_property
     def _whole(self) -> Stop:
         """Everywhere that the action is chosen for the same reason as here."""
-        if self._habit and self.verdict.barred:
+        if self.verdict.barred and self._habit:
             return self._stop("habit", *self._habit.outline())
         return self._stop("habit", self._region)
 
@@ -224,7 +225,7 @@ class Proposal:
     def _region(self) -> Conditions:
         if self._left_by_earlier is not None:
             return self._left_by_earlier
-        return self._habit.box if self._habit and self.verdict.barred else self._leaf
+        return self._habit.box if self.verdict.barred and self._habit else self._leaf
 
     @cached_property
     def _leaf(self) -> Conditions:
@@ -248,6 +249,4 @@ def _sample(tree: Tree) -> Cases:
     lessons = tree.lessons
     rows = np.flatnonzero(~lessons.reinforcement)
     most = min(MOST_PAIRS, max(MOST_CELLS // max(len(lessons.cases.columns), 1), 2000))
-    return lessons.cases.take(
-        rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
-    )
+    return lessons.cases.take(at_most(rows, most))

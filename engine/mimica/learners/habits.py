@@ -9,7 +9,8 @@ import numpy as np
 from mimica.core.cases import Cases
 from mimica.core.decision import Label, Nudge, Ranked
 from mimica.core.play import Memory
-from mimica.core.schema import Ints, Mask
+from mimica.core.rows import at_most
+from mimica.core.schema import Mask
 from mimica.core.settings import Settings
 from mimica.core.values import State
 from mimica.core.wording import IDLE_NAMES, count
@@ -80,15 +81,6 @@ def _played(lessons: Lessons) -> Cases:
     return lessons.cases.take(~lessons.reinforcement) if lessons.reinforcement.any() else lessons.cases
 
 
-def _spread(rows: Ints) -> Ints:
-    """Not at even steps, which a player who acts every tenth frame could slip between."""
-    return (
-        rows
-        if len(rows) <= MOST_CHECKED
-        else np.sort(np.random.default_rng(0).choice(rows, MOST_CHECKED, replace=False))
-    )
-
-
 def _follow_ups(model: Model, held: Mask, idle: str | None) -> dict[str, FollowUp]:
     lessons: Lessons = model.lessons
     cases, found = lessons.cases, {}
@@ -106,7 +98,7 @@ def _follow_ups(model: Model, held: Mask, idle: str | None) -> dict[str, FollowU
         )
         if best == code or times < USUALLY * of or is_ordinary:
             continue
-        checked = _spread(rows[before == code])
+        checked = at_most(rows[before == code], MOST_CHECKED)
         chosen, done = model.choose(cases.take(checked)), cases.action.data[checked]
         passed_over = [
             own

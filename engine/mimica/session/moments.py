@@ -117,6 +117,9 @@ class Moments:
     def when(self, row: int) -> str:
         return clock(self.pairs.t[row]) if math.isfinite(self.pairs.t[row]) else self.name(row)
 
+    def when_briefly(self, row: int) -> str:
+        return self.when(row).removeprefix("pair ").replace("decision", "◆")
+
     def judged_row(self, verdict: Verdict) -> int | None:
         """Where a verdict was given."""
         return self.row_of(verdict.row, verdict.decision)

@@ -7,6 +7,7 @@ import numpy as np
 
 from mimica.core.cases import Cases
 from mimica.core.decision import Decision
+from mimica.core.rows import grouped
 from mimica.core.schema import Ints
 from mimica.session.companion import Companion
 
@@ -24,10 +25,7 @@ class Origin:
     @cached_property
     def stretches(self) -> list[Ints]:
         """The rows, by the stretch that they are in. The stretch with the most comes first."""
-        starts = self.recorded.stretch_start[self.rows]
-        order = np.argsort(starts, kind="stable")
-        parts = np.split(self.rows[order], np.flatnonzero(np.diff(starts[order])) + 1)
-        return sorted((part for part in parts if len(part)), key=len, reverse=True)
+        return sorted(grouped(self.rows, self.recorded.stretch_start), key=len, reverse=True)
 
 
 def origin(decision: Decision, companion: Companion) -> Origin:

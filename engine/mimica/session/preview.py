@@ -11,6 +11,7 @@ from mimica.core.cases import Cases
 from mimica.core.conditions import OneOf
 from mimica.core.errors import Progress, silent
 from mimica.core.events import Rule, Teaching, Verdict
+from mimica.core.rows import at_most
 from mimica.core.schema import Ints
 from mimica.core.wording import count
 from mimica.readers.conditions import Search
@@ -140,14 +141,10 @@ class Previewer:
 def pauses(rule: Rule, played: Cases) -> Ints:
     """The rows where a pause rule comes true."""
     true = Search(None if rule.action is None else (rule.action,), rule.when).mask(played)
-    return np.flatnonzero(true & ~(true[played.previous] & (played.previous >= 0)))
+    return np.flatnonzero(played.comes_true(true))
 
 
 def affordable_rows(moments: Moments, most: int) -> Ints:
     """Every row, or if they would take too long, some from end to end. A live decision costs more than a pair."""
-    decisions = _spread(moments.decision_rows, min(MOST_DECISIONS, most // 2 if len(moments.pair_rows) else most))
-    return np.union1d(decisions, _spread(moments.pair_rows, most - len(decisions)))
-
-
-def _spread(rows: Ints, most: int) -> Ints:
-    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+    decisions = at_most(moments.decision_rows, min(MOST_DECISIONS, most // 2 if len(moments.pair_rows) else most))
+    return np.union1d(decisions, at_most(moments.pair_rows, most - len(decisions)))

@@ -55,6 +55,11 @@ class Standing:
         return self.reading, tuple((mute.spans, mute.players) for mute in self.mutes)
 
     @property
+    def teaching(self) -> object:
+        """What the designer has said, which new play leaves as it is."""
+        return self.verdicts, self.rules, self.mutes, self.settings
+
+    @property
     def verdicts_and_rules(self) -> list[int]:
         return [verdict.id for verdict in self.verdicts] + [rule.id for rule in self.rules]
 
