@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -13,8 +14,12 @@ from pathlib import Path
 import pytest
 
 from mimica import MimicError, Session
-from mimica.journal import salvage
+from mimica.host import server
+from mimica.host.connections import listen
+from mimica.host.ways import Live
+from mimica.journal import Journal, salvage
 from mimica.session.audit import differing_decisions
+from mimica.session.owner import Card
 from tests.live import MIMICA, PATIENCE, Wire, eventually, linux_only, numbers, pair, run, serving
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and files")
@@ -198,12 +203,27 @@ def test_of_two_hosts_on_one_session_one_is_refused(path):
         loser = said.pop("")
         ((line, _),) = said.items()
         address = line.split()[-1]
-        assert loser.wait(PATIENCE) == 2 and f"already being served, on {address}" in loser.stderr.read()
+        # On a busy machine the winner may still be starting when the loser gives up.
+        reasons = f"already being served, on {address}|another Mimic is changing"
+        assert loser.wait(PATIENCE) == 2 and re.search(reasons, loser.stderr.read())
         late = run("serve", path, "--port", 0)
         assert late.returncode == 2 and f"already being served, on {address}" in late.stderr
         with Wire(int(address.rpartition(":")[2])) as wire:
             assert wire.teach([({"n": 1}, "Wait")])["pairs"] == 1
     assert numbers(path) == [1]
+
+
+def test_a_host_that_loses_the_lock_to_one_that_is_starting_names_its_address(path, monkeypatch):
+    def listen_while_another_starts(*address):
+        winner.claim()
+        Card("127.0.0.1", 4321, "token", 1).leave_beside(path)
+        return listen(*address)
+
+    monkeypatch.setattr(server, "listen", listen_while_another_starts)
+    monkeypatch.setattr("mimica.journal.file.LOCK_PATIENCE", 0)
+    monkeypatch.setattr("sys.setswitchinterval", lambda _: None)
+    with contextlib.closing(Journal(path)) as winner, pytest.raises(MimicError, match=r"served, on 127\.0\.0\.1:4321"):
+        server.serve(path, Live(port=0), "tree", print, print)
 
 
 @pytest.mark.parametrize("packed", [False, True])

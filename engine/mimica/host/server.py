@@ -53,26 +53,35 @@ Say = Callable[[str], None]
 def serve(session: Path, live: Live, learner: str, ready: Say, say: Say, preset: str | None = None) -> None:
     """Run until interrupted or told to stop. `ready` is given the address."""
     learner_named(learner)
-    if other := card_of(session):
-        raise MimicError(
-            f"{session.name} is already being served, on {other.host}:{other.port}. Connect the game there, "
-            f'or stop that host first: mimica stop "{session}"'
-        )
+    _refuse_if_served(session)
     # The threads that store events and fetch models each need Python's lock for an instant, many times over.
     sys.setswitchinterval(0.0005)
     # The loop's own complaints would go straight to standard error, and block it if nobody reads that.
     logging.getLogger("asyncio").addHandler(_Saying(say))
     with listen(live.bind, live.own_port) as listener, contextlib.closing(Journal(session)) as journal:
-        if preset:
-            with Session.open(session, create=True) as opened:
-                opened.configure(preset=preset)
-        past = resume(journal)
+        try:
+            if preset:
+                with Session.open(session, create=True) as opened:
+                    opened.configure(preset=preset)
+            past = resume(journal)
+        except MimicError:
+            # A host that began at the same moment had the lock before it had a port to tell of.
+            _refuse_if_served(session)
+            raise
         with contextlib.closing(Trainer(journal.path)) as trainer, contextlib.closing(Recorder(journal)) as recorder:
             host = Host(past, live, learner, listener, recorder, trainer, say)
             del past
             # A collection that went through all that was loaded would hold up an answer.
             gc.freeze()
             asyncio.run(host.run(journal.path, ready))
+
+
+def _refuse_if_served(session: Path) -> None:
+    if other := card_of(session):
+        raise MimicError(
+            f"{session.name} is already being served, on {other.host}:{other.port}. Connect the game there, "
+            f'or stop that host first: mimica stop "{session}"'
+        )
 
 
 class _Saying(logging.Handler):
