@@ -119,7 +119,13 @@ MENUS: dict[str, list[Command | None]] = {
         Command("clear", "Back to the recording", "Esc", "Drop the preview, the what-if, or the marked pairs"),
     ],
     "&Learner": [
-        *(Command(f"use_{n}", each.title, str(key), toggles=True) for key, (n, each) in enumerate(LEARNERS.items(), 1)),
+        *(Command(f"use_{n}", each, str(key), toggles=True) for key, (n, each) in enumerate(LEARNERS.items(), 1)),
+        None,
+        Command("quality", "&Quality: how like the player?", "Q", "Test it on play that it has not seen", True),
+        Command("test_again", "&Test again, with the new play", "Shift+Q"),
+        Command(
+            "ten_fold", "Add the theses' ten-fold figure", "Ctrl+Shift+Q", "It flatters, since it shuffles the rows"
+        ),
         None,
         Command("settings", "&Settings…", "Ctrl+,"),
         Command(
@@ -134,6 +140,7 @@ MENUS: dict[str, list[Command | None]] = {
     "&View": [
         Command("tree_view", "Tree: path, whole or rules", "T"),
         Command("bayes_view", "Bayes: why or terms", "B"),
+        Command("auto_view", "Auto: what it chose, or the vote", "Shift+A"),
         Command("plot", "Plot a feature…", "P"),
         Command("map", "&Map two features…", "Ctrl+M", "See the trail, and where each action happens"),
         Command("map_flip", "Flip the map", "Ctrl+Shift+M", "Turn the map upside down"),
@@ -145,6 +152,7 @@ MENUS: dict[str, list[Command | None]] = {
         Command("enlarge_tree", "Enlarge the tree", "Shift+T", toggles=True),
         Command("enlarge_knn", "Enlarge the neighbours", "Shift+K", toggles=True),
         Command("enlarge_bayes", "Enlarge Bayes", "Shift+B", toggles=True),
+        Command("enlarge_network", "Enlarge the network", "Shift+W", toggles=True),
         Command("enlarge_pairs", "Enlarge the pairs", "Shift+P", toggles=True),
         Command("enlarge_map", "Enlarge the map", "Shift+M", toggles=True),
         Command("reset_layout", "&Reset the layout", "Ctrl+Shift+0"),
@@ -166,6 +174,13 @@ ALWAYS = (
     *(f"sample_{style}" for style in RECORDINGS),
 )
 """The commands that need nothing to be open."""
+ON_THE_PANELS = {entry.name for title in ("&Teach", "&Rules", "&Go", "&View") for entry in MENUS[title] if entry} - {
+    "undo",
+    "redo",
+    "clear",
+    *ALWAYS,
+}
+"""Those that have no use while the Quality view hides the panels."""
 
 
 def build_menus(window: QMainWindow) -> tuple[dict[str, QAction], dict[str, QMenu]]:

@@ -16,6 +16,7 @@ from mimica.core.files import written_whole
 from mimica.flags import reads
 from mimica.host.ways import LOOPBACK, Live
 from mimica.journal import is_session_file
+from mimica.learners import DEFAULT_LEARNER, LEARNERS, require_learner
 from mimica.readers.reading import Choices
 
 if TYPE_CHECKING:
@@ -46,10 +47,13 @@ def run(
         str | None, typer.Option(envvar="MIMIC_TOKEN", metavar="SECRET", help="For a game's hello.")
     ] = None,
     at: Annotated[int | None, typer.Option(metavar="ROW", help="The pair to select, counted from 0.")] = None,
+    learner: Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(LEARNERS)}.")] = DEFAULT_LEARNER,
+    quality: Annotated[bool, typer.Option("--quality", help="Open on the Quality view.")] = False,
     screenshot: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Save a picture, and exit.")] = None,
     size: Annotated[str | None, typer.Option(metavar="WxH", help="The window's size, such as 1280x720.")] = None,
 ) -> None:
     """See why a companion acts as it does, and correct it."""
+    require_learner(learner)
     columns = choices.action, choices.ignore
     live = None
     if (port, connect, follow) != (None, None, None):
@@ -64,6 +68,7 @@ def run(
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     # Qt is imported only now, so that --help works and a missing library can be named.
     system.require_qt()
+    from PySide6.QtCore import Qt
     from PySide6.QtWidgets import QApplication
 
     from mimic_gui.window import MainWindow
@@ -74,6 +79,9 @@ def run(
         window.showNormal()
         window.resize(*map(int, sides))
     window.show()
+    window.workspace.set_learner(learner)
+    if quality:
+        window.editor.opened.connect(lambda: window.assessor.open(True), Qt.ConnectionType.SingleShotConnection)
     window.hosting.listening.connect(lambda address: print(f"listening on {address}", flush=True))
     request = Request(source, choices, row=at, to_serve=bool(live)) if source else None
     if request and screenshot:
@@ -105,8 +113,10 @@ def settle(window: "MainWindow") -> None:
     while calm < 5:
         QApplication.processEvents()
         time.sleep(0.005)
-        deadline = time.monotonic() + LANE_PATIENCE if window.editor.worker.busy else deadline
-        is_filling = window.answerer.worker.busy or window.finder.busy
+        deadline = (
+            time.monotonic() + LANE_PATIENCE if window.editor.worker.busy or window.assessor.worker.busy else deadline
+        )
+        is_filling = window.answerer.worker.busy or window.finder.busy or window.assessor.worker.busy
         calm = calm + 1 if window.settled and (not is_filling or time.monotonic() > deadline) else 0
 
 

@@ -15,3 +15,12 @@ def data_folder(tmp_path, monkeypatch):
     folder = tmp_path / "user-data"
     monkeypatch.setenv("MIMIC_DATA_DIR", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True, scope="session")
+def brief_paper_networks():
+    """The thesis's way takes seconds for each network, and the tests fit hundreds."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("mimica.learners.network.training.MOST_EXAMPLES", 4000)
+        patch.setattr("mimica.learners.network.training.MOST_EPOCHS", 150)
+        yield

@@ -14,6 +14,8 @@ from mimica.readers.reading import Choices
 
 PANEL = "How to read a log"
 
+Command = Callable[..., None]
+
 
 def _flag(name: str, metavar: str, help_: str) -> Any:
     return typer.Option(name, metavar=metavar, help=help_, rich_help_panel=PANEL, show_default=False)
@@ -48,16 +50,22 @@ def _named(entries: list[str] | None, flag: str, example: str) -> Names:
     return tuple((first.strip(), rest.strip()) for first, _, rest in parts)
 
 
-def reads(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command these flags, and passes them to it as its `choices`."""
-    flags = inspect.signature(_choices).parameters
-    own = [each for each in inspect.signature(command).parameters.values() if each.name != "choices"]
+def flagged(name: str, parse: Callable[..., Any]) -> Callable[[Command], Command]:
+    """Gives a command the flags that `parse` takes, and passes it the result as its argument `name`."""
+    flags = inspect.signature(parse).parameters
 
-    @functools.wraps(command)
-    def with_flags(**arguments: Any) -> None:
-        command(choices=_choices(**{name: arguments.pop(name) for name in flags}), **arguments)
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_flags(**arguments: Any) -> None:
+            command(**{name: parse(**{flag: arguments.pop(flag) for flag in flags})}, **arguments)
 
-    parameters = [*own, *flags.values()]
-    with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
-    return with_flags
+        own = [each for each in inspect.signature(command).parameters.values() if each.name != name]
+        parameters = [*own, *flags.values()]
+        with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
+        return with_flags
+
+    return decorate
+
+
+reads = flagged("choices", _choices)

@@ -40,7 +40,7 @@ def context_words(workspace: Workspace) -> str:
 
 def model_words(workspace: Workspace) -> str:
     shown, now = workspace.explaining, workspace.companion
-    learner = LEARNERS[workspace.decision().learner].title + (", paper preset" if shown.settings.paper else "")
+    learner = LEARNERS[workspace.decision().learner] + (", paper preset" if shown.settings.paper else "")
     learned = count(int(shown.model("tree").lessons.played_totals.sum()), "pair")
     if workspace.shows_as_acted and now.verdicts and now.verdicts[-1].id not in [v.id for v in shown.verdicts]:
         return f"{learner}, from {learned}, before your last verdict"

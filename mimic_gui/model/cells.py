@@ -25,6 +25,8 @@ class Cell:
     """A second line, in a table whose rows have two."""
     aside: str = ""
     """At the right of the first line."""
+    wash: tuple[Tone, float] | None = None
+    """A colour behind it, and how strong, from 0 to 1."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from mimica.core.errors import Cancelled, MimicError, Progress
 from mimica.core.events import Change
 from mimica.core.play import Refused
+from mimica.learners import DEFAULT_LEARNER
 from mimica.readers.suspects import Suspect
 from mimica.session import Companion, Session, home
 from mimica.session.history import History
@@ -34,13 +35,15 @@ class Snapshot:
     summary: Summary
     undo: str | None
     redo: str | None
+    learner: str
+    """It is trained, as are any that have answered a game."""
 
 
 class Document:
     """Used from the worker thread alone."""
 
     def __init__(self, source: Path, session: Session) -> None:
-        self.source, self.session = source, session
+        self.source, self.session, self.learner = source, session, DEFAULT_LEARNER
         self.notes: list[str] = []
         """What the designer should know of how the log and its session were matched."""
         self._weaver, self._last_change_failed = Weaver(), False
@@ -49,12 +52,15 @@ class Document:
         self._shown_from: History | None = None
         self._steps_shown: tuple[list[int], list[int]] = [], []
 
-    def snapshot(self, progress: Progress) -> Snapshot:
-        session, shown, history = self.session, self._shown, self.session.history
+    def snapshot(self, progress: Progress, learner: str | None = None) -> Snapshot:
+        """With a `learner`, that is the one to act from now on, unless its training is cancelled."""
+        session, shown, history, learner = self.session, self._shown, self.session.history, learner or self.learner
         latest, ledger = session.acting(), history.ledger
         companion = shown.companion if shown and shown.companion.standing == latest.standing else latest
-        companion.train(progress)
-        moments = self._weaver.weave(latest, history)
+        in_use = (learner, *self._weaver.learners(history))
+        companion.train(progress, in_use)
+        self.learner, session.in_use = learner, in_use
+        moments = self._weaver.weave(latest, history, companion.derived(learner))
         # The panels will want these at once, and they take a while on a large log.
         _ = moments.pairs.previous, moments.played.lane
 
@@ -67,7 +73,7 @@ class Document:
             Summary.of(latest, history, self._suspects(latest)),
         )
         undo, redo = words(ledger.undoable), words(ledger.redoable)
-        self._shown = Snapshot(self.source, session.path, companion, latest, *live, summary, undo, redo)
+        self._shown = Snapshot(self.source, session.path, companion, latest, *live, summary, undo, redo, learner)
         self._shown_from, self._steps_shown = history, self._steps()
         return self._shown
 
@@ -89,12 +95,12 @@ class Document:
         same = self._shown and self._shown.host == self.session.host and self._shown_from is self.session.history
         return None if same else self.snapshot(progress)
 
-    def rebuild(self, model: int, known: Iterable[Companion], progress: Progress) -> Companion:
+    def rebuild(self, model: int, learner: str, known: Iterable[Companion], progress: Progress) -> Companion:
         """The companion that made some live decisions. One that differs only in its verdicts saves the training."""
         standing = self.session.standing_at(model)
         alike = next((companion for companion in known if companion.standing.basis == standing.basis), None)
         companion = alike.under(standing) if alike else self.session.as_it_was(model)
-        companion.train(lambda _, done: progress("Rebuilding the model that acted", done))
+        companion.train(lambda _, done: progress("Rebuilding the model that acted", done), [learner])
         return companion
 
     def stored(self) -> Path:

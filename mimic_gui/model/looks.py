@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimica.core.events import Verdict
 from mimica.core.wording import IDLE_NAMES
 from mimica.session import Companion
 from mimica.session.moments import Moments
@@ -29,9 +28,7 @@ def looks_of(companion: Companion, moments: Moments, earlier: dict[str, Look]) -
     # A live game's actions were given their colours as they came, and should have the same ones next time.
     order = np.argsort(-totals, kind="stable").tolist() if moments.logs else range(len(totals))
     recorded = (cases.actions[code] for code in order)
-    judged = (action for verdict in companion.verdicts for action in _named(verdict) if action)
-    ruled = (rule.action for rule in companion.standing.rules if rule.action)
-    labels = {action: companion.label(action) for action in [*earlier, *recorded, *judged, *ruled]}
+    labels = {action: companion.label(action) for action in [*earlier, *recorded, *companion.standing.actions_named]}
     idle = next((action for action, label in labels.items() if label.lower() in IDLE_NAMES), None)
     looks, taken = dict(earlier), {"·", *(look.glyph for look in earlier.values())}
     places = itertools.count(sum(look.place != IDLE for look in earlier.values()))
@@ -40,10 +37,6 @@ def looks_of(companion: Companion, moments: Moments, earlier: dict[str, Look]) -
         taken.add(glyph)
         looks[action] = Look(label, glyph, IDLE if action == idle else next(places))
     return looks
-
-
-def _named(verdict: Verdict) -> list[str | None]:
-    return [verdict.action, verdict.instead, *(branch.action for branch in verdict.stand_in)]
 
 
 def _free_glyph(label: str, taken: set[str]) -> str:

@@ -9,6 +9,8 @@ from mimic_gui.model.workspace import Workspace
 from mimica.core.decision import Decision
 from mimica.core.schema import Ints
 from mimica.core.wording import count
+from mimica.learners.bayes import BayesEvidence
+from mimica.learners.network import NetworkEvidence
 from mimica.session import drafts
 from mimica.session.origins import Origin
 
@@ -26,9 +28,8 @@ def origin_words(workspace: Workspace, origin: Origin) -> str:
     lead = f"It learned {name} here" if origin.action == decision.action else f"It would choose {name}, learned"
     words = f"{lead} from {count(len(origin.rows), 'pair')} in {count(len(origin.stretches), 'stretch', 'stretches')}"
     words += f", and your {yours}." if origin.reinforcement else "."
-    return words + (
-        " Bayes counts every such pair; these are the most like this state." * (decision.learner == "bayes")
-    )
+    is_from_all = isinstance(decision.evidence, BayesEvidence | NetworkEvidence)
+    return words + " It learns from every such pair; these are the most like this state." * is_from_all
 
 
 def stretch_cells(workspace: Workspace, pairs: Ints) -> list[Cell]:

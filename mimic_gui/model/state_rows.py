@@ -78,13 +78,14 @@ def feature_order(workspace: Workspace) -> list[str]:
     """Those that mattered to the acting learner first, and the ignored last."""
     ignored, names = workspace.explaining.settings.ignore, workspace.pairs.by_name
     rest = sorted(names, key=lambda name: name in ignored)
-    return list(dict.fromkeys([*workspace.decision().evidence.mattered(), *rest]))
+    return [name for name in dict.fromkeys([*workspace.decision().evidence.mattered(), *rest]) if name in names]
 
 
 def state_rows(workspace: Workspace, names: list[str]) -> list[StateRow]:
     pairs, state, rows = workspace.pairs, workspace.state, []
     mattered, ignored = set(workspace.decision().evidence.mattered()), workspace.explaining.settings.ignore
     previous, thresholds = int(pairs.previous[workspace.row]), _thresholds(workspace)
+    derived = {each.name for each in workspace.moments.derived}
     for name in names:
         column, value, change = pairs.by_name[name], state[name], ""
         tip = [f"{name}: {_in_full(value)}"]
@@ -93,6 +94,8 @@ def state_rows(workspace: Workspace, names: list[str]) -> list[StateRow]:
         elif previous >= 0 and (before := column.value(previous)) != value:
             change = "●" if not (isinstance(value, float) and isinstance(before, float)) else "▼▲"[value > before]
             tip.append(f"Just changed, from {value_words(before)}.")
+        if name in derived:
+            tip.append(f"Mimic works this out, from the {'companion' if workspace.decided else 'player'}'s own play.")
         if name in mattered or name in ignored:
             tip.append("It mattered to this answer." if name in mattered else "Ignored by every learner.")
         text = value_words(value, thresholds.get(name, ()))

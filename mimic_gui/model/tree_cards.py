@@ -68,7 +68,10 @@ class TreeCards:
             return Card("No answer", "", "nothing learned", pairs, mix)
         best = int(self.tree.order(node)[0])
         action, taught = self.tree.lessons.cases.actions[best], self._taught(node)
-        detail = f"{self.tree.counts[node, best]:,} of {pairs}" + (f" · ★ {taught}" if taught else "")
+        detail = f"{self.tree.counts[node, best]:,} of {pairs}" + (
+            f" · ×{times:.1f}" if (times := self.tree.boost[best]) > 1 else ""
+        )
+        detail += f" · ★ {taught}" if taught else ""
         return Card(self.workspace.label(action), "", detail, "show them", mix, action)
 
     def step(self, node: int) -> Card:
@@ -108,7 +111,8 @@ class TreeCards:
         lines = [f"Reached when {self.rule_words(node)}." if node else "Every state starts here.", ""]
         for code in [code for code in tree.order(node).tolist() if tree.counts[node, code]][:8]:
             label, n = self.workspace.label(tree.lessons.cases.actions[code]), int(tree.counts[node, code])
-            lines.append(f"{label}: {count(n, 'pair')} ({percent(n / total)})")
+            boost = f", each counted {tree.boost[code]:.1f} times" if tree.boost[code] > 1 else ""
+            lines.append(f"{label}: {count(n, 'pair')} ({percent(n / total)}){boost}")
         if taught := self._taught(node):
             lines.append(f"★ Among them, {count(taught, 'reinforcement pair')}.")
         lines += ["", f"Entropy {tree.entropy[node]:.3f} bits: how mixed the actions are here."]

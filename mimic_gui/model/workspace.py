@@ -14,13 +14,14 @@ from mimic_gui.model.following import Following
 from mimic_gui.model.looks import Look, looks_of
 from mimica.core.cases import Cases, Mark
 from mimica.core.decision import Decision
+from mimica.core.derived import differences, edited_through
 from mimica.core.events import Mute, Rule, Verdict
 from mimica.core.play import Decided
 from mimica.core.schema import Ints, Mask
 from mimica.core.values import State, Value
 from mimica.core.wording import condition_words, listing
 from mimica.feedback.muting import silenced
-from mimica.learners import DEFAULT_LEARNER, LEARNERS
+from mimica.learners import ALWAYS_TRAINED, AUTO, DEFAULT_LEARNER, LEARNERS, RECURRENT
 from mimica.learners.tree import Tree
 from mimica.protocol.status import Status
 from mimica.session import Companion
@@ -50,6 +51,7 @@ class Wanted(NamedTuple):
     row: int
     edits: State
     model: int
+    learner: str
 
 
 class Workspace:
@@ -58,7 +60,8 @@ class Workspace:
         self.status: Status | None = None
         """The host's, while one serves the session and answers."""
         self.looks: dict[str, Look] = {}
-        self.learner = DEFAULT_LEARNER
+        self.learner = self.picked_learner = DEFAULT_LEARNER
+        """The one that acts, and the one that will once it is trained."""
         self.row = 0
         self.edits: State = {}
         """The what-if: values that stand in for the selected pair's."""
@@ -81,7 +84,7 @@ class Workspace:
         self.listeners: list[Callable[[], None]] = []
         self._acted: Companion | None = None
         self._prefers_now = False
-        self._decisions: dict[str, Decision] = {}
+        self._decisions: dict[tuple[str, bool], Decision] = {}
 
     def _changed(self) -> None:
         self._decisions = {}
@@ -166,7 +169,8 @@ class Workspace:
 
     @property
     def state(self) -> State:
-        return self.recorded_state | self.edits
+        state = self.recorded_state | self.edits
+        return state | differences(self.moments.derived, state) if self.edits else state
 
     @property
     def recorded_row(self) -> int | None:
@@ -185,24 +189,32 @@ class Workspace:
             return f"{agent} did"
         return "A companion did" if pairs.has_mark(row, Mark.COMPANION) else "The player did"
 
-    def decision(self, learner: str | None = None) -> Decision:
-        """With no `learner`, that of the one that acts, or acted."""
+    @property
+    def acting(self) -> str:
+        """The learner whose answer is on show."""
         decided = self.decided
-        if learner is None:
-            own = decided and (self._acted or decided.named_learner) and decided.learner in LEARNERS
-            learner = decided.learner if decided and own else self.learner
-        if learner not in self._decisions:
-            shown, state = self.explaining, self.state
-            self._decisions[learner] = (
-                shown.decide_again(decided, learner, state) if decided else shown.decide(state, learner)
-            )
-        return self._decisions[learner]
+        return _learner_of(decided) if decided and (self._acted or decided.named_learner) else self.learner
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The learners that the answer comes from."""
+        return self.explaining.choice().recipe.learners if self.acting == AUTO else (self.acting,)
+
+    @property
+    def network(self) -> str | None:
+        return next((learner for learner in self.parts if learner in ("mlp", RECURRENT)), None)
+
+    def decision(self, learner: str | None = None) -> Decision:
+        """With no `learner`, that of the one that acts, or acted. Under `auto`, the others are as it set them."""
+        learner = learner or self.acting
+        if (key := (learner, self.acting == AUTO)) not in self._decisions:
+            shown = self.explaining if learner == AUTO else self.explaining.behind(self.acting)
+            self._decisions[key] = self.moments.decide(shown, learner, self.row, self.edits)
+        return self._decisions[key]
 
     def decision_now(self) -> Decision:
         """By today's model, even while another is on show."""
-        decided, learner = self.decided, self.decision().learner
-        now = self.companion
-        return now.decide_again(decided, learner, self.state) if decided else now.decide(self.state, learner)
+        return self.moments.decide(self.companion, self.acting, self.row, self.edits)
 
     @property
     def rebuilt_differs(self) -> bool:
@@ -244,6 +256,9 @@ class Workspace:
             self.row, self.edits, self.wanted, self._acted = 0, {}, None, None
             self.draft, self.findings, self.found = None, Findings(), self.found[:0]
         self._carry_spotlight(known)
+        self.edits = {name: value for name, value in self.edits.items() if name in moments.pairs.by_name}
+        ready = next(n for n in (self.picked_learner, self.learner, DEFAULT_LEARNER) if self._is_ready(n))
+        self._let_act(ready)
         if not before or before.companion is not snapshot.companion or known != len(moments):
             self._forget_answers(keep_evidence=bool(before and self.explaining in (self._acted, before.companion)))
         if self.following and len(moments) > known:
@@ -274,11 +289,19 @@ class Workspace:
             self._move(wanted.row, wanted.edits, now=False)
 
     def set_learner(self, learner: str) -> None:
+        self.picked_learner = learner
+        if learner in ALWAYS_TRAINED or not self.snapshot:
+            self._let_act(learner)
+        self.announce()
+
+    def _is_ready(self, learner: str) -> bool:
+        return learner in ALWAYS_TRAINED or bool(self.snapshot and self.snapshot.learner == learner)
+
+    def _let_act(self, learner: str) -> None:
         if learner != self.learner:
             self.learner = learner
             self._acted = self._acted if self.following else None
             self._forget_answers()
-        self.announce()
 
     def _forget_answers(self, keep_evidence: bool = False) -> None:
         self.answers, self.answered = np.full(len(self.moments) if self.snapshot else 0, -1), 0
@@ -300,8 +323,8 @@ class Workspace:
 
     def _move(self, row: int, edits: State, now: bool) -> None:
         decided = None if now else self.moments.decided(row)
-        if decided and decided.model not in self.past_models:
-            self.wanted = Wanted(row, edits, decided.model)
+        if decided and not ((past := self.past_models.get(decided.model)) and past.is_trained(_learner_of(decided))):
+            self.wanted = Wanted(row, edits, decided.model, _learner_of(decided))
             self.announce()
             return
         self.row, self.edits, self.wanted = row, edits, None
@@ -338,9 +361,8 @@ class Workspace:
 
     def edit(self, feature: str, value: Value) -> None:
         self.hold_still()
-        self.edits = {name: edited for name, edited in self.edits.items() if name != feature}
-        if value != self.recorded_state[feature]:
-            self.edits[feature] = value
+        edits, recorded = edited_through({feature: value}, self.moments.derived, self.state), self.recorded_state
+        self.edits = {name: edited for name, edited in (self.edits | edits).items() if edited != recorded[name]}
         self._changed()
 
     def try_out(self, edits: State) -> None:
@@ -410,8 +432,15 @@ class Workspace:
         row = self.row if (judged_row := self.moments.judged_row(verdict)) is None else judged_row
         judged, recorded = self.pairs.conform(verdict.state), self.moments.state(row)
         self.following = None
-        self._move(row, {name: judged[name] for name, value in recorded.items() if judged[name] != value}, now=True)
+        unsaid = {each.name for each in self.moments.derived if not each.is_recalled or judged[each.name] is None}
+        edits = {name: judged[name] for name, value in recorded.items() if judged[name] != value and name not in unsaid}
+        self._move(row, edits, now=True)
         self.show_reach(verdict)
+
+
+def _learner_of(decided: Decided) -> str:
+    """A later Mimic may have had learners that this one lacks."""
+    return decided.learner if decided.learner in LEARNERS else DEFAULT_LEARNER
 
 
 def _opening_row(moments: Moments) -> int:

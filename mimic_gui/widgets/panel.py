@@ -9,6 +9,7 @@ from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import Line, holding, row
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.core.decision import Evidence
+from mimica.learners import AUTO
 from mimica.session import Companion
 
 Commands = Mapping[str, QAction]
@@ -102,7 +103,9 @@ class LearnerPanel(Panel):
         look = None if own is None else workspace.looks[own]
         self.choice.say(look.label if look else "no answer", "text" if look else "muted", look, decision.sentence)
         stance = ""
-        if decision.overruled:
+        if workspace.acting == AUTO and self.learner not in workspace.parts:
+            stance = "not used"
+        elif decision.overruled:
             stance = "set aside" if decision.nudge or decision.withheld else "overruled"
         elif decision.evidence.tied:
             stance = "a tie"

@@ -15,7 +15,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from mimic_gui import theme
@@ -23,7 +23,7 @@ from mimic_gui.model.cells import Cell, Sheet
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets import paint
 
-ROW_HEIGHT = 20
+ROW_HEIGHT, TALLEST_ROW = 20, 44
 HEADER_HEIGHT = 18
 PADDING = 4
 WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignVCenter
@@ -38,6 +38,10 @@ def cell_width(cell: Cell, size: int = 12) -> int:
 
 
 def draw_cell(painter: QPainter, rect: QRectF, cell: Cell, workspace: Workspace, size: int = 12) -> None:
+    if cell.wash:
+        wash = QColor(theme.colour(cell.wash[0]))
+        wash.setAlphaF(0.08 + 0.45 * cell.wash[1])
+        paint.fill(painter, rect.adjusted(1, 1, 0, 0), wash)
     rect = rect.adjusted(PADDING, 0, -PADDING, 0)
     if cell.detail:
         paint.draw_text(painter, rect.adjusted(0, ROW_HEIGHT, 0, -2), cell.detail, "muted", 11)
@@ -118,7 +122,7 @@ class SheetView(QTableView):
         self.workspace, self.wrapped, self.marked = workspace, wrapped, -1
         self._model = SheetModel(self)
         self._widths: Sequence[float] = ()
-        self._wanted_rows = 3
+        self._wanted_rows, self._spreads = 3, False
         self._widest: dict[int, int] = {}
         self.setModel(self._model)
         self.setHorizontalHeader(_Header(self))
@@ -152,6 +156,10 @@ class SheetView(QTableView):
         """From now on be just as tall as all the rows, which must be few."""
         self._fits_height = True
         self._fit_rows()
+
+    def spread(self) -> None:
+        """From now on, make a few rows taller where there is room."""
+        self._spreads = True
 
     def claims(self, key: int) -> bool:
         """Whether a key is for this table, and not for the command that has it as a shortcut."""
@@ -233,6 +241,9 @@ class SheetView(QTableView):
 
     def _fit_rows(self) -> None:
         """Only the rows in view are measured, since there may be thousands."""
+        if self._spreads and self.sheet.length:
+            share = (self.height() - HEADER_HEIGHT - 10) // self.sheet.length
+            self.verticalHeader().setDefaultSectionSize(min(max(share, ROW_HEIGHT), TALLEST_ROW))
         if self.wrapped is None or not self.sheet.length:
             return
         room = QRect(0, 0, self.columnWidth(self.wrapped) - 2 * PADDING, 0)

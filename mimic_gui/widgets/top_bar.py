@@ -25,10 +25,11 @@ class TopBar(QWidget):
         self.notes = command_link(commands["notes"], "", "warn")
         self.retrain = command_link(commands["retrain"], "Retrain")
         self.settings = CommandButton(commands["settings"], "Settings…")
+        self.quality = CommandButton(commands["quality"], "Quality")
         self.cancel = CommandButton(commands["cancel"], "Cancel")
         self.bar.setFixedWidth(110)
-        for name, learner in LEARNERS.items():
-            self.learner.addItem(learner.title, name)
+        for name, title in LEARNERS.items():
+            self.learner.addItem(title, name)
         self.learner.activated.connect(lambda: workspace.set_learner(self.learner.currentData()))
         self.refused, self.freeze = command_link(commands["refused"], "", "warn"), command_link(commands["freeze"], "")
         self.attach, self.connection = (
@@ -43,7 +44,7 @@ class TopBar(QWidget):
         self.step = CommandButton(commands["step_game"], "Step")
         self.controls = holding(row(self.follow, self.pause, self.step))
         self._caption = Line("Acting learner", "muted")
-        chooser = row(self._caption, self.learner, self.settings)
+        chooser = row(self._caption, self.learner, self.settings, self.quality)
         chooser.setContentsMargins(10, 0, 0, 0)
         self.opener = CommandButton(commands["open"], "Open…")
         self.when_open = holding(
@@ -92,7 +93,7 @@ class TopBar(QWidget):
         self._refresh_live(snapshot)
         summary, verdicts = snapshot.summary, len(snapshot.companion.verdicts)
         self.source.say(snapshot.source.name, tip=str(snapshot.source))
-        self.learner.setCurrentIndex(self.learner.findData(self.workspace.learner))
+        self.learner.setCurrentIndex(self.learner.findData(self.workspace.picked_learner))
         parts = [count(summary.pairs, "pair"), count(verdicts, "verdict") if verdicts else "no verdicts"]
         parts = parts[:1] if self.workspace.is_live else parts
         where = f"Saved in {snapshot.saved_at}" if snapshot.saved_at else "Your first verdict starts a session."

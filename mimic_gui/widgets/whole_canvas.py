@@ -196,7 +196,7 @@ class WholeCanvas(TreeCanvas):
         assert self.cards
         tree = self.cards.tree
         if self.scale < READABLE_SCALE:
-            look = self.cards.workspace.looks[tree.lessons.cases.actions[tree.counts[box.node].argmax()]]
+            look = self.cards.workspace.looks[tree.lessons.cases.actions[(tree.counts[box.node] * tree.boost).argmax()]]
             tone = theme.colour("accent" if self.on_path(box) else "line")
             painter.fillRect(rect_of(box), tone if tree.splits[box.node] else theme.action_colour(look.place))
             return

@@ -8,9 +8,11 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QTabWidget
 
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.panels.answer import AnswerPanel
+from mimic_gui.panels.auto import AutoPanel
 from mimic_gui.panels.bayes import BayesPanel
 from mimic_gui.panels.map import MapPanel
 from mimic_gui.panels.neighbours import NeighboursPanel
+from mimic_gui.panels.network import NetworkPanel
 from mimic_gui.panels.origin import OriginPanel
 from mimic_gui.panels.pairs import PairsPanel
 from mimic_gui.panels.preview import PreviewPanel
@@ -24,6 +26,7 @@ from mimic_gui.panels.why_not import WhyNotPanel
 from mimic_gui.widgets.conditions import ConditionDialog
 from mimic_gui.widgets.panel import Commands, Panel
 from mimica.core.events import Verdict
+from mimica.learners import AUTO
 
 PANELS = {
     "state": StatePanel,
@@ -39,19 +42,22 @@ PANELS = {
     "rules": RulesPanel,
     "origin": OriginPanel,
     "why_not": WhyNotPanel,
+    "network": NetworkPanel,
+    "auto": AutoPanel,
     "preview": PreviewPanel,
 }
 TABBED = ("verdicts", "rules", "origin", "why_not")
 MAKES_WAY = {
     "tree": ("knn", "bayes"),
-    "knn": ("tree", "bayes"),
-    "bayes": ("tree", "knn"),
-    "pairs": ("review", "state", "answer", "tree", "knn", "bayes", *TABBED, "map"),
-    "map": ("review", "state", "knn", "bayes", *TABBED, "pairs"),
+    "network": ("knn", "bayes"),
+    "knn": ("tree", "network", "bayes"),
+    "bayes": ("tree", "network", "knn"),
+    "pairs": ("review", "state", "answer", "tree", "network", "knn", "bayes", *TABBED, "map", "auto"),
+    "map": ("review", "state", "knn", "bayes", *TABBED, "pairs", "auto"),
 }
 """The panels that are hidden while one is enlarged."""
-LAYOUT_VERSION = 3
-PREVIEW_HEIGHT = 480
+LAYOUT_VERSION = 4
+PREVIEW_HEIGHT, AUTO_HEIGHT = 480, 170
 TALL = 760
 """Pixels of height. With less, a preview takes the map's room too, and the pairs always share the tabs."""
 SPLITTING = (Qt.CursorShape.SplitHCursor, Qt.CursorShape.SplitVCursor)
@@ -67,7 +73,9 @@ class Docks(QMainWindow):
         self.panels: dict[str, Panel] = {name: make(workspace, commands) for name, make in PANELS.items()}
         self.instead_button = cast(AnswerPanel, self.panels["answer"]).instead
         self.features = cast(StatePanel, self.panels["state"]).list
-        self._plotting = self._has_map = False
+        self._plotting = False
+        self._offered = {"map": False, "network": False, "auto": False}
+        """The panels that are there only while they have something to show."""
         self._lit: object = None
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.South)
         self._customised = False
@@ -119,9 +127,9 @@ class Docks(QMainWindow):
             panel.setFloating(False)
 
     def refresh(self) -> None:
-        if self.workspace.has_map != self._has_map:
+        if self._wanted() != self._offered:
             self._rearrange(None, None)
-            self._offer_map()
+            self._offer()
             if not self._customised:
                 self._share_room()
         if (lineage := self.workspace.draft and self.workspace.draft.lineage) is not self._previewing:
@@ -138,11 +146,22 @@ class Docks(QMainWindow):
             QTimer.singleShot(50, self, lambda: self._resize({"timeline": self._timeline_height()}, DOWN))
         self._plotting = bool(self.workspace.plotted)
 
-    def _offer_map(self) -> None:
-        """With nothing to draw, the panel is not there."""
-        self._has_map = self.workspace.has_map
-        self.panels["map"].setVisible(self._has_map)
-        self.panels["map"].toggleViewAction().setEnabled(self._has_map)
+    @property
+    def _has_map(self) -> bool:
+        return self._offered["map"]
+
+    def _wanted(self) -> dict[str, bool]:
+        workspace, filled = self.workspace, self.workspace.has_moments
+        network, auto = filled and workspace.network is not None, filled and workspace.acting == AUTO
+        return {"map": workspace.has_map, "network": network, "auto": auto}
+
+    def _offer(self) -> None:
+        self._offered = self._wanted()
+        for name, offered in self._offered.items():
+            self.panels[name].setVisible(offered)
+            self.panels[name].toggleViewAction().setEnabled(offered)
+        if self._offered["network"]:
+            self.panels["tree" if "tree" in self.workspace.parts else "network"].raise_()
 
     def _right_width(self) -> float:
         return min(max(self.width() * (0.235 if self._has_map else 0.2), 270), 460)
@@ -168,7 +187,8 @@ class Docks(QMainWindow):
             ("review", "answer", ACROSS),
             ("review", "state", DOWN),
             ("answer", "map", ACROSS),
-            ("map", "preview", DOWN),
+            ("map", "auto", DOWN),
+            ("auto", "preview", DOWN),
             ("preview", "verdicts", DOWN),
             ("verdicts", "pairs", DOWN),
             ("answer", "tree", DOWN),
@@ -179,8 +199,9 @@ class Docks(QMainWindow):
             self.splitDockWidget(panel[first], panel[second], way)
             panel[second].show()
         self._tab_lists()
+        self.tabifyDockWidget(panel["tree"], panel["network"])
         panel["preview"].hide()
-        self._offer_map()
+        self._offer()
 
     def _tab_lists(self) -> None:
         for name in TABBED[1:]:
@@ -190,7 +211,7 @@ class Docks(QMainWindow):
 
     def _share_room(self) -> None:
         width, height = self.width(), self.height()
-        tabbed = self._stack_lists(self._has_map or height < TALL)
+        tabbed = self._stack_lists(self._has_map or self._offered["auto"] or height < TALL)
         side, timeline = min(max(width * 0.175, 225), 320), self._timeline_height()
         right = self._right_width()
         middle, evidence = width - side - right - 14, height - timeline - 130
@@ -200,11 +221,12 @@ class Docks(QMainWindow):
         queue = 38 * (4 if height < TALL else 5) + 46
         self._resize({"review": queue, "state": height - timeline - queue - 14}, DOWN)
         lower = max(evidence * 0.54, 238)
-        self._resize({"tree": evidence - lower, "knn": lower}, DOWN)
+        self._resize({"tree": evidence - lower, "network": evidence - lower, "knn": lower}, DOWN)
         drawn = min(right * 0.6 + 48, (height - timeline) * (0.44 if tabbed else 0.38)) * self._has_map
-        rest = height - timeline - drawn
+        chosen = max((height - timeline - drawn) * 0.45, AUTO_HEIGHT) * self._offered["auto"]
+        rest = height - timeline - drawn - chosen
         lists = {"verdicts": rest} if tabbed else {"verdicts": rest * 0.45, "pairs": rest * 0.55}
-        self._resize(({"map": drawn} if drawn else {}) | lists, DOWN)
+        self._resize({name: size for name, size in (("map", drawn), ("auto", chosen)) if size} | lists, DOWN)
 
     def _stack_lists(self, wanted: bool) -> bool:
         verdicts, pairs = self.panels["verdicts"], self.panels["pairs"]
@@ -237,7 +259,7 @@ class Docks(QMainWindow):
         self._usual = self.saveState(LAYOUT_VERSION) if enlarged or previewing else None
         hidden = set(MAKES_WAY.get(enlarged or "", ()))
         if previewing:
-            hidden |= {*TABBED, "pairs", *["map"] * (self.height() < TALL)} - {enlarged}
+            hidden |= {*TABBED, "pairs", "auto", *["map"] * (self.height() < TALL)} - {enlarged}
         for name, panel in self.panels.items():
             if name in MAKES_WAY:
                 self.commands[f"enlarge_{name}"].setChecked(name == enlarged)
@@ -259,4 +281,4 @@ class Docks(QMainWindow):
     def restore(self, saved: bytes) -> None:
         self.reset()
         self._customised = self.restoreState(saved, LAYOUT_VERSION)
-        self._offer_map()
+        self._offer()

@@ -12,8 +12,9 @@ from mimic_gui.bridge import Worker
 from mimic_gui.model.document import Document, Snapshot
 from mimic_gui.model.opening import Request, open_document
 from mimic_gui.model.workspace import Workspace
-from mimica.core.errors import MimicError, Progress, silent
+from mimica.core.errors import Cancelled, MimicError, Progress, silent
 from mimica.core.events import Change
+from mimica.learners import ALWAYS_TRAINED
 from mimica.readers import TooLarge
 from mimica.readers.reading import Choices
 from mimica.session import Companion, Session
@@ -44,12 +45,12 @@ class Editor(QObject):
         self.remembered = remembered
         self.workspace, self.worker = workspace, Worker(self)
         self.document: Document | None = None
-        self._rebuilding = False
+        self._rebuilding = self._preparing = False
         self._watch = QTimer(self, singleShot=True)
         self._watch.timeout.connect(self._look_for_news)
         self._watch.start(IDLE_EVERY_MS)
         self._looking = False
-        workspace.listeners.append(self._rebuild_wanted)
+        workspace.listeners += [self._rebuild_wanted, self._prepare_learner]
 
     def open(self, request: Request, tables: Tables | None = None) -> None:
         remembered = dict(self.remembered)
@@ -151,16 +152,49 @@ class Editor(QObject):
         if row is not None and not workspace.following:
             workspace.select(row)
 
+    def _prepare_learner(self) -> None:
+        """Train the one that was picked. Picking another meanwhile calls that off."""
+        document, workspace, learner = self.document, self.workspace, self.workspace.picked_learner
+        shown = workspace.snapshot.learner if workspace.snapshot else learner
+        if not document or self._preparing or learner == shown or {learner, shown} <= {*ALWAYS_TRAINED}:
+            return
+
+        def work(report: Progress) -> Snapshot | None:
+            def progress(stage: str, share: float) -> None:
+                if learner != workspace.picked_learner or document is not self.document:
+                    raise Cancelled
+                report(stage, share)
+
+            try:
+                return document.snapshot(silent if learner in ALWAYS_TRAINED else progress, learner)
+            except Exception as error:
+                self.worker.post(partial(self.worker.fail, error))
+                return None
+
+        def done(snapshot: Snapshot | None) -> None:
+            self._preparing = False
+            if snapshot is None and document is self.document and learner == workspace.picked_learner:
+                workspace.picked_learner = workspace.learner if learner != workspace.learner else shown
+            self._show_news(document, snapshot)
+            workspace.announce()
+
+        self._preparing = True
+        self.worker.submit(work, done)
+
     def _rebuild_wanted(self) -> None:
         """One at a time: a selection that has moved on by then asks again."""
         document, workspace, wanted = self.document, self.workspace, self.workspace.wanted
         if not (document and wanted) or self._rebuilding:
             return
-        known = [workspace.companion, *workspace.past_models.values()]
+        known = [
+            *filter(None, [workspace.past_models.get(wanted.model)]),
+            workspace.companion,
+            *workspace.past_models.values(),
+        ]
 
         def work(progress: Progress) -> Companion | None:
             try:
-                return document.rebuild(wanted.model, known, progress)
+                return document.rebuild(wanted.model, wanted.learner, known, progress)
             except Exception as error:
                 self.worker.post(partial(self.worker.fail, error))
                 return None

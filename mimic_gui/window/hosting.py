@@ -98,7 +98,7 @@ class Hosting(QObject):
         self, live: Live, carry_on: bool = False, new_session: Path | None = None, note: str = "", follow: bool = True
     ) -> None:
         """With `carry_on`, the host serves what is open."""
-        document, learner = self.editor.document if carry_on else None, self.workspace.learner
+        document, learner = self.editor.document if carry_on else None, self.workspace.picked_learner
 
         def work(progress: Progress) -> Launched:
             progress("Starting to listen", 0)

@@ -9,15 +9,24 @@ from typing import cast
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QAbstractButton, QApplication, QInputDialog, QLineEdit, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QInputDialog,
+    QLineEdit,
+    QMainWindow,
+    QStackedWidget,
+    QWidget,
+)
 
 from mimic_gui import theme
-from mimic_gui.actions import ALWAYS, build_menus
+from mimic_gui.actions import ALWAYS, ON_THE_PANELS, build_menus
 from mimic_gui.model import stepping
 from mimic_gui.model.mapping import numbers_of
 from mimic_gui.model.opening import Request
 from mimic_gui.model.preferences import Appearance, Preferences, Recent
 from mimic_gui.model.workspace import Workspace
+from mimic_gui.panels.quality import QualityPage
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.controls import column, holding
 from mimic_gui.widgets.live_views import WaitingPage
@@ -25,6 +34,7 @@ from mimic_gui.widgets.position_dialog import PositionDialog
 from mimic_gui.widgets.start_page import StartPage
 from mimic_gui.widgets.top_bar import TopBar
 from mimic_gui.window.answering import Answerer
+from mimic_gui.window.assessing import Assessor
 from mimic_gui.window.demo import Demo
 from mimic_gui.window.docks import Docks
 from mimic_gui.window.editing import Editor
@@ -34,7 +44,7 @@ from mimic_gui.window.hosting import Hosting
 from mimic_gui.window.live import LiveCommands
 from mimic_gui.window.remote import Remote
 from mimic_gui.window.teaching import Teaching
-from mimica.learners import LEARNERS
+from mimica.learners import AUTO, LEARNERS
 from mimica.samples import RECORDINGS, sample_session
 
 SIZE, SMALLEST = (1440, 900), (1024, 620)
@@ -66,9 +76,10 @@ class MainWindow(QMainWindow):
         self.live = LiveCommands(self, self.hosting, self.remote, self.commands)
         self.demo, self.workspace.positions = Demo(self, self.hosting), self.preferences.positions
         self.waiting, self.trouble = WaitingPage(self.workspace, self.commands), Banner()
+        self.assessor, self.quality = Assessor(self, self.workspace), QualityPage(self.workspace, self.commands)
         self._troubles: tuple[str, ...] = ()
         self._laid_out = self._closing = False
-        for page in (self.start, self.waiting, self.docks):
+        for page in (self.start, self.waiting, self.docks, self.quality):
             self.pages.addWidget(page)
         layout = column(self.top_bar, self.hosting.banner, self.trouble, self.alarm, self.banner, self.pages)
         layout.setContentsMargins(7, 2, 7, 7)
@@ -122,6 +133,7 @@ class MainWindow(QMainWindow):
             **self.teaching.handlers(),
             **self.live.handlers(),
             **self.demo.handlers(),
+            **self.assessor.handlers(),
             **{f"use_{name}": partial(workspace.set_learner, name) for name in LEARNERS},
             **{f"look_{name}": partial(self._set_appearance, name) for name in APPEARANCES},
         }
@@ -132,6 +144,8 @@ class MainWindow(QMainWindow):
         editor.needs_columns.connect(files.ask_columns)
         editor.too_large.connect(files.offer_sample)
         editor.leaving.connect(self.docks.forget)
+        editor.leaving.connect(self.assessor.forget)
+        self.quality.led_away.connect(partial(self.assessor.open, False))
         editor.changed.connect(self.banner.hide)
         self.hosting.listening.connect(self.banner.hide)
         editor.changed.connect(self.refresh)
@@ -142,7 +156,7 @@ class MainWindow(QMainWindow):
         editor.worker.busy_changed.connect(self.top_bar.set_busy)
         editor.worker.busy_changed.connect(self._work_changed)
         background = self.answerer.worker, self.teaching.drafter.worker, self.finder.worker, self.finder.asking
-        for worker in (editor.worker, self.remote.worker, *background):
+        for worker in (editor.worker, self.remote.worker, self.assessor.worker, *background):
             worker.failed.connect(files.report)
         cast(QApplication, QApplication.instance()).focusChanged.connect(self._enable_commands)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
@@ -162,8 +176,13 @@ class MainWindow(QMainWindow):
         snapshot = self.workspace.snapshot
         self.setWindowTitle(f"{snapshot.source.name} – Mimic" if snapshot else "Mimic")
         filled = self.workspace.has_moments
-        self.pages.setCurrentWidget(self.docks if filled else self.waiting if snapshot else self.start)
-        if filled:
+        self.assessor.keep_up()
+        page = self.quality if self.assessor.is_open else self.docks
+        self._turn_to(page if filled else self.waiting if snapshot else self.start)
+        if self.assessor.is_open:
+            self._enable_commands()
+            self.quality.show_quality(self.assessor.quality)
+        elif filled:
             if not self._laid_out:
                 self._laid_out = True
                 self.docks.restore(self.preferences.docks if self.remember else b"")
@@ -174,6 +193,13 @@ class MainWindow(QMainWindow):
         self.answerer.keep_up()
         self.finder.keep_up()
         self._show_status()
+
+    def _turn_to(self, page: QWidget) -> None:
+        if (left := self.pages.currentWidget()) is not page:
+            self.pages.setCurrentWidget(page)
+            if self.quality in (left, page):
+                self.commands["play"].setChecked(False)
+                page.setFocus()
 
     @contextlib.contextmanager
     def _focus_kept_from_boxes(self) -> Iterator[None]:
@@ -223,13 +249,20 @@ class MainWindow(QMainWindow):
                 "go_to": bool(len(snapshot.moments.pair_rows)),
                 **dict.fromkeys((f"use_{name}" for name in LEARNERS), True),
             }
+            is_testing = self.assessor.is_open
+            able |= {"test_again": self.assessor.is_behind, "ten_fold": is_testing}
+            able |= {"quality": workspace.has_moments and not workspace.draft}
+            able |= {"auto_view": workspace.has_moments and workspace.acting == AUTO}
+            able |= {"enlarge_network": workspace.has_moments and workspace.network is not None}
+            able |= dict.fromkeys(ON_THE_PANELS if is_testing else (), False)
             if workspace.is_live:
                 able |= {"next_difference": False, "previous_difference": False}
         with self._focus_kept_from_boxes():
             for name, action in self.commands.items():
                 action.setEnabled(able.get(name, usable and workspace.has_moments))
         for name in LEARNERS:
-            self.commands[f"use_{name}"].setChecked(name == workspace.learner)
+            self.commands[f"use_{name}"].setChecked(name == workspace.picked_learner)
+        self.commands["quality"].setChecked(self.assessor.is_open)
         for name in APPEARANCES:
             self.commands[f"look_{name}"].setChecked(name == self.preferences.appearance)
 
@@ -256,7 +289,9 @@ class MainWindow(QMainWindow):
             self.banner.say(f"The companion matches the recording at every pair {side} this one{extent}.", "accent")
 
     def _clear(self) -> None:
-        if self.workspace.draft:
+        if self.assessor.is_open:
+            self.assessor.open(False)
+        elif self.workspace.draft:
             self.workspace.show_draft(None)
         elif self.workspace.edits:
             self.workspace.select(self.workspace.row)
@@ -308,12 +343,14 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.commands["play"].setChecked(False)
         self.editor.worker.drop()
+        self.workspace.picked_learner = self.workspace.learner
         if self.editor.worker.busy:
             # Wait for what is being stored, so that a failure can still be shown.
             self._closing = True
             event.ignore()
             return
         self.answerer.worker.stop()
+        self.assessor.worker.stop()
         self.teaching.drafter.worker.stop()
         self.finder.stop()
         self.demo.stop()

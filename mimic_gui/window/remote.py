@@ -41,9 +41,9 @@ class Remote(QObject):
             self.waiting = card is not None
             self._timer.start() if card else self._timer.stop()
             self.call("status")
-        elif self._learner not in (None, workspace.learner):
-            self._learner = workspace.learner
-            self.call("learner", learner=workspace.learner)
+        elif self._learner not in (None, workspace.picked_learner):
+            self._learner = workspace.picked_learner
+            self.call("learner", learner=workspace.picked_learner)
 
     def _poll(self) -> None:
         if not self.worker.busy:

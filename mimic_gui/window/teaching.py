@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from mimic_gui.model.draft import Draft
 from mimic_gui.model.draft_words import habit_offer
 from mimic_gui.widgets.action_menu import offer_actions
-from mimic_gui.widgets.dialogs import SettingsDialog
 from mimic_gui.widgets.paint import literal
 from mimic_gui.widgets.panel import Commands
+from mimic_gui.widgets.settings_dialog import SettingsDialog
 from mimic_gui.window.drafting import Drafter
 from mimic_gui.window.editing import Editor
 from mimica.core.cases import Mark
@@ -175,10 +175,7 @@ class Teaching:
     def _ask_for_settings(self) -> None:
         snapshot = self.workspace.snapshot
         assert snapshot
-        settings, used = snapshot.companion.settings, {feature.name for feature in snapshot.summary.features}
-        names = [name for name in self.workspace.pairs.by_name if name in used or name in settings.ignore]
-        dialog = SettingsDialog(
-            self.window, settings, names, {a: self.workspace.label(a) for a in snapshot.summary.actions}
-        )
+        labels = {action: self.workspace.label(action) for action in snapshot.summary.actions}
+        dialog = SettingsDialog(self.window, snapshot.companion.settings, snapshot.latest.recorded, labels)
         dialog.accepted.connect(lambda: self._configure(**dialog.chosen()))
         dialog.open()

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 
 from mimica import Cancelled
 from mimica.core.cases import Cases, Mark
-from mimica.learners import LEARNERS
 from mimica.learners.bayes import Bayes, BayesEvidence
+from mimica.learners.fits import FITS
 from mimica.learners.knn import NeighbourEvidence, Neighbours
+from mimica.learners.network import Network, NetworkEvidence
 from mimica.learners.tree import Tree, TreeEvidence
 from tests.unit.made import (
-    EVERY_MODEL,
     HURT,
     RICH,
     awkward_rows,
@@ -25,7 +25,7 @@ from tests.unit.made import (
     states_of,
 )
 
-pytestmark = pytest.mark.parametrize(("learner", "preset"), EVERY_MODEL)
+pytestmark = [pytest.mark.parametrize("learner", FITS), pytest.mark.parametrize("preset", ["default", "paper"])]
 
 
 def check_terms(evidence):
@@ -33,14 +33,20 @@ def check_terms(evidence):
     scores = dict(evidence.ranked)
     shown = evidence.as_json()
     if isinstance(evidence, TreeEvidence):
-        total = sum(shown["leaf"].values())
-        assert total == len(evidence.tree.lessons_at(evidence.path[-1]))
-        assert scores == pytest.approx({action: shown["leaf"].get(action, 0) / total for action in scores})
+        assert sum(shown["leaf"].values()) == len(evidence.tree.lessons_at(evidence.path[-1]))
+        leaf = {action: n * shown.get("equalised", {}).get(action, 1) for action, n in shown["leaf"].items()}
+        assert scores == pytest.approx({action: leaf.get(action, 0) / sum(leaf.values()) for action in scores})
     elif isinstance(evidence, NeighbourEvidence):
         for neighbour in shown["neighbours"]:
             assert sum(neighbour["shares"].values()) == pytest.approx(neighbour["distance"])
         votes = {action: sum(n["vote"] for n in shown["neighbours"] if n["action"] == action) for action in scores}
         assert scores == pytest.approx(votes)
+    elif isinstance(evidence, NetworkEvidence):
+        trained = [entry for entry in shown["ranked"] if "output" in entry]
+        for entry in trained:
+            drive = entry["usual_drive"] + sum(entry["pushes"].values())
+            assert entry["output"] == pytest.approx(1 / (1 + math.exp(-drive)))
+            assert entry["score"] == pytest.approx(entry["output"] / sum(each["output"] for each in trained), abs=1e-9)
     else:
         assert isinstance(evidence, BayesEvidence)
         whole = sum(math.exp(entry["log_probability"]) for entry in shown["ranked"])
@@ -53,8 +59,10 @@ def check_answers(model, preset, states):
     queries = states_of(states)
     known = set(model.lessons.cases.action_counts())
     names = [*model.lessons.cases.actions, None]
+    shares = model.shares(queries)
     for row, chosen in enumerate(model.choose(queries).tolist()):
         evidence = model.decide(queries.state(row))
+        assert shares[row] == pytest.approx(model.lessons.by_code(evidence.ranked))
         scores = [entry.score for entry in evidence.ranked]
         assert names[chosen] == evidence.action
         assert scores == sorted(scores, reverse=True)
@@ -75,6 +83,8 @@ def frame(model):
         return model.splits, model.children
     if isinstance(model, Bayes):
         return [None if cuts is None else cuts.tolist() for cuts in model.cuts]
+    if isinstance(model, Network):
+        return [weights.tolist() for weights in model.layers]
     assert isinstance(model, Neighbours)
     return list(getattr(model.distance, "weights", ())), getattr(model.distance, "scales", ())
 
@@ -120,7 +130,7 @@ def test_no_pairs_means_no_answer(learner, preset):
         assert "no pairs" in evidence.reason(str)
         assert model.choose(states_of([HURT])).tolist() == [-1]
         taught = reinforce(model, [(HURT, "Heal")])
-        assert taught.decide(HURT).action == "Heal"
+        assert taught.decide(HURT).action == (None if learner == "mlp" else "Heal")
         assert "player" not in taught.decide(HURT).reason(str)
 
 
@@ -131,6 +141,15 @@ def test_no_states_means_no_choices(learner, preset):
 def test_one_action(learner, preset):
     rows = [(state, "Wait") for state, _ in play(20)]
     assert fit(learner, rows, preset).decide(rows[3][0]).ranked == (("Wait", 1.0),)
+
+
+def test_equalising_makes_more_of_a_rare_action(learner, preset):
+    rows = [({"cover": bool(n % 2), "x": float(n % 7)}, "Heal" if n % 10 == 1 else "Wait") for n in range(140)]
+    plain, equalised = (fit(learner, rows, preset, equalise=strength, k=10) for strength in (0, 1))
+    check_answers(equalised, preset, [state for state, _ in rows[:20]])
+    before, after = (model.shares(cases_of(rows))[:, 1].mean() for model in (plain, equalised))
+    # The thesis's neighbours do not vote, so repeating a pair changes nothing.
+    assert after == before if (learner, preset) == ("knn", "paper") else after > 1.5 * before
 
 
 def test_no_features(learner, preset):
@@ -178,7 +197,9 @@ def test_reinforcement_counts_at_once_and_moves_nothing(learner, preset, state, 
     model = fit(learner, play(), preset)
     before = model.decide(state).as_json()
     taught = reinforce(model, [(state, action)])
-    assert dict(taught.decide(state).ranked)[action] > dict(model.decide(state).ranked).get(action, 0)
+    gain = dict(taught.decide(state).ranked)[action] - dict(model.decide(state).ranked).get(action, 0)
+    # Each of a network's weights bears on every state, so the pair waits for a retraining.
+    assert gain == 0 if learner == "mlp" else gain > 0
     assert frame(taught) == frame(model)
     assert model.decide(state).as_json() == before
     check_answers(taught, preset, [state, RICH])
@@ -205,8 +226,8 @@ def test_progress_is_a_share_and_cancel_stops_the_fit(learner, preset):
 
 def test_a_learner_declares_every_setting_it_reads(learner, preset):
     """Models are cached by these, so an undeclared one would serve a stale model."""
-    changes = {"k": 2, "by_stretch": False, "depth": 1, "smoothing": 9.0}
-    unread = {name: value for name, value in changes.items() if name not in LEARNERS[learner].reads}
+    changes = {"k": 2, "by_stretch": False, "depth": 1, "smoothing": 9.0, "seed": 5, "equalise": 0.5, "variety": 1}
+    unread = {name: value for name, value in changes.items() if name not in FITS[learner].reads}
     plain, changed = fit(learner, play(), preset), fit(learner, play(), preset, **unread)
     for state, _ in play(10):
         assert changed.decide(state).as_json() == plain.decide(state).as_json()

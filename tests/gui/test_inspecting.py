@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mimic_gui.widgets.state_list import track_of
-from mimica.learners import LEARNERS
+from mimica.learners import ALWAYS_TRAINED
 from tests.gui.designer import LEFT, PLAIN, texts
 
 
@@ -21,7 +21,7 @@ def state_rect(designer, name):
 
 def assert_panels_agree_with_the_engine(designer):
     workspace = designer.workspace
-    fresh = {name: workspace.companion.decide(workspace.state, name) for name in LEARNERS}
+    fresh = {name: workspace.companion.decide(workspace.state, name) for name in ALWAYS_TRAINED}
     assert designer.action == fresh[workspace.learner].action
     assert designer.answer.sentence.text == fresh[workspace.learner].sentence
     assert designer.tree.path.plan.boxes[0].node == 0
@@ -41,7 +41,7 @@ def test_the_start_page_opens_the_sample(designer):
 
 
 def test_one_selection_drives_every_panel_for_each_learner(sampled):
-    for key, learner in zip("123", LEARNERS, strict=True):
+    for key, learner in zip("123", ALWAYS_TRAINED, strict=True):
         sampled.press(key, "Shift+Right", "Shift+Right", "Right")
         assert sampled.workspace.learner == learner
         assert_panels_agree_with_the_engine(sampled)

@@ -7,8 +7,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
 from mimica import MimicError, Session
-from mimica.learners import LEARNERS
-from mimica.learners.base import Learner
+from mimica.learners.fits import FITS
 from tests.gui.designer import texts
 from tests.gui.mishaps import full_disk
 from tests.shared import small_log
@@ -17,7 +16,7 @@ from tests.shared import small_log
 @pytest.fixture
 def slow_tree(monkeypatch):
     """Makes the tree's next fits last until they are cancelled. Set the event to begin."""
-    real, slow, tick = LEARNERS["tree"], threading.Event(), threading.Event()
+    real, slow, tick = FITS["tree"], threading.Event(), threading.Event()
 
     def fit(lessons, settings, progress):
         while slow.is_set():
@@ -25,7 +24,7 @@ def slow_tree(monkeypatch):
             tick.wait(0.01)
         return real.fit(lessons, settings, progress)
 
-    monkeypatch.setitem(LEARNERS, "tree", Learner(real.title, fit, real.reads))
+    monkeypatch.setitem(FITS, "tree", real._replace(fit=fit))
     yield slow
     slow.clear()
 

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from mimica import Session, Settings
 from mimica.core.cases import Cases, Mark, Pair
 from mimica.core.errors import silent
-from mimica.learners import LEARNERS
+from mimica.learners import ALWAYS_TRAINED
 from mimica.learners.base import Lessons
+from mimica.learners.fits import FITS
 
-EVERY_MODEL = [(learner, preset) for learner in LEARNERS for preset in ("default", "paper")]
+EVERY_MODEL = [(learner, preset) for learner in ALWAYS_TRAINED for preset in ("default", "paper")]
 
 HURT = {"health": 12.5, "gold": 40.0, "zone": "north", "armed": True}
 RICH = {"health": 90.5, "gold": 180.0, "zone": "south", "armed": False}
@@ -48,7 +49,7 @@ def states_of(states):
 
 def fit(learner, rows, preset="default", progress=silent, **settings):
     cases = rows if isinstance(rows, Cases) else cases_of(rows)
-    return LEARNERS[learner].fit(Lessons.of(cases), Settings(preset=preset, **settings), progress)
+    return FITS[learner].fit(Lessons.of(cases), Settings(preset=preset, **settings), progress)
 
 
 def reinforce(model, rows):
@@ -72,7 +73,7 @@ def write_log(path, rows):
 
 def answers(session, states=(HURT, RICH, {})):
     """Everything that each learner says about some states."""
-    return [session.explain(state, learner).as_json() for learner in LEARNERS for state in states]
+    return [session.explain(state, learner).as_json() for learner in ALWAYS_TRAINED for state in states]
 
 
 _EDGES = [0.0, -0.0, 5e-324, 1e-9, 0.12345, 0.12346, 1e16, 1e300, 1.79e308, -1.79e308, np.inf, -np.inf]

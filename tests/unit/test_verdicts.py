@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from mimica import Cancelled, MimicError, Session
 from mimica.core.conditions import Range, all_hold
-from mimica.learners import LEARNERS
+from mimica.learners import ALWAYS_TRAINED, LEARNERS
 from tests.unit.made import EVERY_MODEL, HURT, RICH, answers, awkward_rows, awkward_states, play, session_of, states_of
 
 ROWS = play()
@@ -73,12 +73,12 @@ def test_a_verdict_holds_in_any_state_and_predict_agrees(rows, states, preset):
         wanted = [None, "B", "N"][turn]
         verdict = session.approve(state, wanted) if turn == 1 else session.reject(state, "A", instead=wanted)
         assert verdict.reach.holds(verdict.state)
-        for learner in LEARNERS:
+        for learner in ALWAYS_TRAINED:
             decision = session.explain(state, learner)
             assert decision.action == wanted if wanted else decision.action != "A"
             assert decision.sentence.endswith(".")
     queries = states + [state for state, _ in rows[:5]]
-    for learner in LEARNERS:
+    for learner in ALWAYS_TRAINED:
         assert session.companion.predict(states_of(queries), learner) == [session.classify(q, learner) for q in queries]
 
 

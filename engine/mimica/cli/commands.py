@@ -2,22 +2,23 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import typer
 
-from mimica.cli import games, live, printing, teaching
+from mimica.cli import evaluating, games, live, printing, teaching
 from mimica.cli.inputs import (
     AsJson,
     LearnerName,
-    PresetName,
     SessionFile,
     Source,
+    learns,
     open_session,
     open_source,
     parse_state,
     warn,
+    warn_of_reading,
     warn_of_skipped,
 )
 from mimica.core.cases import Cases
@@ -26,7 +27,7 @@ from mimica.core.wording import count
 from mimica.export import Which, export_pairs
 from mimica.flags import reads
 from mimica.journal import is_session_file, salvage
-from mimica.learners import DEFAULT_LEARNER, LEARNERS, learner_named
+from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER, LEARNERS, require_learner
 from mimica.readers import read_table
 from mimica.readers.reading import Choices, as_read
 from mimica.session import Companion, Session
@@ -40,6 +41,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(teaching.app)
+app.add_typer(evaluating.app)
 app.add_typer(live.app)
 app.add_typer(games.app)
 
@@ -55,19 +57,11 @@ def _report(summary: Summary, of_session: bool, as_json: bool, notes: list[str] 
     printing.print_summary(summary)
 
 
-def _warn_of_reading(session: Session, companion: Companion, source: Path) -> None:
-    """A session's warnings were given when its logs came in."""
-    if not session.path:
-        summary = Summary.of(companion, session.history)
-        skipped = f"{count(len(summary.skipped), 'line')} of {source.name} skipped; `mimica inspect` lists them."
-        warn([*summary.warnings, *([skipped] if summary.skipped else [])])
-
-
 @app.command()
 @reads
 def inspect(source: Source, choices: Choices, json: AsJson = False) -> None:
     """Count the pairs, actions and features, and list the lines that were skipped."""
-    session, companion = open_source(source, choices)
+    session, companion = open_source(source, choices, {})
     _report(Summary.of(companion, session.history), bool(session.path), json)
 
 
@@ -98,29 +92,38 @@ def columns(session: SessionFile, choices: Choices, json: AsJson = False) -> Non
 
 @app.command()
 @reads
+@learns
 def explain(
     source: Source,
     choices: Choices,
+    settings: dict[str, Any],
     at: Annotated[int | None, typer.Option(metavar="ROW", help="A recorded pair, counted from 0.")] = None,
     state: Annotated[str | None, typer.Option(metavar="JSON", help="Any state.")] = None,
     decision: Annotated[int | None, typer.Option(metavar="N", help="A live decision, as it acted.")] = None,
     now: Annotated[bool, typer.Option("--now", help="With --decision: as it would act now.")] = False,
-    preset: PresetName = None,
+    learner: LearnerName = DEFAULT_LEARNER,
     json: AsJson = False,
 ) -> None:
-    """Show what each learner does in one state, and why."""
+    """Show what the tree, the neighbours, Bayes and any --learner do in one state, and why."""
+    require_learner(learner)
     if [at, state, decision].count(None) != 2:
         raise MimicError("Say which state to explain, with one of --at ROW, --state JSON or --decision N.")
-    session, companion = open_source(source, choices, preset)
-    _warn_of_reading(session, companion, source)
+    session, companion = open_source(source, choices, settings)
+    warn_of_reading(session, companion, source)
     if decision is not None:
         decided = session.decided(decision)
-        printing.print_decided(decided, companion if now else session.as_it_was(decided.model), now, json)
+        shown, moments = companion if now else session.as_it_was(decided.model), session.moments()
+        row = moments.row_of(None, decision) or 0
+        names = dict.fromkeys([*ALWAYS_TRAINED, learner, *[decided.learner] * (decided.learner in LEARNERS)])
+        printing.print_decided(decided, [moments.decide(shown, name, row) for name in names], shown, now, json)
         return
-    flat = parse_state(state or "", companion) if at is None else companion.recorded.state(companion.require_row(at))
-    decisions = [companion.decide(flat, learner) for learner in LEARNERS]
+    if at is None:
+        flat = parse_state(state or "", companion)
+    else:
+        flat = companion.conformed(companion.recorded, learner).state(companion.require_row(at))
+    decisions = [companion.decide(flat, name, turn=at or 0) for name in dict.fromkeys([*ALWAYS_TRAINED, learner])]
     if json:
-        printing.print_json({each.learner: each.as_json() for each in decisions})
+        printing.print_json(printing.decisions_as_json(decisions, companion))
         return
     if at is not None:
         print(f"Recorded at row {at}: {companion.label(companion.recorded.action_at(at))}")
@@ -131,18 +134,19 @@ def explain(
 
 @app.command()
 @reads
+@learns
 def predict(
     source: Source,
     choices: Choices,
+    settings: dict[str, Any],
     on: Annotated[Path, typer.Option(metavar="LOG", help="The states to answer. Its actions are never read.")],
     learner: LearnerName = DEFAULT_LEARNER,
-    preset: PresetName = None,
     json: AsJson = False,
 ) -> None:
     """Give the companion's action for each state of a log, with verdicts and rules applied."""
-    learner_named(learner)
-    session, companion = open_source(source, choices, preset)
-    _warn_of_reading(session, companion, source)
+    require_learner(learner)
+    session, companion = open_source(source, choices, settings)
+    warn_of_reading(session, companion, source)
     states = Session.open(on).history.recording.cases() if is_session_file(on) else _states(on, companion)
     states = as_read(states, msgspec.structs.replace(companion.standing.reading, action=(), names=(), kinds=()))
     actions = companion.play(states, learner)
@@ -164,19 +168,20 @@ def _states(log: Path, companion: Companion) -> Cases:
 
 @app.command()
 @reads
+@learns
 def export(
     source: Source,
     choices: Choices,
+    settings: dict[str, Any],
     to: Annotated[Path, typer.Option(metavar="FILE.jsonl", help="The log to write.")],
     pairs: Annotated[Which, typer.Option(help="Which pairs to write.")] = "all",
     learner: LearnerName = DEFAULT_LEARNER,
-    preset: PresetName = None,
     json: AsJson = False,
 ) -> None:
     """Write the pairs as a JSON Lines log, without the ignored columns."""
-    learner_named(learner)
-    session, companion = open_source(source, choices, preset)
-    _warn_of_reading(session, companion, source)
+    require_learner(learner)
+    session, companion = open_source(source, choices, settings)
+    warn_of_reading(session, companion, source)
     written = export_pairs(companion, to, pairs, sources=[source])
     if json:
         printing.print_json({"pairs": written, "to": str(to)})

@@ -11,14 +11,16 @@ from mimica.cli.printing import SKIPPED_SHOWN
 from mimica.core.errors import MimicError, suggest
 from mimica.core.events import Skipped
 from mimica.core.lenient_json import parse_json
-from mimica.core.settings import Preset
+from mimica.core.settings import MAX_SEED, Preset
 from mimica.core.values import State, flatten
 from mimica.core.wording import count
+from mimica.flags import flagged
 from mimica.journal import is_session_file
 from mimica.learners import LEARNERS
 from mimica.readers.reading import Choices
 from mimica.session import Companion, Session
 from mimica.session.sources import read_tables
+from mimica.session.summary import Summary
 
 Source = Annotated[Path, typer.Argument(metavar="SOURCE", help="A log, a folder of logs, or a .mimic session.")]
 SessionFile = Annotated[Path, typer.Argument(metavar="SESSION", help="A .mimic session.")]
@@ -34,6 +36,32 @@ PresetName = Annotated[Preset | None, typer.Option("--preset", help="paper compu
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 
+def _setting(name: str, metavar: str, help_: str, **limits: Any) -> Any:
+    return typer.Option(name, metavar=metavar, help=help_, rich_help_panel="How to learn", **limits)
+
+
+def _settings(
+    preset: PresetName = None,
+    derive: Annotated[
+        list[str] | None,
+        _setting("--derive", "NAME", "A feature to work out: 'previous action', 'change in x', 'a minus b', or none."),
+    ] = None,
+    equalise: Annotated[
+        float | None, _setting("--equalise", "0..1", "How much more rare actions count.", min=0, max=1)
+    ] = None,
+    variety: Annotated[
+        float | None, _setting("--variety", "0..1", "1 draws each action as often as its share.", min=0, max=1)
+    ] = None,
+    seed: Annotated[int | None, _setting("--seed", "N", "For draws and networks.", min=0, max=MAX_SEED)] = None,
+) -> dict[str, Any]:
+    derived = tuple(name for name in derive if name != "none") if derive else None
+    given = {"preset": preset, "derive": derived, "equalise": equalise, "variety": variety, "seed": seed}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+learns = flagged("settings", _settings)
+
+
 def warn(messages: Sequence[str]) -> None:
     for message in messages:
         print(f"mimica: {message}", file=sys.stderr)
@@ -45,9 +73,16 @@ def warn_of_skipped(skipped: Sequence[Skipped], words: Callable[[Skipped], str])
         warn([f"{count(rest, 'more line')} skipped; `mimica inspect` lists them."])
 
 
-def open_source(source: Path, choices: Choices, preset: Preset | None = None) -> tuple[Session, Companion]:
+def warn_of_reading(session: Session, companion: Companion, source: Path) -> None:
+    """A session's warnings were given when its logs came in."""
+    if not session.path:
+        summary = Summary.of(companion, session.history)
+        skipped = f"{count(len(summary.skipped), 'line')} of {source.name} skipped; `mimica inspect` lists them."
+        warn([*summary.warnings, *([skipped] if summary.skipped else [])])
+
+
+def open_source(source: Path, choices: Choices, settings: dict[str, Any]) -> tuple[Session, Companion]:
     """Nothing is written: on a session, the flags hold for this one command."""
-    settings: dict[str, Any] = {"preset": preset} if preset else {}
     if is_session_file(source):
         session = Session.open(source)
         return session, session.view(choices, **settings)
@@ -75,7 +110,7 @@ def parse_state(text: str, companion: Companion) -> State:
         given = companion.standing.reading.named(flatten(parse_json(text)))
     except MimicError as error:
         raise MimicError(f"""--state cannot be used: {error}. Write it as '{{"health": 80}}'.""") from None
-    known = companion.recorded.by_name
+    known = [*companion.recorded.by_name, *(each.name for each in companion.derived_among(given))]
     unknown = [f"There is no feature called “{n}”. {suggest(n, known)}" for n in given if n not in known]
     if known and unknown and len(unknown) == len(given):
         raise MimicError(f"--state names no known feature. {unknown[0]}")

@@ -11,14 +11,17 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from mimica.core.decision import Decision, Ranked
+from mimica.core.decision import Decision, Evidence, Ranked
 from mimica.core.play import Decided
 from mimica.core.values import parse_number
 from mimica.core.wording import condition_words, count, moment, percent, rounded, signed, value_words
-from mimica.learners import LEARNERS
+from mimica.learners import AUTO, LEARNERS
+from mimica.learners.auto import Choice
 from mimica.learners.bayes import BayesEvidence
 from mimica.learners.knn import NeighbourEvidence
+from mimica.learners.network import NetworkEvidence
 from mimica.learners.tree import TreeEvidence
+from mimica.learners.vote import VoteEvidence
 from mimica.session import Companion
 from mimica.session.audit import REBUILT_DIFFERS, agrees
 from mimica.session.summary import Summary
@@ -33,7 +36,7 @@ def print_json(value: Any) -> None:
 def _strict(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _strict(inner) for key, inner in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_strict(inner) for inner in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
@@ -74,10 +77,38 @@ def print_summary(summary: Summary) -> None:
 
 
 def print_decision(decision: Decision, companion: Companion) -> None:
-    label, evidence = decision.label, decision.evidence
-    print(f"{LEARNERS[decision.learner].title}: {label(decision.action) if decision.action else 'no answer'}")
+    label = decision.label
+    print(f"{LEARNERS[decision.learner]}: {label(decision.action) if decision.action else 'no answer'}")
     print(f"  {decision.sentence}")
-    if isinstance(evidence, TreeEvidence):
+    _print_evidence(decision.evidence, companion)
+    if decision.learner == AUTO:
+        print_choice(companion.choice(), "What auto is")
+
+
+def print_choice(choice: Choice, title: str) -> None:
+    print(f"\n{title}", choice.what, *choice.why, sep="\n  ")
+
+
+def decisions_as_json(decisions: Sequence[Decision], companion: Companion) -> dict[str, Any]:
+    shown = {each.learner: each.as_json() for each in decisions}
+    if AUTO in shown:
+        shown[AUTO]["choice"] = companion.choice().as_json()
+    return shown
+
+
+def _print_evidence(evidence: Evidence, companion: Companion) -> None:
+    label = companion.label
+    if isinstance(evidence, VoteEvidence):
+        votes = [
+            (label(a), *(percent(evidence.share(v, a)) for v in evidence.votes), percent(s)) for a, s in evidence.ranked
+        ]
+        print_table(("Action", *(LEARNERS[voter] for voter in evidence.votes), "Together"), votes)
+        for voter, own in evidence.votes.items():
+            print(f"  {LEARNERS[voter]}: {label(own.action) if own.action else 'no answer'}. {own.reason(label)}")
+    elif isinstance(evidence, NetworkEvidence):
+        outputs = [(label(a), f"{o:.3f}", percent(dict(evidence.ranked)[a])) for a, o in evidence.outputs.items()]
+        print_table(("Action", "Output", "Share"), outputs)
+    elif isinstance(evidence, TreeEvidence):
         print_table(("Test", "Here", "Pairs", "Entropy", "Gain"), _path_rows(evidence))
     elif isinstance(evidence, NeighbourEvidence):
         found = zip(evidence.rows, evidence.actions, evidence.distances.tolist(), strict=True)
@@ -88,18 +119,17 @@ def print_decision(decision: Decision, companion: Companion) -> None:
         print_table(("Action", "ln p", "Share"), shares)
 
 
-def print_decided(decided: Decided, companion: Companion, now: bool, as_json: bool) -> None:
-    decisions = {learner: companion.decide_again(decided, learner) for learner in LEARNERS}
-    same = decided.learner in decisions and agrees(decided, decisions[decided.learner])
+def print_decided(decided: Decided, decisions: list[Decision], companion: Companion, now: bool, as_json: bool) -> None:
+    same = any(each.learner == decided.learner and agrees(decided, each) for each in decisions)
     if as_json:
         recorded = msgspec.structs.asdict(decided) | {"ranked": [Ranked(*entry)._asdict() for entry in decided.ranked]}
         recorded["memory"] = decided.memory and msgspec.structs.asdict(decided.memory)
-        print_json({"recorded": recorded, "same": same} | {name: each.as_json() for name, each in decisions.items()})
+        print_json({"recorded": recorded, "same": same} | decisions_as_json(decisions, companion))
         return
     answer = "no answer" if decided.action is None else companion.label(decided.action)
     print(f"Decision {decided.number}, for {decided.agent or 'a companion'}, by {decided.learner}: {answer}")
     print("As it would act now:" if now else "As it acted:" if same else REBUILT_DIFFERS)
-    for decision in decisions.values():
+    for decision in decisions:
         print()
         print_decision(decision, companion)
 

@@ -12,6 +12,7 @@ from mimica.cli.inputs import (
     PresetName,
     SessionFile,
     Source,
+    learns,
     open_session,
     open_source,
     parse_action,
@@ -21,7 +22,7 @@ from mimica.core.errors import MimicError, silent
 from mimica.core.events import Mute, Rule, RuleKind, Verdict
 from mimica.core.wording import count, reach_words, rule_words
 from mimica.flags import reads
-from mimica.learners import DEFAULT_LEARNER, learner_named
+from mimica.learners import DEFAULT_LEARNER, require_learner
 from mimica.readers import read_table
 from mimica.readers.reading import Choices
 from mimica.session import Session, checking, drafts
@@ -54,7 +55,7 @@ def verdict(
     json: AsJson = False,
 ) -> None:
     """Approve or reject an action in a state. The verdict binds every learner and preset."""
-    learner_named(learner)
+    require_learner(learner)
     if kind == "approve" and instead is not None:
         raise MimicError("--instead goes with reject. To approve an action, leave it out.")
     with open_session(session) as opened:
@@ -120,14 +121,14 @@ def _make(
     note: str = "",
     **fields: Any,
 ) -> None:
-    learner_named(learner)
+    require_learner(learner)
     companion, noun = session.acting(), type(draft).__name__.lower()
     words = change_words(draft, companion.label)
     if not only_preview:
         made = session.apply(draft).id
         lines, fields = [f"Saved {noun} {made}: {words}.", note, "`mimica undo` takes it back."], {noun: made} | fields
     else:
-        moments = session.moments()
+        moments = session.moments(learner)
         effect = Previewer(companion, moments, learner).effect(draft)
         pairs, decided = map(moments.pair_number, effect.rows.tolist()), map(moments.decided, effect.rows.tolist())
         fields = {noun: None} | fields
@@ -220,7 +221,7 @@ def check(
     session: SessionFile, learner: LearnerName = DEFAULT_LEARNER, preset: PresetName = None, json: AsJson = False
 ) -> None:
     """Test that every verdict still holds in the state where it was given. Exits with 1 if any is broken."""
-    learner_named(learner)
+    require_learner(learner)
     companion = open_session(session).view(None, **({"preset": preset} if preset else {}))
     results = checking.check(companion, learner)
     broken = [each for each in results if each.reason]
@@ -245,17 +246,18 @@ def check(
 
 @app.command()
 @reads
+@learns
 def review(
     source: Source,
     choices: Choices,
+    settings: dict[str, Any],
     learner: LearnerName = DEFAULT_LEARNER,
-    preset: PresetName = None,
     json: AsJson = False,
 ) -> None:
     """List the few decisions that are most worth a look, each with its reason."""
-    learner_named(learner)
-    session, companion = open_source(source, choices, preset)
-    moments = Weaver().weave(companion, session.history)
+    require_learner(learner)
+    session, companion = open_source(source, choices, settings)
+    moments = Weaver().weave(companion, session.history, companion.derived(learner))
     items = to_review(companion, moments, learner)
     if json:
         places = ((item, moments.decided(item.row)) for item in items)

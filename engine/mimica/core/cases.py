@@ -154,15 +154,17 @@ class Cases:
 
     def chunks(self, size: int) -> Iterator["Cases"]:
         """Runs of rows that stand alone, each carrying only the values it uses."""
-        for start in range(0, len(self), size):
-            part = self.take(slice(start, start + size))
-            yield replace(
-                part,
-                columns=tuple(column.trimmed() for column in part.columns),
-                action=part.action.trimmed(),
-                agent=part.agent.trimmed(),
-                context=part.context.trimmed(),
-            )
+        return (self.take(slice(start, start + size)).trimmed() for start in range(0, len(self), size))
+
+    def trimmed(self) -> "Cases":
+        columns, action = tuple(column.trimmed() for column in self.columns), self.action.trimmed()
+        return replace(self, columns=columns, action=action, agent=self.agent.trimmed(), context=self.context.trimmed())
+
+    def only(self, rows: Ints) -> "Cases":
+        """These rows, in order. Where an agent's play was cut, what follows starts an episode."""
+        part = self.take(rows)
+        is_cut = (part.previous >= 0) & (rows[part.previous] != self.previous[rows])
+        return replace(part, marks=part.marks | is_cut * np.uint8(Mark.STARTS_EPISODE.value))
 
     @cached_property
     def lane(self) -> Ints:

@@ -10,7 +10,7 @@ from mimica.core.events import Directive, Rule, Verdict
 from mimica.core.play import Memory
 from mimica.core.schema import Ints
 from mimica.core.values import State
-from mimica.core.wording import listing, reach_words, rule_words
+from mimica.core.wording import listing, percent, reach_words, rule_words
 
 Label = Callable[[str], str]
 """Gives an action's name as it should be read."""
@@ -26,10 +26,25 @@ class Ranked(NamedTuple):
 
 
 class Nudge(NamedTuple):
-    """An action that a habit puts before the learner's first choice."""
+    """An action that a habit or a draw puts before the learner's first choice."""
 
     action: str
     reason: str
+
+
+class Draw(NamedTuple):
+    """The chances lie end to end from 0 to 1, and the roll falls in one of them."""
+
+    chances: dict[str, float]
+    roll: float
+    action: str
+
+    @property
+    def nudge(self) -> Nudge:
+        chance = percent(self.chances[self.action])
+        return Nudge(
+            self.action, f"Because it draws its action by lot, and this one, with a chance of {chance}, came up."
+        )
 
 
 class Speaker(NamedTuple):
@@ -110,6 +125,8 @@ class Decision:
     nudge: Nudge | None = None
     memory: Memory | None = None
     """For the same companion's next decision."""
+    draw: Draw | None = None
+    turn: int = 0
 
     @property
     def action(self) -> str | None:
@@ -168,13 +185,16 @@ class Decision:
         )
         if self.nudge and own is not None:
             aside = f" {_capital(struck)}." if struck else ""
-            return f"{self.nudge.reason}{aside} On this state alone, it would choose {label(own)}."
+            unless = "With no draw" if self.draw and self.draw.action == self.action else "On this state alone"
+            return f"{self.nudge.reason}{aside} {unless}, it would choose {label(own)}."
         if self.withheld is not None:
             return self._withholding(self.withheld, struck)
         if self.action == own and (self.undirected == own or not (namer or struck)):
             reason = self.evidence.reason(label)
             if (tied := self.evidence.tied) and not namer:
                 reason += f" It is a tie with {listing([label(action) for action in tied], most=4)}."
+            if self.draw and len(self.draw.chances) > 1:
+                reason += f" It also won the draw, with a chance of {percent(self.draw.chances[self.draw.action])}."
             if namer:
                 reason += f" {_capital(self._deeds([namer]))}."
             if self.unaided != own:
@@ -195,6 +215,7 @@ class Decision:
             "verdicts": [each.id for each in self.directives if isinstance(each, Verdict)],
             "rules": [each.id for each in self.directives if isinstance(each, Rule)],
             "unaided": self.unaided,
+            **({"draw": self.draw._asdict()} if self.draw else {}),
         } | self.evidence.as_json()
 
     def _withholding(self, first: str, struck: str) -> str:

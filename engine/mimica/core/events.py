@@ -8,7 +8,7 @@ from mimica.core.cases import Cases, Pair
 from mimica.core.conditions import Conditions
 from mimica.core.play import Aside
 from mimica.core.reach import Branch, Reach
-from mimica.core.reading import Cuts, Reading
+from mimica.core.reading import Cuts, Names, Reading
 from mimica.core.values import State
 
 DRAFT = 2**31
@@ -129,6 +129,8 @@ class Reread(msgspec.Struct, frozen=True, omit_defaults=True, tag="reread"):
     ignore: tuple[str, ...]
     actions: tuple[str, ...] = ()
     """Those that there now are, if the action is another."""
+    relabelled: Names = ()
+    """The actions' old labels and their new ones, which a condition on the previous action must follow."""
 
 
 class Scoped(msgspec.Struct, frozen=True, omit_defaults=True, tag="scoped"):

@@ -38,6 +38,8 @@ class Decided(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, tag="de
     memory: Memory | None = None
     named_learner: bool = False
     """The game asked for this learner, whichever one acts for the rest."""
+    derived: State = {}
+    """What the engine added to the state, by the recorded names of features and actions."""
 
 
 class Did(msgspec.Struct, frozen=True, tag="did"):

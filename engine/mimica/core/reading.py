@@ -2,6 +2,7 @@
 
 import msgspec
 
+from mimica.core.derived import respelled
 from mimica.core.schema import Kind
 from mimica.core.values import State
 
@@ -28,14 +29,14 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True):
         return tuple(filter(None, (self.time, self.agent, self.episode)))
 
     def name_of(self, column: str) -> str:
-        return dict(self.names).get(column, column)
+        return respelled(column, dict(self.names)) if self.names else column
 
     def column_of(self, name: str) -> str:
-        return next((column for column, its in self.names if its == name), name)
+        return respelled(name, {its: column for column, its in self.names})
 
     def named(self, state: State) -> State:
         """No new name is another column's, so a state that has them already stays as it is."""
         if not self.names:
             return state
         names = dict(self.names)
-        return {names.get(column, column): value for column, value in state.items()}
+        return {respelled(column, names): value for column, value in state.items()}

@@ -11,6 +11,9 @@ Preset = Literal["default", "paper"]
 MAX_K = 25
 MAX_DEPTH = 32
 SMOOTHING_RANGE = (0.01, 100.0)
+MAX_SEED = 2**31 - 1
+
+Strength = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,10 +36,23 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The action that means waiting, where its name does not say so."""
     frozen: bool = False
     """New pairs are recorded, but learned only on request."""
+    derive: tuple[str, ...] = ()
+    """Features that the engine works out, such as "previous action" or "enemy.x minus x"."""
+    equalise: Strength | None = None
+    """How much more a rare action counts: 1 is the thesis's. With None, only the paper preset's networks do so."""
+    variety: Strength | None = None
+    """0 takes the best action, and 1 draws each as often as its share. With None, only the recurrent network draws."""
+    seed: Annotated[int, msgspec.Meta(ge=0, le=MAX_SEED)] = 0
+    """For the draws, and for a network's first weights."""
 
     @property
     def paper(self) -> bool:
         return self.preset == "paper"
+
+    def for_choosing(self) -> "Settings":
+        """Those that `auto` keeps. It sets the rest itself."""
+        kept = ("preset", "smoothing", "ignore", "follow_through", "keep_pace", "idle")
+        return Settings(**{name: getattr(self, name) for name in kept})
 
     def changed(self, changes: dict[str, Any]) -> "Settings":
         try:

@@ -41,8 +41,12 @@ class Coach:
     """A step is stored and takes effect in one turn of the loop, so each decision can name its model by a number."""
 
     def __init__(
-        self, ledger: Ledger, companion: Companion, extent: Extent, recorder: Recorder, trainer: Trainer
+        self, ledger: Ledger, companion: Companion, extent: Extent, recorder: Recorder, trainer: Trainer, learner: str
     ) -> None:
+        self.learner = self._acting = learner
+        """The one that should act. Until it is trained, the one before it does."""
+        self.asked_for: dict[str, None] = {}
+        """The learners that games have named."""
         self.ledger, self.companion = ledger, companion
         self.pairs, self.discards = extent.pairs, extent.discards
         self.problem: str | None = None
@@ -54,6 +58,18 @@ class Coach:
     @property
     def training(self) -> bool:
         return self._turn.locked()
+
+    @property
+    def acting(self) -> str:
+        self._acting = self.learner if self.companion.is_trained(self.learner) else self._acting
+        return self._acting
+
+    @property
+    def _learners(self) -> list[str]:
+        return [self.acting, self.learner, *self.asked_for]
+
+    def _lacks_a_learner(self) -> bool:
+        return not all(map(self.companion.is_trained, self._learners))
 
     @property
     def behind(self) -> bool:
@@ -80,7 +96,7 @@ class Coach:
             now, learned = time.monotonic(), self.companion.standing.trained.pairs
             ages = (now - self._oldest, now - self._newest, now - self._trained_at)
             is_due = self._should_learn() and Backlog(self._last_lesson - learned, learned, *ages, self._took).is_due()
-            if (is_due or self._unscoped()) and not self._recorder.problem:
+            if (is_due or self._unscoped() or self._lacks_a_learner()) and not self._recorder.problem:
                 try:
                     await self.learn_and_scope()
                 except MimicError:
@@ -100,6 +116,7 @@ class Coach:
             try:
                 if self._should_learn() and (wanted.pairs > trained.pairs or wanted.discards > trained.discards):
                     await self._learn()
+                await self._train_what_lacks()
                 for verdict in unscoped:
                     if verdict in self.companion.verdicts:
                         await self._give_scope(verdict)
@@ -109,6 +126,16 @@ class Coach:
                 )
                 raise
             self.problem = None
+
+    async def train_named(self) -> None:
+        async with self._turn:
+            await self._train_what_lacks()
+
+    async def _train_what_lacks(self) -> None:
+        while self._lacks_a_learner():
+            await self._recorder.flush()
+            companion = await self._trainer.fit(self.companion.standing, self._learners)
+            self.companion = companion.under(self.companion.standing)
 
     def _cut(self) -> Extent:
         self._recorder.add(Cut())
@@ -136,9 +163,11 @@ class Coach:
     async def _prepared(self, step: Step) -> Companion:
         """A companion with the models that this step calls for."""
         companion = self.companion
-        while (standing := self._after(self._numbered(step)).standing()).basis != companion.standing.basis:
+        while (standing := self._after(self._numbered(step)).standing()).basis != companion.standing.basis or (
+            not companion.is_trained(self.acting)
+        ):
             await self._recorder.flush()
-            companion = await self._trainer.fit(standing)
+            companion = await self._trainer.fit(standing, self._learners)
         return companion
 
     def _numbered(self, step: Step) -> Step:

@@ -1,19 +1,21 @@
 """What each of a game's messages does to the session."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from mimica.core.cases import Mark, Pair
+from mimica.core.derived import Trail, differences
 from mimica.core.errors import MimicError
 from mimica.core.events import Verdict
 from mimica.core.play import Decided, Did, Memory, Scene
+from mimica.core.values import State
 from mimica.feedback.nearby import just_this_state
 from mimica.host.cast import Cast, Game
 from mimica.host.coach import Coach
 from mimica.host.intake import Intake
 from mimica.host.recorder import Recorder
 from mimica.host.tripwires import Tripwires
-from mimica.learners import learner_named
+from mimica.learners import require_learner
 from mimica.protocol.messages import Acted, Ask, Ended, Hello, Judged, Played, Refusal, Shown
 from mimica.session.decisions import Decisions
 
@@ -21,6 +23,20 @@ Warn = Callable[[str, str], None]
 """Called with a feature's name, and what was done about its odd value."""
 
 _UNTEACHING = (Mark.COMPANION | Mark.MUTED).value
+
+
+class _Mind(NamedTuple):
+    """A companion after its last decision. Its trail is as it was before that, since a `did` may yet amend it."""
+
+    decision: int = 0
+    memory: Memory = Memory()
+    before: Trail = Trail()
+    state: State | None = None
+    t: float | None = None
+
+    @property
+    def trail(self) -> Trail:
+        return self.before if self.state is None else self.before.after(self.memory.previous, self.state, self.t)
 
 
 class Desk:
@@ -32,13 +48,12 @@ class Desk:
         cast: Cast,
         decisions: Decisions,
         next_decision: int,
-        learner: str,
     ) -> None:
-        self.learner, self.next_decision = learner, next_decision
+        self.next_decision = next_decision
         self._recorder, self._coach, self._door, self._cast = recorder, coach, intake, cast
         self._decisions, self.tripwires = decisions, Tripwires()
-        self._memories: dict[str | None, tuple[int, Memory]] = {}
-        """Each companion's, with the number of its last decision."""
+        self._minds: dict[str | None, _Mind] = {}
+        self._players: dict[tuple[str | None, bool], Trail] = {}
 
     @property
     def _intake(self) -> Intake:
@@ -57,29 +72,49 @@ class Desk:
         is_companion = bool(marks & Mark.COMPANION.value)
         agent, starts = self._cast.acts(game, played.agent, is_companion, self._coach.pairs, bool(marks & start))
         self._recorder.add(Pair(state, played.action, played.t, agent, played.context, marks | start * starts), size)
+        companion, part = self._coach.companion, (agent, is_companion)
         if starts:
-            self.tripwires.forget((agent, is_companion))
-        if rules := self._coach.companion.standing.rules:
-            conformed = self._coach.companion.conform(state)
-            self.tripwires.note(rules, (agent, is_companion), conformed, played.action, self._coach.pairs, None)
+            self.tripwires.forget(part)
+        trail, named = Trail() if starts else self._players.get(part, Trail()), companion.standing.reading.named(state)
+        self._players[part] = trail.after(played.action, named, played.t)
+        if rules := companion.standing.rules:
+            conformed = companion.conform(named | trail.recall(companion.derived(), named, played.t))
+            self.tripwires.note(rules, part, conformed, played.action, self._coach.pairs, None)
         self._coach.count_pair(teaches=not marks & _UNTEACHING)
 
-    def answer(self, game: Game, ask: Ask, size: int, warn: Warn) -> dict[str, Any]:
-        coach, learner = self._coach, ask.learner or self.learner
+    def can_answer(self, ask: Ask) -> bool:
+        """If not, the learner that it names is trained next."""
+        if not ask.learner:
+            return True
         try:
-            learner_named(learner)
+            require_learner(ask.learner)
         except MimicError as error:
             raise Refusal("bad_field", f"t{str(error)[1:].rstrip('.')}") from None
+        self._coach.asked_for[ask.learner] = None
+        return self._coach.companion.is_trained(ask.learner)
+
+    def answer(self, game: Game, ask: Ask, size: int, warn: Warn) -> dict[str, Any]:
+        coach, learner = self._coach, ask.learner or self._coach.acting
         state = self._intake.query(ask.state, warn)
         agent, starts = self._cast.acts(game, ask.agent, True, coach.pairs)
-        memory = Memory() if starts or agent not in self._memories else self._memories[agent][1]
-        decision = coach.companion.decide(state, learner, ask.allowed, memory)
-        number, model, context = self.next_decision, coach.ledger.version, decision.context
+        mind, reading = _Mind() if starts else self._minds.get(agent, _Mind()), coach.companion.standing.reading
+        number, memory, trail, named = self.next_decision, mind.memory, mind.trail, reading.named(state)
+        in_use = coach.companion.derived(learner)
+        derived = trail.recall(in_use, named, ask.t) | differences(in_use, named)
+        decision = coach.companion.decide(named | derived, learner, ask.allowed, memory, number)
+        model, context = coach.ledger.version, decision.context
         self.next_decision += 1
-        self._memories[agent] = number, decision.memory or memory
+        self._minds[agent] = _Mind(number, decision.memory or memory, trail, named, ask.t)
         if not self._recorder.full:
             ranked = tuple((action, score) for action, score in decision.ranked)
-            asked = agent, ask.t, starts, memory, ask.learner is not None
+            asked = (
+                agent,
+                ask.t,
+                starts,
+                memory,
+                ask.learner is not None,
+                {reading.column_of(n): v for n, v in derived.items()},
+            )
             decided = Decided(
                 number, coach.pairs, model, learner, state, decision.action, ranked, ask.allowed, context, *asked
             )
@@ -102,9 +137,9 @@ class Desk:
 
     def note_deed(self, acted: Acted) -> None:
         agent = self._decided(acted.decision).agent
-        latest, memory = self._memories.get(agent, (0, Memory()))
-        if latest == acted.decision and acted.action != memory.previous:
-            self._memories[agent] = latest, Memory(acted.action, memory.owed)
+        mind = self._minds.get(agent, _Mind())
+        if mind.decision == acted.decision and acted.action != mind.memory.previous:
+            self._minds[agent] = mind._replace(memory=Memory(acted.action, mind.memory.owed))
         self._recorder.add(Did(acted.decision, acted.action), 50 + len(acted.action))
 
     def _decided(self, number: int) -> Decided:
@@ -129,7 +164,7 @@ class Desk:
         self._intake.take_actions([action, instead])
         companion = self._coach.companion
         # By the session's features and not the model's, which may not yet have learned the latest.
-        state, ignored = companion.conform(state), companion.settings.ignore
+        state, ignored = companion.conform(state | (decided.derived if decided else {})), companion.settings.ignore
         names = map(companion.standing.reading.name_of, self._intake.features or state)
         scope = just_this_state([name for name in names if name not in ignored], state)
         learner, number = (decided.learner, decided.number) if decided else (None, None)

@@ -169,13 +169,10 @@ class Hub:
                 desk.record(peer.game, message, size, warn)
                 self._break_if_tripped(peer)
             case Ask() if not peer.is_log:
-                reply = desk.answer(peer.game, message, size, warn)
-                self.asks += 1
-                # Before the answer, so that the game is paused by the time that it acts.
-                self._break_if_tripped(peer)
-                if self.stepping and peer.greeted:
-                    self.pause(self._paused_by)
-                peer.send(reply)
+                if desk.can_answer(message):
+                    self._answer(peer, line, message)
+                else:
+                    self._request(peer, self._answer_once_trained(peer, line, heard, message))
             case Hello():
                 self._greet(peer, message)
             case Acted() if not peer.is_log:
@@ -192,6 +189,25 @@ class Hub:
                 self._request(peer, self._sync(peer, line, message))
             case Unusable():
                 raise Refusal(message.code, message.reason)
+
+    def _answer(self, peer: Peer, line: Line, ask: Ask) -> None:
+        reply = self._desk.answer(peer.game, ask, len(line.data), partial(self.warn, peer, line))
+        self.asks += 1
+        # Before the answer, so that the game is paused by the time that it acts.
+        self._break_if_tripped(peer)
+        if self.stepping and peer.greeted:
+            self.pause(self._paused_by)
+        peer.send(reply)
+
+    async def _answer_once_trained(self, peer: Peer, line: Line, heard: Heard, ask: Ask) -> None:
+        """Only this ask waits. No other learner may stand in for one that was named."""
+        try:
+            await self._coach.train_named()
+            self._answer(peer, line, ask)
+        except Refusal as refusal:
+            self.refuse(peer, line, refusal, heard)
+        except MimicError as error:
+            self.refuse(peer, line, Refusal("not_learned", str(error).rstrip(".")), heard)
 
     def _break_if_tripped(self, game: Peer) -> None:
         caught = self._desk.tripwires.take()
@@ -268,7 +284,7 @@ class Hub:
     def _request(self, peer: Peer, work: Coroutine[Any, Any, None]) -> None:
         if peer.waits >= MOST_WAITS:
             work.close()
-            raise Refusal("limit", f"{MOST_WAITS} syncs are already waiting, which is the limit; wait for a reply")
+            raise Refusal("limit", f"{MOST_WAITS} syncs and asks are waiting, which is the limit; wait for a reply")
         self._wait(peer, work)
 
     def _wait(self, peer: Peer, work: Coroutine[Any, Any, None]) -> None:

@@ -34,7 +34,7 @@ from mimica.host.resuming import Past, resume
 from mimica.host.trainer import Trainer
 from mimica.host.ways import LOOPBACK, Live
 from mimica.journal import Journal
-from mimica.learners import learner_named
+from mimica.learners import require_learner
 from mimica.protocol.messages import Private
 from mimica.protocol.status import GameStatus, Status
 from mimica.session import Companion, Session
@@ -52,7 +52,7 @@ Say = Callable[[str], None]
 
 def serve(session: Path, live: Live, learner: str, ready: Say, say: Say, preset: str | None = None) -> None:
     """Run until interrupted or told to stop. `ready` is given the address."""
-    learner_named(learner)
+    require_learner(learner)
     _refuse_if_served(session)
     # The threads that store events and fetch models each need Python's lock for an instant, many times over.
     sys.setswitchinterval(0.0005)
@@ -113,11 +113,11 @@ class Host:
         history, self._token = past.history, secrets.token_hex(16)
         standing, recorded = history.ledger.standing(), history.recording.cases()
         companion = Companion(standing, history.recording.cases(standing.trained), {})
-        companion.train()
-        self._coach = coach = Coach(history.ledger, companion, history.recording.extent, recorder, trainer)
+        companion.train(others=[learner])
+        self._coach = coach = Coach(history.ledger, companion, history.recording.extent, recorder, trainer, learner)
         cast, first = Cast(recorded, past.episodes), past.last_host.next_decision
         intake = Intake(recorded, live.ignore)
-        self._desk = Desk(recorder, coach, intake, cast, history.decisions, first, learner)
+        self._desk = Desk(recorder, coach, intake, cast, history.decisions, first)
         self._hub = Hub(self._desk, coach, recorder, past.receipts, (live.token or None, self._token), say)
         self._hub.tool, recorder.after_attempt = self._serve_tool, self._after_attempt
         self._source: Follower | Dialler | None = None
@@ -224,7 +224,7 @@ class Host:
             asks_per_second=(hub.asks - asks) / max(now - then, RATE_EVERY),
             paused=hub.paused,
             stepping=hub.stepping,
-            learner=self._desk.learner,
+            learner=coach.learner,
             training=coach.training,
             refused=hub.refused,
             caught=hub.caught,
@@ -245,8 +245,8 @@ class Host:
             case "resume":
                 self._hub.pause(None)
             case "learner":
-                learner_named(message.fields["learner"])
-                self._desk.learner = message.fields["learner"]
+                require_learner(message.fields["learner"])
+                self._coach.learner = message.fields["learner"]
             case "stop":
                 self._stop.set()
             case name if name != "status":

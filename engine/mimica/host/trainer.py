@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any
@@ -46,12 +47,12 @@ class Trainer:
                 f"The training process cannot be started ({error.strerror}). Close other programs or games."
             ) from None
 
-    async def fit(self, standing: Standing) -> Companion:
-        companion: Companion = await self._run(standing, None)
+    async def fit(self, standing: Standing, learners: Sequence[str]) -> Companion:
+        companion: Companion = await self._run(standing, None, learners)
         return companion
 
     async def propose(self, standing: Standing, verdict: Verdict) -> Reach:
-        reach: Reach = await self._run(standing, verdict)
+        reach: Reach = await self._run(standing, verdict, ())
         return reach
 
     async def _run(self, *job: object) -> Any:
@@ -114,7 +115,7 @@ class _Workshop:
         self._journal, self._recording = Journal(session), Recording()
         self._fitted: Fitted = {}
 
-    def work(self, standing: Standing, verdict: Verdict | None) -> Companion | Reach:
+    def work(self, standing: Standing, verdict: Verdict | None, learners: Sequence[str]) -> Companion | Reach:
         if (news := self._journal.read_new()) is None:
             self._recording = Recording()
         for event in self._journal.read() if news is None else news:
@@ -122,7 +123,7 @@ class _Workshop:
         companion = Companion(standing, self._recording.cases(standing.trained), self._fitted)
         if verdict is not None:
             return companion.propose(verdict).reach
-        companion.train()
+        companion.train(others=learners)
         return companion
 
 

@@ -1,18 +1,22 @@
-"""The learners. Listing one here puts it under the contract tests and on the command line."""
+"""The learners that can act."""
 
 from mimica.core.errors import MimicError, suggest
-from mimica.learners import bayes, knn, tree
-from mimica.learners.base import Learner
 
+AUTO, RECURRENT = "auto", "mlp-recurrent"
 LEARNERS = {
-    "tree": Learner("Decision tree", tree.fit, reads=("depth",)),
-    "knn": Learner("Nearest neighbours", knn.fit, reads=("k", "by_stretch")),
-    "bayes": Learner("Naive Bayes", bayes.fit, reads=("smoothing",)),
+    "tree": "Decision tree",
+    "knn": "Nearest neighbours",
+    "bayes": "Naive Bayes",
+    "mlp": "Network",
+    RECURRENT: "Recurrent network",
+    AUTO: "Auto",
 }
+"""Each with its title."""
 DEFAULT_LEARNER = "tree"
+ALWAYS_TRAINED = ("tree", "knn", "bayes")
+"""The others take longer, so each is trained once it is asked for."""
 
 
-def learner_named(name: str) -> Learner:
+def require_learner(name: str) -> None:
     if name not in LEARNERS:
         raise MimicError(f"There is no learner called “{name}”. {suggest(name, LEARNERS)}")
-    return LEARNERS[name]

@@ -1,7 +1,7 @@
 """What every learner takes and gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,9 +9,7 @@ import numpy as np
 
 from mimica.core.cases import Cases, Mark
 from mimica.core.decision import Evidence, Ranked
-from mimica.core.errors import Progress
 from mimica.core.schema import Floats, Ints, Mask
-from mimica.core.settings import Settings
 from mimica.core.values import State
 
 NOTHING_LEARNED = "It has not learned anything yet: it has been trained on no pairs."
@@ -82,6 +80,15 @@ class Lessons:
         actions, totals = self.cases.actions, self.cases.action_totals
         return tuple(Ranked(actions[a], float(scores[a])) for a in order.tolist() if totals[a])
 
+    def by_code(self, ranked: Sequence[Ranked]) -> Floats:
+        shares = np.zeros(len(self.cases.actions))
+        shares[[self.cases.action.feature.code(action) for action, _ in ranked]] = [score for _, score in ranked]
+        return shares
+
+
+def first_choices(shares: Floats) -> Ints:
+    return np.where(shares.any(axis=1), shares.argmax(axis=1), NO_ACTION) if shares.size else np.full(len(shares), -1)
+
 
 def measurable(lessons: Lessons) -> int:
     """`Model.affordable`, for one that goes through all its lessons for each state."""
@@ -108,6 +115,11 @@ class Model(ABC):
         chosen = (self.decide(cases.state(row)).action for row in range(len(cases)))
         return np.fromiter(map(feature.code, chosen), np.int32, len(cases))
 
+    def shares(self, cases: Cases) -> Floats:
+        """The scores that `decide` gives, by row and action code."""
+        rows = [self.lessons.by_code(self.decide(cases.state(row)).ranked) for row in range(len(cases))]
+        return np.reshape(rows, (len(cases), len(self.lessons.cases.actions)))
+
     def groups(self, cases: Cases) -> Ints:
         """A number for every row. Rows with the same number are sure to get the same ranking."""
         return np.arange(len(cases))
@@ -116,11 +128,3 @@ class Model(ABC):
     def affordable(self) -> int:
         """About how many states it can be asked for while a designer waits."""
         return 20_000
-
-
-@dataclass(frozen=True)
-class Learner:
-    title: str
-    fit: Callable[[Lessons, Settings, Progress], Model]
-    reads: tuple[str, ...]
-    """The settings its model depends on, besides the preset and the ignored features."""

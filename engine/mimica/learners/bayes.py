@@ -17,6 +17,7 @@ from mimica.core.values import State, Value
 from mimica.core.wording import condition_words, listing
 from mimica.learners.base import NO_ACTION, NOTHING_LEARNED, Lessons, Model, measurable
 from mimica.learners.encoding import bin_bounds, count_table, quantile_cuts, slots
+from mimica.learners.equalising import boost_words, boosts, extended
 
 BINS = 10
 PAPER_RANKS = 5
@@ -29,7 +30,8 @@ def fit(lessons: Lessons, settings: Settings, progress: Progress = silent) -> "B
         cuts.append(quantile_cuts(column.data, BINS) if column.is_number and not settings.paper else None)
         unbinned = column.is_number and settings.paper
         tables.append(None if unbinned else count_table(column, cuts[-1], cases.action))
-    return Bayes(lessons, tuple(cuts), tuple(tables), 0.0 if settings.paper else settings.smoothing)
+    smoothing = 0.0 if settings.paper else settings.smoothing
+    return Bayes(lessons, tuple(cuts), tuple(tables), smoothing, boosts(lessons, settings.equalise or 0))
 
 
 def _log_ratio(part: Any, whole: Any) -> Floats:
@@ -45,6 +47,7 @@ class Bayes(Model):
     tables: tuple[Ints | None, ...]
     """Counts by slot and action. The paper's unbinned numbers have none, and are counted when asked."""
     smoothing: float
+    boost: Floats
 
     @property
     def paper(self) -> bool:
@@ -52,7 +55,8 @@ class Bayes(Model):
 
     @cached_property
     def prior(self) -> Floats:
-        return _log_ratio(self.lessons.cases.action_totals, np.float64(len(self.lessons)))
+        totals = self.lessons.cases.action_totals * self.boost
+        return _log_ratio(totals, totals.sum())
 
     @cached_property
     def _known(self) -> list[Ints]:
@@ -113,12 +117,23 @@ class Bayes(Model):
             return np.full(len(cases), NO_ACTION)
         if self.paper:
             return super().choose(cases)
+        chosen: Ints = self._totals(cases).argmax(axis=1)
+        return chosen
+
+    def shares(self, cases: Cases) -> Floats:
+        if self.paper or not len(self.lessons):
+            return super().shares(cases)
+        totals = self._totals(cases)
+        shares: Floats = np.exp(totals - totals.max(axis=1, keepdims=True))
+        shares /= shares.sum(axis=1, keepdims=True)
+        return shares
+
+    def _totals(self, cases: Cases) -> Floats:
         totals = np.tile(self.prior, (len(cases), 1))
         for place, column in enumerate(cases.conformed(self.lessons.cases.features).columns):
             terms = np.nan_to_num(self._terms[place])
             totals += terms[np.minimum(slots(column, self.cuts[place]), len(terms) - 1)]
-        chosen: Ints = totals.argmax(axis=1)
-        return chosen
+        return totals
 
     @property
     def affordable(self) -> int:
@@ -133,7 +148,7 @@ class Bayes(Model):
                 table[: len(old) - 1, : old.shape[1]] += old[:-1]
                 table[MISSING, : old.shape[1]] += old[MISSING]
             tables.append(table)
-        return replace(self, lessons=lessons, tables=tuple(tables))
+        return replace(self, lessons=lessons, tables=tuple(tables), boost=extended(self.boost, lessons))
 
 
 @dataclass(frozen=True, eq=False)
@@ -227,7 +242,7 @@ class BayesEvidence(Evidence):
         left_out = [self._name(place) for place in np.flatnonzero(~self.counted).tolist()]
         if left_out:
             reason += f" Left out, as missing or never seen: {listing(left_out, most=3)}."
-        return reason
+        return reason + boost_words(self.model.boost, self.model.lessons, self.action, label)
 
     def as_json(self) -> dict[str, Any]:
         counted = np.flatnonzero(self.counted).tolist()

@@ -67,7 +67,7 @@ class WeightedDistance(Distance):
         told, varies = np.zeros(len(cases.columns)), np.zeros(len(cases.columns), bool)
         for place, column in enumerate(cases.columns):
             progress("Weighing the features", place / len(cases.columns))
-            told[place], varies[place] = _information(column, cases)
+            told[place], varies[place] = information(column, cases)
         weights = np.maximum(told, WEIGHT_FLOOR * (told.max(initial=0) or 1)) * varies
         scales = tuple(centre_and_spread(c.data) if c.is_number else (0.0, 0.0) for c in cases.columns)
         return WeightedDistance(cases, weights / (weights.sum() or 1), scales)
@@ -102,13 +102,54 @@ class WeightedDistance(Distance):
                 term *= term
                 yield place, np.where(np.isnan(term), mismatch, term) if has_gaps else term
 
+    def _beside(self, queries: Cases) -> Iterator[tuple[float, bool, NDArray[Any], NDArray[Any]]]:
+        """Each weighted feature's mismatch, whether it is a number, and its data in the queries and the lessons."""
+        for place, column, data, _ in self._measured:
+            own = queries.columns[place].data
+            yield (
+                MISMATCH * self.weights[place],
+                column.is_number,
+                self._scaled(place, own) if column.is_number else own,
+                data,
+            )
+
+    def between(self, queries: Cases, rows: Ints, lessons: Ints) -> Floats:
+        """What `squared` gives, to the last bit, for these pairs of a query and a lesson."""
+        total = np.zeros(len(rows))
+        for mismatch, is_number, own, stored in self._beside(queries):
+            a, b = own[rows], stored[lessons]
+            if is_number:
+                total += np.where(np.isnan(a) | np.isnan(b), (np.isnan(a) != np.isnan(b)) * mismatch, (b - a) * (b - a))
+            else:
+                total += (a != b) * mismatch
+        return total
+
+    def roughly(self, queries: Cases) -> tuple[Floats, float]:
+        """By query and lesson, less a constant for each query, in one matrix product. Also a bound on its error."""
+        left, right, lengths = [], [], np.zeros(len(self.cases))
+        for mismatch, is_number, own, stored in self._beside(queries):
+            if not is_number:
+                for code in np.unique(own).tolist():
+                    left.append((own == code) * -mismatch)
+                    right.append(stored == code)
+            elif np.isnan(own).any() or np.isnan(stored).any():
+                (a, has_a), (b, has_b) = ((np.nan_to_num(each), ~np.isnan(each)) for each in (own, stored))
+                left += [-2 * a, a * a + mismatch * (1 - 2 * has_a), has_a]
+                right += [b, has_b, b * b]
+            else:
+                left.append(-2 * own)
+                right.append(stored)
+                lengths += stored * stored
+        a, b = np.array([*left, np.ones(len(queries))], float), np.array([*right, lengths], float)
+        return a.T @ b, 1e-12 * (1 + float(np.abs(a).max(axis=1) @ np.abs(b).max(axis=1)))
+
 
 def _narrow(column: Column) -> NDArray[Any]:
     """A search is bound by memory, and most categories' codes fit in a byte."""
     return column.data.astype(np.int8) if len(column.feature.values) < 127 else column.data
 
 
-def _information(column: Column, cases: Cases) -> tuple[float, bool]:
+def information(column: Column, cases: Cases) -> tuple[float, bool]:
     """Bits that a feature gives about the action, less what chance would give, and whether it varies."""
     cuts = quantile_cuts(column.data, WEIGHT_BINS) if column.is_number else None
     table = count_table(column, cuts, cases.action)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mimica.core.cases import Cases
-from mimica.core.decision import Label, Nudge, Ranked
+from mimica.core.decision import Draw, Label, Nudge, Ranked
 from mimica.core.play import Memory
 from mimica.core.rows import at_most
 from mimica.core.schema import Mask
@@ -37,6 +37,9 @@ class Habits:
     follow_ups: dict[str, FollowUp] = field(default_factory=dict)
     pace: Pace | None = None
 
+    def __bool__(self) -> bool:
+        return bool(self.follow_ups or self.pace)
+
     def may_change(self, action: str | None, memory: Memory) -> bool:
         return memory.previous in self.follow_ups or (self.pace is not None and action == self.pace.idle)
 
@@ -47,10 +50,12 @@ class Habits:
         return Memory(action, memory.owed)
 
     def apply(
-        self, options: Sequence[Ranked], state: State, memory: Memory, label: Label
+        self, options: Sequence[Ranked], state: State, memory: Memory, label: Label, drawn: Draw | None = None
     ) -> tuple[Nudge | None, Memory]:
         """What to do in place of the first option, if anything, and the memory after that."""
         first = options[0].action if options else None
+        if drawn and drawn.action != first:
+            return drawn.nudge, self.after(drawn.action, memory)
         due = self.follow_ups.get(memory.previous or "")
         if due and first in due.outranks and due.action in dict(options[1:]):
             record = f"the player followed that with this {due.times:,} of {count(due.of, 'time')}"

@@ -1,11 +1,13 @@
 """Nearest neighbours."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from mimica.core.cases import Cases
 from mimica.core.decision import Evidence, Label
 from mimica.core.errors import Progress, silent
 from mimica.core.schema import Floats, Ints
@@ -14,14 +16,19 @@ from mimica.core.values import State
 from mimica.core.wording import count, listing
 from mimica.learners.base import NOTHING_LEARNED, Lessons, Model, measurable
 from mimica.learners.distance import Distance, PaperDistance, WeightedDistance
+from mimica.learners.equalising import boost_words, boosts, extended
+
+BLOCK_CELLS, FEWEST_ROWS = 4_000_000, 16
+"""Many states are searched at once, this many distances at a time, if that is at least so many states."""
 
 
 def fit(lessons: Lessons, settings: Settings, progress: Progress = silent) -> "Neighbours":
     progress("Storing the pairs", 0)
+    boost = boosts(lessons, settings.equalise or 0)
     if settings.paper:
-        return Neighbours(lessons, PaperDistance(lessons.cases), settings.k, by_stretch=False, votes=False)
+        return Neighbours(lessons, PaperDistance(lessons.cases), settings.k, boost, by_stretch=False, votes=False)
     distance = WeightedDistance.fit(lessons.cases, progress)
-    return Neighbours(lessons, distance, settings.k, settings.by_stretch, votes=True)
+    return Neighbours(lessons, distance, settings.k, boost, settings.by_stretch, votes=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +36,7 @@ class Neighbours(Model):
     lessons: Lessons
     distance: Distance
     k: int
+    boost: Floats
     by_stretch: bool
     votes: bool
 
@@ -57,13 +65,7 @@ class Neighbours(Model):
         squared = self.distance.squared(state)
         near = self.nearest(squared)
         distances, action = np.sqrt(squared[near]), self.lessons.cases.action.data
-        if not self.votes:
-            votes = (np.arange(len(near)) == 0).astype(float)
-        elif distances[0] == 0:
-            votes = (distances == 0).astype(float)
-        else:
-            votes = distances[0] / distances
-        votes /= votes.sum()
+        votes = self._votes(distances, action[near])
         n_actions = len(self.lessons.cases.actions)
         scores = np.bincount(action[near], votes, minlength=n_actions).astype(float)
         # Equal scores go to the nearer neighbour, and actions with none to their own closest pair.
@@ -75,12 +77,62 @@ class Neighbours(Model):
             order = order[first_place[order] < len(near)]
         return NeighbourEvidence(self.lessons.ranking(order, scores), self, state, near, distances, votes)
 
+    def _votes(self, distances: Floats, actions: Ints) -> Floats:
+        if not self.votes:
+            votes = (np.arange(len(distances)) == 0).astype(float)
+        else:
+            votes = (distances == 0 if distances[0] == 0 else distances[0] / distances) * self.boost[actions]
+        shares: Floats = votes / votes.sum()
+        return shares
+
+    def _found(self, cases: Cases) -> Iterator[tuple[Ints, Floats]]:
+        """Each row's neighbours' actions and votes. A matrix product shortlists, and the exact distance decides."""
+        assert isinstance(self.distance, WeightedDistance)
+        action, size = self.lessons.cases.action.data, BLOCK_CELLS // len(self.lessons)
+        group = self.lessons.stretch if self.by_stretch else np.arange(len(self.lessons))
+        for start in range(0, len(cases), size):
+            block = cases.take(slice(start, start + size)).conformed(self.lessons.cases.features)
+            rows, lessons = shortlist(*self.distance.roughly(block), group, self.k)
+            squared = self.distance.between(block, rows, lessons)
+            order = np.lexsort((self._precedence[lessons], squared, rows))
+            order = order[np.sort(np.unique((rows * (group.max() + 1) + group[lessons])[order], return_index=True)[1])]
+            for near in np.split(order, np.flatnonzero(np.diff(rows[order])) + 1):
+                actions = action[lessons[near[: self.k]]]
+                yield actions, self._votes(np.sqrt(squared[near[: self.k]]), actions)
+
+    def _is_worth_a_product(self, cases: Cases) -> bool:
+        return self.votes and len(cases) >= FEWEST_ROWS and 0 < len(self.lessons) <= BLOCK_CELLS // FEWEST_ROWS
+
+    def shares(self, cases: Cases) -> Floats:
+        if not self._is_worth_a_product(cases):
+            return super().shares(cases)
+        return np.array([np.bincount(*found, minlength=len(self.boost)) for found in self._found(cases)])
+
+    def choose(self, cases: Cases) -> Ints:
+        if not self._is_worth_a_product(cases):
+            return super().choose(cases)
+        return np.array(
+            [actions[np.bincount(actions, votes)[actions].argmax()] for actions, votes in self._found(cases)]
+        )
+
     @property
     def affordable(self) -> int:
         return measurable(self.lessons)
 
     def reinforced(self, lessons: Lessons) -> "Neighbours":
-        return replace(self, lessons=lessons, distance=self.distance.over(lessons.cases))
+        distance, boost = self.distance.over(lessons.cases), extended(self.boost, lessons)
+        return replace(self, lessons=lessons, distance=distance, boost=boost)
+
+
+def shortlist(rough: Floats, slack: float, group: Ints, k: int) -> tuple[Ints, Ints]:
+    """The rows and lessons that could be the closest of one of the `k` closest groups, given that much error."""
+    order = np.argsort(group, kind="stable")
+    starts = np.flatnonzero(np.diff(group[order], prepend=-1))
+    rough = rough if (np.diff(group) >= 0).all() else rough[:, order]
+    best, last = np.minimum.reduceat(rough, starts, axis=1), min(k, len(starts)) - 1
+    rows, places = np.nonzero(rough <= np.partition(best, last, axis=1)[:, [last]] + slack)
+    leads = rough[rows, places] <= best[rows, np.searchsorted(starts, places, side="right") - 1] + slack
+    return rows[leads], order[places[leads]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +176,9 @@ class NeighbourEvidence(Evidence):
     def reason(self, label: Label) -> str:
         if self.action is None:
             return NOTHING_LEARNED
+        return self._reason() + boost_words(self.model.boost, self.model.lessons, self.action, label) * self.model.votes
+
+    def _reason(self) -> str:
         agrees = np.array([action == self.action for action in self.actions])
         taught = self.model.lessons.reinforcement[self.lessons]
         if not self.model.votes:

@@ -7,7 +7,7 @@ from mimica.core.decision import Decision
 from mimica.core.errors import Progress, silent
 from mimica.core.events import DRAFT, Rule, Verdict
 from mimica.core.wording import rule_words
-from mimica.learners import DEFAULT_LEARNER, LEARNERS
+from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
 from mimica.session.companion import Companion
 from mimica.session.summary import change_words
 
@@ -24,12 +24,12 @@ def check(companion: Companion, learner: str = DEFAULT_LEARNER, progress: Progre
     results = []
     for place, verdict in enumerate(companion.verdicts):
         progress("Checking the verdicts", place / len(companion.verdicts))
-        own = companion.untaught(learner).decide(companion.conform(verdict.state)).action
+        own = companion.untaught(learner).decide(companion.conform(verdict.state, learner)).action
         results.append(Checked(verdict, why_broken(verdict, companion), _obeys(verdict, own)))
     return results
 
 
-def why_broken(verdict: Verdict, companion: Companion, learners: Iterable[str] = LEARNERS) -> str | None:
+def why_broken(verdict: Verdict, companion: Companion, learners: Iterable[str] = ALWAYS_TRAINED) -> str | None:
     speakers = companion.directives.speakers(companion.conform(verdict.state))
     if speakers and speakers[-1].directive.id == verdict.id:
         return None

@@ -1,35 +1,56 @@
 """The companion at one point in a session: its models, with the verdicts above them."""
 
-from collections.abc import Callable, Mapping
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from mimica.core.cases import Cases
 from mimica.core.conditions import rows_equal_to
-from mimica.core.decision import Decision, Evidence, Nudge, Ruling
+from mimica.core.decision import Decision, Draw, Nudge, Ranked, Ruling, Speaker
+from mimica.core.derived import Derived, derived_among, differences, usable, with_derived
 from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.events import DRAFT, Directive, Teaching, Verdict
+from mimica.core.events import DRAFT, Directive, Extent, Teaching, Verdict
+from mimica.core.labels import Labels
 from mimica.core.play import Decided, Memory
+from mimica.core.reading import Reading
 from mimica.core.schema import Feature, Ints
 from mimica.core.values import State, flatten, parse_number
-from mimica.core.wording import action_label
 from mimica.feedback.directives import Directives, apply
 from mimica.feedback.in_bulk import answers_in_bulk
 from mimica.feedback.muting import muted
 from mimica.feedback.nearby import just_this_state
 from mimica.feedback.proposal import Guide, Proposal
-from mimica.learners import DEFAULT_LEARNER, LEARNERS
+from mimica.learners import ALWAYS_TRAINED, AUTO, DEFAULT_LEARNER
+from mimica.learners.auto import Choice
 from mimica.learners.base import Model
 from mimica.learners.distance import WeightedDistance
+from mimica.learners.drawing import draw
 from mimica.learners.habits import Habits
 from mimica.learners.knn import Neighbours
+from mimica.learners.self_fed import play
 from mimica.learners.tree import Tree
 from mimica.readers.reading import as_named, as_read
 from mimica.session.models import Fitted, Models, reinforcement_pairs
 from mimica.session.standing import Standing
+
+MOST_DRAWS = 10_000
+
+
+class _Settled(NamedTuple):
+    """What becomes of a ranking."""
+
+    ruling: Ruling
+    draw: Draw | None
+    nudge: Nudge | None
+    memory: Memory | None
+
+    @property
+    def action(self) -> str | None:
+        return self.nudge.action if self.nudge else self.ruling.action
 
 
 class Companion:
@@ -47,6 +68,7 @@ class Companion:
         self.pair_count = recorded[0] if recorded else len(trained)
         self._recorded = recorded[1] if recorded else None
         self.reinforcing, self._as_recorded, self._fitted = standing.reinforcing, trained, fitted
+        self._derived: dict[str, tuple[Derived, ...]] = {}
 
     @cached_property
     def _trained(self) -> Cases:
@@ -76,6 +98,15 @@ class Companion:
 
     def after(self, change: Teaching) -> "Companion":
         return self.under(self.standing.after(change))
+
+    def trained_on(self, cases: Cases, keep_choice: bool = False) -> "Companion":
+        """With the same settings, verdicts and rules, had just these of its `recorded` pairs been played."""
+        reading, extent = Reading(action_names=self.standing.reading.action_names), Extent(len(cases))
+        standing = dataclasses.replace(self.standing, reading=reading, mutes=(), trained=extent, chosen_at=len(cases))
+        other = Companion(standing, cases.trimmed(), {})
+        if keep_choice:
+            other._models.adopt(self.choice())
+        return other
 
     @cached_property
     def pairs(self) -> Cases:
@@ -109,12 +140,9 @@ class Companion:
         rows = rows_equal_to({name: state.get(name) for name in self._feature_names}, self.recorded)
         return int(rows[0]) if len(rows) and self.features else None
 
-    def label(self, action: str) -> str:
-        return self._action_names.get(action) or action_label(action, self._trained.action.name)
-
     @cached_property
-    def _action_names(self) -> dict[str, str]:
-        return dict(self.standing.reading.action_names)
+    def label(self) -> Labels:
+        return Labels(self.standing.reading.action_names, self._trained.action.name)
 
     @cached_property
     def _models(self) -> Models:
@@ -127,13 +155,57 @@ class Companion:
         return self._models.as_trained(learner)
 
     def habits(self, learner: str) -> Habits:
-        return self._models.habits(learner, self.label)
+        return self._models.habits(learner)
 
-    def train(self, progress: Progress = silent) -> None:
-        """Fit every learner now, and work out what each would otherwise put off until first asked."""
-        for learner in LEARNERS:
+    def choice(self, progress: Progress = silent) -> Choice:
+        """What `auto` is made of."""
+        return self._models.choice(progress)
+
+    def behind(self, learner: str) -> "Companion":
+        """The one whose tree, neighbours, Bayes and network are a learner's own. Only `auto` has others."""
+        return self._chosen if learner == AUTO else self
+
+    @cached_property
+    def _chosen(self) -> "Companion":
+        other = self.under(self.standing)
+        other._models, other.settings = self._models.chosen, self._models.settings(AUTO)
+        return other
+
+    def variety(self, learner: str) -> float:
+        return self._models.settings(learner).variety or 0
+
+    def affordable(self, learner: str, progress: Progress = silent) -> int:
+        """About how many states it can be asked for while a designer waits."""
+        most = self.model(learner, progress).affordable
+        return min(most, MOST_DRAWS) if self.variety(learner) else most
+
+    def train(self, progress: Progress = silent, others: Iterable[str] = ()) -> None:
+        """Fit the learners now, and work out what each would otherwise put off until first asked."""
+        for learner in dict.fromkeys((*ALWAYS_TRAINED, *others)):
             self.model(learner, progress).decide({})
             self.habits(learner)
+            if learner == AUTO:
+                self._chosen.train(progress, self.choice().recipe.learners)
+
+    def is_trained(self, learner: str) -> bool:
+        return self._models.has(learner)
+
+    def derived(self, learner: str = DEFAULT_LEARNER) -> tuple[Derived, ...]:
+        """What a learner's answer may turn on: its own derived features, and those that verdicts and rules name."""
+        if learner not in self._derived:
+            own = (
+                each.name for s in (self.settings, self._models.settings(learner)) for each in self._models.derived(s)
+            )
+            self._derived[learner] = self.derived_among([*own, *self.standing.features_named])
+        return self._derived[learner]
+
+    def derived_among(self, names: Iterable[str]) -> tuple[Derived, ...]:
+        return derived_among(names, self._trained.by_name)
+
+    @cached_property
+    def described(self) -> Cases:
+        """The recorded pairs with the derived features, as the player's own history gives them."""
+        return with_derived(self.recorded, self.derived(), self.label)
 
     def understand(self, state: Mapping[str, Any]) -> State:
         """A state as the learners will see it: flat, and in the features' own kinds."""
@@ -157,92 +229,122 @@ class Companion:
         learner: str = DEFAULT_LEARNER,
         allowed: tuple[str, ...] | None = None,
         memory: Memory | None = None,
+        turn: int = 0,
     ) -> Decision:
-        """The one call behind every answer and every explanation. With no `memory`, habits have no say."""
-        state = self.conform(state)
-        evidence, speakers = self.model(learner).decide(state), self.directives.speakers(state)
-        ruling = apply(speakers, state, evidence.ranked, allowed)
-        nudge, after = self._habitual(ruling, state, learner, memory)
-        undirected = nudge.action if nudge else ruling.action
+        """The one call behind every answer and every explanation.
+
+        With no `memory`, habits have no say. What a derived feature recalls must be in the state, or it is missing.
+        `turn` picks the roll of a draw.
+        """
+        model = self.model(learner)
+        state, settings = self.conform(state, learner), self._models.settings(learner)
+        evidence, speakers = model.decide(state), self.directives.speakers(state)
+
+        def settle(ranked: tuple[Ranked, ...], speakers: Sequence[Speaker] = ()) -> _Settled:
+            ruling = apply(speakers, state, ranked, allowed)
+            drawn = None if ruling.named_by else draw(ruling.options, settings.variety or 0, settings.seed, turn)
+            return _Settled(ruling, drawn, *self._habitual(ruling, drawn, state, learner, memory))
+
+        plain = settled = settle(evidence.ranked, speakers)
+        ruling, drawn, nudge, after = settled
         if speakers:
-            undirected, plain, plain_after = self._left_alone(evidence, state, learner, allowed, memory)
+            plain = settle(evidence.ranked)
             # A wait that the designer brought about is not one to make up for later, or the verdict would ripple on.
-            if after and plain_after and plain != ruling.action and not nudge:
-                after = replace(after, owed=plain_after.owed)
+            if after and plain.memory and plain.ruling.action != ruling.action and not nudge:
+                after = replace(after, owed=plain.memory.owed)
 
         def unaided() -> str | None:
-            if not self.unsettled:
-                return undirected
-            return self._left_alone(self.untaught(learner).decide(state), state, learner, allowed, memory)[0]
+            return settle(self.untaught(learner).decide(state).ranked).action if self.unsettled else plain.action
 
-        return Decision(learner, state, evidence, ruling, allowed, self.label, undirected, unaided, nudge, after)
-
-    def _left_alone(
-        self, evidence: Evidence, state: State, learner: str, allowed: tuple[str, ...] | None, memory: Memory | None
-    ) -> tuple[str | None, str | None, Memory | None]:
-        """With no verdict or rule: the answer, the first choice before any habit, and the memory afterwards."""
-        ruling = apply((), state, evidence.ranked, allowed)
-        nudge, after = self._habitual(ruling, state, learner, memory)
-        return nudge.action if nudge else ruling.action, ruling.action, after
+        return Decision(
+            learner, state, evidence, ruling, allowed, self.label, plain.action, unaided, nudge, after, drawn, turn
+        )
 
     def _habitual(
-        self, ruling: Ruling, state: State, learner: str, memory: Memory | None
+        self, ruling: Ruling, drawn: Draw | None, state: State, learner: str, memory: Memory | None
     ) -> tuple[Nudge | None, Memory | None]:
         """Habits give way to an action that the designer named."""
         if memory is None:
-            return None, None
+            return drawn.nudge if drawn and drawn.action != ruling.action else None, None
         if ruling.named_by and not ruling.named_by.stands_in:
             return None, self.habits(learner).after(ruling.action, memory)
-        return self.habits(learner).apply(ruling.options, state, memory, self.label)
+        return self.habits(learner).apply(ruling.options, state, memory, self.label, drawn)
 
     def decide_again(self, decided: Decided, learner: str | None = None, state: State | None = None) -> Decision:
         """With all that a live decision was made from, but for what is given here."""
-        state = decided.state if state is None else state
-        return self.decide(state, learner or decided.learner, decided.allowed, decided.memory)
+        state = decided.state | decided.derived if state is None else state
+        return self.decide(state, learner or decided.learner, decided.allowed, decided.memory, decided.number)
 
-    def play(self, cases: Cases, learner: str = DEFAULT_LEARNER) -> list[str | None]:
+    def play(self, cases: Cases, learner: str = DEFAULT_LEARNER, progress: Progress = silent) -> list[str | None]:
         """The actions of a companion that meets each agent's states in turn, and remembers its own choices."""
-        actions, habits = self.predict(cases, learner), self.habits(learner)
-        if habits.follow_ups or habits.pace:
-            told = self.directives.groups(self.conformed(cases))
-            memories: dict[int, Memory] = {}
-            for row, previous in enumerate(cases.previous.tolist()):
-                memory = memories.pop(previous, Memory())
-                if told[row] or habits.may_change(actions[row], memory):
-                    decision = self.decide(cases.state(row), learner, memory=memory)
-                    actions[row], memories[row] = decision.action, decision.memory or memory
-                else:
-                    memories[row] = habits.after(actions[row], memory)
-        return actions
+        self.model(learner, progress)
+        habits, derived = self.habits(learner), self.derived(learner)
+        cases = self.conformed(cases.without([each.name for each in derived]), learner)
+        one_by_one = self.variety(learner) or any(each.follows_actions for each in derived)
+        plain = [] if one_by_one else self.predict(cases, learner)
+        if not (habits or one_by_one):
+            return plain
+        told = np.ones(len(cases)) if one_by_one else self.directives.groups(cases)
 
-    def predict(self, cases: Cases, learner: str = DEFAULT_LEARNER) -> list[str | None]:
-        """The action that `decide` gives for every row, each taken alone."""
-        return answers_in_bulk(self.conformed(cases), self.model(learner), self.directives)
+        def step(row: int, state: Callable[[], State], memory: Memory) -> tuple[str | None, Memory]:
+            if not (told[row] or habits.may_change(plain[row], memory)):
+                return plain[row], habits.after(plain[row], memory)
+            decision = self.decide(state(), learner, memory=memory, turn=row)
+            return decision.action, decision.memory or memory
 
-    def conform(self, state: State) -> State:
-        return self._trained.conform(self.standing.reading.named(state))
+        return play(cases, derived, step, progress)
 
-    def conformed(self, cases: Cases) -> Cases:
-        """As `conform` does for one state."""
+    def predict(self, cases: Cases, learner: str = DEFAULT_LEARNER, turns: Ints | None = None) -> list[str | None]:
+        """The action that `decide` gives for every row, each taken alone. A row's turn is its place, unless given."""
+        cases = self.conformed(cases, learner)
+        if not self.variety(learner):
+            return answers_in_bulk(cases, self.model(learner), self.directives)
+        each = enumerate(range(len(cases)) if turns is None else turns.tolist())
+        return [self.decide(cases.state(row), learner, turn=turn).action for row, turn in each]
+
+    def conform(self, state: State, learner: str = DEFAULT_LEARNER) -> State:
+        """With differences worked out, and earlier actions by their labels."""
+        unknown: State = dict.fromkeys(each.name for each in self.derived(learner))
+        state = self._trained.conform(unknown | self.standing.reading.named(state))
+        if len(state) > len(self._trained.columns):
+            derived, action = (
+                self.derived_among(list(state)[len(self._trained.columns) :]),
+                self._trained.action.feature,
+            )
+            recalled = ((d.name, action.conform(state[d.name])) for d in derived if d.kind == "action")
+            state |= {name: self.label(own) for name, own in recalled if isinstance(own, str)}
+            state |= differences(derived, state)
+        return state
+
+    def conformed(self, cases: Cases, learner: str = DEFAULT_LEARNER) -> Cases:
+        """As `conform` does for one state. What the rows do not recall is worked out from the rows before them."""
         cases = as_named(cases, self.standing.reading)
         others = [feature for feature in cases.features if feature.name not in self._trained.by_name]
-        return cases.conformed([*self._trained.features, *others])
+        return with_derived(cases.conformed([*self._trained.features, *others]), self.derived(learner), self.label)
 
     def judge(
         self, kind: Literal["approve", "reject"], state: State, action: str, instead: str | None = None, **where: Any
     ) -> Verdict:
         """A draft that holds in its own state alone."""
         names = self._feature_names or [name for name in state if name not in self.settings.ignore]
-        return Verdict(DRAFT, kind, state, action, just_this_state(names, state), instead, **where)
+        recalled = (each.name for each in self._known_in(state) if each.is_recalled)
+        return Verdict(DRAFT, kind, state, action, just_this_state([*names, *recalled], state), instead, **where)
+
+    def _known_in(self, state: State) -> tuple[Derived, ...]:
+        """A verdict that is given with no history holds whatever the history."""
+        known = (name for name, value in state.items() if value is not None)
+        return usable(self.derived_among(known), self.settings.ignore)
 
     def propose(self, verdict: Verdict, progress: Progress = silent) -> Proposal:
         """Drawn with the default preset's tree and weights, whichever learner or preset acts."""
-        settings = self.settings.changed({"preset": "default"})
-        tree, neighbours = (self._models.as_trained(name, progress, settings) for name in ("tree", "knn"))
+        verdict = replace(verdict, state=self.conform(verdict.state))
+        derive = tuple(each.name for each in self._known_in(verdict.state))
+        tree, neighbours = (self._models.guide(name, derive, progress) for name in ("tree", "knn"))
         assert isinstance(tree, Tree) and isinstance(neighbours, Neighbours)
         assert isinstance(neighbours.distance, WeightedDistance)
-        features = [self.features[place].name for place in np.argsort(-neighbours.distance.weights, kind="stable")]
-        verdict, pace = replace(verdict, state=self.conform(verdict.state)), self.habits("tree").pace
+        columns = tree.lessons.cases.columns
+        features = [columns[place].name for place in np.argsort(-neighbours.distance.weights, kind="stable")]
+        pace = self.habits("tree").pace
         waits = pace and tree.decide(verdict.state).action == pace.idle
         spurs = [spur for spur in pace.spurs if spur.excess(verdict.state) > 0] if pace and waits else []
         return Proposal(verdict, Guide(tree, features, self.verdicts, spurs), progress)

@@ -7,12 +7,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from mimica.core.cases import Mark
+from mimica.core.derived import require_derived
 from mimica.core.errors import MimicError, Progress, suggest
 from mimica.core.events import DRAFT, Mute, Rule, RuleKind, Verdict
 from mimica.core.values import action_text
 from mimica.core.wording import count, moment
 from mimica.feedback.muting import spans_of
 from mimica.readers.conditions import parse_conditions
+from mimica.readers.table import find_columns
 from mimica.session.companion import Companion
 from mimica.session.history import LogSpan
 
@@ -48,7 +50,7 @@ def verdict(
         return draft.reaching(companion.propose(draft, progress).reach)
     if not reach.strip():
         raise MimicError("The reach is empty. Give proposed, state, everywhere, or conditions such as “gold < 50”.")
-    scope = () if reach == "everywhere" else parse_conditions(reach, companion.recorded)
+    scope = () if reach == "everywhere" else parse_conditions(reach, companion.described)
     if kind == "approve" or better is not None:
         return replace(draft, scope=scope)
     return draft.reaching(companion.propose(draft, progress).standing_in(scope, (), progress))
@@ -57,7 +59,7 @@ def verdict(
 def rule(companion: Companion, kind: RuleKind, action: object, when: str) -> Rule:
     if kind not in get_args(RuleKind):
         raise MimicError(f"“{kind}” is no kind of rule. {suggest(kind, get_args(RuleKind))}")
-    conditions = parse_conditions(when, companion.recorded)
+    conditions = parse_conditions(when, companion.described)
     if action is None and not (kind == "pause" and conditions):
         raise MimicError("The rule names no action. Give one" + (", or a condition." if kind == "pause" else "."))
     return Rule(DRAFT, kind, None if action is None else action_named(action), conditions)
@@ -69,6 +71,20 @@ def edited_rule(companion: Companion, number: int, on: bool | None, place: int |
         raise MimicError(f"There is no rule {number} in force. A rule gets a new id each time that it is changed.")
     place = None if place is None else min(max(int(place), 0), len(rules) - 1)
     return replace(earlier, id=DRAFT, on=earlier.on if on is None else bool(on), replaces=earlier.id, place=place)
+
+
+def settings(companion: Companion, given: dict[str, Any]) -> dict[str, Any]:
+    """Those that would change, with names as the session spells them."""
+    current, wanted, cases = companion.settings, companion.settings.changed(given), companion.recorded
+    derive = (name if name in current.derive else require_derived(name, cases.by_name) for name in wanted.derive)
+    names = [*cases.by_name, *(each.name for each in companion.derived_among(wanted.ignore))]
+    ignore = find_columns(wanted.ignore, names, "This session") if "ignore" in given else wanted.ignore
+    wanted = wanted.changed({"ignore": ignore, "derive": tuple(dict.fromkeys(derive))})
+    if wanted.idle not in (None, current.idle, *cases.actions):
+        raise MimicError(
+            f"“{wanted.idle}” is not an action in this session. {suggest(str(wanted.idle), cases.actions)}"
+        )
+    return {name: getattr(wanted, name) for name in given if getattr(wanted, name) != getattr(current, name)}
 
 
 def mute(companion: Companion, logs: Logs, rows: Iterable[int], log: str | None, player: str | None) -> Mute:

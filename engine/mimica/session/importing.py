@@ -12,6 +12,7 @@ from mimica.core.cases import Cases, Mark
 from mimica.core.errors import MimicError
 from mimica.core.events import DRAFT, Event, Imported, Reread
 from mimica.core.files import fingerprint
+from mimica.core.labels import Labels
 from mimica.core.reading import Cuts, Reading
 from mimica.core.values import MAX_ACTIONS
 from mimica.core.wording import count
@@ -127,7 +128,9 @@ def rereading(choices: Choices, history: History, afresh: bool = False) -> Rerea
     if reading.agent != before.agent and (muted := [mute.title for mute in standing.mutes if mute.players]):
         raise MimicError(f"You have muted {muted[0]}. Unmute them before choosing another column for who acted.")
     if (reading.action, reading.cuts) == (before.action, before.cuts):
-        return None if (reading, set(ignore)) == (before, set(ignored)) else Reread(DRAFT, reading, ignore)
+        labels = Labels(before.action_names, as_read(cases.take(slice(1)), before).action.name)
+        change = Reread(DRAFT, reading, ignore, relabelled=labels.changed_to(reading.action_names))
+        return None if (reading, set(ignore)) == (before, set(ignored)) else change
     if len(history.decisions):
         raise MimicError("A game has been answered with this session's actions, so they cannot be changed.")
     return Reread(DRAFT, reading, ignore, as_read(cases, reading).actions)

@@ -86,7 +86,7 @@ class Ledger:
                 latest = step.id
             match step:
                 case Learned():
-                    standing = replace(standing, trained=step.extent)
+                    standing = standing.having_learned(step.extent)
                 case Imported():
                     standing = standing.after(Reread(0, step.reading, ())) if step.reading else standing
                     ignore = tuple(
@@ -94,10 +94,13 @@ class Ledger:
                     )
                     standing = standing.after(Setting(0, {"ignore": ignore}))
                     mutes = tuple(_with_tail(mute, step, extent) for mute in standing.mutes)
-                    standing = replace(standing, trained=extent, trained_through=latest, mutes=mutes)
+                    standing = replace(
+                        standing, trained=extent, trained_through=latest, mutes=mutes, chosen_at=extent.pairs
+                    )
                 case Retrain():
                     through = latest if step.through is None else step.through
-                    standing = replace(standing, trained=step.extent or extent, trained_through=through)
+                    trained = step.extent or extent
+                    standing = replace(standing, trained=trained, trained_through=through, chosen_at=trained.pairs)
                 case Verdict() | Rule() | Mute() | Removal() | Setting() | Reread() | Scoped():
                     standing = standing.after(step)
         self._worked_out = self.version, latest, standing

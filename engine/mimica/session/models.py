@@ -1,21 +1,29 @@
 """A companion's learners, each fitted when it is first needed and kept for as long as its inputs stay the same."""
 
+import zlib
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from mimica.core.cases import Cases, Mark, Pair
-from mimica.core.decision import Label
+from mimica.core.derived import PREVIOUS, Derived, derived_among, usable, with_derived
 from mimica.core.errors import Progress, silent
 from mimica.core.events import Verdict
+from mimica.core.labels import Labels
 from mimica.core.settings import Settings
-from mimica.learners import learner_named
+from mimica.learners import AUTO, RECURRENT, require_learner
+from mimica.learners.auto import Choice, choose
 from mimica.learners.base import Lessons, Model
+from mimica.learners.fits import FITS
 from mimica.learners.habits import Habits, learn_habits
+from mimica.learners.vote import one_or_vote
 from mimica.session.standing import Standing
 
-Fitted = dict[tuple[str, str], tuple[Hashable, Any]]
+Fitted = dict[Hashable, tuple[Hashable, Any]]
 """The latest model of each learner and preset, and its habits, each with what it was fitted from."""
+
+_Kept = TypeVar("_Kept")
 
 
 def reinforcement_pairs(verdicts: Sequence[Verdict]) -> Cases:
@@ -23,61 +31,140 @@ def reinforcement_pairs(verdicts: Sequence[Verdict]) -> Cases:
 
 
 class Models:
-    def __init__(self, standing: Standing, trained: Cases, first_row: int, fitted: Fitted) -> None:
-        """`first_row` is that of the first reinforcement pair."""
-        self._standing, self._trained, self._first_row, self._fitted = standing, trained, first_row, fitted
-        self._settled = len(standing.settled)
-        self._reinforced: dict[str, Model] = {}
-        self._habits: dict[str, Habits] = {}
+    def __init__(self, standing: Standing, trained: Cases, first_row: int, fitted: Fitted, owner: str = "") -> None:
+        """`first_row` is that of the first reinforcement pair. An `owner`'s models are kept apart from the rest."""
+        self.standing, self._trained, self._first_row, self._fitted = standing, trained, first_row, fitted
+        self._owner, self._settled = owner, len(standing.settled)
+        self._label = Labels(standing.reading.action_names, trained.action.name)
+        self._of_basis: dict[Hashable, Any] = {}
+        self._of_pairs: dict[Hashable, Any] = {}
+        """What also follows from the reinforcement pairs that came after the last training."""
 
     def under(self, standing: Standing) -> "Models":
         """For a standing with the same basis."""
-        other = Models(standing, self._trained, self._first_row, self._fitted)
-        other._trained_lessons, other._habits = self._trained_lessons, self._habits
-        its, own = ([(v.state, v.wanted) for v in each.reinforcing] for each in (standing, self._standing))
-        if its == own:
-            other._reinforced = self._reinforced
+        other = self._sibling(standing, self._owner)
+        its, own = ([(v.state, v.wanted) for v in each.reinforcing] for each in (standing, self.standing))
+        other._of_pairs = self._of_pairs if its == own else {}
         return other
 
-    @cached_property
-    def _trained_lessons(self) -> Lessons:
-        settled = reinforcement_pairs(self._standing.reinforcing[: self._settled])
-        return Lessons.of(self._trained, self._standing.settings.ignore).plus(settled, self._first_row)
+    def _sibling(self, standing: Standing, owner: str) -> "Models":
+        other = Models(standing, self._trained, self._first_row, self._fitted, owner)
+        other._of_basis, other._of_pairs = self._of_basis, self._of_pairs
+        return other
+
+    def has(self, learner: str) -> bool:
+        """Whether it can answer without training."""
+        return ("habits", self._owner, learner) in self._of_basis
+
+    def choice(self, progress: Progress = silent) -> Choice:
+        def keep_or_choose() -> Choice:
+            cases, settings = self._trained.take(slice(self.standing.chosen_at)), self.standing.settings
+            fixed = settings.for_choosing()
+            inputs = len(cases), zlib.crc32(cases.marks.tobytes()), self.standing.reading, fixed
+            choice = self._kept((AUTO, settings.preset), inputs, lambda: choose(cases, fixed, self._label, progress))
+            varied = {} if settings.variety is None else {"variety": settings.variety}
+            return replace(choice, recipe=choice.recipe.but(seed=settings.seed, **varied))
+
+        return _once(self._of_basis, AUTO, keep_or_choose)
+
+    def adopt(self, choice: Choice) -> None:
+        self._of_basis[AUTO] = choice
 
     @cached_property
-    def _lessons(self) -> Lessons:
-        newer = reinforcement_pairs(self._standing.reinforcing[self._settled :])
-        return self._trained_lessons.plus(newer, self._first_row + self._settled)
+    def chosen(self) -> "Models":
+        """The learners, as `auto` has set them."""
+        return self._sibling(replace(self.standing, settings=self.choice().recipe.settings), AUTO)
+
+    def settings(self, learner: str) -> Settings:
+        """Those that it acts with."""
+        settings = self.standing.settings
+        if learner == RECURRENT:
+            variety = 1 if settings.variety is None else settings.variety
+            return _once(
+                self._of_basis,
+                (learner, self._owner),
+                lambda: settings.changed({"derive": (*settings.derive, PREVIOUS), "variety": variety}),
+            )
+        return self.chosen.standing.settings if learner == AUTO else settings
+
+    def derived(self, settings: Settings) -> tuple[Derived, ...]:
+        return usable(derived_among(settings.derive, self._trained.by_name), settings.ignore)
+
+    def _trained_lessons(self, derived: tuple[Derived, ...]) -> Lessons:
+        def gather() -> Lessons:
+            lessons = Lessons.of(with_derived(self._trained, derived, self._label), self.standing.settings.ignore)
+            return self._plus(lessons, derived, slice(0, self._settled))
+
+        return _once(self._of_basis, derived, gather)
+
+    def _plus(self, lessons: Lessons, derived: tuple[Derived, ...], verdicts: slice) -> Lessons:
+        pairs = with_derived(reinforcement_pairs(self.standing.reinforcing[verdicts]), derived, self._label)
+        return lessons.plus(pairs, self._first_row + verdicts.start)
 
     def reinforced(self, learner: str, progress: Progress = silent) -> Model:
-        if learner not in self._reinforced:
-            model = self.as_trained(learner, progress)
-            self._reinforced[learner] = model.reinforced(self._lessons) if self._standing.reinforcing else model
-        return self._reinforced[learner]
+        def reinforce() -> Model:
+            if learner == AUTO:
+                return self._auto(Models.reinforced, progress)
+            model, derived = self.as_trained(learner, progress), self.derived(self.settings(learner))
+            if not self.standing.reinforcing:
+                return model
+            newer = slice(self._settled, None)
+            return model.reinforced(_once(self._of_pairs, derived, lambda: self._plus(model.lessons, derived, newer)))
 
-    def as_trained(self, learner: str, progress: Progress = silent, settings: Settings | None = None) -> Model:
+        return _once(self._of_pairs, (self._owner, learner), reinforce)
+
+    def as_trained(self, learner: str, progress: Progress = silent) -> Model:
         """Without the reinforcement pairs that came after the last training."""
-        spec, standing = learner_named(learner), self._standing
-        chosen = settings or standing.settings
-        taught = standing.trained, standing.settled, standing.lessons
-        inputs = (*taught, chosen.ignore, *(getattr(chosen, name) for name in spec.reads))
-        model: Model = self._kept(
-            (learner, chosen.preset), inputs, lambda: spec.fit(self._trained_lessons, chosen, progress)
+        require_learner(learner)
+        if learner == AUTO:
+            return self._auto(Models.as_trained, progress)
+        fit, settings = "mlp" if learner == RECURRENT else learner, self.settings(learner)
+        return self._fit((self._owner, learner, settings.preset), fit, settings, progress)
+
+    def _auto(self, model: Callable[["Models", str, Progress], Model], progress: Progress) -> Model:
+        return one_or_vote({name: model(self.chosen, name, progress) for name in self.choice(progress).recipe.learners})
+
+    def guide(self, learner: str, derive: tuple[str, ...], progress: Progress) -> Model:
+        """With the default preset and no equalising, whatever acts."""
+        settings = self.standing.settings.changed({"preset": "default", "equalise": None, "derive": derive})
+        return self._fit(
+            ("" if settings == self.standing.settings else "guide", learner, "default"), learner, settings, progress
         )
-        return model
 
-    def habits(self, learner: str, label: Label) -> Habits:
-        """The neighbours get the tree's, since each pair is its own nearest and they would seem to miss nothing."""
-        judge, standing = "tree" if learner == "knn" else learner, self._standing
-        if judge not in self._habits:
-            self._habits[judge] = self._kept(
-                (judge, "habits"),
-                standing.basis,
-                lambda: learn_habits(self.as_trained(judge), standing.settings, label),
+    def _fit(self, name: Hashable, learner: str, settings: Settings, progress: Progress) -> Model:
+        spec, standing, derived = FITS[learner], self.standing, self.derived(settings)
+        own = (derived, *(getattr(settings, setting) for setting in spec.reads))
+        inputs = (standing.trained, standing.settled, standing.lessons, settings.ignore, own)
+
+        def fit() -> Model:
+            return self._kept(name, inputs, lambda: spec.fit(self._trained_lessons(derived), settings, progress))
+
+        return _once(self._of_basis, (name, own), fit)
+
+    def habits(self, learner: str) -> Habits:
+        """Neighbours get the tree's, since each pair is its own nearest and they would seem to miss nothing."""
+
+        def learn() -> Habits:
+            self.as_trained(learner)
+            if learner in (AUTO, "knn"):
+                return (self.chosen if learner == AUTO else self).habits("tree")
+            return self._kept(
+                (self._owner, learner, "habits"),
+                self.standing.basis,
+                lambda: learn_habits(self.as_trained(learner), self.standing.settings, self._label),
             )
-        return self._habits[judge]
 
-    def _kept(self, name: tuple[str, str], inputs: Hashable, fit: Callable[[], Any]) -> Any:
+        return _once(self._of_basis, ("habits", self._owner, learner), learn)
+
+    def _kept(self, name: Hashable, inputs: Hashable, fit: Callable[[], _Kept]) -> _Kept:
         if (kept := self._fitted.get(name)) is None or kept[0] != inputs:
             kept = self._fitted[name] = inputs, fit()
-        return kept[1]
+        made: _Kept = kept[1]
+        return made
+
+
+def _once(made: dict[Hashable, Any], name: Hashable, make: Callable[[], _Kept]) -> _Kept:
+    if name not in made:
+        made[name] = make()
+    result: _Kept = made[name]
+    return result

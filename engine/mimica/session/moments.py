@@ -2,14 +2,15 @@
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from mimica.core.cases import Cases, Mark, Pair
-from mimica.core.decision import Decision
+from mimica.core.decision import Decision, Label
+from mimica.core.derived import ACTIONS, Derived, with_derived
 from mimica.core.errors import Progress
 from mimica.core.events import Verdict
 from mimica.core.play import Decided
@@ -17,10 +18,12 @@ from mimica.core.reading import Reading
 from mimica.core.schema import Column, Ints, Mask
 from mimica.core.values import State
 from mimica.core.wording import IDLE_NAMES, clock
+from mimica.learners import LEARNERS
 from mimica.readers.reading import as_named
 from mimica.session.companion import Companion
 from mimica.session.decisions import Decisions
 from mimica.session.history import History, LogSpan
+from mimica.session.models import reinforcement_pairs
 from mimica.session.scenes import Scenes
 
 BLOCK = 16384
@@ -44,6 +47,10 @@ class Moments:
     scenes: Scenes
     logs: Sequence[LogSpan]
     reading: Reading
+    label: Label
+    derived: tuple[Derived, ...]
+    done: dict[int, str]
+    """By row: what a companion went on to do, if a derived feature may need that."""
 
     def __len__(self) -> int:
         return len(self.played)
@@ -65,14 +72,29 @@ class Moments:
 
     def answers(self, companion: Companion, learner: str, rows: Ints) -> list[str | None]:
         """What a companion does at these rows. A live decision keeps its `allowed`, and what its habits remembered."""
-        actions, habits = companion.predict(self.played.take(rows), learner), companion.habits(learner)
+        turns, habits = np.searchsorted(self.pair_rows, rows), companion.habits(learner)
+        actions, draws = (
+            companion.predict(self.described(companion, learner).take(rows), learner, turns),
+            companion.variety(learner),
+        )
         for place in np.flatnonzero(self.is_decision[rows]).tolist():
             decided, plain = self.decided(int(rows[place])), actions[place]
             assert decided
             withheld = decided.allowed is not None and plain not in decided.allowed
-            if withheld or (decided.memory and habits.may_change(plain, decided.memory)):
-                actions[place] = companion.decide_again(decided, learner).action
+            if withheld or draws or decided.derived or (decided.memory and habits.may_change(plain, decided.memory)):
+                actions[place] = self.decide(companion, learner, int(rows[place])).action
         return actions
+
+    def described(self, companion: Companion, learner: str) -> Cases:
+        """`played`, with any derived feature that only this companion and learner use, such as after a draft."""
+        lacking = tuple(each for each in companion.derived(learner) if each.name not in self.played.by_name)
+        if lacking and lacking not in self._described:
+            self._described[lacking] = _with_history(self.played, lacking, self.label, self.done)
+        return self._described[lacking] if lacking else self.played
+
+    @cached_property
+    def _described(self) -> dict[tuple[Derived, ...], Cases]:
+        return {}
 
     def answers_in_turn(self, companion: Companion, learner: str, rows: Ints, progress: Progress) -> list[str | None]:
         """As `answers`, in slices between which it can be cancelled."""
@@ -82,9 +104,13 @@ class Moments:
             answers += self.answers(companion, learner, part)
         return answers
 
-    def decide(self, companion: Companion, learner: str, row: int) -> Decision:
-        decided = self.decided(row)
-        return companion.decide_again(decided, learner) if decided else companion.decide(self.state(row), learner)
+    def decide(self, companion: Companion, learner: str, row: int, edits: State | None = None) -> Decision:
+        state = self.state(row) | (edits or {})
+        if row < len(self) and (cases := self.described(companion, learner)) is not self.played:
+            state = cases.state(row) | state
+        if decided := self.decided(row):
+            return companion.decide_again(decided, learner, state)
+        return companion.decide(state, learner, turn=self.pair_number(row) or 0)
 
     def pair_number(self, row: int) -> int | None:
         """The row by the command line's count, which leaves decisions out."""
@@ -98,11 +124,12 @@ class Moments:
         return self.reinforcing[row - len(self)] if row >= len(self) else None
 
     def state(self, row: int) -> State:
-        decided = self.decided(row)
+        if (decided := self.decided(row)) is None:
+            return self.pairs.state(row)
+        woven = {each.name: self.pairs.by_name[each.name].value(row) for each in self.derived}
+        labelled = {n: self.label(own) for n, own in decided.derived.items() if n in ACTIONS and isinstance(own, str)}
         return (
-            self.pairs.state(row)
-            if decided is None
-            else dict.fromkeys(self.pairs.by_name) | self.reading.named(decided.state)
+            dict.fromkeys(self.pairs.by_name) | woven | self.reading.named(decided.state | decided.derived | labelled)
         )
 
     def action(self, row: int) -> str | None:
@@ -145,8 +172,16 @@ class Weaver:
     def __init__(self) -> None:
         self._asked, self._at = Cases.from_pairs([]), np.array([], int)
         self._last_number = 0
+        self._derived: dict[str, None] = {}
+        self._learners: dict[str, None] = {}
 
-    def weave(self, companion: Companion, history: History) -> Moments:
+    def learners(self, history: History) -> list[str]:
+        """Those that have answered a game."""
+        self._take_in(history.decisions)
+        return [learner for learner in self._learners if learner in LEARNERS]
+
+    def weave(self, companion: Companion, history: History, used: Iterable[Derived]) -> Moments:
+        """With these derived features, and any that a decision was made with."""
         recorded, decisions = companion.recorded, history.decisions
         self._take_in(decisions)
         decision_rows = self._at + np.arange(len(self._at))
@@ -155,16 +190,24 @@ class Weaver:
         decision_rows = np.minimum(decision_rows, len(recorded) + np.arange(len(decision_rows)))
         is_pair[decision_rows] = False
         pair_rows, played, pairs = np.flatnonzero(is_pair), recorded, companion.pairs
+        reading = companion.standing.reading
+        derived = companion.derived_among([*(each.name for each in used), *map(reading.name_of, self._derived)])
+        places = {number: decisions.place_of(number) for number in history.deeds} if derived else {}
+        done = {int(decision_rows[at]): history.deeds[number] for number, at in places.items() if at is not None}
         if len(decision_rows):
             order = np.empty(len(is_pair), int)
             order[np.concatenate([pair_rows, decision_rows])] = np.arange(len(is_pair))
-            asked = as_named(self._asked, companion.standing.reading)
+            asked = as_named(self._asked, reading)
             only_asked = (feature for feature in asked.features if feature.name not in recorded.by_name)
             played = Cases.join([recorded, asked.conformed([*recorded.features, *only_asked])]).take(order)
-            taught = pairs.take(slice(len(recorded), None))
-            pairs = Cases.join([played, taught]) if len(taught) else played
-        live = decisions, history.deeds, history.scenes, history.imported_spans(), companion.standing.reading
-        return Moments(played, pairs, companion.reinforcing, pair_rows, decision_rows, *live)
+        if len(decision_rows) or derived:
+            played = pairs = _with_history(played, derived, companion.label, done)
+            if companion.reinforcing:
+                taught = with_derived(reinforcement_pairs(companion.reinforcing), derived, companion.label)
+                pairs = Cases.join([played, taught.conformed(played.features)])
+        live = decisions, history.deeds, history.scenes, history.imported_spans()
+        named = reading, companion.label, derived, done
+        return Moments(played, pairs, companion.reinforcing, pair_rows, decision_rows, *live, *named)
 
     def _take_in(self, decisions: Decisions) -> None:
         known = len(self._at)
@@ -175,7 +218,22 @@ class Weaver:
             parts.append(_as_cases(block))
             places.append(np.array([decided.at for decided in block]))
             self._last_number = block[-1].number
+            self._derived |= dict.fromkeys(name for decided in block for name in decided.derived)
+            self._learners |= dict.fromkeys(decided.learner for decided in block)
         self._asked, self._at = Cases.join(parts), np.concatenate(places)
+
+
+def _with_history(played: Cases, derived: Sequence[Derived], label: Label, done: dict[int, str]) -> Cases:
+    """A companion remembers what it did, which may not be what it was told."""
+    if not done:
+        return with_derived(played, derived, label)
+    deeds = Column.of_texts("action", list(done.values()))
+    deeds = deeds.recoded(played.action.feature, deeds.feature.values)
+    codes = played.action.data.copy()
+    codes[list(done)] = deeds.data
+    return replace(
+        with_derived(replace(played, action=Column(deeds.feature, codes)), derived, label), action=played.action
+    )
 
 
 def _as_cases(block: Sequence[Decided]) -> Cases:

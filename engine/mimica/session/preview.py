@@ -78,7 +78,7 @@ class Previewer:
             total = len(self.moments)
             return Effect(pauses(change, self.moments.played), total, total, [], [], [], pauses=True)
         if self._before is None:
-            self._rows = affordable_rows(self.moments, self.companion.model(self.learner, progress).affordable)
+            self._rows = affordable_rows(self.moments, self.companion.affordable(self.learner, progress))
             self._before = self._answers(self.companion, self._rows, progress)
         after, answers = self._after(change, progress)
         differ = answers != self._before
@@ -99,7 +99,7 @@ class Previewer:
     def _in_play(self, after: Companion, changed: Ints) -> tuple[int, int] | None:
         """A recorded state is asked alone, and habits act only in a run of them. A live decision has its own memory."""
         habits = self.companion.habits(self.learner), after.habits(self.learner)
-        if len(self.moments.decision_rows) or not any(each.follow_ups or each.pace for each in habits):
+        if len(self.moments.decision_rows) or not any(habits):
             return None
         cases = self.moments.played.take(slice(min(MOST_PLAYED, len(self._rows))))
         self._played = self._played or self.companion.play(cases, self.learner)
@@ -121,7 +121,7 @@ class Previewer:
             self._unreached = unreaching, base, answers
         _, base, answers = self._unreached
         after, answers = base.under(self.companion.standing.after(change)), answers.copy()
-        asked = self.moments.played.take(self._rows)
+        asked = self.moments.described(after, self.learner).take(self._rows)
         reached = np.union1d(after.reach(change, asked), base.reach(unreaching, asked))
         answers[reached] = self._answers(after, self._rows[reached], progress)
         return after, answers

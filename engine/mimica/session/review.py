@@ -14,7 +14,7 @@ from mimica.core.errors import Progress, silent
 from mimica.core.schema import Column, Ints
 from mimica.core.values import State
 from mimica.core.wording import IDLE_NAMES, listing, value_words
-from mimica.learners import LEARNERS
+from mimica.learners import ALWAYS_TRAINED
 from mimica.learners.knn import Neighbours
 from mimica.session.companion import Companion
 from mimica.session.moments import Moments
@@ -74,7 +74,7 @@ class _Reviewer:
             self._rows = moments.decision_rows[-MOST_DECISIONS:]
             self._acts = moments.played.take(self._rows)
         else:
-            self._rows = np.arange(len(moments))[-min(companion.model(learner).affordable, MOST_DECISIONS) :]
+            self._rows = np.arange(len(moments))[-min(companion.affordable(learner), MOST_DECISIONS) :]
             answers = moments.answers_in_turn(companion, learner, self._rows, progress)
             self._acts = replace(moments.played.take(self._rows), action=Column.of_texts("action", answers))
 
@@ -133,7 +133,11 @@ class _Reviewer:
             return "unlike", f"unlike any shown: {name} is {value_words(decision.state.get(name))}", distance
         if decision.evidence.tied and not decision.overruled:
             return "tie", f"a tie with {listing(list(map(label, decision.evidence.tied)), most=2)}", length
-        decisions = (self._moments.decide(self._companion, name, row) for name in LEARNERS if name != self._learner)
+        decisions = (
+            self._moments.decide(self._companion.behind(self._learner), name, row)
+            for name in ALWAYS_TRAINED
+            if name != self._learner
+        )
         # An approval makes them all agree, and would hide which group it was given in.
         was_judged = decision.ruling.named_by and decision.ruling.named_by.is_own
         others = [each.unaided if was_judged else each.action for each in decisions]

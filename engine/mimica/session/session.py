@@ -3,7 +3,6 @@
 import contextlib
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,7 +10,7 @@ import msgspec
 
 from mimica.core.cases import Pair
 from mimica.core.decision import Decision
-from mimica.core.errors import MimicError, Progress, silent, suggest
+from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.events import (
     DRAFT,
     Change,
@@ -30,12 +29,12 @@ from mimica.core.events import (
     Undo,
     Verdict,
 )
+from mimica.core.labels import Labels
 from mimica.core.play import Decided
 from mimica.core.settings import Settings
 from mimica.core.values import action_text, flatten
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers.reading import Choices
-from mimica.readers.table import find_columns
 from mimica.session import drafts
 from mimica.session.checking import Checked, check
 from mimica.session.companion import Companion
@@ -61,6 +60,8 @@ class Session(Store):
 
     def __init__(self) -> None:
         super().__init__()
+        self.in_use: tuple[str, ...] = ()
+        """The learners that `progress` trains, besides those that always are."""
         self._fitted: Fitted = {}
         self._latest: tuple[History, Companion] | None = None
         self._vectors: dict[str, int] = {}
@@ -96,10 +97,11 @@ class Session(Store):
     def view(self, choices: Choices | None = None, **settings: Any) -> Companion:
         """The companion trained on every pair unless it is frozen, read or set otherwise if asked. Stores nothing."""
         standing = self.companion.standing
-        trained = standing.trained if standing.settings.frozen else self.history.recording.extent
-        wanted = replace(standing, settings=standing.settings.changed(settings), trained=trained)
+        wanted = standing if standing.settings.frozen else standing.having_learned(self.history.recording.extent)
         if choices and (change := rereading(choices, self.history)):
             wanted = wanted.after(change)
+        if settings:
+            wanted = wanted.after(Setting(DRAFT, drafts.settings(self._companion_of(self.history, wanted), settings)))
         return self.companion if wanted == standing else self._companion_of(self.history, wanted)
 
     def acting(self) -> Companion:
@@ -114,7 +116,9 @@ class Session(Store):
     def standing_at(self, model: int) -> Standing:
         """With its features under the names that they have now."""
         ledger = self.history.ledger
-        return ledger.at(model).standing().renamed(ledger.standing().reading.names)
+        then, now = ledger.at(model).standing(), ledger.standing().reading
+        labels = Labels(then.reading.action_names, self.companion.label.columns)
+        return then.renamed(now, labels.changed_to(now.action_names))
 
     def decided(self, number: int) -> Decided:
         if (decided := self.history.decisions.numbered(number)) is None:
@@ -243,29 +247,23 @@ class Session(Store):
         """Whether each verdict still holds."""
         return check(self.acting(), learner)
 
-    def moments(self) -> Moments:
-        return Weaver().weave(self.acting(), self.history)
+    def moments(self, learner: str = DEFAULT_LEARNER) -> Moments:
+        """With the derived features that the learner uses."""
+        acting = self.acting()
+        return Weaver().weave(acting, self.history, acting.derived(learner))
 
     def configure(self, progress: Progress | None = None, **settings: Any) -> None:
         """Change any of the fields of `Settings`."""
-        if not self._differing(settings):
+        if not drafts.settings(self.companion, settings):
             return
         self.claim()
-        change, extent = Setting(self.history.ledger.next_id, self._differing(settings)), self.history.recording.extent
+        change = Setting(self.history.ledger.next_id, drafts.settings(self.companion, settings))
+        extent = self.history.recording.extent
         if change.changes.get("frozen") and not self.host and self.companion.standing.trained != extent:
             # What is frozen is the model on show, which has the pairs that the last host had no time to learn.
             self._commit([Cut(), Learned(extent), change], progress)
         else:
             self._change(change, progress)
-
-    def _differing(self, settings: dict[str, Any]) -> dict[str, Any]:
-        current, wanted = self.settings, self.settings.changed(settings)
-        names = list(self.companion.recorded.by_name)
-        wanted = wanted.changed({"ignore": find_columns(wanted.ignore, names, "This session")})
-        actions = self.companion.recorded.actions
-        if wanted.idle not in (None, current.idle, *actions):
-            raise MimicError(f"“{wanted.idle}” is not an action in this session. {suggest(str(wanted.idle), actions)}")
-        return {name: getattr(wanted, name) for name in settings if getattr(wanted, name) != getattr(current, name)}
 
     def undo(self, progress: Progress | None = None) -> Change:
         """Take back the latest verdict, rule, mute, removal, setting or training."""
@@ -304,7 +302,7 @@ class Session(Store):
         history.apply(events)
         if progress:
             companion = self._companion_of(history, history.ledger.standing())
-            companion.train(progress)
+            companion.train(progress, self.in_use)
         self._store(events)
         self.history, self._latest = history, (history, companion) if companion else None
 

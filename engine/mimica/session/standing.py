@@ -7,14 +7,16 @@ from typing import TypeVar
 
 import msgspec
 
-from mimica.core.conditions import Conditions
+from mimica.core.conditions import Conditions, OneOf
+from mimica.core.derived import ACTIONS
 from mimica.core.events import Directive, Extent, Mute, Removal, Reread, Rule, Scoped, Setting, Teaching, Verdict
 from mimica.core.reach import Reach
 from mimica.core.reading import Names, Reading
 from mimica.core.settings import Settings
-from mimica.core.values import parse_boolean, parse_number
+from mimica.core.values import Value, parse_boolean, parse_number
 
 _Directive = TypeVar("_Directive", bound=Directive)
+CHOOSE_AGAIN = 1.5
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,13 @@ class Standing:
     reading: Reading = field(default_factory=Reading)
     set_aside: tuple[tuple[Hashable, Directive], ...] = ()
     """Verdicts and rules about other action columns, each with those columns. They return if those are chosen again."""
+    chosen_at: int = 0
+    """How many pairs `auto` makes its choice on."""
+
+    def having_learned(self, extent: Extent) -> "Standing":
+        """Choosing is slow, so as a game goes on it is done again only when there is much more to go by."""
+        is_due = not self.chosen_at <= extent.pairs < CHOOSE_AGAIN * self.chosen_at
+        return replace(self, trained=extent, chosen_at=extent.pairs if is_due else self.chosen_at)
 
     @cached_property
     def reinforcing(self) -> tuple[Verdict, ...]:
@@ -47,7 +56,8 @@ class Standing:
     @property
     def basis(self) -> Hashable:
         """Standings with the same basis share their models, so going from one to the other takes no training."""
-        return self.trained, self.settled, self.lessons, msgspec.structs.replace(self.settings, frozen=False)
+        settings = msgspec.structs.replace(self.settings, frozen=False)
+        return self.trained, self.chosen_at, self.settled, self.lessons, settings
 
     @property
     def lessons(self) -> Hashable:
@@ -62,6 +72,21 @@ class Standing:
     @property
     def verdicts_and_rules(self) -> list[int]:
         return [verdict.id for verdict in self.verdicts] + [rule.id for rule in self.rules]
+
+    @cached_property
+    def features_named(self) -> tuple[str, ...]:
+        """By the verdicts and the rules."""
+        parts = [rule.when for rule in self.rules]
+        for verdict in self.verdicts:
+            parts += [verdict.scope, *verdict.unless, *(branch.when for branch in verdict.stand_in)]
+        return tuple(dict.fromkeys(condition.feature for part in parts for condition in part))
+
+    @property
+    def actions_named(self) -> list[str]:
+        named = [rule.action for rule in self.rules]
+        for verdict in self.verdicts:
+            named += [verdict.action, verdict.instead, *(branch.action for branch in verdict.stand_in)]
+        return list(filter(None, named))
 
     def after(self, change: Teaching | Scoped) -> "Standing":
         match change:
@@ -86,10 +111,12 @@ class Standing:
             mutes=tuple(mute for mute in self.mutes if mute.id != change.target),
         )
 
-    def renamed(self, names: Names) -> "Standing":
-        if names == self.reading.names:
+    def renamed(self, like: Reading, relabelled: Names) -> "Standing":
+        """With another reading's names for features and actions."""
+        reading = msgspec.structs.replace(self.reading, names=like.names, action_names=like.action_names)
+        if reading == self.reading:
             return self
-        reading = msgspec.structs.replace(self.reading, names=names)
+        labels, settings = dict(relabelled), {"ignore": self.settings.ignore, "derive": self.settings.derive}
 
         def name(old: str) -> str:
             return reading.name_of(self.reading.column_of(old))
@@ -97,15 +124,15 @@ class Standing:
         return replace(
             self,
             reading=reading,
-            settings=self.settings.changed({"ignore": tuple(map(name, self.settings.ignore))}),
-            verdicts=tuple(_renamed(verdict, name) for verdict in self.verdicts),
-            rules=tuple(_renamed(rule, name) for rule in self.rules),
-            set_aside=tuple((about, _renamed(each, name)) for about, each in self.set_aside),
+            settings=self.settings.changed({key: tuple(map(name, names)) for key, names in settings.items()}),
+            verdicts=tuple(_renamed(verdict, name, labels) for verdict in self.verdicts),
+            rules=tuple(_renamed(rule, name, labels) for rule in self.rules),
+            set_aside=tuple((about, _renamed(each, name, labels)) for about, each in self.set_aside),
         )
 
     def _reread(self, change: Reread) -> "Standing":
         before, now = ((reading.action, reading.cuts) for reading in (self.reading, change.reading))
-        standing = self.renamed(change.reading.names).after(Setting(0, {"ignore": change.ignore}))
+        standing = self.renamed(change.reading, change.relabelled).after(Setting(0, {"ignore": change.ignore}))
         if before == now:
             return replace(standing, reading=change.reading)
         directives: list[Directive] = [*standing.verdicts, *standing.rules]
@@ -135,18 +162,26 @@ def _placed(rule: Rule, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
     return (*others[:place], rule, *others[place:])
 
 
-def _renamed(directive: _Directive, name: Callable[[str], str]) -> _Directive:
+def _renamed(directive: _Directive, name: Callable[[str], str], labels: dict[str, str]) -> _Directive:
     change = msgspec.structs.replace
 
     def renamed(conditions: Conditions) -> Conditions:
-        return tuple(change(condition, feature=name(condition.feature)) for condition in conditions)
+        return tuple(
+            change(each, values=tuple(labels.get(value, value) for value in each.values))
+            if isinstance(each, OneOf) and each.feature in ACTIONS
+            else change(each, feature=name(each.feature))
+            for each in conditions
+        )
+
+    def relabelled(feature: str, value: Value) -> Value:
+        return labels.get(value, value) if feature in ACTIONS and isinstance(value, str) else value
 
     if isinstance(directive, Rule):
         return change(directive, when=renamed(directive.when))
     assert isinstance(directive, Verdict)
     return change(
         directive,
-        state={name(feature): value for feature, value in directive.state.items()},
+        state={name(feature): relabelled(feature, value) for feature, value in directive.state.items()},
         scope=renamed(directive.scope),
         unless=tuple(map(renamed, directive.unless)),
         stand_in=tuple(change(branch, when=renamed(branch.when)) for branch in directive.stand_in),

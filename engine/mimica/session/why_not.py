@@ -9,6 +9,7 @@ import numpy as np
 
 from mimica.core.conditions import Condition, OneOf, Range
 from mimica.core.decision import Decision
+from mimica.core.derived import edited_through, with_derived
 from mimica.core.errors import Progress, silent
 from mimica.core.events import Directive, Rule
 from mimica.core.play import Memory
@@ -40,7 +41,8 @@ def ways_to(
             found[frozenset(edits)] = min(found.get(frozenset(edits), edits), edits, key=search.size)
     longest = min(map(len, found), default=0) + 1
     needed = (edits for names, edits in found.items() if len(names) <= longest and not any(o < names for o in found))
-    return sorted(needed, key=search.size)[:MOST_WAYS]
+    ways = {repr(way): way for way in map(search.in_full, sorted(needed, key=search.size))}
+    return list(ways.values())[:MOST_WAYS]
 
 
 def obstacle(action: str, decision: Decision) -> str | None:
@@ -59,10 +61,12 @@ class _Search:
     ) -> None:
         self._action, self._decision, self._companion, self._memory = action, decision, companion, memory
         self._state, self._progress, self._tried = decision.state, progress, 0
-        self._tries = min(max(companion.model(decision.learner).affordable, FEWEST_TRIES), MOST_TRIES)
-        tree, neighbours = companion.model("tree"), companion.model("knn")
+        self._tries = min(max(companion.affordable(decision.learner), FEWEST_TRIES), MOST_TRIES)
+        tree, neighbours = (companion.behind(decision.learner).model(name) for name in ("tree", "knn"))
         assert isinstance(tree, Tree) and isinstance(neighbours, Neighbours)
-        self._tree, self._neighbours, self._columns = tree, neighbours, companion.recorded.by_name
+        self._tree, self._neighbours = tree, neighbours
+        self._derived = {each.name: each for each in companion.derived(decision.learner)}
+        self._columns = with_derived(companion.recorded, [*self._derived.values()], companion.label).by_name
         self._scales: dict[str, tuple[float, int]] = {}
 
     def _works(self, edits: State) -> bool:
@@ -70,8 +74,12 @@ class _Search:
             raise _OutOfTries
         self._tried, decision = tried, self._decision
         self._progress("Looking for the smallest change", tried / self._tries)
-        answer = self._companion.decide(self._state | edits, decision.learner, decision.allowed, self._memory)
+        state = self._state | self.in_full(edits)
+        answer = self._companion.decide(state, decision.learner, decision.allowed, self._memory, decision.turn)
         return answer.action == self._action
+
+    def in_full(self, edits: State) -> State:
+        return edited_through(edits, self._derived.values(), self._state)
 
     def _scale(self, name: str) -> tuple[float, int]:
         """A number's spread, and the decimal places that it is worth changing it by."""
@@ -92,7 +100,7 @@ class _Search:
 
     def by_one_value(self) -> Iterator[State]:
         told = (c.feature for conditions in self._directed() for c in conditions if c.feature in self._columns)
-        used = (feature.name for feature in self._companion.features)
+        used = [*(feature.name for feature in self._companion.features), *self._derived]
         for name in dict.fromkeys([*self._decision.evidence.mattered(), *told, *used]):
             values = sorted(self._values(name), key=lambda value: self._gap(name, value))
             hit = next((value for value in values if self._works({name: value})), None)

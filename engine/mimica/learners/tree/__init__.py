@@ -3,6 +3,7 @@
 from mimica.core.errors import Progress, silent
 from mimica.core.settings import Settings
 from mimica.learners.base import Lessons
+from mimica.learners.equalising import boosts
 from mimica.learners.tree.binary import grow_binary
 from mimica.learners.tree.model import Tree, TreeEvidence
 from mimica.learners.tree.paper import grow_paper
@@ -11,5 +12,7 @@ __all__ = ["Tree", "TreeEvidence", "fit"]
 
 
 def fit(lessons: Lessons, settings: Settings, progress: Progress = silent) -> Tree:
-    grow = grow_paper if settings.paper else grow_binary
-    return Tree.of(lessons, grow(lessons.cases, settings.depth, progress))
+    cases, boost = lessons.cases, boosts(lessons, settings.equalise or 0)
+    if settings.paper:
+        return Tree.of(lessons, grow_paper(cases, settings.depth, progress), boost)
+    return Tree.of(lessons, grow_binary(cases, settings.depth, boost, progress), boost)

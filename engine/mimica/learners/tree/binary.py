@@ -11,7 +11,7 @@ import numpy as np
 
 from mimica.core.cases import Cases
 from mimica.core.errors import Progress
-from mimica.core.schema import MISSING, Column, Ints
+from mimica.core.schema import MISSING, Column, Floats, Ints
 from mimica.learners.encoding import quantile_cuts, slots, threshold_between
 from mimica.learners.tree.split import Split, Sprout
 
@@ -35,18 +35,18 @@ class _Found(NamedTuple):
     """The bits the test saves, less the bits it takes to single it out from all that were tried."""
 
 
-def grow_binary(cases: Cases, depth: int, progress: Progress) -> Sprout:
+def grow_binary(cases: Cases, depth: int, boost: Floats, progress: Progress) -> Sprout:
     root = Sprout(np.arange(len(cases)), cases.action_totals)
     if len(cases) and cases.columns:
-        grower = _Grower(cases, progress)
+        grower = _Grower(cases, boost, progress)
         grower.grow(root, grower.histogram(root.rows), depth, after_loss=False)
     return root
 
 
 class _Grower:
-    def __init__(self, cases: Cases, progress: Progress) -> None:
+    def __init__(self, cases: Cases, boost: Floats, progress: Progress) -> None:
         self.columns, self.action, self.progress = cases.columns, cases.action.data, progress
-        self.n_actions, self.settled = len(cases.actions), 0
+        self.n_actions, self.boost, self.settled = len(cases.actions), boost, 0
         self.price_scale = min(1.0, len(cases) / FULL_PRICE_PAIRS)
         sizes = np.arange(len(cases) + 1)
         self.n_log_n = sizes * np.log2(np.maximum(sizes, 1))
@@ -95,7 +95,7 @@ class _Grower:
         histogram -= of_small
         profit = found.profit + self.grow(small, of_small, levels - 1, loses)
         profit += self.grow(large, histogram, levels - 1, loses)
-        if profit <= 0 or all(_only_repeats(child, node) for child in children):
+        if profit <= 0 or all(_only_repeats(child, node, self.boost) for child in children):
             return 0.0
         node.split, node.children = found.split, children
         return profit
@@ -218,6 +218,7 @@ def _binned(column: Column, most: int) -> tuple[Ints, Ints]:
     return slot_of_code[column.data], codes
 
 
-def _only_repeats(child: Sprout, parent: Sprout) -> bool:
+def _only_repeats(child: Sprout, parent: Sprout, boost: Floats) -> bool:
     """Whether a child is a leaf that gives its parent's answer, so its test explains nothing."""
-    return child.split is None and child.counts[parent.counts.argmax()] == child.counts.max()
+    own = child.counts * boost
+    return child.split is None and own[(parent.counts * boost).argmax()] == own.max()

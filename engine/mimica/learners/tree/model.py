@@ -15,6 +15,7 @@ from mimica.core.values import State, as_text
 from mimica.core.wording import condition_signs, condition_words, count, listing, value_words
 from mimica.learners.base import NO_ACTION, NOTHING_LEARNED, Lessons, Model
 from mimica.learners.encoding import total_bits
+from mimica.learners.equalising import boost_words, extended
 from mimica.learners.tree.split import NO_BRANCH, Split, Sprout
 
 LEADING_REASONS = 3
@@ -38,9 +39,10 @@ class Tree(Model):
     """Both in bits, as they were when the tests were chosen."""
     stop: Ints
     """The node where each lesson ends up."""
+    boost: Floats
 
     @staticmethod
-    def of(lessons: Lessons, root: Sprout) -> "Tree":
+    def of(lessons: Lessons, root: Sprout, boost: Floats) -> "Tree":
         nodes: list[Sprout] = []
         parent: list[int] = []
         children: list[list[int]] = []
@@ -66,7 +68,7 @@ class Tree(Model):
         gain = np.where([bool(own) for own in children], np.maximum(bits - below, 0) / sizes, 0.0)
         splits, links = tuple(sprout.split for sprout in nodes), tuple(map(tuple, children))
         entropy = np.maximum(bits, 0) / sizes
-        return Tree(lessons, splits, links, np.array(parent), np.array(end), counts, entropy, gain, stop)
+        return Tree(lessons, splits, links, np.array(parent), np.array(end), counts, entropy, gain, stop, boost)
 
     def __len__(self) -> int:
         return len(self.splits)
@@ -137,7 +139,7 @@ class Tree(Model):
 
     def order(self, node: int) -> Ints:
         """The actions by their count at a node. The nearest ancestor that can settles a tie."""
-        return np.lexsort(-self.counts[self.path_to(node)])
+        return np.lexsort(-self.counts[self.path_to(node)] * self.boost)
 
     def walk(self, state: State) -> list[int]:
         path = [0]
@@ -151,7 +153,7 @@ class Tree(Model):
 
     def decide(self, state: State) -> "TreeEvidence":
         path = self.walk(state)
-        counts = self.counts[path[-1]]
+        counts = self.counts[path[-1]] * self.boost
         ranked = self.lessons.ranking(self.order(path[-1]), counts / counts.sum()) if counts.any() else ()
         return TreeEvidence(ranked, self, tuple(path), state)
 
@@ -167,6 +169,11 @@ class Tree(Model):
                 branch = split.route(columns[split.column].take(rows))
                 waiting += [(child, rows[branch == place]) for place, child in enumerate(self.children[node])]
         return stop
+
+    def shares(self, cases: Cases) -> Floats:
+        counts = self.counts[self.stops(cases)] * self.boost
+        shares: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        return shares
 
     def groups(self, cases: Cases) -> Ints:
         return self.stops(cases)
@@ -188,7 +195,8 @@ class Tree(Model):
         stops = self.stops(extra)
         for stop, action in zip(stops.tolist(), extra.action.data.tolist(), strict=True):
             counts[self.path_to(stop), action] += 1
-        return replace(self, lessons=lessons, counts=counts, stop=np.concatenate([self.stop, stops]))
+        stop, boost = np.concatenate([self.stop, stops]), extended(self.boost, lessons)
+        return replace(self, lessons=lessons, counts=counts, stop=stop, boost=boost)
 
     def _split(self, node: int) -> Split:
         split = self.splits[node]
@@ -241,7 +249,9 @@ class TreeEvidence(Evidence):
             sentences.append(f"Because it is what {most} most, and no feature says otherwise.")
         elif absent := [name for name in names[LEADING_REASONS:] if self.state.get(name) is None]:
             sentences.append(f"It had to do without {listing(absent, most=3)}.")
-        return " ".join([*sentences, self._record()])
+        return " ".join([*sentences, self._record()]) + boost_words(
+            self.tree.boost, self.tree.lessons, self.action, label
+        )
 
     def _clause(self, condition: Condition) -> str:
         feature = self.tree.lessons.cases.by_name[condition.feature].feature
@@ -289,4 +299,6 @@ class TreeEvidence(Evidence):
                 }
             )
         counts = zip(tree.lessons.cases.actions, tree.counts[self.path[-1]].tolist(), strict=True)
-        return super().as_json() | {"path": steps, "leaf": {action: n for action, n in counts if n}}
+        times = {a: n for a, n in zip(tree.lessons.cases.actions, tree.boost.tolist(), strict=True) if n > 1}
+        shown = {"path": steps, "leaf": {action: n for action, n in counts if n}}
+        return super().as_json() | shown | ({"equalised": times} if times else {})

@@ -1,0 +1,145 @@
+"""The commands that measure the learners, and that set them."""
+
+import math
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+from mimica.cli import printing
+from mimica.cli.inputs import AsJson, SessionFile, Source, learns, open_session, open_source, warn_of_reading
+from mimica.core.wording import percent
+from mimica.evaluation import HOLDOUT, Exam, Insight, Result, insight, shuffled_score
+from mimica.evaluation.exam import BASELINES
+from mimica.evaluation.findings import FLATTERS, MEASURES, TOLD, findings, method_words
+from mimica.flags import reads
+from mimica.learners import AUTO, LEARNERS, require_learner
+from mimica.learners.scoring import Scores
+from mimica.readers.reading import Choices
+
+app = typer.Typer()
+
+MOST_LISTED = 10
+
+
+@app.command()
+@reads
+@learns
+def evaluate(
+    source: Source,
+    choices: Choices,
+    settings: dict[str, Any],
+    holdout: Annotated[float, typer.Option(metavar="SHARE", help="How much of the end to test on.")] = HOLDOUT,
+    learner: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"Just one, in detail: {', '.join(LEARNERS)}.")
+    ] = None,
+    ten_fold: Annotated[bool, typer.Option("--ten-fold", help="Add the theses' figure, which flatters.")] = False,
+    json: AsJson = False,
+) -> None:
+    """Score how like the player each learner is, on later play that it has not seen."""
+    for name in (names := list(LEARNERS) if learner is None else [learner]):
+        require_learner(name)
+    session, companion = open_source(source, choices, settings)
+    warn_of_reading(session, companion, source)
+    exam = Exam(companion, holdout)
+    results = [exam.sit(name) for name in names]
+    shuffled = {result.learner: shuffled_score(result) for result in results if ten_fold}
+    more = None if learner is None else insight(results[0])
+    if json:
+        printing.print_json(_as_json(results, shuffled, more))
+        return
+    _print_scores(results, shuffled)
+    if AUTO in names:
+        printing.print_choice(exam.pupil.choice(), "Auto, on the earlier play alone")
+    if more:
+        _print_details(results[0], more)
+    else:
+        print("\nAdd --learner NAME for its mistakes, its learning curve and the features that matter.")
+
+
+def _measures(scores: Scores) -> dict[str, float]:
+    return {name: getattr(scores, name) for name in MEASURES}
+
+
+def _as_json(results: list[Result], shuffled: dict[str, Scores], more: Insight | None) -> dict[str, Any]:
+    exam, details = results[0].exam, {result.learner: _details(result, more) for result in results}
+    if AUTO in details:
+        details[AUTO]["choice"] = exam.pupil.choice().as_json()
+    flattering = {"note": FLATTERS, "learners": {name: _measures(scores) for name, scores in shuffled.items()}}
+    return {
+        "learners": {result.learner: _measures(result.scores) for result in results},
+        "baselines": {name: _measures(scores) for name, scores in exam.baselines.items()},
+        "trained_on": exam.first,
+        "tested_on": len(exam.rows),
+        "details": details,
+    } | ({"ten_fold": flattering} if shuffled else {})
+
+
+def _details(result: Result, more: Insight | None) -> dict[str, Any]:
+    actions = [*result.exam.actions, None]
+    cells = ((done, chosen, int(n)) for done in result.order for chosen, n in enumerate(result.confusion[done]) if n)
+    details = {
+        "says": [finding.words for finding in findings(result, more.curve if more else None)],
+        "change_rate": result.scores.change_rate,
+        "mix": {
+            actions[code]: dict(zip(("player", "companion"), result.mix(code), strict=True)) for code in result.order
+        },
+        "confusion": [
+            {"player": actions[done], "companion": actions[chosen], "pairs": n}
+            | {"rows": result.rows_where(done, chosen)[:MOST_LISTED].tolist()}
+            for done, chosen, n in cells
+        ],
+    }
+    if more:
+        details["curve"] = [{"pairs": pairs} | _measures(scores) for pairs, scores in more.curve]
+        details["features"] = [weight._asdict() for weight in more.features]
+    return details
+
+
+def _row(name: str, scores: Scores) -> list[str]:
+    return [name, *("–" if math.isnan(share) else percent(share) for share in _measures(scores).values())]
+
+
+def _print_scores(results: list[Result], shuffled: dict[str, Scores]) -> None:
+    header = ["", *(title for title, _ in MEASURES.values())]
+    rows = [[*_row(LEARNERS[r.learner], r.scores), "repeats itself" * r.scores.is_frozen] for r in results]
+    rows += [[*_row(BASELINES[name], scores), ""] for name, scores in results[0].exam.baselines.items()]
+    print(method_words(results[0]))
+    printing.print_table([*header, ""], rows)
+    print(TOLD)
+    if shuffled:
+        print(f"\n{FLATTERS}")
+        printing.print_table(header, [_row(LEARNERS[name], scores) for name, scores in shuffled.items()])
+
+
+def _print_details(result: Result, more: Insight) -> None:
+    labels = [*map(result.exam.companion.label, result.exam.actions), "no answer"]
+    print("", *(finding.words for finding in findings(result, more.curve)), sep="\n")
+    rows = []
+    for code in result.order:
+        own = result.confusion[code].tolist()
+        slips = sorted((other for other, n in enumerate(own) if n and other != code), key=lambda other: -own[other])
+        instead = (f"{labels[o]} {own[o]:,} (row {result.rows_where(code, o)[0]})" for o in slips[:3])
+        matched = f"{own[code]:,} of {sum(own):,}"
+        rows.append((labels[code], *map(percent, result.mix(code)), matched, ", ".join(instead)))
+    print()
+    printing.print_table(("Action", "Player", "Companion", "Matched", "Did instead"), rows)
+    print("\nLearning curve")
+    printing.print_table(("Pairs", *(t for t, _ in MEASURES.values())), [_row(f"{n:,}", s) for n, s in more.curve])
+    if weights := [(w.feature, percent(w.changed)) for w in more.features[:MOST_LISTED] if w.changed]:
+        print("\nFeatures that matter")
+        printing.print_table(("Feature", "Answers that change if it is shuffled"), weights)
+
+
+@app.command()
+@learns
+def configure(session: SessionFile, settings: dict[str, Any], json: AsJson = False) -> None:
+    """Store settings in a session, or with no flags list them. `mimica undo` takes a change back."""
+    with open_session(session) as opened:
+        opened.configure(**settings)
+        stored = msgspec.to_builtins(opened.settings)
+    if json:
+        printing.print_json(stored)
+    else:
+        words = {name: ", ".join(its) if isinstance(its, list | tuple) else its for name, its in stored.items()}
+        printing.print_table(("Setting", "Value"), [(n, "–" if v in (None, "") else str(v)) for n, v in words.items()])

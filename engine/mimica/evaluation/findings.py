@@ -1,0 +1,128 @@
+"""A result in words: how good it is, what is wrong, and what to record next."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from mimica.core.wording import count, listing, percent
+from mimica.evaluation.exam import Result
+from mimica.evaluation.insight import Point
+
+FEW_TIMES, FEW_TESTS = 10, 30
+"""Both in stretches."""
+CLEARLY, RESTLESS, TIMES_AS_OFTEN, NOTABLE = 0.02, 3, 2, 0.05
+
+MEASURES = {
+    "accuracy": ("Matches", "Accuracy: the share of the later pairs in which it did what the player did."),
+    "balanced_accuracy": (
+        "Every action alike",
+        "Balanced accuracy: how often it matched each action, averaged so that the rare ones count as much.",
+    ),
+    "change_accuracy": ("At a change", "Accuracy over just the pairs in which the player changed action."),
+}
+TOLD = "To repeat the previous action it has to be told the player's, which no companion is."
+FLATTERS = (
+    "The theses' ten-fold figure flatters: it is tested on shuffled rows, each just beside some that it learned from, "
+    "and it is told the player's own previous actions."
+)
+
+
+class Finding(NamedTuple):
+    words: str
+    tone: Literal["good", "warn", "text", "muted"] = "text"
+
+
+def method_words(result: Result) -> str:
+    exam = result.exam
+    learned = count(int(exam.teaches[: exam.first].sum()), "pair")
+    return f"Trained on the first {learned}, then left to play the last {len(exam.rows):,} by itself."
+
+
+def findings(result: Result, curve: list[Point] | None = None) -> list[Finding]:
+    return [_likeness(result), *_rhythm(result), *_more_play(curve), *_rare(result), *_mix(result), *_caveats(result)]
+
+
+def _label(result: Result, code: int) -> str:
+    return result.exam.companion.label(result.exam.actions[code])
+
+
+def _likeness(result: Result) -> Finding:
+    own, plain = result.scores, result.exam.baselines["majority"]
+    always = f"always choosing {_label(result, result.exam.commonest)}"
+    matches = f"It matches the player {percent(own.accuracy)} of the time"
+    if own.balanced_accuracy < plain.balanced_accuracy + CLEARLY and own.accuracy < plain.accuracy + CLEARLY:
+        return Finding(f"{matches}, which is no better than {always} ({percent(plain.accuracy)}).", "warn")
+    if own.accuracy < plain.accuracy + CLEARLY:
+        return Finding(f"{matches}. Just {always} would get {percent(plain.accuracy)}, but miss every other action.")
+    return Finding(f"{matches}, against {percent(plain.accuracy)} for {always}.", "good")
+
+
+def _rhythm(result: Result) -> Iterator[Finding]:
+    rate = result.scores.change_rate
+    if result.scores.is_frozen:
+        how = f"{percent(rate)} as often as the player" if rate else "not once"
+        recalls = any(each.follows_actions for each in result.exam.pupil.derived(result.learner))
+        advice = "Stop deriving its previous actions, or add variety" if recalls else "Try equalising, or add variety"
+        yield Finding(f"It mostly repeats itself: it changed action {how}. {advice}.", "warn")
+    elif rate > RESTLESS:
+        yield Finding(f"It is restless: it changed action {rate:.0f} times as often as the player.", "warn")
+    if unanswered := int(result.confusion[:, -1].sum()):
+        yield Finding(f"It had no answer in {percent(unanswered / len(result.chosen))} of the pairs.", "warn")
+
+
+def _more_play(curve: list[Point] | None) -> Iterator[Finding]:
+    if not curve or len(curve) < 3:
+        return
+    half, whole = (point.scores.balanced_accuracy for point in (curve[-3], curve[-1]))
+    if whole - half >= CLEARLY:
+        gain = f"the second half took it from {percent(half)} to {percent(whole)}, counting every action alike"
+        yield Finding(f"More play would help: {gain}.")
+    elif whole < 1 - NOTABLE:
+        yield Finding(
+            "More of the same play is unlikely to help: the second half added little. Have the game record more of "
+            "what the player goes by."
+        )
+
+
+def _rare(result: Result) -> Iterator[Finding]:
+    """By all that the companion learns from, the later play too, since this is advice on what to record."""
+    cases = result.exam.cases
+    times = np.bincount(cases.action.data[cases.starts_stretch() & result.exam.teaches], minlength=len(cases.actions))
+    rare = [code for code in np.argsort(times, kind="stable").tolist() if 0 < times[code] < FEW_TIMES]
+    if rare:
+        first, *others = (_label(result, code) for code in rare)
+        seen = "once" if times[rare[0]] == 1 else f"{times[rare[0]]} times"
+        also = f", and {listing(others, most=3)} under {FEW_TIMES} times" if others else ""
+        yield Finding(f"It has seen {first} only {seen}{also}. Record more of {'those' if others else 'that'}.", "warn")
+
+
+def _mix(result: Result) -> Iterator[Finding]:
+    mixes = {code: result.mix(code) for code in result.order}
+    if never := [_label(result, code) for code, (player, own) in mixes.items() if player and not own]:
+        yield Finding(f"It never chose {listing(never, 'or', most=4)}, which the player did.", "warn")
+    code = max(mixes, key=lambda code: mixes[code][1] - mixes[code][0])
+    if (own := mixes[code][1]) > max(TIMES_AS_OFTEN * (player := mixes[code][0]), player + NOTABLE):
+        yield Finding(f"It chooses {_label(result, code)} too much: {percent(own)}, to the player's {percent(player)}.")
+    misses = result.confusion[:, :-1] * (1 - np.eye(len(result.confusion), dtype=int))
+    done, chosen = divmod(int(misses.argmax()), len(misses))
+    if misses.max() >= NOTABLE * len(result.chosen):
+        yield Finding(f"Its commonest slip is {_label(result, chosen)} where the player did {_label(result, done)}.")
+
+
+def _caveats(result: Result) -> Iterator[Finding]:
+    exam = result.exam
+    if (stretches := len(np.unique(exam.cases.stretch_start[exam.rows]))) < FEW_TESTS:
+        yield Finding(
+            f"The test holds only {count(stretches, 'stretch', 'stretches')} of play, so it is rough.", "muted"
+        )
+    if any(each.kind == "change" for each in exam.pupil.derived(result.learner)):
+        yield Finding(
+            "A change in the recording can give away what the player was just doing, so expect less in a game. "
+            "“At a change” is not helped by that.",
+            "muted",
+        )
+    if taught := len(exam.companion.standing.verdicts_and_rules):
+        yield Finding(
+            f"Your {count(taught, 'verdict or rule is', 'verdicts and rules are')} in force in this test.", "muted"
+        )

@@ -1,0 +1,80 @@
+"""What `auto` chose, and why, in words."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from mimica.core.derived import CHANGE, MINUS
+from mimica.core.settings import Settings
+from mimica.core.wording import count, listing, percent
+from mimica.learners.scoring import Scores
+from mimica.learners.vote import VOTERS
+
+SEARCHED = ("derive", "equalise", "k", "by_stretch", "depth", "variety", "follow_through", "keep_pace")
+
+
+class Recipe(NamedTuple):
+    learners: tuple[str, ...]
+    """More than one vote."""
+    settings: Settings
+
+    def but(self, **settings: Any) -> "Recipe":
+        return self._replace(settings=self.settings.changed(settings))
+
+    @property
+    def title(self) -> str:
+        names = [VOTERS[learner] for learner in self.learners]
+        return f"a vote of {listing(names)}" if len(names) > 1 else names[0]
+
+
+class Trial(NamedTuple):
+    recipe: Recipe
+    scores: Scores
+    merits: tuple[float, ...]
+    """One for each stretch of later play that it was tested on."""
+    freezes: bool
+
+
+def derived_words(names: tuple[str, ...]) -> str:
+    changes = [name.removeprefix(CHANGE) for name in names if name.startswith(CHANGE)]
+    gaps = [name for name in names if MINUS in name and not name.startswith(CHANGE)]
+    parts = [f"the {name}" for name in names if not name.startswith(CHANGE) and name not in gaps]
+    if changes:
+        parts.append(f"the latest change in {changes[0] if len(changes) == 1 else f'{len(changes)} features'}")
+    if gaps:
+        parts.append(gaps[0] if len(gaps) == 1 else f"{len(gaps)} differences such as {gaps[0]}")
+    return listing(parts)
+
+
+@dataclass(frozen=True)
+class Choice:
+    recipe: Recipe
+    pairs: int
+    """How many it was chosen on."""
+    tested: int
+    steps: tuple[str, ...] = ()
+    """What was tried and what came of it, a sentence each."""
+    trials: tuple[Trial, ...] = ()
+    best: Trial | None = None
+
+    @property
+    def what(self) -> str:
+        settings = self.recipe.settings
+        extras = [f"also goes by {derived_words(settings.derive)}"] * bool(settings.derive)
+        if settings.equalise:
+            extras.append(f"favours rare actions{' somewhat' * (settings.equalise < 1)}")
+        return f"It chose {self.recipe.title}." + f" It {', and '.join(extras)}." * bool(extras)
+
+    @property
+    def why(self) -> list[str]:
+        if self.best is None:
+            return [f"{count(self.pairs, 'pair is', 'pairs are')} too few to test on, so it took the easiest to read."]
+        score = f"Trained on earlier play and tested on the {self.tested:,} pairs after it, this matched"
+        return [f"{score} {percent(self.best.scores.balanced_accuracy)}, counting every action alike.", *self.steps]
+
+    def as_json(self) -> dict[str, Any]:
+        def of(recipe: Recipe) -> dict[str, Any]:
+            settings = {name: getattr(recipe.settings, name) for name in SEARCHED}
+            return {"learners": list(recipe.learners), "settings": settings}
+
+        trials = [of(trial.recipe) | trial.scores._asdict() | {"freezes": trial.freezes} for trial in self.trials]
+        return of(self.recipe) | {"says": " ".join([self.what, *self.why]), "tried": trials}

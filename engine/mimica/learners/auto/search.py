@@ -1,0 +1,149 @@
+"""Starts from a recipe that is seldom far wrong, and leaves it only for one that is clearly better.
+
+Simply taking the best of many does worse, since on a short log the best is mostly the luckiest.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from mimica.core.cases import Cases, Mark
+from mimica.core.decision import Label
+from mimica.core.derived import PREVIOUS, derived_among, usable
+from mimica.core.errors import Progress, silent
+from mimica.core.settings import MAX_DEPTH, Settings
+from mimica.core.wording import percent
+from mimica.learners import offers
+from mimica.learners.auto.choice import Choice, Recipe, Trial, derived_words
+from mimica.learners.auto.proving import Ground, merit
+from mimica.learners.vote import VOTERS
+
+FEWEST_PAIRS, MOST_PAIRS, MOST_CELLS = 60, 15_000, 600_000
+"""Of longer play it takes the latest."""
+MARGIN, WIDE_MARGIN, AS_GOOD = 0.01, 0.03, 0.005
+EVERYONE, THREE = tuple(VOTERS), ("tree", "knn", "bayes")
+EXPECTED_TRIALS = 18
+
+
+def choose(cases: Cases, settings: Settings, label: Label, progress: Progress = silent) -> Choice:
+    cases = _teaching(cases.without(settings.ignore))
+    if len(cases) < FEWEST_PAIRS:
+        return Choice(Recipe(("tree",), settings), len(cases), 0)
+    search = _Search(cases, settings, label, progress)
+    if not settings.paper:
+        search.features()
+        search.equalising()
+    search.learners()
+    if not settings.paper:
+        search.history()
+        search.habits()
+    search.thaw()
+    search.defend_the_vote()
+    trials = tuple(search.ground.trials.values())
+    return Choice(search.best.recipe, len(cases), search.ground.tested, tuple(search.steps), trials, search.best)
+
+
+def _teaching(cases: Cases) -> Cases:
+    """With nothing left of later pairs, not even their names for things."""
+    rows = np.flatnonzero(~cases.marked(Mark.COMPANION | Mark.MUTED))
+    most = min(MOST_PAIRS, max(MOST_CELLS // max(len(cases.columns), 1), 2000))
+    cases = cases.only(rows[-most:]).trimmed()
+    return cases.without([column.name for column in cases.columns if column.missing().all()])
+
+
+class _Search:
+    def __init__(self, cases: Cases, settings: Settings, label: Label, progress: Progress) -> None:
+        def report(stage: str, done: float) -> None:
+            progress("Choosing the best learner", min(len(self.ground.trials) / EXPECTED_TRIALS, 0.95))
+
+        self.ground, self._settings = Ground(cases, label, report), settings
+        self.steps: list[str] = []
+        start = Recipe(EVERYONE, settings).but(follow_through=False, keep_pace=False)
+        self.best = self.ground.trial(start if settings.paper else start.but(equalise=1, k=15, by_stretch=False))
+
+    def _challenge(self, recipes: Iterable[Recipe], margin: float, always: bool = False) -> Trial:
+        """Takes the best of those that win by the margin, and in most folds or `always`. Returns the one before."""
+        earlier = self.best
+
+        def wins(trial: Trial) -> bool:
+            ahead = np.subtract(trial.merits, earlier.merits) > min(margin, 0)
+            clearly = merit(trial.scores) > merit(earlier.scores) + margin and ahead.mean() > (0.99 if always else 0.5)
+            return not trial.freezes and (clearly or earlier.freezes)
+
+        self.best = max(filter(wins, map(self.ground.trial, recipes)), key=lambda t: merit(t.scores), default=earlier)
+        return earlier
+
+    def _note_gain(self, what: str, earlier: Trial) -> None:
+        before, after = (percent(trial.scores.balanced_accuracy) for trial in (earlier, self.best))
+        if earlier.freezes:
+            self.steps.append(f"{what} kept it from sticking to one action.")
+        elif self.best.scores.balanced_accuracy > earlier.scores.balanced_accuracy and before != after:
+            self.steps.append(f"{what} raised that from {before} to {after}.")
+        else:
+            before, after = (percent(trial.scores.accuracy) for trial in (earlier, self.best))
+            self.steps.append(f"{what} took its plain matches from {before} to {after}.")
+
+    def _offered(self, names: list[str]) -> tuple[str, ...]:
+        derived = derived_among(names, self.ground.earliest.by_name)
+        return tuple(each.name for each in usable(derived, self._settings.ignore))
+
+    def features(self) -> None:
+        for offer in (offers.related_differences, offers.telling_changes):
+            if names := self._offered(offer(self.ground.earliest)):
+                recipe = self.best.recipe.but(derive=(*self.best.recipe.settings.derive, *names))
+                if (earlier := self._challenge([recipe], MARGIN)) is not self.best:
+                    self._note_gain(f"Knowing {derived_words(names)}", earlier)
+
+    def equalising(self) -> None:
+        recipes = (self.best.recipe.but(equalise=strength) for strength in (0.5, 0))
+        if (earlier := self._challenge(recipes, MARGIN)) is not self.best:
+            self._note_gain("Making less of rare actions", earlier)
+
+    def learners(self) -> None:
+        recipe = self.best.recipe
+        votes = [recipe._replace(learners=learners) for learners in (THREE, ("tree", "knn", "mlp"))]
+        earlier = self._challenge([*votes, recipe.but(k=5, by_stretch=True)], MARGIN)
+        alone = {learner: self.best.recipe._replace(learners=(learner,)) for learner in VOTERS}
+        self._challenge([*alone.values(), alone["tree"].but(depth=4), alone["tree"].but(depth=MAX_DEPTH)], MARGIN, True)
+        if self.best is not earlier:
+            self._note_gain(
+                "Taking five neighbours" if self.best.recipe.learners == EVERYONE else "Using fewer learners", earlier
+            )
+        if self._challenge([alone["tree"]], -AS_GOOD, always=True) is not self.best:
+            self.steps.append("The tree alone did as well as any vote, and is easier to read.")
+
+    def history(self) -> None:
+        recipe, every = self.best.recipe, self._offered(offers.histories(self.ground.earliest))
+        if PREVIOUS not in every:
+            return
+        tree, own = recipe._replace(learners=("tree",)), recipe.settings.derive
+        recipes = [tree.but(derive=names) for names in ((PREVIOUS,), (*own, PREVIOUS), every)]
+        # A vote that plays row by row is slow, so it is tried only where the tree gains by remembering.
+        gains = (merit(self.ground.trial(each).scores) - merit(self.ground.trial(tree).scores) for each in recipes)
+        if max(gains) > MARGIN:
+            recipes.append(recipe.but(derive=(*own, PREVIOUS)))
+        if (earlier := self._challenge(recipes, WIDE_MARGIN)) is not self.best:
+            self._note_gain("Remembering its own last actions", earlier)
+        else:
+            frozen = self.ground.trial(recipes[0]).freezes
+            fault = "made it repeat itself" if frozen else "did not clearly help"
+            self.steps.append(f"Remembering its previous action {fault}, so that is left out.")
+
+    def habits(self) -> None:
+        recipe = self.best.recipe.but(follow_through=self._settings.follow_through, keep_pace=self._settings.keep_pace)
+        if any(fold.habits(recipe) for fold in self.ground.folds) and self._challenge([recipe], -MARGIN) is self.best:
+            self.steps.append("Its habits, such as not waiting long, made it less like the player, so they are off.")
+
+    def defend_the_vote(self) -> None:
+        alone = [trial for trial in self.ground.trials.values() if len(trial.recipe.learners) == 1]
+        if len(self.best.recipe.learners) > 1:
+            single = max(alone, key=lambda trial: trial.scores.balanced_accuracy)
+            score = percent(single.scores.balanced_accuracy)
+            self.steps.append(f"No one learner was steadily better: the best, {single.recipe.title}, got {score}.")
+
+    def thaw(self) -> None:
+        """Where the state says nothing, every learner settles on one action, and only a draw keeps it moving."""
+        if self.best.freezes:
+            self._challenge([*self.ground.trials], 0)
+        if self.best.freezes and self._challenge([self.best.recipe.but(variety=1)], 0) is not self.best:
+            self.steps.append("Everything that it tried stuck to one action, so it draws its actions by lot.")

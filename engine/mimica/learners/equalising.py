@@ -1,0 +1,38 @@
+"""Soni's equalising: rare actions count for more, so that a learner does not drown them."""
+
+import numpy as np
+
+from mimica.core.decision import Label
+from mimica.core.schema import Floats, Ints
+from mimica.core.wording import rounded
+from mimica.learners.base import Lessons
+
+UP_TO = 0.75
+"""Of the commonest action's pairs."""
+
+
+def boosts(lessons: Lessons, strength: float) -> Floats:
+    """How many times each action's pairs count. Half strength is the square root of the thesis's."""
+    totals = lessons.cases.action_totals
+    times: Floats = np.where(totals > 0, np.maximum(UP_TO * totals.max(initial=0) / np.maximum(totals, 1), 1), 1.0)
+    return times**strength
+
+
+def extended(boost: Floats, lessons: Lessons) -> Floats:
+    """An action that only reinforcement pairs have counts once."""
+    return np.pad(boost, (0, len(lessons.cases.actions) - len(boost)), constant_values=1.0)
+
+
+def repeated(action: Ints, boost: Floats) -> Ints:
+    """Every row, and then each rare action's rows again, in turn, until there are enough."""
+    rows = [np.arange(len(action))]
+    for code in np.flatnonzero(boost > 1).tolist():
+        own = np.flatnonzero(action == code)
+        rows.append(np.resize(own, round(len(own) * boost[code]) - len(own)))
+    return np.concatenate(rows)
+
+
+def boost_words(boost: Floats, lessons: Lessons, action: str, label: Label) -> str:
+    """A sentence to add, or nothing."""
+    times = round(float(boost[lessons.cases.action.feature.code(action)]), 1)
+    return f" {label(action)} is rare, so equalising counts it {rounded(times)} times." if times > 1 else ""

@@ -1,0 +1,151 @@
+"""A trained network, and what pushed its outputs for one state."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mimica.core.cases import Cases
+from mimica.core.decision import Evidence, Label
+from mimica.core.rows import at_most
+from mimica.core.schema import Floats, Ints
+from mimica.core.values import State
+from mimica.core.wording import listing, value_words
+from mimica.learners.base import NO_ACTION, NOTHING_LEARNED, Lessons, Model
+from mimica.learners.equalising import extended
+from mimica.learners.network.inputs import Inputs
+from mimica.learners.network.layers import Layers, sigmoid
+from mimica.learners.network.training import Curve
+
+BLOCK = 16384
+FAINTEST = 1e-12
+"""No output is quite 0, so that their shares are always defined."""
+NOTABLE = 0.25
+"""Of the strongest push either way."""
+MOST_COMPARED, CLOSEST_SHARE, FEWEST_CLOSEST = 20_000, 0.05, 10
+
+
+@dataclass(frozen=True, eq=False)
+class Network(Model):
+    lessons: Lessons
+    inputs: Inputs
+    layers: Layers
+    known: Ints
+    """The action of each output."""
+    usual: Floats
+    """The mean of each input in training, which pushes are measured from."""
+    boost: Floats
+    curve: Curve
+
+    def _shares(self, drives: Floats) -> Floats:
+        outputs = np.maximum(sigmoid(drives), FAINTEST)
+        shares = np.zeros((*drives.shape[:-1], len(self.lessons.cases.actions)))
+        shares[..., self.known] = outputs / outputs.sum(axis=-1, keepdims=True)
+        return shares
+
+    def decide(self, state: State) -> "NetworkEvidence":
+        example = self.inputs.encode_state(state)
+        drives = self.layers.forward(example)[1]
+        shares = self._shares(drives)
+        ranked = self.lessons.ranking(np.argsort(-shares, kind="stable"), shares) if len(self.known) else ()
+        return NetworkEvidence(ranked, self, state, example, drives)
+
+    def shares(self, cases: Cases) -> Floats:
+        blocks = (cases.take(slice(start, start + BLOCK)) for start in range(0, len(cases) or 1, BLOCK))
+        return np.concatenate([self._shares(self.layers.forward(self.inputs.encode(block))[1]) for block in blocks])
+
+    def choose(self, cases: Cases) -> Ints:
+        return self.shares(cases).argmax(axis=1) if len(self.known) else np.full(len(cases), NO_ACTION)
+
+    def reinforced(self, lessons: Lessons) -> "Network":
+        """No weight moves until it is retrained, since each one bears on every state."""
+        return replace(self, lessons=lessons, boost=extended(self.boost, lessons))
+
+    def output_of(self, action: str) -> int | None:
+        (places,) = np.nonzero(self.known == self.lessons.cases.action.feature.code(action))
+        return int(places[0]) if len(places) else None
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkEvidence(Evidence):
+    model: Network
+    state: State
+    example: Floats
+    drives: Floats
+    """What goes into each output's sigmoid: the usual state's drive, plus every feature's push."""
+
+    @property
+    def outputs(self) -> dict[str, float]:
+        """For the actions that it was trained on, the highest first."""
+        places = ((action, self.model.output_of(action)) for action, _ in self.ranked)
+        return {action: float(sigmoid(self.drives)[place]) for action, place in places if place is not None}
+
+    @cached_property
+    def _pushes(self) -> Floats:
+        """By feature and output."""
+        pushes = np.zeros((len(self.model.inputs.features), len(self.drives)))
+        np.add.at(pushes, self.model.inputs.owner, self.model.layers.pushes(self.example, self.model.usual))
+        return pushes
+
+    def pushes(self, action: str, other: str | None = None) -> tuple[float, dict[str, float]]:
+        """The usual state's drive for an action, and each feature's push. With `other`, less that one's."""
+        signs = np.zeros(len(self.drives))
+        signs[self.model.output_of(action)] += 1
+        if other is not None:
+            signs[self.model.output_of(other)] -= 1
+        names = (feature.name for feature in self.model.inputs.features)
+        usual = self.model.layers.forward(self.model.usual)[1] @ signs
+        return float(usual), dict(zip(names, (self._pushes @ signs).tolist(), strict=True))
+
+    @property
+    def rival(self) -> str | None:
+        return next((action for action in self.outputs if action != self.action), None)
+
+    def clause(self, name: str) -> str:
+        feature = self.model.lessons.cases.by_name[name].feature
+        return f"{name} is {value_words(feature.conform(self.state.get(name)))}"
+
+    def mattered(self) -> list[str]:
+        if self.action is None or self.rival is None:
+            return []
+        pushes = self.pushes(self.action, self.rival)[1]
+        strongest = sorted(pushes, key=lambda name: -pushes[name])[:5]
+        return [name for name in strongest if pushes[name] > NOTABLE * max(map(abs, pushes.values()))]
+
+    def reason(self, label: Label) -> str:
+        if self.action is None:
+            taught = " Reinforcement pairs reach a network when it is retrained." * bool(len(self.model.lessons))
+            return NOTHING_LEARNED + taught
+        if (rival := self.rival) is None:
+            return "Because it is the only action it has been trained on."
+        (usual, pushes), names = self.pushes(self.action, rival), self.mattered()[:3]
+        clauses = listing(list(map(self.clause, names)))
+        if names and pushes[names[0]] >= usual:
+            verb = "pushes" if len(names) == 1 else "push"
+            return f"Because {clauses}, which {verb} the network toward it and away from {label(rival)}."
+        also = f", and because {clauses}" if names else ""
+        return f"Because the network prefers it to {label(rival)} in an average state{also}."
+
+    def context(self, action: str) -> str | None:
+        return self.model.lessons.context(action)
+
+    def taught_by(self, action: str) -> Ints:
+        """Every pair shaped the weights. These are the action's stretches that set the hidden units most as here."""
+        model = self.model
+        taught = model.lessons.cases.action
+        among = at_most(np.flatnonzero(taught.data == taught.feature.code(action)), MOST_COMPARED)
+        levels = model.layers.forward(model.inputs.encode(model.lessons.cases.take(among)))[0]
+        gaps = np.square(levels - model.layers.forward(self.example)[0]).sum(axis=1)
+        closest = np.argsort(gaps, kind="stable")[: max(int(CLOSEST_SHARE * len(among)), FEWEST_CLOSEST)]
+        stretch = model.lessons.stretch
+        return model.lessons.rows_with(action, np.flatnonzero(np.isin(stretch, stretch[among[closest]])))
+
+    def as_json(self) -> dict[str, Any]:
+        outputs, ranked = self.outputs, []
+        for entry in self.ranked:
+            ranked.append(entry._asdict())
+            if entry.action in outputs:
+                usual, pushes = self.pushes(entry.action)
+                ranked[-1] |= {"output": outputs[entry.action], "usual_drive": usual, "pushes": pushes}
+        return {"ranked": ranked, "curve": [{"examples": n, "error": error} for n, error in self.model.curve]}

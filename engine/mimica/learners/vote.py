@@ -1,0 +1,86 @@
+"""Several learners as one: each action gets the mean of their shares."""
+
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from mimica.core.cases import Cases
+from mimica.core.decision import Evidence, Label
+from mimica.core.schema import Floats, Ints
+from mimica.core.values import State
+from mimica.core.wording import listing, percent
+from mimica.learners.base import NOTHING_LEARNED, Lessons, Model, first_choices
+
+VOTERS = {"tree": "the tree", "knn": "the neighbours", "bayes": "Bayes", "mlp": "the network"}
+PLACES = 9
+"""Shares are rounded, so that a tie is a tie whatever order they were summed in."""
+
+
+def mean_share(shares: list[Floats]) -> Floats:
+    mean: Floats = (np.sum(shares, axis=0) / np.maximum(np.sum(shares, axis=(0, -1))[..., None], 1e-9)).round(PLACES)
+    return mean
+
+
+def one_or_vote(models: dict[str, Model]) -> Model:
+    first, *others = models.values()
+    return Vote(first.lessons, models) if others else first
+
+
+@dataclass(frozen=True, eq=False)
+class Vote(Model):
+    lessons: Lessons
+    voters: dict[str, Model]
+
+    def decide(self, state: State) -> "VoteEvidence":
+        votes = {name: voter.decide(state) for name, voter in self.voters.items()}
+        shares = mean_share([self.lessons.by_code(evidence.ranked) for evidence in votes.values()])
+        order = np.argsort(-shares, kind="stable")
+        return VoteEvidence(self.lessons.ranking(order, shares), votes)
+
+    def shares(self, cases: Cases) -> Floats:
+        return mean_share([voter.shares(cases) for voter in self.voters.values()])
+
+    def choose(self, cases: Cases) -> Ints:
+        return first_choices(self.shares(cases))
+
+    def reinforced(self, lessons: Lessons) -> "Vote":
+        return Vote(lessons, {name: voter.reinforced(lessons) for name, voter in self.voters.items()})
+
+    @property
+    def affordable(self) -> int:
+        return min(voter.affordable for voter in self.voters.values())
+
+
+@dataclass(frozen=True, eq=False)
+class VoteEvidence(Evidence):
+    votes: dict[str, Evidence]
+
+    def share(self, voter: str, action: str) -> float:
+        return dict(self.votes[voter].ranked).get(action, 0.0)
+
+    def _backers(self, action: str | None) -> list[str]:
+        """Those that put it first, the keenest first, or failing any, the one that gives it most."""
+        keenest = sorted(self.votes, key=lambda voter: -self.share(voter, action or ""))
+        return [voter for voter in keenest if self.votes[voter].action == action] or keenest[:1]
+
+    def mattered(self) -> list[str]:
+        lists = (self.votes[voter].mattered() for voter in self.votes if voter in self._backers(self.action))
+        return list(dict.fromkeys(name for turn in zip_longest(*lists) for name in turn if name))[:5]
+
+    def reason(self, label: Label) -> str:
+        if (action := self.action) is None:
+            return NOTHING_LEARNED
+        shares = listing([f"{percent(self.share(voter, action))} from {VOTERS[voter]}" for voter in self.votes])
+        by = f" They go mostly by {listing(self.mattered()[:3])}." if self.mattered() else ""
+        return f"Because it has the largest share of the vote: {shares}.{by}"
+
+    def context(self, action: str) -> str | None:
+        return self.votes[self._backers(action)[0]].context(action)
+
+    def taught_by(self, action: str) -> Ints:
+        return np.unique(np.concatenate([self.votes[voter].taught_by(action) for voter in self._backers(action)]))
+
+    def as_json(self) -> dict[str, Any]:
+        return super().as_json() | {"votes": {voter: evidence.as_json() for voter, evidence in self.votes.items()}}

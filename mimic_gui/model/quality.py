@@ -1,0 +1,122 @@
+"""What the Quality view shows, which comes in a part at a time."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mimic_gui.model.cells import Cell, Sheet, Tone
+from mimic_gui.model.workspace import Spotlight, Workspace
+from mimica.core.wording import count, percent
+from mimica.evaluation import Insight, Result
+from mimica.evaluation.exam import BASELINES
+from mimica.evaluation.findings import FLATTERS, MEASURES, TOLD, Finding, findings
+from mimica.learners import AUTO, LEARNERS
+from mimica.learners.scoring import Scores
+
+
+@dataclass
+class Quality:
+    """Of one companion, for whichever learners have been tested."""
+
+    results: dict[str, Result] = field(default_factory=dict)
+    insights: dict[str, Insight] = field(default_factory=dict)
+    shuffled: dict[str, Scores] = field(default_factory=dict)
+    wants_shuffled: bool = False
+    problem: str = ""
+    stage: str = ""
+
+
+def said(quality: Quality, learner: str) -> list[Finding]:
+    result, more = quality.results[learner], quality.insights.get(learner)
+    found = findings(result, more.curve if more else None)
+    if learner == AUTO:
+        found.insert(1, Finding(f"For this test, i{result.exam.pupil.choice().what[1:]}"))
+    return found
+
+
+def _score_row(name: Cell, scores: Scores | None, tone: Tone, bold: bool = False) -> list[Cell]:
+    if scores is None:
+        return [name, Cell(), *[Cell("…", "muted", "Not tested yet", right=True)] * len(MEASURES)]
+    shares = (getattr(scores, measure) for measure in MEASURES)
+    cells = [Cell("–" if math.isnan(share) else percent(share), tone, right=True, bold=bold) for share in shares]
+    frozen = Cell("repeats itself", "warn", "It changes action far less often than the player.")
+    return [name, frozen if scores.is_frozen and tone == "text" else Cell(bar=scores.balanced_accuracy), *cells]
+
+
+def scores_sheet(quality: Quality, acting: str) -> Sheet:
+    """The learners in their usual order, and then what to hold them against."""
+    exam, rows = quality.results[acting].exam, []
+    for learner, title in LEARNERS.items():
+        result, acts = quality.results.get(learner), learner == acting
+        name = Cell(title, "text" if acts else "accent", "It acts now." if acts else "Click to have it act.", bold=acts)
+        rows.append(_score_row(name, result.scores if result else None, "text", acts))
+    tips = {"majority": f"Always {exam.companion.label(exam.actions[exam.commonest])}.", "repeat_previous": TOLD}
+    rows += [_score_row(Cell(BASELINES[n], "muted", tips[n]), own, "muted") for n, own in exam.baselines.items()]
+    if quality.wants_shuffled:
+        rows.append(
+            _score_row(Cell("Ten-fold, which flatters", "warn", FLATTERS), quality.shuffled.get(acting), "warn")
+        )
+    return Sheet.of(
+        [Cell("Learner"), Cell(), *(Cell(title, tip=tip, right=True) for title, tip in MEASURES.values())], rows
+    )
+
+
+def _name(workspace: Workspace, result: Result, code: int) -> str:
+    return workspace.label(result.exam.actions[code]) if code < len(result.exam.actions) else "no answer"
+
+
+def confusion_axes(result: Result) -> tuple[list[int], list[int]]:
+    """The player's actions, and the companion's."""
+    unanswered = [len(result.exam.actions)] * bool(result.confusion[:, -1].any())
+    return [code for code in result.order if result.confusion[code].any()], [*result.order, *unanswered]
+
+
+def confusion_sheet(workspace: Workspace, result: Result) -> Sheet:
+    (down, across), actions, rows = confusion_axes(result), [*result.exam.actions, None], []
+    for done in down:
+        name, total = _name(workspace, result, done), int(result.confusion[done].sum())
+        row = [Cell(name, action=actions[done], tip=f"{name}: {count(total, 'pair')}. Click for those that it missed.")]
+        for chosen in across:
+            n, other = int(result.confusion[done, chosen]), _name(workspace, result, chosen)
+            tip = f"The player did {name}, and it chose {other}: {n:,} of {count(total, 'pair')}."
+            wash: tuple[Tone, float] = ("good" if done == chosen else "bad", n / total)
+            row.append(Cell(f"{n:,}", tip=f"{tip} Click to go there.", right=True, wash=wash) if n else Cell(tip=tip))
+        rows.append(row)
+    heads = (
+        Cell("" if actions[c] else "none", action=actions[c], tip=_name(workspace, result, c), right=True)
+        for c in across
+    )
+    return Sheet.of([Cell("Player ↓   It chose →"), *heads], rows)
+
+
+def cell_spotlight(workspace: Workspace, result: Result, row: int, column: int) -> Spotlight:
+    """The first column stands for all of its row's misses."""
+    down, across = confusion_axes(result)
+    done = down[row]
+    chosen = [across[column - 1]] if column else [code for code in across if code != done]
+    pairs = np.sort(np.concatenate([result.exam.rows[:0], *(result.rows_where(done, code) for code in chosen)]))
+    instead = _name(workspace, result, chosen[0]) if column else "something else"
+    title = f"Test: {instead} where the player did {_name(workspace, result, done)}"
+    return Spotlight(title, workspace.moments.pair_rows[pairs])
+
+
+def mix_sheet(workspace: Workspace, result: Result) -> Sheet:
+    rows, most = [], max(max(result.mix(code)) for code in result.order)
+    for code in result.order:
+        action, (player, own) = result.exam.actions[code], result.mix(code)
+        row = [Cell(workspace.label(action), action=action)]
+        for share in (player, own):
+            row += [Cell(percent(share), right=True), Cell(bar=share / most, action=action)]
+        rows.append(row)
+    return Sheet.of([Cell("Action"), Cell("Player", right=True), Cell(), Cell("It", right=True), Cell()], rows)
+
+
+def features_sheet(more: Insight) -> Sheet:
+    rows = []
+    for feature, changed, lost in (weight for weight in more.features if weight.changed):
+        matches = f"{abs(lost) * 100:.1f} points {'less' if lost >= 0 else 'more'}"
+        tip = f"With {feature} shuffled, {percent(changed)} of its answers change, and it matches the player {matches}."
+        bar = Cell(bar=changed / more.features[0].changed, tip=tip)
+        rows.append((Cell(feature, tip=tip, keep_end=True), bar, Cell(percent(changed), "muted", tip, right=True)))
+    return Sheet.of((Cell(),) * 3, rows)

@@ -1,0 +1,169 @@
+"""The Quality view: how like the player the companion is on play that it has not seen. It takes the whole window."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
+
+from mimic_gui.model.quality import (
+    Quality,
+    cell_spotlight,
+    confusion_sheet,
+    features_sheet,
+    mix_sheet,
+    said,
+    scores_sheet,
+)
+from mimic_gui.model.workspace import Workspace
+from mimic_gui.widgets.charts import LineChart, Series
+from mimic_gui.widgets.controls import STRETCH, Line, Paragraph, column, command_link, holding, row, set_tone
+from mimic_gui.widgets.notes import Notes
+from mimic_gui.widgets.panel import Commands
+from mimic_gui.widgets.sheet_view import SheetView, cell_width
+from mimica.core.wording import percent
+from mimica.evaluation import Insight, Result
+from mimica.evaluation.findings import MEASURES, method_words
+from mimica.learners import LEARNERS
+
+GAP = 7
+WAITING = "Working it out…"
+
+
+def _card(title: str, hint: str, *body: QWidget | QBoxLayout) -> QFrame:
+    layout = column(Line(title, "muted", bold=True), Paragraph(hint, "muted", 11), *body, spacing=3)
+    layout.setContentsMargins(11, 8, 9, 7)
+    layout.setStretch(2, 1)
+    return holding(layout, "card")
+
+
+def _shared(layout: QBoxLayout, *shares: int) -> QBoxLayout:
+    for place, share in enumerate(shares):
+        layout.setStretch(place, share)
+    return layout
+
+
+class QualityPage(QWidget):
+    led_away = Signal()
+    """To the moments behind a cell."""
+
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__()
+        self.workspace, self.quality = workspace, Quality()
+        self.title, self.stage = Line(size=15, bold=True), Line(tone="accent")
+        self.method, self.headline = Paragraph(tone="muted"), Paragraph(size=17)
+        self.notes, self.scores = Notes("What stands out", 14), SheetView(workspace, "Scores. Enter picks a learner")
+        self.confusion = SheetView(workspace, "Confusion matrix. Enter goes to an action's misses")
+        self.mix, self.features = SheetView(workspace, "Mix"), SheetView(workspace, "Features", header=False)
+        self.curve, self.no_features = LineChart("pairs", percent), Paragraph(tone="muted")
+        self.again = command_link(commands["test_again"], "Test again, with the new play")
+        self.ten_fold = command_link(commands["ten_fold"], "Add the theses' ten-fold figure")
+        back = command_link(commands["quality"], "Back to the moments (Q)")
+        words = column(row(self.title, STRETCH, self.again, back), self.method, self.headline, self.notes, self.stage)
+        words.setContentsMargins(11, 8, 9, 7)
+        words.setStretch(3, 1)
+        hint = "The bar counts every action alike, so that always doing the commonest one does not win."
+        self.cards = [
+            _card("Which learner", hint, self.scores, row(STRETCH, self.ten_fold)),
+            _card("Where it differs", "Click a number to go to those moments.", self.confusion),
+            _card("Mix of actions", "How much of the time each is chosen.", self.mix),
+            _card("Learning curve", "The same test, after less play.", self.curve),
+            _card(
+                "Features that matter",
+                "The answers that change if one is shuffled.",
+                column(self.no_features, self.features, STRETCH),
+            ),
+        ]
+        self.cards[-1].layout().itemAt(2).layout().setStretch(1, 100)  # type: ignore[union-attr]
+        scores, confusion, mix, curve, features = self.cards
+        top = _shared(row(holding(words, "card"), scores, spacing=GAP), 56, 44)
+        self._lower = _shared(row(confusion, mix, curve, features, spacing=GAP), 32, 24, 21, 23)
+        self.setLayout(_shared(column(top, self._lower, spacing=GAP), 1, 1))
+        for table in (self.scores, self.confusion, self.mix):
+            table.spread()
+        self.scores.picked.connect(self._use)
+        self.confusion.cell_picked.connect(self._go_to)
+        self._shown: object = None
+
+    @property
+    def result(self) -> Result | None:
+        return self.quality.results.get(self.workspace.learner)
+
+    def _use(self, place: int) -> None:
+        if place < len(LEARNERS):
+            self.workspace.set_learner(list(LEARNERS)[place])
+
+    def _go_to(self, row: int, column: int) -> None:
+        if self.result and len((spotlight := cell_spotlight(self.workspace, self.result, row, column)).rows):
+            self.workspace.shine(spotlight)
+            self.workspace.select(spotlight.rows[0])
+            self.led_away.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._shown = None
+        if self.workspace.has_moments:
+            self.show_quality(self.quality)
+
+    def show_quality(self, quality: Quality) -> None:
+        self.quality, learner = quality, self.workspace.learner
+        self.title.say(f"{LEARNERS[learner]}: how like the player is it?")
+        self.stage.say(quality.stage)
+        self.stage.setVisible(bool(quality.stage))
+        self.again.setVisible(self.again.isEnabled())
+        self.ten_fold.setVisible(not quality.wants_shuffled)
+        result, more = self.result, quality.insights.get(learner)
+        shown = (
+            result,
+            more is None,
+            len(quality.results),
+            len(quality.shuffled),
+            quality.wants_shuffled,
+            quality.problem,
+        )
+        if shown == self._shown:
+            return
+        self._shown = shown
+        for card in self.cards:
+            card.setVisible(result is not None)
+        if result is None:
+            self.method.setText("It is trained on the earlier play, and then tested on the last fifth.")
+            self.headline.setText(quality.problem)
+            set_tone(self.headline, "warn")
+            self.notes.say([])
+            return
+        first, *rest = said(quality, learner)
+        self.method.setText(method_words(result))
+        self.headline.setText(first.words)
+        set_tone(self.headline, first.tone)
+        self.notes.say(rest)
+        self._show_tables(result)
+        self._show_insight(more)
+
+    def _show_tables(self, result: Result) -> None:
+        sheet = scores_sheet(self.quality, result.learner)
+        measures = (cell_width(cell, 11) + 4 for cell in sheet.header[2:])
+        self.scores.show_sheet(sheet, (self.scores.widest(sheet, 0), 1, *measures))
+        self.scores.setMinimumHeight(self.scores.height_for(sheet.length))
+        self.scores.mark(list(LEARNERS).index(result.learner))
+        sheet, across = confusion_sheet(self.workspace, result), len(result.order) + 1
+        self.confusion.clear()
+        names, cell = self.confusion.widest(sheet, 0, 150), max(self.confusion.widest(sheet, 1), 34)
+        widths = [max(self.confusion.widest(sheet, place), 26) for place in range(1, len(sheet.header))]
+        self._lower.setStretch(0, min(max(int(100 * (names + sum(widths) + 50) / self.width()), 30), 60))
+        roomy = min((self.width() * 0.29 - names - 30) / (across - 1), 2 * cell)
+        self.confusion.show_sheet(sheet, (names, *(max(width, roomy) for width in widths)))
+        sheet = mix_sheet(self.workspace, result)
+        self.mix.show_sheet(sheet, (self.mix.widest(sheet, 0, self.width() * 0.08), 46, 0.5, 42, 0.5))
+
+    def _show_insight(self, more: Insight | None) -> None:
+        lines = [
+            Series(
+                MEASURES[measure][0], tone, [(n, getattr(scores, measure)) for n, scores in more.curve] if more else []
+            )
+            for measure, tone in (("accuracy", "muted"), ("balanced_accuracy", "accent"))
+        ]
+        self.curve.show_series(lines, 1, WAITING)
+        if more:
+            self.features.show_sheet(features_sheet(more), (0.68, 0.32, 42))
+        self.features.setVisible(has_any := bool(more and self.features.sheet.length))
+        self.no_features.setText("No one feature changes its answers." if more else WAITING)
+        self.no_features.setVisible(not has_any)

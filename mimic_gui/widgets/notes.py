@@ -1,0 +1,25 @@
+"""A few sentences, one under another, that scroll where they do not fit."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea
+
+from mimic_gui.widgets.controls import STRETCH, Paragraph, column, holding
+
+
+class Notes(QScrollArea):
+    def __init__(self, name: str, size: int = 12) -> None:
+        super().__init__(widgetResizable=True)
+        self.said: list[tuple[str, str]] = []
+        self._size = size
+        self.setAccessibleName(name)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumHeight(48)
+
+    def say(self, sentences: Sequence[tuple[str, str]]) -> None:
+        """Each comes with its tone."""
+        if list(sentences) != self.said:
+            self.said = list(sentences)
+            paragraphs = (Paragraph(words, tone, self._size) for words, tone in sentences)
+            self.setWidget(holding(column(*paragraphs, STRETCH)))
