@@ -88,10 +88,10 @@ class Served:
     def peak_megabytes(self):
         return int(Path(f"/proc/{self.process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
-    def call(self, name):
+    def call(self, name, **fields):
         """As a window would."""
         with contextlib.closing(Owner(card_of(self.path))) as owner:
-            return owner.call(name, PATIENCE)
+            return owner.call(name, **fields)
 
     def kill(self):
         self.process.kill()

@@ -17,6 +17,7 @@ from mimica.games.tower_defence.pieces import Action
 from mimica.games.tower_defence.styles import STYLES
 from mimica.games.trials import Lockstep
 from mimica.host.ways import Live
+from mimica.learners import AUTO, DEFAULT_LEARNER
 from mimica.readers import read_log
 from mimica.samples import sample_log, sample_session
 
@@ -52,6 +53,19 @@ def photograph_samples(window: MainWindow) -> None:
         window.commands["apply"].trigger()
         settle(window)
     save(window, "teach-done.png")
+
+
+def photograph_quality(window: MainWindow) -> None:
+    window.editor.open(Request(sample_log(), row=100))
+    window.workspace.set_learner(AUTO)
+    settle(window)
+    window.commands["auto_view"].trigger()
+    window.docks.panels["network"].raise_()
+    save(window, "auto.png")
+    window.commands["quality"].trigger()
+    save(window, "quality.png")
+    window.commands["quality"].trigger()
+    window.workspace.set_learner(DEFAULT_LEARNER)
 
 
 def photograph_columns(window: MainWindow, folder: Path) -> None:
@@ -99,6 +113,7 @@ if __name__ == "__main__":
         app, shown = QApplication([]), MainWindow(remember=False)
         shown.show()
         photograph_samples(shown)
+        photograph_quality(shown)
         photograph_columns(shown, Path(folder))
         photograph_game(shown)
         shown.close()

@@ -100,8 +100,7 @@ class QualityPage(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._shown = None
-        if self.workspace.has_moments:
-            self.show_quality(self.quality)
+        self.workspace.announce()
 
     def show_quality(self, quality: Quality) -> None:
         self.quality, learner = quality, self.workspace.learner

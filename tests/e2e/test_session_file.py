@@ -381,6 +381,15 @@ def test_format_3_opens_whole(tmp_path):
     assert [(mute.spans, mute.players) for mute in session.mutes] == [(((0, 1),), ()), ((), ("ann",))]
     assert session.companion.recorded.marked(Mark.MUTED).nonzero()[0].tolist() == [0, 8, 9]
     assert session.companion.label("Dance") == "Jig"
+    drawn = list(session.history.decisions.since())[-1]
+    then = session.standing_at(drawn.model).settings
+    assert (then.derive, then.equalise, then.variety, then.seed) == (
+        ("previous action", "change in health"),
+        0.5,
+        0.5,
+        7,
+    )
+    assert drawn.derived["change in health"] == -20
     assert session.companion.recorded.by_name["has a weapon"].feature.kind == "category"
     wary = {"health": 85, "alert": "wary", "armed": False}
     states = wary, wary | {"health": 70}, wary | {"armed": True}

@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QToolTip
 
 from mimic_gui.widgets.conditions import ConditionDialog
-from mimic_gui.widgets.dialogs import SettingsDialog
+from mimic_gui.widgets.settings_dialog import SettingsDialog
 from mimica import Session
 from mimica.client import Client
 from mimica.games.tower_defence.styles import STYLES
@@ -28,7 +28,17 @@ NEEDS_A_PERSON = {"open", "quit", "save_copy", "export_all", "export_reinforceme
 NEEDS_A_PERSON |= {"attach", "play_game", *(f"watch_{style}" for style in STYLES)}
 LEAVES_THE_GAME = {"detach", "close", *(f"sample_{style}" for style in RECORDINGS)}
 FAVOURITES = ["approve", "reject", "instead", "undo", "tree_view", "bayes_view", "settings"]
-FAVOURITES += ["new_rule", "mute", "why_not", "next_review", "next_rule", "edit_rule"]
+FAVOURITES += [
+    "new_rule",
+    "mute",
+    "why_not",
+    "next_review",
+    "next_rule",
+    "edit_rule",
+    "use_mlp-recurrent",
+    "use_auto",
+    "use_tree",
+]
 SHAPING = ["apply"] * 4 + ["narrower", "wider", "wider", "whole_habit", "add_condition", "next_marked", "undo", "clear"]
 SEARCHES = ["", "x", "a < 2", "Heal", "gold > 50", "Wait and health < 40", "c is", "<b>"]
 KEYS = [Qt.Key.Key_Down, Qt.Key.Key_Up, Qt.Key.Key_Return, Qt.Key.Key_Plus, Qt.Key.Key_F, Qt.Key.Key_Delete]
@@ -63,6 +73,8 @@ def poke(designer, rng):
     views += [designer.knn.plot, designer.bayes.ranking, designer.pairs.table, designer.verdicts.list]
     views += [designer.map.scene, designer.map.trail, designer.review.list, designer.rules.list, designer.origin.list]
     views += [designer.why_not.list, designer.why_not.action, designer.pairs.add, designer.pairs.conditions]
+    quality = designer.window.quality
+    views += [designer.network.outputs, designer.auto.vote, quality.scores, quality.confusion]
     if designer.workspace.draft and rng.random() < 0.7:
         preview = designer.preview
         views = [preview.conditions, preview.slider, preview.kind, preview.action, preview.replacement]
@@ -93,8 +105,11 @@ def take_a_step(designer, logs, rng):
         if isinstance(dialog, SettingsDialog):
             dialog.preset.setCurrentIndex(rng.randrange(2))
             dialog.k.setValue(rng.choice([1, 5, 25]))
-            for row in range(dialog.ignore.count()):
-                dialog.ignore.item(row).setCheckState(rng.choice([Qt.CheckState.Checked, Qt.CheckState.Unchecked]))
+            for choice in (dialog.equalise, dialog.variety):
+                choice.setCurrentIndex(rng.randrange(choice.count()))
+            for ticks in (dialog.ignore, dialog.derive):
+                for row in range(ticks.count()):
+                    ticks.item(row).setCheckState(rng.choice([Qt.CheckState.Checked, Qt.CheckState.Unchecked]))
         dialog.accept()
     elif logs and (roll < 0.06 or not designer.workspace.snapshot):
         designer.drop(rng.choice(logs), wait=False)
@@ -121,9 +136,9 @@ def test_no_step_raises_and_the_answer_is_always_the_engines(designer, tmp_path,
         designer.window.commands["play"].setChecked(False)
         designer.settle()
         if workspace.snapshot and designer.answer.isVisible() and not workspace.decided:
-            assert (
-                designer.answer.sentence.text == workspace.companion.decide(workspace.state, workspace.learner).sentence
-            )
+            turn = workspace.moments.pair_number(workspace.row) or 0
+            fresh = workspace.companion.decide(workspace.state, workspace.learner, turn=turn)
+            assert designer.answer.sentence.text == fresh.sentence
 
 
 def keep_playing(port, stop):

@@ -9,7 +9,7 @@ import numpy as np
 
 from mimica.core.cases import Cases, Mark
 from mimica.core.decision import Label
-from mimica.core.derived import PREVIOUS, derived_among, usable
+from mimica.core.derived import CHANGE, PREVIOUS, derived_among, usable
 from mimica.core.errors import Progress, silent
 from mimica.core.settings import MAX_DEPTH, Settings
 from mimica.core.wording import percent
@@ -23,6 +23,9 @@ FEWEST_PAIRS, MOST_PAIRS, MOST_CELLS = 60, 15_000, 600_000
 MARGIN, WIDE_MARGIN, AS_GOOD = 0.01, 0.03, 0.005
 EVERYONE, THREE = tuple(VOTERS), ("tree", "knn", "bayes")
 EXPECTED_TRIALS = 18
+ECHO = 0.5
+"""A recorded change in speed tells what the player was just doing, and copying that scores well. A companion that does
+so reacts too late in a game, which shows here as keeping under this share of its accuracy where the player changed."""
 
 
 def choose(cases: Cases, settings: Settings, label: Label, progress: Progress = silent) -> Choice:
@@ -58,6 +61,7 @@ class _Search:
 
         self.ground, self._settings = Ground(cases, label, report), settings
         self.steps: list[str] = []
+        self._without_changes: Trial | None = None
         start = Recipe(EVERYONE, settings).but(follow_through=False, keep_pace=False)
         self.best = self.ground.trial(start if settings.paper else start.but(equalise=1, k=15, by_stretch=False))
 
@@ -68,10 +72,20 @@ class _Search:
         def wins(trial: Trial) -> bool:
             ahead = np.subtract(trial.merits, earlier.merits) > min(margin, 0)
             clearly = merit(trial.scores) > merit(earlier.scores) + margin and ahead.mean() > (0.99 if always else 0.5)
-            return not trial.freezes and (clearly or earlier.freezes)
+            return not (trial.freezes or self._echoes(trial)) and (clearly or earlier.freezes)
 
         self.best = max(filter(wins, map(self.ground.trial, recipes)), key=lambda t: merit(t.scores), default=earlier)
         return earlier
+
+    def _merit(self, recipe: Recipe) -> float:
+        return merit(self.ground.trial(recipe).scores)
+
+    def _echoes(self, trial: Trial) -> bool:
+        plain, has_changes = (
+            self._without_changes,
+            any(name.startswith(CHANGE) for name in trial.recipe.settings.derive),
+        )
+        return bool(plain and has_changes and trial.scores.change_accuracy < ECHO * plain.scores.change_accuracy)
 
     def _note_gain(self, what: str, earlier: Trial) -> None:
         before, after = (percent(trial.scores.balanced_accuracy) for trial in (earlier, self.best))
@@ -91,8 +105,13 @@ class _Search:
         for offer in (offers.related_differences, offers.telling_changes):
             if names := self._offered(offer(self.ground.earliest)):
                 recipe = self.best.recipe.but(derive=(*self.best.recipe.settings.derive, *names))
+                self._without_changes = self.best
                 if (earlier := self._challenge([recipe], MARGIN)) is not self.best:
                     self._note_gain(f"Knowing {derived_words(names)}", earlier)
+                elif self._echoes(self.ground.trial(recipe)):
+                    self.steps.append(
+                        "Changes in features only gave away the player's last action, so they are left out."
+                    )
 
     def equalising(self) -> None:
         recipes = (self.best.recipe.but(equalise=strength) for strength in (0.5, 0))
@@ -118,8 +137,9 @@ class _Search:
             return
         tree, own = recipe._replace(learners=("tree",)), recipe.settings.derive
         recipes = [tree.but(derive=names) for names in ((PREVIOUS,), (*own, PREVIOUS), every)]
-        # A vote that plays row by row is slow, so it is tried only where the tree gains by remembering.
-        gains = (merit(self.ground.trial(each).scores) - merit(self.ground.trial(tree).scores) for each in recipes)
+        recipes.append(recipe._replace(learners=("mlp",)).but(derive=(*own, PREVIOUS)))
+        # A vote that plays row by row is slow, so it is tried only where one of these gains by remembering.
+        gains = (self._merit(each) - self._merit(each.but(derive=own)) for each in recipes)
         if max(gains) > MARGIN:
             recipes.append(recipe.but(derive=(*own, PREVIOUS)))
         if (earlier := self._challenge(recipes, WIDE_MARGIN)) is not self.best:

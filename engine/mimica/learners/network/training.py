@@ -16,7 +16,7 @@ PAPER_HIDDEN = 10
 PAPER_RATE, MOST_EPOCHS, MOST_EXAMPLES = 0.3, 1000, 100_000
 
 HIDDEN, BATCH, RATE, DECAY = 32, 128, 0.03, 0.05
-EPOCHS, FEWEST_STEPS, MOST_STEPS, POINTS = 40, 300, 3000, 30
+EPOCHS, FEWEST_STEPS, MOST_STEPS, POINTS = 60, 300, 3000, 30
 
 Curve = tuple[tuple[int, float], ...]
 """How many examples it had been shown, and its error on the latest of them."""

@@ -1,0 +1,148 @@
+"""The Quality view, the Network and Auto panels, and derived features, by clicks and keys."""
+
+import threading
+
+import pytest
+
+from mimica.core.wording import percent
+from mimica.evaluation import Exam
+from mimica.learners import LEARNERS
+from mimica.learners.fits import FITS
+from tests.gui.designer import texts
+from tests.live import Wire
+from tests.unit.made import HURT, play, write_log
+from tests.unit.test_auto import muddled
+from tests.unit.test_derived import CHASE
+
+
+@pytest.fixture
+def unsure(designer, tmp_path):
+    designer.drop(write_log(tmp_path / "muddled.jsonl", muddled(300)))
+    return designer
+
+
+def assessed(designer):
+    designer.until(lambda: not (designer.window.assessor.worker.busy or designer.window.assessor.quality.stage))
+    return designer.window.quality
+
+
+def test_quality_shows_the_engines_scores_and_a_cell_leads_to_its_moments(unsure):
+    unsure.press("Q")
+    page, exam = assessed(unsure), Exam(unsure.workspace.companion)
+    wanted = [exam.sit(learner).scores for learner in LEARNERS] + list(exam.baselines.values())
+    assert [row[2:] for row in texts(page.scores)] == [list(map(percent, scores[:3])) for scores in wanted]
+    assert page.headline.text().startswith(f"It matches the player {percent(wanted[0].accuracy)}")
+    assert len(page.curve.series[0].points) == 5 and texts(page.features, 0)[0] == "a"
+    unsure.press("A")
+    assert unsure.workspace.draft is None
+    unsure.click(page.ten_fold)
+    assert texts(assessed(unsure).scores)[-1][0] == "Ten-fold, which flatters" and "%" in texts(page.scores)[-1][2]
+    done, missed = texts(page.confusion, 0)[0], int(texts(page.confusion)[0][2])
+    unsure.click_row(page.confusion, 0, 2)
+    assert (
+        unsure.answer.isVisible() and len(unsure.marked) == missed and unsure.workspace.row == unsure.marked[0] >= 240
+    )
+    assert {unsure.workspace.moments.action(row) for row in unsure.marked} == {done}
+    unsure.press("Q")
+    unsure.click_row(page.scores, 3)
+    assert assessed(unsure).title.text.startswith("Network") and unsure.workspace.learner == "mlp"
+    unsure.press("Esc")
+    assert unsure.network.is_on_show
+
+
+def test_quality_is_tested_again_after_a_change_and_says_when_it_cannot_be(unsure, tmp_path):
+    unsure.press("Q")
+    before = texts(assessed(unsure).scores)[0]
+    unsure.press("Ctrl+,")
+    unsure.dialog.depth_limit.setValue(1)
+    unsure.press("Return")
+    assert texts(assessed(unsure).scores)[0] != before
+    unsure.drop(write_log(tmp_path / "one.jsonl", play(1)))
+    assert "Record more play" in assessed(unsure).headline.text()
+
+
+def test_the_network_panel_shows_the_outputs_the_draw_and_pushes_that_add_up(unsure):
+    assert not unsure.network.isVisible()
+    unsure.press("5", "Right", "Right")
+    decision, panel = unsure.workspace.decision(), unsure.network
+    assert decision.learner == "mlp-recurrent" and panel.is_on_show and panel.strip.roll == decision.draw.roll
+    assert texts(panel.outputs, 2) == [f"{output:.2f}" for output in decision.evidence.outputs.values()]
+    assert panel.drawn_words.text == f"The draw fell on {unsure.action}" and panel.curve.series[0].points
+    unsure.click_row(panel.outputs, 2)
+    first, _, last = map(decision.evidence.model.output_of, decision.evidence.outputs)
+    pushes = [float(panel.pushes.sheet.cell(row, 2).tip) for row in range(panel.pushes.sheet.length)]
+    assert sum(pushes) == pytest.approx(decision.evidence.drives[first] - decision.evidence.drives[last], abs=1e-4)
+    assert unsure.would_do()[2] == unsure.action
+    assert unsure.workspace.state["previous action"] == unsure.workspace.moments.action(1)
+    unsure.press("1")
+    assert not unsure.network.isVisible() and "previous action" not in unsure.workspace.state
+
+
+def test_under_auto_the_panels_show_the_models_that_voted(unsure):
+    plain = unsure.tree.evidence.tree
+    unsure.press("6", "Shift+A")
+    votes = unsure.workspace.decision().evidence.votes
+    assert unsure.auto.notes.said[0][0].startswith("It chose a vote")
+    assert (
+        unsure.tree.evidence.tree is votes["tree"].tree is not plain and unsure.knn.evidence.rows == votes["knn"].rows
+    )
+    assert texts(unsure.auto.vote)[-1][:2] == ["Together", percent(unsure.workspace.decision().ranked[0].score)]
+    rejected = unsure.action
+    unsure.press("R", "Return")
+    assert unsure.action != rejected and unsure.workspace.learner == "auto"
+
+
+def test_training_a_learner_can_be_cancelled(unsure, monkeypatch):
+    began = threading.Event()
+
+    def endless(lessons, settings, progress):
+        began.set()
+        while True:
+            progress("Training the network", 0)
+
+    monkeypatch.setitem(FITS, "mlp", FITS["mlp"]._replace(fit=endless))
+    for way_out in ("Ctrl+.", "1"):
+        began.clear()
+        unsure.press("4", wait=False)
+        unsure.qtbot.waitUntil(began.is_set, timeout=60_000)
+        unsure.press(way_out)
+        assert unsure.window.top_bar.learner.currentText() == "Decision tree" and unsure.workspace.learner == "tree"
+
+
+def test_a_difference_is_ticked_in_the_settings_and_follows_a_what_if(designer, tmp_path):
+    designer.drop(write_log(tmp_path / "chase.jsonl", CHASE))
+    designer.press("Ctrl+,")
+    offered = designer.dialog.derive
+    designer.tick(offered, [offered.item(row).text() for row in range(offered.count())].index("enemy x minus x"))
+    designer.press("Return")
+    assert designer.answer.sentence.text.startswith("Because enemy x minus x is under 1.")
+    for feature, value, gap in (("x", -3.0, 3), ("enemy x minus x", 8.0, 8)):
+        designer.workspace.edit(feature, value)
+        designer.settle()
+        assert designer.action == "Right" and designer.state.list.rows[0].value == gap
+    assert designer.workspace.edits == {"x": -3, "enemy x": 5}
+    designer.press("Ctrl+Z")
+    assert [row.feature.name for row in designer.state.list.rows if "minus" in row.feature.name] == []
+
+
+def test_a_live_game_is_answered_by_the_learner_that_is_picked_and_each_draw_is_explained(designer):
+    designer.attach()
+    with Wire(designer.port) as wire:
+        wire.teach(play(100))
+        designer.until(lambda: designer.workspace.has_moments)
+        designer.press("5")
+        designer.until(lambda: designer.workspace.status.learner == "mlp-recurrent")
+        wire.sync()
+        answer = [wire.ask(HURT) for _ in range(3)][-1]
+        designer.until(lambda: designer.workspace.decided and designer.workspace.decided.number == answer["decision"])
+        assert (
+            designer.network.is_on_show
+            and designer.action == answer["action"]
+            and not designer.workspace.rebuilt_differs
+        )
+        designer.press("Q")
+        assert not assessed(designer).again.isVisible()
+        wire.teach(play(50, seed=1))
+        designer.until(designer.window.quality.again.isVisible)
+        designer.click(designer.window.quality.again)
+        assert "first 120 pairs" in assessed(designer).method.text()

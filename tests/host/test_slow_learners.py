@@ -1,0 +1,71 @@
+"""The slower learners, draws and derived features in a live game."""
+
+from mimica import Session
+from mimica.session.audit import differing_decisions
+from tests.live import Wire, eventually, run, serving
+from tests.unit.made import HURT, play, session_of
+from tests.unit.test_auto import muddled
+
+X = {"x": 1}
+
+
+def test_a_companion_remembers_its_own_deeds_until_its_episode_ends(path):
+    with serving(path) as host, Wire(host.port) as wire:
+        wire.teach([(X, "ABC"[n % 3]) for n in range(90)])
+        with Session.open(path) as session:
+            session.configure(derive=["previous action", "change in x", "seconds since the action changed"])
+            session.configure(follow_through=False)
+        first = wire.ask(X, agent="one", t=1)
+        wire.send({"type": "did", "decision": first["decision"], "action": "B"})
+        other = wire.ask({"x": 7}, agent="two", t=2)
+        assert [wire.ask({"x": x}, agent="one", t=t)["action"] for x, t in ((3, 4), (2, 9))] == ["C", "A"]
+        wire.send({"type": "episode", "agent": "one"})
+        wire.ask(X, agent="one", t=10)
+        assert wire.ask(X, agent="two", t=11)["action"] == "BCA"["ABC".index(other["action"])]
+    session = Session.open(path)
+    recalled = [list(decided.derived.values()) for decided in session.history.decisions.since()]
+    assert recalled[:5] == [[None] * 3, [None] * 3, ["B", 2, 3], ["C", -1, 5], [None] * 3]
+    moments = session.moments()
+    shown = moments.played.take(moments.decision_rows)
+    assert [[shown.state(row)[name] for name in session.settings.derive] for row in range(6)] == recalled
+    assert session.explain_decision(3).sentence.startswith("Because previous action is B.")
+    session.choose_columns(names={"x": "across"}, action_names={"B": "Block"})
+    assert session.explain_decision(3).sentence.startswith("Because previous action is Block.")
+    assert list(differing_decisions(session)) == []
+
+
+def test_every_answer_of_auto_and_the_networks_equals_its_explanation(path):
+    rows, answers = muddled(260), []
+    with serving(path, "--learner", "auto") as host, Wire(host.port) as wire:
+        for start, end in ((0, 30), (30, 150), (150, 180), (180, 260)):
+            wire.teach(rows[start:end])
+            for learner in (None, "mlp", "mlp-recurrent"):
+                answers += [
+                    wire.ask(state, learner=learner, agent=str(learner)) for state, _ in rows[start : start + 8]
+                ]
+            wire.errors({"type": "verdict", "verdict": "reject", "decision": answers[-1]["decision"]})
+    session = Session.open(path)
+    assert all(answer["action"] for answer in answers) and list(differing_decisions(session)) == []
+    assert {decided.learner for decided in session.history.decisions.since()} == {"auto", "mlp", "mlp-recurrent"}
+    assert "draw" in run("explain", path, "--decision", answers[-1]["decision"], "--json").stdout
+
+
+def test_only_an_ask_for_an_untrained_learner_waits(path):
+    with Session.open(path, create=True) as session:
+        session_of(play(100), session)
+    with serving(path) as host, Wire(host.port) as wire:
+        wire.send(*({"type": "ask", "id": name, "state": HURT, "learner": name} for name in ("auto", "tree")))
+        replies = [wire.until("decision") for _ in range(2)]
+        assert [(reply["id"], reply["action"]) for reply in replies] == [("tree", "Heal"), ("auto", "Heal")]
+
+
+def test_the_last_learner_answers_until_the_one_that_was_picked_is_trained(host, wire, path):
+    wire.teach(play(300))
+    host.call("learner", learner="auto")
+
+    def answered_by():
+        number = wire.ask(HURT)["decision"]
+        return eventually(lambda: Session.open(path).history.decisions.numbered(number)).learner
+
+    assert answered_by() == "tree"
+    eventually(lambda: answered_by() == "auto")

@@ -1,0 +1,114 @@
+"""Scores on later play: that they are right, honest, and put into the right words."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import balanced_accuracy_score, confusion_matrix
+
+from mimica import MimicError, Session
+from mimica.evaluation import Exam, insight, shuffled_score
+from mimica.evaluation.findings import findings
+from mimica.learners import LEARNERS
+from tests.shared import shared_log
+from tests.unit.made import play, session_of
+from tests.unit.test_auto import muddled
+
+
+def words(rows, learner="tree", **settings):
+    result = Exam(session_of(rows, **settings).companion).sit(learner)
+    return " ".join(finding.words for finding in findings(result, insight(result).curve))
+
+
+def held_keys(stretches=60):
+    """A clock tells the stretches apart, and says nothing of the next one."""
+    held = np.repeat(np.random.default_rng(0).choice(list("ABC"), stretches), 15).tolist()
+    return [({"clock": float(n)}, action) for n, action in enumerate(held)]
+
+
+def test_the_measures_are_scikit_learns():
+    rows = muddled(503)
+    exam = Exam(session_of(rows).companion)
+    result, done = exam.sit("tree"), [action for _, action in rows[402:]]
+    chosen = [exam.actions[code] for code in result.chosen]
+    assert exam.first == 402 and result.scores.balanced_accuracy == pytest.approx(balanced_accuracy_score(done, chosen))
+    assert result.confusion[:, :-1].tolist() == confusion_matrix(done, chosen, labels=exam.actions).tolist()
+    changes = [n for n in range(101) if done[n] != rows[401 + n][1]]
+    assert result.scores.change_accuracy == pytest.approx(np.mean([done[n] == chosen[n] for n in changes]))
+    assert exam.baselines["repeat_previous"][::2] == pytest.approx((1 - len(changes) / 101, 0))
+    wrong = [402 + n for n in range(101) if (done[n], chosen[n]) == exam.actions[:2]]
+    assert wrong and result.rows_where(0, 1).tolist() == wrong
+
+
+@pytest.mark.parametrize("name", ["lander.csv", "mario.arff", "unity-button.demo", "vacuum.txt", "fighter.csv"])
+def test_the_baselines_are_the_manifests(name):
+    (log, entry), session = shared_log(name), Session()
+    session.import_log(log, action=entry["action"], ignore=entry["ignore"])
+    for baseline, scores in Exam(session.companion).baselines.items():
+        assert scores.accuracy == pytest.approx(entry["last_fifth_accuracy"][baseline], abs=1e-4)
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_nothing_that_is_fitted_sees_the_later_play(preset):
+    """Whatever follows the first tested states, and whatever the player did in them, the answers there are the same."""
+    rows = muddled(200)
+    other = [(state, "Dance") for state, _ in rows[160:180]] + [({"a": 1e6, "b": -1e6, "new": "x"}, "Sing")] * 20
+    exams = [
+        Exam(session_of(each, preset=preset, equalise=1, derive=["previous action", "change in a"]).companion)
+        for each in (rows, rows[:160] + other)
+    ]
+    for learner in LEARNERS:
+        assert exams[0].sit(learner).chosen[:20].tolist() == exams[1].sit(learner).chosen[:20].tolist()
+    assert [t.merits for t in exams[0].pupil.choice().trials] == [t.merits for t in exams[1].pupil.choice().trials]
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_on_pure_chance_every_learner_scores_chance(preset):
+    rng = np.random.default_rng(0)
+    rows = [
+        ({"a": float(rng.integers(6)), "b": str(rng.integers(3))}, str(rng.choice(list("AABC")))) for _ in range(1500)
+    ]
+    exam = Exam(session_of(rows, preset=preset, equalise=1).companion, holdout=0.6)
+    for learner in LEARNERS:
+        assert exam.sit(learner).scores.balanced_accuracy == pytest.approx(1 / 3, abs=0.05)
+
+
+def test_the_ten_fold_figure_flatters_where_keys_are_held():
+    exam = Exam(session_of(held_keys()).companion)
+    for learner in ("knn", "mlp-recurrent"):
+        result = exam.sit(learner)
+        assert shuffled_score(result).accuracy > 0.8 > 0.6 > result.scores.accuracy
+
+
+def test_the_features_that_matter_are_the_ones_that_the_player_goes_by():
+    more = insight(result := Exam(session_of(play(1000)).companion).sit("tree"))
+    assert {weight.feature for weight in more.features if weight.changed > 0.05} == {"health", "gold"}
+    assert [point.pairs for point in more.curve] == [100, 200, 400, 600, 800] and more.curve[-1].scores == result.scores
+
+
+def test_it_says_what_stands_out_and_nothing_else():
+    assert (
+        words(play(1000)).startswith("It matches the player 100% of the time, against")
+        and words(play(1000)).count(".") == 1
+    )
+    assert "It mostly repeats itself" in words(held_keys(), derive=["previous action"])
+    assert "no better than always choosing" in words([({"x": 1.0}, "AAB"[n % 3]) for n in range(300)])
+    rare = [(state, "Flee" if n in (5, 6, 50, 90, 130) else action) for n, (state, action) in enumerate(play())]
+    assert "It has seen Flee only 4 times." in words(rare)
+    rooms = np.random.default_rng(0).integers(60, size=200).tolist()
+    assert "More play would help" in words([({"room": f"r{room}"}, "ABC"[room % 3]) for room in rooms], "knn")
+
+
+def test_muted_play_is_not_scored_and_rules_are_in_force():
+    session = session_of(play(100))
+    session.mute(rows=range(90, 100))
+    session.add_rule("always", "Dance")
+    result = Exam(session.companion).sit("tree")
+    assert result.exam.rows.max() < 90 and result.scores.accuracy == 0
+    assert result.mix(result.exam.actions.index("Dance")) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "holdout", "message"), [(1, 0.2, "to learn from"), (0, 0.2, "0 pairs"), (9, 1, "between")]
+)
+def test_a_test_that_cannot_be_held_says_why(pairs, holdout, message):
+    with pytest.raises(MimicError, match=message):
+        Exam(session_of(play(pairs)).companion, holdout)
