@@ -17,9 +17,9 @@ def data_folder(tmp_path, monkeypatch):
     return folder
 
 
-@pytest.fixture(autouse=True, scope="session")
+@pytest.fixture(scope="module")
 def brief_paper_networks():
-    """The thesis's way takes seconds for each network, and the tests fit hundreds."""
+    """The thesis's way takes seconds for each network, and tests fit hundreds. Another process would not share this."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("mimica.learners.network.training.MOST_EXAMPLES", 4000)
         patch.setattr("mimica.learners.network.training.MOST_EPOCHS", 150)

@@ -75,7 +75,7 @@ class QualityPage(QWidget):
         self.cards[-1].layout().itemAt(2).layout().setStretch(1, 100)  # type: ignore[union-attr]
         scores, confusion, mix, curve, features = self.cards
         top = _shared(row(holding(words, "card"), scores, spacing=GAP), 56, 44)
-        self._lower = _shared(row(confusion, mix, curve, features, spacing=GAP), 32, 24, 21, 23)
+        self._lower = _shared(row(confusion, mix, curve, features, spacing=GAP), 30, 27, 20, 23)
         self.setLayout(_shared(column(top, self._lower, spacing=GAP), 1, 1))
         for table in (self.scores, self.confusion, self.mix):
             table.spread()
@@ -151,7 +151,7 @@ class QualityPage(QWidget):
         roomy = min((self.width() * 0.29 - names - 30) / (across - 1), 2 * cell)
         self.confusion.show_sheet(sheet, (names, *(max(width, roomy) for width in widths)))
         sheet = mix_sheet(self.workspace, result)
-        self.mix.show_sheet(sheet, (self.mix.widest(sheet, 0, self.width() * 0.08), 46, 0.5, 42, 0.5))
+        self.mix.show_sheet(sheet, (self.mix.widest(sheet, 0, self.width() * 0.1), 46, 0.5, 42, 0.5))
 
     def _show_insight(self, more: Insight | None) -> None:
         lines = [

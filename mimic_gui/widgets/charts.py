@@ -48,7 +48,8 @@ class LineChart(QWidget):
             if not self.series:
                 paint.draw_text(painter, QRectF(self.rect()), self._empty, "muted", align=paint.CENTRE)
                 return
-            margin, legend = paint.text_width(self._height_words(self._top), 10) + 6, TEXT * (len(self.series) > 1)
+            margin = max(paint.text_width(self._height_words(self._top / part), 10) for part in (1, 2)) + 6
+            legend = TEXT * (len(self.series) > 1)
             plot = QRectF(self.rect()).adjusted(margin, legend + 8, -5, -TEXT - 2)
             end = max(x for each in self.series for x, _ in each.points)
             self._draw_axes(painter, plot, end)

@@ -25,7 +25,11 @@ from tests.unit.made import (
     states_of,
 )
 
-pytestmark = [pytest.mark.parametrize("learner", FITS), pytest.mark.parametrize("preset", ["default", "paper"])]
+pytestmark = [
+    pytest.mark.usefixtures("brief_paper_networks"),
+    pytest.mark.parametrize("learner", FITS),
+    pytest.mark.parametrize("preset", ["default", "paper"]),
+]
 
 
 def check_terms(evidence):

@@ -12,6 +12,8 @@ from tests.unit.test_auto import muddled
 
 # ruff: noqa: F811
 
+pytestmark = pytest.mark.usefixtures("brief_paper_networks")
+
 MEASURES = {"accuracy", "balanced_accuracy", "change_accuracy"}
 
 

@@ -92,7 +92,7 @@ def _rare(result: Result) -> Iterator[Finding]:
     rare = [code for code in np.argsort(times, kind="stable").tolist() if 0 < times[code] < FEW_TIMES]
     if rare:
         first, *others = (_label(result, code) for code in rare)
-        seen = "once" if times[rare[0]] == 1 else f"{times[rare[0]]} times"
+        seen = {1: "once", 2: "twice"}.get(int(times[rare[0]]), f"{times[rare[0]]} times")
         also = f", and {listing(others, most=3)} under {FEW_TIMES} times" if others else ""
         yield Finding(f"It has seen {first} only {seen}{also}. Record more of {'those' if others else 'that'}.", "warn")
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from mimica.core.derived import CHANGE, MINUS
+from mimica.core.derived import ACTIONS, CHANGE, MINUS, PREVIOUS, STEPS
 from mimica.core.settings import Settings
 from mimica.core.wording import count, listing, percent
 from mimica.learners.scoring import Scores
@@ -37,7 +37,9 @@ class Trial(NamedTuple):
 def derived_words(names: tuple[str, ...]) -> str:
     changes = [name.removeprefix(CHANGE) for name in names if name.startswith(CHANGE)]
     gaps = [name for name in names if MINUS in name and not name.startswith(CHANGE)]
-    parts = [f"the {name}" for name in names if not name.startswith(CHANGE) and name not in gaps]
+    recalled = sum(name in ACTIONS for name in names)
+    parts = [f"its {PREVIOUS}" if recalled == 1 else f"its last {recalled} actions"] * bool(recalled)
+    parts += ["how long it has kept at one"] * (STEPS in names)
     if changes:
         parts.append(f"the latest change in {changes[0] if len(changes) == 1 else f'{len(changes)} features'}")
     if gaps:

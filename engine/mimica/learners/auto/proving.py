@@ -11,7 +11,7 @@ from mimica.core.decision import Label
 from mimica.core.derived import derived_among, with_derived
 from mimica.core.errors import Progress
 from mimica.core.play import Memory
-from mimica.core.schema import Floats, Ints
+from mimica.core.schema import Floats, Ints, Mask
 from mimica.core.values import State
 from mimica.learners.auto.choice import Recipe, Trial
 from mimica.learners.base import Lessons, Model, first_choices
@@ -88,6 +88,7 @@ class Ground:
         self.earliest = cases.take(slice(cuts[0]))
         """What no fold is tested on."""
         self.trials: dict[Recipe, Trial] = {}
+        self._right: dict[Recipe, Mask] = {}
 
     @cached_property
     def _tested(self) -> tuple[Ints, Ints, Ints]:
@@ -104,6 +105,14 @@ class Ground:
     def tested(self) -> int:
         return len(self._tested[0])
 
+    def luck(self, one: Recipe, other: Recipe) -> float:
+        """The standard error of the gap between two merits. A stretch is one piece of evidence, however long."""
+        done, before, _ = self._tested
+        totals = np.bincount(done)
+        weights = (1 - PLAIN_WEIGHT) / (np.count_nonzero(totals) * totals[done]) + PLAIN_WEIGHT / len(done)
+        gaps = np.bincount(np.cumsum(done != before), weights * (self._right[one] * 1 - self._right[other]))
+        return float(gaps.std() * np.sqrt(len(gaps)))
+
     def trial(self, recipe: Recipe) -> Trial:
         if recipe not in self.trials:
             parts = [fold.chosen(recipe) for fold in self.folds]
@@ -114,5 +123,6 @@ class Ground:
             departures = int((chosen != before).sum()) / max(int((done != before).sum()), 1)
             freezes = bool((done != before).any()) and min(departures, scores.change_rate) < CAUTION * FROZEN
             merits = tuple(fold.merit(part) for fold, part in zip(self.folds, parts, strict=True))
+            self._right[recipe] = chosen == done
             self.trials[recipe] = Trial(recipe, scores, merits, freezes)
         return self.trials[recipe]

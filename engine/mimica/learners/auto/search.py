@@ -20,7 +20,11 @@ from mimica.learners.vote import VOTERS
 
 FEWEST_PAIRS, MOST_PAIRS, MOST_CELLS = 60, 15_000, 600_000
 """Of longer play it takes the latest."""
+SHORT = 500
+"""In fewer pairs, full equalising would let two or three rare ones outweigh all the rest."""
 MARGIN, WIDE_MARGIN, AS_GOOD = 0.01, 0.03, 0.005
+SURE = 1.5
+"""Standard errors that a lead must also exceed."""
 EVERYONE, THREE = tuple(VOTERS), ("tree", "knn", "bayes")
 EXPECTED_TRIALS = 18
 ECHO = 0.5
@@ -63,7 +67,8 @@ class _Search:
         self.steps: list[str] = []
         self._without_changes: Trial | None = None
         start = Recipe(EVERYONE, settings).but(follow_through=False, keep_pace=False)
-        self.best = self.ground.trial(start if settings.paper else start.but(equalise=1, k=15, by_stretch=False))
+        usual = start.but(equalise=0.5 if len(cases) < SHORT else 1, k=15, by_stretch=False)
+        self.best = self.ground.trial(start if settings.paper else usual)
 
     def _challenge(self, recipes: Iterable[Recipe], margin: float, always: bool = False) -> Trial:
         """Takes the best of those that win by the margin, and in most folds or `always`. Returns the one before."""
@@ -71,7 +76,9 @@ class _Search:
 
         def wins(trial: Trial) -> bool:
             ahead = np.subtract(trial.merits, earlier.merits) > min(margin, 0)
-            clearly = merit(trial.scores) > merit(earlier.scores) + margin and ahead.mean() > (0.99 if always else 0.5)
+            lead = merit(trial.scores) - merit(earlier.scores)
+            luck = SURE * self.ground.luck(trial.recipe, earlier.recipe) if margin > 0 else margin
+            clearly = lead > max(margin, luck) and ahead.mean() > (0.99 if always else 0.5)
             return not (trial.freezes or self._echoes(trial)) and (clearly or earlier.freezes)
 
         self.best = max(filter(wins, map(self.ground.trial, recipes)), key=lambda t: merit(t.scores), default=earlier)
@@ -114,9 +121,10 @@ class _Search:
                     )
 
     def equalising(self) -> None:
-        recipes = (self.best.recipe.but(equalise=strength) for strength in (0.5, 0))
+        recipes = (self.best.recipe.but(equalise=strength) for strength in (1, 0.5, 0))
         if (earlier := self._challenge(recipes, MARGIN)) is not self.best:
-            self._note_gain("Making less of rare actions", earlier)
+            more = (self.best.recipe.settings.equalise or 0) > (earlier.recipe.settings.equalise or 0)
+            self._note_gain(f"Making {'more' if more else 'less'} of rare actions", earlier)
 
     def learners(self) -> None:
         recipe = self.best.recipe
@@ -159,7 +167,9 @@ class _Search:
         if len(self.best.recipe.learners) > 1:
             single = max(alone, key=lambda trial: trial.scores.balanced_accuracy)
             score = percent(single.scores.balanced_accuracy)
-            self.steps.append(f"No one learner was steadily better: the best, {single.recipe.title}, got {score}.")
+            is_ahead = single.scores.balanced_accuracy > self.best.scores.balanced_accuracy
+            doubt = ", but not steadily enough to trust" * is_ahead
+            self.steps.append(f"The best learner alone, {single.recipe.title}, got {score}{doubt}.")
 
     def thaw(self) -> None:
         """Where the state says nothing, every learner settles on one action, and only a draw keeps it moving."""
