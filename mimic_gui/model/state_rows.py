@@ -57,7 +57,8 @@ class Spans:
         if recorded.columns is not self._columns:
             self._columns, self._spans = recorded.columns, {}
         if name not in self._spans:
-            self._spans[name] = _span(recorded.by_name[name])
+            # A derived feature may have gone since the rows were last filled.
+            self._spans[name] = _span(recorded.by_name[name]) if name in recorded.by_name else None
         return self._spans[name]
 
 

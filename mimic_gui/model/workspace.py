@@ -362,7 +362,9 @@ class Workspace:
     def edit(self, feature: str, value: Value) -> None:
         self.hold_still()
         edits, recorded = edited_through({feature: value}, self.moments.derived, self.state), self.recorded_state
-        self.edits = {name: edited for name, edited in (self.edits | edits).items() if edited != recorded[name]}
+        self.edits = {
+            name: edited for name, edited in (self.edits | edits).items() if edited != recorded.get(name, edited)
+        }
         self._changed()
 
     def try_out(self, edits: State) -> None:

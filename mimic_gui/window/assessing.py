@@ -58,10 +58,7 @@ class Assessor:
             self._working_on = None
             self.worker.drop()
             return
-        if self._of and (
-            self._of.standing.teaching != workspace.latest.standing.teaching
-            or (self.is_behind and not workspace.is_live)
-        ):
+        if self._of and (_taught(self._of) != _taught(workspace.latest) or (self.is_behind and not workspace.is_live)):
             self.forget()
         self._of = self._of or workspace.latest
         if (part := self._next_part(self._of)) is None:
@@ -108,3 +105,9 @@ class Assessor:
         if self.quality.stage and (words := f"{self._doing}… {done // 0.05 / 20:.0%}") != self.quality.stage:
             self.quality.stage = words
             self.workspace.announce()
+
+
+def _taught(companion: Companion) -> object:
+    """All that a test turns on, but for new play."""
+    standing = companion.standing
+    return standing.teaching, standing.lessons, standing.settled

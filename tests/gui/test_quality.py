@@ -57,6 +57,9 @@ def test_quality_is_tested_again_after_a_change_and_says_when_it_cannot_be(unsur
     unsure.dialog.depth_limit.setValue(1)
     unsure.press("Return")
     assert texts(assessed(unsure).scores)[0] != before
+    unsure.window.editor.change("Naming", lambda session, _: session.choose_columns(names={"a": "lean"}))
+    unsure.settle()
+    assert texts(assessed(unsure).features, 0) == ["lean"]
     unsure.drop(write_log(tmp_path / "one.jsonl", play(1)))
     assert "Record more play" in assessed(unsure).headline.text()
 
@@ -78,7 +81,9 @@ def test_the_network_panel_shows_the_outputs_the_draw_and_pushes_that_add_up(uns
     assert not unsure.network.isVisible() and "previous action" not in unsure.workspace.state
 
 
-def test_under_auto_the_panels_show_the_models_that_voted(unsure):
+def test_under_auto_the_panels_show_the_models_that_voted(unsure, monkeypatch):
+    # No lead is enough to move it from the vote that it starts with.
+    monkeypatch.setattr("mimica.learners.auto.search.SURE", 100)
     plain = unsure.tree.evidence.tree
     unsure.press("6", "Shift+A")
     votes = unsure.workspace.decision().evidence.votes

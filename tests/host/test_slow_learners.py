@@ -4,7 +4,7 @@ from mimica import Session
 from mimica.session.audit import differing_decisions
 from tests.live import Wire, eventually, run, serving
 from tests.unit.made import HURT, play, session_of
-from tests.unit.test_auto import muddled
+from tests.unit.test_auto import chase, muddled
 
 X = {"x": 1}
 
@@ -69,3 +69,26 @@ def test_the_last_learner_answers_until_the_one_that_was_picked_is_trained(host,
 
     assert answered_by() == "tree"
     eventually(lambda: answered_by() == "auto")
+
+
+def test_asks_that_wait_keep_their_order_and_their_episodes_and_hold_up_no_sync(host, wire, path):
+    wire.teach(play(100))
+    ask = {"type": "ask", "state": HURT, "learner": "mlp-recurrent"}
+    wire.send(*(ask | {"id": n} for n in range(300)), {"type": "episode"}, ask | {"id": 300}, {"type": "sync", "id": 0})
+    replies = [wire.read() for _ in range(302)]
+    assert [reply["id"] for reply in replies if reply["type"] != "synced"] == list(range(301))
+    wire.sync()
+    made = list(Session.open(path).history.decisions.since())
+    assert [n for n, decided in enumerate(made) if decided.derived["previous action"] is None] == [0, 300]
+
+
+def test_new_names_change_no_past_decision(path):
+    rows = [({"x": x, "enemy x": x + gap}, "1" if gap > 0 else "0") for x, gap in chase()]
+    with serving(path, "--learner", "auto") as host, Wire(host.port) as wire:
+        wire.teach(rows)
+        for state, _ in [row for row in rows if row[1] == "0"][:60]:
+            wire.ask(state)
+    with Session.open(path) as session:
+        assert "enemy x minus x" in session.explain_decision(1).sentence
+        session.choose_columns(names={"enemy x": "foe"}, action_names={"0": "Wait"})
+        assert "foe minus x" in session.explain_decision(1).sentence and list(differing_decisions(session)) == []

@@ -64,10 +64,14 @@ def test_it_leaves_out_a_previous_action_that_would_freeze_it():
     )
 
 
-def test_it_finds_that_only_the_gap_to_the_enemy_matters():
+def chase():
+    """Places, each with the way to the enemy."""
     rng = np.random.default_rng(0)
-    places = zip(rng.uniform(0, 1000, 500).tolist(), rng.normal(0, 5, 500).tolist(), strict=True)
-    rows = [({"own.x": x, "enemy.x": x + gap}, "Right" if gap > 0 else "Left") for x, gap in places]
+    return zip(rng.uniform(0, 1000, 500).tolist(), rng.normal(0, 5, 500).tolist(), strict=True)
+
+
+def test_it_finds_that_only_the_gap_to_the_enemy_matters():
+    rows = [({"own.x": x, "enemy.x": x + gap}, "Right" if gap > 0 else "Left") for x, gap in chase()]
     session = session_of(rows)
     assert session.companion.choice().recipe.settings.derive == ("enemy.x minus own.x",)
     assert "enemy.x minus own.x" in session.explain({"own.x": 5000, "enemy.x": 5004}, "auto").sentence

@@ -151,3 +151,20 @@ def test_a_name_that_describes_nothing_is_refused(name, message):
 )
 def test_related_features_are_found_by_their_names(names, wanted):
     assert related_differences(cases_of((dict.fromkeys(names, float(n)), "A") for n in range(3))) == wanted
+
+
+def test_a_games_own_previous_action_keeps_its_rules_under_new_names():
+    session = session_of([({"previous action": "AB"[n % 2]}, "BA"[n % 2]) for n in range(20)])
+    session.add_rule("never", "B", "previous action = A")
+    for choices in ({"action_names": {"A": "Attack"}}, {"names": {"previous action": "last"}}):
+        session.choose_columns(**choices)
+        assert session.classify({"previous action": "A"}) == "A"
+
+
+def test_an_action_may_be_given_the_name_that_another_was_recorded_with():
+    session = session_of(
+        [({"x": 1.0}, "ABC"[n % 3]) for n in range(60)], derive=["previous action"], follow_through=False
+    )
+    session.choose_columns(action_names={"A": "B", "B": "Block"})
+    assert [session.moments().decide(session.companion, "tree", row).action for row in (1, 2, 3)] == ["B", "C", "A"]
+    assert "".join(session.companion.play(states_of([{"x": 1.0}] * 6))) in "ABC" * 3

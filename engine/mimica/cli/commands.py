@@ -91,6 +91,20 @@ def columns(session: SessionFile, choices: Choices, json: AsJson = False) -> Non
 
 
 @app.command()
+@learns
+def configure(session: SessionFile, settings: dict[str, Any], json: AsJson = False) -> None:
+    """Store settings in a session, or with no flags list them. `mimica undo` takes a change back."""
+    with open_session(session) as opened:
+        opened.configure(**settings)
+        stored = msgspec.to_builtins(opened.settings)
+    if json:
+        printing.print_json(stored)
+    else:
+        words = {name: ", ".join(its) if isinstance(its, list | tuple) else its for name, its in stored.items()}
+        printing.print_table(("Setting", "Value"), [(n, "–" if v in (None, "") else str(v)) for n, v in words.items()])
+
+
+@app.command()
 @reads
 @learns
 def explain(

@@ -1,13 +1,12 @@
-"""The commands that measure the learners, and that set them."""
+"""The command that measures the learners."""
 
 import math
 from typing import Annotated, Any
 
-import msgspec
 import typer
 
 from mimica.cli import printing
-from mimica.cli.inputs import AsJson, SessionFile, Source, learns, open_session, open_source, warn_of_reading
+from mimica.cli.inputs import AsJson, Source, learns, open_source, warn_of_reading
 from mimica.core.wording import percent
 from mimica.evaluation import HOLDOUT, Exam, Insight, Result, insight, shuffled_score
 from mimica.evaluation.exam import BASELINES
@@ -129,17 +128,3 @@ def _print_details(result: Result, more: Insight) -> None:
     if weights := [(w.feature, percent(w.changed)) for w in more.features[:MOST_LISTED] if w.changed]:
         print("\nFeatures that matter")
         printing.print_table(("Feature", "Answers that change if it is shuffled"), weights)
-
-
-@app.command()
-@learns
-def configure(session: SessionFile, settings: dict[str, Any], json: AsJson = False) -> None:
-    """Store settings in a session, or with no flags list them. `mimica undo` takes a change back."""
-    with open_session(session) as opened:
-        opened.configure(**settings)
-        stored = msgspec.to_builtins(opened.settings)
-    if json:
-        printing.print_json(stored)
-    else:
-        words = {name: ", ".join(its) if isinstance(its, list | tuple) else its for name, its in stored.items()}
-        printing.print_table(("Setting", "Value"), [(n, "–" if v in (None, "") else str(v)) for n, v in words.items()])

@@ -121,6 +121,9 @@ class Cases:
         mask: Mask = (self.marks & mark.value) != 0
         return mask
 
+    def teaches(self) -> Mask:
+        return ~self.marked(Mark.COMPANION | Mark.MUTED)
+
     def has_mark(self, row: int, mark: Mark) -> bool:
         return bool(int(self.marks[row]) & mark)
 

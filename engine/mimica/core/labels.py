@@ -1,9 +1,12 @@
 """What actions are called."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
+from mimica.core.derived import ACTIONS, PREVIOUS
 from mimica.core.reading import Names
+from mimica.core.values import State
 from mimica.core.wording import action_label
 
 
@@ -21,8 +24,18 @@ class Labels:
     def __call__(self, action: str) -> str:
         return self._given.get(action) or action_label(action, self.columns)
 
-    def changed_to(self, names: Names) -> Names:
-        """Each label that other names would change, and what to."""
+    def recalled(self, derived: State) -> State:
+        """Derived features, with each earlier action by its label."""
+        return {name: self(own) if name in ACTIONS and isinstance(own, str) else own for name, own in derived.items()}
+
+    def once(self, text: str) -> str:
+        """For what may be a label already. One action may have been given the name that another was recorded with."""
+        return text if text in self._given.values() else self(text)
+
+    def changed_to(self, names: Names, recorded: Collection[str]) -> Names:
+        """Each label that other names would change, and what to. A game's own "previous action" holds no labels."""
+        if PREVIOUS in recorded:
+            return ()
         other = Labels(names, self.columns)
         return tuple(
             (self(action), other(action)) for action in self._given | other._given if self(action) != other(action)

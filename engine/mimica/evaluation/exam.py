@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from mimica.core.cases import Mark
 from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.schema import Ints
 from mimica.core.wording import count
@@ -24,7 +23,7 @@ class Exam:
             raise MimicError(f"The share to test on cannot be {holdout:g}. Give one between 0 and 1, such as 0.2.")
         self.companion, self.cases = companion, companion.recorded
         self.first = math.floor((1 - Fraction(str(holdout))) * len(self.cases))
-        self.teaches = ~self.cases.marked(Mark.COMPANION | Mark.MUTED)
+        self.teaches = self.cases.teaches()
         self.rows = self.first + np.flatnonzero(self.teaches[self.first :])
         """The pairs that are scored."""
         for part, n in (("learn from", self.teaches[: self.first].sum()), ("test on", len(self.rows))):

@@ -1,6 +1,7 @@
 """What each of a game's messages does to the session."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from mimica.core.cases import Mark, Pair
@@ -78,7 +79,9 @@ class Desk:
         trail, named = Trail() if starts else self._players.get(part, Trail()), companion.standing.reading.named(state)
         self._players[part] = trail.after(played.action, named, played.t)
         if rules := companion.standing.rules:
-            conformed = companion.conform(named | trail.recall(companion.derived(), named, played.t))
+            conformed = companion.conform(
+                named | companion.label.recalled(trail.recall(companion.derived(), named, played.t))
+            )
             self.tripwires.note(rules, part, conformed, played.action, self._coach.pairs, None)
         self._coach.count_pair(teaches=not marks & _UNTEACHING)
 
@@ -93,15 +96,20 @@ class Desk:
         self._coach.asked_for[ask.learner] = None
         return self._coach.companion.is_trained(ask.learner)
 
-    def answer(self, game: Game, ask: Ask, size: int, warn: Warn) -> dict[str, Any]:
-        coach, learner = self._coach, ask.learner or self._coach.acting
+    def admit(self, game: Game, ask: Ask, size: int, warn: Warn) -> Callable[[], dict[str, Any]]:
+        """Gives the way to its reply. Its episode is settled now, since that may end while it waits for a learner."""
         state = self._intake.query(ask.state, warn)
-        agent, starts = self._cast.acts(game, ask.agent, True, coach.pairs)
+        return partial(self._answer, ask, state, *self._cast.acts(game, ask.agent, True, self._coach.pairs), size)
+
+    def _answer(self, ask: Ask, state: State, agent: str | None, starts: bool, size: int) -> dict[str, Any]:
+        coach, learner = self._coach, ask.learner or self._coach.acting
         mind, reading = _Mind() if starts else self._minds.get(agent, _Mind()), coach.companion.standing.reading
         number, memory, trail, named = self.next_decision, mind.memory, mind.trail, reading.named(state)
         in_use = coach.companion.derived(learner)
         derived = trail.recall(in_use, named, ask.t) | differences(in_use, named)
-        decision = coach.companion.decide(named | derived, learner, ask.allowed, memory, number)
+        decision = coach.companion.decide(
+            named | coach.companion.label.recalled(derived), learner, ask.allowed, memory, number
+        )
         model, context = coach.ledger.version, decision.context
         self.next_decision += 1
         self._minds[agent] = _Mind(number, decision.memory or memory, trail, named, ask.t)
@@ -164,7 +172,10 @@ class Desk:
         self._intake.take_actions([action, instead])
         companion = self._coach.companion
         # By the session's features and not the model's, which may not yet have learned the latest.
-        state, ignored = companion.conform(state | (decided.derived if decided else {})), companion.settings.ignore
+        state, ignored = (
+            companion.conform(state | companion.label.recalled(decided.derived if decided else {})),
+            companion.settings.ignore,
+        )
         names = map(companion.standing.reading.name_of, self._intake.features or state)
         scope = just_this_state([name for name in names if name not in ignored], state)
         learner, number = (decided.learner, decided.number) if decided else (None, None)

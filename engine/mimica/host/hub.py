@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import traceback
+from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
 from typing import Any
@@ -37,7 +38,7 @@ from mimica.protocol.status import Caught
 
 STORED_OF_A_KIND, STORED_IN_ALL = 100, 2000
 """How many refused lines are kept: of one code from one connection, and in one run of the host."""
-MOST_WAITS = 256
+MOST_WAITS, MOST_HELD_ASKS = 256, 4096
 EXCERPT = 200
 
 Tool = Callable[[Peer, Private], Awaitable[Any]]
@@ -70,6 +71,7 @@ class Hub:
         self._stored_refusals = 0
         self._paused_by: Peer | None = None
         self._tasks: set[asyncio.Task[None]] = set()
+        self._waiting: dict[tuple[Peer, str | None], deque[tuple[Line, Heard, Callable[[], dict[str, Any]]]]] = {}
         recorder.before_commit = self._seal
 
     def join(self, peer: Peer) -> None:
@@ -169,10 +171,7 @@ class Hub:
                 desk.record(peer.game, message, size, warn)
                 self._break_if_tripped(peer)
             case Ask() if not peer.is_log:
-                if desk.can_answer(message):
-                    self._answer(peer, line, message)
-                else:
-                    self._request(peer, self._answer_once_trained(peer, line, heard, message))
+                self._ask(peer, line, heard, message)
             case Hello():
                 self._greet(peer, message)
             case Acted() if not peer.is_log:
@@ -190,8 +189,21 @@ class Hub:
             case Unusable():
                 raise Refusal(message.code, message.reason)
 
-    def _answer(self, peer: Peer, line: Line, ask: Ask) -> None:
-        reply = self._desk.answer(peer.game, ask, len(line.data), partial(self.warn, peer, line))
+    def _ask(self, peer: Peer, line: Line, heard: Heard, ask: Ask) -> None:
+        """One that names an untrained learner waits for it, since no other may stand in. The rest go ahead."""
+        waiting = self._waiting.get((peer, ask.learner))
+        is_ready = self._desk.can_answer(ask) and waiting is None
+        if waiting and len(waiting) >= MOST_HELD_ASKS:
+            raise Refusal("limit", f"{MOST_HELD_ASKS:,} asks are waiting for {ask.learner} to be trained; ask later")
+        reply = self._desk.admit(peer.game, ask, len(line.data), partial(self.warn, peer, line))
+        if is_ready:
+            self._answer(peer, reply())
+            return
+        self._waiting.setdefault((peer, ask.learner), deque()).append((line, heard, reply))
+        if waiting is None:
+            self._wait(peer, self._answer_once_trained(peer, ask.learner))
+
+    def _answer(self, peer: Peer, reply: dict[str, Any]) -> None:
         self.asks += 1
         # Before the answer, so that the game is paused by the time that it acts.
         self._break_if_tripped(peer)
@@ -199,15 +211,18 @@ class Hub:
             self.pause(self._paused_by)
         peer.send(reply)
 
-    async def _answer_once_trained(self, peer: Peer, line: Line, heard: Heard, ask: Ask) -> None:
-        """Only this ask waits. No other learner may stand in for one that was named."""
+    async def _answer_once_trained(self, peer: Peer, learner: str | None) -> None:
+        waiting = self._waiting[peer, learner]
         try:
             await self._coach.train_named()
-            self._answer(peer, line, ask)
-        except Refusal as refusal:
-            self.refuse(peer, line, refusal, heard)
+            while waiting:
+                self._answer(peer, waiting.popleft()[2]())
+                await asyncio.sleep(0)
         except MimicError as error:
-            self.refuse(peer, line, Refusal("not_learned", str(error).rstrip(".")), heard)
+            for line, heard, _ in waiting:
+                self.refuse(peer, line, Refusal("not_learned", str(error).rstrip(".")), heard)
+        finally:
+            del self._waiting[peer, learner]
 
     def _break_if_tripped(self, game: Peer) -> None:
         caught = self._desk.tripwires.take()
@@ -284,7 +299,7 @@ class Hub:
     def _request(self, peer: Peer, work: Coroutine[Any, Any, None]) -> None:
         if peer.waits >= MOST_WAITS:
             work.close()
-            raise Refusal("limit", f"{MOST_WAITS} syncs and asks are waiting, which is the limit; wait for a reply")
+            raise Refusal("limit", f"{MOST_WAITS} syncs are already waiting, which is the limit; wait for a reply")
         self._wait(peer, work)
 
     def _wait(self, peer: Peer, work: Coroutine[Any, Any, None]) -> None:

@@ -27,7 +27,7 @@ class Lessons:
 
     @staticmethod
     def of(cases: Cases, ignore: Collection[str] = ()) -> "Lessons":
-        teaches = ~cases.marked(Mark.COMPANION | Mark.MUTED)
+        teaches = cases.teaches()
         rows = slice(None) if teaches.all() else teaches
         return Lessons(cases.without(ignore).take(rows), np.arange(len(cases))[rows], cases.stretch_start[rows])
 

@@ -102,7 +102,9 @@ class Companion:
     def trained_on(self, cases: Cases, keep_choice: bool = False) -> "Companion":
         """With the same settings, verdicts and rules, had just these of its `recorded` pairs been played."""
         reading, extent = Reading(action_names=self.standing.reading.action_names), Extent(len(cases))
-        standing = dataclasses.replace(self.standing, reading=reading, mutes=(), trained=extent, chosen_at=len(cases))
+        standing = dataclasses.replace(
+            self.standing, reading=reading, read_then=None, mutes=(), trained=extent, chosen_at=len(cases)
+        )
         other = Companion(standing, cases.trimmed(), {})
         if keep_choice:
             other._models.adopt(self.choice())
@@ -272,7 +274,7 @@ class Companion:
 
     def decide_again(self, decided: Decided, learner: str | None = None, state: State | None = None) -> Decision:
         """With all that a live decision was made from, but for what is given here."""
-        state = decided.state | decided.derived if state is None else state
+        state = decided.state | self.label.recalled(decided.derived) if state is None else state
         return self.decide(state, learner or decided.learner, decided.allowed, decided.memory, decided.number)
 
     def play(self, cases: Cases, learner: str = DEFAULT_LEARNER, progress: Progress = silent) -> list[str | None]:
@@ -292,7 +294,7 @@ class Companion:
             decision = self.decide(state(), learner, memory=memory, turn=row)
             return decision.action, decision.memory or memory
 
-        return play(cases, derived, step, progress)
+        return play(cases, derived, self.label, step, progress)
 
     def predict(self, cases: Cases, learner: str = DEFAULT_LEARNER, turns: Ints | None = None) -> list[str | None]:
         """The action that `decide` gives for every row, each taken alone. A row's turn is its place, unless given."""
@@ -312,7 +314,7 @@ class Companion:
                 self._trained.action.feature,
             )
             recalled = ((d.name, action.conform(state[d.name])) for d in derived if d.kind == "action")
-            state |= {name: self.label(own) for name, own in recalled if isinstance(own, str)}
+            state |= {name: self.label.once(own) for name, own in recalled if isinstance(own, str)}
             state |= differences(derived, state)
         return state
 

@@ -129,7 +129,7 @@ def rereading(choices: Choices, history: History, afresh: bool = False) -> Rerea
         raise MimicError(f"You have muted {muted[0]}. Unmute them before choosing another column for who acted.")
     if (reading.action, reading.cuts) == (before.action, before.cuts):
         labels = Labels(before.action_names, as_read(cases.take(slice(1)), before).action.name)
-        change = Reread(DRAFT, reading, ignore, relabelled=labels.changed_to(reading.action_names))
+        change = Reread(DRAFT, reading, ignore, relabelled=labels.changed_to(reading.action_names, cases.by_name))
         return None if (reading, set(ignore)) == (before, set(ignored)) else change
     if len(history.decisions):
         raise MimicError("A game has been answered with this session's actions, so they cannot be changed.")

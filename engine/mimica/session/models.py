@@ -11,6 +11,7 @@ from mimica.core.derived import PREVIOUS, Derived, derived_among, usable, with_d
 from mimica.core.errors import Progress, silent
 from mimica.core.events import Verdict
 from mimica.core.labels import Labels
+from mimica.core.reading import Reading
 from mimica.core.settings import Settings
 from mimica.learners import AUTO, RECURRENT, require_learner
 from mimica.learners.auto import Choice, choose
@@ -18,6 +19,7 @@ from mimica.learners.base import Lessons, Model
 from mimica.learners.fits import FITS
 from mimica.learners.habits import Habits, learn_habits
 from mimica.learners.vote import one_or_vote
+from mimica.readers.reading import as_named
 from mimica.session.standing import Standing
 
 Fitted = dict[Hashable, tuple[Hashable, Any]]
@@ -36,6 +38,8 @@ class Models:
         self.standing, self._trained, self._first_row, self._fitted = standing, trained, first_row, fitted
         self._owner, self._settled = owner, len(standing.settled)
         self._label = Labels(standing.reading.action_names, trained.action.name)
+        self._read_then = standing.read_then or standing.reading
+        self._label_then = Labels(self._read_then.action_names, trained.action.name)
         self._of_basis: dict[Hashable, Any] = {}
         self._of_pairs: dict[Hashable, Any] = {}
         """What also follows from the reinforcement pairs that came after the last training."""
@@ -58,12 +62,16 @@ class Models:
 
     def choice(self, progress: Progress = silent) -> Choice:
         def keep_or_choose() -> Choice:
-            cases, settings = self._trained.take(slice(self.standing.chosen_at)), self.standing.settings
-            fixed = settings.for_choosing()
-            inputs = len(cases), zlib.crc32(cases.marks.tobytes()), self.standing.reading, fixed
-            choice = self._kept((AUTO, settings.preset), inputs, lambda: choose(cases, fixed, self._label, progress))
-            varied = {} if settings.variety is None else {"variety": settings.variety}
-            return replace(choice, recipe=choice.recipe.but(seed=settings.seed, **varied))
+            standing, now, then = self.standing, self.standing.reading, self._read_then
+            cases = self._trained.take(slice(standing.chosen_at))
+            cases = as_named(cases, Reading(names=tuple((name, _moved(name, now, then)) for name in cases.by_name)))
+            fixed = standing.settings.for_choosing()
+            fixed = fixed.changed({"ignore": [_moved(name, now, then) for name in fixed.ignore]})
+            inputs = len(cases), zlib.crc32(cases.marks.tobytes()), then, fixed
+            choice = self._kept((AUTO, fixed.preset), inputs, lambda: choose(cases, fixed, self._label_then, progress))
+            own = {name: getattr(standing.settings, name) for name in ("ignore", "seed", "variety")}
+            recipe = choice.recipe.but(**{name: value for name, value in own.items() if value is not None})
+            return replace(choice, recipe=recipe.but(derive=[_moved(n, then, now) for n in recipe.settings.derive]))
 
         return _once(self._of_basis, AUTO, keep_or_choose)
 
@@ -151,7 +159,7 @@ class Models:
             return self._kept(
                 (self._owner, learner, "habits"),
                 self.standing.basis,
-                lambda: learn_habits(self.as_trained(learner), self.standing.settings, self._label),
+                lambda: learn_habits(self.as_trained(learner), self.standing.settings, self._label_then),
             )
 
         return _once(self._of_basis, ("habits", self._owner, learner), learn)
@@ -161,6 +169,10 @@ class Models:
             kept = self._fitted[name] = inputs, fit()
         made: _Kept = kept[1]
         return made
+
+
+def _moved(name: str, source: Reading, target: Reading) -> str:
+    return target.name_of(source.column_of(name))
 
 
 def _once(made: dict[Hashable, Any], name: Hashable, make: Callable[[], _Kept]) -> _Kept:

@@ -9,10 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from mimica.core.cases import Cases, Mark, Pair
-from mimica.core.decision import Decision, Label
-from mimica.core.derived import ACTIONS, Derived, with_derived
+from mimica.core.decision import Decision
+from mimica.core.derived import Derived, with_derived
 from mimica.core.errors import Progress
 from mimica.core.events import Verdict
+from mimica.core.labels import Labels
 from mimica.core.play import Decided
 from mimica.core.reading import Reading
 from mimica.core.schema import Column, Ints, Mask
@@ -47,7 +48,7 @@ class Moments:
     scenes: Scenes
     logs: Sequence[LogSpan]
     reading: Reading
-    label: Label
+    label: Labels
     derived: tuple[Derived, ...]
     done: dict[int, str]
     """By row: what a companion went on to do, if a derived feature may need that."""
@@ -127,9 +128,10 @@ class Moments:
         if (decided := self.decided(row)) is None:
             return self.pairs.state(row)
         woven = {each.name: self.pairs.by_name[each.name].value(row) for each in self.derived}
-        labelled = {n: self.label(own) for n, own in decided.derived.items() if n in ACTIONS and isinstance(own, str)}
         return (
-            dict.fromkeys(self.pairs.by_name) | woven | self.reading.named(decided.state | decided.derived | labelled)
+            dict.fromkeys(self.pairs.by_name)
+            | woven
+            | self.reading.named(decided.state | self.label.recalled(decided.derived))
         )
 
     def action(self, row: int) -> str | None:
@@ -223,7 +225,7 @@ class Weaver:
         self._asked, self._at = Cases.join(parts), np.concatenate(places)
 
 
-def _with_history(played: Cases, derived: Sequence[Derived], label: Label, done: dict[int, str]) -> Cases:
+def _with_history(played: Cases, derived: Sequence[Derived], label: Labels, done: dict[int, str]) -> Cases:
     """A companion remembers what it did, which may not be what it was told."""
     if not done:
         return with_derived(played, derived, label)

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -114,11 +115,12 @@ class Session(Store):
         return self._companion_of(self.history, self.standing_at(model), fitted)
 
     def standing_at(self, model: int) -> Standing:
-        """With its features under the names that they have now."""
+        """With its features and actions under the names that they have now."""
         ledger = self.history.ledger
         then, now = ledger.at(model).standing(), ledger.standing().reading
         labels = Labels(then.reading.action_names, self.companion.label.columns)
-        return then.renamed(now, labels.changed_to(now.action_names))
+        renamed = then.renamed(now, labels.changed_to(now.action_names, self.history.recording.outline.by_name))
+        return then if renamed is then else replace(renamed, read_then=then.reading)
 
     def decided(self, number: int) -> Decided:
         if (decided := self.history.decisions.numbered(number)) is None:

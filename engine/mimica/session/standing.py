@@ -37,6 +37,8 @@ class Standing:
     """Verdicts and rules about other action columns, each with those columns. They return if those are chosen again."""
     chosen_at: int = 0
     """How many pairs `auto` makes its choice on."""
+    read_then: Reading | None = None
+    """For a past standing that is shown under today's names. `auto` and the habits went by those of its time."""
 
     def having_learned(self, extent: Extent) -> "Standing":
         """Choosing is slow, so as a game goes on it is done again only when there is much more to go by."""
@@ -62,7 +64,7 @@ class Standing:
     @property
     def lessons(self) -> Hashable:
         """What the recorded pairs teach."""
-        return self.reading, tuple((mute.spans, mute.players) for mute in self.mutes)
+        return self.reading, self.read_then, tuple((mute.spans, mute.players) for mute in self.mutes)
 
     @property
     def teaching(self) -> object:
@@ -167,7 +169,7 @@ def _renamed(directive: _Directive, name: Callable[[str], str], labels: dict[str
 
     def renamed(conditions: Conditions) -> Conditions:
         return tuple(
-            change(each, values=tuple(labels.get(value, value) for value in each.values))
+            change(each, feature=name(each.feature), values=tuple(labels.get(value, value) for value in each.values))
             if isinstance(each, OneOf) and each.feature in ACTIONS
             else change(each, feature=name(each.feature))
             for each in conditions

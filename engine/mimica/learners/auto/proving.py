@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from mimica.core.cases import Cases
-from mimica.core.decision import Label
 from mimica.core.derived import derived_among, with_derived
 from mimica.core.errors import Progress
+from mimica.core.labels import Labels
 from mimica.core.play import Memory
 from mimica.core.schema import Floats, Ints, Mask
 from mimica.core.values import State
@@ -30,7 +30,7 @@ CAUTION = 4 / 3
 
 
 class Fold:
-    def __init__(self, cases: Cases, first: int, end: int, label: Label, progress: Progress) -> None:
+    def __init__(self, cases: Cases, first: int, end: int, label: Labels, progress: Progress) -> None:
         self._earlier, self.later = cases.take(slice(first)), cases.take(slice(first, end))
         self._label, self._progress = label, progress
         self.before = actions_before(cases.take(slice(end)))[first:]
@@ -59,17 +59,16 @@ class Fold:
         if not (habits or variety or any(each.follows_actions for each in derived)):
             self._shares |= {model: model.shares(states) for model in models.values() if model not in self._shares}
             return first_choices(mean_share([self._shares[model] for model in models.values()]))
-        model, recalled = one_or_vote(models), [each.name for each in derived if each.kind == "action"]
+        model = one_or_vote(models)
 
         def step(row: int, state: Callable[[], State], memory: Memory) -> tuple[str | None, Memory]:
             seen = state()
-            seen |= {name: self._label(action) for name in recalled if isinstance(action := seen[name], str)}
             evidence = model.decide(seen)
             drawn = draw(evidence.ranked, variety or 0, seed, row)
             nudge, after = habits.apply(evidence.ranked, seen, memory, self._label, drawn)
             return nudge.action if nudge else evidence.action, after
 
-        return np.array(list(map(states.action.feature.code, play(states, derived, step, self._progress))))
+        return np.array(list(map(states.action.feature.code, play(states, derived, self._label, step, self._progress))))
 
     def merit(self, chosen: Ints) -> float:
         return merit(scored(self.later.action.data, chosen, self.before, self.later.previous))
@@ -82,7 +81,7 @@ def merit(scores: Scores) -> float:
 class Ground:
     """Every recipe meets the same folds, and shares their models with the others where it can."""
 
-    def __init__(self, cases: Cases, label: Label, progress: Progress) -> None:
+    def __init__(self, cases: Cases, label: Labels, progress: Progress) -> None:
         cuts = [int(cut * len(cases)) for cut in CUTS]
         self.folds = [Fold(cases, first, end, label, progress) for first, end in pairwise(cuts)]
         self.earliest = cases.take(slice(cuts[0]))

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mimica.core.cases import Cases, Mark
-from mimica.core.decision import Label
+from mimica.core.cases import Cases
 from mimica.core.derived import CHANGE, PREVIOUS, derived_among, usable
 from mimica.core.errors import Progress, silent
+from mimica.core.labels import Labels
 from mimica.core.settings import MAX_DEPTH, Settings
 from mimica.core.wording import percent
 from mimica.learners import offers
@@ -32,7 +32,7 @@ ECHO = 0.5
 so reacts too late in a game, which shows here as keeping under this share of its accuracy where the player changed."""
 
 
-def choose(cases: Cases, settings: Settings, label: Label, progress: Progress = silent) -> Choice:
+def choose(cases: Cases, settings: Settings, label: Labels, progress: Progress = silent) -> Choice:
     cases = _teaching(cases.without(settings.ignore))
     if len(cases) < FEWEST_PAIRS:
         return Choice(Recipe(("tree",), settings), len(cases), 0)
@@ -52,14 +52,14 @@ def choose(cases: Cases, settings: Settings, label: Label, progress: Progress = 
 
 def _teaching(cases: Cases) -> Cases:
     """With nothing left of later pairs, not even their names for things."""
-    rows = np.flatnonzero(~cases.marked(Mark.COMPANION | Mark.MUTED))
+    rows = np.flatnonzero(cases.teaches())
     most = min(MOST_PAIRS, max(MOST_CELLS // max(len(cases.columns), 1), 2000))
     cases = cases.only(rows[-most:]).trimmed()
     return cases.without([column.name for column in cases.columns if column.missing().all()])
 
 
 class _Search:
-    def __init__(self, cases: Cases, settings: Settings, label: Label, progress: Progress) -> None:
+    def __init__(self, cases: Cases, settings: Settings, label: Labels, progress: Progress) -> None:
         def report(stage: str, done: float) -> None:
             progress("Choosing the best learner", min(len(self.ground.trials) / EXPECTED_TRIALS, 0.95))
 
