@@ -123,9 +123,7 @@ MENUS: dict[str, list[Command | None]] = {
         None,
         Command("quality", "&Quality: how like the player?", "Q", "Test it on play that it has not seen", True),
         Command("test_again", "&Test again, with the new play", "Shift+Q"),
-        Command(
-            "ten_fold", "Add the theses' ten-fold figure", "Ctrl+Shift+Q", "It flatters, since it shuffles the rows"
-        ),
+        Command("ten_fold", "Add the ten-fold figure", "Ctrl+Shift+Q", "It flatters, since it shuffles the rows"),
         None,
         Command("settings", "&Settings…", "Ctrl+,"),
         Command(

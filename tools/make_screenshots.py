@@ -56,8 +56,11 @@ def photograph_samples(window: MainWindow) -> None:
 
 
 def photograph_quality(window: MainWindow) -> None:
-    window.editor.open(Request(sample_log(), row=100))
+    window.editor.open(Request(sample_session("maze")))
+    settle(window)
     window.workspace.set_learner(AUTO)
+    settle(window)
+    window.workspace.select(window.workspace.moments.pair_rows[100])
     settle(window)
     window.commands["auto_view"].trigger()
     window.docks.panels["network"].raise_()

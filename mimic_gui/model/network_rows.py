@@ -7,7 +7,7 @@ from mimica.core.wording import count, percent, signed
 from mimica.learners.network import NetworkEvidence
 from mimica.learners.vote import VoteEvidence
 
-USUAL = "in an average state"
+USUAL = "its leaning in any state"
 SHORT_TITLES = {"tree": "Tree", "knn": "Neighbours", "bayes": "Bayes", "mlp": "Network"}
 
 
@@ -17,7 +17,7 @@ def outputs_sheet(workspace: Workspace, evidence: NetworkEvidence, draw: Draw | 
         share = percent(shares[action]) if action in shares else "–"
         rows.append(
             (
-                Cell(workspace.label(action), action=action),
+                Cell(workspace.label(action), action=action, keep_end=True),
                 Cell(bar=output, action=action),
                 Cell(f"{output:.2f}", "muted", f"{output:.6f}", right=True),
                 Cell(share, tip="" if action in shares else "Left out of the draw.", right=True),
@@ -38,9 +38,9 @@ def pushes_sheet(workspace: Workspace, evidence: NetworkEvidence, action: str, o
     """The strongest pushes and the rest as one row, so that the rows sum to the whole gap between the two."""
     usual, pushes = evidence.pushes(action, other)
     entries = [(USUAL, usual), *((evidence.clause(name), push) for name, push in pushes.items())]
-    # However few rows fit, the sentence's first reason and the strongest push against it are among them.
-    leading = {pick(entries[1:], key=lambda entry: entry[1], default=None) for pick in (max, min)}
-    entries.sort(key=lambda entry: (entry not in leading, -abs(entry[1])))
+    # However few rows fit, the sentence's reasons come first.
+    named = set(map(evidence.clause, evidence.mattered()[:3]))
+    entries.sort(key=lambda entry: (entry[0] not in named, -abs(entry[1])))
     shown, rest = (entries, []) if len(entries) <= most else (entries[: most - 1], entries[most - 1 :])
     shown.sort(key=lambda entry: -entry[1])
     if rest:

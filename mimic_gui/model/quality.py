@@ -1,7 +1,7 @@
 """What the Quality view shows, which comes in a part at a time."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from mimic_gui.model.workspace import Spotlight, Workspace
 from mimica.core.wording import count, percent
 from mimica.evaluation import Insight, Result
 from mimica.evaluation.exam import BASELINES
-from mimica.evaluation.findings import FLATTERS, MEASURES, TOLD, Finding, findings
+from mimica.evaluation.findings import FLATTERS, MEASURES, TOLD, Finding, best_words, findings
 from mimica.learners import AUTO, LEARNERS
 from mimica.learners.scoring import Scores
 
@@ -31,7 +31,11 @@ def said(quality: Quality, learner: str) -> list[Finding]:
     result, more = quality.results[learner], quality.insights.get(learner)
     found = findings(result, more.curve if more else None)
     if learner == AUTO:
-        found.insert(1, Finding(f"For this test, i{result.exam.pupil.choice().what[1:]}"))
+        found.insert(
+            1, Finding(f"For this test Auto chose afresh, from the earlier play. {result.exam.pupil.choice().what}")
+        )
+    if len(quality.results) == len(LEARNERS):
+        found.insert(1, Finding(best_words(quality.results.values())))
     return found
 
 
@@ -40,8 +44,9 @@ def _score_row(name: Cell, scores: Scores | None, tone: Tone, bold: bool = False
         return [name, Cell(), *[Cell("…", "muted", "Not tested yet", right=True)] * len(MEASURES)]
     shares = (getattr(scores, measure) for measure in MEASURES)
     cells = [Cell("–" if math.isnan(share) else percent(share), tone, right=True, bold=bold) for share in shares]
-    frozen = Cell("repeats itself", "warn", "It changes action far less often than the player.")
-    return [name, frozen if scores.is_frozen and tone == "text" else Cell(bar=scores.balanced_accuracy), *cells]
+    if scores.is_frozen and tone == "text":
+        name = replace(name, text=f"{name.text} (repeats itself)")
+    return [name, Cell(bar=scores.balanced_accuracy), *cells]
 
 
 def scores_sheet(quality: Quality, acting: str) -> Sheet:
@@ -76,7 +81,14 @@ def confusion_sheet(workspace: Workspace, result: Result) -> Sheet:
     (down, across), actions, rows = confusion_axes(result), [*result.exam.actions, None], []
     for done in down:
         name, total = _name(workspace, result, done), int(result.confusion[done].sum())
-        row = [Cell(name, action=actions[done], tip=f"{name}: {count(total, 'pair')}. Click for those that it missed.")]
+        row = [
+            Cell(
+                name,
+                action=actions[done],
+                keep_end=True,
+                tip=f"{name}: {count(total, 'pair')}. Click for those that it missed.",
+            )
+        ]
         for chosen in across:
             n, other = int(result.confusion[done, chosen]), _name(workspace, result, chosen)
             tip = f"The player did {name}, and it chose {other}: {n:,} of {count(total, 'pair')}."
@@ -105,7 +117,7 @@ def mix_sheet(workspace: Workspace, result: Result) -> Sheet:
     rows, most = [], max(max(result.mix(code)) for code in result.order)
     for code in result.order:
         action, (player, own) = result.exam.actions[code], result.mix(code)
-        row = [Cell(workspace.label(action), action=action)]
+        row = [Cell(workspace.label(action), action=action, keep_end=True)]
         for share in (player, own):
             row += [Cell(percent(share), right=True), Cell(bar=share / most, action=action)]
         rows.append(row)

@@ -68,9 +68,9 @@ class TreeCards:
             return Card("No answer", "", "nothing learned", pairs, mix)
         best = int(self.tree.order(node)[0])
         action, taught = self.tree.lessons.cases.actions[best], self._taught(node)
-        detail = f"{self.tree.counts[node, best]:,} of {pairs}" + (
-            f" · ×{times:.1f}" if (times := self.tree.boost[best]) > 1 else ""
-        )
+        detail, weighted = f"{self.tree.counts[node, best]:,} of {pairs}", self.tree.counts[node] * self.tree.boost
+        if weighted.sum() > self.tree.counts[node].sum():
+            detail += f" · counts as {percent(weighted[best] / weighted.sum())}"
         detail += f" · ★ {taught}" if taught else ""
         return Card(self.workspace.label(action), "", detail, "show them", mix, action)
 

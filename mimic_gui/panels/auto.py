@@ -21,6 +21,7 @@ class AutoPanel(Panel):
         self.notes, self.vote = Notes("What it chose, and why"), SheetView(workspace, "The vote")
         self.pages.addWidget(self.notes)
         self.pages.addWidget(self.vote)
+        self.pages.setMinimumHeight(self.vote.height_for(5) + 10)
         self.tabs.chosen.connect(self.refresh)
         commands["auto_view"].triggered.connect(lambda: self.tabs.choose(self.tabs.current + 1))
         self.arrange([STRETCH, self.tabs], column(self.pages))

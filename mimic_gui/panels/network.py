@@ -12,7 +12,9 @@ from mimica.learners.network import NetworkEvidence
 
 HELP = "One output for each action. Click an action to see which inputs pushed for the answer and which for that."
 PUSHES = "Each input's push is measured from an average state. Together they are the whole gap between the two."
-CURVE = "The mean squared error of its outputs, on the pairs that it was being trained on."
+CURVE = (
+    "The mean squared error of its outputs, on the pairs that it was being trained on. It goes over each many times."
+)
 
 
 class NetworkPanel(LearnerPanel):
@@ -22,7 +24,7 @@ class NetworkPanel(LearnerPanel):
         self.strip, self.drawn_words = DrawStrip(), Line(tone="muted", size=11)
         self.versus, trained = Line(tone="muted", size=11), Line(tone="muted", size=11)
         trained.say("Error in training", tip=CURVE)
-        self.curve = LineChart("examples", "{:.2g}".format)
+        self.curve = LineChart("lessons", "{:.2g}".format)
         self._picked: tuple[int, str] | None = None
         """The action to compare with, and the moment that it was picked for."""
         self.outputs.picked.connect(self._compare)
@@ -32,7 +34,7 @@ class NetworkPanel(LearnerPanel):
             column(trained, self.curve, spacing=0),
             spacing=14,
         )
-        for place, share in enumerate((36, 44, 20)):
+        for place, share in enumerate((39, 43, 18)):
             body.setStretch(place, share)
         enlarge = IconButton(commands["enlarge_network"], "enlarge", "shrink")
         self.arrange([self.choice, self.stance, STRETCH, self.drawn_words, enlarge], body)
@@ -57,7 +59,7 @@ class NetworkPanel(LearnerPanel):
         assert isinstance(evidence, NetworkEvidence)
         draw = decision.draw if acts else None
         sheet = outputs_sheet(workspace, evidence, draw)
-        self.outputs.show_sheet(sheet, (self.outputs.widest(sheet, 0, self.width() * 0.15), 1, 48, 52))
+        self.outputs.show_sheet(sheet, (self.outputs.widest(sheet, 0, self.width() * 0.18), 1, 48, 52))
         self.strip.setVisible(draw is not None)
         if draw:
             self.strip.show_draw([(workspace.looks[a], chance) for a, chance in draw.chances.items()], draw.roll)

@@ -51,11 +51,12 @@ class QualityPage(QWidget):
         self.title, self.stage = Line(size=15, bold=True), Line(tone="accent")
         self.method, self.headline = Paragraph(tone="muted"), Paragraph(size=17)
         self.notes, self.scores = Notes("What stands out", 14), SheetView(workspace, "Scores. Enter picks a learner")
-        self.confusion = SheetView(workspace, "Confusion matrix. Enter goes to an action's misses")
+        self.confusion = SheetView(workspace, "Confusion matrix. Enter goes to a cell's moments")
+        self.confusion.by_cell = True
         self.mix, self.features = SheetView(workspace, "Mix"), SheetView(workspace, "Features", header=False)
         self.curve, self.no_features = LineChart("pairs", percent), Paragraph(tone="muted")
         self.again = command_link(commands["test_again"], "Test again, with the new play")
-        self.ten_fold = command_link(commands["ten_fold"], "Add the theses' ten-fold figure")
+        self.ten_fold = command_link(commands["ten_fold"], "Add the ten-fold figure")
         back = command_link(commands["quality"], "Back to the moments (Q)")
         words = column(row(self.title, STRETCH, self.again, back), self.method, self.headline, self.notes, self.stage)
         words.setContentsMargins(11, 8, 9, 7)
@@ -63,7 +64,7 @@ class QualityPage(QWidget):
         hint = "The bar counts every action alike, so that always doing the commonest one does not win."
         self.cards = [
             _card("Which learner", hint, self.scores, row(STRETCH, self.ten_fold)),
-            _card("Where it differs", "Click a number to go to those moments.", self.confusion),
+            _card("Where it differs", "Hover to read a cell, and click to go there.", self.confusion),
             _card("Mix of actions", "How much of the time each is chosen.", self.mix),
             _card("Learning curve", "The same test, after less play.", self.curve),
             _card(

@@ -49,15 +49,16 @@ class LineChart(QWidget):
                 paint.draw_text(painter, QRectF(self.rect()), self._empty, "muted", align=paint.CENTRE)
                 return
             margin = max(paint.text_width(self._height_words(self._top / part), 10) for part in (1, 2)) + 6
-            legend = TEXT * (len(self.series) > 1)
+            legend = TEXT * len(self.series) * (len(self.series) > 1)
             plot = QRectF(self.rect()).adjusted(margin, legend + 8, -5, -TEXT - 2)
             end = max(x for each in self.series for x, _ in each.points)
             self._draw_axes(painter, plot, end)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            key = QRectF(margin, 0, self.width() - margin, legend)
+            key = QRectF(margin, 0, self.width() - margin, TEXT)
             for name, tone, points in self.series:
                 if legend:
-                    key.adjust(paint.draw_text(painter, key, f"● {name}", tone, 11) + 10, 0, 0, 0)
+                    paint.draw_text(painter, key, f"● {name}", tone, 11)
+                    key.translate(0, TEXT)
                 places = [
                     QPointF(plot.left() + x / end * plot.width(), plot.bottom() - y / self._top * plot.height())
                     for x, y in points

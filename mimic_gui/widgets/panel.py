@@ -105,8 +105,8 @@ class LearnerPanel(Panel):
         stance = ""
         if workspace.acting == AUTO and self.learner not in workspace.parts:
             stance = "not used"
-        elif decision.overruled:
-            stance = "set aside" if decision.nudge or decision.withheld else "overruled"
+        elif decision.overruled if self.learner == workspace.acting else decision.ruling.action != own:
+            stance = "set aside" if decision.withheld or decision.ruling.action == own else "overruled"
         elif decision.evidence.tied:
             stance = "a tie"
         elif own is not None and own != workspace.decision().action:

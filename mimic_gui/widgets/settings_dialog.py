@@ -21,7 +21,7 @@ from mimica.core.derived import CHANGE, MINUS
 from mimica.core.settings import MAX_DEPTH, MAX_K, MAX_SEED, SMOOTHING_RANGE, Settings
 from mimica.learners import offers
 
-EQUALISING = {None: "Only for the thesis's networks", 0: "No", 0.5: "Somewhat", 1: "Fully, as the thesis does"}
+EQUALISING = {None: "No, but for Paper's networks", 0: "No", 0.5: "Somewhat", 1: "Fully"}
 VARIETY = {
     None: "Only for the recurrent network",
     0: "None: always its first choice",
@@ -30,7 +30,7 @@ VARIETY = {
     1: "Each action as often as its share",
 }
 NOTE = "Your verdicts stay in force, and Undo brings the old settings back."
-AUTO_NOTE = "Auto picks its own depth, neighbours, equalising and derived features."
+AUTO_NOTE = "Auto decides for itself on rare actions, tree depth, neighbours and derived features."
 
 
 def _choices(name: str, entries: dict[Any, str], current: object) -> DropDown:
@@ -112,7 +112,7 @@ class SettingsDialog(Dialog):
             ("Waiting is", self.idle),
         ):
             form.addRow(title, field)
-        fields = column(STRETCH, Paragraph(AUTO_NOTE, "muted"))
+        fields = column(STRETCH, Paragraph(AUTO_NOTE, "accent"))
         fields.insertLayout(0, form)
         sides = row(fields, self._feature_lists(settings, recorded), spacing=24)
         sides.setStretch(1, 1)
@@ -129,12 +129,12 @@ class SettingsDialog(Dialog):
         search.setAccessibleName("Search the features")
         for ticks in (self.ignore, self.derive):
             search.textChanged.connect(ticks.search)
-        ignoring, deriving = Paragraph("Features to ignore", bold=True), Paragraph("Features to work out", bold=True)
+        ignoring, deriving = Paragraph("Features to ignore", bold=True), Paragraph("Features to derive", bold=True)
         return holding(column(search, ignoring, self.ignore, deriving, self.derive, self._subtraction(numbers)))
 
     def _subtraction(self, numbers: Sequence[str]) -> QWidget:
         self.first, self.second = DropDown("Take from this number", 130), DropDown("This number", 130)
-        self.subtract = link("Add", "Work out this difference too")
+        self.subtract = link("Add", "Derive this difference too")
         for place, box in enumerate((self.first, self.second)):
             box.addItems(numbers)
             box.setCurrentIndex(place)

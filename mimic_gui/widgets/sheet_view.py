@@ -118,6 +118,8 @@ class SheetView(QTableView):
         super().__init__()
         self.banded = False
         """Each row is drawn as a card."""
+        self.by_cell = False
+        """The arrow keys and Enter pick a cell, and not a row."""
         self._row_height, self._fits_height = ROW_HEIGHT + (lines - 1) * (ROW_HEIGHT - 2), False
         self.workspace, self.wrapped, self.marked = workspace, wrapped, -1
         self._model = SheetModel(self)
@@ -273,6 +275,8 @@ class SheetView(QTableView):
                     paint.fill(painter, band, theme.colour(shade), 5 if self.banded else 3)
                 for column, left, width in columns:
                     cell, rect = sheet.cell(row, column), QRectF(left, top, width, height)
+                    if self.by_cell and is_current and column == self.currentIndex().column():
+                        paint.fill(painter, rect, theme.colour("selected"), 3)
                     if column != self.wrapped:
                         draw_cell(painter, rect, cell, self.workspace)
                         continue
@@ -288,11 +292,12 @@ class SheetView(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
-            self._pick(self.currentIndex().siblingAtColumn(self.wrapped or 0))
+            index = self.currentIndex()
+            self._pick(index if self.by_cell else index.siblingAtColumn(self.wrapped or 0))
             return
         super().keyPressEvent(event)
         if self.currentIndex().isValid():
-            self._reveal(self.currentIndex().row())
+            self.scrollTo(self.currentIndex()) if self.by_cell else self._reveal(self.currentIndex().row())
             self.viewport().update()
 
     def minimumSizeHint(self) -> QSize:

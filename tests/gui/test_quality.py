@@ -44,6 +44,10 @@ def test_quality_shows_the_engines_scores_and_a_cell_leads_to_its_moments(unsure
     )
     assert {unsure.workspace.moments.action(row) for row in unsure.marked} == {done}
     unsure.press("Q")
+    page.confusion.start()
+    unsure.press("Right", "Return")
+    assert len(unsure.marked) == int(texts(page.confusion)[0][1]) and "did best here" in page.notes.said[0][0]
+    unsure.press("Q")
     unsure.click_row(page.scores, 3)
     assert assessed(unsure).title.text.startswith("Network") and unsure.workspace.learner == "mlp"
     unsure.press("Esc")

@@ -133,6 +133,15 @@ def test_variety_is_seeded_and_never_draws_what_is_barred(learner):
     assert set(session.companion.play(states, learner)) == {"Heal"}
 
 
+def test_the_sentence_of_a_draw_never_offers_what_is_barred():
+    session = session_of([({"x": 1.0}, action) for action in "AAAAABBBCC"], variety=1)
+    session.add_rule("never", "A")
+    said = {session.companion.decide({"x": 1.0}, turn=turn).sentence for turn in range(30)}
+    assert {sentence.rpartition("With no draw, ")[2] for sentence in said if "by lot" in sentence} == {
+        "it would choose B."
+    }
+
+
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_the_recurrent_network_follows_its_own_previous_action_and_draws(preset):
     session = session_of([({"x": 1.0}, "ABC"[n % 3]) for n in range(150)], preset=preset)

@@ -10,7 +10,7 @@ from mimica.cli.inputs import AsJson, Source, learns, open_source, warn_of_readi
 from mimica.core.wording import percent
 from mimica.evaluation import HOLDOUT, Exam, Insight, Result, insight, shuffled_score
 from mimica.evaluation.exam import BASELINES
-from mimica.evaluation.findings import FLATTERS, MEASURES, TOLD, findings, method_words
+from mimica.evaluation.findings import FLATTERS, MEASURES, TOLD, best_words, findings, method_words
 from mimica.flags import reads
 from mimica.learners import AUTO, LEARNERS, require_learner
 from mimica.learners.scoring import Scores
@@ -32,7 +32,7 @@ def evaluate(
     learner: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"Just one, in detail: {', '.join(LEARNERS)}.")
     ] = None,
-    ten_fold: Annotated[bool, typer.Option("--ten-fold", help="Add the theses' figure, which flatters.")] = False,
+    ten_fold: Annotated[bool, typer.Option("--ten-fold", help="Add the ten-fold figure, which flatters.")] = False,
     json: AsJson = False,
 ) -> None:
     """Score how like the player each learner is, on later play that it has not seen."""
@@ -106,6 +106,8 @@ def _print_scores(results: list[Result], shuffled: dict[str, Scores]) -> None:
     print(method_words(results[0]))
     printing.print_table([*header, ""], rows)
     print(TOLD)
+    if len(results) > 1:
+        print(best_words(results))
     if shuffled:
         print(f"\n{FLATTERS}")
         printing.print_table(header, [_row(LEARNERS[name], scores) for name, scores in shuffled.items()])

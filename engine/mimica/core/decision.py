@@ -185,8 +185,9 @@ class Decision:
         )
         if self.nudge and own is not None:
             aside = f" {_capital(struck)}." if struck else ""
-            unless = "With no draw" if self.draw and self.draw.action == self.action else "On this state alone"
-            return f"{self.nudge.reason}{aside} {unless}, it would choose {label(own)}."
+            if self.draw and self.draw.action == self.action:
+                return f"{self.nudge.reason}{aside} With no draw, it would choose {label(str(self.ruling.action))}."
+            return f"{self.nudge.reason}{aside} On this state alone, it would choose {label(own)}."
         if self.withheld is not None:
             return self._withholding(self.withheld, struck)
         if self.action == own and (self.undirected == own or not (namer or struck)):

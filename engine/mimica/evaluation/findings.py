@@ -1,6 +1,6 @@
 """A result in words: how good it is, what is wrong, and what to record next."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from mimica.core.wording import count, listing, percent
 from mimica.evaluation.exam import Result
 from mimica.evaluation.insight import Point
+from mimica.learners import LEARNERS
 
 FEW_TIMES, FEW_TESTS = 10, 30
 """Both in stretches."""
@@ -23,8 +24,8 @@ MEASURES = {
 }
 TOLD = "To repeat the previous action it has to be told the player's, which no companion is."
 FLATTERS = (
-    "The theses' ten-fold figure flatters: it is tested on shuffled rows, each just beside some that it learned from, "
-    "and it is told the player's own previous actions."
+    "The ten-fold figure, which research papers often give, flatters: it is tested on shuffled rows, each just "
+    "beside some that it learned from, and it is told the player's own previous actions."
 )
 
 
@@ -40,7 +41,20 @@ def method_words(result: Result) -> str:
 
 
 def findings(result: Result, curve: list[Point] | None = None) -> list[Finding]:
-    return [_likeness(result), *_rhythm(result), *_more_play(curve), *_rare(result), *_mix(result), *_caveats(result)]
+    """The first sums it up."""
+    headline, rare = _likeness(result), list(_rare(result))
+    if (stretches := len(np.unique(result.exam.cases.stretch_start[result.exam.rows]))) < FEW_TESTS:
+        rough = f"That is rough, since the player made only {count(stretches, 'choice')} in the test."
+        headline, curve = Finding(f"{headline.words} {rough}", "warn"), None
+    return [headline, *_rhythm(result), *_more_play(curve, bool(rare)), *rare, *_mix(result), *_caveats(result)]
+
+
+def best_words(results: Collection[Result]) -> str:
+    best = max(results, key=lambda result: (not result.scores.is_frozen, result.scores.balanced_accuracy))
+    among = " that do not repeat themselves" * any(result.scores.is_frozen for result in results)
+    if best.scores.is_frozen:
+        return "Every learner mostly repeats itself here."
+    return f"Of the learners{among}, {LEARNERS[best.learner]} did best here, counting every action alike."
 
 
 def _label(result: Result, code: int) -> str:
@@ -54,7 +68,9 @@ def _likeness(result: Result) -> Finding:
     if own.balanced_accuracy < plain.balanced_accuracy + CLEARLY and own.accuracy < plain.accuracy + CLEARLY:
         return Finding(f"{matches}, which is no better than {always} ({percent(plain.accuracy)}).", "warn")
     if own.accuracy < plain.accuracy + CLEARLY:
-        return Finding(f"{matches}. Just {always} would get {percent(plain.accuracy)}, but miss every other action.")
+        return Finding(
+            f"{matches}. Just {always} would get {percent(plain.accuracy)}, but miss every other action.", "warn"
+        )
     return Finding(f"{matches}, against {percent(plain.accuracy)} for {always}.", "good")
 
 
@@ -63,7 +79,11 @@ def _rhythm(result: Result) -> Iterator[Finding]:
     if result.scores.is_frozen:
         how = f"{percent(rate)} as often as the player" if rate else "not once"
         recalls = any(each.follows_actions for each in result.exam.pupil.derived(result.learner))
-        advice = "Stop deriving its previous actions, or add variety" if recalls else "Try equalising, or add variety"
+        advice = (
+            "Stop deriving its previous actions, or add variety"
+            if recalls
+            else "Favour rare actions (equalise), or add variety"
+        )
         yield Finding(f"It mostly repeats itself: it changed action {how}. {advice}.", "warn")
     elif rate > RESTLESS:
         yield Finding(f"It is restless: it changed action {rate:.0f} times as often as the player.", "warn")
@@ -71,14 +91,18 @@ def _rhythm(result: Result) -> Iterator[Finding]:
         yield Finding(f"It had no answer in {percent(unanswered / len(result.chosen))} of the pairs.", "warn")
 
 
-def _more_play(curve: list[Point] | None) -> Iterator[Finding]:
+def _more_play(curve: list[Point] | None, has_rare: bool) -> Iterator[Finding]:
     if not curve or len(curve) < 3:
         return
-    half, whole = (point.scores.balanced_accuracy for point in (curve[-3], curve[-1]))
-    if whole - half >= CLEARLY:
-        gain = f"the second half took it from {percent(half)} to {percent(whole)}, counting every action alike"
-        yield Finding(f"More play would help: {gain}.")
-    elif whole < 1 - NOTABLE:
+    *early, _, whole = (point.scores.balanced_accuracy for point in curve)
+    scores = (
+        f"{percent(max(early))} with half of it or less, and {percent(whole)} with all, counting every action alike"
+    )
+    if whole - max(early) >= CLEARLY:
+        yield Finding(f"More play would help: it scored {scores}.")
+    elif max(early) - whole >= NOTABLE:
+        yield Finding(f"It did better with less play, so the player's style may have changed: {scores}.")
+    elif whole < 1 - NOTABLE and not has_rare:
         yield Finding(
             "More of the same play is unlikely to help: the second half added little. Have the game record more of "
             "what the player goes by."
@@ -93,8 +117,12 @@ def _rare(result: Result) -> Iterator[Finding]:
     if rare:
         first, *others = (_label(result, code) for code in rare)
         seen = {1: "once", 2: "twice"}.get(int(times[rare[0]]), f"{times[rare[0]]} times")
-        also = f", and {listing(others, most=3)} under {FEW_TIMES} times" if others else ""
-        yield Finding(f"It has seen {first} only {seen}{also}. Record more of {'those' if others else 'that'}.", "warn")
+        pairs = int(np.count_nonzero(cases.action.data[result.exam.teaches] == rare[0]))
+        held = f" ({count(pairs, 'pair')})" * bool(pairs > times[rare[0]])
+        also = f" Also rare: {listing(others, most=4)}." * bool(others)
+        yield Finding(
+            f"It has seen {first} only {seen}{held}.{also} Record more of {'those' if others else 'that'}.", "warn"
+        )
 
 
 def _mix(result: Result) -> Iterator[Finding]:
@@ -112,10 +140,6 @@ def _mix(result: Result) -> Iterator[Finding]:
 
 def _caveats(result: Result) -> Iterator[Finding]:
     exam = result.exam
-    if (stretches := len(np.unique(exam.cases.stretch_start[exam.rows]))) < FEW_TESTS:
-        yield Finding(
-            f"The test holds only {count(stretches, 'stretch', 'stretches')} of play, so it is rough.", "muted"
-        )
     if any(each.kind == "change" for each in exam.pupil.derived(result.learner)):
         yield Finding(
             "A change in the recording can give away what the player was just doing, so expect less in a game. "

@@ -1,16 +1,16 @@
 """The companion at one point in a session: its models, with the verdicts above them."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from msgspec.structs import replace
 
 from mimica.core.cases import Cases
 from mimica.core.conditions import rows_equal_to
-from mimica.core.decision import Decision, Draw, Nudge, Ranked, Ruling, Speaker
+from mimica.core.decision import Decision
 from mimica.core.derived import Derived, derived_among, differences, usable, with_derived
 from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.events import DRAFT, Directive, Extent, Teaching, Verdict
@@ -19,16 +19,16 @@ from mimica.core.play import Decided, Memory
 from mimica.core.reading import Reading
 from mimica.core.schema import Feature, Ints
 from mimica.core.values import State, flatten, parse_number
-from mimica.feedback.directives import Directives, apply
+from mimica.feedback.directives import Directives
 from mimica.feedback.in_bulk import answers_in_bulk
 from mimica.feedback.muting import muted
 from mimica.feedback.nearby import just_this_state
 from mimica.feedback.proposal import Guide, Proposal
+from mimica.feedback.settling import Occasion
 from mimica.learners import ALWAYS_TRAINED, AUTO, DEFAULT_LEARNER
 from mimica.learners.auto import Choice
 from mimica.learners.base import Model
 from mimica.learners.distance import WeightedDistance
-from mimica.learners.drawing import draw
 from mimica.learners.habits import Habits
 from mimica.learners.knn import Neighbours
 from mimica.learners.self_fed import play
@@ -38,19 +38,6 @@ from mimica.session.models import Fitted, Models, reinforcement_pairs
 from mimica.session.standing import Standing
 
 MOST_DRAWS = 10_000
-
-
-class _Settled(NamedTuple):
-    """What becomes of a ranking."""
-
-    ruling: Ruling
-    draw: Draw | None
-    nudge: Nudge | None
-    memory: Memory | None
-
-    @property
-    def action(self) -> str | None:
-        return self.nudge.action if self.nudge else self.ruling.action
 
 
 class Companion:
@@ -241,12 +228,7 @@ class Companion:
         model = self.model(learner)
         state, settings = self.conform(state, learner), self._models.settings(learner)
         evidence, speakers = model.decide(state), self.directives.speakers(state)
-
-        def settle(ranked: tuple[Ranked, ...], speakers: Sequence[Speaker] = ()) -> _Settled:
-            ruling = apply(speakers, state, ranked, allowed)
-            drawn = None if ruling.named_by else draw(ruling.options, settings.variety or 0, settings.seed, turn)
-            return _Settled(ruling, drawn, *self._habitual(ruling, drawn, state, learner, memory))
-
+        settle = Occasion(state, allowed, memory, turn, settings, lambda: self.habits(learner), self.label).settle
         plain = settled = settle(evidence.ranked, speakers)
         ruling, drawn, nudge, after = settled
         if speakers:
@@ -261,16 +243,6 @@ class Companion:
         return Decision(
             learner, state, evidence, ruling, allowed, self.label, plain.action, unaided, nudge, after, drawn, turn
         )
-
-    def _habitual(
-        self, ruling: Ruling, drawn: Draw | None, state: State, learner: str, memory: Memory | None
-    ) -> tuple[Nudge | None, Memory | None]:
-        """Habits give way to an action that the designer named."""
-        if memory is None:
-            return drawn.nudge if drawn and drawn.action != ruling.action else None, None
-        if ruling.named_by and not ruling.named_by.stands_in:
-            return None, self.habits(learner).after(ruling.action, memory)
-        return self.habits(learner).apply(ruling.options, state, memory, self.label, drawn)
 
     def decide_again(self, decided: Decided, learner: str | None = None, state: State | None = None) -> Decision:
         """With all that a live decision was made from, but for what is given here."""

@@ -70,8 +70,8 @@ class Choice:
     def why(self) -> list[str]:
         if self.best is None:
             return [f"{count(self.pairs, 'pair is', 'pairs are')} too few to test on, so it took the easiest to read."]
-        score = f"Trained on earlier play and tested on the {self.tested:,} pairs after it, this matched"
-        return [f"{score} {percent(self.best.scores.balanced_accuracy)}, counting every action alike.", *self.steps]
+        score = f"It scored {percent(self.best.scores.balanced_accuracy)}, counting every action alike,"
+        return [f"{score} on {self.tested:,} pairs that it had not been trained on. On the way there:", *self.steps]
 
     def as_json(self) -> dict[str, Any]:
         def of(recipe: Recipe) -> dict[str, Any]:

@@ -67,7 +67,8 @@ class _Search:
         self.steps: list[str] = []
         self._without_changes: Trial | None = None
         start = Recipe(EVERYONE, settings).but(follow_through=False, keep_pace=False)
-        usual = start.but(equalise=0.5 if len(cases) < SHORT else 1, k=15, by_stretch=False)
+        self._strengths = (0.5, 0) if len(cases) < SHORT else (1, 0.5, 0)
+        usual = start.but(equalise=self._strengths[0], k=15, by_stretch=False)
         self.best = self.ground.trial(start if settings.paper else usual)
 
     def _challenge(self, recipes: Iterable[Recipe], margin: float, always: bool = False) -> Trial:
@@ -99,7 +100,7 @@ class _Search:
         if earlier.freezes:
             self.steps.append(f"{what} kept it from sticking to one action.")
         elif self.best.scores.balanced_accuracy > earlier.scores.balanced_accuracy and before != after:
-            self.steps.append(f"{what} raised that from {before} to {after}.")
+            self.steps.append(f"{what} raised its score from {before} to {after}.")
         else:
             before, after = (percent(trial.scores.accuracy) for trial in (earlier, self.best))
             self.steps.append(f"{what} took its plain matches from {before} to {after}.")
@@ -121,10 +122,9 @@ class _Search:
                     )
 
     def equalising(self) -> None:
-        recipes = (self.best.recipe.but(equalise=strength) for strength in (1, 0.5, 0))
+        recipes = (self.best.recipe.but(equalise=strength) for strength in self._strengths)
         if (earlier := self._challenge(recipes, MARGIN)) is not self.best:
-            more = (self.best.recipe.settings.equalise or 0) > (earlier.recipe.settings.equalise or 0)
-            self._note_gain(f"Making {'more' if more else 'less'} of rare actions", earlier)
+            self._note_gain("Favouring rare actions less", earlier)
 
     def learners(self) -> None:
         recipe = self.best.recipe
@@ -134,7 +134,10 @@ class _Search:
         self._challenge([*alone.values(), alone["tree"].but(depth=4), alone["tree"].but(depth=MAX_DEPTH)], MARGIN, True)
         if self.best is not earlier:
             self._note_gain(
-                "Taking five neighbours" if self.best.recipe.learners == EVERYONE else "Using fewer learners", earlier
+                "Taking five neighbours"
+                if self.best.recipe.learners == EVERYONE
+                else f"Using just {self.best.recipe.title}",
+                earlier,
             )
         if self._challenge([alone["tree"]], -AS_GOOD, always=True) is not self.best:
             self.steps.append("The tree alone did as well as any vote, and is easier to read.")
