@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.unit.made import shorten_paper_networks
+
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("MIMIC_TEST_PLATFORM", "offscreen")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -19,8 +21,6 @@ def data_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def brief_paper_networks():
-    """The thesis's way takes seconds for each network, and tests fit hundreds. Another process would not share this."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("mimica.learners.network.training.MOST_EXAMPLES", 4000)
-        patch.setattr("mimica.learners.network.training.MOST_EPOCHS", 150)
+        shorten_paper_networks(patch)
         yield

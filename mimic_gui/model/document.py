@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mimica.core.errors import Cancelled, MimicError, Progress
+from mimica.core.errors import Cancelled, MimicError, Progress, silent
 from mimica.core.events import Change
 from mimica.core.play import Refused
-from mimica.learners import DEFAULT_LEARNER
+from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
 from mimica.readers.suspects import Suspect
 from mimica.session import Companion, Session, home
 from mimica.session.history import History
@@ -36,7 +36,7 @@ class Snapshot:
     undo: str | None
     redo: str | None
     learner: str
-    """It is trained, as are any that have answered a game."""
+    """It is trained, as are any that a game has named."""
 
 
 class Document:
@@ -76,6 +76,15 @@ class Document:
         self._shown = Snapshot(self.source, session.path, companion, latest, *live, summary, undo, redo, learner)
         self._shown_from, self._steps_shown = history, self._steps()
         return self._shown
+
+    def snapshot_after_change(self, progress: Progress) -> Snapshot:
+        """What is stored must be shown. So to cancel a slow learner's training is to go back to the default one."""
+        if self.learner in ALWAYS_TRAINED:
+            return self.snapshot(silent)
+        try:
+            return self.snapshot(progress)
+        except Cancelled:
+            return self.snapshot(silent, DEFAULT_LEARNER)
 
     def _suspects(self, companion: Companion) -> list[Suspect]:
         history = self.session.history

@@ -214,7 +214,8 @@ class Workspace:
 
     def decision_now(self) -> Decision:
         """By today's model, even while another is on show."""
-        return self.moments.decide(self.companion, self.acting, self.row, self.edits)
+        learner = self.acting if self.decided and self.decided.named_learner else self.learner
+        return self.moments.decide(self.companion, learner, self.row, self.edits)
 
     @property
     def rebuilt_differs(self) -> bool:

@@ -104,10 +104,18 @@ class Editor(QObject):
             self._watch_again(0)
             return
 
-        def work(progress: Progress) -> tuple[Snapshot | None, float]:
+        def work(report: Progress) -> tuple[Snapshot | None, float]:
+            def progress(stage: str, share: float) -> None:
+                report(stage, share)
+                # A verdict must not wait behind a slow learner's training.
+                if self.worker.busy and document.learner not in ALWAYS_TRAINED:
+                    raise Cancelled
+
             began = time.monotonic()
             try:
                 return document.news(progress), time.monotonic() - began
+            except Cancelled:
+                return None, 0
             except MimicError:
                 # The file was moved or cannot be read. Its host says so, and so will the next change.
                 return None, 0
@@ -245,12 +253,14 @@ class Editor(QObject):
             except MimicError as error:
                 outcome = error
             # Even a refusal may have caught up with another writer's changes.
-            return outcome, document.snapshot(silent)
+            return outcome, document.snapshot_after_change(progress)
 
         def done(result: tuple[Change | MimicError | None, Snapshot]) -> None:
             outcome, snapshot = result
             if document is self.document:
                 self.workspace.shine(None)
+                if self.workspace.snapshot and snapshot.learner != self.workspace.snapshot.learner:
+                    self.workspace.picked_learner = snapshot.learner
                 self._update(snapshot)
                 # The designer should see what the change did, which the model that acted cannot show.
                 if self.workspace.shows_as_acted and not (self.workspace.following or isinstance(outcome, MimicError)):

@@ -118,6 +118,31 @@ def test_training_a_learner_can_be_cancelled(unsure, monkeypatch):
         assert unsure.window.top_bar.learner.currentText() == "Decision tree" and unsure.workspace.learner == "tree"
 
 
+def test_cancelling_after_a_host_has_stored_a_change_shows_it_with_the_tree(designer, monkeypatch):
+    began = threading.Event()
+
+    def endless(lessons, settings, progress):
+        began.set()
+        while True:
+            progress("Training the network", 0)
+
+    designer.attach()
+    with Wire(designer.port) as wire:
+        wire.teach(play(100))
+    designer.until(
+        lambda: designer.workspace.has_moments and designer.workspace.companion.standing.trained.pairs == 100
+    )
+    designer.press("4", "Ctrl+,")
+    monkeypatch.setitem(FITS, "mlp", FITS["mlp"]._replace(fit=endless))
+    designer.dialog.seed.setValue(3)
+    designer.press("Return", wait=False)
+    designer.qtbot.waitUntil(began.is_set, timeout=60_000)
+    designer.window.commands["cancel"].trigger()
+    designer.settle()
+    assert (designer.workspace.companion.settings.seed, designer.workspace.learner) == (3, "tree")
+    designer.until(lambda: designer.workspace.status.learner == "tree")
+
+
 def test_a_difference_is_ticked_in_the_settings_and_follows_a_what_if(designer, tmp_path):
     designer.drop(write_log(tmp_path / "chase.jsonl", CHASE))
     designer.press("Ctrl+,")
@@ -148,6 +173,14 @@ def test_a_live_game_is_answered_by_the_learner_that_is_picked_and_each_draw_is_
             designer.network.is_on_show
             and designer.action == answer["action"]
             and not designer.workspace.rebuilt_differs
+        )
+        designer.press("6")
+        designer.until(lambda: designer.workspace.status.learner == "auto")
+        wire.sync()
+        answer = wire.ask(HURT)
+        designer.until(lambda: designer.workspace.decided.number == answer["decision"])
+        assert (
+            designer.auto.isVisible() and designer.action == answer["action"] and not designer.workspace.rebuilt_differs
         )
         designer.press("Q")
         assert not assessed(designer).again.isVisible()

@@ -16,11 +16,12 @@ from mimic_gui.widgets.settings_dialog import SettingsDialog
 from mimica import Session
 from mimica.client import Client
 from mimica.games.tower_defence.styles import STYLES
+from mimica.learners import ALWAYS_TRAINED
 from mimica.samples import RECORDINGS
 from mimica.session.audit import differing_decisions
 from tests.gui.designer import LEFT, PLAIN
 from tests.shared import small_log
-from tests.unit.made import play
+from tests.unit.made import play, shorten_paper_networks
 
 STEPS = int(os.environ.get("MIMIC_WALK_STEPS", 250))
 SEEDS = [int(seed) for seed in os.environ.get("MIMIC_WALK_SEEDS", "1 2").split()]
@@ -90,7 +91,7 @@ def poke(designer, rng):
 
 
 def take_a_step(designer, logs, rng):
-    roll, commands = rng.random(), designer.window.commands
+    roll, commands, workspace = rng.random(), designer.window.commands, designer.workspace
     if popup := QApplication.activePopupWidget():
         designer.press(*["Down"] * rng.randrange(5), "Return", wait=False)
         popup.close()
@@ -103,7 +104,7 @@ def take_a_step(designer, logs, rng):
         dialog.reject()
     elif dialog:
         if isinstance(dialog, SettingsDialog):
-            dialog.preset.setCurrentIndex(rng.randrange(2))
+            dialog.preset.setCurrentIndex(rng.randrange(2 if logs or workspace.picked_learner in ALWAYS_TRAINED else 1))
             dialog.k.setValue(rng.choice([1, 5, 25]))
             for choice in (dialog.equalise, dialog.variety):
                 choice.setCurrentIndex(rng.randrange(choice.count()))
@@ -121,12 +122,17 @@ def take_a_step(designer, logs, rng):
     elif roll < 0.7 and designer.workspace.draft:
         commands[rng.choice(SHAPING)].trigger()
     else:
-        left_out = NEEDS_A_PERSON if logs else NEEDS_A_PERSON | LEAVES_THE_GAME
-        commands[rng.choice(sorted(set(commands) - left_out) + FAVOURITES * 3)].trigger()
+        left_out = set(NEEDS_A_PERSON) if logs else NEEDS_A_PERSON | LEAVES_THE_GAME
+        if not logs:
+            # The game plays on during slow training, which makes the next slower still.
+            may_be_paper = workspace.companion.settings.paper or designer.window.editor.worker.busy
+            left_out |= {"use_auto", *["use_mlp", "use_mlp-recurrent"] * may_be_paper}
+        commands[rng.choice([name for name in sorted(commands) + FAVOURITES * 3 if name not in left_out])].trigger()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_no_step_raises_and_the_answer_is_always_the_engines(designer, tmp_path, seed):
+def test_no_step_raises_and_the_answer_is_always_the_engines(designer, tmp_path, seed, monkeypatch):
+    shorten_paper_networks(monkeypatch)
     rng, workspace = random.Random(seed), designer.workspace
     logs = odd_logs(tmp_path, rng)
     for _ in range(STEPS):

@@ -96,3 +96,9 @@ awkward_states = st.lists(
     min_size=1,
     max_size=6,
 )
+
+
+def shorten_paper_networks(patch):
+    """The thesis's way takes seconds for each network, and tests fit hundreds. Another process would not share this."""
+    patch.setattr("mimica.learners.network.training.MOST_EXAMPLES", 4000)
+    patch.setattr("mimica.learners.network.training.MOST_EPOCHS", 150)

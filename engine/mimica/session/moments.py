@@ -178,7 +178,7 @@ class Weaver:
         self._learners: dict[str, None] = {}
 
     def learners(self, history: History) -> list[str]:
-        """Those that have answered a game."""
+        """Those that a game has asked for by name."""
         self._take_in(history.decisions)
         return [learner for learner in self._learners if learner in LEARNERS]
 
@@ -221,7 +221,7 @@ class Weaver:
             places.append(np.array([decided.at for decided in block]))
             self._last_number = block[-1].number
             self._derived |= dict.fromkeys(name for decided in block for name in decided.derived)
-            self._learners |= dict.fromkeys(decided.learner for decided in block)
+            self._learners |= dict.fromkeys(decided.learner for decided in block if decided.named_learner)
         self._asked, self._at = Cases.join(parts), np.concatenate(places)
 
 
