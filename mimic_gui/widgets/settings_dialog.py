@@ -81,7 +81,7 @@ class SettingsDialog(Dialog):
         )
         self.equalise = _choices("Make rare actions count for more", EQUALISING, settings.equalise)
         self.variety = _choices("Variety", VARIETY, settings.variety)
-        waits = {None: "Go by its name, such as Wait or Idle"} | actions
+        waits = {None: "Whichever is called Wait or Idle"} | actions
         self.idle = _choices("The action that means waiting", waits, settings.idle)
         self.follow_through = _ticked("Follow one action with another", settings.follow_through)
         self.keep_pace = _ticked("Do not wait far more than the player", settings.keep_pace)

@@ -138,3 +138,8 @@ def test_a_rejection_outlasts_the_rise_that_spurred_the_action():
     session.reject({"gold": 101.0, "built": 1.0}, "Build")
     assert "Build" not in played(session, [({"gold": 101.0 + n, "built": 1.0}, None) for n in range(50)])
     assert session.classify({"gold": 150.0, "built": 0.0}) == "Build"
+
+
+def test_the_rows_of_waiting_follow_the_setting():
+    session = session_of([({"x": 1.0}, action) for action in ("Stand", "Go", "Stand")], idle="Stand")
+    assert session.moments().is_idle.tolist() == [True, False, True]

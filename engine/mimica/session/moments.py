@@ -52,6 +52,7 @@ class Moments:
     derived: tuple[Derived, ...]
     done: dict[int, str]
     """By row: what a companion went on to do, if a derived feature may need that."""
+    idle: str | None
 
     def __len__(self) -> int:
         return len(self.played)
@@ -66,7 +67,11 @@ class Moments:
     def is_idle(self) -> Mask:
         """The rows of `played` with waiting for an action, or no answer."""
         action = self.played.action
-        return action.looked_up((name.lower() in IDLE_NAMES for name in action.feature.values), True, np.bool_)
+        return action.looked_up(
+            (name == self.idle or self.label(name).lower() in IDLE_NAMES for name in action.feature.values),
+            True,
+            np.bool_,
+        )
 
     def decided(self, row: int) -> Decided | None:
         return self.decisions[int(np.searchsorted(self.decision_rows, row))] if self.is_decision[row] else None
@@ -208,7 +213,7 @@ class Weaver:
                 taught = with_derived(reinforcement_pairs(companion.reinforcing), derived, companion.label)
                 pairs = Cases.join([played, taught.conformed(played.features)])
         live = decisions, history.deeds, history.scenes, history.imported_spans()
-        named = reading, companion.label, derived, done
+        named = reading, companion.label, derived, done, companion.settings.idle
         return Moments(played, pairs, companion.reinforcing, pair_rows, decision_rows, *live, *named)
 
     def _take_in(self, decisions: Decisions) -> None:
