@@ -128,7 +128,7 @@ class Sentence(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.text = ""
-        self.setFixedHeight(40)
+        self.setFixedHeight(42)
 
     def say(self, text: str, footnote: str) -> None:
         self.text = text
@@ -138,7 +138,7 @@ class Sentence(QWidget):
 
     def _fits(self, text: str, size: int) -> bool:
         needed = QFontMetrics(theme.font(size)).boundingRect(QRect(0, 0, self.width(), 0), self.FLAGS, text)
-        return needed.height() <= self.height() + 2
+        return needed.height() <= self.height()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         text = self.text

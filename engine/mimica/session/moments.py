@@ -213,8 +213,10 @@ class Weaver:
                 taught = with_derived(reinforcement_pairs(companion.reinforcing), derived, companion.label)
                 pairs = Cases.join([played, taught.conformed(played.features)])
         live = decisions, history.deeds, history.scenes, history.imported_spans()
-        named = reading, companion.label, derived, done, companion.settings.idle
-        return Moments(played, pairs, companion.reinforcing, pair_rows, decision_rows, *live, *named)
+        named = reading, companion.label, derived, done
+        return Moments(
+            played, pairs, companion.reinforcing, pair_rows, decision_rows, *live, *named, companion.settings.idle
+        )
 
     def _take_in(self, decisions: Decisions) -> None:
         known = len(self._at)
