@@ -101,7 +101,8 @@ def test_under_auto_the_panels_show_the_models_that_voted(unsure, monkeypatch):
     assert unsure.action != rejected and unsure.workspace.learner == "auto"
 
 
-def test_training_a_learner_can_be_cancelled(unsure, monkeypatch):
+def make_the_network_endless(monkeypatch):
+    """Returns an event that is set once its training begins."""
     began = threading.Event()
 
     def endless(lessons, settings, progress):
@@ -110,6 +111,11 @@ def test_training_a_learner_can_be_cancelled(unsure, monkeypatch):
             progress("Training the network", 0)
 
     monkeypatch.setitem(FITS, "mlp", FITS["mlp"]._replace(fit=endless))
+    return began
+
+
+def test_training_a_learner_can_be_cancelled(unsure, monkeypatch):
+    began = make_the_network_endless(monkeypatch)
     for way_out in ("Ctrl+.", "1"):
         began.clear()
         unsure.press("4", wait=False)
@@ -119,13 +125,6 @@ def test_training_a_learner_can_be_cancelled(unsure, monkeypatch):
 
 
 def test_cancelling_after_a_host_has_stored_a_change_shows_it_with_the_tree(designer, monkeypatch):
-    began = threading.Event()
-
-    def endless(lessons, settings, progress):
-        began.set()
-        while True:
-            progress("Training the network", 0)
-
     designer.attach()
     with Wire(designer.port) as wire:
         wire.teach(play(100))
@@ -133,7 +132,7 @@ def test_cancelling_after_a_host_has_stored_a_change_shows_it_with_the_tree(desi
         lambda: designer.workspace.has_moments and designer.workspace.companion.standing.trained.pairs == 100
     )
     designer.press("4", "Ctrl+,")
-    monkeypatch.setitem(FITS, "mlp", FITS["mlp"]._replace(fit=endless))
+    began = make_the_network_endless(monkeypatch)
     designer.dialog.seed.setValue(3)
     designer.press("Return", wait=False)
     designer.qtbot.waitUntil(began.is_set, timeout=60_000)

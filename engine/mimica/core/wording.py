@@ -91,6 +91,10 @@ def rule_words(rule: Rule, label: Callable[[str], str]) -> str:
     return f"{rule.kind} {label(str(rule.action))}{when}"
 
 
+def is_waiting(action: str, label: Callable[[str], str], idle: str | None) -> bool:
+    return action == idle or label(action).lower() in IDLE_NAMES
+
+
 def is_range(action: str) -> bool:
     return bool(_LEVEL.fullmatch(action))
 

@@ -26,7 +26,8 @@ class Exam:
         self.teaches = self.cases.teaches()
         self.rows = self.first + np.flatnonzero(self.teaches[self.first :])
         """The pairs that are scored."""
-        for part, n in (("learn from", self.teaches[: self.first].sum()), ("test on", len(self.rows))):
+        self.learned = int(self.teaches[: self.first].sum())
+        for part, n in (("learn from", self.learned), ("test on", len(self.rows))):
             if not n:
                 raise MimicError(
                     f"With the last {holdout:.0%} of {count(len(self.cases), 'pair')} held back, none of the player's "
@@ -41,6 +42,10 @@ class Exam:
     def actions(self) -> tuple[str, ...]:
         """The recorded ones in their codes, then any that only verdicts and rules name."""
         return tuple(dict.fromkeys([*self.cases.actions, *self.companion.standing.actions_named]))
+
+    def codes(self, answers: list[str | None]) -> Ints:
+        codes = {None: -1} | {action: code for code, action in enumerate(self.actions)}
+        return np.array([codes[action] for action in answers])
 
     def score(self, chosen: Ints) -> Scores:
         return scored(self.done, chosen, self._before, self._previous)
@@ -58,9 +63,7 @@ class Exam:
         }
 
     def sit(self, learner: str, progress: Progress = silent, pupil: Companion | None = None) -> "Result":
-        codes = {action: code for code, action in enumerate(self.actions)}
-        answers = (pupil or self.pupil).play(self.later, learner, progress)
-        return Result(self, learner, np.array([-1 if action is None else codes[action] for action in answers]))
+        return Result(self, learner, self.codes((pupil or self.pupil).play(self.later, learner, progress)))
 
 
 @dataclass(frozen=True, eq=False)

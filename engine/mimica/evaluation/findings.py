@@ -36,7 +36,7 @@ class Finding(NamedTuple):
 
 def method_words(result: Result) -> str:
     exam = result.exam
-    learned = count(int(exam.teaches[: exam.first].sum()), "pair")
+    learned = count(exam.learned, "pair")
     return f"Trained on the first {learned}, then left to play the last {len(exam.rows):,} by itself."
 
 

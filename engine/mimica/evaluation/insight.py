@@ -51,7 +51,7 @@ def learning_curve(result: Result, progress: Progress = silent) -> list[Point]:
         if pairs := int(exam.teaches[: (end := int(share * exam.first))].sum()):
             pupil = exam.pupil.trained_on(exam.cases.take(slice(end)), keep_choice=result.learner == AUTO)
             points[pairs] = exam.sit(result.learner, _within(progress, "Trying less play", step, len(SHARES)), pupil)
-    points[int(exam.teaches[: exam.first].sum())] = result
+    points[exam.learned] = result
     return [Point(pairs, each.scores) for pairs, each in points.items()]
 
 
@@ -85,5 +85,5 @@ def shuffled_score(result: Result, progress: Progress = silent) -> Scores:
         pupil = exam.pupil.trained_on(cases.take(fold != step), keep_choice=learner == AUTO)
         pupil.model(learner, _within(progress, "Cross-validating", step, FOLDS))
         answers = pupil.predict(cases.take(fold == step), learner, rows[fold == step])
-        codes[fold == step] = [-1 if action is None else exam.actions.index(action) for action in answers]
+        codes[fold == step] = exam.codes(answers)
     return scored(cases.action.data, codes, actions_before(exam.cases)[rows], exam.cases.only(rows).previous)

@@ -172,10 +172,8 @@ class Desk:
         self._intake.take_actions([action, instead])
         companion = self._coach.companion
         # By the session's features and not the model's, which may not yet have learned the latest.
-        state, ignored = (
-            companion.conform(state | companion.label.recalled(decided.derived if decided else {})),
-            companion.settings.ignore,
-        )
+        state = companion.conform(state | companion.label.recalled(decided.derived if decided else {}))
+        ignored = companion.settings.ignore
         names = map(companion.standing.reading.name_of, self._intake.features or state)
         scope = just_this_state([name for name in names if name not in ignored], state)
         learner, number = (decided.learner, decided.number) if decided else (None, None)

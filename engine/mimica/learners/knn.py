@@ -10,6 +10,7 @@ import numpy as np
 from mimica.core.cases import Cases
 from mimica.core.decision import Evidence, Label
 from mimica.core.errors import Progress, silent
+from mimica.core.rows import grouped
 from mimica.core.schema import Floats, Ints
 from mimica.core.settings import Settings
 from mimica.core.values import State
@@ -96,7 +97,7 @@ class Neighbours(Model):
             squared = self.distance.between(block, rows, lessons)
             order = np.lexsort((self._precedence[lessons], squared, rows))
             order = order[np.sort(np.unique((rows * (group.max() + 1) + group[lessons])[order], return_index=True)[1])]
-            for near in np.split(order, np.flatnonzero(np.diff(rows[order])) + 1):
+            for near in grouped(order, rows):
                 actions = action[lessons[near[: self.k]]]
                 yield actions, self._votes(np.sqrt(squared[near[: self.k]]), actions)
 

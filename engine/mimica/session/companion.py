@@ -251,11 +251,11 @@ class Companion:
 
     def play(self, cases: Cases, learner: str = DEFAULT_LEARNER, progress: Progress = silent) -> list[str | None]:
         """The actions of a companion that meets each agent's states in turn, and remembers its own choices."""
-        self.model(learner, progress)
+        model = self.model(learner, progress)
         habits, derived = self.habits(learner), self.derived(learner)
         cases = self.conformed(cases.without([each.name for each in derived]), learner)
         one_by_one = self.variety(learner) or any(each.follows_actions for each in derived)
-        plain = [] if one_by_one else self.predict(cases, learner)
+        plain = [] if one_by_one else answers_in_bulk(cases, model, self.directives)
         if not (habits or one_by_one):
             return plain
         told = np.ones(len(cases)) if one_by_one else self.directives.groups(cases)
@@ -281,10 +281,8 @@ class Companion:
         unknown: State = dict.fromkeys(each.name for each in self.derived(learner))
         state = self._trained.conform(unknown | self.standing.reading.named(state))
         if len(state) > len(self._trained.columns):
-            derived, action = (
-                self.derived_among(list(state)[len(self._trained.columns) :]),
-                self._trained.action.feature,
-            )
+            derived = self.derived_among(list(state)[len(self._trained.columns) :])
+            action = self._trained.action.feature
             recalled = ((d.name, action.conform(state[d.name])) for d in derived if d.kind == "action")
             state |= {name: self.label.once(own) for name, own in recalled if isinstance(own, str)}
             state |= differences(derived, state)

@@ -18,7 +18,7 @@ from mimica.core.play import Decided
 from mimica.core.reading import Reading
 from mimica.core.schema import Column, Ints, Mask
 from mimica.core.values import State
-from mimica.core.wording import IDLE_NAMES, clock
+from mimica.core.wording import clock, is_waiting
 from mimica.learners import LEARNERS
 from mimica.readers.reading import as_named
 from mimica.session.companion import Companion
@@ -67,11 +67,8 @@ class Moments:
     def is_idle(self) -> Mask:
         """The rows of `played` with waiting for an action, or no answer."""
         action = self.played.action
-        return action.looked_up(
-            (name == self.idle or self.label(name).lower() in IDLE_NAMES for name in action.feature.values),
-            True,
-            np.bool_,
-        )
+        waits = (is_waiting(name, self.label, self.idle) for name in action.feature.values)
+        return action.looked_up(waits, True, np.bool_)
 
     def decided(self, row: int) -> Decided | None:
         return self.decisions[int(np.searchsorted(self.decision_rows, row))] if self.is_decision[row] else None
@@ -79,10 +76,8 @@ class Moments:
     def answers(self, companion: Companion, learner: str, rows: Ints) -> list[str | None]:
         """What a companion does at these rows. A live decision keeps its `allowed`, and what its habits remembered."""
         turns, habits = np.searchsorted(self.pair_rows, rows), companion.habits(learner)
-        actions, draws = (
-            companion.predict(self.described(companion, learner).take(rows), learner, turns),
-            companion.variety(learner),
-        )
+        actions = companion.predict(self.described(companion, learner).take(rows), learner, turns)
+        draws = companion.variety(learner)
         for place in np.flatnonzero(self.is_decision[rows]).tolist():
             decided, plain = self.decided(int(rows[place])), actions[place]
             assert decided
@@ -196,7 +191,7 @@ class Weaver:
         # A rescued session may have lost pairs that came before a decision.
         decision_rows = np.minimum(decision_rows, len(recorded) + np.arange(len(decision_rows)))
         is_pair[decision_rows] = False
-        pair_rows, played, pairs = np.flatnonzero(is_pair), recorded, companion.pairs
+        pair_rows, played = np.flatnonzero(is_pair), recorded
         reading = companion.standing.reading
         derived = companion.derived_among([*(each.name for each in used), *map(reading.name_of, self._derived)])
         places = {number: decisions.place_of(number) for number in history.deeds} if derived else {}
@@ -212,6 +207,8 @@ class Weaver:
             if companion.reinforcing:
                 taught = with_derived(reinforcement_pairs(companion.reinforcing), derived, companion.label)
                 pairs = Cases.join([played, taught.conformed(played.features)])
+        else:
+            pairs = companion.pairs
         live = decisions, history.deeds, history.scenes, history.imported_spans()
         named = reading, companion.label, derived, done
         return Moments(

@@ -13,7 +13,7 @@ from mimica.core.decision import Decision
 from mimica.core.errors import Progress, silent
 from mimica.core.schema import Column, Ints
 from mimica.core.values import State
-from mimica.core.wording import IDLE_NAMES, listing, value_words
+from mimica.core.wording import is_waiting, listing, value_words
 from mimica.learners import ALWAYS_TRAINED
 from mimica.learners.knn import Neighbours
 from mimica.session.companion import Companion
@@ -112,7 +112,7 @@ class _Reviewer:
         lengths = np.bincount(played.stretch_start)[starts] if len(starts) else np.ones(1)
         usual: dict[str | None, float] = {None: max(TIMES_USUAL * float(np.median(lengths)), FEWEST_RUNNING)}
         for code, action in enumerate(played.actions):
-            if self._companion.label(action).lower() in IDLE_NAMES or action == self._companion.settings.idle:
+            if is_waiting(action, self._companion.label, self._companion.settings.idle):
                 usual[action] = max(lengths[played.action.data[starts] == code].max(initial=0) + 1.0, usual[None])
         return usual
 
