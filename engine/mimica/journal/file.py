@@ -15,7 +15,7 @@ from mimica.core.events import Event
 from mimica.core.files import delete, sqlite_uri
 from mimica.journal import codec, packing
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 APPLICATION_ID = int.from_bytes(b"MIMC")
 SUFFIX = ".mimic"
 LOCK_PATIENCE = 3.0
