@@ -26,12 +26,14 @@ from mimica.core.errors import MimicError
 from mimica.core.wording import count
 from mimica.flags import reads
 from mimica.journal import is_session_file, salvage
-from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER, LEARNERS
+from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER, LEARNERS, require_learner
 from mimica.readers import read_table
 from mimica.readers.as_read import as_read
 from mimica.readers.reading import Choices
 from mimica.readers.verdict_file import holds_verdicts, read_verdicts
 from mimica.session import Companion, Session
+from mimica.session.held_out import HeldOut
+from mimica.session.moments import Weaver
 from mimica.session.sources import read_tables
 from mimica.session.summary import Summary
 from mimica.session.verdict_import import import_verdicts
@@ -172,16 +174,28 @@ def predict(
     source: Source,
     choices: Choices,
     settings: dict[str, Any],
-    on: Annotated[Path, typer.Option(metavar="LOG", help="The states to answer. Its actions are never read.")],
+    on: Annotated[
+        Path | None, typer.Option(metavar="LOG", help="The states to answer. Its actions are never read.")
+    ] = None,
+    unseen: Annotated[
+        bool, typer.Option("--unseen", help="Answer SOURCE's own pairs, each without learning from its part.")
+    ] = False,
     learner: LearnerName = DEFAULT_LEARNER,
     json: AsJson = False,
 ) -> None:
     """Give the companion's action for each state of a log, with verdicts and rules applied."""
+    if unseen == (on is not None):
+        raise MimicError("Say which states to answer, with one of --on LOG or --unseen, for SOURCE's own.")
+    require_learner(learner)
     session, companion = open_source(source, choices, settings)
     warn_of_reading(session, companion, source)
-    states = Session.open(on).history.recording.cases() if is_session_file(on) else _states(on, companion)
-    states = as_read(states, msgspec.structs.replace(companion.standing.reading, action=(), names=(), kinds=()))
-    actions = companion.play(states, learner)
+    if on is None:
+        moments = Weaver().weave(companion, session.history, companion.derived(learner))
+        actions = HeldOut(companion).answers(moments, learner, moments.pair_rows).texts()
+    else:
+        states = Session.open(on).history.recording.cases() if is_session_file(on) else _states(on, companion)
+        states = as_read(states, msgspec.structs.replace(companion.standing.reading, action=(), names=(), kinds=()))
+        actions = companion.play(states, learner)
     if json:
         printing.print_json(actions)
     else:

@@ -243,8 +243,15 @@ class Cases:
     @cached_property
     def stretch_start(self) -> Ints:
         """The first row of each row's stretch: one agent's unbroken run of one action."""
+        return self._latest_of((self.previous < 0) | (self.action.data != self.action.data[self.previous]))
+
+    def episode_start(self) -> Ints:
+        """The first row of each row's episode, which is one agent's."""
+        return self._latest_of(self.previous < 0)
+
+    def _latest_of(self, starts: Mask) -> Ints:
+        """For each row, the same agent's latest row up to it that is among `starts`."""
         rows: NDArray[Any] = np.arange(len(self))
-        starts = (self.previous < 0) | (self.action.data != self.action.data[self.previous])
         order = np.lexsort((self.lane, self.marked(Mark.REINFORCEMENT)))
         latest = np.maximum.accumulate(np.where(starts[order], rows, 0))
         first = np.empty(len(self), np.int32)

@@ -16,7 +16,8 @@ NOTHING_LEARNED = "It has not learned anything yet: it has been trained on no pa
 
 NO_ANSWER = MISSING
 """In place of an action's code."""
-TOO_MANY_TO_COPY = 200_000
+TOO_MANY_TO_COPY = 1_000_000
+"""In values. With more, lessons that leave some pairs out are a view of the recording."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +29,12 @@ class Lessons:
     stretch: Ints
 
     @staticmethod
-    def of(cases: Cases, ignore: Collection[str] = ()) -> "Lessons":
-        rows, seen = np.flatnonzero(cases.teaches()), cases.without(ignore)
+    def of(cases: Cases, ignore: Collection[str] = (), among: Mask | bool = True) -> "Lessons":
+        rows, seen = np.flatnonzero(cases.teaches() & among), cases.without(ignore)
         if len(rows) == len(cases):
             return Lessons(seen, rows, cases.stretch_start)
-        return Lessons(
-            seen.take(rows) if len(rows) < TOO_MANY_TO_COPY else seen.picked(rows), rows, cases.stretch_start[rows]
-        )
+        is_small = len(rows) * len(seen.columns) < TOO_MANY_TO_COPY
+        return Lessons(seen.take(rows) if is_small else seen.picked(rows), rows, cases.stretch_start[rows])
 
     def plus(self, extra: Cases, first_row: int) -> "Lessons":
         """With reinforcement pairs appended. Every existing code keeps its meaning."""

@@ -56,6 +56,9 @@ class Companion:
         self._recorded = recorded[1] if recorded else None
         self.reinforcing, self._as_recorded, self._fitted = standing.reinforcing, trained, fitted
         self._derived: dict[str, tuple[Derived, ...]] = {}
+        self.held_out_block: int | None = None
+        """The block of the recording that it did not learn from, if any."""
+        self._holding_out: dict[int, Companion] = {}
 
     @cached_property
     def _trained(self) -> Cases:
@@ -89,12 +92,29 @@ class Companion:
         same_models = standing.basis == self.standing.basis
         other = Companion(standing, self._as_recorded, self._fitted if same_models else dict(self._fitted))
         other.pair_count, other._recorded = self.pair_count, self._recorded
+        other.held_out_block = self.held_out_block
         if same_models:
             other._trained, other._models = self._trained, self._models.under(standing)
         return other
 
     def after(self, change: Teaching) -> "Companion":
         return self.under(self.standing.after(change))
+
+    @property
+    def blocks(self) -> Ints:
+        """For each pair that it was trained on, the number of its block of the recording."""
+        return self._models.blocks()
+
+    @property
+    def has_blocks(self) -> bool:
+        return self._models.has_blocks
+
+    def holding_out(self, block: int) -> "Companion":
+        """The same, trained without one block of the recording. Rows keep their numbers, and `auto` its choice."""
+        if (other := self._holding_out.get(block)) is None:
+            other = self.under(self.standing)
+            other.held_out_block, other._models = block, self._models.holding_out(block)
+        return self._holding_out.setdefault(block, other)
 
     def trained_on(self, cases: Cases, keep_choice: bool = False) -> "Companion":
         """With the same settings, verdicts and rules, had just these of its `recorded` pairs been played."""
@@ -145,7 +165,8 @@ class Companion:
 
     @cached_property
     def _models(self) -> Models:
-        return Models(self.standing, self._trained, self.pair_count, self._fitted)
+        models = Models(self.standing, self._trained, self.pair_count, self._fitted)
+        return models if self.held_out_block is None else models.holding_out(self.held_out_block)
 
     def model(self, learner: str, progress: Progress = silent) -> Model:
         return self._models.reinforced(learner, progress)

@@ -12,6 +12,7 @@ from mimica.core.errors import Progress, silent
 from mimica.core.events import Verdict
 from mimica.core.labels import Labels
 from mimica.core.reading import Reading
+from mimica.core.schema import Ints
 from mimica.core.settings import Settings
 from mimica.learners import AUTO, RECURRENT, require_learner
 from mimica.learners.auto import Choice, choose
@@ -20,6 +21,7 @@ from mimica.learners.fits import FITS
 from mimica.learners.habits import Habits, learn_habits
 from mimica.learners.vote import one_or_vote
 from mimica.readers.as_read import as_named
+from mimica.session.blocks import cut_into_blocks
 from mimica.session.standing import Standing
 
 Fitted = dict[Hashable, tuple[Hashable, Any]]
@@ -43,6 +45,10 @@ class Models:
         self._of_basis: dict[Hashable, Any] = {}
         self._of_pairs: dict[Hashable, Any] = {}
         """What also follows from the reinforcement pairs that came after the last training."""
+        self._held_out: int | None = None
+        """The block of the recording that does not teach."""
+        self._of_whole = self._of_basis
+        """What follows from every block: the blocks themselves, and the choice that `auto` made."""
 
     def under(self, standing: Standing) -> "Models":
         """For a standing with the same basis."""
@@ -54,7 +60,26 @@ class Models:
     def _sibling(self, standing: Standing, owner: str) -> "Models":
         other = Models(standing, self._trained, self._first_row, self._fitted, owner)
         other._of_basis, other._of_pairs = self._of_basis, self._of_pairs
+        other._held_out, other._of_whole = self._held_out, self._of_whole
         return other
+
+    def holding_out(self, block: int) -> "Models":
+        """The same learners, fitted without one block of the recording."""
+        assert self._held_out is None
+        other = self._sibling(self.standing, self._owner)
+        other._held_out = block
+        other._of_basis, other._of_pairs = (_once(made, block, dict) for made in (self._of_basis, self._of_pairs))
+        return other
+
+    def blocks(self) -> Ints:
+        inputs = self.standing.trained, self.standing.lessons
+        return _once(
+            self._of_whole, "blocks", lambda: self._kept("blocks", inputs, lambda: cut_into_blocks(self._trained))
+        )
+
+    @property
+    def has_blocks(self) -> bool:
+        return "blocks" in self._of_whole
 
     def has(self, learner: str) -> bool:
         """Whether it can answer without training."""
@@ -73,10 +98,10 @@ class Models:
             recipe = choice.recipe.but(**{name: value for name, value in own.items() if value is not None})
             return replace(choice, recipe=recipe.but(derive=[_moved(n, then, now) for n in recipe.settings.derive]))
 
-        return _once(self._of_basis, AUTO, keep_or_choose)
+        return _once(self._of_whole, AUTO, keep_or_choose)
 
     def adopt(self, choice: Choice) -> None:
-        self._of_basis[AUTO] = choice
+        self._of_whole[AUTO] = choice
 
     @cached_property
     def chosen(self) -> "Models":
@@ -100,7 +125,9 @@ class Models:
 
     def _trained_lessons(self, derived: tuple[Derived, ...]) -> Lessons:
         def gather() -> Lessons:
-            lessons = Lessons.of(with_derived(self._trained, derived, self._label), self.standing.settings.ignore)
+            cases = _once(self._of_whole, ("cases", derived), lambda: with_derived(self._trained, derived, self._label))
+            among = self._held_out is None or self.blocks() != self._held_out
+            lessons = Lessons.of(cases, self.standing.settings.ignore, among)
             return self._plus(lessons, derived, slice(0, self._settled))
 
         return _once(self._of_basis, derived, gather)
@@ -145,7 +172,9 @@ class Models:
         inputs = (standing.trained, standing.settled, standing.lessons, settings.ignore, own)
 
         def fit() -> Model:
-            return self._kept(name, inputs, lambda: spec.fit(self._trained_lessons(derived), settings, progress))
+            return self._kept(
+                (name, self._held_out), inputs, lambda: spec.fit(self._trained_lessons(derived), settings, progress)
+            )
 
         return _once(self._of_basis, (name, own), fit)
 
@@ -157,7 +186,7 @@ class Models:
             if learner in (AUTO, "knn"):
                 return (self.chosen if learner == AUTO else self).habits("tree")
             return self._kept(
-                (self._owner, learner, "habits"),
+                (self._owner, learner, "habits", self._held_out),
                 self.standing.basis,
                 lambda: learn_habits(self.as_trained(learner), self.standing.settings, self._label_then),
             )

@@ -1,0 +1,141 @@
+"""Blocks of a recording, and the companions that each leave one out."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from mimica import Session
+from mimica.core.cases import Cases, Mark, Pair
+from mimica.core.events import DRAFT, Mute, Rule
+from mimica.feedback.muting import spans_of
+from mimica.learners.fits import FITS
+from mimica.session.blocks import cut_into_blocks
+from mimica.session.held_out import HeldOut
+from tests.e2e.test_cli import mimica  # noqa: F401
+from tests.unit.made import HURT, play, session_of, write_log
+from tests.unit.test_auto import muddled
+
+# ruff: noqa: F811
+
+
+def recording(actions, agents=None, episodes=(), muted=()):
+    marks = [Mark.STARTS_EPISODE * (row in episodes) | Mark.MUTED * (row in muted) for row in range(len(actions))]
+    return Cases.from_pairs(
+        [Pair({"x": 1.0}, a, agent=agents and agents[row], marks=marks[row]) for row, a in enumerate(actions)]
+    )
+
+
+def edges(blocks):
+    return (np.flatnonzero(np.diff(blocks)) + 1).tolist()
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """The number of lessons in each tree that has been fitted."""
+    sizes, tree = [], FITS["tree"]
+
+    def fit(lessons, *rest):
+        sizes.append(len(lessons))
+        return tree.fit(lessons, *rest)
+
+    monkeypatch.setitem(FITS, "tree", tree._replace(fit=fit))
+    return sizes
+
+
+@pytest.mark.parametrize(
+    ("cases", "expected"),
+    [
+        (recording("AB" * 50), [20, 40, 60, 80]),
+        (recording("AB" * 8 + "C" * 10 + "AB" * 37), [16, 40, 60, 80]),
+        (recording("AB" * 50, episodes=(13, 31, 45, 58, 77, 90)), [13, 45, 58, 77]),
+        (recording("AB" * 50, episodes=(55,)), [55]),
+        (recording("AB" * 50, episodes=(75,)), [20, 40, 60, 75]),
+        (recording("AB" * 50, muted=range(30)), [20, 40, 60, 80]),
+        (recording("AB" * 50, muted=range(90)), [92, 94, 96, 98]),
+        (recording("AB"), [1]),
+        (recording("AAAA"), []),
+        (recording("AB", muted=(0, 1)), [1]),
+        (recording(""), []),
+    ],
+)
+def test_blocks_end_where_episodes_do_and_never_inside_a_stretch(cases, expected):
+    blocks = cut_into_blocks(cases)
+    assert edges(blocks) == expected and set(blocks.tolist()) <= set(range(len(expected) + 1))
+
+
+def test_agents_that_play_together_are_cut_by_time_with_each_stretch_whole():
+    actions = ["AB"[row // (14 if row % 2 else 6) % 2] for row in range(400)]
+    cases = recording(actions, agents=["one", "two"] * 200)
+    blocks = cut_into_blocks(cases)
+    assert (blocks == blocks[cases.stretch_start]).all()
+    for own in (blocks[0::2], blocks[1::2]):
+        assert len(edges(own)) == 4 and np.allclose(edges(own), [40, 80, 120, 160], atol=7)
+
+
+@pytest.mark.parametrize("learner", ["tree", "knn", "bayes", "mlp"])
+def test_a_held_out_companion_is_the_one_that_muting_its_block_would_give(learner):
+    session = session_of(muddled(100))
+    session.reject(session.companion.recorded.state(3), session.companion.recorded.action_at(3))
+    companion, moments = session.companion, session.moments()
+    held_out = HeldOut(companion)
+    rows = np.flatnonzero(held_out.blocks == 2)
+    muted = companion.after(Mute(DRAFT, "", spans_of(rows)))
+    for row in rows.tolist():
+        assert held_out.decide(moments, learner, row).as_json() == moments.decide(muted, learner, row).as_json()
+    backwards = moments.pair_rows[::-1]
+    assert held_out.answers(moments, learner, backwards).texts() == [
+        held_out.decide(moments, learner, row).action for row in backwards.tolist()
+    ]
+
+
+def test_auto_keeps_its_choice_and_its_learners_leave_the_block_out():
+    companion = session_of(muddled(100)).companion
+    held = companion.holding_out(1)
+    assert held.choice() is companion.choice()
+    for model in (held.model("auto"), held.behind("auto").model("knn")):
+        assert model.lessons.row.tolist() == np.flatnonzero(companion.blocks != 1).tolist()
+
+
+def test_only_a_change_of_training_set_refits_a_block(fits):
+    session = session_of(play(200))
+
+    def answer(held_out):
+        moments = session.moments()
+        return held_out.answers(moments, "tree", moments.pair_rows).texts()
+
+    session.companion.train()
+    before = answer(HeldOut(session.companion))
+    assert len(fits) == 6 and "Heal" in before
+    assert "Heal" not in answer(HeldOut(session.companion).after(Rule(DRAFT, "never", "Heal")))
+    session.reject(HURT, "Heal", reach="everywhere", instead=None)
+    session.undo()
+    assert answer(HeldOut(session.companion)) == before and len(fits) == 6
+    answer(HeldOut(session.companion).after(Mute(DRAFT, "", ((0, 5),))))
+    assert len(fits) == 11
+    session.add_rule("never", "Build")
+    answer(HeldOut(session.companion))
+    assert len(fits) == 11
+
+
+def test_a_growing_recording_is_cut_again_only_now_and_then(fits):
+    rows, session = play(260), Session()
+    held_out, cuts = HeldOut(session_of(rows[:200], session).companion), []
+    for end in range(210, 270, 10):
+        held_out = held_out.keeping_up(session_of(rows[end - 10 : end], session).companion)
+        moments = session.moments()
+        for row in (0, end - 1):
+            assert row not in held_out.at(moments, row).model("tree").lessons.row
+        cuts.append(len(held_out.blocks))
+    assert cuts == [200, 200, 200, 200, 250, 250] and len(fits) == 5
+
+
+def test_predict_unseen_cannot_answer_from_a_part_of_the_recording_itself(mimica):
+    rows = [({"x": row}, f"Part {row // 20}") for row in range(100)]
+    write_log(Path("parts.jsonl"), rows)
+    for learner in ("tree", "knn"):
+        answers = mimica("predict", "parts.jsonl", "--unseen", "--learner", learner, "--json").json
+        assert len(answers) == 100 and all(a not in (None, done) for a, (_, done) in zip(answers, rows, strict=True))
+    for flags in ((), ("--unseen", "--on", "parts.jsonl")):
+        code, _, said = mimica("predict", "parts.jsonl", *flags)
+        assert code == 2 and "one of --on LOG or --unseen" in said
