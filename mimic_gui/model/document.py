@@ -35,6 +35,8 @@ class Snapshot:
     moments: Moments
     host: Card | None
     refused: list[Refused]
+    lines_lost: int
+    """How many lines hosts have refused. `refused` lists the first of them, and those kept with a warning."""
     summary: Summary
     undo: str | None
     redo: str | None
@@ -44,11 +46,6 @@ class Snapshot:
     point: Point
     changes: dict[int, str]
     """The latest that are in force, in words."""
-
-    @property
-    def lines_lost(self) -> int:
-        """Of the `refused`, those that were not kept with a warning."""
-        return sum(not each.kept for each in self.refused)
 
 
 class Document:
@@ -87,6 +84,7 @@ class Document:
             moments=moments,
             host=session.host,
             refused=list(history.refused),
+            lines_lost=history.refused_count,
             summary=Summary.of(latest, history, self._suspects(latest)),
             undo=words(ledger.undoable),
             redo=words(ledger.redoable),

@@ -60,9 +60,10 @@ class NotesDialog(Dialog):
     def __init__(self, parent: QWidget, summary: Summary) -> None:
         super().__init__(parent, "Warnings and skipped lines", None)
         skipped = [f"{name}, line {entry.line}: {entry.reason}" for name, entry in summary.skipped]
+        skipped += [f"and {summary.unlisted:,} more, which were only counted"] * bool(summary.unlisted)
         parts = [
             *summary.warnings,
-            *(["\n".join([f"{count(len(skipped), 'line')} skipped:", *skipped])] if skipped else []),
+            *(["\n".join([f"{count(summary.skipped_count, 'line')} skipped:", *skipped])] if skipped else []),
         ]
         self.text = QPlainTextEdit("\n\n".join(parts) or "Every line was read, and there is nothing to warn of.")
         self.text.setReadOnly(True)

@@ -198,9 +198,10 @@ class RefusedDialog(Dialog):
     def refresh(self) -> None:
         snapshot, status = self.workspace.snapshot, self.workspace.status
         refused = snapshot.refused if snapshot else []
-        listed = snapshot.lines_lost if snapshot else 0
-        words = f"{count(listed, 'line')} could not be used. Everything else that was sent is kept."
-        if status and status.refused > listed:
-            words = f"{status.refused:,} lines could not be used. Of many with one fault, only the first are listed."
+        listed = sum(not each.kept for each in refused)
+        lost = max(snapshot.lines_lost if snapshot else 0, status.refused if status else 0)
+        words = f"{count(lost, 'line')} could not be used. Everything else that was sent is kept."
+        if lost > listed:
+            words = f"{lost:,} lines could not be used. Of many with one fault, only the first are listed."
         self.total.setText(words if listed else "No line from a game has been refused.")
         self.table.show_sheet(refused_sheet(refused), (125, 50, 0.62, 0.38))

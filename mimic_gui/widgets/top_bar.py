@@ -122,7 +122,7 @@ class TopBar(QWidget):
         self.status.say(" · ".join(parts), "warn" if broken else "muted", tip=where)
         self.status.setMinimumWidth(self.status.sizeHint().width() * self.workspace.is_live)
         notes = [count(len(summary.warnings), "warning")] if summary.warnings else []
-        skipped = len(summary.skipped) - snapshot.lines_lost
+        skipped = summary.skipped_count - snapshot.lines_lost
         notes += [f"{count(skipped, 'line')} skipped"] if skipped else []
         self.notes.setText(" · ".join(notes))
         self.notes.setVisible(bool(notes))

@@ -176,7 +176,9 @@ class Files:
         said, notes = notes, list(summary.warnings)
         if summary.skipped:
             first = summary.skipped[0][1]
-            notes.append(f"{count(len(summary.skipped), 'line')} could not be used. Line {first.line}: {first.reason}.")
+            notes.append(
+                f"{count(summary.skipped_count, 'line')} could not be used. Line {first.line}: {first.reason}."
+            )
         self.banner.hide()
         source, taught = self.workspace.snapshot.source, self.workspace.companion.verdicts
         if source.resolve() == sample_session("panic").resolve() and not taught:

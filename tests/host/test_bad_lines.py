@@ -93,6 +93,18 @@ def test_an_endless_line_and_a_flood_of_bad_ones_take_bounded_memory(host, wire,
     assert numbers(path) == [1] and len(refused(path)) == 101 and host.call("status")["refused"] == 20_001
 
 
+def test_every_refused_line_is_counted_though_few_are_listed(path):
+    with serving(path) as host, Wire(host.port) as wire:
+        assert len(wire.errors({"type": "hello"}, pair(1), b"7\n" * 1995)) == 1995
+        assert Session.open(path).summary().skipped_count == 1995
+        host.kill()
+    with serving(path) as host, Wire(host.port) as wire:
+        wire.errors(b"7\n" * 105)
+    told = json.loads(run("inspect", path, "--json").stdout)
+    assert (told["skipped_count"], len(told["skipped"])) == (2100, 200)
+    assert "2,100 lines skipped" in run("inspect", path).stdout
+
+
 def test_a_web_request_is_dropped_at_once_however_long_or_split(host, path):
     body = b" HTTP/1.1\r\nHost: localhost\r\n\r\n" + json.dumps(pair(1)).encode() + b'\n{"type": "sync", "id": 1}\n'
     requests = [[b"POST /" + body], [b"GET /" + b"a" * 3 * 2**20 + body], [b"P", b"OS", b"T", b" /" + body]]

@@ -67,11 +67,12 @@ def print_summary(summary: Summary) -> None:
     if summary.ignored:
         print(f"\nIgnored: {', '.join(summary.ignored)}")
     if summary.skipped:
-        print(f"\n{count(len(summary.skipped), 'line')} skipped")
+        print(f"\n{count(summary.skipped_count, 'line')} skipped")
         for name, entry in summary.skipped[:SKIPPED_SHOWN]:
             print(f"  {name}, line {entry.line}: {entry.reason}")
         if len(summary.skipped) > SKIPPED_SHOWN:
-            print("  Add --json to list them all.")
+            listed = f"the {len(summary.skipped):,} that the session keeps" if summary.unlisted else "them all"
+            print(f"  Add --json to list {listed}.")
     for warning in summary.warnings:
         print(f"\nWarning: {warning}")
 

@@ -85,6 +85,13 @@ class Refused(msgspec.Struct, frozen=True, omit_defaults=True, tag="refused"):
     kept: bool = False
 
 
+class Unlisted(msgspec.Struct, frozen=True, tag="unlisted"):
+    """How many more lines were refused than have a `Refused` of their own."""
+
+    source: str
+    lines: int
+
+
 class Receipt(msgspec.Struct, frozen=True, tag="receipt"):
     """Stored with the lines it covers, so that a resent one is known after any crash."""
 
@@ -112,4 +119,4 @@ class Serving(msgspec.Struct, frozen=True, tag="serving"):
 
 Bookkeeping = Receipt | Followed | Serving
 """What only the next host needs."""
-Aside = Decided | Did | Episode | Scene | Refused | Bookmark | Bookkeeping
+Aside = Decided | Did | Episode | Scene | Refused | Unlisted | Bookmark | Bookkeeping

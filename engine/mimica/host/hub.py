@@ -3,13 +3,13 @@
 import asyncio
 import hmac
 import traceback
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
 from typing import Any
 
 from mimica.core.errors import MimicError
-from mimica.core.play import Refused
+from mimica.core.play import Refused, Unlisted
 from mimica.core.wording import ended
 from mimica.host.cast import Game
 from mimica.host.coach import Coach
@@ -38,7 +38,7 @@ from mimica.protocol.resends import digest_of
 from mimica.protocol.status import Caught
 
 STORED_OF_A_KIND, STORED_IN_ALL = 100, 2000
-"""How many refused lines are kept: of one code from one connection, and in one run of the host."""
+"""How many refused lines are listed: of one code from one connection, and in one run of the host. All are counted."""
 MOST_WAITS, MOST_HELD_ASKS = 256, 4096
 EXCERPT = 200
 
@@ -70,6 +70,8 @@ class Hub:
         self._to_acknowledge: set[Receipts] = set()
         self._warned: set[str] = set()
         self._stored_refusals = 0
+        self._unlisted: Counter[str] = Counter()
+        """By source, the lines refused since the last commit that are only counted."""
         self._paused_by: Peer | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._waiting: dict[tuple[Peer, str | None], deque[tuple[Line, Heard, Callable[[], None]]]] = {}
@@ -260,6 +262,9 @@ class Hub:
         peer.game = game
 
     def _seal(self) -> None:
+        for source, lines in self._unlisted.items():
+            self._recorder.add(Unlisted(source, lines))
+        self._unlisted.clear()
         for receipts in self._to_acknowledge:
             if receipt := receipts.seal():
                 self._recorder.add(receipt, len(receipt.digests))
@@ -336,22 +341,24 @@ class Hub:
         peer.send({name: value for name, value in reply.items() if value is not None})
         self.refused += 1
         peer.refusals[refusal.code] += 1
-        if peer.refusals[refusal.code] <= STORED_OF_A_KIND:
+        if peer.refusals[refusal.code] <= STORED_OF_A_KIND and self._stored_refusals < STORED_IN_ALL:
+            self._stored_refusals += 1
             # A hello may hold a token, which does not belong in a session that is passed around.
             excerpt = "" if b'"token"' in line.data else line.data[:EXCERPT].decode(errors="replace").strip()
             self._keep(Refused(peer.name, line.number, refusal.code, reason[:1000], excerpt))
+        else:
+            self._unlisted[peer.name] += 1
+            self._recorder.hurry()
 
     def warn(self, peer: Peer, line: Line, topic: str, message: str) -> None:
         """Once for each topic."""
-        if topic not in self._warned:
+        if topic not in self._warned and len(self._warned) < STORED_IN_ALL:
             self._warned.add(topic)
             self._keep(Refused(peer.name, line.number, "kind", message, kept=True))
 
     def _keep(self, refused: Refused) -> None:
-        self._stored_refusals += 1
-        if self._stored_refusals <= STORED_IN_ALL:
-            self._recorder.add(refused)
-            self._say(f"{refused.source}, line {refused.line}: {refused.message}")
+        self._recorder.add(refused)
+        self._say(f"{refused.source}, line {refused.line}: {refused.message}")
 
 
 def _same(given: str | None, token: str) -> bool:

@@ -2,13 +2,14 @@
 
 import copy
 import itertools
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from mimica.core.bookmarks import Bookmark
 from mimica.core.cases import Cases, Pair
 from mimica.core.events import Event, Imported, Step
-from mimica.core.play import Bookkeeping, Decided, Did, Followed, Refused, Scene
+from mimica.core.play import Bookkeeping, Decided, Did, Followed, Refused, Scene, Unlisted
 from mimica.session.decisions import Decisions
 from mimica.session.ledger import Ledger
 from mimica.session.recording import Recording
@@ -33,6 +34,8 @@ class History:
         self.scenes = Scenes()
         self.followed: dict[str, Followed] = {}
         self.refused: list[Refused] = []
+        self.unlisted: Counter[str] = Counter()
+        """How many more lines were refused from each game."""
         self.tour: list[Bookmark] = []
         self._kept: list[Event] = []
         self.apply(events)
@@ -45,6 +48,11 @@ class History:
     @property
     def pair_count(self) -> int:
         return self.recording.count
+
+    @property
+    def refused_count(self) -> int:
+        """How many lines hosts have refused, whether they are listed or not."""
+        return sum(not each.kept for each in self.refused) + self.unlisted.total()
 
     @property
     def imports(self) -> list[Imported]:
@@ -74,6 +82,8 @@ class History:
                 self._kept.append(event)
                 if isinstance(event, Refused):
                     self.refused.append(event)
+                elif isinstance(event, Unlisted):
+                    self.unlisted[event.source] += event.lines
                 elif isinstance(event, Bookmark):
                     self.tour = event.placed_in(self.tour)
                 elif isinstance(event, Step):

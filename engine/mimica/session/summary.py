@@ -35,6 +35,13 @@ class Summary:
     logs: dict[str, int] = field(default_factory=dict)
     """How many pairs came from each."""
     suspects: Sequence[Suspect] = ()
+    unlisted: int = 0
+    """How many more lines a host refused than `skipped` lists."""
+
+    @property
+    def skipped_count(self) -> int:
+        """How many lines gave no pair, whether they are listed or not."""
+        return len(self.skipped) + self.unlisted
 
     @staticmethod
     def of(companion: Companion, history: History, suspected: Sequence[Suspect] | None = None) -> "Summary":
@@ -68,7 +75,17 @@ class Summary:
         for span in history.imported_spans():
             logs[span.name] += span.end - span.first
         return Summary(
-            len(cases), taught, features, ignored, actions, skipped, tuple(warnings), decisions, dict(logs), suspected
+            len(cases),
+            taught,
+            features,
+            ignored,
+            actions,
+            skipped,
+            tuple(warnings),
+            decisions,
+            dict(logs),
+            suspected,
+            unlisted=history.unlisted.total(),
         )
 
     def as_json(self) -> dict[str, Any]:
@@ -81,6 +98,7 @@ class Summary:
                 {"line": entry.line, "reason": entry.reason} | ({"log": name} if len(self.logs) > 1 else {})
                 for name, entry in self.skipped
             ],
+            "skipped_count": self.skipped_count,
             "logs": self.logs,
             "warnings": list(self.warnings),
         }
