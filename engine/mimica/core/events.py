@@ -41,6 +41,10 @@ class Imported(msgspec.Struct, frozen=True, omit_defaults=True, tag="imported"):
     is_sample: bool = False
     reading: Reading | None = None
     """For a session's first log. It is no change that could be undone."""
+    ranges: int | None = None
+    """For a session's first log: how many ranges were asked for."""
+    recut: Reading | None = None
+    """The action's columns and new `cuts` for them, which suit this log and the earlier ones together."""
 
 
 class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):

@@ -10,6 +10,11 @@ from mimica.core.values import State
 from mimica.core.wording import action_label
 
 
+def recorded_by_name(names: Names, actions: Collection[str]) -> dict[str, str]:
+    """The recorded action that each given name stands for. A name that is among `actions` stands for itself."""
+    return {name: action for action, name in names if name not in actions}
+
+
 @dataclass(frozen=True)
 class Labels:
     """A session's `Label`, with the names that the designer gave."""
@@ -22,7 +27,11 @@ class Labels:
         return dict(self.names)
 
     def __call__(self, action: str) -> str:
-        return self._given.get(action) or action_label(action, self.columns)
+        if given := self._given.get(action):
+            return given
+        label = action_label(action, self.columns)
+        # An action may have been recorded under this name while no other had it, as between an undo and a redo.
+        return f"{label} (as recorded)" if label in self._given.values() else label
 
     def recalled(self, derived: State) -> State:
         """Derived features, with each earlier action by its label."""

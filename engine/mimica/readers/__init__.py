@@ -9,6 +9,7 @@ from pathlib import Path
 from mimica.core.errors import MimicError, Progress, silent
 from mimica.readers import limits, parquet, text_logs, unity
 from mimica.readers.limits import TooLarge
+from mimica.readers.partitions import partition_folders
 from mimica.readers.sampling import sample_of
 from mimica.readers.source import Source, format_suffix, opened
 from mimica.readers.table import Log, Table
@@ -31,7 +32,7 @@ def read_table(path: Path, progress: Progress = silent, sample: int | None = Non
     progress("Reading the log", 0)
     with opened(path) as source, _collector_paused():
         table = _read(source, progress, sample)
-    table.name = path.name
+    table.name = table.name or path.name
     table.warnings += [source.fault] if source.fault else []
     if sample and not table.sampled_runs and len(table.lines) > sample:
         return sample_of(table, sample, table.sha256)
@@ -41,7 +42,11 @@ def read_table(path: Path, progress: Progress = silent, sample: int | None = Non
 def _read(source: Source, progress: Progress, sample: int | None) -> Table:
     if parquet.recognises(source.head):
         file = io.BytesIO(_binary(source, progress)) if source.is_packed else source.file
-        return parquet.read(file, source.name, progress, sample)
+        partitions = partition_folders(source.path)
+        name = "/".join([*partitions, source.name])
+        table = parquet.read(file, name, progress, sample, partitions)
+        table.name = name
+        return table
     if unity.recognises(source.head):
         data = _binary(source, progress)
         table = unity.read(data, source.name, progress)

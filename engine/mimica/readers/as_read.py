@@ -55,11 +55,19 @@ def as_named(cases: Cases, reading: Reading) -> Cases:
 
 def _action(cases: Cases, columns: Mapping[str, Column], reading: Reading) -> Column:
     cuts, written = dict(reading.cuts), {part.name: part for part in parts_of(cases.action)}
-    parts = (
-        in_ranges(columns[name], cuts[name]) if name in cuts else (cases.by_name.get(name) or written[name]).coded()
-        for name in reading.action
-    )
-    action = joined(list(parts)).trimmed()
+
+    def part(name: str) -> Column:
+        if name not in cuts:
+            return (cases.by_name.get(name) or written[name]).coded()
+        ranged = in_ranges(columns[name], cuts[name])
+        if len(reading.action) == 1 or name not in written:
+            return ranged
+        # A log where this column was not put into ranges has its numbers only in the action, as it has any words.
+        texts = written[name].feature.values
+        words = written[name].recoded(Feature(name, Kind.CATEGORY), [None if is_range(t) else t for t in texts])
+        return filled(ranged, filled(in_ranges(written[name], cuts[name]), words))
+
+    action = joined(list(map(part, reading.action))).trimmed()
     # A game, or an export, gives the action itself and not the columns that it was chosen from.
     own = cases.action.feature.values
     texts: Sequence[str | None] = [text if text in action.feature.values else None for text in own]

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
@@ -11,6 +12,7 @@ from mimica.core.errors import MimicError, Progress
 from mimica.core.events import Skipped
 from mimica.core.schema import Ints
 from mimica.readers import limits
+from mimica.readers.partitions import with_partitions
 from mimica.readers.sampling import mark_as_sample, plan_runs
 from mimica.readers.source import PIECE
 from mimica.readers.table import Table
@@ -24,7 +26,8 @@ def recognises(head: bytes) -> bool:
     return head.startswith(MAGIC) and min(head[4:8], default=0) < 0x20 and head[4:5] not in (b"\t", b",", b";")
 
 
-def read(file: BinaryIO, name: str, progress: Progress, sample: int | None) -> Table:
+def read(file: BinaryIO, name: str, progress: Progress, sample: int | None, partitions: list[str]) -> Table:
+    """`partitions` are the `key=value` folders that the file is in."""
     # Slow to import, and not needed for JSON or sessions.
     import pyarrow
     import pyarrow.parquet
@@ -44,7 +47,7 @@ def read(file: BinaryIO, name: str, progress: Progress, sample: int | None) -> T
         _limit(name, sum(map(len, runs)), total, _width(parquet), unpacked)
         rows = _Rows(parquet, name, total, progress)
         rows.gather(sizes, runs)
-        arrow = pyarrow.Table.from_batches(rows.batches, schema)
+        arrow = with_partitions(pyarrow.Table.from_batches(rows.batches, schema), partitions)
         table = table_of_arrow(arrow, np.concatenate(rows.numbers), name, progress)
     except (pyarrow.ArrowException, OSError, ValueError):
         raise MimicError(
@@ -57,6 +60,8 @@ def read(file: BinaryIO, name: str, progress: Progress, sample: int | None) -> T
     else:
         file.seek(0)
         table.data = file.read()
+    # The same bytes in another partition are other pairs.
+    table.data += os.fsencode("/".join(partitions))
     return table
 
 

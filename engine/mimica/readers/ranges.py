@@ -10,6 +10,7 @@ from mimica.core.schema import Column, Feature, Kind
 from mimica.core.values import MAX_ACTIONS, as_text
 from mimica.core.wording import count, exact, listing
 from mimica.learners.bins import bin_bounds, quantile_cuts, slots
+from mimica.readers.names import folded
 
 USUAL_RANGES, RANGES_OF_SEVERAL, MOST_RANGES = 5, 3, 20
 FEW_FRACTIONS, FEW_CODES = 12, 40
@@ -45,6 +46,12 @@ def cuts_for(columns: Sequence[Column], ranges: int | None) -> Cuts:
     else:
         measured = [c for c in columns if ranges and c.is_number and len(np.unique(c.data)) > ranges]
     return tuple((column.name, tuple(quantile_cuts(column.data, ranges).tolist())) for column in measured)
+
+
+def cuts_among(cuts: Cuts, columns: Sequence[Column]) -> Cuts:
+    """Another log's cuts, for those of these columns that have the same names in any letter case."""
+    by_name = {folded(name): own for name, own in cuts}
+    return tuple((column.name, by_name[folded(column.name)]) for column in columns if folded(column.name) in by_name)
 
 
 def in_ranges(column: Column, cuts: Sequence[float]) -> Column:

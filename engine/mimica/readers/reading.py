@@ -8,7 +8,7 @@ import numpy as np
 
 from mimica.core.cases import Cases, Mark
 from mimica.core.errors import MimicError, suggest
-from mimica.core.reading import Names, Reading
+from mimica.core.reading import Cuts, Names, Reading
 from mimica.core.schema import MISSING, Column, Kind
 from mimica.core.values import MAX_ACTIONS
 from mimica.core.wording import action_label
@@ -58,9 +58,12 @@ class Choices(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def chosen_reading(
-    choices: Choices, cases: Cases, reading: Reading, ignored: Sequence[str], source: str
+    choices: Choices, cases: Cases, reading: Reading, ignored: Sequence[str], source: str, usual_cuts: Cuts = ()
 ) -> tuple[Reading, tuple[str, ...]]:
-    """`reading` and its `ignored` features, with some choices made on top. `cases` are the pairs as recorded."""
+    """`reading` and its `ignored` features, with some choices made on top.
+
+    `cases` are the pairs as recorded. `usual_cuts` are for the recorded action, if not those that it is stored under.
+    """
     columns = every_column(cases)
 
     def find(wanted: Sequence[str]) -> tuple[str, ...]:
@@ -78,8 +81,9 @@ def chosen_reading(
     new, action = reading, next((same for same in (before, recorded) if set(same) == set(action)), action or before)
     if action != before or choices.ranges is not None:
         is_as_recorded = action == recorded and choices.ranges is None
-        cuts = () if is_as_recorded else cuts_for([columns[name] for name in action], choices.ranges)
-        new = msgspec.structs.replace(reading, action=() if is_as_recorded else action, cuts=cuts, action_names=())
+        cuts = usual_cuts if is_as_recorded else cuts_for([columns[name] for name in action], choices.ranges)
+        chosen = () if is_as_recorded and not cuts else action
+        new = msgspec.structs.replace(reading, action=chosen, cuts=cuts, action_names=())
     kinds = dict(new.kinds) | {name: _kind(kind) for wanted, kind in choices.kinds for name in find([wanted])}
     names = dict(new.names) | {find([wanted])[0]: " ".join(name.split()) for wanted, name in choices.names}
     new = msgspec.structs.replace(

@@ -18,7 +18,7 @@ from mimica.core.values import MAX_FEATURES
 from mimica.core.wording import count, listing
 from mimica.readers.actions import filled, joined, no_action, parts_of, require_few_actions, typed
 from mimica.readers.names import find_columns, folded
-from mimica.readers.ranges import cuts_for, in_ranges, ranges_note
+from mimica.readers.ranges import cuts_among, cuts_for, in_ranges, ranges_note
 
 BLOCK = 8192
 """Rows parsed between two looks at Cancel."""
@@ -101,7 +101,7 @@ class Table:
         chosen, written, measured = self._action_parts(action, ignored, warnings)
         is_final = self.action_is_final and not chosen
         ranges = 0 if is_final and ranges is None else ranges
-        cuts = ranges if isinstance(ranges, tuple) else cuts_for(measured, ranges)
+        cuts = cuts_among(ranges, measured) if isinstance(ranges, tuple) else cuts_for(measured, ranges)
         # The numbers themselves are kept, though not learned from, so that the ranges can be changed.
         kept = [column for column in measured if column.name in dict(cuts) and (column.is_number or not is_final)]
         ranged = {c.name: filled(in_ranges(c, dict(cuts)[c.name]), _words(written(c))) for c in kept}
@@ -138,6 +138,10 @@ class Table:
             cuts,
             bool(len(self.sampled_runs)),
         )
+
+    def action_parts(self, action: Sequence[str] = (), ignore: Sequence[str] = ()) -> list[Column]:
+        """The columns that `to_log` would make the action of, in their own kinds."""
+        return self._action_parts(action, find_columns(ignore, self.names, self.name), [])[2]
 
     def _action_parts(
         self, action: Sequence[str], ignored: Sequence[str], warnings: list[str]

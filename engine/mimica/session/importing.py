@@ -1,5 +1,6 @@
 """The events that bring a log into a session."""
 
+import contextlib
 import hashlib
 import io
 from collections.abc import Sequence
@@ -12,8 +13,9 @@ from mimica.core.cases import Cases, Mark
 from mimica.core.errors import MimicError
 from mimica.core.events import DRAFT, Event, Imported, Reread
 from mimica.core.files import fingerprint
-from mimica.core.labels import Labels
+from mimica.core.labels import Labels, recorded_by_name
 from mimica.core.reading import Cuts, Reading
+from mimica.core.schema import Column, Kind
 from mimica.core.values import MAX_ACTIONS
 from mimica.core.wording import count
 from mimica.journal.codec import CHUNK_PAIRS
@@ -22,6 +24,8 @@ from mimica.readers.as_read import as_named, as_read
 from mimica.readers.names import folded
 from mimica.readers.reading import Choices, chosen_reading
 from mimica.session.history import History
+from mimica.session.layouts import layout_warnings, require_same_layout
+from mimica.session.shared_ranges import better_ranges, pooled_cuts, stored_cuts, usual_reading
 from mimica.session.sources import Tables, left_out
 
 
@@ -35,16 +39,18 @@ def earlier_import(data: bytes, imports: Sequence[Imported], sha256: str | None 
 
 def imports_of(tables: Tables, choices: Choices, history: History) -> tuple[list[Event], list[str]]:
     """The events that add what is new in some logs, and what the user should be told."""
-    is_first, history = not history.pair_count, history.copy()
-    largest = tables.largest
-    leading = _log_of(largest, choices, history)
+    before, history, tables = history, history.copy(), _of_one_layout(tables, history)
+    is_first, largest = not history.pair_count, tables.largest
+    action = _action_of(largest, choices, history)
+    ranges = history.imports[0].ranges if history.imports and choices.ranges is None else choices.ranges
+    cuts = _shared_cuts(tables, action, choices.ignore, ranges, history)
+    leading = largest.to_log(action, _among(choices.ignore, largest) if history.imports else choices.ignore, cuts)
     events: list[Event] = []
     notes, problems = list[str](), list(tables.left_out)
     for table in tables.read:
         try:
-            more, said = _import_events(
-                leading if table is largest else _like(leading, table, choices, history), history
-            )
+            log = leading if table is largest else _like(leading, table, cuts)
+            more, said = _import_events(_with_recorded_actions(log, choices, history), history, choices.ranges)
         except MimicError as error:
             if table is largest:
                 raise
@@ -52,11 +58,17 @@ def imports_of(tables: Tables, choices: Choices, history: History) -> tuple[list
             continue
         history.apply(more)
         events, notes = events + more, notes + said
+    last = next((place for place in reversed(range(len(events))) if isinstance(events[place], Imported)), None)
+    are_names = all(table.action_is_final for table in tables.read)
+    if last is not None and not are_names and (recut := better_ranges(history)):
+        latest = history.imports[-1]
+        ignore = tuple(dict.fromkeys([*latest.ignore, *dict(recut.cuts)]))
+        events[last], history = msgspec.structs.replace(latest, recut=recut, ignore=ignore), before.copy()
+        history.apply(events)
     details = msgspec.structs.replace(
         _by_name(choices, largest), action=(), ranges=None if is_first else choices.ranges
     )
     change = rereading(details, history)
-    last = next((place for place in reversed(range(len(events))) if isinstance(events[place], Imported)), None)
     if last is None:
         notes += problems
     elif isinstance(imported := events[last], Imported):
@@ -67,25 +79,62 @@ def imports_of(tables: Tables, choices: Choices, history: History) -> tuple[list
     return [*events, *([msgspec.structs.replace(change, id=history.ledger.next_id)] if change else [])], notes
 
 
-def _log_of(table: Table, choices: Choices, history: History) -> Log:
+def _of_one_layout(tables: Tables, history: History) -> Tables:
+    """Without the logs whose unnamed columns cannot be matched with the session's, or with the largest log's."""
+    if history.imports:
+        first = history.imports[0]
+        other, columns = first.name, [*history.recording.cases().by_name, *first.action]
+    else:
+        other, columns = tables.largest.name, tables.largest.names
+    fitting, refusals = [], []
+    for table in tables.read:
+        try:
+            if not (table.has_own_action or earlier_import(table.data, history.imports, table.sha256)):
+                require_same_layout(table.name, table.names, other, columns)
+            fitting.append(table)
+        except MimicError as error:
+            refusals.append((table.name, error))
+    if not fitting:
+        raise refusals[0][1]
+    return Tables(fitting, [*tables.left_out, *(left_out(name, error) for name, error in refusals)])
+
+
+def _action_of(table: Table, choices: Choices, history: History) -> tuple[str, ...]:
     """A log for a session that has others is read as those were."""
-    if (
-        earlier := earlier_import(table.data, history.imports, table.sha256) or next(iter(history.imports), None)
-    ) is None:
-        return table.to_log(choices.action, choices.ignore, choices.ranges)
-    action, now = choices.action, history.ledger.standing().reading.action
-    asked = set(table.find(action))
+    earlier = earlier_import(table.data, history.imports, table.sha256) or next(iter(history.imports), None)
+    if earlier is None:
+        return choices.action
+    asked, now = set(table.find(choices.action)), history.ledger.standing().reading.action
     if table.has_columns(earlier.action) and asked in (set(), set(now), set(table.find(earlier.action))):
-        action = earlier.action
-    elif not (action or table.action_is_named):
+        return earlier.action
+    if not (choices.action or table.action_is_named):
         raise MimicError(
             f"{table.name} has no “{earlier.action[0]}”, which is this session's action. Name its own with --action."
         )
-    return table.to_log(action, _among(choices.ignore, table), _cuts(history) or None)
+    return choices.action
 
 
-def _like(leading: Log, table: Table, choices: Choices, history: History) -> Log:
-    log = table.to_log(leading.action, _among(leading.ignore, table), leading.cuts or _cuts(history) or choices.ranges)
+def _shared_cuts(
+    tables: Tables, action: Sequence[str], ignore: Sequence[str], ranges: int | None, history: History
+) -> Cuts:
+    """Those that the session has, and for any other continuous column those that suit all these logs."""
+    if not len((largest := tables.largest).lines):
+        return ()
+    parts, stored = largest.action_parts(action, _among(ignore, largest)), stored_cuts(history)
+    if len(parts) == len(stored) == 1 and len(history.imports[0].action) == 1:
+        # This log may have another name for the one column.
+        return ((parts[0].name, stored[0][1]),)
+    names, actions = [part.name for part in parts], []
+    for table in tables.read:
+        if ranges is not None or not table.action_is_final:
+            with contextlib.suppress(MimicError):  # That log will be left out, with the reason.
+                actions.append(parts if table is largest else table.action_parts(() if table.has_own_action else names))
+    return (*pooled_cuts(actions, ranges), *stored)
+
+
+def _like(leading: Log, table: Table, cuts: Cuts) -> Log:
+    ignore = [name for name in leading.ignore if name not in dict(leading.cuts)]
+    log = table.to_log(leading.action, _among(ignore, table), cuts)
     if not _spelled_as(leading.cases, log, Reading()).cases.by_name.keys() & leading.cases.by_name.keys():
         raise MimicError(f"It shares no feature with {leading.name}.")
     return log
@@ -95,8 +144,22 @@ def _among(names: Sequence[str], table: Table) -> list[str]:
     return [name for name in names if table.has_columns([name])]
 
 
-def _cuts(history: History) -> Cuts:
-    return next((imported.cuts for imported in history.imports if imported.cuts), ())
+def _with_recorded_actions(log: Log, choices: Choices, history: History) -> Log:
+    """A log may call an action by the name that it was given. It is stored as the action that it is."""
+    reading = history.ledger.standing().reading
+    if not (reading.action_names or choices.action_names):
+        return log
+    known = as_read(history.recording.cases(), reading).actions
+    given = tuple((code, name) for code, name in (*reading.action_names, *choices.action_names) if code in known)
+    meant = recorded_by_name(given, known)
+
+    def respelled(column: Column) -> Column:
+        if meant.keys().isdisjoint(column.feature.values) or column.feature.kind is not Kind.CATEGORY:
+            return column
+        return column.recoded(replace(column.feature, values=()), [meant.get(v, v) for v in column.feature.values])
+
+    columns = tuple(respelled(c) if reading.action == (c.name,) else c for c in log.cases.columns)
+    return replace(log, cases=replace(log.cases, columns=columns, action=respelled(log.cases.action)))
 
 
 def _by_name(choices: Choices, table: Table) -> Choices:
@@ -129,7 +192,7 @@ def rereading(choices: Choices, history: History, afresh: bool = False) -> Rerea
     standing, cases = history.ledger.standing(), history.recording.cases()
     before, ignored = standing.reading, standing.settings.ignore
     start = (Reading(before.action, before.cuts), ()) if afresh else (before, ignored)
-    reading, ignore = chosen_reading(choices, cases, *start, "This session")
+    reading, ignore = chosen_reading(choices, cases, *start, "This session", usual_reading(history).cuts)
     if reading.agent != before.agent and (muted := [mute.title for mute in standing.mutes if mute.players]):
         raise MimicError(f"You have muted {muted[0]}. Unmute them before choosing another column for who acted.")
     if (reading.action, reading.cuts) == (before.action, before.cuts):
@@ -141,7 +204,7 @@ def rereading(choices: Choices, history: History, afresh: bool = False) -> Rerea
     return Reread(DRAFT, reading, ignore, as_read(cases, reading).actions)
 
 
-def _import_events(log: Log, history: History) -> tuple[list[Event], list[str]]:
+def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list[Event], list[str]]:
     log = _spelled_as(history.recording.outline, log, history.ledger.standing().reading)
     earlier = earlier_import(log.data, history.imports, log.sha256)
     if earlier and earlier.action != log.action:
@@ -166,6 +229,7 @@ def _import_events(log: Log, history: History) -> tuple[list[Event], list[str]]:
     warnings = (
         *log.warnings,
         *_changed_kinds(history.recording.outline, cases, log.name),
+        *layout_warnings(log.name, _filled(cases), history.recording.outline.by_name),
         *_changed_actions(history.recording.actions, log),
     )
     imported = Imported(
@@ -181,6 +245,7 @@ def _import_events(log: Log, history: History) -> tuple[list[Event], list[str]]:
         earlier.sha256 if earlier else None,
         log.cuts,
         log.is_sample,
+        ranges=None if history.imports else ranges,
     )
     notes = [f"{log.name} has grown, and its {count(len(cases), 'new pair')} came in."] if seen else []
     read = max(seen, log.data.count(b"\n", 0, earlier.size)) if earlier else seen
@@ -201,6 +266,10 @@ def _begins_with(whole: Cases, start: Cases) -> bool:
     start = start.conformed(head.features)
     pairs = [(head.action, start.action.conformed(head.action.feature)), *zip(head.columns, start.columns, strict=True)]
     return all(np.array_equal(first.data, second.data, equal_nan=True) for first, second in pairs)
+
+
+def _filled(cases: Cases) -> list[str]:
+    return [column.name for column in cases.columns if not column.missing().all()]
 
 
 def _begun(cases: Cases) -> Cases:

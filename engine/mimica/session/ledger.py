@@ -89,6 +89,9 @@ class Ledger:
                     standing = standing.having_learned(step.extent)
                 case Imported():
                     standing = standing.after(Reread(0, step.reading, ())) if step.reading else standing
+                    if step.recut:
+                        ranged = {"action": step.recut.action, "cuts": step.recut.cuts}
+                        standing = replace(standing, reading=msgspec.structs.replace(standing.reading, **ranged))
                     ignore = tuple(
                         dict.fromkeys([*standing.settings.ignore, *map(standing.reading.name_of, step.ignore)])
                     )
