@@ -15,13 +15,16 @@ class Banner(QFrame):
         super().__init__()
         self.setObjectName("banner")
         self.message, self.offer, self.dismiss = Paragraph(), link(""), link("✕", "Dismiss", "muted")
+        self.other_offer = link("")
         self._accept: Callable[[], object] | None = None
+        self._accept_other: Callable[[], object] | None = None
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        layout = row(self.message, self.offer, self.dismiss)
+        layout = row(self.message, self.other_offer, self.offer, self.dismiss)
         layout.setStretch(0, 1)
         layout.setContentsMargins(10, 3, 6, 3)
         self.setLayout(layout)
         self.offer.clicked.connect(self._take_offer)
+        self.other_offer.clicked.connect(self._take_other_offer)
         self.dismiss.clicked.connect(self.hide)
         self.hide()
 
@@ -30,8 +33,20 @@ class Banner(QFrame):
         self.offer.setText(offer)
         self.offer.setVisible(bool(offer))
         self._accept = accept
+        self.other_offer.hide()
         set_tone(self, tone)
         self.show()
+
+    def also_offer(self, offer: str, accept: Callable[[], object]) -> None:
+        """Put a second link beside the message that is showing."""
+        self.other_offer.setText(offer)
+        self.other_offer.show()
+        self._accept_other = accept
+
+    def _take_other_offer(self) -> None:
+        self.hide()
+        if self._accept_other:
+            self._accept_other()
 
     def _take_offer(self) -> None:
         self.hide()

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimic_gui.model.columns import Subject, columns_key, of_session, of_table
 from mimic_gui.model.document import Document
+from mimic_gui.model.draft import Draft
 from mimic_gui.model.opening import Request
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.columns_dialog import ColumnsDialog
@@ -28,6 +29,7 @@ from mimica.readers.suspects import CONSTANT, warnings_of
 from mimica.readers.verdict_file import holds_verdicts, read_verdicts
 from mimica.samples import RECORDINGS, is_sample, is_sample_session, sample_session, shooter_sample
 from mimica.session import Session
+from mimica.session.drafts import mute_logs
 from mimica.session.home import data_folder
 from mimica.session.importing import rereading
 from mimica.session.sources import Tables, read_tables
@@ -100,7 +102,7 @@ class Files:
         self.editor.open(Request(self.workspace.source, afresh=True))
 
     def _add(self, paths: Sequence[Path]) -> None:
-        said: list[str] = []
+        said, added_logs = list[str](), list[str]()
 
         def make(session: Session, progress: Progress) -> None:
             before = session.history.pair_count
@@ -111,9 +113,19 @@ class Files:
                 imported = import_verdicts(session, file, progress)
                 said.extend([imported.sentence, *imported.warnings])
             if added := session.history.pair_count - before:
-                said.insert(0, f"Added {count(added, 'pair')}. Undo does not take a log out, but you can mute it (X).")
+                said.insert(0, f"Added {count(added, 'pair')}. Undo does not take a log out, but you can mute it.")
+                spans = session.history.imported_spans()
+                added_logs.extend(dict.fromkeys(span.name for span in spans if span.end > before))
 
-        self.editor.change("The import", make, then=lambda: self.warn_of_reading(said))
+        def mute() -> None:
+            self.workspace.begin(Draft(mute_logs(self.workspace.moments.logs, added_logs)))
+
+        def tell() -> None:
+            self.warn_of_reading(said)
+            if added_logs:
+                self.banner.also_offer("Mute that log" if len(added_logs) == 1 else "Mute those logs", mute)
+
+        self.editor.change("The import", make, then=tell)
 
     def offer_sample(self, request: Request, refusal: TooLarge) -> None:
         sampled = replace(request, choices=msgspec.structs.replace(request.choices, sample=refusal.sample))

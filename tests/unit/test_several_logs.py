@@ -9,6 +9,9 @@ import pytest
 
 from mimica import MimicError, Session
 from mimica.core.cases import Mark
+from mimica.readers.verdict_file import read_verdicts
+from mimica.session.verdict_import import import_verdicts
+from tests.live import Wire, run, serving
 from tests.unit.made import write_log
 from tests.unit.test_columns import imported, write_csv
 from tests.unit.test_read_recordings import demo
@@ -195,3 +198,33 @@ def test_two_actions_never_show_under_one_name(renamed, folder):
     renamed.redo()
     labels = list(map(renamed.companion.label, renamed.summary().actions))
     assert sorted(labels) == ["Attack", "Attack (as recorded)", "CastHeal"]
+
+
+def test_pairs_verdicts_and_rules_may_use_the_given_name(renamed):
+    renamed.add_pair({"hp": 2}, "CastHeal")
+    assert renamed.reject({"hp": 9}, "Fight", instead="CastHeal").instead == "Heal"
+    assert renamed.add_rule("never", "CastHeal", "hp > 50").action == "Heal"
+    assert renamed.summary().actions == {"Heal": 2, "Fight": 1}
+
+
+def test_verdicts_from_a_session_that_recorded_the_given_name_are_about_the_same_action(renamed, folder):
+    other = imported(write_log(folder / "b.jsonl", [({"hp": 2}, "CastHeal"), ({"hp": 8}, "Fight")]))
+    other.reject({"hp": 9}, "Fight", instead="CastHeal")
+    other.save_copy(folder / "other.mimic")
+    assert run("export", folder / "other.mimic", "--verdicts", "--to", folder / "v.jsonl").returncode == 0
+    import_verdicts(renamed, read_verdicts(folder / "v.jsonl"))
+    assert renamed.classify({"hp": 9}) == "Heal"
+
+
+def test_a_game_that_uses_the_given_name_teaches_that_action_and_is_answered_with_the_name(renamed, tmp_path):
+    renamed.save_copy(path := tmp_path / "s.mimic")
+    with serving(path) as host, Wire(host.port) as new, Wire(host.port) as old:
+        new.hello(actions=["CastHeal", "Fight"])
+        assert new.ask({"hp": 1})["action"] == "CastHeal"
+        new.teach([({"hp": 2}, "CastHeal")])
+        answer = new.ask({"hp": 9}, allowed=["CastHeal"])
+        assert answer["action"] == answer["ranked"][0]["action"] == "CastHeal"
+        verdict = {"type": "verdict", "verdict": "reject", "state": {"hp": 8}, "action": "Fight", "instead": "CastHeal"}
+        assert not new.errors(verdict)
+        assert old.ask({"hp": 8})["action"] == "Heal"
+    assert Session.open(path).summary().actions == {"Heal": 2, "Fight": 1}

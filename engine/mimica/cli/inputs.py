@@ -19,6 +19,7 @@ from mimica.journal import is_session_file
 from mimica.learners import LEARNERS, require_learner
 from mimica.readers.reading import Choices
 from mimica.session import Companion, Session
+from mimica.session.drafts import actions_by_given_name
 from mimica.session.sources import read_tables
 from mimica.session.summary import Summary
 
@@ -122,8 +123,7 @@ def parse_state(text: str, companion: Companion) -> State:
 def parse_action(text: str, companion: Companion) -> str:
     """A known action, however its number is spelled."""
     feature = companion.pairs.action.feature
-    named = {name: code for code, name in companion.standing.reading.action_names if text not in feature.values}
-    if (action := named.get(text) or feature.conform(text)) not in feature.values:
+    if (action := actions_by_given_name(companion).get(text) or feature.conform(text)) not in feature.values:
         raise MimicError(
             f"“{text}” is not an action in this session. {suggest(text, feature.values)} "
             "To teach an action that was never recorded, add --new-action."

@@ -22,6 +22,8 @@ class Game:
     names: dict[Part, str | None] = field(default_factory=dict)
     connections: int = 1
     has_played: bool = False
+    spellings: dict[str, str] = field(default_factory=dict)
+    """What it calls each recorded action."""
 
 
 class Cast:

@@ -11,6 +11,7 @@ from typing import Any
 from mimica.core.errors import MimicError
 from mimica.core.play import Refused, Unlisted
 from mimica.core.wording import ended
+from mimica.host.action_names import as_recorded, as_spelled
 from mimica.host.cast import Game
 from mimica.host.coach import Coach
 from mimica.host.desk import Desk
@@ -36,6 +37,7 @@ from mimica.protocol.messages import (
 from mimica.protocol.parsing import parse
 from mimica.protocol.resends import digest_of
 from mimica.protocol.status import Caught
+from mimica.session.drafts import actions_by_given_name
 
 STORED_OF_A_KIND, STORED_IN_ALL = 100, 2000
 """How many refused lines are listed: of one code from one connection, and in one run of the host. All are counted."""
@@ -170,6 +172,8 @@ class Hub:
         desk, message, size, warn = self._desk, heard.message, len(line.data), partial(self.warn, peer, line)
         if self._recorder.full and not isinstance(message, Ask | Hello | Sync):
             raise self._no_room()
+        if meant := actions_by_given_name(self._coach.companion):
+            message = as_recorded(message, meant, peer.game.spellings)
         match message:
             case Played():
                 desk.record(peer.game, message, size, warn)
@@ -215,7 +219,7 @@ class Hub:
         self._pause_if_tripped(peer)
         if self.stepping and peer.greeted:
             self.pause(self._paused_by)
-        peer.send(reply)
+        peer.send(as_spelled(reply, peer.game.spellings) if peer.game.spellings else reply)
 
     async def _answer_once_trained(self, peer: Peer, learner: str | None) -> None:
         waiting = self._waiting[peer, learner]
@@ -259,6 +263,7 @@ class Hub:
     def _recast(peer: Peer, game: Game) -> None:
         peer.game.connections -= 1
         game.connections += 1
+        game.spellings |= peer.game.spellings
         peer.game = game
 
     def _seal(self) -> None:

@@ -10,8 +10,9 @@ from mimica.core.cases import Mark
 from mimica.core.derived import require_derived
 from mimica.core.errors import MimicError, Progress, suggest
 from mimica.core.events import DRAFT, Mute, Rule, RuleKind, Verdict
+from mimica.core.labels import recorded_by_name
 from mimica.core.values import action_text
-from mimica.core.wording import count, moment
+from mimica.core.wording import count, listing, moment
 from mimica.feedback.muting import spans_of
 from mimica.readers.conditions import parse_conditions
 from mimica.readers.names import find_columns
@@ -21,10 +22,16 @@ from mimica.session.history import LogSpan
 Logs = Sequence[LogSpan]
 
 
-def action_named(action: object) -> str:
+def actions_by_given_name(companion: Companion) -> dict[str, str]:
+    """The recorded action that each name which the designer gave stands for."""
+    names = companion.standing.reading.action_names
+    return recorded_by_name(names, companion.recorded.actions) if names else {}
+
+
+def action_named(action: object, meant: Mapping[str, str]) -> str:
     if (text := action_text(action)) is None:
         raise MimicError(f"{action!r} is not an action. Give its name, such as “Repair”, or its number.")
-    return text
+    return meant.get(text, text)
 
 
 def verdict(
@@ -37,7 +44,8 @@ def verdict(
     where: dict[str, Any],
     progress: Progress,
 ) -> Verdict:
-    judged, better = action_named(action), None if instead is None else action_named(instead)
+    meant = actions_by_given_name(companion)
+    judged, better = action_named(action, meant), None if instead is None else action_named(instead, meant)
     if better == judged:
         raise MimicError(f"“{better}” cannot be done instead of itself. Pick another action, or approve it.")
     flat = companion.understand(state)
@@ -62,7 +70,8 @@ def rule(companion: Companion, kind: RuleKind, action: object, when: str) -> Rul
     conditions = parse_conditions(when, companion.described)
     if action is None and not (kind == "pause" and conditions):
         raise MimicError("The rule names no action. Give one" + (", or a condition." if kind == "pause" else "."))
-    return Rule(DRAFT, kind, None if action is None else action_named(action), conditions)
+    named = None if action is None else action_named(action, actions_by_given_name(companion))
+    return Rule(DRAFT, kind, named, conditions)
 
 
 def edited_rule(companion: Companion, number: int, on: bool | None, place: int | None) -> Rule:
@@ -116,6 +125,12 @@ def mute_log(logs: Logs, name: str) -> Mute:
         known = dict.fromkeys(span.name for span in logs)
         raise MimicError(f"No log called “{name}” was imported. {suggest(name, known)}")
     return Mute(DRAFT, name, tuple((span.first, span.end) for span in own), logs=tuple(span.sha256 for span in own))
+
+
+def mute_logs(logs: Logs, names: Sequence[str]) -> Mute:
+    mutes = [mute_log(logs, name) for name in names]
+    spans, digests = (span for mute in mutes for span in mute.spans), (log for mute in mutes for log in mute.logs)
+    return Mute(DRAFT, listing(names, most=3), tuple(spans), logs=tuple(digests))
 
 
 def mute_player(name: str | None) -> Mute:

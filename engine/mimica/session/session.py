@@ -31,7 +31,7 @@ from mimica.core.events import (
     Undo,
     Verdict,
 )
-from mimica.core.labels import Labels
+from mimica.core.labels import Labels, recorded_by_name
 from mimica.core.play import Decided
 from mimica.core.reading import Reading
 from mimica.core.settings import Settings
@@ -154,7 +154,9 @@ class Session(Store):
             flat = flatten(state, self._vectors)
         except MimicError as error:
             raise MimicError(f"The pair was not added: {error}.") from None
-        pair = Pair(flat, drafts.action_named(action), _seconds(t), action_text(agent), action_text(context))
+        names = self.history.ledger.standing().reading.action_names
+        meant = recorded_by_name(names, self.history.recording.actions)
+        pair = Pair(flat, drafts.action_named(action, meant), _seconds(t), action_text(agent), action_text(context))
         self._claim_for_pairs()
         self._store([pair])
         self.history.apply([pair])

@@ -13,6 +13,7 @@ from mimica.core.reading import Reading
 from mimica.core.wording import count, listing
 from mimica.readers.verdict_file import VerdictFile, VerdictRecord
 from mimica.session.companion import Companion
+from mimica.session.drafts import actions_by_given_name
 from mimica.session.session import Session
 from mimica.session.standing import Standing
 
@@ -58,7 +59,17 @@ def _in_our_names(record: VerdictRecord, companion: Companion) -> Verdict:
     )
     relabelled = Labels(record.action_names, companion.label.columns).changed_to(ours.action_names, recorded)
     (verdict,) = Standing(verdicts=(record.given,), reading=theirs).renamed(ours, relabelled).verdicts
-    return replace(verdict, id=DRAFT, row=None, decision=None, provisional=False)
+    meant = actions_by_given_name(companion)
+    return replace(
+        verdict,
+        id=DRAFT,
+        action=meant.get(verdict.action, verdict.action),
+        instead=verdict.instead and meant.get(verdict.instead, verdict.instead),
+        stand_in=tuple(replace(each, action=meant.get(each.action, each.action)) for each in verdict.stand_in),
+        row=None,
+        decision=None,
+        provisional=False,
+    )
 
 
 def _identity(verdict: Verdict) -> Hashable:

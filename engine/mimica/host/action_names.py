@@ -1,0 +1,36 @@
+"""A game may call an action by the name that the designer gave it, and is then answered with that name."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from mimica.protocol.messages import Acted, Ask, Hello, Judged, Played
+
+_Message = TypeVar("_Message")
+
+
+def as_recorded(message: _Message, meant: Mapping[str, str], spellings: dict[str, str]) -> Any:
+    """The message with the recorded action for each given name in `meant`. Notes in `spellings` how it had them."""
+
+    def recorded(action: str) -> str:
+        spellings[meant.get(action, action)] = action
+        return meant.get(action, action)
+
+    match message:
+        case Played() | Acted():
+            return replace(message, action=recorded(message.action))
+        case Ask() if message.allowed:
+            return replace(message, allowed=tuple(dict.fromkeys(map(recorded, message.allowed))))
+        case Hello():
+            return replace(message, actions=tuple(dict.fromkeys(map(recorded, message.actions))))
+        case Judged():
+            action, instead = (each and recorded(each) for each in (message.action, message.instead))
+            return replace(message, action=action, instead=instead)
+    return message
+
+
+def as_spelled(reply: dict[str, Any], spellings: Mapping[str, str]) -> dict[str, Any]:
+    """A decision, with its actions as that game last spelled them."""
+    ranked = [entry | {"action": spellings.get(entry["action"], entry["action"])} for entry in reply["ranked"]]
+    return reply | {"action": spellings.get(reply["action"], reply["action"]), "ranked": ranked}

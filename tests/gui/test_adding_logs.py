@@ -1,0 +1,16 @@
+import pytest
+
+from tests.unit.made import play, write_log
+
+
+@pytest.mark.parametrize("added", [["b.jsonl"], ["b.jsonl", "c.jsonl"]])
+def test_the_offer_to_mute_is_of_the_logs_that_were_added_whatever_is_selected(designer, tmp_path, added):
+    designer.drop(write_log(tmp_path / "a.jsonl", play(60, 0)))
+    designer.go_to(3)
+    designer.window.files._add([write_log(tmp_path / name, play(20, seed)) for seed, name in enumerate(added, 1)])
+    designer.settle()
+    assert "you can mute it" in designer.message
+    designer.click(designer.window.banner.other_offer)
+    designer.press("Return")
+    (mute,) = designer.workspace.companion.standing.mutes
+    assert mute.title == " and ".join(added) and mute.spans == ((60, 80), (80, 100))[: len(added)]
