@@ -24,6 +24,8 @@ class Mark(IntFlag):
     REINFORCEMENT = 2
     MUTED = 4
     STARTS_EPISODE = 8
+    CORRECTION = 16
+    """A reinforcement pair that the tree learns at once."""
 
 
 FLAGS = {"reinforcement": Mark.REINFORCEMENT, "muted": Mark.MUTED, "starts_episode": Mark.STARTS_EPISODE}

@@ -64,10 +64,11 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     """A game gave it, and it holds in its own state alone until a `Scoped` follows."""
     unless: tuple[Conditions, ...] = ()
     stand_in: tuple[Branch, ...] = ()
+    learns: bool = False
 
     @property
     def reach(self) -> Reach:
-        return Reach(self.scope, self.unless, self.stand_in)
+        return Reach(self.scope, self.unless, self.stand_in, self.learns)
 
     def reaching(self, reach: Reach) -> "Verdict":
         return msgspec.structs.replace(self, **msgspec.structs.asdict(reach), provisional=False)
@@ -155,6 +156,7 @@ class Scoped(msgspec.Struct, frozen=True, omit_defaults=True, tag="scoped"):
     scope: Conditions
     unless: tuple[Conditions, ...] = ()
     stand_in: tuple[Branch, ...] = ()
+    learns: bool = False
 
 
 class Extent(msgspec.Struct, frozen=True):

@@ -114,7 +114,7 @@ class Model(ABC):
 
     @abstractmethod
     def reinforced(self, lessons: Lessons) -> "Model":
-        """Count the pairs appended to this model's lessons, moving no bin, scale or split."""
+        """Count the pairs appended to this model's lessons. Only a correction moves a split, and nothing else moves."""
 
     def choose(self, cases: Cases) -> Ints:
         """The code of the first action that `decide` ranks, for every row."""

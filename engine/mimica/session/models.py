@@ -31,7 +31,8 @@ _Kept = TypeVar("_Kept")
 
 
 def reinforcement_pairs(verdicts: Sequence[Verdict]) -> Cases:
-    return Cases.from_pairs([Pair(v.state, v.wanted, marks=Mark.REINFORCEMENT.value) for v in verdicts if v.wanted])
+    marks = Mark.REINFORCEMENT.value, (Mark.REINFORCEMENT | Mark.CORRECTION).value
+    return Cases.from_pairs([Pair(v.state, v.wanted, marks=marks[v.learns]) for v in verdicts if v.wanted])
 
 
 class Models:
@@ -53,7 +54,7 @@ class Models:
     def under(self, standing: Standing) -> "Models":
         """For a standing with the same basis."""
         other = self._sibling(standing, self._owner)
-        its, own = ([(v.state, v.wanted) for v in each.reinforcing] for each in (standing, self.standing))
+        its, own = ([(v.state, v.wanted, v.learns) for v in each.reinforcing] for each in (standing, self.standing))
         other._of_pairs = self._of_pairs if its == own else {}
         return other
 

@@ -26,16 +26,17 @@ class _Bud(NamedTuple):
     after_loss: bool = False
 
 
-def grow_binary(cases: Cases, depth: int, boost: Floats, progress: Progress) -> Sprout:
+def grow_binary(cases: Cases, depth: int, boost: Floats, progress: Progress, tree_pairs: int | None = None) -> Sprout:
+    """For one branch of a larger tree, `tree_pairs` is the size of that tree, which sets the price of a test."""
     root = Sprout(np.arange(len(cases)), cases.action_totals)
     if len(cases) and cases.columns:
-        _prune(_Grower(Binned(cases, progress)).grow(root, depth, progress), boost)
+        _prune(_Grower(Binned(cases, progress), tree_pairs or len(cases)).grow(root, depth, progress), boost)
     return root
 
 
 class _Grower:
-    def __init__(self, binned: Binned) -> None:
-        self._binned, self._judge = binned, Judge(binned)
+    def __init__(self, binned: Binned, tree_pairs: int) -> None:
+        self._binned, self._judge = binned, Judge(binned, tree_pairs)
         self._many_rows = WORTH_KEEPING * binned.n_actions * len(binned.owner) / len(binned.columns)
 
     def grow(self, root: Sprout, depth: int, progress: Progress) -> dict[Sprout, float]:
@@ -90,11 +91,11 @@ class _Grower:
 def _prune(profits: dict[Sprout, float], boost: Floats) -> None:
     for node in reversed(profits):
         profits[node] += sum(profits.get(child, 0.0) for child in node.children)
-        if profits[node] <= 0 or all(_only_repeats(child, node, boost) for child in node.children):
+        if profits[node] <= 0 or all(only_repeats(child, node, boost) for child in node.children):
             node.split, node.children, profits[node] = None, [], 0.0
 
 
-def _only_repeats(child: Sprout, parent: Sprout, boost: Floats) -> bool:
+def only_repeats(child: Sprout, parent: Sprout, boost: Floats) -> bool:
     """Whether a child is a leaf that gives its parent's answer, so its test explains nothing."""
     own = child.counts * boost
     return child.split is None and own[(parent.counts * boost).argmax()] == own.max()

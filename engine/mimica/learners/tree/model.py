@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mimica.core.cases import Cases
+from mimica.core.cases import Cases, Mark
 from mimica.core.conditions import Condition, OneOf, merge
 from mimica.core.decision import TO_THE_DESIGNER, Evidence, Ranked, Voice
 from mimica.core.rows import distinct
@@ -17,6 +17,7 @@ from mimica.core.wording import condition_signs, condition_words, count, listing
 from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Lessons, Model
 from mimica.learners.equalising import boost_words, extended
 from mimica.learners.statistics import total_bits
+from mimica.learners.tree.corrections import Regrown, regrow
 from mimica.learners.tree.split import NO_BRANCH, Split, Sprout
 
 LEADING_REASONS = 3
@@ -42,9 +43,11 @@ class Tree(Model):
     stop: Ints
     """The node where each lesson ends up."""
     boost: Floats
+    regrows_to: int | None = None
+    """The greatest depth of a branch that is grown again around a correction. The paper's tree only counts one."""
 
     @staticmethod
-    def of(lessons: Lessons, root: Sprout, boost: Floats) -> "Tree":
+    def of(lessons: Lessons, root: Sprout, boost: Floats, regrows_to: int | None = None) -> "Tree":
         nodes: list[Sprout] = []
         parent: list[int] = []
         children: list[list[int]] = []
@@ -68,7 +71,8 @@ class Tree(Model):
         gain = np.where([bool(own) for own in children], np.maximum(bits - below, 0) / sizes, 0.0)
         splits, links = tuple(sprout.split for sprout in nodes), tuple(map(tuple, children))
         entropy = np.maximum(bits, 0) / sizes
-        return Tree(lessons, splits, links, np.array(parent), np.array(end), counts, entropy, gain, stop, boost)
+        shape = splits, links, np.array(parent), np.array(end)
+        return Tree(lessons, *shape, counts, entropy, gain, stop, boost, regrows_to)
 
     def __len__(self) -> int:
         return len(self.splits)
@@ -215,7 +219,7 @@ class Tree(Model):
     def swayed_in(self, reinforced: Model) -> Mask:
         """More pairs at a node change its ranking, and may settle a tie below it."""
         assert isinstance(reinforced, Tree)
-        if reinforced.counts.shape != self.counts.shape:
+        if reinforced.counts.shape != self.counts.shape or reinforced.splits != self.splits:
             return super().swayed_in(reinforced)
         weighted = np.sort(self.counts * self.boost, axis=1)
         tied = np.flatnonzero((weighted[:, 1:] == weighted[:, :-1]).any(axis=1))
@@ -231,13 +235,34 @@ class Tree(Model):
         return np.lexsort(-self.counts[paths[::-1]] * self.boost)
 
     def reinforced(self, lessons: Lessons) -> "Tree":
+        """The added pairs are counted in their leaves, and the branch around each correction is grown again."""
         extra = lessons.cases.take(slice(len(self.lessons), None))
         counts = np.pad(self.counts, ((0, 0), (0, len(extra.actions) - self.counts.shape[1])))
         stops = self.stops(extra)
         for stop, action in zip(stops.tolist(), extra.action.data.tolist(), strict=True):
             counts[self.path_to(stop), action] += 1
         stop, boost = np.concatenate([self.stop, stops]), extended(self.boost, lessons)
-        return replace(self, lessons=lessons, counts=counts, stop=stop, boost=boost)
+        counted = replace(self, lessons=lessons, counts=counts, stop=stop, boost=boost)
+        if self.regrows_to is None or not extra.marked(Mark.CORRECTION).any():
+            return counted
+        regrow(nodes := counted._sprouts(), lessons.cases, len(self.lessons), self.regrows_to, boost, self._regrown)
+        return Tree.of(lessons, nodes[0], boost, self.regrows_to)
+
+    @cached_property
+    def _regrown(self) -> Regrown:
+        return {}
+
+    def _sprouts(self) -> list[Sprout]:
+        """Its nodes, in the linked form that they had while it grew."""
+        order = np.argsort(self.stop.astype(np.min_scalar_type(len(self))), kind="stable")
+        starts = np.append(0, np.bincount(self.stop, minlength=len(self)).cumsum()).tolist()
+        nodes = [
+            Sprout(order[starts[node] : starts[end]], self.counts[node], self.splits[node])
+            for node, end in enumerate(self.end.tolist())
+        ]
+        for node, children in zip(nodes, self.children, strict=True):
+            node.children = [nodes[child] for child in children]
+        return nodes
 
     def _split(self, node: int) -> Split:
         split = self.splits[node]

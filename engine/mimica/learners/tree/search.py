@@ -34,9 +34,9 @@ class Found(NamedTuple):
 class Judge:
     """What a test saves, and what it costs."""
 
-    def __init__(self, binned: Binned) -> None:
+    def __init__(self, binned: Binned, tree_pairs: int) -> None:
         self.binned, sizes = binned, np.arange(len(binned.action) + 1)
-        self.price_scale = min(1.0, len(binned.action) / FULL_PRICE_PAIRS)
+        self.price_scale = min(1.0, tree_pairs / FULL_PRICE_PAIRS)
         self.unordered = binned.slots_of(np.flatnonzero(~binned.is_number))
         self._n_log_n = sizes * np.log2(np.maximum(sizes, 1))
         self._flags = np.flatnonzero(binned.widths == 3)[:MOST_FLAGS]

@@ -1,0 +1,69 @@
+"""Growing a tree, or a branch of one, so that it learns the designer's corrections."""
+
+from collections.abc import Hashable, Iterator
+
+import numpy as np
+
+from mimica.core.cases import Cases, Mark
+from mimica.core.errors import Progress, silent
+from mimica.core.schema import Floats, Ints
+from mimica.learners.tree.binary import grow_binary, only_repeats
+from mimica.learners.tree.split import Sprout
+
+CORRECTION_WEIGHT = 8
+"""How many pairs a correction counts as while tests are chosen. As one, it would be pruned away as a slip."""
+LARGEST_BRANCH = 2000
+"""The most pairs in a branch that is grown again, unless it is one leaf. This bounds the time that a verdict takes."""
+
+Regrown = dict[int, tuple[Hashable, Sprout]]
+"""By node: the branch that last took its place, and the added pairs that it was grown with."""
+
+
+def grow_with_corrections(
+    cases: Cases, depth: int, boost: Floats, progress: Progress = silent, tree_pairs: int | None = None
+) -> Sprout:
+    """As `grow_binary`, but corrections weigh more in choosing the tests. Every node still counts each pair once."""
+    corrections, rows = np.flatnonzero(cases.marked(Mark.CORRECTION)), np.arange(len(cases))
+    if not len(corrections):
+        return grow_binary(cases, depth, boost, progress, tree_pairs)
+    weighted = cases.picked(np.concatenate([rows, corrections.repeat(CORRECTION_WEIGHT - 1)]))
+    return _filled(grow_binary(weighted, depth, boost, progress, tree_pairs), cases, rows, boost)
+
+
+def regrow(nodes: list[Sprout], cases: Cases, first_added: int, depth: int, boost: Floats, kept: Regrown) -> None:
+    """Grow again, in place, the branch around each correction among the rows from `first_added` on.
+
+    `nodes` are the whole tree's, the root first. `kept` saves growing a branch whose pairs have not changed.
+    """
+    is_new = cases.marked(Mark.CORRECTION) & (np.arange(len(cases)) >= first_added)
+    numbers = {node: number for number, node in enumerate(nodes)}
+
+    def branches(node: Sprout, level: int) -> Iterator[tuple[Sprout, int]]:
+        if not is_new[node.rows].any():
+            return
+        if not node.children or np.count_nonzero(node.rows < first_added) <= LARGEST_BRANCH:
+            yield node, level
+        else:
+            for child in node.children:
+                yield from branches(child, level + 1)
+
+    for node, level in list(branches(nodes[0], 0)):
+        rows = np.sort(node.rows)
+        added = cases.take(rows[rows >= first_added])
+        key = (added.marks.tobytes(), *(column.data.tobytes() for column in (added.action, *added.columns)))
+        if (earlier := kept.get(numbers[node])) is None or earlier[0] != key:
+            grown = grow_with_corrections(cases.take(rows), depth - level, boost, tree_pairs=len(cases))
+            earlier = kept[numbers[node]] = key, grown
+        branch = _filled(earlier[1], cases, rows, boost)
+        node.split, node.children = branch.split, branch.children
+
+
+def _filled(shape: Sprout, cases: Cases, rows: Ints, boost: Floats) -> Sprout:
+    """A branch with the tests of `shape` and these rows in it, without any test that then changes no answer."""
+    node = Sprout(rows, np.bincount(cases.action.at(rows), minlength=len(cases.actions)))
+    if shape.split:
+        taken = shape.split.route(cases.columns[shape.split.column].take(rows))
+        children = [_filled(child, cases, rows[taken == place], boost) for place, child in enumerate(shape.children)]
+        if not all(only_repeats(child, node, boost) for child in children):
+            node.split, node.children = shape.split, children
+    return node
