@@ -30,9 +30,10 @@ from mimic_gui.widgets.sheet_view import Index
 from mimica.core.errors import MimicError
 from mimica.core.schema import Kind
 from mimica.core.wording import action_label, count, listing, value_words
+from mimica.readers.non_inputs import Suspect
 from mimica.readers.ranges import MOST_RANGES
 from mimica.readers.reading import Choices
-from mimica.readers.suspects import CONSTANT, RISING, suspects
+from mimica.readers.suspects import CONSTANT, suspects
 from mimica.session.summary import set_aside_words
 
 FIRST_ROWS, ROW_HEIGHT = 5, 24
@@ -117,7 +118,7 @@ class ColumnsDialog(Dialog):
         self.ignore_suspects = link("")
         self._action_names = dict(subject.choices.action_names)
         self._guessed, self._only_ticks = subject.is_new, only_ticks
-        self._suspects: dict[str, str] = {}
+        self._suspects: dict[str, Suspect] = {}
         self._ticked_by_hand: set[str] = set(subject.choices.ignore)
         self._last_ticked: QTableWidgetItem | None = None
         self._fill_grid(subject.choices)
@@ -277,7 +278,7 @@ class ColumnsDialog(Dialog):
             self._say(str(error), is_usable=False)
             return
         action, roles = self.ticked(self.ACTION), (picker.currentData() for picker in self.roles.values())
-        self._suspects = {each.column: each.reason for each in suspects(outcome.cases.without([*action, *roles]))}
+        self._suspects = {each.column: each for each in suspects(outcome.cases, skip=[*action, *roles])}
         self._show_suspects()
         self._show_actions(outcome)
         cases, used = outcome.cases, len(self.names) - len(action) - len(self.ticked(self.IGNORE))
@@ -300,15 +301,14 @@ class ColumnsDialog(Dialog):
         with QSignalBlocker(self.grid):
             for place, (name, each) in enumerate(self.subject.columns.items()):
                 values = ",  ".join(value_words(each.value(row)) for row in range(min(FIRST_ROWS, len(each))))
-                reason = self._suspects.get(name)
+                suspect = self._suspects.get(name)
+                reason = suspect.reason if suspect else ""
                 tone = "warn" if reason and reason != CONSTANT else "muted"
                 was = f"was {name}" if self.box(place, self.NAME).text() != name else ""
                 said = "  ·  ".join(filter(None, (was, reason and f"⚠ {reason}", values)))
                 self.grid.setItem(place, self.VALUES, _cell(said, tone))
                 if self.subject.is_new and name not in self._ticked_by_hand:
-                    self.box(place, self.IGNORE).setCheckState(
-                        UNCHECKED if reason in (None, CONSTANT, RISING) else CHECKED
-                    )
+                    self.box(place, self.IGNORE).setCheckState(CHECKED if suspect and suspect.is_certain else UNCHECKED)
         self.grid.viewport().update()
         left = len(self._suspects.keys() - set(self.ticked(self.IGNORE)))
         self.ignore_suspects.setText(f"Ignore {count(left, 'more column')} marked ⚠")

@@ -37,7 +37,9 @@ def test_columns_are_named_kept_for_the_next_log_and_changed_with_no_verdict_los
     designer.drop(write_csv(tmp_path / "a.csv", rows_of()))
     dialog = designer.dialog
     designer.tick(dialog.grid, dialog.names.index("code"), dialog.ACTION)
-    assert {"move", "plan", "clock"} <= set(dialog.ticked(dialog.IGNORE))
+    assert dialog.ticked(dialog.IGNORE) == ("clock", "move")
+    assert "⚠ gives the next row's action" in texts(dialog.grid, dialog.VALUES)[dialog.names.index("plan")]
+    designer.tick(dialog.grid, dialog.names.index("plan"), dialog.IGNORE)
     edit(designer, dialog.grid, dialog.names.index("hp"), dialog.NAME, "health")
     edit(designer, dialog.actions_grid, texts(dialog.actions_grid, 0).index("Action 0"), dialog.CODE, "Heal")
     edit(designer, dialog.grid, dialog.names.index("gold"), dialog.NAME, "lane")
@@ -119,7 +121,7 @@ def test_several_logs_make_one_session_that_is_found_again_when_more_come(design
 def test_a_log_with_a_leak_opens_and_offers_to_ignore_it(designer, tmp_path):
     rows = [{"hp": row["hp"], "then": row["plan"], "action": row["move"]} for row in rows_of()]
     designer.drop(write_csv(tmp_path / "a.csv", rows))
-    assert not designer.dialog and "“then” gives the answer away" in designer.message
+    assert not designer.dialog and "“then” is the next row's action" in designer.message
     designer.click(designer.banner.offer)
     assert (
         designer.workspace.companion.settings.ignore == ("then",) and not designer.workspace.snapshot.summary.warnings

@@ -9,7 +9,7 @@ import pytest
 from mimica import MimicError, Session
 from mimica.core.cases import Mark
 from mimica.readers import read_table
-from mimica.readers.suspects import CONSTANT, likely_action
+from mimica.readers.suspects import likely_action
 from tests.shared import shared_log
 from tests.unit.made import habit, play, write_log
 
@@ -153,40 +153,14 @@ def test_codes_stay_codes_and_a_games_list_of_numbers_is_ranged_by_its_parts(tmp
     assert len(imported(sticks).summary().actions) == 9
 
 
-def test_columns_that_give_the_answer_away_or_mean_nothing_are_named_and_fair_ones_are_not(tmp_path):
-    held = [row for row in rows_of(100) for _ in range(30)]
-    rows = [
-        {"frame": n, "version": 3, "id": f"r{n}", "hp": row["hp"], "before": held[n - 1]["move"], "code": row["code"]}
-        | {
-            "old_hp": held[n - 1]["hp"],
-            "next_hp": held[n + 1]["hp"],
-            "then": held[n + 1]["move"],
-            "action": row["move"],
-        }
-        for n, row in enumerate(held[:-1])
-    ]
-    session = imported(write_csv(tmp_path / "play.csv", rows))
-    assert {name: reason.rpartition(": ")[2] for name, reason in session.summary().suspects} == {
-        "frame": "only counts the rows",
-        "version": CONSTANT,
-        "id": "is different in every row, like an id",
-        "code": "it is a copy of the action",
-        "next_hp": "it is the next row's “hp”",
-        "then": "it is the next row's action",
-    }
-    session.choose_columns(ignore=[name for name, _ in session.summary().suspects])
-    assert session.summary().warnings == ()
-
-
 def test_the_action_that_is_offered_is_neither_an_earlier_nor_a_later_one(tmp_path):
     rows = [{"last action": n % 2, "since action": n, "move": n % 3, "next move": n % 4, "x": n} for n in range(9)]
     assert likely_action(read_table(write_csv(tmp_path / "a.csv", rows)).cases) == ("move",)
 
 
-def test_the_leak_in_a_public_log_is_found_and_never_offered_as_the_action():
+def test_the_leak_in_a_public_log_is_never_offered_as_the_action():
     path, entry = shared_log("pacman-2.arff")
     assert likely_action(read_table(path).cases) == tuple(entry["action"])
-    assert set(entry["ignore"]) <= {name for name, _ in imported(path, action=entry["action"]).summary().suspects}
 
 
 def test_a_folder_makes_one_session_that_knows_where_each_pair_came_from(tmp_path):

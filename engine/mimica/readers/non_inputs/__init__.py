@@ -1,0 +1,42 @@
+"""Finding the columns that are no input: they give the answer away, or only say which row this is.
+
+To ignore a real input is as bad as to learn from a leak. So a column is certain only where its values and its name
+agree, and anything less is a doubt. docs/log-formats.md lists the rules.
+"""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from mimica.core.cases import Cases
+from mimica.readers.non_inputs import bookkeeping
+from mimica.readers.non_inputs.action_copies import ActionCopies
+from mimica.readers.non_inputs.evidence import Sample, Suspect
+from mimica.readers.non_inputs.next_values import NextValues
+
+__all__ = ["Suspect", "find_non_inputs"]
+
+_OBSERVATION = re.compile(r"obs_\d+")
+"""What a Unity or Godot agent was given to act on, which is an input whatever it holds."""
+
+
+@np.errstate(all="ignore")
+def find_non_inputs(cases: Cases, skip: Collection[str] = (), doubts: bool = False) -> list[Suspect]:
+    """The columns that are certain to be no input, and with `doubts` those that may be none, which takes longer.
+
+    `cases` should have its ignored columns too, since they are evidence about the others. Name them in `skip`.
+    """
+    sample = Sample(cases)
+    copies, next_values = ActionCopies(sample), NextValues(sample)
+    found = []
+    for column in sample.cases.columns:
+        if column.name in skip or _OBSERVATION.fullmatch(column.name):
+            continue
+        results = [bookkeeping.check(column, sample), copies.check(column), next_values.check(column)]
+        suspect = max(filter(None, results), key=lambda each: each.is_certain, default=None)
+        if doubts and not suspect:
+            suspect = copies.doubt(column) or bookkeeping.doubt(column, sample)
+        if suspect and (doubts or suspect.is_certain):
+            found.append(suspect)
+    return found

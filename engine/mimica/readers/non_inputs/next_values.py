@@ -1,0 +1,114 @@
+"""Columns that hold another column's value from the next row, such as `next_obs`."""
+
+from functools import cached_property
+
+from mimica.core.schema import Column
+from mimica.readers.non_inputs.evidence import (
+    EARLIER,
+    FEW_VALUES,
+    FEWEST_CHANGES,
+    FEWEST_ROWS,
+    LATER,
+    NEARLY_ALL,
+    Sample,
+    Suspect,
+    distinct,
+    tokens_of,
+    vocabulary,
+    words_of,
+)
+
+NEXT_VALUE, MAY_BE_NEXT_VALUE = "is from the next row", "may be from the next row"
+MOSTLY = 0.7
+"""The share of rows that must match where the two names do, since logs often do not mark where an episode ends."""
+FIRST_LOOK = 64
+
+_WHOLE_STATE = vocabulary("obs observation observations state states s")
+_STATE = _WHOLE_STATE | vocabulary("score reward x y z pos position vx vy velocity speed hp health lives done")
+_PREVIEW = vocabulary(
+    "piece block tetromino shape card tile bubble ball gem fruit note arrow wave enemy spawn obstacle pipe platform "
+    "gate checkpoint waypoint corner target goal order item queue preview"
+)
+"""Things that a game shows before they arrive."""
+_OF_TIME = LATER | EARLIER | vocabulary("current cur curr now before old pre")
+
+
+def _subject(name: str) -> tuple[str, ...]:
+    """What a column is about, whenever that is: the same for `next_state.hp`, `hp_before` and `hp`."""
+    return tuple(token for token in tokens_of(name) if token not in _OF_TIME and token not in _WHOLE_STATE)
+
+
+def _group(name: str) -> str:
+    """`next_obs` for `next_obs.3`, `next_obs_3` and `next_obs.pos.x`."""
+    return name.partition(".")[0].rstrip("0123456789[]_ ")
+
+
+class NextValues:
+    """Only its name tells such a column from one that looks back, or from a preview of what is to come."""
+
+    def __init__(self, sample: Sample) -> None:
+        self._sample = sample
+        self._named = [column for column in sample.cases.columns if words_of(column.name) & LATER]
+
+    def check(self, column: Column) -> Suspect | None:
+        if not words_of(column.name) & LATER or len(column) < FEWEST_ROWS:
+            return None
+        name, other = column.name, self._matches.get(column.name)
+        is_in_next_state = bool(words_of(_group(name)) & _WHOLE_STATE)
+        if words_of(name) & _PREVIEW and not is_in_next_state:
+            return None
+        # The parts of a next state that have not changed yet show nothing themselves.
+        is_part = _group(name) in self._proved_groups and (is_in_next_state or _subject(name) in self._by_subject)
+        repeats_the_row = self._proved_groups and 2 * len(self._matches) > len(self._present_columns)
+        if is_part or (other and repeats_the_row and not words_of(other.name) & EARLIER):
+            return Suspect(name, NEXT_VALUE, True)
+        is_doubtful = other or (is_in_next_state and _subject(name) in self._by_subject)
+        return Suspect(name, MAY_BE_NEXT_VALUE) if is_doubtful else None
+
+    @cached_property
+    def _present_columns(self) -> list[Column]:
+        return [column for column in self._sample.cases.columns if not words_of(column.name) & LATER]
+
+    @cached_property
+    def _by_subject(self) -> dict[tuple[str, ...], list[Column]]:
+        columns: dict[tuple[str, ...], list[Column]] = {}
+        for column in self._present_columns:
+            columns.setdefault(_subject(column.name), []).append(column)
+        return columns
+
+    @cached_property
+    def _matches(self) -> dict[str, Column]:
+        """For each column that is named as later, the one whose next value it holds."""
+        found = ((column.name, self._match(column)) for column in self._named)
+        return {name: other for name, other in found if other}
+
+    @cached_property
+    def _proved_groups(self) -> set[str]:
+        def is_proof(column: Column, other: Column) -> bool:
+            words = words_of(column.name)
+            if words_of(other.name) & EARLIER or (words & _PREVIEW and not words & _WHOLE_STATE):
+                return False
+            return bool(words & _STATE) or (column.is_number and distinct(column) > FEW_VALUES)
+
+        return {_group(c.name) for c in self._named if c.name in self._matches and is_proof(c, self._matches[c.name])}
+
+    def _match(self, column: Column) -> Column | None:
+        if namesakes := self._by_subject.get(_subject(column.name)):
+            return next((other for other in namesakes if self._foretells(column, other, MOSTLY)), None)
+        others = (other for other in self._present_columns if self._may_foretell(column, other))
+        return next((other for other in others if self._foretells(column, other, NEARLY_ALL)), None)
+
+    def _may_foretell(self, column: Column, other: Column) -> bool:
+        """A quick look at the last few rows."""
+        if not (column.is_number and other.is_number):
+            return column.feature.kind is other.feature.kind
+        earlier, later = self._sample.earlier[-FIRST_LOOK:], self._sample.later[-FIRST_LOOK:]
+        return bool(2 * (column.data[earlier] == other.data[later]).sum() > len(later))
+
+    def _foretells(self, column: Column, other: Column, share: float) -> bool:
+        """Judged where the other column changes."""
+        earlier, later = self._sample.earlier, self._sample.later
+        own, theirs = column.conformed(other.feature).data[earlier], other.data[later]
+        changes = (theirs != other.data[earlier]) & ~column.missing()[earlier] & ~other.missing()[later]
+        right = own == theirs
+        return bool(changes.sum() >= FEWEST_CHANGES and right[changes].mean() >= share)
