@@ -21,6 +21,10 @@ MOSTLY = 0.9
 """The share of a column that must be numbers for stray text to be a slip, not a category."""
 
 
+def is_blank(text: str) -> bool:
+    return text.strip().lower() in BLANKS
+
+
 def columns_of(states: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
     """Turn rows into columns, with None where a state lacks a feature."""
     shapes = dict.fromkeys(map(tuple, states))
@@ -70,11 +74,11 @@ def settle(
     """Make a category of text into booleans or numbers, if that is what the text spells.
 
     `numbers` is what each value spells, where the caller knows better than plain parsing.
-    Also returns the codes of the stray values, which became missing.
+    Also returns the codes of the stray values, which count as missing. The column keeps them as its `strays`.
     """
     values = column.feature.values
-    blank = np.array([value.strip().lower() in BLANKS for value in values], bool)
-    said = [value for value, is_blank in zip(values, blank, strict=True) if not is_blank]
+    blank = np.array(list(map(is_blank, values)), bool)
+    said = [value for value in values if not is_blank(value)]
     if said and not declared_number and all(parse_boolean(value) is not None for value in said):
         return as_boolean(column, values), []
     if numbers is None:
@@ -85,7 +89,10 @@ def settle(
     if not declared_number and counts[is_number].sum() < MOSTLY * counts[~blank].sum():
         return column, []
     data = column.looked_up(numbers, np.nan, np.float64)
-    return Column.of_numbers(column.name, data), np.flatnonzero(stray & (counts > 0)).tolist()
+    words = [None if number is not None and number == number else v for v, number in zip(values, numbers, strict=True)]
+    kept = column.recoded(Feature(column.name, Kind.CATEGORY), words)
+    numeric = Column(Feature(column.name, Kind.NUMBER), data, (kept,) if kept.feature.values else ())
+    return numeric, np.flatnonzero(stray & (counts > 0)).tolist()
 
 
 def declared_features(entries: Any) -> list[Feature]:

@@ -105,6 +105,10 @@ class Column:
 
     feature: Feature
     data: NDArray[Any]
+    strays: tuple["Column", ...] = ()
+    """For a number: a column of the booleans and one of the text that were among its values, if there were any."""
+    as_sent: bool = False
+    """Its kind is still to be worked out, by `kinds.settled`, so a join must keep each value as it is."""
 
     @staticmethod
     def of_numbers(name: str, numbers: Any) -> "Column":
@@ -193,10 +197,22 @@ class Column:
     def take(self, rows: Ints | Mask | slice) -> "Column":
         if isinstance(rows, slice) and rows == slice(None):
             return self
-        return Column(self.feature, self.at(places_of(rows)))
+        rows = places_of(rows)
+        return Column(self.feature, self.at(rows), tuple(stray.take(rows) for stray in self.strays), self.as_sent)
 
     def renamed(self, name: str) -> "Column":
-        return self if name == self.name else Column(replace(self.feature, name=name), self.data)
+        if name == self.name:
+            return self
+        strays = tuple(stray.renamed(name) for stray in self.strays)
+        return Column(replace(self.feature, name=name), self.data, strays, self.as_sent)
+
+    def by_kind(self) -> dict[Kind, "Column"]:
+        """Its own values and its strays, as a plain column for each kind."""
+        return {each.feature.kind: each for each in (Column(self.feature, self.data), *self.strays)}
+
+    def value_as_sent(self, row: int) -> Value:
+        """As `value`, but a stray is not missing."""
+        return next((value for each in (*self.strays, self) if (value := each.value(row)) is not None), None)
 
     def looked_up(self, per_value: Iterable[Any], missing: Any, dtype: type) -> NDArray[Any]:
         """Each row's entry in a table that has one entry per value."""
@@ -216,6 +232,14 @@ class Column:
         data = np.where(np.isnan(self.data), MISSING, codes).astype(np.int32)
         return Column(Feature(self.name, Kind.CATEGORY, values), data)
 
+    def spelled(self) -> "Column":
+        """As `coded`, with its strays put back in their rows."""
+        column = self.coded()
+        for stray in self.strays:
+            other = stray.recoded(column.feature, stray.feature.values)
+            column = Column(other.feature, np.where(stray.missing(), column.data, other.data)).trimmed()
+        return column
+
     def conformed(self, feature: Feature) -> "Column":
         """This column in another feature's kind and codes, with any new values appended."""
         if feature == self.feature:
@@ -225,7 +249,7 @@ class Column:
                 return Column(feature, self.data)
             numbers = (as_number(self.feature.value(code)) for code in range(len(self.feature.values)))
             return Column(feature, self.looked_up(numbers, np.nan, np.float64))
-        source = self.coded()
+        source = self.spelled()
         texts = [as_text(conformed) for conformed in map(feature.conform, source.feature.values)]  # type: ignore[arg-type]
         return source.recoded(feature, texts)
 
@@ -248,6 +272,8 @@ class Column:
 
     def trimmed(self) -> "Column":
         """Without the undeclared values that no row uses."""
+        if self.strays:
+            return replace(self, strays=tuple(stray.trimmed() for stray in self.strays if not stray.missing().all()))
         if self.feature.kind is not Kind.CATEGORY or self.feature.enumerated:
             return self
         seen = set(self.seen)
@@ -259,10 +285,39 @@ def places_of(rows: Ints | Mask | slice) -> Ints | slice:
     return rows if isinstance(rows, slice) or rows.dtype != bool else np.flatnonzero(rows)  # type: ignore[return-value]
 
 
+def combine_kinds(columns: Sequence[Column]) -> Column:
+    """One column from several of the same rows, each with the values of one kind."""
+    by_kind = {each.feature.kind: each for each in columns if each.feature.enumerated or not each.missing().all()}
+    if len(by_kind) < 2:
+        return next(iter(by_kind.values()), columns[0])
+    numbers = by_kind.pop(Kind.NUMBER, None) or Column.empty(Feature(columns[0].name, Kind.NUMBER), len(columns[0]))
+    return Column(numbers.feature, numbers.data, tuple(by_kind[kind] for kind in Kind if kind in by_kind))
+
+
 def join_columns(parts: Sequence[Column], room: Room | None = None) -> Column:
-    """One column after another, in the narrowest kind that holds them all."""
+    """One column after another, in the narrowest kind that holds them all, unless some part is `as_sent`."""
     if len(parts) == 1:
         return parts[0]
+    if not any(part.as_sent or part.strays for part in parts):
+        return _widened(parts, room)
+    pieces = [part.by_kind() for part in parts]
+
+    def of_kind(kind: Kind, room: Room | None = None) -> Column:
+        feature = next(own[kind].feature for own in pieces if kind in own)
+        each = zip(pieces, map(len, parts), strict=True)
+        return _widened([own[kind] if kind in own else Column.empty(feature, n) for own, n in each], room)
+
+    first, *others = (kind for kind in Kind if any(kind in own for own in pieces))
+    if any(part.as_sent for part in parts):
+        joined = combine_kinds([of_kind(first, room), *map(of_kind, others)]) if others else of_kind(first, room)
+        return replace(joined, as_sent=True)
+    if not (joined := _widened(parts, room)).is_number:
+        return joined
+    pieces = [own if part.is_number else {} for own, part in zip(pieces, parts, strict=True)]
+    return replace(joined, strays=tuple(of_kind(kind) for kind in others if any(kind in own for own in pieces)))
+
+
+def _widened(parts: Sequence[Column], room: Room | None) -> Column:
     features = [part.feature for part in parts]
     if len({feature.kind for feature in features}) > 1:
         features = [part.feature for part in parts if not part.missing().all()] or features[:1]

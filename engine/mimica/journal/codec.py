@@ -24,6 +24,8 @@ class _StoredColumn(msgspec.Struct, omit_defaults=True):
     data: bytes
     values: tuple[str, ...] = ()
     enumerated: bool = False
+    strays: tuple["_StoredColumn", ...] = ()
+    as_sent: bool = False
 
 
 class _StoredPairs(msgspec.Struct, tag="pairs"):
@@ -89,7 +91,10 @@ def _pack(cases: Cases) -> _StoredPairs:
     def stored(column: Column) -> _StoredColumn:
         feature = column.feature
         data = zlib.compress(column.data.astype(_dtype(feature.kind)).tobytes(), level=1)
-        return _StoredColumn(feature.name, feature.kind, data, feature.values, feature.enumerated)
+        strays = tuple(map(stored, column.strays))
+        return _StoredColumn(
+            feature.name, feature.kind, data, feature.values, feature.enumerated, strays, column.as_sent
+        )
 
     others = map(stored, (cases.action, Column.of_numbers("t", cases.t), cases.agent, cases.context))
     action, t, agent, context = others
@@ -104,7 +109,8 @@ def _unpack(stored: _StoredPairs) -> Cases:
         data = np.frombuffer(zlib.decompress(packed.data), _dtype(packed.kind))
         if len(data) != len(marks):
             raise ValueError("the columns differ in length")
-        return Column(Feature(packed.name, packed.kind, packed.values, packed.enumerated), data)
+        feature = Feature(packed.name, packed.kind, packed.values, packed.enumerated)
+        return Column(feature, data, tuple(map(column, packed.strays)), packed.as_sent)
 
     action, t, agent, context = map(column, (stored.action, stored.t, stored.agent, stored.context))
     return Cases(tuple(map(column, stored.features)), action, t.data, agent, context, marks)

@@ -153,6 +153,13 @@ class Grid:
             return None
         return numbers.to_numpy(zero_copy_only=False)
 
+    def _words_in_gaps(self, heading: Heading, cells: Any, numbers: Any) -> tuple[Column, ...]:
+        """Such as “None”, which is a value like any other if the column is later made a category."""
+        if not (gaps := np.isnan(numbers)).any():
+            return ()
+        words = self._written(heading, self._compute.if_else(gaps, cells, ""))
+        return (words,) if words.feature.values else ()
+
     def _typed(
         self, table: Table, heading: Heading, cells: Any, mark: str | None, declared: Feature | None
     ) -> list[Column]:
@@ -166,7 +173,7 @@ class Grid:
             labelled = _labelled(table, self._written(heading, cells), declared)
             return [labelled if heading.tag else boolean_if_spelled(labelled)]
         if (plain := self._plain_numbers(cells, mark)) is not None:
-            return [Column.of_numbers(name, plain)]
+            return [replace(Column.of_numbers(name, plain), strays=self._words_in_gaps(heading, cells, plain))]
         column = self._written(heading, cells)
         values = column.feature.values
         parts = [] if name.casefold() == "action" or heading.tag else vector_parts(column, table)

@@ -1,5 +1,6 @@
 """JSON Lines: the wire protocol's messages in a file, or one flat record a line."""
 
+import contextlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,6 +13,7 @@ import numpy as np
 from msgspec.structs import astuple
 
 from mimica.core.cases import FLAGS, Cases, Mark
+from mimica.core.entity_ids import MANY_NUMBERED, IdFinder
 from mimica.core.errors import MimicError, Progress
 from mimica.core.events import Skipped
 from mimica.core.inference import declared_features
@@ -109,22 +111,31 @@ def _read(
     can_sample: bool,
 ) -> Table:
     numbers = line_numbers(total, true_numbers)
-    reader = _Reader(survey.has_states, torn_line=numbers[-1] if survey.last_is_open else 0)
-    resent, texts = resent_lines(records()) if survey.seqs.repeat() else {}, iter(records())
-    reader.skipped += [Skipped(numbers[place - 1], CONFLICT_IN_LOG) for place, is_same in resent.items() if not is_same]
-    if resent:
-        texts = ("" if place in resent else text for place, text in enumerate(texts, 1))
-    for start in range(0, total, LINES_AT_ONCE):
-        progress("Reading the log", start / total)
-        try:
+    resent, ids = resent_lines(records()) if survey.seqs.repeat() else {}, IdFinder()
+
+    def read_all() -> Table:
+        reader, texts = _Reader(survey.has_states, numbers[-1] if survey.last_is_open else 0, ids), iter(records())
+        reader.skipped += [Skipped(numbers[place - 1], CONFLICT_IN_LOG) for place, same in resent.items() if not same]
+        if resent:
+            texts = ("" if place in resent else text for place, text in enumerate(texts, 1))
+        for start in range(0, total, LINES_AT_ONCE):
+            progress("Reading the log", start / total)
             reader.read_block(list(islice(texts, LINES_AT_ONCE)), numbers[start : start + LINES_AT_ONCE])
+            limit_values(name, total - len(reader.skipped), reader.states.width, can_sample)
+        return reader.table()
+
+    table = None
+    while table is None:
+        try:
+            table = read_all()
+        except _FoundIds:
+            continue
         except TooManyFeatures:
             raise MimicError(
                 f"{name} has more than {MAX_FEATURES:,} features, which is the limit. Log fewer: each number in a "
                 "list is a feature, and so is each name that holds an id."
             ) from None
-        limit_values(name, total - len(reader.skipped), reader.states.width, can_sample)
-    table = reader.table()
+    table.warnings[:0] = dict.fromkeys(f"In {name}, {each.warning('left out')}." for each in ids.found)
     if repeats := sum(resent.values()):
         table.warnings.append(f"Read once, though sent again under the same “seq”: {count(repeats, 'line')}.")
     return table
@@ -150,9 +161,15 @@ def _pair_decoder(names: Sequence[str], has_states: bool) -> Callable[[str], Any
     return msgspec.json.Decoder(pair).decode
 
 
+class _FoundIds(Exception):
+    """A dictionary has turned out to be keyed by id, so the log must be read again without it."""
+
+
 class _Reader:
-    def __init__(self, has_states: bool, torn_line: int) -> None:
-        self.has_states, self.torn_line = has_states, torn_line
+    def __init__(self, has_states: bool, torn_line: int, ids: IdFinder) -> None:
+        self.has_states, self.torn_line, self.ids = has_states, torn_line, ids
+        self.unwatched: list[str] = []
+        """The lines of the blocks that brought new features. They are searched for ids once there are many features."""
         self.names: dict[str, None] = {}
         """The states' own keys, as first seen."""
         self.decode: Callable[[str], Any] | None = None
@@ -167,9 +184,31 @@ class _Reader:
         self.others: Counter[str] = Counter()
 
     def read_block(self, texts: list[str], lines: Sequence[int]) -> None:
+        width = self.states.width
+        try:
+            self._add_block(texts, lines)
+        except TooManyFeatures:
+            self.unwatched += texts
+            self._look_for_ids()
+            raise
+        if self.states.width > width:
+            self.unwatched += texts
+            if self.states.width > MANY_NUMBERED:
+                self._look_for_ids()
+
+    def _look_for_ids(self) -> None:
+        self.ids.declare(self.declared)
+        texts, self.unwatched, known = self.unwatched, [], len(self.ids.found)
+        for message in _objects(texts):
+            if state := named_state(message.get("state")) if self.has_states else message | {"action": None}:
+                self.ids.watch(self.ids.split(state)[0])
+        if len(self.ids.found) > known:
+            raise _FoundIds
+
+    def _add_block(self, texts: list[str], lines: Sequence[int]) -> None:
         known = len(self.names)
         pairs = self._known_pairs(texts, lines) or list(self._line_by_line(texts, lines))
-        if len(self.names) > known:
+        if len(self.names) > known and not self.ids.found:
             self.decode = _pair_decoder(list(self.names), self.has_states)
         if faults := self.states.add(list(self.names), [state for _, state, _ in pairs]):
             self.skipped += [Skipped(pairs[place][0], reason) for place, reason in faults.items()]
@@ -230,7 +269,8 @@ class _Reader:
         if isinstance(name := declaration.get("action"), str):
             self.action_name = name
 
-    def _in_order(self, state: dict[str, Any]) -> Cells:
+    def _in_order(self, whole: dict[str, Any]) -> Cells:
+        state = self.ids.split(whole)[0]
         if not state.keys() <= self.names.keys():
             self.names |= dict.fromkeys(state)
             limit_features(len(self.names))
@@ -301,6 +341,13 @@ class _Reader:
                     cases.marks[rows[began[code] : end]] |= Mark.MUTED.value
                 cases.marks[rows[end : end + 1]] |= Mark.STARTS_EPISODE.value
                 began[code] = end
+
+
+def _objects(texts: Iterable[str]) -> Iterator[dict[str, Any]]:
+    for text in texts:
+        with contextlib.suppress(MimicError):
+            if type(message := parse_json_line(text)) is dict:
+                yield message
 
 
 def _texts(name: str, cells: Cells) -> Column:

@@ -11,8 +11,11 @@ from itertools import chain, zip_longest
 from types import NoneType
 from typing import Any
 
+import numpy as np
+
 from mimica.core.errors import MimicError
-from mimica.core.inference import boolean_if_spelled, columns_of, settle, text_column, typed_column
+from mimica.core.inference import columns_of, settle
+from mimica.core.kinds import sent_column, settled
 from mimica.core.schema import Column, Feature, Ints, Kind, join_tables
 from mimica.core.values import (
     MAX_FEATURES,
@@ -29,9 +32,6 @@ from mimica.readers.table import stray_warning
 MANY_IDS = 20
 
 Cells = Sequence[Any]
-_Typed = tuple[Column, set[type]]
-"""A column, and the types of the values it was made from."""
-_KINDS: dict[type, Kind] = {int: Kind.NUMBER, float: Kind.NUMBER, bool: Kind.BOOLEAN}
 
 
 class TooManyFeatures(Exception):
@@ -51,14 +51,13 @@ class States:
     def __init__(self) -> None:
         self._blocks: list[tuple[int, list[Column]]] = []
         self._vectors: dict[str, int] = {}
-        self._kinds: dict[str, set[Kind]] = {}
-        """The kinds of value that each feature has had."""
+        self._has_values: dict[str, bool] = {}
         self.flat: set[str] = set()
         """The features that an export says are never nested, though their text may look like a vector."""
 
     @property
     def width(self) -> int:
-        return len(self._kinds)
+        return len(self._has_values)
 
     def add(self, names: Sequence[str], rows: Sequence[Cells]) -> dict[int, str]:
         """Each row holds values in the order of `names`. Returns why rows were left out, by their place."""
@@ -67,34 +66,31 @@ class States:
         if faults:
             rows = [row for place, row in enumerate(rows) if place not in faults]
             flat = self._flat(names, rows, {})
-        self._blocks.append((len(rows), [column for column, _ in flat.values()]))
-        for name, (column, types) in flat.items():
-            kinds = self._kinds.setdefault(name, set())
-            if not column.missing().all():
-                kinds |= {column.feature.kind, *(_KINDS[kind] for kind in types & _KINDS.keys())}
-        limit_features(len(self._kinds))
+        self._blocks.append((len(rows), list(flat.values())))
+        for name, column in flat.items():
+            self._has_values[name] = self._has_values.get(name) or bool(column.strays) or not column.missing().all()
+        limit_features(self.width)
         return faults
 
-    def _flat(self, names: Sequence[str], rows: Sequence[Cells], faults: dict[int, str]) -> dict[str, _Typed]:
-        flat: dict[str, _Typed] = {}
+    def _flat(self, names: Sequence[str], rows: Sequence[Cells], faults: dict[int, str]) -> dict[str, Column]:
+        flat: dict[str, Column] = {}
         for name, cells in zip(names, zip_longest(*rows), strict=False):
             try:
                 parts = list(self._taken_apart(name, cells, 1))
             except (_Uneven, OverflowError, struct.error):  # The last two: an integer too large for a float.
                 parts = list(self._flattened(name, cells, faults))
             for part in parts:
-                leaf = part[0].name
-                flat[leaf] = _merged(flat[leaf][0], part[0], faults) if leaf in flat else part
+                flat[part.name] = _merged(flat[part.name], part, faults) if part.name in flat else part
             limit_features(len(flat))
         return flat
 
-    def _taken_apart(self, name: str, cells: Cells, depth: int) -> Iterator[_Typed]:
+    def _taken_apart(self, name: str, cells: Cells, depth: int) -> Iterator[Column]:
         every_type = set(map(type, cells))
         types = every_type - {NoneType}
         if depth > MAX_NESTING or (len(types) > 1 and types & {dict, list}):
             raise _Uneven
         if name in self.flat and types <= {str}:
-            yield _column(name, cells, every_type), types
+            yield sent_column(name, cells, every_type)
             return
         if types == {dict}:
             parts: Mapping[Any, Cells] = _columns([cell or {} for cell in cells])
@@ -104,10 +100,10 @@ class States:
             yield from self._taken_apart(name, [cell and (parse_vector(cell) or cell) for cell in cells], depth)
             return
         else:
-            column = _column(name, cells, every_type)
-            if any(map(parse_vector, column.feature.values)):
+            column = sent_column(name, cells, every_type)
+            if any(parse_vector(text) for each in (column, *column.strays) for text in each.feature.values):
                 raise _Uneven
-            yield column, types
+            yield column
             return
         for key, inner in parts.items():
             yield from self._taken_apart(f"{name}.{key}", inner, depth + 1)
@@ -122,7 +118,7 @@ class States:
             raise _Uneven
         return dict(zip(component_names(length), zip_longest(*lists), strict=True))
 
-    def _flattened(self, name: str, cells: Cells, faults: dict[int, str]) -> Iterator[_Typed]:
+    def _flattened(self, name: str, cells: Cells, faults: dict[int, str]) -> Iterator[Column]:
         states = []
         for place, cell in enumerate(cells):
             try:
@@ -130,32 +126,35 @@ class States:
             except MimicError as error:
                 states.append({})
                 faults.setdefault(place, str(error))
-        return (_typed(leaf, inner) for leaf, inner in _columns(states).items())
+        return (sent_column(leaf, inner) for leaf, inner in _columns(states).items())
 
     def columns(self, declared: Mapping[str, Feature], lines: Ints) -> tuple[list[Column], dict[str, str]]:
         """Every block joined, with a warning for each feature whose values disagree in kind."""
-        # Through text, so that the result does not depend on where a block ended.
-        mixed = {name for name, kinds in self._kinds.items() if len(kinds) > 1}
-        blocks = [(n, [_as_category(c) if c.name in mixed else c for c in columns]) for n, columns in self._blocks]
-        stems = stems_of(self._kinds)
+        stems = stems_of(self._has_values)
         columns, warnings = [], {}
-        for column in join_tables(blocks):
-            name, wanted = column.name, declared.get(column.name)
-            if name in stems and not self._kinds[name] and name not in self.flat:
+        for sent in join_tables(self._blocks):
+            name, wanted = sent.name, declared.get(sent.name)
+            if name in stems and not self._has_values[name] and name not in self.flat:
                 continue  # A nested value that was null on some lines.
-            if column.feature.kind is Kind.CATEGORY and (wanted.kind is Kind.NUMBER if wanted else name in mixed):
-                written, (column, strays) = column, settle(column, declared_number=bool(wanted))
-                if strays:
-                    warnings[name] = stray_warning(written, strays, lines)
-                elif column.feature.kind is Kind.CATEGORY and Kind.NUMBER in self._kinds[name]:
-                    warnings[name] = (
-                        f"“{name}” holds both numbers and other values, so it was read as a category. "
-                        "If it is a measurement, send null where it is unknown."
-                    )
-            elif not wanted and (warning := quoted_numbers_warning(column)):
+            columns.append(column := settled(sent, wanted))
+            if warning := _kind_warning(sent, column, wanted is not None, lines):
                 warnings[name] = warning
-            columns.append(column.conformed(wanted) if wanted else boolean_if_spelled(column))
         return columns, warnings
+
+
+def _kind_warning(sent: Column, column: Column, is_declared: bool, lines: Ints) -> str | None:
+    if column.strays:
+        written = replace(column, data=np.full(len(column), np.nan)).spelled()
+        strays = settle(written, declared_number=True)[1] if sent.feature.kind is not Kind.BOOLEAN else []
+        return stray_warning(written, strays, lines) if strays else None
+    if is_declared or column.feature.kind is not Kind.CATEGORY:
+        return None
+    if sent.is_number and not sent.missing().all():
+        return (
+            f"“{column.name}” holds both numbers and other values, so it was read as a category. "
+            "If it is a measurement, send null where it is unknown."
+        )
+    return quoted_numbers_warning(column)
 
 
 def _columns(states: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
@@ -163,25 +162,15 @@ def _columns(states: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
     return columns_of(states)
 
 
-def _typed(name: str, cells: Cells) -> _Typed:
-    types = set(map(type, cells))
-    return _column(name, cells, types), types
-
-
-def _column(name: str, cells: Cells, types: set[type]) -> Column:
-    """Text stays as written until every block is in, since a later one may show that “True” is a label."""
-    return (text_column if str in types else typed_column)(name, cells, types)
-
-
-def _merged(first: Column, second: Column, faults: dict[int, str]) -> _Typed:
+def _merged(first: Column, second: Column, faults: dict[int, str]) -> Column:
     """One feature that came both ways: as `{"a.b": 1}` and as `{"a": {"b": 1}}`."""
     cells = []
     for place in range(len(first)):
-        one, other = first.value(place), second.value(place)
+        one, other = first.value_as_sent(place), second.value_as_sent(place)
         if one is not None and other is not None:
             faults.setdefault(place, name_clash(first.name))
         cells.append(other if one is None else one)
-    return _typed(first.name, cells)
+    return sent_column(first.name, cells)
 
 
 def quoted_numbers_warning(column: Column) -> str | None:
@@ -194,8 +183,3 @@ def quoted_numbers_warning(column: Column) -> str | None:
         f"“{column.name}” holds numbers in quotation marks, so it was read as a category. "
         "If it is a measurement, send it without them."
     )
-
-
-def _as_category(column: Column) -> Column:
-    coded = column.coded()
-    return Column(replace(coded.feature, kind=Kind.CATEGORY), coded.data).trimmed()
