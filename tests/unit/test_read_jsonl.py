@@ -90,6 +90,7 @@ def test_features_that_appear_after_many_blocks(tmp_path):
         ([*[1] * 9, "lots"], "number", [*[1] * 9, None], True),
         ([7, "007", "Bond"], "category", ["7", "007", "Bond"], True),
         ([True, 5], "category", ["true", "5"], True),
+        ([True, 0, 1], "boolean", [True, False, True], False),
         ([True, "FALSE", "", "n/a"], "boolean", [True, False, None, None], False),
         (["1", "2"], "category", ["1", "2"], False),
         (["True", "Maybe"], "category", ["True", "Maybe"], False),
@@ -220,9 +221,10 @@ def test_the_limit_on_features(read):
         read(pair(rays=[0] * 4096, hp=1))
 
 
-def test_names_that_hold_an_id_reach_the_limit_on_features(read):
-    with pytest.raises(MimicError, match="holds an id"):
-        read(*(pair(foes={f"{line}-{foe}": 1 for foe in range(1000)}) for line in range(5)))
+def test_a_dictionary_keyed_by_id_is_left_out_before_it_reaches_the_limit_on_features(read):
+    log = read(*(pair(hp=line, foes={f"{line}-{foe}": 1 for foe in range(1000)}) for line in range(5)))
+    assert states_of(log) == [{"hp": line} for line in range(5)]
+    assert "“foes” is keyed by id" in log.warnings[0]
 
 
 def test_states_need_no_action(tmp_path):
