@@ -134,9 +134,18 @@ class Comparison:
         return Spell(int(self.rows[place]), length, (before, after))
 
 
-def compare(before: Side, after: Side, moments: Moments, progress: Progress = silent) -> Comparison:
-    """A live decision keeps what the game allowed and what its habits remembered. A pair is asked alone."""
+def compare(
+    before: Side, after: Side, moments: Moments, progress: Progress = silent, previous: Comparison | None = None
+) -> Comparison:
+    """A live decision keeps what the game allowed and what its habits remembered. A pair is asked alone.
+
+    A `previous` comparison that ended with `before` saves asking that side again.
+    """
     rows = affordable_rows(moments, min(each.companion.affordable(each.learner, progress) for each in (before, after)))
-    first, second = (moments.answers_in_turn(each.companion, each.learner, rows, progress) for each in (before, after))
+    if previous and previous.sides[1] is before and np.array_equal(previous.rows, rows):
+        first = previous.after
+    else:
+        first = moments.answers_in_turn(before.companion, before.learner, rows, progress)
+    second = moments.answers_in_turn(after.companion, after.learner, rows, progress)
     second = second.recoded(first.feature, second.feature.values)
     return Comparison((before, after), moments, rows, replace(first, feature=second.feature), second)

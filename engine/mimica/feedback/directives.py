@@ -13,6 +13,7 @@ from mimica.core.decision import Ranked, Ruling, Speaker
 from mimica.core.events import Directive, Rule, Verdict
 from mimica.core.schema import Ints
 from mimica.core.values import State, Value
+from mimica.feedback.scope_index import ScopeIndex
 
 _ByState = dict[tuple[str, ...], dict[tuple[Value, ...], list[Verdict]]]
 """By the names of the features, and then by their values."""
@@ -63,6 +64,10 @@ class Directives:
             index[tuple(own)].setdefault(tuple(own.values()), []).append(verdict)
         return index
 
+    @cached_property
+    def _scopes(self) -> ScopeIndex:
+        return ScopeIndex([verdict.scope for verdict in self._verdicts])
+
     def given_in(self, state: State) -> list[Verdict]:
         """The verdicts on this very state, the oldest first."""
         found = (index.get(tuple(map(state.get, names)), ()) for names, index in self._by_state.items())
@@ -73,10 +78,14 @@ class Directives:
         if not self:
             return []
         own = self.given_in(state)
-        reaching = [v for v in self._verdicts if all_hold(v.scope, state) and v.reach.holds(state) and v not in own]
-        approvals = [verdict for verdict in (*reaching, *own) if verdict.verdict == "approve"]
+        own_ids, in_scope = {v.id for v in own}, (self._verdicts[place] for place in self._scopes.holding(state))
+        reaching = [v for v in in_scope if v.id not in own_ids and not any(all_hold(part, state) for part in v.unless)]
+        approvals: dict[str | None, list[Verdict]] = defaultdict(list)
+        for verdict in (*reaching, *own):
+            if verdict.verdict == "approve":
+                approvals[verdict.action].append(verdict)
         return [
-            *(Speaker(v) for v in reaching if not any(protects(approval, v) for approval in approvals)),
+            *(Speaker(v) for v in reaching if not any(protects(approval, v) for approval in approvals[v.barred])),
             *(Speaker(verdict, is_own=True) for verdict in own),
             *(Speaker(rule) for rule in self._rules if all_hold(rule.when, state)),
         ]

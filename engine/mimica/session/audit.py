@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from mimica.core.decision import Decision
 from mimica.core.play import Decided
+from mimica.session.ledger import Ledger
 from mimica.session.models import Fitted
 from mimica.session.session import Session
 
@@ -19,7 +20,18 @@ def agrees(decided: Decided, rebuilt: Decision) -> bool:
 
 
 def differing_decisions(session: Session) -> Iterator[int]:
+    """The numbers of those that differ. The session's changes are gone through once, and each model is fitted once."""
     fitted: Fitted = {}
+    steps, reading = session.history.ledger.steps, session.history.ledger.standing().reading
+    ledger, companion = Ledger(), None
     for model, run in itertools.groupby(session.history.decisions.since(), key=lambda decided: decided.model):
-        companion = session.as_it_was(model, fitted)
+        if model < ledger.version:  # Only in a session that was rescued, and then played on.
+            ledger, companion = Ledger(), None
+        for step, extent in steps[ledger.version : model]:
+            ledger.apply(step, extent)
+        standing = session.named_like(ledger.standing(), reading)
+        if companion and companion.standing.basis == standing.basis:
+            companion = companion.under(standing)
+        else:
+            companion = session.companion_under(standing, fitted)
         yield from (d.number for d in run if not agrees(d, companion.decide_again(d)))

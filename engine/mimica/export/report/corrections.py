@@ -56,11 +56,11 @@ def corrections_in(
         return Side(companion.under(kept), learner, "After" if first else "Before", None)
 
     entries, start = [], max(len(made) - MOST_MEASURED, 0)
-    earlier = after(start)
+    earlier, step = after(start), None
     for place, change in enumerate(made):
         changed = None
         if place >= start:
-            step = compare(earlier, earlier := after(place + 1), moments, progress)
+            step = compare(earlier, earlier := after(place + 1), moments, progress, step)
             changed = len(step.changed)
         entries.append(_told(change, companion, moments, learner)._replace(changed=changed))
     return Corrections(entries, compare(after(0), earlier, moments, progress) if made else None)
