@@ -82,6 +82,16 @@ def respelled(name: str, names: Mapping[str, str]) -> str:
     return name
 
 
+def comes_from(name: str, columns: Collection[str]) -> bool:
+    """Whether a feature is one of these columns, or its name says that it is worked out from one."""
+    return name in columns or any(part in columns for parts in _readings(name) for part in parts)
+
+
+def looks_back(name: str) -> bool:
+    """Whether it is the name of a derived feature that comes from the agent's earlier steps."""
+    return name in (*ACTIONS, STEPS, SECONDS) or name.startswith(CHANGE)
+
+
 def usable(derived: Iterable[Derived], ignored: Collection[str]) -> tuple[Derived, ...]:
     """An ignored feature must not come back by way of its change."""
     return tuple(each for each in derived if not any(name in ignored for name in (each.name, *each.of)))

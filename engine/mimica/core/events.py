@@ -65,6 +65,14 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     unless: tuple[Conditions, ...] = ()
     stand_in: tuple[Branch, ...] = ()
     learns: bool = False
+    ignored: tuple[str, ...] | None = None
+    """The columns that were ignored when it was given, by their recorded names. It stops testing any that is ignored
+    later. With None, as in session formats 1 to 4, it goes on testing them."""
+
+    @property
+    def condition_lists(self) -> tuple[Conditions, ...]:
+        """Its scope, its exceptions and its stand-in's branches."""
+        return self.scope, *self.unless, *(branch.when for branch in self.stand_in)
 
     @property
     def reach(self) -> Reach:
@@ -104,6 +112,10 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, tag="rule"):
     """The rule that this is an edit of."""
     place: int | None = None
     """Where it goes in the list, from 0. Otherwise where the one that it replaces was, or last."""
+
+    @property
+    def condition_lists(self) -> tuple[Conditions, ...]:
+        return (self.when,)
 
     @property
     def bears_on_answers(self) -> bool:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from mimica.core.cases import Mark, Pair
 from mimica.core.derived import Trail, differences
 from mimica.core.errors import MimicError
@@ -194,7 +196,8 @@ class Desk:
         names = map(self._reading.name_of, self._intake.features or state)
         scope = just_this_state([name for name in names if name not in ignored], state)
         learner, number = (decided.learner, decided.number) if decided else (None, None)
-        self._coach.take(Verdict(0, kind, state, action, scope, instead, None, learner, number, provisional=True))
+        verdict = Verdict(0, kind, state, action, scope, instead, None, learner, number, provisional=True)
+        self._coach.take(replace(verdict, ignored=companion.standing.ignored_columns))
 
     def end_episode(self, game: Game, ended: Ended) -> None:
         for episode in self._cast.end(game, ended.agent, self._coach.pairs, ended.outcome, ended.discard):

@@ -51,7 +51,7 @@ class Companion:
         recorded: tuple[int, Callable[[], Cases]] | None = None,
     ) -> None:
         """`recorded` counts and gives the session's pairs, where there are more than it was trained on."""
-        self.standing, self.settings, self.verdicts = standing, standing.settings, standing.verdicts
+        self.standing, self.settings, self.verdicts = standing, standing.settings, standing.verdicts_in_effect
         self.pair_count = recorded[0] if recorded else len(trained)
         self._recorded = recorded[1] if recorded else None
         self.reinforcing, self._as_recorded, self._fitted = standing.reinforcing, trained, fitted
@@ -340,7 +340,8 @@ class Companion:
         """A draft that holds in its own state alone."""
         names = self._feature_names or [name for name in state if name not in self.settings.ignore]
         recalled = (each.name for each in self._known_in(state) if each.is_recalled)
-        return Verdict(DRAFT, kind, state, action, just_this_state([*names, *recalled], state), instead, **where)
+        scope = just_this_state([*names, *recalled], state)
+        return Verdict(DRAFT, kind, state, action, scope, instead, ignored=self.standing.ignored_columns, **where)
 
     def _known_in(self, state: State) -> tuple[Derived, ...]:
         """A verdict that is given with no history holds whatever the history."""

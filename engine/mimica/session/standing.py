@@ -15,6 +15,7 @@ from mimica.core.reach import Reach
 from mimica.core.reading import Names, Reading
 from mimica.core.settings import Settings
 from mimica.core.values import Value, parse_boolean, parse_number
+from mimica.feedback.ignoring import untested_on
 
 _Directive = TypeVar("_Directive", bound=Directive)
 CHOOSE_AGAIN = 1.5
@@ -46,10 +47,28 @@ class Standing:
         is_due = not self.chosen_at <= extent.pairs < CHOOSE_AGAIN * self.chosen_at
         return replace(self, trained=extent, chosen_at=extent.pairs if is_due else self.chosen_at)
 
+    @property
+    def ignored_columns(self) -> tuple[str, ...]:
+        """By their recorded names."""
+        return tuple(map(self.reading.column_of, self.settings.ignore))
+
+    @cached_property
+    def verdicts_in_effect(self) -> tuple[Verdict, ...]:
+        """The verdicts as they act: without their conditions on columns that have been ignored since."""
+        ignored = dict(zip(self.ignored_columns, self.settings.ignore, strict=True))
+        names = set(ignored.values())
+
+        def in_effect(verdict: Verdict) -> Verdict:
+            if verdict.ignored is None or not (since := ignored.keys() - verdict.ignored):
+                return verdict
+            return untested_on(verdict, {ignored[column] for column in since}, names)
+
+        return tuple(map(in_effect, self.verdicts)) if ignored else self.verdicts
+
     @cached_property
     def reinforcing(self) -> tuple[Verdict, ...]:
         """The verdicts that made a reinforcement pair, in the order of those pairs' rows."""
-        return tuple(verdict for verdict in self.verdicts if verdict.wanted is not None)
+        return tuple(verdict for verdict in self.verdicts_in_effect if verdict.wanted is not None)
 
     @cached_property
     def settled(self) -> tuple[int, ...]:
@@ -80,7 +99,7 @@ class Standing:
     def corrections(self) -> list[Verdict | Rule | Mute]:
         """All that bears on its answers, in the order that it was made."""
         rules = (rule for rule in self.rules if rule.bears_on_answers)
-        return sorted(itertools.chain(self.verdicts, self.mutes, rules), key=lambda each: each.id)
+        return sorted(itertools.chain(self.verdicts_in_effect, self.mutes, rules), key=lambda each: each.id)
 
     def uncorrected(self) -> "Standing":
         return replace(self, verdicts=(), rules=(), mutes=())
@@ -93,9 +112,8 @@ class Standing:
     @cached_property
     def features_named(self) -> tuple[str, ...]:
         """By the verdicts and the rules."""
-        parts = [rule.when for rule in self.rules]
-        for verdict in self.verdicts:
-            parts += [verdict.scope, *verdict.unless, *(branch.when for branch in verdict.stand_in)]
+        directives: list[Directive] = [*self.rules, *self.verdicts_in_effect]
+        parts = (part for each in directives for part in each.condition_lists)
         return tuple(dict.fromkeys(condition.feature for part in parts for condition in part))
 
     @property
@@ -167,7 +185,7 @@ class Standing:
         return target is not None and self.in_force(target) is None
 
     def in_force(self, change: int) -> Verdict | Rule | Mute | None:
-        taught: list[Verdict | Rule | Mute] = [*self.verdicts, *self.rules, *self.mutes]
+        taught: list[Verdict | Rule | Mute] = [*self.verdicts_in_effect, *self.rules, *self.mutes]
         return next((each for each in taught if each.id == change), None)
 
 
