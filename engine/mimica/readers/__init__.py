@@ -25,13 +25,16 @@ def is_log_name(path: Path) -> bool:
     return format_suffix(path) in EXTENSIONS
 
 
-def read_table(path: Path, progress: Progress = silent, sample: int | None = None) -> Table:
-    """With `sample`, a longer log gives about that many rows, in evenly spaced runs."""
+def read_table(path: Path, progress: Progress = silent, sample: int | None = None, may_ignore: bool = True) -> Table:
+    """With `sample`, a longer log gives about that many rows, in evenly spaced runs.
+
+    Unless the caller `may_ignore` columns, a table with too many features is refused before its rows are read.
+    """
     if sample is not None and sample < 1:
         raise MimicError(f"A sample needs at least one row. Ask for more, such as --sample {limits.USUAL_SAMPLE}.")
     progress("Reading the log", 0)
     with opened(path) as source, _collector_paused():
-        table = _read(source, progress, sample)
+        table = _read(source, progress, sample, limits.MAX_COLUMNS if may_ignore else limits.MAX_COLUMNS_IN_USE)
     table.name = table.name or path.name
     table.warnings += [source.fault] if source.fault else []
     if sample and not table.sampled_runs and len(table.lines) > sample:
@@ -39,26 +42,26 @@ def read_table(path: Path, progress: Progress = silent, sample: int | None = Non
     return table
 
 
-def _read(source: Source, progress: Progress, sample: int | None) -> Table:
+def _read(source: Source, progress: Progress, sample: int | None, most_columns: int) -> Table:
     if parquet.recognises(source.head):
         file = io.BytesIO(_binary(source, progress)) if source.is_packed else source.file
         partitions = partition_folders(source.path)
         name = "/".join([*partitions, source.name])
-        table = parquet.read(file, name, progress, sample, partitions)
+        table = parquet.read(file, name, progress, sample, most_columns, partitions)
         table.name = name
         return table
     if unity.recognises(source.head):
+        unity.limit_steps(source.head, source.name)
         data = _binary(source, progress)
         table = unity.read(data, source.name, progress)
         table.data = data
         return table
-    return text_logs.read(source, progress, sample)
+    return text_logs.read(source, progress, sample, most_columns)
 
 
 def _binary(source: Source, progress: Progress) -> bytes:
-    if (data := source.whole(progress)) is None:
-        raise limits.too_many_bytes(source.name, source.size, can_sample=False)
-    return data
+    source.limit_bytes(progress)
+    return source.whole(progress)
 
 
 @contextmanager

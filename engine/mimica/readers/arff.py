@@ -7,7 +7,7 @@ from mimica.core.events import Skipped
 from mimica.core.schema import Feature, Ints, Kind
 from mimica.readers.cells import UNCLOSED_QUOTE, Grid, wrong_width
 from mimica.readers.headings import UNORDERED
-from mimica.readers.limits import limit_values
+from mimica.readers.limits import limit_columns, limit_skipped, limit_values
 from mimica.readers.table import BLOCK, CUT_OFF, Table
 from mimica.readers.text import DAMAGED, GLANCE, HOLE, Outline, Text, density_of, line_numbers, lines_of
 
@@ -32,8 +32,10 @@ def recognises(suffix: str, text: str) -> bool:
 
 def outline(head: str, name: str) -> Outline:
     lines = lines_of(head)
-    start = _header(lines, name)[1]
-    return Outline(start, density_of(lines[start:]), b"@attribute", lambda line: line.lstrip().startswith(b"@"))
+    features, start = _header(lines, name)
+    return Outline(
+        start, density_of(lines[start:]), len(features), b"@attribute", lambda line: line.lstrip().startswith(b"@")
+    )
 
 
 def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = None) -> Table:
@@ -49,6 +51,7 @@ def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = 
     for number, raw in zip(numbers[start:], lines[start:], strict=True):
         if not number % BLOCK:
             progress("Reading the log", number / numbers[-1])
+            limit_skipped(name, grid.skipped, len(grid.lines))
         line = raw.strip()
         if not line or line[0] == "%" or (line[0] == "@" and line.casefold() in header):
             continue
@@ -73,6 +76,7 @@ def _header(lines: list[str], name: str) -> tuple[list[Feature], int]:
             return features, number
         if line[:10].lower() != "@attribute":
             continue
+        limit_columns(name, len(features) + 1)
         match = _ATTRIBUTE.match(line)
         column, kind = (_unquoted(match[1]), match[2]) if match else ("", "")
         if kind.startswith("{") and "}" in kind:

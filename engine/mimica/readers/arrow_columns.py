@@ -100,6 +100,16 @@ def count_values(cells: Any) -> int:
     return count_values(cells.values) if pa.types.is_nested(cells.type) else len(cells)
 
 
+def count_text_bytes(cells: Any) -> int:
+    if pa.types.is_struct(cells.type):
+        return sum(map(count_text_bytes, cells.flatten()))
+    if pa.types.is_dictionary(cells.type):
+        return count_text_bytes(cells.dictionary_decode())
+    if pa.types.is_nested(cells.type):
+        return count_text_bytes(cells.values)
+    return 0 if pa.types.is_primitive(cells.type) else int(cells.nbytes)
+
+
 def _is_number(kind: Any) -> bool:
     tests = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_null)
     return any(test(kind) for test in tests)

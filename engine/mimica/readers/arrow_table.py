@@ -16,6 +16,7 @@ from mimica.core.wording import listing
 from mimica.readers.actions import no_action
 from mimica.readers.arrow_columns import Flattener
 from mimica.readers.jsonl import FIELDS
+from mimica.readers.limits import limit_columns
 from mimica.readers.names import distinct_names
 from mimica.readers.states import quoted_numbers_warning
 from mimica.readers.table import Table
@@ -32,6 +33,7 @@ def table_of_arrow(arrow: Any, lines: Ints, name: str, progress: Progress) -> Ta
     for place, (key, cells) in enumerate(features):
         progress("Working out the features", place / len(features))
         parts = list(flattener.columns(key, cells))
+        limit_columns(name, len(columns) + len(parts))
         if key.casefold() == "action" and not fields:
             table.action_columns = tuple(part.name for part in parts if part.name != key)
             if not parts:

@@ -177,7 +177,7 @@ class Grid:
         column = self._written(heading, cells)
         values = column.feature.values
         parts = [] if name.casefold() == "action" or heading.tag else vector_parts(column, table)
-        if parts and not any(part.name == other.name for part in parts for other in self._headings):
+        if parts and {part.name for part in parts}.isdisjoint(other.name for other in self._headings):
             return parts
         mark = decimal_mark(values) or mark
         typed, strays = settle(column, [read_number(value, mark or ".") for value in values], bool(declared))

@@ -9,7 +9,7 @@ from mimica.core.schema import Ints
 from mimica.core.wording import listing
 from mimica.readers.cells import UNCLOSED_QUOTE, Grid, unguarded, wrong_width
 from mimica.readers.layout import Layout, find_layout, is_measured
-from mimica.readers.limits import limit_values
+from mimica.readers.limits import limit_skipped, limit_values
 from mimica.readers.table import BLOCK, CUT_OFF, Table
 from mimica.readers.text import DAMAGED, HOLE, Outline, Text, density_of, line_numbers, lines_of
 from mimica.readers.vectors import quote_vectors
@@ -28,13 +28,13 @@ def outline(head: str, name: str) -> Outline:
     density = density_of(lines[layout.start :], lambda line: line.replace(layout.separator, "").strip())
     names = [cell.lower().encode() for cell in layout.names if cell and cell.isascii()]
     if not names:
-        return Outline(layout.start, density)
+        return Outline(layout.start, density, len(layout.names))
 
     def is_header(line: bytes) -> bool:
         cells = {cell.strip(b' \t\r"') for cell in line.split(layout.separator.encode())}
         return 2 * len(cells.intersection(names)) > len(names)
 
-    return Outline(layout.start, density, names[-1], is_header)
+    return Outline(layout.start, density, len(layout.names), names[-1], is_header)
 
 
 def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = None) -> Table:
@@ -59,6 +59,7 @@ def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = 
     for index, cells in _records(lines, layout):
         if not (line := numbers[index]) % BLOCK:
             progress("Reading the log", index / len(lines))
+            limit_skipped(name, grid.skipped, len(grid.lines))
         if isinstance(cells, str):
             grid.skipped.append(Skipped(line, CUT_OFF if line == torn_line and cells != DAMAGED else cells))
             continue
@@ -122,7 +123,8 @@ def _quoted_record(lines: Sequence[str], layout: Layout) -> tuple[list[str] | st
     try:
         cells = next(reader)
     except csv.Error:
-        return UNCLOSED_QUOTE, 1
+        is_long = len(lines[0]) > csv.field_size_limit()
+        return f"a cell in it has more than {csv.field_size_limit():,} letters" if is_long else UNCLOSED_QUOTE, 1
     if reader.line_num > len(lines) or (reader.line_num > 1 and _swallowed_rows(cells, layout)):
         return UNCLOSED_QUOTE, 1
     return cells, reader.line_num

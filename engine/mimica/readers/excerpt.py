@@ -11,8 +11,11 @@ import numpy as np
 from mimica.core.errors import Progress
 from mimica.core.schema import Ints
 from mimica.readers import limits
-from mimica.readers.source import HEAD, Source
+from mimica.readers.source import Source
 from mimica.readers.text import Outline, encoding_of
+
+_ZEROS = bytes(8)
+"""A run of zero bytes, as a crash leaves, means the same however much longer it is."""
 
 
 class Excerpt(NamedTuple):
@@ -51,8 +54,8 @@ class Lines:
                     data.write(lines[place] + b"\n" * (place < len(lines) - 1))
                 numbers.append(first + 1 + np.array(kept, int))
             if data.tell() > limits.MAX_BYTES:
-                row_bytes = data.tell() / sum(map(len, numbers))
-                raise limits.too_many_bytes(f"The sample of {self.source.name}", None, True, row_bytes)
+                fitting = limits.rows_that_fit(self.outline.width, data.tell() / sum(map(len, numbers)))
+                raise limits.too_many_bytes(f"The sample of {self.source.name}", None, True, fitting)
             first = stop
         return Excerpt(data.getvalue(), np.concatenate(numbers))
 
@@ -66,17 +69,17 @@ class Lines:
         pieces = self.source.pieces(progress, stage)
         if self._wide:  # In UTF-16, the byte that ends a line is also half of other letters.
             pieces = (text.encode() for text in codecs.iterdecode(pieces, self._wide, "replace"))
-        waiting = bytearray()
+        waiting, lines = bytearray(), 0
         for piece in pieces:
+            if waiting.endswith(_ZEROS) and piece.count(0) == len(piece):
+                continue
             if cut := piece.rfind(self._ending) + 1:
                 yield self._plain(bytes(waiting) + piece[:cut])
                 waiting.clear()
+                lines += piece.count(self._ending)
             waiting += piece[cut:]
-            if len(waiting) > 16 * HEAD:
-                raise limits.TooLarge(
-                    f"{self.source.name} has a line of over {len(waiting) // 1_000_000} MB, so it cannot be "
-                    "sampled. Save it with one pair on each line."
-                )
+            if len(waiting) > limits.MAX_LINE:
+                raise limits.too_long(self.source.name, lines + 1)
         if waiting:
             yield self._plain(bytes(waiting))
 

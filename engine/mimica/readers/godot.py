@@ -25,6 +25,11 @@ def recognises(suffix: str, text: str) -> bool:
     return bool(_START.match(text, after(SPACE, text, 0)))
 
 
+def row_marker(head: str) -> tuple[bytes, float]:
+    """A step opens a list for its observation and one for its action, and each episode opens a few more."""
+    return b"[", 2.1
+
+
 def read(log: Text, name: str, progress: Progress) -> Table:
     text, steps, record = log.whole(), Steps(name), 1
     for episode, (start, end) in enumerate(_spans(text, name), 1):

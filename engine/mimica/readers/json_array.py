@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from mimica.core.errors import MimicError, Progress
+from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.events import Skipped
 from mimica.core.schema import Ints
 from mimica.core.wording import listing
-from mimica.readers import jsonl
+from mimica.readers import jsonl, limits
 from mimica.readers.brackets import BRACKETED
 from mimica.readers.json_records import (
     COMMAS,
@@ -22,7 +22,6 @@ from mimica.readers.json_records import (
     object_in,
     split_records,
 )
-from mimica.readers.limits import limit_rows
 from mimica.readers.table import CUT_OFF, Table
 from mimica.readers.text import GLANCE, Text
 
@@ -69,13 +68,26 @@ def _hides_pairs(records: Records) -> bool:
     return not records.has_pairs and any(found.has_pairs for found in inner)
 
 
+def row_marker(head: str) -> tuple[bytes, float] | None:
+    """How each record begins, if the first ones begin alike and nothing inside them does."""
+    start, head = after(SPACE, head, 0), head[:GLANCE]
+    lists = (
+        [split_records(head, start, COMMAS_AND_LISTS, silent)] if head.startswith("[", start) else lists_inside(head)
+    )
+    records = max((each.texts[:-1] for each in lists), key=len, default=[])
+    opening = re.match(r'\{\s*(?:"[^"]*"|\})', records[0]) if records else None
+    return (opening[0].encode(), 1) if opening and all(text.count(opening[0]) == 1 for text in records) else None
+
+
 def read(log: Text, name: str, progress: Progress) -> Table:
     text = log.whole()
     records, warnings = _find_records(text, name, progress)
     if _hides_pairs(records):
         raise MimicError(f"{name} has its pairs in lists inside other records. Save them as one list: {EXAMPLE}.")
-    limit_rows(name, len(records.texts), can_sample=False)
+    limits.limit_rows(name, len(records.texts), can_sample=False)
     numbers = _lines_of(records.starts, text)
+    if len(longest := max(records.texts, key=len, default="")) > limits.MAX_LINE:
+        raise limits.too_long(name, int(numbers[records.texts.index(longest)]), "record")
     if share_lines := bool((np.diff(numbers) == 0).any()):
         numbers = np.arange(1, len(numbers) + 1)
     is_cut = records.is_torn and not _is_closed(text, records)

@@ -14,7 +14,7 @@ from msgspec.structs import astuple
 
 from mimica.core.cases import FLAGS, Cases, Mark
 from mimica.core.entity_ids import MANY_NUMBERED, IdFinder
-from mimica.core.errors import MimicError, Progress
+from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.events import Skipped
 from mimica.core.inference import declared_features
 from mimica.core.lenient_json import parse_json_line
@@ -25,7 +25,7 @@ from mimica.core.wording import count, listing
 from mimica.protocol.messages import Shown, Unusable
 from mimica.protocol.parsing import is_set, understand
 from mimica.protocol.resends import CONFLICT_IN_LOG
-from mimica.readers.limits import limit_values
+from mimica.readers.limits import limit_skipped, limit_values
 from mimica.readers.resends import Seqs, resent_lines
 from mimica.readers.states import Cells, States, TooManyFeatures, limit_features
 from mimica.readers.table import BLOCK, CUT_OFF, Table
@@ -69,7 +69,9 @@ def has_states(text: str) -> bool:
 def outline(head: str, name: str) -> Outline:
     lines = head.split("\n" if "\n" in head else "\r")[:-1]
     density = density_of(lines, lambda line: line.strip() and not _STATELESS.search(line))
-    return Outline(0, density, b'"type"', lambda line: bool(_STEERING.search(line)), breaks_at_returns=False)
+    first = "\n".join(lines[:20])
+    width = len(read(Text(first.encode(), name, "utf-8"), name, silent).names) if first.strip() else 1
+    return Outline(0, density, width, b'"type"', lambda line: bool(_STEERING.search(line)), breaks_at_returns=False)
 
 
 def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = None) -> Table:
@@ -121,7 +123,8 @@ def _read(
         for start in range(0, total, LINES_AT_ONCE):
             progress("Reading the log", start / total)
             reader.read_block(list(islice(texts, LINES_AT_ONCE)), numbers[start : start + LINES_AT_ONCE])
-            limit_values(name, total - len(reader.skipped), reader.states.width, can_sample)
+            limit_skipped(name, reader.skipped, len(reader.lines))
+        limit_values(name, total - len(reader.skipped), reader.states.width, can_sample)
         return reader.table()
 
     table = None

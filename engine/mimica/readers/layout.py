@@ -11,9 +11,10 @@ from mimica.core.errors import MimicError
 from mimica.core.inference import BLANKS
 from mimica.core.values import parse_boolean
 from mimica.readers.headings import is_surely_header
+from mimica.readers.limits import limit_columns
 from mimica.readers.numbers import could_be_decimal_commas, read_number
 
-SAMPLE_LINES = 200
+SAMPLE_LINES, SAMPLE_LETTERS = 200, 2**21
 # Bars and spaces are common inside cells, so they must fit clearly better to be believed.
 HANDICAPS = {"\t": 0.0, ";": 0.0, ",": 0.0, "|": 0.2, " ": 0.2}
 
@@ -44,6 +45,7 @@ def find_layout(lines: Sequence[str], name: str) -> Layout:
         raise MimicError(f"{name} is empty of pairs: it has no rows of play. Record some first.")
     place = _first_of_table(rows)
     top, below = rows[place], rows[place + 1 :]
+    limit_columns(name, len(top.cells))
     titles = [row.at for row in rows[:place]]
     body = [row for row in below if row.cells != top.cells]
     if _is_header(top.cells, body):
@@ -63,10 +65,13 @@ def find_layout(lines: Sequence[str], name: str) -> Layout:
 
 
 def _sample(lines: Sequence[str], first: int, separator: str) -> list[Row]:
-    rows = []
-    filled = ((index, line) for index, line in enumerate(lines) if index >= first and line.strip())
+    rows, letters = [], 0
+    filled = ((index, line) for index, line in enumerate(lines) if index >= first and not line.isspace())
     for index, line in itertools.islice(filled, SAMPLE_LINES):
-        line = line.strip() if separator == " " else line
+        if letters > SAMPLE_LETTERS:
+            break
+        letters += len(line)
+        line = (line.strip() if separator == " " else line)[:SAMPLE_LETTERS]
         try:
             cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
         except csv.Error:

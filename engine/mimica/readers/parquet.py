@@ -26,7 +26,9 @@ def recognises(head: bytes) -> bool:
     return head.startswith(MAGIC) and min(head[4:8], default=0) < 0x20 and head[4:5] not in (b"\t", b",", b";")
 
 
-def read(file: BinaryIO, name: str, progress: Progress, sample: int | None, partitions: list[str]) -> Table:
+def read(
+    file: BinaryIO, name: str, progress: Progress, sample: int | None, most_columns: int, partitions: list[str]
+) -> Table:
     """`partitions` are the `key=value` folders that the file is in."""
     # Slow to import, and not needed for JSON or sessions.
     import pyarrow
@@ -39,13 +41,15 @@ def read(file: BinaryIO, name: str, progress: Progress, sample: int | None, part
         parquet = pyarrow.parquet.ParquetFile(
             file, buffer_size=PIECE, pre_buffer=False, page_checksum_verification=True
         )
+        limits.limit_columns(name, parquet.metadata.num_columns, most_columns)
         schema, footer = parquet.schema_arrow, parquet.metadata
         groups = [footer.row_group(group) for group in range(footer.num_row_groups)]
         sizes = [max(0, group.num_rows) for group in groups]
         total, unpacked = sum(sizes), max(size, sum(group.total_byte_size for group in groups))
         runs = plan_runs(total, sample or total)
-        _limit(name, sum(map(len, runs)), total, _width(parquet), unpacked)
-        rows = _Rows(parquet, name, total, progress)
+        width, text_bytes = _row_size(parquet)
+        _limit(name, sum(map(len, runs)), total, width, max(unpacked, text_bytes * total))
+        rows = _Rows(parquet, name, total, text_bytes, progress)
         rows.gather(sizes, runs)
         arrow = with_partitions(pyarrow.Table.from_batches(rows.batches, schema), partitions)
         table = table_of_arrow(arrow, np.concatenate(rows.numbers), name, progress)
@@ -65,34 +69,39 @@ def read(file: BinaryIO, name: str, progress: Progress, sample: int | None, part
     return table
 
 
-def _width(parquet: Any) -> int:
-    """The values in a row, counting each one in a list.
+def _row_size(parquet: Any) -> tuple[int, int]:
+    """The values in a row, counting each one in a list, and the bytes of its text, which is stored once if repeated.
 
     From the first rows: the footer has the count too, but pyarrow ends the process if that part of it is damaged.
     """
     import pyarrow
 
-    from mimica.readers.arrow_columns import count_values
+    from mimica.readers.arrow_columns import count_text_bytes, count_values
 
     least: int = parquet.metadata.num_columns
     try:
         first = next(parquet.iter_batches(64, use_threads=False))
         first.validate(full=True)
-        return max(least, sum(map(count_values, first.columns)) // max(1, len(first)))
+        values, text = (
+            sum(map(count, first.columns)) // max(1, len(first)) for count in (count_values, count_text_bytes)
+        )
+        return max(least, values), text
     except (pyarrow.ArrowException, OSError, ValueError, StopIteration):
-        return least
+        return least, 0
 
 
 def _limit(name: str, wanted: int, total: int, width: int, unpacked: int) -> None:
     subject = name if wanted == total else f"The sample of {name}"
-    limits.limit_rows(subject, wanted, can_sample=True)
-    limits.limit_values(subject, wanted, width, can_sample=True)
+    fitting = limits.rows_that_fit(width, unpacked / max(1, total))
+    limits.limit_rows(subject, wanted, True, fitting)
+    limits.limit_values(subject, wanted, width, True, fitting)
     if total and (size := unpacked * wanted // total) > limits.MAX_BYTES:
-        raise limits.too_many_bytes(subject, size, True, unpacked / total)
+        raise limits.too_many_bytes(subject, size, True, fitting)
 
 
 class _Rows:
-    def __init__(self, parquet: Any, name: str, total: int, progress: Progress) -> None:
+    def __init__(self, parquet: Any, name: str, total: int, text_bytes: int, progress: Progress) -> None:
+        self.text_bytes = text_bytes
         self.parquet, self.name, self.total, self.progress = parquet, name, total, progress
         self.batches: list[Any] = []
         self.numbers: list[Ints] = [np.zeros(0, int)]
@@ -118,7 +127,7 @@ class _Rows:
     def _taken(self, group: int, first: int, runs: Sequence[range]) -> Iterator[tuple[Any, Ints]]:
         """The parts of a row group that lie in the runs, each with its rows."""
         stored = self.parquet.metadata.row_group(group)
-        row_bytes = max(8 * stored.num_columns, stored.total_byte_size // stored.num_rows, 1)
+        row_bytes = max(8 * stored.num_columns, stored.total_byte_size // stored.num_rows, self.text_bytes, 1)
         batch_size = max(64, 8 * VALUES_AT_ONCE // row_bytes)
         for batch in self.parquet.iter_batches(batch_size, [group], use_threads=False):
             self.progress("Reading the log", min(1, first / self.total))

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import itertools
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,12 +42,16 @@ class Source:
             progress(stage, min(1, self.file.tell() / max(1, self.stored_size)))
             yield piece
 
-    def whole(self, progress: Progress) -> bytes | None:
-        """None if it is past the limit."""
-        if (self.size or 0) > limits.MAX_BYTES:
-            return None
-        data = self._up_to(limits.MAX_BYTES, progress)
-        return None if len(data) > limits.MAX_BYTES else data
+    def limit_bytes(self, progress: Progress = silent) -> None:
+        """Refuse it if it is past the limit once unpacked, without holding any of it."""
+        sizes = [self.stored_size] if not self.is_packed else itertools.accumulate(map(len, self.pieces(progress)))
+        if any(size > limits.MAX_BYTES for size in sizes):
+            raise limits.too_many_bytes(self.name, self.size, can_sample=False)
+
+    def whole(self, progress: Progress = silent) -> bytes:
+        if len(data := self._up_to(limits.MAX_BYTES, progress)) > limits.MAX_BYTES:
+            raise limits.too_many_bytes(self.name, self.size, can_sample=False)
+        return data
 
     def _up_to(self, size: int, progress: Progress = silent) -> bytes:
         """All of it, or else its start, which is then longer than `size`."""

@@ -12,7 +12,7 @@ from mimica.core.events import Skipped
 from mimica.core.schema import Column
 from mimica.core.values import MAX_FEATURES
 from mimica.readers.actions import no_action
-from mimica.readers.limits import limit_rows, limit_values
+from mimica.readers.limits import limit_columns, limit_rows, limit_values
 from mimica.readers.numbers import widened
 from mimica.readers.table import Table
 
@@ -44,6 +44,7 @@ class Steps:
         """Of the steps that have the commonest shape."""
         shape = Counter(self._shapes).most_common(1)[0][0] if self._shapes else (0, 0)
         self._check(shape[0])
+        limit_columns(self.name, sum(shape))
         for record, other in zip(self._records, self._shapes, strict=True):
             if other != shape:
                 reason = f"it has {other[0]} observations and {other[1]} actions, not {shape[0]} and {shape[1]}"

@@ -17,6 +17,7 @@ from mimica.core.schema import Column, Feature, Ints, Kind, Mask
 from mimica.core.values import MAX_FEATURES
 from mimica.core.wording import count, listing
 from mimica.readers.actions import filled, joined, no_action, parts_of, require_few_actions, typed
+from mimica.readers.limits import limit_columns
 from mimica.readers.names import find_columns, folded
 from mimica.readers.ranges import cuts_among, cuts_for, in_ranges, ranges_note
 
@@ -148,6 +149,7 @@ class Table:
     ) -> tuple[tuple[str, ...], Callable[[Column], Column], list[Column]]:
         """The columns that were chosen, what gives a part as it was written, and the parts in their own kinds."""
         if self._is_own_action(action or ["action"]):
+            limit_columns(self.name, max((text.count("|") for text in self.cases.actions), default=0))
             parts = {part.name: part for part in parts_of(self.cases.action)}
             return (), lambda part: parts[part.name], list(map(typed, parts.values()))
         if len(self.names) < 2 and not self.has_own_action:

@@ -24,6 +24,8 @@ DAMAGED = "part of it was lost, as happens when a game crashes"
 
 # A crash leaves runs of zero bytes where the file system had not caught up.
 _PADDING = re.compile(b"\0\0\0\0+")
+_LINE_FEED, _ASCII = re.compile(b"\n"), re.compile(b"[\0-\x7f]")
+_ALL_ZEROS = bytes(PIECE)
 _ZEROS = re.compile("\0+(?:\ufffd\\Z)?")
 
 
@@ -34,6 +36,8 @@ class Outline(NamedTuple):
     """The lines before the first row."""
     density: float
     """The share of the later lines that are rows."""
+    width: int
+    """The values in a row, or at least so many."""
     cue: bytes = b""
     """In lower case, something that every line which `steers` has in it."""
     steers: Callable[[bytes], bool] = bool
@@ -60,6 +64,8 @@ def lines_of(text: str) -> list[str]:
     """Each with a plain line break, if it had any. `splitlines` would also break at what may be in a name."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.isspace() and text.endswith("\n"):
+        return ["\n"] * text.count("\n")
     *lines, last = text.split("\n")
     return [line + "\n" for line in lines] + [last] * bool(last)
 
@@ -72,6 +78,10 @@ def encoding_of(data: bytes, name: str) -> str:
     if encoding is None:
         raise MimicError(f"{name} is a binary file, not a text log. {FORMATS} Save it as one of those.")
     return encoding
+
+
+def empty(name: str) -> MimicError:
+    return MimicError(f"{name} is empty. Record some play into it, or open another log.")
 
 
 def text_of(data: bytes, encoding: str) -> str:
@@ -94,13 +104,15 @@ class Text:
         self.ending = ""
         """To put after a last line that has no line break."""
         if all(piece.isspace() or not piece for piece in self.pieces()):
-            raise MimicError(f"{name} is empty. Record some play into it, or open another log.")
+            raise empty(name)
 
     def pieces(self) -> Iterator[str]:
         """All but the last end in a line feed."""
         decoder, held = codecs.getincrementaldecoder(self._encoding)("replace"), list[str]()
         for start in range(0, len(self._data), PIECE):
-            letters = decoder.decode(self._data[start : start + PIECE])
+            piece = self._data[start : start + PIECE]
+            # A run of zero bytes means the same however long it is.
+            letters = decoder.decode(bytes(8) if piece == _ALL_ZEROS else piece)
             self._look_for_lost(letters, start)
             lines, feed, rest = letters.rpartition("\n")
             if feed:
@@ -145,7 +157,10 @@ def _telling(data: bytes) -> bytes:
     """Its start, and the lines further on that are not plain ASCII, which reads the same in every encoding."""
     parts, start = list[bytes](), 0
     while start < len(data) and sum(map(len, parts)) < MOST_TELLING:
-        end = data.find(b"\n", start + PIECE) % (len(data) + 1)
+        # Where a line goes on and on, at any letter that is plain ASCII.
+        far = start + MOST_TELLING
+        found = _LINE_FEED.search(data, start + PIECE, far) or _ASCII.search(data, far)
+        end = found.start() if found else len(data)
         part, start = data[start:end], end
         parts += [] if parts and part.isascii() else [part]
     return b"".join(parts)

@@ -7,16 +7,15 @@ from mimica.core.errors import Progress, silent
 from mimica.core.schema import Ints
 from mimica.readers import arff, delimited, godot, json_array, jsonl, limits
 from mimica.readers.excerpt import Lines
+from mimica.readers.measuring import Glance, limit_size, limit_width
 from mimica.readers.sampling import mark_as_sample, plan_runs
 from mimica.readers.source import HEAD, Source, format_suffix
 from mimica.readers.table import Table
-from mimica.readers.text import HOLE, Outline, Text
+from mimica.readers.text import HOLE, Text
 from mimica.readers.verdict_file import refuse_as_log
 
 READERS = (godot, json_array, arff, jsonl, delimited)
 """The first that recognises a text reads it."""
-LINE_BASED = (arff, jsonl, delimited)
-"""These also have an `outline`, and take each line's true number, so that they can read a sample."""
 
 
 def table_of_text(text: str, path: Path) -> Table:
@@ -27,19 +26,14 @@ def table_of_text(text: str, path: Path) -> Table:
     return table
 
 
-def read(source: Source, progress: Progress, sample: int | None) -> Table:
+def read(source: Source, progress: Progress, sample: int | None, most_columns: int) -> Table:
     refuse_as_log(source.head, source.name)
-    if sample and (table := _sampled(source, progress, sample)):
+    glance = Glance(source, _reader_and_start)
+    limit_width(glance, most_columns)
+    if sample and glance.is_line_based and (table := _sampled(glance, progress, sample)):
         return table
-    if (data := source.whole(progress)) is None:
-        reader, head = _glance(source)
-        row_bytes = len(source.head) / max(1, _line_ends(source.head))
-        can_sample = reader in LINE_BASED and _line_ends(source.head) > 0
-        raise limits.too_many_bytes(source.name, source.size, can_sample, row_bytes)
-    if (lines := _line_ends(data)) > limits.MAX_ROWS:
-        reader, head = _glance(source)
-        if reader in LINE_BASED:
-            limits.limit_rows(source.name, lines - reader.outline(head, source.name).preamble, can_sample=True)
+    limit_size(glance, progress)
+    data = source.whole(progress)
     table = _parsed(data, source, progress)
     table.data = data
     return table
@@ -52,20 +46,15 @@ def _reader_of(text: Text, path: Path) -> ModuleType:
     return next(reader for reader in READERS if reader.recognises(format_suffix(path), seen))
 
 
-def _glance(source: Source) -> tuple[ModuleType, str]:
+def _reader_and_start(source: Source) -> tuple[ModuleType, str]:
     """The reader that the log's start calls for, and that start."""
     head = Text(source.head, source.name)
     return _reader_of(head, source.path), head.whole()
 
 
-def _line_ends(data: bytes) -> int:
-    counts = (sum(data.count(end, at, at + HEAD) for at in range(0, len(data), HEAD)) for end in (b"\n", b"\r"))
-    return next(filter(None, counts), 0)
-
-
 def _parsed(data: bytes, source: Source, progress: Progress, numbers: Ints | None = None) -> Table:
     text = Text(data, source.name)
-    reader = _reader_of(text, source.path) if numbers is None else _glance(source)[0]
+    reader = _reader_of(text, source.path) if numbers is None else _reader_and_start(source)[0]
     if source.fault and reader in (arff, delimited):
         text.ending = HOLE  # Its last number may have lost digits, which nothing else would show.
     table: Table = reader.read(text, source.name, progress, *([] if numbers is None else [numbers]))
@@ -73,20 +62,19 @@ def _parsed(data: bytes, source: Source, progress: Progress, numbers: Ints | Non
     return table
 
 
-def _sampled(source: Source, progress: Progress, rows: int) -> Table | None:
+def _sampled(glance: Glance, progress: Progress, rows: int) -> Table | None:
     """None where the log has to be read whole, or may as well be."""
-    reader, head = _glance(source)
-    if reader not in LINE_BASED:
-        return None
-    outline: Outline = reader.outline(head, source.name)
+    source, outline = glance.source, glance.outline
     lines = Lines(source, outline)
     total, size, digest = lines.survey(progress)
     body = max(0, total - outline.preamble)
-    wanted = round(rows / outline.density)
+    wanted = min(round(rows / outline.density), max(rows, glance.rows_that_fit * 9 // 10))
+    is_within_limits = size <= limits.MAX_BYTES and body <= limits.rows_that_fit(outline.width)
     # Only reading shows whether a log a little longer than the sample has more rows than it.
-    if body <= wanted or (body <= 1.25 * wanted and size <= limits.MAX_BYTES and total <= limits.MAX_ROWS):
+    if body <= wanted or (body <= 1.25 * wanted and is_within_limits):
         return None
-    limits.limit_rows(f"The sample of {source.name}", rows, can_sample=True)
+    limits.limit_rows(f"The sample of {source.name}", rows, True, glance.rows_that_fit)
+    limits.limit_values(f"The sample of {source.name}", rows, outline.width, True, glance.rows_that_fit)
     runs = [range(run.start + outline.preamble, run.stop + outline.preamble) for run in plan_runs(body, wanted)]
     excerpt = lines.excerpt([range(outline.preamble), *runs], progress)
     table = _parsed(excerpt.data, source, progress, excerpt.numbers)

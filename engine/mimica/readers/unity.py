@@ -1,5 +1,6 @@
 """Unity ML-Agents demonstrations: protobuf messages, each after its length."""
 
+import itertools
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from mimica.core.errors import MimicError, Progress
 from mimica.core.events import Skipped
 from mimica.core.wording import count
-from mimica.readers.limits import limit_rows
+from mimica.readers import limits
 from mimica.readers.steps import Steps
 from mimica.readers.table import BLOCK, CUT_OFF, Table
 
@@ -32,18 +33,27 @@ def recognises(head: bytes) -> bool:
     return head[1:3] == b"\x08\x01" and head[0] < BRAIN_AT
 
 
+def limit_steps(head: bytes, name: str) -> None:
+    """By the number that its metadata gives."""
+    if (metadata := _parsed("Metadata", head[1 : 1 + head[0]])) is not None:
+        limits.limit_rows(name, metadata.steps, can_sample=False)
+
+
 def read(data: bytes, name: str, progress: Progress) -> Table:
     metadata = _parsed("Metadata", data[1 : 1 + data[0]])
     messages = _messages(data, BRAIN_AT)
     if metadata is None or next(messages, None) is None:
         raise MimicError(f"{name} is a Unity ML-Agents recording whose start is cut off or damaged. Copy it again.")
     promised = max(0, metadata.steps)
-    limit_rows(name, promised, can_sample=False)
+    if not promised and len(data) > limits.MAX_ROWS:
+        steps = sum(1 for _ in itertools.islice(_messages(data, BRAIN_AT), 1, limits.MAX_ROWS + 2))
+        limits.limit_rows(name, steps, can_sample=False, is_all=False)
     recording, found = _Recording(name), 0
     for found, message in enumerate(messages, 1):
         if not found % BLOCK:
             progress("Reading the log", found / promised if promised else 0)
         recording.add(found, message)
+        limits.limit_skipped(name, recording.steps.skipped, found - len(recording.steps.skipped))
         if found == promised:
             break  # Unity leaves a stray copy of the metadata after the last record.
     table = recording.table()

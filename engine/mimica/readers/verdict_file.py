@@ -15,7 +15,7 @@ from mimica.core.lenient_json import parse_json
 from mimica.core.reading import Names
 from mimica.core.values import State, action_text, as_number
 from mimica.core.wording import count, listing
-from mimica.readers import arff, delimited, jsonl, limits
+from mimica.readers import arff, delimited, jsonl
 from mimica.readers.headings import OWN
 from mimica.readers.names import folded
 from mimica.readers.source import opened
@@ -91,8 +91,8 @@ def read_verdicts(path: Path) -> VerdictFile:
             raise MimicError(
                 f"{path.name} holds no exported verdicts. Make such a file with `mimica export --verdicts`."
             )
-        if (data := source.whole(silent)) is None:
-            raise limits.too_many_bytes(source.name, source.size, can_sample=False)
+        source.limit_bytes()
+        data = source.whole()
         if source.fault:
             raise MimicError(source.fault)
     text = Text(data, path.name)
