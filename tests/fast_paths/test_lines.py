@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mimica.core.cases import Cases
 from mimica.core.errors import MimicError
 from mimica.core.reading import Reading
 from mimica.core.values import flatten
@@ -16,6 +15,7 @@ from mimica.host.intake import Intake
 from mimica.protocol.messages import Played, Refusal
 from mimica.protocol.resends import digest_of
 from mimica.readers import read_log, text
+from mimica.session.recording import Recording
 from tests.live import rows
 
 LINES = [
@@ -102,7 +102,7 @@ def test_the_intake_of_a_usual_state(runs):
                 said.append(outcome(intake.query, state, Reading(), warn))
         return said, intake.features
 
-    assert taken(Intake(Cases.empty())) == taken(Thorough(Cases.empty()))
+    assert taken(Intake(Recording(), Reading(), id)) == taken(Thorough(Recording(), Reading(), id))
 
 
 def test_a_digest_is_the_one_that_sessions_have_stored():

@@ -18,6 +18,7 @@ from mimica.host.desk import Desk
 from mimica.host.intake import Intake
 from mimica.protocol.messages import Acted, Ask
 from mimica.protocol.parsing import understand
+from mimica.session.recording import Recording
 from tests.clients.games import ENGINE, compile_csharp, complaints, godot_command, require
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -59,7 +60,10 @@ def in_the_engine(companion, learner, script):
     recorder = SimpleNamespace(full=False, add=lambda *_: None)
     numbered = {}
     kept = SimpleNamespace(add=lambda decided: numbered.update({decided.number: decided}), numbered=numbered.get)
-    desk = Desk(recorder, coach, Intake(companion.as_sent), Cast(companion.as_sent, ()), kept, 1)
+    recording = Recording()
+    recording.apply(companion.as_sent)
+    intake = Intake(recording, companion.standing.reading, recorder.add)
+    desk = Desk(recorder, coach, intake, Cast(companion.as_sent, ()), kept, 1)
     game, answers, causes, decide = Game(), [], Counter(), companion.decide
 
     def watched(*arguments):

@@ -1,5 +1,6 @@
 """Pairs held as typed columns."""
 
+import zlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntFlag
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mimica.core.inference import columns_of, typed_column
+from mimica.core.kinds import sent_column
 from mimica.core.room import Rooms
 from mimica.core.schema import Column, Feature, Floats, Ints, Mask, join_columns, join_tables, places_of
 from mimica.core.values import State
@@ -41,6 +43,10 @@ class Pair(msgspec.Struct, frozen=True, omit_defaults=True, tag="pair"):
     agent: str | None = None
     context: str | None = None
     marks: int = 0
+    as_sent: bool = False
+    """Its values are as they came, and the features' kinds follow from all such values."""
+    keyed: State = {}
+    """The values that were under entity ids, which are no features."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +58,8 @@ class Cases:
     agent: Column
     context: Column
     marks: NDArray[np.uint8]
+    keyed: bytes = b""
+    """The pairs' `keyed`, compressed. It is for storing, so a table that is made from this one need not have it."""
 
     @staticmethod
     def of(columns: Sequence[Column], action: Column) -> "Cases":
@@ -68,14 +76,23 @@ class Cases:
     @staticmethod
     def from_pairs(pairs: Sequence[Pair]) -> "Cases":
         cells = columns_of([pair.state for pair in pairs])
+        column_of = sent_column if any(pair.as_sent for pair in pairs) else typed_column
+        keyed = [pair.keyed for pair in pairs]
         return Cases(
-            tuple(typed_column(name, column) for name, column in cells.items()),
+            tuple(column_of(name, column) for name, column in cells.items()),
             Column.of_texts("action", [pair.action for pair in pairs]),
             np.array([pair.t for pair in pairs], np.float64),
             Column.of_texts("agent", [pair.agent for pair in pairs]),
             Column.of_texts("context", [pair.context for pair in pairs]),
             np.array([pair.marks for pair in pairs], np.uint8),
+            zlib.compress(msgspec.msgpack.encode(keyed), level=1) if any(keyed) else b"",
         )
+
+    def keyed_values(self) -> list[State]:
+        """Each pair's `keyed`."""
+        if not self.keyed:
+            return [{} for _ in range(len(self))]
+        return msgspec.msgpack.decode(zlib.decompress(self.keyed), type=list[State])
 
     @staticmethod
     def empty() -> "Cases":

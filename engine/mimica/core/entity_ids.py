@@ -19,6 +19,7 @@ FEW_WORDS = 32
 """The same for keys without a digit, in a dictionary whose other keys are ids."""
 MANY_ARRIVALS = 64
 """A dictionary that gains keys in more states than this is changing, even if it never loses one."""
+KEPT_APART = "kept in the session, but not learned from"
 
 _DIGIT = re.compile(r"[0-9]")
 
@@ -47,7 +48,7 @@ class KeyedById(msgspec.Struct, frozen=True, omit_defaults=True, tag="keyed"):
         cause = f"“{self.name}” is keyed by id" if self.dictionary else f"names such as “{self.prefix}123” hold an id"
         return (
             f"{cause}, and each new id would be a new feature that teaches nothing. Those values are {fate}. "
-            "Send a list of the nearest few, nearest first, or features with fixed names such as “nearest.health”. "
+            "Send the nearest few as a list of objects, nearest first, or use fixed names such as “nearest.health”. "
             "If the keys are not ids, declare those features in a hello"
         )
 

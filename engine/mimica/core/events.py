@@ -4,11 +4,14 @@ from typing import Any, Literal
 
 import msgspec
 
+from mimica.core.action_parts import PartOrder
 from mimica.core.cases import Cases, Pair
 from mimica.core.conditions import Conditions
+from mimica.core.entity_ids import KeyedById
 from mimica.core.play import Aside
 from mimica.core.reach import Branch, Reach
 from mimica.core.reading import Cuts, Names, Reading
+from mimica.core.schema import Feature
 from mimica.core.values import State
 
 DRAFT = 2**31
@@ -183,6 +186,12 @@ class Cut(msgspec.Struct, frozen=True, tag="cut"):
     """A host begins to train on the pairs before this, while more arrive."""
 
 
+class Declared(msgspec.Struct, frozen=True, tag="declared"):
+    """A game has said what kind these features are. That holds for their earlier values too."""
+
+    features: tuple[Feature, ...]
+
+
 class Learned(msgspec.Struct, frozen=True, tag="learned"):
     """A host puts to work the model that it trained by itself. Reinforcement pairs stay as settled as they were."""
 
@@ -220,5 +229,8 @@ ChangeRequest = Change | Undo | Redo
 Step = ChangeRequest | Imported | Learned | Scoped
 """Whatever alters the companion."""
 
-Record = Pair | Step | Cut | Aside
+Layout = Declared | KeyedById | PartOrder
+"""How the states and actions that a game sends are laid out."""
+
+Record = Pair | Step | Cut | Layout | Aside
 Event = Cases | Record

@@ -67,32 +67,31 @@ class Desk:
         return self._coach.companion.standing.reading
 
     def declare(self, hello: Hello) -> None:
-        if (declaration := self._intake.declare(hello.features, hello.actions)) is not None:
+        if (declaration := self._intake.declare(hello.features, hello.actions, self._reading)) is not None:
             self._recorder.add(declaration)
 
     def record(self, game: Game, played: Played, size: int, warn: Warn) -> None:
         if not game.has_played:
             game.has_played = True
             self._intake.meet(played.state, self._reading, warn)
-        state, declaration = self._intake.pair(played.state, played.action, self._reading, warn)
-        if declaration is not None:
-            self._recorder.add(declaration)
+        action = self._intake.action_text(played.action)
+        state, keyed = self._intake.pair(played.state, action, self._reading, warn)
         marks = played.marks
         is_companion, anew = bool(marks & _COMPANION), bool(marks & _STARTS_EPISODE)
         agent, starts = self._cast.acts(game, played.agent, is_companion, self._coach.pairs, anew)
         marks |= _STARTS_EPISODE * starts
-        self._recorder.add(Pair(state, played.action, played.t, agent, played.context, marks), size)
+        self._recorder.add(Pair(state, action, played.t, agent, played.context, marks, True, keyed), size)
         companion, part = self._coach.companion, (agent, is_companion)
         if starts:
             self.tripwires.forget(part)
         trail = _NO_TRAIL if starts else self._players.get(part, _NO_TRAIL)
         named = self._reading.named(state)
-        self._players[part] = trail.after(played.action, named, played.t)
+        self._players[part] = trail.after(action, named, played.t)
         if rules := companion.standing.rules:
             conformed = companion.conform(
                 named | companion.label.recalled(trail.recall(companion.derived(), named, played.t))
             )
-            self.tripwires.note(rules, part, conformed, played.action, self._coach.pairs, None)
+            self.tripwires.note(rules, part, conformed, action, self._coach.pairs, None)
         self._coach.count_pair(teaches=not marks & _UNTEACHING)
 
     def can_answer(self, ask: Ask) -> bool:
@@ -108,19 +107,37 @@ class Desk:
 
     def admit(self, game: Game, ask: Ask, size: int, warn: Warn, send: Send) -> Callable[[], None]:
         """Gives the way to answer it. Its episode is settled now, since that may end while it waits for a learner."""
-        state = self._intake.query(ask.state, self._reading, warn)
-        if ask.allowed:
-            self._intake.allow(ask.allowed, warn)
-        return partial(self._answer, ask, state, *self._cast.acts(game, ask.agent, True, self._coach.pairs), size, send)
+        state = self._asked(self._intake.query(ask.state, self._reading, warn))
+        allowed = None if ask.allowed is None else self._intake.action_texts(ask.allowed)
+        if allowed:
+            self._intake.allow(allowed, warn)
+        agent, starts = self._cast.acts(game, ask.agent, True, self._coach.pairs)
+        return partial(self._answer, ask, state, allowed, agent, starts, size, send)
 
-    def _answer(self, ask: Ask, state: State, agent: str | None, starts: bool, size: int, send: Send) -> None:
+    def _asked(self, state: State) -> State:
+        """As in a shipped companion, a boolean that is neither true nor false is missing."""
+        booleans = (feature for feature in self._coach.companion.every_feature if feature.native is bool)
+        own = ((self._reading.column_of(f.name) if self._reading.names else f.name, f) for f in booleans)
+        odd = {name: None for name, feature in own if type(feature.conform(state.get(name))) is str}
+        return state | odd if odd else state
+
+    def _answer(
+        self,
+        ask: Ask,
+        state: State,
+        allowed: tuple[str, ...] | None,
+        agent: str | None,
+        starts: bool,
+        size: int,
+        send: Send,
+    ) -> None:
         coach, learner = self._coach, ask.learner or self._coach.acting
         mind, reading = _NEW_MIND if starts else self._minds.get(agent, _NEW_MIND), self._reading
         number, memory, trail, named = self.next_decision, mind.memory, mind.trail, reading.named(state)
         in_use = coach.companion.derived(learner)
         derived = trail.recall(in_use, named, ask.t) | differences(in_use, named) if in_use else {}
         seen = named | coach.companion.label.recalled(derived) if derived else named
-        decision = coach.companion.decide(seen, learner, ask.allowed, memory, number)
+        decision = coach.companion.decide(seen, learner, allowed, memory, number)
         model, context = coach.ledger.version, decision.context
         self.next_decision += 1
         if starts:
@@ -148,7 +165,7 @@ class Desk:
                 state=state,
                 action=decision.action,
                 ranked=decision.ranked,
-                allowed=ask.allowed,
+                allowed=allowed,
                 context=context,
                 agent=agent,
                 t=ask.t,
@@ -161,11 +178,11 @@ class Desk:
             self._recorder.add(decided, size)
 
     def note_deed(self, acted: Acted) -> None:
-        agent = self._decided(acted.decision).agent
+        agent, action = self._decided(acted.decision).agent, self._intake.action_text(acted.action)
         mind = self._minds.get(agent, _NEW_MIND)
-        if mind.decision == acted.decision and acted.action != mind.memory.previous:
-            self._minds[agent] = mind._replace(memory=Memory(acted.action, mind.memory.owed))
-        self._recorder.add(Did(acted.decision, acted.action), 50 + len(acted.action))
+        if mind.decision == acted.decision and action != mind.memory.previous:
+            self._minds[agent] = mind._replace(memory=Memory(action, mind.memory.owed))
+        self._recorder.add(Did(acted.decision, action), 50 + len(action))
 
     def _decided(self, number: int) -> Decided:
         if (decided := self._decisions.numbered(number)) is None:
@@ -177,10 +194,11 @@ class Desk:
             # The number may be from another session, so it is believed only if the state agrees.
             state = self._intake.query(judged.state, self._reading, warn)
             decided = self._decisions.numbered(judged.decision or 0)
-            decided = decided if decided and decided.state == state else None
+            decided = decided if decided and decided.state == self._asked(state) else None
         else:
             state = (decided := self._decided(judged.decision or 0)).state
-        kind, action, instead = judged.verdict, judged.action or (decided and decided.action), judged.instead
+        named, instead = (self._intake.action_text(each) if each else None for each in (judged.action, judged.instead))
+        kind, action = judged.verdict, named or (decided and decided.action)
         if action is None and instead is not None:
             kind, action, instead = "approve", instead, None
         if not isinstance(action, str):
@@ -191,10 +209,13 @@ class Desk:
         self._intake.take_actions([action, instead])
         companion = self._coach.companion
         # By the session's features and not the model's, which may not yet have learned the latest.
+        sent = self._reading.named(state)
         state = companion.conform(state | companion.label.recalled(decided.derived if decided else {}))
         ignored = companion.settings.ignore
         names = map(self._reading.name_of, self._intake.features or state)
         scope = just_this_state([name for name in names if name not in ignored], state)
+        # What the feature's present kind has no place for is kept, since that kind may change.
+        state |= {name: value for name, value in sent.items() if state[name] is None}
         learner, number = (decided.learner, decided.number) if decided else (None, None)
         verdict = Verdict(0, kind, state, action, scope, instead, None, learner, number, provisional=True)
         self._coach.take(replace(verdict, ignored=companion.standing.ignored_columns))

@@ -1,27 +1,33 @@
-"""Holding live states to the session's features, so that one odd value does not change what a feature is."""
+"""Checking what live games send against the session's limits, and warning of what looks like a slip.
+
+Values are passed on as they came. Their features' kinds are worked out from all of them, by `Recording`.
+"""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from mimica.core.cases import Cases, Pair
+from mimica.core.cases import Cases
+from mimica.core.entity_ids import KEPT_APART, Flattened, IdFinder, KeyedById
 from mimica.core.errors import MimicError, suggest
-from mimica.core.inference import BLANKS, MOSTLY
+from mimica.core.events import Declared, Layout
+from mimica.core.inference import MOSTLY, is_blank
+from mimica.core.kinds import KINDS
 from mimica.core.reading import Reading
 from mimica.core.schema import Column, Feature, Kind
-from mimica.core.values import MAX_ACTIONS, MAX_FEATURES, State, Value, as_text, component_names, flatten
-from mimica.protocol.messages import Refusal
+from mimica.core.values import MAX_ACTIONS, MAX_FEATURES, State, Value, as_text, component_names
+from mimica.host.recorded_ids import watch_recorded
+from mimica.protocol.messages import Action, Refusal
+from mimica.session.recording import Recording
 
 Warn = Callable[[str, str], None]
-"""Called with a feature's name, and what was done about its odd value."""
-SETTLED_AFTER = round(1 / (1 - MOSTLY)) - 1
-"""With this many numbers behind it, a feature takes stray text as a slip, as a log's column does."""
+"""Called with a topic, such as a feature's name, and what is odd about it."""
 
 _QUOTED: dict[str, Value] = dict.fromkeys(["n/a", "N/A", "NaN", "nan", "?", "undefined"])
 _QUOTED |= {"Infinity": math.inf, "-Infinity": -math.inf}
-"""What is written in place of a number. As a feature's first value, it must not make that a category for good."""
+"""What is written in place of a number. An ask is read so for a feature that no pair has, as in a shipped companion."""
 
 MOST_DOUBTED = 20
 ANOTHER_GAME = (
@@ -29,32 +35,61 @@ ANOTHER_GAME = (
     "if they are from another game, detach, and attach in a new session"
 )
 
-_KINDS: dict[type, Kind] = {float: Kind.NUMBER, bool: Kind.BOOLEAN, str: Kind.CATEGORY}
-
 
 class Intake:
-    def __init__(self, recorded: Cases, ignore: Sequence[str] = ()) -> None:
+    def __init__(
+        self, recording: Recording, reading: Reading, store: Callable[[Layout], object], ignore: Sequence[str] = ()
+    ) -> None:
         """`ignore` names features to leave out, in any letter case or by the stem of nested ones."""
+        recorded, self._store = recording.cases(), store
         self._left_out = tuple(f"{name.casefold()}." for name in ignore)
-        self.features = {column.name: column.feature for column in recorded.columns if not column.missing().all()}
-        self._counts = Counter({column.name: int((~column.missing()).sum()) for column in recorded.columns})
-        self._settled = {name: f.native for name, f in self.features.items() if self._counts[name] >= SETTLED_AFTER}
+        self.features = {c.name: c.feature.native for c in recorded.columns if c.strays or not c.missing().all()}
+        """The type of each feature's values so far, or of its first if they differ."""
         self._actions = set(recorded.actions)
-        self._vectors = _vector_lengths(self.features)
-        self._declared: dict[str, Feature] = {}
+        self._part_order, self._action_columns = recording.part_order, recording.action_columns(reading)
+        self._declared = recording.declared()
         self._declared_actions: dict[str, None] = {}
         self._only_asked: set[str] = set()
         self._doubted: set[str] = set()
         self._allowed: set[str] = set()
+        self._ids = IdFinder(ids for _, ids in recording.keyed)
+        self._ids.declare(self._declared)
+        self._ids_stored = len(self._ids.found)
+        watch_recorded(self._ids, recorded)
+        new = self._ids.found[self._ids_stored :]
+        self._vectors = _vector_lengths(name for name in self.features if not any(ids.covers(name) for ids in new))
 
-    def declare(self, features: Sequence[Feature], actions: Sequence[str]) -> Cases | None:
+    def declare(self, features: Sequence[Feature], listed: Sequence[Action], reading: Reading) -> Cases | None:
         """Returns a table with no rows that names the actions which are new."""
+        actions = self.action_texts(listed)
         new = [action for action in actions if action not in self._actions]
-        self._require_room(self._declared, [feature.name for feature in features])
+        own = [replace(feature, name=reading.column_of(feature.name)) for feature in features]
+        self._require_room(self._declared, [feature.name for feature in own])
         self.take_actions(new)
         self._declared_actions |= dict.fromkeys(actions)
-        self._declared |= {feature.name: feature for feature in features}
+        if changed := {f.name: f for f in own if self._declared.get(f.name) != f}:
+            self._declared |= changed
+            self._ids.declare(changed)
+            self._store(Declared(tuple(changed.values())))
         return Cases.of((), Column.of_texts("action", new).take(slice(0))) if new else None
+
+    def action_text(self, action: Action) -> str:
+        """An object's parts are joined in the session's order, whichever they came in."""
+        if isinstance(action, str):
+            return action
+        try:
+            order = self._part_order.including(action, self._action_columns)
+        except MimicError as error:
+            raise Refusal("limit", str(error)) from None
+        if order is not self._part_order:
+            self._part_order = order
+            self._store(order)
+        text = order.text(action, self._actions)
+        assert text, "a message with no action is refused as it is parsed"
+        return text
+
+    def action_texts(self, actions: Sequence[Action]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(self.action_text, actions)))
 
     def doubt(self, actions: Iterable[str | None], warn: Warn, is_lenient: bool = False) -> None:
         """Warn of what may be misspelt. Where new actions are usual, only if the game has listed its own."""
@@ -79,7 +114,7 @@ class Intake:
 
     def meet(self, first: Mapping[str, Any], reading: Reading, warn: Warn) -> None:
         """With a game's first state."""
-        names = set(map(reading.column_of, _flat(first, dict(self._vectors))))
+        names = set(map(reading.column_of, self._flat(first, dict(self._vectors), warn).features))
         if names and self.features and names.isdisjoint(self.features):
             warn("another game", ANOTHER_GAME)
 
@@ -93,50 +128,45 @@ class Intake:
                 )
             self._actions |= new
 
-    def pair(self, sent: Mapping[str, Any], action: str, reading: Reading, warn: Warn) -> tuple[State, Cases | None]:
-        """The state to store, and before it any table with no rows that gives new enumerations their order."""
+    def pair(self, sent: Mapping[str, Any], action: str, reading: Reading, warn: Warn) -> Flattened:
+        """The state to store."""
         vectors = dict(self._vectors)
-        if self._is_as_usual(flat := _flat(sent, vectors), reading) and action in self._actions:
-            self._vectors = vectors
-            return flat, None
-        state = self._conformed(flat, reading, warn)
-        new = [] if state.keys() <= self.features.keys() else [name for name in state if name not in self.features]
-        self._require_room(self.features, new)
-        self.doubt([action], warn, is_lenient=True)
-        self.take_actions([action])
+        flat = self._flat(sent, vectors, warn)
+        if not (self._is_as_usual(flat.features, reading) and action in self._actions):
+            flat = Flattened(self._kept(flat.features, reading), self._kept(flat.keyed, reading))
+            self._require_room(self.features, flat.features)
+            self.doubt([action], warn, is_lenient=True)
+            self.take_actions([action])
+            for name, value in flat.features.items():
+                if value is not None and self.features.setdefault(name, type(value)) is not type(value):
+                    self._warn_of_kind(name, value, warn)
         self._vectors = vectors
-        self._counts.update(state.keys())
-        for name, value in state.items():
-            feature = self.features.get(name) or self._declared.get(name)
-            kind = _KINDS[type(value)]
-            self.features[name] = feature if feature and feature.kind is kind else Feature(name, kind)
-            if self._counts[name] >= SETTLED_AFTER:
-                self._settled[name] = type(value)
-        if not any(self.features[name].enumerated for name in new):
-            return state, None
-        empty = Cases.from_pairs([Pair(state, action)]).take(slice(0))
-        columns = (Column.empty(self.features[c.name], 0) if c.name in self._declared else c for c in empty.columns)
-        return state, replace(empty, columns=tuple(columns))
+        return flat
 
     def query(self, sent: Mapping[str, Any], reading: Reading, warn: Warn) -> State:
-        """The state of an ask or a verdict, which settles nothing about the features."""
-        if self._is_as_usual(flat := _flat(sent, dict(self._vectors)), reading):
+        """The state of an ask or a verdict, which has no say in the features' kinds."""
+        if self._is_as_usual(flat := self._flat(sent, dict(self._vectors), warn).features, reading):
             return flat
-        state = self._conformed(flat, reading, warn, may_widen=False)
-        if not state.keys() <= self.features.keys():
-            unknown = state.keys() - self.features.keys()
-            self._require_room(self._only_asked, unknown)
-            for name in sorted(unknown - self._only_asked - self._declared.keys())[:3] if self.features else ():
+        state = self._kept(flat, reading)
+        unknown = state.keys() - self.features.keys()
+        self._require_room(self._only_asked, unknown)
+        if self.features and len(self._only_asked) < MOST_DOUBTED:
+            for name in sorted(unknown - self._only_asked - self._declared.keys())[:3]:
                 advice = suggest(name, self.features).rstrip(".")
                 warn(f"unknown {name}", f"no pair has a feature “{name}”, so it counts for nothing. {advice}")
-            self._only_asked |= unknown
-        return state
+        self._only_asked |= unknown
+        for name, value in state.items():
+            if value is not None and self.features.get(name, type(value)) is not type(value):
+                self._warn_of_kind(name, value, warn)
+        return state | {
+            name: _QUOTED[text] for name in unknown if isinstance(text := state[name], str) and text in _QUOTED
+        }
 
     def _is_as_usual(self, flat: State, reading: Reading) -> bool:
         """Whether it is to be stored as it is, and says nothing new about any feature."""
         if self._left_out or reading.names:
             return False
-        return [*map(self._settled.get, flat)] == [*map(type, flat.values())]
+        return [*map(self.features.get, flat)] == [*map(type, flat.values())]
 
     @staticmethod
     def _require_room(known: Mapping[str, Any] | set[str], names: Iterable[str]) -> None:
@@ -147,43 +177,45 @@ class Intake:
                 "each number in a list is a feature, and so is each name that holds an id",
             )
 
-    def _conformed(self, flat: State, reading: Reading, warn: Warn, may_widen: bool = True) -> State:
+    def _kept(self, flat: State, reading: Reading) -> State:
         """A game may send a feature under the name that it was given, and it is stored under its own."""
-        state: State = {}
-        for sent, value in flat.items():
-            name = reading.column_of(sent) if reading.names else sent
-            if self._left_out and f"{name.casefold()}.".startswith(self._left_out):
-                continue
-            feature = self.features.get(name) or self._declared.get(name)
-            if not feature and isinstance(value, str):
-                value = _QUOTED.get(value, value)
-            elif feature and value is not None and feature.kind is not _KINDS[type(value)]:
-                value = self._converted(feature, value, warn, may_widen)
-            if value is not None:
-                state[name] = value
-        return state
+        own = ((reading.column_of(name) if reading.names else name, value) for name, value in flat.items())
+        return {name: value for name, value in own if value is not None and not self._is_left_out(name)}
 
-    def _converted(self, feature: Feature, value: float | bool | str, warn: Warn, may_widen: bool) -> Value:
-        name, text, converted = feature.name, as_text(value), feature.conform(value)
-        if converted is not None and _KINDS[type(converted)] is feature.kind:
-            return converted
-        if text.strip().lower() in BLANKS:
-            return None
-        was = f"“{name}” has been a {feature.kind}, and here it is “{text[:40]}”"
-        is_settled = self._counts[name] >= SETTLED_AFTER or name in self._declared
-        if not may_widen or (feature.kind is Kind.NUMBER and is_settled):
-            advice = "if it is a category, start a new session and declare it among the game's features"
-            warn(name, f"{was}, which counts as missing; {advice}")
-            return None
-        warn(name, f"{was}, so from now on it is a category; if it is not one, send null where it is unknown")
-        return text
+    def _is_left_out(self, name: str) -> bool:
+        return bool(self._left_out) and f"{name.casefold()}.".startswith(self._left_out)
 
+    def _warn_of_kind(self, name: str, value: float | bool | str, warn: Warn) -> None:
+        declared, text = self._declared.get(name), as_text(value)
+        usual = declared or Feature(name, KINDS[self.features[name]])
+        if is_blank(text) or (declared and declared.kind is Kind.CATEGORY):
+            return
+        if usual.kind is Kind.CATEGORY or type(usual.conform(value)) is not usual.native:
+            rule = f"It is a number if {MOSTLY:.0%} of its values are, and then the rest count as missing"
+            warn(
+                name,
+                f"“{name}” {'is declared' if declared else 'has been'} a {usual.kind}, and here it is “{text[:40]}”. "
+                f"Every value is kept. {'' if declared else f'{rule}. '}"
+                "Send null where it is unknown, or declare it a category in a hello",
+            )
 
-def _flat(sent: Mapping[str, Any], vectors: dict[str, int]) -> State:
-    try:
-        return flatten(sent, vectors)
-    except MimicError as error:
-        raise Refusal("bad_state", str(error)) from None
+    def _flat(self, sent: Mapping[str, Any], vectors: dict[str, int], warn: Warn) -> Flattened:
+        try:
+            return self._ids.flatten(sent, vectors)
+        except MimicError as error:
+            raise Refusal("bad_state", str(error)) from None
+        finally:
+            while self._ids_stored < len(self._ids.found):
+                self._set_apart(self._ids.found[self._ids_stored], warn)
+                self._ids_stored += 1
+
+    def _set_apart(self, ids: KeyedById, warn: Warn) -> None:
+        """The names that its ids had taken no longer count towards the limit."""
+        self._store(ids)
+        self.features = {n: own for n, own in self.features.items() if n in self._declared or not ids.covers(n)}
+        self._only_asked = {name for name in self._only_asked if not ids.covers(name)}
+        if not self._is_left_out(ids.dictionary):
+            warn(f"keyed {ids.name}", ids.warning(KEPT_APART))
 
 
 def _vector_lengths(names: Iterable[str]) -> dict[str, int]:

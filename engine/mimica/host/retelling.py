@@ -10,6 +10,7 @@ from mimica.core.cases import FLAGS, Cases, Mark
 from mimica.core.errors import MimicError
 from mimica.core.inference import declaration_of
 from mimica.core.lenient_json import parse_json_line
+from mimica.core.schema import Kind
 from mimica.readers import Log
 from mimica.readers.resends import resent_lines
 from mimica.readers.text import Text
@@ -23,7 +24,7 @@ _TYPED = re.compile(r'"type"\s*:\s*"(ask|verdict|episode|scene)"')
 def pair_message(cases: Cases, row: int) -> dict[str, Any]:
     t = float(cases.t[row])
     message = {
-        "state": cases.state(row),
+        "state": {column.name: column.value_as_sent(row) for column in cases.columns},
         "action": cases.action_at(row),
         "t": t if math.isfinite(t) else None,
         "agent": cases.agent.value(row),
@@ -34,8 +35,9 @@ def pair_message(cases: Cases, row: int) -> dict[str, Any]:
 
 
 def features_of(log: Log) -> list[dict[str, Any]]:
-    """As a hello declares them."""
-    return list(map(declaration_of, log.cases.without(log.ignore).features))
+    """As a hello declares them: those whose values alone might give them another kind."""
+    columns = log.cases.without(log.ignore).columns
+    return [declaration_of(each.feature) for each in columns if each.feature.kind is Kind.CATEGORY or each.strays]
 
 
 def pair_messages(log: Log) -> Iterator[Numbered]:

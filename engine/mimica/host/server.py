@@ -129,7 +129,7 @@ class Host:
         companion.train(others=[learner])
         self._coach = coach = Coach(history.ledger, companion, history.recording.extent, recorder, trainer, learner)
         cast, first = Cast(recorded, past.episodes), past.last_host.next_decision
-        intake = Intake(recorded, live.ignore)
+        intake = Intake(history.recording, standing.reading, recorder.add, live.ignore)
         self._desk = Desk(recorder, coach, intake, cast, history.decisions, first)
         self._hub = Hub(self._desk, coach, recorder, past.receipts, (live.token or None, self._token), say)
         self._hub.tool, recorder.after_attempt = self._serve_tool, self._after_attempt

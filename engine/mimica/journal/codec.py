@@ -28,13 +28,14 @@ class _StoredColumn(msgspec.Struct, omit_defaults=True):
     as_sent: bool = False
 
 
-class _StoredPairs(msgspec.Struct, tag="pairs"):
+class _StoredPairs(msgspec.Struct, omit_defaults=True, tag="pairs"):
     features: list[_StoredColumn]
     action: _StoredColumn
     t: _StoredColumn
     agent: _StoredColumn
     context: _StoredColumn
     marks: bytes
+    keyed: bytes = b""
 
 
 class _Batch(msgspec.Struct, tag="batch"):
@@ -99,7 +100,7 @@ def _pack(cases: Cases) -> _StoredPairs:
     others = map(stored, (cases.action, Column.of_numbers("t", cases.t), cases.agent, cases.context))
     action, t, agent, context = others
     marks = zlib.compress(cases.marks.tobytes())
-    return _StoredPairs([stored(column) for column in cases.columns], action, t, agent, context, marks)
+    return _StoredPairs([stored(column) for column in cases.columns], action, t, agent, context, marks, cases.keyed)
 
 
 def _unpack(stored: _StoredPairs) -> Cases:
@@ -113,4 +114,4 @@ def _unpack(stored: _StoredPairs) -> Cases:
         return Column(feature, data, tuple(map(column, packed.strays)), packed.as_sent)
 
     action, t, agent, context = map(column, (stored.action, stored.t, stored.agent, stored.context))
-    return Cases(tuple(map(column, stored.features)), action, t.data, agent, context, marks)
+    return Cases(tuple(map(column, stored.features)), action, t.data, agent, context, marks, stored.keyed)

@@ -8,19 +8,21 @@ from mimica.core.play import Entity
 from mimica.core.schema import Feature
 
 Id = str | int | float
+Action = str | dict[str, Any] | list[Any]
+"""Text, unless it has named parts. The order in which those are joined is the session's."""
 
 
 class Hello(Struct, frozen=True):
     client: str | None
     game: str | None
     features: tuple[Feature, ...]
-    actions: tuple[str, ...]
+    actions: tuple[Action, ...]
     token: str | None
 
 
 class Played(Struct, frozen=True):
     state: dict[str, Any]
-    action: str
+    action: Action
     t: float | None
     agent: str | None
     context: str | None
@@ -32,21 +34,21 @@ class Ask(Struct, frozen=True):
     state: dict[str, Any]
     agent: str | None
     t: float | None
-    allowed: tuple[str, ...] | None
+    allowed: tuple[Action, ...] | None
     learner: str | None
 
 
 class Acted(Struct, frozen=True):
     decision: int
-    action: str
+    action: Action
 
 
 class Judged(Struct, frozen=True):
     verdict: Literal["approve", "reject"]
     decision: int | None
     state: dict[str, Any] | None
-    action: str | None
-    instead: str | None
+    action: Action | None
+    instead: Action | None
 
 
 class Ended(Struct, frozen=True):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from mimica.core.action_parts import has_named_parts
 from mimica.core.cases import FLAGS, Mark
 from mimica.core.errors import MimicError, suggest
 from mimica.core.inference import declared_features
@@ -16,6 +17,7 @@ from mimica.protocol import VERSION
 from mimica.protocol.framing import Line
 from mimica.protocol.messages import (
     Acted,
+    Action,
     Ask,
     Ended,
     Heard,
@@ -134,13 +136,18 @@ def _number(fields: Fields, name: str) -> float | None:
     return None if math.isnan(number) else number
 
 
-def _action(fields: Fields) -> str:
-    if (action := action_text(fields.get("action"))) is None:
+def _as_action(value: Any) -> Action | None:
+    text = action_text(value)
+    return value if text and has_named_parts(value) else text
+
+
+def _action(fields: Fields) -> Action:
+    if (action := _as_action(fields.get("action"))) is None:
         raise _bad("it has no “action”")
     return action
 
 
-def _actions(fields: Fields, name: str) -> tuple[str, ...] | None:
+def _actions(fields: Fields, name: str) -> tuple[Action, ...] | None:
     # An empty Lua table may be written either way.
     if (entries := [] if fields.get(name) == {} else fields.get(name)) is None:
         return None
@@ -148,7 +155,7 @@ def _actions(fields: Fields, name: str) -> tuple[str, ...] | None:
         raise _bad(f'its “{name}” is not a list of actions, such as ["Repair", "Wait"]')
     if len(entries) > MAX_ACTIONS:
         raise Refusal("limit", f"its “{name}” has {len(entries):,} actions, and the limit is {MAX_ACTIONS:,}")
-    return tuple(dict.fromkeys(filter(None, map(action_text, entries))))
+    return tuple(filter(None, map(_as_action, entries)))
 
 
 def _state(fields: Fields) -> dict[str, Any]:
@@ -208,7 +215,7 @@ def _verdict(fields: Fields) -> Judged:
     if (kind := fields.get("verdict")) not in ("approve", "reject"):
         raise _bad("its “verdict” is neither “approve” nor “reject”")
     decision, state = _count(fields, "decision"), named_state(fields.get("state"))
-    action, instead = action_text(fields.get("action")), action_text(fields.get("instead"))
+    action, instead = _as_action(fields.get("action")), _as_action(fields.get("instead"))
     if decision is None and (state is None or action is None):
         raise _bad("it needs a “decision”, or else a “state” and an “action”")
     if instead is not None and kind == "approve":

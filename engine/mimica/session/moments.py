@@ -11,8 +11,10 @@ import numpy as np
 from mimica.core.cases import Cases, Mark, Pair
 from mimica.core.decision import Decision
 from mimica.core.derived import Derived, with_derived
+from mimica.core.entity_ids import KeyedById
 from mimica.core.errors import Progress
 from mimica.core.events import Verdict
+from mimica.core.kinds import settled
 from mimica.core.labels import Labels
 from mimica.core.play import Decided
 from mimica.core.reading import Reading
@@ -189,18 +191,19 @@ class Weaver:
     def __init__(self) -> None:
         self._asked, self._at = Cases.empty(), np.array([], int)
         self._last_number, self._rooms = 0, Rooms()
+        self._keyed: list[tuple[int, KeyedById]] = []
         self._derived: dict[str, None] = {}
         self._learners: dict[str, None] = {}
 
     def learners(self, history: History) -> list[str]:
         """Those that a game has asked for by name."""
-        self._take_in(history.decisions)
+        self._take_in(history)
         return [learner for learner in self._learners if learner in LEARNERS]
 
     def weave(self, companion: Companion, history: History, used: Iterable[Derived]) -> Moments:
         """With these derived features, and any that a decision was made with."""
         recorded, decisions = companion.recorded, history.decisions
-        self._take_in(decisions)
+        self._take_in(history)
         decision_rows = self._at + np.arange(len(self._at))
         is_pair = np.ones(len(recorded) + len(decision_rows), bool)
         # A rescued session may have lost pairs that came before a decision.
@@ -214,7 +217,8 @@ class Weaver:
         if len(decision_rows):
             order = np.empty(len(is_pair), int)
             order[np.concatenate([pair_rows, decision_rows])] = np.arange(len(is_pair))
-            played = recorded.spliced(as_named(self._asked, reading)).picked(order, Reordered)
+            asked = replace(self._asked, columns=tuple(map(settled, self._asked.columns)))
+            played = recorded.spliced(as_named(asked, reading)).picked(order, Reordered)
         if len(decision_rows) or derived:
             played = pairs = _with_history(played, derived, companion.label, done)
             if companion.reinforcing:
@@ -228,13 +232,14 @@ class Weaver:
             played, pairs, companion.reinforcing, pair_rows, decision_rows, *live, *named, companion.settings.idle
         )
 
-    def _take_in(self, decisions: Decisions) -> None:
-        known = len(self._at)
-        if known and (known > len(decisions) or decisions[known - 1].number != self._last_number):
-            self._asked, self._at = Cases.empty(), np.array([], int)
+    def _take_in(self, history: History) -> None:
+        known, decisions, keyed = len(self._at), history.decisions, history.recording.keyed
+        is_another = known and (known > len(decisions) or decisions[known - 1].number != self._last_number)
+        if is_another or keyed != self._keyed:
+            self._asked, self._at, self._keyed = Cases.empty(), np.array([], int), list(keyed)
         parts, places, new = [self._asked], [self._at], decisions.since(len(self._at))
         while block := list(itertools.islice(new, BLOCK)):
-            parts.append(_as_cases(block))
+            parts.append(_as_cases(block, keyed))
             places.append(np.array([decided.at for decided in block]))
             self._last_number = block[-1].number
             self._derived |= dict.fromkeys(name for decided in block for name in decided.derived)
@@ -255,7 +260,14 @@ def _with_history(played: Cases, derived: Sequence[Derived], label: Labels, done
     return replace(with_derived(as_done, derived, label), action=played.action)
 
 
-def _as_cases(block: Sequence[Decided]) -> Cases:
+def _as_cases(block: Sequence[Decided], keyed: Sequence[tuple[int, KeyedById]]) -> Cases:
+    def features(decided: Decided) -> State:
+        """Less those that ids had made by the time that they were found."""
+        later = [ids for row, ids in keyed if decided.at <= row]
+        state = decided.state
+        return {name: state[name] for name in state if not any(ids.covers(name) for ids in later)} if later else state
+
     marks = (Mark.COMPANION.value, (Mark.COMPANION | Mark.STARTS_EPISODE).value)
-    cases = Cases.from_pairs([Pair(d.state, "", d.t, d.agent, d.context, marks[d.starts_episode]) for d in block])
+    pairs = [Pair(features(d), "", d.t, d.agent, d.context, marks[d.starts_episode], as_sent=True) for d in block]
+    cases = Cases.from_pairs(pairs)
     return replace(cases, action=Column.of_texts("action", [decided.action for decided in block]))

@@ -2,20 +2,26 @@
 
 import copy
 import itertools
+from collections.abc import Sequence
 from dataclasses import replace
 
+from mimica.core.action_parts import PartOrder, part_names
 from mimica.core.cases import Cases, Mark, Pair
-from mimica.core.events import Event, Extent
+from mimica.core.entity_ids import KeyedById
+from mimica.core.events import Declared, Event, Extent
+from mimica.core.kinds import settled
 from mimica.core.play import Aside, Episode
+from mimica.core.reading import Reading
 from mimica.core.room import Rooms
-from mimica.core.schema import Column, Kind
+from mimica.core.schema import Column, Feature, Kind
 from mimica.journal import codec
 
 
 class Recording:
     """Single pairs become columns in just the runs that the journal packs them in.
 
-    A feature's kind and codes depend on those runs, and a model must be the same before and after packing.
+    A feature's codes depend on those runs, and a model must be the same before and after packing. The `parts` hold the
+    values as they came. `cases` gives each feature its kind, by the values and declarations up to that point.
     """
 
     def __init__(self) -> None:
@@ -26,9 +32,15 @@ class Recording:
         self.outline = Cases.empty()
         """The features that have had a value, with no rows. Joining all the pairs for each new log would be slow."""
         self.actions: set[str] = set()
+        self.part_order = PartOrder()
+        self.keyed: list[tuple[int, KeyedById]] = []
+        """Each with how many pairs came before it, as are the declarations."""
+        self._declarations: list[tuple[int, Feature, bool]] = []
+        """The last is false for a log's category, which stays one whatever a game adds, but was not declared."""
         self._kinds: set[tuple[str, Kind]] = set()
-        self._joined: dict[int, Cases] = {}
-        """The latest few joins, by how many parts they hold."""
+        """Of the columns that came with a kind."""
+        self._joined: dict[tuple[int, int], Cases] = {}
+        """The latest few joins, by how many of the `keyed` they leave out and how many parts they hold."""
         self._given: dict[Extent, Cases] = {}
         self._rooms = Rooms()
 
@@ -45,30 +57,50 @@ class Recording:
     def apply(self, event: Event) -> None:
         if isinstance(event, Pair):
             self.run.append(event)
+            self.actions.add(event.action)
             self.count += 1
             if len(self.run) == codec.CHUNK_PAIRS:
                 self._end_run()
         elif not isinstance(event, Aside):
             self._end_run()
             if isinstance(event, Cases):
-                self._add(event)
+                self._add(event, self.count)
                 self.count += len(event)
+            elif isinstance(event, Declared):
+                self._declarations += [(self.count, feature, True) for feature in event.features]
+            elif isinstance(event, KeyedById):
+                self.keyed.append((self.count, event))
+            elif isinstance(event, PartOrder):
+                self.part_order = event
         elif isinstance(event, Episode) and event.muted_from is not None:
             self._discards.append(event)
 
     def _end_run(self) -> None:
         if self.run:
-            self._add(Cases.from_pairs(self.run))
+            self._add(Cases.from_pairs(self.run), self.count - len(self.run))
             self.run = []
 
-    def _add(self, part: Cases) -> None:
+    def _add(self, part: Cases, first_row: int) -> None:
         self.parts.append(part)
         if new := [c for c in part.columns if c.name not in self.outline.by_name and not c.missing().all()]:
             self.outline = replace(
-                self.outline, columns=(*self.outline.columns, *(Column.empty(c.feature, 0) for c in new))
+                self.outline,
+                columns=(*self.outline.columns, *(Column.empty(_with_kind(c, {}).feature, 0) for c in new)),
             )
         self.actions.update(part.actions)
-        self._kinds |= {(feature.name, feature.kind) for feature in part.features}
+        for feature in (column.feature for column in part.columns if not column.as_sent):
+            if feature.kind is Kind.CATEGORY and (feature.name, feature.kind) not in self._kinds:
+                self._declarations.append((first_row, Feature(feature.name, Kind.CATEGORY), False))
+            self._kinds.add((feature.name, feature.kind))
+
+    def declared(self, count: int | None = None) -> dict[str, Feature]:
+        """What games have declared, by name: all of it, or what holds for the first `count` pairs."""
+        declarations = (f for row, f, by_game in self._declarations if by_game and (count is None or row < count))
+        return {feature.name: feature for feature in declarations}
+
+    def action_columns(self, reading: Reading) -> Sequence[str]:
+        """The names of the action's parts, if it was joined from a table's columns."""
+        return part_names("|".join(reading.action) or (self.parts[0].action.name if self.parts else ""))
 
     def cases(self, extent: Extent | None = None) -> Cases:
         extent = extent or self.extent
@@ -78,7 +110,7 @@ class Recording:
         return self._given[extent]
 
     def _muted(self, extent: Extent) -> Cases:
-        cases = self._first(extent.pairs)
+        cases = self._with_kinds(self._first(extent.pairs))
         if not extent.discards:
             return cases
         marks = cases.marks.copy()
@@ -87,33 +119,57 @@ class Recording:
             marks[rows][cases.agent.data[rows] == cases.agent.feature.code(episode.agent)] |= Mark.MUTED.value
         return replace(cases, marks=marks)
 
+    def _with_kinds(self, sent: Cases) -> Cases:
+        if not any(column.as_sent for column in sent.columns):
+            return sent
+        categories = {f.name: f for row, f, by_game in self._declarations if row < len(sent) and not by_game}
+        declared = categories | self.declared(len(sent))
+        return replace(sent, columns=tuple(_with_kind(column, declared) for column in sent.columns))
+
     def _first(self, count: int) -> Cases:
         whole = total = 0
         # A part with no rows declares features, and belongs with the pair that follows it.
         while whole < len(self.parts) and total + max(len(self.parts[whole]), 1) <= count:
             whole, total = whole + 1, total + len(self.parts[whole])
+        joined = self._join(sum(row < count for row, _ in self.keyed), whole)
         if total == count:
-            return self._join(whole)
+            return joined
         if whole < len(self.parts):
-            return Cases.join([self._join(whole), self.parts[whole].take(slice(count - total))], self._rooms)
-        return Cases.join([self._join(whole), Cases.from_pairs(self.run[: count - total])], self._rooms)
+            return Cases.join([joined, self.parts[whole].take(slice(count - total))], self._rooms)
+        return Cases.join([joined, Cases.from_pairs(self.run[: count - total])], self._rooms)
 
-    def _join(self, whole: int) -> Cases:
-        if whole not in self._joined:
+    def _join(self, keyed: int, whole: int) -> Cases:
+        if (keyed, whole) not in self._joined:
             # Building on an earlier join gives the same columns, unless some feature has changed its kind.
             steady = len(self._kinds) == len(dict(self._kinds))
-            known = max((n for n in self._joined if n < whole and steady), default=0)
-            joined = Cases.join([*([self._joined[known]] if known else []), *self.parts[known:whole]], self._rooms)
-            self._joined = dict(list(self._joined.items())[-1:]) | {whole: joined}
-            self._share(joined, whole)
-        return self._joined[whole]
+            known = max((n for k, n in self._joined if k == keyed and n < whole and steady), default=0)
+            parts = self._without_ids(keyed, whole)
+            joined = Cases.join([*([self._joined[keyed, known]] if known else []), *parts[known:]], self._rooms)
+            self._joined = dict(list(self._joined.items())[-1:]) | {(keyed, whole): joined}
+            _share(joined, parts)
+        return self._joined[keyed, whole]
 
-    def _share(self, joined: Cases, whole: int) -> None:
-        """The parts' values are all in the join, and need not be held twice."""
-        starts = [0, *itertools.accumulate(map(len, self.parts[:whole]))]
-        for name, column in joined.by_name.items():
-            for place in reversed(range(whole)):
-                if (own := self.parts[place].by_name.get(name)) and column.feature.extends(own.feature):
-                    if own is column or own.data.base is column.data.base:
-                        break
-                    own.hold_in(column.data[starts[place] : starts[place + 1]])
+    def _without_ids(self, keyed: int, whole: int) -> list[Cases]:
+        """The first parts, less the columns that ids had made by the time that they were found."""
+        parts = self.parts[:whole]
+        for row, ids in self.keyed[:keyed]:
+            earlier = parts[: sum(end <= row for end in itertools.accumulate(map(len, parts)))]
+            names = set(filter(ids.covers, {column.name for part in earlier for column in part.columns}))
+            names -= self.declared(row + 1).keys()
+            parts[: len(earlier)] = [part.without(names) for part in earlier]
+        return parts
+
+
+def _with_kind(column: Column, declared: dict[str, Feature]) -> Column:
+    return settled(column, declared.get(column.name)) if column.as_sent else column
+
+
+def _share(joined: Cases, parts: Sequence[Cases]) -> None:
+    """The parts' values are all in the join, and need not be held twice."""
+    starts = [0, *itertools.accumulate(map(len, parts))]
+    for name, column in joined.by_name.items():
+        for place in reversed(range(len(parts))):
+            if (own := parts[place].by_name.get(name)) and column.feature.extends(own.feature):
+                if own is column or own.data.base is column.data.base:
+                    break
+                own.hold_in(column.data[starts[place] : starts[place + 1]])

@@ -9,9 +9,11 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from mimica.core.action_parts import has_named_parts
 from mimica.core.bookmarks import Bookmark
 from mimica.core.cases import Pair
 from mimica.core.decision import Decision
+from mimica.core.entity_ids import KEPT_APART, IdFinder
 from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.events import (
     DRAFT,
@@ -32,10 +34,10 @@ from mimica.core.events import (
     Verdict,
 )
 from mimica.core.labels import Labels, recorded_by_name
-from mimica.core.play import Decided
+from mimica.core.play import Decided, Refused
 from mimica.core.reading import Reading
 from mimica.core.settings import Settings
-from mimica.core.values import action_text, flatten
+from mimica.core.values import action_text
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers.reading import Choices
 from mimica.session import drafts
@@ -68,6 +70,7 @@ class Session(Store):
         self._fitted: Fitted = {}
         self._latest: tuple[History, Companion] | None = None
         self._vectors: dict[str, int] = {}
+        self._ids = IdFinder()
 
     def _forget_models(self) -> None:
         self._fitted = {}
@@ -150,17 +153,41 @@ class Session(Store):
         context: str | None = None,
     ) -> None:
         """Record what the player did. It is learned at the next `train`."""
+        self._claim_for_pairs()
+        recording = self.history.recording
+        stored = [ids for _, ids in recording.keyed]
+        if any(ids not in self._ids.found for ids in stored):
+            self._ids = IdFinder(stored)
+            self._ids.declare(recording.declared())
         try:
-            flat = flatten(state, self._vectors)
+            flat, keyed = self._ids.flatten(state, self._vectors)
         except MimicError as error:
             raise MimicError(f"The pair was not added: {error}.") from None
         names = self.history.ledger.standing().reading.action_names
-        meant = recorded_by_name(names, self.history.recording.actions)
-        pair = Pair(flat, drafts.action_named(action, meant), _seconds(t), action_text(agent), action_text(context))
-        self._claim_for_pairs()
-        self._store([pair])
-        self.history.apply([pair])
+        named = drafts.action_named(self._with_parts_in_order(action), recorded_by_name(names, recording.actions))
+        events: list[Event] = []
+        for ids in (ids for ids in self._ids.found if ids not in stored):
+            events += [ids, Refused("add_pair", recording.count + 1, "kind", ids.warning(KEPT_APART), kept=True)]
+        events.append(Pair(flat, named, _seconds(t), action_text(agent), action_text(context), 0, True, keyed))
+        self._store(events)
+        self.history.apply(events)
         self._latest = None
+
+    def _with_parts_in_order(self, action: object) -> object:
+        """An action that has named parts as text, joined in the session's order. The order of new parts is stored."""
+        if not has_named_parts(action):
+            return action
+        self.claim()
+        recording = self.history.recording
+        try:
+            order = recording.part_order.including(
+                action, recording.action_columns(self.history.ledger.standing().reading)
+            )
+        except MimicError as error:
+            raise MimicError(f"That action cannot be used: {error}.") from None
+        if order is not recording.part_order and not self.host:
+            self._commit([order])
+        return order.text(action, recording.actions) or action
 
     def import_log(self, path: AnyPath, **choices: Any) -> list[str]:
         """Add what is new in a log or a folder of them, and train. Returns notes on what was not new."""
@@ -205,6 +232,7 @@ class Session(Store):
     ) -> Verdict:
         """Make `action` the answer in this state and close by, and add a reinforcement pair."""
         where = {"row": row, "learner": learner, "decision": decision}
+        action = self._with_parts_in_order(action)
         return self._make(progress, drafts.verdict, "approve", state, action, None, reach, where, progress or silent)
 
     def reject(
@@ -221,11 +249,12 @@ class Session(Store):
     ) -> Verdict:
         """Bar `action` here. `reach` is "proposed", "state", "everywhere", or conditions such as "gold < 50"."""
         where = {"row": row, "learner": learner, "decision": decision}
+        action, instead = map(self._with_parts_in_order, (action, instead))
         return self._make(progress, drafts.verdict, "reject", state, action, instead, reach, where, progress or silent)
 
     def add_rule(self, kind: RuleKind, action: object = None, when: str = "") -> Rule:
         """It goes last, so the rules before it win."""
-        return self._make(None, drafts.rule, kind, action, when)
+        return self._make(None, drafts.rule, kind, self._with_parts_in_order(action), when)
 
     def edit_rule(self, rule: int, *, on: bool | None = None, place: int | None = None) -> Rule:
         """Switch a rule on or off, or move it. The result has a new id."""

@@ -72,10 +72,9 @@ class Features:
                 entry: Json = {"name": name, "derived": derived.kind, "of": list(map(self.place, derived.of))}
                 described.append(entry | ({"back": ACTIONS.index(name) + 1} if derived.kind == "action" else {}))
                 continue
-            column = sent.get(own_name := reading.column_of(name))
+            column, kind = sent.get(own_name := reading.column_of(name)), _kind(self._known.get(name))
             # A host knows no kind for a feature that has never had a value.
-            sent_as = _kind(None if column is None or column.missing().all() else column.feature)
-            kind = _kind(self._known.get(name))
+            sent_as = _kind(None) if column is None or column.missing().all() else kind
             entry = {"name": name, "sent_name": own_name, "sent_as": sent_as}
             described.append(entry | ({} if kind == sent_as else {"read_as": kind}))
         return described
