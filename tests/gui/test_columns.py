@@ -7,7 +7,7 @@ import pytest
 from mimica.readers import limits
 from tests.gui.designer import texts
 from tests.shared import LOGS, shared_log
-from tests.unit.test_columns import rows_of, write_csv
+from tests.unit.test_columns import CODES, rows_of, write_csv
 
 MANIFEST = LOGS / "manifest.json"
 PUBLIC = [entry["file"] for entry in json.loads(MANIFEST.read_text("utf-8"))] if MANIFEST.is_file() else ["none"]
@@ -118,10 +118,10 @@ def test_several_logs_make_one_session_that_is_found_again_when_more_come(design
     assert designer.status == "100 pairs · no verdicts"
 
 
-def test_a_log_with_a_leak_opens_and_offers_to_ignore_it(designer, tmp_path):
-    rows = [{"hp": row["hp"], "then": row["plan"], "action": row["move"]} for row in rows_of()]
+def test_a_log_with_a_doubtful_column_opens_and_offers_to_ignore_it(designer, tmp_path):
+    rows = [{"hp": row["hp"], "then": CODES[row["plan"]], "action": row["move"]} for row in rows_of()]
     designer.drop(write_csv(tmp_path / "a.csv", rows))
-    assert not designer.dialog and "“then” is the next row's action" in designer.message
+    assert not designer.dialog and "“then” gives the next row's action" in designer.message
     designer.click(designer.banner.offer)
     assert (
         designer.workspace.companion.settings.ignore == ("then",) and not designer.workspace.snapshot.summary.warnings

@@ -123,9 +123,10 @@ def test_a_verdict_carries_over_to_an_action_with_the_same_names_and_waits_for_i
 )
 def test_a_choice_that_cannot_be_used_is_refused(log, choices, words):
     session = imported(log, action=["code"], ignore=OTHERS)
+    version = session.history.ledger.version
     with pytest.raises(MimicError, match=words):
         session.choose_columns(**choices)
-    assert session.history.ledger.version == 1
+    assert session.history.ledger.version == version
 
 
 def steering(path, seed, scale=1.0, digits=4):

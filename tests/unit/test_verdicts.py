@@ -332,6 +332,7 @@ def test_cancelling_leaves_the_session_as_it_was(tmp_path):
 )
 def test_misuse_is_refused_and_changes_nothing(misuse, words):
     session = session_of(ROWS[:20])
+    version = session.history.ledger.version
     with pytest.raises(MimicError, match=words):
         misuse(session)
-    assert (session.history.pair_count, session.history.ledger.version) == (20, 1)
+    assert (session.history.pair_count, session.history.ledger.version) == (20, version)

@@ -154,6 +154,18 @@ class Setting(msgspec.Struct, frozen=True, tag="setting"):
     changes: dict[str, Any]
 
 
+class Screened(msgspec.Struct, frozen=True, omit_defaults=True, tag="screened"):
+    """Columns that are ignored by default from here on. It is no change that could be undone.
+
+    An empty one comes with a session's first pairs, to say that they are to be screened.
+    """
+
+    ignore: Names = ()
+    """Each by its recorded name, with the reason that it is no input."""
+    use: tuple[str, ...] = ()
+    """Columns never to ignore by default, as the designer typed them. They need not have been recorded yet."""
+
+
 class Reread(msgspec.Struct, frozen=True, omit_defaults=True, tag="reread"):
     """Another understanding of the recorded columns."""
 
@@ -164,6 +176,7 @@ class Reread(msgspec.Struct, frozen=True, omit_defaults=True, tag="reread"):
     """Those that there now are, if the action is another."""
     relabelled: Names = ()
     """The actions' old labels and their new ones, which a condition on the previous action must follow."""
+    screened: Screened | None = None
 
 
 class Scoped(msgspec.Struct, frozen=True, omit_defaults=True, tag="scoped"):
@@ -226,7 +239,7 @@ Teaching = Verdict | Rule | Mute | Removal | Setting | Reread
 ChangeRequest = Change | Undo | Redo
 """What a window or a command may ask of a session's owner."""
 
-Step = ChangeRequest | Imported | Learned | Scoped
+Step = ChangeRequest | Imported | Learned | Scoped | Screened
 """Whatever alters the companion."""
 
 Layout = Declared | KeyedById | PartOrder

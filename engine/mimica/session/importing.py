@@ -23,6 +23,7 @@ from mimica.readers import Log, Table
 from mimica.readers.as_read import as_named, as_read
 from mimica.readers.names import folded
 from mimica.readers.reading import Choices, chosen_reading
+from mimica.session import screening
 from mimica.session.history import History
 from mimica.session.layouts import layout_warnings, require_same_layout
 from mimica.session.shared_ranges import better_ranges, pooled_cuts, stored_cuts, usual_reading
@@ -189,7 +190,7 @@ def rereading(choices: Choices, history: History, afresh: bool = False) -> Rerea
     """None if nothing would change. With `afresh`, only the action stays as it is where the choices are silent."""
     if choices == Choices(sample=choices.sample) and not afresh:
         return None
-    standing, cases = history.ledger.standing(), history.recording.cases()
+    standing, cases = screening.screened_standing(history), history.recording.cases()
     before, ignored = standing.reading, standing.settings.ignore
     start = (Reading(before.action, before.cuts), ()) if afresh else (before, ignored)
     reading, ignore = chosen_reading(choices, cases, *start, "This session", usual_reading(history).cuts)
@@ -198,10 +199,12 @@ def rereading(choices: Choices, history: History, afresh: bool = False) -> Rerea
     if (reading.action, reading.cuts) == (before.action, before.cuts):
         labels = Labels(before.action_names, as_read(cases.take(slice(1)), before).action.name)
         change = Reread(DRAFT, reading, ignore, relabelled=labels.changed_to(reading.action_names, cases.by_name))
-        return None if (reading, set(ignore)) == (before, set(ignored)) else change
-    if len(history.decisions):
+    elif len(history.decisions):
         raise MimicError("A game has been answered with this session's actions, so they cannot be changed.")
-    return Reread(DRAFT, reading, ignore, as_read(cases, reading).actions)
+    else:
+        change = Reread(DRAFT, reading, ignore, as_read(cases, reading).actions)
+    change = screening.with_screening(change, history, choices.use)
+    return change if change.screened or (reading, set(ignore)) != (before, set(ignored)) else None
 
 
 def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list[Event], list[str]]:

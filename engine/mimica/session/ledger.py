@@ -17,6 +17,7 @@ from mimica.core.events import (
     Retrain,
     Rule,
     Scoped,
+    Screened,
     Setting,
     Step,
     Undo,
@@ -104,7 +105,7 @@ class Ledger:
                     through = latest if step.through is None else step.through
                     trained = step.extent or extent
                     standing = replace(standing, trained=trained, trained_through=through, chosen_at=trained.pairs)
-                case Verdict() | Rule() | Mute() | Removal() | Setting() | Reread() | Scoped():
+                case Verdict() | Rule() | Mute() | Removal() | Setting() | Reread() | Scoped() | Screened():
                     standing = standing.after(step)
         self._worked_out = self.version, latest, standing
         return standing

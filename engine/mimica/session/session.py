@@ -21,6 +21,7 @@ from mimica.core.events import (
     ChangeRequest,
     Cut,
     Event,
+    Imported,
     Learned,
     Mute,
     Redo,
@@ -40,7 +41,7 @@ from mimica.core.settings import Settings
 from mimica.core.values import action_text
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers.reading import Choices
-from mimica.session import drafts
+from mimica.session import drafts, screening
 from mimica.session.checking import Checked, check
 from mimica.session.companion import Companion
 from mimica.session.history import History
@@ -103,7 +104,8 @@ class Session(Store):
     def view(self, choices: Choices | None = None, **settings: Any) -> Companion:
         """The companion trained on every pair unless it is frozen, read or set otherwise if asked. Stores nothing."""
         standing = self.companion.standing
-        wanted = standing if standing.settings.frozen else standing.having_learned(self.history.recording.extent)
+        wanted = screening.screened_standing(self.history)
+        wanted = wanted if wanted.settings.frozen else wanted.having_learned(self.history.recording.extent)
         if choices and (change := rereading(choices, self.history)):
             wanted = wanted.after(change)
         if settings:
@@ -164,11 +166,18 @@ class Session(Store):
         except MimicError as error:
             raise MimicError(f"The pair was not added: {error}.") from None
         names = self.history.ledger.standing().reading.action_names
+<<<<<<< Updated upstream
         named = drafts.action_named(self._with_parts_in_order(action), recorded_by_name(names, recording.actions))
         events: list[Event] = []
         for ids in (ids for ids in self._ids.found if ids not in stored):
             events += [ids, Refused("add_pair", recording.count + 1, "kind", ids.warning(KEPT_APART), kept=True)]
         events.append(Pair(flat, named, _seconds(t), action_text(agent), action_text(context), 0, True, keyed))
+=======
+        meant = recorded_by_name(names, self.history.recording.actions)
+        pair = Pair(flat, drafts.action_named(action, meant), _seconds(t), action_text(agent), action_text(context))
+        self._claim_for_pairs()
+        events: list[Event] = [*screening.opening_steps(self.history), pair]
+>>>>>>> Stashed changes
         self._store(events)
         self.history.apply(events)
         self._latest = None
@@ -197,10 +206,25 @@ class Session(Store):
     def add_tables(self, tables: Tables, choices: Choices) -> list[str]:
         """All of them are stored, or none."""
         self._claim_for_pairs()
-        events, notes = imports_of(tables, choices, self.history)
+        use = tuple(tables.largest.find([name])[0] if name.isdecimal() else name for name in choices.use)
+        events, notes = imports_of(tables, msgspec.structs.replace(choices, use=use), self.history)
         if events:
-            self._commit(events)
+            self._commit([*events, *screening.opening_steps(self.history)], use=use)
         return notes
+
+    def store_screening(self) -> None:
+        """Store which columns are ignored by default in the pairs that are not learned yet. A host does so itself."""
+        self.claim()
+        if not self.host and (steps := screening.pending(self.history)):
+            self._commit(steps)
+
+    def keep_in_use(self, columns: Sequence[str]) -> None:
+        """Learn from these columns and never ignore them by default, even if no pair has them yet."""
+        self._claim_for_pairs()
+        if ignored := screening.named_among(columns, self.view().settings.ignore):
+            self.choose_columns(use=ignored)
+        if steps := screening.keeping(columns, self.history):
+            self._commit(steps)
 
     def choose_columns(self, progress: Progress | None = None, **choices: Any) -> None:
         """Understand the recorded columns in another way. No verdict is lost."""
@@ -276,7 +300,7 @@ class Session(Store):
 
     def apply(self, draft: _Made, progress: Progress | None = None) -> _Made:
         """Make a change just as it was drafted."""
-        self.claim()
+        self.store_screening()
         if self.history.ledger.standing().lacks_what_is_changed_by(draft):
             raise MimicError("No such verdict, rule or mute is in force. It may have been undone, changed or removed.")
         made = self._change(msgspec.structs.replace(draft, id=self.history.ledger.next_id), progress)
@@ -284,7 +308,7 @@ class Session(Store):
 
     def keep(self, bookmark: Bookmark) -> None:
         """Add a bookmark, or change, move or remove the one with its key."""
-        self.claim()
+        self.store_screening()
         if not self.host:
             self._commit([bookmark])
             return
@@ -294,7 +318,7 @@ class Session(Store):
 
     def apply_all(self, changes: Sequence[Verdict | Retrain], progress: Progress | None = None) -> None:
         """All are stored or none, except that a host takes them one at a time."""
-        self.claim()
+        self.store_screening()
         numbered = [msgspec.structs.replace(each, id=n) for n, each in enumerate(changes, self.history.ledger.next_id)]
         if not self.host:
             self._commit(numbered, progress)
@@ -356,9 +380,13 @@ class Session(Store):
         self.catch_up()
         return change
 
-    def _commit(self, events: Sequence[Event], progress: Progress | None = None) -> None:
+    def _commit(self, events: Sequence[Event], progress: Progress | None = None, use: Sequence[str] = ()) -> None:
+        """Pairs that the events learn are screened, and the columns in `use` are never ignored for it."""
         history, companion = self.history.copy(), None
         history.apply(events)
+        if any(isinstance(event, Imported | Retrain | Learned) for event in events):
+            history.apply(screened := screening.screen(history, use))
+            events = [*events, *screened]
         if progress:
             companion = self._companion_of(history, history.ledger.standing())
             companion.train(progress, self.in_use)

@@ -10,7 +10,19 @@ import msgspec
 
 from mimica.core.conditions import Conditions, OneOf
 from mimica.core.derived import ACTIONS
-from mimica.core.events import Directive, Extent, Mute, Removal, Reread, Rule, Scoped, Setting, Teaching, Verdict
+from mimica.core.events import (
+    Directive,
+    Extent,
+    Mute,
+    Removal,
+    Reread,
+    Rule,
+    Scoped,
+    Screened,
+    Setting,
+    Teaching,
+    Verdict,
+)
 from mimica.core.reach import Reach
 from mimica.core.reading import Names, Reading
 from mimica.core.settings import Settings
@@ -121,7 +133,7 @@ class Standing:
         directives: list[Directive] = [*self.rules, *self.verdicts]
         return [action for each in directives for action in each.actions_named]
 
-    def after(self, change: Teaching | Scoped) -> "Standing":
+    def after(self, change: Teaching | Scoped | Screened) -> "Standing":
         match change:
             case Verdict():
                 return replace(self, verdicts=(*self.verdicts, change))
@@ -134,7 +146,11 @@ class Standing:
             case Mute():
                 return replace(self, mutes=(*self.mutes, change))
             case Reread():
-                return self._reread(change)
+                standing = self._reread(change)
+                return standing.after(change.screened) if change.screened else standing
+            case Screened():
+                names = (self.reading.name_of(column) for column, _ in change.ignore)
+                return self.after(Setting(0, {"ignore": tuple(dict.fromkeys([*self.settings.ignore, *names]))}))
             case Setting():
                 return replace(self, settings=self.settings.changed(change.changes))
         return replace(

@@ -10,9 +10,12 @@ from mimica.core.events import Skipped
 from mimica.core.schema import Feature
 from mimica.core.wording import count, ended
 from mimica.readers.as_read import NO_ACTION
+from mimica.readers.non_inputs import Suspect
+from mimica.readers.non_inputs.bookkeeping import RISING
 from mimica.readers.ranges import RANGED, ranges_note
-from mimica.readers.suspects import Suspect, look_alikes, suspects, warnings_of
+from mimica.readers.suspects import CONSTANT, ignored_note, look_alikes, suspects, warnings_of
 from mimica.readers.table import ASSUMED
+from mimica.session import screening
 from mimica.session.companion import Companion
 from mimica.session.history import History
 
@@ -35,6 +38,10 @@ class Summary:
     logs: dict[str, int] = field(default_factory=dict)
     """How many pairs came from each."""
     suspects: Sequence[Suspect] = ()
+    """Among the features in use, less those that the designer brought back."""
+    ignored_by_default: Sequence[Suspect] = ()
+    settled_warnings: Sequence[str] = ()
+    """Those among `warnings` that call for nothing: of columns that are ignored by default, or were brought back."""
     unlisted: int = 0
     """How many more lines a host refused than `skipped` lists."""
 
@@ -51,7 +58,13 @@ class Summary:
         warnings = _still_true([warning for imported in current for warning in imported.warnings], companion)
         actions, features = cases.action_counts(), cases.without(ignored).features
         suspected = suspects_in(companion, history) if suspected is None else suspected
-        warnings += [*warnings_of(suspected), *look_alikes(list(actions))]
+        brought_back = _brought_back(suspected, companion, history)
+        suspected = [each for each in suspected if each not in brought_back]
+        settled = list(warnings_of(brought_back))
+        pending = [] if ignored == history.ledger.standing().settings.ignore else screening.pending(history)
+        if by_default := screening.ignored_by_default(history.ledger, companion.standing, pending):
+            settled.append(ignored_note(by_default))
+        warnings += [*warnings_of(suspected), *settled, *look_alikes(list(actions))]
         if companion.standing.set_aside:
             warnings.insert(0, f"{set_aside_words(len(companion.standing.set_aside))} {WAY_BACK}")
         if companion.standing.reading.action and (blank := actions.get(NO_ACTION)):
@@ -85,6 +98,8 @@ class Summary:
             decisions,
             dict(logs),
             suspected,
+            by_default,
+            settled,
             unlisted=history.unlisted.total(),
         )
 
@@ -93,6 +108,7 @@ class Summary:
             "pairs": self.pairs,
             "features": [{"name": feature.name, "kind": feature.kind.value} for feature in self.features],
             "ignored": list(self.ignored),
+            "ignored_by_default": {each.column: each.reason for each in self.ignored_by_default},
             "actions": self.actions,
             "skipped": [
                 {"line": entry.line, "reason": entry.reason} | ({"log": name} if len(self.logs) > 1 else {})
@@ -119,6 +135,14 @@ def _still_true(warnings: Sequence[str], companion: Companion) -> list[str]:
     return [*kept, ranges_note(reading.cuts)] if reading.cuts else kept
 
 
+def _brought_back(suspected: Sequence[Suspect], companion: Companion, history: History) -> list[Suspect]:
+    by_column = {companion.standing.reading.column_of(each.column): each for each in suspected}
+    chosen = screening.chosen_columns(history.ledger, by_column) if suspected else set()
+    return [each for column, each in by_column.items() if column in chosen]
+
+
 def suspects_in(companion: Companion, history: History) -> list[Suspect]:
-    """A game sends its states before it acts, so only logs are looked into."""
-    return suspects(companion.recorded.without(companion.settings.ignore)) if history.imports else []
+    """Early in a live game many features have not changed yet, or have only risen, so that is said only of logs."""
+    learned, cases = companion.standing.trained.pairs, companion.recorded
+    found = suspects(cases if learned == len(cases) else cases.take(slice(learned)), skip=companion.settings.ignore)
+    return [each for each in found if history.imports or each.reason not in (CONSTANT, RISING)]

@@ -1,0 +1,138 @@
+"""Which columns a session ignores by default.
+
+Whenever it learns new pairs, they are screened for columns that are no input, and what is found is stored as a
+`Screened` step. A column is screened out at most once, and never after the designer has had a say about it.
+"""
+
+import functools
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from mimica.core.cases import Cases
+from mimica.core.derived import derived_among
+from mimica.core.events import Change, Imported, Reread, Rule, Screened, Setting, Verdict
+from mimica.core.reading import Names
+from mimica.readers.as_read import as_read
+from mimica.readers.names import folded
+from mimica.readers.non_inputs import Suspect, find_non_inputs
+from mimica.session.history import History
+from mimica.session.ledger import Ledger
+from mimica.session.standing import Standing
+
+
+def _screenings(ledger: Ledger) -> Iterator[Screened]:
+    for step, _ in ledger.steps:
+        if isinstance(step, Screened):
+            yield step
+        elif isinstance(step, Reread) and step.screened:
+            yield step.screened
+
+
+def is_on(ledger: Ledger) -> bool:
+    """A session that was begun in an earlier format has no `Screened` step, and keeps the choices that it had."""
+    return any(isinstance(step, Screened) for step, _ in ledger.steps)
+
+
+def opening_steps(history: History) -> list[Screened]:
+    """What to store with a session's first pairs."""
+    return [] if history.pair_count or is_on(history.ledger) else [Screened()]
+
+
+def find(recorded: Cases, standing: Standing) -> Names:
+    """The columns in use that are no input, by their recorded names, each with the reason. This is the slow part."""
+    reading = standing.reading
+    found = find_non_inputs(as_read(recorded, reading), skip=set(standing.settings.ignore))
+    return tuple((reading.column_of(each.column), each.reason) for each in found)
+
+
+def step_for(found: Names, ledger: Ledger, recorded: Cases, use: Sequence[str] = ()) -> Screened | None:
+    """The step that ignores what was `found`, less what must stay in use. `use` names columns to keep for good."""
+    if not (found or use) or not is_on(ledger):
+        return None
+    kept = chosen_columns(ledger, dict(found), use) | columns_taught_on(ledger, recorded)
+    used = {name for each in _screenings(ledger) for name in each.use}
+    step = Screened(tuple(each for each in found if each[0] not in kept), tuple(n for n in use if n not in used))
+    return step if step != Screened() else None
+
+
+def screen(history: History, use: Sequence[str] = ()) -> list[Screened]:
+    """The step, if any, to store when all of a session's pairs are learned."""
+    ledger, recorded = history.ledger, history.recording.cases()
+    step = step_for(find(recorded, ledger.standing()), ledger, recorded, use) if is_on(ledger) else None
+    return [step] if step else []
+
+
+def keeping(use: Sequence[str], history: History) -> list[Screened]:
+    """The step, if any, that keeps some columns in use for good."""
+    if opening_steps(history):
+        return [Screened(use=tuple(use))]
+    step = step_for((), history.ledger, history.recording.outline, use)
+    return [step] if step else []
+
+
+def pending(history: History) -> list[Screened]:
+    """The step, if any, for pairs that are stored but not learned yet, as when a host was killed."""
+    standing = history.ledger.standing()
+    return [] if standing.settings.frozen or standing.trained == history.recording.extent else screen(history)
+
+
+def screened_standing(history: History) -> Standing:
+    """What is in force, with any `pending` step."""
+    return functools.reduce(Standing.after, pending(history), history.ledger.standing())
+
+
+def with_screening(change: Reread, history: History, use: Sequence[str]) -> Reread:
+    """A choice of columns that keeps those in `use` for good, and ignores what gives away an action that is new."""
+    ledger, recorded, standing = history.ledger, history.recording.cases(), history.ledger.standing()
+    is_new_action = change.reading.action != standing.reading.action and is_on(ledger)
+    found = find(recorded, standing.after(change)) if is_new_action else ()
+    return replace(change, screened=step_for(found, ledger, recorded, use))
+
+
+def chosen_columns(ledger: Ledger, columns: Collection[str], use: Sequence[str] = ()) -> set[str]:
+    """Those of the recorded `columns` that were asked for by name, or that have been ignored before."""
+    reading, in_force = ledger.standing().reading, set(ledger.undoable)
+    ignored: set[str] = set()
+    for step, _ in ledger.steps:
+        if isinstance(step, Change) and step.id not in in_force:
+            continue
+        if isinstance(step, Screened):
+            ignored.update(dict(step.ignore))
+        elif isinstance(step, Imported):
+            ignored.update(step.ignore)
+        elif isinstance(step, Reread):
+            ignored.update(
+                map(step.reading.column_of, step.ignore), dict(step.screened.ignore if step.screened else ())
+            )
+        elif isinstance(step, Setting):
+            ignored.update(map(reading.column_of, step.changes.get("ignore", ())))
+    asked_for = (*use, *(name for each in _screenings(ledger) for name in each.use))
+    return ignored.intersection(columns).union(named_among(map(reading.column_of, asked_for), columns))
+
+
+def named_among(wanted: Iterable[str], columns: Iterable[str]) -> list[str]:
+    """The columns that some names mean, in any letter case or as the stem of nested ones."""
+    stems = tuple(f"{folded(name)}." for name in wanted)
+    return [name for name in columns if f"{folded(name)}.".startswith(stems)]
+
+
+def columns_taught_on(ledger: Ledger, recorded: Cases) -> set[str]:
+    """Those that a verdict, a rule or a derived feature names, even one that is undone or set aside and may return.
+
+    A game's verdict names every feature until it is given its scope, so it does not count until then.
+    """
+    standing = ledger.standing()
+    others = [*(each for _, each in standing.set_aside), *(ledger.changes[change] for change in ledger.redoable)]
+    verdicts = [v for v in (*standing.verdicts, *others) if isinstance(v, Verdict) and not v.provisional]
+    rules = [rule for rule in (*standing.rules, *others) if isinstance(rule, Rule)]
+    named = (*Standing(verdicts=tuple(verdicts), rules=tuple(rules)).features_named, *standing.settings.derive)
+    columns = set(map(standing.reading.column_of, named))
+    return columns.union(*(each.of for each in derived_among(columns, recorded.by_name)))
+
+
+def ignored_by_default(ledger: Ledger, standing: Standing, unstored: Sequence[Screened] = ()) -> list[Suspect]:
+    """The features that were screened out and that `standing` still ignores."""
+    steps = [*_screenings(ledger), *unstored] if standing.settings.ignore else []
+    reasons = {standing.reading.name_of(column): reason for step in steps for column, reason in step.ignore}
+    return [Suspect(name, reasons[name], True) for name in standing.settings.ignore if name in reasons]

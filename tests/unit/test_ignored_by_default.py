@@ -1,0 +1,156 @@
+"""What is no input starts out ignored, is stored as such, and comes back for good when it is asked for."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from mimica import Session
+from mimica.core.events import Screened
+from mimica.session.audit import differing_decisions
+from tests.live import Wire, run, serving
+from tests.shared import shared_log
+from tests.unit.made import play, write_log
+from tests.unit.test_columns import imported, rows_of, write_csv
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+LEAKS = ("mirror", "reward")
+
+
+def leaky(n=120, seed=0):
+    return [(state | {"mirror": action, "reward": i % 7}, action) for i, (state, action) in enumerate(play(n, seed))]
+
+
+def add(session, rows):
+    for state, action in rows:
+        session.add_pair(state, action)
+
+
+@pytest.fixture
+def log(tmp_path):
+    return write_log(tmp_path / "a.jsonl", leaky())
+
+
+def test_a_log_starts_without_them_and_one_line_says_so(log):
+    summary = (session := imported(log)).summary()
+    assert summary.ignored == LEAKS and not session.history.ledger.undoable
+    assert summary.warnings == (
+        "Mimic ignores “mirror” (a copy of the action) and “reward” (known only after the action). "
+        "To learn from “mirror”, say, add --use mirror",
+    )
+    assert "mirror" not in session.explain(leaky()[0][0]).sentence
+
+
+def test_the_reported_log_and_a_public_one_need_no_flags():
+    report = json.loads(run("inspect", FIXTURES / "logs" / "next-obs.jsonl", "--json").stdout)
+    assert (report["pairs"], report["ignored"], len(report["features"])) == (40, ["next_obs"], 1)
+    explained = run("explain", shared_log("lander.csv")[0], "--at", 100)
+    assert "reward" not in explained.stdout and "Mimic ignores “reward”" in explained.stderr
+
+
+BRING_BACK = {
+    "columns": lambda session: session.choose_columns(use=["MIRROR"]),
+    "setting": lambda session: session.configure(ignore=["reward"]),
+    "serving": lambda session: session.keep_in_use(["mirror"]),
+}
+
+
+@pytest.mark.parametrize("way", BRING_BACK)
+def test_one_that_is_brought_back_stays_through_later_logs_pairs_and_a_restart(log, tmp_path, way):
+    with Session.open(path := tmp_path / "s.mimic", create=True) as session:
+        session.import_log(log)
+        BRING_BACK[way](session)
+    with Session.open(path) as session:
+        session.import_log(write_log(tmp_path / "b.jsonl", leaky(seed=1)))
+        add(session, leaky(seed=2))
+        session.train()
+        assert session.settings.ignore == ("reward",)
+        assert "“mirror” is a copy of the action. It is best ignored." in session.summary().warnings
+        session.undo()
+        session.undo()
+        assert session.settings.ignore == LEAKS
+
+
+@pytest.mark.parametrize("use", ["mirror", "4"])
+def test_use_at_the_first_import_holds_for_later_ones(tmp_path, use):
+    rows = [{"hp": row["hp"], "gold": row["gold"], "action": row["move"], "mirror": row["move"]} for row in rows_of()]
+    session = imported(write_csv(tmp_path / "a.csv", rows[:8]), use=[use])
+    session.import_log(write_csv(tmp_path / "b.csv", rows[8:]))
+    assert session.settings.ignore == () and not session.history.ledger.undoable
+
+
+def test_use_before_there_is_any_evidence_holds_too():
+    add(session := Session(), leaky(3))
+    session.choose_columns(use=["mirror"])
+    add(session, leaky())
+    session.train()
+    assert session.settings.ignore == ("reward",)
+
+
+def test_undo_passes_over_the_choice_and_leaves_it_in_force():
+    add(session := Session(), leaky(5))
+    session.configure(ignore=["gold"])
+    add(session, leaky())
+    session.train()
+    assert session.settings.ignore == ("gold", *LEAKS)
+    assert [session.undo().id, session.undo().id, session.settings.ignore] == [2, 1, LEAKS]
+    session.redo()
+    assert session.settings.ignore == ("gold", *LEAKS)
+
+
+@pytest.mark.parametrize(
+    "teach",
+    [
+        lambda session: session.add_rule("never", "Heal", "mirror = Build"),
+        lambda session: session.reject(leaky()[0][0], "Heal", reach="mirror = Build"),
+        lambda session: (session.add_rule("never", "Heal", "mirror = Build"), session.undo()),
+    ],
+)
+def test_one_that_a_rule_or_verdict_names_stays_with_a_caution(tmp_path, teach):
+    session = imported(write_log(tmp_path / "first.jsonl", leaky(9)))
+    teach(session)
+    session.import_log(write_log(tmp_path / "b.jsonl", leaky(seed=1)))
+    assert session.settings.ignore == ("reward",)
+    assert [each.column for each in session.summary().suspects] == ["mirror"]
+
+
+def test_pairs_that_were_never_learned_are_shown_without_them_and_a_verdict_stores_that(tmp_path):
+    with Session.open(path := tmp_path / "s.mimic", create=True) as session:
+        add(session, leaky())
+    before = path.read_bytes()
+    report = json.loads(run("inspect", path, "--json").stdout)
+    assert tuple(report["ignored"]) == tuple(report["ignored_by_default"]) == LEAKS and path.read_bytes() == before
+    with Session.open(path) as session:
+        verdict = session.reject(*leaky()[0])
+        assert session.settings.ignore == LEAKS and not {each.feature for each in verdict.scope} & {*LEAKS}
+
+
+def test_another_action_is_screened_as_a_part_of_that_change(tmp_path):
+    rows = [{"hp": row["hp"], "move": row["move"], "mirror": row["move"], "action": row["lane"]} for row in rows_of()]
+    session = imported(write_csv(tmp_path / "a.csv", rows), names={"mirror": "shadow"})
+    session.choose_columns(action=["move"])
+    assert [each.column for each in session.summary().ignored_by_default] == ["shadow"]
+    session.undo()
+    assert session.settings.ignore == ()
+
+
+@pytest.fixture
+def released(tmp_path):
+    """A session of the released version, which learned from a copy of the action and answered a game by it."""
+    return Path(shutil.copy(FIXTURES / "sessions" / "leaky-format-4.mimic", tmp_path))
+
+
+def test_a_session_of_the_released_version_keeps_its_choices(released, log):
+    with serving(released) as host, Wire(host.port) as wire:
+        wire.teach(leaky(seed=1))
+        wire.ask(HURT)
+    with Session.open(released) as session:
+        session.import_log(log)
+        session.train()
+        assert session.view().settings.ignore == () and not list(differing_decisions(session))
+        assert tuple(each.column for each in session.summary().suspects if each.is_certain) == LEAKS
+        assert not any(isinstance(event, Screened) for event in session.history.events)
+
+
+HURT = {"health": 5, "gold": 10, "mirror": "Wait"}
