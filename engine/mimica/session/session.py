@@ -166,18 +166,11 @@ class Session(Store):
         except MimicError as error:
             raise MimicError(f"The pair was not added: {error}.") from None
         names = self.history.ledger.standing().reading.action_names
-<<<<<<< Updated upstream
         named = drafts.action_named(self._with_parts_in_order(action), recorded_by_name(names, recording.actions))
-        events: list[Event] = []
+        events: list[Event] = [*screening.opening_steps(self.history)]
         for ids in (ids for ids in self._ids.found if ids not in stored):
             events += [ids, Refused("add_pair", recording.count + 1, "kind", ids.warning(KEPT_APART), kept=True)]
         events.append(Pair(flat, named, _seconds(t), action_text(agent), action_text(context), 0, True, keyed))
-=======
-        meant = recorded_by_name(names, self.history.recording.actions)
-        pair = Pair(flat, drafts.action_named(action, meant), _seconds(t), action_text(agent), action_text(context))
-        self._claim_for_pairs()
-        events: list[Event] = [*screening.opening_steps(self.history), pair]
->>>>>>> Stashed changes
         self._store(events)
         self.history.apply(events)
         self._latest = None
