@@ -1,5 +1,6 @@
 """The flags that say how to read a log, which `mimica` and `mimic-gui` share."""
 
+import csv
 import functools
 import inspect
 from collections.abc import Callable, Sequence
@@ -43,8 +44,9 @@ def _choices(
 
 
 def split_names(flags: Sequence[str] | None) -> tuple[str, ...]:
-    """The names in flags such as `--ignore a,b --ignore c`."""
-    return tuple(name.strip() for flag in flags or () for name in flag.split(",") if name.strip())
+    """The names in flags such as `--ignore a,b --ignore c`. One that has a comma is in quotation marks."""
+    rows = csv.reader((" ".join(flag.splitlines()) for flag in flags or ()), skipinitialspace=True)
+    return tuple(name.strip() for row in rows for name in row if name.strip())
 
 
 def _named(entries: list[str] | None, flag: str, example: str) -> Names:

@@ -1,5 +1,6 @@
 """An action made of columns, and taken apart into them again."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,8 +9,10 @@ import numpy as np
 from mimica.core.errors import MimicError
 from mimica.core.inference import settle
 from mimica.core.schema import Column, Feature, Kind
+from mimica.core.shell import quoted_column
 from mimica.core.values import MAX_ACTIONS
-from mimica.readers.ranges import is_continuous
+from mimica.core.wording import is_range, listing
+from mimica.readers.ranges import USUAL_RANGES, is_continuous
 
 
 def joined(parts: Sequence[Column]) -> Column:
@@ -58,9 +61,26 @@ def no_action(length: int) -> Column:
     return Column.empty(Feature("action", Kind.CATEGORY), length)
 
 
-def require_few_actions(action: Column, source: str) -> None:
+def require_few_actions(action: Column, source: str, has_columns: bool = True) -> None:
+    """`has_columns` is whether the action's parts can be chosen one by one."""
     if len(action.feature.values) > MAX_ACTIONS:
+        names = listing([f"“{name}”" for name in action.name.split("|")], most=3)
         raise MimicError(
-            f"“{action.name}” in {source} has {len(action.feature.values):,} different values, and the limit is "
-            f"{MAX_ACTIONS:,} actions. Name another column as the action, or fewer, or give fewer --ranges."
+            f"The action in {source} ({names}) has {len(action.feature.values):,} different values, and the limit "
+            f"is {MAX_ACTIONS:,} actions. {_way_to_fewer(parts_of(action), has_columns)}"
         )
+
+
+def _way_to_fewer(parts: Sequence[Column], has_columns: bool) -> str:
+    """Only what would bring the action within the limit."""
+    fewest = [2 if _is_measured(part) else len(part.feature.values) for part in parts]
+    if math.prod(fewest) <= MAX_ACTIONS:
+        return f"Put its numbers into ranges with --ranges {USUAL_RANGES if len(parts) == 1 else 2}."
+    few = [part.name for part, values in zip(parts, fewest, strict=True) if values <= MAX_ACTIONS]
+    if few and has_columns:
+        return f"Learn from fewer of its columns, for example with --action {quoted_column(few[0])}"
+    return "Name another column as the action with --action, or log fewer different actions."
+
+
+def _is_measured(part: Column) -> bool:
+    return any(map(is_range, part.feature.values)) or typed(part).is_number

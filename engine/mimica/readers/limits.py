@@ -24,9 +24,9 @@ USUAL_SAMPLE = 500_000
 class TooLarge(MimicError):
     """A log past a limit. Where `can_sample`, a sample of `sample` rows should fit."""
 
-    def __init__(self, message: str, can_sample: bool = False, sample: int = USUAL_SAMPLE) -> None:
-        super().__init__(message)
-        self.can_sample, self.sample = can_sample, sample
+    def __init__(self, cause: str, way_out: str, can_sample: bool = False, sample: int = USUAL_SAMPLE) -> None:
+        super().__init__(f"{cause} {way_out}")
+        self.cause, self.can_sample, self.sample = cause, can_sample, sample
 
 
 def rows_that_fit(width: int = 1, row_bytes: float = 1) -> int:
@@ -90,10 +90,10 @@ def limit_skipped(name: str, skipped: Sequence[Skipped], rows: int) -> None:
 def _refusal(cause: str, can_sample: bool, fitting: int) -> TooLarge:
     if not can_sample:
         way_out = f"Split it, or save it as Parquet, CSV or JSON Lines and open that with --sample {USUAL_SAMPLE}."
-        return TooLarge(f"{cause} {way_out}")
+        return TooLarge(cause, way_out)
     digits = str(max(1, fitting * 9 // 10))
     sample = min(USUAL_SAMPLE, int(digits[0].ljust(len(digits), "0")))
-    return TooLarge(f"{cause} Open an even sample of it with --sample {sample}, or split it.", True, sample)
+    return TooLarge(cause, f"Open an even sample of it with --sample {sample}, or split it.", True, sample)
 
 
 def _megabytes(size: int) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from mimica.core.cases import Cases
 from mimica.core.schema import Column, Kind
+from mimica.core.shell import quoted_column
 from mimica.core.wording import listing
 from mimica.readers.names import folded
 from mimica.readers.non_inputs import Suspect, find_non_inputs
@@ -61,7 +62,7 @@ def ignored_words(ignored: Sequence[Suspect]) -> str:
 def ignored_note(ignored: Sequence[Suspect], command: str = "") -> str:
     """With the way back on the command line: a flag, after the `command` that it belongs to if that is another."""
     name = ignored[0].column
-    flag = f"--use {name}" if re.fullmatch(r"\w[\w.]*", name) else f'--use "{name}"'
+    flag = f"--use {quoted_column(name)}"
     which = "it" if len(ignored) == 1 else f"“{name}”, say"
     return f"{ignored_words(ignored)} To learn from {which}, {f'run: {command}' if command else 'add'} {flag}"
 

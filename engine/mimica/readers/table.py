@@ -117,7 +117,7 @@ class Table:
         features = (*self.cases.without([*chosen, *ranged]).columns, *kept)
         cases, lines = replace(self.cases, columns=features, action=column.trimmed()), self.lines[acted]
         cases = cases if acted.all() else cases.take(acted)
-        require_few_actions(cases.action, self.name)
+        require_few_actions(cases.action, self.name, has_columns=bool(chosen))
         if len(self.sampled_runs):
             cases, whole = _whole_stretches(cases, np.searchsorted(self.sampled_runs, np.flatnonzero(acted), "right"))
             cases, lines = cases.take(whole), lines[whole]
@@ -191,7 +191,8 @@ class Table:
         """Refuse columns that cannot be features, and give the warnings about the rest."""
         if len(features) > MAX_FEATURES:
             raise MimicError(
-                f"{self.name} has {len(features):,} features, and the limit is {MAX_FEATURES:,}. Ignore some."
+                f"{self.name} has {len(features):,} features, and the limit is {MAX_FEATURES:,}. "
+                "Leave the rest out with --ignore."
             )
         for name in features:
             if name in self.ambiguous:

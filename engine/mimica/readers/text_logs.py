@@ -19,7 +19,7 @@ READERS = (godot, json_array, arff, jsonl, delimited)
 
 
 def table_of_text(text: str, path: Path) -> Table:
-    refuse_as_log(data := text.encode(), path.name)
+    refuse_as_log(data := text.encode(), path)
     whole = Text(data, path.name, "utf-8")
     table: Table = _reader_of(whole, path).read(whole, path.name, silent)
     table.name = path.name
@@ -27,7 +27,7 @@ def table_of_text(text: str, path: Path) -> Table:
 
 
 def read(source: Source, progress: Progress, sample: int | None, most_columns: int) -> Table:
-    refuse_as_log(source.head, source.name)
+    refuse_as_log(source.head, source.path)
     glance = Glance(source, _reader_and_start)
     limit_width(glance, most_columns)
     if sample and glance.is_line_based and (table := _sampled(glance, progress, sample)):

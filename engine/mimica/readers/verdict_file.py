@@ -13,6 +13,7 @@ from mimica.core.errors import MimicError, silent
 from mimica.core.events import Verdict
 from mimica.core.lenient_json import parse_json
 from mimica.core.reading import Names
+from mimica.core.shell import quoted
 from mimica.core.values import State, action_text, as_number
 from mimica.core.wording import count, listing
 from mimica.readers import arff, delimited, jsonl
@@ -75,12 +76,12 @@ def holds_verdicts(path: Path) -> bool:
         return _is_marked(source.head)
 
 
-def refuse_as_log(head: bytes, name: str) -> None:
+def refuse_as_log(head: bytes, path: Path) -> None:
     if _is_marked(head):
         raise MimicError(
-            f"{name} holds exported verdicts, not play. Add them to a session that has the play, with "
+            f"{path.name} holds exported verdicts, not play. Add them to a session that has the play, with "
             "File > Add logs, or: "
-            f'mimica import "{name}" SESSION.mimic'
+            f"mimica import {quoted(path)} SESSION.mimic"
         )
 
 

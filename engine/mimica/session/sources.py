@@ -44,7 +44,10 @@ class Tables(NamedTuple):
         return max(self.read, key=lambda t: (t.action_is_named, layouts[frozenset(map(folded, t.names))], len(t.lines)))
 
 
-def read_tables(paths: Sequence[Path], sample: int | None = None, progress: Progress = silent) -> Tables:
+def read_tables(
+    paths: Sequence[Path], sample: int | None = None, progress: Progress = silent, may_ignore: bool = True
+) -> Tables:
+    """`sample` and `may_ignore` are as for `read_table`."""
     logs, tables = logs_among(paths), Tables([], [])
 
     def progress_of(place: int) -> Progress:
@@ -52,7 +55,7 @@ def read_tables(paths: Sequence[Path], sample: int | None = None, progress: Prog
 
     for place, path in enumerate(logs):
         try:
-            tables.read.append(read_table(path, progress_of(place), sample))
+            tables.read.append(read_table(path, progress_of(place), sample, may_ignore))
         except MimicError as error:
             if len(logs) == 1 or not path.exists() or isinstance(error, TooLarge):
                 raise

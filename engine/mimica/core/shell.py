@@ -1,0 +1,15 @@
+"""Names and paths in a command that a message offers, written so that it can be pasted into a shell."""
+
+import os
+import shlex
+import subprocess
+
+
+def quoted(argument: object) -> str:
+    text = str(argument)
+    return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
+
+
+def quoted_column(name: str) -> str:
+    """For a flag that takes a list of columns, where a name with a comma is in quotation marks, as in CSV."""
+    return quoted('"' + name.replace('"', '""') + '"' if "," in name or name.startswith('"') else name)
