@@ -75,8 +75,10 @@ def test_an_axis_that_is_continuous_in_only_one_recording_is_ranged_in_all(folde
 
 def test_a_later_log_with_another_name_for_the_action_shares_its_ranges(folder):
     session = imported(lap(folder / "a.csv", 0, 50, "steer"))
-    session.import_log(lap(folder / "b.csv", 0.5, 50, "wheel"), action=["wheel"])
-    assert len(session.summary().actions) == 5
+    session.import_log(lap(folder / "b.csv", 1, 50, "steer"))
+    session.import_log(lap(folder / "c.csv", 2, 50, "wheel"), action=["wheel"])
+    counts = session.summary().actions.values()
+    assert len(counts) == 5 and max(counts) <= 2 * min(counts)
 
 
 @pytest.mark.parametrize("is_undone", [False, True])

@@ -51,7 +51,8 @@ def imports_of(tables: Tables, choices: Choices, history: History) -> tuple[list
     for table in tables.read:
         try:
             log = leading if table is largest else _like(leading, table, cuts)
-            more, said = _import_events(_with_recorded_actions(log, choices, history), history, choices.ranges)
+            log = _with_recorded_actions(_with_ranged_column(log, history), choices, history)
+            more, said = _import_events(log, history, choices.ranges)
         except MimicError as error:
             if table is largest:
                 raise
@@ -66,8 +67,12 @@ def imports_of(tables: Tables, choices: Choices, history: History) -> tuple[list
         ignore = tuple(dict.fromkeys([*latest.ignore, *dict(recut.cuts)]))
         events[last], history = msgspec.structs.replace(latest, recut=recut, ignore=ignore), before.copy()
         history.apply(events)
+    # Another action for a log that is in the session already is a change to the session.
+    rechosen = largest.find(choices.action) if earlier_import(largest.data, before.imports, largest.sha256) else ()
     details = msgspec.structs.replace(
-        _by_name(choices, largest), action=(), ranges=None if is_first else choices.ranges
+        _by_name(choices, largest),
+        action=() if set(rechosen) == set(leading.action) else rechosen,
+        ranges=None if is_first else choices.ranges,
     )
     change = rereading(details, history)
     if last is None:
@@ -102,8 +107,9 @@ def _of_one_layout(tables: Tables, history: History) -> Tables:
 
 def _action_of(table: Table, choices: Choices, history: History) -> tuple[str, ...]:
     """A log for a session that has others is read as those were."""
-    earlier = earlier_import(table.data, history.imports, table.sha256) or next(iter(history.imports), None)
-    if earlier is None:
+    if same := earlier_import(table.data, history.imports, table.sha256):
+        return same.action
+    if (earlier := next(iter(history.imports), None)) is None:
         return choices.action
     asked, now = set(table.find(choices.action)), history.ledger.standing().reading.action
     if table.has_columns(earlier.action) and asked in (set(), set(now), set(table.find(earlier.action))):
@@ -143,6 +149,17 @@ def _like(leading: Log, table: Table, cuts: Cuts) -> Log:
 
 def _among(names: Sequence[str], table: Table) -> list[str]:
     return [name for name in names if table.has_columns([name])]
+
+
+def _with_ranged_column(log: Log, history: History) -> Log:
+    """The numbers of a continuous action are kept in the session's own column, whatever this log calls it."""
+    stored = stored_cuts(history)
+    if not len(log.action) == len(log.cuts) == 1 or [own for _, own in stored] != [log.cuts[0][1]]:
+        return log
+    if stored[0][0] in log.cases.by_name:
+        return log
+    renamed = Reading(names=((log.cuts[0][0], stored[0][0]),))
+    return replace(log, cases=as_named(log.cases, renamed), ignore=tuple(map(renamed.name_of, log.ignore)), cuts=stored)
 
 
 def _with_recorded_actions(log: Log, choices: Choices, history: History) -> Log:
@@ -212,8 +229,7 @@ def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list
     earlier = earlier_import(log.data, history.imports, log.sha256)
     if earlier and earlier.action != log.action:
         raise MimicError(
-            f"{log.name} is already in this session with “{', '.join(earlier.action)}” as its action. "
-            "Leave out --action, and change it afterwards with `mimica columns`."
+            f"{log.name} is already in this session with “{', '.join(earlier.action)}” as its action. Import it alone."
         )
     if earlier and earlier.size == len(log.data):
         return [], [f"{log.name} is already in this session, so nothing was added."]

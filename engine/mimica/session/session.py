@@ -194,7 +194,7 @@ class Session(Store):
     def import_log(self, path: AnyPath, **choices: Any) -> list[str]:
         """Add what is new in a log or a folder of them, and train. Returns notes on what was not new."""
         chosen = Choices.of(**choices)
-        return self.add_tables(read_tables([Path(path)], chosen.sample), chosen)
+        return self.add_tables(read_tables([Path(path)], chosen.sample, may_ignore=bool(chosen.ignore)), chosen)
 
     def add_tables(self, tables: Tables, choices: Choices) -> list[str]:
         """All of them are stored, or none."""
