@@ -92,7 +92,7 @@ class Sentence(QWidget):
         return needed.height() <= self.height()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.text
+        text = paint.shown(self.text)
         size = next((size for size in self.SIZES if self._fits(text, size)), self.SIZES[-1])
         while len(text) > 10 and not self._fits(text, size):
             text = text[: len(text) * 9 // 10] + "…"

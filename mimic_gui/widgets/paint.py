@@ -1,9 +1,10 @@
 """Drawing that every panel shares: text, action chips and bars."""
 
+import contextlib
 import functools
 import html
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import (
@@ -19,6 +20,7 @@ from PySide6.QtGui import (
 )
 
 from mimic_gui import theme
+from mimica.export.ignored import IgnoredColumns
 from mimica.session.looks import Look
 
 CHIP = 16
@@ -26,6 +28,28 @@ CHIP_GAP = 6
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+_hiding: list[IgnoredColumns] = []
+
+
+@contextlib.contextmanager
+def hiding(ignored: IgnoredColumns) -> Iterator[None]:
+    """Leave these columns' values out of whatever is painted meanwhile, for a picture."""
+    _hiding.append(ignored)
+    try:
+        yield
+    finally:
+        _hiding.pop()
+
+
+def shown(text: str) -> str:
+    """The text as it may be painted now."""
+    return _hiding[-1].masked_text(text) if _hiding else text
+
+
+def hides(feature: str) -> bool:
+    return bool(_hiding) and _hiding[-1].covers(feature)
 
 
 def tooltip(text: str) -> str:
@@ -58,7 +82,7 @@ def draw_text(
     keep_end: bool = False,
 ) -> float:
     """One line, shortened to fit. Returns the width it took."""
-    font, text = theme.font(size, bold), " ".join(text.splitlines())
+    font, text = theme.font(size, bold), " ".join(shown(text).splitlines())
     if text_width(text, size, bold) > rect.width() + 1:
         elide = Qt.TextElideMode.ElideMiddle if keep_end else Qt.TextElideMode.ElideRight
         text = QFontMetricsF(font).elidedText(text, elide, rect.width())
@@ -72,7 +96,7 @@ def draw_wrapped(
     painter: QPainter, rect: QRectF, text: str, size: int, tone: str = "text", bold: bool = False
 ) -> float:
     """From the top, in smaller type if it takes that to fit. Returns the height it took."""
-    text, size, height = fitted(text, rect.width(), rect.height(), size, bold)
+    text, size, height = fitted(shown(text), rect.width(), rect.height(), size, bold)
     painter.setFont(theme.font(size, bold))
     painter.setPen(theme.colour(tone))
     painter.drawText(QRectF(rect.left(), rect.top(), rect.width(), height), text, _wrapping())

@@ -1,24 +1,48 @@
 """A picture of any widget, as pixels or as shapes."""
 
+import contextlib
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QPoint
 from PySide6.QtGui import QFontInfo, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from mimic_gui import theme
+from mimic_gui.widgets import paint
+from mimic_gui.widgets.timeline_plot import TimelinePlot
 from mimica.core.errors import MimicError
 from mimica.core.files import written_whole
+from mimica.export.ignored import IgnoredColumns
 
 NOT_IN_XML = rb"[\x00-\x08\x0b\x0c\x0e-\x1f]"
 SHARPNESS = 2
 """So that it stays sharp on a slide."""
 LEFT_OUT = "controls"
 """The name of a widget that is no part of a picture."""
+
+
+@contextlib.contextmanager
+def without_values_of(ignored: IgnoredColumns, widget: QWidget) -> Iterator[None]:
+    """While this lasts, a picture of the widget shows no value of these columns."""
+    texts, plots = {label: label.text() for label in widget.findChildren(QLabel)}, widget.findChildren(TimelinePlot)
+
+    def relabel() -> None:
+        for label, text in texts.items():
+            if label.text() != (wanted := paint.shown(text)):
+                label.setText(wanted)
+        for plot in plots:
+            plot.label_lanes()
+
+    try:
+        with paint.hiding(ignored):
+            relabel()
+            yield
+    finally:
+        relabel()
 
 
 def _draw(widget: QWidget, painter: QPainter) -> None:

@@ -284,7 +284,7 @@ class SheetView(QTableView):
                         continue
                     painter.setFont(theme.font())
                     painter.setPen(theme.colour(cell.tone))
-                    painter.drawText(rect.adjusted(PADDING, 0, -PADDING, 0), WRAPPED, cell.text)
+                    painter.drawText(rect.adjusted(PADDING, 0, -PADDING, 0), WRAPPED, paint.shown(cell.text))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -26,6 +26,7 @@ from mimica.core.errors import MimicError
 from mimica.core.schema import Kind
 from mimica.core.values import as_text
 from mimica.core.wording import value_words
+from mimica.export.ignored import NOT_SHOWN
 
 TEXT_HEIGHT, SLIDER_HEIGHT, SPACING = 20, 13, 5
 MOST_IN_MENU = 30
@@ -75,8 +76,9 @@ class _Delegate(QStyledItemDelegate):
         line = QRectF(rect.left() + 9, rect.top(), rect.width() - 15, TEXT_HEIGHT)
         tone = "warn" if row.edited else "muted" if row.ignored or row.value is None else "text"
         room = max(line.width() * 0.45, line.width() - paint.text_width(row.feature.name) - 22)
+        text = NOT_SHOWN if (is_hidden := paint.hides(row.feature.name)) else row.text
         taken = paint.draw_text(
-            painter, line.adjusted(line.width() - room, 0, 0, 0), row.text, tone, 12, row.edited, paint.RIGHT
+            painter, line.adjusted(line.width() - room, 0, 0, 0), text, tone, 12, row.edited, paint.RIGHT
         )
         line.adjust(0, 0, -taken - 5, 0)
         if mark := "ignored" if row.ignored else "✎" if row.edited else row.change:
@@ -84,7 +86,7 @@ class _Delegate(QStyledItemDelegate):
             line.adjust(0, 0, -taken - 5, 0)
         name_tone = "text" if row.mattered or row.edited else "muted"
         paint.draw_text(painter, line, row.feature.name, name_tone, keep_end=True)
-        if span := self.view.span(row):
+        if (span := self.view.span(row)) and not is_hidden:
             track = track_of(option.rect)
             middle = track.center().y() - 1
             paint.fill(painter, QRectF(track.left(), middle - 1.5, track.width(), 3), theme.colour("line"), 1.5)

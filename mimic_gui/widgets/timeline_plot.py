@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QToolTip
 from mimic_gui import theme
 from mimic_gui.model.lanes import envelope, ticks
 from mimic_gui.widgets.lanes_item import LaneScene, LanesItem
-from mimic_gui.widgets.paint import text_width, tooltip
+from mimic_gui.widgets.paint import shown, text_width, tooltip
 from mimica.core.schema import Column
 from mimica.core.wording import rounded, value_words
 from mimica.session.moments import Moments
@@ -50,6 +50,7 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.ci.setSpacing(0)
         self.length, self.names_width = 0, NAMES_WIDTH
         self.column: Column | None = None
+        self._lane_names: list[str] = []
         self._values = np.array([])
         self.lanes, self.axis = LanesItem(), _TimeAxis()
         self.view, self.curve_view = (pg.ViewBox(enableMenu=False, defaultPadding=0) for _ in range(2))
@@ -108,14 +109,14 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     def show_scene(self, scene: LaneScene, column: Column | None) -> None:
         self.lanes.show_scene(scene)
-        names = [*(lane.name for lane in scene.lanes), "Verdicts"]
+        self._lane_names = names = [*(lane.name for lane in scene.lanes), "Verdicts"]
         self.view.setYRange(0, len(names))
         self.names_width = min(max(NAMES_WIDTH, *(int(text_width(name, 11)) + 10 for name in names)), WIDEST_NAMES)
         for axis in (self.names, self.levels):
             axis.setWidth(self.names_width)
         # It stops short of the verdicts, or it would hide the one just given.
         self.cursors[0].setSpan(0, 1 - 1 / len(names))
-        self.names.setTicks([[(place + 0.5, _short(name, self.names_width)) for place, name in enumerate(names)]])
+        self.label_lanes()
         for axis in (self.names, self.levels, self.axis):
             axis.setTextPen(theme.colour("muted"))
         for cursor in self.cursors:
@@ -131,6 +132,10 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         if column is not self.column:
             self.column = column
             self._scale_curve(column)
+
+    def label_lanes(self) -> None:
+        names = (_short(shown(name), self.names_width) for name in self._lane_names)
+        self.names.setTicks([[(place + 0.5, name) for place, name in enumerate(names)]])
 
     def _scale_curve(self, column: Column | None) -> None:
         if column is None:

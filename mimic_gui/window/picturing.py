@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
@@ -14,8 +15,11 @@ from mimic_gui.widgets.panel import Panel
 from mimic_gui.window.files import Files
 from mimica.core.errors import MimicError
 from mimica.core.files import file_stem
+from mimica.export.ignored import IgnoredColumns
 
 WHOLE_VIEW = "The whole view"
+
+_Picture = TypeVar("_Picture")
 
 
 class Pictures:
@@ -52,12 +56,29 @@ class Pictures:
         menu = new_menu(self.pages.window(), {title: partial(use, part, title) for title, part in parts.items()})
         pop_up(menu, self.pages.mapToGlobal(QPoint(self.pages.width() // 3, 20)))
 
+    def _take(self, part: QWidget, take: Callable[[], _Picture]) -> _Picture | None:
+        """Without the values of ignored columns. None, with a message, if they cannot be left out."""
+        workspace = self.workspace
+        ignored = IgnoredColumns(workspace.companion)
+        if workspace.plotted and ignored.covers(workspace.plotted):
+            problem = f"the timeline plots “{workspace.plotted}”, which is ignored. Choose “No plot” first"
+        elif used := ignored.used_by(workspace.explaining):
+            problem = f"the companion on show goes by “{used[0]}”, which is ignored now. Press M for the present one"
+        else:
+            with pictures.without_values_of(ignored, part):
+                return take()
+        self.banner.say(f"No picture was taken: {problem}.", "warn")
+        return None
+
     def _copy(self, part: QWidget, title: str) -> None:
-        QGuiApplication.clipboard().setImage(pictures.pixels_of(part))
-        self.banner.say(f"Copied a picture of “{title}”.", "accent")
+        if (image := self._take(part, partial(pictures.pixels_of, part))) is not None:
+            QGuiApplication.clipboard().setImage(image)
+            self.banner.say(f"Copied a picture of “{title}”.", "accent")
 
     def _save(self, part: QWidget, title: str) -> None:
-        taken, sources = pictures.files_of(part, title), self.files.editor.sources
+        if (taken := self._take(part, partial(pictures.files_of, part, title))) is None:
+            return
+        sources = self.files.editor.sources
 
         def write(path: Path) -> None:
             try:

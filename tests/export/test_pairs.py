@@ -131,12 +131,12 @@ def test_the_awkward_cases_read_back_the_same(tmp_path):
 def test_a_session_is_exported_as_it_is_understood(tmp_path, suffix):
     rows = (f"0:{n:02},{'ab'[n % 2]},{n // 10},{n % 3},{n * n},{n / 7}\n" for n in range(40))
     (log := tmp_path / "run.csv").write_text("clock,who,round,lane,hp,steer\n" + "".join(rows))
-    roles = {"time": "clock", "agent": "who", "episode": "round"}
+    roles = {"time": "clock", "agent": "who", "episode": "round", "use": ["who"]}
     session = opened(log, action=["steer"], kinds={"lane": "category"}, names={"hp": "health"}, **roles)
     session.mute(rows=[3])
     session.approve({"lane": 1, "health": 5}, session.companion.recorded.action_at(0), reach="state")
     back = assert_reads_back(session.companion, tmp_path / f"out{suffix}").companion
-    assert [each.name for each in back.features] == ["lane", "health"]
+    assert [each.name for each in back.features] == ["who", "lane", "health"]
     assert back.label(back.recorded.action_at(0)) == "steer very low"
     assert opened(tmp_path / f"out{suffix}", action=["Steer"]).companion.recorded.actions == back.recorded.actions
     unranged = assert_reads_back(opened(log, ranges=0).companion, tmp_path / f"out{suffix}")

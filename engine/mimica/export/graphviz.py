@@ -10,6 +10,7 @@ import numpy as np
 from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.files import refuse_source, written_whole
 from mimica.core.wording import condition_signs, count, percent, rule_words, verdict_words
+from mimica.export.ignored import IgnoredColumns
 from mimica.learners import AUTO, LEARNERS, require_learner
 from mimica.learners.tree import Tree
 from mimica.learners.tree.split import NO_BRANCH
@@ -58,8 +59,9 @@ def _heading(companion: Companion, learner: str, tree: Tree) -> Iterator[str]:
         yield "In play, following through or keeping pace may change a leaf's answer."
     if tree.lessons.reinforcement.any():
         yield "★ counts the reinforcement pairs."
-    rules = [rule_words(rule, companion.label) for rule in companion.directives.rules]
-    verdicts = [verdict_words(verdict, companion.label) for verdict in reversed(companion.verdicts)]
+    masked = IgnoredColumns(companion).masked
+    rules = [rule_words(masked(rule), companion.label) for rule in companion.directives.rules]
+    verdicts = [verdict_words(masked(verdict), companion.label) for verdict in reversed(companion.verdicts)]
     for title, notes in (("Rules come first:", rules), ("Verdicts come before the tree, the newest first:", verdicts)):
         if notes:
             yield from ("", title, *(f"• {note}" for note in notes[:MOST_NOTED]))

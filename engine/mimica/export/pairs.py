@@ -1,6 +1,6 @@
 """The pairs to export, whatever the format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from mimica.core.cases import FLAGS, Cases, Mark
 from mimica.core.errors import MimicError
 from mimica.core.schema import Column, Feature, Kind
 from mimica.core.wording import action_label, listing
+from mimica.export.ignored import IgnoredColumns
 from mimica.export.job import Which
 from mimica.readers.actions import parts_of, typed
 from mimica.readers.ranges import cuts_for
@@ -42,6 +43,13 @@ def pairs_of(companion: Companion, which: Which) -> Pairs:
         warnings.append(
             f"Actions are written as the game knows them, without your names for them ({listing(named, most=4)}). "
             "Give those again with --name-action when you open the file."
+        )
+    if aliases := (ignored := IgnoredColumns(companion)).agent_aliases:
+        names = [aliases[name] for name in cases.agent.feature.values]
+        cases = replace(cases, agent=cases.agent.recoded(Feature("agent", Kind.CATEGORY), names))
+        warnings.append(
+            f"Agents are numbered, since their names are in “{ignored.agent_column}”, which is ignored. "
+            f'To write the names, add --use "{ignored.agent_column}".'
         )
     return Pairs(cases.columns, action, _must_declare(action), _fields(cases), warnings)
 

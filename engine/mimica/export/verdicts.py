@@ -9,6 +9,7 @@ from mimica.core.errors import MimicError
 from mimica.core.events import Verdict
 from mimica.core.values import State
 from mimica.core.wording import count, listing, reach_words
+from mimica.feedback.ignoring import without_columns
 from mimica.feedback.nearby import is_exact
 from mimica.readers.verdict_file import VERSION, VerdictRecord, checksum
 from mimica.session import Companion
@@ -42,7 +43,10 @@ def verdicts_of(companion: Companion) -> Verdicts:
         warnings.append(f"This leaves out {listing(left_out)}. To pass on everything, copy the session.")
     if aside := sum(isinstance(each, Verdict) for _, each in standing.set_aside):
         warnings.append(f"This leaves out {count(aside, 'verdict')} that you gave with other action columns.")
-    return Verdicts([_row(verdict, companion) for verdict in standing.verdicts], warnings)
+    verdicts = [without_columns(verdict, companion.settings.ignore) for verdict in companion.verdicts]
+    if altered := sum(ours.reach != its.reach for ours, its in zip(companion.verdicts, verdicts, strict=True)):
+        warnings.append(f"Conditions on ignored columns are left out, which changes {count(altered, 'verdict')}.")
+    return Verdicts([_row(verdict, companion) for verdict in verdicts], warnings)
 
 
 def _row(verdict: Verdict, companion: Companion) -> Row:

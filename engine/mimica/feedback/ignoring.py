@@ -34,4 +34,4 @@ def untested_on(verdict: Verdict, columns: Collection[str], ignored: Collection[
 def without_columns(verdict: Verdict, ignored: Collection[str]) -> Verdict:
     """The verdict with nothing of the ignored columns in it: no condition, and no value in its state."""
     state = {name: value for name, value in verdict.state.items() if not comes_from(name, ignored)}
-    return replace(untested_on(verdict, ignored, ignored), state=state, ignored=())
+    return replace(untested_on(verdict, ignored, ignored), state=state, ignored=verdict.ignored and ())

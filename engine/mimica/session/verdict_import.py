@@ -1,7 +1,7 @@
 """Bringing exported verdicts into a session."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from mimica.core.events import DRAFT, Retrain, Verdict
 from mimica.core.labels import Labels
 from mimica.core.reading import Reading
 from mimica.core.wording import count, listing
+from mimica.feedback.ignoring import without_columns
 from mimica.readers.verdict_file import VerdictFile, VerdictRecord
 from mimica.session.companion import Companion
 from mimica.session.drafts import actions_by_given_name
@@ -30,9 +31,10 @@ def import_verdicts(session: Session, file: VerdictFile, progress: Progress | No
     companion = session.acting()
     verdicts = [_in_our_names(record, companion) for record in file.records]
     warnings = [*file.warnings, *_misfits(verdicts, companion, file.name)]
-    in_force, changes, trained = Counter(map(_identity, companion.verdicts)), list[Verdict | Retrain](), 0
+    ignored, changes, trained = companion.settings.ignore, list[Verdict | Retrain](), 0
+    in_force = Counter(_identity(verdict, ignored) for verdict in companion.verdicts)
     for record, verdict in zip(file.records, verdicts, strict=True):
-        in_force[identity := _identity(verdict)] -= 1
+        in_force[identity := _identity(verdict, ignored)] -= 1
         if in_force[identity] < 0:
             changes.append(replace(verdict, row=companion.row_of(companion.conform(verdict.state))))
             trained = len(changes) if record.trained else trained
@@ -72,8 +74,9 @@ def _in_our_names(record: VerdictRecord, companion: Companion) -> Verdict:
     )
 
 
-def _identity(verdict: Verdict) -> Hashable:
-    """What it does, wherever and whenever it was given."""
+def _identity(verdict: Verdict, ignored: Collection[str]) -> Hashable:
+    """What it does, wherever and whenever it was given. An export holds nothing of the ignored columns."""
+    verdict = without_columns(verdict, ignored)
     return verdict.verdict, verdict.action, verdict.instead, frozenset(verdict.state.items()), verdict.reach
 
 

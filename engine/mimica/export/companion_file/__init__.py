@@ -11,7 +11,13 @@ from mimica.core.files import refuse_source, written_whole
 from mimica.export.companion_file.features import Features
 from mimica.export.companion_file.models import model_json, usual_contexts
 from mimica.export.companion_file.packing import Json, packed
-from mimica.export.companion_file.teaching import follow_ups_json, pace_json, rules_json, verdicts_json
+from mimica.export.companion_file.teaching import (
+    follow_ups_json,
+    pace_json,
+    require_no_ignored_values,
+    rules_json,
+    verdicts_json,
+)
 from mimica.session import Companion
 
 FORMAT, VERSION = "mimic-companion", 1
@@ -34,6 +40,7 @@ def _described(companion: Companion, learner: str, progress: Progress) -> Json:
         raise MimicError(
             "There is no companion to export: it has been trained on no pairs. Record some play, or remove a mute."
         )
+    require_no_ignored_values(companion)
     features, habits = Features(companion), companion.habits(learner)
     # These put the features that they need on the list, so they come before it.
     parts = {

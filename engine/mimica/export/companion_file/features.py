@@ -20,7 +20,8 @@ class Features:
 
     def __init__(self, companion: Companion) -> None:
         self._companion = companion
-        self._known = {feature.name: feature for feature in companion.every_feature}
+        ignored = set(companion.settings.ignore)
+        self._known = {f.name: _without_values(f) if f.name in ignored else f for f in companion.every_feature}
         self._places: dict[str, int] = {}
         self._labels_tested: dict[str, None] = {}
 
@@ -90,6 +91,11 @@ class Features:
         actions = [*taught, *companion.as_sent.actions, *companion.standing.actions_named, *renamed, *untaught]
         labels = {action: companion.conform({name: companion.label(action)})[name] for action in actions}
         return {action: str(label) for action, label in labels.items() if label != action}
+
+
+def _without_values(feature: Feature) -> Feature:
+    """For an ignored column that a rule tests."""
+    return Feature.boolean(feature.name) if feature.kind is Kind.BOOLEAN else Feature(feature.name, feature.kind)
 
 
 def _kind(feature: Feature | None) -> Json:

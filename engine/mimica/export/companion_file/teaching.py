@@ -1,12 +1,30 @@
 """What stands between the learner and the answer: rules, verdicts and habits."""
 
 from mimica.core.conditions import Conditions
+from mimica.core.errors import MimicError
+from mimica.core.events import Directive
 from mimica.core.wording import rule_words, verdict_words
 from mimica.export.companion_file.features import Features
 from mimica.export.companion_file.packing import Json, packed
+from mimica.export.ignored import IgnoredColumns
 from mimica.feedback.directives import protects
 from mimica.learners.habits import Habits
 from mimica.session import Companion
+
+
+def require_no_ignored_values(companion: Companion) -> None:
+    """A runtime could not follow a condition on a value of an ignored column unless the file held that value."""
+    ignored = IgnoredColumns(companion)
+    directives: list[Directive] = [*companion.directives.rules, *companion.verdicts]
+    for directive in directives:
+        conditions = (condition for part in directive.condition_lists for condition in part)
+        if quoting := next(filter(ignored.quoted_by, conditions), None):
+            noun = type(directive).__name__.lower()
+            raise MimicError(
+                f"The companion was not exported: {noun} {directive.id} tests for a value of “{quoting.feature}”, "
+                "which is ignored, and the file would have to hold that value. Stop ignoring the column, or take the "
+                f"{noun} away with: mimica remove SESSION {directive.id}"
+            )
 
 
 def rules_json(companion: Companion, features: Features) -> list[Json]:
