@@ -116,6 +116,19 @@ def test_the_previous_action_is_an_input_where_the_actions_go_round_in_order():
     assert certain(cases) == {"action_id"}
 
 
+def test_and_where_two_take_turns():
+    def state(i, a):
+        return {
+            "heading": a[i - 1],
+            "was": a[i - 1],
+            "move": a[i - 1],
+            "last_action": code(a[i - 1]),
+            "next_move": a[i + 1],
+        }
+
+    assert certain(cases_of(state, MOVES[:2] * 31, 60)) == {"next_move"}
+
+
 def test_a_step_that_the_player_goes_by_is_an_input():
     opening = [MOVES[step // 5] for step in range(20)] * 5
     assert certain(cases_of(lambda i, a: {"step": i % 20}, opening, 100)) == set()

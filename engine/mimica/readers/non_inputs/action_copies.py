@@ -110,6 +110,12 @@ class _Part:
             return {}
         return {text: code for code, text in enumerate(texts, 1)}
 
+    def codes_in(self, column: Column) -> Ints | None:
+        """A column's values in this part's codes, unless they cannot be the same words."""
+        if column.is_number or not self.spellings or len(column.feature.values) > 2 * len(self.spellings):
+            return None
+        return column.looked_up((self.spellings.get(folded(text), -1) for text in column.feature.values), 0, int)
+
 
 class ActionCopies:
     def __init__(self, sample: Sample) -> None:
@@ -126,14 +132,16 @@ class ActionCopies:
         is_named, sample = self._is_named_as_action(column), self._sample
         if len(column) < (FEWEST_ROWS if is_named else FEWEST_ROWS_UNNAMED):
             return None
-        is_certain = is_named or not words_of(column.name) & _CUE
+        words = words_of(column.name)
+        if not words & LATER and self._is_previous_action(column):
+            return None
+        is_certain = is_named or not words & _CUE
         fewest = FEWEST_CHANGES if is_named else FEWEST_CHANGES_UNNAMED
         tests = (self._equals, self._encodes) if is_named else (self._equals,)
+        this_row = sample.later, NEARLY_ALL, COPY, GIVES_ACTION
+        next_row = sample.earlier, FORESEEN, NEXT_ACTION, GIVES_NEXT_ACTION
         for test in tests:
-            for rows, share, reason, doubt in (
-                (sample.later, NEARLY_ALL, COPY, GIVES_ACTION),
-                (sample.earlier, FORESEEN, NEXT_ACTION, GIVES_NEXT_ACTION),
-            ):
+            for rows, share, reason, doubt in (this_row,) if words & EARLIER else (this_row, next_row):
                 if any(test(column, rows, part, fewest, share) for part in self._parts):
                     return Suspect(column.name, reason if is_certain else doubt, is_certain)
         return None
@@ -162,13 +170,21 @@ class ActionCopies:
         is_part = any(name.issubset(tokens) for name in self._part_names)
         return bool(is_part or words & _ACTION or (words & _KEY and distinct(column) > 2))
 
+    def _is_previous_action(self, column: Column) -> bool:
+        """Where two actions take turns, the previous one is the next one too, and a code for this one."""
+        later, earlier = self._sample.later, self._sample.earlier
+        spelled = ((part, part.codes_in(column)) for part in self._parts)
+        return any(
+            own is not None and holds(own[later] == part.codes[earlier], part.changes, 1, FORESEEN)
+            for part, own in spelled
+        )
+
     def _equals(self, column: Column, rows: Ints, part: _Part, fewest: int, share: float) -> bool:
         """Whether the column at `rows` has the very words or measurements that the part has at the later rows."""
         later = self._sample.later
         if not column.is_number:
-            if not part.spellings or len(column.feature.values) > 2 * len(part.spellings):
+            if (own := part.codes_in(column)) is None:
                 return False
-            own = column.looked_up((part.spellings.get(folded(text), -1) for text in column.feature.values), 0, int)
             known = self._since_it_began(column, rows)
             return holds((own[rows] == part.codes[later])[known], part.changes[known], fewest, share)
         if part.cuts is not None:
