@@ -9,6 +9,10 @@ from mimica.core.errors import MimicError
 from mimica.core.values import MAX_ACTIONS, MAX_NESTING, action_text
 
 
+class TooManyParts(MimicError):
+    """Its message is to follow a colon or a comma."""
+
+
 class PartOrder(msgspec.Struct, frozen=True, tag="parts"):
     """The order in which parts are joined into an action's text: the order in which they first came."""
 
@@ -30,7 +34,7 @@ class PartOrder(msgspec.Struct, frozen=True, tag="parts"):
         if names is self.names:
             return self
         if sum(map(len, names.values())) > MAX_ACTIONS:
-            raise MimicError(
+            raise TooManyParts(
                 f"the actions would have more than {MAX_ACTIONS:,} differently named parts, which is the limit; "
                 'give an id as a value, such as {"target": 17}, and not as a name'
             )
@@ -66,12 +70,6 @@ def part_names(action_name: str) -> list[str]:
     """From the name of an action that was joined from several columns. Any other action has none."""
     names = action_name.split("|")
     return [name.removeprefix("action.") for name in names] if len(names) > 1 else []
-
-
-def as_object(text: str, names: Sequence[str]) -> dict[str, str] | None:
-    """An action that was joined from columns with these names, taken apart again."""
-    cells = text.split("|")
-    return dict(zip(names, cells, strict=True)) if len(cells) == len(set(names)) == len(names) else None
 
 
 def _parts_of(action: object, depth: int) -> dict[str, Any]:

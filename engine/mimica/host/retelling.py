@@ -12,6 +12,7 @@ from mimica.core.inference import declaration_of
 from mimica.core.lenient_json import parse_json_line
 from mimica.core.schema import Kind
 from mimica.readers import Log
+from mimica.readers.actions import objects_of
 from mimica.readers.resends import resent_lines
 from mimica.readers.text import Text
 
@@ -42,7 +43,11 @@ def features_of(log: Log) -> list[dict[str, Any]]:
 
 def pair_messages(log: Log) -> Iterator[Numbered]:
     cases = log.cases.without(log.ignore)
-    return ((line, pair_message(cases, row)) for row, line in enumerate(log.lines.tolist()))
+    # With the names of their parts, which the session may join in another order.
+    objects = log.action_objects or objects_of(cases.action)
+    for row, line in enumerate(log.lines.tolist()):
+        action = cases.action_at(row)
+        yield line, pair_message(cases, row) | {"action": objects.get(action, action)}
 
 
 def other_messages(log: Log) -> Iterator[Numbered]:

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from mimica.core.action_parts import PartOrder, has_named_parts, part_names
 from mimica.core.errors import MimicError
 from mimica.core.inference import settle
 from mimica.core.schema import Column, Feature, Kind
@@ -41,6 +43,30 @@ def parts_of(action: Column) -> list[Column]:
         action.recoded(Feature(name, Kind.CATEGORY), [row[place] or None for row in cells])
         for place, name in enumerate(names)
     ]
+
+
+def of_values(name: str, values: Sequence[Any]) -> tuple[Column, dict[str, Any]]:
+    """The action of JSON values, and for each text that was joined from named parts, a value that gave it.
+
+    Lua and Godot write an object's keys in any order, and it is the same action.
+    """
+    order, objects, texts = PartOrder(), {}, []
+    for value in values:
+        order = order.including(value)
+    for value in values:
+        texts.append(text := order.text(value, padded=True))
+        if text and text not in objects and has_named_parts(value):
+            objects[text] = value
+    return Column.of_texts(name, texts), objects
+
+
+def objects_of(action: Column) -> dict[str, Any]:
+    """For an action that was joined from columns: each text as an object of its parts."""
+    names = part_names(action.name)
+    cells = ((text, text.split("|")) for text in action.feature.values)
+    return {
+        text: dict(zip(names, own, strict=True)) for text, own in cells if len(own) == len(names) == len(set(names))
+    }
 
 
 def typed(column: Column) -> Column:

@@ -13,7 +13,7 @@ from mimica.core.inference import boolean_if_spelled
 from mimica.core.schema import Column, Feature, Ints, Kind
 from mimica.core.values import action_text
 from mimica.core.wording import listing
-from mimica.readers.actions import no_action
+from mimica.readers.actions import no_action, objects_of
 from mimica.readers.arrow_columns import Flattener
 from mimica.readers.jsonl import FIELDS
 from mimica.readers.limits import limit_columns
@@ -49,6 +49,9 @@ def table_of_arrow(arrow: Any, lines: Ints, name: str, progress: Progress) -> Ta
     table.cases = Cases.of(typed, no_action(len(lines)))
     if fields:
         table.cases, table.has_own_action = _with_fields(table.cases, fields, flattener), True
+        if pa.types.is_struct(fields["action"].type):
+            names = "|".join(part.name for part in Flattener().columns("action", fields["action"]))
+            table.action_objects = objects_of(table.cases.action.renamed(names))
     return table
 
 

@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import astuple
 
+from mimica.core.action_parts import TooManyParts
 from mimica.core.cases import FLAGS, Cases, Mark
 from mimica.core.entity_ids import MANY_NUMBERED, IdFinder
 from mimica.core.errors import MimicError, Progress, silent
@@ -25,6 +26,7 @@ from mimica.core.wording import count, listing
 from mimica.protocol.messages import Shown, Unusable
 from mimica.protocol.parsing import is_set, understand
 from mimica.protocol.resends import CONFLICT_IN_LOG
+from mimica.readers.actions import of_values
 from mimica.readers.limits import limit_skipped, limit_values
 from mimica.readers.resends import Seqs, resent_lines
 from mimica.readers.states import Cells, States, TooManyFeatures, limit_features
@@ -124,7 +126,7 @@ def _read(
             progress("Reading the log", start / total)
             reader.read_block(list(islice(texts, LINES_AT_ONCE)), numbers[start : start + LINES_AT_ONCE])
             limit_skipped(name, reader.skipped, len(reader.lines))
-        limit_values(name, total - len(reader.skipped), reader.states.width, can_sample)
+            limit_values(name, total - len(reader.skipped), reader.states.width, can_sample)
         return reader.table()
 
     table = None
@@ -133,6 +135,8 @@ def _read(
             table = read_all()
         except _FoundIds:
             continue
+        except TooManyParts as error:
+            raise MimicError(f"In {name}, {error}.") from None
         except TooManyFeatures:
             raise MimicError(
                 f"{name} has more than {MAX_FEATURES:,} features, which is the limit. Log fewer: each number in a "
@@ -302,21 +306,23 @@ class _Reader:
     def table(self) -> Table:
         lines = np.array(self.lines, int)
         columns, warnings = self.states.columns(self.declared, lines)
-        cases = self._cases(columns, lines)
+        action, objects = _texts(self.action_name or "action", self.fields["action"])
+        cases = self._with_fields(Cases.of(columns, action), lines)
         has_action = self.has_states or bool(cases.actions)
         table = Table(cases, lines, has_own_action=has_action, skipped=self.skipped, column_warnings=warnings)
         table.scenes, table.action_is_final = self.scenes, self.action_name is not None
+        table.action_objects = objects
         if self.others:
             kinds = listing([count(n, f"“{kind}” line") for kind, n in self.others.items()])
             table.warnings.append(f"{LEFT_OUT}: {kinds}.")
         return table
 
-    def _cases(self, columns: list[Column], lines: Ints) -> Cases:
+    def _with_fields(self, cases: Cases, lines: Ints) -> Cases:
         fields = self.fields
-        cases = Cases.of(columns, _texts(self.action_name or "action", fields["action"]))
         if not self.has_states:
             return cases
-        cases = replace(cases, agent=_texts("agent", fields["agent"]), context=_texts("context", fields["context"]))
+        agent, context = (_texts(name, fields[name])[0] for name in ("agent", "context"))
+        cases = replace(cases, agent=agent, context=context)
         for start in range(0, len(lines), BLOCK):
             times = fields["t"][start : start + BLOCK]
             if times.count(None) < len(times):
@@ -353,15 +359,13 @@ def _objects(texts: Iterable[str]) -> Iterator[dict[str, Any]]:
                 yield message
 
 
-def _texts(name: str, cells: Cells) -> Column:
+def _texts(name: str, cells: Cells) -> tuple[Column, dict[str, Any]]:
+    """As `actions.of_values`, and quicker where there are no lists or objects."""
     blocks = (set(map(type, cells[start : start + BLOCK])) for start in range(0, len(cells), BLOCK))
     types = set[type]().union(*blocks) - {type(None)}
     if not types:
-        return Column.empty(Feature(name, Kind.CATEGORY), len(cells))
+        return Column.empty(Feature(name, Kind.CATEGORY), len(cells)), {}
     if types <= {str, int, float}:
         column = Column.of_texts(name, cells)
-        return column.recoded(Feature(name, Kind.CATEGORY), list(map(action_text, column.feature.values)))
-    # Lua and Godot write an object's keys in any order, and it is the same action.
-    keys = list(dict.fromkeys(key for cell in cells if type(cell) is dict for key in cell))
-    parts = ([cell.get(key) for key in keys] if type(cell) is dict else cell for cell in cells)
-    return Column.of_texts(name, list(map(action_text, parts)))
+        return column.recoded(Feature(name, Kind.CATEGORY), list(map(action_text, column.feature.values))), {}
+    return of_values(name, cells)

@@ -1,9 +1,10 @@
 """A file that has been parsed, and the log it becomes once its action is known."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -44,6 +45,8 @@ class Log:
     """Each with its line."""
     cuts: Cuts = ()
     is_sample: bool = False
+    action_objects: Mapping[str, Any] = field(default_factory=dict)
+    """As the table's."""
 
 
 @dataclass(eq=False)
@@ -51,7 +54,7 @@ class Table:
     cases: Cases
     """Every column as a feature. The action is missing unless the format has a place for it."""
     lines: Ints
-    written: Callable[[Column], Column] = Column.coded
+    written: Callable[[Column], Column] = Column.spelled
     """Gives a column's cells as they were written, for when it is the action."""
     has_own_action: bool = False
     action_is_final: bool = False
@@ -65,6 +68,8 @@ class Table:
     scenes: list[tuple[int, Scene]] = field(default_factory=list)
     action_columns: tuple[str, ...] = ()
     """Those that the format itself says are the action."""
+    action_objects: Mapping[str, Any] = field(default_factory=dict)
+    """For each of its own actions that was joined from named parts, the object that gave it."""
     sampled_runs: Sequence[int] = ()
     """If it is a sample, the row where each unbroken run of rows begins."""
     name: str = ""
@@ -138,6 +143,7 @@ class Table:
             self.scenes,
             cuts,
             bool(len(self.sampled_runs)),
+            action_objects={} if chosen else self.action_objects,
         )
 
     def action_parts(self, action: Sequence[str] = (), ignore: Sequence[str] = ()) -> list[Column]:

@@ -24,6 +24,7 @@ from mimica.readers.as_read import as_named, as_read
 from mimica.readers.names import folded
 from mimica.readers.reading import Choices, chosen_reading
 from mimica.session import screening
+from mimica.session.action_order import columns_in_order, objects_in_order
 from mimica.session.history import History
 from mimica.session.layouts import layout_warnings, require_same_layout
 from mimica.session.shared_ranges import better_ranges, pooled_cuts, stored_cuts, usual_reading
@@ -41,6 +42,7 @@ def earlier_import(data: bytes, imports: Sequence[Imported], sha256: str | None 
 def imports_of(tables: Tables, choices: Choices, history: History) -> tuple[list[Event], list[str]]:
     """The events that add what is new in some logs, and what the user should be told."""
     before, history, tables = history, history.copy(), _of_one_layout(tables, history)
+    tables, order = objects_in_order(tables, history)
     is_first, largest = not history.pair_count, tables.largest
     action = _action_of(largest, choices, history)
     ranges = history.imports[0].ranges if history.imports and choices.ranges is None else choices.ranges
@@ -51,6 +53,7 @@ def imports_of(tables: Tables, choices: Choices, history: History) -> tuple[list
     for table in tables.read:
         try:
             log = leading if table is largest else _like(leading, table, cuts)
+            log = columns_in_order(log, history, order)
             log = _with_recorded_actions(_with_ranged_column(log, history), choices, history)
             more, said = _import_events(log, history, choices.ranges)
         except MimicError as error:
@@ -58,6 +61,7 @@ def imports_of(tables: Tables, choices: Choices, history: History) -> tuple[list
                 raise
             problems.append(left_out(table.name, error))
             continue
+        more = [order, *more] if more and order != history.recording.part_order else more
         history.apply(more)
         events, notes = events + more, notes + said
     last = next((place for place in reversed(range(len(events))) if isinstance(events[place], Imported)), None)
@@ -259,7 +263,8 @@ def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list
         len(cases),
         log.action,
         log.ignore,
-        log.skipped,
+        # The host that followed the log has counted those before.
+        tuple(entry for entry in log.skipped if entry.line > followed),
         warnings,
         earlier.sha256 if earlier else None,
         log.cuts,
