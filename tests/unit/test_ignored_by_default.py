@@ -37,7 +37,7 @@ def test_a_log_starts_without_them_and_one_line_says_so(log):
     assert summary.ignored == LEAKS and not session.history.ledger.undoable
     assert summary.warnings == (
         "Mimic ignores “mirror” (a copy of the action) and “reward” (known only after the action). "
-        "To learn from “mirror”, say, add --use mirror",
+        "To learn from the first, add --use mirror",
     )
     assert "mirror" not in session.explain(leaky()[0][0]).sentence
 
@@ -47,6 +47,16 @@ def test_the_reported_log_and_a_public_one_need_no_flags():
     assert (report["pairs"], report["ignored"], len(report["features"])) == (40, ["next_obs"], 1)
     explained = run("explain", shared_log("lander.csv")[0], "--at", 100)
     assert "reward" not in explained.stdout and "Mimic ignores “reward”" in explained.stderr
+
+
+def test_a_copy_of_a_button_is_known_by_the_name_of_that_part_of_the_action():
+    session = Session()
+    for state, move in play(60):
+        fire = state["armed"]
+        action = {"move": move, "fire": True} if fire else {"move": move}
+        session.add_pair({"fire": fire, "pad": {"fire": fire}, "can_fire": fire}, action)
+    session.train()
+    assert session.settings.ignore == ("fire", "pad.fire")
 
 
 BRING_BACK = {

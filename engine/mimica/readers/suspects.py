@@ -22,9 +22,9 @@ CONSTANT = "never changes"
 MOST_OF_A_KIND = 3
 
 
-def suspects(cases: Cases, skip: Collection[str] = ()) -> list[Suspect]:
+def suspects(cases: Cases, skip: Collection[str] = (), part_names: Collection[str] = ()) -> list[Suspect]:
     """The columns that are no input, may be none, or never change, leaving out those in `skip`."""
-    found = {each.column: each for each in find_non_inputs(cases, skip, doubts=True)}
+    found = {each.column: each for each in find_non_inputs(cases, skip, doubts=True, part_names=part_names)}
     if len(cases) >= FEWEST_ROWS_UNNAMED:
         others = (column for column in cases.columns if column.name not in skip and column.name not in found)
         found |= {column.name: Suspect(column.name, CONSTANT) for column in others if _is_constant(column)}
@@ -61,10 +61,9 @@ def ignored_words(ignored: Sequence[Suspect]) -> str:
 
 def ignored_note(ignored: Sequence[Suspect], command: str = "") -> str:
     """With the way back on the command line: a flag, after the `command` that it belongs to if that is another."""
-    name = ignored[0].column
-    flag = f"--use {quoted_column(name)}"
-    which = "it" if len(ignored) == 1 else f"“{name}”, say"
-    return f"{ignored_words(ignored)} To learn from {which}, {f'run: {command}' if command else 'add'} {flag}"
+    which = "it" if len(ignored) == 1 else "the first"
+    how = f"run {command}" if command else "add"
+    return f"{ignored_words(ignored)} To learn from {which}, {how} --use {quoted_column(ignored[0].column)}"
 
 
 def look_alikes(actions: Sequence[str]) -> Iterator[str]:

@@ -11,13 +11,14 @@ from msgspec.structs import replace
 
 from mimica.core.cases import Cases
 from mimica.core.derived import derived_among
-from mimica.core.events import Change, Imported, Reread, Rule, Screened, Setting, Verdict
+from mimica.core.events import Change, Extent, Imported, Reread, Rule, Screened, Setting, Verdict
 from mimica.core.reading import Names
 from mimica.readers.as_read import as_read
 from mimica.readers.names import folded
 from mimica.readers.non_inputs import Suspect, find_non_inputs
 from mimica.session.history import History
 from mimica.session.ledger import Ledger
+from mimica.session.recording import Recording
 from mimica.session.standing import Standing
 
 
@@ -39,10 +40,15 @@ def opening_steps(history: History) -> list[Screened]:
     return [] if history.pair_count or is_on(history.ledger) else [Screened()]
 
 
-def find(recorded: Cases, standing: Standing) -> Names:
+def part_names(recording: Recording) -> list[str]:
+    return [name for names in recording.part_order.names.values() for name in names]
+
+
+def find(recording: Recording, standing: Standing, extent: Extent | None = None) -> Names:
     """The columns in use that are no input, by their recorded names, each with the reason. This is the slow part."""
     reading = standing.reading
-    found = find_non_inputs(as_read(recorded, reading), skip=set(standing.settings.ignore))
+    cases = as_read(recording.cases(extent), reading)
+    found = find_non_inputs(cases, skip=set(standing.settings.ignore), part_names=part_names(recording))
     return tuple((reading.column_of(each.column), each.reason) for each in found)
 
 
@@ -58,8 +64,8 @@ def step_for(found: Names, ledger: Ledger, recorded: Cases, use: Sequence[str] =
 
 def screen(history: History, use: Sequence[str] = ()) -> list[Screened]:
     """The step, if any, to store when all of a session's pairs are learned."""
-    ledger, recorded = history.ledger, history.recording.cases()
-    step = step_for(find(recorded, ledger.standing()), ledger, recorded, use) if is_on(ledger) else None
+    ledger, recording = history.ledger, history.recording
+    step = step_for(find(recording, ledger.standing()), ledger, recording.outline, use) if is_on(ledger) else None
     return [step] if step else []
 
 
@@ -84,10 +90,10 @@ def screened_standing(history: History) -> Standing:
 
 def with_screening(change: Reread, history: History, use: Sequence[str]) -> Reread:
     """A choice of columns that keeps those in `use` for good, and ignores what gives away an action that is new."""
-    ledger, recorded, standing = history.ledger, history.recording.cases(), history.ledger.standing()
+    ledger, recording, standing = history.ledger, history.recording, history.ledger.standing()
     is_new_action = change.reading.action != standing.reading.action and is_on(ledger)
-    found = find(recorded, standing.after(change)) if is_new_action else ()
-    return replace(change, screened=step_for(found, ledger, recorded, use))
+    found = find(recording, standing.after(change)) if is_new_action else ()
+    return replace(change, screened=step_for(found, ledger, recording.outline, use))
 
 
 def chosen_columns(ledger: Ledger, columns: Collection[str], use: Sequence[str] = ()) -> set[str]:

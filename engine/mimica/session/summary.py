@@ -144,5 +144,6 @@ def _brought_back(suspected: Sequence[Suspect], companion: Companion, history: H
 def suspects_in(companion: Companion, history: History) -> list[Suspect]:
     """Early in a live game many features have not changed yet, or have only risen, so that is said only of logs."""
     learned, cases = companion.standing.trained.pairs, companion.recorded
-    found = suspects(cases if learned == len(cases) else cases.take(slice(learned)), skip=companion.settings.ignore)
+    cases = cases if learned == len(cases) else cases.take(slice(learned))
+    found = suspects(cases, companion.settings.ignore, screening.part_names(history.recording))
     return [each for each in found if history.imports or each.reason not in (CONSTANT, RISING)]

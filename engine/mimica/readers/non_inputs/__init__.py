@@ -22,13 +22,16 @@ _OBSERVATION = re.compile(r"obs_\d+")
 
 
 @np.errstate(all="ignore")
-def find_non_inputs(cases: Cases, skip: Collection[str] = (), doubts: bool = False) -> list[Suspect]:
+def find_non_inputs(
+    cases: Cases, skip: Collection[str] = (), doubts: bool = False, part_names: Collection[str] = ()
+) -> list[Suspect]:
     """The columns that are certain to be no input, and with `doubts` those that may be none, which takes longer.
 
     `cases` should have its ignored columns too, since they are evidence about the others. Name them in `skip`.
+    `part_names` are the keys of an action that came as an object.
     """
     sample = Sample(cases)
-    copies, next_values = ActionCopies(sample), NextValues(sample)
+    copies, next_values = ActionCopies(sample, part_names), NextValues(sample)
     found = []
     for column in sample.cases.columns:
         if column.name in skip or _OBSERVATION.fullmatch(column.name):

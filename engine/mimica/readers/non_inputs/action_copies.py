@@ -1,11 +1,12 @@
 """Columns that hold the action, a part of it, or the next row's action."""
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
 
-from mimica.core.schema import Column, Floats, Ints, Mask
+from mimica.core.schema import Column, Feature, Floats, Ints, Kind, Mask
 from mimica.core.values import parse_boolean, parse_number
 from mimica.core.wording import is_range
 from mimica.readers.actions import parts_of, typed
@@ -50,7 +51,8 @@ _KEY = vocabulary("key keys button buttons btn")
 _BESIDE_ACTION = (
     vocabulary(
         "id code name index idx number num value text str string type raw debug info state current this selected "
-        "player my user agent the of is was held down axis percent scaled x y z w"
+        "player my user agent the of is was held down axis percent scaled x y z w control controls controller pad "
+        "gamepad keyboard stick joystick"
     )
     | _KEY
     | LATER
@@ -65,6 +67,14 @@ _CUE = vocabulary(
 """Things in the world, which a player may well follow to the letter."""
 _RECORDED_PART = re.compile(r"action_\d+")
 _NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
+
+
+def _padded(action: Column) -> Column:
+    """With as many parts in every value, since absent ones are left off the end."""
+    values = action.feature.values
+    most = max((text.count("|") for text in values), default=0)
+    padded = [text + "|" * (most - text.count("|")) for text in values]
+    return action.recoded(Feature(action.name, Kind.CATEGORY), padded) if most else action
 
 
 class _Part:
@@ -118,12 +128,13 @@ class _Part:
 
 
 class ActionCopies:
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: Sample, part_names: Collection[str]) -> None:
         self._sample, self._action = sample, sample.cases.action
-        parts = parts_of(self._action)
+        parts = parts_of(_padded(self._action))
         self._parts = [_Part(each, sample) for each in ([self._action, *parts] if len(parts) > 1 else parts)]
-        self._part_names = [set(tokens_of(part.name)) for part in parts if words_of(part.name)]
-        own = set(tokens_of(self._action.name)).union(*map(words_of, self._action.seen))
+        names = [*(part.name.removeprefix("action.") for part in parts), *part_names]
+        self._part_names = [set(tokens_of(name)) for name in names if words_of(name)]
+        own = set[str]().union(*self._part_names, *map(words_of, self._action.seen))
         self._allowed_words = own | _ACTION | _BESIDE_ACTION
 
     def check(self, column: Column) -> Suspect | None:
