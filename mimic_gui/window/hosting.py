@@ -53,6 +53,8 @@ class Hosting(QObject):
         self._asked_for: Live | None = None
         """What the dialog last gave. Mimic's own games attach without it."""
         self._restarted = -RESTART_AT_MOST_EVERY
+        self._noticed: tuple[object, int] = None, 0
+        """A document, and how many of its session's notices have been shown."""
         editor.leaving.connect(self.banner.hide)
         editor.changed.connect(self._look_for_loss)
         editor.refreshed.connect(self._look_for_loss)
@@ -168,7 +170,10 @@ class Hosting(QObject):
 
     def _stop_if_not_shown(self, busy: bool = False) -> None:
         """Once nothing is under way that might still open its session."""
-        snapshot = self.workspace.snapshot
+        snapshot, own = self.workspace.snapshot, self.own
+        if own and snapshot and snapshot.saved_at and snapshot.host and own.address.endswith(f":{snapshot.host.port}"):
+            # It may have moved to a rescued file.
+            self.own = replace(own, session=snapshot.saved_at)
         if self.own and not self.editor.worker.busy and self.own.session != (snapshot and snapshot.saved_at):
             self.let_go()
 
@@ -183,6 +188,16 @@ class Hosting(QObject):
         self._stop_if_not_shown()
         if seen and seen[0] == path and host is None:
             self._mourn(*seen)
+        self._show_notices()
+
+    def _show_notices(self) -> None:
+        """Say once what was done after the session's file was moved, deleted or replaced."""
+        document = self.editor.document
+        notices = document.session.notices if document else []
+        shown = self._noticed[1] if self._noticed[0] is document else 0
+        self._noticed = document, len(notices)
+        if notices[shown:]:
+            self.banner.say(" ".join(notices[shown:]), "warn")
 
     def _mourn(self, path: Path, card: Card) -> None:
         own, self.own = self.own, None

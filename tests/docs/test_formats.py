@@ -16,7 +16,7 @@ from mimic_gui.model.preferences import Attaching, Preferences, Recent
 from mimica import Session, client, protocol
 from mimica.core.cases import Mark
 from mimica.export import companion_file
-from mimica.journal import file as session_file
+from mimica.journal import Journal, database
 from mimica.readers import verdict_file
 from mimica.session.home import session_of_just
 from mimica.session.owner import Card, card_of
@@ -28,7 +28,7 @@ from tests.live import Wire, serving
 FROZEN = ROOT / "tests" / "fixtures"
 CLIENTS_LOG = FROZEN / "protocol" / "format-1.jsonl"
 VERSIONS = {
-    "sessions": session_file.FORMAT_VERSION,
+    "sessions": database.FORMAT_VERSION,
     "playtests": playtest_file.FORMAT_VERSION,
     "companions": companion_file.VERSION,
     "verdicts": verdict_file.VERSION,
@@ -66,7 +66,7 @@ def test_every_preference_of_format_1_is_read(data_folder):
 
 def test_a_host_file_of_format_1_is_read(tmp_path):
     path = tmp_path / "s.mimic"
-    with contextlib.closing(session_file.Journal(path)) as writer:
+    with contextlib.closing(Journal(path)) as writer:
         writer.claim()
         shutil.copyfile(FROZEN / "hosts" / "format-1.mimic.host", tmp_path / "s.mimic.host")
         assert card_of(path) == Card("127.0.0.1", 7457, "made-up", 4321, version=1)

@@ -20,7 +20,7 @@ from mimica.core.events import Event
 from mimica.core.play import Entity, Episode, Receipt, Scene
 from mimica.host.resuming import Past
 from mimica.journal import DamagedSession, Journal, codec, salvage
-from mimica.journal import file as journal_file
+from mimica.journal.database import FORMAT_VERSION
 from mimica.session.audit import differing_decisions
 from mimica.session.points import companion_at
 from tests.unit.made import HURT, RICH, answers, play, session_of, write_log
@@ -105,7 +105,7 @@ def test_a_kill_in_mid_flow_loses_no_pair_that_was_accepted(path):
 
 
 def test_a_second_writer_is_refused_and_then_catches_up(path, monkeypatch):
-    monkeypatch.setattr(journal_file, "LOCK_PATIENCE", 0.05)
+    monkeypatch.setattr("mimica.journal.lock.LOCK_PATIENCE", 0.05)
     with Session.open(path) as session:
         with child(WRITE_AND_WAIT, path) as writer:
             assert writer.stdout.readline() == "stored\n"
@@ -119,8 +119,8 @@ def test_a_second_writer_is_refused_and_then_catches_up(path, monkeypatch):
 
 def test_racing_imports_store_a_log_once(tmp_path):
     code = """
-        import mimica.journal.file
-        mimica.journal.file.LOCK_PATIENCE = 60
+        import mimica.journal.lock
+        mimica.journal.lock.LOCK_PATIENCE = 60
         print("ready")
         sys.stdin.readline()
         with Session.open(path, create=True) as session:
@@ -192,18 +192,92 @@ def test_a_full_disk_is_reported_and_nothing_accepted_is_lost(path):
 
 
 @pytest.mark.parametrize("written", [False, True])
-@posix_only
-def test_a_deleted_file_is_not_saved_to_and_a_copy_rescues_it(path, tmp_path, written):
+def test_a_deleted_file_can_be_copied_from_memory_and_is_written_again_at_the_next_change(path, tmp_path, written):
     with Session.open(path) as session:
         if written:
             session.approve(RICH, "Heal")
         path.unlink()
-        with pytest.raises(MimicError, match="moved or deleted"):
-            session.approve(HURT, "Build")
         session.save_copy(tmp_path / "copy.mimic")
-    assert not path.exists()
-    assert held(tmp_path / "copy.mimic") == (60, 1 + written)
+        session.approve(HURT, "Build")
+        assert session.notices == [
+            "s.mimic was moved or deleted, so Mimic wrote it again with everything that was saved."
+        ]
+    assert held(tmp_path / "copy.mimic") == (60, 1 + written) and held(path) == (60, 2 + written)
+    assert answers(Session.open(path)) == answers(session)
     assert not list(tmp_path.glob(".*"))
+
+
+@pytest.mark.parametrize("then", ["change", "close", "look"])
+@pytest.mark.parametrize("replace", [shutil.copy, os.replace])
+def test_changes_outlast_a_stale_copy_of_the_file(path, tmp_path, replace, then):
+    stale = shutil.copy(path, tmp_path / "stale.mimic")
+    with Session.open(path) as session:
+        session.approve(RICH, "Heal")
+        if then == "look":
+            session.close()  # As the window does between changes.
+        replace(stale, path)
+        if then == "change":
+            session.approve(HURT, "Build")
+        elif then == "look":
+            session.catch_up()
+    assert held(path) == (60, 2 + (then == "change")) and "earlier copy" in session.notices[0]
+
+
+def test_changes_go_to_a_rescued_file_when_a_copy_with_other_changes_takes_the_place(path, tmp_path):
+    with Session.open(other := shutil.copy(path, tmp_path / "other.mimic")) as elsewhere:
+        elsewhere.undo()
+    with Session.open(path) as session:
+        session.approve(RICH, "Heal")
+        shutil.copy(other, path)
+        session.approve(HURT, "Build")
+    assert path.read_bytes() == other.read_bytes() and held(session.path) == (60, 3)
+    assert str(session.path) in session.notices[0] and Session.open(path).notices == session.notices
+
+
+KILLED_IN_A_COMMIT = """
+    import sqlite3
+    db = sqlite3.connect(path, isolation_level=None)
+    db.executescript("PRAGMA journal_mode={mode}; PRAGMA cache_size=1; BEGIN; UPDATE events SET time = 1")
+    db.execute("INSERT INTO events VALUES (99, 1, 'x', 0, zeroblob(500000))")
+    db.execute("{ending}")
+    os._exit(0)
+"""
+
+
+def test_a_commit_that_a_kill_cut_off_is_rolled_back(path):
+    before = path.read_bytes()
+    printed_by(KILLED_IN_A_COMMIT.format(mode="DELETE", ending="SELECT 1"), path)
+    assert path.read_bytes() != before
+    assert held(path) == (60, 1) and path.read_bytes() == before
+
+
+@pytest.mark.parametrize(("mode", "ending", "left"), [("DELETE", "SELECT 1", "-journal"), ("WAL", "COMMIT", "-wal")])
+def test_what_a_killed_writer_left_is_not_applied_to_another_file(path, tmp_path, mode, ending, left):
+    session_of(play(5000, seed=1)).save_copy(other := tmp_path / "other.mimic")
+    printed_by(KILLED_IN_A_COMMIT.format(mode=mode, ending=ending), path)
+    assert Path(f"{path}{left}").stat().st_size
+    shutil.copy(other, path)
+    assert held(path) == (5000, 0) and path.read_bytes() == other.read_bytes()
+
+
+def test_the_write_ahead_log_of_a_killed_writer_of_format_4_is_read(tmp_path):
+    path = Path(shutil.copy(FROZEN.with_name("format-4.mimic"), tmp_path))
+    pairs, verdicts = held(path)
+    code = """
+        import sqlite3
+        from mimica.core.cases import Pair
+        from mimica.journal import codec
+        db = sqlite3.connect(path, isolation_level=None)
+        db.execute("PRAGMA journal_mode=WAL")
+        row = codec.encode(Pair({}, "Wait"))
+        db.execute("INSERT INTO events (time, type, body, checksum) VALUES (1, ?, ?, ?)", row)
+        os._exit(0)
+    """
+    printed_by(code, path)
+    with Session.open(path) as session:
+        session.add_pair({}, "Wait")
+    assert held(path) == (pairs + 2, verdicts) and sql(path, "PRAGMA journal_mode") == [("delete",)]
+    assert not list(tmp_path.glob("*-wal*"))
 
 
 def test_a_replaced_file_is_read_again_before_it_is_written(path, tmp_path):
@@ -303,7 +377,7 @@ def test_a_newer_format_is_never_written_to(path, tmp_path, killed):
         import sqlite3
         db = sqlite3.connect(path, isolation_level=None)
         db.execute("PRAGMA journal_mode={"WAL" if killed else "DELETE"}")
-        db.execute("PRAGMA user_version={journal_file.FORMAT_VERSION + 1}")
+        db.execute("PRAGMA user_version={FORMAT_VERSION + 1}")
         os._exit(0)
     """
     printed_by(code, path)
@@ -408,7 +482,7 @@ def test_format_4_opens_whole(tmp_path):
 
 
 def test_the_newest_frozen_session_holds_every_type_of_event(tmp_path):
-    path = Path(shutil.copy(FROZEN.with_name(f"format-{journal_file.FORMAT_VERSION}.mimic"), tmp_path))
+    path = Path(shutil.copy(FROZEN.with_name(f"format-{FORMAT_VERSION}.mimic"), tmp_path))
     assert {type(event) for event in Journal(path).read()} == set(typing.get_args(Event))
 
 

@@ -304,6 +304,7 @@ def test_a_decision_that_its_rebuilt_model_denies_is_shown_as_recorded(designer,
         wire.ask(HURT)
     real = Session.open(host.path).decided(1)
     journal = Journal(host.path)
+    journal.read_into(list)
     journal.claim()
     journal.append([msgspec.structs.replace(real, number=2, action="Build")])
     journal.close()

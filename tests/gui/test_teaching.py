@@ -133,7 +133,7 @@ def test_a_failed_save_keeps_the_window_open_and_calls_off_the_undo_behind_it(sa
 
 
 def test_a_session_that_another_mimic_holds_is_shown_but_not_changed(sampled, monkeypatch):
-    monkeypatch.setattr("mimica.journal.file.LOCK_PATIENCE", 0)
+    monkeypatch.setattr("mimica.journal.lock.LOCK_PATIENCE", 0)
     # This is about a window that has not yet looked for news, which it would otherwise do every second.
     monkeypatch.setattr("mimic_gui.window.editing.IDLE_EVERY_MS", 600_000)
     sampled.press("A", "Return")

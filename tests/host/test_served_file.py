@@ -14,10 +14,14 @@ from pathlib import Path
 import pytest
 
 from mimica import MimicError, Session
+from mimica.core.cases import Pair
 from mimica.host import server
 from mimica.host.connections import listen
+from mimica.host.keeper import Keeper
+from mimica.host.resuming import resume
 from mimica.host.ways import Live
-from mimica.journal import Journal, salvage
+from mimica.journal import Journal, codec, salvage
+from mimica.journal.database import FORMAT_VERSION, is_torn
 from mimica.session.audit import differing_decisions
 from mimica.session.faults import log_path
 from mimica.session.owner import Card, was_cut_off
@@ -46,21 +50,35 @@ def limit_files(host, size=None):
     resource.prlimit(host.process.pid, resource.RLIMIT_FSIZE, (size or resource.RLIM_INFINITY, resource.RLIM_INFINITY))
 
 
-def test_the_file_alone_is_whole_once_idle_and_after_a_kill(host, wire, path, tmp_path):
-    def alone():
-        # A copy that is made while the host writes may be torn, and must then be refused.
-        with contextlib.suppress(MimicError):
-            return numbers(shutil.copy(path, tempfile.mkdtemp(dir=tmp_path)))
-
+def test_a_plain_copy_has_all_that_was_acknowledged_while_play_goes_on(host, wire, path, tmp_path):
     wire.hello()
-    store(wire, 1, 10_000)
+    for last in range(100, 2001, 100):
+        store(wire, last - 99, last)
+        wire.send(*[{"type": "ask", "id": 1, "state": {"n": 1}}] * 5)
+        assert numbers(shutil.copy(path, tmp_path / f"{last}.mimic")) == list(range(1, last + 1))
+    assert not list(tmp_path.rglob("*-wal")) and sql(path, "PRAGMA journal_mode") == ["delete"]
     Session.open(path).save_copy(tmp_path / "saved.mimic")
-    everything = list(range(1, 10_001))
-    assert numbers(tmp_path / "saved.mimic") == everything
-    eventually(lambda: alone() == everything)
-    wire.sync()
     host.kill()
-    assert alone() == everything
+    assert numbers(tmp_path / "saved.mimic") == numbers(shutil.copy(path, tmp_path / "killed.mimic")) == numbers(path)
+
+
+def test_a_slow_copy_that_play_overtakes_opens_and_can_be_added_to(path, tmp_path):
+    with contextlib.closing(Journal(path)) as journal:
+        resume(journal)
+        keeper, states = Keeper(journal, print), []
+        for n in range(1, 13):
+            keeper.store([codec.encode_batch([Pair({"n": n, "note": "x" * 4500}, "Wait")])])
+            states.append(path.read_bytes())
+        keeper.close()
+    # The copier reads the first pages, and the rest after more commits. Or it overtakes a commit that is under way.
+    copies = {n: states[n - 1][: 4 * 4096] + states[-1][4 * 4096 :] for n in (3, 6)}
+    copies[8] = states[8][: 4 * 4096] + states[7][4 * 4096 :]
+    for n, data in copies.items():
+        (copy := tmp_path / f"torn-{n}.mimic").write_bytes(data)
+        assert is_torn(copy) and len(kept := numbers(copy)) >= n and kept == list(range(1, len(kept) + 1))
+        with Session.open(copy) as session:
+            session.add_pair({"n": 0}, "Wait")
+        assert numbers(copy) == [*kept, 0] and sql(copy, "PRAGMA quick_check") == ["ok"]
 
 
 @posix_only
@@ -79,7 +97,7 @@ def test_stopping_leaves_one_packed_whole_file(host, wire, path, how):
     else:
         host.process.send_signal(getattr(signal, how))
     assert host.process.wait(PATIENCE) == 0
-    assert {file.name for file in path.parent.iterdir()} - {"live.mimic.lock"} == {"live.mimic"}
+    assert {file.name for file in path.parent.rglob("*") if file.is_file()} - {"live.mimic.lock"} == {"live.mimic"}
     assert sql(path, "PRAGMA journal_mode") == ["delete"]
     assert not {"pair", "batch"} & set(sql(path, "SELECT type FROM events"))
     assert numbers(path) == list(range(1, 2001)) and len(Session.open(path).history.decisions) == 1
@@ -223,7 +241,7 @@ def test_a_host_that_loses_the_lock_to_one_that_is_starting_names_its_address(pa
         return listen(*address)
 
     monkeypatch.setattr(server, "listen", listen_while_another_starts)
-    monkeypatch.setattr("mimica.journal.file.LOCK_PATIENCE", 0)
+    monkeypatch.setattr("mimica.journal.lock.LOCK_PATIENCE", 0)
     monkeypatch.setattr("sys.setswitchinterval", lambda _: None)
     with contextlib.closing(Journal(path)) as winner, pytest.raises(MimicError, match=r"served, on 127\.0\.0\.1:4321"):
         server.serve(path, Live(port=0), "tree", print, print)
@@ -254,37 +272,6 @@ def test_a_live_session_cut_short_is_refused_and_its_rescue_can_be_served(host, 
     assert list(differing_decisions(Session.open(rescued))) == []
 
 
-@posix_only
-def test_a_file_moved_from_under_the_host_stops_acks_until_it_is_put_back(host, wire, path, tmp_path):
-    wire.hello()
-    store(wire, 1, 50)
-    wire.sync()
-    path.rename(tmp_path / "aside")
-    send_numbered(wire, 51, 60)
-    assert "moved or deleted" in wire.until("error")["message"]
-    assert wire.ask({"n": 1})["action"] == "Wait" and wire.passed == [] and not path.exists()
-    (tmp_path / "aside").rename(path)
-    wire.acked(60)
-    assert host.stop() == 0 and numbers(path) == list(range(1, 61))
-
-
-@posix_only
-@pytest.mark.parametrize(
-    ("harm", "said"), [(os.unlink, "moved or deleted"), (lambda p: os.truncate(p, 8192), "salvage")]
-)
-def test_a_file_destroyed_under_the_host_is_never_said_to_hold_more(host, wire, path, harm, said):
-    wire.hello()
-    store(wire, 1, 2000)
-    wire.sync()
-    wire.passed.clear()
-    harm(path)
-    send_numbered(wire, 2001, 2010)
-    reply = wire.read()
-    assert reply["type"] == "error" and said in reply["message"]
-    assert wire.ask({"n": 1})["action"] == "Wait" and wire.passed == []
-    assert host.stop() == 2 and "was not stored" in host.said
-
-
 def test_a_session_of_format_1_can_be_served_and_gains_pairs(path):
     shutil.copy(Path(__file__).parents[1] / "fixtures" / "sessions" / "format-1.mimic", path)
     panic = {"health": 10, "alert": "panic", "armed": True}
@@ -294,7 +281,7 @@ def test_a_session_of_format_1_can_be_served_and_gains_pairs(path):
     session = Session.open(path)
     assert session.summary().actions == {"Wait": 5, "Sing": 5, "Heal": 4, "Build": 4}
     assert session.companion.recorded.by_name["alert"].feature.values == ("calm", "wary", "panic")
-    assert sql(path, "PRAGMA user_version") == [4] and list(differing_decisions(session)) == []
+    assert sql(path, "PRAGMA user_version") == [FORMAT_VERSION] and list(differing_decisions(session)) == []
 
 
 def test_a_fault_in_the_host_is_logged_and_is_not_taken_for_a_stop(path):

@@ -48,6 +48,6 @@ file = StudyFile(pathlib.Path(sys.argv[1]))
 print((served := Served(file, file.study.plan.variants[0])).port, flush=True)
 os._exit(0)"""
     port = int(subprocess.run([sys.executable, "-c", script, file.path], capture_output=True, check=True).stdout)
-    (abandoned,) = data_folder.rglob("*.mimic")
+    (abandoned,) = (data_folder / "rounds").rglob("*.mimic")
     served = Served(file, Variant("B"), port)
     assert not abandoned.exists() and "never asked" in served.finish()

@@ -69,7 +69,7 @@ def _report(summary: Summary, of_session: bool, as_json: bool, notes: list[str] 
 def inspect(source: Source, choices: Choices, json: AsJson = False) -> None:
     """Count the pairs, actions and features, and list the lines that were skipped."""
     session, companion = open_source(source, choices, {})
-    _report(Summary.of(companion, session.history), bool(session.path), json)
+    _report(Summary.of(companion, session.history), bool(session.path), json, session.notices if json else None)
 
 
 @app.command("import")

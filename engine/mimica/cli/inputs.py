@@ -87,6 +87,7 @@ def open_source(source: Path, choices: Choices, settings: dict[str, Any]) -> tup
     """Nothing is written: on a session, the flags hold for this one command."""
     if is_session_file(source):
         session = Session.open(source)
+        warn(session.notices)
         return session, session.view(choices, **settings)
     session = Session()
     session.add_tables(read_tables([source], choices.sample), choices)
@@ -96,7 +97,9 @@ def open_source(source: Path, choices: Choices, settings: dict[str, Any]) -> tup
 def open_session(path: Path, create: bool = False) -> Session:
     if create or path.is_file():
         require_session_name(path)
-    return Session.open(path, create=create)
+    session = Session.open(path, create=create)
+    warn(session.notices)
+    return session
 
 
 def require_session_name(path: Path) -> None:

@@ -31,7 +31,7 @@ from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import read_log
 from mimica.readers.jsonl import LEFT_OUT, VERDICT_IN_LOG
 from mimica.session.audit import differing_decisions
-from mimica.session.owner import Owner, card_of
+from mimica.session.owner import Owner, card_of, served_instead
 
 app = typer.Typer()
 STANDARD_ERROR = 2
@@ -86,7 +86,7 @@ def serve(
     # Imported only now, so that other commands do not pay for asyncio.
     from mimica.host import server
 
-    server.serve(session, live, learner, _announce, _Reporter().say, preset)
+    warn(server.serve(session, live, learner, _announce, _Reporter().say, preset))
 
 
 def _announce(address: str) -> None:
@@ -96,6 +96,7 @@ def _announce(address: str) -> None:
 @app.command()
 def stop(session: SessionFile, json: AsJson = False) -> None:
     """Stop the host that serves a session, once it has stored everything."""
+    session = session if card_of(session) else served_instead(session) or session
     if (card := card_of(session)) is None:
         raise MimicError(f"No host is serving {session}. Check the name.")
     with contextlib.closing(Owner(card)) as owner:

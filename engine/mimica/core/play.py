@@ -72,6 +72,8 @@ class Scene(msgspec.Struct, frozen=True, omit_defaults=True, tag="scene"):
     image: bytes = b""
     asked: int = 0
     """How many decisions there had been, as `at` is how many pairs."""
+    picture: int = 0
+    """The id under which a session file keeps the image, apart from the scene."""
 
 
 class Refused(msgspec.Struct, frozen=True, omit_defaults=True, tag="refused"):

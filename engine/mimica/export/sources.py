@@ -8,12 +8,13 @@ from pathlib import Path
 
 from mimica.core.errors import MimicError
 from mimica.core.events import Imported
-from mimica.journal.file import SUFFIX, is_session_file
+from mimica.journal import is_session_file
+from mimica.journal.database import SQLITE_SIDE_FILES, SUFFIX
 from mimica.readers.source import opened
 from mimica.session import Session
 from mimica.session.sources import logs_among
 
-SIDE_FILES = ("-wal", "-shm", "-journal", ".lock", ".host")
+SIDE_FILES = (*SQLITE_SIDE_FILES, ".lock", ".host")
 
 
 def sources_of(session: Session, paths: Iterable[Path], target: Path) -> list[Path]:

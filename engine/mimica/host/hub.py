@@ -292,7 +292,6 @@ class Hub:
             code = "not_saved" if self._recorder.problem else "not_learned"
             peer.send({"type": "error", "line": line.number, "code": code, "message": str(error), "id": sync.id}, True)
             return
-        await self._recorder.checkpoint()
         frozen = {"frozen": True} if coach.companion.settings.frozen else {}
         peer.send({"type": "synced", "id": sync.id, "pairs": pairs, "model": model} | frozen, rare=True)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mimica.core.errors import MimicError
 from mimica.host.ways import Live
-from mimica.session.owner import Owner, card_of
+from mimica.session.owner import Owner, card_of, served_instead
 
 PROGRAM = "import sys; from mimica.cli import main; main(sys.argv[1:])"
 READY = "listening on "
@@ -26,7 +26,8 @@ class Launched:
 
     def stop(self) -> None:
         """Everything is stored within moments. A host that is still packing a long session is left to finish."""
-        if (card := card_of(self.session)) and self.process.poll() is None:
+        card = card_of(self.session) or card_of(served_instead(self.session) or self.session)
+        if card and self.process.poll() is None:
             with contextlib.closing(Owner(card)) as owner:
                 try:
                     owner.call("stop")

@@ -7,25 +7,25 @@ from concurrent.futures import ThreadPoolExecutor
 
 from mimica.core.errors import MimicError
 from mimica.core.events import Event
-from mimica.journal import Journal, codec
+from mimica.host.keeper import CHECK_EVERY, Keeper
+from mimica.journal import codec
+from mimica.journal.pictures import Picture, set_apart
 
 LINGER = 0.05
 """Seconds that events which nobody waits for may gather."""
-IDLE = 0.1
 RETRY = 0.5
 CROWDED, FULL = 4 * 2**20, 16 * 2**20
 """Bytes of lines that wait to be stored."""
 
 
 class Recorder:
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, keeper: Keeper) -> None:
         self.problem: str | None = None
         """Why nothing can be stored. What is waiting is kept, and tried again."""
         self.before_commit: Callable[[], object] = lambda: None
         self.after_attempt: Callable[[], object] = lambda: None
-        self._journal, self._thread = journal, ThreadPoolExecutor(1)
+        self.keeper, self._thread = keeper, ThreadPoolExecutor(1)
         self._events: list[Event] = []
-        self._rows: list[codec.StoredRow] = []
         self._backlog = 0
         self._once_stored: list[Callable[[], object]] = []
         self._waiters: list[asyncio.Future[None]] = []
@@ -57,21 +57,13 @@ class Recorder:
         self.hurry()
         await waiter
 
-    async def checkpoint(self) -> bool:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, self._journal.checkpoint)
-
     async def run(self) -> None:
-        whole = False
         while True:
-            if not await _wait(self._work, None if whole else IDLE):
-                whole = await self.checkpoint()
-                continue
-            await _wait(self._urgent, LINGER)
+            # With nothing to store, the keeper still looks at whether the file is there.
+            if await _wait(self._work, CHECK_EVERY):
+                await _wait(self._urgent, LINGER)
             await self._commit()
-            whole = False
             if self.problem:
-                # Emptying the write-ahead log may itself make room.
-                await self.checkpoint()
                 await asyncio.sleep(RETRY)
                 self._work.set()
 
@@ -79,17 +71,15 @@ class Recorder:
         self.before_commit()
         self._work.clear()
         self._urgent.clear()
-        if self._events:
-            self._rows.append(codec.encode_batch(self._events))
+        group = _encoded(self._events)
         size, calls, waiters = self._backlog, len(self._once_stored), self._waiters
         self._events, self._waiters = [], []
         try:
-            if self._rows:
-                await asyncio.get_running_loop().run_in_executor(self._thread, self._write)
+            await asyncio.get_running_loop().run_in_executor(self._thread, self.keeper.store, group)
         except MimicError as error:
             self.problem = str(error)
         else:
-            self.problem, self._rows, self._backlog = None, [], self._backlog - size
+            self.problem, self._backlog = None, self._backlog - size
             due, self._once_stored = self._once_stored[:calls], self._once_stored[calls:]
             for call in due:
                 call()
@@ -100,12 +90,15 @@ class Recorder:
                 waiter.set_result(None)
         self.after_attempt()
 
-    def _write(self) -> None:
-        self._journal.claim()
-        self._journal.append_rows(self._rows)
-
     def close(self) -> None:
         self._thread.shutdown()
+
+
+def _encoded(events: list[Event]) -> list[codec.StoredRow | Picture]:
+    """The pictures, and one row for all the events."""
+    items = list(set_apart(events))
+    pictures = [item for item in items if isinstance(item, Picture)]
+    return [*pictures, codec.encode_batch([item for item in items if not isinstance(item, Picture)])] if items else []
 
 
 async def _wait(event: asyncio.Event, seconds: float | None) -> bool:

@@ -27,12 +27,13 @@ from mimica.host.desk import Desk
 from mimica.host.follow import Follower
 from mimica.host.hub import Hub
 from mimica.host.intake import Intake
+from mimica.host.keeper import Keeper
 from mimica.host.peer import Peer
 from mimica.host.recorder import Recorder
 from mimica.host.resuming import Past, resume
 from mimica.host.trainer import Trainer
 from mimica.host.ways import LOOPBACK, Live
-from mimica.journal import Journal
+from mimica.journal import Journal, recovery
 from mimica.learners import require_learner
 from mimica.protocol.messages import Private
 from mimica.protocol.status import GameStatus, Status
@@ -50,8 +51,8 @@ STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "S
 Say = Callable[[str], None]
 
 
-def serve(session: Path, live: Live, learner: str, ready: Say, say: Say, preset: str | None = None) -> None:
-    """Run until interrupted or told to stop. `ready` is given the address."""
+def serve(session: Path, live: Live, learner: str, ready: Say, say: Say, preset: str | None = None) -> list[str]:
+    """Run until interrupted or told to stop. `ready` is given the address. Returns any last notices about the file."""
     require_learner(learner)
     _refuse_if_served(session)
     # The threads that store events and fetch models each need Python's lock for an instant, many times over.
@@ -61,6 +62,7 @@ def serve(session: Path, live: Live, learner: str, ready: Say, say: Say, preset:
     logging.getLogger("asyncio").addHandler(_Saying(say))
     with listen(live.bind, live.own_port) as listener, contextlib.closing(Journal(session)) as journal:
         try:
+            journal.recover()
             if preset:
                 with Session.open(session, create=True) as opened:
                     opened.configure(preset=preset)
@@ -69,7 +71,14 @@ def serve(session: Path, live: Live, learner: str, ready: Say, say: Say, preset:
             # A host that began at the same moment had the lock before it had a port to tell of.
             _refuse_if_served(session)
             raise
-        with contextlib.closing(Trainer(journal.path)) as trainer, contextlib.closing(Recorder(journal)) as recorder:
+        rescues = (recovery.rescue_notice(journal.path, rescued) for rescued in recovery.rescued_from(journal.path))
+        for notice in (*journal.notices, *rescues):
+            say(notice)
+        keeper, last_notices = Keeper(journal, say), list[str]()
+        with contextlib.ExitStack() as stack:
+            stack.callback(lambda: last_notices.extend(keeper.close()))
+            trainer = stack.enter_context(contextlib.closing(Trainer(lambda: keeper.source)))
+            recorder = stack.enter_context(contextlib.closing(Recorder(keeper)))
             host = Host(past, live, learner, listener, recorder, trainer, say)
             del past
             # A collection that went through all that was loaded would hold up an answer.
@@ -77,9 +86,10 @@ def serve(session: Path, live: Live, learner: str, ready: Say, say: Say, preset:
             # Windows's default loop stops listening for good if a game hangs up while it is being accepted.
             with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
                 try:
-                    runner.run(host.run(journal.path, ready))
+                    runner.run(host.run(ready))
                 except ExceptionGroup as fault:
                     _die_of(fault)
+    return last_notices
 
 
 def _die_of(fault: Exception) -> NoReturn:
@@ -147,7 +157,7 @@ class Host:
     def _connection(self) -> Connection:
         return Connection(self._hub, self._recorder, self._held)
 
-    async def run(self, session: Path, ready: Say) -> None:
+    async def run(self, ready: Say) -> None:
         loop = asyncio.get_running_loop()
         for stopping in STOPPING:
             # `nohup` asks for a closed terminal to be ignored. A second Ctrl+C may come while the file is packed.
@@ -155,7 +165,7 @@ class Host:
                 signal.signal(stopping, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(self._stop.set))
         server = await loop.create_server(self._connection, sock=self._listener, backlog=512)
         near = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(self._address, self._address)
-        Card(near, self._port, self._token, os.getpid()).leave_beside(session)
+        self._recorder.keeper.announce(Card(near, self._port, self._token, os.getpid()))
         ready(f"{self._address}:{self._port}")
         async with asyncio.TaskGroup() as group:
             storing = group.create_task(self._recorder.run())
@@ -226,6 +236,7 @@ class Host:
         unread = [
             f"{p.name} is not reading its replies, so they are dropped. Its pairs are kept." for p in games if p.unsent
         ]
+        warnings = [*self._recorder.keeper.warnings, *unread]
         return Status(
             way=live.way,
             port=self._port,
@@ -241,7 +252,7 @@ class Host:
             training=coach.training,
             refused=hub.refused,
             caught=hub.caught,
-            problems=tuple(dict.fromkeys(filter(None, (self._recorder.problem, coach.problem, *unread)))),
+            problems=tuple(dict.fromkeys(filter(None, (self._recorder.problem, coach.problem, *warnings)))),
         )
 
     async def _serve_tool(self, peer: Peer, message: Private) -> Any:

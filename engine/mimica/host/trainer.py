@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any
@@ -35,12 +35,13 @@ TRIES = 2
 class Trainer:
     """The host's end. The process reads the pairs from the session file, so they must be stored first."""
 
-    def __init__(self, session: Path) -> None:
-        self._session, self._thread = session, ThreadPoolExecutor(1)
+    def __init__(self, source: Callable[[], Path]) -> None:
+        """`source` gives the file to read, which changes if the host moves to a rescued one."""
+        self._source, self._thread = source, ThreadPoolExecutor(1)
         self._process = self._start()
 
     def _start(self) -> "subprocess.Popen[bytes]":
-        command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()", str(self._session)]
+        command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()"]
         low_priority = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
         try:
             return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=low_priority)
@@ -58,18 +59,18 @@ class Trainer:
         return reach
 
     async def _run(self, *parts: object) -> Any:
-        # Here and not on the thread, since answering a game fills the caches of what is being pickled.
-        job = pickle.dumps(parts)
         for _ in range(TRIES):
+            # Here and not on the thread, since answering a game fills the caches of what is being pickled.
+            job = pickle.dumps((source := self._source(), *parts))
             if self._process.poll() is not None:
                 self._end()
                 self._process = self._start()
             result = await asyncio.get_running_loop().run_in_executor(self._thread, self._exchange, job)
-            if isinstance(result, MimicError):
-                raise result
-            if result is not None:
+            if result is not None and not isinstance(result, MimicError):
                 return result
-        raise MimicError("The training process ended unexpectedly, perhaps for lack of memory.")
+            if result is not None and source == self._source() and source.exists():
+                break
+        raise result or MimicError("The training process ended unexpectedly, perhaps for lack of memory.")
 
     def _exchange(self, job: bytes) -> Any:
         """None if the process has ended."""
@@ -115,25 +116,36 @@ def _receive(pipe: Any) -> Any:
 
 
 class _Workshop:
-    def __init__(self, session: Path) -> None:
-        self._journal, self._recording = Journal(session), Recording()
+    def __init__(self) -> None:
+        self._journal: Journal | None = None
+        self._recording = Recording()
         self._fitted: Fitted = {}
 
-    def work(self, standing: Standing, verdict: Verdict | None, learners: Sequence[str]) -> Companion | Reach:
+    def _catch_up(self, source: Path) -> None:
+        if self._journal is None or self._journal.path != source.resolve():
+            self._journal, self._recording = Journal(source), Recording()
         while news := self._journal.read_new():
-            self._apply(news)
+            _applied(news, self._recording)
         if news is None:
-            self._recording = Recording()
-            self._apply(self._journal.read())
+            self._recording = self._journal.read_into(lambda events: _applied(events, Recording()))
+
+    def work(
+        self, source: Path, standing: Standing, verdict: Verdict | None, learners: Sequence[str]
+    ) -> Companion | Reach:
+        self._catch_up(source)
+        if self._recording.count < standing.trained.pairs:
+            raise MimicError(f"{source.name} lacks some pairs that were stored in it.")
         companion = Companion(standing, self._recording.cases(standing.trained), self._fitted)
         if verdict is not None:
             return companion.propose(verdict).reach
         companion.train(others=learners)
         return companion
 
-    def _apply(self, events: Iterable[Event]) -> None:
-        for event in events:
-            self._recording.apply(event)
+
+def _applied(events: Iterable[Event], recording: Recording) -> Recording:
+    for event in events:
+        recording.apply(event)
+    return recording
 
 
 def _take_jobs(descriptor: int, jobs: "queue.SimpleQueue[Any]") -> None:
@@ -149,7 +161,7 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)
     give_back_large_arrays()
-    workshop, jobs = _Workshop(Path(sys.argv[1])), queue.SimpleQueue[Any]()
+    workshop, jobs = _Workshop(), queue.SimpleQueue[Any]()
     threading.Thread(target=_take_jobs, args=(take_standard_input(), jobs), daemon=True).start()
     while True:
         result: object

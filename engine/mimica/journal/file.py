@@ -1,69 +1,37 @@
-"""Reading a session file, and writing it as its one owner."""
+"""Reading a session's events, and writing them as its one owner."""
 
 import contextlib
-import math
 import os
-import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-
-import filelock
+from typing import TypeVar
 
 from mimica.core.errors import MimicError
 from mimica.core.events import Event
-from mimica.core.files import delete, sqlite_uri
-from mimica.journal import codec, packing
+from mimica.core.files import delete, written_whole
+from mimica.journal import codec, database, packing, recovery
+from mimica.journal.database import START, DamagedSession, Position, Rewritten, Row
+from mimica.journal.lock import WriterLock, card_path
+from mimica.journal.pictures import Picture, set_apart
 
-FORMAT_VERSION = 5
-APPLICATION_ID = int.from_bytes(b"MIMC")
-SUFFIX = ".mimic"
-LOCK_PATIENCE = 3.0
-"""Seconds to wait for another writer, which is enough for a command to finish."""
-NEW_AT_ONCE = 4096
-"""Events. As objects, pairs take ten times the room of their columns."""
+READ_TRIES = 3
 
-_SQLITE_MAGIC = b"SQLite format 3\0"
-_SCHEMA = """CREATE TABLE events (
-    id INTEGER PRIMARY KEY, time REAL NOT NULL, type TEXT NOT NULL, checksum INTEGER NOT NULL, body BLOB NOT NULL
-)"""
-_INSERT = "INSERT INTO events (id, time, type, body, checksum) VALUES (?, ?, ?, ?, ?)"
-
-
-class DamagedSession(MimicError):
-    def __init__(self, path: Path, cause: str) -> None:
-        self.path = path
-        self.problem = f"{path.name} is damaged, perhaps by a copy that was cut short: {cause}."
-        super().__init__(f'{self.problem} To rescue what is left, run: mimica salvage "{path}" rescued{SUFFIX}')
+_Result = TypeVar("_Result")
 
 
 def is_session_file(path: Path) -> bool:
-    return path.suffix.lower() == SUFFIX or _header(path).startswith(_SQLITE_MAGIC)
+    return path.suffix.lower() == database.SUFFIX or database.header(path).startswith(database.SQLITE_MAGIC)
 
 
-def card_path(session: Path) -> Path:
-    """Where a host says how to reach it. The lock file will not do: Windows lets nobody read a locked one."""
-    return Path(f"{session}.host")
+def write_unshared(path: Path, events: Iterable[Event]) -> None:
+    """Make a session under the temporary name that `written_whole` gives."""
+    with database.saving(path):
+        database.create(path, database.numbered(_encoded(events), 0, time.time()))
 
 
-def _header(path: Path) -> bytes:
-    try:
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(100)
-    except OSError:
-        pass
-    return b""
-
-
-def write_unshared(path: Path, events: Sequence[Event]) -> None:
-    """Make a session under a name that nobody else knows, so that no lock file need stay behind."""
-    try:
-        with contextlib.closing(Journal(path)) as journal:
-            journal.claim()
-            journal.append(events)
-    finally:
-        delete(Path(f"{path}.lock"))
+def _encoded(events: Iterable[Event]) -> Iterator[codec.StoredRow | Picture]:
+    return (item if isinstance(item, Picture) else codec.encode(item) for item in set_apart(events))
 
 
 class Journal:
@@ -71,263 +39,198 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
-        self._lock = filelock.FileLock(f"{self.path}.lock", thread_local=False)
-        self._writer: sqlite3.Connection | None = None
-        self._identity: os.stat_result | None = None
-        self._position: tuple[int, float] | None = None
-        """The id and time of the last event that was read or written. The time tells one file from another."""
+        self.lock = WriterLock(self.path)
+        self.position = START
+        """The last row that was read or written."""
+        self.notices: list[str] = []
+        """What was done to get the file back, for the user."""
+        self._recovery_copy = recovery.copy_path(self.path)
+        self._written = START
+        """The last row that this object wrote."""
+        self._times: set[float] = set()
+        """Of the commits that were read or written, by which an earlier copy of the file is known."""
+
+    def recover(self) -> None:
+        """If a host was killed, make sure that nothing it stored has been lost."""
+        self.notices += recovery.recover(self.path)
+
+    def _from_source(self, read: Callable[[Path], _Result]) -> _Result:
+        """While a host serves the file, read its recovery copy, which has the same rows and which nobody replaces."""
+        if os.path.exists(self._recovery_copy):
+            try:
+                return read(self._recovery_copy)
+            except MimicError:
+                if os.path.exists(self._recovery_copy):
+                    raise
+        return read(self.path)
+
+    def _next_rows(self, after: Position) -> list[Row]:
+        def read(path: Path) -> list[Row]:
+            if os.path.isfile(path) and database.is_blank(path):
+                raise MimicError(f"{path.name} is empty. Make a session from a log with `mimica import`.")
+            return database.next_rows(path, after)
+
+        return self._from_source(read)
+
+    def _decoded(self, rows: Iterable[Row]) -> Iterator[Event]:
+        for row in rows:
+            if (events := codec.decode(row.body, row.checksum)) is None:
+                raise DamagedSession(self.path, f"event {row.id} fails its check")
+            yield from events
 
     def read(self) -> Iterator[Event]:
-        """Every event. Until the last is taken, the file is being read."""
-        self._require_file()
-        with self._reading() as db:
-            self._position = None
-            yield from self._unread(db)
+        """Every event. Raises `Rewritten` if the file is packed or replaced meanwhile."""
+        position, times = START, set[float]()
+        while rows := self._next_rows(position):
+            yield from self._decoded(rows)
+            position = rows[-1].position
+            times.update(row.time for row in rows)
+        self.position, self._times = position, times | (self._times if self._written != START else set())
+
+    def read_into(self, build: Callable[[Iterator[Event]], _Result]) -> _Result:
+        """Build something from every event, starting again if the file is packed meanwhile."""
+        for _ in range(READ_TRIES - 1):
+            with contextlib.suppress(Rewritten):
+                return build(self.read())
+        return build(self.read())
 
     def read_new(self) -> list[Event] | None:
         """The next events since the last read. None if the file has been packed or replaced, and must be read again."""
-        self._require_file()
-        with self._reading() as db:
-            if self._position and self._check(db):
-                found = db.execute("SELECT id, time FROM events WHERE id = ?", self._position[:1]).fetchone()
-                return list(self._unread(db, NEW_AT_ONCE)) if found == self._position else None
-        return None
-
-    def _require_file(self) -> None:
-        if not self.path.is_file():
-            raise MimicError(f"There is no session at {self.path}. Check the name, or make one with `mimica import`.")
-        if not self.path.stat().st_size:
-            raise MimicError(f"{self.path.name} is empty. Make a session from a log with `mimica import`.")
-
-    def _unread(self, db: sqlite3.Connection, enough: float = math.inf) -> Iterator[Event]:
-        position = self._position
-        if self._check(db):
-            for position, events in self._rows_after(db, self._position[0] if self._position else 0):  # noqa: B007
-                yield from events
-                if (enough := enough - len(events)) <= 0:
-                    break
-        self._position = position
-
-    def _rows_after(self, db: sqlite3.Connection, after: int) -> Iterator[tuple[tuple[int, float], list[Event]]]:
-        rows = db.execute("SELECT id, time, body, checksum FROM events WHERE id > ? ORDER BY id", (after,))
-        for id_, when, body, checksum in rows:
-            if (events := codec.decode(body, checksum)) is None:
-                raise DamagedSession(self.path, f"event {id_} fails its check")
-            yield (id_, when), events
-
-    def is_held_elsewhere(self) -> bool:
-        if self._lock.is_locked:
-            return False
         try:
-            with self._lock.acquire(timeout=0):
-                return False
-        except filelock.Timeout:
-            return True
+            rows = self._next_rows(self.position)
+        except Rewritten:
+            return None
+        events = list(self._decoded(rows))
+        self.position = rows[-1].position if rows else self.position
+        self._times.update(row.time for row in rows)
+        return events
 
-    @contextlib.contextmanager
-    def _reading(self) -> Iterator[sqlite3.Connection]:
-        try:
-            if self._writer:
-                yield self._writer
-                return
-            if has_log := Path(f"{self.path}-wal").exists():
-                self._refuse_newer_untouched()
-            # A copy of an open session is still marked as WAL, which cannot be opened in a read-only folder.
-            alone = not has_log and not os.access(self.path.parent, os.W_OK)
-            uri = sqlite_uri(self.path, "immutable=1" if alone else "mode=rw")
-            with contextlib.closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as db:
-                db.execute("BEGIN")
-                yield db
-        except sqlite3.Error as error:
-            raise self._unreadable(error) from None
-
-    def _refuse_newer_untouched(self) -> None:
-        """Even a reader folds a write-ahead log into the file as it closes, unless it is read-only."""
-        with (
-            contextlib.suppress(sqlite3.Error),
-            contextlib.closing(sqlite3.connect(sqlite_uri(self.path, "mode=ro"), uri=True)) as db,
-        ):
-            self._check(db)
-
-    def _unreadable(self, error: sqlite3.Error) -> MimicError:
-        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-        if code == sqlite3.SQLITE_NOTADB and not _header(self.path).startswith(_SQLITE_MAGIC):
-            return self._not_a_session()
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
-            return DamagedSession(self.path, str(error))
-        return MimicError(f"{self.path} cannot be opened: {error}. Check its permissions, and try again.")
-
-    def _not_a_session(self) -> MimicError:
-        return MimicError(
-            f"{self.path.name} is not a Mimic session. If it is a log, give it a name that does not end in "
-            f"{SUFFIX}, and make a session from it with `mimica import`."
-        )
-
-    def _check(self, db: sqlite3.Connection) -> bool:
-        """Refuse a file that is not ours to use. False if it is a database with nothing in it yet."""
-        size = self.path.stat().st_size
-        (application,), (version,) = (
-            db.execute(f"PRAGMA {name}").fetchone() for name in ("application_id", "user_version")
-        )
-        # SQLite takes a file of one byte for an empty database.
-        if not application and not db.execute("SELECT 1 FROM sqlite_master").fetchone() and size != 1:
-            return False
-        if application != APPLICATION_ID:
-            raise self._not_a_session()
-        if version > FORMAT_VERSION:
-            raise MimicError(
-                f"{self.path.name} was saved by a newer version of Mimic (format {version}; this one reads up to "
-                f"{FORMAT_VERSION}). Upgrade Mimic to open it. The file was not changed."
-            )
-        # A full disk can stop a checkpoint in mid-page, and then the write-ahead log still has that page.
-        if size % db.execute("PRAGMA page_size").fetchone()[0] and not _header(Path(f"{self.path}-wal")):
-            raise DamagedSession(self.path, "it ends in the middle of a page")
-        return True
+    def image(self, picture: int) -> bytes:
+        """A scene's picture. Empty if it cannot be read."""
+        return database.image(self._recovery_copy, picture) or database.image(self.path, picture)
 
     def claim(self) -> bool:
         """Become the one writer. True if the file holds events that have not been read."""
-        with self._saving():
-            gone = MimicError(f"Not saved: {self.path} was moved or deleted. Put it back, or save a copy.")
-            # A new file would hold the change, and nothing that came before it.
-            if self._position and not (self.path.exists() and self.path.stat().st_size):
-                raise gone
-            if self._writer is None:
-                self._open_for_writing()
-            assert self._writer and self._identity
-            if not (self.path.exists() and os.path.samestat(self._identity, self.path.stat())):
-                raise gone
-            # Only packing shrinks the file. SQLite would carry on, and store events that could never be read.
-            if (now := self.path.stat()).st_size < self._identity.st_size:
-                raise DamagedSession(self.path, "it became shorter while it was open")
-            self._identity = now
-            started = self._check(self._writer)
-            return started and self._position != self._last()
+        with database.saving(self.path):
+            if not self.lock.is_held:
+                self._prepare_to_write()
+            self.lock.acquire(self.path.name)
+        if database.is_blank(self.path):
+            return False
+        with database.reading(self.path) as stored:
+            return stored.last() != self.position
 
-    def _open_for_writing(self) -> None:
+    def _prepare_to_write(self) -> None:
+        self.recover()
         if not self.path.parent.is_dir():
             raise MimicError(f"Not saved: there is no folder {self.path.parent}. Make it, or choose another.")
-        try:
-            self._lock.acquire(LOCK_PATIENCE)
-        except filelock.Timeout:
-            raise MimicError(
-                f"Not saved: another Mimic is changing {self.path.name}. Make the change there, or close it first."
-            ) from None
+        self.lock.acquire(self.path.name)
         with contextlib.ExitStack() as undo:
-            undo.callback(self._lock.release)
+            undo.callback(self.lock.release)
+            if os.path.exists(self._recovery_copy):
+                # A host may be about to take its lock again, after the session's folder was deleted.
+                (copy_lock := WriterLock(self._recovery_copy)).acquire(self.path.name)
+                try:
+                    self.notices += recovery.restore_or_rescue(self.path) if self._recovery_copy.exists() else []
+                finally:
+                    recovery.release_copy_lock(copy_lock)
             delete(card_path(self.path))
-            if self.path.exists():
-                with self._reading() as reader:
-                    self._check(reader)
-            db = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
-            undo.callback(db.close)
-            db.execute("PRAGMA journal_mode=WAL")
-            db.execute("PRAGMA synchronous=FULL")
-            db.execute("PRAGMA fullfsync=ON")  # On macOS, a plain fsync stops at the drive's cache.
-            self._identity, self._writer = self.path.stat(), db
+            if not database.is_blank(self.path):
+                if database.is_torn(self.path):
+                    self.rebuild()
+                database.use_rollback_journal(self.path)
             undo.pop_all()
 
-    def _last(self) -> tuple[int, float] | None:
-        assert self._writer
-        last: tuple[int, float] | None = self._writer.execute(
-            "SELECT id, time FROM events ORDER BY id DESC LIMIT 1"
-        ).fetchone()
-        return last
+    def rebuild(self) -> None:
+        """Write the claimed file again in today's layout, without any torn end."""
+        with written_whole(self.path) as partial:
+            database.create(partial, database.contents(self.path))
 
-    @contextlib.contextmanager
-    def _saving(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
-            raise MimicError(
-                f"Not saved: {self.path} cannot be written ({cause}). Free some disk space, or save a copy in a "
-                "folder that you can write to and carry on there."
-            ) from None
-        except UnicodeEncodeError as error:
-            raise MimicError(f"Not saved: {error.object!r} holds a broken character. Rename it.") from None
-
-    @contextlib.contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        db = self._writer
-        assert db, "claim the journal first"
-        with self._saving():
-            db.execute("BEGIN IMMEDIATE")
-            try:
-                yield db
-                db.execute("COMMIT")
-            finally:
-                if db.in_transaction:
-                    db.execute("ROLLBACK")
-
-    def checkpoint(self) -> bool:
-        """Make the file alone a whole copy. If a reader or a full disk prevents it, the events are safe in the WAL."""
-        assert self._writer
-        try:
-            busy, logged, moved = self._writer.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
-        except sqlite3.Error:
-            return False
-        with contextlib.suppress(OSError):
-            now = self.path.stat()
-            if self._identity and os.path.samestat(self._identity, now) and now.st_size > self._identity.st_size:
-                self._identity = now
-        return not busy and logged == moved
-
-    def append(self, events: Sequence[Event]) -> None:
+    def append(self, events: Iterable[Event]) -> None:
         """Store all of the events durably, or none."""
-        self.append_rows(map(codec.encode, events))
-        self.checkpoint()
+        self.append_rows(_encoded(events))
 
-    def append_rows(self, rows: Iterable[codec.StoredRow]) -> None:
-        with self._transaction() as db:
-            if not self._check(db):
-                db.execute(_SCHEMA)
-                db.execute(f"PRAGMA application_id={APPLICATION_ID}")
-            # Each format only adds to the one before, so an older file needs nothing but its new number.
-            if db.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
-                db.execute(f"PRAGMA user_version={FORMAT_VERSION}")
-            db.executemany(_INSERT, ((None, time.time(), *row) for row in rows))
-            position = self._last()
-        self._position = position
+    def append_rows(self, items: Iterable[codec.StoredRow | Picture]) -> None:
+        assert self.lock.is_held, "claim the journal first"
+        with database.saving(self.path), database.writing(self.path, self.position) as stored:
+            stored.insert(database.numbered(items, self.position.id, time.time()))
+            position = stored.last()
+        self.position = self._written = position
+        self._times.add(position.time)
 
-    def _pack(self) -> None:
+    def has_lost_changes(self) -> bool:
+        """Whether the file lacks something that this object stored in it."""
+
+        def holds(path: Path) -> bool:
+            with database.reading(path) as stored:
+                return stored.holds(self._written)
+
+        try:
+            return self._written != START and not self._from_source(holds)
+        except MimicError:
+            return True
+
+    def is_gone(self) -> bool:
+        """Whether the file was read, and has since been moved, deleted or emptied."""
+        return self.position != START and database.is_blank(self.path) and not os.path.exists(self._recovery_copy)
+
+    def restore(self, events: Callable[[], Iterable[Event]]) -> "Journal":
+        """Put back what a file has lost, from `events`, which give all that was read or written.
+
+        Returns the journal that holds them: this one, or that of a rescued file if another has taken its place.
+        """
+        needed, last = self.position if self._written == START else self._written, self.position
+
+        def write(path: Path) -> None:
+            # As packing does, so that other readers know that their rows are still here.
+            database.create(path, database.numbered(_encoded(events()), last.id, last.time))
+
+        def judge() -> recovery.Found:
+            return recovery.compare(self.path, needed, self._times)
+
+        journal, notices = self, recovery.restore(self.path, judge, write)
+        if notices == []:
+            return self
+        if notices is None:
+            with written_whole(rescued := recovery.new_rescue_path(self.path)) as partial:
+                write(partial)
+            self.lock.release()
+            journal = Journal(rescued)
+            journal.notices, journal._times, notices = (
+                self.notices,
+                self._times,
+                [recovery.rescue_notice(self.path, rescued)],
+            )
+        journal.notices += notices
+        with database.reading(journal.path) as stored:
+            journal.position = journal._written = stored.last()
+        return journal
+
+    def pack(self) -> None:
         """Rewrite all from the first loose row on, under new ids, by which a reader knows to start again."""
-        with self._transaction() as db:
-            (first,) = db.execute("SELECT min(id) FROM events WHERE type IN (?, ?)", packing.LOOSE).fetchone()
-            if first is None or (last := self._last()) is None:
-                return
-            events = (event for _, row in self._rows_after(db, first - 1) for event in row)
-            rows = list(packing.packed(events))
-            db.execute("DELETE FROM events WHERE id >= ?", (first,))
-            db.executemany(_INSERT, ((id_, last[1], *row) for id_, row in enumerate(rows, last[0] + 1)))
-        (free,), (pages,) = (db.execute(f"PRAGMA {name}").fetchone() for name in ("freelist_count", "page_count"))
-        if free > pages / 2:
-            db.execute("VACUUM")
+        with database.saving(self.path):
+            with database.writing(self.path, self.position) as stored:
+                query = "SELECT min(id) FROM events WHERE type IN (?, ?)"
+                if (first := stored.execute(query, packing.LOOSE).fetchone()[0]) is None:
+                    return
+                query = "SELECT id, time FROM events WHERE id < ? ORDER BY id DESC LIMIT 1"
+                loose = stored.rows_after(Position(*(stored.execute(query, (first,)).fetchone() or START)), whole=True)
+                rows = list(packing.packed(self._decoded(loose)))
+                stored.execute("DELETE FROM events WHERE id >= ?", (first,))
+                stored.insert(database.numbered(rows, *self.position))
+            database.shrink(self.path)
 
     def copy_to(self, target: Path) -> None:
         """A whole copy in one file, even while the session is being written."""
-        with self._reading() as db:
-            if db.in_transaction:
-                db.execute("COMMIT")
-            try:
-                db.execute("VACUUM INTO ?", (str(target),))
-            except sqlite3.Error as error:
-                raise OSError(None, str(error)) from None
+        self._from_source(lambda path: database.create(target, database.contents(path)))
 
     def close(self) -> None:
-        if (db := self._writer) is None:
+        if not self.lock.is_held:
             return
         # Everything is already stored, so what fails here is only tidying.
-        started = True
-        with contextlib.suppress(MimicError, sqlite3.Error, OSError):
-            if started := self._check(db):
-                self._pack()
-        with contextlib.suppress(sqlite3.Error):
-            db.execute("PRAGMA busy_timeout=200")
-            db.execute("PRAGMA journal_mode=DELETE")
-        db.close()
-        self._writer = None
-        if not started:
-            delete(self.path)
-        with contextlib.suppress(OSError):
-            delete(card_path(self.path))
-        self._lock.release()
+        with contextlib.suppress(MimicError, OSError):
+            if self.position != START:
+                self.pack()
+            elif database.is_blank(self.path):
+                delete(self.path)
+        self.lock.release()

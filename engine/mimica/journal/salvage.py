@@ -1,6 +1,7 @@
 """Rescuing the sound events of a damaged session."""
 
 import contextlib
+import itertools
 import shutil
 import sqlite3
 import tempfile
@@ -12,9 +13,12 @@ from mimica.core.bookmarks import Bookmark
 from mimica.core.cases import Cases, Pair
 from mimica.core.errors import MimicError
 from mimica.core.events import Change, Event, Imported, Retrain
+from mimica.core.play import Scene
 from mimica.core.wording import count
 from mimica.journal import codec, packing
-from mimica.journal.file import DamagedSession, Journal
+from mimica.journal.database import DamagedSession
+from mimica.journal.file import Journal
+from mimica.journal.pictures import Picture
 
 GIVE_UP_AFTER = 20_000
 """Unreadable ids in a row, past which the file is taken to have ended."""
@@ -25,15 +29,18 @@ def salvage(damaged: Path, target: Path) -> None:
     """Write what can still be read to a new session. The damaged file is left as it is."""
     if target.exists():
         raise MimicError(f"{target} already exists. Give the rescued session a new name.")
+    source = Journal(damaged)
     try:
-        events = list(Journal(damaged).read())
+        events = source.read_into(list)
     except DamagedSession:
         events = _mended(_sound_events(damaged))
     if not events:
         raise MimicError(f"Nothing in {damaged.name} can still be read. Import its logs into a new session.")
     with contextlib.closing(Journal(target)) as journal:
         journal.claim()
-        journal.append_rows(packing.packed(events))
+        ids = (event.picture for event in events if isinstance(event, Scene) and event.picture)
+        pictures = (Picture.of(id_, image) for id_ in ids if (image := source.image(id_)))
+        journal.append_rows(itertools.chain(packing.packed(events), pictures))
 
 
 def _mended(events: list[Event]) -> list[Event]:

@@ -60,9 +60,9 @@ class History:
 
     @property
     def events(self) -> list[Event]:
-        """Events that give this history again."""
+        """Events that give this history again. Scenes lack the pictures that are in the session file."""
         deeds = (Did(number, action) for number, action in self.deeds.items())
-        return [*self._kept, *self.recording.run, *self.decisions.since(), *deeds, *self.scenes]
+        return [*self._kept, *self.recording.run, *self.decisions.since(), *deeds, *self.scenes.as_stored()]
 
     def apply(self, events: Iterable[Event]) -> None:
         recording = self.recording

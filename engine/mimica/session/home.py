@@ -2,27 +2,21 @@
 
 import hashlib
 import itertools
-import os
 import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import platformdirs
-
+from mimica.core.data_folder import data_folder as data_folder
 from mimica.core.errors import MimicError
 from mimica.core.files import delete, written_whole
-from mimica.journal.file import card_path
+from mimica.journal.lock import card_path
 from mimica.session.importing import earlier_import
 from mimica.session.session import Session
 from mimica.session.sources import Tables
 
 DIGITS = 16
 _NAME = re.compile(r".*-([0-9]+)-([0-9a-f]{16})-[0-9a-f]{6}(\.set)?\.mimic")
-
-
-def data_folder() -> Path:
-    return Path(os.environ.get("MIMIC_DATA_DIR") or platformdirs.user_data_path("Mimic", appauthor=False))
 
 
 def _sessions_folder() -> Path:

@@ -16,8 +16,8 @@ from mimica.core.bookmarks import Bookmark
 from mimica.core.errors import Cancelled, MimicError, Progress
 from mimica.core.events import ChangeRequest
 from mimica.core.files import delete
-from mimica.journal import Journal
-from mimica.journal.file import card_path
+from mimica.journal import recovery
+from mimica.journal.lock import WriterLock, card_path
 
 PATIENCE = 5.0
 """Seconds to wait for anything but a change, which may need training."""
@@ -41,12 +41,22 @@ class Card(msgspec.Struct, frozen=True):
 
 def card_of(session: Path) -> Card | None:
     """None unless a host is running. One that was killed leaves its card behind, but not its lock."""
-    journal = Journal(session)
-    try:
-        card = msgspec.json.decode(card_path(journal.path).read_bytes(), type=Card)
-        return card if journal.is_held_elsewhere() else None
-    except (OSError, msgspec.DecodeError):
-        return None
+    session = session.resolve()
+    # The card beside the recovery copy is still there when the session's folder is not.
+    for path in (recovery.copy_path(session), session):
+        with contextlib.suppress(OSError, msgspec.DecodeError):
+            card = msgspec.json.decode(card_path(path).read_bytes(), type=Card)
+            if WriterLock(path).is_held_elsewhere():
+                return card
+    return None
+
+
+def served_instead(session: Path) -> Path | None:
+    """The rescued file in which this session's host carries on, if another file has taken the session's place."""
+    for rescued in reversed(recovery.rescued_from(session.resolve())):
+        if found := rescued if card_of(rescued) else served_instead(rescued):
+            return found
+    return None
 
 
 def was_cut_off(session: Path) -> bool:

@@ -1,6 +1,7 @@
-"""What games showed of themselves. Past a few megabytes they are kept on disk, since each may be a picture."""
+"""What games showed of themselves. A picture stays in the session file until it is asked for."""
 
 import bisect
+import contextlib
 import copy
 import math
 import statistics
@@ -8,7 +9,8 @@ import tempfile
 import threading
 import weakref
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import BinaryIO
 
 import msgspec
 
@@ -19,21 +21,40 @@ PARKED = 100
 _DECODER = msgspec.msgpack.Decoder(Scene)
 
 
+_Shelved = bytes | tuple[int, int]
+"""A scene's bytes, or their start and size in the shelf's file."""
+
+
 class _Shelf:
-    """Only added to, so every copy of a history can share it."""
+    """Scenes past the first few megabytes go to a temporary file, or stay in memory if there is no room for one.
+
+    It is only added to, so every copy of a history can share it.
+    """
 
     def __init__(self) -> None:
-        self._file, self._lock = tempfile.SpooledTemporaryFile(IN_MEMORY), threading.Lock()  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        self._file: BinaryIO | None = None
+        self._in_memory, self._lock = 0, threading.Lock()
 
-    def put(self, data: bytes) -> tuple[int, int]:
+    def put(self, data: bytes) -> _Shelved:
         with self._lock:
-            return self._file.seek(0, 2), self._file.write(data)
+            if self._in_memory + len(data) > IN_MEMORY:
+                with contextlib.suppress(OSError):
+                    if self._file is None:
+                        self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+                        weakref.finalize(self, self._file.close)
+                    start = self._file.seek(0, 2)
+                    if self._file.write(data) == len(data):
+                        return start, len(data)
+            self._in_memory += len(data)
+            return data
 
-    def get(self, start: int, size: int) -> bytes:
+    def get(self, shelved: _Shelved) -> bytes:
+        if isinstance(shelved, bytes):
+            return shelved
+        assert self._file
         with self._lock:
-            self._file.seek(start)
-            return self._file.read(size)
+            self._file.seek(shelved[0])
+            return self._file.read(shelved[1])
 
 
 class Scenes:
@@ -42,8 +63,10 @@ class Scenes:
         """The least x and y, then the greatest, of every entity so far."""
         self.kinds: dict[str, None] = {}
         """In the order that they were first seen."""
+        self.read_image: Callable[[int], bytes] = lambda _: b""
+        """Gives a stored picture by its id."""
         self._shelf = _Shelf()
-        self._spans: list[tuple[int, int]] = []
+        self._spans: list[_Shelved] = []
         self._moments: list[int] = []
         self._times: list[float] = []
         self._imports: list[tuple[int, int, int]] = []
@@ -59,10 +82,22 @@ class Scenes:
         return len(self._spans)
 
     def __getitem__(self, place: int) -> Scene:
-        return _DECODER.decode(zlib.decompress(self._shelf.get(*self._spans[place])))
+        return self.with_image(self._unshelved(self._spans[place]))
 
     def __iter__(self) -> Iterator[Scene]:
         return map(self.__getitem__, range(len(self)))
+
+    def _unshelved(self, shelved: _Shelved) -> Scene:
+        return _DECODER.decode(zlib.decompress(self._shelf.get(shelved)))
+
+    def as_stored(self) -> Iterator[Scene]:
+        """Every scene, without reading any picture from the session file."""
+        return map(self._unshelved, self._spans)
+
+    def with_image(self, scene: Scene) -> Scene:
+        """A picture that cannot be read is left out."""
+        is_stored_apart = scene.picture and not scene.image
+        return msgspec.structs.replace(scene, image=self.read_image(scene.picture)) if is_stored_apart else scene
 
     def add(self, scene: Scene) -> None:
         self._spans.append(self._shelf.put(zlib.compress(msgspec.msgpack.encode(scene), level=0 if scene.image else 1)))

@@ -1,6 +1,6 @@
 """Where a session's events are kept: in memory, in a file, or with the host that serves that file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -10,7 +10,10 @@ from mimica.core.cases import Pair
 from mimica.core.errors import MimicError
 from mimica.core.events import Event, Imported, Mute, Rule, Verdict
 from mimica.core.files import written_whole
-from mimica.journal import Journal, write_unshared
+from mimica.core.play import Scene
+from mimica.journal import Journal, recovery, write_unshared
+from mimica.journal.database import is_blank
+from mimica.journal.lock import WriterLock
 from mimica.session.history import History
 from mimica.session.owner import Card, card_of
 
@@ -24,6 +27,8 @@ class Store:
         """The host that served the file when it was last looked at."""
         self._journal: Journal | None = None
         self._unstored: list[Event] = []
+        self._earlier_rescues: list[Path] = []
+        """The rescued files that were there before the host came."""
 
     def _forget_models(self) -> None:
         """The file was read again from its start, and may be another session."""
@@ -33,9 +38,22 @@ class Store:
         """With `create`, a session that does not exist is made at its first change."""
         session = cls()
         session._journal = journal = Journal(Path(path))
-        if not (create and (not journal.path.exists() or journal.path.stat().st_size == 0)):
-            session.host, session.history = card_of(journal.path), History(journal.read())
+        journal.recover()
+        session._earlier_rescues = recovery.rescued_from(journal.path)
+        journal.notices += [recovery.rescue_notice(journal.path, rescued) for rescued in session._earlier_rescues]
+        session.host, session.history.scenes.read_image = card_of(journal.path), journal.image
+        if session.host or not (create and is_blank(journal.path)):
+            try:
+                session.history = _history_in(journal)
+            except MimicError as error:
+                error.args = (" ".join([str(error), *journal.notices]),)
+                raise
         return session
+
+    @property
+    def notices(self) -> list[str]:
+        """What Mimic did after the file was moved, deleted or replaced, and where any rescued file is."""
+        return list(self._journal.notices) if self._journal else []
 
     def detached(self) -> Self:
         """A copy in memory, whose changes are never stored."""
@@ -62,7 +80,11 @@ class Store:
 
     def close(self) -> None:
         if self._journal:
-            self._journal.close()
+            try:
+                if self._journal.lock.is_held:
+                    self._restore_lost_changes()
+            finally:
+                self._journal.close()
 
     def __enter__(self) -> Self:
         return self
@@ -73,20 +95,55 @@ class Store:
     def save_copy(self, target: AnyPath) -> None:
         """Write everything to one new file, even if the session's own was deleted."""
         with written_whole(Path(target), [self.path] if self.path else []) as partial:
-            # SQLite would replay the old file's write-ahead log over the new one.
-            if Path(f"{target}-wal").exists():
+            if Path(f"{target}-wal").exists() or WriterLock(Path(target).resolve()).is_held_elsewhere():
                 raise MimicError(f"{target} is a session that is open, or was not closed. Choose another name.")
-            if self._journal and self.path and self.path.exists():
+            if self._journal and self.path and not (self._journal.is_gone() or self._journal.has_lost_changes()):
                 self._journal.copy_to(partial)
             else:
-                write_unshared(partial, self.history.events)
+                write_unshared(partial, self._events_in_memory())
+
+    def _with_images(self, events: Iterable[Event]) -> Iterator[Event]:
+        scenes = self.history.scenes
+        return (scenes.with_image(event) if isinstance(event, Scene) else event for event in events)
+
+    def _events_in_memory(self) -> Iterator[Event]:
+        return self._with_images([*self.history.events, *self.history.followed.values()])
+
+    def _restore_lost_changes(self, *, before_a_change: bool = False) -> None:
+        """Write the session again from memory if its file was moved, deleted or replaced after a change was stored.
+
+        A session that was only read is written again only if it is about to be changed.
+        """
+        journal = self._journal
+        if not (journal and self.path) or self.host:
+            return
+        if journal.has_lost_changes() or (before_a_change and journal.is_gone()):
+            self._journal, self.history = journal.restore(self._events_in_memory), self.history.copy()
+            self.history.scenes.read_image = self._journal.image
+
+    def _look_for_host(self) -> None:
+        """Recover after a host that was killed, and follow one that has moved to a rescued file."""
+        journal, last_seen = self._journal, self.host
+        assert journal
+        journal.recover()
+        self.host = card_of(journal.path)
+        if self.host == last_seen:
+            return
+        rescues = recovery.rescued_from(journal.path)
+        new, self._earlier_rescues = [path for path in rescues if path not in self._earlier_rescues], rescues
+        if last_seen and new:
+            self._journal, self._earlier_rescues, self.host = Journal(new[-1]), [], last_seen
+            self._journal.notices = [*journal.notices, recovery.rescue_notice(journal.path, new[-1])]
+            self._look_for_host()
+            self._read_again()
 
     def catch_up(self) -> bool:
         """Read what others have stored, without becoming the writer. True if there was anything."""
         if not (self._journal and self.path):
             return False
-        self.host = card_of(self.path)
         before = self.history
+        self._look_for_host()
+        self._restore_lost_changes()
         while events := self._journal.read_new():
             self.history = before.copy() if self.history is before else self.history
             self.history.apply(events)
@@ -98,7 +155,8 @@ class Store:
         """Become the writer unless a host is, and catch up with whatever another one stored."""
         if not self._journal:
             return
-        self.host = card_of(self._journal.path)
+        self._look_for_host()
+        self._restore_lost_changes(before_a_change=True)
         if self.host or self._journal.claim():
             if self._unstored:
                 self._read_again()
@@ -115,7 +173,7 @@ class Store:
 
     def _read_again(self) -> None:
         assert self._journal
-        stored, path = History(self._journal.read()), self._journal.path
+        stored, path = _history_in(self._journal), self._journal.path
         if _would_lose(self._unstored, stored):
             self.store_at(path)
             raise MimicError(f"Not saved: {path} already holds another session. Save a copy under a new name.")
@@ -124,10 +182,16 @@ class Store:
 
     def _store(self, events: Sequence[Event]) -> None:
         if self._journal:
-            self._journal.append([*self._unstored, *events])
-            self._unstored = []
+            self._journal.append(self._with_images([*self._unstored, *events]))
+            self._unstored, self.history.scenes.read_image = [], self._journal.image
         else:
             self._unstored += events
+
+
+def _history_in(journal: Journal) -> History:
+    history = journal.read_into(History)
+    history.scenes.read_image = journal.image
+    return history
 
 
 def _would_lose(unstored: Sequence[Event], stored: History) -> bool:
