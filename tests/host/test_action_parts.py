@@ -65,6 +65,8 @@ def test_every_message_of_a_game_and_of_the_next_host(path):
     with serving(path) as host, Wire(host.port) as wire:
         wire.teach(rows("left", "right") + rows("right", "left"))
         host.kill()
+    with Session.open(path) as session:
+        session.choose_columns(action_names={LEFT: "Left"})
     with serving(path) as host, Wire(host.port) as wire:
         wire.hello(actions=[left, right])
         wire.teach(rows("right", "left"))

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from mimica import Session
 from mimica.core.errors import MimicError
 from mimica.readers import TooLarge, limits, read_log
 from tests.unit.test_read_files import pairs_of, saved, skipped_in
@@ -88,6 +89,8 @@ def test_a_damaged_row_group_costs_only_itself(tmp_path):
     log = read_log(saved(tmp_path, "log.parquet", bytes(content)))
     assert log.lines.tolist() == [1, 2, 5, 6]
     assert "rows 3 to 4" in skipped_in(log)[3]
+    (session := Session()).import_log(tmp_path / "log.parquet")
+    assert session.summary().skipped_count == 2
 
 
 def test_each_number_in_a_list_counts_towards_the_limit(read, monkeypatch):

@@ -71,7 +71,7 @@ def warn(messages: Sequence[str]) -> None:
 
 def warn_of_skipped(skipped: Sequence[Skipped], words: Callable[[Skipped], str]) -> None:
     warn([words(entry) for entry in skipped[:SKIPPED_SHOWN]])
-    if rest := len(skipped[SKIPPED_SHOWN:]):
+    if rest := sum(entry.lines for entry in skipped[SKIPPED_SHOWN:]):
         warn([f"{count(rest, 'more line')} skipped; `mimica inspect` lists them."])
 
 
@@ -79,7 +79,7 @@ def warn_of_reading(session: Session, companion: Companion, source: Path) -> Non
     """A session's warnings were given when its logs came in."""
     if not session.path:
         summary = Summary.of(companion, session.history)
-        skipped = f"{count(len(summary.skipped), 'line')} of {source.name} skipped; `mimica inspect` lists them."
+        skipped = f"{count(summary.skipped_count, 'line')} of {source.name} skipped; `mimica inspect` lists them."
         warn([*summary.warnings, *([skipped] if summary.skipped else [])])
 
 

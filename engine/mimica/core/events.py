@@ -18,11 +18,13 @@ DRAFT = 2**31
 """The id of a change that has not been made yet. It is newer than any that has."""
 
 
-class Skipped(msgspec.Struct, frozen=True):
+class Skipped(msgspec.Struct, frozen=True, omit_defaults=True):
     """A line of a log that gave no pair."""
 
     line: int
     reason: str
+    lines: int = 1
+    """How many were lost together, from that one on."""
 
 
 class Imported(msgspec.Struct, frozen=True, omit_defaults=True, tag="imported"):

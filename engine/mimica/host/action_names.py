@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from mimica.protocol.messages import Acted, Ask, Hello, Judged, Played
+from mimica.protocol.messages import Acted, Action, Ask, Hello, Judged, Played
 
 _Message = TypeVar("_Message")
 
@@ -13,7 +13,9 @@ _Message = TypeVar("_Message")
 def as_recorded(message: _Message, meant: Mapping[str, str], spellings: dict[str, str]) -> Any:
     """The message with the recorded action for each given name in `meant`. Notes in `spellings` how it had them."""
 
-    def recorded(action: str) -> str:
+    def recorded(action: Action) -> Action:
+        if not isinstance(action, str):
+            return action
         spellings[meant.get(action, action)] = action
         return meant.get(action, action)
 
@@ -21,9 +23,9 @@ def as_recorded(message: _Message, meant: Mapping[str, str], spellings: dict[str
         case Played() | Acted():
             return replace(message, action=recorded(message.action))
         case Ask() if message.allowed:
-            return replace(message, allowed=tuple(dict.fromkeys(map(recorded, message.allowed))))
+            return replace(message, allowed=tuple(map(recorded, message.allowed)))
         case Hello():
-            return replace(message, actions=tuple(dict.fromkeys(map(recorded, message.actions))))
+            return replace(message, actions=tuple(map(recorded, message.actions)))
         case Judged():
             action, instead = (each and recorded(each) for each in (message.action, message.instead))
             return replace(message, action=action, instead=instead)

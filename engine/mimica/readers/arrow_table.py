@@ -50,8 +50,8 @@ def table_of_arrow(arrow: Any, lines: Ints, name: str, progress: Progress) -> Ta
     if fields:
         table.cases, table.has_own_action = _with_fields(table.cases, fields, flattener), True
         if pa.types.is_struct(fields["action"].type):
-            names = "|".join(part.name for part in Flattener().columns("action", fields["action"]))
-            table.action_objects = objects_of(table.cases.action.renamed(names))
+            joined = "|".join(part.name for part in Flattener().columns("action", fields["action"]))
+            table.action_objects = objects_of(table.cases.action.renamed(joined))
     return table
 
 

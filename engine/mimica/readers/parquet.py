@@ -118,7 +118,7 @@ class _Rows:
                     found = list(self._taken(group, first, here))
                 except (pyarrow.ArrowException, OSError, ValueError):
                     reason = f"rows {first + 1:,} to {first + size:,} are stored together, and are damaged"
-                    self.skipped.append(Skipped(first + 1, reason))
+                    self.skipped.append(Skipped(first + 1, reason, size))
                 else:
                     self.batches += [batch for batch, _ in found]
                     self.numbers += [rows + 1 for _, rows in found]

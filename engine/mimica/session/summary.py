@@ -48,7 +48,7 @@ class Summary:
     @property
     def skipped_count(self) -> int:
         """How many lines gave no pair, whether they are listed or not."""
-        return len(self.skipped) + self.unlisted
+        return sum(entry.lines for _, entry in self.skipped) + self.unlisted
 
     @staticmethod
     def of(companion: Companion, history: History, suspected: Sequence[Suspect] | None = None) -> "Summary":
