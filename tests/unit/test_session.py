@@ -80,10 +80,10 @@ def test_a_grown_table_keeps_its_action_and_ignored_columns(tmp_path):
     session = Session()
     session.import_log(table, action=["move"], ignore=["frame"])
     table.write_text(table.read_text() + "up,2,2\n")
-    with pytest.raises(MimicError, match="“move” as its action"):
-        session.import_log(table, action=["hp"])
     session.import_log(table)
     assert (session.summary().actions, session.settings.ignore) == ({"up": 2, "down": 1}, ("frame",))
+    session.import_log(table, action=["hp"])
+    assert session.summary().actions == {"1": 1, "9": 1, "2": 1}
 
 
 def test_odd_logs_open_with_warnings(tmp_path, log):
