@@ -110,6 +110,11 @@ def test_ids_are_found(ids):
     assert features_after({"hp": 1, "obs_0": 2} | ids(n) for n in range(1100)) == {"hp": 1, "obs_0": 2}
 
 
+def test_fixed_names_in_the_same_dictionary_are_features():
+    mended = {"foes": {"count": 2, "slot1": {"hp": 5}}}
+    assert features_after([*map(state, range(100)), mended]) == flatten(mended)
+
+
 @pytest.mark.parametrize(
     ("make", "declared"),
     [

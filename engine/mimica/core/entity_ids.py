@@ -29,15 +29,18 @@ class KeyedById(msgspec.Struct, frozen=True, omit_defaults=True, tag="keyed"):
 
     dictionary: str
     """Its dotted name, which is empty for the state itself."""
-    prefix: str = ""
-    """In the state itself: what comes before the first digit of these keys."""
+    prefix: str | None = None
+    """What comes before the first digit of these keys, if that is the same in all."""
     has_digits: bool = True
 
     def covers(self, feature: str) -> bool:
         """Whether a feature's name is that of a value under such a key."""
         stem = f"{self.dictionary}." if self.dictionary else ""
-        key = feature[len(stem) :].partition(".")[0] if stem else feature
-        return feature.startswith(stem) and _group_of(self.dictionary, key) == self
+        return feature.startswith(stem) and self.is_id(feature[len(stem) :].partition(".")[0] if stem else feature)
+
+    def is_id(self, key: str) -> bool:
+        prefix = _before_digit(key)
+        return (prefix is not None) == self.has_digits and self.prefix in (None, prefix)
 
     @property
     def name(self) -> str:
@@ -53,12 +56,16 @@ class KeyedById(msgspec.Struct, frozen=True, omit_defaults=True, tag="keyed"):
         )
 
 
+def _before_digit(key: str) -> str | None:
+    return key[: digit.start()] if (digit := _DIGIT.search(key)) else None
+
+
 def _group_of(dictionary: str, key: str) -> KeyedById | None:
     """The keys that are counted together with this one. The state's own words are never ids."""
-    digit = _DIGIT.search(key)
+    prefix = _before_digit(key)
     if dictionary:
-        return KeyedById(dictionary, has_digits=bool(digit))
-    return KeyedById("", key[: digit.start()]) if digit else None
+        return KeyedById(dictionary, has_digits=prefix is not None)
+    return None if prefix is None else KeyedById("", prefix)
 
 
 @dataclass
@@ -118,8 +125,9 @@ class IdFinder:
 
     def _without_ids(self, value: Any, path: str, keyed: dict[str, Any]) -> Any:
         rest, is_mapping = {}, isinstance(value, Mapping)
+        own = [ids for ids in self.found if ids.dictionary == path and is_mapping]
         for key, name, inner in _members(value, path):
-            if is_mapping and _group_of(path, key) in self.found and name not in self._declared:
+            if name not in self._declared and any(ids.is_id(key) for ids in own):
                 keyed[name] = inner
             else:
                 rest[key] = self._without_ids(inner, name, keyed) if name in self._paths else inner
@@ -145,7 +153,8 @@ class IdFinder:
                 tally.features += sum(_count_values(entries[key], depth) for key in new)
                 tally.most_at_once, tally.arrivals = max(tally.most_at_once, len(entries)), tally.arrivals + 1
                 if tally.features > self._most_features(group) and tally.keeps_changing:
-                    self.found.append(group)
+                    first, *others = set(map(_before_digit, self._tallies.pop(group).keys))
+                    self.found.append(KeyedById(path, None if others else first, group.has_digits))
         for _, name, inner in members:
             if isinstance(inner, Mapping | list | tuple):
                 self._watch(inner, name, depth + 1)
@@ -153,7 +162,7 @@ class IdFinder:
     def _most_features(self, group: KeyedById) -> int:
         if group.has_digits:
             return MANY_NUMBERED
-        return FEW_WORDS if KeyedById(group.dictionary) in self.found else MANY_WORDS
+        return FEW_WORDS if any(ids.dictionary == group.dictionary for ids in self.found) else MANY_WORDS
 
 
 def _members(value: Any, path: str) -> Iterator[tuple[str, str, Any]]:
