@@ -113,5 +113,5 @@ def test_a_job_is_sent_as_it_was_when_asked_for_whatever_the_host_does_meanwhile
         busy.set()
         return await fitting
 
-    with contextlib.closing(Trainer(tmp_path / "s.mimic")) as trainer:
+    with contextlib.closing(Trainer(lambda: tmp_path / "s.mimic")) as trainer:
         assert asyncio.run(fit_and_meddle(trainer)).is_trained("mlp")
