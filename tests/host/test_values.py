@@ -60,7 +60,9 @@ def test_a_word_and_then_numbers_is_a_number(wire, path):
     wire.teach([({"x": "none"}, "Wait")])
     wire.teach([({"x": n}, "Hit" if n < 50 else "Wait") for n in range(100)])
     assert column(recorded(path)) == ("number", [None, *range(100)])
-    assert wire.ask({"x": 10.5})["action"] == "Hit"
+    assert wire.ask({"x": "10.5"})["action"] == "Hit"
+    wire.sync()
+    assert Session.open(path).moments().state(101) == {"x": 10.5}
 
 
 @pytest.mark.parametrize("name", ["play.csv", "play.jsonl"])

@@ -8,6 +8,8 @@ import msgspec
 from mimica.core.errors import MimicError
 from mimica.core.values import MAX_ACTIONS, MAX_NESTING, action_text
 
+_SINGLE = {str, int, float, bool, type(None)}
+
 
 class TooManyParts(MimicError):
     """Its message is to follow a colon or a comma."""
@@ -73,7 +75,8 @@ def part_names(action_name: str) -> list[str]:
 
 
 def _parts_of(action: object, depth: int) -> dict[str, Any]:
-    if action is None or isinstance(action, str | int | float) or depth >= MAX_NESTING:
+    """None are given for a single value, or for a list of single values, which has nothing to put in order."""
+    if _SINGLE.issuperset(map(type, action if type(action) is list else [action])) or depth >= MAX_NESTING:
         return {}
     if isinstance(action, Mapping):
         return {str(name): part for name, part in action.items()}
@@ -84,5 +87,5 @@ def _objects_in(action: object, path: str, depth: int) -> Iterator[tuple[str, di
     if (parts := _parts_of(action, depth)) and isinstance(action, Mapping):
         yield path, parts
     for name, part in parts.items():
-        if not isinstance(part, str | int | float):
+        if type(part) not in _SINGLE:
             yield from _objects_in(part, f"{path}.{name}", depth + 1)

@@ -121,7 +121,7 @@ class Moments:
         return join_columns(answers)
 
     def decide(self, companion: Companion, learner: str, row: int, edits: State | None = None) -> Decision:
-        state = self.state(row) | (edits or {})
+        state = self._state_as_sent(row) | (edits or {})
         if row < len(self) and (cases := self.described(companion, learner)) is not self.played:
             state = cases.state(row) | state
         if decided := self.decided(row):
@@ -140,6 +140,13 @@ class Moments:
         return self.reinforcing[row - len(self)] if row >= len(self) else None
 
     def state(self, row: int) -> State:
+        """In the features' own kinds, but for any value of an ask that its feature has no place for."""
+        sent = self._state_as_sent(row)
+        if not self.is_decision[row]:
+            return sent
+        return sent | {name: value for name, value in self.pairs.conform(sent).items() if value is not None}
+
+    def _state_as_sent(self, row: int) -> State:
         if (decided := self.decided(row)) is None:
             return self.pairs.state(row)
         woven = {each.name: self.pairs.by_name[each.name].value(row) for each in self.derived}
