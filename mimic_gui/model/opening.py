@@ -58,7 +58,7 @@ def open_document(
         progress("Looking for its session", 0)
         if known := home.session_of_just(request.path):
             return Document(request.path, known.detached() if request.only_looking else known)
-    tables = tables or read_tables([request.path, *request.others], choices.sample, progress)
+    tables = tables or read_tables([request.path, *request.others], choices.sample, progress, bool(choices.ignore))
     if known := home.session_of(tables):
         return _resumed(request, known, tables)
     table, session = tables.largest, Session()

@@ -101,14 +101,21 @@ class Files:
         assert self.workspace.source
         self.editor.open(Request(self.workspace.source, afresh=True))
 
-    def _add(self, paths: Sequence[Path]) -> None:
-        said, added_logs = list[str](), list[str]()
+    def _add(self, paths: Sequence[Path], sample: int | None = None) -> None:
+        said, added_logs, refusals = list[str](), list[str](), list[TooLarge]()
 
         def make(session: Session, progress: Progress) -> None:
             before = session.history.pair_count
             taught = {path: read_verdicts(path) for path in paths if holds_verdicts(path)}
             if logs := [path for path in paths if path not in taught]:
-                said.extend(session.add_tables(read_tables(logs, None, progress), Choices()))
+                try:
+                    tables = read_tables(logs, sample, progress, may_ignore=False)
+                except TooLarge as refusal:
+                    if not refusal.can_sample:
+                        raise
+                    refusals.append(refusal)
+                    return
+                said.extend(session.add_tables(tables, Choices()))
             for file in taught.values():
                 imported = import_verdicts(session, file, progress)
                 said.extend([imported.sentence, *imported.warnings])
@@ -121,6 +128,9 @@ class Files:
             self.workspace.begin(Draft(mute_logs(self.workspace.moments.logs, added_logs)))
 
         def tell() -> None:
+            if refusals:
+                self._offer_sample("Add", refusals[0], partial(self._add, paths, refusals[0].sample))
+                return
             self.warn_of_reading(said)
             if added_logs:
                 self.banner.also_offer("Mute that log" if len(added_logs) == 1 else "Mute those logs", mute)
@@ -129,11 +139,11 @@ class Files:
 
     def offer_sample(self, request: Request, refusal: TooLarge) -> None:
         sampled = replace(request, choices=msgspec.structs.replace(request.choices, sample=refusal.sample))
-        offer = f"Open a sample of {refusal.sample:,} rows"
-        message = (
-            f"{str(refusal).partition(' Open an even sample')[0]} A sample takes whole stretches, from end to end."
-        )
-        self.banner.say(message, "warn", offer, lambda: self.editor.open(sampled))
+        self._offer_sample("Open", refusal, lambda: self.editor.open(sampled))
+
+    def _offer_sample(self, verb: str, refusal: TooLarge, accept: Callable[[], object]) -> None:
+        message = f"{refusal.cause} A sample takes whole stretches, from end to end."
+        self.banner.say(message, "warn", f"{verb} a sample of {refusal.sample:,} rows", accept)
 
     def ask_columns(self, request: Request, tables: Tables) -> None:
         try:

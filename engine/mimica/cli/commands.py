@@ -23,11 +23,12 @@ from mimica.cli.inputs import (
 )
 from mimica.core.cases import Cases
 from mimica.core.errors import MimicError
+from mimica.core.shell import quoted
 from mimica.core.wording import count
 from mimica.flags import reads
 from mimica.journal import is_session_file, salvage
 from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER, LEARNERS, require_learner
-from mimica.readers import read_table
+from mimica.readers import TooLarge, read_table
 from mimica.readers.as_read import as_read
 from mimica.readers.reading import Choices
 from mimica.readers.verdict_file import holds_verdicts, read_verdicts
@@ -82,19 +83,25 @@ def import_(
 ) -> None:
     """Make a session from logs, or add logs or verdicts to one. What is already there is not added again."""
     if misplaced := next(filter(is_session_file, logs), None):
+        if misplaced.is_file():
+            Session.open(misplaced).close()  # If it is some other database, this says so.
         raise MimicError(f"{misplaced.name} is a session, not a log. The order is: mimica import LOG SESSION")
     # Verdicts are read first, so that a damaged file stops the logs too, and added last, as they need the play.
-    taught = [read_verdicts(path) for path in logs if holds_verdicts(path)]
-    logs = [path for path in logs if not holds_verdicts(path)]
+    verdict_files = list(filter(holds_verdicts, logs))
+    taught, logs = list(map(read_verdicts, verdict_files)), [path for path in logs if path not in verdict_files]
     if not logs and choices != Choices():
         raise MimicError("Verdicts have no columns to choose. Leave out the flags, or give them to `mimica columns`.")
     if not logs and not session.exists():
         raise MimicError(
             f"There is no session at {session}, and verdicts need the play that they were given on. Name it too: "
-            f'mimica import LOG "{taught[0].name}" "{session}"'
+            f"mimica import LOG {' '.join(map(quoted, [*verdict_files, session]))}"
         )
     with open_session(session, create=True) as opened:
-        notes = opened.add_tables(read_tables(logs, choices.sample), choices) if logs else []
+        notes = (
+            opened.add_tables(read_tables(logs, choices.sample, may_ignore=bool(choices.ignore)), choices)
+            if logs
+            else []
+        )
         for file in taught:
             added = import_verdicts(opened, file)
             notes += [added.sentence, *added.warnings]
@@ -204,7 +211,11 @@ def predict(
 
 def _states(log: Path, companion: Companion) -> Cases:
     """The log may have a feature under its recorded name, or under the one that it was given."""
-    table, reading = read_table(log), companion.standing.reading
+    try:
+        table, reading = read_table(log), companion.standing.reading
+    except TooLarge as refusal:
+        # Every row must have its answer, so a sample is no way out.
+        raise MimicError(f"{refusal.cause} Split it, and give each part to --on in turn.") from None
     features = (f if f.name in table.names else replace(f, name=reading.column_of(f.name)) for f in companion.features)
     states, warnings = table.to_states(list(features))
     warn(warnings)

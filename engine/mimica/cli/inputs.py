@@ -90,7 +90,7 @@ def open_source(source: Path, choices: Choices, settings: dict[str, Any]) -> tup
         warn(session.notices)
         return session, session.view(choices, **settings)
     session = Session()
-    session.add_tables(read_tables([source], choices.sample), choices)
+    session.add_tables(read_tables([source], choices.sample, may_ignore=bool(choices.ignore)), choices)
     return session, session.view(**settings)
 
 

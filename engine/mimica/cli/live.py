@@ -28,8 +28,9 @@ from mimica.host.replay import replay as play
 from mimica.host.ways import LOOPBACK, Live, parse_address
 from mimica.journal import is_session_file
 from mimica.learners import DEFAULT_LEARNER
-from mimica.readers import read_log
+from mimica.readers import read_table
 from mimica.readers.jsonl import LEFT_OUT, VERDICT_IN_LOG
+from mimica.readers.reading import Choices
 from mimica.session.audit import differing_decisions
 from mimica.session.owner import Owner, card_of, served_instead
 
@@ -116,6 +117,7 @@ def replay(
     action: ActionColumns = None,
     ignore: IgnoredColumns = None,
     sample: Annotated[int | None, typer.Option(metavar="N", help="Play about this many rows.")] = None,
+    ranges: Annotated[int | None, typer.Option(metavar="N", help="How many ranges a continuous action gets.")] = None,
     json: AsJson = False,
 ) -> None:
     """Play a log to a host, as a live game would."""
@@ -124,7 +126,8 @@ def replay(
         raise MimicError(f"--speed cannot be {speed:g}. Give 1 for the recorded pace, 10 for ten times that, or 0.")
     if is_session_file(log):
         raise MimicError(f"{log.name} is a session, not a log. Make a log of it with `mimica export`.")
-    read = read_log(log, split_names(action), split_names(ignore), sample=sample)
+    choices = Choices(split_names(action), split_names(ignore), ranges=ranges)
+    read = read_table(log, sample=sample).to_log(choices.action, choices.ignore, choices.ranges)
     skipped = [entry for entry in read.skipped if entry.reason != VERDICT_IN_LOG]
     warn([warning for warning in read.warnings if not warning.startswith(LEFT_OUT)])
     warn_of_skipped(skipped, lambda entry: f"{log.name}, line {entry.line}: {entry.reason}.")

@@ -20,6 +20,7 @@ from mimica.core.errors import MimicError
 from mimica.core.events import ChangeRequest, Setting
 from mimica.core.memory import give_back_large_arrays
 from mimica.core.play import Serving
+from mimica.core.shell import quoted
 from mimica.host.cast import Cast
 from mimica.host.coach import Coach
 from mimica.host.connections import Connection, Dialler, listen
@@ -103,7 +104,7 @@ def _refuse_if_served(session: Path) -> None:
     if other := card_of(session):
         raise MimicError(
             f"{session.name} is already being served, on {other.host}:{other.port}. Connect the game there, "
-            f'or stop that host first: mimica stop "{session}"'
+            f"or stop that host first: mimica stop {quoted(session)}"
         )
 
 

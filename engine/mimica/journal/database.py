@@ -6,6 +6,7 @@ drive lacks. A commit must wait for readers, so they read in short batches.
 """
 
 import contextlib
+import itertools
 import math
 import os
 import sqlite3
@@ -17,6 +18,7 @@ from typing import NamedTuple, TypeVar
 
 from mimica.core.errors import MimicError
 from mimica.core.files import delete, sqlite_uri
+from mimica.core.shell import quoted
 from mimica.journal.codec import StoredRow
 from mimica.journal.pictures import Picture
 
@@ -72,7 +74,9 @@ class DamagedSession(MimicError):
     def __init__(self, path: Path, cause: str) -> None:
         self.path = path
         self.problem = f"{path.name} is damaged, perhaps by a copy that was cut short: {cause}."
-        super().__init__(f'{self.problem} To rescue what is left, run: mimica salvage "{path}" rescued{SUFFIX}')
+        names = (Path(f"rescued{f'-{n}' if n > 1 else ''}{SUFFIX}") for n in itertools.count(1))
+        rescued = next(name for name in names if not name.exists())
+        super().__init__(f"{self.problem} To rescue what is left, run: mimica salvage {quoted(path)} {rescued}")
 
 
 class ForeignFile(MimicError):
@@ -211,6 +215,10 @@ def _code(error: sqlite3.Error) -> int:
 
 
 def _not_a_session(path: Path) -> ForeignFile:
+    if header(path).startswith(SQLITE_MAGIC):
+        return ForeignFile(
+            f"{path.name} is a SQLite database, but not a Mimic session. Save its table of play as CSV, and open that."
+        )
     return ForeignFile(
         f"{path.name} is not a Mimic session. If it is a log, give it a name that does not end in "
         f"{SUFFIX}, and make a session from it with `mimica import`."
