@@ -109,7 +109,13 @@ MENUS: dict[str, list[Command | None]] = {
         Command("follow", "&Follow live", "L", "Keep to the latest moment. Recording goes on either way", True),
         Command("pause_game", "&Pause the game", "G", "Ask the game to pause, or to carry on", toggles=True),
         Command("step_game", "&Step one decision", "S", "Run the game until a companion next asks, and pause it"),
-        Command("as_it_acted", "Explain a decision as it ac&ted", "M", "Otherwise as it would act now", toggles=True),
+        Command(
+            "as_it_is_now",
+            "Show the companion as i&t is now",
+            "M",
+            "Otherwise as it acted, or at a recorded pair, one that was not trained on that part",
+            toggles=True,
+        ),
     ],
     "&Go": [
         Command("play", "&Play or pause", "Space", toggles=True),
@@ -239,7 +245,7 @@ ON_THE_PANELS = {entry.name for title in ("&Teach", "&Rules", "&Go", "&View") fo
 """Those that have no use while another view hides the panels."""
 FOR_A_ROOM = {
     *("approve", "reject", "instead", "apply", "narrower", "wider", "whole_habit", "undo", "redo", "clear", "cancel"),
-    *("follow", "pause_game", "step_game", "as_it_acted", "play", "next_stretch", "previous_stretch"),
+    *("follow", "pause_game", "step_game", "as_it_is_now", "play", "next_stretch", "previous_stretch"),
     *("next_lane", "previous_lane", "next_review", "previous_review", "next_marked", "previous_marked"),
     *("present", "bookmark", "next_bookmark", "previous_bookmark", "edit_bookmark", "copy_picture", "save_picture"),
     *("map_flip", "map_picture", "look_light", "look_dark", "keys", "quit"),

@@ -121,7 +121,7 @@ def settle(window: "MainWindow") -> None:
     while calm < 5:
         QApplication.processEvents()
         time.sleep(0.005)
-        is_awaited = window.editor.worker.busy or window.views.busy
+        is_awaited = window.editor.worker.busy or window.views.busy or window.trainer.worker.busy
         deadline = time.monotonic() + LANE_PATIENCE if is_awaited else deadline
         is_filling = window.answerer.worker.busy or window.finder.busy or is_awaited
         calm = calm + 1 if window.settled and (not is_filling or time.monotonic() > deadline) else 0

@@ -39,17 +39,51 @@ def context_words(workspace: Workspace) -> str:
     return f"· {context}" if context else ""
 
 
+def tab_words(workspace: Workspace) -> tuple[str, str] | None:
+    """The two companions that can be shown here."""
+    if workspace.bookmark and workspace.bookmark.point:
+        return "As bookmarked", "Now"
+    if workspace.decided:
+        return "As it acted", "Now"
+    return ("Not trained on this part", "As it is now") if workspace.is_at_pair else None
+
+
+def difference_words(workspace: Workspace) -> str:
+    """Empty unless the held-out companion and the whole one answer differently."""
+    if (other := workspace.other_decision()) is None or other.action == workspace.answer:
+        return ""
+    choice = "has no answer" if other.action is None else f"chooses {workspace.label(other.action)}"
+    return f"{'As it is now' if workspace.shows_unseen else 'Not trained on this part'}, it {choice}"
+
+
+def _left_out_words(workspace: Workspace) -> str:
+    shown, moments = workspace.explaining, workspace.moments
+    if shown.held_out_block is None:
+        return f"from the first {count(shown.standing.trained.pairs, 'pair')}"
+    is_left_out = shown.blocks == shown.held_out_block
+    ends = int(is_left_out.argmax()), len(is_left_out) - 1 - int(is_left_out[::-1].argmax())
+    first, last = (int(moments.pair_rows[pair]) for pair in ends)
+    if first == last:
+        return f"without {moments.when(first)}"
+    return f"without {moments.when(first).replace('pair', 'pairs')} to {moments.when_briefly(last)}"
+
+
 def model_words(workspace: Workspace) -> str:
     shown, now = workspace.explaining, workspace.companion
     learner = LEARNERS[workspace.decision().learner] + (", paper preset" if shown.settings.paper else "")
     if workspace.pinned:
-        return f"{learner}, {taught_words(shown.standing, now.standing, workspace.acting, workspace.acting).lower()}"
+        which = taught_words(shown.standing, now.standing, workspace.acting, workspace.acting, workspace.shows_unseen)
+        return f"{learner}, {which.lower()}"
+    if workspace.shows_unseen:
+        return f"{learner}, {_left_out_words(workspace)}"
+    if workspace.awaits_unseen:
+        return "Training one without this part…"
     learned = count(int(shown.model("tree").lessons.played_totals.sum()), "pair")
     if workspace.shows_as_acted and now.verdicts and now.verdicts[-1].id not in [v.id for v in shown.verdicts]:
         return f"{learner}, from {learned}, before your last verdict"
     if workspace.decided or shown.standing.trained.pairs < len(workspace.moments.pair_rows) or workspace.is_live:
         return f"{learner}, {'frozen at' if shown.settings.frozen else 'from'} {learned}"
-    return f"{learner}, {'after your last verdict' if shown.verdicts else 'as it is now'}"
+    return f"{learner}, {'after your last verdict' if shown.verdicts else f'from all {learned}'}"
 
 
 def beside(workspace: Workspace) -> Beside | None:

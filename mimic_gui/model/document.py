@@ -13,11 +13,15 @@ from mimica.core.wording import change_words
 from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
 from mimica.readers.suspects import Suspect
 from mimica.session import Companion, Session, home
+from mimica.session.held_out import HeldOut
 from mimica.session.history import History
 from mimica.session.moments import Moments, Weaver
 from mimica.session.owner import Card
-from mimica.session.points import latest_changes, present_point, standing_of
+from mimica.session.points import held_out_at, latest_changes, present_point, standing_of
 from mimica.session.summary import Summary, suspects_in
+
+QUICK_TO_TRAIN = 100_000
+"""In values. Of a recording this small, a change is shown with its held-out companions, so that nothing flickers."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Snapshot:
     """It is kept for as long as it would act the same, so its own list of pairs may be out of date."""
     latest: Companion
     """One that acts the same, with all the pairs."""
+    held_out: HeldOut
+    """The companions that answer the recorded pairs. They may still have to be trained."""
     model: int | None
     """The number by which live decisions name that companion, if any could."""
     moments: Moments
@@ -71,6 +77,7 @@ class Document:
         self.learner, session.in_use = learner, in_use
         moments = self._weaver.weave(latest, history, companion.derived(learner))
         moments.warm_up()
+        held_out = self._held_out(companion, learner, progress)
 
         def words(stack: Sequence[int]) -> str | None:
             return change_words(history.ledger.changes[stack[-1]], companion.label) if stack else None
@@ -80,6 +87,7 @@ class Document:
             saved_at=session.path,
             companion=companion,
             latest=latest,
+            held_out=held_out,
             model=ledger.version if companion.standing == ledger.standing() else None,
             moments=moments,
             host=session.host,
@@ -95,6 +103,18 @@ class Document:
         )
         self._shown_from, self._steps_shown = history, self._steps()
         return self._shown
+
+    def _held_out(self, companion: Companion, learner: str, progress: Progress) -> HeldOut:
+        if not self._shown:
+            return HeldOut(companion)
+        held_out, is_live = self._shown.held_out, self.session.host is not None
+        if held_out.companion is not companion or (held_out.cut_from is not companion and not is_live):
+            held_out = held_out.keeping_up(companion) if is_live else HeldOut(companion)
+        if held_out.size <= QUICK_TO_TRAIN and learner in ALWAYS_TRAINED:
+            for block in held_out.every_block:
+                if not held_out.is_ready(block, learner):
+                    held_out.train(block, learner, progress)
+        return held_out
 
     def snapshot_after_change(self, progress: Progress) -> Snapshot:
         """What is stored must be shown. So to cancel a slow learner's training is to go back to the default one."""
@@ -125,8 +145,10 @@ class Document:
     def rebuild(self, model: int | Point, learner: str, known: Iterable[Companion], progress: Progress) -> Companion:
         """The companion that made some decisions, or was bookmarked. One with the same basis saves the training."""
         standing = standing_of(self.session, model) if isinstance(model, Point) else self.session.standing_at(model)
-        alike = next((companion for companion in known if companion.standing.basis == standing.basis), None)
+        whole = (companion for companion in known if companion.held_out_block is None)
+        alike = next((companion for companion in whole if companion.standing.basis == standing.basis), None)
         companion = alike.under(standing) if alike else self.session.companion_under(standing)
+        companion = held_out_at(companion, model) if isinstance(model, Point) else companion
         companion.train(lambda _, done: progress("Rebuilding the model that acted", done), [learner])
         return companion
 

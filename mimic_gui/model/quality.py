@@ -9,6 +9,7 @@ from mimic_gui.model.cells import Cell, Sheet, Tone
 from mimic_gui.model.workspace import Spotlight, Workspace
 from mimica.core.wording import count, percent
 from mimica.evaluation import Insight, Result
+from mimica.evaluation.confusion import Confusion
 from mimica.evaluation.exam import BASELINES
 from mimica.evaluation.findings import FLATTERS, MEASURES, TOLD, Finding, best_words, findings
 from mimica.learners import AUTO, LEARNERS
@@ -20,6 +21,8 @@ class Quality:
     """Of one companion, for whichever learners have been tested."""
 
     results: dict[str, Result] = field(default_factory=dict)
+    confusions: dict[str, Confusion] = field(default_factory=dict)
+    """Of the answers that the panels show, so that a cell leads to those very mistakes."""
     insights: dict[str, Insight] = field(default_factory=dict)
     shuffled: dict[str, Scores] = field(default_factory=dict)
     wants_shuffled: bool = False
@@ -51,13 +54,13 @@ def _score_row(name: Cell, scores: Scores | None, tone: Tone, bold: bool = False
 
 def scores_sheet(quality: Quality, acting: str) -> Sheet:
     """The learners in their usual order, and then what to hold them against."""
-    exam, rows = quality.results[acting].exam, []
+    exam, baselines, rows = quality.results[acting].exam, quality.results[acting].baselines, []
     for learner, title in LEARNERS.items():
         result, acts = quality.results.get(learner), learner == acting
         name = Cell(title, "text" if acts else "accent", "It acts now." if acts else "Click to have it act.", bold=acts)
         rows.append(_score_row(name, result.scores if result else None, "text", acts))
     tips = {"majority": f"Always {exam.companion.label(exam.actions[exam.commonest])}.", "repeat_previous": TOLD}
-    rows += [_score_row(Cell(BASELINES[n], "muted", tips[n]), own, "muted") for n, own in exam.baselines.items()]
+    rows += [_score_row(Cell(BASELINES[n], "muted", tips[n]), own, "muted") for n, own in baselines.items()]
     if quality.wants_shuffled:
         rows.append(
             _score_row(Cell("Ten-fold, which flatters", "warn", FLATTERS), quality.shuffled.get(acting), "warn")
@@ -67,18 +70,26 @@ def scores_sheet(quality: Quality, acting: str) -> Sheet:
     )
 
 
-def _name(workspace: Workspace, result: Result, code: int) -> str:
-    return workspace.label(result.exam.actions[code]) if code < len(result.exam.actions) else "no answer"
+def _name(workspace: Workspace, result: Confusion, code: int) -> str:
+    return workspace.label(result.actions[code]) if code < len(result.actions) else "no answer"
 
 
-def confusion_axes(result: Result) -> tuple[list[int], list[int]]:
+def confusion_words(workspace: Workspace, result: Confusion) -> str:
+    asked = len(result.rows) + result.overruled
+    is_sample = asked < np.count_nonzero(workspace.moments.played.teaches()) and not workspace.is_live
+    pairs = f"{'A sample of' if is_sample else 'All'} {count(asked, 'pair')}"
+    but = f" but the {result.overruled:,} that you overruled" * bool(result.overruled)
+    return f"{pairs}{but}, each answered without training on its part. Click a number to go there."
+
+
+def confusion_axes(result: Confusion) -> tuple[list[int], list[int]]:
     """The player's actions, and the companion's."""
-    unanswered = [len(result.exam.actions)] * bool(result.confusion[:, -1].any())
+    unanswered = [len(result.actions)] * bool(result.confusion[:, -1].any())
     return [code for code in result.order if result.confusion[code].any()], [*result.order, *unanswered]
 
 
-def confusion_sheet(workspace: Workspace, result: Result) -> Sheet:
-    (down, across), actions, rows = confusion_axes(result), [*result.exam.actions, None], []
+def confusion_sheet(workspace: Workspace, result: Confusion) -> Sheet:
+    (down, across), actions, rows = confusion_axes(result), [*result.actions, None], []
     for done in down:
         name, total = _name(workspace, result, done), int(result.confusion[done].sum())
         row = [
@@ -102,14 +113,14 @@ def confusion_sheet(workspace: Workspace, result: Result) -> Sheet:
     return Sheet.of([Cell("Player ↓   It chose →"), *heads], rows)
 
 
-def cell_spotlight(workspace: Workspace, result: Result, row: int, column: int) -> Spotlight:
+def cell_spotlight(workspace: Workspace, result: Confusion, row: int, column: int) -> Spotlight:
     """The first column stands for all of its row's misses."""
     down, across = confusion_axes(result)
     done = down[row]
     chosen = [across[column - 1]] if column else [code for code in across if code != done]
-    pairs = np.sort(np.concatenate([result.exam.rows[:0], *(result.rows_where(done, code) for code in chosen)]))
+    pairs = np.sort(np.concatenate([result.rows[:0], *(result.rows_where(done, code) for code in chosen)]))
     instead = _name(workspace, result, chosen[0]) if column else "something else"
-    title = f"Test: {instead} where the player did {_name(workspace, result, done)}"
+    title = f"It chose {instead} where the player did {_name(workspace, result, done)}"
     return Spotlight(title, workspace.moments.pair_rows[pairs])
 
 

@@ -37,7 +37,9 @@ def slide_of(workspace: Workspace, compared: Compared | None) -> Slide:
     # A comparison's caption says nothing true of one moment.
     bookmark = None if bookmark and bookmark.before and not compared else bookmark
     told = tell(workspace.decision(), shown, workspace.moments, workspace.row, workspace.edits, as_acted)
-    which = taught_words(shown.standing, workspace.companion.standing, workspace.acting, workspace.learner)
+    now = workspace.companion.standing
+    taught = shown.standing if workspace.shows_past else now
+    which = taught_words(taught, now, workspace.acting, workspace.learner, workspace.shows_unseen)
     # The result may arrive between now and the painting.
     compared = copy.copy(compared)
     return Slide(

@@ -31,4 +31,8 @@ def point_on_show(workspace: Workspace) -> Point | None:
     assert workspace.snapshot
     if workspace.shows_past:
         return workspace.pinned
-    return replace(workspace.snapshot.point, learner=workspace.acting)
+    point = replace(workspace.snapshot.point, learner=workspace.acting)
+    if not workspace.shows_unseen:
+        return point
+    pairs = workspace.explaining.standing.trained.pairs
+    return replace(point, pairs=pairs, held_out=workspace.moments.pair_number(workspace.row))

@@ -26,6 +26,7 @@ from mimica.learners.tree import Tree
 from mimica.protocol.status import Status
 from mimica.session import Companion
 from mimica.session.audit import agrees
+from mimica.session.held_out import HeldOut
 from mimica.session.looks import Look, looks_of
 from mimica.session.moments import NO_ROW, Moments, learner_of
 from mimica.session.preview import pauses
@@ -90,6 +91,10 @@ class Workspace:
         """The companion that acted or was bookmarked, while that is the one on show."""
         self._point: Point | None = None
         self._prefers_now = False
+        self.prefers_unseen = True
+        """A recorded pair is answered by a companion that was not trained on its block, and not by the whole one."""
+        self._unseen: Companion | None = None
+        """That companion, for the selected pair, once it is trained."""
         self._decisions: dict[tuple[str, bool], Decision] = {}
 
     def _changed(self) -> None:
@@ -114,7 +119,67 @@ class Workspace:
     @property
     def explaining(self) -> Companion:
         """The one whose evidence the panels show."""
-        return self._past or self.companion
+        return self._past or (self._unseen if self.prefers_unseen else None) or self.companion
+
+    @property
+    def held_out(self) -> HeldOut:
+        assert self.snapshot, "nothing is open"
+        return self.snapshot.held_out
+
+    @property
+    def is_at_pair(self) -> bool:
+        """A recorded pair is selected, and no bookmark's companion is on show."""
+        return self.has_moments and not self.shows_past and self.moments.pair_number(self.row) is not None
+
+    @property
+    def shows_unseen(self) -> bool:
+        """The companion on show was not trained on the selected pair's part of the recording."""
+        if point := self.pinned:
+            return point.held_out is not None
+        return self.prefers_unseen and self._unseen is not None
+
+    @property
+    def lacks_unseen(self) -> bool:
+        """The selected pair's held-out companion has still to be trained."""
+        return self.is_at_pair and not self.held_out.ready_at(self.moments, self.row, self.learner)
+
+    @property
+    def awaits_unseen(self) -> bool:
+        """The whole companion is on show only until the held-out one is ready."""
+        return self.prefers_unseen and self.is_at_pair and self._unseen is None
+
+    def _find_unseen(self) -> bool:
+        """Returns whether it is another than before."""
+        before = self._unseen
+        self._unseen = self.held_out.ready_at(self.moments, self.row, self.learner) if self.is_at_pair else None
+        return self._unseen is not before
+
+    def take_unseen(self) -> None:
+        """A held-out companion has been trained. It does not replace an answer that is being judged."""
+        if self._unseen is None and not self.draft and self._find_unseen():
+            self._changed()
+
+    def show_unseen(self, unseen: bool) -> None:
+        """At recorded pairs, and in the timeline's lane: the held-out companions, or the whole one."""
+        if unseen != self.prefers_unseen:
+            self.prefers_unseen = unseen
+            self._forget_answers()
+            self.announce()
+
+    def toggle_model(self) -> None:
+        """Between the companion as it is now, and the one that acted, was bookmarked or has not seen this pair."""
+        if self.decided or (self.bookmark and self.bookmark.point):
+            self.show_now(self.shows_past)
+        else:
+            self.show_unseen(not self.prefers_unseen)
+
+    def other_decision(self) -> Decision | None:
+        """At a recorded pair, that of whichever of the held-out and the whole companion is not on show."""
+        if self._unseen is None:
+            return None
+        return self.moments.decide(
+            self.companion if self.prefers_unseen else self._unseen, self.learner, self.row, self.edits
+        )
 
     @property
     def shows_as_acted(self) -> bool:
@@ -252,6 +317,7 @@ class Workspace:
         self.status, self.following, self.wanted, self._past = None, None, None, None
         self.looks, self.past_models, self.draft, self.findings = {}, {}, None, Findings()
         self.found, self.bookmark, self._prefers_now = self.found[:0], None, False
+        self.prefers_unseen, self._unseen = True, None
         if not snapshot:
             self._changed()
             return
@@ -262,7 +328,8 @@ class Workspace:
 
     def update(self, snapshot: Snapshot) -> None:
         """Take the result of a change, or more of a live game, and stay on the same moment unless following."""
-        before, self.snapshot = self.snapshot, snapshot
+        before, explained = self.snapshot, self.explaining if self.snapshot else None
+        self.snapshot = snapshot
         moments, known = snapshot.moments, len(before.moments) if before else 0
         self.looks = looks_of(snapshot.companion, moments, self.looks)
         if snapshot.model is not None:
@@ -279,8 +346,11 @@ class Workspace:
             self.edits = {name: value for name, value in self.edits.items() if name in moments.pairs.by_name}
         ready = next(n for n in (self.picked_learner, self.learner, DEFAULT_LEARNER) if self._is_ready(n))
         self._let_act(ready)
-        if not before or before.companion is not snapshot.companion or known != len(moments):
-            self._forget_answers(keep_evidence=bool(before and self.explaining in (self._past, before.companion)))
+        self._find_unseen()
+        if not before or before.held_out is not snapshot.held_out or known != len(moments):
+            self._forget_answers(keep_evidence=self.explaining is explained)
+        elif self.explaining is not explained:
+            self._decisions = {}
         if self.following and len(moments) > known:
             at = (self.wanted.row if self.wanted else self.recorded_row) if known else None
             paused = bool(self.status and self.status.paused)
@@ -322,6 +392,7 @@ class Workspace:
         if learner != self.learner:
             self.learner = learner
             self._past = self._past if self.following else None
+            self._find_unseen()
             self._forget_answers()
 
     def _forget_answers(self, keep_evidence: bool = False) -> None:
@@ -357,6 +428,7 @@ class Workspace:
                 return
         self.row, self.edits, self.wanted, self.bookmark = row, edits, None, bookmark
         self._past, self._point = past, point
+        self._find_unseen()
         self._changed()
 
     def hold_still(self) -> None:
@@ -407,6 +479,7 @@ class Workspace:
 
     def show_draft(self, draft: Draft | None) -> None:
         self.draft = draft
+        self.take_unseen()
         self.announce()
 
     @property

@@ -6,15 +6,29 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from mimic_gui import theme
-from mimic_gui.model.answer_words import Beside, beside, context_words, model_words, title_words
+from mimic_gui.model.answer_words import (
+    Beside,
+    beside,
+    context_words,
+    difference_words,
+    model_words,
+    tab_words,
+    title_words,
+)
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import CommandButton, Tabs, command_link
 from mimic_gui.widgets.labels import Line, Sentence
 from mimic_gui.widgets.layouts import STRETCH, column, row
+from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.panel import Commands, Panel
 from mimica.session.audit import REBUILT_DIFFERS
 
 TIMES = "A time, or a moment, is one unbroken stretch of an action, however many pairs it spans."
+MODELS = "Explain this decision by the model that made it, or by the model as it is now (M)"
+PAIR_MODELS = (
+    "A companion that learned from this very pair will mostly repeat it, which hides its mistakes. So this is "
+    "answered by one that was trained on the rest of the recording. A game gets the companion as it is now (M)."
+)
 UNNAMED = r"Action -?\d+"
 
 
@@ -30,8 +44,7 @@ class AnswerPanel(Panel):
         self.reject = CommandButton(commands["reject"], "Reject", "reject", with_key=True)
         self.instead = CommandButton(commands["instead"], "Instead…", with_key=True)
         self.times = Tabs("As it acted", "Now")
-        self.times.setToolTip("Explain this decision by the model that made it, or by the model as it is now (M)")
-        self.times.chosen.connect(lambda place: workspace.show_now(bool(place)))
+        self.times.chosen.connect(self._choose_model)
         self.context = Line(tone="muted", size=15)
         self.context.smallest = self.recorded.smallest = 10
         self.name_them = command_link(commands["columns"], "Name the actions…")
@@ -48,15 +61,33 @@ class AnswerPanel(Panel):
         self.arrange([self.back, self.name_them, STRETCH, self.model, self.times], column(top, said, spacing=2))
         self.widget().setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
+    @property
+    def _is_choosing_unseen(self) -> bool:
+        bookmark = self.workspace.bookmark
+        return self.workspace.is_at_pair and not (bookmark and bookmark.point)
+
+    def _choose_model(self, place: int) -> None:
+        if self._is_choosing_unseen:
+            self.workspace.show_unseen(not place)
+        else:
+            self.workspace.show_now(bool(place))
+        self.workspace.announce()
+
+    def _show_model(self) -> None:
+        workspace, is_at_pair = self.workspace, self._is_choosing_unseen
+        model, difference = model_words(workspace), difference_words(workspace) if is_at_pair else ""
+        self.model.say(difference or model, "accent" if difference else "muted", tip=f"On show: {model}")
+        self.times.setVisible((titles := tab_words(workspace)) is not None)
+        self.times.setToolTip(tooltip(PAIR_MODELS if is_at_pair else MODELS))
+        for button, title in zip(self.times.buttons, titles or (), strict=False):
+            button.setText(title)
+        self.times.buttons[not (workspace.shows_unseen if is_at_pair else workspace.shows_past)].setChecked(True)
+
     def refresh(self) -> None:
         workspace = self.workspace
         self.title.say(*title_words(workspace))
         self.back.setVisible(bool(workspace.edits))
-        self.model.say(model_words(workspace))
-        is_kept = bool(workspace.bookmark and workspace.bookmark.point)
-        self.times.setVisible(is_kept or workspace.decided is not None)
-        self.times.buttons[0].setText("As bookmarked" if is_kept else "As it acted")
-        self.times.buttons[not workspace.shows_past].setChecked(True)
+        self._show_model()
         look = None if workspace.answer is None else workspace.looks[workspace.answer]
         self.name_them.setVisible(bool(look and re.fullmatch(UNNAMED, look.label)) and not workspace.edits)
         self.action.say(look.label if look else "No answer", "text" if look else "warn", look)

@@ -112,6 +112,7 @@ class ComparePage(QWidget):
         assert self.compared and self.compared.result
         result = self.compared.result
         self.workspace.shine(Spotlight(f"Where {' and '.join(result.titles)} differ", result.changed))
+        self.workspace.show_unseen(False)
         self.workspace.select(self.compared.row)
         self.led_away.emit()
 

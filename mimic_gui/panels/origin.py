@@ -76,8 +76,11 @@ class OriginPanel(Panel):
         self.reveal()
         menu = new_menu(self)
         # A mute bears on the model as it is now, which may have learned the same from later play too.
-        now = workspace.decision_now()
-        for text, draft in mute_offers(workspace, origin(now, workspace.companion), now):
+        past = workspace.shows_past
+        now, by = (
+            (workspace.decision_now(), workspace.companion) if past else (workspace.decision(), workspace.explaining)
+        )
+        for text, draft in mute_offers(workspace, origin(now, by), now):
             menu.addAction(literal(text), partial(workspace.begin, draft))
         if menu.isEmpty():
             menu.addAction("No pair or feature is behind this answer").setEnabled(False)

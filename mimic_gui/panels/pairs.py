@@ -103,7 +103,8 @@ class PairsPanel(Panel):
         workspace = self.workspace
         kind = self.kind.currentIndex()
         by_answer = kind == DIFFERING or BY_COMPANION.match(self.filter.text())
-        answered = (workspace.learner, workspace.answered) if by_answer else None
+        progress = workspace.learner, workspace.prefers_unseen, workspace.answered
+        answered = progress if by_answer else None
         shown = (
             workspace.moments,
             workspace.spotlight,
@@ -116,7 +117,7 @@ class PairsPanel(Panel):
         if shown != self._shown:
             self._shown = shown
             self._filter()
-        if self._answered != (progress := (workspace.learner, workspace.answered)):
+        if self._answered != progress:
             self._answered = progress
             self.table.viewport().update()
         place = int(np.searchsorted(self.rows, workspace.row))

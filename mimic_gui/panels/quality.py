@@ -8,6 +8,7 @@ from mimic_gui.model.quality import (
     Quality,
     cell_spotlight,
     confusion_sheet,
+    confusion_words,
     features_sheet,
     mix_sheet,
     said,
@@ -23,6 +24,7 @@ from mimic_gui.widgets.panel import Commands
 from mimic_gui.widgets.sheet_view import SheetView, cell_width
 from mimica.core.wording import percent
 from mimica.evaluation import Insight, Result
+from mimica.evaluation.confusion import Confusion
 from mimica.evaluation.findings import MEASURES, method_words
 from mimica.learners import LEARNERS
 
@@ -40,7 +42,7 @@ class QualityPage(QWidget):
         self.method, self.headline = Paragraph(tone="muted"), Paragraph(size=17)
         self.notes, self.scores = Notes("What stands out", 14), SheetView(workspace, "Scores. Enter picks a learner")
         self.confusion = SheetView(workspace, "Confusion matrix. Enter goes to a cell's moments")
-        self.confusion.by_cell = True
+        self.confusion.by_cell, self.confusion_hint = True, Paragraph(WAITING, "muted", 11)
         self.mix, self.features = SheetView(workspace, "Mix"), SheetView(workspace, "Features", header=False)
         self.curve, self.no_features = LineChart("pairs", percent), Paragraph(tone="muted")
         self.again = command_link(commands["test_again"], "Test again, with the new play")
@@ -52,7 +54,7 @@ class QualityPage(QWidget):
         hint = "The bar counts every action alike, so that always doing the commonest one does not win."
         self.cards = [
             card("Which learner", hint, self.scores, row(STRETCH, self.ten_fold)),
-            card("Where it differs", "Hover to read a cell, and click to go there.", self.confusion),
+            card("Where it differs", self.confusion_hint, self.confusion),
             card("Mix of actions", "How much of the time each is chosen.", self.mix),
             card("Learning curve", "The same test, after less play.", self.curve),
             card(
@@ -81,7 +83,9 @@ class QualityPage(QWidget):
             self.workspace.set_learner(list(LEARNERS)[place])
 
     def _go_to(self, row: int, column: int) -> None:
-        if self.result and len((spotlight := cell_spotlight(self.workspace, self.result, row, column)).rows):
+        confusion = self.quality.confusions.get(self.workspace.learner)
+        if confusion and len((spotlight := cell_spotlight(self.workspace, confusion, row, column)).rows):
+            self.workspace.show_unseen(True)
             self.workspace.shine(spotlight)
             self.workspace.select(spotlight.rows[0])
             self.led_away.emit()
@@ -101,6 +105,7 @@ class QualityPage(QWidget):
         result, more = self.result, quality.insights.get(learner)
         shown = (
             result,
+            confusion := quality.confusions.get(learner),
             more is None,
             len(quality.results),
             len(quality.shuffled),
@@ -122,6 +127,7 @@ class QualityPage(QWidget):
         self.headline.say(first.words, first.tone)
         self.notes.say(rest)
         self._show_tables(result)
+        self._show_confusion(confusion)
         self._show_insight(more)
 
     def _show_tables(self, result: Result) -> None:
@@ -130,15 +136,20 @@ class QualityPage(QWidget):
         self.scores.show_sheet(sheet, (self.scores.widest(sheet, 0), 1, *measures))
         self.scores.setMinimumHeight(self.scores.height_for(sheet.length))
         self.scores.mark(list(LEARNERS).index(result.learner))
-        sheet, across = confusion_sheet(self.workspace, result), len(result.order) + 1
+        sheet = mix_sheet(self.workspace, result)
+        self.mix.show_sheet(sheet, (self.mix.widest(sheet, 0, self.width() * 0.1), 46, 0.5, 42, 0.5))
+
+    def _show_confusion(self, confusion: Confusion | None) -> None:
         self.confusion.clear()
+        self.confusion_hint.setText(confusion_words(self.workspace, confusion) if confusion else WAITING)
+        if not (confusion and len(confusion.rows)):
+            return
+        sheet, across = confusion_sheet(self.workspace, confusion), len(confusion.order) + 1
         names, cell = self.confusion.widest(sheet, 0, 150), max(self.confusion.widest(sheet, 1), 34)
         widths = [max(self.confusion.widest(sheet, place), 26) for place in range(1, len(sheet.header))]
         self._lower.setStretch(0, min(max(int(100 * (names + sum(widths) + 50) / self.width()), 30), 60))
         roomy = min((self.width() * 0.29 - names - 30) / (across - 1), 2 * cell)
         self.confusion.show_sheet(sheet, (names, *(max(width, roomy) for width in widths)))
-        sheet = mix_sheet(self.workspace, result)
-        self.mix.show_sheet(sheet, (self.mix.widest(sheet, 0, self.width() * 0.1), 46, 0.5, 42, 0.5))
 
     def _show_insight(self, more: Insight | None) -> None:
         lines = [

@@ -10,7 +10,10 @@ from mimic_gui.widgets.sheet_view import SheetView
 from mimica.core.wording import count
 from mimica.session.review import Item
 
-HELP = "Each stands for all the stretches with that action and reason. N goes to the next; judge it with A, R or I."
+HELP = (
+    "Likely mistakes first. Each stands for all the stretches with that action and reason. N goes to the next; judge "
+    "it with A, R or I."
+)
 
 
 class ReviewPanel(Panel):
@@ -46,6 +49,7 @@ class ReviewPanel(Panel):
         self._place = place
         self.workspace.shine(None)
         self.raise_()
+        self.workspace.show_unseen(True)
         # These are found in today's model, so the one that acted might not show them.
         self.workspace.select(self.items[place].row, now=self.items[place].reason in ("disagree", "tie"))
 

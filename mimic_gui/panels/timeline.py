@@ -142,6 +142,7 @@ class TimelinePanel(Panel):
         answers = (
             workspace.companion,
             workspace.learner,
+            workspace.prefers_unseen,
             workspace.answered,
             workspace.is_live,
             bookmarked_rows(workspace),
@@ -178,7 +179,8 @@ class TimelinePanel(Panel):
         looks = [workspace.looks[action] for action in workspace.pairs.actions]
         if not workspace.is_live:
             has_companions = moments.played.marked(Mark.COMPANION).any()
-            lanes = [*lanes, Lane("It would do" if has_companions else "Companion", workspace.answers)]
+            name = "It would do" if has_companions else "Companion"
+            lanes = [*lanes, Lane(name if workspace.prefers_unseen else "As it is now", workspace.answers)]
         scene = LaneScene(
             len(moments), lanes, looks, verdict_marks(workspace), workspace.marked, bookmarked_rows(workspace)
         )

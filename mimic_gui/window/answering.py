@@ -11,7 +11,7 @@ from mimic_gui.bridge import Worker
 from mimic_gui.model.workspace import Workspace
 from mimica.core.errors import Progress
 from mimica.core.schema import Ints
-from mimica.session import Companion
+from mimica.session.held_out import HeldOut
 from mimica.session.moments import Moments
 
 BUDGET = 30.0
@@ -21,8 +21,8 @@ SHOW_EVERY = 0.4
 COURTESY = 0.08
 """How long it stands back after the panels are filled. Sharing Python's lock would make their painting crawl."""
 
-Asked = tuple[Companion, str, int]
-"""Who answers, with which learner, and how many rows."""
+Asked = tuple[HeldOut, bool, str, int]
+"""The companions, whether the held-out ones answer, with which learner, and how many rows."""
 
 
 class Answerer:
@@ -33,6 +33,9 @@ class Answerer:
 
     def stand_back(self) -> None:
         self._quiet_from = time.monotonic() + COURTESY
+
+    def is_standing_back(self) -> bool:
+        return time.monotonic() < self._quiet_from
 
     def keep_up(self) -> None:
         """Call once the panels are filled."""
@@ -48,18 +51,33 @@ class Answerer:
         workspace = self.workspace
         if workspace.is_live or not workspace.has_moments:
             return None
-        return workspace.companion, workspace.learner, len(workspace.moments)
+        return workspace.held_out, workspace.prefers_unseen, workspace.learner, len(workspace.moments)
 
-    def _answer(self, asked: Asked, moments: Moments, progress: Progress) -> None:
-        (companion, learner, _), recorded, feature = asked, moments.played, moments.pairs.action.feature
+    def _answer(self, asked: Asked, moments: Moments, report: Progress) -> None:
+        def progress(stage: str, share: float) -> None:
+            report(stage, share)
+            while self.is_standing_back() or self._is_needed_elsewhere():
+                time.sleep(SLICE)
+                report(stage, share)
+
+        (held_out, unseen, learner, _), recorded, feature = asked, moments.played, moments.pairs.action.feature
         codes, done, size, spent, shown = np.full(len(recorded), -1, np.int16), 0, 4, 0.0, 0.0
         rate = 0.0
         while done < len(recorded) and spent < BUDGET:
             progress("Asking the companion", done / len(recorded))
-            if (began := time.monotonic()) < self._quiet_from or self._is_needed_elsewhere():
-                time.sleep(SLICE)
-                continue
-            actions = moments.answers(companion, learner, np.arange(done, min(done + size, len(recorded))))
+            rows = np.arange(done, min(done + size, len(recorded)))
+            for companion, _ in held_out.split(moments, rows) if unseen else ():
+                # Training takes nothing from the budget, and what is done so far is shown meanwhile.
+                if not companion.is_trained(learner):
+                    self.worker.post(partial(self._show, asked, codes.copy(), done))
+                companion.model(learner, progress)
+                companion.habits(learner)
+            began = time.monotonic()
+            actions = (
+                held_out.answers(moments, learner, rows)
+                if unseen
+                else moments.answers(held_out.companion, learner, rows)
+            )
             codes[done : done + size] = actions.looked_up(map(feature.code, actions.feature.values), -1, int)
             took = time.monotonic() - began
             done, spent = done + len(actions), spent + took

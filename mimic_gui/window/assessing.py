@@ -11,6 +11,7 @@ from mimic_gui.model.quality import Quality
 from mimic_gui.model.workspace import Workspace
 from mimica.core.errors import MimicError, Progress
 from mimica.evaluation import Exam, insight, shuffled_score
+from mimica.evaluation.confusion import held_out_confusion
 from mimica.learners import LEARNERS
 from mimica.session import Companion
 
@@ -22,6 +23,8 @@ class Assessor:
         self.workspace, self.worker, self.quality = workspace, Worker(parent), Quality()
         self.is_open = False
         self._of: Companion | None = None
+        self._cut_from: Companion | None = None
+        """What the held-out companions were made from, when the confusion matrices were worked out."""
         self._working_on: object = None
         self._doing = ""
         self.worker.progressed.connect(self._report)
@@ -43,7 +46,7 @@ class Assessor:
         self.workspace.announce()
 
     def forget(self) -> None:
-        self._of, self._working_on, self.quality = None, None, Quality()
+        self._of, self._cut_from, self._working_on, self.quality = None, None, None, Quality()
         self.worker.drop()
         self.workspace.announce()
 
@@ -61,6 +64,8 @@ class Assessor:
         if self._of and (_taught(self._of) != _taught(workspace.latest) or (self.is_behind and not workspace.is_live)):
             self.forget()
         self._of = self._of or workspace.latest
+        if self._cut_from is not workspace.held_out.cut_from:
+            self._cut_from, self.quality.confusions = workspace.held_out.cut_from, {}
         if (part := self._next_part(self._of)) is None:
             self.quality.stage = ""
         elif (part[0], id(part[2]), part[1]) != self._working_on:
@@ -72,6 +77,9 @@ class Assessor:
         if quality.problem:
             return None
         if result := quality.results.get(acting):
+            if acting not in quality.confusions:
+                work = partial(held_out_confusion, self.workspace.held_out, self.workspace.moments, acting)
+                return "Finding where it differs", acting, quality.confusions, work
             if quality.wants_shuffled and acting not in quality.shuffled:
                 return "Cross-validating", acting, quality.shuffled, partial(shuffled_score, result)
             if acting not in quality.insights:

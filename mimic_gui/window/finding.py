@@ -49,7 +49,8 @@ class Finder:
             self.worker.drop()
             return
         standing = workspace.companion.standing
-        taught, seen = (id(findings), workspace.learner, standing.teaching), (standing, len(workspace.moments))
+        taught = id(findings), workspace.learner, standing.teaching
+        seen = standing, len(workspace.moments), workspace.is_live
         may_move = not workspace.is_live or (
             (workspace.following or not findings.review) and time.monotonic() > self._next_look and not self.busy
         )
@@ -62,7 +63,8 @@ class Finder:
         workspace, findings, began = self.workspace, self.workspace.findings, time.monotonic()
         if not workspace.has_moments:
             return
-        companion, moments, learner = workspace.companion, workspace.moments, workspace.learner
+        held_out, moments, learner = workspace.held_out, workspace.moments, workspace.learner
+        companion = held_out.companion
 
         def work(report: Progress) -> list[Item]:
             def progress(stage: str, share: float) -> None:
@@ -73,7 +75,7 @@ class Finder:
 
             progress("Checking the verdicts", 0)
             self.worker.post(partial(show_checks, check(companion, learner, progress)))
-            return review(companion, moments, learner, progress)
+            return review(companion, moments, learner, progress, held_out)
 
         def show_checks(checks: list[Checked]) -> None:
             findings.checks = {each.verdict.id: each for each in checks}

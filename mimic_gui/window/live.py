@@ -43,7 +43,7 @@ class LiveCommands:
                 "resume" if workspace.status and workspace.status.paused else "pause"
             ),
             "step_game": self._step,
-            "as_it_acted": lambda: workspace.show_now(workspace.shows_past),
+            "as_it_is_now": workspace.toggle_model,
         }
 
     def _toggle_following(self) -> None:
@@ -61,13 +61,12 @@ class LiveCommands:
     def able(self) -> dict[str, bool]:
         """Which commands can be given now. Also ticks those that are on."""
         workspace, status, live = self.workspace, self.workspace.status, self.workspace.is_live
-        is_decision = workspace.has_moments and bool(workspace.decided or workspace.bookmark)
         can_pause = bool(status and any(game.can_pause for game in status.games))
         paused = bool(status and status.paused)
         for name, on in (
             ("follow", workspace.following),
             ("pause_game", paused),
-            ("as_it_acted", workspace.shows_past),
+            ("as_it_is_now", not (workspace.shows_past or workspace.shows_unseen)),
         ):
             self.commands[name].setChecked(bool(on))
         return {
@@ -78,7 +77,7 @@ class LiveCommands:
             "follow": live and workspace.has_moments,
             "pause_game": can_pause or paused,
             "step_game": can_pause,
-            "as_it_acted": is_decision,
+            "as_it_is_now": workspace.has_moments and workspace.row < len(workspace.moments),
         }
 
     def _show_what_was_caught(self) -> None:

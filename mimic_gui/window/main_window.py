@@ -37,6 +37,7 @@ from mimic_gui.window.exporting import Exports
 from mimic_gui.window.files import Files
 from mimic_gui.window.finding import Finder
 from mimic_gui.window.going import Going
+from mimic_gui.window.holding_out import HeldOutTrainer
 from mimic_gui.window.hosting import Hosting
 from mimic_gui.window.live import LiveCommands
 from mimic_gui.window.picturing import Pictures
@@ -62,9 +63,10 @@ class MainWindow(QMainWindow):
         self.workspace, self.banner, self.alarm = Workspace(), Banner(), Banner()
         self.commands, self._menus = build_menus(self)
         self.editor = Editor(self, self.workspace, self.preferences.columns if remember else {})
-        self.answerer = Answerer(self, self.workspace, self._is_working)
+        self.answerer = Answerer(self, self.workspace, self._has_priority_work)
+        self.trainer = HeldOutTrainer(self, self.workspace, self.answerer.is_standing_back)
         self.files = Files(self, self.editor, self.banner, self._save_preferences)
-        self.finder = Finder(self, self.workspace, self._is_working)
+        self.finder = Finder(self, self.workspace, self._has_priority_work)
         self.top_bar, self.start = TopBar(self.workspace, self.commands), StartPage(self.workspace, self.commands)
         # Each change of parent restyles every widget below, so the panels are made where they will stay.
         self._frame = layout = column()
@@ -154,6 +156,7 @@ class MainWindow(QMainWindow):
         editor.worker.busy_changed.connect(self.top_bar.set_busy)
         editor.worker.busy_changed.connect(self._work_changed)
         background = self.answerer.worker, self.teaching.drafter.worker, self.finder.worker, self.finder.asking
+        self.trainer.worker.failed.connect(files.report)
         for worker in (editor.worker, self.remote.worker, self.exports.worker, *self.views.workers, *background):
             worker.failed.connect(files.report)
         cast(QApplication, QApplication.instance()).focusChanged.connect(self._focus_moved)
@@ -186,10 +189,14 @@ class MainWindow(QMainWindow):
         """On something that the designer is waiting for, which other work should not slow down."""
         return self.editor.worker.busy or self.teaching.drafter.worker.busy
 
+    def _has_priority_work(self) -> bool:
+        """The lane and the review queue wait for the held-out companions, or they would train the same ones."""
+        return self._is_working() or self.trainer.worker.busy
+
     @property
     def settled(self) -> bool:
         """Nothing is loading or saving, and the panels are up to date."""
-        is_behind = self._refresher.isActive() or not self.pages.updatesEnabled()
+        is_behind = self._refresher.isActive() or not self.pages.updatesEnabled() or self.trainer.is_awaited
         return not (
             self._is_working() or is_behind or self.exports.worker.busy or self.workspace.wanted or self.remote.waiting
         )
@@ -217,6 +224,7 @@ class MainWindow(QMainWindow):
                 self.docks.refresh()
         else:
             self.docks.dock_floating()
+        self.trainer.keep_up()
         self.answerer.keep_up()
         self.finder.keep_up()
         self._show_status()
@@ -372,6 +380,7 @@ class MainWindow(QMainWindow):
             self._closing = True
             event.ignore()
             return
+        self.trainer.worker.stop()
         self.answerer.worker.stop()
         self.views.stop()
         self.exports.worker.stop()

@@ -90,11 +90,14 @@ def test_a_report_says_when_the_rules_are_not_how_it_decides(mimica, tmp_path, l
 
 
 def test_a_corrected_companions_score_stands_beside_the_one_that_it_had(mimica, tmp_path):
-    before = mimica("evaluate", "s.mimic", "--learner", "tree", "--json").json["learners"]["tree"]["accuracy"]
     with Session.open(tmp_path / "s.mimic") as session:
         session.add_rule("never", "Wait")
     assert mimica("report", "s.mimic", "--to", "r.html").code == 0
-    assert f"Before it was corrected to differ, it was {percent(before)}." in words_of(tmp_path / "r.html")
+    scores, words = mimica("evaluate", "s.mimic", "--learner", "tree", "--json").json, words_of(tmp_path / "r.html")
+    recorded, corrected = scores["learners"]["tree"]["accuracy"], scores["as_corrected"]["tree"]["accuracy"]
+    assert corrected == pytest.approx(recorded + scores["overruled"] / scores["tested_on"]) and scores["overruled"]
+    assert f"{percent(corrected)} of the time it does as the player did or as it was corrected to" in words
+    assert float(re.search(r"Before it was corrected, it was (\d+)%", words)[1]) < 100 * corrected - 20
 
 
 def test_a_report_of_one_pair_has_no_test_and_none_is_written_over_its_source(mimica, tmp_path):

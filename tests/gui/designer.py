@@ -95,6 +95,7 @@ class Designer:
             QApplication.sendEvent(self.window, kind(point, Qt.DropAction.CopyAction, data, LEFT, PLAIN))
         if wait:
             self.settle()
+            self.until(lambda: not self.window.trainer.worker.busy)
 
     def _focused(self):
         # PySide disowns a child once its parent's wrapper is collected, so the popup is held on to.

@@ -25,6 +25,7 @@ def open_two_logs(designer, folder, log="bo.jsonl", player="Bo", action="Dance",
         session.import_log(write_play(folder / log, odd[:30] + usual[100:] + odd[30:], player))
     designer.drop(path)
     designer.go_to(110)
+    designer.press("M")
     assert designer.action == action
 
 

@@ -23,7 +23,10 @@ def state_rect(designer, name):
 
 def assert_panels_agree_with_the_engine(designer):
     workspace = designer.workspace
-    fresh = {name: workspace.companion.decide(workspace.state, name) for name in ALWAYS_TRAINED}
+    fresh = {
+        name: workspace.held_out.at(workspace.moments, workspace.row).decide(workspace.state, name)
+        for name in ALWAYS_TRAINED
+    }
     assert designer.action == fresh[workspace.learner].action
     assert designer.answer.sentence.text == fresh[workspace.learner].sentence
     assert designer.tree.path.plan.boxes[0].node == 0
@@ -84,7 +87,7 @@ def test_the_timeline_selects_zooms_follows_and_plots(sampled):
 
 def test_the_companions_lane_is_what_it_would_do(sampled):
     workspace = sampled.workspace
-    sampled.press("3", "R", "Return")
+    sampled.press("M", "3", "R", "Return")
     sampled.wait_for_lane()
     lane = sampled.timeline.plot.lanes.scene_shown.lanes[-1]
     decided = [workspace.companion.decide(workspace.pairs.state(row), "bayes").action for row in range(1200)]
@@ -92,7 +95,7 @@ def test_the_companions_lane_is_what_it_would_do(sampled):
 
 
 def test_dragging_a_slider_asks_what_if_as_it_moves(sampled):
-    sampled.go_to(400)
+    sampled.go_to(800)
     view, recorded = sampled.state.list, sampled.action
     order, track = [row.feature.name for row in view.rows], track_of(state_rect(sampled, "own health"))
     QTest.mousePress(view.viewport(), LEFT, PLAIN, track.center().toPoint())
@@ -156,7 +159,7 @@ def test_a_node_leads_to_its_pairs(sampled):
     assert f"Entropy {tree.entropy[box.node]:.3f}" in canvas.tip(box)
     assert f"Gain {tree.gain[box.node]:.3f}" in canvas.tip(box)
     sampled.click(canvas, canvas.centre_of(box))
-    assert sampled.pairs.rows.tolist() == tree.lessons_at(box.node).tolist()
+    assert sampled.pairs.rows.tolist() == tree.lessons.row[tree.lessons_at(box.node)].tolist()
     assert len(sampled.pairs.rows) == tree.counts[box.node].sum() < 1200
     sampled.click(sampled.pairs.unlight)
     assert len(sampled.pairs.rows) == 1200
@@ -194,7 +197,7 @@ def test_the_rules_are_the_leaves_with_this_states_marked(sampled):
     assert len(texts(rules)) == len(tree.leaves)
     assert texts(rules, 0)[rules.marked] == sampled.action
     sampled.click_row(rules, rules.marked)
-    assert 400 in sampled.pairs.rows
+    assert len(sampled.pairs.rows) == tree.counts[sampled.tree.evidence.path[-1]].sum()
 
 
 def test_neighbours_are_different_moments_and_a_click_goes_there(sampled):

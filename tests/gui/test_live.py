@@ -152,7 +152,7 @@ def test_retraining_keeps_the_designers_folds(attached, wire):
     attached.until(
         lambda: attached.workspace.has_moments and attached.workspace.companion.standing.trained.pairs == 300
     )
-    attached.press("L", "T")
+    attached.press("L", "M", "T")
     attached.click(attached.tree.unfold)
     before = attached.tree.whole.cards.tree
     wire.teach(play(30, seed=2))

@@ -63,6 +63,7 @@ def test_a_log_is_explained_corrected_and_reopened(launch, tmp_path, name):
     assert texts(again.verdicts.list) == listed
     assert again.workspace.companion.settings.ignore == tuple(entry["ignore"])
     stored = Session.open(saved_at)
+    again.press("M")
     for row, action in corrected.items():
         again.go_to(row)
         assert again.action == action
@@ -88,6 +89,7 @@ def test_the_deepest_path_of_a_real_tree_is_all_in_view(launch, size):
     path, entry = shared_log("torcs.csv")
     designer = launch(size)
     open_as_the_manifest_says(designer, path, entry)
+    designer.press("M")
     tree = designer.tree.evidence.tree
     deepest = max(tree.leaves.tolist(), key=lambda leaf: len(tree.path_to(leaf)))
     designer.go_to(int(tree.lessons_at(deepest)[0]))

@@ -90,7 +90,7 @@ def test_a_bookmark_shows_the_companion_of_its_time_also_after_reopening(taught,
     again = launch()
     again.drop(tmp_path / "play.jsonl")
     again.press("J")
-    assert (again.action, again.answer.model.text) == ("Heal", "Decision tree, before teaching")
+    assert again.action == "Heal" and again.answer.model.text.startswith("Decision tree, before teaching, trained")
     again.press("M")
     assert again.action == fixed
     again.press("M")

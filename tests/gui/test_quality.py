@@ -41,9 +41,7 @@ def test_quality_shows_the_engines_scores_and_a_cell_leads_to_its_moments(unsure
     assert texts(assessed(unsure).scores)[-1][0] == "Ten-fold, which flatters" and "%" in texts(page.scores)[-1][2]
     done, missed = texts(page.confusion, 0)[0], int(texts(page.confusion)[0][2])
     unsure.click_row(page.confusion, 0, 2)
-    assert (
-        unsure.answer.isVisible() and len(unsure.marked) == missed and unsure.workspace.row == unsure.marked[0] >= 240
-    )
+    assert unsure.answer.isVisible() and len(unsure.marked) == missed and unsure.workspace.row == unsure.marked[0]
     assert {unsure.workspace.moments.action(row) for row in unsure.marked} == {done}
     unsure.press("Q")
     page.confusion.start()

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from mimica import Session
 from mimica.core.play import Decided
 from mimica.learners import LEARNERS
+from mimica.session.held_out import HeldOut
 from mimica.session.review import LENGTH, review
 from mimica.session.why_not import obstacle, ways_to
 from tests.shared import shared_log
@@ -56,13 +57,42 @@ def test_a_tie_is_found():
     assert "a tie with B" in [item.words for item in review(session.companion, session.moments(), "tree")]
 
 
-@pytest.mark.parametrize("name", ["lander.csv", "pacman-2.arff"])
-def test_a_real_log_gives_a_short_list(name):
+@pytest.mark.parametrize("name", ["lander.csv", "pacman-1.arff"])
+def test_a_real_log_gives_a_short_list_that_leads_with_mistakes(name):
     (path, entry), session = shared_log(name), Session()
     session.import_log(path, action=entry["action"], ignore=entry["ignore"])
+    moments, held_out = session.moments(), HeldOut(session.companion)
+    items = review(session.companion, moments, "tree")
+    assert 5 <= len(items) <= LENGTH and len({item.row for item in items}) == len(items)
+    for item in items[:5]:
+        assert item.action == held_out.decide(moments, "tree", item.row).action != moments.action(item.row)
+        assert item.alike
+
+
+def dodging_play():
+    """The player switches to Run one pair late at every turn, and in two stretches hides, which no feature explains."""
+    rows = [({"near": row % 20 >= 10}, "Run" if row % 20 > 10 else "Walk") for row in range(400)]
+    for row in (*range(42, 47), *range(243, 247)):
+        rows[row] = rows[row][0], "Hide"
+    return rows
+
+
+def test_mistakes_that_recur_lead_the_list_and_slips_of_timing_are_left_out():
+    session = session_of(dodging_play())
     items = review(session.companion, session.moments(), "tree")
-    assert 3 <= len(items) <= LENGTH and "disagree" in {item.reason for item in items}
-    assert len({(item.reason, item.action) for item in items}) == len(items)
+    (mistake,) = (item for item in items if item.reason == "mistake")
+    assert items[0] is mistake and (mistake.action, mistake.words) == ("Walk", "the player did Hide, 2 times")
+    assert mistake.rows.tolist() in (list(range(42, 47)), list(range(243, 247)))
+
+
+@pytest.mark.parametrize("overrule", ["approve", "rule"])
+def test_a_difference_that_the_designer_wants_is_no_mistake(overrule):
+    session = session_of(dodging_play())
+    if overrule == "rule":
+        session.add_rule("never", "Hide")
+    else:
+        session.approve({"near": False}, "Walk", row=44, reach="state")
+    assert "mistake" not in {item.reason for item in review(session.companion, session.moments(), "tree")}
 
 
 def ways(session, state, action, learner="tree"):

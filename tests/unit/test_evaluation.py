@@ -8,10 +8,11 @@ from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 
 from mimica import MimicError, Session
 from mimica.evaluation import Exam, insight, shuffled_score
-from mimica.evaluation.findings import findings
+from mimica.evaluation.findings import findings, method_words
 from mimica.learners import LEARNERS
+from mimica.samples import sample_session
 from tests.shared import shared_log
-from tests.unit.made import play, session_of
+from tests.unit.made import RICH, play, session_of
 from tests.unit.test_auto import muddled
 
 
@@ -104,7 +105,7 @@ def test_muted_play_is_not_scored_and_rules_are_in_force():
     session = session_of(play(100))
     session.mute(rows=range(90, 100))
     session.add_rule("always", "Dance")
-    result = Exam(session.companion).sit("tree")
+    result = Exam(session.companion).sit("tree").as_recorded
     assert result.exam.rows.max() < 90 and result.scores.accuracy == 0
     assert result.mix(result.exam.actions.index("Dance")) == (0, 1)
 
@@ -123,8 +124,32 @@ def test_a_score_that_comes_from_carrying_on_is_said_to():
     assert "When the player changed action it matched 0%" in words(facing)
 
 
-def test_an_action_that_the_designer_barred_is_not_missed():
+def test_what_the_designer_overruled_is_no_miss_but_the_recorded_score_stays():
+    session = Session.open(sample_session("panic")).detached()
+    before = Exam(session.acting()).sit("tree")
+    session.add_rule("never", "Go heal", "own health > 50")
+    session.add_rule("always", "Repair", "own health > 50 and enemy distance to base < 9")
+    after = Exam(session.acting()).sit("tree")
+    assert after.as_recorded.scores.accuracy < 0.2 < before.scores.accuracy <= after.scores.accuracy
+    said = " ".join(finding.words for finding in findings(after))
+    assert "as corrected" in said and "too much" not in said and "never chose" not in said
+    assert f"overruled the player in {after.overruled}" in method_words(after)
+
+
+def test_a_verdict_that_sides_with_the_player_excuses_nothing_that_it_spoils():
+    rows = play()
+    row = next(row for row, (_, action) in enumerate(rows) if action == "Wait")
+    session = session_of(rows)
+    session.reject(rows[row][0], "Build", instead="Wait", row=row, reach="everywhere")
+    result = Exam(session.companion).sit("tree")
+    assert result.overruled == 0 and result.scores.accuracy < 0.8
+    session.undo()
+    session.reject(RICH, "Build", instead="Wait", reach="everywhere")
+    assert Exam(session.companion).sit("tree").scores.accuracy > 0.95
+
+
+def test_to_be_left_with_no_answer_is_a_miss_whoever_barred_the_actions():
     session = session_of(play())
-    session.add_rule("always", "Wait")
-    session.add_rule("never", "Heal")
-    assert "It never chose Build, which" in " ".join(f.words for f in findings(Exam(session.companion).sit("tree")))
+    for action in ("Heal", "Build", "Wait"):
+        session.add_rule("never", action)
+    assert Exam(session.companion).sit("tree").scores.accuracy == 0

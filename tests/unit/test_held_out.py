@@ -122,7 +122,9 @@ def test_a_growing_recording_is_cut_again_only_now_and_then(fits):
     rows, session = play(260), Session()
     held_out, cuts = HeldOut(session_of(rows[:200], session).companion), []
     for end in range(210, 270, 10):
-        held_out = held_out.keeping_up(session_of(rows[end - 10 : end], session).companion)
+        for state, action in rows[end - 10 : end]:
+            session.add_pair(state, action)
+        held_out = held_out.keeping_up(session.acting())
         moments = session.moments()
         for row in (0, end - 1):
             assert row not in held_out.at(moments, row).model("tree").lessons.row

@@ -66,8 +66,10 @@ def _as_json(results: list[Result], shuffled: dict[str, Scores], more: Insight |
         details[AUTO]["choice"] = exam.pupil.choice().as_json()
     flattering = {"note": FLATTERS, "learners": {name: _measures(scores) for name, scores in shuffled.items()}}
     return {
-        "learners": {result.learner: _measures(result.scores) for result in results},
+        "learners": {result.learner: _measures(result.as_recorded.scores) for result in results},
         "baselines": {name: _measures(scores) for name, scores in exam.baselines.items()},
+        "overruled": int(exam.overruled.sum()),
+        "as_corrected": {result.learner: _measures(result.scores) for result in results},
         "trained_on": exam.first,
         "tested_on": len(exam.rows),
         "details": details,
@@ -75,10 +77,11 @@ def _as_json(results: list[Result], shuffled: dict[str, Scores], more: Insight |
 
 
 def _details(result: Result, more: Insight | None) -> dict[str, Any]:
-    actions = [*result.exam.actions, None]
+    says = [finding.words for finding in findings(result, more.curve if more else None)]
+    result, actions = result.as_recorded, [*result.exam.actions, None]
     cells = ((done, chosen, int(n)) for done in result.order for chosen, n in enumerate(result.confusion[done]) if n)
     details = {
-        "says": [finding.words for finding in findings(result, more.curve if more else None)],
+        "says": says,
         "change_rate": result.scores.change_rate,
         "mix": {
             actions[code]: dict(zip(("player", "companion"), result.mix(code), strict=True)) for code in result.order
@@ -102,7 +105,7 @@ def _row(name: str, scores: Scores) -> list[str]:
 def _print_scores(results: list[Result], shuffled: dict[str, Scores]) -> None:
     header = ["", *(title for title, _ in MEASURES.values())]
     rows = [[*_row(LEARNERS[r.learner], r.scores), "repeats itself" * r.scores.is_frozen] for r in results]
-    rows += [[*_row(BASELINES[name], scores), ""] for name, scores in results[0].exam.baselines.items()]
+    rows += [[*_row(BASELINES[name], scores), ""] for name, scores in results[0].baselines.items()]
     print(method_words(results[0]))
     printing.print_table([*header, ""], rows)
     print(TOLD)

@@ -16,6 +16,8 @@ class Point(msgspec.Struct, frozen=True, omit_defaults=True):
     learner: str
     untaught: bool = False
     """Without its verdicts, rules and mutes."""
+    held_out: int | None = None
+    """A pair whose block of the recording it was not trained on."""
 
 
 class Bookmark(msgspec.Struct, frozen=True, omit_defaults=True, tag="bookmark"):

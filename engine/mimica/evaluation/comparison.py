@@ -81,7 +81,8 @@ class Comparison:
     def method(self) -> str:
         """With its caveats."""
         whole = len(self.rows) == len(self.moments)
-        return " ".join([*["Both companions were asked at every moment of the recording."] * whole, *self.caveats])
+        asked = ["Both companions were asked at every moment of the recording."] * whole
+        return " ".join([*asked, "Neither has any part of its training left out.", *self.caveats])
 
     @property
     def caveats(self) -> list[str]:

@@ -1,17 +1,19 @@
 """Training on earlier play, and playing the rest through as `predict` would."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.schema import Ints
+from mimica.core.schema import Ints, Mask
 from mimica.core.wording import count
-from mimica.learners.scoring import Scores, actions_before, scored
+from mimica.evaluation.confusion import Confusion
+from mimica.learners.scoring import Scores, rows_before, scored
 from mimica.session import Companion
+from mimica.session.overruled import overruled
 
 HOLDOUT = 0.2
 BASELINES = {"majority": "The commonest action", "repeat_previous": "Repeat the previous action"}
@@ -36,7 +38,7 @@ class Exam:
         self.later = self.cases.take(slice(self.first, None))
         self.pupil = companion.trained_on(self.cases.take(slice(self.first)))
         self.done: Ints = self.cases.action.data[self.rows]
-        self._before, self._previous = actions_before(self.cases)[self.rows], self.cases.only(self.rows).previous
+        self._row_before, self._previous = rows_before(self.cases)[self.rows], self.cases.only(self.rows).previous
 
     @cached_property
     def actions(self) -> tuple[str, ...]:
@@ -47,8 +49,12 @@ class Exam:
         codes = {None: -1} | {action: code for code, action in enumerate(self.actions)}
         return np.array([codes[action] for action in answers])
 
-    def score(self, chosen: Ints) -> Scores:
-        return scored(self.done, chosen, self._before, self._previous)
+    @cached_property
+    def overruled(self) -> Mask:
+        """Of the pairs that are scored, those at which the designer has overruled the player."""
+        if not self.companion.directives:
+            return np.zeros(len(self.rows), bool)
+        return overruled(self.companion, self.companion.conformed(self.companion.described.picked(self.rows)))
 
     @cached_property
     def commonest(self) -> int:
@@ -56,49 +62,51 @@ class Exam:
 
     @cached_property
     def baselines(self) -> dict[str, Scores]:
+        """Against the player's actions as they were recorded."""
+        return self.baselines_against(self.done)
+
+    def baselines_against(self, done: Ints) -> dict[str, Scores]:
         """To repeat the previous action it is told the player's, which no companion ever is."""
         return {
-            "majority": self.score(np.full(len(self.done), self.commonest)),
-            "repeat_previous": self.score(self._before),
+            "majority": self.score(np.full(len(done), self.commonest), done),
+            "repeat_previous": self.score(self._before(done), done),
         }
 
+    def score(self, chosen: Ints, done: Ints) -> Scores:
+        return scored(done, chosen, self._before(done), self._previous)
+
+    def _before(self, done: Ints) -> Ints:
+        """The action before each scored pair, had the player done these."""
+        actions = self.cases.action.data.copy()
+        actions[self.rows] = done
+        return np.where(self._row_before < 0, -1, actions[self._row_before])
+
     def sit(self, learner: str, progress: Progress = silent, pupil: Companion | None = None) -> "Result":
-        return Result(self, learner, self.codes((pupil or self.pupil).play(self.later, learner, progress)))
+        played = self.codes((pupil or self.pupil).play(self.later, learner, progress))
+        chosen = played[self.rows - self.first]
+        excused = self.overruled & (chosen >= 0)
+        done = np.where(excused, chosen, self.done)
+        return Result(self.actions, self.rows, done, chosen, int(excused.sum()), self, learner, played)
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Result(Confusion):
+    """Where the designer has overruled the player, `done` is the companion's own choice, so that it is no miss."""
+
     exam: Exam
     learner: str
     played: Ints
     """Its action at each of the later rows, or -1 for no answer."""
 
     @cached_property
-    def chosen(self) -> Ints:
-        chosen: Ints = self.played[self.exam.rows - self.exam.first]
-        return chosen
-
-    @cached_property
     def scores(self) -> Scores:
-        return self.exam.score(self.chosen)
+        return self.exam.score(self.chosen, self.done)
 
     @cached_property
-    def confusion(self) -> Ints:
-        """By the player's action and the companion's. The last column is for no answer."""
-        n = len(self.exam.actions)
-        return np.bincount(self.exam.done * (n + 1) + self.chosen % (n + 1), minlength=n * (n + 1)).reshape(n, n + 1)
+    def baselines(self) -> dict[str, Scores]:
+        return self.exam.baselines_against(self.done)
 
-    def rows_where(self, done: int, chosen: int) -> Ints:
-        """The pairs behind one cell of the confusion matrix."""
-        rows: Ints = self.exam.rows[(self.exam.done == done) & (self.chosen % self.confusion.shape[1] == chosen)]
-        return rows
-
-    @cached_property
-    def order(self) -> list[int]:
-        """The actions that either took, the player's commonest first."""
-        players, own = self.confusion.sum(axis=1), self.confusion.sum(axis=0)[:-1]
-        return [code for code in np.lexsort((-own, -players)).tolist() if players[code] or own[code]]
-
-    def mix(self, code: int) -> tuple[float, float]:
-        """The share of the player's pairs with an action, and of the companion's."""
-        return float((self.exam.done == code).mean()), float((self.chosen == code).mean())
+    @property
+    def as_recorded(self) -> "Result":
+        """Against just what the player did, overruled or not."""
+        return replace(self, done=self.exam.done, overruled=0)

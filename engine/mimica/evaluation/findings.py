@@ -37,7 +37,11 @@ class Finding(NamedTuple):
 def method_words(result: Result) -> str:
     exam = result.exam
     learned = count(exam.learned, "pair")
-    return f"Trained on the first {learned}, then left to play the last {len(exam.rows):,} by itself."
+    method = f"Trained on the first {learned}, then left to play the last {len(exam.rows):,} by itself."
+    excused = (
+        f" You overruled the player in {result.overruled:,} of those, where to do as you taught counts as a match."
+    )
+    return method + excused * bool(result.overruled)
 
 
 def choices_tested(result: Result) -> int:
@@ -74,9 +78,10 @@ def _label(result: Result, code: int) -> str:
 
 
 def _likeness(result: Result) -> Finding:
-    own, plain = result.scores, result.exam.baselines["majority"]
+    own, plain = result.scores, result.baselines["majority"]
     always = f"always choosing {_label(result, result.exam.commonest)}"
-    matches = f"It matches the player {percent(own.accuracy)} of the time"
+    whom = "the player, as corrected," if result.overruled else "the player"
+    matches = f"It matches {whom} {percent(own.accuracy)} of the time"
     if own.balanced_accuracy < plain.balanced_accuracy + CLEARLY and own.accuracy < plain.accuracy + CLEARLY:
         return Finding(f"{matches}, which is no better than {always} ({percent(plain.accuracy)}).", "warn")
     if own.accuracy < plain.accuracy + CLEARLY:
@@ -87,7 +92,7 @@ def _likeness(result: Result) -> Finding:
 
 
 def _at_changes(result: Result, headline: Finding) -> Iterator[Finding]:
-    own, plain = result.scores.change_accuracy, result.exam.baselines["majority"].change_accuracy
+    own, plain = result.scores.change_accuracy, result.baselines["majority"].change_accuracy
     if headline.tone == "good" and own < plain + CLEARLY:
         yield Finding(
             f"That comes from carrying on as the player did. When the player changed action it matched {percent(own)}, "
@@ -149,12 +154,7 @@ def _rare(result: Result) -> Iterator[Finding]:
 
 def _mix(result: Result) -> Iterator[Finding]:
     mixes = {code: result.mix(code) for code in result.order}
-    standing = result.exam.companion.standing
-    barred = {v.barred for v in standing.verdicts if v.stand_in or not v.scope} | {
-        r.action for r in standing.rules if r.on and r.kind == "never"
-    }
-    unchosen = [code for code, (player, own) in mixes.items() if player and not own]
-    if never := [_label(result, code) for code in unchosen if result.exam.actions[code] not in barred]:
+    if never := [_label(result, code) for code, (player, own) in mixes.items() if player and not own]:
         yield Finding(f"It never chose {listing(never, 'or', most=4)}, which the player did.", "warn")
     code = max(mixes, key=lambda code: mixes[code][1] - mixes[code][0])
     if (own := mixes[code][1]) > max(TIMES_AS_OFTEN * (player := mixes[code][0]), player + NOTABLE):
@@ -171,10 +171,5 @@ def _caveats(result: Result) -> Iterator[Finding]:
         yield Finding(
             "A change in the recording can give away what the player was just doing, so expect less in a game. "
             "“At a change” is not helped by that.",
-            "muted",
-        )
-    if exam.companion.standing.verdicts or any(rule.bears_on_answers for rule in exam.companion.standing.rules):
-        yield Finding(
-            "What you taught it is in force in this test, so removing a habit of the player's lowers the score.",
             "muted",
         )

@@ -12,6 +12,7 @@ from mimica.core.schema import Column, Feature, Kind
 from mimica.evaluation.exam import Result
 from mimica.learners import AUTO
 from mimica.learners.scoring import Scores, actions_before, scored
+from mimica.session.overruled import overruled
 
 SHARES = (0.125, 0.25, 0.5, 0.75)
 MOST_ASKED, FEWEST_ROWS, MOST_ROWS = 30_000, 100, 2000
@@ -86,4 +87,10 @@ def shuffled_score(result: Result, progress: Progress = silent) -> Scores:
         pupil.model(learner, _within(progress, "Cross-validating", step, FOLDS))
         answers = pupil.predict(cases.take(fold == step), learner, rows[fold == step])
         codes[fold == step] = exam.codes(answers)
-    return scored(cases.action.data, codes, actions_before(exam.cases)[rows], exam.cases.only(rows).previous)
+    excused = overruled(exam.companion, exam.companion.conformed(exam.companion.described.picked(rows))) & (codes >= 0)
+    return scored(
+        np.where(excused, codes, cases.action.data),
+        codes,
+        actions_before(exam.cases)[rows],
+        exam.cases.only(rows).previous,
+    )

@@ -42,9 +42,15 @@ def _mean(values: np.ndarray) -> float:
     return float(values.mean()) if len(values) else math.nan
 
 
-def actions_before(cases: Cases) -> Ints:
-    """Each agent's action in its row before, even across the end of an episode, or -1."""
+def rows_before(cases: Cases) -> Ints:
+    """Each agent's row before, even across the end of an episode, or -1."""
     order, before = np.argsort(cases.lane, kind="stable"), np.full(len(cases), -1)
     follows = cases.lane[order[1:]] == cases.lane[order[:-1]]
-    before[order[1:][follows]] = cases.action.data[order[:-1][follows]]
+    before[order[1:][follows]] = order[:-1][follows]
     return before
+
+
+def actions_before(cases: Cases) -> Ints:
+    """The action in each of `rows_before`, or -1."""
+    before = rows_before(cases)
+    return np.where(before < 0, -1, cases.action.data[before])

@@ -18,6 +18,8 @@ RECUT_AT = 1.25
 """A live recording is cut into blocks again once it is this many times as long."""
 AFTER_BLOCKS, NOT_A_PAIR = -1, -2
 """In place of a block: a pair that came after the blocks were cut, and a live decision or reinforcement pair."""
+LARGE = 4_000_000
+"""In values. Of a larger recording, only one block at a time is kept ready to be explained."""
 
 
 class HeldOut:
@@ -28,7 +30,8 @@ class HeldOut:
 
     def __init__(self, companion: Companion, cut_from: Companion | None = None) -> None:
         """In a live game, `cut_from` is the same companion at an earlier training. See `keeping_up`."""
-        self.companion, self._cut_from = companion, cut_from or companion
+        self.companion, self.cut_from = companion, cut_from or companion
+        self._ready: set[tuple[int, str]] = set()
 
     def under(self, standing: Standing) -> "HeldOut":
         """As `Companion.under`. Models are shared wherever their training sets stay the same."""
@@ -39,22 +42,30 @@ class HeldOut:
 
     def keeping_up(self, companion: Companion) -> "HeldOut":
         """For a later companion of the same session. The blocks and their models stay until there is much more play."""
-        earlier = self._cut_from
+        earlier = self.cut_from
         then, now = earlier.standing.trained, companion.standing.trained
-        if then == now or then.discards != now.discards or not then.pairs <= now.pairs < RECUT_AT * then.pairs:
+        has_only_grown = then.discards == now.discards and earlier.standing.chosen_at == companion.standing.chosen_at
+        if not (has_only_grown and then.pairs < now.pairs < RECUT_AT * then.pairs):
             return HeldOut(companion)
-        standing = replace(companion.standing, trained=then, chosen_at=earlier.standing.chosen_at)
-        return HeldOut(companion, earlier if standing == earlier.standing else earlier.under(standing))
+        if (standing := replace(companion.standing, trained=then)) != earlier.standing:
+            return HeldOut(companion, earlier.under(standing))
+        later = HeldOut(companion, earlier)
+        later._ready = self._ready
+        return later
+
+    @property
+    def size(self) -> int:
+        """The number of values in the recording."""
+        return self.cut_from.pair_count * len(self.cut_from.features)
 
     @property
     def blocks(self) -> Ints:
         """The block of each pair, as far as the recording went when they were cut."""
-        return self._cut_from.blocks
+        return self.cut_from.blocks
 
     @property
-    def is_cut(self) -> bool:
-        """Whether `blocks` is at hand. Cutting a large recording takes a moment."""
-        return self._cut_from.has_blocks
+    def every_block(self) -> list[int]:
+        return [*range(int(self.blocks.max(initial=-1)) + 1), AFTER_BLOCKS]
 
     def blocks_at(self, moments: Moments, rows: Ints) -> Ints:
         """The block of each of these rows of `moments`, or `AFTER_BLOCKS` or `NOT_A_PAIR`."""
@@ -71,11 +82,27 @@ class HeldOut:
         """The companion that answers a block."""
         if block == NOT_A_PAIR:
             return self.companion
-        return self._cut_from if block == AFTER_BLOCKS else self._cut_from.holding_out(block)
+        return self.cut_from if block == AFTER_BLOCKS else self.cut_from.holding_out(block)
 
     def at(self, moments: Moments, row: int) -> Companion:
         """The companion that answers a row. At a live decision it is the whole one, which never learned that row."""
         return self.of_block(self.block_at(moments, row))
+
+    def train(self, block: int, learner: str, progress: Progress = silent) -> None:
+        """Fit all that the panels will ask of a block's companion."""
+        if self.size > LARGE:
+            self._ready -= {each for each in self._ready if each[0] != block}
+        self.of_block(block).train(progress, [learner])
+        self._ready.add((block, learner))
+
+    def is_ready(self, block: int, learner: str) -> bool:
+        return (block, learner) in self._ready
+
+    def ready_at(self, moments: Moments, row: int, learner: str) -> Companion | None:
+        """As `at` for a recorded pair, but None where that would have to be trained first."""
+        if self.cut_from.has_blocks and self.is_ready(block := self.block_at(moments, row), learner):
+            return self.of_block(block)
+        return None
 
     def decide(self, moments: Moments, learner: str, row: int, edits: State | None = None) -> Decision:
         return moments.decide(self.at(moments, row), learner, row, edits)
@@ -87,7 +114,10 @@ class HeldOut:
 
     def answers(self, moments: Moments, learner: str, rows: Ints, progress: Progress = silent) -> Column:
         """As `Moments.answers_in_turn`, with each row answered by the companion that has not seen it."""
-        if not (parts := self.split(moments, rows)):
+        if not len(rows):
             return Column.of_texts("action", [])
-        answers = [moments.answers_in_turn(companion, learner, rows[places], progress) for companion, places in parts]
-        return join_columns(answers).take(np.argsort(np.concatenate([places for _, places in parts]), kind="stable"))
+        blocks, answers = self.blocks_at(moments, rows), []
+        for places in (parts := grouped(np.arange(len(rows)), blocks)):
+            block = int(blocks[places[0]])
+            answers.append(moments.answers_in_turn(self.of_block(block), learner, rows[places], progress))
+        return join_columns(answers).take(np.argsort(np.concatenate(parts), kind="stable"))

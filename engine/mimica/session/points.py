@@ -14,7 +14,8 @@ from mimica.session.session import Session
 from mimica.session.standing import Standing
 
 MOST_LISTED = 20
-BEFORE_TEACHING = "Before teaching"
+BEFORE_TEACHING, AS_IT_IS_NOW = "Before teaching", "As it is now"
+UNSEEN = "trained without this part of the recording"
 OTHER_ACTIONS = (
     "That companion is from when other columns were the action, so its answers mean nothing here. Choose those "
     "columns again to see it."
@@ -55,7 +56,15 @@ def standing_of(session: Session, point: Point) -> Standing:
 
 def companion_at(session: Session, point: Point) -> Companion:
     standing, acting = standing_of(session, point), session.acting()
-    return acting.under(standing) if standing.trained == acting.standing.trained else session.companion_under(standing)
+    whole = acting.under(standing) if standing.trained == acting.standing.trained else session.companion_under(standing)
+    return held_out_at(whole, point)
+
+
+def held_out_at(whole: Companion, point: Point) -> Companion:
+    """The whole companion of a point, or if the point says so, its held-out one."""
+    if point.held_out is None or point.held_out >= len(whole.blocks):
+        return whole
+    return whole.holding_out(int(whole.blocks[point.held_out]))
 
 
 def latest_changes(session: Session) -> dict[int, str]:
@@ -99,9 +108,11 @@ def side_elsewhere(other: Session, name: str, learner: str, like: Companion) -> 
     return Side(companion, learner, name, None)
 
 
-def taught_words(shown: Standing, now: Standing, learner: str, learner_now: str) -> str:
+def taught_words(shown: Standing, now: Standing, learner: str, learner_now: str, unseen: bool = False) -> str:
     """Which companion it is, for someone who has never seen Mimic."""
     words = _point_words(shown, now) + ", since taken back" * _is_taken_back(shown, now)
+    if unseen:
+        words = UNSEEN.capitalize() if words == AS_IT_IS_NOW else f"{words}, {UNSEEN}"
     return words if learner == learner_now else f"{words}, but using {LEARNERS[learner]}"
 
 
@@ -111,7 +122,7 @@ def _is_taken_back(shown: Standing, now: Standing) -> bool:
 
 def _point_words(shown: Standing, now: Standing) -> str:
     if (shown.teaching, shown.basis) == (now.teaching, now.basis):
-        return "As it is now"
+        return AS_IT_IS_NOW
     if not (made := shown.corrections):
         return BEFORE_TEACHING if now.corrections else "As it was when bookmarked"
     return f"After {count(len(made), 'correction')}"

@@ -11,17 +11,21 @@ import numpy as np
 from mimica.core.cases import Cases, Mark
 from mimica.core.decision import Decision
 from mimica.core.errors import Progress, silent
+from mimica.core.events import Verdict
 from mimica.core.schema import Ints
 from mimica.core.values import State
-from mimica.core.wording import is_waiting, listing, value_words
+from mimica.core.wording import count, is_waiting, listing, value_words
 from mimica.learners import ALWAYS_TRAINED
 from mimica.learners.knn import Neighbours
 from mimica.session.companion import Companion
+from mimica.session.held_out import HeldOut
+from mimica.session.mistakes import mistakes
 from mimica.session.moments import Moments
 
 REASONS = ("no answer", "too long", "flicker", "unlike", "tie", "disagree")
-"""The list takes the strongest of each in turn."""
-LENGTH = 10
+"""After any mistakes, the list takes the strongest of each in turn."""
+MISTAKE = "mistake"
+LENGTH, LEADING_MISTAKES = 10, 6
 ENOUGH_DECISIONS, MOST_DECISIONS = 50, 20_000
 FEWEST_LOOKED_AT, MOST_LOOKED_AT = 45, 240
 TIMES_USUAL, FEWEST_RUNNING = 4, 5
@@ -41,13 +45,16 @@ class Item(NamedTuple):
     """How many more stretches have this action and this reason."""
 
 
-def review(companion: Companion, moments: Moments, learner: str, progress: Progress = silent) -> list[Item]:
+def review(
+    companion: Companion, moments: Moments, learner: str, progress: Progress = silent, held_out: HeldOut | None = None
+) -> list[Item]:
+    """Recorded pairs are answered by the companion's `held_out` companions."""
     if not len(companion.model(learner, progress).lessons) or not len(moments):
         return []
     groups: dict[tuple[str, str | None], list[Item]] = defaultdict(list)
     judged = {moments.judged_row(verdict): verdict for verdict in companion.verdicts}
-    approved = set()
-    for item in _Reviewer(companion, moments, learner, progress).items():
+    approved, reviewer = set(), _Reviewer(held_out or HeldOut(companion), moments, learner, progress)
+    for item in reviewer.items():
         verdicts = [judged[row] for row in judged.keys() & set(item.rows.tolist())]
         if any(verdict.verdict == "approve" for verdict in verdicts):
             approved.add((item.reason, item.action))
@@ -59,24 +66,53 @@ def review(companion: Companion, moments: Moments, learner: str, progress: Progr
         if group not in approved
     ]
     by_reason = (sorted((i for i in best if i.reason == reason), key=lambda i: -i.strength) for reason in REASONS)
-    return [item for turn in itertools.zip_longest(*by_reason) for item in turn if item][:LENGTH]
+    wrong = reviewer.mistakes(judged)
+    taken = {row for item in wrong[:LEADING_MISTAKES] for row in item.rows.tolist()}
+    odd = [item for turn in itertools.zip_longest(*by_reason) for item in turn if item and item.row not in taken]
+    listed = {item.row for item in odd}
+    spare = [item for item in wrong[LEADING_MISTAKES:] if item.row not in listed]
+    return [*wrong[:LEADING_MISTAKES], *odd, *spare][:LENGTH]
 
 
 class _Reviewer:
     """It goes through what companions did in a game, or failing that, what one would do in the recording."""
 
-    def __init__(self, companion: Companion, moments: Moments, learner: str, progress: Progress) -> None:
-        self._companion, self._moments, self._learner, self._progress = companion, moments, learner, progress
+    def __init__(self, held_out: HeldOut, moments: Moments, learner: str, progress: Progress) -> None:
+        self._held_out, self._moments, self._learner, self._progress = held_out, moments, learner, progress
+        self._companion = companion = held_out.companion
         neighbours = companion.model("knn", progress)
         assert isinstance(neighbours, Neighbours)
         self._neighbours = neighbours
-        if len(moments.decision_rows) >= ENOUGH_DECISIONS:
+        self._is_of_a_game = len(moments.decision_rows) >= ENOUGH_DECISIONS
+        if self._is_of_a_game:
             self._rows = moments.decision_rows[-MOST_DECISIONS:]
             self._acts = moments.played.take(self._rows)
         else:
             self._rows = np.arange(len(moments))[-min(companion.affordable(learner), MOST_DECISIONS) :]
-            answers = moments.answers_in_turn(companion, learner, self._rows, progress)
+            answers = held_out.answers(moments, learner, self._rows, progress)
             self._acts = replace(moments.played.take(self._rows), action=answers)
+
+    def mistakes(self, judged: dict[int | None, Verdict]) -> list[Item]:
+        """One for each action that it chooses where the player did another, unless the designer has approved that."""
+        if self._is_of_a_game:
+            return []
+        moments, label = self._moments, self._companion.label
+        approved = {
+            (v.action, moments.action(r)) for r, v in judged.items() if r is not None and v.verdict == "approve"
+        }
+        return [
+            Item(
+                each.row,
+                each.chosen,
+                MISTAKE,
+                f"the player did {label(each.done)}" + f", {count(each.times, 'time')}" * (each.times > 1),
+                each.weight,
+                each.rows,
+                each.times - 1,
+            )
+            for each in mistakes(self._companion, moments, self._rows, self._acts.action, self._progress)
+            if (each.chosen, each.done) not in approved
+        ]
 
     def items(self) -> Iterator[Item]:
         stretches, usual = _stretches(self._acts), self._usual_lengths()
@@ -100,7 +136,10 @@ class _Reviewer:
 
     def _still(self, row: int, action: str | None) -> Decision | None:
         """Unless it has since been mended, or the answer is one that the designer named there."""
-        decision = self._moments.decide(self._companion, self._learner, row)
+        if self._is_of_a_game:
+            decision = self._moments.decide(self._companion, self._learner, row)
+        else:
+            decision = self._held_out.decide(self._moments, self._learner, row)
         named = decision.ruling.named_by
         is_settled = named and not named.stands_in and not named.is_own
         return decision if decision.action == action and not is_settled else None
@@ -133,6 +172,9 @@ class _Reviewer:
             return "unlike", f"unlike any shown: {name} is {value_words(decision.state.get(name))}", distance
         if decision.evidence.tied and not decision.overruled:
             return "tie", f"a tie with {listing(list(map(label, decision.evidence.tied)), most=2)}", length
+        if not self._moments.is_decision[row]:
+            # At a pair, the player's own action is a better witness than another learner's.
+            return None
         decisions = (
             self._moments.decide(self._companion.behind(self._learner), name, row)
             for name in ALWAYS_TRAINED

@@ -48,7 +48,7 @@ class Likeness(NamedTuple):
     is_rough: bool
     remarks: list[str]
     uncorrected: Scores | None
-    """Removing a habit of the player's lowers the score, which would read as a fault."""
+    """Its scores before it was corrected, against the player as corrected."""
 
 
 @dataclass(frozen=True)
@@ -123,23 +123,29 @@ def _likeness(companion: Companion, learner: str, progress: Progress) -> Likenes
     result, commonest = exam.sit(learner, progress), companion.label(exam.actions[exam.commonest])
     rows = [
         ("The companion", result.scores),
-        (f"Always choosing {commonest}", exam.baselines["majority"]),
-        ("Copying the player's last action", exam.baselines["repeat_previous"]),
+        (f"Always choosing {commonest}", result.baselines["majority"]),
+        ("Copying the player's last action", result.baselines["repeat_previous"]),
     ]
     uncorrected = None
     if companion.standing.corrections:
         as_learned = companion.under(companion.standing.uncorrected())
-        uncorrected = Exam(as_learned).sit(learner, progress).scores
+        uncorrected = _scored_like(result, Exam(as_learned), progress)
         rows.insert(1, ("The same, before it was corrected", uncorrected))
     is_rough = choices_tested(result) < FEW_TESTS
     return Likeness(result, findings(result)[0].words, rows, is_rough, _remarks(result), uncorrected)
+
+
+def _scored_like(result: Result, other: Exam, progress: Progress) -> Scores:
+    """Another companion's play of the same later pairs, held to the same right answers."""
+    exam, played = result.exam, other.pupil.play(other.later, result.learner, progress)
+    return exam.score(exam.codes(played)[exam.rows - exam.first], result.done)
 
 
 def _remarks(result: Result) -> list[str]:
     """What a good score might hide."""
     labels = {code: result.exam.companion.label(result.exam.actions[code]) for code in result.order}
     remarks, most = [], result.order[0]
-    if most != result.exam.commonest:
+    if most != result.exam.commonest and not result.overruled:
         share = percent(result.mix(most)[0])
         remarks.append(f"The later play was unlike the earlier: {share} of it was {labels[most]}.")
     if never := [label for code, label in labels.items() if not result.mix(code)[1]]:

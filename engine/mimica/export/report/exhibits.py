@@ -47,7 +47,8 @@ def exhibit_of(bookmark: Bookmark, session: Session, reported: Side, moments: Mo
     side.companion.train(progress, [side.learner])
     decision = moments.decide(side.companion, side.learner, row, edits)
     told = (tell(decision, side.companion, moments, row, edits, as_acted=side.point is None),)
-    which = taught_words(side.companion.standing, reported.companion.standing, side.learner, reported.learner)
+    unseen = bool(side.point and side.point.held_out is not None)
+    which = taught_words(side.companion.standing, reported.companion.standing, side.learner, reported.learner, unseen)
     which = which if side.point else side.title
     remark = f"Shown {which[0].lower()}{which[1:]}."
     at = moments.scenes.place_for(row, float(moments.played.t[row])) if moments.scenes else None

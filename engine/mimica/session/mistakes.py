@@ -1,0 +1,89 @@
+"""Where a companion that has not seen the play differs from the player, in ways that recur."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from mimica.core.cases import Cases
+from mimica.core.errors import Progress
+from mimica.core.rows import grouped
+from mimica.core.schema import Column, Ints, Mask
+from mimica.learners.knn import Neighbours
+from mimica.session.companion import Companion
+from mimica.session.moments import Moments
+from mimica.session.overruled import overruled
+
+SLIP = 2
+"""To change action this many pairs early or late, or fewer, is a slip of timing."""
+MOST_KINDS, MOST_WEIGHED, WITNESSES = 12, 8, 10
+
+
+class Mistake(NamedTuple):
+    """The clearest case of one action being chosen where the player did another."""
+
+    rows: Ints
+    """An unbroken run of it."""
+    chosen: str
+    done: str
+    times: int
+    """How many such runs there are."""
+    weight: float
+
+    @property
+    def row(self) -> int:
+        return int(self.rows[len(self.rows) // 2])
+
+
+def mistakes(companion: Companion, moments: Moments, rows: Ints, answers: Column, progress: Progress) -> list[Mistake]:
+    """The weightiest first, given the held-out `answers` at some of the latest `rows`.
+
+    A kind weighs more the more pairs it spoils, and the surer it is that the player does otherwise in such states.
+    """
+    played, neighbours = moments.played.take(rows), companion.model("knn")
+    assert isinstance(neighbours, Neighbours)
+    answers = answers.recoded(played.action.feature, answers.feature.values)
+    names, done, chosen = answers.feature.values, played.action.data, answers.data
+    is_wrong = played.teaches() & (chosen >= 0) & (chosen != done)
+    places = np.flatnonzero(is_wrong)
+    is_wrong[places] = ~overruled(companion, companion.conformed(moments.played.take(rows[places])))
+    kinds = np.where(is_wrong, done * len(names) + chosen, -1).astype(np.int32)
+    runs = grouped(np.flatnonzero(is_wrong), replace(played, action=Column(answers.feature, kinds)).stretch_start)
+    is_slip = _is_done_close_by(played, chosen)
+    by_kind: dict[int, list[Ints]] = {}
+    for run in runs:
+        if len(run) > SLIP or not is_slip[run].all():
+            by_kind.setdefault(int(kinds[run[0]]), []).append(run)
+    found: list[Mistake] = []
+    for own in sorted(by_kind.values(), key=lambda own: -sum(map(len, own)))[:MOST_KINDS]:
+        progress("Looking for mistakes", len(found) / MOST_KINDS)
+        its, players = names[chosen[own[0][0]]], names[done[own[0][0]]]
+        longest = [Mistake(rows[run], its, players, len(own), 0) for run in sorted(own, key=len, reverse=True)]
+        sureness, best = max(
+            ((_sureness(each, companion, moments, neighbours), each) for each in longest[:MOST_WEIGHED]),
+            key=lambda each: each[0] * np.sqrt(len(each[1].rows)),
+        )
+        found.append(best._replace(weight=sureness * float(np.sqrt(sum(map(len, own))))))
+    return sorted(found, key=lambda each: (each.times < 2, -each.weight))
+
+
+def _is_done_close_by(played: Cases, chosen: Ints) -> Mask:
+    """The rows where the same agent took the `chosen` action within `SLIP` pairs before or after."""
+    found, before = np.zeros(len(played), bool), np.arange(len(played))
+    for _ in range(SLIP):
+        before = np.where(before < 0, -1, played.previous[before])
+        later = np.flatnonzero(before >= 0)
+        found[later] |= played.action.data[before[later]] == chosen[later]
+        found[before[later]] |= played.action.data[later] == chosen[before[later]]
+    return found
+
+
+def _sureness(mistake: Mistake, companion: Companion, moments: Moments, neighbours: Neighbours) -> float:
+    """From 0 to 1: how far the player's most similar other stretches side with the player here."""
+    evidence = replace(neighbours, k=WITNESSES + 1, by_stretch=True).decide(
+        companion.conform(moments.state(mistake.row))
+    )
+    own = companion.recorded.stretch_start[min(moments.pair_number(mistake.row) or 0, companion.pair_count - 1)]
+    is_other = neighbours.lessons.stretch[evidence.lessons] != own
+    others = [action for action, counts in zip(evidence.actions, is_other, strict=True) if counts]
+    return (1 + (others.count(mistake.done) - others.count(mistake.chosen)) / max(len(others), 1)) / 2

@@ -1,0 +1,135 @@
+"""At a recorded pair, the window shows a companion that was not trained on that part of the recording."""
+
+import threading
+
+import numpy as np
+import pytest
+
+from mimica.learners.fits import FITS
+from tests.e2e.test_cli import mimica  # noqa: F401
+from tests.gui.designer import texts
+from tests.gui.test_presenting import bookmark, slide
+from tests.gui.test_quality import assessed
+from tests.live import Wire
+from tests.unit.made import play, write_log
+from tests.unit.test_auto import muddled
+
+# ruff: noqa: F811
+
+DANCES = 90
+"""The player dances only in the middle fifth of the recording, where `mana` is high."""
+
+
+def dancing():
+    rows = [(state | {"mana": 0}, action) for state, action in play(200)]
+    rows[85:100] = [(state | {"mana": 9}, "Dance") for state, _ in rows[85:100]]
+    return rows
+
+
+@pytest.fixture
+def opened(designer, tmp_path):
+    designer.drop(write_log(tmp_path / "dancing.jsonl", dancing()))
+    designer.go_to(DANCES)
+    return designer
+
+
+def chosen_tab(designer):
+    return designer.answer.times.buttons[designer.answer.times.current].text()
+
+
+def test_the_answer_every_panel_and_the_lane_have_not_seen_the_pair_until_a_key_shows_it_as_it_is_now(opened, mimica):
+    mistake = opened.action
+    assert mistake != "Dance" and "Dance" not in texts(opened.knn.table, 1) + opened.would_do()
+    assert (chosen_tab(opened), opened.answer.model.text) == (
+        "Not trained on this part",
+        "As it is now, it chooses Dance",
+    )
+    assert opened.would_do() == mimica("predict", "dancing.jsonl", "--unseen", "--json").json
+    opened.press("M")
+    assert opened.action == opened.would_do()[DANCES] == texts(opened.knn.table, 1)[0] == "Dance"
+    assert (chosen_tab(opened), opened.answer.model.text) == (
+        "As it is now",
+        f"Not trained on this part, it chooses {mistake}",
+    )
+    opened.click(opened.answer.times.buttons[0])
+    opened.go_to(1)
+    first_block = np.flatnonzero(opened.workspace.held_out.blocks == 0)
+    assert opened.answer.model.text == f"Decision tree, without pairs 0 to {first_block[-1]}"
+
+
+def test_the_first_entry_to_review_is_a_mistake_and_a_verdict_is_about_the_answer_on_show(opened):
+    opened.press("M", "Home")
+    opened.wait_for_findings()
+    opened.press("N")
+    mistake = opened.action
+    assert mistake == opened.review.items[0].action != opened.workspace.moments.action(opened.workspace.row) == "Dance"
+    opened.press("R", "Return")
+    assert opened.workspace.companion.verdicts[0].action == mistake != opened.action
+    assert chosen_tab(opened) == "Not trained on this part"
+
+
+def test_until_it_is_trained_the_whole_companion_is_shown_under_its_own_name(designer, tmp_path, monkeypatch, qtbot):
+    tree, may_train = FITS["tree"], threading.Event()
+
+    def fit(lessons, settings, progress):
+        while len(lessons) < 200 and not may_train.wait(0.01):
+            progress("Waiting", 0)
+        return tree.fit(lessons, settings, progress)
+
+    monkeypatch.setitem(FITS, "tree", tree._replace(fit=fit))
+    designer.drop(write_log(tmp_path / "dancing.jsonl", dancing()), wait=False)
+    qtbot.waitUntil(lambda: designer.workspace.has_moments)
+    designer.workspace.select(DANCES)
+    qtbot.waitUntil(lambda: designer.action == "Dance")
+    assert (chosen_tab(designer), designer.answer.model.text) == ("As it is now", "Training one without this part…")
+    assert not designer.window.settled and designer.workspace.answered == 0
+    may_train.set()
+    designer.settle()
+    assert designer.action != "Dance" and chosen_tab(designer) == "Not trained on this part"
+
+
+def test_a_bookmark_keeps_the_companion_that_was_on_show_and_its_slide_and_report_say_which(opened, mimica, tmp_path):
+    mistake = opened.action
+    bookmark(opened, "Unseen")
+    opened.go_to(DANCES + 1)
+    opened.press("M")
+    bookmark(opened, "Whole")
+    opened.press("F")
+    assert (slide(opened).told.action, slide(opened).which) == (mistake, "Trained without this part of the recording")
+    opened.press("J")
+    assert (slide(opened).told.action, slide(opened).which) == ("Dance", "As it is now")
+    assert mimica("report", opened.workspace.snapshot.saved_at, "--to", "r.html").code == 0
+    assert (tmp_path / "r.html").read_text(encoding="utf-8").count("trained without this part of the recording") == 1
+
+
+def test_a_cell_in_quality_leads_to_rows_that_show_that_very_answer(designer, tmp_path):
+    designer.drop(write_log(tmp_path / "muddled.jsonl", muddled(100)))
+    designer.press("M", "Q")
+    page = assessed(designer)
+    (done, _, missed, *_), (chosen, *_) = texts(page.confusion)[:2]
+    designer.click_row(page.confusion, 0, 2)
+    rows = designer.marked
+    assert len(rows) == int(missed) > 1
+    for row in rows:
+        designer.workspace.select(row)
+        designer.settle()
+        assert (designer.workspace.moments.action(row), designer.action) == (done, chosen)
+
+
+def test_live_play_does_not_move_the_blocks_and_a_decision_is_the_whole_companions(opened):
+    opened.attach(carry_on=True)
+    workspace = opened.workspace
+    opened.go_to(DANCES)
+    shown = workspace.explaining
+    with Wire(opened.port) as wire:
+        for state, action in dancing()[:20]:
+            wire.send({"state": state, "action": action})
+        wire.sync()
+        assert wire.ask(dancing()[DANCES][0])["action"] == "Dance"
+        opened.until(lambda: workspace.moments.decisions and workspace.companion.standing.trained.pairs == 220)
+    assert workspace.explaining.model("tree") is shown.model("tree") and opened.action != "Dance"
+    opened.go_to(219)
+    assert workspace.shows_unseen and 219 not in workspace.explaining.model("tree").lessons.row
+    workspace.select(workspace.moments.decision_rows[0])
+    opened.settle()
+    assert (opened.action, chosen_tab(opened)) == ("Dance", "As it acted")
