@@ -23,10 +23,8 @@ def state_rect(designer, name):
 
 def assert_panels_agree_with_the_engine(designer):
     workspace = designer.workspace
-    fresh = {
-        name: workspace.held_out.at(workspace.moments, workspace.row).decide(workspace.state, name)
-        for name in ALWAYS_TRAINED
-    }
+    shown = workspace.held_out.at(workspace.moments, workspace.row) if workspace.prefers_unseen else workspace.companion
+    fresh = {name: shown.decide(workspace.state, name) for name in ALWAYS_TRAINED}
     assert designer.action == fresh[workspace.learner].action
     assert designer.answer.sentence.text == fresh[workspace.learner].sentence
     assert designer.tree.path.plan.boxes[0].node == 0
@@ -95,7 +93,8 @@ def test_the_companions_lane_is_what_it_would_do(sampled):
 
 
 def test_dragging_a_slider_asks_what_if_as_it_moves(sampled):
-    sampled.go_to(800)
+    sampled.go_to(400)
+    sampled.press("M")
     view, recorded = sampled.state.list, sampled.action
     order, track = [row.feature.name for row in view.rows], track_of(state_rect(sampled, "own health"))
     QTest.mousePress(view.viewport(), LEFT, PLAIN, track.center().toPoint())
