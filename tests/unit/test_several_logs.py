@@ -230,3 +230,11 @@ def test_a_game_that_uses_the_given_name_teaches_that_action_and_is_answered_wit
         assert not new.errors(verdict)
         assert old.ask({"hp": 8})["action"] == "Heal"
     assert Session.open(path).summary().actions == {"Heal": 2, "Fight": 1}
+
+
+def test_a_log_that_was_left_out_is_not_warned_of_once_it_has_come_in(folder):
+    lap(folder / "a.csv", 0, 30), (folder / "b.csv").write_text("")
+    session = imported(folder)
+    assert any("b.csv was left out" in warning for warning in session.summary().warnings)
+    session.import_log(lap(folder / "b.csv", 1, 30))
+    assert not any("left out" in warning for warning in session.summary().warnings)

@@ -271,7 +271,7 @@ def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list
         log.is_sample,
         ranges=None if history.imports else ranges,
     )
-    notes = [f"{log.name} has grown, and its {count(len(cases), 'new pair')} came in."] if seen else []
+    notes = [f"{log.name} has grown, and its {count(len(cases), 'new pair')} came in."] if seen and len(cases) else []
     read = max(seen, log.data.count(b"\n", 0, earlier.size)) if earlier else seen
     scenes = (
         msgspec.structs.replace(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mimica.core.cases import Mark
-from mimica.core.events import Skipped
+from mimica.core.events import Imported, Skipped
 from mimica.core.schema import Feature
 from mimica.core.wording import count, ended
 from mimica.readers.as_read import NO_ACTION
@@ -18,6 +18,7 @@ from mimica.readers.table import ASSUMED
 from mimica.session import screening
 from mimica.session.companion import Companion
 from mimica.session.history import History
+from mimica.session.sources import LEFT_OUT
 
 WAY_BACK = "Undo, or choosing the earlier action columns and ranges, brings them back."
 FIRST_MOVES = 30
@@ -55,7 +56,7 @@ class Summary:
         cases, ignored, imports = companion.recorded, companion.settings.ignore, history.imports
         outgrown = {imported.grew_from for imported in imports}
         current = [imported for imported in imports if imported.sha256 not in outgrown]
-        warnings = _still_true([warning for imported in current for warning in imported.warnings], companion)
+        warnings = _still_true(_warnings_of_imports(current), companion)
         actions, features = cases.action_counts(), cases.without(ignored).features
         suspected = suspects_in(companion, history) if suspected is None else suspected
         brought_back = _brought_back(suspected, companion, history)
@@ -123,6 +124,15 @@ class Summary:
 def set_aside_words(taught: int, verb: str = "") -> str:
     verb = verb or ("is" if taught == 1 else "are")
     return f"{taught:,} of your verdicts and rules {verb} set aside, since the actions are no longer the same."
+
+
+def _warnings_of_imports(imports: Sequence[Imported]) -> list[str]:
+    """Without those that a log was left out, if it came in later."""
+    warnings: list[str] = []
+    for imported in imports:
+        warnings = [each for each in warnings if not each.startswith(f"{imported.name} {LEFT_OUT}")]
+        warnings += imported.warnings
+    return warnings
 
 
 def _still_true(warnings: Sequence[str], companion: Companion) -> list[str]:
