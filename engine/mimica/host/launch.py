@@ -7,6 +7,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from mimica.core.errors import MimicError
 from mimica.host.ways import Live
@@ -37,11 +38,19 @@ class Launched:
             self.process.wait(STOP_PATIENCE)
 
 
+def _file_for_errors() -> BinaryIO:
+    """A full temp folder must not keep a host from starting."""
+    try:
+        return tempfile.TemporaryFile()
+    except OSError:
+        return open(os.devnull, "rb+")
+
+
 def launch(session: Path, live: Live, learner: str) -> Launched:
     """Returns once it listens, or raises what it had to say."""
     command = [sys.executable, "-P", "-c", PROGRAM, "serve", f"--learner={learner}"]
     environment = os.environ | {"PYTHONIOENCODING": "utf-8", "MIMIC_TOKEN": live.token or ""}
-    with tempfile.TemporaryFile() as errors:
+    with _file_for_errors() as errors:
         process = subprocess.Popen(
             [*command, *live.flags(), "--", str(session)],
             stdin=subprocess.DEVNULL,

@@ -11,6 +11,7 @@ from mimica.core.errors import MimicError
 from mimica.core.events import Event, Imported, Mute, Rule, Verdict
 from mimica.core.files import written_whole
 from mimica.core.play import Scene
+from mimica.core.wording import count
 from mimica.journal import Journal, recovery, write_unshared
 from mimica.journal.database import is_blank
 from mimica.journal.lock import WriterLock
@@ -119,7 +120,10 @@ class Store:
             return
         if journal.has_lost_changes() or (before_a_change and journal.is_gone()):
             self._journal, self.history = journal.restore(self._events_in_memory), self.history.copy()
-            self.history.scenes.read_image = self._journal.image
+            scenes = self.history.scenes
+            scenes.read_image = self._journal.image
+            if lost := sum(bool(each.picture) and not scenes.with_image(each).image for each in scenes.as_stored()):
+                self._journal.notices.append(f"It lacks {count(lost, 'picture')} that only the earlier file had.")
 
     def _look_for_host(self) -> None:
         """Recover after a host that was killed, and follow one that has moved to a rescued file."""

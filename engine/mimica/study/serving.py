@@ -10,6 +10,7 @@ import filelock
 from mimica.core.errors import MimicError, silent
 from mimica.host.launch import launch
 from mimica.host.ways import Live, parse_address
+from mimica.journal import recovery
 from mimica.session import Session
 from mimica.session.home import data_folder
 from mimica.session.owner import Owner, card_of
@@ -31,7 +32,7 @@ class Served:
                 with filelock.FileLock(rounds / IN_USE):
                     _clear_abandoned(rounds)
                     folder = Path(tempfile.mkdtemp(dir=rounds))
-                    undo.callback(shutil.rmtree, folder, ignore_errors=True)
+                    undo.callback(_remove, folder)
                     undo.enter_context(filelock.FileLock(folder / IN_USE, thread_local=False))
                 if variant.session:
                     (folder / COPY).write_bytes(file.session(variant.session))
@@ -73,4 +74,9 @@ def _clear_abandoned(rounds: Path) -> None:
                 if card := card_of(folder / COPY):
                     with contextlib.closing(Owner(card)) as owner:
                         owner.stop_host(folder / COPY, silent)
-            shutil.rmtree(folder, ignore_errors=True)
+            _remove(folder)
+
+
+def _remove(folder: Path) -> None:
+    recovery.recover((folder / COPY).resolve())  # Removes the recovery copy of a host that was killed.
+    shutil.rmtree(folder, ignore_errors=True)
