@@ -5,7 +5,7 @@ import numpy as np
 from mimic_gui.model.cells import Cell, Sheet, Tone
 from mimic_gui.model.workspace import Workspace
 from mimica.core.cases import Mark
-from mimica.core.events import Verdict
+from mimica.core.events import Directive, Verdict
 from mimica.core.schema import Ints
 from mimica.core.wording import condition_words, conditions_words, count, listing
 from mimica.feedback.nearby import is_exact
@@ -47,8 +47,8 @@ def verdict_sheet(workspace: Workspace, verdicts: list[Verdict]) -> Sheet:
         if column == 1:
             words = verdict_title(workspace, verdict)
             return Cell(words, tip=f"{words}. Click to go there.")
-        if column == 2 and (checked := workspace.findings.checks.get(verdict.id)) and checked.reason:
-            return Cell("broken", "bad", checked.reason, right=True)
+        if column == 2 and (reason := why_broken(workspace, verdict)):
+            return Cell("broken", "bad", reason, right=True)
         if column == 2:
             return Cell("★", "warn", "It added a reinforcement pair.", right=True) if verdict.wanted else Cell()
         return Cell(_when(workspace, verdict), "accent", right=True)
@@ -78,6 +78,11 @@ def standing_words(workspace: Workspace) -> tuple[str, Tone]:
     if broken := sum(bool(checked and checked.reason) for checked in checks):
         return f"{broken:,} broken", "bad"
     return ("all hold" if len(checks) > 1 else "it holds") if checks and all(checks) else "", "good"
+
+
+def why_broken(workspace: Workspace, directive: Directive) -> str | None:
+    checked = workspace.findings.checks.get(directive.id)
+    return checked.reason if checked else None
 
 
 def check_words(workspace: Workspace, verdict: Verdict) -> tuple[str, Tone]:

@@ -1,6 +1,9 @@
 """The designer's rules in their order, and what has been muted."""
 
+from PySide6.QtCore import Qt
+
 from mimic_gui.model.cells import Cell, Sheet
+from mimic_gui.model.verdict_rows import why_broken
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Paragraph
@@ -25,9 +28,14 @@ class RulesPanel(Panel):
         self.tools = holding(row(*self.links, STRETCH, self.remove, spacing=2))
         self.list.cell_picked.connect(self._pick)
         commands["next_rule"].triggered.connect(self._choose_next)
+        commands["check"].triggered.connect(self._reveal_broken, Qt.ConnectionType.QueuedConnection)
         body = column(self.empty, self.list, STRETCH, self.tools, spacing=3)
         body.setStretch(1, 100)
         self.arrange([STRETCH, command_link(commands["new_rule"], "+ New rule")], body)
+
+    def _reveal_broken(self) -> None:
+        if isinstance(self.workspace.chosen, Rule):
+            self.reveal()
 
     def _choose_next(self) -> None:
         self.reveal()
@@ -43,7 +51,7 @@ class RulesPanel(Panel):
 
     def refresh(self) -> None:
         standing, chosen = self.workspace.companion.standing, self.workspace.chosen
-        if self._shown == (shown := (standing.rules, standing.mutes, chosen)):
+        if self._shown == (shown := (standing.rules, standing.mutes, chosen, self.workspace.findings.checks)):
             return
         self._shown, self.entries = shown, [*standing.rules, *standing.mutes]
         self.empty.setVisible(not self.entries)
@@ -62,4 +70,7 @@ class RulesPanel(Panel):
         switch = (
             Cell("on", "good", "Click to switch it off") if entry.on else Cell("off", "muted", "Click to switch it on")
         )
-        return [switch, Cell(words[:1].upper() + words[1:], "text" if entry.on else "muted")]
+        words = words[:1].upper() + words[1:]
+        if reason := why_broken(self.workspace, entry):
+            return [switch, Cell(f"{words}. Broken. {reason}", "bad")]
+        return [switch, Cell(words, "text" if entry.on else "muted")]

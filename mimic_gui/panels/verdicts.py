@@ -1,7 +1,14 @@
 """The verdicts in force, and how far the chosen one reaches."""
 
 from mimic_gui.model.cells import Cell, Sheet
-from mimic_gui.model.verdict_rows import check_words, reached_words, scope_words, standing_words, verdict_sheet
+from mimic_gui.model.verdict_rows import (
+    check_words,
+    reached_words,
+    scope_words,
+    standing_words,
+    verdict_sheet,
+    why_broken,
+)
 from mimic_gui.model.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Line, Paragraph
@@ -9,7 +16,7 @@ from mimic_gui.widgets.layouts import STRETCH, column, divider, holding, row
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView
-from mimica.core.events import Verdict
+from mimica.core.events import Directive, Verdict
 
 HELP = "Your verdicts, the newest first. Each is saved as it is made. Click one to see its reach."
 EMPTY = (
@@ -45,17 +52,16 @@ class VerdictsPanel(Panel):
         self.arrange([self.standing, STRETCH, self.undo, self.redo], body)
 
     def _go_to_broken(self) -> None:
-        """Each in turn, or if none is broken, the newest verdict."""
-        workspace, verdicts = self.workspace, self.workspace.companion.verdicts[::-1]
-        checks = workspace.findings.checks
-        broken = [v for v in verdicts if v.id in checks and checks[v.id].reason] or list(verdicts[:1])
-        following = (
-            broken.index(workspace.chosen) + 1
-            if isinstance(workspace.chosen, Verdict) and workspace.chosen in broken
-            else 0
-        )
-        self.reveal()
-        workspace.go_to_verdict(broken[following % len(broken)])
+        """Each broken verdict and rule in turn, or if none is broken, the first of them all."""
+        workspace, companion = self.workspace, self.workspace.companion
+        taught: list[Directive] = [*reversed(companion.verdicts), *companion.standing.rules]
+        broken = [each for each in taught if why_broken(workspace, each)] or taught[:1]
+        following = next((place + 1 for place, each in enumerate(broken) if each == workspace.chosen), 0)
+        if isinstance(chosen := broken[following % len(broken)], Verdict):
+            self.reveal()
+            workspace.go_to_verdict(chosen)
+        else:
+            workspace.show_reach(chosen)
 
     def refresh(self) -> None:
         workspace, snapshot, spotlight = self.workspace, self.workspace.snapshot, self.workspace.spotlight

@@ -17,6 +17,7 @@ from mimica.core.wording import count
 from mimica.learners import LEARNERS
 
 WIDEST_NAME = 220
+MOST_REASONS = 3
 MORE = ("compare", "report", "export_companion", "playtest", "settings", "freeze", "find_command")
 SHOW_AFTER_MS = 200
 """Work that is over sooner than this shows no progress, which would only flicker."""
@@ -117,9 +118,10 @@ class TopBar(QWidget):
         parts += [count(rules, "rule")] if (rules := len(snapshot.companion.standing.rules)) else []
         parts = parts[:1] if self.workspace.is_live else parts
         where = f"Saved in {snapshot.saved_at}" if snapshot.saved_at else "Your first verdict starts a session."
-        broken = sum(bool(checked.reason) for checked in self.workspace.findings.checks.values())
+        reasons = [checked.reason for checked in self.workspace.findings.checks.values() if checked.reason]
+        broken, tip = len(reasons), "\n".join([where, *list(dict.fromkeys(reasons))[:MOST_REASONS]])
         parts = [*["Saved"] * bool(snapshot.saved_at), *parts, *[f"{broken:,} broken (V)"] * bool(broken)]
-        self.status.say(" · ".join(parts), "warn" if broken else "muted", tip=where)
+        self.status.say(" · ".join(parts), "warn" if broken else "muted", tip=tip)
         self.status.setMinimumWidth(self.status.sizeHint().width() * self.workspace.is_live)
         notes = [count(len(summary.warnings), "warning")] if summary.warnings else []
         skipped = summary.skipped_count - snapshot.lines_lost

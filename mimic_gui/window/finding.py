@@ -26,10 +26,13 @@ class Finder:
         self.workspace, self.worker, self.asking = workspace, Worker(parent), Worker(parent)
         self._taught: object = None
         self._seen: object = None
+        self._checked: object = None
         self._next_look = 0.0
         self._question: WhyNot | None = None
         self._timer = QTimer(parent, singleShot=True, interval=DELAY_MS)
         self._timer.timeout.connect(self._look)
+        self._recheck = QTimer(parent, singleShot=True, interval=round(1000 * LIVE_REST))
+        self._recheck.timeout.connect(partial(self._look, only_checks=True))
 
     @property
     def busy(self) -> bool:
@@ -37,6 +40,7 @@ class Finder:
 
     def stop(self) -> None:
         self._timer.stop()
+        self._recheck.stop()
         self.worker.stop()
         self.asking.stop()
 
@@ -57,9 +61,14 @@ class Finder:
         if taught != self._taught or (seen != self._seen and may_move):
             self._taught, self._seen = taught, seen
             self.worker.drop()
+            self._recheck.stop()
             self._timer.start()
+        elif seen not in (self._seen, self._checked) and not self._recheck.isActive():
+            # The queue holds still, but new play can break a verdict or a rule.
+            self._checked = seen
+            self._recheck.start()
 
-    def _look(self) -> None:
+    def _look(self, only_checks: bool = False) -> None:
         workspace, findings, began = self.workspace, self.workspace.findings, time.monotonic()
         if not workspace.has_moments:
             return
@@ -74,7 +83,7 @@ class Finder:
                     report(stage, share)
 
             progress("Checking the verdicts", 0)
-            self.worker.post(partial(show_checks, check(companion, learner, progress)))
+            self.worker.post(partial(show_checks, check(companion, moments, learner, progress)))
             return review(companion, moments, learner, progress, held_out)
 
         def show_checks(checks: list[Checked]) -> None:
@@ -86,7 +95,12 @@ class Finder:
             findings.review = items
             workspace.announce()
 
-        self.worker.submit(work, done, droppable=True)
+        if only_checks and self.worker.busy:
+            self._recheck.start()
+        elif only_checks:
+            self.worker.submit(partial(check, companion, moments, learner), show_checks, droppable=True)
+        else:
+            self.worker.submit(work, done, droppable=True)
 
     def _answer(self, question: WhyNot | None) -> None:
         if question is self._question:

@@ -30,6 +30,7 @@ from mimic_gui.widgets.start_page import StartPage
 from mimic_gui.widgets.top_bar import TopBar
 from mimic_gui.widgets.windows import WINDOW_FRAME
 from mimic_gui.window.answering import Answerer
+from mimic_gui.window.carrying_over import CarryOver
 from mimic_gui.window.demo import Demo
 from mimic_gui.window.docks import Docks
 from mimic_gui.window.editing import Editor
@@ -66,6 +67,7 @@ class MainWindow(QMainWindow):
         self.answerer = Answerer(self, self.workspace, self._has_priority_work)
         self.trainer = HeldOutTrainer(self, self.workspace, self.answerer.is_standing_back)
         self.files = Files(self, self.editor, self.banner, self._save_preferences)
+        self.carry_over = CarryOver(self.editor)
         self.finder = Finder(self, self.workspace, self._has_priority_work)
         self.top_bar, self.start = TopBar(self.workspace, self.commands), StartPage(self.workspace, self.commands)
         # Each change of parent restyles every widget below, so the panels are made where they will stay.
@@ -91,7 +93,8 @@ class MainWindow(QMainWindow):
         for page in (self.start, self.waiting, self.docks, *self.views.pages):
             self.pages.addWidget(page)
         self.pictures, self.going = Pictures(self.pages, self.files), Going(self, self.workspace, self.banner)
-        for part in (self.top_bar, self.hosting.banner, self.trouble, self.alarm, self.banner, self.pages):
+        banners = self.hosting.banner, self.trouble, self.alarm, self.carry_over.banner, self.banner
+        for part in (self.top_bar, *banners, self.pages):
             layout.addWidget(part)
         layout.setContentsMargins(*MARGINS)
         layout.setStretchFactor(self.pages, 1)
@@ -340,7 +343,9 @@ class MainWindow(QMainWindow):
             self.docks.feature_search.clear()
             self.workspace.announce()
         else:
-            next(filter(Banner.isVisible, (self.banner, self.alarm)), self.hosting.banner).hide()
+            next(
+                filter(Banner.isVisible, (self.banner, self.carry_over.banner, self.alarm)), self.hosting.banner
+            ).hide()
         (self.views.page or self.docks).setFocus()
 
     def _ask_for_position(self) -> None:

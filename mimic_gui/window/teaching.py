@@ -96,7 +96,7 @@ class Teaching:
             "switch_rule": has_rule,
             "rule_up": has_rule and chosen != rules[0],
             "rule_down": has_rule and chosen != rules[-1],
-            "check": bool(snapshot.companion.verdicts),
+            "check": bool(snapshot.companion.verdicts or rules),
             "undo": bool(snapshot.undo or self.editor.removed) or self.editor.worker.busy,
             "redo": bool(snapshot.redo),
             "settings": True,

@@ -107,6 +107,10 @@ def mute(
         _make(opened, draft, preview, learner, json)
 
 
+def _noun(correction: Verdict | Rule | Mute) -> str:
+    return type(correction).__name__.lower()
+
+
 def _make(
     session: Session,
     draft: Verdict | Rule | Mute,
@@ -116,7 +120,7 @@ def _make(
     note: str = "",
     **fields: Any,
 ) -> None:
-    noun, words = type(draft).__name__.lower(), change_words(draft, session.acting().label)
+    noun, words = _noun(draft), change_words(draft, session.acting().label)
     if only_preview:
         said, found = _preview(session, draft, learner)
         lines, fields = [f"Not saved, only previewed: {words}.", note, *said], {noun: None} | fields | found
@@ -216,23 +220,24 @@ def _step(path: Path, word: Literal["undone", "redone"], as_json: bool) -> None:
 def check(
     session: SessionFile, learner: LearnerName = DEFAULT_LEARNER, preset: PresetName = None, json: AsJson = False
 ) -> None:
-    """Test that every verdict still holds in the state where it was given. Exits with 1 if any is broken."""
-    companion = open_session(session).view(None, **({"preset": preset} if preset else {}))
-    results = checking.check(companion, learner)
+    """Test that verdicts hold, and that the game sends what they and the rules test. Exits with 1 if any is broken."""
+    opened = open_session(session)
+    companion = opened.view(None, **({"preset": preset} if preset else {}))
+    results = checking.check(companion, Weaver().weave(companion, opened.history, ()), learner)
     broken = [each for each in results if each.reason]
     held = len(results) - len(broken)
     learned = [each.verdict.id for each in results if each.is_learned and not each.reason]
     if json:
-        reasons = [{"verdict": each.verdict.id, "reason": each.reason} for each in broken]
+        reasons = [{"verdict": each.verdict.id, "kind": _noun(each.verdict), "reason": each.reason} for each in broken]
         printing.print_json({"held": held, "broken": reasons, "learned": learned})
     else:
-        print(f"{held:,} of {count(len(results), 'verdict')} held." if results else "There are no verdicts to check.")
+        verdicts = len(companion.verdicts)
+        print(f"{held:,} of {count(verdicts, 'verdict')} held." if verdicts else "There are no verdicts to check.")
         if held:
             print(f"The learner by itself agrees with {len(learned):,} of them.")
-        for each in broken:
-            print(
-                f"Verdict {each.verdict.id}, “{change_words(each.verdict, companion.label)}”, is broken. {each.reason}"
-            )
+        for each, reason, _ in broken:
+            words = rule_words(each, companion.label) if isinstance(each, Rule) else change_words(each, companion.label)
+            print(f"{_noun(each).capitalize()} {each.id}, “{words}”, is broken. {reason}")
     if broken:
         raise typer.Exit(1)
 

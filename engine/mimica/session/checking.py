@@ -1,31 +1,56 @@
-"""Verdicts as tests: whether the companion still does, in each one's own state, what the designer said."""
+"""Whether verdicts and rules still work: the game sends what they test, and a verdict is obeyed in its own state."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from mimica.core.conditions import exactly
 from mimica.core.decision import Decision
 from mimica.core.errors import Progress, silent
-from mimica.core.events import DRAFT, Rule, Verdict
-from mimica.core.wording import change_words, rule_words
+from mimica.core.events import DRAFT, Directive, Rule, Verdict
+from mimica.core.wording import change_words, listing, rule_words
 from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
 from mimica.session.companion import Companion
+from mimica.session.missing_features import LatestPlay
+from mimica.session.moments import Moments
 
 
 class Checked(NamedTuple):
-    verdict: Verdict
+    verdict: Directive
+    """A verdict, or a rule that is broken."""
     reason: str | None
     """Why it is broken. None if it holds, under every learner."""
     is_learned: bool
     """The learner would now do as it says by itself."""
 
 
-def check(companion: Companion, learner: str = DEFAULT_LEARNER, progress: Progress = silent) -> list[Checked]:
-    results = []
+def check(
+    companion: Companion, moments: Moments, learner: str = DEFAULT_LEARNER, progress: Progress = silent
+) -> list[Checked]:
+    """An entry for each verdict, and then one for each rule that is switched on and broken."""
+    latest, results = LatestPlay(moments), []
     for place, verdict in enumerate(companion.verdicts):
         progress("Checking the verdicts", place / len(companion.verdicts))
         own = companion.untaught(learner).decide(companion.conform(verdict.state, learner)).action
-        results.append(Checked(verdict, why_broken(verdict, companion), _obeys(verdict, own)))
+        reason = lost_features_reason(verdict, companion, latest) or why_broken(verdict, companion)
+        results.append(Checked(verdict, reason, _obeys(verdict, own)))
+    for rule in companion.standing.rules:
+        if rule.on and (reason := lost_features_reason(rule, companion, latest)):
+            results.append(Checked(rule, reason, False))
     return results
+
+
+def lost_features_reason(directive: Directive, companion: Companion, latest: LatestPlay) -> str | None:
+    """Why a verdict or rule is broken, if it tests features that the latest play no longer has."""
+    conditions = (each for part in directive.condition_lists for each in part)
+    tested = [each.feature for each in conditions if each != exactly(each.feature, None)]
+    sources = {each.name: each.of for each in companion.derived_among(tested)}
+    sent = dict.fromkeys(source for name in tested for source in sources.get(name, (name,)))
+    if not (lost := list(filter(None, map(latest.lost, sent)))):
+        return None
+    names = listing([f"“{each.feature}”" for each in lost], most=5)
+    new = list(dict.fromkeys(f"“{each.replacement}”" for each in lost if each.replacement))
+    hint = f" The game has begun to send {listing(new, most=5)} instead." if new else ""
+    return f"It tests {names}, which the latest play no longer has.{hint}"
 
 
 def why_broken(verdict: Verdict, companion: Companion, learners: Iterable[str] = ALWAYS_TRAINED) -> str | None:

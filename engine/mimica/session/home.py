@@ -4,11 +4,12 @@ import hashlib
 import itertools
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mimica.core.data_folder import data_folder as data_folder
 from mimica.core.errors import MimicError
+from mimica.core.events import Imported
 from mimica.core.files import delete, written_whole
 from mimica.journal.lock import card_path
 from mimica.session.importing import earlier_import
@@ -26,10 +27,21 @@ def _sessions_folder() -> Path:
 def new_home(tables: Tables) -> Path:
     """Named after a log's size and bytes, which is how it is found again."""
     log, folder = tables.largest, _sessions_folder()
-    stem = re.sub(r"[^\w.]+", "-", Path(log.name).stem)[:40]
+    stem = _stem(log.name)
     others = "".join(each.sha256[:DIGITS] for each in tables.read)
     mark = ".set" if len(tables.read) > 1 else ""
     return folder / f"{stem}-{len(log.data)}-{log.sha256[:DIGITS]}-{_digest(others.encode())[:6]}{mark}.mimic"
+
+
+def _stem(log_name: str) -> str:
+    return re.sub(r"[^\w.]+", "-", Path(log_name).stem)[:40]
+
+
+def sessions_named_after(imports: Sequence[Imported]) -> list[Path]:
+    """Those that were begun from logs with the same names as these, the most recently changed first."""
+    stems = {_stem(imported.name) for imported in imports}
+    homes = sorted((*_homes(of_sets=False), *_homes(of_sets=True)), key=lambda home: -home[1])
+    return [path for *_, path in homes if path.name.rsplit("-", 3)[0] in stems]
 
 
 def make_data_folder(folder: Path, holds: str) -> None:

@@ -320,8 +320,8 @@ class Session(Store):
             self._change(change, progress)
 
     def check(self, learner: str = DEFAULT_LEARNER) -> list[Checked]:
-        """Whether each verdict still holds."""
-        return check(self.acting(), learner)
+        """Whether each verdict still holds, and after them any rule that is broken."""
+        return check(self.acting(), self.moments(learner), learner)
 
     def moments(self, learner: str = DEFAULT_LEARNER) -> Moments:
         """With the derived features that the learner uses."""

@@ -10,6 +10,7 @@ from mimica.core.errors import MimicError, Progress
 from mimica.core.wording import count, listing, percent
 from mimica.evaluation import Exam, Result
 from mimica.evaluation.findings import FEW_TESTS, choices_tested, findings
+from mimica.export.ignored import IgnoredColumns
 from mimica.export.report.corrections import Corrections, corrections_in
 from mimica.export.report.exhibits import Exhibit, exhibit_of
 from mimica.export.report.learned import LearnedRule, main_rules
@@ -76,7 +77,9 @@ def report_on(session: Session, companion: Companion, learner: str, progress: Pr
     reported = Side(companion, learner, "", None)
     exhibits = [exhibit_of(bookmark, session, reported, moments, progress) for bookmark in session.history.tour]
     corrections, tried = (
-        corrections_in(companion, companion.standing.corrections, moments, learner, progress),
+        corrections_in(
+            companion, companion.standing.corrections, moments, learner, IgnoredColumns(companion), progress
+        ),
         _tried(session, companion, moments, progress),
     )
     named = [action for each in (*exhibits, corrections, tried) if each for action in each.actions]
@@ -167,5 +170,5 @@ def _tried(session: Session, now: Companion, moments: Moments, progress: Progres
         with contextlib.suppress(MimicError):
             then = companion_at(session, point)
             if (made := then.standing.corrections_not_in(now.standing)) and then.standing.reading == moments.reading:
-                return corrections_in(then, made, moments, point.learner, progress)
+                return corrections_in(then, made, moments, point.learner, IgnoredColumns(now), progress)
     return None

@@ -8,9 +8,11 @@ from mimica.core.errors import Progress
 from mimica.core.events import Mute, Rule, Verdict
 from mimica.core.wording import condition_words, conditions_words, listing
 from mimica.evaluation.comparison import Comparison, compare
+from mimica.export.ignored import IgnoredColumns
 from mimica.feedback.nearby import is_exact
 from mimica.session import Companion
-from mimica.session.checking import why_broken
+from mimica.session.checking import lost_features_reason, why_broken
+from mimica.session.missing_features import LatestPlay
 from mimica.session.moments import Moments
 from mimica.session.points import Side
 from mimica.session.telling import moment_words
@@ -27,6 +29,8 @@ class Correction(NamedTuple):
     changed: int | None
     """How many decisions it changed, on top of the earlier ones."""
     remark: str = ""
+    broken: str | None = None
+    """Why it has stopped applying, if the latest play lacks a feature that it tests."""
 
 
 @dataclass(frozen=True)
@@ -35,15 +39,24 @@ class Corrections:
     together: Comparison | None
 
     @property
+    def broken(self) -> list[Correction]:
+        return [entry for entry in self.entries if entry.broken]
+
+    @property
     def actions(self) -> list[str]:
         return self.together.actions if self.together else []
 
 
 def corrections_in(
-    companion: Companion, made: Sequence[Verdict | Rule | Mute], moments: Moments, learner: str, progress: Progress
+    companion: Companion,
+    made: Sequence[Verdict | Rule | Mute],
+    moments: Moments,
+    learner: str,
+    ignored: IgnoredColumns,
+    progress: Progress,
 ) -> Corrections:
     """Any others that it has count as part of the companion."""
-    standing = companion.standing
+    standing, latest = companion.standing, LatestPlay(moments)
 
     def after(first: int) -> Side:
         later = {each.id for each in made[first:]}
@@ -62,17 +75,21 @@ def corrections_in(
         if place >= start:
             step = compare(earlier, earlier := after(place + 1), moments, progress, step)
             changed = len(step.changed)
-        entries.append(_told(change, companion, moments, learner)._replace(changed=changed))
+        broken = None if isinstance(change, Mute) else lost_features_reason(change, companion, latest)
+        entries.append(_told(change, companion, moments, learner, ignored)._replace(changed=changed, broken=broken))
     return Corrections(entries, compare(after(0), earlier, moments, progress) if made else None)
 
 
-def _told(change: Verdict | Rule | Mute, companion: Companion, moments: Moments, learner: str) -> Correction:
-    label = companion.label
+def _told(
+    made: Verdict | Rule | Mute, companion: Companion, moments: Moments, learner: str, ignored: IgnoredColumns
+) -> Correction:
+    label, change = companion.label, ignored.masked(made)
     if isinstance(change, Mute):
         return Correction(f"Do not learn from {change.title}", "", [], None)
     if isinstance(change, Rule):
         when = [condition_words(each, with_missing=True) for each in change.when]
         return Correction(f"{change.kind.capitalize()} {label(str(change.action))}", "", when or ["everywhere"], None)
+    assert isinstance(made, Verdict)
     what = f"Keep to {label(change.action)}" if change.verdict == "approve" else f"Do not choose {label(change.action)}"
     if change.instead is not None:
         what = f"{label(change.instead)}, not {label(change.action)}"
@@ -83,8 +100,8 @@ def _told(change: Verdict | Rule | Mute, companion: Companion, moments: Moments,
         actions = listing(list(dict.fromkeys(label(each.action) for each in reversed(change.stand_in))), "or", most=4)
         scope = "At other moments than that one" if change.instead else "In its place"
         remarks.append(f"{scope}, it does as the player does elsewhere: {actions}.")
-    if why_broken(change, companion, [learner]):
+    if why_broken(made, companion, [learner]):
         remarks.append("Another correction overrules it.")
     given = "" if (row := moments.judged_row(change)) is None else f"given {moment_words(moments, row)}"
-    exact = is_exact(change, companion.features)
+    exact = is_exact(made, companion.features)
     return Correction(what, given, ["in that one situation"] if exact else where, None, " ".join(remarks))

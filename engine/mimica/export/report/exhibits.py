@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from mimica.core.bookmarks import Bookmark
 from mimica.core.errors import MimicError, Progress
 from mimica.evaluation.comparison import Comparison, compare
+from mimica.export.ignored import NOT_SHOWN, IgnoredColumns
 from mimica.export.report.maps import Map, map_of, picture_of
+from mimica.export.report.withholding import withheld
 from mimica.session import Session
 from mimica.session.moments import Moments
 from mimica.session.points import Side, side_at, taught_words
@@ -35,7 +37,7 @@ def exhibit_of(bookmark: Bookmark, session: Session, reported: Side, moments: Mo
         return Exhibit(bookmark.caption, "The recording no longer has this moment.")
     if reported.companion.standing.reading != session.companion.standing.reading:
         return Exhibit(bookmark.caption, "It is left out, since this report reads the columns in another way.")
-    row, edits = place
+    (row, edits), ignored = place, IgnoredColumns(reported.companion)
     try:
         side = teller_of(bookmark, session, moments.decided(row))
         before = bookmark.before and side_at(session, bookmark.before, bookmark.before.learner)
@@ -43,10 +45,12 @@ def exhibit_of(bookmark: Bookmark, session: Session, reported: Side, moments: Mo
         return Exhibit(bookmark.caption, str(error))
     if before:
         comparison = compare(before, side, moments, progress)
-        return Exhibit(bookmark.caption, "", comparison.tellings(row), comparison)
+        both = zip(comparison.tellings(row), comparison.sides, strict=True)
+        return Exhibit(bookmark.caption, "", tuple(withheld(*each, ignored) for each in both), comparison)
     side.companion.train(progress, [side.learner])
     decision = moments.decide(side.companion, side.learner, row, edits)
-    told = (tell(decision, side.companion, moments, row, edits, as_acted=side.point is None),)
+    shown = {name: NOT_SHOWN if ignored.covers(name) else value for name, value in edits.items()}
+    told = (withheld(tell(decision, side.companion, moments, row, shown, as_acted=side.point is None), side, ignored),)
     unseen = bool(side.point and side.point.held_out is not None)
     which = taught_words(side.companion.standing, reported.companion.standing, side.learner, reported.learner, unseen)
     which = which if side.point else side.title

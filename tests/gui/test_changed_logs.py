@@ -1,0 +1,54 @@
+"""What the window says when a log was edited, or its game renamed a feature."""
+
+from tests.gui.designer import texts
+from tests.unit.made import play, write_log
+
+ROWS = play(120)
+
+
+def offered(designer):
+    banner = designer.window.carry_over.banner
+    return banner.message.text() if banner.isVisible() else ""
+
+
+def test_teaching_is_carried_over_two_edits_with_one_click(designer, tmp_path):
+    designer.drop(write_log(log := tmp_path / "play.jsonl", ROWS))
+    designer.go_to(30)
+    designer.press("A", "Return")
+    earlier = designer.workspace.snapshot.saved_at
+    stored = earlier.read_bytes()
+
+    designer.drop(write_log(log, play(120, seed=1)))
+    assert offered(designer) == ""
+    designer.drop(write_log(log, ROWS[5:]))
+    assert offered(designer).endswith("Its earlier session has 1 verdict.")
+    designer.drop(write_log(log, ROWS[10:]))
+    designer.click(designer.window.carry_over.banner.offer)
+    assert offered(designer).startswith("Carried over 1 verdict") and designer.status.endswith("1 verdict")
+    assert designer.workspace.companion.verdicts[0].row == 20 and earlier.read_bytes() == stored
+
+    designer.go_to(50)
+    designer.press("A", "Return")
+    designer.drop(log)
+    assert offered(designer) == "" and designer.status.endswith("2 verdicts")
+    designer.drop(write_log(log, ROWS[12:]))
+    assert offered(designer).endswith("Its earlier session has 2 verdicts.")
+
+
+def test_a_renamed_feature_shows_as_broken_everywhere(designer, tmp_path):
+    designer.drop(write_log(log := tmp_path / "play.jsonl", ROWS))
+
+    def teach(session, _):
+        session.reject(ROWS[0][0] | {"health": 5}, "Heal", reach="health < 30")
+        session.add_rule("never", "Heal", "health > 90")
+
+    designer.window.editor.change("The teaching", teach)
+    designer.until(lambda: designer.verdicts.standing.text == "it holds")
+    renamed = [({"life" if name == "health" else name: v for name, v in s.items()}, a) for s, a in play(20, seed=1)]
+    designer.drop(write_log(log, [*ROWS, *renamed]))
+    designer.until(lambda: designer.status.endswith("2 broken (V)"))
+    assert designer.verdicts.standing.text == "1 broken" and "“health”" in designer.window.top_bar.status.toolTip()
+    designer.press("V")
+    assert "It tests “health”" in designer.verdicts.checked.text()
+    designer.press("V")
+    assert designer.rules.list.isVisible() and "Broken. It tests “health”" in texts(designer.rules.list, 1)[0]
