@@ -22,6 +22,8 @@ NEXT_VALUE, MAY_BE_NEXT_VALUE = "is from the next row", "may be from the next ro
 MOSTLY = 0.7
 """The share of rows that must match where the two names do, since logs often do not mark where an episode ends."""
 FIRST_LOOK = 64
+MOST_SEARCHED = 16
+"""How many columns with no namesake are compared with every other one, which in a wide table is slow."""
 
 _WHOLE_STATE = vocabulary("obs observation observations state states s")
 _STATE = _WHOLE_STATE | vocabulary("score reward x y z pos position vx vy velocity speed hp health lives done")
@@ -79,7 +81,9 @@ class NextValues:
     @cached_property
     def _matches(self) -> dict[str, Column]:
         """For each column that is named as later, the one whose next value it holds."""
-        found = ((column.name, self._match(column)) for column in self._named)
+        paired = [column for column in self._named if _subject(column.name) in self._by_subject]
+        others = [column for column in self._named if _subject(column.name) not in self._by_subject]
+        found = ((column.name, self._match(column)) for column in (*paired, *others[:MOST_SEARCHED]))
         return {name: other for name, other in found if other}
 
     @cached_property
