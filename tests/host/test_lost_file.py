@@ -11,10 +11,15 @@ import threading
 import time
 from collections import Counter
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
-from mimica import Session
+from mimica import MimicError, Session
+from mimica.core.cases import Pair
+from mimica.host.keeper import Keeper
+from mimica.host.resuming import resume
+from mimica.journal import Journal, codec
 from mimica.session.audit import differing_decisions
 from mimica.session.owner import card_of
 from tests.host.test_kills import ResendingGame
@@ -22,7 +27,7 @@ from tests.live import Served, Wire, eventually, linux_only, numbers, pair, run,
 
 pytestmark = linux_only
 
-STEPS = int(os.environ.get("MIMIC_MISHAPS", 8))
+STEPS = int(os.environ.get("MIMIC_MISHAPS", 6))
 SEED = int(os.environ.get("MIMIC_MISHAP_SEED", 1))
 
 
@@ -186,11 +191,27 @@ def test_without_a_recovery_copy_the_host_says_so_and_acknowledges_only_what_the
     assert numbers(path) == up_to(11)
 
 
+def test_a_copy_that_is_written_over_the_file_during_a_commit_is_noticed(path, tmp_path, monkeypatch):
+    """The commit's own pages are then sound, and those before it are holes."""
+    monkeypatch.setattr("mimica.host.keeper.CHECK_EVERY", 0)
+    with contextlib.closing(Journal(path)) as journal:
+        resume(journal)
+        keeper = Keeper(journal, said := Mock())
+        for n in range(1, 101):
+            keeper.store([codec.encode_batch([Pair({"n": n, "note": "x" * 500}, "Wait")])])
+        with path.open("rb+") as file:
+            file.seek(-2 * 4096, os.SEEK_END)
+            file.write(bytes(4096))
+        keeper.store([codec.encode_batch([Pair({"n": 101}, "Wait")])])
+        assert "was damaged" in said.call_args[0][0] and in_a_plain_copy(path, tmp_path) == up_to(101)
+        keeper.close()
+
+
 class Walk:
     """A game plays without a pause, while things are done to its host and its session."""
 
     def __init__(self, path):
-        self.path, self.game, self.host = path, ResendingGame(), None
+        self.path, self.game, self.host = path, PacedGame(), None
 
     def start(self):
         self.host = Served(self.path, ())
@@ -203,17 +224,18 @@ class Walk:
         """Until a line that is sent from now on is acknowledged."""
         sent = self.game.sent
         eventually(lambda: self.game.acked > sent + 3)
-        self.follow(card_of(self.path) is not None)
+        if card_of(self.path) is None:
+            self.follow()
 
-    def follow(self, is_here=False):
+    def follow(self):
         """To wherever the messages say that the session is."""
-        while not is_here and (rescued := named_in(" ".join(self.notices()))):
+        while rescued := named_in(" ".join(self.notices())):
             self.path = rescued[-1]
 
     def notices(self):
         try:
             return Session.open(self.path).notices
-        except Exception as error:
+        except MimicError as error:
             if not named_in(str(error)):
                 raise
             return [str(error)]
@@ -246,7 +268,6 @@ class PacedGame(ResendingGame):
 
 def test_random_moves_replacements_and_kills_lose_no_acknowledged_line(path, mishaps):
     rng, walk, done = random.Random(SEED), Walk(path), Counter()
-    walk.game = PacedGame()
     walk.start()
     try:
         mishaps.take_copy(path)

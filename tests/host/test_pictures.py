@@ -92,6 +92,13 @@ def test_pictures_come_along(filmed, tmp_path, way):
     assert [scene.image for scene in Session.open(target).history.scenes] == list(map(picture, range(20)))
 
 
+def test_pictures_that_only_a_deleted_file_had_are_said_to_be_lost(filmed):
+    with Session.open(filmed) as session:
+        filmed.unlink()
+        session.approve({"n": 0}, "Heal")
+    assert "lacks 20 pictures" in session.notices[-1] and len(Session.open(filmed).history.scenes) == 20
+
+
 def test_a_damaged_picture_is_left_out_and_the_session_opens(filmed):
     filmed.write_bytes(filmed.read_bytes().replace(picture(3)[5000:5016], bytes(16)))
     scenes = Session.open(filmed).history.scenes

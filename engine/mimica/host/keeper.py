@@ -34,8 +34,14 @@ class _Commit(NamedTuple):
     end: Position
 
     def write_to(self, path: Path, *, durable: bool) -> None:
-        with database.saving(path), database.writing(path, self.after, durable=durable) as stored:
-            stored.insert(self.items, sound_to=self.after.id)
+        try:
+            with database.saving(path), database.writing(path, self.after, durable=durable) as stored:
+                stored.insert(self.items, sound_to=self.after.id)
+        except Rewritten:
+            # An earlier try may have failed in its last step, once the rows were in.
+            with database.reading(path) as stored:
+                if stored.last() != self.end:
+                    raise
 
 
 class _RecoveryCopy:
@@ -53,6 +59,7 @@ class _RecoveryCopy:
             undo.pop_all()
 
     def _write(self, source: BinaryIO, last: Position) -> None:
+        """`source` is checked to hold `last`, since the session may have been replaced just now."""
         self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
         self._lock.acquire(self._name)
         partial = self.path.with_suffix(".partial")
@@ -62,7 +69,7 @@ class _RecoveryCopy:
                 shutil.copyfileobj(source, target)
             partial.chmod(os.fstat(source.fileno()).st_mode)
             with database.reading(partial) as stored:
-                if stored.last() != last:
+                if not stored.holds(last):
                     raise Rewritten(Path(self._name))
             delete(Path(f"{self.path}-journal"))
             partial.replace(self.path)
@@ -151,11 +158,7 @@ class Keeper:
                 commit.write_to(self.path, durable=True)
                 break
             except MimicError as error:
-                # A commit can fail in its last step, once its rows are in.
-                is_damaged = isinstance(error, DamagedSession)
-                if not is_damaged and self._ends_at(commit.end):
-                    break
-                if is_damaged or not self._ends_at(commit.after):
+                if isinstance(error, DamagedSession) or not self._ends_at(commit.after, commit.end):
                     self._restore()
                 if not tries_left:
                     raise
@@ -163,8 +166,8 @@ class Keeper:
         self._journal.position = commit.end
         self._recent.append((commit.end, sum(len(item.body) for item in commit.items if isinstance(item, Row))))
 
-    def _ends_at(self, position: Position) -> bool:
-        """Whether the latest rows are sound, and end there.
+    def _ends_at(self, *positions: Position) -> bool:
+        """Whether the latest rows are sound, and end at one of these.
 
         A copy that is written over the file during a commit leaves that commit's own pages sound, but not those before.
         """
@@ -172,7 +175,7 @@ class Keeper:
         with contextlib.suppress(MimicError):
             for row in database.rows(self.path, start):
                 last = row.position
-            return last == position
+            return last in positions
         return False
 
     def _is_as_written(self) -> bool:
@@ -215,11 +218,12 @@ class Keeper:
         """A copy that cannot be written is given up, since the session itself can still be."""
         if not (copy := self._copy):
             return
-        for _ in range(2):
+        for _ in range(TRIES):
             with contextlib.suppress(MimicError):
                 copy.keep(self._journal.position)
                 work(copy)
                 return
+            time.sleep(recovery.SETTLED_AFTER)  # The data folder may be in the middle of being deleted.
         self._go_unprotected()
         with contextlib.suppress(OSError):
             copy.close(lambda: delete(copy.path))
