@@ -11,6 +11,7 @@ from mimic_gui.widgets.live_views import ConnectionDialog, RefusedDialog
 from mimic_gui.widgets.panel import Commands
 from mimic_gui.window.hosting import Hosting
 from mimic_gui.window.remote import Remote
+from mimica.core.entity_ids import KEPT_APART
 from mimica.core.events import Rule
 from mimica.core.wording import rule_words
 from mimica.protocol.status import Caught
@@ -23,6 +24,7 @@ class LiveCommands:
         self._is_offering = False
         self._caught: Caught | None = None
         self._was_following = False
+        self._refusals_seen: int | None = None
         hosting.joined.connect(self._offer_lines)
 
     def _offer_lines(self) -> None:
@@ -107,7 +109,17 @@ class LiveCommands:
             if not (workspace.draft or workspace.edits):
                 workspace.select(row)
 
+    def _warn_of_ids(self) -> None:
+        """As soon as the host finds a dictionary that is keyed by id, since the game must be changed."""
+        snapshot, seen = self.workspace.snapshot, self._refusals_seen
+        self._refusals_seen = len(snapshot.refused) if snapshot and self.workspace.is_live else None
+        for each in snapshot.refused[seen:] if snapshot and seen is not None and self.workspace.is_live else ():
+            if each.kept and KEPT_APART in each.message:
+                self._is_offering = False
+                self.hosting.banner.say(f"In the game's state, {each.message}.", "warn")
+
     def refresh_views(self) -> None:
+        self._warn_of_ids()
         self._show_what_was_caught()
         if self._is_offering and (status := self.workspace.status) and (status.games or status.lost):
             self._is_offering = False

@@ -220,6 +220,11 @@ def test_refused_lines_are_listed_with_reasons_even_for_a_game_that_never_reads(
     assert newest[1] == "2" and "decimal comma" in oldest[2] and "<b>x" in oldest[3]
 
 
+def test_a_dictionary_keyed_by_id_is_named_as_soon_as_it_is_found(attached, wire):
+    wire.teach([({"hp": n, "foes": {f"{n}-{k}": 1 for k in range(10)}}, "Wait") for n in range(30)])
+    attached.until(lambda: "“foes” is keyed by id" in attached.host_message)
+
+
 def test_a_host_that_dies_is_started_again_once_and_then_on_request(attached, wire):
     wire.teach(play(100))
     port, path = attached.port, attached.workspace.snapshot.saved_at
