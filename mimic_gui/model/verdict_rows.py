@@ -77,6 +77,8 @@ def standing_words(workspace: Workspace) -> tuple[str, Tone]:
     checks = [workspace.findings.checks.get(verdict.id) for verdict in workspace.companion.verdicts]
     if broken := sum(bool(checked and checked.reason) for checked in checks):
         return f"{broken:,} broken", "bad"
+    if broken := sum(bool(why_broken(workspace, rule)) for rule in workspace.companion.standing.rules):
+        return f"{count(broken, 'rule')} broken", "bad"
     return ("all hold" if len(checks) > 1 else "it holds") if checks and all(checks) else "", "good"
 
 

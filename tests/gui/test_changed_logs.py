@@ -1,6 +1,7 @@
 """What the window says when a log was edited, or its game renamed a feature."""
 
 from tests.gui.designer import texts
+from tests.live import Wire
 from tests.unit.made import play, write_log
 
 ROWS = play(120)
@@ -52,3 +53,20 @@ def test_a_renamed_feature_shows_as_broken_everywhere(designer, tmp_path):
     assert "It tests “health”" in designer.verdicts.checked.text()
     designer.press("V")
     assert designer.rules.list.isVisible() and "Broken. It tests “health”" in texts(designer.rules.list, 1)[0]
+
+
+def test_a_live_games_asks_break_a_rule_while_the_designer_looks_at_another_moment(designer):
+    designer.window.finder._recheck.setInterval(50)
+    designer.attach()
+    with Wire(designer.port) as wire:
+        wire.hello()
+        wire.teach(ROWS)
+        designer.until(lambda: designer.status == "Saved · 120 pairs")
+        designer.window.editor.change("The rule", lambda session, _: session.add_rule("never", "Heal", "health > 90"))
+        designer.settle()
+        designer.go_to(5)
+        designer.wait_for_findings()
+        wire.ask({"life": 50, "gold": 40, "zone": "north", "armed": True})
+        wire.sync()
+        designer.until(lambda: designer.verdicts.standing.text == "1 rule broken")
+        assert designer.status.endswith("1 broken (V)") and not designer.workspace.following

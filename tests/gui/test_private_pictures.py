@@ -25,7 +25,7 @@ def test_a_picture_leaves_out_ignored_values_and_the_window_keeps_them(designer,
         designer.settle()
 
     choose(agent="who", use=["who", "town"])
-    editor.change("The rule", lambda session, _: session.add_rule("always", "Build", "town = zqtown"))
+    editor.change("The rule", lambda session, _: session.add_rule("always", "Flee", "town = zqtown"))
     designer.settle()
     assert saved_picture(designer, target).count("zq") > 5
     choose(ignore=["who", "town"])

@@ -309,7 +309,7 @@ class Session(Store):
             owner.keep(bookmark)
         self.catch_up()
 
-    def apply_all(self, changes: Sequence[Verdict | Retrain], progress: Progress | None = None) -> None:
+    def apply_all(self, changes: Sequence[Change], progress: Progress | None = None) -> None:
         """All are stored or none, except that a host takes them one at a time."""
         self.store_screening()
         numbered = [msgspec.structs.replace(each, id=n) for n, each in enumerate(changes, self.history.ledger.next_id)]
