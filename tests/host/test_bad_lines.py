@@ -103,6 +103,8 @@ def test_every_refused_line_is_counted_though_few_are_listed(path):
     told = json.loads(run("inspect", path, "--json").stdout)
     assert (told["skipped_count"], len(told["skipped"])) == (2100, 200)
     assert "2,100 lines skipped" in run("inspect", path).stdout
+    run("report", path, "--to", report := path.with_suffix(".html"))
+    assert "2,100 lines of what was recorded could not be used" in report.read_text("utf-8")
 
 
 def test_a_web_request_is_dropped_at_once_however_long_or_split(host, path):

@@ -21,7 +21,7 @@ from mimica.session import Companion, Session
 from mimica.session.looks import Look, looks_of
 from mimica.session.moments import Moments, Weaver
 from mimica.session.points import Side, companion_at
-from mimica.session.summary import suspects_in
+from mimica.session.summary import Summary, suspects_in
 from mimica.session.tour import place_of
 
 METHODS = {
@@ -67,6 +67,8 @@ class Report:
     tried: Corrections | None
     """Those that bookmarks show, and that were taken back since."""
     exhibits: list[Exhibit]
+    skipped: int
+    """How many lines of the logs and games could not be used."""
 
 
 def report_on(session: Session, companion: Companion, learner: str, progress: Progress) -> Report:
@@ -99,6 +101,7 @@ def report_on(session: Session, companion: Companion, learner: str, progress: Pr
         corrections,
         tried,
         exhibits,
+        Summary.of(companion, session.history).skipped_count,
     )
 
 
