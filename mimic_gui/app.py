@@ -58,11 +58,11 @@ def run(
 ) -> None:
     """See why a companion acts as it does, and correct it."""
     require_learner(learner)
-    columns = choices.action, choices.ignore
+    columns = (choices.action, choices.ignore) if follow else ((), ())
     live = None
     if (port, connect, follow) != (None, None, None):
-        live = Live(port, connect, follow, bind, token, *(columns if follow else ((), ())))
-    if source is None and (at is not None or choices != (Choices(*columns) if follow else Choices())):
+        live = Live(port, connect, follow, bind, token, *columns, choices.use)
+    if source is None and (at is not None or choices != Choices(*columns, choices.use if live else ())):
         raise MimicError("--at, --action and the other flags for reading need a SOURCE: the log or session to open.")
     flags = {"quality": quality, "compare": compare, "present" if at is None else "present_here": present}
     if len(views := [command for command, wanted in flags.items() if wanted]) > 1:

@@ -1,7 +1,7 @@
 """What the columns dialog is about: a log that is being opened, or the pairs of a session."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 import msgspec
@@ -14,6 +14,7 @@ from mimica.readers.as_read import as_read, every_column, recorded_action
 from mimica.readers.names import folded
 from mimica.readers.reading import Choices, chosen_reading
 from mimica.readers.suspects import likely_action
+from mimica.session import screening
 from mimica.session.history import History
 from mimica.session.importing import rereading
 
@@ -31,6 +32,8 @@ class Outcome:
     ranged: bool
     set_aside: int = 0
     """How many verdicts and rules would be."""
+    screened: Collection[str] | None = None
+    """The columns that a session would come to ignore by default. In a new log, all that are no input are."""
 
 
 @dataclass(frozen=True)
@@ -59,19 +62,22 @@ def of_table(table: Table, choices: Choices) -> Subject:
             _unnamed(log.cases, chosen_reading(details, log.cases, Reading(), (), table.name)[0]), bool(log.cuts)
         )
 
-    guess = msgspec.structs.replace(choices, action=likely_action(table.cases), ignore=table.find(choices.ignore))
+    found = {"ignore": table.find(choices.ignore), "use": table.find(choices.use)}
+    guess = msgspec.structs.replace(choices, action=likely_action(table.cases), **found)
     return Subject(table.name, table.cases.by_name, guess, outcome, is_new=True)
 
 
 def of_session(title: str, history: History, is_live: bool) -> Subject:
-    cases, standing = history.recording.cases(), history.ledger.standing()
+    cases, standing = history.recording.cases(), screening.screened_standing(history)
     now, imported_cuts = standing.reading, any(each.cuts for each in history.imports)
 
     def outcome(chosen: Choices) -> Outcome:
         change = rereading(chosen, history, afresh=True)
         after = standing.after(change) if change else standing
         reading, lost = after.reading, len({*standing.verdicts_and_rules} - {*after.verdicts_and_rules})
-        return Outcome(_unnamed(cases, reading), bool(reading.cuts or (imported_cuts and not reading.action)), lost)
+        screened = dict(change.screened.ignore if change and change.screened else ())
+        ranged = bool(reading.cuts or (imported_cuts and not reading.action))
+        return Outcome(_unnamed(cases, reading), ranged, lost, screened)
 
     action = now.action or recorded_action(cases)
     choices = Choices(

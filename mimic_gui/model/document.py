@@ -127,7 +127,9 @@ class Document:
 
     def _suspects(self, companion: Companion) -> list[Suspect]:
         history = self.session.history
-        basis = len(history.imports), companion.standing.reading, companion.settings.ignore
+        # A live game's pairs are looked into again each time that they have doubled.
+        growth = len(history.imports), companion.standing.trained.pairs.bit_length()
+        basis = growth, companion.standing.reading, companion.settings.ignore
         if basis != self._suspected[0]:
             self._suspected = basis, suspects_in(companion, history)
         return self._suspected[1]
@@ -162,6 +164,7 @@ class Document:
         try:
             if self.session.path is None:
                 home.make_room()
+            self.session.store_screening()
             change = make(self.session)
         except (MimicError, Cancelled):
             self._last_change_failed = True

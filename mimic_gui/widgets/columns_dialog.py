@@ -119,7 +119,8 @@ class ColumnsDialog(Dialog):
         self._action_names = dict(subject.choices.action_names)
         self._guessed, self._only_ticks = subject.is_new, only_ticks
         self._suspects: dict[str, Suspect] = {}
-        self._ticked_by_hand: set[str] = set(subject.choices.ignore)
+        self._ticked_by_hand: set[str] = {*subject.choices.ignore, *subject.choices.use}
+        """The columns whose Ignore box is as the designer wants it. Mimic ticks the others."""
         self._last_ticked: QTableWidgetItem | None = None
         self._fill_grid(subject.choices)
         self._lay_out()
@@ -214,15 +215,18 @@ class ColumnsDialog(Dialog):
         return tuple(name for place, name in enumerate(self.names) if self.box(place, side).checkState() == CHECKED)
 
     def chosen(self) -> Choices:
-        """Whole in themselves, and not on top of earlier ones."""
+        """Whole in themselves, and not on top of earlier ones. What Mimic ticked is left for the session to find."""
         action, ignore, columns = self.ticked(self.ACTION), self.ticked(self.IGNORE), self.subject.columns
         texts = [
             (name, self.box(at, self.NAME).text(), self.box(at, self.KIND).text()) for at, name in enumerate(columns)
         ]
         roles = {role: picker.currentData() for role, picker in self.roles.items()}
-        may_be_unfit = dict.fromkeys([*self.subject.choices.action, *filter(None, roles.values())])
+        known = (name for name, each in self._suspects.items() if each.is_certain and name in self._ticked_by_hand)
+        given = self.subject.choices
+        may_be_unfit = dict.fromkeys([*given.action, *given.use, *filter(None, roles.values()), *known])
+        use = tuple(name for name in may_be_unfit if name not in (*ignore, *action))
         return msgspec.structs.replace(
-            Choices(action, ignore, tuple(name for name in may_be_unfit if name not in (*ignore, *action)), **roles),
+            Choices(action, tuple(name for name in ignore if name in self._ticked_by_hand), use, **roles),
             kinds=tuple(
                 (name, kind) for name, _, kind in texts if kind != columns[name].feature.kind and name not in action
             ),
@@ -247,7 +251,8 @@ class ColumnsDialog(Dialog):
             self._guessed &= side != self.ACTION
             for place in range(min(start, item.row()), max(start, item.row()) + 1):
                 self.box(place, side).setCheckState(state)
-                self._ticked_by_hand.add(self.names[place])
+                if side == self.IGNORE:
+                    self._ticked_by_hand.add(self.names[place])
                 if state == CHECKED and self.box(place, 1 - side).flags() & Qt.ItemFlag.ItemIsUserCheckable:
                     self.box(place, 1 - side).setCheckState(UNCHECKED)
         self._last_ticked = item
@@ -279,7 +284,7 @@ class ColumnsDialog(Dialog):
             return
         action, roles = self.ticked(self.ACTION), (picker.currentData() for picker in self.roles.values())
         self._suspects = {each.column: each for each in suspects(outcome.cases, skip=[*action, *roles])}
-        self._show_suspects()
+        self._show_suspects(outcome)
         self._show_actions(outcome)
         cases, used = outcome.cases, len(self.names) - len(action) - len(self.ticked(self.IGNORE))
         ranged = " The action is a measurement, so it is put into ranges." * outcome.ranged
@@ -296,8 +301,10 @@ class ColumnsDialog(Dialog):
         self.status.say(words, "text" if is_usable else "bad")
         self.confirm.setEnabled(is_usable)
 
-    def _show_suspects(self) -> None:
-        """In a new log they start out ignored, unless they may be fair or harmless, or the designer has spoken."""
+    def _show_suspects(self, outcome: Outcome) -> None:
+        """Those that the session will ignore by default are ticked, unless the designer has spoken."""
+        certain = {name for name, each in self._suspects.items() if each.is_certain}
+        by_default = certain if outcome.screened is None else outcome.screened
         with QSignalBlocker(self.grid):
             for place, (name, each) in enumerate(self.subject.columns.items()):
                 values = ",  ".join(value_words(each.value(row)) for row in range(min(FIRST_ROWS, len(each))))
@@ -307,8 +314,8 @@ class ColumnsDialog(Dialog):
                 was = f"was {name}" if self.box(place, self.NAME).text() != name else ""
                 said = "  ·  ".join(filter(None, (was, reason and f"⚠ {reason}", values)))
                 self.grid.setItem(place, self.VALUES, _cell(said, tone))
-                if self.subject.is_new and name not in self._ticked_by_hand:
-                    self.box(place, self.IGNORE).setCheckState(CHECKED if suspect and suspect.is_certain else UNCHECKED)
+                if name not in self._ticked_by_hand:
+                    self.box(place, self.IGNORE).setCheckState(CHECKED if name in by_default else UNCHECKED)
         self.grid.viewport().update()
         left = len(self._suspects.keys() - set(self.ticked(self.IGNORE)))
         self.ignore_suspects.setText(f"Ignore {count(left, 'more column')} marked ⚠")

@@ -195,7 +195,7 @@ class Files:
     def warn_of_reading(self, notes: list[str]) -> None:
         assert self.workspace.snapshot
         summary = self.workspace.snapshot.summary
-        said, notes = notes, list(summary.warnings)
+        said, notes = notes, [each for each in summary.warnings if each not in summary.settled_warnings]
         if summary.skipped:
             first = summary.skipped[0][1]
             notes.append(

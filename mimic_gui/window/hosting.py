@@ -99,9 +99,12 @@ class Hosting(QObject):
             return
         dialog = ColumnsDialog(self.window, of_table(table, Choices()), only_ticks=True)
         dialog.confirm.setText("Follow")
-        dialog.accepted.connect(
-            lambda: then(replace(live, action=dialog.ticked(dialog.ACTION), ignore=dialog.ticked(dialog.IGNORE)))
-        )
+
+        def accepted() -> None:
+            chosen = dialog.chosen()
+            then(replace(live, action=chosen.action, ignore=chosen.ignore, use=chosen.use))
+
+        dialog.accepted.connect(accepted)
         dialog.open()
 
     def attach(
@@ -206,7 +209,7 @@ class Hosting(QObject):
         if not was_cut_off(path):
             self.banner.say("The host was stopped, so no game is attached. Everything is saved.", "accent")
             return
-        live = replace(own.live, port=card.port) if own else Live(port=card.port)
+        live = replace(own.live, port=card.port, use=()) if own else Live(port=card.port)
         if own and time.monotonic() - self._restarted >= RESTART_AT_MOST_EVERY:
             self._restarted = time.monotonic()
             self.attach(live, True, note=f"The host stopped unexpectedly, and was started again. {SAFE}.")

@@ -40,6 +40,7 @@ from mimic_gui.window.finding import Finder
 from mimic_gui.window.going import Going
 from mimic_gui.window.holding_out import HeldOutTrainer
 from mimic_gui.window.hosting import Hosting
+from mimic_gui.window.ignoring import IgnoredColumns
 from mimic_gui.window.live import LiveCommands
 from mimic_gui.window.picturing import Pictures
 from mimic_gui.window.remote import Remote
@@ -68,6 +69,7 @@ class MainWindow(QMainWindow):
         self.trainer = HeldOutTrainer(self, self.workspace, self.answerer.is_standing_back)
         self.files = Files(self, self.editor, self.banner, self._save_preferences)
         self.carry_over = CarryOver(self.editor)
+        self.ignored = IgnoredColumns(self.editor, self.banner, self.commands["columns"].trigger)
         self.finder = Finder(self, self.workspace, self._has_priority_work)
         self.top_bar, self.start = TopBar(self.workspace, self.commands), StartPage(self.workspace, self.commands)
         # Each change of parent restyles every widget below, so the panels are made where they will stay.
@@ -94,7 +96,7 @@ class MainWindow(QMainWindow):
             self.pages.addWidget(page)
         self.pictures, self.going = Pictures(self.pages, self.files), Going(self, self.workspace, self.banner)
         banners = self.hosting.banner, self.trouble, self.alarm, self.carry_over.banner, self.banner
-        for part in (self.top_bar, *banners, self.pages):
+        for part in (self.top_bar, *banners, self.ignored.banner, self.pages):
             layout.addWidget(part)
         layout.setContentsMargins(*MARGINS)
         layout.setStretchFactor(self.pages, 1)
@@ -343,9 +345,8 @@ class MainWindow(QMainWindow):
             self.docks.feature_search.clear()
             self.workspace.announce()
         else:
-            next(
-                filter(Banner.isVisible, (self.banner, self.carry_over.banner, self.alarm)), self.hosting.banner
-            ).hide()
+            banners = self.banner, self.ignored.banner, self.carry_over.banner, self.alarm
+            next(filter(Banner.isVisible, banners), self.hosting.banner).hide()
         (self.views.page or self.docks).setFocus()
 
     def _ask_for_position(self) -> None:

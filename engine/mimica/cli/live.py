@@ -77,10 +77,13 @@ def serve(
     preset: PresetName = None,
     action: ActionColumns = None,
     ignore: IgnoredColumns = None,
+    use: Annotated[
+        list[str] | None, typer.Option("--use", metavar="COL,…", help="Features never to ignore by default.")
+    ] = None,
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Store a running game's pairs, learn from them and answer its companions, until Ctrl+C."""
-    live = Live(port, connect, follow, bind, token, split_names(action), split_names(ignore))
+    live = Live(port, connect, follow, bind, token, split_names(action), split_names(ignore), split_names(use))
     if (action or ignore) and not follow:
         raise MimicError("--action and --ignore say how to read a table, so they go with --follow.")
     require_session_name(session)

@@ -13,6 +13,7 @@ from mimica.core.play import Episode, Followed, Receipt, Scene, Serving
 from mimica.host.pieces import encoding_of_pieces, whole_lines
 from mimica.host.receipts import Receipts
 from mimica.journal import Journal
+from mimica.session import screening
 from mimica.session.history import History
 from mimica.session.importing import earlier_import
 
@@ -71,6 +72,7 @@ def resume(journal: Journal) -> Past:
     history, last = past.history, past.last_host
     latest = history.decisions.last_number
     events: list[Event] = [Serving(True, max(last.next_decision, latest + 1) + SKIPPED_AFTER_A_CRASH * last.started)]
+    events += [*screening.opening_steps(history), *screening.pending(history)]
     standing = history.ledger.standing()
     if standing.trained != history.recording.extent and not standing.settings.frozen:
         events += [Cut(), Learned(history.recording.extent)]

@@ -38,7 +38,8 @@ from mimica.journal import Journal, recovery
 from mimica.learners import require_learner
 from mimica.protocol.messages import Private
 from mimica.protocol.status import GameStatus, Status
-from mimica.session import Companion, Session
+from mimica.readers.suspects import ignored_note
+from mimica.session import Companion, Session, screening
 from mimica.session.faults import log_fault
 from mimica.session.owner import Card, card_of, unpacked
 
@@ -64,9 +65,12 @@ def serve(session: Path, live: Live, learner: str, ready: Say, say: Say, preset:
     with listen(live.bind, live.own_port) as listener, contextlib.closing(Journal(session)) as journal:
         try:
             journal.recover()
-            if preset:
+            if preset or live.use:
                 with Session.open(session, create=True) as opened:
-                    opened.configure(preset=preset)
+                    if preset:
+                        opened.configure(preset=preset)
+                    if live.use:
+                        opened.keep_in_use(live.use)
             past = resume(journal)
         except MimicError:
             # A host that began at the same moment had the lock before it had a port to tell of.
@@ -168,6 +172,7 @@ class Host:
         near = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(self._address, self._address)
         self._recorder.keeper.announce(Card(near, self._port, self._token, os.getpid()))
         ready(f"{self._address}:{self._port}")
+        self._tell_of_ignored()
         async with asyncio.TaskGroup() as group:
             storing = group.create_task(self._recorder.run())
             jobs = [self._coach.run(), self._measure(), *([self._source.run()] if self._source else [])]
@@ -181,6 +186,10 @@ class Host:
             storing.cancel()
         if failure:
             raise failure
+
+    def _tell_of_ignored(self) -> None:
+        if ignored := screening.ignored_by_default(self._coach.ledger, self._coach.companion.standing):
+            self._say(ignored_note(ignored, f"mimica columns {quoted(self._recorder.keeper.path)}"))
 
     async def _drain(self) -> None:
         """A game without acknowledgements cannot know that its last lines were still on their way."""

@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import numpy as np
 
@@ -21,7 +21,9 @@ from mimica.core.events import Event, Verdict
 from mimica.core.memory import give_back_large_arrays
 from mimica.core.pipes import take_standard_input
 from mimica.core.reach import Reach
+from mimica.core.reading import Names
 from mimica.journal import Journal
+from mimica.session import screening
 from mimica.session.companion import Companion
 from mimica.session.models import Fitted
 from mimica.session.recording import Recording
@@ -57,6 +59,10 @@ class Trainer:
     async def propose(self, standing: Standing, verdict: Verdict) -> Reach:
         reach: Reach = await self._run(standing, verdict, ())
         return reach
+
+    async def screen(self, standing: Standing) -> Names:
+        found: Names = await self._run(standing, "screen", ())
+        return found
 
     async def _run(self, *parts: object) -> Any:
         for _ in range(TRIES):
@@ -130,14 +136,16 @@ class _Workshop:
             self._recording = self._journal.read_into(lambda events: _applied(events, Recording()))
 
     def work(
-        self, source: Path, standing: Standing, verdict: Verdict | None, learners: Sequence[str]
-    ) -> Companion | Reach:
+        self, source: Path, standing: Standing, job: Verdict | Literal["screen"] | None, learners: Sequence[str]
+    ) -> Companion | Reach | Names:
         self._catch_up(source)
         if self._recording.count < standing.trained.pairs:
             raise MimicError(f"{source.name} lacks some pairs that were stored in it.")
         companion = Companion(standing, self._recording.cases(standing.trained), self._fitted)
-        if verdict is not None:
-            return companion.propose(verdict).reach
+        if job == "screen":
+            return screening.find(self._recording, standing, standing.trained)
+        if job is not None:
+            return companion.propose(job).reach
         companion.train(others=learners)
         return companion
 

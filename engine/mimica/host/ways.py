@@ -36,6 +36,8 @@ class Live:
     action: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     """With `action`, how to read a table that is followed."""
+    use: tuple[str, ...] = ()
+    """Features to learn from, even if they would be ignored by default."""
 
     def __post_init__(self) -> None:
         if self.connect is not None and self.follow is not None:
@@ -67,5 +69,6 @@ class Live:
     def flags(self) -> list[str]:
         """Without the token, which others could read in the list of processes."""
         given = {"port": self.port, "connect": self.connect, "follow": self.follow, "bind": self.bind}
-        named = [*given.items(), *(("action", name) for name in self.action), *(("ignore", n) for n in self.ignore)]
+        columns = {"action": self.action, "ignore": self.ignore, "use": self.use}
+        named = [*given.items(), *((flag, name) for flag, names in columns.items() for name in names)]
         return [f"--{name}={value}" for name, value in named if value is not None]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mimica.core.data_folder import data_folder as data_folder
 from mimica.core.errors import MimicError
-from mimica.core.events import Imported
+from mimica.core.events import Imported, Screened
 from mimica.core.files import delete, written_whole
 from mimica.journal.lock import card_path
 from mimica.session.importing import earlier_import
@@ -94,7 +94,9 @@ def served_sessions() -> list[Path]:
 def discard_if_unused(path: Path) -> bool:
     """Delete a session that was made for a game which never came."""
     try:
-        if card_path(path).exists() or path.stat().st_size > 2**16 or Session.open(path).history.events:
+        if card_path(path).exists() or path.stat().st_size > 2**16:
+            return False
+        if not all(isinstance(event, Screened) for event in Session.open(path).history.events):
             return False
         delete(path)
         delete(Path(f"{path}.lock"))

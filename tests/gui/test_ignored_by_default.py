@@ -1,0 +1,55 @@
+"""The line about the columns that start out ignored, and the ways to bring them back."""
+
+from mimica import Session
+from tests.shared import shared_log
+from tests.unit.made import write_log
+from tests.unit.test_columns import rows_of, write_csv
+from tests.unit.test_ignored_by_default import leaky
+
+
+def line(designer):
+    banner = designer.window.ignored.banner
+    return banner.message.text() if banner.isVisible() else ""
+
+
+def ignored(designer):
+    return set(designer.workspace.companion.settings.ignore)
+
+
+def test_the_lander_opens_is_explained_without_its_reward_and_is_corrected(designer):
+    designer.drop(shared_log("lander.csv")[0])
+    assert not designer.dialog and not designer.message
+    assert line(designer) == "Mimic ignores “reward”, which is known only after the action."
+    for row in (100, 2000, 5000):
+        designer.go_to(row)
+        assert designer.answer.sentence.text.startswith("Because ") and "reward" not in designer.answer.sentence.text
+    before = designer.action
+    designer.press("R", "Return")
+    (verdict,) = Session.open(designer.workspace.snapshot.saved_at).verdicts
+    assert designer.action != before and "reward" not in {each.feature for each in verdict.scope}
+
+
+def test_one_click_brings_them_back_and_the_log_opens_so_from_then_on(designer, tmp_path):
+    designer.drop(log := write_log(tmp_path / "a.jsonl", leaky()))
+    assert "“mirror” (a copy of the action)" in line(designer) and not designer.workspace.snapshot.undo
+    designer.click(designer.window.ignored.banner.offer)
+    assert ignored(designer) == set() and not line(designer)
+    designer.press("Ctrl+Z")
+    assert ignored(designer) == {"mirror", "reward"} and line(designer)
+    designer.click(designer.window.ignored.banner.other_offer)
+    dialog = designer.dialog
+    assert dialog.ticked(dialog.IGNORE) == ("mirror", "reward")
+    designer.tick(dialog.grid, dialog.names.index("mirror"), dialog.IGNORE)
+    designer.click(dialog.confirm)
+    designer.drop(log)
+    assert ignored(designer) == {"reward"} and "mirror" not in line(designer) and not designer.message
+
+
+def test_what_is_unticked_as_a_log_opens_stays_in_use_and_the_rest_is_named(designer, tmp_path):
+    rows = [{"frame": n, "hp": row["hp"], "reward": n % 5, "move": row["move"]} for n, row in enumerate(rows_of())]
+    designer.drop(write_csv(tmp_path / "a.csv", rows))
+    dialog = designer.dialog
+    assert dialog.ticked(dialog.IGNORE) == ("frame", "reward")
+    designer.tick(dialog.grid, dialog.names.index("reward"), dialog.IGNORE)
+    designer.click(dialog.confirm)
+    assert ignored(designer) == {"frame"} and line(designer) == "Mimic ignores “frame”, which is a row counter."
