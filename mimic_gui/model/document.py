@@ -11,7 +11,7 @@ from mimica.core.events import Change
 from mimica.core.play import Refused
 from mimica.core.wording import change_words
 from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
-from mimica.readers.suspects import Suspect
+from mimica.readers.non_inputs import Suspect
 from mimica.session import Companion, Session, home
 from mimica.session.held_out import HeldOut
 from mimica.session.history import History
