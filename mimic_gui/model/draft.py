@@ -8,8 +8,7 @@ import msgspec
 from mimica.core.conditions import Conditions
 from mimica.core.errors import Progress
 from mimica.core.events import DRAFT, Rule, Setting, Teaching, Verdict
-from mimica.core.reach import Reach
-from mimica.feedback.proposal import Proposal, Stop
+from mimica.feedback.proposal import Proposal, Replacement, Stop
 from mimica.session import Companion
 from mimica.session.preview import Effect
 
@@ -19,7 +18,7 @@ class Shape(NamedTuple):
 
     scope: Conditions
     unless: tuple[Conditions, ...]
-    stands_in: bool
+    replacement: Replacement = "next"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +44,8 @@ class Draft:
     """For a setting, the feature that it stops or starts using."""
     own: tuple[int, Shape] | None = None
     """The designer's own conditions, which the slider comes back to at the stop where they were made."""
-    picked: bool | None = None
-    """Whether the player's other play is to stand in, once the designer has said. It holds at every stop."""
+    picked: Replacement | None = None
+    """What takes a rejected action's place, once the designer has said. It holds at every stop."""
 
     @classmethod
     def ignoring(cls, feature: str, ignore: bool, companion: Companion) -> "Draft":
@@ -72,16 +71,15 @@ class Draft:
         if self.proposal is None:
             return None
         stop = self.proposal.stops[self.stop]
-        return stop if self.shape is None or self.shape[:2] == stop[1:] else None
+        return stop if self.shape is None or self.shape[:2] == stop.outline else None
 
     @property
     def shown(self) -> Shape | None:
         if isinstance(self.base, Rule):
-            return Shape(self.base.when, (), False)
+            return Shape(self.base.when, ())
         if self.shape or not self.proposal:
             return self.shape
-        reach = self.proposal.reach
-        return Shape(reach.scope, reach.unless, bool(reach.stand_in))
+        return Shape(*self.proposal.proposed.outline, self.proposal.proposed_replacement)
 
     def edited(self, **fields: object) -> "Draft":
         return replace(self, change=None, is_current=False, **fields)  # type: ignore[arg-type]
@@ -91,22 +89,23 @@ class Draft:
         stop = self.proposal.stops[place := min(max(place, 0), len(self.proposal.stops) - 1)]
         if self.own and self.own[0] == place:
             shape = self.own[1]
-        elif stop == self.proposal.proposed and self.picked in (None, bool(self.proposal.reach.stand_in)):
+        elif stop == self.proposal.proposed and self.picked in (None, self.proposal.proposed_replacement):
             return self.edited(stop=place, shape=None)
         else:
             # An action that was named with the verdict stays, unless the proposal itself went beyond it.
-            keeps_named = self.proposal.verdict.instead is not None and not self.proposal.reach.stand_in
-            shape = Shape(stop.scope, stop.unless, self.proposal.stands_in(stop) and not keeps_named)
-        is_picked = self.picked is not None and stop.basis != "state"
-        return self.edited(stop=place, shape=shape._replace(stands_in=bool(self.picked)) if is_picked else shape)
+            keeps_named = self.proposal.proposed_replacement == "named"
+            shape = Shape(*stop.outline, "named" if keeps_named else self.proposal.replacement(stop))
+        if self.picked and stop.basis != "state":
+            shape = shape._replace(replacement=self.picked)
+        return self.edited(stop=place, shape=shape)
 
-    def standing_in(self, wanted: bool) -> "Draft":
-        return self.edited(shape=self.shown._replace(stands_in=wanted), picked=wanted) if self.shown else self
+    def replaced_by(self, wanted: Replacement) -> "Draft":
+        return self.edited(shape=self.shown._replace(replacement=wanted), picked=wanted) if self.shown else self
 
     def with_conditions(self, scope: Conditions, unless: tuple[Conditions, ...]) -> "Draft":
         if isinstance(self.base, Rule):
             return self.edited(base=msgspec.structs.replace(self.base, when=scope))
-        shape = Shape(scope, unless, bool(self.shown and self.shown.stands_in))
+        shape = Shape(scope, unless, self.shown.replacement if self.shown else "named")
         return self.edited(shape=shape, own=(self.stop, shape))
 
     def worked_out(self, companion: Companion, progress: Progress) -> "Draft":
@@ -115,10 +114,5 @@ class Draft:
             return replace(self, change=self.change or self.base)
         proposal = self.proposal or companion.propose(self.base, progress)
         stop = self.stop if self.proposal else proposal.stops.index(proposal.proposed)
-        if self.shape is None:
-            reach = proposal.reach
-        elif self.shape.stands_in:
-            reach = proposal.standing_in(self.shape.scope, self.shape.unless, progress)
-        else:
-            reach = Reach(self.shape.scope, self.shape.unless)
+        reach = proposal.reach if self.shape is None else proposal.reach_of(*self.shape, progress)
         return replace(self, proposal=proposal, stop=stop, change=self.base.reaching(reach))

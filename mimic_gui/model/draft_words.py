@@ -6,12 +6,16 @@ from mimic_gui.model.verdict_rows import verdict_title
 from mimic_gui.model.workspace import Workspace
 from mimica.core.events import Mute, Rule, Verdict
 from mimica.core.wording import conditions_words, count, listing, percent
+from mimica.feedback.proposal import Replacement
 from mimica.session.preview import Effect
 
 _WHY = {
     "state": "only this very state",
+    "small": "a little way round this state",
     "near": "states close to this one",
     "edge": "the strip where a threshold is a little out of place",
+    "mending": "where it makes this mistake most",
+    "never": "wherever the player never did this",
     "reason": "wherever it does this for the same reason",
     "habit": "the whole habit, where the player mostly does this",
     "wider": "more than the habit",
@@ -59,10 +63,18 @@ def habit_offer(draft: Draft) -> tuple[int, str] | None:
     return (place, conditions_words(stops[place].scope)) if draft.at_stop and place > draft.stop else None
 
 
-def replacement_words(verdict: Verdict, workspace: Workspace) -> tuple[str, str]:
-    may_be_refused = ", if the game allows it" * bool(workspace.moments.decisions)
-    named = "Its next choice" if verdict.instead is None else f"{workspace.label(verdict.instead)}{may_be_refused}"
-    return named, "As played elsewhere"
+def replacement_words(verdict: Verdict, workspace: Workspace) -> dict[Replacement, str]:
+    if verdict.instead is None:
+        return {"next": "Its next choice", "played": "As played elsewhere"}
+    named, may_be_refused = (
+        workspace.label(verdict.instead),
+        ", if the game allows it" * bool(workspace.moments.decisions),
+    )
+    return {
+        "named": named + may_be_refused,
+        "next": f"{named} here, else its next choice",
+        "played": "As played elsewhere",
+    }
 
 
 def switch_sheet(effect: Effect, workspace: Workspace, most: int) -> Sheet:

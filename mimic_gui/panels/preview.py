@@ -54,7 +54,7 @@ class PreviewPanel(Panel):
         self.conditions.changed.connect(self._set_conditions)
         self.slider.valueChanged.connect(lambda place: self._edit(self._draft.slid_to(place)))
         self.whole.clicked.connect(commands["whole_habit"].trigger)
-        self.replacement.activated.connect(lambda place: self._edit(self._draft.standing_in(bool(place))))
+        self.replacement.activated.connect(lambda: self._edit(self._draft.replaced_by(self.replacement.currentData())))
         self.kind.activated.connect(self._choose_rule)
         self.action.activated.connect(self._choose_rule)
         commands["add_condition"].triggered.connect(self.conditions.add)
@@ -141,7 +141,8 @@ class PreviewPanel(Panel):
                 self.slider.setRange(0, len(draft.proposal.stops) - 1)
                 self.slider.setValue(draft.stop)
             choices = words.replacement_words(change, self.workspace)
-            self.replacement.offer([(QIcon(), choice, None) for choice in choices], shape.stands_in)
+            current = list(choices).index(shape.replacement) if shape.replacement in choices else 0
+            self.replacement.offer([(QIcon(), said, choice) for choice, said in choices.items()], current)
 
     def _show_effect(self, draft: Draft) -> None:
         effect = draft.effect

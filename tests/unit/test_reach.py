@@ -75,10 +75,10 @@ def test_an_action_that_the_designer_named_is_not_passed_off_as_the_players():
     assert rich.action == "Build" and "elsewhere the player does Build" in rich.sentence
 
 
-def test_a_threshold_that_is_a_little_out_is_corrected_in_a_strip():
+def test_a_plain_rejection_at_a_threshold_that_is_a_little_out_takes_just_that_strip():
     rows = play(2000)
     session = session_of([(state, "Heal" if state["health"] < 10 else "Wait") for state, _ in rows])
-    verdict = session.reject(POOR | {"health": 9.9}, "Heal", instead="Wait")
+    verdict = session.reject(POOR | {"health": 9.9}, "Heal")
     (side,) = verdict.scope
     assert side.feature == "health" and 9.5 < side.low <= 9.9 < side.high < 10.2
 

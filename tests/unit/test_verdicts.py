@@ -267,7 +267,7 @@ def test_reopening_is_not_a_retrain(tmp_path):
     with Session.open(tmp_path / "s.mimic", create=True) as session:
         splits = session_of(ROWS[:40], session).companion.model("tree").splits
         for n in range(8):
-            session.approve(RICH | {"gold": 900 + n}, "Retire")
+            session.approve(RICH | {"gold": 900 + n}, "Retire", reach="state")
     with Session.open(tmp_path / "s.mimic") as session:
         assert (session.view().model("tree").splits, session.companion.unsettled) == (splits, 8)
         assert session.explain(RICH | {"gold": 900}).as_json()["leaf"]["Retire"] == 8

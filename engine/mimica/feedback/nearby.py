@@ -10,11 +10,14 @@ from mimica.core.cases import Cases
 from mimica.core.conditions import Condition, Conditions, Range, exactly, merge, rows_where
 from mimica.core.events import Verdict
 from mimica.core.schema import Column, Feature, Floats, Mask
-from mimica.core.values import State
-from mimica.learners.bins import threshold_between
+from mimica.core.values import State, Value
+from mimica.learners.bins import roundest, threshold_between
+from mimica.learners.statistics import centre_and_spread
 
 READABLE = 3
 """How many features a box is drawn in, unless those cannot make it small enough."""
+SMALL_BOX = 0.1
+"""Standard deviations on each side of a number."""
 
 
 def just_this_state(features: Sequence[str], state: State) -> Conditions:
@@ -29,6 +32,31 @@ def is_exact(verdict: Verdict, features: Sequence[Feature]) -> bool:
         and verdict.scope == just_this_state(names, verdict.state)
         and all(f.name in names for f in features)
     )
+
+
+def small_box(state: State, features: Sequence[str], cases: Cases, spared: Mask) -> Conditions:
+    """A little way round the state in the first `features`, and in as many more as keep the `spared` pairs out."""
+    sides = [_little_way_round(cases.by_name[name], state.get(name)) for name in features]
+    box, rest = sides[:READABLE], sides[READABLE:]
+    left = cases.take(spared & rows_where(box, cases))
+    while len(left) and rest:
+        kept_in, place = min((rows_where([side], left).sum(), place) for place, side in enumerate(rest))
+        if kept_in == len(left):
+            break
+        box.append(rest.pop(place))
+        left = left.take(rows_where(box[-1:], left))
+    return tuple(box)
+
+
+def _little_way_round(column: Column, value: Value) -> Condition:
+    if not (column.is_number and isinstance(value, float) and math.isfinite(value)):
+        return exactly(column.name, value)
+    gap = SMALL_BOX * centre_and_spread(column.data)[1]
+    within = column.data[(column.data >= value - gap) & (column.data <= value + gap)]
+    is_a_level = len(within) > 1 and bool((within == value).all())
+    if is_a_level or not -math.inf < value - gap < value < value + gap < math.inf:
+        return exactly(column.name, value)
+    return Range(column.name, roundest(value - gap, value - gap / 2), roundest(value + gap / 2, value + gap), False)
 
 
 def box_round(state: State, within: Conditions, features: Sequence[str], cases: Cases, pairs: int) -> Conditions:

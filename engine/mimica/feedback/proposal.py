@@ -1,7 +1,7 @@
 """The reach that is proposed for a verdict, and the narrower and wider ones beside it. docs/methods.md explains."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -12,13 +12,17 @@ from msgspec.structs import replace
 from mimica.core.conditions import Condition, Conditions, all_hold, merge, rows_where
 from mimica.core.errors import Progress, silent
 from mimica.core.events import Verdict
-from mimica.core.reach import Reach
-from mimica.core.rows import at_most
-from mimica.core.schema import Ints, Kind, Mask
+from mimica.core.reach import Branch, Reach
+from mimica.core.rows import at_most, distinct
+from mimica.core.schema import Column, Ints, Kind, Mask
 from mimica.core.values import State
 from mimica.feedback.bad_habit import BadHabit, find_habit
-from mimica.feedback.nearby import box_round, edge_strips, opened
+from mimica.feedback.mending import Mending
+from mimica.feedback.nearby import box_round, edge_strips, opened, small_box
+from mimica.feedback.never_done import NeverDone, never_done
+from mimica.feedback.precedent import done_in, is_inside
 from mimica.feedback.stand_in import StandIn
+from mimica.learners.distance import WeightedDistance
 from mimica.learners.pace import Spur
 from mimica.learners.tree import Tree
 
@@ -30,7 +34,13 @@ EDGE_SHARE, OVERLAP = 0.04, 0.25
 STEP = 2.5
 """How many times more pairs each stop of the slider holds than the last."""
 
-Basis = Literal["state", "near", "edge", "reason", "habit", "wider", "everywhere"]
+HABIT_STRETCHES, HABIT_PAIRS = 12, 60
+"""With fewer stretches, the pairs say little of what the player does between them. Such a habit is taken whole only
+with this many pairs, and three signs."""
+
+Basis = Literal["state", "small", "near", "edge", "mending", "never", "reason", "habit", "wider", "everywhere"]
+Replacement = Literal["named", "next", "played"]
+"""What takes a rejected action's place: the designer's pick, the learner's next choice, or the player's other play."""
 
 
 class Stop(NamedTuple):
@@ -38,15 +48,22 @@ class Stop(NamedTuple):
     scope: Conditions
     unless: tuple[Conditions, ...] = ()
 
+    @property
+    def outline(self) -> tuple[Conditions, tuple[Conditions, ...]]:
+        return self.scope, self.unless
+
 
 @dataclass(frozen=True)
 class Guide:
     """What a proposal is drawn from, whichever learner or preset acts."""
 
     tree: Tree
-    features: Sequence[str]
-    """Those that say most about the action first."""
+    distance: WeightedDistance
     verdicts: Sequence[Verdict]
+    unseen_answers: Callable[[Ints, str], tuple[Column, Column]]
+    """At some recorded pairs: the answers of a companion that did not learn them, and those with an action barred."""
+    may_learn: bool
+    """False while the model is frozen."""
     spurs: Sequence[Spur] = ()
     """The numbers that have stirred it from waiting in this state."""
 
@@ -58,20 +75,58 @@ class Proposal:
         self.verdict, self._guide, self._state = verdict, guide, verdict.state
         self._sample, self._progress = _sample(guide.tree), progress
         self._cases = guide.tree.lessons.cases.take(self._sample)
+        self._stretch = guide.tree.lessons.stretch[self._sample]
+        self._features = [self._cases.columns[n].name for n in np.argsort(-guide.distance.weights, kind="stable")]
+        """Those that say most about the action first."""
         self._earlier = [v for v in guide.verdicts if v.barred == verdict.action and v.id < verdict.id]
-        self.proposed = self._choose() if len(self._cases) and guide.features else self._this_state
+        self._has_play = bool(len(self._cases) and self._features)
+        done = done_in(self._state, guide.tree.lessons) if self._has_play else []
+        self.player_did_it = self._has_play and self._did_it(self._state)
+        """Which kind of mistake a rejection is of: the player did this here, or it was never shown this."""
+        self.agrees_with_player = bool(done) and not self.player_did_it and verdict.instead in (None, *done)
+        """For a rejection: this very state was recorded, and the player did as the verdict says."""
+        self._is_recorded = bool(done)
+        self._is_news = verdict.wanted is not None and verdict.wanted not in done
+        """Whether its reinforcement pair is not among the recorded ones already."""
+        self.proposed = self._choose() if self._has_play else self._this_state
         self._progress = silent
 
     @cached_property
     def reach(self) -> Reach:
-        _, scope, unless = self.proposed
-        return self.standing_in(scope, unless) if self.stands_in(self.proposed) else Reach(scope, unless)
+        return self.reach_of(*self.proposed.outline, self.replacement(self.proposed))
 
-    def stands_in(self, stop: Stop) -> bool:
-        """Over a whole habit, no one action is likely to be right."""
+    @cached_property
+    def proposed_replacement(self) -> Replacement:
+        """As `replacement`, but "named" where the player's other play is just what the designer named."""
+        replacement = self.replacement(self.proposed)
+        return "named" if self.verdict.instead and not self.reach.stand_in else replacement
+
+    def replacement(self, stop: Stop) -> Replacement:
+        """What suits a stop. Over a whole habit no one action is likely to be right, so the player's other play is."""
         narrower = self.stops[: self.stops.index(stop)] if stop.basis == "reason" else []
-        is_wide = any(each.basis in ("habit", "wider", "everywhere") for each in (stop, *narrower))
-        return self.verdict.barred is not None and is_wide
+        if self.verdict.barred and any(each.basis in ("habit", "wider", "everywhere") for each in (stop, *narrower)):
+            return "played"
+        if stop.basis in ("mending", "never"):
+            return "named" if self._mending.prefers_named(stop.scope) else "next"
+        return "next" if self.verdict.barred and self.verdict.instead is None else "named"
+
+    def reach_of(
+        self, scope: Conditions, unless: tuple[Conditions, ...], replacement: Replacement, progress: Progress = silent
+    ) -> Reach:
+        """The reach for some conditions. With "next", an action that the designer named still holds close by."""
+        if replacement == "played":
+            return self.standing_in(scope, unless, progress)
+        if replacement == "next" and (instead := self.verdict.instead) is not None and self._has_play:
+            return Reach(scope, unless, (Branch(self._small.scope, instead, named=True),))
+        is_small = self.proposed.basis == "small" and (scope, unless) == self.proposed.outline
+        return Reach(scope, unless, learns=is_small and self._is_news and self._guide.may_learn)
+
+    @cached_property
+    def never_done(self) -> NeverDone | None:
+        """A condition of the state under which the player never did the rejected action, for a rule to forbid it."""
+        if not (self.verdict.barred and self._has_play) or self.player_did_it:
+            return None
+        return never_done(self._cases, self._stretch, self._state, self.verdict.action)
 
     def left_out(self, scope: Conditions, unless: tuple[Conditions, ...]) -> float:
         """Of the pairs in which the tree has the same reason as in this state, the share that this does not reach."""
@@ -82,7 +137,7 @@ class Proposal:
 
     def standing_in(self, scope: Conditions, unless: tuple[Conditions, ...], progress: Progress = silent) -> Reach:
         """With what the player does elsewhere in place of the rejected action."""
-        if not (len(self._cases) and self._guide.features):
+        if not self._has_play:
             return Reach(scope, unless)
         cases, action, habit = self._cases, self.verdict.action, self._habit
         left_out = rows_where(scope, cases) & self._bearing
@@ -100,9 +155,9 @@ class Proposal:
     def stops(self) -> list[Stop]:
         """From just this state to everywhere, with the proposed one among them."""
         stops, cases = [self._this_state], self._cases
-        if len(cases) and self._guide.features:
+        if self._has_play:
             stops += map(self._near, self._rungs)
-            if self.proposed.basis == "edge":
+            if self.proposed.basis in ("edge", "small"):
                 stops[1] = self.proposed
             stops.append(self._whole)
             while len(scope := stops[-1].scope) > 1:
@@ -111,16 +166,18 @@ class Proposal:
                     Stop("wider", min(fewer, key=lambda each: rows_where(each, cases).sum()), self._whole.unless)
                 )
             if self.verdict.barred and self._habit:
-                self._add_same_reason(stops)
-        distinct = {stop[1:]: stop for stop in (*stops, Stop("everywhere", ()))}
-        return list((distinct | {self.proposed[1:]: self.proposed}).values())
+                # A habit is found in the player's play, and may be far wider than the tree's reason, or leave some.
+                self._insert(stops, self._stop("reason", self._leaf))
+            if self.proposed.basis in ("mending", "never"):
+                self._insert(stops, self.proposed)
+        by_outline = {stop.outline: stop for stop in (*stops, Stop("everywhere", ()))}
+        return list((by_outline | {self.proposed.outline: self.proposed}).values())
 
-    def _add_same_reason(self, stops: list[Stop]) -> None:
-        """A habit is found in the player's play, and may be far wider than the tree's reason, or leave some of it."""
-        same = self._stop("reason", self._leaf)
-        own, *others = (Reach(stop.scope, stop.unless).mask(self._cases) for stop in (same, *stops[1:]))
-        if not any((own == other).all() for other in others):
-            stops.insert(1 + sum(other.sum() <= own.sum() for other in others), same)
+    def _insert(self, stops: list[Stop], new: Stop) -> None:
+        """By its number of pairs. Unless it is the proposed one, it is left out where another holds the same pairs."""
+        own, *others = (Reach(*stop.outline).mask(self._cases) for stop in (new, *stops[1:]))
+        if new == self.proposed or not any((own == other).all() for other in others):
+            stops.insert(1 + sum(other.sum() <= own.sum() for other in others), new)
 
     @property
     def _this_state(self) -> Stop:
@@ -139,7 +196,7 @@ class Proposal:
         return rungs
 
     def _near(self, pairs: int, within: Conditions | None = None) -> Stop:
-        features = dict.fromkeys([*(condition.feature for condition in self._region), *self._guide.features])
+        features = dict.fromkeys([*(condition.feature for condition in self._region), *self._features])
         scope = box_round(self._state, within or self._region, list(features), self._cases, pairs)
         # Such a number, like gold, goes on rising, and would soon undo the verdict.
         for spur in self._guide.spurs if self.verdict.barred else ():
@@ -149,17 +206,49 @@ class Proposal:
     def _choose(self) -> Stop:
         if self.verdict.barred is None:
             is_usual = self._guide.tree.decide(self._state).action == self.verdict.action
-            return self._near(self._rungs[is_usual])
+            return self._near(self._near_pairs) if is_usual else self._small
         if self._left_by_earlier is not None:
             # The pairs here are all of the habit, and say nothing of how far this goes.
             return self._near(self._rungs[min(1 + len(self._agreeing), len(self._rungs) - 1)])
-        strip = self._strip()
-        if (strip is None or self._was_judged_within) and self._is_trusted():
+        if self.agrees_with_player and (mending := self._most_mending()):
+            return mending
+        if self.player_did_it and (self._strip() is None or self._was_judged_within) and self._is_trusted():
             return self._whole
+        if self.verdict.instead is not None and not (self.player_did_it and self._is_recorded):
+            return self._small
+        # There is no pair to learn, or one that the player's own contradicts, so the reach must do it all.
+        near = self._near(self._near_pairs, strip := self._strip())
+        return near if strip is None else near._replace(basis="edge")
+
+    @cached_property
+    def _small(self) -> Stop:
+        """Round the state, without any pair in which the player did what the verdict would change."""
+        is_same = self._cases.action.data == self._cases.action.feature.code(self.verdict.action)
+        return Stop("small", small_box(self._state, self._features, self._cases, is_same ^ (not self.verdict.barred)))
+
+    def _did_it(self, state: State) -> bool:
+        """Whether the player does the judged action in a state: by its own pairs, or else by the habit round it."""
+        action = self.verdict.action
+        if done := done_in(state, self._guide.tree.lessons):
+            return 2 * done.count(action) > len(done)
+        return bool(self.verdict.barred and self._habit and is_inside(state, action, self._habit, self._guide.distance))
+
+    @cached_property
+    def _mending(self) -> Mending:
+        action, rows = self.verdict.action, self._guide.tree.lessons.row[self._sample]
+        now, barred = (each.conformed(self._cases.action.feature) for each in self._guide.unseen_answers(rows, action))
+        return Mending(self.verdict, self._cases, self._stretch, now.data == now.feature.code(action), barred.data)
+
+    def _most_mending(self) -> Stop | None:
+        """For a rejection that agrees with the player: a reach that mends more mistakes than a small one would."""
+        never = self.never_done and self._stop("never", (self.never_done.condition,))
+        if never and self.never_done and not self.never_done.is_threshold:
+            return never
+        box = self._mending.best_box([(), self._leaf, *([never.scope] if never else [])])
+        stops = filter(None, (never, box and self._stop("mending", box)))
+        best = max(stops, key=lambda stop: self._mending.worth(stop.scope), default=None)
         return (
-            self._near(self._near_pairs)
-            if strip is None
-            else self._near(self._near_pairs, strip)._replace(basis="edge")
+            best if best and self._mending.worth(best.scope) > max(self._mending.worth(self._small.scope), 0) else None
         )
 
     @property
@@ -187,11 +276,15 @@ class Proposal:
 
     def _is_trusted(self) -> bool:
         habit, instead, signs = self._habit, self.verdict.instead, 1 + len(self._agreeing)
-        if not self._region or (habit and not habit.is_clear):
+        if not (self._region and habit and habit.is_clear):
             return False
-        if habit and instead is not None:
-            signs += habit.stand_in.says(instead, self._state)
-        affected = habit.uncovered if habit else rows_where(self._region, self._cases)
+        if instead is not None:
+            # With two actions the stand-in has no other to choose. Verdicts that pull both ways mark a boundary.
+            signs += len(self._cases.action.seen) > 2 and habit.stand_in.says(instead, self._state)
+            signs -= sum((v.barred, v.wanted) == (instead, self.verdict.action) for v in self._guide.verdicts)
+        if distinct(self._stretch[habit.pairs]) < HABIT_STRETCHES and (signs < 3 or habit.pairs.sum() < HABIT_PAIRS):
+            return False
+        affected = habit.uncovered
         # A habit of holding one action swells its own share of the pairs, so several verdicts go by stretches.
         share = affected.mean() if signs < 3 else affected[self._cases.starts_stretch()].mean()
         return bool(min(share, affected.mean()) <= TRUSTED.get(min(signs, max(TRUSTED)), -1))
@@ -202,9 +295,10 @@ class Proposal:
         inside = rows_where(self._region, self._cases)
         others = ((v, v.reach.mask(self._cases)) for v in self._earlier if v.state != self._state)
         overlapping = OVERLAP if self._habit else 1
-        return [
+        within = (
             v for v, own in others if all_hold(self._region, v.state) or (own & inside).sum() > overlapping * own.sum()
-        ]
+        )
+        return [verdict for verdict in within if not self._habit or self._did_it(verdict.state)]
 
     @cached_property
     def _habit(self) -> BadHabit | None:
@@ -229,6 +323,8 @@ class Proposal:
         for earlier in reversed(self._guide.verdicts):
             if not (earlier.barred and earlier.id < self.verdict.id and all_hold(earlier.scope, state)):
                 continue
+            if not self._overrules_play(earlier):
+                continue
             spared = next((part for part in earlier.unless if all_hold(part, state)), None)
             if spared is None:
                 branch = earlier.reach.standing_in(state)
@@ -241,6 +337,12 @@ class Proposal:
                 continue
             return tuple(c for c in merge([*earlier.scope, *part]) if c.feature in self._cases.by_name)
         return None
+
+    def _overrules_play(self, rejection: Verdict) -> bool:
+        """Whether its scope takes in a habit: many pairs, in most of which the player did what it bars."""
+        done = self._cases.action.data[rows_where(rejection.scope, self._cases)]
+        barred = np.count_nonzero(done == self._cases.action.feature.code(rejection.barred))
+        return not rejection.learns and barred > max(len(done) / 2, 2 * self._near_pairs)
 
     @cached_property
     def _whole(self) -> Stop:

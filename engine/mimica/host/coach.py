@@ -164,7 +164,15 @@ class Coach:
         if self.companion.features:
             await self._recorder.flush()
             reach = await self._trainer.propose(self.companion.standing, verdict)
-        self.take(Scoped(verdict.id, reach.scope, reach.unless, reach.stand_in))
+        await self._regrow_for(step := Scoped(verdict.id, reach.scope, reach.unless, reach.stand_in, reach.learns))
+        self.take(step)
+
+    async def _regrow_for(self, step: Step) -> None:
+        """Have the tree learn the corrections that will be in force, on a thread, so that no ask waits for that."""
+        standing, companion = self._after(self._numbered(step)).standing(), self.companion
+        if standing.basis == companion.standing.basis and any(verdict.learns for verdict in standing.verdicts):
+            for learner in filter(companion.is_trained, set(self._learners)):
+                await asyncio.to_thread(companion.under(standing).model, learner)
 
     def _after(self, step: Step) -> Ledger:
         return self.ledger.after(step, Extent(self.pairs, self.discards))
@@ -195,6 +203,8 @@ class Coach:
 
     async def change(self, request: ChangeRequest) -> int:
         """A designer's change. Only one that needs training waits for the training under way."""
+        self._require_possible(request)
+        await self._regrow_for(request)
         self._require_possible(request)
         basis = self._after(self._numbered(request)).standing().basis
         if not isinstance(request, Retrain) and basis == self.companion.standing.basis:

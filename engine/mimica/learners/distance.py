@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -45,7 +46,7 @@ class Distance(ABC):
         shares: Floats = np.divide(terms, distance, out=np.zeros_like(terms), where=distance > 0)
         return shares
 
-    def over(self, cases: Cases) -> "Distance":
+    def over(self, cases: Cases) -> Self:
         """The same scales and weights, measuring to other rows."""
         return replace(self, cases=cases)
 

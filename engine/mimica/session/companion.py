@@ -1,6 +1,7 @@
 """The companion at one point in a session: its models, with the verdicts above them."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal
@@ -13,11 +14,12 @@ from mimica.core.conditions import rows_equal_to
 from mimica.core.decision import Decision
 from mimica.core.derived import Derived, derived_among, differences, usable, with_derived
 from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.events import DRAFT, Directive, Extent, Teaching, Verdict
+from mimica.core.events import DRAFT, Directive, Extent, Rule, Teaching, Verdict
 from mimica.core.labels import Labels
 from mimica.core.play import Decided, Memory
 from mimica.core.reading import Reading
-from mimica.core.schema import Column, Feature, Ints
+from mimica.core.rows import grouped
+from mimica.core.schema import Column, Feature, Ints, join_columns
 from mimica.core.values import State, flatten, parse_number
 from mimica.feedback.directives import Directives
 from mimica.feedback.in_bulk import answers_in_bulk
@@ -355,12 +357,30 @@ class Companion:
         tree, neighbours = (self._models.guide(name, derive, progress) for name in ("tree", "knn"))
         assert isinstance(tree, Tree) and isinstance(neighbours, Neighbours)
         assert isinstance(neighbours.distance, WeightedDistance)
-        columns = tree.lessons.cases.columns
-        features = [columns[place].name for place in np.argsort(-neighbours.distance.weights, kind="stable")]
         pace = self.habits("tree").pace
         waits = pace and tree.decide(verdict.state).action == pace.idle
         spurs = [spur for spur in pace.spurs if spur.excess(verdict.state) > 0] if pace and waits else []
-        return Proposal(verdict, Guide(tree, features, self.verdicts, spurs), progress)
+        learner = verdict.learner if verdict.learner in ALWAYS_TRAINED else DEFAULT_LEARNER
+        answers = functools.partial(self._unseen_answers, learner, progress)
+        guide = Guide(tree, neighbours.distance, self.verdicts, answers, not self.settings.frozen, spurs)
+        return Proposal(verdict, guide, progress)
+
+    def _unseen_answers(self, learner: str, progress: Progress, rows: Ints, barred: str) -> tuple[Column, Column]:
+        """At these pairs, in order: the held-out companions' answers, and their answers with one action barred.
+
+        The tree answers in place of a learner that would take too long.
+        """
+        learner = learner if len(rows) <= self.affordable(learner, progress) else DEFAULT_LEARNER
+        cases, parts = with_derived(self._trained, self.derived(learner), self.label), grouped(rows, self.blocks)
+        others = [self.holding_out(int(self.blocks[part[0]])) for part in parts]
+        for other in others:
+            other.model(learner, progress)
+        order, never = np.argsort(np.concatenate(parts)), Rule(DRAFT, "never", barred, place=0)
+        now, after = (
+            join_columns([c.answers(cases.picked(part), learner, part) for c, part in zip(each, parts, strict=True)])
+            for each in (others, [other.after(never) for other in others])
+        )
+        return now.take(order), after.take(order)
 
     def reach(self, directive: Directive, cases: Cases | None = None) -> Ints:
         """The rows where a verdict or rule may have a say: of the recorded pairs, unless given others."""

@@ -1,0 +1,35 @@
+"""What the player did in a state, or in the recorded states nearest to it."""
+
+import numpy as np
+
+from mimica.core.conditions import rows_equal_to
+from mimica.core.values import State
+from mimica.feedback.bad_habit import BadHabit
+from mimica.learners.base import Lessons
+from mimica.learners.distance import WeightedDistance
+
+NEAREST, MOSTLY = 10, 0.7
+OWN_FEATURES_FIRST = 1000
+"""How much more a habit's own features weigh than the rest, which then only settle near ties."""
+RANGE_MARGIN = 0.25
+"""Standard deviations by which a number may lie outside a habit's pairs, and still count as among them."""
+
+
+def done_in(state: State, lessons: Lessons) -> list[str | None]:
+    """The player's action, each time that this very state was recorded."""
+    rows = rows_equal_to({name: state.get(name) for name in lessons.cases.by_name}, lessons.cases)
+    return lessons.cases.action.take(rows[~lessons.reinforcement[rows]]).texts()
+
+
+def is_inside(state: State, action: str, habit: BadHabit, distance: WeightedDistance) -> bool:
+    """Whether a state lies among a habit's pairs in every number, and the nearest pairs mostly have its action."""
+    cases, distance = habit.cases, distance.over(habit.cases)
+    for column, (_, spread) in zip(cases.columns, distance.scales, strict=True):
+        if column.is_number and isinstance(value := state.get(column.name), float):
+            known, margin = column.data[habit.pairs & ~column.missing()], RANGE_MARGIN * spread
+            if len(known) and not float(known.min()) - margin <= value <= float(known.max()) + margin:
+                return False
+    own = {condition.feature for condition in habit.box}
+    weights = [OWN_FEATURES_FIRST if column.name in own else 1 for column in cases.columns]
+    nearest = np.argsort(np.dot(weights, distance.terms(state, slice(None))), kind="stable")[:NEAREST]
+    return bool((cases.action.at(nearest) == cases.action.feature.code(action)).mean() >= MOSTLY)
