@@ -37,6 +37,8 @@ class HeldOutTrainer:
             self.worker.drop()
             return
         held_out, self._selected = workspace.held_out, (workspace.moments, workspace.row)
+        if workspace.following and not (self.worker.busy or workspace.lacks_unseen):
+            held_out.release(but=held_out.block_at(*self._selected) if workspace.is_at_pair else NOT_A_PAIR)
         training = held_out.cut_from, workspace.learner
         if training != self._training or (self._has_finished and workspace.lacks_unseen):
             self._training, self._has_finished = training, False

@@ -1,5 +1,6 @@
 """Blocks of a recording, and the companions that each leave one out."""
 
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -141,3 +142,17 @@ def test_predict_unseen_cannot_answer_from_a_part_of_the_recording_itself(mimica
     for flags in ((), ("--unseen", "--on", "parts.jsonl")):
         code, _, said = mimica("predict", "parts.jsonl", *flags)
         assert code == 2 and "one of --on LOG or --unseen" in said
+
+
+def test_of_a_large_recording_one_blocks_neighbours_are_kept_at_a_time_and_every_tree(monkeypatch, fits):
+    monkeypatch.setattr("mimica.session.held_out.LARGE", 0)
+    session = session_of(play(200))
+    held_out, moments, neighbours = HeldOut(session.companion), session.moments(), []
+    for block in (0, 1, 2, 0):
+        held_out.train(block, "tree")
+        neighbours.append(weakref.ref(held_out.of_block(block).model("knn").sieve))
+    assert [each() is not None for each in neighbours] == [False, False, False, True] and len(fits) == 3
+    assert held_out.ready_at(moments, 0, "tree") and not held_out.ready_at(moments, 100, "tree")
+    tree = weakref.ref(held_out.of_block(1).model("tree"))
+    held_out.release(but=0)
+    assert tree() is None and neighbours[-1]() is not None

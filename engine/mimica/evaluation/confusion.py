@@ -52,8 +52,9 @@ def held_out_confusion(held_out: HeldOut, moments: Moments, learner: str, progre
     Pairs at which the designer overruled the player are counted, and left out.
     """
     companion = held_out.companion
-    pairs = np.flatnonzero(moments.played.teaches()[moments.pair_rows])
-    pairs = at_most(pairs, companion.affordable(learner, progress))
+    pairs = at_most(
+        np.flatnonzero(moments.played.teaches()[moments.pair_rows]), companion.affordable(learner, progress)
+    )
     rows = moments.pair_rows[pairs]
     answers = held_out.answers(moments, learner, rows, progress)
     answers = answers.recoded(Feature("action", Kind.CATEGORY, moments.played.actions), answers.feature.values)

@@ -118,6 +118,11 @@ class Companion:
             other.held_out_block, other._models = block, self._models.holding_out(block)
         return self._holding_out.setdefault(block, other)
 
+    def release(self, block: int, kind: type = Model) -> None:
+        """Free those models of `holding_out(block)` that are of one kind. They are fitted again if asked for."""
+        self._models.release(block, kind)
+        self._holding_out.pop(block, None)
+
     def trained_on(self, cases: Cases, keep_choice: bool = False) -> "Companion":
         """With the same settings, verdicts and rules, had just these of its `recorded` pairs been played."""
         reading, extent = Reading(action_names=self.standing.reading.action_names), Extent(len(cases))

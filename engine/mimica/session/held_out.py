@@ -10,6 +10,9 @@ from mimica.core.events import Teaching
 from mimica.core.rows import grouped
 from mimica.core.schema import Column, Ints, join_columns
 from mimica.core.values import State
+from mimica.learners.base import Model
+from mimica.learners.knn import Neighbours
+from mimica.session.blocks import BLOCKS
 from mimica.session.companion import Companion
 from mimica.session.moments import Moments
 from mimica.session.standing import Standing
@@ -31,7 +34,8 @@ class HeldOut:
     def __init__(self, companion: Companion, cut_from: Companion | None = None) -> None:
         """In a live game, `cut_from` is the same companion at an earlier training. See `keeping_up`."""
         self.companion, self.cut_from = companion, cut_from or companion
-        self._ready: set[tuple[int, str]] = set()
+        self._ready: dict[tuple[int, str], Companion] = {}
+        """By block and learner: those that have been trained for the panels."""
 
     def under(self, standing: Standing) -> "HeldOut":
         """As `Companion.under`. Models are shared wherever their training sets stay the same."""
@@ -45,7 +49,9 @@ class HeldOut:
         earlier = self.cut_from
         then, now = earlier.standing.trained, companion.standing.trained
         has_only_grown = then.discards == now.discards and earlier.standing.chosen_at == companion.standing.chosen_at
-        if not (has_only_grown and then.pairs < now.pairs < RECUT_AT * then.pairs):
+        # To keep up is to keep the earlier companion's models, which on a large recording must be worth their room.
+        is_in_use = self.size <= LARGE or bool(self._ready)
+        if not (has_only_grown and is_in_use and then.pairs < now.pairs < RECUT_AT * then.pairs):
             return HeldOut(companion)
         if (standing := replace(companion.standing, trained=then)) != earlier.standing:
             return HeldOut(companion, earlier.under(standing))
@@ -90,19 +96,28 @@ class HeldOut:
 
     def train(self, block: int, learner: str, progress: Progress = silent) -> None:
         """Fit all that the panels will ask of a block's companion."""
+        self.release(but=block, kind=Neighbours)
+        companion = self.of_block(block)
+        companion.train(progress, [learner])
+        self._ready[block, learner] = companion
+
+    def release(self, but: int, kind: type = Model) -> None:
+        """Of a large recording, free the other blocks' models. The neighbours are by far the largest."""
         if self.size > LARGE:
-            self._ready -= {each for each in self._ready if each[0] != block}
-        self.of_block(block).train(progress, [learner])
-        self._ready.add((block, learner))
+            for key in [key for key in list(self._ready) if key[0] != but]:
+                self._ready.pop(key, None)
+            self._release_unready(but, kind)
+
+    def _release_unready(self, but: int, kind: type) -> None:
+        for block in set(range(BLOCKS)) - {but, *(block for block, _ in list(self._ready))}:
+            self.cut_from.release(block, kind)
 
     def is_ready(self, block: int, learner: str) -> bool:
         return (block, learner) in self._ready
 
     def ready_at(self, moments: Moments, row: int, learner: str) -> Companion | None:
         """As `at` for a recorded pair, but None where that would have to be trained first."""
-        if self.cut_from.has_blocks and self.is_ready(block := self.block_at(moments, row), learner):
-            return self.of_block(block)
-        return None
+        return self._ready.get((self.block_at(moments, row), learner)) if self.cut_from.has_blocks else None
 
     def decide(self, moments: Moments, learner: str, row: int, edits: State | None = None) -> Decision:
         return moments.decide(self.at(moments, row), learner, row, edits)
@@ -119,5 +134,7 @@ class HeldOut:
         blocks, answers = self.blocks_at(moments, rows), []
         for places in (parts := grouped(np.arange(len(rows)), blocks)):
             block = int(blocks[places[0]])
+            if self.size > LARGE:
+                self._release_unready(block, Neighbours)
             answers.append(moments.answers_in_turn(self.of_block(block), learner, rows[places], progress))
         return join_columns(answers).take(np.argsort(np.concatenate(parts), kind="stable"))

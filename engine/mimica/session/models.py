@@ -21,7 +21,7 @@ from mimica.learners.fits import FITS
 from mimica.learners.habits import Habits, learn_habits
 from mimica.learners.vote import one_or_vote
 from mimica.readers.as_read import as_named
-from mimica.session.blocks import cut_into_blocks
+from mimica.session.blocks import BLOCKS, cut_into_blocks
 from mimica.session.standing import Standing
 
 Fitted = dict[Hashable, tuple[Hashable, Any]]
@@ -69,8 +69,16 @@ class Models:
         assert self._held_out is None
         other = self._sibling(self.standing, self._owner)
         other._held_out = block
-        other._of_basis, other._of_pairs = (_once(made, block, dict) for made in (self._of_basis, self._of_pairs))
+        other._of_basis, other._of_pairs = (made.setdefault(block, {}) for made in (self._of_basis, self._of_pairs))
         return other
+
+    def release(self, block: int, kind: type) -> None:
+        """Let go of a held-out block's fitted models of one kind, and of all that is quickly made from the rest."""
+        self._of_basis.pop(block, None)
+        self._of_pairs.pop(block, None)
+        for name, (_, model) in list(self._fitted.items()):
+            if isinstance(model, kind) and isinstance(name, tuple) and name[-1] == block:
+                self._fitted.pop(name, None)
 
     def blocks(self) -> Ints:
         inputs = self.standing.trained, self.standing.lessons
@@ -173,11 +181,13 @@ class Models:
         inputs = (standing.trained, standing.settled, standing.lessons, settings.ignore, own)
 
         def fit() -> Model:
-            return self._kept(
-                (name, self._held_out), inputs, lambda: spec.fit(self._trained_lessons(derived), settings, progress)
-            )
+            if self._held_out is None:
+                # The blocks' models are out of date too, and need not wait in memory while this one is fitted.
+                for block in range(BLOCKS):
+                    self._fitted.pop((name, block), None)
+            return spec.fit(self._trained_lessons(derived), settings, progress)
 
-        return _once(self._of_basis, (name, own), fit)
+        return _once(self._of_basis, (name, own), lambda: self._kept((name, self._held_out), inputs, fit))
 
     def habits(self, learner: str) -> Habits:
         """Neighbours get the tree's, since each pair is its own nearest and they would seem to miss nothing."""
