@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from mimic_gui.model.document import Document
 from mimic_gui.model.opening import Request
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.window.editing import Editor
@@ -16,13 +15,12 @@ class CarryOver:
     def __init__(self, editor: Editor) -> None:
         self._editor, self.banner = editor, Banner()
         """One of its own, so that the offer stands beside any warning about the log."""
-        self._document: Document | None = None
         editor.opened.connect(self._look)
         editor.changed.connect(self._withdraw)
 
     def _look(self, request: Request) -> None:
         self.banner.hide()
-        self._document = opened = self._editor.document
+        opened = self._editor.document
         if opened is None or is_session_file(request.path):
             return
 
@@ -36,7 +34,7 @@ class CarryOver:
     def _withdraw(self) -> None:
         """Once the log is closed, or has teaching of its own."""
         snapshot = self._editor.workspace.snapshot
-        if self._document is not self._editor.document or (snapshot and snapshot.companion.standing.corrections):
+        if snapshot is None or snapshot.companion.standing.corrections:
             self.banner.hide()
 
     def _carry(self, path: Path) -> None:

@@ -68,5 +68,7 @@ def test_a_live_games_asks_break_a_rule_while_the_designer_looks_at_another_mome
         designer.wait_for_findings()
         wire.ask({"life": 50, "gold": 40, "zone": "north", "armed": True})
         wire.sync()
+        designer.until(lambda: designer.status.endswith("1 broken (V)"))
+        designer.verdicts.reveal()
         designer.until(lambda: designer.verdicts.standing.text == "1 rule broken")
-        assert designer.status.endswith("1 broken (V)") and not designer.workspace.following
+        assert not designer.workspace.following
