@@ -1,9 +1,10 @@
 """The line about the columns that start out ignored, and the ways to bring them back."""
 
 from mimica import Session
+from tests.live import Wire
 from tests.shared import shared_log
 from tests.unit.made import write_log
-from tests.unit.test_columns import rows_of, write_csv
+from tests.unit.test_columns import CODES, rows_of, write_csv
 from tests.unit.test_ignored_by_default import leaky
 
 
@@ -53,3 +54,15 @@ def test_what_is_unticked_as_a_log_opens_stays_in_use_and_the_rest_is_named(desi
     designer.tick(dialog.grid, dialog.names.index("reward"), dialog.IGNORE)
     designer.click(dialog.confirm)
     assert ignored(designer) == {"frame"} and line(designer) == "Mimic ignores “frame”, which is a row counter."
+
+
+def test_a_live_game_gets_the_line_and_a_caution_for_what_is_doubtful(designer):
+    designer.attach()
+    rows = [(state | {"lane": CODES.get(action, 3)}, action) for state, action in leaky()]
+    with Wire(designer.port) as wire:
+        wire.teach(rows)
+        designer.until(lambda: "“mirror” (a copy" in line(designer) and "“lane” gives the action" in designer.message)
+        designer.click(designer.window.ignored.banner.offer)
+        wire.teach(rows)
+        designer.until(lambda: designer.workspace.companion.standing.trained.pairs == 240)
+        assert ignored(designer) == set() and not line(designer)

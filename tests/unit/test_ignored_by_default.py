@@ -8,8 +8,9 @@ import pytest
 
 from mimica import Session
 from mimica.core.events import Screened
+from mimica.core.shell import quoted
 from mimica.session.audit import differing_decisions
-from tests.live import Wire, run, serving
+from tests.live import Wire, eventually, run, serving
 from tests.shared import shared_log
 from tests.unit.made import play, write_log
 from tests.unit.test_columns import imported, rows_of, write_csv
@@ -19,7 +20,9 @@ LEAKS = ("mirror", "reward")
 
 
 def leaky(n=120, seed=0):
-    return [(state | {"mirror": action, "reward": i % 7}, action) for i, (state, action) in enumerate(play(n, seed))]
+    """Now and then the player flees for no reason, so that only the copy gets every action right."""
+    rows = [(state, "Flee" if i % 10 == 9 else action) for i, (state, action) in enumerate(play(n, seed))]
+    return [(state | {"mirror": action, "reward": i % 7}, action) for i, (state, action) in enumerate(rows)]
 
 
 def add(session, rows):
@@ -163,4 +166,31 @@ def test_a_session_of_the_released_version_keeps_its_choices(released, log):
         assert not any(isinstance(event, Screened) for event in session.history.events)
 
 
-HURT = {"health": 5, "gold": 10, "mirror": "Wait"}
+HURT = {"health": 5, "gold": 10, "mirror": "Flee"}
+
+
+def test_a_live_game_is_answered_without_the_leak_by_the_next_sync_until_it_is_brought_back(tmp_path):
+    path = tmp_path / "s.mimic"
+    with serving(path) as host, Wire(host.port) as wire:
+        wire.teach(leaky(20))
+        wire.ask(HURT)
+        wire.send(*({"state": state, "action": action} for state, action in leaky()))
+        wire.send({"type": "verdict", "verdict": "approve", "state": leaky()[1][0], "action": leaky()[1][1]})
+        wire.sync()
+        assert wire.ask(HURT)["action"] == "Heal" and set(Session.open(path).settings.ignore) == {*LEAKS}
+        eventually(lambda: "“mirror” (a copy of the action)" in host.said)
+        assert f"run mimica columns {quoted(path)} --use reward" in host.said
+        assert run("columns", path, "--use", "mirror").returncode == 0
+        wire.teach(leaky(seed=1))
+        assert wire.ask(HURT)["action"] == "Flee"
+    with serving(path) as host, Wire(host.port) as wire:
+        wire.teach(leaky(seed=2))
+    session = Session.open(path)
+    assert session.settings.ignore == ("reward",)
+    assert len(session.history.decisions) == 3 and not list(differing_decisions(session))
+
+
+def test_a_followed_log_is_screened_but_for_what_serve_is_told_to_use(tmp_path, log):
+    with serving(path := tmp_path / "s.mimic", "--follow", log, "--use", "reward"):
+        eventually(lambda: Session.open(path).companion.standing.trained.pairs == 120)
+    assert Session.open(path).settings.ignore == ("mirror",)

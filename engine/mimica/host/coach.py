@@ -2,15 +2,17 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from mimica.core.errors import MimicError
-from mimica.core.events import ChangeRequest, Cut, Extent, Learned, Redo, Retrain, Scoped, Step, Undo, Verdict
+from mimica.core.events import ChangeRequest, Cut, Extent, Learned, Redo, Retrain, Scoped, Screened, Step, Undo, Verdict
+from mimica.core.reading import Names
 from mimica.host.recorder import Recorder
 from mimica.host.trainer import Trainer
-from mimica.session import Companion
+from mimica.session import Companion, screening
 from mimica.session.ledger import Ledger
 
 GROWTH = 0.1
@@ -56,6 +58,10 @@ class Coach:
         self._last_lesson = extent.pairs
         """One past the last pair that teaches."""
         self._oldest = self._newest = self._trained_at = self._took = 0.0
+        self.on_screened: Callable[[], None] = lambda: None
+        self._is_screening = screening.is_on(ledger)
+        self._chosen: set[str] = set()
+        """Columns that the designer has had a say about, remembered since it takes every step to find that out."""
 
     @property
     def training(self) -> bool:
@@ -153,11 +159,27 @@ class Coach:
 
     async def _learn(self) -> None:
         began, step = time.monotonic(), Learned(self._cut())
-        companion = await self._prepared(step)
+        found = await self._non_inputs(step)
+        companion = await self._prepared(step, found)
         self._trained_at = time.monotonic()
         self._took = self._trained_at - began
         if not self.companion.settings.frozen:
-            self._take(step, companion)
+            self._take(step, companion, found)
+
+    async def _non_inputs(self, step: Step) -> Names:
+        """Among the pairs that a step will learn. The training process looks for them, so that no ask waits."""
+        if not self._is_screening:
+            return ()
+        await self._recorder.flush()
+        found = await self._trainer.screen(self._after(self._numbered(step)).standing())
+        if new := {name for name, _ in found} - self._chosen:
+            new -= screening.columns_taught_on(self.ledger, self.companion.as_sent)
+            self._chosen |= screening.chosen_columns(self.ledger, new) if new else set()
+        return tuple(each for each in found if each[0] in new - self._chosen)
+
+    def _screened(self, found: Names) -> Screened | None:
+        """Worked out anew after each wait, since a verdict may have named one of the columns meanwhile."""
+        return screening.step_for(found, self.ledger, self.companion.as_sent)
 
     async def _give_scope(self, verdict: Verdict) -> None:
         reach = verdict.reach
@@ -174,18 +196,21 @@ class Coach:
             for learner in filter(companion.is_trained, set(self._learners)):
                 await asyncio.to_thread(companion.under(standing).model, learner)
 
-    def _after(self, step: Step) -> Ledger:
-        return self.ledger.after(step, Extent(self.pairs, self.discards))
+    def _after(self, *steps: Step | None) -> Ledger:
+        ledger = self.ledger
+        for step in filter(None, steps):
+            ledger = ledger.after(step, Extent(self.pairs, self.discards))
+        return ledger
 
-    async def _prepared(self, step: Step) -> Companion:
-        """A companion with the models that this step calls for."""
+    async def _prepared(self, step: Step, found: Names) -> Companion:
+        """A companion with the models that this step calls for, without the non-inputs that were `found`."""
         companion = self.companion
-        while (standing := self._after(self._numbered(step)).standing()).basis != companion.standing.basis or (
-            not companion.is_trained(self.acting)
-        ):
+        while True:
+            standing = self._after(self._screened(found), self._numbered(step)).standing()
+            if standing.basis == companion.standing.basis and companion.is_trained(self.acting):
+                return companion
             await self._recorder.flush()
             companion = await self._trainer.fit(standing, self._learners)
-        return companion
 
     def _numbered(self, step: Step) -> Step:
         return replace(step, id=self.ledger.next_id) if hasattr(step, "id") else step
@@ -194,11 +219,14 @@ class Coach:
         """A step that needs no training."""
         self._take(step, self.companion)
 
-    def _take(self, step: Step, prepared: Companion) -> None:
-        step = self._numbered(step)
-        self.ledger = self._after(step)
+    def _take(self, step: Step, prepared: Companion, found: Names = ()) -> None:
+        step, screened = self._numbered(step), self._screened(found)
+        self.ledger = self._after(screened, step)
         standing = self.ledger.standing()
         self._put_to_work(prepared if standing == prepared.standing else prepared.under(standing))
+        if screened:
+            self._recorder.add(screened)
+            self.on_screened()
         self._recorder.add(step)
 
     async def change(self, request: ChangeRequest) -> int:
@@ -211,11 +239,13 @@ class Coach:
             self.take(request)
         else:
             async with self._turn:
+                found: Names = ()
                 if isinstance(request, Retrain):
                     request = Retrain(0, self._cut(), self.ledger.next_id - 1)
-                companion = await self._prepared(request)
+                    found = await self._non_inputs(request)
+                companion = await self._prepared(request, found)
                 self._require_possible(request)
-                self._take(request, companion)
+                self._take(request, companion, found)
         change = request.change if isinstance(request, Undo | Redo) else self.ledger.next_id - 1
         try:
             await self._recorder.flush()

@@ -172,6 +172,7 @@ class Host:
         near = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(self._address, self._address)
         self._recorder.keeper.announce(Card(near, self._port, self._token, os.getpid()))
         ready(f"{self._address}:{self._port}")
+        self._coach.on_screened = self._tell_of_ignored
         self._tell_of_ignored()
         async with asyncio.TaskGroup() as group:
             storing = group.create_task(self._recorder.run())
