@@ -6,7 +6,8 @@ from mimic_gui.model.verdict_rows import verdict_title
 from mimic_gui.model.workspace import Workspace
 from mimica.core.events import Mute, Rule, Verdict
 from mimica.core.wording import conditions_words, count, listing, percent
-from mimica.feedback.proposal import Replacement
+from mimica.feedback.proposal import CAUSES, Replacement
+from mimica.session.lost_actions import lost_words
 from mimica.session.preview import Effect
 
 _WHY = {
@@ -15,7 +16,7 @@ _WHY = {
     "near": "states close to this one",
     "edge": "the strip where a threshold is a little out of place",
     "mending": "where it makes this mistake most",
-    "never": "wherever the player never did this",
+    "never": "where the player never did this",
     "reason": "wherever it does this for the same reason",
     "habit": "the whole habit, where the player mostly does this",
     "wider": "more than the habit",
@@ -36,6 +37,24 @@ def title_words(draft: Draft, workspace: Workspace) -> str:
     return f"Stop using {draft.feature}" if draft.ignores else f"Use {draft.feature} again"
 
 
+def cause_words(draft: Draft) -> str:
+    """Which kind of mistake a rejection is about."""
+    return CAUSES[cause] if draft.proposal and (cause := draft.proposal.cause) else ""
+
+
+def rule_offer(draft: Draft, workspace: Workspace) -> str:
+    """The rule that the player's own play suggests in place of a rejection, if there is one."""
+    return never.words(workspace.label) if (never := draft.proposal and draft.proposal.never_done) else ""
+
+
+def likeness_tone(draft: Draft, effect: Effect) -> Tone:
+    """To differ from the player is a warning only where the verdict was given to agree with them."""
+    if effect.more_like > effect.less_like:
+        return "good"
+    is_meant_to_agree = draft.proposal and draft.proposal.agrees_with_player
+    return "warn" if is_meant_to_agree and effect.less_like > effect.more_like else "muted"
+
+
 def about_words(draft: Draft) -> str:
     change, stop = draft.base, draft.at_stop
     if isinstance(change, Verdict):
@@ -44,6 +63,8 @@ def about_words(draft: Draft) -> str:
         if stop is None:
             return "Your own conditions."
         words = f"{'Proposed' if stop == draft.proposal.proposed else 'Reaches'}: {_WHY[stop.basis]}."
+        if isinstance(draft.change, Verdict) and draft.change.learns:
+            words += " It also learns from this at once."
         if stop.basis == "habit" and (left := draft.proposal.left_out(stop.scope, stop.unless)):
             words += f" It leaves {percent(left)} of those with this same reason."
         return words
@@ -110,7 +131,7 @@ def conflict_words(effect: Effect, workspace: Workspace) -> tuple[str, Tone]:
         sentences.append(f"In {count(unanswered, 'decision')} it is left with no answer.")
     if isinstance(workspace.draft and workspace.draft.base, Verdict) and len(effect.rows) > effect.asked / 2:
         sentences.append("That is most of what it does.")
-    sentences += filter(None, [effect.in_play_words])
+    sentences += filter(None, [lost_words(effect.lost, workspace.label), effect.in_play_words])
     if sentences:
         return " ".join(sentences), "warn"
     verdicts = len(workspace.companion.verdicts)

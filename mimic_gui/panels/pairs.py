@@ -18,7 +18,7 @@ from mimic_gui.widgets.sheet_view import SheetView, actions_width, cell_width
 from mimica.core.cases import Mark
 from mimica.core.conditions import Conditions, rows_where
 from mimica.core.errors import MimicError
-from mimica.core.events import DRAFT, Rule
+from mimica.core.events import DRAFT, Rule, RuleKind
 from mimica.core.schema import Ints, Mask
 from mimica.readers.conditions import EXAMPLE, Search, parse_search
 
@@ -58,9 +58,11 @@ class PairsPanel(Panel):
         self.conditions.changed.connect(self._set_conditions)
         self.add = link("+ condition", "Find by a condition picked from menus")
         self.add.clicked.connect(self._add_condition)
-        pause = command_link(commands["pause_on_find"], "Pause the game on this")
-        self.finding = holding(row(command_link(commands["next_marked"], "Next"), STRETCH, pause))
-        commands["pause_on_find"].triggered.connect(self._draft_pause)
+        rule = command_link(commands["rule_from_find"], "Make a rule")
+        pause = command_link(commands["pause_on_find"], "Pause on this")
+        self.finding = holding(row(command_link(commands["next_marked"], "Next"), STRETCH, rule, pause, spacing=0))
+        commands["rule_from_find"].triggered.connect(lambda: self._draft_rule("never"))
+        commands["pause_on_find"].triggered.connect(lambda: self._draft_rule("pause"))
         asking = row(self.filter, self.add, spacing=2), self.conditions, self.finding
         body = column(self.kind, *asking, self.spotlight, self.note, self.table, spacing=4)
         self.arrange([STRETCH, self.count, enlarge], body)
@@ -83,14 +85,15 @@ class PairsPanel(Panel):
         self.conditions.show_conditions(conditions, (), self.workspace.state)
         self.refresh()
 
-    def _draft_pause(self) -> None:
+    def _draft_rule(self, kind: RuleKind) -> None:
         actions, conditions = self.search
         if actions is not None and len(actions) != 1:
             self.reveal()
-            self.note.setText("A rule can watch for one action. Type the whole of its name.")
+            self.note.setText("A rule is about one action. Type the whole of its name.")
             self.note.show()
-        else:
-            self.workspace.begin(Draft(Rule(DRAFT, "pause", actions[0] if actions else None, conditions)))
+            return
+        on_show = None if kind == "pause" else self.workspace.answer or next(iter(self.workspace.looks))
+        self.workspace.begin(Draft(Rule(DRAFT, kind, actions[0] if actions else on_show, conditions)))
 
     def forget(self) -> None:
         super().forget()

@@ -38,7 +38,8 @@ class Drafter:
             return
         earlier, companion = self._previewer, workspace.companion
         teaching = companion.standing.teaching
-        if not earlier or earlier.learner != workspace.learner or earlier.companion.standing.teaching != teaching:
+        asks = workspace.learner, workspace.prefers_unseen, teaching
+        if not earlier or (earlier.learner, bool(earlier.held_out), earlier.companion.standing.teaching) != asks:
             self._renew()
             if earlier and earlier.companion.verdicts != companion.verdicts and draft.shape is None:
                 draft = replace(draft, proposal=None)
@@ -55,7 +56,9 @@ class Drafter:
 
     def _renew(self) -> None:
         workspace = self.workspace
-        self._previewer, self._working_on = Previewer(workspace.companion, workspace.moments, workspace.learner), None
+        held_out = workspace.held_out if workspace.prefers_unseen else None
+        self._previewer = Previewer(workspace.companion, workspace.moments, workspace.learner, held_out)
+        self._working_on = None
 
     def _start(self, draft: Draft, again: bool = False) -> None:
         if draft is self._working_on or (draft.is_current and not again):

@@ -43,6 +43,7 @@ class Teaching:
             "narrower": partial(self._slide, -1),
             "wider": partial(self._slide, 1),
             "whole_habit": self._take_whole_habit,
+            "offered_rule": self._take_offered_rule,
             "mute_stretch": self._mute_stretch,
             "new_rule": self._draft_rule,
             "edit_rule": self._edit_rule,
@@ -85,6 +86,7 @@ class Teaching:
             "narrower": bool(draft and draft.proposal),
             "wider": bool(draft and draft.proposal),
             "whole_habit": bool(draft and habit_offer(draft)),
+            "offered_rule": bool(draft and draft.proposal and draft.proposal.never_done),
             "add_condition": bool(draft and draft.shown),
             "next_review": bool(workspace.findings.review) and is_free,
             "previous_review": bool(workspace.findings.review),
@@ -134,6 +136,10 @@ class Teaching:
     def _take_whole_habit(self) -> None:
         if (draft := self.workspace.draft) and (offer := habit_offer(draft)):
             self.workspace.show_draft(draft.slid_to(offer[0]))
+
+    def _take_offered_rule(self) -> None:
+        if (draft := self.workspace.draft) and draft.proposal and (never := draft.proposal.never_done):
+            self.workspace.begin(Draft(never.rule))
 
     def _selected_pair(self) -> int | None:
         """If it is one that teaches."""

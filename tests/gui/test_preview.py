@@ -18,13 +18,6 @@ from tests.unit.made import play
 HEALS = next(row for row, (state, _) in enumerate(play()) if 10 < state["health"] < 20)
 
 
-@pytest.fixture
-def taught(taught):
-    """With the companion as it is now on show."""
-    taught.press("M")
-    return taught
-
-
 def apply_as_previewed(designer):
     """Gives the rows that changed."""
     before, marked, number = designer.would_do(), designer.marked, designer.preview.number.text

@@ -20,15 +20,20 @@ from mimica.cli.inputs import (
 )
 from mimica.core.errors import MimicError, silent
 from mimica.core.events import Mute, Rule, RuleKind, Verdict
+from mimica.core.values import Label
 from mimica.core.wording import change_words, count, reach_words, rule_words
+from mimica.feedback.directives import barred_by
+from mimica.feedback.proposal import CAUSES, Proposal
 from mimica.flags import reads
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import read_table
 from mimica.readers.reading import Choices
 from mimica.session import Session, checking, drafts
+from mimica.session.held_out import HeldOut
 from mimica.session.importing import earlier_import
+from mimica.session.lost_actions import lost_actions, lost_words
 from mimica.session.moments import Weaver
-from mimica.session.preview import Previewer
+from mimica.session.preview import Previewer, affordable_rows
 from mimica.session.review import review as to_review
 
 app = typer.Typer()
@@ -62,11 +67,24 @@ def verdict(
         if not new_action:
             action, instead = parse_action(action, companion), instead and parse_action(instead, companion)
         where = {"row": None, "learner": learner, "decision": None}
-        draft = drafts.verdict(companion, kind, flat, action, instead, reach, where, silent)
+        is_proposed, said = reach == "proposed", list[str]()
+        draft = drafts.verdict(companion, kind, flat, action, instead, "state" if is_proposed else reach, where, silent)
+        found: dict[str, Any] = {"cause": None, "suggested_rule": None}
+        if is_proposed:
+            proposal = companion.propose(draft)
+            draft, (said, found) = draft.reaching(proposal.reach), _about(proposal, companion.label)
         scope = "in this state" if reach == "state" else reach_words(draft.reach)
         reached = len(companion.after(draft).reach(draft))
         note = f"It holds {scope}, which takes in {count(reached, 'recorded pair')}."
-        _make(opened, draft, preview, learner, json, note, reach=reached, scope=scope)
+        note = "\n".join([note + " It also learns from this at once." * draft.learns, *said])
+        _make(opened, draft, preview, learner, json, note, reach=reached, scope=scope, learns=draft.learns, **found)
+
+
+def _about(proposal: Proposal, label: Label) -> tuple[list[str], dict[str, Any]]:
+    """The kind of mistake, and any rule that the player's play suggests, as lines of text and as JSON."""
+    cause, never = proposal.cause, proposal.never_done
+    lines = [*([CAUSES[cause]] if cause else []), *([never.words(label)] if never else [])]
+    return lines, {"cause": cause, "suggested_rule": never and rule_words(never.rule, label)}
 
 
 @app.command()
@@ -121,6 +139,8 @@ def _make(
     **fields: Any,
 ) -> None:
     noun, words = _noun(draft), change_words(draft, session.acting().label)
+    lost = _lost_by(draft, session, learner)
+    note, fields = "\n".join(filter(None, [note, lost_words(lost, session.acting().label)])), fields | {"lost": lost}
     if only_preview:
         said, found = _preview(session, draft, learner)
         lines, fields = [f"Not saved, only previewed: {words}.", note, *said], {noun: None} | fields | found
@@ -133,11 +153,22 @@ def _make(
         print("\n".join(filter(None, lines)))
 
 
+def _lost_by(draft: Verdict | Rule | Mute, session: Session, learner: str) -> list[str]:
+    """The action that a verdict or rule bars, if that leaves it with nowhere to happen."""
+    if isinstance(draft, Mute) or (barred := barred_by(draft)) is None:
+        return []
+    companion, moments = session.acting(), session.moments(learner)
+    rows = affordable_rows(moments, companion.affordable(learner))
+    return lost_actions([barred], companion, companion.after(draft), moments, learner, rows)
+
+
 def _preview(session: Session, draft: Verdict | Rule | Mute, learner: str) -> tuple[list[str], dict[str, Any]]:
     """What the draft would change, as lines of text and as JSON."""
     companion, moments = session.acting(), session.moments(learner)
     effect = Previewer(companion, moments, learner).effect(draft)
-    lines, rows = [f"{effect.headline}.", effect.in_play_words], effect.rows.tolist()
+    unseen = Previewer(companion, moments, learner, HeldOut(companion)).effect(draft)
+    likeness = unseen.likeness_words and f"On play that it has not seen: {unseen.likeness_words.lower()}"
+    lines, rows = [f"{effect.headline}.", effect.in_play_words, likeness], effect.rows.tolist()
     for verb, verdicts in (("overturns", effect.overturned), ("narrows", effect.narrowed)):
         lines += [f"It {verb} verdict {v.id}: {change_words(v, companion.label)}." for v in verdicts]
     return lines, {
@@ -147,6 +178,8 @@ def _preview(session: Session, draft: Verdict | Rule | Mute, learner: str) -> tu
         "decisions": [decided.number for decided in map(moments.decided, rows) if decided],
         "overturned": [v.id for v in effect.overturned],
         "narrowed": [v.id for v in effect.narrowed],
+        "more_like": unseen.more_like,
+        "less_like": unseen.less_like,
         "in_play": effect.in_play and effect.in_play[0],
     }
 

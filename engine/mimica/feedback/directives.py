@@ -132,7 +132,7 @@ def apply(
     candidates, bars = [_Candidate(entry.action) for entry in ranked], dict[str, Speaker]()
     for speaker in speakers:
         directive = speaker.directive
-        if (barred := _barred(directive)) is not None:
+        if (barred := barred_by(directive)) is not None:
             bars[barred] = speaker
             candidates = list(_struck(candidates, barred, speaker, _replacement(speaker, state, bars)))
         if (wanted := _insisted_on(speaker)) is not None:
@@ -164,7 +164,7 @@ def _first(candidates: Sequence[_Candidate]) -> tuple[str | None, Speaker | None
     return None, None, struck
 
 
-def _barred(directive: Directive) -> str | None:
+def barred_by(directive: Directive) -> str | None:
     if isinstance(directive, Verdict):
         return directive.barred
     return directive.action if directive.kind == "never" else None

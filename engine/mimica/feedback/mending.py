@@ -47,8 +47,11 @@ class Mending:
         return int(self._gains(named)[rows_where(scope, self.cases)].sum())
 
     def prefers_named(self, scope: Conditions) -> bool:
-        """Whether the designer's pick mends more, across a scope, than the learner's next choice."""
-        return self.verdict.instead is not None and self._net(scope, True) > self._net(scope, False)
+        """Whether the designer's pick mends more across a scope than the learner's next choice, by more than luck."""
+        if self.verdict.instead is None:
+            return False
+        lead = (self._gains(True) - self._gains(False))[rows_where(scope, self.cases)]
+        return bool(lead.sum() > np.sqrt(np.count_nonzero(lead)))
 
     def worth(self, scope: Conditions) -> float:
         """Mistakes mended, less right answers spoiled and the price of the conditions."""

@@ -6,9 +6,11 @@ import numpy as np
 
 from mimica.core.cases import Cases
 from mimica.core.conditions import Condition, OneOf, Range, exactly
+from mimica.core.events import DRAFT, Rule
 from mimica.core.rows import distinct
 from mimica.core.schema import Column, Ints, Mask
-from mimica.core.values import State
+from mimica.core.values import Label, State
+from mimica.core.wording import condition_words, count
 from mimica.learners.bins import threshold_between
 
 EXPECTED_FOR_A_VALUE, EXPECTED_FOR_A_THRESHOLD = 6, 12
@@ -17,9 +19,19 @@ takes more, since it is put wherever it fits."""
 
 
 class NeverDone(NamedTuple):
+    action: str
     condition: Condition
     pairs: int
     """How many pairs it holds in."""
+
+    @property
+    def rule(self) -> Rule:
+        """A draft that forbids the action there."""
+        return Rule(DRAFT, "never", self.action, (self.condition,))
+
+    def words(self, label: Label) -> str:
+        condition = condition_words(self.condition, with_missing=True)
+        return f"The player never did {label(self.action)} while {condition} ({count(self.pairs, 'pair')})."
 
     @property
     def is_threshold(self) -> bool:
@@ -32,7 +44,7 @@ def never_done(cases: Cases, stretch: Ints, state: State, action: str) -> NeverD
     share, best, strongest = distinct(stretch[done]) / distinct(stretch), None, 1.0
     for column in cases.columns:
         if condition := _setting_apart(column, done, state):
-            found = NeverDone(condition, int((inside := condition.mask(column)).sum()))
+            found = NeverDone(action, condition, int((inside := condition.mask(column)).sum()))
             needed = EXPECTED_FOR_A_THRESHOLD if found.is_threshold else EXPECTED_FOR_A_VALUE
             if (evidence := share * distinct(stretch[inside]) / needed) > strongest:
                 best, strongest = found, evidence

@@ -39,6 +39,13 @@ HABIT_STRETCHES, HABIT_PAIRS = 12, 60
 with this many pairs, and three signs."""
 
 Basis = Literal["state", "small", "near", "edge", "mending", "never", "reason", "habit", "wider", "everywhere"]
+Cause = Literal["player", "never shown", "earlier verdict"]
+CAUSES: dict[Cause, str] = {
+    "player": "The player did this here.",
+    "never shown": "It was never shown this.",
+    "earlier verdict": "An earlier verdict led to this.",
+}
+"""The kinds of mistake that a rejection can be about, each as it is said to the designer."""
 Replacement = Literal["named", "next", "played"]
 """What takes a rejected action's place: the designer's pick, the learner's next choice, or the player's other play."""
 
@@ -82,14 +89,26 @@ class Proposal:
         self._has_play = bool(len(self._cases) and self._features)
         done = done_in(self._state, guide.tree.lessons) if self._has_play else []
         self.player_did_it = self._has_play and self._did_it(self._state)
-        """Which kind of mistake a rejection is of: the player did this here, or it was never shown this."""
         self.agrees_with_player = bool(done) and not self.player_did_it and verdict.instead in (None, *done)
         """For a rejection: this very state was recorded, and the player did as the verdict says."""
         self._is_recorded = bool(done)
         self._is_news = verdict.wanted is not None and verdict.wanted not in done
         """Whether its reinforcement pair is not among the recorded ones already."""
+        self.never_done: NeverDone | None = None
+        """A condition of the state under which the player never did the rejected action, for a rule to forbid it."""
+        if self.cause == "never shown" and self._has_play:
+            self.never_done = never_done(self._cases, self._stretch, self._state, verdict.action)
         self.proposed = self._choose() if self._has_play else self._this_state
         self._progress = silent
+
+    @property
+    def cause(self) -> Cause | None:
+        """Where the rejected action came from. None for an approval."""
+        if self.verdict.barred is None:
+            return None
+        if self.player_did_it:
+            return "player"
+        return "earlier verdict" if self._has_play and self._left_by_earlier is not None else "never shown"
 
     @cached_property
     def reach(self) -> Reach:
@@ -120,13 +139,6 @@ class Proposal:
             return Reach(scope, unless, (Branch(self._small.scope, instead, named=True),))
         is_small = self.proposed.basis == "small" and (scope, unless) == self.proposed.outline
         return Reach(scope, unless, learns=is_small and self._is_news and self._guide.may_learn)
-
-    @cached_property
-    def never_done(self) -> NeverDone | None:
-        """A condition of the state under which the player never did the rejected action, for a rule to forbid it."""
-        if not (self.verdict.barred and self._has_play) or self.player_did_it:
-            return None
-        return never_done(self._cases, self._stretch, self._state, self.verdict.action)
 
     def left_out(self, scope: Conditions, unless: tuple[Conditions, ...]) -> float:
         """Of the pairs in which the tree has the same reason as in this state, the share that this does not reach."""

@@ -17,6 +17,8 @@ from mimica.core.wording import count
 from mimica.readers.conditions import Search
 from mimica.session.checking import why_broken
 from mimica.session.companion import Companion
+from mimica.session.held_out import HeldOut
+from mimica.session.lost_actions import lost_actions
 from mimica.session.moments import Moments
 
 MOST_DECISIONS = 3000
@@ -45,6 +47,17 @@ class Effect:
     """If habits make it another number: how many answers change as it plays the recording through, of how many."""
     pauses: bool = False
     """The change is a pause rule, and `rows` are where it would have paused a game."""
+    more_like: int = 0
+    less_like: int = 0
+    """Of the player's pairs among `rows`: where the answer becomes the player's, and where it stops being so."""
+    lost: Sequence[str] = ()
+    """The actions that it would no longer choose anywhere."""
+
+    @property
+    def likeness_words(self) -> str:
+        if not (self.more_like or self.less_like):
+            return ""
+        return f"More like the player in {self.more_like:,}, less in {self.less_like:,}."
 
     @property
     def among(self) -> str:
@@ -67,8 +80,9 @@ class Effect:
 class Previewer:
     """Keeps what stays the same while one draft is edited. Only the moments where an answer could change are asked."""
 
-    def __init__(self, companion: Companion, moments: Moments, learner: str) -> None:
-        self.companion, self.moments, self.learner = companion, moments, learner
+    def __init__(self, companion: Companion, moments: Moments, learner: str, held_out: HeldOut | None = None) -> None:
+        """With `held_out`, each recorded pair is answered by the companion that did not learn from it."""
+        self.companion, self.moments, self.learner, self.held_out = companion, moments, learner, held_out
         self._rows = np.array([], int)
         self._actions = Feature("action", Kind.CATEGORY)
         """Every answer so far, so that those of two companions have the same codes."""
@@ -79,7 +93,7 @@ class Previewer:
     def effect(
         self, change: Teaching, progress: Progress = silent, meanwhile: Callable[[Effect], object] = lambda _: None
     ) -> Effect:
-        """`meanwhile` is given all but `in_play`, which takes longer than the rest."""
+        """`meanwhile` is given all but `in_play` and `lost`, which take longer than the rest."""
         if isinstance(change, Rule) and change.kind == "pause":
             total = len(self.moments)
             return Effect(pauses(change, self.moments.played), total, total, [], [], [], pauses=True)
@@ -100,13 +114,19 @@ class Previewer:
         ]
         rows = self._rows[places[differ]]
         narrowed = [v for v in self.companion.verdicts if v not in overturned and self._narrows(change, v, rows)]
-        meanwhile(effect := Effect(rows, len(self._rows), len(self.moments), switches, overturned, narrowed))
-        return dataclasses.replace(effect, in_play=self._in_play(after, rows))
+        done = self.moments.played.action.take(rows).conformed(self._actions).data
+        by_player = self.moments.played.teaches()[rows]
+        more, less = (int(np.count_nonzero(by_player & (each[differ] == done))) for each in (answers, before))
+        effect = Effect(rows, len(self._rows), len(self.moments), switches, overturned, narrowed)
+        meanwhile(effect := dataclasses.replace(effect, more_like=more, less_like=less))
+        losing = (action for (action, _), _ in switches if action is not None)
+        lost = lost_actions(losing, self.companion, after, self.moments, self.learner, self._rows, progress)
+        return dataclasses.replace(effect, lost=lost, in_play=self._in_play(after, rows))
 
     def _in_play(self, after: Companion, changed: Ints) -> tuple[int, int] | None:
         """A recorded state is asked alone, and habits act only in a run of them. A live decision has its own memory."""
         habits = self.companion.habits(self.learner), after.habits(self.learner)
-        if len(self.moments.decision_rows) or len(self._rows) < len(self.moments) or not any(habits):
+        if self.held_out or len(self.moments.decision_rows) or len(self._rows) < len(self.moments) or not any(habits):
             return None
         cases = self.moments.played.take(slice(min(MOST_PLAYED, len(self._rows))))
         self._played = self._played or self.companion.play(cases, self.learner)
@@ -147,23 +167,30 @@ class Previewer:
     def _swayed(self, reinforced: Companion, verdict: Verdict) -> Mask:
         """Only of its own lessons can a model say that their answers stay."""
         mask, model = np.full(len(self.moments), bool(verdict.wanted)), self.companion.model(self.learner)
-        if verdict.wanted and not reinforced.variety(self.learner):
+        if verdict.wanted and not (self.held_out or reinforced.variety(self.learner)):
             steady = model.lessons.row[~model.swayed_in(reinforced.model(self.learner))]
             mask[self.moments.pair_rows[steady[steady < self.companion.pair_count]]] = False
         return mask if len(mask) == len(self._rows) else mask[self._rows]
 
     def _answers(self, companion: Companion, places: Ints, progress: Progress) -> Ints:
-        answers = self.moments.answers_in_turn(companion, self.learner, self._rows[places], progress)
+        rows = self._rows[places]
+        if self.held_out:
+            answers = self.held_out.keeping_up(companion).answers(self.moments, self.learner, rows, progress)
+        else:
+            answers = self.moments.answers_in_turn(companion, self.learner, rows, progress)
         answers = answers.recoded(self._actions, answers.feature.values)
         self._actions = answers.feature
         return answers.data
+
+    def _answering(self, row: int) -> Companion:
+        return self.held_out.at(self.moments, row) if self.held_out else self.companion
 
     def _narrows(self, change: Teaching, verdict: Verdict, changed: Ints) -> bool:
         only_bars_the_same = isinstance(change, Verdict) and change.barred == verdict.barred and not verdict.wanted
         if only_bars_the_same or not isinstance(change, Verdict | Rule):
             return False
         within = changed[verdict.reach.mask(self.companion.conformed(self.moments.played.picked(changed)))]
-        decisions = (self.moments.decide(self.companion, self.learner, row) for row in within[:5].tolist())
+        decisions = (self.moments.decide(self._answering(row), self.learner, row) for row in within[:5].tolist())
         return any(verdict in decision.directives for decision in decisions)
 
 
