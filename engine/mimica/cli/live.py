@@ -31,7 +31,8 @@ from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import read_table
 from mimica.readers.jsonl import LEFT_OUT, VERDICT_IN_LOG
 from mimica.readers.reading import Choices
-from mimica.session.audit import differing_decisions
+from mimica.session.audit import MOST_MODELS
+from mimica.session.audit import audit as audit_session
 from mimica.session.owner import Owner, card_of, served_instead
 
 app = typer.Typer()
@@ -144,18 +145,26 @@ def replay(
 
 
 @app.command()
-def audit(session: SessionFile, json: AsJson = False) -> None:
-    """Work out every recorded decision again, with the model that made it. Exits with 1 if any differs."""
+def audit(
+    session: SessionFile,
+    every: Annotated[bool, typer.Option("--all", help=f"Go through every model, not {MOST_MODELS} at most.")] = False,
+    json: AsJson = False,
+) -> None:
+    """Work out recorded decisions again, each with the model that made it. Exits with 1 if any differs."""
     opened = open_session(session)
-    total, differing = len(opened.history.decisions), list(differing_decisions(opened))
+    total, (checked, differing) = len(opened.history.decisions), audit_session(opened, None if every else MOST_MODELS)
     if json:
-        printing.print_json({"decisions": total, "differing": differing})
+        printing.print_json({"decisions": total, "checked": checked, "differing": differing})
     elif differing:
         print(
-            f"{len(differing):,} of {count(total, 'decision')} differ: {listing(list(map(str, differing)), most=10)}."
+            f"{len(differing):,} of {count(checked, 'decision')} differ: {listing(list(map(str, differing)), most=10)}."
         )
         print("They were made by another version of Mimic, on another machine, or before a rescue lost pairs.")
-    else:
+    elif checked == total:
         print(f"Every decision equals its explanation: {total:,} checked.")
+    else:
+        print(f"The {checked:,} decisions of {MOST_MODELS} models, from first to last, equal their explanations.")
+    if checked < total and not json:
+        print(f"To check all {total:,}, which takes longer, add --all.")
     if differing:
         raise typer.Exit(1)

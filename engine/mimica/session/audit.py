@@ -2,13 +2,19 @@
 
 import itertools
 from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
 
 from mimica.core.decision import Decision
 from mimica.core.play import Decided
 from mimica.session.ledger import Ledger
 from mimica.session.models import Fitted
 from mimica.session.session import Session
+from mimica.session.standing import Standing
 
+MOST_MODELS = 100
+"""How many models the command trains again, unless it is told to check every decision."""
 REBUILT_DIFFERS = (
     "The model, rebuilt here, does not give what was recorded, as can happen after an upgrade. "
     "The evidence below is the rebuilt model's."
@@ -19,19 +25,48 @@ def agrees(decided: Decided, rebuilt: Decision) -> bool:
     return (decided.action, decided.ranked, decided.context) == (rebuilt.action, rebuilt.ranked, rebuilt.context)
 
 
-def differing_decisions(session: Session) -> Iterator[int]:
-    """The numbers of those that differ. The session's changes are gone through once, and each model is fitted once."""
+class Audit(NamedTuple):
+    checked: int
+    differing: list[int]
+    """The numbers of the decisions that differ from what their rebuilt models give."""
+
+
+def audit(session: Session, most_models: int | None = None) -> Audit:
+    """Work the decisions out again. With `most_models`, only those of that many models, spread from first to last.
+
+    Each model is trained again on all the pairs before it, so a full audit grows with the square of the play.
+    """
+    runs = [
+        (model, len(list(run))) for model, run in itertools.groupby(d.model for d in session.history.decisions.since())
+    ]
+    standings = zip(_standings(session, [model for model, _ in runs]), runs, strict=True)
+    trainings = [list(same) for _, same in itertools.groupby(standings, key=lambda each: each[0].basis)]
+    wanted = set(
+        np.linspace(0, len(trainings) - 1, min(most_models or len(trainings), len(trainings))).round().tolist()
+    )
     fitted: Fitted = {}
-    steps, reading = session.history.ledger.steps, session.history.ledger.standing().reading
-    ledger, companion = Ledger(), None
-    for model, run in itertools.groupby(session.history.decisions.since(), key=lambda decided: decided.model):
+    decisions, checked, differing = session.history.decisions.since(), 0, list[int]()
+    for place, training in enumerate(trainings):
+        companion = None
+        for standing, (_, length) in training:
+            run = list(itertools.islice(decisions, length))
+            if place in wanted:
+                companion = companion.under(standing) if companion else session.companion_under(standing, fitted)
+                differing += (d.number for d in run if not agrees(d, companion.decide_again(d)))
+                checked += length
+    return Audit(checked, differing)
+
+
+def differing_decisions(session: Session) -> list[int]:
+    return audit(session).differing
+
+
+def _standings(session: Session, models: list[int]) -> Iterator[Standing]:
+    """What was in force for each of these models. The session's changes are gone through once."""
+    steps, reading, ledger = session.history.ledger.steps, session.history.ledger.standing().reading, Ledger()
+    for model in models:
         if model < ledger.version:  # Only in a session that was rescued, and then played on.
-            ledger, companion = Ledger(), None
+            ledger = Ledger()
         for step, extent in steps[ledger.version : model]:
             ledger.apply(step, extent)
-        standing = session.named_like(ledger.standing(), reading)
-        if companion and companion.standing.basis == standing.basis:
-            companion = companion.under(standing)
-        else:
-            companion = session.companion_under(standing, fitted)
-        yield from (d.number for d in run if not agrees(d, companion.decide_again(d)))
+        yield session.named_like(ledger.standing(), reading)
