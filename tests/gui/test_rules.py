@@ -36,3 +36,21 @@ def test_rules_are_ordered_switched_edited_removed_and_undone(taught):
     assert texts(rules.list) == [["on", wait], ["on", build]] and taught.action == "Wait"
     taught.press(*["Ctrl+Z"] * 3)
     assert rules.empty.isVisible() and taught.action == "Heal"
+
+
+def test_any_search_can_become_a_rule(taught):
+    taught.press("Ctrl+Shift+F")
+    taught.type("Heal while gold < 50")
+    taught.press("Return", "Ctrl+Alt+B", "Return")
+    assert texts(taught.rules.list) == [["on", "Never Heal when gold is under 50"]]
+
+
+def test_what_the_player_never_did_is_offered_as_a_rule(taught):
+    taught.go_to(next(row for row, (state, _) in enumerate(play()) if state["health"] > 90))
+    taught.window.teaching.judge(False, "Heal")
+    taught.settle()
+    assert taught.preview.cause.text == "It was never shown this."
+    assert taught.preview.offer.text().startswith("The player never did Heal while health is 30 or more")
+    taught.click(taught.preview.as_rule)
+    taught.press("Return")
+    assert texts(taught.rules.list) == [["on", "Never Heal when health is 30 or more"]]

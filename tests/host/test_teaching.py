@@ -4,9 +4,10 @@ import contextlib
 
 from mimica import Session
 from mimica.learners import LEARNERS
-from mimica.session.audit import differing_decisions
+from mimica.session.audit import audit, differing_decisions
 from mimica.session.owner import Owner, card_of
 from tests.unit.made import HURT, RICH, play
+from tests.unit.test_corrections import CALM, FAST
 from tests.unit.test_reach import POOR, ROWS
 
 
@@ -78,3 +79,31 @@ def test_a_game_may_use_a_features_recorded_name_or_its_new_one(path, wire):
     wire.sync()
     session = Session.open(path)
     assert list(differing_decisions(session)) == [] and not session.history.refused
+
+
+def test_a_correction_is_learned_by_the_next_sync_and_undone(path, wire):
+    wire.teach(CALM)
+    beyond = FAST | {"spin": 1.9}
+    wire.send({"type": "verdict", "verdict": "reject", "decision": wire.ask(FAST)["decision"], "instead": "Right"})
+    assert wire.ask(FAST)["action"] == "Right"
+    wire.sync()
+    assert wire.ask(beyond)["action"] == "Right"
+    wire.teach(CALM[:50])
+    assert wire.ask(beyond)["action"] == "Right"
+    with Session.open(path) as session:
+        session.undo()
+        assert [wire.ask(state)["action"] for state in (FAST, beyond)] == ["Left", "Left"]
+        session.reject(FAST, "Left", instead="Right")
+        assert wire.ask(beyond)["action"] == "Right"
+    wire.sync()
+    assert differing_decisions(Session.open(path)) == []
+
+
+def test_an_audit_of_a_few_models_takes_the_first_and_the_last(path, wire):
+    for asks in range(1, 6):
+        wire.teach(play(20, seed=asks))
+        for _ in range(asks):
+            wire.ask(HURT)
+    wire.sync()
+    session = Session.open(path)
+    assert [audit(session, most) for most in (None, 9, 3)] == [(15, []), (15, []), (1 + 3 + 5, [])]

@@ -253,15 +253,14 @@ class Proposal:
 
     def _most_mending(self) -> Stop | None:
         """For a rejection that agrees with the player: a reach that mends more mistakes than a small one would."""
-        never = self.never_done and self._stop("never", (self.never_done.condition,))
-        if never and self.never_done and not self.never_done.is_threshold:
-            return never
-        box = self._mending.best_box([(), self._leaf, *([never.scope] if never else [])])
-        stops = filter(None, (never, box and self._stop("mending", box)))
-        best = max(stops, key=lambda stop: self._mending.worth(stop.scope), default=None)
-        return (
-            best if best and self._mending.worth(best.scope) > max(self._mending.worth(self._small.scope), 0) else None
-        )
+        stops = [self._stop("never", (never.condition,))] if (never := self.never_done) else []
+        if never and not never.is_threshold:
+            return stops[0]
+        if box := self._mending.best_box([(), self._leaf, *(stop.scope for stop in stops)]):
+            stops.append(self._stop("mending", box))
+        to_beat = max(self._mending.worth(self._small.scope), 0)
+        better = (stop for stop in stops if self._mending.worth(stop.scope) > to_beat)
+        return max(better, key=lambda stop: self._mending.worth(stop.scope), default=None)
 
     @property
     def _was_judged_within(self) -> bool:
@@ -353,7 +352,7 @@ class Proposal:
     def _overrules_play(self, rejection: Verdict) -> bool:
         """Whether its scope takes in a habit: many pairs, in most of which the player did what it bars."""
         done = self._cases.action.data[rows_where(rejection.scope, self._cases)]
-        barred = np.count_nonzero(done == self._cases.action.feature.code(rejection.barred))
+        barred = int(np.count_nonzero(done == self._cases.action.feature.code(rejection.barred)))
         return not rejection.learns and barred > max(len(done) / 2, 2 * self._near_pairs)
 
     @cached_property

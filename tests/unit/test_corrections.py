@@ -1,0 +1,164 @@
+"""The two kinds of mistake, and what a verdict does about each."""
+
+import numpy as np
+import pytest
+
+from mimica import Session
+from mimica.core.conditions import all_hold
+from mimica.core.wording import reach_words, rule_words
+from mimica.learners.tree import corrections
+from mimica.samples import sample_session
+from mimica.session import drafts
+from mimica.session.held_out import HeldOut
+from mimica.session.preview import Previewer
+from mimica.session.review import review
+from tests.shared import shared_log
+from tests.unit.made import session_of, states_of
+from tests.unit.test_reach import POOR, ROWS
+
+
+def balance(state):
+    return "Right" if state["angle"] + state["spin"] / 2 > 0 else "Left"
+
+
+def tilted(n, seed, spin):
+    rng = np.random.default_rng(seed)
+    return [{"angle": rng.uniform(-1, 1), "spin": rng.uniform(-spin, spin), "wind": rng.random()} for _ in range(n)]
+
+
+CALM = [(state, balance(state)) for state in tilted(300, 0, spin=0.1)]
+"""The player never span fast, so the recording cannot show that spin matters."""
+WILD = tilted(600, 1, spin=2)
+FAST = {"angle": -0.3, "spin": 1.5, "wind": 0.5}
+
+
+def answers(session, states=WILD):
+    return session.companion.predict(states_of(states))
+
+
+def proposal_for(session, state, action, instead=None):
+    companion = session.acting()
+    return companion.propose(companion.judge("reject", companion.understand(state), action, instead))
+
+
+def preview(session, change):
+    companion = session.acting()
+    return Previewer(companion, session.moments(), "tree", HeldOut(companion)).effect(change)
+
+
+def unseen(session):
+    moments = session.moments()
+    return np.array(HeldOut(session.acting()).answers(moments, "tree", np.arange(len(moments))).texts())
+
+
+def test_a_habit_is_told_from_a_state_that_was_never_shown():
+    habit, wandered = (
+        proposal_for(session_of(ROWS), POOR, "Heal", "Wait"),
+        proposal_for(session_of(CALM), FAST, "Left", "Right"),
+    )
+    assert (habit.cause, habit.proposed.basis, habit.reach.learns) == ("player", "habit", False)
+    assert (wandered.cause, wandered.proposed.basis, wandered.reach.learns) == ("never shown", "small", True)
+    assert all_hold(wandered.reach.scope, FAST) and not any(wandered.reach.holds(state) for state, _ in CALM)
+
+
+def test_corrections_are_learned_at_once_outlast_a_retrain_and_are_undone():
+    session, right = session_of(CALM), np.array(list(map(balance, WILD)))
+    before = answers(session)
+    for state in tilted(60, 2, spin=2):
+        if (action := session.classify(state)) != balance(state):
+            session.reject(state, action, instead=balance(state))
+    assert 4 <= len(session.verdicts) <= 12 and {verdict.learns for verdict in session.verdicts} == {True}
+    assert (before != right).mean() > 0.2 and (answers(session) != right).mean() < 0.13
+    assert answers(session, [state for state, _ in CALM]).count(None) == 0
+    session.train()
+    assert (answers(session) != right).mean() < 0.13
+    for _ in range(len(session.verdicts) + 1):
+        session.undo()
+    assert answers(session) == before
+
+
+def test_a_regrown_tree_counts_each_pair_once_and_explains_its_answer():
+    session = session_of(CALM)
+    session.reject(FAST, "Left", instead="Right")
+    tree, decision = session.companion.model("tree"), session.explain(FAST | {"spin": 1.9})
+    assert np.array_equal(tree.stop, tree.stops(tree.lessons.cases))
+    assert tree.counts[tree.leaves].sum() == tree.counts[0].sum() == len(CALM) + 1
+    assert (decision.action, decision.directives, decision.unaided) == ("Right", [], "Left")
+    assert "spin is" in decision.sentence and "1 reinforcement pair says so" in decision.sentence
+
+
+def test_in_a_long_log_only_the_branch_round_a_correction_is_grown_again(monkeypatch):
+    monkeypatch.setattr(corrections, "LARGEST_BRANCH", 200)
+    session, grown, grow = session_of(CALM), [], corrections.grow_binary
+    session.companion.model("tree")
+    monkeypatch.setattr(corrections, "grow_binary", lambda cases, *rest: grown.append(len(cases)) or grow(cases, *rest))
+    companion = session.companion
+    for state, action, instead in (
+        (FAST, "Left", "Right"),
+        ({"angle": 0.3, "spin": -1.5, "wind": 0.5}, "Right", "Left"),
+    ):
+        proposal = proposal_for(session, state, action, instead)
+        grown.clear()
+        companion = companion.after(proposal.verdict.reaching(proposal.reach))
+        assert companion.model("tree").decide(state).action == instead
+        assert len(grown) == 1 and grown[0] < 220
+
+
+@pytest.mark.parametrize("settings", [{"frozen": True}, {"preset": "paper"}])
+def test_a_frozen_model_and_the_papers_tree_keep_their_tests(settings):
+    session = session_of(CALM, **settings)
+    splits = session.companion.model("tree").splits
+    session.reject(FAST, "Left", instead="Right")
+    assert session.classify(FAST) == "Right" and session.companion.model("tree").splits == splits
+
+
+def test_verdicts_that_pull_both_ways_are_a_boundary_and_no_habit():
+    session = session_of(ROWS)
+    session.reject(POOR | {"health": 80.5, "gold": 50.0}, "Wait", instead="Heal")
+    assert proposal_for(session, POOR, "Heal", "Wait").proposed.basis == "small"
+
+
+def test_the_preview_counts_where_it_becomes_more_like_the_player_and_less():
+    rows = [(state, balance(state)) for state in tilted(200, 3, spin=1)]
+    session, done = session_of(rows), np.array([action for _, action in rows])
+    before = unseen(session)
+    effect = preview(session, rule := drafts.rule(session.acting(), "always", "Right", "angle > -0.2"))
+    session.apply(rule)
+    after = unseen(session)
+    assert effect.rows.tolist() == np.flatnonzero(before != after).tolist()
+    assert effect.more_like == ((before != done) & (after == done)).sum() > 0
+    assert effect.less_like == ((before == done) & (after != done)).sum() > 0
+
+
+def test_the_preview_names_an_action_that_is_left_with_nowhere_to_happen():
+    session = Session.open(sample_session("panic")).detached()
+    rules = (drafts.rule(session.acting(), "never", "Go heal", when) for when in ("own health > 50", "gold < 300"))
+    assert [preview(session, rule).lost for rule in rules] == [["Go heal"], []]
+
+
+@pytest.fixture
+def pacman():
+    path, entry = shared_log("pacman-1.arff")
+    session = Session()
+    session.import_log(path, action=entry["action"])
+    return session
+
+
+def test_walking_into_a_wall_is_mended_by_the_condition_that_a_designer_would_write(pacman):
+    state = pacman.moments().state(413)
+    assert pacman.classify(state) == "West"
+    proposal = proposal_for(pacman, state, "West", "South")
+    assert reach_words(proposal.reach) == "where legal_West is false"
+    assert rule_words(proposal.never_done.rule, str) == "never West when legal_West is false"
+    effect = preview(pacman, proposal.verdict.reaching(proposal.reach))
+    assert effect.more_like > effect.less_like == 0
+
+
+def test_five_fixes_from_the_queue_make_it_more_like_the_player(pacman):
+    moments = pacman.moments()
+    done, before = np.array(moments.played.action.texts()), unseen(pacman)
+    for _ in range(5):
+        first = review(pacman.acting(), pacman.moments(), "tree", held_out=HeldOut(pacman.acting()))[0]
+        assert first.action == unseen(pacman)[first.row] != done[first.row]
+        pacman.reject(moments.state(first.row), first.action, instead=done[first.row], row=first.row)
+    assert (unseen(pacman) == done).sum() >= (before == done).sum() + 10
