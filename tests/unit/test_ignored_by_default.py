@@ -164,6 +164,7 @@ def test_a_session_of_the_released_version_keeps_its_choices(released, log):
         assert session.view().settings.ignore == () and not list(differing_decisions(session))
         assert tuple(each.column for each in session.summary().suspects if each.is_certain) == LEAKS
         assert not any(isinstance(event, Screened) for event in session.history.events)
+    assert "“mirror” is a copy of the action" in run("evaluate", released, "--learner", "tree").stderr
 
 
 HURT = {"health": 5, "gold": 10, "mirror": "Flee"}

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from mimica.cli import printing
-from mimica.cli.inputs import AsJson, Source, learns, open_source, warn_of_reading
+from mimica.cli.inputs import AsJson, Source, learns, open_source, warn, warn_of_reading
 from mimica.core.wording import percent
 from mimica.evaluation import HOLDOUT, Exam, Insight, Result, insight, shuffled_score
 from mimica.evaluation.exam import BASELINES
@@ -15,6 +15,8 @@ from mimica.flags import reads
 from mimica.learners import AUTO, LEARNERS, require_learner
 from mimica.learners.scoring import Scores
 from mimica.readers.reading import Choices
+from mimica.readers.suspects import CONSTANT, warnings_of
+from mimica.session.summary import suspects_in
 
 app = typer.Typer()
 
@@ -40,6 +42,9 @@ def evaluate(
         require_learner(name)
     session, companion = open_source(source, choices, settings)
     warn_of_reading(session, companion, source)
+    if session.path:
+        # A leak flatters the score, and a live game's pairs came in with no warnings.
+        warn(list(warnings_of([each for each in suspects_in(companion, session.history) if each.reason != CONSTANT])))
     exam = Exam(companion, holdout)
     results = [exam.sit(name) for name in names]
     shuffled = {result.learner: shuffled_score(result) for result in results if ten_fold}
