@@ -50,7 +50,7 @@ def test_what_the_player_never_did_is_offered_as_a_rule(taught):
     taught.window.teaching.judge(False, "Heal")
     taught.settle()
     assert taught.preview.cause.text == "It was never shown this."
-    assert taught.preview.offer.text().startswith("The player never did Heal while health is 30 or more")
+    assert taught.preview.offer.text().startswith("The player never did Heal while health is 29.8 or more")
     taught.click(taught.preview.as_rule)
     taught.press("Return")
-    assert texts(taught.rules.list) == [["on", "Never Heal when health is 30 or more"]]
+    assert texts(taught.rules.list) == [["on", "Never Heal when health is 29.8 or more"]]
