@@ -52,20 +52,20 @@ def difference_words(workspace: Workspace) -> str:
     """Empty unless the held-out companion and the whole one answer differently."""
     if (other := workspace.other_decision()) is None or other.action == workspace.answer:
         return ""
-    choice = "has no answer" if other.action is None else f"chooses {workspace.label(other.action)}"
-    return f"{'As it is now' if workspace.shows_unseen else 'Not trained on this part'}, it {choice}"
+    choice = "no answer" if other.action is None else workspace.label(other.action)
+    return f"{'As it is now' if workspace.shows_unseen else 'Without this part'}: {choice}"
 
 
 def _left_out_words(workspace: Workspace) -> str:
     shown, moments = workspace.explaining, workspace.moments
     if shown.held_out_block is None:
-        return f"from the first {count(shown.standing.trained.pairs, 'pair')}"
+        return f"From the first {count(shown.standing.trained.pairs, 'pair')}"
     is_left_out = shown.blocks == shown.held_out_block
     ends = int(is_left_out.argmax()), len(is_left_out) - 1 - int(is_left_out[::-1].argmax())
     first, last = (int(moments.pair_rows[pair]) for pair in ends)
     if first == last:
-        return f"without {moments.when(first)}"
-    return f"without {moments.when(first).replace('pair', 'pairs')} to {moments.when_briefly(last)}"
+        return f"Without {moments.when(first)}"
+    return f"Without {moments.when(first).replace('pair', 'pairs')} to {moments.when_briefly(last)}"
 
 
 def model_words(workspace: Workspace) -> str:
@@ -75,7 +75,7 @@ def model_words(workspace: Workspace) -> str:
         which = taught_words(shown.standing, now.standing, workspace.acting, workspace.acting, workspace.shows_unseen)
         return f"{learner}, {which.lower()}"
     if workspace.shows_unseen:
-        return f"{learner}, {_left_out_words(workspace)}"
+        return _left_out_words(workspace) + ", paper preset" * shown.settings.paper
     if workspace.awaits_unseen:
         return "Training one without this part…"
     learned = count(int(shown.model("tree").lessons.played_totals.sum()), "pair")

@@ -47,10 +47,10 @@ class AnswerPanel(Panel):
         self.times.chosen.connect(self._choose_model)
         self.context = Line(tone="muted", size=15)
         self.context.smallest = self.recorded.smallest = 10
-        self.name_them = command_link(commands["columns"], "Name the actions…")
+        self.name_them = command_link(commands["columns"], "Name…")
         done = row(self.actor, self.recorded)
         done.setContentsMargins(12, 0, 0, 0)
-        top = row(self.action, self.context, done, STRETCH, self.approve, self.reject, self.instead)
+        top = row(self.action, self.name_them, self.context, done, STRETCH, self.approve, self.reject, self.instead)
         self.origin = command_link(commands["origin"], "Where did it learn this?")
         self.why_not = command_link(commands["why_not"], "Why not…")
         said = row(self.sentence, column(self.origin, self.why_not, spacing=0))
@@ -58,7 +58,7 @@ class AnswerPanel(Panel):
         for asking in (self.origin, self.why_not):
             asking.setFont(theme.font(11))
             said.itemAt(1).layout().setAlignment(asking, Qt.AlignmentFlag.AlignRight)  # type: ignore[union-attr]
-        self.arrange([self.back, self.name_them, STRETCH, self.model, self.times], column(top, said, spacing=2))
+        self.arrange([self.back, STRETCH, self.model, self.times], column(top, said, spacing=2))
         self.widget().setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     @property

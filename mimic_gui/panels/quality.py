@@ -28,6 +28,7 @@ from mimica.evaluation.confusion import Confusion
 from mimica.evaluation.findings import MEASURES, method_words
 from mimica.learners import LEARNERS
 
+MIX = "How much of the time each is chosen"
 WAITING = "Working it out…"
 
 
@@ -44,6 +45,7 @@ class QualityPage(QWidget):
         self.confusion = SheetView(workspace, "Confusion matrix. Enter goes to a cell's moments")
         self.confusion.by_cell, self.confusion_hint = True, Paragraph(WAITING, "muted", 11)
         self.mix, self.features = SheetView(workspace, "Mix"), SheetView(workspace, "Features", header=False)
+        self.mix_hint = Paragraph("", "muted", 11)
         self.curve, self.no_features = LineChart("pairs", percent), Paragraph(tone="muted")
         self.again = command_link(commands["test_again"], "Test again, with the new play")
         self.ten_fold = command_link(commands["ten_fold"], "Add the ten-fold figure")
@@ -55,7 +57,7 @@ class QualityPage(QWidget):
         self.cards = [
             card("Which learner", hint, self.scores, row(STRETCH, self.ten_fold)),
             card("Where it differs", self.confusion_hint, self.confusion),
-            card("Mix of actions", "How much of the time each is chosen.", self.mix),
+            card("Mix of actions", self.mix_hint, self.mix),
             card("Learning curve", "The same test, after less play.", self.curve),
             card(
                 "Features that matter",
@@ -136,6 +138,7 @@ class QualityPage(QWidget):
         self.scores.show_sheet(sheet, (self.scores.widest(sheet, 0), 1, *measures))
         self.scores.setMinimumHeight(self.scores.height_for(sheet.length))
         self.scores.mark(list(LEARNERS).index(result.learner))
+        self.mix_hint.setText(f"{MIX}, with the player as you corrected them." if result.overruled else f"{MIX}.")
         sheet = mix_sheet(self.workspace, result)
         self.mix.show_sheet(sheet, (self.mix.widest(sheet, 0, self.width() * 0.1), 46, 0.5, 42, 0.5))
 

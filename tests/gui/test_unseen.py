@@ -42,19 +42,19 @@ def test_the_answer_every_panel_and_the_lane_have_not_seen_the_pair_until_a_key_
     assert mistake != "Dance" and "Dance" not in texts(opened.knn.table, 1) + opened.would_do()
     assert (chosen_tab(opened), opened.answer.model.text) == (
         "Not trained on this part",
-        "As it is now, it chooses Dance",
+        "As it is now: Dance",
     )
     assert opened.would_do() == mimica("predict", "dancing.jsonl", "--unseen", "--json").json
     opened.press("M")
     assert opened.action == opened.would_do()[DANCES] == texts(opened.knn.table, 1)[0] == "Dance"
     assert (chosen_tab(opened), opened.answer.model.text) == (
         "As it is now",
-        f"Not trained on this part, it chooses {mistake}",
+        f"Without this part: {mistake}",
     )
     opened.click(opened.answer.times.buttons[0])
     opened.go_to(1)
     first_block = np.flatnonzero(opened.workspace.held_out.blocks == 0)
-    assert opened.answer.model.text == f"Decision tree, without pairs 0 to {first_block[-1]}"
+    assert opened.answer.model.text == f"Without pairs 0 to {first_block[-1]}"
 
 
 def test_the_first_entry_to_review_is_a_mistake_and_a_verdict_is_about_the_answer_on_show(opened):
