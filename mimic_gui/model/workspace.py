@@ -77,6 +77,7 @@ class Workspace:
         self.found: Ints = np.array([], int)
         """The rows that a search finds."""
         self.draft: Draft | None = None
+        self._drafted_at = NO_ROW
         self.findings = Findings()
         self.plotted: str | None = None
         self.positions: list[Position] = []
@@ -156,7 +157,8 @@ class Workspace:
 
     def take_unseen(self) -> None:
         """A held-out companion has been trained. It does not replace an answer that is being judged."""
-        if self._unseen is None and not self.draft and self._find_unseen():
+        is_being_judged = self.draft is not None and self.row == self._drafted_at
+        if self._unseen is None and not is_being_judged and self._find_unseen():
             self._changed()
 
     def show_unseen(self, unseen: bool) -> None:
@@ -474,6 +476,7 @@ class Workspace:
         self._changed()
 
     def begin(self, draft: Draft) -> None:
+        self._drafted_at = self.row
         self.hold_still()
         self.show_draft(draft)
 

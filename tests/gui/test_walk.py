@@ -20,6 +20,7 @@ from mimica.games.tower_defence.styles import STYLES
 from mimica.learners import ALWAYS_TRAINED
 from mimica.samples import RECORDINGS
 from mimica.session.audit import differing_decisions
+from mimica.session.held_out import HeldOut
 from tests.gui.designer import LEFT, PLAIN
 from tests.shared import small_log
 from tests.unit.made import play, shorten_paper_networks
@@ -168,7 +169,10 @@ def test_no_step_raises_and_the_answer_is_always_the_engines(designer, tmp_path,
         designer.settle()
         if workspace.snapshot and designer.answer.isVisible() and not (workspace.decided or workspace.pinned):
             turn = workspace.moments.pair_number(workspace.row) or 0
-            fresh = workspace.companion.decide(workspace.state, workspace.learner, turn=turn)
+            shown = workspace.companion
+            if workspace.shows_unseen:
+                shown = HeldOut(shown).at(workspace.moments, workspace.row)
+            fresh = shown.decide(workspace.state, workspace.learner, turn=turn)
             assert designer.answer.sentence.text == fresh.sentence
         if designer.window.views.slides.isVisible():
             assert designer.window.views.slides.slide.told.action == workspace.answer
