@@ -61,7 +61,7 @@ MENUS: dict[str, list[Command | None]] = {
         Command("narrower", "Narrower reach", "-"),
         Command("wider", "Wider reach", "+; ="),
         Command("whole_habit", "Take the whole &habit", "H"),
-        Command("offered_rule", "Take the rule that is offered", "Ctrl+Shift+N", "Forbid what the player never did"),
+        Command("offered_rule", "Make it a rule", "Ctrl+Shift+N", "Forbid what the player never did"),
         Command("add_condition", "Add a &condition…", "C"),
         None,
         Command("why_not", "Wh&y not…", "Y", "The smallest change to the state that would give another action"),
@@ -76,7 +76,7 @@ MENUS: dict[str, list[Command | None]] = {
     ],
     "&Rules": [
         Command("new_rule", "&New rule", "Ctrl+N", "Always or never do something, under conditions"),
-        Command("rule_from_find", "Make a rule of what is found", "Ctrl+Alt+B", "Always or never, where it holds"),
+        Command("rule_from_find", "Make a rule", "Ctrl+Alt+B", "Always or never do what the search finds"),
         Command("pause_on_find", "&Pause the game on what is found", "Ctrl+B", "Stop a live game as this comes true"),
         None,
         Command("next_rule", "Choose the ne&xt rule or mute", "U"),
