@@ -161,7 +161,7 @@ def test_another_session_in_its_place_is_left_alone_and_all_goes_on_in_a_rescued
     assert wire.ask({"n": 40})["action"] == "Sing" and eventually(lambda: named_in(host.said)) == [window.path]
     shown = json.loads(run("inspect", path, "--json").stdout)
     assert shown["actions"] == {"Other": 1} and named_in(shown["warnings"][0]) == [window.path]
-    assert run("stop", path).returncode == 0 and host.process.wait() == 0
+    assert named_in(run("stop", path).stderr) == [window.path] and host.process.wait() == 0
     assert numbers(window.path) == up_to(40) and path.read_bytes() == mishaps.other.read_bytes()
 
 

@@ -27,6 +27,7 @@ from mimica.host.launch import READY
 from mimica.host.replay import replay as play
 from mimica.host.ways import LOOPBACK, Live, parse_address
 from mimica.journal import is_session_file
+from mimica.journal.recovery import rescue_notice
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import read_table
 from mimica.readers.jsonl import LEFT_OUT, VERDICT_IN_LOG
@@ -101,7 +102,9 @@ def _announce(address: str) -> None:
 @app.command()
 def stop(session: SessionFile, json: AsJson = False) -> None:
     """Stop the host that serves a session, once it has stored everything."""
-    session = session if card_of(session) else served_instead(session) or session
+    if card_of(session) is None and (rescued := served_instead(session)):
+        warn([rescue_notice(session, rescued)])
+        session = rescued
     if (card := card_of(session)) is None:
         raise MimicError(f"No host is serving {session}. Check the name.")
     with contextlib.closing(Owner(card)) as owner:

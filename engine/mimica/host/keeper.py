@@ -104,7 +104,7 @@ class Keeper:
     def __init__(self, journal: Journal, say: Callable[[str], None]) -> None:
         """The journal is claimed, and has been read to its end."""
         self._notice, self._noticed_at = "", 0.0
-        """The last thing that was done to get the file back."""
+        """Why the file was last written again."""
         self._unprotected = ""
         """Why there is no recovery copy."""
         self._journal, self._say = journal, say
@@ -252,11 +252,14 @@ class Keeper:
                 last = stored.last().time
             return Found.EARLIER if last in times or any(last == c.end.time for c in self._waiting) else Found.OTHER
 
-        if (notices := recovery.restore(self.path, judge, lambda partial: shutil.copy(copy.path, partial))) is None:
-            notices = [self._move_to_rescued_file(copy)]
-        self._tell(notices)
+        notices = recovery.restore(self.path, judge, lambda partial: shutil.copy(copy.path, partial))
+        if notices is None:
+            self._move_to_rescued_file(copy)
+        elif notices:
+            self._notice, self._noticed_at = " ".join(notices), time.monotonic()
+            self._say(self._notice)
 
-    def _move_to_rescued_file(self, copy: _RecoveryCopy) -> str:
+    def _move_to_rescued_file(self, copy: _RecoveryCopy) -> None:
         left, journal = self._journal, Journal(recovery.new_rescue_path(self.path))
         with written_whole(journal.path) as partial:
             shutil.copy(copy.path, partial)
@@ -269,12 +272,9 @@ class Keeper:
         left.lock.release()
         with contextlib.suppress(OSError):
             copy.close(lambda: delete(copy.path))
-        return f"{recovery.rescue_notice(left.path, journal.path)}, where recording carries on."
-
-    def _tell(self, notices: list[str]) -> None:
-        if notices:
-            self._notice, self._noticed_at = " ".join(notices), time.monotonic()
-            self._say(self._notice)
+        # A window tells of it by itself, as it follows the host there.
+        self._notice = ""
+        self._say(f"{recovery.rescue_notice(left.path, journal.path)}, where recording carries on.")
 
     def close(self) -> list[str]:
         """Pack the session, and remove the recovery copy once it is not needed. Returns what the user should know."""
