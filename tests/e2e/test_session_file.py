@@ -481,6 +481,17 @@ def test_format_4_opens_whole(tmp_path):
     assert companion_at(session, compared.point).verdicts == session.verdicts != ()
 
 
+def test_format_5_opens_whole(tmp_path):
+    session = Session.open(shutil.copy(FROZEN.with_name("format-5.mimic"), tmp_path))
+    summary, history = session.summary().as_json(), session.history
+    assert (summary["pairs"], summary["ignored"], summary["skipped_count"]) == (54, ["reward", "email"], 102)
+    assert list(summary["ignored_by_default"]) == ["reward"] and summary["actions"]["true|false"] == 7
+    assert session.companion.recorded.by_name["weapon"].seen == ("axe", "1")
+    assert (session.verdicts[-1].learns, session.verdicts[-1].ignored) == (True, ("reward",))
+    assert list(history.decisions.since())[-1].action == "Retire" and differing_decisions(session) == []
+    assert (list(history.scenes)[-1].image, history.tour[-1].point.held_out) == (b"\x89PNG5", 2)
+
+
 def test_the_newest_frozen_session_holds_every_type_of_event(tmp_path):
     path = Path(shutil.copy(FROZEN.with_name(f"format-{FORMAT_VERSION}.mimic"), tmp_path))
     assert {type(event) for event in Journal(path).read()} == set(typing.get_args(Event))
