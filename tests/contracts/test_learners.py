@@ -202,7 +202,7 @@ def test_reinforcement_counts_at_once_and_moves_nothing(learner, preset, state, 
     before = model.decide(state).as_json()
     taught = reinforce(model, [(state, action)])
     gain = dict(taught.decide(state).ranked)[action] - dict(model.decide(state).ranked).get(action, 0)
-    # Each of a network's weights bears on every state, so the pair waits for a retraining.
+    # Each of a network's weights bears on every state, so a pair that is no correction waits for a retraining.
     assert gain == 0 if learner == "mlp" else gain > 0
     assert frame(taught) == frame(model)
     assert model.decide(state).as_json() == before

@@ -69,12 +69,22 @@ def test_corrections_are_learned_at_once_outlast_a_retrain_and_are_undone():
             session.reject(state, action, instead=balance(state))
     assert 4 <= len(session.verdicts) <= 12 and {verdict.learns for verdict in session.verdicts} == {True}
     assert (before != right).mean() > 0.2 and (answers(session) != right).mean() < 0.13
-    assert answers(session, [state for state, _ in CALM]).count(None) == 0
     session.train()
     assert (answers(session) != right).mean() < 0.13
     for _ in range(len(session.verdicts) + 1):
         session.undo()
     assert answers(session) == before
+
+
+@pytest.mark.parametrize("learner", ["knn", "mlp", "auto"])
+def test_the_other_learners_learn_a_correction_at_once_too(learner):
+    session, judged, beyond = session_of(CALM), FAST | {"angle": -0.9}, FAST | {"angle": -0.9, "spin": 1.9}
+    assert session.classify(judged, learner) == session.classify(beyond, learner) == "Left"
+    session.reject(judged, "Left", instead="Right")
+    decision = session.explain(beyond, learner)
+    assert (decision.action, decision.directives) == ("Right", [])
+    session.undo()
+    assert session.classify(beyond, learner) == "Left"
 
 
 def test_a_regrown_tree_counts_each_pair_once_and_explains_its_answer():

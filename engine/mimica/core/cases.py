@@ -27,7 +27,7 @@ class Mark(IntFlag):
     MUTED = 4
     STARTS_EPISODE = 8
     CORRECTION = 16
-    """A reinforcement pair that the tree learns at once."""
+    """A reinforcement pair that is learned at once."""
 
 
 FLAGS = {"reinforcement": Mark.REINFORCEMENT, "muted": Mark.MUTED, "starts_episode": Mark.STARTS_EPISODE}

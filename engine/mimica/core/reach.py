@@ -23,7 +23,7 @@ class Reach(msgspec.Struct, frozen=True):
     stand_in: tuple[Branch, ...] = ()
     """What the player does elsewhere, to take the place of a rejected action. The first branch that holds speaks."""
     learns: bool = False
-    """Whether the tree learns the verdict's reinforcement pair at once, which can change answers beyond the scope."""
+    """Whether the verdict's reinforcement pair is learned at once, which can change answers beyond the scope."""
 
     def holds(self, state: State) -> bool:
         return all_hold(self.scope, state) and not any(all_hold(part, state) for part in self.unless)

@@ -70,7 +70,7 @@ class Guide:
     unseen_answers: Callable[[Ints, str], tuple[Column, Column]]
     """At some recorded pairs: the answers of a companion that did not learn them, and those with an action barred."""
     may_learn: bool
-    """False while the model is frozen."""
+    """False while the model is frozen, and in the paper preset, which learns only on request."""
     spurs: Sequence[Spur] = ()
     """The numbers that have stirred it from waiting in this state."""
 

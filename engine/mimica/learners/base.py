@@ -14,6 +14,8 @@ from mimica.core.values import State
 
 NOTHING_LEARNED = "It has not learned anything yet: it has been trained on no pairs."
 
+CORRECTION_WEIGHT = 8
+"""How many pairs a correction counts as in growing a tree or training a network. As one, it would pass for a slip."""
 NO_ANSWER = MISSING
 """In place of an action's code."""
 TOO_MANY_TO_COPY = 1_000_000
@@ -91,6 +93,11 @@ class Lessons:
         return shares
 
 
+def repeats_of_corrections(cases: Cases) -> Ints:
+    """The rows to add, so that each correction is there `CORRECTION_WEIGHT` times."""
+    return np.flatnonzero(cases.marked(Mark.CORRECTION)).repeat(CORRECTION_WEIGHT - 1)
+
+
 def first_choices(shares: Floats) -> Ints:
     if not shares.size:
         return np.full(len(shares), NO_ANSWER)
@@ -114,7 +121,7 @@ class Model(ABC):
 
     @abstractmethod
     def reinforced(self, lessons: Lessons) -> "Model":
-        """Count the pairs appended to this model's lessons. Only a correction moves a split, and nothing else moves."""
+        """Count the pairs appended to this model's lessons. Only a correction moves a split or a weight."""
 
     def choose(self, cases: Cases) -> Ints:
         """The code of the first action that `decide` ranks, for every row."""

@@ -367,7 +367,9 @@ class Companion:
         spurs = [spur for spur in pace.spurs if spur.excess(verdict.state) > 0] if pace and waits else []
         learner = verdict.learner if verdict.learner in ALWAYS_TRAINED else DEFAULT_LEARNER
         answers = functools.partial(self._unseen_answers, learner, progress)
-        guide = Guide(tree, neighbours.distance, self.verdicts, answers, not self.settings.frozen, spurs)
+        guide = Guide(
+            tree, neighbours.distance, self.verdicts, answers, not (self.settings.frozen or self.settings.paper), spurs
+        )
         return Proposal(verdict, guide, progress)
 
     def _unseen_answers(self, learner: str, progress: Progress, rows: Ints, barred: str) -> tuple[Column, Column]:

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from mimica.core.cases import Cases
+from mimica.core.cases import Cases, Mark
 from mimica.core.decision import TO_THE_DESIGNER, Evidence, Voice
 from mimica.core.rows import at_most
 from mimica.core.schema import Floats, Ints
 from mimica.core.values import Label, State
 from mimica.core.wording import listing, value_words
-from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Lessons, Model
-from mimica.learners.equalising import extended
+from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Lessons, Model, repeats_of_corrections
+from mimica.learners.equalising import extended, repeated
 from mimica.learners.network.inputs import Inputs
 from mimica.learners.network.layers import Layers, sigmoid
-from mimica.learners.network.training import Curve
+from mimica.learners.network.training import Curve, train_further
 
 BLOCK = 16384
 FAINTEST = 1e-12
@@ -24,6 +24,13 @@ FAINTEST = 1e-12
 NOTABLE = 0.25
 """Of the strongest push either way."""
 MOST_COMPARED, CLOSEST_SHARE, FEWEST_CLOSEST = 20_000, 0.05, 10
+MOST_REHEARSED = 2000
+"""How many earlier pairs it is shown again beside the corrections, so that it does not forget them."""
+
+
+def sample_rows(cases: Cases, most: int) -> Ints:
+    """About so many rows, with every correction among them."""
+    return np.union1d(at_most(np.arange(len(cases)), most), np.flatnonzero(cases.marked(Mark.CORRECTION)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +44,7 @@ class Network(Model):
     """The mean of each input in training, which pushes are measured from."""
     boost: Floats
     curve: Curve
+    learns_corrections: bool = False
 
     def _shares(self, drives: Floats) -> Floats:
         outputs = np.maximum(sigmoid(drives), FAINTEST)
@@ -59,8 +67,17 @@ class Network(Model):
         return self.shares(cases).argmax(axis=1) if len(self.known) else np.full(len(cases), NO_ANSWER)
 
     def reinforced(self, lessons: Lessons) -> "Network":
-        """No weight moves until it is retrained, since each one bears on every state."""
-        return replace(self, lessons=lessons, boost=extended(self.boost, lessons))
+        """For a correction it trains a little further. It gets an output for a new action only when it is retrained."""
+        counted = replace(self, lessons=lessons, boost=extended(self.boost, lessons))
+        has_output = np.isin(lessons.cases.action.data, self.known)
+        is_new = (lessons.cases.marked(Mark.CORRECTION) & has_output)[len(self.lessons) :]
+        if not (self.learns_corrections and is_new.any()):
+            return counted
+        rows = sample_rows(lessons.cases, MOST_REHEARSED)
+        sample = lessons.cases.take(rows[has_output[rows]])
+        turns = np.concatenate([repeated(sample.action.data, counted.boost), repeats_of_corrections(sample)])
+        targets = np.searchsorted(self.known, sample.action.data)
+        return replace(counted, layers=train_further(self.layers, self.inputs.encode(sample), targets, turns))
 
     def output_of(self, action: str) -> int | None:
         (places,) = np.nonzero(self.known == self.lessons.cases.action.feature.code(action))

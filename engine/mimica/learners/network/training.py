@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mimica.core.errors import Progress
+from mimica.core.errors import Progress, silent
 from mimica.core.schema import Floats, Ints
 from mimica.learners.network.layers import Layers
 
@@ -17,6 +17,7 @@ PAPER_RATE, MOST_EPOCHS, MOST_EXAMPLES = 0.3, 1000, 100_000
 
 HIDDEN, BATCH, RATE, DECAY = 32, 128, 0.03, 0.05
 EPOCHS, FEWEST_STEPS, MOST_STEPS, POINTS = 60, 300, 3000, 30
+FURTHER_STEPS = 150
 
 Curve = tuple[tuple[int, float], ...]
 """How many examples it had been shown, and its error on the latest of them."""
@@ -47,12 +48,31 @@ def train_one_by_one(
 def train_in_batches(
     examples: Floats, targets: Ints, outputs: int, turns: Ints, chance: np.random.Generator, progress: Progress
 ) -> tuple[Layers, Curve]:
-    """AdamW on the cross-entropy, at a rate that falls to nothing."""
-    layers, wanted = Layers.random(examples.shape[1], HIDDEN, outputs, chance), np.eye(outputs)
+    layers = Layers.random(examples.shape[1], HIDDEN, outputs, chance)
     if not len(turns):
         return layers, ()
-    size = min(BATCH, len(turns))
-    steps = min(max(EPOCHS * len(examples) // size, FEWEST_STEPS), MOST_STEPS) // POINTS * POINTS
+    steps = min(max(EPOCHS * len(examples) // min(BATCH, len(turns)), FEWEST_STEPS), MOST_STEPS) // POINTS * POINTS
+    return layers, _descend(layers, examples, targets, turns, steps, chance, progress)
+
+
+def train_further(layers: Layers, examples: Floats, targets: Ints, turns: Ints) -> Layers:
+    """A copy of the layers, after a short run of batches."""
+    further = Layers(*(weights.copy() for weights in layers))
+    _descend(further, examples, targets, turns, FURTHER_STEPS, np.random.default_rng(0), silent)
+    return further
+
+
+def _descend(
+    layers: Layers,
+    examples: Floats,
+    targets: Ints,
+    turns: Ints,
+    steps: int,
+    chance: np.random.Generator,
+    progress: Progress,
+) -> Curve:
+    """AdamW on the cross-entropy, at a rate that falls to nothing. It changes the layers in place."""
+    size, wanted = min(BATCH, len(turns)), np.eye(len(layers.output_bias))
     epochs = [chance.permutation(turns) for _ in range(math.ceil(steps * size / len(turns)))]
     means, squares = ([np.zeros_like(weights) for weights in layers] for _ in range(2))
     errors = []
@@ -67,4 +87,4 @@ def train_in_batches(
             weights *= 1 - rate * DECAY * (weights.ndim > 1)
             weights -= rate / (1 - 0.9**step) * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
     shown = (np.arange(POINTS) + 1) * (steps // POINTS * size)
-    return layers, tuple(zip(shown.tolist(), np.reshape(errors, (POINTS, -1)).mean(axis=1).tolist(), strict=True))
+    return tuple(zip(shown.tolist(), np.reshape(errors, (POINTS, -1)).mean(axis=1).tolist(), strict=True))

@@ -7,11 +7,10 @@ import numpy as np
 from mimica.core.cases import Cases, Mark
 from mimica.core.errors import Progress, silent
 from mimica.core.schema import Floats, Ints
+from mimica.learners.base import repeats_of_corrections
 from mimica.learners.tree.binary import grow_binary, only_repeats
 from mimica.learners.tree.split import Sprout
 
-CORRECTION_WEIGHT = 8
-"""How many pairs a correction counts as while tests are chosen. As one, it would be pruned away as a slip."""
 LARGEST_BRANCH = 2000
 """The most pairs in a branch that is grown again, unless it is one leaf. This bounds the time that a verdict takes."""
 
@@ -23,10 +22,10 @@ def grow_with_corrections(
     cases: Cases, depth: int, boost: Floats, progress: Progress = silent, tree_pairs: int | None = None
 ) -> Sprout:
     """As `grow_binary`, but corrections weigh more in choosing the tests. Every node still counts each pair once."""
-    corrections, rows = np.flatnonzero(cases.marked(Mark.CORRECTION)), np.arange(len(cases))
-    if not len(corrections):
+    repeats, rows = repeats_of_corrections(cases), np.arange(len(cases))
+    if not len(repeats):
         return grow_binary(cases, depth, boost, progress, tree_pairs)
-    weighted = cases.picked(np.concatenate([rows, corrections.repeat(CORRECTION_WEIGHT - 1)]))
+    weighted = cases.picked(np.concatenate([rows, repeats]))
     return _filled(grow_binary(weighted, depth, boost, progress, tree_pairs), cases, rows, boost)
 
 
