@@ -6,7 +6,7 @@ from mimic_gui.model.verdict_rows import verdict_title
 from mimic_gui.model.workspace import Workspace
 from mimica.core.events import Mute, Rule, Verdict
 from mimica.core.wording import conditions_words, count, listing, percent
-from mimica.feedback.proposal import CAUSES, Replacement
+from mimica.feedback.proposal import CAUSES, LEARNS, Replacement
 from mimica.session.lost_actions import lost_words
 from mimica.session.preview import Effect
 
@@ -64,7 +64,7 @@ def about_words(draft: Draft) -> str:
             return "Your own conditions."
         words = f"{'Proposed' if stop == draft.proposal.proposed else 'Reaches'}: {_WHY[stop.basis]}."
         if isinstance(draft.change, Verdict) and draft.change.learns:
-            words += " It also learns from this at once."
+            words += f" {LEARNS}"
         if stop.basis == "habit" and (left := draft.proposal.left_out(stop.scope, stop.unless)):
             words += f" It leaves {percent(left)} of those with this same reason."
         return words

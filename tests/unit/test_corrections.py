@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from mimica import Session
 from mimica.core.conditions import all_hold
+from mimica.core.events import Scoped
 from mimica.core.wording import reach_words, rule_words
+from mimica.learners.network import model as network
 from mimica.learners.tree import corrections
 from mimica.samples import sample_session
 from mimica.session import drafts
@@ -85,6 +88,26 @@ def test_the_other_learners_learn_a_correction_at_once_too(learner):
     assert (decision.action, decision.directives) == ("Right", [])
     session.undo()
     assert session.classify(beyond, learner) == "Left"
+
+
+@pytest.mark.parametrize("learner", ["tree", "mlp"])
+def test_after_a_correction_a_verdict_in_one_state_trains_nothing(learner, monkeypatch):
+    session = session_of(CALM)
+    session.reject(FAST, "Left", instead="Right")
+    before = session.companion.predict(states_of(WILD), learner)
+    monkeypatch.setattr(corrections, "grow_binary", None)
+    monkeypatch.setattr(network, "train_further", None)
+    session.approve(CALM[0][0] | {"wind": 2}, CALM[0][1], reach="state")
+    assert session.companion.predict(states_of(WILD), learner) == before
+
+
+def test_a_games_verdict_that_becomes_a_correction_after_a_retrain_is_weighed_as_one():
+    session = session_of(CALM)
+    verdict = session.apply(replace(session.companion.judge("reject", FAST, "Left", "Right"), provisional=True))
+    session.train()
+    plain = session.companion.model("tree").splits
+    session._commit([Scoped(verdict.id, verdict.scope, learns=True)])
+    assert session.companion.model("tree").splits == session.detached().companion.model("tree").splits != plain
 
 
 def test_a_regrown_tree_counts_each_pair_once_and_explains_its_answer():

@@ -23,7 +23,7 @@ from mimica.core.events import Mute, Rule, RuleKind, Verdict
 from mimica.core.values import Label
 from mimica.core.wording import change_words, count, reach_words, rule_words
 from mimica.feedback.directives import barred_by
-from mimica.feedback.proposal import CAUSES, Proposal
+from mimica.feedback.proposal import CAUSES, LEARNS, Proposal
 from mimica.flags import reads
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import read_table
@@ -76,7 +76,7 @@ def verdict(
         scope = "in this state" if reach == "state" else reach_words(draft.reach)
         reached = len(companion.after(draft).reach(draft))
         note = f"It holds {scope}, which takes in {count(reached, 'recorded pair')}."
-        note = "\n".join([note + " It also learns from this at once." * draft.learns, *said])
+        note = "\n".join([note + f" {LEARNS}" * draft.learns, *said])
         _make(opened, draft, preview, learner, json, note, reach=reached, scope=scope, learns=draft.learns, **found)
 
 

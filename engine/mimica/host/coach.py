@@ -186,11 +186,13 @@ class Coach:
         if self.companion.features:
             await self._recorder.flush()
             reach = await self._trainer.propose(self.companion.standing, verdict)
-        await self._regrow_for(step := Scoped(verdict.id, reach.scope, reach.unless, reach.stand_in, reach.learns))
-        self.take(step)
+        step = Scoped(verdict.id, reach.scope, reach.unless, reach.stand_in, reach.learns)
+        await self._learn_corrections(step)
+        # A retrain may have come in between, and weighed its pair as no correction.
+        self._take(step, await self._prepared(step))
 
-    async def _regrow_for(self, step: Step) -> None:
-        """Have the tree learn the corrections that will be in force, on a thread, so that no ask waits for that."""
+    async def _learn_corrections(self, step: Step) -> None:
+        """Have the models learn the corrections that will be in force, on a thread, so that no ask waits for that."""
         standing, companion = self._after(self._numbered(step)).standing(), self.companion
         if standing.basis == companion.standing.basis and any(verdict.learns for verdict in standing.verdicts):
             for learner in filter(companion.is_trained, set(self._learners)):
@@ -202,7 +204,7 @@ class Coach:
             ledger = ledger.after(step, Extent(self.pairs, self.discards))
         return ledger
 
-    async def _prepared(self, step: Step, found: Names) -> Companion:
+    async def _prepared(self, step: Step, found: Names = ()) -> Companion:
         """A companion with the models that this step calls for, without the non-inputs that were `found`."""
         companion = self.companion
         while True:
@@ -232,7 +234,7 @@ class Coach:
     async def change(self, request: ChangeRequest) -> int:
         """A designer's change. Only one that needs training waits for the training under way."""
         self._require_possible(request)
-        await self._regrow_for(request)
+        await self._learn_corrections(request)
         self._require_possible(request)
         basis = self._after(self._numbered(request)).standing().basis
         if not isinstance(request, Retrain) and basis == self.companion.standing.basis:

@@ -1,7 +1,7 @@
 """What every learner takes and gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -96,6 +96,11 @@ class Lessons:
 def repeats_of_corrections(cases: Cases) -> Ints:
     """The rows to add, so that each correction is there `CORRECTION_WEIGHT` times."""
     return np.flatnonzero(cases.marked(Mark.CORRECTION)).repeat(CORRECTION_WEIGHT - 1)
+
+
+def key_of(pairs: Cases) -> Hashable:
+    """Equal for the same few pairs in the same codes, so that what was learned from them can be kept."""
+    return tuple((len(column.feature.values), column.data.tobytes()) for column in (pairs.action, *pairs.columns))
 
 
 def first_choices(shares: Floats) -> Ints:

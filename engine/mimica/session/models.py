@@ -178,7 +178,7 @@ class Models:
     def _fit(self, name: Hashable, learner: str, settings: Settings, progress: Progress) -> Model:
         spec, standing, derived = FITS[learner], self.standing, self.derived(settings)
         own = (derived, *(getattr(settings, setting) for setting in spec.reads))
-        inputs = (standing.trained, standing.settled, standing.lessons, settings.ignore, own)
+        inputs = (standing.trained, standing.settled_pairs, standing.lessons, settings.ignore, own)
 
         def fit() -> Model:
             if self._held_out is None:

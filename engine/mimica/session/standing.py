@@ -42,7 +42,7 @@ class Standing:
     trained: Extent = field(default_factory=Extent)
     """How far the recording went at the last training."""
     trained_through: int = 0
-    """Reinforcement pairs of later changes than this count, but move no bin, scale or split."""
+    """Reinforcement pairs of later changes than this count, but were not trained on. See `Model.reinforced`."""
     rules: tuple[Rule, ...] = ()
     """In order of precedence, with those that are switched off."""
     mutes: tuple[Mute, ...] = ()
@@ -87,11 +87,16 @@ class Standing:
         """The verdicts whose reinforcement pairs were trained on."""
         return tuple(v.id for v in self.reinforcing if v.id <= self.trained_through)
 
+    @cached_property
+    def settled_pairs(self) -> Hashable:
+        """A key for those pairs. A correction weighs more, and a game's verdict may become one after a retrain."""
+        return tuple((v.id, v.learns) for v in self.reinforcing[: len(self.settled)])
+
     @property
     def basis(self) -> Hashable:
         """Standings with the same basis share their models, so going from one to the other takes no training."""
         settings = msgspec.structs.replace(self.settings, frozen=False)
-        return self.trained, self.chosen_at, self.settled, self.lessons, settings
+        return self.trained, self.chosen_at, self.settled_pairs, self.lessons, settings
 
     @property
     def lessons(self) -> Hashable:

@@ -1,5 +1,6 @@
 """A trained network, and what pushed its outputs for one state."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,7 @@ from mimica.core.rows import at_most
 from mimica.core.schema import Floats, Ints
 from mimica.core.values import Label, State
 from mimica.core.wording import listing, value_words
-from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Lessons, Model, repeats_of_corrections
+from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Lessons, Model, key_of, repeats_of_corrections
 from mimica.learners.equalising import extended, repeated
 from mimica.learners.network.inputs import Inputs
 from mimica.learners.network.layers import Layers, sigmoid
@@ -24,6 +25,7 @@ FAINTEST = 1e-12
 NOTABLE = 0.25
 """Of the strongest push either way."""
 MOST_COMPARED, CLOSEST_SHARE, FEWEST_CLOSEST = 20_000, 0.05, 10
+CORRECTED_KEPT = 3
 MOST_REHEARSED = 2000
 """How many earlier pairs it is shown again beside the corrections, so that it does not forget them."""
 
@@ -69,15 +71,23 @@ class Network(Model):
     def reinforced(self, lessons: Lessons) -> "Network":
         """For a correction it trains a little further. It gets an output for a new action only when it is retrained."""
         counted = replace(self, lessons=lessons, boost=extended(self.boost, lessons))
-        has_output = np.isin(lessons.cases.action.data, self.known)
-        is_new = (lessons.cases.marked(Mark.CORRECTION) & has_output)[len(self.lessons) :]
-        if not (self.learns_corrections and is_new.any()):
+        added = lessons.cases.take(slice(len(self.lessons), None))
+        corrections = added.take(added.marked(Mark.CORRECTION) & np.isin(added.action.data, self.known))
+        if not (self.learns_corrections and len(corrections)):
             return counted
-        rows = sample_rows(lessons.cases, MOST_REHEARSED)
-        sample = lessons.cases.take(rows[has_output[rows]])
-        turns = np.concatenate([repeated(sample.action.data, counted.boost), repeats_of_corrections(sample)])
-        targets = np.searchsorted(self.known, sample.action.data)
-        return replace(counted, layers=train_further(self.layers, self.inputs.encode(sample), targets, turns))
+        if (layers := self._corrected.get(key := key_of(corrections))) is None:
+            sample = self.lessons.cases.take(sample_rows(self.lessons.cases, MOST_REHEARSED)).spliced(corrections)
+            turns = np.concatenate([repeated(sample.action.data, self.boost), repeats_of_corrections(sample)])
+            targets = np.searchsorted(self.known, sample.action.data)
+            layers = self._corrected[key] = train_further(self.layers, self.inputs.encode(sample), targets, turns)
+            for old in list(self._corrected)[:-CORRECTED_KEPT]:
+                self._corrected.pop(old, None)
+        return replace(counted, layers=layers)
+
+    @cached_property
+    def _corrected(self) -> dict[Hashable, Layers]:
+        """Its layers after the latest few sets of corrections."""
+        return {}
 
     def output_of(self, action: str) -> int | None:
         (places,) = np.nonzero(self.known == self.lessons.cases.action.feature.code(action))

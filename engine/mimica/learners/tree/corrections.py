@@ -7,7 +7,7 @@ import numpy as np
 from mimica.core.cases import Cases, Mark
 from mimica.core.errors import Progress, silent
 from mimica.core.schema import Floats, Ints
-from mimica.learners.base import repeats_of_corrections
+from mimica.learners.base import key_of, repeats_of_corrections
 from mimica.learners.tree.binary import grow_binary, only_repeats
 from mimica.learners.tree.split import Sprout
 
@@ -15,7 +15,7 @@ LARGEST_BRANCH = 2000
 """The most pairs in a branch that is grown again, unless it is one leaf. This bounds the time that a verdict takes."""
 
 Regrown = dict[int, tuple[Hashable, Sprout]]
-"""By node: the branch that last took its place, and the added pairs that it was grown with."""
+"""By node: the branch that last took its place, and the corrections that it was grown with."""
 
 
 def grow_with_corrections(
@@ -26,13 +26,14 @@ def grow_with_corrections(
     if not len(repeats):
         return grow_binary(cases, depth, boost, progress, tree_pairs)
     weighted = cases.picked(np.concatenate([rows, repeats]))
-    return _filled(grow_binary(weighted, depth, boost, progress, tree_pairs), cases, rows, boost)
+    return _pruned(_filled(grow_binary(weighted, depth, boost, progress, tree_pairs), cases, rows), boost)
 
 
 def regrow(nodes: list[Sprout], cases: Cases, first_added: int, depth: int, boost: Floats, kept: Regrown) -> None:
     """Grow again, in place, the branch around each correction among the rows from `first_added` on.
 
-    `nodes` are the whole tree's, the root first. `kept` saves growing a branch whose pairs have not changed.
+    The other added rows are only counted. `nodes` are the whole tree's, the root first. `kept` saves growing a branch
+    whose corrections have not changed.
     """
     is_new = cases.marked(Mark.CORRECTION) & (np.arange(len(cases)) >= first_added)
     numbers = {node: number for number, node in enumerate(nodes)}
@@ -48,21 +49,27 @@ def regrow(nodes: list[Sprout], cases: Cases, first_added: int, depth: int, boos
 
     for node, level in list(branches(nodes[0], 0)):
         rows = np.sort(node.rows)
-        added = cases.take(rows[rows >= first_added])
-        key = (added.marks.tobytes(), *(column.data.tobytes() for column in (added.action, *added.columns)))
+        key = key_of(cases.take(rows[is_new[rows]]))
         if (earlier := kept.get(numbers[node])) is None or earlier[0] != key:
-            grown = grow_with_corrections(cases.take(rows), depth - level, boost, tree_pairs=len(cases))
+            shaping = cases.take(rows[(rows < first_added) | is_new[rows]])
+            grown = grow_with_corrections(shaping, depth - level, boost, tree_pairs=first_added)
             earlier = kept[numbers[node]] = key, grown
-        branch = _filled(earlier[1], cases, rows, boost)
+        branch = _filled(earlier[1], cases, rows)
         node.split, node.children = branch.split, branch.children
 
 
-def _filled(shape: Sprout, cases: Cases, rows: Ints, boost: Floats) -> Sprout:
-    """A branch with the tests of `shape` and these rows in it, without any test that then changes no answer."""
-    node = Sprout(rows, np.bincount(cases.action.at(rows), minlength=len(cases.actions)))
+def _filled(shape: Sprout, cases: Cases, rows: Ints) -> Sprout:
+    """A branch with the tests of `shape`, and these rows in it."""
+    node = Sprout(rows, np.bincount(cases.action.at(rows), minlength=len(cases.actions)), shape.split)
     if shape.split:
         taken = shape.split.route(cases.columns[shape.split.column].take(rows))
-        children = [_filled(child, cases, rows[taken == place], boost) for place, child in enumerate(shape.children)]
-        if not all(only_repeats(child, node, boost) for child in children):
-            node.split, node.children = shape.split, children
+        node.children = [_filled(child, cases, rows[taken == place]) for place, child in enumerate(shape.children)]
+    return node
+
+
+def _pruned(node: Sprout, boost: Floats) -> Sprout:
+    """Without the tests that change no answer, now that each pair counts once."""
+    node.children = [_pruned(child, boost) for child in node.children]
+    if all(only_repeats(child, node, boost) for child in node.children):
+        node.split, node.children = None, []
     return node
