@@ -9,7 +9,7 @@ from mimica.readers.non_inputs import Suspect
 from mimica.readers.suspects import ignored_words, warnings_of
 
 
-class IgnoredColumns:
+class ColumnNotices:
     def __init__(self, editor: Editor, cautions: Banner, choose_columns: Callable[[], object]) -> None:
         self.editor, self._cautions, self._choose_columns = editor, cautions, choose_columns
         self.banner = Banner()

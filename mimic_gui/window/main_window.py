@@ -40,7 +40,7 @@ from mimic_gui.window.finding import Finder
 from mimic_gui.window.going import Going
 from mimic_gui.window.holding_out import HeldOutTrainer
 from mimic_gui.window.hosting import Hosting
-from mimic_gui.window.ignoring import IgnoredColumns
+from mimic_gui.window.ignoring import ColumnNotices
 from mimic_gui.window.live import LiveCommands
 from mimic_gui.window.picturing import Pictures
 from mimic_gui.window.remote import Remote
@@ -69,7 +69,7 @@ class MainWindow(QMainWindow):
         self.trainer = HeldOutTrainer(self, self.workspace, self.answerer.is_standing_back)
         self.files = Files(self, self.editor, self.banner, self._save_preferences)
         self.carry_over = CarryOver(self.editor)
-        self.ignored = IgnoredColumns(self.editor, self.banner, self.commands["columns"].trigger)
+        self.ignored = ColumnNotices(self.editor, self.banner, self.commands["columns"].trigger)
         self.finder = Finder(self, self.workspace, self._has_priority_work)
         self.top_bar, self.start = TopBar(self.workspace, self.commands), StartPage(self.workspace, self.commands)
         # Each change of parent restyles every widget below, so the panels are made where they will stay.

@@ -40,7 +40,7 @@ app = typer.Typer()
 STANDARD_ERROR = 2
 
 ActionColumns = Annotated[list[str] | None, typer.Option("--action", metavar="COL,…", help=ACTION_HELP)]
-IgnoredColumns = Annotated[list[str] | None, typer.Option("--ignore", metavar="COL,…", help=IGNORE_HELP)]
+IgnoreOption = Annotated[list[str] | None, typer.Option("--ignore", metavar="COL,…", help=IGNORE_HELP)]
 Token = Annotated[
     str | None, typer.Option(envvar="MIMIC_TOKEN", metavar="SECRET", help="What a game's hello must carry.")
 ]
@@ -78,7 +78,7 @@ def serve(
     learner: LearnerName = DEFAULT_LEARNER,
     preset: PresetName = None,
     action: ActionColumns = None,
-    ignore: IgnoredColumns = None,
+    ignore: IgnoreOption = None,
     use: Annotated[
         list[str] | None, typer.Option("--use", metavar="COL,…", help="Features never to ignore by default.")
     ] = None,
@@ -122,7 +122,7 @@ def replay(
     speed: Annotated[float | None, typer.Option(metavar="X", help="Times the recorded pace. 0 is flat out.")] = None,
     token: Token = None,
     action: ActionColumns = None,
-    ignore: IgnoredColumns = None,
+    ignore: IgnoreOption = None,
     sample: Annotated[int | None, typer.Option(metavar="N", help="Play about this many rows.")] = None,
     ranges: Annotated[int | None, typer.Option(metavar="N", help="How many ranges a continuous action gets.")] = None,
     json: AsJson = False,

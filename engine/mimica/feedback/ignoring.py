@@ -10,7 +10,7 @@ from mimica.core.events import Verdict
 from mimica.feedback.nearby import just_this_state
 
 
-def untested_on(verdict: Verdict, columns: Collection[str], ignored: Collection[str]) -> Verdict:
+def without_conditions_on(verdict: Verdict, columns: Collection[str], ignored: Collection[str]) -> Verdict:
     """The verdict with no condition on these columns, or on features derived from them. It never reaches further.
 
     If its scope tests one, it holds in its own state alone, which is told by the features that are not `ignored`.
@@ -34,4 +34,4 @@ def untested_on(verdict: Verdict, columns: Collection[str], ignored: Collection[
 def without_columns(verdict: Verdict, ignored: Collection[str]) -> Verdict:
     """The verdict with nothing of the ignored columns in it: no condition, and no value in its state."""
     state = {name: value for name, value in verdict.state.items() if not comes_from(name, ignored)}
-    return replace(untested_on(verdict, ignored, ignored), state=state, ignored=verdict.ignored and ())
+    return replace(without_conditions_on(verdict, ignored, ignored), state=state, ignored=verdict.ignored and ())

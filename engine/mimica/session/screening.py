@@ -40,7 +40,7 @@ def opening_steps(history: History) -> list[Screened]:
     return [] if history.pair_count or is_on(history.ledger) else [Screened()]
 
 
-def part_names(recording: Recording) -> list[str]:
+def action_keys(recording: Recording) -> list[str]:
     return [name for names in recording.part_order.names.values() for name in names]
 
 
@@ -48,7 +48,7 @@ def find(recording: Recording, standing: Standing, extent: Extent | None = None)
     """The columns in use that are no input, by their recorded names, each with the reason. This is the slow part."""
     reading = standing.reading
     cases = as_read(recording.cases(extent), reading)
-    found = find_non_inputs(cases, skip=set(standing.settings.ignore), part_names=part_names(recording))
+    found = find_non_inputs(cases, skip=set(standing.settings.ignore), part_names=action_keys(recording))
     return tuple((reading.column_of(each.column), each.reason) for each in found)
 
 

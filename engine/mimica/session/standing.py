@@ -27,7 +27,7 @@ from mimica.core.reach import Reach
 from mimica.core.reading import Names, Reading
 from mimica.core.settings import Settings
 from mimica.core.values import Value, parse_boolean, parse_number
-from mimica.feedback.ignoring import untested_on
+from mimica.feedback.ignoring import without_conditions_on
 
 _Directive = TypeVar("_Directive", bound=Directive)
 CHOOSE_AGAIN = 1.5
@@ -73,7 +73,7 @@ class Standing:
         def in_effect(verdict: Verdict) -> Verdict:
             if verdict.ignored is None or not (since := ignored.keys() - verdict.ignored):
                 return verdict
-            return untested_on(verdict, {ignored[column] for column in since}, names)
+            return without_conditions_on(verdict, {ignored[column] for column in since}, names)
 
         return tuple(map(in_effect, self.verdicts)) if ignored else self.verdicts
 

@@ -155,5 +155,5 @@ def suspects_in(companion: Companion, history: History) -> list[Suspect]:
     """Early in a live game many features have not changed yet, or have only risen, so that is said only of logs."""
     learned, cases = companion.standing.trained.pairs, companion.recorded
     cases = cases if learned == len(cases) else cases.take(slice(learned))
-    found = suspects(cases, companion.settings.ignore, screening.part_names(history.recording))
+    found = suspects(cases, companion.settings.ignore, screening.action_keys(history.recording))
     return [each for each in found if history.imports or each.reason not in (CONSTANT, RISING)]

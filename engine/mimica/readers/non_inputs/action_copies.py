@@ -24,9 +24,9 @@ from mimica.readers.non_inputs.evidence import (
     Suspect,
     codes_of,
     decides,
-    distinct,
     holds,
     tokens_of,
+    value_count,
     vocabulary,
     words_of,
 )
@@ -90,7 +90,7 @@ class _Part:
     def measured(self) -> Floats | None:
         """Its numbers, if it is a measurement. Those of one that is in ranges are kept in a column of its name."""
         column = self._sample.cases.by_name.get(self.written.name) if self._in_ranges else typed(self.written)
-        return column.data if column and column.is_number and distinct(column) > FEW_VALUES else None
+        return column.data if column and column.is_number and value_count(column) > FEW_VALUES else None
 
     @cached_property
     def tolerance(self) -> float:
@@ -161,7 +161,7 @@ class ActionCopies:
         """For a column that stands for the action under other values. It may be the whole of the player's reason."""
         whole, later, earlier = self._parts[0], self._sample.later, self._sample.earlier
         actions = len(self._action.seen)
-        if len(column) < FEWEST_ROWS_UNNAMED or actions <= 2 or distinct(column) > actions + 1:
+        if len(column) < FEWEST_ROWS_UNNAMED or actions <= 2 or value_count(column) > actions + 1:
             return None
         codes = codes_of(column)
         for rows, actions_at, reason in (
@@ -179,7 +179,7 @@ class ActionCopies:
         if not words.union(tokens[:-1]) <= self._allowed_words:
             return False
         is_part = any(name.issubset(tokens) for name in self._part_names)
-        return bool(is_part or words & _ACTION or (words & _KEY and distinct(column) > 2))
+        return bool(is_part or words & _ACTION or (words & _KEY and value_count(column) > 2))
 
     def _is_previous_action(self, column: Column) -> bool:
         """Where two actions take turns, the previous one is the next one too, and a code for this one."""
@@ -214,7 +214,7 @@ class ActionCopies:
         """Whether the column at `rows` follows from the part at the later rows, in any codes or units."""
         later, earlier = self._sample.later, self._sample.earlier
         known = self._since_it_began(column, rows)
-        if column.is_number and part.measured is not None and distinct(column) > FEW_VALUES:
+        if column.is_number and part.measured is not None and value_count(column) > FEW_VALUES:
             own, theirs = column.data[rows], part.measured[later]
             at = part.jumps & np.isfinite(own) & np.isfinite(theirs)
             return bool(at.sum() >= fewest and abs(np.corrcoef(own[at], theirs[at])[0, 1]) >= SAME_SCALE)

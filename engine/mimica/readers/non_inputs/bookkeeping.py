@@ -14,8 +14,8 @@ from mimica.readers.non_inputs.evidence import (
     Suspect,
     codes_of,
     decides,
-    distinct,
     present,
+    value_count,
     vocabulary,
     words_of,
 )
@@ -74,7 +74,7 @@ def check(column: Column, sample: Sample) -> Suspect | None:
 
 def doubt(column: Column, sample: Sample) -> Suspect | None:
     """For a column that behaves as a counter or an id does, but may be a timer, a score or a place."""
-    if distinct(column) < FEWEST_ROWS_UNNAMED or len(sample.later) < FEWEST_CHANGES_UNNAMED or column.has_gaps:
+    if value_count(column) < FEWEST_ROWS_UNNAMED or len(sample.later) < FEWEST_CHANGES_UNNAMED or column.has_gaps:
         return None
     if column.is_number:
         return Suspect(column.name, RISING) if (_steps(column, sample) > 0).all() else None
@@ -94,7 +94,7 @@ def _steps(column: Column, sample: Sample) -> Floats:
 def _rises(column: Column, sample: Sample) -> bool:
     """It may start again now and then, as at a new episode."""
     steps = _steps(column, sample)
-    return distinct(column) >= FEWEST_ROWS and bool(
+    return value_count(column) >= FEWEST_ROWS and bool(
         len(steps) and (steps >= 0).mean() >= MOSTLY and (steps > 0).mean() >= MOVING
     )
 
@@ -111,7 +111,7 @@ def _counter(column: Column, sample: Sample) -> str | None:
     # A player who does the same at the same step of every episode goes by it.
     action, later = sample.cases.action.data + 1, sample.later
     changes = action[later] != action[sample.earlier]
-    starts_again = len(present(column)) > distinct(column) and (np.diff(present(column).data) < 0).any()
+    starts_again = len(present(column)) > value_count(column) and (np.diff(present(column).data) < 0).any()
     is_followed = starts_again and decides(codes_of(column)[later], action[later], changes, 1, MOSTLY)
     return None if is_followed else COUNTER
 
@@ -125,7 +125,7 @@ def _timestamp(column: Column, sample: Sample) -> str | None:
 def _never_returns(column: Column, sample: Sample, fewest: int) -> bool:
     """Whether it takes at least this many values, and hardly ever goes back to one that it has left."""
     known = ~column.missing()
-    if (values := distinct(column)) < fewest:
+    if (values := value_count(column)) < fewest:
         return False
     changes = known[sample.later] & (column.data[sample.later] != column.data[sample.earlier])
     return bool(values >= MOSTLY * changes.sum())
@@ -140,7 +140,7 @@ def _named_id(column: Column, sample: Sample) -> str | None:
     if words <= _ID | _BESIDE_ID | _RECORDING and _never_returns(column, sample, FEWEST_ROWS if words == {"id"} else 2):
         return ID
     # Any other id, such as `weapon_id`, is a kind of thing unless nearly every row has a new one.
-    return ID if distinct(column) >= max(FEWEST_ROWS_UNNAMED, NEARLY_ALL * len(present(column))) else None
+    return ID if value_count(column) >= max(FEWEST_ROWS_UNNAMED, NEARLY_ALL * len(present(column))) else None
 
 
 def _texts(column: Column) -> tuple[str, ...]:

@@ -69,7 +69,7 @@ def present(column: Column) -> Column:
     return column.take(~column.missing()) if column.has_gaps else column
 
 
-def distinct(column: Column) -> int:
+def value_count(column: Column) -> int:
     return len(np.unique(present(column).data))
 
 

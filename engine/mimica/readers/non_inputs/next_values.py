@@ -12,8 +12,8 @@ from mimica.readers.non_inputs.evidence import (
     NEARLY_ALL,
     Sample,
     Suspect,
-    distinct,
     tokens_of,
+    value_count,
     vocabulary,
     words_of,
 )
@@ -92,7 +92,7 @@ class NextValues:
             words = words_of(column.name)
             if words_of(other.name) & EARLIER or (words & _PREVIEW and not words & _WHOLE_STATE):
                 return False
-            return bool(words & _STATE) or (column.is_number and distinct(column) > FEW_VALUES)
+            return bool(words & _STATE) or (column.is_number and value_count(column) > FEW_VALUES)
 
         return {_group(c.name) for c in self._named if c.name in self._matches and is_proof(c, self._matches[c.name])}
 
