@@ -25,7 +25,7 @@ from mimica.core.wording import count
 from mimica.journal import DamagedSession, salvage
 from mimica.readers import EXTENSIONS, TooLarge
 from mimica.readers.reading import Choices
-from mimica.readers.suspects import CONSTANT, warnings_of
+from mimica.readers.suspects import warnings_of
 from mimica.readers.verdict_file import holds_verdicts, read_verdicts
 from mimica.samples import RECORDINGS, is_sample, is_sample_session, sample_session, shooter_sample
 from mimica.session import Session
@@ -207,8 +207,8 @@ class Files:
             said = [BAD_HABIT_HINT]
         if self.workspace.companion.standing.set_aside:
             self.banner.say(notes[0], "warn")
-        elif leaks := [each for each in summary.suspects if each.reason != CONSTANT]:
-            more = len(summary.suspects) - 1
+        elif leaks := summary.suspects:
+            more = len(leaks) - 1
             others = f" {count(more, 'more column is', 'more columns are')} suspect." if more else ""
             offer = "Ignore them all" if more else "Ignore it"
             self.banner.say(" ".join([*said, next(warnings_of(leaks))]) + others, "warn", offer, self._ignore_suspects)
@@ -217,8 +217,6 @@ class Files:
         elif is_sample_session(source) and taught and not self.workspace.is_live:
             words = f"This is your own copy of the sample, with your {count(len(taught), 'verdict')}."
             self.banner.say(words, "accent", "Start it afresh", self._start_afresh)
-        elif summary.suspects and len(notes) == 1:
-            self.banner.say(notes[0], "accent", "Ignore them", self._ignore_suspects)
         elif notes and not self.workspace.is_live:
             more = len(notes) > 1 or len(summary.skipped) > 1
             self.banner.say(notes[0], "warn", "Show all" if more else "", self._show_notes)

@@ -3,6 +3,7 @@
 import base64
 import binascii
 import csv
+import json
 import re
 import struct
 
@@ -146,8 +147,17 @@ def test_a_verdict_of_an_earlier_format_answers_as_it_did_and_leaks_nothing(log,
     session.choose_columns(ignore=SECRET)
     assert session.classify(state_of(ANN)) == "Dance" != session.classify(state_of(BOB))
     assert leaking(written(session, session.view(), tmp_path)) == {}
-    with pytest.raises(MimicError, match="verdict 1 tests for a value of “email”"):
-        export(session.view(), tmp_path / "companion.json")
+    (warning,) = export(session.view(), path := tmp_path / "companion.json").warnings
+    assert "no value of “email” or “pin”" in warning and "1 verdict" in warning and leaks(path.read_bytes()) == []
+    (shipped,) = json.loads(path.read_bytes())["verdicts"]
+    assert shipped["instead"] == "Dance" and len(shipped["scope"]) == len(shipped["own"]) == 2
+
+
+def test_a_verdict_with_a_threshold_on_an_ignored_column_is_shipped_without_its_own_value(log, tmp_path):
+    session = opened(log, ignore=SECRET)
+    session.reject(state_of(ANN), "Heal", instead="Dance", reach="pin > 5")
+    (warning,) = export(session.view(), path := tmp_path / "companion.json").warnings
+    assert "“pin”" in warning and leaks(path.read_bytes()) == [] and b"pin is over 5" in path.read_bytes()
 
 
 def test_ignoring_a_column_never_widens_a_verdict_and_using_it_again_restores_it(log):

@@ -30,6 +30,12 @@ def test_the_lander_opens_is_explained_without_its_reward_and_is_corrected(desig
     assert designer.action != before and "reward" not in {each.feature for each in verdict.scope}
 
 
+def test_a_column_that_never_changes_adds_no_second_line(designer, tmp_path):
+    designer.drop(write_log(tmp_path / "a.jsonl", [(state | {"level": 1}, action) for state, action in leaky()]))
+    assert line(designer) and not designer.message
+    assert any("“level” never changes" in each for each in designer.workspace.snapshot.summary.warnings)
+
+
 def test_one_click_brings_them_back_and_the_log_opens_so_from_then_on(designer, tmp_path):
     designer.drop(log := write_log(tmp_path / "a.jsonl", leaky()))
     assert "“mirror” (a copy of the action)" in line(designer) and not designer.workspace.snapshot.undo

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,11 @@ import pytest
 from mimica import Session
 from mimica.core.events import Screened
 from mimica.core.shell import quoted
+from mimica.export import export
+from mimica.readers.verdict_file import read_verdicts
 from mimica.session.audit import differing_decisions
+from mimica.session.carry_over import carry_over
+from mimica.session.verdict_import import import_verdicts
 from tests.live import Wire, eventually, run, serving
 from tests.shared import shared_log
 from tests.unit.made import play, write_log
@@ -101,15 +106,131 @@ def test_use_before_there_is_any_evidence_holds_too():
     assert session.settings.ignore == ("reward",)
 
 
-def test_undo_passes_over_the_choice_and_leaves_it_in_force():
-    add(session := Session(), leaky(5))
-    session.configure(ignore=["gold"])
+EARLY = [({"health": 50.0, "mirror": action}, action) for _, action in leaky(9)]
+
+
+def learned_early():
+    """A session that learned from the copy, when there were too few pairs to know it for one."""
+    add(session := Session(), EARLY)
+    session.train()
+    assert session.settings.ignore == ()
+    return session
+
+
+def answers(session):
+    return [session.classify(state | {"mirror": "Build"}) for state, _ in leaky(40, seed=3)]
+
+
+@pytest.mark.parametrize("change", [Session.train, lambda session: session.reject(*leaky()[0])])
+def test_undoing_the_change_that_ignored_them_restores_every_answer_until_the_next_training(change):
+    before = answers(session := learned_early())
+    add(session, leaky())
+    change(session)
+    assert session.settings.ignore == LEAKS and (after := answers(session)) != before
+    session.undo()
+    assert session.settings.ignore == () and answers(session) == before
+    session.redo()
+    assert session.settings.ignore == LEAKS and answers(session) == after
+    session.undo()
+    session.train()
+    assert session.settings.ignore == LEAKS
+
+
+def test_undo_leaves_them_ignored_once_a_later_log_has_been_learned(log):
+    add(session := learned_early(), leaky(seed=1))
+    session.train()
+    session.import_log(log)
+    session.undo()
+    assert session.settings.ignore == LEAKS
+
+
+def test_undoing_a_hosts_retrain_restores_its_answers_too(tmp_path):
+    with Session.open(path := tmp_path / "s.mimic", create=True) as session:
+        add(session, EARLY)
+        session.configure(frozen=True)
+    with serving(path) as host, Wire(host.port) as wire, Session.open(path) as session:
+        wire.teach(leaky())
+        before = [wire.ask(state)["action"] for state, _ in leaky(20)]
+        for _ in range(2):
+            session.train()
+            assert session.settings.ignore == LEAKS
+            session.undo()
+            assert session.settings.ignore == () and [wire.ask(state)["action"] for state, _ in leaky(20)] == before
+    assert not differing_decisions(Session.open(path))
+
+
+@pytest.mark.parametrize("reach", ["state", "proposed"])
+@pytest.mark.parametrize("instead", [None, "Dance"], ids=["approved", "rejected"])
+def test_an_early_verdict_with_a_close_scope_keeps_no_leak_in_use(reach, instead):
+    session, (state, action) = learned_early(), EARLY[0]
+    judge = partial(session.reject, instead=instead) if instead else session.approve
+    assert "mirror" in {each.feature for each in judge(state, action, reach=reach).scope}
     add(session, leaky())
     session.train()
-    assert session.settings.ignore == ("gold", *LEAKS)
-    assert [session.undo().id, session.undo().id, session.settings.ignore] == [2, 1, LEAKS]
-    session.redo()
-    assert session.settings.ignore == ("gold", *LEAKS)
+    assert session.settings.ignore == LEAKS and session.classify(state) == (instead or action)
+
+
+def test_nor_does_a_games_early_verdict(tmp_path):
+    with serving(path := tmp_path / "s.mimic") as host, Wire(host.port) as wire:
+        wire.teach(EARLY)
+        wire.send({"type": "verdict", "verdict": "approve", "decision": wire.ask(EARLY[0][0])["decision"]})
+        wire.sync()
+        wire.teach(leaky())
+    session = Session.open(path)
+    assert "mirror" in {each.feature for each in session.verdicts[0].scope} and session.settings.ignore == LEAKS
+
+
+def taught_on_reward(log, reach="reward < 1000"):
+    (session := imported(log)).choose_columns(use=["reward"])
+    session.reject(*leaky()[0], instead="Flee", reach=reach)
+    return session
+
+
+def reach_of(session):
+    return len(session.companion.reach(session.companion.verdicts[0]))
+
+
+def test_carrying_teaching_over_keeps_a_column_that_was_brought_back(log, tmp_path):
+    carry_over(taught_on_reward(log), session := imported(write_log(tmp_path / "b.jsonl", leaky()[:-5])))
+    assert session.settings.ignore == ("mirror",) and reach_of(session) == 115
+
+
+def test_carrying_over_keeps_every_column_that_was_in_use_and_ignores_a_new_leak(tmp_path):
+    earlier = imported(write_log(tmp_path / "a.jsonl", leaky(9)))
+    earlier.reject(*leaky()[0], reach="state")
+    edited = [(state | {"frame": n}, action) for n, (state, action) in enumerate(leaky())]
+    carry_over(earlier, session := imported(write_log(tmp_path / "b.jsonl", edited)))
+    session.train()
+    assert session.settings.ignore == ("reward", "frame")
+
+
+def import_exported(source, session, path):
+    export(source.view(), path, "verdicts")
+    return import_verdicts(session, read_verdicts(path))
+
+
+def test_imported_verdicts_bring_back_a_column_that_they_test(log, tmp_path):
+    added = import_exported(taught_on_reward(log), session := imported(log), tmp_path / "v.csv")
+    session.train()
+    assert session.settings.ignore == ("mirror",) and reach_of(session) == 120
+    assert "It learns from “reward” again" in added.sentence and not added.warnings
+
+
+def test_an_imported_verdict_on_one_state_needs_none_brought_back(log, tmp_path):
+    added = import_exported(taught_on_reward(log, "state"), session := imported(log), tmp_path / "v.csv")
+    assert session.settings.ignore == LEAKS and session.classify(leaky()[0][0]) == "Flee" and not added.warnings
+
+
+@pytest.mark.parametrize("at_import", [True, False])
+def test_imported_verdicts_warn_of_a_column_that_the_designer_ignores(log, tmp_path, at_import):
+    session = imported(log, ignore=["reward"] * at_import)
+    if not at_import:
+        session.choose_columns(use=["reward"])
+        session.choose_columns(ignore=["reward"])
+    (warning,) = import_exported(taught_on_reward(log), session, tmp_path / "v.csv").warnings
+    assert "test “reward”, which you ignore" in warning and "reward" in session.settings.ignore
+    session.choose_columns(use=["reward"])
+    assert reach_of(session) == 120
 
 
 @pytest.mark.parametrize(
@@ -117,6 +238,7 @@ def test_undo_passes_over_the_choice_and_leaves_it_in_force():
     [
         lambda session: session.add_rule("never", "Heal", "mirror = Build"),
         lambda session: session.reject(leaky()[0][0], "Heal", reach="mirror = Build"),
+        lambda session: session.approve(*leaky()[0], reach="mirror = Build"),
         lambda session: (session.add_rule("never", "Heal", "mirror = Build"), session.undo()),
     ],
 )

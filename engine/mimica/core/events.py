@@ -70,6 +70,7 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     unless: tuple[Conditions, ...] = ()
     stand_in: tuple[Branch, ...] = ()
     learns: bool = False
+    is_close: bool = False
     ignored: tuple[str, ...] | None = None
     """The columns that were ignored when it was given, by their recorded names. It stops testing any that is ignored
     later. With None, as in session formats 1 to 4, it goes on testing them."""
@@ -81,7 +82,7 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
 
     @property
     def reach(self) -> Reach:
-        return Reach(self.scope, self.unless, self.stand_in, self.learns)
+        return Reach(self.scope, self.unless, self.stand_in, self.learns, self.is_close)
 
     def reaching(self, reach: Reach) -> "Verdict":
         return msgspec.structs.replace(self, **msgspec.structs.asdict(reach), provisional=False)
@@ -157,7 +158,7 @@ class Setting(msgspec.Struct, frozen=True, tag="setting"):
 
 
 class Screened(msgspec.Struct, frozen=True, omit_defaults=True, tag="screened"):
-    """Columns that are ignored by default from here on. It is no change that could be undone.
+    """Columns that are ignored by default from here on.
 
     An empty one comes with a session's first pairs, to say that they are to be screened.
     """
@@ -166,6 +167,9 @@ class Screened(msgspec.Struct, frozen=True, omit_defaults=True, tag="screened"):
     """Each by its recorded name, with the reason that it is no input."""
     use: tuple[str, ...] = ()
     """Columns never to ignore by default, as the designer typed them. They need not have been recorded yet."""
+    change: int | None = None
+    """The change that it was stored with, if any. Undoing that undoes this too, unless a later import or a host has
+    learned more pairs meanwhile."""
 
 
 class Reread(msgspec.Struct, frozen=True, omit_defaults=True, tag="reread"):
@@ -187,6 +191,7 @@ class Scoped(msgspec.Struct, frozen=True, omit_defaults=True, tag="scoped"):
     unless: tuple[Conditions, ...] = ()
     stand_in: tuple[Branch, ...] = ()
     learns: bool = False
+    is_close: bool = False
 
 
 class Extent(msgspec.Struct, frozen=True):

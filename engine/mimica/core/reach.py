@@ -24,6 +24,9 @@ class Reach(msgspec.Struct, frozen=True):
     """What the player does elsewhere, to take the place of a rejected action. The first branch that holds speaks."""
     learns: bool = False
     """Whether the verdict's reinforcement pair is learned at once, which can change answers beyond the scope."""
+    is_close: bool = False
+    """Whether the scope is the verdict's own state, or a box that Mimic drew close round it. Such a scope says where
+    the verdict was given, and not which features matter."""
 
     def holds(self, state: State) -> bool:
         return all_hold(self.scope, state) and not any(all_hold(part, state) for part in self.unless)

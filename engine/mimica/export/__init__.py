@@ -20,11 +20,11 @@ __all__ = ["WRITERS", "Exported", "What", "Which", "export", "sources_of", "writ
 Writer = Callable[[Job], Exported]
 
 
-def _model(write: Callable[..., object], noun: str, job: Job) -> Exported:
+def _model(write: Callable[..., list[str] | None], noun: str, job: Job) -> Exported:
     if job.what != "all":
         raise MimicError(f"{job.target.name} would hold {noun}. For pairs or verdicts, use .csv, .jsonl or .arff.")
-    write(job.companion, job.learner, job.target, job.sources, job.progress)
-    return Exported(f"Wrote {noun} to {job.target}.")
+    warnings = write(job.companion, job.learner, job.target, job.sources, job.progress)
+    return Exported(f"Wrote {noun} to {job.target}.", tuple(warnings or ()))
 
 
 WRITERS: dict[str, Writer] = {

@@ -134,12 +134,20 @@ class Proposal:
         self, scope: Conditions, unless: tuple[Conditions, ...], replacement: Replacement, progress: Progress = silent
     ) -> Reach:
         """The reach for some conditions. With "next", an action that the designer named still holds close by."""
+        is_close = self._is_close(scope, unless)
         if replacement == "played":
-            return self.standing_in(scope, unless, progress)
+            return replace(self.standing_in(scope, unless, progress), is_close=is_close)
         if replacement == "next" and (instead := self.verdict.instead) is not None and self._has_play:
-            return Reach(scope, unless, (Branch(self._small.scope, instead, named=True),))
+            return Reach(scope, unless, (Branch(self._small.scope, instead, named=True),), is_close=is_close)
         is_small = self.proposed.basis == "small" and (scope, unless) == self.proposed.outline
-        return Reach(scope, unless, learns=is_small and self._is_news and self._guide.may_learn)
+        return Reach(scope, unless, learns=is_small and self._is_news and self._guide.may_learn, is_close=is_close)
+
+    def _is_close(self, scope: Conditions, unless: tuple[Conditions, ...]) -> bool:
+        """Whether these are the conditions of this state alone, or of one of the two narrowest boxes round it."""
+        if (scope, unless) == self.proposed.outline:
+            return self.proposed.basis in ("state", "small", "near", "edge")
+        boxes = map(self._near, self._rungs[:2]) if self._has_play else ()
+        return any(stop.outline == (scope, unless) for stop in (self._this_state, *boxes))
 
     def left_out(self, scope: Conditions, unless: tuple[Conditions, ...]) -> float:
         """Of the pairs in which the tree has the same reason as in this state, the share that this does not reach."""

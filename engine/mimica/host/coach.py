@@ -186,7 +186,7 @@ class Coach:
         if self.companion.features:
             await self._recorder.flush()
             reach = await self._trainer.propose(self.companion.standing, verdict)
-        step = Scoped(verdict.id, reach.scope, reach.unless, reach.stand_in, reach.learns)
+        step = Scoped(verdict.id, reach.scope, reach.unless, reach.stand_in, reach.learns, reach.is_close)
         await self._learn_corrections(step)
         # A retrain may have come in between, and weighed its pair as no correction.
         self._take(step, await self._prepared(step))
@@ -223,6 +223,10 @@ class Coach:
 
     def _take(self, step: Step, prepared: Companion, found: Names = ()) -> None:
         step, screened = self._numbered(step), self._screened(found)
+        if screened and isinstance(step, Retrain):
+            screened = replace(screened, change=step.id)
+        elif isinstance(step, Undo):
+            self._chosen.clear()
         self.ledger = self._after(screened, step)
         standing = self.ledger.standing()
         self._put_to_work(prepared if standing == prepared.standing else prepared.under(standing))

@@ -218,7 +218,7 @@ class Desk:
         state |= {name: value for name, value in sent.items() if state[name] is None}
         learner, number = (decided.learner, decided.number) if decided else (None, None)
         verdict = Verdict(0, kind, state, action, scope, instead, None, learner, number, provisional=True)
-        self._coach.take(replace(verdict, ignored=companion.standing.ignored_columns))
+        self._coach.take(replace(verdict, is_close=True, ignored=companion.standing.ignored_columns))
 
     def end_episode(self, game: Game, ended: Ended) -> None:
         for episode in self._cast.end(game, ended.agent, self._coach.pairs, ended.outcome, ended.discard):

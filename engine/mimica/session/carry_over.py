@@ -14,7 +14,7 @@ from mimica.core.schema import Ints
 from mimica.core.wording import change_words, count, listing, rule_words
 from mimica.feedback.muting import spans_of
 from mimica.readers.as_read import as_read, every_column, recorded_action
-from mimica.session import drafts, home
+from mimica.session import drafts, home, screening
 from mimica.session.companion import Companion
 from mimica.session.row_matching import NO_MATCH, matching_rows
 from mimica.session.session import Session
@@ -108,7 +108,7 @@ class _Plan:
         in_effect = {verdict.id: verdict for verdict in then.verdicts_in_effect}
         verdicts = [self._moved(verdict) for verdict in then.verdicts if self._fits(in_effect[verdict.id])]
         trained = max((place + 1 for place, each in enumerate(verdicts) if each.id in then.settled), default=0)
-        changes: list[Change] = [self._reread] if rereads else []
+        changes: list[Change] = [self._reread] if rereads or self._reread.screened else []
         changes += [*verdicts[:trained], *[Retrain(DRAFT)] * bool(trained), *verdicts[trained:]]
         changes += [replace(rule, replaces=None, place=None) for rule in then.rules if self._fits(rule)]
         changes += filter(None, map(self._mute, then.mutes))
@@ -132,13 +132,20 @@ class _Plan:
         )
         read = as_read(self._sent, reading)
         action_names = tuple(each for each in then.reading.action_names if each[0] in read.actions)
-        first_ignored = {name for imported in self._earlier.history.imports for name in imported.ignore}
-        brought_back = first_ignored - set(then.ignored_columns)
-        ignored = [*then.ignored_columns, *(name for name in now.ignored_columns if name not in brought_back)]
+        used = set(map(then.reading.column_of, self._old.recorded.by_name)) - set(then.ignored_columns)
+        ignored = [*then.ignored_columns, *(name for name in now.ignored_columns if name not in used)]
         names = list(dict.fromkeys(map(reading.name_of, ignored)))
         known = {*read.by_name, *(each.name for each in derived_among(names, read.by_name))}
         ignore = tuple(name for name in names if name in known)
-        return Reread(DRAFT, replace(reading, action_names=action_names), ignore, read.actions)
+        reread = Reread(DRAFT, replace(reading, action_names=action_names), ignore, read.actions)
+        return self._keeping_in_use(reread, used)
+
+    def _keeping_in_use(self, reread: Reread, used: set[str]) -> Reread:
+        """So that no later training ignores a column that the earlier session used although it looks like no input."""
+        history = self._session.history
+        found = dict(screening.find(history.recording, history.ledger.standing().after(reread)))
+        kept = used.intersection(found) | screening.chosen_columns(self._earlier.history.ledger, used)
+        return screening.with_screening(reread, history, sorted(kept))
 
     def _action_as_before(self) -> Reading:
         """The earlier action's columns and ranges, or this session's own if the log no longer has them."""

@@ -348,7 +348,8 @@ class Companion:
         names = self._feature_names or [name for name in state if name not in self.settings.ignore]
         recalled = (each.name for each in self._known_in(state) if each.is_recalled)
         scope = just_this_state([*names, *recalled], state)
-        return Verdict(DRAFT, kind, state, action, scope, instead, ignored=self.standing.ignored_columns, **where)
+        ignored = self.standing.ignored_columns
+        return Verdict(DRAFT, kind, state, action, scope, instead, is_close=True, ignored=ignored, **where)
 
     def _known_in(self, state: State) -> tuple[Derived, ...]:
         """A verdict that is given with no history holds whatever the history."""

@@ -60,7 +60,7 @@ def verdict(
         raise MimicError("The reach is empty. Give proposed, state, everywhere, or conditions such as “gold < 50”.")
     scope = () if reach == "everywhere" else parse_conditions(reach, companion.described)
     if kind == "approve" or better is not None:
-        return replace(draft, scope=scope)
+        return replace(draft, scope=scope, is_close=False)
     return draft.reaching(companion.propose(draft, progress).standing_in(scope, (), progress))
 
 

@@ -1,6 +1,7 @@
 """Everything that shaped the companion, in order."""
 
 import copy
+from collections.abc import Iterator
 from dataclasses import replace
 
 import msgspec
@@ -34,6 +35,8 @@ class Ledger:
         self.changes: dict[int, Change] = {}
         self.undoable: list[int] = []
         self.redoable: list[int] = []
+        self._undo_screening: set[int] = set()
+        """The changes that take their `Screened` steps with them when they are undone."""
         self._worked_out = 0, 0, Standing()
         """A number of steps, the last change in force among them, and what they come to."""
 
@@ -63,7 +66,12 @@ class Ledger:
 
     def apply(self, step: Step, extent: Extent) -> None:
         self.steps.append((step, extent))
-        if isinstance(step, Undo | Redo):
+        if isinstance(step, Screened) and step.change is not None:
+            self._undo_screening.add(step.change)
+        elif isinstance(step, Imported | Learned) and self._undo_screening:
+            # Undo does not unlearn these pairs, and the columns must not be learned from with them.
+            self._undo_screening.difference_update(self.undoable)
+        if isinstance(step, Undo | Redo) or (isinstance(step, Change) and step.id in self._undo_screening):
             self._worked_out = 0, 0, Standing()
         if isinstance(step, Undo):
             _move(step.change, self.undoable, self.redoable)
@@ -76,14 +84,20 @@ class Ledger:
             self.undoable.append(step.id)
             self.redoable.clear()
 
+    def in_force(self, first: int = 0) -> Iterator[tuple[Step, Extent]]:
+        """The steps from one place on, without those that are undone."""
+        active = set(self.undoable)
+        lapsed = self._undo_screening - active
+        for step, extent in self.steps[first:]:
+            is_undone = isinstance(step, Change) and step.id not in active
+            if not (is_undone or (isinstance(step, Screened) and step.change in lapsed)):
+                yield step, extent
+
     def standing(self) -> Standing:
         """Built on from the last one that was asked for, unless something was undone or redone since."""
         done, latest, standing = self._worked_out
-        active = set(self.undoable)
-        for step, extent in self.steps[done:]:
+        for step, extent in self.in_force(done):
             if isinstance(step, Change):
-                if step.id not in active:
-                    continue
                 latest = step.id
             match step:
                 case Learned():

@@ -1,7 +1,7 @@
 """Which columns a session ignores by default.
 
 Whenever it learns new pairs, they are screened for columns that are no input, and what is found is stored as a
-`Screened` step. A column is screened out at most once, and never after the designer has had a say about it.
+`Screened` step. A column is never screened out after the designer has had a say about it.
 """
 
 import functools
@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from mimica.core.cases import Cases
 from mimica.core.derived import derived_among
-from mimica.core.events import Change, Extent, Imported, Reread, Rule, Screened, Setting, Verdict
-from mimica.core.reading import Names
+from mimica.core.events import Extent, Imported, Reread, Rule, Screened, Setting, Verdict
+from mimica.core.reading import Names, Reading
 from mimica.readers.as_read import as_read
 from mimica.readers.names import folded
 from mimica.readers.non_inputs import Suspect, find_non_inputs
@@ -23,7 +23,7 @@ from mimica.session.standing import Standing
 
 
 def _screenings(ledger: Ledger) -> Iterator[Screened]:
-    for step, _ in ledger.steps:
+    for step, _ in ledger.in_force():
         if isinstance(step, Screened):
             yield step
         elif isinstance(step, Reread) and step.screened:
@@ -41,6 +41,7 @@ def opening_steps(history: History) -> list[Screened]:
 
 
 def action_keys(recording: Recording) -> list[str]:
+    """The keys of the actions that came as objects."""
     return [name for names in recording.part_order.names.values() for name in names]
 
 
@@ -83,6 +84,11 @@ def pending(history: History) -> list[Screened]:
     return [] if standing.settings.frozen or standing.trained == history.recording.extent else screen(history)
 
 
+def undone_with(change: int | None, steps: Iterable[Screened]) -> list[Screened]:
+    """The same steps, to be undone and redone together with a change."""
+    return [replace(step, change=change) for step in steps]
+
+
 def screened_standing(history: History) -> Standing:
     """What is in force, with any `pending` step."""
     return functools.reduce(Standing.after, pending(history), history.ledger.standing())
@@ -98,11 +104,9 @@ def with_screening(change: Reread, history: History, use: Sequence[str]) -> Rere
 
 def chosen_columns(ledger: Ledger, columns: Collection[str], use: Sequence[str] = ()) -> set[str]:
     """Those of the recorded `columns` that were asked for by name, or that have been ignored before."""
-    reading, in_force = ledger.standing().reading, set(ledger.undoable)
+    reading = ledger.standing().reading
     ignored: set[str] = set()
-    for step, _ in ledger.steps:
-        if isinstance(step, Change) and step.id not in in_force:
-            continue
+    for step, _ in ledger.in_force():
         if isinstance(step, Screened):
             ignored.update(dict(step.ignore))
         elif isinstance(step, Imported):
@@ -124,13 +128,17 @@ def named_among(wanted: Iterable[str], columns: Iterable[str]) -> list[str]:
 
 
 def columns_taught_on(ledger: Ledger, recorded: Cases) -> set[str]:
-    """Those that a verdict, a rule or a derived feature names, even one that is undone or set aside and may return.
+    """Those that a rule, a derived feature or a verdict's wide or typed scope names, even one that may be redone.
 
-    A game's verdict names every feature until it is given its scope, so it does not count until then.
+    A close scope and a stand-in do not count: Mimic drew them, from whichever features seemed to tell the most.
     """
     standing = ledger.standing()
     others = [*(each for _, each in standing.set_aside), *(ledger.changes[change] for change in ledger.redoable)]
-    verdicts = [v for v in (*standing.verdicts, *others) if isinstance(v, Verdict) and not v.provisional]
+    verdicts = [
+        replace(each, stand_in=())
+        for each in (*standing.verdicts, *others)
+        if isinstance(each, Verdict) and not (each.is_close or each.provisional)
+    ]
     rules = [rule for rule in (*standing.rules, *others) if isinstance(rule, Rule)]
     named = (*Standing(verdicts=tuple(verdicts), rules=tuple(rules)).features_named, *standing.settings.derive)
     columns = set(map(standing.reading.column_of, named))
@@ -138,7 +146,17 @@ def columns_taught_on(ledger: Ledger, recorded: Cases) -> set[str]:
 
 
 def ignored_by_default(ledger: Ledger, standing: Standing, unstored: Sequence[Screened] = ()) -> list[Suspect]:
-    """The features that were screened out and that `standing` still ignores."""
-    steps = [*_screenings(ledger), *unstored] if standing.settings.ignore else []
-    reasons = {standing.reading.name_of(column): reason for step in steps for column, reason in step.ignore}
-    return [Suspect(name, reasons[name], True) for name in standing.settings.ignore if name in reasons]
+    """The features that were screened out, have not been brought back since, and that `standing` still ignores."""
+    if not standing.settings.ignore:
+        return []
+    reasons, reading = dict[str, str](), Reading()
+    for step in (*(step for step, _ in ledger.in_force()), *unstored):
+        if isinstance(step, Imported | Reread):
+            reading = step.reading or reading
+        if isinstance(step, Reread) or (isinstance(step, Setting) and "ignore" in step.changes):
+            still = set(map(reading.column_of, step.ignore if isinstance(step, Reread) else step.changes["ignore"]))
+            reasons = {column: reason for column, reason in reasons.items() if column in still}
+        if isinstance(screened := step.screened if isinstance(step, Reread) else step, Screened):
+            reasons.update(screened.ignore)
+    ignored = zip(standing.settings.ignore, standing.ignored_columns, strict=True)
+    return [Suspect(name, reasons[column], True) for name, column in ignored if column in reasons]

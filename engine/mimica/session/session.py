@@ -29,6 +29,7 @@ from mimica.core.events import (
     Retrain,
     Rule,
     RuleKind,
+    Screened,
     Setting,
     Teaching,
     Undo,
@@ -208,8 +209,11 @@ class Session(Store):
     def store_screening(self) -> None:
         """Store which columns are ignored by default in the pairs that are not learned yet. A host does so itself."""
         self.claim()
-        if not self.host and (steps := screening.pending(self.history)):
+        if steps := self._pending_screening():
             self._commit(steps)
+
+    def _pending_screening(self, change: int | None = None) -> list[Screened]:
+        return [] if self.host else screening.undone_with(change, screening.pending(self.history))
 
     def keep_in_use(self, columns: Sequence[str]) -> None:
         """Learn from these columns and never ignore them by default, even if no pair has them yet."""
@@ -293,10 +297,11 @@ class Session(Store):
 
     def apply(self, draft: _Made, progress: Progress | None = None) -> _Made:
         """Make a change just as it was drafted."""
-        self.store_screening()
+        self.claim()
         if self.history.ledger.standing().lacks_what_is_changed_by(draft):
             raise MimicError("No such verdict, rule or mute is in force. It may have been undone, changed or removed.")
-        made = self._change(msgspec.structs.replace(draft, id=self.history.ledger.next_id), progress)
+        change = msgspec.structs.replace(draft, id=self.history.ledger.next_id)
+        made = self._change(change, progress, self._pending_screening(change.id))
         return msgspec.structs.replace(draft, id=made)
 
     def keep(self, bookmark: Bookmark) -> None:
@@ -311,10 +316,10 @@ class Session(Store):
 
     def apply_all(self, changes: Sequence[Change], progress: Progress | None = None) -> None:
         """All are stored or none, except that a host takes them one at a time."""
-        self.store_screening()
+        self.claim()
         numbered = [msgspec.structs.replace(each, id=n) for n, each in enumerate(changes, self.history.ledger.next_id)]
         if not self.host:
-            self._commit(numbered, progress)
+            self._commit([*self._pending_screening(numbered[0].id if numbered else None), *numbered], progress)
             return
         for change in numbered:
             self._change(change, progress)
@@ -363,10 +368,10 @@ class Session(Store):
             standing, recording.cases(standing.trained), self._fitted if fitted is None else fitted, recorded
         )
 
-    def _change(self, request: ChangeRequest, progress: Progress | None) -> int:
+    def _change(self, request: ChangeRequest, progress: Progress | None, screened: Sequence[Screened] = ()) -> int:
         """Returns the id of the change. A host may give it a later one than was asked for."""
         if not self.host:
-            self._commit([request], progress)
+            self._commit([*screened, request], progress)
             return request.change if isinstance(request, Undo | Redo) else request.id
         with contextlib.closing(Owner(self.host)) as owner:
             change = owner.change(request, progress or silent)
@@ -377,8 +382,9 @@ class Session(Store):
         """Pairs that the events learn are screened, and the columns in `use` are never ignored for it."""
         history, companion = self.history.copy(), None
         history.apply(events)
-        if any(isinstance(event, Imported | Retrain | Learned) for event in events):
-            history.apply(screened := screening.screen(history, use))
+        if trainings := [event for event in events if isinstance(event, Imported | Retrain | Learned)]:
+            change = trainings[0].id if isinstance(trainings[0], Retrain) else None
+            history.apply(screened := screening.undone_with(change, screening.screen(history, use)))
             events = [*events, *screened]
         if progress:
             companion = self._companion_of(history, history.ledger.standing())

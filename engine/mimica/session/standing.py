@@ -143,7 +143,7 @@ class Standing:
             case Verdict():
                 return replace(self, verdicts=(*self.verdicts, change))
             case Scoped():
-                reach = Reach(change.scope, change.unless, change.stand_in, change.learns)
+                reach = Reach(change.scope, change.unless, change.stand_in, change.learns, change.is_close)
                 verdicts = tuple(v.reaching(reach) if v.id == change.verdict else v for v in self.verdicts)
                 return replace(self, verdicts=verdicts)
             case Rule():

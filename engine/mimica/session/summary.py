@@ -39,10 +39,10 @@ class Summary:
     logs: dict[str, int] = field(default_factory=dict)
     """How many pairs came from each."""
     suspects: Sequence[Suspect] = ()
-    """Among the features in use, less those that the designer brought back."""
+    """Among the features in use, less those that never change or that the designer brought back."""
     ignored_by_default: Sequence[Suspect] = ()
     settled_warnings: Sequence[str] = ()
-    """Those among `warnings` that call for nothing: of columns that are ignored by default, or were brought back."""
+    """The `warnings` that call for nothing: of columns that are ignored by default, brought back or constant."""
     unlisted: int = 0
     """How many more lines a host refused than `skipped` lists."""
 
@@ -60,8 +60,9 @@ class Summary:
         actions, features = cases.action_counts(), cases.without(ignored).features
         suspected = suspects_in(companion, history) if suspected is None else suspected
         brought_back = _brought_back(suspected, companion, history)
-        suspected = [each for each in suspected if each not in brought_back]
-        settled = list(warnings_of(brought_back))
+        constant = [each for each in suspected if each.reason == CONSTANT and each not in brought_back]
+        suspected = [each for each in suspected if each not in (*brought_back, *constant)]
+        settled = list(warnings_of([*constant, *brought_back]))
         pending = [] if ignored == history.ledger.standing().settings.ignore else screening.pending(history)
         if by_default := screening.ignored_by_default(history.ledger, companion.standing, pending):
             settled.append(ignored_note(by_default))

@@ -1,18 +1,22 @@
 """Bringing exported verdicts into a session."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from mimica.core.derived import comes_from
 from mimica.core.errors import MimicError, Progress
-from mimica.core.events import DRAFT, Retrain, Verdict
+from mimica.core.events import DRAFT, Change, Retrain, Setting, Verdict
 from mimica.core.labels import Labels
 from mimica.core.reading import Reading
+from mimica.core.shell import quoted_column
 from mimica.core.wording import count, listing
 from mimica.feedback.ignoring import without_columns
+from mimica.feedback.nearby import is_exact
 from mimica.readers.verdict_file import VerdictFile, VerdictRecord
+from mimica.session import screening
 from mimica.session.companion import Companion
 from mimica.session.drafts import actions_by_given_name
 from mimica.session.session import Session
@@ -31,7 +35,7 @@ def import_verdicts(session: Session, file: VerdictFile, progress: Progress | No
     companion = session.acting()
     verdicts = [_in_our_names(record, companion) for record in file.records]
     warnings = [*file.warnings, *_misfits(verdicts, companion, file.name)]
-    ignored, changes, trained = companion.settings.ignore, list[Verdict | Retrain](), 0
+    ignored, changes, trained = companion.settings.ignore, list[Change](), 0
     in_force = Counter(_identity(verdict, ignored) for verdict in companion.verdicts)
     for record, verdict in zip(file.records, verdicts, strict=True):
         in_force[identity := _identity(verdict, ignored)] -= 1
@@ -40,16 +44,55 @@ def import_verdicts(session: Session, file: VerdictFile, progress: Progress | No
             trained = len(changes) if record.trained else trained
     if not (added := len(changes)):
         return Added(0, f"The verdicts in {file.name} are in force already, so nothing was added.", warnings)
+    brought_back, left_out = _ignored_but_tested(changes, session, companion)
+    if left_out:
+        warnings.append(
+            f"Some of these verdicts test {_quoted(left_out)}, which you ignore, so they reach fewer states than they "
+            f"did. To restore their reach, run: mimica columns SESSION --use {quoted_column(left_out[0])}"
+        )
     retrains = bool(trained) and not companion.settings.frozen
     if retrains:
         changes.insert(trained, Retrain(DRAFT))
     elif trained:
         warnings.append("Some had been trained on, but this session is frozen. Retrain it to have them count as much.")
+    if brought_back:
+        changes.insert(0, Setting(DRAFT, {"ignore": tuple(name for name in ignored if name not in brought_back)}))
     session.apply_all(changes, progress)
+    uses = f" It learns from {_quoted(brought_back)} again, which they test." if brought_back else ""
     known = f", and {len(verdicts) - added:,} had been given already" if added < len(verdicts) else ""
     retrained = " It retrained, as their own session had." * retrains
     undo = "Undo takes it back." if len(changes) == 1 else f"Undo takes that back in {len(changes):,} steps."
-    return Added(added, f"Added {count(added, 'verdict')} from {file.name}{known}.{retrained} {undo}", warnings)
+    return Added(added, f"Added {count(added, 'verdict')} from {file.name}{known}.{uses}{retrained} {undo}", warnings)
+
+
+def _ignored_but_tested(added: Sequence[Change], session: Session, companion: Companion) -> tuple[list[str], list[str]]:
+    """The ignored columns that new verdicts test: those ignored by default, and those that the designer ignores.
+
+    A verdict that holds in its own state alone does so without them, and does not count.
+    """
+    verdicts = [
+        each
+        for each in added
+        if isinstance(each, Verdict) and not is_exact(each, [f for f in companion.features if f.name in each.state])
+    ]
+
+    def tested(some: Iterable[Verdict]) -> list[str]:
+        features = Standing(verdicts=tuple(some)).features_named
+        return [name for name in companion.settings.ignore if any(comes_from(each, {name}) for each in features)]
+
+    if not (columns := tested(verdicts)):
+        return [], []
+    pending = [] if session.host else screening.pending(session.history)
+    by_default = {
+        each.column for each in screening.ignored_by_default(session.history.ledger, companion.standing, pending)
+    }
+    # A verdict from session formats 1 to 4 goes on testing an ignored column, and so keeps its reach.
+    narrowing = tested(verdict for verdict in verdicts if verdict.ignored is not None)
+    return [name for name in columns if name in by_default], [name for name in narrowing if name not in by_default]
+
+
+def _quoted(columns: Sequence[str]) -> str:
+    return listing([f"“{name}”" for name in columns], most=5)
 
 
 def _in_our_names(record: VerdictRecord, companion: Companion) -> Verdict:

@@ -17,6 +17,7 @@ from mimica.export.companion_file.teaching import (
     require_no_ignored_values,
     rules_json,
     verdicts_json,
+    with_shippable_verdicts,
 )
 from mimica.session import Companion
 
@@ -25,16 +26,20 @@ FORMAT, VERSION = "mimic-companion", 1
 
 def write_companion(
     companion: Companion, learner: str, target: Path, sources: Iterable[Path] = (), progress: Progress = silent
-) -> None:
+) -> list[str]:
+    """Returns warnings of what the file could not carry."""
     sources = tuple(sources)
     refuse_source(target, sources)
-    text = _text(_described(companion, learner, progress))
+    shippable, warnings = with_shippable_verdicts(companion)
+    text = _text(_described(companion, shippable, learner, progress))
     progress("Writing the companion", 1)
     with written_whole(target, sources) as partial:
         partial.write_bytes(text)
+    return warnings
 
 
-def _described(companion: Companion, learner: str, progress: Progress) -> Json:
+def _described(companion: Companion, shippable: Companion, learner: str, progress: Progress) -> Json:
+    """The verdicts are those of `shippable`, and all else is the companion's own."""
     model = companion.model(learner, progress)
     if not len(model.lessons):
         raise MimicError(
@@ -45,7 +50,7 @@ def _described(companion: Companion, learner: str, progress: Progress) -> Json:
     # These put the features that they need on the list, so they come before it.
     parts = {
         "rules": rules_json(companion, features),
-        "verdicts": verdicts_json(companion, features),
+        "verdicts": verdicts_json(shippable, features),
         "draw": {"variety": packed([companion.variety(learner)]), "seed": companion.settings.seed},
         "follow_ups": follow_ups_json(habits),
         "pace": pace_json(habits, features),

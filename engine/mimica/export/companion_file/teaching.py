@@ -1,30 +1,55 @@
 """What stands between the learner and the answer: rules, verdicts and habits."""
 
-from mimica.core.conditions import Conditions
+import dataclasses
+
+from msgspec.structs import replace
+
+from mimica.core.conditions import Conditions, exactly
 from mimica.core.errors import MimicError
-from mimica.core.events import Directive
-from mimica.core.wording import rule_words, verdict_words
+from mimica.core.events import Verdict
+from mimica.core.wording import count, listing, rule_words, verdict_words
 from mimica.export.companion_file.features import Features
 from mimica.export.companion_file.packing import Json, packed
 from mimica.export.ignored import IgnoredColumns
 from mimica.feedback.directives import protects
+from mimica.feedback.ignoring import without_columns
 from mimica.learners.habits import Habits
 from mimica.session import Companion
 
 
 def require_no_ignored_values(companion: Companion) -> None:
-    """A runtime could not follow a condition on a value of an ignored column unless the file held that value."""
+    """A runtime could not follow a rule on a value of an ignored column unless the file held that value."""
     ignored = IgnoredColumns(companion)
-    directives: list[Directive] = [*companion.directives.rules, *companion.verdicts]
-    for directive in directives:
-        conditions = (condition for part in directive.condition_lists for condition in part)
-        if quoting := next(filter(ignored.quoted_by, conditions), None):
-            noun = type(directive).__name__.lower()
+    for rule in companion.directives.rules:
+        if quoting := next(filter(ignored.quoted_by, rule.when), None):
             raise MimicError(
-                f"The companion was not exported: {noun} {directive.id} tests for a value of “{quoting.feature}”, "
+                f"The companion was not exported: rule {rule.id} tests for a value of “{quoting.feature}”, "
                 "which is ignored, and the file would have to hold that value. Stop ignoring the column, or take the "
-                f"{noun} away with: mimica remove SESSION {directive.id}"
+                f"rule away with: mimica remove SESSION {rule.id}"
             )
+
+
+def with_shippable_verdicts(companion: Companion) -> tuple[Companion, list[str]]:
+    """The companion with no value of an ignored column in its verdicts, and a warning if that alters any."""
+    ignored, verdicts, columns = IgnoredColumns(companion), list[Verdict](), list[str]()
+    for verdict, own in companion.directives.own_states:
+        in_reach = [each.feature for part in verdict.condition_lists for each in part if ignored.quoted_by(each)]
+        in_state = [name for name, value in own.items() if ignored.quoted_by(exactly(name, value))]
+        if in_reach:
+            verdict = without_columns(verdict, ignored.names)
+        elif in_state:
+            verdict = replace(verdict, state={name: v for name, v in verdict.state.items() if name not in in_state})
+        verdicts.append(verdict)
+        columns += in_reach or in_state
+    if not columns:
+        return companion, []
+    altered = sum(ours != its for ours, its in zip(companion.verdicts, verdicts, strict=True))
+    names = listing([f"“{name}”" for name in dict.fromkeys(columns)], "or", most=5)
+    warning = (
+        f"The file holds no value of {names}, which Mimic ignores. That changes where {count(altered, 'verdict')} "
+        "can apply, so some answers may differ from Mimic's."
+    )
+    return companion.under(dataclasses.replace(companion.standing, verdicts=tuple(verdicts))), [warning]
 
 
 def rules_json(companion: Companion, features: Features) -> list[Json]:
