@@ -11,7 +11,7 @@ from mimica.core.wording import count, percent
 from mimica.evaluation import Insight, Result
 from mimica.evaluation.confusion import Confusion
 from mimica.evaluation.exam import BASELINES
-from mimica.evaluation.findings import FLATTERS, MEASURES, TOLD, Finding, best_words, findings
+from mimica.evaluation.findings import FLATTERS, MEASURES, TOLD, Finding, best_words, findings, small_test_words
 from mimica.learners import AUTO, LEARNERS
 from mimica.learners.scoring import Scores
 
@@ -33,12 +33,14 @@ class Quality:
 def said(quality: Quality, learner: str) -> list[Finding]:
     result, more = quality.results[learner], quality.insights.get(learner)
     found = findings(result, more.curve if more else None)
+    after_headline = 2 if small_test_words(result) else 1
     if learner == AUTO:
         found.insert(
-            1, Finding(f"For this test Auto chose afresh, from the earlier play. {result.exam.pupil.choice().what}")
+            after_headline,
+            Finding(f"For this test Auto chose afresh, from the earlier play. {result.exam.pupil.choice().what}"),
         )
     if len(quality.results) == len(LEARNERS):
-        found.insert(1, Finding(best_words(quality.results.values())))
+        found.insert(after_headline, Finding(best_words(quality.results.values())))
     return found
 
 
@@ -54,13 +56,14 @@ def _score_row(name: Cell, scores: Scores | None, tone: Tone, bold: bool = False
 
 def scores_sheet(quality: Quality, acting: str) -> Sheet:
     """The learners in their usual order, and then what to hold them against."""
-    exam, baselines, rows = quality.results[acting].exam, quality.results[acting].baselines, []
+    tested, rows = quality.results[acting], []
     for learner, title in LEARNERS.items():
         result, acts = quality.results.get(learner), learner == acting
         name = Cell(title, "text" if acts else "accent", "It acts now." if acts else "Click to have it act.", bold=acts)
         rows.append(_score_row(name, result.scores if result else None, "text", acts))
-    tips = {"majority": f"Always {exam.companion.label(exam.actions[exam.commonest])}.", "repeat_previous": TOLD}
-    rows += [_score_row(Cell(BASELINES[n], "muted", tips[n]), own, "muted") for n, own in baselines.items()]
+    best = tested.exam.companion.label(tested.actions[tested.best_single])
+    tips = {"majority": f"Always {best}, which would match most often in this test.", "repeat_previous": TOLD}
+    rows += [_score_row(Cell(BASELINES[n], "muted", tips[n]), own, "muted") for n, own in tested.baselines.items()]
     if quality.wants_shuffled:
         rows.append(
             _score_row(Cell("Ten-fold, which flatters", "warn", FLATTERS), quality.shuffled.get(acting), "warn")

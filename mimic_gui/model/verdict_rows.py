@@ -92,8 +92,8 @@ def check_words(workspace: Workspace, verdict: Verdict) -> tuple[str, Tone]:
         return "", "muted"
     if checked.reason:
         return f"Broken. {checked.reason}", "bad"
-    alone = "The companion would do as you said anyway" if checked.is_learned else "The companion still needs it"
-    return f"It holds. {alone}.", "muted"
+    alone = "would do as you said anyway" if checked.is_learned else "still needs it"
+    return f"It holds. The companion as it is now, trained on all the play, {alone}.", "muted"
 
 
 def scope_words(workspace: Workspace, verdict: Verdict) -> tuple[str, list[str]]:

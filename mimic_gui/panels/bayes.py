@@ -1,5 +1,6 @@
 """Naive Bayes: each action's total, why one beats another, and every term."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from mimic_gui.model.bayes_rows import contrast_sheet, ordered_actions, ranking_sheet, terms_sheet
@@ -16,6 +17,8 @@ from mimica.learners.bayes import BayesEvidence
 HELP = "Each action's score is a sum: how often it is done, plus one term for each feature's value."
 FEWEST_TERMS = 3
 PICKER_HEIGHT = 32
+ROOM_FOR_WHOLE_TITLE = 440
+"""In a narrower panel, the title gives way to the action's name."""
 
 
 class BayesPanel(LearnerPanel):
@@ -45,6 +48,12 @@ class BayesPanel(LearnerPanel):
             box.activated.connect(lambda: self._compare(self.this.currentData(), self.that.currentData()))
         enlarge = enlarge_button(commands["enlarge_bayes"])
         self.arrange([self.choice, STRETCH, self.stance, self.tabs, enlarge], column(self.pages))
+        self.choice.smallest = 10
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.title.say(self.windowTitle() if self.width() >= ROOM_FOR_WHOLE_TITLE else "Bayes", tip=HELP)
+        self.title.setMinimumWidth(self.title.sizeHint().width())
+        super().resizeEvent(event)
 
     def _compare(self, action: str, other: str) -> None:
         self._picked = (self.workspace.row, action, other)

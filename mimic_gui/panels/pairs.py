@@ -12,7 +12,7 @@ from mimic_gui.widgets.conditions import ConditionList
 from mimic_gui.widgets.controls import DropDown, SearchBox, command_link, link
 from mimic_gui.widgets.icons import enlarge_button
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, holding, row
+from mimic_gui.widgets.layouts import STRETCH, column, holding, row, shared
 from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView, actions_width, cell_width
 from mimica.core.cases import Mark
@@ -37,7 +37,9 @@ def _feature_width(heading: Cell) -> int:
 class PairsPanel(Panel):
     def __init__(self, workspace: Workspace, commands: Commands) -> None:
         super().__init__(workspace, "Pairs", HELP)
-        self.count, self.note, self.lit = Line(tone="muted", size=11), Paragraph(tone="warn", size=11), Line(size=11)
+        self.count, self.note = Line(tone="muted", size=11), Paragraph(tone="warn", size=11)
+        self.lit = Paragraph(size=11)
+        self.lit.setMinimumWidth(1)  # Or one long word would widen the panel.
         self.kind, self.table = DropDown("Which pairs"), SheetView(workspace, "Pairs")
         self.filter = SearchBox("Filter the pairs", self.table)
         self.rows: Ints = np.array([], int)
@@ -46,7 +48,7 @@ class PairsPanel(Panel):
         self.filter.setPlaceholderText("Find, as in gold > 50")
         self.filter.setToolTip(f"{EXAMPLE} Begin with “companion” to find by what it does.")
         self.unlight = link("✕", "Show all pairs again", "muted")
-        self.spotlight = holding(row(self.lit, STRETCH, self.unlight))
+        self.spotlight = holding(shared(row(self.lit, self.unlight), 1, 0))
         self.unlight.clicked.connect(lambda: workspace.shine(None))
         self.kind.activated.connect(self.refresh)
         self.filter.textEdited.connect(self._search_anew)

@@ -30,6 +30,8 @@ from mimica.learners import LEARNERS
 
 MIX = "How much of the time each is chosen"
 WAITING = "Working it out…"
+BESIDE_FEATURE = 100
+"""Pixels of its card that a feature's name leaves for the margins, the shortest bar and the figure."""
 
 
 class QualityPage(QWidget):
@@ -163,7 +165,9 @@ class QualityPage(QWidget):
         ]
         self.curve.show_series(lines, 1, WAITING)
         if more:
-            self.features.show_sheet(features_sheet(more), (0.68, 0.32, 42))
+            sheet, shares = features_sheet(more), [self._lower.stretch(place) for place in range(self._lower.count())]
+            room = self.width() * shares[-1] / sum(shares) - BESIDE_FEATURE
+            self.features.show_sheet(sheet, (self.features.widest(sheet, 0, max(room, 60)), 1, 42))
         self.features.setVisible(has_any := bool(more and self.features.sheet.length))
         self.no_features.setText("No one feature changes its answers." if more else WAITING)
         self.no_features.setVisible(not has_any)

@@ -34,8 +34,10 @@ def test_the_samples_report_tells_its_story_in_plain_words_and_prints_whole(mimi
     assert [each.caption.partition(":")[0] for each in tour] == ["The habit", "The cause", "The fix", "The result"]
     assert not re.search(r"(?i)\b(pairs?|states?|features?|verdicts?|entropy|leaf|node|accuracy|learner)\b", built.text)
     scores = mimica("evaluate", sample_session("panic"), "--learner", "tree", "--json").json
-    for own in (scores["learners"]["tree"], *scores["baselines"].values()):
+    for own in (scores["learners"]["tree"], scores["baselines"]["repeat_previous"]):
         assert " ".join(map(percent, own.values())) in built.text
+    action, *shares = scores["details"]["tree"]["best_single_action"].values()
+    assert " ".join([f"Always choosing {action}", *map(percent, shares)]) in built.text
     assert [value for name, value in built.attributes if name in ("src", "href") and value[0] != "#"] == []
     sheets = printed(tmp_path / "r.html")
     assert 3 <= len(sheets) <= 6
@@ -50,9 +52,8 @@ def test_names_that_look_like_markup_stay_text_in_a_browser(mimica, tmp_path):
         ]
         wire.send({"type": "scene", "t": 0, "entities": things})
         for n in range(60):
-            wire.send(
-                {"state": dict.fromkeys(FEATURES, ACTIONS[n % 4]), "action": ACTIONS[n % 4], "agent": "<u>", "t": n}
-            )
+            state = dict.fromkeys(FEATURES, ACTIONS[(n + 1) % 4])  # A copy of the action would be ignored.
+            wire.send({"state": state, "action": ACTIONS[n % 4], "agent": "<u>", "t": n})
         wire.send({"type": "scene", "t": 60, "image": PIXEL})
         wire.send({"state": dict.fromkeys(FEATURES, "x"), "action": ACTIONS[0], "t": 60})
         wire.sync()
@@ -90,6 +91,7 @@ def test_a_report_says_when_the_rules_are_not_how_it_decides(mimica, tmp_path, l
 
 
 def test_a_corrected_companions_score_stands_beside_the_one_that_it_had(mimica, tmp_path):
+    before = mimica("evaluate", "s.mimic", "--learner", "tree", "--json").json["learners"]["tree"]["accuracy"]
     with Session.open(tmp_path / "s.mimic") as session:
         session.add_rule("never", "Wait")
     assert mimica("report", "s.mimic", "--to", "r.html").code == 0
@@ -97,7 +99,10 @@ def test_a_corrected_companions_score_stands_beside_the_one_that_it_had(mimica, 
     recorded, corrected = scores["learners"]["tree"]["accuracy"], scores["as_corrected"]["tree"]["accuracy"]
     assert corrected == pytest.approx(recorded + scores["overruled"] / scores["tested_on"]) and scores["overruled"]
     assert f"{percent(corrected)} of the time it does as the player did or as it was corrected to" in words
-    assert float(re.search(r"Before it was corrected, it was (\d+)%", words)[1]) < 100 * corrected - 20
+    assert f"Corrections decide {scores['overruled']} of the" in words and "Before it was corrected, it" not in words
+    as_corrected, _, as_played = words.partition("Did as the player did, or as corrected")[2].partition("Did just as")
+    assert f"The companion {percent(corrected)}" in as_corrected and recorded < before - 0.2
+    assert f"before it was corrected {percent(before)}" in as_played and f"now {percent(recorded)}" in as_played
 
 
 def test_a_report_of_one_pair_has_no_test_and_none_is_written_over_its_source(mimica, tmp_path):

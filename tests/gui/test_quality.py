@@ -4,6 +4,10 @@ import threading
 
 import pytest
 
+from mimic_gui.panels.bayes import BayesPanel
+from mimic_gui.panels.pairs import PairsPanel
+from mimic_gui.widgets.paint import CHIP, CHIP_GAP, text_width
+from mimic_gui.widgets.sheet_view import cell_width
 from mimica.core.wording import percent
 from mimica.evaluation import Exam
 from mimica.learners import LEARNERS
@@ -28,10 +32,28 @@ def assessed(designer):
     return designer.window.views.quality
 
 
+def test_names_are_whole_in_a_small_window(launch, tmp_path):
+    designer, name = launch((1280, 720)), "enemy distance to base"
+    rows = [({name: state["health"], "gold": state["gold"]}, f"{action} slowly") for state, action in play()]
+    designer.drop(write_log(tmp_path / "play.jsonl", rows))
+    bayes = designer.window.findChild(BayesPanel)
+    bayes.stance.say("disagrees")
+    bayes.stance.setMinimumWidth(bayes.stance.sizeHint().width())
+    designer.settle()
+    assert bayes.choice.width() >= CHIP + CHIP_GAP + text_width(bayes.choice.text, bayes.choice.smallest)
+    designer.press("Q")
+    page = assessed(designer)
+    assert page.features.columnWidth(0) >= cell_width(page.features.sheet.cell(texts(page.features, 0).index(name), 0))
+    designer.click_row(page.confusion, 0, 1)
+    (pairs := designer.window.findChild(PairsPanel)).reveal()
+    designer.settle()
+    assert pairs.lit.text().endswith("slowly") and pairs.lit.height() >= pairs.lit.heightForWidth(pairs.lit.width())
+
+
 def test_quality_shows_the_engines_scores_and_a_cell_leads_to_its_moments(unsure):
     unsure.press("Q")
     page, exam = assessed(unsure), Exam(unsure.workspace.companion)
-    wanted = [exam.sit(learner).scores for learner in LEARNERS] + list(exam.baselines.values())
+    wanted = [exam.sit(learner).scores for learner in LEARNERS] + list(exam.sit("tree").baselines.values())
     assert [row[2:] for row in texts(page.scores)] == [list(map(percent, scores[:3])) for scores in wanted]
     assert page.headline.text().startswith(f"It matches the player {percent(wanted[0].accuracy)}")
     assert len(page.curve.series[0].points) == 5 and texts(page.features, 0)[0] == "a"

@@ -136,6 +136,21 @@ def test_what_the_designer_overruled_is_no_miss_but_the_recorded_score_stays():
     assert f"overruled the player in {after.overruled}" in method_words(after)
 
 
+def test_the_baseline_is_the_single_action_that_would_match_most_in_the_test():
+    rows = [({"x": float(n % 10)}, "Wait" if n % 10 < (7 if n < 400 else 1) else "Build") for n in range(500)]
+    session = session_of(rows)
+    result = Exam(session.companion).sit("tree")
+    assert result.exam.baselines["majority"].accuracy == pytest.approx(0.1)
+    assert "always choosing Build" in findings(result)[0].words and "90%" in findings(result)[0].words
+    session.add_rule("always", "Dance", "x > 1")
+    assert "against 80% for always choosing Dance" in findings(Exam(session.companion).sit("tree"))[0].words
+
+
+def test_success_in_a_small_test_looks_like_success_and_the_size_is_said_apart():
+    headline, size, *_ = findings(Exam(session_of(play(100)).companion).sit("tree"))
+    assert (headline.tone, size.tone) == ("good", "muted") and "rough" in size.words and "rough" not in headline.words
+
+
 def test_a_verdict_that_sides_with_the_player_excuses_nothing_that_it_spoils():
     rows = play()
     row = next(row for row, (_, action) in enumerate(rows) if action == "Wait")

@@ -83,10 +83,12 @@ def _as_json(results: list[Result], shuffled: dict[str, Scores], more: Insight |
 
 def _details(result: Result, more: Insight | None) -> dict[str, Any]:
     says = [finding.words for finding in findings(result, more.curve if more else None)]
+    best_single = {"action": result.actions[result.best_single]} | _measures(result.baselines["majority"])
     result, actions = result.as_recorded, [*result.exam.actions, None]
     cells = ((done, chosen, int(n)) for done in result.order for chosen, n in enumerate(result.confusion[done]) if n)
     details = {
         "says": says,
+        "best_single_action": best_single,
         "change_rate": result.scores.change_rate,
         "mix": {
             actions[code]: dict(zip(("player", "companion"), result.mix(code), strict=True)) for code in result.order

@@ -16,7 +16,7 @@ from mimica.session import Companion
 from mimica.session.overruled import overruled
 
 HOLDOUT = 0.2
-BASELINES = {"majority": "The commonest action", "repeat_previous": "Repeat the previous action"}
+BASELINES = {"majority": "The best single action", "repeat_previous": "Repeat the previous action"}
 
 
 class Exam:
@@ -57,18 +57,15 @@ class Exam:
         return overruled(self.companion, self.companion.conformed(self.companion.described.picked(self.rows)))
 
     @cached_property
-    def commonest(self) -> int:
-        return int(np.bincount(self.cases.action.data[: self.first][self.teaches[: self.first]]).argmax())
-
-    @cached_property
     def baselines(self) -> dict[str, Scores]:
-        """Against the player's actions as they were recorded."""
-        return self.baselines_against(self.done)
+        """Against the player's actions as they were recorded. The majority is that of the earlier play."""
+        earlier = self.cases.action.data[: self.first][self.teaches[: self.first]]
+        return self.baselines_against(self.done, int(np.bincount(earlier).argmax()))
 
-    def baselines_against(self, done: Ints) -> dict[str, Scores]:
+    def baselines_against(self, done: Ints, always: int) -> dict[str, Scores]:
         """To repeat the previous action it is told the player's, which no companion ever is."""
         return {
-            "majority": self.score(np.full(len(done), self.commonest), done),
+            "majority": self.score(np.full(len(done), always), done),
             "repeat_previous": self.score(self._before(done), done),
         }
 
@@ -103,8 +100,14 @@ class Result(Confusion):
         return self.exam.score(self.chosen, self.done)
 
     @cached_property
+    def best_single(self) -> int:
+        """The action that would match most often in the scored pairs, if it were chosen throughout."""
+        return int(np.bincount(self.done).argmax())
+
+    @cached_property
     def baselines(self) -> dict[str, Scores]:
-        return self.exam.baselines_against(self.done)
+        """Held to the same right answers as the companion."""
+        return self.exam.baselines_against(self.done, self.best_single)
 
     @property
     def as_recorded(self) -> "Result":

@@ -44,21 +44,21 @@ def method_words(result: Result) -> str:
     return method + excused * bool(result.overruled)
 
 
-def choices_tested(result: Result) -> int:
-    return len(np.unique(result.exam.cases.stretch_start[result.exam.rows]))
+def small_test_words(result: Result) -> str:
+    """Empty if the test is large enough to go by."""
+    stretches = len(np.unique(result.exam.cases.stretch_start[result.exam.rows]))
+    rough = f"That is only a rough figure, since the player made only {count(stretches, 'choice')} in the test."
+    return rough if stretches < FEW_TESTS else ""
 
 
 def findings(result: Result, curve: list[CurvePoint] | None = None) -> list[Finding]:
-    """The first sums it up."""
-    headline, rare = _likeness(result), list(_rare(result))
-    if (stretches := choices_tested(result)) < FEW_TESTS:
-        rough = f"That is only a rough figure, since the player made only {count(stretches, 'choice')} in the test."
-        headline, curve = Finding(f"{headline.words} {rough}", "warn"), None
+    """The first sums it up. If the test is small, the second says so."""
+    headline, rare, rough = _likeness(result), list(_rare(result)), small_test_words(result)
     return [
         headline,
-        *_at_changes(result, headline),
+        *([Finding(rough, "muted")] if rough else _at_changes(result, headline)),
         *_rhythm(result),
-        *_more_play(curve, bool(rare)),
+        *_more_play(None if rough else curve, bool(rare)),
         *rare,
         *_mix(result),
         *_caveats(result),
@@ -79,7 +79,7 @@ def _label(result: Result, code: int) -> str:
 
 def _likeness(result: Result) -> Finding:
     own, plain = result.scores, result.baselines["majority"]
-    always = f"always choosing {_label(result, result.exam.commonest)}"
+    always = f"always choosing {_label(result, result.best_single)}"
     whom = "the player, as corrected," if result.overruled else "the player"
     matches = f"It matches {whom} {percent(own.accuracy)} of the time"
     if own.balanced_accuracy < plain.balanced_accuracy + CLEARLY and own.accuracy < plain.accuracy + CLEARLY:
@@ -96,7 +96,7 @@ def _at_changes(result: Result, headline: Finding) -> Iterator[Finding]:
     if headline.tone == "good" and own < plain + CLEARLY:
         yield Finding(
             f"That comes from carrying on as the player did. When the player changed action it matched {percent(own)}, "
-            f"and always choosing {_label(result, result.exam.commonest)} would match {percent(plain)}.",
+            f"and always choosing {_label(result, result.best_single)} would match {percent(plain)}.",
             "warn",
         )
 

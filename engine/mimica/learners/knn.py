@@ -193,26 +193,29 @@ class NeighbourEvidence(Evidence):
         if self.action is None:
             return NOTHING_LEARNED
         boosted = boost_words(self.model.boost, self.model.lessons, self.action, label, voice)
-        return self._reason(voice) + boosted * self.model.votes
+        return self._reason(label(str(self.action)), voice) + boosted * self.model.votes
 
-    def _reason(self, voice: Voice) -> str:
-        agrees = np.array([action == self.action for action in self.actions])
+    def _reason(self, action: str, voice: Voice) -> str:
+        agrees = np.array([each == self.action for each in self.actions])
         taught = self.model.lessons.reinforcement[self.lessons]
         if not self.model.votes:
             teacher = "a correction says" if voice.plain else "a reinforcement pair says"
-            closest = f"Because {teacher if taught[0] else 'the player did'} so in the closest {voice.state} it knows."
+            witness = f"{teacher} so" if taught[0] else f"the player chose {action}"
+            closest = f"Because {witness} in the closest {voice.state} it knows."
             return closest if voice.plain else f"{closest} The others do not vote."
         same = self.distances == 0
         if same.any():
             where = "this very {}" if self._are_this_state(same) else "a {} it cannot tell from this one"
-            found, others = f"{self._witnesses(agrees & same, taught, voice)} in {where.format(voice.state)}", ~same
+            witnesses = self._witnesses(action, agrees & same, taught, voice)
+            found, others = f"{witnesses} in {where.format(voice.state)}", ~same
             if (same & ~agrees).any():
                 found += f", {(same & agrees).sum()} of {count(int(same.sum()), 'time')}"
             if not others.any():
                 return f"Because {found}."
             also = f"also done in {n}" if (n := (agrees & others).sum()) else "done in none"
             return f"Because {found}. It was {also} of the next {count(int(others.sum()), 'closest moment')}."
-        found = f"{self._witnesses(agrees, taught, voice)} in {agrees.sum()} of the {len(agrees)} most similar moments"
+        witnesses = self._witnesses(action, agrees, taught, voice)
+        found = f"{witnesses} in {agrees.sum()} of the {len(agrees)} most similar moments"
         if 2 * agrees.sum() <= len(agrees):
             found += ", and closer moments count for more"
         judged = listing(self.mattered()[:3])
@@ -225,9 +228,9 @@ class NeighbourEvidence(Evidence):
         return all(cases.state(lesson) == own for lesson in self.lessons[which].tolist())
 
     @staticmethod
-    def _witnesses(agreeing: Mask, taught: Mask, voice: Voice) -> str:
+    def _witnesses(action: str, agreeing: Mask, taught: Mask, voice: Voice) -> str:
         if not (agreeing & taught).any():
-            return "the player did so"
+            return f"the player chose {action}"
         if voice.plain:
             return "the player and the designer say so" if (agreeing & ~taught).any() else "the designer said so"
         return "the player and your reinforcement say so" if (agreeing & ~taught).any() else "you reinforced it"

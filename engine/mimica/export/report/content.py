@@ -9,7 +9,7 @@ import numpy as np
 from mimica.core.errors import MimicError, Progress
 from mimica.core.wording import count, listing, percent
 from mimica.evaluation import Exam, Result
-from mimica.evaluation.findings import FEW_TESTS, choices_tested, findings
+from mimica.evaluation.findings import findings, small_test_words
 from mimica.export.ignored import IgnoredColumns
 from mimica.export.report.corrections import Corrections, corrections_in
 from mimica.export.report.exhibits import Exhibit, exhibit_of
@@ -48,8 +48,8 @@ class Likeness(NamedTuple):
     """The companion's first."""
     is_rough: bool
     remarks: list[str]
-    uncorrected: Scores | None
-    """Its scores before it was corrected, against the player as corrected."""
+    before_and_after: list[tuple[str, Scores]]
+    """If it was corrected: its scores then and now, both against what the player really did."""
 
 
 @dataclass(frozen=True)
@@ -126,19 +126,22 @@ def _likeness(companion: Companion, learner: str, progress: Progress) -> Likenes
         exam = Exam(companion)
     except MimicError:
         return None
-    result, commonest = exam.sit(learner, progress), companion.label(exam.actions[exam.commonest])
+    result = exam.sit(learner, progress)
     rows = [
         ("The companion", result.scores),
-        (f"Always choosing {commonest}", result.baselines["majority"]),
+        (f"Always choosing {companion.label(exam.actions[result.best_single])}", result.baselines["majority"]),
         ("Copying the player's last action", result.baselines["repeat_previous"]),
     ]
-    uncorrected = None
+    before_and_after = []
     if companion.standing.corrections:
         as_learned = companion.under(companion.standing.uncorrected())
-        uncorrected = _scored_like(result, Exam(as_learned), progress)
-        rows.insert(1, ("The same, before it was corrected", uncorrected))
-    is_rough = choices_tested(result) < FEW_TESTS
-    return Likeness(result, findings(result)[0].words, rows, is_rough, _remarks(result), uncorrected)
+        before_and_after = [
+            ("The companion before it was corrected", _scored_like(result.as_recorded, Exam(as_learned), progress)),
+            ("The companion now", result.as_recorded.scores),
+        ]
+    rough = small_test_words(result)
+    remarks = [rough] * bool(rough) + _remarks(result)
+    return Likeness(result, findings(result)[0].words, rows, bool(rough), remarks, before_and_after)
 
 
 def _scored_like(result: Result, other: Exam, progress: Progress) -> Scores:
@@ -150,8 +153,8 @@ def _scored_like(result: Result, other: Exam, progress: Progress) -> Scores:
 def _remarks(result: Result) -> list[str]:
     """What a good score might hide."""
     labels = {code: result.exam.companion.label(result.exam.actions[code]) for code in result.order}
-    remarks, most = [], result.order[0]
-    if most != result.exam.commonest and not result.overruled:
+    remarks, most = [], result.best_single
+    if not result.overruled and result.baselines["majority"].accuracy > result.exam.baselines["majority"].accuracy:
         share = percent(result.mix(most)[0])
         remarks.append(f"The later play was unlike the earlier: {share} of it was {labels[most]}.")
     if never := [label for code, label in labels.items() if not result.mix(code)[1]]:

@@ -318,7 +318,7 @@ class TreeEvidence(Evidence):
             )
         elif absent := [name for name in names[LEADING_REASONS:] if self.state.get(name) is None]:
             sentences.append(f"It had to do without {listing(absent, most=3)}.")
-        return " ".join([*sentences, self._record(voice)]) + boost_words(
+        return " ".join([*sentences, self._record(label, voice)]) + boost_words(
             self.tree.boost, self.tree.lessons, self.action, label, voice
         )
 
@@ -331,7 +331,7 @@ class TreeEvidence(Evidence):
             return f"{feature.name} is {value} (never seen before)"
         return condition_words(self.tree.plainly(condition, self.state), value=value)
 
-    def _record(self, voice: Voice) -> str:
+    def _record(self, label: Label, voice: Voice) -> str:
         """How often the player did it here, in stretches."""
         lessons, node = self.tree.lessons, self.path[-1]
         here = self.tree.lessons_at(node)
@@ -339,10 +339,11 @@ class TreeEvidence(Evidence):
         played = ~lessons.reinforcement[here]
         stretch = lessons.stretch.take(here)
         times, of = (distinct(stretch.compress(mask)) for mask in (played & same, played))
-        record = f"The player did so {times:,} of {count(of, 'time')}"
+        action = label(lessons.cases.actions[self.tree.order(node)[0]])
+        record = f"The player chose {action} there {times:,} of {count(of, 'time')}"
         pairs = "" if voice.plain else f" ({(played & same).sum():,} of {played.sum():,} pairs)"
         if times == of == 1:
-            record = "The player was here once, and did so"
+            record = f"The player was here once, and chose {action}"
         elif 2 * times <= of and same.mean() > 0.5 and (played & same).sum() > times:
             record += f", but kept at it longest{pairs}"
         elif played.sum() > of:
