@@ -52,7 +52,7 @@ def test_names_that_look_like_markup_stay_text_in_a_browser(mimica, tmp_path):
         ]
         wire.send({"type": "scene", "t": 0, "entities": things})
         for n in range(60):
-            state = dict.fromkeys(FEATURES, ACTIONS[(n + 1) % 4])  # A copy of the action would be ignored.
+            state = dict.fromkeys(FEATURES, ACTIONS[n % 4 if n % 5 else 0])  # A copy of the action would be ignored.
             wire.send({"state": state, "action": ACTIONS[n % 4], "agent": "<u>", "t": n})
         wire.send({"type": "scene", "t": 60, "image": PIXEL})
         wire.send({"state": dict.fromkeys(FEATURES, "x"), "action": ACTIONS[0], "t": 60})
