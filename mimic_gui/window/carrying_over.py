@@ -26,7 +26,13 @@ class CarryOver:
 
         def offer(earlier: Earlier | None) -> None:
             if earlier and opened is self._editor.document:
-                message = f"{request.path.name} has changed since you taught it. Its earlier session has {earlier.has}."
+                name = request.path.name
+                message = (
+                    f"{name} has changed since you taught it. Its earlier session has {earlier.has}."
+                    if earlier.log == name
+                    else f"{name} has mostly the same pairs as a log that you taught, first opened as {earlier.log}. "
+                    f"That session has {earlier.has}."
+                )
                 self.banner.say(message, "warn", "Carry them over", lambda: self._carry(earlier.path))
 
         self._editor.with_document(lambda document, progress: earlier_session(document.session, progress), offer)

@@ -59,7 +59,7 @@ class Exports:
 
         def write(path: Path) -> None:
             def work(session: Session, companion: Companion, sources: list[Path], progress: Progress) -> Exported:
-                return export(companion, path, what, learner, sources, progress)
+                return export(companion, path, what, learner, sources, progress, session.history)
 
             self._write(path, work, partial(self._say, path))
 

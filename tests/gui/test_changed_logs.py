@@ -12,6 +12,20 @@ def offered(designer):
     return banner.message.text() if banner.isVisible() else ""
 
 
+def test_the_offer_does_not_depend_on_the_logs_name(designer, tmp_path):
+    designer.drop(write_log(tmp_path / "play.jsonl", ROWS))
+    designer.press("A", "Return")
+    designer.drop(write_log(mine := tmp_path / "mine.jsonl", ROWS))
+    designer.go_to(30)
+    designer.press("A", "Return")
+    designer.drop(write_log(tmp_path / "other.jsonl", play(120, seed=1)))
+    assert offered(designer) == ""
+    designer.drop(write_log(mine, ROWS[5:]))
+    assert offered(designer).endswith("first opened as play.jsonl. That session has 2 verdicts.")
+    designer.click(designer.window.carry_over.banner.offer)
+    assert designer.status.endswith("2 verdicts")
+
+
 def test_teaching_is_carried_over_two_edits_with_one_click(designer, tmp_path):
     designer.drop(write_log(log := tmp_path / "play.jsonl", ROWS))
     designer.go_to(30)

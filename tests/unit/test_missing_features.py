@@ -7,6 +7,7 @@ import pytest
 
 from mimica import Session
 from mimica.core.play import Decided
+from mimica.export import export
 from mimica.export.report import write_report
 from tests.unit.made import play
 
@@ -64,6 +65,18 @@ def test_a_renamed_feature_breaks_what_tests_it_until_it_is_back(game, first, th
     assert game.reasons == [reason] * 2
     getattr(game, then)(states(3, "hp", 2), agent)
     assert game.reasons == []
+
+
+def test_a_shipped_companion_warns_of_what_a_renamed_feature_broke(game, tmp_path):
+    def warnings():
+        return export(game.session.acting(), tmp_path / "companion.json", history=game.session.history).warnings
+
+    game.log(states(100))
+    game.teach()
+    assert warnings() == ()
+    game.log(states(3, "health", 1))
+    (warning,) = warnings()
+    assert warning.endswith(f"is broken. {game.reasons[0]} The same goes for 1 more.") and "“hp”" in warning
 
 
 @pytest.mark.parametrize(("then", "rows"), [("log", 3), ("pairs", 30), ("asks", 30)])

@@ -37,7 +37,7 @@ def export_(
     what: What = "verdicts" if verdicts else pairs or "all"
     session, companion = open_source(source, choices, settings)
     warn_of_reading(session, companion, source)
-    done = export(companion, to, what, learner, sources_of(session, [source], to))
+    done = export(companion, to, what, learner, sources_of(session, [source], to), history=session.history)
     if json:
         printing.print_json({**done.counts, "to": str(to), "warnings": list(done.warnings)})
     else:

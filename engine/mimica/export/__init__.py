@@ -1,12 +1,14 @@
 """Writing what a session holds to a file, in the format that the file's extension names."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from mimica.core.errors import MimicError, Progress, silent
 from mimica.core.wording import listing
 from mimica.export import arff_file, csv_file, jsonl_file
+from mimica.export.broken import broken_teaching
 from mimica.export.companion_file import write_companion
 from mimica.export.graphviz import write_tree
 from mimica.export.job import Exported, Job, What, Which
@@ -14,6 +16,7 @@ from mimica.export.rows import write_rows
 from mimica.export.sources import sources_of
 from mimica.learners import DEFAULT_LEARNER
 from mimica.session import Companion
+from mimica.session.history import History
 
 __all__ = ["WRITERS", "Exported", "What", "Which", "export", "sources_of", "writer_for"]
 
@@ -27,11 +30,17 @@ def _model(write: Callable[..., list[str] | None], noun: str, job: Job) -> Expor
     return Exported(f"Wrote {noun} to {job.target}.", tuple(warnings or ()))
 
 
+def _companion(job: Job) -> Exported:
+    broken = broken_teaching(job.companion, job.history, job.learner, job.progress) if job.history else []
+    done = _model(write_companion, "the companion", job)
+    return replace(done, warnings=(*broken, *done.warnings))
+
+
 WRITERS: dict[str, Writer] = {
     ".csv": partial(write_rows, csv_file.FORMAT),
     ".jsonl": partial(write_rows, jsonl_file.FORMAT),
     ".arff": partial(write_rows, arff_file.FORMAT),
-    ".json": partial(_model, write_companion, "the companion"),
+    ".json": _companion,
     **dict.fromkeys((".dot", ".gv"), partial(_model, write_tree, "the tree")),
 }
 
@@ -50,6 +59,10 @@ def export(
     learner: str = DEFAULT_LEARNER,
     sources: Iterable[Path] = (),
     progress: Progress = silent,
+    history: History | None = None,
 ) -> Exported:
-    """Write `target` whole or not at all, and never over one of `sources`, which `sources_of` gives."""
-    return writer_for(target)(Job(companion, learner, target, tuple(sources), progress, what))
+    """Write `target` whole or not at all, and never over one of `sources`, which `sources_of` gives.
+
+    With the session's `history`, a companion for a game comes with warnings of its broken verdicts and rules.
+    """
+    return writer_for(target)(Job(companion, learner, target, tuple(sources), progress, what, history))

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from mimica.core.errors import Progress
 from mimica.session import Companion
+from mimica.session.history import History
 
 Which = Literal["all", "recorded", "reinforcement"]
 What = Literal[Which, "verdicts"]
@@ -20,6 +21,8 @@ class Job(NamedTuple):
     sources: tuple[Path, ...]
     progress: Progress
     what: What
+    history: History | None
+    """The play that verdicts and rules are checked against, if any."""
 
 
 @dataclass(frozen=True)

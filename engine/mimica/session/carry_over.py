@@ -22,13 +22,15 @@ from mimica.session.standing import Standing
 
 MOST_LISTED = 4
 MOST_OPENED = 10
-"""A game that writes each run to the same file leaves many sessions of that name, and each takes time to open."""
+"""Of the sessions with the log's name, and again of the others. There may be many, and each takes time to open."""
 
 
 class Earlier(NamedTuple):
     path: Path
     has: str
     """What was taught in it, in words."""
+    log: str
+    """The name of the log that it was begun from."""
 
 
 class Carried(NamedTuple):
@@ -51,15 +53,17 @@ def teaching_words(standing: Standing) -> str:
 
 
 def earlier_session(session: Session, progress: Progress = silent) -> Earlier | None:
-    """For an untaught session of a log: the latest session of a log with the same name and mostly the same pairs.
+    """For an untaught session of a log: the latest session of a log with mostly the same pairs, whatever its name.
 
-    One with verdicts, rules or mutes comes before one with only settings.
+    One with verdicts, rules or mutes comes before one with only settings, and then one of the same name comes first.
     """
     if _is_taught(session):
         return None
     found = None
-    paths = [path for path in home.sessions_named_after(session.history.imports) if path != session.path]
-    for place, path in enumerate(paths[:MOST_OPENED]):
+    paths = [
+        path for path in home.sessions_of_similar_logs(session.history.imports, MOST_OPENED) if path != session.path
+    ]
+    for place, path in enumerate(paths):
         progress("Looking for earlier teaching", place / len(paths))
         try:
             other = Session.open(path)
@@ -68,7 +72,7 @@ def earlier_session(session: Session, progress: Progress = silent) -> Earlier | 
         is_taught = _is_taught(other)
         has_more = is_taught or (not found and other.history.ledger.undoable and not session.history.ledger.changes)
         if has_more and matching_rows(other.history.recording.cases(), session.history.recording.cases()) is not None:
-            found = Earlier(path, teaching_words(other.companion.standing))
+            found = Earlier(path, teaching_words(other.companion.standing), other.history.imports[0].name)
             if is_taught:
                 break
     return found

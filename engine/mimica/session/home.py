@@ -17,6 +17,8 @@ from mimica.session.session import Session
 from mimica.session.sources import Tables
 
 DIGITS = 16
+TIMES_AS_LARGE, QUICK_TO_OPEN = 4, 2**24
+"""A log is not kept waiting while the session of a far larger one is opened, unless that has under this many bytes."""
 _NAME = re.compile(r".*-([0-9]+)-([0-9a-f]{16})-[0-9a-f]{6}(\.set)?\.mimic")
 
 
@@ -37,11 +39,19 @@ def _stem(log_name: str) -> str:
     return re.sub(r"[^\w.]+", "-", Path(log_name).stem)[:40]
 
 
-def sessions_named_after(imports: Sequence[Imported]) -> list[Path]:
-    """Those that were begun from logs with the same names as these, the most recently changed first."""
-    stems = {_stem(imported.name) for imported in imports}
+def sessions_of_similar_logs(imports: Sequence[Imported], most: int) -> list[Path]:
+    """Those that may have been begun from an earlier version of these logs, judging by the sessions' file names.
+
+    First come up to `most` whose logs had the same name, and then, since a log may be renamed, up to `most` others
+    whose logs were nearest in size. In each group the most recently changed is first.
+    """
+    stems, own = {_stem(each.name) for each in imports}, max((each.size for each in imports), default=0)
     homes = sorted((*_homes(of_sets=False), *_homes(of_sets=True)), key=lambda home: -home[1])
-    return [path for *_, path in homes if path.name.rsplit("-", 3)[0] in stems]
+    named = [path for *_, path in homes if path.name.rsplit("-", 3)[0] in stems]
+    largest = max(TIMES_AS_LARGE * own, QUICK_TO_OPEN)
+    gaps = {path: abs(size - own) for size, *_, path in homes if path not in named and size <= largest}
+    nearest = sorted(gaps, key=gaps.__getitem__)[:most]
+    return named[:most] + [path for path in gaps if path in nearest]
 
 
 def make_data_folder(folder: Path, holds: str) -> None:

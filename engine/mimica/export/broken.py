@@ -1,0 +1,27 @@
+"""Warnings about the verdicts and rules that a shipped companion will not follow."""
+
+from mimica.core.errors import Progress
+from mimica.core.events import Rule
+from mimica.core.wording import change_words, rule_words
+from mimica.session import Companion
+from mimica.session.checking import check
+from mimica.session.history import History
+from mimica.session.moments import Weaver
+
+
+def broken_teaching(companion: Companion, history: History, learner: str, progress: Progress) -> list[str]:
+    """One warning for each reason that `mimica check` gives, naming the first verdict or rule that it breaks."""
+    if not companion.standing.verdicts_and_rules:
+        return []
+    broken: dict[str, list[str]] = {}
+    for directive, reason, _ in check(companion, Weaver().weave(companion, history, ()), learner, progress):
+        if reason is None:
+            continue
+        if not isinstance(directive, Rule):
+            broken.setdefault(reason, []).append(f"verdict “{change_words(directive, companion.label)}”")
+        elif directive.bears_on_answers:
+            broken.setdefault(reason, []).append(f"rule “{rule_words(directive, companion.label)}”")
+    return [
+        f"The {first} is broken. {reason}" + f" The same goes for {len(others):,} more." * bool(others)
+        for reason, (first, *others) in broken.items()
+    ]
