@@ -10,6 +10,7 @@ import tempfile
 import textwrap
 import typing
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -232,6 +233,60 @@ def test_changes_go_to_a_rescued_file_when_a_copy_with_other_changes_takes_the_p
         session.approve(HURT, "Build")
     assert path.read_bytes() == other.read_bytes() and held(session.path) == (60, 3)
     assert str(session.path) in session.notices[0] and Session.open(path).notices == session.notices
+
+
+def test_a_copy_from_before_packing_is_known_as_an_earlier_one(path, tmp_path):
+    with Session.open(path) as session:
+        session.add_pair(RICH, "Build")
+        stale = shutil.copy(path, tmp_path / "stale.mimic")
+        session.add_pair(RICH, "Build")
+    # The second time, the file has been written again from memory.
+    for verdicts in (2, 3):
+        with Session.open(path) as session:
+            session.approve(RICH | {"gold": verdicts}, "Heal")
+            shutil.copy(stale, path)
+        assert held(path) == (62, verdicts) and session.path == path and "earlier copy" in session.notices[0]
+
+
+def test_a_change_that_another_writer_has_packed_is_not_taken_for_lost(path):
+    first = Session.open(path)
+    first.add_pair(RICH, "Build")
+    Path(f"{path}.lock").unlink()
+    with Session.open(path) as second:
+        second.add_pair(RICH, "Build")
+    with first:
+        first.add_pair(RICH, "Build")
+    assert held(path) == (63, 1) and first.notices == []
+
+
+def test_a_reader_gets_past_a_row_that_holds_no_event(path, monkeypatch):
+    monkeypatch.setattr("mimica.journal.database.BATCH_BYTES", 1)
+    reader = Session.open(path)
+    with Session.open(path) as session:
+        session.add_pair(RICH, "Build")
+    assert reader.catch_up() and reader.history.pair_count == 61
+
+
+def test_adding_a_pair_opens_the_database_once(path, monkeypatch):
+    with Session.open(path) as session:
+        session.add_pair(RICH, "Build")
+        monkeypatch.setattr(sqlite3, "connect", connect := Mock(wraps=sqlite3.connect))
+        for _ in range(5):
+            session.add_pair(RICH, "Build")
+        assert connect.call_count == 5
+
+
+def test_a_stale_copy_with_the_same_size_and_time_is_noticed_before_a_change(path):
+    with Session.open(path) as session:
+        session.add_pair(RICH, "Build")
+        stale = path.read_bytes()
+        session.add_pair(RICH, "Build")
+        written = path.stat()
+        path.write_bytes(stale)
+        os.utime(path, ns=(written.st_atime_ns, written.st_mtime_ns))
+        assert path.stat().st_size == written.st_size
+        session.add_pair(RICH, "Build")
+    assert held(path) == (63, 1)
 
 
 KILLED_IN_A_COMMIT = """

@@ -19,11 +19,12 @@ from mimica import MimicError, Session
 from mimica.core.cases import Pair
 from mimica.host.keeper import Keeper
 from mimica.host.resuming import resume
-from mimica.journal import Journal, codec
+from mimica.journal import Journal, codec, salvage
 from mimica.session.audit import differing_decisions
 from mimica.session.owner import card_of
 from tests.host.test_kills import ResendingGame
 from tests.live import Served, Wire, eventually, linux_only, numbers, pair, run, serving
+from tests.unit.made import play, write_log
 
 pytestmark = linux_only
 
@@ -163,6 +164,85 @@ def test_another_session_in_its_place_is_left_alone_and_all_goes_on_in_a_rescued
     assert shown["actions"] == {"Other": 1} and named_in(shown["warnings"][0]) == [window.path]
     assert named_in(run("stop", path).stderr) == [window.path] and host.process.wait() == 0
     assert numbers(window.path) == up_to(40) and path.read_bytes() == mishaps.other.read_bytes()
+
+
+@contextlib.contextmanager
+def kept(path):
+    """A host's way of storing, which is killed on leaving unless the keeper has been closed."""
+    resume(journal := Journal(path))
+    yield (keeper := Keeper(journal, Mock()))
+    keeper._copy.close()
+    journal.lock.release()
+
+
+def commit(keeper, first, last):
+    for n in range(first, last + 1):
+        keeper.store([codec.encode_batch([Pair({"n": n}, "Wait")])])
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_killed_hosts_session_that_went_on_elsewhere_is_not_rescued(path, tmp_path, data_folder, monkeypatch, packed):
+    with kept(path) as keeper:
+        commit(keeper, 1, 5)
+    with monkeypatch.context() as other_machine:
+        other_machine.setenv("MIMIC_DATA_DIR", str(tmp_path / "other data"))
+        with kept(path) as keeper:
+            commit(keeper, 6, 8)
+            assert not packed or keeper.close() == []
+    assert Session.open(path).notices == [] and numbers(path) == up_to(8)
+    assert not list(data_folder.rglob("*.mimic"))
+
+
+@pytest.mark.parametrize("killed", [False, True])
+@pytest.mark.parametrize("has_own_changes", [False, True])
+def test_a_copy_from_the_middle_of_an_earlier_run(path, tmp_path, mishaps, killed, has_own_changes):
+    with kept(path) as keeper:
+        commit(keeper, 1, 3)
+        mishaps.take_copy(path)
+        commit(keeper, 4, 5)
+        keeper.close()
+    if has_own_changes:
+        with Session.open(mishaps.stale) as elsewhere:
+            elsewhere.add_pair({"n": -1}, "Wait")
+    with kept(path) as keeper:
+        commit(keeper, 6, 8 if killed else 7)
+        mishaps.write_over(path)
+        if not killed:
+            commit(keeper, 8, 8)
+            keeper.close()
+    rescued = named_in(" ".join(Session.open(path).notices))
+    expected = [[1, 2, 3, -1], up_to(8)] if has_own_changes else [up_to(8)]
+    assert [numbers(file) for file in (path, *rescued)] == expected
+
+
+@pytest.mark.parametrize("maker", ["import", "window", "salvage"])
+def test_a_new_session_under_a_killed_hosts_name_has_none_of_its_pairs(path, tmp_path, mishaps, maker):
+    with kept(path) as keeper:
+        commit(keeper, 1, 5)
+    mishaps.move(path)
+    log = write_log(tmp_path / "play.jsonl", play(1))
+    if maker == "import":
+        said = run("import", log, path).stderr
+    elif maker == "window":
+        with Session() as session:
+            session.import_log(log)
+            session.store_at(path)
+            session.store()
+        said = " ".join(session.notices)
+    else:
+        salvage(mishaps.other, path)
+        said = " ".join(Session.open(path).notices)
+    (rescued,) = named_in(said)
+    assert Session.open(path).history.pair_count == 1 and numbers(rescued) == up_to(5)
+
+
+def test_serving_a_killed_hosts_missing_session_carries_on_in_place(path, mishaps):
+    with kept(path) as keeper:
+        commit(keeper, 1, 5)
+    mishaps.move(path)
+    with serving(path, "--preset", "paper") as host, Wire(host.port) as wire:
+        assert wire.sync()["pairs"] == 5
+    assert Session.open(path).notices == []
 
 
 def test_the_data_folder_may_go_with_the_session(host, wire, path, tmp_path, data_folder):

@@ -241,7 +241,7 @@ class Keeper:
         self._with_copy(lambda _: None)
         if not (copy := self._copy):
             raise MimicError(f"Not saved: {self.path} was moved, deleted or replaced. Put it back.")
-        times = {row.time for row in database.rows(copy.path)}
+        _, times = recovery.last_and_times(copy.path)
 
         def judge() -> Found:
             # With the commit that is under way, or packed by another program, it is not as the next commit needs it.
@@ -278,7 +278,7 @@ class Keeper:
 
     def close(self) -> list[str]:
         """Pack the session, and remove the recovery copy once it is not needed. Returns what the user should know."""
-        notices, rescued = list[str](), recovery.rescued_from(self.path)
+        notices: list[str] = []
         with contextlib.suppress(MimicError):
             self._with_copy(lambda _: None)
             self._journal.pack()
@@ -287,5 +287,4 @@ class Keeper:
             with contextlib.suppress(MimicError, OSError):
                 copy.close(lambda: notices.extend(recovery.restore_or_rescue(self.path)))
         self._journal.lock.release()
-        new = [path for path in recovery.rescued_from(self.path) if path not in rescued]
-        return [*notices, *(recovery.rescue_notice(self.path, path) for path in new)]
+        return notices

@@ -13,6 +13,8 @@ from mimica.journal.pictures import Picture, set_apart
 
 LINGER = 0.05
 """Seconds that events which nobody waits for may gather."""
+FLOOD, FLOOD_PAUSE = 2**14, 0.025
+"""If so many bytes of lines arrive during a commit, the next waits this long, to leave time for reading them."""
 RETRY = 0.5
 CROWDED, FULL = 4 * 2**20, 16 * 2**20
 """Bytes of lines that wait to be stored."""
@@ -29,7 +31,7 @@ class Recorder:
         self._backlog = 0
         self._once_stored: list[Callable[[], object]] = []
         self._waiters: list[asyncio.Future[None]] = []
-        self._work, self._urgent = asyncio.Event(), asyncio.Event()
+        self._work, self._urgent, self._flushing = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
     @property
     def crowded(self) -> bool:
@@ -54,6 +56,7 @@ class Recorder:
     async def flush(self) -> None:
         """Wait until all that was added so far is durable. Raises `MimicError` if it could not be stored."""
         self._waiters.append(waiter := asyncio.get_running_loop().create_future())
+        self._flushing.set()
         self.hurry()
         await waiter
 
@@ -66,11 +69,14 @@ class Recorder:
             if self.problem:
                 await asyncio.sleep(RETRY)
                 self._work.set()
+            elif self._backlog > FLOOD:
+                await _wait(self._flushing, FLOOD_PAUSE)
 
     async def _commit(self) -> None:
         self.before_commit()
         self._work.clear()
         self._urgent.clear()
+        self._flushing.clear()
         group = _encoded(self._events)
         size, calls, waiters = self._backlog, len(self._once_stored), self._waiters
         self._events, self._waiters = [], []

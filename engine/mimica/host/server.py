@@ -77,7 +77,7 @@ def serve(session: Path, live: Live, learner: str, ready: Say, say: Say, preset:
             _refuse_if_served(session)
             raise
         rescues = (recovery.rescue_notice(journal.path, rescued) for rescued in recovery.rescued_from(journal.path))
-        for notice in (*journal.notices, *rescues):
+        for notice in dict.fromkeys([*journal.notices, *rescues]):
             say(notice)
         keeper, last_notices = Keeper(journal, say), list[str]()
         with contextlib.ExitStack() as stack:

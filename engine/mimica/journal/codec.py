@@ -1,7 +1,7 @@
 """Events as bytes. Any change to what is written here needs a new format version."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -13,6 +13,8 @@ from mimica.core.schema import Column, Feature, Kind
 
 CHUNK_PAIRS = 16384
 """Part of the format: single pairs are typed in runs of this many."""
+COMMITS = "commits"
+"""The type of a row that holds no event, but the times of the commits whose rows were rewritten."""
 
 StoredRow = tuple[str, bytes, int]
 """An event's type, its body, and the body's CRC-32."""
@@ -46,7 +48,12 @@ class _Packed(msgspec.Struct, tag="packed"):
     batch: bytes
 
 
-_DECODER: msgspec.msgpack.Decoder[Any] = msgspec.msgpack.Decoder(Record | _StoredPairs | _Batch | _Packed)
+class _Commits(msgspec.Struct, tag=COMMITS):
+    steps: bytes
+    """The differences between the times' bit patterns, which are exact and compress well."""
+
+
+_DECODER: msgspec.msgpack.Decoder[Any] = msgspec.msgpack.Decoder(Record | _StoredPairs | _Batch | _Packed | _Commits)
 
 
 def encode(event: Event) -> StoredRow:
@@ -60,6 +67,17 @@ def encode_batch(events: Sequence[Event]) -> StoredRow:
 
 def encode_packed(events: Sequence[Event]) -> StoredRow:
     return _row(_Packed(zlib.compress(encode_batch(events)[1], level=1)))
+
+
+def encode_commits(times: Iterable[float]) -> StoredRow:
+    steps = np.diff(np.unique(np.fromiter(times, np.float64)).view(np.int64), prepend=0)
+    return _row(_Commits(zlib.compress(steps.astype("<i8").tobytes())))
+
+
+def decode_commits(body: bytes) -> list[float]:
+    steps = np.frombuffer(zlib.decompress(_DECODER.decode(body).steps), "<i8")
+    times: list[float] = steps.cumsum().view(np.float64).tolist()
+    return times
 
 
 def _storable(event: Event) -> Record | _StoredPairs:
@@ -76,7 +94,8 @@ def decode(body: Any, checksum: Any) -> list[Event] | None:
     if not isinstance(body, bytes) or zlib.crc32(body) != checksum:
         return None
     try:
-        stored = _DECODER.decode(body)
+        if isinstance(stored := _DECODER.decode(body), _Commits):
+            return []
         stored = _DECODER.decode(zlib.decompress(stored.batch)) if isinstance(stored, _Packed) else stored
         records = stored.events if isinstance(stored, _Batch) else [stored]
         return [_unpack(record) if isinstance(record, _StoredPairs) else record for record in records]

@@ -19,7 +19,7 @@ from typing import NamedTuple, TypeVar
 from mimica.core.errors import MimicError
 from mimica.core.files import delete, sqlite_uri
 from mimica.core.shell import quoted
-from mimica.journal.codec import StoredRow
+from mimica.journal.codec import COMMITS, StoredRow, decode_commits
 from mimica.journal.pictures import Picture
 
 FORMAT_VERSION = 5
@@ -37,8 +37,6 @@ _TABLES = {
     "pictures": "id INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, body BLOB NOT NULL",
     "serving": "id INTEGER PRIMARY KEY, sound_to INTEGER NOT NULL",
 }
-_DESCRIBE = """SELECT application_id, user_version, page_size, (SELECT group_concat(name) FROM sqlite_master)
-    FROM pragma_application_id, pragma_user_version, pragma_page_size"""
 _ALLOW_SHORT_FILE = "PRAGMA writable_schema=ON"
 """Without this, SQLite refuses a file that is shorter than its header says, as a torn copy may be."""
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
@@ -65,6 +63,15 @@ class Row(NamedTuple):
     @property
     def position(self) -> Position:
         return Position(self.id, self.time)
+
+    @property
+    def commit_times(self) -> list[float]:
+        """Of the commits that this row stands for."""
+        return [self.time, *(decode_commits(self.body) if self.type == COMMITS else ())]
+
+    def vouches_for(self, position: Position) -> bool:
+        """Whether a file with this row has the events up to there. Packing gives them higher ids."""
+        return self.id >= position.id and position.time in self.commit_times
 
 
 _Item = TypeVar("_Item", Row, Picture)
@@ -114,16 +121,26 @@ def is_blank(path: Path) -> bool:
         return True
 
 
+def signature(path: Path) -> object:
+    """Changes when the file is written, replaced or removed."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
 class Database:
     """One transaction on a session file."""
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path, self.execute = path, connection.execute
-        application, self._version, page_size, names = self.execute(_DESCRIBE).fetchone()
-        self.tables: list[str] = names.split(",") if names else []
+        self.tables: list[str] = [name for (name,) in self.execute("SELECT name FROM sqlite_master")]
+        pragmas = ("application_id", "user_version", "page_size")
+        application, self._version, page_size = (self.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas)
         size = path.stat().st_size
         # SQLite takes a file of one byte for an empty database.
-        if application != APPLICATION_ID and (application or names or size == 1):
+        if application != APPLICATION_ID and (application or self.tables or size == 1):
             raise _not_a_session(path)
         if self._version > FORMAT_VERSION:
             raise ForeignFile(
@@ -148,9 +165,12 @@ class Database:
         return Position(*found) if found else START
 
     def holds(self, position: Position) -> bool:
-        """Whether the events up to there are in the file. Packing gives them higher ids, and keeps the last time."""
-        query = "SELECT 1 FROM events WHERE id >= ? AND time = ? LIMIT 1"
-        return position == START or bool(self.tables and self.execute(query, position).fetchone())
+        """Whether the events up to there are in the file, packed or not."""
+        if position == START or not self.tables:
+            return position == START
+        query = "SELECT id, time, type, body, checksum FROM events WHERE id >= ? AND (time = ? OR type = ?)"
+        with contextlib.closing(self.execute(query, (*position, COMMITS))) as found:
+            return any(_is_sound(row) and row.vouches_for(position) for row in map(Row._make, found))
 
     def rows_after(self, position: Position, *, whole: bool = False) -> Iterator[Row]:
         """Each is checked. Unless `whole`, the torn end of a copy that was made while a host wrote is left out."""

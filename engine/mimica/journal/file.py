@@ -1,8 +1,10 @@
 """Reading a session's events, and writing them as its one owner."""
 
 import contextlib
+import itertools
 import os
 import time
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -34,11 +36,16 @@ def _encoded(events: Iterable[Event]) -> Iterator[codec.StoredRow | Picture]:
     return (item if isinstance(item, Picture) else codec.encode(item) for item in set_apart(events))
 
 
+def _commit_times(rows: Iterable[Row]) -> Iterator[float]:
+    return (when for row in rows for when in row.commit_times)
+
+
 class Journal:
     """Anyone may read. The first `claim` takes the lock, and `close` gives it back."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path.resolve()
+    def __init__(self, path: Path, *, create: bool = False) -> None:
+        """With `create`, a missing file means a new session, even if a host that was killed had one by that name."""
+        self.path, self._create = path.resolve(), create
         self.lock = WriterLock(self.path)
         self.position = START
         """The last row that was read or written."""
@@ -47,12 +54,18 @@ class Journal:
         self._recovery_copy = recovery.copy_path(self.path)
         self._written = START
         """The last row that this object wrote."""
-        self._times: set[float] = set()
+        self._signature: object = None
+        """The file's, after this object's last commit."""
+        self._times = array("d")
         """Of the commits that were read or written, by which an earlier copy of the file is known."""
+
+    @property
+    def _is_new(self) -> bool:
+        return self._create and self.position == START
 
     def recover(self) -> None:
         """If a host was killed, make sure that nothing it stored has been lost."""
-        self.notices += recovery.recover(self.path)
+        self.notices += recovery.recover(self.path, create=self._is_new)
 
     def _from_source(self, read: Callable[[Path], _Result]) -> _Result:
         """While a host serves the file, read its recovery copy, which has the same rows and which nobody replaces."""
@@ -80,12 +93,12 @@ class Journal:
 
     def read(self) -> Iterator[Event]:
         """Every event. Raises `Rewritten` if the file is packed or replaced meanwhile."""
-        position, times = START, set[float]()
+        position, times = START, array("d")
         while rows := self._next_rows(position):
             yield from self._decoded(rows)
             position = rows[-1].position
-            times.update(row.time for row in rows)
-        self.position, self._times = position, times | (self._times if self._written != START else set())
+            times.extend(_commit_times(rows))
+        self.position, self._times = position, times
 
     def read_into(self, build: Callable[[Iterator[Event]], _Result]) -> _Result:
         """Build something from every event, starting again if the file is packed meanwhile."""
@@ -96,18 +109,30 @@ class Journal:
 
     def read_new(self) -> list[Event] | None:
         """The next events since the last read. None if the file has been packed or replaced, and must be read again."""
+        events: list[Event] = []
         try:
-            rows = self._next_rows(self.position)
+            # A row of commit times has no events, and may come alone.
+            while not events and (rows := self._next_rows(self.position)):
+                events, self.position = list(self._decoded(rows)), rows[-1].position
+                self._times.extend(_commit_times(rows))
         except Rewritten:
             return None
-        events = list(self._decoded(rows))
-        self.position = rows[-1].position if rows else self.position
-        self._times.update(row.time for row in rows)
         return events
 
     def image(self, picture: int) -> bytes:
         """A scene's picture. Empty if it cannot be read."""
         return database.image(self._recovery_copy, picture) or database.image(self.path, picture)
+
+    def is_as_written(self) -> bool:
+        """Whether this is still the one writer, and the file looks untouched since its last commit.
+
+        No row is read. That is enough before a change, since each commit checks where the file ends.
+        """
+        return self.lock.is_intact and self._signature == self._look()
+
+    def _look(self) -> object:
+        """The header counts commits, which tells an earlier copy apart where file times are coarse."""
+        return database.signature(self.path), database.header(self.path)
 
     def claim(self) -> bool:
         """Become the one writer. True if the file holds events that have not been read."""
@@ -131,7 +156,8 @@ class Journal:
                 # A host may be about to take its lock again, after the session's folder was deleted.
                 (copy_lock := WriterLock(self._recovery_copy)).acquire(self.path.name)
                 try:
-                    self.notices += recovery.restore_or_rescue(self.path) if self._recovery_copy.exists() else []
+                    if self._recovery_copy.exists():
+                        self.notices += recovery.restore_or_rescue(self.path, create=self._is_new)
                 finally:
                     recovery.release_copy_lock(copy_lock)
             delete(card_path(self.path))
@@ -152,11 +178,13 @@ class Journal:
 
     def append_rows(self, items: Iterable[codec.StoredRow | Picture]) -> None:
         assert self.lock.is_held, "claim the journal first"
+        self._signature = None
         with database.saving(self.path), database.writing(self.path, self.position) as stored:
             stored.insert(database.numbered(items, self.position.id, time.time()))
             position = stored.last()
         self.position = self._written = position
-        self._times.add(position.time)
+        self._signature = self._look()
+        self._times.append(position.time)
 
     def has_lost_changes(self) -> bool:
         """Whether the file lacks something that this object stored in it."""
@@ -183,7 +211,8 @@ class Journal:
 
         def write(path: Path) -> None:
             # As packing does, so that other readers know that their rows are still here.
-            database.create(path, database.numbered(_encoded(events()), last.id, last.time))
+            rows = itertools.chain([codec.encode_commits(self._times)], _encoded(events()))
+            database.create(path, database.numbered(rows, *last))
 
         def judge() -> recovery.Found:
             return recovery.compare(self.path, needed, self._times)
@@ -207,7 +236,10 @@ class Journal:
         return journal
 
     def pack(self) -> None:
-        """Rewrite all from the first loose row on, under new ids, by which a reader knows to start again."""
+        """Rewrite all from the first loose row on, under new ids, by which a reader knows to start again.
+
+        The commits' times are kept, so that the file can still be compared with a copy from before.
+        """
         with database.saving(self.path):
             with database.writing(self.path, self.position) as stored:
                 query = "SELECT min(id) FROM events WHERE type IN (?, ?)"
@@ -216,6 +248,8 @@ class Journal:
                 query = "SELECT id, time FROM events WHERE id < ? ORDER BY id DESC LIMIT 1"
                 loose = stored.rows_after(Position(*(stored.execute(query, (first,)).fetchone() or START)), whole=True)
                 rows = list(packing.packed(self._decoded(loose)))
+                times = stored.execute("SELECT DISTINCT time FROM events WHERE id >= ?", (first,))
+                rows.insert(0, codec.encode_commits(when for (when,) in times))
                 stored.execute("DELETE FROM events WHERE id >= ?", (first,))
                 stored.insert(database.numbered(rows, *self.position))
             database.shrink(self.path)

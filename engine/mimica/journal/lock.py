@@ -28,6 +28,13 @@ class WriterLock:
     def is_held(self) -> bool:
         return self._lock.is_locked
 
+    @property
+    def is_intact(self) -> bool:
+        """Whether it is held, and its file has not been deleted or replaced."""
+        with contextlib.suppress(OSError):
+            return bool(self.is_held and self._identity and os.path.samestat(self._identity, self.path.stat()))
+        return False
+
     def is_held_elsewhere(self) -> bool:
         if self.is_held or not self.path.exists():
             return False
@@ -39,9 +46,8 @@ class WriterLock:
 
     def acquire(self, name: str, *, wait: bool = True) -> bool:
         """True if it was taken anew, as it is after its file was deleted or replaced. `name` is for the refusal."""
-        with contextlib.suppress(FileNotFoundError):
-            if self.is_held and self._identity and os.path.samestat(self._identity, self.path.stat()):
-                return False
+        if self.is_intact:
+            return False
         self._lock.release()
         try:
             self._lock.acquire(LOCK_PATIENCE if wait else 0)

@@ -72,19 +72,11 @@ def rescue_notice(session: Path, rescued: Path) -> str:
     )
 
 
-def _signature(path: Path) -> object:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
-
-
 def _settled_signature(path: Path) -> object:
-    deadline, before = time.monotonic() + LONGEST_SETTLING, _signature(path)
+    deadline, before = time.monotonic() + LONGEST_SETTLING, database.signature(path)
     while time.monotonic() < deadline:
         time.sleep(SETTLED_AFTER)
-        if (now := _signature(path)) == before:
+        if (now := database.signature(path)) == before:
             break
         before = now
     return before
@@ -97,7 +89,7 @@ def compare(session: Path, stored: Position, known_times: Container[float]) -> F
     last, is_held = START, False
     try:
         for row in database.rows(session):
-            last, is_held = row.position, is_held or (row.id >= stored.id and row.time == stored.time)
+            last, is_held = row.position, is_held or row.vouches_for(stored)
         if is_held and database.is_torn(session):
             return Found.EARLIER if last.time in known_times else Found.DAMAGED
     except (DamagedSession, Rewritten):
@@ -115,7 +107,7 @@ def restore(session: Path, judge: Callable[[], Found], write: Write) -> list[str
         signature, notices = _settled_signature(session), []
         with contextlib.suppress(MimicError, OSError):
             found = judge()
-            if _signature(session) != signature:
+            if database.signature(session) != signature:
                 continue
             if found in (Found.CURRENT, Found.OTHER):
                 return [] if found is Found.CURRENT else None
@@ -123,7 +115,7 @@ def restore(session: Path, judge: Callable[[], Found], write: Write) -> list[str
             session.parent.mkdir(parents=True, exist_ok=True)
             with written_whole(session) as partial:
                 write(partial)
-                if _signature(session) != signature:
+                if database.signature(session) != signature:
                     raise Rewritten(session)
                 if found is Found.DAMAGED:
                     names = (session.with_name(f"{session.name}.damaged-{n}") for n in itertools.count(1))
@@ -135,19 +127,31 @@ def restore(session: Path, judge: Callable[[], Found], write: Write) -> list[str
     return None
 
 
-def restore_or_rescue(session: Path) -> list[str]:
-    """Make sure that all in the recovery copy is in the session or in a rescued file, and then remove the copy."""
+def last_and_times(path: Path) -> tuple[Position, set[float]]:
+    """A file's last row, and the times of all its commits."""
+    last, times = START, set[float]()
+    for row in database.rows(path):
+        last = row.position
+        times.update(row.commit_times)
+    return last, times
+
+
+def restore_or_rescue(session: Path, *, create: bool = False) -> list[str]:
+    """Make sure that all in the recovery copy is in the session or in a rescued file, and then remove the copy.
+
+    With `create`, a missing session is rescued, since its name is wanted for a new one.
+    """
     copy, notices = copy_path(session), list[str]()
     try:
-        positions = [row.position for row in database.rows(copy)] or [START]
+        last, times = last_and_times(copy)
     except (DamagedSession, ForeignFile):
         # The copy is not synced, so a power cut may ruin it. The session itself is.
         is_needed = not database.is_whole(session)
     else:
-        times = {position.time for position in positions}
 
         def judge() -> Found:
-            return compare(session, positions[-1], times)
+            found = compare(session, last, times)
+            return Found.OTHER if create and found is Found.MISSING else found
 
         with contextlib.suppress(MimicError):
             if judge() is Found.CURRENT:
@@ -156,13 +160,13 @@ def restore_or_rescue(session: Path) -> list[str]:
         restored = restore(session, judge, lambda partial: shutil.copy(copy, partial))
         is_needed, notices = restored is None, restored or []
     if is_needed:
-        copy.replace(new_rescue_path(session))
+        notices = [rescue_notice(session, copy.replace(new_rescue_path(session)))]
     for ending in ("", *database.SQLITE_SIDE_FILES):
         delete(Path(f"{copy}{ending}"))
     return notices
 
 
-def recover(session: Path) -> list[str]:
+def recover(session: Path, *, create: bool = False) -> list[str]:
     """Finish the work of a host that was killed, if there was one. Returns what the user should be told."""
     copy = copy_path(session)
     if not os.path.exists(copy):
@@ -174,7 +178,7 @@ def recover(session: Path) -> list[str]:
         try:
             had_card = card_path(copy).exists()
             delete(card_path(copy))
-            notices = restore_or_rescue(session) if copy.exists() else []
+            notices = restore_or_rescue(session, create=create) if copy.exists() else []
             # A card with no lock is how a window knows that its host was killed.
             if had_card and session.exists() and not card_path(session).exists():
                 card_path(session).touch(0o600)

@@ -36,7 +36,7 @@ def salvage(damaged: Path, target: Path) -> None:
         events = _mended(_sound_events(damaged))
     if not events:
         raise MimicError(f"Nothing in {damaged.name} can still be read. Import its logs into a new session.")
-    with contextlib.closing(Journal(target)) as journal:
+    with contextlib.closing(Journal(target, create=True)) as journal:
         journal.claim()
         ids = (event.picture for event in events if isinstance(event, Scene) and event.picture)
         pictures = (Picture.of(id_, image) for id_ in ids if (image := source.image(id_)))
@@ -88,7 +88,7 @@ def _sound_events(damaged: Path) -> list[Event]:
                 if row is None:
                     break
                 sound = codec.decode(row[1], row[2])
-                has_gap |= bool(failures and sound)
+                has_gap |= bool(failures) and sound is not None
                 after, failures = (after + 1, failures + 1) if sound is None else (max(row[0], after + 1), 0)
                 events += sound or []
             return list(map(_unplaced, events)) if has_gap else events

@@ -38,7 +38,7 @@ class Store:
     def open(cls, path: AnyPath, *, create: bool = False) -> Self:
         """With `create`, a session that does not exist is made at its first change."""
         session = cls()
-        session._journal = journal = Journal(Path(path))
+        session._journal = journal = Journal(Path(path), create=create)
         journal.recover()
         session._earlier_rescues = recovery.rescued_from(journal.path)
         journal.notices += [recovery.rescue_notice(journal.path, rescued) for rescued in session._earlier_rescues]
@@ -54,7 +54,7 @@ class Store:
     @property
     def notices(self) -> list[str]:
         """What Mimic did after the file was moved, deleted or replaced, and where any rescued file is."""
-        return list(self._journal.notices) if self._journal else []
+        return list(dict.fromkeys(self._journal.notices)) if self._journal else []
 
     def detached(self) -> Self:
         """A copy in memory, whose changes are never stored."""
@@ -66,7 +66,7 @@ class Store:
         """Have the next change write this in-memory session to `path`."""
         if path.resolve() != self.path:
             self.close()
-            self._journal, self._unstored = Journal(path), self.history.events
+            self._journal, self._unstored = Journal(path, create=True), self.history.events
 
     def store(self) -> None:
         """Write now what the next change would."""
@@ -157,7 +157,7 @@ class Store:
 
     def claim(self) -> None:
         """Become the writer unless a host is, and catch up with whatever another one stored."""
-        if not self._journal:
+        if not self._journal or self._journal.is_as_written():
             return
         self._look_for_host()
         self._restore_lost_changes(before_a_change=True)
