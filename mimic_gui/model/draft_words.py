@@ -37,9 +37,11 @@ def title_words(draft: Draft, workspace: Workspace) -> str:
     return f"Stop using {draft.feature}" if draft.ignores else f"Use {draft.feature} again"
 
 
-def cause_words(draft: Draft) -> str:
+def cause_words(draft: Draft, workspace: Workspace) -> str:
     """Which kind of mistake a rejection is about."""
-    return CAUSES[cause] if draft.proposal and (cause := draft.proposal.cause) else ""
+    if not (draft.proposal and (cause := draft.proposal.cause)):
+        return ""
+    return f"Why {workspace.label(draft.proposal.verdict.action)}? {CAUSES[cause]}"
 
 
 def rule_offer(draft: Draft, workspace: Workspace) -> str:
@@ -47,12 +49,14 @@ def rule_offer(draft: Draft, workspace: Workspace) -> str:
     return never.words(workspace.label) if (never := draft.proposal and draft.proposal.never_done) else ""
 
 
-def likeness_tone(draft: Draft, effect: Effect) -> Tone:
+def likeness_words(draft: Draft, effect: Effect) -> tuple[str, Tone]:
     """To differ from the player is a warning only where the verdict was given to agree with them."""
-    if effect.more_like > effect.less_like:
-        return "good"
-    is_meant_to_agree = draft.proposal and draft.proposal.agrees_with_player
-    return "warn" if is_meant_to_agree and effect.less_like > effect.more_like else "muted"
+    words, proposal = effect.likeness_words, draft.proposal
+    if effect.more_like >= effect.less_like:
+        return words, "good" if effect.more_like > effect.less_like else "muted"
+    if proposal and proposal.cause == "player":
+        return f"{words} That is meant: it drops their habit.", "muted"
+    return words, "warn" if proposal and proposal.agrees_with_player else "muted"
 
 
 def about_words(draft: Draft) -> str:
@@ -93,7 +97,7 @@ def replacement_words(verdict: Verdict, workspace: Workspace) -> dict[Replacemen
     )
     return {
         "named": named + may_be_refused,
-        "next": f"{named} here, else its next choice",
+        "next": f"Next choice ({named} here)",
         "played": "As played elsewhere",
     }
 

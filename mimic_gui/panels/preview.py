@@ -41,7 +41,7 @@ class PreviewPanel(Panel):
         self.reach, self.whole = holding(column(ends, self.slider, spacing=0)), link("Whole habit (H)")
         self.replacement = DropDown("What it does instead")
         self.instead = holding(row(Line("Instead", "muted", 11), self.replacement))
-        self.cause, self.likeness, self.offer = Line(bold=True), Paragraph(size=11), Paragraph(tone="muted", size=11)
+        self.cause, self.likeness, self.offer = Paragraph(), Paragraph(size=11), Paragraph(tone="muted", size=11)
         self.as_rule = command_link(commands["offered_rule"], "Make it a rule")
         self.number, self.among = Line(size=20, bold=True), Paragraph()
         self.switches, self.conflicts = SheetView(workspace, "What changes", header=False), Paragraph(size=11)
@@ -112,7 +112,7 @@ class PreviewPanel(Panel):
         title = words.title_words(draft, workspace)
         self.title.say(f"Preview: {title}", tip=f"{title}{f', at {draft.when}' * bool(draft.when)}. {HELP}")
         self.about.setText(words.about_words(draft))
-        self.cause.say(cause := words.cause_words(draft))
+        self.cause.setText(cause := words.cause_words(draft, workspace))
         self.cause.setVisible(bool(cause))
         self.offer.setText(offer := words.rule_offer(draft, workspace))
         self.offer.setVisible(bool(offer))
@@ -144,6 +144,9 @@ class PreviewPanel(Panel):
             )
         self.reach.setVisible(draft.proposal is not None)
         self.whole.setVisible(offer is not None)
+        self.whole.setText(
+            "Wider (H)" if draft.proposal and draft.proposal.cause == "never shown" else "Whole habit (H)"
+        )
         self.whole.setToolTip(tooltip(f"Where {offer[1]} (H)" if offer else ""))
         self.instead.setVisible(bool(isinstance(change, Verdict) and change.barred and shape and not is_exact))
         if draft.proposal and shape and isinstance(change, Verdict):
@@ -166,7 +169,7 @@ class PreviewPanel(Panel):
         self.conflicts.setVisible(bool(conflicts))
         self.likeness.setVisible(bool(effect and effect.likeness_words))
         if effect:
-            self.likeness.say(effect.likeness_words, words.likeness_tone(draft, effect))
+            self.likeness.say(*words.likeness_words(draft, effect))
             sheet = words.switch_sheet(effect, self.workspace, 3 if draft.shown else 12)
             self.switches.show_sheet(sheet, (0.5, 20, 0.5, self.switches.widest(sheet, 3)))
             self.switches.setFixedHeight(self.switches.height_for(sheet.length))

@@ -8,6 +8,8 @@ from mimica import Session
 from mimica.core.conditions import all_hold
 from mimica.core.events import Scoped
 from mimica.core.wording import reach_words, rule_words
+from mimica.feedback.never_done import NeverDoneSearch
+from mimica.learners.base import Lessons
 from mimica.learners.network import model as network
 from mimica.learners.tree import corrections
 from mimica.samples import sample_session
@@ -16,7 +18,7 @@ from mimica.session.held_out import HeldOut
 from mimica.session.preview import Previewer
 from mimica.session.review import review
 from tests.shared import shared_log
-from tests.unit.made import session_of, states_of
+from tests.unit.made import cases_of, session_of, states_of
 from tests.unit.test_reach import POOR, ROWS
 
 
@@ -169,6 +171,24 @@ def test_the_preview_names_an_action_that_is_left_with_nowhere_to_happen():
     assert [preview(session, rule).lost for rule in rules] == [["Go heal"], []]
 
 
+def test_a_verdict_that_repeats_the_players_pair_tips_no_leaf():
+    rows = [({"room": "hall", "n": n}, "AB"[n % 5 < 2]) for n in range(5)] + [({"room": "yard", "n": 9}, "C")] * 20
+    session, hall = session_of(rows, depth=1), [state for state, _ in rows[:5]]
+    assert answers(session, hall) == list("AAAAA")
+    for state in hall[:2]:
+        session.reject(state, "A", instead="B")
+    assert answers(session, hall) == list("BBAAA") and session.summary().reinforcement_pairs == 2
+
+
+def test_what_was_never_done_in_a_sample_must_be_never_done_in_all_the_play():
+    rows = [({"wall": n % 2 == 0}, "Stop" if n % 2 == 0 else "Go") for n in range(100)]
+    for last, found in (("Stop", ["never Go when wall is true"]), ("Go", [])):
+        lessons = Lessons.of(cases_of([*rows, ({"wall": True}, last)]))
+        assert [
+            rule_words(each.rule, str) for each in NeverDoneSearch(lessons, np.arange(100), "Go").by_value()
+        ] == found
+
+
 @pytest.fixture
 def pacman():
     path, entry = shared_log("pacman-1.arff")
@@ -185,6 +205,14 @@ def test_walking_into_a_wall_is_mended_by_the_condition_that_a_designer_would_wr
     assert rule_words(proposal.never_done.rule, str) == "never West when legal_West is false"
     effect = preview(pacman, proposal.verdict.reaching(proposal.reach))
     assert effect.more_like > effect.less_like == 0
+    as_it_plays = Previewer(pacman.acting(), pacman.moments(), "tree").effect(proposal.verdict.reaching(proposal.reach))
+    assert as_it_plays.more_like > as_it_plays.less_like == 0
+
+
+def test_the_queue_leads_with_what_the_player_never_did(pacman):
+    first = review(pacman.acting(), pacman.moments(), "tree")[0]
+    assert first.words == f"never done while legal_{first.action} is false"
+    assert pacman.moments().state(first.row)[f"legal_{first.action}"] is False
 
 
 def test_five_fixes_from_the_queue_make_it_more_like_the_player(pacman):

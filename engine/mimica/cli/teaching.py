@@ -83,7 +83,10 @@ def verdict(
 def _about(proposal: Proposal, label: Label) -> tuple[list[str], dict[str, Any]]:
     """The kind of mistake, and any rule that the player's play suggests, as lines of text and as JSON."""
     cause, never = proposal.cause, proposal.never_done
-    lines = [*([CAUSES[cause]] if cause else []), *([never.words(label)] if never else [])]
+    lines = [
+        *([f"Why {label(proposal.verdict.action)}? {CAUSES[cause]}"] if cause else []),
+        *([never.words(label)] if never else []),
+    ]
     return lines, {"cause": cause, "suggested_rule": never and rule_words(never.rule, label)}
 
 
@@ -167,8 +170,7 @@ def _preview(session: Session, draft: Verdict | Rule | Mute, learner: str) -> tu
     companion, moments = session.acting(), session.moments(learner)
     effect = Previewer(companion, moments, learner).effect(draft)
     unseen = Previewer(companion, moments, learner, HeldOut(companion)).effect(draft)
-    likeness = unseen.likeness_words and f"On play that it has not seen: {unseen.likeness_words.lower()}"
-    lines, rows = [f"{effect.headline}.", effect.in_play_words, likeness], effect.rows.tolist()
+    lines, rows = [f"{effect.headline}.", effect.in_play_words, unseen.likeness_words], effect.rows.tolist()
     for verb, verdicts in (("overturns", effect.overturned), ("narrows", effect.narrowed)):
         lines += [f"It {verb} verdict {v.id}: {change_words(v, companion.label)}." for v in verdicts]
     return lines, {

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import msgspec
 
 from mimica.core.action_parts import PartOrder
-from mimica.core.cases import Cases, Pair
+from mimica.core.cases import Cases, Mark, Pair
 from mimica.core.conditions import Conditions
 from mimica.core.entity_ids import KeyedById
 from mimica.core.play import Aside
@@ -71,6 +71,7 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     stand_in: tuple[Branch, ...] = ()
     learns: bool = False
     is_close: bool = False
+    repeats: bool = False
     ignored: tuple[str, ...] | None = None
     """The columns that were ignored when it was given, by their recorded names. It stops testing any that is ignored
     later. With None, as in session formats 1 to 4, it goes on testing them."""
@@ -82,7 +83,7 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
 
     @property
     def reach(self) -> Reach:
-        return Reach(self.scope, self.unless, self.stand_in, self.learns, self.is_close)
+        return Reach(self.scope, self.unless, self.stand_in, self.learns, self.is_close, self.repeats)
 
     def reaching(self, reach: Reach) -> "Verdict":
         return msgspec.structs.replace(self, **msgspec.structs.asdict(reach), provisional=False)
@@ -95,6 +96,11 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     def wanted(self) -> str | None:
         """The answer in its own state, and the action of the reinforcement pair."""
         return self.action if self.verdict == "approve" else self.instead
+
+    @property
+    def pair_marks(self) -> int:
+        """Those of its reinforcement pair."""
+        return Mark.REINFORCEMENT.value | Mark.CORRECTION.value * self.learns | Mark.MUTED.value * self.repeats
 
     @property
     def actions_named(self) -> list[str]:
@@ -192,6 +198,11 @@ class Scoped(msgspec.Struct, frozen=True, omit_defaults=True, tag="scoped"):
     stand_in: tuple[Branch, ...] = ()
     learns: bool = False
     is_close: bool = False
+    repeats: bool = False
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(self.scope, self.unless, self.stand_in, self.learns, self.is_close, self.repeats)
 
 
 class Extent(msgspec.Struct, frozen=True):

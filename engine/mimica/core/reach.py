@@ -27,6 +27,9 @@ class Reach(msgspec.Struct, frozen=True):
     is_close: bool = False
     """Whether the scope is the verdict's own state, or a box that Mimic drew close round it. Such a scope says where
     the verdict was given, and not which features matter."""
+    repeats: bool = False
+    """Whether the verdict's reinforcement pair repeats a recorded one, and so teaches nothing. Counted twice, that pair
+    would tip its leaf, and spoil answers that the verdict has no quarrel with."""
 
     def holds(self, state: State) -> bool:
         return all_hold(self.scope, state) and not any(all_hold(part, state) for part in self.unless)

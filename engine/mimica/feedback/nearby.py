@@ -36,7 +36,8 @@ def is_exact(verdict: Verdict, features: Sequence[Feature]) -> bool:
 
 def small_box(state: State, features: Sequence[str], cases: Cases, spared: Mask) -> Conditions:
     """A little way round the state in the first `features`, and in as many more as keep the `spared` pairs out."""
-    sides = [_little_way_round(cases.by_name[name], state.get(name)) for name in features]
+    known_first = sorted(features, key=lambda name: state.get(name) is None)
+    sides = [_little_way_round(cases.by_name[name], state.get(name)) for name in known_first]
     box, rest = sides[:READABLE], sides[READABLE:]
     left = cases.take(spared & rows_where(box, cases))
     while len(left) and rest:

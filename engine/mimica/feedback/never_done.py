@@ -1,65 +1,100 @@
-"""Finding the plain condition under which the player never did an action, such as a move that is not legal."""
+"""Finding the plain conditions under which the player never did an action, such as a move that is not legal."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from mimica.core.cases import Cases
 from mimica.core.conditions import Condition, OneOf, Range, exactly
 from mimica.core.events import DRAFT, Rule
 from mimica.core.rows import distinct
 from mimica.core.schema import Column, Ints, Mask
-from mimica.core.values import Label, State
+from mimica.core.values import Label, State, Value
 from mimica.core.wording import condition_words, count
+from mimica.learners.base import Lessons
 from mimica.learners.bins import threshold_between
 
 EXPECTED_FOR_A_VALUE, EXPECTED_FOR_A_THRESHOLD = 6, 12
-"""How often chance alone would have put the action under a condition, for "never" to be more than luck. A threshold
-takes more, since it is put wherever it fits."""
+"""In how many stretches chance alone would have put the action under a condition, for "never" to be more than luck.
+A threshold takes more, since it is put wherever it fits."""
 
 
 class NeverDone(NamedTuple):
     action: str
     condition: Condition
     pairs: int
-    """How many pairs it holds in."""
+    """How many of the player's pairs it holds in."""
 
     @property
     def rule(self) -> Rule:
         """A draft that forbids the action there."""
         return Rule(DRAFT, "never", self.action, (self.condition,))
 
+    @property
+    def is_threshold(self) -> bool:
+        return _is_threshold(self.condition)
+
     def words(self, label: Label) -> str:
         condition = condition_words(self.condition, with_missing=True)
         return f"The player never did {label(self.action)} while {condition} ({count(self.pairs, 'pair')})."
 
-    @property
-    def is_threshold(self) -> bool:
-        return not isinstance(self.condition, OneOf) and self.condition.low < self.condition.high
+
+class NeverDoneSearch:
+    """For one action. Conditions are looked for among a `sample` of the lessons, and confirmed on all of them."""
+
+    def __init__(self, lessons: Lessons, sample: Ints, action: str) -> None:
+        self._lessons, self._action = lessons, action
+        self._cases, self._stretch = lessons.cases.take(sample), lessons.stretch[sample]
+        self._done: Mask = self._cases.action.data == self._cases.action.feature.code(action)
+        self._share = distinct(self._stretch[self._done]) / max(distinct(self._stretch), 1)
+
+    def in_state(self, state: State) -> NeverDone | None:
+        """The one condition, true of the state, that best rules the action out."""
+        conditions = (self._setting_apart(column, state.get(column.name)) for column in self._cases.columns)
+        return next(self._confirmed(list(filter(None, conditions))), None)
+
+    def by_value(self) -> Iterator[NeverDone]:
+        """Each value of a flag or a category that rules the action out, the surest first."""
+        conditions = []
+        for column in filter(_has_levels, self._cases.columns):
+            values, firsts = np.unique(column.data, return_index=True)
+            unused = firsts[~np.isin(values, column.data[self._done]) & ~column.missing()[firsts]]
+            conditions += [exactly(column.name, column.value(row)) for row in unused.tolist()]
+        return self._confirmed(conditions)
+
+    def _setting_apart(self, column: Column, value: Value) -> Condition | None:
+        """What sets a value apart from those of every pair in which the action was done."""
+        if _has_levels(column) or not isinstance(value, float):
+            return exactly(column.name, value)
+        numbers, known = np.append(column.data, value), column.data[self._done & ~column.missing()]
+        if len(known) and value < (least := float(known.min())):
+            below = float(numbers[numbers < least].max())
+            return Range(column.name, high=threshold_between(below, least), closed=False)
+        if len(known) and value > (greatest := float(known.max())):
+            return Range(column.name, low=threshold_between(greatest, float(numbers[numbers > greatest].min())))
+        return None
+
+    def _evidence(self, condition: Condition) -> float:
+        """Above 1 where there is enough."""
+        inside = condition.mask(self._cases.by_name[condition.feature])
+        needed = EXPECTED_FOR_A_THRESHOLD if _is_threshold(condition) else EXPECTED_FOR_A_VALUE
+        return 0 if inside[self._done].any() else self._share * distinct(self._stretch[inside]) / needed
+
+    def _confirmed(self, conditions: list[Condition]) -> Iterator[NeverDone]:
+        cases, evidence = self._lessons.cases, {condition: self._evidence(condition) for condition in conditions}
+        for condition in sorted((each for each in evidence if evidence[each] > 1), key=lambda each: -evidence[each]):
+            inside = condition.mask(cases.by_name[condition.feature]) & ~self._lessons.reinforcement
+            if cases.action.feature.code(self._action) not in cases.action.data[inside]:
+                yield NeverDone(self._action, condition, int(inside.sum()))
 
 
-def never_done(cases: Cases, stretch: Ints, state: State, action: str) -> NeverDone | None:
-    """The one condition, true of the state, that best rules the action out. Evidence is counted in stretches."""
-    done = cases.action.data == cases.action.feature.code(action)
-    share, best, strongest = distinct(stretch[done]) / distinct(stretch), None, 1.0
-    for column in cases.columns:
-        if condition := _setting_apart(column, done, state):
-            found = NeverDone(action, condition, int((inside := condition.mask(column)).sum()))
-            needed = EXPECTED_FOR_A_THRESHOLD if found.is_threshold else EXPECTED_FOR_A_VALUE
-            if (evidence := share * distinct(stretch[inside]) / needed) > strongest:
-                best, strongest = found, evidence
-    return best
+def _is_threshold(condition: Condition) -> bool:
+    return not isinstance(condition, OneOf) and condition.low < condition.high
 
 
-def _setting_apart(column: Column, done: Mask, state: State) -> Condition | None:
-    """What sets the state apart, in one feature, from every pair that is `done`."""
-    value = state.get(column.name)
-    if not (column.is_number and isinstance(value, float)) or len(np.unique(column.data)) <= 2:
-        same = exactly(column.name, value)
-        return None if same.mask(column)[done].any() else same
-    numbers, known = np.append(column.data, value), column.data[done & ~column.missing()]
-    if len(known) and value < (least := float(known.min())):
-        return Range(column.name, high=threshold_between(float(numbers[numbers < least].max()), least), closed=False)
-    if len(known) and value > (greatest := float(known.max())):
-        return Range(column.name, low=threshold_between(greatest, float(numbers[numbers > greatest].min())))
-    return None
+def _has_levels(column: Column) -> bool:
+    """Whether it is a category, a boolean, or a number that is used as a flag."""
+    if not column.is_number:
+        return True
+    least, greatest, _ = column.limits
+    return bool(((column.data == least) | (column.data == greatest) | column.missing()).all())

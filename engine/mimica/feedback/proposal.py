@@ -19,7 +19,7 @@ from mimica.core.values import State
 from mimica.feedback.bad_habit import BadHabit, find_habit
 from mimica.feedback.mending import Mending
 from mimica.feedback.nearby import box_round, edge_strips, opened, small_box
-from mimica.feedback.never_done import NeverDone, never_done
+from mimica.feedback.never_done import NeverDone, NeverDoneSearch
 from mimica.feedback.precedent import done_in, is_inside
 from mimica.feedback.stand_in import StandIn
 from mimica.learners.distance import WeightedDistance
@@ -98,7 +98,7 @@ class Proposal:
         self.never_done: NeverDone | None = None
         """A condition of the state under which the player never did the rejected action, for a rule to forbid it."""
         if self.cause == "never shown" and self._has_play:
-            self.never_done = never_done(self._cases, self._stretch, self._state, verdict.action)
+            self.never_done = NeverDoneSearch(guide.tree.lessons, self._sample, verdict.action).in_state(self._state)
         self.proposed = self._choose() if self._has_play else self._this_state
         self._progress = silent
 
@@ -134,13 +134,18 @@ class Proposal:
         self, scope: Conditions, unless: tuple[Conditions, ...], replacement: Replacement, progress: Progress = silent
     ) -> Reach:
         """The reach for some conditions. With "next", an action that the designer named still holds close by."""
-        is_close = self._is_close(scope, unless)
+        reach, instead = Reach(scope, unless), self.verdict.instead
         if replacement == "played":
-            return replace(self.standing_in(scope, unless, progress), is_close=is_close)
-        if replacement == "next" and (instead := self.verdict.instead) is not None and self._has_play:
-            return Reach(scope, unless, (Branch(self._small.scope, instead, named=True),), is_close=is_close)
+            reach = self.standing_in(scope, unless, progress)
+        elif replacement == "next" and instead is not None and self._has_play:
+            reach = Reach(scope, unless, (Branch(self._small.scope, instead, named=True),))
         is_small = self.proposed.basis == "small" and (scope, unless) == self.proposed.outline
-        return Reach(scope, unless, learns=is_small and self._is_news and self._guide.may_learn, is_close=is_close)
+        return replace(
+            reach,
+            learns=is_small and self._is_news and self._guide.may_learn,
+            is_close=self._is_close(scope, unless),
+            repeats=instead is not None and self.agrees_with_player,
+        )
 
     def _is_close(self, scope: Conditions, unless: tuple[Conditions, ...]) -> bool:
         """Whether these are the conditions of this state alone, or of one of the two narrowest boxes round it."""

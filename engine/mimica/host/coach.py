@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from mimica.core.errors import MimicError
 from mimica.core.events import ChangeRequest, Cut, Extent, Learned, Redo, Retrain, Scoped, Screened, Step, Undo, Verdict
@@ -186,7 +186,7 @@ class Coach:
         if self.companion.features:
             await self._recorder.flush()
             reach = await self._trainer.propose(self.companion.standing, verdict)
-        step = Scoped(verdict.id, reach.scope, reach.unless, reach.stand_in, reach.learns, reach.is_close)
+        step = Scoped(verdict.id, **asdict(reach))
         await self._learn_corrections(step)
         # A retrain may have come in between, and weighed its pair as no correction.
         self._take(step, await self._prepared(step))

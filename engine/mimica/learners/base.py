@@ -39,11 +39,11 @@ class Lessons:
         return Lessons(seen.take(rows) if is_small else seen.picked(rows), rows, cases.stretch_start[rows])
 
     def plus(self, extra: Cases, first_row: int) -> "Lessons":
-        """With reinforcement pairs appended. Every existing code keeps its meaning."""
-        if not len(extra):
+        """With those of the reinforcement pairs that teach appended. Every existing code keeps its meaning."""
+        if not len(places := np.flatnonzero(extra.teaches())):
             return self
-        rows = first_row + np.arange(len(extra))
-        cases = self.cases.spliced(extra.conformed(self.cases.features))
+        rows = first_row + places
+        cases = self.cases.spliced(extra.take(places).conformed(self.cases.features))
         return Lessons(cases, np.concatenate([self.row, rows]), np.concatenate([self.stretch, rows]))
 
     def __len__(self) -> int:

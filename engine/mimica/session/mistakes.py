@@ -1,14 +1,20 @@
 """Where a companion that has not seen the play differs from the player, in ways that recur."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from mimica.core.cases import Cases
+from mimica.core.conditions import rows_where
 from mimica.core.errors import Progress
-from mimica.core.rows import grouped
+from mimica.core.rows import at_most, grouped
 from mimica.core.schema import Column, Ints, Mask
+from mimica.core.values import Label
+from mimica.core.wording import condition_words, count
+from mimica.feedback.never_done import NeverDone, NeverDoneSearch
+from mimica.learners.base import Lessons
 from mimica.learners.knn import Neighbours
 from mimica.session.companion import Companion
 from mimica.session.moments import Moments
@@ -17,6 +23,8 @@ from mimica.session.overruled import overruled
 SLIP = 2
 """To change action this many pairs early or late, or fewer, is a slip of timing."""
 MOST_KINDS, MOST_WEIGHED, WITNESSES = 12, 8, 10
+MOST_SEARCHED = 5000
+"""How many pairs are searched for what the player never did."""
 
 
 class Mistake(NamedTuple):
@@ -29,16 +37,25 @@ class Mistake(NamedTuple):
     times: int
     """How many such runs there are."""
     weight: float
+    never: NeverDone | None = None
+    """If so, its runs are all those in which the companion did what the player never did."""
 
     @property
     def row(self) -> int:
         return int(self.rows[len(self.rows) // 2])
 
+    def words(self, label: Label) -> str:
+        if self.never:
+            return f"never done while {condition_words(self.never.condition)}"
+        return f"the player did {label(self.done)}" + f", {count(self.times, 'time')}" * (self.times > 1)
+
 
 def mistakes(companion: Companion, moments: Moments, rows: Ints, answers: Column, progress: Progress) -> list[Mistake]:
     """The weightiest first, given the held-out `answers` at some of the latest `rows`.
 
-    A kind weighs more the more pairs it spoils, and the surer it is that the player does otherwise in such states.
+    Doing what the player never did comes first, since it is the surest mistake and one rule mends it everywhere.
+    Any other kind weighs more the more pairs it spoils, and the surer it is that the player does otherwise in such
+    states.
     """
     played, neighbours = moments.played.take(rows), companion.model("knn")
     assert isinstance(neighbours, Neighbours)
@@ -47,6 +64,7 @@ def mistakes(companion: Companion, moments: Moments, rows: Ints, answers: Column
     is_wrong = played.teaches() & (chosen >= 0) & (chosen != done)
     places = np.flatnonzero(is_wrong)
     is_wrong[places] = ~overruled(companion, companion.conformed(moments.played.take(rows[places])))
+    unheard_of = list(_never_done(neighbours.lessons, played, rows, answers, is_wrong))
     kinds = np.where(is_wrong, done * len(names) + chosen, -1).astype(np.int32)
     runs = grouped(np.flatnonzero(is_wrong), replace(played, action=Column(answers.feature, kinds)).stretch_start)
     is_slip = _is_done_close_by(played, chosen)
@@ -64,7 +82,21 @@ def mistakes(companion: Companion, moments: Moments, rows: Ints, answers: Column
             key=lambda each: each[0] * np.sqrt(len(each[1].rows)),
         )
         found.append(best._replace(weight=sureness * float(np.sqrt(sum(map(len, own))))))
-    return sorted(found, key=lambda each: (each.times < 2, -each.weight))
+    taken = {row for each in unheard_of for row in each.rows.tolist()}
+    others = sorted((each for each in found if each.row not in taken), key=lambda each: (each.times < 2, -each.weight))
+    return [*sorted(unheard_of, key=lambda each: -each.weight), *others]
+
+
+def _never_done(lessons: Lessons, played: Cases, rows: Ints, answers: Column, is_wrong: Mask) -> Iterator[Mistake]:
+    """For each action, its wrong answers under the surest value that rules it out, such as a move into a wall."""
+    sample = at_most(np.flatnonzero(~lessons.reinforcement), MOST_SEARCHED)
+    for places in sorted(grouped(np.flatnonzero(is_wrong), answers.data), key=len, reverse=True)[:MOST_KINDS]:
+        action, states = str(answers.value(places[0])), played.take(places)
+        for never in NeverDoneSearch(lessons, sample, action).by_value():
+            if runs := grouped(places[rows_where([never.condition], states)], played.stretch_start):
+                run = max(runs, key=len)
+                yield Mistake(rows[run], action, played.action_at(run[0]), len(runs), sum(map(len, runs)), never)
+                break
 
 
 def _is_done_close_by(played: Cases, chosen: Ints) -> Mask:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from mimica.core.cases import Cases, Mark, Pair
+from mimica.core.cases import Cases, Pair
 from mimica.core.derived import PREVIOUS, Derived, derived_among, usable, with_derived
 from mimica.core.errors import Progress, silent
 from mimica.core.events import Verdict
@@ -31,8 +31,7 @@ _Kept = TypeVar("_Kept")
 
 
 def reinforcement_pairs(verdicts: Sequence[Verdict]) -> Cases:
-    marks = Mark.REINFORCEMENT.value, (Mark.REINFORCEMENT | Mark.CORRECTION).value
-    return Cases.from_pairs([Pair(v.state, v.wanted, marks=marks[v.learns]) for v in verdicts if v.wanted])
+    return Cases.from_pairs([Pair(v.state, v.wanted, marks=v.pair_marks) for v in verdicts if v.wanted])
 
 
 class Models:
@@ -54,7 +53,7 @@ class Models:
     def under(self, standing: Standing) -> "Models":
         """For a standing with the same basis."""
         other = self._sibling(standing, self._owner)
-        its, own = ([(v.state, v.wanted, v.learns) for v in each.reinforcing] for each in (standing, self.standing))
+        its, own = ([(v.state, v.wanted, v.pair_marks) for v in each.reinforcing] for each in (standing, self.standing))
         other._of_pairs = self._of_pairs if its == own else {}
         return other
 

@@ -50,6 +50,8 @@ class Effect:
     more_like: int = 0
     less_like: int = 0
     """Of the player's pairs among `rows`: where the answer becomes the player's, and where it stops being so."""
+    is_held_out: bool = False
+    """Each recorded pair was answered by a companion that did not learn from it."""
     lost: Sequence[str] = ()
     """The actions that it would no longer choose anywhere."""
 
@@ -57,7 +59,8 @@ class Effect:
     def likeness_words(self) -> str:
         if not (self.more_like or self.less_like):
             return ""
-        return f"More like the player in {self.more_like:,}, less in {self.less_like:,}."
+        more = "On play it has not seen: more" if self.is_held_out else "More"
+        return f"{more} like the player in {self.more_like:,}, less in {self.less_like:,}."
 
     @property
     def among(self) -> str:
@@ -118,7 +121,9 @@ class Previewer:
         by_player = self.moments.played.teaches()[rows]
         more, less = (int(np.count_nonzero(by_player & (each[differ] == done))) for each in (answers, before))
         effect = Effect(rows, len(self._rows), len(self.moments), switches, overturned, narrowed)
-        meanwhile(effect := dataclasses.replace(effect, more_like=more, less_like=less))
+        meanwhile(
+            effect := dataclasses.replace(effect, more_like=more, less_like=less, is_held_out=bool(self.held_out))
+        )
         losing = (action for (action, _), _ in switches if action is not None)
         lost = lost_actions(losing, self.companion, after, self.moments, self.learner, self._rows, progress)
         return dataclasses.replace(effect, lost=lost, in_play=self._in_play(after, rows))

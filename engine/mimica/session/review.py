@@ -14,7 +14,7 @@ from mimica.core.errors import Progress, silent
 from mimica.core.events import Verdict
 from mimica.core.schema import Ints
 from mimica.core.values import State
-from mimica.core.wording import count, is_waiting, listing, value_words
+from mimica.core.wording import is_waiting, listing, value_words
 from mimica.learners import ALWAYS_TRAINED
 from mimica.learners.knn import Neighbours
 from mimica.session.companion import Companion
@@ -105,7 +105,7 @@ class _Reviewer:
                 each.row,
                 each.chosen,
                 MISTAKE,
-                f"the player did {label(each.done)}" + f", {count(each.times, 'time')}" * (each.times > 1),
+                each.words(label),
                 each.weight,
                 each.rows,
                 each.times - 1,

@@ -23,7 +23,6 @@ from mimica.core.events import (
     Teaching,
     Verdict,
 )
-from mimica.core.reach import Reach
 from mimica.core.reading import Names, Reading
 from mimica.core.settings import Settings
 from mimica.core.values import Value, parse_boolean, parse_number
@@ -90,7 +89,7 @@ class Standing:
     @cached_property
     def settled_pairs(self) -> Hashable:
         """A key for those pairs. A correction weighs more, and a game's verdict may become one after a retrain."""
-        return tuple((v.id, v.learns) for v in self.reinforcing[: len(self.settled)])
+        return tuple((v.id, v.pair_marks) for v in self.reinforcing[: len(self.settled)])
 
     @property
     def basis(self) -> Hashable:
@@ -143,8 +142,7 @@ class Standing:
             case Verdict():
                 return replace(self, verdicts=(*self.verdicts, change))
             case Scoped():
-                reach = Reach(change.scope, change.unless, change.stand_in, change.learns, change.is_close)
-                verdicts = tuple(v.reaching(reach) if v.id == change.verdict else v for v in self.verdicts)
+                verdicts = tuple(v.reaching(change.reach) if v.id == change.verdict else v for v in self.verdicts)
                 return replace(self, verdicts=verdicts)
             case Rule():
                 return replace(self, rules=_placed(change, self.rules))
