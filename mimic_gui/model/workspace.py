@@ -323,6 +323,8 @@ class Workspace:
         if not snapshot:
             self._changed()
             return
+        # A log of one action has no mistakes to show, and may be a single stretch, which leaves nothing to learn from.
+        self.prefers_unseen = bool(snapshot.host) or len(snapshot.summary.actions) != 1
         self.following = Following() if snapshot.host and pair is None else None
         self.update(snapshot)
         if self.has_moments and not self.following:

@@ -97,7 +97,7 @@ def test_a_table_with_no_action_column_asks_and_can_be_asked_again(designer, tmp
 
 def test_names_that_look_like_markup_stay_text(designer):
     designer.drop(FIXTURES / "cases" / "markup-in-names.jsonl")
-    designer.press("Right")
+    designer.press("M", "Right")
     assert designer.action == "</script><i>Run"
     tips = [designer.state.list.model().index(row).data(Qt.ItemDataRole.ToolTipRole) for row in range(2)]
     shown = sorted(QTextDocumentFragment.fromHtml(tip).toPlainText().split(":")[0] for tip in tips)

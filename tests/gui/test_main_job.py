@@ -15,11 +15,6 @@ def open_as_the_manifest_says(designer, path, entry):
         assert dialog.ticked(dialog.ACTION) == tuple(entry["action"])
         assert dialog.ticked(dialog.IGNORE) == tuple(entry["ignore"])
         designer.click(dialog.confirm)
-    elif entry["ignore"]:
-        designer.click(designer.window.top_bar.settings)
-        for name in entry["ignore"]:
-            designer.tick(designer.dialog.ignore, list(designer.workspace.pairs.by_name).index(name))
-        designer.click(designer.dialog.confirm)
     assert designer.workspace.companion.settings.ignore == tuple(entry["ignore"])
 
 

@@ -151,12 +151,13 @@ def test_a_decision_that_a_reinforcement_pair_tips_says_so():
     assert not session.check("knn")[0].is_learned
 
 
-def test_verdicts_and_rules_outlast_a_boolean_becoming_a_number():
+@pytest.mark.parametrize(("later", "kind"), [(ROWS[:3], "category"), (ROWS * 9, "number")], ids=["few", "most"])
+def test_verdicts_and_rules_outlast_a_boolean_getting_numbers(later, kind):
     session = session_of(ROWS)
     session.reject(HURT, "Heal", instead="Flee", reach="state")
     session.add_rule("never", "Build", "armed = false")
-    session_of([(RICH | {"armed": 2}, "Wait")] * 3, session)
-    assert session.companion.recorded.by_name["armed"].is_number
+    session_of([(state | {"armed": 2}, action) for state, action in later], session)
+    assert session.companion.recorded.by_name["armed"].feature.kind == kind
     answers = [session.classify(state) for state in (HURT, RICH)]
     assert answers == session.companion.predict(states_of([HURT, RICH])) == ["Flee", "Wait"]
 
