@@ -140,6 +140,18 @@ def test_a_point_is_called_now_only_if_it_is_and_a_moved_rule_is_not_taken_back(
     assert words() == "After 2 corrections, since taken back"
 
 
+def test_a_verdict_that_is_given_again_is_not_taken_back():
+    session = session_of(ROWS)
+    session.reject(HURT, "Heal", instead="Wait", reach="health < 30")
+    then = session.acting().standing
+    session.undo()
+    session.reject(HURT | {"gold": 1.0}, "Heal", instead="Wait", reach="health < 30")
+    assert then.corrections_not_in(session.acting().standing) == []
+    session.undo()
+    session.reject(HURT, "Heal", instead="Wait", reach="health < 20")
+    assert then.corrections_not_in(session.acting().standing) == then.corrections
+
+
 def test_no_other_companion_stands_in_for_one_whose_actions_were_other_columns():
     session = session_of(ROWS)
     point = present_point(session, "tree")

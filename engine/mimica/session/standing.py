@@ -121,7 +121,7 @@ class Standing:
         return replace(self, verdicts=(), rules=(), mutes=())
 
     def corrections_not_in(self, other: "Standing") -> list[Verdict | Rule | Mute]:
-        """A rule gets a new id when it is moved or switched, so what it says counts too."""
+        """A rule that is moved or switched has a new id, as has a verdict given again, so what each says counts too."""
         ids, sayings = {each.id for each in other.corrections}, list(map(_saying, other.corrections))
         return [each for each in self.corrections if each.id not in ids and _saying(each) not in sayings]
 
@@ -251,4 +251,12 @@ def _means_the_same(directive: Directive, actions: Collection[str]) -> bool:
 def _saying(correction: Verdict | Rule | Mute) -> object:
     if isinstance(correction, Rule):
         return correction.kind, correction.action, correction.when
+    if isinstance(correction, Verdict):
+        return (
+            correction.verdict,
+            correction.action,
+            correction.instead,
+            correction.condition_lists,
+            correction.stand_in,
+        )
     return msgspec.structs.replace(correction, id=0)
