@@ -78,6 +78,7 @@ def test_an_object_is_the_very_state_that_the_client_sent(language, tmp_path):
     run(command, tmp_path)
     session = Session()
     session.import_log(tmp_path / "pairs.jsonl")
+    session.configure(ignore=[])  # The knight's stance is also its action.
     recorded = session.companion.recorded
     for row in range(1, len(recorded)):
         session.approve(recorded.state(row), "Known", reach="state")
