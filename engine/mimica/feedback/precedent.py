@@ -11,7 +11,7 @@ from mimica.learners.distance import WeightedDistance
 NEAREST, MOSTLY = 10, 0.7
 OWN_FEATURES_FIRST = 1000
 """How much more a habit's own features weigh than the rest, which then only settle near ties."""
-RANGE_MARGIN = 0.25
+RANGE_MARGIN = 1.0
 """Standard deviations by which a number may lie outside a habit's pairs, and still count as among them."""
 
 

@@ -240,17 +240,19 @@ class Proposal:
             return mending
         if self.player_did_it and (self._strip() is None or self._was_judged_within) and self._is_trusted():
             return self._whole
-        if self.verdict.instead is not None and not (self.player_did_it and self._is_recorded):
+        can_learn = self._guide.may_learn and not (self.player_did_it and self._is_recorded)
+        if self.verdict.instead is not None and (can_learn or self.agrees_with_player):
             return self._small
-        # There is no pair to learn, or one that the player's own contradicts, so the reach must do it all.
+        # Nothing is learned, or the player's own pair would contradict it, so the reach must do it all.
         near = self._near(self._near_pairs, strip := self._strip())
         return near if strip is None else near._replace(basis="edge")
 
     @cached_property
     def _small(self) -> Stop:
         """Round the state, without any pair in which the player did what the verdict would change."""
-        is_same = self._cases.action.data == self._cases.action.feature.code(self.verdict.action)
-        return Stop("small", small_box(self._state, self._features, self._cases, is_same ^ (not self.verdict.barred)))
+        was_done = self._cases.action.data == self._cases.action.feature.code(self.verdict.action)
+        spared = was_done if self.verdict.barred else ~was_done
+        return Stop("small", small_box(self._state, self._features, self._cases, spared))
 
     def _did_it(self, state: State) -> bool:
         """Whether the player does the judged action in a state: by its own pairs, or else by the habit round it."""
