@@ -1,5 +1,7 @@
 """What the Preview panel says."""
 
+import math
+
 from mimic_gui.model.cells import Cell, Sheet, Tone
 from mimic_gui.model.draft import Draft
 from mimic_gui.model.verdict_rows import verdict_title
@@ -53,7 +55,8 @@ def likeness_words(draft: Draft, effect: Effect) -> tuple[str, Tone]:
     """To differ from the player is a warning only where the verdict was given to agree with them."""
     words, proposal = effect.likeness_words, draft.proposal
     if effect.more_like >= effect.less_like:
-        return words, "good" if effect.more_like > effect.less_like else "muted"
+        is_clear = effect.more_like - effect.less_like >= math.sqrt(effect.more_like + effect.less_like)
+        return words, "good" if is_clear else "muted"
     if proposal and proposal.cause == "player":
         return f"{words} That is meant: it drops their habit.", "muted"
     return words, "warn" if proposal and proposal.agrees_with_player else "muted"

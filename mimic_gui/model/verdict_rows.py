@@ -102,7 +102,9 @@ def scope_words(workspace: Workspace, verdict: Verdict) -> tuple[str, list[str]]
         return "In exactly this state.", []
     lines = [condition_words(condition, with_missing=True) for condition in verdict.scope]
     lines += [f"except where {conditions_words(part)}" for part in verdict.unless]
-    if verdict.stand_in:
+    if verdict.has_next_choice:
+        lines.append(f"Instead: {workspace.label(str(verdict.instead))} close to this state, and else its next choice")
+    elif verdict.stand_in:
         actions = dict.fromkeys(workspace.label(branch.action) for branch in reversed(verdict.stand_in))
         lines.append(f"Instead, as the player does elsewhere: {listing(list(actions), 'or', most=4)}")
     return "Applies when" if verdict.scope else "In every state.", lines

@@ -209,9 +209,17 @@ def test_walking_into_a_wall_is_mended_by_the_condition_that_a_designer_would_wr
     assert as_it_plays.more_like > as_it_plays.less_like == 0
 
 
+def test_a_pick_that_holds_only_close_by_does_not_spread_when_a_column_is_ignored(pacman):
+    verdict = pacman.reject(pacman.moments().state(413), "West", instead="South")
+    assert verdict.has_next_choice
+    pacman.configure(ignore=[*pacman.settings.ignore, verdict.stand_in[0].when[0].feature])
+    (in_effect,) = pacman.companion.verdicts
+    assert in_effect.has_next_choice and in_effect.scope == verdict.scope
+
+
 def test_the_queue_leads_with_what_the_player_never_did(pacman):
     first = review(pacman.acting(), pacman.moments(), "tree")[0]
-    assert first.words == f"never done while legal_{first.action} is false"
+    assert first.words == f"never when legal_{first.action} is false"
     assert pacman.moments().state(first.row)[f"legal_{first.action}"] is False
 
 

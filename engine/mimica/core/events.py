@@ -98,6 +98,11 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
         return self.action if self.verdict == "approve" else self.instead
 
     @property
+    def has_next_choice(self) -> bool:
+        """Whether `instead` holds only close to its state, and the learner's next choice in the rest of its reach."""
+        return bool(self.stand_in) and all(branch.named and branch.when for branch in self.stand_in)
+
+    @property
     def pair_marks(self) -> int:
         """Those of its reinforcement pair."""
         return Mark.REINFORCEMENT.value | Mark.CORRECTION.value * self.learns | Mark.MUTED.value * self.repeats

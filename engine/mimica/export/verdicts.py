@@ -71,5 +71,7 @@ def _row(verdict: Verdict, companion: Companion) -> Row:
 def _reach(verdict: Verdict, companion: Companion) -> str:
     if is_exact(verdict, [feature for feature in companion.features if feature.name in verdict.state]):
         return "in this state"
+    if verdict.has_next_choice:
+        return f"{reach_words(verdict.reach)}; away from this state it takes its next choice instead"
     actions = list(dict.fromkeys(companion.label(branch.action) for branch in reversed(verdict.stand_in)))
     return reach_words(verdict.reach) + f"; there it does {listing(actions, 'or')} instead" * bool(actions)

@@ -22,12 +22,16 @@ def without_conditions_on(verdict: Verdict, columns: Collection[str], ignored: C
 
     if all(rest(part) == part for part in verdict.condition_lists):
         return verdict
+    # A verdict that was given with no history holds whatever the history.
+    known = (name for name, value in verdict.state.items() if value is not None or not looks_back(name))
+    own_state = just_this_state([name for name in known if not comes_from(name, ignored)], verdict.state)
     scope, unless = verdict.scope, tuple(map(rest, verdict.unless))
     if rest(scope) != scope or not all(unless):
-        # A verdict that was given with no history holds whatever the history.
-        known = (name for name, value in verdict.state.items() if value is not None or not looks_back(name))
-        scope, unless = just_this_state([name for name in known if not comes_from(name, ignored)], verdict.state), ()
+        scope, unless = own_state, ()
     stand_in = tuple(branch for branch in verdict.stand_in if rest(branch.when) == branch.when)
+    if verdict.has_next_choice and not stand_in:
+        # With no branch left, its `instead` would hold throughout the scope.
+        stand_in = (replace(verdict.stand_in[0], when=own_state),)
     return replace(verdict, scope=scope, unless=unless, stand_in=stand_in)
 
 

@@ -46,7 +46,7 @@ CAUSES: dict[Cause, str] = {
     "earlier verdict": "An earlier verdict led to this.",
 }
 """The kinds of mistake that a rejection can be about, each as it is said to the designer."""
-LEARNS = "It also learns from this at once, which can change answers elsewhere."
+LEARNS = "It is learned at once, so other answers can change."
 Replacement = Literal["named", "next", "played"]
 """What takes a rejected action's place: the designer's pick, the learner's next choice, or the player's other play."""
 

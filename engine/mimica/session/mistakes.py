@@ -46,7 +46,7 @@ class Mistake(NamedTuple):
 
     def words(self, label: Label) -> str:
         if self.never:
-            return f"never done while {condition_words(self.never.condition)}"
+            return f"never when {condition_words(self.never.condition)}"
         return f"the player did {label(self.done)}" + f", {count(self.times, 'time')}" * (self.times > 1)
 
 

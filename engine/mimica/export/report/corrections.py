@@ -96,7 +96,9 @@ def _told(
     where = [condition_words(each, with_missing=True) for each in change.scope] or ["everywhere"]
     where += [f"not where {conditions_words(part)}" for part in change.unless]
     remarks = []
-    if change.stand_in:
+    if change.has_next_choice:
+        remarks.append("At other moments than that one, it takes its next choice.")
+    elif change.stand_in:
         actions = listing(list(dict.fromkeys(label(each.action) for each in reversed(change.stand_in))), "or", most=4)
         scope = "At other moments than that one" if change.instead else "In its place"
         remarks.append(f"{scope}, it does as the player does elsewhere: {actions}.")
