@@ -10,6 +10,8 @@ import numpy as np
 
 from mimica import MimicError, Session
 from mimica.readers import read_table
+from mimica.session.held_out import HeldOut
+from mimica.session.review import review
 from tests.benchmarks.planted import box, diagonal, game_worlds, generated_world, recorded_worlds
 from tests.shared import LOGS
 
@@ -184,6 +186,38 @@ def logs(seeds, learner):
     print(f"Left out: {', '.join(left_out) or 'none'}.")
 
 
+def fix_five(cases, learner):
+    """Learn the first four fifths, and give the player's action as Instead on the first entry to review, five times.
+
+    Gives the accuracy before and after: of the held-out companions on those pairs, and on the last fifth.
+    """
+    session, cut = Session(), len(cases) * 4 // 5
+    for row in range(cut):
+        session.add_pair(cases.state(row), cases.action_at(row))
+    session.train()
+    done = np.array(cases.action.texts())
+
+    def accuracies():
+        unseen = HeldOut(session.companion).answers(session.moments(), learner, np.arange(cut)).texts()
+        later = session.companion.predict(cases.take(slice(cut, None)), learner)
+        return (unseen == done[:cut]).mean(), (later == done[cut:]).mean()
+
+    before = accuracies()
+    for _ in range(VERDICTS):
+        queue = review(session.companion, session.moments(), learner)
+        if queue and queue[0].action not in (None, done[row := queue[0].row]):
+            session.reject(cases.state(row), queue[0].action, instead=done[row], row=row, learner=learner)
+    return before, accuracies()
+
+
+def fixes(_seeds, learner):
+    if (LOGS / "manifest.json").is_file():
+        print_head("Five fixes from To review", "Log", "Held out, before", "After", "Last fifth, before", "After")
+        for name, cases in readable_logs([]):
+            (unseen, later), (unseen_after, later_after) = fix_five(cases, learner)
+            print_row(name, unseen, unseen_after, later, later_after)
+
+
 def game(seeds, learner):
     results = score_worlds(game_worlds(range(seeds.start, seeds.start + GAME_SEEDS)), learner, counts=[VERDICTS])
     print_scores("The tower defence game's scripted panic", {"Panic": results})
@@ -195,7 +229,7 @@ def game(seeds, learner):
 
 
 def main():
-    parts = {part.__name__: part for part in (generated, mistakes, logs, game)}
+    parts = {part.__name__: part for part in (generated, mistakes, logs, game, fixes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--worlds", type=int, default=40, metavar="N", help="how many generated worlds")
     parser.add_argument("--first-seed", type=int, default=3000, metavar="N")
