@@ -165,6 +165,19 @@ def test_the_preview_counts_where_it_becomes_more_like_the_player_and_less():
     assert effect.less_like == ((before == done) & (after != done)).sum() > 0
 
 
+def test_the_held_out_preview_misses_no_answer_that_a_reinforcement_pair_tips():
+    dice = np.random.default_rng(0)
+    rows = [({"x": float(x), "flag": bool(x % 2)}, str(dice.choice(list("ABC")))) for x in dice.integers(0, 8, 24)]
+    session, tipped = session_of(rows, depth=2), 0
+    for x in range(8):
+        before, state = unseen(session), {"x": x + 0.5, "flag": True}
+        effect = preview(session, draft := session.acting().judge("approve", state, "ABC"[x % 3]))
+        session.apply(draft)
+        assert effect.rows.tolist() == np.flatnonzero(before != unseen(session)).tolist()
+        tipped += len(effect.rows)
+    assert tipped
+
+
 def test_the_preview_names_an_action_that_is_left_with_nowhere_to_happen():
     session = Session.open(sample_session("panic")).detached()
     rules = (drafts.rule(session.acting(), "never", "Go heal", when) for when in ("own health > 50", "gold < 300"))

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from mimica.core.cases import Cases, Mark
+from mimica.core.conditions import Conditions
 from mimica.core.decision import Evidence, Ranked
 from mimica.core.schema import MISSING, Floats, Ints, Mask
 from mimica.core.values import State
@@ -150,6 +151,10 @@ class Model(ABC):
     def swayed_in(self, reinforced: "Model") -> Mask:
         """The lessons in whose states it may put the actions in another order, once reinforced."""
         return np.ones(len(self.lessons), bool)
+
+    def swayed_where(self, reinforced: "Model") -> list[Conditions]:
+        """As `swayed_in`, for any states: it keeps its order of the actions wherever none of these holds."""
+        return [()]
 
     @property
     def affordable(self) -> int:

@@ -8,10 +8,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from mimica.core.cases import Cases
-from mimica.core.conditions import OneOf
+from mimica.core.conditions import OneOf, rows_where
 from mimica.core.errors import Progress, silent
 from mimica.core.events import Directive, Rule, Teaching, Verdict
-from mimica.core.rows import at_most
+from mimica.core.rows import at_most, grouped
 from mimica.core.schema import Feature, Ints, Kind, Mask
 from mimica.core.wording import count
 from mimica.readers.conditions import Search
@@ -170,12 +170,27 @@ class Previewer:
         return mask
 
     def _swayed(self, reinforced: Companion, verdict: Verdict) -> Mask:
-        """Only of its own lessons can a model say that their answers stay."""
+        """The rows whose answers the verdict's reinforcement pair may change."""
         mask, model = np.full(len(self.moments), bool(verdict.wanted)), self.companion.model(self.learner)
-        if verdict.wanted and not (self.held_out or reinforced.variety(self.learner)):
+        if verdict.wanted and self.held_out and not reinforced.variety(self.learner):
+            mask[self._steady_held_out(self.held_out, self.held_out.keeping_up(reinforced))] = False
+        elif verdict.wanted and not reinforced.variety(self.learner):
             steady = model.lessons.row[~model.swayed_in(reinforced.model(self.learner))]
             mask[self.moments.pair_rows[steady[steady < self.companion.pair_count]]] = False
         return mask if len(mask) == len(self._rows) else mask[self._rows]
+
+    def _steady_held_out(self, before: HeldOut, after: HeldOut) -> Ints:
+        """The recorded pairs at which the held-out companion's model keeps its order of the actions."""
+        rows, steady = self.moments.pair_rows, [self.moments.pair_rows[:0]]
+        cases = self.companion.conformed(self.moments.described(self.companion, self.learner), self.learner)
+        blocks = before.blocks_at(self.moments, rows)
+        for places in grouped(np.arange(len(rows)), blocks):
+            old, new = (each.of_block(int(blocks[places[0]])).model(self.learner) for each in (before, after))
+            own, is_swayed = cases.picked(rows[places]), np.zeros(len(places), bool)
+            for region in old.swayed_where(new):
+                is_swayed |= rows_where(region, own)
+            steady.append(rows[places[~is_swayed]])
+        return np.concatenate(steady)
 
     def _answers(self, companion: Companion, places: Ints, progress: Progress) -> Ints:
         rows = self._rows[places]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mimica.core.cases import Cases, Mark
-from mimica.core.conditions import Condition, OneOf, merge
+from mimica.core.conditions import Condition, Conditions, OneOf, merge
 from mimica.core.decision import TO_THE_DESIGNER, Evidence, Ranked, Voice
 from mimica.core.rows import distinct
 from mimica.core.schema import Feature, Floats, Ints, Mask
@@ -23,6 +23,8 @@ from mimica.learners.tree.split import NO_BRANCH, Split, Sprout
 LEADING_REASONS = 3
 LISTED_VALUES = 3
 WARM_SCORES = 2048
+MOST_SWAYED_LEAVES = 16
+"""To look for the states of more leaves than this is no quicker than to ask about every state."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,15 +219,25 @@ class Tree(Model):
         return self.first.take(self.stops(cases))
 
     def swayed_in(self, reinforced: Model) -> Mask:
+        return self._swayed_nodes(reinforced).take(self.stop)
+
+    def swayed_where(self, reinforced: Model) -> list[Conditions]:
+        leaves = self.leaves[self._swayed_nodes(reinforced)[self.leaves]].tolist()
+        stops_short = any(split and split.fallback == NO_BRANCH for split in self.splits)
+        if stops_short or len(leaves) > MOST_SWAYED_LEAVES:
+            return super().swayed_where(reinforced)
+        return [tuple(self.rule(leaf)) for leaf in leaves]
+
+    def _swayed_nodes(self, reinforced: Model) -> Mask:
         """More pairs at a node change its ranking, and may settle a tie below it."""
         assert isinstance(reinforced, Tree)
         if reinforced.counts.shape != self.counts.shape or reinforced.splits != self.splits:
-            return super().swayed_in(reinforced)
+            return np.ones(len(self), bool)
         weighted = np.sort(self.counts * self.boost, axis=1)
         tied = np.flatnonzero((weighted[:, 1:] == weighted[:, :-1]).any(axis=1))
         swayed: Mask = np.array((reinforced.counts != self.counts).any(axis=1))
         swayed[tied] |= (reinforced._orders(tied) != self._orders(tied)).any(axis=1)
-        return swayed.take(self.stop)
+        return swayed
 
     def _orders(self, nodes: Ints) -> Ints:
         """Each one's `order`."""
