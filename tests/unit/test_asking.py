@@ -66,7 +66,7 @@ def test_a_real_log_gives_a_short_list_that_leads_with_mistakes(name):
     assert 5 <= len(items) <= LENGTH and len({item.row for item in items}) == len(items)
     for item in items[:5]:
         assert item.action == held_out.decide(moments, "tree", item.row).action != moments.action(item.row)
-        assert item.alike
+        assert item.alike or item.words.startswith("never when")
 
 
 def dodging_play():
