@@ -66,7 +66,8 @@ class Answerer:
         while done < len(recorded) and spent < BUDGET:
             progress("Asking the companion", done / len(recorded))
             rows = np.arange(done, min(done + size, len(recorded)))
-            for companion, _ in held_out.split(moments, rows) if unseen else ():
+            for block, _ in held_out.split(moments, rows) if unseen else ():
+                companion = held_out.of_block(block)
                 # Training takes nothing from the budget, and what is done so far is shown meanwhile.
                 if not companion.is_trained(learner):
                     self.worker.post(partial(self._show, asked, codes.copy(), done))

@@ -108,11 +108,11 @@ def test_only_a_change_of_training_set_refits_a_block(fits):
     session.companion.train()
     before = answer(HeldOut(session.companion))
     assert len(fits) == 6 and "Heal" in before
-    assert "Heal" not in answer(HeldOut(session.companion).after(Rule(DRAFT, "never", "Heal")))
+    assert "Heal" not in answer(HeldOut(session.companion.after(Rule(DRAFT, "never", "Heal"))))
     session.reject(HURT, "Heal", reach="everywhere", instead=None)
     session.undo()
     assert answer(HeldOut(session.companion)) == before and len(fits) == 6
-    answer(HeldOut(session.companion).after(Mute(DRAFT, "", ((0, 5),))))
+    answer(HeldOut(session.companion.after(Mute(DRAFT, "", ((0, 5),)))))
     assert len(fits) == 11
     session.add_rule("never", "Build")
     answer(HeldOut(session.companion))

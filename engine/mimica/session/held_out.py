@@ -6,7 +6,6 @@ import numpy as np
 
 from mimica.core.decision import Decision
 from mimica.core.errors import Progress, silent
-from mimica.core.events import Teaching
 from mimica.core.rows import grouped
 from mimica.core.schema import Column, Ints, join_columns
 from mimica.core.values import State
@@ -15,7 +14,6 @@ from mimica.learners.knn import Neighbours
 from mimica.session.blocks import BLOCKS
 from mimica.session.companion import Companion
 from mimica.session.moments import Moments
-from mimica.session.standing import Standing
 
 RECUT_AT = 1.25
 """A live recording is cut into blocks again once it is this many times as long."""
@@ -36,13 +34,6 @@ class HeldOut:
         self.companion, self.cut_from = companion, cut_from or companion
         self._ready: dict[tuple[int, str], Companion] = {}
         """By block and learner: those that have been trained for the panels."""
-
-    def under(self, standing: Standing) -> "HeldOut":
-        """As `Companion.under`. Models are shared wherever their training sets stay the same."""
-        return self.keeping_up(self.companion.under(standing))
-
-    def after(self, change: Teaching) -> "HeldOut":
-        return self.under(self.companion.standing.after(change))
 
     def keeping_up(self, companion: Companion) -> "HeldOut":
         """For a later companion of the same session. The blocks and their models stay until there is much more play."""
@@ -122,19 +113,18 @@ class HeldOut:
     def decide(self, moments: Moments, learner: str, row: int, edits: State | None = None) -> Decision:
         return moments.decide(self.at(moments, row), learner, row, edits)
 
-    def split(self, moments: Moments, rows: Ints) -> list[tuple[Companion, Ints]]:
-        """Each companion that answers some of these rows, with the places of those among `rows`."""
+    def split(self, moments: Moments, rows: Ints) -> list[tuple[int, Ints]]:
+        """Each block that has some of these rows, with the places of those among `rows`."""
         blocks = self.blocks_at(moments, rows)
-        return [(self.of_block(int(blocks[places[0]])), places) for places in grouped(np.arange(len(rows)), blocks)]
+        return [(int(blocks[places[0]]), places) for places in grouped(np.arange(len(rows)), blocks)]
 
     def answers(self, moments: Moments, learner: str, rows: Ints, progress: Progress = silent) -> Column:
         """As `Moments.answers_in_turn`, with each row answered by the companion that has not seen it."""
         if not len(rows):
             return Column.of_texts("action", [])
-        blocks, answers = self.blocks_at(moments, rows), []
-        for places in (parts := grouped(np.arange(len(rows)), blocks)):
-            block = int(blocks[places[0]])
+        parts, answers = self.split(moments, rows), []
+        for block, places in parts:
             if self.size > LARGE:
                 self._release_unready(block, Neighbours)
             answers.append(moments.answers_in_turn(self.of_block(block), learner, rows[places], progress))
-        return join_columns(answers).take(np.argsort(np.concatenate(parts), kind="stable"))
+        return join_columns(answers).take(np.argsort(np.concatenate([places for _, places in parts]), kind="stable"))

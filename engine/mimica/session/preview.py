@@ -11,7 +11,7 @@ from mimica.core.cases import Cases
 from mimica.core.conditions import OneOf, rows_where
 from mimica.core.errors import Progress, silent
 from mimica.core.events import Directive, Rule, Teaching, Verdict
-from mimica.core.rows import at_most, grouped
+from mimica.core.rows import at_most
 from mimica.core.schema import Feature, Ints, Kind, Mask
 from mimica.core.wording import count
 from mimica.readers.conditions import Search
@@ -120,10 +120,18 @@ class Previewer:
         done = self.moments.played.action.take(rows).conformed(self._actions).data
         by_player = self.moments.played.teaches()[rows]
         more, less = (int(np.count_nonzero(by_player & (each[differ] == done))) for each in (answers, before))
-        effect = Effect(rows, len(self._rows), len(self.moments), switches, overturned, narrowed)
-        meanwhile(
-            effect := dataclasses.replace(effect, more_like=more, less_like=less, is_held_out=bool(self.held_out))
+        effect = Effect(
+            rows,
+            len(self._rows),
+            len(self.moments),
+            switches,
+            overturned,
+            narrowed,
+            more_like=more,
+            less_like=less,
+            is_held_out=bool(self.held_out),
         )
+        meanwhile(effect)
         losing = (action for (action, _), _ in switches if action is not None)
         lost = lost_actions(losing, self.companion, after, self.moments, self.learner, self._rows, progress)
         return dataclasses.replace(effect, lost=lost, in_play=self._in_play(after, rows))
@@ -183,9 +191,8 @@ class Previewer:
         """The recorded pairs at which the held-out companion's model keeps its order of the actions."""
         rows, steady = self.moments.pair_rows, [self.moments.pair_rows[:0]]
         cases = self.companion.conformed(self.moments.described(self.companion, self.learner), self.learner)
-        blocks = before.blocks_at(self.moments, rows)
-        for places in grouped(np.arange(len(rows)), blocks):
-            old, new = (each.of_block(int(blocks[places[0]])).model(self.learner) for each in (before, after))
+        for block, places in before.split(self.moments, rows):
+            old, new = (each.of_block(block).model(self.learner) for each in (before, after))
             own, is_swayed = cases.picked(rows[places]), np.zeros(len(places), bool)
             for region in old.swayed_where(new):
                 is_swayed |= rows_where(region, own)
