@@ -5,6 +5,7 @@ import binascii
 import csv
 import json
 import re
+import shlex
 import struct
 
 import numpy as np
@@ -193,3 +194,11 @@ def test_the_shipped_companion_answers_as_the_engine_does(log, tmp_path):
     trial = Trial(session.view(), "tree", list(map(ask, asked_states())), tmp_path)
     assert trial.causes.keys() & {verdict.id for verdict in session.verdicts}
     trial.check("csharp")
+
+
+def test_the_flag_that_brings_the_agents_names_back_can_be_pasted(log, tmp_path):
+    log.write_text(log.read_text().replace("email", '"who, $id"', 1))
+    (session := Session()).import_log(log, agent="who, $id", ignore=["pin"])
+    warnings = export(session.companion, tmp_path / "pairs.csv").warnings
+    (flag,) = (each.partition(", add ")[2] for each in warnings if each.startswith("Agents are numbered"))
+    assert shlex.split(flag) == ["--use", '"who, $id"']

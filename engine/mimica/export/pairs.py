@@ -7,6 +7,7 @@ import numpy as np
 from mimica.core.cases import FLAGS, Cases, Mark
 from mimica.core.errors import MimicError
 from mimica.core.schema import Column, Feature, Kind
+from mimica.core.shell import quoted_column
 from mimica.core.wording import action_label, listing
 from mimica.export.ignored import IgnoredColumns
 from mimica.export.job import Which
@@ -49,7 +50,7 @@ def pairs_of(companion: Companion, which: Which) -> Pairs:
         cases = replace(cases, agent=cases.agent.recoded(Feature("agent", Kind.CATEGORY), names))
         warnings.append(
             f"Agents are numbered, since their names are in “{ignored.agent_column}”, which is ignored. "
-            f'To write the names, add --use "{ignored.agent_column}".'
+            f"To write the names, add --use {quoted_column(str(ignored.agent_column))}"
         )
     return Pairs(cases.columns, action, _must_declare(action), _fields(cases), warnings)
 
