@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mimic_gui import process, system
-from mimic_gui.model.opening import Request
-from mimica.core.errors import MimicError
-from mimica.core.files import written_whole
+from mimic_gui.state.opening import Request
 from mimica.flags import reads
-from mimica.host.ways import LOOPBACK, Live
-from mimica.journal import is_session_file
+from mimica.host.endpoints import LOOPBACK, Endpoint
 from mimica.learners import DEFAULT_LEARNER, LEARNERS, require_learner
-from mimica.readers.reading import Choices
+from mimica.readers.column_choices import ColumnChoices
+from mimica.storage import is_session_file
+from mimica.util.errors import MimicError
+from mimica.util.files import written_whole
 
 if TYPE_CHECKING:
     from mimic_gui.window import MainWindow
@@ -33,7 +33,7 @@ cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 @cli.command()
 @reads
 def run(
-    choices: Choices,
+    choices: ColumnChoices,
     source: Annotated[
         Path | None, typer.Argument(metavar="[SOURCE]", help="A log, a folder of logs, or a .mimic session.")
     ] = None,
@@ -61,8 +61,8 @@ def run(
     columns = (choices.action, choices.ignore) if follow else ((), ())
     live = None
     if (port, connect, follow) != (None, None, None):
-        live = Live(port, connect, follow, bind, token, *columns, choices.use)
-    if source is None and (at is not None or choices != Choices(*columns, choices.use if live else ())):
+        live = Endpoint(port, connect, follow, bind, token, *columns, choices.use)
+    if source is None and (at is not None or choices != ColumnChoices(*columns, choices.use if live else ())):
         raise MimicError("--at, --action and the other flags for reading need a SOURCE: the log or session to open.")
     flags = {"quality": quality, "compare": compare, "present" if at is None else "present_here": present}
     if len(views := [command for command, wanted in flags.items() if wanted]) > 1:
@@ -78,7 +78,7 @@ def run(
     from PySide6.QtWidgets import QApplication
 
     from mimic_gui.window import MainWindow
-    from mimic_gui.window.mishaps import Mishaps
+    from mimic_gui.window.error_reports import Mishaps
 
     app = QApplication(["Mimic"])
     window = MainWindow(remember=not screenshot)
@@ -105,7 +105,7 @@ def run(
     app.exec()
 
 
-def _begin(window: "MainWindow", request: Request | None, live: Live | None) -> None:
+def _begin(window: "MainWindow", request: Request | None, live: Endpoint | None) -> None:
     if live and (request is None or (is_session_file(request.path) and not request.path.exists())):
         window.hosting.attach(live, new_session=request.path if request else None)
     elif request:
@@ -146,7 +146,7 @@ def _photograph(window: "MainWindow", target: Path, sources: list[Path], awaits_
 
 def _has_learned_all(window: "MainWindow") -> bool:
     workspace = window.workspace
-    return workspace.has_moments and 0 < workspace.companion.standing.trained.pairs == len(workspace.moments.pair_rows)
+    return workspace.has_rows and 0 < workspace.companion.config.trained.pairs == len(workspace.timeline.pair_rows)
 
 
 def main() -> None:

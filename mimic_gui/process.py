@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from mimica.core.errors import MimicError
-from mimica.core.pipes import take_standard_input
+from mimica.util.errors import MimicError
+from mimica.util.pipes import take_standard_input
 
-TOWER_DEFENCE, SHOOTER = "mimic_gui.game.app", "mimic_gui.shooter.app"
+TOWER_DEFENCE, SHOOTER = "mimic_gui.games.tower_defence.app", "mimic_gui.games.shooter.app"
 CLOSED_EARLY = 3
 """A game's exit status, if it was closed before a set time was up."""
 

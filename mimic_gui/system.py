@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from mimica.core.errors import MimicError
+from mimica.util.errors import MimicError
 
 # Debian's names, where they do not follow from the library's.
 _PACKAGES = {

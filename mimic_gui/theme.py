@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from mimica.session.looks import colour_of
+from mimica.presentation.action_styles import colour_of
 
 
 @dataclass(frozen=True)

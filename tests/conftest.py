@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 from mimic_gui.system import configure_qt
-from tests.unit.made import shorten_paper_networks
+from tests.made import shorten_paper_networks
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("MIMIC_TEST_PLATFORM", "offscreen")
 configure_qt()

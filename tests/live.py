@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from mimica import Session
-from mimica.session.owner import Owner, card_of
+from mimica.session.host_client import HostClient, host_of
 
 MIMICA = [sys.executable, "-c", "from mimica.cli import main; main()"]
 PATIENCE = 60
@@ -37,24 +37,24 @@ def pair(n, **fields):
 
 
 def recorded(path):
-    return Session.open(path).history.recording.cases()
+    return Session.open(path).history.recording.pairs()
 
 
 def numbers(path):
-    cases = recorded(path)
-    return [int(n) for n in cases.by_name["n"].data] if len(cases) else []
+    pairs = recorded(path)
+    return [int(n) for n in pairs.by_name["n"].data] if len(pairs) else []
 
 
-def rows(cases):
+def rows(pairs):
     """Comparable, whichever way they came in."""
     states = (
-        {name: value for name, value in cases.state(row).items() if value is not None} for row in range(len(cases))
+        {name: value for name, value in pairs.state(row).items() if value is not None} for row in range(len(pairs))
     )
-    return [(state, cases.action_at(row)) for row, state in enumerate(states)]
+    return [(state, pairs.action_at(row)) for row, state in enumerate(states)]
 
 
-def kinds(cases):
-    return {column.name: column.feature.kind for column in cases.columns if not column.missing().all()}
+def kinds(pairs):
+    return {column.name: column.feature.kind for column in pairs.columns if not column.missing().all()}
 
 
 def refused(path):
@@ -90,7 +90,7 @@ class Served:
 
     def call(self, name, **fields):
         """As a window would."""
-        with contextlib.closing(Owner(card_of(self.path))) as owner:
+        with contextlib.closing(HostClient(host_of(self.path))) as owner:
             return owner.call(name, **fields)
 
     def kill(self):
@@ -100,7 +100,7 @@ class Served:
     def stop(self):
         if sys.platform != "win32":
             self.process.terminate()
-        elif card_of(self.path):  # There, terminating is killing.
+        elif host_of(self.path):  # There, terminating is killing.
             self.call("stop")
         return self.process.wait(PATIENCE)
 

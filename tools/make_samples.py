@@ -11,22 +11,22 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mimic_gui.shooter.view import image_of, jpeg_of
+from mimic_gui.games.shooter.view import image_of, jpeg_of
+from mimica.analysis.origins import origin
+from mimica.analysis.review import review
+from mimica.analysis.versions import current_version
 from mimica.client import Client
 from mimica.games.hosting import hosted
 from mimica.games.shooter import match as shooting
 from mimica.games.shooter.arena import Arena
-from mimica.games.shooter.minds import ScriptedPlayer, taught
+from mimica.games.shooter.policies import ScriptedPlayer, taught
 from mimica.games.tower_defence.match import HELLO, Match
 from mimica.games.tower_defence.pieces import Action
 from mimica.games.tower_defence.styles import STYLES, Script
 from mimica.learners import DEFAULT_LEARNER
+from mimica.presentation.tour import bookmark_of
 from mimica.samples import RECORDINGS, sample_log, sample_session, shooter_sample
 from mimica.session import Session
-from mimica.session.origins import origin
-from mimica.session.points import present_point
-from mimica.session.review import review
-from mimica.session.tour import bookmark_of
 
 SEED, SECONDS = 2016, 300
 HEAL, REPAIR = Action.HEAL.value, Action.REPAIR.value
@@ -39,27 +39,29 @@ CAPTIONS = (
 
 
 def next_to_review(session: Session) -> int:
-    moments = session.moments()
-    return next(item.row for item in review(session.acting(), moments, DEFAULT_LEARNER) if item.action == HEAL)
+    timeline = session.timeline()
+    return next(item.row for item in review(session.acting(), timeline, DEFAULT_LEARNER) if item.action == HEAL)
 
 
 def add_tour(path: Path) -> None:
     """The fix is undone again, so that the sample opens with its habit still there to find."""
     with Session.open(path) as session:
-        moments, companion = session.moments(), session.acting()
-        habit, before = next_to_review(session), present_point(session, DEFAULT_LEARNER)
-        causes = moments.pair_rows[origin(moments.decide(companion, DEFAULT_LEARNER, habit), companion).firsts].tolist()
-        cause = min(row for row in causes if moments.state(row)["own health"] == moments.state(habit)["own health"])
+        timeline, companion = session.timeline(), session.acting()
+        habit, before = next_to_review(session), current_version(session, DEFAULT_LEARNER)
+        causes = timeline.pair_rows[
+            origin(timeline.decide(companion, DEFAULT_LEARNER, habit), companion).firsts
+        ].tolist()
+        cause = min(row for row in causes if timeline.state(row)["own health"] == timeline.state(habit)["own health"])
         for _ in range(2):
-            decided = moments.decided(row := next_to_review(session))
-            session.reject(moments.state(row), HEAL, instead=REPAIR, decision=decided.number if decided else None)
-        fixed = present_point(session, DEFAULT_LEARNER)
+            decided = timeline.decided(row := next_to_review(session))
+            session.reject(timeline.state(row), HEAL, instead=REPAIR, decision=decided.number if decided else None)
+        fixed = current_version(session, DEFAULT_LEARNER)
         session.undo()
         session.undo()
-        session.keep(bookmark_of(CAPTIONS[0], moments, habit, None))
-        session.keep(bookmark_of(CAPTIONS[1], moments, cause, before))
-        session.keep(bookmark_of(CAPTIONS[2], moments, habit, fixed))
-        session.keep(bookmark_of(CAPTIONS[3], moments, habit, fixed, before=replace(fixed, untaught=True)))
+        session.keep(bookmark_of(CAPTIONS[0], timeline, habit, None))
+        session.keep(bookmark_of(CAPTIONS[1], timeline, cause, before))
+        session.keep(bookmark_of(CAPTIONS[2], timeline, habit, fixed))
+        session.keep(bookmark_of(CAPTIONS[3], timeline, habit, fixed, before=replace(fixed, untaught=True)))
 
 
 def play(mimic: Client, style: str, companions: int, scene_every: int) -> None:
@@ -72,11 +74,11 @@ def play(mimic: Client, style: str, companions: int, scene_every: int) -> None:
 def record_shooter() -> None:
     with tempfile.TemporaryDirectory() as folder:
         with hosted(path := Path(folder, "sample.mimic"), shooting.HELLO) as mimic, Arena(SEED, 320) as arena:
-            match, moments = shooting.Match(mimic, arena, SEED, ScriptedPlayer(SEED)), itertools.count()
+            match, timeline = shooting.Match(mimic, arena, SEED, ScriptedPlayer(SEED)), itertools.count()
 
             def send_picture() -> None:
                 # Pictures are most of the file, so the teacher gets one for every other pair.
-                if callable(match.pilot) or next(moments) % 2 == 0 or not match.encounters[-1]:
+                if callable(match.pilot) or next(timeline) % 2 == 0 or not match.encounters[-1]:
                     mimic.scene(match.t, image=jpeg_of(image_of(arena.picture), 176, 30))
 
             match.on_moment = send_picture

@@ -8,15 +8,15 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from mimic_gui.app import settle
-from mimic_gui.game.window import GameWindow
-from mimic_gui.model.opening import Request
-from mimic_gui.widgets.columns_dialog import ColumnsDialog
+from mimic_gui.dialogs.columns import ColumnsDialog
+from mimic_gui.games.tower_defence.window import GameWindow
+from mimic_gui.state.opening import Request
 from mimic_gui.window import MainWindow
 from mimica.games.hosting import Lockstep
 from mimica.games.tower_defence.match import HELLO
 from mimica.games.tower_defence.pieces import Action
 from mimica.games.tower_defence.styles import STYLES
-from mimica.host.ways import Live
+from mimica.host.endpoints import Endpoint
 from mimica.learners import AUTO, DEFAULT_LEARNER
 from mimica.readers import read_log
 from mimica.samples import sample_log, sample_session, shooter_sample
@@ -30,8 +30,8 @@ def save(window: MainWindow, name: str) -> None:
 
 
 def select_decision(window: MainWindow, action: Action, near: float) -> None:
-    moments = window.workspace.moments
-    made = zip(moments.decision_rows.tolist(), moments.decisions.since(), strict=True)
+    timeline = window.workspace.timeline
+    made = zip(timeline.decision_rows.tolist(), timeline.decisions.since(), strict=True)
     window.workspace.select(min((abs((d.t or 0) - near), row) for row, d in made if d.action == action)[1])
     settle(window)
 
@@ -66,9 +66,9 @@ def photograph_samples(window: MainWindow) -> None:
 def photograph_shooter(window: MainWindow) -> None:
     window.editor.open(Request(shooter_sample()))
     settle(window)
-    moments = window.workspace.moments
-    rows = (row for row in moments.decision_rows.tolist() if moments.state(row)["enemy in sight"])
-    window.workspace.select(min(rows, key=lambda row: abs(float(moments.state(row)["enemy distance"] or 0) - 4)))
+    timeline = window.workspace.timeline
+    rows = (row for row in timeline.decision_rows.tolist() if timeline.state(row)["enemy in sight"])
+    window.workspace.select(min(rows, key=lambda row: abs(float(timeline.state(row)["enemy distance"] or 0) - 4)))
     save(window, "shooter.png")
 
 
@@ -77,7 +77,7 @@ def photograph_quality(window: MainWindow) -> None:
     settle(window)
     window.workspace.set_learner(AUTO)
     settle(window)
-    window.workspace.select(window.workspace.moments.pair_rows[100])
+    window.workspace.select(window.workspace.timeline.pair_rows[100])
     settle(window)
     window.commands["auto_view"].trigger()
     window.docks.panels["network"].raise_()
@@ -90,11 +90,11 @@ def photograph_quality(window: MainWindow) -> None:
 
 def photograph_columns(window: MainWindow, folder: Path) -> None:
     """The sample as a playtester's table might have it: with a frame number, coded actions and the next one."""
-    cases = read_log(sample_log()).cases
+    pairs = read_log(sample_log()).pairs
     with (log := folder / "playtest.csv").open("w", newline="") as file:
-        codes = cases.action.data.tolist()
+        codes = pairs.action.data.tolist()
         rows = [
-            {"frame": n, **cases.state(n), "move": codes[n], "next move": codes[n + 1]} for n in range(len(cases) - 1)
+            {"frame": n, **pairs.state(n), "move": codes[n], "next move": codes[n + 1]} for n in range(len(pairs) - 1)
         ]
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
@@ -108,7 +108,7 @@ def photograph_columns(window: MainWindow, folder: Path) -> None:
 
 
 def photograph_game(window: MainWindow) -> None:
-    window.hosting.attach(Live(port=0))
+    window.hosting.attach(Endpoint(port=0))
     settle(window)
     assert window.workspace.status
     with Lockstep(port=window.workspace.status.port, **HELLO) as client:  # type: ignore[arg-type]

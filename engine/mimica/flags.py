@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from mimica.core.errors import MimicError
-from mimica.core.reading import Names
-from mimica.readers.reading import Choices
+from mimica.data.column_mapping import Names
+from mimica.readers.column_choices import ColumnChoices
+from mimica.util.errors import MimicError
 
 PANEL = "How to read a log"
 ACTION_HELP = "The action's column or columns: names, or numbers from 1."
@@ -37,10 +37,12 @@ def _choices(
         int | None, _flag("--ranges", "N", "How many ranges a continuous action gets; 0 for none.")
     ] = None,
     sample: Annotated[int | None, _flag("--sample", "N", "Read about this many rows, from end to end.")] = None,
-) -> Choices:
+) -> ColumnChoices:
     lists = split_names(action_columns), split_names(ignore), split_names(use)
     named = _named(kind, "--kind", "lane=category"), _named(rename, "--rename", "hp=health")
-    return Choices(*lists, time, agent, episode, *named, _named(name_action, "--name-action", "3=Fire"), ranges, sample)
+    return ColumnChoices(
+        *lists, time, agent, episode, *named, _named(name_action, "--name-action", "3=Fire"), ranges, sample
+    )
 
 
 def split_names(flags: Sequence[str] | None) -> tuple[str, ...]:

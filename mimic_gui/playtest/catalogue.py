@@ -9,9 +9,9 @@ from mimica.games import shooter
 from mimica.games.shooter import recorder
 from mimica.games.tower_defence import pieces
 from mimica.learners import ALWAYS_TRAINED, LEARNERS, RECURRENT
+from mimica.playtest.games import GAMES, GameName
+from mimica.playtest.plan import Plan, Variant
 from mimica.samples import RECORDINGS, sample_session, shooter_sample
-from mimica.study.games import GAMES, GameName
-from mimica.study.plan import Plan, Variant
 
 PRESETS = {"default": "Mimic's settings", "paper": "The paper's settings"}
 _BUNDLED = {"tower-defence": (TOWER_DEFENCE, "--companion"), "shooter": (SHOOTER, "--bot")}

@@ -5,12 +5,12 @@ from pathlib import Path
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QListWidget, QWidget
 
+from mimic_gui.dialogs.files import ask_to_open
 from mimic_gui.playtest.parts import box, button
-from mimic_gui.widgets.file_dialogs import ask_to_open
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, holding, row
-from mimica.study import home
-from mimica.study.file import SUFFIX
+from mimica.playtest import home
+from mimica.playtest.file import SUFFIX
 
 ABOUT = (
     "Find out which companion people prefer. Each participant meets every variant under a code name, rates it, and "

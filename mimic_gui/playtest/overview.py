@@ -7,22 +7,22 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QListWidget, QWidget
 
+from mimic_gui.dialogs.files import ask_to_save
 from mimic_gui.playtest import catalogue
 from mimic_gui.playtest.parts import box, button
 from mimic_gui.playtest.results_view import ResultsView
 from mimic_gui.playtest.start_fields import StartDialog
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.controls import link
-from mimic_gui.widgets.file_dialogs import ask_to_save
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import GAP, STRETCH, column, holding, row, shared
-from mimica.core.errors import MimicError
-from mimica.core.wording import clock
-from mimica.study import tables
-from mimica.study.analysis import analyse
-from mimica.study.file import StudyFile
-from mimica.study.games import GAMES
-from mimica.study.record import Event, LeftOut, Participant
+from mimica.data.wording import clock
+from mimica.playtest import tables
+from mimica.playtest.analysis import analyse
+from mimica.playtest.file import PlaytestFile
+from mimica.playtest.games import GAMES
+from mimica.playtest.record import Event, LeftOut, Participant
+from mimica.util.errors import MimicError
 
 SIDE = 310
 
@@ -34,9 +34,9 @@ class Overview(QWidget):
     wants_list = Signal()
     wants_one_like = Signal(object)
 
-    def __init__(self, file: StudyFile, banner: Banner) -> None:
+    def __init__(self, file: PlaytestFile, banner: Banner) -> None:
         super().__init__()
-        self.file, self.banner, plan = file, banner, file.study.plan
+        self.file, self.banner, plan = file, banner, file.playtest.plan
         self.people, self.results = QListWidget(), ResultsView()
         self.people.setAccessibleName("Participants")
         self.people.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -49,8 +49,8 @@ class Overview(QWidget):
         self.back, self.copy = link("All playtests"), link("Set up another like it")
         self.starts, self.change_start = Paragraph(tone="muted", size=11), link("Change how the game starts…")
         self.back.clicked.connect(self.wants_list)
-        self.copy.clicked.connect(lambda: self.wants_one_like.emit(self.file.study.plan))
-        self.change_start.clicked.connect(lambda: StartDialog(self, self.file.study.plan.start, self._add).open())
+        self.copy.clicked.connect(lambda: self.wants_one_like.emit(self.file.playtest.plan))
+        self.change_start.clicked.connect(lambda: StartDialog(self, self.file.playtest.plan.start, self._add).open())
         variants = [
             column(Line(each.name), Line(catalogue.describe(plan.game, each), "muted", 11), spacing=0)
             for each in plan.variants
@@ -69,36 +69,36 @@ class Overview(QWidget):
         self.setLayout(shared(column(head, shared(row(side, self.results, spacing=GAP), 0, 1), spacing=GAP), 0, 1))
 
     def refresh(self) -> None:
-        study, chosen = self.file.study, self.people.currentRow()
+        playtest, chosen = self.file.playtest, self.people.currentRow()
         self.people.clear()
         self.people.addItems(
-            [f"Participant {number}: {self._standing(who)}" for number, who in study.participants.items()]
+            [f"Participant {number}: {self._standing(who)}" for number, who in playtest.participants.items()]
         )
         self.people.setCurrentRow(chosen if chosen >= 0 else self.people.count() - 1)
         # The list has its height only once the page is laid out.
         QTimer.singleShot(0, self, lambda: self.people.scrollTo(self.people.currentIndex()))
-        start = study.plan.start
+        start = playtest.plan.start
         self.starts.setText(
             f"Port {start.port}. " + (f"Each round runs: {start.command}" if start.command else "You start the game.")
         )
         for each in (self.answers, self.figures):
-            each.setEnabled(bool(study.participants))
+            each.setEnabled(bool(playtest.participants))
         self._enable()
 
     def _standing(self, who: Participant) -> str:
-        study = self.file.study
-        if (status := study.status(who)) != "unfinished":
+        playtest = self.file.playtest
+        if (status := playtest.status(who)) != "unfinished":
             return status
-        step, index = study.next_step(who)
+        step, index = playtest.next_step(who)
         return "stopped at the votes" if step == "vote" else f"stopped in round {index + 1}"
 
     @property
     def _chosen(self) -> Participant | None:
-        return self.file.study.participants.get(self.people.currentRow() + 1)
+        return self.file.playtest.participants.get(self.people.currentRow() + 1)
 
     def _enable(self) -> None:
         who = self._chosen
-        self.resume.setEnabled(who is not None and self.file.study.status(who) == "unfinished")
+        self.resume.setEnabled(who is not None and self.file.playtest.status(who) == "unfinished")
         self.leave_out.setEnabled(who is not None)
         self.leave_out.setText("Count again" if who and who.is_out else "Leave out")
 

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from mimic_gui import theme
 from mimic_gui.widgets import paint
-from mimica.study.figures import estimate_words
-from mimica.study.plan import SCALE
-from mimica.study.results import Estimate, QuestionResult, VoteResult
+from mimica.playtest.figures import estimate_words
+from mimica.playtest.plan import SCALE
+from mimica.playtest.results import Estimate, QuestionResult, VoteResult
 
 ROW, AXIS, GUTTER, FIGURES, WIDEST_NAME = 22, 16, 22, 140, 220
 _SHADES = tuple(map(QColor, ("#e69f00", "#f3d38c", "#b8bdc8", "#aad9f4", "#4aa6e0")))

@@ -7,8 +7,8 @@ from mimic_gui.playtest.parts import box
 from mimic_gui.playtest.plots import AnswerPlot, VotePlot
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import GAP, STRETCH, column, holding, row, scrolling, shared
-from mimica.study import figures
-from mimica.study.results import QuestionResult, Results, VoteResult
+from mimica.playtest import figures
+from mimica.playtest.results import QuestionResult, Results, VoteResult
 
 KEY = "Bars count people. A dot is their mean or share, and its line is the 95% interval: how far off it may well be."
 FIRST_STEP = (

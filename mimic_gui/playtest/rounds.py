@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import IO
 
 from mimic_gui.playtest import catalogue
-from mimica.core.errors import MimicError
-from mimica.study.file import StudyFile
-from mimica.study.record import Joined, Played
-from mimica.study.serving import Served
+from mimica.playtest.file import PlaytestFile
+from mimica.playtest.record import Joined, Played
+from mimica.playtest.serving import Served
+from mimica.util.errors import MimicError
 
 END_PATIENCE, LAST_WORDS = 3.0, 600
 
@@ -23,8 +23,8 @@ END_PATIENCE, LAST_WORDS = 3.0, 600
 class Round:
     """Making and finishing one take a while, so both belong on a worker."""
 
-    def __init__(self, file: StudyFile, who: Joined, index: int) -> None:
-        self.plan, self.who, self.index = file.study.plan, who, index
+    def __init__(self, file: PlaytestFile, who: Joined, index: int) -> None:
+        self.plan, self.who, self.index = file.playtest.plan, who, index
         if lacking := catalogue.missing(self.plan.game):
             raise MimicError(lacking)
         self._variant = self.plan.variants[who.order[index]]

@@ -16,13 +16,13 @@ from mimic_gui.playtest.variant_row import VariantRow, own_names
 from mimic_gui.widgets.controls import DropDown, link
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import GAP, column, row, shared
-from mimica.core.wording import count
+from mimica.data.wording import count
 from mimica.learners import DEFAULT_LEARNER, LEARNERS
+from mimica.playtest.blinding import williams
+from mimica.playtest.games import GAMES, GameName
+from mimica.playtest.interpretation import fewest_people
+from mimica.playtest.plan import MOST_VARIANTS, SECONDS, Plan, Start, Variant
 from mimica.session.home import latest_live_sessions
-from mimica.study.blinding import williams
-from mimica.study.games import GAMES, GameName
-from mimica.study.plan import MOST_VARIANTS, SECONDS, Plan, Start, Variant
-from mimica.study.reading import fewest_people
 
 
 class SetupPage(QWidget):

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
+from mimic_gui.dialogs.base import Dialog
+from mimic_gui.dialogs.files import ask_to_open
 from mimic_gui.playtest.parts import button
 from mimic_gui.playtest.rounds import require_program
-from mimic_gui.widgets.dialogs import Dialog
-from mimic_gui.widgets.file_dialogs import ask_to_open
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import column, row, shared
-from mimica.core.errors import MimicError
-from mimica.study.plan import Start
+from mimica.playtest.plan import Start
+from mimica.util.errors import MimicError
 
 HINT = (
     "Mimic runs the command for each round, with {port}, {code_name}, {seconds} and {seed} filled in. The round ends "

@@ -6,15 +6,15 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from mimic_gui.dialogs.files import SESSIONS, ask_to_open
 from mimic_gui.playtest.catalogue import PRESETS
 from mimic_gui.widgets.controls import DropDown, link
-from mimic_gui.widgets.file_dialogs import SESSIONS, ask_to_open
 from mimic_gui.widgets.layouts import row, shared
 from mimica.learners import LEARNERS
+from mimica.playtest.games import Game
+from mimica.playtest.plan import Variant
 from mimica.samples import is_sample, sample_log
 from mimica.session.home import data_folder
-from mimica.study.games import Game
-from mimica.study.plan import Variant
 
 EMPTY, SESSION, BASELINE, OTHER = "empty", "session:", "baseline:", "other"
 

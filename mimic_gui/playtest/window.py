@@ -8,22 +8,22 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from mimic_gui.bridge import Worker
+from mimic_gui.jobs.worker import Worker
 from mimic_gui.playtest import catalogue
-from mimic_gui.playtest.booth import Booth
 from mimic_gui.playtest.home import HomePage
 from mimic_gui.playtest.overview import Overview
+from mimic_gui.playtest.participant_view import ParticipantView
 from mimic_gui.playtest.rounds import require_program
 from mimic_gui.playtest.setup import SetupPage
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.layouts import column, holding, shared
 from mimic_gui.widgets.windows import WINDOW_FRAME, bring_forward
-from mimica.core.errors import MimicError, Progress
-from mimica.study import home
-from mimica.study.analysis import analyse
-from mimica.study.file import StudyFile
-from mimica.study.plan import Plan
-from mimica.study.results import Results
+from mimica.playtest import home
+from mimica.playtest.analysis import analyse
+from mimica.playtest.file import PlaytestFile
+from mimica.playtest.plan import Plan
+from mimica.playtest.results import Results
+from mimica.util.errors import MimicError, Progress
 
 SIZE, SMALLEST = QSize(1280, 800), QSize(1000, 600)
 
@@ -60,9 +60,9 @@ class PlaytestWindow(QWidget):
         self.banner.hide()
         self.pages.addWidget(page)
         self.pages.setCurrentWidget(page)
-        if isinstance(left, Booth):
-            left.usher.release()
-        if isinstance(left, Booth | Overview):
+        if isinstance(left, ParticipantView):
+            left.controller.release()
+        if isinstance(left, ParticipantView | Overview):
             self.pages.removeWidget(left)
             left.deleteLater()
 
@@ -79,7 +79,7 @@ class PlaytestWindow(QWidget):
         self.setup.begin(like)
 
     def _create(self, plan: Plan) -> None:
-        def create(progress: Progress) -> StudyFile:
+        def create(progress: Progress) -> PlaytestFile:
             if lacking := catalogue.missing(plan.game):
                 raise MimicError(lacking)
             require_program(plan.start.words())
@@ -89,10 +89,10 @@ class PlaytestWindow(QWidget):
 
     def open(self, path: Path) -> None:
         try:
-            overview = Overview(StudyFile(path), self.banner)
+            overview = Overview(PlaytestFile(path), self.banner)
         except MimicError as error:
             # A participant's page has no other way out.
-            if isinstance(self.page, Booth):
+            if isinstance(self.page, ParticipantView):
                 self.show_home()
             self._report(error)
             return
@@ -108,30 +108,30 @@ class PlaytestWindow(QWidget):
     def _refresh(self) -> None:
         if isinstance(page := self.page, Overview):
             page.refresh()
-            study = page.file.study
-            self.worker.submit(lambda _: analyse(study), partial(self._show_results, page))
+            playtest = page.file.playtest
+            self.worker.submit(lambda _: analyse(playtest), partial(self._show_results, page))
 
     def _show_results(self, page: Overview, results: Results) -> None:
         if self.page is page:
             page.results.show_results(results)
 
     def _seat(self, number: int | None = None) -> None:
-        assert isinstance(self.page, Overview | Booth)
+        assert isinstance(self.page, Overview | ParticipantView)
         file = self.page.file
         try:
             file.read()
-            booth = Booth(file, number or file.join().number, self.worker, self.banner)
+            participant_view = ParticipantView(file, number or file.join().number, self.worker, self.banner)
         except MimicError as error:
             self._report(error)
             return
-        booth.left.connect(lambda: self.open(file.path))
-        booth.wants_another.connect(self._seat)
-        self._turn_to(booth)
-        booth.carry_on()
+        participant_view.left.connect(lambda: self.open(file.path))
+        participant_view.wants_another.connect(self._seat)
+        self._turn_to(participant_view)
+        participant_view.carry_on()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if isinstance(self.page, Booth):
-            self.page.usher.release()
+        if isinstance(self.page, ParticipantView):
+            self.page.controller.release()
         self.hide()
         self.worker.stop()
         super().closeEvent(event)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QWidget
 
 from mimic_gui import theme
-from mimic_gui.model.workspace import Workspace
+from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown
 from mimic_gui.widgets.menus import new_menu, pop_up
 from mimic_gui.widgets.paint import chip_icon, literal
@@ -16,14 +16,14 @@ LONGEST_ENTRY = 48
 
 
 def offer_actions(workspace: Workspace, under: QWidget, pick: Callable[[str], object]) -> None:
-    recorded, answer = workspace.moments.action(workspace.row), workspace.answer
-    others = dict.fromkeys(filter(None, [recorded, *dict(workspace.decision().ranked), *workspace.looks]))
+    recorded, answer = workspace.timeline.action(workspace.row), workspace.answer
+    others = dict.fromkeys(filter(None, [recorded, *dict(workspace.decision().ranked), *workspace.styles]))
     menu = new_menu(under.window())
     menu.setFont(theme.font(max(under.font().pixelSize(), 12)))
     # Where actions are themselves numbers, a second set of numbers would pick the wrong one.
-    coded = any(look.glyph[-1].isdigit() for look in workspace.looks.values())
+    coded = any(look.glyph[-1].isdigit() for look in workspace.styles.values())
     for number, action in enumerate((action for action in others if action != answer), 1):
-        look = workspace.looks[action]
+        look = workspace.styles[action]
         name = literal(look.label if len(look.label) <= LONGEST_ENTRY else f"{look.label[:LONGEST_ENTRY]}…")
         if not coded and number < 10:
             name = f"&{number}   {name}"
@@ -37,5 +37,5 @@ def offer_actions(workspace: Workspace, under: QWidget, pick: Callable[[str], ob
 def list_actions(workspace: Workspace, dropdown: DropDown, current: str | None, none: str = "") -> None:
     """With `none`, the words for a first entry that stands for no action."""
     entries: list[tuple[QIcon, str, str | None]] = [(QIcon(), none, None)] if none else []
-    entries += [(chip_icon(look), look.label, action) for action, look in workspace.looks.items()]
+    entries += [(chip_icon(look), look.label, action) for action, look in workspace.styles.items()]
     dropdown.offer(entries, next((place for place, entry in enumerate(entries) if entry[2] == current), 0))

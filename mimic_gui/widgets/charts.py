@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mimic_gui import theme
 from mimic_gui.widgets import paint
-from mimica.session.looks import Look
+from mimica.presentation.action_styles import ActionStyle
 
 TEXT = 15
 MOST_DOTS = 12
@@ -86,11 +86,11 @@ class DrawStrip(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.chances: list[tuple[Look, float]] = []
+        self.chances: list[tuple[ActionStyle, float]] = []
         self.roll = 0.0
         self.setFixedHeight(20)
 
-    def show_draw(self, chances: list[tuple[Look, float]], roll: float) -> None:
+    def show_draw(self, chances: list[tuple[ActionStyle, float]], roll: float) -> None:
         self.chances, self.roll = chances, roll
         self.setAccessibleName(f"The chances lie end to end from 0 to 1, and it rolled {roll:.3f}.")
         self.setToolTip(self.accessibleName())

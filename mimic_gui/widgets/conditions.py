@@ -9,20 +9,20 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from mimic_gui.model.cells import Cell, Sheet
-from mimic_gui.model.workspace import Workspace
+from mimic_gui.dialogs.base import CHECKED, UNCHECKED, Dialog
+from mimic_gui.presenters.cells import Cell, Sheet
+from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown
-from mimic_gui.widgets.dialogs import CHECKED, UNCHECKED, Dialog
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, row
 from mimic_gui.widgets.sheet_view import SheetView
-from mimica.core.conditions import Condition, Conditions, OneOf, Range, exactly
-from mimica.core.errors import MimicError
-from mimica.core.schema import Column, Kind
-from mimica.core.values import State, as_text
-from mimica.core.wording import condition_words, conditions_words, is_strictly_over, value_words
-from mimica.readers.conditions import comparison
-from mimica.readers.numbers import typed_number
+from mimica.data.conditions import Condition, Conditions, OneOf, Range, exactly
+from mimica.data.number_formats import typed_number
+from mimica.data.schema import Column, Kind
+from mimica.data.values import State, as_text
+from mimica.data.wording import condition_words, conditions_words, is_strictly_over, value_words
+from mimica.teaching.condition_parser import comparison
+from mimica.util.errors import MimicError
 
 EXCEPTION = "The player does this there outside the habit too, so it is left alone."
 _ABSENCE = {"missing": "is missing", "known": "is not missing"}
@@ -179,7 +179,7 @@ class ConditionList(SheetView):
             self._ask(place, self.conditions[place])
 
     def _ask(self, place: int, editing: Condition | None) -> None:
-        if not (columns := self.workspace.moments.played.by_name):
+        if not (columns := self.workspace.timeline.played.by_name):
             return
         ignored = self.workspace.companion.settings.ignore
         columns = dict(sorted(columns.items(), key=lambda entry: entry[0] in ignored))

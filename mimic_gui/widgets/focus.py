@@ -18,9 +18,13 @@ from PySide6.QtWidgets import (
 
 from mimic_gui import theme
 from mimic_gui.widgets.pictures import LEFT_OUT
-from mimic_gui.widgets.tree_canvas import TreeCanvas
 
-RINGED = (QAbstractScrollArea, QTabBar, QCheckBox, QRadioButton, TreeCanvas)
+
+class FocusableCanvas(QWidget):
+    """A custom-drawn widget that takes the keyboard, and so needs a focus ring."""
+
+
+RINGED = (QAbstractScrollArea, QTabBar, QCheckBox, QRadioButton, FocusableCanvas)
 """The others draw their own focus."""
 CHILDREN = Qt.FindChildOption.FindDirectChildrenOnly
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from mimic_gui import theme
 from mimic_gui.widgets import paint
-from mimica.session.looks import Look
+from mimica.presentation.action_styles import ActionStyle
 
 
 def set_tone(widget: QWidget, tone: str) -> None:
@@ -36,13 +36,13 @@ class Line(QWidget):
     def __init__(self, text: str = "", tone: str = "text", size: int = 12, bold: bool = False) -> None:
         super().__init__()
         self.text, self.tone, self.pixels, self.bold = "", tone, size, bold
-        self.look: Look | None = None
+        self.look: ActionStyle | None = None
         self.smallest = size
         """It uses type down to this size before it shortens itself."""
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.say(text)
 
-    def say(self, text: str, tone: str | None = None, look: Look | None = None, tip: str = "") -> None:
+    def say(self, text: str, tone: str | None = None, look: ActionStyle | None = None, tip: str = "") -> None:
         self.setToolTip(paint.tooltip(tip or text))
         if (text, tone or self.tone, look) != (self.text, self.tone, self.look):
             self.text, self.tone, self.look = text, tone or self.tone, look

@@ -10,10 +10,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter
 
 from mimic_gui import theme
-from mimic_gui.model.lanes import Lane, lane_picture, lit_pixels, pixel_edges, runs_in_view
+from mimic_gui.presenters.lanes import Lane, lane_picture, lit_pixels, pixel_edges, runs_in_view
 from mimic_gui.widgets import paint
-from mimica.core.schema import Ints
-from mimica.session.looks import Look
+from mimica.data.schema import Ints
+from mimica.presentation.action_styles import ActionStyle
 
 PIXELS_PER_RUN = 4
 """With less room than this, runs are no longer drawn one by one."""
@@ -23,7 +23,7 @@ PIXELS_PER_RUN = 4
 class LaneScene:
     length: int
     lanes: Sequence[Lane]
-    looks: Sequence[Look]
+    styles: Sequence[ActionStyle]
     """By action code."""
     verdicts: Sequence[tuple[int, str, str]]
     """Row, sign and tone. They take one more lane, under the others."""
@@ -80,11 +80,11 @@ def draw_lanes(painter: QPainter, scene: LaneScene, first: float, last: float, w
         band = QRectF(0, round(place * pitch) + 2, width, round(pitch) - 4)
         paint.fill(painter, band, theme.colour("window"), 3)
         if runs is None:
-            _draw_crowded(painter, band, lane, scene.looks, first, last)
+            _draw_crowded(painter, band, lane, scene.styles, first, last)
         for start, end, code in runs or ():
             if code >= 0:
                 left, right = max((start - first) * scale, -4), min((end - first) * scale, width + 4)
-                paint.draw_run(painter, QRectF(left, band.top(), right - left, band.height()), scene.looks[code])
+                paint.draw_run(painter, QRectF(left, band.top(), right - left, band.height()), scene.styles[code])
         hatching = QBrush(theme.colour("window"), Qt.BrushStyle.Dense3Pattern)
         for start, end, muted in (
             () if lane.muted is None else runs_in_view(lane.muted.view(np.int8), first, last, width) or ()
@@ -116,9 +116,9 @@ def draw_lanes(painter: QPainter, scene: LaneScene, first: float, last: float, w
 
 
 def _draw_crowded(
-    painter: QPainter, band: QRectF, lane: Lane, looks: Sequence[Look], first: float, last: float
+    painter: QPainter, band: QRectF, lane: Lane, styles: Sequence[ActionStyle], first: float, last: float
 ) -> None:
     width, height = int(band.width()), max(int(band.height()), 1)
     codes = lane_picture(lane, pixel_edges(first, last, width, len(lane.codes)), height)
-    pixels = np.array([*(theme.action_colour(look.place).rgba() for look in looks), 0], np.uint32).take(codes)
+    pixels = np.array([*(theme.action_colour(look.place).rgba() for look in styles), 0], np.uint32).take(codes)
     painter.drawImage(band, QImage(pixels.data, width, height, QImage.Format.Format_ARGB32))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mimic_gui.widgets import paint
-from mimica.session.looks import Look
+from mimica.presentation.action_styles import ActionStyle
 
 GAP = 12
 
@@ -17,12 +17,12 @@ class Legend(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.looks: list[Look] = []
+        self.styles: list[ActionStyle] = []
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
-    def show_looks(self, looks: list[Look]) -> None:
-        self.looks = looks
-        self.setToolTip(paint.tooltip("\n".join(f"{look.glyph}  {look.label}" for look in looks[:50])))
+    def show_looks(self, styles: list[ActionStyle]) -> None:
+        self.styles = styles
+        self.setToolTip(paint.tooltip("\n".join(f"{look.glyph}  {look.label}" for look in styles[:50])))
         self.update()
 
     def sizeHint(self) -> QSize:
@@ -30,13 +30,13 @@ class Legend(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            draw_legend(painter, QRectF(self.rect()), self.looks, 11)
+            draw_legend(painter, QRectF(self.rect()), self.styles, 11)
 
 
-def draw_legend(painter: QPainter, rect: QRectF, looks: Sequence[Look], size: int) -> None:
-    for place, look in enumerate(looks):
+def draw_legend(painter: QPainter, rect: QRectF, styles: Sequence[ActionStyle], size: int) -> None:
+    for place, look in enumerate(styles):
         width = paint.CHIP + paint.CHIP_GAP + min(paint.text_width(look.label, size), 13 * size)
-        rest = len(looks) - place
+        rest = len(styles) - place
         if width + (70 if rest > 1 else 0) > rect.width():
             paint.draw_text(painter, rect, f"+{rest} more", "muted", size)
             return

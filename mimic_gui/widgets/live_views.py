@@ -8,19 +8,19 @@ from PySide6.QtGui import QAction, QFontDatabase, QGuiApplication, QPainter, QPa
 from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
 from mimic_gui import theme
-from mimic_gui.model.live_words import Snippet, Words, refused_sheet, snippets, status_words
-from mimic_gui.model.workspace import Workspace
+from mimic_gui.dialogs.base import Dialog
+from mimic_gui.dialogs.files import ask_to_save
+from mimic_gui.presenters.host_status import Snippet, Words, refused_sheet, snippets, status_words
+from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets import paint
 from mimic_gui.widgets.controls import CommandButton, Tabs, command_link, link, stand_for
-from mimic_gui.widgets.dialogs import Dialog
-from mimic_gui.widgets.file_dialogs import ask_to_save
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, centred, column, holding, row
 from mimic_gui.widgets.panel import Commands
 from mimic_gui.widgets.sheet_view import SheetView
-from mimica.core.errors import MimicError
-from mimica.core.files import written_whole
-from mimica.core.wording import count
+from mimica.data.wording import count
+from mimica.util.errors import MimicError
+from mimica.util.files import written_whole
 
 WIDTH = 760
 SNIPPET_LINES = 10
@@ -142,7 +142,7 @@ class ConnectionView(QWidget):
 
     @property
     def is_for_own_game(self) -> bool:
-        return self._show_game.isEnabled() and not self.workspace.has_moments
+        return self._show_game.isEnabled() and not self.workspace.has_rows
 
     def refresh(self) -> None:
         status, snapshot = self.workspace.status, self.workspace.snapshot
@@ -152,7 +152,7 @@ class ConnectionView(QWidget):
         if self.is_for_own_game:
             words = Words("Make your first move in the game", "accent", "What you do appears here as you do it.")
         self.headline.say(words.headline, "text" if words.tone == "accent" else words.tone)
-        silent = status and status.games and not (self.workspace.has_moments or self.is_for_own_game)
+        silent = status and status.games and not (self.workspace.has_rows or self.is_for_own_game)
         self.detail.setText(f"{words.detail} Nothing has come that could be shown yet." if silent else words.detail)
         self.snippets.setVisible(bool(status and status.way == "port") and not self.is_for_own_game)
         if status:

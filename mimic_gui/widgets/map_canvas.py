@@ -9,14 +9,14 @@ from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPa
 from PySide6.QtWidgets import QToolTip
 
 from mimic_gui import theme
-from mimic_gui.model.mapping import Places
-from mimic_gui.model.workspace import Workspace
+from mimic_gui.presenters.map import Places
+from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets import paint
 from mimic_gui.widgets.scaled import Scaled
-from mimica.core.play import Entity, Scene
-from mimica.core.wording import rounded
-from mimica.session.looks import SHAPES, Look, mark_of
-from mimica.session.on_scene import rows_in_scene
+from mimica.data.play_events import Entity, Scene
+from mimica.data.wording import rounded
+from mimica.presentation.action_styles import SHAPES, ActionStyle, mark_of
+from mimica.presentation.scene_agents import rows_in_scene
 
 MARGIN, REACH, KEY_HEIGHT = 10, 12, 16
 MOST_SPREAD, ROOM_FOR_NAMES = 12, 420
@@ -84,11 +84,11 @@ class _Canvas(Scaled):
     def agent_size(self) -> int:
         return round(min(max(self.area.width() / 34, 12), 22))
 
-    def look_at(self, row: int) -> Look | None:
-        return self.workspace.looks.get(self.workspace.moments.action(row) or "")
+    def look_at(self, row: int) -> ActionStyle | None:
+        return self.workspace.styles.get(self.workspace.timeline.action(row) or "")
 
     def words_for(self, row: int) -> str:
-        return f"{look.label if (look := self.look_at(row)) else 'No answer'}, at {self.workspace.moments.when(row)}"
+        return f"{look.label if (look := self.look_at(row)) else 'No answer'}, at {self.workspace.timeline.when(row)}"
 
     def draw_agent(self, painter: QPainter, at: QPointF, row: int, kind: str) -> None:
         """It wears the chip of what it is doing."""
@@ -97,8 +97,8 @@ class _Canvas(Scaled):
         painter.setPen(QPen(theme.colour("accent" if kind == "companion" else "text"), 3 if is_selected else 1))
         size = self.agent_size
         painter.drawEllipse(at, 0.75 * size + is_selected, 0.75 * size + is_selected)
-        answers = is_selected and self.wears_answer and self.workspace.moments.is_decision[row]
-        if look := self.workspace.looks.get(self.workspace.answer or "") if answers else self.look_at(row):
+        answers = is_selected and self.wears_answer and self.workspace.timeline.is_decision[row]
+        if look := self.workspace.styles.get(self.workspace.answer or "") if answers else self.look_at(row):
             paint.draw_chip(painter, QRectF(at.x() - size / 2, at.y() - size / 2, size, size), look, size)
 
     def minimumSizeHint(self) -> QSize:
@@ -115,7 +115,7 @@ class SceneCanvas(_Canvas):
     def show_scene(self, scene: Scene | None, as_picture: bool = False) -> None:
         self.scene, self.picture = scene, QImage.fromData(scene.image) if scene and as_picture else QImage()
         self._rows = (
-            rows_in_scene(self.workspace.moments.played, self.workspace.recorded_row or 0, scene) if scene else {}
+            rows_in_scene(self.workspace.timeline.played, self.workspace.recorded_row or 0, scene) if scene else {}
         )
         self.update()
 
@@ -137,7 +137,7 @@ class SceneCanvas(_Canvas):
         return transform.map(QPointF(entity.x, entity.y))
 
     def _transform(self) -> QTransform:
-        return self.fitted(self.workspace.moments.scenes.bounds, False, self._key_height, keep_shape=True)
+        return self.fitted(self.workspace.timeline.scenes.bounds, False, self._key_height, keep_shape=True)
 
     def under(self, point: QPointF) -> tuple[int | None, str]:
         if not (self.scene and self.scene.entities and self.picture.isNull()):
@@ -170,7 +170,7 @@ class SceneCanvas(_Canvas):
                 paint.draw_text(painter, self.area, words, "muted", align=paint.CENTRE)
 
     def _draw_entities(self, painter: QPainter, scene: Scene) -> None:
-        transform, kinds = self._transform(), list(self.workspace.moments.scenes.kinds)
+        transform, kinds = self._transform(), list(self.workspace.timeline.scenes.kinds)
         radius = min(max(0.42 * transform.m11(), 3.0), max(self.area.width() / 50, 3.0))
         placed = [(each, self.place_of(each)) for each in scene.entities if math.isfinite(each.x + each.y)]
         for entity, at in sorted(
@@ -232,7 +232,7 @@ class TrailCanvas(_Canvas):
             self.draw_kept(painter, (places, self.flipped), lambda own: self._draw_dots(own, places))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             row = workspace.recorded_row
-            if row is not None and (trail := places.trail(workspace.moments.played, row)):
+            if row is not None and (trail := places.trail(workspace.timeline.played, row)):
                 points = self._pixels(trail)
                 for colour, width in (("window", 4.0), ("text", 1.6)):
                     painter.setPen(QPen(theme.colour(colour), width, j=Qt.PenJoinStyle.RoundJoin))

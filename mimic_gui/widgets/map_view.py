@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QStackedWidget
 
-from mimic_gui.model.mapping import Places, scene_place
-from mimic_gui.model.workspace import Workspace
+from mimic_gui.presenters.map import Places, scene_place
+from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.map_canvas import SceneCanvas, TrailCanvas
 from mimic_gui.widgets.panel import Commands
 
@@ -31,14 +31,14 @@ class MapView(QStackedWidget):
 
     def refresh(self, action: str | None = None) -> None:
         """A trail has dots for one `action`, or for all."""
-        workspace, moments = self.workspace, self.workspace.moments
-        self.setCurrentWidget(self.scene if moments.scenes else self.trail)
-        if moments.scenes and (place := scene_place(workspace)) is not None:
-            scene = moments.scenes[place]
+        workspace, timeline = self.workspace, self.workspace.timeline
+        self.setCurrentWidget(self.scene if timeline.scenes else self.trail)
+        if timeline.scenes and (place := scene_place(workspace)) is not None:
+            scene = timeline.scenes[place]
             self.scene.show_scene(scene, as_picture=self._picture.isChecked() or not scene.entities)
-        elif moments.scenes:
+        elif timeline.scenes:
             self.scene.show_scene(None)
         elif position := workspace.position:
-            if (placed := (moments.played, position, action)) != self._placed:
+            if (placed := (timeline.played, position, action)) != self._placed:
                 self._placed, self.trail.places = placed, Places.of(*placed)
             self.trail.update()

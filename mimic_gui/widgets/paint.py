@@ -21,7 +21,7 @@ from PySide6.QtGui import (
 
 from mimic_gui import theme
 from mimica.export.ignored import IgnoredColumns
-from mimica.session.looks import Look
+from mimica.presentation.action_styles import ActionStyle
 
 CHIP = 16
 CHIP_GAP = 6
@@ -141,13 +141,13 @@ def draw_picture(painter: QPainter, rect: QRectF, picture: QImage) -> None:
     painter.drawImage(target, picture)
 
 
-def draw_glyph(painter: QPainter, rect: QRectF, look: Look) -> None:
+def draw_glyph(painter: QPainter, rect: QRectF, look: ActionStyle) -> None:
     painter.setFont(theme.font(max(round(rect.height() * (0.68 if len(look.glyph) < 2 else 0.54)), 1), bold=True))
     painter.setPen(QColor(theme.ON_ACTION))
     painter.drawText(rect, CENTRE, look.glyph)
 
 
-def draw_chip(painter: QPainter, rect: QRectF, look: Look, size: int = CHIP) -> QRectF:
+def draw_chip(painter: QPainter, rect: QRectF, look: ActionStyle, size: int = CHIP) -> QRectF:
     """At the left of `rect`. Returns what is left for text."""
     square = QRectF(round(rect.left()), round(rect.center().y() - size / 2), size, size)
     if is_vector(painter):
@@ -162,13 +162,13 @@ def is_vector(painter: QPainter) -> bool:
     return painter.paintEngine().type() == QPaintEngine.Type.SVG
 
 
-def _draw_square(painter: QPainter, square: QRectF, look: Look) -> None:
+def _draw_square(painter: QPainter, square: QRectF, look: ActionStyle) -> None:
     fill(painter, square, theme.action_colour(look.place), square.width() / 4.5)
     draw_glyph(painter, square, look)
 
 
 @functools.lru_cache(maxsize=512)
-def _chip(look: Look, pixels: int) -> QImage:
+def _chip(look: ActionStyle, pixels: int) -> QImage:
     image = QImage(pixels, pixels, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
@@ -176,18 +176,18 @@ def _chip(look: Look, pixels: int) -> QImage:
     return image
 
 
-def chip_icon(look: Look) -> QIcon:
+def chip_icon(look: ActionStyle) -> QIcon:
     return QIcon(QPixmap.fromImage(_chip(look, 2 * CHIP)))
 
 
-def draw_mix(painter: QPainter, rect: QRectF, mix: Sequence[tuple[Look, float]]) -> None:
+def draw_mix(painter: QPainter, rect: QRectF, mix: Sequence[tuple[ActionStyle, float]]) -> None:
     x = rect.left()
     for look, share in mix:
         painter.fillRect(QRectF(x, rect.top(), share * rect.width(), rect.height()), theme.action_colour(look.place))
         x += share * rect.width()
 
 
-def draw_run(painter: QPainter, rect: QRectF, look: Look) -> None:
+def draw_run(painter: QPainter, rect: QRectF, look: ActionStyle) -> None:
     if rect.width() > 3:
         rect.adjust(0.5, 0, -0.5, 0)
     rect.setWidth(max(rect.width(), 1))

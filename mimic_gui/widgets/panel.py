@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtGui import QAction, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QDockWidget, QWidget
 
-from mimic_gui.model.workspace import Workspace
+from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.labels import Line
 from mimic_gui.widgets.layouts import holding, row
 from mimic_gui.widgets.sheet_view import SheetView
-from mimica.core.decision import Evidence
+from mimica.companion import Companion
+from mimica.data.decision import Evidence
 from mimica.learners import AUTO
-from mimica.session import Companion
 
 Commands = Mapping[str, QAction]
 
@@ -58,7 +58,7 @@ class Panel(QDockWidget):
 
     def _note_tab(self, in_front: bool) -> None:
         self._was_in_front, self._in_front = self._in_front, in_front
-        if in_front and self.workspace.has_moments:
+        if in_front and self.workspace.has_rows:
             self.refresh()
 
     def let_go(self) -> None:
@@ -72,7 +72,7 @@ class Panel(QDockWidget):
             view.clear()
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self.workspace.has_moments:
+        if self.workspace.has_rows:
             self.refresh()
         super().showEvent(event)
 
@@ -89,7 +89,7 @@ class LearnerPanel(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         """How much evidence is shown depends on the room."""
         super().resizeEvent(event)
-        if self.workspace.has_moments:
+        if self.workspace.has_rows:
             self.refresh()
 
     def refresh(self) -> None:
@@ -110,13 +110,13 @@ class LearnerPanel(Panel):
         workspace = self.workspace
         decision = workspace.decision(self.learner)
         own = decision.evidence.action
-        look = None if own is None else workspace.looks[own]
+        look = None if own is None else workspace.styles[own]
         self.choice.say(look.label if look else "no answer", "text" if look else "muted", look, decision.sentence)
         stance = ""
         if workspace.acting == AUTO and self.learner not in workspace.parts:
             stance = "not used"
-        elif decision.overruled if self.learner == workspace.acting else decision.ruling.action != own:
-            stance = "set aside" if decision.withheld or decision.ruling.action == own else "overruled"
+        elif decision.overruled if self.learner == workspace.acting else decision.resolution.action != own:
+            stance = "set aside" if decision.withheld or decision.resolution.action == own else "overruled"
         elif decision.evidence.tied:
             stance = "a tie"
         elif own is not None and own != workspace.decision().action:

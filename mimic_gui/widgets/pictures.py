@@ -14,9 +14,9 @@ from PySide6.QtWidgets import QLabel, QWidget
 from mimic_gui import theme
 from mimic_gui.widgets import paint
 from mimic_gui.widgets.timeline_plot import TimelinePlot
-from mimica.core.errors import MimicError
-from mimica.core.files import written_whole
 from mimica.export.ignored import IgnoredColumns
+from mimica.util.errors import MimicError
+from mimica.util.files import written_whole
 
 NOT_IN_XML = rb"[\x00-\x08\x0b\x0c\x0e-\x1f]"
 SHARPNESS = 2

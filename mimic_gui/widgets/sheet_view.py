@@ -19,8 +19,8 @@ from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from mimic_gui import theme
-from mimic_gui.model.cells import Cell, Sheet
-from mimic_gui.model.workspace import Workspace
+from mimic_gui.presenters.cells import Cell, Sheet
+from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets import paint
 
 ROW_HEIGHT, TALLEST_ROW = 20, 44
@@ -48,7 +48,7 @@ def draw_cell(painter: QPainter, rect: QRectF, cell: Cell, workspace: Workspace,
         rect = QRectF(rect.left(), rect.top() + 1, rect.width(), ROW_HEIGHT)
     if cell.aside:
         rect.adjust(0, 0, -paint.draw_text(painter, rect, cell.aside, "accent", size, align=paint.RIGHT) - PADDING, 0)
-    look = None if cell.action is None else workspace.looks.get(cell.action)
+    look = None if cell.action is None else workspace.styles.get(cell.action)
     if cell.bar is not None:
         start, length = (rect.center().x(), rect.width() / 2) if cell.centred else (rect.left(), rect.width())
         bar = QRectF(start, rect.center().y() - 5, cell.bar * length, 10).normalized()
@@ -322,8 +322,8 @@ def actions_width(workspace: Workspace) -> int:
     return min(
         max(
             [
-                76 if workspace.moments.decisions else 56,
-                *(cell_width(Cell(look.label, action="")) for look in workspace.looks.values()),
+                76 if workspace.timeline.decisions else 56,
+                *(cell_width(Cell(look.label, action="")) for look in workspace.styles.values()),
             ]
         ),
         150,

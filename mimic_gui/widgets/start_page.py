@@ -9,9 +9,9 @@ from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from mimic_gui import theme
-from mimic_gui.model.cells import Cell, Sheet
-from mimic_gui.model.preferences import Recent
-from mimic_gui.model.workspace import Workspace
+from mimic_gui.presenters.cells import Cell, Sheet
+from mimic_gui.state.preferences import Recent
+from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets import paint
 from mimic_gui.widgets.controls import command_link, stand_for
 from mimic_gui.widgets.focus import step_down
@@ -21,8 +21,8 @@ from mimic_gui.widgets.panel import Commands
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.games import shooter
 from mimica.games.tower_defence.styles import STYLES
+from mimica.presentation.action_styles import ActionStyle
 from mimica.samples import RECORDINGS
-from mimica.session.looks import Look
 
 WIDTH = 880
 STEPS = (
@@ -65,7 +65,7 @@ class _Choice(QAbstractButton):
             unit = foot.width() / sum(length for _, length in _STRIP)
             for place, length in _STRIP:
                 run = QRectF(foot.left(), foot.top(), length * unit - 2, foot.height())
-                paint.draw_run(painter, run, Look("", "", place))
+                paint.draw_run(painter, run, ActionStyle("", "", place))
                 foot.translate(length * unit, 0)
 
 

@@ -10,7 +10,7 @@ from mimic_gui.widgets import paint
 from mimic_gui.widgets.lanes_item import LaneScene, draw_lanes
 from mimic_gui.widgets.legend import draw_legend
 from mimic_gui.widgets.scaled import Scaled
-from mimica.session.looks import Look
+from mimica.presentation.action_styles import ActionStyle
 
 SIZE, LEGEND, WIDEST_NAMES = 13, 22, 220
 
@@ -23,10 +23,10 @@ class Strip(Scaled):
         self.scene: LaneScene | None = None
         self.place: int | None = None
         self._first, self._last_name = 0, ""
-        self._legend: Sequence[Look] = ()
+        self._legend: Sequence[ActionStyle] = ()
         self.setAccessibleName(name)
 
-    def show_scene(self, scene: LaneScene, legend: Sequence[Look], last_name: str, first: int = 0) -> None:
+    def show_scene(self, scene: LaneScene, legend: Sequence[ActionStyle], last_name: str, first: int = 0) -> None:
         """`last_name` is that of the band of marks, and `first` is the first row in view."""
         self.scene, self._legend, self._last_name, self._first = scene, legend, last_name, first
         self.update()

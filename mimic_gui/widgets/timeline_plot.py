@@ -9,12 +9,12 @@ from PySide6.QtGui import QFontMetrics, QHelpEvent
 from PySide6.QtWidgets import QToolTip
 
 from mimic_gui import theme
-from mimic_gui.model.lanes import envelope, ticks
+from mimic_gui.presenters.lanes import envelope, ticks
 from mimic_gui.widgets.lanes_item import LaneScene, LanesItem
 from mimic_gui.widgets.paint import shown, text_width, tooltip
-from mimica.core.schema import Column
-from mimica.core.wording import rounded, value_words
-from mimica.session.moments import Moments
+from mimica.analysis.timeline import Timeline
+from mimica.data.schema import Column
+from mimica.data.wording import rounded, value_words
 
 NAMES_WIDTH, WIDEST_NAMES = 84, 150
 LANE_HEIGHT, AXIS_HEIGHT, CURVE_HEIGHT = 19, 17, 48
@@ -26,11 +26,11 @@ TICK_PITCH = 110
 class _TimeAxis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__("bottom")
-        self.moments: Moments | None = None
+        self.timeline: Timeline | None = None
         self._words: dict[float, str] = {}
 
     def tickValues(self, first: float, last: float, pixels: float) -> list[tuple[float, list[float]]]:
-        self._words = ticks(self.moments, first, last, max(int(pixels // TICK_PITCH), 1)) if self.moments else {}
+        self._words = ticks(self.timeline, first, last, max(int(pixels // TICK_PITCH), 1)) if self.timeline else {}
         return [(1, list(self._words))]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
@@ -85,14 +85,14 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.view.sigResized.connect(self._redraw_curve)
         self.scene().sigMouseClicked.connect(self._clicked)
 
-    def show_recording(self, moments: Moments, anew: bool, tail: int | None) -> None:
+    def show_recording(self, timeline: Timeline, anew: bool, tail: int | None) -> None:
         """With a `tail`, the view keeps to that many of the last rows. Otherwise one that showed the end stretches.
 
         A width that the designer chose is kept.
         """
         (first, last), self._zoomed = self.view.viewRange()[0], self._zoomed and not anew
         showed_end = last >= self.length
-        self.length, self.axis.moments, self.axis.picture = len(moments), moments, None
+        self.length, self.axis.timeline, self.axis.picture = len(timeline), timeline, None
         for view in (self.view, self.curve_view):
             view.setLimits(xMin=0, xMax=self.length, minXRange=min(FEWEST_ROWS, self.length))
         if tail:
@@ -101,7 +101,7 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             self.view.setXRange(0 if anew else first, self.length)
 
     def forget(self) -> None:
-        self.axis.moments = self.column = None
+        self.axis.timeline = self.column = None
         self._scale_curve(None)
 
     def _note_zoom(self, *unused: object) -> None:
@@ -180,11 +180,11 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         if not isinstance(event, QHelpEvent):
             return bool(super().viewportEvent(event))
         scene, words = self.lanes.scene_shown, []
-        if scene and self.axis.moments and event.pos().x() >= self.names_width:
+        if scene and self.axis.timeline and event.pos().x() >= self.names_width:
             row = self._row_at(self.view.mapSceneToView(self.mapToScene(event.pos())).x())
-            words = [self.axis.moments.when(row)]
+            words = [self.axis.timeline.when(row)]
             words += [
-                f"{each.name}: {scene.looks[each.codes[row]].label}" for each in scene.lanes if each.codes[row] >= 0
+                f"{each.name}: {scene.styles[each.codes[row]].label}" for each in scene.lanes if each.codes[row] >= 0
             ]
             words += [f"{self.column.name}: {value_words(self.column.value(row))}"] if self.column else []
         QToolTip.showText(event.globalPos(), tooltip("\n".join(words)), self)

@@ -4,16 +4,16 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
-from mimic_gui.model.document import Snapshot
-from mimic_gui.model.live_words import status_words
-from mimic_gui.model.workspace import Workspace
+from mimic_gui.presenters.host_status import status_words
+from mimic_gui.state.document import Snapshot
+from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import CommandButton, DropDown, command_link, press_by_keys
 from mimic_gui.widgets.labels import Line
 from mimic_gui.widgets.layouts import STRETCH, holding, row
 from mimic_gui.widgets.live_views import StatusButton
 from mimic_gui.widgets.menus import new_menu, pop_up
 from mimic_gui.widgets.panel import Commands
-from mimica.core.wording import count
+from mimica.data.wording import count
 from mimica.learners import LEARNERS
 
 WIDEST_NAME = 220
@@ -115,7 +115,7 @@ class TopBar(QWidget):
         self.source.say(snapshot.source.name, tip=str(snapshot.source))
         self.learner.setCurrentIndex(self.learner.findData(self.workspace.picked_learner))
         parts = [count(summary.pairs, "pair"), count(verdicts, "verdict") if verdicts else "no verdicts"]
-        parts += [count(rules, "rule")] if (rules := len(snapshot.companion.standing.rules)) else []
+        parts += [count(rules, "rule")] if (rules := len(snapshot.companion.config.rules)) else []
         parts = parts[:1] if self.workspace.is_live else parts
         where = f"Saved in {snapshot.saved_at}" if snapshot.saved_at else "Your first verdict starts a session."
         reasons = [checked.reason for checked in self.workspace.findings.checks.values() if checked.reason]
@@ -139,7 +139,7 @@ class TopBar(QWidget):
             self.settings,
         ):
             widget.setVisible(not live)
-        filled = self.workspace.has_moments
+        filled = self.workspace.has_rows
         self.connection.setVisible(live)
         self.controls.setVisible(live and filled)
         self.connection.say(status_words(status))

@@ -7,29 +7,29 @@ from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QTabBar, QTabWidget, QWidget
 
-from mimic_gui.model.touring import tour_of
-from mimic_gui.model.workspace import Workspace
-from mimic_gui.panels.answer import AnswerPanel
-from mimic_gui.panels.auto import AutoPanel
-from mimic_gui.panels.bayes import BayesPanel
-from mimic_gui.panels.map import MapPanel
-from mimic_gui.panels.neighbours import NeighboursPanel
-from mimic_gui.panels.network import NetworkPanel
-from mimic_gui.panels.origin import OriginPanel
-from mimic_gui.panels.pairs import PairsPanel
-from mimic_gui.panels.preview import PreviewPanel
-from mimic_gui.panels.review import ReviewPanel
-from mimic_gui.panels.rules import RulesPanel
-from mimic_gui.panels.state import StatePanel
-from mimic_gui.panels.timeline import TimelinePanel
-from mimic_gui.panels.tour import TourPanel
-from mimic_gui.panels.tree import TreePanel
-from mimic_gui.panels.verdicts import VerdictsPanel
-from mimic_gui.panels.why_not import WhyNotPanel
+from mimic_gui.panels.answer.panel import AnswerPanel
+from mimic_gui.panels.auto.panel import AutoPanel
+from mimic_gui.panels.bayes.panel import BayesPanel
+from mimic_gui.panels.map.panel import MapPanel
+from mimic_gui.panels.neighbours.panel import NeighboursPanel
+from mimic_gui.panels.network.panel import NetworkPanel
+from mimic_gui.panels.origin.panel import OriginPanel
+from mimic_gui.panels.pairs.panel import PairsPanel
+from mimic_gui.panels.preview.panel import PreviewPanel
+from mimic_gui.panels.review.panel import ReviewPanel
+from mimic_gui.panels.rules.panel import RulesPanel
+from mimic_gui.panels.state.panel import StatePanel
+from mimic_gui.panels.timeline.panel import TimelinePanel
+from mimic_gui.panels.tour.panel import TourPanel
+from mimic_gui.panels.tree.panel import TreePanel
+from mimic_gui.panels.verdicts.panel import VerdictsPanel
+from mimic_gui.panels.why_not.panel import WhyNotPanel
+from mimic_gui.state.tour import tour_of
+from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.conditions import ConditionDialog
 from mimic_gui.widgets.focus import RINGED, step_focus, stops
 from mimic_gui.widgets.panel import Commands, Panel
-from mimica.core.events import Verdict
+from mimica.data.events import Verdict
 from mimica.learners import AUTO
 
 PANELS = {
@@ -140,7 +140,7 @@ class Docks(QMainWindow):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if not self._customised and self._usual is None and self.workspace.has_moments:
+        if not self._customised and self._usual is None and self.workspace.has_rows:
             self._share_room()
 
     def forget(self) -> None:
@@ -193,7 +193,7 @@ class Docks(QMainWindow):
         return self._offered["map"]
 
     def _wanted(self) -> dict[str, bool]:
-        workspace, filled = self.workspace, self.workspace.has_moments
+        workspace, filled = self.workspace, self.workspace.has_rows
         network, auto = filled and workspace.network is not None, filled and workspace.acting == AUTO
         return {"map": workspace.has_map, "network": network, "auto": auto, "tour": bool(tour_of(workspace))}
 

@@ -12,43 +12,43 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGu
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMainWindow, QStackedWidget, QWidget
 
 from mimic_gui import theme
-from mimic_gui.actions import ALWAYS, build_menus
-from mimic_gui.model.mapping import numbers_of
-from mimic_gui.model.opening import Request
-from mimic_gui.model.preferences import Appearance, Preferences, Recent
-from mimic_gui.model.workspace import Workspace
-from mimic_gui.panels.compare import ComparePage
-from mimic_gui.panels.present import PresentPage
+from mimic_gui.commands.demo import Demo
+from mimic_gui.commands.export import Exports
+from mimic_gui.commands.file import Files
+from mimic_gui.commands.game import LiveCommands
+from mimic_gui.commands.go import Going
+from mimic_gui.commands.pictures import Pictures
+from mimic_gui.commands.registry import ALWAYS, build_menus
+from mimic_gui.commands.teach import Teaching
+from mimic_gui.commands.view import Views
+from mimic_gui.dialogs.help import CommandFinder, KeysDialog
+from mimic_gui.dialogs.position import PositionDialog
+from mimic_gui.jobs.document_editor import Editor
+from mimic_gui.jobs.findings import Finder
+from mimic_gui.jobs.held_out import HeldOutTrainer
+from mimic_gui.jobs.host_status import Remote
+from mimic_gui.jobs.timeline_answers import Answerer
+from mimic_gui.panels.compare.panel import ComparePage
+from mimic_gui.panels.present.panel import PresentPage
 from mimic_gui.playtest.window import Opener
+from mimic_gui.presenters.map import numbers_of
+from mimic_gui.state.opening import Request
+from mimic_gui.state.preferences import Appearance, Preferences, Recent
+from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.focus import ring_focus, step_focus, stops
-from mimic_gui.widgets.help_dialogs import CommandFinder, KeysDialog
 from mimic_gui.widgets.layouts import column, holding
 from mimic_gui.widgets.live_views import WaitingPage
-from mimic_gui.widgets.position_dialog import PositionDialog
 from mimic_gui.widgets.start_page import StartPage
 from mimic_gui.widgets.top_bar import TopBar
 from mimic_gui.widgets.windows import WINDOW_FRAME
-from mimic_gui.window.answering import Answerer
-from mimic_gui.window.carrying_over import CarryOver
-from mimic_gui.window.demo import Demo
+from mimic_gui.window.carry_over_offer import CarryOver
+from mimic_gui.window.column_notices import ColumnNotices
 from mimic_gui.window.docks import Docks
-from mimic_gui.window.editing import Editor
-from mimic_gui.window.exporting import Exports
-from mimic_gui.window.files import Files
-from mimic_gui.window.finding import Finder
-from mimic_gui.window.going import Going
-from mimic_gui.window.holding_out import HeldOutTrainer
-from mimic_gui.window.hosting import Hosting
-from mimic_gui.window.ignoring import ColumnNotices
-from mimic_gui.window.live import LiveCommands
-from mimic_gui.window.picturing import Pictures
-from mimic_gui.window.remote import Remote
-from mimic_gui.window.teaching import Teaching
-from mimic_gui.window.views import Views
-from mimica.core.memory import give_back_large_arrays
+from mimic_gui.window.host_process import Hosting
 from mimica.learners import AUTO, LEARNERS
 from mimica.samples import is_sample_session, sample_session
+from mimica.util.memory import give_back_large_arrays
 
 SIZE, SMALLEST = (1440, 900), (1024, 620)
 FILL_TO_PAINT_MS = 5
@@ -211,7 +211,7 @@ class MainWindow(QMainWindow):
         self.answerer.stand_back()
         snapshot = self.workspace.snapshot
         self.setWindowTitle(f"{snapshot.source.name} – Mimic" if snapshot else "Mimic")
-        filled = self.workspace.has_moments
+        filled = self.workspace.has_rows
         if filled and self.first_view and not self.editor.worker.loading:
             self._enable_commands()
             command, self.first_view = self.first_view, None
@@ -298,19 +298,19 @@ class MainWindow(QMainWindow):
                 "add_logs": not workspace.is_live,
                 "close": True,
                 "sample_afresh": is_sample_session(snapshot.source) and not workspace.is_live,
-                "map": not snapshot.moments.scenes and len(numbers_of(snapshot.moments.played)) > 1,
+                "map": not snapshot.timeline.scenes and len(numbers_of(snapshot.timeline.played)) > 1,
                 **dict.fromkeys(("map_flip", "map_picture", "enlarge_map"), workspace.has_map),
-                "go_to": bool(len(snapshot.moments.pair_rows)),
+                "go_to": bool(len(snapshot.timeline.pair_rows)),
                 **dict.fromkeys((f"use_{name}" for name in LEARNERS), True),
             }
-            able |= {"auto_view": workspace.has_moments and workspace.acting == AUTO}
-            able |= {"enlarge_network": workspace.has_moments and workspace.network is not None}
+            able |= {"auto_view": workspace.has_rows and workspace.acting == AUTO}
+            able |= {"enlarge_network": workspace.has_rows and workspace.network is not None}
             able |= self.views.able()
             if workspace.is_live:
                 able |= {"next_difference": False, "previous_difference": False}
         with self._focus_kept_from_boxes():
             for name, action in self.commands.items():
-                action.setEnabled(able.get(name, usable and workspace.has_moments))
+                action.setEnabled(able.get(name, usable and workspace.has_rows))
         for name in LEARNERS:
             self.commands[f"use_{name}"].setChecked(name == workspace.picked_learner)
         for name in APPEARANCES:
@@ -350,7 +350,7 @@ class MainWindow(QMainWindow):
         (self.views.page or self.docks).setFocus()
 
     def _ask_for_position(self) -> None:
-        dialog = PositionDialog(self, self.workspace.moments.played, self.workspace.position)
+        dialog = PositionDialog(self, self.workspace.timeline.played, self.workspace.position)
         dialog.accepted.connect(lambda: self.workspace.set_position(dialog.chosen()))
         dialog.open()
 

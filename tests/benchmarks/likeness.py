@@ -9,30 +9,30 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
 from mimica import Session
-from mimica.core.derived import CHANGE
-from mimica.evaluation import Exam
+from mimica.analysis.evaluation import Exam
+from mimica.data.derived import CHANGE
 from mimica.learners import AUTO, LEARNERS
 from tests.shared import LOGS
 
 FOREST, STEADY = "Random forest", "`auto`, with no changes in features"
 
 
-def forest(exam, ignored):
+def forest(holdout, ignored):
     """scikit-learn's defaults, on the same states, with categories one-hot."""
     columns = []
-    for column in exam.cases.without(ignored).columns:
+    for column in holdout.pairs.without(ignored).columns:
         codes = range(len(column.feature.values))
         columns += [column.data] if column.is_number else [column.data == code for code in codes]
-    states, done = np.array(columns, float).T, exam.cases.action.data
-    model = RandomForestClassifier(random_state=0).fit(states[: exam.first], done[: exam.first])
-    return exam.score(model.predict(states[exam.rows]))
+    states, done = np.array(columns, float).T, holdout.pairs.action.data
+    model = RandomForestClassifier(random_state=0).fit(states[: holdout.first], done[: holdout.first])
+    return holdout.score(model.predict(states[holdout.rows]))
 
 
 def measure(entry):
     """Scores by row of the table, and the seconds that `auto` and the forest took."""
     session = Session()
     session.import_log(LOGS / entry["file"], action=entry["action"], ignore=entry["ignore"])
-    rows, seconds, exam = {}, {}, Exam(session.view())
+    rows, seconds, holdout = {}, {}, Exam(session.view())
 
     def timed(name, work):
         began = time.perf_counter()
@@ -40,13 +40,13 @@ def measure(entry):
         seconds[name] = time.perf_counter() - began
 
     for learner in LEARNERS:
-        timed(f"`{learner}`", lambda learner=learner: Exam(session.view()).sit(learner).scores)
-    changes = (CHANGE + column.name for column in exam.cases.columns if column.is_number)
-    rows[STEADY] = Exam(session.view(ignore=(*session.settings.ignore, *changes))).sit(AUTO).scores
+        timed(f"`{learner}`", lambda learner=learner: Exam(session.view()).evaluate(learner).scores)
+    changes = (CHANGE + column.name for column in holdout.pairs.columns if column.is_number)
+    rows[STEADY] = Exam(session.view(ignore=(*session.settings.ignore, *changes))).evaluate(AUTO).scores
     for learner in LEARNERS:
-        rows[f"`{learner}`, paper"] = Exam(session.view(preset="paper")).sit(learner).scores
-    timed(FOREST, lambda: forest(exam, session.settings.ignore))
-    rows["The commonest action"], rows["Repeat the previous action"] = exam.baselines.values()
+        rows[f"`{learner}`, paper"] = Exam(session.view(preset="paper")).evaluate(learner).scores
+    timed(FOREST, lambda: forest(holdout, session.settings.ignore))
+    rows["The commonest action"], rows["Repeat the previous action"] = holdout.baselines.values()
     return rows, seconds
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mimica.core.cases import Cases, Pair
+from mimica.data.pair_table import Pair, PairTable
 from mimica.games.tower_defence.match import Match
 from mimica.games.tower_defence.pieces import Action
 from mimica.games.tower_defence.styles import FRIGHTENING, STYLES, Script
@@ -28,8 +28,8 @@ class Play:
     """Where more than that one action is right."""
 
     @cached_property
-    def cases(self):
-        return Cases.from_pairs(self.pairs)
+    def pairs(self):
+        return PairTable.from_pairs(self.pairs)
 
     def is_right(self, actions):
         right = self.right or [{pair.action} for pair in self.pairs]
@@ -140,19 +140,19 @@ def generated_world(seed):
     return World(habit, list(map(Pair, states[:taught], played)), met, scored, is_predictable=True)
 
 
-def recorded_worlds(cases, shape, seeds):
+def recorded_worlds(table, shape, seeds):
     """A world for each seed, or None where the shape does not fit in the recording.
 
     Neighbouring frames are nearly copies, so whole blocks are dealt out: 60% taught, 20% met and 20% scored.
     """
-    rows = np.arange(len(cases))
-    block = rows * BLOCKS // len(cases)
+    rows = np.arange(len(table))
+    block = rows * BLOCKS // len(table)
     # Each block has its own agent, so that nothing seems to follow on across a cut.
-    pairs = [Pair(cases.state(row), cases.action_at(row), agent=f"block {block[row]}") for row in rows]
+    pairs = [Pair(table.state(row), table.action_at(row), agent=f"block {block[row]}") for row in rows]
     actions = np.array([pair.action for pair in pairs])
-    columns = [column.data for column in cases.columns if len(np.unique(column.data)) > 1]
+    columns = [column.data for column in table.columns if len(np.unique(column.data)) > 1]
     for seed in seeds:
-        rng = np.random.default_rng([seed, len(cases), shape is box])
+        rng = np.random.default_rng([seed, len(table), shape is box])
         if not (planted := _plant(shape, columns, actions, np.unique(actions), rng)):
             yield None
             continue
@@ -193,12 +193,12 @@ def _panicked(seed):
     return list(zip(player.pairs, player.calm_choices, strict=True))
 
 
-def _judged(moments):
+def _judged(timeline):
     """Right is whatever the calm script does at least one time in ten there. Its likeliest choice is the `instead`."""
     return Play(
-        [Pair(pair.state, calm.most_common(1)[0][0], pair.t, pair.agent) for pair, calm in moments],
-        np.array([pair.state["enemy distance to base"] <= FRIGHTENING for pair, _ in moments]),
-        [{action for action, times in calm.items() if times >= LIKELY * DRAWS} for _, calm in moments],
+        [Pair(pair.state, calm.most_common(1)[0][0], pair.t, pair.agent) for pair, calm in timeline],
+        np.array([pair.state["enemy distance to base"] <= FRIGHTENING for pair, _ in timeline]),
+        [{action for action, times in calm.items() if times >= LIKELY * DRAWS} for _, calm in timeline],
     )
 
 
@@ -206,6 +206,6 @@ def game_worlds(seeds):
     """Each world is taught by its own games, and meets and is scored on those of the next two worlds."""
     played = [[moment for game in range(GAMES_EACH) for moment in _panicked(GAMES_EACH * s + game)] for s in seeds]
     assert len(played) >= 3
-    for place, moments in enumerate(played):
+    for place, timeline in enumerate(played):
         met, scored = (_judged(played[(place + step) % len(played)]) for step in (1, 2))
-        yield World(Action.HEAL.value, [pair for pair, _ in moments], met, scored)
+        yield World(Action.HEAL.value, [pair for pair, _ in timeline], met, scored)

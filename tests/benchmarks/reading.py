@@ -44,7 +44,7 @@ def mimic_reader():
     from mimica.readers import read_log
 
     pyarrow.array([0])  # Its first array imports pandas, where that is installed.
-    return lambda path: len(read_log(path).cases)
+    return lambda path: len(read_log(path).pairs)
 
 
 def pandas_reader():

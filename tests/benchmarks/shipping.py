@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from mimica import Mute, Session
-from mimica.core.events import DRAFT
+from mimica.data.events import DRAFT
 from mimica.learners import LEARNERS
 from tests.runtimes.players import LANGUAGES, Trial, answers_in, ask, assert_same, opening, played
 from tests.shared import LOGS
@@ -22,18 +22,18 @@ def taught(entry):
     """A companion of the first four fifths, with two verdicts, and states from the rest."""
     session, rng = Session(), random.Random(0)
     session.import_log(LOGS / entry["file"], action=entry["action"], ignore=entry["ignore"])
-    cases = session.companion.recorded
-    first = len(cases) * 4 // 5
-    session.apply(Mute(DRAFT, "Later play", ((first, len(cases)),)))
+    pairs = session.companion.recorded
+    first = len(pairs) * 4 // 5
+    session.apply(Mute(DRAFT, "Later play", ((first, len(pairs)),)))
 
     def state(row):
         # Godot reads this script's decimals, and is only sure of so many digits.
-        values = cases.state(row).items()
+        values = pairs.state(row).items()
         return {name: float(f"{own:.12g}") if isinstance(own, float) else own for name, own in values}
 
-    states = [state(row) for row in range(first, min(first + ASKS, len(cases)))]
+    states = [state(row) for row in range(first, min(first + ASKS, len(pairs)))]
     session.reject(states[0], session.classify(states[0]))
-    session.approve(states[-1], cases.action_at(0))
+    session.approve(states[-1], pairs.action_at(0))
     for each in states[1::10]:
         each[rng.choice(list(each))] = rng.choice([None, "unseen", 12345.5])
     return session, [ask(each, t=row / 10) for row, each in enumerate(states)]

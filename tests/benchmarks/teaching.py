@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mimica import MimicError, Session
+from mimica.analysis.held_out import HeldOutCompanions
+from mimica.analysis.review import review
 from mimica.readers import read_table
-from mimica.session.held_out import HeldOut
-from mimica.session.review import review
 from tests.benchmarks.planted import box, diagonal, game_worlds, generated_world, recorded_worlds
 from tests.shared import LOGS
 
@@ -44,7 +44,7 @@ class Pupil:
         self.was_habit = world.scored.in_region & (self.before == world.habit) & ~self.was_right
 
     def decisions(self, play):
-        return np.array(self.session.companion.play(play.cases, self.learner), object)
+        return np.array(self.session.companion.play(play.pairs, self.learner), object)
 
     def score(self):
         after = self.decisions(self.world.scored)
@@ -162,10 +162,10 @@ def readable_logs(left_out):
         except MimicError:
             left_out.append(f"{entry['file']} (cannot be read)")
             continue
-        if len(log.cases) < FEWEST_PAIRS:
+        if len(log.pairs) < FEWEST_PAIRS:
             left_out.append(f"{entry['file']} (too few pairs)")
         else:
-            yield entry["file"], log.cases.without(log.ignore)
+            yield entry["file"], log.pairs.without(log.ignore)
 
 
 def logs(seeds, learner):
@@ -173,9 +173,9 @@ def logs(seeds, learner):
         print("\nReal logs are skipped: they are not in ../shared/logs.")
         return
     shapes, by_log, left_out, made = {"Box": [], "Diagonal": []}, {}, [], 0
-    for name, cases in readable_logs(left_out):
+    for name, pairs in readable_logs(left_out):
         for shape, results in zip((box, diagonal), shapes.values(), strict=True):
-            worlds = list(filter(None, recorded_worlds(cases, shape, range(seeds.start, seeds.start + LOG_SEEDS))))
+            worlds = list(filter(None, recorded_worlds(pairs, shape, range(seeds.start, seeds.start + LOG_SEEDS))))
             scored = score_worlds(worlds, learner, counts=[VERDICTS], ways=(INSTEAD, THESIS))
             made += len(worlds)
             results += scored
@@ -186,35 +186,35 @@ def logs(seeds, learner):
     print(f"Left out: {', '.join(left_out) or 'none'}.")
 
 
-def fix_five(cases, learner):
+def fix_five(pairs, learner):
     """Learn the first four fifths, and give the player's action as Instead on the first entry to review, five times.
 
     Gives the accuracy before and after: of the held-out companions on those pairs, and on the last fifth.
     """
-    session, cut = Session(), len(cases) * 4 // 5
+    session, cut = Session(), len(pairs) * 4 // 5
     for row in range(cut):
-        session.add_pair(cases.state(row), cases.action_at(row))
+        session.add_pair(pairs.state(row), pairs.action_at(row))
     session.train()
-    done = np.array(cases.action.texts())
+    done = np.array(pairs.action.texts())
 
     def accuracies():
-        unseen = HeldOut(session.companion).answers(session.moments(), learner, np.arange(cut)).texts()
-        later = session.companion.predict(cases.take(slice(cut, None)), learner)
+        unseen = HeldOutCompanions(session.companion).answers(session.timeline(), learner, np.arange(cut)).texts()
+        later = session.companion.predict(pairs.take(slice(cut, None)), learner)
         return (unseen == done[:cut]).mean(), (later == done[cut:]).mean()
 
     before = accuracies()
     for _ in range(VERDICTS):
-        queue = review(session.companion, session.moments(), learner)
+        queue = review(session.companion, session.timeline(), learner)
         if queue and queue[0].action not in (None, done[row := queue[0].row]):
-            session.reject(cases.state(row), queue[0].action, instead=done[row], row=row, learner=learner)
+            session.reject(pairs.state(row), queue[0].action, instead=done[row], row=row, learner=learner)
     return before, accuracies()
 
 
 def fixes(_seeds, learner):
     if (LOGS / "manifest.json").is_file():
         print_head("Five fixes from To review", "Log", "Held out, before", "After", "Last fifth, before", "After")
-        for name, cases in readable_logs([]):
-            (unseen, later), (unseen_after, later_after) = fix_five(cases, learner)
+        for name, pairs in readable_logs([]):
+            (unseen, later), (unseen_after, later_after) = fix_five(pairs, learner)
             print_row(name, unseen, unseen_after, later, later_after)
 
 

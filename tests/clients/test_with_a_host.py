@@ -21,8 +21,8 @@ def path(tmp_path):
 def counted(path):
     """The `n` of each stored pair, in order."""
     with Session.open(path) as session:
-        cases = session.companion.recorded
-        return [cases.state(row)["n"] for row in range(len(cases))]
+        pairs = session.companion.recorded
+        return [pairs.state(row)["n"] for row in range(len(pairs))]
 
 
 def test_a_game_teaches_asks_and_corrects(play, path):

@@ -14,9 +14,9 @@ import pytest
 from mimica import Session
 from mimica.cli import main
 from mimica.client import DEFAULT_PORT
+from mimica.playtest.plan import Start
 from mimica.samples import clients_folder, sample_log, sample_session
-from mimica.session.owner import card_of
-from mimica.study.plan import Start
+from mimica.session.host_client import host_of
 from tests.docs.manual import COMMANDS, FENCE, PAGES, ROOT, blocks, every_page, spans, split_command
 from tests.live import serving
 
@@ -75,7 +75,7 @@ def run_line(words, mimica, hosts):
         case ["mimica", "serve", session, *flags]:
             hosts.enter_context(serving(session, *flags, "--port", 0))
         case ["mimica", "replay", *arguments]:
-            [card] = filter(None, map(card_of, Path().glob("*.mimic")))
+            [card] = filter(None, map(host_of, Path().glob("*.mimic")))
             arguments[arguments.index(USUAL_ADDRESS)] = f"{card.host}:{card.port}"
             assert "Its session now has" in mimica("replay", *arguments, "--speed", "0")
         case ["mimica", *arguments]:

@@ -10,17 +10,17 @@ import shutil
 
 import pytest
 
-from mimic_gui.model import preferences
-from mimic_gui.model.opening import columns_key
-from mimic_gui.model.preferences import Attaching, Preferences, Recent
+from mimic_gui.state import preferences
+from mimic_gui.state.opening import columns_key
+from mimic_gui.state.preferences import Attaching, Preferences, Recent
 from mimica import Session, client, protocol
-from mimica.core.cases import Mark
+from mimica.data.pair_table import Mark
 from mimica.export import companion_file
-from mimica.journal import Journal, database
+from mimica.playtest import file as playtest_file
 from mimica.readers import verdict_file
 from mimica.session.home import session_of_just
-from mimica.session.owner import Card, card_of
-from mimica.study import file as playtest_file
+from mimica.session.host_client import HostAddress, host_of
+from mimica.storage import Journal, database
 from tests.docs.manual import ROOT, rows, section
 from tests.export.checks import FORMATS, opened
 from tests.live import Wire, serving
@@ -34,7 +34,7 @@ VERSIONS = {
     "verdicts": verdict_file.VERSION,
     "protocol": protocol.VERSION,
     "preferences": preferences.VERSION,
-    "hosts": Card("", 0, "", 0).version,
+    "hosts": HostAddress("", 0, "", 0).version,
     "pairs": None,
 }
 
@@ -69,20 +69,20 @@ def test_a_host_file_of_format_1_is_read(tmp_path):
     with contextlib.closing(Journal(path)) as writer:
         writer.claim()
         shutil.copyfile(FROZEN / "hosts" / "format-1.mimic.host", tmp_path / "s.mimic.host")
-        assert card_of(path) == Card("127.0.0.1", 7457, "made-up", 4321, version=1)
+        assert host_of(path) == HostAddress("127.0.0.1", 7457, "made-up", 4321, version=1)
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_pairs_that_were_exported_still_open(suffix):
-    cases = opened(FROZEN / "pairs" / f"exported{suffix}").companion.recorded
-    assert [cases.state(row) for row in range(len(cases))] == [
+    pairs = opened(FROZEN / "pairs" / f"exported{suffix}").companion.recorded
+    assert [pairs.state(row) for row in range(len(pairs))] == [
         {"health": 20.5, "lane": "1", "note": "two\nlines"},
         {"health": math.inf, "lane": "2", "note": None},
         {"health": 5, "lane": "2", "note": None},
     ]
-    assert cases.action.texts() == ["=Heal", "Build", "Flee"]
-    assert (cases.t[0], cases.agent.value(0), cases.context.value(0)) == (0.5, "P1", "base")
-    assert cases.marks[1] & Mark.MUTED and cases.marks[2] & Mark.REINFORCEMENT
+    assert pairs.action.texts() == ["=Heal", "Build", "Flee"]
+    assert (pairs.t[0], pairs.agent.value(0), pairs.context.value(0)) == (0.5, "P1", "base")
+    assert pairs.marks[1] & Mark.MUTED and pairs.marks[2] & Mark.REINFORCEMENT
 
 
 def test_a_clients_log_of_protocol_1_opens_and_is_taken_by_a_host(tmp_path):

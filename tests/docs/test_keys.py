@@ -2,8 +2,8 @@
 
 import re
 
-from mimic_gui.actions import MENUS
-from mimic_gui.widgets.help_dialogs import IN_A_PANEL
+from mimic_gui.commands.registry import MENUS
+from mimic_gui.dialogs.help import IN_A_PANEL
 from mimic_gui.widgets.top_bar import MORE
 from tests.docs.manual import every_page, prose, section
 

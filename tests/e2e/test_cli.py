@@ -11,9 +11,9 @@ import pytest
 
 from mimica.cli import main
 from mimica.samples import sample_session
+from tests.made import EVERY_MODEL, HURT, RICH, play, write_log
+from tests.session.test_columns import rows_of, write_csv
 from tests.shared import shared_log, small_log
-from tests.unit.made import EVERY_MODEL, HURT, RICH, play, write_log
-from tests.unit.test_columns import rows_of, write_csv
 
 STATE = json.dumps(HURT)
 ROWS = play(120)

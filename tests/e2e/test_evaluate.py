@@ -7,8 +7,8 @@ import pytest
 
 from mimica.learners import LEARNERS
 from tests.e2e.test_cli import STATE, mimica  # noqa: F401
-from tests.unit.made import write_log
-from tests.unit.test_auto import muddled
+from tests.learners.test_auto import muddled
+from tests.made import write_log
 
 # ruff: noqa: F811
 

@@ -8,12 +8,12 @@ import shutil
 import pytest
 
 from mimica import Session
-from mimica.core.wording import percent
+from mimica.data.wording import percent
 from mimica.samples import sample_session
 from tests.e2e.browser import Built, printed
 from tests.e2e.test_cli import ROWS, mimica  # noqa: F401
 from tests.live import Wire, serving
-from tests.unit.made import HURT, write_log
+from tests.made import HURT, write_log
 
 # ruff: noqa: F811
 pytestmark = pytest.mark.usefixtures("brief_paper_networks")

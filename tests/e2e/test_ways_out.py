@@ -15,8 +15,8 @@ import pytest
 from mimica.readers import limits
 from tests.e2e.test_cli import STATE, mimica  # noqa: F401
 from tests.live import serving
-from tests.unit.made import play, write_log
-from tests.unit.test_columns import write_csv
+from tests.made import play, write_log
+from tests.session.test_columns import write_csv
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="pastes into a POSIX shell")
 

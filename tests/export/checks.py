@@ -5,7 +5,7 @@ import csv
 import numpy as np
 
 from mimica import Session
-from mimica.core.cases import Mark
+from mimica.data.pair_table import Mark
 from mimica.export import export
 
 FORMATS = (".csv", ".arff", ".jsonl")
@@ -22,19 +22,19 @@ def cells_in(path):
         return list(csv.reader(file, strict=True))
 
 
-def contents(cases, label, with_order=True):
+def contents(pairs, label, with_order=True):
     """All that a companion could learn from, in a form that compares."""
     return {
-        "features": [(each.name, each.kind) for each in cases.features],
-        "declared": [each.values for each in cases.features if each.enumerated and with_order],
-        "values": [_values(column) for column in cases.columns],
-        "actions": cases.action.texts(),
-        "labels": {action: label(action) for action in cases.action.seen},
-        "times": np.where(np.isnan(cases.t), None, cases.t).tolist(),
-        "agents": cases.agent.texts(),
-        "contexts": cases.context.texts(),
-        "episodes": cases.previous.tolist(),
-        "marks": (cases.marks & ~np.uint8(Mark.STARTS_EPISODE)).tolist(),
+        "features": [(each.name, each.kind) for each in pairs.features],
+        "declared": [each.values for each in pairs.features if each.enumerated and with_order],
+        "values": [_values(column) for column in pairs.columns],
+        "actions": pairs.action.texts(),
+        "labels": {action: label(action) for action in pairs.action.seen},
+        "times": np.where(np.isnan(pairs.t), None, pairs.t).tolist(),
+        "agents": pairs.agent.texts(),
+        "contexts": pairs.context.texts(),
+        "episodes": pairs.previous.tolist(),
+        "marks": (pairs.marks & ~np.uint8(Mark.STARTS_EPISODE)).tolist(),
     }
 
 

@@ -13,16 +13,16 @@ import pytest
 from msgspec.structs import replace
 
 from mimica import MimicError, Session
-from mimica.core.conditions import OneOf, Range
-from mimica.core.reach import Branch
+from mimica.analysis.versions import current_version
+from mimica.data.conditions import OneOf, Range
+from mimica.data.reach import Branch
 from mimica.export import export
 from mimica.export.report import write_report
+from mimica.presentation.tour import bookmark_of
 from mimica.readers.verdict_file import read_verdicts
-from mimica.session.points import present_point
-from mimica.session.tour import bookmark_of
-from mimica.session.verdict_import import import_verdicts
+from mimica.session.importing.verdicts import import_verdicts
+from tests.made import play
 from tests.runtimes.players import Trial, ask, require_engine
-from tests.unit.made import play
 
 ANN, BOB = "ann@marker.example", "bob@marker.example"
 PINS = {ANN: 73519246.0, BOB: 73519247.0}
@@ -70,21 +70,21 @@ def state_of(email, health=10.0):
 def teach(session):
     """Verdicts with the columns in their states, scopes, exceptions and stand-ins, and a bookmark of each kind."""
     session.configure(derive=["change in pin", "pin minus gold"])
-    moments, before = session.moments(), present_point(session, "tree")
-    flees = moments.played.action.texts().index("Flee")
-    session.keep(bookmark_of("Why", moments, flees, before))
-    session.keep(bookmark_of("What if", moments, flees, before, {"email": ANN, "pin": PINS[ANN]}))
+    timeline, before = session.timeline(), current_version(session, "tree")
+    flees = timeline.played.action.texts().index("Flee")
+    session.keep(bookmark_of("Why", timeline, flees, before))
+    session.keep(bookmark_of("What if", timeline, flees, before, {"email": ANN, "pin": PINS[ANN]}))
     session.reject(state_of(ANN), "Heal", instead="Wait", reach="state")
     session.reject(state_of(BOB, 20.0), "Flee")
     session.approve(state_of(ANN, 50.0), "Build")
     session.train()
     if not session.settings.ignore:
-        draft = session.companion.judge("reject", session.companion.conform(state_of(BOB, 70.0)), "Wait")
+        draft = session.companion.draft_verdict("reject", session.companion.prepare_state(state_of(BOB, 70.0)), "Wait")
         is_ann, rich = OneOf("email", (ANN,)), Range("gold", 30)
         stand_in = Branch((Range("pin", PINS[BOB]), rich), "Flee"), Branch((), "Heal")
         session.apply(replace(draft, scope=(Range("health", 60, 80),), unless=((is_ann, rich),), stand_in=stand_in))
         session.apply(replace(draft, action="Build", scope=(OneOf("email", (BOB,)), rich)))
-    session.keep(bookmark_of("Compared", session.moments(), flees, present_point(session, "tree"), before=before))
+    session.keep(bookmark_of("Compared", session.timeline(), flees, current_version(session, "tree"), before=before))
 
 
 def written(session, companion, folder, learners=()):
@@ -131,7 +131,7 @@ def test_an_ignored_column_of_agents_is_written_as_numbers(log, tmp_path):
 def test_a_rule_on_an_ignored_value_is_masked_and_never_shipped(log, tmp_path):
     teach(session := opened(log, ignore=SECRET))
     rule = session.add_rule("always", "Build", f"email = {BOB}")
-    session.keep(bookmark_of("By rule", session.moments(), 0, present_point(session, "tree"), {"email": BOB}))
+    session.keep(bookmark_of("By rule", session.timeline(), 0, current_version(session, "tree"), {"email": BOB}))
     files = written(session, session.view(), tmp_path)
     assert leaking(files) == {} and b"email is (not shown)" in files["report.html"]
     with pytest.raises(MimicError, match=f"rule {rule.id} tests for a value of “email”"):
@@ -144,7 +144,7 @@ def test_a_rule_on_an_ignored_value_is_masked_and_never_shipped(log, tmp_path):
 
 def test_a_verdict_of_an_earlier_format_answers_as_it_did_and_leaks_nothing(log, tmp_path):
     session = opened(log)
-    session.apply(replace(session.companion.judge("reject", state_of(ANN), "Heal", "Dance"), ignored=None))
+    session.apply(replace(session.companion.draft_verdict("reject", state_of(ANN), "Heal", "Dance"), ignored=None))
     session.choose_columns(ignore=SECRET)
     assert session.classify(state_of(ANN)) == "Dance" != session.classify(state_of(BOB))
     assert leaking(written(session, session.view(), tmp_path)) == {}

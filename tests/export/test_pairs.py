@@ -11,17 +11,17 @@ from hypothesis import strategies as st
 from scipy.io import arff as scipy_arff
 
 from mimica import Session
-from mimica.core.cases import Cases
-from mimica.core.errors import MimicError
-from mimica.core.events import Extent
-from mimica.core.schema import BOOLEAN_VALUES, Column, Feature, Kind
+from mimica.companion import Companion
+from mimica.companion.config import CompanionConfig
+from mimica.data.events import Extent
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import BOOLEAN_VALUES, Column, Feature, Kind
 from mimica.export import csv_file, export, lines
 from mimica.readers import read_log
-from mimica.session import Companion
-from mimica.session.standing import Standing
+from mimica.util.errors import MimicError
 from tests.export.checks import FORMATS, assert_reads_back, cells_in, opened
+from tests.made import HURT, numbers, play, session_of
 from tests.shared import LOGS, shared_log, small_log
-from tests.unit.made import HURT, numbers, play, session_of
 
 TRAPS = [
     *["action", "Action", "t", "agent", "state", "type", "seq", "mimic", "ID", "sep=;", "column 1", "a", "a.b", "A"],
@@ -58,7 +58,7 @@ def recordings(draw):
         return Column(Feature(name, Kind.CATEGORY, values, enumerated=True), np.array(codes, np.int32))
 
     size = {"min_size": length, "max_size": length}
-    return Cases(
+    return PairTable(
         tuple(map(column, draw(st.lists(texts, max_size=4, unique=True)))),
         Column.of_texts("action", cells(words)),
         np.array(cells(st.none() | numbers), float),
@@ -68,8 +68,8 @@ def recordings(draw):
     )
 
 
-def companion_of(cases):
-    return Companion(Standing(trained=Extent(len(cases))), cases, {})
+def companion_of(pairs):
+    return Companion(CompanionConfig(trained=Extent(len(pairs))), pairs, {})
 
 
 def assert_runs_nothing(path):
@@ -81,9 +81,9 @@ def assert_runs_nothing(path):
 
 @pytest.mark.parametrize("suffix", FORMATS)
 @settings(max_examples=30)
-@given(cases=recordings())
-def test_any_pairs_read_back_the_same(tmp_path_factory, suffix, cases):
-    assert_reads_back(companion_of(cases), target := tmp_path_factory.getbasetemp() / f"any{suffix}")
+@given(pairs=recordings())
+def test_any_pairs_read_back_the_same(tmp_path_factory, suffix, pairs):
+    assert_reads_back(companion_of(pairs), target := tmp_path_factory.getbasetemp() / f"any{suffix}")
     if suffix == ".csv":
         assert_runs_nothing(target)
 
@@ -91,8 +91,8 @@ def test_any_pairs_read_back_the_same(tmp_path_factory, suffix, cases):
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_every_trap_reads_back_as_a_name_a_value_and_an_action(tmp_path, suffix):
     columns = [Column.of_texts(trap, [trap] * len(TRAPS)) for trap in TRAPS]
-    cases = Cases.of([*columns, Column.of_numbers("x", [1.234] * len(TRAPS))], Column.of_texts("action", TRAPS))
-    assert_reads_back(companion_of(cases), target := tmp_path / f"out{suffix}")
+    pairs = PairTable.of([*columns, Column.of_numbers("x", [1.234] * len(TRAPS))], Column.of_texts("action", TRAPS))
+    assert_reads_back(companion_of(pairs), target := tmp_path / f"out{suffix}")
     if suffix == ".csv":
         assert_runs_nothing(target)
 
@@ -102,7 +102,9 @@ def test_numbers_keep_every_bit_across_blocks(tmp_path, monkeypatch, suffix):
     monkeypatch.setattr(lines, "MOST_ROWS", 700)
     bits = np.random.default_rng(0).integers(0, 2**64, 3000, np.uint64).view(np.float64)
     columns = [Column.of_numbers("any", np.where(np.isnan(bits), -np.inf, bits)), Column.of_numbers("n", range(3000))]
-    assert_reads_back(companion_of(Cases.of(columns, Column.of_texts("action", ["A"] * 3000))), tmp_path / f"o{suffix}")
+    assert_reads_back(
+        companion_of(PairTable.of(columns, Column.of_texts("action", ["A"] * 3000))), tmp_path / f"o{suffix}"
+    )
 
 
 PUBLIC = ["fighter.csv", "godot-car.json", "lander.csv", "mario.arff", "pacman-1.arff", "pacman-2.arff", "torcs.csv"]
@@ -202,16 +204,16 @@ def test_what_a_file_cannot_carry_is_said(tmp_path, monkeypatch):
 def test_an_export_saved_again_by_a_german_spreadsheet_reads_the_same(tmp_path):
     saved = "MIMIC:T;mimic:muted;lane [Category];hp;action\n0,5;FALSE;1;12,5;Heal\n1,5;TRUE;2;'-inf;'=Go\n"
     (log := tmp_path / "saved.csv").write_text(saved)
-    cases = read_log(log).cases
-    assert [cases.state(row) for row in (0, 1)] == [{"lane": "1", "hp": 12.5}, {"lane": "2", "hp": -math.inf}]
-    assert (cases.t.tolist(), cases.teaches().tolist(), cases.actions) == ([0.5, 1.5], [True, False], ("Heal", "=Go"))
+    pairs = read_log(log).pairs
+    assert [pairs.state(row) for row in (0, 1)] == [{"lane": "1", "hp": 12.5}, {"lane": "2", "hp": -math.inf}]
+    assert (pairs.t.tolist(), pairs.teaches().tolist(), pairs.actions) == ([0.5, 1.5], [True, False], ("Heal", "=Go"))
 
 
 def test_slips_under_a_tagged_header_are_reported(tmp_path):
     rows = "mimic:t,mimic:role,hp [number],a,a [number],action\n1,player,3,x,1,A\nsoon,bot,low,y,2,B\n"
     (log := tmp_path / "edited.csv").write_text(rows)
     log = read_log(log)
-    assert list(log.cases.by_name) == ["hp", "a", "a [number]"] and log.cases.teaches().all()
+    assert list(log.pairs.by_name) == ["hp", "a", "a [number]"] and log.pairs.teaches().all()
     assert all(any(slip in each and "ine 3" in each for each in log.warnings) for slip in ("soon", "bot", "low"))
 
 

@@ -11,12 +11,12 @@ from pathlib import Path
 import pytest
 
 from mimica import Session
-from mimica.core.errors import Cancelled, MimicError
-from mimica.core.play import Followed
+from mimica.data.play_events import FollowPosition
 from mimica.export import export, lines, sources_of
+from mimica.util.errors import Cancelled, MimicError
 from tests.e2e.test_cli import mimica  # noqa: F401
 from tests.export.checks import FORMATS
-from tests.unit.made import HURT, play, session_of, write_log
+from tests.made import HURT, play, session_of, write_log
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX links, modes or limits")
 
@@ -87,7 +87,7 @@ def test_no_source_is_written_over_by_any_name(mimica, tmp_path):  # noqa: F811
 
 def test_a_followed_log_is_a_source(tmp_path):
     session, log = session_of([(HURT, "Heal")]), write_log(tmp_path / "live.jsonl", play(3))
-    session.history.apply([Followed(str(log), 0, 0, 0)])
+    session.history.apply([FollowPosition(str(log), 0, 0, 0)])
     with pytest.raises(MimicError, match="source itself"):
         export(session.companion, log, sources=sources_of(session, [], log))
 

@@ -12,20 +12,20 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from mimica import Session
-from mimica.core.conditions import OneOf, Range
-from mimica.core.errors import MimicError
-from mimica.core.events import DRAFT, Verdict
-from mimica.core.reach import Branch
+from mimica.data.conditions import OneOf, Range
+from mimica.data.events import DRAFT, Verdict
+from mimica.data.reach import Branch
 from mimica.export import export
 from mimica.learners import ALWAYS_TRAINED
 from mimica.readers import read_log
 from mimica.readers.verdict_file import read_verdicts
-from mimica.session.verdict_import import import_verdicts
+from mimica.session.importing.verdicts import import_verdicts
+from mimica.util.errors import MimicError
 from tests.e2e.test_cli import mimica  # noqa: F401
 from tests.export.checks import FORMATS, cells_in
 from tests.export.test_pairs import assert_runs_nothing, texts, words
 from tests.live import Wire, serving
-from tests.unit.made import HURT, RICH, answers, numbers, play, session_of, states_of
+from tests.made import HURT, RICH, answers, numbers, play, session_of, states_of
 
 FROZEN = Path(__file__).parents[1] / "fixtures" / "verdicts"
 ROWS = play(120)
@@ -70,8 +70,8 @@ def test_imported_verdicts_give_the_same_companion_once_and_can_be_undone(tmp_pa
         assert session.explain(RICH, learner).evidence.ranked == source.explain(RICH, learner).evidence.ranked
     assert session.companion.unsettled == source.companion.unsettled == 1
     for each in (session, source):
-        steps = each.history.ledger.version
-        assert imported(path, each)[1].verdicts == 0 and each.history.ledger.version == steps
+        steps = each.history.change_log.version
+        assert imported(path, each)[1].verdicts == 0 and each.history.change_log.version == steps
     assert "4 steps" in added.sentence
     for _ in range(4):
         session.undo()
@@ -118,7 +118,7 @@ def test_a_designer_can_read_the_table(tmp_path):
 def test_format_1_stays_readable(suffix):
     session, added = imported(FROZEN / f"format-1{suffix}")
     first, second, third = session.verdicts
-    assert not added.warnings and session.companion.standing.settled == (second.id,)
+    assert not added.warnings and session.companion.config.settled == (second.id,)
     assert (first.barred, first.state, first.scope) == ("Heal", HURT, (Range("health", high=30, closed=False),))
     assert first.unless == ((OneOf("zone", ("east",), missing=True),),)
     assert first.stand_in == (Branch((Range("gold", 100),), "Build"), Branch((), "Wait", named=True))

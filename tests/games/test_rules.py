@@ -8,9 +8,9 @@ import pytest
 from mimica.client import Client
 from mimica.games.tower_defence.board import BASE, CELLS, GATE, ROWS, SECTORS, cells_in, sector_of
 from mimica.games.tower_defence.match import Match
+from mimica.games.tower_defence.observations import entities_of, state_of
 from mimica.games.tower_defence.pieces import FULL_HEALTH, NEW_BUILDING_HEALTH, PRICES, Action, Building, Order
 from mimica.games.tower_defence.placement import place, possible_actions
-from mimica.games.tower_defence.senses import entities_of, state_of
 from mimica.games.tower_defence.styles import STYLES, Script
 from mimica.games.tower_defence.world import World
 from mimica.games.trials import TEACHERS, overlap

@@ -8,20 +8,20 @@ from collections import Counter
 import pytest
 
 from mimica import Session
+from mimica.analysis.audit import differing_decisions
 from mimica.client import Client
 from mimica.games import duel, shooter
 from mimica.games.hosting import hosted
 from mimica.games.shooter.arena import Arena
 from mimica.games.shooter.encounter import FORGETS_AFTER, Encounter, carried_on
 from mimica.games.shooter.match import HELLO, Match
-from mimica.games.shooter.minds import ScriptedPlayer, chance, static_script, taught
+from mimica.games.shooter.pathfinding import Ways
+from mimica.games.shooter.policies import ScriptedPlayer, chance, static_script, taught
 from mimica.games.shooter.recorder import Action, Take
-from mimica.games.shooter.ways import Ways
 from mimica.games.shooter.world import Controls, Point, Room, Sight, Thing
 from mimica.samples import shooter_sample
-from mimica.session.audit import differing_decisions
 from tests.e2e.test_cli import mimica  # noqa: F401
-from tests.unit.made import shorten_paper_networks
+from tests.made import shorten_paper_networks
 
 # ruff: noqa: F811
 needs_vizdoom = pytest.mark.skipif(bool(shooter.missing()), reason="ViZDoom is not installed")

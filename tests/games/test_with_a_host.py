@@ -7,14 +7,14 @@ from collections import Counter
 import pytest
 
 from mimica import Session
-from mimica.core.cases import Mark
+from mimica.analysis.audit import differing_decisions
+from mimica.data.pair_table import Mark
 from mimica.games import trials
 from mimica.games.hosting import hosted
 from mimica.games.tower_defence.match import HELLO, STAND_IN, Match
 from mimica.games.tower_defence.pieces import Action
 from mimica.games.tower_defence.styles import STYLES, Script
 from mimica.samples import RECORDINGS, sample_log, sample_session
-from mimica.session.audit import differing_decisions
 from tests.live import MIMICA
 
 

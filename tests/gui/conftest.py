@@ -5,8 +5,8 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from tests.gui.designer import Designer
+from tests.made import play, write_log
 from tests.shared import small_log
-from tests.unit.made import play, write_log
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
 from mimica.readers import limits
-from tests.unit.made import play, write_log
+from tests.made import play, write_log
 
 
 @pytest.mark.parametrize("added", [["b.jsonl"], ["b.jsonl", "c.jsonl"]])
@@ -13,7 +13,7 @@ def test_the_offer_to_mute_is_of_the_logs_that_were_added_whatever_is_selected(d
     assert "you can mute it" in designer.message
     designer.click(designer.window.banner.other_offer)
     designer.press("Return")
-    (mute,) = designer.workspace.companion.standing.mutes
+    (mute,) = designer.workspace.companion.config.mutes
     assert mute.title == " and ".join(added) and mute.spans == ((60, 80), (80, 100))[: len(added)]
 
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from mimica import Session
 from tests.gui.designer import texts
-from tests.unit.made import play
+from tests.made import play
 
 
 def write_play(path, rows, agent):

@@ -6,8 +6,8 @@ import pytest
 
 from mimica.readers import limits
 from tests.gui.designer import texts
+from tests.session.test_columns import CODES, rows_of, write_csv
 from tests.shared import LOGS, shared_log
-from tests.unit.test_columns import CODES, rows_of, write_csv
 
 MANIFEST = LOGS / "manifest.json"
 PUBLIC = [entry["file"] for entry in json.loads(MANIFEST.read_text("utf-8"))] if MANIFEST.is_file() else ["none"]

@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QTextDocumentFragment
 
 from mimic_gui import theme
-from mimic_gui.model.preferences import Preferences, Recent
+from mimic_gui.state.preferences import Preferences, Recent
 from mimica import Session
 from tests.gui.designer import texts
 from tests.shared import small_log
@@ -173,7 +173,7 @@ def test_every_view_survives_an_awkward_log(designer, tmp_path, preset):
     designer.press("Ctrl+,")
     designer.dialog.preset.setCurrentIndex(preset)
     designer.click(designer.dialog.confirm)
-    assert len({look.glyph for look in designer.workspace.looks.values()}) == 30
+    assert len({look.glyph for look in designer.workspace.styles.values()}) == 30
     for step, feature in enumerate(["far", "never", "late", "same", "far", "late"]):
         designer.workspace.plot(feature)
         designer.press("Right", "T", "B", "123"[step % 3])
@@ -216,7 +216,7 @@ def test_a_copy_never_replaces_a_session_that_is_open(sampled, session_file):
 
 def test_a_log_that_has_a_session_is_opened_again_without_being_parsed(sampled, monkeypatch):
     sampled.press("A", "Return", "Ctrl+W")
-    monkeypatch.setattr("mimic_gui.model.opening.read_tables", None)
+    monkeypatch.setattr("mimic_gui.state.opening.read_tables", None)
     sampled.drop(small_log())
     assert sampled.workspace.source == small_log() and len(sampled.workspace.companion.verdicts) == 1
 
@@ -228,8 +228,8 @@ def test_what_was_closed_is_freed_at_once(sampled):
         sampled.workspace.plot("gold")
         sampled.tree.tabs.choose(2)
         sampled.press("R", "Escape", "A", "Return")
-        held = [weakref.ref(each) for each in (sampled.workspace.companion, sampled.workspace.moments.played)]
-        held.append(weakref.ref(sampled.workspace.companion.model("tree").lessons))
+        held = [weakref.ref(each) for each in (sampled.workspace.companion, sampled.workspace.timeline.played)]
+        held.append(weakref.ref(sampled.workspace.companion.model("tree").training))
         sampled.press("Ctrl+W")
         sampled.until(lambda: not any(each() for each in held))
     finally:

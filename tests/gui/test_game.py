@@ -5,11 +5,11 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
-from mimic_gui.game.window import GameWindow
+from mimic_gui.games.tower_defence.window import GameWindow
 from mimica.client import Client
 from mimica.games.tower_defence.match import HELLO
 from mimica.games.tower_defence.pieces import Action
-from mimica.session.owner import card_of
+from mimica.session.host_client import host_of
 from tests.gui.designer import LEFT, PATIENCE_MS, PLAIN, texts
 
 
@@ -63,7 +63,7 @@ def test_a_person_plays_and_within_a_minute_a_companion_acts_is_explained_and_ob
     assert {building.kind for building in match.world.buildings.values()} == {"tower", "trench"}
     wanted = match.question.proposal.action
     assert match.world.time < 60 and "may I" in person.window.message.text
-    designer.until(lambda: designer.workspace.has_moments and designer.workspace.decided and designer.action == wanted)
+    designer.until(lambda: designer.workspace.has_rows and designer.workspace.decided and designer.action == wanted)
     assert designer.answer.sentence.text.startswith("Because") and designer.map.isVisible()
     person.press("N")
     designer.until(lambda: texts(designer.verdicts.list, 1) == [f"Rejected {wanted}"])
@@ -90,15 +90,13 @@ def test_refusals_are_said_and_the_game_can_be_played_again(person):
 
 def test_one_click_on_watch_reaches_a_running_game_which_ends_with_its_window(designer, qtbot):
     designer.click(designer.window.start.watch)
-    designer.until(
-        lambda: designer.workspace.has_moments and designer.map.isVisible() and designer.workspace.status.games
-    )
+    designer.until(lambda: designer.workspace.has_rows and designer.map.isVisible() and designer.workspace.status.games)
     assert "Tower defence" in designer.headline and designer.workspace.pairs.action_at(0) in ("Wait", "Build wall")
     first, path = designer.window.demo.process, designer.workspace.snapshot.saved_at
     designer.press("F5")
     qtbot.waitUntil(lambda: first.poll() == 0, timeout=PATIENCE_MS)
     designer.until(lambda: designer.workspace.status and designer.workspace.status.games)
-    assert card_of(path) is None and "first move" in designer.window.waiting.view.headline.text
+    assert host_of(path) is None and "first move" in designer.window.waiting.view.headline.text
     second = designer.window.demo.process
     designer.quit()
     assert second.wait(60) == 0

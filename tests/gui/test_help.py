@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QAbstractButton, QApplication, QTabBar, QWidget
 
-from mimic_gui.widgets.help_dialogs import MishapDialog
-from mimic_gui.window.mishaps import Mishaps
+from mimic_gui.dialogs.help import MishapDialog
+from mimic_gui.window.error_reports import Mishaps
 from mimica import Session
 from mimica.samples import sample_session
-from mimica.session.faults import log_path
+from mimica.session.error_log import log_path
 from tests.gui.designer import texts
 
 
@@ -113,7 +113,7 @@ def test_a_fault_gets_one_dialog_and_a_log_and_loses_nothing(taught, monkeypatch
     monkeypatch.setattr("faulthandler.enable", lambda file: file.close())
     Mishaps(taught.window).catch_all()
     with monkeypatch.context() as broken:
-        broken.setattr("mimic_gui.model.stepping.own_rows", fail)
+        broken.setattr("mimic_gui.state.stepping.own_rows", fail)
         taught.press("Right", "Right")
     taught.until(lambda: taught.dialog)
     (dialog,) = taught.window.findChildren(MishapDialog)

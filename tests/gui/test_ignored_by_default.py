@@ -2,10 +2,10 @@
 
 from mimica import Session
 from tests.live import Wire
+from tests.made import write_log
+from tests.session.test_columns import CODES, rows_of, write_csv
+from tests.session.test_ignored_by_default import leaky
 from tests.shared import shared_log
-from tests.unit.made import write_log
-from tests.unit.test_columns import CODES, rows_of, write_csv
-from tests.unit.test_ignored_by_default import leaky
 
 
 def line(designer):
@@ -70,5 +70,5 @@ def test_a_live_game_gets_the_line_and_a_caution_for_what_is_doubtful(designer):
         designer.until(lambda: "“mirror” (a copy" in line(designer) and "“lane” gives the action" in designer.message)
         designer.click(designer.window.ignored.banner.offer)
         wire.teach(rows)
-        designer.until(lambda: designer.workspace.companion.standing.trained.pairs == 240)
+        designer.until(lambda: designer.workspace.companion.config.trained.pairs == 240)
         assert ignored(designer) == set() and not line(designer)

@@ -5,11 +5,11 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mimic_gui.widgets.state_list import track_of
+from mimic_gui.panels.state.feature_list import track_of
 from mimica.learners import ALWAYS_TRAINED
 from mimica.samples import sample_session
 from tests.gui.designer import LEFT, PLAIN, texts
-from tests.unit.made import play
+from tests.made import play
 
 
 def number(text):
@@ -23,7 +23,9 @@ def state_rect(designer, name):
 
 def assert_panels_agree_with_the_engine(designer):
     workspace = designer.workspace
-    shown = workspace.held_out.at(workspace.moments, workspace.row) if workspace.prefers_unseen else workspace.companion
+    shown = (
+        workspace.held_out.at(workspace.timeline, workspace.row) if workspace.prefers_unseen else workspace.companion
+    )
     fresh = {name: shown.decide(workspace.state, name) for name in ALWAYS_TRAINED}
     assert designer.action == fresh[workspace.learner].action
     assert designer.answer.sentence.text == fresh[workspace.learner].sentence
@@ -158,7 +160,7 @@ def test_a_node_leads_to_its_pairs(sampled):
     assert f"Entropy {tree.entropy[box.node]:.3f}" in canvas.tip(box)
     assert f"Gain {tree.gain[box.node]:.3f}" in canvas.tip(box)
     sampled.click(canvas, canvas.centre_of(box))
-    assert sampled.pairs.rows.tolist() == tree.lessons.row[tree.lessons_at(box.node)].tolist()
+    assert sampled.pairs.rows.tolist() == tree.training.row[tree.lessons_at(box.node)].tolist()
     assert len(sampled.pairs.rows) == tree.counts[box.node].sum() < 1200
     sampled.click(sampled.pairs.unlight)
     assert len(sampled.pairs.rows) == 1200

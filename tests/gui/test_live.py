@@ -11,16 +11,16 @@ import msgspec
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from mimic_gui.model.preferences import Attaching
+from mimic_gui.state.preferences import Attaching
 from mimica import Session
-from mimica.host.ways import Live
-from mimica.journal import Journal
-from mimica.session.owner import card_of
+from mimica.host.endpoints import Endpoint
+from mimica.session.host_client import host_of
+from mimica.storage import Journal
 from tests.clients.games import playing
 from tests.gui.designer import texts
 from tests.live import Wire, serving
+from tests.made import HURT, RICH, play
 from tests.shared import small_log
-from tests.unit.made import HURT, RICH, play
 
 KILL = signal.SIGTERM if sys.platform == "win32" else signal.SIGKILL
 
@@ -41,7 +41,7 @@ def wire(attached):
 def shown(designer, wire, state, **fields):
     """Ask, and wait until the window has that decision."""
     answer = wire.ask(state, **fields)
-    designer.until(lambda: designer.workspace.moments.decisions.place_of(answer["decision"]) is not None)
+    designer.until(lambda: designer.workspace.timeline.decisions.place_of(answer["decision"]) is not None)
     return answer
 
 
@@ -50,7 +50,7 @@ def test_a_rejection_in_the_window_changes_a_real_games_next_answer(attached, la
     with playing(language, port=attached.port, game="Arena") as game:
         assert game.teach(play(80)) == 80
         assert game.ask(HURT).action == "Heal"
-        attached.until(lambda: attached.workspace.has_moments and attached.workspace.decided)
+        attached.until(lambda: attached.workspace.has_rows and attached.workspace.decided)
         assert attached.action == "Heal"
         attached.press("R", "Return")
         assert game.ask(HURT).action == attached.action != "Heal"
@@ -86,7 +86,7 @@ def test_after_a_restart_attach_offers_to_carry_on_with_the_last_game(launch, tm
     with Wire(before.port) as wire:
         wire.send(*({"state": state, "action": action} for state, action in play(80)), {"type": "sync", "id": 1})
         wire.until("synced")
-    before.until(lambda: before.workspace.has_moments)
+    before.until(lambda: before.workspace.has_rows)
     before.quit()
     in_vain = launch()
     in_vain.attach()
@@ -149,9 +149,7 @@ def test_following_keeps_to_one_companion_and_stepping_back_holds_still(attached
 
 def test_retraining_keeps_the_designers_folds(attached, wire):
     wire.teach(play(300))
-    attached.until(
-        lambda: attached.workspace.has_moments and attached.workspace.companion.standing.trained.pairs == 300
-    )
+    attached.until(lambda: attached.workspace.has_rows and attached.workspace.companion.config.trained.pairs == 300)
     attached.press("L", "M", "T")
     attached.click(attached.tree.unfold)
     before = attached.tree.whole.cards.tree
@@ -166,7 +164,7 @@ def test_200_companions_have_lanes_that_can_be_filtered(attached, wire):
 
     wire.teach(play(50))
     wire.send(*({"type": "ask", "id": n, "state": HURT, "agent": f"bot {n}"} for n in range(200)))
-    attached.until(lambda: len(attached.workspace.moments.decisions) == 200)
+    attached.until(lambda: len(attached.workspace.timeline.decisions) == 200)
     assert lanes()[0] == "Player" and lanes()[-1] == "197 others" and attached.workspace.decided.agent in lanes()
     attached.until(lambda: "Arena · 200 companions" in attached.headline)
     attached.press("Ctrl+Shift+L")
@@ -198,7 +196,7 @@ def test_the_game_can_be_paused_and_stepped_and_is_let_go_when_the_window_closes
 
 def test_the_chosen_learner_and_freezing_reach_the_host(attached, wire):
     wire.teach(play(100))
-    attached.until(lambda: attached.workspace.has_moments)
+    attached.until(lambda: attached.workspace.has_rows)
     attached.press("2", "Ctrl+Shift+R")
     attached.until(lambda: attached.workspace.status.learner == "knn")
     wire.teach([(HURT, "Dance")] * 5)
@@ -228,12 +226,12 @@ def test_a_dictionary_keyed_by_id_is_named_as_soon_as_it_is_found(attached, wire
 def test_a_host_that_dies_is_started_again_once_and_then_on_request(attached, wire):
     wire.teach(play(100))
     port, path = attached.port, attached.workspace.snapshot.saved_at
-    os.kill(card_of(path).pid, KILL)
+    os.kill(host_of(path).pid, KILL)
     attached.until(lambda: "was started again" in attached.host_message)
     with Wire(port) as again:
         assert shown(attached, again, HURT)["action"] == attached.action == "Heal"
     attached.window.hosting._restarted = float("inf")
-    os.kill(card_of(path).pid, KILL)
+    os.kill(host_of(path).pid, KILL)
     attached.until(lambda: "gets no answers" in attached.host_message)
     attached.press("R", "Return")
     attached.click(attached.window.hosting.banner.offer)
@@ -258,9 +256,9 @@ def test_a_window_that_is_killed_leaves_the_game_its_answers_and_the_next_one_fi
         assert "already listening on that port, for mine.mimic" in designer.message
         designer.click(designer.banner.offer)
         designer.press("Ctrl+Shift+K")
-        assert designer.host_message.startswith("Detached") and card_of(path) is None
+        assert designer.host_message.startswith("Detached") and host_of(path) is None
     finally:
-        if card := card_of(path):
+        if card := host_of(path):
             os.kill(card.pid, KILL)
 
 
@@ -280,9 +278,9 @@ def test_attaching_to_an_open_log_carries_on_from_it_and_closing_stops_the_host(
     with Wire(sampled.port) as wire:
         assert shown(sampled, wire, state)["action"] == answer
     sampled.press("Ctrl+W")
-    assert card_of(path) is None
+    assert host_of(path) is None
     sampled.drop(small_log())
-    assert len(sampled.workspace.moments.decisions) == 1 and not sampled.workspace.is_live
+    assert len(sampled.workspace.timeline.decisions) == 1 and not sampled.workspace.is_live
 
 
 def test_it_follows_a_log_and_dials_a_game(designer, tmp_path):
@@ -323,14 +321,14 @@ def test_following_a_table_asks_which_column_is_the_action(designer, tmp_path):
     designer.attach(log=log)
     designer.press("Return")
     designer.until(lambda: designer.status == "Saved · 10 pairs")
-    assert set(designer.workspace.looks) == {"left", "right"}
+    assert set(designer.workspace.styles) == {"left", "right"}
 
 
 def test_closing_the_log_while_its_host_starts_leaves_no_host(sampled, data_folder):
-    sampled.window.hosting.attach(Live(port=0), carry_on=True)
+    sampled.window.hosting.attach(Endpoint(port=0), carry_on=True)
     sampled.press("Ctrl+W")
     assert sampled.window.commands["attach"].isEnabled()
-    assert [card_of(path) for path in data_folder.glob("sessions/*.mimic")] == [None]
+    assert [host_of(path) for path in data_folder.glob("sessions/*.mimic")] == [None]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGSTOP")
@@ -375,14 +373,14 @@ def test_following_turns_from_a_companion_that_waits_to_one_that_acts(attached, 
 def test_a_click_is_about_what_was_drawn_even_if_the_selection_has_since_moved(attached, wire):
     wire.ask(HURT)
     wire.teach(play(100))
-    attached.until(lambda: attached.workspace.has_moments)
+    attached.until(lambda: attached.workspace.has_rows)
     shown(attached, wire, HURT)
     workspace = attached.workspace
     workspace.select(0)
     attached.settle()
-    workspace.select(len(workspace.moments) - 1)
+    workspace.select(len(workspace.timeline) - 1)
     attached.settle()
     nearest = attached.knn.evidence.rows[0]
     workspace.select(0)
     attached.knn.table.picked.emit(0)
-    assert workspace.moments.pair_number(workspace.row) == nearest
+    assert workspace.timeline.pair_number(workspace.row) == nearest

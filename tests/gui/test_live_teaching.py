@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.gui.designer import texts
 from tests.live import Wire
-from tests.unit.made import HURT, RICH, play
+from tests.made import HURT, RICH, play
 
 
 def test_a_search_is_stepped_through_and_then_pauses_the_game(designer):
@@ -49,7 +49,7 @@ def test_a_draft_holds_still_while_the_game_learns_and_binds_its_next_ask(design
     with Wire(designer.port) as wire:
         wire.teach(play(100))
         wire.ask(HURT)
-        designer.until(lambda: workspace.has_moments and workspace.decided)
+        designer.until(lambda: workspace.has_rows and workspace.decided)
         designer.press("R")
         row, conditions, reach = workspace.row, texts(preview.conditions, 0), workspace.draft.change.reach
         designer.click(preview.replacement)

@@ -5,7 +5,7 @@ import shutil
 
 from mimica import Session
 from tests.live import Wire
-from tests.unit.made import HURT, play, session_of
+from tests.made import HURT, play, session_of
 
 
 def test_a_verdict_outlasts_a_stale_copy_and_the_window_says_so(designer, tmp_path):
@@ -26,7 +26,7 @@ def test_the_window_stays_attached_and_follows_its_host_to_a_rescued_file(design
         wire.teach(play(50))
         shutil.rmtree(path.parent)
         wire.teach(play(50, seed=1))
-        designer.until(lambda: len(workspace.moments) == 100 and workspace.status and workspace.status.problems)
+        designer.until(lambda: len(workspace.timeline) == 100 and workspace.status and workspace.status.problems)
         assert workspace.is_live and "was moved or deleted" in workspace.status.problems[0]
         shutil.copy(other, path)
         acted = wire.ask(HURT)["action"]

@@ -9,10 +9,10 @@ import pytest
 from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QColor, QImage
 
-from mimic_gui.model.mapping import likely_positions
+from mimic_gui.presenters.map import likely_positions
 from mimica import Session
 from mimica.samples import sample_session
-from tests.unit.made import cases_of
+from tests.made import cases_of
 
 
 def write(path, lines):
@@ -36,7 +36,7 @@ def test_clicking_a_companion_selects_its_decision_and_verdicts_leave_the_sample
     designer.click(designer.window.start.sample)
     workspace, canvas = designer.workspace, designer.map.scene
     designer.press("Shift+M")
-    row = next(row for row in workspace.moments.decision_rows[150:] if apart(workspace, row))
+    row = next(row for row in workspace.timeline.decision_rows[150:] if apart(workspace, row))
     workspace.select(row)
     designer.settle()
     t = workspace.decided.t
@@ -51,7 +51,7 @@ def test_clicking_a_companion_selects_its_decision_and_verdicts_leave_the_sample
 
 
 def apart(workspace, row):
-    scenes = workspace.moments.scenes
+    scenes = workspace.timeline.scenes
     near = [scenes[scenes.place_for(each, 0)] for each in range(row - 8, row + 1)]
     spots = [[(e.x, e.y) for e in scene.entities if e.kind in ("companion", "player")] for scene in near]
     return all(len(each) == len({(round(x), round(y)) for x, y in each}) == 3 for each in spots)
@@ -125,7 +125,7 @@ def test_odd_scenes_are_drawn_and_do_not_spoil_the_rest(designer, tmp_path):
         session.import_log(write(tmp_path / "without.jsonl", [pair]))
     designer.drop(session.path)
     canvas = designer.map.scene
-    assert designer.workspace.moments.scenes.bounds == (0, 0, 20, 10)
+    assert designer.workspace.timeline.scenes.bounds == (0, 0, 20, 10)
     assert [canvas.under(canvas.place_of(entity))[0] for entity in canvas.scene.entities[:2]] == [0, None]
     for _ in range(2):
         canvas.grab()
@@ -138,8 +138,8 @@ def test_odd_scenes_are_drawn_and_do_not_spoil_the_rest(designer, tmp_path):
 def test_at_1280x720_no_panel_overlaps_another_and_agents_on_one_spot_can_each_be_clicked(launch):
     designer = launch((1280, 720))
     designer.click(designer.window.start.sample)
-    moments, canvas = designer.workspace.moments, designer.map.scene
-    designer.workspace.select([row for row in moments.decision_rows if moments.action(row) == "Go heal"][-1])
+    timeline, canvas = designer.workspace.timeline, designer.map.scene
+    designer.workspace.select([row for row in timeline.decision_rows if timeline.action(row) == "Go heal"][-1])
     designer.settle()
     docks = designer.window.docks
     # A preview takes the room of both the map and the lists.

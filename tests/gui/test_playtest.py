@@ -8,23 +8,23 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
-from mimic_gui.game.blind import BlindWindow
+from mimic_gui.games.tower_defence.blind import BlindWindow
 from mimic_gui.playtest import catalogue
-from mimic_gui.playtest.booth import Notice
 from mimic_gui.playtest.form import Form
 from mimic_gui.playtest.overview import Overview
+from mimic_gui.playtest.participant_view import Notice
 from mimic_gui.playtest.plots import AnswerPlot
 from mimic_gui.playtest.rounds import Round
 from mimica.client import Client
-from mimica.games.tower_defence.dice import Dice
 from mimica.games.tower_defence.match import HELLO
+from mimica.games.tower_defence.random_companion import RandomCompanion
+from mimica.playtest import home
+from mimica.playtest.file import PlaytestFile
+from mimica.playtest.plan import Start, Variant
+from mimica.playtest.record import Joined
 from mimica.samples import sample_session
-from mimica.study import home
-from mimica.study.file import StudyFile
-from mimica.study.plan import Start, Variant
-from mimica.study.record import Joined
 from tests.gui.designer import PATIENCE_MS, Designer
-from tests.study.made import file_of, plan_of
+from tests.playtest.made import file_of, plan_of
 
 STUDIO = """import os, sys
 from mimica.client import Client
@@ -116,7 +116,7 @@ def test_a_studios_game_is_set_up_played_blind_resumed_and_exported(host, tmp_pa
     host.press("Tab", "2")
     seen.append(host.words())
     host.press("Return")
-    who = StudyFile(path).study.participants[1]
+    who = PlaytestFile(path).playtest.participants[1]
     assert who.answers == {(0, 0): 2, (0, 1): -1, (1, 0): -2, (1, 1): None} and who.votes == {0: 1}
     assert tuple((tmp_path / "met.txt").read_text().split()) == who.joined.code_names
     assert "<i>Odd</i> & new." in seen[1] and all(name in seen[-1] for name in who.joined.code_names)
@@ -174,7 +174,11 @@ def test_results_are_plotted_and_follow_who_is_left_out(host, tmp_path):
 def test_a_blind_round_looks_the_same_whoever_the_companion_is_and_ends_on_time(qtbot, tmp_path):
     screens = []
     # Nobody answers the last one, which outside a playtest the game would say.
-    for client, joins in ((Dice(0), True), (Dice(0), False), (Client(record_to=tmp_path / "log", **HELLO), True)):
+    for client, joins in (
+        (RandomCompanion(0), True),
+        (RandomCompanion(0), False),
+        (Client(record_to=tmp_path / "log", **HELLO), True),
+    ):
         with client:
             window = BlindWindow(client, 0, "Elm", 8, joins)
             window.timer.stop()

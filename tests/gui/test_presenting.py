@@ -13,7 +13,7 @@ from mimica import Session
 from mimica.samples import runtimes, sample_session
 from tests.gui.designer import texts
 from tests.live import Wire
-from tests.unit.made import HURT, RICH, play, session_of, write_log
+from tests.made import HURT, RICH, play, session_of, write_log
 
 HURT_ROWS = [row for row, (_, action) in enumerate(play()) if action == "Heal"]
 
@@ -122,7 +122,7 @@ def test_it_presents_a_live_game_and_keeps_bookmarks_through_the_host(designer):
     with Wire(designer.port) as wire:
         wire.teach(play(100))
         wire.ask(RICH)
-        designer.until(lambda: designer.workspace.has_moments and designer.workspace.decided)
+        designer.until(lambda: designer.workspace.has_rows and designer.workspace.decided)
         designer.press("F")
         number = wire.ask(HURT)["decision"]
         designer.until(lambda: slide(designer).told.action == "Heal")

@@ -7,13 +7,13 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
-from mimic_gui.model.opening import Request
+from mimic_gui.state.opening import Request
+from mimica.companion import Companion
 from mimica.samples import sample_session
-from mimica.session import Companion
 from tests.gui.designer import texts
-from tests.gui.mishaps import full_disk
+from tests.gui.disk_full import full_disk
+from tests.made import play
 from tests.shared import small_log
-from tests.unit.made import play
 
 HEALS = next(row for row, (state, _) in enumerate(play()) if 10 < state["health"] < 20)
 
@@ -120,17 +120,17 @@ def test_an_overturned_verdict_is_named_beforehand_and_then_shown_as_broken(taug
     taught.go_to(HEALS)
     taught.press("A", "Return")
     taught.wait_for_findings()
-    assert taught.verdicts.standing.text == "it holds"
+    assert taught.verdicts.config.text == "it holds"
     taught.press("Ctrl+N")
     assert "It overturns “Approved Heal”" in taught.preview.conflicts.text()
     taught.press("Return", "Ctrl+End")
     taught.wait_for_findings()
     taught.press("V")
-    assert taught.workspace.row == HEALS and taught.verdicts.standing.text == "1 broken"
+    assert taught.workspace.row == HEALS and taught.verdicts.config.text == "1 broken"
     assert texts(taught.verdicts.list, 2) == ["broken"] and "never Heal" in taught.verdicts.checked.text()
     taught.press("Ctrl+Z")
     taught.wait_for_findings()
-    assert taught.verdicts.standing.text == "it holds"
+    assert taught.verdicts.config.text == "it holds"
 
 
 def test_barring_every_action_is_announced_and_leaves_no_answer(taught):

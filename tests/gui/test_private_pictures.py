@@ -2,7 +2,7 @@
 
 from xml.etree import ElementTree
 
-from tests.unit.made import play, write_log
+from tests.made import play, write_log
 
 
 def saved_picture(designer, target):

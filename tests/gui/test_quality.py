@@ -4,19 +4,19 @@ import threading
 
 import pytest
 
-from mimic_gui.panels.bayes import BayesPanel
-from mimic_gui.panels.pairs import PairsPanel
+from mimic_gui.panels.bayes.panel import BayesPanel
+from mimic_gui.panels.pairs.panel import PairsPanel
 from mimic_gui.widgets.paint import CHIP, CHIP_GAP, text_width
 from mimic_gui.widgets.sheet_view import cell_width
-from mimica.core.wording import percent
-from mimica.evaluation import Exam
+from mimica.analysis.evaluation import Exam
+from mimica.data.wording import percent
 from mimica.learners import LEARNERS
 from mimica.learners.fits import FITS
+from tests.data.test_derived import CHASE
 from tests.gui.designer import texts
+from tests.learners.test_auto import muddled
 from tests.live import Wire
-from tests.unit.made import HURT, play, write_log
-from tests.unit.test_auto import muddled
-from tests.unit.test_derived import CHASE
+from tests.made import HURT, play, write_log
 
 
 @pytest.fixture
@@ -52,8 +52,10 @@ def test_names_are_whole_in_a_small_window(launch, tmp_path):
 
 def test_quality_shows_the_engines_scores_and_a_cell_leads_to_its_moments(unsure):
     unsure.press("Q")
-    page, exam = assessed(unsure), Exam(unsure.workspace.companion)
-    wanted = [exam.sit(learner).scores for learner in LEARNERS] + list(exam.sit("tree").baselines.values())
+    page, holdout = assessed(unsure), Exam(unsure.workspace.companion)
+    wanted = [holdout.evaluate(learner).scores for learner in LEARNERS] + list(
+        holdout.evaluate("tree").baselines.values()
+    )
     assert [row[2:] for row in texts(page.scores)] == [list(map(percent, scores[:3])) for scores in wanted]
     assert page.headline.text().startswith(f"It matches the player {percent(wanted[0].accuracy)}")
     assert len(page.curve.series[0].points) == 5 and texts(page.features, 0)[0] == "a"
@@ -64,7 +66,7 @@ def test_quality_shows_the_engines_scores_and_a_cell_leads_to_its_moments(unsure
     done, missed = texts(page.confusion, 0)[0], int(texts(page.confusion)[0][2])
     unsure.click_row(page.confusion, 0, 2)
     assert unsure.answer.isVisible() and len(unsure.marked) == missed and unsure.workspace.row == unsure.marked[0]
-    assert {unsure.workspace.moments.action(row) for row in unsure.marked} == {done}
+    assert {unsure.workspace.timeline.action(row) for row in unsure.marked} == {done}
     unsure.press("Q")
     page.confusion.start()
     unsure.press("Right", "Return")
@@ -102,7 +104,7 @@ def test_the_network_panel_shows_the_outputs_the_draw_and_pushes_that_add_up(uns
     pushes = [float(panel.pushes.sheet.cell(row, 2).tip) for row in range(panel.pushes.sheet.length)]
     assert sum(pushes) == pytest.approx(decision.evidence.drives[first] - decision.evidence.drives[last], abs=1e-4)
     assert unsure.would_do()[2] == unsure.action
-    assert unsure.workspace.state["previous action"] == unsure.workspace.moments.action(1)
+    assert unsure.workspace.state["previous action"] == unsure.workspace.timeline.action(1)
     unsure.press("1")
     assert not unsure.network.isVisible() and "previous action" not in unsure.workspace.state
 
@@ -127,7 +129,7 @@ def make_the_network_endless(monkeypatch):
     """Returns an event that is set once its training begins."""
     began = threading.Event()
 
-    def endless(lessons, settings, progress):
+    def endless(training, settings, progress):
         began.set()
         while True:
             progress("Training the network", 0)
@@ -150,9 +152,7 @@ def test_cancelling_after_a_host_has_stored_a_change_shows_it_with_the_tree(desi
     designer.attach()
     with Wire(designer.port) as wire:
         wire.teach(play(100))
-    designer.until(
-        lambda: designer.workspace.has_moments and designer.workspace.companion.standing.trained.pairs == 100
-    )
+    designer.until(lambda: designer.workspace.has_rows and designer.workspace.companion.config.trained.pairs == 100)
     designer.press("4", "Ctrl+,")
     began = make_the_network_endless(monkeypatch)
     designer.dialog.seed.setValue(3)
@@ -184,7 +184,7 @@ def test_a_live_game_is_answered_by_the_learner_that_is_picked_and_each_draw_is_
     designer.attach()
     with Wire(designer.port) as wire:
         wire.teach(play(100))
-        designer.until(lambda: designer.workspace.has_moments)
+        designer.until(lambda: designer.workspace.has_rows)
         designer.press("5")
         designer.until(lambda: designer.workspace.status.learner == "mlp-recurrent")
         wire.sync()

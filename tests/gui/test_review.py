@@ -9,7 +9,7 @@ from mimica.games.tower_defence.styles import FRIGHTENING, HURT
 def test_the_samples_bad_habit_is_found_and_mended_by_keyboard_alone(designer):
     designer.press("Ctrl+Shift+O")
     workspace, before = designer.workspace, np.array(designer.would_do())
-    health, distance = (workspace.moments.played.by_name[n].data for n in ("own health", "enemy distance to base"))
+    health, distance = (workspace.timeline.played.by_name[n].data for n in ("own health", "enemy distance to base"))
     panics = (before == Action.HEAL) & (health >= HURT) & (distance <= FRIGHTENING)
     assert panics.sum() > 50
     after = before

@@ -1,7 +1,7 @@
 """Rules, made from menus and kept in order."""
 
 from tests.gui.designer import texts
-from tests.unit.made import play
+from tests.made import play
 
 DYING = next(row for row, (state, _) in enumerate(play()) if state["health"] < 10)
 

@@ -6,7 +6,7 @@ import os
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from mimic_gui.shooter.window import ShooterWindow
+from mimic_gui.games.shooter.window import ShooterWindow
 from mimica.client import Client
 from mimica.games import shooter
 from mimica.games.hosting import Lockstep
@@ -64,7 +64,7 @@ def test_a_person_at_the_keys_teaches_and_the_bot_takes_over_with_the_games_pict
         advance(game, lambda: match.action)
         assert game.doing.text == "Tactical"
         game.mimic.sync().wait(60)
-        designer.until(lambda: designer.workspace.has_moments and designer.workspace.decided)
+        designer.until(lambda: designer.workspace.has_rows and designer.workspace.decided)
     assert designer.action == "Tactical" and not designer.map.scene.picture.isNull()
 
 
@@ -83,8 +83,8 @@ def test_watch_starts_a_bot_that_the_sample_taught_and_detaching_ends_it(designe
     designer.press("F12")
     designer.until(lambda: designer.workspace.is_live and designer.window.demo.process)
     game, workspace = designer.window.demo.process, designer.workspace
-    known = len(workspace.moments.decisions)
-    designer.until(lambda: len(workspace.moments.decisions) > known and workspace.decided)
+    known = len(workspace.timeline.decisions)
+    designer.until(lambda: len(workspace.timeline.decisions) > known and workspace.decided)
     assert workspace.following and designer.answer.sentence.text.startswith("Because")
     designer.press("Ctrl+Shift+K")
     designer.until(lambda: game.poll() is not None)

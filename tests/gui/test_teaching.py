@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from mimica import MimicError, Session
 from mimica.learners.fits import FITS
 from tests.gui.designer import texts
-from tests.gui.mishaps import full_disk
+from tests.gui.disk_full import full_disk
 from tests.shared import small_log
 
 
@@ -18,11 +18,11 @@ def slow_tree(monkeypatch):
     """Makes the tree's next fits last until they are cancelled. Set the event to begin."""
     real, slow, tick = FITS["tree"], threading.Event(), threading.Event()
 
-    def fit(lessons, settings, progress):
+    def fit(training, settings, progress):
         while slow.is_set():
             progress("Growing the decision tree", 0.5)
             tick.wait(0.01)
-        return real.fit(lessons, settings, progress)
+        return real.fit(training, settings, progress)
 
     monkeypatch.setitem(FITS, "tree", real._replace(fit=fit))
     yield slow
@@ -133,9 +133,9 @@ def test_a_failed_save_keeps_the_window_open_and_calls_off_the_undo_behind_it(sa
 
 
 def test_a_session_that_another_mimic_holds_is_shown_but_not_changed(sampled, monkeypatch):
-    monkeypatch.setattr("mimica.journal.lock.LOCK_PATIENCE", 0)
+    monkeypatch.setattr("mimica.storage.lock.LOCK_PATIENCE", 0)
     # This is about a window that has not yet looked for news, which it would otherwise do every second.
-    monkeypatch.setattr("mimic_gui.window.editing.IDLE_EVERY_MS", 600_000)
+    monkeypatch.setattr("mimic_gui.jobs.document_editor.IDLE_EVERY_MS", 600_000)
     sampled.press("A", "Return")
     sampled.drop(path := sampled.workspace.snapshot.saved_at)
     with Session.open(path) as other:

@@ -10,9 +10,9 @@ from tests.e2e.test_cli import mimica  # noqa: F401
 from tests.gui.designer import texts
 from tests.gui.test_presenting import bookmark, slide
 from tests.gui.test_quality import assessed
+from tests.learners.test_auto import muddled
 from tests.live import Wire
-from tests.unit.made import play, write_log
-from tests.unit.test_auto import muddled
+from tests.made import play, write_log
 
 # ruff: noqa: F811
 
@@ -62,7 +62,7 @@ def test_the_first_entry_to_review_is_a_mistake_and_a_verdict_is_about_the_answe
     opened.wait_for_findings()
     opened.press("N")
     mistake = opened.action
-    assert mistake == opened.review.items[0].action != opened.workspace.moments.action(opened.workspace.row) == "Dance"
+    assert mistake == opened.review.items[0].action != opened.workspace.timeline.action(opened.workspace.row) == "Dance"
     opened.press("R", "Return")
     assert opened.workspace.companion.verdicts[0].action == mistake != opened.action
     assert chosen_tab(opened) == "Not trained on this part"
@@ -71,14 +71,14 @@ def test_the_first_entry_to_review_is_a_mistake_and_a_verdict_is_about_the_answe
 def test_until_it_is_trained_the_whole_companion_is_shown_under_its_own_name(designer, tmp_path, monkeypatch, qtbot):
     tree, may_train = FITS["tree"], threading.Event()
 
-    def fit(lessons, settings, progress):
-        while len(lessons) < 200 and not may_train.wait(0.01):
+    def fit(training, settings, progress):
+        while len(training) < 200 and not may_train.wait(0.01):
             progress("Waiting", 0)
-        return tree.fit(lessons, settings, progress)
+        return tree.fit(training, settings, progress)
 
     monkeypatch.setitem(FITS, "tree", tree._replace(fit=fit))
     designer.drop(write_log(tmp_path / "dancing.jsonl", dancing()), wait=False)
-    qtbot.waitUntil(lambda: designer.workspace.has_moments)
+    qtbot.waitUntil(lambda: designer.workspace.has_rows)
     designer.workspace.select(DANCES)
     qtbot.waitUntil(lambda: designer.action == "Dance")
     assert (chosen_tab(designer), designer.answer.model.text) == ("As it is now", "Training one without this part…")
@@ -113,7 +113,7 @@ def test_a_cell_in_quality_leads_to_rows_that_show_that_very_answer(designer, tm
     for row in rows:
         designer.workspace.select(row)
         designer.settle()
-        assert (designer.workspace.moments.action(row), designer.action) == (done, chosen)
+        assert (designer.workspace.timeline.action(row), designer.action) == (done, chosen)
 
 
 def test_live_play_does_not_move_the_blocks_and_a_decision_is_the_whole_companions(opened):
@@ -126,10 +126,10 @@ def test_live_play_does_not_move_the_blocks_and_a_decision_is_the_whole_companio
             wire.send({"state": state, "action": action})
         wire.sync()
         assert wire.ask(dancing()[DANCES][0])["action"] == "Dance"
-        opened.until(lambda: workspace.moments.decisions and workspace.companion.standing.trained.pairs == 220)
+        opened.until(lambda: workspace.timeline.decisions and workspace.companion.config.trained.pairs == 220)
     assert workspace.explaining.model("tree") is shown.model("tree") and opened.action != "Dance"
     opened.go_to(219)
-    assert workspace.shows_unseen and 219 not in workspace.explaining.model("tree").lessons.row
-    workspace.select(workspace.moments.decision_rows[0])
+    assert workspace.shows_unseen and 219 not in workspace.explaining.model("tree").training.row
+    workspace.select(workspace.timeline.decision_rows[0])
     opened.settle()
     assert (opened.action, chosen_tab(opened)) == ("Dance", "As it acted")

@@ -11,19 +11,19 @@ from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFileDialog, QToolTip
 
+from mimic_gui.dialogs.base import CaptionDialog
+from mimic_gui.dialogs.settings import SettingsDialog
 from mimic_gui.widgets.conditions import ConditionDialog
-from mimic_gui.widgets.dialogs import CaptionDialog
-from mimic_gui.widgets.settings_dialog import SettingsDialog
 from mimica import Session
+from mimica.analysis.audit import differing_decisions
+from mimica.analysis.held_out import HeldOutCompanions
 from mimica.client import Client
 from mimica.games.tower_defence.styles import STYLES
 from mimica.learners import ALWAYS_TRAINED
 from mimica.samples import RECORDINGS
-from mimica.session.audit import differing_decisions
-from mimica.session.held_out import HeldOut
 from tests.gui.designer import LEFT, PLAIN
+from tests.made import play, shorten_paper_networks
 from tests.shared import small_log
-from tests.unit.made import play, shorten_paper_networks
 
 STEPS = int(os.environ.get("MIMIC_WALK_STEPS", 250))
 SEEDS = [int(seed) for seed in os.environ.get("MIMIC_WALK_SEEDS", "1 2").split()]
@@ -168,10 +168,10 @@ def test_no_step_raises_and_the_answer_is_always_the_engines(designer, tmp_path,
         designer.window.commands["play"].setChecked(False)
         designer.settle()
         if workspace.snapshot and designer.answer.isVisible() and not (workspace.decided or workspace.pinned):
-            turn = workspace.moments.pair_number(workspace.row) or 0
+            turn = workspace.timeline.pair_number(workspace.row) or 0
             shown = workspace.companion
             if workspace.shows_unseen:
-                shown = HeldOut(shown).at(workspace.moments, workspace.row)
+                shown = HeldOutCompanions(shown).at(workspace.timeline, workspace.row)
             fresh = shown.decide(workspace.state, workspace.learner, turn=turn)
             assert designer.answer.sentence.text == fresh.sentence
         if designer.window.views.slides.isVisible():
@@ -202,7 +202,7 @@ def test_no_step_raises_on_a_live_game_and_each_decision_shows_as_it_was_made(de
     game = threading.Thread(target=keep_playing, args=(designer.port, stop))
     game.start()
     try:
-        designer.until(lambda: workspace.has_moments)
+        designer.until(lambda: workspace.has_rows)
         for _ in range(STEPS):
             take_a_step(designer, [], rng)
             designer.window.commands["play"].setChecked(False)

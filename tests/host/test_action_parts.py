@@ -5,10 +5,10 @@ import pyarrow.parquet
 import pytest
 
 from mimica import Session
-from mimica.core.action_parts import PartOrder
-from mimica.core.values import action_text
+from mimica.data.action_parts import PartOrder
+from mimica.data.values import action_text
 from tests.live import Wire, eventually, recorded, run, serving
-from tests.unit.made import write_log
+from tests.made import write_log
 
 LEFT, RIGHT = "true|false", "false|true"
 

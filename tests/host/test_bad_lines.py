@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mimica import Session
+from mimica.analysis.audit import differing_decisions
 from mimica.readers import read_log
-from mimica.session.audit import differing_decisions
-from mimica.session.owner import card_of
+from mimica.session.host_client import host_of
 from tests.host.messages import any_message
 from tests.live import Wire, eventually, kinds, linux_only, numbers, pair, recorded, refused, rows, run, serving
 from tests.shared import LOGS
@@ -151,7 +151,7 @@ def test_a_game_cannot_do_what_a_window_can(host, wire, path):
     wire.hello()
     tries = [{"type": f"x-{name}", "token": token} for name in ("stop", "pause", "change") for token in (None, "", "é")]
     assert [error["code"] for error in wire.errors(*tries)] == ["unknown_type"] * 9
-    assert not host.call("status")["paused"] and card_of(path)
+    assert not host.call("status")["paused"] and host_of(path)
 
 
 @pytest.mark.parametrize("name", ["cut-off", "engine-values", "feature-added-later", "markup-in-names"])
@@ -162,11 +162,11 @@ def test_what_engines_send_is_read_as_it_is_in_a_file(name, request, path):
     wire.send(log.read_bytes())
     wire.socket.shutdown(socket.SHUT_WR)
     assert wire.read() is None
-    cases, read = recorded(path), read_log(log).cases
-    assert (len(cases), cases.action_counts()) == (expected["pairs"], expected["actions"])
-    assert expected.get("kinds", {}).items() <= kinds(cases).items()
+    pairs, read = recorded(path), read_log(log).pairs
+    assert (len(pairs), pairs.action_counts()) == (expected["pairs"], expected["actions"])
+    assert expected.get("kinds", {}).items() <= kinds(pairs).items()
     assert [line for line, _ in refused(path)] == expected.get("skipped", [])
-    assert (rows(cases), kinds(cases)) == (rows(read), kinds(read))
+    assert (rows(pairs), kinds(pairs)) == (rows(read), kinds(read))
 
 
 def test_no_message_trips_the_host_or_its_training(host, path):

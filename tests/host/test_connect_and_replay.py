@@ -11,7 +11,7 @@ import pytest
 from mimica import Session
 from mimica.host.replay import replay
 from mimica.readers import read_log
-from mimica.session.owner import Owner, card_of
+from mimica.session.host_client import HostClient, host_of
 from tests.live import MIMICA, PATIENCE, Wire, eventually, kinds, numbers, pair, recorded, rows, run, serving
 from tests.shared import shared_log
 
@@ -57,7 +57,7 @@ def test_replaying_a_real_log_gives_the_pairs_that_importing_gives(request, path
     log, entry = shared_log(name)
     read = read_log(log, entry["action"], entry["ignore"])
     assert replay(read, "127.0.0.1", request.getfixturevalue("host").port, None) == (entry["pairs"], entry["pairs"], [])
-    played, imported = recorded(path), read.cases.without(read.ignore)
+    played, imported = recorded(path), read.pairs.without(read.ignore)
     assert rows(played) == rows(imported) and kinds(played) == kinds(imported)
 
 
@@ -80,7 +80,10 @@ def test_a_replay_gives_asks_verdicts_and_episodes_and_a_resent_line_once(host, 
 def test_a_replay_keeps_the_pace_that_it_is_given_and_obeys_a_pause(host, path, tmp_path):
     log = written(tmp_path / "play.jsonl", [pair(n, t=n) for n in range(41)])
     command = [*MIMICA, "replay", str(log), "--to", f"127.0.0.1:{host.port}", "--speed", "40"]
-    with contextlib.closing(Owner(card_of(path))) as window, subprocess.Popen(command, stdout=subprocess.PIPE) as game:
+    with (
+        contextlib.closing(HostClient(host_of(path))) as window,
+        subprocess.Popen(command, stdout=subprocess.PIPE) as game,
+    ):
         try:
             window.call("pause")
             eventually(lambda: window.call("status")["games"])

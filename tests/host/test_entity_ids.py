@@ -5,14 +5,14 @@ import hashlib
 import pytest
 
 from mimica import Session
-from mimica.core.cases import Pair
-from mimica.core.entity_ids import IdFinder
-from mimica.core.events import Setting
-from mimica.core.values import flatten
-from mimica.journal import write_unshared
-from mimica.session.audit import differing_decisions
+from mimica.analysis.audit import differing_decisions
+from mimica.data.entity_ids import IdFinder
+from mimica.data.events import SettingsChange
+from mimica.data.pair_table import Pair
+from mimica.data.values import flatten
+from mimica.storage import write_unshared
 from tests.live import Wire, recorded, serving
-from tests.unit.made import write_log
+from tests.made import write_log
 
 
 def state(n):
@@ -54,7 +54,7 @@ def test_a_host_warns_early_keeps_every_value_and_lets_the_mended_game_carry_on(
         wire.teach(MENDED)
         assert wire.ask(MENDED[-1][0])["action"] == "Flee"
     session = Session.open(path)
-    assert list(session.moments().played.by_name) == ["hp", "foes.0.hp", "near"]
+    assert list(session.timeline().played.by_name) == ["hp", "foes.0.hp", "near"]
     assert (~recorded(path).by_name["foes.0.hp"].missing()).sum() == len(MENDED)
     assert stored_states(path) == [flatten(state) for state, _ in sent + MENDED]
     assert len(said(path)) == 1 and list(differing_decisions(session)) == []
@@ -62,7 +62,7 @@ def test_a_host_warns_early_keeps_every_value_and_lets_the_mended_game_carry_on(
 
 def test_a_session_that_ids_had_filled_takes_new_names(path):
     pairs = [Pair({f"foes.{64 * n + k}": 1.0 for k in range(64)}, "Fight") for n in range(64)]
-    write_unshared(path, [Setting(1, {"frozen": True}), *pairs])
+    write_unshared(path, [SettingsChange(1, {"frozen": True}), *pairs])
     with serving(path) as host, Wire(host.port) as wire:
         assert wire.errors({"type": "hello"}, *({"state": s, "action": a} for s, a in MENDED)) == []
     assert list(recorded(path).by_name) == ["hp", "foes.0.hp", "near"] and said(path)

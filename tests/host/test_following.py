@@ -7,7 +7,7 @@ import random
 import pytest
 
 from mimica import MimicError, Session
-from mimica.host.ways import Live
+from mimica.host.endpoints import Endpoint
 from mimica.readers import read_log
 from tests.live import Wire, eventually, kinds, numbers, pair, recorded, refused, rows, serving
 from tests.shared import shared_log
@@ -32,8 +32,8 @@ def wait_for(path, count):
 
 def assert_as_imported(path, log, *columns):
     read = read_log(log, *columns)
-    wait_for(path, len(read.cases))
-    followed, imported = recorded(path), read.cases.without(read.ignore)
+    wait_for(path, len(read.pairs))
+    followed, imported = recorded(path), read.pairs.without(read.ignore)
     assert rows(followed) == rows(imported) and kinds(followed) == kinds(imported)
     assert [f for f in followed.features if f.enumerated] == [f for f in imported.features if f.enumerated]
     assert [line for line, _ in refused(path)] == [entry.line for entry in read.skipped]
@@ -187,4 +187,4 @@ def test_a_real_log_gives_the_pairs_that_importing_gives(path, tmp_path, name):
 def test_what_cannot_grow_by_lines_is_refused(tmp_path):
     for name in (".", "s.mimic", "play.demo"):
         with pytest.raises(MimicError, match="cannot be followed"):
-            Live(follow=tmp_path / name)
+            Endpoint(follow=tmp_path / name)

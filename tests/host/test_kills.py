@@ -7,9 +7,9 @@ import signal
 import threading
 
 from mimica import Session
-from mimica.session.audit import differing_decisions
+from mimica.analysis.audit import differing_decisions
 from tests.live import Wire, eventually, is_running, linux_only, numbers, pair, serving
-from tests.unit.made import HURT, RICH, play
+from tests.made import HURT, RICH, play
 
 pytestmark = linux_only
 

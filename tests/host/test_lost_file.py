@@ -16,15 +16,15 @@ from unittest.mock import Mock
 import pytest
 
 from mimica import MimicError, Session
-from mimica.core.cases import Pair
-from mimica.host.keeper import Keeper
-from mimica.host.resuming import resume
-from mimica.journal import Journal, codec, salvage
-from mimica.session.audit import differing_decisions
-from mimica.session.owner import card_of
+from mimica.analysis.audit import differing_decisions
+from mimica.data.pair_table import Pair
+from mimica.host.resume import resume
+from mimica.host.session_writer import SessionWriter
+from mimica.session.host_client import host_of
+from mimica.storage import Journal, codec, salvage
 from tests.host.test_kills import ResendingGame
 from tests.live import Served, Wire, eventually, linux_only, numbers, pair, run, serving
-from tests.unit.made import play, write_log
+from tests.made import play, write_log
 
 pytestmark = linux_only
 
@@ -110,12 +110,12 @@ def mishaps(tmp_path):
 def test_recording_training_and_a_window_carry_on_through_each_mishap(host, wire, path, tmp_path, mishaps):
     wire.hello()
     store(wire, 1, last := 10)
-    window, card = Session.open(path), card_of(path)
+    window, card = Session.open(path), host_of(path)
     for mishap in Mishaps.HARMLESS:
         mishaps.take_copy(path)
         store(wire, last + 1, last := last + 10)
         getattr(mishaps, mishap)(path)
-        assert card_of(path) == card and numbers(path) == up_to(last), mishap
+        assert host_of(path) == card and numbers(path) == up_to(last), mishap
         eventually(lambda last=last: mishap == "cut_short" or in_a_plain_copy(path, tmp_path) == up_to(last))  # noqa: B023
         store(wire, last + 1, last := last + 10)
         assert wire.sync()["pairs"] == last and in_a_plain_copy(path, tmp_path) == up_to(last), mishap
@@ -170,25 +170,25 @@ def test_another_session_in_its_place_is_left_alone_and_all_goes_on_in_a_rescued
 def kept(path):
     """A host's way of storing, which is killed on leaving unless the keeper has been closed."""
     resume(journal := Journal(path))
-    yield (keeper := Keeper(journal, Mock()))
-    keeper._copy.close()
+    yield (writer := SessionWriter(journal, Mock()))
+    writer._copy.close()
     journal.lock.release()
 
 
-def commit(keeper, first, last):
+def commit(writer, first, last):
     for n in range(first, last + 1):
-        keeper.store([codec.encode_batch([Pair({"n": n}, "Wait")])])
+        writer.store([codec.encode_batch([Pair({"n": n}, "Wait")])])
 
 
 @pytest.mark.parametrize("packed", [False, True])
 def test_a_killed_hosts_session_that_went_on_elsewhere_is_not_rescued(path, tmp_path, data_folder, monkeypatch, packed):
-    with kept(path) as keeper:
-        commit(keeper, 1, 5)
+    with kept(path) as writer:
+        commit(writer, 1, 5)
     with monkeypatch.context() as other_machine:
         other_machine.setenv("MIMIC_DATA_DIR", str(tmp_path / "other data"))
-        with kept(path) as keeper:
-            commit(keeper, 6, 8)
-            assert not packed or keeper.close() == []
+        with kept(path) as writer:
+            commit(writer, 6, 8)
+            assert not packed or writer.close() == []
     assert Session.open(path).notices == [] and numbers(path) == up_to(8)
     assert not list(data_folder.rglob("*.mimic"))
 
@@ -196,20 +196,20 @@ def test_a_killed_hosts_session_that_went_on_elsewhere_is_not_rescued(path, tmp_
 @pytest.mark.parametrize("killed", [False, True])
 @pytest.mark.parametrize("has_own_changes", [False, True])
 def test_a_copy_from_the_middle_of_an_earlier_run(path, tmp_path, mishaps, killed, has_own_changes):
-    with kept(path) as keeper:
-        commit(keeper, 1, 3)
+    with kept(path) as writer:
+        commit(writer, 1, 3)
         mishaps.take_copy(path)
-        commit(keeper, 4, 5)
-        keeper.close()
+        commit(writer, 4, 5)
+        writer.close()
     if has_own_changes:
         with Session.open(mishaps.stale) as elsewhere:
             elsewhere.add_pair({"n": -1}, "Wait")
-    with kept(path) as keeper:
-        commit(keeper, 6, 8 if killed else 7)
+    with kept(path) as writer:
+        commit(writer, 6, 8 if killed else 7)
         mishaps.write_over(path)
         if not killed:
-            commit(keeper, 8, 8)
-            keeper.close()
+            commit(writer, 8, 8)
+            writer.close()
     rescued = named_in(" ".join(Session.open(path).notices))
     expected = [[1, 2, 3, -1], up_to(8)] if has_own_changes else [up_to(8)]
     assert [numbers(file) for file in (path, *rescued)] == expected
@@ -217,8 +217,8 @@ def test_a_copy_from_the_middle_of_an_earlier_run(path, tmp_path, mishaps, kille
 
 @pytest.mark.parametrize("maker", ["import", "window", "salvage"])
 def test_a_new_session_under_a_killed_hosts_name_has_none_of_its_pairs(path, tmp_path, mishaps, maker):
-    with kept(path) as keeper:
-        commit(keeper, 1, 5)
+    with kept(path) as writer:
+        commit(writer, 1, 5)
     mishaps.move(path)
     log = write_log(tmp_path / "play.jsonl", play(1))
     if maker == "import":
@@ -237,8 +237,8 @@ def test_a_new_session_under_a_killed_hosts_name_has_none_of_its_pairs(path, tmp
 
 
 def test_serving_a_killed_hosts_missing_session_carries_on_in_place(path, mishaps):
-    with kept(path) as keeper:
-        commit(keeper, 1, 5)
+    with kept(path) as writer:
+        commit(writer, 1, 5)
     mishaps.move(path)
     with serving(path, "--preset", "paper") as host, Wire(host.port) as wire:
         assert wire.sync()["pairs"] == 5
@@ -273,18 +273,18 @@ def test_without_a_recovery_copy_the_host_says_so_and_acknowledges_only_what_the
 
 def test_a_copy_that_is_written_over_the_file_during_a_commit_is_noticed(path, tmp_path, monkeypatch):
     """The commit's own pages are then sound, and those before it are holes."""
-    monkeypatch.setattr("mimica.host.keeper.CHECK_EVERY", 0)
+    monkeypatch.setattr("mimica.host.session_writer.CHECK_EVERY", 0)
     with contextlib.closing(Journal(path)) as journal:
         resume(journal)
-        keeper = Keeper(journal, said := Mock())
+        writer = SessionWriter(journal, said := Mock())
         for n in range(1, 101):
-            keeper.store([codec.encode_batch([Pair({"n": n, "note": "x" * 500}, "Wait")])])
+            writer.store([codec.encode_batch([Pair({"n": n, "note": "x" * 500}, "Wait")])])
         with path.open("rb+") as file:
             file.seek(-2 * 4096, os.SEEK_END)
             file.write(bytes(4096))
-        keeper.store([codec.encode_batch([Pair({"n": 101}, "Wait")])])
+        writer.store([codec.encode_batch([Pair({"n": 101}, "Wait")])])
         assert "was damaged" in said.call_args[0][0] and in_a_plain_copy(path, tmp_path) == up_to(101)
-        keeper.close()
+        writer.close()
 
 
 class Walk:
@@ -304,7 +304,7 @@ class Walk:
         """Until a line that is sent from now on is acknowledged."""
         sent = self.game.sent
         eventually(lambda: self.game.acked > sent + 3)
-        if card_of(self.path) is None:
+        if host_of(self.path) is None:
             self.follow()
 
     def follow(self):

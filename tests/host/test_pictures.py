@@ -9,9 +9,9 @@ import tracemalloc
 import pytest
 
 from mimica import Session
-from mimica.core.play import Entity, Scene
-from mimica.journal import Journal, database, salvage
+from mimica.data.play_events import Entity, Scene
 from mimica.session.scenes import Scenes
+from mimica.storage import Journal, database, salvage
 from tests.live import Wire, linux_only, pair, serving
 
 SIZE = 200_000

@@ -7,12 +7,12 @@ import subprocess
 import pytest
 
 from mimica import MimicError, Session
-from mimica.core.cases import Mark
-from mimica.host.coach import Backlog
-from mimica.session.audit import differing_decisions
+from mimica.analysis.audit import differing_decisions
+from mimica.data.pair_table import Mark
+from mimica.host.training_scheduler import Backlog
+from tests.learners.test_habits import builder
 from tests.live import MIMICA, Wire, eventually, serving
-from tests.unit.made import HURT, RICH, habit, play, write_log
-from tests.unit.test_habits import builder
+from tests.made import HURT, RICH, habit, play, write_log
 
 NEAR_HURT = HURT | {"health": 12.6}
 
@@ -207,7 +207,7 @@ def test_every_decision_of_a_long_run_equals_its_explanation(path):
                     with Session.open(path) as session:
                         preset = rng.choice(["default", "paper"])
                         rng.choice([session.train, lambda s=session, p=preset: s.configure(preset=p, k=3)])()
-                        if rng.random() < 0.4 and session.history.ledger.undoable:
+                        if rng.random() < 0.4 and session.history.change_log.undoable:
                             session.undo()
             wire.sync()
             assert not [reply for reply in wire.passed if reply["type"] == "error"]

@@ -6,7 +6,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from mimica.core.cases import Pair
+from mimica.data.pair_table import Pair
 from mimica.host.recorder import FLOOD, Recorder
 
 

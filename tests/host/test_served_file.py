@@ -14,17 +14,17 @@ from pathlib import Path
 import pytest
 
 from mimica import MimicError, Session
-from mimica.core.cases import Pair
+from mimica.analysis.audit import differing_decisions
+from mimica.data.pair_table import Pair
 from mimica.host import server
 from mimica.host.connections import listen
-from mimica.host.keeper import Keeper
-from mimica.host.resuming import resume
-from mimica.host.ways import Live
-from mimica.journal import Journal, codec, salvage
-from mimica.journal.database import FORMAT_VERSION, is_torn
-from mimica.session.audit import differing_decisions
-from mimica.session.faults import log_path
-from mimica.session.owner import Card, was_cut_off
+from mimica.host.endpoints import Endpoint
+from mimica.host.resume import resume
+from mimica.host.session_writer import SessionWriter
+from mimica.session.error_log import log_path
+from mimica.session.host_client import HostAddress, was_cut_off
+from mimica.storage import Journal, codec, salvage
+from mimica.storage.database import FORMAT_VERSION, is_torn
 from tests.live import MIMICA, PATIENCE, Served, Wire, eventually, linux_only, numbers, pair, run, serving
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and files")
@@ -65,11 +65,11 @@ def test_a_plain_copy_has_all_that_was_acknowledged_while_play_goes_on(host, wir
 def test_a_slow_copy_that_play_overtakes_opens_and_can_be_added_to(path, tmp_path):
     with contextlib.closing(Journal(path)) as journal:
         resume(journal)
-        keeper, states = Keeper(journal, print), []
+        writer, states = SessionWriter(journal, print), []
         for n in range(1, 13):
-            keeper.store([codec.encode_batch([Pair({"n": n, "note": "x" * 4500}, "Wait")])])
+            writer.store([codec.encode_batch([Pair({"n": n, "note": "x" * 4500}, "Wait")])])
             states.append(path.read_bytes())
-        keeper.close()
+        writer.close()
     # The copier reads the first pages, and the rest after more commits. Or it overtakes a commit that is under way.
     copies = {n: states[n - 1][: 4 * 4096] + states[-1][4 * 4096 :] for n in (3, 6)}
     copies[8] = states[8][: 4 * 4096] + states[7][4 * 4096 :]
@@ -237,14 +237,14 @@ def test_of_two_hosts_on_one_session_one_is_refused(path):
 def test_a_host_that_loses_the_lock_to_one_that_is_starting_names_its_address(path, monkeypatch):
     def listen_while_another_starts(*address):
         winner.claim()
-        Card("127.0.0.1", 4321, "token", 1).leave_beside(path)
+        HostAddress("127.0.0.1", 4321, "token", 1).leave_beside(path)
         return listen(*address)
 
     monkeypatch.setattr(server, "listen", listen_while_another_starts)
-    monkeypatch.setattr("mimica.journal.lock.LOCK_PATIENCE", 0)
+    monkeypatch.setattr("mimica.storage.lock.LOCK_PATIENCE", 0)
     monkeypatch.setattr("sys.setswitchinterval", lambda _: None)
     with contextlib.closing(Journal(path)) as winner, pytest.raises(MimicError, match=r"served, on 127\.0\.0\.1:4321"):
-        server.serve(path, Live(port=0), "tree", print, print)
+        server.serve(path, Endpoint(port=0), "tree", print, print)
 
 
 @pytest.mark.parametrize("packed", [False, True])
@@ -285,7 +285,8 @@ def test_a_session_of_format_1_can_be_served_and_gains_pairs(path):
 
 
 def test_a_fault_in_the_host_is_logged_and_is_not_taken_for_a_stop(path):
-    fail = "from mimica.host.coach import Coach; Coach._learn = lambda self: [][0]; from mimica.cli import main; main()"
+    fail = "from mimica.host.training_scheduler import TrainingScheduler as T; T._learn = lambda self: [][0]; "
+    fail += "from mimica.cli import main; main()"
     host = Served(path, (), [sys.executable, "-c", fail])
     with Wire(host.port) as wire:
         wire.send(pair(1))

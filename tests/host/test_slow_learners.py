@@ -5,11 +5,11 @@ import contextlib
 import threading
 
 from mimica import Session
+from mimica.analysis.audit import differing_decisions
 from mimica.host.trainer import Trainer
-from mimica.session.audit import differing_decisions
+from tests.learners.test_auto import chase, muddled
 from tests.live import Wire, eventually, run, serving
-from tests.unit.made import HURT, play, session_of, write_log
-from tests.unit.test_auto import chase, muddled
+from tests.made import HURT, play, session_of, write_log
 
 X = {"x": 1}
 
@@ -30,8 +30,8 @@ def test_a_companion_remembers_its_own_deeds_until_its_episode_ends(path):
     session = Session.open(path)
     recalled = [list(decided.derived.values()) for decided in session.history.decisions.since()]
     assert recalled[:5] == [[None] * 3, [None] * 3, ["B", 2, 3], ["C", -1, 5], [None] * 3]
-    moments = session.moments()
-    shown = moments.played.take(moments.decision_rows)
+    timeline = session.timeline()
+    shown = timeline.played.take(timeline.decision_rows)
     assert [[shown.state(row)[name] for name in session.settings.derive] for row in range(6)] == recalled
     assert session.explain_decision(3).sentence.startswith("Because previous action is B.")
     session.choose_columns(names={"x": "across"}, action_names={"B": "Block"})
@@ -102,12 +102,12 @@ def test_new_names_change_no_past_decision(path):
 def test_a_job_is_sent_as_it_was_when_asked_for_whatever_the_host_does_meanwhile(tmp_path):
     with Session.open(tmp_path / "s.mimic", create=True) as session:
         session.import_log(write_log(tmp_path / "play.jsonl", play(50)))
-        standing = session.companion.standing
+        config = session.companion.config
 
     async def fit_and_meddle(trainer):
         busy, learners = threading.Event(), ["mlp"]
         trainer._thread.submit(busy.wait)
-        fitting = asyncio.create_task(trainer.fit(standing, learners))
+        fitting = asyncio.create_task(trainer.fit(config, learners))
         await asyncio.sleep(0)
         learners.clear()
         busy.set()

@@ -3,12 +3,12 @@
 import contextlib
 
 from mimica import Session
+from mimica.analysis.audit import audit, differing_decisions
 from mimica.learners import LEARNERS
-from mimica.session.audit import audit, differing_decisions
-from mimica.session.owner import Owner, card_of
-from tests.unit.made import HURT, RICH, play
-from tests.unit.test_corrections import CALM, FAST
-from tests.unit.test_reach import POOR, ROWS
+from mimica.session.host_client import HostClient, host_of
+from tests.made import HURT, RICH, play
+from tests.teaching.test_corrections import CALM, FAST
+from tests.teaching.test_reach import POOR, ROWS
 
 
 def test_a_games_verdict_takes_the_whole_habit_by_the_next_sync(path, wire):
@@ -59,7 +59,7 @@ def test_a_pause_rule_stops_the_game_once_as_it_comes_true_and_only_with_a_windo
         return {"type": "pause"} in wire.passed
 
     assert not pauses(HURT) and not pauses(RICH)
-    with contextlib.closing(Owner(card_of(path))) as window:
+    with contextlib.closing(HostClient(host_of(path))) as window:
         window.call("status", is_window=True)
         assert not pauses(RICH) and pauses(HURT)
         assert window.call("status")["caught"] == {"rule": rule.id, "row": None, "decision": 4}

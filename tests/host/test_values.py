@@ -7,28 +7,28 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mimica import Session
-from mimica.core.cases import Cases, Pair
-from mimica.core.events import Cut, Declared, Extent, Retrain
-from mimica.core.schema import Feature, Kind
-from mimica.journal import codec, packing, write_unshared
+from mimica.analysis.audit import differing_decisions
+from mimica.data.events import Extent, FeaturesDeclared, Retrain, TrainingStarted
+from mimica.data.pair_table import Pair, PairTable
+from mimica.data.schema import Feature, Kind
 from mimica.readers import table_of_text
-from mimica.readers.reading import Choices
-from mimica.session.audit import differing_decisions
+from mimica.readers.column_choices import ColumnChoices
 from mimica.session.recording import Recording
+from mimica.storage import codec, packing, write_unshared
 from tests.live import Wire, eventually, recorded, serving
-from tests.unit.made import write_log
+from tests.made import write_log
 
 NAMES = ["sword", "bow", "None"] * 100
 
 
-def column(cases, name="x"):
+def column(pairs, name="x"):
     """Its kind, and its values as the learners have them."""
-    found = cases.by_name[name]
+    found = pairs.by_name[name]
     return found.feature.kind, list(map(found.value, range(len(found))))
 
 
 def as_category(path):
-    return column(Session.open(path).view(Choices.of(kinds={"x": "category"})).recorded)[1]
+    return column(Session.open(path).view(ColumnChoices.of(kinds={"x": "category"})).recorded)[1]
 
 
 def rows(values):
@@ -62,7 +62,7 @@ def test_a_word_and_then_numbers_is_a_number(wire, path):
     assert column(recorded(path)) == ("number", [None, *range(100)])
     assert wire.ask({"x": "10.5"})["action"] == "Hit"
     wire.sync()
-    assert Session.open(path).moments().state(101) == {"x": 10.5}
+    assert Session.open(path).timeline().state(101) == {"x": 10.5}
 
 
 @pytest.mark.parametrize("name", ["play.csv", "play.jsonl"])
@@ -111,7 +111,7 @@ def test_an_imported_category_stays_one_and_keeps_its_spellings(tmp_path):
     session.import_log(log)
     for _ in range(50):
         session.add_pair({"x": 1}, "Wait")
-    assert column(session.history.recording.cases()) == ("category", ["01", "boss", *["01"] * 50])
+    assert column(session.history.recording.pairs()) == ("category", ["01", "boss", *["01"] * 50])
 
 
 def test_pairs_that_an_earlier_format_stored_keep_the_kinds_that_they_had(path):
@@ -131,22 +131,24 @@ runs = st.lists(
 @given(runs, st.sampled_from([None, "number", "category", "boolean"]))
 def test_a_game_gives_what_a_log_does_however_it_was_trained_and_packed(tmp_path_factory, runs, kind):
     runs = [[value for value, times in run for _ in range(times)] for run in runs]
-    events = [Declared((Feature.boolean("x") if kind == "boolean" else Feature("x", Kind(kind)),))] if kind else []
+    events = (
+        [FeaturesDeclared((Feature.boolean("x") if kind == "boolean" else Feature("x", Kind(kind)),))] if kind else []
+    )
     for run in runs:
-        events += [*(Pair({"x": value}, "Wait", as_sent=True) for value in run), Cut()]
+        events += [*(Pair({"x": value}, "Wait", as_sent=True) for value in run), TrainingStarted()]
     growing, seen = Recording(), {}
     for event in events:
         growing.apply(event)
-        if isinstance(event, Cut):
-            seen[growing.count] = growing.cases().features, column(growing.cases())
+        if isinstance(event, TrainingStarted):
+            seen[growing.count] = growing.pairs().features, column(growing.pairs())
     unpacked = Recording()
     for _, body, checksum in packing.packed(events):
         unpacked.apply(*codec.decode(body, checksum))
-    assert {n: (unpacked.cases(Extent(n)).features, column(unpacked.cases(Extent(n)))) for n in seen} == seen
+    assert {n: (unpacked.pairs(Extent(n)).features, column(unpacked.pairs(Extent(n)))) for n in seen} == seen
     sent = [value for run in runs for value in run]
-    stored = Cases.join(unpacked.parts).by_name["x"]
+    stored = PairTable.join(unpacked.parts).by_name["x"]
     assert repr(list(map(stored.value_as_sent, range(len(sent))))) == repr(sent)
     lines = [{"type": "hello", "features": [{"name": "x", "kind": kind}] if kind else []}]
     lines += [{"state": {"x": value}, "action": "Wait"} for value in sent]
     log = table_of_text("".join(json.dumps(line) + "\n" for line in lines), tmp_path_factory.getbasetemp() / "a.jsonl")
-    assert column(log.cases) == column(growing.cases())
+    assert column(log.pairs) == column(growing.pairs())

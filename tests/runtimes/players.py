@@ -13,10 +13,10 @@ from typing import NamedTuple
 from unittest import mock
 
 from mimica.export.companion_file import write_companion
-from mimica.host.cast import Cast, Game
-from mimica.host.desk import Desk
-from mimica.host.intake import Intake
-from mimica.protocol.messages import Acted, Ask
+from mimica.host.agent_registry import AgentRegistry, Game
+from mimica.host.message_handler import MessageHandler
+from mimica.host.validator import Validator
+from mimica.protocol.messages import AskMessage, DidMessage
 from mimica.protocol.parsing import understand
 from mimica.session.recording import Recording
 from tests.clients.games import ENGINE, compile_csharp, complaints, godot_command, require
@@ -56,14 +56,14 @@ def opening(path):
 
 def in_the_engine(companion, learner, script):
     """The answers of a host's own desk, with no socket or file round it, and a count of what shaped them."""
-    coach = SimpleNamespace(companion=companion, acting=learner, pairs=0, ledger=SimpleNamespace(version=0))
+    coach = SimpleNamespace(companion=companion, acting=learner, pairs=0, change_log=SimpleNamespace(version=0))
     recorder = SimpleNamespace(full=False, add=lambda *_: None)
     numbered = {}
     kept = SimpleNamespace(add=lambda decided: numbered.update({decided.number: decided}), numbered=numbered.get)
     recording = Recording()
     recording.apply(companion.as_sent)
-    intake = Intake(recording, companion.standing.reading, recorder.add)
-    desk = Desk(recorder, coach, intake, Cast(companion.as_sent, ()), kept, 1)
+    intake = Validator(recording, companion.config.mapping, recorder.add)
+    desk = MessageHandler(recorder, coach, intake, AgentRegistry(companion.as_sent, ()), kept, 1)
     game, answers, causes, decide = Game(), [], Counter(), companion.decide
 
     def watched(*arguments):
@@ -74,9 +74,9 @@ def in_the_engine(companion, learner, script):
     with mock.patch.object(companion, "decide", watched):
         for fields in script:
             message = understand({"id": 1, **fields}).message
-            if isinstance(message, Ask):
+            if isinstance(message, AskMessage):
                 desk.admit(game, message, 0, lambda *_: None, lambda reply: answers.append(answer_in(reply)))()
-            elif isinstance(message, Acted):
+            elif isinstance(message, DidMessage):
                 desk.note_deed(message)
             else:
                 desk.end_episode(game, message)
@@ -89,7 +89,7 @@ def _causes(decision):
         yield from (each.id for each in decision.directives)
     if decision.nudge:
         yield next(cause for words, cause in NUDGES.items() if words in decision.nudge.reason)
-    elif decision.ruling.named_by and decision.ruling.named_by.stands_in:
+    elif decision.resolution.named_by and decision.resolution.named_by.stands_in:
         yield "stand-in"
     if decision.withheld:
         yield "allowed"

@@ -11,8 +11,8 @@ from mimica.export.companion_file import write_companion
 from mimica.samples import runtimes
 from tests.clients import games
 from tests.clients.games import ENGINE, SNIPPETS, compile_csharp, complaints
+from tests.made import session_of
 from tests.runtimes.players import PATIENCE, PROGRAMS, RUNTIMES, in_godot, require_engine, run
-from tests.unit.made import session_of
 
 MANUAL = (ENGINE.parent / "docs" / "shipping.md").read_text(encoding="utf-8")
 EXAMPLES = {

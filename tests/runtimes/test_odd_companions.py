@@ -6,14 +6,14 @@ import random
 import pytest
 
 from mimica import Session
-from mimica.core.conditions import OneOf, Range
-from mimica.core.events import DRAFT, Rule
-from mimica.core.reach import Branch, Reach
-from mimica.core.values import as_text
+from mimica.data.conditions import OneOf, Range
+from mimica.data.events import DRAFT, Rule
+from mimica.data.reach import Branch, Reach
+from mimica.data.values import as_text
 from tests.live import Wire, serving
+from tests.made import session_of
 from tests.runtimes import skirmish
 from tests.runtimes.players import Trial, answer_in, ask, assert_same, check_all, in_a_runtime
-from tests.unit.made import session_of
 
 pytestmark = pytest.mark.usefixtures("brief_paper_networks")
 
@@ -161,7 +161,7 @@ def quarrels(folder):
         for _ in range(7):
             kind, (action, other) = rng.choice(["approve", "reject", "reject"]), rng.sample(actions, 2)
             rejects = kind == "reject"
-            draft = session.companion.judge(
+            draft = session.companion.draft_verdict(
                 kind, rng.choice(states), action, rng.choice([None, other]) if rejects else None
             )
             branches = (
@@ -184,7 +184,7 @@ def test_a_stand_in_may_offer_what_was_barred_and_then_approved(language, tmp_pa
     session = session_of([({"x": 0}, action) for action in "CCCBBA"])
     for x, (kind, action) in enumerate([("reject", "A"), *(("approve", each) for each in "ACB"), ("reject", "B")]):
         stand_in = (Branch((), "A"),) if (kind, action) == ("reject", "B") else ()
-        session.apply(session.companion.judge(kind, {"x": 10.0 + x}, action).reaching(Reach((), (), stand_in)))
+        session.apply(session.companion.draft_verdict(kind, {"x": 10.0 + x}, action).reaching(Reach((), (), stand_in)))
     trial = Trial(session.companion, "tree", [ask({"x": 0})], tmp_path)
     assert trial.causes["stand-in"] == 1
     trial.check(language)

@@ -10,9 +10,9 @@ from mimica import Cancelled, MimicError, Session
 from mimica.export.companion_file import write_companion
 from mimica.export.graphviz import write_tree
 from mimica.learners import LEARNERS
+from tests.made import play, session_of
 from tests.runtimes import skirmish
 from tests.runtimes.players import Answer, ask, assert_same, in_a_runtime, opening, played
-from tests.unit.made import play, session_of
 
 FROZEN = Path(__file__).parents[1] / "fixtures" / "companions"
 MANUAL = Path(__file__).parents[2] / "docs" / "companion-file.md"

@@ -4,7 +4,7 @@ import io
 import sys
 
 from mimica.cli.commands import app
-from mimica.core.errors import MimicError
+from mimica.util.errors import MimicError
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
+from mimica.analysis.held_out import HeldOutCompanions
+from mimica.analysis.timeline import TimelineBuilder
 from mimica.cli import evaluating, exporting, games, live, playtest, printing, showing, teaching
 from mimica.cli.inputs import (
     AsJson,
@@ -21,23 +23,22 @@ from mimica.cli.inputs import (
     warn_of_reading,
     warn_of_skipped,
 )
-from mimica.core.cases import Cases
-from mimica.core.errors import MimicError
-from mimica.core.shell import quoted
-from mimica.core.wording import count
+from mimica.companion import Companion
+from mimica.data.apply_mapping import apply_mapping
+from mimica.data.pair_table import PairTable
+from mimica.data.wording import count
 from mimica.flags import reads
-from mimica.journal import is_session_file, salvage
 from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER, LEARNERS, require_learner
 from mimica.readers import TooLarge, read_table
-from mimica.readers.as_read import as_read
-from mimica.readers.reading import Choices
+from mimica.readers.column_choices import ColumnChoices
 from mimica.readers.verdict_file import holds_verdicts, read_verdicts
-from mimica.session import Companion, Session
-from mimica.session.held_out import HeldOut
-from mimica.session.moments import Weaver
-from mimica.session.sources import read_tables
+from mimica.session import Session
+from mimica.session.importing.sources import read_tables
+from mimica.session.importing.verdicts import import_verdicts
 from mimica.session.summary import Summary
-from mimica.session.verdict_import import import_verdicts
+from mimica.storage import is_session_file, salvage
+from mimica.util.errors import MimicError
+from mimica.util.shell import quoted
 
 app = typer.Typer(
     help="Learn from gameplay logs, explain the companion's actions, and correct them.",
@@ -67,7 +68,7 @@ def _report(summary: Summary, of_session: bool, as_json: bool, notes: list[str] 
 
 @app.command()
 @reads
-def inspect(source: Source, choices: Choices, json: AsJson = False) -> None:
+def inspect(source: Source, choices: ColumnChoices, json: AsJson = False) -> None:
     """Count the pairs, actions and features, and list the lines that were skipped."""
     session, companion = open_source(source, choices, {})
     _report(Summary.of(companion, session.history), bool(session.path), json, session.notices if json else None)
@@ -78,7 +79,7 @@ def inspect(source: Source, choices: Choices, json: AsJson = False) -> None:
 def import_(
     logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs, folders of them, or exported verdicts.")],
     session: SessionFile,
-    choices: Choices,
+    choices: ColumnChoices,
     json: AsJson = False,
 ) -> None:
     """Make a session from logs, or add logs or verdicts to one. What is already there is not added again."""
@@ -89,7 +90,7 @@ def import_(
     # Verdicts are read first, so that a damaged file stops the logs too, and added last, as they need the play.
     verdict_files = list(filter(holds_verdicts, logs))
     taught, logs = list(map(read_verdicts, verdict_files)), [path for path in logs if path not in verdict_files]
-    if not logs and choices != Choices():
+    if not logs and choices != ColumnChoices():
         raise MimicError("Verdicts have no columns to choose. Leave out the flags, or give them to `mimica columns`.")
     if not logs and not session.exists():
         raise MimicError(
@@ -110,7 +111,7 @@ def import_(
 
 @app.command()
 @reads
-def columns(session: SessionFile, choices: Choices, json: AsJson = False) -> None:
+def columns(session: SessionFile, choices: ColumnChoices, json: AsJson = False) -> None:
     """Change how a session's columns are understood. No verdict is lost, and `mimica undo` takes it back."""
     if choices.sample is not None:
         raise MimicError("A session's pairs are all stored, so --sample has no use here. Give it to `mimica import`.")
@@ -138,7 +139,7 @@ def configure(session: SessionFile, settings: dict[str, Any], json: AsJson = Fal
 @learns
 def explain(
     source: Source,
-    choices: Choices,
+    choices: ColumnChoices,
     settings: dict[str, Any],
     at: Annotated[int | None, typer.Option(metavar="ROW", help="A recorded pair, counted from 0.")] = None,
     state: Annotated[str | None, typer.Option(metavar="JSON", help="Any state.")] = None,
@@ -154,15 +155,15 @@ def explain(
     warn_of_reading(session, companion, source)
     if decision is not None:
         decided = session.decided(decision)
-        shown, moments = companion if now else session.as_it_was(decided.model), session.moments()
-        row = moments.row_of(None, decision) or 0
+        shown, timeline = companion if now else session.as_it_was(decided.model), session.timeline()
+        row = timeline.row_of(None, decision) or 0
         names = dict.fromkeys([*ALWAYS_TRAINED, learner, *[decided.learner] * (decided.learner in LEARNERS)])
-        printing.print_decided(decided, [moments.decide(shown, name, row) for name in names], shown, now, json)
+        printing.print_decided(decided, [timeline.decide(shown, name, row) for name in names], shown, now, json)
         return
     if at is None:
         flat = parse_state(state or "", companion)
     else:
-        flat = companion.conformed(companion.recorded, learner).state(companion.require_row(at))
+        flat = companion.prepare_table(companion.recorded, learner).state(companion.require_row(at))
     decisions = [companion.decide(flat, name, turn=at or 0) for name in dict.fromkeys([*ALWAYS_TRAINED, learner])]
     if json:
         printing.print_json(printing.decisions_as_json(decisions, companion))
@@ -179,7 +180,7 @@ def explain(
 @learns
 def predict(
     source: Source,
-    choices: Choices,
+    choices: ColumnChoices,
     settings: dict[str, Any],
     on: Annotated[
         Path | None, typer.Option(metavar="LOG", help="The states to answer. Its actions are never read.")
@@ -197,11 +198,11 @@ def predict(
     session, companion = open_source(source, choices, settings)
     warn_of_reading(session, companion, source)
     if on is None:
-        moments = Weaver().weave(companion, session.history, companion.derived(learner))
-        actions = HeldOut(companion).answers(moments, learner, moments.pair_rows).texts()
+        timeline = TimelineBuilder().build(companion, session.history, companion.derived(learner))
+        actions = HeldOutCompanions(companion).answers(timeline, learner, timeline.pair_rows).texts()
     else:
-        states = Session.open(on).history.recording.cases() if is_session_file(on) else _states(on, companion)
-        states = as_read(states, msgspec.structs.replace(companion.standing.reading, action=(), names=(), kinds=()))
+        states = Session.open(on).history.recording.pairs() if is_session_file(on) else _states(on, companion)
+        states = apply_mapping(states, msgspec.structs.replace(companion.config.mapping, action=(), names=(), kinds=()))
         actions = companion.play(states, learner)
     if json:
         printing.print_json(actions)
@@ -209,14 +210,14 @@ def predict(
         print("\n".join(f"{row}\t{'(no answer)' if a is None else a}" for row, a in enumerate(actions)))
 
 
-def _states(log: Path, companion: Companion) -> Cases:
+def _states(log: Path, companion: Companion) -> PairTable:
     """The log may have a feature under its recorded name, or under the one that it was given."""
     try:
-        table, reading = read_table(log), companion.standing.reading
+        table, mapping = read_table(log), companion.config.mapping
     except TooLarge as refusal:
         # Every row must have its answer, so a sample is no way out.
         raise MimicError(f"{refusal.cause} Split it, and give each part to --on in turn.") from None
-    features = (f if f.name in table.names else replace(f, name=reading.column_of(f.name)) for f in companion.features)
+    features = (f if f.name in table.names else replace(f, name=mapping.column_of(f.name)) for f in companion.features)
     states, warnings = table.to_states(list(features))
     warn(warnings)
     warn_of_skipped(table.skipped, lambda entry: f"{log.name}, line {entry.line} has no answer: {entry.reason}.")

@@ -5,16 +5,16 @@ from typing import Annotated, Any
 
 import typer
 
+from mimica.analysis.evaluation import HOLDOUT, Holdout, Insight, Result, insight, shuffled_score
+from mimica.analysis.evaluation.findings import FLATTERS, MEASURES, TOLD, best_words, findings, method_words
+from mimica.analysis.evaluation.holdout import BASELINES
 from mimica.cli import printing
 from mimica.cli.inputs import AsJson, Source, learns, open_source, warn, warn_of_reading
-from mimica.core.wording import percent
-from mimica.evaluation import HOLDOUT, Exam, Insight, Result, insight, shuffled_score
-from mimica.evaluation.exam import BASELINES
-from mimica.evaluation.findings import FLATTERS, MEASURES, TOLD, best_words, findings, method_words
+from mimica.data.wording import percent
 from mimica.flags import reads
 from mimica.learners import AUTO, LEARNERS, require_learner
 from mimica.learners.scoring import Scores
-from mimica.readers.reading import Choices
+from mimica.readers.column_choices import ColumnChoices
 from mimica.readers.suspects import CONSTANT, warnings_of
 from mimica.session.summary import suspects_in
 
@@ -28,7 +28,7 @@ MOST_LISTED = 10
 @learns
 def evaluate(
     source: Source,
-    choices: Choices,
+    choices: ColumnChoices,
     settings: dict[str, Any],
     holdout: Annotated[float, typer.Option(metavar="SHARE", help="How much of the end to test on.")] = HOLDOUT,
     learner: Annotated[
@@ -45,8 +45,8 @@ def evaluate(
     if session.path:
         # A leak flatters the score, and a live game's pairs came in with no warnings.
         warn(list(warnings_of([each for each in suspects_in(companion, session.history) if each.reason != CONSTANT])))
-    exam = Exam(companion, holdout)
-    results = [exam.sit(name) for name in names]
+    test = Holdout(companion, holdout)
+    results = [test.evaluate(name) for name in names]
     shuffled = {result.learner: shuffled_score(result) for result in results if ten_fold}
     more = None if learner is None else insight(results[0])
     if json:
@@ -54,7 +54,7 @@ def evaluate(
         return
     _print_scores(results, shuffled)
     if AUTO in names:
-        printing.print_choice(exam.pupil.choice(), "Auto, on the earlier play alone")
+        printing.print_choice(test.pupil.choice(), "Auto, on the earlier play alone")
     if more:
         _print_details(results[0], more)
     else:
@@ -66,17 +66,17 @@ def _measures(scores: Scores) -> dict[str, float]:
 
 
 def _as_json(results: list[Result], shuffled: dict[str, Scores], more: Insight | None) -> dict[str, Any]:
-    exam, details = results[0].exam, {result.learner: _details(result, more) for result in results}
+    holdout, details = results[0].holdout, {result.learner: _details(result, more) for result in results}
     if AUTO in details:
-        details[AUTO]["choice"] = exam.pupil.choice().as_json()
+        details[AUTO]["choice"] = holdout.pupil.choice().as_json()
     flattering = {"note": FLATTERS, "learners": {name: _measures(scores) for name, scores in shuffled.items()}}
     return {
         "learners": {result.learner: _measures(result.as_recorded.scores) for result in results},
-        "baselines": {name: _measures(scores) for name, scores in exam.baselines.items()},
-        "overruled": int(exam.overruled.sum()),
+        "baselines": {name: _measures(scores) for name, scores in holdout.baselines.items()},
+        "overruled": int(holdout.overruled.sum()),
         "as_corrected": {result.learner: _measures(result.scores) for result in results},
-        "trained_on": exam.first,
-        "tested_on": len(exam.rows),
+        "trained_on": holdout.first,
+        "tested_on": len(holdout.rows),
         "details": details,
     } | ({"ten_fold": flattering} if shuffled else {})
 
@@ -84,7 +84,7 @@ def _as_json(results: list[Result], shuffled: dict[str, Scores], more: Insight |
 def _details(result: Result, more: Insight | None) -> dict[str, Any]:
     says = [finding.words for finding in findings(result, more.curve if more else None)]
     best_single = {"action": result.actions[result.best_single]} | _measures(result.baselines["majority"])
-    result, actions = result.as_recorded, [*result.exam.actions, None]
+    result, actions = result.as_recorded, [*result.holdout.actions, None]
     cells = ((done, chosen, int(n)) for done in result.order for chosen, n in enumerate(result.confusion[done]) if n)
     details = {
         "says": says,
@@ -124,7 +124,7 @@ def _print_scores(results: list[Result], shuffled: dict[str, Scores]) -> None:
 
 
 def _print_details(result: Result, more: Insight) -> None:
-    labels = [*map(result.exam.companion.label, result.exam.actions), "no answer"]
+    labels = [*map(result.holdout.companion.label, result.holdout.actions), "no answer"]
     print("", *(finding.words for finding in findings(result, more.curve)), sep="\n")
     rows = []
     for code in result.order:

@@ -7,12 +7,12 @@ import typer
 
 from mimica.cli import printing
 from mimica.cli.inputs import AsJson, LearnerName, Source, learns, open_source, warn, warn_of_reading
-from mimica.core.errors import MimicError
 from mimica.export import WRITERS, What, Which, export, sources_of, writer_for
 from mimica.flags import reads
 from mimica.learners import DEFAULT_LEARNER
-from mimica.readers.reading import Choices
+from mimica.readers.column_choices import ColumnChoices
 from mimica.samples import runtimes
+from mimica.util.errors import MimicError
 
 app = typer.Typer()
 
@@ -22,7 +22,7 @@ app = typer.Typer()
 @learns
 def export_(
     source: Source,
-    choices: Choices,
+    choices: ColumnChoices,
     settings: dict[str, Any],
     to: Annotated[Path, typer.Option(metavar="FILE", help=f"Its extension is the format: {', '.join(WRITERS)}.")],
     pairs: Annotated[Which | None, typer.Option(help="Which pairs to write. The default is all.")] = None,

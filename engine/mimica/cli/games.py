@@ -10,9 +10,9 @@ from rich.console import Console
 
 from mimica.cli import printing
 from mimica.cli.inputs import AsJson
-from mimica.core.errors import MimicError, Progress
-from mimica.core.wording import count, percent
+from mimica.data.wording import count, percent
 from mimica.games import shooter
+from mimica.util.errors import MimicError, Progress
 
 app = typer.Typer()
 

@@ -8,20 +8,21 @@ from typing import Annotated, Any
 import typer
 
 from mimica.cli.printing import SKIPPED_SHOWN
-from mimica.core.errors import MimicError, suggest
-from mimica.core.events import Skipped
-from mimica.core.lenient_json import parse_json
-from mimica.core.settings import MAX_SEED, Preset
-from mimica.core.values import State, flatten
-from mimica.core.wording import count
+from mimica.companion import Companion
+from mimica.data.events import SkippedLine
+from mimica.data.lenient_json import parse_json
+from mimica.data.settings import MAX_SEED, Preset
+from mimica.data.values import State, flatten
+from mimica.data.wording import count
 from mimica.flags import flagged
-from mimica.journal import is_session_file
 from mimica.learners import LEARNERS, require_learner
-from mimica.readers.reading import Choices
-from mimica.session import Companion, Session
+from mimica.readers.column_choices import ColumnChoices
+from mimica.session import Session
 from mimica.session.drafts import actions_by_given_name
-from mimica.session.sources import read_tables
+from mimica.session.importing.sources import read_tables
 from mimica.session.summary import Summary
+from mimica.storage import is_session_file
+from mimica.util.errors import MimicError, suggest
 
 
 def _known_learner(name: str) -> str:
@@ -69,7 +70,7 @@ def warn(messages: Sequence[str]) -> None:
         print(f"mimica: {message}", file=sys.stderr)
 
 
-def warn_of_skipped(skipped: Sequence[Skipped], words: Callable[[Skipped], str]) -> None:
+def warn_of_skipped(skipped: Sequence[SkippedLine], words: Callable[[SkippedLine], str]) -> None:
     warn([words(entry) for entry in skipped[:SKIPPED_SHOWN]])
     if rest := sum(entry.lines for entry in skipped[SKIPPED_SHOWN:]):
         warn([f"{count(rest, 'more line')} skipped; `mimica inspect` lists them."])
@@ -83,7 +84,7 @@ def warn_of_reading(session: Session, companion: Companion, source: Path) -> Non
         warn([*summary.warnings, *([skipped] if summary.skipped else [])])
 
 
-def open_source(source: Path, choices: Choices, settings: dict[str, Any]) -> tuple[Session, Companion]:
+def open_source(source: Path, choices: ColumnChoices, settings: dict[str, Any]) -> tuple[Session, Companion]:
     """Nothing is written: on a session, the flags hold for this one command."""
     if is_session_file(source):
         session = Session.open(source)
@@ -112,7 +113,7 @@ def require_session_name(path: Path) -> None:
 
 def parse_state(text: str, companion: Companion) -> State:
     try:
-        given = companion.standing.reading.named(flatten(parse_json(text)))
+        given = companion.config.mapping.named(flatten(parse_json(text)))
     except MimicError as error:
         raise MimicError(f"""--state cannot be used: {error}. Write it as '{{"health": 80}}'.""") from None
     known = [*companion.recorded.by_name, *(each.name for each in companion.derived_among(given))]
@@ -120,13 +121,13 @@ def parse_state(text: str, companion: Companion) -> State:
     if known and unknown and len(unknown) == len(given):
         raise MimicError(f"--state names no known feature. {unknown[0]}")
     warn(unknown)
-    return companion.understand(given)
+    return companion.parse_state(given)
 
 
 def parse_action(text: str, companion: Companion) -> str:
     """A known action, however its number is spelled."""
     feature = companion.pairs.action.feature
-    if (action := actions_by_given_name(companion).get(text) or feature.conform(text)) not in feature.values:
+    if (action := actions_by_given_name(companion).get(text) or feature.coerce(text)) not in feature.values:
         raise MimicError(
             f"“{text}” is not an action in this session. {suggest(text, feature.values)} "
             "To teach an action that was never recorded, add --new-action."

@@ -9,6 +9,8 @@ from typing import Annotated
 
 import typer
 
+from mimica.analysis.audit import MOST_MODELS
+from mimica.analysis.audit import audit as audit_session
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
@@ -20,21 +22,19 @@ from mimica.cli.inputs import (
     warn,
     warn_of_skipped,
 )
-from mimica.core.errors import MimicError, silent
-from mimica.core.wording import count, listing
+from mimica.data.wording import count, listing
 from mimica.flags import ACTION_HELP, IGNORE_HELP, split_names
+from mimica.host.endpoints import LOOPBACK, Endpoint, parse_address
 from mimica.host.launch import READY
 from mimica.host.replay import replay as play
-from mimica.host.ways import LOOPBACK, Live, parse_address
-from mimica.journal import is_session_file
-from mimica.journal.recovery import rescue_notice
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import read_table
+from mimica.readers.column_choices import ColumnChoices
 from mimica.readers.jsonl import LEFT_OUT, VERDICT_IN_LOG
-from mimica.readers.reading import Choices
-from mimica.session.audit import MOST_MODELS
-from mimica.session.audit import audit as audit_session
-from mimica.session.owner import Owner, card_of, served_instead
+from mimica.session.host_client import HostClient, host_of, served_instead
+from mimica.storage import is_session_file
+from mimica.storage.recovery import rescue_notice
+from mimica.util.errors import MimicError, silent
 
 app = typer.Typer()
 STANDARD_ERROR = 2
@@ -85,7 +85,7 @@ def serve(
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Store a running game's pairs, learn from them and answer its companions, until Ctrl+C."""
-    live = Live(port, connect, follow, bind, token, split_names(action), split_names(ignore), split_names(use))
+    live = Endpoint(port, connect, follow, bind, token, split_names(action), split_names(ignore), split_names(use))
     if (action or ignore) and not follow:
         raise MimicError("--action and --ignore say how to read a table, so they go with --follow.")
     require_session_name(session)
@@ -102,12 +102,12 @@ def _announce(address: str) -> None:
 @app.command()
 def stop(session: SessionFile, json: AsJson = False) -> None:
     """Stop the host that serves a session, once it has stored everything."""
-    if card_of(session) is None and (rescued := served_instead(session)):
+    if host_of(session) is None and (rescued := served_instead(session)):
         warn([rescue_notice(session, rescued)])
         session = rescued
-    if (card := card_of(session)) is None:
+    if (card := host_of(session)) is None:
         raise MimicError(f"No host is serving {session}. Check the name.")
-    with contextlib.closing(Owner(card)) as owner:
+    with contextlib.closing(HostClient(card)) as owner:
         warn(owner.stop_host(session, silent))
     if json:
         printing.print_json({"stopped": True})
@@ -133,7 +133,7 @@ def replay(
         raise MimicError(f"--speed cannot be {speed:g}. Give 1 for the recorded pace, 10 for ten times that, or 0.")
     if is_session_file(log):
         raise MimicError(f"{log.name} is a session, not a log. Make a log of it with `mimica export`.")
-    choices = Choices(split_names(action), split_names(ignore), ranges=ranges)
+    choices = ColumnChoices(split_names(action), split_names(ignore), ranges=ranges)
     read = read_table(log, sample=sample).to_log(choices.action, choices.ignore, choices.ranges)
     skipped = [entry for entry in read.skipped if entry.reason != VERDICT_IN_LOG]
     warn([warning for warning in read.warnings if not warning.startswith(LEFT_OUT)])

@@ -8,18 +8,18 @@ import typer
 
 from mimica.cli import printing
 from mimica.cli.inputs import AsJson
-from mimica.core.errors import MimicError
-from mimica.study import figures, tables
-from mimica.study.analysis import analyse
-from mimica.study.file import StudyFile
-from mimica.study.results import QuestionResult, Results, VoteResult
+from mimica.playtest import figures, tables
+from mimica.playtest.analysis import analyse
+from mimica.playtest.file import PlaytestFile
+from mimica.playtest.results import QuestionResult, Results, VoteResult
+from mimica.util.errors import MimicError
 
 app = typer.Typer()
 
 
 @app.command()
 def playtest(
-    study: Annotated[Path, typer.Argument(metavar="FILE.playtest", help="Made with Game > Blind playtest.")],
+    playtest: Annotated[Path, typer.Argument(metavar="FILE.playtest", help="Made with Game > Blind playtest.")],
     answers: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write every answer and vote.")] = None,
     results: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write every estimate and test.")] = None,
     json: AsJson = False,
@@ -28,9 +28,9 @@ def playtest(
     # On Windows and macOS, names that differ only in case are one file.
     if answers and results and str(answers.resolve()).casefold() == str(results.resolve()).casefold():
         raise MimicError(f"--answers and --results both name {answers}. Give each a file of its own.")
-    file = StudyFile(study)
-    found = analyse(file.study)
-    wanted = ((answers, tables.answer_rows(file.study)), (results, tables.result_rows(found)))
+    file = PlaytestFile(playtest)
+    found = analyse(file.playtest)
+    wanted = ((answers, tables.answer_rows(file.playtest)), (results, tables.result_rows(found)))
     written = [(target, rows) for target, rows in wanted if target]
     for target, rows in written:
         tables.write_csv(rows, target, file.path)

@@ -11,10 +11,12 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from mimica.core.decision import Decision, Evidence, Ranked
-from mimica.core.play import Decided
-from mimica.core.values import parse_number
-from mimica.core.wording import condition_words, count, moment, percent, rounded, signed, value_words
+from mimica.analysis.audit import REBUILT_DIFFERS, agrees
+from mimica.companion import Companion
+from mimica.data.decision import Decision, Evidence, Ranked
+from mimica.data.play_events import DecisionRecord
+from mimica.data.values import parse_number
+from mimica.data.wording import condition_words, count, moment, percent, rounded, signed, value_words
 from mimica.learners import AUTO, LEARNERS
 from mimica.learners.auto import Choice
 from mimica.learners.bayes import BayesEvidence
@@ -22,8 +24,6 @@ from mimica.learners.knn import NeighbourEvidence
 from mimica.learners.network import NetworkEvidence
 from mimica.learners.tree import TreeEvidence
 from mimica.learners.vote import VoteEvidence
-from mimica.session import Companion
-from mimica.session.audit import REBUILT_DIFFERS, agrees
 from mimica.session.summary import Summary
 
 SKIPPED_SHOWN = 20
@@ -120,7 +120,9 @@ def _print_evidence(evidence: Evidence, companion: Companion) -> None:
         print_table(("Action", "ln p", "Share"), shares)
 
 
-def print_decided(decided: Decided, decisions: list[Decision], companion: Companion, now: bool, as_json: bool) -> None:
+def print_decided(
+    decided: DecisionRecord, decisions: list[Decision], companion: Companion, now: bool, as_json: bool
+) -> None:
     same = any(each.learner == decided.learner and agrees(decided, each) for each in decisions)
     if as_json:
         recorded = msgspec.structs.asdict(decided) | {"ranked": [Ranked(*entry)._asdict() for entry in decided.ranked]}

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 import typer
 from msgspec.structs import asdict, replace
 
+from mimica.analysis.timeline import Timeline
+from mimica.analysis.versions import ComparedCompanion, current_version, side_at, side_elsewhere
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
@@ -18,19 +20,17 @@ from mimica.cli.inputs import (
     warn,
     warn_of_reading,
 )
-from mimica.core.errors import MimicError
-from mimica.core.wording import count
-from mimica.evaluation.comparison import Comparison, compare
+from mimica.data.wording import count
 from mimica.export import sources_of
 from mimica.export.report import write_report
 from mimica.flags import reads
-from mimica.journal import is_session_file
 from mimica.learners import DEFAULT_LEARNER, require_learner
-from mimica.readers.reading import Choices
+from mimica.presentation.comparison import Comparison, compare
+from mimica.presentation.tour import bookmark_of, place_of
+from mimica.readers.column_choices import ColumnChoices
 from mimica.session import Session
-from mimica.session.moments import Moments
-from mimica.session.points import Side, present_point, side_at, side_elsewhere
-from mimica.session.tour import bookmark_of, place_of
+from mimica.storage import is_session_file
+from mimica.util.errors import MimicError
 
 app = typer.Typer()
 
@@ -43,7 +43,7 @@ POINTS = "now, untaught, the id of a change for just before it, or another .mimi
 @learns
 def report(
     source: Source,
-    choices: Choices,
+    choices: ColumnChoices,
     settings: dict[str, Any],
     to: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")],
     learner: LearnerName = DEFAULT_LEARNER,
@@ -65,7 +65,7 @@ def report(
 @learns
 def compare_(
     source: Source,
-    choices: Choices,
+    choices: ColumnChoices,
     settings: dict[str, Any],
     before: Annotated[str | None, typer.Option(metavar="POINT", help=f"One of: {POINTS}.")] = None,
     after: Annotated[str, typer.Option(metavar="POINT", help="Likewise.")] = "now",
@@ -79,14 +79,14 @@ def compare_(
         require_learner(name)
     session, companion = open_source(source, choices, {})
     warn_of_reading(session, companion, source)
-    if settings or companion.standing != session.acting().standing:
+    if settings or companion.config != session.acting().config:
         # The flags become changes, in a copy that is never stored.
         session = session.detached()
         session.choose_columns(**asdict(choices))
         session.configure(**settings)
     points = before or (after if before_learner else "untaught"), after
     first, second = (_side(session, point, name) for point, name in zip(points, learners, strict=True))
-    result = compare(first, second, session.moments(learner))
+    result = compare(first, second, session.timeline(learner))
     warn(result.caveats)
     if json:
         printing.print_json(_as_json(result))
@@ -94,7 +94,7 @@ def compare_(
         _print_comparison(result)
 
 
-def _side(session: Session, point: str, learner: str) -> Side:
+def _side(session: Session, point: str, learner: str) -> ComparedCompanion:
     if point == "now" or point == "untaught":
         return side_at(session, "now" if point == "now" else "untaught", learner)
     if point.isascii() and point.isdigit():
@@ -104,9 +104,9 @@ def _side(session: Session, point: str, learner: str) -> Side:
     return side_elsewhere(Session.open(path), path.name, learner, session.acting())
 
 
-def _where(moments: Moments, row: int) -> dict[str, int | None]:
-    decided = moments.decided(row)
-    return {"row": moments.pair_number(row), "decision": decided.number if decided else None}
+def _where(timeline: Timeline, row: int) -> dict[str, int | None]:
+    decided = timeline.decided(row)
+    return {"row": timeline.pair_number(row), "decision": decided.number if decided else None}
 
 
 def _as_json(result: Comparison) -> dict[str, Any]:
@@ -117,7 +117,7 @@ def _as_json(result: Comparison) -> dict[str, Any]:
         "share": result.share,
         "switches": [{"before": old, "after": new, "decisions": n} for (old, new), n in result.switches],
         "moments": [
-            _where(result.moments, row) | {"decisions": length, "before": old, "after": new}
+            _where(result.timeline, row) | {"decisions": length, "before": old, "after": new}
             for row, length, (old, new) in spells
         ],
         "warnings": result.caveats,
@@ -126,7 +126,7 @@ def _as_json(result: Comparison) -> dict[str, Any]:
 
 def _print_comparison(result: Comparison) -> None:
     def named(action: str | None) -> str:
-        return "no answer" if action is None else result.moments.label(action)
+        return "no answer" if action is None else result.timeline.label(action)
 
     print(f"{' → '.join(result.titles)}: {result.headline}.")
     if not result.switches:
@@ -137,7 +137,7 @@ def _print_comparison(result: Comparison) -> None:
     spells = result.spells_of()
     listed = map(result.spell, spells[:MOST_LISTED].tolist())
     print()
-    rows = [(result.moments.name(row), *map(named, switch), f"{length:,}") for row, length, switch in listed]
+    rows = [(result.timeline.name(row), *map(named, switch), f"{length:,}") for row, length, switch in listed]
     printing.print_table(("From", *result.titles, "In a row"), rows)
     if len(spells) > MOST_LISTED:
         print(f"And {count(len(spells) - MOST_LISTED, 'more run')}, which --json lists.")
@@ -159,13 +159,13 @@ def bookmark(
     if [at, decision, remove].count(None) < 2 or (caption is None) != (at is None and decision is None):
         raise MimicError("To add a bookmark, give a caption and one of --at ROW and --decision N. Or give --remove N.")
     with open_session(session) as opened:
-        tour, moments = opened.history.tour, opened.moments(learner)
+        tour, timeline = opened.history.tour, opened.timeline(learner)
         if caption is not None:
             pair = None if at is None else opened.companion.require_row(at)
-            row = moments.row_of(pair, None if decision is None else opened.decided(decision).number)
+            row = timeline.row_of(pair, None if decision is None else opened.decided(decision).number)
             assert row is not None
-            point = present_point(opened, learner) if now or decision is None else None
-            opened.keep(bookmark_of(caption, moments, row, point))
+            point = current_version(opened, learner) if now or decision is None else None
+            opened.keep(bookmark_of(caption, timeline, row, point))
         elif remove is not None:
             if not 1 <= remove <= len(tour):
                 raise MimicError(f"There is no bookmark {remove}: the tour has {count(len(tour), 'bookmark')}.")
@@ -174,7 +174,7 @@ def bookmark(
     if json:
         printing.print_json([{"caption": each.caption, "row": each.row, "decision": each.decision} for each in tour])
     elif tour:
-        names = (moments.name(place[0]) if (place := place_of(each, moments)) else "lost" for each in tour)
+        names = (timeline.name(place[0]) if (place := place_of(each, timeline)) else "lost" for each in tour)
         rows = [(str(n), name, each.caption) for n, (name, each) in enumerate(zip(names, tour, strict=True), 1)]
         printing.print_table(("", "At", "Caption"), rows)
     else:

@@ -5,6 +5,12 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from mimica.analysis import checks
+from mimica.analysis.held_out import HeldOutCompanions
+from mimica.analysis.lost_actions import lost_actions, lost_words
+from mimica.analysis.preview import Previewer, affordable_rows
+from mimica.analysis.review import review as to_review
+from mimica.analysis.timeline import TimelineBuilder
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
@@ -18,23 +24,18 @@ from mimica.cli.inputs import (
     parse_action,
     parse_state,
 )
-from mimica.core.errors import MimicError, silent
-from mimica.core.events import Mute, Rule, RuleKind, Verdict
-from mimica.core.values import Label
-from mimica.core.wording import change_words, count, reach_words, rule_words
-from mimica.feedback.directives import barred_by
-from mimica.feedback.proposal import CAUSES, LEARNS, Proposal
+from mimica.data.events import Mute, Rule, RuleKind, Verdict
+from mimica.data.values import Label
+from mimica.data.wording import change_words, count, reach_words, rule_words
 from mimica.flags import reads
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import read_table
-from mimica.readers.reading import Choices
-from mimica.session import Session, checking, drafts
-from mimica.session.held_out import HeldOut
-from mimica.session.importing import earlier_import
-from mimica.session.lost_actions import lost_actions, lost_words
-from mimica.session.moments import Weaver
-from mimica.session.preview import Previewer, affordable_rows
-from mimica.session.review import review as to_review
+from mimica.readers.column_choices import ColumnChoices
+from mimica.session import Session, drafts
+from mimica.session.importing.log_events import earlier_import
+from mimica.teaching.directives import barred_by
+from mimica.teaching.proposal import CAUSES, LEARNS, Proposal
+from mimica.util.errors import MimicError, silent
 
 app = typer.Typer()
 
@@ -74,7 +75,7 @@ def verdict(
             proposal = companion.propose(draft)
             draft, (said, found) = draft.reaching(proposal.reach), _about(proposal, companion.label)
         scope = "in this state" if reach == "state" else reach_words(draft.reach)
-        reached = len(companion.after(draft).reach(draft))
+        reached = len(companion.with_change(draft).reach(draft))
         note = f"It holds {scope}, which takes in {count(reached, 'recorded pair')}."
         note = "\n".join([note + f" {LEARNS}" * draft.learns, *said])
         _make(opened, draft, preview, learner, json, note, reach=reached, scope=scope, learns=draft.learns, **found)
@@ -160,24 +161,24 @@ def _lost_by(draft: Verdict | Rule | Mute, session: Session, learner: str) -> li
     """The action that a verdict or rule bars, if that leaves it with nowhere to happen."""
     if isinstance(draft, Mute) or (barred := barred_by(draft)) is None:
         return []
-    companion, moments = session.acting(), session.moments(learner)
-    rows = affordable_rows(moments, companion.affordable(learner))
-    return lost_actions([barred], companion, companion.after(draft), moments, learner, rows)
+    companion, timeline = session.acting(), session.timeline(learner)
+    rows = affordable_rows(timeline, companion.row_budget(learner))
+    return lost_actions([barred], companion, companion.with_change(draft), timeline, learner, rows)
 
 
 def _preview(session: Session, draft: Verdict | Rule | Mute, learner: str) -> tuple[list[str], dict[str, Any]]:
     """What the draft would change, as lines of text and as JSON."""
-    companion, moments = session.acting(), session.moments(learner)
-    effect = Previewer(companion, moments, learner).effect(draft)
-    unseen = Previewer(companion, moments, learner, HeldOut(companion)).effect(draft)
+    companion, timeline = session.acting(), session.timeline(learner)
+    effect = Previewer(companion, timeline, learner).effect(draft)
+    unseen = Previewer(companion, timeline, learner, HeldOutCompanions(companion)).effect(draft)
     lines, rows = [f"{effect.headline}.", effect.in_play_words, unseen.likeness_words], effect.rows.tolist()
     for verb, verdicts in (("overturns", effect.overturned), ("narrows", effect.narrowed)):
         lines += [f"It {verb} verdict {v.id}: {change_words(v, companion.label)}." for v in verdicts]
     return lines, {
         "asked": effect.asked,
         "changed": len(rows),
-        "rows": [pair for pair in map(moments.pair_number, rows) if pair is not None],
-        "decisions": [decided.number for decided in map(moments.decided, rows) if decided],
+        "rows": [pair for pair in map(timeline.pair_number, rows) if pair is not None],
+        "decisions": [decided.number for decided in map(timeline.decided, rows) if decided],
         "overturned": [v.id for v in effect.overturned],
         "narrowed": [v.id for v in effect.narrowed],
         "more_like": unseen.more_like,
@@ -258,7 +259,7 @@ def check(
     """Test that verdicts hold, and that the game sends what they and the rules test. Exits with 1 if any is broken."""
     opened = open_session(session)
     companion = opened.view(None, **({"preset": preset} if preset else {}))
-    results = checking.check(companion, Weaver().weave(companion, opened.history, ()), learner)
+    results = checks.check(companion, TimelineBuilder().build(companion, opened.history, ()), learner)
     broken = [each for each in results if each.reason]
     held = len(results) - len(broken)
     learned = [each.verdict.id for each in results if each.is_learned and not each.reason]
@@ -282,26 +283,26 @@ def check(
 @learns
 def review(
     source: Source,
-    choices: Choices,
+    choices: ColumnChoices,
     settings: dict[str, Any],
     learner: LearnerName = DEFAULT_LEARNER,
     json: AsJson = False,
 ) -> None:
     """List the few decisions that are most worth a look, each with its reason."""
     session, companion = open_source(source, choices, settings)
-    moments = Weaver().weave(companion, session.history, companion.derived(learner))
-    items = to_review(companion, moments, learner)
+    timeline = TimelineBuilder().build(companion, session.history, companion.derived(learner))
+    items = to_review(companion, timeline, learner)
     if json:
-        places = ((item, moments.decided(item.row)) for item in items)
+        places = ((item, timeline.decided(item.row)) for item in items)
         printing.print_json(
             [
-                {"row": moments.pair_number(item.row), "decision": decided and decided.number, "action": item.action}
-                | {"reason": item.reason, "says": item.words, "alike": item.alike, "state": moments.state(item.row)}
+                {"row": timeline.pair_number(item.row), "decision": decided and decided.number, "action": item.action}
+                | {"reason": item.reason, "says": item.words, "alike": item.alike, "state": timeline.state(item.row)}
                 for item, decided in places
             ]
         )
     elif items:
-        rows = [(moments.name(i.row), companion.label(i.action or "none"), i.words, f"{i.alike:,}") for i in items]
+        rows = [(timeline.name(i.row), companion.label(i.action or "none"), i.words, f"{i.alike:,}") for i in items]
         printing.print_table(("Where", "Action", "Why", "More like it"), rows)
     else:
         print("Nothing stands out.")

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.wording import listing
+from mimica.companion import Companion
+from mimica.data.wording import listing
 from mimica.export import arff_file, csv_file, jsonl_file
 from mimica.export.broken import broken_teaching
 from mimica.export.companion_file import write_companion
@@ -15,8 +15,8 @@ from mimica.export.job import Exported, Job, What, Which
 from mimica.export.rows import write_rows
 from mimica.export.sources import sources_of
 from mimica.learners import DEFAULT_LEARNER
-from mimica.session import Companion
 from mimica.session.history import History
+from mimica.util.errors import MimicError, Progress, silent
 
 __all__ = ["WRITERS", "Exported", "What", "Which", "export", "sources_of", "writer_for"]
 

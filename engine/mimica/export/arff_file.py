@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import BinaryIO
 
-from mimica.core.errors import Progress
-from mimica.core.schema import Column, Kind
-from mimica.core.values import parse_boolean
+from mimica.data.schema import Column, Kind
+from mimica.data.values import parse_boolean
 from mimica.export.lines import Cells, separated, write_lines
 from mimica.export.pairs import Pairs
 from mimica.export.rows import Format
@@ -14,6 +13,7 @@ from mimica.export.sheet import Dialect, Laid, labels_of, pairs_sheet, verdicts_
 from mimica.export.verdicts import Verdicts
 from mimica.readers.headings import UNORDERED
 from mimica.readers.verdict_file import MARK
+from mimica.util.errors import Progress
 
 INFINITIES = ("Infinity", "-Infinity")
 """As Java spells them."""

@@ -1,20 +1,20 @@
 """Warnings about the verdicts and rules that a shipped companion will not follow."""
 
-from mimica.core.errors import Progress
-from mimica.core.events import Rule
-from mimica.core.wording import change_words, rule_words
-from mimica.session import Companion
-from mimica.session.checking import check
+from mimica.analysis.checks import check
+from mimica.analysis.timeline import TimelineBuilder
+from mimica.companion import Companion
+from mimica.data.events import Rule
+from mimica.data.wording import change_words, rule_words
 from mimica.session.history import History
-from mimica.session.moments import Weaver
+from mimica.util.errors import Progress
 
 
 def broken_teaching(companion: Companion, history: History, learner: str, progress: Progress) -> list[str]:
     """One warning for each reason that `mimica check` gives, naming the first verdict or rule that it breaks."""
-    if not companion.standing.verdicts_and_rules:
+    if not companion.config.verdicts_and_rules:
         return []
     broken: dict[str, list[str]] = {}
-    for directive, reason, _ in check(companion, Weaver().weave(companion, history, ()), learner, progress):
+    for directive, reason, _ in check(companion, TimelineBuilder().build(companion, history, ()), learner, progress):
         if reason is None:
             continue
         if not isinstance(directive, Rule):

@@ -5,12 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import BinaryIO
 
-from mimica.core.errors import MimicError, Progress
-from mimica.core.formulas import guarded
-from mimica.core.inference import BLANKS
-from mimica.core.schema import Column, Kind
-from mimica.core.values import parse_boolean, parse_number
-from mimica.core.wording import listing
+from mimica.data.inference import BLANKS
+from mimica.data.schema import Column, Kind
+from mimica.data.values import parse_boolean, parse_number
+from mimica.data.wording import listing
 from mimica.export.lines import Cells, separated, write_lines
 from mimica.export.pairs import Pairs
 from mimica.export.rows import Format
@@ -18,6 +16,8 @@ from mimica.export.sheet import Dialect, Laid, pairs_sheet, verdicts_sheet
 from mimica.export.verdicts import Verdicts
 from mimica.readers.headings import is_surely_header
 from mimica.readers.layout import is_measured
+from mimica.util.errors import MimicError, Progress
+from mimica.util.formulas import guarded
 
 SHEET_ROWS, SHEET_LETTERS = 1_048_576, 32_767
 """The most that Excel holds: rows in a sheet, and letters in a cell."""

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.files import refuse_source, written_whole
-from mimica.core.wording import condition_signs, count, percent, rule_words, verdict_words
+from mimica.companion import Companion
+from mimica.data.wording import condition_signs, count, percent, rule_words, verdict_words
 from mimica.export.ignored import IgnoredColumns
 from mimica.learners import AUTO, LEARNERS, require_learner
 from mimica.learners.tree import Tree
 from mimica.learners.tree.split import NO_BRANCH
-from mimica.session import Companion
+from mimica.util.errors import MimicError, Progress, silent
+from mimica.util.files import refuse_source, written_whole
 
 FILLS = ("#f8dfa8", "#c5e5f7", "#b7e9d9", "#edd1e1", "#f7f3bd", "#f9cfbf", "#d9d7fa")
 CARD_WIDTH, NOTE_WIDTH, MOST_LINES = 40, 100, 12
@@ -31,7 +31,7 @@ def write_tree(
     require_learner(learner)
     if learner == AUTO:
         companion.choice(progress)
-    tree = companion.behind(learner).model("tree", progress)
+    tree = companion.components(learner).model("tree", progress)
     assert isinstance(tree, Tree)
     if not tree.counts.any():
         raise MimicError(
@@ -48,7 +48,7 @@ def write_tree(
 
 def _heading(companion: Companion, learner: str, tree: Tree) -> Iterator[str]:
     """With whatever keeps the tree from having the last word."""
-    yield f"{LEARNERS['tree']}: {count(len(tree.leaves), 'leaf', 'leaves')}, from {count(len(tree.lessons), 'pair')}."
+    yield f"{LEARNERS['tree']}: {count(len(tree.leaves), 'leaf', 'leaves')}, from {count(len(tree.training), 'pair')}."
     voters = companion.choice().recipe.learners if learner == AUTO else (learner,)
     if voters != ("tree",):
         acting = f"Auto chose {companion.choice().recipe.title}" if learner == AUTO else f"“{LEARNERS[learner]}” acts"
@@ -57,7 +57,7 @@ def _heading(companion: Companion, learner: str, tree: Tree) -> Iterator[str]:
         yield "The companion draws its action by lot, so it may take a lesser choice."
     if "tree" in voters and companion.habits(learner):
         yield "In play, following through or keeping pace may change a leaf's answer."
-    if tree.lessons.reinforcement.any():
+    if tree.training.reinforcement.any():
         yield "★ counts the reinforcement pairs."
     masked = IgnoredColumns(companion).masked
     rules = [rule_words(masked(rule), companion.label) for rule in companion.directives.rules]
@@ -71,11 +71,11 @@ def _heading(companion: Companion, learner: str, tree: Tree) -> Iterator[str]:
 
 
 def _statements(companion: Companion, tree: Tree, progress: Progress) -> Iterator[str]:
-    cases = tree.lessons.cases
-    fills = {action: FILLS[place % len(FILLS)] for place, action in enumerate(cases.action_counts())}
+    table = tree.training.pairs
+    fills = {action: FILLS[place % len(FILLS)] for place, action in enumerate(table.action_counts())}
     for node, split in enumerate(tree.splits):
         progress("Drawing the tree", node / len(tree))
-        action, pairs = cases.actions[tree.first[node]], count(int(tree.counts[node].sum()), "pair")
+        action, pairs = table.actions[tree.first[node]], count(int(tree.counts[node].sum()), "pair")
         if split is None:
             card = _label([companion.label(action), _agreeing(tree, node, pairs)])
             yield f'  n{node} [label={card}, fillcolor="{fills[action]}"];\n'
@@ -86,7 +86,7 @@ def _statements(companion: Companion, tree: Tree, progress: Progress) -> Iterato
         yield f"  n{node} [label={_label(lines)}];\n"
         for child in tree.children[node]:
             test = tree.test(child)
-            signs = condition_signs(test, with_missing=cases.by_name[test.feature].has_gaps)
+            signs = condition_signs(test, with_missing=table.by_name[test.feature].has_gaps)
             yield f"  n{node} -> n{child} [label={_label([signs])}];\n"
 
 
@@ -95,7 +95,7 @@ def _agreeing(tree: Tree, leaf: int, pairs: str) -> str:
     words = f"{tree.counts[leaf, best]:,} of {pairs}"
     if weighted.sum() > tree.counts[leaf].sum():
         words += f" · counts as {percent(weighted[best] / weighted.sum())}"
-    taught = np.count_nonzero(tree.stop[tree.lessons.reinforcement] == leaf)
+    taught = np.count_nonzero(tree.stop[tree.training.reinforcement] == leaf)
     return f"{words} · ★ {taught}" if taught else words
 
 

@@ -7,12 +7,12 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from mimica.core.conditions import Condition, Conditions, OneOf, Range
-from mimica.core.derived import comes_from
-from mimica.core.events import Mute, Rule, Verdict
-from mimica.core.schema import BOOLEAN_VALUES
-from mimica.core.values import parse_number
-from mimica.session import Companion
+from mimica.companion import Companion
+from mimica.data.conditions import Condition, Conditions, OneOf, Range
+from mimica.data.derived import comes_from
+from mimica.data.events import Mute, Rule, Verdict
+from mimica.data.schema import BOOLEAN_VALUES
+from mimica.data.values import parse_number
 from mimica.session.drafts import mute_player
 
 NOT_SHOWN = "(not shown)"
@@ -39,8 +39,8 @@ class IgnoredColumns:
     @cached_property
     def agent_column(self) -> str | None:
         """The column that says who acted, if it is ignored."""
-        reading = self._companion.standing.reading
-        return reading.name_of(reading.agent) if reading.agent in self._companion.standing.ignored_columns else None
+        mapping = self._companion.config.mapping
+        return mapping.name_of(mapping.agent) if mapping.agent in self._companion.config.ignored_columns else None
 
     @cached_property
     def agent_aliases(self) -> dict[str, str]:

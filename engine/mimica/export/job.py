@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from mimica.core.errors import Progress
-from mimica.session import Companion
+from mimica.companion import Companion
 from mimica.session.history import History
+from mimica.util.errors import Progress
 
 Which = Literal["all", "recorded", "reinforcement"]
 What = Literal[Which, "verdicts"]

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
-from mimica.core.values import as_text
+from mimica.data.values import as_text
 from mimica.readers.headings import OWN
 
 INFINITIES = ("1e999", "-1e999")

@@ -5,11 +5,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from mimica.core.cases import FLAGS
-from mimica.core.errors import Progress
-from mimica.core.inference import declaration_of
-from mimica.core.schema import BOOLEAN_VALUES, MISSING, Column, Feature, Kind
-from mimica.core.values import parse_boolean, parse_number, parse_vector, stems_of
+from mimica.data.inference import declaration_of
+from mimica.data.pair_table import FLAGS
+from mimica.data.schema import BOOLEAN_VALUES, MISSING, Column, Feature, Kind
+from mimica.data.values import parse_boolean, parse_number, parse_vector, stems_of
 from mimica.export.json_text import INFINITIES, json_text
 from mimica.export.lines import Cells, write_lines
 from mimica.export.pairs import Pairs
@@ -17,6 +16,7 @@ from mimica.export.rows import Format
 from mimica.export.verdicts import Verdicts
 from mimica.readers.jsonl import DECLARATION
 from mimica.readers.verdict_file import MARK, WORDS
+from mimica.util.errors import Progress
 
 
 def write_pairs(pairs: Pairs, file: BinaryIO, progress: Progress) -> list[str]:

@@ -5,8 +5,8 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from mimica.core.errors import Progress
-from mimica.core.schema import Column, Floats
+from mimica.data.schema import Column, Floats
+from mimica.util.errors import Progress
 
 CELLS_AT_ONCE, FEWEST_ROWS, MOST_ROWS = 2**19, 512, 16_384
 WHOLE_BELOW = 1e16

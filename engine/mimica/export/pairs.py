@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mimica.core.cases import FLAGS, Cases, Mark
-from mimica.core.errors import MimicError
-from mimica.core.schema import Column, Feature, Kind
-from mimica.core.shell import quoted_column
-from mimica.core.wording import action_label, listing
+from mimica.companion import Companion
+from mimica.data.action_columns import parts_of, typed
+from mimica.data.action_ranges import cuts_for
+from mimica.data.pair_table import FLAGS, Mark, PairTable
+from mimica.data.schema import Column, Feature, Kind
+from mimica.data.wording import action_label, listing
 from mimica.export.ignored import IgnoredColumns
 from mimica.export.job import Which
-from mimica.readers.actions import parts_of, typed
-from mimica.readers.ranges import cuts_for
-from mimica.session import Companion
+from mimica.util.errors import MimicError
+from mimica.util.shell import quoted_column
 
 
 @dataclass(frozen=True)
@@ -33,26 +33,26 @@ class Pairs:
 def pairs_of(companion: Companion, which: Which) -> Pairs:
     split = companion.pair_count
     rows = {"all": slice(None), "recorded": slice(split), "reinforcement": slice(split, None)}[which]
-    cases = companion.pairs.without(companion.settings.ignore).take(rows)
-    if not len(cases):
+    pairs = companion.pairs.without(companion.settings.ignore).take(rows)
+    if not len(pairs):
         way_out = "Approve, or reject with Instead, to make reinforcement pairs."
         raise MimicError(
             f"There are no such pairs to export. {way_out if which == 'reinforcement' else 'Record some play first.'}"
         )
-    action, warnings = cases.action.trimmed(), []
-    if named := [f"“{name}”" for code, name in companion.standing.reading.action_names if code in action.seen]:
+    action, warnings = pairs.action.trimmed(), []
+    if named := [f"“{name}”" for code, name in companion.config.mapping.action_names if code in action.seen]:
         warnings.append(
             f"Actions are written as the game knows them, without your names for them ({listing(named, most=4)}). "
             "Give those again with --name-action when you open the file."
         )
     if aliases := (ignored := IgnoredColumns(companion)).agent_aliases:
-        names = [aliases[name] for name in cases.agent.feature.values]
-        cases = replace(cases, agent=cases.agent.recoded(Feature("agent", Kind.CATEGORY), names))
+        names = [aliases[name] for name in pairs.agent.feature.values]
+        pairs = replace(pairs, agent=pairs.agent.recoded(Feature("agent", Kind.CATEGORY), names))
         warnings.append(
             f"Agents are numbered, since their names are in “{ignored.agent_column}”, which is ignored. "
             f"To write the names, add --use {quoted_column(str(ignored.agent_column))}"
         )
-    return Pairs(cases.columns, action, _must_declare(action), _fields(cases), warnings)
+    return Pairs(pairs.columns, action, _must_declare(action), _fields(pairs), warnings)
 
 
 def _must_declare(action: Column) -> bool:
@@ -61,11 +61,11 @@ def _must_declare(action: Column) -> bool:
     return has_labels or bool(cuts_for(list(map(typed, parts_of(action))), None))
 
 
-def _fields(cases: Cases) -> list[Column]:
-    marks = cases.marks.copy()
+def _fields(pairs: PairTable) -> list[Column]:
+    marks = pairs.marks.copy()
     # A reader starts an episode at each agent's first pair without being told.
-    marks[cases.lane_starts()] &= ~np.uint8(Mark.STARTS_EPISODE)
-    given = [Column.of_numbers("t", cases.t), _named("agent", cases.agent), _named("context", cases.context)]
+    marks[pairs.lane_starts()] &= ~np.uint8(Mark.STARTS_EPISODE)
+    given = [Column.of_numbers("t", pairs.t), _named("agent", pairs.agent), _named("context", pairs.context)]
     marked = {Feature("role", Kind.CATEGORY, ("player", "companion")): Mark.COMPANION}
     marked |= {Feature.boolean(name): mark for name, mark in FLAGS.items()}
     flags = (Column(feature, ((marks & mark.value) != 0).astype(np.int32)) for feature, mark in marked.items())

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import BinaryIO, NamedTuple
 
-from mimica.core.errors import MimicError, Progress
-from mimica.core.files import written_whole
-from mimica.core.wording import count
+from mimica.data.wording import count
 from mimica.export.job import Exported, Job
 from mimica.export.pairs import Pairs, pairs_of
 from mimica.export.verdicts import Verdicts, verdicts_of
+from mimica.util.errors import MimicError, Progress
+from mimica.util.files import written_whole
 
 
 class Format(NamedTuple):

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from mimica.core.inference import columns_of, typed_column
-from mimica.core.schema import BOOLEAN_VALUES, Column, Kind
+from mimica.data.column_names import folded
+from mimica.data.inference import columns_of, typed_column
+from mimica.data.schema import BOOLEAN_VALUES, Column, Kind
 from mimica.export.json_text import json_text
 from mimica.export.pairs import Pairs
 from mimica.export.verdicts import Verdicts
 from mimica.readers.headings import ACTION, OWN, TAGGED, meant
-from mimica.readers.names import folded
 from mimica.readers.verdict_file import MARK, STATE, WORDS
 
 _ALTERED = re.compile(rf"\A\s|\s\Z|\A\Z|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufeff]|{OWN}", re.IGNORECASE)

@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from mimica.core.errors import MimicError
-from mimica.core.events import Imported
-from mimica.journal import is_session_file
-from mimica.journal.database import SQLITE_SIDE_FILES, SUFFIX
+from mimica.data.events import LogImported
 from mimica.readers.source import opened
 from mimica.session import Session
-from mimica.session.sources import logs_among
+from mimica.session.importing.sources import logs_among
+from mimica.storage import is_session_file
+from mimica.storage.database import SQLITE_SIDE_FILES, SUFFIX
+from mimica.util.errors import MimicError
 
 SIDE_FILES = (*SQLITE_SIDE_FILES, ".lock", ".host")
 
@@ -39,7 +39,7 @@ def _is_of_a_session(path: Path) -> bool:
     return is_session_file(path) or path.name.lower().endswith(tuple(SUFFIX + ending for ending in SIDE_FILES))
 
 
-def _was_imported(path: Path, imports: Sequence[Imported]) -> bool:
+def _was_imported(path: Path, imports: Sequence[LogImported]) -> bool:
     """Whether it is one of the logs, even one that has grown since. Of a sample, only the name is known."""
     if not os.path.isfile(path):
         return False

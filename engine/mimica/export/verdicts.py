@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from mimica.core.errors import MimicError
-from mimica.core.events import Verdict
-from mimica.core.values import State
-from mimica.core.wording import count, listing, reach_words
-from mimica.feedback.ignoring import without_columns
-from mimica.feedback.nearby import is_exact
+from mimica.companion import Companion
+from mimica.data.events import Verdict
+from mimica.data.values import State
+from mimica.data.wording import count, listing, reach_words
 from mimica.readers.verdict_file import VERSION, VerdictRecord, checksum
-from mimica.session import Companion
+from mimica.teaching.ignoring import without_columns
+from mimica.teaching.small_scopes import is_exact
+from mimica.util.errors import MimicError
 
 
 class Row(NamedTuple):
@@ -32,16 +32,16 @@ class Verdicts:
 
 
 def verdicts_of(companion: Companion) -> Verdicts:
-    standing, warnings = companion.standing, []
-    if not standing.verdicts:
+    config, warnings = companion.config, []
+    if not config.verdicts:
         raise MimicError(
             "There are no verdicts to export. They are kept in a session, never in a log: give the session's name, "
             "or approve or reject an action first."
         )
-    others = {"rule": len(standing.rules), "mute": len(standing.mutes)}
+    others = {"rule": len(config.rules), "mute": len(config.mutes)}
     if left_out := [count(n, noun) for noun, n in others.items() if n]:
         warnings.append(f"This leaves out {listing(left_out)}. To pass on everything, copy the session.")
-    if aside := sum(isinstance(each, Verdict) for _, each in standing.set_aside):
+    if aside := sum(isinstance(each, Verdict) for _, each in config.set_aside):
         warnings.append(f"This leaves out {count(aside, 'verdict')} that you gave with other action columns.")
     verdicts = [without_columns(verdict, companion.settings.ignore) for verdict in companion.verdicts]
     if altered := sum(ours.reach != its.reach for ours, its in zip(companion.verdicts, verdicts, strict=True)):
@@ -50,7 +50,7 @@ def verdicts_of(companion: Companion) -> Verdicts:
 
 
 def _row(verdict: Verdict, companion: Companion) -> Row:
-    standing, label = companion.standing, companion.label
+    config, label = companion.config, companion.label
     words = (
         verdict.verdict,
         label(verdict.action),
@@ -61,9 +61,9 @@ def _row(verdict: Verdict, companion: Companion) -> Row:
         VERSION,
         msgspec.structs.replace(verdict, row=None, decision=None, provisional=False),
         checksum(words),
-        verdict.id in standing.settled,
-        standing.reading.names,
-        standing.reading.action_names,
+        verdict.id in config.settled,
+        config.mapping.names,
+        config.mapping.action_names,
     )
     return Row(words, verdict.state, msgspec.to_builtins(record))
 

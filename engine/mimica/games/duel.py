@@ -14,18 +14,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
+from mimica.analysis.evaluation import Holdout, shuffled_score
 from mimica.client import Client
-from mimica.core.errors import Progress, silent
-from mimica.evaluation import Exam, shuffled_score
 from mimica.games.hosting import hosted, in_parallel, owned
 from mimica.games.shooter.arena import Arena
 from mimica.games.shooter.encounter import State, range_of
 from mimica.games.shooter.match import HELLO, Match, Pilot
-from mimica.games.shooter.minds import ScriptedPlayer, chance, static_script, taught
+from mimica.games.shooter.policies import ScriptedPlayer, chance, static_script, taught
 from mimica.games.shooter.recorder import Action
 from mimica.games.trials import overlap
 from mimica.learners.scoring import actions_before
 from mimica.session import Session
+from mimica.util.errors import Progress, silent
 
 PRESETS = {"tree": "default", "mlp": "paper", "mlp-recurrent": "paper"}
 """The networks are the thesis's own."""
@@ -68,7 +68,7 @@ def _bout(bot: str, seed: int, seconds: float, folder: Path) -> Outcome:
 
 def _examined(bot: str, folder: Path) -> tuple[float, float]:
     """On the teacher's last fifth with its own previous choices, and by ten folds."""
-    result = Exam(Session.open(folder / f"{bot}.mimic").acting()).sit(bot)
+    result = Holdout(Session.open(folder / f"{bot}.mimic").acting()).evaluate(bot)
     return result.scores.accuracy, shuffled_score(result).accuracy
 
 
@@ -78,12 +78,12 @@ def _job(bot: str, seed: int | None, seconds: float, folder: Path) -> Outcome | 
 
 def _teach(folder: Path, seed: int, seconds: float) -> Encounters:
     with Client(record_to=(log := folder / "teacher.jsonl"), **HELLO) as recorder:
-        lessons = play(recorder, ScriptedPlayer(seed), seed, seconds).encounters
+        training = play(recorder, ScriptedPlayer(seed), seed, seconds).encounters
     for bot, preset in PRESETS.items():
         with Session.open(folder / f"{bot}.mimic", create=True) as session:
             session.import_log(log)
             session.configure(preset=preset)
-    return lessons
+    return training
 
 
 def interval(values: Sequence[float], among: int = 1) -> list[float] | None:
@@ -118,8 +118,8 @@ def duel(seeds: Sequence[int], seconds: float, teaching: float, progress: Progre
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         progress("Recording the scripted player", 0)
         # In a worker too, which ends its game if this process is killed.
-        (lessons,) = in_parallel(_teach, [(folder := Path(name), TEACHERS_SEED + seeds[0], teaching)], silent)
-        exam = Exam(Session.open(folder / "tree.mimic").acting())
+        (training,) = in_parallel(_teach, [(folder := Path(name), TEACHERS_SEED + seeds[0], teaching)], silent)
+        holdout = Holdout(Session.open(folder / "tree.mimic").acting())
         jobs: list[tuple[str, int | None]] = [(bot, None) for bot in reversed(PRESETS)]
         jobs += [(bot, seed) for bot in (*reversed(BOTS), TEACHER) for seed in seeds]
         done: dict[Any, Any] = dict(
@@ -129,22 +129,22 @@ def duel(seeds: Sequence[int], seconds: float, teaching: float, progress: Progre
     frags = {bot: [each.frags for each in own] for bot, own in outcomes.items()}
     deaths = {bot: [each.deaths for each in own] for bot, own in outcomes.items()}
     chosen = {bot: [choices for each in own for choices in each.encounters] for bot, own in outcomes.items()}
-    later = [pair for choices in lessons for pair in choices][exam.first :]
+    later = [pair for choices in training for pair in choices][holdout.first :]
     matches = {bot: done[bot, None][0] for bot in PRESETS} | {"random": 1 / len(Action)}
     matches["script"] = statistics.mean(static_script(state, 0) == action for state, action in later)
     leads = {bot: [own - other for own, other in zip(frags[bot], frags["random"], strict=True)] for bot in PRESETS}
     return {
         "frags": {bot: frags[bot] for bot in BOTS},
         "deaths": {bot: deaths[bot] for bot in BOTS},
-        "teacher": {"scripted": True, "pairs": len(exam.cases), "frags": frags[TEACHER], "deaths": deaths[TEACHER]},
+        "teacher": {"scripted": True, "pairs": len(holdout.pairs), "frags": frags[TEACHER], "deaths": deaths[TEACHER]},
         "seconds": seconds,
         "intervals": {
             figure: {bot: interval(values, len(leads) if by_bot is leads else 1) for bot, values in by_bot.items()}
             for figure, by_bot in (("frags", frags), ("deaths", deaths), ("lead_over_random", leads))
         },
-        "likeness": {bot: {"choices": matches[bot], "mix": overlap(_mix(lessons), _mix(chosen[bot]))} for bot in BOTS},
+        "likeness": {bot: {"choices": matches[bot], "mix": overlap(_mix(training), _mix(chosen[bot]))} for bot in BOTS},
         "predictability": {bot: predictability(encounters) for bot, encounters in chosen.items()},
         "ten_fold": {bot: done[bot, None][1] for bot in PRESETS}
-        | {"repeat_previous": float(np.mean(actions_before(exam.cases) == exam.cases.action.data))},
+        | {"repeat_previous": float(np.mean(actions_before(holdout.pairs) == holdout.pairs.action.data))},
         "thesis_ten_fold": THESIS,
     }

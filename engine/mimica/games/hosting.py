@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mimica.client import Answer, Client
-from mimica.core.errors import MimicError, Progress
+from mimica.host.endpoints import Endpoint, parse_address
 from mimica.host.launch import launch
-from mimica.host.ways import Live, parse_address
 from mimica.learners import DEFAULT_LEARNER
+from mimica.util.errors import MimicError, Progress
 
 PATIENCE, MOST_AT_ONCE = 120.0, 8
 
@@ -59,7 +59,7 @@ def owned(start: Callable[[], _Started], end: Callable[[_Started], object]) -> I
 @contextlib.contextmanager
 def hosted(session: Path, hello: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> Iterator[Client]:
     with (
-        owned(lambda: launch(session, Live(port=0), learner), lambda host: host.stop()) as host,
+        owned(lambda: launch(session, Endpoint(port=0), learner), lambda host: host.stop()) as host,
         Lockstep(*parse_address(host.address), **hello) as client,
     ):
         yield client

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mimica.client import Client
-from mimica.core.errors import Progress, silent
 from mimica.games.hosting import hosted, in_parallel
-from mimica.games.tower_defence.dice import Dice
 from mimica.games.tower_defence.match import HELLO, Match
 from mimica.games.tower_defence.pieces import Action
+from mimica.games.tower_defence.random_companion import RandomCompanion
 from mimica.games.tower_defence.styles import STYLES, Script
 from mimica.session import Session
+from mimica.util.errors import Progress, silent
 
 COMPANIONS = ("none", "random", "paper", "mimic")
 TEACHERS = ("towers", "maze", "upgrades")
@@ -32,7 +32,7 @@ class Trial(NamedTuple):
 def trial(companion: str, seed: int, style: str, **settings: Any) -> Trial:
     with contextlib.ExitStack() as stack:
         if companion in ("none", "random"):
-            mimic: Client = stack.enter_context(Dice(seed))
+            mimic: Client = stack.enter_context(RandomCompanion(seed))
         else:
             path = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)), "trial.mimic")
             with Session.open(path, create=True) as session:

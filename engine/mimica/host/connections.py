@@ -9,11 +9,11 @@ import socket
 import sys
 from collections.abc import Callable
 
-from mimica.core.errors import MimicError
-from mimica.host.hub import Hub
+from mimica.host.endpoints import parse_address
+from mimica.host.message_router import MessageRouter
 from mimica.host.peer import Peer
 from mimica.host.recorder import Recorder
-from mimica.host.ways import parse_address
+from mimica.util.errors import MimicError
 
 READ_AT_ONCE = 16 * 1024
 """Small, so that a game that floods us takes short turns with one that asks."""
@@ -51,10 +51,10 @@ def _cause(error: OSError) -> str:
 
 
 class Connection(asyncio.BufferedProtocol):
-    def __init__(self, hub: Hub, recorder: Recorder, held: set[asyncio.Transport]) -> None:
+    def __init__(self, router: MessageRouter, recorder: Recorder, held: set[asyncio.Transport]) -> None:
         """`held` gathers the connections that wait for the disk to catch up."""
         self.closed = asyncio.Event()
-        self._hub, self._recorder, self._held = hub, recorder, held
+        self._router, self._recorder, self._held = router, recorder, held
         self._buffer = memoryview(bytearray(READ_AT_ONCE))
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -63,13 +63,13 @@ class Connection(asyncio.BufferedProtocol):
         transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         host, port = (transport.get_extra_info("peername") or ("unknown", 0))[:2]
         self._transport, self._peer = transport, Peer(f"{host}:{port}", transport)
-        self._hub.join(self._peer)
+        self._router.join(self._peer)
 
     def get_buffer(self, sizehint: int) -> memoryview:
         return self._buffer
 
     def buffer_updated(self, nbytes: int) -> None:
-        self._hub.receive(self._peer, bytes(self._buffer[:nbytes]))
+        self._router.receive(self._peer, bytes(self._buffer[:nbytes]))
         if self._recorder.crowded:
             self._transport.pause_reading()
             self._held.add(self._transport)
@@ -80,20 +80,20 @@ class Connection(asyncio.BufferedProtocol):
             self._peer.acknowledge()
 
     def eof_received(self) -> bool:
-        self._hub.finish(self._peer)
+        self._router.finish(self._peer)
         return True
 
     def connection_lost(self, error: Exception | None) -> None:
         if isinstance(error, ConnectionError):
             self._take_what_arrived()
-        self._hub.leave(self._peer)
+        self._router.leave(self._peer)
         self.closed.set()
 
     def _take_what_arrived(self) -> None:
         """A reply to a game that has gone fails, and the loop then stops reading lines that are already here."""
         with contextlib.suppress(OSError), self._transport.get_extra_info("socket").dup() as rest:
             while data := rest.recv(READ_AT_ONCE):
-                self._hub.receive(self._peer, data)
+                self._router.receive(self._peer, data)
 
 
 class Dialler:

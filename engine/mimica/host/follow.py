@@ -10,10 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from mimica.core.errors import MimicError
-from mimica.core.files import fingerprint
-from mimica.core.play import Followed
-from mimica.host.hub import Hub
+from mimica.data.play_events import FollowPosition
+from mimica.host.message_router import MessageRouter
 from mimica.host.peer import Peer
 from mimica.host.pieces import LARGEST_PIECE, PIECE, encoding_of_pieces, piece_at
 from mimica.host.recorder import Recorder
@@ -23,6 +21,8 @@ from mimica.protocol.messages import Refusal
 from mimica.protocol.parsing import parse, understand
 from mimica.readers import jsonl
 from mimica.readers.text import text_of
+from mimica.util.errors import MimicError
+from mimica.util.files import fingerprint
 
 POLL, POLL_WHILE_UNREADABLE = 0.05, 0.25
 
@@ -32,7 +32,7 @@ class _Run:
     """One file, from its start or from where an earlier host left it."""
 
     peer: Peer
-    place: Followed
+    place: FollowPosition
     identity: os.stat_result
     encoding: str = ""
     rows: Rows | None = None
@@ -52,11 +52,16 @@ class _Run:
 
 class Follower:
     def __init__(
-        self, place: Followed, columns: Columns, hub: Hub, recorder: Recorder, say: Callable[[str], None]
+        self,
+        place: FollowPosition,
+        columns: Columns,
+        router: MessageRouter,
+        recorder: Recorder,
+        say: Callable[[str], None],
     ) -> None:
         self.waiting_for: str | None = None
         self._path, self._place, self._columns = Path(place.path), place, columns
-        self._hub, self._recorder, self._say = hub, recorder, say
+        self._router, self._recorder, self._say = router, recorder, say
         self._run: _Run | None = None
         self._file: BinaryIO | None = None
         self._runs = itertools.count()
@@ -112,18 +117,18 @@ class Follower:
         return took
 
     def _begin(self, file: BinaryIO) -> _Run:
-        place, self._place = self._place, Followed(self._place.path, 0, 0, 0)
+        place, self._place = self._place, FollowPosition(self._place.path, 0, 0, 0)
         if _has_changed(file, place):
             place = self._place
         peer = Peer(self._path.name, None, place.lines)
         peer.game.resumed = bool(place.offset)
-        self._hub.join(peer)
+        self._router.join(peer)
         return _Run(peer, place, os.fstat(file.fileno()))
 
     def _start_again(self, run: _Run) -> bool:
         notice = "the log was cut short or replaced, and is followed from its start as a new run"
-        self._hub.warn(run.peer, Line(run.place.lines, b""), f"new run {next(self._runs)}", notice)
-        self._hub.leave(run.peer)
+        self._router.warn(run.peer, Line(run.place.lines, b""), f"new run {next(self._runs)}", notice)
+        self._router.leave(run.peer)
         self._run = None
         return True
 
@@ -142,9 +147,9 @@ class Follower:
         if run.rows:
             await self._take_rows(run, run.rows, text)
         else:
-            self._hub.receive(run.peer, text.encode())
+            self._router.receive(run.peer, text.encode())
         # In the same commit as those lines, so that a restart neither repeats nor misses one.
-        run.place, run.recalled = Followed(run.place.path, end, run.peer.framer.lines, mark), end
+        run.place, run.recalled = FollowPosition(run.place.path, end, run.peer.framer.lines, mark), end
         self._recorder.add(run.place)
         return True
 
@@ -171,9 +176,9 @@ class Follower:
             run.rows.pass_over(text)
         else:
             for line in text.split("\n"):
-                if ('"seq"' in line or '"hello"' in line) and (heard := parse(Line(0, line.encode()))):
+                if ('"seq"' in line or '"hello"' in line) and (parsed := parse(Line(0, line.encode()))):
                     with contextlib.suppress(Refusal):
-                        run.peer.seen.is_new(heard)
+                        run.peer.seen.is_new(parsed)
         run.recalled += len(data)
         return bool(data)
 
@@ -189,12 +194,12 @@ class Follower:
         for warning in piece.warnings:
             self._say(warning)
         if piece.enumerations and not run.place.offset:
-            self._hub.hear(run.peer, Line(1, b""), understand({"type": "hello", "features": piece.enumerations}))
+            self._router.hear(run.peer, Line(1, b""), understand({"type": "hello", "features": piece.enumerations}))
         for entry in piece.skipped:
-            self._hub.refuse(run.peer, Line(entry.line, b""), Refusal("bad_row", entry.reason))
+            self._router.refuse(run.peer, Line(entry.line, b""), Refusal("bad_row", entry.reason))
         for line, message in piece.pairs:
-            self._hub.hear(run.peer, Line(line, b" " * (len(text) // len(piece.pairs))), understand(message))
+            self._router.hear(run.peer, Line(line, b" " * (len(text) // len(piece.pairs))), understand(message))
 
 
-def _has_changed(file: BinaryIO, place: Followed) -> bool:
+def _has_changed(file: BinaryIO, place: FollowPosition) -> bool:
     return fingerprint(file, place.offset) != place.fingerprint

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from mimica.core.errors import MimicError
-from mimica.host.ways import Live
-from mimica.session.owner import Owner, card_of, served_instead
+from mimica.host.endpoints import Endpoint
+from mimica.session.host_client import HostClient, host_of, served_instead
+from mimica.util.errors import MimicError
 
 PROGRAM = "import sys; from mimica.cli import main; main(sys.argv[1:])"
 READY = "listening on "
@@ -21,15 +21,15 @@ STOP_PATIENCE = 10.0
 @dataclass(frozen=True)
 class Launched:
     session: Path
-    live: Live
+    live: Endpoint
     address: str
     process: "subprocess.Popen[str]"
 
     def stop(self) -> None:
         """Everything is stored within moments. A host that is still packing a long session is left to finish."""
-        card = card_of(self.session) or card_of(served_instead(self.session) or self.session)
+        card = host_of(self.session) or host_of(served_instead(self.session) or self.session)
         if card and self.process.poll() is None:
-            with contextlib.closing(Owner(card)) as owner:
+            with contextlib.closing(HostClient(card)) as owner:
                 try:
                     owner.call("stop")
                 except MimicError:
@@ -46,7 +46,7 @@ def _file_for_errors() -> BinaryIO:
         return open(os.devnull, "rb+")
 
 
-def launch(session: Path, live: Live, learner: str) -> Launched:
+def launch(session: Path, live: Endpoint, learner: str) -> Launched:
     """Returns once it listens, or raises what it had to say."""
     command = [sys.executable, "-P", "-c", PROGRAM, "serve", f"--learner={learner}"]
     environment = os.environ | {"PYTHONIOENCODING": "utf-8", "MIMIC_TOKEN": live.token or ""}

@@ -6,8 +6,8 @@ from typing import Any, Protocol
 
 import msgspec
 
-from mimica.host.cast import Game
-from mimica.host.receipts import Receipts
+from mimica.host.agent_registry import Game
+from mimica.ingest.receipts import Receipts
 from mimica.protocol.framing import Framer
 from mimica.protocol.resends import SeenInLog
 

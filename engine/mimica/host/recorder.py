@@ -5,11 +5,11 @@ import contextlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from mimica.core.errors import MimicError
-from mimica.core.events import Event
-from mimica.host.keeper import CHECK_EVERY, Keeper
-from mimica.journal import codec
-from mimica.journal.pictures import Picture, set_apart
+from mimica.data.events import Event
+from mimica.host.session_writer import CHECK_EVERY, SessionWriter
+from mimica.storage import codec
+from mimica.storage.pictures import Picture, set_apart
+from mimica.util.errors import MimicError
 
 LINGER = 0.05
 """Seconds that events which nobody waits for may gather."""
@@ -21,12 +21,12 @@ CROWDED, FULL = 4 * 2**20, 16 * 2**20
 
 
 class Recorder:
-    def __init__(self, keeper: Keeper) -> None:
+    def __init__(self, writer: SessionWriter) -> None:
         self.problem: str | None = None
         """Why nothing can be stored. What is waiting is kept, and tried again."""
         self.before_commit: Callable[[], object] = lambda: None
         self.after_attempt: Callable[[], object] = lambda: None
-        self.keeper, self._thread = keeper, ThreadPoolExecutor(1)
+        self.writer, self._thread = writer, ThreadPoolExecutor(1)
         self._events: list[Event] = []
         self._backlog = 0
         self._once_stored: list[Callable[[], object]] = []
@@ -81,7 +81,7 @@ class Recorder:
         size, calls, waiters = self._backlog, len(self._once_stored), self._waiters
         self._events, self._waiters = [], []
         try:
-            await asyncio.get_running_loop().run_in_executor(self._thread, self.keeper.store, group)
+            await asyncio.get_running_loop().run_in_executor(self._thread, self.writer.store, group)
         except MimicError as error:
             self.problem = str(error)
         else:

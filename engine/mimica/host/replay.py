@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from mimica.client import Client
-from mimica.core.errors import MimicError
-from mimica.core.values import action_text, as_number
-from mimica.host.retelling import all_messages, features_of
+from mimica.data.values import action_text, as_number
+from mimica.host.log_messages import all_messages, features_of
 from mimica.readers import Log
+from mimica.util.errors import MimicError
 
 UNTIMED_PACE = 30.0
 """Pairs a second at speed 1, for a log without times."""
@@ -57,7 +57,7 @@ def replay(log: Log, host: str, port: int, speed: float | None, token: str | Non
         wait(lambda: not client.pending)
         synced = client.sync()
         wait(lambda: synced.done)
-        return Replayed(len(log.cases), synced.pairs, problems)
+        return Replayed(len(log.pairs), synced.pairs, problems)
 
 
 class _Pace:

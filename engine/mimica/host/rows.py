@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mimica.core.errors import MimicError
-from mimica.core.events import Skipped
-from mimica.host.retelling import Numbered, features_of, pair_messages
+from mimica.data.events import SkippedLine
+from mimica.host.log_messages import Numbered, features_of, pair_messages
 from mimica.readers import Log, table_of_text
+from mimica.util.errors import MimicError
 
 ROWS_OF_CONTEXT = 32
 
@@ -21,7 +21,7 @@ class Piece(NamedTuple):
     """Lines are numbered as in the whole log."""
 
     pairs: list[Numbered]
-    skipped: list[Skipped]
+    skipped: list[SkippedLine]
     enumerations: list[dict[str, Any]]
     warnings: tuple[str, ...]
 
@@ -48,7 +48,7 @@ class Rows:
             raise MimicError(renumbered) from None
         return Piece(
             [(line + shift, message) for line, message in pair_messages(log) if line > above],
-            [Skipped(entry.line + shift, entry.reason) for entry in log.skipped if entry.line > above],
+            [SkippedLine(entry.line + shift, entry.reason) for entry in log.skipped if entry.line > above],
             [feature for feature in features_of(log) if "values" in feature],
             () if self.lines else log.warnings,
         )

@@ -15,33 +15,34 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from mimica.core.bookmarks import Bookmark
-from mimica.core.errors import MimicError
-from mimica.core.events import ChangeRequest, Setting
-from mimica.core.memory import give_back_large_arrays
-from mimica.core.play import Serving
-from mimica.core.shell import quoted
-from mimica.host.cast import Cast
-from mimica.host.coach import Coach
+from mimica.companion import Companion
+from mimica.data.bookmarks import Bookmark
+from mimica.data.events import ChangeRequest, SettingsChange
+from mimica.data.play_events import HostRun
+from mimica.host.agent_registry import AgentRegistry
 from mimica.host.connections import Connection, Dialler, listen
-from mimica.host.desk import Desk
+from mimica.host.endpoints import LOOPBACK, Endpoint
 from mimica.host.follow import Follower
-from mimica.host.hub import Hub
-from mimica.host.intake import Intake
-from mimica.host.keeper import Keeper
+from mimica.host.message_handler import MessageHandler
+from mimica.host.message_router import MessageRouter
 from mimica.host.peer import Peer
 from mimica.host.recorder import Recorder
-from mimica.host.resuming import Past, resume
+from mimica.host.resume import ResumeState, resume
+from mimica.host.session_writer import SessionWriter
 from mimica.host.trainer import Trainer
-from mimica.host.ways import LOOPBACK, Live
-from mimica.journal import Journal, recovery
+from mimica.host.training_scheduler import TrainingScheduler
+from mimica.host.validator import Validator
 from mimica.learners import require_learner
-from mimica.protocol.messages import Private
+from mimica.protocol.messages import ControlMessage
 from mimica.protocol.status import GameStatus, Status
 from mimica.readers.suspects import ignored_note
-from mimica.session import Companion, Session, screening
-from mimica.session.faults import log_fault
-from mimica.session.owner import Card, card_of, unpacked
+from mimica.session import Session, default_ignores
+from mimica.session.error_log import log_fault
+from mimica.session.host_client import HostAddress, host_of, unpacked
+from mimica.storage import Journal, recovery
+from mimica.util.errors import MimicError
+from mimica.util.memory import give_back_large_arrays
+from mimica.util.shell import quoted
 
 RATE_SAMPLES, RATE_EVERY = 9, 0.25
 SILENT_FOR = 0.5
@@ -53,7 +54,7 @@ STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "S
 Say = Callable[[str], None]
 
 
-def serve(session: Path, live: Live, learner: str, ready: Say, say: Say, preset: str | None = None) -> list[str]:
+def serve(session: Path, live: Endpoint, learner: str, ready: Say, say: Say, preset: str | None = None) -> list[str]:
     """Run until interrupted or told to stop. `ready` is given the address. Returns any last notices about the file."""
     require_learner(learner)
     _refuse_if_served(session)
@@ -79,11 +80,11 @@ def serve(session: Path, live: Live, learner: str, ready: Say, say: Say, preset:
         rescues = (recovery.rescue_notice(journal.path, rescued) for rescued in recovery.rescued_from(journal.path))
         for notice in dict.fromkeys([*journal.notices, *rescues]):
             say(notice)
-        keeper, last_notices = Keeper(journal, say), list[str]()
+        writer, last_notices = SessionWriter(journal, say), list[str]()
         with contextlib.ExitStack() as stack:
-            stack.callback(lambda: last_notices.extend(keeper.close()))
-            trainer = stack.enter_context(contextlib.closing(Trainer(lambda: keeper.source)))
-            recorder = stack.enter_context(contextlib.closing(Recorder(keeper)))
+            stack.callback(lambda: last_notices.extend(writer.close()))
+            trainer = stack.enter_context(contextlib.closing(Trainer(lambda: writer.source)))
+            recorder = stack.enter_context(contextlib.closing(Recorder(writer)))
             host = Host(past, live, learner, listener, recorder, trainer, say)
             del past
             # A collection that went through all that was loaded would hold up an answer.
@@ -105,7 +106,7 @@ def _die_of(fault: Exception) -> NoReturn:
 
 
 def _refuse_if_served(session: Path) -> None:
-    if other := card_of(session):
+    if other := host_of(session):
         raise MimicError(
             f"{session.name} is already being served, on {other.host}:{other.port}. Connect the game there, "
             f"or stop that host first: mimica stop {quoted(session)}"
@@ -128,8 +129,8 @@ class _Saying(logging.Handler):
 class Host:
     def __init__(
         self,
-        past: Past,
-        live: Live,
+        past: ResumeState,
+        live: Endpoint,
         learner: str,
         listener: socket.socket,
         recorder: Recorder,
@@ -139,28 +140,32 @@ class Host:
         self._live, self._listener, self._recorder, self._say = live, listener, recorder, say
         self._address, self._port = listener.getsockname()[:2]
         history, self._token = past.history, secrets.token_hex(16)
-        standing, recorded = history.ledger.standing(), history.recording.cases()
-        companion = Companion(standing, history.recording.cases(standing.trained), {})
+        config, recorded = history.change_log.config(), history.recording.pairs()
+        companion = Companion(config, history.recording.pairs(config.trained), {})
         companion.train(others=[learner])
-        self._coach = coach = Coach(history.ledger, companion, history.recording.extent, recorder, trainer, learner)
-        cast, first = Cast(recorded, past.episodes), past.last_host.next_decision
-        intake = Intake(history.recording, standing.reading, recorder.add, live.ignore)
-        self._desk = Desk(recorder, coach, intake, cast, history.decisions, first)
-        self._hub = Hub(self._desk, coach, recorder, past.receipts, (live.token or None, self._token), say)
-        self._hub.tool, recorder.after_attempt = self._serve_tool, self._after_attempt
+        self._scheduler = scheduler = TrainingScheduler(
+            history.change_log, companion, history.recording.extent, recorder, trainer, learner
+        )
+        agents, first = AgentRegistry(recorded, past.episodes), past.last_host.next_decision
+        validator = Validator(history.recording, config.mapping, recorder.add, live.ignore)
+        self._handler = MessageHandler(recorder, scheduler, validator, agents, history.decisions, first)
+        self._router = MessageRouter(
+            self._handler, scheduler, recorder, past.receipts, (live.token or None, self._token), say
+        )
+        self._router.tool, recorder.after_attempt = self._serve_tool, self._after_attempt
         self._source: Follower | Dialler | None = None
         if live.follow:
             place = past.place_in(live.follow.absolute())
-            self._source = Follower(place, (live.action, live.ignore), self._hub, recorder, say)
+            self._source = Follower(place, (live.action, live.ignore), self._router, recorder, say)
         elif live.connect:
             self._source = Dialler(live.connect, self._connection, say)
         self._held: set[asyncio.Transport] = set()
-        self._counts = deque([(time.monotonic(), coach.pairs, 0)], RATE_SAMPLES)
+        self._counts = deque([(time.monotonic(), scheduler.pairs, 0)], RATE_SAMPLES)
         self._problem: str | None = None
         self._stop = asyncio.Event()
 
     def _connection(self) -> Connection:
-        return Connection(self._hub, self._recorder, self._held)
+        return Connection(self._router, self._recorder, self._held)
 
     async def run(self, ready: Say) -> None:
         loop = asyncio.get_running_loop()
@@ -170,13 +175,13 @@ class Host:
                 signal.signal(stopping, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(self._stop.set))
         server = await loop.create_server(self._connection, sock=self._listener, backlog=512)
         near = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(self._address, self._address)
-        self._recorder.keeper.announce(Card(near, self._port, self._token, os.getpid()))
+        self._recorder.writer.announce(HostAddress(near, self._port, self._token, os.getpid()))
         ready(f"{self._address}:{self._port}")
-        self._coach.on_screened = self._tell_of_ignored
+        self._scheduler.on_screened = self._tell_of_ignored
         self._tell_of_ignored()
         async with asyncio.TaskGroup() as group:
             storing = group.create_task(self._recorder.run())
-            jobs = [self._coach.run(), self._measure(), *([self._source.run()] if self._source else [])]
+            jobs = [self._scheduler.run(), self._measure(), *([self._source.run()] if self._source else [])]
             tasks = [group.create_task(job) for job in jobs]
             await self._stop.wait()
             await self._drain()
@@ -189,23 +194,23 @@ class Host:
             raise failure
 
     def _tell_of_ignored(self) -> None:
-        if ignored := screening.ignored_by_default(self._coach.ledger, self._coach.companion.standing):
-            self._say(ignored_note(ignored, f"mimica columns {quoted(self._recorder.keeper.path)}"))
+        if ignored := default_ignores.ignored_by_default(self._scheduler.change_log, self._scheduler.companion.config):
+            self._say(ignored_note(ignored, f"mimica columns {quoted(self._recorder.writer.path)}"))
 
     async def _drain(self) -> None:
         """A game without acknowledgements cannot know that its last lines were still on their way."""
         deadline, received = time.monotonic() + LONGEST_DRAIN, None
-        while (received != self._hub.bytes_received or self._held) and time.monotonic() < deadline:
-            received = self._hub.bytes_received
+        while (received != self._router.bytes_received or self._held) and time.monotonic() < deadline:
+            received = self._router.bytes_received
             await asyncio.sleep(LULL)
 
     async def _store_the_last(self) -> MimicError | None:
-        peers = list(self._hub.peers)
+        peers = list(self._router.peers)
         for peer in peers:
             if isinstance(peer.outlet, asyncio.Transport):
                 peer.outlet.pause_reading()
         self._recorder.after_attempt = lambda: None
-        self._recorder.add(Serving(False, self._desk.next_decision))
+        self._recorder.add(HostRun(False, self._handler.next_decision))
         try:
             await self._recorder.flush()
         except MimicError as error:
@@ -219,14 +224,14 @@ class Host:
         problem = self._recorder.problem
         if problem and not self._problem:
             self._say(problem)
-            for peer in self._hub.peers:
+            for peer in self._router.peers:
                 if not peer.is_tool:
                     peer.send(
                         {"type": "error", "line": peer.framer.lines, "code": "not_saved", "message": problem}, True
                     )
         elif self._problem and not problem:
             self._say("the session can be written again, and all that was waiting is stored")
-            for peer in self._hub.peers:
+            for peer in self._router.peers:
                 if peer.must_resend:
                     peer.close()
         self._problem = problem
@@ -236,55 +241,55 @@ class Host:
     async def _measure(self) -> None:
         while True:
             await asyncio.sleep(RATE_EVERY)
-            self._counts.append((time.monotonic(), self._coach.pairs, self._hub.asks))
+            self._counts.append((time.monotonic(), self._scheduler.pairs, self._router.asks))
 
     def status(self) -> Status:
-        hub, coach, live, now = self._hub, self._coach, self._live, time.monotonic()
+        router, scheduler, live, now = self._router, self._scheduler, self._live, time.monotonic()
         games = [
-            p for p in hub.peers if not (p.is_tool or p.finished) and (p.framer.lines or now - p.since > SILENT_FOR)
+            p for p in router.peers if not (p.is_tool or p.finished) and (p.framer.lines or now - p.since > SILENT_FOR)
         ]
         then, pairs, asks = self._counts[0]
         unread = [
             f"{p.name} is not reading its replies, so they are dropped. Its pairs are kept." for p in games if p.unsent
         ]
-        warnings = [*self._recorder.keeper.warnings, *unread]
+        warnings = [*self._recorder.writer.warnings, *unread]
         return Status(
             way=live.way,
             port=self._port,
             target=str(live.follow or live.connect or f"{self._address}:{self._port}"),
             waiting_for=self._source.waiting_for if self._source else None,
             games=tuple(GameStatus(p.name, sum(role for _, role in p.game.names), p.greeted) for p in games),
-            lost=hub.lost,
-            pairs_per_second=(coach.pairs - pairs) / max(now - then, RATE_EVERY),
-            asks_per_second=(hub.asks - asks) / max(now - then, RATE_EVERY),
-            paused=hub.paused,
-            stepping=hub.stepping,
-            learner=coach.learner,
-            training=coach.training,
-            refused=hub.refused,
-            caught=hub.caught,
-            problems=tuple(dict.fromkeys(filter(None, (self._recorder.problem, coach.problem, *warnings)))),
+            lost=router.lost,
+            pairs_per_second=(scheduler.pairs - pairs) / max(now - then, RATE_EVERY),
+            asks_per_second=(router.asks - asks) / max(now - then, RATE_EVERY),
+            paused=router.paused,
+            stepping=router.stepping,
+            learner=scheduler.learner,
+            training=scheduler.training,
+            refused=router.refused,
+            caught=router.caught,
+            problems=tuple(dict.fromkeys(filter(None, (self._recorder.problem, scheduler.problem, *warnings)))),
         )
 
-    async def _serve_tool(self, peer: Peer, message: Private) -> Any:
+    async def _serve_tool(self, peer: Peer, message: ControlMessage) -> Any:
         if message.fields.get("is_window"):
-            self._hub.window = peer
+            self._router.window = peer
         match message.name:
             case "change":
                 request = unpacked(message.fields["event"], ChangeRequest)
-                if isinstance(request, Setting):
-                    self._coach.companion.settings.changed(request.changes)
-                return await self._coach.change(request)
+                if isinstance(request, SettingsChange):
+                    self._scheduler.companion.settings.changed(request.changes)
+                return await self._scheduler.change(request)
             case "bookmark":
                 self._recorder.add(unpacked(message.fields["event"], Bookmark))
                 await self._recorder.flush()
             case "pause" | "step":
-                self._hub.pause(peer, for_one_decision=message.name == "step")
+                self._router.pause(peer, for_one_decision=message.name == "step")
             case "resume":
-                self._hub.pause(None)
+                self._router.pause(None)
             case "learner":
                 require_learner(message.fields["learner"])
-                self._coach.switch_to(message.fields["learner"])
+                self._scheduler.switch_to(message.fields["learner"])
             case "stop":
                 self._stop.set()
             case name if name != "status":

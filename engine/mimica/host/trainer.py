@@ -16,18 +16,18 @@ from typing import IO, Any, Literal
 
 import numpy as np
 
-from mimica.core.errors import MimicError
-from mimica.core.events import Event, Verdict
-from mimica.core.memory import give_back_large_arrays
-from mimica.core.pipes import take_standard_input
-from mimica.core.reach import Reach
-from mimica.core.reading import Names
-from mimica.journal import Journal
-from mimica.session import screening
-from mimica.session.companion import Companion
-from mimica.session.models import Fitted
+from mimica.companion.companion import Companion
+from mimica.companion.config import CompanionConfig
+from mimica.companion.models import FitCache
+from mimica.data.column_mapping import Names
+from mimica.data.events import Event, Verdict
+from mimica.data.reach import Reach
+from mimica.session import default_ignores
 from mimica.session.recording import Recording
-from mimica.session.standing import Standing
+from mimica.storage import Journal
+from mimica.util.errors import MimicError
+from mimica.util.memory import give_back_large_arrays
+from mimica.util.pipes import take_standard_input
 
 NICENESS = 10
 TRIES = 2
@@ -52,16 +52,16 @@ class Trainer:
                 f"The training process cannot be started ({error.strerror}). Close other programs or games."
             ) from None
 
-    async def fit(self, standing: Standing, learners: Sequence[str]) -> Companion:
-        companion: Companion = await self._run(standing, None, learners)
+    async def fit(self, config: CompanionConfig, learners: Sequence[str]) -> Companion:
+        companion: Companion = await self._run(config, None, learners)
         return companion
 
-    async def propose(self, standing: Standing, verdict: Verdict) -> Reach:
-        reach: Reach = await self._run(standing, verdict, ())
+    async def propose(self, config: CompanionConfig, verdict: Verdict) -> Reach:
+        reach: Reach = await self._run(config, verdict, ())
         return reach
 
-    async def screen(self, standing: Standing) -> Names:
-        found: Names = await self._run(standing, "screen", ())
+    async def screen(self, config: CompanionConfig) -> Names:
+        found: Names = await self._run(config, "screen", ())
         return found
 
     async def _run(self, *parts: object) -> Any:
@@ -125,7 +125,7 @@ class _Workshop:
     def __init__(self) -> None:
         self._journal: Journal | None = None
         self._recording = Recording()
-        self._fitted: Fitted = {}
+        self._fitted: FitCache = {}
 
     def _catch_up(self, source: Path) -> None:
         if self._journal is None or self._journal.path != source.resolve():
@@ -136,14 +136,14 @@ class _Workshop:
             self._recording = self._journal.read_into(lambda events: _applied(events, Recording()))
 
     def work(
-        self, source: Path, standing: Standing, job: Verdict | Literal["screen"] | None, learners: Sequence[str]
+        self, source: Path, config: CompanionConfig, job: Verdict | Literal["screen"] | None, learners: Sequence[str]
     ) -> Companion | Reach | Names:
         self._catch_up(source)
-        if self._recording.count < standing.trained.pairs:
+        if self._recording.count < config.trained.pairs:
             raise MimicError(f"{source.name} lacks some pairs that were stored in it.")
-        companion = Companion(standing, self._recording.cases(standing.trained), self._fitted)
+        companion = Companion(config, self._recording.pairs(config.trained), self._fitted)
         if job == "screen":
-            return screening.find(self._recording, standing, standing.trained)
+            return default_ignores.find(self._recording, config, config.trained)
         if job is not None:
             return companion.propose(job).reach
         companion.train(others=learners)

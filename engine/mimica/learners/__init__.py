@@ -1,6 +1,6 @@
 """The learners that can act."""
 
-from mimica.core.errors import MimicError, suggest
+from mimica.util.errors import MimicError, suggest
 
 AUTO, RECURRENT = "auto", "mlp-recurrent"
 LEARNERS = {

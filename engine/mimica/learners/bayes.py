@@ -8,31 +8,31 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mimica.core.cases import Cases
-from mimica.core.conditions import Range, exactly
-from mimica.core.decision import TO_THE_DESIGNER, Evidence, Voice
-from mimica.core.errors import Progress, silent
-from mimica.core.schema import MISSING, Feature, Floats, Ints, Mask
-from mimica.core.settings import Settings
-from mimica.core.values import Label, State, Value
-from mimica.core.wording import condition_words, listing
-from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Lessons, Model, affordable_by_scanning
-from mimica.learners.bins import bin_bounds, count_table, quantile_cuts, slots
+from mimica.data.bins import bin_bounds, count_table, quantile_cuts, slots
+from mimica.data.conditions import Range, exactly
+from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import MISSING, Feature, Floats, Ints, Mask
+from mimica.data.settings import Settings
+from mimica.data.values import Label, State, Value
+from mimica.data.wording import condition_words, listing
+from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Model, TrainingSet, affordable_by_scanning
 from mimica.learners.equalising import boost_words, boosts, extended
+from mimica.util.errors import Progress, silent
 
 BINS = 10
 PAPER_RANKS = 5
 
 
-def fit(lessons: Lessons, settings: Settings, progress: Progress = silent) -> "Bayes":
-    cases, cuts, tables = lessons.cases, [], []
-    for place, column in enumerate(cases.columns):
-        progress("Counting for naive Bayes", place / len(cases.columns))
+def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) -> "Bayes":
+    pairs, cuts, tables = training.pairs, [], []
+    for place, column in enumerate(pairs.columns):
+        progress("Counting for naive Bayes", place / len(pairs.columns))
         cuts.append(quantile_cuts(column.data, BINS) if column.is_number and not settings.paper else None)
         unbinned = column.is_number and settings.paper
-        tables.append(None if unbinned else count_table(column, cuts[-1], cases.action))
+        tables.append(None if unbinned else count_table(column, cuts[-1], pairs.action))
     smoothing = 0.0 if settings.paper else settings.smoothing
-    return Bayes(lessons, tuple(cuts), tuple(tables), smoothing, boosts(lessons, settings.equalise or 0))
+    return Bayes(training, tuple(cuts), tuple(tables), smoothing, boosts(training, settings.equalise or 0))
 
 
 def _log_ratio(part: Any, whole: Any) -> Floats:
@@ -51,7 +51,7 @@ class _Lookup(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Bayes(Model):
-    lessons: Lessons
+    training: TrainingSet
     cuts: tuple[Floats | None, ...]
     tables: tuple[Ints | None, ...]
     """Counts by slot and action. The paper's unbinned numbers have none, and are counted when asked."""
@@ -64,18 +64,18 @@ class Bayes(Model):
 
     @cached_property
     def prior(self) -> Floats:
-        totals = self.lessons.cases.action_totals * self.boost
+        totals = self.training.pairs.action_totals * self.boost
         return _log_ratio(totals, totals.sum())
 
     @cached_property
     def _known(self) -> list[Ints]:
         """For each feature, the pairs of each action in which it has a value."""
-        cases = self.lessons.cases
+        pairs = self.training.pairs
         return [
-            np.bincount(cases.action.data[~c.missing()], minlength=len(cases.actions))
+            np.bincount(pairs.action.data[~c.missing()], minlength=len(pairs.actions))
             if table is None
             else table[:MISSING].sum(axis=0)
-            for c, table in zip(cases.columns, self.tables, strict=True)
+            for c, table in zip(pairs.columns, self.tables, strict=True)
         ]
 
     @cached_property
@@ -105,17 +105,17 @@ class Bayes(Model):
         terms = np.vstack([self.prior, *blocks])
         counted = np.logical_not(np.isnan(terms).any(axis=1))
         terms[~counted] = 0.0
-        return _Lookup(terms, counted, list(zip(self.lessons.cases.features, cuts, firsts, strict=False)))
+        return _Lookup(terms, counted, list(zip(self.training.pairs.features, cuts, firsts, strict=False)))
 
     def slot(self, place: int, value: Value) -> int:
         if (cuts := self.cuts[place]) is not None and isinstance(value, float):
             return int(np.searchsorted(cuts, value, side="right"))
-        return self.lessons.cases.columns[place].feature.code(value)
+        return self.training.pairs.columns[place].feature.code(value)
 
     def _unbinned_term(self, place: int, value: float) -> Floats:
-        cases = self.lessons.cases
-        equal = cases.action.data[cases.columns[place].data == value]
-        return _log_ratio(np.bincount(equal, minlength=len(cases.actions)), self._known[place])
+        pairs = self.training.pairs
+        equal = pairs.action.data[pairs.columns[place].data == value]
+        return _log_ratio(np.bincount(equal, minlength=len(pairs.actions)), self._known[place])
 
     def slot_terms(self, place: int) -> Floats:
         """What `decide` adds, by slot and action. The last slot is for a value never seen."""
@@ -124,7 +124,7 @@ class Bayes(Model):
 
     def unbinned_terms(self, place: int) -> tuple[Floats, Ints, Floats]:
         """Each value and action that occur together, in order of value, and their term."""
-        column, action = self.lessons.cases.columns[place], self.lessons.cases.action.data
+        column, action = self.training.pairs.columns[place], self.training.pairs.action.data
         known = ~column.missing()
         values, codes = np.unique(column.data[known], return_inverse=True)
         cells, counts = np.unique(codes * len(self.prior) + action[known], return_counts=True)
@@ -137,7 +137,7 @@ class Bayes(Model):
             value = state.get(feature.name)
             # As `conform` and `slot` would do, without two calls for every number.
             if cuts is None or type(value) is not float or value != value:
-                value = feature.conform(value)
+                value = feature.coerce(value)
             values.append(value)
             if type(value) is not float:
                 lines.append(first + feature.code(value))
@@ -156,37 +156,37 @@ class Bayes(Model):
         if len(order):
             shares[order] = np.exp(totals[order] - totals[order[0]])
             shares /= shares.sum()
-        return BayesEvidence(self.lessons.ranking(order, shares), self, tuple(values), terms[1:], counted, totals)
+        return BayesEvidence(self.training.ranking(order, shares), self, tuple(values), terms[1:], counted, totals)
 
-    def choose(self, cases: Cases) -> Ints:
-        if not len(self.lessons):
-            return np.full(len(cases), NO_ANSWER)
+    def choose(self, pairs: PairTable) -> Ints:
+        if not len(self.training):
+            return np.full(len(pairs), NO_ANSWER)
         if self.paper:
-            return super().choose(cases)
-        chosen: Ints = self._totals(cases).argmax(axis=1)
+            return super().choose(pairs)
+        chosen: Ints = self._totals(pairs).argmax(axis=1)
         return chosen
 
-    def shares(self, cases: Cases) -> Floats:
-        if self.paper or not len(self.lessons):
-            return super().shares(cases)
-        totals = self._totals(cases)
+    def shares(self, pairs: PairTable) -> Floats:
+        if self.paper or not len(self.training):
+            return super().shares(pairs)
+        totals = self._totals(pairs)
         shares: Floats = np.exp(totals - totals.max(axis=1, keepdims=True))
         shares /= shares.sum(axis=1, keepdims=True)
         return shares
 
-    def _totals(self, cases: Cases) -> Floats:
-        totals = np.tile(self.prior, (len(cases), 1))
-        for place, column in enumerate(cases.conformed(self.lessons.cases.features).columns):
+    def _totals(self, pairs: PairTable) -> Floats:
+        totals = np.tile(self.prior, (len(pairs), 1))
+        for place, column in enumerate(pairs.with_features(self.training.pairs.features).columns):
             terms = np.nan_to_num(self._terms[place])
             totals += terms[np.minimum(slots(column, self.cuts[place]), len(terms) - 1)]
         return totals
 
     @property
-    def affordable(self) -> int:
-        return affordable_by_scanning(self.lessons) if self.paper else super().affordable
+    def row_budget(self) -> int:
+        return affordable_by_scanning(self.training) if self.paper else super().row_budget
 
-    def reinforced(self, lessons: Lessons) -> "Bayes":
-        extra, tables = lessons.cases.take(slice(len(self.lessons), None)), []
+    def reinforced(self, training: TrainingSet) -> "Bayes":
+        extra, tables = training.pairs.take(slice(len(self.training), None)), []
         for column, cuts, old in zip(extra.columns, self.cuts, self.tables, strict=True):
             table = None
             if old is not None:
@@ -194,7 +194,7 @@ class Bayes(Model):
                 table[: len(old) - 1, : old.shape[1]] += old[:-1]
                 table[MISSING, : old.shape[1]] += old[MISSING]
             tables.append(table)
-        return replace(self, lessons=lessons, tables=tuple(tables), boost=extended(self.boost, lessons))
+        return replace(self, training=training, tables=tuple(tables), boost=extended(self.boost, training))
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,7 +208,7 @@ class BayesEvidence(Evidence):
     """ln prior plus the terms, by action."""
 
     def code(self, action: str) -> int:
-        return self.model.lessons.cases.action.feature.code(action)
+        return self.model.training.pairs.action.feature.code(action)
 
     def clause(self, place: int) -> str:
         """What a feature's term is about, as in "gold is 120 to under 160"."""
@@ -231,11 +231,11 @@ class BayesEvidence(Evidence):
         return float(self.model.prior[own] - self.model.prior[others]), pushes
 
     def _name(self, place: int) -> str:
-        return self.model.lessons.cases.columns[place].name
+        return self.model.training.pairs.columns[place].name
 
     def _rival(self) -> str | None:
         """The runner-up, or the commonest of the actions that were ruled out."""
-        others = [entry.action for entry in self.ranked] + list(self.model.lessons.cases.action_counts())
+        others = [entry.action for entry in self.ranked] + list(self.model.training.pairs.action_counts())
         return next((action for action in others if action != self.action), None)
 
     def _for_the_answer(self) -> list[int]:
@@ -248,21 +248,21 @@ class BayesEvidence(Evidence):
         return [self._name(place) for place in self._for_the_answer()]
 
     def context(self, action: str) -> str | None:
-        return self.model.lessons.context(action)
+        return self.model.training.context(action)
 
     def taught_by(self, action: str) -> Ints:
         """Every pair of the action is counted. These share with the state the most of the terms that favour it."""
-        lessons = self.model.lessons
-        among = np.flatnonzero(lessons.cases.action.data == self.code(action))
+        training = self.model.training
+        among = np.flatnonzero(training.pairs.action.data == self.code(action))
         for place in self._for_the_answer()[:3] if action == self.action else ():
-            column, cuts, value = lessons.cases.columns[place].take(among), self.model.cuts[place], self.values[place]
+            column, cuts, value = training.pairs.columns[place].take(among), self.model.cuts[place], self.values[place]
             unbinned = column.is_number and cuts is None
             same = column.data == value if unbinned else slots(column, cuts) == self.model.slot(place, value)
             among = among[same] if same.any() else among
-        return lessons.rows_with(action, among)
+        return training.rows_with(action, among)
 
-    def reason(self, label: Label, voice: Voice = TO_THE_DESIGNER) -> str:
-        if not len(self.model.lessons):
+    def reason(self, label: Label, voice: Audience = TO_THE_DESIGNER) -> str:
+        if not len(self.model.training):
             return NOTHING_LEARNED
         if self.action is None:
             worst = np.argsort(-np.isinf(self.terms).sum(axis=1), kind="stable")[0]
@@ -279,7 +279,7 @@ class BayesEvidence(Evidence):
         if places and pushes[places[0]] >= prior:
             reason = f"Because {clauses}, which {verb} with it more than with {label(rival)}."
         elif prior > 0:
-            own, others = self.model.lessons.played_totals[[self.code(self.action), self.code(rival)]]
+            own, others = self.model.training.played_totals[[self.code(self.action), self.code(rival)]]
             often = "the player does it" if own > others else "it was taught"
             reason = f"Because {often} more often than {label(rival)}"
             reason += f", and because {clauses}." if places else "."
@@ -288,7 +288,7 @@ class BayesEvidence(Evidence):
         left_out = [self._name(place) for place in np.flatnonzero(~self.counted).tolist()]
         if left_out:
             reason += f" Left out, as missing or never seen: {listing(left_out, most=3)}."
-        return reason + boost_words(self.model.boost, self.model.lessons, self.action, label, voice)
+        return reason + boost_words(self.model.boost, self.model.training, self.action, label, voice)
 
     def as_json(self) -> dict[str, Any]:
         counted = np.flatnonzero(self.counted).tolist()
@@ -301,5 +301,5 @@ class BayesEvidence(Evidence):
             }
             for entry, code in ((entry, self.code(entry.action)) for entry in self.ranked)
         ]
-        taught = self.model.lessons.cases.action_counts()
+        taught = self.model.training.pairs.action_counts()
         return {"ranked": ranked, "impossible": [a for a in taught if self.totals[self.code(a)] == -np.inf]}

@@ -8,11 +8,11 @@ from typing import Self
 
 import numpy as np
 
-from mimica.core.cases import Cases
-from mimica.core.errors import Progress
-from mimica.core.schema import MISSING, Column, Floats, Ints, Kind, Mask
-from mimica.core.values import State
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import MISSING, Column, Floats, Ints, Kind, Mask
+from mimica.data.values import State
 from mimica.learners.statistics import centre_and_spread, information
+from mimica.util.errors import Progress
 
 MISMATCH = 2.0
 """The squared gap for differing categories, or a value missing on one side: that of two random z-scores."""
@@ -28,14 +28,14 @@ Rows = Ints | slice
 class Distance(ABC):
     """The square root of a sum of one term per feature."""
 
-    cases: Cases
+    pairs: PairTable
 
     @abstractmethod
     def terms(self, state: State, rows: Rows) -> Floats:
         """By feature and row."""
 
     def squared(self, state: State, rows: Ints | None = None) -> Floats:
-        step, length = ROWS_AT_ONCE, len(self.cases if rows is None else rows)
+        step, length = ROWS_AT_ONCE, len(self.pairs if rows is None else rows)
         parts = (slice(start, start + step) for start in range(0, max(length, 1), step))
         return np.concatenate([summed(self.terms(state, part if rows is None else rows[part])) for part in parts])
 
@@ -46,9 +46,9 @@ class Distance(ABC):
         shares: Floats = np.divide(terms, distance, out=np.zeros_like(terms), where=distance > 0)
         return shares
 
-    def over(self, cases: Cases) -> Self:
+    def over(self, pairs: PairTable) -> Self:
         """The same scales and weights, measuring to other rows."""
-        return replace(self, cases=cases)
+        return replace(self, pairs=pairs)
 
 
 def summed(terms: Floats) -> Floats:
@@ -66,15 +66,15 @@ class WeightedDistance(Distance):
     scales: tuple[tuple[float, float], ...]
 
     @staticmethod
-    def fit(cases: Cases, progress: Progress) -> "WeightedDistance":
-        told, varies = np.zeros(len(cases.columns)), np.zeros(len(cases.columns), bool)
+    def fit(pairs: PairTable, progress: Progress) -> "WeightedDistance":
+        told, varies = np.zeros(len(pairs.columns)), np.zeros(len(pairs.columns), bool)
         scales = []
-        for place, column in enumerate(cases.columns):
-            progress("Weighing the features", place / len(cases.columns))
-            told[place], varies[place] = information(column, cases)
+        for place, column in enumerate(pairs.columns):
+            progress("Weighing the features", place / len(pairs.columns))
+            told[place], varies[place] = information(column, pairs)
             scales.append(centre_and_spread(column.data) if column.is_number else (0.0, 0.0))
         weights = np.maximum(told, WEIGHT_FLOOR * (told.max(initial=0) or 1)) * varies
-        return WeightedDistance(cases, weights / (weights.sum() or 1), tuple(scales))
+        return WeightedDistance(pairs, weights / (weights.sum() or 1), tuple(scales))
 
     @cached_property
     def _places(self) -> Ints:
@@ -82,7 +82,7 @@ class WeightedDistance(Distance):
 
     @cached_property
     def measured(self) -> list[Column]:
-        return [self.cases.columns[place] for place in self._places]
+        return [self.pairs.columns[place] for place in self._places]
 
     @cached_property
     def is_number(self) -> Mask:
@@ -113,15 +113,15 @@ class WeightedDistance(Distance):
         return z
 
     def of_state(self, state: State) -> Floats:
-        values = ((column.feature, column.feature.conform(state.get(column.name))) for column in self.measured)
+        values = ((column.feature, column.feature.coerce(state.get(column.name))) for column in self.measured)
         cells = [value if feature.native is float else feature.code(value) for feature, value in values]
         return self.scaled(np.array(cells, float)[:, None])
 
-    def of_rows(self, rows: Rows, cases: Cases | None = None) -> Floats:
+    def of_rows(self, rows: Rows, pairs: PairTable | None = None) -> Floats:
         """Of its own cases, unless given others that have the same features."""
-        columns = self.measured if cases is None else [cases.columns[place] for place in self._places]
+        columns = self.measured if pairs is None else [pairs.columns[place] for place in self._places]
         if not columns:
-            return np.empty((0, len((self.cases if cases is None else cases).marks[rows])))
+            return np.empty((0, len((self.pairs if pairs is None else pairs).marks[rows])))
         return self.scaled(np.array([column.at(rows) for column in columns], float))
 
     def between(self, queries: Floats, stored: Floats) -> Floats:
@@ -153,9 +153,9 @@ class PaperDistance(Distance):
 
     def terms(self, state: State, rows: Rows) -> Floats:
         pairs = []
-        largest = np.full(len(self.cases.marks[rows]), -np.inf)
-        for column in (column.take(rows) for column in self.cases.columns):
-            value = column.feature.conform(state.get(column.name))
+        largest = np.full(len(self.pairs.marks[rows]), -np.inf)
+        for column in (column.take(rows) for column in self.pairs.columns):
+            value = column.feature.coerce(state.get(column.name))
             cell = np.array([value if column.is_number else column.feature.code(value)], column.data.dtype)
             own, stored = self._as_numbers(Column(column.feature, cell))[0], self._as_numbers(column)
             as_string = np.isnan(stored) | np.isnan(own)

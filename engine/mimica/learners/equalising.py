@@ -2,26 +2,26 @@
 
 import numpy as np
 
-from mimica.core.decision import Voice
-from mimica.core.schema import Floats, Ints
-from mimica.core.values import Label
-from mimica.core.wording import rounded
-from mimica.learners.base import Lessons
+from mimica.data.decision import Audience
+from mimica.data.schema import Floats, Ints
+from mimica.data.values import Label
+from mimica.data.wording import rounded
+from mimica.learners.base import TrainingSet
 
 UP_TO = 0.75
 """Of the commonest action's pairs."""
 
 
-def boosts(lessons: Lessons, strength: float) -> Floats:
+def boosts(training: TrainingSet, strength: float) -> Floats:
     """How many times each action's pairs count. Half strength is the square root of the thesis's."""
-    totals = lessons.cases.action_totals
+    totals = training.pairs.action_totals
     times: Floats = np.where(totals > 0, np.maximum(UP_TO * totals.max(initial=0) / np.maximum(totals, 1), 1), 1.0)
     return times**strength
 
 
-def extended(boost: Floats, lessons: Lessons) -> Floats:
+def extended(boost: Floats, training: TrainingSet) -> Floats:
     """An action that only reinforcement pairs have counts once."""
-    return np.pad(boost, (0, len(lessons.cases.actions) - len(boost)), constant_values=1.0)
+    return np.pad(boost, (0, len(training.pairs.actions) - len(boost)), constant_values=1.0)
 
 
 def repeated(action: Ints, boost: Floats) -> Ints:
@@ -33,8 +33,8 @@ def repeated(action: Ints, boost: Floats) -> Ints:
     return np.concatenate(rows)
 
 
-def boost_words(boost: Floats, lessons: Lessons, action: str, label: Label, voice: Voice) -> str:
+def boost_words(boost: Floats, training: TrainingSet, action: str, label: Label, voice: Audience) -> str:
     """A sentence to add, or nothing."""
-    times = round(float(boost[lessons.cases.action.feature.code(action)]), 1)
+    times = round(float(boost[training.pairs.action.feature.code(action)]), 1)
     counts = "it is counted" if voice.plain else "equalising counts it"
     return f" {label(action)} is rare, so {counts} {rounded(times)} times." if times > 1 else ""

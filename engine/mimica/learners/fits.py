@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mimica.core.errors import Progress
-from mimica.core.settings import Settings
+from mimica.data.settings import Settings
 from mimica.learners import bayes, knn, network, tree
-from mimica.learners.base import Lessons, Model
+from mimica.learners.base import Model, TrainingSet
+from mimica.util.errors import Progress
 
 
 class Fit(NamedTuple):
-    fit: Callable[[Lessons, Settings, Progress], Model]
+    fit: Callable[[TrainingSet, Settings, Progress], Model]
     reads: tuple[str, ...]
     """The settings its model depends on, besides the preset and the features."""
 

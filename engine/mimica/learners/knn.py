@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from mimica.core.cases import Cases
-from mimica.core.decision import TO_THE_DESIGNER, Evidence, Voice
-from mimica.core.errors import Progress, silent
-from mimica.core.schema import Floats, Ints, Mask
-from mimica.core.settings import Settings
-from mimica.core.values import Label, State
-from mimica.core.wording import count, listing
-from mimica.learners.base import NOTHING_LEARNED, Lessons, Model, affordable_by_scanning
+from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import Floats, Ints, Mask
+from mimica.data.settings import Settings
+from mimica.data.values import Label, State
+from mimica.data.wording import count, listing
+from mimica.learners.base import NOTHING_LEARNED, Model, TrainingSet, affordable_by_scanning
 from mimica.learners.distance import Distance, PaperDistance, WeightedDistance, summed
 from mimica.learners.equalising import boost_words, boosts, extended
-from mimica.learners.sieve import Sieve
+from mimica.learners.prefilter import Prefilter
+from mimica.util.errors import Progress, silent
 
 QUERIES_AT_ONCE, PAIRS_AT_ONCE = 256, 2**12
 SOONER_MEASURED = 10_000
@@ -27,64 +27,66 @@ MOST_SHORTLISTED = 2**22
 """Where many lessons tie, fewer states are searched at once."""
 
 
-def fit(lessons: Lessons, settings: Settings, progress: Progress = silent) -> "Neighbours":
+def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) -> "Neighbours":
     progress("Storing the pairs", 0)
-    boost = boosts(lessons, settings.equalise or 0)
+    boost = boosts(training, settings.equalise or 0)
     if settings.paper:
-        return Neighbours(lessons, PaperDistance(lessons.cases), settings.k, boost, by_stretch=False, votes=False)
-    distance = WeightedDistance.fit(lessons.cases, progress)
-    sieve = Sieve(distance, lessons) if len(lessons) else None
-    return Neighbours(lessons, distance, settings.k, boost, settings.by_stretch, True, sieve)
+        return Neighbours(training, PaperDistance(training.pairs), settings.k, boost, by_stretch=False, votes=False)
+    distance = WeightedDistance.fit(training.pairs, progress)
+    prefilter = Prefilter(distance, training) if len(training) else None
+    return Neighbours(training, distance, settings.k, boost, settings.by_stretch, True, prefilter)
 
 
 @dataclass(frozen=True, eq=False)
 class Neighbours(Model):
-    lessons: Lessons
+    training: TrainingSet
     distance: Distance
     k: int
     boost: Floats
     by_stretch: bool
     votes: bool
-    sieve: Sieve | None = None
+    prefilter: Prefilter | None = None
     """Over the lessons that it was trained on. Without one, it measures them all."""
 
     def _candidates(self, state: State) -> tuple[Ints, Floats]:
         """Lessons with their squared distances. Among them are the neighbours, and the closest of every action."""
-        if self.sieve is None or len(self.lessons) * len(self.lessons.cases.columns) < SOONER_MEASURED:
-            return np.arange(len(self.lessons)), self.distance.squared(state)
+        if self.prefilter is None or len(self.training) * len(self.training.pairs.columns) < SOONER_MEASURED:
+            return np.arange(len(self.training)), self.distance.squared(state)
         assert isinstance(self.distance, WeightedDistance)
         query = self.distance.of_state(state)
-        lessons = self.sieve.for_one(query, max(self.k, 2), self.by_stretch)
-        return self._measured(query, np.zeros(len(lessons), int), lessons)[1:]
+        training = self.prefilter.for_one(query, max(self.k, 2), self.by_stretch)
+        return self._measured(query, np.zeros(len(training), int), training)[1:]
 
-    def _measured(self, queries: Floats, query: Ints, lessons: Ints) -> tuple[Ints, Ints, Floats]:
+    def _measured(self, queries: Floats, query: Ints, training: Ints) -> tuple[Ints, Ints, Floats]:
         """A shortlist with its squared distances, and with the reinforcement pairs that came after the sieve."""
         distance = self.distance
-        assert self.sieve and isinstance(distance, WeightedDistance)
-        if len(later := np.arange(len(self.sieve), len(self.lessons))):
+        assert self.prefilter and isinstance(distance, WeightedDistance)
+        if len(later := np.arange(len(self.prefilter), len(self.training))):
             query = np.append(query, np.arange(queries.shape[1]).repeat(len(later)))
-            lessons = np.append(lessons, np.tile(later, queries.shape[1]))
+            training = np.append(training, np.tile(later, queries.shape[1]))
         parts = (slice(start, start + PAIRS_AT_ONCE) for start in range(0, len(query), PAIRS_AT_ONCE))
-        terms = (distance.between(queries.take(query[part], axis=1), distance.of_rows(lessons[part])) for part in parts)
-        return query, lessons, np.concatenate(list(map(summed, terms)))
+        terms = (
+            distance.between(queries.take(query[part], axis=1), distance.of_rows(training[part])) for part in parts
+        )
+        return query, training, np.concatenate(list(map(summed, terms)))
 
-    def _in_order(self, lessons: Ints, squared: Floats, query: Ints) -> Ints:
+    def _in_order(self, training: Ints, squared: Floats, query: Ints) -> Ints:
         """By query, the closest first. A tie goes to the newest reinforcement pair, then to the first played."""
-        order = np.lexsort((np.where(self.lessons.reinforcement[lessons], -1 - lessons, lessons), squared, query))
+        order = np.lexsort((np.where(self.training.reinforcement[training], -1 - training, training), squared, query))
         if not self.by_stretch:
             return order
-        stretches = self.lessons.stretch[lessons[order]] + query[order] * (self.lessons.row[-1] + 1)
+        stretches = self.training.stretch[training[order]] + query[order] * (self.training.row[-1] + 1)
         return order[np.sort(np.unique(stretches, return_index=True)[1])]
 
     def decide(self, state: State) -> "NeighbourEvidence":
-        if not len(self.lessons):
+        if not len(self.training):
             return NeighbourEvidence((), self, state, np.array([], int), np.array([]), np.array([]))
-        lessons, squared = self._candidates(state)
-        action, n_actions = self.lessons.cases.action.data[lessons], len(self.lessons.cases.actions)
-        close = np.arange(len(lessons))
+        training, squared = self._candidates(state)
+        action, n_actions = self.training.pairs.action.data[training], len(self.training.pairs.actions)
+        close = np.arange(len(training))
         if not self.by_stretch and len(close) > self.k:
             close = np.flatnonzero(squared <= np.partition(squared, self.k - 1)[self.k - 1])
-        near = close[self._in_order(lessons[close], squared[close], np.zeros_like(close))[: self.k]]
+        near = close[self._in_order(training[close], squared[close], np.zeros_like(close))[: self.k]]
         distances = np.sqrt(squared[near])
         votes = self._votes(distances, action[near])
         scores = np.bincount(action[near], votes, minlength=n_actions).astype(float)
@@ -95,13 +97,13 @@ class Neighbours(Model):
         order = np.lexsort((closest, first_place, -scores))
         if not self.votes:
             order = order[first_place[order] < len(near)]
-        return NeighbourEvidence(self.lessons.ranking(order, scores), self, state, lessons[near], distances, votes)
+        return NeighbourEvidence(self.training.ranking(order, scores), self, state, training[near], distances, votes)
 
     def closest_outside(self, state: State, stretch: int | None) -> tuple[float, int]:
         """The distance to the closest lesson of any other stretch, and that lesson."""
-        lessons, squared = self._candidates(state)
-        squared[self.lessons.stretch[lessons] == stretch] = np.inf
-        return float(np.sqrt(squared.min())), int(lessons[squared == squared.min()].min())
+        training, squared = self._candidates(state)
+        squared[self.training.stretch[training] == stretch] = np.inf
+        return float(np.sqrt(squared.min())), int(training[squared == squared.min()].min())
 
     def _votes(self, distances: Floats, actions: Ints) -> Floats:
         if not self.votes:
@@ -112,92 +114,94 @@ class Neighbours(Model):
         shares: Floats = votes / votes.cumsum()[-1]
         return shares
 
-    def _found(self, cases: Cases) -> Iterator[tuple[Ints, Floats]]:
+    def _found(self, pairs: PairTable) -> Iterator[tuple[Ints, Floats]]:
         """Each row's neighbours' actions and votes."""
-        assert self.sieve and isinstance(self.distance, WeightedDistance)
-        action, cases = self.lessons.cases.action.data, cases.conformed(self.lessons.cases.features)
-        start, size = 0, min(max(MOST_SHORTLISTED // len(self.lessons), 2), QUERIES_AT_ONCE)
-        while start < len(cases):
-            queries = self.distance.of_rows(slice(start, start + size), cases)
-            query, lessons, squared = self._measured(queries, *self.sieve.for_many(queries, self.k, self.by_stretch))
+        assert self.prefilter and isinstance(self.distance, WeightedDistance)
+        action, pairs = self.training.pairs.action.data, pairs.with_features(self.training.pairs.features)
+        start, size = 0, min(max(MOST_SHORTLISTED // len(self.training), 2), QUERIES_AT_ONCE)
+        while start < len(pairs):
+            queries = self.distance.of_rows(slice(start, start + size), pairs)
+            query, training, squared = self._measured(
+                queries, *self.prefilter.for_many(queries, self.k, self.by_stretch)
+            )
             start, size = start + size, min(max(size * MOST_SHORTLISTED // 16 // len(query), 2), QUERIES_AT_ONCE)
-            order = self._in_order(lessons, squared, query)
-            actions, distances = action[lessons[order]], np.sqrt(squared[order])
+            order = self._in_order(training, squared, query)
+            actions, distances = action[training[order]], np.sqrt(squared[order])
             for first, end in pairwise(np.searchsorted(query[order], np.arange(queries.shape[1] + 1)).tolist()):
                 near = slice(first, min(first + self.k, end))
                 yield actions[near], self._votes(distances[near], actions[near])
 
-    def shares(self, cases: Cases) -> Floats:
-        if self.sieve is None or not len(cases):
-            return super().shares(cases)
-        return np.array([np.bincount(*found, minlength=len(self.boost)) for found in self._found(cases)])
+    def shares(self, pairs: PairTable) -> Floats:
+        if self.prefilter is None or not len(pairs):
+            return super().shares(pairs)
+        return np.array([np.bincount(*found, minlength=len(self.boost)) for found in self._found(pairs)])
 
-    def choose(self, cases: Cases) -> Ints:
-        if self.sieve is None or not len(cases):
-            return super().choose(cases)
+    def choose(self, pairs: PairTable) -> Ints:
+        if self.prefilter is None or not len(pairs):
+            return super().choose(pairs)
         return np.array(
-            [actions[np.bincount(actions, votes)[actions].argmax()] for actions, votes in self._found(cases)]
+            [actions[np.bincount(actions, votes)[actions].argmax()] for actions, votes in self._found(pairs)]
         )
 
     def warm_up(self) -> None:
-        self.decide(self.lessons.cases.state(0) if len(self.lessons) else {})
+        self.decide(self.training.pairs.state(0) if len(self.training) else {})
 
     @property
-    def affordable(self) -> int:
-        return affordable_by_scanning(self.lessons)
+    def row_budget(self) -> int:
+        return affordable_by_scanning(self.training)
 
-    def reinforced(self, lessons: Lessons) -> "Neighbours":
-        distance, boost = self.distance.over(lessons.cases), extended(self.boost, lessons)
-        return replace(self, lessons=lessons, distance=distance, boost=boost)
+    def reinforced(self, training: TrainingSet) -> "Neighbours":
+        distance, boost = self.distance.over(training.pairs), extended(self.boost, training)
+        return replace(self, training=training, distance=distance, boost=boost)
 
 
 @dataclass(frozen=True, eq=False)
 class NeighbourEvidence(Evidence):
     model: Neighbours
     state: State
-    lessons: Ints
+    training: Ints
     """The neighbours' places among the model's lessons, closest first."""
     distances: Floats
     votes: Floats
 
     @property
     def rows(self) -> list[int]:
-        rows: list[int] = self.model.lessons.row[self.lessons].tolist()
+        rows: list[int] = self.model.training.row[self.training].tolist()
         return rows
 
     @property
     def actions(self) -> list[str]:
-        return [self.model.lessons.cases.action_at(lesson) for lesson in self.lessons.tolist()]
+        return [self.model.training.pairs.action_at(lesson) for lesson in self.training.tolist()]
 
     @cached_property
     def shares(self) -> Floats:
         """Each feature's part of each neighbour's distance."""
-        return self.model.distance.shares(self.state, self.lessons)
+        return self.model.distance.shares(self.state, self.training)
 
     def mattered(self) -> list[str]:
         """The features that count for most in a distance."""
         distance = self.model.distance
         weights = distance.weights if isinstance(distance, WeightedDistance) else self.shares.sum(axis=0)
-        columns = self.model.lessons.cases.columns
+        columns = self.model.training.pairs.columns
         return [columns[place].name for place in np.argsort(-weights, kind="stable")[:5] if weights[place]]
 
     def context(self, action: str) -> str | None:
-        return self.model.lessons.context(action, self.lessons)
+        return self.model.training.context(action, self.training)
 
     def taught_by(self, action: str) -> Ints:
         """A neighbour stands for its whole stretch, and if it were gone the next pair there would take its place."""
-        lessons = self.model.lessons
-        return lessons.rows_with(action, np.flatnonzero(np.isin(lessons.stretch, lessons.stretch[self.lessons])))
+        training = self.model.training
+        return training.rows_with(action, np.flatnonzero(np.isin(training.stretch, training.stretch[self.training])))
 
-    def reason(self, label: Label, voice: Voice = TO_THE_DESIGNER) -> str:
+    def reason(self, label: Label, voice: Audience = TO_THE_DESIGNER) -> str:
         if self.action is None:
             return NOTHING_LEARNED
-        boosted = boost_words(self.model.boost, self.model.lessons, self.action, label, voice)
+        boosted = boost_words(self.model.boost, self.model.training, self.action, label, voice)
         return self._reason(label(str(self.action)), voice) + boosted * self.model.votes
 
-    def _reason(self, action: str, voice: Voice) -> str:
+    def _reason(self, action: str, voice: Audience) -> str:
         agrees = np.array([each == self.action for each in self.actions])
-        taught = self.model.lessons.reinforcement[self.lessons]
+        taught = self.model.training.reinforcement[self.training]
         if not self.model.votes:
             teacher = "a correction says" if voice.plain else "a reinforcement pair says"
             witness = f"{teacher} so" if taught[0] else f"the player chose {action}"
@@ -223,12 +227,12 @@ class NeighbourEvidence(Evidence):
 
     def _are_this_state(self, which: Mask) -> bool:
         """A distance of 0 is not enough: a feature that never varied has no weight."""
-        cases = self.model.lessons.cases
-        own = cases.conform({name: self.state.get(name) for name in cases.by_name})
-        return all(cases.state(lesson) == own for lesson in self.lessons[which].tolist())
+        pairs = self.model.training.pairs
+        own = pairs.coerce_state({name: self.state.get(name) for name in pairs.by_name})
+        return all(pairs.state(lesson) == own for lesson in self.training[which].tolist())
 
     @staticmethod
-    def _witnesses(action: str, agreeing: Mask, taught: Mask, voice: Voice) -> str:
+    def _witnesses(action: str, agreeing: Mask, taught: Mask, voice: Audience) -> str:
         if not (agreeing & taught).any():
             return f"the player chose {action}"
         if voice.plain:
@@ -236,14 +240,14 @@ class NeighbourEvidence(Evidence):
         return "the player and your reinforcement say so" if (agreeing & ~taught).any() else "you reinforced it"
 
     def as_json(self) -> dict[str, Any]:
-        names = [column.name for column in self.model.lessons.cases.columns]
+        names = [column.name for column in self.model.training.pairs.columns]
         neighbours = [
             {
                 "row": row,
                 "action": action,
                 "distance": float(self.distances[place]),
                 "vote": float(self.votes[place]),
-                "reinforcement": bool(self.model.lessons.reinforcement[self.lessons[place]]),
+                "reinforcement": bool(self.model.training.reinforcement[self.training[place]]),
                 "shares": {n: s for n, s in zip(names, self.shares[place].tolist(), strict=True) if s},
             }
             for place, (row, action) in enumerate(zip(self.rows, self.actions, strict=True))

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimica.core.cases import Cases
-from mimica.core.decision import Nudge, Ranked
-from mimica.core.play import Memory
-from mimica.core.schema import Floats, Mask
-from mimica.core.values import State, total_in_order
-from mimica.core.wording import percent, rounded
+from mimica.data.decision import Override, Ranked
+from mimica.data.pair_table import PairTable
+from mimica.data.play_events import HabitState
+from mimica.data.schema import Floats, Mask
+from mimica.data.values import State, total_in_order
+from mimica.data.wording import percent, rounded
 from mimica.learners.statistics import centre_and_spread
 
 LEANS_BY = 0.25
@@ -53,7 +53,7 @@ class Pace:
         """After an action that the learner chose by itself."""
         return max(owed - (1 - self.acting), 0.0)
 
-    def keep(self, options: Sequence[Ranked], state: State, memory: Memory) -> tuple[Nudge | None, Memory]:
+    def keep(self, options: Sequence[Ranked], state: State, memory: HabitState) -> tuple[Override | None, HabitState]:
         """For when waiting is the first of the options."""
         scores, share = dict(options[1:]), total_in_order(entry.score for entry in options[1:])
         # Where the player never waited, the learner's confidence in waiting means little.
@@ -61,7 +61,7 @@ class Pace:
         owed = min(memory.owed + (max(share, self.acting) if spur else share), self.most_owed + 1)
         if memory.holding and (held := memory.previous) in scores and held:
             reason = "Because it began this so as not to wait too much, and the player usually keeps at it for longer."
-            return Nudge(held, reason), Memory(held, owed - 1, memory.holding - 1)
+            return Override(held, reason), HabitState(held, owed - 1, memory.holding - 1)
         action = next((action for action in spur.actions if action in scores), None) if spur else None
         if spur and action:
             beyond = f"{spur.feature} {'over' if spur.direction > 0 else 'under'} {rounded(spur.bound)}"
@@ -69,12 +69,12 @@ class Pace:
         elif share:
             action, why = options[1].action, f"here it gives {percent(share)} to not waiting, and most of that to this"
         if action is None or owed <= self.most_owed:
-            return None, Memory(self.idle, owed)
-        nudge = Nudge(action, f"Because it has lately acted less often than the player: {why}.")
-        return nudge, Memory(action, owed - 1, self.lengths.get(action, 1) - 1)
+            return None, HabitState(self.idle, owed)
+        nudge = Override(action, f"Because it has lately acted less often than the player: {why}.")
+        return nudge, HabitState(action, owed - 1, self.lengths.get(action, 1) - 1)
 
 
-def learn_pace(played: Cases, idle: str, lengths: Floats) -> Pace | None:
+def learn_pace(played: PairTable, idle: str, lengths: Floats) -> Pace | None:
     played = played.take(np.argsort(played.lane, kind="stable")) if played.agent.feature.values else played
     waits = played.action.data == played.action.feature.code(idle)
     if waits.all() or not waits.any():
@@ -96,7 +96,7 @@ def _without_absences(waits: Mask) -> Mask:
     return usual
 
 
-def _spurs(played: Cases, waits: Mask) -> Iterator[Spur]:
+def _spurs(played: PairTable, waits: Mask) -> Iterator[Spur]:
     for column in (column for column in played.columns if column.is_number):
         known = np.isfinite(column.data)
         values, waited, actions = column.data[known], waits[known], played.action.data[known]

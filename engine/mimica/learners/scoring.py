@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimica.core.cases import Cases
-from mimica.core.schema import Ints, Mask
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import Ints, Mask
 
 FROZEN = 0.25
 """A companion that changes action less than this often, for each time that the player does, has frozen."""
@@ -42,15 +42,15 @@ def _mean(values: np.ndarray) -> float:
     return float(values.mean()) if len(values) else math.nan
 
 
-def rows_before(cases: Cases) -> Ints:
+def rows_before(pairs: PairTable) -> Ints:
     """Each agent's row before, even across the end of an episode, or -1."""
-    order, before = np.argsort(cases.lane, kind="stable"), np.full(len(cases), -1)
-    follows = cases.lane[order[1:]] == cases.lane[order[:-1]]
+    order, before = np.argsort(pairs.lane, kind="stable"), np.full(len(pairs), -1)
+    follows = pairs.lane[order[1:]] == pairs.lane[order[:-1]]
     before[order[1:][follows]] = order[:-1][follows]
     return before
 
 
-def actions_before(cases: Cases) -> Ints:
+def actions_before(pairs: PairTable) -> Ints:
     """The action in each of `rows_before`, or -1."""
-    before = rows_before(cases)
-    return np.where(before < 0, -1, cases.action.data[before])
+    before = rows_before(pairs)
+    return np.where(before < 0, -1, pairs.action.data[before])

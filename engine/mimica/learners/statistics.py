@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mimica.core.cases import Cases
-from mimica.core.schema import Column, Floats, Ints
-from mimica.learners.bins import count_table, quantile_cuts
+from mimica.data.bins import count_table, quantile_cuts
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import Column, Floats, Ints
 
 INFORMATION_BINS = 10
 
@@ -34,12 +34,12 @@ def centre_and_spread(numbers: Floats) -> tuple[float, float]:
     return float((finite / size).mean()) * size, float((finite / size).std()) * size
 
 
-def information(column: Column, cases: Cases) -> tuple[float, bool]:
+def information(column: Column, pairs: PairTable) -> tuple[float, bool]:
     """Bits that a feature gives about the action, less what chance would give, and whether it varies."""
     cuts = quantile_cuts(column.data, INFORMATION_BINS) if column.is_number else None
-    table = count_table(column, cuts, cases.action)
+    table = count_table(column, cuts, pairs.action)
     n_slots, n_actions = np.count_nonzero(table.any(axis=1)), np.count_nonzero(table.any(axis=0))
     if n_slots < 2:
         return 0.0, False
-    by_chance = (n_slots - 1) * (n_actions - 1) / (2 * len(cases) * math.log(2))
+    by_chance = (n_slots - 1) * (n_actions - 1) / (2 * len(pairs) * math.log(2))
     return max(0.0, information_gain(table) - by_chance), True

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from mimica.core.cases import Cases
-from mimica.core.decision import TO_THE_DESIGNER, Evidence, Voice
-from mimica.core.schema import Floats, Ints
-from mimica.core.values import Label, State
-from mimica.core.wording import listing, percent
-from mimica.learners.base import NOTHING_LEARNED, Lessons, Model, first_choices
+from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import Floats, Ints
+from mimica.data.values import Label, State
+from mimica.data.wording import listing, percent
+from mimica.learners.base import NOTHING_LEARNED, Model, TrainingSet, first_choices
 
 VOTERS = {"tree": "the tree", "knn": "the neighbours", "bayes": "Bayes", "mlp": "the network"}
 PLACES = 9
@@ -25,36 +25,36 @@ def mean_share(shares: list[Floats]) -> Floats:
 
 def one_or_vote(models: dict[str, Model]) -> Model:
     first, *others = models.values()
-    return Vote(first.lessons, models) if others else first
+    return Vote(first.training, models) if others else first
 
 
 @dataclass(frozen=True, eq=False)
 class Vote(Model):
-    lessons: Lessons
+    training: TrainingSet
     voters: dict[str, Model]
 
     def decide(self, state: State) -> "VoteEvidence":
         votes = {name: voter.decide(state) for name, voter in self.voters.items()}
-        shares = mean_share([self.lessons.by_code(evidence.ranked) for evidence in votes.values()])
+        shares = mean_share([self.training.by_code(evidence.ranked) for evidence in votes.values()])
         order = np.argsort(-shares, kind="stable")
-        return VoteEvidence(self.lessons.ranking(order, shares), votes)
+        return VoteEvidence(self.training.ranking(order, shares), votes)
 
-    def shares(self, cases: Cases) -> Floats:
-        return mean_share([voter.shares(cases) for voter in self.voters.values()])
+    def shares(self, pairs: PairTable) -> Floats:
+        return mean_share([voter.shares(pairs) for voter in self.voters.values()])
 
-    def choose(self, cases: Cases) -> Ints:
-        return first_choices(self.shares(cases))
+    def choose(self, pairs: PairTable) -> Ints:
+        return first_choices(self.shares(pairs))
 
     def warm_up(self) -> None:
         for voter in self.voters.values():
             voter.warm_up()
 
-    def reinforced(self, lessons: Lessons) -> "Vote":
-        return Vote(lessons, {name: voter.reinforced(lessons) for name, voter in self.voters.items()})
+    def reinforced(self, training: TrainingSet) -> "Vote":
+        return Vote(training, {name: voter.reinforced(training) for name, voter in self.voters.items()})
 
     @property
-    def affordable(self) -> int:
-        return min(voter.affordable for voter in self.voters.values())
+    def row_budget(self) -> int:
+        return min(voter.row_budget for voter in self.voters.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class VoteEvidence(Evidence):
         lists = (self.votes[voter].mattered() for voter in self.votes if voter in self._backers(self.action))
         return list(dict.fromkeys(name for turn in zip_longest(*lists) for name in turn if name))[:5]
 
-    def reason(self, label: Label, voice: Voice = TO_THE_DESIGNER) -> str:
+    def reason(self, label: Label, voice: Audience = TO_THE_DESIGNER) -> str:
         if (action := self.action) is None:
             return NOTHING_LEARNED
         shares = listing([f"{percent(self.share(voter, action))} from {VOTERS[voter]}" for voter in self.votes])

@@ -4,15 +4,15 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from mimica.core.play import Entity
-from mimica.core.schema import Feature
+from mimica.data.play_events import Entity
+from mimica.data.schema import Feature
 
 Id = str | int | float
 Action = str | dict[str, Any] | list[Any]
 """Text, unless it has named parts. The order in which those are joined is the session's."""
 
 
-class Hello(Struct, frozen=True):
+class HelloMessage(Struct, frozen=True):
     client: str | None
     game: str | None
     features: tuple[Feature, ...]
@@ -20,7 +20,7 @@ class Hello(Struct, frozen=True):
     token: str | None
 
 
-class Played(Struct, frozen=True):
+class PairMessage(Struct, frozen=True):
     state: dict[str, Any]
     action: Action
     t: float | None
@@ -29,7 +29,7 @@ class Played(Struct, frozen=True):
     marks: int
 
 
-class Ask(Struct, frozen=True):
+class AskMessage(Struct, frozen=True):
     id: Id
     state: dict[str, Any]
     agent: str | None
@@ -38,12 +38,12 @@ class Ask(Struct, frozen=True):
     learner: str | None
 
 
-class Acted(Struct, frozen=True):
+class DidMessage(Struct, frozen=True):
     decision: int
     action: Action
 
 
-class Judged(Struct, frozen=True):
+class VerdictMessage(Struct, frozen=True):
     verdict: Literal["approve", "reject"]
     decision: int | None
     state: dict[str, Any] | None
@@ -51,23 +51,23 @@ class Judged(Struct, frozen=True):
     instead: Action | None
 
 
-class Ended(Struct, frozen=True):
+class EpisodeMessage(Struct, frozen=True):
     agent: str | None
     outcome: str | None
     discard: bool
 
 
-class Shown(Struct, frozen=True):
+class SceneMessage(Struct, frozen=True):
     t: float
     entities: tuple[Entity, ...]
     image: bytes
 
 
-class Sync(Struct, frozen=True):
+class SyncMessage(Struct, frozen=True):
     id: Id
 
 
-class Private(Struct, frozen=True):
+class ControlMessage(Struct, frozen=True):
     """From a window or a command, which must know the host's own token."""
 
     name: str
@@ -75,7 +75,7 @@ class Private(Struct, frozen=True):
     fields: dict[str, Any]
 
 
-class Unusable(Struct, frozen=True):
+class InvalidMessage(Struct, frozen=True):
     code: str
     reason: str
     """To follow a colon."""
@@ -84,10 +84,21 @@ class Unusable(Struct, frozen=True):
         return Refusal(self.code, self.reason)
 
 
-Message = Hello | Played | Ask | Acted | Judged | Ended | Shown | Sync | Private | Unusable
+Message = (
+    HelloMessage
+    | PairMessage
+    | AskMessage
+    | DidMessage
+    | VerdictMessage
+    | EpisodeMessage
+    | SceneMessage
+    | SyncMessage
+    | ControlMessage
+    | InvalidMessage
+)
 
 
-class Heard(Struct, frozen=True):
+class ParsedLine(Struct, frozen=True):
     """One line's message, with what could be made out even if it is unusable."""
 
     message: Message

@@ -6,32 +6,32 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from mimica.core.action_parts import has_named_parts
-from mimica.core.cases import FLAGS, Mark
-from mimica.core.errors import MimicError, suggest
-from mimica.core.inference import declared_features
-from mimica.core.lenient_json import parse_json
-from mimica.core.play import Entity
-from mimica.core.values import MAX_ACTIONS, MAX_FEATURES, action_text, as_number, named_state, parse_boolean
+from mimica.data.action_parts import has_named_parts
+from mimica.data.inference import declared_features
+from mimica.data.lenient_json import parse_json
+from mimica.data.pair_table import FLAGS, Mark
+from mimica.data.play_events import Entity
+from mimica.data.values import MAX_ACTIONS, MAX_FEATURES, action_text, as_number, named_state, parse_boolean
 from mimica.protocol import VERSION
 from mimica.protocol.framing import Line
 from mimica.protocol.messages import (
-    Acted,
     Action,
-    Ask,
-    Ended,
-    Heard,
-    Hello,
+    AskMessage,
+    ControlMessage,
+    DidMessage,
+    EpisodeMessage,
+    HelloMessage,
     Id,
-    Judged,
+    InvalidMessage,
     Message,
-    Played,
-    Private,
+    PairMessage,
+    ParsedLine,
     Refusal,
-    Shown,
-    Sync,
-    Unusable,
+    SceneMessage,
+    SyncMessage,
+    VerdictMessage,
 )
+from mimica.util.errors import MimicError, suggest
 
 NUMBERED = ("pair", "verdict", "episode")
 """The types whose `seq` counts."""
@@ -44,14 +44,14 @@ _LENGTH_PREFIX = re.compile(rb"(?!\0+\{)..?[\0-\x0f]\0\{", re.DOTALL)
 _PICTURES = (b"\x89PNG", b"\xff\xd8\xff")
 
 
-def parse(line: Line) -> Heard | None:
+def parse(line: Line) -> ParsedLine | None:
     """None for a blank line."""
     try:
         fields = _fields(line)
     except Refusal as refusal:
         # A line that broke off was never wholly sent, so its seq is still to come.
         seq = None if line.flaw == "unfinished" else _seq_in(line.data)
-        return Heard(Unusable(refusal.code, refusal.reason), seq=seq)
+        return ParsedLine(InvalidMessage(refusal.code, refusal.reason), seq=seq)
     return None if fields is None else understand(fields)
 
 
@@ -65,7 +65,7 @@ def _seq_in(broken: bytes) -> int | None:
     return None
 
 
-def understand(fields: Fields) -> Heard:
+def understand(fields: Fields) -> ParsedLine:
     kind, seq, id_ = fields.get("type"), None, fields.get("id")
     kind = "pair" if kind is None else kind if isinstance(kind, str) else ""
     message: Message
@@ -73,7 +73,7 @@ def understand(fields: Fields) -> Heard:
         if kind in NUMBERED or kind not in _TYPES:
             seq = _count(fields, "seq")
         if kind.startswith("x-"):
-            message = Private(kind[2:], action_text(fields.get("token")), fields)
+            message = ControlMessage(kind[2:], action_text(fields.get("token")), fields)
         elif kind in _TYPES:
             message = _TYPES[kind](fields)
         else:
@@ -81,8 +81,8 @@ def understand(fields: Fields) -> Heard:
             advice = suggest(name[:40], _TYPES).rstrip(".")
             raise Refusal("unknown_type", f"“{name[:40]}” is not a type of message. {advice}")
     except Refusal as refusal:
-        message = Unusable(refusal.code, refusal.reason)
-    return Heard(message, kind, seq, id_ if isinstance(id_, Id) else None)
+        message = InvalidMessage(refusal.code, refusal.reason)
+    return ParsedLine(message, kind, seq, id_ if isinstance(id_, Id) else None)
 
 
 def _fields(line: Line) -> Fields | None:
@@ -176,7 +176,7 @@ def is_set(fields: Fields, name: str) -> bool:
     return bool(parse_boolean(value)) if isinstance(value, str) else value == 1
 
 
-def _hello(fields: Fields) -> Hello:
+def _hello(fields: Fields) -> HelloMessage:
     if (version := action_text(fields.get("protocol"))) not in (None, str(VERSION)):
         raise Refusal(
             "protocol", f"it asks for protocol {version[:20]}, and this Mimic speaks {VERSION}; upgrade Mimic"
@@ -188,30 +188,30 @@ def _hello(fields: Fields) -> Hello:
     if len(features) > MAX_FEATURES:
         raise Refusal("limit", f"it declares {len(features):,} features, and the limit is {MAX_FEATURES:,}")
     actions, token = _actions(fields, "actions") or (), action_text(fields.get("token"))
-    return Hello(_name(fields, "client"), _name(fields, "game"), features, actions, token)
+    return HelloMessage(_name(fields, "client"), _name(fields, "game"), features, actions, token)
 
 
-def _pair(fields: Fields) -> Played:
+def _pair(fields: Fields) -> PairMessage:
     if (role := fields.get("role")) not in (None, "player", "companion"):
         raise _bad("its role is neither “player” nor “companion”")
     marks = 0 if FLAGS.keys().isdisjoint(fields) else sum(m.value for n, m in FLAGS.items() if fields.get(n) is True)
     marks |= Mark.COMPANION.value if role == "companion" else 0
     agent, context = _name(fields, "agent"), _name(fields, "context")
-    return Played(_state(fields), _action(fields), _number(fields, "t"), agent, context, marks)
+    return PairMessage(_state(fields), _action(fields), _number(fields, "t"), agent, context, marks)
 
 
-def _ask(fields: Fields) -> Ask:
+def _ask(fields: Fields) -> AskMessage:
     agent, learner = _name(fields, "agent"), _name(fields, "learner")
-    return Ask(_id(fields), _state(fields), agent, _number(fields, "t"), _actions(fields, "allowed"), learner)
+    return AskMessage(_id(fields), _state(fields), agent, _number(fields, "t"), _actions(fields, "allowed"), learner)
 
 
-def _did(fields: Fields) -> Acted:
+def _did(fields: Fields) -> DidMessage:
     if (decision := _count(fields, "decision")) is None:
         raise _bad("it needs the number of its “decision”")
-    return Acted(decision, _action(fields))
+    return DidMessage(decision, _action(fields))
 
 
-def _verdict(fields: Fields) -> Judged:
+def _verdict(fields: Fields) -> VerdictMessage:
     if (kind := fields.get("verdict")) not in ("approve", "reject"):
         raise _bad("its “verdict” is neither “approve” nor “reject”")
     decision, state = _count(fields, "decision"), named_state(fields.get("state"))
@@ -220,14 +220,14 @@ def _verdict(fields: Fields) -> Judged:
         raise _bad("it needs a “decision”, or else a “state” and an “action”")
     if instead is not None and kind == "approve":
         raise _bad("“instead” goes with reject; to approve an action, leave it out")
-    return Judged(kind, decision, state, action, instead)
+    return VerdictMessage(kind, decision, state, action, instead)
 
 
-def _episode(fields: Fields) -> Ended:
-    return Ended(_name(fields, "agent"), _name(fields, "outcome"), is_set(fields, "discard"))
+def _episode(fields: Fields) -> EpisodeMessage:
+    return EpisodeMessage(_name(fields, "agent"), _name(fields, "outcome"), is_set(fields, "discard"))
 
 
-def _scene(fields: Fields) -> Shown:
+def _scene(fields: Fields) -> SceneMessage:
     if (t := _number(fields, "t")) is None:
         raise _bad("it has no time “t”")
     entities, image = fields.get("entities") or [], fields.get("image") or ""
@@ -239,7 +239,7 @@ def _scene(fields: Fields) -> Shown:
         picture = b""
     if image and not picture.startswith(_PICTURES):
         raise _bad("its “image” is not a PNG or a JPEG in base64")
-    return Shown(t, tuple(map(_entity, entities)), picture)
+    return SceneMessage(t, tuple(map(_entity, entities)), picture)
 
 
 def _entity(fields: Any) -> Entity:
@@ -256,5 +256,5 @@ _TYPES: dict[str, Callable[[Fields], Message]] = {
     "verdict": _verdict,
     "episode": _episode,
     "scene": _scene,
-    "sync": lambda fields: Sync(_id(fields)),
+    "sync": lambda fields: SyncMessage(_id(fields)),
 }

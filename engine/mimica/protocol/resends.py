@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from mimica.protocol.messages import Heard, Hello, Message, Refusal, Unusable
+from mimica.protocol.messages import HelloMessage, InvalidMessage, Message, ParsedLine, Refusal
 
 DIGEST = 4
 CONFLICT_IN_LOG = "its “seq” was already used for other content; have each run of the game take a new client id"
@@ -42,15 +42,15 @@ class SeenInLog:
         self._clients: dict[str, dict[int, bytes]] = {}
         self._current: dict[int, bytes] | None = None
 
-    def is_new(self, heard: Heard) -> bool:
+    def is_new(self, parsed: ParsedLine) -> bool:
         """Give it every line in turn. Refuses other content under a used `seq`."""
-        if isinstance(message := heard.message, Hello):
+        if isinstance(message := parsed.message, HelloMessage):
             self._current = None if message.client is None else self._clients.setdefault(message.client, {})
-        if heard.seq is None or self._current is None or isinstance(message, Unusable):
+        if parsed.seq is None or self._current is None or isinstance(message, InvalidMessage):
             return True
-        if heard.seq not in self._current:
-            self._current[heard.seq] = digest_of(message)
+        if parsed.seq not in self._current:
+            self._current[parsed.seq] = digest_of(message)
             return True
-        if self._current[heard.seq] != digest_of(message):
+        if self._current[parsed.seq] != digest_of(message):
             raise Refusal("seq_conflict", CONFLICT_IN_LOG)
         return False

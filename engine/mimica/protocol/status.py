@@ -14,7 +14,7 @@ class GameStatus(Struct, frozen=True):
     """It said hello, so it is told. It may still ignore that."""
 
 
-class Caught(Struct, frozen=True):
+class BreakpointHit(Struct, frozen=True):
     """The pause rule that stopped the game, and the pair or the decision that set it off."""
 
     rule: int
@@ -40,4 +40,4 @@ class Status(Struct, frozen=True):
     training: bool
     refused: int
     problems: tuple[str, ...]
-    caught: Caught | None = None
+    caught: BreakpointHit | None = None

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from mimica.core.errors import MimicError, Progress, silent
 from mimica.readers import limits, parquet, text_logs, unity
 from mimica.readers.limits import TooLarge
 from mimica.readers.partitions import partition_folders
@@ -14,6 +13,7 @@ from mimica.readers.sampling import sample_of
 from mimica.readers.source import Source, format_suffix, opened
 from mimica.readers.table import Log, Table
 from mimica.readers.text_logs import table_of_text
+from mimica.util.errors import MimicError, Progress, silent
 
 __all__ = ["EXTENSIONS", "Log", "Table", "TooLarge", "is_log_name", "read_log", "read_table", "table_of_text"]
 

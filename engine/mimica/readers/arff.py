@@ -2,14 +2,14 @@
 
 import re
 
-from mimica.core.errors import MimicError, Progress
-from mimica.core.events import Skipped
-from mimica.core.schema import Feature, Ints, Kind
+from mimica.data.events import SkippedLine
+from mimica.data.schema import Feature, Ints, Kind
 from mimica.readers.cells import UNCLOSED_QUOTE, Grid, wrong_width
 from mimica.readers.headings import UNORDERED
 from mimica.readers.limits import limit_columns, limit_skipped, limit_values
 from mimica.readers.table import BLOCK, CUT_OFF, Table
 from mimica.readers.text import DAMAGED, GLANCE, HOLE, Outline, Text, density_of, line_numbers, lines_of
+from mimica.util.errors import MimicError, Progress
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
@@ -59,11 +59,11 @@ def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = 
             raise MimicError(f"{name}, line {number}: a second header declares other columns. Split the file there.")
         cells = DAMAGED if HOLE in line else _sparse(line, zeros) if line[0] == "{" else _dense(line, len(features))
         if isinstance(cells, str):
-            grid.skipped.append(Skipped(number, CUT_OFF if number == torn_line and cells != DAMAGED else cells))
+            grid.skipped.append(SkippedLine(number, CUT_OFF if number == torn_line and cells != DAMAGED else cells))
         elif len(cells) == len(features):
             grid.add(number, cells)
         else:
-            grid.skipped.append(Skipped(number, wrong_width(cells, len(features), ",", number == torn_line)))
+            grid.skipped.append(SkippedLine(number, wrong_width(cells, len(features), ",", number == torn_line)))
     lines.clear()  # They outweigh the columns that are about to be made.
     return grid.table(progress, torn_line, dict(enumerate(features)))
 

@@ -7,27 +7,27 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from mimica.core.cases import FLAGS, Cases, Mark
-from mimica.core.errors import MimicError, Progress
-from mimica.core.inference import boolean_if_spelled
-from mimica.core.schema import Column, Feature, Ints, Kind
-from mimica.core.values import action_text
-from mimica.core.wording import listing
-from mimica.readers.actions import no_action, objects_of
+from mimica.data.action_columns import no_action, objects_of
+from mimica.data.column_names import distinct_names
+from mimica.data.inference import boolean_if_spelled
+from mimica.data.pair_table import FLAGS, Mark, PairTable
+from mimica.data.schema import Column, Feature, Ints, Kind
+from mimica.data.values import action_text
+from mimica.data.wording import listing
 from mimica.readers.arrow_columns import Flattener
 from mimica.readers.jsonl import FIELDS
 from mimica.readers.limits import limit_columns
-from mimica.readers.names import distinct_names
 from mimica.readers.states import quoted_numbers_warning
 from mimica.readers.table import Table
 from mimica.readers.vectors import vector_parts
+from mimica.util.errors import MimicError, Progress
 
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
 
 
 def table_of_arrow(arrow: Any, lines: Ints, name: str, progress: Progress) -> Table:
     flattener = Flattener()
-    table = Table(Cases.empty(), lines, warnings=flattener.warnings)
+    table = Table(PairTable.empty(), lines, warnings=flattener.warnings)
     features, fields = _features_and_fields(_named_columns(arrow, table.warnings), table.warnings)
     columns: list[Column] = []
     for place, (key, cells) in enumerate(features):
@@ -46,12 +46,12 @@ def table_of_arrow(arrow: Any, lines: Ints, name: str, progress: Progress) -> Ta
     table.written = lambda c: flattener.written(as_written.get(c.name, c)).renamed(c.name)
     typed = [boolean_if_spelled(column).renamed(key) for key, column in as_written.items()]
     table.column_warnings = {c.name: warning for c in typed if (warning := quoted_numbers_warning(c))}
-    table.cases = Cases.of(typed, no_action(len(lines)))
+    table.pairs = PairTable.of(typed, no_action(len(lines)))
     if fields:
-        table.cases, table.has_own_action = _with_fields(table.cases, fields, flattener), True
+        table.pairs, table.has_own_action = _with_fields(table.pairs, fields, flattener), True
         if pa.types.is_struct(fields["action"].type):
             joined = "|".join(part.name for part in Flattener().columns("action", fields["action"]))
-            table.action_objects = objects_of(table.cases.action.renamed(joined))
+            table.action_objects = objects_of(table.pairs.action.renamed(joined))
     return table
 
 
@@ -87,20 +87,20 @@ def _features_and_fields(
     return [("state", state)], fields
 
 
-def _with_fields(cases: Cases, fields: dict[str, Any], flattener: Flattener) -> Cases:
+def _with_fields(pairs: PairTable, fields: dict[str, Any], flattener: Flattener) -> PairTable:
     def texts(key: str) -> Column:
         parts = [flattener.written(part) for part in flattener.columns(key, fields[key])] if key in fields else []
         feature = Feature(key, Kind.CATEGORY)
         if len(parts) == 1:
             return parts[0].recoded(feature, list(map(action_text, parts[0].feature.values)))
         cells = zip(*(part.looked_up(part.feature.values, None, object) for part in parts), strict=True)
-        return Column.of_texts(key, list(map(action_text, cells))) if parts else Column.empty(feature, len(cases))
+        return Column.of_texts(key, list(map(action_text, cells))) if parts else Column.empty(feature, len(pairs))
 
-    cases = replace(cases, action=texts("action"), agent=texts("agent"), context=texts("context"))
+    pairs = replace(pairs, action=texts("action"), agent=texts("agent"), context=texts("context"))
     if "t" in fields and len(times := list(flattener.columns("t", fields["t"]))) == 1:
-        cases.t[:] = times[0].conformed(Feature("t", Kind.NUMBER)).data
+        pairs.t[:] = times[0].coerced(Feature("t", Kind.NUMBER)).data
     flags = [(key, "true", mark) for key, mark in FLAGS.items()] + [("role", "companion", Mark.COMPANION)]
     for key, wanted, mark in flags:
         column = texts(key)
-        cases.marks[np.flatnonzero(column.data == column.feature.code(wanted))] |= mark.value
-    return cases
+        pairs.marks[np.flatnonzero(column.data == column.feature.code(wanted))] |= mark.value
+    return pairs

@@ -2,7 +2,7 @@
 
 import re
 
-from mimica.core.values import MAX_NESTING
+from mimica.data.values import MAX_NESTING
 
 STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
 

@@ -8,20 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from mimica.core.cases import Cases
-from mimica.core.errors import Progress
-from mimica.core.events import Skipped
-from mimica.core.inference import BLANKS, boolean_if_spelled, settle
-from mimica.core.schema import Column, Feature, Kind
-from mimica.core.values import parse_number
-from mimica.core.wording import count, listing
-from mimica.readers.actions import no_action
+from mimica.data.action_columns import no_action
+from mimica.data.column_names import distinct_names
+from mimica.data.events import SkippedLine
+from mimica.data.inference import BLANKS, boolean_if_spelled, settle
+from mimica.data.number_formats import could_be_decimal_commas, decimal_mark, read_number, reads_two_ways
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import Column, Feature, Kind
+from mimica.data.values import parse_number
+from mimica.data.wording import count, listing
 from mimica.readers.headings import ACTION, OWN, Heading, headings_of, meant
-from mimica.readers.names import distinct_names
-from mimica.readers.numbers import could_be_decimal_commas, decimal_mark, read_number, reads_two_ways
 from mimica.readers.pair_fields import set_field
 from mimica.readers.table import BLOCK, CUT_OFF, Table, stray_warning
 from mimica.readers.vectors import vector_parts
+from mimica.util.errors import Progress
 
 UNCLOSED_QUOTE = "a quotation mark in it is never closed"
 
@@ -54,7 +54,7 @@ class Grid:
         self.names = distinct_names(names, self.warnings)
         self._headings = headings_of(self.names)
         self.lines: list[int] = []
-        self.skipped: list[Skipped] = []
+        self.skipped: list[SkippedLine] = []
         self._cells: list[str] = []
         self._blocks: list[list[Any]] = [[] for _ in names]
         self._sample: list[str] = []
@@ -79,7 +79,7 @@ class Grid:
         texts = [self._arrow.concat_arrays(self._blocks.pop(0)) for _ in self.names]
         if self.lines and self.lines[-1] == torn_line:
             if self._ends_mid_word(texts[-1]):
-                self.skipped.append(Skipped(self.lines.pop(), CUT_OFF))
+                self.skipped.append(SkippedLine(self.lines.pop(), CUT_OFF))
                 texts = [cells[:-1] for cells in texts]
             elif self._may_end_mid_number(texts[-1]):
                 self.warnings.append(
@@ -88,7 +88,7 @@ class Grid:
                 )
         headed = list(zip(self._headings, texts, strict=True))
         by_name = {heading.name: (heading, cells) for heading, cells in headed if heading.is_feature}
-        table = Table(Cases.empty(), np.array(self.lines, int), skipped=self.skipped, warnings=self.warnings)
+        table = Table(PairTable.empty(), np.array(self.lines, int), skipped=self.skipped, warnings=self.warnings)
         table.written = lambda c: self._written(*by_name[c.name]) if c.name in by_name else c.coded()
         sample = zip(self._sample, itertools.cycle(self._headings))
         mark, columns = decimal_mark(cell.strip() for cell, heading in sample if not heading.holds_text), []
@@ -96,7 +96,7 @@ class Grid:
             progress("Working out the features", place / len(headed))
             if heading.is_feature:
                 columns += self._typed(table, heading, cells, mark, (declared or {}).get(place))
-        table.cases = Cases.of(columns, no_action(len(self.lines)))
+        table.pairs = PairTable.of(columns, no_action(len(self.lines)))
         for heading, cells in headed:
             if not heading.is_feature:
                 self._set_apart(table, heading, cells, mark)
@@ -104,13 +104,13 @@ class Grid:
 
     def _set_apart(self, table: Table, heading: Heading, cells: Any, mark: str | None) -> None:
         if heading.tag == ACTION:
-            table.cases = replace(table.cases, action=self._written(heading, cells))
+            table.pairs = replace(table.pairs, action=self._written(heading, cells))
             table.has_own_action = table.action_is_final = True
         elif heading.holds_text:
             set_field(table, self._written(heading, cells))
         else:
             # It is no feature, so what is wrong with it could not be left until it is used as one.
-            notes = Table(table.cases, table.lines)
+            notes = Table(table.pairs, table.lines)
             (seconds,) = self._typed(notes, Heading(OWN + heading.name, Kind.NUMBER), cells, mark or ".", None)
             set_field(table, Column.of_numbers(heading.name, seconds.data))
             table.warnings += notes.column_warnings.values()
@@ -148,7 +148,7 @@ class Grid:
         try:
             # The first cells are tried alone, since a cast that fails costs more than one that works.
             for part in (slice(64), slice(None)):
-                numbers = compute.if_else(gaps[part], None, cells[part]).cast(self._arrow.float64())
+                numbers = compute.if_else(gaps[part], None, cells[part]).agents(self._arrow.float64())
         except self._arrow.ArrowInvalid:
             return None
         return numbers.to_numpy(zero_copy_only=False)
@@ -165,7 +165,7 @@ class Grid:
     ) -> list[Column]:
         name = heading.name
         if heading.tag == Kind.BOOLEAN:
-            return [self._written(heading, cells).conformed(Feature.boolean(name))]
+            return [self._written(heading, cells).coerced(Feature.boolean(name))]
         if heading.tag:
             labels = declared if declared and declared.kind == heading.tag else Feature(name, Kind(heading.tag))
             declared = replace(labels, values=tuple(dict.fromkeys(filter(None, map(meant, labels.values)))))

@@ -3,16 +3,16 @@
 import csv
 from collections.abc import Iterator, Sequence
 
-from mimica.core.errors import MimicError, Progress
-from mimica.core.events import Skipped
-from mimica.core.schema import Ints
-from mimica.core.wording import listing
+from mimica.data.events import SkippedLine
+from mimica.data.schema import Ints
+from mimica.data.wording import listing
 from mimica.readers.cells import UNCLOSED_QUOTE, Grid, unguarded, wrong_width
 from mimica.readers.layout import Layout, find_layout, is_measured
 from mimica.readers.limits import limit_skipped, limit_values
 from mimica.readers.table import BLOCK, CUT_OFF, Table
 from mimica.readers.text import DAMAGED, HOLE, Outline, Text, density_of, line_numbers, lines_of
 from mimica.readers.vectors import quote_vectors
+from mimica.util.errors import MimicError, Progress
 
 LONGEST_RECORD = 32
 """The lines that one row may span. Without a bound, each stray quotation mark would search the rest of the file."""
@@ -61,7 +61,7 @@ def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = 
             progress("Reading the log", index / len(lines))
             limit_skipped(name, grid.skipped, len(grid.lines))
         if isinstance(cells, str):
-            grid.skipped.append(Skipped(line, CUT_OFF if line == torn_line and cells != DAMAGED else cells))
+            grid.skipped.append(SkippedLine(line, CUT_OFF if line == torn_line and cells != DAMAGED else cells))
             continue
         if len(cells) > width and not "".join(cells[width:]).strip():
             del cells[width:]
@@ -74,7 +74,9 @@ def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = 
                 order = None if again == header else [again.index(cell) for cell in header]
                 continue
             if _follows_torn_row(again, header):
-                grid.skipped.append(Skipped(line, "it was cut off, and the next run's header follows on the same line"))
+                grid.skipped.append(
+                    SkippedLine(line, "it was cut off, and the next run's header follows on the same line")
+                )
                 order = None
                 continue
             if _is_other_header(again, header):
@@ -84,7 +86,7 @@ def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = 
         if len(cells) == width:
             grid.add(line, cells if order is None else [cells[place] for place in order])
         else:
-            grid.skipped.append(Skipped(line, wrong_width(cells, width, layout.separator, line == torn_line)))
+            grid.skipped.append(SkippedLine(line, wrong_width(cells, width, layout.separator, line == torn_line)))
     lines.clear()  # They outweigh the columns that are about to be made.
     return grid.table(progress, torn_line)
 

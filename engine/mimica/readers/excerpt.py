@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimica.core.errors import Progress
-from mimica.core.schema import Ints
+from mimica.data.schema import Ints
 from mimica.readers import limits
 from mimica.readers.source import Source
 from mimica.readers.text import Outline, encoding_of
+from mimica.util.errors import Progress
 
 _ZEROS = bytes(8)
 """A run of zero bytes, as a crash leaves, means the same however much longer it is."""

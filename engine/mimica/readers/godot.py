@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from mimica.core.errors import MimicError, Progress
-from mimica.core.events import Skipped
-from mimica.core.inference import BLANKS
-from mimica.core.lenient_json import parse_json
-from mimica.core.values import parse_number
+from mimica.data.events import SkippedLine
+from mimica.data.inference import BLANKS
+from mimica.data.lenient_json import parse_json
+from mimica.data.values import parse_number
 from mimica.readers.brackets import BRACKETED
 from mimica.readers.json_records import COMMAS_AND_LISTS, SPACE, after
 from mimica.readers.steps import Steps
 from mimica.readers.table import CUT_OFF, Table
 from mimica.readers.text import Text
+from mimica.util.errors import MimicError, Progress
 
 _START = re.compile(r"\[\s*+\[\s*+\[\s*+[\[\]{]")
 # Only an episode opens two lists and then an observation. The lookahead passes over a file's own bracket.
@@ -39,19 +39,23 @@ def read(log: Text, name: str, progress: Progress) -> Table:
         # A cut-off episode has all its observations, if it has any action.
         entry = _entry(whole[0] if whole else text[start : text.rfind("]") + 1] + "]]" if is_cut else "")
         if entry is None:
-            steps.skipped.append(Skipped(record, f"episode {episode} is {'cut off' if is_cut else 'not valid JSON'}"))
+            steps.skipped.append(
+                SkippedLine(record, f"episode {episode} is {'cut off' if is_cut else 'not valid JSON'}")
+            )
             record += 1
             continue
         observations, actions = entry
         if len(actions) > len(observations) or (len(actions) < len(observations) - 1 and not is_cut):
             found = f"{len(observations):,} observations and {len(actions):,} actions"
-            steps.skipped.append(Skipped(record, f"episode {episode} has {found}, which do not pair up"))
+            steps.skipped.append(SkippedLine(record, f"episode {episode} has {found}, which do not pair up"))
         else:
             for step, (observation, action) in enumerate(zip(observations, actions, strict=False), record):
                 steps.add(step, episode, _numbers(observation), _numbers(action))
         record += max(1, len(observations))
         if is_cut or (whole and not COMMAS_AND_LISTS.fullmatch(text, whole.end(), end)):
-            steps.skipped.append(Skipped(record, CUT_OFF if is_cut else f"what follows episode {episode} is damaged"))
+            steps.skipped.append(
+                SkippedLine(record, CUT_OFF if is_cut else f"what follows episode {episode} is damaged")
+            )
             record += 1
     table = steps.table()
     if not table.skipped and text.count("[") > text.count("]"):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from mimica.core.cases import FLAGS
-from mimica.core.schema import Kind
+from mimica.data.pair_table import FLAGS
+from mimica.data.schema import Kind
 
 OWN = "mimic:"
 """Begins the name of a column that is no feature."""

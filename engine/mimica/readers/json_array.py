@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.events import Skipped
-from mimica.core.schema import Ints
-from mimica.core.wording import listing
+from mimica.data.events import SkippedLine
+from mimica.data.schema import Ints
+from mimica.data.wording import listing
 from mimica.readers import jsonl, limits
 from mimica.readers.brackets import BRACKETED
 from mimica.readers.json_records import (
@@ -24,6 +23,7 @@ from mimica.readers.json_records import (
 )
 from mimica.readers.table import CUT_OFF, Table
 from mimica.readers.text import GLANCE, Text
+from mimica.util.errors import MimicError, Progress, silent
 
 EXAMPLE = '[{"health": 82, "action": "Repair"}]'
 
@@ -94,7 +94,7 @@ def read(log: Text, name: str, progress: Progress) -> Table:
     table = jsonl.read_list(records.texts, text, name, progress, numbers)
     # A column counted from the record's start would mislead.
     table.skipped = [
-        Skipped(s.line, CUT_OFF if is_cut and s.line == numbers[-1] else re.sub(r" at column \d+", "", s.reason))
+        SkippedLine(s.line, CUT_OFF if is_cut and s.line == numbers[-1] else re.sub(r" at column \d+", "", s.reason))
         for s in table.skipped
     ]
     if not is_cut and not _is_closed(text, records):

@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
-from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.lenient_json import parse_json
+from mimica.data.lenient_json import parse_json
 from mimica.readers.brackets import BRACKETED, STRING
 from mimica.readers.table import BLOCK
 from mimica.readers.text import GLANCE
+from mimica.util.errors import MimicError, Progress, silent
 
 _COMMENT = r"(?://|#|```)[^\r\n]*+"
 SPACE = re.compile(rf"(?:\s++|{_COMMENT})*+")

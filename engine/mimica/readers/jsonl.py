@@ -12,26 +12,26 @@ import msgspec
 import numpy as np
 from msgspec.structs import astuple
 
-from mimica.core.action_parts import TooManyParts
-from mimica.core.cases import FLAGS, Cases, Mark
-from mimica.core.entity_ids import MANY_NUMBERED, IdFinder
-from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.events import Skipped
-from mimica.core.inference import declared_features
-from mimica.core.lenient_json import parse_json_line
-from mimica.core.play import Scene
-from mimica.core.schema import Column, Feature, Ints, Kind
-from mimica.core.values import MAX_FEATURES, action_text, as_number, named_state
-from mimica.core.wording import count, listing
-from mimica.protocol.messages import Shown, Unusable
+from mimica.data.action_columns import of_values
+from mimica.data.action_parts import TooManyParts
+from mimica.data.entity_ids import MANY_NUMBERED, IdFinder
+from mimica.data.events import SkippedLine
+from mimica.data.inference import declared_features
+from mimica.data.lenient_json import parse_json_line
+from mimica.data.pair_table import FLAGS, Mark, PairTable
+from mimica.data.play_events import Scene
+from mimica.data.schema import Column, Feature, Ints, Kind
+from mimica.data.values import MAX_FEATURES, action_text, as_number, named_state
+from mimica.data.wording import count, listing
+from mimica.ingest.resends import Seqs, resent_lines
+from mimica.protocol.messages import InvalidMessage, SceneMessage
 from mimica.protocol.parsing import is_set, understand
 from mimica.protocol.resends import CONFLICT_IN_LOG
-from mimica.readers.actions import of_values
 from mimica.readers.limits import limit_skipped, limit_values
-from mimica.readers.resends import Seqs, resent_lines
 from mimica.readers.states import Cells, States, TooManyFeatures, limit_features
 from mimica.readers.table import BLOCK, CUT_OFF, Table
 from mimica.readers.text import DAMAGED, GLANCE, HOLE, Outline, Text, density_of, line_numbers
+from mimica.util.errors import MimicError, Progress, silent
 
 VERDICT_IN_LOG = "a verdict is not applied when a log is opened; `mimica replay` gives it to a host"
 LEFT_OUT = "Left out, since they hold no pair"
@@ -119,7 +119,9 @@ def _read(
 
     def read_all() -> Table:
         reader, texts = _Reader(survey.has_states, numbers[-1] if survey.last_is_open else 0, ids), iter(records())
-        reader.skipped += [Skipped(numbers[place - 1], CONFLICT_IN_LOG) for place, same in resent.items() if not same]
+        reader.skipped += [
+            SkippedLine(numbers[place - 1], CONFLICT_IN_LOG) for place, same in resent.items() if not same
+        ]
         if resent:
             texts = ("" if place in resent else text for place, text in enumerate(texts, 1))
         for start in range(0, total, LINES_AT_ONCE):
@@ -183,7 +185,7 @@ class _Reader:
         self.states = States()
         self.lines: list[int] = []
         self.fields: dict[str, list[Any]] = {name: [] for name in FIELDS}
-        self.skipped: list[Skipped] = []
+        self.skipped: list[SkippedLine] = []
         self.episode_ends: list[tuple[int, dict[str, Any]]] = []
         self.declared: dict[str, Feature] = {}
         self.action_name: str | None = None
@@ -218,7 +220,7 @@ class _Reader:
         if len(self.names) > known and not self.ids.found:
             self.decode = _pair_decoder(list(self.names), self.has_states)
         if faults := self.states.add(list(self.names), [state for _, state, _ in pairs]):
-            self.skipped += [Skipped(pairs[place][0], reason) for place, reason in faults.items()]
+            self.skipped += [SkippedLine(pairs[place][0], reason) for place, reason in faults.items()]
             pairs = [pair for place, pair in enumerate(pairs) if place not in faults]
         self.lines += [line for line, _, _ in pairs]
         for cells, more in zip(self.fields.values(), zip(*(rest for _, _, rest in pairs), strict=False), strict=False):
@@ -233,7 +235,7 @@ class _Reader:
                     yield pair
             except MimicError as error:
                 torn = line == self.torn_line and text.lstrip().startswith("{") and not text.rstrip().endswith("}")
-                self.skipped.append(Skipped(line, CUT_OFF if torn else str(error)))
+                self.skipped.append(SkippedLine(line, CUT_OFF if torn else str(error)))
 
     def _known_pairs(self, texts: list[str], lines: Sequence[int]) -> list[_Pair]:
         """Nothing, unless every line is a strict pair of the features seen so far."""
@@ -290,9 +292,9 @@ class _Reader:
             self.episode_ends.append((line, message))
         elif kind == "scene":
             shown = understand(message).message
-            if isinstance(shown, Unusable):
+            if isinstance(shown, InvalidMessage):
                 raise MimicError(shown.reason)
-            assert isinstance(shown, Shown)
+            assert isinstance(shown, SceneMessage)
             self.scenes.append((line, Scene(0, shown.t, shown.entities, shown.image)))
         elif kind in WITHOUT_PAIRS:
             self.others[kind] += 1
@@ -307,9 +309,9 @@ class _Reader:
         lines = np.array(self.lines, int)
         columns, warnings = self.states.columns(self.declared, lines)
         action, objects = _texts(self.action_name or "action", self.fields["action"])
-        cases = self._with_fields(Cases.of(columns, action), lines)
-        has_action = self.has_states or bool(cases.actions)
-        table = Table(cases, lines, has_own_action=has_action, skipped=self.skipped, column_warnings=warnings)
+        pairs = self._with_fields(PairTable.of(columns, action), lines)
+        has_action = self.has_states or bool(pairs.actions)
+        table = Table(pairs, lines, has_own_action=has_action, skipped=self.skipped, column_warnings=warnings)
         table.scenes, table.action_is_final = self.scenes, self.action_name is not None
         table.action_objects = objects
         if self.others:
@@ -317,38 +319,38 @@ class _Reader:
             table.warnings.append(f"{LEFT_OUT}: {kinds}.")
         return table
 
-    def _with_fields(self, cases: Cases, lines: Ints) -> Cases:
+    def _with_fields(self, pairs: PairTable, lines: Ints) -> PairTable:
         fields = self.fields
         if not self.has_states:
-            return cases
+            return pairs
         agent, context = (_texts(name, fields[name])[0] for name in ("agent", "context"))
-        cases = replace(cases, agent=agent, context=context)
+        pairs = replace(pairs, agent=agent, context=context)
         for start in range(0, len(lines), BLOCK):
             times = fields["t"][start : start + BLOCK]
             if times.count(None) < len(times):
                 seconds = [t if t is None or type(t) is float else as_number(action_text(t)) for t in times]
-                cases.t[start : start + BLOCK] = seconds
+                pairs.t[start : start + BLOCK] = seconds
         flags = [(name, True, mark) for name, mark in FLAGS.items()] + [("role", "companion", Mark.COMPANION)]
         for name, wanted, mark in flags:
             if any(fields[name]):
-                cases.marks[[cell == wanted for cell in fields[name]]] |= mark.value
-        self._mark_episodes(cases, lines)
-        return cases
+                pairs.marks[[cell == wanted for cell in fields[name]]] |= mark.value
+        self._mark_episodes(pairs, lines)
+        return pairs
 
-    def _mark_episodes(self, cases: Cases, lines: Ints) -> None:
+    def _mark_episodes(self, pairs: PairTable, lines: Ints) -> None:
         """An `episode` line ends one agent's episode, or everyone's if it names none."""
         if not self.episode_ends:
             return
-        agents = {code: np.flatnonzero(cases.agent.data == code) for code in np.unique(cases.agent.data).tolist()}
+        agents = {code: np.flatnonzero(pairs.agent.data == code) for code in np.unique(pairs.agent.data).tolist()}
         began = dict.fromkeys(agents, 0)
         for line, message in self.episode_ends:
             agent = action_text(message.get("agent"))
             row = np.searchsorted(lines, line)
-            for code in agents if agent is None else agents.keys() & {cases.agent.feature.code(agent)}:
+            for code in agents if agent is None else agents.keys() & {pairs.agent.feature.code(agent)}:
                 rows, end = agents[code], int(np.searchsorted(agents[code], row))
                 if is_set(message, "discard"):
-                    cases.marks[rows[began[code] : end]] |= Mark.MUTED.value
-                cases.marks[rows[end : end + 1]] |= Mark.STARTS_EPISODE.value
+                    pairs.marks[rows[began[code] : end]] |= Mark.MUTED.value
+                pairs.marks[rows[end : end + 1]] |= Mark.STARTS_EPISODE.value
                 began[code] = end
 
 

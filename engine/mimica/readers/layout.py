@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mimica.core.errors import MimicError
-from mimica.core.inference import BLANKS
-from mimica.core.values import parse_boolean
+from mimica.data.inference import BLANKS
+from mimica.data.number_formats import could_be_decimal_commas, read_number
+from mimica.data.values import parse_boolean
 from mimica.readers.headings import is_surely_header
 from mimica.readers.limits import limit_columns
-from mimica.readers.numbers import could_be_decimal_commas, read_number
+from mimica.util.errors import MimicError
 
 SAMPLE_LINES, SAMPLE_LETTERS = 200, 2**21
 # Bars and spaces are common inside cells, so they must fit clearly better to be believed.

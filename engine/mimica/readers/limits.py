@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from mimica.core.errors import MimicError
-from mimica.core.events import Skipped
-from mimica.core.values import MAX_FEATURES
+from mimica.data.events import SkippedLine
+from mimica.data.values import MAX_FEATURES
+from mimica.util.errors import MimicError
 
 MAX_ROWS = 5_000_000
 MAX_VALUES = 120_000_000
@@ -78,7 +78,7 @@ def limit_columns(name: str, columns: int, most: int = MAX_COLUMNS) -> None:
         )
 
 
-def limit_skipped(name: str, skipped: Sequence[Skipped], rows: int) -> None:
+def limit_skipped(name: str, skipped: Sequence[SkippedLine], rows: int) -> None:
     """A file that is nearly all faults is no log, and listing them all would take minutes."""
     if len(skipped) > max(MAX_SKIPPED, 10 * rows):
         raise MimicError(

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from types import ModuleType
 
-from mimica.core.errors import Progress
-from mimica.core.values import MAX_FEATURES
+from mimica.data.values import MAX_FEATURES
 from mimica.readers import limits
 from mimica.readers.source import Source
 from mimica.readers.text import GLANCE, Outline, empty
+from mimica.util.errors import Progress
 
 _BLANK = b" \t\r\n\0"
 _SHORT_RECORD = 10

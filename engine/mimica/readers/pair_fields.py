@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mimica.core.cases import FLAGS, Mark
-from mimica.core.schema import Column
+from mimica.data.pair_table import FLAGS, Mark
+from mimica.data.schema import Column
 from mimica.readers.headings import OWN
 from mimica.readers.table import Table
 
@@ -16,15 +16,15 @@ _TRUTHS = {"false": False, "true": True, "0": False, "1": True}
 def set_field(table: Table, column: Column) -> None:
     """`column` is named after its field. The time is numbers, and the rest are text."""
     if column.name == "t":
-        table.cases = replace(table.cases, t=np.array(column.data))
+        table.pairs = replace(table.pairs, t=np.array(column.data))
     elif column.name == "agent":
-        table.cases = replace(table.cases, agent=column)
+        table.pairs = replace(table.pairs, agent=column)
     elif column.name == "context":
-        table.cases = replace(table.cases, context=column)
+        table.pairs = replace(table.pairs, context=column)
     else:
         mark, words = (Mark.COMPANION, _ROLES) if column.name == "role" else (FLAGS[column.name], _TRUTHS)
         said = [words.get(value.lower()) for value in column.feature.values]
-        table.cases.marks[column.looked_up(map(bool, said), False, bool)] |= mark.value
+        table.pairs.marks[column.looked_up(map(bool, said), False, bool)] |= mark.value
         if len(odd := np.flatnonzero(column.looked_up((each is None for each in said), False, bool))):
             no, yes, *_ = words
             table.warnings.append(

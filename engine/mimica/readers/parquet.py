@@ -8,14 +8,14 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from mimica.core.errors import MimicError, Progress
-from mimica.core.events import Skipped
-from mimica.core.schema import Ints
+from mimica.data.events import SkippedLine
+from mimica.data.schema import Ints
 from mimica.readers import limits
 from mimica.readers.partitions import with_partitions
 from mimica.readers.sampling import mark_as_sample, plan_runs
 from mimica.readers.source import PIECE
 from mimica.readers.table import Table
+from mimica.util.errors import MimicError, Progress
 
 MAGIC = b"PAR1"
 VALUES_AT_ONCE = 1 << 20
@@ -105,7 +105,7 @@ class _Rows:
         self.parquet, self.name, self.total, self.progress = parquet, name, total, progress
         self.batches: list[Any] = []
         self.numbers: list[Ints] = [np.zeros(0, int)]
-        self.skipped: list[Skipped] = []
+        self.skipped: list[SkippedLine] = []
 
     def gather(self, sizes: Sequence[int], runs: Sequence[range]) -> None:
         import pyarrow
@@ -118,7 +118,7 @@ class _Rows:
                     found = list(self._taken(group, first, here))
                 except (pyarrow.ArrowException, OSError, ValueError):
                     reason = f"rows {first + 1:,} to {first + size:,} are stored together, and are damaged"
-                    self.skipped.append(Skipped(first + 1, reason, size))
+                    self.skipped.append(SkippedLine(first + 1, reason, size))
                 else:
                     self.batches += [batch for batch, _ in found]
                     self.numbers += [rows + 1 for _, rows in found]
@@ -146,6 +146,6 @@ def _digest(file: BinaryIO, size: int, sample: Table) -> str:
     """Of the footer and the sample, since the rest was never read."""
     file.seek(max(0, size - PIECE))
     digest = hashlib.sha256(file.read())
-    for column in (*sample.cases.columns, sample.cases.action):
+    for column in (*sample.pairs.columns, sample.pairs.action):
         digest.update(column.data.tobytes())
     return digest.hexdigest()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from mimica.core.values import as_text, parse_number
+from mimica.data.values import as_text, parse_number
 
 MISSING = "__HIVE_DEFAULT_PARTITION__"
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mimica.core.schema import Column, Ints
-from mimica.core.wording import count
+from mimica.data.schema import Column, Ints
+from mimica.data.wording import count
 from mimica.readers.table import Table
 
 RUNS = 50
@@ -44,10 +44,10 @@ def sample_of(table: Table, wanted: int, digest: str) -> Table:
     is_taken = np.isin(np.arange(len(table.lines) + 1), rows)
 
     def written(column: Column) -> Column:
-        whole = table.cases.by_name.get(column.name)
+        whole = table.pairs.by_name.get(column.name)
         return column.coded() if whole is None else table.written(whole).take(rows)
 
     scenes = [(line, scene) for line, scene in table.scenes if is_taken[np.searchsorted(table.lines, line)]]
-    sample = replace(table, cases=table.cases.take(rows), lines=table.lines[rows], written=written, scenes=scenes)
+    sample = replace(table, pairs=table.pairs.take(rows), lines=table.lines[rows], written=written, scenes=scenes)
     mark_as_sample(sample, table.lines[[run.start for run in runs]], f"{len(table.lines):,}", digest)
     return sample

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from mimica.core.errors import MimicError, Progress, silent
 from mimica.readers import limits
+from mimica.util.errors import MimicError, Progress, silent
 
 PIECE = 1 << 20
 HEAD = 4 * PIECE

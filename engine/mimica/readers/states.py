@@ -13,11 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from mimica.core.errors import MimicError
-from mimica.core.inference import columns_of, settle
-from mimica.core.kinds import sent_column, settled
-from mimica.core.schema import Column, Feature, Ints, Kind, join_tables
-from mimica.core.values import (
+from mimica.data.inference import columns_of, settle
+from mimica.data.kinds import sent_column, settled
+from mimica.data.schema import Column, Feature, Ints, Kind, join_tables
+from mimica.data.values import (
     MAX_FEATURES,
     MAX_NESTING,
     component_names,
@@ -28,6 +27,7 @@ from mimica.core.values import (
     stems_of,
 )
 from mimica.readers.table import stray_warning
+from mimica.util.errors import MimicError
 
 MANY_IDS = 20
 

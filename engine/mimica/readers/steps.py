@@ -6,21 +6,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mimica.core.cases import Cases, Mark
-from mimica.core.errors import MimicError
-from mimica.core.events import Skipped
-from mimica.core.schema import Column
-from mimica.core.values import MAX_FEATURES
-from mimica.readers.actions import no_action
+from mimica.data.action_columns import no_action
+from mimica.data.events import SkippedLine
+from mimica.data.number_formats import widened
+from mimica.data.pair_table import Mark, PairTable
+from mimica.data.schema import Column
+from mimica.data.values import MAX_FEATURES
 from mimica.readers.limits import limit_columns, limit_rows, limit_values
-from mimica.readers.numbers import widened
 from mimica.readers.table import Table
+from mimica.util.errors import MimicError
 
 
 class Steps:
     def __init__(self, name: str, single_precision: bool = False) -> None:
         self.name = name
-        self.skipped: list[Skipped] = []
+        self.skipped: list[SkippedLine] = []
         self._values = array("f" if single_precision else "d")
         self._records: list[int] = []
         self._shapes: list[tuple[int, int]] = []
@@ -30,10 +30,10 @@ class Steps:
         try:
             values = array(self._values.typecode, [*observation, *action])
         except (TypeError, OverflowError):
-            self.skipped.append(Skipped(record, "its observation or its action is not a list of numbers"))
+            self.skipped.append(SkippedLine(record, "its observation or its action is not a list of numbers"))
             return
         if not action:
-            self.skipped.append(Skipped(record, "it has no action"))
+            self.skipped.append(SkippedLine(record, "it has no action"))
             return
         self._values += values
         self._records.append(record)
@@ -48,16 +48,16 @@ class Steps:
         for record, other in zip(self._records, self._shapes, strict=True):
             if other != shape:
                 reason = f"it has {other[0]} observations and {other[1]} actions, not {shape[0]} and {shape[1]}"
-                self.skipped.append(Skipped(record, reason))
+                self.skipped.append(SkippedLine(record, reason))
         shapes = np.array(self._shapes, int).reshape(-1, 2)
         fits, widths = (shapes == shape).all(axis=1), shapes.sum(axis=1)
         starts, values = (np.cumsum(widths) - widths)[fits], np.asarray(self._values)
         actions = tuple(f"action_{place}" for place in range(shape[1]))
         names = [*(f"obs_{place}" for place in range(shape[0])), *actions]
         columns = [Column.of_numbers(name, widened(values[starts + place])) for place, name in enumerate(names)]
-        cases = Cases.of(columns, no_action(len(starts)))
-        cases.marks[np.diff(np.array(self._episodes, int)[fits], prepend=-1) != 0] |= Mark.STARTS_EPISODE.value
-        return Table(cases, np.array(self._records, int)[fits], skipped=self.skipped, action_columns=actions)
+        pairs = PairTable.of(columns, no_action(len(starts)))
+        pairs.marks[np.diff(np.array(self._episodes, int)[fits], prepend=-1) != 0] |= Mark.STARTS_EPISODE.value
+        return Table(pairs, np.array(self._records, int)[fits], skipped=self.skipped, action_columns=actions)
 
     def _check(self, observations: int) -> None:
         limit_rows(self.name, len(self._records), can_sample=False)

@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from mimica.core.cases import Cases
-from mimica.core.schema import Column, Kind
-from mimica.core.shell import quoted_column
-from mimica.core.wording import listing
-from mimica.readers.names import folded
+from mimica.data.column_names import folded
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import Column, Kind
+from mimica.data.wording import listing
 from mimica.readers.non_inputs import Suspect, find_non_inputs
 from mimica.readers.non_inputs.evidence import FEWEST_ROWS_UNNAMED
+from mimica.util.shell import quoted_column
 
 _LATER = re.compile(r"next|future|after|(?<![a-z])new", re.IGNORECASE)
 _EARLIER = re.compile(r"last|prev|since|before", re.IGNORECASE)
@@ -22,13 +22,13 @@ CONSTANT = "never changes"
 MOST_OF_A_KIND = 3
 
 
-def suspects(cases: Cases, skip: Collection[str] = (), part_names: Collection[str] = ()) -> list[Suspect]:
+def suspects(pairs: PairTable, skip: Collection[str] = (), part_names: Collection[str] = ()) -> list[Suspect]:
     """The columns that are no input, may be none, or never change, leaving out those in `skip`."""
-    found = {each.column: each for each in find_non_inputs(cases, skip, doubts=True, part_names=part_names)}
-    if len(cases) >= FEWEST_ROWS_UNNAMED:
-        others = (column for column in cases.columns if column.name not in skip and column.name not in found)
+    found = {each.column: each for each in find_non_inputs(pairs, skip, doubts=True, part_names=part_names)}
+    if len(pairs) >= FEWEST_ROWS_UNNAMED:
+        others = (column for column in pairs.columns if column.name not in skip and column.name not in found)
         found |= {column.name: Suspect(column.name, CONSTANT) for column in others if _is_constant(column)}
-    return [found[name] for name in cases.by_name if name in found]
+    return [found[name] for name in pairs.by_name if name in found]
 
 
 def _by_reason(found: Sequence[Suspect]) -> dict[str, list[str]]:
@@ -79,16 +79,16 @@ def _is_constant(column: Column) -> bool:
     return bool(column.missing().all() or (column.data == column.data[0]).all())
 
 
-def likely_action(cases: Cases) -> tuple[str, ...]:
+def likely_action(pairs: PairTable) -> tuple[str, ...]:
     """The columns to offer first: one with a telling name, else a row of buttons, else the last."""
-    columns = [column for column in cases.columns if not _is_constant(column)] if len(cases) else []
+    columns = [column for column in pairs.columns if not _is_constant(column)] if len(pairs) else []
     named = [
         c.name
         for c in columns
         if not (_LATER.search(c.name) or _EARLIER.search(c.name)) and c.feature.kind is not Kind.BOOLEAN
     ]
     for word in ("action", "move", "class", "label", "command", "input"):
-        if telling := [name for name in named if name.lower().endswith(word)]:
-            return (telling[-1],)
+        if content := [name for name in named if name.lower().endswith(word)]:
+            return (content[-1],)
     buttons = [c.name for c in columns if _BUTTON.search(c.name) and len(np.unique(c.data)) == 2]
-    return tuple(buttons) if len(buttons) > 1 else tuple(cases.by_name)[-1:]
+    return tuple(buttons) if len(buttons) > 1 else tuple(pairs.by_name)[-1:]

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from mimica.core.cases import Cases, Mark
-from mimica.core.errors import MimicError
-from mimica.core.events import Skipped
-from mimica.core.inference import BLANKS
-from mimica.core.play import Scene
-from mimica.core.reading import Cuts
-from mimica.core.schema import Column, Feature, Ints, Kind, Mask
-from mimica.core.values import MAX_FEATURES
-from mimica.core.wording import count, listing
-from mimica.readers.actions import filled, joined, no_action, parts_of, require_few_actions, typed
+from mimica.data.action_columns import filled, joined, no_action, parts_of, require_few_actions, typed
+from mimica.data.action_ranges import cuts_among, cuts_for, in_ranges, ranges_note
+from mimica.data.column_mapping import Cuts
+from mimica.data.column_names import find_columns, folded
+from mimica.data.events import SkippedLine
+from mimica.data.inference import BLANKS
+from mimica.data.pair_table import Mark, PairTable
+from mimica.data.play_events import Scene
+from mimica.data.schema import Column, Feature, Ints, Kind, Mask
+from mimica.data.values import MAX_FEATURES
+from mimica.data.wording import count, listing
 from mimica.readers.limits import limit_columns
-from mimica.readers.names import find_columns, folded
-from mimica.readers.ranges import cuts_among, cuts_for, in_ranges, ranges_note
+from mimica.util.errors import MimicError
 
 BLOCK = 8192
 """Rows parsed between two looks at Cancel."""
@@ -34,12 +34,12 @@ class Log:
     name: str
     data: bytes
     sha256: str
-    cases: Cases
+    pairs: PairTable
     """With the ignored features still in, so that they can be brought back."""
     lines: Ints
     action: tuple[str, ...]
     ignore: tuple[str, ...]
-    skipped: tuple[Skipped, ...]
+    skipped: tuple[SkippedLine, ...]
     warnings: tuple[str, ...]
     scenes: Sequence[tuple[int, Scene]] = ()
     """Each with its line."""
@@ -51,7 +51,7 @@ class Log:
 
 @dataclass(eq=False)
 class Table:
-    cases: Cases
+    pairs: PairTable
     """Every column as a feature. The action is missing unless the format has a place for it."""
     lines: Ints
     written: Callable[[Column], Column] = Column.spelled
@@ -59,7 +59,7 @@ class Table:
     has_own_action: bool = False
     action_is_final: bool = False
     """An export said that its actions are names, so they are put into ranges only if that is asked for."""
-    skipped: list[Skipped] = field(default_factory=list)
+    skipped: list[SkippedLine] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     column_warnings: dict[str, str] = field(default_factory=dict)
     """These apply only while the column is a feature in use."""
@@ -81,7 +81,7 @@ class Table:
 
     @property
     def names(self) -> list[str]:
-        return list(self.cases.by_name)
+        return list(self.pairs.by_name)
 
     @property
     def action_is_named(self) -> bool:
@@ -92,7 +92,7 @@ class Table:
 
     def _is_own_action(self, wanted: Sequence[str]) -> bool:
         """An export's action also goes by the columns that it was made from."""
-        return self.has_own_action and folded("|".join(wanted)) in ("action", folded(self.cases.action.name))
+        return self.has_own_action and folded("|".join(wanted)) in ("action", folded(self.pairs.action.name))
 
     def has_columns(self, wanted: Sequence[str]) -> bool:
         try:
@@ -114,27 +114,27 @@ class Table:
         column = (
             joined([ranged[c.name] if c.name in ranged else written(c) for c in measured])
             if chosen or kept
-            else self.cases.action
+            else self.pairs.action
         )
         acted, ignored = ~column.missing(), (*ignored, *ranged)
-        skipped = self.skipped + [Skipped(line, "it has no action") for line in self.lines[~acted].tolist()]
+        skipped = self.skipped + [SkippedLine(line, "it has no action") for line in self.lines[~acted].tolist()]
         self._require(acted.sum(), skipped)
-        features = (*self.cases.without([*chosen, *ranged]).columns, *kept)
-        cases, lines = replace(self.cases, columns=features, action=column.trimmed()), self.lines[acted]
-        cases = cases if acted.all() else cases.take(acted)
-        require_few_actions(cases.action, self.name, has_columns=bool(chosen))
+        features = (*self.pairs.without([*chosen, *ranged]).columns, *kept)
+        pairs, lines = replace(self.pairs, columns=features, action=column.trimmed()), self.lines[acted]
+        pairs = pairs if acted.all() else pairs.take(acted)
+        require_few_actions(pairs.action, self.name, has_columns=bool(chosen))
         if len(self.sampled_runs):
-            cases, whole = _whole_stretches(cases, np.searchsorted(self.sampled_runs, np.flatnonzero(acted), "right"))
-            cases, lines = cases.take(whole), lines[whole]
+            pairs, whole = _whole_stretches(pairs, np.searchsorted(self.sampled_runs, np.flatnonzero(acted), "right"))
+            pairs, lines = pairs.take(whole), lines[whole]
         warnings += [ranges_note(cuts)] if kept else []
-        warnings += self.check([name for name in cases.by_name if name not in ignored])
+        warnings += self.check([name for name in pairs.by_name if name not in ignored])
         skipped.sort(key=lambda entry: entry.line)
         named = chosen or ("action",)
         return Log(
             self.name,
             self.data,
             self.sha256,
-            cases,
+            pairs,
             lines,
             named,
             ignored,
@@ -155,8 +155,8 @@ class Table:
     ) -> tuple[tuple[str, ...], Callable[[Column], Column], list[Column]]:
         """The columns that were chosen, what gives a part as it was written, and the parts in their own kinds."""
         if self._is_own_action(action or ["action"]):
-            limit_columns(self.name, max((text.count("|") for text in self.cases.actions), default=0))
-            parts = {part.name: part for part in parts_of(self.cases.action)}
+            limit_columns(self.name, max((text.count("|") for text in self.pairs.actions), default=0))
+            parts = {part.name: part for part in parts_of(self.pairs.action)}
             return (), lambda part: parts[part.name], list(map(typed, parts.values()))
         if len(self.names) < 2 and not self.has_own_action:
             raise MimicError(
@@ -166,9 +166,9 @@ class Table:
         chosen = find_columns(action, self.names, self.name) or self._assumed_action(ignored, warnings)
         if both := [name for name in chosen if name in ignored]:
             raise MimicError(f"“{both[0]}” cannot be both the action and ignored. Leave it out of one.")
-        return chosen, self.written, [self.cases.by_name[name] for name in chosen]
+        return chosen, self.written, [self.pairs.by_name[name] for name in chosen]
 
-    def to_states(self, features: Sequence[Feature]) -> tuple[Cases, list[str]]:
+    def to_states(self, features: Sequence[Feature]) -> tuple[PairTable, list[str]]:
         """Every row's state under the given features' names, with warnings. No action is read.
 
         A category keeps its cells as written, even if here they all look like numbers.
@@ -176,8 +176,8 @@ class Table:
         self._require(len(self.lines))
         categories = {f.name for f in features if f.kind is Kind.CATEGORY}
         names = [f.name for f in features]
-        by_folded = {folded(name): column for name, column in self.cases.by_name.items()}
-        found = {name: self.cases.by_name.get(name, by_folded.get(folded(name))) for name in names}
+        by_folded = {folded(name): column for name, column in self.pairs.by_name.items()}
+        found = {name: self.pairs.by_name.get(name, by_folded.get(folded(name))) for name in names}
         present = {name: column for name, column in found.items() if column is not None}
         absent = [name for name in names if name not in present]
         if features and not present:
@@ -190,8 +190,8 @@ class Table:
         if absent:
             warnings.append(f"{self.name} has no {listing(absent, 'or', most=5)}, which will count as missing.")
         renamed = [column.renamed(name) for name, column in present.items()]
-        others = [column for column in self.cases.columns if column.name not in present]
-        return replace(self.cases, columns=(*renamed, *others), action=no_action(len(self.lines))), warnings
+        others = [column for column in self.pairs.columns if column.name not in present]
+        return replace(self.pairs, columns=(*renamed, *others), action=no_action(len(self.lines))), warnings
 
     def check(self, features: Sequence[str]) -> list[str]:
         """Refuse columns that cannot be features, and give the warnings about the rest."""
@@ -219,7 +219,7 @@ class Table:
         )
         return (kept[-1],)
 
-    def _require(self, rows: int, skipped: Sequence[Skipped] = ()) -> None:
+    def _require(self, rows: int, skipped: Sequence[SkippedLine] = ()) -> None:
         if rows:
             return
         if not (skipped := skipped or self.skipped):
@@ -237,19 +237,19 @@ def _words(written: Column) -> Column:
     return written.recoded(Feature(written.name, Kind.CATEGORY), words)
 
 
-def _whole_stretches(cases: Cases, runs: Ints) -> tuple[Cases, Mask]:
+def _whole_stretches(pairs: PairTable, runs: Ints) -> tuple[PairTable, Mask]:
     """Each run of a sample as episodes of its own, and its rows but for the stretches that its two ends cut short."""
-    lane_in_run = runs * (cases.lane.max() + 1) + cases.lane
-    marks = cases.marks.copy()
+    lane_in_run = runs * (pairs.lane.max() + 1) + pairs.lane
+    marks = pairs.marks.copy()
     firsts = np.unique(lane_in_run, return_index=True)[1]
-    lasts = len(cases) - 1 - np.unique(lane_in_run[::-1], return_index=True)[1]
+    lasts = len(pairs) - 1 - np.unique(lane_in_run[::-1], return_index=True)[1]
     marks[firsts] |= Mark.STARTS_EPISODE.value
-    starts = replace(cases, marks=marks).stretch_start
+    starts = replace(pairs, marks=marks).stretch_start
     whole = ~np.isin(starts, starts[np.concatenate([firsts, lasts])])
     # Where the player held one action for longer than a run, a part of that stretch is all that there is.
     whole |= ~np.isin(lane_in_run, lane_in_run[whole])
     marks[np.flatnonzero(whole)[np.unique(lane_in_run[whole], return_index=True)[1]]] |= Mark.STARTS_EPISODE.value
-    return replace(cases, marks=marks), whole
+    return replace(pairs, marks=marks), whole
 
 
 def stray_warning(column: Column, strays: Sequence[int], lines: Ints) -> str:

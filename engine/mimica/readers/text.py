@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from mimica.core.errors import MimicError
-from mimica.core.schema import Ints
+from mimica.data.schema import Ints
+from mimica.util.errors import MimicError
 
 FORMATS = "Mimic reads JSON, CSV, ARFF and Parquet logs, Unity and Godot recordings, and .mimic sessions."
 # Each further code page makes some short Western European logs read wrongly. ASCII is here for speed.

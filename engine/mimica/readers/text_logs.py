@@ -3,8 +3,7 @@
 from pathlib import Path
 from types import ModuleType
 
-from mimica.core.errors import Progress, silent
-from mimica.core.schema import Ints
+from mimica.data.schema import Ints
 from mimica.readers import arff, delimited, godot, json_array, jsonl, limits
 from mimica.readers.excerpt import Lines
 from mimica.readers.measuring import Glance, limit_size, limit_width
@@ -13,6 +12,7 @@ from mimica.readers.source import HEAD, Source, format_suffix
 from mimica.readers.table import Table
 from mimica.readers.text import HOLE, Text
 from mimica.readers.verdict_file import refuse_as_log
+from mimica.util.errors import Progress, silent
 
 READERS = (godot, json_array, arff, jsonl, delimited)
 """The first that recognises a text reads it."""

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from mimica.core.errors import MimicError, Progress
-from mimica.core.events import Skipped
-from mimica.core.wording import count
+from mimica.data.events import SkippedLine
+from mimica.data.wording import count
 from mimica.readers import limits
 from mimica.readers.steps import Steps
 from mimica.readers.table import BLOCK, CUT_OFF, Table
+from mimica.util.errors import MimicError, Progress
 
 BRAIN_AT = 33
 """The bytes before this are kept for the metadata."""
@@ -78,8 +78,10 @@ class _Recording:
         info, action = self._info_and_action(message) if message else (None, [])
         if info is None:
             if self.waiting is not None:
-                self.steps.skipped.append(Skipped(number - 1, "its action is in the next record, which is unreadable"))
-            self.steps.skipped.append(Skipped(number, "the record is damaged" if message else CUT_OFF))
+                self.steps.skipped.append(
+                    SkippedLine(number - 1, "its action is in the next record, which is unreadable")
+                )
+            self.steps.skipped.append(SkippedLine(number, "the record is damaged" if message else CUT_OFF))
             self.waiting = None
             return
         if self.waiting is not None:

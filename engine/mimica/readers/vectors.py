@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from mimica.core.inference import BLANKS
-from mimica.core.schema import Column
-from mimica.core.values import changed_length, component_names, parse_number, parse_vector
+from mimica.data.inference import BLANKS
+from mimica.data.schema import Column
+from mimica.data.values import changed_length, component_names, parse_number, parse_vector
 from mimica.readers.table import Table
 
 _BARE_VECTOR = re.compile(r"(^|, ?)([(\[][-+\w. ]+(?:,[-+\w. ]+)+[)\]])(?=,|$)")

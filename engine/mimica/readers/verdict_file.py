@@ -9,19 +9,19 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from mimica.core.errors import MimicError, silent
-from mimica.core.events import Verdict
-from mimica.core.lenient_json import parse_json
-from mimica.core.reading import Names
-from mimica.core.shell import quoted
-from mimica.core.values import State, action_text, as_number
-from mimica.core.wording import count, listing
+from mimica.data.column_mapping import Names
+from mimica.data.column_names import folded
+from mimica.data.events import Verdict
+from mimica.data.lenient_json import parse_json
+from mimica.data.values import State, action_text, as_number
+from mimica.data.wording import count, listing
 from mimica.readers import arff, delimited, jsonl
 from mimica.readers.headings import OWN
-from mimica.readers.names import folded
 from mimica.readers.source import opened
 from mimica.readers.table import Table
 from mimica.readers.text import Text
+from mimica.util.errors import MimicError, silent
+from mimica.util.shell import quoted
 
 VERSION = 1
 MARK = f"{OWN}verdict"
@@ -136,7 +136,7 @@ def _json_rows(text: str, name: str) -> Iterator[_Row]:
 def _table_rows(table: Table, name: str) -> Iterator[_Row]:
     if table.skipped:
         raise _unusable(name, table.skipped[0].line, table.skipped[0].reason)
-    columns = {folded(column.name): column for column in table.cases.columns}
+    columns = {folded(column.name): column for column in table.pairs.columns}
     if MARK not in columns:
         raise MimicError(f"{name} has no column called “{MARK}”, which holds the verdicts. Export them again.")
     records, *words = (
@@ -147,7 +147,7 @@ def _table_rows(table: Table, name: str) -> Iterator[_Row]:
             record = parse_json(records[row] or "null")
         except MimicError as error:
             raise _unusable(name, line, f"its record was changed or cut short, and {error}") from None
-        state = {key.removeprefix(STATE): its for key, its in table.cases.state(row).items() if key.startswith(STATE)}
+        state = {key.removeprefix(STATE): its for key, its in table.pairs.state(row).items() if key.startswith(STATE)}
         yield _Row(line, record, [column[row] for column in words], state)
 
 

@@ -1,6 +1,5 @@
-"""Sessions, and the companion that follows from one."""
+"""A session: its events, its change log, and the file or host that stores them."""
 
-from mimica.session.companion import Companion
 from mimica.session.session import Session
 
-__all__ = ["Companion", "Session"]
+__all__ = ["Session"]

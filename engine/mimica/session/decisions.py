@@ -8,14 +8,14 @@ from collections.abc import Iterator
 
 import msgspec
 
-from mimica.core.play import Decided
+from mimica.data.play_events import DecisionRecord
 
 BLOCK = 256
-_DECODER = msgspec.msgpack.Decoder(list[Decided])
+_DECODER = msgspec.msgpack.Decoder(list[DecisionRecord])
 
 
 @functools.lru_cache(maxsize=8)
-def _unpacked(block: bytes) -> list[Decided]:
+def _unpacked(block: bytes) -> list[DecisionRecord]:
     return _DECODER.decode(zlib.decompress(block))
 
 
@@ -25,7 +25,7 @@ class Decisions:
     def __init__(self) -> None:
         self._blocks: list[bytes] = []
         self._first_numbers: list[int] = []
-        self._latest: list[Decided] = []
+        self._latest: list[DecisionRecord] = []
 
     def copy(self) -> "Decisions":
         other = Decisions()
@@ -40,7 +40,7 @@ class Decisions:
         """0 if there are none."""
         return self[len(self) - 1].number if self else 0
 
-    def add(self, decided: Decided) -> None:
+    def add(self, decided: DecisionRecord) -> None:
         if not self._latest:
             self._first_numbers.append(decided.number)
         self._latest.append(decided)
@@ -48,13 +48,13 @@ class Decisions:
             self._blocks.append(zlib.compress(msgspec.msgpack.encode(self._latest), level=1))
             self._latest = []
 
-    def _block(self, index: int) -> list[Decided]:
+    def _block(self, index: int) -> list[DecisionRecord]:
         return _unpacked(self._blocks[index]) if index < len(self._blocks) else self._latest
 
-    def __getitem__(self, place: int) -> Decided:
+    def __getitem__(self, place: int) -> DecisionRecord:
         return self._block(place // BLOCK)[place % BLOCK]
 
-    def since(self, place: int = 0) -> Iterator[Decided]:
+    def since(self, place: int = 0) -> Iterator[DecisionRecord]:
         for index in range(place // BLOCK, len(self._first_numbers)):
             yield from self._block(index)[max(place - index * BLOCK, 0) :]
 
@@ -65,6 +65,6 @@ class Decisions:
         within = bisect.bisect_left(block, number, key=lambda decided: decided.number)
         return index * BLOCK + within if within < len(block) and block[within].number == number else None
 
-    def numbered(self, number: int) -> Decided | None:
+    def numbered(self, number: int) -> DecisionRecord | None:
         place = self.place_of(number)
         return None if place is None else self[place]

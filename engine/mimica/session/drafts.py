@@ -6,25 +6,25 @@ from typing import Any, Literal, get_args
 import numpy as np
 from msgspec.structs import replace
 
-from mimica.core.cases import Mark
-from mimica.core.derived import require_derived
-from mimica.core.errors import MimicError, Progress, suggest
-from mimica.core.events import DRAFT, Mute, Rule, RuleKind, Verdict
-from mimica.core.labels import recorded_by_name
-from mimica.core.values import action_text
-from mimica.core.wording import count, listing, moment
-from mimica.feedback.muting import spans_of
-from mimica.readers.conditions import parse_conditions
-from mimica.readers.names import find_columns
-from mimica.session.companion import Companion
+from mimica.companion.companion import Companion
+from mimica.data.column_names import find_columns
+from mimica.data.derived import require_derived
+from mimica.data.events import DRAFT, Mute, Rule, RuleKind, Verdict
+from mimica.data.labels import recorded_by_name
+from mimica.data.pair_table import Mark
+from mimica.data.values import action_text
+from mimica.data.wording import count, listing, moment
 from mimica.session.history import LogSpan
+from mimica.teaching.condition_parser import parse_conditions
+from mimica.teaching.muting import spans_of
+from mimica.util.errors import MimicError, Progress, suggest
 
 Logs = Sequence[LogSpan]
 
 
 def actions_by_given_name(companion: Companion) -> dict[str, str]:
     """The recorded action that each name which the designer gave stands for."""
-    names = companion.standing.reading.action_names
+    names = companion.config.mapping.action_names
     return recorded_by_name(names, companion.recorded.actions) if names else {}
 
 
@@ -48,10 +48,10 @@ def verdict(
     judged, better = action_named(action, meant), None if instead is None else action_named(instead, meant)
     if better == judged:
         raise MimicError(f"“{better}” cannot be done instead of itself. Pick another action, or approve it.")
-    flat = companion.understand(state)
+    flat = companion.parse_state(state)
     if where["decision"] is None:
         where = where | {"row": companion.row_of(flat) if where["row"] is None else int(where["row"])}
-    draft = companion.judge(kind, flat, judged, better, **where)
+    draft = companion.draft_verdict(kind, flat, judged, better, **where)
     if reach == "state":
         return draft
     if reach == "proposed":
@@ -75,7 +75,7 @@ def rule(companion: Companion, kind: RuleKind, action: object, when: str) -> Rul
 
 
 def edited_rule(companion: Companion, number: int, on: bool | None, place: int | None) -> Rule:
-    rules = companion.standing.rules
+    rules = companion.config.rules
     if (earlier := next((each for each in rules if each.id == number), None)) is None:
         raise MimicError(f"There is no rule {number} in force. A rule gets a new id each time that it is changed.")
     place = None if place is None else min(max(int(place), 0), len(rules) - 1)
@@ -84,14 +84,14 @@ def edited_rule(companion: Companion, number: int, on: bool | None, place: int |
 
 def settings(companion: Companion, given: dict[str, Any]) -> dict[str, Any]:
     """Those that would change, with names as the session spells them."""
-    current, wanted, cases = companion.settings, companion.settings.changed(given), companion.recorded
-    derive = (name if name in current.derive else require_derived(name, cases.by_name) for name in wanted.derive)
-    names = [*cases.by_name, *(each.name for each in companion.derived_among(wanted.ignore))]
+    current, wanted, pairs = companion.settings, companion.settings.changed(given), companion.recorded
+    derive = (name if name in current.derive else require_derived(name, pairs.by_name) for name in wanted.derive)
+    names = [*pairs.by_name, *(each.name for each in companion.derived_among(wanted.ignore))]
     ignore = find_columns(wanted.ignore, names, "This session") if "ignore" in given else wanted.ignore
     wanted = wanted.changed({"ignore": ignore, "derive": tuple(dict.fromkeys(derive))})
-    if wanted.idle not in (None, current.idle, *cases.actions):
+    if wanted.idle not in (None, current.idle, *pairs.actions):
         raise MimicError(
-            f"“{wanted.idle}” is not an action in this session. {suggest(str(wanted.idle), cases.actions)}"
+            f"“{wanted.idle}” is not an action in this session. {suggest(str(wanted.idle), pairs.actions)}"
         )
     return {name: getattr(wanted, name) for name in given if getattr(wanted, name) != getattr(current, name)}
 
@@ -112,12 +112,12 @@ def mute(companion: Companion, logs: Logs, rows: Iterable[int], log: str | None,
 
 
 def mute_stretches(companion: Companion, rows: Sequence[int]) -> Mute:
-    cases = companion.recorded
-    starts = np.unique(cases.stretch_start[rows])
+    pairs = companion.recorded
+    starts = np.unique(pairs.stretch_start[rows])
     title = count(len(starts), "stretch", "stretches")
     if len(starts) == 1:
-        title = f"{companion.label(cases.action_at(starts[0]))} at {moment(cases, int(starts[0]))}"
-    return Mute(DRAFT, title, spans_of(np.flatnonzero(np.isin(cases.stretch_start, starts))))
+        title = f"{companion.label(pairs.action_at(starts[0]))} at {moment(pairs, int(starts[0]))}"
+    return Mute(DRAFT, title, spans_of(np.flatnonzero(np.isin(pairs.stretch_start, starts))))
 
 
 def mute_log(logs: Logs, name: str) -> Mute:
@@ -138,6 +138,6 @@ def mute_player(name: str | None) -> Mute:
 
 
 def players(companion: Companion) -> list[str | None]:
-    cases = companion.recorded
-    codes = np.unique(cases.agent.data[~cases.marked(Mark.COMPANION)]).tolist()
-    return [cases.agent.feature.values[code] if code >= 0 else None for code in codes]
+    pairs = companion.recorded
+    codes = np.unique(pairs.agent.data[~pairs.marked(Mark.COMPANION)]).tolist()
+    return [pairs.agent.feature.values[code] if code >= 0 else None for code in codes]

@@ -6,12 +6,20 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mimica.core.bookmarks import Bookmark
-from mimica.core.cases import Cases, Pair
-from mimica.core.events import Event, Imported, Step
-from mimica.core.play import Bookkeeping, Decided, Did, Followed, Refused, Scene, Unlisted
+from mimica.data.bookmarks import Bookmark
+from mimica.data.events import Event, LogImported, Step
+from mimica.data.pair_table import Pair, PairTable
+from mimica.data.play_events import (
+    ActionTaken,
+    Bookkeeping,
+    DecisionRecord,
+    FollowPosition,
+    RefusalCount,
+    RefusedLine,
+    Scene,
+)
+from mimica.session.change_log import ChangeLog
 from mimica.session.decisions import Decisions
-from mimica.session.ledger import Ledger
 from mimica.session.recording import Recording
 from mimica.session.scenes import Scenes
 
@@ -28,12 +36,12 @@ class LogSpan(NamedTuple):
 
 class History:
     def __init__(self, events: Iterable[Event] = ()) -> None:
-        self.ledger, self.recording, self.decisions = Ledger(), Recording(), Decisions()
+        self.change_log, self.recording, self.decisions = ChangeLog(), Recording(), Decisions()
         self.deeds: dict[int, str] = {}
         """What companions went on to do, by the decision's number."""
         self.scenes = Scenes()
-        self.followed: dict[str, Followed] = {}
-        self.refused: list[Refused] = []
+        self.followed: dict[str, FollowPosition] = {}
+        self.refused: list[RefusedLine] = []
         self.unlisted: Counter[str] = Counter()
         """How many more lines were refused from each game."""
         self.tour: list[Bookmark] = []
@@ -55,13 +63,13 @@ class History:
         return sum(not each.kept for each in self.refused) + self.unlisted.total()
 
     @property
-    def imports(self) -> list[Imported]:
-        return self.ledger.imports
+    def imports(self) -> list[LogImported]:
+        return self.change_log.imports
 
     @property
     def events(self) -> list[Event]:
         """Events that give this history again. Scenes lack the pictures that are in the session file."""
-        deeds = (Did(number, action) for number, action in self.deeds.items())
+        deeds = (ActionTaken(number, action) for number, action in self.deeds.items())
         return [*self._kept, *self.recording.run, *self.decisions.since(), *deeds, *self.scenes.as_stored()]
 
     def apply(self, events: Iterable[Event]) -> None:
@@ -70,32 +78,32 @@ class History:
             parts = len(recording.parts)
             recording.apply(event)
             self._kept += recording.parts[parts:]
-            if isinstance(event, Decided):
+            if isinstance(event, DecisionRecord):
                 self.decisions.add(event)
             elif isinstance(event, Scene):
                 self.scenes.add(event)
-            elif isinstance(event, Followed):
+            elif isinstance(event, FollowPosition):
                 self.followed[event.path] = event
-            elif isinstance(event, Did):
+            elif isinstance(event, ActionTaken):
                 self.deeds[event.decision] = event.action
-            elif not isinstance(event, Pair | Cases | Bookkeeping):
+            elif not isinstance(event, Pair | PairTable | Bookkeeping):
                 self._kept.append(event)
-                if isinstance(event, Refused):
+                if isinstance(event, RefusedLine):
                     self.refused.append(event)
-                elif isinstance(event, Unlisted):
+                elif isinstance(event, RefusalCount):
                     self.unlisted[event.source] += event.lines
                 elif isinstance(event, Bookmark):
                     self.tour = event.placed_in(self.tour)
                 elif isinstance(event, Step):
-                    self.ledger.apply(event, recording.extent)
-                if isinstance(event, Imported):
+                    self.change_log.apply(event, recording.extent)
+                if isinstance(event, LogImported):
                     end = recording.count + len(self.decisions)
                     self.scenes.note_import(end - event.pairs, end)
 
     def imported_spans(self) -> list[LogSpan]:
         spans: dict[str | None, LogSpan] = {}
-        for step, extent in self.ledger.steps:
-            if isinstance(step, Imported):
+        for step, extent in self.change_log.steps:
+            if isinstance(step, LogImported):
                 taken = {span.name for span in spans.values()}
                 names = (step.name if n == 1 else f"{step.name} ({n})" for n in itertools.count(1))
                 name = (
@@ -104,6 +112,6 @@ class History:
                 spans[step.sha256] = LogSpan(name, max(extent.pairs - step.pairs, 0), extent.pairs, step.sha256)
         return list(spans.values())
 
-    def imported_pairs(self, imported: Imported) -> Cases:
-        end = next(extent.pairs for step, extent in self.ledger.steps if step is imported)
-        return self.recording.cases().take(slice(max(end - imported.pairs, 0), end))
+    def imported_pairs(self, imported: LogImported) -> PairTable:
+        end = next(extent.pairs for step, extent in self.change_log.steps if step is imported)
+        return self.recording.pairs().take(slice(max(end - imported.pairs, 0), end))

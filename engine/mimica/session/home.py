@@ -7,14 +7,14 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mimica.core.data_folder import data_folder as data_folder
-from mimica.core.errors import MimicError
-from mimica.core.events import Imported, Screened
-from mimica.core.files import delete, written_whole
-from mimica.journal.lock import card_path
-from mimica.session.importing import earlier_import
+from mimica.data.events import DefaultIgnores, LogImported
+from mimica.session.importing.log_events import earlier_import
+from mimica.session.importing.sources import Tables
 from mimica.session.session import Session
-from mimica.session.sources import Tables
+from mimica.storage.lock import host_file_path
+from mimica.util.data_folder import data_folder as data_folder
+from mimica.util.errors import MimicError
+from mimica.util.files import delete, written_whole
 
 DIGITS = 16
 TIMES_AS_LARGE, QUICK_TO_OPEN = 4, 2**24
@@ -39,7 +39,7 @@ def _stem(log_name: str) -> str:
     return re.sub(r"[^\w.]+", "-", Path(log_name).stem)[:40]
 
 
-def sessions_of_similar_logs(imports: Sequence[Imported], most: int) -> list[Path]:
+def sessions_of_similar_logs(imports: Sequence[LogImported], most: int) -> list[Path]:
     """Those that may have been begun from an earlier version of these logs, judging by the sessions' file names.
 
     First come up to `most` whose logs had the same name, and then, since a log may be renamed, up to `most` others
@@ -98,15 +98,15 @@ def own_copy(shipped: Path, afresh: bool = False) -> Path:
 
 def served_sessions() -> list[Path]:
     """Those that a host serves, or did until it was killed."""
-    return [path for path in _sessions_folder().glob("*.mimic") if card_path(path).exists()]
+    return [path for path in _sessions_folder().glob("*.mimic") if host_file_path(path).exists()]
 
 
 def discard_if_unused(path: Path) -> bool:
     """Delete a session that was made for a game which never came."""
     try:
-        if card_path(path).exists() or path.stat().st_size > 2**16:
+        if host_file_path(path).exists() or path.stat().st_size > 2**16:
             return False
-        if not all(isinstance(event, Screened) for event in Session.open(path).history.events):
+        if not all(isinstance(event, DefaultIgnores) for event in Session.open(path).history.events):
             return False
         delete(path)
         delete(Path(f"{path}.lock"))

@@ -5,31 +5,31 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mimica.core.action_parts import PartOrder, part_names
-from mimica.core.cases import Cases, Mark, Pair
-from mimica.core.entity_ids import KeyedById
-from mimica.core.events import Declared, Event, Extent
-from mimica.core.kinds import settled
-from mimica.core.play import Aside, Episode
-from mimica.core.reading import Reading
-from mimica.core.room import Rooms
-from mimica.core.schema import Column, Feature, Kind
-from mimica.journal import codec
+from mimica.data.action_parts import PartOrder, part_names
+from mimica.data.append_buffer import AppendBuffers
+from mimica.data.column_mapping import ColumnMapping
+from mimica.data.entity_ids import KeyedById
+from mimica.data.events import Event, Extent, FeaturesDeclared
+from mimica.data.kinds import settled
+from mimica.data.pair_table import Mark, Pair, PairTable
+from mimica.data.play_events import Episode, PlayEvent
+from mimica.data.schema import Column, Feature, Kind
+from mimica.storage import codec
 
 
 class Recording:
     """Single pairs become columns in just the runs that the journal packs them in.
 
     A feature's codes depend on those runs, and a model must be the same before and after packing. The `parts` hold the
-    values as they came. `cases` gives each feature its kind, by the values and declarations up to that point.
+    values as they came. `pairs` gives each feature its kind, by the values and declarations up to that point.
     """
 
     def __init__(self) -> None:
         self.count = 0
-        self.parts: list[Cases] = []
+        self.parts: list[PairTable] = []
         self.run: list[Pair] = []
         self._discards: list[Episode] = []
-        self.outline = Cases.empty()
+        self.outline = PairTable.empty()
         """The features that have had a value, with no rows. Joining all the pairs for each new log would be slow."""
         self.actions: set[str] = set()
         self.part_order = PartOrder()
@@ -39,10 +39,10 @@ class Recording:
         """The last is false for a log's category, which stays one whatever a game adds, but was not declared."""
         self._kinds: set[tuple[str, Kind]] = set()
         """Of the columns that came with a kind."""
-        self._joined: dict[tuple[int, int], Cases] = {}
+        self._joined: dict[tuple[int, int], PairTable] = {}
         """The latest few joins, by how many of the `keyed` they leave out and how many parts they hold."""
-        self._given: dict[Extent, Cases] = {}
-        self._rooms = Rooms()
+        self._given: dict[Extent, PairTable] = {}
+        self._rooms = AppendBuffers()
 
     def copy(self) -> "Recording":
         other = Recording()
@@ -61,12 +61,12 @@ class Recording:
             self.count += 1
             if len(self.run) == codec.CHUNK_PAIRS:
                 self._end_run()
-        elif not isinstance(event, Aside):
+        elif not isinstance(event, PlayEvent):
             self._end_run()
-            if isinstance(event, Cases):
+            if isinstance(event, PairTable):
                 self._add(event, self.count)
                 self.count += len(event)
-            elif isinstance(event, Declared):
+            elif isinstance(event, FeaturesDeclared):
                 self._declarations += [(self.count, feature, True) for feature in event.features]
             elif isinstance(event, KeyedById):
                 self.keyed.append((self.count, event))
@@ -77,10 +77,10 @@ class Recording:
 
     def _end_run(self) -> None:
         if self.run:
-            self._add(Cases.from_pairs(self.run), self.count - len(self.run))
+            self._add(PairTable.from_pairs(self.run), self.count - len(self.run))
             self.run = []
 
-    def _add(self, part: Cases, first_row: int) -> None:
+    def _add(self, part: PairTable, first_row: int) -> None:
         self.parts.append(part)
         if new := [c for c in part.columns if c.name not in self.outline.by_name and not c.missing().all()]:
             self.outline = replace(
@@ -98,35 +98,35 @@ class Recording:
         declarations = (f for row, f, by_game in self._declarations if by_game and (count is None or row < count))
         return {feature.name: feature for feature in declarations}
 
-    def action_columns(self, reading: Reading) -> Sequence[str]:
+    def action_columns(self, mapping: ColumnMapping) -> Sequence[str]:
         """The names of the action's parts, if it was joined from a table's columns."""
-        return part_names("|".join(reading.action) or (self.parts[0].action.name if self.parts else ""))
+        return part_names("|".join(mapping.action) or (self.parts[0].action.name if self.parts else ""))
 
-    def cases(self, extent: Extent | None = None) -> Cases:
+    def pairs(self, extent: Extent | None = None) -> PairTable:
         extent = extent or self.extent
         if extent not in self._given:
             # Two are worth keeping: the pairs that were trained on, and all of them.
             self._given = dict(list(self._given.items())[-1:]) | {extent: self._muted(extent)}
         return self._given[extent]
 
-    def _muted(self, extent: Extent) -> Cases:
-        cases = self._with_kinds(self._first(extent.pairs))
+    def _muted(self, extent: Extent) -> PairTable:
+        pairs = self._with_kinds(self._first(extent.pairs))
         if not extent.discards:
-            return cases
-        marks = cases.marks.copy()
+            return pairs
+        marks = pairs.marks.copy()
         for episode in self._discards[: extent.discards]:
             rows = slice(episode.muted_from, episode.at)
-            marks[rows][cases.agent.data[rows] == cases.agent.feature.code(episode.agent)] |= Mark.MUTED.value
-        return replace(cases, marks=marks)
+            marks[rows][pairs.agent.data[rows] == pairs.agent.feature.code(episode.agent)] |= Mark.MUTED.value
+        return replace(pairs, marks=marks)
 
-    def _with_kinds(self, sent: Cases) -> Cases:
+    def _with_kinds(self, sent: PairTable) -> PairTable:
         if not any(column.as_sent for column in sent.columns):
             return sent
         categories = {f.name: f for row, f, by_game in self._declarations if row < len(sent) and not by_game}
         declared = categories | self.declared(len(sent))
         return replace(sent, columns=tuple(_with_kind(column, declared) for column in sent.columns))
 
-    def _first(self, count: int) -> Cases:
+    def _first(self, count: int) -> PairTable:
         whole = total = 0
         # A part with no rows declares features, and belongs with the pair that follows it.
         while whole < len(self.parts) and total + max(len(self.parts[whole]), 1) <= count:
@@ -135,21 +135,21 @@ class Recording:
         if total == count:
             return joined
         if whole < len(self.parts):
-            return Cases.join([joined, self.parts[whole].take(slice(count - total))], self._rooms)
-        return Cases.join([joined, Cases.from_pairs(self.run[: count - total])], self._rooms)
+            return PairTable.join([joined, self.parts[whole].take(slice(count - total))], self._rooms)
+        return PairTable.join([joined, PairTable.from_pairs(self.run[: count - total])], self._rooms)
 
-    def _join(self, keyed: int, whole: int) -> Cases:
+    def _join(self, keyed: int, whole: int) -> PairTable:
         if (keyed, whole) not in self._joined:
             # Building on an earlier join gives the same columns, unless some feature has changed its kind.
             steady = len(self._kinds) == len(dict(self._kinds))
             known = max((n for k, n in self._joined if k == keyed and n < whole and steady), default=0)
             parts = self._without_ids(keyed, whole)
-            joined = Cases.join([*([self._joined[keyed, known]] if known else []), *parts[known:]], self._rooms)
+            joined = PairTable.join([*([self._joined[keyed, known]] if known else []), *parts[known:]], self._rooms)
             self._joined = dict(list(self._joined.items())[-1:]) | {(keyed, whole): joined}
             _share(joined, parts)
         return self._joined[keyed, whole]
 
-    def _without_ids(self, keyed: int, whole: int) -> list[Cases]:
+    def _without_ids(self, keyed: int, whole: int) -> list[PairTable]:
         """The first parts, less the columns that ids had made by the time that they were found."""
         parts = self.parts[:whole]
         for row, ids in self.keyed[:keyed]:
@@ -164,7 +164,7 @@ def _with_kind(column: Column, declared: dict[str, Feature]) -> Column:
     return settled(column, declared.get(column.name)) if column.as_sent else column
 
 
-def _share(joined: Cases, parts: Sequence[Cases]) -> None:
+def _share(joined: PairTable, parts: Sequence[PairTable]) -> None:
     """The parts' values are all in the join, and need not be held twice."""
     starts = [0, *itertools.accumulate(map(len, parts))]
     for name, column in joined.by_name.items():

@@ -14,7 +14,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from mimica.core.play import Entity, Scene
+from mimica.data.play_events import Entity, Scene
 
 IN_MEMORY = 16 * 2**20
 PARKED = 100

@@ -9,51 +9,51 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from mimica.core.action_parts import has_named_parts
-from mimica.core.bookmarks import Bookmark
-from mimica.core.cases import Pair
-from mimica.core.decision import Decision
-from mimica.core.entity_ids import KEPT_APART, IdFinder
-from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.events import (
+from mimica.analysis.checks import Checked, check
+from mimica.analysis.timeline import Timeline, TimelineBuilder
+from mimica.companion.companion import Companion
+from mimica.companion.config import CompanionConfig
+from mimica.companion.models import FitCache
+from mimica.data.action_parts import has_named_parts
+from mimica.data.bookmarks import Bookmark
+from mimica.data.column_mapping import ColumnMapping
+from mimica.data.decision import Decision
+from mimica.data.entity_ids import KEPT_APART, IdFinder
+from mimica.data.events import (
     DRAFT,
     Change,
     ChangeRequest,
-    Cut,
+    DefaultIgnores,
     Event,
-    Imported,
-    Learned,
+    LogImported,
+    ModelUpdated,
     Mute,
     Redo,
     Removal,
     Retrain,
     Rule,
     RuleKind,
-    Screened,
-    Setting,
+    SettingsChange,
     Teaching,
+    TrainingStarted,
     Undo,
     Verdict,
 )
-from mimica.core.labels import Labels, recorded_by_name
-from mimica.core.play import Decided, Refused
-from mimica.core.reading import Reading
-from mimica.core.settings import Settings
-from mimica.core.values import action_text
+from mimica.data.labels import Labels, recorded_by_name
+from mimica.data.pair_table import Pair
+from mimica.data.play_events import DecisionRecord, RefusedLine
+from mimica.data.settings import Settings
+from mimica.data.values import action_text
 from mimica.learners import DEFAULT_LEARNER
-from mimica.readers.reading import Choices
-from mimica.session import drafts, screening
-from mimica.session.checking import Checked, check
-from mimica.session.companion import Companion
+from mimica.readers.column_choices import ColumnChoices
+from mimica.session import default_ignores, drafts
 from mimica.session.history import History
-from mimica.session.importing import imports_of, rereading
-from mimica.session.models import Fitted
-from mimica.session.moments import Moments, Weaver
-from mimica.session.owner import Owner
-from mimica.session.sources import Tables, read_tables
-from mimica.session.standing import Standing
+from mimica.session.host_client import HostClient
+from mimica.session.importing.log_events import imports_of, rereading
+from mimica.session.importing.sources import Tables, read_tables
 from mimica.session.store import AnyPath, Store
 from mimica.session.summary import Summary
+from mimica.util.errors import MimicError, Progress, silent
 
 _Made = TypeVar("_Made", bound=Teaching)
 
@@ -69,7 +69,7 @@ class Session(Store):
         super().__init__()
         self.in_use: tuple[str, ...] = ()
         """The learners that `progress` trains, besides those that always are."""
-        self._fitted: Fitted = {}
+        self._fitted: FitCache = {}
         self._latest: tuple[History, Companion] | None = None
         self._vectors: dict[str, int] = {}
         self._ids = IdFinder()
@@ -80,61 +80,63 @@ class Session(Store):
     @property
     def companion(self) -> Companion:
         if self._latest is None or self._latest[0] is not self.history:
-            self._latest = self.history, self._companion_of(self.history, self.history.ledger.standing())
+            self._latest = self.history, self._companion_of(self.history, self.history.change_log.config())
         return self._latest[1]
 
     @property
     def settings(self) -> Settings:
-        return self.history.ledger.standing().settings
+        return self.history.change_log.config().settings
 
     @property
     def verdicts(self) -> tuple[Verdict, ...]:
-        return self.history.ledger.standing().verdicts
+        return self.history.change_log.config().verdicts
 
     @property
     def rules(self) -> tuple[Rule, ...]:
-        return self.history.ledger.standing().rules
+        return self.history.change_log.config().rules
 
     @property
     def mutes(self) -> tuple[Mute, ...]:
-        return self.history.ledger.standing().mutes
+        return self.history.change_log.config().mutes
 
     def summary(self) -> Summary:
         return Summary.of(self.companion, self.history)
 
-    def view(self, choices: Choices | None = None, **settings: Any) -> Companion:
+    def view(self, choices: ColumnChoices | None = None, **settings: Any) -> Companion:
         """The companion trained on every pair unless it is frozen, read or set otherwise if asked. Stores nothing."""
-        standing = self.companion.standing
-        wanted = screening.screened_standing(self.history)
+        config = self.companion.config
+        wanted = default_ignores.screened_config(self.history)
         wanted = wanted if wanted.settings.frozen else wanted.having_learned(self.history.recording.extent)
         if choices and (change := rereading(choices, self.history)):
-            wanted = wanted.after(change)
+            wanted = wanted.with_change(change)
         if settings:
-            wanted = wanted.after(Setting(DRAFT, drafts.settings(self._companion_of(self.history, wanted), settings)))
-        return self.companion if wanted == standing else self._companion_of(self.history, wanted)
+            wanted = wanted.with_change(
+                SettingsChange(DRAFT, drafts.settings(self._companion_of(self.history, wanted), settings))
+            )
+        return self.companion if wanted == config else self._companion_of(self.history, wanted)
 
     def acting(self) -> Companion:
         """The companion that a game would be answered by."""
         return self.companion if self.host else self.view()
 
-    def as_it_was(self, model: int, fitted: Fitted | None = None) -> Companion:
+    def as_it_was(self, model: int, fitted: FitCache | None = None) -> Companion:
         """The companion that made the decisions with this `model`. Pass `fitted` to share fits between calls."""
-        return self.companion_under(self.standing_at(model), fitted)
+        return self.companion_with_config(self.config_at(model), fitted)
 
-    def companion_under(self, standing: Standing, fitted: Fitted | None = None) -> Companion:
-        return self._companion_of(self.history, standing, dict(self._fitted) if fitted is None else fitted)
+    def companion_with_config(self, config: CompanionConfig, fitted: FitCache | None = None) -> Companion:
+        return self._companion_of(self.history, config, dict(self._fitted) if fitted is None else fitted)
 
-    def standing_at(self, model: int) -> Standing:
+    def config_at(self, model: int) -> CompanionConfig:
         """With its features and actions under the names that they have now."""
-        ledger = self.history.ledger
-        return self.named_like(ledger.at(model).standing(), ledger.standing().reading)
+        change_log = self.history.change_log
+        return self.named_like(change_log.at(model).config(), change_log.config().mapping)
 
-    def named_like(self, then: Standing, now: Reading) -> Standing:
-        labels = Labels(then.reading.action_names, self.companion.label.columns)
+    def named_like(self, then: CompanionConfig, now: ColumnMapping) -> CompanionConfig:
+        labels = Labels(then.mapping.action_names, self.companion.label.columns)
         renamed = then.renamed(now, labels.changed_to(now.action_names, self.history.recording.outline.by_name))
-        return then if renamed is then else replace(renamed, read_then=then.reading)
+        return then if renamed is then else replace(renamed, mapping_then=then.mapping)
 
-    def decided(self, number: int) -> Decided:
+    def decided(self, number: int) -> DecisionRecord:
         if (decided := self.history.decisions.numbered(number)) is None:
             decisions = self.history.decisions
             known = f"Its latest is {decisions.last_number}" if decisions else "No game has asked yet"
@@ -166,11 +168,11 @@ class Session(Store):
             flat, keyed = self._ids.flatten(state, self._vectors)
         except MimicError as error:
             raise MimicError(f"The pair was not added: {error}.") from None
-        names = self.history.ledger.standing().reading.action_names
+        names = self.history.change_log.config().mapping.action_names
         named = drafts.action_named(self._with_parts_in_order(action), recorded_by_name(names, recording.actions))
-        events: list[Event] = [*screening.opening_steps(self.history)]
+        events: list[Event] = [*default_ignores.opening_steps(self.history)]
         for ids in (ids for ids in self._ids.found if ids not in stored):
-            events += [ids, Refused("add_pair", recording.count + 1, "kind", ids.warning(KEPT_APART), kept=True)]
+            events += [ids, RefusedLine("add_pair", recording.count + 1, "kind", ids.warning(KEPT_APART), kept=True)]
         events.append(Pair(flat, named, _seconds(t), action_text(agent), action_text(context), 0, True, keyed))
         self._store(events)
         self.history.apply(events)
@@ -184,7 +186,7 @@ class Session(Store):
         recording = self.history.recording
         try:
             order = recording.part_order.including(
-                action, recording.action_columns(self.history.ledger.standing().reading)
+                action, recording.action_columns(self.history.change_log.config().mapping)
             )
         except MimicError as error:
             raise MimicError(f"That action cannot be used: {error}.") from None
@@ -194,16 +196,16 @@ class Session(Store):
 
     def import_log(self, path: AnyPath, **choices: Any) -> list[str]:
         """Add what is new in a log or a folder of them, and train. Returns notes on what was not new."""
-        chosen = Choices.of(**choices)
+        chosen = ColumnChoices.of(**choices)
         return self.add_tables(read_tables([Path(path)], chosen.sample, may_ignore=bool(chosen.ignore)), chosen)
 
-    def add_tables(self, tables: Tables, choices: Choices) -> list[str]:
+    def add_tables(self, tables: Tables, choices: ColumnChoices) -> list[str]:
         """All of them are stored, or none."""
         self._claim_for_pairs()
         use = tuple(tables.largest.find([name])[0] if name.isdecimal() else name for name in choices.use)
         events, notes = imports_of(tables, msgspec.structs.replace(choices, use=use), self.history)
         if events:
-            self._commit([*events, *screening.opening_steps(self.history)], use=use)
+            self._commit([*events, *default_ignores.opening_steps(self.history)], use=use)
         return notes
 
     def store_screening(self) -> None:
@@ -212,30 +214,30 @@ class Session(Store):
         if steps := self._pending_screening():
             self._commit(steps)
 
-    def _pending_screening(self, change: int | None = None) -> list[Screened]:
-        return [] if self.host else screening.undone_with(change, screening.pending(self.history))
+    def _pending_screening(self, change: int | None = None) -> list[DefaultIgnores]:
+        return [] if self.host else default_ignores.undone_with(change, default_ignores.pending(self.history))
 
     def keep_in_use(self, columns: Sequence[str]) -> None:
         """Learn from these columns and never ignore them by default, even if no pair has them yet."""
         self._claim_for_pairs()
-        if ignored := screening.named_among(columns, self.view().settings.ignore):
+        if ignored := default_ignores.named_among(columns, self.view().settings.ignore):
             self.choose_columns(use=ignored)
-        if steps := screening.keeping(columns, self.history):
+        if steps := default_ignores.keeping(columns, self.history):
             self._commit(steps)
 
     def choose_columns(self, progress: Progress | None = None, **choices: Any) -> None:
         """Understand the recorded columns in another way. No verdict is lost."""
         self.claim()
-        if change := rereading(Choices.of(**choices), self.history):
+        if change := rereading(ColumnChoices.of(**choices), self.history):
             self.apply(change, progress)
 
     def train(self, progress: Progress | None = None) -> None:
         """Learn from every pair. Reinforcement pairs may now move bins, scales and splits."""
         self.claim()
-        self._change(Retrain(self.history.ledger.next_id), progress)
+        self._change(Retrain(self.history.change_log.next_id), progress)
 
     def explain(self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> Decision:
-        return self.companion.decide(self.companion.understand(state), learner)
+        return self.companion.decide(self.companion.parse_state(state), learner)
 
     def classify(self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> str | None:
         return self.explain(state, learner).action
@@ -298,9 +300,9 @@ class Session(Store):
     def apply(self, draft: _Made, progress: Progress | None = None) -> _Made:
         """Make a change just as it was drafted."""
         self.claim()
-        if self.history.ledger.standing().lacks_what_is_changed_by(draft):
+        if self.history.change_log.config().lacks_what_is_changed_by(draft):
             raise MimicError("No such verdict, rule or mute is in force. It may have been undone, changed or removed.")
-        change = msgspec.structs.replace(draft, id=self.history.ledger.next_id)
+        change = msgspec.structs.replace(draft, id=self.history.change_log.next_id)
         made = self._change(change, progress, self._pending_screening(change.id))
         return msgspec.structs.replace(draft, id=made)
 
@@ -310,14 +312,16 @@ class Session(Store):
         if not self.host:
             self._commit([bookmark])
             return
-        with contextlib.closing(Owner(self.host)) as owner:
+        with contextlib.closing(HostClient(self.host)) as owner:
             owner.keep(bookmark)
         self.catch_up()
 
     def apply_all(self, changes: Sequence[Change], progress: Progress | None = None) -> None:
         """All are stored or none, except that a host takes them one at a time."""
         self.claim()
-        numbered = [msgspec.structs.replace(each, id=n) for n, each in enumerate(changes, self.history.ledger.next_id)]
+        numbered = [
+            msgspec.structs.replace(each, id=n) for n, each in enumerate(changes, self.history.change_log.next_id)
+        ]
         if not self.host:
             self._commit([*self._pending_screening(numbered[0].id if numbered else None), *numbered], progress)
             return
@@ -326,54 +330,54 @@ class Session(Store):
 
     def check(self, learner: str = DEFAULT_LEARNER) -> list[Checked]:
         """Whether each verdict still holds, and after them any rule that is broken."""
-        return check(self.acting(), self.moments(learner), learner)
+        return check(self.acting(), self.timeline(learner), learner)
 
-    def moments(self, learner: str = DEFAULT_LEARNER) -> Moments:
+    def timeline(self, learner: str = DEFAULT_LEARNER) -> Timeline:
         """With the derived features that the learner uses."""
         acting = self.acting()
-        return Weaver().weave(acting, self.history, acting.derived(learner))
+        return TimelineBuilder().build(acting, self.history, acting.derived(learner))
 
     def configure(self, progress: Progress | None = None, **settings: Any) -> None:
         """Change any of the fields of `Settings`."""
         if not drafts.settings(self.companion, settings):
             return
         self.claim()
-        change = Setting(self.history.ledger.next_id, drafts.settings(self.companion, settings))
+        change = SettingsChange(self.history.change_log.next_id, drafts.settings(self.companion, settings))
         extent = self.history.recording.extent
-        if change.changes.get("frozen") and not self.host and self.companion.standing.trained != extent:
+        if change.changes.get("frozen") and not self.host and self.companion.config.trained != extent:
             # What is frozen is the model on show, which has the pairs that the last host had no time to learn.
-            self._commit([Cut(), Learned(extent), change], progress)
+            self._commit([TrainingStarted(), ModelUpdated(extent), change], progress)
         else:
             self._change(change, progress)
 
     def undo(self, progress: Progress | None = None) -> Change:
         """Take back the latest verdict, rule, mute, removal, setting or training."""
         self.claim()
-        if not self.history.ledger.undoable:
+        if not self.history.change_log.undoable:
             raise MimicError("There is nothing to undo: no verdict or other change is in force.")
-        change = self._change(Undo(self.history.ledger.undoable[-1]), progress)
-        return self.history.ledger.changes[change]
+        change = self._change(Undo(self.history.change_log.undoable[-1]), progress)
+        return self.history.change_log.changes[change]
 
     def redo(self, progress: Progress | None = None) -> Change:
         self.claim()
-        if not self.history.ledger.redoable:
+        if not self.history.change_log.redoable:
             raise MimicError("There is nothing to redo: nothing was undone since the last change.")
-        change = self._change(Redo(self.history.ledger.redoable[-1]), progress)
-        return self.history.ledger.changes[change]
+        change = self._change(Redo(self.history.change_log.redoable[-1]), progress)
+        return self.history.change_log.changes[change]
 
-    def _companion_of(self, history: History, standing: Standing, fitted: Fitted | None = None) -> Companion:
+    def _companion_of(self, history: History, config: CompanionConfig, fitted: FitCache | None = None) -> Companion:
         recording = history.recording
-        recorded = recording.count, functools.partial(recording.cases, recording.extent)
-        return Companion(
-            standing, recording.cases(standing.trained), self._fitted if fitted is None else fitted, recorded
-        )
+        recorded = recording.count, functools.partial(recording.pairs, recording.extent)
+        return Companion(config, recording.pairs(config.trained), self._fitted if fitted is None else fitted, recorded)
 
-    def _change(self, request: ChangeRequest, progress: Progress | None, screened: Sequence[Screened] = ()) -> int:
+    def _change(
+        self, request: ChangeRequest, progress: Progress | None, screened: Sequence[DefaultIgnores] = ()
+    ) -> int:
         """Returns the id of the change. A host may give it a later one than was asked for."""
         if not self.host:
             self._commit([*screened, request], progress)
             return request.change if isinstance(request, Undo | Redo) else request.id
-        with contextlib.closing(Owner(self.host)) as owner:
+        with contextlib.closing(HostClient(self.host)) as owner:
             change = owner.change(request, progress or silent)
         self.catch_up()
         return change
@@ -382,12 +386,12 @@ class Session(Store):
         """Pairs that the events learn are screened, and the columns in `use` are never ignored for it."""
         history, companion = self.history.copy(), None
         history.apply(events)
-        if trainings := [event for event in events if isinstance(event, Imported | Retrain | Learned)]:
+        if trainings := [event for event in events if isinstance(event, LogImported | Retrain | ModelUpdated)]:
             change = trainings[0].id if isinstance(trainings[0], Retrain) else None
-            history.apply(screened := screening.undone_with(change, screening.screen(history, use)))
+            history.apply(screened := default_ignores.undone_with(change, default_ignores.screen(history, use)))
             events = [*events, *screened]
         if progress:
-            companion = self._companion_of(history, history.ledger.standing())
+            companion = self._companion_of(history, history.change_log.config())
             companion.train(progress, self.in_use)
         self._store(events)
         self.history, self._latest = history, (history, companion) if companion else None

@@ -5,18 +5,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from mimica.core.bookmarks import Bookmark
-from mimica.core.cases import Pair
-from mimica.core.errors import MimicError
-from mimica.core.events import Event, Imported, Mute, Rule, Verdict
-from mimica.core.files import written_whole
-from mimica.core.play import Scene
-from mimica.core.wording import count
-from mimica.journal import Journal, recovery, write_unshared
-from mimica.journal.database import is_blank
-from mimica.journal.lock import WriterLock
+from mimica.data.bookmarks import Bookmark
+from mimica.data.events import Event, LogImported, Mute, Rule, Verdict
+from mimica.data.pair_table import Pair
+from mimica.data.play_events import Scene
+from mimica.data.wording import count
 from mimica.session.history import History
-from mimica.session.owner import Card, card_of
+from mimica.session.host_client import HostAddress, host_of
+from mimica.storage import Journal, recovery, write_unshared
+from mimica.storage.database import is_blank
+from mimica.storage.lock import WriterLock
+from mimica.util.errors import MimicError
+from mimica.util.files import written_whole
 
 AnyPath = str | PathLike[str]
 
@@ -24,7 +24,7 @@ AnyPath = str | PathLike[str]
 class Store:
     def __init__(self) -> None:
         self.history = History()
-        self.host: Card | None = None
+        self.host: HostAddress | None = None
         """The host that served the file when it was last looked at."""
         self._journal: Journal | None = None
         self._unstored: list[Event] = []
@@ -42,7 +42,7 @@ class Store:
         journal.recover()
         session._earlier_rescues = recovery.rescued_from(journal.path)
         journal.notices += [recovery.rescue_notice(journal.path, rescued) for rescued in session._earlier_rescues]
-        session.host, session.history.scenes.read_image = card_of(journal.path), journal.image
+        session.host, session.history.scenes.read_image = host_of(journal.path), journal.image
         if session.host or not (create and is_blank(journal.path)):
             try:
                 session.history = _history_in(journal)
@@ -130,7 +130,7 @@ class Store:
         journal, last_seen = self._journal, self.host
         assert journal
         journal.recover()
-        self.host = card_of(journal.path)
+        self.host = host_of(journal.path)
         if self.host == last_seen:
             return
         rescues = recovery.rescued_from(journal.path)
@@ -202,6 +202,6 @@ def _would_lose(unstored: Sequence[Event], stored: History) -> bool:
     """Two windows on one log may share its session. Anything else in memory is not in that file."""
     logs = {imported.sha256 for imported in stored.imports}
     return any(
-        isinstance(e, Pair | Verdict | Rule | Mute | Bookmark) or (isinstance(e, Imported) and e.sha256 not in logs)
+        isinstance(e, Pair | Verdict | Rule | Mute | Bookmark) or (isinstance(e, LogImported) and e.sha256 not in logs)
         for e in unstored
     )

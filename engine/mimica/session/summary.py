@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mimica.core.cases import Mark
-from mimica.core.events import Imported, Skipped
-from mimica.core.schema import Feature
-from mimica.core.wording import count, ended
-from mimica.readers.as_read import NO_ACTION
+from mimica.companion.companion import Companion
+from mimica.data.action_ranges import RANGED, ranges_note
+from mimica.data.apply_mapping import NO_ACTION
+from mimica.data.events import LogImported, SkippedLine
+from mimica.data.pair_table import Mark
+from mimica.data.schema import Feature
+from mimica.data.wording import count, ended
 from mimica.readers.non_inputs import Suspect
 from mimica.readers.non_inputs.bookkeeping import RISING
-from mimica.readers.ranges import RANGED, ranges_note
 from mimica.readers.suspects import CONSTANT, ignored_note, look_alikes, suspects, warnings_of
 from mimica.readers.table import ASSUMED
-from mimica.session import screening
-from mimica.session.companion import Companion
+from mimica.session import default_ignores
 from mimica.session.history import History
-from mimica.session.sources import LEFT_OUT
+from mimica.session.importing.sources import LEFT_OUT
 
 WAY_BACK = "Undo, or choosing the earlier action columns and ranges, brings them back."
 FIRST_MOVES = 30
@@ -32,7 +32,7 @@ class Summary:
     features: tuple[Feature, ...]
     ignored: tuple[str, ...]
     actions: dict[str, int]
-    skipped: tuple[tuple[str, Skipped], ...]
+    skipped: tuple[tuple[str, SkippedLine], ...]
     """Each with the name of its log or game."""
     warnings: tuple[str, ...]
     decisions: int = 0
@@ -53,44 +53,46 @@ class Summary:
 
     @staticmethod
     def of(companion: Companion, history: History, suspected: Sequence[Suspect] | None = None) -> "Summary":
-        cases, ignored, imports = companion.recorded, companion.settings.ignore, history.imports
+        pairs, ignored, imports = companion.recorded, companion.settings.ignore, history.imports
         outgrown = {imported.grew_from for imported in imports}
         current = [imported for imported in imports if imported.sha256 not in outgrown]
         warnings = _still_true(_warnings_of_imports(current), companion)
-        actions, features = cases.action_counts(), cases.without(ignored).features
+        actions, features = pairs.action_counts(), pairs.without(ignored).features
         suspected = suspects_in(companion, history) if suspected is None else suspected
         brought_back = _brought_back(suspected, companion, history)
         constant = [each for each in suspected if each.reason == CONSTANT and each not in brought_back]
         suspected = [each for each in suspected if each not in (*brought_back, *constant)]
         settled = list(warnings_of([*constant, *brought_back]))
-        pending = [] if ignored == history.ledger.standing().settings.ignore else screening.pending(history)
-        if by_default := screening.ignored_by_default(history.ledger, companion.standing, pending):
+        pending = [] if ignored == history.change_log.config().settings.ignore else default_ignores.pending(history)
+        if by_default := default_ignores.ignored_by_default(history.change_log, companion.config, pending):
             settled.append(ignored_note(by_default))
         warnings += [*warnings_of(suspected), *settled, *look_alikes(list(actions))]
-        if companion.standing.set_aside:
-            warnings.insert(0, f"{set_aside_words(len(companion.standing.set_aside))} {WAY_BACK}")
-        if companion.standing.reading.action and (blank := actions.get(NO_ACTION)):
+        if companion.config.set_aside:
+            warnings.insert(0, f"{set_aside_words(len(companion.config.set_aside))} {WAY_BACK}")
+        if companion.config.mapping.action and (blank := actions.get(NO_ACTION)):
             warnings.append(f"Shown but not learned from: {count(blank, 'pair')} with no action in the chosen columns.")
-        if len(actions) == 1 and (imports or len(cases) >= FIRST_MOVES):
+        if len(actions) == 1 and (imports or len(pairs) >= FIRST_MOVES):
             warnings.append(
                 f"There is only one action, “{next(iter(actions))}”, so the companion will always choose it. "
                 "Record more varied play, or check which column is the action."
             )
-        if len(cases) and not features:
+        if len(pairs) and not features:
             warnings.append("There are no features to learn from, so the companion will do the commonest action.")
         # What the designer muted is no news to them, so it is left out by going back to the recording.
         for mark, why in ((Mark.COMPANION, "a companion's own acts"), (Mark.MUTED, "from discarded episodes")):
-            if n := int(history.recording.cases().marked(mark).sum()):
+            if n := int(history.recording.pairs().marked(mark).sum()):
                 warnings.append(f"Shown but not learned from: {count(n, 'pair')}, {why}.")
         skipped = tuple((imported.name, line) for imported in current for line in imported.skipped)
-        skipped += tuple((each.source, Skipped(each.line, each.message)) for each in history.refused if not each.kept)
+        skipped += tuple(
+            (each.source, SkippedLine(each.line, each.message)) for each in history.refused if not each.kept
+        )
         warnings += [f"{each.source}, line {each.line}: {ended(each.message)}" for each in history.refused if each.kept]
         taught, decisions = len(companion.reinforcing), len(history.decisions)
         logs = Counter[str]()
         for span in history.imported_spans():
             logs[span.name] += span.end - span.first
         return Summary(
-            len(cases),
+            len(pairs),
             taught,
             features,
             ignored,
@@ -127,7 +129,7 @@ def set_aside_words(taught: int, verb: str = "") -> str:
     return f"{taught:,} of your verdicts and rules {verb} set aside, since the actions are no longer the same."
 
 
-def _warnings_of_imports(imports: Sequence[Imported]) -> list[str]:
+def _warnings_of_imports(imports: Sequence[LogImported]) -> list[str]:
     """Without those that a log was left out, if it came in later."""
     warnings: list[str] = []
     for imported in imports:
@@ -138,23 +140,23 @@ def _warnings_of_imports(imports: Sequence[Imported]) -> list[str]:
 
 def _still_true(warnings: Sequence[str], companion: Companion) -> list[str]:
     """Of those that were given at import. The columns may have been chosen otherwise since."""
-    reading = companion.standing.reading
-    dealt_with = (*map(reading.column_of, companion.settings.ignore), *dict(reading.kinds))
+    mapping = companion.config.mapping
+    dealt_with = (*map(mapping.column_of, companion.settings.ignore), *dict(mapping.kinds))
     stale = [f"“{name}” {verb}" for name in dealt_with for verb in ("holds", "was read")]
-    stale += (RANGED, ASSUMED) if reading.action else ()
+    stale += (RANGED, ASSUMED) if mapping.action else ()
     kept = [warning for warning in dict.fromkeys(warnings) if not warning.startswith(tuple(stale))]
-    return [*kept, ranges_note(reading.cuts)] if reading.cuts else kept
+    return [*kept, ranges_note(mapping.cuts)] if mapping.cuts else kept
 
 
 def _brought_back(suspected: Sequence[Suspect], companion: Companion, history: History) -> list[Suspect]:
-    by_column = {companion.standing.reading.column_of(each.column): each for each in suspected}
-    chosen = screening.chosen_columns(history.ledger, by_column) if suspected else set()
+    by_column = {companion.config.mapping.column_of(each.column): each for each in suspected}
+    chosen = default_ignores.chosen_columns(history.change_log, by_column) if suspected else set()
     return [each for column, each in by_column.items() if column in chosen]
 
 
 def suspects_in(companion: Companion, history: History) -> list[Suspect]:
     """Early in a live game many features have not changed yet, or have only risen, so that is said only of logs."""
-    learned, cases = companion.standing.trained.pairs, companion.recorded
-    cases = cases if learned == len(cases) else cases.take(slice(learned))
-    found = suspects(cases, companion.settings.ignore, screening.action_keys(history.recording))
+    learned, pairs = companion.config.trained.pairs, companion.recorded
+    pairs = pairs if learned == len(pairs) else pairs.take(slice(learned))
+    found = suspects(pairs, companion.settings.ignore, default_ignores.action_keys(history.recording))
     return [each for each in found if history.imports or each.reason not in (CONSTANT, RISING)]

@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from mimica import Settings
 from mimica.learners import tree as trees
-from mimica.learners.base import Lessons
+from mimica.learners.base import TrainingSet
 from tests.benchmarks.speed.play import HELD_BACK, OneHot
 from tests.benchmarks.speed.timing import Figure, in_turn, per_call
 
@@ -17,14 +17,14 @@ SKLEARN = "scikit-learn"
 
 def measure(play):
     companion, settings = play.session.companion, Settings()
-    cases, vectors = companion.recorded, OneHot(companion.recorded)
-    table, actions = vectors.of_cases(cases), cases.action.data
+    pairs, vectors = companion.recorded, OneHot(companion.recorded)
+    table, actions = vectors.of_cases(pairs), pairs.action.data
     peer_tree = DecisionTreeClassifier(criterion="entropy", max_depth=12, random_state=0)
-    fits = in_turn(lambda: trees.fit(Lessons.of(cases), settings), lambda: peer_tree.fit(table, actions))
+    fits = in_turn(lambda: trees.fit(TrainingSet.of(pairs), settings), lambda: peer_tree.fit(table, actions))
     yield Figure("Fit the tree", f"{SKLEARN}, entropy, depth 12", *fits, 0.1)
 
     later, (tree, knn, bayes) = play.later, map(companion.model, ("tree", "knn", "bayes"))
-    done = later.action.conformed(cases.action.feature).data
+    done = later.action.coerced(pairs.action.feature).data
     right = (np.mean(chosen == done) for chosen in (tree.choose(later), peer_tree.predict(vectors.of_cases(later))))
     yield Figure("Its accuracy on other play", "the same", *right, 1, "%")
 

@@ -66,10 +66,10 @@ class Play:
 class OneHot:
     """States as the vectors that scikit-learn and faiss take, with numbers as z-scores and 0 for what is missing."""
 
-    def __init__(self, cases):
-        numbers = (column for column in cases.columns if column.is_number)
+    def __init__(self, pairs):
+        numbers = (column for column in pairs.columns if column.is_number)
         self._numbers = [(c.name, float(np.nanmean(c.data)), float(np.nanstd(c.data)) or 1) for c in numbers]
-        others = [column.feature for column in cases.columns if not column.is_number]
+        others = [column.feature for column in pairs.columns if not column.is_number]
         self._values = [(f.name, f.value(code)) for f in others for code in range(len(f.values))[f.kind == "boolean" :]]
 
     def of_state(self, state):
@@ -77,8 +77,8 @@ class OneHot:
         scaled = [number / spread for number, (_, _, spread) in zip(numbers, self._numbers, strict=True)]
         return np.array([scaled + [state.get(name) == value for name, value in self._values]], np.float32)
 
-    def of_cases(self, cases):
-        named = cases.by_name
+    def of_cases(self, pairs):
+        named = pairs.by_name
         numbers = [np.nan_to_num((named[name].data - mean) / spread) for name, mean, spread in self._numbers]
         flags = [named[name].data == named[name].feature.code(value) for name, value in self._values]
         return np.ascontiguousarray(np.array(numbers + flags, np.float32).T)

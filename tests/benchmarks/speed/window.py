@@ -13,9 +13,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from mimic_gui.model.opening import Request
+from mimic_gui.state.opening import Request
 from mimic_gui.window import MainWindow
-from mimica.host.ways import Live
+from mimica.host.endpoints import Endpoint
 from tests.benchmarks.speed.live import game
 from tests.benchmarks.speed.timing import in_turn, timed
 
@@ -86,7 +86,7 @@ class Bench:
         for kind in itertools.islice(itertools.cycle(("reject", "instead", "approve")), PREVIEWS):
             self.select()
             self.wait(BETWEEN_MOVES)
-            other = next(action for action in workspace.looks if action != workspace.answer)
+            other = next(action for action in workspace.styles if action != workspace.answer)
             began = time.perf_counter()
             self.window.teaching.judge(kind == "approve", workspace.answer, other if kind == "instead" else None)
             self.until(lambda: workspace.draft.is_current)
@@ -112,7 +112,7 @@ class Bench:
     def teach(self):
         self.select()
         self.wait(BETWEEN_MOVES)
-        other = next(action for action in self.workspace.looks if action != self.workspace.answer)
+        other = next(action for action in self.workspace.styles if action != self.workspace.answer)
         self.window.teaching.judge(False, self.workspace.answer, other)
         self.window.teaching.drafter.apply()
         stall = self.at_rest()
@@ -121,7 +121,7 @@ class Bench:
 
     def attach(self, carry_on):
         """The processes, by what they do."""
-        self.window.hosting.attach(Live(port=0), carry_on)
+        self.window.hosting.attach(Endpoint(port=0), carry_on)
         self.until(lambda: self.workspace.status is not None)
         host = self.window.hosting.own.process.pid
         trainer = int(Path(f"/proc/{host}/task/{host}/children").read_text().split()[0])
@@ -140,7 +140,7 @@ def inspect(bench, log, later):
     times = {"select": bench.moves(bench.select), "slide": bench.moves(bench.slide), "preview": bench.previews()}
     frames = bench.timeline_frames()
     stalls["a verdict and retraining"] = bench.teach()
-    processes, before = bench.attach(carry_on=True), len(bench.workspace.moments)
+    processes, before = bench.attach(carry_on=True), len(bench.workspace.timeline)
     stalls[f"a stream of {STREAM_RATE:,} pairs a second"] = bench.while_playing(
         later, (STREAM_RATE, SOAK_ASKS), lambda: bench.wait(STREAM_SECONDS)
     )
@@ -148,7 +148,7 @@ def inspect(bench, log, later):
         "times": {job: (statistics.median(own), max(own)) for job, own in times.items()},
         "frames": frames,
         "stalls": stalls,
-        "streamed": len(bench.workspace.moments) - before,
+        "streamed": len(bench.workspace.timeline) - before,
         "memory": {name: memory(pid) for name, pid in processes.items()},
     }
 
@@ -159,7 +159,7 @@ def soak(bench, later, minutes):
 
     def sample():
         bench.wait(minutes * 60 / 200)
-        return {"rows": len(bench.workspace.moments)} | {name: memory(pid, "VmRSS") for name, pid in processes.items()}
+        return {"rows": len(bench.workspace.timeline)} | {name: memory(pid, "VmRSS") for name, pid in processes.items()}
 
     return bench.while_playing(later, (SOAK_PAIRS, SOAK_ASKS), lambda: [sample() for _ in range(200)])
 

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.files import refuse_source, written_whole
+from mimica.companion import Companion
 from mimica.export.companion_file.features import Features
 from mimica.export.companion_file.models import model_json, usual_contexts
 from mimica.export.companion_file.packing import Json, packed
@@ -19,7 +18,8 @@ from mimica.export.companion_file.teaching import (
     verdicts_json,
     with_shippable_verdicts,
 )
-from mimica.session import Companion
+from mimica.util.errors import MimicError, Progress, silent
+from mimica.util.files import refuse_source, written_whole
 
 FORMAT, VERSION = "mimic-companion", 1
 
@@ -41,7 +41,7 @@ def write_companion(
 def _described(companion: Companion, shippable: Companion, learner: str, progress: Progress) -> Json:
     """The verdicts are those of `shippable`, and all else is the companion's own."""
     model = companion.model(learner, progress)
-    if not len(model.lessons):
+    if not len(model.training):
         raise MimicError(
             "There is no companion to export: it has been trained on no pairs. Record some play, or remove a mute."
         )
@@ -54,11 +54,11 @@ def _described(companion: Companion, shippable: Companion, learner: str, progres
         "draw": {"variety": packed([companion.variety(learner)]), "seed": companion.settings.seed},
         "follow_ups": follow_ups_json(habits),
         "pace": pace_json(habits, features),
-        "contexts": usual_contexts(model.lessons),
+        "contexts": usual_contexts(model.training),
         **model_json(model, features, progress),
     }
     about = {"learner": learner, "preset": companion.settings.preset}
-    return about | {"features": features.as_json(), "labels": features.labels(model.lessons.cases.actions)} | parts
+    return about | {"features": features.as_json(), "labels": features.labels(model.training.pairs.actions)} | parts
 
 
 def _text(described: Json) -> bytes:

@@ -7,12 +7,12 @@ lists the numbers whose text matters, and any other stays a number.
 import math
 from collections.abc import Callable, Iterable, Iterator
 
-from mimica.core.conditions import Condition, Range
-from mimica.core.derived import ACTIONS, Derived
-from mimica.core.schema import Feature, Kind
-from mimica.core.values import Value, as_text, parse_boolean, parse_number
+from mimica.companion import Companion
+from mimica.data.conditions import Condition, Range
+from mimica.data.derived import ACTIONS, DerivedFeature
+from mimica.data.schema import Feature, Kind
+from mimica.data.values import Value, as_text, parse_boolean, parse_number
 from mimica.export.companion_file.packing import Json, packed, table
-from mimica.session import Companion
 
 
 class Features:
@@ -32,7 +32,7 @@ class Features:
             self._places[name] = len(self._places)
         return self._places[name]
 
-    def _derived(self, name: str) -> Derived | None:
+    def _derived(self, name: str) -> DerivedFeature | None:
         return next(iter(self._companion.derived_among([name])), None)
 
     def condition(self, condition: Condition) -> Json:
@@ -66,14 +66,14 @@ class Features:
         return {"feature": self.place(feature.name)} | _kind(feature)
 
     def as_json(self) -> list[Json]:
-        sent, reading = self._companion.as_sent.by_name, self._companion.standing.reading
+        sent, mapping = self._companion.as_sent.by_name, self._companion.config.mapping
         described: list[Json] = []
         for name in self._places:
             if derived := self._derived(name):
                 entry: Json = {"name": name, "derived": derived.kind, "of": list(map(self.place, derived.of))}
                 described.append(entry | ({"back": ACTIONS.index(name) + 1} if derived.kind == "action" else {}))
                 continue
-            column, kind = sent.get(own_name := reading.column_of(name)), _kind(self._known.get(name))
+            column, kind = sent.get(own_name := mapping.column_of(name)), _kind(self._known.get(name))
             # A host knows no kind for a feature that has never had a value.
             sent_as = _kind(None) if column is None or column.missing().all() else kind
             entry = {"name": name, "sent_name": own_name, "sent_as": sent_as}
@@ -88,8 +88,8 @@ class Features:
             return {}
         renamed = (action for action, _ in companion.label.names)
         untaught = (each for label in self._labels_tested for each in _labelled(label, companion.label.columns))
-        actions = [*taught, *companion.as_sent.actions, *companion.standing.actions_named, *renamed, *untaught]
-        labels = {action: companion.conform({name: companion.label(action)})[name] for action in actions}
+        actions = [*taught, *companion.as_sent.actions, *companion.config.actions_named, *renamed, *untaught]
+        labels = {action: companion.prepare_state({name: companion.label(action)})[name] for action in actions}
         return {action: str(label) for action, label in labels.items() if label != action}
 
 
@@ -99,11 +99,11 @@ def _without_values(feature: Feature) -> Feature:
 
 
 def _kind(feature: Feature | None) -> Json:
-    """`Feature.conform` as tables."""
+    """`Feature.coerce` as tables."""
     if feature is None or feature.kind is Kind.NUMBER:
         return {"kind": feature.kind.value if feature else "any"}
     spelled = feature.values[::-1] if feature.kind is Kind.CATEGORY else ()
-    texts, values = {number: feature.conform(number) for number in _numbers_in(feature.values)}, set(feature.values)
+    texts, values = {number: feature.coerce(number) for number in _numbers_in(feature.values)}, set(feature.values)
     return {
         "kind": feature.kind.value,
         "values": list(feature.values),

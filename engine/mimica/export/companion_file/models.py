@@ -4,28 +4,28 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mimica.core.errors import Progress
 from mimica.export.companion_file.features import Features
 from mimica.export.companion_file.neighbours import neighbours_json
 from mimica.export.companion_file.numbering import Numbering
 from mimica.export.companion_file.packing import Json, packed
-from mimica.learners.base import Lessons, Model
+from mimica.learners.base import Model, TrainingSet
 from mimica.learners.bayes import PAPER_RANKS, Bayes
 from mimica.learners.knn import Neighbours
 from mimica.learners.network.model import Network
 from mimica.learners.tree import Tree
 from mimica.learners.tree.split import NO_BRANCH
 from mimica.learners.vote import Vote
+from mimica.util.errors import Progress
 
 
 def model_json(model: Model, features: Features, progress: Progress) -> Json:
-    numbering = Numbering(model.lessons)
+    numbering = Numbering(model.training)
     described = _model(model, numbering, progress)
     return {"actions": numbering.actions, "columns": list(map(features.column, numbering.columns)), "model": described}
 
 
-def usual_contexts(lessons: Lessons) -> dict[str, str]:
-    return {action: context for action in lessons.cases.actions if (context := lessons.context(action))}
+def usual_contexts(training: TrainingSet) -> dict[str, str]:
+    return {action: context for action in training.pairs.actions if (context := training.context(action))}
 
 
 def _model(model: Model, numbering: Numbering, progress: Progress) -> Json:
@@ -58,19 +58,19 @@ def _nodes(tree: Tree, numbering: Numbering, progress: Progress) -> Iterator[Jso
         if not split or split.fallback == NO_BRANCH:
             ranked, here = tree.ranking(node), by_stop[starts[node] : starts[tree.end[node]]]
             scores = {action: score for action, score in ranked if score}
-            contexts = {action: tree.lessons.context(action, here) for action in scores}
+            contexts = {action: tree.training.context(action, here) for action in scores}
             entry |= {
                 "ranking": [numbering.action(action) for action, _ in ranked],
                 "scores": packed(list(scores.values())),
             }
-            if own := {action: its for action, its in contexts.items() if its != tree.lessons.context(action)}:
+            if own := {action: its for action, its in contexts.items() if its != tree.training.context(action)}:
                 entry["contexts"] = own
         yield entry
 
 
 def _bayes(bayes: Bayes, numbering: Numbering, progress: Progress) -> Json:
     tables: list[Json] = []
-    for place, (column, cuts) in enumerate(zip(bayes.lessons.cases.columns, bayes.cuts, strict=True)):
+    for place, (column, cuts) in enumerate(zip(bayes.training.pairs.columns, bayes.cuts, strict=True)):
         progress("Exporting naive Bayes", place / len(bayes.cuts))
         if bayes.tables[place] is not None:
             entry = {"terms": packed(bayes.slot_terms(place)[:, numbering.taught])}

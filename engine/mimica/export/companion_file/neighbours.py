@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mimica.core.errors import Progress
-from mimica.core.schema import Column, Floats, Ints, Kind
+from mimica.data.schema import Column, Floats, Ints, Kind
 from mimica.export.companion_file.numbering import Numbering
 from mimica.export.companion_file.packing import Json, packed
 from mimica.learners.distance import MISMATCH, WeightedDistance
 from mimica.learners.knn import Neighbours
+from mimica.util.errors import Progress
 
 LEAF = 8
 SAMPLED = 256
@@ -19,11 +19,11 @@ STAGE = "Exporting the neighbours"
 
 def neighbours_json(model: Neighbours, numbering: Numbering, progress: Progress) -> Json:
     progress(STAGE, 0)
-    lessons, distance = model.lessons, model.distance
-    places = np.arange(len(lessons))
-    rank = np.argsort(np.argsort(np.where(lessons.reinforcement, -1 - places, places)))
-    stretch = np.unique(lessons.stretch, return_inverse=True)[1] if model.by_stretch else rank
-    action = numbering.of_codes(lessons.cases.action.data)
+    training, distance = model.training, model.distance
+    places = np.arange(len(training))
+    rank = np.argsort(np.argsort(np.where(training.reinforcement, -1 - places, places)))
+    stretch = np.unique(training.stretch, return_inverse=True)[1] if model.by_stretch else rank
+    action = numbering.of_codes(training.pairs.action.data)
     if isinstance(distance, WeightedDistance):
         cells = distance.of_rows(slice(None)).T
         measures = _weighted_measures(distance, numbering)
@@ -31,11 +31,11 @@ def neighbours_json(model: Neighbours, numbering: Numbering, progress: Progress)
         rows = index.arranged(_needed(cells, action, stretch, rank, model.k), action)
         search: Json = {"distance": "weighted", "index": index.as_json()}
     else:
-        columns = lessons.cases.columns
-        cells = np.array([column.data for column in columns], float).reshape(len(columns), len(lessons)).T
+        columns = training.pairs.columns
+        cells = np.array([column.data for column in columns], float).reshape(len(columns), len(training)).T
         measures = [{"column": numbering.column(column.name), "as": _paper_measure(column)} for column in columns]
         rows, search = _needed(cells, action, stretch, rank, model.k), {"distance": "paper"}
-    context = lessons.cases.context
+    context = training.pairs.context
     return {
         "kind": "neighbours",
         "k": model.k,
@@ -51,7 +51,7 @@ def neighbours_json(model: Neighbours, numbering: Numbering, progress: Progress)
 
 def _weighted_measures(distance: WeightedDistance, numbering: Numbering) -> list[Json]:
     measures = []
-    for column, weight, (centre, spread) in zip(distance.cases.columns, distance.weights, distance.scales, strict=True):
+    for column, weight, (centre, spread) in zip(distance.pairs.columns, distance.weights, distance.scales, strict=True):
         if weight:
             measure = {"column": numbering.column(column.name), "mismatch": packed([MISMATCH * weight])}
             measures.append(

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from mimica.core.schema import Feature, Ints
-from mimica.learners.base import Lessons
+from mimica.data.schema import Feature, Ints
+from mimica.learners.base import TrainingSet
 
 
 class Numbering:
     """Actions that nobody taught are left out. The rest keep their order, which settles ties."""
 
-    def __init__(self, lessons: Lessons) -> None:
-        self._cases = lessons.cases
-        self.taught: Ints = np.flatnonzero(lessons.cases.action_totals)
-        self.actions = [lessons.cases.actions[code] for code in self.taught.tolist()]
+    def __init__(self, training: TrainingSet) -> None:
+        self._cases = training.pairs
+        self.taught: Ints = np.flatnonzero(training.pairs.action_totals)
+        self.actions = [training.pairs.actions[code] for code in self.taught.tolist()]
         self._actions = {action: place for place, action in enumerate(self.actions)}
         self._columns: dict[str, int] = {}
 

@@ -4,17 +4,17 @@ import dataclasses
 
 from msgspec.structs import replace
 
-from mimica.core.conditions import Conditions, exactly
-from mimica.core.errors import MimicError
-from mimica.core.events import Verdict
-from mimica.core.wording import count, listing, rule_words, verdict_words
+from mimica.companion import Companion
+from mimica.data.conditions import Conditions, exactly
+from mimica.data.events import Verdict
+from mimica.data.wording import count, listing, rule_words, verdict_words
 from mimica.export.companion_file.features import Features
 from mimica.export.companion_file.packing import Json, packed
 from mimica.export.ignored import IgnoredColumns
-from mimica.feedback.directives import protects
-from mimica.feedback.ignoring import without_columns
 from mimica.learners.habits import Habits
-from mimica.session import Companion
+from mimica.teaching.directives import protects
+from mimica.teaching.ignoring import without_columns
+from mimica.util.errors import MimicError
 
 
 def require_no_ignored_values(companion: Companion) -> None:
@@ -49,7 +49,7 @@ def with_shippable_verdicts(companion: Companion) -> tuple[Companion, list[str]]
         f"The file holds no value of {names}, which Mimic ignores. That changes where {count(altered, 'verdict')} "
         "can apply, so some answers may differ from Mimic's."
     )
-    return companion.under(dataclasses.replace(companion.standing, verdicts=tuple(verdicts))), [warning]
+    return companion.with_config(dataclasses.replace(companion.config, verdicts=tuple(verdicts))), [warning]
 
 
 def rules_json(companion: Companion, features: Features) -> list[Json]:

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import jinja2
 
-from mimica.core.errors import MimicError, Progress, silent
-from mimica.core.files import refuse_source, written_whole
-from mimica.core.wording import count, listing, percent
+from mimica.companion import Companion
+from mimica.data.wording import count, listing, percent
 from mimica.export.report.content import report_on
-from mimica.session import Companion, Session
-from mimica.session.looks import colour_of
+from mimica.presentation.action_styles import colour_of
+from mimica.session import Session
+from mimica.util.errors import MimicError, Progress, silent
+from mimica.util.files import refuse_source, written_whole
 
 SUFFIXES = (".html", ".htm")
 

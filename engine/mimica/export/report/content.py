@@ -6,23 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimica.core.errors import MimicError, Progress
-from mimica.core.wording import count, listing, percent
-from mimica.evaluation import Exam, Result
-from mimica.evaluation.findings import findings, small_test_words
+from mimica.analysis.evaluation import Holdout, Result
+from mimica.analysis.evaluation.findings import findings, small_test_words
+from mimica.analysis.timeline import Timeline, TimelineBuilder
+from mimica.analysis.versions import ComparedCompanion, companion_at
+from mimica.companion import Companion
+from mimica.data.wording import count, listing, percent
 from mimica.export.ignored import IgnoredColumns
 from mimica.export.report.corrections import Corrections, corrections_in
 from mimica.export.report.exhibits import Exhibit, exhibit_of
 from mimica.export.report.learned import LearnedRule, main_rules
 from mimica.learners import AUTO
 from mimica.learners.scoring import Scores
+from mimica.presentation.action_styles import ActionStyle, action_styles_of
+from mimica.presentation.tour import place_of
 from mimica.readers.suspects import CONSTANT, warnings_of
-from mimica.session import Companion, Session
-from mimica.session.looks import Look, looks_of
-from mimica.session.moments import Moments, Weaver
-from mimica.session.points import Side, companion_at
+from mimica.session import Session
 from mimica.session.summary import Summary, suspects_in
-from mimica.session.tour import place_of
+from mimica.util.errors import MimicError, Progress
 
 METHODS = {
     "tree": "by a list of rules, which it worked out from the examples",
@@ -33,7 +34,7 @@ METHODS = {
 }
 
 
-class Lessons(NamedTuple):
+class TrainingSummary(NamedTuple):
     examples: int
     left_out: int
     source: str
@@ -54,12 +55,12 @@ class Likeness(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
-    looks: dict[str, Look]
+    styles: dict[str, ActionStyle]
     method: str
     goes_by_rules: bool
     habits: list[str]
     cautions: list[str]
-    lessons: Lessons
+    training: TrainingSummary
     rules: list[LearnedRule]
     rule_count: int
     likeness: Likeness | None
@@ -73,28 +74,26 @@ class Report:
 
 def report_on(session: Session, companion: Companion, learner: str, progress: Progress) -> Report:
     companion.train(progress, [learner])
-    moments = Weaver().weave(companion, session.history, companion.derived(learner))
-    if not (lessons := _lessons(companion, moments, learner)).examples:
+    timeline = TimelineBuilder().build(companion, session.history, companion.derived(learner))
+    if not (training := _lessons(companion, timeline, learner)).examples:
         raise MimicError("The companion has learned from no pairs, so there is nothing to report. Record some play.")
-    reported = Side(companion, learner, "", None)
-    exhibits = [exhibit_of(bookmark, session, reported, moments, progress) for bookmark in session.history.tour]
+    reported = ComparedCompanion(companion, learner, "", None)
+    exhibits = [exhibit_of(bookmark, session, reported, timeline, progress) for bookmark in session.history.tour]
     corrections, tried = (
-        corrections_in(
-            companion, companion.standing.corrections, moments, learner, IgnoredColumns(companion), progress
-        ),
-        _tried(session, companion, moments, progress),
+        corrections_in(companion, companion.config.corrections, timeline, learner, IgnoredColumns(companion), progress),
+        _tried(session, companion, timeline, progress),
     )
     named = [action for each in (*exhibits, corrections, tried) if each for action in each.actions]
     parts = companion.choice().recipe.learners if learner == AUTO else (learner,)
     method = METHODS[parts[0]] if len(parts) == 1 else f"by a vote among {len(parts)} ways of judging"
     rules, rule_count = main_rules(companion, learner)
     return Report(
-        looks_of(companion, moments, {}, named),
+        action_styles_of(companion, timeline, {}, named),
         method,
         parts == ("tree",),
         _habits(companion, learner),
         list(warnings_of([each for each in suspects_in(companion, session.history) if each.reason != CONSTANT])),
-        lessons,
+        training,
         rules,
         rule_count,
         _likeness(companion, learner, progress),
@@ -105,38 +104,40 @@ def report_on(session: Session, companion: Companion, learner: str, progress: Pr
     )
 
 
-def _lessons(companion: Companion, moments: Moments, learner: str) -> Lessons:
-    lessons = companion.behind(learner).model("tree").lessons
-    totals, examples = lessons.played_totals, int(lessons.played_totals.sum())
-    actions = [(lessons.cases.actions[code], int(totals[code])) for code in np.argsort(-totals, kind="stable")]
-    logs = list(dict.fromkeys(span.name for span in moments.logs))
+def _lessons(companion: Companion, timeline: Timeline, learner: str) -> TrainingSummary:
+    training = companion.components(learner).model("tree").training
+    totals, examples = training.played_totals, int(training.played_totals.sum())
+    actions = [(training.pairs.actions[code], int(totals[code])) for code in np.argsort(-totals, kind="stable")]
+    logs = list(dict.fromkeys(span.name for span in timeline.logs))
     sources = [listing(logs, most=4)] * bool(logs)
-    sources += ["a running game"] * (sum(span.end - span.first for span in moments.logs) < companion.pair_count)
+    sources += ["a running game"] * (sum(span.end - span.first for span in timeline.logs) < companion.pair_count)
     recorded = companion.recorded
     players = len(np.unique(recorded.lane[recorded.teaches()]))
     source = f"They were recorded from {count(players, 'player')}, in {listing(sources)}."
     if logs and (column := recorded.action.name).lower() != "action":
         source += f" What the player did was read from “{listing(column.split('|'), most=3)}”."
-    facts = [feature.name for feature in lessons.cases.features]
-    return Lessons(examples, companion.pair_count - examples, source, [each for each in actions if each[1]], facts)
+    facts = [feature.name for feature in training.pairs.features]
+    return TrainingSummary(
+        examples, companion.pair_count - examples, source, [each for each in actions if each[1]], facts
+    )
 
 
 def _likeness(companion: Companion, learner: str, progress: Progress) -> Likeness | None:
     try:
-        exam = Exam(companion)
+        holdout = Holdout(companion)
     except MimicError:
         return None
-    result = exam.sit(learner, progress)
+    result = holdout.evaluate(learner, progress)
     rows = [
         ("The companion", result.scores),
-        (f"Always choosing {companion.label(exam.actions[result.best_single])}", result.baselines["majority"]),
+        (f"Always choosing {companion.label(holdout.actions[result.best_single])}", result.baselines["majority"]),
         ("Copying the player's last action", result.baselines["repeat_previous"]),
     ]
     before_and_after = []
-    if companion.standing.corrections:
-        as_learned = companion.under(companion.standing.uncorrected())
+    if companion.config.corrections:
+        as_learned = companion.with_config(companion.config.uncorrected())
         before_and_after = [
-            ("The companion before it was corrected", _scored_like(result.as_recorded, Exam(as_learned), progress)),
+            ("The companion before it was corrected", _scored_like(result.as_recorded, Holdout(as_learned), progress)),
             ("The companion now", result.as_recorded.scores),
         ]
     rough = small_test_words(result)
@@ -144,17 +145,17 @@ def _likeness(companion: Companion, learner: str, progress: Progress) -> Likenes
     return Likeness(result, findings(result)[0].words, rows, bool(rough), remarks, before_and_after)
 
 
-def _scored_like(result: Result, other: Exam, progress: Progress) -> Scores:
+def _scored_like(result: Result, other: Holdout, progress: Progress) -> Scores:
     """Another companion's play of the same later pairs, held to the same right answers."""
-    exam, played = result.exam, other.pupil.play(other.later, result.learner, progress)
-    return exam.score(exam.codes(played)[exam.rows - exam.first], result.done)
+    holdout, played = result.holdout, other.pupil.play(other.later, result.learner, progress)
+    return holdout.score(holdout.codes(played)[holdout.rows - holdout.first], result.done)
 
 
 def _remarks(result: Result) -> list[str]:
     """What a good score might hide."""
-    labels = {code: result.exam.companion.label(result.exam.actions[code]) for code in result.order}
+    labels = {code: result.holdout.companion.label(result.holdout.actions[code]) for code in result.order}
     remarks, most = [], result.best_single
-    if not result.overruled and result.baselines["majority"].accuracy > result.exam.baselines["majority"].accuracy:
+    if not result.overruled and result.baselines["majority"].accuracy > result.holdout.baselines["majority"].accuracy:
         share = percent(result.mix(most)[0])
         remarks.append(f"The later play was unlike the earlier: {share} of it was {labels[most]}.")
     if never := [label for code, label in labels.items() if not result.mix(code)[1]]:
@@ -170,11 +171,11 @@ def _habits(companion: Companion, learner: str) -> list[str]:
     return told + ["it draws lots, for variety"] * bool(companion.variety(learner))
 
 
-def _tried(session: Session, now: Companion, moments: Moments, progress: Progress) -> Corrections | None:
+def _tried(session: Session, now: Companion, timeline: Timeline, progress: Progress) -> Corrections | None:
     """Of the latest bookmark that shows any."""
-    for point in (each.point for each in reversed(session.history.tour) if each.point and place_of(each, moments)):
+    for point in (each.point for each in reversed(session.history.tour) if each.point and place_of(each, timeline)):
         with contextlib.suppress(MimicError):
             then = companion_at(session, point)
-            if (made := then.standing.corrections_not_in(now.standing)) and then.standing.reading == moments.reading:
-                return corrections_in(then, made, moments, point.learner, IgnoredColumns(now), progress)
+            if (made := then.config.corrections_not_in(now.config)) and then.config.mapping == timeline.mapping:
+                return corrections_in(then, made, timeline, point.learner, IgnoredColumns(now), progress)
     return None

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from mimica.core.errors import Progress
-from mimica.core.events import Mute, Rule, Verdict
-from mimica.core.wording import condition_words, conditions_words, listing
-from mimica.evaluation.comparison import Comparison, compare
+from mimica.analysis.checks import lost_features_reason, why_broken
+from mimica.analysis.missing_features import LatestPlay
+from mimica.analysis.timeline import Timeline
+from mimica.analysis.versions import ComparedCompanion
+from mimica.companion import Companion
+from mimica.data.events import Mute, Rule, Verdict
+from mimica.data.wording import condition_words, conditions_words, listing
 from mimica.export.ignored import IgnoredColumns
-from mimica.feedback.nearby import is_exact
-from mimica.session import Companion
-from mimica.session.checking import lost_features_reason, why_broken
-from mimica.session.missing_features import LatestPlay
-from mimica.session.moments import Moments
-from mimica.session.points import Side
-from mimica.session.telling import moment_words
+from mimica.presentation.comparison import Comparison, compare
+from mimica.presentation.slide_content import moment_words
+from mimica.teaching.small_scopes import is_exact
+from mimica.util.errors import Progress
 
 MOST_MEASURED = 20
 """Each may take a training."""
@@ -50,38 +50,38 @@ class Corrections:
 def corrections_in(
     companion: Companion,
     made: Sequence[Verdict | Rule | Mute],
-    moments: Moments,
+    timeline: Timeline,
     learner: str,
     ignored: IgnoredColumns,
     progress: Progress,
 ) -> Corrections:
     """Any others that it has count as part of the companion."""
-    standing, latest = companion.standing, LatestPlay(moments)
+    config, latest = companion.config, LatestPlay(timeline)
 
-    def after(first: int) -> Side:
+    def after(first: int) -> ComparedCompanion:
         later = {each.id for each in made[first:]}
         kept = replace(
-            standing,
-            verdicts=tuple(each for each in standing.verdicts if each.id not in later),
-            rules=tuple(each for each in standing.rules if each.id not in later),
-            mutes=tuple(each for each in standing.mutes if each.id not in later),
+            config,
+            verdicts=tuple(each for each in config.verdicts if each.id not in later),
+            rules=tuple(each for each in config.rules if each.id not in later),
+            mutes=tuple(each for each in config.mutes if each.id not in later),
         )
-        return Side(companion.under(kept), learner, "After" if first else "Before", None)
+        return ComparedCompanion(companion.with_config(kept), learner, "After" if first else "Before", None)
 
     entries, start = [], max(len(made) - MOST_MEASURED, 0)
     earlier, step = after(start), None
     for place, change in enumerate(made):
         changed = None
         if place >= start:
-            step = compare(earlier, earlier := after(place + 1), moments, progress, step)
+            step = compare(earlier, earlier := after(place + 1), timeline, progress, step)
             changed = len(step.changed)
         broken = None if isinstance(change, Mute) else lost_features_reason(change, companion, latest)
-        entries.append(_told(change, companion, moments, learner, ignored)._replace(changed=changed, broken=broken))
-    return Corrections(entries, compare(after(0), earlier, moments, progress) if made else None)
+        entries.append(_told(change, companion, timeline, learner, ignored)._replace(changed=changed, broken=broken))
+    return Corrections(entries, compare(after(0), earlier, timeline, progress) if made else None)
 
 
 def _told(
-    made: Verdict | Rule | Mute, companion: Companion, moments: Moments, learner: str, ignored: IgnoredColumns
+    made: Verdict | Rule | Mute, companion: Companion, timeline: Timeline, learner: str, ignored: IgnoredColumns
 ) -> Correction:
     label, change = companion.label, ignored.masked(made)
     if isinstance(change, Mute):
@@ -104,6 +104,6 @@ def _told(
         remarks.append(f"{scope}, it does as the player does elsewhere: {actions}.")
     if why_broken(made, companion, [learner]):
         remarks.append("Another correction overrules it.")
-    given = "" if (row := moments.judged_row(change)) is None else f"given {moment_words(moments, row)}"
+    given = "" if (row := timeline.judged_row(change)) is None else f"given {moment_words(timeline, row)}"
     exact = is_exact(made, companion.features)
     return Correction(what, given, ["in that one situation"] if exact else where, None, " ".join(remarks))

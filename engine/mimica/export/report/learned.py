@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimica.core.rows import at_most
-from mimica.core.wording import condition_words
-from mimica.feedback.in_bulk import answers_in_bulk
+from mimica.companion import Companion
+from mimica.data.rows import at_most
+from mimica.data.wording import condition_words
 from mimica.learners.tree import Tree
-from mimica.session import Companion
+from mimica.teaching.bulk_answers import answers_in_bulk
 
 MOST_RULES, MOST_CHECKED = 10, 20_000
 
@@ -24,24 +24,24 @@ class LearnedRule(NamedTuple):
 
 def main_rules(companion: Companion, learner: str) -> tuple[list[LearnedRule], int]:
     """Each action's biggest rule, and then the biggest of the others. Also how many there are in all."""
-    behind = companion.behind(learner)
+    behind = companion.components(learner)
     tree = behind.model("tree")
     assert isinstance(tree, Tree)
-    played = np.flatnonzero(~tree.lessons.reinforcement)
+    played = np.flatnonzero(~tree.training.reinforcement)
     sizes = np.bincount(tree.stop[played], minlength=len(tree))
     leaves = [leaf for leaf in tree.leaves[np.argsort(-sizes[tree.leaves], kind="stable")].tolist() if sizes[leaf]]
     firsts = {int(tree.first[leaf]): leaf for leaf in reversed(leaves)}
     chosen = sorted(leaves, key=lambda leaf: firsts[int(tree.first[leaf])] != leaf)[:MOST_RULES]
-    described, cases = behind.conformed(behind.recorded), tree.lessons.cases
+    described, pairs = behind.prepare_table(behind.recorded), tree.training.pairs
 
     def rule(leaf: int) -> LearnedRule:
-        here, action = played[tree.stop[played] == leaf], cases.actions[tree.first[leaf]]
-        asked = described.picked(tree.lessons.row[at_most(here, MOST_CHECKED)])
+        here, action = played[tree.stop[played] == leaf], pairs.actions[tree.first[leaf]]
+        asked = described.picked(tree.training.row[at_most(here, MOST_CHECKED)])
         answers = answers_in_bulk(asked, tree, behind.directives)
         conditions = [
-            condition_words(tree.plainly(each), cases.by_name[each.feature].has_gaps) for each in tree.rule(leaf)
+            condition_words(tree.plainly(each), pairs.by_name[each.feature].has_gaps) for each in tree.rule(leaf)
         ]
-        agreeing = int(np.count_nonzero(cases.action.at(here) == tree.first[leaf]))
+        agreeing = int(np.count_nonzero(pairs.action.at(here) == tree.first[leaf]))
         return LearnedRule(
             action, conditions, len(here), agreeing, float(np.mean(answers.data != answers.feature.code(action)))
         )

@@ -4,10 +4,10 @@ import base64
 import math
 from typing import NamedTuple
 
-from mimica.core.play import Scene
-from mimica.session.looks import SHAPES, colour_of, mark_of
-from mimica.session.moments import Moments
-from mimica.session.on_scene import ROLES, rows_in_scene
+from mimica.analysis.timeline import Timeline
+from mimica.data.play_events import Scene
+from mimica.presentation.action_styles import SHAPES, colour_of, mark_of
+from mimica.presentation.scene_agents import ROLES, rows_in_scene
 
 WIDTH, TALLEST, MARGIN = 320, 240, 16
 TONES = {"bad": "#c0362a", "text": "#1a1d23", "accent": "#1d5fd0", "neutral": "#a3aab8", "good": "#0b7a53"}
@@ -32,19 +32,19 @@ def picture_of(image: bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(image).decode()}" if kind else ""
 
 
-def map_of(scene: Scene, moments: Moments, row: int) -> Map | None:
+def map_of(scene: Scene, timeline: Timeline, row: int) -> Map | None:
     if not (entities := [each for each in scene.entities if math.isfinite(each.x + each.y)]):
         return None
-    left, top, right, bottom = moments.scenes.bounds
+    left, top, right, bottom = timeline.scenes.bounds
     scale = min((WIDTH - 2 * MARGIN) / (right - left or 1), (TALLEST - 2 * MARGIN) / (bottom - top or 1))
     height, radius = (bottom - top) * scale + 2 * MARGIN, min(max(0.42 * scale, 3), 6)
 
     def shape(kind: str, x: float, y: float, size: float) -> Shape:
-        outline, shade = mark_of(kind, moments.scenes.kinds)
+        outline, shade = mark_of(kind, timeline.scenes.kinds)
         points = " ".join(f"{x + size * dx:.1f},{y + size * dy:.1f}" for dx, dy in SHAPES[outline])
         return Shape(points, TONES[shade] if isinstance(shade, str) else colour_of(shade))
 
-    rows, shapes, labels, actor, key = rows_in_scene(moments.played, row, scene), [], [], None, {}
+    rows, shapes, labels, actor, key = rows_in_scene(timeline.played, row, scene), [], [], None, {}
     for entity in sorted(entities, key=lambda each: each.kind.lower() in ROLES):
         x, y = WIDTH / 2 + (entity.x - left / 2 - right / 2) * scale, MARGIN + (entity.y - top) * scale
         if entity.kind.lower() == "label":

@@ -7,27 +7,27 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from mimica.core.wording import listing
+from mimica.analysis.versions import ComparedCompanion
+from mimica.data.wording import listing
 from mimica.export.ignored import NOT_SHOWN, IgnoredColumns
-from mimica.session.points import Side
-from mimica.session.telling import Step, Telling
+from mimica.presentation.slide_content import SlideContent, Step
 
 
-def withheld(telling: Telling, side: Side, ignored: IgnoredColumns) -> Telling:
+def withheld(content: SlideContent, side: ComparedCompanion, ignored: IgnoredColumns) -> SlideContent:
     """A value is always told beside its feature's name, so a sentence or a step that has such a name is replaced."""
     companion = side.companion
     used = [each.name for each in companion.features] + [each.name for each in companion.derived(side.learner)]
-    hidden = list(filter(ignored.covers, dict.fromkeys([*used, *companion.standing.features_named])))
+    hidden = list(filter(ignored.covers, dict.fromkeys([*used, *companion.config.features_named])))
 
     def step(shown: Step) -> Step:
         return Step(f"{names[0]} is {NOT_SHOWN}") if (names := _named_in(shown.words, hidden)) else shown
 
-    sentence = telling.sentence
+    sentence = content.sentence
     if names := [f"“{name}”" for name in _named_in(sentence, hidden)]:
         verb = "is" if len(names) == 1 else "are"
         sentence = f"The reason is not shown, since it depends on {listing(names, most=3)}, which {verb} ignored."
-    paths = [path._replace(steps=list(map(step, path.steps))) for path in telling.paths]
-    return replace(telling, heading=ignored.with_aliases(telling.heading), sentence=sentence, paths=paths)
+    paths = [path._replace(steps=list(map(step, path.steps))) for path in content.paths]
+    return replace(content, heading=ignored.with_aliases(content.heading), sentence=sentence, paths=paths)
 
 
 def _named_in(text: str, names: Iterable[str]) -> list[str]:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
-from mimica.core.errors import MimicError
 from mimica.games.shooter import missing
 from mimica.games.shooter.world import Controls, Point, Room, Sight, Thing
+from mimica.util.errors import MimicError
 
 OPPONENTS, RUNNING = 5, 40
 """The speed is the most at which Doom lets a player sidestep."""

@@ -4,8 +4,8 @@ import math
 import random
 
 from mimica.games.shooter.encounter import FAR, Encounter
+from mimica.games.shooter.pathfinding import Ways
 from mimica.games.shooter.recorder import Action, Move
-from mimica.games.shooter.ways import Ways
 from mimica.games.shooter.world import TICS_A_SECOND, UNITS_A_METRE, Controls, Point, Sight, Thing, turn_between
 
 FASTEST_TURN, ON_TARGET, SHAKE = 9, 7, 1.5

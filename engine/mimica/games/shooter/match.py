@@ -7,9 +7,9 @@ from mimica.client import Answer, Client
 from mimica.games.shooter.arena import Arena
 from mimica.games.shooter.body import Body
 from mimica.games.shooter.encounter import FEATURES, Encounter, State, carried_on
-from mimica.games.shooter.minds import BOT, PLAYER, Mind, ScriptedPlayer
+from mimica.games.shooter.pathfinding import Ways
+from mimica.games.shooter.policies import BOT, PLAYER, Mind, ScriptedPlayer
 from mimica.games.shooter.recorder import EVERY, Action, Take
-from mimica.games.shooter.ways import Ways
 from mimica.games.shooter.world import TICS_A_SECOND, Controls
 
 HELLO: dict[str, Any] = {"game": "Shooter", "features": FEATURES, "actions": [action.value for action in Action]}

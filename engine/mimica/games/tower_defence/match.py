@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from mimica.client import Answer, Client
 from mimica.games.tower_defence.board import BASE, Cell, sector_of
+from mimica.games.tower_defence.observations import FEATURES, entities_of, state_of
 from mimica.games.tower_defence.pieces import BUILDS, PRICES, UPGRADES, WORK, Action, Avatar, Order
 from mimica.games.tower_defence.placement import place, possible_actions
-from mimica.games.tower_defence.senses import FEATURES, entities_of, state_of
 from mimica.games.tower_defence.styles import Script
 from mimica.games.tower_defence.world import World
 

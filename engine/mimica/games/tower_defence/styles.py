@@ -3,9 +3,9 @@
 import random
 from dataclasses import dataclass
 
+from mimica.games.tower_defence.observations import state_of
 from mimica.games.tower_defence.pieces import BUILDS, PRICES, Action, Avatar, Order
 from mimica.games.tower_defence.placement import place, possible_actions
-from mimica.games.tower_defence.senses import state_of
 from mimica.games.tower_defence.world import World
 
 ACTS_WITHIN_A_SECOND = 0.45

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from mimica.core.derived import ACTIONS, CHANGE, MINUS, PREVIOUS, STEPS
-from mimica.core.settings import Settings
-from mimica.core.wording import count, listing, percent
+from mimica.data.derived import ACTIONS, CHANGE, MINUS, PREVIOUS, STEPS
+from mimica.data.settings import Settings
+from mimica.data.wording import count, listing, percent
 from mimica.learners.scoring import Scores
 from mimica.learners.vote import VOTERS
 

@@ -7,16 +7,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mimica.core.cases import Cases
-from mimica.core.derived import CHANGE, PREVIOUS, derived_among, usable
-from mimica.core.errors import Progress, silent
-from mimica.core.labels import Labels
-from mimica.core.settings import MAX_DEPTH, Settings
-from mimica.core.wording import percent
-from mimica.learners import offers
+from mimica.data.derived import CHANGE, PREVIOUS, derived_among, usable
+from mimica.data.labels import Labels
+from mimica.data.pair_table import PairTable
+from mimica.data.settings import MAX_DEPTH, Settings
+from mimica.data.wording import percent
+from mimica.learners import derived_candidates
 from mimica.learners.auto.choice import Choice, Recipe, Trial, derived_words
-from mimica.learners.auto.proving import Ground, merit
+from mimica.learners.auto.validation import Ground, merit
 from mimica.learners.vote import VOTERS
+from mimica.util.errors import Progress, silent
 
 FEWEST_PAIRS, MOST_PAIRS, MOST_CELLS = 60, 15_000, 600_000
 """Of longer play it takes the latest."""
@@ -32,11 +32,11 @@ ECHO = 0.5
 so reacts too late in a game, which shows here as keeping under this share of its accuracy where the player changed."""
 
 
-def choose(cases: Cases, settings: Settings, label: Labels, progress: Progress = silent) -> Choice:
-    cases = _teaching(cases.without(settings.ignore))
-    if len(cases) < FEWEST_PAIRS:
-        return Choice(Recipe(("tree",), settings), len(cases), 0)
-    search = _Search(cases, settings, label, progress)
+def choose(pairs: PairTable, settings: Settings, label: Labels, progress: Progress = silent) -> Choice:
+    pairs = _teaching(pairs.without(settings.ignore))
+    if len(pairs) < FEWEST_PAIRS:
+        return Choice(Recipe(("tree",), settings), len(pairs), 0)
+    search = _Search(pairs, settings, label, progress)
     if not settings.paper:
         search.features()
         search.equalising()
@@ -47,27 +47,27 @@ def choose(cases: Cases, settings: Settings, label: Labels, progress: Progress =
     search.thaw()
     search.defend_the_vote()
     trials = tuple(search.ground.trials.values())
-    return Choice(search.best.recipe, len(cases), search.ground.tested, tuple(search.steps), trials, search.best)
+    return Choice(search.best.recipe, len(pairs), search.ground.tested, tuple(search.steps), trials, search.best)
 
 
-def _teaching(cases: Cases) -> Cases:
+def _teaching(pairs: PairTable) -> PairTable:
     """With nothing left of later pairs, not even their names for things."""
-    rows = np.flatnonzero(cases.teaches())
-    most = min(MOST_PAIRS, max(MOST_CELLS // max(len(cases.columns), 1), 2000))
-    cases = cases.only(rows[-most:]).trimmed()
-    return cases.without([column.name for column in cases.columns if column.missing().all()])
+    rows = np.flatnonzero(pairs.teaches())
+    most = min(MOST_PAIRS, max(MOST_CELLS // max(len(pairs.columns), 1), 2000))
+    pairs = pairs.only(rows[-most:]).trimmed()
+    return pairs.without([column.name for column in pairs.columns if column.missing().all()])
 
 
 class _Search:
-    def __init__(self, cases: Cases, settings: Settings, label: Labels, progress: Progress) -> None:
+    def __init__(self, pairs: PairTable, settings: Settings, label: Labels, progress: Progress) -> None:
         def report(stage: str, done: float) -> None:
             progress("Choosing the best learner", min(len(self.ground.trials) / EXPECTED_TRIALS, 0.95))
 
-        self.ground, self._settings = Ground(cases, label, report), settings
+        self.ground, self._settings = Ground(pairs, label, report), settings
         self.steps: list[str] = []
         self._without_changes: Trial | None = None
         start = Recipe(EVERYONE, settings).but(follow_through=False, keep_pace=False)
-        self._strengths = (0.5, 0) if len(cases) < SHORT else (1, 0.5, 0)
+        self._strengths = (0.5, 0) if len(pairs) < SHORT else (1, 0.5, 0)
         usual = start.but(equalise=self._strengths[0], k=15, by_stretch=False)
         self.best = self.ground.trial(start if settings.paper else usual)
 
@@ -108,7 +108,7 @@ class _Search:
         return tuple(each.name for each in usable(derived, self._settings.ignore))
 
     def features(self) -> None:
-        for offer in (offers.related_differences, offers.telling_changes):
+        for offer in (derived_candidates.related_differences, derived_candidates.telling_changes):
             if names := self._offered(offer(self.ground.earliest)):
                 recipe = self.best.recipe.but(derive=(*self.best.recipe.settings.derive, *names))
                 self._without_changes = self.best
@@ -141,7 +141,7 @@ class _Search:
             self.steps.append("The tree alone did as well as any vote, and is easier to read.")
 
     def history(self) -> None:
-        recipe, every = self.best.recipe, self._offered(offers.histories(self.ground.earliest))
+        recipe, every = self.best.recipe, self._offered(derived_candidates.histories(self.ground.earliest))
         if PREVIOUS not in every:
             return
         tree, own = recipe._replace(learners=("tree",)), recipe.settings.derive

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimica.core.cases import Cases
-from mimica.core.schema import Column, Feature, Floats, Ints
-from mimica.core.values import State
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import Column, Feature, Floats, Ints
+from mimica.data.values import State
 from mimica.learners.statistics import centre_and_spread
 
 MOST_VALUES = 64
@@ -43,9 +43,9 @@ class Inputs:
     categories: dict[Feature, Ints]
 
     @staticmethod
-    def fit(cases: Cases, paper: bool) -> "Inputs":
+    def fit(pairs: PairTable, paper: bool) -> "Inputs":
         numbers, categories = {}, dict[Feature, Ints]()
-        for column in cases.columns:
+        for column in pairs.columns:
             if column.is_number:
                 scale = Scale.of(column, paper)
                 if scale.unit or (scale.has_gaps and not column.missing().all()):
@@ -78,13 +78,13 @@ class Inputs:
     def width(self) -> int:
         return len(self.owner)
 
-    def encode(self, cases: Cases) -> Floats:
-        cells = np.array([column.data for column in cases.conformed(self.features).columns], float)
-        return self._encode(cells.reshape(len(self.features), len(cases)).T)
+    def encode(self, pairs: PairTable) -> Floats:
+        cells = np.array([column.data for column in pairs.with_features(self.features).columns], float)
+        return self._encode(cells.reshape(len(self.features), len(pairs)).T)
 
     def encode_state(self, state: State) -> Floats:
-        numbers = (feature.conform(state.get(feature.name)) for feature in self.numbers)
-        codes = (feature.code(feature.conform(state.get(feature.name))) for feature in self.categories)
+        numbers = (feature.coerce(state.get(feature.name)) for feature in self.numbers)
+        codes = (feature.code(feature.coerce(state.get(feature.name))) for feature in self.categories)
         encoded: Floats = self._encode(np.array([[*numbers, *codes]], float))[0]
         return encoded
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimica.core.schema import Floats
+from mimica.data.schema import Floats
 
 START = 2.4
 """Weights start within this, divided by the fan-in, either side of 0."""

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from mimica.core.cases import Cases, Mark
-from mimica.core.decision import TO_THE_DESIGNER, Evidence, Voice
-from mimica.core.rows import at_most
-from mimica.core.schema import Floats, Ints
-from mimica.core.values import Label, State
-from mimica.core.wording import listing, value_words
-from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Lessons, Model, key_of, repeats_of_corrections
+from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence
+from mimica.data.pair_table import Mark, PairTable
+from mimica.data.rows import at_most
+from mimica.data.schema import Floats, Ints
+from mimica.data.values import Label, State
+from mimica.data.wording import listing, value_words
+from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Model, TrainingSet, key_of, repeats_of_corrections
 from mimica.learners.equalising import extended, repeated
 from mimica.learners.network.inputs import Inputs
 from mimica.learners.network.layers import Layers, sigmoid
@@ -30,14 +30,14 @@ MOST_REHEARSED = 2000
 """How many earlier pairs it is shown again beside the corrections, so that it does not forget them."""
 
 
-def sample_rows(cases: Cases, most: int) -> Ints:
+def sample_rows(pairs: PairTable, most: int) -> Ints:
     """About so many rows, with every correction among them."""
-    return np.union1d(at_most(np.arange(len(cases)), most), np.flatnonzero(cases.marked(Mark.CORRECTION)))
+    return np.union1d(at_most(np.arange(len(pairs)), most), np.flatnonzero(pairs.marked(Mark.CORRECTION)))
 
 
 @dataclass(frozen=True, eq=False)
 class Network(Model):
-    lessons: Lessons
+    training: TrainingSet
     inputs: Inputs
     layers: Layers
     known: Ints
@@ -50,7 +50,7 @@ class Network(Model):
 
     def _shares(self, drives: Floats) -> Floats:
         outputs = np.maximum(sigmoid(drives), FAINTEST)
-        shares = np.zeros((*drives.shape[:-1], len(self.lessons.cases.actions)))
+        shares = np.zeros((*drives.shape[:-1], len(self.training.pairs.actions)))
         shares[..., self.known] = outputs / outputs.sum(axis=-1, keepdims=True)
         return shares
 
@@ -58,25 +58,25 @@ class Network(Model):
         example = self.inputs.encode_state(state)
         drives = self.layers.forward(example)[1]
         shares = self._shares(drives)
-        ranked = self.lessons.ranking(np.argsort(-shares, kind="stable"), shares) if len(self.known) else ()
+        ranked = self.training.ranking(np.argsort(-shares, kind="stable"), shares) if len(self.known) else ()
         return NetworkEvidence(ranked, self, state, example, drives)
 
-    def shares(self, cases: Cases) -> Floats:
-        blocks = (cases.take(slice(start, start + BLOCK)) for start in range(0, len(cases) or 1, BLOCK))
+    def shares(self, pairs: PairTable) -> Floats:
+        blocks = (pairs.take(slice(start, start + BLOCK)) for start in range(0, len(pairs) or 1, BLOCK))
         return np.concatenate([self._shares(self.layers.forward(self.inputs.encode(block))[1]) for block in blocks])
 
-    def choose(self, cases: Cases) -> Ints:
-        return self.shares(cases).argmax(axis=1) if len(self.known) else np.full(len(cases), NO_ANSWER)
+    def choose(self, pairs: PairTable) -> Ints:
+        return self.shares(pairs).argmax(axis=1) if len(self.known) else np.full(len(pairs), NO_ANSWER)
 
-    def reinforced(self, lessons: Lessons) -> "Network":
+    def reinforced(self, training: TrainingSet) -> "Network":
         """For a correction it trains a little further. It gets an output for a new action only when it is retrained."""
-        counted = replace(self, lessons=lessons, boost=extended(self.boost, lessons))
-        added = lessons.cases.take(slice(len(self.lessons), None))
+        counted = replace(self, training=training, boost=extended(self.boost, training))
+        added = training.pairs.take(slice(len(self.training), None))
         corrections = added.take(added.marked(Mark.CORRECTION) & np.isin(added.action.data, self.known))
         if not (self.learns_corrections and len(corrections)):
             return counted
         if (layers := self._corrected.get(key := key_of(corrections))) is None:
-            sample = self.lessons.cases.take(sample_rows(self.lessons.cases, MOST_REHEARSED)).spliced(corrections)
+            sample = self.training.pairs.take(sample_rows(self.training.pairs, MOST_REHEARSED)).spliced(corrections)
             turns = np.concatenate([repeated(sample.action.data, self.boost), repeats_of_corrections(sample)])
             targets = np.searchsorted(self.known, sample.action.data)
             layers = self._corrected[key] = train_further(self.layers, self.inputs.encode(sample), targets, turns)
@@ -90,7 +90,7 @@ class Network(Model):
         return {}
 
     def output_of(self, action: str) -> int | None:
-        (places,) = np.nonzero(self.known == self.lessons.cases.action.feature.code(action))
+        (places,) = np.nonzero(self.known == self.training.pairs.action.feature.code(action))
         return int(places[0]) if len(places) else None
 
 
@@ -130,8 +130,8 @@ class NetworkEvidence(Evidence):
         return next((action for action in self.outputs if action != self.action), None)
 
     def clause(self, name: str) -> str:
-        feature = self.model.lessons.cases.by_name[name].feature
-        return f"{name} is {value_words(feature.conform(self.state.get(name)))}"
+        feature = self.model.training.pairs.by_name[name].feature
+        return f"{name} is {value_words(feature.coerce(self.state.get(name)))}"
 
     def mattered(self) -> list[str]:
         if self.action is None or self.rival is None:
@@ -140,9 +140,9 @@ class NetworkEvidence(Evidence):
         strongest = sorted(pushes, key=lambda name: -pushes[name])[:5]
         return [name for name in strongest if pushes[name] > NOTABLE * max(map(abs, pushes.values()))]
 
-    def reason(self, label: Label, voice: Voice = TO_THE_DESIGNER) -> str:
+    def reason(self, label: Label, voice: Audience = TO_THE_DESIGNER) -> str:
         if self.action is None:
-            taught = " Reinforcement pairs reach a network when it is retrained." * bool(len(self.model.lessons))
+            taught = " Reinforcement pairs reach a network when it is retrained." * bool(len(self.model.training))
             return NOTHING_LEARNED + taught
         if (rival := self.rival) is None:
             return "Because it is the only action it has been trained on."
@@ -155,18 +155,18 @@ class NetworkEvidence(Evidence):
         return f"Because {network} prefers it to {label(rival)} in an average {voice.state}{also}."
 
     def context(self, action: str) -> str | None:
-        return self.model.lessons.context(action)
+        return self.model.training.context(action)
 
     def taught_by(self, action: str) -> Ints:
         """Every pair shaped the weights. These are the action's stretches that set the hidden units most as here."""
         model = self.model
-        taught = model.lessons.cases.action
+        taught = model.training.pairs.action
         among = at_most(np.flatnonzero(taught.data == taught.feature.code(action)), MOST_COMPARED)
-        levels = model.layers.forward(model.inputs.encode(model.lessons.cases.take(among)))[0]
+        levels = model.layers.forward(model.inputs.encode(model.training.pairs.take(among)))[0]
         gaps = np.square(levels - model.layers.forward(self.example)[0]).sum(axis=1)
         closest = np.argsort(gaps, kind="stable")[: max(int(CLOSEST_SHARE * len(among)), FEWEST_CLOSEST)]
-        stretch = model.lessons.stretch
-        return model.lessons.rows_with(action, np.flatnonzero(np.isin(stretch, stretch[among[closest]])))
+        stretch = model.training.stretch
+        return model.training.rows_with(action, np.flatnonzero(np.isin(stretch, stretch[among[closest]])))
 
     def as_json(self) -> dict[str, Any]:
         outputs, ranked = self.outputs, []

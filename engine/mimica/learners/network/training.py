@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from mimica.core.errors import Progress, silent
-from mimica.core.schema import Floats, Ints
+from mimica.data.schema import Floats, Ints
 from mimica.learners.network.layers import Layers
+from mimica.util.errors import Progress, silent
 
 STAGE = "Training the network"
 GOOD_ENOUGH = 0.005

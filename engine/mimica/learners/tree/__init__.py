@@ -1,18 +1,18 @@
 """The decision tree."""
 
-from mimica.core.errors import Progress, silent
-from mimica.core.settings import Settings
-from mimica.learners.base import Lessons
+from mimica.data.settings import Settings
+from mimica.learners.base import TrainingSet
 from mimica.learners.equalising import boosts
 from mimica.learners.tree.corrections import grow_with_corrections
 from mimica.learners.tree.model import Tree, TreeEvidence
 from mimica.learners.tree.paper import grow_paper
+from mimica.util.errors import Progress, silent
 
 __all__ = ["Tree", "TreeEvidence", "fit"]
 
 
-def fit(lessons: Lessons, settings: Settings, progress: Progress = silent) -> Tree:
-    cases, boost = lessons.cases, boosts(lessons, settings.equalise or 0)
+def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) -> Tree:
+    pairs, boost = training.pairs, boosts(training, settings.equalise or 0)
     if settings.paper:
-        return Tree.of(lessons, grow_paper(cases, settings.depth, progress), boost)
-    return Tree.of(lessons, grow_with_corrections(cases, settings.depth, boost, progress), boost, settings.depth)
+        return Tree.of(training, grow_paper(pairs, settings.depth, progress), boost)
+    return Tree.of(training, grow_with_corrections(pairs, settings.depth, boost, progress), boost, settings.depth)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimica.core.cases import Cases
-from mimica.core.errors import Progress
-from mimica.core.schema import Floats, Ints
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import Floats, Ints
 from mimica.learners.tree.binned import Binned
 from mimica.learners.tree.search import Found, Judge, Search
 from mimica.learners.tree.split import Split, Sprout
+from mimica.util.errors import Progress
 
 GAMBLE_SHARE = 0.01
 """A test that does not pay can open one that does. That is tried only at nodes with this share of the pairs,
@@ -26,11 +26,13 @@ class _Bud(NamedTuple):
     after_loss: bool = False
 
 
-def grow_binary(cases: Cases, depth: int, boost: Floats, progress: Progress, tree_pairs: int | None = None) -> Sprout:
+def grow_binary(
+    pairs: PairTable, depth: int, boost: Floats, progress: Progress, tree_pairs: int | None = None
+) -> Sprout:
     """For one branch of a larger tree, `tree_pairs` is the size of that tree, which sets the price of a test."""
-    root = Sprout(np.arange(len(cases)), cases.action_totals)
-    if len(cases) and cases.columns:
-        _prune(_Grower(Binned(cases, progress), tree_pairs or len(cases)).grow(root, depth, progress), boost)
+    root = Sprout(np.arange(len(pairs)), pairs.action_totals)
+    if len(pairs) and pairs.columns:
+        _prune(_Grower(Binned(pairs, progress), tree_pairs or len(pairs)).grow(root, depth, progress), boost)
     return root
 
 

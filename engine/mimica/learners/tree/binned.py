@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mimica.core.cases import Cases
-from mimica.core.errors import Progress
-from mimica.core.schema import MISSING, Column, Ints
-from mimica.learners.bins import quantile_cuts, slots
+from mimica.data.bins import quantile_cuts, slots
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import MISSING, Column, Ints
+from mimica.util.errors import Progress
 
 MOST_BINS = 64
 HISTOGRAM_CELLS = 2**20
@@ -18,12 +18,12 @@ KEYS_AT_ONCE = 2**16
 class Binned:
     """Each feature owns a run of a histogram's slots, and the first of them counts its missing values."""
 
-    def __init__(self, cases: Cases, progress: Progress) -> None:
-        self.columns, self.action, self.n_actions = cases.columns, cases.action.data, len(cases.actions)
+    def __init__(self, pairs: PairTable, progress: Progress) -> None:
+        self.columns, self.action, self.n_actions = pairs.columns, pairs.action.data, len(pairs.actions)
         most = min(max(HISTOGRAM_CELLS // (len(self.columns) * self.n_actions), 8), MOST_BINS)
         self.codes: list[Ints] = []
         """For each feature, the code in each of its bins."""
-        self.bins = np.empty((len(self.columns), len(cases)), np.uint8)
+        self.bins = np.empty((len(self.columns), len(pairs)), np.uint8)
         """By feature and row: a place in that feature's run."""
         for place, column in enumerate(self.columns):
             progress("Binning the features", place / len(self.columns))
@@ -36,7 +36,7 @@ class Binned:
         self.is_number = np.array([column.is_number for column in self.columns])
         self._step = max(KEYS_AT_ONCE // len(self.columns), 1)
         self._slots = np.empty(self.bins.T.shape, np.min_scalar_type(len(self.owner)))
-        for start in range(0, len(cases), self._step):
+        for start in range(0, len(pairs), self._step):
             part = slice(start, start + self._step)
             self._slots[part] = self.bins[:, part].T + self.first.astype(self._slots.dtype)
 

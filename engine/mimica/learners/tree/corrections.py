@@ -4,12 +4,12 @@ from collections.abc import Hashable, Iterator
 
 import numpy as np
 
-from mimica.core.cases import Cases, Mark
-from mimica.core.errors import Progress, silent
-from mimica.core.schema import Floats, Ints
+from mimica.data.pair_table import Mark, PairTable
+from mimica.data.schema import Floats, Ints
 from mimica.learners.base import key_of, repeats_of_corrections
 from mimica.learners.tree.binary import grow_binary, only_repeats
 from mimica.learners.tree.split import Sprout
+from mimica.util.errors import Progress, silent
 
 LARGEST_BRANCH = 2000
 """The most pairs in a branch that is grown again, unless it is one leaf. This bounds the time that a verdict takes."""
@@ -19,23 +19,23 @@ Regrown = dict[int, tuple[Hashable, Sprout]]
 
 
 def grow_with_corrections(
-    cases: Cases, depth: int, boost: Floats, progress: Progress = silent, tree_pairs: int | None = None
+    pairs: PairTable, depth: int, boost: Floats, progress: Progress = silent, tree_pairs: int | None = None
 ) -> Sprout:
     """As `grow_binary`, but corrections weigh more in choosing the tests. Every node still counts each pair once."""
-    repeats, rows = repeats_of_corrections(cases), np.arange(len(cases))
+    repeats, rows = repeats_of_corrections(pairs), np.arange(len(pairs))
     if not len(repeats):
-        return grow_binary(cases, depth, boost, progress, tree_pairs)
-    weighted = cases.picked(np.concatenate([rows, repeats]))
-    return _pruned(_filled(grow_binary(weighted, depth, boost, progress, tree_pairs), cases, rows), boost)
+        return grow_binary(pairs, depth, boost, progress, tree_pairs)
+    weighted = pairs.picked(np.concatenate([rows, repeats]))
+    return _pruned(_filled(grow_binary(weighted, depth, boost, progress, tree_pairs), pairs, rows), boost)
 
 
-def regrow(nodes: list[Sprout], cases: Cases, first_added: int, depth: int, boost: Floats, kept: Regrown) -> None:
+def regrow(nodes: list[Sprout], pairs: PairTable, first_added: int, depth: int, boost: Floats, kept: Regrown) -> None:
     """Grow again, in place, the branch around each correction among the rows from `first_added` on.
 
     The other added rows are only counted. `nodes` are the whole tree's, the root first. `kept` saves growing a branch
     whose corrections have not changed.
     """
-    is_new = cases.marked(Mark.CORRECTION) & (np.arange(len(cases)) >= first_added)
+    is_new = pairs.marked(Mark.CORRECTION) & (np.arange(len(pairs)) >= first_added)
     numbers = {node: number for number, node in enumerate(nodes)}
 
     def branches(node: Sprout, level: int) -> Iterator[tuple[Sprout, int]]:
@@ -49,21 +49,21 @@ def regrow(nodes: list[Sprout], cases: Cases, first_added: int, depth: int, boos
 
     for node, level in list(branches(nodes[0], 0)):
         rows = np.sort(node.rows)
-        key = key_of(cases.take(rows[is_new[rows]]))
+        key = key_of(pairs.take(rows[is_new[rows]]))
         if (earlier := kept.get(numbers[node])) is None or earlier[0] != key:
-            shaping = cases.take(rows[(rows < first_added) | is_new[rows]])
+            shaping = pairs.take(rows[(rows < first_added) | is_new[rows]])
             grown = grow_with_corrections(shaping, depth - level, boost, tree_pairs=first_added)
             earlier = kept[numbers[node]] = key, grown
-        branch = _filled(earlier[1], cases, rows)
+        branch = _filled(earlier[1], pairs, rows)
         node.split, node.children = branch.split, branch.children
 
 
-def _filled(shape: Sprout, cases: Cases, rows: Ints) -> Sprout:
+def _filled(shape: Sprout, pairs: PairTable, rows: Ints) -> Sprout:
     """A branch with the tests of `shape`, and these rows in it."""
-    node = Sprout(rows, np.bincount(cases.action.at(rows), minlength=len(cases.actions)), shape.split)
+    node = Sprout(rows, np.bincount(pairs.action.at(rows), minlength=len(pairs.actions)), shape.split)
     if shape.split:
-        taken = shape.split.route(cases.columns[shape.split.column].take(rows))
-        node.children = [_filled(child, cases, rows[taken == place]) for place, child in enumerate(shape.children)]
+        taken = shape.split.route(pairs.columns[shape.split.column].take(rows))
+        node.children = [_filled(child, pairs, rows[taken == place]) for place, child in enumerate(shape.children)]
     return node
 
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from mimica.core.cases import Cases, Mark
-from mimica.core.conditions import Condition, Conditions, OneOf, merge
-from mimica.core.decision import TO_THE_DESIGNER, Evidence, Ranked, Voice
-from mimica.core.rows import distinct
-from mimica.core.schema import Feature, Floats, Ints, Mask
-from mimica.core.values import Label, State, as_text
-from mimica.core.wording import condition_signs, condition_words, count, listing, value_words
-from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Lessons, Model
+from mimica.data.conditions import Condition, Conditions, OneOf, merge
+from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence, Ranked
+from mimica.data.pair_table import Mark, PairTable
+from mimica.data.rows import distinct
+from mimica.data.schema import Feature, Floats, Ints, Mask
+from mimica.data.values import Label, State, as_text
+from mimica.data.wording import condition_signs, condition_words, count, listing, value_words
+from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Model, TrainingSet
 from mimica.learners.equalising import boost_words, extended
 from mimica.learners.statistics import total_bits
 from mimica.learners.tree.corrections import Regrown, regrow
@@ -31,7 +31,7 @@ MOST_SWAYED_LEAVES = 16
 class Tree(Model):
     """Nodes are numbered depth first from the root, 0, so a subtree is a range of numbers."""
 
-    lessons: Lessons
+    training: TrainingSet
     splits: tuple[Split | None, ...]
     children: tuple[tuple[int, ...], ...]
     parent: Ints
@@ -49,11 +49,11 @@ class Tree(Model):
     """The greatest depth of a branch that is grown again around a correction. The paper's tree only counts one."""
 
     @staticmethod
-    def of(lessons: Lessons, root: Sprout, boost: Floats, regrows_to: int | None = None) -> "Tree":
+    def of(training: TrainingSet, root: Sprout, boost: Floats, regrows_to: int | None = None) -> "Tree":
         nodes: list[Sprout] = []
         parent: list[int] = []
         children: list[list[int]] = []
-        stop, waiting = np.zeros(len(lessons), np.int32), [(root, -1)]
+        stop, waiting = np.zeros(len(training), np.int32), [(root, -1)]
         while waiting:
             (sprout, above), node = waiting.pop(), len(nodes)
             nodes.append(sprout)
@@ -74,7 +74,7 @@ class Tree(Model):
         splits, links = tuple(sprout.split for sprout in nodes), tuple(map(tuple, children))
         entropy = np.maximum(bits, 0) / sizes
         shape = splits, links, np.array(parent), np.array(end)
-        return Tree(lessons, *shape, counts, entropy, gain, stop, boost, regrows_to)
+        return Tree(training, *shape, counts, entropy, gain, stop, boost, regrows_to)
 
     def __len__(self) -> int:
         return len(self.splits)
@@ -89,7 +89,7 @@ class Tree(Model):
 
     def feature(self, node: int) -> Feature:
         """The feature that an inner node tests."""
-        return self.lessons.cases.columns[self._split(node).column].feature
+        return self.training.pairs.columns[self._split(node).column].feature
 
     def condition(self, node: int) -> Condition:
         """What leads into a node from its parent."""
@@ -116,7 +116,7 @@ class Tree(Model):
         """Turn "not a, b or c" into "d", where that is as true of `state` and no longer to say."""
         if not (isinstance(condition, OneOf) and condition.negated and condition.values):
             return condition
-        seen = self.lessons.cases.by_name[condition.feature].seen
+        seen = self.training.pairs.by_name[condition.feature].seen
         rest, value = tuple(filter(condition.holds, seen)), (state or {}).get(condition.feature)
         is_unseen = value is not None and as_text(value) not in seen
         if is_unseen or not 0 < len(rest) <= max(len(condition.values), LISTED_VALUES):
@@ -136,8 +136,8 @@ class Tree(Model):
         return np.flatnonzero(self.stop == node if end == node + 1 else (self.stop >= node) & (self.stop < end))
 
     def context(self, node: int, action: str) -> str | None:
-        if self.lessons.cases.context.feature.values and (node, action) not in self._contexts:
-            self._contexts[node, action] = self.lessons.context(action, self.lessons_at(node))
+        if self.training.pairs.context.feature.values and (node, action) not in self._contexts:
+            self._contexts[node, action] = self.training.context(action, self.lessons_at(node))
         return self._contexts.get((node, action))
 
     @cached_property
@@ -162,10 +162,10 @@ class Tree(Model):
         return first
 
     def walk(self, state: State) -> list[int]:
-        path, features = [node := 0], self.lessons.cases.features
+        path, features = [node := 0], self.training.pairs.features
         while split := self.splits[node]:
             feature = features[split.column]
-            slot = split.slot(feature, feature.conform(state.get(feature.name)))
+            slot = split.slot(feature, feature.coerce(state.get(feature.name)))
             if (branch := split.branches.get(slot, split.fallback)) == NO_BRANCH:
                 break
             path.append(node := self.children[node][branch])
@@ -178,20 +178,22 @@ class Tree(Model):
     def ranking(self, node: int) -> tuple[Ranked, ...]:
         if node not in self._rankings:
             counts = self.counts[node] * self.boost
-            self._rankings[node] = self.lessons.ranking(self.order(node), counts / counts.sum()) if counts.any() else ()
+            self._rankings[node] = (
+                self.training.ranking(self.order(node), counts / counts.sum()) if counts.any() else ()
+            )
         return self._rankings[node]
 
     def warm_up(self) -> None:
-        _ = self.lessons.played_totals, [column.seen for column in self.lessons.cases.columns if not column.is_number]
+        _ = self.training.played_totals, [column.seen for column in self.training.pairs.columns if not column.is_number]
         busiest = self.leaves[np.argsort(-self.counts[self.leaves].sum(axis=1))]
         for leaf in busiest[: WARM_SCORES // max(len(self.boost), 1)].tolist():
             self.ranking(leaf)
 
-    def stops(self, cases: Cases) -> Ints:
+    def stops(self, pairs: PairTable) -> Ints:
         """The node where each row ends up."""
-        columns = cases.conformed(self.lessons.cases.features).columns
-        stop = np.zeros(len(cases), np.int32)
-        waiting = [(0, np.arange(len(cases)))]
+        columns = pairs.with_features(self.training.pairs.features).columns
+        stop = np.zeros(len(pairs), np.int32)
+        waiting = [(0, np.arange(len(pairs)))]
         while waiting:
             node, rows = waiting.pop()
             if (split := self.splits[node]) is None or split.fallback == NO_BRANCH:
@@ -201,22 +203,22 @@ class Tree(Model):
                 waiting += [(child, rows.compress(branch == place)) for place, child in enumerate(self.children[node])]
         return stop
 
-    def shares(self, cases: Cases) -> Floats:
-        counts = self.counts[self.stops(cases)] * self.boost
+    def shares(self, pairs: PairTable) -> Floats:
+        counts = self.counts[self.stops(pairs)] * self.boost
         shares: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         return shares
 
-    def groups(self, cases: Cases) -> Ints:
-        return self.stops(cases)
+    def groups(self, pairs: PairTable) -> Ints:
+        return self.stops(pairs)
 
     @property
-    def affordable(self) -> int:
+    def row_budget(self) -> int:
         return 2_000_000
 
-    def choose(self, cases: Cases) -> Ints:
-        if not len(self.lessons):
-            return np.full(len(cases), NO_ANSWER)
-        return self.first.take(self.stops(cases))
+    def choose(self, pairs: PairTable) -> Ints:
+        if not len(self.training):
+            return np.full(len(pairs), NO_ANSWER)
+        return self.first.take(self.stops(pairs))
 
     def swayed_in(self, reinforced: Model) -> Mask:
         return self._swayed_nodes(reinforced).take(self.stop)
@@ -246,19 +248,19 @@ class Tree(Model):
             paths.append(np.maximum(self.parent[paths[-1]], 0))
         return np.lexsort(-self.counts[paths[::-1]] * self.boost)
 
-    def reinforced(self, lessons: Lessons) -> "Tree":
+    def reinforced(self, training: TrainingSet) -> "Tree":
         """The added pairs are counted in their leaves, and the branch around each correction is grown again."""
-        extra = lessons.cases.take(slice(len(self.lessons), None))
+        extra = training.pairs.take(slice(len(self.training), None))
         counts = np.pad(self.counts, ((0, 0), (0, len(extra.actions) - self.counts.shape[1])))
         stops = self.stops(extra)
         for stop, action in zip(stops.tolist(), extra.action.data.tolist(), strict=True):
             counts[self.path_to(stop), action] += 1
-        stop, boost = np.concatenate([self.stop, stops]), extended(self.boost, lessons)
-        counted = replace(self, lessons=lessons, counts=counts, stop=stop, boost=boost)
+        stop, boost = np.concatenate([self.stop, stops]), extended(self.boost, training)
+        counted = replace(self, training=training, counts=counts, stop=stop, boost=boost)
         if self.regrows_to is None or not extra.marked(Mark.CORRECTION).any():
             return counted
-        regrow(nodes := counted._sprouts(), lessons.cases, len(self.lessons), self.regrows_to, boost, self._regrown)
-        return Tree.of(lessons, nodes[0], boost, self.regrows_to)
+        regrow(nodes := counted._sprouts(), training.pairs, len(self.training), self.regrows_to, boost, self._regrown)
+        return Tree.of(training, nodes[0], boost, self.regrows_to)
 
     @cached_property
     def _regrown(self) -> Regrown:
@@ -304,9 +306,9 @@ class TreeEvidence(Evidence):
         return self.tree.context(self.path[-1], action)
 
     def taught_by(self, action: str) -> Ints:
-        return self.tree.lessons.rows_with(action, self.tree.lessons_at(self.path[-1]))
+        return self.tree.training.rows_with(action, self.tree.lessons_at(self.path[-1]))
 
-    def reason(self, label: Label, voice: Voice = TO_THE_DESIGNER) -> str:
+    def reason(self, label: Label, voice: Audience = TO_THE_DESIGNER) -> str:
         if self.action is None:
             return NOTHING_LEARNED
         rule = {condition.feature: condition for condition in self.tree.rule(self.path[-1])}
@@ -319,11 +321,11 @@ class TreeEvidence(Evidence):
             sentences.append(f"Because {listing(clauses)}{lesser}.")
         if self.tree.splits[self.path[-1]]:
             feature = self.tree.feature(self.path[-1])
-            value = value_words(feature.conform(self.state.get(feature.name)))
+            value = value_words(feature.coerce(self.state.get(feature.name)))
             lack = "It has learned nothing" if voice.plain else "The tree has no branch"
             sentences.append(f"{lack} for when {feature.name} is {value}, so it stops there.")
         elif not clauses:
-            played = self.tree.lessons.played_totals
+            played = self.tree.training.played_totals
             most = "the player did" if 0 < played[self.tree.order(0)[0]] == played.max() else "it was taught"
             sentences.append(
                 f"Because it is what {most} most, and {'nothing' if voice.plain else 'no feature'} says otherwise."
@@ -331,27 +333,27 @@ class TreeEvidence(Evidence):
         elif absent := [name for name in names[LEADING_REASONS:] if self.state.get(name) is None]:
             sentences.append(f"It had to do without {listing(absent, most=3)}.")
         return " ".join([*sentences, self._record(label, voice)]) + boost_words(
-            self.tree.boost, self.tree.lessons, self.action, label, voice
+            self.tree.boost, self.tree.training, self.action, label, voice
         )
 
     def _clause(self, condition: Condition) -> str:
-        feature = self.tree.lessons.cases.by_name[condition.feature].feature
-        value = feature.conform(self.state.get(feature.name))
+        feature = self.tree.training.pairs.by_name[condition.feature].feature
+        value = feature.coerce(self.state.get(feature.name))
         if value is None:
             return f"{feature.name} is missing"
         if isinstance(value, str) and value not in feature.values:
             return f"{feature.name} is {value} (never seen before)"
         return condition_words(self.tree.plainly(condition, self.state), value=value)
 
-    def _record(self, label: Label, voice: Voice) -> str:
+    def _record(self, label: Label, voice: Audience) -> str:
         """How often the player did it here, in stretches."""
-        lessons, node = self.tree.lessons, self.path[-1]
+        training, node = self.tree.training, self.path[-1]
         here = self.tree.lessons_at(node)
-        same = lessons.cases.action.data[here] == self.tree.order(node)[0]
-        played = ~lessons.reinforcement[here]
-        stretch = lessons.stretch.take(here)
+        same = training.pairs.action.data[here] == self.tree.order(node)[0]
+        played = ~training.reinforcement[here]
+        stretch = training.stretch.take(here)
         times, of = (distinct(stretch.compress(mask)) for mask in (played & same, played))
-        action = label(lessons.cases.actions[self.tree.order(node)[0]])
+        action = label(training.pairs.actions[self.tree.order(node)[0]])
         record = f"The player chose {action} there {times:,} of {count(of, 'time')}"
         pairs = "" if voice.plain else f" ({(played & same).sum():,} of {played.sum():,} pairs)"
         if times == of == 1:
@@ -381,7 +383,7 @@ class TreeEvidence(Evidence):
                     "pairs": int(tree.counts[node].sum()),
                 }
             )
-        counts = zip(tree.lessons.cases.actions, tree.counts[self.path[-1]].tolist(), strict=True)
-        times = {a: n for a, n in zip(tree.lessons.cases.actions, tree.boost.tolist(), strict=True) if n > 1}
+        counts = zip(tree.training.pairs.actions, tree.counts[self.path[-1]].tolist(), strict=True)
+        times = {a: n for a, n in zip(tree.training.pairs.actions, tree.boost.tolist(), strict=True) if n > 1}
         shown = {"path": steps, "leaf": {action: n for action, n in counts if n}}
         return super().as_json() | shown | ({"equalised": times} if times else {})

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mimica.core.cases import Cases
-from mimica.core.errors import Progress
-from mimica.core.schema import MISSING, Column, Floats
-from mimica.learners.bins import slots
+from mimica.data.bins import slots
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import MISSING, Column, Floats
 from mimica.learners.statistics import centre_and_spread, total_bits
 from mimica.learners.tree.split import PLACES, Split, Sprout
+from mimica.util.errors import Progress
 
 # The thesis leaves these open.
 BIN_WIDTH = 1.0
@@ -23,11 +23,11 @@ def z_score_cuts(column: Column) -> Floats | None:
     return np.unique([centre + z * spread for z in z_scores]) if spread else np.array([])
 
 
-def grow_paper(cases: Cases, depth: int, progress: Progress) -> Sprout:
-    action, n_actions = cases.action.data, len(cases.actions)
-    cuts = [z_score_cuts(column) for column in cases.columns]
-    by_row = np.empty((len(cases), len(cuts)), np.int32)
-    for place, column in enumerate(cases.columns):
+def grow_paper(pairs: PairTable, depth: int, progress: Progress) -> Sprout:
+    action, n_actions = pairs.action.data, len(pairs.actions)
+    cuts = [z_score_cuts(column) for column in pairs.columns]
+    by_row = np.empty((len(pairs), len(cuts)), np.int32)
+    for place, column in enumerate(pairs.columns):
         by_row[:, place] = slots(column, cuts[place]) - MISSING
     width = int(by_row.max(initial=0)) + 1
     settled = 0
@@ -43,7 +43,7 @@ def grow_paper(cases: Cases, depth: int, progress: Progress) -> Sprout:
         best = int(left_over.round(PLACES).argmin())
         return unused[best] if np.isfinite(left_over[best]) else None
 
-    root = Sprout(np.arange(len(cases)), cases.action_totals)
+    root = Sprout(np.arange(len(pairs)), pairs.action_totals)
     waiting = [(root, list(range(len(cuts))), depth)]
     while waiting:
         node, unused, levels = waiting.pop()
@@ -51,7 +51,7 @@ def grow_paper(cases: Cases, depth: int, progress: Progress) -> Sprout:
         best = best_feature(node, unused) if mixed and levels and unused else None
         if best is None:
             settled += len(node.rows)
-            progress("Growing the decision tree", settled / max(len(cases), 1))
+            progress("Growing the decision tree", settled / max(len(pairs), 1))
             continue
         slot = by_row[node.rows, best]
         order = np.argsort(slot, kind="stable")

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimica.core.schema import Floats, Ints, Mask
-from mimica.learners.bins import threshold_between
+from mimica.data.bins import threshold_between
+from mimica.data.schema import Floats, Ints, Mask
 from mimica.learners.tree.binned import Binned
 from mimica.learners.tree.split import BELOW_OR_NOT, PLACES, Split, Sprout
 

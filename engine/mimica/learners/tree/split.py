@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mimica.core.conditions import Condition, OneOf, Range
-from mimica.core.schema import MISSING, Column, Feature, Ints
-from mimica.core.values import Value
-from mimica.learners.bins import bin_bounds, slots
+from mimica.data.bins import bin_bounds, slots
+from mimica.data.conditions import Condition, OneOf, Range
+from mimica.data.schema import MISSING, Column, Feature, Ints
+from mimica.data.values import Value
 
 NO_BRANCH = -1
 BELOW_OR_NOT = {0: 0, 1: 1}

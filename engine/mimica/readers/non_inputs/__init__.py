@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from mimica.core.cases import Cases
+from mimica.data.pair_table import PairTable
 from mimica.readers.non_inputs import bookkeeping
 from mimica.readers.non_inputs.action_copies import ActionCopies
 from mimica.readers.non_inputs.evidence import Sample, Suspect
@@ -23,17 +23,17 @@ _OBSERVATION = re.compile(r"obs_\d+")
 
 @np.errstate(all="ignore")
 def find_non_inputs(
-    cases: Cases, skip: Collection[str] = (), doubts: bool = False, part_names: Collection[str] = ()
+    pairs: PairTable, skip: Collection[str] = (), doubts: bool = False, part_names: Collection[str] = ()
 ) -> list[Suspect]:
     """The columns that are certain to be no input, and with `doubts` those that may be none, which takes longer.
 
-    `cases` should have its ignored columns too, since they are evidence about the others. Name them in `skip`.
+    `pairs` should have its ignored columns too, since they are evidence about the others. Name them in `skip`.
     `part_names` are the keys of an action that came as an object.
     """
-    sample = Sample(cases)
+    sample = Sample(pairs)
     copies, next_values = ActionCopies(sample, part_names), NextValues(sample)
     found = []
-    for column in sample.cases.columns:
+    for column in sample.pairs.columns:
         if column.name in skip or _OBSERVATION.fullmatch(column.name):
             continue
         results = [bookkeeping.check(column, sample), copies.check(column), next_values.check(column)]

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from mimica.core.schema import Column, Feature, Floats, Ints, Kind, Mask
-from mimica.core.values import parse_boolean, parse_number
-from mimica.core.wording import is_range
-from mimica.readers.actions import parts_of, typed
-from mimica.readers.names import folded
+from mimica.data.action_columns import parts_of, typed
+from mimica.data.column_names import folded
+from mimica.data.schema import Column, Feature, Floats, Ints, Kind, Mask
+from mimica.data.values import parse_boolean, parse_number
+from mimica.data.wording import is_range
 from mimica.readers.non_inputs.evidence import (
     EARLIER,
     FEW_VALUES,
@@ -89,7 +89,7 @@ class _Part:
     @cached_property
     def measured(self) -> Floats | None:
         """Its numbers, if it is a measurement. Those of one that is in ranges are kept in a column of its name."""
-        column = self._sample.cases.by_name.get(self.written.name) if self._in_ranges else typed(self.written)
+        column = self._sample.pairs.by_name.get(self.written.name) if self._in_ranges else typed(self.written)
         return column.data if column and column.is_number and value_count(column) > FEW_VALUES else None
 
     @cached_property
@@ -129,7 +129,7 @@ class _Part:
 
 class ActionCopies:
     def __init__(self, sample: Sample, part_names: Collection[str]) -> None:
-        self._sample, self._action = sample, sample.cases.action
+        self._sample, self._action = sample, sample.pairs.action
         parts = parts_of(_padded(self._action))
         self._parts = [_Part(each, sample) for each in ([self._action, *parts] if len(parts) > 1 else parts)]
         names = [*(part.name.removeprefix("action.") for part in parts), *part_names]

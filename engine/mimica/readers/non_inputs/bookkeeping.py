@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from mimica.core.schema import Column, Floats, Kind
+from mimica.data.schema import Column, Floats, Kind
 from mimica.readers.non_inputs.evidence import (
     FEWEST_CHANGES_UNNAMED,
     FEWEST_ROWS,
@@ -81,9 +81,9 @@ def doubt(column: Column, sample: Sample) -> Suspect | None:
     return Suspect(column.name, UNIQUE) if len(column.seen) == len(column) else None
 
 
-def _is_named(words: frozenset[str], telling: frozenset[str], beside: frozenset[str]) -> bool:
+def _is_named(words: frozenset[str], content: frozenset[str], beside: frozenset[str]) -> bool:
     """Any other word may change the meaning, as in `distance_to_reward` or `frames_since_hit`."""
-    return bool(words & telling) and words <= telling | beside
+    return bool(words & content) and words <= content | beside
 
 
 def _steps(column: Column, sample: Sample) -> Floats:
@@ -109,7 +109,7 @@ def _counter(column: Column, sample: Sample) -> str | None:
     ):
         return None
     # A player who does the same at the same step of every episode goes by it.
-    action, later = sample.cases.action.data + 1, sample.later
+    action, later = sample.pairs.action.data + 1, sample.later
     changes = action[later] != action[sample.earlier]
     starts_again = len(present(column)) > value_count(column) and (np.diff(present(column).data) < 0).any()
     is_followed = starts_again and decides(codes_of(column)[later], action[later], changes, 1, MOSTLY)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimica.core.cases import Cases
-from mimica.core.schema import Column, Ints, Mask
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import Column, Ints, Mask
 
 FEWEST_ROWS, FEWEST_CHANGES = 10, 5
 """The evidence that is needed where the column's name agrees."""
@@ -34,14 +34,14 @@ class Suspect(NamedTuple):
 class Sample:
     """The pairs that teach. Of a long recording, some unbroken blocks from its start to its end."""
 
-    def __init__(self, cases: Cases) -> None:
-        rows = np.flatnonzero(cases.teaches())
+    def __init__(self, pairs: PairTable) -> None:
+        rows = np.flatnonzero(pairs.teaches())
         if len(rows) > BLOCKS * BLOCK_ROWS:
             starts = np.linspace(0, len(rows) - BLOCK_ROWS, BLOCKS).astype(int)
             rows = rows[(starts[:, None] + np.arange(BLOCK_ROWS)).ravel()]
-        self.cases = cases if len(rows) == len(cases) else cases.only(rows)
-        self.later: Ints = np.flatnonzero(self.cases.previous >= 0)
-        self.earlier: Ints = self.cases.previous[self.later]
+        self.pairs = pairs if len(rows) == len(pairs) else pairs.only(rows)
+        self.later: Ints = np.flatnonzero(self.pairs.previous >= 0)
+        self.earlier: Ints = self.pairs.previous[self.later]
         """With `later`, each two rows that one agent played in turn."""
 
 

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from mimica.core.schema import Column
+from mimica.data.schema import Column
 from mimica.readers.non_inputs.evidence import (
     EARLIER,
     FEW_VALUES,
@@ -50,7 +50,7 @@ class NextValues:
 
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
-        self._named = [column for column in sample.cases.columns if words_of(column.name) & LATER]
+        self._named = [column for column in sample.pairs.columns if words_of(column.name) & LATER]
 
     def check(self, column: Column) -> Suspect | None:
         if not words_of(column.name) & LATER or len(column) < FEWEST_ROWS:
@@ -69,7 +69,7 @@ class NextValues:
 
     @cached_property
     def _present_columns(self) -> list[Column]:
-        return [column for column in self._sample.cases.columns if not words_of(column.name) & LATER]
+        return [column for column in self._sample.pairs.columns if not words_of(column.name) & LATER]
 
     @cached_property
     def _by_subject(self) -> dict[tuple[str, ...], list[Column]]:
@@ -112,7 +112,7 @@ class NextValues:
     def _foretells(self, column: Column, other: Column, share: float) -> bool:
         """Judged where the other column changes."""
         earlier, later = self._sample.earlier, self._sample.later
-        own, theirs = column.conformed(other.feature).data[earlier], other.data[later]
+        own, theirs = column.coerced(other.feature).data[earlier], other.data[later]
         changes = (theirs != other.data[earlier]) & ~column.missing()[earlier] & ~other.missing()[later]
         right = own == theirs
         return bool(changes.sum() >= FEWEST_CHANGES and right[changes].mean() >= share)

@@ -1,0 +1,78 @@
+"""Checking that each recorded decision is what its model gives."""
+
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mimica.companion.config import CompanionConfig
+from mimica.companion.models import FitCache
+from mimica.data.decision import Decision
+from mimica.data.play_events import DecisionRecord
+from mimica.session.change_log import ChangeLog
+from mimica.session.session import Session
+
+MOST_MODELS = 100
+"""How many models the command trains again, unless it is told to check every decision."""
+REBUILT_DIFFERS = (
+    "The model, rebuilt here, does not give what was recorded, as can happen after an upgrade. "
+    "The evidence below is the rebuilt model's."
+)
+
+
+def agrees(decided: DecisionRecord, rebuilt: Decision) -> bool:
+    return (decided.action, decided.ranked, decided.context) == (rebuilt.action, rebuilt.ranked, rebuilt.context)
+
+
+class Audit(NamedTuple):
+    checked: int
+    differing: list[int]
+    """The numbers of the decisions that differ from what their rebuilt models give."""
+
+
+def audit(session: Session, most_models: int | None = None) -> Audit:
+    """Work the decisions out again. With `most_models`, only those of that many models, spread from first to last.
+
+    Each model is trained again on all the pairs before it, so a full audit grows with the square of the play.
+    """
+    runs = [
+        (model, len(list(run))) for model, run in itertools.groupby(d.model for d in session.history.decisions.since())
+    ]
+    standings = zip(_standings(session, [model for model, _ in runs]), runs, strict=True)
+    trainings = [list(same) for _, same in itertools.groupby(standings, key=lambda each: each[0].model_key)]
+    wanted = set(
+        np.linspace(0, len(trainings) - 1, min(most_models or len(trainings), len(trainings))).round().tolist()
+    )
+    fitted: FitCache = {}
+    decisions, checked, differing = session.history.decisions.since(), 0, list[int]()
+    for place, training in enumerate(trainings):
+        companion = None
+        for config, (_, length) in training:
+            run = list(itertools.islice(decisions, length))
+            if place in wanted:
+                companion = (
+                    companion.with_config(config) if companion else session.companion_with_config(config, fitted)
+                )
+                differing += (d.number for d in run if not agrees(d, companion.decide_again(d)))
+                checked += length
+    return Audit(checked, differing)
+
+
+def differing_decisions(session: Session) -> list[int]:
+    return audit(session).differing
+
+
+def _standings(session: Session, models: list[int]) -> Iterator[CompanionConfig]:
+    """What was in force for each of these models. The session's changes are gone through once."""
+    steps, mapping, change_log = (
+        session.history.change_log.steps,
+        session.history.change_log.config().mapping,
+        ChangeLog(),
+    )
+    for model in models:
+        if model < change_log.version:  # Only in a session that was rescued, and then played on.
+            change_log = ChangeLog()
+        for step, extent in steps[change_log.version : model]:
+            change_log.apply(step, extent)
+        yield session.named_like(change_log.config(), mapping)

@@ -1,0 +1,80 @@
+"""Whether verdicts and rules still work: the game sends what they test, and a verdict is obeyed in its own state."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mimica.analysis.missing_features import LatestPlay
+from mimica.analysis.timeline import Timeline
+from mimica.companion.companion import Companion
+from mimica.data.conditions import exactly
+from mimica.data.decision import Decision
+from mimica.data.events import DRAFT, Directive, Rule, Verdict
+from mimica.data.wording import change_words, listing, rule_words
+from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
+from mimica.util.errors import Progress, silent
+
+
+class Checked(NamedTuple):
+    verdict: Directive
+    """A verdict, or a rule that is broken."""
+    reason: str | None
+    """Why it is broken. None if it holds, under every learner."""
+    is_learned: bool
+    """The learner would now do as it says by itself."""
+
+
+def check(
+    companion: Companion, timeline: Timeline, learner: str = DEFAULT_LEARNER, progress: Progress = silent
+) -> list[Checked]:
+    """An entry for each verdict, and then one for each rule that is switched on and broken."""
+    latest, results = LatestPlay(timeline), []
+    for place, verdict in enumerate(companion.verdicts):
+        progress("Checking the verdicts", place / len(companion.verdicts))
+        own = companion.base_model(learner).decide(companion.prepare_state(verdict.state, learner)).action
+        reason = lost_features_reason(verdict, companion, latest) or why_broken(verdict, companion)
+        results.append(Checked(verdict, reason, _obeys(verdict, own)))
+    for rule in companion.config.rules:
+        if rule.on and (reason := lost_features_reason(rule, companion, latest)):
+            results.append(Checked(rule, reason, False))
+    return results
+
+
+def lost_features_reason(directive: Directive, companion: Companion, latest: LatestPlay) -> str | None:
+    """Why a verdict or rule is broken, if it tests features that the latest play no longer has."""
+    conditions = (each for part in directive.condition_lists for each in part)
+    tested = [each.feature for each in conditions if each != exactly(each.feature, None)]
+    sources = {each.name: each.of for each in companion.derived_among(tested)}
+    sent = dict.fromkeys(source for name in tested for source in sources.get(name, (name,)))
+    if not (lost := list(filter(None, map(latest.lost, sent)))):
+        return None
+    names = listing([f"“{each.feature}”" for each in lost], most=5)
+    new = list(dict.fromkeys(f"“{each.replacement}”" for each in lost if each.replacement))
+    hint = f" The game has begun to send {listing(new, most=5)} instead." if new else ""
+    return f"It tests {names}, which the latest play no longer has.{hint}"
+
+
+def why_broken(verdict: Verdict, companion: Companion, learners: Iterable[str] = ALWAYS_TRAINED) -> str | None:
+    active = companion.directives.active(companion.prepare_state(verdict.state))
+    if active and active[-1].directive.id == verdict.id:
+        return None
+    decisions = (companion.decide(verdict.state, learner) for learner in learners)
+    broken = next((decision for decision in decisions if not _obeys(verdict, decision.action)), None)
+    return None if broken is None else _reason(verdict, broken)
+
+
+def _obeys(verdict: Verdict, action: str | None) -> bool:
+    return action != verdict.barred if verdict.wanted is None else action == verdict.wanted
+
+
+def _reason(verdict: Verdict, decision: Decision) -> str:
+    label = decision.label
+    does = "has no answer" if decision.action is None else f"does {label(decision.action)}"
+    bar = decision.resolution.bars.get(verdict.wanted or "")
+    cause = bar.directive if bar else next((each for each in decision.directives if each.id != verdict.id), None)
+    if cause is None:
+        return f"In its state the companion {does}."
+    if isinstance(cause, Rule):
+        return f"In its state the companion {does}, by the rule “{rule_words(cause, label)}”."
+    name = "this verdict" if cause.id == DRAFT else f"the later verdict “{change_words(cause, label)}”"
+    apart = "" if cause.state == verdict.state else " The features in use do not tell their states apart."
+    return f"In its state the companion {does}, by {name}.{apart}"

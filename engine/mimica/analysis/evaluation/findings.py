@@ -1,0 +1,177 @@
+"""A result in words: how good it is, what is wrong, and what to record next."""
+
+from collections.abc import Collection, Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from mimica.analysis.evaluation.holdout import Result
+from mimica.analysis.evaluation.insight import CurvePoint
+from mimica.data.wording import count, listing, percent
+from mimica.learners import LEARNERS
+
+FEW_TIMES, FEW_TESTS = 10, 30
+"""Both in stretches."""
+CLEARLY, RESTLESS, TIMES_AS_OFTEN, NOTABLE = 0.02, 3, 2, 0.05
+
+MEASURES = {
+    "accuracy": ("Matches", "Accuracy: the share of the later pairs in which it did what the player did."),
+    "balanced_accuracy": (
+        "Every action alike",
+        "Balanced accuracy: how often it matched each action, averaged so that the rare ones count as much.",
+    ),
+    "change_accuracy": ("At a change", "Accuracy over just the pairs in which the player changed action."),
+}
+TOLD = "To repeat the previous action it has to be told the player's, which no companion is."
+FLATTERS = (
+    "The ten-fold figure, which research papers often give, flatters: it is tested on shuffled rows, each just "
+    "beside some that it learned from, and it is told the player's own previous actions."
+)
+
+
+class Finding(NamedTuple):
+    words: str
+    tone: Literal["good", "warn", "text", "muted"] = "text"
+
+
+def method_words(result: Result) -> str:
+    holdout = result.holdout
+    learned = count(holdout.learned, "pair")
+    method = f"Trained on the first {learned}, then left to play the last {len(holdout.rows):,} by itself."
+    excused = (
+        f" You overruled the player in {result.overruled:,} of those, where to do as you taught counts as a match."
+    )
+    return method + excused * bool(result.overruled)
+
+
+def small_test_words(result: Result) -> str:
+    """Empty if the test is large enough to go by."""
+    stretches = len(np.unique(result.holdout.pairs.stretch_start[result.holdout.rows]))
+    rough = f"That is only a rough figure, since the player made only {count(stretches, 'choice')} in the test."
+    return rough if stretches < FEW_TESTS else ""
+
+
+def findings(result: Result, curve: list[CurvePoint] | None = None) -> list[Finding]:
+    """The first sums it up. If the test is small, the second says so."""
+    headline, rare, rough = _likeness(result), list(_rare(result)), small_test_words(result)
+    return [
+        headline,
+        *([Finding(rough, "muted")] if rough else _at_changes(result, headline)),
+        *_rhythm(result),
+        *_more_play(None if rough else curve, bool(rare)),
+        *rare,
+        *_mix(result),
+        *_caveats(result),
+    ]
+
+
+def best_words(results: Collection[Result]) -> str:
+    best = max(results, key=lambda result: (not result.scores.is_frozen, result.scores.balanced_accuracy))
+    among = " that do not repeat themselves" * any(result.scores.is_frozen for result in results)
+    if best.scores.is_frozen:
+        return "Every learner mostly repeats itself here."
+    return f"Of the learners{among}, {LEARNERS[best.learner]} did best here, counting every action alike."
+
+
+def _label(result: Result, code: int) -> str:
+    return result.holdout.companion.label(result.holdout.actions[code])
+
+
+def _likeness(result: Result) -> Finding:
+    own, plain = result.scores, result.baselines["majority"]
+    always = f"always choosing {_label(result, result.best_single)}"
+    whom = "the player, as corrected," if result.overruled else "the player"
+    matches = f"It matches {whom} {percent(own.accuracy)} of the time"
+    if own.balanced_accuracy < plain.balanced_accuracy + CLEARLY and own.accuracy < plain.accuracy + CLEARLY:
+        return Finding(f"{matches}, which is no better than {always} ({percent(plain.accuracy)}).", "warn")
+    if own.accuracy < plain.accuracy + CLEARLY:
+        return Finding(
+            f"{matches}. Just {always} would get {percent(plain.accuracy)}, but miss every other action.", "warn"
+        )
+    return Finding(f"{matches}, against {percent(plain.accuracy)} for {always}.", "good")
+
+
+def _at_changes(result: Result, headline: Finding) -> Iterator[Finding]:
+    own, plain = result.scores.change_accuracy, result.baselines["majority"].change_accuracy
+    if headline.tone == "good" and own < plain + CLEARLY:
+        yield Finding(
+            f"That comes from carrying on as the player did. When the player changed action it matched {percent(own)}, "
+            f"and always choosing {_label(result, result.best_single)} would match {percent(plain)}.",
+            "warn",
+        )
+
+
+def _rhythm(result: Result) -> Iterator[Finding]:
+    rate = result.scores.change_rate
+    if result.scores.is_frozen:
+        how = f"{percent(rate)} as often as the player" if rate else "not once"
+        recalls = any(each.follows_actions for each in result.holdout.pupil.derived(result.learner))
+        advice = (
+            "Stop deriving its previous actions, or add variety"
+            if recalls
+            else "Favour rare actions (equalise), or add variety"
+        )
+        yield Finding(f"It mostly repeats itself: it changed action {how}. {advice}.", "warn")
+    elif rate > RESTLESS:
+        yield Finding(f"It is restless: it changed action {rate:.0f} times as often as the player.", "warn")
+    if unanswered := int(result.confusion[:, -1].sum()):
+        yield Finding(f"It had no answer in {percent(unanswered / len(result.chosen))} of the pairs.", "warn")
+
+
+def _more_play(curve: list[CurvePoint] | None, has_rare: bool) -> Iterator[Finding]:
+    if not curve or len(curve) < 3:
+        return
+    *early, _, whole = (point.scores.balanced_accuracy for point in curve)
+    scores = (
+        f"{percent(max(early))} with half of it or less, and {percent(whole)} with all, counting every action alike"
+    )
+    if whole - max(early) >= CLEARLY:
+        yield Finding(f"More play would help: it scored {scores}.")
+    elif max(early) - whole >= NOTABLE:
+        yield Finding(f"It did better with less play, so the player's style may have changed: {scores}.")
+    elif whole < 1 - NOTABLE and not has_rare:
+        yield Finding(
+            "More of the same play is unlikely to help: the second half added little. Have the game record more of "
+            "what the player goes by."
+        )
+
+
+def _rare(result: Result) -> Iterator[Finding]:
+    """By all that the companion learns from, the later play too, since this is advice on what to record."""
+    table = result.holdout.pairs
+    times = np.bincount(
+        table.action.data[table.starts_stretch() & result.holdout.teaches], minlength=len(table.actions)
+    )
+    rare = [code for code in np.argsort(times, kind="stable").tolist() if 0 < times[code] < FEW_TIMES]
+    if rare:
+        first, *others = (_label(result, code) for code in rare)
+        seen = {1: "once", 2: "twice"}.get(int(times[rare[0]]), f"{times[rare[0]]} times")
+        pairs = int(np.count_nonzero(table.action.data[result.holdout.teaches] == rare[0]))
+        held = f" ({count(pairs, 'pair')})" * bool(pairs > times[rare[0]])
+        also = f" Also rare: {listing(others, most=4)}." * bool(others)
+        yield Finding(
+            f"It has seen {first} only {seen}{held}.{also} Record more of {'those' if others else 'that'}.", "warn"
+        )
+
+
+def _mix(result: Result) -> Iterator[Finding]:
+    mixes = {code: result.mix(code) for code in result.order}
+    if never := [_label(result, code) for code, (player, own) in mixes.items() if player and not own]:
+        yield Finding(f"It never chose {listing(never, 'or', most=4)}, which the player did.", "warn")
+    code = max(mixes, key=lambda code: mixes[code][1] - mixes[code][0])
+    if (own := mixes[code][1]) > max(TIMES_AS_OFTEN * (player := mixes[code][0]), player + NOTABLE):
+        yield Finding(f"It chooses {_label(result, code)} too much: {percent(own)}, to the player's {percent(player)}.")
+    misses = result.confusion[:, :-1] * (1 - np.eye(len(result.confusion), dtype=int))
+    done, chosen = divmod(int(misses.argmax()), len(misses))
+    if misses.max() >= NOTABLE * len(result.chosen):
+        yield Finding(f"Its commonest slip is {_label(result, chosen)} where the player did {_label(result, done)}.")
+
+
+def _caveats(result: Result) -> Iterator[Finding]:
+    holdout = result.holdout
+    if any(each.kind == "change" for each in holdout.pupil.derived(result.learner)):
+        yield Finding(
+            "A change in the recording can give away what the player was just doing, so expect less in a game. "
+            "“At a change” is not helped by that.",
+            "muted",
+        )

@@ -1,0 +1,125 @@
+"""Where a companion that has not seen the play differs from the player, in ways that recur."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from mimica.analysis.overruled import overruled
+from mimica.analysis.timeline import Timeline
+from mimica.companion.companion import Companion
+from mimica.data.conditions import rows_where
+from mimica.data.pair_table import PairTable
+from mimica.data.rows import at_most, grouped
+from mimica.data.schema import Column, Ints, Mask
+from mimica.data.values import Label
+from mimica.data.wording import condition_words, count
+from mimica.learners.base import TrainingSet
+from mimica.learners.knn import Neighbours
+from mimica.teaching.never_done import NeverDone, NeverDoneSearch
+from mimica.util.errors import Progress
+
+SLIP = 2
+"""To change action this many pairs early or late, or fewer, is a slip of timing."""
+MOST_KINDS, MOST_WEIGHED, WITNESSES = 12, 8, 10
+MOST_SEARCHED = 5000
+"""How many pairs are searched for what the player never did."""
+
+
+class Mistake(NamedTuple):
+    """The clearest case of one action being chosen where the player did another."""
+
+    rows: Ints
+    """An unbroken run of it."""
+    chosen: str
+    done: str
+    times: int
+    """How many such runs there are."""
+    weight: float
+    never: NeverDone | None = None
+    """If so, its runs are all those in which the companion did what the player never did."""
+
+    @property
+    def row(self) -> int:
+        return int(self.rows[len(self.rows) // 2])
+
+    def words(self, label: Label) -> str:
+        if self.never:
+            return f"never when {condition_words(self.never.condition)}"
+        return f"the player did {label(self.done)}" + f", {count(self.times, 'time')}" * (self.times > 1)
+
+
+def mistakes(
+    companion: Companion, timeline: Timeline, rows: Ints, answers: Column, progress: Progress
+) -> list[Mistake]:
+    """The weightiest first, given the held-out `answers` at some of the latest `rows`.
+
+    Doing what the player never did comes first, since it is the surest mistake and one rule mends it everywhere.
+    Any other kind weighs more the more pairs it spoils, and the surer it is that the player does otherwise in such
+    states.
+    """
+    played, neighbours = timeline.played.take(rows), companion.model("knn")
+    assert isinstance(neighbours, Neighbours)
+    answers = answers.recoded(played.action.feature, answers.feature.values)
+    names, done, chosen = answers.feature.values, played.action.data, answers.data
+    is_wrong = played.teaches() & (chosen >= 0) & (chosen != done)
+    places = np.flatnonzero(is_wrong)
+    is_wrong[places] = ~overruled(companion, companion.prepare_table(timeline.played.take(rows[places])))
+    unheard_of = list(_never_done(neighbours.training, played, rows, answers, is_wrong))
+    kinds = np.where(is_wrong, done * len(names) + chosen, -1).astype(np.int32)
+    runs = grouped(np.flatnonzero(is_wrong), replace(played, action=Column(answers.feature, kinds)).stretch_start)
+    is_slip = _is_done_close_by(played, chosen)
+    by_kind: dict[int, list[Ints]] = {}
+    for run in runs:
+        if len(run) > SLIP or not is_slip[run].all():
+            by_kind.setdefault(int(kinds[run[0]]), []).append(run)
+    found: list[Mistake] = []
+    for own in sorted(by_kind.values(), key=lambda own: -sum(map(len, own)))[:MOST_KINDS]:
+        progress("Looking for mistakes", len(found) / MOST_KINDS)
+        its, players = names[chosen[own[0][0]]], names[done[own[0][0]]]
+        longest = [Mistake(rows[run], its, players, len(own), 0) for run in sorted(own, key=len, reverse=True)]
+        sureness, best = max(
+            ((_sureness(each, companion, timeline, neighbours), each) for each in longest[:MOST_WEIGHED]),
+            key=lambda each: each[0] * np.sqrt(len(each[1].rows)),
+        )
+        found.append(best._replace(weight=sureness * float(np.sqrt(sum(map(len, own))))))
+    taken = {row for each in unheard_of for row in each.rows.tolist()}
+    others = sorted((each for each in found if each.row not in taken), key=lambda each: (each.times < 2, -each.weight))
+    return [*sorted(unheard_of, key=lambda each: -each.weight), *others]
+
+
+def _never_done(
+    training: TrainingSet, played: PairTable, rows: Ints, answers: Column, is_wrong: Mask
+) -> Iterator[Mistake]:
+    """For each action, its wrong answers under the surest value that rules it out, such as a move into a wall."""
+    sample = at_most(np.flatnonzero(~training.reinforcement), MOST_SEARCHED)
+    for places in sorted(grouped(np.flatnonzero(is_wrong), answers.data), key=len, reverse=True)[:MOST_KINDS]:
+        action, states = str(answers.value(places[0])), played.take(places)
+        for never in NeverDoneSearch(training, sample, action).by_value():
+            if runs := grouped(places[rows_where([never.condition], states)], played.stretch_start):
+                run = max(runs, key=len)
+                yield Mistake(rows[run], action, played.action_at(run[0]), len(runs), sum(map(len, runs)), never)
+                break
+
+
+def _is_done_close_by(played: PairTable, chosen: Ints) -> Mask:
+    """The rows where the same agent took the `chosen` action within `SLIP` pairs before or after."""
+    found, before = np.zeros(len(played), bool), np.arange(len(played))
+    for _ in range(SLIP):
+        before = np.where(before < 0, -1, played.previous[before])
+        later = np.flatnonzero(before >= 0)
+        found[later] |= played.action.data[before[later]] == chosen[later]
+        found[before[later]] |= played.action.data[later] == chosen[before[later]]
+    return found
+
+
+def _sureness(mistake: Mistake, companion: Companion, timeline: Timeline, neighbours: Neighbours) -> float:
+    """From 0 to 1: how far the player's most similar other stretches side with the player here."""
+    evidence = replace(neighbours, k=WITNESSES + 1, by_stretch=True).decide(
+        companion.prepare_state(timeline.state(mistake.row))
+    )
+    own = companion.recorded.stretch_start[min(timeline.pair_number(mistake.row) or 0, companion.pair_count - 1)]
+    is_other = neighbours.training.stretch[evidence.training] != own
+    others = [action for action, counts in zip(evidence.actions, is_other, strict=True) if counts]
+    return (1 + (others.count(mistake.done) - others.count(mistake.chosen)) / max(len(others), 1)) / 2

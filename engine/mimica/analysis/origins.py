@@ -1,0 +1,50 @@
+"""Where a decision was learned: the pairs behind it, by stretch of play."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mimica.companion.companion import Companion
+from mimica.data.decision import Decision
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    action: str | None
+    """The answer, or where no pair here speaks for that, the learner's own choice."""
+    rows: Ints
+    """Among the companion's recorded pairs."""
+    reinforcement: int
+    """How many reinforcement pairs speak for it too."""
+    recorded: PairTable
+
+    @cached_property
+    def _by_stretch(self) -> tuple[Ints, Ints, Ints]:
+        """The rows by stretch, and where each stretch's begin and end. The stretch with the most comes first."""
+        rows = self.rows[np.argsort(self.recorded.stretch_start[self.rows], kind="stable")]
+        edges = np.flatnonzero(np.diff(self.recorded.stretch_start[rows], prepend=-1, append=-1))
+        order = np.argsort(-np.diff(edges), kind="stable")
+        return rows, edges[:-1][order], edges[1:][order]
+
+    @property
+    def firsts(self) -> Ints:
+        """Its first row in each stretch."""
+        rows, starts, _ = self._by_stretch
+        return rows[starts]
+
+    def stretch(self, place: int) -> Ints:
+        rows, starts, ends = self._by_stretch
+        return rows[starts[place] : ends[place]]
+
+
+def origin(decision: Decision, companion: Companion) -> Origin:
+    evidence, named = decision.evidence, decision.directives
+    action, rows = None, np.array([], int)
+    for action in filter(None, (decision.undirected if named else decision.action, evidence.action)):
+        if len(rows := evidence.taught_by(action)):
+            break
+    played = rows[rows < companion.pair_count]
+    return Origin(action, played, len(rows) - len(played), companion.recorded)

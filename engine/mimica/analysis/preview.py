@@ -1,0 +1,252 @@
+"""What a change would do to the past, worked out by the very companion that it would make."""
+
+import dataclasses
+import operator
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from mimica.analysis.checks import why_broken
+from mimica.analysis.held_out import HeldOutCompanions
+from mimica.analysis.lost_actions import lost_actions
+from mimica.analysis.timeline import Timeline
+from mimica.companion.companion import Companion
+from mimica.data.conditions import OneOf, rows_where
+from mimica.data.events import Directive, Rule, Teaching, Verdict
+from mimica.data.pair_table import PairTable
+from mimica.data.rows import at_most
+from mimica.data.schema import Feature, Ints, Kind, Mask
+from mimica.data.wording import count
+from mimica.teaching.condition_parser import Search
+from mimica.util.errors import Progress, silent
+
+MOST_DECISIONS = 3000
+_NOWHERE = (OneOf(""),)
+"""A scope that no state is in, since it has no value to match."""
+MOST_PLAYED = 2000
+UNASKED = -2
+
+Switch = tuple[str | None, str | None]
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Effect:
+    rows: Ints
+    """The moments at which the answer changes."""
+    asked: int
+    total: int
+    """More than `asked` where the past is too long to go through, and an even sample stands for it."""
+    switches: list[tuple[Switch, int]]
+    """How often each answer gives way to each other, the commonest first."""
+    overturned: list[Verdict]
+    """They would no longer hold in their own states."""
+    narrowed: list[Verdict]
+    """They would still hold there, but in less of their scopes."""
+    in_play: tuple[int, int] | None = None
+    """If habits make it another number: how many answers change as it plays the recording through, of how many."""
+    pauses: bool = False
+    """The change is a pause rule, and `rows` are where it would have paused a game."""
+    more_like: int = 0
+    less_like: int = 0
+    """Of the player's pairs among `rows`: where the answer becomes the player's, and where it stops being so."""
+    is_held_out: bool = False
+    """Each recorded pair was answered by a companion that did not learn from it."""
+    lost: Sequence[str] = ()
+    """The actions that it would no longer choose anywhere."""
+
+    @property
+    def likeness_words(self) -> str:
+        if not (self.more_like or self.less_like):
+            return ""
+        more = "On play it has not seen: more" if self.is_held_out else "More"
+        return f"{more} like the player in {self.more_like:,}, less in {self.less_like:,}."
+
+    @property
+    def among(self) -> str:
+        sampled = "" if self.asked == self.total else f", sampled from {self.total:,},"
+        if self.pauses:
+            return f"{'time' if len(self.rows) == 1 else 'times'} it would have paused in this recording"
+        return f"of {count(self.asked, 'past decision')}{sampled} {'changes' if len(self.rows) == 1 else 'change'}"
+
+    @property
+    def in_play_words(self) -> str:
+        if self.in_play is None:
+            return ""
+        return "Playing the recording through, with its habits, {:,} of {:,} change.".format(*self.in_play)
+
+    @property
+    def headline(self) -> str:
+        return f"{len(self.rows):,} {self.among}"
+
+
+class Previewer:
+    """Keeps what stays the same while one draft is edited. Only the moments where an answer could change are asked."""
+
+    def __init__(
+        self, companion: Companion, timeline: Timeline, learner: str, held_out: HeldOutCompanions | None = None
+    ) -> None:
+        """With `held_out`, each recorded pair is answered by the companion that did not learn from it."""
+        self.companion, self.timeline, self.learner, self.held_out = companion, timeline, learner, held_out
+        self._rows = np.array([], int)
+        self._actions = Feature("action", Kind.CATEGORY)
+        """Every answer so far, so that those of two companions have the same codes."""
+        self._before: Ints | None = None
+        self._played: list[str | None] = []
+        self._unreached: tuple[Teaching, Companion, Ints, Ints] | None = None
+
+    def effect(
+        self, change: Teaching, progress: Progress = silent, meanwhile: Callable[[Effect], object] = lambda _: None
+    ) -> Effect:
+        """`meanwhile` is given all but `in_play` and `lost`, which take longer than the rest."""
+        if isinstance(change, Rule) and change.kind == "pause":
+            total = len(self.timeline)
+            return Effect(pauses(change, self.timeline.played), total, total, [], [], [], pauses=True)
+        if self._before is None:
+            self._rows = affordable_rows(self.timeline, self.companion.row_budget(self.learner, progress))
+            self._before = np.full(len(self._rows), UNASKED, np.int32)
+        after, places, answers = self._after(change, progress)
+        unasked = places[self._before[places] == UNASKED]
+        self._before[unasked] = self._answers(self.companion, unasked, progress)
+        differ = np.flatnonzero(answers != (before := self._before[places]))
+        switches = switches_between(before[differ], answers[differ], self._actions)
+        overturned = [
+            verdict
+            for verdict in after.verdicts
+            if verdict.id != change.id
+            and why_broken(verdict, after, [self.learner])
+            and not why_broken(verdict, self.companion, [self.learner])
+        ]
+        rows = self._rows[places[differ]]
+        narrowed = [v for v in self.companion.verdicts if v not in overturned and self._narrows(change, v, rows)]
+        done = self.timeline.played.action.take(rows).coerced(self._actions).data
+        by_player = self.timeline.played.teaches()[rows]
+        more, less = (int(np.count_nonzero(by_player & (each[differ] == done))) for each in (answers, before))
+        effect = Effect(
+            rows,
+            len(self._rows),
+            len(self.timeline),
+            switches,
+            overturned,
+            narrowed,
+            more_like=more,
+            less_like=less,
+            is_held_out=bool(self.held_out),
+        )
+        meanwhile(effect)
+        losing = (action for (action, _), _ in switches if action is not None)
+        lost = lost_actions(losing, self.companion, after, self.timeline, self.learner, self._rows, progress)
+        return dataclasses.replace(effect, lost=lost, in_play=self._in_play(after, rows))
+
+    def _in_play(self, after: Companion, changed: Ints) -> tuple[int, int] | None:
+        """A recorded state is asked alone, and habits act only in a run of them. A live decision has its own memory."""
+        habits = self.companion.habits(self.learner), after.habits(self.learner)
+        if self.held_out or len(self.timeline.decision_rows) or len(self._rows) < len(self.timeline) or not any(habits):
+            return None
+        pairs = self.timeline.played.take(slice(min(MOST_PLAYED, len(self._rows))))
+        self._played = self._played or self.companion.play(pairs, self.learner)
+        differing = sum(map(operator.ne, self._played, after.play(pairs, self.learner)))
+        is_news = differing != np.count_nonzero(changed < len(pairs))
+        return (differing, len(pairs)) if is_news else None
+
+    def _after(self, change: Teaching, progress: Progress) -> tuple[Companion, Ints, Ints]:
+        """The companion, the places among the rows where it could answer otherwise, and its answers there."""
+        if not isinstance(change, Verdict):
+            after, places = self.companion.with_change(change), np.arange(len(self._rows))
+            after.model(self.learner, progress)
+            if isinstance(change, Rule):
+                edited = [rule for rule in self.companion.config.rules if rule.id == change.replaces]
+                places = np.flatnonzero(self._reached(after, [change]) | self._reached(self.companion, edited))
+            return after, places, self._answers(after, places, progress)
+        # What its reinforcement pair sways is worked out once, whatever its reach.
+        unreaching = replace(change, scope=_NOWHERE, unless=(), stand_in=())
+        if self._unreached is None or self._unreached[0] != unreaching:
+            base = self.companion.with_change(unreaching)
+            swayed: Ints = np.flatnonzero(self._swayed(base, change) | self._reached(base, [unreaching]))
+            self._unreached = unreaching, base, swayed, self._answers(base, swayed, progress)
+        _, base, swayed, answers_there = self._unreached
+        after, answers = (
+            base.with_config(self.companion.config.with_change(change)),
+            np.full(len(self._rows), UNASKED, np.int32),
+        )
+        answers[swayed] = answers_there
+        reached = np.flatnonzero(self._reached(after, [change]))
+        answers[reached] = self._answers(after, reached, progress)
+        return after, (places := np.flatnonzero(answers != UNASKED)), answers[places]
+
+    def _reached(self, companion: Companion, directives: Sequence[Directive]) -> Mask:
+        asked = self.timeline.described(companion, self.learner)
+        # A live decision keeps what it recalled at the time, and a late `did` makes the columns say otherwise.
+        mask = self.timeline.is_decision[self._rows] if self.timeline.derived else np.zeros(len(self._rows), bool)
+        for directive in directives:
+            mask[companion.reach(directive, asked if len(mask) == len(asked) else asked.picked(self._rows))] = True
+        return mask
+
+    def _swayed(self, reinforced: Companion, verdict: Verdict) -> Mask:
+        """The rows whose answers the verdict's reinforcement pair may change."""
+        mask, model = np.full(len(self.timeline), bool(verdict.wanted)), self.companion.model(self.learner)
+        if verdict.wanted and self.held_out and not reinforced.variety(self.learner):
+            mask[self._steady_held_out(self.held_out, self.held_out.keeping_up(reinforced))] = False
+        elif verdict.wanted and not reinforced.variety(self.learner):
+            steady = model.training.row[~model.swayed_in(reinforced.model(self.learner))]
+            mask[self.timeline.pair_rows[steady[steady < self.companion.pair_count]]] = False
+        return mask if len(mask) == len(self._rows) else mask[self._rows]
+
+    def _steady_held_out(self, before: HeldOutCompanions, after: HeldOutCompanions) -> Ints:
+        """The recorded pairs at which the held-out companion's model keeps its order of the actions."""
+        rows, steady = self.timeline.pair_rows, [self.timeline.pair_rows[:0]]
+        pairs = self.companion.prepare_table(self.timeline.described(self.companion, self.learner), self.learner)
+        for block, places in before.split(self.timeline, rows):
+            old, new = (each.of_block(block).model(self.learner) for each in (before, after))
+            own, is_swayed = pairs.picked(rows[places]), np.zeros(len(places), bool)
+            for region in old.swayed_where(new):
+                is_swayed |= rows_where(region, own)
+            steady.append(rows[places[~is_swayed]])
+        return np.concatenate(steady)
+
+    def _answers(self, companion: Companion, places: Ints, progress: Progress) -> Ints:
+        rows = self._rows[places]
+        if self.held_out:
+            answers = self.held_out.keeping_up(companion).answers(self.timeline, self.learner, rows, progress)
+        else:
+            answers = self.timeline.answers_in_turn(companion, self.learner, rows, progress)
+        answers = answers.recoded(self._actions, answers.feature.values)
+        self._actions = answers.feature
+        return answers.data
+
+    def _answering(self, row: int) -> Companion:
+        return self.held_out.at(self.timeline, row) if self.held_out else self.companion
+
+    def _narrows(self, change: Teaching, verdict: Verdict, changed: Ints) -> bool:
+        only_bars_the_same = isinstance(change, Verdict) and change.barred == verdict.barred and not verdict.wanted
+        if only_bars_the_same or not isinstance(change, Verdict | Rule):
+            return False
+        within = changed[verdict.reach.mask(self.companion.prepare_table(self.timeline.played.picked(changed)))]
+        decisions = (self.timeline.decide(self._answering(row), self.learner, row) for row in within[:5].tolist())
+        return any(verdict in decision.directives for decision in decisions)
+
+
+def switches_between(before: Ints, after: Ints, actions: Feature) -> list[tuple[Switch, int]]:
+    """The commonest first. Of two that are as common, the one that happens first."""
+    names = [None, *actions.values]
+    keys = (before + 1) * len(names) + after + 1
+    counts, first = np.bincount(keys), np.full(len(names) ** 2, len(keys))
+    np.minimum.at(first, keys, np.arange(len(keys)))
+    found = sorted(np.flatnonzero(counts).tolist(), key=lambda key: (-counts[key], first[key]))
+    return [((names[key // len(names)], names[key % len(names)]), int(counts[key])) for key in found]
+
+
+def pauses(rule: Rule, played: PairTable) -> Ints:
+    """The rows where a pause rule comes true."""
+    true = Search(None if rule.action is None else (rule.action,), rule.when).mask(played)
+    return np.flatnonzero(played.comes_true(true))
+
+
+def affordable_rows(timeline: Timeline, most: int) -> Ints:
+    """Every row, or if they would take too long, a sample. A live decision costs more than a pair.
+
+    Both are sampled at one rate, or a share of the sample would not be a share of the recording.
+    """
+    rate = min(most / max(len(timeline), 1), MOST_DECISIONS / max(len(timeline.decision_rows), 1))
+    decisions, pairs = (at_most(rows, round(rate * len(rows))) for rows in (timeline.decision_rows, timeline.pair_rows))
+    return np.sort(np.concatenate([decisions, pairs]), kind="stable") if len(decisions) else pairs

@@ -1,0 +1,237 @@
+"""The few decisions that are most worth a designer's look."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from mimica.analysis.held_out import HeldOutCompanions
+from mimica.analysis.mistakes import mistakes
+from mimica.analysis.timeline import Timeline
+from mimica.companion.companion import Companion
+from mimica.data.decision import Decision
+from mimica.data.events import Verdict
+from mimica.data.pair_table import Mark, PairTable
+from mimica.data.schema import Ints
+from mimica.data.values import State
+from mimica.data.wording import is_waiting, listing, value_words
+from mimica.learners import ALWAYS_TRAINED
+from mimica.learners.knn import Neighbours
+from mimica.util.errors import Progress, silent
+
+REASONS = ("no answer", "too long", "flicker", "unlike", "tie", "disagree")
+"""After any mistakes, the list takes the strongest of each in turn."""
+MISTAKE = "mistake"
+LENGTH, LEADING_MISTAKES = 10, 6
+ENOUGH_DECISIONS, MOST_DECISIONS = 50, 20_000
+FEWEST_LOOKED_AT, MOST_LOOKED_AT = 45, 240
+TIMES_USUAL, FEWEST_RUNNING = 4, 5
+FLICKERS, BRIEF = 4, 2
+FAR, YARDSTICKS = 1.5, 60
+
+
+class Item(NamedTuple):
+    row: int
+    action: str | None
+    reason: str
+    words: str
+    strength: float
+    rows: Ints
+    """The whole stretch."""
+    alike: int = 0
+    """How many more stretches have this action and this reason."""
+
+
+def review(
+    companion: Companion,
+    timeline: Timeline,
+    learner: str,
+    progress: Progress = silent,
+    held_out: HeldOutCompanions | None = None,
+) -> list[Item]:
+    """Recorded pairs are answered by the companion's `held_out` companions."""
+    if not len(companion.model(learner, progress).training) or not len(timeline):
+        return []
+    groups: dict[tuple[str, str | None], list[Item]] = defaultdict(list)
+    judged = {timeline.judged_row(verdict): verdict for verdict in companion.verdicts}
+    approved, reviewer = set(), _Reviewer(held_out or HeldOutCompanions(companion), timeline, learner, progress)
+    for item in reviewer.items():
+        verdicts = [judged[row] for row in judged.keys() & set(item.rows.tolist())]
+        if any(verdict.verdict == "approve" for verdict in verdicts):
+            approved.add((item.reason, item.action))
+        elif not verdicts:
+            groups[item.reason, item.action].append(item)
+    best = [
+        max(items, key=lambda item: item.strength)._replace(alike=len(items) - 1)
+        for group, items in groups.items()
+        if group not in approved
+    ]
+    by_reason = (sorted((i for i in best if i.reason == reason), key=lambda i: -i.strength) for reason in REASONS)
+    wrong = reviewer.mistakes(judged)
+    taken = {row for item in wrong[:LEADING_MISTAKES] for row in item.rows.tolist()}
+    odd = [item for turn in itertools.zip_longest(*by_reason) for item in turn if item and item.row not in taken]
+    listed = {item.row for item in odd}
+    spare = [item for item in wrong[LEADING_MISTAKES:] if item.row not in listed]
+    return [*wrong[:LEADING_MISTAKES], *odd, *spare][:LENGTH]
+
+
+class _Reviewer:
+    """It goes through what companions did in a game, or failing that, what one would do in the recording."""
+
+    def __init__(self, held_out: HeldOutCompanions, timeline: Timeline, learner: str, progress: Progress) -> None:
+        self._held_out, self._moments, self._learner, self._progress = held_out, timeline, learner, progress
+        self._companion = companion = held_out.companion
+        neighbours = companion.model("knn", progress)
+        assert isinstance(neighbours, Neighbours)
+        self._neighbours = neighbours
+        self._is_of_a_game = len(timeline.decision_rows) >= ENOUGH_DECISIONS
+        if self._is_of_a_game:
+            self._rows = timeline.decision_rows[-MOST_DECISIONS:]
+            self._acts = timeline.played.take(self._rows)
+        else:
+            self._rows = np.arange(len(timeline))[-min(companion.row_budget(learner), MOST_DECISIONS) :]
+            answers = held_out.answers(timeline, learner, self._rows, progress)
+            self._acts = replace(timeline.played.take(self._rows), action=answers)
+
+    def mistakes(self, judged: dict[int | None, Verdict]) -> list[Item]:
+        """One for each action that it chooses where the player did another, unless the designer has approved that."""
+        if self._is_of_a_game:
+            return []
+        timeline, label = self._moments, self._companion.label
+        approved = {
+            (v.action, timeline.action(r)) for r, v in judged.items() if r is not None and v.verdict == "approve"
+        }
+        return [
+            Item(
+                each.row,
+                each.chosen,
+                MISTAKE,
+                each.words(label),
+                each.weight,
+                each.rows,
+                each.times - 1,
+            )
+            for each in mistakes(self._companion, timeline, self._rows, self._acts.action, self._progress)
+            if (each.chosen, each.done) not in approved
+        ]
+
+    def items(self) -> Iterator[Item]:
+        stretches, usual = _stretches(self._acts), self._usual_lengths()
+        most = min(MOST_LOOKED_AT, max(self._neighbours.row_budget // 8, FEWEST_LOOKED_AT))
+        flickers = list(self._flickers(stretches))
+        longest = sorted(range(len(stretches)), key=lambda place: -len(stretches[place]))[: most // 3]
+        spread = np.linspace(0, len(stretches) - 1, most - len(longest)).astype(int).tolist()
+        in_flicker = set(itertools.chain(*(item.rows.tolist() for item in flickers)))
+        yield from (item for item in flickers[: most // 3] if self._still(item.row, item.action))
+        far = self._far()
+        for turn, place in enumerate(dict.fromkeys(longest + spread)):
+            self._progress("Looking for decisions to review", turn / most)
+            rows, action = self._rows[stretches[place]], self._action(stretches[place][0])
+            row = int(rows[len(rows) // 2])
+            if row not in in_flicker and (decision := self._still(row, action)):
+                found = self._by_length(action, len(rows), usual) or self._by_state(decision, row, len(rows), far)
+                yield from [Item(row, action, *found, rows)] if found else []
+
+    def _action(self, place: int) -> str | None:
+        return None if self._acts.action.data[place] < 0 else self._acts.action_at(place)
+
+    def _still(self, row: int, action: str | None) -> Decision | None:
+        """Unless it has since been mended, or the answer is one that the designer named there."""
+        if self._is_of_a_game:
+            decision = self._moments.decide(self._companion, self._learner, row)
+        else:
+            decision = self._held_out.decide(self._moments, self._learner, row)
+        named = decision.resolution.named_by
+        is_settled = named and not named.stands_in and not named.is_own
+        return decision if decision.action == action and not is_settled else None
+
+    def _usual_lengths(self) -> dict[str | None, float]:
+        """How long is too long. Waiting is held against the player's longest wait, and the rest against any stretch."""
+        played = self._companion.recorded
+        starts = np.flatnonzero(played.starts_stretch() & ~played.marked(Mark.COMPANION))
+        lengths = np.bincount(played.stretch_start)[starts] if len(starts) else np.ones(1)
+        usual: dict[str | None, float] = {None: max(TIMES_USUAL * float(np.median(lengths)), FEWEST_RUNNING)}
+        for code, action in enumerate(played.actions):
+            if is_waiting(action, self._companion.label, self._companion.settings.idle):
+                usual[action] = max(lengths[played.action.data[starts] == code].max(initial=0) + 1.0, usual[None])
+        return usual
+
+    def _by_length(
+        self, action: str | None, length: int, usual: dict[str | None, float]
+    ) -> tuple[str, str, float] | None:
+        if action is None:
+            return "no answer", "it had no answer", length
+        too_long = usual.get(action, usual[None])
+        return ("too long", f"same choice {length:,} times running", length / too_long) if length >= too_long else None
+
+    def _by_state(self, decision: Decision, row: int, length: int, far: float) -> tuple[str, str, float] | None:
+        label = self._companion.label
+        distance, nearest = self._nearest(decision.state, self._moments.pair_number(row))
+        if far < distance < np.inf:
+            shares = self._neighbours.distance.shares(decision.state, np.array([nearest]))[0]
+            name = self._neighbours.training.pairs.columns[int(shares.argmax())].name
+            return "unlike", f"unlike any shown: {name} is {value_words(decision.state.get(name))}", distance
+        if decision.evidence.tied and not decision.overruled:
+            return "tie", f"a tie with {listing(list(map(label, decision.evidence.tied)), most=2)}", length
+        if not self._moments.is_decision[row]:
+            # At a pair, the player's own action is a better witness than another learner's.
+            return None
+        decisions = (
+            self._moments.decide(self._companion.components(self._learner), name, row)
+            for name in ALWAYS_TRAINED
+            if name != self._learner
+        )
+        # An approval makes them all agree, and would hide which group it was given in.
+        was_judged = decision.resolution.named_by and decision.resolution.named_by.is_own
+        others = [each.unaided if was_judged else each.action for each in decisions]
+        against = [action for action in others if action not in (None, decision.action)]
+        if not against:
+            return None
+        return "disagree", "learners disagree", len(against) + length / (length + 1)
+
+    def _nearest(self, state: State, pair: int | None) -> tuple[float, int]:
+        """A recorded pair is measured against the other stretches, since it is bound to be like its own."""
+        is_recorded = pair is not None and pair < self._companion.pair_count
+        return self._neighbours.closest_outside(
+            state, int(self._companion.recorded.stretch_start[pair or 0]) if is_recorded else None
+        )
+
+    def _far(self) -> float:
+        """Well beyond how far the player's own moments lie from one another."""
+        training = self._neighbours.training
+        places = np.unique(np.linspace(0, len(training) - 1, YARDSTICKS).astype(int)).tolist()
+        gaps = np.array([self._nearest(training.pairs.state(place), int(training.row[place]))[0] for place in places])
+        return FAR * float(np.quantile(gaps, 0.95, method="higher"))
+
+    def _flickers(self, stretches: list[Ints]) -> Iterator[Item]:
+        """Brief stretches of one agent that go back and forth between two actions, the longest runs first."""
+        acts, runs, label = self._acts, [[0]], self._companion.label
+        codes = [int(acts.action.data[stretch[0]]) for stretch in stretches]
+        for place in range(1, len(stretches)):
+            run, follows = runs[-1], acts.previous[stretches[place][0]] == stretches[place - 1][-1]
+            if (
+                not follows
+                or max(len(stretches[place]), len(stretches[place - 1])) > BRIEF
+                or min(codes[place - 1 : place + 1]) < 0
+            ):
+                runs.append([place])
+            elif len(run) < 2 or codes[place] == codes[run[-2]]:
+                run.append(place)
+            else:
+                runs.append([place - 1, place])
+        for run in sorted((run for run in runs if len(run) > FLICKERS), key=len, reverse=True):
+            places = np.concatenate([stretches[place] for place in run])
+            rows, (action, other) = self._rows[places], (self._action(stretches[place][0]) for place in run[1:3])
+            done = [self._moments.action(row) for row in rows.tolist()]
+            if self._moments.is_decision[rows[0]] or done != [self._action(place) for place in places.tolist()]:
+                words = f"flickers with {label(str(other))}, {len(run) - 1:,} times"
+                yield Item(int(self._rows[stretches[run[1]][0]]), action, "flicker", words, len(run), rows)
+
+
+def _stretches(pairs: PairTable) -> list[Ints]:
+    """The rows of each, agent by agent and in order."""
+    order = np.lexsort((pairs.stretch_start, pairs.lane))
+    return np.split(order, np.flatnonzero(np.diff(pairs.stretch_start[order])) + 1)

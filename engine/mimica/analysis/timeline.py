@@ -1,0 +1,282 @@
+"""A session's rows: pairs and live decisions in the order they happened, then the reinforcement pairs."""
+
+import itertools
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mimica.companion.companion import Companion
+from mimica.companion.models import reinforcement_pairs
+from mimica.data.append_buffer import AppendBuffers
+from mimica.data.apply_mapping import apply_names
+from mimica.data.column_mapping import ColumnMapping
+from mimica.data.decision import Decision
+from mimica.data.derived import DerivedFeature, with_derived
+from mimica.data.entity_ids import KeyedById
+from mimica.data.events import Verdict
+from mimica.data.kinds import settled
+from mimica.data.labels import Labels
+from mimica.data.pair_table import Mark, Pair, PairTable
+from mimica.data.play_events import DecisionRecord
+from mimica.data.schema import Column, Ints, Mask, join_columns
+from mimica.data.values import State
+from mimica.data.views import Reordered
+from mimica.data.wording import clock, is_waiting
+from mimica.learners import DEFAULT_LEARNER, LEARNERS
+from mimica.session.decisions import Decisions
+from mimica.session.history import History, LogSpan
+from mimica.session.scenes import Scenes
+from mimica.util.errors import Progress
+
+BLOCK = 16384
+SLICES = 20
+NO_ROW = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """Rows are only ever added to `played`, so a row there means the same moment for as long as it is open."""
+
+    played: PairTable
+    """A decision with no answer has a missing action."""
+    pairs: PairTable
+    """`played`, and after it the reinforcement pairs."""
+    reinforcing: Sequence[Verdict]
+    pair_rows: Ints
+    decision_rows: Ints
+    decisions: Decisions
+    deeds: Mapping[int, str]
+    scenes: Scenes
+    logs: Sequence[LogSpan]
+    mapping: ColumnMapping
+    label: Labels
+    derived: tuple[DerivedFeature, ...]
+    done: dict[int, str]
+    """By row: what a companion went on to do, if a derived feature may need that."""
+    idle: str | None
+
+    def __len__(self) -> int:
+        return len(self.played)
+
+    @cached_property
+    def is_decision(self) -> Mask:
+        mask = np.zeros(len(self.pairs), bool)
+        mask[self.decision_rows] = True
+        return mask
+
+    @cached_property
+    def pair_totals(self) -> Ints:
+        """Recorded pairs, by action."""
+        return np.bincount(self.played.action.at(self.pair_rows), minlength=len(self.played.actions))
+
+    def warm_up(self) -> None:
+        """Work out what a window will want at once, which takes a while on a large log."""
+        _ = self.pairs.previous, self.played.lanes, self.is_idle, self.pair_totals
+        for column in self.played.columns:
+            _ = column.limits if column.is_number else None
+
+    @cached_property
+    def is_idle(self) -> Mask:
+        """The rows of `played` with waiting for an action, or no answer."""
+        action = self.played.action
+        waits = (is_waiting(name, self.label, self.idle) for name in action.feature.values)
+        return action.looked_up(waits, True, np.bool_)
+
+    def decided(self, row: int) -> DecisionRecord | None:
+        return self.decisions[int(np.searchsorted(self.decision_rows, row))] if self.is_decision[row] else None
+
+    def answers(self, companion: Companion, learner: str, rows: Ints) -> Column:
+        """What a companion does at these rows. A live decision keeps its `allowed`, and what its habits remembered."""
+        habits, draws, changes = companion.habits(learner), companion.variety(learner), []
+        turns = np.searchsorted(self.pair_rows, rows) if draws else None
+        actions = companion.answers(self.described(companion, learner).picked(rows), learner, turns)
+        for place in np.flatnonzero(self.is_decision[rows]).tolist():
+            decided, plain = self.decided(int(rows[place])), actions.feature.value(actions.cell(place))
+            assert decided and isinstance(plain, str | None)
+            withheld = decided.allowed is not None and plain not in decided.allowed
+            if withheld or draws or decided.derived or (decided.memory and habits.may_change(plain, decided.memory)):
+                changes.append((place, self.decide(companion, learner, int(rows[place])).action))
+        return actions.overwritten(changes)
+
+    def described(self, companion: Companion, learner: str) -> PairTable:
+        """`played`, with any derived feature that only this companion and learner use, such as after a draft."""
+        lacking = tuple(each for each in companion.derived(learner) if each.name not in self.played.by_name)
+        if lacking and lacking not in self._described:
+            self._described[lacking] = _with_history(self.played, lacking, self.label, self.done)
+        return self._described[lacking] if lacking else self.played
+
+    @cached_property
+    def _described(self) -> dict[tuple[DerivedFeature, ...], PairTable]:
+        return {}
+
+    def answers_in_turn(self, companion: Companion, learner: str, rows: Ints, progress: Progress) -> Column:
+        """As `answers`, in slices between which it can be cancelled."""
+        parts, answers = np.array_split(rows, SLICES * len(rows) // companion.row_budget(learner, progress) + 1), []
+        for place, part in enumerate(parts):
+            progress("Asking the companion", place / len(parts))
+            answers.append(self.answers(companion, learner, part))
+        return join_columns(answers)
+
+    def decide(self, companion: Companion, learner: str, row: int, edits: State | None = None) -> Decision:
+        state = self._state_as_sent(row) | (edits or {})
+        if row < len(self) and (pairs := self.described(companion, learner)) is not self.played:
+            state = pairs.state(row) | state
+        if decided := self.decided(row):
+            return companion.decide_again(decided, learner, state)
+        return companion.decide(state, learner, turn=self.pair_number(row) or 0)
+
+    def pair_number(self, row: int) -> int | None:
+        """The row by the command line's count, which leaves decisions out."""
+        return None if row >= len(self) or self.is_decision[row] else int(np.searchsorted(self.pair_rows, row))
+
+    def log_of(self, pair: int) -> str | None:
+        return next((span.name for span in self.logs if span.first <= pair < span.end), None)
+
+    def verdict_of(self, row: int) -> Verdict | None:
+        """The verdict that made the pair at `row`."""
+        return self.reinforcing[row - len(self)] if row >= len(self) else None
+
+    def state(self, row: int) -> State:
+        """In the features' own kinds, but for any value of an ask that its feature has no place for."""
+        sent = self._state_as_sent(row)
+        if not self.is_decision[row]:
+            return sent
+        return sent | {name: value for name, value in self.pairs.coerce_state(sent).items() if value is not None}
+
+    def _state_as_sent(self, row: int) -> State:
+        if (decided := self.decided(row)) is None:
+            return self.pairs.state(row)
+        woven = {each.name: self.pairs.by_name[each.name].value(row) for each in self.derived}
+        return (
+            dict.fromkeys(self.pairs.by_name)
+            | woven
+            | self.mapping.named(decided.state | self.label.recalled(decided.derived))
+        )
+
+    def action(self, row: int) -> str | None:
+        return None if self.pairs.action.data[row] < 0 else self.pairs.action_at(row)
+
+    def name(self, row: int) -> str:
+        if row >= len(self):
+            return "reinforcement"
+        decided = self.decided(row)
+        return f"decision {decided.number:,}" if decided else f"pair {self.pair_number(row):,}"
+
+    def when(self, row: int) -> str:
+        return clock(self.pairs.t[row]) if math.isfinite(self.pairs.t[row]) else self.name(row)
+
+    def when_briefly(self, row: int) -> str:
+        return self.when(row).removeprefix("pair ").replace("decision", "◆")
+
+    def judged_row(self, verdict: Verdict) -> int | None:
+        """Where a verdict was given."""
+        return self.row_of(verdict.row, verdict.decision)
+
+    def row_of(self, pair: int | None, decision: int | None) -> int | None:
+        if decision is not None and (place := self.decisions.place_of(decision)) is not None:
+            return int(self.decision_rows[place])
+        return int(self.pair_rows[pair]) if pair is not None and pair < len(self.pair_rows) else None
+
+    def reinforcement_row(self, verdict: int) -> int:
+        return next((len(self) + place for place, made in enumerate(self.reinforcing) if made.id == verdict), NO_ROW)
+
+    def rows_of(self, training: Ints, companion: Companion) -> Ints:
+        """From a companion's own rows. A reinforcement pair whose verdict has since been undone has `NO_ROW`."""
+        taught = np.array([self.reinforcement_row(verdict.id) for verdict in companion.reinforcing], int)
+        rows, is_taught = np.empty(len(training), int), training >= companion.pair_count
+        rows[is_taught] = taught[training[is_taught] - companion.pair_count]
+        rows[~is_taught] = self.pair_rows[training[~is_taught]]
+        return rows
+
+
+class TimelineBuilder:
+    """Turns each decision into columns once, however often the rows are asked for."""
+
+    def __init__(self) -> None:
+        self._asked, self._at = PairTable.empty(), np.array([], int)
+        self._last_number, self._rooms = 0, AppendBuffers()
+        self._keyed: list[tuple[int, KeyedById]] = []
+        self._derived: dict[str, None] = {}
+        self._learners: dict[str, None] = {}
+
+    def learners(self, history: History) -> list[str]:
+        """Those that a game has asked for by name."""
+        self._take_in(history)
+        return [learner for learner in self._learners if learner in LEARNERS]
+
+    def build(self, companion: Companion, history: History, used: Iterable[DerivedFeature]) -> Timeline:
+        """With these derived features, and any that a decision was made with."""
+        recorded, decisions = companion.recorded, history.decisions
+        self._take_in(history)
+        decision_rows = self._at + np.arange(len(self._at))
+        is_pair = np.ones(len(recorded) + len(decision_rows), bool)
+        # A rescued session may have lost pairs that came before a decision.
+        decision_rows = np.minimum(decision_rows, len(recorded) + np.arange(len(decision_rows)))
+        is_pair[decision_rows] = False
+        pair_rows, played = np.flatnonzero(is_pair), recorded
+        mapping = companion.config.mapping
+        derived = companion.derived_among([*(each.name for each in used), *map(mapping.name_of, self._derived)])
+        places = {number: decisions.place_of(number) for number in history.deeds} if derived else {}
+        done = {int(decision_rows[at]): history.deeds[number] for number, at in places.items() if at is not None}
+        if len(decision_rows):
+            order = np.empty(len(is_pair), int)
+            order[np.concatenate([pair_rows, decision_rows])] = np.arange(len(is_pair))
+            asked = replace(self._asked, columns=tuple(map(settled, self._asked.columns)))
+            played = recorded.spliced(apply_names(asked, mapping)).picked(order, Reordered)
+        if len(decision_rows) or derived:
+            played = pairs = _with_history(played, derived, companion.label, done)
+            if companion.reinforcing:
+                taught = with_derived(reinforcement_pairs(companion.reinforcing), derived, companion.label)
+                pairs = played.spliced(taught.with_features(played.features))
+        else:
+            pairs = companion.pairs
+        live = decisions, history.deeds, history.scenes, history.imported_spans()
+        named = mapping, companion.label, derived, done
+        return Timeline(
+            played, pairs, companion.reinforcing, pair_rows, decision_rows, *live, *named, companion.settings.idle
+        )
+
+    def _take_in(self, history: History) -> None:
+        known, decisions, keyed = len(self._at), history.decisions, history.recording.keyed
+        is_another = known and (known > len(decisions) or decisions[known - 1].number != self._last_number)
+        if is_another or keyed != self._keyed:
+            self._asked, self._at, self._keyed = PairTable.empty(), np.array([], int), list(keyed)
+        parts, places, new = [self._asked], [self._at], decisions.since(len(self._at))
+        while block := list(itertools.islice(new, BLOCK)):
+            parts.append(_as_cases(block, keyed))
+            places.append(np.array([decided.at for decided in block]))
+            self._last_number = block[-1].number
+            self._derived |= dict.fromkeys(name for decided in block for name in decided.derived)
+            self._learners |= dict.fromkeys(decided.learner for decided in block if decided.named_learner)
+        self._asked, self._at = PairTable.join(parts, self._rooms), np.concatenate(places)
+
+
+def learner_of(decided: DecisionRecord) -> str:
+    """A later Mimic may have had learners that this one lacks."""
+    return decided.learner if decided.learner in LEARNERS else DEFAULT_LEARNER
+
+
+def _with_history(
+    played: PairTable, derived: Sequence[DerivedFeature], label: Labels, done: dict[int, str]
+) -> PairTable:
+    """A companion remembers what it did, which may not be what it was told."""
+    if not done:
+        return with_derived(played, derived, label)
+    as_done = replace(played, action=played.action.overwritten(list(done.items())))
+    return replace(with_derived(as_done, derived, label), action=played.action)
+
+
+def _as_cases(block: Sequence[DecisionRecord], keyed: Sequence[tuple[int, KeyedById]]) -> PairTable:
+    def features(decided: DecisionRecord) -> State:
+        """Less those that ids had made by the time that they were found."""
+        later = [ids for row, ids in keyed if decided.at <= row]
+        state = decided.state
+        return {name: state[name] for name in state if not any(ids.covers(name) for ids in later)} if later else state
+
+    marks = (Mark.COMPANION.value, (Mark.COMPANION | Mark.STARTS_EPISODE).value)
+    pairs = [Pair(features(d), "", d.t, d.agent, d.context, marks[d.starts_episode], as_sent=True) for d in block]
+    table = PairTable.from_pairs(pairs)
+    return replace(table, action=Column.of_texts("action", [decided.action for decided in block]))

@@ -1,0 +1,135 @@
+"""The companion at other points than now: before a change, before all teaching, or in another session."""
+
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from mimica.companion.companion import Companion
+from mimica.companion.config import CompanionConfig
+from mimica.data.bookmarks import CompanionVersion
+from mimica.data.events import Change, Extent
+from mimica.data.wording import change_words, count
+from mimica.learners import LEARNERS
+from mimica.session.session import Session
+from mimica.util.errors import MimicError
+
+MOST_LISTED = 20
+BEFORE_TEACHING, AS_IT_IS_NOW = "Before teaching", "As it is now"
+UNSEEN = "trained without this part of the recording"
+OTHER_ACTIONS = (
+    "That companion is from when other columns were the action, so its answers mean nothing here. Choose those "
+    "columns again to see it."
+)
+
+When = Literal["now", "untaught"] | int | CompanionVersion
+"""A number stands for just before the change with that id."""
+
+
+class ComparedCompanion(NamedTuple):
+    """One of two companions to compare."""
+
+    companion: Companion
+    learner: str
+    title: str
+    point: CompanionVersion | None
+    """None for another session's."""
+    is_taken_back: bool = False
+    """None of its corrections is in force now."""
+
+
+def current_version(session: Session, learner: str) -> CompanionVersion:
+    trained = session.acting().config.trained
+    return CompanionVersion(session.history.change_log.version, trained.pairs, trained.discards, learner)
+
+
+def config_of(session: Session, point: CompanionVersion) -> CompanionConfig:
+    then, now = session.config_at(point.model), session.acting().config
+    recorded = session.history.recording.extent
+    # A rescued session may have lost some of the pairs.
+    learned = Extent(min(point.pairs, recorded.pairs), min(point.discards, recorded.discards))
+    if (then.mapping.action, then.mapping.cuts) != (now.mapping.action, now.mapping.cuts):
+        raise MimicError(OTHER_ACTIONS)
+    if then.trained != learned:
+        then = then.having_learned(learned)
+    return then.uncorrected() if point.untaught else then
+
+
+def companion_at(session: Session, point: CompanionVersion) -> Companion:
+    config, acting = config_of(session, point), session.acting()
+    whole = (
+        acting.with_config(config) if config.trained == acting.config.trained else session.companion_with_config(config)
+    )
+    return held_out_at(whole, point)
+
+
+def held_out_at(whole: Companion, point: CompanionVersion) -> Companion:
+    """The whole companion of a point, or if the point says so, its held-out one."""
+    if point.held_out is None or point.held_out >= len(whole.blocks):
+        return whole
+    return whole.holding_out(int(whole.blocks[point.held_out]))
+
+
+def latest_changes(session: Session) -> dict[int, str]:
+    """Of those in force: in words, the latest first."""
+    change_log, label = session.history.change_log, session.companion.label
+    return {
+        change: change_words(change_log.changes[change], label)
+        for change in change_log.undoable[: -MOST_LISTED - 1 : -1]
+    }
+
+
+def side_at(session: Session, when: When, learner: str) -> ComparedCompanion:
+    if isinstance(when, CompanionVersion):
+        companion, now = companion_at(session, when), session.acting().config
+        title = BEFORE_TEACHING if when.untaught else _point_words(companion.config, now)
+        return ComparedCompanion(companion, when.learner, title, when, _is_taken_back(companion.config, now))
+    if isinstance(when, int):
+        point, title = _before(session, when, learner)
+    else:
+        point = msgspec.structs.replace(current_version(session, learner), untaught=when == "untaught")
+        title = BEFORE_TEACHING if point.untaught else "Now"
+    return ComparedCompanion(companion_at(session, point), learner, title, point)
+
+
+def _before(session: Session, change: int, learner: str) -> tuple[CompanionVersion, str]:
+    change_log = session.history.change_log
+    for model, (step, recorded) in enumerate(change_log.steps):
+        if isinstance(step, Change) and step.id == change:
+            config = change_log.at(model).config()
+            learned = config.trained if config.settings.frozen else recorded
+            title = f"Before “{change_words(step, session.companion.label)}”"
+            return CompanionVersion(model, learned.pairs, learned.discards, learner), title
+    latest = f"Its latest is {change_log.next_id - 1}" if change_log.changes else "Nothing has been changed yet"
+    raise MimicError(f"There is no change {change} in this session. {latest}.")
+
+
+def side_elsewhere(other: Session, name: str, learner: str, like: Companion) -> ComparedCompanion:
+    """Another session's companion, under the names that features and actions have in this one."""
+    companion = other.companion_with_config(other.named_like(other.acting().config, like.config.mapping))
+    if not companion.pair_count:
+        raise MimicError(f"{name} holds no pairs, so it has no companion to compare. Choose another session.")
+    if companion.features and like.recorded.by_name.keys().isdisjoint(each.name for each in companion.features):
+        raise MimicError(f"{name} shares no feature with this recording. Choose a session of the same game.")
+    return ComparedCompanion(companion, learner, name, None)
+
+
+def taught_words(
+    shown: CompanionConfig, now: CompanionConfig, learner: str, learner_now: str, unseen: bool = False
+) -> str:
+    """Which companion it is, for someone who has never seen Mimic."""
+    words = _point_words(shown, now) + ", since taken back" * _is_taken_back(shown, now)
+    if unseen:
+        words = UNSEEN.capitalize() if words == AS_IT_IS_NOW else f"{words}, {UNSEEN}"
+    return words if learner == learner_now else f"{words}, but using {LEARNERS[learner]}"
+
+
+def _is_taken_back(shown: CompanionConfig, now: CompanionConfig) -> bool:
+    return len(shown.corrections_not_in(now)) == len(shown.corrections) > 0
+
+
+def _point_words(shown: CompanionConfig, now: CompanionConfig) -> str:
+    if (shown.teaching, shown.model_key) == (now.teaching, now.model_key):
+        return AS_IT_IS_NOW
+    if not (made := shown.corrections):
+        return BEFORE_TEACHING if now.corrections else "As it was when bookmarked"
+    return f"After {count(len(made), 'correction')}"

@@ -1,0 +1,183 @@
+"""The smallest change to a state that makes the companion choose another action."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from mimica.companion.companion import Companion
+from mimica.data.conditions import Condition, OneOf, Range
+from mimica.data.decision import Decision
+from mimica.data.derived import edited_through, with_derived
+from mimica.data.events import Directive, Rule
+from mimica.data.play_events import HabitState
+from mimica.data.values import State, Value
+from mimica.data.wording import rule_words
+from mimica.learners.knn import Neighbours
+from mimica.learners.statistics import centre_and_spread
+from mimica.learners.tree import Tree
+from mimica.util.errors import Progress, silent
+
+MOST_WAYS, MOST_TRIES, FEWEST_TRIES = 3, 6000, 400
+LEVELS, MOST_VALUES, MOST_LEAVES, MOST_PAIRS = 12, 16, 24, 8
+
+
+class _OutOfTries(Exception):
+    pass
+
+
+def ways_to(
+    action: str, decision: Decision, companion: Companion, memory: HabitState | None = None, progress: Progress = silent
+) -> list[State]:
+    """Each is the values to change, and has been tried on the companion. Fewer values come first, then nearer ones."""
+    if action == decision.action or (decision.allowed is not None and action not in decision.allowed):
+        return []
+    search = _Search(action, decision, companion, memory, progress)
+    found: dict[frozenset[str], State] = {}
+    with suppress(_OutOfTries):
+        for edits in itertools.chain(search.from_afar(), search.by_one_value()):
+            found[frozenset(edits)] = min(found.get(frozenset(edits), edits), edits, key=search.size)
+    longest = min(map(len, found), default=0) + 1
+    needed = (edits for names, edits in found.items() if len(names) <= longest and not any(o < names for o in found))
+    ways = {repr(way): way for way in map(search.in_full, sorted(needed, key=search.size))}
+    return list(ways.values())[:MOST_WAYS]
+
+
+def obstacle(action: str, decision: Decision) -> str | None:
+    """What keeps an action out here, other than the learner."""
+    label, bar = decision.label, decision.resolution.bars.get(action)
+    if decision.allowed is not None and action not in decision.allowed:
+        return f"The game did not allow {label(action)} at this moment."
+    if bar and isinstance(bar.directive, Rule):
+        return f"Your rule says {rule_words(bar.directive, label)}."
+    return f"You rejected {label(action)} here." if bar else None
+
+
+class _Search:
+    def __init__(
+        self, action: str, decision: Decision, companion: Companion, memory: HabitState | None, progress: Progress
+    ) -> None:
+        self._action, self._decision, self._companion, self._memory = action, decision, companion, memory
+        self._state, self._progress, self._tried = decision.state, progress, 0
+        self._tries = min(max(companion.row_budget(decision.learner), FEWEST_TRIES), MOST_TRIES)
+        tree, neighbours = (companion.components(decision.learner).model(name) for name in ("tree", "knn"))
+        assert isinstance(tree, Tree) and isinstance(neighbours, Neighbours)
+        self._tree, self._neighbours = tree, neighbours
+        self._derived = {each.name: each for each in companion.derived(decision.learner)}
+        self._columns = with_derived(companion.recorded, [*self._derived.values()], companion.label).by_name
+        self._scales: dict[str, tuple[float, int]] = {}
+
+    def _works(self, edits: State) -> bool:
+        if (tried := self._tried + 1) > self._tries:
+            raise _OutOfTries
+        self._tried, decision = tried, self._decision
+        self._progress("Looking for the smallest change", tried / self._tries)
+        state = self._state | self.in_full(edits)
+        answer = self._companion.decide(state, decision.learner, decision.allowed, self._memory, decision.turn)
+        return answer.action == self._action
+
+    def in_full(self, edits: State) -> State:
+        return edited_through(edits, self._derived.values(), self._state)
+
+    def _scale(self, name: str) -> tuple[float, int]:
+        """A number's spread, and the decimal places that it is worth changing it by."""
+        if name not in self._scales:
+            numbers = self._columns[name].data[np.isfinite(self._columns[name].data)]
+            spread = centre_and_spread(numbers)[1] or 1.0
+            places = 0 if (numbers == np.floor(numbers)).all() else min(2 - math.floor(math.log10(spread)), 300)
+            self._scales[name] = spread, places
+        return self._scales[name]
+
+    def _gap(self, name: str, value: Value) -> float:
+        own = self._state.get(name)
+        is_number = isinstance(own, float) and isinstance(value, float) and self._columns[name].is_number
+        return abs(value - own) / self._scale(name)[0] if is_number else 1.0  # type: ignore[operator]
+
+    def size(self, edits: State) -> tuple[int, float]:
+        return len(edits), sum(self._gap(name, value) for name, value in edits.items())
+
+    def by_one_value(self) -> Iterator[State]:
+        told = (c.feature for conditions in self._directed() for c in conditions if c.feature in self._columns)
+        used = [*(feature.name for feature in self._companion.features), *self._derived]
+        for name in dict.fromkeys([*self._decision.evidence.mattered(), *told, *used]):
+            values = sorted(self._values(name), key=lambda value: self._gap(name, value))
+            hit = next((value for value in values if self._works({name: value})), None)
+            if hit is not None:
+                yield self._drawn_back({name: hit})
+
+    def _values(self, name: str) -> set[Value]:
+        column = self._columns[name]
+        if not column.is_number:
+            return {column.feature.coerce(value) for value in column.seen[:MOST_VALUES]} - {self._state.get(name)}
+        numbers = column.data[np.isfinite(column.data)]
+        levels = np.quantile(numbers, np.linspace(0, 1, LEVELS), method="nearest").tolist() if len(numbers) else []
+        path = self._tree.rule(self._tree.walk(self._state)[-1])
+        ranges = (c for c in itertools.chain(path, *self._directed()) if isinstance(c, Range) and c.feature == name)
+        step = 10.0 ** -self._scale(name)[1]
+        edges = (edge + side for c in ranges for edge in (c.low, c.high) for side in (-step, step))
+        rounded = (round(edge, self._scale(name)[1]) for edge in edges if math.isfinite(edge))
+        return {*levels, *rounded} - {self._state.get(name)}
+
+    def _directed(self) -> Iterator[Iterable[Condition]]:
+        """The conditions of the verdicts and rules that bear on this answer or on the wanted one."""
+        directives: list[Directive] = [*self._companion.verdicts[-MOST_LEAVES:], *self._companion.config.rules]
+        for each in directives:
+            if self._action in (each.action, getattr(each, "instead", None)) or each in self._decision.directives:
+                yield each.when if isinstance(each, Rule) else each.scope
+
+    def from_afar(self) -> Iterator[State]:
+        """Start from states where it may well do the action, and put back all that makes no difference."""
+        tree, training = self._tree, self._neighbours.training
+        code = tree.training.pairs.action.feature.code(self._action)
+        leaves = [leaf for leaf in tree.leaves.tolist() if tree.counts.shape[1] and tree.order(leaf)[0] == code]
+        goals = sorted(map(self._into, [*map(tree.rule, leaves), *self._directed()]), key=self.size)[:MOST_LEAVES]
+        done = np.flatnonzero(training.pairs.action.data == training.pairs.action.feature.code(self._action))
+        if len(done):
+            done = done[np.argsort(self._neighbours.distance.squared(self._state, done), kind="stable")]
+            apart = done[np.sort(np.unique(training.stretch[done], return_index=True)[1])]
+            goals += map(training.pairs.state, apart[: MOST_PAIRS * LEVELS].tolist())
+        reached = 0
+        for goal in goals:
+            edits = {name: value for name, value in goal.items() if value != self._state.get(name)}
+            if reached < MOST_PAIRS and self._tried < self._tries / 2 and edits and self._works(edits):
+                reached += 1
+                yield self._drawn_back(self._fewest(edits))
+
+    def _into(self, conditions: Iterable[Condition]) -> State:
+        """The nearest values that meet some conditions."""
+        edits: State = {}
+        for condition in (c for c in conditions if c.feature in self._columns):
+            own, column = self._state.get(condition.feature), self._columns[condition.feature]
+            if condition.holds(own):
+                continue
+            values = self._values(column.name) if isinstance(condition, OneOf) else self._edges(condition)
+            fitting = sorted(filter(condition.holds, values), key=lambda v: (self._gap(column.name, v), str(v)))
+            edits[column.name] = fitting[0] if fitting else None
+        return edits
+
+    def _edges(self, condition: Range) -> set[Value]:
+        places = self._scale(condition.feature)[1] if self._columns[condition.feature].is_number else 0
+        ends = [end for end in (condition.low, condition.high) if math.isfinite(end)]
+        near = {round(end + side * 10.0**-places, places) for end in ends for side in (-1, 0, 1)}
+        return {*near} if any(map(condition.holds, near)) else {*ends}
+
+    def _fewest(self, edits: State) -> State:
+        mattered = self._decision.evidence.mattered()
+        for name in sorted(edits, key=lambda name: (name in mattered, -self._gap(name, edits[name]))):
+            fewer = {other: value for other, value in edits.items() if other != name}
+            edits = fewer if fewer and self._works(fewer) else edits
+        return edits
+
+    def _drawn_back(self, edits: State) -> State:
+        """With each number as near to the state's own as still works."""
+        for name, far in edits.items():
+            near = self._state.get(name)
+            while isinstance(near, float) and isinstance(far, float) and math.isfinite(near - far):
+                middle = round(near / 2 + far / 2, self._scale(name)[1]) + 0.0
+                if not min(near, far) < middle < max(near, far):
+                    break
+                near, far = (near, middle) if self._works(edits | {name: middle}) else (middle, far)
+            edits = edits | {name: far}
+        return edits

@@ -1,0 +1,397 @@
+"""The companion at one point in a session: its models, with the verdicts above them."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from msgspec.structs import replace
+
+from mimica.companion.config import CompanionConfig
+from mimica.companion.models import FitCache, Models, reinforcement_pairs
+from mimica.data.apply_mapping import apply_mapping, apply_names
+from mimica.data.column_mapping import ColumnMapping
+from mimica.data.conditions import rows_equal_to
+from mimica.data.decision import Decision
+from mimica.data.derived import DerivedFeature, derived_among, differences, usable, with_derived
+from mimica.data.events import DRAFT, Directive, Extent, Rule, Teaching, Verdict
+from mimica.data.labels import Labels
+from mimica.data.pair_table import PairTable
+from mimica.data.play_events import DecisionRecord, HabitState
+from mimica.data.rows import grouped
+from mimica.data.schema import Column, Feature, Ints, join_columns
+from mimica.data.values import State, flatten, parse_number
+from mimica.learners import ALWAYS_TRAINED, AUTO, DEFAULT_LEARNER
+from mimica.learners.auto import Choice
+from mimica.learners.base import Model
+from mimica.learners.distance import WeightedDistance
+from mimica.learners.habits import Habits
+from mimica.learners.knn import Neighbours
+from mimica.learners.self_fed import play
+from mimica.learners.tree import Tree
+from mimica.teaching.bulk_answers import answers_in_bulk
+from mimica.teaching.directives import Directives
+from mimica.teaching.final_action import Occasion
+from mimica.teaching.muting import muted
+from mimica.teaching.proposal import Guide, Proposal
+from mimica.teaching.small_scopes import just_this_state
+from mimica.util.errors import MimicError, Progress, silent
+
+MOST_DRAWS = 10_000
+
+
+class Companion:
+    """Never changes once made, so another thread may ask it while the session moves on."""
+
+    def __init__(
+        self,
+        config: CompanionConfig,
+        trained: PairTable,
+        fitted: FitCache,
+        recorded: tuple[int, Callable[[], PairTable]] | None = None,
+    ) -> None:
+        """`recorded` counts and gives the session's pairs, where there are more than it was trained on."""
+        self.config, self.settings, self.verdicts = config, config.settings, config.verdicts_in_effect
+        self.pair_count = recorded[0] if recorded else len(trained)
+        self._recorded = recorded[1] if recorded else None
+        self.reinforcing, self._as_recorded, self._fitted = config.reinforcing, trained, fitted
+        self._derived: dict[str, tuple[DerivedFeature, ...]] = {}
+        self.held_out_block: int | None = None
+        """The block of the recording that it did not learn from, if any."""
+        self._holding_out: dict[int, Companion] = {}
+
+    @cached_property
+    def _trained(self) -> PairTable:
+        return self._understood(self._as_recorded)
+
+    def _understood(self, pairs: PairTable) -> PairTable:
+        return muted(apply_mapping(pairs, self.config.mapping), self.config.mutes)
+
+    @cached_property
+    def recorded(self) -> PairTable:
+        whole = self.as_sent
+        return self._trained if whole is self._as_recorded else self._understood(whole)
+
+    @property
+    def as_sent(self) -> PairTable:
+        """The recorded pairs, in the names and kinds that they came in."""
+        return self._recorded() if self._recorded else self._as_recorded
+
+    @property
+    def every_feature(self) -> Sequence[Feature]:
+        """Those that `conform` holds a state to, ignored or not."""
+        return self._trained.features
+
+    @cached_property
+    def directives(self) -> Directives:
+        return Directives(self.verdicts, self.config.rules, self._feature_names, self.prepare_state)
+
+    def with_config(self, config: CompanionConfig) -> "Companion":
+        """As it would be after a change that adds no pairs. Models are shared where they would be the same."""
+        assert config.trained == self.config.trained
+        same_models = config.model_key == self.config.model_key
+        other = Companion(config, self._as_recorded, self._fitted if same_models else dict(self._fitted))
+        other.pair_count, other._recorded = self.pair_count, self._recorded
+        other.held_out_block = self.held_out_block
+        if same_models:
+            other._trained, other._models = self._trained, self._models.with_config(config)
+        return other
+
+    def with_change(self, change: Teaching) -> "Companion":
+        return self.with_config(self.config.with_change(change))
+
+    @property
+    def blocks(self) -> Ints:
+        """For each pair that it was trained on, the number of its block of the recording."""
+        return self._models.blocks()
+
+    @property
+    def has_blocks(self) -> bool:
+        return self._models.has_blocks
+
+    def holding_out(self, block: int) -> "Companion":
+        """The same, trained without one block of the recording. Rows keep their numbers, and `auto` its choice."""
+        if (other := self._holding_out.get(block)) is None:
+            other = self.with_config(self.config)
+            other.held_out_block, other._models = block, self._models.holding_out(block)
+        return self._holding_out.setdefault(block, other)
+
+    def release(self, block: int, kind: type = Model) -> None:
+        """Free those models of `holding_out(block)` that are of one kind. They are fitted again if asked for."""
+        self._models.release(block, kind)
+        self._holding_out.pop(block, None)
+
+    def trained_on(self, pairs: PairTable, keep_choice: bool = False) -> "Companion":
+        """With the same settings, verdicts and rules, had just these of its `recorded` pairs been played."""
+        mapping, extent = ColumnMapping(action_names=self.config.mapping.action_names), Extent(len(pairs))
+        config = dataclasses.replace(
+            self.config, mapping=mapping, mapping_then=None, mutes=(), trained=extent, chosen_at=len(pairs)
+        )
+        other = Companion(config, pairs.trimmed(), {})
+        if keep_choice:
+            other._models.adopt(self.choice())
+        return other
+
+    @cached_property
+    def pairs(self) -> PairTable:
+        """The recorded pairs, and after them the reinforcement pairs."""
+        if not self.reinforcing:
+            return self.recorded
+        return self.recorded.spliced(reinforcement_pairs(self.reinforcing).with_features(self.recorded.features))
+
+    @cached_property
+    def features(self) -> tuple[Feature, ...]:
+        """Those that the learners see."""
+        return self._trained.without(self.settings.ignore).features
+
+    @cached_property
+    def _feature_names(self) -> tuple[str, ...]:
+        return tuple(feature.name for feature in self.features)
+
+    @property
+    def unsettled(self) -> int:
+        """How many reinforcement pairs came after the last training."""
+        return len(self.reinforcing) - len(self.config.settled)
+
+    def require_row(self, row: int) -> int:
+        if not 0 <= row < self.pair_count:
+            rows = f"its rows run from 0 to {self.pair_count - 1}" if self.pair_count else "it has no pairs"
+            raise MimicError(f"There is no row {row} in this recording: {rows}.")
+        return row
+
+    def row_of(self, state: State) -> int | None:
+        """The first recorded pair that the learners could not tell from this state."""
+        rows = rows_equal_to({name: state.get(name) for name in self._feature_names}, self.recorded)
+        return int(rows[0]) if len(rows) and self.features else None
+
+    @cached_property
+    def label(self) -> Labels:
+        return Labels(self.config.mapping.action_names, self._trained.action.name)
+
+    @cached_property
+    def _models(self) -> Models:
+        models = Models(self.config, self._trained, self.pair_count, self._fitted)
+        return models if self.held_out_block is None else models.holding_out(self.held_out_block)
+
+    def model(self, learner: str, progress: Progress = silent) -> Model:
+        return self._models.reinforced(learner, progress)
+
+    def base_model(self, learner: str) -> Model:
+        return self._models.as_trained(learner)
+
+    def habits(self, learner: str) -> Habits:
+        return self._models.habits(learner)
+
+    def choice(self, progress: Progress = silent) -> Choice:
+        """What `auto` is made of."""
+        return self._models.choice(progress)
+
+    def components(self, learner: str) -> "Companion":
+        """The one whose tree, neighbours, Bayes and network are a learner's own. Only `auto` has others."""
+        return self._chosen if learner == AUTO else self
+
+    @cached_property
+    def _chosen(self) -> "Companion":
+        other = self.with_config(self.config)
+        other._models, other.settings = self._models.chosen, self._models.settings(AUTO)
+        return other
+
+    def variety(self, learner: str) -> float:
+        return self._models.settings(learner).variety or 0
+
+    def row_budget(self, learner: str, progress: Progress = silent) -> int:
+        """About how many states it can be asked for while a designer waits."""
+        most = self.model(learner, progress).row_budget
+        return min(most, MOST_DRAWS) if self.variety(learner) else most
+
+    def train(self, progress: Progress = silent, others: Iterable[str] = ()) -> None:
+        """Fit the learners now, and work out what each would otherwise put off until first asked."""
+        for learner in dict.fromkeys((*ALWAYS_TRAINED, *others)):
+            self.model(learner, progress).warm_up()
+            self.habits(learner)
+            if learner == AUTO:
+                self._chosen.train(progress, self.choice().recipe.learners)
+
+    def is_trained(self, learner: str) -> bool:
+        return self._models.has(learner)
+
+    def derived(self, learner: str = DEFAULT_LEARNER) -> tuple[DerivedFeature, ...]:
+        """What a learner's answer may turn on: its own derived features, and those that verdicts and rules name."""
+        if learner not in self._derived:
+            own = (
+                each.name for s in (self.settings, self._models.settings(learner)) for each in self._models.derived(s)
+            )
+            self._derived[learner] = self.derived_among([*own, *self.config.features_named])
+        return self._derived[learner]
+
+    def derived_among(self, names: Iterable[str]) -> tuple[DerivedFeature, ...]:
+        return derived_among(names, self._trained.by_name)
+
+    @cached_property
+    def described(self) -> PairTable:
+        """The recorded pairs with the derived features, as the player's own history gives them."""
+        return with_derived(self.recorded, self.derived(), self.label)
+
+    def parse_state(self, state: Mapping[str, Any]) -> State:
+        """A state as the learners will see it: flat, and in the features' own kinds."""
+        name_of, flat = self.config.mapping.name_of, self.config.mapping.named(flatten(state))
+        # Text that looks like a vector stays whole where a feature holds it as a category.
+        flat |= {
+            name_of(name): text
+            for name, text in state.items()
+            if isinstance(text, str) and text and name_of(name) in self._trained.by_name
+        }
+        conformed = self._trained.coerce_state(flat)
+        for feature in self.features:
+            text = flat.get(feature.name)
+            is_lost = isinstance(text, str) and conformed[feature.name] is None and parse_number(text) is None
+            # A feature that has never had a value is held as numbers, but may be anything.
+            if is_lost and not self._trained.by_name[feature.name].missing().all():
+                raise MimicError(f"“{feature.name}” is a number, and “{text}” is not one. Give a number, or null.")
+        return conformed
+
+    def decide(
+        self,
+        state: State,
+        learner: str = DEFAULT_LEARNER,
+        allowed: tuple[str, ...] | None = None,
+        memory: HabitState | None = None,
+        turn: int = 0,
+    ) -> Decision:
+        """The one call behind every answer and every explanation.
+
+        With no `memory`, habits have no say. What a derived feature recalls must be in the state, or it is missing.
+        `turn` picks the roll of a draw.
+        """
+        model = self.model(learner)
+        state, settings = self.prepare_state(state, learner), self._models.settings(learner)
+        evidence, active = model.decide(state), self.directives.active(state)
+        settle = Occasion(state, allowed, memory, turn, settings, lambda: self.habits(learner), self.label).settle
+        plain = settled = settle(evidence.ranked, active)
+        resolution, drawn, nudge, after = settled
+        if active:
+            plain = settle(evidence.ranked)
+            # A wait that the designer brought about is not one to make up for later, or the verdict would ripple on.
+            if after and plain.memory and plain.resolution.action != resolution.action and not nudge:
+                after = replace(after, owed=plain.memory.owed)
+
+        def unaided() -> str | None:
+            return settle(self.base_model(learner).decide(state).ranked).action if self.unsettled else plain.action
+
+        return Decision(
+            learner, state, evidence, resolution, allowed, self.label, plain.action, unaided, nudge, after, drawn, turn
+        )
+
+    def decide_again(self, decided: DecisionRecord, learner: str | None = None, state: State | None = None) -> Decision:
+        """With all that a live decision was made from, but for what is given here."""
+        state = decided.state | self.label.recalled(decided.derived) if state is None else state
+        return self.decide(state, learner or decided.learner, decided.allowed, decided.memory, decided.number)
+
+    def play(self, pairs: PairTable, learner: str = DEFAULT_LEARNER, progress: Progress = silent) -> list[str | None]:
+        """The actions of a companion that meets each agent's states in turn, and remembers its own choices."""
+        model = self.model(learner, progress)
+        habits, derived = self.habits(learner), self.derived(learner)
+        pairs = self.prepare_table(pairs.without([each.name for each in derived]), learner)
+        one_by_one = self.variety(learner) or any(each.follows_actions for each in derived)
+        plain = [] if one_by_one else answers_in_bulk(pairs, model, self.directives).texts()
+        if not (habits or one_by_one):
+            return plain
+        told = np.ones(len(pairs)) if one_by_one else self.directives.groups(pairs)
+
+        def act(row: int, state: Callable[[], State], memory: HabitState) -> tuple[str | None, HabitState]:
+            if not (told[row] or habits.may_change(plain[row], memory)):
+                return plain[row], habits.after(plain[row], memory)
+            decision = self.decide(state(), learner, memory=memory, turn=row)
+            return decision.action, decision.memory or memory
+
+        return play(pairs, derived, self.label, act, progress)
+
+    def predict(self, pairs: PairTable, learner: str = DEFAULT_LEARNER, turns: Ints | None = None) -> list[str | None]:
+        return self.answers(pairs, learner, turns).texts()
+
+    def answers(self, pairs: PairTable, learner: str, turns: Ints | None) -> Column:
+        """The action that `decide` gives for every row, each taken alone. A row's turn is its place, unless given."""
+        pairs = self.prepare_table(pairs, learner)
+        if not self.variety(learner):
+            return answers_in_bulk(pairs, self.model(learner), self.directives)
+        each = enumerate(range(len(pairs)) if turns is None else turns.tolist())
+        return Column.of_texts(
+            "action", [self.decide(pairs.state(row), learner, turn=turn).action for row, turn in each]
+        )
+
+    def prepare_state(self, state: State, learner: str = DEFAULT_LEARNER) -> State:
+        """With differences worked out, and earlier actions by their labels."""
+        state = self.config.mapping.named(state)
+        if in_use := self.derived(learner):
+            state = dict.fromkeys(each.name for each in in_use) | state
+        state = self._trained.coerce_state(state)
+        if len(state) > len(self._trained.columns):
+            derived = self.derived_among(list(state)[len(self._trained.columns) :])
+            action = self._trained.action.feature
+            recalled = ((d.name, action.coerce(state[d.name])) for d in derived if d.kind == "action")
+            state |= {name: self.label.once(own) for name, own in recalled if isinstance(own, str)}
+            state |= differences(derived, state)
+        return state
+
+    def prepare_table(self, pairs: PairTable, learner: str = DEFAULT_LEARNER) -> PairTable:
+        """As `conform` does for one state. What the rows do not recall is worked out from the rows before them."""
+        pairs = apply_names(pairs, self.config.mapping)
+        others = [feature for feature in pairs.features if feature.name not in self._trained.by_name]
+        return with_derived(pairs.with_features([*self._trained.features, *others]), self.derived(learner), self.label)
+
+    def draft_verdict(
+        self, kind: Literal["approve", "reject"], state: State, action: str, instead: str | None = None, **where: Any
+    ) -> Verdict:
+        """A draft that holds in its own state alone."""
+        names = self._feature_names or [name for name in state if name not in self.settings.ignore]
+        recalled = (each.name for each in self._known_in(state) if each.is_recalled)
+        scope = just_this_state([*names, *recalled], state)
+        ignored = self.config.ignored_columns
+        return Verdict(DRAFT, kind, state, action, scope, instead, is_close=True, ignored=ignored, **where)
+
+    def _known_in(self, state: State) -> tuple[DerivedFeature, ...]:
+        """A verdict that is given with no history holds whatever the history."""
+        known = (name for name, value in state.items() if value is not None)
+        return usable(self.derived_among(known), self.settings.ignore)
+
+    def propose(self, verdict: Verdict, progress: Progress = silent) -> Proposal:
+        """Drawn with the default preset's tree and weights, whichever learner or preset acts."""
+        verdict = replace(verdict, state=self.prepare_state(verdict.state))
+        derive = tuple(each.name for each in self._known_in(verdict.state))
+        tree, neighbours = (self._models.guide(name, derive, progress) for name in ("tree", "knn"))
+        assert isinstance(tree, Tree) and isinstance(neighbours, Neighbours)
+        assert isinstance(neighbours.distance, WeightedDistance)
+        pace = self.habits("tree").pace
+        waits = pace and tree.decide(verdict.state).action == pace.idle
+        spurs = [spur for spur in pace.spurs if spur.excess(verdict.state) > 0] if pace and waits else []
+        learner = verdict.learner if verdict.learner in ALWAYS_TRAINED else DEFAULT_LEARNER
+        answers = functools.partial(self._unseen_answers, learner, progress)
+        guide = Guide(
+            tree, neighbours.distance, self.verdicts, answers, not (self.settings.frozen or self.settings.paper), spurs
+        )
+        return Proposal(verdict, guide, progress)
+
+    def _unseen_answers(self, learner: str, progress: Progress, rows: Ints, barred: str) -> tuple[Column, Column]:
+        """At these pairs, in order: the held-out companions' answers, and their answers with one action barred.
+
+        The tree answers in place of a learner that would take too long.
+        """
+        learner = learner if len(rows) <= self.row_budget(learner, progress) else DEFAULT_LEARNER
+        pairs, parts = with_derived(self._trained, self.derived(learner), self.label), grouped(rows, self.blocks)
+        others = [self.holding_out(int(self.blocks[part[0]])) for part in parts]
+        for other in others:
+            other.model(learner, progress)
+        order, never = np.argsort(np.concatenate(parts)), Rule(DRAFT, "never", barred, place=0)
+        now, after = (
+            join_columns([c.answers(pairs.picked(part), learner, part) for c, part in zip(each, parts, strict=True)])
+            for each in (others, [other.with_change(never) for other in others])
+        )
+        return now.take(order), after.take(order)
+
+    def reach(self, directive: Directive, pairs: PairTable | None = None) -> Ints:
+        """The rows where a verdict or rule may have a say: of the recorded pairs, unless given others."""
+        return self.directives.reached(
+            directive, self.prepare_table(self.recorded if pairs is None else pairs), self.prepare_state
+        )

@@ -1,0 +1,266 @@
+"""What is in force at one point in a session, and what each change makes of that."""
+
+import itertools
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeVar
+
+import msgspec
+
+from mimica.data.column_mapping import ColumnMapping, Names
+from mimica.data.conditions import Conditions, OneOf
+from mimica.data.derived import ACTIONS
+from mimica.data.events import (
+    DefaultIgnores,
+    Directive,
+    Extent,
+    MappingChange,
+    Mute,
+    Removal,
+    Rule,
+    SettingsChange,
+    Teaching,
+    Verdict,
+    VerdictScoped,
+)
+from mimica.data.settings import Settings
+from mimica.data.values import Value, parse_boolean, parse_number
+from mimica.teaching.ignoring import without_conditions_on
+
+_Directive = TypeVar("_Directive", bound=Directive)
+CHOOSE_AGAIN = 1.5
+
+
+@dataclass(frozen=True)
+class CompanionConfig:
+    """What is in force, once undone changes are left out. The companion follows from this and the pairs."""
+
+    settings: Settings = field(default_factory=Settings)
+    verdicts: tuple[Verdict, ...] = ()
+    trained: Extent = field(default_factory=Extent)
+    """How far the recording went at the last training."""
+    trained_through: int = 0
+    """Reinforcement pairs of later changes than this count, but were not trained on. See `Model.reinforced`."""
+    rules: tuple[Rule, ...] = ()
+    """In order of precedence, with those that are switched off."""
+    mutes: tuple[Mute, ...] = ()
+    mapping: ColumnMapping = field(default_factory=ColumnMapping)
+    set_aside: tuple[tuple[Hashable, Directive], ...] = ()
+    """Verdicts and rules about other action columns, each with those columns. They return if those are chosen again."""
+    chosen_at: int = 0
+    """How many pairs `auto` makes its choice on."""
+    mapping_then: ColumnMapping | None = None
+    """For a past standing that is shown under today's names. `auto` and the habits went by those of its time."""
+
+    def having_learned(self, extent: Extent) -> "CompanionConfig":
+        """Choosing is slow, so as a game goes on it is done again only when there is much more to go by."""
+        is_due = not self.chosen_at <= extent.pairs < CHOOSE_AGAIN * self.chosen_at
+        return replace(self, trained=extent, chosen_at=extent.pairs if is_due else self.chosen_at)
+
+    @property
+    def ignored_columns(self) -> tuple[str, ...]:
+        """By their recorded names."""
+        return tuple(map(self.mapping.column_of, self.settings.ignore))
+
+    @cached_property
+    def verdicts_in_effect(self) -> tuple[Verdict, ...]:
+        """The verdicts as they act: without their conditions on columns that have been ignored since."""
+        ignored = dict(zip(self.ignored_columns, self.settings.ignore, strict=True))
+        names = set(ignored.values())
+
+        def in_effect(verdict: Verdict) -> Verdict:
+            if verdict.ignored is None or not (since := ignored.keys() - verdict.ignored):
+                return verdict
+            return without_conditions_on(verdict, {ignored[column] for column in since}, names)
+
+        return tuple(map(in_effect, self.verdicts)) if ignored else self.verdicts
+
+    @cached_property
+    def reinforcing(self) -> tuple[Verdict, ...]:
+        """The verdicts that made a reinforcement pair, in the order of those pairs' rows."""
+        return tuple(verdict for verdict in self.verdicts_in_effect if verdict.wanted is not None)
+
+    @cached_property
+    def settled(self) -> tuple[int, ...]:
+        """The verdicts whose reinforcement pairs were trained on."""
+        return tuple(v.id for v in self.reinforcing if v.id <= self.trained_through)
+
+    @cached_property
+    def settled_pairs(self) -> Hashable:
+        """A key for those pairs. A correction weighs more, and a game's verdict may become one after a retrain."""
+        return tuple((v.id, v.pair_marks) for v in self.reinforcing[: len(self.settled)])
+
+    @property
+    def model_key(self) -> Hashable:
+        """Standings with the same basis share their models, so going from one to the other takes no training."""
+        settings = msgspec.structs.replace(self.settings, frozen=False)
+        return self.trained, self.chosen_at, self.settled_pairs, self.training_key, settings
+
+    @property
+    def training_key(self) -> Hashable:
+        """A key: standings that share it draw the same lessons from the same pairs."""
+        return self.mapping, self.mapping_then, tuple((mute.spans, mute.players) for mute in self.mutes)
+
+    @property
+    def teaching(self) -> object:
+        """What the designer has said, which new play leaves as it is."""
+        return self.verdicts, self.rules, self.mutes, self.settings
+
+    @property
+    def verdicts_and_rules(self) -> list[int]:
+        return [verdict.id for verdict in self.verdicts] + [rule.id for rule in self.rules]
+
+    @property
+    def corrections(self) -> list[Verdict | Rule | Mute]:
+        """All that bears on its answers, in the order that it was made."""
+        rules = (rule for rule in self.rules if rule.bears_on_answers)
+        return sorted(itertools.chain(self.verdicts_in_effect, self.mutes, rules), key=lambda each: each.id)
+
+    def uncorrected(self) -> "CompanionConfig":
+        return replace(self, verdicts=(), rules=(), mutes=())
+
+    def corrections_not_in(self, other: "CompanionConfig") -> list[Verdict | Rule | Mute]:
+        """A rule that is moved or switched has a new id, as has a verdict given again, so what each says counts too."""
+        ids, sayings = {each.id for each in other.corrections}, list(map(_saying, other.corrections))
+        return [each for each in self.corrections if each.id not in ids and _saying(each) not in sayings]
+
+    @cached_property
+    def features_named(self) -> tuple[str, ...]:
+        """By the verdicts and the rules."""
+        directives: list[Directive] = [*self.rules, *self.verdicts_in_effect]
+        parts = (part for each in directives for part in each.condition_lists)
+        return tuple(dict.fromkeys(condition.feature for part in parts for condition in part))
+
+    @property
+    def actions_named(self) -> list[str]:
+        directives: list[Directive] = [*self.rules, *self.verdicts]
+        return [action for each in directives for action in each.actions_named]
+
+    def with_change(self, change: Teaching | VerdictScoped | DefaultIgnores) -> "CompanionConfig":
+        match change:
+            case Verdict():
+                return replace(self, verdicts=(*self.verdicts, change))
+            case VerdictScoped():
+                verdicts = tuple(v.reaching(change.reach) if v.id == change.verdict else v for v in self.verdicts)
+                return replace(self, verdicts=verdicts)
+            case Rule():
+                return replace(self, rules=_placed(change, self.rules))
+            case Mute():
+                return replace(self, mutes=(*self.mutes, change))
+            case MappingChange():
+                config = self._reread(change)
+                return config.with_change(change.screened) if change.screened else config
+            case DefaultIgnores():
+                names = (self.mapping.name_of(column) for column, _ in change.ignore)
+                return self.with_change(
+                    SettingsChange(0, {"ignore": tuple(dict.fromkeys([*self.settings.ignore, *names]))})
+                )
+            case SettingsChange():
+                return replace(self, settings=self.settings.changed(change.changes))
+        return replace(
+            self,
+            verdicts=tuple(verdict for verdict in self.verdicts if verdict.id != change.target),
+            rules=tuple(rule for rule in self.rules if rule.id != change.target),
+            mutes=tuple(mute for mute in self.mutes if mute.id != change.target),
+        )
+
+    def renamed(self, like: ColumnMapping, relabelled: Names) -> "CompanionConfig":
+        """With another reading's names for features and actions."""
+        mapping = msgspec.structs.replace(self.mapping, names=like.names, action_names=like.action_names)
+        if mapping == self.mapping:
+            return self
+        labels, settings = dict(relabelled), {"ignore": self.settings.ignore, "derive": self.settings.derive}
+
+        def name(old: str) -> str:
+            return mapping.name_of(self.mapping.column_of(old))
+
+        return replace(
+            self,
+            mapping=mapping,
+            settings=self.settings.changed({key: tuple(map(name, names)) for key, names in settings.items()}),
+            verdicts=tuple(_renamed(verdict, name, labels) for verdict in self.verdicts),
+            rules=tuple(_renamed(rule, name, labels) for rule in self.rules),
+            set_aside=tuple((about, _renamed(each, name, labels)) for about, each in self.set_aside),
+        )
+
+    def _reread(self, change: MappingChange) -> "CompanionConfig":
+        before, now = ((mapping.action, mapping.cuts) for mapping in (self.mapping, change.mapping))
+        config = self.renamed(change.mapping, change.relabelled).with_change(
+            SettingsChange(0, {"ignore": change.ignore})
+        )
+        if before == now:
+            return replace(config, mapping=change.mapping)
+        directives: list[Directive] = [*config.verdicts, *config.rules]
+        taught = [*((before, each) for each in directives), *config.set_aside]
+        kept = [each for about, each in taught if about == now or _means_the_same(each, change.actions)]
+        return replace(
+            config,
+            mapping=change.mapping,
+            verdicts=tuple(sorted((each for each in kept if isinstance(each, Verdict)), key=lambda each: each.id)),
+            rules=tuple(each for each in kept if isinstance(each, Rule)),
+            set_aside=tuple((about, each) for about, each in taught if each not in kept),
+        )
+
+    def lacks_what_is_changed_by(self, change: object) -> bool:
+        """Whether a removal or an edit is of something that is no longer in force."""
+        target = change.target if isinstance(change, Removal) else change.replaces if isinstance(change, Rule) else None
+        return target is not None and self.in_force(target) is None
+
+    def in_force(self, change: int) -> Verdict | Rule | Mute | None:
+        taught: list[Verdict | Rule | Mute] = [*self.verdicts_in_effect, *self.rules, *self.mutes]
+        return next((each for each in taught if each.id == change), None)
+
+
+def _placed(rule: Rule, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    before = next((place for place, each in enumerate(rules) if each.id == rule.replaces), len(rules))
+    others, place = rules[:before] + rules[before + 1 :], before if rule.place is None else rule.place
+    return (*others[:place], rule, *others[place:])
+
+
+def _renamed(directive: _Directive, name: Callable[[str], str], labels: dict[str, str]) -> _Directive:
+    change = msgspec.structs.replace
+
+    def renamed(conditions: Conditions) -> Conditions:
+        return tuple(
+            change(each, feature=name(each.feature), values=tuple(labels.get(value, value) for value in each.values))
+            if isinstance(each, OneOf) and each.feature in ACTIONS
+            else change(each, feature=name(each.feature))
+            for each in conditions
+        )
+
+    def relabelled(feature: str, value: Value) -> Value:
+        return labels.get(value, value) if feature in ACTIONS and isinstance(value, str) else value
+
+    if isinstance(directive, Rule):
+        return change(directive, when=renamed(directive.when))
+    assert isinstance(directive, Verdict)
+    return change(
+        directive,
+        state={name(feature): relabelled(feature, value) for feature, value in directive.state.items()},
+        scope=renamed(directive.scope),
+        unless=tuple(map(renamed, directive.unless)),
+        stand_in=tuple(change(branch, when=renamed(branch.when)) for branch in directive.stand_in),
+    )
+
+
+def _means_the_same(directive: Directive, actions: Collection[str]) -> bool:
+    """Whether it carries over to another action column. "North" does, but one column's 1 is not another's."""
+    named = directive.actions_named
+    parts = (part for action in named for part in action.split("|"))
+    are_codes = any(parse_number(part) is not None or parse_boolean(part) is not None for part in parts)
+    return not are_codes and all(action in actions for action in named)
+
+
+def _saying(correction: Verdict | Rule | Mute) -> object:
+    if isinstance(correction, Rule):
+        return correction.kind, correction.action, correction.when
+    if isinstance(correction, Verdict):
+        return (
+            correction.verdict,
+            correction.action,
+            correction.instead,
+            correction.condition_lists,
+            correction.stand_in,
+        )
+    return msgspec.structs.replace(correction, id=0)

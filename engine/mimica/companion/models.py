@@ -1,0 +1,225 @@
+"""A companion's learners, each fitted when it is first needed and kept for as long as its inputs stay the same."""
+
+import zlib
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+from mimica.companion.blocks import BLOCKS, cut_into_blocks
+from mimica.companion.config import CompanionConfig
+from mimica.data.apply_mapping import apply_names
+from mimica.data.column_mapping import ColumnMapping
+from mimica.data.derived import PREVIOUS, DerivedFeature, derived_among, usable, with_derived
+from mimica.data.events import Verdict
+from mimica.data.labels import Labels
+from mimica.data.pair_table import Pair, PairTable
+from mimica.data.schema import Ints
+from mimica.data.settings import Settings
+from mimica.learners import AUTO, RECURRENT, require_learner
+from mimica.learners.auto import Choice, choose
+from mimica.learners.base import Model, TrainingSet
+from mimica.learners.fits import FITS
+from mimica.learners.habits import Habits, learn_habits
+from mimica.learners.vote import one_or_vote
+from mimica.util.errors import Progress, silent
+
+FitCache = dict[Hashable, tuple[Hashable, Any]]
+"""The latest model of each learner and preset, and its habits, each with what it was fitted from."""
+
+_Kept = TypeVar("_Kept")
+
+
+def reinforcement_pairs(verdicts: Sequence[Verdict]) -> PairTable:
+    return PairTable.from_pairs([Pair(v.state, v.wanted, marks=v.pair_marks) for v in verdicts if v.wanted])
+
+
+class Models:
+    def __init__(
+        self, config: CompanionConfig, trained: PairTable, first_row: int, fitted: FitCache, owner: str = ""
+    ) -> None:
+        """`first_row` is that of the first reinforcement pair. An `owner`'s models are kept apart from the rest."""
+        self.config, self._trained, self._first_row, self._fitted = config, trained, first_row, fitted
+        self._owner, self._settled = owner, len(config.settled)
+        self._label = Labels(config.mapping.action_names, trained.action.name)
+        self._mapping_then = config.mapping_then or config.mapping
+        self._label_then = Labels(self._mapping_then.action_names, trained.action.name)
+        self._of_basis: dict[Hashable, Any] = {}
+        self._of_pairs: dict[Hashable, Any] = {}
+        """What also follows from the reinforcement pairs that came after the last training."""
+        self._held_out: int | None = None
+        """The block of the recording that does not teach."""
+        self._of_whole = self._of_basis
+        """What follows from every block: the blocks themselves, and the choice that `auto` made."""
+
+    def with_config(self, config: CompanionConfig) -> "Models":
+        """For a standing with the same basis."""
+        other = self._sibling(config, self._owner)
+        its, own = ([(v.state, v.wanted, v.pair_marks) for v in each.reinforcing] for each in (config, self.config))
+        other._of_pairs = self._of_pairs if its == own else {}
+        return other
+
+    def _sibling(self, config: CompanionConfig, owner: str) -> "Models":
+        other = Models(config, self._trained, self._first_row, self._fitted, owner)
+        other._of_basis, other._of_pairs = self._of_basis, self._of_pairs
+        other._held_out, other._of_whole = self._held_out, self._of_whole
+        return other
+
+    def holding_out(self, block: int) -> "Models":
+        """The same learners, fitted without one block of the recording."""
+        assert self._held_out is None
+        other = self._sibling(self.config, self._owner)
+        other._held_out = block
+        other._of_basis, other._of_pairs = (made.setdefault(block, {}) for made in (self._of_basis, self._of_pairs))
+        return other
+
+    def release(self, block: int, kind: type) -> None:
+        """Let go of a held-out block's fitted models of one kind, and of all that is quickly made from the rest."""
+        self._of_basis.pop(block, None)
+        self._of_pairs.pop(block, None)
+        for name, (_, model) in list(self._fitted.items()):
+            if isinstance(model, kind) and isinstance(name, tuple) and name[-1] == block:
+                self._fitted.pop(name, None)
+
+    def blocks(self) -> Ints:
+        inputs = self.config.trained, self.config.training_key
+        return _once(
+            self._of_whole, "blocks", lambda: self._kept("blocks", inputs, lambda: cut_into_blocks(self._trained))
+        )
+
+    @property
+    def has_blocks(self) -> bool:
+        return "blocks" in self._of_whole
+
+    def has(self, learner: str) -> bool:
+        """Whether it can answer without training."""
+        return ("habits", self._owner, learner) in self._of_basis
+
+    def choice(self, progress: Progress = silent) -> Choice:
+        def keep_or_choose() -> Choice:
+            config, now, then = self.config, self.config.mapping, self._mapping_then
+            pairs = self._trained.take(slice(config.chosen_at))
+            pairs = apply_names(
+                pairs, ColumnMapping(names=tuple((name, _moved(name, now, then)) for name in pairs.by_name))
+            )
+            fixed = config.settings.for_choosing()
+            fixed = fixed.changed({"ignore": [_moved(name, now, then) for name in fixed.ignore]})
+            inputs = len(pairs), zlib.crc32(pairs.marks.tobytes()), then, fixed
+            choice = self._kept((AUTO, fixed.preset), inputs, lambda: choose(pairs, fixed, self._label_then, progress))
+            own = {name: getattr(config.settings, name) for name in ("ignore", "seed", "variety")}
+            recipe = choice.recipe.but(**{name: value for name, value in own.items() if value is not None})
+            return replace(choice, recipe=recipe.but(derive=[_moved(n, then, now) for n in recipe.settings.derive]))
+
+        return _once(self._of_whole, AUTO, keep_or_choose)
+
+    def adopt(self, choice: Choice) -> None:
+        self._of_whole[AUTO] = choice
+
+    @cached_property
+    def chosen(self) -> "Models":
+        """The learners, as `auto` has set them."""
+        return self._sibling(replace(self.config, settings=self.choice().recipe.settings), AUTO)
+
+    def settings(self, learner: str) -> Settings:
+        """Those that it acts with."""
+        settings = self.config.settings
+        if learner == RECURRENT:
+            variety = 1 if settings.variety is None else settings.variety
+            return _once(
+                self._of_basis,
+                (learner, self._owner),
+                lambda: settings.changed({"derive": (*settings.derive, PREVIOUS), "variety": variety}),
+            )
+        return self.chosen.config.settings if learner == AUTO else settings
+
+    def derived(self, settings: Settings) -> tuple[DerivedFeature, ...]:
+        return usable(derived_among(settings.derive, self._trained.by_name), settings.ignore)
+
+    def _training_set(self, derived: tuple[DerivedFeature, ...]) -> TrainingSet:
+        def gather() -> TrainingSet:
+            pairs = _once(self._of_whole, ("cases", derived), lambda: with_derived(self._trained, derived, self._label))
+            among = self._held_out is None or self.blocks() != self._held_out
+            training = TrainingSet.of(pairs, self.config.settings.ignore, among)
+            return self._plus(training, derived, slice(0, self._settled))
+
+        return _once(self._of_basis, derived, gather)
+
+    def _plus(self, training: TrainingSet, derived: tuple[DerivedFeature, ...], verdicts: slice) -> TrainingSet:
+        pairs = with_derived(reinforcement_pairs(self.config.reinforcing[verdicts]), derived, self._label)
+        return training.plus(pairs, self._first_row + verdicts.start)
+
+    def reinforced(self, learner: str, progress: Progress = silent) -> Model:
+        def reinforce() -> Model:
+            if learner == AUTO:
+                return self._auto(Models.reinforced, progress)
+            model, derived = self.as_trained(learner, progress), self.derived(self.settings(learner))
+            if not self.config.reinforcing:
+                return model
+            newer = slice(self._settled, None)
+            return model.reinforced(_once(self._of_pairs, derived, lambda: self._plus(model.training, derived, newer)))
+
+        return _once(self._of_pairs, (self._owner, learner), reinforce)
+
+    def as_trained(self, learner: str, progress: Progress = silent) -> Model:
+        """Without the reinforcement pairs that came after the last training."""
+        require_learner(learner)
+        if learner == AUTO:
+            return self._auto(Models.as_trained, progress)
+        fit, settings = "mlp" if learner == RECURRENT else learner, self.settings(learner)
+        return self._fit((self._owner, learner, settings.preset), fit, settings, progress)
+
+    def _auto(self, model: Callable[["Models", str, Progress], Model], progress: Progress) -> Model:
+        return one_or_vote({name: model(self.chosen, name, progress) for name in self.choice(progress).recipe.learners})
+
+    def guide(self, learner: str, derive: tuple[str, ...], progress: Progress) -> Model:
+        """With the default preset and no equalising, whatever acts."""
+        settings = self.config.settings.changed({"preset": "default", "equalise": None, "derive": derive})
+        return self._fit(
+            ("" if settings == self.config.settings else "guide", learner, "default"), learner, settings, progress
+        )
+
+    def _fit(self, name: Hashable, learner: str, settings: Settings, progress: Progress) -> Model:
+        spec, config, derived = FITS[learner], self.config, self.derived(settings)
+        own = (derived, *(getattr(settings, setting) for setting in spec.reads))
+        inputs = (config.trained, config.settled_pairs, config.training_key, settings.ignore, own)
+
+        def fit() -> Model:
+            if self._held_out is None:
+                # The blocks' models are out of date too, and need not wait in memory while this one is fitted.
+                for block in range(BLOCKS):
+                    self._fitted.pop((name, block), None)
+            return spec.fit(self._training_set(derived), settings, progress)
+
+        return _once(self._of_basis, (name, own), lambda: self._kept((name, self._held_out), inputs, fit))
+
+    def habits(self, learner: str) -> Habits:
+        """Neighbours get the tree's, since each pair is its own nearest and they would seem to miss nothing."""
+
+        def learn() -> Habits:
+            self.as_trained(learner)
+            if learner in (AUTO, "knn"):
+                return (self.chosen if learner == AUTO else self).habits("tree")
+            return self._kept(
+                (self._owner, learner, "habits", self._held_out),
+                self.config.model_key,
+                lambda: learn_habits(self.as_trained(learner), self.config.settings, self._label_then),
+            )
+
+        return _once(self._of_basis, ("habits", self._owner, learner), learn)
+
+    def _kept(self, name: Hashable, inputs: Hashable, fit: Callable[[], _Kept]) -> _Kept:
+        if (kept := self._fitted.get(name)) is None or kept[0] != inputs:
+            kept = self._fitted[name] = inputs, fit()
+        made: _Kept = kept[1]
+        return made
+
+
+def _moved(name: str, source: ColumnMapping, target: ColumnMapping) -> str:
+    return target.name_of(source.column_of(name))
+
+
+def _once(made: dict[Hashable, Any], name: Hashable, make: Callable[[], _Kept]) -> _Kept:
+    if name not in made:
+        made[name] = make()
+    result: _Kept = made[name]
+    return result

@@ -1,1 +1,0 @@
-"""The values everything else is made of: cases, conditions, events and decisions."""

@@ -1,0 +1,112 @@
+"""An action made of columns, and taken apart into them again."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mimica.data.action_parts import PartOrder, has_named_parts, part_names
+from mimica.data.action_ranges import USUAL_RANGES, is_continuous
+from mimica.data.inference import settle
+from mimica.data.schema import Column, Feature, Kind
+from mimica.data.values import MAX_ACTIONS
+from mimica.data.wording import is_range, listing
+from mimica.util.errors import MimicError
+from mimica.util.shell import quoted_column
+
+
+def joined(parts: Sequence[Column]) -> Column:
+    """One action from several columns."""
+    feature = Feature("|".join(part.name for part in parts), Kind.CATEGORY)
+    if len(parts) == 1:
+        return Column(replace(feature, values=parts[0].feature.values), parts[0].data)
+    combinations, codes = np.unique(np.stack([part.data for part in parts], axis=1), axis=0, return_inverse=True)
+    texts = [
+        "|".join(part.feature.values[code] if code >= 0 else "" for part, code in zip(parts, row, strict=True))
+        if max(row) >= 0
+        else None
+        for row in combinations.tolist()
+    ]
+    return Column(feature, codes.ravel().astype(np.int32)).recoded(feature, texts)
+
+
+def parts_of(action: Column) -> list[Column]:
+    """The columns that an action was joined from, as written. A game's list of values has its parts numbered."""
+    names, cells = action.name.split("|"), [value.split("|") for value in action.feature.values]
+    width = len(cells[0]) if cells else 1
+    if width == 1 or any(len(row) != width for row in cells) or len(names) not in (1, width):
+        return [action]
+    names = names if len(names) == width else [f"{action.name}.{place}" for place in range(width)]
+    return [
+        action.recoded(Feature(name, Kind.CATEGORY), [row[place] or None for row in cells])
+        for place, name in enumerate(names)
+    ]
+
+
+def of_values(name: str, values: Sequence[Any]) -> tuple[Column, dict[str, Any]]:
+    """The action of JSON values, and for each text that was joined from named parts, a value that gave it.
+
+    Lua and Godot write an object's keys in any order, and it is the same action.
+    """
+    order, objects, texts = PartOrder(), {}, []
+    for value in values:
+        order = order.including(value)
+    for value in values:
+        texts.append(text := order.text(value, padded=True))
+        if text and text not in objects and has_named_parts(value):
+            objects[text] = value
+    return Column.of_texts(name, texts), objects
+
+
+def objects_of(action: Column) -> dict[str, Any]:
+    """For an action that was joined from columns: each text as an object of its parts."""
+    names = part_names(action.name)
+    cells = ((text, text.split("|")) for text in action.feature.values)
+    return {
+        text: dict(zip(names, own, strict=True)) for text, own in cells if len(own) == len(names) == len(set(names))
+    }
+
+
+def typed(column: Column) -> Column:
+    """As numbers or booleans, if that is what its cells spell."""
+    settled, strays = settle(column)
+    return column if strays and not is_continuous(settled) else settled
+
+
+def filled(action: Column, otherwise: Column) -> Column:
+    """With another column's values where it has none."""
+    if not action.has_gaps:
+        return action
+    other = otherwise.recoded(action.feature, otherwise.feature.values)
+    return Column(other.feature, np.where(action.missing(), other.data, action.data).astype(np.int32)).trimmed()
+
+
+def no_action(length: int) -> Column:
+    return Column.empty(Feature("action", Kind.CATEGORY), length)
+
+
+def require_few_actions(action: Column, source: str, has_columns: bool = True) -> None:
+    """`has_columns` is whether the action's parts can be chosen one by one."""
+    if len(action.feature.values) > MAX_ACTIONS:
+        names = listing([f"“{name}”" for name in action.name.split("|")], most=3)
+        raise MimicError(
+            f"The action in {source} ({names}) has {len(action.feature.values):,} different values, and the limit "
+            f"is {MAX_ACTIONS:,} actions. {_way_to_fewer(parts_of(action), has_columns)}"
+        )
+
+
+def _way_to_fewer(parts: Sequence[Column], has_columns: bool) -> str:
+    """Only what would bring the action within the limit."""
+    fewest = [2 if _is_measured(part) else len(part.feature.values) for part in parts]
+    if math.prod(fewest) <= MAX_ACTIONS:
+        return f"Put its numbers into ranges with --ranges {USUAL_RANGES if len(parts) == 1 else 2}."
+    few = [part.name for part, values in zip(parts, fewest, strict=True) if values <= MAX_ACTIONS]
+    if few and has_columns:
+        return f"Learn from fewer of its columns, for example with --action {quoted_column(few[0])}"
+    return "Name another column as the action with --action, or log fewer different actions."
+
+
+def _is_measured(part: Column) -> bool:
+    return any(map(is_range, part.feature.values)) or typed(part).is_number

@@ -1,0 +1,73 @@
+"""A continuous action, such as steering, put into a few named ranges."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mimica.data.bins import bin_bounds, quantile_cuts, slots
+from mimica.data.column_mapping import Cuts
+from mimica.data.column_names import folded
+from mimica.data.schema import Column, Feature, Kind
+from mimica.data.values import MAX_ACTIONS, as_text
+from mimica.data.wording import count, exact, listing
+
+USUAL_RANGES, RANGES_OF_SEVERAL, MOST_RANGES = 5, 3, 20
+FEW_FRACTIONS, FEW_CODES = 12, 40
+LEVELS = {
+    2: ("low", "high"),
+    3: ("low", "middle", "high"),
+    4: ("very low", "low", "high", "very high"),
+    5: ("very low", "low", "middle", "high", "very high"),
+}
+RANGED = "The action is a measurement"
+DRIFT = 0.25
+"""A whole number whose steps are under this share of what they would be in no order is a measurement, not a code."""
+
+
+def is_continuous(column: Column) -> bool:
+    if not column.is_number:
+        return False
+    numbers = column.data[np.isfinite(column.data)]
+    distinct = len(np.unique(numbers))
+    if distinct <= FEW_FRACTIONS or (numbers != np.floor(numbers)).any():
+        return distinct > FEW_FRACTIONS
+    steps, jumps = (np.abs(np.diff(order)) for order in (numbers, np.random.default_rng(0).permutation(numbers)))
+    is_gradual = np.median(steps[steps > 0]) < DRIFT * np.median(jumps[jumps > 0])
+    drifts = distinct > FEW_CODES and (is_gradual or numbers.min() <= -FEW_CODES / 2)
+    return bool(drifts or distinct > MAX_ACTIONS)
+
+
+def cuts_for(columns: Sequence[Column], ranges: int | None) -> Cuts:
+    """With no number of `ranges`, only for the columns that look continuous. With 0, for none."""
+    if ranges is None:
+        measured = [column for column in columns if is_continuous(column)]
+        ranges = USUAL_RANGES if len(measured) == 1 else RANGES_OF_SEVERAL
+    else:
+        measured = [c for c in columns if ranges and c.is_number and len(np.unique(c.data)) > ranges]
+    return tuple((column.name, tuple(quantile_cuts(column.data, ranges).tolist())) for column in measured)
+
+
+def cuts_among(cuts: Cuts, columns: Sequence[Column]) -> Cuts:
+    """Another log's cuts, for those of these columns that have the same names in any letter case."""
+    by_name = {folded(name): own for name, own in cuts}
+    return tuple((column.name, by_name[folded(column.name)]) for column in columns if folded(column.name) in by_name)
+
+
+def in_ranges(column: Column, cuts: Sequence[float]) -> Column:
+    levels = LEVELS.get(len(cuts) + 1) or [f"level {number}" for number in range(1, len(cuts) + 2)]
+    names = tuple(f"{level} ({_range_words(*bounds)})" for level, bounds in zip(levels, bin_bounds(cuts), strict=True))
+    numbers = column.coerced(Feature(column.name, Kind.NUMBER))
+    return Column(Feature(column.name, Kind.CATEGORY, names), slots(numbers, np.array(cuts)).astype(np.int32))
+
+
+def _range_words(low: float, high: float) -> str:
+    if low == -math.inf:
+        return "any" if high == math.inf else f"under {as_text(high)}"
+    return f"{as_text(low)} or more" if high == math.inf else f"{as_text(low)} to {as_text(high)}"
+
+
+def ranges_note(cuts: Cuts) -> str:
+    described = [f"“{name}” into {count(len(own) + 1, 'range')}" for name, own in cuts]
+    parted = f", parted at {listing(list(map(exact, cuts[0][1])))}" if len(cuts) == 1 else ""
+    return f"{RANGED}, so Mimic put {listing(described, most=4)}{parted}. The companion answers with a range."

@@ -1,0 +1,122 @@
+"""Recorded pairs as they look under a `ColumnMapping`."""
+
+import contextlib
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+
+from mimica.data.action_columns import filled, joined, parts_of, typed
+from mimica.data.action_ranges import in_ranges
+from mimica.data.column_mapping import ColumnMapping
+from mimica.data.inference import as_boolean
+from mimica.data.pair_table import Mark, PairTable
+from mimica.data.schema import Column, Feature, Floats, Kind
+from mimica.data.values import as_number
+from mimica.data.wording import is_range
+
+NO_ACTION = "(no action)"
+LONG_AGO = 1e8
+"""A time past this is a date, and is counted from the first pair. Its size shows if it is in milliseconds."""
+
+
+def every_column(pairs: PairTable) -> dict[str, Column]:
+    """The features, and then the columns that the action was made of."""
+    parts = {part.name: pairs.by_name.get(part.name) or typed(part) for part in parts_of(pairs.action)}
+    return pairs.without(parts).by_name | parts
+
+
+def recorded_action(pairs: PairTable) -> tuple[str, ...]:
+    return tuple(part.name for part in parts_of(pairs.action))
+
+
+def apply_mapping(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
+    """Every row keeps its place. One that has no action under this reading teaches nothing."""
+    if mapping == ColumnMapping(action_names=mapping.action_names):
+        return pairs
+    columns = every_column(pairs) if mapping.action or mapping.roles else pairs.by_name
+    if mapping.action and all(name in columns for name in mapping.action):
+        action = _action(pairs, columns, mapping)
+        marks = pairs.marks | action.missing() * np.uint8(Mark.MUTED.value)
+        action = filled(action, Column.of_texts("action", [NO_ACTION]).take(np.zeros(len(pairs), int)))
+        features = tuple(c for c in columns.values() if c.name not in mapping.action or c.name in dict(mapping.cuts))
+        pairs = replace(pairs, columns=features, action=action, marks=marks)
+    return apply_names(_with_roles(pairs, columns, mapping), mapping)
+
+
+def apply_names(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
+    kinds, names = dict(mapping.kinds), {name: mapping.name_of(name) for name in pairs.by_name if mapping.names}
+    columns = (as_kind(column, kinds.get(column.name, column.feature.kind)) for column in pairs.columns)
+    named = (column.renamed(names.get(column.name, column.name)) for column in columns)
+    return replace(pairs, columns=tuple(named))
+
+
+def _action(pairs: PairTable, columns: Mapping[str, Column], mapping: ColumnMapping) -> Column:
+    cuts, written = dict(mapping.cuts), {part.name: part for part in parts_of(pairs.action)}
+
+    def part(name: str) -> Column:
+        if name not in cuts:
+            return (pairs.by_name.get(name) or written[name]).coded()
+        ranged = in_ranges(columns[name], cuts[name])
+        if len(mapping.action) == 1 or name not in written:
+            return ranged
+        # A log where this column was not put into ranges has its numbers only in the action, as it has any words.
+        texts = written[name].feature.values
+        words = written[name].recoded(Feature(name, Kind.CATEGORY), [None if is_range(t) else t for t in texts])
+        return filled(ranged, filled(in_ranges(written[name], cuts[name]), words))
+
+    action = joined(list(map(part, mapping.action))).trimmed()
+    # A game, or an export, gives the action itself and not the columns that it was chosen from.
+    own = pairs.action.feature.values
+    texts: Sequence[str | None] = [text if text in action.feature.values else None for text in own]
+    if len(mapping.action) == len(cuts) == 1:
+        ranged = in_ranges(Column.of_texts(action.name, own), mapping.cuts[0][1])
+        is_word = (mapping.action == recorded_action(pairs) and not is_range(text) for text in own)
+        texts = [
+            str(ranged.value(place) or "") or texts[place] or (own[place] if word else None)
+            for place, word in enumerate(is_word)
+        ]
+    return filled(action, pairs.action.recoded(Feature(action.name, Kind.CATEGORY), texts))
+
+
+def _with_roles(pairs: PairTable, columns: Mapping[str, Column], mapping: ColumnMapping) -> PairTable:
+    time, agent, episode = (columns.get(name or "") for name in (mapping.time, mapping.agent, mapping.episode))
+    if time is not None:
+        pairs = replace(pairs, t=np.where(np.isfinite(seconds := as_seconds(time)), seconds, pairs.t))
+    runs = [] if episode is None else [episode.coded().data]
+    if agent is not None:
+        # Where a log began, only its first row was marked, and now each agent's first row must be.
+        runs.append(pairs.marked(Mark.STARTS_EPISODE).cumsum())
+        named = (coded := agent.coded()).recoded(pairs.agent.feature, coded.feature.values)
+        pairs = replace(pairs, agent=Column(named.feature, np.where(named.missing(), pairs.agent.data, named.data)))
+    if not runs:
+        return pairs
+    starts = np.any([pairs.previous < 0, *(run != run[pairs.previous] for run in runs)], axis=0)
+    return replace(pairs, marks=pairs.marks | starts * np.uint8(Mark.STARTS_EPISODE.value))
+
+
+def as_seconds(column: Column) -> Floats:
+    seconds: Floats = (
+        column.data if column.is_number else column.looked_up(map(_time, column.feature.values), np.nan, float)
+    )
+    first = next(iter(seconds[np.isfinite(seconds)][:1]), 0.0)
+    per_second = 1000 ** int(math.log10(first / LONG_AGO) // 3) if first > LONG_AGO else 0
+    return (seconds - first) / per_second if per_second else seconds
+
+
+def _time(text: str) -> float:
+    """From a date and time in ISO form, or a clock such as 1:02.5."""
+    with contextlib.suppress(ValueError, OverflowError, OSError):
+        return datetime.fromisoformat(text).timestamp()
+    return float(sum(as_number(part) * 60**place for place, part in enumerate(reversed(text.split(":")))))
+
+
+def as_kind(column: Column, kind: Kind) -> Column:
+    if kind is column.feature.kind:
+        return column
+    if kind is Kind.BOOLEAN:
+        coded = column.coded()
+        return as_boolean(coded, [{"1": "true", "0": "false"}.get(text, text) for text in coded.feature.values])
+    return column.coerced(Feature(column.name, kind))

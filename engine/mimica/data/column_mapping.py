@@ -1,0 +1,42 @@
+"""How recorded columns are understood. The pairs are stored as they came, so all of this can be changed later."""
+
+import msgspec
+
+from mimica.data.derived import respelled
+from mimica.data.schema import Kind
+from mimica.data.values import State
+
+Cuts = tuple[tuple[str, tuple[float, ...]], ...]
+"""For each column of a continuous action, the numbers where its ranges part."""
+Names = tuple[tuple[str, str], ...]
+
+
+class ColumnMapping(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Columns go by the names that they were recorded with."""
+
+    action: tuple[str, ...] = ()
+    """Empty for the action that was recorded."""
+    cuts: Cuts = ()
+    time: str | None = None
+    agent: str | None = None
+    episode: str | None = None
+    kinds: tuple[tuple[str, Kind], ...] = ()
+    names: Names = ()
+    action_names: Names = ()
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.time, self.agent, self.episode)))
+
+    def name_of(self, column: str) -> str:
+        return respelled(column, dict(self.names)) if self.names else column
+
+    def column_of(self, name: str) -> str:
+        return respelled(name, {its: column for column, its in self.names})
+
+    def named(self, state: State) -> State:
+        """No new name is another column's, so a state that has them already stays as it is."""
+        if not self.names:
+            return state
+        names = dict(self.names)
+        return {respelled(column, names): value for column, value in state.items()}

@@ -1,0 +1,281 @@
+"""An answer, with everything that produced it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from mimica.data.events import Directive, Rule, Verdict
+from mimica.data.play_events import HabitState
+from mimica.data.schema import Ints
+from mimica.data.values import Label, State
+from mimica.data.wording import listing, percent, reach_words, rule_words
+
+SPELLED_OUT = 2
+"""The most conditions of a scope that a sentence has room for."""
+
+
+class Audience(NamedTuple):
+    """Whom a sentence is for."""
+
+    plain: bool
+    you: str
+    state: str
+
+
+TO_THE_DESIGNER, TO_A_ROOM = Audience(False, "you", "state"), Audience(True, "the designer", "situation")
+
+
+class Ranked(NamedTuple):
+    action: str
+    score: float
+    """A share of 1."""
+
+
+class Override(NamedTuple):
+    """An action that a habit or a draw puts before the learner's first choice."""
+
+    action: str
+    reason: str
+
+
+class Draw(NamedTuple):
+    """The chances lie end to end from 0 to 1, and the roll falls in one of them."""
+
+    chances: dict[str, float]
+    roll: float
+    action: str
+
+    @property
+    def nudge(self) -> Override:
+        chance = percent(self.chances[self.action])
+        return Override(
+            self.action, f"Because it draws its action by lot, and this one, with a chance of {chance}, came up."
+        )
+
+
+class ActiveDirective(NamedTuple):
+    """A verdict or rule, as it bears on one state."""
+
+    directive: Directive
+    is_own: bool = False
+    """The verdict was given in this very state."""
+    stands_in: bool = False
+    """It offers what the player does elsewhere, and not what the designer named."""
+
+
+class Resolution(NamedTuple):
+    """What verdicts, rules and the game's `allowed` make of a ranking."""
+
+    action: str | None
+    named_by: ActiveDirective | None
+    struck_by: tuple[ActiveDirective, ...]
+    """Those that struck out better choices."""
+    options: tuple[Ranked, ...]
+    withheld: str | None
+    """What the answer would have been, where the game did not allow that."""
+    withheld_from: ActiveDirective | None
+    """The one that named it."""
+    bars: Mapping[str, ActiveDirective]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence(ABC):
+    """One learner's ranking for one state, before any verdict."""
+
+    ranked: tuple[Ranked, ...]
+
+    @property
+    def action(self) -> str | None:
+        return self.ranked[0].action if self.ranked else None
+
+    @property
+    def tied(self) -> list[str]:
+        """The other actions that score the same as the first."""
+        return [entry.action for entry in self.ranked[1:] if entry.score == self.ranked[0].score]
+
+    @abstractmethod
+    def mattered(self) -> list[str]:
+        """The features behind the first action, the weightiest first."""
+
+    @abstractmethod
+    def reason(self, label: Label, voice: Audience = TO_THE_DESIGNER) -> str:
+        """Why the first action is first, or why there is none, as whole sentences."""
+
+    @abstractmethod
+    def context(self, action: str) -> str | None:
+        """The commonest context among the pairs behind an action."""
+
+    @abstractmethod
+    def taught_by(self, action: str) -> Ints:
+        """The rows of the pairs that speak for an action here."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {"ranked": [entry._asdict() for entry in self.ranked]}
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """What the companion does in a state: the learner's ranking, with rules, verdicts and habits applied."""
+
+    learner: str
+    state: State
+    evidence: Evidence
+    resolution: Resolution
+    allowed: tuple[str, ...] | None
+    """The only actions that the game would take, if it said."""
+    label: Label
+    undirected: str | None
+    """The answer that this evidence would give, with no verdict or rule above it."""
+    work_out_unaided: Callable[[], str | None]
+    """Left until it is needed, since it takes a second model and a game is waiting."""
+    nudge: Override | None = None
+    memory: HabitState | None = None
+    """For the same companion's next decision."""
+    draw: Draw | None = None
+    turn: int = 0
+    voice: Audience = TO_THE_DESIGNER
+
+    @property
+    def action(self) -> str | None:
+        return self.nudge.action if self.nudge else self.resolution.action
+
+    @cached_property
+    def unaided(self) -> str | None:
+        """The answer with no rule or verdict, nor the reinforcement pairs that have not yet been trained on."""
+        return self.work_out_unaided()
+
+    @property
+    def options(self) -> tuple[Ranked, ...]:
+        """What a game may do: the answer first, then the rest that are allowed and not barred."""
+        action, options = self.action, self.resolution.options
+        return tuple(sorted(options, key=lambda entry: entry.action != action)) if self.nudge else options
+
+    @property
+    def withheld(self) -> str | None:
+        return self.resolution.withheld
+
+    @property
+    def context(self) -> str | None:
+        return None if self.action is None else self.evidence.context(self.action)
+
+    @property
+    def ranked(self) -> tuple[Ranked, ...]:
+        """The learner's own ranking."""
+        return self.evidence.ranked
+
+    @property
+    def overruled(self) -> bool:
+        return self.action != self.evidence.action
+
+    @property
+    def directives(self) -> list[Directive]:
+        """The verdicts and rules that shaped the answer, first any that named it."""
+        active = (self._namer, self.resolution.withheld_from, *self._strikers)
+        return list({each.directive.id: each.directive for each in active if each}.values())
+
+    @property
+    def _namer(self) -> ActiveDirective | None:
+        return None if self.nudge else self.resolution.named_by
+
+    @property
+    def _strikers(self) -> list[ActiveDirective]:
+        """With one that bars what a habit would have done."""
+        against_habit = self.resolution.bars.get(self.undirected or "")
+        active = (*self.resolution.struck_by, *filter(None, [against_habit]))
+        return list({speaker.directive.id: speaker for speaker in active}.values())
+
+    @property
+    def plain_sentence(self) -> str:
+        """The same reasons, for someone who has never seen Mimic."""
+        return replace(self, voice=TO_A_ROOM).sentence
+
+    @cached_property
+    def sentence(self) -> str:
+        label, own, namer, voice = self.label, self.evidence.action, self._namer, self.voice
+        struck = self._deeds(self._strikers)
+        alone = (
+            f"Left alone, it would choose {label(self.unaided)}." if self.unaided else "Left alone, it has no answer."
+        )
+        if self.nudge and own is not None:
+            aside = f" {_capital(struck)}." if struck else ""
+            if self.draw and self.draw.action == self.action:
+                return f"{self.nudge.reason}{aside} With no draw, it would choose {label(str(self.resolution.action))}."
+            return f"{self.nudge.reason}{aside} On this {voice.state} alone, it would choose {label(own)}."
+        if self.withheld is not None:
+            return self._withholding(self.withheld, struck)
+        if self.action == own and (self.undirected == own or not (namer or struck)):
+            is_lost = voice.plain and own is None
+            reason = "It has not learned what to do here." if is_lost else self.evidence.reason(label, voice)
+            if (tied := self.evidence.tied) and not namer:
+                reason += f" It is a tie with {listing([label(action) for action in tied], most=4)}."
+            if self.draw and len(self.draw.chances) > 1:
+                reason += f" It also won the draw, with a chance of {percent(self.draw.chances[self.draw.action])}."
+            if namer:
+                reason += f" {_capital(self._deed(namer, spelled_out=False))}."
+            if self.unaided != own:
+                tipping = "Corrections made elsewhere" if voice.plain else "Your verdicts' reinforcement pairs"
+                reason += f" {alone}" if namer else f" {tipping} tip it. {alone}"
+            return reason
+        if namer and namer.stands_in:
+            return f"Because {struck}, and elsewhere the player does {label(str(self.action))}. {alone}"
+        if namer:
+            return f"Because {self._deeds([namer])}. {alone}"
+        if self.action is None:
+            return f"{_capital(struck)}, and it has no other action to offer. {alone}"
+        return f"Because {struck}, and this is its next choice. {alone}"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "action": self.action,
+            "sentence": self.sentence,
+            "verdicts": [each.id for each in self.directives if isinstance(each, Verdict)],
+            "rules": [each.id for each in self.directives if isinstance(each, Rule)],
+            "unaided": self.unaided,
+            **({"draw": self.draw._asdict()} if self.draw else {}),
+        } | self.evidence.as_json()
+
+    def _withholding(self, first: str, struck: str) -> str:
+        label, namer, wisher = self.label, self._namer, self.resolution.withheld_from
+        wish = self._deed(wisher, first) if wisher and not wisher.stands_in else ""
+        also = "".join(f", {clause}" for clause in (wish and f"although {wish}", struck) if clause)
+        own = self.evidence.action
+        alone = f" Left alone, it would choose {label(own)}." if own and (self.action is None or own != first) else ""
+        if self.action is None:
+            allowed = f"only {listing([label(a) for a in self.allowed], most=5)}" if self.allowed else "no action"
+            unknown = ", which it has not learned to do here" if self.allowed and not struck else ""
+            also = f", although {wish}" * bool(wish) + f". {_capital(struck)}" * bool(struck)
+            return f"The game allowed {allowed}{unknown}{also}.{alone}"
+        then = self._deeds([namer]) if namer and not namer.stands_in else "this is its next choice"
+        return f"Because the game did not allow {label(first)}{also}, and {then}.{alone * (own != self.action)}"
+
+    def _deeds(self, active: list[ActiveDirective]) -> str:
+        """What the designer did. Several rejections are told together, or the sentence would not fit."""
+        verdicts = [each for each in active if isinstance(each.directive, Verdict)]
+        clauses = [self._deed(each) for each in active if len(verdicts) < 2 or each not in verdicts]
+        if len(verdicts) > 1:
+            actions = listing([self.label(str(each.directive.action)) for each in verdicts], most=5)
+            clauses.append(f"{self.voice.you} rejected {actions} {self._where(all(v.is_own for v in verdicts))}")
+        return listing(clauses)
+
+    def _where(self, is_own: bool) -> str:
+        return f"in this {self.voice.state}" if is_own else f"in {self.voice.state}s like this"
+
+    def _deed(self, speaker: ActiveDirective, named: str | None = None, spelled_out: bool = True) -> str:
+        directive, label, you = speaker.directive, self.label, self.voice.you
+        if isinstance(directive, Rule):
+            whose = "the designer's" if self.voice.plain else "your"
+            return f"{whose} rule says {rule_words(directive, label)}"
+        where = self._where(speaker.is_own)
+        if spelled_out and not (speaker.is_own or directive.unless) and len(directive.scope) <= SPELLED_OUT:
+            where = reach_words(directive.reach)
+        if directive.verdict == "approve":
+            return f"{you} approved {label(directive.action)} {where}"
+        if named := named or (self.action if speaker == self._namer else None):
+            return f"{you} chose {label(named)} over {label(directive.action)} {where}"
+        return f"{you} rejected {label(directive.action)} {where}"
+
+
+def _capital(words: str) -> str:
+    return words[:1].upper() + words[1:]

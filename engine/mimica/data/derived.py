@@ -1,0 +1,181 @@
+"""Features that the game did not send. A name says how its feature is worked out, so only names are ever stored."""
+
+import math
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import MISSING, Column, Feature, Kind
+from mimica.data.values import Label, State, Value, as_number
+from mimica.util.errors import MimicError, suggest
+
+PREVIOUS = "previous action"
+ACTIONS = (PREVIOUS, "action 2 steps ago", "action 3 steps ago")
+STEPS, SECONDS = "steps since the action changed", "seconds since the action changed"
+CHANGE, MINUS = "change in ", " minus "
+DIGITS = 9
+"""Decimal places kept, so that 0.3 minus 0.1 reads as 0.2."""
+ROUNDED_BELOW = 1e6
+
+
+class DerivedFeature(NamedTuple):
+    name: str
+    kind: Literal["action", "steps", "seconds", "change", "difference"]
+    of: tuple[str, ...] = ()
+
+    @property
+    def is_recalled(self) -> bool:
+        """It comes from the agent's earlier steps, and not from this state alone."""
+        return self.kind != "difference"
+
+    @property
+    def follows_actions(self) -> bool:
+        return not self.of
+
+
+def derived_named(name: str, recorded: Mapping[str, Column]) -> DerivedFeature | None:
+    """None if the name describes nothing, or is one of the game's own."""
+    if name in recorded:
+        return None
+    if name in (*ACTIONS, STEPS, SECONDS):
+        return DerivedFeature(name, "action" if name in ACTIONS else "steps" if name == STEPS else "seconds")
+    for parts in _readings(name):
+        if all(part in recorded and recorded[part].is_number for part in parts):
+            return DerivedFeature(name, "change" if len(parts) == 1 else "difference", parts)
+    return None
+
+
+def derived_among(names: Iterable[str], recorded: Mapping[str, Column]) -> tuple[DerivedFeature, ...]:
+    return tuple(filter(None, (derived_named(name, recorded) for name in dict.fromkeys(names))))
+
+
+def require_derived(name: str, recorded: Mapping[str, Column]) -> str:
+    if derived_named(name := name.strip(), recorded):
+        return name
+    if name in recorded:
+        raise MimicError(f"“{name}” is one of the game's own features, so it need not be derived.")
+    numbers = [column.name for column in recorded.values() if column.is_number]
+    if odd := [part for parts in _readings(name) for part in parts if part not in numbers]:
+        raise MimicError(f"“{name}” cannot be derived: no number is called “{odd[0]}”. {suggest(odd[0], numbers)}")
+    forms = (*ACTIONS, STEPS, SECONDS, f"{CHANGE}FEATURE", f"FEATURE{MINUS}FEATURE")
+    raise MimicError(f"“{name}” cannot be derived. {suggest(name, forms)}")
+
+
+def _readings(name: str) -> Iterator[tuple[str, ...]]:
+    if name.startswith(CHANGE):
+        yield (name.removeprefix(CHANGE),)
+    pieces = name.split(MINUS)
+    for cut in range(1, len(pieces)):
+        yield MINUS.join(pieces[:cut]), MINUS.join(pieces[cut:])
+
+
+def respelled(name: str, names: Mapping[str, str]) -> str:
+    """A feature's new name. One that is derived follows those that it is made of."""
+    if name in names:
+        return names[name]
+    for parts in _readings(name):
+        if any(part in names for part in parts):
+            return (CHANGE if len(parts) == 1 else "") + MINUS.join(names.get(part, part) for part in parts)
+    return name
+
+
+def comes_from(name: str, columns: Collection[str]) -> bool:
+    """Whether a feature is one of these columns, or its name says that it is worked out from one."""
+    return name in columns or any(part in columns for parts in _readings(name) for part in parts)
+
+
+def looks_back(name: str) -> bool:
+    """Whether it is the name of a derived feature that comes from the agent's earlier steps."""
+    return name in (*ACTIONS, STEPS, SECONDS) or name.startswith(CHANGE)
+
+
+def usable(derived: Iterable[DerivedFeature], ignored: Collection[str]) -> tuple[DerivedFeature, ...]:
+    """An ignored feature must not come back by way of its change."""
+    return tuple(each for each in derived if not any(name in ignored for name in (each.name, *each.of)))
+
+
+def with_derived(pairs: PairTable, derived: Sequence[DerivedFeature], label: Label) -> PairTable:
+    """What the rows already recall is kept: it may be another history than theirs."""
+    new = [each for each in derived if not (each.is_recalled and each.name in pairs.by_name)]
+    if not new:
+        return pairs
+    columns = pairs.by_name | {each.name: _column(each, pairs, label) for each in new}
+    return replace(pairs, columns=tuple(columns.values()))
+
+
+def _column(derived: DerivedFeature, pairs: PairTable, label: Label) -> Column:
+    name, before = derived.name, pairs.previous if derived.is_recalled else np.arange(len(pairs))
+    if derived.kind == "action":
+        for _ in range(ACTIONS.index(name)):
+            before = np.where(before < 0, -1, pairs.previous[before])
+        action = pairs.action.recoded(Feature(name, Kind.CATEGORY), list(map(label, pairs.actions)))
+        return Column(action.feature, np.where(before < 0, MISSING, action.data[before]).astype(np.int32))
+    if derived.kind == "steps":
+        turn = np.argsort(np.argsort(pairs.stretch_start, kind="stable"), kind="stable")
+        now, then = turn[before] + 1.0, turn[pairs.stretch_start[before]].astype(float)
+    elif derived.kind == "seconds":
+        now, then = pairs.t, pairs.t[pairs.stretch_start[before]]
+    else:
+        parts = pairs.with_features([Feature(part, Kind.NUMBER) for part in derived.of]).columns
+        now, then = parts[0].data, parts[-1].data[before]
+    return Column.of_numbers(name, np.where(before < 0, np.nan, _gap(now, then)))
+
+
+def _gap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore", invalid="ignore"):
+        gap = np.subtract(a, b)
+        rounded: np.ndarray = np.where(np.abs(gap) < ROUNDED_BELOW, np.round(gap, DIGITS), gap) + 0.0
+    return rounded
+
+
+def _value(a: Value, b: Value) -> float | None:
+    """As `_gap`, to the last bit, without NumPy's cost for one number."""
+    gap = as_number(a) - as_number(b)
+    if abs(gap) < ROUNDED_BELOW:
+        return round(gap * 10.0**DIGITS) / 10.0**DIGITS
+    return None if math.isnan(gap) else gap
+
+
+def differences(derived: Iterable[DerivedFeature], state: State) -> State:
+    return {each.name: _value(*map(state.get, each.of)) for each in derived if not each.is_recalled}
+
+
+def edited_through(edits: State, derived: Iterable[DerivedFeature], state: State) -> State:
+    """A difference is always worked out, so to change one is to move the first of its two features."""
+    gaps = {each.name: each.of for each in derived if not each.is_recalled and each.name in edits}
+    plain = {name: value for name, value in edits.items() if name not in gaps}
+    for name, (first, second) in gaps.items():
+        plain[first] = _value((state | plain).get(second), -as_number(edits[name]))
+    return plain
+
+
+class AgentHistory(NamedTuple):
+    """One agent's episode so far, as much as `with_derived` would look back on."""
+
+    actions: tuple[str | None, ...] = ()
+    """The latest first."""
+    steps: int = 0
+    since: float | None = None
+    state: State | None = None
+
+    def recall(self, derived: Iterable[DerivedFeature], state: State, t: float | None) -> State:
+        """Actions are given as they are recorded, and not by their labels."""
+        return {each.name: self._recall(each, state, t) for each in derived if each.is_recalled}
+
+    def _recall(self, derived: DerivedFeature, state: State, t: float | None) -> Value:
+        if self.state is None:
+            return None
+        if derived.kind == "action":
+            return dict(zip(ACTIONS, self.actions, strict=False)).get(derived.name)
+        if derived.kind == "change":
+            return _value(state.get(derived.of[0]), self.state.get(derived.of[0]))
+        return float(self.steps) if derived.kind == "steps" else _value(t, self.since)
+
+    def after(self, action: str | None, state: State, t: float | None) -> "AgentHistory":
+        actions = (action, *self.actions)[: len(ACTIONS)]
+        if self.actions[:1] == (action,):
+            return AgentHistory(actions, self.steps + 1, self.since, state)
+        return AgentHistory(actions, 1, t, state)

@@ -1,0 +1,272 @@
+"""Everything that can happen to a session. Its state is these, applied in order."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from mimica.data.action_parts import PartOrder
+from mimica.data.column_mapping import ColumnMapping, Cuts, Names
+from mimica.data.conditions import Conditions
+from mimica.data.entity_ids import KeyedById
+from mimica.data.pair_table import Mark, Pair, PairTable
+from mimica.data.play_events import PlayEvent
+from mimica.data.reach import Branch, Reach
+from mimica.data.schema import Feature
+from mimica.data.values import State
+
+DRAFT = 2**31
+"""The id of a change that has not been made yet. It is newer than any that has."""
+
+
+class SkippedLine(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A line of a log that gave no pair."""
+
+    line: int
+    reason: str
+    lines: int = 1
+    """How many were lost together, from that one on."""
+
+
+class LogImported(msgspec.Struct, frozen=True, omit_defaults=True, tag="imported"):
+    """Follows the pairs that came from one log, and retrains on all there are."""
+
+    name: str
+    size: int
+    sha256: str
+    last_line: int
+    """The line of the log's last pair. If the log grows, its tail is what comes after."""
+    pairs: int
+    action: tuple[str, ...]
+    ignore: tuple[str, ...] = ()
+    skipped: tuple[SkippedLine, ...] = ()
+    warnings: tuple[str, ...] = ()
+    grew_from: str | None = None
+    """The `sha256` of the import that this is the tail of."""
+    cuts: Cuts = ()
+    is_sample: bool = False
+    mapping: ColumnMapping | None = msgspec.field(default=None, name="reading")
+    """For a session's first log. It is no change that could be undone."""
+    ranges: int | None = None
+    """For a session's first log: how many ranges were asked for."""
+    recut: ColumnMapping | None = None
+    """The action's columns and new `cuts` for them, which suit this log and the earlier ones together."""
+
+
+class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
+    id: int
+    verdict: Literal["approve", "reject"]
+    state: State
+    action: str
+    scope: Conditions
+    instead: str | None = None
+    row: int | None = None
+    """The recorded pair that the state came from, if any."""
+    learner: str | None = None
+    """Whose answer was judged, if that is known. The verdict binds them all."""
+    decision: int | None = None
+    """The number of the live decision that was judged, if any."""
+    provisional: bool = False
+    """A game gave it, and it holds in its own state alone until a `VerdictScoped` follows."""
+    unless: tuple[Conditions, ...] = ()
+    stand_in: tuple[Branch, ...] = ()
+    learns: bool = False
+    is_close: bool = False
+    repeats: bool = False
+    ignored: tuple[str, ...] | None = None
+    """The columns that were ignored when it was given, by their recorded names. It stops testing any that is ignored
+    later. With None, as in session formats 1 to 4, it goes on testing them."""
+
+    @property
+    def condition_lists(self) -> tuple[Conditions, ...]:
+        """Its scope, its exceptions and its stand-in's branches."""
+        return self.scope, *self.unless, *(branch.when for branch in self.stand_in)
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(self.scope, self.unless, self.stand_in, self.learns, self.is_close, self.repeats)
+
+    def reaching(self, reach: Reach) -> "Verdict":
+        return msgspec.structs.replace(self, **msgspec.structs.asdict(reach), provisional=False)
+
+    @property
+    def barred(self) -> str | None:
+        return self.action if self.verdict == "reject" else None
+
+    @property
+    def wanted(self) -> str | None:
+        """The answer in its own state, and the action of the reinforcement pair."""
+        return self.action if self.verdict == "approve" else self.instead
+
+    @property
+    def has_next_choice(self) -> bool:
+        """Whether `instead` holds only close to its state, and the learner's next choice in the rest of its reach."""
+        return bool(self.stand_in) and all(branch.named and branch.when for branch in self.stand_in)
+
+    @property
+    def pair_marks(self) -> int:
+        """Those of its reinforcement pair."""
+        return Mark.REINFORCEMENT.value | Mark.CORRECTION.value * self.learns | Mark.MUTED.value * self.repeats
+
+    @property
+    def actions_named(self) -> list[str]:
+        named = (self.action, self.instead, *(branch.action for branch in self.stand_in))
+        return [action for action in named if action is not None]
+
+
+RuleKind = Literal["always", "never", "pause"]
+
+
+class Rule(msgspec.Struct, frozen=True, omit_defaults=True, tag="rule"):
+    """A designer's order, which comes before anything learned. A "pause" rule stops a live game instead."""
+
+    id: int
+    kind: RuleKind
+    action: str | None
+    """Only a pause rule may have none, and then any action sets it off."""
+    when: Conditions = ()
+    on: bool = True
+    replaces: int | None = None
+    """The rule that this is an edit of."""
+    place: int | None = None
+    """Where it goes in the list, from 0. Otherwise where the one that it replaces was, or last."""
+
+    @property
+    def condition_lists(self) -> tuple[Conditions, ...]:
+        return (self.when,)
+
+    @property
+    def bears_on_answers(self) -> bool:
+        return self.on and self.kind != "pause"
+
+    @property
+    def actions_named(self) -> list[str]:
+        return [] if self.action is None else [self.action]
+
+
+class Mute(msgspec.Struct, frozen=True, omit_defaults=True, tag="mute"):
+    """Pairs that stay in the recording, and teach nothing."""
+
+    id: int
+    title: str
+    spans: tuple[tuple[int, int], ...] = ()
+    """Each is a first row, and the row after the last."""
+    players: tuple[str | None, ...] = ()
+    """Whatever these play later is muted too."""
+    logs: tuple[str, ...] = ()
+    """The `sha256` of the imports that `spans` are. If those logs grow, their tails are muted too."""
+
+
+class Removal(msgspec.Struct, frozen=True, tag="removal"):
+    """Takes one verdict, rule or mute away, leaving later ones in place."""
+
+    id: int
+    target: int = msgspec.field(name="verdict")
+
+
+class SettingsChange(msgspec.Struct, frozen=True, tag="setting"):
+    id: int
+    changes: dict[str, Any]
+
+
+class DefaultIgnores(msgspec.Struct, frozen=True, omit_defaults=True, tag="screened"):
+    """Columns that are ignored by default from here on.
+
+    An empty one comes with a session's first pairs, to say that they are to be screened.
+    """
+
+    ignore: Names = ()
+    """Each by its recorded name, with the reason that it is no input."""
+    use: tuple[str, ...] = ()
+    """Columns never to ignore by default, as the designer typed them. They need not have been recorded yet."""
+    change: int | None = None
+    """The change that it was stored with, if any. Undoing that undoes this too, unless a later import or a host has
+    learned more pairs meanwhile."""
+
+
+class MappingChange(msgspec.Struct, frozen=True, omit_defaults=True, tag="reread"):
+    """Another understanding of the recorded columns."""
+
+    id: int
+    mapping: ColumnMapping = msgspec.field(name="reading")
+    ignore: tuple[str, ...]
+    actions: tuple[str, ...] = ()
+    """Those that there now are, if the action is another."""
+    relabelled: Names = ()
+    """The actions' old labels and their new ones, which a condition on the previous action must follow."""
+    screened: DefaultIgnores | None = None
+
+
+class VerdictScoped(msgspec.Struct, frozen=True, omit_defaults=True, tag="scoped"):
+    verdict: int
+    scope: Conditions
+    unless: tuple[Conditions, ...] = ()
+    stand_in: tuple[Branch, ...] = ()
+    learns: bool = False
+    is_close: bool = False
+    repeats: bool = False
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(self.scope, self.unless, self.stand_in, self.learns, self.is_close, self.repeats)
+
+
+class Extent(msgspec.Struct, frozen=True):
+    """A point in the recording."""
+
+    pairs: int = 0
+    discards: int = 0
+    """How many episodes had been discarded."""
+
+
+class TrainingStarted(msgspec.Struct, frozen=True, tag="cut"):
+    """A host begins to train on the pairs before this, while more arrive."""
+
+
+class FeaturesDeclared(msgspec.Struct, frozen=True, tag="declared"):
+    """A game has said what kind these features are. That holds for their earlier values too."""
+
+    features: tuple[Feature, ...]
+
+
+class ModelUpdated(msgspec.Struct, frozen=True, tag="learned"):
+    """A host puts to work the model that it trained by itself. Reinforcement pairs stay as settled as they were."""
+
+    extent: Extent
+
+
+class Retrain(msgspec.Struct, frozen=True, omit_defaults=True, tag="retrain"):
+    """Trains on all that came before, unless a host, which trains while play goes on, says where it began."""
+
+    id: int
+    extent: Extent | None = None
+    through: int | None = None
+
+
+class Undo(msgspec.Struct, frozen=True, tag="undo"):
+    change: int
+
+
+class Redo(msgspec.Struct, frozen=True, tag="redo"):
+    change: int
+
+
+Change = Verdict | Rule | Mute | Removal | SettingsChange | MappingChange | Retrain
+"""What a designer does and can undo. Changes are numbered from 1."""
+
+Directive = Verdict | Rule
+"""What stands between a learner and the answer."""
+
+Teaching = Verdict | Rule | Mute | Removal | SettingsChange | MappingChange
+"""The changes that can be tried out beforehand."""
+
+ChangeRequest = Change | Undo | Redo
+"""What a window or a command may ask of a session's owner."""
+
+Step = ChangeRequest | LogImported | ModelUpdated | VerdictScoped | DefaultIgnores
+"""Whatever alters the companion."""
+
+Layout = FeaturesDeclared | KeyedById | PartOrder
+"""How the states and actions that a game sends are laid out."""
+
+Record = Pair | Step | TrainingStarted | Layout | PlayEvent
+Event = PairTable | Record

@@ -1,0 +1,124 @@
+"""What a live game leaves in a session beside its pairs.
+
+Each of these, like a bookmark, says where it belongs, so it may be stored before or after the pairs around it.
+"""
+
+import msgspec
+
+from mimica.data.bookmarks import Bookmark
+from mimica.data.values import State
+
+
+class HabitState(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """What one companion carries from a decision to its next."""
+
+    previous: str | None = None
+    owed: float = 0.0
+    """How many more times the player would have acted, where it waited."""
+    holding: int = 0
+    """How much longer it keeps at an action that it took so as not to wait."""
+
+
+class DecisionRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, tag="decided"):
+    """An answer that a game was given, with all that is needed to work it out again."""
+
+    number: int
+    at: int
+    """How many pairs had been recorded."""
+    model: int
+    """The ledger's version."""
+    learner: str
+    state: State
+    action: str | None
+    ranked: tuple[tuple[str, float], ...]
+    allowed: tuple[str, ...] | None = None
+    context: str | None = None
+    agent: str | None = None
+    t: float | None = None
+    starts_episode: bool = False
+    memory: HabitState | None = None
+    named_learner: bool = False
+    """The game asked for this learner, whichever one acts for the rest."""
+    derived: State = {}
+    """What the engine added to the state, by the recorded names of features and actions."""
+
+
+class ActionTaken(msgspec.Struct, frozen=True, tag="did"):
+    decision: int
+    action: str
+
+
+class Episode(msgspec.Struct, frozen=True, omit_defaults=True, tag="episode"):
+    """One agent's episode has ended."""
+
+    agent: str | None
+    at: int
+    outcome: str | None = None
+    muted_from: int | None = None
+    """If it was discarded, the row where it began."""
+
+
+class Entity(msgspec.Struct, frozen=True, gc=False):
+    id: str
+    kind: str
+    x: float
+    y: float
+
+
+class Scene(msgspec.Struct, frozen=True, omit_defaults=True, tag="scene"):
+    at: int
+    t: float
+    entities: tuple[Entity, ...] = ()
+    image: bytes = b""
+    asked: int = 0
+    """How many decisions there had been, as `at` is how many pairs."""
+    picture: int = 0
+    """The id under which a session file keeps the image, apart from the scene."""
+
+
+class RefusedLine(msgspec.Struct, frozen=True, omit_defaults=True, tag="refused"):
+    """A line that could not be used, or if `kept`, one that was used with a warning."""
+
+    source: str
+    line: int
+    code: str
+    message: str
+    excerpt: str = ""
+    kept: bool = False
+
+
+class RefusalCount(msgspec.Struct, frozen=True, tag="unlisted"):
+    """How many more lines were refused than have a `RefusedLine` of their own."""
+
+    source: str
+    lines: int
+
+
+class Receipt(msgspec.Struct, frozen=True, tag="receipt"):
+    """Stored with the lines it covers, so that a resent one is known after any crash."""
+
+    client: str
+    first_seq: int
+    digests: bytes
+    """Four bytes for each `seq`."""
+
+
+class FollowPosition(msgspec.Struct, frozen=True, tag="followed"):
+    """How much of a followed log is in the session."""
+
+    path: str
+    offset: int
+    lines: int
+    fingerprint: int
+
+
+class HostRun(msgspec.Struct, frozen=True, tag="serving"):
+    """A host started, or stopped in good order."""
+
+    started: bool
+    next_decision: int
+
+
+Bookkeeping = Receipt | FollowPosition | HostRun
+"""What only the next host needs."""
+PlayEvent = DecisionRecord | ActionTaken | Episode | Scene | RefusedLine | RefusalCount | Bookmark | Bookkeeping

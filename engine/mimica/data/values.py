@@ -1,0 +1,187 @@
+"""Single values as games send them, and the flattening of nested states."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mimica.util.errors import MimicError
+
+Value = float | bool | str | None
+State = dict[str, Value]
+Label = Callable[[str], str]
+"""Gives an action's name as it should be read."""
+
+MAX_NESTING = 32
+MAX_FEATURES = 4096
+MAX_ACTIONS = 1024
+
+# Digits match in one way only, or a long vector that fails at its end would take exponential time.
+_NUMBER = r"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf(?:inity)?|nan)"
+_ANY_CASE = re.IGNORECASE | re.ASCII
+_IS_NUMBER = re.compile(_NUMBER, _ANY_CASE)
+_GODOT_VECTOR = re.compile(rf"\(\s*{_NUMBER}(?:\s*,\s*{_NUMBER})+\s*\)", _ANY_CASE)
+_UNREAL_VECTOR = re.compile(rf"X=({_NUMBER}) Y=({_NUMBER})(?: Z=({_NUMBER}))?(?: W=({_NUMBER}))?", _ANY_CASE)
+
+
+def parse_number(text: str) -> float | None:
+    text = text.strip().replace("−", "-").replace("∞", "inf")
+    return float(text) if _IS_NUMBER.fullmatch(text) else None
+
+
+def parse_boolean(text: str) -> bool | None:
+    return {"true": True, "false": False}.get(text.strip().lower())
+
+
+def parse_vector(text: str) -> list[float] | None:
+    """The numbers of `(1, 2)` or `X=1 Y=2 Z=3`."""
+    if _GODOT_VECTOR.fullmatch(text):
+        return list(map(float, text[1:-1].split(",")))
+    if match := _UNREAL_VECTOR.fullmatch(text):
+        return [float(number) for number in match.groups() if number]
+    return None
+
+
+def as_text(value: float | bool | str) -> str:
+    """One spelling for each value, so that `3` and `3.0` are the same."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(float(value))
+    return str(value)
+
+
+def as_number(value: Value) -> float:
+    """NaN where the value is missing or is not a number."""
+    number = parse_number(value) if isinstance(value, str) else value
+    return math.nan if number is None else float(number)
+
+
+def total_in_order(numbers: Iterable[float]) -> float:
+    """Rounded at each step, as a shipped runtime does. From Python 3.12, `sum` is not."""
+    total = 0.0
+    for number in numbers:
+        total += number
+    return total
+
+
+def action_text(action: object, depth: int = 0) -> str | None:
+    """An action as text, its parts joined with `|`. None if there is no action."""
+    if action is None:
+        return None
+    if type(action) is not str and isinstance(action, np.ndarray | np.generic):
+        action = action.tolist()
+    if isinstance(action, str):
+        return action if action.strip() else None
+    if isinstance(action, int | float):
+        return as_text(action) if action == action else None
+    if isinstance(action, Mapping):
+        action = list(action.values())
+    if isinstance(action, Sequence) and depth < MAX_NESTING:
+        parts = [action_text(part, depth + 1) or "" for part in action]
+        return "|".join(parts) if any(parts) else None
+    return None
+
+
+def component_names(length: int) -> list[str]:
+    """A short vector is named as engines name it, so that every way of sending one agrees."""
+    return list("xyzw"[:length]) if 2 <= length <= 4 else [str(index) for index in range(length)]
+
+
+def stems_of(names: Iterable[str]) -> set[str]:
+    """What nested features are nested in: `a` and `a.b`, for `a.b.c`."""
+    return {name[:place] for name in names for place, letter in enumerate(name) if letter == "."}
+
+
+def named_state(state: object) -> dict[str, Any] | None:
+    """A line's state as an object. A bare list is one vector, or if empty, Lua's empty table."""
+    if isinstance(state, list):
+        return {"state": state} if state else {}
+    return state if isinstance(state, dict) else None
+
+
+def flatten(state: Mapping[str, Any], vectors: dict[str, int] | None = None) -> State:
+    """Turn nested objects and vectors into features such as `position.x`.
+
+    `vectors` remembers each vector's length from call to call, and a changed one is refused.
+    """
+    if type(state) is not dict and not isinstance(state, Mapping):
+        raise MimicError('a state must be an object of named features, such as {"health": 80}')
+    flat: State = {}
+    lengths: dict[str, int] = {}
+    _flatten_members(flat, lengths, "", state, 1)
+    if len(flat) > MAX_FEATURES:
+        raise MimicError(f"the state has {len(flat):,} features, and the limit is {MAX_FEATURES:,}")
+    if vectors is not None:
+        for name, length in lengths.items():
+            if vectors.get(name, length) != length:
+                raise MimicError(changed_length(name, length, vectors[name]))
+        vectors.update(lengths)
+    return flat
+
+
+def changed_length(name: str, length: int, before: int) -> str:
+    return (
+        f"“{name}” has {length} numbers here and had {before} before; the usual cause "
+        "is a game that writes decimal commas, so have it write decimal points"
+    )
+
+
+def name_clash(name: str) -> str:
+    return f"two features are both called “{name}”; rename one"
+
+
+def _flatten_members(flat: State, lengths: dict[str, int], stem: str, members: Mapping[Any, Any], depth: int) -> None:
+    """Most values are already as they will be held, and a game is waiting."""
+    is_shallow = depth <= MAX_NESTING
+    for key, value in members.items():
+        name, kind = key if type(key) is str and not stem else stem + str(key), type(value)
+        if kind is int and abs(value) < 2**53:
+            value, kind = float(value), float
+        is_plain = value == value if kind is float else value[:1] not in "(Xx" if kind is str else kind is bool
+        if is_plain and is_shallow and name not in flat:
+            flat[name] = value
+        else:
+            _flatten_into(flat, lengths, name, value, depth)
+
+
+def _flatten_into(flat: State, lengths: dict[str, int], name: str, value: Any, depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise MimicError(f"the state is nested more than {MAX_NESTING} levels deep")
+    if isinstance(value, str):
+        value = parse_vector(value) or value
+    elif isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        if all(part is None for part in value):
+            return
+        # Strict JSON writers turn NaN into null, which must not rename the other components.
+        if all(part is None or _is_number(part) for part in value):
+            lengths[name] = len(value)
+            value = dict(zip(component_names(len(value)), value, strict=True))
+        else:
+            value = dict(enumerate(value))
+    if isinstance(value, Mapping):
+        _flatten_members(flat, lengths, f"{name}.", value, depth + 1)
+    elif name in flat:
+        raise MimicError(name_clash(name))
+    else:
+        flat[name] = _scalar(name, value)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float | np.number) and not isinstance(value, bool)
+
+
+def _scalar(name: str, value: object) -> Value:
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return str(value) or None
+    if isinstance(value, int) and value.bit_length() > 1023:
+        return math.inf if value > 0 else -math.inf
+    if isinstance(value, int | float):
+        return float(value) if value == value else None
+    raise MimicError(f"“{name}” is a {type(value).__name__}; use a number, a boolean, text, a list or a dict")

@@ -1,0 +1,225 @@
+"""Numbers, values and conditions in plain words. Everything here returns plain text."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from mimica.data.conditions import Condition, OneOf, Range
+from mimica.data.events import Change, MappingChange, Mute, Removal, Rule, SettingsChange, Verdict
+from mimica.data.pair_table import Mark, PairTable
+from mimica.data.reach import Reach
+from mimica.data.values import Label, Value, as_text, parse_boolean, parse_number
+
+IDLE_NAMES = ("wait", "waiting", "idle", "stop", "stay", "none", "nothing", "do nothing", "noop", "no-op", "no button")
+_LEVEL = re.compile(r"((?:very )?(?:low|high)|middle|level \d+) \([^()]*\)")
+"""One range of a continuous action."""
+
+
+def count(n: int, noun: str, plural: str = "") -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def ended(sentence: str) -> str:
+    return sentence if sentence.endswith("?") else f"{sentence}."
+
+
+def listing(items: Sequence[str], joiner: str = "and", most: int = 0) -> str:
+    if most and len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def exact(number: float) -> str:
+    text = as_text(float(number))
+    text = f"{Decimal(text):f}" if 1e-9 <= abs(number) < 1e-4 else text
+    return text.replace("inf", "∞").replace("-", "−")
+
+
+def rounded(number: float, against: Iterable[float] = ()) -> str:
+    """A few digits, and more where it takes more to show which side of each bound it is on."""
+    if not math.isfinite(number):
+        return exact(number)
+    if abs(number) < 1e15 and number == int(number):
+        return exact(number)
+    bounds = list(against)
+    whole_digits = len(str(int(abs(number)))) if abs(number) < 1e15 else 1
+    for digits in range(max(3, whole_digits), 18):
+        short = float(f"{number:.{digits}g}")
+        if all((short < bound, short > bound) == (number < bound, number > bound) for bound in bounds):
+            break
+    return exact(short)
+
+
+def signed(number: float, places: int = 2) -> str:
+    return f"{number:+.{places}f}".replace("-", "−").replace("inf", "∞")
+
+
+def percent(share: float) -> str:
+    """Never rounds a small share to nothing or a large one to everything."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def value_words(value: Value, against: Iterable[float] = ()) -> str:
+    if value is None:
+        return "missing"
+    return rounded(value, against) if isinstance(value, float) else as_text(value)
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(int(abs(seconds)), 60)
+    hours, minute = divmod(minutes, 60)
+    return ("−" if seconds < 0 else "") + (f"{hours}:" if hours else "") + f"{minute:02}:{second:02}"
+
+
+def moment(pairs: PairTable, row: int) -> str:
+    """When a pair happened: its time if the log has times, else its row."""
+    if pairs.has_mark(row, Mark.REINFORCEMENT):
+        return "reinforcement"
+    return clock(pairs.t[row]) if math.isfinite(pairs.t[row]) else f"pair {row:,}"
+
+
+def reach_words(reach: Reach) -> str:
+    """As in "where gold is under 50, except where enemies is 0"."""
+    words = f"where {conditions_words(reach.scope)}" if reach.scope else "everywhere"
+    return words + "".join(f", except where {conditions_words(part)}" for part in reach.unless)
+
+
+def rule_words(rule: Rule, label: Label) -> str:
+    """As in "never Wait when health is under 20"."""
+    when = f" when {conditions_words(rule.when)}" if rule.when else ""
+    if rule.kind == "pause":
+        return f"pause at {label(rule.action)}{when}" if rule.action else f"pause{when}"
+    return f"{rule.kind} {label(str(rule.action))}{when}"
+
+
+def verdict_words(verdict: Verdict, label: Label) -> str:
+    """As in "Rejected Wait where health is under 20"."""
+    action, where = label(verdict.action), reach_words(verdict.reach)
+    if verdict.instead is not None:
+        return f"{label(verdict.instead)}, not {action}, {where}"
+    return f"{'Approved' if verdict.verdict == 'approve' else 'Rejected'} {action} {where}"
+
+
+def change_words(change: Change, label: Label) -> str:
+    """A change as a short phrase, such as "reject Wait"."""
+    if isinstance(change, Verdict):
+        if change.instead is not None:
+            return f"{label(change.instead)} instead of {label(change.action)}"
+        return f"{change.verdict} {label(change.action)}"
+    if isinstance(change, Removal):
+        return "the removal"
+    if isinstance(change, Rule):
+        edit = "move" if change.place is not None else "change" if change.on else "switch off"
+        return f"{'add' if change.replaces is None else edit} the rule “{rule_words(change, label)}”"
+    if isinstance(change, MappingChange):
+        return "choose the columns"
+    if isinstance(change, Mute):
+        return f"mute {change.title}"
+    if isinstance(change, SettingsChange) and list(change.changes) == ["frozen"]:
+        return "freeze the model" if change.changes["frozen"] else "unfreeze the model"
+    return f"change {listing(list(change.changes))}" if isinstance(change, SettingsChange) else "retrain"
+
+
+def is_waiting(action: str, label: Label, idle: str | None) -> bool:
+    return action == idle or label(action).lower() in IDLE_NAMES
+
+
+def is_range(action: str) -> bool:
+    return bool(_LEVEL.fullmatch(action))
+
+
+def action_label(action: str, columns: str = "action") -> str:
+    """A readable name for an action that is a bare code, a row of buttons or a range."""
+    names, parts = columns.split("|"), action.split("|")
+    pressed = [parse_boolean(part) for part in parts]
+    if len(names) == len(parts) > 1 and None not in pressed:
+        shared = _shared_prefix(names)
+        held = [name[len(shared) :] for name, down in zip(names, pressed, strict=True) if down]
+        return " + ".join(held) or "No button"
+    if any(levels := [_LEVEL.fullmatch(part) for part in parts]):
+        short = ", ".join(level[1] if level else part for level, part in zip(levels, parts, strict=True))
+        return f"{columns} {short}" if len(parts) == 1 else short
+    return action if parse_number(action) is None else f"Action {action}"
+
+
+def _shared_prefix(names: Sequence[str]) -> str:
+    ends = [place + 1 for place, letter in enumerate(names[0]) if letter in "_. "]
+    prefixes = [names[0][:end] for end in ends]
+    shared = [prefix for prefix in prefixes if all(n.startswith(prefix) and n != prefix for n in names)]
+    return shared[-1] if shared else ""
+
+
+def condition_words(condition: Condition, with_missing: bool = False, value: Value = None) -> str:
+    """As in "gold is 50 or more"."""
+    if isinstance(condition, OneOf):
+        words = _one_of_words(condition)
+    else:
+        low, high = _bounds(condition, value)
+        if condition.low == condition.high:
+            words = low
+        elif condition.low == -math.inf:
+            words = "known" if _has_no_top(condition) else f"{'at most' if condition.closed else 'under'} {high}"
+        elif _has_no_top(condition):
+            words = f"over {low}" if is_strictly_over(condition) else f"{low} or more"
+        else:
+            low = f"over {low}" if is_strictly_over(condition) else low
+            words = f"{low} to {high}" if condition.closed else f"{low} to under {high}"
+    return f"{condition.feature} is {words}{_or_missing(condition, with_missing)}"
+
+
+def conditions_words(conditions: Iterable[Condition]) -> str:
+    return listing([condition_words(condition, with_missing=True) for condition in conditions])
+
+
+def condition_signs(condition: Condition, with_missing: bool = False, value: Value = None) -> str:
+    """The short form, without the feature, as in "≥ 50"."""
+    if isinstance(condition, OneOf):
+        signs = _one_of_words(condition)
+    else:
+        low, high = _bounds(condition, value)
+        if condition.low == condition.high:
+            signs = f"= {low}"
+        elif condition.low == -math.inf:
+            signs = "known" if _has_no_top(condition) else f"{'≤' if condition.closed else '<'} {high}"
+        else:
+            signs = f"≥ {low}" if _has_no_top(condition) else f"{low} to {'' if condition.closed else '<'}{high}"
+    return signs + _or_missing(condition, with_missing)
+
+
+def is_strictly_over(condition: Range) -> bool:
+    """A typed "over 20" starts at the next number after 20."""
+    below = math.nextafter(condition.low, -math.inf)
+    return (
+        condition.low != condition.high
+        and float(f"{below:.12g}") == below
+        and math.isfinite(below)
+        and (below == 0 or float(f"{condition.low:.12g}") != condition.low)
+        and condition.low != 0
+    )
+
+
+def _has_no_top(condition: Range) -> bool:
+    return condition.high == math.inf and condition.closed
+
+
+def _bounds(condition: Range, value: Value) -> tuple[str, str]:
+    """In full, unless a bound runs to many digits, as the paper's z-score bins do. Never rounded past `value`."""
+    low = math.nextafter(condition.low, -math.inf) if is_strictly_over(condition) else condition.low
+    high = condition.high
+    inside = ([] if low == high else [(low + high) / 2]) + ([value] if isinstance(value, float) else [])
+    first, second = (exact(b) if float(f"{b:.8g}") == b else rounded(b, inside) for b in (low, high))
+    return first, second
+
+
+def _one_of_words(condition: OneOf) -> str:
+    if not condition.values:
+        return "known" if condition.negated else "missing"
+    return ("not " if condition.negated else "") + listing(condition.values, "or", most=5)
+
+
+def _or_missing(condition: Condition, wanted: bool) -> str:
+    only_missing = isinstance(condition, OneOf) and not condition.values
+    return " (or missing)" if wanted and condition.missing and not only_missing else ""

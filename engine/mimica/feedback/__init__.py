@@ -1,1 +1,0 @@
-"""Verdicts and rules: how far one reaches, and what it does to an answer."""

@@ -1,0 +1,72 @@
+"""A recorded log, as the messages that a game would have sent."""
+
+import heapq
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from mimica.data.action_columns import objects_of
+from mimica.data.inference import declaration_of
+from mimica.data.lenient_json import parse_json_line
+from mimica.data.pair_table import FLAGS, Mark, PairTable
+from mimica.data.schema import Kind
+from mimica.ingest.resends import resent_lines
+from mimica.readers import Log
+from mimica.readers.text import Text
+from mimica.util.errors import MimicError
+
+Numbered = tuple[int, dict[str, Any]]
+"""A line of the log, and its message."""
+
+_TYPED = re.compile(r'"type"\s*:\s*"(ask|verdict|episode|scene)"')
+
+
+def pair_message(pairs: PairTable, row: int) -> dict[str, Any]:
+    t = float(pairs.t[row])
+    message = {
+        "state": {column.name: column.value_as_sent(row) for column in pairs.columns},
+        "action": pairs.action_at(row),
+        "t": t if math.isfinite(t) else None,
+        "agent": pairs.agent.value(row),
+        "context": pairs.context.value(row),
+        "role": "companion" if pairs.has_mark(row, Mark.COMPANION) else None,
+    } | {name: pairs.has_mark(row, mark) or None for name, mark in FLAGS.items()}
+    return {name: value for name, value in message.items() if value is not None}
+
+
+def features_of(log: Log) -> list[dict[str, Any]]:
+    """As a hello declares them: those whose values alone might give them another kind."""
+    columns = log.pairs.without(log.ignore).columns
+    return [declaration_of(each.feature) for each in columns if each.feature.kind is Kind.CATEGORY or each.strays]
+
+
+def pair_messages(log: Log) -> Iterator[Numbered]:
+    pairs = log.pairs.without(log.ignore)
+    # With the names of their parts, which the session may join in another order.
+    objects = log.action_objects or objects_of(pairs.action)
+    for row, line in enumerate(log.lines.tolist()):
+        action = pairs.action_at(row)
+        yield line, pair_message(pairs, row) | {"action": objects.get(action, action)}
+
+
+def other_messages(log: Log) -> Iterator[Numbered]:
+    """A verdict's decision was another session's, so only its state and action are of use."""
+    try:
+        whole = Text(log.data, log.name).whole()
+    except MimicError:
+        return  # Parquet or a Unity recording, which hold only pairs.
+    lines = whole.split("\n")
+    again = resent_lines(lines)
+    for line, text in enumerate(lines, 1):
+        if line not in again and (found := _TYPED.search(text)):
+            try:
+                message = parse_json_line(text)
+            except MimicError:
+                continue
+            if isinstance(message, dict) and message.get("type") == found[1]:
+                yield line, {name: value for name, value in message.items() if name not in ("seq", "decision")}
+
+
+def all_messages(log: Log) -> Iterator[Numbered]:
+    return heapq.merge(pair_messages(log), other_messages(log), key=lambda numbered: numbered[0])

@@ -1,0 +1,375 @@
+"""Every connection's lines, sorted out. It knows no sockets."""
+
+import asyncio
+import hmac
+import traceback
+from collections import Counter, deque
+from collections.abc import Awaitable, Callable, Coroutine
+from functools import partial
+from typing import Any
+
+from mimica.data.play_events import RefusalCount, RefusedLine
+from mimica.data.wording import ended
+from mimica.host.agent_registry import Game
+from mimica.host.message_handler import MessageHandler
+from mimica.host.peer import Peer
+from mimica.host.recorder import Recorder
+from mimica.host.training_scheduler import TrainingScheduler
+from mimica.ingest.action_names import as_recorded, as_spelled
+from mimica.ingest.receipts import Receipts
+from mimica.protocol import VERSION
+from mimica.protocol.framing import Line
+from mimica.protocol.messages import (
+    AskMessage,
+    ControlMessage,
+    DidMessage,
+    EpisodeMessage,
+    HelloMessage,
+    InvalidMessage,
+    PairMessage,
+    ParsedLine,
+    Refusal,
+    SceneMessage,
+    SyncMessage,
+    VerdictMessage,
+)
+from mimica.protocol.parsing import parse
+from mimica.protocol.resends import digest_of
+from mimica.protocol.status import BreakpointHit
+from mimica.session.drafts import actions_by_given_name
+from mimica.util.errors import MimicError
+
+STORED_OF_A_KIND, STORED_IN_ALL = 100, 2000
+"""How many refused lines are listed: of one code from one connection, and in one run of the host. All are counted."""
+MOST_WAITS, MOST_HELD_ASKS = 256, 4096
+EXCERPT = 200
+
+Tool = Callable[[Peer, ControlMessage], Awaitable[Any]]
+
+
+class MessageRouter:
+    def __init__(
+        self,
+        handler: MessageHandler,
+        scheduler: TrainingScheduler,
+        recorder: Recorder,
+        receipts: dict[str, Receipts],
+        tokens: tuple[str | None, str],
+        say: Callable[[str], None],
+    ) -> None:
+        """`tokens` are the one that games need, if any, and the one that windows and commands need."""
+        self.peers: list[Peer] = []
+        self.lost: str | None = None
+        self.asks = self.refused = self.bytes_received = 0
+        self.paused = self.stepping = False
+        self.tool: Tool | None = None
+        self.window: Peer | None = None
+        """The last to ask how things stand. With nobody to see it, a pause rule would only hang the game."""
+        self.caught: BreakpointHit | None = None
+        self._handler, self._scheduler, self._recorder, self._receipts, self._say = (
+            handler,
+            scheduler,
+            recorder,
+            receipts,
+            say,
+        )
+        self._game_token, self._own_token = tokens
+        self._games: dict[str, Game] = {}
+        self._to_acknowledge: set[Receipts] = set()
+        self._warned: set[str] = set()
+        self._stored_refusals = 0
+        self._unlisted: Counter[str] = Counter()
+        """By source, the lines refused since the last commit that are only counted."""
+        self._paused_by: Peer | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._waiting: dict[tuple[Peer, str | None], deque[tuple[Line, ParsedLine, Callable[[], None]]]] = {}
+        recorder.before_commit = self._seal
+
+    def join(self, peer: Peer) -> None:
+        self.peers.append(peer)
+
+    def receive(self, peer: Peer, data: bytes) -> None:
+        self.bytes_received += 0 if peer.is_tool else len(data)
+        for line in peer.framer.feed(data):
+            self._take(peer, line)
+        if peer.framer.is_web_request and not peer.refusals["http"]:
+            peer.is_tool = True
+            reason = "it began like a web request, and a web page must not teach; send plain JSON lines over TCP"
+            self.refuse(peer, Line(1, b""), Refusal("http", reason))
+            peer.close()
+
+    def finish(self, peer: Peer) -> None:
+        """The other side will send no more, but may still be reading."""
+        if not peer.finished:
+            for line in peer.framer.end():
+                self._take(peer, line)
+            peer.finished = True
+            peer.game.connections -= 1
+            self._wait(peer, self._recorder.flush())
+
+    def leave(self, peer: Peer) -> None:
+        self.finish(peer)
+        self.peers.remove(peer)
+        if peer.framer.lines and not (peer.is_tool or peer.is_log):
+            self.lost = peer.name
+            self._say(f"{peer.name} disconnected")
+        if peer is self._paused_by:
+            self.pause(None)
+
+    def _take(self, peer: Peer, line: Line) -> None:
+        if (parsed := parse(line)) is not None:
+            self.hear(peer, line, parsed)
+
+    def hear(self, peer: Peer, line: Line, parsed: ParsedLine) -> None:
+        peer.listens |= parsed.type in ("hello", "ask", "sync")
+        try:
+            if isinstance(parsed.message, ControlMessage):
+                self._serve_tool(peer, line, parsed.message)
+            elif not self._is_admitted(peer, parsed):
+                if not peer.refusals["token"]:
+                    self.refuse(peer, line, Refusal("token", "this host needs its token, in the “token” of a hello"))
+                peer.close()
+            elif peer.is_log:
+                if peer.seen.is_new(parsed):
+                    self._act(peer, line, parsed)
+            elif parsed.seq is None:
+                self._act(peer, line, parsed)
+            else:
+                self._act_once(peer, line, parsed, parsed.seq)
+        except Refusal as refusal:
+            self.refuse(peer, line, refusal, parsed)
+        except Exception as error:
+            # One line that trips a fault of ours must not cost every game its connection.
+            self._say(traceback.format_exc())
+            self.refuse(peer, line, Refusal("internal", f"Mimic failed on it ({error!r}); please report this"), parsed)
+
+    def _is_admitted(self, peer: Peer, parsed: ParsedLine) -> bool:
+        if self._game_token is None or peer.greeted or peer.is_log:
+            return True
+        hello = parsed.message
+        return isinstance(hello, HelloMessage) and not peer.refusals["token"] and _same(hello.token, self._game_token)
+
+    def _act_once(self, peer: Peer, line: Line, parsed: ParsedLine, seq: int) -> None:
+        if (receipts := peer.receipts) is None:
+            if isinstance(parsed.message, InvalidMessage):
+                raise parsed.message.refusal()
+            raise Refusal("no_hello", "“seq” needs a hello with a “client” first; send one, or leave “seq” out")
+        if peer.must_resend or self._recorder.full:
+            peer.must_resend = True
+            raise self._no_room()
+        if receipts not in self._to_acknowledge:
+            self._to_acknowledge.add(receipts)
+            self._recorder.hurry()
+        try:
+            if isinstance(parsed.message, InvalidMessage):
+                raise parsed.message.refusal()
+            if receipts.is_new(seq, digest := digest_of(parsed.message)):
+                self._act(peer, line, parsed)
+                receipts.use(seq, digest)
+        finally:
+            receipts.use(seq)
+
+    def _no_room(self) -> Refusal:
+        return Refusal(
+            "not_saved", "the session cannot be written, and no more lines fit in memory; free some disk space"
+        )
+
+    def _act(self, peer: Peer, line: Line, parsed: ParsedLine) -> None:
+        handler, message, size, warn = self._handler, parsed.message, len(line.data), partial(self.warn, peer, line)
+        if self._recorder.full and not isinstance(message, AskMessage | HelloMessage | SyncMessage):
+            raise self._no_room()
+        if meant := actions_by_given_name(self._scheduler.companion):
+            message = as_recorded(message, meant, peer.game.spellings)
+        match message:
+            case PairMessage():
+                handler.record(peer.game, message, size, warn)
+                self._pause_if_tripped(peer)
+            case AskMessage() if not peer.is_log:
+                self._ask(peer, line, parsed, message)
+            case HelloMessage():
+                self._greet(peer, message)
+            case DidMessage() if not peer.is_log:
+                handler.note_deed(message)
+            case VerdictMessage():
+                if peer.is_log and (message.state is None or message.action is None):
+                    raise Refusal("no_decision", "in a log, a verdict needs its “state” and “action”")
+                handler.judge(message, warn)
+            case EpisodeMessage():
+                handler.end_episode(peer.game, message)
+            case SceneMessage():
+                handler.keep_scene(message, size)
+            case SyncMessage() if not peer.is_log:
+                self._request(peer, self._sync(peer, line, message))
+            case InvalidMessage():
+                raise message.refusal()
+
+    def _ask(self, peer: Peer, line: Line, parsed: ParsedLine, ask: AskMessage) -> None:
+        """One that names an untrained learner waits for it, since no other may stand in. The rest go ahead."""
+        waiting = self._waiting.get((peer, ask.learner))
+        is_ready = self._handler.can_answer(ask) and waiting is None
+        if waiting and len(waiting) >= MOST_HELD_ASKS:
+            raise Refusal("limit", f"{MOST_HELD_ASKS:,} asks are waiting for {ask.learner} to be trained; ask later")
+        answer = self._handler.admit(
+            peer.game, ask, len(line.data), partial(self.warn, peer, line), partial(self._answer, peer)
+        )
+        if is_ready:
+            answer()
+            return
+        self._waiting.setdefault((peer, ask.learner), deque()).append((line, parsed, answer))
+        if waiting is None:
+            self._wait(peer, self._answer_once_trained(peer, ask.learner))
+
+    def _answer(self, peer: Peer, reply: dict[str, Any]) -> None:
+        self.asks += 1
+        # Before the answer, so that the game is paused by the time that it acts.
+        self._pause_if_tripped(peer)
+        if self.stepping and peer.greeted:
+            self.pause(self._paused_by)
+        peer.send(as_spelled(reply, peer.game.spellings) if peer.game.spellings else reply)
+
+    async def _answer_once_trained(self, peer: Peer, learner: str | None) -> None:
+        waiting = self._waiting[peer, learner]
+        try:
+            await self._scheduler.train_named()
+            while waiting:
+                waiting.popleft()[2]()
+                await asyncio.sleep(0)
+        except MimicError as error:
+            for line, parsed, _ in waiting:
+                self.refuse(peer, line, Refusal("not_learned", str(error).rstrip(".")), parsed)
+        finally:
+            del self._waiting[peer, learner]
+
+    def _pause_if_tripped(self, peer: Peer) -> None:
+        caught = self._handler.breakpoints.take()
+        if caught and peer.greeted and self.window in self.peers and not self.paused:
+            self.pause(self.window)
+            self.caught = caught
+
+    def _greet(self, peer: Peer, hello: HelloMessage) -> None:
+        self._handler.declare(hello)
+        if peer.is_log:
+            # A log that is appended to gets a hello for each run.
+            self._recast(peer, Game(connections=0))
+            return
+        if hello.client is not None:
+            if hello.client not in self._games:
+                self._games[hello.client] = Game(resumed=hello.client in self._receipts, connections=0)
+            self._recast(peer, self._games[hello.client])
+            peer.receipts = self._receipts.setdefault(hello.client, Receipts(hello.client))
+        peer.name = hello.game or peer.name
+        if not peer.greeted:
+            self._say(f"{peer.name} connected")
+        peer.greeted = True
+        peer.send({"type": "welcome", "protocol": VERSION, "acked": peer.receipts.acked if peer.receipts else 0}, True)
+        if self.paused and not self.stepping:
+            peer.send({"type": "pause"}, rare=True)
+
+    @staticmethod
+    def _recast(peer: Peer, game: Game) -> None:
+        peer.game.connections -= 1
+        game.connections += 1
+        game.spellings |= peer.game.spellings
+        peer.game = game
+
+    def _seal(self) -> None:
+        for source, lines in self._unlisted.items():
+            self._recorder.add(RefusalCount(source, lines))
+        self._unlisted.clear()
+        for receipts in self._to_acknowledge:
+            if receipt := receipts.seal():
+                self._recorder.add(receipt, len(receipt.digests))
+            self._recorder.once_stored(partial(self._acknowledge, receipts, receipts.received))
+        self._to_acknowledge.clear()
+
+    def _acknowledge(self, receipts: Receipts, seq: int) -> None:
+        receipts.acked = seq
+        for peer in self.peers:
+            if peer.receipts is receipts and seq:
+                peer.acknowledge()
+
+    async def _sync(self, peer: Peer, line: Line, sync: SyncMessage) -> None:
+        scheduler = self._scheduler
+        try:
+            await scheduler.learn_and_scope()
+            pairs, model = scheduler.pairs, str(scheduler.change_log.version)
+            await self._recorder.flush()
+        except MimicError as error:
+            code = "not_saved" if self._recorder.problem else "not_learned"
+            peer.send({"type": "error", "line": line.number, "code": code, "message": str(error), "id": sync.id}, True)
+            return
+        frozen = {"frozen": True} if scheduler.companion.settings.frozen else {}
+        peer.send({"type": "synced", "id": sync.id, "pairs": pairs, "model": model} | frozen, rare=True)
+
+    def _serve_tool(self, peer: Peer, line: Line, message: ControlMessage) -> None:
+        if peer.is_log or not _same(message.token, self._own_token):
+            raise Refusal("unknown_type", "types that begin with “x-” are for Mimic's own window and commands")
+        peer.is_tool = peer.listens = True
+
+        async def serve() -> None:
+            assert self.tool
+            try:
+                peer.send({"type": "x-done", "result": await self.tool(peer, message)})
+            except MimicError as error:
+                peer.send({"type": "error", "line": line.number, "code": "refused", "message": str(error)})
+
+        self._request(peer, serve())
+
+    def _request(self, peer: Peer, work: Coroutine[Any, Any, None]) -> None:
+        if peer.waits >= MOST_WAITS:
+            work.close()
+            raise Refusal("limit", f"{MOST_WAITS} syncs are already waiting, which is the limit; wait for a reply")
+        self._wait(peer, work)
+
+    def _wait(self, peer: Peer, work: Coroutine[Any, Any, None]) -> None:
+        def done(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
+            peer.waits -= 1
+            if not task.cancelled() and (error := task.exception()) and not isinstance(error, MimicError):
+                self._say("".join(traceback.format_exception(error)))
+                peer.close()
+            if peer.finished and not peer.waits:
+                peer.close()
+
+        peer.waits += 1
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(done)
+
+    def pause(self, by: Peer | None, for_one_decision: bool = False) -> None:
+        """Games carry on when whoever paused them goes. With `for_one_decision`, they run until one asks."""
+        self._paused_by, self.paused, self.stepping = by, by is not None, for_one_decision
+        self.caught = None
+        for peer in self.peers:
+            if peer.greeted:
+                peer.send({"type": "pause" if self.paused and not self.stepping else "resume"}, rare=True)
+
+    def refuse(self, peer: Peer, line: Line, refusal: Refusal, parsed: ParsedLine | None = None) -> None:
+        seq, id_ = (parsed.seq, parsed.id if parsed.type in ("ask", "sync") else None) if parsed else (None, None)
+        reason = refusal.reason if seq is None else f"{refusal.reason} (seq {seq})"
+        sentence = f"Line {line.number} was refused: {ended(reason)}"
+        reply = {"type": "error", "line": line.number, "code": refusal.code, "message": sentence, "seq": seq, "id": id_}
+        peer.send({name: value for name, value in reply.items() if value is not None})
+        self.refused += 1
+        peer.refusals[refusal.code] += 1
+        if peer.refusals[refusal.code] <= STORED_OF_A_KIND and self._stored_refusals < STORED_IN_ALL:
+            self._stored_refusals += 1
+            # A hello may hold a token, which does not belong in a session that is passed around.
+            excerpt = "" if b'"token"' in line.data else line.data[:EXCERPT].decode(errors="replace").strip()
+            self._keep(RefusedLine(peer.name, line.number, refusal.code, reason[:1000], excerpt))
+        else:
+            self._unlisted[peer.name] += 1
+            self._recorder.hurry()
+
+    def warn(self, peer: Peer, line: Line, topic: str, message: str) -> None:
+        """Once for each topic."""
+        if topic not in self._warned and len(self._warned) < STORED_IN_ALL:
+            self._warned.add(topic)
+            self._keep(RefusedLine(peer.name, line.number, "kind", message, kept=True))
+
+    def _keep(self, refused: RefusedLine) -> None:
+        self._recorder.add(refused)
+        self._say(f"{refused.source}, line {refused.line}: {refused.message}")
+
+
+def _same(given: str | None, token: str) -> bool:
+    return hmac.compare_digest((given or "").encode(), token.encode())

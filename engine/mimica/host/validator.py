@@ -1,0 +1,231 @@
+"""Checking what live games send against the session's limits, and warning of what looks like a slip.
+
+Values are passed on as they came. Their features' kinds are worked out from all of them, by `Recording`.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from mimica.data.column_mapping import ColumnMapping
+from mimica.data.entity_ids import KEPT_APART, Flattened, IdFinder, KeyedById
+from mimica.data.events import FeaturesDeclared, Layout
+from mimica.data.inference import MOSTLY, is_blank
+from mimica.data.kinds import KINDS
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import Column, Feature, Kind
+from mimica.data.values import MAX_ACTIONS, MAX_FEATURES, State, Value, as_text, component_names
+from mimica.ingest.recorded_ids import watch_recorded
+from mimica.protocol.messages import Action, Refusal
+from mimica.session.recording import Recording
+from mimica.util.errors import MimicError, suggest
+
+Warn = Callable[[str, str], None]
+"""Called with a topic, such as a feature's name, and what is odd about it."""
+
+_QUOTED: dict[str, Value] = dict.fromkeys(["n/a", "N/A", "NaN", "nan", "?", "undefined"])
+_QUOTED |= {"Infinity": math.inf, "-Infinity": -math.inf}
+"""What is written in place of a number. An ask is read so for a feature that no pair has, as in a shipped companion."""
+
+MOST_DOUBTED = 20
+ANOTHER_GAME = (
+    "this game's first pair has no feature in common with the earlier pairs, which teach the same companion; "
+    "if they are from another game, detach, and attach in a new session"
+)
+
+
+class Validator:
+    def __init__(
+        self,
+        recording: Recording,
+        mapping: ColumnMapping,
+        store: Callable[[Layout], object],
+        ignore: Sequence[str] = (),
+    ) -> None:
+        """`ignore` names features to leave out, in any letter case or by the stem of nested ones."""
+        recorded, self._store = recording.pairs(), store
+        self._left_out = tuple(f"{name.casefold()}." for name in ignore)
+        self.features = {c.name: c.feature.native for c in recorded.columns if c.strays or not c.missing().all()}
+        """The type of each feature's values so far, or of its first if they differ."""
+        self._actions = set(recorded.actions)
+        self._part_order, self._action_columns = recording.part_order, recording.action_columns(mapping)
+        self._declared = recording.declared()
+        self._declared_actions: dict[str, None] = {}
+        self._only_asked: set[str] = set()
+        self._doubted: set[str] = set()
+        self._allowed: set[str] = set()
+        self._ids = IdFinder(ids for _, ids in recording.keyed)
+        self._ids.declare(self._declared)
+        self._ids_stored = len(self._ids.found)
+        watch_recorded(self._ids, recorded)
+        new = self._ids.found[self._ids_stored :]
+        self._vectors = _vector_lengths(name for name in self.features if not any(ids.covers(name) for ids in new))
+
+    def declare(
+        self, features: Sequence[Feature], listed: Sequence[Action], mapping: ColumnMapping
+    ) -> PairTable | None:
+        """Returns a table with no rows that names the actions which are new."""
+        actions = self.action_texts(listed)
+        new = [action for action in actions if action not in self._actions]
+        own = [replace(feature, name=mapping.column_of(feature.name)) for feature in features]
+        self._require_room(self._declared, [feature.name for feature in own])
+        self.take_actions(new)
+        self._declared_actions |= dict.fromkeys(actions)
+        if changed := {f.name: f for f in own if self._declared.get(f.name) != f}:
+            self._declared |= changed
+            self._ids.declare(changed)
+            self._store(FeaturesDeclared(tuple(changed.values())))
+        return PairTable.of((), Column.of_texts("action", new).take(slice(0))) if new else None
+
+    def action_text(self, action: Action) -> str:
+        """An object's parts are joined in the session's order, whichever they came in."""
+        if isinstance(action, str):
+            return action
+        try:
+            order = self._part_order.including(action, self._action_columns)
+        except MimicError as error:
+            raise Refusal("limit", str(error)) from None
+        if order is not self._part_order:
+            self._part_order = order
+            self._store(order)
+        text = order.text(action, self._actions)
+        assert text, "a message with no action is refused as it is parsed"
+        return text
+
+    def action_texts(self, actions: Sequence[Action]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(self.action_text, actions)))
+
+    def doubt(self, actions: Iterable[str | None], warn: Warn, is_lenient: bool = False) -> None:
+        """Warn of what may be misspelt. Where new actions are usual, only if the game has listed its own."""
+        listed = self._declared_actions
+        if not listed and (is_lenient or not self._actions):
+            return
+        for action in actions:
+            is_familiar = action in self._actions or action in self._allowed or action in self._doubted
+            if action is None or is_familiar or len(self._doubted) >= MOST_DOUBTED:
+                continue
+            self._doubted.add(action)
+            advice = suggest(action, listed or sorted(self._actions)).rstrip(".")
+            # With no list to go by, only a near miss looks like a slip.
+            if listed or advice.endswith("?"):
+                source = "the game did not list" if listed else "no pair has"
+                warn(f"action {action}", f"{source} an action “{action}”. {advice}")
+
+    def allow(self, actions: Sequence[str], warn: Warn) -> None:
+        self.doubt(actions, warn, is_lenient=True)
+        if len(self._allowed) < MAX_ACTIONS:
+            self._allowed.update(actions)
+
+    def meet(self, first: Mapping[str, Any], mapping: ColumnMapping, warn: Warn) -> None:
+        """With a game's first state."""
+        names = set(map(mapping.column_of, self._flat(first, dict(self._vectors), warn).features))
+        if names and self.features and names.isdisjoint(self.features):
+            warn("another game", ANOTHER_GAME)
+
+    def take_actions(self, actions: Iterable[str | None]) -> None:
+        if new := {action for action in actions if action is not None and action not in self._actions}:
+            if len(self._actions) + len(new) > MAX_ACTIONS:
+                raise Refusal(
+                    "limit",
+                    f"the session would have more than {MAX_ACTIONS:,} actions, which is the limit; "
+                    "if the action is a measurement, put it into ranges",
+                )
+            self._actions |= new
+
+    def pair(self, sent: Mapping[str, Any], action: str, mapping: ColumnMapping, warn: Warn) -> Flattened:
+        """The state to store."""
+        vectors = dict(self._vectors)
+        flat = self._flat(sent, vectors, warn)
+        if not (self._is_as_usual(flat.features, mapping) and action in self._actions):
+            flat = Flattened(self._kept(flat.features, mapping), self._kept(flat.keyed, mapping))
+            self._require_room(self.features, flat.features)
+            self.doubt([action], warn, is_lenient=True)
+            self.take_actions([action])
+            for name, value in flat.features.items():
+                if value is not None and self.features.setdefault(name, type(value)) is not type(value):
+                    self._warn_of_kind(name, value, warn)
+        self._vectors = vectors
+        return flat
+
+    def query(self, sent: Mapping[str, Any], mapping: ColumnMapping, warn: Warn) -> State:
+        """The state of an ask or a verdict, which has no say in the features' kinds."""
+        if self._is_as_usual(flat := self._flat(sent, dict(self._vectors), warn).features, mapping):
+            return flat
+        state = self._kept(flat, mapping)
+        unknown = state.keys() - self.features.keys()
+        self._require_room(self._only_asked, unknown)
+        if self.features and len(self._only_asked) < MOST_DOUBTED:
+            for name in sorted(unknown - self._only_asked - self._declared.keys())[:3]:
+                advice = suggest(name, self.features).rstrip(".")
+                warn(f"unknown {name}", f"no pair has a feature “{name}”, so it counts for nothing. {advice}")
+        self._only_asked |= unknown
+        for name, value in state.items():
+            if value is not None and self.features.get(name, type(value)) is not type(value):
+                self._warn_of_kind(name, value, warn)
+        return state | {
+            name: _QUOTED[text] for name in unknown if isinstance(text := state[name], str) and text in _QUOTED
+        }
+
+    def _is_as_usual(self, flat: State, mapping: ColumnMapping) -> bool:
+        """Whether it is to be stored as it is, and says nothing new about any feature."""
+        if self._left_out or mapping.names:
+            return False
+        return [*map(self.features.get, flat)] == [*map(type, flat.values())]
+
+    @staticmethod
+    def _require_room(known: Mapping[str, Any] | set[str], names: Iterable[str]) -> None:
+        if len(known) + sum(name not in known for name in names) > MAX_FEATURES:
+            raise Refusal(
+                "limit",
+                f"the session would have more than {MAX_FEATURES:,} features, which is the limit; "
+                "each number in a list is a feature, and so is each name that holds an id",
+            )
+
+    def _kept(self, flat: State, mapping: ColumnMapping) -> State:
+        """A game may send a feature under the name that it was given, and it is stored under its own."""
+        own = ((mapping.column_of(name) if mapping.names else name, value) for name, value in flat.items())
+        return {name: value for name, value in own if value is not None and not self._is_left_out(name)}
+
+    def _is_left_out(self, name: str) -> bool:
+        return bool(self._left_out) and f"{name.casefold()}.".startswith(self._left_out)
+
+    def _warn_of_kind(self, name: str, value: float | bool | str, warn: Warn) -> None:
+        declared, text = self._declared.get(name), as_text(value)
+        usual = declared or Feature(name, KINDS[self.features[name]])
+        if is_blank(text) or (declared and declared.kind is Kind.CATEGORY):
+            return
+        if usual.kind is Kind.CATEGORY or type(usual.coerce(value)) is not usual.native:
+            rule = f"It is a number if {MOSTLY:.0%} of its values are, and then the rest count as missing"
+            warn(
+                name,
+                f"“{name}” {'is declared' if declared else 'has been'} a {usual.kind}, and here it is “{text[:40]}”. "
+                f"Every value is kept. {'' if declared else f'{rule}. '}"
+                "Send null where it is unknown, or declare it a category in a hello",
+            )
+
+    def _flat(self, sent: Mapping[str, Any], vectors: dict[str, int], warn: Warn) -> Flattened:
+        try:
+            return self._ids.flatten(sent, vectors)
+        except MimicError as error:
+            raise Refusal("bad_state", str(error)) from None
+        finally:
+            while self._ids_stored < len(self._ids.found):
+                self._set_apart(self._ids.found[self._ids_stored], warn)
+                self._ids_stored += 1
+
+    def _set_apart(self, ids: KeyedById, warn: Warn) -> None:
+        """The names that its ids had taken no longer count towards the limit."""
+        self._store(ids)
+        self.features = {n: own for n, own in self.features.items() if n in self._declared or not ids.covers(n)}
+        self._only_asked = {name for name in self._only_asked if not ids.covers(name)}
+        if not self._is_left_out(ids.dictionary):
+            warn(f"keyed {ids.name}", ids.warning(KEPT_APART))
+
+
+def _vector_lengths(names: Iterable[str]) -> dict[str, int]:
+    parts: defaultdict[str, list[str]] = defaultdict(list)
+    for stem, _, part in (name.rpartition(".") for name in names):
+        parts[stem].append(part)
+    return {stem: len(own) for stem, own in parts.items() if stem and own == component_names(len(own))}

@@ -1,0 +1,65 @@
+"""From the answers of those who finished to the results."""
+
+import itertools
+from collections.abc import Sequence
+
+from mimica.playtest import interpretation
+from mimica.playtest.plan import SCALE
+from mimica.playtest.record import Participant, Playtest
+from mimica.playtest.results import Difference, QuestionResult, Rating, Results, Tally, VoteResult
+
+TOP = max(SCALE)
+
+
+def analyse(playtest: Playtest) -> Results:
+    from mimica.playtest import statistics
+
+    plan, people = playtest.plan, playtest.having("finished")
+    names = [variant.name for variant in plan.variants]
+
+    def answers(question: int, *variants: int) -> list[list[int]]:
+        return _given(people, question, variants)
+
+    def rating(question: int, variant: int) -> Rating:
+        (given,) = answers(question, variant)
+        return Rating(names[variant], [given.count(value) for value in SCALE], statistics.mean(given, TOP))
+
+    def difference(question: int, one: int, other: int) -> Difference:
+        first, second = answers(question, one, other)
+        mean = statistics.mean([a - b for a, b in zip(first, second, strict=True)], 2 * TOP)
+        return Difference(names[one], names[other], mean, statistics.paired_t(first, second))
+
+    def vote_result(vote: int, text: str) -> VoteResult:
+        choices = [each.choice(vote) for each in people]
+        counts = [choices.count(variant) for variant in range(len(names))]
+        n = sum(counts)
+        tallies = [
+            Tally(name, hits, statistics.share(hits, n), statistics.z_of_share(hits, n, len(names)))
+            for name, hits in zip(names, counts, strict=True)
+        ]
+        return VoteResult(text, tallies, choices.count(None), statistics.chi_square(counts))
+
+    pairs = list(itertools.combinations(range(len(names)), 2))
+    questions = [
+        QuestionResult(text, [rating(q, v) for v in range(len(names))], [difference(q, *pair) for pair in pairs])
+        for q, text in enumerate(plan.questions)
+    ]
+    votes = [vote_result(*each) for each in enumerate(plan.votes)]
+    statistics.correct([each.test for question in questions for each in question.differences])
+    statistics.correct([vote.test for vote in votes])
+    statistics.correct_shares([[each.test for each in vote.tallies] for vote in votes])
+    for question in questions:
+        question.strength, question.reading = interpretation.of_question(question)
+    for vote in votes:
+        vote.strength, vote.reading = interpretation.of_vote(vote)
+    unfinished, left_out = len(playtest.having("unfinished")), len(playtest.having("left out"))
+    results = Results(plan.title, len(people), unfinished, left_out, questions, votes)
+    results.reading, results.cautions = interpretation.of_all(results), interpretation.cautions(playtest, results)
+    return results
+
+
+def _given(people: Sequence[Participant], question: int, variants: Sequence[int]) -> list[list[int]]:
+    """Each variant's answers, from those who had one for all of them."""
+    rows = ([a for variant in variants if (a := each.answer(variant, question)) is not None] for each in people)
+    whole = [row for row in rows if len(row) == len(variants)]
+    return [[row[place] for row in whole] for place in range(len(variants))]

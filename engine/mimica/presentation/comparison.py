@@ -1,0 +1,158 @@
+"""Two companions asked in the same states."""
+
+import itertools
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mimica.analysis.preview import Switch, affordable_rows, switches_between
+from mimica.analysis.timeline import Timeline
+from mimica.analysis.versions import ComparedCompanion
+from mimica.data.decision import Decision
+from mimica.data.schema import Column, Ints, Mask
+from mimica.data.wording import count, listing, percent
+from mimica.learners import LEARNERS
+from mimica.presentation.slide_content import SlideContent, describe_moment
+from mimica.util.errors import Progress, silent
+
+
+class Spell(NamedTuple):
+    """One agent's unbroken run of moments at which one answer gives way to another."""
+
+    row: int
+    length: int
+    switch: Switch
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    sides: tuple[ComparedCompanion, ComparedCompanion]
+    timeline: Timeline
+    rows: Ints
+    """Those that were asked: all, or of a long recording an even sample."""
+    before: Column
+    after: Column
+    """The answers at those rows, in the same codes."""
+
+    @cached_property
+    def _differs(self) -> Mask:
+        differs: Mask = self.before.data != self.after.data
+        return differs
+
+    @cached_property
+    def changed(self) -> Ints:
+        return self.rows[self._differs]
+
+    @property
+    def share(self) -> float:
+        return len(self.changed) / max(len(self.rows), 1)
+
+    @cached_property
+    def switches(self) -> list[tuple[Switch, int]]:
+        return switches_between(self.before.data[self._differs], self.after.data[self._differs], self.after.feature)
+
+    @property
+    def actions(self) -> list[str]:
+        """All that either may choose, at any moment."""
+        known = (side.companion.pairs.actions for side in self.sides)
+        named = (side.companion.config.actions_named for side in self.sides)
+        return list(dict.fromkeys(itertools.chain(self.after.feature.values, *known, *named)))
+
+    @property
+    def titles(self) -> tuple[str, str]:
+        """By what tells the two apart."""
+        first, second = self.sides
+        if first.learner == second.learner:
+            return first.title, second.title
+        if first.title == second.title:
+            return LEARNERS[first.learner], LEARNERS[second.learner]
+        return f"{first.title}, {LEARNERS[first.learner]}", f"{second.title}, {LEARNERS[second.learner]}"
+
+    @property
+    def headline(self) -> str:
+        asked = count(len(self.rows), "decision")
+        if not len(self.changed):
+            return f"No change in {asked}"
+        return f"{len(self.changed):,} of {asked} changed ({percent(self.share)})"
+
+    @property
+    def method(self) -> str:
+        """With its caveats."""
+        whole = len(self.rows) == len(self.timeline)
+        asked = ["Both companions were asked at every moment of the recording."] * whole
+        return " ".join([*asked, "Neither has any part of its training left out.", *self.caveats])
+
+    @property
+    def caveats(self) -> list[str]:
+        notes = []
+        if len(self.rows) < len(self.timeline):
+            notes.append(f"These are an even sample of the recording's {len(self.timeline):,} moments.")
+        if any(side.is_taken_back for side in self.sides):
+            notes.append("The corrections have since been taken back.")
+        if not self.timeline.decisions and any(side.companion.habits(side.learner) for side in self.sides):
+            notes.append("Each moment is asked alone. In a game, its habits can carry a change much further.")
+        for side in self.sides:
+            if lacking := [f.name for f in side.companion.features if f.name not in self.timeline.played.by_name]:
+                notes.append(f"{side.title} goes by {listing(lacking, most=3)}, which this recording lacks.")
+        return notes
+
+    def decisions(self, row: int) -> tuple[Decision, Decision]:
+        first, second = (self.timeline.decide(side.companion, side.learner, row) for side in self.sides)
+        return first, second
+
+    def tellings(self, row: int) -> tuple[SlideContent, ...]:
+        each = zip(self.decisions(row), self.sides, strict=True)
+        return tuple(
+            describe_moment(decision, side.companion, self.timeline, row, {}, False) for decision, side in each
+        )
+
+    @cached_property
+    def _spells(self) -> tuple[Ints, Ints]:
+        """The place among `rows` where each begins, and its length, in the order that they happened."""
+        order = np.argsort(lanes := self.timeline.played.lane[self.rows], kind="stable")
+        keys = np.stack([lanes, self.before.data, self.after.data])[:, order]
+        starts = np.flatnonzero((np.diff(keys, prepend=-2) != 0).any(axis=0))
+        places, lengths = order[starts], np.diff(starts, append=len(order))
+        kept = np.flatnonzero(self._differs[places])
+        kept = kept[np.argsort(places[kept])]
+        return places[kept], lengths[kept]
+
+    def spells_of(self, switch: Switch | None = None) -> Ints:
+        """The numbers of the spells with one switch, or of all."""
+        places = self._spells[0]
+        if switch is None:
+            return np.arange(len(places))
+        before, after = map(self.after.feature.code, switch)
+        return np.flatnonzero((self.before.data[places] == before) & (self.after.data[places] == after))
+
+    def first_rows(self, spells: Ints) -> Ints:
+        return self.rows[self._spells[0][spells]]
+
+    def spell(self, number: int) -> Spell:
+        place, length = (int(each[number]) for each in self._spells)
+        before, after = self.before.value(place), self.after.value(place)
+        assert isinstance(before, str | None) and isinstance(after, str | None)
+        return Spell(int(self.rows[place]), length, (before, after))
+
+
+def compare(
+    before: ComparedCompanion,
+    after: ComparedCompanion,
+    timeline: Timeline,
+    progress: Progress = silent,
+    previous: Comparison | None = None,
+) -> Comparison:
+    """A live decision keeps what the game allowed and what its habits remembered. A pair is asked alone.
+
+    A `previous` comparison that ended with `before` saves asking that side again.
+    """
+    rows = affordable_rows(timeline, min(each.companion.row_budget(each.learner, progress) for each in (before, after)))
+    if previous and previous.sides[1] is before and np.array_equal(previous.rows, rows):
+        first = previous.after
+    else:
+        first = timeline.answers_in_turn(before.companion, before.learner, rows, progress)
+    second = timeline.answers_in_turn(after.companion, after.learner, rows, progress)
+    second = second.recoded(first.feature, second.feature.values)
+    return Comparison((before, after), timeline, rows, replace(first, feature=second.feature), second)

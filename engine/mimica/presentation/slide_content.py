@@ -1,0 +1,147 @@
+"""One moment, told for people who have never seen Mimic. The window presents this, and the report prints it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mimica.analysis.audit import agrees
+from mimica.analysis.timeline import Timeline
+from mimica.companion.companion import Companion
+from mimica.data.conditions import Condition, Conditions, Range, exactly
+from mimica.data.decision import Decision
+from mimica.data.events import Directive, Rule
+from mimica.data.pair_table import Mark
+from mimica.data.values import State
+from mimica.data.wording import clock, condition_words, count, listing, value_words
+from mimica.learners.tree import TreeEvidence
+from mimica.teaching.small_scopes import is_exact
+
+NOT_REBUILT = "This version of Mimic cannot work out again what was recorded here, so it gives no reason."
+
+
+class Step(NamedTuple):
+    words: str
+    here: str = ""
+    """The value at this moment, unless the words give it."""
+
+
+class Path(NamedTuple):
+    title: str
+    steps: list[Step]
+    action: str | None
+    is_followed: bool
+    """Otherwise something overruled it."""
+
+
+@dataclass(frozen=True)
+class SlideContent:
+    when: str
+    heading: str
+    action: str | None
+    sentence: str
+    beside: str
+    """What was really done, if that is known."""
+    paths: list[Path]
+
+
+def describe_moment(
+    decision: Decision, companion: Companion, timeline: Timeline, row: int, edits: State, as_acted: bool
+) -> SlideContent:
+    decided, when, heading = (
+        timeline.decided(row),
+        moment_words(timeline, row),
+        _heading(timeline, row, edits, as_acted),
+    )
+    if decided and as_acted and not edits and not agrees(decided, decision):
+        return SlideContent(when, heading, decided.action, NOT_REBUILT, "", [])
+    beside = "" if edits else _beside(decision, timeline, row, as_acted)
+    if not (edits or decided) and row < len(timeline) and decision.action == timeline.action(row):
+        heading, beside = f"{when.capitalize()} {_actor(timeline, row)} did this, and so would the companion", ""
+    return SlideContent(when, heading, decision.action, decision.plain_sentence, beside, _paths(decision, companion))
+
+
+def moment_words(timeline: Timeline, row: int) -> str:
+    """As in "at 03:12", with no word of pairs."""
+    if row >= len(timeline):
+        return "in a corrected situation"
+    t = float(timeline.played.t[row])
+    return f"at {clock(t)}" if abs(t) < 1e9 else f"at step {row:,}"
+
+
+def _heading(timeline: Timeline, row: int, edits: State, as_acted: bool) -> str:
+    when, decided = moment_words(timeline, row), timeline.decided(row)
+    who = (decided and decided.agent) or "the companion"
+    if edits:
+        changed = listing([f"{name} were {value_words(value)}" for name, value in edits.items()], most=3)
+        return f"If {changed} {when}, {who} would choose"
+    place = "" if decided or row >= len(timeline) else f"in {_actor(timeline, row)}'s place, "
+    return f"{when.capitalize()}, {place}{who} {'chose' if as_acted else 'would choose'}"
+
+
+def _actor(timeline: Timeline, row: int) -> str:
+    return "a companion" if timeline.played.has_mark(row, Mark.COMPANION) else "the player"
+
+
+def _beside(decision: Decision, timeline: Timeline, row: int, as_acted: bool) -> str:
+    if row >= len(timeline):
+        return ""
+    decided, done = timeline.decided(row), timeline.action(row)
+    if decided and as_acted:
+        done = timeline.deeds.get(decided.number, done)
+    words = "nothing" if done is None else timeline.label(done)
+    if not decided:
+        return f"{_actor(timeline, row).capitalize()} did {words}."
+    if done == decision.action:
+        return ""
+    return f"It then did {words}." if as_acted else f"In the game it chose {words}."
+
+
+def _paths(decision: Decision, companion: Companion) -> list[Path]:
+    """What it learned, and under that whatever changed its answer."""
+    evidence, state, paths = decision.evidence, decision.state, []
+    if isinstance(evidence, TreeEvidence):
+        rule = (evidence.tree.plainly(condition, state) for condition in evidence.tree.rule(evidence.path[-1]))
+        title, steps = "What it learned", [_step(condition, state) for condition in rule]
+    else:
+        title, steps = "What counted most", [Step(f"{n} is {value_words(state.get(n))}") for n in evidence.mattered()]
+    if evidence.action is not None:
+        paths.append(Path(title, steps or [Step("whatever the situation")], evidence.action, not decision.overruled))
+    return [*paths, _overruling(decision, companion)] if decision.overruled else paths
+
+
+def _overruling(decision: Decision, companion: Companion) -> Path:
+    if decision.nudge:
+        is_drawn = decision.draw and decision.draw.action == decision.action
+        how = "it draws lots, for variety" if is_drawn else "it follows the player's rhythm"
+        return Path("What decided it", [Step(how)], decision.action, True)
+    if decision.withheld is not None:
+        banned = dict.fromkeys(decision.label(str(each.directive.action)) for each in decision.resolution.struck_by)
+        steps = [Step(f"not {label}", "as the designer said") for label in banned]
+        steps.append(Step(f"not {decision.label(decision.withheld)}", "the game does not allow it now"))
+        return Path("What decided it", steps, decision.action, True)
+    return _correction(decision.directives[0], decision, companion)
+
+
+def _correction(directive: Directive, decision: Decision, companion: Companion) -> Path:
+    def steps(conditions: Conditions) -> list[Step]:
+        return [_step(condition, decision.state) for condition in conditions] or [Step("whatever the situation")]
+
+    if isinstance(directive, Rule):
+        title, where = "The designer's rule", steps(directive.when)
+    elif is_exact(directive, companion.features) or not directive.reach.holds(decision.state):
+        title, where = "The correction", [Step("in this very situation")]
+    else:
+        spared = [Step(f"outside its {count(len(directive.unless), 'exception')}")] * bool(directive.unless)
+        title, where = "The correction", steps(directive.scope) + spared
+    if (namer := decision.resolution.named_by) is None or namer.stands_in:
+        instead = "so as the player does elsewhere" if namer else "so its next choice"
+        where.append(Step(f"not {decision.label(str(directive.action))}", instead))
+    return Path(title, where, decision.action, True)
+
+
+def _step(condition: Condition, state: State) -> Step:
+    value = state.get(condition.feature)
+    if isinstance(value, bool):
+        condition = exactly(condition.feature, value)
+    here = value_words(value, (condition.low, condition.high) if isinstance(condition, Range) else ())
+    words = condition_words(condition, with_missing=value is None, value=value)
+    return Step(words, "" if words.endswith(f" is {here}") else f"here: {here}")

@@ -1,0 +1,51 @@
+"""Making a bookmark of a moment, and finding that moment again."""
+
+import secrets
+
+from mimica.analysis.timeline import Timeline, learner_of
+from mimica.analysis.versions import ComparedCompanion, side_at
+from mimica.data.bookmarks import Bookmark, CompanionVersion
+from mimica.data.play_events import DecisionRecord
+from mimica.data.values import State
+from mimica.learners import DEFAULT_LEARNER
+from mimica.session.session import Session
+from mimica.util.errors import MimicError
+
+LONGEST_CAPTION = 300
+AS_IT_ACTED = "As it happened in the game"
+
+
+def tidy_caption(caption: str) -> str:
+    if len(caption := " ".join(caption.split())) > LONGEST_CAPTION:
+        raise MimicError(f"The caption has {len(caption):,} characters, and a slide has room for {LONGEST_CAPTION}.")
+    if not caption:
+        raise MimicError("The caption is empty. Say in a few words what this moment shows.")
+    return caption
+
+
+def bookmark_of(
+    caption: str,
+    timeline: Timeline,
+    row: int,
+    point: CompanionVersion | None,
+    edits: State | None = None,
+    before: CompanionVersion | None = None,
+) -> Bookmark:
+    decided = timeline.decided(row)
+    recorded = {timeline.mapping.column_of(name): value for name, value in (edits or {}).items()}
+    where = timeline.pair_number(row), decided.number if decided else None
+    return Bookmark(secrets.token_hex(6), tidy_caption(caption), *where, recorded, point, before)
+
+
+def place_of(bookmark: Bookmark, timeline: Timeline) -> tuple[int, State] | None:
+    """Its row and its what-if. None in a rescued session that has lost the moment."""
+    if (row := timeline.row_of(bookmark.row, bookmark.decision)) is None:
+        return None
+    return row, timeline.mapping.named(bookmark.edits)
+
+
+def teller_of(bookmark: Bookmark, session: Session, decided: DecisionRecord | None) -> ComparedCompanion:
+    """The companion that a bookmark shows."""
+    if bookmark.point or not decided:
+        return side_at(session, bookmark.point or "now", DEFAULT_LEARNER)
+    return ComparedCompanion(session.as_it_was(decided.model), learner_of(decided), AS_IT_ACTED, None)

@@ -1,0 +1,155 @@
+"""The choices that a designer makes about columns, checked and made into a `ColumnMapping`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from mimica.data.action_columns import require_few_actions
+from mimica.data.action_ranges import MOST_RANGES, cuts_for
+from mimica.data.apply_mapping import apply_mapping, as_kind, as_seconds, every_column, recorded_action
+from mimica.data.column_mapping import ColumnMapping, Cuts, Names
+from mimica.data.column_names import find_columns
+from mimica.data.pair_table import Mark, PairTable
+from mimica.data.schema import MISSING, Column, Kind
+from mimica.data.values import MAX_ACTIONS
+from mimica.data.wording import action_label
+from mimica.util.errors import MimicError, suggest
+
+NONE = ""
+"""In place of a column's name: there is to be no such column."""
+
+
+class ColumnChoices(msgspec.Struct, frozen=True, omit_defaults=True):
+    """As asked for: names may be in any letter case, and whatever is left out stays as it is."""
+
+    action: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    use: tuple[str, ...] = ()
+    """Columns to ignore no longer."""
+    time: str | None = None
+    agent: str | None = None
+    episode: str | None = None
+    kinds: Names = ()
+    names: Names = ()
+    action_names: Names = ()
+    ranges: int | None = None
+    sample: int | None = None
+
+    @staticmethod
+    def of(**fields: Any) -> "ColumnChoices":
+        """From Python, where a dict will do for pairs of names."""
+        listed = {
+            name: [(str(k), v) for k, v in each.items()] for name, each in fields.items() if isinstance(each, Mapping)
+        }
+        if unknown := [name for name in fields if name not in ColumnChoices.__struct_fields__]:
+            raise MimicError(
+                f"There is no choice called “{unknown[0]}”. {suggest(unknown[0], ColumnChoices.__struct_fields__)}"
+            )
+        try:
+            return msgspec.convert(fields | listed, ColumnChoices)
+        except msgspec.ValidationError as error:
+            raise MimicError(f"That choice of columns cannot be used: {error}.") from None
+
+    def __post_init__(self) -> None:
+        if self.ranges is not None and (self.ranges == 1 or not 0 <= self.ranges <= MOST_RANGES):
+            raise MimicError(f"An action can be put into 2 to {MOST_RANGES} ranges, or 0 for none, not {self.ranges}.")
+
+
+def chosen_mapping(
+    choices: ColumnChoices,
+    pairs: PairTable,
+    mapping: ColumnMapping,
+    ignored: Sequence[str],
+    source: str,
+    usual_cuts: Cuts = (),
+) -> tuple[ColumnMapping, tuple[str, ...]]:
+    """`mapping` and its `ignored` features, with some choices made on top.
+
+    `pairs` are the pairs as recorded. `usual_cuts` are for the recorded action, if not those that it is stored under.
+    """
+    columns = every_column(pairs)
+
+    def find(wanted: Sequence[str]) -> tuple[str, ...]:
+        return find_columns([mapping.column_of(name) for name in wanted], list(columns), source, by_place=False)
+
+    def one(wanted: str | None, otherwise: str | None) -> str | None:
+        return otherwise if wanted is None else None if wanted == NONE else find([wanted])[0]
+
+    recorded, before = recorded_action(pairs), mapping.action or recorded_action(pairs)
+    action = (
+        recorded
+        if [name.casefold() for name in choices.action] == [pairs.action.name.casefold()]
+        else find(choices.action)
+    )
+    new, action = mapping, next((same for same in (before, recorded) if set(same) == set(action)), action or before)
+    if action != before or choices.ranges is not None:
+        is_as_recorded = action == recorded and choices.ranges is None
+        cuts = usual_cuts if is_as_recorded else cuts_for([columns[name] for name in action], choices.ranges)
+        chosen = () if is_as_recorded and not cuts else action
+        new = msgspec.structs.replace(mapping, action=chosen, cuts=cuts, action_names=())
+    kinds = dict(new.kinds) | {name: _kind(kind) for wanted, kind in choices.kinds for name in find([wanted])}
+    names = dict(new.names) | {find([wanted])[0]: " ".join(name.split()) for wanted, name in choices.names}
+    new = msgspec.structs.replace(
+        new,
+        time=one(choices.time, new.time),
+        agent=one(choices.agent, new.agent),
+        episode=one(choices.episode, new.episode),
+        kinds=tuple((name, kind) for name, kind in kinds.items() if kind is not columns[name].feature.kind),
+        names=tuple((column, name) for column, name in names.items() if name not in ("", column)),
+    )
+    _require_sound(new, columns)
+    read = apply_mapping(pairs, new)
+    require_few_actions(read.action, source)
+    if new.action and read.marked(Mark.MUTED).all():
+        raise MimicError(f"“{action[0]}” has no values, so it cannot be the action. Choose another column.")
+    new = msgspec.structs.replace(new, action_names=_action_names(choices, new, read.action))
+    # What the player did, and who and when, must not be learned from as if it were the state.
+    unfit = (*(before if action != before else ()), *action, *(role for role in new.roles if role not in mapping.roles))
+    wanted = dict.fromkeys([*map(mapping.column_of, ignored), *unfit, *find(choices.ignore)])
+    used = set(find(choices.use)) - set(action)
+    return new, tuple(new.name_of(name) for name in wanted if name not in used and new.name_of(name) in read.by_name)
+
+
+def _kind(text: str) -> Kind:
+    if text.lower() not in list(Kind):
+        raise MimicError(f"“{text}” is no kind of feature. {suggest(text, Kind)}")
+    return Kind(text.lower())
+
+
+def _require_sound(mapping: ColumnMapping, columns: Mapping[str, Column]) -> None:
+    taken = {name.casefold(): name for name in columns}
+    for recorded, name in mapping.names:
+        if taken.setdefault(name.casefold(), recorded) != recorded:
+            raise MimicError(f"“{recorded}” cannot be called “{name}”, which is another column's name. Pick another.")
+    for name, kind in mapping.kinds:
+        column = columns[name]
+        changed = as_kind(column, kind)
+        known = ~column.missing()
+        may_lose = known.sum() / 2 if kind is Kind.NUMBER else 0
+        if len(lost := np.flatnonzero(changed.missing() & known)) > may_lose:
+            raise MimicError(f"“{name}” cannot be a {kind}: it has values such as “{column.coded().value(lost[0])}”.")
+        if len(changed.feature.values) > MAX_ACTIONS:
+            raise MimicError(
+                f"“{name}” has too many different values to be a category. Leave it a number, or ignore it."
+            )
+    if mapping.time and not np.isfinite(as_seconds(columns[mapping.time])).any():
+        raise MimicError(
+            f"“{mapping.time}” cannot be the time. That takes seconds, a clock such as 1:02, or ISO dates."
+        )
+    if mapping.agent and (columns[mapping.agent].coded().data == MISSING).all():
+        raise MimicError(f"“{mapping.agent}” has no values, so it cannot say who acted.")
+
+
+def _action_names(choices: ColumnChoices, mapping: ColumnMapping, action: Column) -> Names:
+    names = dict(mapping.action_names)
+    for wanted, name in choices.action_names:
+        if (code := action.feature.coerce(wanted)) not in action.feature.values:
+            raise MimicError(f"There is no action “{wanted}” to name. {suggest(wanted, action.feature.values)}")
+        names[str(code)] = " ".join(name.split())
+    names = {code: name for code, name in names.items() if name not in ("", action_label(code, action.name))}
+    labels = [names.get(code) or action_label(code, action.name) for code in action.feature.values]
+    if twice := next((name for name in names.values() if labels.count(name) > 1), None):
+        raise MimicError(f"Two actions would be called “{twice}”. Give each a name of its own.")
+    return tuple(names.items())

@@ -1,0 +1,1 @@
+"""Bringing logs and exported verdicts into a session."""

@@ -1,0 +1,328 @@
+"""The events that bring a log into a session."""
+
+import contextlib
+import hashlib
+import io
+from collections.abc import Sequence
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from mimica.data.apply_mapping import apply_mapping, apply_names
+from mimica.data.column_mapping import ColumnMapping, Cuts
+from mimica.data.column_names import folded
+from mimica.data.events import DRAFT, Event, LogImported, MappingChange
+from mimica.data.labels import Labels, recorded_by_name
+from mimica.data.pair_table import Mark, PairTable
+from mimica.data.schema import Column, Kind
+from mimica.data.values import MAX_ACTIONS
+from mimica.data.wording import count
+from mimica.readers import Log, Table
+from mimica.readers.column_choices import ColumnChoices, chosen_mapping
+from mimica.session import default_ignores
+from mimica.session.history import History
+from mimica.session.importing.action_order import columns_in_order, objects_in_order
+from mimica.session.importing.layouts import layout_warnings, require_same_layout
+from mimica.session.importing.shared_ranges import better_ranges, pooled_cuts, stored_cuts, usual_mapping
+from mimica.session.importing.sources import Tables, left_out
+from mimica.storage.codec import CHUNK_PAIRS
+from mimica.util.errors import MimicError
+from mimica.util.files import fingerprint
+
+
+def earlier_import(data: bytes, imports: Sequence[LogImported], sha256: str | None = None) -> LogImported | None:
+    """The longest import that these bytes begin with: the same log, or the log before it grew."""
+    if same := next((known for known in imports if known.sha256 == sha256), None):
+        return same
+    fitting = sorted((known for known in imports if known.size <= len(data)), key=lambda known: -known.size)
+    return next((k for k in fitting if hashlib.sha256(memoryview(data)[: k.size]).hexdigest() == k.sha256), None)
+
+
+def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tuple[list[Event], list[str]]:
+    """The events that add what is new in some logs, and what the user should be told."""
+    before, history, tables = history, history.copy(), _of_one_layout(tables, history)
+    tables, order = objects_in_order(tables, history)
+    is_first, largest = not history.pair_count, tables.largest
+    action = _action_of(largest, choices, history)
+    ranges = history.imports[0].ranges if history.imports and choices.ranges is None else choices.ranges
+    cuts = _shared_cuts(tables, action, choices.ignore, ranges, history)
+    leading = largest.to_log(action, _among(choices.ignore, largest) if history.imports else choices.ignore, cuts)
+    events: list[Event] = []
+    notes, problems = list[str](), list(tables.left_out)
+    for table in tables.read:
+        try:
+            log = leading if table is largest else _like(leading, table, cuts)
+            log = columns_in_order(log, history, order)
+            log = _with_recorded_actions(_with_ranged_column(log, history), choices, history)
+            more, said = _import_events(log, history, choices.ranges)
+        except MimicError as error:
+            if table is largest:
+                raise
+            problems.append(left_out(table.name, error))
+            continue
+        more = [order, *more] if more and order != history.recording.part_order else more
+        history.apply(more)
+        events, notes = events + more, notes + said
+    last = next((place for place in reversed(range(len(events))) if isinstance(events[place], LogImported)), None)
+    are_names = all(table.action_is_final for table in tables.read)
+    if last is not None and not are_names and (recut := better_ranges(history)):
+        latest = history.imports[-1]
+        ignore = tuple(dict.fromkeys([*latest.ignore, *dict(recut.cuts)]))
+        events[last], history = msgspec.structs.replace(latest, recut=recut, ignore=ignore), before.copy()
+        history.apply(events)
+    # Another action for a log that is in the session already is a change to the session.
+    rechosen = largest.find(choices.action) if earlier_import(largest.data, before.imports, largest.sha256) else ()
+    details = msgspec.structs.replace(
+        _by_name(choices, largest),
+        action=() if set(rechosen) == set(leading.action) else rechosen,
+        ranges=None if is_first else choices.ranges,
+    )
+    change = rereading(details, history)
+    if last is None:
+        notes += problems
+    elif isinstance(imported := events[last], LogImported):
+        events[last] = imported = msgspec.structs.replace(imported, warnings=(*imported.warnings, *problems))
+        if change and is_first:
+            ignore = tuple(map(change.mapping.column_of, change.ignore))
+            events[last], change = msgspec.structs.replace(imported, mapping=change.mapping, ignore=ignore), None
+    return [*events, *([msgspec.structs.replace(change, id=history.change_log.next_id)] if change else [])], notes
+
+
+def _of_one_layout(tables: Tables, history: History) -> Tables:
+    """Without the logs whose unnamed columns cannot be matched with the session's, or with the largest log's."""
+    if history.imports:
+        first = history.imports[0]
+        other, columns = first.name, [*history.recording.pairs().by_name, *first.action]
+    else:
+        other, columns = tables.largest.name, tables.largest.names
+    fitting, refusals = [], []
+    for table in tables.read:
+        try:
+            if not (table.has_own_action or earlier_import(table.data, history.imports, table.sha256)):
+                require_same_layout(table.name, table.names, other, columns)
+            fitting.append(table)
+        except MimicError as error:
+            refusals.append((table.name, error))
+    if not fitting:
+        raise refusals[0][1]
+    return Tables(fitting, [*tables.left_out, *(left_out(name, error) for name, error in refusals)])
+
+
+def _action_of(table: Table, choices: ColumnChoices, history: History) -> tuple[str, ...]:
+    """A log for a session that has others is read as those were."""
+    if same := earlier_import(table.data, history.imports, table.sha256):
+        return same.action
+    if (earlier := next(iter(history.imports), None)) is None:
+        return choices.action
+    asked, now = set(table.find(choices.action)), history.change_log.config().mapping.action
+    if table.has_columns(earlier.action) and asked in (set(), set(now), set(table.find(earlier.action))):
+        return earlier.action
+    if not (choices.action or table.action_is_named):
+        raise MimicError(
+            f"{table.name} has no “{earlier.action[0]}”, which is this session's action. Name its own with --action."
+        )
+    return choices.action
+
+
+def _shared_cuts(
+    tables: Tables, action: Sequence[str], ignore: Sequence[str], ranges: int | None, history: History
+) -> Cuts:
+    """Those that the session has, and for any other continuous column those that suit all these logs."""
+    if not len((largest := tables.largest).lines):
+        return ()
+    parts, stored = largest.action_parts(action, _among(ignore, largest)), stored_cuts(history)
+    if len(parts) == len(stored) == 1 and len(history.imports[0].action) == 1:
+        # This log may have another name for the one column.
+        return ((parts[0].name, stored[0][1]),)
+    names, actions = [part.name for part in parts], []
+    for table in tables.read:
+        if ranges is not None or not table.action_is_final:
+            with contextlib.suppress(MimicError):  # That log will be left out, with the reason.
+                actions.append(parts if table is largest else table.action_parts(() if table.has_own_action else names))
+    return (*pooled_cuts(actions, ranges), *stored)
+
+
+def _like(leading: Log, table: Table, cuts: Cuts) -> Log:
+    ignore = [name for name in leading.ignore if name not in dict(leading.cuts)]
+    log = table.to_log(leading.action, _among(ignore, table), cuts)
+    if not _spelled_as(leading.pairs, log, ColumnMapping()).pairs.by_name.keys() & leading.pairs.by_name.keys():
+        raise MimicError(f"It shares no feature with {leading.name}.")
+    return log
+
+
+def _among(names: Sequence[str], table: Table) -> list[str]:
+    return [name for name in names if table.has_columns([name])]
+
+
+def _with_ranged_column(log: Log, history: History) -> Log:
+    """The numbers of a continuous action are kept in the session's own column, whatever this log calls it."""
+    stored = stored_cuts(history)
+    if not len(log.action) == len(log.cuts) == 1 or [own for _, own in stored] != [log.cuts[0][1]]:
+        return log
+    if stored[0][0] in log.pairs.by_name:
+        return log
+    renamed = ColumnMapping(names=((log.cuts[0][0], stored[0][0]),))
+    return replace(
+        log, pairs=apply_names(log.pairs, renamed), ignore=tuple(map(renamed.name_of, log.ignore)), cuts=stored
+    )
+
+
+def _with_recorded_actions(log: Log, choices: ColumnChoices, history: History) -> Log:
+    """A log may call an action by the name that it was given. It is stored as the action that it is."""
+    mapping = history.change_log.config().mapping
+    if not (mapping.action_names or choices.action_names):
+        return log
+    known = apply_mapping(history.recording.pairs(), mapping).actions
+    given = tuple((code, name) for code, name in (*mapping.action_names, *choices.action_names) if code in known)
+    meant = recorded_by_name(given, known)
+
+    def respelled(column: Column) -> Column:
+        if meant.keys().isdisjoint(column.feature.values) or column.feature.kind is not Kind.CATEGORY:
+            return column
+        return column.recoded(replace(column.feature, values=()), [meant.get(v, v) for v in column.feature.values])
+
+    columns = tuple(respelled(c) if mapping.action == (c.name,) else c for c in log.pairs.columns)
+    return replace(log, pairs=replace(log.pairs, columns=columns, action=respelled(log.pairs.action)))
+
+
+def _by_name(choices: ColumnChoices, table: Table) -> ColumnChoices:
+    """A column's number means something only in its own log."""
+
+    def name(wanted: str) -> str:
+        return table.find([wanted])[0] if wanted.isdecimal() else wanted
+
+    roles = {role: name(column) for role in ("time", "agent", "episode") if (column := getattr(choices, role))}
+    kinds, names = (tuple((name(column), to) for column, to in each) for each in (choices.kinds, choices.names))
+    return msgspec.structs.replace(choices, ignore=tuple(map(name, choices.ignore)), kinds=kinds, names=names, **roles)
+
+
+def _spelled_as(known: PairTable, log: Log, mapping: ColumnMapping) -> Log:
+    """A header in another letter case, or with the names that features were given, is of the same features."""
+    recorded = (name for name in known.by_name if name not in log.pairs.by_name)
+    spellings = {folded(spelled): name for name in recorded for spelled in (mapping.name_of(name), name)}
+    unknown = (name for name in log.pairs.by_name if name not in known.by_name and folded(name) in spellings)
+    names = {name: column for column, name in {spellings[folded(name)]: name for name in unknown}.items()}
+    if taken := [name for _, name in mapping.names if name in log.pairs.by_name and name not in names]:
+        raise MimicError(f"{log.name} has a column “{taken[0]}”, which is what you call another. Rename that first.")
+    pairs = apply_names(log.pairs, ColumnMapping(names=tuple(names.items())))
+    return replace(log, pairs=pairs, ignore=tuple(names.get(name, name) for name in log.ignore)) if names else log
+
+
+def rereading(choices: ColumnChoices, history: History, afresh: bool = False) -> MappingChange | None:
+    """None if nothing would change. With `afresh`, only the action stays as it is where the choices are silent."""
+    if choices == ColumnChoices(sample=choices.sample) and not afresh:
+        return None
+    config, pairs = default_ignores.screened_config(history), history.recording.pairs()
+    before, ignored = config.mapping, config.settings.ignore
+    start = (ColumnMapping(before.action, before.cuts), ()) if afresh else (before, ignored)
+    mapping, ignore = chosen_mapping(choices, pairs, *start, "This session", usual_mapping(history).cuts)
+    if mapping.agent != before.agent and (muted := [mute.title for mute in config.mutes if mute.players]):
+        raise MimicError(f"You have muted {muted[0]}. Unmute them before choosing another column for who acted.")
+    if (mapping.action, mapping.cuts) == (before.action, before.cuts):
+        labels = Labels(before.action_names, apply_mapping(pairs.take(slice(1)), before).action.name)
+        change = MappingChange(
+            DRAFT, mapping, ignore, relabelled=labels.changed_to(mapping.action_names, pairs.by_name)
+        )
+    elif len(history.decisions):
+        raise MimicError("A game has been answered with this session's actions, so they cannot be changed.")
+    else:
+        change = MappingChange(DRAFT, mapping, ignore, apply_mapping(pairs, mapping).actions)
+    change = default_ignores.with_screening(change, history, choices.use)
+    return change if change.screened or (mapping, set(ignore)) != (before, set(ignored)) else None
+
+
+def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list[Event], list[str]]:
+    log = _spelled_as(history.recording.outline, log, history.change_log.config().mapping)
+    earlier = earlier_import(log.data, history.imports, log.sha256)
+    if earlier and earlier.action != log.action:
+        raise MimicError(
+            f"{log.name} is already in this session with “{', '.join(earlier.action)}” as its action. Import it alone."
+        )
+    if earlier and earlier.size == len(log.data):
+        return [], [f"{log.name} is already in this session, so nothing was added."]
+    if not earlier and any(known.name == log.name and (known.is_sample or log.is_sample) for known in history.imports):
+        raise MimicError(f"Pairs of {log.name} are in this session, and a sample would repeat some. Use a new session.")
+    places = (p for p in history.followed.values() if fingerprint(io.BytesIO(log.data), p.offset) == p.fingerprint)
+    followed = max((place.lines for place in places), default=0)
+    if followed >= log.lines[-1]:
+        return [], [f"{log.name} was followed into this session, so nothing was added."]
+    seen = max(earlier.last_line if earlier else 0, followed)
+    first = int(np.searchsorted(log.lines, seen, side="right"))
+    pairs = _begun(log.pairs).take(slice(first, None))
+    for longer in (known for known in history.imports if earlier and known.grew_from == earlier.sha256):
+        if _begins_with(history.imported_pairs(longer), pairs):
+            return [], [f"A longer copy of {log.name} is already in this session, so nothing was added."]
+    warnings = (
+        *log.warnings,
+        *_changed_kinds(history.recording.outline, pairs, log.name),
+        *layout_warnings(log.name, _filled(pairs), history.recording.outline.by_name),
+        *_changed_actions(history.recording.actions, log),
+    )
+    imported = LogImported(
+        log.name,
+        len(log.data),
+        log.sha256,
+        int(log.lines[-1]),
+        len(pairs),
+        log.action,
+        log.ignore,
+        # The host that followed the log has counted those before.
+        tuple(entry for entry in log.skipped if entry.line > followed),
+        warnings,
+        earlier.sha256 if earlier else None,
+        log.cuts,
+        log.is_sample,
+        ranges=None if history.imports else ranges,
+    )
+    notes = [f"{log.name} has grown, and its {count(len(pairs), 'new pair')} came in."] if seen and len(pairs) else []
+    read = max(seen, log.data.count(b"\n", 0, earlier.size)) if earlier else seen
+    scenes = (
+        msgspec.structs.replace(
+            scene, at=history.pair_count + int(np.searchsorted(log.lines, line)) - first, asked=len(history.decisions)
+        )
+        for line, scene in log.scenes
+        if line > read
+    )
+    return [*pairs.chunks(CHUNK_PAIRS), imported, *scenes], notes
+
+
+def _begins_with(whole: PairTable, start: PairTable) -> bool:
+    if len(start) > len(whole):
+        return False
+    head = whole.take(slice(len(start)))
+    start = start.with_features(head.features)
+    pairs = [(head.action, start.action.coerced(head.action.feature)), *zip(head.columns, start.columns, strict=True)]
+    return all(np.array_equal(first.data, second.data, equal_nan=True) for first, second in pairs)
+
+
+def _filled(pairs: PairTable) -> list[str]:
+    return [column.name for column in pairs.columns if not column.missing().all()]
+
+
+def _begun(pairs: PairTable) -> PairTable:
+    """With each agent's first pair starting an episode, so that no stretch runs on from another log."""
+    marks = pairs.marks.copy()
+    marks[pairs.lane_starts()] |= Mark.STARTS_EPISODE.value
+    return replace(pairs, marks=marks)
+
+
+def _changed_actions(known: set[str], log: Log) -> list[str]:
+    if len(known.union(log.pairs.actions)) > MAX_ACTIONS:
+        raise MimicError(f"With {log.name} the session would pass the limit of {MAX_ACTIONS:,} actions. Use a new one.")
+    if known and known.isdisjoint(log.pairs.actions):
+        return [f"{log.name} shares no action with the earlier pairs. Check that its action is the same column."]
+    return []
+
+
+def _changed_kinds(recorded: PairTable, new: PairTable, name: str) -> list[str]:
+    both = [(recorded.by_name[c.name], c) for c in new.columns if c.name in recorded.by_name]
+    warnings = [
+        f"“{old.name}” is a {column.feature.kind} in {name} but a {old.feature.kind} in earlier pairs, so it is "
+        "now read as whichever holds both. If they are different things, rename one."
+        for old, column in both
+        if old.feature.kind is not column.feature.kind and not column.missing().all()
+    ]
+    if recorded.columns and not both:
+        warnings.append(f"{name} shares no feature with the earlier pairs. Check that it is from the same game.")
+    return warnings

@@ -1,0 +1,152 @@
+"""Bringing exported verdicts into a session."""
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from mimica.companion.companion import Companion
+from mimica.companion.config import CompanionConfig
+from mimica.data.column_mapping import ColumnMapping
+from mimica.data.derived import comes_from
+from mimica.data.events import DRAFT, Change, Retrain, SettingsChange, Verdict
+from mimica.data.labels import Labels
+from mimica.data.wording import count, listing
+from mimica.readers.verdict_file import VerdictFile, VerdictRecord
+from mimica.session import default_ignores
+from mimica.session.drafts import actions_by_given_name
+from mimica.session.session import Session
+from mimica.teaching.ignoring import without_columns
+from mimica.teaching.small_scopes import is_exact
+from mimica.util.errors import MimicError, Progress
+from mimica.util.shell import quoted_column
+
+
+class Added(NamedTuple):
+    verdicts: int
+    sentence: str
+    warnings: list[str]
+
+
+def import_verdicts(session: Session, file: VerdictFile, progress: Progress | None = None) -> Added:
+    """Each one that is not in force already is added with the reach that it had, as a change of its own."""
+    session.claim()
+    companion = session.acting()
+    verdicts = [_in_our_names(record, companion) for record in file.records]
+    warnings = [*file.warnings, *_misfits(verdicts, companion, file.name)]
+    ignored, changes, trained = companion.settings.ignore, list[Change](), 0
+    in_force = Counter(_identity(verdict, ignored) for verdict in companion.verdicts)
+    for record, verdict in zip(file.records, verdicts, strict=True):
+        in_force[identity := _identity(verdict, ignored)] -= 1
+        if in_force[identity] < 0:
+            changes.append(replace(verdict, row=companion.row_of(companion.prepare_state(verdict.state))))
+            trained = len(changes) if record.trained else trained
+    if not (added := len(changes)):
+        return Added(0, f"The verdicts in {file.name} are in force already, so nothing was added.", warnings)
+    brought_back, left_out = _ignored_but_tested(changes, session, companion)
+    if left_out:
+        warnings.append(
+            f"Some of these verdicts test {_quoted(left_out)}, which you ignore, so they reach fewer states than they "
+            f"did. To restore their reach, run: mimica columns SESSION --use {quoted_column(left_out[0])}"
+        )
+    retrains = bool(trained) and not companion.settings.frozen
+    if retrains:
+        changes.insert(trained, Retrain(DRAFT))
+    elif trained:
+        warnings.append("Some had been trained on, but this session is frozen. Retrain it to have them count as much.")
+    if brought_back:
+        changes.insert(
+            0, SettingsChange(DRAFT, {"ignore": tuple(name for name in ignored if name not in brought_back)})
+        )
+    session.apply_all(changes, progress)
+    uses = f" It learns from {_quoted(brought_back)} again, which they test." if brought_back else ""
+    known = f", and {len(verdicts) - added:,} had been given already" if added < len(verdicts) else ""
+    retrained = " It retrained, as their own session had." * retrains
+    undo = "Undo takes it back." if len(changes) == 1 else f"Undo takes that back in {len(changes):,} steps."
+    return Added(added, f"Added {count(added, 'verdict')} from {file.name}{known}.{uses}{retrained} {undo}", warnings)
+
+
+def _ignored_but_tested(added: Sequence[Change], session: Session, companion: Companion) -> tuple[list[str], list[str]]:
+    """The ignored columns that new verdicts test: those ignored by default, and those that the designer ignores.
+
+    A verdict that holds in its own state alone does so without them, and does not count.
+    """
+    verdicts = [
+        each
+        for each in added
+        if isinstance(each, Verdict) and not is_exact(each, [f for f in companion.features if f.name in each.state])
+    ]
+
+    def tested(some: Iterable[Verdict]) -> list[str]:
+        features = CompanionConfig(verdicts=tuple(some)).features_named
+        return [name for name in companion.settings.ignore if any(comes_from(each, {name}) for each in features)]
+
+    if not (columns := tested(verdicts)):
+        return [], []
+    pending = [] if session.host else default_ignores.pending(session.history)
+    by_default = {
+        each.column
+        for each in default_ignores.ignored_by_default(session.history.change_log, companion.config, pending)
+    }
+    # A verdict from session formats 1 to 4 goes on testing an ignored column, and so keeps its reach.
+    narrowing = tested(verdict for verdict in verdicts if verdict.ignored is not None)
+    return [name for name in columns if name in by_default], [name for name in narrowing if name not in by_default]
+
+
+def _quoted(columns: Sequence[str]) -> str:
+    return listing([f"“{name}”" for name in columns], most=5)
+
+
+def _in_our_names(record: VerdictRecord, companion: Companion) -> Verdict:
+    ours, recorded = companion.config.mapping, companion.recorded.by_name
+    # A session that was made from an export has the new names as its recorded ones.
+    columns = set(map(ours.column_of, recorded))
+    theirs = ColumnMapping(
+        names=tuple(each for each in record.names if each[1] not in columns), action_names=record.action_names
+    )
+    relabelled = Labels(record.action_names, companion.label.columns).changed_to(ours.action_names, recorded)
+    (verdict,) = CompanionConfig(verdicts=(record.given,), mapping=theirs).renamed(ours, relabelled).verdicts
+    meant = actions_by_given_name(companion)
+    return replace(
+        verdict,
+        id=DRAFT,
+        action=meant.get(verdict.action, verdict.action),
+        instead=verdict.instead and meant.get(verdict.instead, verdict.instead),
+        stand_in=tuple(replace(each, action=meant.get(each.action, each.action)) for each in verdict.stand_in),
+        row=None,
+        decision=None,
+        provisional=False,
+    )
+
+
+def _identity(verdict: Verdict, ignored: Collection[str]) -> Hashable:
+    """What it does, wherever and whenever it was given. An export holds nothing of the ignored columns."""
+    verdict = without_columns(verdict, ignored)
+    return verdict.verdict, verdict.action, verdict.instead, frozenset(verdict.state.items()), verdict.reach
+
+
+def _misfits(verdicts: Sequence[Verdict], companion: Companion, name: str) -> list[str]:
+    """A session with no pairs yet cannot tell what fits it."""
+    pairs, named = companion.recorded, CompanionConfig(verdicts=tuple(verdicts))
+    in_states = [feature for verdict in verdicts for feature in verdict.state]
+    if not len(pairs):
+        return []
+    if in_states and pairs.columns and pairs.by_name.keys().isdisjoint(in_states):
+        raise MimicError(
+            f"The verdicts in {name} are about other features, such as “{in_states[0]}”, than this session has. "
+            "Import them into a session of the same game."
+        )
+    known = {*pairs.by_name, *(each.name for each in companion.derived_among(named.features_named))}
+    warnings = []
+    if features := [f"“{each}”" for each in named.features_named if each not in known]:
+        warnings.append(
+            f"This session has no {listing(features, 'or', most=5)}, which will count as missing, so some verdicts "
+            "will reach other states than they did. If it has another name here, rename it and import them again."
+        )
+    if actions := [f"“{each}”" for each in dict.fromkeys(named.actions_named) if each not in pairs.actions]:
+        warnings.append(
+            f"The verdicts name {listing(actions, most=5)}, which no pair here has. Check that the action is the "
+            "same column."
+        )
+    return warnings

@@ -1,0 +1,101 @@
+"""Rescuing the sound events of a damaged session."""
+
+import contextlib
+import itertools
+import shutil
+import sqlite3
+import tempfile
+from pathlib import Path
+
+import msgspec
+
+from mimica.data.bookmarks import Bookmark
+from mimica.data.events import Change, Event, LogImported, Retrain
+from mimica.data.pair_table import Pair, PairTable
+from mimica.data.play_events import Scene
+from mimica.data.wording import count
+from mimica.storage import codec, packing
+from mimica.storage.database import DamagedSession
+from mimica.storage.journal import Journal
+from mimica.storage.pictures import Picture
+from mimica.util.errors import MimicError
+
+GIVE_UP_AFTER = 20_000
+"""Unreadable ids in a row, past which the file is taken to have ended."""
+LARGEST_PAGE = 65536
+
+
+def salvage(damaged: Path, target: Path) -> None:
+    """Write what can still be read to a new session. The damaged file is left as it is."""
+    if target.exists():
+        raise MimicError(f"{target} already exists. Give the rescued session a new name.")
+    source = Journal(damaged)
+    try:
+        events = source.read_into(list)
+    except DamagedSession:
+        events = _mended(_sound_events(damaged))
+    if not events:
+        raise MimicError(f"Nothing in {damaged.name} can still be read. Import its logs into a new session.")
+    with contextlib.closing(Journal(target, create=True)) as journal:
+        journal.claim()
+        ids = (event.picture for event in events if isinstance(event, Scene) and event.picture)
+        pictures = (Picture.of(id_, image) for id_ in ids if (image := source.image(id_)))
+        journal.append_rows(itertools.chain(packing.packed(events), pictures))
+
+
+def _mended(events: list[Event]) -> list[Event]:
+    """Make what is left agree with itself: no import claims pairs that are gone, and all pairs are learned."""
+    mended: list[Event] = []
+    whole: set[str | None] = {None}
+    unlearned = 0
+    for event in events:
+        if isinstance(event, LogImported) and (lost := event.pairs - unlearned) > 0:
+            warning = (
+                f"{count(lost, 'pair')} of {event.name} could not be rescued. Importing it again adds all it held."
+            )
+            event = msgspec.structs.replace(event, sha256="", warnings=(*event.warnings, warning))
+        if isinstance(event, LogImported):
+            # The tail of a log whose start was lost must not vouch for the whole log.
+            event = event if event.grew_from in whole else msgspec.structs.replace(event, sha256="")
+            whole.add(event.sha256)
+        if isinstance(event, PairTable | Pair):
+            unlearned += len(event) if isinstance(event, PairTable) else 1
+        elif isinstance(event, LogImported | Retrain):
+            unlearned = 0
+        mended.append(event)
+    if unlearned:
+        mended.append(Retrain(max((event.id for event in events if isinstance(event, Change)), default=0) + 1))
+    return mended
+
+
+def _sound_events(damaged: Path) -> list[Event]:
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "copy")
+        for side in ("", "-wal"):
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copyfile(f"{damaged}{side}", f"{copy}{side}")
+        with copy.open("ab") as file:
+            file.write(bytes(-copy.stat().st_size % LARGEST_PAGE))
+        with contextlib.closing(sqlite3.connect(copy)) as db:
+            # Without this, SQLite refuses any file that is shorter than its header says.
+            db.execute("PRAGMA writable_schema=ON")
+            events, after, failures, has_gap = list[Event](), 0, 0, False
+            while failures < GIVE_UP_AFTER:
+                try:
+                    row = db.execute("SELECT id, body, checksum FROM events WHERE id > ? LIMIT 1", (after,)).fetchone()
+                except sqlite3.Error:
+                    row = (after + 1, None, None)
+                if row is None:
+                    break
+                sound = codec.decode(row[1], row[2])
+                has_gap |= bool(failures) and sound is not None
+                after, failures = (after + 1, failures + 1) if sound is None else (max(row[0], after + 1), 0)
+                events += sound or []
+            return list(map(_unplaced, events)) if has_gap else events
+
+
+def _unplaced(event: Event) -> Event:
+    """After a gap, the same numbers would name another pair and another companion."""
+    if isinstance(event, Bookmark) and event.point:
+        return msgspec.structs.replace(event, row=None, decision=None)
+    return event

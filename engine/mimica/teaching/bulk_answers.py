@@ -1,0 +1,28 @@
+"""Many states answered at once, just as each would be alone."""
+
+import numpy as np
+
+from mimica.data.decision import Ranked
+from mimica.data.pair_table import PairTable
+from mimica.data.rows import grouped
+from mimica.data.schema import Column, Ints
+from mimica.learners.base import Model
+from mimica.teaching.directives import Directives, apply
+
+
+def answers_in_bulk(pairs: PairTable, model: Model, directives: Directives) -> Column:
+    chosen = Column(model.training.pairs.action.feature, model.choose(pairs).astype(np.int32))
+    if not directives:
+        return chosen
+    told, changes = directives.groups(pairs), list[tuple[Ints, str | None]]()
+    # Most often the first choice settles it. Only where that is barred does the rest of the ranking matter.
+    for rows in grouped(np.flatnonzero(told), told * (len(chosen.feature.values) + 1) + chosen.data):
+        state, first = pairs.state(rows[0]), chosen.value(rows[0])
+        active = directives.active(state)
+        if (action := apply(active, state, [Ranked(str(first), 1)] if first else []).action) is not None:
+            changes.append((rows, action))
+            continue
+        for same in grouped(np.arange(len(rows)), model.groups(pairs.picked(rows))):
+            state = pairs.state(rows[same[0]])
+            changes.append((rows[same], apply(active, state, model.decide(state).ranked).action))
+    return chosen.overwritten(changes)

@@ -1,0 +1,121 @@
+"""Conditions as a person types them, such as "Wait while health is under 20"."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mimica.data.conditions import Condition, Conditions, OneOf, Range, can_hold, rows_where
+from mimica.data.number_formats import typed_number
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import Feature, Kind, Mask
+from mimica.data.values import Label, as_text
+from mimica.util.errors import MimicError, suggest
+
+EXAMPLE = "Type an action, or a condition such as “health < 20”. Join several with “and”."
+SIGNS = {
+    "<=": ("≤", "is at most"),
+    ">=": ("≥", "is at least"),
+    "!=": ("≠", "is not"),
+    "<": ("is under", "is below"),
+    ">": ("is over", "is above"),
+    "=": ("==", "is"),
+}
+_SIGN_OF = {spelling: sign for sign, others in SIGNS.items() for spelling in (sign, *others)}
+_SPELLINGS = (rf"(?<=\s){each}(?=\s)" if each[0] == "i" else each for each in sorted(_SIGN_OF, key=len, reverse=True))
+_COMPARISON = re.compile("|".join(_SPELLINGS), re.IGNORECASE)
+_JOINER = re.compile(r"(\s+(?:and|while|when)\s+|,\s+|;)", re.IGNORECASE)
+
+
+class Search(NamedTuple):
+    actions: tuple[str, ...] | None
+    """None for any."""
+    conditions: Conditions
+
+    def mask(self, pairs: PairTable) -> Mask:
+        mask = rows_where(self.conditions, pairs)
+        if self.actions is not None:
+            mask &= pairs.action.looked_up((action in self.actions for action in pairs.actions), False, np.bool_)
+        return mask
+
+
+def parse_search(text: str, pairs: PairTable, label: Label) -> Search:
+    actions, conditions = None, []
+    names = {action: (action.casefold(), label(action).casefold()) for action in pairs.actions}
+    for clause in _clauses(text, pairs):
+        wanted = clause.casefold()
+        whole = [action for action, both in names.items() if wanted in both]
+        if not whole and _COMPARISON.search(clause):
+            conditions.append(_condition(clause, pairs))
+            continue
+        partly = (action for action, (_, said) in names.items() if wanted in said or _is_verb_of(wanted, said))
+        if not (found := whole or list(partly)):
+            raise MimicError(f"“{clause}” is not an action. {suggest(clause, map(label, pairs.actions))} {EXAMPLE}")
+        actions = tuple(action for action in found if actions is None or action in actions)
+    return Search(actions, tuple(conditions))
+
+
+def _is_verb_of(wanted: str, name: str) -> bool:
+    """As "heals" is of "Go heal"."""
+    words = [word.removesuffix("s") for word in name.split()]
+    return all(word.removesuffix("s") in words for word in wanted.split())
+
+
+def parse_conditions(text: str, pairs: PairTable) -> Conditions:
+    conditions = tuple(_condition(clause, pairs) for clause in _clauses(text, pairs))
+    if text.strip() and not conditions:
+        raise MimicError(f"“{text}” holds no condition. Write one such as “health < 20”.")
+    if not can_hold(conditions):
+        raise MimicError(f"“{text}” can never be true. Check its signs and numbers.")
+    return conditions
+
+
+def _clauses(text: str, pairs: PairTable) -> Iterator[str]:
+    """A joining word within a feature's name, as in "hit and run", joins nothing."""
+    names, clause = [name.casefold() for name in pairs.by_name], ""
+    for place, part in enumerate(_JOINER.split(text)):
+        if place % 2 == 0 or any(name.startswith((clause + part).lstrip().casefold()) for name in names):
+            clause += part
+            continue
+        yield from filter(None, [clause.strip()])
+        clause = ""
+    yield from filter(None, [clause.strip()])
+
+
+def _condition(clause: str, pairs: PairTable) -> Condition:
+    by_name = {name.casefold(): column for name, column in pairs.by_name.items()}
+    # A feature's own name may hold a sign, so each sign is tried as the comparison.
+    if not (signs := list(_COMPARISON.finditer(clause))):
+        raise MimicError(f"“{clause}” is not a condition. Write one such as “health < 20”, and join them with “and”.")
+    for sign in signs:
+        name = clause[: sign.start()].strip()
+        if (column := pairs.by_name.get(name, by_name.get(name.casefold()))) is not None:
+            return comparison(column.feature, _SIGN_OF[sign[0].lower()], clause[sign.end() :].strip())
+    name = clause[: signs[0].start()].strip()
+    raise MimicError(f"There is no feature called “{name}”. {suggest(name, pairs.by_name)}")
+
+
+def comparison(feature: Feature, sign: str, text: str) -> Condition:
+    name = feature.name
+    if text.lower() == "missing" and sign in ("=", "!=") and text not in feature.values:
+        return OneOf(name, negated=sign == "!=", missing=sign == "=")
+    if feature.kind is not Kind.NUMBER:
+        values = {value.casefold(): value for value in feature.values} | {value: value for value in feature.values}
+        if sign not in ("=", "!="):
+            raise MimicError(f"“{name}” is not a number, so compare it with = or !=.")
+        if (value := values.get(text, values.get(text.casefold()))) is None:
+            raise MimicError(f"“{name}” is never “{text}”. {suggest(text, feature.values)}")
+        return OneOf(name, (value,), negated=sign == "!=")
+    if not math.isfinite(number := typed_number(text)) and (sign not in ("=", "!=") or math.isnan(number)):
+        raise MimicError(f"“{name}” cannot be compared with “{text}”. Type a number, or write “{name} is missing”.")
+    conditions: dict[str, Condition] = {
+        "<": Range(name, high=number, closed=False),
+        "<=": Range(name, high=number),
+        ">": Range(name, low=math.nextafter(number, math.inf)),
+        ">=": Range(name, low=number),
+        "=": Range(name, number, number),
+        "!=": OneOf(name, (as_text(number + 0.0),), negated=True),
+    }
+    return conditions[sign]

@@ -1,0 +1,41 @@
+"""Taking ignored columns out of verdicts."""
+
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from mimica.data.conditions import Conditions
+from mimica.data.derived import comes_from, looks_back
+from mimica.data.events import Verdict
+from mimica.teaching.small_scopes import just_this_state
+
+
+def without_conditions_on(verdict: Verdict, columns: Collection[str], ignored: Collection[str]) -> Verdict:
+    """The verdict with no condition on these columns, or on features derived from them. It never reaches further.
+
+    If its scope tests one, it holds in its own state alone, which is told by the features that are not `ignored`.
+    An exception loses that one condition, and a stand-in's branch that tests one is dropped.
+    """
+
+    def rest(conditions: Conditions) -> Conditions:
+        return tuple(each for each in conditions if not comes_from(each.feature, columns))
+
+    if all(rest(part) == part for part in verdict.condition_lists):
+        return verdict
+    # A verdict that was given with no history holds whatever the history.
+    known = (name for name, value in verdict.state.items() if value is not None or not looks_back(name))
+    own_state = just_this_state([name for name in known if not comes_from(name, ignored)], verdict.state)
+    scope, unless = verdict.scope, tuple(map(rest, verdict.unless))
+    if rest(scope) != scope or not all(unless):
+        scope, unless = own_state, ()
+    stand_in = tuple(branch for branch in verdict.stand_in if rest(branch.when) == branch.when)
+    if verdict.has_next_choice and not stand_in:
+        # With no branch left, its `instead` would hold throughout the scope.
+        stand_in = (replace(verdict.stand_in[0], when=own_state),)
+    return replace(verdict, scope=scope, unless=unless, stand_in=stand_in)
+
+
+def without_columns(verdict: Verdict, ignored: Collection[str]) -> Verdict:
+    """The verdict with nothing of the ignored columns in it: no condition, and no value in its state."""
+    state = {name: value for name, value in verdict.state.items() if not comes_from(name, ignored)}
+    return replace(without_conditions_on(verdict, ignored, ignored), state=state, ignored=verdict.ignored and ())

@@ -1,0 +1,31 @@
+"""Pairs that a designer has told it not to learn from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mimica.data.events import Mute
+from mimica.data.pair_table import Mark, PairTable
+from mimica.data.schema import Ints, Mask
+
+
+def spans_of(rows: Ints) -> tuple[tuple[int, int], ...]:
+    runs = np.split(rows := np.unique(rows), np.flatnonzero(np.diff(rows) > 1) + 1)
+    return tuple((int(run[0]), int(run[-1]) + 1) for run in runs if len(run))
+
+
+def silenced(mute: Mute, pairs: PairTable) -> Mask:
+    mask = np.isin(pairs.agent.data, [pairs.agent.feature.code(player) for player in mute.players])
+    for first, end in mute.spans:
+        mask[first:end] = True
+    return mask & ~pairs.marked(Mark.COMPANION)
+
+
+def muted(pairs: PairTable, mutes: Sequence[Mute]) -> PairTable:
+    if not mutes:
+        return pairs
+    marks = pairs.marks.copy()
+    for mute in mutes:
+        marks[silenced(mute, pairs)] |= Mark.MUTED.value
+    return replace(pairs, marks=marks)

@@ -1,0 +1,67 @@
+"""Finding the scopes that hold in a state, without testing each one."""
+
+import itertools
+import math
+import operator
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from mimica.data.conditions import Condition, Conditions, OneOf, Range
+from mimica.data.values import State, Value, as_number
+
+
+class ScopeIndex:
+    """A set of scopes is an integer, with a bit for each scope's place."""
+
+    def __init__(self, scopes: Sequence[Conditions]) -> None:
+        by_feature: dict[str, dict[Condition, int]] = defaultdict(lambda: defaultdict(int))
+        for place, scope in enumerate(scopes):
+            for condition in scope:
+                by_feature[condition.feature][condition] |= 1 << place
+        self._all = (1 << len(scopes)) - 1
+        self._features = {name: _FeatureIndex(conditions) for name, conditions in by_feature.items()}
+
+    def holding(self, state: State) -> Iterator[int]:
+        """The places of the scopes that hold in a state, in order."""
+        left = self._all
+        for name, index in self._features.items():
+            if not (left := left & ~index.failing(state.get(name))):
+                return
+        while left:
+            lowest = left & -left
+            yield lowest.bit_length() - 1
+            left ^= lowest
+
+
+class _FeatureIndex:
+    """The conditions on one feature, each with the set of scopes that have it."""
+
+    def __init__(self, conditions: dict[Condition, int]) -> None:
+        ranges = [(each, scopes) for each, scopes in conditions.items() if isinstance(each, Range)]
+        self._lists = [(each, scopes) for each, scopes in conditions.items() if isinstance(each, OneOf)]
+        self._need_a_number = 0
+        for each, scopes in ranges:
+            self._need_a_number |= 0 if each.missing else scopes
+        # A number is past a range's top if (number, False) >= (high, closed).
+        lows = sorted((each.low, scopes) for each, scopes in ranges)
+        highs = sorted(((each.high, each.closed), scopes) for each, scopes in ranges)
+        self._lows, self._highs = [low for low, _ in lows], [high for high, _ in highs]
+        self._starting_from = _running_unions([scopes for _, scopes in reversed(lows)])[::-1]
+        self._ended_before = _running_unions([scopes for _, scopes in highs])
+
+    def failing(self, value: Value) -> int:
+        """The scopes with a condition that this value does not meet."""
+        if math.isnan(number := as_number(value)):
+            failing = self._need_a_number
+        else:
+            failing = self._starting_from[bisect_right(self._lows, number)]
+            failing |= self._ended_before[bisect_right(self._highs, (number, False))]
+        for condition, scopes in self._lists:
+            if not condition.holds(value):
+                failing |= scopes
+        return failing
+
+
+def _running_unions(sets: Sequence[int]) -> list[int]:
+    return list(itertools.accumulate(sets, operator.or_, initial=0))

@@ -1,0 +1,1 @@
+"""Errors, files and other plumbing that knows nothing of companions."""

@@ -1,0 +1,71 @@
+"""The questions that the window asks."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QDialog, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
+
+from mimic_gui.widgets.labels import Paragraph
+from mimic_gui.widgets.layouts import column
+from mimica.data.wording import count
+from mimica.presentation.tour import tidy_caption
+from mimica.session.summary import Summary
+from mimica.util.errors import MimicError
+
+CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+Button = QDialogButtonBox.StandardButton
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, confirm: str | None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.buttons = QDialogButtonBox(Button.Cancel if confirm else Button.Close)
+        if confirm:
+            self.confirm = self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole)
+            self.confirm.setDefault(True)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+
+    def fill(self, *items: QWidget | QBoxLayout, width: int, height: int) -> None:
+        layout = column(*items, self.buttons, spacing=10)
+        layout.setContentsMargins(16, 14, 16, 14)
+        self.setLayout(layout)
+        self.resize(width, height)
+
+
+class CaptionDialog(Dialog):
+    ASK = "Say what this shows. It is the headline of its slide, and of its place in the report."
+
+    def __init__(self, parent: QWidget, title: str, caption: str) -> None:
+        super().__init__(parent, title, "Save")
+        self.caption, self.hint = QLineEdit(caption), Paragraph()
+        self.caption.setAccessibleName("Caption")
+        self.caption.textChanged.connect(self._check)
+        self.fill(self.hint, self.caption, width=580, height=120)
+        self._check()
+        self.caption.selectAll()
+        self.caption.setFocus()
+
+    def _check(self) -> None:
+        text, problem = self.caption.text(), ""
+        try:
+            tidy_caption(text)
+        except MimicError as error:
+            problem = str(error)
+        self.confirm.setEnabled(not problem)
+        self.hint.say(problem if problem and text else self.ASK, "warn" if problem and text else "muted")
+
+
+class NotesDialog(Dialog):
+    def __init__(self, parent: QWidget, summary: Summary) -> None:
+        super().__init__(parent, "Warnings and skipped lines", None)
+        skipped = [f"{name}, line {entry.line}: {entry.reason}" for name, entry in summary.skipped]
+        skipped += [f"and {summary.unlisted:,} more, which were only counted"] * bool(summary.unlisted)
+        parts = [
+            *summary.warnings,
+            *(["\n".join([f"{count(summary.skipped_count, 'line')} skipped:", *skipped])] if skipped else []),
+        ]
+        self.text = QPlainTextEdit("\n\n".join(parts) or "Every line was read, and there is nothing to warn of.")
+        self.text.setReadOnly(True)
+        self.text.setAccessibleName("Warnings and skipped lines")
+        self.fill(self.text, width=680, height=min(170 + 50 * len(summary.warnings) + 16 * len(skipped), 520))

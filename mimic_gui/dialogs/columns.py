@@ -1,0 +1,340 @@
+"""Which column is which: the first rows, what was understood of them, and every way to say otherwise."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import msgspec
+from PySide6.QtCore import QAbstractItemModel, QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QHeaderView,
+    QSpinBox,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from mimic_gui import theme
+from mimic_gui.dialogs.base import CHECKED, UNCHECKED, Dialog
+from mimic_gui.state.column_preview import Outcome, Subject
+from mimic_gui.widgets.controls import DropDown, link
+from mimic_gui.widgets.labels import Line, Paragraph, set_tone
+from mimic_gui.widgets.layouts import STRETCH, column, holding, row
+from mimic_gui.widgets.paint import tooltip
+from mimic_gui.widgets.sheet_view import Index
+from mimica.data.action_ranges import MOST_RANGES
+from mimica.data.schema import Kind
+from mimica.data.wording import action_label, count, listing, value_words
+from mimica.readers.column_choices import ColumnChoices
+from mimica.readers.non_inputs import Suspect
+from mimica.readers.suspects import CONSTANT, suspects
+from mimica.session.summary import set_aside_words
+from mimica.util.errors import MimicError
+
+FIRST_ROWS, ROW_HEIGHT = 5, 24
+ROLES = {"time": "Time", "agent": "Who acted", "episode": "Episode"}
+ADVICE = (
+    "Tick what the player did; tick several if it is a row of buttons (Shift ticks a range). Ignore what the "
+    "companion could not know when it acts. To change what is blue, click it or press F2."
+)
+NAMES_KEPT = "To leave without the names that you typed, press Cancel."
+_NUMBER, _WITHIN_BRACKETS = re.compile(r"(?<![\w.])-?\d+\.?\d*"), re.compile(r"[a-z][a-z \d]* \(([^()]*)\)")
+_SHOWN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+
+
+class _KindPicker(QStyledItemDelegate):
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        picker = QComboBox(parent)
+        picker.addItems(list(Kind))
+        picker.activated.connect(lambda: self.commitData.emit(picker))
+        return picker
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        assert isinstance(editor, QComboBox)
+        editor.setCurrentText(index.data())
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        assert isinstance(editor, QComboBox)
+        model.setData(index, editor.currentText())
+
+
+def _grid(name: str, titles: Sequence[str]) -> QTableWidget:
+    grid = QTableWidget(0, len(titles))
+    grid.setHorizontalHeaderLabels(titles)
+    grid.setAccessibleName(name)
+    grid.verticalHeader().hide()
+    grid.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+    grid.setShowGrid(False)
+    grid.setWordWrap(False)
+    grid.setTabKeyNavigation(False)
+    grid.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+    grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    grid.horizontalHeader().setStretchLastSection(True)
+    grid.horizontalHeader().setHighlightSections(False)
+    grid.horizontalHeader().setMaximumSectionSize(900)
+    grid.itemClicked.connect(lambda item: grid.editItem(item) if item.flags() & Qt.ItemFlag.ItemIsEditable else None)
+    return grid
+
+
+def _cell(text: str, tone: str = "text", editable: bool = False) -> QTableWidgetItem:
+    item = QTableWidgetItem(text)
+    item.setFlags(_SHOWN | Qt.ItemFlag.ItemIsEditable if editable else _SHOWN)
+    item.setForeground(theme.colour("accent" if editable else tone))
+    item.setToolTip(tooltip(text))
+    return item
+
+
+def _numbers_in(action: str) -> list[float]:
+    """To put codes and ranges in their own order. Words stay as they were, the commonest first."""
+    parts = (_WITHIN_BRACKETS.sub(r"\1", part) for part in action.split("|"))
+    return [
+        -math.inf if part.startswith("under ") else float(found[0]) for part in parts if (found := _NUMBER.search(part))
+    ]
+
+
+class ColumnsDialog(Dialog):
+    ACTION, IGNORE, NAME, KIND, VALUES = range(5)
+    CODE, RECORDED, PAIRS = range(3)
+
+    def __init__(self, parent: QWidget, subject: Subject, only_ticks: bool = False) -> None:
+        """With `only_ticks`, just the action and what to ignore can be chosen."""
+        super().__init__(parent, "Choose the columns", "Open" if subject.is_new else "Apply")
+        self.subject, self.names, self.status = subject, list(subject.columns), Paragraph()
+        self.grid = _grid(
+            "Columns. Space ticks a box, and F2 edits", ["Action", "Ignore", "Column", "Kind", "First rows"]
+        )
+        self.actions_grid = _grid("Actions. F2 names one", ["Action", "Recorded as", "Pairs"])
+        self.roles = {role: DropDown(title, 130) for role, title in ROLES.items()}
+        self.ranges = QSpinBox(minimum=1, maximum=MOST_RANGES)
+        self.ranges.setSpecialValueText("automatic")
+        self.ranges.setKeyboardTracking(False)
+        self.ranges.setAccessibleName("Ranges")
+        self.ranging = holding(row(Line("Ranges", "muted"), self.ranges, STRETCH))
+        self.ignore_suspects = link("")
+        self._action_names = dict(subject.choices.action_names)
+        self._guessed, self._only_ticks = subject.is_new, only_ticks
+        self._suspects: dict[str, Suspect] = {}
+        self._ticked_by_hand: set[str] = {*subject.choices.ignore, *subject.choices.use}
+        """The columns whose Ignore box is as the designer wants it. Mimic ticks the others."""
+        self._last_ticked: QTableWidgetItem | None = None
+        self._fill_grid(subject.choices)
+        self._lay_out()
+        self._describe()
+        self._first_names = self._names()
+        self.grid.itemChanged.connect(self._changed)
+        self.actions_grid.itemChanged.connect(self._name_action)
+        self.ranges.valueChanged.connect(self._change_action)
+        self.ignore_suspects.clicked.connect(lambda: self._ignore(list(self._suspects)))
+        for picker in self.roles.values():
+            picker.activated.connect(lambda _, picker=picker: self._ignore(list(filter(None, [picker.currentData()]))))
+        self.grid.setCurrentCell(self.names.index(subject.choices.action[0]) if subject.choices.action else 0, 0)
+
+    def _fill_grid(self, choices: ColumnChoices) -> None:
+        grid, names, kinds = self.grid, dict(choices.names), dict(choices.kinds)
+        grid.setRowCount(len(self.names))
+        grid.setItemDelegateForColumn(self.KIND, _KindPicker(grid))
+        for place, (name, each) in enumerate(self.subject.columns.items()):
+            for side, ticked in ((self.ACTION, choices.action), (self.IGNORE, choices.ignore)):
+                box, is_fixed = QTableWidgetItem(), side == self.ACTION or name in choices.action
+                is_fixed &= not self.subject.can_change_action
+                box.setFlags(_SHOWN if is_fixed else _SHOWN | Qt.ItemFlag.ItemIsUserCheckable)
+                box.setCheckState(CHECKED if name in ticked else UNCHECKED)
+                grid.setItem(place, side, box)
+            grid.setItem(place, self.NAME, _cell(names.get(name, name), editable=not self._only_ticks))
+            self.box(place, self.NAME).setToolTip(tooltip(f"Recorded as “{name}”"))
+            grid.setItem(
+                place, self.KIND, _cell(kinds.get(name, each.feature.kind.value), editable=not self._only_ticks)
+            )
+            grid.setItem(place, self.VALUES, _cell(""))
+        for side, width in ((self.ACTION, 58), (self.IGNORE, 58), (self.NAME, 200), (self.KIND, 96)):
+            grid.setColumnWidth(side, width)
+        for role, picker in self.roles.items():
+            picker.addItem("none", None)
+            for name in self.names:
+                picker.addItem(name, name)
+            picker.setCurrentIndex(max(picker.findData(getattr(choices, role)), 0))
+
+    def _lay_out(self) -> None:
+        subject = self.subject
+        question = (
+            f"Which column of {subject.title} is the action?" if subject.is_new else f"The columns of {subject.title}"
+        )
+        kept = "" if subject.is_new else " Undo takes it back."
+        self.actions_grid.setFixedWidth(330)
+        self.actions_grid.setObjectName("inset")
+        self.actions_grid.horizontalHeader().setStretchLastSection(False)
+        self.actions_grid.horizontalHeader().setSectionResizeMode(self.CODE, QHeaderView.ResizeMode.Stretch)
+        self.actions_grid.setColumnWidth(self.PAIRS, 60)
+        self.actions_grid.setColumnWidth(self.RECORDED, 130)
+        pickers = (part for role, title in ROLES.items() for part in (Line(title, "muted"), self.roles[role]))
+        roles = holding(row(*pickers, STRETCH, spacing=8))
+        roles.setVisible(not self._only_ticks)
+        tables = row(column(self.grid, roles), column(self.actions_grid, self.ranging), spacing=18)
+        tables.setStretch(0, 1)
+        status = row(self.status, self.ignore_suspects)
+        status.setStretch(0, 1)
+        self.fill(
+            Paragraph(question, size=15, bold=True),
+            Paragraph(ADVICE + kept, "muted"),
+            tables,
+            status,
+            width=1140,
+            height=min(max(300 + ROW_HEIGHT * len(self.names), 440), 620),
+        )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Esc also ends the typing of a name, so one too many must not throw away the others."""
+        if event.matches(QKeySequence.StandardKey.Cancel) and self._names() != self._first_names:
+            self._describe()
+            self.status.setText(f"{self.status.text()} {NAMES_KEPT}")
+        else:
+            super().keyPressEvent(event)
+
+    def _names(self) -> object:
+        return (chosen := self.chosen()).names, chosen.action_names
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.grid.setFocus()
+        if self.subject.is_new:
+            self.grid.scrollTo(self.grid.currentIndex(), QTableWidget.ScrollHint.PositionAtCenter)
+        else:
+            self.grid.setCurrentCell(0, self.NAME)
+
+    def box(self, place: int, side: int) -> QTableWidgetItem:
+        item = self.grid.item(place, side)
+        assert item is not None
+        return item
+
+    def ticked(self, side: int) -> tuple[str, ...]:
+        return tuple(name for place, name in enumerate(self.names) if self.box(place, side).checkState() == CHECKED)
+
+    def chosen(self) -> ColumnChoices:
+        """Whole in themselves, and not on top of earlier ones. What Mimic ticked is left for the session to find."""
+        action, ignore, columns = self.ticked(self.ACTION), self.ticked(self.IGNORE), self.subject.columns
+        texts = [
+            (name, self.box(at, self.NAME).text(), self.box(at, self.KIND).text()) for at, name in enumerate(columns)
+        ]
+        roles = {role: picker.currentData() for role, picker in self.roles.items()}
+        known = (name for name, each in self._suspects.items() if each.is_certain and name in self._ticked_by_hand)
+        given = self.subject.choices
+        may_be_unfit = dict.fromkeys([*given.action, *given.use, *filter(None, roles.values()), *known])
+        use = tuple(name for name in may_be_unfit if name not in (*ignore, *action))
+        return msgspec.structs.replace(
+            ColumnChoices(action, tuple(name for name in ignore if name in self._ticked_by_hand), use, **roles),
+            kinds=tuple(
+                (name, kind) for name, _, kind in texts if kind != columns[name].feature.kind and name not in action
+            ),
+            names=tuple((name, called) for name, called, _ in texts if called.strip() not in ("", name)),
+            action_names=tuple(self._action_names.items()),
+            ranges=0 if self._only_ticks else None if self.ranges.value() == 1 else self.ranges.value(),
+            sample=self.subject.choices.sample,
+        )
+
+    def _changed(self, item: QTableWidgetItem) -> None:
+        if item.column() > self.IGNORE:
+            self._describe()
+            return
+        side, state, earlier = item.column(), item.checkState(), self._last_ticked
+        ranged = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
+        start = earlier.row() if ranged and earlier is not None and earlier.column() == side else item.row()
+        before = self.ticked(self.ACTION)
+        with QSignalBlocker(self.grid):
+            # The first pick replaces a guess of one column; later ones add to it.
+            if side == self.ACTION and self._guessed and len(self.subject.choices.action) == 1:
+                self.box(self.names.index(self.subject.choices.action[0]), side).setCheckState(UNCHECKED)
+            self._guessed &= side != self.ACTION
+            for place in range(min(start, item.row()), max(start, item.row()) + 1):
+                self.box(place, side).setCheckState(state)
+                if side == self.IGNORE:
+                    self._ticked_by_hand.add(self.names[place])
+                if state == CHECKED and self.box(place, 1 - side).flags() & Qt.ItemFlag.ItemIsUserCheckable:
+                    self.box(place, 1 - side).setCheckState(UNCHECKED)
+        self._last_ticked = item
+        self.grid.setCurrentItem(item)
+        self._change_action() if side == self.ACTION or before != self.ticked(self.ACTION) else self._describe()
+
+    def _change_action(self) -> None:
+        self._action_names = {}
+        self._describe()
+
+    def _name_action(self, item: QTableWidgetItem) -> None:
+        self._action_names[item.data(Qt.ItemDataRole.UserRole)] = item.text()
+        self._describe()
+
+    def _ignore(self, names: Sequence[str]) -> None:
+        with QSignalBlocker(self.grid):
+            for name in set(names) - set(self.ticked(self.ACTION)):
+                self.box(self.names.index(name), self.IGNORE).setCheckState(CHECKED)
+                self._ticked_by_hand.add(name)
+        self._describe()
+
+    def _describe(self) -> None:
+        try:
+            if not self.ticked(self.ACTION):
+                raise MimicError("Tick the action's column.")
+            outcome = self.subject.outcome(self.chosen())
+        except MimicError as error:
+            self._say(str(error), is_usable=False)
+            return
+        action, roles = self.ticked(self.ACTION), (picker.currentData() for picker in self.roles.values())
+        self._suspects = {each.column: each for each in suspects(outcome.pairs, skip=[*action, *roles])}
+        self._show_suspects(outcome)
+        self._show_actions(outcome)
+        pairs, used = outcome.pairs, len(self.names) - len(action) - len(self.ticked(self.IGNORE))
+        ranged = " The action is a measurement, so it is put into ranges." * outcome.ranged
+        counts = (
+            count(len(pairs), "pair"),
+            f"{count(used, 'feature')} in use",
+            count(len(pairs.action_counts()), "action"),
+        )
+        aside = f" {set_aside_words(outcome.set_aside, 'will be')} None is lost." * bool(outcome.set_aside)
+        self._say(f"{listing(counts)}.{ranged}{aside}", is_usable=True)
+        set_tone(self.status, "warn" if aside else "text")
+
+    def _say(self, words: str, is_usable: bool) -> None:
+        self.status.say(words, "text" if is_usable else "bad")
+        self.confirm.setEnabled(is_usable)
+
+    def _show_suspects(self, outcome: Outcome) -> None:
+        """Those that the session will ignore by default are ticked, unless the designer has spoken."""
+        certain = {name for name, each in self._suspects.items() if each.is_certain}
+        by_default = certain if outcome.screened is None else outcome.screened
+        with QSignalBlocker(self.grid):
+            for place, (name, each) in enumerate(self.subject.columns.items()):
+                values = ",  ".join(value_words(each.value(row)) for row in range(min(FIRST_ROWS, len(each))))
+                suspect = self._suspects.get(name)
+                reason = suspect.reason if suspect else ""
+                tone = "warn" if reason and reason != CONSTANT else "muted"
+                was = f"was {name}" if self.box(place, self.NAME).text() != name else ""
+                said = "  ·  ".join(filter(None, (was, reason and f"⚠ {reason}", values)))
+                self.grid.setItem(place, self.VALUES, _cell(said, tone))
+                if name not in self._ticked_by_hand:
+                    self.box(place, self.IGNORE).setCheckState(CHECKED if name in by_default else UNCHECKED)
+        self.grid.viewport().update()
+        left = len(self._suspects.keys() - set(self.ticked(self.IGNORE)))
+        self.ignore_suspects.setText(f"Ignore {count(left, 'more column')} marked ⚠")
+        self.ignore_suspects.setVisible(bool(left))
+
+    def _show_actions(self, outcome: Outcome) -> None:
+        grid, counts = self.actions_grid, outcome.pairs.action_counts()
+        counts = dict(sorted(counts.items(), key=lambda entry: _numbers_in(entry[0])))
+        self.ranging.setVisible((outcome.ranged or self.ranges.value() > 1) and self.subject.can_change_action)
+        with QSignalBlocker(grid):
+            grid.setRowCount(len(counts))
+            for place, (action, pairs) in enumerate(counts.items()):
+                label = self._action_names.get(action, "").strip() or action_label(action, outcome.pairs.action.name)
+                # The cell that is being edited must outlive its own signal, so cells are kept.
+                if (cell := grid.item(place, self.CODE)) is None:
+                    grid.setItem(place, self.CODE, cell := _cell("", editable=not self._only_ticks))
+                cell.setText(label)
+                cell.setData(Qt.ItemDataRole.UserRole, action)
+                cell.setToolTip("Click to name it")
+                grid.setItem(place, self.RECORDED, _cell(_WITHIN_BRACKETS.sub(r"\1", action), "muted"))
+                grid.setItem(place, self.PAIRS, _cell(f"{pairs:,}", "muted"))
+        grid.viewport().update()

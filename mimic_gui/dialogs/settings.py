@@ -1,0 +1,177 @@
+"""The learners' settings, the features to ignore, and those to derive."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QSpinBox,
+    QWidget,
+)
+
+from mimic_gui.dialogs.base import CHECKED, UNCHECKED, Dialog
+from mimic_gui.widgets.controls import DropDown, link
+from mimic_gui.widgets.labels import Line, Paragraph
+from mimic_gui.widgets.layouts import STRETCH, column, holding, row
+from mimica.data.derived import CHANGE, MINUS
+from mimica.data.pair_table import PairTable
+from mimica.data.settings import MAX_DEPTH, MAX_K, MAX_SEED, SMOOTHING_RANGE, Settings
+from mimica.learners import derived_candidates
+
+EQUALISING = {None: "No, but for Paper's networks", 0: "No", 0.5: "Somewhat", 1: "Fully"}
+VARIETY = {
+    None: "Only for the recurrent network",
+    0: "None: always its first choice",
+    0.25: "A little",
+    0.5: "Some",
+    1: "Each action as often as its share",
+}
+NOTE = "Your verdicts stay in force, and Undo brings the old settings back."
+AUTO_NOTE = "Auto decides for itself on rare actions, tree depth, neighbours and derived features."
+
+
+def _choices(name: str, entries: dict[Any, str], current: object) -> DropDown:
+    box, entries = DropDown(name, 240), entries if current in entries else entries | {current: str(current)}
+    box.add_titled(entries)
+    box.setCurrentIndex(list(entries).index(current))
+    return box
+
+
+def _ticked(words: str, on: bool) -> QCheckBox:
+    box = QCheckBox(words)
+    box.setChecked(on)
+    return box
+
+
+class TickList(QListWidget):
+    def __init__(self, name: str, entries: Iterable[str], ticked: tuple[str, ...]) -> None:
+        super().__init__()
+        self._before = ticked
+        self.setAccessibleName(name)
+        for entry in dict.fromkeys(entries):
+            QListWidgetItem(entry, self).setCheckState(CHECKED if entry in ticked else UNCHECKED)
+
+    def _items(self) -> list[QListWidgetItem]:
+        return [self.item(place) for place in range(self.count())]
+
+    def search(self, text: str) -> None:
+        for item in self._items():
+            item.setHidden(text.strip().casefold() not in item.text().casefold())
+
+    def tick(self, entry: str) -> None:
+        item = next((item for item in self._items() if item.text() == entry), None) or QListWidgetItem(entry, self)
+        item.setCheckState(CHECKED)
+        self.setCurrentItem(item)
+
+    def ticked(self) -> tuple[str, ...]:
+        ticked = tuple(item.text() for item in self._items() if item.checkState() == CHECKED)
+        return self._before if set(ticked) == set(self._before) else ticked
+
+
+class SettingsDialog(Dialog):
+    def __init__(self, parent: QWidget, settings: Settings, recorded: PairTable, actions: dict[str, str]) -> None:
+        """`actions` gives each one's label."""
+        super().__init__(parent, "Learner settings", "Apply")
+        self.preset = _choices(
+            "Preset", {"default": "Default", "paper": "Paper: as the theses describe"}, settings.preset
+        )
+        self.equalise = _choices("Make rare actions count for more", EQUALISING, settings.equalise)
+        self.variety = _choices("Variety", VARIETY, settings.variety)
+        waits = {None: "Whichever is called Wait or Idle"} | actions
+        self.idle = _choices("The action that means waiting", waits, settings.idle)
+        self.follow_through = _ticked("Follow one action with another", settings.follow_through)
+        self.keep_pace = _ticked("Do not wait far more than the player", settings.keep_pace)
+        self.by_stretch = _ticked("One from each stretch of play", settings.by_stretch)
+        self.k = QSpinBox(minimum=1, maximum=MAX_K, value=settings.k)
+        self.depth_limit = QSpinBox(minimum=1, maximum=MAX_DEPTH, value=settings.depth)
+        self.seed = QSpinBox(maximum=MAX_SEED, value=settings.seed)
+        self.seed.setToolTip("The same seed gives the same draws, and the same networks")
+        self.smoothing = QDoubleSpinBox(minimum=SMOOTHING_RANGE[0], maximum=SMOOTHING_RANGE[1], singleStep=0.5)
+        self.smoothing.setValue(settings.smoothing)
+        # The box rounds to two places, which must not change a setting that was left alone.
+        self._unrounded = {self.smoothing.value(): settings.smoothing}
+        self.smoothing.setToolTip(
+            "Added to every count, so that a value never seen with an action does not rule it out"
+        )
+        self.preset.currentIndexChanged.connect(self._offer_what_applies)
+        self._offer_what_applies()
+        form = QFormLayout()
+        for title, field in (
+            ("Preset", self.preset),
+            ("Favour rare actions", self.equalise),
+            ("Variety", self.variety),
+            ("Seed", self.seed),
+            ("Tree depth, at most", self.depth_limit),
+            ("Neighbours (k)", self.k),
+            ("", self.by_stretch),
+            ("Bayes smoothing", self.smoothing),
+            ("Habits", self.follow_through),
+            ("", self.keep_pace),
+            ("Waiting is", self.idle),
+        ):
+            form.addRow(title, field)
+        fields = column(STRETCH, Paragraph(AUTO_NOTE, "accent"))
+        fields.insertLayout(0, form)
+        sides = row(fields, self._feature_lists(settings, recorded), spacing=24)
+        sides.setStretch(1, 1)
+        self.fill(sides, Paragraph(NOTE, "muted"), width=860, height=520)
+
+    def _feature_lists(self, settings: Settings, recorded: PairTable) -> QWidget:
+        used = recorded.without(settings.ignore)
+        numbers = [each.name for each in derived_candidates.varying(used)]
+        offered = [
+            *derived_candidates.histories(used),
+            *derived_candidates.related_differences(used),
+            *(CHANGE + name for name in numbers),
+        ]
+        offered = [name for name in offered if name not in recorded.by_name]
+        self.ignore = TickList("Features to ignore", [*recorded.by_name, *settings.ignore], settings.ignore)
+        self.derive = TickList("Features to derive", [*settings.derive, *offered], settings.derive)
+        search = QLineEdit(placeholderText="Search the features")
+        search.setAccessibleName("Search the features")
+        for ticks in (self.ignore, self.derive):
+            search.textChanged.connect(ticks.search)
+        ignoring, deriving = Paragraph("Features to ignore", bold=True), Paragraph("Features to derive", bold=True)
+        return holding(column(search, ignoring, self.ignore, deriving, self.derive, self._subtraction(numbers)))
+
+    def _subtraction(self, numbers: Sequence[str]) -> QWidget:
+        self.first, self.second = DropDown("Take from this number", 130), DropDown("This number", 130)
+        self.subtract = link("Add", "Derive this difference too")
+        for place, box in enumerate((self.first, self.second)):
+            box.addItems(numbers)
+            box.setCurrentIndex(place)
+            box.currentIndexChanged.connect(
+                lambda: self.subtract.setEnabled(self.first.currentIndex() != self.second.currentIndex())
+            )
+        self.subtract.clicked.connect(
+            lambda: self.derive.tick(self.first.currentText() + MINUS + self.second.currentText())
+        )
+        line = holding(row(self.first, Line(MINUS.strip(), "muted"), self.second, self.subtract, STRETCH))
+        line.setEnabled(len(numbers) > 1)
+        return line
+
+    def _offer_what_applies(self) -> None:
+        for widget in (self.by_stretch, self.smoothing, self.follow_through, self.keep_pace, self.idle):
+            widget.setEnabled(self.preset.currentData() != "paper")
+
+    def chosen(self) -> dict[str, Any]:
+        return {
+            "preset": self.preset.currentData(),
+            "equalise": self.equalise.currentData(),
+            "variety": self.variety.currentData(),
+            "seed": self.seed.value(),
+            "k": self.k.value(),
+            "by_stretch": self.by_stretch.isChecked(),
+            "depth": self.depth_limit.value(),
+            "smoothing": self._unrounded.get(self.smoothing.value(), self.smoothing.value()),
+            "follow_through": self.follow_through.isChecked(),
+            "keep_pace": self.keep_pace.isChecked(),
+            "idle": self.idle.currentData(),
+            "ignore": self.ignore.ticked(),
+            "derive": self.derive.ticked(),
+        }

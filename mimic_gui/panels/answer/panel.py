@@ -1,0 +1,100 @@
+"""The companion's action, why, and the buttons that judge it."""
+
+import re
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy
+
+from mimic_gui import theme
+from mimic_gui.panels.answer.presenter import (
+    Beside,
+    beside,
+    context_words,
+    difference_words,
+    model_words,
+    tab_words,
+    title_words,
+)
+from mimic_gui.state.workspace import Workspace
+from mimic_gui.widgets.controls import CommandButton, Tabs, command_link
+from mimic_gui.widgets.labels import Line, Sentence
+from mimic_gui.widgets.layouts import STRETCH, column, row
+from mimic_gui.widgets.paint import tooltip
+from mimic_gui.widgets.panel import Commands, Panel
+from mimica.analysis.audit import REBUILT_DIFFERS
+
+TIMES = "A time, or a moment, is one unbroken stretch of an action, however many pairs it spans."
+MODELS = "Explain this decision by the model that made it, or by the model as it is now (M)"
+PAIR_MODELS = (
+    "A companion that learned from this very pair will mostly repeat it, which hides its mistakes. So this is "
+    "answered by one that was trained on the rest of the recording. A game gets the companion as it is now (M)."
+)
+UNNAMED = r"Action -?\d+"
+
+
+class AnswerPanel(Panel):
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__(workspace, "Answer", "What the companion would do at the selected moment, and why.")
+        self.title.bold = False
+        self.action, self.sentence = Line(size=20, bold=True), Sentence()
+        self.action.smallest = 13
+        self.actor, self.recorded, self.model = Line(tone="muted"), Line(size=13), Line(tone="muted", size=11)
+        self.back = command_link(commands["clear"], "Back to the recording")
+        self.approve = CommandButton(commands["approve"], "Approve", "approve", with_key=True)
+        self.reject = CommandButton(commands["reject"], "Reject", "reject", with_key=True)
+        self.instead = CommandButton(commands["instead"], "Instead…", with_key=True)
+        self.times = Tabs("As it acted", "Now")
+        self.times.chosen.connect(self._choose_model)
+        self.context = Line(tone="muted", size=15)
+        self.context.smallest = self.recorded.smallest = 10
+        self.name_them = command_link(commands["columns"], "Name…")
+        done = row(self.actor, self.recorded)
+        done.setContentsMargins(12, 0, 0, 0)
+        top = row(self.action, self.name_them, self.context, done, STRETCH, self.approve, self.reject, self.instead)
+        self.origin = command_link(commands["origin"], "Where did it learn this?")
+        self.why_not = command_link(commands["why_not"], "Why not…")
+        said = row(self.sentence, column(self.origin, self.why_not, spacing=0))
+        said.setStretch(0, 1)
+        for asking in (self.origin, self.why_not):
+            asking.setFont(theme.font(11))
+            said.itemAt(1).layout().setAlignment(asking, Qt.AlignmentFlag.AlignRight)  # type: ignore[union-attr]
+        self.arrange([self.back, STRETCH, self.model, self.times], column(top, said, spacing=2))
+        self.widget().setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    @property
+    def _is_choosing_unseen(self) -> bool:
+        bookmark = self.workspace.bookmark
+        return self.workspace.is_at_pair and not (bookmark and bookmark.point)
+
+    def _choose_model(self, place: int) -> None:
+        if self._is_choosing_unseen:
+            self.workspace.show_unseen(not place)
+        else:
+            self.workspace.show_now(bool(place))
+        self.workspace.announce()
+
+    def _show_model(self) -> None:
+        workspace, is_at_pair = self.workspace, self._is_choosing_unseen
+        model, difference = model_words(workspace), difference_words(workspace) if is_at_pair else ""
+        self.model.say(difference or model, "accent" if difference else "muted", tip=f"On show: {model}")
+        self.times.setVisible((titles := tab_words(workspace)) is not None)
+        self.times.setToolTip(tooltip(PAIR_MODELS if is_at_pair else MODELS))
+        for button, title in zip(self.times.buttons, titles or (), strict=False):
+            button.setText(title)
+        self.times.buttons[not (workspace.shows_unseen if is_at_pair else workspace.shows_past)].setChecked(True)
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        self.title.say(*title_words(workspace))
+        self.back.setVisible(bool(workspace.edits))
+        self._show_model()
+        look = None if workspace.answer is None else workspace.styles[workspace.answer]
+        self.name_them.setVisible(bool(look and re.fullmatch(UNNAMED, look.label)) and not workspace.edits)
+        self.action.say(look.label if look else "No answer", "text" if look else "warn", look)
+        self.context.say(context_words(workspace), tip="Where the player mostly did this, among the pairs behind it")
+        done = beside(workspace) or Beside("", None, "", False)
+        self.actor.say(f"≠  {done.actor}" if done.differs else done.actor, "warn" if done.differs else "muted")
+        self.actor.setMinimumWidth(min(self.actor.sizeHint().width(), 110))
+        self.recorded.say(done.words, look=workspace.styles.get(done.action or ""), tip=done.action or "")
+        sentence = REBUILT_DIFFERS if workspace.rebuilt_differs else workspace.decision().sentence
+        self.sentence.say(sentence, TIMES if "player" in sentence else "")

@@ -1,0 +1,99 @@
+"""What the Answer panel says: whose choice is on show, by which model, and what was really done."""
+
+from typing import NamedTuple
+
+from mimic_gui.presenters.cells import Tone
+from mimic_gui.state.workspace import Workspace
+from mimica.analysis.versions import taught_words
+from mimica.data.wording import count
+from mimica.learners import LEARNERS
+
+
+class Beside(NamedTuple):
+    """What was done at this moment, to set beside the answer."""
+
+    actor: str
+    action: str | None
+    words: str
+    differs: bool
+
+
+def title_words(workspace: Workspace) -> tuple[str, Tone]:
+    timeline, decided = workspace.timeline, workspace.decided
+    when = "this reinforcement pair" if timeline.verdict_of(workspace.row) else timeline.when(workspace.row)
+    pair = timeline.pair_number(workspace.row)
+    if pair is not None and len({span.name for span in timeline.logs}) > 1 and (log := timeline.log_of(pair)):
+        when += f", from {log}"
+    if workspace.edits:
+        return f"What if: {count(len(workspace.edits), 'value')} changed from {when}", "warn"
+    if decided is None:
+        return f"At {when}, the companion would choose", "muted"
+    verb = "chose" if workspace.shows_as_acted else "would choose" if workspace.pinned else "would now choose"
+    return f"At {when}, {decided.agent or 'the companion'} {verb}", "muted"
+
+
+def context_words(workspace: Workspace) -> str:
+    """The kind of place that it acts in."""
+    decided = workspace.decided
+    context = decided.context if decided and workspace.rebuilt_differs else workspace.decision().context
+    return f"· {context}" if context else ""
+
+
+def tab_words(workspace: Workspace) -> tuple[str, str] | None:
+    """The two companions that can be shown here."""
+    if workspace.bookmark and workspace.bookmark.point:
+        return "As bookmarked", "Now"
+    if workspace.decided:
+        return "As it acted", "Now"
+    return ("Not trained on this part", "As it is now") if workspace.is_at_pair else None
+
+
+def difference_words(workspace: Workspace) -> str:
+    """Empty unless the held-out companion and the whole one answer differently."""
+    if (other := workspace.other_decision()) is None or other.action == workspace.answer:
+        return ""
+    choice = "no answer" if other.action is None else workspace.label(other.action)
+    return f"{'As it is now' if workspace.shows_unseen else 'Without this part'}: {choice}"
+
+
+def _left_out_words(workspace: Workspace) -> str:
+    shown, timeline = workspace.explaining, workspace.timeline
+    if shown.held_out_block is None:
+        return f"From the first {count(shown.config.trained.pairs, 'pair')}"
+    is_left_out = shown.blocks == shown.held_out_block
+    ends = int(is_left_out.argmax()), len(is_left_out) - 1 - int(is_left_out[::-1].argmax())
+    first, last = (int(timeline.pair_rows[pair]) for pair in ends)
+    if first == last:
+        return f"Without {timeline.when(first)}"
+    return f"Without {timeline.when(first).replace('pair', 'pairs')} to {timeline.when_briefly(last)}"
+
+
+def model_words(workspace: Workspace) -> str:
+    shown, now = workspace.explaining, workspace.companion
+    learner = LEARNERS[workspace.decision().learner] + (", paper preset" if shown.settings.paper else "")
+    if workspace.pinned:
+        which = taught_words(shown.config, now.config, workspace.acting, workspace.acting, workspace.shows_unseen)
+        return f"{learner}, {which.lower()}"
+    if workspace.shows_unseen:
+        return _left_out_words(workspace) + ", paper preset" * shown.settings.paper
+    if workspace.awaits_unseen:
+        return "Training one without this part…"
+    learned = count(int(shown.model("tree").training.played_totals.sum()), "pair")
+    if workspace.shows_as_acted and now.verdicts and now.verdicts[-1].id not in [v.id for v in shown.verdicts]:
+        return f"{learner}, from {learned}, before your last verdict"
+    if workspace.decided or shown.config.trained.pairs < len(workspace.timeline.pair_rows) or workspace.is_live:
+        return f"{learner}, {'frozen at' if shown.settings.frozen else 'from'} {learned}"
+    return f"{learner}, {'after your last verdict' if shown.verdicts else f'from all {learned}'}"
+
+
+def beside(workspace: Workspace) -> Beside | None:
+    answer, done, decided = workspace.answer, workspace.timeline.action(workspace.row), workspace.decided
+    actor = workspace.actor(workspace.row)
+    if decided and workspace.shows_as_acted and not workspace.edits:
+        if (done := workspace.timeline.deeds.get(decided.number)) is None:
+            return None
+        actor = "It then did"
+    words = "nothing" if done is None else workspace.label(done) if done in workspace.styles else done
+    if workspace.edits:
+        return Beside(f"As recorded, {actor.replace('The', 'the', 1)}", done, words, False)
+    return Beside(actor, done, "the same" if done == answer else words, done != answer)

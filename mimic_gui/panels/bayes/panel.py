@@ -1,0 +1,109 @@
+"""Naive Bayes: each action's total, why one beats another, and every term."""
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QComboBox, QStackedWidget
+
+from mimic_gui.panels.bayes.presenter import contrast_sheet, ordered_actions, ranking_sheet, terms_sheet
+from mimic_gui.state.workspace import Workspace
+from mimic_gui.widgets.controls import DropDown, Tabs
+from mimic_gui.widgets.icons import enlarge_button
+from mimic_gui.widgets.labels import Line, Paragraph
+from mimic_gui.widgets.layouts import STRETCH, column, divider, holding, row
+from mimic_gui.widgets.paint import chip_icon
+from mimic_gui.widgets.panel import Commands, LearnerPanel
+from mimic_gui.widgets.sheet_view import HEADER_HEIGHT, ROW_HEIGHT, SheetView, cell_width
+from mimica.learners.bayes import BayesEvidence
+
+HELP = "Each action's score is a sum: how often it is done, plus one term for each feature's value."
+FEWEST_TERMS = 3
+PICKER_HEIGHT = 32
+ROOM_FOR_WHOLE_TITLE = 440
+"""In a narrower panel, the title gives way to the action's name."""
+
+
+class BayesPanel(LearnerPanel):
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__(workspace, "bayes", "Naive Bayes", HELP)
+        self.tabs, self.pages = Tabs("Why", "Terms"), QStackedWidget()
+        self.ranking, self.terms = SheetView(workspace, "Totals"), SheetView(workspace, "Every term")
+        self.contrast = SheetView(workspace, "Why this and not that", header=False)
+        self.this, self.that = DropDown("Why this action"), DropDown("And not that action")
+        self.note = Paragraph(tone="muted")
+        self._actions: list[str] = []
+        self._picked: tuple[int, str, str] | None = None
+        """The designer's two actions, and the moment they were picked for."""
+        picker = row(Line("Why", bold=True), self.this, Line("and not", bold=True), self.that)
+        picker.setStretch(1, 1)
+        picker.setStretch(3, 1)
+        self.comparison = holding(column(divider(), picker, self.contrast, spacing=4))
+        why = column(self.ranking, self.comparison, self.note, spacing=2)
+        why.setStretch(1, 1)
+        why.setStretch(2, 1)
+        self.pages.addWidget(holding(why))
+        self.pages.addWidget(self.terms)
+        self.tabs.chosen.connect(self.show_evidence)
+        commands["bayes_view"].triggered.connect(lambda: self.tabs.choose(self.tabs.current + 1))
+        self.ranking.picked.connect(lambda place: self._compare(self.this.currentData(), self._actions[place]))
+        for box in (self.this, self.that):
+            box.activated.connect(lambda: self._compare(self.this.currentData(), self.that.currentData()))
+        enlarge = enlarge_button(commands["enlarge_bayes"])
+        self.arrange([self.choice, STRETCH, self.stance, self.tabs, enlarge], column(self.pages))
+        self.choice.smallest = 10
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.title.say(self.windowTitle() if self.width() >= ROOM_FOR_WHOLE_TITLE else "Bayes", tip=HELP)
+        self.title.setMinimumWidth(self.title.sizeHint().width())
+        super().resizeEvent(event)
+
+    def _compare(self, action: str, other: str) -> None:
+        self._picked = (self.workspace.row, action, other)
+        self.show_evidence()
+
+    def forget(self) -> None:
+        super().forget()
+        self._picked = None
+
+    def show_evidence(self) -> None:
+        workspace, decision = self.workspace, self.workspace.decision("bayes")
+        evidence = decision.evidence
+        assert isinstance(evidence, BayesEvidence)
+        self.pages.setCurrentIndex(self.tabs.current)
+        self._actions = actions = ordered_actions(evidence)
+        if self.tabs.current:
+            sheet = terms_sheet(workspace, evidence)
+            widths = [max(cell_width(sheet.cell(0, place)), 46) for place in range(1, len(sheet.header))]
+            self.terms.show_sheet(sheet, (min(max(self.pages.width() - 10 - sum(widths), 130), 320), *widths))
+            return
+        lines = (self.pages.height() - HEADER_HEIGHT - PICKER_HEIGHT) // ROW_HEIGHT
+        ranks = max(min(len(actions), lines - FEWEST_TERMS, max(lines // 2, 5)), 1)
+        sheet = ranking_sheet(workspace, evidence)
+        self.ranking.show_sheet(
+            sheet, (self.ranking.widest(sheet, 0, 150), 1, max(self.ranking.widest(sheet, 2), 50), 50)
+        )
+        self.ranking.want_rows(ranks)
+        comparable = bool(evidence.ranked) and len(actions) > 1
+        self.comparison.setVisible(comparable)
+        self.note.setVisible(not comparable)
+        if not comparable:
+            self.note.setText(evidence.reason(decision.label))
+            return
+        done = workspace.timeline.action(workspace.row)
+        action, other = actions[0], done if done and done in actions else actions[1]
+        if self._picked and self._picked[0] == workspace.row and {*self._picked[1:]} <= {*actions}:
+            action, other = self._picked[1:]
+        if other == action:
+            other = next(candidate for candidate in actions if candidate != action)
+        self._offer(self.this, actions, action)
+        self._offer(self.that, actions, other)
+        contrast = contrast_sheet(workspace, evidence, action, other, max(lines - ranks, 2))
+        names = min(max(self.contrast.widest(contrast, 0), self.pages.width() * 0.52), self.pages.width() - 120)
+        self.contrast.show_sheet(contrast, (names, 1, self.contrast.widest(contrast, 2)))
+
+    def _offer(self, box: QComboBox, actions: list[str], chosen: str) -> None:
+        entries = [(action, look) for action, look in self.workspace.styles.items() if action in actions]
+        if box.property("entries") != repr(entries):
+            box.setProperty("entries", repr(entries))
+            box.clear()
+            for action, look in entries:
+                box.addItem(chip_icon(look), look.label, action)
+        box.setCurrentIndex(box.findData(chosen))

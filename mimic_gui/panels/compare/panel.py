@@ -1,0 +1,165 @@
+"""The Before and after view: two companions asked at the same moments. It takes the whole window."""
+
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QWidget
+
+from mimic_gui.presenters.comparison import Ask, Compared, points_on_offer, spells_sheet, switches_sheet
+from mimic_gui.state.workspace import Spotlight, Workspace
+from mimic_gui.widgets.comparison_views import Answers, show_lanes
+from mimic_gui.widgets.controls import DropDown, command_link, link
+from mimic_gui.widgets.labels import Line, Paragraph
+from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, holding, row, shared
+from mimic_gui.widgets.panel import Commands
+from mimic_gui.widgets.sheet_view import SheetView
+from mimic_gui.widgets.strip import Strip
+from mimica.learners import LEARNERS
+
+
+class ComparePage(QWidget):
+    asked = Signal(int, object)
+    """With a side, and its new `Ask`."""
+    wants_session = Signal(int)
+    led_away = Signal()
+
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.compared: Compared | None = None
+        self.points = [DropDown(f"{side}: which companion", 230, 28) for side in ("Before", "After")]
+        self.learners = [DropDown(f"{side}: which learner", 160, 28) for side in ("Before", "After")]
+        for side in range(2):
+            self.learners[side].add_titled(LEARNERS)
+            for picker in (self.points[side], self.learners[side]):
+                picker.activated.connect(lambda _, side=side: self._ask(side))
+        self.headline, self.remark = Paragraph(size=22, bold=True), Paragraph(tone="muted")
+        self.strip, self.answers = Strip("Both companions' answers. Click to explain a moment"), Answers()
+        self.switches = SheetView(workspace, "Kinds of change. Enter lists one's moments")
+        self.spells = SheetView(workspace, "Moments that changed. Enter explains one")
+        self.when, self.go = Line(tone="muted", size=11), link("Show it in the panels")
+        self.again = command_link(commands["compare_again"], "Compare again, with the new play")
+        links = (
+            self.again,
+            command_link(commands["bookmark"], "Bookmark (K)"),
+            command_link(commands["compare"], "Back to the moments (Shift+C)"),
+        )
+        pickers = row(
+            Line("Before", "muted"),
+            self.points[0],
+            self.learners[0],
+            Line("  →  After", "muted"),
+            self.points[1],
+            self.learners[1],
+            STRETCH,
+        )
+        self.strip.setFixedHeight(112)
+        top = column(
+            row(Line("Before and after", size=15, bold=True), STRETCH, *links),
+            pickers,
+            self.headline,
+            self.remark,
+            self.strip,
+            STRETCH,
+            spacing=8,
+        )
+        top.setContentsMargins(11, 8, 9, 7)
+        self.cards = [
+            card("From what to what", "Click a kind of change to list only its moments.", self.switches),
+            card("The moments", "Click one to read both reasons.", self.spells),
+            card("Why they differ", self.when, self.answers, row(STRETCH, self.go)),
+        ]
+        self._lower = holding(shared(row(*self.cards, spacing=GAP), 31, 37, 32))
+        self.setLayout(shared(column(holding(top, "card"), self._lower, spacing=GAP), 0, 1))
+        self.switches.picked.connect(self._pick_switch)
+        self.spells.picked.connect(self._pick_spell)
+        self.strip.picked.connect(self._pick_place)
+        self.go.clicked.connect(self._go)
+        self._listed, self._firsts = np.array([], int), np.array([], int)
+        self._shown: tuple[object, ...] = (None, None, None)
+
+    def forget(self) -> None:
+        self.compared, self._shown = None, (None, None, None)
+        for view in (self.switches, self.spells):
+            view.clear()
+        self.strip.forget()
+
+    def _ask(self, side: int) -> None:
+        if (when := self.points[side].currentData()) is None:
+            self.wants_session.emit(side)
+        else:
+            self.asked.emit(side, Ask(when, self.learners[side].currentData()))
+
+    def _pick_switch(self, place: int) -> None:
+        assert self.compared
+        self.compared.switch = place - 1 if place else None
+        self._listed = self.compared.spells()
+        self._pick_spell(0)
+
+    def _pick_spell(self, place: int) -> None:
+        assert self.compared and self.compared.result
+        self.compared.row = self.compared.result.spell(int(self._listed[place])).row
+        self.workspace.announce()
+
+    def _pick_place(self, place: int) -> None:
+        assert self.compared and self.compared.result
+        self.compared.row = int(self.compared.result.rows[place])
+        self.workspace.announce()
+
+    def _go(self) -> None:
+        assert self.compared and self.compared.result
+        result = self.compared.result
+        self.workspace.shine(Spotlight(f"Where {' and '.join(result.titles)} differ", result.changed))
+        self.workspace.show_unseen(False)
+        self.workspace.select(self.compared.row)
+        self.led_away.emit()
+
+    def show_compared(self, compared: Compared) -> None:
+        self.compared, result = compared, compared.result
+        self._show_question(compared)
+        self.again.setVisible(self.again.isEnabled())
+        self.headline.setText(
+            result.headline if result else "They cannot be compared" if compared.problem else compared.stage
+        )
+        self.remark.say(compared.problem or (result.method if result else ""), "warn" if compared.problem else "muted")
+        for part in (self.strip, self._lower):
+            part.setVisible(result is not None)
+        if result is None:
+            self.forget()
+            self.compared = compared
+            return
+        shown, self._shown = self._shown, (result, compared.switch, compared.row)
+        if shown[0] is not result:
+            show_lanes(self.strip, compared)
+            self.switches.show_sheet(switches_sheet(compared), (0.37, 0.37, 70, 0.26))
+            for each in self.cards[:2]:
+                each.setVisible(bool(result.switches))
+            if self.hasFocus() and result.switches:
+                self.spells.setFocus()
+        if shown[:2] != self._shown[:2]:
+            self._listed = compared.spells()
+            self._firsts = result.first_rows(self._listed)
+            self.switches.mark(0 if compared.switch is None else compared.switch + 1)
+            self.spells.show_sheet(spells_sheet(compared, self._listed), (56, 0.3, 0.35, 0.35, 58))
+        if shown != self._shown:
+            self._show_moment(compared)
+
+    def _show_question(self, compared: Compared) -> None:
+        for side, (when, learner) in enumerate(compared.question):
+            offered = points_on_offer(self.workspace)
+            other = f"Before change {when}" if isinstance(when, int) else "As bookmarked"
+            offered.setdefault(when, when.name if isinstance(when, Path) else other)
+            entries = [(QIcon(), words, each) for each, words in (*offered.items(), (None, "Another session…"))]
+            self.points[side].offer(entries, list(offered).index(when))
+            self.learners[side].setCurrentIndex(self.learners[side].findData(learner))
+
+    def _show_moment(self, compared: Compared) -> None:
+        result = compared.result
+        assert result
+        self.spells.mark(int(places[0]) if len(places := np.flatnonzero(self._firsts == compared.row)) else -1)
+        self.strip.show_cursor(compared.place())
+        self.when.say(f"At {result.timeline.when(compared.row)}")
+        each = zip(result.titles, result.decisions(compared.row), strict=True)
+        self.answers.say([(title, decision.action, decision.sentence) for title, decision in each], compared.styles)

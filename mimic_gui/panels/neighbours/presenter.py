@@ -1,0 +1,102 @@
+"""The Neighbours panel's table and plot."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mimic_gui.presenters.cells import Cell, Sheet
+from mimic_gui.state.workspace import Workspace
+from mimica.companion import Companion
+from mimica.data.values import Value
+from mimica.data.wording import percent, rounded, value_words
+from mimica.learners.knn import NeighbourEvidence
+
+DISTANCE = Cell("Distance", tip="0 is the same state. Closer moments count for more.")
+SAME_STATE = "The same state as this one. Where there are any such, only they vote."
+
+
+def neighbour_rows(workspace: Workspace, evidence: NeighbourEvidence, companion: Companion) -> list[int]:
+    rows: list[int] = workspace.timeline.rows_of(np.array(evidence.rows, int), companion).tolist()
+    return rows
+
+
+def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
+    pairs, rows, timeline = evidence.model.training.pairs, [], workspace.timeline
+    farthest = float(evidence.distances.max(initial=0)) or 1.0
+    for place, (row, action) in enumerate(
+        zip(neighbour_rows(workspace, evidence, workspace.explaining), evidence.actions, strict=True)
+    ):
+        distance, shares, lesson = float(evidence.distances[place]), evidence.shares[place], evidence.training[place]
+        differing = [pairs.columns[c] for c in np.argsort(-shares, kind="stable")[:3] if shares[c] > 0]
+        parts = [
+            f"{c.name}: {_beside(c.value(lesson), evidence.state.get(c.name))} there, "
+            f"{_beside(evidence.state.get(c.name), c.value(lesson))} here "
+            f"({percent(shares[pairs.columns.index(c)] / distance)} of the distance)"
+            for c in differing
+        ]
+        differs = Cell(f"same · {percent(evidence.votes[place])} of vote", "muted", SAME_STATE)
+        if differing:
+            most = differing[0]
+            there = _beside(most.value(lesson), evidence.state.get(most.name))
+            differs = Cell(f"{most.name} {there}", tip="\n".join(parts), keep_end=True)
+        taught = bool(evidence.model.training.reinforcement[lesson])
+        when = (
+            "★ yours" if taught else "this one" if row == workspace.row and not workspace.edits else timeline.when(row)
+        )
+        where = "A reinforcement pair, from one of your verdicts." if taught else f"{timeline.name(row).capitalize()}."
+        vote = f"Distance {distance:.6g}. It has {percent(evidence.votes[place])} of the vote."
+        rows.append(
+            (
+                Cell(when, "warn" if taught else "accent", f"{where} Click to go there."),
+                Cell(workspace.label(action), action=action),
+                Cell(bar=distance / farthest, tip=vote),
+                Cell(
+                    f"{distance:.2f}" if 0.01 <= distance < 100 else rounded(float(f"{distance:.1g}")),
+                    "muted",
+                    vote,
+                    right=True,
+                ),
+                differs,
+            )
+        )
+    return Sheet.of((Cell("When"), Cell("Action"), DISTANCE, Cell(), Cell("Differs most in")), rows)
+
+
+def without_bars(sheet: Sheet) -> Sheet:
+    """For when the bars' column has no width: the heading moves over the numbers."""
+    return replace(sheet, header=(*sheet.header[:2], Cell(), replace(DISTANCE, right=True), sheet.header[4]))
+
+
+def _beside(value: Value, other: Value) -> str:
+    return value_words(value, [other] if isinstance(other, float) else [])
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    heights: list[float | None]
+    """From 0 to 1: this state's first, then each neighbour's. None is missing."""
+    tip: str
+
+
+def neighbour_axes(evidence: NeighbourEvidence, most: int) -> list[Axis]:
+    """The features that set these moments apart, each on a scale of the values shown."""
+    pairs, axes = evidence.model.training.pairs, list[Axis]()
+    if not evidence.distances.any():
+        return []
+    apart = evidence.shares.sum(axis=0)
+    for place in np.argsort(-apart, kind="stable")[: min(most, max(int(np.count_nonzero(apart)), 2))].tolist():
+        column = pairs.columns[place]
+        values = [evidence.state.get(column.name), *map(column.value, evidence.training.tolist())]
+        numbers = [v if v is None or isinstance(v, float) else float(column.feature.code(v)) for v in values]
+        tip = f"{column.name}: {value_words(values[0])} here; {', '.join(map(value_words, values[1:]))} in the others"
+        axes.append(Axis(column.name, _heights(numbers), tip))
+    return axes
+
+
+def _heights(numbers: list[float | None]) -> list[float | None]:
+    # Halved, so that the gap between the largest and the smallest cannot overflow.
+    finite = [number / 2 for number in numbers if number is not None and math.isfinite(number)]
+    low, high = min(finite, default=0), max(finite, default=0)
+    return [n if n is None else min(max((n / 2 - low) / (high - low), 0), 1) if high > low else 0.5 for n in numbers]

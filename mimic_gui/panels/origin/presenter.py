@@ -1,0 +1,71 @@
+"""What the Origin panel says, and what it offers to mute."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from mimic_gui.presenters.cells import Cell
+from mimic_gui.state.draft import Draft
+from mimic_gui.state.workspace import Workspace
+from mimica.analysis.origins import Origin
+from mimica.analysis.timeline import Timeline
+from mimica.data.decision import Decision
+from mimica.data.schema import Ints
+from mimica.data.wording import count
+from mimica.learners.bayes import BayesEvidence
+from mimica.learners.network import NetworkEvidence
+from mimica.session import drafts
+
+OFFERED = 3
+"""How many logs, players and features the menu has room for, of each."""
+
+
+def origin_words(workspace: Workspace, origin: Origin) -> str:
+    if origin.action is None:
+        return "It has no answer here, so no play is behind one."
+    name, decision = workspace.label(origin.action), workspace.decision()
+    yours = count(origin.reinforcement, "reinforcement pair")
+    if not len(origin.rows):
+        return f"It learned {name} here from your {yours} alone." if origin.reinforcement else "No pair is behind it."
+    lead = f"It learned {name} here" if origin.action == decision.action else f"It would choose {name}, learned"
+    words = f"{lead} from {count(len(origin.rows), 'pair')} in {count(len(origin.firsts), 'stretch', 'stretches')}"
+    words += f", and your {yours}." if origin.reinforcement else "."
+    is_from_all = isinstance(decision.evidence, BayesEvidence | NetworkEvidence)
+    return words + " It learns from every such pair; these are the most like this state." * is_from_all
+
+
+def _pairs_from(timeline: Timeline, log: str | None) -> int:
+    return sum(span.end - span.first for span in timeline.logs if span.name == log)
+
+
+def stretch_cells(workspace: Workspace, pairs: Ints) -> list[Cell]:
+    timeline = workspace.timeline
+    first, last = (timeline.when_briefly(int(timeline.pair_rows[pair])) for pair in pairs[[0, -1]])
+    log = timeline.log_of(int(pairs[0]))
+    is_one_of_several = _pairs_from(timeline, log) < len(timeline.pair_rows)
+    source = [timeline.played.agent.value(int(timeline.pair_rows[pairs[0]])), log if is_one_of_several else None]
+    return [
+        Cell(first if first == last else f"{first}–{last}", "accent", "Click to go there"),
+        Cell(f"{len(pairs):,}", right=True),
+        Cell(", ".join(map(str, filter(None, source))) or ("player" if log else "live play"), "muted"),
+        Cell("Mute", "accent", "Preview it without this stretch", right=True),
+    ]
+
+
+def mute_offers(workspace: Workspace, origin: Origin, decision: Decision) -> Iterator[tuple[str, Draft]]:
+    """A log or a player is offered only if there is another to learn from."""
+    latest, timeline, starts = workspace.latest, workspace.timeline, origin.firsts.tolist()
+    if starts:
+        largest = drafts.mute_stretches(latest, starts[:1])
+        yield f"Mute the {'largest ' * (len(starts) > 1)}stretch: {largest.title}", Draft(largest)
+    if len(starts) > 1:
+        yield f"Mute all {len(starts):,} stretches", Draft(drafts.mute_stretches(latest, starts))
+    for log, _ in Counter(filter(None, map(timeline.log_of, starts))).most_common(OFFERED):
+        if _pairs_from(timeline, log) < latest.pair_count:
+            yield f"Mute the file {log}", Draft(drafts.mute_log(timeline.logs, log))
+    if len(drafts.players(latest)) > 1:
+        for player, _ in Counter(map(latest.recorded.agent.value, starts)).most_common(OFFERED):
+            mute = drafts.mute_player(None if player is None else str(player))
+            yield f"Mute {mute.title}", Draft(mute)
+    ignored = latest.settings.ignore
+    for name in [name for name in decision.evidence.mattered() if name not in ignored][:OFFERED]:
+        yield f"Stop using {name}", Draft.ignoring(name, True, latest)

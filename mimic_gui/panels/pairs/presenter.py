@@ -1,0 +1,76 @@
+"""The table of pairs."""
+
+import math
+from collections import Counter
+
+from mimic_gui.presenters.cells import Cell, Sheet
+from mimic_gui.state.workspace import Workspace
+from mimica.data.pair_table import Mark
+from mimica.data.schema import Column, Ints
+from mimica.data.values import as_text
+from mimica.data.wording import value_words
+from mimica.learners.tree import Tree
+
+WOULD = Cell("Would", tip="What the companion would do")
+
+
+def _telling_first(workspace: Workspace, typed: str) -> list[Column]:
+    """Few columns fit: those asked about lead, then those that the tree leans on most."""
+    tree, weight = workspace.companion.model("tree"), Counter[str]()
+    assert isinstance(tree, Tree)
+    for split, bits in zip(tree.splits, (tree.gain * tree.counts.sum(axis=1)).tolist(), strict=True):
+        if split:
+            weight[tree.training.pairs.columns[split.column].name] += round(bits)
+    ranked = sorted(workspace.pairs.without(workspace.companion.settings.ignore).columns, key=lambda c: -weight[c.name])
+    asked = f"{typed} {workspace.plotted or ''}".casefold()
+    return sorted(ranked, key=lambda column: column.name.casefold() not in asked)
+
+
+def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
+    pairs, styles, timeline = workspace.pairs, workspace.styles, workspace.timeline
+    columns = (*((pairs.agent,) if pairs.agent.feature.values else ()), *_telling_first(workspace, typed))
+
+    several = len({span.name for span in timeline.logs}) > 1
+
+    answers = [WOULD] * (not workspace.is_live)
+
+    def answer(row: int) -> Cell:
+        """Only its chip, to leave room for the features."""
+        if row >= workspace.answered or (code := workspace.answers[row]) < 0:
+            return Cell()
+        return Cell(tip=f"The companion would do {styles[pairs.actions[code]].label}", action=pairs.actions[code])
+
+    def cell(place: int, column: int) -> Cell:
+        row = int(rows[place])
+        if column == 0:
+            if pairs.has_mark(row, Mark.REINFORCEMENT):
+                return Cell("★ yours", "warn", "A reinforcement pair, from a verdict.")
+            when = timeline.when(row).removeprefix("pair ").replace("decision ", "")
+            return Cell(f"◆ {when}" if timeline.is_decision[row] else when, "accent", timeline.name(row).capitalize())
+        if column == 1:
+            action = timeline.action(row)
+            return Cell("no answer", "muted") if action is None else Cell(styles[action].label, action=action)
+        if column == 2 and answers:
+            return answer(row)
+        column -= len(answers)
+        if column - 2 == len(columns):
+            pair = timeline.pair_number(row)
+            return Cell("" if pair is None else timeline.log_of(pair) or "live play", "muted", keep_end=True)
+        value = columns[column - 2].value(row)
+        if columns[column - 2] is pairs.agent:
+            role = "Companion" if pairs.has_mark(row, Mark.COMPANION) else "" if row >= len(timeline) else "Player"
+            return Cell(str(value or role), "muted", keep_end=True)
+        return Cell(value_words(value), "muted", "" if value is None else as_text(value))
+
+    first = "When" if len(pairs) and math.isfinite(pairs.t[0]) else "Pair"
+    return Sheet(
+        [
+            Cell(first),
+            Cell("Action"),
+            *answers,
+            *(Cell("Who" if c is pairs.agent else c.name) for c in columns),
+            *[Cell("File")] * several,
+        ],
+        len(rows),
+        cell,
+    )

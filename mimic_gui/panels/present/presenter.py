@@ -1,0 +1,73 @@
+"""What a slide says."""
+
+import copy
+from dataclasses import dataclass
+
+from mimic_gui.presenters.comparison import Compared
+from mimic_gui.presenters.draft import left_unanswered, title_words
+from mimic_gui.state.draft import Draft
+from mimic_gui.state.tour import place_in_tour, tour_of
+from mimic_gui.state.workspace import Workspace
+from mimica.analysis.versions import taught_words
+from mimica.data.events import Verdict
+from mimica.data.wording import count, reach_words
+from mimica.presentation.slide_content import SlideContent, describe_moment
+from mimica.presentation.tour import AS_IT_ACTED
+from mimica.teaching.small_scopes import is_exact
+
+
+@dataclass(frozen=True, eq=False)
+class Slide:
+    caption: str
+    told: SlideContent
+    which: str
+    """Which companion it is."""
+    place: int | None
+    length: int
+    """Of the tour."""
+    compared: Compared | None
+    """If it is a comparison's slide."""
+    sides: tuple[SlideContent, ...]
+    preview: tuple[str, str] | None
+    """What a verdict that is being given says, and what it would change."""
+
+
+def slide_of(workspace: Workspace, compared: Compared | None) -> Slide:
+    bookmark, shown, as_acted = workspace.bookmark, workspace.explaining, workspace.shows_as_acted
+    # A comparison's caption says nothing true of one moment.
+    bookmark = None if bookmark and bookmark.before and not compared else bookmark
+    told = describe_moment(workspace.decision(), shown, workspace.timeline, workspace.row, workspace.edits, as_acted)
+    now = workspace.companion.config
+    taught = shown.config if workspace.shows_past else now
+    which = taught_words(taught, now, workspace.acting, workspace.learner, workspace.shows_unseen)
+    # The result may arrive between now and the painting.
+    compared = copy.copy(compared)
+    return Slide(
+        bookmark.caption if bookmark else "",
+        told,
+        _live_words(workspace) if workspace.following else AS_IT_ACTED if as_acted else which,
+        place_in_tour(workspace, bookmark.key if bookmark else None),
+        len(tour_of(workspace)),
+        compared,
+        compared.result.tellings(compared.row) if compared and compared.result else (),
+        _preview(workspace.draft, workspace) if workspace.draft else None,
+    )
+
+
+def _preview(draft: Draft, workspace: Workspace) -> tuple[str, str]:
+    title, change, effect = title_words(draft, workspace), draft.change, draft.effect
+    if isinstance(change, Verdict):
+        title += (
+            ", in this very situation"
+            if is_exact(change, workspace.companion.features)
+            else f", {reach_words(change.reach)}"
+        )
+    if not (effect and draft.is_current):
+        return title, "Working out what that would change…"
+    overturns = f" It overturns {count(len(effect.overturned), 'earlier correction')}." * bool(effect.overturned)
+    unanswered = left_unanswered(effect)
+    return title, f"{effect.headline}.{overturns}" + f" In {unanswered:,} it is left with no answer." * bool(unanswered)
+
+
+def _live_words(workspace: Workspace) -> str:
+    return "The game is paused. G carries on" if workspace.status and workspace.status.paused else "Live"

@@ -1,0 +1,175 @@
+"""A verdict, rule or mute before it is applied: where it holds, and what it would change."""
+
+from msgspec.structs import replace
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QSlider
+
+from mimic_gui import theme
+from mimic_gui.presenters import draft as words
+from mimic_gui.state.draft import Draft
+from mimic_gui.state.workspace import Workspace
+from mimic_gui.widgets.action_menu import list_actions
+from mimic_gui.widgets.conditions import ConditionList
+from mimic_gui.widgets.controls import CommandButton, DropDown, command_link, link
+from mimic_gui.widgets.labels import Line, Paragraph
+from mimic_gui.widgets.layouts import STRETCH, column, divider, holding, row, scrolling
+from mimic_gui.widgets.paint import tooltip
+from mimic_gui.widgets.panel import Commands, Panel
+from mimic_gui.widgets.sheet_view import SheetView
+from mimica.data.conditions import Conditions
+from mimica.data.events import Rule, Verdict
+
+HELP = "Nothing has changed yet. Enter applies it, and Esc drops it."
+KINDS = {"always": "Always", "never": "Never", "pause": "Pause at"}
+
+
+class PreviewPanel(Panel):
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__(workspace, "Preview", HELP)
+        self.title.tone = "text"
+        self.kind, self.action = DropDown("Kind of rule", 84), DropDown("Action")
+        self.rule = holding(row(self.kind, self.action))
+        self.heading, self.conditions = Line(tone="muted", size=11), ConditionList(workspace, "Conditions")
+        self.add = command_link(commands["add_condition"], "+ add a condition")
+        self.slider, self.about = QSlider(Qt.Orientation.Horizontal), Paragraph(tone="muted", size=11)
+        self.slider.setAccessibleName("Reach, from just this state to everywhere")
+        self.slider.setToolTip("How far it reaches (− and +)")
+        self.slider.setPageStep(1)
+        self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        ends = row(Line("Just this state", "muted", 11), STRETCH, Line("Everywhere", "muted", 11))
+        self.reach, self.whole = holding(column(ends, self.slider, spacing=0)), link("Whole habit (H)")
+        self.replacement = DropDown("What it does instead")
+        self.instead = holding(row(Line("Instead", "muted", 11), self.replacement))
+        self.cause, self.likeness, self.offer = Paragraph(), Paragraph(size=11), Paragraph(tone="muted", size=11)
+        self.as_rule = command_link(commands["offered_rule"], "Make it a rule")
+        self.number, self.among = Line(size=20, bold=True), Paragraph()
+        self.switches, self.conflicts = SheetView(workspace, "What changes", header=False), Paragraph(size=11)
+        self.switches.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.marked = holding(
+            row(Line("Marked on the timeline", "muted", 11), STRETCH, command_link(commands["next_marked"], "See next"))
+        )
+        self.apply = CommandButton(commands["apply"], "Apply", "primary", with_key=True)
+        self.cancel = CommandButton(commands["clear"], "Cancel", with_key=True)
+        self.apply.key = "Enter"
+        self._lay_out()
+        self.conditions.changed.connect(self._set_conditions)
+        self.slider.valueChanged.connect(lambda place: self._edit(self._draft.slid_to(place)))
+        self.whole.clicked.connect(commands["whole_habit"].trigger)
+        self.replacement.activated.connect(lambda: self._edit(self._draft.replaced_by(self.replacement.currentData())))
+        self.kind.activated.connect(self._choose_rule)
+        self.action.activated.connect(self._choose_rule)
+        commands["add_condition"].triggered.connect(self.conditions.add)
+
+    def _lay_out(self) -> None:
+        self.rule.layout().setStretch(1, 1)  # type: ignore[union-attr]
+        self.instead.layout().setStretch(1, 1)  # type: ignore[union-attr]
+        shaping = column(self.rule, row(self.heading, STRETCH, self.add), self.conditions, STRETCH, spacing=3)
+        self.scroller = scrolling(holding(shaping))
+        self.scroller.setMinimumHeight(84)
+        about = row(self.about, self.whole, spacing=2)
+        about.setStretch(0, 1)
+        self.whole.setFont(theme.font(11))
+        offer = row(self.offer, self.as_rule, spacing=2)
+        offer.setStretch(0, 1)
+        self.as_rule.setFont(theme.font(11))
+        tally = row(self.number, self.among)
+        tally.setStretch(1, 1)
+        self.number.setMinimumWidth(14)
+        # The slider comes first, so that nothing moves it while it is being dragged.
+        shape = (self.cause, self.reach, about, self.scroller, self.instead, offer)
+        outcome = (divider(), tally, self.likeness, self.switches, self.marked, self.conflicts)
+        body = column(*shape, *outcome, STRETCH, row(self.apply, self.cancel), spacing=5)
+        body.setStretch(shape.index(self.scroller), 100)
+        self.arrange([STRETCH], body)
+
+    @property
+    def _draft(self) -> Draft:
+        assert self.workspace.draft
+        return self.workspace.draft
+
+    def _edit(self, draft: Draft) -> None:
+        self.workspace.show_draft(draft)
+
+    def _set_conditions(self, scope: Conditions, unless: tuple[Conditions, ...]) -> None:
+        # The draft can go while a condition's dialog is open, as when a file finishes loading.
+        if draft := self.workspace.draft:
+            self._edit(draft.with_conditions(scope, unless))
+
+    def _choose_rule(self) -> None:
+        kind, action = self.kind.currentData(), self.action.currentData()
+        if action is None and kind != "pause":
+            action = self.action.itemData(1)
+            kind = "pause" if action is None else kind
+        self._edit(self._draft.edited(base=replace(self._draft.base, kind=kind, action=action)))
+
+    def refresh(self) -> None:
+        workspace, draft = self.workspace, self.workspace.draft
+        if draft is None or draft is self._shown:
+            return
+        is_new = not isinstance(self._shown, Draft) or self._shown.lineage is not draft.lineage
+        self._shown, change = draft, draft.base
+        title = words.title_words(draft, workspace)
+        self.title.say(f"Preview: {title}", tip=f"{title}{f', at {draft.when}' * bool(draft.when)}. {HELP}")
+        self.about.setText(words.about_words(draft))
+        self.cause.setText(cause := words.cause_words(draft, workspace))
+        self.cause.setVisible(bool(cause))
+        self.offer.setText(offer := words.rule_offer(draft, workspace))
+        self.offer.setVisible(bool(offer))
+        self.as_rule.setVisible(bool(offer))
+        self.rule.setVisible(isinstance(change, Rule))
+        if isinstance(change, Rule):
+            self._show_rule(change)
+            if is_new:
+                self.kind.setFocus()
+        had_conditions = not is_new and self.conditions.isVisible()
+        self._show_shape(draft)
+        if isinstance(change, Verdict) and self.conditions.isVisible() and not (had_conditions or workspace.typing):
+            self.conditions.start()
+        self._show_effect(draft)
+
+    def _show_rule(self, change: Rule) -> None:
+        self.kind.offer([(QIcon(), name, kind) for kind, name in KINDS.items()], list(KINDS).index(change.kind))
+        list_actions(self.workspace, self.action, change.action, "any action" if change.kind == "pause" else "")
+
+    def _show_shape(self, draft: Draft) -> None:
+        change, shape, stop, offer = draft.base, draft.shown, draft.at_stop, words.habit_offer(draft)
+        self.scroller.setVisible(shape is not None)
+        is_exact = bool(stop and stop.basis == "state")
+        if shape:
+            state = change.state if isinstance(change, Verdict) else self.workspace.state
+            self.conditions.show_conditions(() if is_exact else shape.scope, shape.unless, state)
+            self.heading.say(
+                "In exactly this state" if is_exact else "Applies when" if shape.scope else "In every state"
+            )
+        self.reach.setVisible(draft.proposal is not None)
+        self.whole.setVisible(offer is not None)
+        self.whole.setText(
+            "Wider (H)" if draft.proposal and draft.proposal.cause == "never shown" else "Whole habit (H)"
+        )
+        self.whole.setToolTip(tooltip(f"Where {offer[1]} (H)" if offer else ""))
+        self.instead.setVisible(bool(isinstance(change, Verdict) and change.barred and shape and not is_exact))
+        if draft.proposal and shape and isinstance(change, Verdict):
+            with QSignalBlocker(self.slider):
+                self.slider.setRange(0, len(draft.proposal.stops) - 1)
+                self.slider.setValue(draft.stop)
+            choices = words.replacement_words(change, self.workspace)
+            current = list(choices).index(shape.replacement) if shape.replacement in choices else 0
+            self.replacement.offer([(QIcon(), said, choice) for choice, said in choices.items()], current)
+
+    def _show_effect(self, draft: Draft) -> None:
+        effect = draft.effect
+        self.number.say(f"{len(effect.rows):,}" if effect else "", "text" if draft.is_current else "muted")
+        self.number.setMinimumWidth(self.number.sizeHint().width())
+        self.among.setText(effect.among if effect and draft.is_current else "working out what would change…")
+        self.marked.setVisible(bool(effect and len(effect.rows)))
+        self.switches.setVisible(bool(effect and effect.switches))
+        conflicts, tone = words.conflict_words(effect, self.workspace) if effect else ("", "muted")
+        self.conflicts.say(conflicts, tone)
+        self.conflicts.setVisible(bool(conflicts))
+        self.likeness.setVisible(bool(effect and effect.likeness_words))
+        if effect:
+            self.likeness.say(*words.likeness_words(draft, effect))
+            sheet = words.switch_sheet(effect, self.workspace, 3 if draft.shown else 12)
+            self.switches.show_sheet(sheet, (0.5, 20, 0.5, self.switches.widest(sheet, 3)))
+            self.switches.setFixedHeight(self.switches.height_for(sheet.length))

@@ -1,0 +1,76 @@
+"""The designer's rules in their order, and what has been muted."""
+
+from PySide6.QtCore import Qt
+
+from mimic_gui.presenters.cells import Cell, Sheet
+from mimic_gui.presenters.verdicts import why_broken
+from mimic_gui.state.workspace import Workspace
+from mimic_gui.widgets.controls import command_link
+from mimic_gui.widgets.labels import Paragraph
+from mimic_gui.widgets.layouts import STRETCH, column, holding, row
+from mimic_gui.widgets.panel import Commands, Panel
+from mimic_gui.widgets.sheet_view import SheetView
+from mimica.data.events import Mute, Rule
+from mimica.data.wording import rule_words
+
+HELP = "Rules come before your verdicts and before anything learned. Where two clash, the higher one wins."
+EMPTY = "None yet. A rule says “always” or “never” under conditions that you pick, whatever it has learned."
+
+
+class RulesPanel(Panel):
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__(workspace, "Rules", HELP)
+        self.list, self.empty = SheetView(workspace, "Rules", header=False, wrapped=1), Paragraph(EMPTY, "muted")
+        self.entries: list[Rule | Mute] = []
+        names = {"edit_rule": "Edit", "rule_up": "Up", "rule_down": "Down"}
+        self.links = [command_link(commands[name], text) for name, text in names.items()]
+        self.remove, self._switch = command_link(commands["remove"], "Remove"), commands["switch_rule"]
+        self.tools = holding(row(*self.links, STRETCH, self.remove, spacing=2))
+        self.list.cell_picked.connect(self._pick)
+        commands["next_rule"].triggered.connect(self._choose_next)
+        commands["check"].triggered.connect(self._reveal_broken, Qt.ConnectionType.QueuedConnection)
+        body = column(self.empty, self.list, STRETCH, self.tools, spacing=3)
+        body.setStretch(1, 100)
+        self.arrange([STRETCH, command_link(commands["new_rule"], "+ New rule")], body)
+
+    def _reveal_broken(self) -> None:
+        if isinstance(self.workspace.chosen, Rule):
+            self.reveal()
+
+    def _choose_next(self) -> None:
+        self.reveal()
+        self.refresh()
+        if self.entries:
+            self.workspace.show_reach(self.entries[(self.list.marked + 1) % len(self.entries)])
+
+    def _pick(self, place: int, column: int) -> None:
+        self.workspace.show_reach(entry := self.entries[place])
+        if column == 0 and isinstance(entry, Rule):
+            self._switch.setEnabled(True)
+            self._switch.trigger()
+
+    def refresh(self) -> None:
+        config, chosen = self.workspace.companion.config, self.workspace.chosen
+        if self._shown == (shown := (config.rules, config.mutes, chosen, self.workspace.findings.checks)):
+            return
+        self._shown, self.entries = shown, [*config.rules, *config.mutes]
+        self.empty.setVisible(not self.entries)
+        self.list.setVisible(bool(self.entries))
+        self.list.show_sheet(Sheet.of([Cell()] * 2, list(map(self._cells, self.entries))), (30, 1))
+        self.list.mark(self.entries.index(chosen) if isinstance(chosen, Rule | Mute) else -1)
+        self.tools.setVisible(isinstance(chosen, Rule | Mute))
+        self.remove.setText("Unmute" if isinstance(chosen, Mute) else "Remove")
+        for each in self.links:
+            each.setVisible(isinstance(chosen, Rule))
+
+    def _cells(self, entry: Rule | Mute) -> list[Cell]:
+        if isinstance(entry, Mute):
+            return [Cell("⊘", "muted", "Muted pairs teach nothing."), Cell(f"Muted: {entry.title}")]
+        words = rule_words(entry, self.workspace.label)
+        switch = (
+            Cell("on", "good", "Click to switch it off") if entry.on else Cell("off", "muted", "Click to switch it on")
+        )
+        words = words[:1].upper() + words[1:]
+        if reason := why_broken(self.workspace, entry):
+            return [switch, Cell(f"{words}. Broken. {reason}", "bad")]
+        return [switch, Cell(words, "text" if entry.on else "muted")]

@@ -1,0 +1,141 @@
+"""What each of the tree's cards and rules says."""
+
+from dataclasses import dataclass, replace
+
+from mimic_gui.panels.tree.layout import Role
+from mimic_gui.presenters.cells import Cell, Sheet
+from mimic_gui.state.workspace import Workspace
+from mimica.data.conditions import Condition
+from mimica.data.wording import condition_signs, condition_words, count, listing, percent, value_words
+from mimica.learners.tree import Tree, TreeEvidence
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    outcome: str
+    """Which way this state went."""
+    detail: str
+    pairs: str
+    mix: list[tuple[str, float]]
+    """Each action's share of the pairs."""
+    action: str | None = None
+
+
+class TreeCards:
+    def __init__(self, workspace: Workspace, evidence: TreeEvidence) -> None:
+        self.workspace, self.evidence, self.tree = workspace, evidence, evidence.tree
+        self._made: dict[tuple[int, Role], Card] = {}
+
+    def of(self, node: int, role: Role) -> Card:
+        """A node's card in one of its roles. Laying out and painting both ask."""
+        if (node, role) not in self._made:
+            make = {"step": self.step, "answer": self.answer, "side": self.side, "node": self.card}[role]
+            self._made[node, role] = make(node)
+        return self._made[node, role]
+
+    def signs(self, node: int) -> str:
+        """The test that leads into a node."""
+        condition = self.tree.test(node, self.evidence.state)
+        return condition_signs(condition, self._mentions_missing(condition), self.evidence.state.get(condition.feature))
+
+    def _mentions_missing(self, condition: Condition) -> bool:
+        """The route for missing values is noise, unless the log or this state has any."""
+        absent = self.evidence.state.get(condition.feature) is None
+        return condition.missing and (absent or self.tree.training.pairs.by_name[condition.feature].has_gaps)
+
+    def _mix(self, nodes: list[int]) -> tuple[str, list[tuple[str, float]]]:
+        by_action = dict(
+            zip(self.tree.training.pairs.actions, self.tree.counts[nodes].sum(axis=0).tolist(), strict=True)
+        )
+        total = sum(by_action.values())
+        return count(total, "pair"), [(a, by_action[a] / total) for a in self.workspace.styles if by_action.get(a)]
+
+    def card(self, node: int) -> Card:
+        """A node in the whole tree."""
+        tree, (pairs, mix) = self.tree, self._mix([node])
+        if tree.splits[node]:
+            return Card(
+                tree.feature(node).name,
+                "",
+                f"entropy {tree.entropy[node]:.2f} · gain {tree.gain[node]:.2f}",
+                pairs,
+                mix,
+            )
+        return self.answer(node)
+
+    def answer(self, node: int) -> Card:
+        pairs, mix = self._mix([node])
+        if not mix:
+            return Card("No answer", "", "nothing learned", pairs, mix)
+        best = int(self.tree.order(node)[0])
+        action, taught = self.tree.training.pairs.actions[best], self._taught(node)
+        detail, weighted = f"{self.tree.counts[node, best]:,} of {pairs}", self.tree.counts[node] * self.tree.boost
+        if weighted.sum() > self.tree.counts[node].sum():
+            detail += f" · counts as {percent(weighted[best] / weighted.sum())}"
+        detail += f" · ★ {taught}" if taught else ""
+        return Card(self.workspace.label(action), "", detail, "show them", mix, action)
+
+    def step(self, node: int) -> Card:
+        """A test on the path, with the way this state went."""
+        path, split = self.evidence.path, self.tree.splits[node]
+        assert split
+        name, after = self.tree.feature(node).name, path[path.index(node) + 1 :]
+        here = value_words(self.evidence.state.get(name), split.cuts or ())
+        outcome = self.signs(after[0]) if after else "no branch"
+        return Card(name, outcome, "" if outcome == here else f"here {here}", *self._mix([node]))
+
+    def others(self, node: int) -> list[int]:
+        """The branches of a test that this state did not take."""
+        return [child for child in self.tree.children[node] if child not in self.evidence.path]
+
+    def side(self, node: int) -> Card:
+        others = self.others(node)
+        pairs, mix = self._mix(others)
+        outcome = self.signs(others[0]) if len(others) == 1 else "otherwise"
+        if (rules := sum(map(self.tree.leaves_under, others))) == 1:
+            return replace(self.answer(others[0]), outcome=outcome, detail="", pairs=pairs)
+        return Card(f"→ {rules:,} rules", outcome, "", pairs, mix)
+
+    def _taught(self, node: int) -> int:
+        training = self.tree.training
+        stops = self.tree.stop[training.reinforcement]
+        return int(((stops >= node) & (stops < self.tree.end[node])).sum())
+
+    def rule_words(self, node: int) -> str:
+        state = self.evidence.state
+        rule = (self.tree.plainly(condition, state) for condition in self.tree.rule(node))
+        clauses = [condition_words(c, self._mentions_missing(c), state.get(c.feature)) for c in rule]
+        return listing(clauses) or "always"
+
+    def tip(self, node: int) -> str:
+        tree, total = self.tree, int(self.tree.counts[node].sum())
+        lines = [f"Reached when {self.rule_words(node)}." if node else "Every state starts here.", ""]
+        for code in [code for code in tree.order(node).tolist() if tree.counts[node, code]][:8]:
+            label, n = self.workspace.label(tree.training.pairs.actions[code]), int(tree.counts[node, code])
+            boost = f", each counted {tree.boost[code]:.1f} times" if tree.boost[code] > 1 else ""
+            lines.append(f"{label}: {count(n, 'pair')} ({percent(n / total)}){boost}")
+        if taught := self._taught(node):
+            lines.append(f"★ Among them, {count(taught, 'reinforcement pair')}.")
+        lines += ["", f"Entropy {tree.entropy[node]:.3f} bits: how mixed the actions are here."]
+        if tree.splits[node]:
+            ways = listing([self.signs(child) for child in tree.children[node][:8]], "or")
+            lines.append(f"Gain {tree.gain[node]:.3f} bits: how much of that the test removes.")
+            lines.append(f"Test: is {tree.feature(node).name} {ways}?")
+        return "\n".join([*lines, "", "Click to list these pairs."])
+
+
+def rule_nodes(tree: Tree) -> list[int]:
+    """The leaves, those that cover the most play first."""
+    leaves: list[int] = tree.leaves[(-tree.counts[tree.leaves].sum(axis=1)).argsort(kind="stable")].tolist()
+    return leaves
+
+
+def rules_sheet(cards: TreeCards, nodes: list[int]) -> Sheet:
+    def cell(row: int, column: int) -> Cell:
+        if column == 1:
+            return Cell(cards.rule_words(nodes[row]))
+        card = cards.answer(nodes[row])
+        return Cell(card.title, action=card.action) if column == 0 else Cell(card.detail, "muted", right=True)
+
+    return Sheet((Cell("It does"), Cell("When"), Cell("Pairs that agree", right=True)), len(nodes), cell)

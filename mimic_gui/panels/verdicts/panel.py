@@ -1,0 +1,91 @@
+"""The verdicts in force, and how far the chosen one reaches."""
+
+from mimic_gui.presenters.cells import Cell, Sheet
+from mimic_gui.presenters.verdicts import (
+    check_words,
+    reached_words,
+    scope_words,
+    standing_words,
+    verdict_sheet,
+    why_broken,
+)
+from mimic_gui.state.workspace import Workspace
+from mimic_gui.widgets.controls import command_link
+from mimic_gui.widgets.labels import Line, Paragraph
+from mimic_gui.widgets.layouts import STRETCH, column, divider, holding, row
+from mimic_gui.widgets.paint import tooltip
+from mimic_gui.widgets.panel import Commands, Panel
+from mimic_gui.widgets.sheet_view import SheetView
+from mimica.data.events import Directive, Verdict
+
+HELP = "Your verdicts, the newest first. Each is saved as it is made. Click one to see its reach."
+EMPTY = (
+    "None yet. Press N for a decision to review, or pick any moment. Then:\n\n"
+    "Approve keeps its choice.\n"
+    "Reject bars it.\n"
+    "Instead says what to do.\n\n"
+    "You see what would change before anything does."
+)
+
+
+class VerdictsPanel(Panel):
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__(workspace, "Verdicts", HELP)
+        self.list, self.scope = (
+            SheetView(workspace, "Verdicts", header=False),
+            SheetView(workspace, "Scope", header=False, wrapped=0),
+        )
+        self.empty, self.reach, self.applies = Paragraph(EMPTY, "muted"), Paragraph(), Line(tone="muted", size=11)
+        self.undo, self.redo = command_link(commands["undo"], "Undo"), command_link(commands["redo"], "Redo")
+        self.remove = command_link(commands["remove"], "Remove")
+        self.config, self.checked = Line(size=11), Paragraph(size=11)
+        self.verdicts: list[Verdict] = []
+        commands["check"].triggered.connect(self._go_to_broken)
+        self.list.picked.connect(lambda place: workspace.go_to_verdict(self.verdicts[place]))
+        self.detail = holding(
+            column(divider(), self.reach, self.checked, row(self.applies, STRETCH, self.remove), self.scope, spacing=3)
+        )
+        self.rest = holding(column(STRETCH))
+        body = column(self.empty, self.list, self.detail, self.rest, spacing=3)
+        for place in (2, 3):
+            body.setStretch(place, 1)
+        self.arrange([self.config, STRETCH, self.undo, self.redo], body)
+
+    def _go_to_broken(self) -> None:
+        """Each broken verdict and rule in turn, or if none is broken, the first of them all."""
+        workspace, companion = self.workspace, self.workspace.companion
+        taught: list[Directive] = [*reversed(companion.verdicts), *companion.config.rules]
+        broken = [each for each in taught if why_broken(workspace, each)] or taught[:1]
+        following = next((place + 1 for place, each in enumerate(broken) if each == workspace.chosen), 0)
+        if isinstance(chosen := broken[following % len(broken)], Verdict):
+            self.reveal()
+            workspace.go_to_verdict(chosen)
+        else:
+            workspace.show_reach(chosen)
+
+    def refresh(self) -> None:
+        workspace, snapshot, spotlight = self.workspace, self.workspace.snapshot, self.workspace.spotlight
+        if not snapshot or self._shown == (
+            shown := (snapshot.companion, snapshot.undo, spotlight, workspace.findings.checks)
+        ):
+            return
+        self._shown, self.verdicts = shown, list(reversed(snapshot.companion.verdicts))
+        self.config.say(*standing_words(workspace), tip="Verdicts are tests: each is tried again after every change")
+        self.undo.setToolTip(tooltip(f"Undo: {snapshot.undo}" if snapshot.undo else "Nothing to undo"))
+        self.redo.setToolTip(tooltip(f"Redo: {snapshot.redo}" if snapshot.redo else "Nothing to redo"))
+        place = next((p for p, v in enumerate(self.verdicts) if v == workspace.chosen), -1)
+        self.empty.setVisible(not self.verdicts)
+        self.list.setVisible(bool(self.verdicts))
+        self.detail.setVisible(place >= 0)
+        self.rest.setVisible(place < 0)
+        sheet = verdict_sheet(workspace, self.verdicts)
+        self.list.show_sheet(sheet, (19, 1, self.list.widest(sheet, 2), self.list.widest(sheet, 3)))
+        self.list.want_rows(min(sheet.length, 4) if place >= 0 else sheet.length)
+        self.list.mark(place)
+        if spotlight and place >= 0:
+            verdict = self.verdicts[place]
+            heading, lines = scope_words(workspace, verdict)
+            self.reach.setText(reached_words(workspace, verdict, spotlight.rows))
+            self.checked.say(*check_words(workspace, verdict))
+            self.applies.say(heading)
+            self.scope.show_sheet(Sheet.of([Cell()], [[Cell(line, "muted")] for line in lines]), (1,))

@@ -1,0 +1,1 @@
+"""Text and rows that several panels show. Nothing here imports Qt."""

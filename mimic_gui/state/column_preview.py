@@ -1,0 +1,94 @@
+"""What the columns dialog is about: a log that is being opened, or the pairs of a session."""
+
+import hashlib
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+
+import msgspec
+
+from mimica.data.apply_mapping import apply_mapping, every_column, recorded_action
+from mimica.data.column_mapping import ColumnMapping
+from mimica.data.column_names import folded
+from mimica.data.pair_table import PairTable
+from mimica.data.schema import Column
+from mimica.readers import Table
+from mimica.readers.column_choices import ColumnChoices, chosen_mapping
+from mimica.readers.suspects import likely_action
+from mimica.session import default_ignores
+from mimica.session.history import History
+from mimica.session.importing.log_events import rereading
+
+
+def columns_key(names: Iterable[str]) -> str:
+    """The same for logs with the same columns. A game's own action is no column of theirs."""
+    plain = sorted(name for name in map(folded, names) if name.partition(".")[0] != "action")
+    return hashlib.sha256("\n".join(plain).encode(errors="replace")).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    pairs: PairTable
+    """With the features under their recorded names."""
+    ranged: bool
+    set_aside: int = 0
+    """How many verdicts and rules would be."""
+    screened: Collection[str] | None = None
+    """The columns that a session would come to ignore by default. In a new log, all that are no input are."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    title: str
+    columns: dict[str, Column]
+    choices: ColumnChoices
+    """As things stand, or as they are guessed to be."""
+    outcome: Callable[[ColumnChoices], Outcome]
+    """Raises `MimicError` for choices that cannot be used."""
+    is_new: bool
+    can_change_action: bool = True
+
+
+def _unnamed(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
+    return apply_mapping(pairs, msgspec.structs.replace(mapping, names=()))
+
+
+def of_table(table: Table, choices: ColumnChoices) -> Subject:
+    """For a table with no column that is plainly the action."""
+
+    def outcome(chosen: ColumnChoices) -> Outcome:
+        log = table.to_log(chosen.action, chosen.ignore, chosen.ranges)
+        details = msgspec.structs.replace(chosen, action=(), ranges=None)
+        return Outcome(
+            _unnamed(log.pairs, chosen_mapping(details, log.pairs, ColumnMapping(), (), table.name)[0]), bool(log.cuts)
+        )
+
+    found = {"ignore": table.find(choices.ignore), "use": table.find(choices.use)}
+    guess = msgspec.structs.replace(choices, action=likely_action(table.pairs), **found)
+    return Subject(table.name, table.pairs.by_name, guess, outcome, is_new=True)
+
+
+def of_session(title: str, history: History, is_live: bool) -> Subject:
+    pairs, config = history.recording.pairs(), default_ignores.screened_config(history)
+    now, imported_cuts = config.mapping, any(each.cuts for each in history.imports)
+
+    def outcome(chosen: ColumnChoices) -> Outcome:
+        change = rereading(chosen, history, afresh=True)
+        after = config.with_change(change) if change else config
+        mapping, lost = after.mapping, len({*config.verdicts_and_rules} - {*after.verdicts_and_rules})
+        screened = dict(change.screened.ignore if change and change.screened else ())
+        ranged = bool(mapping.cuts or (imported_cuts and not mapping.action))
+        return Outcome(_unnamed(pairs, mapping), ranged, lost, screened)
+
+    action = now.action or recorded_action(pairs)
+    choices = ColumnChoices(
+        action,
+        tuple(name for name in map(now.column_of, config.settings.ignore) if name not in action),
+        (),
+        now.time,
+        now.agent,
+        now.episode,
+        tuple((name, kind.value) for name, kind in now.kinds),
+        now.names,
+        now.action_names,
+    )
+    return Subject(title, every_column(pairs), choices, outcome, False, not (is_live or len(history.decisions)))

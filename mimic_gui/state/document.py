@@ -1,0 +1,191 @@
+"""What is open: a session, or a log that gets a session at its first change."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mimica.analysis.held_out import HeldOutCompanions
+from mimica.analysis.timeline import Timeline, TimelineBuilder
+from mimica.analysis.versions import config_of, current_version, held_out_at, latest_changes
+from mimica.companion import Companion
+from mimica.data.bookmarks import Bookmark, CompanionVersion
+from mimica.data.events import Change
+from mimica.data.play_events import RefusedLine
+from mimica.data.wording import change_words
+from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
+from mimica.readers.non_inputs import Suspect
+from mimica.session import Session, home
+from mimica.session.history import History
+from mimica.session.host_client import HostAddress
+from mimica.session.summary import Summary, suspects_in
+from mimica.util.errors import Cancelled, MimicError, Progress, silent
+
+QUICK_TO_TRAIN = 100_000
+"""In values. Of a recording this small, a change is shown with its held-out companions, so that nothing flickers."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A document between two changes. It is made off the GUI thread and never altered."""
+
+    source: Path
+    saved_at: Path | None
+    companion: Companion
+    """It is kept for as long as it would act the same, so its own list of pairs may be out of date."""
+    latest: Companion
+    """One that acts the same, with all the pairs."""
+    held_out: HeldOutCompanions
+    """The companions that answer the recorded pairs. They may still have to be trained."""
+    model: int | None
+    """The number by which live decisions name that companion, if any could."""
+    timeline: Timeline
+    host: HostAddress | None
+    refused: list[RefusedLine]
+    lines_lost: int
+    """How many lines hosts have refused. `refused` lists the first of them, and those kept with a warning."""
+    summary: Summary
+    undo: str | None
+    redo: str | None
+    learner: str
+    """It is trained, as are any that a game has named."""
+    tour: list[Bookmark]
+    point: CompanionVersion
+    changes: dict[int, str]
+    """The latest that are in force, in words."""
+
+
+class Document:
+    """Used from the worker thread alone."""
+
+    def __init__(self, source: Path, session: Session) -> None:
+        self.source, self.session, self.learner = source, session, DEFAULT_LEARNER
+        self.notes: list[str] = []
+        """What the designer should know of how the log and its session were matched."""
+        self._timeline_builder, self._last_change_failed = TimelineBuilder(), False
+        self._shown: Snapshot | None = None
+        self._suspected: tuple[object, list[Suspect]] = None, []
+        self._shown_from: History | None = None
+        self._steps_shown: tuple[list[int], list[int]] = [], []
+
+    def snapshot(self, progress: Progress, learner: str | None = None) -> Snapshot:
+        """With a `learner`, that is the one to act from now on, unless its training is cancelled."""
+        session, shown, history, learner = self.session, self._shown, self.session.history, learner or self.learner
+        latest, change_log = session.acting(), history.change_log
+        companion = shown.companion if shown and shown.companion.config == latest.config else latest
+        in_use = (learner, *self._timeline_builder.learners(history))
+        companion.train(progress, in_use)
+        self.learner, session.in_use = learner, in_use
+        timeline = self._timeline_builder.build(latest, history, companion.derived(learner))
+        timeline.warm_up()
+        held_out = self._held_out(companion, learner, progress)
+
+        def words(stack: Sequence[int]) -> str | None:
+            return change_words(history.change_log.changes[stack[-1]], companion.label) if stack else None
+
+        self._shown = Snapshot(
+            source=self.source,
+            saved_at=session.path,
+            companion=companion,
+            latest=latest,
+            held_out=held_out,
+            model=change_log.version if companion.config == change_log.config() else None,
+            timeline=timeline,
+            host=session.host,
+            refused=list(history.refused),
+            lines_lost=history.refused_count,
+            summary=Summary.of(latest, history, self._suspects(latest)),
+            undo=words(change_log.undoable),
+            redo=words(change_log.redoable),
+            learner=learner,
+            tour=history.tour,
+            point=current_version(session, learner),
+            changes=latest_changes(session),
+        )
+        self._shown_from, self._steps_shown = history, self._steps()
+        return self._shown
+
+    def _held_out(self, companion: Companion, learner: str, progress: Progress) -> HeldOutCompanions:
+        if not self._shown:
+            return HeldOutCompanions(companion)
+        held_out, is_live = self._shown.held_out, self.session.host is not None
+        if held_out.companion is not companion or (held_out.cut_from is not companion and not is_live):
+            held_out = held_out.keeping_up(companion) if is_live else HeldOutCompanions(companion)
+        if held_out.size <= QUICK_TO_TRAIN and learner in ALWAYS_TRAINED:
+            for block in held_out.every_block:
+                if not held_out.is_ready(block, learner):
+                    held_out.train(block, learner, progress)
+        return held_out
+
+    def snapshot_after_change(self, progress: Progress) -> Snapshot:
+        """What is stored must be shown. So to cancel a slow learner's training is to go back to the default one."""
+        if self.learner in ALWAYS_TRAINED:
+            return self.snapshot(silent)
+        try:
+            return self.snapshot(progress)
+        except Cancelled:
+            return self.snapshot(silent, DEFAULT_LEARNER)
+
+    def _suspects(self, companion: Companion) -> list[Suspect]:
+        history = self.session.history
+        # A live game's pairs are looked into again each time that they have doubled.
+        growth = len(history.imports), companion.config.trained.pairs.bit_length()
+        basis = growth, companion.config.mapping, companion.settings.ignore
+        if basis != self._suspected[0]:
+            self._suspected = basis, suspects_in(companion, history)
+        return self._suspected[1]
+
+    def _steps(self) -> tuple[list[int], list[int]]:
+        change_log = self.session.history.change_log
+        return change_log.undoable[-1:], change_log.redoable[-1:]
+
+    def news(self, progress: Progress) -> Snapshot | None:
+        """None unless a host or a command has stored something, or a host has come or gone."""
+        self.session.catch_up()
+        same = self._shown and self._shown.host == self.session.host and self._shown_from is self.session.history
+        return None if same else self.snapshot(progress)
+
+    def rebuild(
+        self, model: int | CompanionVersion, learner: str, known: Iterable[Companion], progress: Progress
+    ) -> Companion:
+        """The companion that made some decisions, or was bookmarked. One with the same basis saves the training."""
+        config = (
+            config_of(self.session, model) if isinstance(model, CompanionVersion) else self.session.config_at(model)
+        )
+        whole = (companion for companion in known if companion.held_out_block is None)
+        alike = next((companion for companion in whole if companion.config.model_key == config.model_key), None)
+        companion = alike.with_config(config) if alike else self.session.companion_with_config(config)
+        companion = held_out_at(companion, model) if isinstance(model, CompanionVersion) else companion
+        companion.train(lambda _, done: progress("Rebuilding the model that acted", done), [learner])
+        return companion
+
+    def stored(self) -> Path:
+        """The session's file, made now if this is a log that has had no verdict."""
+        self.change(lambda session: session.store())
+        assert self.session.path
+        return self.session.path
+
+    def change(self, make: Callable[[Session], Change | None]) -> Change | None:
+        try:
+            if self.session.path is None:
+                home.make_room()
+            self.session.store_screening()
+            change = make(self.session)
+        except (MimicError, Cancelled):
+            self._last_change_failed = True
+            raise
+        finally:
+            # Between changes the file is free, for a command or a host to take.
+            self.session.close()
+        self._last_change_failed = False
+        return change
+
+    def step(self, back: bool, was_queued: bool, progress: Progress) -> Change:
+        """Undo or redo the change that the designer meant, and never another in its place."""
+        if was_queued and self._last_change_failed:
+            raise Cancelled
+        with contextlib.closing(self.session) as session:
+            session.claim()
+            if self._steps() != self._steps_shown:
+                raise MimicError("Another Mimic has changed this session. Look over the verdicts, then try again.")
+            return session.undo(progress) if back else session.redo(progress)

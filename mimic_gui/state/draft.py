@@ -1,0 +1,118 @@
+"""A change that the designer is shaping, and has not yet applied."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import msgspec
+
+from mimica.analysis.preview import Effect
+from mimica.companion import Companion
+from mimica.data.conditions import Conditions
+from mimica.data.events import DRAFT, Rule, SettingsChange, Teaching, Verdict
+from mimica.teaching.proposal import Proposal, Replacement, Stop
+from mimica.util.errors import Progress
+
+
+class Shape(NamedTuple):
+    """A verdict's reach as the designer has set it."""
+
+    scope: Conditions
+    unless: tuple[Conditions, ...]
+    replacement: Replacement = "next"
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """Each edit makes another, so that work on an earlier one is known to be out of date."""
+
+    base: Teaching
+    """For a verdict, with no reach beyond its own state."""
+    when: str = ""
+    proposal: Proposal | None = None
+    shape: Shape | None = None
+    """None while the proposal stands as it is."""
+    stop: int = 0
+    """Where the slider is."""
+    change: Teaching | None = None
+    """What Apply would store, once that has been worked out."""
+    effect: Effect | None = None
+    is_current: bool = False
+    """Otherwise `effect` is that of the draft before its last edit."""
+    lineage: object = field(default_factory=object)
+    """The same through all its edits."""
+    feature: str | None = None
+    """For a setting, the feature that it stops or starts using."""
+    own: tuple[int, Shape] | None = None
+    """The designer's own conditions, which the slider comes back to at the stop where they were made."""
+    picked: Replacement | None = None
+    """What takes a rejected action's place, once the designer has said. It holds at every stop."""
+
+    @classmethod
+    def ignoring(cls, feature: str, ignore: bool, companion: Companion) -> "Draft":
+        others = tuple(name for name in companion.settings.ignore if name != feature)
+        return cls(SettingsChange(DRAFT, {"ignore": (*others, feature) if ignore else others}), feature=feature)
+
+    @property
+    def ignores(self) -> bool:
+        return isinstance(self.base, SettingsChange) and self.feature in self.base.changes["ignore"]
+
+    def rebased(self, companion: Companion) -> "Draft":
+        """With the same meaning, whatever has been applied or undone since it was begun."""
+        base = self.base
+        if self.feature is not None:
+            base = self.ignoring(self.feature, self.ignores, companion).base
+        elif companion.config.lacks_what_is_changed_by(base):
+            base = msgspec.structs.replace(base, replaces=None)
+        return self if base == self.base else self.edited(base=base)
+
+    @property
+    def at_stop(self) -> Stop | None:
+        """None if the conditions have been edited since the slider was moved."""
+        if self.proposal is None:
+            return None
+        stop = self.proposal.stops[self.stop]
+        return stop if self.shape is None or self.shape[:2] == stop.outline else None
+
+    @property
+    def shown(self) -> Shape | None:
+        if isinstance(self.base, Rule):
+            return Shape(self.base.when, ())
+        if self.shape or not self.proposal:
+            return self.shape
+        return Shape(*self.proposal.proposed.outline, self.proposal.proposed_replacement)
+
+    def edited(self, **fields: object) -> "Draft":
+        return replace(self, change=None, is_current=False, **fields)  # type: ignore[arg-type]
+
+    def slid_to(self, place: int) -> "Draft":
+        assert self.proposal
+        stop = self.proposal.stops[place := min(max(place, 0), len(self.proposal.stops) - 1)]
+        if self.own and self.own[0] == place:
+            shape = self.own[1]
+        elif stop == self.proposal.proposed and self.picked in (None, self.proposal.proposed_replacement):
+            return self.edited(stop=place, shape=None)
+        else:
+            # An action that was named with the verdict stays, unless the proposal itself went beyond it.
+            keeps_named = self.proposal.proposed_replacement == "named"
+            shape = Shape(*stop.outline, "named" if keeps_named else self.proposal.replacement(stop))
+        if self.picked and stop.basis != "state":
+            shape = shape._replace(replacement=self.picked)
+        return self.edited(stop=place, shape=shape)
+
+    def replaced_by(self, wanted: Replacement) -> "Draft":
+        return self.edited(shape=self.shown._replace(replacement=wanted), picked=wanted) if self.shown else self
+
+    def with_conditions(self, scope: Conditions, unless: tuple[Conditions, ...]) -> "Draft":
+        if isinstance(self.base, Rule):
+            return self.edited(base=msgspec.structs.replace(self.base, when=scope))
+        shape = Shape(scope, unless, self.shown.replacement if self.shown else "named")
+        return self.edited(shape=shape, own=(self.stop, shape))
+
+    def worked_out(self, companion: Companion, progress: Progress) -> "Draft":
+        """With its `change`. A proposal that is on show is kept, so that what was seen is what is stored."""
+        if self.change or not isinstance(self.base, Verdict):
+            return replace(self, change=self.change or self.base)
+        proposal = self.proposal or companion.propose(self.base, progress)
+        stop = self.stop if self.proposal else proposal.stops.index(proposal.proposed)
+        reach = proposal.reach if self.shape is None else proposal.reach_of(*self.shape, progress)
+        return replace(self, proposal=proposal, stop=stop, change=self.base.reaching(reach))

@@ -1,0 +1,114 @@
+"""From what was dropped or named to an open document, or to the question of which column is which."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from mimic_gui.state.column_preview import columns_key
+from mimic_gui.state.document import Document
+from mimica.readers.column_choices import ColumnChoices
+from mimica.samples import is_sample
+from mimica.session import Session, home
+from mimica.session.importing.log_events import rereading
+from mimica.session.importing.sources import Tables, read_tables
+from mimica.storage import is_session_file
+from mimica.util.errors import MimicError, Progress
+
+REMEMBERED = "It was read with the choices that you made for these columns before. Change them in the File menu."
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to open, and how to read it."""
+
+    path: Path
+    choices: ColumnChoices = field(default_factory=ColumnChoices)
+    others: tuple[Path, ...] = ()
+    """More logs for the same session."""
+    ask: Literal["if unsure", "never"] = "if unsure"
+    """Whether to ask which column is the action."""
+    row: int | None = None
+    only_looking: bool = False
+    """Nothing may be stored."""
+    to_serve: bool = False
+    """A host is about to serve it, so it may be empty."""
+    is_recent: bool = False
+    """Its choices were made long ago, and those in its session may be newer."""
+    afresh: bool = False
+    """For a sample: as it was shipped, in a new copy."""
+
+
+def open_document(
+    request: Request, remembered: Mapping[str, ColumnChoices], progress: Progress, tables: Tables | None = None
+) -> Document | Tables:
+    """Gives back the parsed logs if the designer must first say which column is the action."""
+    if sessions := [path for path in (request.path, *request.others) if is_session_file(path)]:
+        if request.others:
+            raise MimicError(f"{sessions[0].name} is a session. Open it alone, and use File > Add logs for the rest.")
+        progress("Opening the session", 0)
+        is_shipped = is_sample(request.path) and request.path.is_file() and not request.only_looking
+        return _resumed(
+            request, Session.open(home.own_copy(request.path, request.afresh) if is_shipped else request.path)
+        )
+    choices, notes = request.choices, []
+    if not (tables or request.others) and choices == ColumnChoices():
+        progress("Looking for its session", 0)
+        if known := home.session_of_just(request.path):
+            return Document(request.path, known.detached() if request.only_looking else known)
+    tables = tables or read_tables([request.path, *request.others], choices.sample, progress, bool(choices.ignore))
+    if known := home.session_of(tables):
+        return _resumed(request, known, tables)
+    table, session = tables.largest, Session()
+    is_unsaid = choices == ColumnChoices(sample=choices.sample) and request.ask == "if unsure"
+    if is_unsaid and (earlier := remembered.get(columns_key(table.names))) and _takes(session, tables, earlier):
+        notes.append(REMEMBERED)
+    elif not (choices.action or table.action_is_named) and request.ask == "if unsure" and len(table.lines):
+        return tables
+    else:
+        notes += session.add_tables(tables, choices)
+    document = Document(request.path, session)
+    session.store_at(home.new_home(tables))
+    if others := home.existing_homes(tables):
+        notes.append(
+            f"{table.name} begins like a log that you gave verdicts on, but is neither that log nor a longer copy "
+            f"of it. Those verdicts stay in {others[0]}."
+        )
+    document.notes = notes
+    return document
+
+
+def _takes(session: Session, tables: Tables, choices: ColumnChoices) -> bool:
+    """Another log with the same columns may lack some action that was named, or fit in no other way."""
+    try:
+        actions = tables.largest.to_log(choices.action, choices.ignore, choices.ranges).pairs.actions
+        named = tuple(each for each in choices.action_names if each[0] in actions)
+        session.add_tables(tables, msgspec.structs.replace(choices, action_names=named))
+    except MimicError:
+        return False
+    return True
+
+
+def _resumed(request: Request, session: Session, tables: Tables | None = None) -> Document:
+    choices = ColumnChoices() if request.is_recent else request.choices
+    would_write = request.only_looking and bool(tables or choices != ColumnChoices())
+    document = Document(request.path, session.detached() if would_write else session)
+    session, imports = document.session, session.history.imports
+    known = {imported.sha256 for imported in imports}
+    if tables and (new := [table for table in tables.read if table.sha256 not in known]):
+        largest = tables.largest
+        held = [table for table in tables.read if table is largest and table not in new]
+        notes = session.add_tables(Tables([*held, *new], []), ColumnChoices())
+        document.notes += [note for note in notes if not (held and note.startswith(held[0].name))]
+    elif tables and session.history.pair_count > sum(len(table.lines) for table in tables.read):
+        document.notes.append(f"The session of {request.path.name} has had more pairs added, and they are shown too.")
+    if tables and choices.action and tables.largest.has_columns(choices.action):
+        choices = msgspec.structs.replace(choices, action=tables.largest.find(choices.action))
+    # Flags that the log was first opened with must not override what the designer chose since.
+    first = {name.casefold() for imported in imports for name in imported.ignore}
+    ignore = tuple(name for name in choices.ignore if name.casefold() not in first)
+    if change := rereading(msgspec.structs.replace(choices, ignore=ignore), session.history):
+        session.apply(change)
+    return document

@@ -1,0 +1,85 @@
+"""What the window remembers between runs. None of it is the designer's work, so losing it is harmless."""
+
+import contextlib
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from mimic_gui.state.opening import Request
+from mimica.client import DEFAULT_PORT
+from mimica.protocol.status import Way
+from mimica.readers.column_choices import ColumnChoices
+from mimica.session.home import data_folder
+from mimica.util.errors import MimicError
+from mimica.util.files import written_whole
+
+VERSION = 1
+MOST_RECENT = 8
+
+Appearance = Literal["system", "light", "dark"]
+
+
+class Recent(msgspec.Struct, frozen=True):
+    path: str
+    action: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    sample: int | None = None
+    others: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(request: Request) -> "Recent":
+        path, *others = (str(path.resolve()) for path in (request.path, *request.others))
+        # What was chosen in the dialog is remembered by its columns, with all the rest that was chosen there.
+        flags = request.choices if request.ask == "if unsure" else ColumnChoices()
+        return Recent(path, flags.action, flags.ignore, request.choices.sample, tuple(others))
+
+    def request(self) -> Request:
+        choices = ColumnChoices(self.action, self.ignore, sample=self.sample)
+        return Request(Path(self.path), choices, tuple(map(Path, self.others)), is_recent=True)
+
+
+class Attaching(msgspec.Struct, frozen=True):
+    way: Way = "port"
+    port: int = DEFAULT_PORT
+    address: str = f"127.0.0.1:{DEFAULT_PORT}"
+    log: str = ""
+
+
+class Preferences(msgspec.Struct):
+    version: int = VERSION
+    recent: list[Recent] = []
+    appearance: Appearance = "system"
+    geometry: bytes = b""
+    docks: bytes = b""
+    attaching: Attaching = Attaching()
+    attached: str = ""
+    """The session that a game of the designer's own last played into."""
+    positions: list[tuple[str, str]] = []
+    columns: dict[str, ColumnChoices] = {}
+    """The choices last made for logs with some set of columns."""
+
+    @staticmethod
+    def load() -> "Preferences":
+        try:
+            return msgspec.json.decode(_path().read_bytes(), type=Preferences)
+        except (OSError, ValueError, MimicError):
+            return Preferences()
+
+    def save(self) -> None:
+        if self.version > VERSION:
+            return
+        with contextlib.suppress(OSError, MimicError, UnicodeError):
+            _path().parent.mkdir(parents=True, exist_ok=True)
+            with written_whole(_path()) as partial:
+                partial.write_bytes(msgspec.json.encode(self))
+
+    def remember(self, entry: Recent) -> None:
+        self.recent = [entry, *(other for other in self.recent if other.path != entry.path)][:MOST_RECENT]
+
+    def forget(self, path: Path) -> None:
+        self.recent = [entry for entry in self.recent if entry.path != str(path)]
+
+
+def _path() -> Path:
+    return data_folder() / "window.json"

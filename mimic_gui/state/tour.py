@@ -1,0 +1,38 @@
+"""The bookmarks, in the order that they are shown."""
+
+from msgspec.structs import replace
+
+from mimic_gui.state.workspace import Workspace
+from mimica.data.bookmarks import Bookmark, CompanionVersion
+from mimica.presentation.tour import place_of
+
+
+def tour_of(workspace: Workspace) -> list[Bookmark]:
+    """Without any whose moment a rescued session has lost."""
+    snapshot = workspace.snapshot
+    return [each for each in snapshot.tour if place_of(each, snapshot.timeline)] if snapshot else []
+
+
+def bookmarked_rows(workspace: Workspace) -> list[int]:
+    return [place[0] for each in tour_of(workspace) if (place := place_of(each, workspace.timeline))]
+
+
+def place_in_tour(workspace: Workspace, key: str | None) -> int | None:
+    return next((place for place, each in enumerate(tour_of(workspace)) if each.key == key), None)
+
+
+def go_to(workspace: Workspace, bookmark: Bookmark) -> None:
+    if place := place_of(bookmark, workspace.timeline):
+        workspace.show_bookmark(bookmark, *place)
+
+
+def point_on_show(workspace: Workspace) -> CompanionVersion | None:
+    """None for a decision as it acted."""
+    assert workspace.snapshot
+    if workspace.shows_past:
+        return workspace.pinned
+    point = replace(workspace.snapshot.point, learner=workspace.acting)
+    if not workspace.shows_unseen:
+        return point
+    pairs = workspace.explaining.config.trained.pairs
+    return replace(point, pairs=pairs, held_out=workspace.timeline.pair_number(workspace.row))

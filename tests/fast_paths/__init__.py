@@ -1,1 +1,0 @@
-"""Each fast path against a plain, slow way to the same answer."""

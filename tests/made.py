@@ -1,0 +1,104 @@
+"""Made-up play for the engine's tests."""
+
+import json
+
+import numpy as np
+from hypothesis import strategies as st
+
+from mimica import Session, Settings
+from mimica.data.pair_table import Mark, Pair, PairTable
+from mimica.learners import ALWAYS_TRAINED
+from mimica.learners.base import TrainingSet
+from mimica.learners.fits import FITS
+from mimica.util.errors import silent
+
+EVERY_MODEL = [(learner, preset) for learner in ALWAYS_TRAINED for preset in ("default", "paper")]
+
+HURT = {"health": 12.5, "gold": 40.0, "zone": "north", "armed": True}
+RICH = {"health": 90.5, "gold": 180.0, "zone": "south", "armed": False}
+
+
+def habit(state):
+    if state["health"] < 30:
+        return "Heal"
+    return "Build" if state["gold"] >= 100 else "Wait"
+
+
+def play(n=400, seed=0):
+    """(state, action) rows of a player with one habit, and two features that do not matter."""
+    rng = np.random.default_rng(seed)
+    states = [
+        {
+            "health": round(float(rng.uniform(0, 100)), 1),
+            "gold": float(rng.integers(0, 20) * 10),
+            "zone": str(rng.choice(["north", "south", "east"])),
+            "armed": bool(rng.integers(2)),
+        }
+        for _ in range(n)
+    ]
+    return [(state, habit(state)) for state in states]
+
+
+def cases_of(rows, marks=0):
+    return PairTable.from_pairs([Pair(state, action, marks=marks) for state, action in rows])
+
+
+def states_of(states):
+    return cases_of((state, "unread") for state in states)
+
+
+def fit(learner, rows, preset="default", progress=silent, **settings):
+    pairs = rows if isinstance(rows, PairTable) else cases_of(rows)
+    return FITS[learner].fit(TrainingSet.of(pairs), Settings(preset=preset, **settings), progress)
+
+
+def reinforce(model, rows):
+    return model.reinforced(model.training.plus(cases_of(rows, Mark.REINFORCEMENT.value), len(model.training)))
+
+
+def session_of(rows, session=None, **settings):
+    session = session or Session()
+    for state, action in rows:
+        session.add_pair(state, action)
+    session.train()
+    session.configure(**settings)
+    return session
+
+
+def write_log(path, rows):
+    lines = (json.dumps({"state": state, "action": action}) + "\n" for state, action in rows)
+    path.write_text("".join(lines), encoding="utf-8", newline="\n")
+    return path
+
+
+def answers(session, states=(HURT, RICH, {})):
+    """Everything that each learner says about some states."""
+    return [session.explain(state, learner).as_json() for learner in ALWAYS_TRAINED for state in states]
+
+
+_EDGES = [0.0, -0.0, 5e-324, 1e-9, 0.12345, 0.12346, 1e16, 1e300, 1.79e308, -1.79e308, np.inf, -np.inf]
+numbers = st.integers(-3, 6).map(float) | st.sampled_from(_EDGES) | st.floats(allow_nan=False)
+_TYPED = {
+    "x": st.none() | numbers,
+    "y": st.integers(0, 3).map(float),
+    "kind": st.sampled_from([None, "a", "b", "c", "true", "3"]),
+    "flag": st.none() | st.booleans(),
+}
+awkward_rows = st.lists(
+    st.tuples(st.fixed_dictionaries({}, optional=_TYPED), st.sampled_from("ABC")), min_size=4, max_size=30
+)
+awkward_states = st.lists(
+    st.fixed_dictionaries(
+        {},
+        optional=_TYPED
+        | {"y": numbers, "kind": _TYPED["kind"] | st.sampled_from(["unseen", "other"]), "extra": st.booleans()},
+    ),
+    min_size=1,
+    max_size=6,
+)
+
+
+def shorten_paper_networks(patch):
+    """The thesis's way takes seconds for each network, and tests fit hundreds. Another process would not share this."""
+    patch.setattr("mimica.learners.network.training.MOST_EXAMPLES", 4000)
+    patch.setattr("mimica.learners.network.training.MOST_EPOCHS", 150)
