@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 
 from mimica import Session, Settings
 from mimica.data.pair_table import Mark, Pair, PairTable
-from mimica.learners import ALWAYS_TRAINED
+from mimica.learners import ALWAYS_TRAINED, LEARNERS
 from mimica.learners.base import TrainingSet
-from mimica.learners.fits import FITS
 from mimica.util.errors import silent
 
 EVERY_MODEL = [(learner, preset) for learner in ALWAYS_TRAINED for preset in ("default", "paper")]
@@ -49,7 +48,7 @@ def states_of(states):
 
 def fit(learner, rows, preset="default", progress=silent, **settings):
     pairs = rows if isinstance(rows, PairTable) else cases_of(rows)
-    return FITS[learner].fit(TrainingSet.of(pairs), Settings(preset=preset, **settings), progress)
+    return LEARNERS[learner].fit(TrainingSet.of(pairs), Settings(preset=preset, **settings), progress)
 
 
 def reinforce(model, rows):

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from mimic_gui.widgets.controls import shortcut_words
 from mimica.games.tower_defence.styles import STYLES
-from mimica.learners import LEARNERS
+from mimica.learners import TITLES
 from mimica.samples import RECORDINGS
 
 
@@ -148,7 +148,7 @@ MENUS: dict[str, list[Command | None]] = {
         Command("clear", "Back to the recording", "Esc", "Drop the preview, the what-if, or the marked pairs"),
     ],
     "&Learner": [
-        *(Command(f"use_{n}", each, str(key), toggles=True) for key, (n, each) in enumerate(LEARNERS.items(), 1)),
+        *(Command(f"use_{n}", each, str(key), toggles=True) for key, (n, each) in enumerate(TITLES.items(), 1)),
         None,
         Command("quality", "&Quality: how like the player?", "Q", "Test it on play that it has not seen", True),
         Command("test_again", "&Test again, with the new play", "Shift+Q"),

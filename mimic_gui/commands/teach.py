@@ -15,6 +15,7 @@ from mimic_gui.state.draft import Draft
 from mimic_gui.widgets.action_menu import offer_actions
 from mimic_gui.widgets.paint import literal
 from mimic_gui.widgets.panel import Commands
+from mimica.companion.verdicts import draft_verdict
 from mimica.data.events import DRAFT, Rule
 from mimica.data.pair_table import Mark
 from mimica.session import drafts
@@ -118,7 +119,9 @@ class Teaching:
             decided = timeline.decided(row)
             where |= {"row": timeline.pair_number(row), "decision": decided.number if decided else None}
         state = workspace.companion.prepare_state(workspace.state)
-        verdict = workspace.companion.draft_verdict("approve" if approve else "reject", state, action, instead, **where)
+        verdict = draft_verdict(
+            workspace.companion, "approve" if approve else "reject", state, action, instead, **where
+        )
         workspace.begin(Draft(verdict, timeline.when(workspace.row)))
 
     def _offer_instead(self) -> None:

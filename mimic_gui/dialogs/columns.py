@@ -28,6 +28,7 @@ from mimic_gui.widgets.layouts import STRETCH, column, holding, row
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.sheet_view import Index
 from mimica.data.action_ranges import MOST_RANGES
+from mimica.data.actions import Action
 from mimica.data.schema import Kind
 from mimica.data.wording import action_label, count, listing, value_words
 from mimica.readers.column_choices import ColumnChoices
@@ -91,7 +92,7 @@ def _cell(text: str, tone: str = "text", editable: bool = False) -> QTableWidget
 
 def _numbers_in(action: str) -> list[float]:
     """To put codes and ranges in their own order. Words stay as they were, the commonest first."""
-    parts = (_WITHIN_BRACKETS.sub(r"\1", part) for part in action.split("|"))
+    parts = (_WITHIN_BRACKETS.sub(r"\1", part) for part in Action.parse(action).values)
     return [
         -math.inf if part.startswith("under ") else float(found[0]) for part in parts if (found := _NUMBER.search(part))
     ]

@@ -18,7 +18,7 @@ from mimic_gui.dialogs.base import CHECKED, UNCHECKED, Dialog
 from mimic_gui.widgets.controls import DropDown, link
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, holding, row
-from mimica.data.derived import CHANGE, MINUS
+from mimica.data.derived import DerivedFeature
 from mimica.data.pair_table import PairTable
 from mimica.data.settings import MAX_DEPTH, MAX_K, MAX_SEED, SMOOTHING_RANGE, Settings
 from mimica.learners import derived_candidates
@@ -124,12 +124,8 @@ class SettingsDialog(Dialog):
     def _feature_lists(self, settings: Settings, recorded: PairTable) -> QWidget:
         used = recorded.without(settings.ignore)
         numbers = [each.name for each in derived_candidates.varying(used)]
-        offered = [
-            *derived_candidates.histories(used),
-            *derived_candidates.related_differences(used),
-            *(CHANGE + name for name in numbers),
-        ]
-        offered = [name for name in offered if name not in recorded.by_name]
+        offers = derived_candidates.histories, derived_candidates.related_differences, derived_candidates.changes
+        offered = [each.name for offer in offers for each in offer(used) if each.name not in recorded.by_name]
         self.ignore = TickList("Features to ignore", [*recorded.by_name, *settings.ignore], settings.ignore)
         self.derive = TickList("Features to derive", [*settings.derive, *offered], settings.derive)
         search = QLineEdit(placeholderText="Search the features")
@@ -149,9 +145,11 @@ class SettingsDialog(Dialog):
                 lambda: self.subtract.setEnabled(self.first.currentIndex() != self.second.currentIndex())
             )
         self.subtract.clicked.connect(
-            lambda: self.derive.tick(self.first.currentText() + MINUS + self.second.currentText())
+            lambda: self.derive.tick(
+                DerivedFeature.difference(self.first.currentText(), self.second.currentText()).name
+            )
         )
-        line = holding(row(self.first, Line(MINUS.strip(), "muted"), self.second, self.subtract, STRETCH))
+        line = holding(row(self.first, Line("minus", "muted"), self.second, self.subtract, STRETCH))
         line.setEnabled(len(numbers) > 1)
         return line
 

@@ -87,7 +87,7 @@ class Assessor:
         if (learner := next((name for name in (acting, *LEARNERS) if name not in quality.results), None)) is None:
             return None
         holdout = next((each.holdout for each in quality.results.values()), None)
-        doing = f"Testing {LEARNERS[learner]}"
+        doing = f"Testing {LEARNERS[learner].title}"
         return (
             doing,
             learner,

@@ -49,7 +49,7 @@ def describe(game: GameName, variant: Variant) -> str:
     if variant.baseline:
         return GAMES[game].baselines[variant.baseline]
     source = Path(variant.session).name if variant.session else "starts empty"
-    return f"{LEARNERS[variant.learner]} · {source}" + " · paper" * (variant.preset == "paper")
+    return f"{LEARNERS[variant.learner].title} · {source}" + " · paper" * (variant.preset == "paper")
 
 
 def command(plan: Plan, variant: Variant, offered: dict[str, str]) -> list[str]:

@@ -10,7 +10,7 @@ from mimic_gui.dialogs.files import SESSIONS, ask_to_open
 from mimic_gui.playtest.catalogue import PRESETS
 from mimic_gui.widgets.controls import DropDown, link
 from mimic_gui.widgets.layouts import row, shared
-from mimica.learners import LEARNERS
+from mimica.learners import LEARNERS, TITLES
 from mimica.playtest.games import Game
 from mimica.playtest.plan import Variant
 from mimica.samples import is_sample, sample_log
@@ -43,7 +43,7 @@ class VariantRow(QWidget):
         self.source.addItem("Taught by another saved session…", OTHER)
         for path in sessions:
             self._offer(path)
-        for box, titles, current in ((self.learner, LEARNERS, variant.learner), (self.preset, PRESETS, variant.preset)):
+        for box, titles, current in ((self.learner, TITLES, variant.learner), (self.preset, PRESETS, variant.preset)):
             box.add_titled(titles)
             box.setCurrentIndex(box.findData(current))
             box.currentIndexChanged.connect(self.changed)
@@ -93,7 +93,11 @@ def own_names(game: Game, variants: Sequence[Variant]) -> list[str]:
             return game.baselines[variant.baseline]
         source = Path(variant.session).stem[:28] if variant.session else "from empty"
         return ", ".join(
-            [LEARNERS[variant.learner], *[source] * sessions, *["paper"] * (presets and variant.preset == "paper")]
+            [
+                LEARNERS[variant.learner].title,
+                *[source] * sessions,
+                *["paper"] * (presets and variant.preset == "paper"),
+            ]
         )
 
     return [name(each) for each in variants]

@@ -8,7 +8,6 @@ from mimica.learners.network import NetworkEvidence
 from mimica.learners.vote import VoteEvidence
 
 USUAL = "its leaning in any state"
-SHORT_TITLES = {"tree": "Tree", "knn": "Neighbours", "bayes": "Bayes", "mlp": "Network"}
 
 
 def outputs_sheet(workspace: Workspace, evidence: NetworkEvidence, draw: Draw | None) -> Sheet:
@@ -66,7 +65,7 @@ def vote_sheet(workspace: Workspace, evidence: VoteEvidence) -> Sheet:
             for a in actions
         ]
 
-    rows = [[Cell(SHORT_TITLES[voter]), *cells(dict(own.ranked), own.action)] for voter, own in evidence.votes.items()]
+    rows = [[Cell(voter.short_title), *cells(dict(own.ranked), own.action)] for voter, own in evidence.votes.items()]
     rows.append(
         [
             Cell("Together", tip="The mean of their shares.", bold=True),

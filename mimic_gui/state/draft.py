@@ -7,6 +7,7 @@ import msgspec
 
 from mimica.analysis.preview import Effect
 from mimica.companion import Companion
+from mimica.companion.verdicts import propose_reach
 from mimica.data.conditions import Conditions
 from mimica.data.events import DRAFT, Rule, SettingsChange, Teaching, Verdict
 from mimica.teaching.proposal import Proposal, Replacement, Stop
@@ -112,7 +113,7 @@ class Draft:
         """With its `change`. A proposal that is on show is kept, so that what was seen is what is stored."""
         if self.change or not isinstance(self.base, Verdict):
             return replace(self, change=self.change or self.base)
-        proposal = self.proposal or companion.propose(self.base, progress)
+        proposal = self.proposal or propose_reach(companion, self.base, progress)
         stop = self.stop if self.proposal else proposal.stops.index(proposal.proposed)
         reach = proposal.reach if self.shape is None else proposal.reach_of(*self.shape, progress)
         return replace(self, proposal=proposal, stop=stop, change=self.base.reaching(reach))

@@ -14,7 +14,7 @@ from mimic_gui.widgets.live_views import StatusButton
 from mimic_gui.widgets.menus import new_menu, pop_up
 from mimic_gui.widgets.panel import Commands
 from mimica.data.wording import count
-from mimica.learners import LEARNERS
+from mimica.learners import TITLES
 
 WIDEST_NAME = 220
 MOST_REASONS = 3
@@ -40,7 +40,7 @@ class TopBar(QWidget):
         self.source.setMaximumWidth(WIDEST_NAME)
         self.cancel = CommandButton(commands["cancel"], "Cancel")
         self.bar.setFixedWidth(110)
-        self.learner.add_titled(LEARNERS)
+        self.learner.add_titled(TITLES)
         self.learner.activated.connect(lambda: workspace.set_learner(self.learner.currentData()))
         self.refused, self.freeze = (
             command_link(commands["refused"], "", "warn"),

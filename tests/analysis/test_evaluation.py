@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 
 from mimica import MimicError, Session
-from mimica.analysis.evaluation import Exam, insight, shuffled_score
+from mimica.analysis.evaluation import Holdout, insight, shuffled_score
 from mimica.analysis.evaluation.findings import findings, method_words
 from mimica.learners import LEARNERS
 from mimica.samples import sample_session
@@ -17,7 +17,7 @@ from tests.shared import shared_log
 
 
 def words(rows, learner="tree", **settings):
-    result = Exam(session_of(rows, **settings).companion).evaluate(learner)
+    result = Holdout(session_of(rows, **settings).companion).evaluate(learner)
     return " ".join(finding.words for finding in findings(result, insight(result).curve))
 
 
@@ -29,7 +29,7 @@ def held_keys(stretches=60):
 
 def test_the_measures_are_scikit_learns():
     rows = muddled(503)
-    holdout = Exam(session_of(rows).companion)
+    holdout = Holdout(session_of(rows).companion)
     result, done = holdout.evaluate("tree"), [action for _, action in rows[402:]]
     chosen = [holdout.actions[code] for code in result.chosen]
     assert holdout.first == 402 and result.scores.balanced_accuracy == pytest.approx(
@@ -47,7 +47,7 @@ def test_the_measures_are_scikit_learns():
 def test_the_baselines_are_the_manifests(name):
     (log, entry), session = shared_log(name), Session()
     session.import_log(log, action=entry["action"], ignore=entry["ignore"])
-    for baseline, scores in Exam(session.companion).baselines.items():
+    for baseline, scores in Holdout(session.companion).baselines.items():
         assert scores.accuracy == pytest.approx(entry["last_fifth_accuracy"][baseline], abs=1e-4)
 
 
@@ -57,7 +57,7 @@ def test_nothing_that_is_fitted_sees_the_later_play(preset):
     rows = muddled(200)
     other = [(state, "Dance") for state, _ in rows[160:180]] + [({"a": 1e6, "b": -1e6, "new": "x"}, "Sing")] * 20
     exams = [
-        Exam(session_of(each, preset=preset, equalise=1, derive=["previous action", "change in a"]).companion)
+        Holdout(session_of(each, preset=preset, equalise=1, derive=["previous action", "change in a"]).companion)
         for each in (rows, rows[:160] + other)
     ]
     for learner in LEARNERS:
@@ -71,20 +71,20 @@ def test_on_pure_chance_every_learner_scores_chance(preset):
     rows = [
         ({"a": float(rng.integers(6)), "b": str(rng.integers(3))}, str(rng.choice(list("AABC")))) for _ in range(1500)
     ]
-    holdout = Exam(session_of(rows, preset=preset, equalise=1).companion, holdout=0.6)
+    holdout = Holdout(session_of(rows, preset=preset, equalise=1).companion, holdout=0.6)
     for learner in LEARNERS:
         assert holdout.evaluate(learner).scores.balanced_accuracy == pytest.approx(1 / 3, abs=0.05)
 
 
 def test_the_ten_fold_figure_flatters_where_keys_are_held():
-    holdout = Exam(session_of(held_keys()).companion)
+    holdout = Holdout(session_of(held_keys()).companion)
     for learner in ("knn", "mlp-recurrent"):
         result = holdout.evaluate(learner)
         assert shuffled_score(result).accuracy > 0.8 > 0.6 > result.scores.accuracy
 
 
 def test_the_features_that_matter_are_the_ones_that_the_player_goes_by():
-    more = insight(result := Exam(session_of(play(1000)).companion).evaluate("tree"))
+    more = insight(result := Holdout(session_of(play(1000)).companion).evaluate("tree"))
     assert {weight.feature for weight in more.features if weight.changed > 0.05} == {"health", "gold"}
     assert [point.pairs for point in more.curve] == [100, 200, 400, 600, 800] and more.curve[-1].scores == result.scores
 
@@ -107,7 +107,7 @@ def test_muted_play_is_not_scored_and_rules_are_in_force():
     session = session_of(play(100))
     session.mute(rows=range(90, 100))
     session.add_rule("always", "Dance")
-    result = Exam(session.companion).evaluate("tree").as_recorded
+    result = Holdout(session.companion).evaluate("tree").as_recorded
     assert result.holdout.rows.max() < 90 and result.scores.accuracy == 0
     assert result.mix(result.holdout.actions.index("Dance")) == (0, 1)
 
@@ -117,7 +117,7 @@ def test_muted_play_is_not_scored_and_rules_are_in_force():
 )
 def test_a_test_that_cannot_be_held_says_why(pairs, holdout, message):
     with pytest.raises(MimicError, match=message):
-        Exam(session_of(play(pairs)).companion, holdout)
+        Holdout(session_of(play(pairs)).companion, holdout)
 
 
 def test_a_score_that_comes_from_carrying_on_is_said_to():
@@ -128,10 +128,10 @@ def test_a_score_that_comes_from_carrying_on_is_said_to():
 
 def test_what_the_designer_overruled_is_no_miss_but_the_recorded_score_stays():
     session = Session.open(sample_session("panic")).detached()
-    before = Exam(session.acting()).evaluate("tree")
+    before = Holdout(session.acting()).evaluate("tree")
     session.add_rule("never", "Go heal", "own health > 50")
     session.add_rule("always", "Repair", "own health > 50 and enemy distance to base < 9")
-    after = Exam(session.acting()).evaluate("tree")
+    after = Holdout(session.acting()).evaluate("tree")
     assert after.as_recorded.scores.accuracy < 0.2 < before.scores.accuracy <= after.scores.accuracy
     said = " ".join(finding.words for finding in findings(after))
     assert "as corrected" in said and "too much" not in said and "never chose" not in said
@@ -141,15 +141,15 @@ def test_what_the_designer_overruled_is_no_miss_but_the_recorded_score_stays():
 def test_the_baseline_is_the_single_action_that_would_match_most_in_the_test():
     rows = [({"x": float(n % 10)}, "Wait" if n % 10 < (7 if n < 400 else 1) else "Build") for n in range(500)]
     session = session_of(rows)
-    result = Exam(session.companion).evaluate("tree")
+    result = Holdout(session.companion).evaluate("tree")
     assert result.holdout.baselines["majority"].accuracy == pytest.approx(0.1)
     assert "always choosing Build" in findings(result)[0].words and "90%" in findings(result)[0].words
     session.add_rule("always", "Dance", "x > 1")
-    assert "against 80% for always choosing Dance" in findings(Exam(session.companion).evaluate("tree"))[0].words
+    assert "against 80% for always choosing Dance" in findings(Holdout(session.companion).evaluate("tree"))[0].words
 
 
 def test_success_in_a_small_test_looks_like_success_and_the_size_is_said_apart():
-    headline, size, *_ = findings(Exam(session_of(play(100)).companion).evaluate("tree"))
+    headline, size, *_ = findings(Holdout(session_of(play(100)).companion).evaluate("tree"))
     assert (headline.tone, size.tone) == ("good", "muted") and "rough" in size.words and "rough" not in headline.words
 
 
@@ -158,15 +158,15 @@ def test_a_verdict_that_sides_with_the_player_excuses_nothing_that_it_spoils():
     row = next(row for row, (_, action) in enumerate(rows) if action == "Wait")
     session = session_of(rows)
     session.reject(rows[row][0], "Build", instead="Wait", row=row, reach="everywhere")
-    result = Exam(session.companion).evaluate("tree")
+    result = Holdout(session.companion).evaluate("tree")
     assert result.overruled == 0 and result.scores.accuracy < 0.8
     session.undo()
     session.reject(RICH, "Build", instead="Wait", reach="everywhere")
-    assert Exam(session.companion).evaluate("tree").scores.accuracy > 0.95
+    assert Holdout(session.companion).evaluate("tree").scores.accuracy > 0.95
 
 
 def test_to_be_left_with_no_answer_is_a_miss_whoever_barred_the_actions():
     session = session_of(play())
     for action in ("Heal", "Build", "Wait"):
         session.add_rule("never", action)
-    assert Exam(session.companion).evaluate("tree").scores.accuracy == 0
+    assert Holdout(session.companion).evaluate("tree").scores.accuracy == 0

@@ -1,15 +1,17 @@
 """The work of a report and of an audit, counted at two sizes of session."""
 
+import dataclasses
 from unittest import mock
 
 from mimica import Session
 from mimica.analysis.audit import differing_decisions
+from mimica.companion.verdicts import draft_verdict
 from mimica.data.conditions import Range
 from mimica.data.events import Extent, ModelUpdated, TrainingStarted, Undo
 from mimica.data.pair_table import Pair
 from mimica.data.play_events import DecisionRecord
 from mimica.export.report import write_report
-from mimica.learners.fits import FITS
+from mimica.learners import LEARNERS
 from mimica.session.change_log import ChangeLog
 from tests.made import HURT, play, session_of
 
@@ -20,7 +22,7 @@ def counting(owner, name):
 
 def conditions_tested_for_a_report(verdicts, target):
     session = session_of(rows := play(160))
-    session.apply_all([session.companion.draft_verdict("reject", state, action) for state, action in rows[:verdicts]])
+    session.apply_all([draft_verdict(session.companion, "reject", state, action) for state, action in rows[:verdicts]])
     measuring_two = mock.patch("mimica.export.report.corrections.MOST_MEASURED", 2)
     with measuring_two, counting(Range, "holds") as singly, counting(Range, "mask") as in_bulk:
         write_report(session, session.view(), "tree", "play", target)
@@ -53,7 +55,10 @@ def played_live(trainings):
 
 
 def test_an_audit_goes_through_each_change_once_and_fits_each_model_once():
-    session, fit = played_live(12), mock.Mock(side_effect=FITS["tree"].fit)
-    with counting(ChangeLog, "apply") as applied, mock.patch.dict(FITS, tree=FITS["tree"]._replace(fit=fit)):
+    session, fit = played_live(12), mock.Mock(side_effect=LEARNERS["tree"].fit)
+    with (
+        counting(ChangeLog, "apply") as applied,
+        mock.patch.dict(LEARNERS, tree=dataclasses.replace(LEARNERS["tree"], fit=fit)),
+    ):
         assert list(differing_decisions(session)) == []
     assert 0 < applied.call_count <= session.history.change_log.version and 0 < fit.call_count <= 12

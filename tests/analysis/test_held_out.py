@@ -1,5 +1,6 @@
 """Blocks of a recording, and the companions that each leave one out."""
 
+import dataclasses
 import weakref
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from mimica.analysis.held_out import HeldOutCompanions
 from mimica.companion.blocks import cut_into_blocks
 from mimica.data.events import DRAFT, Mute, Rule
 from mimica.data.pair_table import Mark, Pair, PairTable
-from mimica.learners.fits import FITS
+from mimica.learners import LEARNERS
 from mimica.teaching.muting import spans_of
 from tests.e2e.test_cli import mimica  # noqa: F401
 from tests.learners.test_auto import muddled
@@ -34,13 +35,13 @@ def edges(blocks):
 @pytest.fixture
 def fits(monkeypatch):
     """The number of lessons in each tree that has been fitted."""
-    sizes, tree = [], FITS["tree"]
+    sizes, tree = [], LEARNERS["tree"]
 
     def fit(training, *rest):
         sizes.append(len(training))
         return tree.fit(training, *rest)
 
-    monkeypatch.setitem(FITS, "tree", tree._replace(fit=fit))
+    monkeypatch.setitem(LEARNERS, "tree", dataclasses.replace(tree, fit=fit))
     return sizes
 
 

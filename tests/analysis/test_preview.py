@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from mimica import Session
 from mimica.analysis.preview import Previewer, affordable_rows
+from mimica.companion.verdicts import draft_verdict, propose_reach
 from mimica.data.conditions import Range
 from mimica.data.events import DRAFT, SettingsChange
 from mimica.data.play_events import ActionTaken, DecisionRecord
@@ -25,12 +26,12 @@ def edits(session):
     """One verdict as it might be edited, and then each other kind of change."""
     companion, timeline = session.acting(), session.timeline()
     state = companion.prepare_state(timeline.state(int(timeline.decision_rows[278])))
-    draft = companion.draft_verdict("reject", state, "Go heal", "Build tower")
-    proposal = companion.propose(draft)
+    draft = draft_verdict(companion, "reject", state, "Go heal", "Build tower")
+    proposal = propose_reach(companion, draft)
     yield draft.reaching(proposal.reach)
     yield draft.reaching(proposal.standing_in((), ()))
     yield replace(draft, scope=(Range("gold", high=60),))
-    yield replace(companion.draft_verdict("approve", state, "Wait"), scope=(Range("enemies", 5),))
+    yield replace(draft_verdict(companion, "approve", state, "Wait"), scope=(Range("enemies", 5),))
     yield drafts.rule(companion, "never", "Wait", "gold >= 40")
     yield drafts.mute_stretches(companion, range(100, 150))
     yield SettingsChange(DRAFT, {"ignore": ("enemy distance to base",)})
@@ -59,9 +60,9 @@ def test_it_says_which_verdicts_are_overturned_and_which_narrowed():
     )
     companion = session.companion
     previewer = Previewer(companion, session.timeline(), "tree")
-    assert previewer.effect(companion.draft_verdict("reject", HURT, "Wait")).overturned == [here]
+    assert previewer.effect(draft_verdict(companion, "reject", HURT, "Wait")).overturned == [here]
     effect = previewer.effect(
-        replace(companion.draft_verdict("reject", HURT | {"health": 5.0}, "Build"), scope=(Range("health", high=9),))
+        replace(draft_verdict(companion, "reject", HURT | {"health": 5.0}, "Build"), scope=(Range("health", high=9),))
     )
     assert (effect.overturned, effect.narrowed) == ([], [wide])
     assert previewer.effect(drafts.rule(companion, "always", "Heal", "")).overturned == [here, wide]
@@ -79,7 +80,7 @@ def test_another_instead_over_the_same_reach_narrows_the_first():
     session = session_of(play())
     first = session.reject(HURT, "Heal", instead="Wait", reach="health < 30")
     second = replace(
-        session.companion.draft_verdict("reject", HURT | {"health": 3.0}, "Heal", "Build"), scope=first.scope
+        draft_verdict(session.companion, "reject", HURT | {"health": 3.0}, "Heal", "Build"), scope=first.scope
     )
     assert Previewer(session.companion, session.timeline(), "tree").effect(second).narrowed == [first]
 
@@ -106,9 +107,9 @@ def test_only_asking_where_an_answer_could_change_misses_none(learner):
     for state, _ in rows[:12]:
         companion = session.acting()
         draft = (
-            companion.draft_verdict("reject", state, "C", "B")
+            draft_verdict(companion, "reject", state, "C", "B")
             if state["flag"]
-            else companion.draft_verdict("approve", state, "A")
+            else draft_verdict(companion, "approve", state, "A")
         )
         moved = replace(rule, id=DRAFT, replaces=rule.id, when=(Range("x", state["x"], state["x"] + 1),))
         for change in (moved, draft):
@@ -136,6 +137,6 @@ def test_a_decision_is_previewed_with_what_it_recalled_though_a_did_came_later()
 
 def test_drafts_have_their_own_reaches_before_they_have_ids():
     companion = session_of([({"rich": n < 3}, "Wait") for n in range(10)]).companion
-    rich, poor = (companion.draft_verdict("reject", {"rich": is_rich}, "Wait") for is_rich in (True, False))
+    rich, poor = (draft_verdict(companion, "reject", {"rich": is_rich}, "Wait") for is_rich in (True, False))
     for asked in (companion, companion.with_change(rich).with_change(poor)):
         assert [len(asked.reach(draft)) for draft in (rich, poor)] == [3, 7]

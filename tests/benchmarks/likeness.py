@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
 from mimica import Session
-from mimica.analysis.evaluation import Exam
-from mimica.data.derived import CHANGE
+from mimica.analysis.evaluation import Holdout
+from mimica.data.derived import DerivedFeature
 from mimica.learners import AUTO, LEARNERS
 from tests.shared import LOGS
 
@@ -32,7 +32,7 @@ def measure(entry):
     """Scores by row of the table, and the seconds that `auto` and the forest took."""
     session = Session()
     session.import_log(LOGS / entry["file"], action=entry["action"], ignore=entry["ignore"])
-    rows, seconds, holdout = {}, {}, Exam(session.view())
+    rows, seconds, holdout = {}, {}, Holdout(session.view())
 
     def timed(name, work):
         began = time.perf_counter()
@@ -40,11 +40,11 @@ def measure(entry):
         seconds[name] = time.perf_counter() - began
 
     for learner in LEARNERS:
-        timed(f"`{learner}`", lambda learner=learner: Exam(session.view()).evaluate(learner).scores)
-    changes = (CHANGE + column.name for column in holdout.pairs.columns if column.is_number)
-    rows[STEADY] = Exam(session.view(ignore=(*session.settings.ignore, *changes))).evaluate(AUTO).scores
+        timed(f"`{learner}`", lambda learner=learner: Holdout(session.view()).evaluate(learner).scores)
+    changes = (DerivedFeature.change(column.name).name for column in holdout.pairs.columns if column.is_number)
+    rows[STEADY] = Holdout(session.view(ignore=(*session.settings.ignore, *changes))).evaluate(AUTO).scores
     for learner in LEARNERS:
-        rows[f"`{learner}`, paper"] = Exam(session.view(preset="paper")).evaluate(learner).scores
+        rows[f"`{learner}`, paper"] = Holdout(session.view(preset="paper")).evaluate(learner).scores
     timed(FOREST, lambda: forest(holdout, session.settings.ignore))
     rows["The commonest action"], rows["Repeat the previous action"] = holdout.baselines.values()
     return rows, seconds

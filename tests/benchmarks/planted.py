@@ -28,7 +28,7 @@ class Play:
     """Where more than that one action is right."""
 
     @cached_property
-    def pairs(self):
+    def table(self):
         return PairTable.from_pairs(self.pairs)
 
     def is_right(self, actions):

@@ -11,6 +11,7 @@ import numpy as np
 from mimica import MimicError, Session
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.review import review
+from mimica.companion.play import play_recorded
 from mimica.readers import read_table
 from tests.benchmarks.planted import box, diagonal, game_worlds, generated_world, recorded_worlds
 from tests.shared import LOGS
@@ -44,7 +45,7 @@ class Pupil:
         self.was_habit = world.scored.in_region & (self.before == world.habit) & ~self.was_right
 
     def decisions(self, play):
-        return np.array(self.session.companion.play(play.pairs, self.learner), object)
+        return np.array(play_recorded(self.session.companion, play.table, self.learner), object)
 
     def score(self):
         after = self.decisions(self.world.scored)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from mimica import MimicError, Session
 from mimica.analysis.why_not import ways_to
+from mimica.companion.play import play_recorded
 from mimica.data.derived import ACTIONS, SECONDS, STEPS, AgentHistory, derived_among, differences, with_derived
 from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.export import export
@@ -71,8 +72,10 @@ def test_a_trail_recalls_just_what_the_columns_hold(rest):
 @pytest.mark.parametrize("learner", ["tree", "knn", "bayes", "mlp"])
 def test_in_play_the_previous_action_is_its_own_and_never_the_logs(learner):
     companion = session_of(ROUND, derive=["previous action"], follow_through=False).companion
-    played = "".join(companion.play(cases_of([({"x": 1.0}, "1")] * 9), learner))
-    assert played in "123" * 4 and played == "".join(companion.play(cases_of([({"x": 1.0}, "3")] * 9), learner))
+    played = "".join(play_recorded(companion, cases_of([({"x": 1.0}, "1")] * 9), learner))
+    assert played in "123" * 4 and played == "".join(
+        play_recorded(companion, cases_of([({"x": 1.0}, "3")] * 9), learner)
+    )
 
 
 def test_a_difference_is_explained_like_any_feature_and_follows_its_parts():
@@ -102,20 +105,20 @@ def test_a_verdict_with_a_history_holds_for_that_history_and_outlives_the_settin
     assert [session.classify(state) for state in after] == ["Jump", "3", "1"]
     assert session.classify({"across": 1, "previous action": "Fire", "change in across": 0}) == "Jump"
     session.configure(derive=[], follow_through=False)
-    assert session.companion.play(states_of([{"across": 1.0}] * 3)) == ["1", "Jump", "1"]
+    assert play_recorded(session.companion, states_of([{"across": 1.0}] * 3)) == ["1", "Jump", "1"]
 
 
 def test_a_verdict_without_a_history_holds_whatever_the_history():
     session = session_of(ROUND, derive=["previous action"])
     session.reject({"x": 1}, 2, learner="mlp-recurrent")
     for learner in ("tree", "mlp-recurrent"):
-        assert "2" not in session.companion.play(states_of([{"x": 1.0}] * 30), learner)
+        assert "2" not in play_recorded(session.companion, states_of([{"x": 1.0}] * 30), learner)
 
 
 def test_a_rule_can_name_a_derived_feature():
     session = session_of([(state, "Left") for state, _ in CHASE], derive=[STEPS])
     session.add_rule("always", "Rest", f"{STEPS} >= 3")
-    assert session.companion.play(states_of([CHASE[0][0]] * 5)) == ["Left", "Left", "Left", "Rest", "Left"]
+    assert play_recorded(session.companion, states_of([CHASE[0][0]] * 5)) == ["Left", "Left", "Left", "Rest", "Left"]
 
 
 def test_derived_features_are_neither_exported_nor_counted_as_recorded(tmp_path):
@@ -150,7 +153,8 @@ def test_a_name_that_describes_nothing_is_refused(name, message):
     ],
 )
 def test_related_features_are_found_by_their_names(names, wanted):
-    assert related_differences(cases_of((dict.fromkeys(names, float(n)), "A") for n in range(3))) == wanted
+    found = related_differences(cases_of((dict.fromkeys(names, float(n)), "A") for n in range(3)))
+    assert [each.name for each in found] == wanted
 
 
 def test_a_games_own_previous_action_keeps_its_rules_under_new_names():
@@ -167,4 +171,4 @@ def test_an_action_may_be_given_the_name_that_another_was_recorded_with():
     )
     session.choose_columns(action_names={"A": "B", "B": "Block"})
     assert [session.timeline().decide(session.companion, "tree", row).action for row in (1, 2, 3)] == ["B", "C", "A"]
-    assert "".join(session.companion.play(states_of([{"x": 1.0}] * 6))) in "ABC" * 3
+    assert "".join(play_recorded(session.companion, states_of([{"x": 1.0}] * 6))) in "ABC" * 3

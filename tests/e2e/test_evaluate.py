@@ -87,4 +87,4 @@ def test_configure_stores_settings_that_undo_takes_back(mimica):
 def test_explain_adds_the_learner_that_is_named(mimica, learner):
     shown = mimica("explain", "s.mimic", "--state", STATE, "--learner", learner, "--json").json
     assert list(shown) == ["tree", "knn", "bayes", learner] and shown[learner]["ranked"][0]["action"] == "Heal"
-    assert f"{LEARNERS[learner]}: " in mimica("explain", "s.mimic", "--at", 5, "--learner", learner).out
+    assert f"{LEARNERS[learner].title}: " in mimica("explain", "s.mimic", "--at", 5, "--learner", learner).out

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from mimica import MimicError, Session
 from mimica.analysis.versions import current_version
+from mimica.companion.verdicts import draft_verdict
 from mimica.data.conditions import OneOf, Range
 from mimica.data.reach import Branch
 from mimica.export import export
@@ -79,7 +80,7 @@ def teach(session):
     session.approve(state_of(ANN, 50.0), "Build")
     session.train()
     if not session.settings.ignore:
-        draft = session.companion.draft_verdict("reject", session.companion.prepare_state(state_of(BOB, 70.0)), "Wait")
+        draft = draft_verdict(session.companion, "reject", session.companion.prepare_state(state_of(BOB, 70.0)), "Wait")
         is_ann, rich = OneOf("email", (ANN,)), Range("gold", 30)
         stand_in = Branch((Range("pin", PINS[BOB]), rich), "Flee"), Branch((), "Heal")
         session.apply(replace(draft, scope=(Range("health", 60, 80),), unless=((is_ann, rich),), stand_in=stand_in))
@@ -144,7 +145,7 @@ def test_a_rule_on_an_ignored_value_is_masked_and_never_shipped(log, tmp_path):
 
 def test_a_verdict_of_an_earlier_format_answers_as_it_did_and_leaks_nothing(log, tmp_path):
     session = opened(log)
-    session.apply(replace(session.companion.draft_verdict("reject", state_of(ANN), "Heal", "Dance"), ignored=None))
+    session.apply(replace(draft_verdict(session.companion, "reject", state_of(ANN), "Heal", "Dance"), ignored=None))
     session.choose_columns(ignore=SECRET)
     assert session.classify(state_of(ANN)) == "Dance" != session.classify(state_of(BOB))
     assert leaking(written(session, session.view(), tmp_path)) == {}

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from mimica import Session
+from mimica.companion.play import play_recorded
 from mimica.data.conditions import OneOf, Range
 from mimica.data.events import DRAFT, Verdict
 from mimica.data.reach import Branch
@@ -66,7 +67,7 @@ def test_imported_verdicts_give_the_same_companion_once_and_can_be_undone(tmp_pa
     assert (added.verdicts, added.warnings) == (3, []) and given_in(session) == given_in(source)
     unseen = states_of(state for state, _ in play(200, seed=1))
     for learner in ALWAYS_TRAINED:
-        assert session.companion.play(unseen, learner) == source.companion.play(unseen, learner)
+        assert play_recorded(session.companion, unseen, learner) == play_recorded(source.companion, unseen, learner)
         assert session.explain(RICH, learner).evidence.ranked == source.explain(RICH, learner).evidence.ranked
     assert session.companion.unsettled == source.companion.unsettled == 1
     for each in (session, source):

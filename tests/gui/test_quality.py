@@ -1,5 +1,6 @@
 """The Quality view, the Network and Auto panels, and derived features, by clicks and keys."""
 
+import dataclasses
 import threading
 
 import pytest
@@ -8,10 +9,9 @@ from mimic_gui.panels.bayes.panel import BayesPanel
 from mimic_gui.panels.pairs.panel import PairsPanel
 from mimic_gui.widgets.paint import CHIP, CHIP_GAP, text_width
 from mimic_gui.widgets.sheet_view import cell_width
-from mimica.analysis.evaluation import Exam
+from mimica.analysis.evaluation import Holdout
 from mimica.data.wording import percent
 from mimica.learners import LEARNERS
-from mimica.learners.fits import FITS
 from tests.data.test_derived import CHASE
 from tests.gui.designer import texts
 from tests.learners.test_auto import muddled
@@ -52,7 +52,7 @@ def test_names_are_whole_in_a_small_window(launch, tmp_path):
 
 def test_quality_shows_the_engines_scores_and_a_cell_leads_to_its_moments(unsure):
     unsure.press("Q")
-    page, holdout = assessed(unsure), Exam(unsure.workspace.companion)
+    page, holdout = assessed(unsure), Holdout(unsure.workspace.companion)
     wanted = [holdout.evaluate(learner).scores for learner in LEARNERS] + list(
         holdout.evaluate("tree").baselines.values()
     )
@@ -114,7 +114,7 @@ def test_under_auto_the_panels_show_the_models_that_voted(unsure, monkeypatch):
     monkeypatch.setattr("mimica.learners.auto.search.SURE", 100)
     plain = unsure.tree.evidence.tree
     unsure.press("6", "Shift+A")
-    votes = unsure.workspace.decision().evidence.votes
+    votes = {voter.name: own for voter, own in unsure.workspace.decision().evidence.votes.items()}
     assert unsure.auto.notes.said[0][0].startswith("It chose a vote")
     assert (
         unsure.tree.evidence.tree is votes["tree"].tree is not plain and unsure.knn.evidence.rows == votes["knn"].rows
@@ -134,7 +134,7 @@ def make_the_network_endless(monkeypatch):
         while True:
             progress("Training the network", 0)
 
-    monkeypatch.setitem(FITS, "mlp", FITS["mlp"]._replace(fit=endless))
+    monkeypatch.setitem(LEARNERS, "mlp", dataclasses.replace(LEARNERS["mlp"], fit=endless))
     return began
 
 

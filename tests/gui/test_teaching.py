@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import threading
 
@@ -7,7 +8,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
 from mimica import MimicError, Session
-from mimica.learners.fits import FITS
+from mimica.learners import LEARNERS
 from tests.gui.designer import texts
 from tests.gui.disk_full import full_disk
 from tests.shared import small_log
@@ -16,7 +17,7 @@ from tests.shared import small_log
 @pytest.fixture
 def slow_tree(monkeypatch):
     """Makes the tree's next fits last until they are cancelled. Set the event to begin."""
-    real, slow, tick = FITS["tree"], threading.Event(), threading.Event()
+    real, slow, tick = LEARNERS["tree"], threading.Event(), threading.Event()
 
     def fit(training, settings, progress):
         while slow.is_set():
@@ -24,7 +25,7 @@ def slow_tree(monkeypatch):
             tick.wait(0.01)
         return real.fit(training, settings, progress)
 
-    monkeypatch.setitem(FITS, "tree", real._replace(fit=fit))
+    monkeypatch.setitem(LEARNERS, "tree", dataclasses.replace(real, fit=fit))
     yield slow
     slow.clear()
 

@@ -1,11 +1,12 @@
 """At a recorded pair, the window shows a companion that was not trained on that part of the recording."""
 
+import dataclasses
 import threading
 
 import numpy as np
 import pytest
 
-from mimica.learners.fits import FITS
+from mimica.learners import LEARNERS
 from tests.e2e.test_cli import mimica  # noqa: F401
 from tests.gui.designer import texts
 from tests.gui.test_presenting import bookmark, slide
@@ -69,14 +70,14 @@ def test_the_first_entry_to_review_is_a_mistake_and_a_verdict_is_about_the_answe
 
 
 def test_until_it_is_trained_the_whole_companion_is_shown_under_its_own_name(designer, tmp_path, monkeypatch, qtbot):
-    tree, may_train = FITS["tree"], threading.Event()
+    tree, may_train = LEARNERS["tree"], threading.Event()
 
     def fit(training, settings, progress):
         while len(training) < 200 and not may_train.wait(0.01):
             progress("Waiting", 0)
         return tree.fit(training, settings, progress)
 
-    monkeypatch.setitem(FITS, "tree", tree._replace(fit=fit))
+    monkeypatch.setitem(LEARNERS, "tree", dataclasses.replace(tree, fit=fit))
     designer.drop(write_log(tmp_path / "dancing.jsonl", dancing()), wait=False)
     qtbot.waitUntil(lambda: designer.workspace.has_rows)
     designer.workspace.select(DANCES)

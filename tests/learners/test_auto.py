@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 from mimica import Cancelled, Session
-from mimica.analysis.evaluation import Exam
+from mimica.analysis.evaluation import Holdout
 from mimica.companion.config import CompanionConfig
-from mimica.data.derived import AgentHistory
 from mimica.data.events import Extent
 from mimica.learners.vote import VoteEvidence
 from tests.made import HURT, play, session_of
@@ -37,7 +36,7 @@ def test_a_vote_is_the_mean_of_the_very_models_that_the_panels_get():
     for state, _ in muddled(520)[500:]:
         evidence = companion.decide(state, "auto").evidence
         assert isinstance(evidence, VoteEvidence)
-        shown = [dict(companion.components("auto").decide(state, voter).ranked) for voter in evidence.votes]
+        shown = [dict(companion.components("auto").decide(state, voter.name).ranked) for voter in evidence.votes]
         assert dict(evidence.ranked) == pytest.approx({a: np.mean([each[a] for each in shown]) for a in shown[0]})
     assert companion.predict(companion.recorded, "auto") == [companion.decide(s, "auto").action for s, _ in muddled()]
 
@@ -48,7 +47,7 @@ def test_it_remembers_where_the_previous_action_is_everything():
         heading = (heading + wall) % 4
         # A beacon now and then tells the heading, as the start of a corridor might.
         rows.append(({"wall": wall, "beacon": "NESW"[heading] if rng.random() < 0.05 else "none"}, "NESW"[heading]))
-    holdout = Exam(session_of(rows).companion)
+    holdout = Holdout(session_of(rows).companion)
     assert holdout.evaluate("auto").scores.accuracy > 0.8 > 0.5 > holdout.evaluate("tree").scores.accuracy
     assert "previous action" in holdout.pupil.choice().what
 
@@ -57,7 +56,7 @@ def test_it_leaves_out_a_previous_action_that_would_freeze_it():
     rng, rows = np.random.default_rng(0), []
     for held in rng.integers(3, size=60).tolist():
         rows += [({"hint": float(held + rng.normal(0, 3))}, "ABC"[held]) for _ in range(20)]
-    holdout = Exam(session_of(rows).companion)
+    holdout = Holdout(session_of(rows).companion)
     assert not holdout.evaluate("auto").scores.is_frozen
     assert "previous action" not in holdout.pupil.choice().what and "made it repeat itself" in " ".join(
         holdout.pupil.choice().why
@@ -97,15 +96,9 @@ def test_in_a_real_loop_it_does_not_just_echo_what_the_state_shows_of_its_last_a
             held[0] = "Thrust" if state["height"] + 12 * state["speed"] < 0 else "Coast"
         return held[0]
 
-    taught, trails = hover(player, 2500, 1), [AgentHistory()]
-    companion = session_of(taught).companion
-
-    def pilot(state):
-        action = companion.decide(state | trails[-1].recall(companion.derived("auto"), state, None), "auto").action
-        trails.append(trails[-1].after(action, state, None))
-        return action
-
-    own = hover(pilot, 600, 2)
+    session = session_of(taught := hover(player, 2500, 1))
+    companion, agent = session.companion, session.agent("auto")
+    own = hover(lambda state: agent.act(state).action, 600, 2)
     plain, echoing = companion.choice().trials[:2]
     assert echoing.scores.balanced_accuracy > plain.scores.balanced_accuracy + 0.1 and not echoing.freezes
     assert "only gave away" in " ".join(companion.choice().why)
@@ -120,7 +113,7 @@ def test_it_takes_a_change_that_the_player_reacts_to():
 
 def test_where_the_state_says_nothing_it_draws_and_does_not_freeze():
     rows = [({"x": 1.0}, action) for action in np.random.default_rng(0).choice(["A", "B", "C"], 400).tolist()]
-    assert not Exam(session_of(rows).companion).evaluate("auto").scores.is_frozen
+    assert not Holdout(session_of(rows).companion).evaluate("auto").scores.is_frozen
 
 
 @pytest.mark.parametrize("pairs", [0, 1, 59, 60])

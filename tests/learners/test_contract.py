@@ -8,8 +8,8 @@ from hypothesis import given, settings
 
 from mimica import Cancelled
 from mimica.data.pair_table import Mark, PairTable
+from mimica.learners import LEARNERS
 from mimica.learners.bayes import Bayes, BayesEvidence
-from mimica.learners.fits import FITS
 from mimica.learners.knn import NeighbourEvidence, Neighbours
 from mimica.learners.network import Network, NetworkEvidence
 from mimica.learners.tree import Tree, TreeEvidence
@@ -25,9 +25,11 @@ from tests.made import (
     states_of,
 )
 
+FITTED = [name for name, learner in LEARNERS.items() if learner.fit and not learner.adjust_settings]
+"""Every learner with a `fit` of its own, so a new one is covered as soon as it is listed."""
 pytestmark = [
     pytest.mark.usefixtures("brief_paper_networks"),
-    pytest.mark.parametrize("learner", FITS),
+    pytest.mark.parametrize("learner", FITTED),
     pytest.mark.parametrize("preset", ["default", "paper"]),
 ]
 
@@ -231,7 +233,7 @@ def test_progress_is_a_share_and_cancel_stops_the_fit(learner, preset):
 def test_a_learner_declares_every_setting_it_reads(learner, preset):
     """Models are cached by these, so an undeclared one would serve a stale model."""
     changes = {"k": 2, "by_stretch": False, "depth": 1, "smoothing": 9.0, "seed": 5, "equalise": 0.5, "variety": 1}
-    unread = {name: value for name, value in changes.items() if name not in FITS[learner].reads}
+    unread = {name: value for name, value in changes.items() if name not in LEARNERS[learner].settings}
     plain, changed = fit(learner, play(), preset), fit(learner, play(), preset, **unread)
     for state, _ in play(10):
         assert changed.decide(state).as_json() == plain.decide(state).as_json()

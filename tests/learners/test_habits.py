@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
+from mimica.companion.play import play_recorded
 from mimica.data.play_events import HabitState
 from tests.made import play, session_of, states_of
 
@@ -34,7 +35,7 @@ def hesitant(n=1500, seed=0, hold=1):
 
 
 def played(session, rows, learner="tree"):
-    return session.view().play(states_of([state for state, _ in rows]), learner)
+    return play_recorded(session.view(), states_of([state for state, _ in rows]), learner)
 
 
 def after_builds(actions):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn.neural_network import MLPClassifier
 
+from mimica.companion.play import play_recorded
 from mimica.data.decision import Ranked
 from mimica.learners.base import TrainingSet
 from mimica.learners.equalising import boosts, repeated
@@ -117,21 +118,21 @@ def test_a_draw_gives_each_action_its_chance(variety, wanted):
 @pytest.mark.parametrize("learner", ["tree", "knn", "bayes", "mlp"])
 def test_variety_is_seeded_and_never_draws_what_is_barred(learner):
     session, states = session_of(COIN, variety=1, k=8, by_stretch=False), states_of([{"x": 1.0}] * 300)
-    first = session.companion.play(states, learner)
+    first = play_recorded(session.companion, states, learner)
     assert 0.15 < first.count("Heal") / 300 < 0.55
-    assert session_of(COIN, variety=1, k=8, by_stretch=False).companion.play(states, learner) == first
+    assert play_recorded(session_of(COIN, variety=1, k=8, by_stretch=False).companion, states, learner) == first
     # In play, some Heals come from keeping pace and not from the draw.
     turn = session.companion.predict(states, learner).index("Heal")
     decision = session.companion.decide({"x": 1.0}, learner, turn=turn)
     assert "by lot" in decision.sentence and decision.as_json()["draw"]["action"] == "Heal"
     assert session.companion.decide({"x": 1.0}, learner, ("Wait",), turn=turn).action == "Wait"
     session.configure(seed=1)
-    assert session.companion.play(states, learner) != first
+    assert play_recorded(session.companion, states, learner) != first
     session.add_rule("never", "Heal")
-    assert set(session.companion.play(states, learner)) == {"Wait"}
+    assert set(play_recorded(session.companion, states, learner)) == {"Wait"}
     session.undo()
     session.approve({"x": 1.0}, "Heal")
-    assert set(session.companion.play(states, learner)) == {"Heal"}
+    assert set(play_recorded(session.companion, states, learner)) == {"Heal"}
 
 
 def test_the_sentence_of_a_draw_never_offers_what_is_barred():
@@ -146,7 +147,7 @@ def test_the_sentence_of_a_draw_never_offers_what_is_barred():
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_the_recurrent_network_follows_its_own_previous_action_and_draws(preset):
     session = session_of([({"x": 1.0}, "ABC"[n % 3]) for n in range(150)], preset=preset)
-    played = "".join(session.companion.play(states_of([{"x": 1.0}] * 90), "mlp-recurrent"))
+    played = "".join(play_recorded(session.companion, states_of([{"x": 1.0}] * 90), "mlp-recurrent"))
     assert played.count("ABC") > 18
     decision = session.explain({"x": 1, "previous action": "B"}, "mlp-recurrent")
     assert "previous action is B" in decision.sentence

@@ -22,7 +22,7 @@ from tests.e2e.test_cli import mimica  # noqa: F401
 from tests.playtest.made import file_of, plan_of
 
 FROZEN = Path(__file__).parents[1] / "fixtures" / "playtests" / "made-up-format-1.playtest"
-OPENS = "import os, sys, pathlib; from mimica.playtest.file import *; file = StudyFile(pathlib.Path(sys.argv[1]))\n"
+OPENS = "import os, sys, pathlib; from mimica.playtest.file import *; file = PlaytestFile(pathlib.Path(sys.argv[1]))\n"
 
 
 @pytest.fixture

@@ -44,7 +44,7 @@ def test_the_host_of_a_killed_window_gives_up_the_studios_port(data_folder):
     file = home.create(plan_of())
     script = """import os, sys, pathlib
 from mimica.playtest.serving import *
-file = StudyFile(pathlib.Path(sys.argv[1]))
+file = PlaytestFile(pathlib.Path(sys.argv[1]))
 print((served := Served(file, file.study.plan.variants[0])).port, flush=True)
 os._exit(0)"""
     port = int(subprocess.run([sys.executable, "-c", script, file.path], capture_output=True, check=True).stdout)

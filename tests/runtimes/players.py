@@ -14,6 +14,7 @@ from unittest import mock
 
 from mimica.export.companion_file import write_companion
 from mimica.host.agent_registry import AgentRegistry, Game
+from mimica.host.answerer import Answerer, Asker
 from mimica.host.message_handler import MessageHandler
 from mimica.host.validator import Validator
 from mimica.protocol.messages import AskMessage, DidMessage
@@ -55,16 +56,20 @@ def opening(path):
 
 
 def in_the_engine(companion, learner, script):
-    """The answers of a host's own desk, with no socket or file round it, and a count of what shaped them."""
-    coach = SimpleNamespace(companion=companion, acting=learner, pairs=0, change_log=SimpleNamespace(version=0))
+    """The answers of a host's own code, with no socket or file round it, and a count of what shaped them."""
+    scheduler = SimpleNamespace(companion=companion, acting=learner, pairs=0, change_log=SimpleNamespace(version=0))
     recorder = SimpleNamespace(full=False, add=lambda *_: None)
     numbered = {}
     kept = SimpleNamespace(add=lambda decided: numbered.update({decided.number: decided}), numbered=numbered.get)
     recording = Recording()
     recording.apply(companion.as_sent)
-    intake = Validator(recording, companion.config.mapping, recorder.add)
-    desk = MessageHandler(recorder, coach, intake, AgentRegistry(companion.as_sent, ()), kept, 1)
+    validator = Validator(recording, companion.config.mapping, recorder.add)
+    agents = AgentRegistry(companion.as_sent, ())
+    answerer = Answerer(recorder, scheduler, validator, agents, kept, 1)
+    handler = MessageHandler(recorder, scheduler, validator, agents, answerer)
     game, answers, causes, decide = Game(), [], Counter(), companion.decide
+
+    asker = Asker(mock.Mock(game=game), 0, lambda *_: None, lambda reply: answers.append(answer_in(reply)), None, None)
 
     def watched(*arguments):
         decision = decide(*arguments)
@@ -75,11 +80,11 @@ def in_the_engine(companion, learner, script):
         for fields in script:
             message = understand({"id": 1, **fields}).message
             if isinstance(message, AskMessage):
-                desk.admit(game, message, 0, lambda *_: None, lambda reply: answers.append(answer_in(reply)))()
+                answerer.ask(message, asker)
             elif isinstance(message, DidMessage):
-                desk.note_deed(message)
+                answerer.note_action_taken(message)
             else:
-                desk.end_episode(game, message)
+                handler.end_episode(game, message)
     return answers, causes
 
 

@@ -92,7 +92,7 @@ def voting(session):
     """Its companion, had `auto` chosen a vote of all four learners. Its own search may well choose one."""
     settings = {"k": 15, "by_stretch": False, "equalise": 0.5, "derive": [*DERIVED, *RECALLED, "previous action"]}
     recipe = Recipe(("tree", "knn", "bayes", "mlp"), session.settings).but(**settings)
-    session.companion._models.adopt(Choice(recipe, 0, 0))
+    session.companion.models.adopt(Choice(recipe, 0, 0, ()))
     return session.companion
 
 

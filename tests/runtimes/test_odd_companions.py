@@ -6,6 +6,7 @@ import random
 import pytest
 
 from mimica import Session
+from mimica.companion.verdicts import draft_verdict
 from mimica.data.conditions import OneOf, Range
 from mimica.data.events import DRAFT, Rule
 from mimica.data.reach import Branch, Reach
@@ -161,8 +162,8 @@ def quarrels(folder):
         for _ in range(7):
             kind, (action, other) = rng.choice(["approve", "reject", "reject"]), rng.sample(actions, 2)
             rejects = kind == "reject"
-            draft = session.companion.draft_verdict(
-                kind, rng.choice(states), action, rng.choice([None, other]) if rejects else None
+            draft = draft_verdict(
+                session.companion, kind, rng.choice(states), action, rng.choice([None, other]) if rejects else None
             )
             branches = (
                 Branch(conditions(), rng.choice(actions), rng.random() < 0.3) for _ in range(rng.randrange(3) * rejects)
@@ -184,7 +185,7 @@ def test_a_stand_in_may_offer_what_was_barred_and_then_approved(language, tmp_pa
     session = session_of([({"x": 0}, action) for action in "CCCBBA"])
     for x, (kind, action) in enumerate([("reject", "A"), *(("approve", each) for each in "ACB"), ("reject", "B")]):
         stand_in = (Branch((), "A"),) if (kind, action) == ("reject", "B") else ()
-        session.apply(session.companion.draft_verdict(kind, {"x": 10.0 + x}, action).reaching(Reach((), (), stand_in)))
+        session.apply(draft_verdict(session.companion, kind, {"x": 10.0 + x}, action).reaching(Reach((), (), stand_in)))
     trial = Trial(session.companion, "tree", [ask({"x": 0})], tmp_path)
     assert trial.causes["stand-in"] == 1
     trial.check(language)

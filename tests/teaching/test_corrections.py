@@ -8,6 +8,7 @@ from mimica import Session
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.preview import Previewer
 from mimica.analysis.review import review
+from mimica.companion.verdicts import draft_verdict, propose_reach
 from mimica.data.conditions import all_hold
 from mimica.data.events import VerdictScoped
 from mimica.data.wording import reach_words, rule_words
@@ -43,7 +44,7 @@ def answers(session, states=WILD):
 
 def proposal_for(session, state, action, instead=None):
     companion = session.acting()
-    return companion.propose(companion.draft_verdict("reject", companion.parse_state(state), action, instead))
+    return propose_reach(companion, draft_verdict(companion, "reject", companion.parse_state(state), action, instead))
 
 
 def preview(session, change):
@@ -105,7 +106,9 @@ def test_after_a_correction_a_verdict_in_one_state_trains_nothing(learner, monke
 
 def test_a_games_verdict_that_becomes_a_correction_after_a_retrain_is_weighed_as_one():
     session = session_of(CALM)
-    verdict = session.apply(replace(session.companion.draft_verdict("reject", FAST, "Left", "Right"), provisional=True))
+    verdict = session.apply(
+        replace(draft_verdict(session.companion, "reject", FAST, "Left", "Right"), provisional=True)
+    )
     session.train()
     plain = session.companion.model("tree").splits
     session._commit([VerdictScoped(verdict.id, verdict.scope, learns=True)])
@@ -171,7 +174,7 @@ def test_the_held_out_preview_misses_no_answer_that_a_reinforcement_pair_tips():
     session, tipped = session_of(rows, depth=2), 0
     for x in range(8):
         before, state = unseen(session), {"x": x + 0.5, "flag": True}
-        effect = preview(session, draft := session.acting().draft_verdict("approve", state, "ABC"[x % 3]))
+        effect = preview(session, draft := draft_verdict(session.acting(), "approve", state, "ABC"[x % 3]))
         session.apply(draft)
         assert effect.rows.tolist() == np.flatnonzero(before != unseen(session)).tolist()
         tipped += len(effect.rows)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from mimica import Session
 from mimica.analysis.review import review
+from mimica.companion.verdicts import draft_verdict, propose_reach
 from mimica.data.conditions import Range, all_hold, opposite, rows_where
 from mimica.data.reach import Reach
 from mimica.data.wording import condition_words
@@ -118,7 +119,9 @@ def test_every_stop_of_the_slider_holds_the_state_and_they_run_from_it_to_everyw
     session = session_of(rows)
     for state in states[:2]:
         companion = session.companion
-        proposal = companion.propose(draft := companion.draft_verdict(kind, companion.parse_state(state), action))
+        proposal = propose_reach(
+            companion, draft := draft_verdict(companion, kind, companion.parse_state(state), action)
+        )
         assert proposal.proposed in proposal.stops
         assert (proposal.stops[0].scope, proposal.stops[-1].scope) == (draft.scope, ())
         assert all(all_hold(stop.scope, draft.state) for stop in proposal.stops)
@@ -131,7 +134,7 @@ def test_every_stop_of_the_slider_holds_the_state_and_they_run_from_it_to_everyw
 
 def test_the_slider_only_ever_widens():
     companion = session_of(ROWS).companion
-    stops = companion.propose(companion.draft_verdict("reject", POOR, "Heal")).stops
+    stops = propose_reach(companion, draft_verdict(companion, "reject", POOR, "Heal")).stops
     sizes = [int(rows_where(stop.scope, companion.recorded).sum()) for stop in stops]
     assert sizes == sorted(sizes) and len(set(sizes)) >= 5 and sizes[-1] == len(ROWS)
     assert max(len(stop.scope) for stop in stops[1:]) <= 3
@@ -142,7 +145,7 @@ def test_the_slider_always_has_a_stop_for_just_the_trees_reason():
     companion = session_of([(state, "Heal" if rng.random() < 0.3 else action) for state, action in ROWS]).companion
     pairs, tree, unlike = companion.recorded, companion.model("tree"), 0
     for state in [state for state in UNSEEN if companion.decide(state).action == "Heal"][:12]:
-        proposal = companion.propose(companion.draft_verdict("reject", state, "Heal"))
+        proposal = propose_reach(companion, draft_verdict(companion, "reject", state, "Heal"))
         alike = rows_where(tuple(tree.rule(tree.walk(state)[-1])), pairs)
         reached = {stop: Reach(stop.scope, stop.unless).mask(pairs) for stop in proposal.stops}
         assert any((each == alike).all() for each in reached.values())
@@ -164,7 +167,9 @@ def test_a_small_leaf_of_a_long_log_is_not_judged_by_a_sliver_of_a_number_that_m
     noise = {f"number_{place}" for place in range(9, 20)}
     for leaf in [leaf for leaf in tree.leaves if 15 < tree.counts[leaf].sum() < 60][:8]:
         state = companion.recorded.state(int(tree.lessons_at(leaf)[0]))
-        scope = companion.propose(companion.draft_verdict("reject", state, companion.decide(state).action)).reach.scope
+        scope = propose_reach(
+            companion, draft_verdict(companion, "reject", state, companion.decide(state).action)
+        ).reach.scope
         assert not {condition.feature for condition in scope} <= noise
 
 
@@ -173,7 +178,7 @@ def test_a_small_leaf_of_a_long_log_is_not_judged_by_a_sliver_of_a_number_that_m
 def test_a_reach_says_what_a_boolean_is_and_not_what_it_is_not(armed, share):
     states = [state | {"armed": row % 10 < 10 * share} for row, (state, _) in enumerate(play(600))]
     companion = session_of([(state, "Flee" if state["armed"] == armed else habit(state)) for state in states]).companion
-    stops = companion.propose(companion.draft_verdict("reject", POOR | {"armed": armed}, "Flee")).stops
+    stops = propose_reach(companion, draft_verdict(companion, "reject", POOR | {"armed": armed}, "Flee")).stops
     said = {condition_words(each) for stop in stops for each in stop.scope if each.feature == "armed"}
     assert said == {f"armed is {str(armed).lower()}"}
 
@@ -181,5 +186,5 @@ def test_a_reach_says_what_a_boolean_is_and_not_what_it_is_not(armed, share):
 def test_a_reach_still_holds_where_a_boolean_has_text_that_was_never_seen():
     rows = [(state | {"armed": row % 5 > 0}, "Flee" if row % 5 else "Wait") for row, (state, _) in enumerate(play())]
     companion, state = session_of(rows).companion, POOR | {"armed": "jammed"}
-    stops = companion.propose(companion.draft_verdict("reject", state, "Flee")).stops
+    stops = propose_reach(companion, draft_verdict(companion, "reject", state, "Flee")).stops
     assert all(all_hold(stop.scope, state) for stop in stops)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from mimica import Cancelled, MimicError, Session
+from mimica.companion.verdicts import draft_verdict
 from mimica.data.conditions import Range, all_hold
 from mimica.learners import ALWAYS_TRAINED, LEARNERS
 from tests.made import EVERY_MODEL, HURT, RICH, answers, awkward_rows, awkward_states, play, session_of, states_of
@@ -185,10 +186,10 @@ def test_check_names_what_broke_a_verdict():
 
 def test_ignoring_the_feature_that_told_two_verdicts_apart_breaks_the_older():
     session = session_of(ROWS)
-    session.apply(replace(session.companion.draft_verdict("approve", HURT, "Heal"), scope=(Range("health", 12, 13),)))
+    session.apply(replace(draft_verdict(session.companion, "approve", HURT, "Heal"), scope=(Range("health", 12, 13),)))
     session.apply(
         replace(
-            session.companion.draft_verdict("approve", HURT | {"zone": "east"}, "Wait"),
+            draft_verdict(session.companion, "approve", HURT | {"zone": "east"}, "Wait"),
             scope=(Range("health", 12, 13),),
         )
     )

@@ -59,8 +59,7 @@ def mistakes(
     Any other kind weighs more the more pairs it spoils, and the surer it is that the player does otherwise in such
     states.
     """
-    played, neighbours = timeline.played.take(rows), companion.model("knn")
-    assert isinstance(neighbours, Neighbours)
+    played, neighbours = timeline.played.take(rows), companion.neighbours()
     answers = answers.recoded(played.action.feature, answers.feature.values)
     names, done, chosen = answers.feature.values, played.action.data, answers.data
     is_wrong = played.teaches() & (chosen >= 0) & (chosen != done)

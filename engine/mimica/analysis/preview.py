@@ -12,6 +12,7 @@ from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.lost_actions import lost_actions
 from mimica.analysis.timeline import Timeline
 from mimica.companion.companion import Companion
+from mimica.companion.play import play_recorded
 from mimica.data.conditions import OneOf, rows_where
 from mimica.data.events import Directive, Rule, Teaching, Verdict
 from mimica.data.pair_table import PairTable
@@ -144,8 +145,8 @@ class Previewer:
         if self.held_out or len(self.timeline.decision_rows) or len(self._rows) < len(self.timeline) or not any(habits):
             return None
         pairs = self.timeline.played.take(slice(min(MOST_PLAYED, len(self._rows))))
-        self._played = self._played or self.companion.play(pairs, self.learner)
-        differing = sum(map(operator.ne, self._played, after.play(pairs, self.learner)))
+        self._played = self._played or play_recorded(self.companion, pairs, self.learner)
+        differing = sum(map(operator.ne, self._played, play_recorded(after, pairs, self.learner)))
         is_news = differing != np.count_nonzero(changed < len(pairs))
         return (differing, len(pairs)) if is_news else None
 

@@ -19,7 +19,6 @@ from mimica.data.schema import Ints
 from mimica.data.values import State
 from mimica.data.wording import is_waiting, listing, value_words
 from mimica.learners import ALWAYS_TRAINED
-from mimica.learners.knn import Neighbours
 from mimica.util.errors import Progress, silent
 
 REASONS = ("no answer", "too long", "flicker", "unlike", "tie", "disagree")
@@ -84,8 +83,7 @@ class _Reviewer:
     def __init__(self, held_out: HeldOutCompanions, timeline: Timeline, learner: str, progress: Progress) -> None:
         self._held_out, self._moments, self._learner, self._progress = held_out, timeline, learner, progress
         self._companion = companion = held_out.companion
-        neighbours = companion.model("knn", progress)
-        assert isinstance(neighbours, Neighbours)
+        neighbours = companion.neighbours(progress)
         self._neighbours = neighbours
         self._is_of_a_game = len(timeline.decision_rows) >= ENOUGH_DECISIONS
         if self._is_of_a_game:

@@ -120,7 +120,7 @@ def taught_words(
     words = _point_words(shown, now) + ", since taken back" * _is_taken_back(shown, now)
     if unseen:
         words = UNSEEN.capitalize() if words == AS_IT_IS_NOW else f"{words}, {UNSEEN}"
-    return words if learner == learner_now else f"{words}, but using {LEARNERS[learner]}"
+    return words if learner == learner_now else f"{words}, but using {LEARNERS[learner].title}"
 
 
 def _is_taken_back(shown: CompanionConfig, now: CompanionConfig) -> bool:

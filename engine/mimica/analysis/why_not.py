@@ -15,9 +15,7 @@ from mimica.data.events import Directive, Rule
 from mimica.data.play_events import HabitState
 from mimica.data.values import State, Value
 from mimica.data.wording import rule_words
-from mimica.learners.knn import Neighbours
 from mimica.learners.statistics import centre_and_spread
-from mimica.learners.tree import Tree
 from mimica.util.errors import Progress, silent
 
 MOST_WAYS, MOST_TRIES, FEWEST_TRIES = 3, 6000, 400
@@ -62,8 +60,8 @@ class _Search:
         self._action, self._decision, self._companion, self._memory = action, decision, companion, memory
         self._state, self._progress, self._tried = decision.state, progress, 0
         self._tries = min(max(companion.row_budget(decision.learner), FEWEST_TRIES), MOST_TRIES)
-        tree, neighbours = (companion.components(decision.learner).model(name) for name in ("tree", "knn"))
-        assert isinstance(tree, Tree) and isinstance(neighbours, Neighbours)
+        components = companion.components(decision.learner)
+        tree, neighbours = components.tree(), components.neighbours()
         self._tree, self._neighbours = tree, neighbours
         self._derived = {each.name: each for each in companion.derived(decision.learner)}
         self._columns = with_derived(companion.recorded, [*self._derived.values()], companion.label).by_name

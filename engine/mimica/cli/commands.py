@@ -24,6 +24,7 @@ from mimica.cli.inputs import (
     warn_of_skipped,
 )
 from mimica.companion import Companion
+from mimica.companion.play import play_recorded
 from mimica.data.apply_mapping import apply_mapping
 from mimica.data.pair_table import PairTable
 from mimica.data.wording import count
@@ -203,7 +204,7 @@ def predict(
     else:
         states = Session.open(on).history.recording.pairs() if is_session_file(on) else _states(on, companion)
         states = apply_mapping(states, msgspec.structs.replace(companion.config.mapping, action=(), names=(), kinds=()))
-        actions = companion.play(states, learner)
+        actions = play_recorded(companion, states, learner)
     if json:
         printing.print_json(actions)
     else:

@@ -111,7 +111,7 @@ def _row(name: str, scores: Scores) -> list[str]:
 
 def _print_scores(results: list[Result], shuffled: dict[str, Scores]) -> None:
     header = ["", *(title for title, _ in MEASURES.values())]
-    rows = [[*_row(LEARNERS[r.learner], r.scores), "repeats itself" * r.scores.is_frozen] for r in results]
+    rows = [[*_row(LEARNERS[r.learner].title, r.scores), "repeats itself" * r.scores.is_frozen] for r in results]
     rows += [[*_row(BASELINES[name], scores), ""] for name, scores in results[0].baselines.items()]
     print(method_words(results[0]))
     printing.print_table([*header, ""], rows)
@@ -120,7 +120,7 @@ def _print_scores(results: list[Result], shuffled: dict[str, Scores]) -> None:
         print(best_words(results))
     if shuffled:
         print(f"\n{FLATTERS}")
-        printing.print_table(header, [_row(LEARNERS[name], scores) for name, scores in shuffled.items()])
+        printing.print_table(header, [_row(LEARNERS[name].title, scores) for name, scores in shuffled.items()])
 
 
 def _print_details(result: Result, more: Insight) -> None:

@@ -13,17 +13,11 @@ from rich.text import Text
 
 from mimica.analysis.audit import REBUILT_DIFFERS, agrees
 from mimica.companion import Companion
-from mimica.data.decision import Decision, Evidence, Ranked
+from mimica.data.decision import Decision, Ranked
 from mimica.data.play_events import DecisionRecord
-from mimica.data.values import parse_number
-from mimica.data.wording import condition_words, count, moment, percent, rounded, signed, value_words
+from mimica.data.wording import count, percent
 from mimica.learners import AUTO, LEARNERS
 from mimica.learners.auto import Choice
-from mimica.learners.bayes import BayesEvidence
-from mimica.learners.knn import NeighbourEvidence
-from mimica.learners.network import NetworkEvidence
-from mimica.learners.tree import TreeEvidence
-from mimica.learners.vote import VoteEvidence
 from mimica.session.summary import Summary
 
 SKIPPED_SHOWN = 20
@@ -79,9 +73,12 @@ def print_summary(summary: Summary) -> None:
 
 def print_decision(decision: Decision, companion: Companion) -> None:
     label = decision.label
-    print(f"{LEARNERS[decision.learner]}: {label(decision.action) if decision.action else 'no answer'}")
+    print(f"{LEARNERS[decision.learner].title}: {label(decision.action) if decision.action else 'no answer'}")
     print(f"  {decision.sentence}")
-    _print_evidence(decision.evidence, companion)
+    table = decision.evidence.table(label, companion.pairs)
+    print_table(table.header, table.rows)
+    for note in table.notes:
+        print(f"  {note}")
     if decision.learner == AUTO:
         print_choice(companion.choice(), "What auto is")
 
@@ -95,29 +92,6 @@ def decisions_as_json(decisions: Sequence[Decision], companion: Companion) -> di
     if AUTO in shown:
         shown[AUTO]["choice"] = companion.choice().as_json()
     return shown
-
-
-def _print_evidence(evidence: Evidence, companion: Companion) -> None:
-    label = companion.label
-    if isinstance(evidence, VoteEvidence):
-        votes = [
-            (label(a), *(percent(evidence.share(v, a)) for v in evidence.votes), percent(s)) for a, s in evidence.ranked
-        ]
-        print_table(("Action", *(LEARNERS[voter] for voter in evidence.votes), "Together"), votes)
-        for voter, own in evidence.votes.items():
-            print(f"  {LEARNERS[voter]}: {label(own.action) if own.action else 'no answer'}. {own.reason(label)}")
-    elif isinstance(evidence, NetworkEvidence):
-        outputs = [(label(a), f"{o:.3f}", percent(dict(evidence.ranked)[a])) for a, o in evidence.outputs.items()]
-        print_table(("Action", "Output", "Share"), outputs)
-    elif isinstance(evidence, TreeEvidence):
-        print_table(("Test", "Here", "Pairs", "Entropy", "Gain"), _path_rows(evidence))
-    elif isinstance(evidence, NeighbourEvidence):
-        found = zip(evidence.rows, evidence.actions, evidence.distances.tolist(), strict=True)
-        rows = [(str(row), moment(companion.pairs, row), label(a), rounded(d)) for row, a, d in found]
-        print_table(("Row", "When", "Action", "Distance"), rows)
-    elif isinstance(evidence, BayesEvidence):
-        shares = [(label(a), signed(evidence.totals[evidence.code(a)]), percent(s)) for a, s in evidence.ranked]
-        print_table(("Action", "ln p", "Share"), shares)
 
 
 def print_decided(
@@ -135,18 +109,3 @@ def print_decided(
     for decision in decisions:
         print()
         print_decision(decision, companion)
-
-
-def _path_rows(evidence: TreeEvidence) -> Iterable[Sequence[str]]:
-    tree = evidence.tree
-    for node, child in zip(evidence.path, evidence.path[1:], strict=False):
-        condition, split = tree.test(child, evidence.state), tree.splits[node]
-        value = evidence.state.get(condition.feature)
-        here = value_words(value, split.cuts or () if split else ())
-        yield (
-            condition_words(condition, with_missing=value is None, value=parse_number(here)),
-            here,
-            f"{tree.counts[node].sum():,}",
-            f"{tree.entropy[node]:.3f}",
-            f"{tree.gain[node]:.3f}",
-        )

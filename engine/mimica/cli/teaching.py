@@ -24,6 +24,7 @@ from mimica.cli.inputs import (
     parse_action,
     parse_state,
 )
+from mimica.companion.verdicts import propose_reach
 from mimica.data.events import Mute, Rule, RuleKind, Verdict
 from mimica.data.values import Label
 from mimica.data.wording import change_words, count, reach_words, rule_words
@@ -72,7 +73,7 @@ def verdict(
         draft = drafts.verdict(companion, kind, flat, action, instead, "state" if is_proposed else reach, where, silent)
         found: dict[str, Any] = {"cause": None, "suggested_rule": None}
         if is_proposed:
-            proposal = companion.propose(draft)
+            proposal = propose_reach(companion, draft)
             draft, (said, found) = draft.reaching(proposal.reach), _about(proposal, companion.label)
         scope = "in this state" if reach == "state" else reach_words(draft.reach)
         reached = len(companion.with_change(draft).reach(draft))

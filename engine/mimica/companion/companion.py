@@ -1,12 +1,10 @@
 """The companion at one point in a session: its models, with the verdicts above them."""
 
 import dataclasses
-import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
-import numpy as np
 from msgspec.structs import replace
 
 from mimica.companion.config import CompanionConfig
@@ -15,28 +13,23 @@ from mimica.data.apply_mapping import apply_mapping, apply_names
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.conditions import rows_equal_to
 from mimica.data.decision import Decision
-from mimica.data.derived import DerivedFeature, derived_among, differences, usable, with_derived
-from mimica.data.events import DRAFT, Directive, Extent, Rule, Teaching, Verdict
+from mimica.data.derived import DerivedFeature, derived_among, differences, with_derived
+from mimica.data.events import Directive, Extent, Teaching
 from mimica.data.labels import Labels
 from mimica.data.pair_table import PairTable
 from mimica.data.play_events import DecisionRecord, HabitState
-from mimica.data.rows import grouped
-from mimica.data.schema import Column, Feature, Ints, join_columns
+from mimica.data.schema import Column, Feature, Ints
 from mimica.data.values import State, flatten, parse_number
 from mimica.learners import ALWAYS_TRAINED, AUTO, DEFAULT_LEARNER
 from mimica.learners.auto import Choice
 from mimica.learners.base import Model
-from mimica.learners.distance import WeightedDistance
 from mimica.learners.habits import Habits
 from mimica.learners.knn import Neighbours
-from mimica.learners.self_fed import play
 from mimica.learners.tree import Tree
 from mimica.teaching.bulk_answers import answers_in_bulk
 from mimica.teaching.directives import Directives
 from mimica.teaching.final_action import Occasion
 from mimica.teaching.muting import muted
-from mimica.teaching.proposal import Guide, Proposal
-from mimica.teaching.small_scopes import just_this_state
 from mimica.util.errors import MimicError, Progress, silent
 
 MOST_DRAWS = 10_000
@@ -63,7 +56,7 @@ class Companion:
         self._holding_out: dict[int, Companion] = {}
 
     @cached_property
-    def _trained(self) -> PairTable:
+    def trained(self) -> PairTable:
         return self._understood(self._as_recorded)
 
     def _understood(self, pairs: PairTable) -> PairTable:
@@ -72,7 +65,7 @@ class Companion:
     @cached_property
     def recorded(self) -> PairTable:
         whole = self.as_sent
-        return self._trained if whole is self._as_recorded else self._understood(whole)
+        return self.trained if whole is self._as_recorded else self._understood(whole)
 
     @property
     def as_sent(self) -> PairTable:
@@ -82,11 +75,11 @@ class Companion:
     @property
     def every_feature(self) -> Sequence[Feature]:
         """Those that `conform` holds a state to, ignored or not."""
-        return self._trained.features
+        return self.trained.features
 
     @cached_property
     def directives(self) -> Directives:
-        return Directives(self.verdicts, self.config.rules, self._feature_names, self.prepare_state)
+        return Directives(self.verdicts, self.config.rules, self.feature_names, self.prepare_state)
 
     def with_config(self, config: CompanionConfig) -> "Companion":
         """As it would be after a change that adds no pairs. Models are shared where they would be the same."""
@@ -96,7 +89,7 @@ class Companion:
         other.pair_count, other._recorded = self.pair_count, self._recorded
         other.held_out_block = self.held_out_block
         if same_models:
-            other._trained, other._models = self._trained, self._models.with_config(config)
+            other.trained, other.models = self.trained, self.models.with_config(config)
         return other
 
     def with_change(self, change: Teaching) -> "Companion":
@@ -105,33 +98,42 @@ class Companion:
     @property
     def blocks(self) -> Ints:
         """For each pair that it was trained on, the number of its block of the recording."""
-        return self._models.blocks()
+        return self.models.blocks()
 
     @property
     def has_blocks(self) -> bool:
-        return self._models.has_blocks
+        return self.models.has_blocks
 
     def holding_out(self, block: int) -> "Companion":
         """The same, trained without one block of the recording. Rows keep their numbers, and `auto` its choice."""
         if (other := self._holding_out.get(block)) is None:
             other = self.with_config(self.config)
-            other.held_out_block, other._models = block, self._models.holding_out(block)
+            other.held_out_block, other.models = block, self.models.holding_out(block)
         return self._holding_out.setdefault(block, other)
 
     def release(self, block: int, kind: type = Model) -> None:
         """Free those models of `holding_out(block)` that are of one kind. They are fitted again if asked for."""
-        self._models.release(block, kind)
+        self.models.release(block, kind)
         self._holding_out.pop(block, None)
 
     def trained_on(self, pairs: PairTable, keep_choice: bool = False) -> "Companion":
         """With the same settings, verdicts and rules, had just these of its `recorded` pairs been played."""
         mapping, extent = ColumnMapping(action_names=self.config.mapping.action_names), Extent(len(pairs))
         config = dataclasses.replace(
-            self.config, mapping=mapping, mapping_then=None, mutes=(), trained=extent, chosen_at=len(pairs)
+            self.config,
+            # The pairs have the names on show as their recorded ones.
+            recorded_verdicts=self.config.verdicts,
+            recorded_rules=self.config.rules,
+            mapping=mapping,
+            labels=(),
+            mapping_then=None,
+            mutes=(),
+            trained=extent,
+            chosen_at=len(pairs),
         )
         other = Companion(config, pairs.trimmed(), {})
         if keep_choice:
-            other._models.adopt(self.choice())
+            other.models.adopt(self.choice())
         return other
 
     @cached_property
@@ -144,10 +146,10 @@ class Companion:
     @cached_property
     def features(self) -> tuple[Feature, ...]:
         """Those that the learners see."""
-        return self._trained.without(self.settings.ignore).features
+        return self.trained.without(self.settings.ignore).features
 
     @cached_property
-    def _feature_names(self) -> tuple[str, ...]:
+    def feature_names(self) -> tuple[str, ...]:
         return tuple(feature.name for feature in self.features)
 
     @property
@@ -163,30 +165,40 @@ class Companion:
 
     def row_of(self, state: State) -> int | None:
         """The first recorded pair that the learners could not tell from this state."""
-        rows = rows_equal_to({name: state.get(name) for name in self._feature_names}, self.recorded)
+        rows = rows_equal_to({name: state.get(name) for name in self.feature_names}, self.recorded)
         return int(rows[0]) if len(rows) and self.features else None
 
     @cached_property
     def label(self) -> Labels:
-        return Labels(self.config.mapping.action_names, self._trained.action.name)
+        return Labels(self.config.mapping.action_names, self.trained.action.name)
 
     @cached_property
-    def _models(self) -> Models:
-        models = Models(self.config, self._trained, self.pair_count, self._fitted)
+    def models(self) -> Models:
+        models = Models(self.config, self.trained, self.pair_count, self._fitted)
         return models if self.held_out_block is None else models.holding_out(self.held_out_block)
 
     def model(self, learner: str, progress: Progress = silent) -> Model:
-        return self._models.reinforced(learner, progress)
+        return self.models.reinforced(learner, progress)
+
+    def tree(self, progress: Progress = silent) -> Tree:
+        tree = self.model("tree", progress)
+        assert isinstance(tree, Tree)
+        return tree
+
+    def neighbours(self, progress: Progress = silent) -> Neighbours:
+        neighbours = self.model("knn", progress)
+        assert isinstance(neighbours, Neighbours)
+        return neighbours
 
     def base_model(self, learner: str) -> Model:
-        return self._models.as_trained(learner)
+        return self.models.as_trained(learner)
 
     def habits(self, learner: str) -> Habits:
-        return self._models.habits(learner)
+        return self.models.habits(learner)
 
     def choice(self, progress: Progress = silent) -> Choice:
         """What `auto` is made of."""
-        return self._models.choice(progress)
+        return self.models.choice(progress)
 
     def components(self, learner: str) -> "Companion":
         """The one whose tree, neighbours, Bayes and network are a learner's own. Only `auto` has others."""
@@ -195,11 +207,11 @@ class Companion:
     @cached_property
     def _chosen(self) -> "Companion":
         other = self.with_config(self.config)
-        other._models, other.settings = self._models.chosen, self._models.settings(AUTO)
+        other.models, other.settings = self.models.chosen, self.models.settings(AUTO)
         return other
 
     def variety(self, learner: str) -> float:
-        return self._models.settings(learner).variety or 0
+        return self.models.settings(learner).variety or 0
 
     def row_budget(self, learner: str, progress: Progress = silent) -> int:
         """About how many states it can be asked for while a designer waits."""
@@ -215,19 +227,17 @@ class Companion:
                 self._chosen.train(progress, self.choice().recipe.learners)
 
     def is_trained(self, learner: str) -> bool:
-        return self._models.has(learner)
+        return self.models.has(learner)
 
     def derived(self, learner: str = DEFAULT_LEARNER) -> tuple[DerivedFeature, ...]:
         """What a learner's answer may turn on: its own derived features, and those that verdicts and rules name."""
         if learner not in self._derived:
-            own = (
-                each.name for s in (self.settings, self._models.settings(learner)) for each in self._models.derived(s)
-            )
+            own = (each.name for s in (self.settings, self.models.settings(learner)) for each in self.models.derived(s))
             self._derived[learner] = self.derived_among([*own, *self.config.features_named])
         return self._derived[learner]
 
     def derived_among(self, names: Iterable[str]) -> tuple[DerivedFeature, ...]:
-        return derived_among(names, self._trained.by_name)
+        return derived_among(names, self.trained.by_name)
 
     @cached_property
     def described(self) -> PairTable:
@@ -241,14 +251,14 @@ class Companion:
         flat |= {
             name_of(name): text
             for name, text in state.items()
-            if isinstance(text, str) and text and name_of(name) in self._trained.by_name
+            if isinstance(text, str) and text and name_of(name) in self.trained.by_name
         }
-        conformed = self._trained.coerce_state(flat)
+        conformed = self.trained.coerce_state(flat)
         for feature in self.features:
             text = flat.get(feature.name)
             is_lost = isinstance(text, str) and conformed[feature.name] is None and parse_number(text) is None
             # A feature that has never had a value is held as numbers, but may be anything.
-            if is_lost and not self._trained.by_name[feature.name].missing().all():
+            if is_lost and not self.trained.by_name[feature.name].missing().all():
                 raise MimicError(f"“{feature.name}” is a number, and “{text}” is not one. Give a number, or null.")
         return conformed
 
@@ -266,7 +276,7 @@ class Companion:
         `turn` picks the roll of a draw.
         """
         model = self.model(learner)
-        state, settings = self.prepare_state(state, learner), self._models.settings(learner)
+        state, settings = self.prepare_state(state, learner), self.models.settings(learner)
         evidence, active = model.decide(state), self.directives.active(state)
         settle = Occasion(state, allowed, memory, turn, settings, lambda: self.habits(learner), self.label).settle
         plain = settled = settle(evidence.ranked, active)
@@ -289,25 +299,6 @@ class Companion:
         state = decided.state | self.label.recalled(decided.derived) if state is None else state
         return self.decide(state, learner or decided.learner, decided.allowed, decided.memory, decided.number)
 
-    def play(self, pairs: PairTable, learner: str = DEFAULT_LEARNER, progress: Progress = silent) -> list[str | None]:
-        """The actions of a companion that meets each agent's states in turn, and remembers its own choices."""
-        model = self.model(learner, progress)
-        habits, derived = self.habits(learner), self.derived(learner)
-        pairs = self.prepare_table(pairs.without([each.name for each in derived]), learner)
-        one_by_one = self.variety(learner) or any(each.follows_actions for each in derived)
-        plain = [] if one_by_one else answers_in_bulk(pairs, model, self.directives).texts()
-        if not (habits or one_by_one):
-            return plain
-        told = np.ones(len(pairs)) if one_by_one else self.directives.groups(pairs)
-
-        def act(row: int, state: Callable[[], State], memory: HabitState) -> tuple[str | None, HabitState]:
-            if not (told[row] or habits.may_change(plain[row], memory)):
-                return plain[row], habits.after(plain[row], memory)
-            decision = self.decide(state(), learner, memory=memory, turn=row)
-            return decision.action, decision.memory or memory
-
-        return play(pairs, derived, self.label, act, progress)
-
     def predict(self, pairs: PairTable, learner: str = DEFAULT_LEARNER, turns: Ints | None = None) -> list[str | None]:
         return self.answers(pairs, learner, turns).texts()
 
@@ -326,10 +317,10 @@ class Companion:
         state = self.config.mapping.named(state)
         if in_use := self.derived(learner):
             state = dict.fromkeys(each.name for each in in_use) | state
-        state = self._trained.coerce_state(state)
-        if len(state) > len(self._trained.columns):
-            derived = self.derived_among(list(state)[len(self._trained.columns) :])
-            action = self._trained.action.feature
+        state = self.trained.coerce_state(state)
+        if len(state) > len(self.trained.columns):
+            derived = self.derived_among(list(state)[len(self.trained.columns) :])
+            action = self.trained.action.feature
             recalled = ((d.name, action.coerce(state[d.name])) for d in derived if d.kind == "action")
             state |= {name: self.label.once(own) for name, own in recalled if isinstance(own, str)}
             state |= differences(derived, state)
@@ -338,57 +329,8 @@ class Companion:
     def prepare_table(self, pairs: PairTable, learner: str = DEFAULT_LEARNER) -> PairTable:
         """As `conform` does for one state. What the rows do not recall is worked out from the rows before them."""
         pairs = apply_names(pairs, self.config.mapping)
-        others = [feature for feature in pairs.features if feature.name not in self._trained.by_name]
-        return with_derived(pairs.with_features([*self._trained.features, *others]), self.derived(learner), self.label)
-
-    def draft_verdict(
-        self, kind: Literal["approve", "reject"], state: State, action: str, instead: str | None = None, **where: Any
-    ) -> Verdict:
-        """A draft that holds in its own state alone."""
-        names = self._feature_names or [name for name in state if name not in self.settings.ignore]
-        recalled = (each.name for each in self._known_in(state) if each.is_recalled)
-        scope = just_this_state([*names, *recalled], state)
-        ignored = self.config.ignored_columns
-        return Verdict(DRAFT, kind, state, action, scope, instead, is_close=True, ignored=ignored, **where)
-
-    def _known_in(self, state: State) -> tuple[DerivedFeature, ...]:
-        """A verdict that is given with no history holds whatever the history."""
-        known = (name for name, value in state.items() if value is not None)
-        return usable(self.derived_among(known), self.settings.ignore)
-
-    def propose(self, verdict: Verdict, progress: Progress = silent) -> Proposal:
-        """Drawn with the default preset's tree and weights, whichever learner or preset acts."""
-        verdict = replace(verdict, state=self.prepare_state(verdict.state))
-        derive = tuple(each.name for each in self._known_in(verdict.state))
-        tree, neighbours = (self._models.guide(name, derive, progress) for name in ("tree", "knn"))
-        assert isinstance(tree, Tree) and isinstance(neighbours, Neighbours)
-        assert isinstance(neighbours.distance, WeightedDistance)
-        pace = self.habits("tree").pace
-        waits = pace and tree.decide(verdict.state).action == pace.idle
-        spurs = [spur for spur in pace.spurs if spur.excess(verdict.state) > 0] if pace and waits else []
-        learner = verdict.learner if verdict.learner in ALWAYS_TRAINED else DEFAULT_LEARNER
-        answers = functools.partial(self._unseen_answers, learner, progress)
-        guide = Guide(
-            tree, neighbours.distance, self.verdicts, answers, not (self.settings.frozen or self.settings.paper), spurs
-        )
-        return Proposal(verdict, guide, progress)
-
-    def _unseen_answers(self, learner: str, progress: Progress, rows: Ints, barred: str) -> tuple[Column, Column]:
-        """At these pairs, in order: the held-out companions' answers, and their answers with one action barred.
-
-        The tree answers in place of a learner that would take too long.
-        """
-        learner = learner if len(rows) <= self.row_budget(learner, progress) else DEFAULT_LEARNER
-        pairs, parts = with_derived(self._trained, self.derived(learner), self.label), grouped(rows, self.blocks)
-        others = [self.holding_out(int(self.blocks[part[0]])) for part in parts]
-        for other in others:
-            other.model(learner, progress)
-        order, never = np.argsort(np.concatenate(parts)), Rule(DRAFT, "never", barred, place=0)
-        now, after = (
-            join_columns([c.answers(pairs.picked(part), learner, part) for c, part in zip(each, parts, strict=True)])
-            for each in (others, [other.with_change(never) for other in others])
-        )
-        return now.take(order), after.take(order)
+        others = [feature for feature in pairs.features if feature.name not in self.trained.by_name]
+        return with_derived(pairs.with_features([*self.trained.features, *others]), self.derived(learner), self.label)
 
     def reach(self, directive: Directive, pairs: PairTable | None = None) -> Ints:
         """The rows where a verdict or rule may have a say: of the recorded pairs, unless given others."""

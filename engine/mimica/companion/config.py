@@ -1,16 +1,15 @@
 """What is in force at one point in a session, and what each change makes of that."""
 
 import itertools
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
 
 import msgspec
 
+from mimica.companion.naming import Naming
+from mimica.data.actions import Action
 from mimica.data.column_mapping import ColumnMapping, Names
-from mimica.data.conditions import Conditions, OneOf
-from mimica.data.derived import ACTIONS
 from mimica.data.events import (
     DefaultIgnores,
     Directive,
@@ -23,35 +22,59 @@ from mimica.data.events import (
     Teaching,
     Verdict,
     VerdictScoped,
+    actions_named,
+    features_tested,
 )
 from mimica.data.settings import Settings
-from mimica.data.values import Value, parse_boolean, parse_number
+from mimica.data.values import parse_boolean, parse_number
 from mimica.teaching.ignoring import without_conditions_on
 
-_Directive = TypeVar("_Directive", bound=Directive)
 CHOOSE_AGAIN = 1.5
 
 
 @dataclass(frozen=True)
 class CompanionConfig:
-    """What is in force, once undone changes are left out. The companion follows from this and the pairs."""
+    """What is in force, once undone changes are left out. The companion follows from this and the pairs.
+
+    Verdicts and rules are held under the features' recorded names, so a rename changes only `mapping` and `labels`.
+    """
 
     settings: Settings = field(default_factory=Settings)
-    verdicts: tuple[Verdict, ...] = ()
+    recorded_verdicts: tuple[Verdict, ...] = ()
     trained: Extent = field(default_factory=Extent)
     """How far the recording went at the last training."""
     trained_through: int = 0
     """Reinforcement pairs of later changes than this count, but were not trained on. See `Model.reinforced`."""
-    rules: tuple[Rule, ...] = ()
+    recorded_rules: tuple[Rule, ...] = ()
     """In order of precedence, with those that are switched off."""
     mutes: tuple[Mute, ...] = ()
     mapping: ColumnMapping = field(default_factory=ColumnMapping)
+    labels: Names = ()
+    """See `Naming.labels`."""
     set_aside: tuple[tuple[Hashable, Directive], ...] = ()
     """Verdicts and rules about other action columns, each with those columns. They return if those are chosen again."""
     chosen_at: int = 0
     """How many pairs `auto` makes its choice on."""
     mapping_then: ColumnMapping | None = None
     """For a past standing that is shown under today's names. `auto` and the habits went by those of its time."""
+
+    @property
+    def naming(self) -> Naming:
+        return Naming(self.mapping, self.labels)
+
+    @cached_property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        """In the order that they were given, under the names on show."""
+        return tuple(map(self.naming.shown, self.recorded_verdicts))
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        """Under the names on show."""
+        return tuple(map(self.naming.shown, self.recorded_rules))
+
+    def with_verdicts(self, verdicts: Iterable[Verdict]) -> "CompanionConfig":
+        """With these in place of its own. They use the names on show."""
+        return replace(self, recorded_verdicts=tuple(map(self.naming.recorded, verdicts)))
 
     def having_learned(self, extent: Extent) -> "CompanionConfig":
         """Choosing is slow, so as a game goes on it is done again only when there is much more to go by."""
@@ -118,7 +141,7 @@ class CompanionConfig:
         return sorted(itertools.chain(self.verdicts_in_effect, self.mutes, rules), key=lambda each: each.id)
 
     def uncorrected(self) -> "CompanionConfig":
-        return replace(self, verdicts=(), rules=(), mutes=())
+        return replace(self, recorded_verdicts=(), recorded_rules=(), mutes=())
 
     def corrections_not_in(self, other: "CompanionConfig") -> list[Verdict | Rule | Mute]:
         """A rule that is moved or switched has a new id, as has a verdict given again, so what each says counts too."""
@@ -128,24 +151,22 @@ class CompanionConfig:
     @cached_property
     def features_named(self) -> tuple[str, ...]:
         """By the verdicts and the rules."""
-        directives: list[Directive] = [*self.rules, *self.verdicts_in_effect]
-        parts = (part for each in directives for part in each.condition_lists)
-        return tuple(dict.fromkeys(condition.feature for part in parts for condition in part))
+        return features_tested([*self.rules, *self.verdicts_in_effect])
 
     @property
     def actions_named(self) -> list[str]:
-        directives: list[Directive] = [*self.rules, *self.verdicts]
-        return [action for each in directives for action in each.actions_named]
+        return actions_named([*self.rules, *self.verdicts])
 
     def with_change(self, change: Teaching | VerdictScoped | DefaultIgnores) -> "CompanionConfig":
         match change:
             case Verdict():
-                return replace(self, verdicts=(*self.verdicts, change))
+                return replace(self, recorded_verdicts=(*self.recorded_verdicts, self.naming.recorded(change)))
             case VerdictScoped():
-                verdicts = tuple(v.reaching(change.reach) if v.id == change.verdict else v for v in self.verdicts)
-                return replace(self, verdicts=verdicts)
+                return self.with_verdicts(
+                    v.reaching(change.reach) if v.id == change.verdict else v for v in self.verdicts
+                )
             case Rule():
-                return replace(self, rules=_placed(change, self.rules))
+                return replace(self, recorded_rules=_placed(self.naming.recorded(change), self.recorded_rules))
             case Mute():
                 return replace(self, mutes=(*self.mutes, change))
             case MappingChange():
@@ -160,8 +181,8 @@ class CompanionConfig:
                 return replace(self, settings=self.settings.changed(change.changes))
         return replace(
             self,
-            verdicts=tuple(verdict for verdict in self.verdicts if verdict.id != change.target),
-            rules=tuple(rule for rule in self.rules if rule.id != change.target),
+            recorded_verdicts=tuple(verdict for verdict in self.recorded_verdicts if verdict.id != change.target),
+            recorded_rules=tuple(rule for rule in self.recorded_rules if rule.id != change.target),
             mutes=tuple(mute for mute in self.mutes if mute.id != change.target),
         )
 
@@ -170,7 +191,7 @@ class CompanionConfig:
         mapping = msgspec.structs.replace(self.mapping, names=like.names, action_names=like.action_names)
         if mapping == self.mapping:
             return self
-        labels, settings = dict(relabelled), {"ignore": self.settings.ignore, "derive": self.settings.derive}
+        settings = {"ignore": self.settings.ignore, "derive": self.settings.derive}
 
         def name(old: str) -> str:
             return mapping.name_of(self.mapping.column_of(old))
@@ -179,9 +200,7 @@ class CompanionConfig:
             self,
             mapping=mapping,
             settings=self.settings.changed({key: tuple(map(name, names)) for key, names in settings.items()}),
-            verdicts=tuple(_renamed(verdict, name, labels) for verdict in self.verdicts),
-            rules=tuple(_renamed(rule, name, labels) for rule in self.rules),
-            set_aside=tuple((about, _renamed(each, name, labels)) for about, each in self.set_aside),
+            labels=self.naming.labels_after(relabelled),
         )
 
     def _reread(self, change: MappingChange) -> "CompanionConfig":
@@ -191,14 +210,16 @@ class CompanionConfig:
         )
         if before == now:
             return replace(config, mapping=change.mapping)
-        directives: list[Directive] = [*config.verdicts, *config.rules]
+        directives: list[Directive] = [*config.recorded_verdicts, *config.recorded_rules]
         taught = [*((before, each) for each in directives), *config.set_aside]
         kept = [each for about, each in taught if about == now or _means_the_same(each, change.actions)]
         return replace(
             config,
             mapping=change.mapping,
-            verdicts=tuple(sorted((each for each in kept if isinstance(each, Verdict)), key=lambda each: each.id)),
-            rules=tuple(each for each in kept if isinstance(each, Rule)),
+            recorded_verdicts=tuple(
+                sorted((each for each in kept if isinstance(each, Verdict)), key=lambda each: each.id)
+            ),
+            recorded_rules=tuple(each for each in kept if isinstance(each, Rule)),
             set_aside=tuple((about, each) for about, each in taught if each not in kept),
         )
 
@@ -218,36 +239,10 @@ def _placed(rule: Rule, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
     return (*others[:place], rule, *others[place:])
 
 
-def _renamed(directive: _Directive, name: Callable[[str], str], labels: dict[str, str]) -> _Directive:
-    change = msgspec.structs.replace
-
-    def renamed(conditions: Conditions) -> Conditions:
-        return tuple(
-            change(each, feature=name(each.feature), values=tuple(labels.get(value, value) for value in each.values))
-            if isinstance(each, OneOf) and each.feature in ACTIONS
-            else change(each, feature=name(each.feature))
-            for each in conditions
-        )
-
-    def relabelled(feature: str, value: Value) -> Value:
-        return labels.get(value, value) if feature in ACTIONS and isinstance(value, str) else value
-
-    if isinstance(directive, Rule):
-        return change(directive, when=renamed(directive.when))
-    assert isinstance(directive, Verdict)
-    return change(
-        directive,
-        state={name(feature): relabelled(feature, value) for feature, value in directive.state.items()},
-        scope=renamed(directive.scope),
-        unless=tuple(map(renamed, directive.unless)),
-        stand_in=tuple(change(branch, when=renamed(branch.when)) for branch in directive.stand_in),
-    )
-
-
 def _means_the_same(directive: Directive, actions: Collection[str]) -> bool:
     """Whether it carries over to another action column. "North" does, but one column's 1 is not another's."""
     named = directive.actions_named
-    parts = (part for action in named for part in action.split("|"))
+    parts = (part for action in named for part in Action.parse(action).values)
     are_codes = any(parse_number(part) is not None or parse_boolean(part) is not None for part in parts)
     return not are_codes and all(action in actions for action in named)
 

@@ -10,16 +10,15 @@ from mimica.companion.blocks import BLOCKS, cut_into_blocks
 from mimica.companion.config import CompanionConfig
 from mimica.data.apply_mapping import apply_names
 from mimica.data.column_mapping import ColumnMapping
-from mimica.data.derived import PREVIOUS, DerivedFeature, derived_among, usable, with_derived
+from mimica.data.derived import DerivedFeature, derived_among, usable, with_derived
 from mimica.data.events import Verdict
 from mimica.data.labels import Labels
 from mimica.data.pair_table import Pair, PairTable
 from mimica.data.schema import Ints
 from mimica.data.settings import Settings
-from mimica.learners import AUTO, RECURRENT, require_learner
+from mimica.learners import AUTO, LEARNERS, require_learner
 from mimica.learners.auto import Choice, choose
 from mimica.learners.base import Model, TrainingSet
-from mimica.learners.fits import FITS
 from mimica.learners.habits import Habits, learn_habits
 from mimica.learners.vote import one_or_vote
 from mimica.util.errors import Progress, silent
@@ -108,7 +107,8 @@ class Models:
             choice = self._kept((AUTO, fixed.preset), inputs, lambda: choose(pairs, fixed, self._label_then, progress))
             own = {name: getattr(config.settings, name) for name in ("ignore", "seed", "variety")}
             recipe = choice.recipe.but(**{name: value for name, value in own.items() if value is not None})
-            return replace(choice, recipe=recipe.but(derive=[_moved(n, then, now) for n in recipe.settings.derive]))
+            recipe = recipe.but(derive=[_moved(name, then, now) for name in recipe.settings.derive])
+            return replace(choice, recipe=recipe, derived=derived_among(recipe.settings.derive, self._trained.by_name))
 
         return _once(self._of_whole, AUTO, keep_or_choose)
 
@@ -121,16 +121,12 @@ class Models:
         return self._sibling(replace(self.config, settings=self.choice().recipe.settings), AUTO)
 
     def settings(self, learner: str) -> Settings:
-        """Those that it acts with."""
-        settings = self.config.settings
-        if learner == RECURRENT:
-            variety = 1 if settings.variety is None else settings.variety
-            return _once(
-                self._of_basis,
-                (learner, self._owner),
-                lambda: settings.changed({"derive": (*settings.derive, PREVIOUS), "variety": variety}),
-            )
-        return self.chosen.config.settings if learner == AUTO else settings
+        """The settings that a learner acts with."""
+        if learner == AUTO:
+            return self.chosen.config.settings
+        if (adjust := require_learner(learner).adjust_settings) is None:
+            return self.config.settings
+        return _once(self._of_basis, (learner, self._owner), lambda: adjust(self.config.settings))
 
     def derived(self, settings: Settings) -> tuple[DerivedFeature, ...]:
         return usable(derived_among(settings.derive, self._trained.by_name), settings.ignore)
@@ -162,14 +158,14 @@ class Models:
 
     def as_trained(self, learner: str, progress: Progress = silent) -> Model:
         """Without the reinforcement pairs that came after the last training."""
-        require_learner(learner)
         if learner == AUTO:
             return self._auto(Models.as_trained, progress)
-        fit, settings = "mlp" if learner == RECURRENT else learner, self.settings(learner)
-        return self._fit((self._owner, learner, settings.preset), fit, settings, progress)
+        settings = self.settings(learner)
+        return self._fit((self._owner, learner, settings.preset), learner, settings, progress)
 
     def _auto(self, model: Callable[["Models", str, Progress], Model], progress: Progress) -> Model:
-        return one_or_vote({name: model(self.chosen, name, progress) for name in self.choice(progress).recipe.learners})
+        names = self.choice(progress).recipe.learners
+        return one_or_vote({LEARNERS[name]: model(self.chosen, name, progress) for name in names})
 
     def guide(self, learner: str, derive: tuple[str, ...], progress: Progress) -> Model:
         """With the default preset and no equalising, whatever acts."""
@@ -179,8 +175,8 @@ class Models:
         )
 
     def _fit(self, name: Hashable, learner: str, settings: Settings, progress: Progress) -> Model:
-        spec, config, derived = FITS[learner], self.config, self.derived(settings)
-        own = (derived, *(getattr(settings, setting) for setting in spec.reads))
+        spec, config, derived = LEARNERS[learner], self.config, self.derived(settings)
+        own = (derived, *(getattr(settings, setting) for setting in spec.settings))
         inputs = (config.trained, config.settled_pairs, config.training_key, settings.ignore, own)
 
         def fit() -> Model:
@@ -188,17 +184,18 @@ class Models:
                 # The blocks' models are out of date too, and need not wait in memory while this one is fitted.
                 for block in range(BLOCKS):
                     self._fitted.pop((name, block), None)
+            assert spec.fit
             return spec.fit(self._training_set(derived), settings, progress)
 
         return _once(self._of_basis, (name, own), lambda: self._kept((name, self._held_out), inputs, fit))
 
     def habits(self, learner: str) -> Habits:
-        """Neighbours get the tree's, since each pair is its own nearest and they would seem to miss nothing."""
+        """The habits that a learner acts with."""
 
         def learn() -> Habits:
             self.as_trained(learner)
-            if learner in (AUTO, "knn"):
-                return (self.chosen if learner == AUTO else self).habits("tree")
+            if source := LEARNERS[learner].habits_from:
+                return (self.chosen if learner == AUTO else self).habits(source)
             return self._kept(
                 (self._owner, learner, "habits", self._held_out),
                 self.config.model_key,

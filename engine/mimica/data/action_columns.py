@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from mimica.data.action_parts import PartOrder, has_named_parts, part_names
+from mimica.data.action_parts import PartOrder, has_named_parts
 from mimica.data.action_ranges import USUAL_RANGES, is_continuous
+from mimica.data.actions import Action, ActionSchema
 from mimica.data.inference import settle
 from mimica.data.schema import Column, Feature, Kind
 from mimica.data.values import MAX_ACTIONS
@@ -19,12 +20,12 @@ from mimica.util.shell import quoted_column
 
 def joined(parts: Sequence[Column]) -> Column:
     """One action from several columns."""
-    feature = Feature("|".join(part.name for part in parts), Kind.CATEGORY)
+    feature = Feature(ActionSchema(tuple(part.name for part in parts)).column_name, Kind.CATEGORY)
     if len(parts) == 1:
         return Column(replace(feature, values=parts[0].feature.values), parts[0].data)
     combinations, codes = np.unique(np.stack([part.data for part in parts], axis=1), axis=0, return_inverse=True)
     texts = [
-        "|".join(part.feature.values[code] if code >= 0 else "" for part, code in zip(parts, row, strict=True))
+        Action.of(part.feature.values[code] if code >= 0 else None for part, code in zip(parts, row, strict=True)).text
         if max(row) >= 0
         else None
         for row in combinations.tolist()
@@ -34,11 +35,11 @@ def joined(parts: Sequence[Column]) -> Column:
 
 def parts_of(action: Column) -> list[Column]:
     """The columns that an action was joined from, as written. A game's list of values has its parts numbered."""
-    names, cells = action.name.split("|"), [value.split("|") for value in action.feature.values]
+    names, cells = ActionSchema.parse(action.name).names, [Action.parse(text).values for text in action.feature.values]
     width = len(cells[0]) if cells else 1
     if width == 1 or any(len(row) != width for row in cells) or len(names) not in (1, width):
         return [action]
-    names = names if len(names) == width else [f"{action.name}.{place}" for place in range(width)]
+    names = names if len(names) == width else tuple(f"{action.name}.{place}" for place in range(width))
     return [
         action.recoded(Feature(name, Kind.CATEGORY), [row[place] or None for row in cells])
         for place, name in enumerate(names)
@@ -62,8 +63,8 @@ def of_values(name: str, values: Sequence[Any]) -> tuple[Column, dict[str, Any]]
 
 def objects_of(action: Column) -> dict[str, Any]:
     """For an action that was joined from columns: each text as an object of its parts."""
-    names = part_names(action.name)
-    cells = ((text, text.split("|")) for text in action.feature.values)
+    names = ActionSchema.parse(action.name).keys
+    cells = ((text, Action.parse(text).values) for text in action.feature.values)
     return {
         text: dict(zip(names, own, strict=True)) for text, own in cells if len(own) == len(names) == len(set(names))
     }
@@ -90,7 +91,7 @@ def no_action(length: int) -> Column:
 def require_few_actions(action: Column, source: str, has_columns: bool = True) -> None:
     """`has_columns` is whether the action's parts can be chosen one by one."""
     if len(action.feature.values) > MAX_ACTIONS:
-        names = listing([f"“{name}”" for name in action.name.split("|")], most=3)
+        names = listing([f"“{name}”" for name in ActionSchema.parse(action.name).names], most=3)
         raise MimicError(
             f"The action in {source} ({names}) has {len(action.feature.values):,} different values, and the limit "
             f"is {MAX_ACTIONS:,} actions. {_way_to_fewer(parts_of(action), has_columns)}"

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from mimica.data.actions import Action
 from mimica.data.values import MAX_ACTIONS, MAX_NESTING, action_text
 from mimica.util.errors import MimicError
 
@@ -49,7 +50,8 @@ class PartOrder(msgspec.Struct, frozen=True, tag="parts"):
         """
         if (text := self._joined(action, "", padded, 0)) is None or text in known or not known:
             return text
-        spellings = (text.rstrip("|") + "|" * blanks for blanks in range(sum(map(len, self.names.values()))))
+        short, most = Action.parse(text).trimmed(), sum(map(len, self.names.values()))
+        spellings = (short.padded(len(short.values) + blanks).text for blanks in range(most))
         return next((spelling for spelling in spellings if spelling in known), text)
 
     def _joined(self, action: object, path: str, padded: bool, depth: int) -> str | None:
@@ -57,21 +59,13 @@ class PartOrder(msgspec.Struct, frozen=True, tag="parts"):
             return action_text(action, depth)
         names = self.names[path] if isinstance(action, Mapping) else tuple(parts)
         names = names if padded else names[: max(map(names.index, parts)) + 1]
-        texts = [
-            self._joined(parts.get(name), f"{path}.{name}", padded or name != names[-1], depth + 1) or ""
-            for name in names
-        ]
-        return "|".join(texts) if any(texts) else None
+        return Action.of(
+            self._joined(parts.get(name), f"{path}.{name}", padded or name != names[-1], depth + 1) for name in names
+        ).text_if_any
 
 
 def has_named_parts(action: object) -> bool:
     return type(action) is not str and any(True for _ in _objects_in(action, "", 0))
-
-
-def part_names(action_name: str) -> list[str]:
-    """From the name of an action that was joined from several columns. Any other action has none."""
-    names = action_name.split("|")
-    return [name.removeprefix("action.") for name in names] if len(names) > 1 else []
 
 
 def _parts_of(action: object, depth: int) -> dict[str, Any]:

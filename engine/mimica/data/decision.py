@@ -1,12 +1,15 @@
 """An answer, with everything that produced it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from mimica.data.events import Directive, Rule, Verdict
+from mimica.data.pair_table import PairTable
 from mimica.data.play_events import HabitState
 from mimica.data.schema import Ints
 from mimica.data.values import Label, State
@@ -80,6 +83,13 @@ class Resolution(NamedTuple):
     bars: Mapping[str, ActiveDirective]
 
 
+class TextTable(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+    """Sentences that go under the table."""
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence(ABC):
     """One learner's ranking for one state, before any verdict."""
@@ -96,20 +106,24 @@ class Evidence(ABC):
         return [entry.action for entry in self.ranked[1:] if entry.score == self.ranked[0].score]
 
     @abstractmethod
-    def mattered(self) -> list[str]:
-        """The features behind the first action, the weightiest first."""
-
-    @abstractmethod
     def reason(self, label: Label, voice: Audience = TO_THE_DESIGNER) -> str:
-        """Why the first action is first, or why there is none, as whole sentences."""
+        """Why the first action is first, or why there is none, as whole sentences. `label` names an action."""
 
-    @abstractmethod
+    def mattered(self) -> list[str]:
+        """The features behind the first action, the most important first."""
+        return []
+
     def context(self, action: str) -> str | None:
         """The commonest context among the pairs behind an action."""
+        return None
 
-    @abstractmethod
     def taught_by(self, action: str) -> Ints:
-        """The rows of the pairs that speak for an action here."""
+        """The session's rows of the pairs that support an action in this state."""
+        return np.array([], int)
+
+    def table(self, label: Label, pairs: PairTable) -> TextTable:
+        """The evidence as `mimica explain` prints it. `pairs` are the session's."""
+        return TextTable(("Action", "Share"), [(label(action), percent(score)) for action, score in self.ranked])
 
     def as_json(self) -> dict[str, Any]:
         return {"ranked": [entry._asdict() for entry in self.ranked]}

@@ -1,4 +1,8 @@
-"""Features that the game did not send. A name says how its feature is worked out, so only names are ever stored."""
+"""Derived features: those that Mimic works out from the game's own, such as the previous action or a difference.
+
+Designers type a derived feature's name, and settings and conditions store it. `meanings` is the one place that reads a
+name; all else works on `DerivedFeature` values.
+"""
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -15,37 +19,74 @@ from mimica.util.errors import MimicError, suggest
 PREVIOUS = "previous action"
 ACTIONS = (PREVIOUS, "action 2 steps ago", "action 3 steps ago")
 STEPS, SECONDS = "steps since the action changed", "seconds since the action changed"
-CHANGE, MINUS = "change in ", " minus "
+_CHANGE, _MINUS = "change in ", " minus "
 DIGITS = 9
 """Decimal places kept, so that 0.3 minus 0.1 reads as 0.2."""
 ROUNDED_BELOW = 1e6
 
 
 class DerivedFeature(NamedTuple):
-    name: str
     kind: Literal["action", "steps", "seconds", "change", "difference"]
     of: tuple[str, ...] = ()
+    """The features that it is worked out from: one for a change, and two for a difference."""
+    steps_back: int = 0
+    """For an earlier action: 0 is the previous one."""
+
+    @staticmethod
+    def change(feature: str) -> "DerivedFeature":
+        return DerivedFeature("change", (feature,))
+
+    @staticmethod
+    def difference(first: str, second: str) -> "DerivedFeature":
+        return DerivedFeature("difference", (first, second))
+
+    @property
+    def name(self) -> str:
+        if self.of:
+            return _CHANGE + self.of[0] if self.kind == "change" else _MINUS.join(self.of)
+        return ACTIONS[self.steps_back] if self.kind == "action" else STEPS if self.kind == "steps" else SECONDS
 
     @property
     def is_recalled(self) -> bool:
-        """It comes from the agent's earlier steps, and not from this state alone."""
+        """Whether it comes from the agent's earlier steps, and not from this state alone."""
         return self.kind != "difference"
 
     @property
     def follows_actions(self) -> bool:
+        """Whether it depends on the agent's own actions, so that a companion's value may differ from the player's."""
         return not self.of
+
+
+OF_ACTIONS = {
+    each.name: each
+    for each in (
+        *(DerivedFeature("action", steps_back=back) for back in range(len(ACTIONS))),
+        DerivedFeature("steps"),
+        DerivedFeature("seconds"),
+    )
+}
+"""By name, those that any game has."""
+
+
+def meanings(name: str) -> Iterator[DerivedFeature]:
+    """Every derived feature that would have this name. There may be several, since a game's names can be anything."""
+    if name in OF_ACTIONS:
+        yield OF_ACTIONS[name]
+    if name.startswith(_CHANGE):
+        yield DerivedFeature.change(name.removeprefix(_CHANGE))
+    pieces = name.split(_MINUS)
+    for cut in range(1, len(pieces)):
+        yield DerivedFeature.difference(_MINUS.join(pieces[:cut]), _MINUS.join(pieces[cut:]))
+
+
+def can_derive(derived: DerivedFeature, recorded: Mapping[str, Column]) -> bool:
+    """Whether its features are recorded numbers, and the game has no feature of the same name."""
+    return derived.name not in recorded and all(part in recorded and recorded[part].is_number for part in derived.of)
 
 
 def derived_named(name: str, recorded: Mapping[str, Column]) -> DerivedFeature | None:
     """None if the name describes nothing, or is one of the game's own."""
-    if name in recorded:
-        return None
-    if name in (*ACTIONS, STEPS, SECONDS):
-        return DerivedFeature(name, "action" if name in ACTIONS else "steps" if name == STEPS else "seconds")
-    for parts in _readings(name):
-        if all(part in recorded and recorded[part].is_number for part in parts):
-            return DerivedFeature(name, "change" if len(parts) == 1 else "difference", parts)
-    return None
+    return next((each for each in meanings(name) if can_derive(each, recorded)), None)
 
 
 def derived_among(names: Iterable[str], recorded: Mapping[str, Column]) -> tuple[DerivedFeature, ...]:
@@ -58,38 +99,30 @@ def require_derived(name: str, recorded: Mapping[str, Column]) -> str:
     if name in recorded:
         raise MimicError(f"“{name}” is one of the game's own features, so it need not be derived.")
     numbers = [column.name for column in recorded.values() if column.is_number]
-    if odd := [part for parts in _readings(name) for part in parts if part not in numbers]:
+    if odd := [part for each in meanings(name) for part in each.of if part not in numbers]:
         raise MimicError(f"“{name}” cannot be derived: no number is called “{odd[0]}”. {suggest(odd[0], numbers)}")
-    forms = (*ACTIONS, STEPS, SECONDS, f"{CHANGE}FEATURE", f"FEATURE{MINUS}FEATURE")
+    forms = (*OF_ACTIONS, DerivedFeature.change("FEATURE").name, DerivedFeature.difference("FEATURE", "FEATURE").name)
     raise MimicError(f"“{name}” cannot be derived. {suggest(name, forms)}")
-
-
-def _readings(name: str) -> Iterator[tuple[str, ...]]:
-    if name.startswith(CHANGE):
-        yield (name.removeprefix(CHANGE),)
-    pieces = name.split(MINUS)
-    for cut in range(1, len(pieces)):
-        yield MINUS.join(pieces[:cut]), MINUS.join(pieces[cut:])
 
 
 def respelled(name: str, names: Mapping[str, str]) -> str:
     """A feature's new name. One that is derived follows those that it is made of."""
     if name in names:
         return names[name]
-    for parts in _readings(name):
-        if any(part in names for part in parts):
-            return (CHANGE if len(parts) == 1 else "") + MINUS.join(names.get(part, part) for part in parts)
+    for each in meanings(name):
+        if any(part in names for part in each.of):
+            return each._replace(of=tuple(names.get(part, part) for part in each.of)).name
     return name
 
 
 def comes_from(name: str, columns: Collection[str]) -> bool:
     """Whether a feature is one of these columns, or its name says that it is worked out from one."""
-    return name in columns or any(part in columns for parts in _readings(name) for part in parts)
+    return name in columns or any(part in columns for each in meanings(name) for part in each.of)
 
 
 def looks_back(name: str) -> bool:
     """Whether it is the name of a derived feature that comes from the agent's earlier steps."""
-    return name in (*ACTIONS, STEPS, SECONDS) or name.startswith(CHANGE)
+    return any(each.is_recalled for each in meanings(name))
 
 
 def usable(derived: Iterable[DerivedFeature], ignored: Collection[str]) -> tuple[DerivedFeature, ...]:
@@ -109,7 +142,7 @@ def with_derived(pairs: PairTable, derived: Sequence[DerivedFeature], label: Lab
 def _column(derived: DerivedFeature, pairs: PairTable, label: Label) -> Column:
     name, before = derived.name, pairs.previous if derived.is_recalled else np.arange(len(pairs))
     if derived.kind == "action":
-        for _ in range(ACTIONS.index(name)):
+        for _ in range(derived.steps_back):
             before = np.where(before < 0, -1, pairs.previous[before])
         action = pairs.action.recoded(Feature(name, Kind.CATEGORY), list(map(label, pairs.actions)))
         return Column(action.feature, np.where(before < 0, MISSING, action.data[before]).astype(np.int32))
@@ -169,7 +202,7 @@ class AgentHistory(NamedTuple):
         if self.state is None:
             return None
         if derived.kind == "action":
-            return dict(zip(ACTIONS, self.actions, strict=False)).get(derived.name)
+            return self.actions[derived.steps_back] if derived.steps_back < len(self.actions) else None
         if derived.kind == "change":
             return _value(state.get(derived.of[0]), self.state.get(derived.of[0]))
         return float(self.steps) if derived.kind == "steps" else _value(t, self.since)

@@ -1,5 +1,6 @@
 """Everything that can happen to a session. Its state is these, applied in order."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import msgspec
@@ -75,6 +76,8 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     ignored: tuple[str, ...] | None = None
     """The columns that were ignored when it was given, by their recorded names. It stops testing any that is ignored
     later. With None, as in session formats 1 to 4, it goes on testing them."""
+    character: str = ""
+    """The companion that it is for. Blank for every one."""
 
     @property
     def condition_lists(self) -> tuple[Conditions, ...]:
@@ -129,6 +132,8 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, tag="rule"):
     """The rule that this is an edit of."""
     place: int | None = None
     """Where it goes in the list, from 0. Otherwise where the one that it replaces was, or last."""
+    character: str = ""
+    """The companion that it is for. Blank for every one."""
 
     @property
     def condition_lists(self) -> tuple[Conditions, ...]:
@@ -154,6 +159,8 @@ class Mute(msgspec.Struct, frozen=True, omit_defaults=True, tag="mute"):
     """Whatever these play later is muted too."""
     logs: tuple[str, ...] = ()
     """The `sha256` of the imports that `spans` are. If those logs grow, their tails are muted too."""
+    character: str = ""
+    """The companion that it is for. Blank for every one."""
 
 
 class Removal(msgspec.Struct, frozen=True, tag="removal"):
@@ -163,9 +170,11 @@ class Removal(msgspec.Struct, frozen=True, tag="removal"):
     target: int = msgspec.field(name="verdict")
 
 
-class SettingsChange(msgspec.Struct, frozen=True, tag="setting"):
+class SettingsChange(msgspec.Struct, frozen=True, omit_defaults=True, tag="setting"):
     id: int
     changes: dict[str, Any]
+    character: str = ""
+    """The companion that it is for. Blank for every one."""
 
 
 class DefaultIgnores(msgspec.Struct, frozen=True, omit_defaults=True, tag="screened"):
@@ -270,3 +279,13 @@ Layout = FeaturesDeclared | KeyedById | PartOrder
 
 Record = Pair | Step | TrainingStarted | Layout | PlayEvent
 Event = PairTable | Record
+
+
+def features_tested(directives: Iterable[Directive]) -> tuple[str, ...]:
+    """The features that any condition of these verdicts and rules tests."""
+    parts = (part for each in directives for part in each.condition_lists)
+    return tuple(dict.fromkeys(condition.feature for part in parts for condition in part))
+
+
+def actions_named(directives: Iterable[Directive]) -> list[str]:
+    return [action for each in directives for action in each.actions_named]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mimica.data.actions import Action
 from mimica.util.errors import MimicError
 
 Value = float | bool | str | None
@@ -80,9 +81,16 @@ def action_text(action: object, depth: int = 0) -> str | None:
     if isinstance(action, Mapping):
         action = list(action.values())
     if isinstance(action, Sequence) and depth < MAX_NESTING:
-        parts = [action_text(part, depth + 1) or "" for part in action]
-        return "|".join(parts) if any(parts) else None
+        return Action.of(action_text(part, depth + 1) for part in action).text_if_any
     return None
+
+
+def seconds(t: float | None) -> float | None:
+    """A time that was passed from Python, or an error if it is no number."""
+    try:
+        return None if t is None else float(t)
+    except (TypeError, ValueError, OverflowError):
+        raise MimicError(f"t is {t!r}. Give a number of seconds, or leave it out.") from None
 
 
 def component_names(length: int) -> list[str]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
+from mimica.data.actions import Action, ActionSchema
 from mimica.data.conditions import Condition, OneOf, Range
 from mimica.data.events import Change, MappingChange, Mute, Removal, Rule, SettingsChange, Verdict
 from mimica.data.pair_table import Mark, PairTable
@@ -133,11 +134,11 @@ def is_range(action: str) -> bool:
 
 def action_label(action: str, columns: str = "action") -> str:
     """A readable name for an action that is a bare code, a row of buttons or a range."""
-    names, parts = columns.split("|"), action.split("|")
-    pressed = [parse_boolean(part) for part in parts]
-    if len(names) == len(parts) > 1 and None not in pressed:
-        shared = _shared_prefix(names)
-        held = [name[len(shared) :] for name, down in zip(names, pressed, strict=True) if down]
+    schema, parsed = ActionSchema.parse(columns), Action.parse(action)
+    parts, buttons = parsed.values, [(name, parse_boolean(value)) for name, value in schema.parts(parsed) or ()]
+    if buttons and all(down is not None for _, down in buttons):
+        shared = _shared_prefix(schema.names)
+        held = [name[len(shared) :] for name, down in buttons if down]
         return " + ".join(held) or "No button"
     if any(levels := [_LEVEL.fullmatch(part) for part in parts]):
         short = ", ".join(level[1] if level else part for level, part in zip(levels, parts, strict=True))

@@ -31,8 +31,7 @@ def write_tree(
     require_learner(learner)
     if learner == AUTO:
         companion.choice(progress)
-    tree = companion.components(learner).model("tree", progress)
-    assert isinstance(tree, Tree)
+    tree = companion.components(learner).tree(progress)
     if not tree.counts.any():
         raise MimicError(
             "There is no tree to draw: it has been trained on no pairs. Record some play, or remove a mute."
@@ -48,10 +47,12 @@ def write_tree(
 
 def _heading(companion: Companion, learner: str, tree: Tree) -> Iterator[str]:
     """With whatever keeps the tree from having the last word."""
-    yield f"{LEARNERS['tree']}: {count(len(tree.leaves), 'leaf', 'leaves')}, from {count(len(tree.training), 'pair')}."
+    yield f"Decision tree: {count(len(tree.leaves), 'leaf', 'leaves')}, from {count(len(tree.training), 'pair')}."
     voters = companion.choice().recipe.learners if learner == AUTO else (learner,)
     if voters != ("tree",):
-        acting = f"Auto chose {companion.choice().recipe.title}" if learner == AUTO else f"“{LEARNERS[learner]}” acts"
+        acting = (
+            f"Auto chose {companion.choice().recipe.title}" if learner == AUTO else f"“{LEARNERS[learner].title}” acts"
+        )
         yield f"{acting}, so this tree is only one voice." if "tree" in voters else f"{acting}, not this tree."
     if companion.variety(learner):
         yield "The companion draws its action by lot, so it may take a lesser choice."

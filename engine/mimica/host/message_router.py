@@ -3,7 +3,7 @@
 import asyncio
 import hmac
 import traceback
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from mimica.data.play_events import RefusalCount, RefusedLine
 from mimica.data.wording import ended
 from mimica.host.agent_registry import Game
+from mimica.host.answerer import Answerer, Asker
 from mimica.host.message_handler import MessageHandler
 from mimica.host.peer import Peer
 from mimica.host.recorder import Recorder
@@ -41,7 +42,7 @@ from mimica.util.errors import MimicError
 
 STORED_OF_A_KIND, STORED_IN_ALL = 100, 2000
 """How many refused lines are listed: of one code from one connection, and in one run of the host. All are counted."""
-MOST_WAITS, MOST_HELD_ASKS = 256, 4096
+MOST_WAITS = 256
 EXCERPT = 200
 
 Tool = Callable[[Peer, ControlMessage], Awaitable[Any]]
@@ -51,6 +52,7 @@ class MessageRouter:
     def __init__(
         self,
         handler: MessageHandler,
+        answerer: Answerer,
         scheduler: TrainingScheduler,
         recorder: Recorder,
         receipts: dict[str, Receipts],
@@ -73,6 +75,7 @@ class MessageRouter:
             receipts,
             say,
         )
+        self._answerer = answerer
         self._game_token, self._own_token = tokens
         self._games: dict[str, Game] = {}
         self._to_acknowledge: set[Receipts] = set()
@@ -82,7 +85,6 @@ class MessageRouter:
         """By source, the lines refused since the last commit that are only counted."""
         self._paused_by: Peer | None = None
         self._tasks: set[asyncio.Task[None]] = set()
-        self._waiting: dict[tuple[Peer, str | None], deque[tuple[Line, ParsedLine, Callable[[], None]]]] = {}
         recorder.before_commit = self._seal
 
     def join(self, peer: Peer) -> None:
@@ -185,11 +187,13 @@ class MessageRouter:
                 handler.record(peer.game, message, size, warn)
                 self._pause_if_tripped(peer)
             case AskMessage() if not peer.is_log:
-                self._ask(peer, line, parsed, message)
+                refuse = partial(self.refuse, peer, line, parsed=parsed)
+                asker = Asker(peer, size, warn, partial(self._answer, peer), refuse, partial(self._wait, peer))
+                self._answerer.ask(message, asker)
             case HelloMessage():
                 self._greet(peer, message)
             case DidMessage() if not peer.is_log:
-                handler.note_deed(message)
+                self._answerer.note_action_taken(message)
             case VerdictMessage():
                 if peer.is_log and (message.state is None or message.action is None):
                     raise Refusal("no_decision", "in a log, a verdict needs its “state” and “action”")
@@ -203,22 +207,6 @@ class MessageRouter:
             case InvalidMessage():
                 raise message.refusal()
 
-    def _ask(self, peer: Peer, line: Line, parsed: ParsedLine, ask: AskMessage) -> None:
-        """One that names an untrained learner waits for it, since no other may stand in. The rest go ahead."""
-        waiting = self._waiting.get((peer, ask.learner))
-        is_ready = self._handler.can_answer(ask) and waiting is None
-        if waiting and len(waiting) >= MOST_HELD_ASKS:
-            raise Refusal("limit", f"{MOST_HELD_ASKS:,} asks are waiting for {ask.learner} to be trained; ask later")
-        answer = self._handler.admit(
-            peer.game, ask, len(line.data), partial(self.warn, peer, line), partial(self._answer, peer)
-        )
-        if is_ready:
-            answer()
-            return
-        self._waiting.setdefault((peer, ask.learner), deque()).append((line, parsed, answer))
-        if waiting is None:
-            self._wait(peer, self._answer_once_trained(peer, ask.learner))
-
     def _answer(self, peer: Peer, reply: dict[str, Any]) -> None:
         self.asks += 1
         # Before the answer, so that the game is paused by the time that it acts.
@@ -226,19 +214,6 @@ class MessageRouter:
         if self.stepping and peer.greeted:
             self.pause(self._paused_by)
         peer.send(as_spelled(reply, peer.game.spellings) if peer.game.spellings else reply)
-
-    async def _answer_once_trained(self, peer: Peer, learner: str | None) -> None:
-        waiting = self._waiting[peer, learner]
-        try:
-            await self._scheduler.train_named()
-            while waiting:
-                waiting.popleft()[2]()
-                await asyncio.sleep(0)
-        except MimicError as error:
-            for line, parsed, _ in waiting:
-                self.refuse(peer, line, Refusal("not_learned", str(error).rstrip(".")), parsed)
-        finally:
-            del self._waiting[peer, learner]
 
     def _pause_if_tripped(self, peer: Peer) -> None:
         caught = self._handler.breakpoints.take()

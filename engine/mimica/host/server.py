@@ -20,6 +20,7 @@ from mimica.data.bookmarks import Bookmark
 from mimica.data.events import ChangeRequest, SettingsChange
 from mimica.data.play_events import HostRun
 from mimica.host.agent_registry import AgentRegistry
+from mimica.host.answerer import Answerer
 from mimica.host.connections import Connection, Dialler, listen
 from mimica.host.endpoints import LOOPBACK, Endpoint
 from mimica.host.follow import Follower
@@ -148,9 +149,10 @@ class Host:
         )
         agents, first = AgentRegistry(recorded, past.episodes), past.last_host.next_decision
         validator = Validator(history.recording, config.mapping, recorder.add, live.ignore)
-        self._handler = MessageHandler(recorder, scheduler, validator, agents, history.decisions, first)
+        self._answerer = Answerer(recorder, scheduler, validator, agents, history.decisions, first)
+        handler = MessageHandler(recorder, scheduler, validator, agents, self._answerer)
         self._router = MessageRouter(
-            self._handler, scheduler, recorder, past.receipts, (live.token or None, self._token), say
+            handler, self._answerer, scheduler, recorder, past.receipts, (live.token or None, self._token), say
         )
         self._router.tool, recorder.after_attempt = self._serve_tool, self._after_attempt
         self._source: Follower | Dialler | None = None
@@ -210,7 +212,7 @@ class Host:
             if isinstance(peer.outlet, asyncio.Transport):
                 peer.outlet.pause_reading()
         self._recorder.after_attempt = lambda: None
-        self._recorder.add(HostRun(False, self._handler.next_decision))
+        self._recorder.add(HostRun(False, self._answerer.next_decision))
         try:
             await self._recorder.flush()
         except MimicError as error:

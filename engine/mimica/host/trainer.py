@@ -19,6 +19,7 @@ import numpy as np
 from mimica.companion.companion import Companion
 from mimica.companion.config import CompanionConfig
 from mimica.companion.models import FitCache
+from mimica.companion.verdicts import propose_reach
 from mimica.data.column_mapping import Names
 from mimica.data.events import Event, Verdict
 from mimica.data.reach import Reach
@@ -145,7 +146,7 @@ class _Workshop:
         if job == "screen":
             return default_ignores.find(self._recording, config, config.trained)
         if job is not None:
-            return companion.propose(job).reach
+            return propose_reach(companion, job).reach
         companion.train(others=learners)
         return companion
 

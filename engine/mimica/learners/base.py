@@ -1,7 +1,7 @@
 """What every learner takes and gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +11,9 @@ from mimica.data.conditions import Conditions
 from mimica.data.decision import Evidence, Ranked
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import MISSING, Floats, Ints, Mask
+from mimica.data.settings import Settings
 from mimica.data.values import State
+from mimica.util.errors import Progress
 
 NOTHING_LEARNED = "It has not learned anything yet: it has been trained on no pairs."
 
@@ -160,3 +162,27 @@ class Model(ABC):
     def row_budget(self) -> int:
         """About how many states it can be asked for while a designer waits."""
         return 20_000
+
+
+@dataclass(frozen=True)
+class Learner:
+    """Everything that the rest of Mimic needs to know about one learner. List it in `mimica.learners.LEARNERS`."""
+
+    name: str
+    """What `--learner` and a game's `ask` call it."""
+    title: str
+    fit: Callable[[TrainingSet, Settings, Progress], Model] | None
+    """A module-level function, since models cross between processes. Only `auto` has none: it uses the others'."""
+    settings: tuple[str, ...] = ()
+    """The fields of `Settings` that `fit` reads, besides the preset. A change to any other keeps the fitted model."""
+    method: str = "by a method of its own"
+    """Completes "It chooses …" in the report."""
+    always_trained: bool = False
+    """It is quick enough to fit at every training. Any other is fitted when it is first used."""
+    adjust_settings: Callable[[Settings], Settings] | None = None
+    """Gives the settings that it acts with, from the designer's."""
+    habits_from: str | None = None
+    """The learner whose mistakes its habits are learned from, if not its own."""
+    short_title: str = ""
+    in_a_sentence: str = ""
+    """These two name it in a table of votes and in a sentence. Only a learner that `auto` may choose needs them."""

@@ -10,13 +10,13 @@ import numpy as np
 
 from mimica.data.bins import bin_bounds, count_table, quantile_cuts, slots
 from mimica.data.conditions import Range, exactly
-from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence
+from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence, TextTable
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import MISSING, Feature, Floats, Ints, Mask
 from mimica.data.settings import Settings
 from mimica.data.values import Label, State, Value
-from mimica.data.wording import condition_words, listing
-from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Model, TrainingSet, affordable_by_scanning
+from mimica.data.wording import condition_words, listing, percent, signed
+from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Learner, Model, TrainingSet, affordable_by_scanning
 from mimica.learners.equalising import boost_words, boosts, extended
 from mimica.util.errors import Progress, silent
 
@@ -33,6 +33,18 @@ def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) 
         tables.append(None if unbinned else count_table(column, cuts[-1], pairs.action))
     smoothing = 0.0 if settings.paper else settings.smoothing
     return Bayes(training, tuple(cuts), tuple(tables), smoothing, boosts(training, settings.equalise or 0))
+
+
+LEARNER = Learner(
+    name="bayes",
+    title="Naive Bayes",
+    fit=fit,
+    settings=("smoothing", "equalise"),
+    method="by weighing how typical each fact is of each action",
+    always_trained=True,
+    short_title="Bayes",
+    in_a_sentence="Bayes",
+)
 
 
 def _log_ratio(part: Any, whole: Any) -> Floats:
@@ -289,6 +301,12 @@ class BayesEvidence(Evidence):
         if left_out:
             reason += f" Left out, as missing or never seen: {listing(left_out, most=3)}."
         return reason + boost_words(self.model.boost, self.model.training, self.action, label, voice)
+
+    def table(self, label: Label, pairs: PairTable) -> TextTable:
+        rows = [
+            (label(action), signed(self.totals[self.code(action)]), percent(share)) for action, share in self.ranked
+        ]
+        return TextTable(("Action", "ln p", "Share"), rows)
 
     def as_json(self) -> dict[str, Any]:
         counted = np.flatnonzero(self.counted).tolist()

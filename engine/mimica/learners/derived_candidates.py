@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
-from mimica.data.derived import ACTIONS, CHANGE, MINUS, SECONDS, STEPS, derived_among, with_derived
+from mimica.data.derived import OF_ACTIONS, DerivedFeature, can_derive, with_derived
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column
 from mimica.learners.statistics import information
@@ -19,8 +20,19 @@ AXES = {"x", "y", "z", "row", "col"}
 AMOUNTS = {"health", "hp", "life", "lives", "shield", "armor", "armour", "ammo", "score", "level", "angle", "heading"}
 
 
-def histories(pairs: PairTable) -> list[str]:
-    return [*ACTIONS, STEPS, *[SECONDS] * bool(np.isfinite(pairs.t).any())]
+def histories(pairs: PairTable) -> list[DerivedFeature]:
+    """The agent's earlier actions, and how long it has kept at one."""
+    has_times = np.isfinite(pairs.t).any()
+    return _possible((each for each in OF_ACTIONS.values() if has_times or each.kind != "seconds"), pairs)
+
+
+def changes(pairs: PairTable) -> list[DerivedFeature]:
+    """The change in each number that varies."""
+    return _possible((DerivedFeature.change(column.name) for column in varying(pairs)), pairs)
+
+
+def _possible(derived: Iterable[DerivedFeature], pairs: PairTable) -> list[DerivedFeature]:
+    return [each for each in derived if can_derive(each, pairs.by_name)]
 
 
 def varying(pairs: PairTable) -> list[Column]:
@@ -28,26 +40,24 @@ def varying(pairs: PairTable) -> list[Column]:
     return [column for column in numbers if np.fmin.reduce(column.data) < np.fmax.reduce(column.data)]
 
 
-def telling_changes(pairs: PairTable) -> list[str]:
+def informative_changes(pairs: PairTable) -> list[DerivedFeature]:
     """The changes that say most about the action."""
-    told = {}
-    for change in derived_among((CHANGE + column.name for column in varying(pairs)), pairs.by_name):
-        told[change.name] = information(with_derived(pairs, [change], str).by_name[change.name], pairs)[0]
-    return [name for name in sorted(told, key=lambda name: -told[name])[:MOST_CHANGES] if told[name] > 0]
+    gain = {each: information(with_derived(pairs, [each], str).by_name[each.name], pairs)[0] for each in changes(pairs)}
+    return [each for each in sorted(gain, key=lambda each: -gain[each])[:MOST_CHANGES] if gain[each] > 0]
 
 
-def related_differences(pairs: PairTable) -> list[str]:
+def related_differences(pairs: PairTable) -> list[DerivedFeature]:
     """Numbers whose names say that they measure one thing, each less the one that seems the player's own."""
     groups = defaultdict(list)
     for column in varying(pairs):
         words = _words(column.name)
         if measure := frozenset(words) & (AXES | AMOUNTS):
             groups[measure, frozenset(words) & RATES].append(column.name)
-    names = []
+    differences = []
     for group in groups.values():
         own = min(group, key=lambda name: not _is_own(_words(name)))
-        names += [f"{name}{MINUS}{own}" for name in group if name != own]
-    return [each.name for each in derived_among(names, pairs.by_name)][:MOST_DIFFERENCES]
+        differences += [DerivedFeature.difference(name, own) for name in group if name != own]
+    return _possible(differences, pairs)[:MOST_DIFFERENCES]
 
 
 def _words(name: str) -> list[str]:

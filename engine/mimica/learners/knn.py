@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence
+from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence, TextTable
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Floats, Ints, Mask
 from mimica.data.settings import Settings
 from mimica.data.values import Label, State
-from mimica.data.wording import count, listing
-from mimica.learners.base import NOTHING_LEARNED, Model, TrainingSet, affordable_by_scanning
+from mimica.data.wording import count, listing, moment, rounded
+from mimica.learners.base import NOTHING_LEARNED, Learner, Model, TrainingSet, affordable_by_scanning
 from mimica.learners.distance import Distance, PaperDistance, WeightedDistance, summed
 from mimica.learners.equalising import boost_words, boosts, extended
 from mimica.learners.prefilter import Prefilter
@@ -35,6 +35,20 @@ def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) 
     distance = WeightedDistance.fit(training.pairs, progress)
     prefilter = Prefilter(distance, training) if len(training) else None
     return Neighbours(training, distance, settings.k, boost, settings.by_stretch, True, prefilter)
+
+
+LEARNER = Learner(
+    name="knn",
+    title="Nearest neighbours",
+    fit=fit,
+    settings=("k", "by_stretch", "equalise"),
+    method="by looking up the examples that are most like the situation",
+    always_trained=True,
+    # Each pair is its own nearest neighbour, so on its training set it would seem to make no mistakes.
+    habits_from="tree",
+    short_title="Neighbours",
+    in_a_sentence="the neighbours",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -238,6 +252,11 @@ class NeighbourEvidence(Evidence):
         if voice.plain:
             return "the player and the designer say so" if (agreeing & ~taught).any() else "the designer said so"
         return "the player and your reinforcement say so" if (agreeing & ~taught).any() else "you reinforced it"
+
+    def table(self, label: Label, pairs: PairTable) -> TextTable:
+        found = zip(self.rows, self.actions, self.distances.tolist(), strict=True)
+        rows = [(str(row), moment(pairs, row), label(action), rounded(distance)) for row, action, distance in found]
+        return TextTable(("Row", "When", "Action", "Distance"), rows)
 
     def as_json(self) -> dict[str, Any]:
         names = [column.name for column in self.model.training.pairs.columns]

@@ -1,30 +1,22 @@
-"""Meeting recorded states in turn, as in a game: what is remembered is the companion's own choices."""
+"""Meeting recorded states in turn, as in a game: each agent remembers its own choices, and not the player's."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from mimica.data.derived import AgentHistory, DerivedFeature
-from mimica.data.labels import Labels
+from mimica.data.agent_state import AgentState
 from mimica.data.pair_table import PairTable
-from mimica.data.play_events import HabitState
-from mimica.data.values import State
 from mimica.util.errors import Progress, silent
 
-Act = Callable[[int, Callable[[], State], HabitState], tuple[str | None, HabitState]]
-"""Given a row, a way to its state and the companion's memory: the action, and the memory after it."""
+Advance = Callable[[AgentState, int, float | None], AgentState]
+"""Given an agent, a row and that row's time: the agent after it has decided there."""
 
 
-def play(
-    pairs: PairTable, derived: Sequence[DerivedFeature], label: Labels, act: Act, progress: Progress = silent
-) -> list[str | None]:
-    """The cases' own actions are never read."""
-    own = [each for each in derived if each.follows_actions]
-    pasts: dict[int, tuple[HabitState, AgentHistory]] = {}
-    actions = []
+def play_through(pairs: PairTable, advance: Advance, progress: Progress = silent) -> list[str | None]:
+    """The action chosen at each row. The pairs' own actions are never read."""
+    agents: dict[int, AgentState] = {}
+    actions, at_start = [], AgentState()
     for row, (previous, t) in enumerate(zip(pairs.previous.tolist(), pairs.t.tolist(), strict=True)):
         progress("Playing it through", row / len(pairs))
-        (memory, trail), when = pasts.pop(previous, (HabitState(), AgentHistory())), None if math.isnan(t) else t
-        action, memory = act(row, lambda: pairs.state(row) | label.recalled(trail.recall(own, {}, when)), memory)  # noqa: B023
-        pasts[row] = memory, trail.after(action, {}, when)
-        actions.append(action)
+        agents[row] = agent = advance(agents.pop(previous, at_start), row, None if math.isnan(t) else t)
+        actions.append(agent.action)
     return actions

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence
+from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence, TextTable
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Floats, Ints
 from mimica.data.values import Label, State
 from mimica.data.wording import listing, percent
-from mimica.learners.base import NOTHING_LEARNED, Model, TrainingSet, first_choices
+from mimica.learners.base import NOTHING_LEARNED, Learner, Model, TrainingSet, first_choices
 
-VOTERS = {"tree": "the tree", "knn": "the neighbours", "bayes": "Bayes", "mlp": "the network"}
 PLACES = 9
 """Shares are rounded, so that a tie is a tie whatever order they were summed in."""
 
@@ -23,7 +22,7 @@ def mean_share(shares: list[Floats]) -> Floats:
     return mean
 
 
-def one_or_vote(models: dict[str, Model]) -> Model:
+def one_or_vote(models: dict[Learner, Model]) -> Model:
     first, *others = models.values()
     return Vote(first.training, models) if others else first
 
@@ -31,10 +30,10 @@ def one_or_vote(models: dict[str, Model]) -> Model:
 @dataclass(frozen=True, eq=False)
 class Vote(Model):
     training: TrainingSet
-    voters: dict[str, Model]
+    voters: dict[Learner, Model]
 
     def decide(self, state: State) -> "VoteEvidence":
-        votes = {name: voter.decide(state) for name, voter in self.voters.items()}
+        votes = {learner: model.decide(state) for learner, model in self.voters.items()}
         shares = mean_share([self.training.by_code(evidence.ranked) for evidence in votes.values()])
         order = np.argsort(-shares, kind="stable")
         return VoteEvidence(self.training.ranking(order, shares), votes)
@@ -50,7 +49,7 @@ class Vote(Model):
             voter.warm_up()
 
     def reinforced(self, training: TrainingSet) -> "Vote":
-        return Vote(training, {name: voter.reinforced(training) for name, voter in self.voters.items()})
+        return Vote(training, {learner: model.reinforced(training) for learner, model in self.voters.items()})
 
     @property
     def row_budget(self) -> int:
@@ -59,12 +58,12 @@ class Vote(Model):
 
 @dataclass(frozen=True, eq=False)
 class VoteEvidence(Evidence):
-    votes: dict[str, Evidence]
+    votes: dict[Learner, Evidence]
 
-    def share(self, voter: str, action: str) -> float:
+    def share(self, voter: Learner, action: str) -> float:
         return dict(self.votes[voter].ranked).get(action, 0.0)
 
-    def _backers(self, action: str | None) -> list[str]:
+    def _backers(self, action: str | None) -> list[Learner]:
         """Those that put it first, the keenest first, or failing any, the one that gives it most."""
         keenest = sorted(self.votes, key=lambda voter: -self.share(voter, action or ""))
         return [voter for voter in keenest if self.votes[voter].action == action] or keenest[:1]
@@ -76,7 +75,7 @@ class VoteEvidence(Evidence):
     def reason(self, label: Label, voice: Audience = TO_THE_DESIGNER) -> str:
         if (action := self.action) is None:
             return NOTHING_LEARNED
-        shares = listing([f"{percent(self.share(voter, action))} from {VOTERS[voter]}" for voter in self.votes])
+        shares = listing([f"{percent(self.share(voter, action))} from {voter.in_a_sentence}" for voter in self.votes])
         by = f" They go mostly by {listing(self.mattered()[:3])}." if self.mattered() else ""
         if voice.plain:
             return f"Because it came first in a vote among its {len(self.votes)} ways of judging.{by}"
@@ -88,5 +87,16 @@ class VoteEvidence(Evidence):
     def taught_by(self, action: str) -> Ints:
         return np.unique(np.concatenate([self.votes[voter].taught_by(action) for voter in self._backers(action)]))
 
+    def table(self, label: Label, pairs: PairTable) -> TextTable:
+        rows = [
+            (label(action), *(percent(self.share(voter, action)) for voter in self.votes), percent(score))
+            for action, score in self.ranked
+        ]
+        notes = [
+            f"{voter.title}: {label(own.action) if own.action else 'no answer'}. {own.reason(label)}"
+            for voter, own in self.votes.items()
+        ]
+        return TextTable(("Action", *(voter.title for voter in self.votes), "Together"), rows, notes)
+
     def as_json(self) -> dict[str, Any]:
-        return super().as_json() | {"votes": {voter: evidence.as_json() for voter, evidence in self.votes.items()}}
+        return super().as_json() | {"votes": {voter.name: evidence.as_json() for voter, evidence in self.votes.items()}}

@@ -67,8 +67,8 @@ class Comparison:
         if first.learner == second.learner:
             return first.title, second.title
         if first.title == second.title:
-            return LEARNERS[first.learner], LEARNERS[second.learner]
-        return f"{first.title}, {LEARNERS[first.learner]}", f"{second.title}, {LEARNERS[second.learner]}"
+            return LEARNERS[first.learner].title, LEARNERS[second.learner].title
+        return f"{first.title}, {LEARNERS[first.learner].title}", f"{second.title}, {LEARNERS[second.learner].title}"
 
     @property
     def headline(self) -> str:

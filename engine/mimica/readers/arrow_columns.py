@@ -45,7 +45,7 @@ class Flattener:
                 storage = pa.chunked_array([chunk.storage for chunk in cells.chunks], kind.storage_type)
                 yield from self._parts(name, storage)
         elif pa.types.is_dictionary(kind):
-            yield from self._parts(name, cells.agents(kind.value_type))
+            yield from self._parts(name, cells.cast(kind.value_type))
         elif pa.types.is_struct(kind):
             for field, inner in zip(kind, cells.flatten(), strict=True):
                 yield from self.columns(f"{name}.{field.name}", inner)
@@ -57,7 +57,7 @@ class Flattener:
             yield self._plain(name, cells)
 
     def _entries(self, name: str, cells: Any) -> Iterator[Column]:
-        listed = cells.agents(pa.list_(pa.struct([cells.type.key_field, cells.type.item_field])))
+        listed = cells.cast(pa.list_(pa.struct([cells.type.key_field, cells.type.item_field])))
         keys = pc.list_flatten(listed).flatten()[0].unique()
         if len(keys) > MAX_FEATURES:
             raise _Unusable(f"it has {len(keys):,} different keys")
@@ -82,7 +82,7 @@ class Flattener:
     def _plain(self, name: str, cells: Any) -> Column:
         kind = cells.type
         if pa.types.is_boolean(kind):
-            codes = cells.agents(pa.int32()).fill_null(MISSING).to_numpy()
+            codes = cells.cast(pa.int32()).fill_null(MISSING).to_numpy()
             return Column(Feature.boolean(name), np.array(codes))
         if pa.types.is_temporal(kind):
             return Column.of_numbers(name, _seconds(cells))
@@ -117,20 +117,20 @@ def _is_number(kind: Any) -> bool:
 
 def _numbers(cells: Any) -> Any:
     if pa.types.is_decimal(cells.type):
-        cells = cells.agents(pa.string())  # A direct cast makes 0.3 into 0.30000000000000004.
+        cells = cells.cast(pa.string())  # A direct cast makes 0.3 into 0.30000000000000004.
     if pa.types.is_float32(cells.type):
         return widened(cells.to_numpy())
     # A copy, since Arrow's memory is read-only.
-    return np.array(cells.agents(pa.float64(), safe=False).to_numpy())
+    return np.array(cells.cast(pa.float64(), safe=False).to_numpy())
 
 
 def _seconds(cells: Any) -> Any:
     kind = cells.type
-    ticks = _numbers(cells.agents(pa.int32() if kind.bit_width == 32 else pa.int64()))
+    ticks = _numbers(cells.cast(pa.int32() if kind.bit_width == 32 else pa.int64()))
     return ticks * 86_400 if pa.types.is_date32(kind) else ticks / _PER_SECOND[getattr(kind, "unit", "ms")]
 
 
 def _category(name: str, cells: Any) -> Column:
-    encoded = cells.agents(pa.large_string()).combine_chunks().dictionary_encode()
+    encoded = cells.cast(pa.large_string()).combine_chunks().dictionary_encode()
     feature, codes = Feature(name, Kind.CATEGORY), encoded.indices.fill_null(MISSING).to_numpy()
     return Column(feature, codes).recoded(feature, [text or None for text in encoded.dictionary.to_pylist()])

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from mimica.data.action_columns import no_action, objects_of
+from mimica.data.actions import ActionSchema
 from mimica.data.column_names import distinct_names
 from mimica.data.inference import boolean_if_spelled
 from mimica.data.pair_table import FLAGS, Mark, PairTable
@@ -50,8 +51,8 @@ def table_of_arrow(arrow: Any, lines: Ints, name: str, progress: Progress) -> Ta
     if fields:
         table.pairs, table.has_own_action = _with_fields(table.pairs, fields, flattener), True
         if pa.types.is_struct(fields["action"].type):
-            joined = "|".join(part.name for part in Flattener().columns("action", fields["action"]))
-            table.action_objects = objects_of(table.pairs.action.renamed(joined))
+            schema = ActionSchema(tuple(part.name for part in Flattener().columns("action", fields["action"])))
+            table.action_objects = objects_of(table.pairs.action.renamed(schema.column_name))
     return table
 
 

@@ -148,7 +148,7 @@ class Grid:
         try:
             # The first cells are tried alone, since a cast that fails costs more than one that works.
             for part in (slice(64), slice(None)):
-                numbers = compute.if_else(gaps[part], None, cells[part]).agents(self._arrow.float64())
+                numbers = compute.if_else(gaps[part], None, cells[part]).cast(self._arrow.float64())
         except self._arrow.ArrowInvalid:
             return None
         return numbers.to_numpy(zero_copy_only=False)

@@ -10,6 +10,7 @@ import numpy as np
 
 from mimica.data.action_columns import filled, joined, no_action, parts_of, require_few_actions, typed
 from mimica.data.action_ranges import cuts_among, cuts_for, in_ranges, ranges_note
+from mimica.data.actions import ActionSchema, widest
 from mimica.data.column_mapping import Cuts
 from mimica.data.column_names import find_columns, folded
 from mimica.data.events import SkippedLine
@@ -92,7 +93,10 @@ class Table:
 
     def _is_own_action(self, wanted: Sequence[str]) -> bool:
         """An export's action also goes by the columns that it was made from."""
-        return self.has_own_action and folded("|".join(wanted)) in ("action", folded(self.pairs.action.name))
+        return self.has_own_action and folded(ActionSchema(tuple(wanted)).column_name) in (
+            "action",
+            folded(self.pairs.action.name),
+        )
 
     def has_columns(self, wanted: Sequence[str]) -> bool:
         try:
@@ -155,7 +159,7 @@ class Table:
     ) -> tuple[tuple[str, ...], Callable[[Column], Column], list[Column]]:
         """The columns that were chosen, what gives a part as it was written, and the parts in their own kinds."""
         if self._is_own_action(action or ["action"]):
-            limit_columns(self.name, max((text.count("|") for text in self.pairs.actions), default=0))
+            limit_columns(self.name, widest(self.pairs.actions) - 1)
             parts = {part.name: part for part in parts_of(self.pairs.action)}
             return (), lambda part: parts[part.name], list(map(typed, parts.values()))
         if len(self.names) < 2 and not self.has_own_action:

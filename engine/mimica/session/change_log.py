@@ -37,8 +37,8 @@ class ChangeLog:
         self.redoable: list[int] = []
         self._undo_screening: set[int] = set()
         """The changes that take their `DefaultIgnores` steps with them when they are undone."""
-        self._worked_out = 0, 0, CompanionConfig()
-        """A number of steps, the last change in force among them, and what they come to."""
+        self._worked_out: dict[str, tuple[int, int, CompanionConfig]] = {}
+        """By character: a number of steps, the last change in force among them, and what they come to."""
 
     def copy(self) -> "ChangeLog":
         other = ChangeLog()
@@ -72,7 +72,7 @@ class ChangeLog:
             # Undo does not unlearn these pairs, and the columns must not be learned from with them.
             self._undo_screening.difference_update(self.undoable)
         if isinstance(step, Undo | Redo) or (isinstance(step, Change) and step.id in self._undo_screening):
-            self._worked_out = 0, 0, CompanionConfig()
+            self._worked_out = {}
         if isinstance(step, Undo):
             _move(step.change, self.undoable, self.redoable)
         elif isinstance(step, Redo):
@@ -93,13 +93,18 @@ class ChangeLog:
             if not (is_undone or (isinstance(step, DefaultIgnores) and step.change in lapsed)):
                 yield step, extent
 
-    def config(self) -> CompanionConfig:
-        """Built on from the last one that was asked for, unless something was undone or redone since."""
-        done, latest, config = self._worked_out
+    def config(self, character: str = "") -> CompanionConfig:
+        """What is in force for one character's companion, or with none, for the session's usual one.
+
+        It is built on from the last one that was asked for, unless something was undone or redone since.
+        """
+        done, latest, config = self._worked_out.get(character) or (0, 0, CompanionConfig())
         for step, extent in self.in_force(done):
             if isinstance(step, Change):
                 latest = step.id
             match step:
+                case Verdict() | Rule() | Mute() | SettingsChange() if step.character not in ("", character):
+                    pass
                 case ModelUpdated():
                     config = config.having_learned(step.extent)
                 case LogImported():
@@ -128,7 +133,7 @@ class ChangeLog:
                     | DefaultIgnores()
                 ):
                     config = config.with_change(step)
-        self._worked_out = self.version, latest, config
+        self._worked_out[character] = self.version, latest, config
         return config
 
 

@@ -14,7 +14,16 @@ from mimica.data.apply_mapping import apply_mapping
 from mimica.data.column_mapping import ColumnMapping, Names
 from mimica.data.column_names import folded
 from mimica.data.derived import derived_among
-from mimica.data.events import DefaultIgnores, Extent, LogImported, MappingChange, Rule, SettingsChange, Verdict
+from mimica.data.events import (
+    DefaultIgnores,
+    Extent,
+    LogImported,
+    MappingChange,
+    Rule,
+    SettingsChange,
+    Verdict,
+    features_tested,
+)
 from mimica.data.pair_table import PairTable
 from mimica.readers.non_inputs import Suspect, find_non_inputs
 from mimica.session.change_log import ChangeLog
@@ -146,7 +155,7 @@ def columns_taught_on(change_log: ChangeLog, recorded: PairTable) -> set[str]:
         if isinstance(each, Verdict) and not (each.is_close or each.provisional)
     ]
     rules = [rule for rule in (*config.rules, *others) if isinstance(rule, Rule)]
-    named = (*CompanionConfig(verdicts=tuple(verdicts), rules=tuple(rules)).features_named, *config.settings.derive)
+    named = (*features_tested([*rules, *verdicts]), *config.settings.derive)
     columns = set(map(config.mapping.column_of, named))
     return columns.union(*(each.of for each in derived_among(columns, recorded.by_name)))
 

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from mimica.companion.companion import Companion
+from mimica.companion.verdicts import draft_verdict, propose_reach
 from mimica.data.column_names import find_columns
 from mimica.data.derived import require_derived
 from mimica.data.events import DRAFT, Mute, Rule, RuleKind, Verdict
@@ -51,17 +52,17 @@ def verdict(
     flat = companion.parse_state(state)
     if where["decision"] is None:
         where = where | {"row": companion.row_of(flat) if where["row"] is None else int(where["row"])}
-    draft = companion.draft_verdict(kind, flat, judged, better, **where)
+    draft = draft_verdict(companion, kind, flat, judged, better, **where)
     if reach == "state":
         return draft
     if reach == "proposed":
-        return draft.reaching(companion.propose(draft, progress).reach)
+        return draft.reaching(propose_reach(companion, draft, progress).reach)
     if not reach.strip():
         raise MimicError("The reach is empty. Give proposed, state, everywhere, or conditions such as “gold < 50”.")
     scope = () if reach == "everywhere" else parse_conditions(reach, companion.described)
     if kind == "approve" or better is not None:
         return replace(draft, scope=scope, is_close=False)
-    return draft.reaching(companion.propose(draft, progress).standing_in(scope, (), progress))
+    return draft.reaching(propose_reach(companion, draft, progress).standing_in(scope, (), progress))
 
 
 def rule(companion: Companion, kind: RuleKind, action: object, when: str) -> Rule:

@@ -5,7 +5,10 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mimica.data.action_parts import PartOrder, part_names
+import numpy as np
+
+from mimica.data.action_parts import PartOrder
+from mimica.data.actions import ActionSchema
 from mimica.data.append_buffer import AppendBuffers
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.entity_ids import KeyedById
@@ -29,6 +32,10 @@ class Recording:
         self.parts: list[PairTable] = []
         self.run: list[Pair] = []
         self._discards: list[Episode] = []
+        self._episode_ends: dict[str | None, int] = {}
+        """By agent: how many pairs there were when its latest episode ended."""
+        self._last_rows: dict[str | None, int] = {}
+        """By agent: the row of its latest pair."""
         self.outline = PairTable.empty()
         """The features that have had a value, with no rows. Joining all the pairs for each new log would be slow."""
         self.actions: set[str] = set()
@@ -58,6 +65,7 @@ class Recording:
         if isinstance(event, Pair):
             self.run.append(event)
             self.actions.add(event.action)
+            self._last_rows[event.agent] = self.count
             self.count += 1
             if len(self.run) == codec.CHUNK_PAIRS:
                 self._end_run()
@@ -65,6 +73,7 @@ class Recording:
             self._end_run()
             if isinstance(event, PairTable):
                 self._add(event, self.count)
+                self._last_rows |= _last_rows(event.agent, self.count)
                 self.count += len(event)
             elif isinstance(event, FeaturesDeclared):
                 self._declarations += [(self.count, feature, True) for feature in event.features]
@@ -72,8 +81,14 @@ class Recording:
                 self.keyed.append((self.count, event))
             elif isinstance(event, PartOrder):
                 self.part_order = event
-        elif isinstance(event, Episode) and event.muted_from is not None:
-            self._discards.append(event)
+        elif isinstance(event, Episode):
+            self._episode_ends[event.agent] = event.at
+            if event.muted_from is not None:
+                self._discards.append(event)
+
+    def is_between_episodes(self, agent: str | None) -> bool:
+        """Whether an agent's episode has ended, with no pair of its own since."""
+        return self._episode_ends.get(agent, -1) > self._last_rows.get(agent, -1)
 
     def _end_run(self) -> None:
         if self.run:
@@ -100,7 +115,8 @@ class Recording:
 
     def action_columns(self, mapping: ColumnMapping) -> Sequence[str]:
         """The names of the action's parts, if it was joined from a table's columns."""
-        return part_names("|".join(mapping.action) or (self.parts[0].action.name if self.parts else ""))
+        recorded = ActionSchema.parse(self.parts[0].action.name if self.parts else "")
+        return (ActionSchema(mapping.action) if mapping.action else recorded).keys
 
     def pairs(self, extent: Extent | None = None) -> PairTable:
         extent = extent or self.extent
@@ -158,6 +174,13 @@ class Recording:
             names -= self.declared(row + 1).keys()
             parts[: len(earlier)] = [part.without(names) for part in earlier]
         return parts
+
+
+def _last_rows(agents: Column, first_row: int) -> dict[str | None, int]:
+    """Each agent's last row, where the column starts at `first_row`."""
+    names, last = (*agents.feature.values, None), np.full(len(agents.feature.values) + 1, -1)
+    np.maximum.at(last, agents.data, np.arange(len(agents)))
+    return {name: first_row + row for name, row in zip(names, last.tolist(), strict=True) if row >= 0}
 
 
 def _with_kind(column: Column, declared: dict[str, Feature]) -> Column:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -40,13 +41,14 @@ from mimica.data.events import (
     Verdict,
 )
 from mimica.data.labels import Labels, recorded_by_name
-from mimica.data.pair_table import Pair
-from mimica.data.play_events import DecisionRecord, RefusedLine
+from mimica.data.pair_table import Mark, Pair
+from mimica.data.play_events import DecisionRecord, Episode, RefusedLine
 from mimica.data.settings import Settings
-from mimica.data.values import action_text
+from mimica.data.values import action_text, seconds
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session import default_ignores, drafts
+from mimica.session.agent import Agent
 from mimica.session.history import History
 from mimica.session.host_client import HostClient
 from mimica.session.importing.log_events import imports_of, rereading
@@ -73,15 +75,23 @@ class Session(Store):
         self._latest: tuple[History, Companion] | None = None
         self._vectors: dict[str, int] = {}
         self._ids = IdFinder()
+        self._turns = itertools.count()
+        """Numbers its agents' decisions, so that no two share a random draw."""
+        self._character_fits: dict[str, FitCache] = {}
 
     def _forget_models(self) -> None:
-        self._fitted = {}
+        self._fitted, self._character_fits = {}, {}
 
     @property
     def companion(self) -> Companion:
         if self._latest is None or self._latest[0] is not self.history:
             self._latest = self.history, self._companion_of(self.history, self.history.change_log.config())
         return self._latest[1]
+
+    def companion_for(self, character: str) -> Companion:
+        """One character's companion: it has the changes that name that character, and those that name none."""
+        fits = self._character_fits.setdefault(character, {})
+        return self._companion_of(self.history, self.history.change_log.config(character), fits)
 
     @property
     def settings(self) -> Settings:
@@ -173,10 +183,17 @@ class Session(Store):
         events: list[Event] = [*default_ignores.opening_steps(self.history)]
         for ids in (ids for ids in self._ids.found if ids not in stored):
             events += [ids, RefusedLine("add_pair", recording.count + 1, "kind", ids.warning(KEPT_APART), kept=True)]
-        events.append(Pair(flat, named, _seconds(t), action_text(agent), action_text(context), 0, True, keyed))
+        who = action_text(agent)
+        marks = Mark.STARTS_EPISODE.value * recording.is_between_episodes(who)
+        events.append(Pair(flat, named, seconds(t), who, action_text(context), marks, True, keyed))
         self._store(events)
         self.history.apply(events)
         self._latest = None
+
+    def end_episode(self, agent: str | None = None) -> None:
+        """End the episode of the pairs that `add_pair` recorded for this agent. Its next pair starts another."""
+        self._claim_for_pairs()
+        self._commit([Episode(action_text(agent), self.history.pair_count)])
 
     def _with_parts_in_order(self, action: object) -> object:
         """An action that has named parts as text, joined in the session's order. The order of new parts is stored."""
@@ -241,6 +258,10 @@ class Session(Store):
 
     def classify(self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> str | None:
         return self.explain(state, learner).action
+
+    def agent(self, learner: str = DEFAULT_LEARNER) -> Agent:
+        """A character for the companion to play, one decision after another."""
+        return Agent(lambda: self.companion, learner, self._turns)
 
     def approve(
         self,
@@ -395,10 +416,3 @@ class Session(Store):
             companion.train(progress, self.in_use)
         self._store(events)
         self.history, self._latest = history, (history, companion) if companion else None
-
-
-def _seconds(t: float | None) -> float | None:
-    try:
-        return None if t is None else float(t)
-    except (TypeError, ValueError, OverflowError):
-        raise MimicError(f"The pair was not added: t is {t!r}. Give a number of seconds, or leave it out.") from None

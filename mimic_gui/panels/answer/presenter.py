@@ -70,7 +70,7 @@ def _left_out_words(workspace: Workspace) -> str:
 
 def model_words(workspace: Workspace) -> str:
     shown, now = workspace.explaining, workspace.companion
-    learner = LEARNERS[workspace.decision().learner] + (", paper preset" if shown.settings.paper else "")
+    learner = LEARNERS[workspace.decision().learner].title + (", paper preset" if shown.settings.paper else "")
     if workspace.pinned:
         which = taught_words(shown.config, now.config, workspace.acting, workspace.acting, workspace.shows_unseen)
         return f"{learner}, {which.lower()}"

@@ -16,7 +16,7 @@ from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, holding, row, 
 from mimic_gui.widgets.panel import Commands
 from mimic_gui.widgets.sheet_view import SheetView
 from mimic_gui.widgets.strip import Strip
-from mimica.learners import LEARNERS
+from mimica.learners import TITLES
 
 
 class ComparePage(QWidget):
@@ -32,7 +32,7 @@ class ComparePage(QWidget):
         self.points = [DropDown(f"{side}: which companion", 230, 28) for side in ("Before", "After")]
         self.learners = [DropDown(f"{side}: which learner", 160, 28) for side in ("Before", "After")]
         for side in range(2):
-            self.learners[side].add_titled(LEARNERS)
+            self.learners[side].add_titled(TITLES)
             for picker in (self.points[side], self.learners[side]):
                 picker.activated.connect(lambda _, side=side: self._ask(side))
         self.headline, self.remark = Paragraph(size=22, bold=True), Paragraph(tone="muted")

@@ -9,15 +9,13 @@ from mimica.data.pair_table import Mark
 from mimica.data.schema import Column, Ints
 from mimica.data.values import as_text
 from mimica.data.wording import value_words
-from mimica.learners.tree import Tree
 
 WOULD = Cell("Would", tip="What the companion would do")
 
 
 def _telling_first(workspace: Workspace, typed: str) -> list[Column]:
     """Few columns fit: those asked about lead, then those that the tree leans on most."""
-    tree, weight = workspace.companion.model("tree"), Counter[str]()
-    assert isinstance(tree, Tree)
+    tree, weight = workspace.companion.tree(), Counter[str]()
     for split, bits in zip(tree.splits, (tree.gain * tree.counts.sum(axis=1)).tolist(), strict=True):
         if split:
             weight[tree.training.pairs.columns[split.column].name] += round(bits)

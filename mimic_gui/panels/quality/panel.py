@@ -101,7 +101,7 @@ class QualityPage(QWidget):
 
     def show_quality(self, quality: Quality) -> None:
         self.quality, learner = quality, self.workspace.learner
-        self.title.say(f"{LEARNERS[learner]}: how like the player is it?")
+        self.title.say(f"{LEARNERS[learner].title}: how like the player is it?")
         self.stage.say(quality.stage)
         self.stage.setVisible(bool(quality.stage))
         self.again.setVisible(self.again.isEnabled())

@@ -20,7 +20,7 @@ from mimica.analysis.evaluation.findings import (
 )
 from mimica.analysis.evaluation.holdout import BASELINES
 from mimica.data.wording import count, percent
-from mimica.learners import AUTO, LEARNERS
+from mimica.learners import AUTO, LEARNERS, TITLES
 from mimica.learners.scoring import Scores
 
 
@@ -65,7 +65,7 @@ def _score_row(name: Cell, scores: Scores | None, tone: Tone, bold: bool = False
 def scores_sheet(quality: Quality, acting: str) -> Sheet:
     """The learners in their usual order, and then what to hold them against."""
     tested, rows = quality.results[acting], []
-    for learner, title in LEARNERS.items():
+    for learner, title in TITLES.items():
         result, acts = quality.results.get(learner), learner == acting
         name = Cell(title, "text" if acts else "accent", "It acts now." if acts else "Click to have it act.", bold=acts)
         rows.append(_score_row(name, result.scores if result else None, "text", acts))

@@ -70,7 +70,7 @@ def best_words(results: Collection[Result]) -> str:
     among = " that do not repeat themselves" * any(result.scores.is_frozen for result in results)
     if best.scores.is_frozen:
         return "Every learner mostly repeats itself here."
-    return f"Of the learners{among}, {LEARNERS[best.learner]} did best here, counting every action alike."
+    return f"Of the learners{among}, {LEARNERS[best.learner].title} did best here, counting every action alike."
 
 
 def _label(result: Result, code: int) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from mimica.analysis.evaluation.confusion import Confusion
 from mimica.analysis.overruled import overruled
 from mimica.companion import Companion
+from mimica.companion.play import play_recorded
 from mimica.data.schema import Ints, Mask
 from mimica.data.wording import count
 from mimica.learners.scoring import Scores, rows_before, scored
@@ -79,7 +80,7 @@ class Holdout:
         return np.where(self._row_before < 0, -1, actions[self._row_before])
 
     def evaluate(self, learner: str, progress: Progress = silent, pupil: Companion | None = None) -> "Result":
-        played = self.codes((pupil or self.pupil).play(self.later, learner, progress))
+        played = self.codes(play_recorded((pupil or self.pupil), self.later, learner, progress))
         chosen = played[self.rows - self.first]
         excused = self.overruled & (chosen >= 0)
         done = np.where(excused, chosen, self.done)

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 
 from mimica.companion import Companion
+from mimica.data.actions import Action, ActionSchema
 from mimica.data.conditions import Condition, Range
 from mimica.data.derived import ACTIONS, DerivedFeature
 from mimica.data.schema import Feature, Kind
@@ -121,9 +122,9 @@ def _numbers_in(texts: Iterable[str]) -> list[float]:
 def _labelled(label: str, columns: str) -> Iterator[str]:
     """Actions that may have this label, since a game can say that a companion did one that nobody taught."""
     yield label.removeprefix("Action ")
-    names, held = columns.split("|"), label.split(" + ")
+    names, held = ActionSchema.parse(columns).names, label.split(" + ")
     if len(names) > 1:
-        buttons = "|".join(as_text(any(_is_button(name, each) for each in held)) for name in names)
+        buttons = Action.of(as_text(any(_is_button(name, each) for each in held)) for name in names).text
         yield from (buttons, buttons.title(), buttons.upper())
 
 

@@ -1,5 +1,6 @@
 """Each learner's own numbers. Whatever does not turn on the state is worked out here, once."""
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
@@ -15,7 +16,7 @@ from mimica.learners.network.model import Network
 from mimica.learners.tree import Tree
 from mimica.learners.tree.split import NO_BRANCH
 from mimica.learners.vote import Vote
-from mimica.util.errors import Progress
+from mimica.util.errors import MimicError, Progress
 
 
 def model_json(model: Model, features: Features, progress: Progress) -> Json:
@@ -28,17 +29,23 @@ def usual_contexts(training: TrainingSet) -> dict[str, str]:
     return {action: context for action in training.pairs.actions if (context := training.context(action))}
 
 
+@functools.singledispatch
 def _model(model: Model, numbering: Numbering, progress: Progress) -> Json:
-    if isinstance(model, Vote):
-        return {"kind": "vote", "voters": [_model(voter, numbering, progress) for voter in model.voters.values()]}
-    if isinstance(model, Tree):
-        return {"kind": "tree", "nodes": list(_nodes(model, numbering, progress))}
-    if isinstance(model, Neighbours):
-        return neighbours_json(model, numbering, progress)
-    if isinstance(model, Bayes):
-        return _bayes(model, numbering, progress)
-    assert isinstance(model, Network)
-    return _network(model, numbering)
+    """A model as the runtimes read it. Each kind of model that they can play is registered below."""
+    raise MimicError("The shipped runtimes cannot play this learner. Export another, for example with --learner tree")
+
+
+_model.register(Neighbours, neighbours_json)
+
+
+@_model.register
+def _vote(vote: Vote, numbering: Numbering, progress: Progress) -> Json:
+    return {"kind": "vote", "voters": [_model(voter, numbering, progress) for voter in vote.voters.values()]}
+
+
+@_model.register
+def _tree(tree: Tree, numbering: Numbering, progress: Progress) -> Json:
+    return {"kind": "tree", "nodes": list(_nodes(tree, numbering, progress))}
 
 
 def _nodes(tree: Tree, numbering: Numbering, progress: Progress) -> Iterator[Json]:
@@ -68,6 +75,7 @@ def _nodes(tree: Tree, numbering: Numbering, progress: Progress) -> Iterator[Jso
         yield entry
 
 
+@_model.register
 def _bayes(bayes: Bayes, numbering: Numbering, progress: Progress) -> Json:
     tables: list[Json] = []
     for place, (column, cuts) in enumerate(zip(bayes.training.pairs.columns, bayes.cuts, strict=True)):
@@ -85,7 +93,8 @@ def _bayes(bayes: Bayes, numbering: Numbering, progress: Progress) -> Json:
     return {"kind": "bayes", "most": most, "prior": packed(bayes.prior[numbering.taught]), "tables": tables}
 
 
-def _network(network: Network, numbering: Numbering) -> Json:
+@_model.register
+def _network(network: Network, numbering: Numbering, progress: Progress) -> Json:
     inputs, layers = network.inputs, network.layers
     return {
         "kind": "network",

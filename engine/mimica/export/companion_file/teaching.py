@@ -1,7 +1,5 @@
 """What stands between the learner and the answer: rules, verdicts and habits."""
 
-import dataclasses
-
 from msgspec.structs import replace
 
 from mimica.companion import Companion
@@ -49,7 +47,7 @@ def with_shippable_verdicts(companion: Companion) -> tuple[Companion, list[str]]
         f"The file holds no value of {names}, which Mimic ignores. That changes where {count(altered, 'verdict')} "
         "can apply, so some answers may differ from Mimic's."
     )
-    return companion.with_config(dataclasses.replace(companion.config, verdicts=tuple(verdicts))), [warning]
+    return companion.with_config(companion.config.with_verdicts(verdicts)), [warning]
 
 
 def rules_json(companion: Companion, features: Features) -> list[Json]:

@@ -11,12 +11,14 @@ from mimica.analysis.evaluation.findings import findings, small_test_words
 from mimica.analysis.timeline import Timeline, TimelineBuilder
 from mimica.analysis.versions import ComparedCompanion, companion_at
 from mimica.companion import Companion
+from mimica.companion.play import play_recorded
+from mimica.data.actions import ActionSchema
 from mimica.data.wording import count, listing, percent
 from mimica.export.ignored import IgnoredColumns
 from mimica.export.report.corrections import Corrections, corrections_in
 from mimica.export.report.exhibits import Exhibit, exhibit_of
 from mimica.export.report.learned import LearnedRule, main_rules
-from mimica.learners import AUTO
+from mimica.learners import AUTO, LEARNERS
 from mimica.learners.scoring import Scores
 from mimica.presentation.action_styles import ActionStyle, action_styles_of
 from mimica.presentation.tour import place_of
@@ -24,14 +26,6 @@ from mimica.readers.suspects import CONSTANT, warnings_of
 from mimica.session import Session
 from mimica.session.summary import Summary, suspects_in
 from mimica.util.errors import MimicError, Progress
-
-METHODS = {
-    "tree": "by a list of rules, which it worked out from the examples",
-    "knn": "by looking up the examples that are most like the situation",
-    "bayes": "by weighing how typical each fact is of each action",
-    "mlp": "with a small neural network",
-    "mlp-recurrent": "with a small neural network that also recalls its own last actions",
-}
 
 
 class TrainingSummary(NamedTuple):
@@ -85,7 +79,7 @@ def report_on(session: Session, companion: Companion, learner: str, progress: Pr
     )
     named = [action for each in (*exhibits, corrections, tried) if each for action in each.actions]
     parts = companion.choice().recipe.learners if learner == AUTO else (learner,)
-    method = METHODS[parts[0]] if len(parts) == 1 else f"by a vote among {len(parts)} ways of judging"
+    method = LEARNERS[parts[0]].method if len(parts) == 1 else f"by a vote among {len(parts)} ways of judging"
     rules, rule_count = main_rules(companion, learner)
     return Report(
         action_styles_of(companion, timeline, {}, named),
@@ -115,7 +109,7 @@ def _lessons(companion: Companion, timeline: Timeline, learner: str) -> Training
     players = len(np.unique(recorded.lane[recorded.teaches()]))
     source = f"They were recorded from {count(players, 'player')}, in {listing(sources)}."
     if logs and (column := recorded.action.name).lower() != "action":
-        source += f" What the player did was read from “{listing(column.split('|'), most=3)}”."
+        source += f" What the player did was read from “{listing(ActionSchema.parse(column).names, most=3)}”."
     facts = [feature.name for feature in training.pairs.features]
     return TrainingSummary(
         examples, companion.pair_count - examples, source, [each for each in actions if each[1]], facts
@@ -147,7 +141,7 @@ def _likeness(companion: Companion, learner: str, progress: Progress) -> Likenes
 
 def _scored_like(result: Result, other: Holdout, progress: Progress) -> Scores:
     """Another companion's play of the same later pairs, held to the same right answers."""
-    holdout, played = result.holdout, other.pupil.play(other.later, result.learner, progress)
+    holdout, played = result.holdout, play_recorded(other.pupil, other.later, result.learner, progress)
     return holdout.score(holdout.codes(played)[holdout.rows - holdout.first], result.done)
 
 

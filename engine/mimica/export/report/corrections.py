@@ -62,8 +62,8 @@ def corrections_in(
         later = {each.id for each in made[first:]}
         kept = replace(
             config,
-            verdicts=tuple(each for each in config.verdicts if each.id not in later),
-            rules=tuple(each for each in config.rules if each.id not in later),
+            recorded_verdicts=tuple(each for each in config.recorded_verdicts if each.id not in later),
+            recorded_rules=tuple(each for each in config.recorded_rules if each.id not in later),
             mutes=tuple(each for each in config.mutes if each.id not in later),
         )
         return ComparedCompanion(companion.with_config(kept), learner, "After" if first else "Before", None)

@@ -7,7 +7,6 @@ import numpy as np
 from mimica.companion import Companion
 from mimica.data.rows import at_most
 from mimica.data.wording import condition_words
-from mimica.learners.tree import Tree
 from mimica.teaching.bulk_answers import answers_in_bulk
 
 MOST_RULES, MOST_CHECKED = 10, 20_000
@@ -25,8 +24,7 @@ class LearnedRule(NamedTuple):
 def main_rules(companion: Companion, learner: str) -> tuple[list[LearnedRule], int]:
     """Each action's biggest rule, and then the biggest of the others. Also how many there are in all."""
     behind = companion.components(learner)
-    tree = behind.model("tree")
-    assert isinstance(tree, Tree)
+    tree = behind.tree()
     played = np.flatnonzero(~tree.training.reinforcement)
     sizes = np.bincount(tree.stop[played], minlength=len(tree))
     leaves = [leaf for leaf in tree.leaves[np.argsort(-sizes[tree.leaves], kind="stable")].tolist() if sizes[leaf]]

@@ -2,5 +2,8 @@
 
 from mimica.learners.auto.choice import Choice, Recipe
 from mimica.learners.auto.search import choose
+from mimica.learners.base import Learner
 
-__all__ = ["Choice", "Recipe", "choose"]
+__all__ = ["LEARNER", "Choice", "Recipe", "choose"]
+
+LEARNER = Learner(name="auto", title="Auto", fit=None, habits_from="tree")

@@ -1,14 +1,20 @@
 """What `auto` chose, and why, in words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from mimica.data.derived import ACTIONS, CHANGE, MINUS, PREVIOUS, STEPS
+from mimica.data.derived import PREVIOUS, DerivedFeature
 from mimica.data.settings import Settings
 from mimica.data.wording import count, listing, percent
+from mimica.learners import bayes, knn, network, tree
+from mimica.learners.base import Learner
 from mimica.learners.scoring import Scores
-from mimica.learners.vote import VOTERS
 
+CANDIDATES: dict[str, Learner] = {
+    each.name: each for each in (tree.LEARNER, knn.LEARNER, bayes.LEARNER, network.LEARNER)
+}
+"""The learners that `auto` chooses among."""
 SEARCHED = ("derive", "equalise", "k", "by_stretch", "depth", "variety", "follow_through", "keep_pace")
 
 
@@ -22,7 +28,7 @@ class Recipe(NamedTuple):
 
     @property
     def title(self) -> str:
-        names = [VOTERS[learner] for learner in self.learners]
+        names = [CANDIDATES[learner].in_a_sentence for learner in self.learners]
         return f"a vote of {listing(names)}" if len(names) > 1 else names[0]
 
 
@@ -34,12 +40,13 @@ class Trial(NamedTuple):
     freezes: bool
 
 
-def derived_words(names: tuple[str, ...]) -> str:
-    changes = [name.removeprefix(CHANGE) for name in names if name.startswith(CHANGE)]
-    gaps = [name for name in names if MINUS in name and not name.startswith(CHANGE)]
-    recalled = sum(name in ACTIONS for name in names)
+def derived_words(derived: Sequence[DerivedFeature]) -> str:
+    """A short phrase for some derived features, such as "its previous action and the latest change in x"."""
+    changes = [each.of[0] for each in derived if each.kind == "change"]
+    gaps = [each.name for each in derived if each.kind == "difference"]
+    recalled = sum(each.kind == "action" for each in derived)
     parts = [f"its {PREVIOUS}" if recalled == 1 else f"its last {recalled} actions"] * bool(recalled)
-    parts += ["how long it has kept at one"] * (STEPS in names)
+    parts += ["how long it has kept at one"] * any(each.kind == "steps" for each in derived)
     if changes:
         parts.append(f"the latest change in {changes[0] if len(changes) == 1 else f'{len(changes)} features'}")
     if gaps:
@@ -53,6 +60,8 @@ class Choice:
     pairs: int
     """How many it was chosen on."""
     tested: int
+    derived: tuple[DerivedFeature, ...]
+    """The features that the recipe's settings derive."""
     steps: tuple[str, ...] = ()
     """What was tried and what came of it, a sentence each."""
     trials: tuple[Trial, ...] = ()
@@ -61,7 +70,7 @@ class Choice:
     @property
     def what(self) -> str:
         settings = self.recipe.settings
-        extras = [f"also goes by {derived_words(settings.derive)}"] * bool(settings.derive)
+        extras = [f"also goes by {derived_words(self.derived)}"] * bool(self.derived)
         if settings.equalise:
             extras.append(f"favours rare actions{' somewhat' * (settings.equalise < 1)}")
         return f"It chose {self.recipe.title}." + f" It {', and '.join(extras)}." * bool(extras)

@@ -7,15 +7,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mimica.data.derived import CHANGE, PREVIOUS, derived_among, usable
+from mimica.data.derived import PREVIOUS, DerivedFeature, derived_among, usable
 from mimica.data.labels import Labels
 from mimica.data.pair_table import PairTable
 from mimica.data.settings import MAX_DEPTH, Settings
 from mimica.data.wording import percent
 from mimica.learners import derived_candidates
-from mimica.learners.auto.choice import Choice, Recipe, Trial, derived_words
+from mimica.learners.auto.choice import CANDIDATES, Choice, Recipe, Trial, derived_words
 from mimica.learners.auto.validation import Ground, merit
-from mimica.learners.vote import VOTERS
 from mimica.util.errors import Progress, silent
 
 FEWEST_PAIRS, MOST_PAIRS, MOST_CELLS = 60, 15_000, 600_000
@@ -25,7 +24,7 @@ SHORT = 500
 MARGIN, WIDE_MARGIN, AS_GOOD = 0.01, 0.03, 0.005
 SURE = 1.5
 """Standard errors that a lead must also exceed."""
-EVERYONE, THREE = tuple(VOTERS), ("tree", "knn", "bayes")
+EVERYONE, THREE = tuple(CANDIDATES), ("tree", "knn", "bayes")
 EXPECTED_TRIALS = 18
 ECHO = 0.5
 """A recorded change in speed tells what the player was just doing, and copying that scores well. A companion that does
@@ -35,7 +34,7 @@ so reacts too late in a game, which shows here as keeping under this share of it
 def choose(pairs: PairTable, settings: Settings, label: Labels, progress: Progress = silent) -> Choice:
     pairs = _teaching(pairs.without(settings.ignore))
     if len(pairs) < FEWEST_PAIRS:
-        return Choice(Recipe(("tree",), settings), len(pairs), 0)
+        return Choice(Recipe(("tree",), settings), len(pairs), 0, derived_among(settings.derive, pairs.by_name))
     search = _Search(pairs, settings, label, progress)
     if not settings.paper:
         search.features()
@@ -47,7 +46,9 @@ def choose(pairs: PairTable, settings: Settings, label: Labels, progress: Progre
     search.thaw()
     search.defend_the_vote()
     trials = tuple(search.ground.trials.values())
-    return Choice(search.best.recipe, len(pairs), search.ground.tested, tuple(search.steps), trials, search.best)
+    recipe = search.best.recipe
+    derived = search.derived_by(recipe)
+    return Choice(recipe, len(pairs), search.ground.tested, derived, tuple(search.steps), trials, search.best)
 
 
 def _teaching(pairs: PairTable) -> PairTable:
@@ -90,7 +91,7 @@ class _Search:
 
     def _echoes(self, trial: Trial) -> bool:
         plain = self._without_changes
-        has_changes = any(name.startswith(CHANGE) for name in trial.recipe.settings.derive)
+        has_changes = any(each.kind == "change" for each in self.derived_by(trial.recipe))
         return bool(plain and has_changes and trial.scores.change_accuracy < ECHO * plain.scores.change_accuracy)
 
     def _note_gain(self, what: str, earlier: Trial) -> None:
@@ -103,17 +104,17 @@ class _Search:
             before, after = (percent(trial.scores.accuracy) for trial in (earlier, self.best))
             self.steps.append(f"{what} took its plain matches from {before} to {after}.")
 
-    def _offered(self, names: list[str]) -> tuple[str, ...]:
-        derived = derived_among(names, self.ground.earliest.by_name)
-        return tuple(each.name for each in usable(derived, self._settings.ignore))
+    def derived_by(self, recipe: Recipe) -> tuple[DerivedFeature, ...]:
+        return derived_among(recipe.settings.derive, self.ground.earliest.by_name)
 
     def features(self) -> None:
-        for offer in (derived_candidates.related_differences, derived_candidates.telling_changes):
-            if names := self._offered(offer(self.ground.earliest)):
+        for offer in (derived_candidates.related_differences, derived_candidates.informative_changes):
+            if offered := usable(offer(self.ground.earliest), self._settings.ignore):
+                names = (each.name for each in offered)
                 recipe = self.best.recipe.but(derive=(*self.best.recipe.settings.derive, *names))
                 self._without_changes = self.best
                 if (earlier := self._challenge([recipe], MARGIN)) is not self.best:
-                    self._note_gain(f"Knowing {derived_words(names)}", earlier)
+                    self._note_gain(f"Knowing {derived_words(offered)}", earlier)
                 elif self._echoes(self.ground.trial(recipe)):
                     self.steps.append(
                         "Changes in features only gave away the player's last action, so they are left out."
@@ -128,7 +129,7 @@ class _Search:
         recipe = self.best.recipe
         votes = [recipe._replace(learners=learners) for learners in (THREE, ("tree", "knn", "mlp"))]
         earlier = self._challenge([*votes, recipe.but(k=5, by_stretch=True)], MARGIN)
-        alone = {learner: self.best.recipe._replace(learners=(learner,)) for learner in VOTERS}
+        alone = {learner: self.best.recipe._replace(learners=(learner,)) for learner in CANDIDATES}
         self._challenge([*alone.values(), alone["tree"].but(depth=4), alone["tree"].but(depth=MAX_DEPTH)], MARGIN, True)
         if self.best is not earlier:
             self._note_gain(
@@ -141,7 +142,8 @@ class _Search:
             self.steps.append("The tree alone did as well as any vote, and is easier to read.")
 
     def history(self) -> None:
-        recipe, every = self.best.recipe, self._offered(derived_candidates.histories(self.ground.earliest))
+        histories = usable(derived_candidates.histories(self.ground.earliest), self._settings.ignore)
+        recipe, every = self.best.recipe, tuple(each.name for each in histories)
         if PREVIOUS not in every:
             return
         tree, own = recipe._replace(learners=("tree",)), recipe.settings.derive

@@ -1,24 +1,22 @@
 """Testing a recipe: trained on earlier play, and self-fed on what came next, three times over."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from mimica.data.agent_state import AgentState
 from mimica.data.derived import derived_among, with_derived
 from mimica.data.labels import Labels
 from mimica.data.pair_table import PairTable
-from mimica.data.play_events import HabitState
 from mimica.data.schema import Floats, Ints, Mask
-from mimica.data.values import State
-from mimica.learners.auto.choice import Recipe, Trial
+from mimica.learners.auto.choice import CANDIDATES, Recipe, Trial
 from mimica.learners.base import Model, TrainingSet, first_choices
-from mimica.learners.fits import FITS
 from mimica.learners.habits import Habits, learn_habits
 from mimica.learners.random_draw import draw
 from mimica.learners.scoring import FROZEN, Scores, actions_before, scored
-from mimica.learners.self_fed import play
+from mimica.learners.self_fed import play_through
 from mimica.learners.vote import mean_share, one_or_vote
 from mimica.util.errors import Progress
 
@@ -38,11 +36,12 @@ class Fold:
         self._shares: dict[Model, Floats] = {}
 
     def _model(self, learner: str, recipe: Recipe) -> Model:
-        spec, settings = FITS[learner], recipe.settings
-        key = (learner, settings.derive, *(getattr(settings, name) for name in spec.reads))
+        spec, settings = CANDIDATES[learner], recipe.settings
+        key = (learner, settings.derive, *(getattr(settings, name) for name in spec.settings))
         if key not in self._models:
             derived = derived_among(settings.derive, self._earlier.by_name)
             training = TrainingSet.of(with_derived(self._earlier, derived, self._label))
+            assert spec.fit
             self._models[key] = spec.fit(training, settings, self._progress)
         return self._models[key]
 
@@ -54,21 +53,21 @@ class Fold:
     def chosen(self, recipe: Recipe) -> Ints:
         derived, habits = derived_among(recipe.settings.derive, self.later.by_name), self.habits(recipe)
         states = with_derived(self.later, [each for each in derived if not each.follows_actions], self._label)
-        models = {learner: self._model(learner, recipe) for learner in recipe.learners}
+        models = {CANDIDATES[name]: self._model(name, recipe) for name in recipe.learners}
         variety, seed = recipe.settings.variety, recipe.settings.seed
         if not (habits or variety or any(each.follows_actions for each in derived)):
             self._shares |= {model: model.shares(states) for model in models.values() if model not in self._shares}
             return first_choices(mean_share([self._shares[model] for model in models.values()]))
         model = one_or_vote(models)
+        own = [each for each in derived if each.follows_actions]
 
-        def act(row: int, state: Callable[[], State], memory: HabitState) -> tuple[str | None, HabitState]:
-            seen = state()
-            evidence = model.decide(seen)
-            drawn = draw(evidence.ranked, variety or 0, seed, row)
-            nudge, after = habits.apply(evidence.ranked, seen, memory, self._label, drawn)
-            return nudge.action if nudge else evidence.action, after
+        def advance(agent: AgentState, row: int, t: float | None) -> AgentState:
+            state = states.state(row) | self._label.recalled(agent.history.recall(own, {}, t))
+            ranked = model.decide(state).ranked
+            _, after = habits.apply(ranked, state, agent.habits, self._label, draw(ranked, variety or 0, seed, row))
+            return agent.after(after, {}, t)
 
-        return np.array(list(map(states.action.feature.code, play(states, derived, self._label, act, self._progress))))
+        return np.array(list(map(states.action.feature.code, play_through(states, advance, self._progress))))
 
     def merit(self, chosen: Ints) -> float:
         return merit(scored(self.later.action.data, chosen, self.before, self.later.previous))

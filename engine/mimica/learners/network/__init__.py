@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from mimica.data.derived import PREVIOUS
 from mimica.data.settings import Settings
-from mimica.learners.base import TrainingSet, repeats_of_corrections
+from mimica.learners.base import Learner, TrainingSet, repeats_of_corrections
 from mimica.learners.equalising import boosts, repeated
 from mimica.learners.network.inputs import Inputs
 from mimica.learners.network.model import Network, NetworkEvidence, sample_rows
 from mimica.learners.network.training import train_in_batches, train_one_by_one
 from mimica.util.errors import Progress, silent
 
-__all__ = ["Network", "NetworkEvidence", "fit"]
+__all__ = ["LEARNER", "RECURRENT_LEARNER", "Network", "NetworkEvidence", "fit"]
 
 MOST_CELLS = 10_000_000
 """Of more pairs than this many inputs hold, it trains on a sample."""
@@ -28,3 +29,28 @@ def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) 
     layers, curve = train(examples, targets, len(known), turns, chance, progress)
     usual = examples.sum(axis=0) / max(len(examples), 1)
     return Network(training, inputs, layers, known, usual, boost, curve, learns_corrections=not settings.paper)
+
+
+def _with_previous_action(settings: Settings) -> Settings:
+    """Adds the previous action as a feature, and draws the action at random unless the designer set a variety."""
+    variety = 1 if settings.variety is None else settings.variety
+    return settings.changed({"derive": (*settings.derive, PREVIOUS), "variety": variety})
+
+
+LEARNER = Learner(
+    name="mlp",
+    title="Network",
+    fit=fit,
+    settings=("equalise", "seed"),
+    method="with a small neural network",
+    short_title="Network",
+    in_a_sentence="the network",
+)
+RECURRENT_LEARNER = Learner(
+    name="mlp-recurrent",
+    title="Recurrent network",
+    fit=fit,
+    settings=LEARNER.settings,
+    method="with a small neural network that also recalls its own last actions",
+    adjust_settings=_with_previous_action,
+)

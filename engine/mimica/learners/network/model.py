@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence
+from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence, TextTable
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.rows import at_most
 from mimica.data.schema import Floats, Ints
 from mimica.data.values import Label, State
-from mimica.data.wording import listing, value_words
+from mimica.data.wording import listing, percent, value_words
 from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Model, TrainingSet, key_of, repeats_of_corrections
 from mimica.learners.equalising import extended, repeated
 from mimica.learners.network.inputs import Inputs
@@ -167,6 +167,11 @@ class NetworkEvidence(Evidence):
         closest = np.argsort(gaps, kind="stable")[: max(int(CLOSEST_SHARE * len(among)), FEWEST_CLOSEST)]
         stretch = model.training.stretch
         return model.training.rows_with(action, np.flatnonzero(np.isin(stretch, stretch[among[closest]])))
+
+    def table(self, label: Label, pairs: PairTable) -> TextTable:
+        shares = dict(self.ranked)
+        rows = [(label(action), f"{output:.3f}", percent(shares[action])) for action, output in self.outputs.items()]
+        return TextTable(("Action", "Output", "Share"), rows)
 
     def as_json(self) -> dict[str, Any]:
         outputs, ranked = self.outputs, []

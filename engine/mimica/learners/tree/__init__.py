@@ -1,14 +1,14 @@
 """The decision tree."""
 
 from mimica.data.settings import Settings
-from mimica.learners.base import TrainingSet
+from mimica.learners.base import Learner, TrainingSet
 from mimica.learners.equalising import boosts
 from mimica.learners.tree.corrections import grow_with_corrections
 from mimica.learners.tree.model import Tree, TreeEvidence
 from mimica.learners.tree.paper import grow_paper
 from mimica.util.errors import Progress, silent
 
-__all__ = ["Tree", "TreeEvidence", "fit"]
+__all__ = ["LEARNER", "Tree", "TreeEvidence", "fit"]
 
 
 def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) -> Tree:
@@ -16,3 +16,15 @@ def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) 
     if settings.paper:
         return Tree.of(training, grow_paper(pairs, settings.depth, progress), boost)
     return Tree.of(training, grow_with_corrections(pairs, settings.depth, boost, progress), boost, settings.depth)
+
+
+LEARNER = Learner(
+    name="tree",
+    title="Decision tree",
+    fit=fit,
+    settings=("depth", "equalise"),
+    method="by a list of rules, which it worked out from the examples",
+    always_trained=True,
+    short_title="Tree",
+    in_a_sentence="the tree",
+)

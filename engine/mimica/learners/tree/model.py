@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from mimica.data.conditions import Condition, Conditions, OneOf, merge
-from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence, Ranked
+from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence, Ranked, TextTable
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.rows import distinct
 from mimica.data.schema import Feature, Floats, Ints, Mask
-from mimica.data.values import Label, State, as_text
+from mimica.data.values import Label, State, as_text, parse_number
 from mimica.data.wording import condition_signs, condition_words, count, listing, value_words
 from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Model, TrainingSet
 from mimica.learners.equalising import boost_words, extended
@@ -368,6 +368,17 @@ class TreeEvidence(Evidence):
         if not of:
             return f"{backing}."
         return f"{record}, and {backing}." if taught else f"{record}."
+
+    def table(self, label: Label, pairs: PairTable) -> TextTable:
+        tree, rows = self.tree, []
+        for node, child in zip(self.path, self.path[1:], strict=False):
+            condition, split = tree.test(child, self.state), tree.splits[node]
+            value = self.state.get(condition.feature)
+            here = value_words(value, split.cuts or () if split else ())
+            test = condition_words(condition, with_missing=value is None, value=parse_number(here))
+            figures = f"{tree.counts[node].sum():,}", f"{tree.entropy[node]:.3f}", f"{tree.gain[node]:.3f}"
+            rows.append((test, here, *figures))
+        return TextTable(("Test", "Here", "Pairs", "Entropy", "Gain"), rows)
 
     def as_json(self) -> dict[str, Any]:
         tree, steps = self.tree, []

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mimica.data.action_columns import parts_of, typed
+from mimica.data.actions import Action, widest
 from mimica.data.column_names import folded
 from mimica.data.schema import Column, Feature, Floats, Ints, Kind, Mask
 from mimica.data.values import parse_boolean, parse_number
@@ -72,9 +73,11 @@ _NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 def _padded(action: Column) -> Column:
     """With as many parts in every value, since absent ones are left off the end."""
     values = action.feature.values
-    most = max((text.count("|") for text in values), default=0)
-    padded = [text + "|" * (most - text.count("|")) for text in values]
-    return action.recoded(Feature(action.name, Kind.CATEGORY), padded) if most else action
+    if (width := widest(values)) == 1:
+        return action
+    return action.recoded(
+        Feature(action.name, Kind.CATEGORY), [Action.parse(text).padded(width).text for text in values]
+    )
 
 
 class _Part:

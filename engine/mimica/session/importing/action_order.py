@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from mimica.data.action_columns import objects_of
-from mimica.data.action_parts import PartOrder, part_names
+from mimica.data.action_parts import PartOrder
+from mimica.data.actions import ActionSchema
 from mimica.data.schema import Column
 from mimica.readers import Log, Table
 from mimica.session.history import History
@@ -38,11 +39,11 @@ def objects_in_order(tables: Tables, history: History) -> tuple[Tables, PartOrde
 def columns_in_order(log: Log, history: History, order: PartOrder) -> Log:
     """A log whose action was joined from columns, if each of those is a part of the session's action."""
     known = order.names.get("") or tuple(history.recording.action_columns(history.change_log.config().mapping))
-    names = tuple(part_names(log.pairs.action.name))
+    names = ActionSchema.parse(log.pairs.action.name).keys
     if not names or names == known or not set(names) <= set(known):
         return log
     action = _joined_again(log.pairs.action, objects_of(log.pairs.action), PartOrder({"": known}), history)
-    return replace(log, pairs=replace(log.pairs, action=action.renamed("|".join(known))))
+    return replace(log, pairs=replace(log.pairs, action=action.renamed(ActionSchema(known).column_name)))
 
 
 def _joined_again(action: Column, objects: Mapping[str, Any], order: PartOrder, history: History) -> Column:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mimica.companion.companion import Companion
-from mimica.companion.config import CompanionConfig
+from mimica.companion.naming import Naming
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.derived import comes_from
-from mimica.data.events import DRAFT, Change, Retrain, SettingsChange, Verdict
+from mimica.data.events import DRAFT, Change, Retrain, SettingsChange, Verdict, actions_named, features_tested
 from mimica.data.labels import Labels
 from mimica.data.wording import count, listing
 from mimica.readers.verdict_file import VerdictFile, VerdictRecord
@@ -79,7 +79,7 @@ def _ignored_but_tested(added: Sequence[Change], session: Session, companion: Co
     ]
 
     def tested(some: Iterable[Verdict]) -> list[str]:
-        features = CompanionConfig(verdicts=tuple(some)).features_named
+        features = features_tested(some)
         return [name for name in companion.settings.ignore if any(comes_from(each, {name}) for each in features)]
 
     if not (columns := tested(verdicts)):
@@ -106,7 +106,7 @@ def _in_our_names(record: VerdictRecord, companion: Companion) -> Verdict:
         names=tuple(each for each in record.names if each[1] not in columns), action_names=record.action_names
     )
     relabelled = Labels(record.action_names, companion.label.columns).changed_to(ours.action_names, recorded)
-    (verdict,) = CompanionConfig(verdicts=(record.given,), mapping=theirs).renamed(ours, relabelled).verdicts
+    verdict = Naming(ours, relabelled).shown(Naming(theirs).recorded(record.given))
     meant = actions_by_given_name(companion)
     return replace(
         verdict,
@@ -128,7 +128,7 @@ def _identity(verdict: Verdict, ignored: Collection[str]) -> Hashable:
 
 def _misfits(verdicts: Sequence[Verdict], companion: Companion, name: str) -> list[str]:
     """A session with no pairs yet cannot tell what fits it."""
-    pairs, named = companion.recorded, CompanionConfig(verdicts=tuple(verdicts))
+    pairs = companion.recorded
     in_states = [feature for verdict in verdicts for feature in verdict.state]
     if not len(pairs):
         return []
@@ -137,14 +137,14 @@ def _misfits(verdicts: Sequence[Verdict], companion: Companion, name: str) -> li
             f"The verdicts in {name} are about other features, such as “{in_states[0]}”, than this session has. "
             "Import them into a session of the same game."
         )
-    known = {*pairs.by_name, *(each.name for each in companion.derived_among(named.features_named))}
+    known = {*pairs.by_name, *(each.name for each in companion.derived_among(features_tested(verdicts)))}
     warnings = []
-    if features := [f"“{each}”" for each in named.features_named if each not in known]:
+    if features := [f"“{each}”" for each in features_tested(verdicts) if each not in known]:
         warnings.append(
             f"This session has no {listing(features, 'or', most=5)}, which will count as missing, so some verdicts "
             "will reach other states than they did. If it has another name here, rename it and import them again."
         )
-    if actions := [f"“{each}”" for each in dict.fromkeys(named.actions_named) if each not in pairs.actions]:
+    if actions := [f"“{each}”" for each in dict.fromkeys(actions_named(verdicts)) if each not in pairs.actions]:
         warnings.append(
             f"The verdicts name {listing(actions, most=5)}, which no pair here has. Check that the action is the "
             "same column."

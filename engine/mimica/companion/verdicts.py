@@ -1,0 +1,80 @@
+"""Drafting a verdict on a companion's action, and proposing how far it should reach."""
+
+import functools
+from typing import Any, Literal
+
+import numpy as np
+from msgspec.structs import replace
+
+from mimica.companion.companion import Companion
+from mimica.data.derived import DerivedFeature, usable, with_derived
+from mimica.data.events import DRAFT, Rule, Verdict
+from mimica.data.rows import grouped
+from mimica.data.schema import Column, Ints, join_columns
+from mimica.data.values import State
+from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
+from mimica.learners.distance import WeightedDistance
+from mimica.learners.knn import Neighbours
+from mimica.learners.tree import Tree
+from mimica.teaching.proposal import Guide, Proposal
+from mimica.teaching.small_scopes import just_this_state
+from mimica.util.errors import Progress, silent
+
+
+def draft_verdict(
+    companion: Companion,
+    kind: Literal["approve", "reject"],
+    state: State,
+    action: str,
+    instead: str | None = None,
+    **where: Any,
+) -> Verdict:
+    """A verdict that is not applied yet, and holds in its own state alone. `where` is its row, decision or learner."""
+    names = companion.feature_names or [name for name in state if name not in companion.settings.ignore]
+    recalled = (each.name for each in _derived_in(state, companion) if each.is_recalled)
+    scope = just_this_state([*names, *recalled], state)
+    ignored = companion.config.ignored_columns
+    return Verdict(DRAFT, kind, state, action, scope, instead, is_close=True, ignored=ignored, **where)
+
+
+def propose_reach(companion: Companion, verdict: Verdict, progress: Progress = silent) -> Proposal:
+    """The reaches to offer for a verdict. They come from the default preset's tree and weights, whatever acts."""
+    verdict = replace(verdict, state=companion.prepare_state(verdict.state))
+    derive = tuple(each.name for each in _derived_in(verdict.state, companion))
+    tree, neighbours = (companion.models.guide(name, derive, progress) for name in ("tree", "knn"))
+    assert isinstance(tree, Tree) and isinstance(neighbours, Neighbours)
+    assert isinstance(neighbours.distance, WeightedDistance)
+    pace, settings = companion.habits("tree").pace, companion.settings
+    waits = pace and tree.decide(verdict.state).action == pace.idle
+    spurs = [spur for spur in pace.spurs if spur.excess(verdict.state) > 0] if pace and waits else []
+    learner = verdict.learner if verdict.learner in ALWAYS_TRAINED else DEFAULT_LEARNER
+    answers = functools.partial(_held_out_answers, companion, learner, progress)
+    may_learn = not (settings.frozen or settings.paper)
+    return Proposal(verdict, Guide(tree, neighbours.distance, companion.verdicts, answers, may_learn, spurs), progress)
+
+
+def _derived_in(state: State, companion: Companion) -> tuple[DerivedFeature, ...]:
+    """The derived features that have a value in a state. So a verdict given with no history holds in any history."""
+    known = (name for name, value in state.items() if value is not None)
+    return usable(companion.derived_among(known), companion.settings.ignore)
+
+
+def _held_out_answers(
+    companion: Companion, learner: str, progress: Progress, rows: Ints, barred: str
+) -> tuple[Column, Column]:
+    """At these pairs, in order: the held-out companions' answers, and their answers with one action barred.
+
+    The tree answers in place of a learner that would take too long.
+    """
+    learner = learner if len(rows) <= companion.row_budget(learner, progress) else DEFAULT_LEARNER
+    pairs = with_derived(companion.trained, companion.derived(learner), companion.label)
+    parts = grouped(rows, companion.blocks)
+    others = [companion.holding_out(int(companion.blocks[part[0]])) for part in parts]
+    for other in others:
+        other.model(learner, progress)
+    order, never = np.argsort(np.concatenate(parts)), Rule(DRAFT, "never", barred, place=0)
+    now, after = (
+        join_columns([c.answers(pairs.picked(part), learner, part) for c, part in zip(each, parts, strict=True)])
+        for each in (others, [other.with_change(never) for other in others])
+    )
+    return now.take(order), after.take(order)

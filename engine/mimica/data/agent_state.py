@@ -1,0 +1,33 @@
+"""What one companion remembers from one decision to the next."""
+
+from typing import NamedTuple
+
+from mimica.data.derived import AgentHistory
+from mimica.data.play_events import HabitState
+from mimica.data.values import State
+
+
+class AgentState(NamedTuple):
+    """One agent after its latest decision. `AgentState()` is the start of an episode."""
+
+    habits: HabitState = HabitState()
+    earlier: AgentHistory = AgentHistory()
+    """Its history before the latest decision, which is kept apart since `having_done` may yet change the action."""
+    state: State | None = None
+    t: float | None = None
+
+    @property
+    def action(self) -> str | None:
+        return self.habits.previous
+
+    @property
+    def history(self) -> AgentHistory:
+        return self.earlier if self.state is None else self.earlier.after(self.action, self.state, self.t)
+
+    def after(self, habits: HabitState, state: State, t: float | None) -> "AgentState":
+        """After one more decision, made in `state` at time `t`. Its action is `habits.previous`."""
+        return AgentState(habits, self.history, state, t)
+
+    def having_done(self, action: str) -> "AgentState":
+        """With the action that it really took in place of the one that it was told."""
+        return self if action == self.action else self._replace(habits=HabitState(action, self.habits.owed))

@@ -1,0 +1,46 @@
+"""Playing a session's companion from Python."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from mimica.companion import Companion
+from mimica.companion.play import step
+from mimica.data.agent_state import AgentState
+from mimica.data.decision import Decision
+from mimica.data.values import seconds
+from mimica.learners import require_learner
+from mimica.session.drafts import action_named, actions_by_given_name
+
+
+class Agent:
+    """One character that the companion plays. It has its own history and habits, as it would with a host.
+
+    Make one with `Session.agent`. It follows the session, so a verdict or a training holds for its next decision.
+    """
+
+    def __init__(self, companion: Callable[[], Companion], learner: str, turns: Iterator[int]) -> None:
+        self.learner = require_learner(learner).name
+        self._companion, self._turns, self._state = companion, turns, AgentState()
+
+    def act(
+        self, state: Mapping[str, Any], *, t: float | None = None, allowed: Iterable[object] | None = None
+    ) -> Decision:
+        """Decide what to do in `state`, at `t` seconds, among the `allowed` actions if those are given."""
+        companion = self._companion()
+        listed = [allowed] if isinstance(allowed, str) else allowed
+        actions = None if listed is None else tuple(map(self._recorded_action, listed))
+        flat = companion.parse_state(state)
+        result = step(companion, self.learner, self._state, flat, seconds(t), actions, next(self._turns))
+        self._state = result.agent
+        return result.decision
+
+    def did(self, action: object) -> None:
+        """Say what it really did after its latest decision, if that was another action."""
+        self._state = self._state.having_done(self._recorded_action(action))
+
+    def end_episode(self) -> None:
+        """Forget its history, as at the end of a life or a round."""
+        self._state = AgentState()
+
+    def _recorded_action(self, action: object) -> str:
+        return action_named(action, actions_by_given_name(self._companion()))
