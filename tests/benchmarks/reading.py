@@ -39,6 +39,7 @@ def write_logs(folder, rows):
 
 def mimic_reader():
     import pyarrow.compute
+    import pyarrow.csv
     import pyarrow.parquet
 
     from mimica.readers import read_log

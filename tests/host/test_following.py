@@ -158,6 +158,16 @@ def test_a_log_written_in_pieces_gives_the_pairs_that_importing_gives(path, tmp_
         assert_as_imported(path, log, action, ignore)
 
 
+def test_bytes_that_do_not_fit_the_encoding_cost_only_their_line(path, log):
+    accented = lines(pair(1, agent="Zoë"))
+    log.write_bytes(accented)
+    with serving(path, "--follow", log):
+        wait_for(path, 1)
+        append(log, accented.decode().encode("cp1252") + pairs(2, 2))
+        wait_for(path, 2)
+    assert numbers(path) == [1, 2] and refused(path) == [(2, "bad_json")]
+
+
 def test_what_is_wrong_with_a_table_is_said_with_its_line(path, tmp_path):
     log = tmp_path / "play.csv"
     log.write_text("n,gold,zone,move\n" + "1,2,north,Wait\n" * 100)

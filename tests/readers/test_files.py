@@ -59,9 +59,26 @@ def test_encodings_and_the_zero_padding_of_a_crash(tmp_path, name, encoding, pad
 
 
 @every_format
-def test_padding_that_ends_in_half_a_utf16_character(tmp_path, name):
-    log = read_log(saved(tmp_path, name, SAMPLES[name].encode("utf-16") + bytes(101)))
-    assert (pairs_of(log), log.skipped) == (PAIRS, ())
+@pytest.mark.parametrize(("encoding", "bad"), [("cp1252", b"\x81"), ("utf-8", b"\0")])
+def test_a_line_with_bytes_that_are_not_text_is_skipped(tmp_path, name, encoding, bad):
+    text = SAMPLES[name].encode(encoding)
+    last = text.splitlines(keepends=True)[-1]
+    log = read_log(saved(tmp_path, name, text + last.replace(b"Wall", b"Wa" + bad + b"ll") + last * 20))
+    assert pairs_of(log) == PAIRS + PAIRS[1:] * 20
+    assert "save the log as UTF-8" in skipped_in(log)[text.count(b"\n") + 1]
+
+
+@every_format
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_last_character_that_is_cut_off_costs_only_its_line(tmp_path, name, encoding):
+    text = SAMPLES[name] + SAMPLES[name].splitlines()[-1].partition("ê")[0] + "ê"
+    log = read_log(saved(tmp_path, name, text.encode(encoding)[:-1]))
+    assert (pairs_of(log), list(skipped_in(log).values())) == (PAIRS, ["the file ends in the middle of it"])
+
+
+def test_mixed_encodings_are_warned_of_however_late(tmp_path):
+    log = read_log(saved(tmp_path, "log.csv", ("who,action\n" + "Zoë,Go\n" * 40_000).encode() + b"Zo\xeb,Stop\n"))
+    assert "“ZoÃ«”" in log.warnings[0]
 
 
 @every_format

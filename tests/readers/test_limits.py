@@ -65,7 +65,7 @@ WIDE = {
 def test_too_many_columns_are_refused_before_a_row_is_read(tmp_path, monkeypatch, name, most, may_ignore):
     path = saved(tmp_path, name, WIDE[name](NAMES[:4500]))
     monkeypatch.setattr(limits, "MAX_COLUMNS", most)
-    monkeypatch.delattr(cells.Grid, "add")
+    monkeypatch.delattr(cells.TableBuilder, "__init__")
     monkeypatch.delattr("pyarrow.parquet.ParquetFile.iter_batches")
     with pytest.raises(MimicError, match=r"columns, .* limit"):
         read_table(path, may_ignore=may_ignore)

@@ -107,8 +107,8 @@ def test_a_damaged_record_is_never_bridged(read):
     assert (rows_of(table), list(skipped_in(table))) == (ROWS[2:], [1, 2])
 
 
-def test_godot_values_that_are_missing_or_quoted(read):
-    assert rows_of(read('// Run 3\n[[[[null, "0.5", true], [0, 0, 0]], [2]]]')) == [[None, 0.5, 1, 2]]
+def test_godot_values_that_are_missing_or_boolean(read):
+    assert rows_of(read("// Run 3\n[[[[null, 0.5, true], [0, 0, 0]], [2]]]")) == [[None, 0.5, 1, 2]]
 
 
 def test_a_cut_off_godot_recording_keeps_the_actions_that_it_has(read):
@@ -121,7 +121,6 @@ def test_a_cut_off_godot_recording_keeps_the_actions_that_it_has(read):
     ("episode", "reason"),
     [
         ("[[[1, 2], [3, 4], [5, 6]], [[1]]]", "do not pair up"),
-        ("[[[1, 2], [3, 4]], [[1 1]]]", "not valid JSON"),
         ("[[[1, 2, 3], [3, 4]], [[1]]]", "3 observations"),
         ('[[[1, "ff"], [3, 4]], [[1]]]', "not a list of numbers"),
     ],
@@ -130,3 +129,9 @@ def test_a_bad_godot_episode_costs_only_itself(read, episode, reason):
     table = read(f"[{json.dumps(EPISODES[0])}, {episode}, [[], []], {json.dumps(EPISODES[1])}]")
     assert rows_of(table) == ROWS
     assert [reason in entry.reason for entry in table.skipped] == [True]
+
+
+@pytest.mark.parametrize("episode", ["[[[1, 2], [3, 4]], [[1 1]]]", "[[[1, 2], [3, 4]], [[1", "oops"])
+def test_a_godot_episode_that_is_not_json_is_refused(read, episode):
+    with pytest.raises(MimicError, match="episode 2 is not valid JSON"):
+        read(f"[{json.dumps(EPISODES[0])}, {episode}, {json.dumps(EPISODES[1])}]")

@@ -96,7 +96,7 @@ def settle(
 
 
 def declared_features(entries: Any) -> list[Feature]:
-    """From the `features` of a hello."""
+    """The features that the `features` field of a hello declares."""
     try:
         features = []
         for entry in entries:
@@ -112,7 +112,7 @@ def declared_features(entries: Any) -> list[Feature]:
 
 
 def declaration_of(feature: Feature) -> dict[str, Any]:
-    """An entry that `declared_features` reads."""
+    """A feature as an entry of a hello's `features`."""
     return {"name": feature.name, "kind": feature.kind.value} | (
         {"values": feature.values} if feature.enumerated else {}
     )

@@ -29,7 +29,7 @@ def _parse_loosely(text: str) -> Any:
 
 
 def parse_json(text: str) -> Any:
-    """Takes bare `nan`, `inf`, `True` and a spare comma. Raises `MimicError` with a reason to follow a colon."""
+    """Parses JSON, allowing bare `nan`, `inf`, `True` and a spare comma. A `MimicError` says what is wrong."""
     try:
         try:
             return msgspec.json.decode(text)
@@ -49,5 +49,5 @@ def parse_json(text: str) -> Any:
 
 
 def parse_json_line(text: str) -> Any:
-    """A game that began by writing a list leaves a comma after each line."""
+    """As `parse_json`, but allows the comma that a game which began by writing a list leaves after each line."""
     return parse_json(text.rstrip().removesuffix(","))

@@ -41,11 +41,12 @@ def could_be_decimal_commas(cells: Sequence[str], width: int) -> bool:
 
 
 def reads_two_ways(text: str) -> bool:
+    """Whether its comma could be a decimal mark or a thousands separator, as in `1,234`."""
     return "," in text and None not in (read_number(text, "."), read_number(text, ","))
 
 
 def widened(numbers: NDArray[Any]) -> NDArray[Any]:
-    """Single precision as the game would print it: 0.1, and not 0.10000000149."""
+    """Single-precision numbers as doubles, as the game would print it: 0.1, and not 0.10000000149."""
     if numbers.dtype != np.float32:
         return numbers
     import pyarrow  # Slow to import, and not needed for JSON or sessions.

@@ -5,6 +5,7 @@ import codecs
 import contextlib
 import itertools
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +21,7 @@ from mimica.protocol.framing import Line
 from mimica.protocol.messages import Refusal
 from mimica.protocol.parsing import parse, understand
 from mimica.readers import jsonl
-from mimica.readers.text import text_of
+from mimica.readers.text import ASCII_COMPATIBLE, DAMAGE_MARK, DAMAGED, code_page_warning, decode_lines, detect_encoding
 from mimica.util.errors import MimicError
 from mimica.util.files import fingerprint
 
@@ -40,14 +41,13 @@ class _Run:
     recalled: int = 0
     """How many of the bytes before `place` this host has looked through."""
     piece: int = PIECE
+    code_page_warning: str | None = None
 
     def text(self, data: bytes) -> str:
+        """Decodes the next lines. The first that are not plain ASCII settle the encoding."""
         if self.encoding == "ascii" and not data.isascii():
-            # A stretch of rubbish costs its own lines, and must not stop the rest.
-            with contextlib.suppress(MimicError):
-                found = encoding_of_pieces(data, self.peer.name)
-                self.encoding = self.encoding if found.startswith("utf-16") else found
-        return text_of(data, self.encoding)
+            self.encoding = detect_encoding(data, ASCII_COMPATIBLE) or self.encoding
+        return decode_lines(data, self.encoding)
 
 
 class Follower:
@@ -94,7 +94,7 @@ class Follower:
         self._file = None
 
     async def _advance(self) -> bool:
-        """True if there may be more at once."""
+        """Takes what was added to the log, and says whether there may be more at once."""
         file = self._file = self._file or self._path.open("rb", buffering=0)
         run = self._run = self._run or self._begin(file)
         if not os.path.samestat(os.fstat(file.fileno()), run.identity) or _has_changed(file, run.place):
@@ -147,21 +147,35 @@ class Follower:
         if run.rows:
             await self._take_rows(run, run.rows, text)
         else:
-            self._router.receive(run.peer, text.encode())
+            self._take_messages(run, text)
+        if not run.code_page_warning and (warning := code_page_warning(text, run.encoding, self._path.name)):
+            run.code_page_warning = warning
+            self._say(warning)
         # In the same commit as those lines, so that a restart neither repeats nor misses one.
         run.place, run.recalled = FollowPosition(run.place.path, end, run.peer.framer.lines, mark), end
         self._recorder.add(run.place)
         return True
 
+    def _take_messages(self, run: _Run, text: str) -> None:
+        for part in re.split(r"(?<=\n)", text) if DAMAGE_MARK in text else [text]:
+            if DAMAGE_MARK in part and part.endswith("\n"):
+                self._router.receive(run.peer, b"\n")
+                self._router.refuse(run.peer, Line(run.peer.framer.lines, b""), Refusal("bad_json", DAMAGED))
+            else:
+                self._router.receive(run.peer, part.encode())
+
     def _recognise(self, run: _Run, file: BinaryIO) -> bool:
-        """Done again until a line has been taken, since the first ones may be a title or an engine's chatter."""
+        """Works out the log's encoding and format, and says whether it could.
+
+        It is done again until a line has been taken, since the first ones may be a title or an engine's own output.
+        """
         file.seek(0)
         if b"\n" not in (start := file.read(LARGEST_PIECE // 2)):
             if len(start) > len(codecs.BOM_UTF8):
                 raise MimicError("none of its lines is finished yet; have the game end each with a line feed")
             return False
         run.encoding = encoding_of_pieces(start, self._path.name)
-        if not (text := text_of(start, run.encoding)).strip():
+        if not (text := decode_lines(start, run.encoding)).strip():
             return False
         run.rows = None if jsonl.holds_messages(self._path.suffix.lower(), text) else Rows(self._path, self._columns)
         if not run.rows and [name.casefold() for name in self._columns[0]] not in ([], ["action"]):
@@ -173,7 +187,7 @@ class Follower:
         data = piece_at(file, run.recalled, run.encoding)[: run.place.offset - run.recalled]
         text = run.text(data)
         if run.rows:
-            run.rows.pass_over(text)
+            run.rows.advance(text)
         else:
             for line in text.split("\n"):
                 if ('"seq"' in line or '"hello"' in line) and (parsed := parse(Line(0, line.encode()))):
@@ -189,7 +203,7 @@ class Follower:
             # A header may be longer than a piece.
             run.piece = min(run.piece * 4, LARGEST_PIECE)
             raise
-        await asyncio.to_thread(rows.pass_over, text)
+        await asyncio.to_thread(rows.advance, text)
         run.piece, run.peer.framer.lines = PIECE, rows.lines
         for warning in piece.warnings:
             self._say(warning)

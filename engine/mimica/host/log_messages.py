@@ -36,7 +36,7 @@ def pair_message(pairs: PairTable, row: int) -> dict[str, Any]:
 
 
 def features_of(log: Log) -> list[dict[str, Any]]:
-    """As a hello declares them: those whose values alone might give them another kind."""
+    """A hello's declarations of the features whose values alone might give them another kind."""
     columns = log.pairs.without(log.ignore).columns
     return [declaration_of(each.feature) for each in columns if each.feature.kind is Kind.CATEGORY or each.strays]
 
@@ -51,7 +51,7 @@ def pair_messages(log: Log) -> Iterator[Numbered]:
 
 
 def other_messages(log: Log) -> Iterator[Numbered]:
-    """A verdict's decision was another session's, so only its state and action are of use."""
+    """The log's ask, verdict, episode and scene lines, without `seq` and `decision`, which were another session's."""
     try:
         whole = Text(log.data, log.name).whole()
     except MimicError:

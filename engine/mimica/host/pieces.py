@@ -4,14 +4,14 @@ import codecs
 from typing import BinaryIO
 
 from mimica.protocol.framing import MAX_LINE
-from mimica.readers.text import encoding_of
+from mimica.readers.text import require_encoding
 
 PIECE, LARGEST_PIECE = 32 * 1024, 4 * MAX_LINE
 
 
 def encoding_of_pieces(start: bytes, name: str) -> str:
-    """For a log that begins so. Its later pieces have no byte-order mark to go by."""
-    encoding = encoding_of(start[: start.rfind(b"\n")], name).lower()
+    """The encoding of a log's finished lines, as a codec that needs no byte-order mark, as later pieces have none."""
+    encoding = require_encoding(start[: start.rfind(b"\n")], name)
     sixteen = "utf-16-be" if start.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
     return {"utf-8-sig": "utf-8", "utf-16": sixteen}.get(encoding, encoding)
 
@@ -25,7 +25,7 @@ def whole_lines(data: bytes, encoding: str) -> bytes:
 
 
 def piece_at(file: BinaryIO, offset: int, encoding: str, size: int = PIECE) -> bytes:
-    """Up to a line's end, or a long stretch of a line that is past the limit."""
+    """The finished lines from `offset` on, about `size` bytes of them, or a part of a line that is past the limit."""
     for wanted in (size, LARGEST_PIECE):
         file.seek(offset)
         data = file.read(wanted)

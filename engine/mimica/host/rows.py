@@ -18,7 +18,7 @@ Columns = tuple[Sequence[str], Sequence[str]]
 
 
 class Piece(NamedTuple):
-    """Lines are numbered as in the whole log."""
+    """What some new lines of a table hold, numbered as in the whole log."""
 
     pairs: list[Numbered]
     skipped: list[SkippedLine]
@@ -34,12 +34,12 @@ class Rows:
         """The header and the first rows, without which later rows could not be read."""
         self._headers: dict[int, set[str]] | None = None
         """The letters of each line above the first row, by its length."""
-        self._again: dict[str, str] = {}
+        self._repeated_headers: dict[str, str] = {}
         """The header as it last came again, since a later run may have its columns in another order."""
 
     def read(self, text: str) -> Piece:
-        """Raises `MimicError` if the table cannot be read so far."""
-        context = [*self._head, *self._again.values()]
+        """Reads the next lines. Raises `MimicError` if the table cannot be read so far."""
+        context = [*self._head, *self._repeated_headers.values()]
         above, shift = len(context), self.lines - len(context)
         try:
             log = self._log("\n".join([*context, *_lines(text), ""]))
@@ -53,7 +53,7 @@ class Rows:
             () if self.lines else log.warnings,
         )
 
-    def pass_over(self, text: str) -> None:
+    def advance(self, text: str) -> None:
         """Note the lines that are in the session."""
         for line in _lines(text):
             self.lines += 1
@@ -61,7 +61,7 @@ class Rows:
                 self._head.append(line)
                 self._close_head()
             elif (known := self._headers.get(len(line.strip()))) and (letters := _letters(line)) in known:
-                self._again[letters] = line
+                self._repeated_headers[letters] = line
 
     def _close_head(self) -> None:
         last = self._head[-ROWS_OF_CONTEXT:]

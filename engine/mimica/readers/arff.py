@@ -4,11 +4,12 @@ import re
 
 from mimica.data.events import SkippedLine
 from mimica.data.schema import Feature, Ints, Kind
-from mimica.readers.cells import UNCLOSED_QUOTE, Grid, wrong_width
+from mimica.readers.cells import UNCLOSED_QUOTE, TableBuilder, wrong_width
 from mimica.readers.headings import UNORDERED
 from mimica.readers.limits import limit_columns, limit_skipped, limit_values
+from mimica.readers.reader import LineReader, LineStructure, row_share
 from mimica.readers.table import BLOCK, CUT_OFF, Table
-from mimica.readers.text import DAMAGED, GLANCE, HOLE, Outline, Text, density_of, line_numbers, lines_of
+from mimica.readers.text import DAMAGE_MARK, DAMAGED, SNIFF_LENGTH, Text, line_numbers, lines_of
 from mimica.util.errors import MimicError, Progress
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -24,48 +25,53 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 def recognises(suffix: str, text: str) -> bool:
-    head = text[:GLANCE]
+    head = text[:SNIFF_LENGTH]
     if re.search(r"(?:^|[\r\n])[ \t]*@(relation|attribute)\s", head, re.IGNORECASE):
         return True
     return suffix == ".arff" and head.lstrip().startswith(("%", "@"))
 
 
-def outline(head: str, name: str) -> Outline:
+def structure(head: str, name: str) -> LineStructure:
     lines = lines_of(head)
     features, start = _header(lines, name)
-    return Outline(
-        start, density_of(lines[start:]), len(features), b"@attribute", lambda line: line.lstrip().startswith(b"@")
+    return LineStructure(
+        start, row_share(lines[start:]), len(features), b"@attribute", lambda line: line.lstrip().startswith(b"@")
     )
 
 
 def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = None) -> Table:
-    lines = text.lines()
+    lines = [line for piece in text.pieces() for line in lines_of(piece)]
     numbers = line_numbers(len(lines), true_numbers)
-    torn_line = 0 if lines[-1].endswith("\n") else numbers[-1]
+    unended_line = 0 if lines[-1].endswith("\n") else numbers[-1]
     features, start = _header(lines, name)
     limit_values(name, len(lines) - start, len(features), can_sample=True)
     header = {line.strip().casefold() for line in lines[:start]}
-    grid = Grid([feature.name for feature in features])
+    builder = TableBuilder([feature.name for feature in features])
     # A sparse row leaves out zeros, and for a label zero is the first one declared.
     zeros = ["0" if f.kind is Kind.NUMBER else next(iter(f.values), "?") for f in features]
     for number, raw in zip(numbers[start:], lines[start:], strict=True):
         if not number % BLOCK:
             progress("Reading the log", number / numbers[-1])
-            limit_skipped(name, grid.skipped, len(grid.lines))
+            limit_skipped(name, builder.skipped, len(builder.lines))
         line = raw.strip()
         if not line or line[0] == "%" or (line[0] == "@" and line.casefold() in header):
             continue
         if line[0] == "@" and _ATTRIBUTE.match(line):
             raise MimicError(f"{name}, line {number}: a second header declares other columns. Split the file there.")
-        cells = DAMAGED if HOLE in line else _sparse(line, zeros) if line[0] == "{" else _dense(line, len(features))
+        cells = (
+            DAMAGED if DAMAGE_MARK in line else _sparse(line, zeros) if line[0] == "{" else _dense(line, len(features))
+        )
         if isinstance(cells, str):
-            grid.skipped.append(SkippedLine(number, CUT_OFF if number == torn_line and cells != DAMAGED else cells))
+            builder.skipped.append(SkippedLine(number, CUT_OFF if number == unended_line else cells))
         elif len(cells) == len(features):
-            grid.add(number, cells)
+            builder.add(number, cells)
         else:
-            grid.skipped.append(SkippedLine(number, wrong_width(cells, len(features), ",", number == torn_line)))
+            builder.skipped.append(SkippedLine(number, wrong_width(cells, len(features), ",", number == unended_line)))
     lines.clear()  # They outweigh the columns that are about to be made.
-    return grid.table(progress, torn_line, dict(enumerate(features)))
+    return builder.table(progress, unended_line, dict(enumerate(features)))
+
+
+READER = LineReader((".arff",), recognises, read, structure)
 
 
 def _header(lines: list[str], name: str) -> tuple[list[Feature], int]:

@@ -57,7 +57,7 @@ def table_of_arrow(arrow: Any, lines: Ints, name: str, progress: Progress) -> Ta
 
 
 def _named_columns(arrow: Any, warnings: list[str]) -> list[tuple[str, Any]]:
-    """pandas saves its index last, where it would be taken for the action, so that comes first."""
+    """The columns by name. A pandas index is moved to the front, since last it would be taken for the action."""
     try:
         index = [entry for entry in arrow.schema.pandas_metadata["index_columns"] if isinstance(entry, str)]
     except (TypeError, KeyError, ValueError):

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,50 +15,53 @@ from mimica.data.events import SkippedLine
 from mimica.data.inference import BLANKS, boolean_if_spelled, settle
 from mimica.data.number_formats import could_be_decimal_commas, decimal_mark, read_number, reads_two_ways
 from mimica.data.pair_table import PairTable
-from mimica.data.schema import Column, Feature, Kind
+from mimica.data.schema import Column, Feature, Ints, Kind
 from mimica.data.values import parse_number
 from mimica.data.wording import count, listing
 from mimica.readers.headings import ACTION, OWN, Heading, headings_of, meant
 from mimica.readers.pair_fields import set_field
-from mimica.readers.table import BLOCK, CUT_OFF, Table, stray_warning
+from mimica.readers.table import BLOCK, CUT_OFF, Table, non_number_warning
 from mimica.readers.vectors import vector_parts
 from mimica.util.errors import Progress
 
 UNCLOSED_QUOTE = "a quotation mark in it is never closed"
 
-_GAPS = sorted({spelled for blank in BLANKS for spelled in (blank, blank.upper(), blank.title())})
-_GUARDED_FORMULA = re.compile(r"^'(?=[=+\-@])")
+_MARK_SAMPLE = 2000
+"""The first so many cells show which decimal mark the file uses."""
+_MISSING_WORDS = sorted({spelled for blank in BLANKS for spelled in (blank, blank.upper(), blank.title())})
+_ESCAPED_FORMULA = re.compile(r"^'(?=[=+\-@])")
 
 
-def unguarded(text: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running a cell as a formula."""
-    return _GUARDED_FORMULA.sub("", text)
+def unescape_formula(text: str) -> str:
+    """Drops the apostrophe that keeps a spreadsheet from running a cell as a formula."""
+    return _ESCAPED_FORMULA.sub("", text)
 
 
-def wrong_width(cells: Sequence[str], width: int, separator: str, is_torn: bool) -> str:
-    if is_torn and len(cells) < width:
+def wrong_width(cells: Sequence[str], width: int, separator: str, is_unended: bool) -> str:
+    """Why a row with too many or too few cells is skipped."""
+    if is_unended and len(cells) < width:
         return CUT_OFF
     reason = f"it has {count(len(cells), 'value')} where there should be {width}"
     has_split_numbers = separator == "," and could_be_decimal_commas(cells, width)
     return f"{reason}, perhaps because of a decimal comma" if has_split_numbers else reason
 
 
-class Grid:
-    """Collects rows, holding each finished block as compact arrays."""
+class TableBuilder:
+    """Collects rows of text as Arrow arrays, and makes a `Table` of them."""
 
-    def __init__(self, names: Sequence[str], guarded: bool = False) -> None:
+    def __init__(self, names: Sequence[str], is_csv: bool = False) -> None:
         import pyarrow.compute  # Slow to import, and not needed for JSON or sessions.
 
-        self._arrow, self._compute = pyarrow, pyarrow.compute
-        self.guarded = guarded
+        self._arrow, self._compute, self._trim = pyarrow, pyarrow.compute, pyarrow.compute.utf8_trim_whitespace
+        self._is_csv = is_csv
+        """In a CSV an apostrophe may escape a formula, and `?` is a word like any other."""
         self.warnings: list[str] = []
         self.names = distinct_names(names, self.warnings)
         self._headings = headings_of(self.names)
-        self.lines: list[int] = []
+        self.lines = array("q")
         self.skipped: list[SkippedLine] = []
         self._cells: list[str] = []
         self._blocks: list[list[Any]] = [[] for _ in names]
-        self._sample: list[str] = []
 
     def add(self, line: int, cells: list[str]) -> None:
         self.lines.append(line)
@@ -65,33 +69,47 @@ class Grid:
         if not len(self.lines) % BLOCK:
             self._flush()
 
-    def _flush(self) -> None:
-        self._sample = self._sample or self._cells[:2000]
-        block = self._compute.utf8_trim_whitespace(self._arrow.array(self._cells, self._arrow.string()))
-        for place, blocks in enumerate(self._blocks):
-            blocks.append(block.take(np.arange(place, len(block), len(self.names))))
-        self._cells = []
+    def add_columns(self, lines: Ints, columns: Sequence[Any]) -> None:
+        """Adds many rows, given as an Arrow array of text for each column."""
+        self._flush()
+        self.lines.frombytes(lines.astype(np.int64).tobytes())
+        self._add_block(columns)
 
-    def table(self, progress: Progress, torn_line: int, declared: Mapping[int, Feature] | None = None) -> Table:
-        """`torn_line` is the last line, if no line break ends it."""
+    def _flush(self) -> None:
+        if self._cells:
+            cells, width = self._arrow.array(self._cells, self._arrow.string()), len(self.names)
+            self._add_block([cells.take(np.arange(place, len(cells), width)) for place in range(width)])
+            self._cells = []
+
+    def _add_block(self, columns: Sequence[Any]) -> None:
+        for blocks, cells in zip(self._blocks, columns, strict=True):
+            blocks.append(cells)
+
+    def table(self, progress: Progress, unended_line: int, declared: Mapping[int, Feature] | None = None) -> Table:
+        """The typed columns. `unended_line` is the last line's number if no line break ends it, and else 0."""
         self._flush()
         # A column at a time, so that the cells are never all held twice.
-        texts = [self._arrow.concat_arrays(self._blocks.pop(0)) for _ in self.names]
-        if self.lines and self.lines[-1] == torn_line:
-            if self._ends_mid_word(texts[-1]):
+        no_cells = [self._arrow.array([], self._arrow.string())]
+        texts = [self._arrow.concat_arrays(self._blocks.pop(0) or no_cells) for _ in self.names]
+        first_rows = zip(
+            *(self._trim(cells[: _MARK_SAMPLE // len(texts) + 1]).to_pylist() for cells in texts), strict=True
+        )
+        first_cells = itertools.islice(itertools.chain.from_iterable(first_rows), _MARK_SAMPLE)
+        if self.lines and self.lines[-1] == unended_line:
+            if self._ends_mid_word(last_column := self._trim(texts[-1])):
                 self.skipped.append(SkippedLine(self.lines.pop(), CUT_OFF))
                 texts = [cells[:-1] for cells in texts]
-            elif self._may_end_mid_number(texts[-1]):
+            elif self._may_end_mid_number(last_column):
                 self.warnings.append(
-                    f"Line {torn_line} may have been cut off: no line break ends it, and its last value is shorter "
+                    f"Line {unended_line} may have been cut off: no line break ends it, and its last value is shorter "
                     "than others in that column. It was kept. If it is not whole, delete it."
                 )
         headed = list(zip(self._headings, texts, strict=True))
         by_name = {heading.name: (heading, cells) for heading, cells in headed if heading.is_feature}
         table = Table(PairTable.empty(), np.array(self.lines, int), skipped=self.skipped, warnings=self.warnings)
         table.written = lambda c: self._written(*by_name[c.name]) if c.name in by_name else c.coded()
-        sample = zip(self._sample, itertools.cycle(self._headings))
-        mark, columns = decimal_mark(cell.strip() for cell, heading in sample if not heading.holds_text), []
+        sample = zip(first_cells, itertools.cycle(self._headings))
+        mark, columns = decimal_mark(cell for cell, heading in sample if not heading.holds_text), []
         for place, (heading, cells) in enumerate(headed):
             progress("Working out the features", place / len(headed))
             if heading.is_feature:
@@ -99,10 +117,10 @@ class Grid:
         table.pairs = PairTable.of(columns, no_action(len(self.lines)))
         for heading, cells in headed:
             if not heading.is_feature:
-                self._set_apart(table, heading, cells, mark)
+                self._set_action_or_field(table, heading, cells, mark)
         return table
 
-    def _set_apart(self, table: Table, heading: Heading, cells: Any, mark: str | None) -> None:
+    def _set_action_or_field(self, table: Table, heading: Heading, cells: Any, mark: str | None) -> None:
         if heading.tag == ACTION:
             table.pairs = replace(table.pairs, action=self._written(heading, cells))
             table.has_own_action = table.action_is_final = True
@@ -116,45 +134,57 @@ class Grid:
             table.warnings += notes.column_warnings.values()
 
     def _ends_mid_word(self, cells: Any) -> bool:
+        """Whether the last cell is a new word that is only the start of an earlier one."""
         last, earlier = cells[-1].as_py(), cells[:-1].unique().to_pylist()
         is_word = bool(last) and parse_number(last) is None
-        is_cut = is_word and last not in earlier and any(value.startswith(last) for value in earlier)
-        return is_cut or bool(last.endswith("\ufffd"))  # Half a letter.
+        return is_word and last not in earlier and any(value.startswith(last) for value in earlier)
 
     def _may_end_mid_number(self, cells: Any) -> bool:
-        """The start of a number is a number too, and many whole files lack a last line break, so it is never sure."""
+        """Whether the last cell is a number that is shorter than another. That is no proof that it was cut off."""
         last, longest = cells[-1].as_py(), cells[int(self._compute.utf8_length(cells).to_numpy().argmax())].as_py()
         are_numbers = (all(read_number(text, mark) is not None for text in (f"{last}0", longest)) for mark in ".,")
         return len(last) < len(longest) and any(are_numbers)
 
     def _written(self, heading: Heading, cells: Any) -> Column:
+        """The cells as a category, spelled as in the file."""
         encoded = cells.dictionary_encode()
-        texts = [unguarded(text) if self.guarded else text for text in encoded.dictionary.to_pylist()]
+        texts = [
+            unescape_formula(text) if self._is_csv else text for text in self._trim(encoded.dictionary).to_pylist()
+        ]
         feature = Feature(heading.name, Kind.CATEGORY)
-        absent = ("",) if self.guarded else ("", "?")
+        absent = ("",) if self._is_csv else ("", "?")
         values = [None if text in absent else (meant(text) or None) if heading.tag else text for text in texts]
         return Column(feature, encoded.indices.to_numpy()).recoded(feature, values)
 
     def _plain_numbers(self, cells: Any, mark: str | None) -> Any:
-        """The whole column at once, or None where some cell needs a closer look."""
+        """The column as numbers, converted all at once, or None where some cell needs a closer look."""
+        for clean in (False, True):
+            # The first cells are tried alone, since a cast that fails costs more than one that works.
+            if self._cast(cells[:256], mark, clean) is not None:
+                numbers = self._cast(cells, mark, clean)
+                if numbers is not None and (clean or not np.isnan(numbers).any()):
+                    return numbers
+        return None
+
+    def _cast(self, cells: Any, mark: str | None, clean: bool) -> Any:
+        """Casts text to numbers, or gives None. With `clean`, it allows for spaces, apostrophes and missing values."""
         compute = self._compute
         if mark == ",":
             if compute.any(compute.match_substring(cells, ".")).as_py():
                 return None
             cells = compute.replace_substring(cells, ",", ".")
-        if self.guarded and compute.any(compute.starts_with(cells, "'-")).as_py():
-            cells = compute.replace_substring_regex(cells, "^'-", "-")
-        gaps = compute.is_in(cells, self._arrow.array(_GAPS))
+        if clean:
+            cells = self._trim(cells)
+            if self._is_csv and compute.any(compute.starts_with(cells, "'-")).as_py():
+                cells = compute.replace_substring_regex(cells, "^'-", "-")
+            cells = compute.if_else(compute.is_in(cells, self._arrow.array(_MISSING_WORDS)), None, cells)
         try:
-            # The first cells are tried alone, since a cast that fails costs more than one that works.
-            for part in (slice(64), slice(None)):
-                numbers = compute.if_else(gaps[part], None, cells[part]).cast(self._arrow.float64())
+            return cells.cast(self._arrow.float64()).to_numpy(zero_copy_only=False)
         except self._arrow.ArrowInvalid:
             return None
-        return numbers.to_numpy(zero_copy_only=False)
 
-    def _words_in_gaps(self, heading: Heading, cells: Any, numbers: Any) -> tuple[Column, ...]:
-        """Such as “None”, which is a value like any other if the column is later made a category."""
+    def _missing_words(self, heading: Heading, cells: Any, numbers: Any) -> tuple[Column, ...]:
+        """The words among numbers that count as missing, such as “None”, in case the column is made a category."""
         if not (gaps := np.isnan(numbers)).any():
             return ()
         words = self._written(heading, self._compute.if_else(gaps, cells, ""))
@@ -163,6 +193,7 @@ class Grid:
     def _typed(
         self, table: Table, heading: Heading, cells: Any, mark: str | None, declared: Feature | None
     ) -> list[Column]:
+        """A column in its kind, or a column for each component of a vector. Warnings go to `table`."""
         name = heading.name
         if heading.tag == Kind.BOOLEAN:
             return [self._written(heading, cells).coerced(Feature.boolean(name))]
@@ -173,16 +204,16 @@ class Grid:
             labelled = _labelled(table, self._written(heading, cells), declared)
             return [labelled if heading.tag else boolean_if_spelled(labelled)]
         if (plain := self._plain_numbers(cells, mark)) is not None:
-            return [replace(Column.of_numbers(name, plain), strays=self._words_in_gaps(heading, cells, plain))]
+            return [replace(Column.of_numbers(name, plain), strays=self._missing_words(heading, cells, plain))]
         column = self._written(heading, cells)
         values = column.feature.values
         parts = [] if name.casefold() == "action" or heading.tag else vector_parts(column, table)
         if parts and {part.name for part in parts}.isdisjoint(other.name for other in self._headings):
             return parts
         mark = decimal_mark(values) or mark
-        typed, strays = settle(column, [read_number(value, mark or ".") for value in values], bool(declared))
-        if strays:
-            table.column_warnings[name] = stray_warning(column, strays, table.lines)
+        typed, non_numbers = settle(column, [read_number(value, mark or ".") for value in values], bool(declared))
+        if non_numbers:
+            table.column_warnings[name] = non_number_warning(column, non_numbers, table.lines)
         if typed.is_number and mark is None and (unclear := next(filter(reads_two_ways, values), None)):
             line = table.lines[np.argmax(column.data == values.index(unclear))]
             table.ambiguous[name] = (

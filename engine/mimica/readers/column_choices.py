@@ -22,7 +22,7 @@ NONE = ""
 
 
 class ColumnChoices(msgspec.Struct, frozen=True, omit_defaults=True):
-    """As asked for: names may be in any letter case, and whatever is left out stays as it is."""
+    """What was asked for. Names may be in any letter case, and whatever is left out stays as it is."""
 
     action: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
@@ -39,7 +39,7 @@ class ColumnChoices(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @staticmethod
     def of(**fields: Any) -> "ColumnChoices":
-        """From Python, where a dict will do for pairs of names."""
+        """Makes choices from keyword arguments, where a dict will do for pairs of names."""
         listed = {
             name: [(str(k), v) for k, v in each.items()] for name, each in fields.items() if isinstance(each, Mapping)
         }
@@ -99,7 +99,7 @@ def chosen_mapping(
         kinds=tuple((name, kind) for name, kind in kinds.items() if kind is not columns[name].feature.kind),
         names=tuple((column, name) for column, name in names.items() if name not in ("", column)),
     )
-    _require_sound(new, columns)
+    _validate(new, columns)
     read = apply_mapping(pairs, new)
     require_few_actions(read.action, source)
     if new.action and read.marked(Mark.MUTED).all():
@@ -118,7 +118,7 @@ def _kind(text: str) -> Kind:
     return Kind(text.lower())
 
 
-def _require_sound(mapping: ColumnMapping, columns: Mapping[str, Column]) -> None:
+def _validate(mapping: ColumnMapping, columns: Mapping[str, Column]) -> None:
     taken = {name.casefold(): name for name in columns}
     for recorded, name in mapping.names:
         if taken.setdefault(name.casefold(), recorded) != recorded:

@@ -35,7 +35,7 @@ class Heading(NamedTuple):
 
 
 def headings_of(names: Sequence[str]) -> list[Heading]:
-    """A column that would take another's name or part stays a feature, called just as it is written."""
+    """Parses a header. A column that would take another's name or role stays a feature, named as written."""
     headings = list(map(_heading, names))
     taken = {Heading(each.name) for each in headings if not each.tag}
     for place, each in enumerate(headings):
@@ -62,6 +62,7 @@ def meant(text: str) -> str:
 
 
 def is_surely_header(cells: Iterable[str]) -> bool:
+    """Whether a row names the action or a `mimic:` column."""
     return any(
         cell == ACTION or cell.endswith(f" [{ACTION}]") or cell.startswith(OWN) for cell in map(str.casefold, cells)
     )

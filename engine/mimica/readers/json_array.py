@@ -9,8 +9,8 @@ from mimica.data.events import SkippedLine
 from mimica.data.schema import Ints
 from mimica.data.wording import listing
 from mimica.readers import jsonl, limits
-from mimica.readers.brackets import BRACKETED
 from mimica.readers.json_records import (
+    BRACKETED,
     COMMAS,
     COMMAS_AND_LISTS,
     SPACE,
@@ -21,8 +21,9 @@ from mimica.readers.json_records import (
     object_in,
     split_records,
 )
+from mimica.readers.reader import DocumentReader
 from mimica.readers.table import CUT_OFF, Table
-from mimica.readers.text import GLANCE, Text
+from mimica.readers.text import SNIFF_LENGTH, Text
 from mimica.util.errors import MimicError, Progress, silent
 
 EXAMPLE = '[{"health": 82, "action": "Repair"}]'
@@ -64,13 +65,13 @@ def _wraps_records(head: str) -> bool:
 
 def _hides_pairs(records: Records) -> bool:
     """Whether the records are not pairs, but episodes or the like that hold lists of them."""
-    inner = (found for record in records.texts[:3] for found in lists_inside(record[:GLANCE]))
+    inner = (found for record in records.texts[:3] for found in lists_inside(record[:SNIFF_LENGTH]))
     return not records.has_pairs and any(found.has_pairs for found in inner)
 
 
 def row_marker(head: str) -> tuple[bytes, float] | None:
     """How each record begins, if the first ones begin alike and nothing inside them does."""
-    start, head = after(SPACE, head, 0), head[:GLANCE]
+    start, head = after(SPACE, head, 0), head[:SNIFF_LENGTH]
     lists = (
         [split_records(head, start, COMMAS_AND_LISTS, silent)] if head.startswith("[", start) else lists_inside(head)
     )
@@ -90,7 +91,7 @@ def read(log: Text, name: str, progress: Progress) -> Table:
         raise limits.too_long(name, int(numbers[records.texts.index(longest)]), "record")
     if share_lines := bool((np.diff(numbers) == 0).any()):
         numbers = np.arange(1, len(numbers) + 1)
-    is_cut = records.is_torn and not _is_closed(text, records)
+    is_cut = records.is_cut_off and not _is_closed(text, records)
     table = jsonl.read_list(records.texts, text, name, progress, numbers)
     # A column counted from the record's start would mislead.
     table.skipped = [
@@ -103,6 +104,9 @@ def read(log: Text, name: str, progress: Progress) -> Table:
         warnings.append("The records do not each begin a line, so a skipped “line” is a record, counted from 1.")
     table.warnings += warnings
     return table
+
+
+READER = DocumentReader((".json",), recognises, read, row_marker)
 
 
 def _find_records(text: str, name: str, progress: Progress) -> tuple[Records, list[str]]:
@@ -139,10 +143,10 @@ def _only_list(lists: list[Records], name: str) -> tuple[Records, list[str]]:
 def _is_closed(text: str, records: Records) -> bool:
     ending = "".join(text[-256:].split()).rstrip("`")
     if records.key:
-        return records.end < len(text) or (records.is_torn and ending.endswith("}]}"))
+        return records.end < len(text) or (records.is_cut_off and ending.endswith("}]}"))
     if text[after(SPACE, text, 0)] == "[":
-        return ending.endswith("}]" if records.is_torn else "]")
-    return not records.is_torn or ending.endswith("}")
+        return ending.endswith("}]" if records.is_cut_off else "]")
+    return not records.is_cut_off or ending.endswith("}")
 
 
 def _lines_of(starts: list[int], text: str) -> Ints:
@@ -153,7 +157,7 @@ def _lines_of(starts: list[int], text: str) -> Ints:
 
 
 def _is_by_column(record: dict[str, Any] | None) -> bool:
-    """As pandas saves a table unless told otherwise: an entry for each row, under each column's name."""
+    """Whether an object holds a table column by column, as pandas saves one unless told otherwise."""
     if not record or len(record) < 2 or "state" in record:
         return False
     if record.keys() >= {"columns", "data"}:

@@ -8,11 +8,21 @@ from typing import Any
 import msgspec
 
 from mimica.data.lenient_json import parse_json
-from mimica.readers.brackets import BRACKETED, STRING
+from mimica.data.values import MAX_NESTING
 from mimica.readers.table import BLOCK
-from mimica.readers.text import GLANCE
+from mimica.readers.text import SNIFF_LENGTH
 from mimica.util.errors import MimicError, Progress, silent
 
+STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
+
+
+def _bracketed(depth: int) -> str:
+    """A pattern for an object or list. The bound on depth keeps unclosed brackets from each searching the rest."""
+    plain, inner = r'[^"\[\]{}]*+', f"|{_bracketed(depth - 1)}" if depth else ""
+    return rf"[\[{{]{plain}(?:(?:{STRING}{inner}){plain})*+[\]}}]"
+
+
+BRACKETED = re.compile(_bracketed(MAX_NESTING + 2))
 _COMMENT = r"(?://|#|```)[^\r\n]*+"
 SPACE = re.compile(rf"(?:\s++|{_COMMENT})*+")
 COMMAS = re.compile(rf"(?:[\s,]++|{_COMMENT})*+")
@@ -28,7 +38,7 @@ _VALIDATE = msgspec.json.Decoder(msgspec.Raw).decode
 
 @dataclass
 class Records:
-    """One list. A broken record is kept too, for the reader of records to say what is wrong with it."""
+    """The records of one list, as text. A broken record is kept too, so that it can be listed with its fault."""
 
     key: str = ""
     starts: list[int] = field(default_factory=list)
@@ -36,7 +46,7 @@ class Records:
     end: int = 0
     is_nested: bool = False
     """Whether it is the first of a list of lists."""
-    is_torn: bool = False
+    is_cut_off: bool = False
     """Whether the last runs on to the end of the file."""
 
     @property
@@ -55,7 +65,7 @@ def lists_inside(text: str, at: int = 0, progress: Progress = silent) -> Iterato
 
 
 def mentions_action(text: str, at: int = 0) -> bool:
-    return bool(_ACTION.search(text, at, at + GLANCE))
+    return bool(_ACTION.search(text, at, at + SNIFF_LENGTH))
 
 
 def split_records(text: str, at: int, between: re.Pattern[str], progress: Progress) -> Records:
@@ -67,7 +77,7 @@ def split_records(text: str, at: int, between: re.Pattern[str], progress: Progre
             last_whole, end = record, at + len(record)
         else:
             end = _next_record(text, at, last_whole)
-            record, records.is_torn = text[at:end].rstrip(", \t\r\n"), end == len(text)
+            record, records.is_cut_off = text[at:end].rstrip(", \t\r\n"), end == len(text)
         records.starts.append(at)
         records.texts.append(record)
         at = end
@@ -104,6 +114,7 @@ def _next_record(text: str, broken: int, last_whole: str) -> int:
 
 
 def after(pattern: re.Pattern[str], text: str, at: int) -> int:
+    """The position after whatever `pattern` matches at `at`."""
     match = pattern.match(text, at)
     return match.end() if match else at
 
@@ -117,7 +128,7 @@ def object_in(text: str) -> dict[str, Any] | None:
 
 
 def _is_pair(record: dict[str, Any] | None) -> bool:
-    """Or another message of the wire protocol."""
+    """Whether a record is a pair, or another message of the wire protocol."""
     if record is None:
         return False
     has_action = any(key.strip().casefold() == "action" for key in record)

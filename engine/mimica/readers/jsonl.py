@@ -28,11 +28,13 @@ from mimica.protocol.messages import InvalidMessage, SceneMessage
 from mimica.protocol.parsing import is_set, understand
 from mimica.protocol.resends import CONFLICT_IN_LOG
 from mimica.readers.limits import limit_skipped, limit_values
+from mimica.readers.reader import LineReader, LineStructure, row_share
 from mimica.readers.states import Cells, States, TooManyFeatures, limit_features
 from mimica.readers.table import BLOCK, CUT_OFF, Table
-from mimica.readers.text import DAMAGED, GLANCE, HOLE, Outline, Text, density_of, line_numbers
+from mimica.readers.text import DAMAGE_MARK, DAMAGED, SNIFF_LENGTH, Text, line_numbers
 from mimica.util.errors import MimicError, Progress, silent
 
+EXTENSIONS = (".jsonl", ".ndjson", ".json")
 VERDICT_IN_LOG = "a verdict is not applied when a log is opened; `mimica replay` gives it to a host"
 LEFT_OUT = "Left out, since they hold no pair"
 DECLARATION = "mimic"
@@ -50,12 +52,12 @@ LONGEST_LINE = 1 << 21
 _STATE = re.compile(r'"state"\s*:\s*[\[{]')
 _HELLO = re.compile(r'"type"\s*:\s*"hello"')
 _STATELESS = re.compile(r'"type"\s*:\s*"(?:episode|scene|sync)"')
-_STEERING = re.compile(rb'"type"\s*:\s*"(?:hello|episode)"')
+_CONTROL_LINE = re.compile(rb'"type"\s*:\s*"(?:hello|episode)"')
 
 
 def recognises(suffix: str, text: str) -> bool:
-    head = text[:GLANCE]
-    is_named = suffix in (".jsonl", ".ndjson", ".json")
+    head = text[:SNIFF_LENGTH]
+    is_named = suffix in EXTENSIONS
     return (is_named and head.lstrip().startswith(("{", "["))) or bool(re.search(r'(?:^|[\r\n])[ \t]*\{\s*"', head))
 
 
@@ -68,31 +70,38 @@ def has_states(text: str) -> bool:
     return bool(_STATE.search(text) or _HELLO.search(text))
 
 
-def outline(head: str, name: str) -> Outline:
+def structure(head: str, name: str) -> LineStructure:
     lines = head.split("\n" if "\n" in head else "\r")[:-1]
-    density = density_of(lines, lambda line: line.strip() and not _STATELESS.search(line))
+    share = row_share(lines, lambda line: line.strip() and not _STATELESS.search(line))
     first = "\n".join(lines[:20])
     width = len(read(Text(first.encode(), name, "utf-8"), name, silent).names) if first.strip() else 1
-    return Outline(0, density, width, b'"type"', lambda line: bool(_STEERING.search(line)), breaks_at_returns=False)
+    return LineStructure(
+        0, share, width, b'"type"', lambda line: bool(_CONTROL_LINE.search(line)), breaks_at_returns=False
+    )
 
 
 def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = None) -> Table:
     feed = "\n" if "\n" in text.start(1) else "\r"
-    survey = _Survey(text.pieces(), feed)
+    prescan = _Prescan(text.pieces(), feed)
 
     def lines() -> Iterator[str]:
-        return chain.from_iterable(piece.removesuffix(feed).split(feed) for piece in text.pieces())
+        # Whole JSON shows that a truncated log's last line lost nothing.
+        pieces = (piece.removesuffix(feed).removesuffix(DAMAGE_MARK) for piece in text.pieces())
+        return chain.from_iterable(piece.split(feed) for piece in pieces)
 
-    return _read(lines, survey, survey.lines, name, progress, true_numbers, can_sample=True)
+    return _read(lines, prescan, prescan.lines, name, progress, true_numbers, can_sample=True)
+
+
+READER = LineReader(EXTENSIONS, recognises, read, structure)
 
 
 def read_list(objects: list[str], text: str, name: str, progress: Progress, numbers: Ints) -> Table:
-    """From the objects of a JSON list, which is `text`."""
-    survey = _Survey([text, "\n"], "\n")
-    return _read(lambda: objects, survey, len(objects), name, progress, numbers, can_sample=False)
+    """Reads the objects of the JSON list `text` as if each were a line."""
+    prescan = _Prescan([text, "\n"], "\n")
+    return _read(lambda: objects, prescan, len(objects), name, progress, numbers, can_sample=False)
 
 
-class _Survey:
+class _Prescan:
     """What must be known of all the lines before the first is read."""
 
     def __init__(self, pieces: Iterable[str], feed: str) -> None:
@@ -107,7 +116,7 @@ class _Survey:
 
 def _read(
     records: Callable[[], Iterable[str]],
-    survey: _Survey,
+    prescan: _Prescan,
     total: int,
     name: str,
     progress: Progress,
@@ -115,10 +124,10 @@ def _read(
     can_sample: bool,
 ) -> Table:
     numbers = line_numbers(total, true_numbers)
-    resent, ids = resent_lines(records()) if survey.seqs.repeat() else {}, IdFinder()
+    resent, ids = resent_lines(records()) if prescan.seqs.repeat() else {}, IdFinder()
 
     def read_all() -> Table:
-        reader, texts = _Reader(survey.has_states, numbers[-1] if survey.last_is_open else 0, ids), iter(records())
+        reader, texts = _Reader(prescan.has_states, numbers[-1] if prescan.last_is_open else 0, ids), iter(records())
         reader.skipped += [
             SkippedLine(numbers[place - 1], CONFLICT_IN_LOG) for place, same in resent.items() if not same
         ]
@@ -175,8 +184,8 @@ class _FoundIds(Exception):
 
 
 class _Reader:
-    def __init__(self, has_states: bool, torn_line: int, ids: IdFinder) -> None:
-        self.has_states, self.torn_line, self.ids = has_states, torn_line, ids
+    def __init__(self, has_states: bool, unended_line: int, ids: IdFinder) -> None:
+        self.has_states, self.unended_line, self.ids = has_states, unended_line, ids
         self.unwatched: list[str] = []
         """The lines of the blocks that brought new features. They are searched for ids once there are many features."""
         self.names: dict[str, None] = {}
@@ -234,11 +243,11 @@ class _Reader:
                 elif pair := self._any_message(text, line):
                     yield pair
             except MimicError as error:
-                torn = line == self.torn_line and text.lstrip().startswith("{") and not text.rstrip().endswith("}")
+                torn = line == self.unended_line and text.lstrip().startswith("{") and not text.rstrip().endswith("}")
                 self.skipped.append(SkippedLine(line, CUT_OFF if torn else str(error)))
 
     def _known_pairs(self, texts: list[str], lines: Sequence[int]) -> list[_Pair]:
-        """Nothing, unless every line is a strict pair of the features seen so far."""
+        """The lines' pairs if every one is strict JSON with only the features seen so far, and else none."""
         if self.decode is None:
             return []
         try:
@@ -252,7 +261,7 @@ class _Reader:
     def _any_message(self, text: str, line: int) -> _Pair | None:
         if not text.strip():
             return None
-        if HOLE in text:
+        if DAMAGE_MARK in text:
             raise MimicError(DAMAGED)
         message = parse_json_line(text)
         if type(message) is not dict:
@@ -338,7 +347,7 @@ class _Reader:
         return pairs
 
     def _mark_episodes(self, pairs: PairTable, lines: Ints) -> None:
-        """An `episode` line ends one agent's episode, or everyone's if it names none."""
+        """Applies each `episode` line to its agent, or to everyone if it names none."""
         if not self.episode_ends:
             return
         agents = {code: np.flatnonzero(pairs.agent.data == code) for code in np.unique(pairs.agent.data).tolist()}

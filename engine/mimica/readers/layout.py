@@ -16,7 +16,7 @@ from mimica.util.errors import MimicError
 
 SAMPLE_LINES, SAMPLE_LETTERS = 200, 2**21
 # Bars and spaces are common inside cells, so they must fit clearly better to be believed.
-HANDICAPS = {"\t": 0.0, ";": 0.0, ",": 0.0, "|": 0.2, " ": 0.2}
+SEPARATOR_PENALTIES = {"\t": 0.0, ";": 0.0, ",": 0.0, "|": 0.2, " ": 0.2}
 
 
 class Row(NamedTuple):
@@ -39,7 +39,7 @@ class Layout(NamedTuple):
 def find_layout(lines: Sequence[str], name: str) -> Layout:
     stated = re.fullmatch(r'"?sep=([^"\n])"?\W*', lines[0], re.IGNORECASE)
     first = 1 if stated else 0
-    separator = stated[1] if stated else max(HANDICAPS, key=lambda s: _fit(_sample(lines, 0, s)) - HANDICAPS[s])
+    separator = stated[1] if stated else _best_separator(lines)
     rows = _sample(lines, first, separator)
     if not rows:
         raise MimicError(f"{name} is empty of pairs: it has no rows of play. Record some first.")
@@ -64,6 +64,14 @@ def find_layout(lines: Sequence[str], name: str) -> Layout:
     return Layout(separator, [""] * width, False, top.at, titles)
 
 
+def _best_separator(lines: Sequence[str]) -> str:
+    def score(separator: str) -> float:
+        is_used = any(separator in line for line in lines)
+        return (_fit(_sample(lines, 0, separator)) if is_used else -1) - SEPARATOR_PENALTIES[separator]
+
+    return max(SEPARATOR_PENALTIES, key=score)
+
+
 def _sample(lines: Sequence[str], first: int, separator: str) -> list[Row]:
     rows, letters = [], 0
     filled = ((index, line) for index, line in enumerate(lines) if index >= first and not line.isspace())
@@ -73,7 +81,7 @@ def _sample(lines: Sequence[str], first: int, separator: str) -> list[Row]:
         letters += len(line)
         line = (line.strip() if separator == " " else line)[:SAMPLE_LETTERS]
         try:
-            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+            cells = list(map(str.strip, next(csv.reader([line], delimiter=separator, skipinitialspace=True))))
         except csv.Error:
             continue
         width = len(cells)

@@ -30,12 +30,12 @@ class TooLarge(MimicError):
 
 
 def rows_that_fit(width: int = 1, row_bytes: float = 1) -> int:
-    """Within every limit."""
+    """The most rows of this size that are within every limit."""
     return min(MAX_ROWS, MAX_VALUES // max(width, 1), int(MAX_BYTES / max(row_bytes, 1)))
 
 
 def limit_rows(name: str, rows: int, can_sample: bool, fitting: int | None = None, is_all: bool = True) -> None:
-    """`fitting` is how many rows a sample may have. Unless `is_all`, counting stopped before the end."""
+    """Refuses too many rows. `fitting` is how many a sample may have. Unless `is_all`, counting stopped early."""
     if rows > MAX_ROWS:
         found = f"{rows:,}" if is_all else f"more than {MAX_ROWS:,}"
         raise _refusal(f"{name} has {found} rows, and the limit is {MAX_ROWS:,}.", can_sample, fitting or MAX_ROWS)
@@ -52,7 +52,7 @@ def limit_values(
 
 
 def too_many_bytes(name: str, size: int | None, can_sample: bool, fitting: int = MAX_ROWS) -> TooLarge:
-    """`size` is None where reading stopped at the limit."""
+    """The error for a log past `MAX_BYTES`. `size` is None where reading stopped at the limit."""
     limit = _megabytes(MAX_BYTES)
     found = f"more than {limit}" if size is None else _megabytes(size)
     return _refusal(f"{name} holds {found} of data, and the limit is {limit}.", can_sample, fitting)
@@ -79,7 +79,7 @@ def limit_columns(name: str, columns: int, most: int = MAX_COLUMNS) -> None:
 
 
 def limit_skipped(name: str, skipped: Sequence[SkippedLine], rows: int) -> None:
-    """A file that is nearly all faults is no log, and listing them all would take minutes."""
+    """Refuses a file whose lines are nearly all unusable, since listing them would take minutes."""
     if len(skipped) > max(MAX_SKIPPED, 10 * rows):
         raise MimicError(
             f"{name} has more than {MAX_SKIPPED:,} lines that cannot be used, and few that can. "

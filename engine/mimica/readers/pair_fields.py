@@ -14,7 +14,7 @@ _TRUTHS = {"false": False, "true": True, "0": False, "1": True}
 
 
 def set_field(table: Table, column: Column) -> None:
-    """`column` is named after its field. The time is numbers, and the rest are text."""
+    """Sets the field that `column` is named after. The time is numbers, and the rest are text."""
     if column.name == "t":
         table.pairs = replace(table.pairs, t=np.array(column.data))
     elif column.name == "agent":

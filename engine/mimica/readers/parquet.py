@@ -11,9 +11,10 @@ import numpy as np
 from mimica.data.events import SkippedLine
 from mimica.data.schema import Ints
 from mimica.readers import limits
-from mimica.readers.partitions import with_partitions
+from mimica.readers.partitions import partition_folders, with_partitions
+from mimica.readers.reader import BinaryReader
 from mimica.readers.sampling import mark_as_sample, plan_runs
-from mimica.readers.source import PIECE
+from mimica.readers.source import PIECE, Source
 from mimica.readers.table import Table
 from mimica.util.errors import MimicError, Progress
 
@@ -22,21 +23,20 @@ VALUES_AT_ONCE = 1 << 20
 
 
 def recognises(head: bytes) -> bool:
-    """A table's first column may be called PAR1 too, but no text goes on with a control code."""
+    """Whether it starts with PAR1 and then a control code, which a text table with a column PAR1 would not."""
     return head.startswith(MAGIC) and min(head[4:8], default=0) < 0x20 and head[4:5] not in (b"\t", b",", b";")
 
 
-def read(
-    file: BinaryIO, name: str, progress: Progress, sample: int | None, most_columns: int, partitions: list[str]
-) -> Table:
-    """`partitions` are the `key=value` folders that the file is in."""
+def read(source: Source, progress: Progress, sample: int | None, most_columns: int) -> Table:
     # Slow to import, and not needed for JSON or sessions.
     import pyarrow
     import pyarrow.parquet
 
     from mimica.readers.arrow_table import table_of_arrow
 
-    size = file.seek(0, io.SEEK_END)
+    file = io.BytesIO(source.whole_if_within_limit(progress)) if source.is_packed else source.file
+    partitions = partition_folders(source.path)
+    name, size = "/".join([*partitions, source.name]), file.seek(0, io.SEEK_END)
     try:
         parquet = pyarrow.parquet.ParquetFile(
             file, buffer_size=PIECE, pre_buffer=False, page_checksum_verification=True
@@ -49,7 +49,7 @@ def read(
         runs = plan_runs(total, sample or total)
         width, text_bytes = _row_size(parquet)
         _limit(name, sum(map(len, runs)), total, width, max(unpacked, text_bytes * total))
-        rows = _Rows(parquet, name, total, text_bytes, progress)
+        rows = _BatchCollector(parquet, name, total, text_bytes, progress)
         rows.gather(sizes, runs)
         arrow = with_partitions(pyarrow.Table.from_batches(rows.batches, schema), partitions)
         table = table_of_arrow(arrow, np.concatenate(rows.numbers), name, progress)
@@ -58,6 +58,7 @@ def read(
             f"{name} is a Parquet file that is cut off, damaged or encrypted: the list of its contents, at its end, "
             "cannot be read. Export or copy it again."
         ) from None
+    table.name = name
     table.skipped += rows.skipped
     if len(runs[0]) < total:
         mark_as_sample(table, [run.start + 1 for run in runs], f"{total:,}", _digest(file, size, table))
@@ -67,6 +68,9 @@ def read(
     # The same bytes in another partition are other pairs.
     table.data += os.fsencode("/".join(partitions))
     return table
+
+
+READER = BinaryReader((".parquet", ".pq"), recognises, read)
 
 
 def _row_size(parquet: Any) -> tuple[int, int]:
@@ -99,7 +103,7 @@ def _limit(name: str, wanted: int, total: int, width: int, unpacked: int) -> Non
         raise limits.too_many_bytes(subject, size, True, fitting)
 
 
-class _Rows:
+class _BatchCollector:
     def __init__(self, parquet: Any, name: str, total: int, text_bytes: int, progress: Progress) -> None:
         self.text_bytes = text_bytes
         self.parquet, self.name, self.total, self.progress = parquet, name, total, progress
@@ -143,7 +147,7 @@ class _Rows:
 
 
 def _digest(file: BinaryIO, size: int, sample: Table) -> str:
-    """Of the footer and the sample, since the rest was never read."""
+    """A hash of the footer and the sample, since the rest was never read."""
     file.seek(max(0, size - PIECE))
     digest = hashlib.sha256(file.read())
     for column in (*sample.pairs.columns, sample.pairs.action):

@@ -29,7 +29,7 @@ def with_partitions(arrow: Any, folders: list[str]) -> Any:
 
 
 def _value(text: str) -> float | str | None:
-    """A code such as 007 stays text."""
+    """A folder's value as a number if it is one. A code such as 007 stays text."""
     number = parse_number(text)
     if number is not None and (as_text(number) == text or "." in text):
         return number

@@ -27,7 +27,7 @@ def plan_runs(total: int, wanted: int) -> list[range]:
 
 
 def mark_as_sample(table: Table, first_lines: Sequence[int] | Ints, whole: str, digest: str) -> None:
-    """`first_lines` are where the runs begin, `whole` says what they are of, and `digest` identifies the file."""
+    """Notes that a table is a sample of `whole`, in runs from `first_lines`, of the file with this `digest`."""
     rows = np.unique(np.searchsorted(table.lines, first_lines))
     table.sampled_runs = rows[rows < len(table.lines)].tolist()
     table.data = f"A sample of {len(table.lines)} rows of {digest}.\n".encode()
@@ -38,7 +38,7 @@ def mark_as_sample(table: Table, first_lines: Sequence[int] | Ints, whole: str, 
 
 
 def sample_of(table: Table, wanted: int, digest: str) -> Table:
-    """Of a table that was read whole."""
+    """An even sample of a table that was read whole."""
     runs = plan_runs(len(table.lines), wanted)
     rows = np.concatenate([np.arange(run.start, run.stop) for run in runs])
     is_taken = np.isin(np.arange(len(table.lines) + 1), rows)

@@ -14,7 +14,7 @@ from mimica.util.errors import MimicError, Progress, silent
 
 PIECE = 1 << 20
 HEAD = 4 * PIECE
-"""Enough to tell the format, even from the longest lines."""
+"""How many bytes are kept as `Source.head`: enough to tell the format, even from the longest lines."""
 GZIP_SUFFIXES = (".gz", ".gzip")
 _GZIP = b"\x1f\x8b"
 
@@ -42,11 +42,12 @@ class Source:
             progress(stage, min(1, self.file.tell() / max(1, self.stored_size)))
             yield piece
 
-    def limit_bytes(self, progress: Progress = silent) -> None:
-        """Refuse it if it is past the limit once unpacked, without holding any of it."""
+    def whole_if_within_limit(self, progress: Progress = silent) -> bytes:
+        """As `whole`, but measures it first, so that none of a log past the limit is held."""
         sizes = [self.stored_size] if not self.is_packed else itertools.accumulate(map(len, self.pieces(progress)))
         if any(size > limits.MAX_BYTES for size in sizes):
             raise limits.too_many_bytes(self.name, self.size, can_sample=False)
+        return self.whole(progress)
 
     def whole(self, progress: Progress = silent) -> bytes:
         if len(data := self._up_to(limits.MAX_BYTES, progress)) > limits.MAX_BYTES:
@@ -54,7 +55,7 @@ class Source:
         return data
 
     def _up_to(self, size: int, progress: Progress = silent) -> bytes:
-        """All of it, or else its start, which is then longer than `size`."""
+        """The log's bytes, stopping at the first piece that takes them past `size`."""
         gathered = io.BytesIO()
         for piece in self.pieces(progress):
             gathered.write(piece)

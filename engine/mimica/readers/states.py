@@ -26,7 +26,7 @@ from mimica.data.values import (
     parse_vector,
     stems_of,
 )
-from mimica.readers.table import stray_warning
+from mimica.readers.table import non_number_warning
 from mimica.util.errors import MimicError
 
 MANY_IDS = 20
@@ -35,7 +35,7 @@ Cells = Sequence[Any]
 
 
 class TooManyFeatures(Exception):
-    """Raised before the columns are built: names that hold an id would otherwise fill the memory."""
+    """A log has too many features. It is raised early: names that hold an id would otherwise fill the memory."""
 
 
 class _Uneven(Exception):
@@ -145,8 +145,8 @@ class States:
 def _kind_warning(sent: Column, column: Column, is_declared: bool, lines: Ints) -> str | None:
     if column.strays:
         written = replace(column, data=np.full(len(column), np.nan)).spelled()
-        strays = settle(written, declared_number=True)[1] if sent.feature.kind is not Kind.BOOLEAN else []
-        return stray_warning(written, strays, lines) if strays else None
+        codes = settle(written, declared_number=True)[1] if sent.feature.kind is not Kind.BOOLEAN else []
+        return non_number_warning(written, codes, lines) if codes else None
     if is_declared or column.feature.kind is not Kind.CATEGORY:
         return None
     if sent.is_number and not sent.missing().all():
@@ -174,7 +174,7 @@ def _merged(first: Column, second: Column, faults: dict[int, str]) -> Column:
 
 
 def quoted_numbers_warning(column: Column) -> str | None:
-    """Whole numbers in quotation marks are usually ids, but fractions and long runs of values are not."""
+    """A warning for a category of quoted numbers with fractions or many values, which are unlikely to be ids."""
     values = column.feature.values
     is_numeric = all(parse_number(value) is not None for value in values)
     if not is_numeric or not (len(values) > MANY_IDS or any("." in value for value in values)):

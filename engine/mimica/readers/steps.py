@@ -41,7 +41,7 @@ class Steps:
         self._episodes.append(episode)
 
     def table(self) -> Table:
-        """Of the steps that have the commonest shape."""
+        """A table of the steps that have the commonest shape. The others are skipped."""
         shape = Counter(self._shapes).most_common(1)[0][0] if self._shapes else (0, 0)
         self._check(shape[0])
         limit_columns(self.name, sum(shape))

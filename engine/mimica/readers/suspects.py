@@ -39,7 +39,7 @@ def _by_reason(found: Sequence[Suspect]) -> dict[str, list[str]]:
 
 
 def warnings_of(found: Sequence[Suspect]) -> Iterator[str]:
-    """About columns that are in use."""
+    """Warnings about suspect columns that are in use."""
     for each in (each for each in found if each.reason != CONSTANT):
         advice = "It is best ignored" if each.is_certain else "Ignore it, unless the player goes by it"
         yield f"“{each.column}” {each.reason}. {advice}."
@@ -60,7 +60,7 @@ def ignored_words(ignored: Sequence[Suspect]) -> str:
 
 
 def ignored_note(ignored: Sequence[Suspect], command: str = "") -> str:
-    """With the way back on the command line: a flag, after the `command` that it belongs to if that is another."""
+    """As `ignored_words`, with the flag that brings a column back, after its `command` if that is another."""
     which = "it" if len(ignored) == 1 else "the first"
     how = f"run {command}" if command else "add"
     return f"{ignored_words(ignored)} To learn from {which}, {how} --use {quoted_column(ignored[0].column)}"

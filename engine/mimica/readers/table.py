@@ -24,7 +24,7 @@ from mimica.readers.limits import limit_columns
 from mimica.util.errors import MimicError
 
 BLOCK = 8192
-"""Rows parsed between two looks at Cancel."""
+"""How many rows are parsed between two checks for a cancellation or a limit."""
 
 ASSUMED = "No column is named “action”"
 CUT_OFF = "the file ends in the middle of it"
@@ -43,11 +43,11 @@ class Log:
     skipped: tuple[SkippedLine, ...]
     warnings: tuple[str, ...]
     scenes: Sequence[tuple[int, Scene]] = ()
-    """Each with its line."""
+    """Each scene with its line number."""
     cuts: Cuts = ()
     is_sample: bool = False
     action_objects: Mapping[str, Any] = field(default_factory=dict)
-    """As the table's."""
+    """See `Table.action_objects`."""
 
 
 @dataclass(eq=False)
@@ -63,12 +63,12 @@ class Table:
     skipped: list[SkippedLine] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     column_warnings: dict[str, str] = field(default_factory=dict)
-    """These apply only while the column is a feature in use."""
+    """Warnings by column, which apply only while it is a feature in use."""
     ambiguous: dict[str, str] = field(default_factory=dict)
     """Columns that cannot be features, and why."""
     scenes: list[tuple[int, Scene]] = field(default_factory=list)
     action_columns: tuple[str, ...] = ()
-    """Those that the format itself says are the action."""
+    """The columns that the format itself says are the action."""
     action_objects: Mapping[str, Any] = field(default_factory=dict)
     """For each of its own actions that was joined from named parts, the object that gave it."""
     sampled_runs: Sequence[int] = ()
@@ -92,7 +92,7 @@ class Table:
         return ("action",) if self._is_own_action(wanted) else find_columns(wanted, self.names, self.name)
 
     def _is_own_action(self, wanted: Sequence[str]) -> bool:
-        """An export's action also goes by the columns that it was made from."""
+        """Whether the names mean the format's own action, which in an export also goes by its source columns."""
         return self.has_own_action and folded(ActionSchema(tuple(wanted)).column_name) in (
             "action",
             folded(self.pairs.action.name),
@@ -105,8 +105,11 @@ class Table:
             return False
 
     def to_log(self, action: Sequence[str] = (), ignore: Sequence[str] = (), ranges: int | Cuts | None = None) -> Log:
-        """`ranges` is how many to put a continuous action in, or the very cuts that an earlier log was given."""
-        self._require(len(self.lines))
+        """Splits the table into states and actions.
+
+        `ranges` is how many to put a continuous action in, or the very cuts that an earlier log was given.
+        """
+        self._require_rows(len(self.lines))
         ignored, warnings = find_columns(ignore, self.names, self.name), list(self.warnings)
         chosen, written, measured = self._action_parts(action, ignored, warnings)
         is_final = self.action_is_final and not chosen
@@ -122,13 +125,15 @@ class Table:
         )
         acted, ignored = ~column.missing(), (*ignored, *ranged)
         skipped = self.skipped + [SkippedLine(line, "it has no action") for line in self.lines[~acted].tolist()]
-        self._require(acted.sum(), skipped)
+        self._require_rows(acted.sum(), skipped)
         features = (*self.pairs.without([*chosen, *ranged]).columns, *kept)
         pairs, lines = replace(self.pairs, columns=features, action=column.trimmed()), self.lines[acted]
         pairs = pairs if acted.all() else pairs.take(acted)
         require_few_actions(pairs.action, self.name, has_columns=bool(chosen))
         if len(self.sampled_runs):
-            pairs, whole = _whole_stretches(pairs, np.searchsorted(self.sampled_runs, np.flatnonzero(acted), "right"))
+            pairs, whole = _trim_to_whole_stretches(
+                pairs, np.searchsorted(self.sampled_runs, np.flatnonzero(acted), "right")
+            )
             pairs, lines = pairs.take(whole), lines[whole]
         warnings += [ranges_note(cuts)] if kept else []
         warnings += self.check([name for name in pairs.by_name if name not in ignored])
@@ -177,7 +182,7 @@ class Table:
 
         A category keeps its cells as written, even if here they all look like numbers.
         """
-        self._require(len(self.lines))
+        self._require_rows(len(self.lines))
         categories = {f.name for f in features if f.kind is Kind.CATEGORY}
         names = [f.name for f in features]
         by_folded = {folded(name): column for name, column in self.pairs.by_name.items()}
@@ -223,7 +228,7 @@ class Table:
         )
         return (kept[-1],)
 
-    def _require(self, rows: int, skipped: Sequence[SkippedLine] = ()) -> None:
+    def _require_rows(self, rows: int, skipped: Sequence[SkippedLine] = ()) -> None:
         if rows:
             return
         if not (skipped := skipped or self.skipped):
@@ -236,13 +241,13 @@ class Table:
 
 
 def _words(written: Column) -> Column:
-    """Those among a measurement's numbers, such as Brake, which are actions of their own."""
+    """Only the words among a measurement's numbers, such as Brake, which are actions of their own."""
     words = [None if text.lower() in BLANKS or text[-1].isdigit() else text for text in written.feature.values]
     return written.recoded(Feature(written.name, Kind.CATEGORY), words)
 
 
-def _whole_stretches(pairs: PairTable, runs: Ints) -> tuple[PairTable, Mask]:
-    """Each run of a sample as episodes of its own, and its rows but for the stretches that its two ends cut short."""
+def _trim_to_whole_stretches(pairs: PairTable, runs: Ints) -> tuple[PairTable, Mask]:
+    """Starts an episode at each run of a sample, and masks out the stretches that a run's two ends cut short."""
     lane_in_run = runs * (pairs.lane.max() + 1) + pairs.lane
     marks = pairs.marks.copy()
     firsts = np.unique(lane_in_run, return_index=True)[1]
@@ -256,9 +261,9 @@ def _whole_stretches(pairs: PairTable, runs: Ints) -> tuple[PairTable, Mask]:
     return replace(pairs, marks=marks), whole
 
 
-def stray_warning(column: Column, strays: Sequence[int], lines: Ints) -> str:
-    """About the text that was found among a column's numbers."""
-    rows = np.flatnonzero(np.isin(column.data, strays))
+def non_number_warning(column: Column, codes: Sequence[int], lines: Ints) -> str:
+    """A warning about the text, given by its `codes`, that was found among a column's numbers."""
+    rows = np.flatnonzero(np.isin(column.data, codes))
     more = f", as did {count(len(rows) - 1, 'other cell')}" if len(rows) > 1 else ""
     return (
         f"“{column.name}” holds numbers, but line {lines[rows[0]]} has “{column.value(rows[0])}”. "

@@ -1,172 +1,149 @@
-"""From bytes to text and lines."""
+"""Decoding a log's bytes into text and lines."""
 
 import codecs
 import re
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from mimica.data.schema import Ints
 from mimica.util.errors import MimicError
 
-FORMATS = "Mimic reads JSON, CSV, ARFF and Parquet logs, Unity and Godot recordings, and .mimic sessions."
-# Each further code page makes some short Western European logs read wrongly. ASCII is here for speed.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# Each further code page makes some short Western European logs read wrongly.
+ASCII_COMPATIBLE = ("ascii", "utf-8", "cp1252")
+ENCODINGS = (*ASCII_COMPATIBLE, "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 
-GLANCE = 65_536
-"""The letters at the start of a log that tell its format."""
-PIECE, MOST_TELLING = 2**18, 2**22
-"""Bytes that are decoded at once, and that the encoding is told from."""
+SNIFF_LENGTH = 65_536
+"""How many characters at the start of a log are searched for signs of its format."""
+PIECE = 2**18
+"""How many bytes are decoded at once."""
 
-LOST = "\ufffd"
-HOLE = "\0"
-"""Stands where text was lost inside a line, so that the two ends are not read as one row."""
-DAMAGED = "part of it was lost, as happens when a game crashes"
+DAMAGE_MARK = "\0"
+"""Left in a line that has zero bytes or undecodable bytes inside it. Readers skip such a line as `DAMAGED`."""
+DAMAGED = (
+    "it has bytes that are not text, as when a game crashes or writes another encoding; "
+    "retype the line, or save the log as UTF-8"
+)
+MARK_DAMAGE = "mimica.mark_damage"
+"""The codec error handler that leaves a `DAMAGE_MARK`, between two characters so that it is not taken for padding."""
+codecs.register_error(MARK_DAMAGE, lambda error: (f"\ufffd{DAMAGE_MARK}\ufffd", error.end))
 
 # A crash leaves runs of zero bytes where the file system had not caught up.
-_PADDING = re.compile(b"\0\0\0\0+")
-_LINE_FEED, _ASCII = re.compile(b"\n"), re.compile(b"[\0-\x7f]")
-_ALL_ZEROS = bytes(PIECE)
-_ZEROS = re.compile("\0+(?:\ufffd\\Z)?")
+_CRASH_PADDING = re.compile(b"\0\0\0\0+")
+_ZEROS = re.compile("\0+")
+_NON_ASCII_WORD = re.compile(r"\w{0,20}[^\0-\x7f][^\s,;\"]{0,20}")
 
 
-class Outline(NamedTuple):
-    """What taking a sample needs to know about a log of lines."""
+def detect_encoding(data: bytes, candidates: Sequence[str] = ENCODINGS) -> str | None:
+    """The codec that chardet picks from all of `data`, or None if it is binary."""
+    import chardet  # Slow to import, and not needed for sessions.
 
-    preamble: int
-    """The lines before the first row."""
-    density: float
-    """The share of the later lines that are rows."""
-    width: int
-    """The values in a row, or at least so many."""
-    cue: bytes = b""
-    """In lower case, something that every line which `steers` has in it."""
-    steers: Callable[[bytes], bool] = bool
-    """Whether a line, in lower case, changes how others are read, as a second header does."""
-    breaks_at_returns: bool = True
-    """Whether a carriage return alone ends a line, in a log that also has line feeds."""
+    written = _CRASH_PADDING.sub(b"", data)
+    found = chardet.detect(written, include_encodings=candidates, max_bytes=len(written) or 1, compat_names=False)
+    return found["encoding"]
 
 
-def density_of(lines: Sequence[str], is_row: Callable[[str], object] = str.strip) -> float:
-    rows = sum(bool(is_row(line)) for line in lines)
-    return max(0.1, rows / len(lines)) if rows else 1.0
+def require_encoding(data: bytes, name: str) -> str:
+    """As `detect_encoding`, but refuses a binary file."""
+    if encoding := detect_encoding(data):
+        return encoding
+    raise MimicError(
+        f"{name} is a binary file, not a text log. Mimic reads JSON, CSV, ARFF and Parquet logs, Unity and Godot "
+        "recordings, and .mimic sessions. Save it as one of those."
+    )
 
 
-def line_numbers(lines: int, true_numbers: Ints | None) -> Sequence[int]:
-    """Each line's number: its place, unless the lines are a sample."""
-    if true_numbers is None:
-        return range(1, lines + 1)
-    numbers: list[int] = true_numbers[:lines].tolist()
-    # Damaged text may decode to more lines than its bytes had.
-    return numbers if len(numbers) == lines else [*numbers, *range(numbers[-1] + 1, numbers[-1] + 1 + lines)][:lines]
+def decode_lines(data: bytes, encoding: str) -> str:
+    """The text of some whole lines of a log."""
+    return _without_padding(data.decode(encoding, MARK_DAMAGE))
+
+
+def code_page_warning(text: str, encoding: str, name: str) -> str | None:
+    """A warning if `text` has letters that were read as Windows-1252, which another code page may pass for."""
+    if encoding != "cp1252" or text.isascii() or not (word := _NON_ASCII_WORD.search(text)):
+        return None
+    return (
+        f"{name} is not UTF-8, so it was read as Western European text, as in “{word[0]}”. "
+        "If letters look wrong, save it as UTF-8."
+    )
+
+
+def empty_log_error(name: str) -> MimicError:
+    return MimicError(f"{name} is empty. Record some play into it, or open another log.")
+
+
+class Text:
+    """A log's text, decoded a piece at a time so that it is not held beside its bytes."""
+
+    def __init__(self, data: bytes, name: str, encoding: str | None = None, is_truncated: bool = False) -> None:
+        """If it `is_truncated`, a last line with no line break is marked as damaged: a number may have lost digits."""
+        self._data, self._name, self._is_truncated = data, name, is_truncated
+        self._encoding = encoding or require_encoding(data, name)
+        self.warning: str | None = None
+        """The `code_page_warning` of the pieces decoded so far."""
+        self.share_decoded = 0.0
+        if all(piece.isspace() or not piece for piece in self.pieces()):
+            raise empty_log_error(name)
+
+    def pieces(self, scale: int = 1) -> Iterator[str]:
+        """The text of `scale` times `PIECE` bytes at a time. All pieces but the last end in a line feed."""
+        decoder, held, size = codecs.getincrementaldecoder(self._encoding)(MARK_DAMAGE), list[str](), scale * PIECE
+        for start in range(0, len(self._data), size):
+            letters = decoder.decode(self._data[start : start + size])
+            self.share_decoded = start / len(self._data)
+            # A run of zeros means the same however long it is.
+            lines, feed, rest = (letters if letters.lstrip("\0") else letters[:1]).rpartition("\n")
+            if feed:
+                yield self._finished("".join([*held, lines, feed]))
+                held = []
+            held.append(rest)
+        if last := self._finished("".join([*held, decoder.decode(b"", final=True)])):
+            yield last + DAMAGE_MARK * (self._is_truncated and not last.endswith("\r"))
+
+    def _finished(self, piece: str) -> str:
+        self.warning = self.warning or code_page_warning(piece, self._encoding, self._name)
+        return _without_padding(piece)
+
+    def start(self, length: int) -> str:
+        """The first whole lines: at least `length` characters, if it has so many."""
+        gathered = ""
+        for piece in self.pieces():
+            if len(gathered := gathered + piece) >= length:
+                break
+        return gathered
+
+    def whole(self) -> str:
+        """All of it, as far as it goes even if it is truncated."""
+        return "".join(self.pieces()).removesuffix(DAMAGE_MARK)
+
+
+def _without_padding(text: str) -> str:
+    """Drops the byte-order mark of each appended run, and zeros at either end of a line."""
+
+    def mark_if_inside(zeros: re.Match[str]) -> str:
+        before, after = text[zeros.start() - 1 : zeros.start()], text[zeros.end() : zeros.end() + 1]
+        return DAMAGE_MARK if before not in "\r\n" and after not in "\r\n" else ""
+
+    text = text.replace("\ufeff", "")
+    return _ZEROS.sub(mark_if_inside, text) if "\0" in text else text
+
+
+def with_line_feeds(text: str) -> str:
+    """With every line break as a line feed."""
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def lines_of(text: str) -> list[str]:
-    """Each with a plain line break, if it had any. `splitlines` would also break at what may be in a name."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    """The lines, each with a line feed if it was ended. `splitlines` would also break at what may be in a name."""
+    text = with_line_feeds(text)
     if text.isspace() and text.endswith("\n"):
         return ["\n"] * text.count("\n")
     *lines, last = text.split("\n")
     return [line + "\n" for line in lines] + [last] * bool(last)
 
 
-def encoding_of(data: bytes, name: str) -> str:
-    import chardet  # Slow to import, and not needed for sessions.
-
-    written = _PADDING.sub(b"", data).rstrip(b"\0")
-    encoding = chardet.detect(written, include_encodings=ENCODINGS, max_bytes=len(written) or 1)["encoding"]
-    if encoding is None:
-        raise MimicError(f"{name} is a binary file, not a text log. {FORMATS} Save it as one of those.")
-    return encoding
-
-
-def empty(name: str) -> MimicError:
-    return MimicError(f"{name} is empty. Record some play into it, or open another log.")
-
-
-def text_of(data: bytes, encoding: str) -> str:
-    return _cleaned(data.decode(encoding, "replace"))
-
-
-def _cleaned(text: str) -> str:
-    # Each run that was appended may have brought its own byte-order mark.
-    text = text.replace("\ufeff", "")
-    return _ZEROS.sub(_hole_or_nothing, text) if "\0" in text else text
-
-
-class Text:
-    """A log's letters, a piece at a time. All at once, they would double its memory and hold up the window."""
-
-    def __init__(self, data: bytes, name: str, encoding: str | None = None) -> None:
-        self._data, self._name, self._encoding = data, name, encoding or encoding_of(_telling(data), name)
-        self.warnings: dict[str, None] = {}
-        """About letters that may be wrong, in the pieces that have been gone through."""
-        self.ending = ""
-        """To put after a last line that has no line break."""
-        if all(piece.isspace() or not piece for piece in self.pieces()):
-            raise empty(name)
-
-    def pieces(self) -> Iterator[str]:
-        """All but the last end in a line feed."""
-        decoder, held = codecs.getincrementaldecoder(self._encoding)("replace"), list[str]()
-        for start in range(0, len(self._data), PIECE):
-            piece = self._data[start : start + PIECE]
-            # A run of zero bytes means the same however long it is.
-            letters = decoder.decode(bytes(8) if piece == _ALL_ZEROS else piece)
-            self._look_for_lost(letters, start)
-            lines, feed, rest = letters.rpartition("\n")
-            if feed:
-                yield self._noted(_cleaned("".join([*held, lines, feed])))
-                held = []
-            held.append(rest)
-        if last := _cleaned("".join([*held, decoder.decode(b"", final=True)])):
-            yield self._noted(last) + self.ending * (not last.endswith("\r"))
-
-    def _noted(self, piece: str) -> str:
-        if not (piece.isascii() or self._encoding.lower().startswith("utf")):
-            read = "so it was read as Western European text. If letters look wrong, save it as UTF-8."
-            self.warnings[f"{self._name} is not UTF-8, {read}"] = None
-        return piece
-
-    def _look_for_lost(self, letters: str, start: int) -> None:
-        """Past what the encoding was told from. The mark for a lost letter may also be in the log itself."""
-        is_unchecked = start + PIECE > MOST_TELLING and self._encoding.lower().startswith("utf-8")
-        if (
-            is_unchecked
-            and LOST in letters
-            and letters.count(LOST) > self._data.count(LOST.encode(), max(start - 2, 0), start + PIECE)
-        ):
-            self.warnings[f"Some letters far into {self._name} could not be read. Save all of it as UTF-8."] = None
-
-    def start(self, letters: int) -> str:
-        """At least so many, if it has them."""
-        gathered = ""
-        for piece in self.pieces():
-            if len(gathered := gathered + piece) >= letters:
-                break
-        return gathered
-
-    def whole(self) -> str:
-        return "".join(self.pieces())
-
-    def lines(self) -> list[str]:
-        return [line for piece in self.pieces() for line in lines_of(piece)]
-
-
-def _telling(data: bytes) -> bytes:
-    """Its start, and the lines further on that are not plain ASCII, which reads the same in every encoding."""
-    parts, start = list[bytes](), 0
-    while start < len(data) and sum(map(len, parts)) < MOST_TELLING:
-        # Where a line goes on and on, at any letter that is plain ASCII.
-        far = start + MOST_TELLING
-        found = _LINE_FEED.search(data, start + PIECE, far) or _ASCII.search(data, far)
-        end = found.start() if found else len(data)
-        part, start = data[start:end], end
-        parts += [] if parts and part.isascii() else [part]
-    return b"".join(parts)
-
-
-def _hole_or_nothing(zeros: re.Match[str]) -> str:
-    """A zero or two only ends a C string, and a run at either end of a line has joined nothing."""
-    before, after = zeros.string[zeros.start() - 1 : zeros.start()], zeros.string[zeros.end() : zeros.end() + 1]
-    return HOLE if len(zeros[0]) >= 4 and before not in "\r\n" and after not in "\r\n" else ""
+def line_numbers(lines: int, true_numbers: Ints | None) -> Sequence[int]:
+    """The numbers of so many lines: from 1, or for a sample their `true_numbers` in the whole file."""
+    if true_numbers is None:
+        return range(1, lines + 1)
+    numbers: list[int] = true_numbers[:lines].tolist()
+    # Damaged text may decode to more lines than its bytes had.
+    return numbers if len(numbers) == lines else [*numbers, *range(numbers[-1] + 1, numbers[-1] + 1 + lines)][:lines]

@@ -8,6 +8,8 @@ from typing import Any
 from mimica.data.events import SkippedLine
 from mimica.data.wording import count
 from mimica.readers import limits
+from mimica.readers.reader import BinaryReader
+from mimica.readers.source import Source
 from mimica.readers.steps import Steps
 from mimica.readers.table import BLOCK, CUT_OFF, Table
 from mimica.util.errors import MimicError, Progress
@@ -29,18 +31,14 @@ _MESSAGES = {
 
 
 def recognises(head: bytes) -> bool:
-    """The metadata's length, and then its first field: version 1."""
+    """Whether it starts with the metadata's length, and then its first field: version 1."""
     return head[1:3] == b"\x08\x01" and head[0] < BRAIN_AT
 
 
-def limit_steps(head: bytes, name: str) -> None:
-    """By the number that its metadata gives."""
-    if (metadata := _parsed("Metadata", head[1 : 1 + head[0]])) is not None:
-        limits.limit_rows(name, metadata.steps, can_sample=False)
-
-
-def read(data: bytes, name: str, progress: Progress) -> Table:
-    metadata = _parsed("Metadata", data[1 : 1 + data[0]])
+def read(source: Source, progress: Progress, sample: int | None, most_columns: int) -> Table:
+    name, metadata = source.name, _parsed("Metadata", source.head[1 : 1 + source.head[0]])
+    limits.limit_rows(name, 0 if metadata is None else metadata.steps, can_sample=False)
+    data = source.whole_if_within_limit(progress)
     messages = _messages(data, BRAIN_AT)
     if metadata is None or next(messages, None) is None:
         raise MimicError(f"{name} is a Unity ML-Agents recording whose start is cut off or damaged. Copy it again.")
@@ -57,11 +55,15 @@ def read(data: bytes, name: str, progress: Progress) -> Table:
         if found == promised:
             break  # Unity leaves a stray copy of the metadata after the last record.
     table = recording.table()
+    table.data = data
     if not promised:
         table.warnings.append("The recording was never closed, as when Unity crashes, so its end may be missing.")
     elif found < promised:
         table.warnings.append(f"The recording should have {count(promised, 'step')}, but ends after {found:,}.")
     return table
+
+
+READER = BinaryReader((".demo",), recognises, read)
 
 
 class _Recording:

@@ -14,7 +14,7 @@ _NAMED_PART = re.compile(r"""\s*["']?([xyzw])["']?\s*:(.*)""", re.IGNORECASE)
 
 
 def quote_vectors(line: str) -> str:
-    """Engines print `(1, 2)` without the quotation marks that would keep it in one cell."""
+    """Puts quotation marks round each bare vector, such as the `(1, 2)` that engines print, to keep it one cell."""
     if '"' in line or ("(" not in line and "[" not in line):
         return line
     return _BARE_VECTOR.sub(lambda match: f'{match[1]}"{match[2]}"' if _vector(match[2]) else match[0], line)
@@ -42,7 +42,7 @@ def vector_parts(column: Column, table: Table) -> list[Column]:
 
 
 def _vector(text: str) -> list[float] | None:
-    """Also the forms that JSON would have parsed: `[1, 2]`, NumPy's `[1. 2.]` and `{"x": 1, "y": 2}`."""
+    """As `parse_vector`, and also for `[1, 2]`, NumPy's `[1. 2.]` and `{"x": 1, "y": 2}`."""
     if text[0] + text[-1] == "[]":
         parts = text[1:-1].split("," if "," in text else None)
     elif text[0] + text[-1] == "{}":

@@ -92,8 +92,7 @@ def read_verdicts(path: Path) -> VerdictFile:
             raise MimicError(
                 f"{path.name} holds no exported verdicts. Make such a file with `mimica export --verdicts`."
             )
-        source.limit_bytes()
-        data = source.whole()
+        data = source.whole_if_within_limit()
         if source.fault:
             raise MimicError(source.fault)
     text = Text(data, path.name)

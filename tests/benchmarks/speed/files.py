@@ -33,6 +33,12 @@ def pandas_loads(log):
     return pd.DataFrame(lines["state"].tolist()), lines["action"]
 
 
+def as_csv(log):
+    states, actions = pandas_loads(log)
+    states.assign(action=actions).to_csv(path := log.with_suffix(".csv"), index=False)
+    return path
+
+
 def measure(play):
     log, session = play.log, play.session_file
     ours, peer = (
@@ -41,6 +47,8 @@ def measure(play):
     )
     yield Figure("JSON Lines to three answers, whole process", "pandas with scikit-learn", *in_turn(ours, peer), 0.25)
     yield Figure("Load JSON Lines", "pandas", *in_turn(lambda: read_log(log), lambda: pandas_loads(log)), 0.5)
+    table = as_csv(log)
+    yield Figure("Load a clean CSV", "pandas", *in_turn(lambda: read_log(table), lambda: pd.read_csv(table)), 3)
     both = in_turn(lambda: Session.open(session).companion.recorded, lambda: read_log(log))
     yield Figure("Reopen a session", "loading its JSON Lines", *both, 0.2)
     yield Figure("A session's size", "its JSON Lines", session.stat().st_size, log.stat().st_size, 0.25, "B")

@@ -71,7 +71,7 @@ _NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 
 
 def _padded(action: Column) -> Column:
-    """With as many parts in every value, since absent ones are left off the end."""
+    """The action with as many parts in every value, since absent ones are left off the end."""
     values = action.feature.values
     if (width := widest(values)) == 1:
         return action
@@ -161,7 +161,7 @@ class ActionCopies:
         return None
 
     def doubt(self, column: Column) -> Suspect | None:
-        """For a column that stands for the action under other values. It may be the whole of the player's reason."""
+        """A doubt about a column that gives the action under other values, and may be the player's real reason."""
         whole, later, earlier = self._parts[0], self._sample.later, self._sample.earlier
         actions = len(self._action.seen)
         if len(column) < FEWEST_ROWS_UNNAMED or actions <= 2 or value_count(column) > actions + 1:
@@ -177,7 +177,7 @@ class ActionCopies:
         return None
 
     def _is_named_as_action(self, column: Column) -> bool:
-        """As `chosen_action` and `jump_pressed` are, but not `player2_action`, `can_move` or `steer_error`."""
+        """Whether it is named like `chosen_action` or `jump_pressed`, and not `player2_action` or `can_move`."""
         tokens, words = tokens_of(column.name), words_of(column.name)
         if not words.union(tokens[:-1]) <= self._allowed_words:
             return False
@@ -185,7 +185,7 @@ class ActionCopies:
         return bool(is_part or words & _ACTION or (words & _KEY and value_count(column) > 2))
 
     def _is_previous_action(self, column: Column) -> bool:
-        """Where two actions take turns, the previous one is the next one too, and a code for this one."""
+        """Whether it holds the previous action, which looks like a leak where two actions take turns."""
         later, earlier = self._sample.later, self._sample.earlier
         spelled = ((part, part.codes_in(column)) for part in self._parts)
         return any(

@@ -73,7 +73,7 @@ def check(column: Column, sample: Sample) -> Suspect | None:
 
 
 def doubt(column: Column, sample: Sample) -> Suspect | None:
-    """For a column that behaves as a counter or an id does, but may be a timer, a score or a place."""
+    """A doubt about a column that behaves as a counter or an id does, but may be a timer, a score or a place."""
     if value_count(column) < FEWEST_ROWS_UNNAMED or len(sample.later) < FEWEST_CHANGES_UNNAMED or column.has_gaps:
         return None
     if column.is_number:
@@ -82,7 +82,7 @@ def doubt(column: Column, sample: Sample) -> Suspect | None:
 
 
 def _is_named(words: frozenset[str], content: frozenset[str], beside: frozenset[str]) -> bool:
-    """Any other word may change the meaning, as in `distance_to_reward` or `frames_since_hit`."""
+    """Whether a name has a `content` word and no other but those `beside`, unlike `distance_to_reward`."""
     return bool(words & content) and words <= content | beside
 
 
@@ -92,7 +92,7 @@ def _steps(column: Column, sample: Sample) -> Floats:
 
 
 def _rises(column: Column, sample: Sample) -> bool:
-    """It may start again now and then, as at a new episode."""
+    """Whether it goes up, though it may start again now and then, as at a new episode."""
     steps = _steps(column, sample)
     return value_count(column) >= FEWEST_ROWS and bool(
         len(steps) and (steps >= 0).mean() >= MOSTLY and (steps > 0).mean() >= MOVING
@@ -153,7 +153,7 @@ def _all_match(pattern: re.Pattern[str], column: Column) -> bool:
 
 
 def _path(column: Column, sample: Sample) -> str | None:
-    """A few paths that come again and again, such as a level's or a sprite's, are names of things in the game."""
+    """The reason to ignore a column of file paths, unless a few recur, as a level's or a sprite's do."""
     fewest = 2 if words_of(column.name) <= _FILE else FEWEST_ROWS
     return PATH if _all_match(_FILE_PATH, column) and _never_returns(column, sample, fewest) else None
 

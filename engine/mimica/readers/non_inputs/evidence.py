@@ -10,9 +10,9 @@ from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column, Ints, Mask
 
 FEWEST_ROWS, FEWEST_CHANGES = 10, 5
-"""The evidence that is needed where the column's name agrees."""
+"""The evidence needed to judge a column whose name agrees."""
 FEWEST_ROWS_UNNAMED, FEWEST_CHANGES_UNNAMED = 30, 8
-"""And where the name says nothing."""
+"""The evidence needed to judge a column whose name says nothing."""
 NEARLY_ALL = 0.95
 FEW_VALUES = 12
 """Numbers with no more values than this may be codes."""
@@ -26,7 +26,7 @@ _TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 class Suspect(NamedTuple):
     column: str
     reason: str
-    """To follow the column's name."""
+    """Why, in words that follow the column's name."""
     is_certain: bool = False
     """It is known to be no input, and so is ignored by default."""
 
@@ -65,7 +65,7 @@ EARLIER = vocabulary("last prev previous prior")
 
 
 def present(column: Column) -> Column:
-    """Without the rows where it is missing."""
+    """The column without the rows where it is missing."""
     return column.take(~column.missing()) if column.has_gaps else column
 
 
@@ -74,7 +74,7 @@ def value_count(column: Column) -> int:
 
 
 def codes_of(column: Column) -> Ints:
-    """From 0, with a code for missing too."""
+    """Each row's value as a code from 0, with a code for missing too."""
     codes: Ints = np.unique(column.data, return_inverse=True)[1]
     return codes
 

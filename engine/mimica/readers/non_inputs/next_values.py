@@ -19,7 +19,7 @@ from mimica.readers.non_inputs.evidence import (
 )
 
 NEXT_VALUE, MAY_BE_NEXT_VALUE = "is from the next row", "may be from the next row"
-MOSTLY = 0.7
+MATCHING_SHARE = 0.7
 """The share of rows that must match where the two names do, since logs often do not mark where an episode ends."""
 FIRST_LOOK = 64
 MOST_SEARCHED = 16
@@ -46,7 +46,7 @@ def _group(name: str) -> str:
 
 
 class NextValues:
-    """Only its name tells such a column from one that looks back, or from a preview of what is to come."""
+    """Finds such columns. Only the name tells one from a column that looks back, or from a preview."""
 
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
@@ -98,19 +98,19 @@ class NextValues:
 
     def _match(self, column: Column) -> Column | None:
         if namesakes := self._by_subject.get(_subject(column.name)):
-            return next((other for other in namesakes if self._foretells(column, other, MOSTLY)), None)
-        others = (other for other in self._present_columns if self._may_foretell(column, other))
-        return next((other for other in others if self._foretells(column, other, NEARLY_ALL)), None)
+            return next((other for other in namesakes if self._predicts(column, other, MATCHING_SHARE)), None)
+        others = (other for other in self._present_columns if self._may_predict(column, other))
+        return next((other for other in others if self._predicts(column, other, NEARLY_ALL)), None)
 
-    def _may_foretell(self, column: Column, other: Column) -> bool:
-        """A quick look at the last few rows."""
+    def _may_predict(self, column: Column, other: Column) -> bool:
+        """A quick test of `_predicts`, on the last few rows."""
         if not (column.is_number and other.is_number):
             return column.feature.kind is other.feature.kind
         earlier, later = self._sample.earlier[-FIRST_LOOK:], self._sample.later[-FIRST_LOOK:]
         return bool(2 * (column.data[earlier] == other.data[later]).sum() > len(later))
 
-    def _foretells(self, column: Column, other: Column, share: float) -> bool:
-        """Judged where the other column changes."""
+    def _predicts(self, column: Column, other: Column, share: float) -> bool:
+        """Whether `column` holds the next value of `other`, judged where that changes."""
         earlier, later = self._sample.earlier, self._sample.later
         own, theirs = column.coerced(other.feature).data[earlier], other.data[later]
         changes = (theirs != other.data[earlier]) & ~column.missing()[earlier] & ~other.missing()[later]
