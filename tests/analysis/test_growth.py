@@ -12,6 +12,7 @@ from mimica.data.pair_table import Pair
 from mimica.data.play_events import DecisionRecord
 from mimica.export.report import write_report
 from mimica.learners import LEARNERS
+from mimica.session.backends import LocalBackend
 from mimica.session.change_log import ChangeLog
 from tests.made import HURT, play, session_of
 
@@ -41,16 +42,16 @@ def played_live(trainings):
     def ask():
         history, decision = session.history, session.explain(HURT)
         where = len(history.decisions) + 1, history.pair_count, history.change_log.version
-        session._commit([DecisionRecord(*where, "tree", HURT, decision.action, decision.ranked)])
+        LocalBackend(session).commit([DecisionRecord(*where, "tree", HURT, decision.action, decision.ranked)])
 
     for turn in range(trainings):
-        session._commit(
+        LocalBackend(session).commit(
             [*(Pair(*row) for row in play(10, turn)), TrainingStarted(), ModelUpdated(Extent(10 * (turn + 1)))]
         )
         ask()
         verdict = session.reject(HURT, session.classify(HURT), reach="state")
         ask()
-        session._commit([Undo(verdict.id)])
+        LocalBackend(session).commit([Undo(verdict.id)])
     return session
 
 

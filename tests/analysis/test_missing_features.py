@@ -9,6 +9,7 @@ from mimica import Session
 from mimica.data.play_events import DecisionRecord
 from mimica.export import export
 from mimica.export.report import write_report
+from mimica.session.backends import LocalBackend
 from tests.made import play
 
 HURT = {"hp": 12.5, "gold": 40.0}
@@ -37,7 +38,9 @@ class Game:
         history = self.session.history
         where = history.pair_count, history.change_log.version, "tree"
         numbered = enumerate(states, len(history.decisions) + 1)
-        self.session._commit([DecisionRecord(n, *where, state, "Wait", (), agent=agent) for n, state in numbered])
+        LocalBackend(self.session).commit(
+            [DecisionRecord(n, *where, state, "Wait", (), agent=agent) for n, state in numbered]
+        )
 
     def teach(self):
         self.session.train()

@@ -18,12 +18,12 @@ import numpy as np
 
 import mimic_gui
 import mimica
-from tests.benchmarks.speed import files, learners, live, starting
+from tests.benchmarks.speed import files, learners, live, starting, under_load
 from tests.benchmarks.speed.play import Play
 from tests.benchmarks.speed.timing import Figure, figures, print_table, words
 
 ENGINE = {"files": files, "learners": learners, "live": live}
-PARTS = (*ENGINE, "window", "soak")
+PARTS = (*ENGINE, "load", "window", "soak")
 SIZES, HEADLINE = (10_000, 100_000, 1_000_000), "100,000"
 MOST_GROWTH = 12
 WAITS = {
@@ -104,6 +104,8 @@ def main():
         if seen := "window" in asked.only and in_a_window("inspect", largest.log, largest.later_log):
             headline += [Figure(f"A timeline frame at {largest.name}", "an empty plot", *seen["frames"], 4)]
             headline += starting.measure()
+        if "load" in asked.only:
+            headline += under_load.measure(folder)
         print_against_peers(headline)
         print_by_size(by_play, [play.name for play in generated])
         if seen:

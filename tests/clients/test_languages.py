@@ -22,6 +22,7 @@ from tests.clients.games import (
     playing,
 )
 from tests.live import serving
+from tools import make_godot3
 
 MANUAL = ENGINE.parent / "docs" / "clients.md"
 SNIPPET_NAMES = {"python": "python.py", "csharp": "csharp.cs", "godot3": "godot3.gd", "godot4": "godot4.gd"}
@@ -103,13 +104,9 @@ def test_godot_4_scripts_parse(script):
     parser.parse(script.read_text(encoding="utf-8"))
 
 
-def test_the_godot_4_client_shares_its_logic_with_the_one_that_is_run():
-    def halves(engine):
-        text = CLIENTS[engine].read_text(encoding="utf-8").partition("\n")[2]
-        shared, own = text.split("# Only what follows differs")
-        return shared, re.findall(r"^func .*", own, re.MULTILINE)
-
-    assert halves("godot4") == halves("godot3")
+def test_the_godot_3_files_are_what_the_godot_4_ones_generate():
+    for path, text in make_godot3.generated().items():
+        assert path.read_text(encoding="utf-8") == text, "run python tools/make_godot3.py"
 
 
 def test_python_takes_numpy_values_and_survives_objects_that_raise(stand_in):

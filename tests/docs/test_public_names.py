@@ -14,8 +14,9 @@ from tests.docs.manual import prose, rows, section, spans
 
 PYTHON, CLIENTS = "docs/python.md", "docs/clients.md"
 PROMISED = {
-    "Session": "open close save_copy add_pair end_episode agent import_log choose_columns train classify explain explain_decision "
-    "approve reject add_rule edit_rule mute check remove undo redo configure settings verdicts rules mutes",
+    "Session": "open close save_copy add_pair end_episode import_log choose_columns train classify explain agent "
+    "explain_decision approve reject add_rule edit_rule mute check remove undo redo configure settings "
+    "verdicts rules mutes",
     "Agent": "act did end_episode",
     "Decision": "action unaided sentence ranked context overruled directives as_json",
     "Verdict": "id verdict state action instead",

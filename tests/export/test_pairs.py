@@ -13,6 +13,7 @@ from scipy.io import arff as scipy_arff
 from mimica import Session
 from mimica.companion import Companion
 from mimica.companion.config import CompanionConfig
+from mimica.companion.fit_cache import FitCache
 from mimica.data.events import Extent
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import BOOLEAN_VALUES, Column, Feature, Kind
@@ -69,7 +70,7 @@ def recordings(draw):
 
 
 def companion_of(pairs):
-    return Companion(CompanionConfig(trained=Extent(len(pairs))), pairs, {})
+    return Companion(CompanionConfig(trained=Extent(len(pairs))), pairs, FitCache())
 
 
 def assert_runs_nothing(path):

@@ -45,7 +45,7 @@ def test_the_host_of_a_killed_window_gives_up_the_studios_port(data_folder):
     script = """import os, sys, pathlib
 from mimica.playtest.serving import *
 file = PlaytestFile(pathlib.Path(sys.argv[1]))
-print((served := Served(file, file.study.plan.variants[0])).port, flush=True)
+print((served := Served(file, file.playtest.plan.variants[0])).port, flush=True)
 os._exit(0)"""
     port = int(subprocess.run([sys.executable, "-c", script, file.path], capture_output=True, check=True).stdout)
     (abandoned,) = (data_folder / "rounds").rglob("*.mimic")

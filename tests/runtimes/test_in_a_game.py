@@ -110,12 +110,3 @@ def test_godot_reports_a_slip_and_gives_no_action(game):
 def test_godot_4_scripts_parse(script):
     parser = pytest.importorskip("gdtoolkit.parser", reason="gdtoolkit is not installed").parser
     parser.parse(script.read_text(encoding="utf-8"))
-
-
-def test_the_godot_4_runtime_shares_its_logic_with_the_one_that_is_run():
-    def halves(engine):
-        text = RUNTIMES[engine].read_text(encoding="utf-8").partition("\n")[2]
-        shared, own = text.split("# Only what follows differs")
-        return shared, re.findall(r"^func .*", own, re.MULTILINE)
-
-    assert halves("godot4") == halves("godot3")

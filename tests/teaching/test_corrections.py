@@ -17,6 +17,7 @@ from mimica.learners.network import model as network
 from mimica.learners.tree import corrections
 from mimica.samples import sample_session
 from mimica.session import drafts
+from mimica.session.backends import LocalBackend
 from mimica.teaching.never_done import NeverDoneSearch
 from tests.made import cases_of, session_of, states_of
 from tests.shared import shared_log
@@ -111,7 +112,7 @@ def test_a_games_verdict_that_becomes_a_correction_after_a_retrain_is_weighed_as
     )
     session.train()
     plain = session.companion.model("tree").splits
-    session._commit([VerdictScoped(verdict.id, verdict.scope, learns=True)])
+    LocalBackend(session).commit([VerdictScoped(verdict.id, verdict.scope, learns=True)])
     assert session.companion.model("tree").splits == session.detached().companion.model("tree").splits != plain
 
 

@@ -1,4 +1,5 @@
 # Plays a companion that Mimic exported, in Godot 3. Copy this one file into the game.
+# Generated from mimic_companion.gd by tools/make_godot3.py.
 # It needs no Mimic, no socket and no place in the scene tree. One can play any number of agents.
 # Sums are taken in the engine's order, so that ties break the same way. In Godot 3, float(), min(),
 # max(), clamp() and sign() work in single precision, so they are not used.

@@ -1,4 +1,5 @@
 # The game's side of Mimic, for Godot 3. Copy this one file into the game.
+# Generated from mimic.gd by tools/make_godot3.py.
 # Add it to the scene tree, or make it an autoload. Calls put a line in a buffer and return. Each
 # frame it connects, sends, and resends what Mimic has not acknowledged, without waiting.
 extends Node

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mimica.companion.config import CompanionConfig
-from mimica.companion.models import FitCache
+from mimica.companion.fit_cache import FitCache
 from mimica.data.decision import Decision
-from mimica.data.play_events import DecisionRecord
+from mimica.data.play_events import DecisionRecord, ranking_to_store
 from mimica.session.change_log import ChangeLog
 from mimica.session.session import Session
 
@@ -22,7 +22,10 @@ REBUILT_DIFFERS = (
 
 
 def agrees(decided: DecisionRecord, rebuilt: Decision) -> bool:
-    return (decided.action, decided.ranked, decided.context) == (rebuilt.action, rebuilt.ranked, rebuilt.context)
+    """Whether a decision that was worked out again has the recorded action, context and ranking."""
+    ranking = (rebuilt.ranked, None) if decided.ranked_checksum is None else ranking_to_store(rebuilt.ranked)
+    has_ranking = ranking == (decided.ranked, decided.ranked_checksum)
+    return has_ranking and (decided.action, decided.context) == (rebuilt.action, rebuilt.context)
 
 
 class Audit(NamedTuple):
@@ -39,12 +42,12 @@ def audit(session: Session, most_models: int | None = None) -> Audit:
     runs = [
         (model, len(list(run))) for model, run in itertools.groupby(d.model for d in session.history.decisions.since())
     ]
-    standings = zip(_standings(session, [model for model, _ in runs]), runs, strict=True)
-    trainings = [list(same) for _, same in itertools.groupby(standings, key=lambda each: each[0].model_key)]
+    configs = zip(_configs(session, [model for model, _ in runs]), runs, strict=True)
+    trainings = [list(same) for _, same in itertools.groupby(configs, key=lambda each: each[0].model_key)]
     wanted = set(
         np.linspace(0, len(trainings) - 1, min(most_models or len(trainings), len(trainings))).round().tolist()
     )
-    fitted: FitCache = {}
+    fitted = FitCache()
     decisions, checked, differing = session.history.decisions.since(), 0, list[int]()
     for place, training in enumerate(trainings):
         companion = None
@@ -63,7 +66,7 @@ def differing_decisions(session: Session) -> list[int]:
     return audit(session).differing
 
 
-def _standings(session: Session, models: list[int]) -> Iterator[CompanionConfig]:
+def _configs(session: Session, models: list[int]) -> Iterator[CompanionConfig]:
     """What was in force for each of these models. The session's changes are gone through once."""
     steps, mapping, change_log = (
         session.history.change_log.steps,
@@ -71,7 +74,7 @@ def _standings(session: Session, models: list[int]) -> Iterator[CompanionConfig]
         ChangeLog(),
     )
     for model in models:
-        if model < change_log.version:  # Only in a session that was rescued, and then played on.
+        if model < change_log.version:  # A slow answer finished after a change, or a rescued session was played on.
             change_log = ChangeLog()
         for step, extent in steps[change_log.version : model]:
             change_log.apply(step, extent)

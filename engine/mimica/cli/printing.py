@@ -100,6 +100,7 @@ def print_decided(
     same = any(each.learner == decided.learner and agrees(decided, each) for each in decisions)
     if as_json:
         recorded = msgspec.structs.asdict(decided) | {"ranked": [Ranked(*entry)._asdict() for entry in decided.ranked]}
+        del recorded["ranked_checksum"], recorded["turn"]
         recorded["memory"] = decided.memory and msgspec.structs.asdict(decided.memory)
         print_json({"recorded": recorded, "same": same} | decisions_as_json(decisions, companion))
         return

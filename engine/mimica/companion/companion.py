@@ -8,7 +8,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from mimica.companion.config import CompanionConfig
-from mimica.companion.models import FitCache, Models, reinforcement_pairs
+from mimica.companion.fit_cache import FitCache
+from mimica.companion.models import Models, reinforcement_pairs
 from mimica.data.apply_mapping import apply_mapping, apply_names
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.conditions import rows_equal_to
@@ -85,7 +86,7 @@ class Companion:
         """As it would be after a change that adds no pairs. Models are shared where they would be the same."""
         assert config.trained == self.config.trained
         same_models = config.model_key == self.config.model_key
-        other = Companion(config, self._as_recorded, self._fitted if same_models else dict(self._fitted))
+        other = Companion(config, self._as_recorded, self._fitted if same_models else self._fitted.copy())
         other.pair_count, other._recorded = self.pair_count, self._recorded
         other.held_out_block = self.held_out_block
         if same_models:
@@ -131,7 +132,7 @@ class Companion:
             trained=extent,
             chosen_at=len(pairs),
         )
-        other = Companion(config, pairs.trimmed(), {})
+        other = Companion(config, pairs.trimmed(), FitCache())
         if keep_choice:
             other.models.adopt(self.choice())
         return other
@@ -297,7 +298,7 @@ class Companion:
     def decide_again(self, decided: DecisionRecord, learner: str | None = None, state: State | None = None) -> Decision:
         """With all that a live decision was made from, but for what is given here."""
         state = decided.state | self.label.recalled(decided.derived) if state is None else state
-        return self.decide(state, learner or decided.learner, decided.allowed, decided.memory, decided.number)
+        return self.decide(state, learner or decided.learner, decided.allowed, decided.memory, decided.draw_turn)
 
     def predict(self, pairs: PairTable, learner: str = DEFAULT_LEARNER, turns: Ints | None = None) -> list[str | None]:
         return self.answers(pairs, learner, turns).texts()

@@ -3,11 +3,12 @@
 import zlib
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from mimica.companion.blocks import BLOCKS, cut_into_blocks
 from mimica.companion.config import CompanionConfig
+from mimica.companion.fit_cache import FitCache
 from mimica.data.apply_mapping import apply_names
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.derived import DerivedFeature, derived_among, usable, with_derived
@@ -22,9 +23,6 @@ from mimica.learners.base import Model, TrainingSet
 from mimica.learners.habits import Habits, learn_habits
 from mimica.learners.vote import one_or_vote
 from mimica.util.errors import Progress, silent
-
-FitCache = dict[Hashable, tuple[Hashable, Any]]
-"""The latest model of each learner and preset, and its habits, each with what it was fitted from."""
 
 _Kept = TypeVar("_Kept")
 
@@ -76,14 +74,14 @@ class Models:
         """Let go of a held-out block's fitted models of one kind, and of all that is quickly made from the rest."""
         self._of_basis.pop(block, None)
         self._of_pairs.pop(block, None)
-        for name, (_, model) in list(self._fitted.items()):
+        for name, (_, model) in list(self._fitted.latest.items()):
             if isinstance(model, kind) and isinstance(name, tuple) and name[-1] == block:
-                self._fitted.pop(name, None)
+                self._fitted.latest.pop(name, None)
 
     def blocks(self) -> Ints:
         inputs = self.config.trained, self.config.training_key
         return _once(
-            self._of_whole, "blocks", lambda: self._kept("blocks", inputs, lambda: cut_into_blocks(self._trained))
+            self._of_whole, "blocks", lambda: self._fitted.get("blocks", inputs, lambda: cut_into_blocks(self._trained))
         )
 
     @property
@@ -104,7 +102,8 @@ class Models:
             fixed = config.settings.for_choosing()
             fixed = fixed.changed({"ignore": [_moved(name, now, then) for name in fixed.ignore]})
             inputs = len(pairs), zlib.crc32(pairs.marks.tobytes()), then, fixed
-            choice = self._kept((AUTO, fixed.preset), inputs, lambda: choose(pairs, fixed, self._label_then, progress))
+            search = partial(choose, pairs, fixed, self._label_then, progress)
+            choice = self._fitted.get((AUTO, fixed.preset), inputs, search, progress=progress)
             own = {name: getattr(config.settings, name) for name in ("ignore", "seed", "variety")}
             recipe = choice.recipe.but(**{name: value for name, value in own.items() if value is not None})
             recipe = recipe.but(derive=[_moved(name, then, now) for name in recipe.settings.derive])
@@ -179,15 +178,22 @@ class Models:
         own = (derived, *(getattr(settings, setting) for setting in spec.settings))
         inputs = (config.trained, config.settled_pairs, config.training_key, settings.ignore, own)
 
-        def fit() -> Model:
+        def training() -> TrainingSet:
             if self._held_out is None:
                 # The blocks' models are out of date too, and need not wait in memory while this one is fitted.
                 for block in range(BLOCKS):
-                    self._fitted.pop((name, block), None)
-            assert spec.fit
-            return spec.fit(self._training_set(derived), settings, progress)
+                    self._fitted.latest.pop((name, block), None)
+            return self._training_set(derived)
 
-        return _once(self._of_basis, (name, own), lambda: self._kept((name, self._held_out), inputs, fit))
+        def fit() -> Model:
+            assert spec.fit
+            return spec.fit(training(), settings, progress)
+
+        return _once(
+            self._of_basis,
+            (name, own),
+            lambda: self._fitted.get((name, self._held_out), inputs, fit, training, progress),
+        )
 
     def habits(self, learner: str) -> Habits:
         """The habits that a learner acts with."""
@@ -196,19 +202,13 @@ class Models:
             self.as_trained(learner)
             if source := LEARNERS[learner].habits_from:
                 return (self.chosen if learner == AUTO else self).habits(source)
-            return self._kept(
+            return self._fitted.get(
                 (self._owner, learner, "habits", self._held_out),
                 self.config.model_key,
                 lambda: learn_habits(self.as_trained(learner), self.config.settings, self._label_then),
             )
 
         return _once(self._of_basis, ("habits", self._owner, learner), learn)
-
-    def _kept(self, name: Hashable, inputs: Hashable, fit: Callable[[], _Kept]) -> _Kept:
-        if (kept := self._fitted.get(name)) is None or kept[0] != inputs:
-            kept = self._fitted[name] = inputs, fit()
-        made: _Kept = kept[1]
-        return made
 
 
 def _moved(name: str, source: ColumnMapping, target: ColumnMapping) -> str:

@@ -23,8 +23,8 @@ class Range(msgspec.Struct, frozen=True, omit_defaults=True, tag="range"):
     missing: bool = False
 
     def holds(self, value: Value) -> bool:
-        number = as_number(value)
-        if math.isnan(number):
+        number = value if type(value) is float else as_number(value)
+        if number != number:
             return self.missing
         return self.low <= number and (number <= self.high if self.closed else number < self.high)
 
@@ -70,7 +70,10 @@ def exactly(feature: str, value: Value) -> Condition:
 
 
 def all_hold(conditions: Iterable[Condition], state: State) -> bool:
-    return all(condition.holds(state.get(condition.feature)) for condition in conditions)
+    for condition in conditions:  # noqa: SIM110 - a live ask runs this many times, and `all` takes twice as long.
+        if not condition.holds(state.get(condition.feature)):
+            return False
+    return True
 
 
 def rows_where(conditions: Iterable[Condition], pairs: PairTable) -> Mask:

@@ -3,10 +3,16 @@
 Each of these, like a bookmark, says where it belongs, so it may be stored before or after the pairs around it.
 """
 
+import zlib
+
 import msgspec
 
 from mimica.data.bookmarks import Bookmark
 from mimica.data.values import State
+
+MOST_RANKED = 8
+
+Ranking = tuple[tuple[str, float], ...]
 
 
 class HabitState(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -30,7 +36,8 @@ class DecisionRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, 
     learner: str
     state: State
     action: str | None
-    ranked: tuple[tuple[str, float], ...]
+    ranked: Ranking
+    """Its first few entries, if there is a `ranked_checksum`."""
     allowed: tuple[str, ...] | None = None
     context: str | None = None
     agent: str | None = None
@@ -41,6 +48,21 @@ class DecisionRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, 
     """The game asked for this learner, whichever one acts for the rest."""
     derived: State = {}
     """What the engine added to the state, by the recorded names of features and actions."""
+    ranked_checksum: int | None = None
+    """Of the whole ranking, where that was too long to store."""
+    turn: int | None = None
+    """What picked the roll of a draw, if that was not its number."""
+
+    @property
+    def draw_turn(self) -> int:
+        return self.number if self.turn is None else self.turn
+
+
+def ranking_to_store(ranked: Ranking) -> tuple[Ranking, int | None]:
+    """A short ranking whole, or else its best entries and a checksum of it all."""
+    if len(ranked) <= MOST_RANKED:
+        return ranked, None
+    return ranked[:MOST_RANKED], zlib.crc32(msgspec.msgpack.encode(ranked))
 
 
 class ActionTaken(msgspec.Struct, frozen=True, tag="did"):

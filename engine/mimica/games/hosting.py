@@ -62,6 +62,7 @@ def hosted(session: Path, hello: Mapping[str, Any], learner: str = DEFAULT_LEARN
         owned(lambda: launch(session, Endpoint(port=0), learner), lambda host: host.stop()) as host,
         Lockstep(*parse_address(host.address), **hello) as client,
     ):
+        host.wait_until_trained()
         yield client
         client.sync().wait(PATIENCE)
 

@@ -3,11 +3,14 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
-from mimica.companion.play import step
+from mimica.companion import Companion
+from mimica.companion.play import StepResult, step
 from mimica.data.agent_state import AgentState
-from mimica.data.play_events import ActionTaken, DecisionRecord
+from mimica.data.play_events import ActionTaken, DecisionRecord, ranking_to_store
 from mimica.data.values import State
 from mimica.host.agent_registry import AgentRegistry
 from mimica.host.breakpoints import Breakpoints
@@ -21,6 +24,8 @@ from mimica.session.decisions import Decisions
 from mimica.util.errors import MimicError
 
 MOST_HELD_ASKS = 4096
+QUICK_ROW_BUDGET = 1500
+"""A model with a smaller `row_budget` takes about a millisecond or more for one answer."""
 _NEW_AGENT = 0, AgentState()
 
 
@@ -48,6 +53,15 @@ class _Question(NamedTuple):
     starts_episode: bool
 
 
+class _Work(NamedTuple):
+    """One decision that is ready to be worked out, on any thread."""
+
+    step: Callable[[], StepResult]
+    companion: Companion
+    model: int
+    agent: AgentState
+
+
 class Answerer:
     def __init__(
         self,
@@ -62,21 +76,36 @@ class Answerer:
         self._recorder, self._scheduler, self._validator, self._agents = recorder, scheduler, validator, agents
         self._latest: dict[str | None, tuple[int, AgentState]] = {}
         """By agent: the number of its latest decision, and its state after that."""
-        self._waiting: dict[tuple[Peer, str | None], deque[_Question]] = {}
+        self._queues: dict[tuple[Peer, str | None], deque[_Question | asyncio.Event]] = {}
+        """By connection and named learner. An event is set when all before it are answered."""
+        self._thread = ThreadPoolExecutor(1)
 
     def ask(self, ask: AskMessage, asker: Asker) -> None:
-        """Answer now, or if the ask names a learner that is not trained yet, as soon as it is."""
-        waiting = self._waiting.get((asker.peer, ask.learner))
-        is_ready = self._is_trained(ask.learner) and waiting is None
-        if waiting and len(waiting) >= MOST_HELD_ASKS:
+        """Answer now if that is quick. An ask for a slow or untrained learner joins a queue, so others go ahead."""
+        key, is_trained = (asker.peer, ask.learner), self._is_trained(ask.learner)
+        queue = self._queues.get(key)
+        if queue and len(queue) >= MOST_HELD_ASKS and not is_trained:
             raise Refusal("limit", f"{MOST_HELD_ASKS:,} asks are waiting for {ask.learner} to be trained; ask later")
         question = self._question(ask, asker)
-        if is_ready:
-            self._answer(question)
+        if queue is None and is_trained and not self._is_slow(ask.learner or self._scheduler.acting):
+            self._finish(question, work := self._work_for(question), work.step())
             return
-        self._waiting.setdefault((asker.peer, ask.learner), deque()).append(question)
-        if waiting is None:
-            asker.run(self._answer_once_trained(asker.peer, ask.learner))
+        if queue is None:
+            queue = self._queues[key] = deque()
+            asker.run(self._answer_queue(key))
+        queue.append(question)
+        if len(queue) == MOST_HELD_ASKS and is_trained:
+            asker.peer.hold_reading(key)
+
+    async def finish_queued(self, peer: Peer) -> None:
+        """Wait until every ask that a game has sent so far is answered."""
+        for (asker, _), queue in list(self._queues.items()):
+            if asker is peer:
+                queue.append(reached := asyncio.Event())
+                await reached.wait()
+
+    def _is_slow(self, learner: str) -> bool:
+        return self._scheduler.companion.model(learner).row_budget < QUICK_ROW_BUDGET
 
     def _is_trained(self, learner: str | None) -> bool:
         """If a learner is named and not trained, the scheduler trains it next."""
@@ -107,28 +136,43 @@ class Answerer:
         odd = {name: None for name, feature in own if type(feature.coerce(state.get(name))) is str}
         return state | odd if odd else state
 
-    async def _answer_once_trained(self, peer: Peer, learner: str | None) -> None:
-        waiting = self._waiting[peer, learner]
+    async def _answer_queue(self, key: tuple[Peer, str | None]) -> None:
+        """Answer one game's queued asks in order, each worked out on a thread."""
+        (peer, learner), queue, loop = key, self._queues[key], asyncio.get_running_loop()
         try:
-            await self._scheduler.train_named()
-            while waiting:
-                self._answer(waiting.popleft())
-                await asyncio.sleep(0)
+            while queue:
+                if isinstance(question := queue[0], _Question):
+                    if not self._is_trained(learner):
+                        await self._scheduler.train_named()
+                    work = self._work_for(question)
+                    self._finish(question, work, await loop.run_in_executor(self._thread, work.step))
+                else:
+                    question.set()
+                queue.popleft()
         except MimicError as error:
-            for question in waiting:
-                question.asker.refuse(Refusal("not_learned", str(error).rstrip(".")))
+            for question in queue:
+                if isinstance(question, _Question):
+                    question.asker.refuse(Refusal("not_learned", str(error).rstrip(".")))
         finally:
-            del self._waiting[peer, learner]
+            for marker in queue:
+                if isinstance(marker, asyncio.Event):
+                    marker.set()
+            del self._queues[key]
+            peer.release_reading(key)
 
-    def _answer(self, question: _Question) -> None:
+    def _work_for(self, question: _Question) -> _Work:
+        """Takes the model and the agent as they are now, so that a change meanwhile does not alter the answer."""
+        scheduler, turn = self._scheduler, self.next_decision
+        companion, learner = scheduler.companion, question.ask.learner or scheduler.acting
+        _, agent = _NEW_AGENT if question.starts_episode else self._latest.get(question.agent, _NEW_AGENT)
+        call = partial(step, companion, learner, agent, question.state, question.ask.t, question.allowed, turn)
+        return _Work(call, companion, scheduler.change_log.version, agent)
+
+    def _finish(self, question: _Question, work: _Work, result: StepResult) -> None:
+        """Number a decision, send it and record it."""
         ask, asker, state, allowed, name, starts = question
-        scheduler, companion, number = self._scheduler, self._scheduler.companion, self.next_decision
-        learner, (_, agent) = (
-            ask.learner or scheduler.acting,
-            _NEW_AGENT if starts else self._latest.get(name, _NEW_AGENT),
-        )
-        decision, after, derived = step(companion, learner, agent, state, ask.t, allowed, number)
-        model, context = scheduler.change_log.version, decision.context
+        (_, companion, model, agent), (decision, after, derived) = work, result
+        scheduler, number, context = self._scheduler, self.next_decision, decision.context
         self.next_decision += 1
         if starts:
             self.breakpoints.forget((name, True))
@@ -143,18 +187,23 @@ class Answerer:
             "context": context,
             "model": str(model),
         }
+        if not ask.learner and decision.learner != scheduler.learner:
+            reply["stand_in"] = decision.learner
         asker.reply(reply if decision.action is not None else reply | {"reason": decision.sentence})
         # The game need not wait for what follows.
         self._latest[name] = number, after
         if not self._recorder.full:
+            ranked, checksum = ranking_to_store(decision.ranked)
             record = DecisionRecord(
                 number=number,
                 at=scheduler.pairs,
                 model=model,
-                learner=learner,
+                learner=decision.learner,
                 state=state,
                 action=decision.action,
-                ranked=decision.ranked,
+                ranked=ranked,
+                ranked_checksum=checksum,
+                turn=None if decision.turn == number else decision.turn,
                 allowed=allowed,
                 context=context,
                 agent=name,

@@ -51,7 +51,7 @@ def _cause(error: OSError) -> str:
 
 
 class Connection(asyncio.BufferedProtocol):
-    def __init__(self, router: MessageRouter, recorder: Recorder, held: set[asyncio.Transport]) -> None:
+    def __init__(self, router: MessageRouter, recorder: Recorder, held: set[Peer]) -> None:
         """`held` gathers the connections that wait for the disk to catch up."""
         self.closed = asyncio.Event()
         self._router, self._recorder, self._held = router, recorder, held
@@ -71,8 +71,8 @@ class Connection(asyncio.BufferedProtocol):
     def buffer_updated(self, nbytes: int) -> None:
         self._router.receive(self._peer, bytes(self._buffer[:nbytes]))
         if self._recorder.crowded:
-            self._transport.pause_reading()
-            self._held.add(self._transport)
+            self._peer.hold_reading(self._recorder)
+            self._held.add(self._peer)
 
     def resume_writing(self) -> None:
         self._peer.unsent = 0

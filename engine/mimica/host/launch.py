@@ -25,6 +25,12 @@ class Launched:
     address: str
     process: "subprocess.Popen[str]"
 
+    def wait_until_trained(self) -> None:
+        """Returns once the learner that it was started with is the one that answers."""
+        if address := host_of(self.session):
+            with contextlib.closing(HostClient(address)) as client:
+                client.call("train", while_waiting=lambda: None)
+
     def stop(self) -> None:
         """Everything is stored within moments. A host that is still packing a long session is left to finish."""
         card = host_of(self.session) or host_of(served_instead(self.session) or self.session)

@@ -266,6 +266,7 @@ class MessageRouter:
     async def _sync(self, peer: Peer, line: Line, sync: SyncMessage) -> None:
         scheduler = self._scheduler
         try:
+            await self._answerer.finish_queued(peer)
             await scheduler.learn_and_scope()
             pairs, model = scheduler.pairs, str(scheduler.change_log.version)
             await self._recorder.flush()

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Hashable
 from typing import Any, Protocol
 
 import msgspec
@@ -22,6 +23,8 @@ class Outlet(Protocol):
     def get_write_buffer_size(self) -> int: ...
     def is_closing(self) -> bool: ...
     def close(self) -> None: ...
+    def pause_reading(self) -> None: ...
+    def resume_reading(self) -> None: ...
 
 
 class Peer:
@@ -41,6 +44,7 @@ class Peer:
         """Its requests that are still being worked on."""
         self.finished = False
         self.refusals: Counter[str] = Counter()
+        self._holds: set[Hashable] = set()
 
     @property
     def is_log(self) -> bool:
@@ -64,6 +68,18 @@ class Peer:
         """Acknowledgements are cumulative, so one that finds no room is simply owed."""
         if self.receipts:
             self.owed_ack = not self.send({"type": "ack", "seq": self.receipts.acked})
+
+    def hold_reading(self, reason: Hashable) -> None:
+        """Read no more from the game until every reason has been released."""
+        self._holds.add(reason)
+        if self.outlet:
+            self.outlet.pause_reading()
+
+    def release_reading(self, reason: Hashable) -> None:
+        if reason in self._holds:
+            self._holds.remove(reason)
+            if self.outlet and not self._holds:
+                self.outlet.resume_reading()
 
     def close(self) -> None:
         if self.outlet:

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from mimica.companion import Companion
+from mimica.companion.fit_cache import FitCache
 from mimica.data.bookmarks import Bookmark
 from mimica.data.events import ChangeRequest, SettingsChange
 from mimica.data.play_events import HostRun
@@ -84,7 +85,7 @@ def serve(session: Path, live: Endpoint, learner: str, ready: Say, say: Say, pre
         writer, last_notices = SessionWriter(journal, say), list[str]()
         with contextlib.ExitStack() as stack:
             stack.callback(lambda: last_notices.extend(writer.close()))
-            trainer = stack.enter_context(contextlib.closing(Trainer(lambda: writer.source)))
+            trainer = stack.enter_context(contextlib.closing(Trainer(writer)))
             recorder = stack.enter_context(contextlib.closing(Recorder(writer)))
             host = Host(past, live, learner, listener, recorder, trainer, say)
             del past
@@ -142,11 +143,13 @@ class Host:
         self._address, self._port = listener.getsockname()[:2]
         history, self._token = past.history, secrets.token_hex(16)
         config, recorded = history.change_log.config(), history.recording.pairs()
-        companion = Companion(config, history.recording.pairs(config.trained), {})
-        companion.train(others=[learner])
+        companion = Companion(config, history.recording.pairs(config.trained), FitCache(trainer.shared_models()))
+        acting = require_learner(learner).stand_in or learner
+        companion.train(others=[acting])
         self._scheduler = scheduler = TrainingScheduler(
-            history.change_log, companion, history.recording.extent, recorder, trainer, learner
+            history.change_log, companion, history.recording.extent, recorder, trainer, acting
         )
+        scheduler.switch_to(learner)
         agents, first = AgentRegistry(recorded, past.episodes), past.last_host.next_decision
         validator = Validator(history.recording, config.mapping, recorder.add, live.ignore)
         self._answerer = Answerer(recorder, scheduler, validator, agents, history.decisions, first)
@@ -161,7 +164,7 @@ class Host:
             self._source = Follower(place, (live.action, live.ignore), self._router, recorder, say)
         elif live.connect:
             self._source = Dialler(live.connect, self._connection, say)
-        self._held: set[asyncio.Transport] = set()
+        self._held: set[Peer] = set()
         self._counts = deque([(time.monotonic(), scheduler.pairs, 0)], RATE_SAMPLES)
         self._problem: str | None = None
         self._stop = asyncio.Event()
@@ -209,8 +212,7 @@ class Host:
     async def _store_the_last(self) -> MimicError | None:
         peers = list(self._router.peers)
         for peer in peers:
-            if isinstance(peer.outlet, asyncio.Transport):
-                peer.outlet.pause_reading()
+            peer.hold_reading(self)
         self._recorder.after_attempt = lambda: None
         self._recorder.add(HostRun(False, self._answerer.next_decision))
         try:
@@ -238,7 +240,7 @@ class Host:
                     peer.close()
         self._problem = problem
         while self._held and not self._recorder.crowded:
-            self._held.pop().resume_reading()
+            self._held.pop().release_reading(self._recorder)
 
     async def _measure(self) -> None:
         while True:
@@ -292,6 +294,8 @@ class Host:
             case "learner":
                 require_learner(message.fields["learner"])
                 self._scheduler.switch_to(message.fields["learner"])
+            case "train":
+                await self._scheduler.train_named()
             case "stop":
                 self._stop.set()
             case name if name != "status":

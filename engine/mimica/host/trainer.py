@@ -9,26 +9,25 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import IO, Any, Literal
-
-import numpy as np
+from typing import Any, Literal
 
 from mimica.companion.companion import Companion
 from mimica.companion.config import CompanionConfig
-from mimica.companion.models import FitCache
+from mimica.companion.fit_cache import FitCache, SharedModels
 from mimica.companion.verdicts import propose_reach
 from mimica.data.column_mapping import Names
 from mimica.data.events import Event, Verdict
 from mimica.data.reach import Reach
+from mimica.host.session_writer import SessionWriter
 from mimica.session import default_ignores
 from mimica.session.recording import Recording
-from mimica.storage import Journal
+from mimica.storage import Journal, recovery
 from mimica.util.errors import MimicError
 from mimica.util.memory import give_back_large_arrays
-from mimica.util.pipes import take_standard_input
+from mimica.util.pipes import receive_object, send_object, take_standard_input
 
 NICENESS = 10
 TRIES = 2
@@ -38,10 +37,16 @@ TRIES = 2
 class Trainer:
     """The host's end. The process reads the pairs from the session file, so they must be stored first."""
 
-    def __init__(self, source: Callable[[], Path]) -> None:
-        """`source` gives the file to read, which changes if the host moves to a rescued one."""
-        self._source, self._thread = source, ThreadPoolExecutor(1)
+    def __init__(self, writer: SessionWriter) -> None:
+        self._writer, self._thread = writer, ThreadPoolExecutor(1)
         self._process = self._start()
+
+    def _source(self) -> Path:
+        """The file to read, which changes if the host moves to a rescued one."""
+        return self._writer.source
+
+    def shared_models(self) -> SharedModels:
+        return SharedModels(recovery.models_folder(self._writer.path), writes=True)
 
     def _start(self) -> "subprocess.Popen[bytes]":
         command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()"]
@@ -68,7 +73,7 @@ class Trainer:
     async def _run(self, *parts: object) -> Any:
         for _ in range(TRIES):
             # Here and not on the thread, since answering a game fills the caches of what is being pickled.
-            job = pickle.dumps((source := self._source(), *parts))
+            job = pickle.dumps((source := self._source(), self.shared_models(), *parts))
             if self._process.poll() is not None:
                 self._end()
                 self._process = self._start()
@@ -86,7 +91,7 @@ class Trainer:
         try:
             jobs.write(job)
             jobs.flush()
-            return _receive(results)
+            return receive_object(results)
         except (OSError, EOFError, pickle.UnpicklingError):
             self._process.kill()
             self._process.wait()
@@ -104,29 +109,11 @@ class Trainer:
         self._end()
 
 
-def _send(result: object, pipe: IO[bytes]) -> None:
-    """Arrays go beside the pickle. Copying them out of it would hold the host's lock for tens of milliseconds."""
-    arrays: list[pickle.PickleBuffer] = []
-    rest = pickle.dumps(result, pickle.HIGHEST_PROTOCOL, buffer_callback=arrays.append)
-    pickle.dump((rest, [array.raw().nbytes for array in arrays]), pipe)
-    for array in arrays:
-        pipe.write(array.raw())
-    pipe.flush()
-
-
-def _receive(pipe: Any) -> Any:
-    rest, sizes = pickle.load(pipe)
-    arrays = [np.empty(size, np.uint8) for size in sizes]
-    if any(pipe.readinto(array.data) != len(array) for array in arrays):
-        raise EOFError
-    return pickle.loads(rest, buffers=arrays)
-
-
-class _Workshop:
+class _TrainingProcess:
     def __init__(self) -> None:
         self._journal: Journal | None = None
         self._recording = Recording()
-        self._fitted: FitCache = {}
+        self._fitted = FitCache()
 
     def _catch_up(self, source: Path) -> None:
         if self._journal is None or self._journal.path != source.resolve():
@@ -137,9 +124,15 @@ class _Workshop:
             self._recording = self._journal.read_into(lambda events: _applied(events, Recording()))
 
     def work(
-        self, source: Path, config: CompanionConfig, job: Verdict | Literal["screen"] | None, learners: Sequence[str]
+        self,
+        source: Path,
+        shared: SharedModels,
+        config: CompanionConfig,
+        job: Verdict | Literal["screen"] | None,
+        learners: Sequence[str],
     ) -> Companion | Reach | Names:
         self._catch_up(source)
+        self._fitted.shared = shared
         if self._recording.count < config.trained.pairs:
             raise MimicError(f"{source.name} lacks some pairs that were stored in it.")
         companion = Companion(config, self._recording.pairs(config.trained), self._fitted)
@@ -170,15 +163,15 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)
     give_back_large_arrays()
-    workshop, jobs = _Workshop(), queue.SimpleQueue[Any]()
+    process, jobs = _TrainingProcess(), queue.SimpleQueue[Any]()
     threading.Thread(target=_take_jobs, args=(take_standard_input(), jobs), daemon=True).start()
     while True:
         result: object
         try:
-            result = workshop.work(*jobs.get())
+            result = process.work(*jobs.get())
         except MimicError as error:
             result = MimicError(str(error))
         try:
-            _send(result, sys.stdout.buffer)
+            send_object(result, sys.stdout.buffer)
         except OSError:
             os._exit(0)

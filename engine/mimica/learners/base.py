@@ -183,6 +183,8 @@ class Learner:
     """Gives the settings that it acts with, from the designer's."""
     habits_from: str | None = None
     """The learner whose mistakes its habits are learned from, if not its own."""
+    stand_in: str | None = None
+    """The learner that answers games until this one is trained, where that would hold up a host's start."""
     short_title: str = ""
     in_a_sentence: str = ""
     """These two name it in a table of votes and in a sentence. Only a learner that `auto` may choose needs them."""

@@ -46,6 +46,10 @@ class Served:
                 self._earlier_decisions = len(session.history.decisions)
             self.host = launch(folder / COPY, Endpoint(port=port), variant.learner)
             self.port = parse_address(self.host.address)[1]
+            with contextlib.ExitStack() as failing:
+                failing.callback(self.host.stop)
+                self.host.wait_until_trained()
+                failing.pop_all()
             self._undo = undo.pop_all()
 
     def finish(self) -> str:

@@ -112,7 +112,7 @@ class HostClient:
                 "The host had not answered. It may still make the change, which Undo takes back."
             ) from None
 
-    def keep(self, bookmark: Bookmark) -> None:
+    def save_bookmark(self, bookmark: Bookmark) -> None:
         self.call("bookmark", event=_packed(bookmark))
 
     def stop_host(self, session: Path, progress: Progress) -> list[str]:

@@ -1,6 +1,5 @@
 """A session: pairs and the changes made to them, in memory or in a file."""
 
-import contextlib
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -14,7 +13,7 @@ from mimica.analysis.checks import Checked, check
 from mimica.analysis.timeline import Timeline, TimelineBuilder
 from mimica.companion.companion import Companion
 from mimica.companion.config import CompanionConfig
-from mimica.companion.models import FitCache
+from mimica.companion.fit_cache import FitCache, SharedModels
 from mimica.data.action_parts import has_named_parts
 from mimica.data.bookmarks import Bookmark
 from mimica.data.column_mapping import ColumnMapping
@@ -23,11 +22,7 @@ from mimica.data.entity_ids import KEPT_APART, IdFinder
 from mimica.data.events import (
     DRAFT,
     Change,
-    ChangeRequest,
-    DefaultIgnores,
     Event,
-    LogImported,
-    ModelUpdated,
     Mute,
     Redo,
     Removal,
@@ -36,7 +31,6 @@ from mimica.data.events import (
     RuleKind,
     SettingsChange,
     Teaching,
-    TrainingStarted,
     Undo,
     Verdict,
 )
@@ -49,12 +43,13 @@ from mimica.learners import DEFAULT_LEARNER
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session import default_ignores, drafts
 from mimica.session.agent import Agent
+from mimica.session.backends import Backend, LocalBackend, RemoteBackend
 from mimica.session.history import History
-from mimica.session.host_client import HostClient
 from mimica.session.importing.log_events import imports_of, rereading
 from mimica.session.importing.sources import Tables, read_tables
 from mimica.session.store import AnyPath, Store
 from mimica.session.summary import Summary
+from mimica.storage import recovery
 from mimica.util.errors import MimicError, Progress, silent
 
 _Made = TypeVar("_Made", bound=Teaching)
@@ -71,7 +66,7 @@ class Session(Store):
         super().__init__()
         self.in_use: tuple[str, ...] = ()
         """The learners that `progress` trains, besides those that always are."""
-        self._fitted: FitCache = {}
+        self._fitted = FitCache()
         self._latest: tuple[History, Companion] | None = None
         self._vectors: dict[str, int] = {}
         self._ids = IdFinder()
@@ -80,7 +75,7 @@ class Session(Store):
         self._character_fits: dict[str, FitCache] = {}
 
     def _forget_models(self) -> None:
-        self._fitted, self._character_fits = {}, {}
+        self._fitted, self._character_fits = FitCache(), {}
 
     @property
     def companion(self) -> Companion:
@@ -90,7 +85,7 @@ class Session(Store):
 
     def companion_for(self, character: str) -> Companion:
         """One character's companion: it has the changes that name that character, and those that name none."""
-        fits = self._character_fits.setdefault(character, {})
+        fits = self._character_fits.setdefault(character, FitCache())
         return self._companion_of(self.history, self.history.change_log.config(character), fits)
 
     @property
@@ -134,7 +129,7 @@ class Session(Store):
         return self.companion_with_config(self.config_at(model), fitted)
 
     def companion_with_config(self, config: CompanionConfig, fitted: FitCache | None = None) -> Companion:
-        return self._companion_of(self.history, config, dict(self._fitted) if fitted is None else fitted)
+        return self._companion_of(self.history, config, self._fitted.copy() if fitted is None else fitted)
 
     def config_at(self, model: int) -> CompanionConfig:
         """With its features and actions under the names that they have now."""
@@ -168,7 +163,7 @@ class Session(Store):
         context: str | None = None,
     ) -> None:
         """Record what the player did. It is learned at the next `train`."""
-        self._claim_for_pairs()
+        self._backend().for_pairs()
         recording = self.history.recording
         stored = [ids for _, ids in recording.keyed]
         if any(ids not in self._ids.found for ids in stored):
@@ -186,29 +181,27 @@ class Session(Store):
         who = action_text(agent)
         marks = Mark.STARTS_EPISODE.value * recording.is_between_episodes(who)
         events.append(Pair(flat, named, seconds(t), who, action_text(context), marks, True, keyed))
-        self._store(events)
+        self.append(events)
         self.history.apply(events)
         self._latest = None
 
     def end_episode(self, agent: str | None = None) -> None:
         """End the episode of the pairs that `add_pair` recorded for this agent. Its next pair starts another."""
-        self._claim_for_pairs()
-        self._commit([Episode(action_text(agent), self.history.pair_count)])
+        self._backend().for_pairs().commit([Episode(action_text(agent), self.history.pair_count)])
 
     def _with_parts_in_order(self, action: object) -> object:
         """An action that has named parts as text, joined in the session's order. The order of new parts is stored."""
         if not has_named_parts(action):
             return action
-        self.claim()
-        recording = self.history.recording
+        backend, recording = self._backend(), self.history.recording
         try:
             order = recording.part_order.including(
                 action, recording.action_columns(self.history.change_log.config().mapping)
             )
         except MimicError as error:
             raise MimicError(f"That action cannot be used: {error}.") from None
-        if order is not recording.part_order and not self.host:
-            self._commit([order])
+        if order is not recording.part_order and isinstance(backend, LocalBackend):
+            backend.commit([order])
         return order.text(action, recording.actions) or action
 
     def import_log(self, path: AnyPath, **choices: Any) -> list[str]:
@@ -218,29 +211,25 @@ class Session(Store):
 
     def add_tables(self, tables: Tables, choices: ColumnChoices) -> list[str]:
         """All of them are stored, or none."""
-        self._claim_for_pairs()
+        backend = self._backend().for_pairs()
         use = tuple(tables.largest.find([name])[0] if name.isdecimal() else name for name in choices.use)
         events, notes = imports_of(tables, msgspec.structs.replace(choices, use=use), self.history)
         if events:
-            self._commit([*events, *default_ignores.opening_steps(self.history)], use=use)
+            backend.commit([*events, *default_ignores.opening_steps(self.history)], use=use)
         return notes
 
     def store_screening(self) -> None:
         """Store which columns are ignored by default in the pairs that are not learned yet. A host does so itself."""
-        self.claim()
-        if steps := self._pending_screening():
-            self._commit(steps)
-
-    def _pending_screening(self, change: int | None = None) -> list[DefaultIgnores]:
-        return [] if self.host else default_ignores.undone_with(change, default_ignores.pending(self.history))
+        if isinstance(backend := self._backend(), LocalBackend) and (steps := default_ignores.pending(self.history)):
+            backend.commit(steps)
 
     def keep_in_use(self, columns: Sequence[str]) -> None:
         """Learn from these columns and never ignore them by default, even if no pair has them yet."""
-        self._claim_for_pairs()
+        backend = self._backend().for_pairs()
         if ignored := default_ignores.named_among(columns, self.view().settings.ignore):
             self.choose_columns(use=ignored)
         if steps := default_ignores.keeping(columns, self.history):
-            self._commit(steps)
+            backend.commit(steps)
 
     def choose_columns(self, progress: Progress | None = None, **choices: Any) -> None:
         """Understand the recorded columns in another way. No verdict is lost."""
@@ -250,8 +239,7 @@ class Session(Store):
 
     def train(self, progress: Progress | None = None) -> None:
         """Learn from every pair. Reinforcement pairs may now move bins, scales and splits."""
-        self.claim()
-        self._change(Retrain(self.history.change_log.next_id), progress)
+        self._backend(progress).change([Retrain(DRAFT)])
 
     def explain(self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> Decision:
         return self.companion.decide(self.companion.parse_state(state), learner)
@@ -320,34 +308,18 @@ class Session(Store):
 
     def apply(self, draft: _Made, progress: Progress | None = None) -> _Made:
         """Make a change just as it was drafted."""
-        self.claim()
+        backend = self._backend(progress)
         if self.history.change_log.config().lacks_what_is_changed_by(draft):
             raise MimicError("No such verdict, rule or mute is in force. It may have been undone, changed or removed.")
-        change = msgspec.structs.replace(draft, id=self.history.change_log.next_id)
-        made = self._change(change, progress, self._pending_screening(change.id))
-        return msgspec.structs.replace(draft, id=made)
-
-    def keep(self, bookmark: Bookmark) -> None:
-        """Add a bookmark, or change, move or remove the one with its key."""
-        self.store_screening()
-        if not self.host:
-            self._commit([bookmark])
-            return
-        with contextlib.closing(HostClient(self.host)) as owner:
-            owner.keep(bookmark)
-        self.catch_up()
+        return msgspec.structs.replace(draft, id=backend.change([draft])[0])
 
     def apply_all(self, changes: Sequence[Change], progress: Progress | None = None) -> None:
         """All are stored or none, except that a host takes them one at a time."""
-        self.claim()
-        numbered = [
-            msgspec.structs.replace(each, id=n) for n, each in enumerate(changes, self.history.change_log.next_id)
-        ]
-        if not self.host:
-            self._commit([*self._pending_screening(numbered[0].id if numbered else None), *numbered], progress)
-            return
-        for change in numbered:
-            self._change(change, progress)
+        self._backend(progress).change(changes)
+
+    def keep(self, bookmark: Bookmark) -> None:
+        """Add a bookmark, or change, move or remove the one with its key."""
+        self._backend().save_bookmark(bookmark)
 
     def check(self, learner: str = DEFAULT_LEARNER) -> list[Checked]:
         """Whether each verdict still holds, and after them any rule that is broken."""
@@ -362,57 +334,39 @@ class Session(Store):
         """Change any of the fields of `Settings`."""
         if not drafts.settings(self.companion, settings):
             return
-        self.claim()
-        change = SettingsChange(self.history.change_log.next_id, drafts.settings(self.companion, settings))
-        extent = self.history.recording.extent
-        if change.changes.get("frozen") and not self.host and self.companion.config.trained != extent:
-            # What is frozen is the model on show, which has the pairs that the last host had no time to learn.
-            self._commit([TrainingStarted(), ModelUpdated(extent), change], progress)
-        else:
-            self._change(change, progress)
+        backend = self._backend(progress)
+        backend.change([SettingsChange(DRAFT, drafts.settings(self.companion, settings))])
 
     def undo(self, progress: Progress | None = None) -> Change:
         """Take back the latest verdict, rule, mute, removal, setting or training."""
-        self.claim()
+        backend = self._backend(progress)
         if not self.history.change_log.undoable:
             raise MimicError("There is nothing to undo: no verdict or other change is in force.")
-        change = self._change(Undo(self.history.change_log.undoable[-1]), progress)
+        (change,) = backend.change([Undo(self.history.change_log.undoable[-1])])
         return self.history.change_log.changes[change]
 
     def redo(self, progress: Progress | None = None) -> Change:
-        self.claim()
+        backend = self._backend(progress)
         if not self.history.change_log.redoable:
             raise MimicError("There is nothing to redo: nothing was undone since the last change.")
-        change = self._change(Redo(self.history.change_log.redoable[-1]), progress)
+        (change,) = backend.change([Redo(self.history.change_log.redoable[-1])])
         return self.history.change_log.changes[change]
 
     def _companion_of(self, history: History, config: CompanionConfig, fitted: FitCache | None = None) -> Companion:
         recording = history.recording
+        served = self.path if self.host else None
+        self._fitted.shared = SharedModels(recovery.models_folder(served), writes=False) if served else None
         recorded = recording.count, functools.partial(recording.pairs, recording.extent)
         return Companion(config, recording.pairs(config.trained), self._fitted if fitted is None else fitted, recorded)
 
-    def _change(
-        self, request: ChangeRequest, progress: Progress | None, screened: Sequence[DefaultIgnores] = ()
-    ) -> int:
-        """Returns the id of the change. A host may give it a later one than was asked for."""
-        if not self.host:
-            self._commit([*screened, request], progress)
-            return request.change if isinstance(request, Undo | Redo) else request.id
-        with contextlib.closing(HostClient(self.host)) as owner:
-            change = owner.change(request, progress or silent)
-        self.catch_up()
-        return change
+    def _backend(self, progress: Progress | None = None) -> Backend:
+        """Catch up with the file, and give the backend that may write it now."""
+        self.claim()
+        if self.host:
+            return RemoteBackend(self, self.host, progress or silent)
+        return LocalBackend(self, progress and functools.partial(self._train_ahead, progress))
 
-    def _commit(self, events: Sequence[Event], progress: Progress | None = None, use: Sequence[str] = ()) -> None:
-        """Pairs that the events learn are screened, and the columns in `use` are never ignored for it."""
-        history, companion = self.history.copy(), None
-        history.apply(events)
-        if trainings := [event for event in events if isinstance(event, LogImported | Retrain | ModelUpdated)]:
-            change = trainings[0].id if isinstance(trainings[0], Retrain) else None
-            history.apply(screened := default_ignores.undone_with(change, default_ignores.screen(history, use)))
-            events = [*events, *screened]
-        if progress:
-            companion = self._companion_of(history, history.change_log.config())
-            companion.train(progress, self.in_use)
-        self._store(events)
-        self.history, self._latest = history, (history, companion) if companion else None
+    def _train_ahead(self, progress: Progress, history: History) -> None:
+        companion = self._companion_of(history, history.change_log.config())
+        companion.train(progress, self.in_use)
+        self._latest = history, companion

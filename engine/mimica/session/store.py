@@ -72,7 +72,7 @@ class Store:
         """Write now what the next change would."""
         self.claim()
         if self._unstored:
-            self._store([])
+            self.append([])
 
     @property
     def path(self) -> Path | None:
@@ -167,14 +167,6 @@ class Store:
             else:
                 self.catch_up()
 
-    def _claim_for_pairs(self) -> None:
-        self.claim()
-        if self.host:
-            raise MimicError(
-                "Not saved: a host is serving this session, and pairs must come through it. Stop it first, or "
-                f"send them as a game would: mimica replay LOG --to {self.host.host}:{self.host.port} --speed 0"
-            )
-
     def _read_again(self) -> None:
         assert self._journal
         stored, path = _history_in(self._journal), self._journal.path
@@ -184,7 +176,8 @@ class Store:
         self.history, self._unstored = stored, []
         self._forget_models()
 
-    def _store(self, events: Sequence[Event]) -> None:
+    def append(self, events: Sequence[Event]) -> None:
+        """Make events durable, without applying them to `history`. Only a `LocalBackend` calls this."""
         if self._journal:
             self._journal.append(self._with_images([*self._unstored, *events]))
             self._unstored, self.history.scenes.read_image = [], self._journal.image

@@ -49,6 +49,15 @@ def copy_path(session: Path) -> Path:
     return data_folder().absolute() / "recovery" / f"{session.stem[:40]}-{_key(session)}{SUFFIX}"
 
 
+def models_folder(session: Path) -> Path:
+    """Where a host leaves its fitted models for windows. It lasts as long as the lock on the recovery copy."""
+    return _models_beside(WriterLock(copy_path(session)))
+
+
+def _models_beside(copy_lock: WriterLock) -> Path:
+    return copy_lock.path.with_suffix(".models")
+
+
 def rescued_from(session: Path) -> list[Path]:
     """The files that hold what was stored at this path before another file took its place, oldest first."""
     found = (data_folder().resolve() / "rescued").glob(f"*-{_key(session)}-*{SUFFIX}")
@@ -189,6 +198,7 @@ def recover(session: Path, *, create: bool = False) -> list[str]:
 
 
 def release_copy_lock(lock: WriterLock) -> None:
+    shutil.rmtree(_models_beside(lock), ignore_errors=True)
     lock.release()
     with contextlib.suppress(OSError):
         delete(lock.path)

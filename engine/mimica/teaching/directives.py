@@ -42,6 +42,7 @@ class Directives:
         self.rules = [rule for rule in rules if rule.bears_on_answers]
         """Those that bear on an answer, the highest first."""
         self._rules = self.rules[::-1]
+        self._known_protectors: dict[int, frozenset[int]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._verdicts or self._rules)
@@ -78,21 +79,24 @@ class Directives:
         if not self:
             return []
         own = self.given_in(state)
-        own_ids, in_scope = {v.id for v in own}, (self._verdicts[place] for place in self._scopes.holding(state))
-        reaching = [v for v in in_scope if v.id not in own_ids and not any(all_hold(part, state) for part in v.unless)]
-        approvals: dict[str | None, list[Verdict]] = defaultdict(list)
-        for verdict in (*reaching, *own):
-            if verdict.verdict == "approve":
-                approvals[verdict.action].append(verdict)
-        return [
-            *(
-                ActiveDirective(v)
-                for v in reaching
-                if not any(protects(approval, v) for approval in approvals[v.barred])
-            ),
-            *(ActiveDirective(verdict, is_own=True) for verdict in own),
-            *(ActiveDirective(rule) for rule in self._rules if all_hold(rule.when, state)),
+        own_ids, in_scope = {v.id for v in own}, map(self._verdicts.__getitem__, self._scopes.holding(state))
+        reaching = [
+            v for v in in_scope if v.id not in own_ids and not (v.unless and any(all_hold(p, state) for p in v.unless))
         ]
+        present = own_ids.union([verdict.id for verdict in reaching])
+        active = [
+            ActiveDirective(v) for v in reaching if v.verdict == "approve" or present.isdisjoint(self._protectors(v))
+        ]
+        active += [ActiveDirective(verdict, is_own=True) for verdict in own]
+        return active + [ActiveDirective(rule) for rule in self._rules if all_hold(rule.when, state)]
+
+    def _protectors(self, verdict: Verdict) -> frozenset[int]:
+        """The ids of the approvals that a rejection gives way to. They are worked out when it first has a say."""
+        if (found := self._known_protectors.get(verdict.id)) is None:
+            approvals = (each for each in self._verdicts if each.verdict == "approve" and each.action == verdict.barred)
+            found = frozenset(approval.id for approval in approvals if protects(approval, verdict))
+            self._known_protectors[verdict.id] = found
+        return found
 
     def reached(self, directive: Directive, pairs: PairTable, conform: Callable[[State], State]) -> Ints:
         """The rows where it may have a say."""
@@ -138,7 +142,7 @@ def apply(
         directive = speaker.directive
         if (barred := barred_by(directive)) is not None:
             bars[barred] = speaker
-            candidates = list(_struck(candidates, barred, speaker, _replacement(speaker, state, bars)))
+            candidates = _struck(candidates, barred, speaker, _replacement(speaker, state, bars))
         if (wanted := _insisted_on(speaker)) is not None:
             bars.pop(wanted, None)
             candidates.insert(0, _Candidate(wanted, speaker))
@@ -192,12 +196,10 @@ def _replacement(speaker: ActiveDirective, state: State, bars: dict[str, ActiveD
 
 def _struck(
     candidates: Sequence[_Candidate], barred: str, speaker: ActiveDirective, replacement: _Candidate | None
-) -> Iterator[_Candidate]:
-    """The replacement takes the barred action's place, so it acts only where that would have."""
-    for candidate in candidates:
-        if candidate.action != barred:
-            yield candidate
-            continue
-        yield candidate._replace(struck_by=speaker)
-        if replacement:
-            yield replacement
+) -> list[_Candidate]:
+    """With an action struck out. The replacement takes its place, so it acts only where that would have."""
+    result = list(candidates)
+    for place in reversed([place for place, candidate in enumerate(candidates) if candidate.action == barred]):
+        struck = _Candidate(barred, candidates[place].named_by, speaker)
+        result[place : place + 1] = (struck, replacement) if replacement else (struck,)
+    return result

@@ -1,7 +1,6 @@
 """Finding the scopes that hold in a state, without testing each one."""
 
 import itertools
-import math
 import operator
 from bisect import bisect_right
 from collections import defaultdict
@@ -9,6 +8,9 @@ from collections.abc import Iterator, Sequence
 
 from mimica.data.conditions import Condition, Conditions, OneOf, Range
 from mimica.data.values import State, Value, as_number
+
+MOST_REMEMBERED = 256
+"""Values of one feature whose results are kept."""
 
 
 class ScopeIndex:
@@ -40,6 +42,7 @@ class _FeatureIndex:
     def __init__(self, conditions: dict[Condition, int]) -> None:
         ranges = [(each, scopes) for each, scopes in conditions.items() if isinstance(each, Range)]
         self._lists = [(each, scopes) for each, scopes in conditions.items() if isinstance(each, OneOf)]
+        self._known: dict[tuple[type, Value], int] = {}
         self._need_a_number = 0
         for each, scopes in ranges:
             self._need_a_number |= 0 if each.missing else scopes
@@ -52,15 +55,22 @@ class _FeatureIndex:
 
     def failing(self, value: Value) -> int:
         """The scopes with a condition that this value does not meet."""
-        if math.isnan(number := as_number(value)):
-            failing = self._need_a_number
-        else:
-            failing = self._starting_from[bisect_right(self._lows, number)]
-            failing |= self._ended_before[bisect_right(self._highs, (number, False))]
-        for condition, scopes in self._lists:
-            if not condition.holds(value):
-                failing |= scopes
+        if type(value) is float and not self._lists:
+            return self._failing_ranges(value)
+        # `True` equals 1, so the type is part of the key.
+        if (failing := self._known.get(key := (type(value), value))) is None:
+            failing = self._failing_ranges(as_number(value))
+            for condition, scopes in self._lists:
+                failing |= 0 if condition.holds(value) else scopes
+            if len(self._known) < MOST_REMEMBERED:
+                self._known[key] = failing
         return failing
+
+    def _failing_ranges(self, number: float) -> int:
+        if number != number:
+            return self._need_a_number
+        too_low = self._starting_from[bisect_right(self._lows, number)]
+        return too_low | self._ended_before[bisect_right(self._highs, (number, False))]
 
 
 def _running_unions(sets: Sequence[int]) -> list[int]:

@@ -58,6 +58,8 @@ def figures(number, digits=2):
 
 
 def words(amount, unit="s"):
+    if unit == "B" and amount < 1e5:
+        return f"{figures(amount / 1e3)} kB"
     if unit != "s":
         return {"B": f"{figures(amount / 1e6)} MB", "%": f"{amount:.1%}", "/s": f"{round(amount, -2):,.0f}"}[unit]
     scale, name = next((each for each in ((1, "s"), (1e3, "ms")) if amount * each[0] >= 1), (1e6, "µs"))

@@ -6,4 +6,4 @@ from mimica.learners.base import Learner
 
 __all__ = ["LEARNER", "Choice", "Recipe", "choose"]
 
-LEARNER = Learner(name="auto", title="Auto", fit=None, habits_from="tree")
+LEARNER = Learner(name="auto", title="Auto", fit=None, habits_from="tree", stand_in="tree")
