@@ -1,7 +1,7 @@
 """Set Mimic up in .venv and open its window.
 
 python run.py [SOURCE] [OPTIONS]    the window; the arguments go to mimic-gui
-python run.py test [OPTIONS]        the tests; the arguments go to pytest
+python run.py test [OPTIONS]        the tests, on every core; the arguments go to pytest
 """
 
 import hashlib
@@ -39,7 +39,11 @@ def main(arguments: "list[str]") -> int:
     install("[test]")
     headless = dict(os.environ, QT_QPA_PLATFORM="offscreen")
     missing_library = subprocess.call([PYTHON, "-m", "mimic_gui.system"], cwd=ROOT, env=headless)
-    return missing_library or subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT, env=headless)
+    # Many tests wait for another process, so there is one more worker than cores. The slow ones lie together, and dealt
+    # out in advance they would all fall to one worker.
+    parallel = ["--numprocesses", str((os.cpu_count() or 1) + 1), "--dist", "worksteal"]
+    pytest = [PYTHON, "-m", "pytest", *parallel, *arguments[1:]]
+    return missing_library or subprocess.call(pytest, cwd=ROOT, env=headless)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,14 @@
+import compileall
 import os
+
+# Before NumPy loads, here and in every process that a test starts: the tests already keep each core busy.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import pytest
 from hypothesis import settings
 
+import mimic_gui
+import mimica
 from mimic_gui.system import configure_qt
 from tests.made import shorten_paper_networks
 
@@ -11,6 +17,13 @@ configure_qt()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """The tests start hundreds of processes. Where Python writes no bytecode, each would compile the source."""
+    if not hasattr(config, "workerinput"):
+        for package in (mimica, mimic_gui):
+            compileall.compile_dir(package.__path__[0], quiet=2)
 
 
 @pytest.fixture(autouse=True)

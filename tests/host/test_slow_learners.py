@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import threading
+from types import SimpleNamespace
 
 from mimica import Session
 from mimica.analysis.audit import differing_decisions
@@ -113,5 +114,7 @@ def test_a_job_is_sent_as_it_was_when_asked_for_whatever_the_host_does_meanwhile
         busy.set()
         return await fitting
 
-    with contextlib.closing(Trainer(lambda: tmp_path / "s.mimic")) as trainer:
+    with contextlib.closing(
+        Trainer(SimpleNamespace(source=tmp_path / "s.mimic", path=tmp_path / "s.mimic"))
+    ) as trainer:
         assert asyncio.run(fit_and_meddle(trainer)).is_trained("mlp")
