@@ -34,7 +34,7 @@ def values(pairs, name):
         "Playtest,,\n,,\ngold,armed,Action\n1400.5,true,Repair\n,,\n'-3,false,Build wall\n",
         "gold,armed,action,,\n1400.5,true,Repair,,\n-3,false,Build wall,,\n",
         "gold,armed,action\n1400.5,true,Repair\naction,gold,armed\nBuild wall,-3,false\n",
-        "gold,armed,action\n1400.5,true,Repair\0\n-3,false,Build wall\n",
+        "gold,armed,action\n1400.5,true\0,Repair\0\n-3,false,Build wall\n",
     ],
 )
 def test_one_table_as_people_save_it(read, text):

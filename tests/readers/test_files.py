@@ -59,7 +59,7 @@ def test_encodings_and_the_zero_padding_of_a_crash(tmp_path, name, encoding, pad
 
 
 @every_format
-@pytest.mark.parametrize(("encoding", "bad"), [("cp1252", b"\x81"), ("utf-8", b"\0")])
+@pytest.mark.parametrize(("encoding", "bad"), [("cp1252", b"\x81"), ("utf-8", bytes(4))])
 def test_a_line_with_bytes_that_are_not_text_is_skipped(tmp_path, name, encoding, bad):
     text = SAMPLES[name].encode(encoding)
     last = text.splitlines(keepends=True)[-1]

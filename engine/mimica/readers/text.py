@@ -17,14 +17,14 @@ PIECE = 2**18
 """How many bytes are decoded at once."""
 
 DAMAGE_MARK = "\0"
-"""Left in a line that has zero bytes or undecodable bytes inside it. Readers skip such a line as `DAMAGED`."""
+"""Left in a line that has a run of zero bytes or undecodable bytes inside it. Readers skip such a line as `DAMAGED`."""
 DAMAGED = (
     "it has bytes that are not text, as when a game crashes or writes another encoding; "
     "retype the line, or save the log as UTF-8"
 )
 MARK_DAMAGE = "mimica.mark_damage"
-"""The codec error handler that leaves a `DAMAGE_MARK`, between two characters so that it is not taken for padding."""
-codecs.register_error(MARK_DAMAGE, lambda error: (f"\ufffd{DAMAGE_MARK}\ufffd", error.end))
+"""The codec error handler that marks undecodable bytes as a run of zeros inside the line would."""
+codecs.register_error(MARK_DAMAGE, lambda error: (f"\ufffd{DAMAGE_MARK * 4}\ufffd", error.end))
 
 # A crash leaves runs of zero bytes where the file system had not caught up.
 _CRASH_PADDING = re.compile(b"\0\0\0\0+")
@@ -90,7 +90,7 @@ class Text:
             letters = decoder.decode(self._data[start : start + size])
             self.share_decoded = start / len(self._data)
             # A run of zeros means the same however long it is.
-            lines, feed, rest = (letters if letters.lstrip("\0") else letters[:1]).rpartition("\n")
+            lines, feed, rest = (letters if letters.lstrip("\0") else letters[:4]).rpartition("\n")
             if feed:
                 yield self._finished("".join([*held, lines, feed]))
                 held = []
@@ -116,14 +116,14 @@ class Text:
 
 
 def _without_padding(text: str) -> str:
-    """Drops the byte-order mark of each appended run, and zeros at either end of a line."""
+    """Drops the byte-order mark of each appended run, zeros at either end of a line, and those that end a string."""
 
-    def mark_if_inside(zeros: re.Match[str]) -> str:
+    def mark_or_drop(zeros: re.Match[str]) -> str:
         before, after = text[zeros.start() - 1 : zeros.start()], text[zeros.end() : zeros.end() + 1]
-        return DAMAGE_MARK if before not in "\r\n" and after not in "\r\n" else ""
+        return DAMAGE_MARK if len(zeros[0]) >= 4 and before not in "\r\n" and after not in "\r\n" else ""
 
     text = text.replace("\ufeff", "")
-    return _ZEROS.sub(mark_if_inside, text) if "\0" in text else text
+    return _ZEROS.sub(mark_or_drop, text) if "\0" in text else text
 
 
 def with_line_feeds(text: str) -> str:
