@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+import numpy as np
+
 from mimica.data.values import MAX_FEATURES
 from mimica.readers import limits
 from mimica.readers.reader import DocumentReader, LineReader, LineStructure, TextReader
@@ -60,11 +62,13 @@ def limit_size(log: LogHead, progress: Progress) -> None:
         raise _too_many_bytes(log)
     size = lines = open_line = 0
     for piece in source.pieces(progress, "Counting the rows"):
-        first, line_end, rest = piece.partition(log.line_end)
-        if (open_line := open_line + _length(first)) > limits.MAX_LINE and isinstance(log.reader, LineReader):
+        first, last = piece.find(log.line_end), piece.rfind(log.line_end)
+        open_line += _length(piece if first < 0 else piece[:first])
+        if open_line > limits.MAX_LINE and isinstance(log.reader, LineReader):
             raise limits.too_long(name, lines + 1)
-        if line_end:
-            lines, open_line = lines + 1 + rest.count(line_end), _length(rest.rpartition(line_end)[2])
+        if first >= 0:
+            lines += int(np.count_nonzero(np.frombuffer(piece, np.uint8) == log.line_end[0]))  # Faster than `count`.
+            open_line = _length(piece[last + 1 :])
         size += len(piece)
         # Until then no limit can have been passed, since a value takes at least two bytes.
         if lines <= limits.MAX_ROWS and size <= min(2 * limits.MAX_VALUES, limits.MAX_BYTES):

@@ -50,7 +50,9 @@ class Source:
         return self.whole(progress)
 
     def whole(self, progress: Progress = silent) -> bytes:
-        if len(data := self._up_to(limits.MAX_BYTES, progress)) > limits.MAX_BYTES:
+        self.file.seek(0)
+        is_plain = not self.is_packed and self.stored_size <= limits.MAX_BYTES
+        if len(data := self.file.read() if is_plain else self._up_to(limits.MAX_BYTES, progress)) > limits.MAX_BYTES:
             raise limits.too_many_bytes(self.name, self.size, can_sample=False)
         return data
 

@@ -36,7 +36,7 @@ def detect_encoding(data: bytes, candidates: Sequence[str] = ENCODINGS) -> str |
     """The codec that chardet picks from all of `data`, or None if it is binary."""
     import chardet  # Slow to import, and not needed for sessions.
 
-    written = _CRASH_PADDING.sub(b"", data)
+    written = _CRASH_PADDING.sub(b"", data) if 0 in data else data
     found = chardet.detect(written, include_encodings=candidates, max_bytes=len(written) or 1, compat_names=False)
     return found["encoding"]
 
