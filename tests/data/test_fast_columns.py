@@ -18,7 +18,7 @@ from mimica.session.recording import Recording
 from tests.made import HURT, answers, awkward_rows, cases_of, play, session_of
 
 
-def told(pairs):
+def contents(pairs):
     """All that can be asked of them."""
     rows = np.arange(len(pairs))
     each = [
@@ -45,9 +45,9 @@ def test_spliced_and_picked_rows_read_as_copied_ones(rows, more, random):
     head, tail = cases_of(rows), cases_of((state | {"new": "x"}, action + "2") for state, action in more)
     copied = PairTable.join([head, tail.with_features([*head.features, *tail.without(head.by_name).features])])
     order = np.array(random.sample(range(len(copied)), len(copied)))
-    assert told(head.spliced(tail)) == told(copied)
-    assert told(head.spliced(tail).picked(order, Reordered)) == told(copied.take(order))
-    assert told(head.spliced(tail).picked(order[:4])) == told(copied.take(order[:4]))
+    assert contents(head.spliced(tail)) == contents(copied)
+    assert contents(head.spliced(tail).picked(order, Reordered)) == contents(copied.take(order))
+    assert contents(head.spliced(tail).picked(order[:4])) == contents(copied.take(order[:4]))
 
 
 @given(
@@ -68,14 +68,14 @@ def test_a_growing_recording_is_its_runs_joined_afresh(runs):
         rows = [(state | {"x": "text"} if changes_kind else state, action) for state, action in rows]
         for row in rows[:2]:
             recording.apply(Pair(*row))
-        seen.append((recording.pairs(), told(PairTable.join([PairTable.join(parts), cases_of(rows[:2])]))))
+        seen.append((recording.pairs(), contents(PairTable.join([PairTable.join(parts), cases_of(rows[:2])]))))
         for event in (*(Pair(*row) for row in rows[2:]), TrainingStarted()):
             recording.apply(event)
         parts.append(cases_of(rows))
-        seen.append((recording.pairs(), told(PairTable.join(parts))))
-    assert [told(pairs) for pairs, _ in seen] == [wanted for _, wanted in seen]
-    assert list(map(told, recording.parts)) == list(map(told, parts))
-    assert told(recording.pairs(Extent(len(parts[0])))) == told(parts[0])
+        seen.append((recording.pairs(), contents(PairTable.join(parts))))
+    assert [contents(pairs) for pairs, _ in seen] == [wanted for _, wanted in seen]
+    assert list(map(contents, recording.parts)) == list(map(contents, parts))
+    assert contents(recording.pairs(Extent(len(parts[0])))) == contents(parts[0])
 
 
 def test_the_pairs_of_a_growing_recording_are_held_once():
@@ -87,7 +87,7 @@ def test_the_pairs_of_a_growing_recording_are_held_once():
     assert all(np.shares_memory(part.by_name["health"].data, joins[2]) for part in recording.parts)
 
 
-def test_lessons_that_are_read_through_teach_as_copied_ones(monkeypatch):
+def test_a_training_set_that_is_a_view_teaches_as_a_copy_does(monkeypatch):
     def taught():
         session = session_of(play())
         session.mute(rows=range(50, 90))
@@ -96,7 +96,7 @@ def test_lessons_that_are_read_through_teach_as_copied_ones(monkeypatch):
         return answers(session)
 
     copied = taught()
-    monkeypatch.setattr(base, "TOO_MANY_TO_COPY", 0)
+    monkeypatch.setattr(base, "MAX_COPIED_VALUES", 0)
     assert taught() == copied
 
 

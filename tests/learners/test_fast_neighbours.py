@@ -1,4 +1,4 @@
-"""The sieve, against measuring every lesson."""
+"""The prefilter, against measuring every row."""
 
 import math
 from dataclasses import replace
@@ -18,8 +18,8 @@ from tests.made_for_fast_paths import messy_play, real_play
 @pytest.fixture(autouse=True, scope="module")
 def _in_small_steps():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(knn, "SOONER_MEASURED", 0)
-        for name, size in (("TILE_FOR_ONE", 700), ("TILE_FOR_MANY", 300), ("FEWEST_BLOCKS", 12), ("FEW_ENOUGH", 3)):
+        patch.setattr(knn, "MIN_TO_PREFILTER", 0)
+        for name, size in (("TILE_FOR_ONE", 700), ("TILE_FOR_MANY", 300), ("MIN_BLOCKS", 12), ("SMALL_SHORTLIST", 3)):
             patch.setattr(prefilter, name, size)
         yield
 
@@ -54,7 +54,7 @@ def test_on_long_stretches_with_an_outlier(by_stretch):
     check(model, others.without(["x", "unit", "p"]))
 
 
-def test_lessons_that_single_precision_cannot_tell_apart():
+def test_rows_that_single_precision_cannot_tell_apart():
     rng = np.random.default_rng(0)
     rows = [
         ({"x": 1e3 * (n % 2) + rng.normal() * 1e-6, "y": rng.normal() * 1e-6 + n % 3}, "AB"[n % 2]) for n in range(900)
@@ -76,7 +76,7 @@ def test_the_distance_is_its_features_gaps_added_up_one_by_one(rows, states):
         (centre, spread), weight = measure.scales[place], measure.weights[place]
         if not (isinstance(a, float) and isinstance(b, float)):
             return distance.MISMATCH * weight * (a != b)
-        za, zb = (min(max((x - centre) / (spread or 1), -distance.FARTHEST_Z), distance.FARTHEST_Z) for x in (a, b))
+        za, zb = (min(max((x - centre) / (spread or 1), -distance.MAX_Z), distance.MAX_Z) for x in (a, b))
         return (za * math.sqrt(weight) - zb * math.sqrt(weight)) ** 2
 
     for state in map(measure.pairs.coerce_state, states):

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from mimica.data.bins import threshold_between
 from mimica.learners.base import TrainingSet
 from mimica.learners.tree import Tree, binary, binned, search
-from mimica.learners.tree.split import Split, Sprout
+from mimica.learners.tree.split import Node, Split
 from tests.made import awkward_rows, cases_of, fit, reinforce
 from tests.made_for_fast_paths import messy_play, real_play
 
@@ -20,7 +20,7 @@ class PlainTree:
 
     def __init__(self, pairs):
         self.pairs, self.action, self.scale = pairs, pairs.action.data, min(1, len(pairs) / search.FULL_PRICE_PAIRS)
-        self.bins = [binned.bins_of(column, binned.MOST_BINS) for column in pairs.columns]
+        self.bins = [binned.bins_of(column, binned.MAX_BINS) for column in pairs.columns]
 
     def bits(self, rows):
         return -sum(n * math.log2(n / len(rows)) for n in np.bincount(self.action[rows]).tolist() if n)
@@ -87,10 +87,10 @@ class PlainTree:
         return [max(saved, key=saved.get)[0]] if len(flags) > 1 and max(saved.values()) > price else []
 
     def grow(self, rows, levels, after_loss=False):
-        node = Sprout(rows, np.bincount(self.action[rows], minlength=len(self.pairs.actions)))
+        node = Node(rows, np.bincount(self.action[rows], minlength=len(self.pairs.actions)))
         found = levels and np.count_nonzero(node.counts) > 1 and self.best(rows, range(len(self.bins)))
         loses = found and found[1] <= 0
-        if not found or (loses and (after_loss or len(rows) < binary.GAMBLE_SHARE * len(self.pairs))):
+        if not found or (loses and (after_loss or len(rows) < binary.LOOKAHEAD_SHARE * len(self.pairs))):
             return node, 0
         split, profit = (loses and self.best(rows, self.opener(rows))) or found
         column = self.pairs.columns[split.column]
@@ -119,9 +119,9 @@ def test_with_ties_gaps_and_extremes(rows):
 
 @pytest.mark.parametrize("in_small_steps", [False, True])
 def test_however_the_nodes_are_batched_and_counted(in_small_steps, monkeypatch):
-    monkeypatch.setattr(binary, "WORTH_KEEPING", 0.1)
+    monkeypatch.setattr(binary, "SUBTRACT_ABOVE", 0.1)
     if in_small_steps:
-        for module, name in ((binary, "CELLS_AT_ONCE"), (binned, "KEYS_AT_ONCE"), (search, "CELLS_IN_CACHE")):
+        for module, name in ((binary, "BATCH_CELLS"), (binned, "KEY_BATCH_SIZE"), (search, "CELLS_IN_CACHE")):
             monkeypatch.setattr(module, name, 500)
     assert len(check(messy_play(2500))) > 11
 
@@ -135,6 +135,6 @@ def test_on_real_play(name):
 def test_a_reinforcement_pair_sways_no_ranking_where_the_tree_says_that_it_will_not(rows, more):
     tree = fit("tree", rows)
     other, pairs = reinforce(tree, more[:1]), tree.training.pairs
-    for lesson in np.flatnonzero(~tree.swayed_in(other)).tolist():
-        before, after = ([action for action, _ in each.decide(pairs.state(lesson)).ranked] for each in (tree, other))
+    for row in np.flatnonzero(~tree.swayed_in(other)).tolist():
+        before, after = ([action for action, _ in each.decide(pairs.state(row)).ranked] for each in (tree, other))
         assert before == after

@@ -9,7 +9,7 @@ from sklearn.neural_network import MLPClassifier
 from mimica.companion.play import play_recorded
 from mimica.data.decision import Ranked
 from mimica.learners.base import TrainingSet
-from mimica.learners.equalising import boosts, repeated
+from mimica.learners.equalising import class_weights, oversample
 from mimica.learners.network import training
 from mimica.learners.network.layers import Layers, sigmoid
 from mimica.learners.random_draw import draw
@@ -87,7 +87,7 @@ def test_the_sentence_names_the_input_that_decides():
 
 def test_equalising_repeats_rare_examples_in_turn_up_to_three_quarters():
     pairs = cases_of(({}, action) for action in "A" * 20 + "B" * 16 + "C" * 4)
-    turns = repeated(pairs.action.data, boosts(TrainingSet.of(pairs), 1))
+    turns = oversample(pairs.action.data, class_weights(TrainingSet.of(pairs), 1))
     assert np.bincount(pairs.action.data[turns]).tolist() == [20, 16, 15]
     assert turns[40:].tolist() == [36, 37, 38, 39, 36, 37, 38, 39, 36, 37, 38]
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mimica.data.conditions import rows_where
-from mimica.teaching.box_sides import Numbers, Values
+from mimica.teaching.box_sides import RangeFinder, ValueSetFinder
 from mimica.teaching.boxes import BoxSearch, sides
 from tests.made import awkward_rows, awkward_states, cases_of
 from tests.made_for_fast_paths import messy_play
@@ -53,10 +53,10 @@ def test_each_feature_gets_its_best_sides(rows, states, random):
     pairs = cases_of(rows[:14])
     state, weights = pairs.coerce_state(states[0]), np.array([random.choice([1.0, -1.0, -2.5]) for _ in rows[:14]])
     inside = np.flatnonzero([random.random() < 0.8 for _ in weights])
-    for kind in (Numbers(pairs, state, PRICE), Values(pairs, state, PRICE)):
+    for kind in (RangeFinder(pairs, state, PRICE), ValueSetFinder(pairs, state, PRICE)):
         kind.weigh(weights)
         for name, redrawn in kind.redraw(list(pairs.by_name), inside).items():
-            column, condition = pairs.by_name[name].take(inside), redrawn.condition()
+            column, condition = pairs.by_name[name].take(inside), redrawn.condition and redrawn.condition()
             assert redrawn.gathered == pytest.approx(plain_best(column, state[name], weights[inside]))
             assert condition is None or condition.holds(state[name])
 

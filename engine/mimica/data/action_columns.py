@@ -1,4 +1,4 @@
-"""An action made of columns, and taken apart into them again."""
+"""Joining columns into one action column, and splitting that into its parts again."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mimica.data.action_parts import PartOrder, has_named_parts
-from mimica.data.action_ranges import USUAL_RANGES, is_continuous
+from mimica.data.action_ranges import DEFAULT_RANGES, is_continuous
 from mimica.data.actions import Action, ActionSchema
 from mimica.data.inference import settle
 from mimica.data.schema import Column, Feature, Kind
@@ -19,7 +19,6 @@ from mimica.util.shell import quoted_column
 
 
 def joined(parts: Sequence[Column]) -> Column:
-    """One action from several columns."""
     feature = Feature(ActionSchema(tuple(part.name for part in parts)).column_name, Kind.CATEGORY)
     if len(parts) == 1:
         return Column(replace(feature, values=parts[0].feature.values), parts[0].data)
@@ -47,10 +46,8 @@ def parts_of(action: Column) -> list[Column]:
 
 
 def of_values(name: str, values: Sequence[Any]) -> tuple[Column, dict[str, Any]]:
-    """The action of JSON values, and for each text that was joined from named parts, a value that gave it.
-
-    Lua and Godot write an object's keys in any order, and it is the same action.
-    """
+    """Build an action column from JSON values. Also returns, for each text made of named parts, a value that gave it.
+    Key order is ignored, since Lua and Godot write an object's keys in any order."""
     order, objects, texts = PartOrder(), {}, []
     for value in values:
         order = order.including(value)
@@ -62,22 +59,24 @@ def of_values(name: str, values: Sequence[Any]) -> tuple[Column, dict[str, Any]]
 
 
 def objects_of(action: Column) -> dict[str, Any]:
-    """For an action that was joined from columns: each text as an object of its parts."""
+    """Map each text of an action that was joined from columns to an object of its parts."""
     names = ActionSchema.parse(action.name).keys
     cells = ((text, Action.parse(text).values) for text in action.feature.values)
     return {
-        text: dict(zip(names, own, strict=True)) for text, own in cells if len(own) == len(names) == len(set(names))
+        text: dict(zip(names, values, strict=True))
+        for text, values in cells
+        if len(values) == len(names) == len(set(names))
     }
 
 
 def typed(column: Column) -> Column:
-    """As numbers or booleans, if that is what its cells spell."""
-    settled, strays = settle(column)
-    return column if strays and not is_continuous(settled) else settled
+    """Convert a text column to numbers or booleans, if that is what its cells spell."""
+    converted, misfits = settle(column)
+    return column if misfits and not is_continuous(converted) else converted
 
 
 def filled(action: Column, otherwise: Column) -> Column:
-    """With another column's values where it has none."""
+    """Fill an action column's missing values from another column."""
     if not action.has_gaps:
         return action
     other = otherwise.recoded(action.feature, otherwise.feature.values)
@@ -89,7 +88,7 @@ def no_action(length: int) -> Column:
 
 
 def require_few_actions(action: Column, source: str, has_columns: bool = True) -> None:
-    """`has_columns` is whether the action's parts can be chosen one by one."""
+    """Raise if there are too many actions. `has_columns` is whether the action's parts can be chosen one by one."""
     if len(action.feature.values) > MAX_ACTIONS:
         names = listing([f"“{name}”" for name in ActionSchema.parse(action.name).names], most=3)
         raise MimicError(
@@ -99,15 +98,11 @@ def require_few_actions(action: Column, source: str, has_columns: bool = True) -
 
 
 def _way_to_fewer(parts: Sequence[Column], has_columns: bool) -> str:
-    """Only what would bring the action within the limit."""
-    fewest = [2 if _is_measured(part) else len(part.feature.values) for part in parts]
+    """Advice on bringing the action within the limit. It offers only what would work."""
+    fewest = [2 if any(map(is_range, p.feature.values)) or typed(p).is_number else len(p.feature.values) for p in parts]
     if math.prod(fewest) <= MAX_ACTIONS:
-        return f"Put its numbers into ranges with --ranges {USUAL_RANGES if len(parts) == 1 else 2}."
+        return f"Put its numbers into ranges with --ranges {DEFAULT_RANGES if len(parts) == 1 else 2}."
     few = [part.name for part, values in zip(parts, fewest, strict=True) if values <= MAX_ACTIONS]
     if few and has_columns:
         return f"Learn from fewer of its columns, for example with --action {quoted_column(few[0])}"
     return "Name another column as the action with --action, or log fewer different actions."
-
-
-def _is_measured(part: Column) -> bool:
-    return any(map(is_range, part.feature.values)) or typed(part).is_number

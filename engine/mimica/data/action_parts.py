@@ -13,7 +13,7 @@ _SINGLE = {str, int, float, bool, type(None)}
 
 
 class TooManyParts(MimicError):
-    """Its message is to follow a colon or a comma."""
+    """The actions have too many differently named parts. The message is to follow a colon or a comma."""
 
 
 class PartOrder(msgspec.Struct, frozen=True, tag="parts"):
@@ -23,7 +23,7 @@ class PartOrder(msgspec.Struct, frozen=True, tag="parts"):
     """For each object, by its path within the action. The action's own path is empty."""
 
     def including(self, action: object, columns: Sequence[str] = ()) -> "PartOrder":
-        """With any new parts last, or itself if there are none.
+        """This order with the action's new parts appended, or itself if there are none.
 
         `columns` are those that the session's action was made of. If the first object names any, they set the order.
         """
@@ -69,7 +69,7 @@ def has_named_parts(action: object) -> bool:
 
 
 def _parts_of(action: object, depth: int) -> dict[str, Any]:
-    """None are given for a single value, or for a list of single values, which has nothing to put in order."""
+    """An action's parts by name. Empty for a single value or a list of them, which has nothing to put in order."""
     if _SINGLE.issuperset(map(type, action if type(action) is list else [action])) or depth >= MAX_NESTING:
         return {}
     if isinstance(action, Mapping):

@@ -30,7 +30,7 @@ class Action(NamedTuple):
 
     @property
     def text_if_any(self) -> str | None:
-        """None if every part is absent."""
+        """The text, or None if every part is absent."""
         return self.text if any(self.values) else None
 
     def padded(self, width: int) -> "Action":
@@ -49,7 +49,7 @@ class ActionSchema(NamedTuple):
 
     @staticmethod
     def parse(column_name: str) -> "ActionSchema":
-        """From the name of a pair table's action column."""
+        """Read the names from that of a pair table's action column."""
         return ActionSchema(tuple(column_name.split(_SEPARATOR)))
 
     @property
@@ -67,5 +67,4 @@ class ActionSchema(NamedTuple):
 
 
 def widest(actions: Iterable[str]) -> int:
-    """The most parts that any of these actions has."""
     return max((len(Action.parse(text).values) for text in actions), default=1)

@@ -12,7 +12,7 @@ class AgentState(NamedTuple):
 
     habits: HabitState = HabitState()
     earlier: AgentHistory = AgentHistory()
-    """Its history before the latest decision, which is kept apart since `having_done` may yet change the action."""
+    """Its history before the latest decision. It is kept apart since `having_done` may yet change the action."""
     state: State | None = None
     t: float | None = None
 
@@ -25,9 +25,9 @@ class AgentState(NamedTuple):
         return self.earlier if self.state is None else self.earlier.after(self.action, self.state, self.t)
 
     def after(self, habits: HabitState, state: State, t: float | None) -> "AgentState":
-        """After one more decision, made in `state` at time `t`. Its action is `habits.previous`."""
+        """The agent after one more decision, made in `state` at time `t`. Its action is `habits.previous`."""
         return AgentState(habits, self.history, state, t)
 
     def having_done(self, action: str) -> "AgentState":
-        """With the action that it really took in place of the one that it was told."""
+        """The agent with its latest action replaced by the one that it really took."""
         return self if action == self.action else self._replace(habits=HabitState(action, self.habits.owed))

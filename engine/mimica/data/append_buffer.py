@@ -7,36 +7,36 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-SPARE = 1.5
-"""Memory that is set aside is not used until it is written to."""
+GROWTH_FACTOR = 1.5
+"""Capacity allocated, as a multiple of what is needed. Spare memory costs nothing until it is written to."""
 
 
 class AppendBuffer:
-    """What it has once given out never changes, so every model of a growing game can share one copy of the pairs."""
+    """A growing array. What it has returned never changes, so all a game's models share one copy of the pairs."""
 
     def __init__(self) -> None:
-        self._space: NDArray[Any] = np.empty(0)
+        self._array: NDArray[Any] = np.empty(0)
         self._filled, self._lock = 0, threading.Lock()
 
     def join(self, parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
         """As `np.concatenate`, for parts of one type."""
         total, start = sum(map(len, parts)), 0
         with self._lock:
-            if total > len(self._space) or not self._begins_like(parts):
-                self._space, self._filled = np.empty(int(SPARE * total), parts[0].dtype), 0
+            if total > len(self._array) or not self._is_prefix_of(parts):
+                self._array, self._filled = np.empty(int(GROWTH_FACTOR * total), parts[0].dtype), 0
             for part in parts:
                 if (end := start + len(part)) > self._filled:
-                    self._space[self._filled : end], self._filled = part[self._filled - start :], end
+                    self._array[self._filled : end], self._filled = part[self._filled - start :], end
                 start = end
-            return self._space[:total]
+            return self._array[:total]
 
-    def _begins_like(self, parts: Sequence[NDArray[Any]]) -> bool:
-        held = self._space[: self._filled]
+    def _is_prefix_of(self, parts: Sequence[NDArray[Any]]) -> bool:
+        held = self._array[: self._filled]
         for part in parts:
-            own, held = held[: len(part)], held[len(part) :]
-            if part.dtype != own.dtype:
+            stored, held = held[: len(part)], held[len(part) :]
+            if part.dtype != stored.dtype:
                 return False
-            if part.ctypes.data != own.ctypes.data and not np.array_equal(_bits(own), _bits(part[: len(own)])):
+            if part.ctypes.data != stored.ctypes.data and not np.array_equal(_bits(stored), _bits(part[: len(stored)])):
                 return False
         return True
 
@@ -46,7 +46,7 @@ def _bits(array: NDArray[Any]) -> NDArray[Any]:
 
 
 class AppendBuffers(dict[str | int, AppendBuffer]):
-    """By the feature's name, or the place of another column."""
+    """A buffer for each column, by the feature's name or the position of a column that is no feature."""
 
     def __missing__(self, name: str | int) -> AppendBuffer:
         return self.setdefault(name, AppendBuffer())

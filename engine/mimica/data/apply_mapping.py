@@ -18,7 +18,7 @@ from mimica.data.values import as_number
 from mimica.data.wording import is_range
 
 NO_ACTION = "(no action)"
-LONG_AGO = 1e8
+MIN_TIMESTAMP = 1e8
 """A time past this is a date, and is counted from the first pair. Its size shows if it is in milliseconds."""
 
 
@@ -33,12 +33,12 @@ def recorded_action(pairs: PairTable) -> tuple[str, ...]:
 
 
 def apply_mapping(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
-    """Every row keeps its place. One that has no action under this reading teaches nothing."""
+    """Apply a mapping's action, roles, kinds and names. Every row keeps its place; one with no action is muted."""
     if mapping == ColumnMapping(action_names=mapping.action_names):
         return pairs
     columns = every_column(pairs) if mapping.action or mapping.roles else pairs.by_name
     if mapping.action and all(name in columns for name in mapping.action):
-        action = _action(pairs, columns, mapping)
+        action = _mapped_action(pairs, columns, mapping)
         marks = pairs.marks | action.missing() * np.uint8(Mark.MUTED.value)
         action = filled(action, Column.of_texts("action", [NO_ACTION]).take(np.zeros(len(pairs), int)))
         features = tuple(c for c in columns.values() if c.name not in mapping.action or c.name in dict(mapping.cuts))
@@ -53,7 +53,7 @@ def apply_names(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
     return replace(pairs, columns=tuple(named))
 
 
-def _action(pairs: PairTable, columns: Mapping[str, Column], mapping: ColumnMapping) -> Column:
+def _mapped_action(pairs: PairTable, columns: Mapping[str, Column], mapping: ColumnMapping) -> Column:
     cuts, written = dict(mapping.cuts), {part.name: part for part in parts_of(pairs.action)}
 
     def part(name: str) -> Column:
@@ -69,13 +69,13 @@ def _action(pairs: PairTable, columns: Mapping[str, Column], mapping: ColumnMapp
 
     action = joined(list(map(part, mapping.action))).trimmed()
     # A game, or an export, gives the action itself and not the columns that it was chosen from.
-    own = pairs.action.feature.values
-    texts: Sequence[str | None] = [text if text in action.feature.values else None for text in own]
+    recorded = pairs.action.feature.values
+    texts: Sequence[str | None] = [text if text in action.feature.values else None for text in recorded]
     if len(mapping.action) == len(cuts) == 1:
-        ranged = in_ranges(Column.of_texts(action.name, own), mapping.cuts[0][1])
-        is_word = (mapping.action == recorded_action(pairs) and not is_range(text) for text in own)
+        ranged = in_ranges(Column.of_texts(action.name, recorded), mapping.cuts[0][1])
+        is_word = (mapping.action == recorded_action(pairs) and not is_range(text) for text in recorded)
         texts = [
-            str(ranged.value(place) or "") or texts[place] or (own[place] if word else None)
+            str(ranged.value(place) or "") or texts[place] or (recorded[place] if word else None)
             for place, word in enumerate(is_word)
         ]
     return filled(action, pairs.action.recoded(Feature(action.name, Kind.CATEGORY), texts))
@@ -99,15 +99,15 @@ def _with_roles(pairs: PairTable, columns: Mapping[str, Column], mapping: Column
 
 def as_seconds(column: Column) -> Floats:
     seconds: Floats = (
-        column.data if column.is_number else column.looked_up(map(_time, column.feature.values), np.nan, float)
+        column.data if column.is_number else column.looked_up(map(_parse_seconds, column.feature.values), np.nan, float)
     )
     first = next(iter(seconds[np.isfinite(seconds)][:1]), 0.0)
-    per_second = 1000 ** int(math.log10(first / LONG_AGO) // 3) if first > LONG_AGO else 0
+    per_second = 1000 ** int(math.log10(first / MIN_TIMESTAMP) // 3) if first > MIN_TIMESTAMP else 0
     return (seconds - first) / per_second if per_second else seconds
 
 
-def _time(text: str) -> float:
-    """From a date and time in ISO form, or a clock such as 1:02.5."""
+def _parse_seconds(text: str) -> float:
+    """Parse an ISO date and time, or a clock such as 1:02.5, into seconds."""
     with contextlib.suppress(ValueError, OverflowError, OSError):
         return datetime.fromisoformat(text).timestamp()
     return float(sum(as_number(part) * 60**place for place, part in enumerate(reversed(text.split(":")))))

@@ -61,7 +61,7 @@ def quantile_cuts(numbers: Floats, most_bins: int) -> Floats:
     return np.array(sorted(cuts))
 
 
-def slots(column: Column, cuts: Floats | None) -> Ints:
+def bin_indices(column: Column, cuts: Floats | None) -> Ints:
     """Each row's bin, or its code if there are no cuts. Missing values get `MISSING`. At most 126 cuts."""
     if cuts is None:
         return column.data
@@ -69,9 +69,9 @@ def slots(column: Column, cuts: Floats | None) -> Ints:
     data = column.data
     slot: NDArray[np.int8] = np.isnan(data) * np.int8(MISSING)
     for start in range(0, len(slot), ROWS_IN_CACHE):
-        own, numbers = slot[start : start + ROWS_IN_CACHE], data[start : start + ROWS_IN_CACHE]
+        block, numbers = slot[start : start + ROWS_IN_CACHE], data[start : start + ROWS_IN_CACHE]
         for cut in cuts:
-            own += (numbers >= cut).view(np.int8)
+            block += (numbers >= cut).view(np.int8)
     return slot
 
 
@@ -80,8 +80,8 @@ def bin_bounds(cuts: Any) -> list[tuple[float, float]]:
 
 
 def count_table(column: Column, cuts: Floats | None, action: Column) -> Ints:
-    """Pairs counted by slot and action. Missing values are in the last row, which `MISSING` indexes."""
+    """Count pairs by slot and action. Missing values are in the last row, which `MISSING` indexes."""
     n_rows = 1 + (len(column.feature.values) if cuts is None else len(cuts) + 1)
     n_actions = len(action.feature.values)
-    cells = (slots(column, cuts).astype(np.intp) + 1) * n_actions + action.data
+    cells = (bin_indices(column, cuts).astype(np.intp) + 1) * n_actions + action.data
     return np.roll(np.bincount(cells, minlength=n_rows * n_actions).reshape(n_rows, n_actions), -1, axis=0)

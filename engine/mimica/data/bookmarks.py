@@ -9,7 +9,7 @@ class CompanionVersion(msgspec.Struct, frozen=True, omit_defaults=True):
     """The companion at one point in a session."""
 
     model: int
-    """The ledger's version."""
+    """The change log's version."""
     pairs: int
     discards: int
     """With `pairs`, how far the recording went that it had learned."""
@@ -21,7 +21,7 @@ class CompanionVersion(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Bookmark(msgspec.Struct, frozen=True, omit_defaults=True, tag="bookmark"):
-    """It takes the place of any earlier one with its key."""
+    """A captioned moment. It replaces any earlier bookmark with its key."""
 
     key: str
     caption: str
@@ -39,7 +39,7 @@ class Bookmark(msgspec.Struct, frozen=True, omit_defaults=True, tag="bookmark"):
     removed: bool = False
 
     def placed_in(self, tour: list["Bookmark"]) -> list["Bookmark"]:
-        was = next((place for place, each in enumerate(tour) if each.key == self.key), len(tour))
+        was = next((place for place, mark in enumerate(tour) if mark.key == self.key), len(tour))
         others, place = tour[:was] + tour[was + 1 :], was if self.place is None else self.place
-        own = [] if self.removed else [msgspec.structs.replace(self, place=None)]
-        return [*others[:place], *own, *others[place:]]
+        placed = [] if self.removed else [msgspec.structs.replace(self, place=None)]
+        return [*others[:place], *placed, *others[place:]]

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from mimica.data.derived import respelled
+from mimica.data.derived import renamed_feature
 from mimica.data.schema import Kind
 from mimica.data.values import State
 
@@ -12,7 +12,7 @@ Names = tuple[tuple[str, str], ...]
 
 
 class ColumnMapping(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Columns go by the names that they were recorded with."""
+    """The choice of action, roles, kinds and display names. Columns go by the names they were recorded with."""
 
     action: tuple[str, ...] = ()
     """Empty for the action that was recorded."""
@@ -29,14 +29,14 @@ class ColumnMapping(msgspec.Struct, frozen=True, omit_defaults=True):
         return tuple(filter(None, (self.time, self.agent, self.episode)))
 
     def name_of(self, column: str) -> str:
-        return respelled(column, dict(self.names)) if self.names else column
+        return renamed_feature(column, dict(self.names)) if self.names else column
 
     def column_of(self, name: str) -> str:
-        return respelled(name, {its: column for column, its in self.names})
+        return renamed_feature(name, {shown: column for column, shown in self.names})
 
     def named(self, state: State) -> State:
-        """No new name is another column's, so a state that has them already stays as it is."""
+        """Rename a state's features. No new name is another column's, so doing it twice changes nothing."""
         if not self.names:
             return state
         names = dict(self.names)
-        return {respelled(column, names): value for column, value in state.items()}
+        return {renamed_feature(column, names): value for column, value in state.items()}

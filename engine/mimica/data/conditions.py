@@ -10,11 +10,11 @@ from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column, Feature, Ints, Kind, Mask
 from mimica.data.values import State, Value, as_number, as_text
 
-_EITHER_WAY = {"1": "true", "0": "false", "true": "1", "false": "0"}
+_BOOLEAN_ALIASES = {"1": "true", "0": "false", "true": "1", "false": "0"}
 
 
 class Range(msgspec.Struct, frozen=True, omit_defaults=True, tag="range"):
-    """From `low`, up to `high`, which is included only if `closed`."""
+    """A number from `low` up to `high`, which is included only if `closed`. `missing` lets a missing value pass."""
 
     feature: str
     low: float = -math.inf
@@ -46,7 +46,7 @@ class OneOf(msgspec.Struct, frozen=True, omit_defaults=True, tag="one_of"):
         if value is None:
             return self.missing
         # A boolean may since have become a number, or a number a boolean.
-        text, other = as_text(value), None if isinstance(value, str) else _EITHER_WAY.get(as_text(value))
+        text, other = as_text(value), None if isinstance(value, str) else _BOOLEAN_ALIASES.get(as_text(value))
         return (text in self.values or other in self.values) != self.negated
 
     def mask(self, column: Column) -> Mask:
@@ -60,7 +60,7 @@ class OneOf(msgspec.Struct, frozen=True, omit_defaults=True, tag="one_of"):
 
 Condition = Range | OneOf
 Conditions = tuple[Condition, ...]
-"""They hold where every one of them does, so with none they hold everywhere."""
+"""A conjunction: it holds where every condition does, so an empty one holds everywhere."""
 
 
 def exactly(feature: str, value: Value) -> Condition:
@@ -87,7 +87,7 @@ def rows_where(conditions: Iterable[Condition], pairs: PairTable) -> Mask:
 
 
 def rows_equal_to(state: State, pairs: PairTable) -> Ints:
-    """Each feature is looked at only in the rows that are left, which are soon few."""
+    """The rows that have all of a state's values. Each feature is tested only in the rows left, which are soon few."""
     rows = np.arange(len(pairs))
     for name, value in state.items():
         condition, column = exactly(name, value), pairs.by_name.get(name)
@@ -99,7 +99,7 @@ def rows_equal_to(state: State, pairs: PairTable) -> Ints:
 
 
 def opposite(condition: Condition) -> Condition | None:
-    """What holds just where it does not, if one condition can say that."""
+    """The negation of a condition, or None if one condition cannot express it."""
     name, missing = condition.feature, not condition.missing
     if isinstance(condition, OneOf):
         return OneOf(name, condition.values, not condition.negated, missing)
@@ -110,8 +110,8 @@ def opposite(condition: Condition) -> Condition | None:
 
 def can_hold(conditions: Iterable[Condition]) -> bool:
     return all(
-        each.missing or (each.holds(each.low) if isinstance(each, Range) else each.negated or bool(each.values))
-        for each in merge(conditions)
+        c.missing or (c.holds(c.low) if isinstance(c, Range) else c.negated or bool(c.values))
+        for c in merge(conditions)
     )
 
 
@@ -120,11 +120,11 @@ def merge(conditions: Iterable[Condition]) -> list[Condition]:
     merged: dict[str, Condition] = {}
     for condition in conditions:
         earlier = merged.get(condition.feature)
-        merged[condition.feature] = condition if earlier is None else _both(earlier, condition)
+        merged[condition.feature] = condition if earlier is None else _intersection(earlier, condition)
     return list(merged.values())
 
 
-def _both(a: Condition, b: Condition) -> Condition:
+def _intersection(a: Condition, b: Condition) -> Condition:
     missing = a.missing and b.missing
     if isinstance(a, Range) and isinstance(b, Range):
         high, closed = min((a.high, a.closed), (b.high, b.closed))

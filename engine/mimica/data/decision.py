@@ -15,25 +15,26 @@ from mimica.data.schema import Ints
 from mimica.data.values import Label, State
 from mimica.data.wording import listing, percent, reach_words, rule_words
 
-SPELLED_OUT = 2
+MAX_SPELLED_CONDITIONS = 2
 """The most conditions of a scope that a sentence has room for."""
 
 
 class Audience(NamedTuple):
-    """Whom a sentence is for."""
+    """Whom a sentence is for: whether to avoid jargon, and what to call the designer and a state."""
 
     plain: bool
     you: str
     state: str
 
 
-TO_THE_DESIGNER, TO_A_ROOM = Audience(False, "you", "state"), Audience(True, "the designer", "situation")
+FOR_DESIGNER, FOR_LAYPERSON = Audience(False, "you", "state"), Audience(True, "the designer", "situation")
 
 
 class Ranked(NamedTuple):
+    """An action and its score, which is a share of 1."""
+
     action: str
     score: float
-    """A share of 1."""
 
 
 class Override(NamedTuple):
@@ -44,7 +45,7 @@ class Override(NamedTuple):
 
 
 class Draw(NamedTuple):
-    """The chances lie end to end from 0 to 1, and the roll falls in one of them."""
+    """A random choice of action. The chances lie end to end from 0 to 1, and the roll falls in one of them."""
 
     chances: dict[str, float]
     roll: float
@@ -63,23 +64,23 @@ class ActiveDirective(NamedTuple):
 
     directive: Directive
     is_own: bool = False
-    """The verdict was given in this very state."""
+    """Whether the verdict was given in this very state."""
     stands_in: bool = False
-    """It offers what the player does elsewhere, and not what the designer named."""
+    """Whether it offers what the player does elsewhere, and not what the designer named."""
 
 
 class Resolution(NamedTuple):
-    """What verdicts, rules and the game's `allowed` make of a ranking."""
+    """The result of applying verdicts, rules and the game's `allowed` to a ranking."""
 
     action: str | None
     named_by: ActiveDirective | None
     struck_by: tuple[ActiveDirective, ...]
-    """Those that struck out better choices."""
+    """The directives that barred higher-ranked actions."""
     options: tuple[Ranked, ...]
     withheld: str | None
     """What the answer would have been, where the game did not allow that."""
     withheld_from: ActiveDirective | None
-    """The one that named it."""
+    """The directive that named the withheld action."""
     bars: Mapping[str, ActiveDirective]
 
 
@@ -106,7 +107,7 @@ class Evidence(ABC):
         return [entry.action for entry in self.ranked[1:] if entry.score == self.ranked[0].score]
 
     @abstractmethod
-    def reason(self, label: Label, voice: Audience = TO_THE_DESIGNER) -> str:
+    def reason(self, label: Label, audience: Audience = FOR_DESIGNER) -> str:
         """Why the first action is first, or why there is none, as whole sentences. `label` names an action."""
 
     def mattered(self) -> list[str]:
@@ -142,14 +143,14 @@ class Decision:
     label: Label
     undirected: str | None
     """The answer that this evidence would give, with no verdict or rule above it."""
-    work_out_unaided: Callable[[], str | None]
-    """Left until it is needed, since it takes a second model and a game is waiting."""
+    compute_unaided: Callable[[], str | None]
+    """Computes `unaided` on demand, since that takes a second model and a game is waiting."""
     nudge: Override | None = None
     memory: HabitState | None = None
-    """For the same companion's next decision."""
+    """The habit state to pass to the same agent's next decision."""
     draw: Draw | None = None
     turn: int = 0
-    voice: Audience = TO_THE_DESIGNER
+    audience: Audience = FOR_DESIGNER
 
     @property
     def action(self) -> str | None:
@@ -158,7 +159,7 @@ class Decision:
     @cached_property
     def unaided(self) -> str | None:
         """The answer with no rule or verdict, nor the reinforcement pairs that have not yet been trained on."""
-        return self.work_out_unaided()
+        return self.compute_unaided()
 
     @property
     def options(self) -> tuple[Ranked, ...]:
@@ -186,110 +187,110 @@ class Decision:
     @property
     def directives(self) -> list[Directive]:
         """The verdicts and rules that shaped the answer, first any that named it."""
-        active = (self._namer, self.resolution.withheld_from, *self._strikers)
-        return list({each.directive.id: each.directive for each in active if each}.values())
+        active = (self._named_by, self.resolution.withheld_from, *self._barring)
+        return list({source.directive.id: source.directive for source in active if source}.values())
 
     @property
-    def _namer(self) -> ActiveDirective | None:
+    def _named_by(self) -> ActiveDirective | None:
         return None if self.nudge else self.resolution.named_by
 
     @property
-    def _strikers(self) -> list[ActiveDirective]:
-        """With one that bars what a habit would have done."""
+    def _barring(self) -> list[ActiveDirective]:
+        """The directives that barred a better choice, or what a habit would have done."""
         against_habit = self.resolution.bars.get(self.undirected or "")
         active = (*self.resolution.struck_by, *filter(None, [against_habit]))
-        return list({speaker.directive.id: speaker for speaker in active}.values())
+        return list({source.directive.id: source for source in active}.values())
 
     @property
     def plain_sentence(self) -> str:
-        """The same reasons, for someone who has never seen Mimic."""
-        return replace(self, voice=TO_A_ROOM).sentence
+        """`sentence`, worded for someone who has never seen Mimic."""
+        return replace(self, audience=FOR_LAYPERSON).sentence
 
     @cached_property
     def sentence(self) -> str:
-        label, own, namer, voice = self.label, self.evidence.action, self._namer, self.voice
-        struck = self._deeds(self._strikers)
+        label, top, chooser, audience = self.label, self.evidence.action, self._named_by, self.audience
+        struck = self._describe_all(self._barring)
         alone = (
             f"Left alone, it would choose {label(self.unaided)}." if self.unaided else "Left alone, it has no answer."
         )
-        if self.nudge and own is not None:
-            aside = f" {_capital(struck)}." if struck else ""
+        if self.nudge and top is not None:
+            aside = f" {_capitalised(struck)}." if struck else ""
             if self.draw and self.draw.action == self.action:
                 return f"{self.nudge.reason}{aside} With no draw, it would choose {label(str(self.resolution.action))}."
-            return f"{self.nudge.reason}{aside} On this {voice.state} alone, it would choose {label(own)}."
+            return f"{self.nudge.reason}{aside} On this {audience.state} alone, it would choose {label(top)}."
         if self.withheld is not None:
-            return self._withholding(self.withheld, struck)
-        if self.action == own and (self.undirected == own or not (namer or struck)):
-            is_lost = voice.plain and own is None
-            reason = "It has not learned what to do here." if is_lost else self.evidence.reason(label, voice)
-            if (tied := self.evidence.tied) and not namer:
+            return self._withheld_sentence(self.withheld, struck)
+        if self.action == top and (self.undirected == top or not (chooser or struck)):
+            is_lost = audience.plain and top is None
+            reason = "It has not learned what to do here." if is_lost else self.evidence.reason(label, audience)
+            if (tied := self.evidence.tied) and not chooser:
                 reason += f" It is a tie with {listing([label(action) for action in tied], most=4)}."
             if self.draw and len(self.draw.chances) > 1:
                 reason += f" It also won the draw, with a chance of {percent(self.draw.chances[self.draw.action])}."
-            if namer:
-                reason += f" {_capital(self._deed(namer, spelled_out=False))}."
-            if self.unaided != own:
-                tipping = "Corrections made elsewhere" if voice.plain else "Your verdicts' reinforcement pairs"
-                reason += f" {alone}" if namer else f" {tipping} tip it. {alone}"
+            if chooser:
+                reason += f" {_capitalised(self._describe(chooser, spelled_out=False))}."
+            if self.unaided != top:
+                tipping = "Corrections made elsewhere" if audience.plain else "Your verdicts' reinforcement pairs"
+                reason += f" {alone}" if chooser else f" {tipping} tip it. {alone}"
             return reason
-        if namer and namer.stands_in:
+        if chooser and chooser.stands_in:
             return f"Because {struck}, and elsewhere the player does {label(str(self.action))}. {alone}"
-        if namer:
-            return f"Because {self._deeds([namer])}. {alone}"
+        if chooser:
+            return f"Because {self._describe_all([chooser])}. {alone}"
         if self.action is None:
-            return f"{_capital(struck)}, and it has no other action to offer. {alone}"
+            return f"{_capitalised(struck)}, and it has no other action to offer. {alone}"
         return f"Because {struck}, and this is its next choice. {alone}"
 
     def as_json(self) -> dict[str, Any]:
         return {
             "action": self.action,
             "sentence": self.sentence,
-            "verdicts": [each.id for each in self.directives if isinstance(each, Verdict)],
-            "rules": [each.id for each in self.directives if isinstance(each, Rule)],
+            "verdicts": [source.id for source in self.directives if isinstance(source, Verdict)],
+            "rules": [source.id for source in self.directives if isinstance(source, Rule)],
             "unaided": self.unaided,
             **({"draw": self.draw._asdict()} if self.draw else {}),
         } | self.evidence.as_json()
 
-    def _withholding(self, first: str, struck: str) -> str:
-        label, namer, wisher = self.label, self._namer, self.resolution.withheld_from
-        wish = self._deed(wisher, first) if wisher and not wisher.stands_in else ""
-        also = "".join(f", {clause}" for clause in (wish and f"although {wish}", struck) if clause)
-        own = self.evidence.action
-        alone = f" Left alone, it would choose {label(own)}." if own and (self.action is None or own != first) else ""
+    def _withheld_sentence(self, first: str, struck: str) -> str:
+        label, chooser, requester = self.label, self._named_by, self.resolution.withheld_from
+        request = self._describe(requester, first) if requester and not requester.stands_in else ""
+        also = "".join(f", {clause}" for clause in (request and f"although {request}", struck) if clause)
+        top = self.evidence.action
+        alone = f" Left alone, it would choose {label(top)}." if top and (self.action is None or top != first) else ""
         if self.action is None:
             allowed = f"only {listing([label(a) for a in self.allowed], most=5)}" if self.allowed else "no action"
             unknown = ", which it has not learned to do here" if self.allowed and not struck else ""
-            also = f", although {wish}" * bool(wish) + f". {_capital(struck)}" * bool(struck)
+            also = f", although {request}" * bool(request) + f". {_capitalised(struck)}" * bool(struck)
             return f"The game allowed {allowed}{unknown}{also}.{alone}"
-        then = self._deeds([namer]) if namer and not namer.stands_in else "this is its next choice"
-        return f"Because the game did not allow {label(first)}{also}, and {then}.{alone * (own != self.action)}"
+        then = self._describe_all([chooser]) if chooser and not chooser.stands_in else "this is its next choice"
+        return f"Because the game did not allow {label(first)}{also}, and {then}.{alone * (top != self.action)}"
 
-    def _deeds(self, active: list[ActiveDirective]) -> str:
-        """What the designer did. Several rejections are told together, or the sentence would not fit."""
-        verdicts = [each for each in active if isinstance(each.directive, Verdict)]
-        clauses = [self._deed(each) for each in active if len(verdicts) < 2 or each not in verdicts]
+    def _describe_all(self, active: list[ActiveDirective]) -> str:
+        """A phrase for what the designer did. Several rejections share one clause, or the sentence would not fit."""
+        verdicts = [source for source in active if isinstance(source.directive, Verdict)]
+        clauses = [self._describe(source) for source in active if len(verdicts) < 2 or source not in verdicts]
         if len(verdicts) > 1:
-            actions = listing([self.label(str(each.directive.action)) for each in verdicts], most=5)
-            clauses.append(f"{self.voice.you} rejected {actions} {self._where(all(v.is_own for v in verdicts))}")
+            actions = listing([self.label(str(source.directive.action)) for source in verdicts], most=5)
+            clauses.append(f"{self.audience.you} rejected {actions} {self._where(all(v.is_own for v in verdicts))}")
         return listing(clauses)
 
     def _where(self, is_own: bool) -> str:
-        return f"in this {self.voice.state}" if is_own else f"in {self.voice.state}s like this"
+        return f"in this {self.audience.state}" if is_own else f"in {self.audience.state}s like this"
 
-    def _deed(self, speaker: ActiveDirective, named: str | None = None, spelled_out: bool = True) -> str:
-        directive, label, you = speaker.directive, self.label, self.voice.you
+    def _describe(self, source: ActiveDirective, named: str | None = None, spelled_out: bool = True) -> str:
+        directive, label, you = source.directive, self.label, self.audience.you
         if isinstance(directive, Rule):
-            whose = "the designer's" if self.voice.plain else "your"
+            whose = "the designer's" if self.audience.plain else "your"
             return f"{whose} rule says {rule_words(directive, label)}"
-        where = self._where(speaker.is_own)
-        if spelled_out and not (speaker.is_own or directive.unless) and len(directive.scope) <= SPELLED_OUT:
+        where = self._where(source.is_own)
+        if spelled_out and not (source.is_own or directive.unless) and len(directive.scope) <= MAX_SPELLED_CONDITIONS:
             where = reach_words(directive.reach)
         if directive.verdict == "approve":
             return f"{you} approved {label(directive.action)} {where}"
-        if named := named or (self.action if speaker == self._namer else None):
+        if named := named or (self.action if source == self._named_by else None):
             return f"{you} chose {label(named)} over {label(directive.action)} {where}"
         return f"{you} rejected {label(directive.action)} {where}"
 
 
-def _capital(words: str) -> str:
+def _capitalised(words: str) -> str:
     return words[:1].upper() + words[1:]

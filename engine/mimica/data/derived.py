@@ -1,6 +1,6 @@
 """Derived features: those that Mimic works out from the game's own, such as the previous action or a difference.
 
-Designers type a derived feature's name, and settings and conditions store it. `meanings` is the one place that reads a
+Designers type a derived feature's name, and settings and conditions store it. Only `parse_derived_name` reads a
 name; all else works on `DerivedFeature` values.
 """
 
@@ -26,6 +26,8 @@ ROUNDED_BELOW = 1e6
 
 
 class DerivedFeature(NamedTuple):
+    """A feature that Mimic computes: an earlier action, how long it has lasted, a change or a difference."""
+
     kind: Literal["action", "steps", "seconds", "change", "difference"]
     of: tuple[str, ...] = ()
     """The features that it is worked out from: one for a change, and two for a difference."""
@@ -57,21 +59,21 @@ class DerivedFeature(NamedTuple):
         return not self.of
 
 
-OF_ACTIONS = {
-    each.name: each
-    for each in (
+ACTION_HISTORY_FEATURES = {
+    feature.name: feature
+    for feature in (
         *(DerivedFeature("action", steps_back=back) for back in range(len(ACTIONS))),
         DerivedFeature("steps"),
         DerivedFeature("seconds"),
     )
 }
-"""By name, those that any game has."""
+"""The derived features that any game has, by name."""
 
 
-def meanings(name: str) -> Iterator[DerivedFeature]:
+def parse_derived_name(name: str) -> Iterator[DerivedFeature]:
     """Every derived feature that would have this name. There may be several, since a game's names can be anything."""
-    if name in OF_ACTIONS:
-        yield OF_ACTIONS[name]
+    if name in ACTION_HISTORY_FEATURES:
+        yield ACTION_HISTORY_FEATURES[name]
     if name.startswith(_CHANGE):
         yield DerivedFeature.change(name.removeprefix(_CHANGE))
     pieces = name.split(_MINUS)
@@ -85,8 +87,8 @@ def can_derive(derived: DerivedFeature, recorded: Mapping[str, Column]) -> bool:
 
 
 def derived_named(name: str, recorded: Mapping[str, Column]) -> DerivedFeature | None:
-    """None if the name describes nothing, or is one of the game's own."""
-    return next((each for each in meanings(name) if can_derive(each, recorded)), None)
+    """The derived feature with this name. None if it describes nothing, or is one of the game's own."""
+    return next((feature for feature in parse_derived_name(name) if can_derive(feature, recorded)), None)
 
 
 def derived_among(names: Iterable[str], recorded: Mapping[str, Column]) -> tuple[DerivedFeature, ...]:
@@ -99,47 +101,47 @@ def require_derived(name: str, recorded: Mapping[str, Column]) -> str:
     if name in recorded:
         raise MimicError(f"“{name}” is one of the game's own features, so it need not be derived.")
     numbers = [column.name for column in recorded.values() if column.is_number]
-    if odd := [part for each in meanings(name) for part in each.of if part not in numbers]:
+    if odd := [part for feature in parse_derived_name(name) for part in feature.of if part not in numbers]:
         raise MimicError(f"“{name}” cannot be derived: no number is called “{odd[0]}”. {suggest(odd[0], numbers)}")
-    forms = (*OF_ACTIONS, DerivedFeature.change("FEATURE").name, DerivedFeature.difference("FEATURE", "FEATURE").name)
-    raise MimicError(f"“{name}” cannot be derived. {suggest(name, forms)}")
+    patterns = DerivedFeature.change("FEATURE").name, DerivedFeature.difference("FEATURE", "FEATURE").name
+    raise MimicError(f"“{name}” cannot be derived. {suggest(name, (*ACTION_HISTORY_FEATURES, *patterns))}")
 
 
-def respelled(name: str, names: Mapping[str, str]) -> str:
+def renamed_feature(name: str, names: Mapping[str, str]) -> str:
     """A feature's new name. One that is derived follows those that it is made of."""
     if name in names:
         return names[name]
-    for each in meanings(name):
-        if any(part in names for part in each.of):
-            return each._replace(of=tuple(names.get(part, part) for part in each.of)).name
+    for feature in parse_derived_name(name):
+        if any(part in names for part in feature.of):
+            return feature._replace(of=tuple(names.get(part, part) for part in feature.of)).name
     return name
 
 
 def comes_from(name: str, columns: Collection[str]) -> bool:
     """Whether a feature is one of these columns, or its name says that it is worked out from one."""
-    return name in columns or any(part in columns for each in meanings(name) for part in each.of)
+    return name in columns or any(part in columns for feature in parse_derived_name(name) for part in feature.of)
 
 
 def looks_back(name: str) -> bool:
     """Whether it is the name of a derived feature that comes from the agent's earlier steps."""
-    return any(each.is_recalled for each in meanings(name))
+    return any(feature.is_recalled for feature in parse_derived_name(name))
 
 
 def usable(derived: Iterable[DerivedFeature], ignored: Collection[str]) -> tuple[DerivedFeature, ...]:
-    """An ignored feature must not come back by way of its change."""
-    return tuple(each for each in derived if not any(name in ignored for name in (each.name, *each.of)))
+    """Drop those that are ignored or computed from an ignored feature, which must not come back that way."""
+    return tuple(feature for feature in derived if not any(name in ignored for name in (feature.name, *feature.of)))
 
 
 def with_derived(pairs: PairTable, derived: Sequence[DerivedFeature], label: Label) -> PairTable:
-    """What the rows already recall is kept: it may be another history than theirs."""
-    new = [each for each in derived if not (each.is_recalled and each.name in pairs.by_name)]
+    """Add the derived columns. History columns that the pairs already have are kept: it may be another history."""
+    new = [feature for feature in derived if not (feature.is_recalled and feature.name in pairs.by_name)]
     if not new:
         return pairs
-    columns = pairs.by_name | {each.name: _column(each, pairs, label) for each in new}
+    columns = pairs.by_name | {feature.name: _derive_column(feature, pairs, label) for feature in new}
     return replace(pairs, columns=tuple(columns.values()))
 
 
-def _column(derived: DerivedFeature, pairs: PairTable, label: Label) -> Column:
+def _derive_column(derived: DerivedFeature, pairs: PairTable, label: Label) -> Column:
     name, before = derived.name, pairs.previous if derived.is_recalled else np.arange(len(pairs))
     if derived.kind == "action":
         for _ in range(derived.steps_back):
@@ -154,18 +156,18 @@ def _column(derived: DerivedFeature, pairs: PairTable, label: Label) -> Column:
     else:
         parts = pairs.with_features([Feature(part, Kind.NUMBER) for part in derived.of]).columns
         now, then = parts[0].data, parts[-1].data[before]
-    return Column.of_numbers(name, np.where(before < 0, np.nan, _gap(now, then)))
+    return Column.of_numbers(name, np.where(before < 0, np.nan, _rounded_difference(now, then)))
 
 
-def _gap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def _rounded_difference(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     with np.errstate(over="ignore", invalid="ignore"):
         gap = np.subtract(a, b)
         rounded: np.ndarray = np.where(np.abs(gap) < ROUNDED_BELOW, np.round(gap, DIGITS), gap) + 0.0
     return rounded
 
 
-def _value(a: Value, b: Value) -> float | None:
-    """As `_gap`, to the last bit, without NumPy's cost for one number."""
+def _scalar_difference(a: Value, b: Value) -> float | None:
+    """Subtract two values as `_rounded_difference` does, to the last bit, without NumPy's cost for one number."""
     gap = as_number(a) - as_number(b)
     if abs(gap) < ROUNDED_BELOW:
         return round(gap * 10.0**DIGITS) / 10.0**DIGITS
@@ -173,15 +175,15 @@ def _value(a: Value, b: Value) -> float | None:
 
 
 def differences(derived: Iterable[DerivedFeature], state: State) -> State:
-    return {each.name: _value(*map(state.get, each.of)) for each in derived if not each.is_recalled}
+    return {f.name: _scalar_difference(*map(state.get, f.of)) for f in derived if not f.is_recalled}
 
 
 def edited_through(edits: State, derived: Iterable[DerivedFeature], state: State) -> State:
-    """A difference is always worked out, so to change one is to move the first of its two features."""
-    gaps = {each.name: each.of for each in derived if not each.is_recalled and each.name in edits}
+    """Turn an edit of a difference into one of its first feature, since a difference is always recomputed."""
+    gaps = {feature.name: feature.of for feature in derived if not feature.is_recalled and feature.name in edits}
     plain = {name: value for name, value in edits.items() if name not in gaps}
     for name, (first, second) in gaps.items():
-        plain[first] = _value((state | plain).get(second), -as_number(edits[name]))
+        plain[first] = _scalar_difference((state | plain).get(second), -as_number(edits[name]))
     return plain
 
 
@@ -195,8 +197,8 @@ class AgentHistory(NamedTuple):
     state: State | None = None
 
     def recall(self, derived: Iterable[DerivedFeature], state: State, t: float | None) -> State:
-        """Actions are given as they are recorded, and not by their labels."""
-        return {each.name: self._recall(each, state, t) for each in derived if each.is_recalled}
+        """The values of the features that look back. Actions are given as recorded, and not by their labels."""
+        return {feature.name: self._recall(feature, state, t) for feature in derived if feature.is_recalled}
 
     def _recall(self, derived: DerivedFeature, state: State, t: float | None) -> Value:
         if self.state is None:
@@ -204,8 +206,8 @@ class AgentHistory(NamedTuple):
         if derived.kind == "action":
             return self.actions[derived.steps_back] if derived.steps_back < len(self.actions) else None
         if derived.kind == "change":
-            return _value(state.get(derived.of[0]), self.state.get(derived.of[0]))
-        return float(self.steps) if derived.kind == "steps" else _value(t, self.since)
+            return _scalar_difference(state.get(derived.of[0]), self.state.get(derived.of[0]))
+        return float(self.steps) if derived.kind == "steps" else _scalar_difference(t, self.since)
 
     def after(self, action: str | None, state: State, t: float | None) -> "AgentHistory":
         actions = (action, *self.actions)[: len(ACTIONS)]

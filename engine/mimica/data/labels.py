@@ -34,11 +34,11 @@ class Labels:
         return f"{label} (as recorded)" if label in self._given.values() else label
 
     def recalled(self, derived: State) -> State:
-        """Derived features, with each earlier action by its label."""
-        return {name: self(own) if name in ACTIONS and isinstance(own, str) else own for name, own in derived.items()}
+        """Replace each earlier action among some derived features' values with its label."""
+        return {name: self(v) if name in ACTIONS and isinstance(v, str) else v for name, v in derived.items()}
 
     def once(self, text: str) -> str:
-        """For what may be a label already. One action may have been given the name that another was recorded with."""
+        """Label a text unless it is a label already. An action may have the name that another was recorded with."""
         return text if text in self._given.values() else self(text)
 
     def changed_to(self, names: Names, recorded: Collection[str]) -> Names:

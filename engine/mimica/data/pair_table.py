@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from mimica.data.append_buffer import AppendBuffers
 from mimica.data.inference import columns_of, typed_column
 from mimica.data.kinds import sent_column
-from mimica.data.schema import Column, Feature, Floats, Ints, Mask, join_columns, join_tables, places_of
+from mimica.data.schema import Column, Feature, Floats, Ints, Mask, as_indices, join_columns, join_tables
 from mimica.data.values import State
-from mimica.data.views import Picked, Spliced
+from mimica.data.views import ConcatView, RowsView
 
 
 class Mark(IntFlag):
@@ -44,13 +44,15 @@ class Pair(msgspec.Struct, frozen=True, omit_defaults=True, tag="pair"):
     context: str | None = None
     marks: int = 0
     as_sent: bool = False
-    """Its values are as they came, and the features' kinds follow from all such values."""
+    """Whether its values are as they came, so that the features' kinds follow from all such values."""
     keyed: State = {}
     """The values that were under entity ids, which are no features."""
 
 
 @dataclass(frozen=True, eq=False)
 class PairTable:
+    """Many pairs as one column for each feature, with their actions, times, agents, contexts and marks."""
+
     columns: tuple[Column, ...]
     action: Column
     """Named after the columns it came from, joined with `|` as its values are."""
@@ -89,7 +91,7 @@ class PairTable:
         )
 
     def keyed_values(self) -> list[State]:
-        """Each pair's `keyed`."""
+        """Decompress each pair's `keyed`."""
         if not self.keyed:
             return [{} for _ in range(len(self))]
         return msgspec.msgpack.decode(zlib.decompress(self.keyed), type=list[State])
@@ -99,16 +101,17 @@ class PairTable:
         return PairTable.from_pairs([])
 
     @staticmethod
-    def join(parts: Sequence["PairTable"], rooms: AppendBuffers | None = None) -> "PairTable":
+    def join(parts: Sequence["PairTable"], buffers: AppendBuffers | None = None) -> "PairTable":
         parts = [part for part in parts if part.actions or part.columns or len(part)] or parts[:1]
         if len(parts) < 2:
             return parts[0] if parts else PairTable.empty()
-        beside = zip(*((p.action, Column.of_numbers("t", p.t), p.agent, p.context) for p in parts), strict=True)
+        non_features = zip(*((p.action, Column.of_numbers("t", p.t), p.agent, p.context) for p in parts), strict=True)
         action, t, agent, context = (
-            join_columns(own, None if rooms is None else rooms[place]) for place, own in enumerate(beside)
+            join_columns(pieces, None if buffers is None else buffers[place])
+            for place, pieces in enumerate(non_features)
         )
         return PairTable(
-            join_tables([(len(part), part.columns) for part in parts], rooms),
+            join_tables([(len(part), part.columns) for part in parts], buffers),
             action,
             t.data,
             agent,
@@ -153,26 +156,30 @@ class PairTable:
     def teaches(self) -> Mask:
         return ~self.marked(Mark.COMPANION | Mark.MUTED)
 
+    def has_action(self, action: str | None) -> Mask:
+        mask: Mask = self.action.data == self.action.feature.code(action)
+        return mask
+
     def has_mark(self, row: int, mark: Mark) -> bool:
         return bool(int(self.marks[row]) & mark)
 
     @cached_property
-    def _as_they_are(self) -> list[tuple[str, type | None, Feature]]:
-        """Each feature with the type that needs no conforming. Text may always be another spelling."""
-        return [(each.name, None if each.native is str else each.native, each) for each in self.features]
+    def _native_types(self) -> list[tuple[str, type | None, Feature]]:
+        """Each feature with the type that needs no coercing. Text has none, since it may be another spelling."""
+        return [(feature.name, None if feature.native is str else feature.native, feature) for feature in self.features]
 
     def coerce_state(self, state: State) -> State:
-        """A flat state in these features' kinds. Features they lack are kept as they are."""
+        """Convert a flat state to these features' kinds. Features that the table lacks are kept as they are."""
         known = {
             name: value if type(value := state.get(name)) is native and value == value else feature.coerce(value)
-            for name, native, feature in self._as_they_are
+            for name, native, feature in self._native_types
         }
         if state.keys() <= known.keys():
             return known
         return known | {name: value for name, value in state.items() if name not in known}
 
     def with_features(self, features: Sequence[Feature]) -> "PairTable":
-        """With exactly these features, in their kinds and codes."""
+        """The table with exactly these features, in their kinds and codes."""
         columns = tuple(
             self.by_name[feature.name].coerced(feature)
             if feature.name in self.by_name
@@ -182,23 +189,25 @@ class PairTable:
         return replace(self, columns=columns)
 
     def spliced(self, extra: "PairTable") -> "PairTable":
-        """Joined with a few more rows in these features' kinds, without copying these."""
+        """Append a few rows, converted to these features' kinds, without copying this table's columns."""
         extra = extra.with_features([*self.features, *(f for f in extra.features if f.name not in self.by_name)])
         if not (len(self) and len(extra)):
             return PairTable.join([self, extra])
         columns = map(
-            Spliced, self.with_features(extra.features[len(self.columns) :]).columns, extra.columns[len(self.columns) :]
+            ConcatView,
+            self.with_features(extra.features[len(self.columns) :]).columns,
+            extra.columns[len(self.columns) :],
         )
         rest = PairTable.join([replace(self, columns=()), replace(extra, columns=())])
-        return replace(rest, columns=(*map(Spliced, self.columns, extra.columns), *columns))
+        return replace(rest, columns=(*map(ConcatView, self.columns, extra.columns), *columns))
 
-    def picked(self, rows: Ints, view: type[Picked] = Picked) -> "PairTable":
-        """As `take`, for many rows of which few features will be looked at."""
+    def picked(self, rows: Ints, view: type[RowsView] = RowsView) -> "PairTable":
+        """As `take`, but without copying the columns. For many rows of which few features will be read."""
         rest = replace(self, columns=()).take(rows)
         return replace(rest, columns=tuple(view(column, rows) for column in self.columns))
 
     def take(self, rows: Ints | Mask | slice) -> "PairTable":
-        rows = places_of(rows)
+        rows = as_indices(rows)
         return PairTable(
             tuple(column.take(rows) for column in self.columns),
             self.action.take(rows),
@@ -220,25 +229,22 @@ class PairTable:
         return replace(self, columns=columns, action=action, agent=self.agent.trimmed(), context=self.context.trimmed())
 
     def only(self, rows: Ints) -> "PairTable":
-        """These rows, in order. Where an agent's play was cut, what follows starts an episode."""
+        """Take these rows, in order. Where an agent's play was cut, what follows starts an episode."""
         part = self.take(rows)
         is_cut = (part.previous >= 0) & (rows[part.previous] != self.previous[rows])
         return replace(part, marks=part.marks | is_cut * np.uint8(Mark.STARTS_EPISODE.value))
 
     @cached_property
     def lane(self) -> Ints:
-        """A number for whoever acted. A companion is apart from a player of the same name."""
-        lane: Ints = (self.agent.data + 1) * 2 + self.marked(Mark.COMPANION)
-        return lane
+        """For each row, a number for whoever acted. A companion's differs from that of a player of the same name."""
+        actor: Ints = (self.agent.data + 1) * 2 + self.marked(Mark.COMPANION)
+        return actor
 
     @cached_property
     def lanes(self) -> list[int]:
-        """Those that some row has."""
-        lanes: list[int] = np.flatnonzero(np.bincount(self.lane)).tolist()
-        return lanes
+        return np.flatnonzero(np.bincount(self.lane)).tolist()
 
     def lane_starts(self) -> Ints:
-        """The first row of each lane."""
         return np.unique(self.lane, return_index=True)[1]
 
     @cached_property
@@ -246,8 +252,8 @@ class PairTable:
         """The row where the same agent last acted in this episode, or -1."""
         order = np.flatnonzero(~self.marked(Mark.REINFORCEMENT))
         order = order[np.argsort(self.lane[order], kind="stable")]
-        lanes, previous = self.lane[order], np.full(len(self), -1, np.int32)
-        previous[order[1:]] = np.where(lanes[1:] == lanes[:-1], order[:-1], -1)
+        actors, previous = self.lane[order], np.full(len(self), -1, np.int32)
+        previous[order[1:]] = np.where(actors[1:] == actors[:-1], order[:-1], -1)
         previous[self.marked(Mark.STARTS_EPISODE)] = -1
         return previous
 

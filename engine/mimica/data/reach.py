@@ -10,18 +10,22 @@ from mimica.data.values import State
 
 
 class Branch(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A replacement for a rejected action, and the conditions under which it applies."""
+
     when: Conditions
     action: str
     named: bool = False
-    """A designer named it, where the player does something else."""
+    """Whether a designer named it, where the player does something else."""
 
 
 class Reach(msgspec.Struct, frozen=True):
+    """The states in which a verdict holds, and what replaces a rejected action there."""
+
     scope: Conditions
     unless: tuple[Conditions, ...] = ()
     """Parts of the scope that are left as they were."""
     stand_in: tuple[Branch, ...] = ()
-    """What the player does elsewhere, to take the place of a rejected action. The first branch that holds speaks."""
+    """What the player does elsewhere, to replace a rejected action. The first branch that holds applies."""
     learns: bool = False
     """Whether the verdict's reinforcement pair is learned at once, which can change answers beyond the scope."""
     is_close: bool = False
@@ -44,7 +48,7 @@ class Reach(msgspec.Struct, frozen=True):
         return next((branch for branch in self.stand_in if all_hold(branch.when, state)), None)
 
     def branches(self, pairs: PairTable) -> Ints:
-        """The place of the branch that speaks for each row, or one past the last."""
+        """The index of the branch that applies to each row, or one past the last."""
         places = np.full(len(pairs), len(self.stand_in))
         for place, branch in reversed(list(enumerate(self.stand_in))):
             places[rows_where(branch.when, pairs)] = place

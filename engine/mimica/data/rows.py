@@ -6,11 +6,11 @@ from mimica.data.schema import Ints
 
 
 def at_most(rows: Ints, most: int) -> Ints:
-    """The same ones every time. Not at even steps, which a player who acts every tenth frame could slip between."""
+    """A fixed random sample of at most so many rows. Even steps could miss a player who acts every tenth frame."""
     return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
-def distinct(rows: Ints) -> int:
+def count_distinct(rows: Ints) -> int:
     is_there = np.zeros(int(rows.max(initial=0)) + 1, bool)
     is_there[rows] = True
     return int(np.count_nonzero(is_there))
@@ -20,7 +20,7 @@ def grouped(rows: Ints, keys: Ints) -> list[Ints]:
     """The rows that share a key, lowest key first. `keys` is indexed by row."""
     if not len(rows):
         return []
-    own = keys[rows]
+    row_keys = keys[rows]
     # Small keys are sorted by counting, which is many times faster.
-    order = np.argsort(own.astype(np.int16) if np.abs(own).max() < 2**15 else own, kind="stable")
-    return np.split(rows[order], np.flatnonzero(np.diff(own[order])) + 1)
+    order = np.argsort(row_keys.astype(np.int16) if np.abs(row_keys).max() < 2**15 else row_keys, kind="stable")
+    return np.split(rows[order], np.flatnonzero(np.diff(row_keys[order])) + 1)

@@ -22,8 +22,8 @@ MISSING = -1
 """The code of a missing boolean or category. A missing number is NaN."""
 
 BOOLEAN_VALUES = ("false", "true")
-TEXTS_AT_ONCE = 2**15
-"""One call over a million would keep Python's lock from the window."""
+TEXT_BATCH_SIZE = 2**15
+"""Texts encoded in one call. A call over a million would keep Python's lock from the window."""
 
 
 class Kind(StrEnum):
@@ -34,12 +34,14 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Feature:
+    """A column's name, its kind and, unless it is a number, its possible values."""
+
     name: str
     kind: Kind
     values: tuple[str, ...] = ()
     """What each code stands for. Values are only ever appended, so a code keeps its meaning."""
     enumerated: bool = False
-    """The source declared the values in order, so their positions mean something."""
+    """Whether the source declared the values in order, so that their positions mean something."""
 
     @staticmethod
     def boolean(name: str) -> "Feature":
@@ -86,7 +88,7 @@ class Feature:
         return self.kind is other.kind and self.values[: len(other.values)] == other.values
 
     def code(self, value: Value) -> int:
-        """The code of a conformed value. One that was never seen gets the next free code."""
+        """The code of a coerced value. One that was never seen gets the next free code."""
         if value is None:
             return MISSING
         if type(value) is bool and self.native is bool:
@@ -108,7 +110,7 @@ class Column:
     strays: tuple["Column", ...] = ()
     """For a number: a column of the booleans and one of the text that were among its values, if there were any."""
     as_sent: bool = False
-    """Its kind is still to be worked out, by `kinds.settled`, so a join must keep each value as it is."""
+    """Whether its kind is still to be inferred, so that a join must keep each value as it is."""
 
     @staticmethod
     def of_numbers(name: str, numbers: Any) -> "Column":
@@ -118,8 +120,8 @@ class Column:
     def of_texts(name: str, texts: Sequence[str | None]) -> "Column":
         codes: dict[str | None, int] = {None: MISSING}
         data = np.empty(len(texts), np.int32)
-        for start in range(0, len(texts), TEXTS_AT_ONCE):
-            part = texts[start : start + TEXTS_AT_ONCE]
+        for start in range(0, len(texts), TEXT_BATCH_SIZE):
+            part = texts[start : start + TEXT_BATCH_SIZE]
             for text in dict.fromkeys(part):
                 codes.setdefault(text, len(codes) - 1)
             data[start : start + len(part)] = np.fromiter(map(codes.__getitem__, part), np.int32, len(part))
@@ -155,7 +157,6 @@ class Column:
         return tuple(itertools.compress(self.feature.values, self.value_counts()))
 
     def value_counts(self) -> Ints:
-        """How many rows have each code."""
         return np.bincount(self.data + 1, minlength=len(self.feature.values) + 1)[1:]
 
     @cached_property
@@ -178,7 +179,7 @@ class Column:
         return (self,)
 
     def hold_in(self, same: NDArray[Any]) -> None:
-        """Give up its own array for another with the very same values."""
+        """Replace its array with another that has the very same values, to share memory."""
         assert type(self) is Column
         object.__setattr__(self, "data", same)
 
@@ -197,27 +198,26 @@ class Column:
     def take(self, rows: Ints | Mask | slice) -> "Column":
         if isinstance(rows, slice) and rows == slice(None):
             return self
-        rows = places_of(rows)
-        return Column(self.feature, self.at(rows), tuple(stray.take(rows) for stray in self.strays), self.as_sent)
+        rows = as_indices(rows)
+        return Column(self.feature, self.at(rows), tuple(other.take(rows) for other in self.strays), self.as_sent)
 
     def renamed(self, name: str) -> "Column":
         if name == self.name:
             return self
-        strays = tuple(stray.renamed(name) for stray in self.strays)
+        strays = tuple(other.renamed(name) for other in self.strays)
         return Column(replace(self.feature, name=name), self.data, strays, self.as_sent)
 
     def by_kind(self) -> dict[Kind, "Column"]:
-        """Its own values and its strays, as a plain column for each kind."""
-        return {each.feature.kind: each for each in (Column(self.feature, self.data), *self.strays)}
+        """Its own values and those of other kinds, as a plain column for each kind."""
+        return {column.feature.kind: column for column in (Column(self.feature, self.data), *self.strays)}
 
     def value_as_sent(self, row: int) -> Value:
-        """As `value`, but a stray is not missing."""
-        return next((value for each in (*self.strays, self) if (value := each.value(row)) is not None), None)
+        """As `value`, but a value of another kind is returned, and not taken as missing."""
+        return next((value for column in (*self.strays, self) if (value := column.value(row)) is not None), None)
 
     def looked_up(self, per_value: Iterable[Any], missing: Any, dtype: type) -> NDArray[Any]:
-        """Each row's entry in a table that has one entry per value."""
-        looked_up: NDArray[Any] = np.array([*per_value, missing], dtype).take(self.data)
-        return looked_up
+        """Map each row's code through a table that has one entry per value."""
+        return np.array([*per_value, missing], dtype).take(self.data)
 
     def texts(self) -> list[str | None]:
         texts: list[str | None] = self.looked_up(self.feature.values, None, object).tolist()
@@ -233,11 +233,11 @@ class Column:
         return Column(Feature(self.name, Kind.CATEGORY, values), data)
 
     def spelled(self) -> "Column":
-        """As `coded`, with its strays put back in their rows."""
+        """As `coded`, with the values of other kinds put back in their rows."""
         column = self.coded()
-        for stray in self.strays:
-            other = stray.recoded(column.feature, stray.feature.values)
-            column = Column(other.feature, np.where(stray.missing(), column.data, other.data)).trimmed()
+        for extra in self.strays:
+            other = extra.recoded(column.feature, extra.feature.values)
+            column = Column(other.feature, np.where(extra.missing(), column.data, other.data)).trimmed()
         return column
 
     def coerced(self, feature: Feature) -> "Column":
@@ -250,7 +250,7 @@ class Column:
             numbers = (as_number(self.feature.value(code)) for code in range(len(self.feature.values)))
             return Column(feature, self.looked_up(numbers, np.nan, np.float64))
         source = self.spelled()
-        texts = [as_text(conformed) for conformed in map(feature.coerce, source.feature.values)]  # type: ignore[arg-type]
+        texts = [as_text(value) for value in map(feature.coerce, source.feature.values)]  # type: ignore[arg-type]
         return source.recoded(feature, texts)
 
     def recoded(self, feature: Feature, texts: Sequence[str | None]) -> "Column":
@@ -263,7 +263,7 @@ class Column:
         return Column(feature, self.looked_up(codes, MISSING, np.int32))
 
     def overwritten(self, changes: Sequence[tuple[Ints | int, str | None]]) -> "Column":
-        """With these texts at these rows. Any new values are appended."""
+        """A copy with these texts at these rows. Any new values are appended."""
         new = Column.of_texts(self.name, [text for _, text in changes])
         new, data = new.recoded(self.feature, new.feature.values), self.data.copy()
         for (rows, _), code in zip(changes, new.data.tolist(), strict=True):
@@ -271,9 +271,9 @@ class Column:
         return Column(new.feature, data)
 
     def trimmed(self) -> "Column":
-        """Without the undeclared values that no row uses."""
+        """A copy without the undeclared values that no row uses."""
         if self.strays:
-            return replace(self, strays=tuple(stray.trimmed() for stray in self.strays if not stray.missing().all()))
+            return replace(self, strays=tuple(other.trimmed() for other in self.strays if not other.missing().all()))
         if self.feature.kind is not Kind.CATEGORY or self.feature.enumerated:
             return self
         seen = set(self.seen)
@@ -281,43 +281,43 @@ class Column:
         return self.recoded(replace(self.feature, values=()), texts)
 
 
-def places_of(rows: Ints | Mask | slice) -> Ints | slice:
+def as_indices(rows: Ints | Mask | slice) -> Ints | slice:
     return rows if isinstance(rows, slice) or rows.dtype != bool else np.flatnonzero(rows)  # type: ignore[return-value]
 
 
 def combine_kinds(columns: Sequence[Column]) -> Column:
     """One column from several of the same rows, each with the values of one kind."""
-    by_kind = {each.feature.kind: each for each in columns if each.feature.enumerated or not each.missing().all()}
+    by_kind = {c.feature.kind: c for c in columns if c.feature.enumerated or not c.missing().all()}
     if len(by_kind) < 2:
         return next(iter(by_kind.values()), columns[0])
     numbers = by_kind.pop(Kind.NUMBER, None) or Column.empty(Feature(columns[0].name, Kind.NUMBER), len(columns[0]))
     return Column(numbers.feature, numbers.data, tuple(by_kind[kind] for kind in Kind if kind in by_kind))
 
 
-def join_columns(parts: Sequence[Column], room: AppendBuffer | None = None) -> Column:
+def join_columns(parts: Sequence[Column], buffer: AppendBuffer | None = None) -> Column:
     """One column after another, in the narrowest kind that holds them all, unless some part is `as_sent`."""
     if len(parts) == 1:
         return parts[0]
     if not any(part.as_sent or part.strays for part in parts):
-        return _widened(parts, room)
+        return _join_widened(parts, buffer)
     pieces = [part.by_kind() for part in parts]
 
-    def of_kind(kind: Kind, room: AppendBuffer | None = None) -> Column:
-        feature = next(own[kind].feature for own in pieces if kind in own)
-        each = zip(pieces, map(len, parts), strict=True)
-        return _widened([own[kind] if kind in own else Column.empty(feature, n) for own, n in each], room)
+    def of_kind(kind: Kind, buffer: AppendBuffer | None = None) -> Column:
+        feature = next(piece[kind].feature for piece in pieces if kind in piece)
+        sized = zip(pieces, map(len, parts), strict=True)
+        return _join_widened([p[kind] if kind in p else Column.empty(feature, n) for p, n in sized], buffer)
 
-    first, *others = (kind for kind in Kind if any(kind in own for own in pieces))
+    first, *others = (kind for kind in Kind if any(kind in piece for piece in pieces))
     if any(part.as_sent for part in parts):
-        joined = combine_kinds([of_kind(first, room), *map(of_kind, others)]) if others else of_kind(first, room)
+        joined = combine_kinds([of_kind(first, buffer), *map(of_kind, others)]) if others else of_kind(first, buffer)
         return replace(joined, as_sent=True)
-    if not (joined := _widened(parts, room)).is_number:
+    if not (joined := _join_widened(parts, buffer)).is_number:
         return joined
-    pieces = [own if part.is_number else {} for own, part in zip(pieces, parts, strict=True)]
-    return replace(joined, strays=tuple(of_kind(kind) for kind in others if any(kind in own for own in pieces)))
+    pieces = [piece if part.is_number else {} for piece, part in zip(pieces, parts, strict=True)]
+    return replace(joined, strays=tuple(of_kind(kind) for kind in others if any(kind in piece for piece in pieces)))
 
 
-def _widened(parts: Sequence[Column], room: AppendBuffer | None) -> Column:
+def _join_widened(parts: Sequence[Column], buffer: AppendBuffer | None) -> Column:
     features = [part.feature for part in parts]
     if len({feature.kind for feature in features}) > 1:
         features = [part.feature for part in parts if not part.missing().all()] or features[:1]
@@ -331,11 +331,11 @@ def _widened(parts: Sequence[Column], room: AppendBuffer | None) -> Column:
         piece = part.recoded(joined, part.feature.values) if same_coding else part.coerced(joined)
         joined = piece.feature
         pieces.append(piece.data)
-    return Column(joined, np.concatenate(pieces) if room is None else room.join(pieces))
+    return Column(joined, np.concatenate(pieces) if buffer is None else buffer.join(pieces))
 
 
 def join_tables(
-    tables: Sequence[tuple[int, Sequence[Column]]], rooms: AppendBuffers | None = None
+    tables: Sequence[tuple[int, Sequence[Column]]], buffers: AppendBuffers | None = None
 ) -> tuple[Column, ...]:
     """Join (length, columns) tables by name. A feature is missing where a table lacks it."""
     named = [(length, {column.name: column for column in columns}) for length, columns in tables]
@@ -346,7 +346,7 @@ def join_tables(
     return tuple(
         join_columns(
             [table[name] if name in table else Column.empty(feature, n) for n, table in named],
-            None if rooms is None else rooms[name],
+            None if buffers is None else buffers[name],
         )
         for name, feature in features.items()
     )

@@ -17,6 +17,8 @@ Strength = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The learners' options. docs/python.md lists them."""
+
     preset: Preset = "default"
     k: Annotated[int, msgspec.Meta(ge=1, le=MAX_K)] = 5
     """How many neighbours are found."""
@@ -50,7 +52,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return self.preset == "paper"
 
     def for_choosing(self) -> "Settings":
-        """Those that `auto` keeps. It sets the rest itself."""
+        """Only the settings that `auto` keeps. It searches for the rest itself."""
         kept = ("preset", "smoothing", "ignore", "follow_through", "keep_pace", "idle")
         return Settings(**{name: getattr(self, name) for name in kept})
 

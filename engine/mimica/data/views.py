@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from mimica.data.schema import Column, Ints
 
 
-class Spliced(Column):
-    """One column and then another, whose feature has every value of the first under the same code."""
+class ConcatView(Column):
+    """A view of one column and then another, whose feature has every value of the first under the same code."""
 
     _head: Column
     _tail: Column
@@ -47,8 +47,8 @@ class Spliced(Column):
         return cells
 
 
-class Picked(Column):
-    """Some rows of a column, in any order."""
+class RowsView(Column):
+    """A view of some rows of a column, in any order."""
 
     _source: Column
     _rows: Ints
@@ -70,8 +70,8 @@ class Picked(Column):
         return self._source.at(self._rows[rows])
 
 
-class Reordered(Picked):
-    """Every row of a column, once."""
+class Reordered(RowsView):
+    """A view of every row of a column, once each."""
 
     @property
     def parts(self) -> tuple[Column, ...]:

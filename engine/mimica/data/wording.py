@@ -38,7 +38,7 @@ def exact(number: float) -> str:
 
 
 def rounded(number: float, against: Iterable[float] = ()) -> str:
-    """A few digits, and more where it takes more to show which side of each bound it is on."""
+    """Format a number in a few digits, or more where it takes more to show which side of each bound it is on."""
     if not math.isfinite(number):
         return exact(number)
     if abs(number) < 1e15 and number == int(number):
@@ -57,7 +57,7 @@ def signed(number: float, places: int = 2) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounds a small share to nothing or a large one to everything."""
+    """Format a share. It never rounds a small one to 0% or a large one to 100%."""
     if 0 < share < 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
@@ -191,7 +191,7 @@ def condition_signs(condition: Condition, with_missing: bool = False, value: Val
 
 
 def is_strictly_over(condition: Range) -> bool:
-    """A typed "over 20" starts at the next number after 20."""
+    """Whether a range was typed as "over 20", which starts at the next float after 20."""
     below = math.nextafter(condition.low, -math.inf)
     return (
         condition.low != condition.high
@@ -207,7 +207,7 @@ def _has_no_top(condition: Range) -> bool:
 
 
 def _bounds(condition: Range, value: Value) -> tuple[str, str]:
-    """In full, unless a bound runs to many digits, as the paper's z-score bins do. Never rounded past `value`."""
+    """Format both bounds, rounding any of many digits, as the paper's z-score bins have, but never past `value`."""
     low = math.nextafter(condition.low, -math.inf) if is_strictly_over(condition) else condition.low
     high = condition.high
     inside = ([] if low == high else [(low + high) / 2]) + ([value] if isinstance(value, float) else [])

@@ -1,8 +1,8 @@
-"""What every learner takes and gives."""
+"""The interfaces of a learner: `TrainingSet` in, `Model` out, and the `Learner` that declares it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -20,9 +20,9 @@ NOTHING_LEARNED = "It has not learned anything yet: it has been trained on no pa
 CORRECTION_WEIGHT = 8
 """How many pairs a correction counts as in growing a tree or training a network. As one, it would pass for a slip."""
 NO_ANSWER = MISSING
-"""In place of an action's code."""
-TOO_MANY_TO_COPY = 1_000_000
-"""In values. With more, lessons that leave some pairs out are a view of the recording."""
+"""The action code of a row for which a model has no answer."""
+MAX_COPIED_VALUES = 1_000_000
+"""With this many values or more, a training set that leaves some pairs out is a view of the recording."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,17 +32,18 @@ class TrainingSet:
     pairs: PairTable
     row: Ints
     stretch: Ints
+    _usual_contexts: dict[str, str | None] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod
     def of(pairs: PairTable, ignore: Collection[str] = (), among: Mask | bool = True) -> "TrainingSet":
         rows, seen = np.flatnonzero(pairs.teaches() & among), pairs.without(ignore)
         if len(rows) == len(pairs):
             return TrainingSet(seen, rows, pairs.stretch_start)
-        is_small = len(rows) * len(seen.columns) < TOO_MANY_TO_COPY
+        is_small = len(rows) * len(seen.columns) < MAX_COPIED_VALUES
         return TrainingSet(seen.take(rows) if is_small else seen.picked(rows), rows, pairs.stretch_start[rows])
 
     def plus(self, extra: PairTable, first_row: int) -> "TrainingSet":
-        """With those of the reinforcement pairs that teach appended. Every existing code keeps its meaning."""
+        """Append those of some reinforcement pairs that teach. Every existing code keeps its meaning."""
         if not len(places := np.flatnonzero(extra.teaches())):
             return self
         rows = first_row + places
@@ -58,16 +59,16 @@ class TrainingSet:
 
     @cached_property
     def played_totals(self) -> Ints:
-        """Pairs by action, without the reinforcement pairs."""
+        """The number of pairs of each action, without the reinforcement pairs."""
         return np.bincount(self.pairs.action.data[~self.reinforcement], minlength=len(self.pairs.actions))
 
     def rows_with(self, action: str, among: Ints) -> Ints:
-        """The session's rows for those of these lessons that teach an action."""
+        """The session's rows for those of these training rows that have an action."""
         rows: Ints = self.row[among[self.pairs.action.data[among] == self.pairs.action.feature.code(action)]]
         return rows
 
     def context(self, action: str, among: Ints | None = None) -> str | None:
-        """The commonest context of an action in these lessons, or where they give none, in all."""
+        """The commonest context of an action in these training rows, or where they give none, in all."""
         if not self.pairs.context.feature.values:
             return None
         if among is not None and (found := self._commonest_context(action, among)):
@@ -81,14 +82,10 @@ class TrainingSet:
         codes = contexts.data[(actions.data == actions.feature.code(action)) & ~contexts.missing()]
         return contexts.feature.values[np.bincount(codes).argmax()] if len(codes) else None
 
-    @cached_property
-    def _usual_contexts(self) -> dict[str, str | None]:
-        return {}
-
     def ranking(self, order: Ints, scores: Floats) -> tuple[Ranked, ...]:
         """Name the actions in `order`, leaving out any that nobody taught."""
-        actions, totals, own = self.pairs.actions, self.pairs.action_totals.tolist(), scores.astype(float).tolist()
-        return tuple([Ranked(actions[a], own[a]) for a in order.tolist() if totals[a]])
+        actions, totals, shares = self.pairs.actions, self.pairs.action_totals.tolist(), scores.astype(float).tolist()
+        return tuple([Ranked(actions[a], shares[a]) for a in order.tolist() if totals[a]])
 
     def by_code(self, ranked: Sequence[Ranked]) -> Floats:
         shares = np.zeros(len(self.pairs.actions))
@@ -101,8 +98,8 @@ def repeats_of_corrections(pairs: PairTable) -> Ints:
     return np.flatnonzero(pairs.marked(Mark.CORRECTION)).repeat(CORRECTION_WEIGHT - 1)
 
 
-def key_of(pairs: PairTable) -> Hashable:
-    """Equal for the same few pairs in the same codes, so that what was learned from them can be kept."""
+def cache_key(pairs: PairTable) -> Hashable:
+    """A cache key that is equal for the same few pairs in the same codes."""
     return tuple((len(column.feature.values), column.data.tobytes()) for column in (pairs.action, *pairs.columns))
 
 
@@ -112,8 +109,8 @@ def first_choices(shares: Floats) -> Ints:
     return np.where(shares.any(axis=1), shares.argmax(axis=1), NO_ANSWER)
 
 
-def affordable_by_scanning(training: TrainingSet) -> int:
-    """`Model.row_budget`, for one that goes through all its lessons for each state."""
+def scan_row_budget(training: TrainingSet) -> int:
+    """`Model.row_budget` for a model that scans its whole training set for each state."""
     microseconds = 300 + len(training.pairs.columns) * (10 + len(training) / 750)
     return max(int(1.5e6 / microseconds), 100)
 
@@ -129,7 +126,7 @@ class Model(ABC):
 
     @abstractmethod
     def reinforced(self, training: TrainingSet) -> "Model":
-        """Count the pairs appended to this model's lessons. Only a correction moves a split or a weight."""
+        """A model that also counts the pairs added to its training set. Only a correction moves a split or weight."""
 
     def choose(self, pairs: PairTable) -> Ints:
         """The code of the first action that `decide` ranks, for every row."""
@@ -147,15 +144,15 @@ class Model(ABC):
         return np.arange(len(pairs))
 
     def warm_up(self) -> None:
-        """Work out now what it would otherwise put off until a game is waiting."""
+        """Fill the caches that would otherwise be filled while a game is waiting."""
         self.decide({})
 
     def swayed_in(self, reinforced: "Model") -> Mask:
-        """The lessons in whose states it may put the actions in another order, once reinforced."""
+        """The training rows in whose states the reinforced model may order the actions differently."""
         return np.ones(len(self.training), bool)
 
     def swayed_where(self, reinforced: "Model") -> list[Conditions]:
-        """As `swayed_in`, for any states: it keeps its order of the actions wherever none of these holds."""
+        """As `affected_rows`, for any states: the order of the actions is kept wherever none of these holds."""
         return [()]
 
     @property
@@ -178,7 +175,7 @@ class Learner:
     method: str = "by a method of its own"
     """Completes "It chooses …" in the report."""
     always_trained: bool = False
-    """It is quick enough to fit at every training. Any other is fitted when it is first used."""
+    """Whether it is quick enough to fit at every training. Any other is fitted when it is first used."""
     adjust_settings: Callable[[Settings], Settings] | None = None
     """Gives the settings that it acts with, from the designer's."""
     habits_from: str | None = None

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mimica.data.bins import bin_bounds, count_table, quantile_cuts, slots
+from mimica.data.bins import bin_bounds, bin_indices, count_table, quantile_cuts
 from mimica.data.conditions import Range, exactly
-from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence, TextTable
+from mimica.data.decision import FOR_DESIGNER, Audience, Evidence, TextTable
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import MISSING, Feature, Floats, Ints, Mask
 from mimica.data.settings import Settings
 from mimica.data.values import Label, State, Value
 from mimica.data.wording import condition_words, listing, percent, signed
-from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Learner, Model, TrainingSet, affordable_by_scanning
-from mimica.learners.equalising import boost_words, boosts, extended
+from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Learner, Model, TrainingSet, scan_row_budget
+from mimica.learners.equalising import boost_words, class_weights, pad_weights
 from mimica.util.errors import Progress, silent
 
 BINS = 10
@@ -32,7 +32,7 @@ def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) 
         unbinned = column.is_number and settings.paper
         tables.append(None if unbinned else count_table(column, cuts[-1], pairs.action))
     smoothing = 0.0 if settings.paper else settings.smoothing
-    return Bayes(training, tuple(cuts), tuple(tables), smoothing, boosts(training, settings.equalise or 0))
+    return Bayes(training, tuple(cuts), tuple(tables), smoothing, class_weights(training, settings.equalise or 0))
 
 
 LEARNER = Learner(
@@ -58,11 +58,13 @@ class _Lookup(NamedTuple):
     """The prior, and then each feature's terms by slot, from `MISSING` on. A slot with no term has zeros."""
     counted: Mask
     features: list[tuple[Feature, list[float] | None, int]]
-    """Each with its cuts, and the line of its slot 0."""
+    """Each feature with its cuts, and the row of `terms` for its slot 0."""
 
 
 @dataclass(frozen=True, eq=False)
 class Bayes(Model):
+    """A naive Bayes model over binned features."""
+
     training: TrainingSet
     cuts: tuple[Floats | None, ...]
     tables: tuple[Ints | None, ...]
@@ -80,7 +82,7 @@ class Bayes(Model):
         return _log_ratio(totals, totals.sum())
 
     @cached_property
-    def _known(self) -> list[Ints]:
+    def _known_counts(self) -> list[Ints]:
         """For each feature, the pairs of each action in which it has a value."""
         pairs = self.training.pairs
         return [
@@ -94,7 +96,7 @@ class Bayes(Model):
     def _terms(self) -> list[Floats]:
         """For each table, ln P(slot | action). A slot with no term is a row of NaN."""
         terms = []
-        for table, known in zip(self.tables, self._known, strict=True):
+        for table, known in zip(self.tables, self._known_counts, strict=True):
             if table is None:
                 terms.append(np.empty(0))
                 continue
@@ -110,10 +112,11 @@ class Bayes(Model):
     def _lookup(self) -> "_Lookup":
         """One table for all features, so that a state's terms are taken in one step."""
         blocks = [
-            np.full((1, len(self.prior)), np.nan) if own.ndim < 2 else np.roll(own, 1, axis=0) for own in self._terms
+            np.full((1, len(self.prior)), np.nan) if array.ndim < 2 else np.roll(array, 1, axis=0)
+            for array in self._terms
         ]
         firsts = np.cumsum([2, *map(len, blocks)]).tolist()
-        cuts = (None if own is None else own.tolist() for own in self.cuts)
+        cuts = (None if array is None else array.tolist() for array in self.cuts)
         terms = np.vstack([self.prior, *blocks])
         counted = np.logical_not(np.isnan(terms).any(axis=1))
         terms[~counted] = 0.0
@@ -127,7 +130,7 @@ class Bayes(Model):
     def _unbinned_term(self, place: int, value: float) -> Floats:
         pairs = self.training.pairs
         equal = pairs.action.data[pairs.columns[place].data == value]
-        return _log_ratio(np.bincount(equal, minlength=len(pairs.actions)), self._known[place])
+        return _log_ratio(np.bincount(equal, minlength=len(pairs.actions)), self._known_counts[place])
 
     def slot_terms(self, place: int) -> Floats:
         """What `decide` adds, by slot and action. The last slot is for a value never seen."""
@@ -141,24 +144,24 @@ class Bayes(Model):
         values, codes = np.unique(column.data[known], return_inverse=True)
         cells, counts = np.unique(codes * len(self.prior) + action[known], return_counts=True)
         codes, actions = np.divmod(cells, len(self.prior))
-        return values[codes], actions, _log_ratio(counts, self._known[place][actions])
+        return values[codes], actions, _log_ratio(counts, self._known_counts[place][actions])
 
     def decide(self, state: State) -> "BayesEvidence":
-        lookup, values, lines = self._lookup, [], [0]
+        lookup, values, term_rows = self._lookup, [], [0]
         for feature, cuts, first in lookup.features:
             value = state.get(feature.name)
-            # As `conform` and `slot` would do, without two calls for every number.
+            # As `coerce` and `slot` would do, without two calls for every number.
             if cuts is None or type(value) is not float or value != value:
                 value = feature.coerce(value)
             values.append(value)
             if type(value) is not float:
-                lines.append(first + feature.code(value))
+                term_rows.append(first + feature.code(value))
             else:
-                lines.append(first + (MISSING if cuts is None else bisect_right(cuts, value)))
-        at = np.array(lines)
+                term_rows.append(first + (MISSING if cuts is None else bisect_right(cuts, value)))
+        at = np.array(term_rows)
         terms, counted = lookup.terms.take(at, axis=0), lookup.counted.take(at[1:])
         for place, value in enumerate(values) if self.paper else ():
-            if isinstance(value, float) and self._known[place].any():
+            if isinstance(value, float) and self._known_counts[place].any():
                 terms[place + 1], counted[place] = self._unbinned_term(place, value), True
         # A running sum adds in the same order as `choose`, so the two agree to the last bit.
         totals = terms.cumsum(axis=0)[-1]
@@ -190,12 +193,12 @@ class Bayes(Model):
         totals = np.tile(self.prior, (len(pairs), 1))
         for place, column in enumerate(pairs.with_features(self.training.pairs.features).columns):
             terms = np.nan_to_num(self._terms[place])
-            totals += terms[np.minimum(slots(column, self.cuts[place]), len(terms) - 1)]
+            totals += terms[np.minimum(bin_indices(column, self.cuts[place]), len(terms) - 1)]
         return totals
 
     @property
     def row_budget(self) -> int:
-        return affordable_by_scanning(self.training) if self.paper else super().row_budget
+        return scan_row_budget(self.training) if self.paper else super().row_budget
 
     def reinforced(self, training: TrainingSet) -> "Bayes":
         extra, tables = training.pairs.take(slice(len(self.training), None)), []
@@ -206,11 +209,13 @@ class Bayes(Model):
                 table[: len(old) - 1, : old.shape[1]] += old[:-1]
                 table[MISSING, : old.shape[1]] += old[MISSING]
             tables.append(table)
-        return replace(self, training=training, tables=tuple(tables), boost=extended(self.boost, training))
+        return replace(self, training=training, tables=tuple(tables), boost=pad_weights(self.boost, training))
 
 
 @dataclass(frozen=True, eq=False)
 class BayesEvidence(Evidence):
+    """The log-probability terms behind one ranking."""
+
     model: Bayes
     values: tuple[Value, ...]
     terms: Floats
@@ -237,27 +242,27 @@ class BayesEvidence(Evidence):
 
         They sum to the difference of the totals. A feature that rules out both is 0.
         """
-        own, others = self.code(action), self.code(other)
-        first, second = self.terms[:, own], self.terms[:, others]
+        code, other_code = self.code(action), self.code(other)
+        first, second = self.terms[:, code], self.terms[:, other_code]
         pushes = np.subtract(first, second, out=np.zeros(len(first)), where=first != second)
-        return float(self.model.prior[own] - self.model.prior[others]), pushes
+        return float(self.model.prior[code] - self.model.prior[other_code]), pushes
 
     def _name(self, place: int) -> str:
         return self.model.training.pairs.columns[place].name
 
-    def _rival(self) -> str | None:
+    def _runner_up(self) -> str | None:
         """The runner-up, or the commonest of the actions that were ruled out."""
         others = [entry.action for entry in self.ranked] + list(self.model.training.pairs.action_counts())
         return next((action for action in others if action != self.action), None)
 
-    def _for_the_answer(self) -> list[int]:
-        if self.action is None or (rival := self._rival()) is None:
+    def _supporting_features(self) -> list[int]:
+        if self.action is None or (rival := self._runner_up()) is None:
             return []
         pushes = self.contrast(self.action, rival)[1]
         return [place for place in np.argsort(-pushes, kind="stable")[:5].tolist() if pushes[place] > 0]
 
     def mattered(self) -> list[str]:
-        return [self._name(place) for place in self._for_the_answer()]
+        return [self._name(place) for place in self._supporting_features()]
 
     def context(self, action: str) -> str | None:
         return self.model.training.context(action)
@@ -266,14 +271,14 @@ class BayesEvidence(Evidence):
         """Every pair of the action is counted. These share with the state the most of the terms that favour it."""
         training = self.model.training
         among = np.flatnonzero(training.pairs.action.data == self.code(action))
-        for place in self._for_the_answer()[:3] if action == self.action else ():
+        for place in self._supporting_features()[:3] if action == self.action else ():
             column, cuts, value = training.pairs.columns[place].take(among), self.model.cuts[place], self.values[place]
             unbinned = column.is_number and cuts is None
-            same = column.data == value if unbinned else slots(column, cuts) == self.model.slot(place, value)
+            same = column.data == value if unbinned else bin_indices(column, cuts) == self.model.slot(place, value)
             among = among[same] if same.any() else among
         return training.rows_with(action, among)
 
-    def reason(self, label: Label, voice: Audience = TO_THE_DESIGNER) -> str:
+    def reason(self, label: Label, audience: Audience = FOR_DESIGNER) -> str:
         if not len(self.model.training):
             return NOTHING_LEARNED
         if self.action is None:
@@ -282,17 +287,17 @@ class BayesEvidence(Evidence):
                 "Every action has probability zero, so it cannot choose. The paper preset needs each exact "
                 f"value to have been seen with an action, and that fails most where {self.clause(worst)}."
             )
-        if (rival := self._rival()) is None:
+        if (rival := self._runner_up()) is None:
             return "Because it is the only action it has seen."
         prior, pushes = self.contrast(self.action, rival)
-        places = self._for_the_answer()[:3]
+        places = self._supporting_features()[:3]
         clauses = listing([self.clause(place) for place in places])
         verb = "goes" if len(places) == 1 else "go"
         if places and pushes[places[0]] >= prior:
             reason = f"Because {clauses}, which {verb} with it more than with {label(rival)}."
         elif prior > 0:
-            own, others = self.model.training.played_totals[[self.code(self.action), self.code(rival)]]
-            often = "the player does it" if own > others else "it was taught"
+            times, rival_times = self.model.training.played_totals[[self.code(self.action), self.code(rival)]]
+            often = "the player does it" if times > rival_times else "it was taught"
             reason = f"Because {often} more often than {label(rival)}"
             reason += f", and because {clauses}." if places else "."
         else:
@@ -300,7 +305,7 @@ class BayesEvidence(Evidence):
         left_out = [self._name(place) for place in np.flatnonzero(~self.counted).tolist()]
         if left_out:
             reason += f" Left out, as missing or never seen: {listing(left_out, most=3)}."
-        return reason + boost_words(self.model.boost, self.model.training, self.action, label, voice)
+        return reason + boost_words(self.model.boost, self.model.training, self.action, label, audience)
 
     def table(self, label: Label, pairs: PairTable) -> TextTable:
         rows = [

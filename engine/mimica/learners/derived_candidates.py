@@ -6,14 +6,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mimica.data.derived import OF_ACTIONS, DerivedFeature, can_derive, with_derived
+from mimica.data.derived import ACTION_HISTORY_FEATURES, DerivedFeature, can_derive, with_derived
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column
 from mimica.learners.statistics import information
 
-MOST_CHANGES, MOST_DIFFERENCES = 8, 16
-OWN = {"own", "self", "my", "me", "player", "agent", "hero", "avatar", "companion"}
+MAX_CHANGES, MAX_DIFFERENCES = 8, 16
+PLAYER_WORDS = {"own", "self", "my", "me", "player", "agent", "hero", "avatar", "companion"}
 RATES = {"v", "vel", "velocity", "speed", "dir", "direction", "rot", "rotation", "d", "delta", "rel", "abs"}
+"""Words that mark a rate or a size. A speed along x is not to be subtracted from a position along x."""
 RATES |= {"size", "dim", "scale", "max", "min"}
 """A speed or a size along x is not to be taken from a place along x."""
 AXES = {"x", "y", "z", "row", "col"}
@@ -23,16 +24,16 @@ AMOUNTS = {"health", "hp", "life", "lives", "shield", "armor", "armour", "ammo",
 def histories(pairs: PairTable) -> list[DerivedFeature]:
     """The agent's earlier actions, and how long it has kept at one."""
     has_times = np.isfinite(pairs.t).any()
-    return _possible((each for each in OF_ACTIONS.values() if has_times or each.kind != "seconds"), pairs)
+    return _derivable((f for f in ACTION_HISTORY_FEATURES.values() if has_times or f.kind != "seconds"), pairs)
 
 
 def changes(pairs: PairTable) -> list[DerivedFeature]:
     """The change in each number that varies."""
-    return _possible((DerivedFeature.change(column.name) for column in varying(pairs)), pairs)
+    return _derivable((DerivedFeature.change(column.name) for column in varying(pairs)), pairs)
 
 
-def _possible(derived: Iterable[DerivedFeature], pairs: PairTable) -> list[DerivedFeature]:
-    return [each for each in derived if can_derive(each, pairs.by_name)]
+def _derivable(derived: Iterable[DerivedFeature], pairs: PairTable) -> list[DerivedFeature]:
+    return [feature for feature in derived if can_derive(feature, pairs.by_name)]
 
 
 def varying(pairs: PairTable) -> list[Column]:
@@ -42,12 +43,12 @@ def varying(pairs: PairTable) -> list[Column]:
 
 def informative_changes(pairs: PairTable) -> list[DerivedFeature]:
     """The changes that say most about the action."""
-    gain = {each: information(with_derived(pairs, [each], str).by_name[each.name], pairs)[0] for each in changes(pairs)}
-    return [each for each in sorted(gain, key=lambda each: -gain[each])[:MOST_CHANGES] if gain[each] > 0]
+    gain = {f: information(with_derived(pairs, [f], str).by_name[f.name], pairs)[0] for f in changes(pairs)}
+    return [feature for feature in sorted(gain, key=lambda feature: -gain[feature])[:MAX_CHANGES] if gain[feature] > 0]
 
 
 def related_differences(pairs: PairTable) -> list[DerivedFeature]:
-    """Numbers whose names say that they measure one thing, each less the one that seems the player's own."""
+    """Differences between numbers whose names say that they measure one thing, each less the player's own."""
     groups = defaultdict(list)
     for column in varying(pairs):
         words = _words(column.name)
@@ -55,9 +56,14 @@ def related_differences(pairs: PairTable) -> list[DerivedFeature]:
             groups[measure, frozenset(words) & RATES].append(column.name)
     differences = []
     for group in groups.values():
-        own = min(group, key=lambda name: not _is_own(_words(name)))
-        differences += [DerivedFeature.difference(name, own) for name in group if name != own]
-    return _possible(differences, pairs)[:MOST_DIFFERENCES]
+        players = min(group, key=lambda name: not _names_the_player(name))
+        differences += [DerivedFeature.difference(name, players) for name in group if name != players]
+    return _derivable(differences, pairs)[:MAX_DIFFERENCES]
+
+
+def _names_the_player(name: str) -> bool:
+    words = set(_words(name))
+    return bool(PLAYER_WORDS & words) or words <= AXES | AMOUNTS | RATES | {"pos", "position"}
 
 
 def _words(name: str) -> list[str]:
@@ -65,7 +71,3 @@ def _words(name: str) -> list[str]:
     return re.findall(
         r"[^\W\d_]+", re.sub(r"(?<![a-z])(pos|position|coord|loc|vel|v|d)([xyz])(?![a-z])", r"\1 \2", spaced)
     )
-
-
-def _is_own(words: list[str]) -> bool:
-    return bool(OWN & set(words)) or set(words) <= AXES | AMOUNTS | RATES | {"pos", "position"}

@@ -16,10 +16,10 @@ from mimica.util.errors import Progress
 
 MISMATCH = 2.0
 """The squared gap for differing categories, or a value missing on one side: that of two random z-scores."""
-FARTHEST_Z = 1e3
+MAX_Z = 1e3
 WEIGHT_FLOOR = 0.02
 """The least weight of a feature that varies, as a share of the largest, so that only equal states are at 0."""
-ROWS_AT_ONCE = 2**13
+ROW_BATCH_SIZE = 2**13
 
 Rows = Ints | slice
 
@@ -32,15 +32,15 @@ class Distance(ABC):
 
     @abstractmethod
     def terms(self, state: State, rows: Rows) -> Floats:
-        """By feature and row."""
+        """Each feature's part of the squared distance from a state, by feature and row."""
 
     def squared(self, state: State, rows: Ints | None = None) -> Floats:
-        step, length = ROWS_AT_ONCE, len(self.pairs if rows is None else rows)
+        step, length = ROW_BATCH_SIZE, len(self.pairs if rows is None else rows)
         parts = (slice(start, start + step) for start in range(0, max(length, 1), step))
-        return np.concatenate([summed(self.terms(state, part if rows is None else rows[part])) for part in parts])
+        return np.concatenate([sum_terms(self.terms(state, part if rows is None else rows[part])) for part in parts])
 
     def shares(self, state: State, rows: Ints) -> Floats:
-        """By row and feature. Each row sums to that row's distance."""
+        """Each feature's part of the distance, by row and feature. Each row sums to that row's distance."""
         terms = np.ascontiguousarray(self.terms(state, rows).T)
         distance = np.sqrt(terms.sum(axis=1, keepdims=True))
         shares: Floats = np.divide(terms, distance, out=np.zeros_like(terms), where=distance > 0)
@@ -51,15 +51,15 @@ class Distance(ABC):
         return replace(self, pairs=pairs)
 
 
-def summed(terms: Floats) -> Floats:
-    """In the features' order however many rows there are, so that a distance is always the same to the last bit."""
+def sum_terms(terms: Floats) -> Floats:
+    """Sum over the features, in their order however many rows there are, so that a distance never differs by a bit."""
     total: Floats = terms.cumsum(axis=0)[-1] if terms.shape[1] == 1 and len(terms) else terms.sum(axis=0)
     return total
 
 
 @dataclass(frozen=True, eq=False)
 class WeightedDistance(Distance):
-    """Its arrays go by the features that have any weight, and hold scaled numbers and plain codes."""
+    """Euclidean distance in z-scores, weighted by information gain. Its arrays omit features with no weight."""
 
     weights: Floats
     """How much each feature says about the action, as shares of 1."""
@@ -67,13 +67,13 @@ class WeightedDistance(Distance):
 
     @staticmethod
     def fit(pairs: PairTable, progress: Progress) -> "WeightedDistance":
-        told, varies = np.zeros(len(pairs.columns)), np.zeros(len(pairs.columns), bool)
+        gain, varies = np.zeros(len(pairs.columns)), np.zeros(len(pairs.columns), bool)
         scales = []
         for place, column in enumerate(pairs.columns):
             progress("Weighing the features", place / len(pairs.columns))
-            told[place], varies[place] = information(column, pairs)
+            gain[place], varies[place] = information(column, pairs)
             scales.append(centre_and_spread(column.data) if column.is_number else (0.0, 0.0))
-        weights = np.maximum(told, WEIGHT_FLOOR * (told.max(initial=0) or 1)) * varies
+        weights = np.maximum(gain, WEIGHT_FLOOR * (gain.max(initial=0) or 1)) * varies
         return WeightedDistance(pairs, weights / (weights.sum() or 1), tuple(scales))
 
     @cached_property
@@ -95,13 +95,13 @@ class WeightedDistance(Distance):
     @cached_property
     def _scaling(self) -> Floats:
         """Centres, spreads, the farthest z-scores and the weights' roots. A code comes through them as it was."""
-        each = [
-            (self.scales[place][0], self.scales[place][1] or 1, FARTHEST_Z, math.sqrt(self.weights[place]))
+        scalings = [
+            (self.scales[place][0], self.scales[place][1] or 1, MAX_Z, math.sqrt(self.weights[place]))
             if column.is_number
             else (0, 1, math.inf, 1)
             for place, column in zip(self._places, self.measured, strict=True)
         ]
-        return np.array(each, float).reshape(-1, 4).T[:, :, None]
+        return np.array(scalings, float).reshape(-1, 4).T[:, :, None]
 
     def scaled(self, cells: Floats, feature: int | slice = slice(None)) -> Floats:
         centre, spread, farthest, root = self._scaling[:, feature]
@@ -118,7 +118,7 @@ class WeightedDistance(Distance):
         return self.scaled(np.array(cells, float)[:, None])
 
     def of_rows(self, rows: Rows, pairs: PairTable | None = None) -> Floats:
-        """Of its own cases, unless given others that have the same features."""
+        """Encode some rows of its own pairs, or of others that have the same features."""
         columns = self.measured if pairs is None else [pairs.columns[place] for place in self._places]
         if not columns:
             return np.empty((0, len((self.pairs if pairs is None else pairs).marks[rows])))
@@ -145,27 +145,27 @@ class PaperDistance(Distance):
 
     @staticmethod
     def _as_numbers(column: Column) -> Floats:
-        """NaN stands for anything that is compared as a string: equal or not."""
+        """A column's numbers, with NaN for anything that is compared as a string: equal or not."""
         if column.is_number:
             return np.where(np.isfinite(column.data), column.data, np.nan)
         listed = column.feature.kind is Kind.BOOLEAN or column.feature.enumerated
         return np.where((column.data != MISSING) & listed, column.data, np.nan)
 
     def terms(self, state: State, rows: Rows) -> Floats:
-        pairs = []
+        compared = []
         largest = np.full(len(self.pairs.marks[rows]), -np.inf)
         for column in (column.take(rows) for column in self.pairs.columns):
             value = column.feature.coerce(state.get(column.name))
             cell = np.array([value if column.is_number else column.feature.code(value)], column.data.dtype)
-            own, stored = self._as_numbers(Column(column.feature, cell))[0], self._as_numbers(column)
-            as_string = np.isnan(stored) | np.isnan(own)
+            query, stored = self._as_numbers(Column(column.feature, cell))[0], self._as_numbers(column)
+            as_string = np.isnan(stored) | np.isnan(query)
             differs = ~column.missing() if value is None else column.data != cell[0]
-            largest = np.maximum(largest, np.where(as_string, 0.0, np.fmax(stored, own)))
-            pairs.append((own, stored, as_string, differs))
+            largest = np.maximum(largest, np.where(as_string, 0.0, np.fmax(stored, query)))
+            compared.append((query, stored, as_string, differs))
         # The thesis would divide by zero where no number is above it.
         largest[largest == 0] = 1.0
-        terms = np.empty((len(pairs), len(largest)))
-        for place, (own, stored, as_string, differs) in enumerate(pairs):
+        terms = np.empty((len(compared), len(largest)))
+        for place, (query, stored, as_string, differs) in enumerate(compared):
             with np.errstate(over="ignore"):
-                terms[place] = np.where(as_string, differs, np.minimum(((stored - own) / largest) ** 2, 1e300))
-        return terms / max(len(pairs), 1)
+                terms[place] = np.where(as_string, differs, np.minimum(((stored - query) / largest) ** 2, 1e300))
+        return terms / max(len(compared), 1)

@@ -8,33 +8,34 @@ from mimica.data.values import Label
 from mimica.data.wording import rounded
 from mimica.learners.base import TrainingSet
 
-UP_TO = 0.75
-"""Of the commonest action's pairs."""
+TARGET_SHARE = 0.75
+"""A rare action is weighted up to this share of the commonest action's pairs."""
 
 
-def boosts(training: TrainingSet, strength: float) -> Floats:
+def class_weights(training: TrainingSet, strength: float) -> Floats:
     """How many times each action's pairs count. Half strength is the square root of the thesis's."""
     totals = training.pairs.action_totals
-    times: Floats = np.where(totals > 0, np.maximum(UP_TO * totals.max(initial=0) / np.maximum(totals, 1), 1), 1.0)
+    target = TARGET_SHARE * totals.max(initial=0)
+    times: Floats = np.where(totals > 0, np.maximum(target / np.maximum(totals, 1), 1), 1.0)
     return times**strength
 
 
-def extended(boost: Floats, training: TrainingSet) -> Floats:
-    """An action that only reinforcement pairs have counts once."""
+def pad_weights(boost: Floats, training: TrainingSet) -> Floats:
+    """Pad the weights with 1 for each action that only reinforcement pairs have."""
     return np.pad(boost, (0, len(training.pairs.actions) - len(boost)), constant_values=1.0)
 
 
-def repeated(action: Ints, boost: Floats) -> Ints:
+def oversample(action: Ints, boost: Floats) -> Ints:
     """Every row, and then each rare action's rows again, in turn, until there are enough."""
     rows = [np.arange(len(action))]
     for code in np.flatnonzero(boost > 1).tolist():
-        own = np.flatnonzero(action == code)
-        rows.append(np.resize(own, round(len(own) * boost[code]) - len(own)))
+        of_action = np.flatnonzero(action == code)
+        rows.append(np.resize(of_action, round(len(of_action) * boost[code]) - len(of_action)))
     return np.concatenate(rows)
 
 
-def boost_words(boost: Floats, training: TrainingSet, action: str, label: Label, voice: Audience) -> str:
-    """A sentence to add, or nothing."""
+def boost_words(boost: Floats, training: TrainingSet, action: str, label: Label, audience: Audience) -> str:
+    """A sentence that says how many times a rare action counts, or nothing if it counts once."""
     times = round(float(boost[training.pairs.action.feature.code(action)]), 1)
-    counts = "it is counted" if voice.plain else "equalising counts it"
+    counts = "it is counted" if audience.plain else "equalising counts it"
     return f" {label(action)} is rare, so {counts} {rounded(times)} times." if times > 1 else ""

@@ -8,28 +8,28 @@ from typing import Any
 
 import numpy as np
 
-from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence, TextTable
+from mimica.data.decision import FOR_DESIGNER, Audience, Evidence, TextTable
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Floats, Ints, Mask
 from mimica.data.settings import Settings
 from mimica.data.values import Label, State
 from mimica.data.wording import count, listing, moment, rounded
-from mimica.learners.base import NOTHING_LEARNED, Learner, Model, TrainingSet, affordable_by_scanning
-from mimica.learners.distance import Distance, PaperDistance, WeightedDistance, summed
-from mimica.learners.equalising import boost_words, boosts, extended
+from mimica.learners.base import NOTHING_LEARNED, Learner, Model, TrainingSet, scan_row_budget
+from mimica.learners.distance import Distance, PaperDistance, WeightedDistance, sum_terms
+from mimica.learners.equalising import boost_words, class_weights, pad_weights
 from mimica.learners.prefilter import Prefilter
 from mimica.util.errors import Progress, silent
 
-QUERIES_AT_ONCE, PAIRS_AT_ONCE = 256, 2**12
-SOONER_MEASURED = 10_000
-"""With fewer values than this in all, sieving them takes longer than measuring them."""
-MOST_SHORTLISTED = 2**22
-"""Where many lessons tie, fewer states are searched at once."""
+QUERY_BATCH, PAIR_BATCH = 256, 2**12
+MIN_TO_PREFILTER = 10_000
+"""With fewer values than this in all, prefiltering takes longer than measuring every distance."""
+MAX_SHORTLISTED = 2**22
+"""The most candidates held at once. Where many rows tie, fewer states are searched together."""
 
 
 def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) -> "Neighbours":
     progress("Storing the pairs", 0)
-    boost = boosts(training, settings.equalise or 0)
+    boost = class_weights(training, settings.equalise or 0)
     if settings.paper:
         return Neighbours(training, PaperDistance(training.pairs), settings.k, boost, by_stretch=False, votes=False)
     distance = WeightedDistance.fit(training.pairs, progress)
@@ -53,6 +53,8 @@ LEARNER = Learner(
 
 @dataclass(frozen=True, eq=False)
 class Neighbours(Model):
+    """A k-nearest-neighbours model. Closer neighbours' votes count for more; without `votes`, the closest decides."""
+
     training: TrainingSet
     distance: Distance
     k: int
@@ -60,47 +62,45 @@ class Neighbours(Model):
     by_stretch: bool
     votes: bool
     prefilter: Prefilter | None = None
-    """Over the lessons that it was trained on. Without one, it measures them all."""
+    """Covers the rows that it was fitted on. Without one, every distance is measured."""
 
     def _candidates(self, state: State) -> tuple[Ints, Floats]:
-        """Lessons with their squared distances. Among them are the neighbours, and the closest of every action."""
-        if self.prefilter is None or len(self.training) * len(self.training.pairs.columns) < SOONER_MEASURED:
+        """Training rows with their squared distances. They include the neighbours, and each action's closest."""
+        if self.prefilter is None or len(self.training) * len(self.training.pairs.columns) < MIN_TO_PREFILTER:
             return np.arange(len(self.training)), self.distance.squared(state)
         assert isinstance(self.distance, WeightedDistance)
         query = self.distance.of_state(state)
-        training = self.prefilter.for_one(query, max(self.k, 2), self.by_stretch)
-        return self._measured(query, np.zeros(len(training), int), training)[1:]
+        rows = self.prefilter.for_one(query, max(self.k, 2), self.by_stretch)
+        return self._measured(query, np.zeros(len(rows), int), rows)[1:]
 
-    def _measured(self, queries: Floats, query: Ints, training: Ints) -> tuple[Ints, Ints, Floats]:
-        """A shortlist with its squared distances, and with the reinforcement pairs that came after the sieve."""
+    def _measured(self, queries: Floats, query: Ints, rows: Ints) -> tuple[Ints, Ints, Floats]:
+        """Add the reinforcement pairs that came after the prefilter to a shortlist, and measure them all."""
         distance = self.distance
         assert self.prefilter and isinstance(distance, WeightedDistance)
         if len(later := np.arange(len(self.prefilter), len(self.training))):
             query = np.append(query, np.arange(queries.shape[1]).repeat(len(later)))
-            training = np.append(training, np.tile(later, queries.shape[1]))
-        parts = (slice(start, start + PAIRS_AT_ONCE) for start in range(0, len(query), PAIRS_AT_ONCE))
-        terms = (
-            distance.between(queries.take(query[part], axis=1), distance.of_rows(training[part])) for part in parts
-        )
-        return query, training, np.concatenate(list(map(summed, terms)))
+            rows = np.append(rows, np.tile(later, queries.shape[1]))
+        parts = (slice(start, start + PAIR_BATCH) for start in range(0, len(query), PAIR_BATCH))
+        terms = (distance.between(queries.take(query[part], axis=1), distance.of_rows(rows[part])) for part in parts)
+        return query, rows, np.concatenate(list(map(sum_terms, terms)))
 
-    def _in_order(self, training: Ints, squared: Floats, query: Ints) -> Ints:
-        """By query, the closest first. A tie goes to the newest reinforcement pair, then to the first played."""
-        order = np.lexsort((np.where(self.training.reinforcement[training], -1 - training, training), squared, query))
+    def _closest_first(self, rows: Ints, squared: Floats, query: Ints) -> Ints:
+        """Sort by query, the closest first. A tie goes to the newest reinforcement pair, then the first played."""
+        order = np.lexsort((np.where(self.training.reinforcement[rows], -1 - rows, rows), squared, query))
         if not self.by_stretch:
             return order
-        stretches = self.training.stretch[training[order]] + query[order] * (self.training.row[-1] + 1)
+        stretches = self.training.stretch[rows[order]] + query[order] * (self.training.row[-1] + 1)
         return order[np.sort(np.unique(stretches, return_index=True)[1])]
 
     def decide(self, state: State) -> "NeighbourEvidence":
         if not len(self.training):
             return NeighbourEvidence((), self, state, np.array([], int), np.array([]), np.array([]))
-        training, squared = self._candidates(state)
-        action, n_actions = self.training.pairs.action.data[training], len(self.training.pairs.actions)
-        close = np.arange(len(training))
+        rows, squared = self._candidates(state)
+        action, n_actions = self.training.pairs.action.data[rows], len(self.training.pairs.actions)
+        close = np.arange(len(rows))
         if not self.by_stretch and len(close) > self.k:
             close = np.flatnonzero(squared <= np.partition(squared, self.k - 1)[self.k - 1])
-        near = close[self._in_order(training[close], squared[close], np.zeros_like(close))[: self.k]]
+        near = close[self._closest_first(rows[close], squared[close], np.zeros_like(close))[: self.k]]
         distances = np.sqrt(squared[near])
         votes = self._votes(distances, action[near])
         scores = np.bincount(action[near], votes, minlength=n_actions).astype(float)
@@ -111,13 +111,13 @@ class Neighbours(Model):
         order = np.lexsort((closest, first_place, -scores))
         if not self.votes:
             order = order[first_place[order] < len(near)]
-        return NeighbourEvidence(self.training.ranking(order, scores), self, state, training[near], distances, votes)
+        return NeighbourEvidence(self.training.ranking(order, scores), self, state, rows[near], distances, votes)
 
     def closest_outside(self, state: State, stretch: int | None) -> tuple[float, int]:
-        """The distance to the closest lesson of any other stretch, and that lesson."""
-        training, squared = self._candidates(state)
-        squared[self.training.stretch[training] == stretch] = np.inf
-        return float(np.sqrt(squared.min())), int(training[squared == squared.min()].min())
+        """The distance to the closest training row of any other stretch, and that row."""
+        rows, squared = self._candidates(state)
+        squared[self.training.stretch[rows] == stretch] = np.inf
+        return float(np.sqrt(squared.min())), int(rows[squared == squared.min()].min())
 
     def _votes(self, distances: Floats, actions: Ints) -> Floats:
         if not self.votes:
@@ -128,19 +128,16 @@ class Neighbours(Model):
         shares: Floats = votes / votes.cumsum()[-1]
         return shares
 
-    def _found(self, pairs: PairTable) -> Iterator[tuple[Ints, Floats]]:
-        """Each row's neighbours' actions and votes."""
+    def _neighbour_votes(self, pairs: PairTable) -> Iterator[tuple[Ints, Floats]]:
         assert self.prefilter and isinstance(self.distance, WeightedDistance)
         action, pairs = self.training.pairs.action.data, pairs.with_features(self.training.pairs.features)
-        start, size = 0, min(max(MOST_SHORTLISTED // len(self.training), 2), QUERIES_AT_ONCE)
+        start, size = 0, min(max(MAX_SHORTLISTED // len(self.training), 2), QUERY_BATCH)
         while start < len(pairs):
             queries = self.distance.of_rows(slice(start, start + size), pairs)
-            query, training, squared = self._measured(
-                queries, *self.prefilter.for_many(queries, self.k, self.by_stretch)
-            )
-            start, size = start + size, min(max(size * MOST_SHORTLISTED // 16 // len(query), 2), QUERIES_AT_ONCE)
-            order = self._in_order(training, squared, query)
-            actions, distances = action[training[order]], np.sqrt(squared[order])
+            query, rows, squared = self._measured(queries, *self.prefilter.for_many(queries, self.k, self.by_stretch))
+            start, size = start + size, min(max(size * MAX_SHORTLISTED // 16 // len(query), 2), QUERY_BATCH)
+            order = self._closest_first(rows, squared, query)
+            actions, distances = action[rows[order]], np.sqrt(squared[order])
             for first, end in pairwise(np.searchsorted(query[order], np.arange(queries.shape[1] + 1)).tolist()):
                 near = slice(first, min(first + self.k, end))
                 yield actions[near], self._votes(distances[near], actions[near])
@@ -148,13 +145,13 @@ class Neighbours(Model):
     def shares(self, pairs: PairTable) -> Floats:
         if self.prefilter is None or not len(pairs):
             return super().shares(pairs)
-        return np.array([np.bincount(*found, minlength=len(self.boost)) for found in self._found(pairs)])
+        return np.array([np.bincount(*found, minlength=len(self.boost)) for found in self._neighbour_votes(pairs)])
 
     def choose(self, pairs: PairTable) -> Ints:
         if self.prefilter is None or not len(pairs):
             return super().choose(pairs)
         return np.array(
-            [actions[np.bincount(actions, votes)[actions].argmax()] for actions, votes in self._found(pairs)]
+            [actions[np.bincount(actions, votes)[actions].argmax()] for actions, votes in self._neighbour_votes(pairs)]
         )
 
     def warm_up(self) -> None:
@@ -162,19 +159,21 @@ class Neighbours(Model):
 
     @property
     def row_budget(self) -> int:
-        return affordable_by_scanning(self.training)
+        return scan_row_budget(self.training)
 
     def reinforced(self, training: TrainingSet) -> "Neighbours":
-        distance, boost = self.distance.over(training.pairs), extended(self.boost, training)
+        distance, boost = self.distance.over(training.pairs), pad_weights(self.boost, training)
         return replace(self, training=training, distance=distance, boost=boost)
 
 
 @dataclass(frozen=True, eq=False)
 class NeighbourEvidence(Evidence):
+    """The neighbours behind one ranking, with their distances and votes."""
+
     model: Neighbours
     state: State
     training: Ints
-    """The neighbours' places among the model's lessons, closest first."""
+    """The neighbours' rows in the model's training set, closest first."""
     distances: Floats
     votes: Floats
 
@@ -185,7 +184,7 @@ class NeighbourEvidence(Evidence):
 
     @property
     def actions(self) -> list[str]:
-        return [self.model.training.pairs.action_at(lesson) for lesson in self.training.tolist()]
+        return [self.model.training.pairs.action_at(row) for row in self.training.tolist()]
 
     @cached_property
     def shares(self) -> Floats:
@@ -203,53 +202,53 @@ class NeighbourEvidence(Evidence):
         return self.model.training.context(action, self.training)
 
     def taught_by(self, action: str) -> Ints:
-        """A neighbour stands for its whole stretch, and if it were gone the next pair there would take its place."""
+        """Every row of the neighbours' stretches, since if a neighbour were gone the next would take its place."""
         training = self.model.training
         return training.rows_with(action, np.flatnonzero(np.isin(training.stretch, training.stretch[self.training])))
 
-    def reason(self, label: Label, voice: Audience = TO_THE_DESIGNER) -> str:
+    def reason(self, label: Label, audience: Audience = FOR_DESIGNER) -> str:
         if self.action is None:
             return NOTHING_LEARNED
-        boosted = boost_words(self.model.boost, self.model.training, self.action, label, voice)
-        return self._reason(label(str(self.action)), voice) + boosted * self.model.votes
+        boosted = boost_words(self.model.boost, self.model.training, self.action, label, audience)
+        return self._reason(label(str(self.action)), audience) + boosted * self.model.votes
 
-    def _reason(self, action: str, voice: Audience) -> str:
-        agrees = np.array([each == self.action for each in self.actions])
+    def _reason(self, action: str, audience: Audience) -> str:
+        agrees = np.array([chosen == self.action for chosen in self.actions])
         taught = self.model.training.reinforcement[self.training]
         if not self.model.votes:
-            teacher = "a correction says" if voice.plain else "a reinforcement pair says"
-            witness = f"{teacher} so" if taught[0] else f"the player chose {action}"
-            closest = f"Because {witness} in the closest {voice.state} it knows."
-            return closest if voice.plain else f"{closest} The others do not vote."
+            teacher = "a correction says" if audience.plain else "a reinforcement pair says"
+            source = f"{teacher} so" if taught[0] else f"the player chose {action}"
+            closest = f"Because {source} in the closest {audience.state} it knows."
+            return closest if audience.plain else f"{closest} The others do not vote."
         same = self.distances == 0
         if same.any():
             where = "this very {}" if self._are_this_state(same) else "a {} it cannot tell from this one"
-            witnesses = self._witnesses(action, agrees & same, taught, voice)
-            found, others = f"{witnesses} in {where.format(voice.state)}", ~same
+            sources = self._who_says_so(action, agrees & same, taught, audience)
+            found, others = f"{sources} in {where.format(audience.state)}", ~same
             if (same & ~agrees).any():
                 found += f", {(same & agrees).sum()} of {count(int(same.sum()), 'time')}"
             if not others.any():
                 return f"Because {found}."
             also = f"also done in {n}" if (n := (agrees & others).sum()) else "done in none"
             return f"Because {found}. It was {also} of the next {count(int(others.sum()), 'closest moment')}."
-        witnesses = self._witnesses(action, agrees, taught, voice)
-        found = f"{witnesses} in {agrees.sum()} of the {len(agrees)} most similar moments"
+        sources = self._who_says_so(action, agrees, taught, audience)
+        found = f"{sources} in {agrees.sum()} of the {len(agrees)} most similar moments"
         if 2 * agrees.sum() <= len(agrees):
             found += ", and closer moments count for more"
         judged = listing(self.mattered()[:3])
         return f"Because {found}." + (f" Likeness is judged mostly by {judged}." if judged else "")
 
     def _are_this_state(self, which: Mask) -> bool:
-        """A distance of 0 is not enough: a feature that never varied has no weight."""
+        """Whether these neighbours equal the state. Distance 0 is not enough: a constant feature has no weight."""
         pairs = self.model.training.pairs
-        own = pairs.coerce_state({name: self.state.get(name) for name in pairs.by_name})
-        return all(pairs.state(lesson) == own for lesson in self.training[which].tolist())
+        state = pairs.coerce_state({name: self.state.get(name) for name in pairs.by_name})
+        return all(pairs.state(row) == state for row in self.training[which].tolist())
 
     @staticmethod
-    def _witnesses(action: str, agreeing: Mask, taught: Mask, voice: Audience) -> str:
+    def _who_says_so(action: str, agreeing: Mask, taught: Mask, audience: Audience) -> str:
         if not (agreeing & taught).any():
             return f"the player chose {action}"
-        if voice.plain:
+        if audience.plain:
             return "the player and the designer say so" if (agreeing & ~taught).any() else "the designer said so"
         return "the player and your reinforcement say so" if (agreeing & ~taught).any() else "you reinforced it"
 

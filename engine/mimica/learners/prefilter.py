@@ -1,6 +1,6 @@
-"""Finding the few lessons that could be nearest, by one matrix product in single precision.
+"""Finding the few rows that could be nearest, by one matrix product in single precision.
 
-It rules a lesson out only with room for the most that rounding could have done, so the exact distance, taken to those
+It rules a row out only with room for the most that rounding could have done, so the exact distance, taken to those
 that are left, finds what it would have found among them all.
 """
 
@@ -13,18 +13,18 @@ from mimica.data.schema import MISSING, Floats, Ints, Mask
 from mimica.learners.base import TrainingSet
 from mimica.learners.distance import WeightedDistance
 
-Singles = NDArray[np.float32]
+Floats32 = NDArray[np.float32]
 
-MOST_IN_BLOCK, FEWEST_BLOCKS = 256, 512
+MAX_BLOCK_SIZE, MIN_BLOCKS = 256, 512
 TILE_FOR_ONE, TILE_FOR_MANY = 2**17, 2**13
-"""Lessons measured at once."""
-FEW_ENOUGH = 100
+"""Rows measured at once, for one query and for many."""
+SMALL_SHORTLIST = 100
 ROUNDING = 2.0**-22
-"""Of each product in a sum: four times what single precision can lose."""
+"""The error allowed for each product in a sum: four times what single precision can lose."""
 
 
-class _Stored:
-    """Features are rows, so that each is read straight through."""
+class _PackedRows:
+    """The training set as a float32 matrix, with a row for each feature so that each is read straight through."""
 
     def __init__(self, distance: WeightedDistance, order: Ints) -> None:
         columns, self.is_number, self.mismatch = distance.measured, distance.is_number[:, None], distance.mismatch
@@ -49,19 +49,16 @@ class _Stored:
             self.codes[line] = (column.missing() if column.is_number else column.data).take(order)
 
 
-class _Product:
+class _ApproxDistances:
     """Squared distances from some queries, less a constant for each query."""
 
-    def __init__(self, stored: _Stored, queries: Floats) -> None:
+    def __init__(self, stored: _PackedRows, queries: Floats) -> None:
         self._stored = stored
-        numbers = stored.numbers
-        flags = stored.flags
-        coded = stored.coded
-        mismatch = stored.mismatch
-        absent, many = np.isnan(queries), queries.shape[1]
+        numbers, flags, coded, mismatch = stored.numbers, stored.flags, stored.coded, stored.mismatch
+        absent, n_queries = np.isnan(queries), queries.shape[1]
         known = np.where(stored.is_number & ~absent, queries, 0)
         squares, flagged = known * known, queries[flags]
-        # What a feature adds where the lesson's number is 0, its flag is down or its category is another.
+        # What a feature adds where the row's number is 0, its flag is down or its category is another.
         usual = np.where(stored.is_number & ~absent, squares, mismatch)
         usual[flags] *= flagged != 0
         self._constant = usual.sum(axis=0)
@@ -69,41 +66,41 @@ class _Product:
         unpaired = -1.0 * absent[numbers[self._absent]]
         is_gap = stored.is_number[coded]
         codes = np.where(is_gap, 1, np.minimum(queries[coded], stored.unseen)).astype(stored.codes.dtype)
-        worth = mismatch[coded] * (is_gap & ~absent[coded]) - usual[coded]
+        match_weights = mismatch[coded] * (is_gap & ~absent[coded]) - usual[coded]
         self._lines: Ints | slice = slice(None)
-        if many > 1:
-            self._lines, wanted = np.unique([np.arange(len(coded)).repeat(many), codes.ravel()], axis=1)
-            worth = worth[self._lines] * (codes[self._lines] == wanted[:, None])
+        if n_queries > 1:
+            self._lines, wanted = np.unique([np.arange(len(coded)).repeat(n_queries), codes.ravel()], axis=1)
+            match_weights = match_weights[self._lines] * (codes[self._lines] == wanted[:, None])
             codes = wanted[:, None].astype(codes.dtype)
-        weights = -2 * known[numbers], mismatch[flags] * (flagged != 1) - usual[flags], np.ones((1, many))
-        self._weights, self._wanted = np.concatenate([*weights, unpaired, worth], dtype=np.float32).T, codes
+        weights = -2 * known[numbers], mismatch[flags] * (flagged != 1) - usual[flags], np.ones((1, n_queries))
+        self._weights, self._wanted = np.concatenate([*weights, unpaired, match_weights], dtype=np.float32).T, codes
         self._size = 4 * squares.sum(axis=0) - 3 * stored.longest[self._absent] @ unpaired + 2 * mismatch.sum()
         self._error = ROUNDING * (len(queries) + self._weights.shape[1] + 4)
 
-    def to(self, training: slice) -> Singles:
-        """By query and lesson."""
-        matrix = self._stored.matrix[:, training]
-        others = [matrix[self._absent] ** 2, (self._stored.codes[self._lines, training] == self._wanted).view(np.int8)]
-        rough: Singles
+    def to(self, rows: slice) -> Floats32:
+        """The approximate scores of a range of rows, by query and row."""
+        matrix = self._stored.matrix[:, rows]
+        others = [matrix[self._absent] ** 2, (self._stored.codes[self._lines, rows] == self._wanted).view(np.int8)]
+        approx: Floats32
         if len(self._weights) > 1:
-            rough = self._weights @ np.concatenate([matrix, *others])
+            approx = self._weights @ np.concatenate([matrix, *others])
         else:
-            rough = self._weights[:, : len(matrix)] @ matrix
+            approx = self._weights[:, : len(matrix)] @ matrix
             if self._weights.shape[1] > len(matrix):
-                rough += self._weights[:, len(matrix) :] @ np.concatenate(others)
-        return rough
+                approx += self._weights[:, len(matrix) :] @ np.concatenate(others)
+        return approx
 
-    def widened(self, rough: Singles, queries: Ints | slice = slice(None)) -> Floats:
-        """The most that any lesson could score which is truly no farther than one with this score.
+    def upper_bound(self, approx: Floats32, queries: Ints | slice = slice(None)) -> Floats:
+        """The most that any row could score which is truly no farther than one with this score.
 
         A sum's error is in proportion to its products, and those to the query's length and to the distance itself.
         """
-        limit: Floats = rough + 2 * self._error * (self._size[queries] + 3 * np.abs(rough + self._constant[queries]))
+        limit: Floats = approx + 2 * self._error * (self._size[queries] + 3 * np.abs(approx + self._constant[queries]))
         return limit
 
 
 class Prefilter:
-    """The lessons go by action and then by stretch, in blocks of whole stretches of one action.
+    """Shortlists neighbours. Rows are sorted by action and stretch, in blocks of whole stretches of one action.
 
     So the best scores of any `k` blocks are those of `k` stretches, and no neighbour scores worse.
     """
@@ -114,59 +111,59 @@ class Prefilter:
         new_action = np.diff(action, prepend=MISSING) != 0
         starts = np.flatnonzero(new_action | (np.diff(stretch, prepend=MISSING) != 0))
         self._stretch = np.repeat(np.arange(len(starts), dtype=np.int32), np.diff(starts, append=len(order)))
-        size = min(max(len(order) // FEWEST_BLOCKS, 1), MOST_IN_BLOCK)
+        size = min(max(len(order) // MIN_BLOCKS, 1), MAX_BLOCK_SIZE)
         starts = starts[new_action[starts] | (np.diff(starts // size, prepend=0) != 0)]
         self._edges, self._sizes = np.append(starts, len(order)), np.diff(starts, append=len(order))
         self._action_starts, self._action = np.flatnonzero(new_action[starts]), new_action[starts].cumsum() - 1
-        self._order, self._stored = order.astype(np.int32), _Stored(distance, order)
+        self._order, self._stored = order.astype(np.int32), _PackedRows(distance, order)
 
     def __len__(self) -> int:
         return len(self._order)
 
     def for_one(self, query: Floats, k: int, by_stretch: bool) -> Ints:
-        """The lessons that could be among the `k` nearest, or the nearest of some action."""
-        product = _Product(self._stored, query)
-        tiles = [product.to(slice(start, start + TILE_FOR_ONE))[0] for start in range(0, len(self), TILE_FOR_ONE)]
-        rough = np.concatenate(tiles) if len(tiles) > 1 else tiles[0]
-        least = np.minimum.reduceat(rough, self._edges[:-1])
+        """The rows that could be among the `k` nearest, or the nearest of some action."""
+        distances = _ApproxDistances(self._stored, query)
+        tiles = [distances.to(slice(start, start + TILE_FOR_ONE))[0] for start in range(0, len(self), TILE_FOR_ONE)]
+        approx = np.concatenate(tiles) if len(tiles) > 1 else tiles[0]
+        least = np.minimum.reduceat(approx, self._edges[:-1])
         last = np.partition(least, k - 1)[k - 1] if len(least) >= k else np.inf
-        limits = product.widened(np.maximum(np.minimum.reduceat(least, self._action_starts), last))[self._action]
-        places, own = self._within(blocks := (least <= limits).nonzero()[0])
-        places = places[rough[places] <= limits[blocks][own]]
-        if by_stretch and len(places) > FEW_ENOUGH:
-            places = places[self._leads(product, np.zeros_like(places), places, rough[places])]
-        training: Ints = self._order[places]
-        return training
+        limits = distances.upper_bound(np.maximum(np.minimum.reduceat(least, self._action_starts), last))[self._action]
+        places, block_of = self._within(blocks := (least <= limits).nonzero()[0])
+        places = places[approx[places] <= limits[blocks][block_of]]
+        if by_stretch and len(places) > SMALL_SHORTLIST:
+            places = places[self._may_lead_stretch(distances, np.zeros_like(places), places, approx[places])]
+        rows: Ints = self._order[places]
+        return rows
 
     def for_many(self, queries: Floats, k: int, by_stretch: bool) -> tuple[Ints, Ints]:
-        """Pairs of a query and a lesson that could be among its `k` nearest."""
-        product, step = _Product(self._stored, queries), max(TILE_FOR_MANY * len(self._sizes) // len(self), 1)
+        """Pairs of a query and a row that could be among its `k` nearest."""
+        distances, step = _ApproxDistances(self._stored, queries), max(TILE_FOR_MANY * len(self._sizes) // len(self), 1)
         nearest = np.full((queries.shape[1], k), np.inf, np.float32)
         found: list[tuple[NDArray[Any], ...]] = []
         for first in range(0, len(self._sizes), step):
             edges = self._edges[first : first + step + 1]
-            rough = product.to(slice(edges[0], edges[-1]))
-            least = np.minimum.reduceat(rough, edges[:-1] - edges[0], axis=1)
+            approx = distances.to(slice(edges[0], edges[-1]))
+            least = np.minimum.reduceat(approx, edges[:-1] - edges[0], axis=1)
             nearest = np.partition(np.hstack([nearest, least]), k - 1, axis=1)[:, :k]
-            limits = product.widened(nearest[:, -1])
+            limits = distances.upper_bound(nearest[:, -1])
             query, blocks = np.nonzero(least <= limits[:, None])
-            places, own = self._within(first + blocks)
-            scores = rough[query := query[own], places - edges[0]]
+            places, block_of = self._within(first + blocks)
+            scores = approx[query := query[block_of], places - edges[0]]
             kept = np.flatnonzero(scores <= limits[query])
             found.append((query[kept], places[kept], scores[kept]))
         query, places, scores = map(np.concatenate, zip(*found, strict=True))
-        is_kept = (scores <= limits[query]) & (self._leads(product, query, places, scores) if by_stretch else True)
+        may_lead = self._may_lead_stretch(distances, query, places, scores) if by_stretch else True
+        is_kept = (scores <= limits[query]) & may_lead
         return query[is_kept], self._order[places[is_kept]]
 
     def _within(self, blocks: Ints) -> tuple[Ints, Ints]:
         """Every place in some blocks, and which of them it is in."""
         sizes = self._sizes[blocks]
-        own = np.arange(len(blocks)).repeat(sizes)
-        return np.arange(len(own)) + (self._edges[blocks + 1] - sizes.cumsum())[own], own
+        block_of = np.arange(len(blocks)).repeat(sizes)
+        return np.arange(len(block_of)) + (self._edges[blocks + 1] - sizes.cumsum())[block_of], block_of
 
-    def _leads(self, product: _Product, query: Ints, places: Ints, scores: Singles) -> Mask:
-        """Whether each could be the closest of its stretch."""
+    def _may_lead_stretch(self, distances: _ApproxDistances, query: Ints, places: Ints, scores: Floats32) -> Mask:
+        """Whether each candidate could be the closest of its stretch."""
         starts = np.diff(query * len(self) + self._stretch[places], prepend=-1) != 0
-        return scores <= product.widened(
-            np.minimum.reduceat(scores, np.flatnonzero(starts))[starts.cumsum() - 1], query
-        )
+        least = np.minimum.reduceat(scores, np.flatnonzero(starts))[starts.cumsum() - 1]
+        return scores <= distances.upper_bound(least, query)

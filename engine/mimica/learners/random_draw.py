@@ -11,7 +11,7 @@ OFFSET, FACTORS = 0x6A09E667, (0x3C6EF373, 0x510E527F, 0x5BE0CD19)
 """The factors are odd, and small enough that no product needs more than GDScript's 63 bits."""
 
 
-def _stirred(number: int) -> int:
+def _hash32(number: int) -> int:
     number = (number + OFFSET) % WORD
     for factor in FACTORS:
         number = (number ^ number >> 15) * factor % WORD
@@ -19,12 +19,12 @@ def _stirred(number: int) -> int:
 
 
 def roll(seed: int, turn: int) -> float:
-    """From 0 up to 1. The shipped runtimes roll the same."""
-    return _stirred(_stirred(seed) + turn) / WORD
+    """A pseudo-random number from 0 up to 1. The shipped runtimes roll the same."""
+    return _hash32(_hash32(seed) + turn) / WORD
 
 
 def draw(options: Sequence[Ranked], variety: float, seed: int, turn: int) -> Draw | None:
-    """At a variety of 1 each option's chance is its share, which is Soni's drawing by fitness."""
+    """Pick an option at random. At a variety of 1 each one's chance is its share: Soni's drawing by fitness."""
     if not (top := variety and max((score for _, score in options), default=0)):
         return None
     weights = {action: (score / top) ** (1 / variety) for action, score in options}

@@ -8,34 +8,35 @@ import numpy as np
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Ints, Mask
 
-FROZEN = 0.25
+FROZEN_CHANGE_RATE = 0.25
 """A companion that changes action less than this often, for each time that the player does, has frozen."""
 
 
 class Scores(NamedTuple):
-    """NaN where there was nothing to score."""
+    """How well some choices match the player's. A score is NaN where there was nothing to score."""
 
     accuracy: float
     balanced_accuracy: float
     """The mean, over the actions that the player took, of how often each was matched."""
     change_accuracy: float
-    """Where the player's action differs from the one before."""
+    """The accuracy where the player's action differs from the one before."""
     change_rate: float
     """How often it changes action, for each time that the player does."""
 
     @property
     def is_frozen(self) -> bool:
-        return self.change_rate < FROZEN
+        return self.change_rate < FROZEN_CHANGE_RATE
 
 
 def scored(done: Ints, chosen: Ints, before: Ints, previous: Ints) -> Scores:
-    """`before` is the player's action before each row, and `previous` the row of it among these. Either may be -1."""
+    """Score choices. `before` is the player's action before each row, and `previous` its row here. Either may be -1."""
     right, follows = done == chosen, previous >= 0
     totals = np.bincount(done)
     by_action = np.bincount(done, right)[totals > 0] / totals[totals > 0]
-    its, players = (int((follows & (codes != codes[previous])).sum()) for codes in (chosen, done))
+    switches, player_switches = (int((follows & (codes != codes[previous])).sum()) for codes in (chosen, done))
     changed: Mask = (before >= 0) & (before != done)
-    return Scores(_mean(right), _mean(by_action), _mean(right[changed]), its / players if players else math.nan)
+    change_rate = switches / player_switches if player_switches else math.nan
+    return Scores(_mean(right), _mean(by_action), _mean(right[changed]), change_rate)
 
 
 def _mean(values: np.ndarray) -> float:

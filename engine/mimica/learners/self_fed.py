@@ -1,4 +1,4 @@
-"""Meeting recorded states in turn, as in a game: each agent remembers its own choices, and not the player's."""
+"""Closed-loop replay of recorded states: as in a game, each agent remembers its own choices, and not the player's."""
 
 import math
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Several learners as one: each action gets the mean of their shares."""
+"""An ensemble of learners: each action gets the mean of their shares."""
 
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence, TextTable
+from mimica.data.decision import FOR_DESIGNER, Audience, Evidence, TextTable
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Floats, Ints
 from mimica.data.values import Label, State
@@ -14,7 +14,7 @@ from mimica.data.wording import listing, percent
 from mimica.learners.base import NOTHING_LEARNED, Learner, Model, TrainingSet, first_choices
 
 PLACES = 9
-"""Shares are rounded, so that a tie is a tie whatever order they were summed in."""
+"""Decimal places kept of a share, so that a tie is a tie whatever order it was summed in."""
 
 
 def mean_share(shares: list[Floats]) -> Floats:
@@ -58,13 +58,15 @@ class Vote(Model):
 
 @dataclass(frozen=True, eq=False)
 class VoteEvidence(Evidence):
+    """Each voter's own evidence."""
+
     votes: dict[Learner, Evidence]
 
     def share(self, voter: Learner, action: str) -> float:
         return dict(self.votes[voter].ranked).get(action, 0.0)
 
     def _backers(self, action: str | None) -> list[Learner]:
-        """Those that put it first, the keenest first, or failing any, the one that gives it most."""
+        """The voters that put an action first, the keenest first, or failing any, the one that gives it most."""
         keenest = sorted(self.votes, key=lambda voter: -self.share(voter, action or ""))
         return [voter for voter in keenest if self.votes[voter].action == action] or keenest[:1]
 
@@ -72,12 +74,12 @@ class VoteEvidence(Evidence):
         lists = (self.votes[voter].mattered() for voter in self.votes if voter in self._backers(self.action))
         return list(dict.fromkeys(name for turn in zip_longest(*lists) for name in turn if name))[:5]
 
-    def reason(self, label: Label, voice: Audience = TO_THE_DESIGNER) -> str:
+    def reason(self, label: Label, audience: Audience = FOR_DESIGNER) -> str:
         if (action := self.action) is None:
             return NOTHING_LEARNED
         shares = listing([f"{percent(self.share(voter, action))} from {voter.in_a_sentence}" for voter in self.votes])
         by = f" They go mostly by {listing(self.mattered()[:3])}." if self.mattered() else ""
-        if voice.plain:
+        if audience.plain:
             return f"Because it came first in a vote among its {len(self.votes)} ways of judging.{by}"
         return f"Because it has the largest share of the vote: {shares}.{by}"
 
@@ -93,8 +95,8 @@ class VoteEvidence(Evidence):
             for action, score in self.ranked
         ]
         notes = [
-            f"{voter.title}: {label(own.action) if own.action else 'no answer'}. {own.reason(label)}"
-            for voter, own in self.votes.items()
+            f"{voter.title}: {label(evidence.action) if evidence.action else 'no answer'}. {evidence.reason(label)}"
+            for voter, evidence in self.votes.items()
         ]
         return TextTable(("Action", *(voter.title for voter in self.votes), "Together"), rows, notes)
 

@@ -20,30 +20,28 @@ from mimica.util.errors import Progress
 
 SIDE_PRICE, FULL_PRICE_PAIRS = 4.0, 400
 DILUTION = 0.6
-"""A box is told apart from surroundings in which the action is this much as common as in the state's leaf."""
-EXPLAINED_WORTH = 0.05
-"""Of a pair that the stand-in or an earlier rejection accounts for, against one that nothing does."""
-SEARCHES, SLIVER = 3, 8
+"""How common the action is taken to be around a box, as a share of how common it is in the state's leaf."""
+EXPLAINED_WEIGHT = 0.05
+"""The weight of a pair that the stand-in or an earlier rejection accounts for. Any other weighs 1."""
+MAX_SEARCHES, SLIVER_PAIRS = 3, 8
 MOSTLY_HABIT = 0.75
-MOST_EXCEPTIONS = 4
-LEFT_UNPROTECTED = 0.005
+MAX_EXCEPTIONS = 4
+MAX_UNPROTECTED = 0.005
 """The share of all pairs that may be right, and yet in none of the exceptions."""
 
 
 @dataclass(frozen=True, eq=False)
 class BadHabit:
+    """A box of states in which the player does a rejected action, and the mask of that habit's pairs."""
+
     table: PairTable
     box: Conditions
     pairs: Mask
     covered: Mask
-    """By earlier rejections."""
+    """The pairs that earlier rejections reach."""
     stand_in: StandIn
     rejections: Sequence[Verdict]
-    """Of this action, the newest last."""
-
-    @property
-    def uncovered(self) -> Mask:
-        return self.pairs & ~self.covered
+    """The rejections of this action, the newest last."""
 
     @cached_property
     def _leaves(self) -> Ints:
@@ -51,7 +49,7 @@ class BadHabit:
 
     @cached_property
     def _right_leaves(self) -> list[int]:
-        """Where the player does the action outside the habit too, unless it has been rejected there twice."""
+        """The leaves where the player does the action outside the habit too, unless rejected there twice."""
         rejected = Counter(self.stand_in.leaf(verdict.state) for verdict in self.rejections)
         sizes = Counter(self._leaves[self.pairs].tolist())
         return [leaf for leaf, _ in sizes.most_common() if self.stand_in.keeps(leaf) and rejected[leaf] < 2]
@@ -65,7 +63,7 @@ class BadHabit:
         """Whether it can be told from the places where the action is right, with the rejected state on its side."""
         unprotected = self.pairs & self.right & ~self._excepted(self._exceptions)
         is_right_here = self.stand_in.leaf(self.rejections[-1].state) in self._right_leaves
-        return not is_right_here and bool(unprotected.mean() <= LEFT_UNPROTECTED)
+        return not is_right_here and bool(unprotected.mean() <= MAX_UNPROTECTED)
 
     def outline(self) -> tuple[Conditions, tuple[Conditions, ...]]:
         """The scope and its exceptions. An exception of one condition reads better as a side of the scope."""
@@ -83,15 +81,15 @@ class BadHabit:
 
     @cached_property
     def _exceptions(self) -> list[Conditions]:
-        """The largest first, each in as few words as keep the habit out."""
+        """The parts of the box where the action is right, largest first, each in the fewest conditions needed."""
         tree, parts = self.stand_in.tree, list[Conditions]()
         wrong = self.table.take(self.pairs & ~self.right)
         for leaf in self._right_leaves:
-            if len(parts) == MOST_EXCEPTIONS or self._excepted(parts)[self.pairs & (self._leaves == leaf)].all():
+            if len(parts) == MAX_EXCEPTIONS or self._excepted(parts)[self.pairs & (self._leaves == leaf)].all():
                 continue
             part = [half for condition in tree.rule(leaf) for half in halves(condition)]
             for condition in reversed(list(part)):
-                shorter = [each for each in part if each is not condition]
+                shorter = [other for other in part if other is not condition]
                 if shorter and not rows_where(shorter, wrong).any():
                     part = shorter
             parts.append(tuple(map(tree.plainly, merge(part))))
@@ -99,29 +97,29 @@ class BadHabit:
 
 
 def find_habit(
-    table: PairTable, bearing: Mask, leaf: Conditions, verdict: Verdict, earlier: Sequence[Verdict], progress: Progress
+    table: PairTable, relevant: Mask, leaf: Conditions, verdict: Verdict, earlier: Sequence[Verdict], progress: Progress
 ) -> BadHabit:
-    """A box often runs on into play where the action is right. It is then searched for again, without that play."""
-    done = table.action.data == table.action.feature.code(verdict.action)
+    """Search for the habit's box. If it runs on into play where the action is right, search again without that."""
+    done = table.has_action(verdict.action)
     here = done[rows_where(leaf, table)]
     covered, explained = np.zeros(len(table), bool), np.zeros(len(table), bool)
-    for each in earlier:
-        reached = each.reach.mask(table)
+    for rejection in earlier:
+        reached = rejection.reach.mask(table)
         covered |= reached
-        if each.stand_in:
+        if rejection.stand_in:
             explained |= reached
     purity = min((here.sum() + 1) / (len(here) + 2), 0.95)
     search = BoxSearch(table, verdict.state, SIDE_PRICE * min(1, len(table) / FULL_PRICE_PAIRS))
     found: list[BadHabit] = []
-    for turn in range(SEARCHES):
-        progress("Looking for the habit", turn / SEARCHES)
-        weights = _weights(done, explained, purity, DILUTION * purity)
-        loose = search.best((), _weights(done, explained, purity, min(done.mean(), DILUTION * purity)))[0]
-        box, worth = max((search.best(start, weights) for start in (leaf, loose)), key=lambda each: each[1])
-        pairs = rows_where(box, table) & bearing
+    for attempt in range(MAX_SEARCHES):
+        progress("Looking for the habit", attempt / MAX_SEARCHES)
+        weights = _log_odds_weights(done, explained, purity, DILUTION * purity)
+        loose = search.best((), _log_odds_weights(done, explained, purity, min(done.mean(), DILUTION * purity)))[0]
+        box, score = max((search.best(start, weights) for start in (leaf, loose)), key=lambda scored: scored[1])
+        pairs = rows_where(box, table) & relevant
         # Where no box pays for its sides, the cheapest is a sliver of any one number, which means nothing.
-        if not (box and pairs.any()) or (worth <= 0 and pairs.sum() <= SLIVER):
-            box, pairs = leaf, rows_where(leaf, table) & bearing
+        if not (box and pairs.any()) or (score <= 0 and pairs.sum() <= SLIVER_PAIRS):
+            box, pairs = leaf, rows_where(leaf, table) & relevant
         if found and (pairs == found[-1].pairs).all():
             break
         stand_in = StandIn(table, pairs, verdict.action, progress)
@@ -132,7 +130,7 @@ def find_habit(
     return found[-1]
 
 
-def _weights(done: Mask, explained: Mask, inside: float, outside: float) -> Floats:
+def _log_odds_weights(done: Mask, explained: Mask, inside: float, outside: float) -> Floats:
     """The log-odds that each pair is where the action has the first share, and not the second."""
-    worth = math.log(inside / max(outside, 1e-6)) * np.where(explained, EXPLAINED_WORTH, 1)
-    return np.where(done, worth, math.log((1 - inside) / (1 - outside)))
+    log_odds = math.log(inside / max(outside, 1e-6)) * np.where(explained, EXPLAINED_WEIGHT, 1)
+    return np.where(done, log_odds, math.log((1 - inside) / (1 - outside)))

@@ -14,9 +14,9 @@ def answers_in_bulk(pairs: PairTable, model: Model, directives: Directives) -> C
     chosen = Column(model.training.pairs.action.feature, model.choose(pairs).astype(np.int32))
     if not directives:
         return chosen
-    told, changes = directives.groups(pairs), list[tuple[Ints, str | None]]()
+    groups, changes = directives.groups(pairs), list[tuple[Ints, str | None]]()
     # Most often the first choice settles it. Only where that is barred does the rest of the ranking matter.
-    for rows in grouped(np.flatnonzero(told), told * (len(chosen.feature.values) + 1) + chosen.data):
+    for rows in grouped(np.flatnonzero(groups), groups * (len(chosen.feature.values) + 1) + chosen.data):
         state, first = pairs.state(rows[0]), chosen.value(rows[0])
         active = directives.active(state)
         if (action := apply(active, state, [Ranked(str(first), 1)] if first else []).action) is not None:

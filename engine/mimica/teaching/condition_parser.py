@@ -24,14 +24,16 @@ SIGNS = {
     "=": ("==", "is"),
 }
 _SIGN_OF = {spelling: sign for sign, others in SIGNS.items() for spelling in (sign, *others)}
-_SPELLINGS = (rf"(?<=\s){each}(?=\s)" if each[0] == "i" else each for each in sorted(_SIGN_OF, key=len, reverse=True))
+_SPELLINGS = (rf"(?<=\s){s}(?=\s)" if s[0] == "i" else s for s in sorted(_SIGN_OF, key=len, reverse=True))
 _COMPARISON = re.compile("|".join(_SPELLINGS), re.IGNORECASE)
 _JOINER = re.compile(r"(\s+(?:and|while|when)\s+|,\s+|;)", re.IGNORECASE)
 
 
 class Search(NamedTuple):
+    """A filter on pairs: some actions, and some conditions."""
+
     actions: tuple[str, ...] | None
-    """None for any."""
+    """None matches any action."""
     conditions: Conditions
 
     def mask(self, pairs: PairTable) -> Mask:
@@ -58,7 +60,7 @@ def parse_search(text: str, pairs: PairTable, label: Label) -> Search:
 
 
 def _is_verb_of(wanted: str, name: str) -> bool:
-    """As "heals" is of "Go heal"."""
+    """Whether every word is in a name, apart from a final "s", as "heals" is in "Go heal"."""
     words = [word.removesuffix("s") for word in name.split()]
     return all(word.removesuffix("s") in words for word in wanted.split())
 
@@ -73,7 +75,7 @@ def parse_conditions(text: str, pairs: PairTable) -> Conditions:
 
 
 def _clauses(text: str, pairs: PairTable) -> Iterator[str]:
-    """A joining word within a feature's name, as in "hit and run", joins nothing."""
+    """Split text at its joining words. One within a feature's name, as in "hit and run", joins nothing."""
     names, clause = [name.casefold() for name in pairs.by_name], ""
     for place, part in enumerate(_JOINER.split(text)):
         if place % 2 == 0 or any(name.startswith((clause + part).lstrip().casefold()) for name in names):

@@ -16,7 +16,7 @@ from mimica.data.values import State, Value
 from mimica.teaching.scope_index import ScopeIndex
 
 _ByState = dict[tuple[str, ...], dict[tuple[Value, ...], list[Verdict]]]
-"""By the names of the features, and then by their values."""
+"""Verdicts by the names of their state's features, and then by the values."""
 
 
 class _Candidate(NamedTuple):
@@ -33,14 +33,15 @@ class Directives:
         verdicts: Sequence[Verdict],
         rules: Sequence[Rule],
         features: Sequence[str],
-        conform: Callable[[State], State],
+        coerce: Callable[[State], State],
     ) -> None:
-        """`features` tell two states apart, and `conform` gives a state in their present kinds."""
+        """`features` tell two states apart, and `coerce` converts a state to their present kinds."""
         self._verdicts, self._features = verdicts, dict.fromkeys(features)
-        # `conform` is not kept. It holds the companion, whose arrays would then wait for the cycle collector.
-        self._own = [(verdict, self._own_state(verdict, conform(verdict.state))) for verdict in verdicts]
+        # `coerce` is not kept. It holds the companion, whose arrays would then wait for the cycle collector.
+        self.own_states = [(verdict, self._own_state(verdict, coerce(verdict.state))) for verdict in verdicts]
+        """Each verdict, with the values that identify the state that it was given in."""
         self.rules = [rule for rule in rules if rule.bears_on_answers]
-        """Those that bear on an answer, the highest first."""
+        """The rules that bear on an answer, the highest first."""
         self._rules = self.rules[::-1]
         self._known_protectors: dict[int, frozenset[int]] = {}
 
@@ -48,21 +49,16 @@ class Directives:
         return bool(self._verdicts or self._rules)
 
     def _own_state(self, verdict: Verdict, state: State) -> State:
-        """By the features in use. One that came later does not take its state from it, unless it has no other."""
+        """The values that identify a verdict's state. A feature added later counts only if it has no other."""
         named = {condition.feature for condition in verdict.scope}
         names = [n for n in verdict.state if n in self._features or n in named]
         return {name: state.get(name) for name in names or self._features}
 
-    @property
-    def own_states(self) -> Sequence[tuple[Verdict, State]]:
-        """Each verdict, with the values by which a state is the one that it was given in."""
-        return self._own
-
     @cached_property
     def _by_state(self) -> _ByState:
         index: _ByState = defaultdict(dict)
-        for verdict, own in self._own:
-            index[tuple(own)].setdefault(tuple(own.values()), []).append(verdict)
+        for verdict, own_state in self.own_states:
+            index[tuple(own_state)].setdefault(tuple(own_state.values()), []).append(verdict)
         return index
 
     @cached_property
@@ -75,51 +71,53 @@ class Directives:
         return sorted((verdict for verdicts in found for verdict in verdicts), key=lambda verdict: verdict.id)
 
     def active(self, state: State) -> list[ActiveDirective]:
-        """Those with a say in a state, the weakest first: verdicts that reach it, verdicts given in it, then rules."""
+        """The directives that apply to a state, weakest first: verdicts that reach it, those given in it, rules."""
         if not self:
             return []
-        own = self.given_in(state)
-        own_ids, in_scope = {v.id for v in own}, map(self._verdicts.__getitem__, self._scopes.holding(state))
+        given_here = self.given_in(state)
+        given_ids, in_scope = {v.id for v in given_here}, map(self._verdicts.__getitem__, self._scopes.holding(state))
         reaching = [
-            v for v in in_scope if v.id not in own_ids and not (v.unless and any(all_hold(p, state) for p in v.unless))
+            v
+            for v in in_scope
+            if v.id not in given_ids and not (v.unless and any(all_hold(p, state) for p in v.unless))
         ]
-        present = own_ids.union([verdict.id for verdict in reaching])
+        present = given_ids.union([verdict.id for verdict in reaching])
         active = [
             ActiveDirective(v) for v in reaching if v.verdict == "approve" or present.isdisjoint(self._protectors(v))
         ]
-        active += [ActiveDirective(verdict, is_own=True) for verdict in own]
+        active += [ActiveDirective(verdict, is_own=True) for verdict in given_here]
         return active + [ActiveDirective(rule) for rule in self._rules if all_hold(rule.when, state)]
 
     def _protectors(self, verdict: Verdict) -> frozenset[int]:
-        """The ids of the approvals that a rejection gives way to. They are worked out when it first has a say."""
+        """The ids of the approvals that a rejection gives way to, computed when it first applies."""
         if (found := self._known_protectors.get(verdict.id)) is None:
-            approvals = (each for each in self._verdicts if each.verdict == "approve" and each.action == verdict.barred)
+            approvals = (v for v in self._verdicts if v.verdict == "approve" and v.action == verdict.barred)
             found = frozenset(approval.id for approval in approvals if protects(approval, verdict))
             self._known_protectors[verdict.id] = found
         return found
 
-    def reached(self, directive: Directive, pairs: PairTable, conform: Callable[[State], State]) -> Ints:
-        """The rows where it may have a say."""
+    def reached(self, directive: Directive, pairs: PairTable, coerce: Callable[[State], State]) -> Ints:
+        """The rows to which a directive may apply."""
         if isinstance(directive, Rule):
             return np.flatnonzero(rows_where(directive.when, pairs))
         mask = directive.reach.mask(pairs)
-        mask[rows_equal_to(self._own_state(directive, conform(directive.state)), pairs)] = True
+        mask[rows_equal_to(self._own_state(directive, coerce(directive.state)), pairs)] = True
         return np.flatnonzero(mask)
 
     def groups(self, pairs: PairTable) -> Ints:
-        """A number for every row. Rows with the same number are told the same, and those with 0 nothing."""
+        """A number for every row. The same directives apply to rows with the same number, and none to 0."""
         groups, used = np.zeros(len(pairs), np.int64), 1
-        for rows, told in self._tellings(pairs):
-            kinds = groups[rows] * (told.max(initial=0) + 1) + told
+        for rows, branch in self._matches(pairs):
+            kinds = groups[rows] * (branch.max(initial=0) + 1) + branch
             numbers = (np.bincount(kinds, minlength=1) > 0).cumsum()
             groups[rows], used = used - 1 + numbers[kinds], used + int(numbers[-1])
         return groups
 
-    def _tellings(self, pairs: PairTable) -> Iterator[tuple[Ints, Ints]]:
-        for verdict, own in self._own:
+    def _matches(self, pairs: PairTable) -> Iterator[tuple[Ints, Ints]]:
+        for verdict, own_state in self.own_states:
             rows: Ints = np.flatnonzero(verdict.reach.mask(pairs))
             yield rows, verdict.reach.branches(pairs.picked(rows)) if verdict.stand_in else np.zeros_like(rows)
-            rows = rows_equal_to(own, pairs)
+            rows = rows_equal_to(own_state, pairs)
             yield rows, np.zeros_like(rows)
         for rule in self._rules:
             rows = np.flatnonzero(rows_where(rule.when, pairs))
@@ -127,29 +125,29 @@ class Directives:
 
 
 def protects(approval: Verdict, other: Verdict) -> bool:
-    """A later rejection gives way to an approval, unless it was given within that approval's reach."""
+    """Whether a later rejection gives way to an approval. It does, unless given within that approval's reach."""
     return other.barred == approval.action and approval.id < other.id and not approval.reach.holds(other.state)
 
 
 def apply(
     active: Sequence[ActiveDirective], state: State, ranked: Sequence[Ranked], allowed: Collection[str] | None = None
 ) -> Resolution:
-    """Each speaker in turn rearranges the ranking. The game's `allowed` has the last word."""
+    """Let each directive in turn rearrange the ranking. The game's `allowed` has the last word."""
     if ranked and not active and allowed is None:
         return Resolution(ranked[0].action, None, (), tuple(ranked), None, None, {})
     candidates, bars = [_Candidate(entry.action) for entry in ranked], dict[str, ActiveDirective]()
-    for speaker in active:
-        directive = speaker.directive
+    for source in active:
+        directive = source.directive
         if (barred := barred_by(directive)) is not None:
-            bars[barred] = speaker
-            candidates = _struck(candidates, barred, speaker, _replacement(speaker, state, bars))
-        if (wanted := _insisted_on(speaker)) is not None:
+            bars[barred] = source
+            candidates = _strike_out(candidates, barred, source, _replacement(source, state, bars))
+        if (wanted := _forced_action(source)) is not None:
             bars.pop(wanted, None)
-            candidates.insert(0, _Candidate(wanted, speaker))
-    unhindered, wisher, passed = _first(candidates)
-    candidates = [each for each in candidates if allowed is None or each.action in allowed]
-    action, named_by, struck = _first(candidates)
-    scores, left = dict(ranked), dict.fromkeys(each.action for each in candidates if not each.struck_by)
+            candidates.insert(0, _Candidate(wanted, source))
+    unhindered, requester, passed = _winner(candidates)
+    candidates = [candidate for candidate in candidates if allowed is None or candidate.action in allowed]
+    action, named_by, struck = _winner(candidates)
+    scores, left = dict(ranked), dict.fromkeys(candidate.action for candidate in candidates if not candidate.struck_by)
     is_withheld = allowed is not None and unhindered not in allowed
     return Resolution(
         action,
@@ -157,13 +155,13 @@ def apply(
         tuple((passed | struck).values()),
         tuple(Ranked(option, scores.get(option, 0.0)) for option in left),
         unhindered if is_withheld else None,
-        wisher if is_withheld else None,
-        {barred: speaker for barred, speaker in bars.items() if barred not in left},
+        requester if is_withheld else None,
+        {barred: source for barred, source in bars.items() if barred not in left},
     )
 
 
-def _first(candidates: Sequence[_Candidate]) -> tuple[str | None, ActiveDirective | None, dict[str, ActiveDirective]]:
-    """The first that is left, whoever named it, and whoever struck out each action before it."""
+def _winner(candidates: Sequence[_Candidate]) -> tuple[str | None, ActiveDirective | None, dict[str, ActiveDirective]]:
+    """The first action left, the directive that named it, and the one that barred each action before it."""
     struck: dict[str, ActiveDirective] = {}
     for action, named_by, struck_by in candidates:
         if struck_by is None:
@@ -178,28 +176,28 @@ def barred_by(directive: Directive) -> str | None:
     return directive.action if directive.kind == "never" else None
 
 
-def _insisted_on(speaker: ActiveDirective) -> str | None:
-    directive = speaker.directive
+def _forced_action(source: ActiveDirective) -> str | None:
+    directive = source.directive
     if isinstance(directive, Rule):
         return directive.action if directive.kind == "always" else None
-    return directive.wanted if speaker.is_own or directive.verdict == "approve" else None
+    return directive.wanted if source.is_own or directive.verdict == "approve" else None
 
 
-def _replacement(speaker: ActiveDirective, state: State, bars: dict[str, ActiveDirective]) -> _Candidate | None:
-    """What the designer named may lift an earlier bar. What the stand-in suggests may not."""
-    if not isinstance(verdict := speaker.directive, Verdict):
+def _replacement(source: ActiveDirective, state: State, bars: dict[str, ActiveDirective]) -> _Candidate | None:
+    """What takes a barred action's place. The designer's pick may lift an earlier bar; the stand-in's may not."""
+    if not isinstance(verdict := source.directive, Verdict):
         return None
     if (branch := verdict.reach.standing_in(state)) and (branch.named or branch.action not in bars):
-        return _Candidate(branch.action, speaker._replace(stands_in=not branch.named))
-    return None if verdict.stand_in or verdict.instead is None else _Candidate(verdict.instead, speaker)
+        return _Candidate(branch.action, source._replace(stands_in=not branch.named))
+    return None if verdict.stand_in or verdict.instead is None else _Candidate(verdict.instead, source)
 
 
-def _struck(
-    candidates: Sequence[_Candidate], barred: str, speaker: ActiveDirective, replacement: _Candidate | None
+def _strike_out(
+    candidates: Sequence[_Candidate], barred: str, source: ActiveDirective, replacement: _Candidate | None
 ) -> list[_Candidate]:
-    """With an action struck out. The replacement takes its place, so it acts only where that would have."""
+    """Strike an action out. The replacement takes its place, so it acts only where that would have."""
     result = list(candidates)
     for place in reversed([place for place, candidate in enumerate(candidates) if candidate.action == barred]):
-        struck = _Candidate(barred, candidates[place].named_by, speaker)
+        struck = _Candidate(barred, candidates[place].named_by, source)
         result[place : place + 1] = (struck, replacement) if replacement else (struck,)
     return result

@@ -12,7 +12,9 @@ from mimica.learners.random_draw import draw
 from mimica.teaching.directives import apply
 
 
-class Settled(NamedTuple):
+class FinalAction(NamedTuple):
+    """An answer after directives, the draw and habits, with the habit state that follows it."""
+
     resolution: Resolution
     draw: Draw | None
     nudge: Override | None
@@ -24,7 +26,7 @@ class Settled(NamedTuple):
 
 
 class Occasion(NamedTuple):
-    """All that bears on an answer but the ranking, and what the designer has said."""
+    """Everything that bears on an answer, except the ranking and the directives."""
 
     state: State
     allowed: tuple[str, ...] | None
@@ -34,18 +36,15 @@ class Occasion(NamedTuple):
     habits: Callable[[], Habits]
     label: Label
 
-    def settle(self, ranked: Sequence[Ranked], active: Sequence[ActiveDirective] = ()) -> Settled:
-        """The draw and the habits give way to an action that the designer named."""
+    def settle(self, ranked: Sequence[Ranked], active: Sequence[ActiveDirective] = ()) -> FinalAction:
+        """Turn a ranking into an answer. The draw and the habits give way to an action that the designer named."""
         resolution, settings = apply(active, self.state, ranked, self.allowed), self.settings
-        drawn = (
-            None if resolution.named_by else draw(resolution.options, settings.variety or 0, settings.seed, self.turn)
-        )
+        options, named_by = resolution.options, resolution.named_by
+        drawn = None if named_by else draw(options, settings.variety or 0, settings.seed, self.turn)
         if self.memory is None:
-            return Settled(
-                resolution, drawn, drawn.nudge if drawn and drawn.action != resolution.action else None, None
-            )
-        if resolution.named_by and not resolution.named_by.stands_in:
-            return Settled(resolution, None, None, self.habits().after(resolution.action, self.memory))
-        return Settled(
-            resolution, drawn, *self.habits().apply(resolution.options, self.state, self.memory, self.label, drawn)
-        )
+            nudge = drawn.nudge if drawn and drawn.action != resolution.action else None
+            return FinalAction(resolution, drawn, nudge, None)
+        if named_by and not named_by.stands_in:
+            return FinalAction(resolution, None, None, self.habits().after(resolution.action, self.memory))
+        nudge, after = self.habits().apply(options, self.state, self.memory, self.label, drawn)
+        return FinalAction(resolution, drawn, nudge, after)

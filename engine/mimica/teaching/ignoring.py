@@ -18,7 +18,7 @@ def without_conditions_on(verdict: Verdict, columns: Collection[str], ignored: C
     """
 
     def rest(conditions: Conditions) -> Conditions:
-        return tuple(each for each in conditions if not comes_from(each.feature, columns))
+        return tuple(condition for condition in conditions if not comes_from(condition.feature, columns))
 
     if all(rest(part) == part for part in verdict.condition_lists):
         return verdict

@@ -8,18 +8,20 @@ import numpy as np
 from mimica.data.bins import threshold_between
 from mimica.data.conditions import Condition, OneOf, Range, exactly
 from mimica.data.events import DRAFT, Rule
-from mimica.data.rows import distinct
-from mimica.data.schema import Column, Ints, Mask
+from mimica.data.rows import count_distinct
+from mimica.data.schema import Column, Ints
 from mimica.data.values import Label, State, Value
 from mimica.data.wording import condition_words, count
 from mimica.learners.base import TrainingSet
 
 EXPECTED_FOR_A_VALUE, EXPECTED_FOR_A_THRESHOLD = 6, 12
-"""In how many stretches chance alone would have put the action under a condition, for "never" to be more than luck.
+"""In how many stretches chance alone would have put the action under a condition, for "never" to be significant.
 A threshold takes more, since it is put wherever it fits."""
 
 
 class NeverDone(NamedTuple):
+    """A condition under which the player never did an action."""
+
     action: str
     condition: Condition
     pairs: int
@@ -30,33 +32,29 @@ class NeverDone(NamedTuple):
         """A draft that forbids the action there."""
         return Rule(DRAFT, "never", self.action, (self.condition,))
 
-    @property
-    def is_threshold(self) -> bool:
-        return _is_threshold(self.condition)
-
     def words(self, label: Label) -> str:
         condition = condition_words(self.condition, with_missing=True)
         return f"The player never did {label(self.action)} while {condition} ({count(self.pairs, 'pair')})."
 
 
 class NeverDoneSearch:
-    """For one action. Conditions are looked for among a `sample` of the lessons, and confirmed on all of them."""
+    """Finds conditions that rule out one action among a `sample` of the training rows, and confirms them on all."""
 
     def __init__(self, training: TrainingSet, sample: Ints, action: str) -> None:
-        self._lessons, self._action = training, action
-        self._cases, self._stretch = training.pairs.take(sample), training.stretch[sample]
-        self._done: Mask = self._cases.action.data == self._cases.action.feature.code(action)
-        self._share = distinct(self._stretch[self._done]) / max(distinct(self._stretch), 1)
+        self._training, self._action = training, action
+        self._pairs, self._stretch = training.pairs.take(sample), training.stretch[sample]
+        self._done = self._pairs.has_action(action)
+        self._share = count_distinct(self._stretch[self._done]) / max(count_distinct(self._stretch), 1)
 
     def in_state(self, state: State) -> NeverDone | None:
         """The one condition, true of the state, that best rules the action out."""
-        conditions = (self._setting_apart(column, state.get(column.name)) for column in self._cases.columns)
+        conditions = (self._setting_apart(column, state.get(column.name)) for column in self._pairs.columns)
         return next(self._confirmed(list(filter(None, conditions))), None)
 
     def by_value(self) -> Iterator[NeverDone]:
         """Each value of a flag or a category that rules the action out, the surest first."""
         conditions = []
-        for column in filter(_has_levels, self._cases.columns):
+        for column in filter(_has_levels, self._pairs.columns):
             values, firsts = np.unique(column.data, return_index=True)
             unused = firsts[~np.isin(values, column.data[self._done]) & ~column.missing()[firsts]]
             conditions += [exactly(column.name, column.value(row)) for row in unused.tolist()]
@@ -75,20 +73,20 @@ class NeverDoneSearch:
         return None
 
     def _evidence(self, condition: Condition) -> float:
-        """Above 1 where there is enough."""
-        inside = condition.mask(self._cases.by_name[condition.feature])
-        needed = EXPECTED_FOR_A_THRESHOLD if _is_threshold(condition) else EXPECTED_FOR_A_VALUE
-        return 0 if inside[self._done].any() else self._share * distinct(self._stretch[inside]) / needed
+        """How strongly a condition rules the action out. Above 1 is enough."""
+        inside = condition.mask(self._pairs.by_name[condition.feature])
+        needed = EXPECTED_FOR_A_THRESHOLD if is_threshold(condition) else EXPECTED_FOR_A_VALUE
+        return 0 if inside[self._done].any() else self._share * count_distinct(self._stretch[inside]) / needed
 
     def _confirmed(self, conditions: list[Condition]) -> Iterator[NeverDone]:
-        pairs, evidence = self._lessons.pairs, {condition: self._evidence(condition) for condition in conditions}
-        for condition in sorted((each for each in evidence if evidence[each] > 1), key=lambda each: -evidence[each]):
-            inside = condition.mask(pairs.by_name[condition.feature]) & ~self._lessons.reinforcement
+        pairs, evidence = self._training.pairs, {condition: self._evidence(condition) for condition in conditions}
+        for condition in sorted((c for c in evidence if evidence[c] > 1), key=lambda c: -evidence[c]):
+            inside = condition.mask(pairs.by_name[condition.feature]) & ~self._training.reinforcement
             if pairs.action.feature.code(self._action) not in pairs.action.data[inside]:
                 yield NeverDone(self._action, condition, int(inside.sum()))
 
 
-def _is_threshold(condition: Condition) -> bool:
+def is_threshold(condition: Condition) -> bool:
     return not isinstance(condition, OneOf) and condition.low < condition.high
 
 

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 from mimica.data.conditions import Condition, Conditions, OneOf, Range
 from mimica.data.values import State, Value, as_number
 
-MOST_REMEMBERED = 256
+MAX_CACHED_VALUES = 256
 """Values of one feature whose results are kept."""
 
 
 class ScopeIndex:
-    """A set of scopes is an integer, with a bit for each scope's place."""
+    """An index of scopes by feature. A set of scopes is an integer, with a bit for each scope's position."""
 
     def __init__(self, scopes: Sequence[Conditions]) -> None:
         by_feature: dict[str, dict[Condition, int]] = defaultdict(lambda: defaultdict(int))
@@ -40,15 +40,15 @@ class _FeatureIndex:
     """The conditions on one feature, each with the set of scopes that have it."""
 
     def __init__(self, conditions: dict[Condition, int]) -> None:
-        ranges = [(each, scopes) for each, scopes in conditions.items() if isinstance(each, Range)]
-        self._lists = [(each, scopes) for each, scopes in conditions.items() if isinstance(each, OneOf)]
+        ranges = [(condition, scopes) for condition, scopes in conditions.items() if isinstance(condition, Range)]
+        self._lists = [(condition, scopes) for condition, scopes in conditions.items() if isinstance(condition, OneOf)]
         self._known: dict[tuple[type, Value], int] = {}
         self._need_a_number = 0
-        for each, scopes in ranges:
-            self._need_a_number |= 0 if each.missing else scopes
+        for condition, scopes in ranges:
+            self._need_a_number |= 0 if condition.missing else scopes
         # A number is past a range's top if (number, False) >= (high, closed).
-        lows = sorted((each.low, scopes) for each, scopes in ranges)
-        highs = sorted(((each.high, each.closed), scopes) for each, scopes in ranges)
+        lows = sorted((condition.low, scopes) for condition, scopes in ranges)
+        highs = sorted(((condition.high, condition.closed), scopes) for condition, scopes in ranges)
         self._lows, self._highs = [low for low, _ in lows], [high for high, _ in highs]
         self._starting_from = _running_unions([scopes for _, scopes in reversed(lows)])[::-1]
         self._ended_before = _running_unions([scopes for _, scopes in highs])
@@ -62,7 +62,7 @@ class _FeatureIndex:
             failing = self._failing_ranges(as_number(value))
             for condition, scopes in self._lists:
                 failing |= 0 if condition.holds(value) else scopes
-            if len(self._known) < MOST_REMEMBERED:
+            if len(self._known) < MAX_CACHED_VALUES:
                 self._known[key] = failing
         return failing
 

@@ -14,10 +14,10 @@ from mimica.data.schema import Column, Feature, Floats, Mask
 from mimica.data.values import State, Value
 from mimica.learners.statistics import centre_and_spread
 
-READABLE = 3
+READABLE_FEATURES = 3
 """How many features a box is drawn in, unless those cannot make it small enough."""
 SMALL_BOX = 0.1
-"""Standard deviations on each side of a number."""
+"""A small box's half-width, in standard deviations."""
 
 
 def just_this_state(features: Sequence[str], state: State) -> Conditions:
@@ -35,10 +35,10 @@ def is_exact(verdict: Verdict, features: Sequence[Feature]) -> bool:
 
 
 def small_box(state: State, features: Sequence[str], pairs: PairTable, spared: Mask) -> Conditions:
-    """A little way round the state in the first `features`, and in as many more as keep the `spared` pairs out."""
+    """A small box round the state in the first `features`, and in as many more as keep the `spared` pairs out."""
     known_first = sorted(features, key=lambda name: state.get(name) is None)
-    sides = [_little_way_round(pairs.by_name[name], state.get(name)) for name in known_first]
-    box, rest = sides[:READABLE], sides[READABLE:]
+    sides = [_narrow_side(pairs.by_name[name], state.get(name)) for name in known_first]
+    box, rest = sides[:READABLE_FEATURES], sides[READABLE_FEATURES:]
     left = pairs.take(spared & rows_where(box, pairs))
     while len(left) and rest:
         kept_in, place = min((rows_where([side], left).sum(), place) for place, side in enumerate(rest))
@@ -49,7 +49,7 @@ def small_box(state: State, features: Sequence[str], pairs: PairTable, spared: M
     return tuple(box)
 
 
-def _little_way_round(column: Column, value: Value) -> Condition:
+def _narrow_side(column: Column, value: Value) -> Condition:
     if not (column.is_number and isinstance(value, float) and math.isfinite(value)):
         return exactly(column.name, value)
     gap = SMALL_BOX * centre_and_spread(column.data)[1]
@@ -68,16 +68,16 @@ def box_round(state: State, within: Conditions, features: Sequence[str], table: 
     gaps: dict[str, Floats] = {}
     farthest = np.zeros(len(inside))
     for name in features:
-        if (gap := _gaps(table.by_name[name], inside.by_name[name], state)).any():
+        if (gap := _rank_distances(table.by_name[name], inside.by_name[name], state)).any():
             gaps[name], farthest = gap, np.maximum(farthest, gap)
-        if len(gaps) >= READABLE and np.count_nonzero(farthest == 0) <= pairs:
+        if len(gaps) >= READABLE_FEATURES and np.count_nonzero(farthest == 0) <= pairs:
             break
     radius = float(np.nextafter(np.partition(farthest, pairs)[pairs], -1)) if gaps else 0.0
     drawn = (_side(inside.by_name[name], gap <= max(radius, 0), state) for name, gap in gaps.items())
     return tuple(merge([*within, *_needed([half for side in drawn for half in side], inside)]))
 
 
-def _gaps(whole: Column, part: Column, state: State) -> Floats:
+def _rank_distances(whole: Column, part: Column, state: State) -> Floats:
     """The share of all pairs that lie between the state and each row. Another category is half of them away."""
     value = state.get(whole.name)
     if not (whole.is_number and isinstance(value, float)):
@@ -101,7 +101,7 @@ def _side(column: Column, near: Mask, state: State) -> list[Condition]:
 
 
 def _needed(sides: Sequence[Condition], pairs: PairTable) -> list[Condition]:
-    """Without those that keep no pair out. A live state drifts, and would slip out through one within seconds."""
+    """Drop the sides that keep no pair out. A live state drifts, and would slip out through one within seconds."""
     outside = [~side.mask(pairs.by_name[side.feature]) for side in sides]
     barriers, needed = np.sum(outside, axis=0), []
     for place in sorted(range(len(sides)), key=lambda place: np.count_nonzero(outside[place])):
@@ -133,14 +133,12 @@ def edge_strips(
                 continue
             inner = threshold_between(*sorted((value, float(rest.max() if upward else rest.min()))))
             strip = Range(side.feature, min(inner, edge), max(inner, edge), closed=False)
-            yield (
-                tuple(merge([*box, strip])),
-                state | {side.feature: edge if upward else math.nextafter(edge, -math.inf)},
-            )
+            across = edge if upward else math.nextafter(edge, -math.inf)
+            yield tuple(merge([*box, strip])), state | {side.feature: across}
 
 
-def opened(scope: Conditions, feature: str, direction: int, taught: PairTable) -> Conditions:
-    """Without its bound on one side of a number, unless that would let in pairs."""
+def open_bound(scope: Conditions, feature: str, direction: int, taught: PairTable) -> Conditions:
+    """Remove a scope's bound on one side of a number, unless that would let in pairs."""
     side = {"high": math.inf, "closed": True} if direction > 0 else {"low": -math.inf}
     wider = (replace(c, **side) if isinstance(c, Range) and c.feature == feature else c for c in scope)
     bounded = tuple(c for c in wider if c != Range(c.feature, missing=c.missing))

@@ -15,36 +15,38 @@ from mimica.learners.base import TrainingSet
 from mimica.teaching.small_scopes import edge_strips
 from mimica.util.errors import Progress
 
-MOST_BRANCHES = 48
-CLEARLY = 0.6
+MAX_BRANCHES = 48
+MIN_LEAF_SHARE = 0.6
 """The share of a leaf that an action needs, to be what the player does there."""
 NEARLY_ACROSS = 0.03
 """The share of a leaf that may lie between a state and a threshold which is only out of place."""
 
 
 class StandIn:
+    """Suggests what to do in place of a rejected action, from the play outside the habit."""
+
     def __init__(self, pairs: PairTable, habit: Mask, rejected: str, progress: Progress) -> None:
-        self._cases, self._rejected = pairs, rejected
+        self._pairs, self._rejected = pairs, rejected
         self.tree = trees.fit(TrainingSet.of(pairs.take(~habit)), Settings(), progress)
 
     def leaf(self, state: State) -> int:
         return self.tree.walk(state)[-1]
 
     def action(self, leaf: int) -> str | None:
-        """The best there, other than the rejected one."""
+        """The best action in a leaf, other than the rejected one."""
         ranked = self.tree.training.ranking(self.tree.order(leaf), self.tree.counts[leaf])
         return next((entry.action for entry in ranked if entry.action != self._rejected), None)
 
     def keeps(self, leaf: int) -> bool:
         """Whether the player does the rejected action here too, outside the habit."""
         counts = self.tree.counts[leaf]
-        code = self._cases.action.feature.code(self._rejected)
-        return bool(leaf and code < len(counts) and counts[code] >= CLEARLY * counts.sum())
+        code = self._pairs.action.feature.code(self._rejected)
+        return bool(leaf and code < len(counts) and counts[code] >= MIN_LEAF_SHARE * counts.sum())
 
     def branches(self, scope: Conditions, taught: Sequence[Verdict]) -> tuple[Branch, ...]:
         """Its answers within a scope. Where a designer has named a better action than it gives, that is the answer."""
         tree = self.tree
-        sizes = Counter(tree.stops(self._cases.take(rows_where(scope, self._cases))).tolist())
+        sizes = Counter(tree.stops(self._pairs.take(rows_where(scope, self._pairs))).tolist())
         leaves = [leaf for leaf in tree.leaves.tolist() if sizes[leaf] or can_hold([*scope, *tree.rule(leaf)])]
         actions = ((leaf, self.action(leaf)) for leaf in sorted(leaves, key=lambda leaf: -sizes[leaf]))
         answers = {leaf: (action, False) for leaf, action in actions if action is not None}
@@ -54,9 +56,9 @@ class StandIn:
         if (usual := next(iter(answers.values()), None)) is None:
             return ()
         others = [Branch(tuple(tree.rule(leaf)), *answer) for leaf, answer in answers.items() if answer != usual]
-        return (*others[:MOST_BRANCHES], Branch((), *usual))
+        return (*others[:MAX_BRANCHES], Branch((), *usual))
 
     def says(self, action: str, state: State) -> bool:
-        """Here, or just across a threshold, which it cannot place exactly."""
+        """Whether it gives an action in this state, or just across a threshold, which it cannot place exactly."""
         strips = edge_strips(state, tuple(self.tree.rule(self.leaf(state))), self.tree.training.pairs, NEARLY_ACROSS)
         return any(self.tree.decide(near).action == action for near in (state, *(across for _, across in strips)))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 
 class MimicError(Exception):
-    """A problem the user can mend. The message names the cause, the place and the way out."""
+    """A problem that the user can fix. The message names the cause, the place and the way out."""
 
 
 class Cancelled(Exception):
@@ -21,7 +21,7 @@ def silent(stage: str, done: float) -> None:
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
-    """The way out of a mistyped name: the closest known one, else what there is to pick from."""
+    """A sentence for a mistyped name: the closest known one, or else what there is to pick from."""
     names = list(known)
     by_folded = {candidate.casefold(): candidate for candidate in names}
     if close := difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.7):

@@ -1,4 +1,4 @@
-"""Naming a file, writing it whole or not at all, and knowing one again."""
+"""Naming a file, writing it atomically, and recognising one again."""
 
 import contextlib
 import errno
@@ -15,25 +15,25 @@ from urllib.parse import quote
 
 from mimica.util.errors import MimicError
 
-SAMPLED = 4096
-WAITS = (0.01, 0.04, 0.15, 0.3)
+FINGERPRINT_BYTES = 4096
+RETRY_DELAYS = (0.01, 0.04, 0.15, 0.3)
 """Seconds between tries at a file that is in use."""
 _DEVICE = re.compile(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?= *(\.|$))")
 
 
 def file_stem(title: str) -> str:
-    """One that every system takes. Windows keeps some names for devices, whatever their ending."""
+    """A file name for a title that every system takes. Windows keeps some names for devices, whatever the ending."""
     return _DEVICE.sub(r"\1-", re.sub(r"[^\w ().,-]+", "-", title).strip(" -."))
 
 
 def sqlite_uri(path: PurePath, options: str) -> str:
-    """`as_uri` would give a Windows network share a host, which SQLite refuses."""
+    """The URI by which SQLite opens a path. `as_uri` would give a Windows share a host, which SQLite refuses."""
     return f"file:{quote(os.fsencode(path), safe='')}?{options}"
 
 
-def _once_free(change: Callable[[], object]) -> None:
-    """Windows will not replace or delete a file while anyone reads it, as a virus scanner or another Mimic may."""
-    for wait in WAITS:
+def _retry_while_locked(change: Callable[[], object]) -> None:
+    """Retry a replace or a delete. Windows refuses both while anyone reads the file, as a virus scanner may."""
+    for wait in RETRY_DELAYS:
         with contextlib.suppress(PermissionError):
             change()
             return
@@ -42,7 +42,7 @@ def _once_free(change: Callable[[], object]) -> None:
 
 
 def delete(path: Path) -> None:
-    _once_free(lambda: path.unlink(missing_ok=True))
+    _retry_while_locked(lambda: path.unlink(missing_ok=True))
 
 
 def refuse_source(target: Path, sources: Iterable[Path]) -> None:
@@ -51,7 +51,7 @@ def refuse_source(target: Path, sources: Iterable[Path]) -> None:
 
 
 def is_same_file(one: Path, other: Path) -> bool:
-    """A session's side files come and go, so one that is not there is known by its name."""
+    """Whether two paths are one file. A session's side files come and go, so an absent one is compared by name."""
     try:
         return one.samefile(other)
     except OSError:
@@ -69,7 +69,7 @@ def written_whole(target: Path, sources: Iterable[Path] = ()) -> Iterator[Path]:
             os.fsync(file.fileno())
         with contextlib.suppress(OSError):
             shutil.copymode(target, partial)  # A private file stays private.
-        _once_free(lambda: partial.replace(target))
+        _retry_while_locked(lambda: partial.replace(target))
     except OSError as error:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         way_out = "Free some space, or choose another disk" if is_full else "Choose another name or folder"
@@ -84,9 +84,9 @@ def written_whole(target: Path, sources: Iterable[Path] = ()) -> Iterator[Path]:
 
 
 def fingerprint(file: BinaryIO, offset: int) -> int:
-    """Of both ends of what was read of a log, by which the same log is known again."""
+    """A checksum of both ends of a log's first `offset` bytes, by which the same log is recognised again."""
     ends = []
-    for start in (0, max(offset - SAMPLED, 0)):
+    for start in (0, max(offset - FINGERPRINT_BYTES, 0)):
         file.seek(start)
-        ends.append(file.read(min(SAMPLED, offset)))
+        ends.append(file.read(min(FINGERPRINT_BYTES, offset)))
     return zlib.crc32(b"".join(ends))

@@ -11,7 +11,7 @@ import numpy as np
 
 
 def take_standard_input() -> int:
-    """Moves it to a descriptor that no library knows, for a thread to wait on.
+    """Move standard input to a descriptor that no library knows, for a thread to wait on.
 
     On Windows, a library that looks at standard input as it loads, as OpenBLAS does, hangs behind a waiting read.
     """
@@ -23,11 +23,11 @@ def take_standard_input() -> int:
 
 def send_object(value: object, file: IO[bytes], known: Mapping[str, object] = {}) -> None:
     """Write a pickle, with its arrays beside it so that they need no copying. `known` objects go by name alone."""
-    names, arrays, rest = {id(each): name for name, each in known.items()}, list[pickle.PickleBuffer](), io.BytesIO()
+    names, arrays, rest = {id(obj): name for name, obj in known.items()}, list[pickle.PickleBuffer](), io.BytesIO()
 
     class Naming(pickle.Pickler):
-        def persistent_id(self, each: object) -> str | None:
-            return names.get(id(each))
+        def persistent_id(self, obj: object) -> str | None:
+            return names.get(id(obj))
 
     (Naming if known else pickle.Pickler)(rest, pickle.HIGHEST_PROTOCOL, buffer_callback=arrays.append).dump(value)
     pickle.dump((rest.getvalue(), [array.raw().nbytes for array in arrays]), file)

@@ -11,5 +11,5 @@ def quoted(argument: object) -> str:
 
 
 def quoted_column(name: str) -> str:
-    """For a flag that takes a list of columns, where a name with a comma is in quotation marks, as in CSV."""
+    """Quote a name for a flag that takes a list of columns, where one with a comma is quoted as in CSV."""
     return quoted('"' + name.replace('"', '""') + '"' if "," in name or name.startswith('"') else name)

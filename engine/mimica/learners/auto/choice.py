@@ -12,13 +12,15 @@ from mimica.learners.base import Learner
 from mimica.learners.scoring import Scores
 
 CANDIDATES: dict[str, Learner] = {
-    each.name: each for each in (tree.LEARNER, knn.LEARNER, bayes.LEARNER, network.LEARNER)
+    learner.name: learner for learner in (tree.LEARNER, knn.LEARNER, bayes.LEARNER, network.LEARNER)
 }
 """The learners that `auto` chooses among."""
-SEARCHED = ("derive", "equalise", "k", "by_stretch", "depth", "variety", "follow_through", "keep_pace")
+SEARCHED_SETTINGS = ("derive", "equalise", "k", "by_stretch", "depth", "variety", "follow_through", "keep_pace")
 
 
 class Recipe(NamedTuple):
+    """One configuration to try: the learners and their settings."""
+
     learners: tuple[str, ...]
     """If there are several, they vote."""
     settings: Settings
@@ -33,20 +35,22 @@ class Recipe(NamedTuple):
 
 
 class Trial(NamedTuple):
+    """A recipe's results in validation."""
+
     recipe: Recipe
     scores: Scores
     merits: tuple[float, ...]
-    """One for each fold that it was tested on."""
+    """The objective on each fold."""
     freezes: bool
 
 
 def derived_words(derived: Sequence[DerivedFeature]) -> str:
     """A short phrase for some derived features, such as "its previous action and the latest change in x"."""
-    changes = [each.of[0] for each in derived if each.kind == "change"]
-    gaps = [each.name for each in derived if each.kind == "difference"]
-    recalled = sum(each.kind == "action" for each in derived)
+    changes = [feature.of[0] for feature in derived if feature.kind == "change"]
+    gaps = [feature.name for feature in derived if feature.kind == "difference"]
+    recalled = sum(feature.kind == "action" for feature in derived)
     parts = [f"its {PREVIOUS}" if recalled == 1 else f"its last {recalled} actions"] * bool(recalled)
-    parts += ["how long it has kept at one"] * any(each.kind == "steps" for each in derived)
+    parts += ["how long it has kept at one"] * any(feature.kind == "steps" for feature in derived)
     if changes:
         parts.append(f"the latest change in {changes[0] if len(changes) == 1 else f'{len(changes)} features'}")
     if gaps:
@@ -56,9 +60,11 @@ def derived_words(derived: Sequence[DerivedFeature]) -> str:
 
 @dataclass(frozen=True)
 class Choice:
+    """The recipe that `auto` chose, with the trials that led to it."""
+
     recipe: Recipe
     pairs: int
-    """How many it was chosen on."""
+    """How many pairs it was chosen on."""
     tested: int
     derived: tuple[DerivedFeature, ...]
     """The features that the recipe's settings derive."""
@@ -84,7 +90,7 @@ class Choice:
 
     def as_json(self) -> dict[str, Any]:
         def of(recipe: Recipe) -> dict[str, Any]:
-            settings = {name: getattr(recipe.settings, name) for name in SEARCHED}
+            settings = {name: getattr(recipe.settings, name) for name in SEARCHED_SETTINGS}
             return {"learners": list(recipe.learners), "settings": settings}
 
         trials = [of(trial.recipe) | trial.scores._asdict() | {"freezes": trial.freezes} for trial in self.trials]

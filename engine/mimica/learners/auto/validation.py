@@ -15,19 +15,21 @@ from mimica.learners.auto.choice import CANDIDATES, Recipe, Trial
 from mimica.learners.base import Model, TrainingSet, first_choices
 from mimica.learners.habits import Habits, learn_habits
 from mimica.learners.random_draw import draw
-from mimica.learners.scoring import FROZEN, Scores, actions_before, scored
+from mimica.learners.scoring import FROZEN_CHANGE_RATE, Scores, actions_before, scored
 from mimica.learners.self_fed import play_through
 from mimica.learners.vote import mean_share, one_or_vote
 from mimica.util.errors import Progress
 
-CUTS = (0.55, 0.7, 0.85, 1.0)
+FOLD_EDGES = (0.55, 0.7, 0.85, 1.0)
 PLAIN_WEIGHT = 0.2
-"""Of plain accuracy in a merit. Balanced accuracy alone would buy a point with any number of false alarms."""
-CAUTION = 4 / 3
-"""Later play may differ, so it keeps this far from freezing."""
+"""Plain accuracy's weight in the objective. Balanced accuracy alone would buy a point with many false alarms."""
+FREEZE_MARGIN = 4 / 3
+"""How many times the frozen rate of change a recipe must reach, since later play may differ."""
 
 
 class Fold:
+    """One split in time: models are fitted on the rows before `first`, and tested from there to `end`."""
+
     def __init__(self, pairs: PairTable, first: int, end: int, label: Labels, progress: Progress) -> None:
         self._earlier, self.later = pairs.take(slice(first)), pairs.take(slice(first, end))
         self._label, self._progress = label, progress
@@ -52,39 +54,37 @@ class Fold:
 
     def chosen(self, recipe: Recipe) -> Ints:
         derived, habits = derived_among(recipe.settings.derive, self.later.by_name), self.habits(recipe)
-        states = with_derived(self.later, [each for each in derived if not each.follows_actions], self._label)
+        states = with_derived(self.later, [feature for feature in derived if not feature.follows_actions], self._label)
         models = {CANDIDATES[name]: self._model(name, recipe) for name in recipe.learners}
         variety, seed = recipe.settings.variety, recipe.settings.seed
-        if not (habits or variety or any(each.follows_actions for each in derived)):
+        if not (habits or variety or any(feature.follows_actions for feature in derived)):
             self._shares |= {model: model.shares(states) for model in models.values() if model not in self._shares}
             return first_choices(mean_share([self._shares[model] for model in models.values()]))
         model = one_or_vote(models)
-        own = [each for each in derived if each.follows_actions]
+        self_fed = [feature for feature in derived if feature.follows_actions]
 
         def advance(agent: AgentState, row: int, t: float | None) -> AgentState:
-            state = states.state(row) | self._label.recalled(agent.history.recall(own, {}, t))
+            state = states.state(row) | self._label.recalled(agent.history.recall(self_fed, {}, t))
             ranked = model.decide(state).ranked
             _, after = habits.apply(ranked, state, agent.habits, self._label, draw(ranked, variety or 0, seed, row))
             return agent.after(after, {}, t)
 
         return np.array(list(map(states.action.feature.code, play_through(states, advance, self._progress))))
 
-    def merit(self, chosen: Ints) -> float:
-        return merit(scored(self.later.action.data, chosen, self.before, self.later.previous))
 
-
-def merit(scores: Scores) -> float:
+def objective(scores: Scores) -> float:
     return (1 - PLAIN_WEIGHT) * scores.balanced_accuracy + PLAIN_WEIGHT * scores.accuracy
 
 
-class Ground:
-    """Every recipe meets the same folds, and shares their models with the others where it can."""
+class Validator:
+    """Tests recipes on the same folds, and shares the fitted models among them where it can."""
 
     def __init__(self, pairs: PairTable, label: Labels, progress: Progress) -> None:
-        cuts = [int(cut * len(pairs)) for cut in CUTS]
+        cuts = [int(cut * len(pairs)) for cut in FOLD_EDGES]
         self.folds = [Fold(pairs, first, end, label, progress) for first, end in pairwise(cuts)]
         self.earliest = pairs.take(slice(cuts[0]))
-        """What no fold is tested on."""
+        """The pairs that no fold is tested on."""
+        self.tested = cuts[-1] - cuts[0]
         self.trials: dict[Recipe, Trial] = {}
         self._right: dict[Recipe, Mask] = {}
 
@@ -96,15 +96,11 @@ class Ground:
         return (
             np.concatenate([fold.later.action.data for fold in self.folds]),
             np.concatenate([fold.before for fold in self.folds]),
-            np.concatenate([np.where(own < 0, -1, own + start) for own, start in zip(places, starts, strict=True)]),
+            np.concatenate([np.where(rows < 0, -1, rows + start) for rows, start in zip(places, starts, strict=True)]),
         )
 
-    @property
-    def tested(self) -> int:
-        return len(self._tested[0])
-
-    def luck(self, one: Recipe, other: Recipe) -> float:
-        """The standard error of the gap between two merits. A stretch is one piece of evidence, however long."""
+    def standard_error(self, one: Recipe, other: Recipe) -> float:
+        """The standard error of the gap between two objectives. A stretch is one observation, however long."""
         done, before, _ = self._tested
         totals = np.bincount(done)
         weights = (1 - PLAIN_WEIGHT) / (np.count_nonzero(totals) * totals[done]) + PLAIN_WEIGHT / len(done)
@@ -119,8 +115,12 @@ class Ground:
             # A recorded state shows the effects of the player's last action, such as a turn under way. A model that
             # only reads those off changes when the player does, and yet would never start anything in a game.
             departures = int((chosen != before).sum()) / max(int((done != before).sum()), 1)
-            freezes = bool((done != before).any()) and min(departures, scores.change_rate) < CAUTION * FROZEN
-            merits = tuple(fold.merit(part) for fold, part in zip(self.folds, parts, strict=True))
+            least_rate = FREEZE_MARGIN * FROZEN_CHANGE_RATE
+            freezes = bool((done != before).any()) and min(departures, scores.change_rate) < least_rate
+            merits = tuple(
+                objective(scored(fold.later.action.data, part, fold.before, fold.later.previous))
+                for fold, part in zip(self.folds, parts, strict=True)
+            )
             self._right[recipe] = chosen == done
             self.trials[recipe] = Trial(recipe, scores, merits, freezes)
         return self.trials[recipe]

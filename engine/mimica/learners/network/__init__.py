@@ -5,30 +5,30 @@ import numpy as np
 from mimica.data.derived import PREVIOUS
 from mimica.data.settings import Settings
 from mimica.learners.base import Learner, TrainingSet, repeats_of_corrections
-from mimica.learners.equalising import boosts, repeated
-from mimica.learners.network.inputs import Inputs
+from mimica.learners.equalising import class_weights, oversample
+from mimica.learners.network.inputs import InputEncoder
 from mimica.learners.network.model import Network, NetworkEvidence, sample_rows
 from mimica.learners.network.training import train_in_batches, train_one_by_one
 from mimica.util.errors import Progress, silent
 
 __all__ = ["LEARNER", "RECURRENT_LEARNER", "Network", "NetworkEvidence", "fit"]
 
-MOST_CELLS = 10_000_000
-"""Of more pairs than this many inputs hold, it trains on a sample."""
+MAX_CELLS = 10_000_000
+"""With more input values than this in all, it trains on a sample of the pairs."""
 
 
 def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) -> Network:
     progress("Training the network", 0)
-    inputs, known = Inputs.fit(training.pairs, settings.paper), np.flatnonzero(training.pairs.action_totals)
-    sample = training.pairs.take(sample_rows(training.pairs, MOST_CELLS // max(inputs.width, 50)))
-    boost = boosts(training, float(settings.paper) if settings.equalise is None else settings.equalise)
+    inputs, known = InputEncoder.fit(training.pairs, settings.paper), np.flatnonzero(training.pairs.action_totals)
+    sample = training.pairs.take(sample_rows(training.pairs, MAX_CELLS // max(inputs.width, 50)))
+    boost = class_weights(training, float(settings.paper) if settings.equalise is None else settings.equalise)
     examples, targets = inputs.encode(sample), np.searchsorted(known, sample.action.data)
     train = train_one_by_one if settings.paper else train_in_batches
-    turns, chance = repeated(sample.action.data, boost), np.random.default_rng(settings.seed)
-    turns = turns if settings.paper else np.concatenate([turns, repeats_of_corrections(sample)])
-    layers, curve = train(examples, targets, len(known), turns, chance, progress)
-    usual = examples.sum(axis=0) / max(len(examples), 1)
-    return Network(training, inputs, layers, known, usual, boost, curve, learns_corrections=not settings.paper)
+    epoch_rows, rng = oversample(sample.action.data, boost), np.random.default_rng(settings.seed)
+    epoch_rows = epoch_rows if settings.paper else np.concatenate([epoch_rows, repeats_of_corrections(sample)])
+    layers, curve = train(examples, targets, len(known), epoch_rows, rng, progress)
+    mean_input = examples.sum(axis=0) / max(len(examples), 1)
+    return Network(training, inputs, layers, known, mean_input, boost, curve, learns_corrections=not settings.paper)
 
 
 def _with_previous_action(settings: Settings) -> Settings:

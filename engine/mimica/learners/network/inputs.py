@@ -11,13 +11,13 @@ from mimica.data.schema import Column, Feature, Floats, Ints
 from mimica.data.values import State
 from mimica.learners.statistics import centre_and_spread
 
-MOST_VALUES = 64
-"""A category's rarer values get no input of their own."""
-FARTHEST = 4.0
+MAX_ONE_HOT = 64
+"""The most values of a category that get an input each. Rarer ones get none."""
+MAX_INPUT = 4.0
 
 
 class Scale(NamedTuple):
-    """A number's input is its distance from `zero`, in units. A second is 1 where it is missing, if it ever was."""
+    """How a number is scaled: its distance from `zero`, in units. A second input is 1 where it is missing, if ever."""
 
     zero: float
     unit: float
@@ -30,20 +30,19 @@ class Scale(NamedTuple):
         if not (paper and spread):
             return Scale(centre, spread, centre, column.has_gaps)
         finite = column.data[np.isfinite(column.data)]
-        return Scale(
-            float(finite.min()), min(float(finite.max()) - float(finite.min()), 1e308), centre, column.has_gaps
-        )
+        least, greatest = float(finite.min()), float(finite.max())
+        return Scale(least, min(greatest - least, 1e308), centre, column.has_gaps)
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
-    """The numbers' inputs, then their gaps', then one for each value of each category. Constants have none."""
+class InputEncoder:
+    """Encodes states: scaled numbers, their missing flags, then one-hot categories. Constants get no input."""
 
     numbers: dict[Feature, Scale]
     categories: dict[Feature, Ints]
 
     @staticmethod
-    def fit(pairs: PairTable, paper: bool) -> "Inputs":
+    def fit(pairs: PairTable, paper: bool) -> "InputEncoder":
         numbers, categories = {}, dict[Feature, Ints]()
         for column in pairs.columns:
             if column.is_number:
@@ -51,9 +50,9 @@ class Inputs:
                 if scale.unit or (scale.has_gaps and not column.missing().all()):
                     numbers[column.feature] = scale
             elif np.count_nonzero(totals := np.bincount(column.data + 1)) > 1:
-                commonest = np.argsort(-totals[1:], kind="stable")[: min(MOST_VALUES, len(column.seen))]
+                commonest = np.argsort(-totals[1:], kind="stable")[: min(MAX_ONE_HOT, len(column.seen))]
                 categories[column.feature] = np.sort(commonest)
-        return Inputs(numbers, categories)
+        return InputEncoder(numbers, categories)
 
     @cached_property
     def features(self) -> list[Feature]:
@@ -94,4 +93,4 @@ class Inputs:
         with np.errstate(over="ignore"):
             scaled = np.divide(np.where(gaps, usual, numbers) - zero, unit, np.zeros_like(numbers), where=unit > 0)
         values = cells[:, self.owner[self.width - len(self._codes) :]] == self._codes
-        return np.hstack([scaled.clip(-FARTHEST, FARTHEST), gaps[:, has_gaps > 0], values])
+        return np.hstack([scaled.clip(-MAX_INPUT, MAX_INPUT), gaps[:, has_gaps > 0], values])

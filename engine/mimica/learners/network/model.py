@@ -1,32 +1,32 @@
-"""A trained network, and what pushed its outputs for one state."""
+"""A trained network, and each feature's contribution to its outputs for one state."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence, TextTable
+from mimica.data.decision import FOR_DESIGNER, Audience, Evidence, TextTable
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.rows import at_most
 from mimica.data.schema import Floats, Ints
 from mimica.data.values import Label, State
 from mimica.data.wording import listing, percent, value_words
-from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Model, TrainingSet, key_of, repeats_of_corrections
-from mimica.learners.equalising import extended, repeated
-from mimica.learners.network.inputs import Inputs
+from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Model, TrainingSet, cache_key, repeats_of_corrections
+from mimica.learners.equalising import oversample, pad_weights
+from mimica.learners.network.inputs import InputEncoder
 from mimica.learners.network.layers import Layers, sigmoid
 from mimica.learners.network.training import Curve, train_further
 
-BLOCK = 16384
-FAINTEST = 1e-12
-"""No output is quite 0, so that their shares are always defined."""
+ROW_BATCH = 16384
+MIN_OUTPUT = 1e-12
+"""The least that an output can be, so that the outputs' shares are always defined."""
 NOTABLE = 0.25
-"""Of the strongest push either way."""
-MOST_COMPARED, CLOSEST_SHARE, FEWEST_CLOSEST = 20_000, 0.05, 10
-CORRECTED_KEPT = 3
-MOST_REHEARSED = 2000
+"""A feature is named if it contributes this share of the strongest contribution either way."""
+MAX_COMPARED, CLOSEST_SHARE, MIN_CLOSEST = 20_000, 0.05, 10
+CORRECTION_CACHE_SIZE = 3
+MAX_REHEARSED = 2000
 """How many earlier pairs it is shown again beside the corrections, so that it does not forget them."""
 
 
@@ -38,18 +38,20 @@ def sample_rows(pairs: PairTable, most: int) -> Ints:
 @dataclass(frozen=True, eq=False)
 class Network(Model):
     training: TrainingSet
-    inputs: Inputs
+    inputs: InputEncoder
     layers: Layers
     known: Ints
     """The action of each output."""
     usual: Floats
-    """The mean of each input in training, which pushes are measured from."""
+    """The mean of each input in training, which contributions are measured from."""
     boost: Floats
     curve: Curve
     learns_corrections: bool = False
+    _corrected: dict[Hashable, Layers] = field(default_factory=dict, init=False, repr=False)
+    """Its layers after the latest few sets of corrections."""
 
     def _shares(self, drives: Floats) -> Floats:
-        outputs = np.maximum(sigmoid(drives), FAINTEST)
+        outputs = np.maximum(sigmoid(drives), MIN_OUTPUT)
         shares = np.zeros((*drives.shape[:-1], len(self.training.pairs.actions)))
         shares[..., self.known] = outputs / outputs.sum(axis=-1, keepdims=True)
         return shares
@@ -62,32 +64,27 @@ class Network(Model):
         return NetworkEvidence(ranked, self, state, example, drives)
 
     def shares(self, pairs: PairTable) -> Floats:
-        blocks = (pairs.take(slice(start, start + BLOCK)) for start in range(0, len(pairs) or 1, BLOCK))
+        blocks = (pairs.take(slice(start, start + ROW_BATCH)) for start in range(0, len(pairs) or 1, ROW_BATCH))
         return np.concatenate([self._shares(self.layers.forward(self.inputs.encode(block))[1]) for block in blocks])
 
     def choose(self, pairs: PairTable) -> Ints:
         return self.shares(pairs).argmax(axis=1) if len(self.known) else np.full(len(pairs), NO_ANSWER)
 
     def reinforced(self, training: TrainingSet) -> "Network":
-        """For a correction it trains a little further. It gets an output for a new action only when it is retrained."""
-        counted = replace(self, training=training, boost=extended(self.boost, training))
+        """Train a little further on any corrections. A new action gets an output only at a retraining."""
+        counted = replace(self, training=training, boost=pad_weights(self.boost, training))
         added = training.pairs.take(slice(len(self.training), None))
         corrections = added.take(added.marked(Mark.CORRECTION) & np.isin(added.action.data, self.known))
         if not (self.learns_corrections and len(corrections)):
             return counted
-        if (layers := self._corrected.get(key := key_of(corrections))) is None:
-            sample = self.training.pairs.take(sample_rows(self.training.pairs, MOST_REHEARSED)).spliced(corrections)
-            turns = np.concatenate([repeated(sample.action.data, self.boost), repeats_of_corrections(sample)])
+        if (layers := self._corrected.get(key := cache_key(corrections))) is None:
+            sample = self.training.pairs.take(sample_rows(self.training.pairs, MAX_REHEARSED)).spliced(corrections)
+            epoch_rows = np.concatenate([oversample(sample.action.data, self.boost), repeats_of_corrections(sample)])
             targets = np.searchsorted(self.known, sample.action.data)
-            layers = self._corrected[key] = train_further(self.layers, self.inputs.encode(sample), targets, turns)
-            for old in list(self._corrected)[:-CORRECTED_KEPT]:
+            layers = self._corrected[key] = train_further(self.layers, self.inputs.encode(sample), targets, epoch_rows)
+            for old in list(self._corrected)[:-CORRECTION_CACHE_SIZE]:
                 self._corrected.pop(old, None)
         return replace(counted, layers=layers)
-
-    @cached_property
-    def _corrected(self) -> dict[Hashable, Layers]:
-        """Its layers after the latest few sets of corrections."""
-        return {}
 
     def output_of(self, action: str) -> int | None:
         (places,) = np.nonzero(self.known == self.training.pairs.action.feature.code(action))
@@ -96,34 +93,36 @@ class Network(Model):
 
 @dataclass(frozen=True, eq=False)
 class NetworkEvidence(Evidence):
+    """The input and the logits behind one ranking."""
+
     model: Network
     state: State
     example: Floats
     drives: Floats
-    """What goes into each output's sigmoid: the usual state's drive, plus every feature's push."""
+    """What goes into each output's sigmoid: the mean input's logit, plus every feature's contribution."""
 
     @property
     def outputs(self) -> dict[str, float]:
-        """For the actions that it was trained on, the highest first."""
+        """The output for each action that it was trained on, the highest first."""
         places = ((action, self.model.output_of(action)) for action, _ in self.ranked)
         return {action: float(sigmoid(self.drives)[place]) for action, place in places if place is not None}
 
     @cached_property
-    def _pushes(self) -> Floats:
-        """By feature and output."""
+    def _contributions(self) -> Floats:
+        """The contributions, by feature and output."""
         pushes = np.zeros((len(self.model.inputs.features), len(self.drives)))
         np.add.at(pushes, self.model.inputs.owner, self.model.layers.pushes(self.example, self.model.usual))
         return pushes
 
     def pushes(self, action: str, other: str | None = None) -> tuple[float, dict[str, float]]:
-        """The usual state's drive for an action, and each feature's push. With `other`, less that one's."""
+        """The mean input's logit for an action, and each feature's contribution. With `other`, less that one's."""
         signs = np.zeros(len(self.drives))
         signs[self.model.output_of(action)] += 1
         if other is not None:
             signs[self.model.output_of(other)] -= 1
         names = (feature.name for feature in self.model.inputs.features)
-        usual = self.model.layers.forward(self.model.usual)[1] @ signs
-        return float(usual), dict(zip(names, (self._pushes @ signs).tolist(), strict=True))
+        baseline = self.model.layers.forward(self.model.usual)[1] @ signs
+        return float(baseline), dict(zip(names, (self._contributions @ signs).tolist(), strict=True))
 
     @property
     def rival(self) -> str | None:
@@ -140,31 +139,31 @@ class NetworkEvidence(Evidence):
         strongest = sorted(pushes, key=lambda name: -pushes[name])[:5]
         return [name for name in strongest if pushes[name] > NOTABLE * max(map(abs, pushes.values()))]
 
-    def reason(self, label: Label, voice: Audience = TO_THE_DESIGNER) -> str:
+    def reason(self, label: Label, audience: Audience = FOR_DESIGNER) -> str:
         if self.action is None:
             taught = " Reinforcement pairs reach a network when it is retrained." * bool(len(self.model.training))
             return NOTHING_LEARNED + taught
         if (rival := self.rival) is None:
             return "Because it is the only action it has been trained on."
-        (usual, pushes), names = self.pushes(self.action, rival), self.mattered()[:3]
-        clauses, network = listing(list(map(self.clause, names))), "the companion" if voice.plain else "the network"
-        if names and pushes[names[0]] >= usual:
+        (baseline, pushes), names = self.pushes(self.action, rival), self.mattered()[:3]
+        clauses, network = listing(list(map(self.clause, names))), "the companion" if audience.plain else "the network"
+        if names and pushes[names[0]] >= baseline:
             verb = "pushes" if len(names) == 1 else "push"
             return f"Because {clauses}, which {verb} {network} toward it and away from {label(rival)}."
         also = f", and because {clauses}" if names else ""
-        return f"Because {network} prefers it to {label(rival)} in an average {voice.state}{also}."
+        return f"Because {network} prefers it to {label(rival)} in an average {audience.state}{also}."
 
     def context(self, action: str) -> str | None:
         return self.model.training.context(action)
 
     def taught_by(self, action: str) -> Ints:
-        """Every pair shaped the weights. These are the action's stretches that set the hidden units most as here."""
+        """The action's stretches whose hidden activations are most like this state's. All pairs shaped the weights."""
         model = self.model
         taught = model.training.pairs.action
-        among = at_most(np.flatnonzero(taught.data == taught.feature.code(action)), MOST_COMPARED)
-        levels = model.layers.forward(model.inputs.encode(model.training.pairs.take(among)))[0]
-        gaps = np.square(levels - model.layers.forward(self.example)[0]).sum(axis=1)
-        closest = np.argsort(gaps, kind="stable")[: max(int(CLOSEST_SHARE * len(among)), FEWEST_CLOSEST)]
+        among = at_most(np.flatnonzero(taught.data == taught.feature.code(action)), MAX_COMPARED)
+        activations = model.layers.forward(model.inputs.encode(model.training.pairs.take(among)))[0]
+        gaps = np.square(activations - model.layers.forward(self.example)[0]).sum(axis=1)
+        closest = np.argsort(gaps, kind="stable")[: max(int(CLOSEST_SHARE * len(among)), MIN_CLOSEST)]
         stretch = model.training.stretch
         return model.training.rows_with(action, np.flatnonzero(np.isin(stretch, stretch[among[closest]])))
 
@@ -178,6 +177,6 @@ class NetworkEvidence(Evidence):
         for entry in self.ranked:
             ranked.append(entry._asdict())
             if entry.action in outputs:
-                usual, pushes = self.pushes(entry.action)
-                ranked[-1] |= {"output": outputs[entry.action], "usual_drive": usual, "pushes": pushes}
+                baseline, pushes = self.pushes(entry.action)
+                ranked[-1] |= {"output": outputs[entry.action], "usual_drive": baseline, "pushes": pushes}
         return {"ranked": ranked, "curve": [{"examples": n, "error": error} for n, error in self.model.curve]}

@@ -2,7 +2,7 @@
 
 from mimica.data.settings import Settings
 from mimica.learners.base import Learner, TrainingSet
-from mimica.learners.equalising import boosts
+from mimica.learners.equalising import class_weights
 from mimica.learners.tree.corrections import grow_with_corrections
 from mimica.learners.tree.model import Tree, TreeEvidence
 from mimica.learners.tree.paper import grow_paper
@@ -12,7 +12,7 @@ __all__ = ["LEARNER", "Tree", "TreeEvidence", "fit"]
 
 
 def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) -> Tree:
-    pairs, boost = training.pairs, boosts(training, settings.equalise or 0)
+    pairs, boost = training.pairs, class_weights(training, settings.equalise or 0)
     if settings.paper:
         return Tree.of(training, grow_paper(pairs, settings.depth, progress), boost)
     return Tree.of(training, grow_with_corrections(pairs, settings.depth, boost, progress), boost, settings.depth)

@@ -4,23 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mimica.data.bins import quantile_cuts, slots
+from mimica.data.bins import bin_indices, quantile_cuts
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import MISSING, Column, Ints
 from mimica.util.errors import Progress
 
-MOST_BINS = 64
+MAX_BINS = 64
 HISTOGRAM_CELLS = 2**20
 """With very many features and actions, bins are given up to keep a histogram near this size."""
-KEYS_AT_ONCE = 2**16
+KEY_BATCH_SIZE = 2**16
 
 
 class Binned:
-    """Each feature owns a run of a histogram's slots, and the first of them counts its missing values."""
+    """The binned features. Each owns a run of a histogram's slots, the first of which counts its missing values."""
 
     def __init__(self, pairs: PairTable, progress: Progress) -> None:
         self.columns, self.action, self.n_actions = pairs.columns, pairs.action.data, len(pairs.actions)
-        most = min(max(HISTOGRAM_CELLS // (len(self.columns) * self.n_actions), 8), MOST_BINS)
+        most = min(max(HISTOGRAM_CELLS // (len(self.columns) * self.n_actions), 8), MAX_BINS)
         self.codes: list[Ints] = []
         """For each feature, the code in each of its bins."""
         self.bins = np.empty((len(self.columns), len(pairs)), np.uint8)
@@ -34,14 +34,14 @@ class Binned:
         self.first = self.widths.cumsum() - self.widths
         self.owner = np.repeat(np.arange(len(self.columns)), self.widths)
         self.is_number = np.array([column.is_number for column in self.columns])
-        self._step = max(KEYS_AT_ONCE // len(self.columns), 1)
+        self._step = max(KEY_BATCH_SIZE // len(self.columns), 1)
         self._slots = np.empty(self.bins.T.shape, np.min_scalar_type(len(self.owner)))
         for start in range(0, len(pairs), self._step):
             part = slice(start, start + self._step)
             self._slots[part] = self.bins[:, part].T + self.first.astype(self._slots.dtype)
 
     def histogram(self, rows: Ints, line: Ints, lines: int) -> Ints:
-        """By line and slot. Each row is counted on its own `line`."""
+        """Count rows by line and slot. Each row is counted on its own `line`."""
         total, step = None, max(self._step, lines * len(self.owner) // len(self.columns))
         for start in range(0, len(rows), step):
             part = slice(start, start + step)
@@ -56,7 +56,7 @@ class Binned:
         return self.histogram(rows, self.action.take(rows), self.n_actions)
 
     def slots_of(self, places: Sequence[int] | Ints) -> Ints:
-        """Those that count these features' known values."""
+        """The slots that count these features' known values."""
         is_wanted = np.isin(self.owner, places)
         is_wanted[self.first] = False
         return np.flatnonzero(is_wanted)
@@ -66,7 +66,7 @@ def bins_of(column: Column, most: int) -> tuple[Ints, Ints]:
     """Each row's bin, and each bin's code. A category's rarest values travel with the missing."""
     if column.is_number:
         cuts = quantile_cuts(column.data, most)
-        return slots(column, cuts), np.arange(len(cuts) + 1)
+        return bin_indices(column, cuts), np.arange(len(cuts) + 1)
     totals = column.value_counts()
     codes = np.sort(np.argsort(-totals, kind="stable")[:most])
     slot_of_code = np.full(len(totals) + 1, MISSING, np.int8)

@@ -6,30 +6,30 @@ import numpy as np
 
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import Floats, Ints
-from mimica.learners.base import key_of, repeats_of_corrections
-from mimica.learners.tree.binary import grow_binary, only_repeats
-from mimica.learners.tree.split import Sprout
+from mimica.learners.base import cache_key, repeats_of_corrections
+from mimica.learners.tree.binary import grow_binary, is_redundant_leaf
+from mimica.learners.tree.split import Node
 from mimica.util.errors import Progress, silent
 
 LARGEST_BRANCH = 2000
 """The most pairs in a branch that is grown again, unless it is one leaf. This bounds the time that a verdict takes."""
 
-Regrown = dict[int, tuple[Hashable, Sprout]]
+Regrown = dict[int, tuple[Hashable, Node]]
 """By node: the branch that last took its place, and the corrections that it was grown with."""
 
 
 def grow_with_corrections(
     pairs: PairTable, depth: int, boost: Floats, progress: Progress = silent, tree_pairs: int | None = None
-) -> Sprout:
+) -> Node:
     """As `grow_binary`, but corrections weigh more in choosing the tests. Every node still counts each pair once."""
     repeats, rows = repeats_of_corrections(pairs), np.arange(len(pairs))
     if not len(repeats):
         return grow_binary(pairs, depth, boost, progress, tree_pairs)
     weighted = pairs.picked(np.concatenate([rows, repeats]))
-    return _pruned(_filled(grow_binary(weighted, depth, boost, progress, tree_pairs), pairs, rows), boost)
+    return _pruned(_with_rows(grow_binary(weighted, depth, boost, progress, tree_pairs), pairs, rows), boost)
 
 
-def regrow(nodes: list[Sprout], pairs: PairTable, first_added: int, depth: int, boost: Floats, kept: Regrown) -> None:
+def regrow(nodes: list[Node], pairs: PairTable, first_added: int, depth: int, boost: Floats, kept: Regrown) -> None:
     """Grow again, in place, the branch around each correction among the rows from `first_added` on.
 
     The other added rows are only counted. `nodes` are the whole tree's, the root first. `kept` saves growing a branch
@@ -38,7 +38,7 @@ def regrow(nodes: list[Sprout], pairs: PairTable, first_added: int, depth: int, 
     is_new = pairs.marked(Mark.CORRECTION) & (np.arange(len(pairs)) >= first_added)
     numbers = {node: number for number, node in enumerate(nodes)}
 
-    def branches(node: Sprout, level: int) -> Iterator[tuple[Sprout, int]]:
+    def branches(node: Node, level: int) -> Iterator[tuple[Node, int]]:
         if not is_new[node.rows].any():
             return
         if not node.children or np.count_nonzero(node.rows < first_added) <= LARGEST_BRANCH:
@@ -49,27 +49,27 @@ def regrow(nodes: list[Sprout], pairs: PairTable, first_added: int, depth: int, 
 
     for node, level in list(branches(nodes[0], 0)):
         rows = np.sort(node.rows)
-        key = key_of(pairs.take(rows[is_new[rows]]))
+        key = cache_key(pairs.take(rows[is_new[rows]]))
         if (earlier := kept.get(numbers[node])) is None or earlier[0] != key:
             shaping = pairs.take(rows[(rows < first_added) | is_new[rows]])
             grown = grow_with_corrections(shaping, depth - level, boost, tree_pairs=first_added)
             earlier = kept[numbers[node]] = key, grown
-        branch = _filled(earlier[1], pairs, rows)
+        branch = _with_rows(earlier[1], pairs, rows)
         node.split, node.children = branch.split, branch.children
 
 
-def _filled(shape: Sprout, pairs: PairTable, rows: Ints) -> Sprout:
+def _with_rows(shape: Node, pairs: PairTable, rows: Ints) -> Node:
     """A branch with the tests of `shape`, and these rows in it."""
-    node = Sprout(rows, np.bincount(pairs.action.at(rows), minlength=len(pairs.actions)), shape.split)
+    node = Node(rows, np.bincount(pairs.action.at(rows), minlength=len(pairs.actions)), shape.split)
     if shape.split:
         taken = shape.split.route(pairs.columns[shape.split.column].take(rows))
-        node.children = [_filled(child, pairs, rows[taken == place]) for place, child in enumerate(shape.children)]
+        node.children = [_with_rows(child, pairs, rows[taken == place]) for place, child in enumerate(shape.children)]
     return node
 
 
-def _pruned(node: Sprout, boost: Floats) -> Sprout:
-    """Without the tests that change no answer, now that each pair counts once."""
+def _pruned(node: Node, boost: Floats) -> Node:
+    """Remove the tests that change no answer, now that each pair counts once."""
     node.children = [_pruned(child, boost) for child in node.children]
-    if all(only_repeats(child, node, boost) for child in node.children):
+    if all(is_redundant_leaf(child, node, boost) for child in node.children):
         node.split, node.children = None, []
     return node

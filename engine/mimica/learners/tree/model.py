@@ -1,35 +1,35 @@
 """A grown tree as flat arrays, and the path that a state takes through it."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from mimica.data.conditions import Condition, Conditions, OneOf, merge
-from mimica.data.decision import TO_THE_DESIGNER, Audience, Evidence, Ranked, TextTable
+from mimica.data.decision import FOR_DESIGNER, Audience, Evidence, Ranked, TextTable
 from mimica.data.pair_table import Mark, PairTable
-from mimica.data.rows import distinct
+from mimica.data.rows import count_distinct
 from mimica.data.schema import Feature, Floats, Ints, Mask
 from mimica.data.values import Label, State, as_text, parse_number
 from mimica.data.wording import condition_signs, condition_words, count, listing, value_words
 from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Model, TrainingSet
-from mimica.learners.equalising import boost_words, extended
+from mimica.learners.equalising import boost_words, pad_weights
 from mimica.learners.statistics import total_bits
 from mimica.learners.tree.corrections import Regrown, regrow
-from mimica.learners.tree.split import NO_BRANCH, Split, Sprout
+from mimica.learners.tree.split import NO_BRANCH, Node, Split
 
 LEADING_REASONS = 3
 LISTED_VALUES = 3
-WARM_SCORES = 2048
-MOST_SWAYED_LEAVES = 16
-"""To look for the states of more leaves than this is no quicker than to ask about every state."""
+SCORES_TO_PRECOMPUTE = 2048
+MAX_AFFECTED_LEAVES = 16
+"""With more affected leaves than this, looking for their states is no quicker than asking about every state."""
 
 
 @dataclass(frozen=True, eq=False)
 class Tree(Model):
-    """Nodes are numbered depth first from the root, 0, so a subtree is a range of numbers."""
+    """A fitted decision tree. Nodes are numbered depth first from the root, 0, so a subtree is a range of numbers."""
 
     training: TrainingSet
     splits: tuple[Split | None, ...]
@@ -43,38 +43,42 @@ class Tree(Model):
     gain: Floats
     """Both in bits, as they were when the tests were chosen."""
     stop: Ints
-    """The node where each lesson ends up."""
+    """The node where each training row ends up."""
     boost: Floats
-    regrows_to: int | None = None
+    regrow_depth: int | None = None
     """The greatest depth of a branch that is grown again around a correction. The paper's tree only counts one."""
+    _conditions: dict[int, Condition] = field(default_factory=dict, init=False, repr=False)
+    _contexts: dict[tuple[int, str], str | None] = field(default_factory=dict, init=False, repr=False)
+    _rankings: dict[int, tuple[Ranked, ...]] = field(default_factory=dict, init=False, repr=False)
+    _regrown: Regrown = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod
-    def of(training: TrainingSet, root: Sprout, boost: Floats, regrows_to: int | None = None) -> "Tree":
-        nodes: list[Sprout] = []
+    def of(training: TrainingSet, root: Node, boost: Floats, regrow_depth: int | None = None) -> "Tree":
+        nodes: list[Node] = []
         parent: list[int] = []
         children: list[list[int]] = []
-        stop, waiting = np.zeros(len(training), np.int32), [(root, -1)]
-        while waiting:
-            (sprout, above), node = waiting.pop(), len(nodes)
-            nodes.append(sprout)
+        final_node, stack = np.zeros(len(training), np.int32), [(root, -1)]
+        while stack:
+            (grown, above), node = stack.pop(), len(nodes)
+            nodes.append(grown)
             parent.append(above)
             children.append([])
             if above >= 0:
                 children[above].append(node)
-            waiting += [(child, node) for child in reversed(sprout.children)]
-            if not sprout.children:
-                stop[sprout.rows] = node
+            stack += [(child, node) for child in reversed(grown.children)]
+            if not grown.children:
+                final_node[grown.rows] = node
         end = list(range(1, len(nodes) + 1))
         for node in reversed(range(len(nodes))):
             end[node] = end[children[node][-1]] if children[node] else end[node]
-        counts = np.array([sprout.counts for sprout in nodes])
+        counts = np.array([grown.counts for grown in nodes])
         bits, sizes = total_bits(counts), np.maximum(counts.sum(axis=1), 1)
         below = np.bincount(np.array(parent[1:], int), bits[1:], minlength=len(nodes))
-        gain = np.where([bool(own) for own in children], np.maximum(bits - below, 0) / sizes, 0.0)
-        splits, links = tuple(sprout.split for sprout in nodes), tuple(map(tuple, children))
+        gain = np.where([bool(linked) for linked in children], np.maximum(bits - below, 0) / sizes, 0.0)
+        splits, links = tuple(grown.split for grown in nodes), tuple(map(tuple, children))
         entropy = np.maximum(bits, 0) / sizes
         shape = splits, links, np.array(parent), np.array(end)
-        return Tree(training, *shape, counts, entropy, gain, stop, boost, regrows_to)
+        return Tree(training, *shape, counts, entropy, gain, final_node, boost, regrow_depth)
 
     def __len__(self) -> int:
         return len(self.splits)
@@ -97,10 +101,6 @@ class Tree(Model):
             above = int(self.parent[node])
             self._conditions[node] = self._split(above).condition(self.feature(above), self.children[above].index(node))
         return self._conditions[node]
-
-    @cached_property
-    def _conditions(self) -> dict[int, Condition]:
-        return {}
 
     def path_to(self, node: int) -> list[int]:
         path = [node]
@@ -128,7 +128,7 @@ class Tree(Model):
         condition = self.condition(node)
         if isinstance(condition, OneOf):
             earlier = map(self.condition, self.path_to(node)[1:])
-            (condition,) = merge(each for each in earlier if each.feature == condition.feature)
+            (condition,) = merge(step for step in earlier if step.feature == condition.feature)
         return self.plainly(condition, state)
 
     def lessons_at(self, node: int) -> Ints:
@@ -140,17 +140,9 @@ class Tree(Model):
             self._contexts[node, action] = self.training.context(action, self.lessons_at(node))
         return self._contexts.get((node, action))
 
-    @cached_property
-    def _contexts(self) -> dict[tuple[int, str], str | None]:
-        return {}
-
     def order(self, node: int) -> Ints:
         """The actions by their count at a node. The nearest ancestor that can settles a tie."""
         return np.lexsort(-self.counts[self.path_to(node)] * self.boost)
-
-    @cached_property
-    def _rankings(self) -> dict[int, tuple[Ranked, ...]]:
-        return {}
 
     @cached_property
     def first(self) -> Ints:
@@ -178,30 +170,28 @@ class Tree(Model):
     def ranking(self, node: int) -> tuple[Ranked, ...]:
         if node not in self._rankings:
             counts = self.counts[node] * self.boost
-            self._rankings[node] = (
-                self.training.ranking(self.order(node), counts / counts.sum()) if counts.any() else ()
-            )
+            ranked = self.training.ranking(self.order(node), counts / counts.sum()) if counts.any() else ()
+            self._rankings[node] = ranked
         return self._rankings[node]
 
     def warm_up(self) -> None:
         _ = self.training.played_totals, [column.seen for column in self.training.pairs.columns if not column.is_number]
         busiest = self.leaves[np.argsort(-self.counts[self.leaves].sum(axis=1))]
-        for leaf in busiest[: WARM_SCORES // max(len(self.boost), 1)].tolist():
+        for leaf in busiest[: SCORES_TO_PRECOMPUTE // max(len(self.boost), 1)].tolist():
             self.ranking(leaf)
 
     def stops(self, pairs: PairTable) -> Ints:
-        """The node where each row ends up."""
         columns = pairs.with_features(self.training.pairs.features).columns
-        stop = np.zeros(len(pairs), np.int32)
-        waiting = [(0, np.arange(len(pairs)))]
-        while waiting:
-            node, rows = waiting.pop()
+        final_node = np.zeros(len(pairs), np.int32)
+        stack = [(0, np.arange(len(pairs)))]
+        while stack:
+            node, rows = stack.pop()
             if (split := self.splits[node]) is None or split.fallback == NO_BRANCH:
-                stop[rows] = node
+                final_node[rows] = node
             if len(rows) and split:
                 branch = split.route(columns[split.column].take(rows))
-                waiting += [(child, rows.compress(branch == place)) for place, child in enumerate(self.children[node])]
-        return stop
+                stack += [(child, rows.compress(branch == place)) for place, child in enumerate(self.children[node])]
+        return final_node
 
     def shares(self, pairs: PairTable) -> Floats:
         counts = self.counts[self.stops(pairs)] * self.boost
@@ -221,28 +211,27 @@ class Tree(Model):
         return self.first.take(self.stops(pairs))
 
     def swayed_in(self, reinforced: Model) -> Mask:
-        return self._swayed_nodes(reinforced).take(self.stop)
+        return self._affected_nodes(reinforced).take(self.stop)
 
     def swayed_where(self, reinforced: Model) -> list[Conditions]:
-        leaves = self.leaves[self._swayed_nodes(reinforced)[self.leaves]].tolist()
+        leaves = self.leaves[self._affected_nodes(reinforced)[self.leaves]].tolist()
         stops_short = any(split and split.fallback == NO_BRANCH for split in self.splits)
-        if stops_short or len(leaves) > MOST_SWAYED_LEAVES:
+        if stops_short or len(leaves) > MAX_AFFECTED_LEAVES:
             return super().swayed_where(reinforced)
         return [tuple(self.rule(leaf)) for leaf in leaves]
 
-    def _swayed_nodes(self, reinforced: Model) -> Mask:
-        """More pairs at a node change its ranking, and may settle a tie below it."""
+    def _affected_nodes(self, reinforced: Model) -> Mask:
+        """The nodes whose ranking may change. More pairs at a node change its own, and may settle a tie below."""
         assert isinstance(reinforced, Tree)
         if reinforced.counts.shape != self.counts.shape or reinforced.splits != self.splits:
             return np.ones(len(self), bool)
         weighted = np.sort(self.counts * self.boost, axis=1)
         tied = np.flatnonzero((weighted[:, 1:] == weighted[:, :-1]).any(axis=1))
-        swayed: Mask = np.array((reinforced.counts != self.counts).any(axis=1))
-        swayed[tied] |= (reinforced._orders(tied) != self._orders(tied)).any(axis=1)
-        return swayed
+        affected: Mask = np.array((reinforced.counts != self.counts).any(axis=1))
+        affected[tied] |= (reinforced._orders(tied) != self._orders(tied)).any(axis=1)
+        return affected
 
     def _orders(self, nodes: Ints) -> Ints:
-        """Each one's `order`."""
         paths = [nodes]
         while paths[-1].any():
             paths.append(np.maximum(self.parent[paths[-1]], 0))
@@ -252,26 +241,23 @@ class Tree(Model):
         """The added pairs are counted in their leaves, and the branch around each correction is grown again."""
         extra = training.pairs.take(slice(len(self.training), None))
         counts = np.pad(self.counts, ((0, 0), (0, len(extra.actions) - self.counts.shape[1])))
-        stops = self.stops(extra)
-        for stop, action in zip(stops.tolist(), extra.action.data.tolist(), strict=True):
-            counts[self.path_to(stop), action] += 1
-        stop, boost = np.concatenate([self.stop, stops]), extended(self.boost, training)
-        counted = replace(self, training=training, counts=counts, stop=stop, boost=boost)
-        if self.regrows_to is None or not extra.marked(Mark.CORRECTION).any():
+        reached = self.stops(extra)
+        for node, action in zip(reached.tolist(), extra.action.data.tolist(), strict=True):
+            counts[self.path_to(node), action] += 1
+        final_node, boost = np.concatenate([self.stop, reached]), pad_weights(self.boost, training)
+        counted = replace(self, training=training, counts=counts, stop=final_node, boost=boost)
+        if self.regrow_depth is None or not extra.marked(Mark.CORRECTION).any():
             return counted
-        regrow(nodes := counted._sprouts(), training.pairs, len(self.training), self.regrows_to, boost, self._regrown)
-        return Tree.of(training, nodes[0], boost, self.regrows_to)
+        nodes = counted._linked_nodes()
+        regrow(nodes, training.pairs, len(self.training), self.regrow_depth, boost, self._regrown)
+        return Tree.of(training, nodes[0], boost, self.regrow_depth)
 
-    @cached_property
-    def _regrown(self) -> Regrown:
-        return {}
-
-    def _sprouts(self) -> list[Sprout]:
+    def _linked_nodes(self) -> list[Node]:
         """Its nodes, in the linked form that they had while it grew."""
         order = np.argsort(self.stop.astype(np.min_scalar_type(len(self))), kind="stable")
         starts = np.append(0, np.bincount(self.stop, minlength=len(self)).cumsum()).tolist()
         nodes = [
-            Sprout(order[starts[node] : starts[end]], self.counts[node], self.splits[node])
+            Node(order[starts[node] : starts[end]], self.counts[node], self.splits[node])
             for node, end in enumerate(self.end.tolist())
         ]
         for node, children in zip(nodes, self.children, strict=True):
@@ -286,13 +272,15 @@ class Tree(Model):
 
 @dataclass(frozen=True, eq=False)
 class TreeEvidence(Evidence):
+    """The path behind one ranking."""
+
     tree: Tree
     path: tuple[int, ...]
     """From the root to where the state stops: a leaf, or in the paper's tree a test with no branch for it."""
     state: State
 
     def mattered(self) -> list[str]:
-        """By how much each feature's tests raised the chosen action's share."""
+        """The features on the path, by how much their tests raised the chosen action's share."""
         if len(self.path) < 2:
             return []
         counts = self.tree.counts[list(self.path)]
@@ -308,33 +296,31 @@ class TreeEvidence(Evidence):
     def taught_by(self, action: str) -> Ints:
         return self.tree.training.rows_with(action, self.tree.lessons_at(self.path[-1]))
 
-    def reason(self, label: Label, voice: Audience = TO_THE_DESIGNER) -> str:
+    def reason(self, label: Label, audience: Audience = FOR_DESIGNER) -> str:
         if self.action is None:
             return NOTHING_LEARNED
         rule = {condition.feature: condition for condition in self.tree.rule(self.path[-1])}
         names = self.mattered()
         clauses = [self._clause(rule[name]) for name in names[:LEADING_REASONS]]
-        rest = len(names) - len(clauses)
-        sentences = []
+        rest, sentences = len(names) - len(clauses), []
         if clauses:
             lesser = f" (and {count(rest, 'lesser reason')})" if rest else ""
             sentences.append(f"Because {listing(clauses)}{lesser}.")
         if self.tree.splits[self.path[-1]]:
             feature = self.tree.feature(self.path[-1])
             value = value_words(feature.coerce(self.state.get(feature.name)))
-            lack = "It has learned nothing" if voice.plain else "The tree has no branch"
+            lack = "It has learned nothing" if audience.plain else "The tree has no branch"
             sentences.append(f"{lack} for when {feature.name} is {value}, so it stops there.")
         elif not clauses:
             played = self.tree.training.played_totals
             most = "the player did" if 0 < played[self.tree.order(0)[0]] == played.max() else "it was taught"
             sentences.append(
-                f"Because it is what {most} most, and {'nothing' if voice.plain else 'no feature'} says otherwise."
+                f"Because it is what {most} most, and {'nothing' if audience.plain else 'no feature'} says otherwise."
             )
         elif absent := [name for name in names[LEADING_REASONS:] if self.state.get(name) is None]:
             sentences.append(f"It had to do without {listing(absent, most=3)}.")
-        return " ".join([*sentences, self._record(label, voice)]) + boost_words(
-            self.tree.boost, self.tree.training, self.action, label, voice
-        )
+        boosted = boost_words(self.tree.boost, self.tree.training, self.action, label, audience)
+        return " ".join([*sentences, self._play_count_sentence(label, audience)]) + boosted
 
     def _clause(self, condition: Condition) -> str:
         feature = self.tree.training.pairs.by_name[condition.feature].feature
@@ -345,17 +331,17 @@ class TreeEvidence(Evidence):
             return f"{feature.name} is {value} (never seen before)"
         return condition_words(self.tree.plainly(condition, self.state), value=value)
 
-    def _record(self, label: Label, voice: Audience) -> str:
-        """How often the player did it here, in stretches."""
+    def _play_count_sentence(self, label: Label, audience: Audience) -> str:
+        """A sentence on how often the player did the action at this node, in stretches."""
         training, node = self.tree.training, self.path[-1]
         here = self.tree.lessons_at(node)
         same = training.pairs.action.data[here] == self.tree.order(node)[0]
         played = ~training.reinforcement[here]
         stretch = training.stretch.take(here)
-        times, of = (distinct(stretch.compress(mask)) for mask in (played & same, played))
+        times, of = (count_distinct(stretch.compress(mask)) for mask in (played & same, played))
         action = label(training.pairs.actions[self.tree.order(node)[0]])
         record = f"The player chose {action} there {times:,} of {count(of, 'time')}"
-        pairs = "" if voice.plain else f" ({(played & same).sum():,} of {played.sum():,} pairs)"
+        pairs = "" if audience.plain else f" ({(played & same).sum():,} of {played.sum():,} pairs)"
         if times == of == 1:
             record = f"The player was here once, and chose {action}"
         elif 2 * times <= of and same.mean() > 0.5 and (played & same).sum() > times:
@@ -363,7 +349,7 @@ class TreeEvidence(Evidence):
         elif played.sum() > of:
             record += pairs
         taught = int((same & ~played).sum())
-        backers = count(taught, "correction" if voice.plain else "reinforcement pair")
+        backers = count(taught, "correction" if audience.plain else "reinforcement pair")
         backing = f"{backers} {'says' if taught == 1 else 'say'} so"
         if not of:
             return f"{backing}."

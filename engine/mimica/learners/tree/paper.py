@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mimica.data.bins import slots
+from mimica.data.bins import bin_indices
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import MISSING, Column, Floats
 from mimica.learners.statistics import centre_and_spread, total_bits
-from mimica.learners.tree.split import PLACES, Split, Sprout
+from mimica.learners.tree.split import PLACES, Node, Split
 from mimica.util.errors import Progress
 
 # The thesis leaves these open.
@@ -23,16 +23,16 @@ def z_score_cuts(column: Column) -> Floats | None:
     return np.unique([centre + z * spread for z in z_scores]) if spread else np.array([])
 
 
-def grow_paper(pairs: PairTable, depth: int, progress: Progress) -> Sprout:
+def grow_paper(pairs: PairTable, depth: int, progress: Progress) -> Node:
     action, n_actions = pairs.action.data, len(pairs.actions)
     cuts = [z_score_cuts(column) for column in pairs.columns]
     by_row = np.empty((len(pairs), len(cuts)), np.int32)
     for place, column in enumerate(pairs.columns):
-        by_row[:, place] = slots(column, cuts[place]) - MISSING
+        by_row[:, place] = bin_indices(column, cuts[place]) - MISSING
     width = int(by_row.max(initial=0)) + 1
-    settled = 0
+    finished = 0
 
-    def best_feature(node: Sprout, unused: list[int]) -> int | None:
+    def best_feature(node: Node, unused: list[int]) -> int | None:
         keys = (np.arange(len(unused)) * width + by_row[node.rows][:, unused]) * n_actions
         cells, counts = np.unique(keys + action[node.rows, None], return_counts=True)
         branches, branch_of_cell = np.unique(cells // n_actions, return_inverse=True)
@@ -43,24 +43,24 @@ def grow_paper(pairs: PairTable, depth: int, progress: Progress) -> Sprout:
         best = int(left_over.round(PLACES).argmin())
         return unused[best] if np.isfinite(left_over[best]) else None
 
-    root = Sprout(np.arange(len(pairs)), pairs.action_totals)
-    waiting = [(root, list(range(len(cuts))), depth)]
-    while waiting:
-        node, unused, levels = waiting.pop()
+    root = Node(np.arange(len(pairs)), pairs.action_totals)
+    stack = [(root, list(range(len(cuts))), depth)]
+    while stack:
+        node, unused, levels = stack.pop()
         mixed = total_bits(node.counts) >= ENTROPY_THRESHOLD * max(len(node.rows), 1)
         best = best_feature(node, unused) if mixed and levels and unused else None
         if best is None:
-            settled += len(node.rows)
-            progress("Growing the decision tree", settled / max(len(pairs), 1))
+            finished += len(node.rows)
+            progress("Growing the decision tree", finished / max(len(pairs), 1))
             continue
         slot = by_row[node.rows, best]
         order = np.argsort(slot, kind="stable")
         seen, starts = np.unique(slot[order], return_index=True)
-        own_cuts = cuts[best]
+        best_cuts = cuts[best]
         branches = {int(value) + MISSING: branch for branch, value in enumerate(seen)}
-        node.split = Split(best, None if own_cuts is None else tuple(own_cuts.tolist()), branches)
+        node.split = Split(best, None if best_cuts is None else tuple(best_cuts.tolist()), branches)
         rest = [place for place in unused if place != best]
         for rows in np.split(node.rows[order], starts[1:]):
-            node.children.append(Sprout(rows, np.bincount(action[rows], minlength=n_actions)))
-        waiting += [(child, rest, levels - 1) for child in node.children]
+            node.children.append(Node(rows, np.bincount(action[rows], minlength=n_actions)))
+        stack += [(child, rest, levels - 1) for child in node.children]
     return root

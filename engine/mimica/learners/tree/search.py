@@ -13,43 +13,43 @@ import numpy as np
 from mimica.data.bins import threshold_between
 from mimica.data.schema import Floats, Ints, Mask
 from mimica.learners.tree.binned import Binned
-from mimica.learners.tree.split import BELOW_OR_NOT, PLACES, Split, Sprout
+from mimica.learners.tree.split import BELOW_OR_NOT, PLACES, Node, Split
 
 EXHAUSTIVE_VALUES = 8
 """Up to this many values of a category, every grouping is tried."""
 FULL_PRICE_PAIRS = 200
-"""A shorter log is a demonstration in which every pair is meant, so it is pruned less."""
-MOST_FLAGS = 64
+"""With fewer pairs a test costs less, since a short log is a demonstration in which every pair is meant."""
+MAX_FLAGS = 64
 """How many two-valued features are tried in pairs."""
 CELLS_IN_CACHE = 2**14
 
 
-class Found(NamedTuple):
+class BestSplit(NamedTuple):
     split: Callable[[], Split]
-    """Most are never wanted, and a round threshold takes a while to find."""
+    """Builds the split on demand. Most are never wanted, and a round threshold takes a while to find."""
     profit: float
     """The bits the test saves, less the bits it takes to single it out from all that were tried."""
 
 
-class Judge:
-    """What a test saves, and what it costs."""
+class SplitScorer:
+    """Scores candidate tests by the bits that they save and cost."""
 
     def __init__(self, binned: Binned, tree_pairs: int) -> None:
         self.binned, sizes = binned, np.arange(len(binned.action) + 1)
         self.price_scale = min(1.0, tree_pairs / FULL_PRICE_PAIRS)
         self.unordered = binned.slots_of(np.flatnonzero(~binned.is_number))
         self._n_log_n = sizes * np.log2(np.maximum(sizes, 1))
-        self._flags = np.flatnonzero(binned.widths == 3)[:MOST_FLAGS]
+        self._flags = np.flatnonzero(binned.widths == 3)[:MAX_FLAGS]
 
     def saved(self, left: Ints, counts: Ints) -> Floats:
-        """In bits, for each candidate left side."""
+        """The bits saved by each candidate left side."""
         table, total, n_left = self._n_log_n, counts.sum(axis=0), left.sum(axis=0)
         saved: Floats = (table[total] - table[counts].sum(axis=0)) - table.take(n_left) - table.take(total - n_left)
         # A few actions at a time, since fetching fresh memory for them all costs more than the sums do.
         for start in range(0, len(left), step := max(CELLS_IN_CACHE // max(left[0].size, 1), 1)):
-            own, all_of_them = left[start : start + step], counts[start : start + step]
-            within = table.take(own, mode="clip")
-            within += table.take(all_of_them - own, mode="clip")
+            on_left, at_node = left[start : start + step], counts[start : start + step]
+            within = table.take(on_left, mode="clip")
+            within += table.take(at_node - on_left, mode="clip")
             saved += within.sum(axis=0) if step > 1 else within[0]
         np.copyto(saved, -np.inf, where=(n_left == 0) | (n_left == total))
         return saved
@@ -62,7 +62,7 @@ class Judge:
         joined = self.saved(left + missing, counts)
         return np.maximum(without, joined), np.where(missing.any(axis=0), joined > without, is_larger)
 
-    def half_of_a_pair(self, node: Sprout) -> int | None:
+    def half_of_a_pair(self, node: Node) -> int | None:
         """A two-valued feature that says nothing alone, but pays by whether it agrees with another."""
         if len(flags := self._flags) < 2:
             return None
@@ -77,10 +77,11 @@ class Judge:
         return int(flags[best // len(flags)]) if saved[best] > price else None
 
 
-class Search:
-    def __init__(self, judge: Judge, nodes: Sequence[Sprout], histograms: Sequence[Ints | None]) -> None:
-        """Each node has a line for each of its own actions, so that absent ones cost nothing."""
-        self._judge, self._binned, self._nodes = judge, judge.binned, nodes
+class SplitSearch:
+    """Searches a batch of nodes. Each has a line for each of its own actions, so absent ones cost nothing."""
+
+    def __init__(self, scorer: SplitScorer, nodes: Sequence[Node], histograms: Sequence[Ints | None]) -> None:
+        self._scorer, self._binned, self._nodes = scorer, scorer.binned, nodes
         counts = np.array([node.counts for node in nodes])
         self._line = (counts > 0).cumsum(axis=1) - 1
         self._present = self._line[:, -1] + 1
@@ -90,12 +91,12 @@ class Search:
         self._missing = self._cells[:, :, self._binned.first]
         self._cells[:, :, self._binned.first] = 0
         self._sizes = self._cells.sum(axis=0)
-        self._saved = self._of_every_slot()
+        self._saved = self._saved_by_slot()
         self._tried = np.count_nonzero(self._saved > -np.inf, axis=1)
         # Many values can be grouped to fit anything, so each one past a few costs a bit.
         values = np.add.reduceat(self._sizes > 0, self._binned.first, axis=1) * ~self._binned.is_number
-        self._surcharge = np.maximum(values - EXHAUSTIVE_VALUES, 0) * judge.price_scale
-        self._merit = (np.maximum.reduceat(self._saved, self._binned.first, axis=1) - self._surcharge).round(PLACES)
+        self._surcharge = np.maximum(values - EXHAUSTIVE_VALUES, 0) * scorer.price_scale
+        self._scores = (np.maximum.reduceat(self._saved, self._binned.first, axis=1) - self._surcharge).round(PLACES)
 
     def _counted(self, histograms: Sequence[Ints | None]) -> Ints:
         shape = (*self._counts.shape[:2], len(self._binned.owner))
@@ -111,9 +112,9 @@ class Search:
                 cells[:, node] = known[self._action[node]]
         return cells
 
-    def _of_every_slot(self) -> Floats:
+    def _saved_by_slot(self) -> Floats:
         """By node and slot: the bits saved by a cut after that slot."""
-        binned, unordered, up_to = self._binned, self._judge.unordered, self._cells.copy()
+        binned, unordered, up_to = self._binned, self._scorer.unordered, self._cells.copy()
         is_unused, node = self._sizes == 0, np.arange(len(self._nodes))[:, None]
         # A category's values are lined up by their share of the commonest action, then cut as numbers are.
         commonest = self._cells[self._counts.argmax(axis=0), node, unordered]
@@ -123,31 +124,31 @@ class Search:
         is_unused[:, unordered] = is_unused[node, lined_up]
         # Each feature's first slot takes away all that the last one added, so one running sum serves them all.
         up_to[:, :, binned.first[1:]] = (self._missing - self._counts)[:, :, :-1]
-        saved = self._at_best(up_to.cumsum(axis=2, out=up_to), binned.owner)
+        saved = self._saved_either_way(up_to.cumsum(axis=2, out=up_to), binned.owner)
         # Each of its values is also tried alone.
-        saved[:, unordered] = np.maximum(saved[:, unordered], self._at_best(alone, binned.owner[unordered]))
+        saved[:, unordered] = np.maximum(saved[:, unordered], self._saved_either_way(alone, binned.owner[unordered]))
         np.copyto(saved, -np.inf, where=is_unused)
         return saved
 
-    def _at_best(self, left: Ints, owner: Ints) -> Floats:
-        saved = self._judge.saved(left, self._counts)
+    def _saved_either_way(self, left: Ints, owner: Ints) -> Floats:
+        saved = self._scorer.saved(left, self._counts)
         if len(gaps := np.flatnonzero(self._missing.max(axis=(0, 1))[owner])):
             joined = left.take(gaps, axis=2) + self._missing.take(owner[gaps], axis=2)
-            saved[:, gaps] = np.maximum(saved[:, gaps], self._judge.saved(joined, self._counts))
+            saved[:, gaps] = np.maximum(saved[:, gaps], self._scorer.saved(joined, self._counts))
         return saved
 
-    def best(self) -> list[Found | None]:
-        return self.of_features(dict(enumerate(self._merit.argmax(axis=1).tolist())))
+    def best(self) -> list[BestSplit | None]:
+        return self.of_features(dict(enumerate(self._scores.argmax(axis=1).tolist())))
 
-    def of_features(self, places: dict[int, int]) -> list[Found | None]:
+    def of_features(self, places: dict[int, int]) -> list[BestSplit | None]:
         """The best test of one given feature, at each of some nodes."""
-        able = [(node, place) for node, place in places.items() if self._merit[node, place] > -np.inf]
-        tests = {node: self._group_values(node, place) for node, place in able if not self._binned.is_number[place]}
-        if numbers := [each for each in able if each[0] not in tests]:
+        viable = [(node, place) for node, place in places.items() if self._scores[node, place] > -np.inf]
+        tests = {node: self._group_values(node, place) for node, place in viable if not self._binned.is_number[place]}
+        if numbers := [(node, place) for node, place in viable if node not in tests]:
             tests |= zip((node for node, _ in numbers), self._cut_numbers(*np.array(numbers).T), strict=True)
-        price = (np.log2(1 + self._tried) + self._present - 1) * self._judge.price_scale
+        price = (np.log2(1 + self._tried) + self._present - 1) * self._scorer.price_scale
         return [
-            Found(tests[node][0], tests[node][1] - self._surcharge[node, place] - price[node])
+            BestSplit(tests[node][0], tests[node][1] - self._surcharge[node, place] - price[node])
             if node in tests
             else None
             for node, place in places.items()
@@ -163,9 +164,9 @@ class Search:
         return low, np.maximum(later.argmax(axis=1), low), below
 
     def _cut_numbers(self, nodes: Ints, places: Ints) -> Iterator[tuple[Callable[[], Split], float]]:
-        """The best threshold among the very values in those bins."""
+        """Find each node's best threshold among the exact values in the bins beside its best cut."""
         binned, (low, high, below), near, numbers = self._binned, self._near_the_cut(nodes, places), [], []
-        for node, place, first, last in zip(*(each.tolist() for each in (nodes, places, low, high)), strict=True):
+        for node, place, first, last in zip(*(array.tolist() for array in (nodes, places, low, high)), strict=True):
             bins = binned.bins[place].take(rows := self._nodes[node].rows)
             near.append(rows.compress((bins >= first) & (bins <= last)))
             numbers.append(binned.columns[place].at(near[-1]))
@@ -177,30 +178,26 @@ class Search:
         cells = np.bincount(line * len(values) + rank, minlength=len(below) * len(values)).reshape(len(below), -1)
         starts, left = np.searchsorted(owner, np.arange(len(nodes))), cells.cumsum(axis=1)
         left += (below - (left - cells)[:, starts]).take(owner, axis=1)
-        missing, counts = (
-            each.take(owner, axis=1) for each in (self._missing[:, nodes, places], self._counts[:, nodes, 0])
-        )
-        saved, missing_left = self._judge.either_way(left, missing, counts)
+        missing = self._missing[:, nodes, places].take(owner, axis=1)
+        counts = self._counts[:, nodes, 0].take(owner, axis=1)
+        saved, missing_left = self._scorer.either_way(left, missing, counts)
         lasts = np.append(starts[1:], len(values)) - 1
         saved[lasts[high > low]] = -np.inf
         bests = np.lexsort((-saved.round(PLACES), owner))[starts]
         for place, best, last in zip(places.tolist(), bests.tolist(), lasts.tolist(), strict=True):
             between = values[best : min(best + 1, last) + 1]
-            yield functools.partial(_threshold, place, between, bool(missing_left[best])), float(saved[best])
+            yield functools.partial(_number_split, place, between, bool(missing_left[best])), float(saved[best])
 
     def _group_values(self, node: int, place: int) -> tuple[Callable[[], Split], float]:
         first, counts = self._binned.first[place] + 1, self._counts[:, node]
         used = np.flatnonzero(self._sizes[node, first : first + len(self._binned.codes[place])])
-        used = used[
-            np.argsort(
-                self._cells[counts.argmax(), node, first + used] / self._sizes[node, first + used], kind="stable"
-            )
-        ]
+        share = self._cells[counts.argmax(), node, first + used] / self._sizes[node, first + used]
+        used = used[np.argsort(share, kind="stable")]
         groups, codes = _groupings(len(used)), self._binned.codes[place][used]
         left = self._cells[:, node, first + used] @ groups.T
-        saved, missing_left = self._judge.either_way(left, self._missing[:, node, place, None], counts)
+        saved, missing_left = self._scorer.either_way(left, self._missing[:, node, place, None], counts)
         best = int(saved.round(PLACES).argmax())
-        return functools.partial(_grouped, place, codes, groups[best], bool(missing_left[best])), float(saved[best])
+        return functools.partial(_group_split, place, codes, groups[best], bool(missing_left[best])), float(saved[best])
 
 
 @functools.cache
@@ -210,15 +207,15 @@ def _groupings(values: int) -> Ints:
     return np.vstack([np.eye(values, dtype=int), np.tri(values, dtype=int)])
 
 
-def _threshold(place: int, between: Floats, missing_left: bool) -> Split:
-    """With no value above the cut, it parts the known from the missing."""
+def _number_split(place: int, between: Floats, missing_left: bool) -> Split:
+    """A split between two numbers. With no value above the cut, it parts the known from the missing."""
     if len(between) < 2:
         return Split(place, (), {0: 0}, fallback=1)
     return Split(place, (threshold_between(*between.tolist()),), BELOW_OR_NOT, int(not missing_left))
 
 
-def _grouped(place: int, codes: Ints, is_left: Ints, missing_left: bool) -> Split:
-    """Whichever group holds the first value comes first, so false is always before true."""
+def _group_split(place: int, codes: Ints, is_left: Ints, missing_left: bool) -> Split:
+    """A split into two groups of values. The one with the first value comes first, so false is before true."""
     flip = int(is_left[codes.argmin()])
     branches = {code: side ^ flip for code, side in zip(codes.tolist(), is_left.tolist(), strict=True)}
     return Split(place, None, branches, int(missing_left) ^ flip)

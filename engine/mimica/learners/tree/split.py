@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mimica.data.bins import bin_bounds, slots
+from mimica.data.bins import bin_bounds, bin_indices
 from mimica.data.conditions import Condition, OneOf, Range
 from mimica.data.schema import MISSING, Column, Feature, Ints
 from mimica.data.values import Value
@@ -14,11 +14,13 @@ from mimica.data.values import Value
 NO_BRANCH = -1
 BELOW_OR_NOT = {0: 0, 1: 1}
 PLACES = 9
-"""Bits are rounded, so that equal ones go to the earlier test whatever order they were summed in."""
+"""Decimal places kept of bits, so that a tie goes to the earlier test whatever order they were summed in."""
 
 
 @dataclass(frozen=True)
 class Split:
+    """A test of one column, which sends each of its slots down a branch."""
+
     column: int
     cuts: tuple[float, ...] | None
     """Where a number's bins part. A boolean or a category has its codes for slots."""
@@ -40,26 +42,27 @@ class Split:
         n_slots = len(column.feature.values) if self.cuts is None else len(self.cuts) + 1
         table = np.full(n_slots + 1, self.fallback)
         table[list(self.branches)] = list(self.branches.values())
-        routed: Ints = table[slots(column, None if self.cuts is None else np.array(self.cuts))]
-        return routed
+        return table[bin_indices(column, None if self.cuts is None else np.array(self.cuts))]
 
     def condition(self, feature: Feature, branch: int) -> Condition:
         """What holds for just the states that take `branch`."""
         missing = self.branches.get(MISSING, self.fallback) == branch
         known = {slot: to for slot, to in self.branches.items() if slot != MISSING}
-        own = [slot for slot, to in known.items() if to == branch]
-        if self.cuts is not None and own:
-            low, high = bin_bounds(self.cuts)[own[0]]
-            return Range(feature.name, low, high, high == math.inf and own[0] == len(self.cuts), missing)
+        taking = [slot for slot, to in known.items() if to == branch]
+        if self.cuts is not None and taking:
+            low, high = bin_bounds(self.cuts)[taking[0]]
+            return Range(feature.name, low, high, high == math.inf and taking[0] == len(self.cuts), missing)
         negated = self.cuts is None and branch == self.fallback
-        listed = [slot for slot, to in known.items() if to != branch] if negated else own
+        listed = [slot for slot, to in known.items() if to != branch] if negated else taking
         values = tuple(feature.values[slot] for slot in sorted(listed))
         return OneOf(feature.name, values, negated, missing)
 
 
 @dataclass(eq=False)
-class Sprout:
+class Node:
+    """A node of a tree that is being grown, with its rows and its counts by action."""
+
     rows: Ints
     counts: Ints
     split: Split | None = None
-    children: list["Sprout"] = field(default_factory=list)
+    children: list["Node"] = field(default_factory=list)
