@@ -78,7 +78,7 @@ def run(
     from PySide6.QtWidgets import QApplication
 
     from mimic_gui.window import MainWindow
-    from mimic_gui.window.error_reports import Mishaps
+    from mimic_gui.window.error_reports import ErrorReporter
 
     app = QApplication(["Mimic"])
     window = MainWindow(remember=not screenshot)
@@ -86,10 +86,10 @@ def run(
         window.showNormal()
         window.resize(*map(int, sides))
     window.show()
-    window.workspace.set_learner(learner)
-    window.views.presenter.fills_screen = not screenshot
-    window.first_view = next(iter(views), None)
-    window.hosting.listening.connect(lambda address: print(f"listening on {address}", flush=True))
+    window.workspace.learner.pick(learner)
+    window.app.presentation.fills_screen = not screenshot
+    window.first_command = next(iter(views), None)
+    window.app.hosting.listening.connect(lambda address: print(f"listening on {address}", flush=True))
     request = Request(source, choices, row=at, to_serve=bool(live)) if source else None
     if request and screenshot:
         request = replace(request, ask="never", only_looking=not live)
@@ -99,7 +99,7 @@ def run(
             window, screenshot, [path for path in (source, follow) if path], awaits_play=bool(follow or connect)
         )
         return
-    Mishaps(window).catch_all()
+    ErrorReporter(window).install()
     # Every change is already stored, and Python could not act on Ctrl+C inside Qt's loop.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     app.exec()
@@ -107,29 +107,30 @@ def run(
 
 def _begin(window: "MainWindow", request: Request | None, live: Endpoint | None) -> None:
     if live and (request is None or (is_session_file(request.path) and not request.path.exists())):
-        window.hosting.attach(live, new_session=request.path if request else None)
+        window.app.hosting.attach(live, new_session=request.path if request else None)
     elif request:
-        window.hosting.attach_once_open(request.path, live)
-        window.editor.open(request)
+        window.app.hosting.attach_once_open(request.path, live)
+        window.app.editor.open(request)
 
 
 def settle(window: "MainWindow") -> None:
     """Run the event loop until the panels are filled. Layouts take a few turns more than the work does."""
     from PySide6.QtWidgets import QApplication
 
+    from mimic_gui.jobs.scheduler import Priority
+
     calm, deadline = 0, time.monotonic() + LANE_PATIENCE
     while calm < 5:
         QApplication.processEvents()
         time.sleep(0.005)
-        is_awaited = window.editor.worker.busy or window.views.busy or window.trainer.worker.busy
+        is_awaited = window.app.scheduler.is_busy(Priority.URGENT, Priority.NORMAL, Priority.TRAINING)
         deadline = time.monotonic() + LANE_PATIENCE if is_awaited else deadline
-        is_filling = window.answerer.worker.busy or window.finder.busy or is_awaited
-        calm = calm + 1 if window.settled and (not is_filling or time.monotonic() > deadline) else 0
+        calm = calm + 1 if window.settled and (window.app.scheduler.is_idle or time.monotonic() > deadline) else 0
 
 
 def _photograph(window: "MainWindow", target: Path, sources: list[Path], awaits_play: bool) -> None:
     errors: list[Exception] = []
-    window.editor.worker.failed.connect(errors.append)
+    window.app.editor.queue.failed.connect(errors.append)
     settle(window)
     deadline = time.monotonic() + PLAY_PATIENCE
     while awaits_play and not errors and time.monotonic() < deadline and not _has_learned_all(window):
@@ -146,7 +147,9 @@ def _photograph(window: "MainWindow", target: Path, sources: list[Path], awaits_
 
 def _has_learned_all(window: "MainWindow") -> bool:
     workspace = window.workspace
-    return workspace.has_rows and 0 < workspace.companion.config.trained.pairs == len(workspace.timeline.pair_rows)
+    return workspace.doc.has_rows and 0 < workspace.doc.companion.config.trained.pairs == len(
+        workspace.doc.timeline.pair_rows
+    )
 
 
 def main() -> None:

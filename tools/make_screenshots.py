@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from mimic_gui.app import settle
+from mimic_gui.commands.teach import judge
 from mimic_gui.dialogs.columns import ColumnsDialog
 from mimic_gui.games.tower_defence.window import GameWindow
 from mimic_gui.state.opening import Request
@@ -30,31 +31,31 @@ def save(window: MainWindow, name: str) -> None:
 
 
 def select_decision(window: MainWindow, action: Action, near: float) -> None:
-    timeline = window.workspace.timeline
+    timeline = window.workspace.doc.timeline
     made = zip(timeline.decision_rows.tolist(), timeline.decisions.since(), strict=True)
-    window.workspace.select(min((abs((d.t or 0) - near), row) for row, d in made if d.action == action)[1])
+    window.workspace.selection.select(min((abs((d.t or 0) - near), row) for row, d in made if d.action == action)[1])
     settle(window)
 
 
 def photograph_samples(window: MainWindow) -> None:
-    window.editor.open(Request(sample_session("maze")))
+    window.app.editor.open(Request(sample_session("maze")))
     settle(window)
     select_decision(window, Action.TOWER, near=205)
     save(window, "window.png")
-    window.editor.open(Request(sample_session("panic")))
+    window.app.editor.open(Request(sample_session("panic")))
     settle(window)
-    window.views.presenter.fills_screen = False
+    window.app.presentation.fills_screen = False
     window.commands["present"].trigger()
-    window.views.presenter.step(2)
+    window.app.presentation.step(2)
     save(window, "present.png")
     window.commands["present"].trigger()
     for picture in ("teach-preview.png", "teach-habit.png"):
         window.commands["next_review"].trigger()
         settle(window)
-        assert window.workspace.answer == Action.HEAL, "The manual's walk-through no longer comes to the habit."
-        if not window.workspace.companion.verdicts:
+        assert window.workspace.shown.answer == Action.HEAL, "The manual's walk-through no longer comes to the habit."
+        if not window.workspace.doc.companion.verdicts:
             save(window, "teach-review.png")
-        window.teaching.judge(False, Action.HEAL.value, Action.REPAIR.value)
+        judge(window.app, False, Action.HEAL.value, Action.REPAIR.value)
         save(window, picture)
         window.commands["apply"].trigger()
         settle(window)
@@ -64,28 +65,30 @@ def photograph_samples(window: MainWindow) -> None:
 
 
 def photograph_shooter(window: MainWindow) -> None:
-    window.editor.open(Request(shooter_sample()))
+    window.app.editor.open(Request(shooter_sample()))
     settle(window)
-    timeline = window.workspace.timeline
+    timeline = window.workspace.doc.timeline
     rows = (row for row in timeline.decision_rows.tolist() if timeline.state(row)["enemy in sight"])
-    window.workspace.select(min(rows, key=lambda row: abs(float(timeline.state(row)["enemy distance"] or 0) - 4)))
+    window.workspace.selection.select(
+        min(rows, key=lambda row: abs(float(timeline.state(row)["enemy distance"] or 0) - 4))
+    )
     save(window, "shooter.png")
 
 
 def photograph_quality(window: MainWindow) -> None:
-    window.editor.open(Request(sample_session("maze")))
+    window.app.editor.open(Request(sample_session("maze")))
     settle(window)
-    window.workspace.set_learner(AUTO)
+    window.workspace.learner.pick(AUTO)
     settle(window)
-    window.workspace.select(window.workspace.timeline.pair_rows[100])
+    window.workspace.selection.select(window.workspace.doc.timeline.pair_rows[100])
     settle(window)
     window.commands["auto_view"].trigger()
-    window.docks.panels["network"].raise_()
+    window.app.docks.panels["network"].raise_()
     save(window, "auto.png")
     window.commands["quality"].trigger()
     save(window, "quality.png")
     window.commands["quality"].trigger()
-    window.workspace.set_learner(DEFAULT_LEARNER)
+    window.workspace.learner.pick(DEFAULT_LEARNER)
 
 
 def photograph_columns(window: MainWindow, folder: Path) -> None:
@@ -99,7 +102,7 @@ def photograph_columns(window: MainWindow, folder: Path) -> None:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
-    window.editor.open(Request(log))
+    window.app.editor.open(Request(log))
     settle(window)
     dialog = window.findChild(ColumnsDialog)
     assert dialog
@@ -108,10 +111,10 @@ def photograph_columns(window: MainWindow, folder: Path) -> None:
 
 
 def photograph_game(window: MainWindow) -> None:
-    window.hosting.attach(Endpoint(port=0))
+    window.app.hosting.attach(Endpoint(port=0))
     settle(window)
-    assert window.workspace.status
-    with Lockstep(port=window.workspace.status.port, **HELLO) as client:  # type: ignore[arg-type]
+    assert window.workspace.live.status
+    with Lockstep(port=window.workspace.live.status.port, **HELLO) as client:  # type: ignore[arg-type]
         game = GameWindow(client, 7, STYLES["maze"])
         game.timer.stop()
         match = game.match
@@ -123,7 +126,7 @@ def photograph_game(window: MainWindow) -> None:
         game.refresh()
         game.grab().save(str(IMAGES / "game.png"))
         client.sync().wait()
-        window.editor.catch_up(then=window.workspace.follow)
+        window.app.editor.catch_up(then=window.workspace.selection.follow)
         save(window, "live.png")
 
 

@@ -1,252 +1,59 @@
 """The File menu."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
-
-import msgspec
-from PySide6.QtWidgets import QWidget
-
-from mimic_gui.dialogs.base import NotesDialog
-from mimic_gui.dialogs.columns import ColumnsDialog
-from mimic_gui.dialogs.files import SESSIONS, Mode, ask_to_open, ask_to_save, file_dialog
-from mimic_gui.jobs.document_editor import Editor
-from mimic_gui.state.column_preview import Subject, columns_key, of_session, of_table
-from mimic_gui.state.document import Document
-from mimic_gui.state.draft import Draft
+from mimic_gui.commands.command import Command, Needs, Section
+from mimic_gui.controllers.app import App
 from mimic_gui.state.opening import Request
-from mimic_gui.widgets.banner import Banner
-from mimic_gui.window.host_process import NotAttached
-from mimica.data.events import Change
-from mimica.data.wording import count
-from mimica.readers import EXTENSIONS, TooLarge
-from mimica.readers.column_choices import ColumnChoices
-from mimica.readers.suspects import warnings_of
-from mimica.readers.verdict_file import holds_verdicts, read_verdicts
-from mimica.samples import RECORDINGS, is_sample, is_sample_session, sample_session, shooter_sample
-from mimica.session import Session
-from mimica.session.drafts import mute_logs
-from mimica.session.home import data_folder
-from mimica.session.importing.log_events import rereading
-from mimica.session.importing.sources import Tables, read_tables
-from mimica.session.importing.verdicts import import_verdicts
-from mimica.storage import DamagedSession, salvage
-from mimica.util.errors import MimicError, Progress
-from mimica.util.files import refuse_source
+from mimic_gui.state.view import View
+from mimica.samples import is_sample_session, sample_session, shooter_sample
 
-LOGS = f"Logs and sessions (*{' *'.join(EXTENSIONS)} *.gz *.mimic);;All files (*)"
-BAD_HABIT_HINT = (
-    "These companions copied a bad habit from a scripted player. Press N to review their decisions, read why they "
-    "acted, and correct it with Reject or Instead. F presents the story."
-)
+OPEN, LOGS, SAVE, CLOSE = (Section("&File", position) for position in range(4))
 
 
-class Files:
-    def __init__(self, window: QWidget, editor: Editor, banner: Banner, save_choices: Callable[[], object]) -> None:
-        self._save_choices = save_choices
-        self._saved_in: Path | None = None
-        self.window, self.editor, self.banner, self.workspace = window, editor, banner, editor.workspace
+def _sample(name: str, title: str, keys: str, tip: str = "") -> Command:
+    request = Request(shooter_sample() if name == "shooter" else sample_session(name))
+    return Command(
+        OPEN, f"sample_{name}", title, keys, lambda app: app.editor.open(request), tip=tip, needs=Needs.NOTHING
+    )
 
-    def handlers(self) -> dict[str, Callable[[], object]]:
-        samples = {style: sample_session(style) for style in RECORDINGS} | {"shooter": shooter_sample()}
-        return {
-            "open": partial(self._ask_for_logs, "Open logs or a session", self.open_paths),
-            "open_folder": partial(self._ask_for_logs, "Open a folder of logs", self.open_paths, Mode.Directory),
-            "add_logs": partial(self._ask_for_logs, "Add logs or verdicts to this session", self._add),
-            **{f"sample_{name}": partial(self.editor.open, Request(path)) for name, path in samples.items()},
-            "sample_afresh": self._start_afresh,
-            "columns": self._choose_columns_again,
-            "notes": self._show_notes,
-            "save_copy": self._save_copy,
-            "close": self.editor.close,
-        }
 
-    @property
-    def _folder(self) -> Path:
-        source = self.workspace.source
-        return source.parent if source and not is_sample(source) else Path.cwd()
+def _take_tour(app: App) -> None:
+    app.editor.open(Request(sample_session("panic")), then=app.presentation.open)
 
-    def _ask_for_logs(
-        self, title: str, chosen: Callable[[list[Path]], object], mode: Mode = Mode.ExistingFiles
-    ) -> None:
-        dialog = file_dialog(self.window, title, LOGS, self._folder, mode)
-        dialog.filesSelected.connect(lambda paths: chosen(list(map(Path, paths))))
-        dialog.open()
 
-    def ask_for_session(self, chosen: Callable[[Path], object]) -> None:
-        dialog = ask_to_open(self.window, "Compare with a session", SESSIONS, self._folder, chosen)
-        dialog.rejected.connect(self.workspace.announce)
-
-    def ask_to_save(self, title: str, kinds: str, chosen: Callable[[Path], object], name: str) -> None:
-        """It starts where the last file went, or beside the log. Mimic's own folders are no place for one."""
-        source = self.workspace.source
-        is_own = source is None or is_sample(source) or source.is_relative_to(data_folder())
-
-        def note_folder(path: Path) -> None:
-            self._saved_in = path.parent
-            chosen(path)
-
-        folder = self._saved_in or (Path.home() if is_own else self._folder)
-        ask_to_save(self.window, title, kinds, folder, note_folder, name)
-
-    def named(self, ending: str) -> str:
-        """For a file that is made from what is open."""
-        return f"{self.editor.sources[0].stem}-{ending}"
-
-    def open_paths(self, paths: Sequence[Path]) -> None:
-        self.editor.open(Request(paths[0], others=tuple(paths[1:])))
-
-    def _start_afresh(self) -> None:
-        assert self.workspace.source
-        self.editor.open(Request(self.workspace.source, afresh=True))
-
-    def _add(self, paths: Sequence[Path], sample: int | None = None) -> None:
-        said, added_logs, refusals = list[str](), list[str](), list[TooLarge]()
-
-        def make(session: Session, progress: Progress) -> None:
-            before = session.history.pair_count
-            taught = {path: read_verdicts(path) for path in paths if holds_verdicts(path)}
-            if logs := [path for path in paths if path not in taught]:
-                try:
-                    tables = read_tables(logs, sample, progress, may_ignore=False)
-                except TooLarge as refusal:
-                    if not refusal.can_sample:
-                        raise
-                    refusals.append(refusal)
-                    return
-                said.extend(session.add_tables(tables, ColumnChoices()))
-            for file in taught.values():
-                imported = import_verdicts(session, file, progress)
-                said.extend([imported.sentence, *imported.warnings])
-            if added := session.history.pair_count - before:
-                said.insert(0, f"Added {count(added, 'pair')}. Undo does not take a log out, but you can mute it.")
-                spans = session.history.imported_spans()
-                added_logs.extend(dict.fromkeys(span.name for span in spans if span.end > before))
-
-        def mute() -> None:
-            self.workspace.begin(Draft(mute_logs(self.workspace.timeline.logs, added_logs)))
-
-        def tell() -> None:
-            if refusals:
-                self._offer_sample("Add", refusals[0], partial(self._add, paths, refusals[0].sample))
-                return
-            self.warn_of_reading(said)
-            if added_logs:
-                self.banner.also_offer("Mute that log" if len(added_logs) == 1 else "Mute those logs", mute)
-
-        self.editor.change("The import", make, then=tell)
-
-    def offer_sample(self, request: Request, refusal: TooLarge) -> None:
-        sampled = replace(request, choices=msgspec.structs.replace(request.choices, sample=refusal.sample))
-        self._offer_sample("Open", refusal, lambda: self.editor.open(sampled))
-
-    def _offer_sample(self, verb: str, refusal: TooLarge, accept: Callable[[], object]) -> None:
-        message = f"{refusal.cause} A sample takes whole stretches, from end to end."
-        self.banner.say(message, "warn", f"{verb} a sample of {refusal.sample:,} rows", accept)
-
-    def ask_columns(self, request: Request, tables: Tables) -> None:
-        try:
-            subject = of_table(tables.largest, request.choices)
-        except MimicError as error:
-            self.report(error)
-            return
-        self._ask(subject, lambda choices: self.editor.open(replace(request, choices=choices, ask="never"), tables))
-
-    def _choose_columns_again(self) -> None:
-        source, is_live = self.editor.sources[0].name, self.workspace.is_live
-
-        def apply(choices: ColumnChoices) -> None:
-            def make(session: Session, progress: Progress) -> Change | None:
-                session.claim()
-                change = rereading(choices, session.history, afresh=True)
-                return change and session.apply(change, progress)
-
-            self.editor.change("The choice of columns", make, then=partial(self.warn_of_reading, []))
-
-        self.editor.with_document(
-            lambda document, _: of_session(source, document.session.history.copy(), is_live),
-            lambda subject: self._ask(subject, apply),
-        )
-
-    def _ask(self, subject: Subject, use: Callable[[ColumnChoices], object]) -> None:
-        dialog = ColumnsDialog(self.window, subject)
-
-        def accepted() -> None:
-            choices = dialog.chosen()
-            self.editor.remembered[columns_key(subject.columns)] = msgspec.structs.replace(choices, sample=None)
-            self._save_choices()
-            use(choices)
-
-        dialog.accepted.connect(accepted)
-        dialog.open()
-
-    def _ignore_suspects(self) -> None:
-        assert self.workspace.snapshot
-        names = [each.column for each in self.workspace.snapshot.summary.suspects]
-        self.editor.change(
-            "The choice of columns", lambda session, progress: session.choose_columns(progress, ignore=names)
-        )
-
-    def _show_notes(self) -> None:
-        assert self.workspace.snapshot
-        NotesDialog(self.window, self.workspace.snapshot.summary).open()
-
-    def warn_of_reading(self, notes: list[str]) -> None:
-        assert self.workspace.snapshot
-        summary = self.workspace.snapshot.summary
-        said, notes = notes, [each for each in summary.warnings if each not in summary.settled_warnings]
-        if summary.skipped:
-            first = summary.skipped[0][1]
-            notes.append(
-                f"{count(summary.skipped_count, 'line')} could not be used. Line {first.line}: {first.reason}."
-            )
-        self.banner.hide()
-        source, taught = self.workspace.snapshot.source, self.workspace.companion.verdicts
-        if source.resolve() == sample_session("panic").resolve() and not taught:
-            said = [BAD_HABIT_HINT]
-        if self.workspace.companion.config.set_aside:
-            self.banner.say(notes[0], "warn")
-        elif leaks := summary.suspects:
-            more = len(leaks) - 1
-            others = f" {count(more, 'more column is', 'more columns are')} suspect." if more else ""
-            offer = "Ignore them all" if more else "Ignore it"
-            self.banner.say(" ".join([*said, next(warnings_of(leaks))]) + others, "warn", offer, self._ignore_suspects)
-        elif said:
-            self.banner.say(" ".join(said[:3]), "accent", "Show the warnings" * bool(notes), self._show_notes)
-        elif is_sample_session(source) and taught and not self.workspace.is_live:
-            words = f"This is your own copy of the sample, with your {count(len(taught), 'verdict')}."
-            self.banner.say(words, "accent", "Start it afresh", self._start_afresh)
-        elif notes and not self.workspace.is_live:
-            more = len(notes) > 1 or len(summary.skipped) > 1
-            self.banner.say(notes[0], "warn", "Show all" if more else "", self._show_notes)
-
-    def _save_copy(self) -> None:
-        sources = self.editor.sources
-
-        def write(path: Path) -> None:
-            def work(document: Document, progress: Progress) -> None:
-                refuse_source(path, sources)
-                document.session.save_copy(path)
-
-            def done(_: None) -> None:
-                self.banner.say(
-                    f"Saved a copy as {path}.", "accent", "Open it", lambda: self.editor.open(Request(path))
-                )
-
-            self.editor.with_document(work, done)
-
-        self.ask_to_save("Save a copy", SESSIONS, write, self.named("copy.mimic"))
-
-    def report(self, error: Exception) -> None:
-        if isinstance(error, NotAttached) and (served := error.served):
-            self.banner.say(str(error), "warn", "Open that session", lambda: self.editor.open(Request(served)))
-        elif isinstance(error, DamagedSession):
-            self.banner.say(error.problem, offer="Rescue what is left", accept=lambda: self._rescue(error.path))
-        elif isinstance(error, MimicError):
-            self.banner.say(str(error))
-
-    def _rescue(self, damaged: Path) -> None:
-        # The name keeps its ending, by which a log finds its session.
-        rescued = damaged.with_name(f"rescued-{damaged.name}")
-        self.editor.worker.submit(lambda _: salvage(damaged, rescued), lambda _: self.editor.open(Request(rescued)))
+COMMANDS = (
+    Command(OPEN, "open", "&Open…", "Ctrl+O", lambda app: app.files.ask_to_open(), needs=Needs.NOTHING),
+    Command(OPEN, "open_folder", "Open a &folder of logs…", "Ctrl+Alt+O", lambda app: app.files.ask_to_open_folder(),
+        needs=Needs.NOTHING),
+    _sample("panic", "Open the &sample with a bad habit", "Ctrl+Shift+O", "Find the bad habit"),
+    Command(OPEN, "take_tour", "Take the to&ur of the bad habit", "Ctrl+Alt+F", _take_tour,
+        tip="The habit, its cause, the fix and the result", needs=Needs.NOTHING),
+    _sample("towers", "Open the Gunner's sample", "Ctrl+Alt+G"),
+    _sample("maze", "Open the Architect's sample", "Ctrl+Alt+A"),
+    _sample("shooter", "Open the shooter's sample", "Ctrl+Alt+Z"),
+    Command(OPEN, "sample_afresh", "Start this sample afres&h", "Ctrl+Alt+N", lambda app: app.files.start_afresh(),
+        tip="Reset it. What you taught is kept apart", needs=Needs.DOCUMENT,
+        enabled=lambda app: is_sample_session(app.workspace.doc.current.source) and not app.workspace.doc.is_live),
+    Command(LOGS, "add_logs", "A&dd logs or verdicts to this session…", "Ctrl+Shift+A",
+        lambda app: app.files.ask_to_add(), needs=Needs.DOCUMENT, enabled=lambda app: not app.workspace.doc.is_live),
+    Command(LOGS, "columns", "Choose and name the &columns…", "Ctrl+L", lambda app: app.files.choose_columns(),
+        tip="Rename features and actions, or ignore some", enabled=lambda app: app.workspace.doc.current.summary.pairs),
+    Command(LOGS, "notes", "&Warnings and skipped lines…", "Ctrl+I", lambda app: app.files.show_notes()),
+    Command(SAVE, "save_copy", "Save a co&py of the session…", "Ctrl+Shift+S", lambda app: app.files.save_copy()),
+    Command(SAVE, "export_reinforcement", "&Export reinforcement pairs…", "Ctrl+E",
+        lambda app: app.exports.export("reinforcement", "reinforcement.csv"),
+        needs=Needs.DOCUMENT, enabled=lambda app: app.workspace.doc.companion.reinforcing),
+    Command(SAVE, "export_all", "Export &all pairs…", "Ctrl+Shift+E",
+        lambda app: app.exports.export("all", "pairs.csv")),
+    Command(SAVE, "export_verdicts", "Export the &verdicts…", "Ctrl+Alt+E",
+        lambda app: app.exports.export("verdicts", "verdicts.csv"), needs=Needs.DOCUMENT,
+        enabled=lambda app: app.workspace.doc.companion.verdicts),
+    Command(SAVE, "export_tree", "Export the &tree for Graphviz…", "Ctrl+Shift+T",
+        lambda app: app.exports.export("all", "tree.dot", "Graphviz (*.dot)")),
+    Command(SAVE, "export_companion", "Export the companion for your &game…", "Ctrl+Shift+G",
+        lambda app: app.exports.export("all", "companion.json", "Companion (*.json)"),
+        tip="To ship it, with no Python"),
+    Command(SAVE, "export_runtime", "Save the &runtime that plays it…", "Ctrl+Alt+U",
+        lambda app: app.exports.offer_runtimes(), tip="One file of C# or GDScript"),
+    Command(CLOSE, "close", "Close", "Ctrl+W", lambda app: app.editor.close(), needs=Needs.DOCUMENT),
+    Command(CLOSE, "quit", "&Quit", "Ctrl+Q", lambda app: app.window.close(), needs=Needs.NOTHING, also_in=View.SLIDES),
+)  # fmt: skip

@@ -1,130 +1,81 @@
 """The Game menu."""
 
-from collections.abc import Callable
+from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from mimic_gui.commands.command import Command, Needs, Section
+from mimic_gui.components.connection import ConnectionDialog, RefusedDialog
+from mimic_gui.controllers.app import App
+from mimic_gui.process import SHOOTER, TOWER_DEFENCE
+from mimic_gui.state.view import View
+from mimica.games.tower_defence.styles import STYLES
+from mimica.samples import shooter_sample
 
-from mimic_gui.dialogs.base import Dialog
-from mimic_gui.jobs.host_status import Remote
-from mimic_gui.presenters.lanes import Roster
-from mimic_gui.widgets.live_views import ConnectionDialog, RefusedDialog
-from mimic_gui.widgets.panel import Commands
-from mimic_gui.window.host_process import Hosting
-from mimica.data.entity_ids import KEPT_APART
-from mimica.data.events import Rule
-from mimica.data.wording import rule_words
-from mimica.protocol.status import BreakpointHit
+PLAY, ATTACH = (Section("Ga&me", position) for position in range(2))
+LIVE = Section("Ga&me", 2, View.PANELS | View.REPORTS | View.SLIDES)
 
 
-class LiveCommands:
-    def __init__(self, window: QWidget, hosting: Hosting, remote: Remote, commands: Commands) -> None:
-        self.window, self.hosting, self.remote, self.commands = window, hosting, remote, commands
-        self.workspace = hosting.workspace
-        self._is_offering = False
-        self._caught: BreakpointHit | None = None
-        self._was_following = False
-        self._refusals_seen: int | None = None
-        hosting.joined.connect(self._offer_lines)
+def _game(name: str, title: str, keys: str, tip: str, *command: str, taught_by: Path | None = None) -> Command:
+    """A command that starts one of the bundled games."""
+    return Command(PLAY, name, title, keys, lambda app: app.games.start(*command, taught_by=taught_by),
+        tip=tip, needs=Needs.NOTHING, enabled=lambda app: not app.editor.queue.busy)  # fmt: skip
 
-    def _offer_lines(self) -> None:
-        """With pairs to show there is no waiting page, so its lines are offered until a game comes."""
-        if (own := self.hosting.own) and own.live.way == "port":
-            self._is_offering, offer = True, self.commands["connection"].trigger
-            self.hosting.banner.say(f"Have your game connect to {own.address}.", "accent", "Show lines to paste", offer)
 
-    def handlers(self) -> dict[str, Callable[[], object]]:
-        workspace = self.workspace
-        return {
-            "attach": self.hosting.ask,
-            "detach": self.hosting.detach,
-            "connection": lambda: ConnectionDialog(self.window, workspace, self.commands).open(),
-            "refused": lambda: RefusedDialog(self.window, workspace).open(),
-            "follow": self._toggle_following,
-            "pause_game": lambda: self.remote.call(
-                "resume" if workspace.status and workspace.status.paused else "pause"
-            ),
-            "step_game": self._step,
-            "as_it_is_now": workspace.toggle_model,
-        }
+def _toggle_following(app: App) -> None:
+    selection = app.workspace.selection
+    selection.set_playing(False)
+    selection.stop_following() if selection.following else selection.follow()
 
-    def _toggle_following(self) -> None:
-        self.commands["play"].setChecked(False)
-        if self.workspace.following:
-            self.workspace.hold_still()
-        else:
-            self.workspace.follow()
 
-    def _step(self) -> None:
-        if not self.workspace.following:
-            self._toggle_following()
-        self.remote.call("step")
+def _step(app: App) -> None:
+    if not app.workspace.selection.following:
+        _toggle_following(app)
+    app.host.call("step")
 
-    def able(self) -> dict[str, bool]:
-        """Which commands can be given now. Also ticks those that are on."""
-        workspace, status, live = self.workspace, self.workspace.status, self.workspace.is_live
-        can_pause = bool(status and any(game.can_pause for game in status.games))
-        paused = bool(status and status.paused)
-        for name, on in (
-            ("follow", workspace.following),
-            ("pause_game", paused),
-            ("as_it_is_now", not (workspace.shows_past or workspace.shows_unseen)),
-        ):
-            self.commands[name].setChecked(bool(on))
-        return {
-            "attach": not (live or self.hosting.own or self.hosting.editor.worker.busy),
-            "detach": live,
-            "connection": live,
-            "refused": bool(workspace.snapshot),
-            "follow": live and workspace.has_rows,
-            "pause_game": can_pause or paused,
-            "step_game": can_pause,
-            "as_it_is_now": workspace.has_rows and workspace.row < len(workspace.timeline),
-        }
 
-    def _show_what_was_caught(self) -> None:
-        """Once the moment that set off a pause rule has reached the window."""
-        workspace, banner = self.workspace, self.hosting.banner
-        caught = workspace.status.caught if workspace.status else None
-        if caught == self._caught:
-            return
-        if caught is None:
-            self._caught = None
-            banner.hide()
-            if self._was_following and workspace.is_live and not workspace.draft:
-                workspace.follow()
-        elif (row := workspace.timeline.row_of(caught.row, caught.decision)) is not None:
-            self._caught, self._was_following = caught, workspace.following is not None
-            rule = workspace.companion.config.in_force(caught.rule)
-            said = f" “{rule_words(rule, workspace.label)}”" if isinstance(rule, Rule) else ""
-            played = workspace.timeline.played
-            who = Roster(played).name(int(played.lane[row]))
-            offer = self.commands["pause_game"].trigger
-            banner.say(
-                f"Paused at {workspace.timeline.when(row)}: {who} set off your rule{said}.",
-                "accent",
-                "Carry on (G)",
-                offer,
-            )
-            if not (workspace.draft or workspace.edits):
-                workspace.select(row)
+def _is_live(app: App) -> bool:
+    return app.workspace.doc.is_live
 
-    def _warn_of_ids(self) -> None:
-        """As soon as the host finds a dictionary that is keyed by id, since the game must be changed."""
-        snapshot, seen = self.workspace.snapshot, self._refusals_seen
-        self._refusals_seen = len(snapshot.refused) if snapshot and self.workspace.is_live else None
-        for each in snapshot.refused[seen:] if snapshot and seen is not None and self.workspace.is_live else ():
-            if each.kept and KEPT_APART in each.message:
-                self._is_offering = False
-                self.hosting.banner.say(f"In the game's state, {each.message}.", "warn")
 
-    def refresh_views(self) -> None:
-        self._warn_of_ids()
-        self._show_what_was_caught()
-        if self._is_offering and (status := self.workspace.status) and (status.games or status.lost):
-            self._is_offering = False
-            self.hosting.banner.hide()
-        # This runs at every selection, so it does not search the panels' hundreds of widgets.
-        for dialog in self.window.findChildren(Dialog, options=Qt.FindChildOption.FindDirectChildrenOnly):
-            if isinstance(dialog, ConnectionDialog | RefusedDialog) and dialog.isVisible():
-                dialog.refresh()
+COMMANDS = (
+    _game("play_game", "P&lay tower defence", "F5", "Play beside a companion that learns from you", TOWER_DEFENCE),
+    *(
+        _game(f"watch_{name}", f"Watch the {style.title}", f"F{key}", f"A scripted player who {style.description}",
+            TOWER_DEFENCE, "--watch", name)
+        for key, (name, style) in enumerate(STYLES.items(), 6)
+    ),
+    _game("play_shooter", "Play the s&hooter", "Shift+F12",
+        "Fight in ViZDoom, then hand over to a bot that learned from you", SHOOTER),
+    _game("watch_shooter", "Watch its &bot fight", "F12", "A bot that a scripted player taught, in ViZDoom",
+        SHOOTER, "--bot", "taught", taught_by=shooter_sample()),
+    Command(PLAY, "show_game", "Show the &game", "F4", lambda app: app.games.show(),
+        tip="Bring the game's window to the front", needs=Needs.NOTHING, enabled=lambda app: app.games.has_game),
+    Command(PLAY, "playtest", "&Blind playtest…", "Ctrl+Shift+B", lambda app: app.playtests.open(),
+        tip="Have people compare companions under code names", needs=Needs.NOTHING),
+    Command(ATTACH, "attach", "&Attach to a game…", "Ctrl+K", lambda app: app.hosting.ask(),
+        tip="Learn from a running game, and answer its companions", needs=Needs.NOTHING,
+        enabled=lambda app: not (_is_live(app) or app.hosting.own or app.editor.queue.busy)),
+    Command(ATTACH, "detach", "&Detach", "Ctrl+Shift+K", lambda app: app.hosting.detach(),
+        tip="Stop listening to the game and answering it", needs=Needs.NOTHING, enabled=_is_live),
+    Command(ATTACH, "connection", "&Connection, and lines to paste…", "Ctrl+J",
+        lambda app: ConnectionDialog(app.window, app.workspace, app.actions).open(), needs=Needs.NOTHING,
+        enabled=_is_live),
+    Command(ATTACH, "refused", "&Refused lines…", "Ctrl+Shift+I",
+        lambda app: RefusedDialog(app.window, app.workspace).open(), needs=Needs.NOTHING,
+        enabled=lambda app: app.workspace.doc.snapshot),
+    Command(LIVE, "follow", "&Follow live", "L", _toggle_following,
+        tip="Keep to the latest moment. Recording goes on either way", needs=Needs.NOTHING,
+        enabled=lambda app: _is_live(app) and app.workspace.doc.has_rows,
+        checked=lambda app: app.workspace.selection.following),
+    Command(LIVE, "pause_game", "&Pause the game", "G",
+        lambda app: app.host.call("resume" if app.workspace.live.is_paused else "pause"),
+        tip="Ask the game to pause, or to carry on", needs=Needs.NOTHING,
+        enabled=lambda app: app.workspace.live.can_pause or app.workspace.live.is_paused,
+        checked=lambda app: app.workspace.live.is_paused),
+    Command(LIVE, "step_game", "&Step one decision", "S", _step,
+        tip="Run the game until a companion next asks, and pause it", needs=Needs.NOTHING,
+        enabled=lambda app: app.workspace.live.can_pause),
+    Command(LIVE, "as_it_is_now", "Show the companion as i&t is now", "M", lambda app: app.workspace.shown.toggle(),
+        tip="Otherwise as it acted, or at a recorded pair, one that was not trained on that part",
+        enabled=lambda app: app.workspace.selection.row < len(app.workspace.doc.timeline),
+        checked=lambda app: not (app.workspace.shown.is_past or app.workspace.shown.is_held_out)),
+)  # fmt: skip

@@ -1,192 +1,184 @@
-"""The commands that change the companion."""
+"""The Teach menu."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from msgspec.structs import replace
-from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
-
-from mimic_gui.dialogs.settings import SettingsDialog
-from mimic_gui.jobs.document_editor import Editor
-from mimic_gui.jobs.draft_preview import Drafter
-from mimic_gui.presenters.draft import habit_offer
+from mimic_gui.commands.command import Command, Needs, Section
+from mimic_gui.components.action_menu import offer_actions
+from mimic_gui.controllers.app import App
+from mimic_gui.panels.answer.panel import AnswerPanel
+from mimic_gui.panels.origin.panel import OriginPanel
+from mimic_gui.panels.preview.panel import PreviewPanel
+from mimic_gui.panels.review.panel import ReviewPanel
+from mimic_gui.panels.rules.panel import RulesPanel
+from mimic_gui.panels.verdicts.panel import VerdictsPanel
+from mimic_gui.panels.why_not.panel import WhyNotPanel
+from mimic_gui.presenters.draft import draft_title, habit_offer
 from mimic_gui.state.draft import Draft
-from mimic_gui.widgets.action_menu import offer_actions
-from mimic_gui.widgets.paint import literal
-from mimic_gui.widgets.panel import Commands
+from mimic_gui.state.view import View
+from mimica import Session
 from mimica.companion.verdicts import draft_verdict
-from mimica.data.events import DRAFT, Rule
+from mimica.data.events import Change, Rule, Verdict
 from mimica.data.pair_table import Mark
 from mimica.session import drafts
+from mimica.teaching.proposal import Proposal
+from mimica.util.errors import Progress
+
+JUDGE, SHAPE, ASK, UNDO = (Section("&Teach", position, View.PANELS) for position in range(4))
+ELSEWHERE = View.REPORTS | View.SLIDES
 
 
-class Teaching:
-    def __init__(
-        self, window: QWidget, editor: Editor, commands: Commands, instead_button: Callable[[], QWidget]
-    ) -> None:
-        self.window, self.editor, self.commands, self.workspace = window, editor, commands, editor.workspace
-        self.instead_button, self.drafter = instead_button, Drafter(window, editor)
-        self._apply_keys = commands["apply"].shortcuts()
-        # Enter may come right behind the key that began the draft, before the panels are next filled.
-        self.workspace.listeners.append(lambda: commands["apply"].setEnabled(self._can_apply))
+def judge(app: App, approve: bool, action: str, instead: str | None = None) -> None:
+    """Begin a draft of a verdict on the selected moment."""
+    doc, selection = app.workspace.doc, app.workspace.selection
+    selection.set_playing(False)
+    where: dict[str, Any] = {"learner": app.workspace.shown.decision().learner}
+    if (row := selection.recorded_row) is not None:
+        decided = doc.timeline.decided(row)
+        where |= {"row": doc.timeline.pair_number(row), "decision": decided.number if decided else None}
+    state = doc.companion.prepare_state(selection.state)
+    verdict = draft_verdict(doc.companion, "approve" if approve else "reject", state, action, instead, **where)
+    app.workspace.draft.begin(Draft(verdict, doc.timeline.when(selection.row)))
 
-    @property
-    def _can_apply(self) -> bool:
-        return self.workspace.draft is not None and not self.editor.worker.loading
 
-    def handlers(self) -> dict[str, Callable[[], object]]:
-        return {
-            "approve": partial(self._judge_answer, approve=True),
-            "reject": partial(self._judge_answer, approve=False),
-            "instead": self._offer_instead,
-            "apply": self.drafter.apply,
-            "narrower": partial(self._slide, -1),
-            "wider": partial(self._slide, 1),
-            "whole_habit": self._take_whole_habit,
-            "offered_rule": self._take_offered_rule,
-            "mute_stretch": self._mute_stretch,
-            "new_rule": self._draft_rule,
-            "edit_rule": self._edit_rule,
-            "switch_rule": lambda: self._change_rule(on=not self._rule.on),
-            "rule_up": partial(self._move_rule, -1),
-            "rule_down": partial(self._move_rule, 1),
-            "undo": partial(self.editor.step, back=True),
-            "redo": partial(self.editor.step, back=False),
-            "remove": self._remove,
-            "settings": self._ask_for_settings,
-            "retrain": lambda: self.editor.change("Retraining", lambda session, progress: session.train(progress)),
-            "freeze": lambda: self._configure(frozen=not self.workspace.companion.settings.frozen),
-        }
+def _judge_answer(approve: bool, app: App) -> None:
+    if (action := app.workspace.shown.answer) is not None:
+        judge(app, approve, action)
 
-    def able(self) -> dict[str, bool]:
-        """Which commands can be given now. Also names what Undo and Redo would do."""
-        workspace, snapshot, draft = self.workspace, self.workspace.snapshot, self.workspace.draft
-        assert snapshot
-        for name, change in (("undo", snapshot.undo), ("redo", snapshot.redo)):
-            self.commands[name].setText(literal(f"{name.title()}: {change}") if change else name.title())
-        self.commands["freeze"].setChecked(snapshot.companion.settings.frozen)
-        # In a box that is being typed in, Enter is for that box.
-        self.commands["apply"].setShortcuts(
-            [] if isinstance(QApplication.focusWidget(), QLineEdit) else self._apply_keys
-        )
-        ready = workspace.has_rows and not workspace.typing
-        has_answer = ready and workspace.answer is not None
-        # While a rule is made, A and N are for picking Always and Never.
-        is_free = not (draft and isinstance(draft.base, Rule))
-        rules, chosen = snapshot.companion.config.rules, workspace.chosen
-        is_editing_rule = bool(draft and isinstance(draft.base, Rule) and draft.base.replaces is not None)
-        # An edit gives a rule a new id, so a second one must wait for that.
-        has_rule = isinstance(chosen, Rule) and not (self.editor.worker.busy or is_editing_rule)
-        return {
-            "approve": has_answer and is_free,
-            "reject": has_answer and is_free,
-            "instead": ready and is_free and len(workspace.styles) > has_answer,
-            "why_not": ready and len(workspace.styles) > has_answer,
-            "apply": self._can_apply,
-            "narrower": bool(draft and draft.proposal),
-            "wider": bool(draft and draft.proposal),
-            "whole_habit": bool(draft and habit_offer(draft)),
-            "offered_rule": bool(draft and draft.proposal and draft.proposal.never_done),
-            "add_condition": bool(draft and draft.shown),
-            "next_review": bool(workspace.findings.review) and is_free,
-            "previous_review": bool(workspace.findings.review),
-            "next_marked": bool(len(workspace.marked)),
-            "previous_marked": bool(len(workspace.marked)),
-            "mute_stretch": ready and self._selected_pair() is not None,
-            "new_rule": workspace.has_rows and bool(workspace.styles),
-            "edit_rule": has_rule,
-            "switch_rule": has_rule,
-            "rule_up": has_rule and chosen != rules[0],
-            "rule_down": has_rule and chosen != rules[-1],
-            "check": bool(snapshot.companion.verdicts or rules),
-            "undo": bool(snapshot.undo or self.editor.removed) or self.editor.worker.busy,
-            "redo": bool(snapshot.redo),
-            "settings": True,
-            "freeze": True,
-            "remove": chosen is not None,
-        }
 
-    def _judge_answer(self, approve: bool) -> None:
-        if (action := self.workspace.answer) is not None:
-            self.judge(approve, action)
+def _offer_instead(app: App) -> None:
+    app.workspace.selection.set_playing(False)
+    app.workspace.selection.stop_following()
+    answer, is_presenting = app.workspace.shown.answer, app.presentation.is_open
+    # With no answer there is nothing to bar, so the pick is simply approved.
+    pick = partial(judge, app, True) if answer is None else partial(judge, app, False, answer)
+    offer_actions(
+        app.workspace, app.views.slides.buttons["instead"] if is_presenting else app.docks[AnswerPanel].instead, pick
+    )
 
-    def judge(self, approve: bool, action: str, instead: str | None = None) -> None:
-        self.commands["play"].setChecked(False)
-        workspace, row, timeline = self.workspace, self.workspace.recorded_row, self.workspace.timeline
-        where: dict[str, Any] = {"learner": workspace.decision().learner}
-        if row is not None:
-            decided = timeline.decided(row)
-            where |= {"row": timeline.pair_number(row), "decision": decided.number if decided else None}
-        state = workspace.companion.prepare_state(workspace.state)
-        verdict = draft_verdict(
-            workspace.companion, "approve" if approve else "reject", state, action, instead, **where
-        )
-        workspace.begin(Draft(verdict, timeline.when(workspace.row)))
 
-    def _offer_instead(self) -> None:
-        self.commands["play"].setChecked(False)
-        self.workspace.hold_still()
-        answer = self.workspace.answer
-        # With no answer there is nothing to bar, so the pick is simply approved.
-        pick = partial(self.judge, True) if answer is None else partial(self.judge, False, answer)
-        offer_actions(self.workspace, self.instead_button(), pick)
+def _is_drafting_rule(app: App) -> bool:
+    """While a rule is made, A and N are for picking Always and Never."""
+    return (draft := app.workspace.draft.current) is not None and isinstance(draft.base, Rule)
 
-    def _slide(self, stops: int) -> None:
-        if (draft := self.workspace.draft) and draft.proposal:
-            self.workspace.show_draft(draft.slid_to(draft.stop + stops))
 
-    def _take_whole_habit(self) -> None:
-        if (draft := self.workspace.draft) and (offer := habit_offer(draft)):
-            self.workspace.show_draft(draft.slid_to(offer[0]))
+def _can_judge(app: App) -> bool:
+    shows_comparison = app.presentation.is_open and app.views.comparison_job.bookmarked
+    return not (app.workspace.selection.typing or _is_drafting_rule(app) or shows_comparison)
 
-    def _take_offered_rule(self) -> None:
-        if (draft := self.workspace.draft) and draft.proposal and (never := draft.proposal.never_done):
-            self.workspace.begin(Draft(never.rule))
 
-    def _selected_pair(self) -> int | None:
-        """If it is one that teaches."""
-        workspace = self.workspace
-        teaches = not workspace.pairs.has_mark(workspace.row, Mark.COMPANION | Mark.MUTED)
-        return workspace.timeline.pair_number(workspace.row) if teaches else None
+def _can_judge_answer(app: App) -> bool:
+    return _can_judge(app) and app.workspace.shown.answer is not None
 
-    def _mute_stretch(self) -> None:
-        if (pair := self._selected_pair()) is not None:
-            self.workspace.begin(Draft(drafts.mute_stretches(self.workspace.latest, [pair])))
 
-    def _draft_rule(self) -> None:
-        self.workspace.begin(Draft(Rule(DRAFT, "never", self.workspace.answer or next(iter(self.workspace.styles)))))
+def _has_other_action(app: App) -> bool:
+    workspace = app.workspace
+    return not workspace.selection.typing and len(workspace.doc.styles) > (workspace.shown.answer is not None)
 
-    @property
-    def _rule(self) -> Rule:
-        assert isinstance(self.workspace.chosen, Rule)
-        return self.workspace.chosen
 
-    def _edit_rule(self) -> None:
-        self.workspace.begin(Draft(replace(self._rule, id=DRAFT, replaces=self._rule.id, place=None)))
+def _apply(app: App) -> None:
+    """Store the draft. Enter need not wait for the proposal, which is then worked out as the verdict is stored."""
+    state = app.workspace.draft
+    if (draft := state.current) is None:
+        return
 
-    def _move_rule(self, places: int) -> None:
-        self._change_rule(place=self.workspace.companion.config.rules.index(self._rule) + places)
+    def make(session: Session, progress: Progress) -> Change:
+        acting = session.acting()
+        # Another feature may have been ignored by a change that was waiting ahead of this one.
+        change = (draft if draft.feature is None else draft.rebased(acting)).resolved(acting, progress).change
+        assert change
+        return session.apply(change, progress)
 
-    def _change_rule(self, **edit: Any) -> None:
-        rule = self._rule.id
-        self.editor.change("The change to the rule", lambda session, _: session.edit_rule(rule, **edit))
+    what = (
+        f"Your verdict at {draft.when}" if isinstance(draft.base, Verdict) else f"“{draft_title(draft, app.workspace)}”"
+    )
+    state.set(None)
+    app.editor.change(what, make, if_refused=lambda: state.set(state.current or draft.edited()))
 
-    def _remove(self) -> None:
-        if chosen := self.workspace.chosen:
-            self.editor.change("The removal", lambda session, progress: session.remove(chosen.id, progress))
 
-    def _configure(self, **settings: Any) -> None:
-        self.editor.change("The change of settings", lambda session, progress: session.configure(progress, **settings))
+def _proposal(app: App) -> Proposal | None:
+    return draft.proposal if (draft := app.workspace.draft.current) else None
 
-    def toggle_ignored(self, feature: str) -> None:
-        companion = self.workspace.companion
-        self.workspace.begin(Draft.ignoring(feature, feature not in companion.settings.ignore, companion))
 
-    def _ask_for_settings(self) -> None:
-        snapshot = self.workspace.snapshot
-        assert snapshot
-        labels = {action: self.workspace.label(action) for action in snapshot.summary.actions}
-        dialog = SettingsDialog(self.window, snapshot.companion.settings, snapshot.latest.recorded, labels)
-        dialog.accepted.connect(lambda: self._configure(**dialog.chosen()))
-        dialog.open()
+def _slide(stops: int, app: App) -> None:
+    if (draft := app.workspace.draft.current) and draft.proposal:
+        app.workspace.draft.set(draft.slid_to(draft.stop + stops))
+
+
+def _take_whole_habit(app: App) -> None:
+    if (draft := app.workspace.draft.current) and (offer := habit_offer(draft)):
+        app.workspace.draft.set(draft.slid_to(offer[0]))
+
+
+def _take_offered_rule(app: App) -> None:
+    if (proposal := _proposal(app)) and proposal.never_done:
+        app.workspace.draft.begin(Draft(proposal.never_done.rule))
+
+
+def _teaching_pair(app: App) -> int | None:
+    """The selected pair's number, if it is one that teaches."""
+    doc, row = app.workspace.doc, app.workspace.selection.row
+    return None if doc.pairs.has_mark(row, Mark.COMPANION | Mark.MUTED) else doc.timeline.pair_number(row)
+
+
+def _mute_stretch(app: App) -> None:
+    if (pair := _teaching_pair(app)) is not None:
+        app.workspace.draft.begin(Draft(drafts.mute_stretches(app.workspace.doc.latest, [pair])))
+
+
+def _go_to_broken(app: App) -> None:
+    app.docks[VerdictsPanel].go_to_broken()
+    if isinstance(app.workspace.highlight.chosen, Rule):
+        app.docks[RulesPanel].reveal()
+
+
+def _remove(app: App) -> None:
+    if chosen := app.workspace.highlight.chosen:
+        app.editor.change("The removal", lambda session, progress: session.remove(chosen.id, progress))
+
+
+def _naming(verb: str, change: str | None) -> str:
+    return f"{verb}: {change}" if change else verb
+
+
+COMMANDS = (
+    Command(JUDGE, "next_review", "&Next to review", "N", lambda app: app.docks[ReviewPanel].step(1),
+        tip="Go to the next decision that is worth a look", also_in=View.SLIDES,
+        enabled=lambda app: app.workspace.findings.review and not _is_drafting_rule(app)),
+    Command(JUDGE, "previous_review", "Previous to review", "Shift+N", lambda app: app.docks[ReviewPanel].step(-1),
+        also_in=View.SLIDES, enabled=lambda app: app.workspace.findings.review),
+    Command(JUDGE, "approve", "&Approve", "A", partial(_judge_answer, True),
+        tip="Keep this action in states like this", also_in=View.SLIDES, enabled=_can_judge_answer),
+    Command(JUDGE, "reject", "&Reject", "R", partial(_judge_answer, False),
+        tip="Bar this action in states like this", also_in=View.SLIDES, enabled=_can_judge_answer),
+    Command(JUDGE, "instead", "&Instead…", "I", _offer_instead, tip="Say what to do in states like this",
+        also_in=View.SLIDES, enabled=lambda app: _can_judge(app) and _has_other_action(app)),
+    Command(SHAPE, "apply", "A&pply what is previewed", "Return; Enter", _apply,
+        also_in=View.SLIDES, enabled=lambda app: app.workspace.draft.current, yields_to_typing=True),
+    Command(SHAPE, "narrower", "Narrower reach", "-", partial(_slide, -1), also_in=View.SLIDES, enabled=_proposal),
+    Command(SHAPE, "wider", "Wider reach", "+; =", partial(_slide, 1), also_in=View.SLIDES, enabled=_proposal),
+    Command(SHAPE, "whole_habit", "Take the whole &habit", "H", _take_whole_habit,
+        also_in=View.SLIDES, enabled=lambda app: (draft := app.workspace.draft.current) and habit_offer(draft)),
+    Command(SHAPE, "offered_rule", "Make it a rule", "Ctrl+Shift+N", _take_offered_rule,
+        tip="Forbid what the player never did", enabled=lambda app: (found := _proposal(app)) and found.never_done),
+    Command(SHAPE, "add_condition", "Add a &condition…", "C", lambda app: app.docks[PreviewPanel].conditions.add(),
+        enabled=lambda app: (draft := app.workspace.draft.current) and draft.shown),
+    Command(ASK, "why_not", "Wh&y not…", "Y", lambda app: app.docks[WhyNotPanel].offer_actions(),
+        tip="The smallest change to the state that would give another action", enabled=_has_other_action),
+    Command(ASK, "origin", "&Where it learned this", "W", lambda app: app.docks[OriginPanel].reveal(),
+        tip="The stretches of play that taught it this answer"),
+    Command(ASK, "mute", "Mute or ignore what taught it…", "X", lambda app: app.docks[OriginPanel].offer_mutes()),
+    Command(ASK, "mute_stretch", "Mute the selected stretch", "Shift+X", _mute_stretch,
+        enabled=lambda app: not app.workspace.selection.typing and _teaching_pair(app) is not None),
+    Command(ASK, "check", "Next broken verdict", "V", _go_to_broken,
+        enabled=lambda app: app.workspace.doc.companion.verdicts or app.workspace.doc.companion.config.rules),
+    Command(UNDO, "undo", "&Undo", "Ctrl+Z", lambda app: app.editor.step(back=True),
+        needs=Needs.DOCUMENT, also_in=ELSEWHERE,
+        enabled=lambda app: app.workspace.doc.current.undo or app.editor.removed or app.editor.queue.busy,
+        current_title=lambda app: _naming("Undo", app.workspace.doc.current.undo)),
+    Command(UNDO, "redo", "Re&do", "Ctrl+Shift+Z; Ctrl+Y", lambda app: app.editor.step(back=False),
+        needs=Needs.DOCUMENT, also_in=ELSEWHERE, enabled=lambda app: app.workspace.doc.current.redo,
+        current_title=lambda app: _naming("Redo", app.workspace.doc.current.redo)),
+    Command(UNDO, "remove", "Re&move the chosen verdict, rule or mute", "Ctrl+Delete", _remove,
+        enabled=lambda app: app.workspace.highlight.chosen),
+)  # fmt: skip

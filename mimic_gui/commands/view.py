@@ -1,93 +1,68 @@
-"""The three views that take the whole window: Quality, Before and after, and the one for a room."""
+"""The View menu. The docks add an entry for each panel after these."""
 
-from collections.abc import Callable
-from functools import partial
+from mimic_gui.commands.command import Command, Needs, Section
+from mimic_gui.components.panel import Enlarge, LearnerPanel, PanelSpec
+from mimic_gui.controllers.app import App
+from mimic_gui.dialogs.position import PositionDialog
+from mimic_gui.panels.auto.panel import AutoPanel
+from mimic_gui.panels.bayes.panel import BayesPanel
+from mimic_gui.panels.registry import PANELS
+from mimic_gui.panels.timeline.panel import TimelinePanel
+from mimic_gui.panels.tree.panel import TreePanel
+from mimic_gui.presenters.map import numbers_of
+from mimic_gui.state.preferences import Appearance
+from mimic_gui.state.view import View
 
-from PySide6.QtWidgets import QMainWindow, QWidget
-
-from mimic_gui.commands.file import Files
-from mimic_gui.commands.present import Presenter
-from mimic_gui.commands.registry import FOR_A_ROOM, ON_THE_PANELS
-from mimic_gui.jobs.comparison import Comparer
-from mimic_gui.jobs.quality import Assessor
-from mimic_gui.panels.compare.panel import ComparePage
-from mimic_gui.panels.present.panel import PresentPage
-from mimic_gui.panels.present.presenter import slide_of
-from mimic_gui.panels.quality.panel import QualityPage
-from mimic_gui.widgets.panel import Commands
-
-View = Assessor | Comparer | Presenter
+CONTENT, LAYOUT, THEME = Section("&View", 0, View.PANELS), Section("&View", 1, View.PANELS), Section("&View", 2)
+ENLARGEABLE = [panel.spec for panel in sorted(PANELS, key=lambda each: not issubclass(each, LearnerPanel))]
 
 
-class Views:
-    def __init__(self, window: QMainWindow, files: Files, commands: Commands) -> None:
-        editor, self.workspace, self.commands = files.editor, files.workspace, commands
-        self.assessor, self.quality = Assessor(window, self.workspace), QualityPage(self.workspace, commands)
-        self.comparer, self.comparison = Comparer(window, editor), ComparePage(self.workspace, commands)
-        self.presenter = Presenter(window, editor, self.comparer, files.banner, commands)
-        self.slides = PresentPage(self.workspace, commands)
-        self._views: dict[str, View] = {"quality": self.assessor, "compare": self.comparer, "present": self.presenter}
-        self.pages: list[QWidget] = [self.quality, self.comparison, self.slides]
-        self.workers = self.assessor.worker, self.comparer.worker
-        for name, view in (self._views | {"present_here": self.presenter}).items():
-            commands[name].triggered.connect(lambda _=False, view=view: self.leave(but=view))
-        for page in (self.quality, self.comparison):
-            page.led_away.connect(self.leave)
-        for part in (self.assessor, self.comparer, self.comparison, self.slides):
-            editor.leaving.connect(part.forget)
-        self.slides.turned.connect(self.presenter.turn)
-        self.slides.explained.connect(self.comparer.explain)
-        self.comparison.asked.connect(self.comparer.ask)
-        self.comparison.wants_session.connect(
-            lambda side: files.ask_for_session(partial(self.comparer.ask_of_session, side))
-        )
+def _enlarge(spec: PanelSpec, enlarge: Enlarge) -> Command:
+    return Command(LAYOUT, f"enlarge_{spec.name}", enlarge.title, enlarge.keys,
+        lambda app: app.docks.toggle_enlarged(spec.name), enabled=lambda app: spec.is_available(app.workspace),
+        checked=lambda app: app.docks.enlarged == spec.name)  # fmt: skip
 
-    def handlers(self) -> dict[str, Callable[[], object]]:
-        return {**self.assessor.handlers(), **self.comparer.handlers(), **self.presenter.handlers()}
 
-    @property
-    def page(self) -> QWidget | None:
-        """Of the one that is open."""
-        return next((page for view, page in zip(self._views.values(), self.pages, strict=True) if view.is_open), None)
+def _theme(name: Appearance, title: str, keys: str, tip: str = "", also_in: View | None = None) -> Command:
+    return Command(THEME, f"theme_{name}", title, keys, lambda app: app.set_appearance(name), tip=tip,
+        needs=Needs.NOTHING, also_in=also_in, checked=lambda app: app.preferences.appearance == name)  # fmt: skip
 
-    @property
-    def busy(self) -> bool:
-        return any(worker.busy for worker in self.workers)
 
-    def leave(self, but: View | None = None) -> None:
-        for view in self._views.values():
-            if view is not but:
-                view.open(False)
+def _ask_for_position(app: App) -> None:
+    dialog = PositionDialog(app.window, app.workspace.doc.timeline.played, app.workspace.plots.position)
+    dialog.accepted.connect(lambda: app.workspace.plots.set_position(dialog.chosen()))
+    dialog.open()
 
-    def keep_up(self) -> None:
-        self.presenter.open(self.presenter.is_open and self.workspace.has_rows)
-        self.assessor.keep_up()
-        self.comparer.keep_up(self.presenter.is_open)
 
-    def fill(self) -> None:
-        if self.page is self.quality:
-            self.quality.show_quality(self.assessor.quality)
-        elif self.page is self.comparison and self.comparer.compared:
-            self.comparison.show_compared(self.comparer.compared)
-        elif self.page is self.slides:
-            self.slides.show_slide(slide_of(self.workspace, self.comparer.compared))
+def _can_choose_position(app: App) -> bool:
+    timeline = app.workspace.doc.timeline
+    return not timeline.scenes and len(numbers_of(timeline.played)) > 1
 
-    def able(self) -> dict[str, bool]:
-        """This has the last word, since a view hides what other commands work on. Also ticks the one that is open."""
-        for name, view in self._views.items():
-            self.commands[name].setChecked(view.is_open)
-        able = self.presenter.able() | {"test_again": self.assessor.is_behind, "ten_fold": self.assessor.is_open}
-        able |= {"compare_again": self.comparer.is_behind}
-        able |= dict.fromkeys(("quality", "compare"), self.workspace.has_rows and not self.workspace.draft)
-        barred: set[str] = set()
-        if self.presenter.is_open:
-            barred = self.commands.keys() - FOR_A_ROOM
-            barred |= {"approve", "reject", "instead"} if self.comparer.bookmarked else set()
-        elif self.page:
-            barred = ON_THE_PANELS | ({"bookmark"} if self.assessor.is_open else set())
-        return able | dict.fromkeys(barred, False)
 
-    def stop(self) -> None:
-        self.presenter.open(False)
-        for worker in self.workers:
-            worker.stop()
+COMMANDS = (
+    Command(CONTENT, "tree_view", "Tree: path, whole or rules", "T",
+        lambda app: app.docks[TreePanel].tabs.choose_next()),
+    Command(CONTENT, "bayes_view", "Bayes: why or terms", "B", lambda app: app.docks[BayesPanel].tabs.choose_next()),
+    Command(CONTENT, "auto_view", "Auto: what it chose, or the vote", "Shift+A",
+        lambda app: app.docks[AutoPanel].tabs.choose_next(),
+        enabled=lambda app: AutoPanel.spec.is_available(app.workspace)),
+    Command(CONTENT, "plot", "Plot a feature…", "P", lambda app: app.docks[TimelinePanel].feature.showPopup()),
+    Command(CONTENT, "map", "&Map two features…", "Ctrl+M", _ask_for_position,
+        tip="See the trail, and where each action happens", enabled=_can_choose_position),
+    Command(CONTENT, "map_flip", "Flip the map", "Ctrl+Shift+M", lambda app: app.workspace.plots.flip_map(),
+        tip="Turn the map upside down", also_in=View.SLIDES, enabled=lambda app: app.workspace.plots.has_map),
+    Command(CONTENT, "map_picture", "Map: the game's own picture", "Ctrl+Alt+M",
+        lambda app: app.workspace.plots.toggle_picture(), tip="Otherwise its entities", also_in=View.SLIDES,
+        enabled=lambda app: app.workspace.plots.has_map, checked=lambda app: app.workspace.plots.prefers_picture),
+    Command(CONTENT, "zoom_in", "Zoom the timeline in", "Ctrl++; Ctrl+=",
+        lambda app: app.docks[TimelinePanel].plot.zoom(2)),
+    Command(CONTENT, "zoom_out", "Zoom the timeline out", "Ctrl+-",
+        lambda app: app.docks[TimelinePanel].plot.zoom(0.5)),
+    Command(CONTENT, "zoom_all", "Show the whole timeline", "Ctrl+0",
+        lambda app: app.docks[TimelinePanel].plot.show_all()),
+    *(_enlarge(spec, spec.enlarge) for spec in ENLARGEABLE if spec.enlarge),
+    Command(LAYOUT, "reset_layout", "&Reset the layout", "Ctrl+Alt+R", lambda app: app.docks.reset_layout()),
+    _theme("system", "The system's theme", "Ctrl+Alt+S"),
+    _theme("light", "Light theme", "Ctrl+Shift+W", "Colours that suit a projector", View.SLIDES),
+    _theme("dark", "Dark theme", "Ctrl+Shift+D", also_in=View.SLIDES),
+)  # fmt: skip

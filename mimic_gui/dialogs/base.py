@@ -53,7 +53,7 @@ class CaptionDialog(Dialog):
         except MimicError as error:
             problem = str(error)
         self.confirm.setEnabled(not problem)
-        self.hint.say(problem if problem and text else self.ASK, "warn" if problem and text else "muted")
+        self.hint.set_text(problem if problem and text else self.ASK, "warn" if problem and text else "muted")
 
 
 class NotesDialog(Dialog):

@@ -299,7 +299,7 @@ class ColumnsDialog(Dialog):
         set_tone(self.status, "warn" if aside else "text")
 
     def _say(self, words: str, is_usable: bool) -> None:
-        self.status.say(words, "text" if is_usable else "bad")
+        self.status.set_text(words, "text" if is_usable else "bad")
         self.confirm.setEnabled(is_usable)
 
     def _show_suspects(self, outcome: Outcome) -> None:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidg
 
 from mimic_gui.dialogs.base import Dialog
 from mimic_gui.presenters.cells import Cell, Sheet
-from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import Tabs, shortcut_words
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, row
@@ -29,12 +28,12 @@ IN_A_PANEL = (
 )
 
 
-class CommandFinder(Dialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, menus: Menus) -> None:
+class CommandSearchDialog(Dialog):
+    def __init__(self, parent: QWidget, menus: Menus) -> None:
         super().__init__(parent, "Find a command", None)
         self._all = [(menu, action) for menu, actions in menus.items() for action in actions]
         self.found: list[QAction] = []
-        self.search, self.list = QLineEdit(), SheetView(workspace, "Commands", header=False)
+        self.search, self.list = QLineEdit(), SheetView("Commands", header=False)
         self.about = Line(tone="muted")
         self.search.setPlaceholderText("Type a word or two, such as “undo” or “export”")
         self.search.setAccessibleName("Search the commands")
@@ -68,13 +67,13 @@ class CommandFinder(Dialog):
 
     def _choose(self, place: int) -> None:
         if not self.found:
-            self.about.say("No command has those words. Try fewer.", "warn")
+            self.about.set_text("No command has those words. Try fewer.", "warn")
             return
         self.list.mark(place := min(max(place, 0), len(self.found) - 1))
         if self.found[place].isEnabled():
-            self.about.say(self.found[place].statusTip() or "Enter runs it.", "muted")
+            self.about.set_text(self.found[place].statusTip() or "Enter runs it.", "muted")
         else:
-            self.about.say("It has nothing to work on just now.", "warn")
+            self.about.set_text("It has nothing to work on just now.", "warn")
 
     def _run(self, place: int) -> None:
         self._choose(place)
@@ -96,11 +95,11 @@ class CommandFinder(Dialog):
 
 
 class KeysDialog(Dialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, menus: Menus, panels: Mapping[str, str]) -> None:
+    def __init__(self, parent: QWidget, menus: Menus, panels: Mapping[str, str]) -> None:
         """`panels` has each one's line of help."""
         super().__init__(parent, "Keys and panels", None)
         self.tabs = Tabs("Keys", "Panels")
-        self.keys, self.panels = SheetView(workspace, "Keys", header=False), SheetView(workspace, "Panels", False, 1)
+        self.keys, self.panels = SheetView("Keys", header=False), SheetView("Panels", header=False, wrapped=1)
         groups = {title: [(a.iconText(), shortcut_words(a)) for a in actions] for title, actions in menus.items()}
         rows: list[list[Cell]] = []
         for title, entries in {"Teach": [], "Go": [], "In a panel": IN_A_PANEL, **groups}.items():
@@ -119,7 +118,7 @@ class KeysDialog(Dialog):
         (self.panels if tab else self.keys).setFocus()
 
 
-class MishapDialog(Dialog):
+class ErrorDialog(Dialog):
     def __init__(self, parent: QWidget, details: str, log: Path | None) -> None:
         super().__init__(parent, "Mimic has hit a fault", None)
         kept = f"The details are in {log}." if log else "The details could not be saved, so copy them from here."

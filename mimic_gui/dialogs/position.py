@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QWidget
 
 from mimic_gui.dialogs.base import Dialog
 from mimic_gui.presenters.map import likely_positions, numbers_of
-from mimic_gui.state.workspace import Position
+from mimic_gui.state.plots import Position
 from mimic_gui.widgets.controls import DropDown
 from mimic_gui.widgets.labels import Paragraph
 from mimic_gui.widgets.layouts import column

@@ -1,139 +1,138 @@
-"""Comparing two companions in the background, for the Before and after view or for a slide."""
+"""The job that compares two companions, for the Before and after view or for a slide."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
-
-from mimic_gui.jobs.document_editor import Editor
-from mimic_gui.jobs.worker import Worker, stage_words
-from mimic_gui.presenters.comparison import Ask, Compared, Question, first_question
+from mimic_gui.jobs.document_editor import DocumentEditor
+from mimic_gui.jobs.scheduler import Job, Priority, Queue, Work, result_or_error, stage_words
+from mimic_gui.state.comparison import Compared, Question, Side, first_question
 from mimic_gui.state.document import Document
+from mimic_gui.state.view import View
+from mimica.analysis.timeline import Timeline
 from mimica.analysis.versions import ComparedCompanion
 from mimica.presentation.action_styles import action_styles_of
 from mimica.presentation.comparison import Comparison, compare
 from mimica.util.errors import MimicError, Progress
 
 
-class Comparer:
-    def __init__(self, parent: QObject, editor: Editor) -> None:
-        self.editor, self.workspace, self.worker = editor, editor.workspace, Worker(parent)
-        self.question: Question | None = None
-        """While the view is open."""
-        self.compared: Compared | None = None
-        self._last: Question | None = None
-        self._of: object = None
-        self._extent: object = None
-        self.worker.progressed.connect(self._report)
+class ComparisonJob(Job[Comparison | MimicError]):
+    """Has the document's thread build both companions, and then compares them on its own."""
 
-    @property
-    def is_open(self) -> bool:
-        return self.question is not None
+    def __init__(self, editor: DocumentEditor) -> None:
+        self.editor, self.workspace = editor, editor.workspace
+        signals = self.workspace.doc.changed, self.workspace.selection.changed, self.workspace.view.changed
+        super().__init__(Queue(editor.queue.scheduler, Priority.NORMAL), *signals)
+        self.compared: Compared | None = None
+        self._question: Question | None = None
+        """What the view asks, while it is open."""
+        self._last_chosen: Question | None = None
+        self._sides: list[ComparedCompanion] | None = None
+        self._basis: object = None
+        self._play_used: object = None
+        self.queue.progressed.connect(self._report)
+        self.workspace.view.switched.connect(self._open_or_close)
+
+    def _open_or_close(self, left: View, view: View) -> None:
+        self._question = (self._last_chosen or first_question(self.workspace)) if view is View.COMPARE else None
 
     @property
     def is_behind(self) -> bool:
-        """A live game's new play is taken in only on request, or the comparison would never end."""
-        return self.is_open and self._extent != self._extent_now
+        """There is new play. A live game's is taken in only on request, or the comparison would never end."""
+        return self._question is not None and self._play_used != self._play()
 
-    @property
-    def _extent_now(self) -> object:
-        return len(self.workspace.timeline), self.workspace.companion.config.trained
-
-    def handlers(self) -> dict[str, Callable[[], object]]:
-        return {"compare": lambda: self.open(not self.is_open), "compare_again": self._start_again}
-
-    def open(self, wanted: bool) -> None:
-        self.question = (self._last or first_question(self.workspace)) if wanted else None
-        self.workspace.announce()
-
-    def ask(self, side: int, ask: Ask) -> None:
-        if self.question:
-            self.question = self._last = (self.question[0], ask) if side else (ask, self.question[1])
-            self.workspace.announce()
-
-    def explain(self, row: int) -> None:
-        if self.compared:
-            self.compared.row = row
-            self.workspace.announce()
-
-    def ask_of_session(self, side: int, path: Path) -> None:
-        if self.question:
-            self.ask(side, Ask(path, self.question[side].learner))
+    def _play(self) -> object:
+        return len(self.workspace.doc.timeline), self.workspace.doc.companion.config.trained
 
     @property
     def bookmarked(self) -> Question | None:
-        bookmark, after = self.workspace.bookmark, self.workspace.pinned
+        """The comparison that the bookmark on show holds, if it holds one."""
+        bookmark, after = self.workspace.selection.bookmark, self.workspace.selection.version
         if not (bookmark and bookmark.before and after):
             return None
-        return Ask(bookmark.before, bookmark.before.learner), Ask(after, after.learner)
+        return Side(bookmark.before, bookmark.before.learner), Side(after, after.learner)
 
-    def _start_again(self) -> None:
+    def choose(self, index: int, side: Side) -> None:
+        """Change the companion before (0) or after (1)."""
+        if self._question:
+            self._question = self._last_chosen = (self._question[0], side) if index else (side, self._question[1])
+            self.workspace.view.changed.emit()
+
+    def choose_session(self, index: int, path: Path) -> None:
+        if self._question:
+            self.choose(index, Side(path, self._question[index].learner))
+
+    def explain(self, row: int) -> None:
+        """Pick the moment at which both companions give their reasons."""
+        if self.compared:
+            self.compared.row = row
+            self.workspace.view.changed.emit()
+
+    def restart(self) -> None:
         self.compared = None
-        self.workspace.announce()
+        self.workspace.view.changed.emit()
 
-    def forget(self) -> None:
-        self.question = self._last = self.compared = None
-        self.worker.drop()
+    def reset(self) -> None:
+        """Close the view, and drop all that belongs to the document."""
+        if self._question:
+            self.workspace.view.show(View.PANELS)
+        self._last_chosen = self.compared = None
 
-    def keep_up(self, is_presenting: bool) -> None:
-        workspace = self.workspace
-        if not workspace.has_rows or workspace.draft:
-            self.question = None
-        if (question := self.question or (self.bookmarked if is_presenting else None)) is None:
-            self.compared = None
-            self.worker.drop()
-            return
-        config = workspace.companion.config
-        taught = config.teaching, config.training_key, config.trained_through
-        of = question, taught if workspace.is_live else workspace.companion, self.question or workspace.bookmark
-        if self.compared is None or of != self._of:
-            self._of, self.compared = of, Compared(question, row=workspace.recorded_row or 0)
-            self._extent = self._extent_now
-            self.worker.drop()
-            self.editor.with_document(partial(_sides, question), partial(self._start, self.compared))
-
-    def _start(self, compared: Compared, sides: list[ComparedCompanion] | MimicError) -> None:
-        if compared is not self.compared:
-            return
-        if isinstance(sides, MimicError):
-            self._show(compared, sides)
-            return
-        timeline = self.workspace.timeline
-
-        def work(progress: Progress) -> Comparison | MimicError:
-            try:
-                result = compare(sides[0], sides[1], timeline, progress)
-            except MimicError as error:
-                return error
-            _ = result.switches, result.spells_of(), result.decisions(int(result.rows[0]))
-            return result
-
-        self.worker.submit(work, partial(self._show, compared), droppable=True)
-
-    def _show(self, compared: Compared, outcome: Comparison | MimicError) -> None:
-        workspace = self.workspace
-        if compared is not self.compared:
-            return
-        if isinstance(outcome, MimicError):
-            compared.problem = str(outcome)
+    def update(self) -> None:
+        doc, selection = self.workspace.doc, self.workspace.selection
+        question = self._question or (self.bookmarked if self.workspace.view.current is View.SLIDES else None)
+        if question is None:
+            self.compared = self._sides = self._basis = None
         else:
-            compared.result = outcome
-            compared.styles = action_styles_of(
-                workspace.companion, workspace.timeline, workspace.styles, outcome.actions
-            )
-            if len(outcome.changed) and self.is_open and compared.row not in outcome.changed:
-                compared.row = int(outcome.changed[0])
-        workspace.announce()
+            config = doc.companion.config
+            taught = (config.teaching, config.training_key, config.trained_through) if doc.is_live else doc.companion
+            basis = question, taught, self._question or selection.bookmark
+            if self.compared is None or basis != self._basis:
+                self._basis, self._play_used, self._sides = basis, self._play(), None
+                self.compared = Compared(question, row=selection.recorded_row or 0)
+                self.editor.with_document(partial(_build_sides, question), partial(self._take_sides, self.compared))
+        super().update()
+
+    def _take_sides(self, compared: Compared, sides: list[ComparedCompanion] | MimicError) -> None:
+        if compared is self.compared and isinstance(sides, MimicError):
+            self.finish(sides)
+        elif compared is self.compared and isinstance(sides, list):
+            self._sides = sides
+            self.invalidate()
+
+    def inputs(self) -> object:
+        return self.compared if self._sides else None
+
+    def prepare(self) -> Work[Comparison | MimicError]:
+        assert self._sides
+        return partial(result_or_error, partial(_compare, self._sides, self.workspace.doc.timeline))
+
+    def finish(self, result: Comparison | MimicError) -> None:
+        doc, compared = self.workspace.doc, self.compared
+        assert compared
+        if isinstance(result, MimicError):
+            compared.problem = str(result)
+        else:
+            compared.result = result
+            compared.styles = action_styles_of(doc.companion, doc.timeline, doc.styles, result.actions)
+            if len(result.changed) and self._question and compared.row not in result.changed:
+                compared.row = int(result.changed[0])
+        self.workspace.view.changed.emit()
 
     def _report(self, stage: str, done: float) -> None:
         if self.compared and (words := stage_words(stage, done)) != self.compared.stage:
             self.compared.stage = words
-            self.workspace.announce()
+            self.workspace.view.changed.emit()
 
 
-def _sides(question: Question, document: Document, progress: Progress) -> list[ComparedCompanion] | MimicError:
+def _build_sides(question: Question, document: Document, progress: Progress) -> list[ComparedCompanion] | MimicError:
     try:
-        return [ask.side_in(document.session) for ask in question]
+        return [side.build(document.session) for side in question]
     except MimicError as error:
         return error
+
+
+def _compare(sides: list[ComparedCompanion], timeline: Timeline, progress: Progress) -> Comparison:
+    result = compare(sides[0], sides[1], timeline, progress)
+    # These are cached, and too slow to work out first on the GUI thread.
+    _ = result.switches, result.spells_of(), result.decisions(int(result.rows[0]))
+    return result

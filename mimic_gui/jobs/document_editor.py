@@ -4,16 +4,15 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QTimer
 
-from mimic_gui.jobs.worker import Worker
+from mimic_gui.jobs.scheduler import Priority, Queue, Result, Scheduler
 from mimic_gui.state.document import Document, Snapshot
 from mimic_gui.state.opening import Request, open_document
+from mimic_gui.state.signal import Signal
 from mimic_gui.state.workspace import Workspace
-from mimica.companion import Companion
 from mimica.data.bookmarks import Bookmark
 from mimica.data.events import Change
 from mimica.learners import ALWAYS_TRAINED
@@ -21,7 +20,7 @@ from mimica.readers import TooLarge
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session import Session
 from mimica.session.importing.sources import Tables
-from mimica.util.errors import Cancelled, MimicError, Progress, silent
+from mimica.util.errors import Cancelled, MimicError, Progress
 
 LIVE_EVERY_MS, IDLE_EVERY_MS = 150, 1000
 REST_FACTOR = 5
@@ -32,39 +31,35 @@ def _cause(error: MimicError) -> str:
     return str(error).removeprefix("Not saved: ")
 
 
-class Editor(QObject):
-    opened = Signal(object, object)
-    """With the `Request`, and the document's notes."""
-    leaving = Signal()
-    """The document on show is about to be closed or replaced."""
-    not_saved = Signal(str)
-    needs_columns = Signal(object, object)
-    """With the `Request` and its `Tables`."""
-    too_large = Signal(object, object)
-    """With the `Request` and the refusal, if a sample would fit."""
-    changed = Signal()
-    stepped = Signal(str)
-    """With what Undo or Redo did, in words."""
-    refreshed = Signal()
-    """It has taken in what a host or a command stored."""
+class DocumentEditor:
+    """Owns the document, and the one queue on which it is opened, changed and polled, so that writes stay in order."""
 
-    def __init__(self, parent: QObject, workspace: Workspace, remembered: dict[str, ColumnChoices]) -> None:
+    def __init__(self, scheduler: Scheduler, workspace: Workspace, remembered: dict[str, ColumnChoices]) -> None:
         """`remembered` holds the choices made for other logs, by their columns."""
-        super().__init__(parent)
-        self.remembered = remembered
-        self.workspace, self.worker = workspace, Worker(self)
+        self.workspace, self.remembered, self.queue = workspace, remembered, Queue(scheduler, Priority.URGENT)
+        self.opened, self.needs_columns = Signal[Request](), Signal[Request, Tables]()
+        self.too_large = Signal[Request, TooLarge]()
+        """A log was refused, but a sample of it would fit."""
+        self.leaving = Signal[()]()
+        """The document on show is about to be closed or replaced."""
+        self.changed, self.not_saved = Signal[()](), Signal[str]()
+        self.stepped = Signal[str]()
+        """With what Undo or Redo did, in words."""
+        self.refreshed = Signal[()]()
+        """It has taken in what a host or a command stored."""
         self.document: Document | None = None
         self.removed: list[Bookmark] = []
         """The bookmarks that Undo would put back, if their removal is the last thing that was done."""
         self.leaving.connect(lambda: self.removed.clear())
-        self._rebuilding = self._preparing = False
-        self._watch = QTimer(self, singleShot=True)
-        self._watch.timeout.connect(self._look_for_news)
-        self._watch.start(IDLE_EVERY_MS)
-        self._looking = False
-        workspace.listeners += [self._rebuild_wanted, self._prepare_learner]
+        self._timer, self._is_polling = QTimer(scheduler, singleShot=True), False
+        self._timer.timeout.connect(self._poll)
+        self._timer.start(IDLE_EVERY_MS)
 
-    def open(self, request: Request, tables: Tables | None = None) -> None:
+    @property
+    def is_loading(self) -> bool:
+        return any(task.disposable for task in self.queue.tasks)
+
+    def open(self, request: Request, tables: Tables | None = None, then: Callable[[], object] | None = None) -> None:
         remembered = dict(self.remembered)
 
         def work(progress: Progress) -> Tables | TooLarge | tuple[Document, Snapshot]:
@@ -85,16 +80,22 @@ class Editor(QObject):
             return found, snapshot
 
         def done(result: Tables | TooLarge | tuple[Document, Snapshot]) -> None:
-            if isinstance(result, Tables | TooLarge):
-                (self.needs_columns if isinstance(result, Tables) else self.too_large).emit(request, result)
+            if isinstance(result, Tables):
+                self.needs_columns.emit(request, result)
+                return
+            if isinstance(result, TooLarge):
+                self.too_large.emit(request, result)
                 return
             self.document, snapshot = result
             self.leaving.emit()
             self.workspace.open(snapshot, request.row)
-            self._watch_again(0)
-            self.opened.emit(request, self.document.notes)
+            self._schedule_poll(0)
+            self.opened.emit(request)
+            if then:
+                then()
 
-        self.worker.submit(work, done, droppable=True)
+        self.queue.drop_disposable()
+        self.queue.submit(work, done, disposable=True)
 
     def close(self) -> None:
         self.document = None
@@ -102,45 +103,39 @@ class Editor(QObject):
         self.workspace.open(None)
         self.changed.emit()
 
-    def stop(self) -> None:
-        self._watch.stop()
-        self.worker.stop()
-
-    def _watch_again(self, took: float) -> None:
-        if not self._looking:
+    def _schedule_poll(self, took: float) -> None:
+        if not self._is_polling:
             rest = min(max(int(REST_FACTOR * 1000 * took), LIVE_EVERY_MS), IDLE_EVERY_MS)
-            self._watch.start(rest if self.workspace.is_live else IDLE_EVERY_MS)
+            self._timer.start(rest if self.workspace.doc.is_live else IDLE_EVERY_MS)
 
-    def _look_for_news(self) -> None:
-        if (document := self.document) is None or self.worker.busy:
-            self._watch_again(0)
+    def _poll(self) -> None:
+        if (document := self.document) is None or self.queue.busy:
+            self._schedule_poll(0)
             return
 
         def work(report: Progress) -> tuple[Snapshot | None, float]:
             def progress(stage: str, share: float) -> None:
                 report(stage, share)
                 # A verdict must not wait behind a slow learner's training.
-                if self.worker.busy and document.learner not in ALWAYS_TRAINED:
+                if self.queue.busy and document.learner not in ALWAYS_TRAINED:
                     raise Cancelled
 
             began = time.monotonic()
             try:
                 return document.news(progress), time.monotonic() - began
-            except Cancelled:
-                return None, 0
-            except MimicError:
-                # The file was moved or cannot be read. Its host says so, and so will the next change.
+            except (Cancelled, MimicError):
+                # If the file was moved or cannot be read, its host says so, and so will the next change.
                 return None, 0
 
         def done(result: tuple[Snapshot | None, float]) -> None:
-            self._looking = False
+            self._is_polling = False
             try:
-                self._show_news(document, result[0])
+                self.show_news(document, result[0])
             finally:
-                self._watch_again(result[1])
+                self._schedule_poll(result[1])
 
-        self._looking = True
-        self.worker.submit(work, done, quiet=True)
+        self._is_polling = True
+        self.queue.submit(work, done, quiet=True)
 
     def catch_up(self, then: Callable[[], object]) -> None:
         document = self.document
@@ -148,89 +143,27 @@ class Editor(QObject):
 
         def done(snapshot: Snapshot | None) -> None:
             if document is self.document:
-                self._show_news(document, snapshot)
-                self._watch_again(0)
+                self.show_news(document, snapshot)
+                self._schedule_poll(0)
                 then()
 
-        self.worker.submit(document.news, done)
+        self.queue.submit(document.news, done)
 
-    def _show_news(self, document: Document, snapshot: Snapshot | None) -> None:
+    def show_news(self, document: Document, snapshot: Snapshot | None) -> None:
         if snapshot and document is self.document:
             self._update(snapshot)
             self.refreshed.emit()
 
     def _update(self, snapshot: Snapshot) -> None:
         """With other columns or names, nothing that the panels have worked out still holds."""
-        workspace, row = self.workspace, self.workspace.recorded_row if self.workspace.has_rows else None
-        if snapshot.companion.config.mapping == workspace.companion.config.mapping:
+        workspace, row = self.workspace, self.workspace.selection.recorded_row if self.workspace.doc.has_rows else None
+        if snapshot.companion.config.mapping == workspace.doc.companion.config.mapping:
             workspace.update(snapshot)
             return
         self.leaving.emit()
-        status = workspace.status
         workspace.open(snapshot)
-        workspace.status = status
-        if row is not None and not workspace.following:
-            workspace.select(row)
-
-    def _prepare_learner(self) -> None:
-        """Train the one that was picked. Picking another meanwhile calls that off."""
-        document, workspace, learner = self.document, self.workspace, self.workspace.picked_learner
-        shown = workspace.snapshot.learner if workspace.snapshot else learner
-        if not document or self._preparing or learner == shown or {learner, shown} <= {*ALWAYS_TRAINED}:
-            return
-
-        def work(report: Progress) -> Snapshot | None:
-            def progress(stage: str, share: float) -> None:
-                if learner != workspace.picked_learner or document is not self.document:
-                    raise Cancelled
-                report(stage, share)
-
-            try:
-                return document.snapshot(silent if learner in ALWAYS_TRAINED else progress, learner)
-            except Exception as error:
-                self.worker.post(partial(self.worker.fail, error))
-                return None
-
-        def done(snapshot: Snapshot | None) -> None:
-            self._preparing = False
-            if snapshot is None and document is self.document and learner == workspace.picked_learner:
-                workspace.picked_learner = workspace.learner if learner != workspace.learner else shown
-            self._show_news(document, snapshot)
-            workspace.announce()
-
-        self._preparing = True
-        self.worker.submit(work, done)
-
-    def _rebuild_wanted(self) -> None:
-        """One at a time: a selection that has moved on by then asks again."""
-        document, workspace, wanted = self.document, self.workspace, self.workspace.wanted
-        if not (document and wanted) or self._rebuilding:
-            return
-        known = [
-            *filter(None, [workspace.past_models.get(wanted.model)]),
-            workspace.companion,
-            workspace.explaining,
-            *workspace.past_models.values(),
-        ]
-
-        def work(progress: Progress) -> Companion | None:
-            try:
-                return document.rebuild(wanted.model, wanted.learner, known, progress)
-            except Exception as error:
-                self.worker.post(partial(self.worker.fail, error))
-                return None
-
-        def done(companion: Companion | None) -> None:
-            self._rebuilding = False
-            if document is not self.document:
-                self._rebuild_wanted()
-            elif companion:
-                workspace.take_model(wanted.model, companion)
-            else:
-                workspace.hold_still()
-
-        self._rebuilding = True
-        self.worker.submit(work, done, quiet=workspace.following is not None)
+        if row is not None and not workspace.selection.following:
+            workspace.selection.select(row)
 
     def change(
         self,
@@ -262,7 +195,7 @@ class Editor(QObject):
                 self._update(outcome)
                 then()
 
-        self.worker.submit(work, done)
+        self.queue.submit(work, done)
 
     def remove_bookmarks(self, bookmarks: list[Bookmark], then: Callable[[], object]) -> None:
         """Each knows its place in the tour."""
@@ -280,15 +213,15 @@ class Editor(QObject):
         if back and self.removed:
             self.put_back()
             return
-        was_queued = self.worker.busy
+        was_queued = self.queue.busy
 
-        def say() -> None:
-            now = self.workspace.snapshot
+        def report() -> None:
+            now = self.workspace.doc.snapshot
             assert now
             self.stepped.emit(f"Undone: {now.redo}." if back else f"Redone: {now.undo}.")
 
         what = "Undo" if back else "Redo"
-        self._store(what, lambda document, progress: document.step(back, was_queued, progress), then=say)
+        self._store(what, lambda document, progress: document.step(back, was_queued, progress), then=report)
 
     def _store(
         self,
@@ -313,33 +246,35 @@ class Editor(QObject):
         def done(result: tuple[Change | MimicError | None, Snapshot]) -> None:
             outcome, snapshot = result
             if document is self.document:
-                self.workspace.shine(None)
-                if self.workspace.snapshot and snapshot.learner != self.workspace.snapshot.learner:
-                    self.workspace.picked_learner = snapshot.learner
+                self.workspace.highlight.clear()
+                if self.workspace.doc.snapshot and snapshot.learner != self.workspace.doc.snapshot.learner:
+                    self.workspace.learner.picked = snapshot.learner
                 self._update(snapshot)
                 # The designer should see what the change did, which the model that acted cannot show.
-                if self.workspace.shows_past and not (self.workspace.following or isinstance(outcome, MimicError)):
-                    self.workspace.show_now(True, from_now_on=False)
+                if self.workspace.shown.is_past and not (
+                    self.workspace.selection.following or isinstance(outcome, MimicError)
+                ):
+                    self.workspace.selection.show_now(True, from_now_on=False)
                 if isinstance(outcome, MimicError):
                     if if_refused:
                         if_refused()
                 elif outcome and (taught := snapshot.companion.config.in_force(outcome.id)):
-                    self.workspace.show_reach(taught)
+                    self.workspace.highlight.show_reach(taught)
                 self.changed.emit()
                 if then and not isinstance(outcome, MimicError):
                     then()
             if isinstance(outcome, MimicError):
                 self.not_saved.emit(f"{what} was not saved: {_cause(outcome)}")
 
-        self.worker.submit(work, done)
+        self.queue.submit(work, done)
 
-    def with_document(self, work: Callable[[Document, Progress], Any], done: Callable[[Any], object]) -> None:
+    def with_document(self, work: Callable[[Document, Progress], Result], done: Callable[[Result], object]) -> None:
         document = self.document
         assert document
-        self.worker.submit(lambda progress: work(document, progress), done)
+        self.queue.submit(lambda progress: work(document, progress), done)
 
     @property
     def sources(self) -> list[Path]:
         """The files that nothing may be written over."""
-        snapshot = self.workspace.snapshot
+        snapshot = self.workspace.doc.snapshot
         return [path for path in (snapshot.source, snapshot.saved_at) if path] if snapshot else []

@@ -1,12 +1,12 @@
-"""The window's line to a host: its status, pausing the game, and which learner acts."""
+"""The window's connection to a host: its status, pausing the game, and which learner acts."""
 
 import contextlib
 from typing import Any
 
 import msgspec
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QTimer
 
-from mimic_gui.jobs.worker import Worker
+from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler
 from mimic_gui.state.workspace import Workspace
 from mimica.protocol.status import Status
 from mimica.session.host_client import HostClient
@@ -15,63 +15,60 @@ from mimica.util.errors import MimicError, Progress
 POLL_MS = 200
 
 
-class Remote(QObject):
-    """It has a thread of its own, so that Pause never waits behind training."""
+class HostConnection:
+    """Calls the host on a thread of its own, so that Pause never waits behind training."""
 
-    heard = Signal()
-
-    def __init__(self, parent: QObject, workspace: Workspace) -> None:
-        super().__init__(parent)
-        self.workspace, self.worker = workspace, Worker(self)
-        self.waiting = False
-        """For the first word from a host."""
-        self._owner: HostClient | None = None
-        self._learner: str | None = None
-        self._timer = QTimer(self, interval=POLL_MS)
+    def __init__(self, scheduler: Scheduler, workspace: Workspace) -> None:
+        self.workspace, self.queue = workspace, Queue(scheduler, Priority.NORMAL)
+        self._client: HostClient | None = None
+        self._host_learner: str | None = None
+        self._timer = QTimer(scheduler, interval=POLL_MS)
         self._timer.timeout.connect(self._poll)
-        workspace.listeners.append(self._keep_in_step)
+        for signal in (workspace.doc.changed, workspace.learner.changed):
+            signal.connect(self._synchronise)
 
-    def _keep_in_step(self) -> None:
-        workspace = self.workspace
-        card = workspace.snapshot.host if workspace.snapshot else None
-        if card != (self._owner.card if self._owner else None):
-            if earlier := self._owner:
-                self.worker.submit(lambda _: earlier.close(), lambda _: None)
-            self._owner, self._learner, workspace.status = HostClient(card) if card else None, None, None
-            self.waiting = card is not None
-            self._timer.start() if card else self._timer.stop()
+    def _synchronise(self) -> None:
+        """Connect to the snapshot's host, or tell it which learner was picked."""
+        snapshot, live, picked = self.workspace.doc.snapshot, self.workspace.live, self.workspace.learner.picked
+        address = snapshot.host if snapshot else None
+        if address != (self._client.card if self._client else None):
+            if earlier := self._client:
+                self.queue.submit(lambda _: earlier.close())
+            self._client, self._host_learner = HostClient(address) if address else None, None
+            live.status, live.is_connecting = None, address is not None
+            self._timer.start() if address else self._timer.stop()
             self.call("status")
-        elif self._learner not in (None, workspace.picked_learner):
-            self._learner = workspace.picked_learner
-            self.call("learner", learner=workspace.picked_learner)
+        elif self._host_learner not in (None, picked):
+            self._host_learner = picked
+            self.call("learner", learner=picked)
 
     def _poll(self) -> None:
-        if not self.worker.busy:
-            self.call("status")
+        if not self.queue.tasks:
+            self.call("status", quiet=True)
 
-    def call(self, name: str, **fields: Any) -> None:
-        if (owner := self._owner) is None:
+    def call(self, name: str, quiet: bool = False, **fields: Any) -> None:
+        """Send the host a request, which it answers with its status."""
+        if (client := self._client) is None:
             return
 
         def work(progress: Progress) -> Status | None:
             with contextlib.suppress(MimicError, msgspec.ValidationError):
-                return msgspec.convert(owner.call(name, is_window=True, **fields), Status)
+                return msgspec.convert(client.call(name, is_window=True, **fields), Status)
             return None
 
         def done(status: Status | None) -> None:
-            if owner is not self._owner:
+            if client is not self._client:
                 return
-            earlier, self.workspace.status, self.waiting = self.workspace.status, status, False
+            earlier = self.workspace.live.status
             # Another window may have changed it. Our own change, still on its way, must not be overturned.
             if status and (earlier is None or earlier.learner != status.learner):
-                self._learner = status.learner
-                self.workspace.set_learner(status.learner)
-            self.heard.emit()
+                self._host_learner = status.learner
+                self.workspace.learner.pick(status.learner)
+            self.workspace.live.set(status)
 
-        self.worker.submit(work, done)
+        self.queue.submit(work, done, quiet=quiet)
 
-    def stop(self) -> None:
+    def close(self) -> None:
         self._timer.stop()
-        self.worker.stop()
-        if self._owner:
-            self._owner.close()
+        if self._client:
+            self._client.close()

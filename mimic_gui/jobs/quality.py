@@ -1,126 +1,120 @@
-"""Testing the companion in the background, while the Quality view is on show."""
+"""The job that tests the companion while the Quality view is open."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from PySide6.QtCore import QObject
-
-from mimic_gui.jobs.worker import Worker, stage_words
-from mimic_gui.panels.quality.presenter import Quality
+from mimic_gui.jobs.scheduler import Job, Priority, Queue, Scheduler, Work, result_or_error, stage_words
+from mimic_gui.state.quality import Quality
+from mimic_gui.state.view import View
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.evaluation import Holdout, insight, shuffled_score
 from mimica.analysis.evaluation.confusion import held_out_confusion
 from mimica.companion import Companion
 from mimica.learners import LEARNERS
-from mimica.util.errors import MimicError, Progress
+from mimica.util.errors import MimicError
 
 
-class Assessor:
-    """One part at a time, the acting learner's first. What is done is kept until the companion changes."""
+class _Part(NamedTuple):
+    """One test of one learner."""
 
-    def __init__(self, parent: QObject, workspace: Workspace) -> None:
-        self.workspace, self.worker, self.quality = workspace, Worker(parent), Quality()
-        self.is_open = False
-        self._of: Companion | None = None
+    stage: str
+    learner: str
+    results: dict[str, Any]
+    """Where the result goes, under the learner's name."""
+    work: Work[object]
+
+
+class QualityJob(Job[object]):
+    """Runs one test at a time, the active learner's first. What is done is kept until the companion changes."""
+
+    def __init__(self, scheduler: Scheduler, workspace: Workspace) -> None:
+        signals = workspace.doc.changed, workspace.learner.changed, workspace.view.changed
+        super().__init__(Queue(scheduler, Priority.NORMAL), *signals)
+        self.workspace, self.quality = workspace, Quality()
+        self._tested: Companion | None = None
         self._cut_from: Companion | None = None
         """What the held-out companions were made from, when the confusion matrices were worked out."""
-        self._working_on: object = None
-        self._doing = ""
-        self.worker.progressed.connect(self._report)
+        self._part: _Part | None = None
+        self._revision = 0
+        self.queue.progressed.connect(self._report)
 
     @property
     def is_behind(self) -> bool:
-        """A live game's new play is tested only on request, or the test would never end."""
-        return self.is_open and self._of is not None and self._of.pair_count != self.workspace.latest.pair_count
+        """There is new play. A live game's is tested only on request, or the test would never end."""
+        return self._tested is not None and self._tested.pair_count != self.workspace.doc.latest.pair_count
 
-    def handlers(self) -> dict[str, Callable[[], object]]:
-        return {
-            "quality": lambda: self.open(not self.is_open),
-            "test_again": self.forget,
-            "ten_fold": self._add_ten_fold,
-        }
+    def reset(self) -> None:
+        """Drop every result, so that all are worked out again."""
+        self._tested, self._cut_from, self.quality, self._revision = None, None, Quality(), self._revision + 1
+        self.workspace.view.changed.emit()
 
-    def open(self, wanted: bool) -> None:
-        self.is_open = wanted
-        self.workspace.announce()
-
-    def forget(self) -> None:
-        self._of, self._cut_from, self._working_on, self.quality = None, None, None, Quality()
-        self.worker.drop()
-        self.workspace.announce()
-
-    def _add_ten_fold(self) -> None:
+    def add_ten_fold(self) -> None:
         self.quality.wants_shuffled = True
-        self.workspace.announce()
+        self.workspace.view.changed.emit()
 
-    def keep_up(self) -> None:
-        workspace = self.workspace
-        self.is_open = self.is_open and workspace.has_rows and not workspace.draft
-        if not self.is_open:
-            self._working_on = None
-            self.worker.drop()
-            return
-        if self._of and (_taught(self._of) != _taught(workspace.latest) or (self.is_behind and not workspace.is_live)):
-            self.forget()
-        self._of = self._of or workspace.latest
-        if self._cut_from is not workspace.held_out.cut_from:
-            self._cut_from, self.quality.confusions = workspace.held_out.cut_from, {}
-        if (part := self._next_part(self._of)) is None:
+    def update(self) -> None:
+        doc, self._part = self.workspace.doc, None
+        if self.workspace.view.current is View.QUALITY:
+            if self._tested and (_basis(self._tested) != _basis(doc.latest) or (self.is_behind and not doc.is_live)):
+                self.reset()
+            self._tested = self._tested or doc.latest
+            if self._cut_from is not doc.held_out.cut_from:
+                self._cut_from, self.quality.confusions, self._revision = doc.held_out.cut_from, {}, self._revision + 1
+            self._part = self._next_part(self._tested)
+        if self._part is None:
             self.quality.stage = ""
-        elif (part[0], id(part[2]), part[1]) != self._working_on:
-            self._start(*part)
+        super().update()
 
-    def _next_part(self, companion: Companion) -> tuple[str, str, dict[str, Any], Callable[[Progress], object]] | None:
-        """What it is called, for which learner, where it goes, and the work."""
-        quality, acting = self.quality, self.workspace.learner
+    def _next_part(self, companion: Companion) -> _Part | None:
+        doc, quality, active = self.workspace.doc, self.quality, self.workspace.learner.active
         if quality.problem:
             return None
-        if result := quality.results.get(acting):
-            if acting not in quality.confusions:
-                work = partial(held_out_confusion, self.workspace.held_out, self.workspace.timeline, acting)
-                return "Finding where it differs", acting, quality.confusions, work
-            if quality.wants_shuffled and acting not in quality.shuffled:
-                return "Cross-validating", acting, quality.shuffled, partial(shuffled_score, result)
-            if acting not in quality.insights:
-                return "Trying less play, and weighing the features", acting, quality.insights, partial(insight, result)
-        if (learner := next((name for name in (acting, *LEARNERS) if name not in quality.results), None)) is None:
+        if result := quality.results.get(active):
+            if active not in quality.confusions:
+                work = partial(held_out_confusion, doc.held_out, doc.timeline, active)
+                return _Part("Finding where it differs", active, quality.confusions, work)
+            if quality.wants_shuffled and active not in quality.shuffled:
+                return _Part("Cross-validating", active, quality.shuffled, partial(shuffled_score, result))
+            if active not in quality.insights:
+                stage = "Trying less play, and weighing the features"
+                return _Part(stage, active, quality.insights, partial(insight, result))
+        if (learner := next((name for name in (active, *LEARNERS) if name not in quality.results), None)) is None:
             return None
-        holdout = next((each.holdout for each in quality.results.values()), None)
-        doing = f"Testing {LEARNERS[learner].title}"
-        return (
-            doing,
-            learner,
-            quality.results,
-            lambda progress: (holdout or Holdout(companion)).evaluate(learner, progress),
+        holdout, stage = (
+            next((each.holdout for each in quality.results.values()), None),
+            f"Testing {LEARNERS[learner].title}",
+        )
+        return _Part(
+            stage, learner, quality.results, lambda task: (holdout or Holdout(companion)).evaluate(learner, task)
         )
 
-    def _start(self, doing: str, learner: str, kept: dict[str, Any], work: Callable[[Progress], object]) -> None:
-        quality, self._working_on, self._doing = self.quality, (doing, id(kept), learner), doing
-        quality.stage = f"{doing}…"
+    def inputs(self) -> object:
+        if self._part is None:
+            return None
+        # A live game's retraining makes only the confusion matrices stale, and must not restart the other tests.
+        is_confusion = self._part.results is self.quality.confusions
+        return self._part.stage, self._part.learner, self._revision if is_confusion else self.quality
 
-        def attempt(progress: Progress) -> object:
-            try:
-                return work(progress)
-            except MimicError as error:
-                return error
+    def prepare(self) -> Work[object]:
+        assert self._part
+        self.quality.stage = f"{self._part.stage}…"
+        return partial(result_or_error, self._part.work)
 
-        def done(outcome: object) -> None:
-            if isinstance(outcome, MimicError):
-                quality.problem = str(outcome)
-            else:
-                kept[learner] = outcome
-            self.workspace.announce()
-
-        self.worker.submit(attempt, done, droppable=True)
+    def finish(self, result: object) -> None:
+        assert self._part
+        if isinstance(result, MimicError):
+            self.quality.problem = str(result)
+        else:
+            self._part.results[self._part.learner] = result
+        self.workspace.view.changed.emit()
 
     def _report(self, stage: str, done: float) -> None:
-        if self.quality.stage and (words := stage_words(self._doing, done)) != self.quality.stage:
+        if self._part and (words := stage_words(self._part.stage, done)) != self.quality.stage:
             self.quality.stage = words
-            self.workspace.announce()
+            self.workspace.view.changed.emit()
 
 
-def _taught(companion: Companion) -> object:
-    """All that a test turns on, but for new play."""
+def _basis(companion: Companion) -> object:
+    """All that a test depends on, apart from new play."""
     config = companion.config
     return config.teaching, config.training_key, config.settled

@@ -108,5 +108,5 @@ class Form(QWidget):
 
     def _count(self) -> None:
         left = sum(not each.is_answered for each in self.questions)
-        self._left.say(f"{left} still to answer" if left else "")
+        self._left.set_text(f"{left} still to answer" if left else "")
         self.onward.setEnabled(not left)

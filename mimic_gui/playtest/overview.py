@@ -111,7 +111,7 @@ class Overview(QWidget):
             if who := self._chosen:
                 self._add(LeftOut(who.number, not who.is_out))
         except MimicError as error:
-            self.banner.say(str(error))
+            self.banner.show_message(str(error))
 
     def _answer_rows(self) -> Iterable[tables.Row]:
         return tables.answer_rows(self.file.read())
@@ -124,8 +124,8 @@ class Overview(QWidget):
             try:
                 tables.write_csv(rows(), target, self.file.path)
             except MimicError as error:
-                self.banner.say(str(error))
+                self.banner.show_message(str(error))
             else:
-                self.banner.say(f"Wrote the {what} to {target}.", "accent")
+                self.banner.show_message(f"Wrote the {what} to {target}.", "accent")
 
         ask_to_save(self, f"Export the {what}", "CSV (*.csv)", Path.cwd(), write, f"{self.file.path.stem} {what}.csv")

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from mimic_gui.jobs.worker import Worker
+from mimic_gui.jobs.scheduler import Queue
 from mimic_gui.playtest.form import Form
 from mimic_gui.playtest.parts import button
 from mimic_gui.playtest.round_controller import RoundController
@@ -48,10 +48,10 @@ class ParticipantView(QWidget):
     left = Signal()
     wants_another = Signal()
 
-    def __init__(self, file: PlaytestFile, number: int, worker: Worker, banner: Banner) -> None:
+    def __init__(self, file: PlaytestFile, number: int, queue: Queue, banner: Banner) -> None:
         super().__init__()
         self.file, self.number, self.banner, self.plan = file, number, banner, file.playtest.plan
-        self.controller = RoundController(self, file, self.who.joined, worker)
+        self.controller = RoundController(self, file, self.who.joined, queue)
         self.controller.started.connect(self._playing)
         self.controller.ended.connect(self._ended)
         self.controller.failed.connect(self._failed)
@@ -86,7 +86,7 @@ class ParticipantView(QWidget):
         try:
             self.file.add(event)
         except MimicError as error:
-            self.banner.say(str(error))
+            self.banner.show_message(str(error))
             return False
         self.banner.hide()
         return True
@@ -94,7 +94,7 @@ class ParticipantView(QWidget):
     def carry_on(self) -> None:
         step, index = self.file.playtest.next_step(self.who)
         rounds, name = len(self.plan.variants), self.who.joined.code_names[index]
-        self.place.say(
+        self.place.set_text(
             f"Participant {self.number}" + f"  ·  Round {index + 1} of {rounds}" * (step in ("play", "answer"))
         )
         if step == "play":

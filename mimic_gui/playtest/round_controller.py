@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from mimic_gui.jobs.worker import Worker
+from mimic_gui.jobs.scheduler import Queue
 from mimic_gui.playtest.rounds import Round
 from mimica.playtest.file import PlaytestFile
 from mimica.playtest.record import Joined, Played
@@ -18,9 +18,9 @@ class RoundController(QObject):
     ended = Signal(object, str)
     failed = Signal(str)
 
-    def __init__(self, parent: QObject, file: PlaytestFile, who: Joined, worker: Worker) -> None:
+    def __init__(self, parent: QObject, file: PlaytestFile, who: Joined, queue: Queue) -> None:
         super().__init__(parent)
-        self._file, self._who, self._worker = file, who, worker
+        self._file, self._who, self._queue = file, who, queue
         self.round: Round | None = None
         """Only the worker sets it, so that a round is cleared away even if nobody waits for it any more."""
         self._prepared: int | None = None
@@ -33,7 +33,7 @@ class RoundController(QObject):
         """Ahead of time. A failure is told by `start`, which tries again."""
         if self._prepared != index:
             self._prepared = index
-            self._worker.submit(partial(self._make, index), lambda _: None)
+            self._queue.submit(partial(self._make, index))
 
     def _make(self, index: int, progress: Progress) -> str | None:
         if self.round and self.round.index != index:
@@ -45,7 +45,7 @@ class RoundController(QObject):
         return None
 
     def start(self, index: int) -> None:
-        self._worker.submit(partial(self._make, index), partial(self._begin, self._turn))
+        self._queue.submit(partial(self._make, index), partial(self._begin, self._turn))
 
     def _begin(self, turn: int, problem: str | None) -> None:
         if turn != self._turn:
@@ -69,7 +69,7 @@ class RoundController(QObject):
         if self._watch.isActive():
             self._watch.stop()
             self._prepared = None
-            self._worker.submit(lambda _: self._clear(), partial(self._tell, self._turn))
+            self._queue.submit(lambda _: self._clear(), partial(self._tell, self._turn))
 
     def _tell(self, turn: int, outcome: tuple[Played, str] | None) -> None:
         if outcome and turn == self._turn:
@@ -78,7 +78,7 @@ class RoundController(QObject):
     def release(self) -> None:
         self._watch.stop()
         self._prepared, self._turn = None, self._turn + 1
-        self._worker.submit(lambda _: self._clear(), lambda _: None)
+        self._queue.submit(lambda _: self._clear())
 
     def _clear(self) -> tuple[Played, str] | None:
         """On the worker."""

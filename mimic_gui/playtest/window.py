@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from mimic_gui.jobs.worker import Worker
+from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler
 from mimic_gui.playtest import catalogue
 from mimic_gui.playtest.home import HomePage
 from mimic_gui.playtest.overview import Overview
@@ -32,7 +32,7 @@ class PlaytestWindow(QWidget):
     def __init__(self, open_session: Callable[[], Path | None]) -> None:
         """`open_session` gives the debugger's, to offer as a variant."""
         super().__init__()
-        self.worker, self.banner, self.pages = Worker(self), Banner(), QStackedWidget()
+        self.queue, self.banner, self.pages = Queue(Scheduler(self), Priority.NORMAL), Banner(), QStackedWidget()
         self.home, self.setup = HomePage(), SetupPage(open_session)
         for page in (self.home, self.setup):
             self.pages.addWidget(page)
@@ -43,8 +43,8 @@ class PlaytestWindow(QWidget):
         self.home.chosen.connect(self.open)
         self.setup.cancelled.connect(self.show_home)
         self.setup.planned.connect(self._create)
-        self.worker.failed.connect(self._report)
-        self.worker.busy_changed.connect(lambda busy: self.setup.confirm.setDisabled(busy))
+        self.queue.failed.connect(self._report)
+        self.queue.busy_changed.connect(lambda busy: self.setup.confirm.setDisabled(busy))
         self.setWindowTitle("Playtest")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumSize(SMALLEST)
@@ -68,7 +68,7 @@ class PlaytestWindow(QWidget):
 
     def _report(self, error: Exception) -> None:
         unexpected = f"Mimic failed unexpectedly ({error!r}). The answers so far are saved. Please report it."
-        self.banner.say(str(error) if isinstance(error, MimicError) else unexpected)
+        self.banner.show_message(str(error) if isinstance(error, MimicError) else unexpected)
 
     def show_home(self) -> None:
         self._turn_to(self.home)
@@ -85,7 +85,7 @@ class PlaytestWindow(QWidget):
             require_program(plan.start.words())
             return home.create(plan, catalogue.actions(plan.game))
 
-        self.worker.submit(create, lambda file: self.open(file.path))
+        self.queue.submit(create, lambda file: self.open(file.path))
 
     def open(self, path: Path) -> None:
         try:
@@ -109,7 +109,7 @@ class PlaytestWindow(QWidget):
         if isinstance(page := self.page, Overview):
             page.refresh()
             playtest = page.file.playtest
-            self.worker.submit(lambda _: analyse(playtest), partial(self._show_results, page))
+            self.queue.submit(lambda _: analyse(playtest), partial(self._show_results, page))
 
     def _show_results(self, page: Overview, results: Results) -> None:
         if self.page is page:
@@ -120,7 +120,7 @@ class PlaytestWindow(QWidget):
         file = self.page.file
         try:
             file.read()
-            participant_view = ParticipantView(file, number or file.join().number, self.worker, self.banner)
+            participant_view = ParticipantView(file, number or file.join().number, self.queue, self.banner)
         except MimicError as error:
             self._report(error)
             return
@@ -133,11 +133,11 @@ class PlaytestWindow(QWidget):
         if isinstance(self.page, ParticipantView):
             self.page.controller.release()
         self.hide()
-        self.worker.stop()
+        self.queue.scheduler.shutdown()
         super().closeEvent(event)
 
 
-class Opener:
+class PlaytestLauncher:
     """Keeps to one window."""
 
     def __init__(self, open_session: Callable[[], Path | None]) -> None:

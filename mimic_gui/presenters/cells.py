@@ -4,6 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from mimica.data.values import Value
+from mimica.data.wording import exact, value_words
+
 Tone = Literal["text", "muted", "accent", "warn", "good", "bad"]
 
 
@@ -40,3 +43,7 @@ class Sheet:
     @staticmethod
     def of(header: Sequence[Cell], rows: Sequence[Sequence[Cell]]) -> "Sheet":
         return Sheet(header, len(rows), lambda row, column: rows[row][column])
+
+
+def in_full(value: Value) -> str:
+    return exact(value) if isinstance(value, float) else value_words(value)

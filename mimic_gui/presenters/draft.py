@@ -1,33 +1,14 @@
 """What the Preview panel says."""
 
-import math
-
-from mimic_gui.presenters.cells import Cell, Sheet, Tone
-from mimic_gui.presenters.verdicts import verdict_title
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace
-from mimica.analysis.lost_actions import lost_words
 from mimica.analysis.preview import Effect
 from mimica.data.events import Mute, Rule, Verdict
-from mimica.data.wording import conditions_words, count, listing, percent
-from mimica.teaching.proposal import CAUSES, LEARNS, Replacement
-
-_WHY = {
-    "state": "only this very state",
-    "small": "a little way round this state",
-    "near": "states close to this one",
-    "edge": "the strip where a threshold is a little out of place",
-    "mending": "where it makes this mistake most",
-    "never": "where the player never did this",
-    "reason": "wherever it does this for the same reason",
-    "habit": "the whole habit, where the player mostly does this",
-    "wider": "more than the habit",
-    "everywhere": "every state",
-}
+from mimica.data.wording import conditions_words
 
 
-def title_words(draft: Draft, workspace: Workspace) -> str:
-    change, label = draft.base, workspace.label
+def draft_title(draft: Draft, workspace: Workspace) -> str:
+    change, label = draft.base, workspace.doc.label
     if isinstance(change, Verdict):
         if change.instead is not None:
             return f"{label(change.instead)}, not {label(change.action)}"
@@ -39,51 +20,6 @@ def title_words(draft: Draft, workspace: Workspace) -> str:
     return f"Stop using {draft.feature}" if draft.ignores else f"Use {draft.feature} again"
 
 
-def cause_words(draft: Draft, workspace: Workspace) -> str:
-    """Which kind of mistake a rejection is about."""
-    if not (draft.proposal and (cause := draft.proposal.cause)):
-        return ""
-    return f"Why {workspace.label(draft.proposal.verdict.action)}? {CAUSES[cause]}"
-
-
-def rule_offer(draft: Draft, workspace: Workspace) -> str:
-    """The rule that the player's own play suggests in place of a rejection, if there is one."""
-    return never.words(workspace.label) if (never := draft.proposal and draft.proposal.never_done) else ""
-
-
-def likeness_words(draft: Draft, effect: Effect) -> tuple[str, Tone]:
-    """To differ from the player is a warning only where the verdict was given to agree with them."""
-    words, proposal = effect.likeness_words, draft.proposal
-    if effect.more_like >= effect.less_like:
-        is_clear = effect.more_like - effect.less_like >= math.sqrt(effect.more_like + effect.less_like)
-        return words, "good" if is_clear else "muted"
-    if proposal and proposal.cause == "player":
-        return f"{words} That is meant: it drops their habit.", "muted"
-    return words, "warn" if proposal and proposal.agrees_with_player else "muted"
-
-
-def about_words(draft: Draft) -> str:
-    change, stop = draft.base, draft.at_stop
-    if isinstance(change, Verdict):
-        if draft.proposal is None:
-            return "Working out how far it should reach…"
-        if stop is None:
-            return "Your own conditions."
-        words = f"{'Proposed' if stop == draft.proposal.proposed else 'Reaches'}: {_WHY[stop.basis]}."
-        if isinstance(draft.change, Verdict) and draft.change.learns:
-            words += f" {LEARNS}"
-        if stop.basis == "habit" and (left := draft.proposal.left_out(stop.scope, stop.unless)):
-            words += f" It leaves {percent(left)} of those with this same reason."
-        return words
-    if isinstance(change, Rule):
-        if change.kind == "pause":
-            return "A live game pauses as this comes true, while a window is attached."
-        return "It comes before your verdicts, and before anything learned."
-    if isinstance(change, Mute):
-        return "The pairs stay in the recording, and the learners are trained again without them."
-    return "The learners are trained again. Verdicts and rules keep their conditions."
-
-
 def habit_offer(draft: Draft) -> tuple[int, str] | None:
     """The slider's stop for the whole habit, if the draft falls short of that."""
     stops = draft.proposal.stops if draft.proposal and draft.proposal.verdict.barred else []
@@ -91,60 +27,5 @@ def habit_offer(draft: Draft) -> tuple[int, str] | None:
     return (place, conditions_words(stops[place].scope)) if draft.at_stop and place > draft.stop else None
 
 
-def replacement_words(verdict: Verdict, workspace: Workspace) -> dict[Replacement, str]:
-    if verdict.instead is None:
-        return {"next": "Its next choice", "played": "As played elsewhere"}
-    named, may_be_refused = (
-        workspace.label(verdict.instead),
-        ", if the game allows it" * bool(workspace.timeline.decisions),
-    )
-    return {
-        "named": named + may_be_refused,
-        "next": f"Next choice ({named} here)",
-        "played": "As played elsewhere",
-    }
-
-
-def switch_sheet(effect: Effect, workspace: Workspace, most: int) -> Sheet:
-    def named(action: str | None) -> Cell:
-        return Cell("no answer", "warn") if action is None else Cell(workspace.label(action), action=action)
-
-    rows = [
-        [named(before), Cell("→", "muted"), named(after), Cell(f"{times:,}", "muted", right=True)]
-        for (before, after), times in effect.switches
-    ]
-    if len(rows) > most:
-        rest = sum(times for _, times in effect.switches[most - 1 :])
-        rows[most - 1 :] = [[Cell("others", "muted"), Cell(), Cell(), Cell(f"{rest:,}", "muted", right=True)]]
-    return Sheet.of([Cell()] * 4, rows)
-
-
 def left_unanswered(effect: Effect) -> int:
     return sum(times for (_, after), times in effect.switches if after is None)
-
-
-def _at(workspace: Workspace, verdict: Verdict) -> str:
-    row = workspace.timeline.judged_row(verdict)
-    return "" if row is None else f" at {workspace.timeline.when(row)}"
-
-
-def conflict_words(effect: Effect, workspace: Workspace) -> tuple[str, Tone]:
-    def named(verdicts: list[Verdict]) -> str:
-        return listing([f"“{verdict_title(workspace, each)}”{_at(workspace, each)}" for each in verdicts], most=2)
-
-    sentences = [f"It overturns {named(effect.overturned)}."] if effect.overturned else []
-    sentences += [f"It narrows {named(effect.narrowed)}."] if effect.narrowed else []
-    if unanswered := left_unanswered(effect):
-        sentences.append(f"In {count(unanswered, 'decision')} it is left with no answer.")
-    if isinstance(workspace.draft and workspace.draft.base, Verdict) and len(effect.rows) > effect.asked / 2:
-        sentences.append("That is most of what it does.")
-    sentences += filter(None, [lost_words(effect.lost, workspace.label), effect.in_play_words])
-    if sentences:
-        return " ".join(sentences), "warn"
-    verdicts = len(workspace.companion.verdicts)
-    if not verdicts:
-        return "", "muted"
-    return (
-        "Your other verdict still holds." if verdicts == 1 else f"None of your {verdicts} verdicts is overturned.",
-        "muted",
-    )

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mimic_gui.state.workspace import Position, Workspace
+from mimic_gui.state.plots import Position
+from mimic_gui.state.workspace import Workspace
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Floats, Ints
 
@@ -35,10 +36,10 @@ def likely_positions(pairs: PairTable) -> list[Position]:
 
 def scene_place(workspace: Workspace) -> int | None:
     """While following, the latest: a companion may decide only every few seconds."""
-    timeline, row = workspace.timeline, workspace.recorded_row or 0
+    timeline, row = workspace.doc.timeline, workspace.selection.recorded_row or 0
     return (
         len(timeline.scenes) - 1
-        if workspace.following
+        if workspace.selection.following
         else timeline.scenes.place_for(row, float(timeline.played.t[row]))
     )
 

@@ -1,14 +1,8 @@
 """The list of verdicts, and what one of them reaches."""
 
-import numpy as np
-
-from mimic_gui.presenters.cells import Cell, Sheet, Tone
+from mimic_gui.presenters.cells import Tone
 from mimic_gui.state.workspace import Workspace
 from mimica.data.events import Directive, Verdict
-from mimica.data.pair_table import Mark
-from mimica.data.schema import Ints
-from mimica.data.wording import condition_words, conditions_words, count, listing
-from mimica.teaching.small_scopes import is_exact
 
 SIGNS: dict[str, tuple[str, Tone]] = {"approve": ("✓", "good"), "reject": ("✕", "bad"), "instead": ("→", "accent")}
 
@@ -19,94 +13,17 @@ def sign_of(verdict: Verdict) -> tuple[str, Tone]:
 
 def verdict_marks(workspace: Workspace) -> list[tuple[int, str, Tone]]:
     """For a timeline: each one's row, sign and tone."""
-    judged = ((workspace.timeline.judged_row(verdict), verdict) for verdict in workspace.companion.verdicts)
+    judged = ((workspace.doc.timeline.judged_row(verdict), verdict) for verdict in workspace.doc.companion.verdicts)
     return [(row, *sign_of(verdict)) for row, verdict in judged if row is not None]
 
 
 def verdict_title(workspace: Workspace, verdict: Verdict) -> str:
-    action = workspace.label(verdict.action)
+    action = workspace.doc.label(verdict.action)
     if verdict.instead is not None:
-        return f"{workspace.label(verdict.instead)}, not {action}"
+        return f"{workspace.doc.label(verdict.instead)}, not {action}"
     return f"Approved {action}" if verdict.verdict == "approve" else f"Rejected {action}"
-
-
-def _when(workspace: Workspace, verdict: Verdict) -> str:
-    timeline = workspace.timeline
-    if (row := timeline.judged_row(verdict)) is None:
-        return ""
-    when = timeline.when_briefly(row)
-    is_as_recorded = verdict in workspace.companion.directives.given_in(
-        workspace.companion.prepare_state(timeline.state(row))
-    )
-    return when if is_as_recorded else "what-if"
-
-
-def verdict_sheet(workspace: Workspace, verdicts: list[Verdict]) -> Sheet:
-    def cell(row: int, column: int) -> Cell:
-        verdict = verdicts[row]
-        if column == 0:
-            return Cell(*sign_of(verdict), bold=True)
-        if column == 1:
-            words = verdict_title(workspace, verdict)
-            return Cell(words, tip=f"{words}. Click to go there.")
-        if column == 2 and (reason := why_broken(workspace, verdict)):
-            return Cell("broken", "bad", reason, right=True)
-        if column == 2:
-            return Cell("★", "warn", "It added a reinforcement pair.", right=True) if verdict.wanted else Cell()
-        return Cell(_when(workspace, verdict), "accent", right=True)
-
-    return Sheet((Cell(),) * 4, len(verdicts), cell)
-
-
-def reached_words(workspace: Workspace, verdict: Verdict, rows: Ints) -> str:
-    recorded = workspace.timeline.played
-    rows = rows[rows < len(recorded)]
-    if not len(rows):
-        return "It reaches no past decision."
-    words = f"It reaches {len(rows):,} of {count(len(recorded), 'past decision')}, marked on the timeline."
-    if verdict.barred is None:
-        return words
-    own = rows[~recorded.marked(Mark.COMPANION)[rows]]
-    against = np.count_nonzero(recorded.action.data[own] == recorded.action.feature.code(verdict.barred))
-    times, barred = f"{against:,}" if against else "none", workspace.label(verdict.barred)
-    if len(own) < len(rows):
-        return f"{words} The player made {len(own):,} of them, and did {barred} in {times}." if len(own) else words
-    return f"{words} {barred} was recorded in {times} of them."
-
-
-def standing_words(workspace: Workspace) -> tuple[str, Tone]:
-    """How the verdicts fare as tests."""
-    checks = [workspace.findings.checks.get(verdict.id) for verdict in workspace.companion.verdicts]
-    if broken := sum(bool(checked and checked.reason) for checked in checks):
-        return f"{broken:,} broken", "bad"
-    if broken := sum(bool(why_broken(workspace, rule)) for rule in workspace.companion.config.rules):
-        return f"{count(broken, 'rule')} broken", "bad"
-    return ("all hold" if len(checks) > 1 else "it holds") if checks and all(checks) else "", "good"
 
 
 def why_broken(workspace: Workspace, directive: Directive) -> str | None:
     checked = workspace.findings.checks.get(directive.id)
     return checked.reason if checked else None
-
-
-def check_words(workspace: Workspace, verdict: Verdict) -> tuple[str, Tone]:
-    if (checked := workspace.findings.checks.get(verdict.id)) is None:
-        return "", "muted"
-    if checked.reason:
-        return f"Broken. {checked.reason}", "bad"
-    alone = "would do as you said anyway" if checked.is_learned else "still needs it"
-    return f"It holds. The companion as it is now, trained on all the play, {alone}.", "muted"
-
-
-def scope_words(workspace: Workspace, verdict: Verdict) -> tuple[str, list[str]]:
-    """A heading, and the conditions."""
-    if is_exact(verdict, workspace.companion.features):
-        return "In exactly this state.", []
-    lines = [condition_words(condition, with_missing=True) for condition in verdict.scope]
-    lines += [f"except where {conditions_words(part)}" for part in verdict.unless]
-    if verdict.has_next_choice:
-        lines.append(f"Instead: {workspace.label(str(verdict.instead))} close to this state, and else its next choice")
-    elif verdict.stand_in:
-        actions = dict.fromkeys(workspace.label(branch.action) for branch in reversed(verdict.stand_in))
-        lines.append(f"Instead, as the player does elsewhere: {listing(list(actions), 'or', most=4)}")
-    return "Applies when" if verdict.scope else "In every state.", lines

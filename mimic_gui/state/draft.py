@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 import msgspec
 
+from mimic_gui.state.selection import Selection
+from mimic_gui.state.signal import Signal
 from mimica.analysis.preview import Effect
+from mimica.analysis.timeline import NO_ROW
 from mimica.companion import Companion
 from mimica.companion.verdicts import propose_reach
 from mimica.data.conditions import Conditions
@@ -109,7 +112,7 @@ class Draft:
         shape = Shape(scope, unless, self.shown.replacement if self.shown else "named")
         return self.edited(shape=shape, own=(self.stop, shape))
 
-    def worked_out(self, companion: Companion, progress: Progress) -> "Draft":
+    def resolved(self, companion: Companion, progress: Progress) -> "Draft":
         """With its `change`. A proposal that is on show is kept, so that what was seen is what is stored."""
         if self.change or not isinstance(self.base, Verdict):
             return replace(self, change=self.change or self.base)
@@ -117,3 +120,33 @@ class Draft:
         stop = self.stop if self.proposal else proposal.stops.index(proposal.proposed)
         reach = proposal.reach if self.shape is None else proposal.reach_of(*self.shape, progress)
         return replace(self, proposal=proposal, stop=stop, change=self.base.reaching(reach))
+
+
+class DraftState:
+    """The draft that is being previewed, if any."""
+
+    def __init__(self, selection: Selection) -> None:
+        self._selection, self._begun_at, self.changed = selection, NO_ROW, Signal[()]()
+        self.current: Draft | None = None
+        self.revision = 0
+        """It goes up at each edit, but not when a preview is worked out."""
+
+    @property
+    def is_at_selection(self) -> bool:
+        """There is a draft, and it was begun on the selected row."""
+        return self.current is not None and self._selection.row == self._begun_at
+
+    def begin(self, draft: Draft) -> None:
+        self._begun_at = self._selection.row
+        self._selection.stop_following()
+        self.set(draft)
+
+    def set(self, draft: Draft | None) -> None:
+        """Take an edit of the draft, or drop it."""
+        self.revision += 1
+        self.set_preview(draft)
+
+    def set_preview(self, draft: Draft | None) -> None:
+        """Take the same draft, with more of it worked out."""
+        self.current = draft
+        self.changed.emit()

@@ -1,7 +1,8 @@
 """What is worked out in the background for the teaching panels."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from mimic_gui.state.signal import Signal
 from mimica.analysis.checks import Checked
 from mimica.analysis.review import Item
 from mimica.companion import Companion
@@ -24,9 +25,21 @@ class WhyNot:
     """None until they have been looked for."""
 
 
-@dataclass
 class Findings:
-    review: list[Item] | None = None
-    checks: dict[int, Checked] = field(default_factory=dict)
-    """By the verdict's id."""
-    question: WhyNot | None = None
+    """The review queue, the checks of the verdicts and rules, and the "why not" question."""
+
+    def __init__(self) -> None:
+        self.changed, self.revision = Signal[()](), 0
+        self.reset()
+
+    def reset(self) -> None:
+        self.revision += 1
+        self.review: list[Item] | None = None
+        self.checks: dict[int, Checked] = {}
+        """By the verdict's id."""
+        self.question: WhyNot | None = None
+        self.changed.emit()
+
+    def ask(self, question: WhyNot | None) -> None:
+        self.question = question
+        self.changed.emit()

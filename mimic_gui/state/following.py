@@ -11,7 +11,7 @@ SILENCE, SILENCE_OF_ALL = 5.0, 15.0
 """Seconds without a decision, after which a companion that waits is left for another, and any is left."""
 
 
-class Following:
+class Follower:
     """It keeps to one agent, or the panels would flicker between 200.
 
     Unless one was picked, that is a companion, which is left for another that acts while it only waits.

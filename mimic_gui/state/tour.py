@@ -9,12 +9,12 @@ from mimica.presentation.tour import place_of
 
 def tour_of(workspace: Workspace) -> list[Bookmark]:
     """Without any whose moment a rescued session has lost."""
-    snapshot = workspace.snapshot
+    snapshot = workspace.doc.snapshot
     return [each for each in snapshot.tour if place_of(each, snapshot.timeline)] if snapshot else []
 
 
 def bookmarked_rows(workspace: Workspace) -> list[int]:
-    return [place[0] for each in tour_of(workspace) if (place := place_of(each, workspace.timeline))]
+    return [place[0] for each in tour_of(workspace) if (place := place_of(each, workspace.doc.timeline))]
 
 
 def place_in_tour(workspace: Workspace, key: str | None) -> int | None:
@@ -22,17 +22,17 @@ def place_in_tour(workspace: Workspace, key: str | None) -> int | None:
 
 
 def go_to(workspace: Workspace, bookmark: Bookmark) -> None:
-    if place := place_of(bookmark, workspace.timeline):
-        workspace.show_bookmark(bookmark, *place)
+    if place := place_of(bookmark, workspace.doc.timeline):
+        workspace.selection.show_bookmark(bookmark, *place)
 
 
 def point_on_show(workspace: Workspace) -> CompanionVersion | None:
     """None for a decision as it acted."""
-    assert workspace.snapshot
-    if workspace.shows_past:
-        return workspace.pinned
-    point = replace(workspace.snapshot.point, learner=workspace.acting)
-    if not workspace.shows_unseen:
+    assert workspace.doc.snapshot
+    if workspace.shown.is_past:
+        return workspace.selection.version
+    point = replace(workspace.doc.snapshot.point, learner=workspace.shown.learner)
+    if not workspace.shown.is_held_out:
         return point
-    pairs = workspace.explaining.config.trained.pairs
-    return replace(point, pairs=pairs, held_out=workspace.timeline.pair_number(workspace.row))
+    pairs = workspace.shown.companion.config.trained.pairs
+    return replace(point, pairs=pairs, held_out=workspace.doc.timeline.pair_number(workspace.selection.row))

@@ -28,7 +28,9 @@ class Banner(QFrame):
         self.dismiss.clicked.connect(self.hide)
         self.hide()
 
-    def say(self, message: str, tone: str = "bad", offer: str = "", accept: Callable[[], object] | None = None) -> None:
+    def show_message(
+        self, message: str, tone: str = "bad", offer: str = "", accept: Callable[[], object] | None = None
+    ) -> None:
         self.message.setText(message)
         self.offer.setText(offer)
         self.offer.setVisible(bool(offer))

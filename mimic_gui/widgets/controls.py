@@ -191,3 +191,6 @@ class Tabs(QWidget):
 
     def choose(self, place: int) -> None:
         self.buttons[place % len(self.buttons)].click()
+
+    def choose_next(self) -> None:
+        self.choose(self.current + 1)

@@ -25,7 +25,7 @@ class Paragraph(QLabel):
         self.setFont(theme.font(size, bold))
         set_tone(self, tone)
 
-    def say(self, text: str, tone: str) -> None:
+    def set_text(self, text: str, tone: str) -> None:
         self.setText(text)
         set_tone(self, tone)
 
@@ -40,9 +40,9 @@ class Line(QWidget):
         self.smallest = size
         """It uses type down to this size before it shortens itself."""
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.say(text)
+        self.set_text(text)
 
-    def say(self, text: str, tone: str | None = None, look: ActionStyle | None = None, tip: str = "") -> None:
+    def set_text(self, text: str, tone: str | None = None, look: ActionStyle | None = None, tip: str = "") -> None:
         self.setToolTip(paint.tooltip(tip or text))
         if (text, tone or self.tone, look) != (self.text, self.tone, self.look):
             self.text, self.tone, self.look = text, tone or self.tone, look
@@ -81,7 +81,7 @@ class Sentence(QWidget):
         self.text = ""
         self.setFixedHeight(42)
 
-    def say(self, text: str, footnote: str) -> None:
+    def set_text(self, text: str, footnote: str) -> None:
         self.text = text
         self.setToolTip(paint.tooltip(f"{text}\n\n{footnote}".strip()))
         self.setAccessibleName(text)

@@ -18,7 +18,7 @@ class Notes(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumHeight(48)
 
-    def say(self, sentences: Sequence[tuple[str, str]]) -> None:
+    def set_content(self, sentences: Sequence[tuple[str, str]]) -> None:
         """Each comes with its tone."""
         if list(sentences) != self.said:
             self.said = list(sentences)

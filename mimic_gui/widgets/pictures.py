@@ -5,15 +5,15 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from PySide6.QtCore import QBuffer, QPoint
 from PySide6.QtGui import QFontInfo, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QGraphicsView, QLabel, QWidget
 
 from mimic_gui import theme
 from mimic_gui.widgets import paint
-from mimic_gui.widgets.timeline_plot import TimelinePlot
 from mimica.export.ignored import IgnoredColumns
 from mimica.util.errors import MimicError
 from mimica.util.files import written_whole
@@ -25,10 +25,18 @@ LEFT_OUT = "controls"
 """The name of a widget that is no part of a picture."""
 
 
+@runtime_checkable
+class HasLaneLabels(Protocol):
+    """A plot that keeps its labels' text, and must be told to mask it."""
+
+    def label_lanes(self) -> None: ...
+
+
 @contextlib.contextmanager
 def without_values_of(ignored: IgnoredColumns, widget: QWidget) -> Iterator[None]:
     """While this lasts, a picture of the widget shows no value of these columns."""
-    texts, plots = {label: label.text() for label in widget.findChildren(QLabel)}, widget.findChildren(TimelinePlot)
+    texts = {label: label.text() for label in widget.findChildren(QLabel)}
+    plots = [each for each in widget.findChildren(QGraphicsView) if isinstance(each, HasLaneLabels)]
 
     def relabel() -> None:
         for label, text in texts.items():

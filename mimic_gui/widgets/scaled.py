@@ -42,5 +42,5 @@ class Scaled(QWidget):
             self._kept = key, picture
         painter.drawPixmap(0, 0, self._kept[1])
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self._kept = None, QPixmap()

@@ -20,8 +20,8 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from mimic_gui import theme
 from mimic_gui.presenters.cells import Cell, Sheet
-from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets import paint
+from mimica.presentation.action_styles import ActionStyle
 
 ROW_HEIGHT, TALLEST_ROW = 20, 44
 HEADER_HEIGHT = 18
@@ -30,6 +30,8 @@ WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignVCenter
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
+StyleOf = Callable[[str], ActionStyle | None]
+"""Gives an action's colour and glyph, for the cells that name one."""
 
 
 def cell_width(cell: Cell, size: int = 12) -> int:
@@ -37,7 +39,7 @@ def cell_width(cell: Cell, size: int = 12) -> int:
     return int(paint.text_width(cell.text, size, cell.bold)) + chip + 2 * PADDING + 1
 
 
-def draw_cell(painter: QPainter, rect: QRectF, cell: Cell, workspace: Workspace, size: int = 12) -> None:
+def draw_cell(painter: QPainter, rect: QRectF, cell: Cell, style_of: StyleOf, size: int = 12) -> None:
     if cell.wash:
         wash = QColor(theme.colour(cell.wash[0]))
         wash.setAlphaF(0.08 + 0.45 * cell.wash[1])
@@ -48,7 +50,7 @@ def draw_cell(painter: QPainter, rect: QRectF, cell: Cell, workspace: Workspace,
         rect = QRectF(rect.left(), rect.top() + 1, rect.width(), ROW_HEIGHT)
     if cell.aside:
         rect.adjust(0, 0, -paint.draw_text(painter, rect, cell.aside, "accent", size, align=paint.RIGHT) - PADDING, 0)
-    look = None if cell.action is None else workspace.styles.get(cell.action)
+    look = None if cell.action is None else style_of(cell.action)
     if cell.bar is not None:
         start, length = (rect.center().x(), rect.width() / 2) if cell.centred else (rect.left(), rect.width())
         bar = QRectF(start, rect.center().y() - 5, cell.bar * length, 10).normalized()
@@ -102,7 +104,7 @@ class _Header(QHeaderView):
             painter,
             QRectF(rect),
             Cell(cell.text, "muted", action=cell.action, right=cell.right),
-            self.view.workspace,
+            self.view.style_of,
             11,
         )
 
@@ -113,7 +115,12 @@ class SheetView(QTableView):
     cell_picked = Signal(int, int)
 
     def __init__(
-        self, workspace: Workspace, name: str, header: bool = True, wrapped: int | None = None, lines: int = 1
+        self,
+        name: str,
+        style_of: StyleOf = lambda _: None,
+        header: bool = True,
+        wrapped: int | None = None,
+        lines: int = 1,
     ) -> None:
         super().__init__()
         self.banded = False
@@ -121,7 +128,7 @@ class SheetView(QTableView):
         self.by_cell = False
         """The arrow keys and Enter pick a cell, and not a row."""
         self._row_height, self._fits_height = ROW_HEIGHT + (lines - 1) * (ROW_HEIGHT - 2), False
-        self.workspace, self.wrapped, self.marked = workspace, wrapped, -1
+        self.style_of, self.wrapped, self.marked = style_of, wrapped, -1
         self._model = SheetModel(self)
         self._widths: Sequence[float] = ()
         self._wanted_rows, self._spreads = 3, False
@@ -280,7 +287,7 @@ class SheetView(QTableView):
                     if self.by_cell and is_current and column == self.currentIndex().column():
                         paint.fill(painter, rect, theme.colour("selected"), 3)
                     if column != self.wrapped:
-                        draw_cell(painter, rect, cell, self.workspace)
+                        draw_cell(painter, rect, cell, self.style_of)
                         continue
                     painter.setFont(theme.font())
                     painter.setPen(theme.colour(cell.tone))
@@ -315,16 +322,3 @@ class SheetView(QTableView):
 def _in_view(at: Callable[[int], int], pixels: int, length: int) -> range:
     last = at(pixels - 1)
     return range(max(at(0), 0), length if last < 0 else last + 1)
-
-
-def actions_width(workspace: Workspace) -> int:
-    """The width for a column that may hold any action."""
-    return min(
-        max(
-            [
-                76 if workspace.timeline.decisions else 56,
-                *(cell_width(Cell(look.label, action="")) for look in workspace.styles.values()),
-            ]
-        ),
-        150,
-    )

@@ -35,8 +35,8 @@ class Strip(Scaled):
         self.place = place
         self.update()
 
-    def forget(self) -> None:
-        super().forget()
+    def reset(self) -> None:
+        super().reset()
         self.scene = None
 
     def sizeHint(self) -> QSize:

@@ -10,11 +10,11 @@ from types import TracebackType
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from mimic_gui.dialogs.help import MishapDialog
+from mimic_gui.dialogs.help import ErrorDialog
 from mimica.session.error_log import log_fault, log_path
 
 
-class Mishaps(QObject):
+class ErrorReporter(QObject):
     _happened = Signal(str, object)
 
     def __init__(self, window: QWidget) -> None:
@@ -24,7 +24,7 @@ class Mishaps(QObject):
         # Queued, since it may come from another thread, or from the middle of painting.
         self._happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
-    def catch_all(self) -> None:
+    def install(self) -> None:
         sys.excepthook = self.note
         threading.excepthook = lambda failed: self.note(failed.exc_type, failed.exc_value, failed.exc_traceback)
         try:
@@ -41,5 +41,5 @@ class Mishaps(QObject):
         self._happened.emit(*log_fault(error or kind()))
 
     def _show(self, details: str, log: Path | None) -> None:
-        if not any(each.isVisible() for each in self._window.findChildren(MishapDialog)):
-            MishapDialog(self._window, details, log).show()
+        if not any(each.isVisible() for each in self._window.findChildren(ErrorDialog)):
+            ErrorDialog(self._window, details, log).show()

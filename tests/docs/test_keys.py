@@ -2,9 +2,9 @@
 
 import re
 
-from mimic_gui.commands.registry import MENUS
+from mimic_gui.commands.registry import commands_by_menu
 from mimic_gui.dialogs.help import IN_A_PANEL
-from mimic_gui.widgets.top_bar import MORE
+from mimic_gui.window.top_bar import MORE
 from tests.docs.manual import every_page, prose, section
 
 OF_OTHER_WINDOWS = {
@@ -18,9 +18,9 @@ OF_OTHER_PROGRAMS = {"Data > From Text/CSV"}
 ARROWS = {"←": "Left", "→": "Right", "↑": "Up", "↓": "Down"}
 CHORD = r"<kbd>[^<]+</kbd>(?:\+<kbd>[^<]+</kbd>)*"
 
-ENTRIES = {title.replace("&", ""): [each for each in entries if each] for title, entries in MENUS.items()}
+ENTRIES = {title.replace("&", ""): entries for title, entries in commands_by_menu().items()}
 EVERY_ENTRY = [each for entries in ENTRIES.values() for each in entries]
-ENTRIES["More"] = [each for each in EVERY_ENTRY if each.name in MORE]
+ENTRIES["More"] = [each for each in EVERY_ENTRY if each.id in MORE]
 
 
 def keys_in(chord):
@@ -35,7 +35,7 @@ def entries_called(name):
 
     menu, _, start = name.rpartition(" > ")
     return [
-        each for each in (ENTRIES.get(menu, []) if menu else EVERY_ENTRY) if plain(each.text).startswith(plain(start))
+        each for each in (ENTRIES.get(menu, []) if menu else EVERY_ENTRY) if plain(each.title).startswith(plain(start))
     ]
 
 

@@ -9,6 +9,15 @@ from tests.made import play, write_log
 from tests.shared import small_log
 
 
+@pytest.fixture(scope="package", autouse=True)
+def frozen_heap():
+    """The collection after each test would otherwise go through every module that has been imported."""
+    gc.collect()
+    gc.freeze()
+    yield
+    gc.unfreeze()
+
+
 @pytest.fixture
 def launch(qtbot):
     """Starts windows, as the same user each time, and fails a test that leaves a widget behind."""

@@ -1,5 +1,7 @@
 """Drives the window as a person does: by clicks and keys."""
 
+import time
+
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
@@ -14,22 +16,33 @@ PATIENCE_MS = 60_000
 class Designer:
     def __init__(self, qtbot, size):
         self.qtbot, self.window = qtbot, MainWindow()
-        self.workspace, self.banner = self.window.workspace, self.window.banner
-        for name, panel in self.window.docks.panels.items():
+        self.workspace, self.banner = self.window.workspace, self.window.app.banner
+        for name, panel in self.window.app.docks.panels.items():
             setattr(self, name, panel)
         self.window.showNormal()
         self.window.resize(*size)
         self.settle()
 
+    def wait_for(self, check):
+        """As `qtbot.waitUntil`, which looks only every 10 ms."""
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while not check():
+            assert time.monotonic() < deadline, "the window never got there"
+            self.qtbot.wait(1)
+
     def settle(self):
-        self.qtbot.waitUntil(lambda: self.window.settled, timeout=PATIENCE_MS)
+        self.wait_for(lambda: self.window.settled)
         self.qtbot.wait(1)
         if not (QApplication.activeModalWidget() or QApplication.activePopupWidget() or self.window.isActiveWindow()):
             self.window.activateWindow()
-            self.qtbot.waitUntil(self.window.isActiveWindow)
+            self.wait_for(self.window.isActiveWindow)
+
+    def wait_until_idle(self):
+        """Until the low-priority jobs have finished too, so that what comes next cannot depend on timing."""
+        self.until(lambda: self.window.settled and self.window.app.scheduler.is_idle)
 
     def until(self, check):
-        self.qtbot.waitUntil(lambda: bool(check()), timeout=PATIENCE_MS)
+        self.wait_for(check)
         self.settle()
 
     def attach(self, port=0, address=None, log=None, carry_on=False):
@@ -45,18 +58,17 @@ class Designer:
 
     @property
     def port(self):
-        return self.workspace.status.port
+        return self.workspace.live.status.port
 
     @property
     def headline(self):
         return self.window.top_bar.connection.words.headline
 
     def wait_for_lane(self):
-        self.qtbot.waitUntil(lambda: not self.window.answerer.worker.busy, timeout=PATIENCE_MS)
-        self.settle()
+        self.until(lambda: self.window.settled and not self.window.app.answers_job.busy)
 
     def wait_for_findings(self):
-        self.until(lambda: not self.window.finder.busy)
+        self.until(lambda: self.window.settled and not self.window.app.checks_job.queue.busy)
 
     @property
     def marked(self):
@@ -65,7 +77,7 @@ class Designer:
     def would_do(self):
         """The timeline's last lane, once it is filled."""
         self.wait_for_lane()
-        actions, lane = self.workspace.pairs.actions, self.timeline.plot.lanes.scene_shown.lanes[-1]
+        actions, lane = self.workspace.doc.pairs.actions, self.timeline.plot.lanes.scene_shown.lanes[-1]
         return [actions[code] if 0 <= code < len(actions) else None for code in lane.codes]
 
     def pick(self, dropdown, text):
@@ -95,7 +107,7 @@ class Designer:
             QApplication.sendEvent(self.window, kind(point, Qt.DropAction.CopyAction, data, LEFT, PLAIN))
         if wait:
             self.settle()
-            self.until(lambda: not self.window.trainer.worker.busy)
+            self.until(lambda: not self.window.app.held_out_job.busy)
 
     def _focused(self):
         # PySide disowns a child once its parent's wrapper is collected, so the popup is held on to.
@@ -135,7 +147,7 @@ class Designer:
         self.press("Ctrl+G")
         self.dialog.setIntValue(row)
         self.press("Return")
-        assert self.workspace.row == row
+        assert self.workspace.selection.row == row
 
     def choose_file(self, path):
         self.dialog.selectFile(str(path))
@@ -157,12 +169,12 @@ class Designer:
 
     @property
     def host_message(self):
-        banner = self.window.hosting.banner
+        banner = self.window.app.hosting.banner
         return banner.message.text() if banner.isVisible() else ""
 
     @property
     def alarm(self):
-        return self.window.alarm.message.text() if self.window.alarm.isVisible() else ""
+        return self.window.app.alarm.message.text() if self.window.app.alarm.isVisible() else ""
 
     @property
     def status(self):

@@ -36,7 +36,7 @@ def test_an_answer_leads_to_its_stretches_and_a_stretch_a_file_or_a_player_is_mu
     assert "from 50 pairs in 2 stretches" in origin.summary.text()
     assert [row[1:3] for row in texts(origin.list)] == [["30", "Bo, bo.jsonl"], ["20", "Bo, bo.jsonl"]]
     designer.click_row(origin.list, 1)
-    assert designer.workspace.row == 150
+    assert designer.workspace.selection.row == 150
     designer.click_row(origin.list, 1, 3)
     designer.press("Return")
     assert designer.marked == [*range(150, 170)]
@@ -57,14 +57,14 @@ def test_why_not_finds_a_change_that_works_and_try_loads_it(taught):
     taught.wait_for_findings()
     assert texts(taught.why_not.list, 0)[0].startswith("gold were")
     taught.press("Return")
-    assert taught.action == "Build" and list(taught.workspace.edits) == ["gold"]
+    assert taught.action == "Build" and list(taught.workspace.selection.edits) == ["gold"]
     assert taught.why_not.summary.text().startswith("Now it chooses Build")
     taught.press("Esc")
     assert taught.action == "Wait"
     taught.pick(taught.why_not.action, "Heal")
     taught.wait_for_findings()
     taught.click_row(taught.why_not.list, 0, 1)
-    assert taught.action == "Heal" and list(taught.workspace.edits) == ["health"]
+    assert taught.action == "Heal" and list(taught.workspace.selection.edits) == ["health"]
 
 
 def test_names_with_markup_and_ampersands_stay_text(designer, tmp_path):

@@ -25,7 +25,7 @@ def test_a_public_log_opens_by_dropping_it_and_taking_what_is_offered(designer, 
     designer.drop(path)
     if designer.dialog:
         designer.press("Return")
-    summary = designer.workspace.snapshot.summary
+    summary = designer.workspace.doc.snapshot.summary
     actions = entry["actions"] if isinstance(entry["actions"], int) else len(entry["actions"])
     assert (summary.pairs, len(summary.actions)) == (entry["pairs"], 15 if name == "godot-car.json" else actions)
     assert designer.answer.sentence.text.startswith("Because ")
@@ -57,8 +57,10 @@ def test_columns_are_named_kept_for_the_next_log_and_changed_with_no_verdict_los
     dialog = designer.dialog
     edit(designer, dialog.grid, dialog.names.index("hp"), dialog.NAME, "life")
     designer.click(dialog.confirm)
-    assert designer.workspace.row == hurt and "you rejected Heal in this state" in designer.answer.sentence.text
-    assert "life" in designer.workspace.pairs.by_name
+    assert (
+        designer.workspace.selection.row == hurt and "you rejected Heal in this state" in designer.answer.sentence.text
+    )
+    assert "life" in designer.workspace.doc.pairs.by_name
     designer.press("Ctrl+L")
     dialog = designer.dialog
     for name in ("code", "lane"):
@@ -67,13 +69,13 @@ def test_columns_are_named_kept_for_the_next_log_and_changed_with_no_verdict_los
     dialog.reject()
     designer.settle()
     designer.press("Ctrl+Z")
-    assert "health" in designer.workspace.pairs.by_name and len(designer.workspace.companion.verdicts) == 1
+    assert "health" in designer.workspace.doc.pairs.by_name and len(designer.workspace.doc.companion.verdicts) == 1
     designer.quit()
 
     designer = launch()
     designer.drop(write_csv(tmp_path / "b.csv", rows_of(seed=3)))
     assert not designer.dialog and "choices that you made" in designer.message
-    assert "life" in designer.workspace.pairs.by_name and designer.workspace.label("0") == "Heal"
+    assert "life" in designer.workspace.doc.pairs.by_name and designer.workspace.doc.label("0") == "Heal"
 
 
 @pytest.mark.parametrize("names_an_action", [False, True])
@@ -92,7 +94,7 @@ def test_esc_gives_up_the_name_being_typed_and_never_the_others(designer, tmp_pa
     assert designer.dialog is dialog and texts(grid, column) == named and named[0] == "kept"
     assert dialog.status.text().count("press Cancel") == 1
     designer.click(dialog.buttons.button(dialog.buttons.StandardButton.Cancel))
-    assert not designer.dialog and not designer.workspace.snapshot
+    assert not designer.dialog and not designer.workspace.doc.snapshot
 
 
 def plain(n, seed):
@@ -124,13 +126,14 @@ def test_a_log_with_a_doubtful_column_opens_and_offers_to_ignore_it(designer, tm
     assert not designer.dialog and "“then” gives the next row's action" in designer.message
     designer.click(designer.banner.offer)
     assert (
-        designer.workspace.companion.settings.ignore == ("then",) and not designer.workspace.snapshot.summary.warnings
+        designer.workspace.doc.companion.settings.ignore == ("then",)
+        and not designer.workspace.doc.snapshot.summary.warnings
     )
 
 
 def test_a_log_past_the_limit_offers_a_sample(designer, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 2500)
     designer.drop(write_csv(tmp_path / "a.csv", plain(3000, 0)))
-    assert "the limit is 2,500" in designer.message and not designer.workspace.snapshot
+    assert "the limit is 2,500" in designer.message and not designer.workspace.doc.snapshot
     designer.click(designer.banner.offer)
-    assert 1000 < designer.workspace.snapshot.summary.pairs <= 2000
+    assert 1000 < designer.workspace.doc.snapshot.summary.pairs <= 2000

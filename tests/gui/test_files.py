@@ -36,7 +36,7 @@ def test_a_bad_file_gets_a_message_and_what_was_open_stays(sampled, tmp_path, co
         (tmp_path / "bad.csv").write_bytes(content)
     sampled.drop(tmp_path / "bad.csv")
     assert cause in sampled.message and "bad.csv" in sampled.message
-    assert sampled.workspace.source == small_log() and sampled.answer.approve.isEnabled()
+    assert sampled.workspace.doc.source == small_log() and sampled.answer.approve.isEnabled()
 
 
 def test_a_newer_session_says_to_upgrade(designer, session_file):
@@ -51,8 +51,8 @@ def test_a_damaged_session_is_rescued_with_one_click(designer, session_file):
     designer.drop(session_file)
     assert "damaged" in designer.message
     designer.click(designer.banner.offer)
-    assert designer.workspace.source.name == "rescued-play.mimic"
-    assert 0 < len(designer.workspace.companion.verdicts) < 60
+    assert designer.workspace.doc.source.name == "rescued-play.mimic"
+    assert 0 < len(designer.workspace.doc.companion.verdicts) < 60
     assert session_file.read_bytes() == damaged
 
 
@@ -139,7 +139,7 @@ def test_preferences_of_format_1_still_load(data_folder):
 
 
 def test_every_command_has_a_key_of_its_own(designer):
-    panels = [panel for panel in designer.window.docks.panels.values() if panel is not designer.preview]
+    panels = [panel for panel in designer.window.app.docks.panels.values() if panel is not designer.preview]
     actions = [*designer.window.commands.values(), *(panel.toggleViewAction() for panel in panels)]
     keys = [[key.toString() for key in action.shortcuts()] for action in actions]
     every = [key for own in keys for key in own]
@@ -173,15 +173,15 @@ def test_every_view_survives_an_awkward_log(designer, tmp_path, preset):
     designer.press("Ctrl+,")
     designer.dialog.preset.setCurrentIndex(preset)
     designer.click(designer.dialog.confirm)
-    assert len({look.glyph for look in designer.workspace.styles.values()}) == 30
+    assert len({look.glyph for look in designer.workspace.doc.styles.values()}) == 30
     for step, feature in enumerate(["far", "never", "late", "same", "far", "late"]):
-        designer.workspace.plot(feature)
+        designer.workspace.plots.set_feature(feature)
         designer.press("Right", "T", "B", "123"[step % 3])
         designer.press("RA"[step % 2], wait=step == 0)
         designer.window.grab()
         designer.press("Return")
         designer.window.grab()
-        assert designer.answer.sentence.text == designer.workspace.decision().sentence
+        assert designer.answer.sentence.text == designer.workspace.shown.decision().sentence
     assert designer.window.size().toTuple() == (1440, 900)
 
 
@@ -191,7 +191,7 @@ def test_ignored_columns_follow_the_dialog_and_not_the_recent_list(designer, tmp
     def toggle_tick():
         designer.tick(designer.dialog.grid, 1, designer.dialog.IGNORE)
         designer.click(designer.dialog.confirm)
-        return designer.workspace.companion.settings.ignore
+        return designer.workspace.doc.companion.settings.ignore
 
     designer.drop(log)
     assert toggle_tick() == ("tick",)
@@ -201,7 +201,7 @@ def test_ignored_columns_follow_the_dialog_and_not_the_recent_list(designer, tmp
     assert toggle_tick() == ("tick",)
     designer.press("Ctrl+Z", "Ctrl+W")
     designer.click_row(designer.window.start.recent, 0)
-    assert designer.workspace.companion.settings.ignore == () and designer.workspace.snapshot.redo
+    assert designer.workspace.doc.companion.settings.ignore == () and designer.workspace.doc.snapshot.redo
 
 
 def test_a_copy_never_replaces_a_session_that_is_open(sampled, session_file):
@@ -218,18 +218,18 @@ def test_a_log_that_has_a_session_is_opened_again_without_being_parsed(sampled, 
     sampled.press("A", "Return", "Ctrl+W")
     monkeypatch.setattr("mimic_gui.state.opening.read_tables", None)
     sampled.drop(small_log())
-    assert sampled.workspace.source == small_log() and len(sampled.workspace.companion.verdicts) == 1
+    assert sampled.workspace.doc.source == small_log() and len(sampled.workspace.doc.companion.verdicts) == 1
 
 
 def test_what_was_closed_is_freed_at_once(sampled):
     gc.collect()
     gc.disable()
     try:
-        sampled.workspace.plot("gold")
+        sampled.workspace.plots.set_feature("gold")
         sampled.tree.tabs.choose(2)
         sampled.press("R", "Escape", "A", "Return")
-        held = [weakref.ref(each) for each in (sampled.workspace.companion, sampled.workspace.timeline.played)]
-        held.append(weakref.ref(sampled.workspace.companion.model("tree").training))
+        held = [weakref.ref(each) for each in (sampled.workspace.doc.companion, sampled.workspace.doc.timeline.played)]
+        held.append(weakref.ref(sampled.workspace.doc.companion.model("tree").training))
         sampled.press("Ctrl+W")
         sampled.until(lambda: not any(each() for each in held))
     finally:

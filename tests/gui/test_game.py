@@ -63,7 +63,9 @@ def test_a_person_plays_and_within_a_minute_a_companion_acts_is_explained_and_ob
     assert {building.kind for building in match.world.buildings.values()} == {"tower", "trench"}
     wanted = match.question.proposal.action
     assert match.world.time < 60 and "may I" in person.window.message.text
-    designer.until(lambda: designer.workspace.has_rows and designer.workspace.decided and designer.action == wanted)
+    designer.until(
+        lambda: designer.workspace.doc.has_rows and designer.workspace.selection.decided and designer.action == wanted
+    )
     assert designer.answer.sentence.text.startswith("Because") and designer.map.isVisible()
     person.press("N")
     designer.until(lambda: texts(designer.verdicts.list, 1) == [f"Rejected {wanted}"])
@@ -90,13 +92,15 @@ def test_refusals_are_said_and_the_game_can_be_played_again(person):
 
 def test_one_click_on_watch_reaches_a_running_game_which_ends_with_its_window(designer, qtbot):
     designer.click(designer.window.start.watch)
-    designer.until(lambda: designer.workspace.has_rows and designer.map.isVisible() and designer.workspace.status.games)
-    assert "Tower defence" in designer.headline and designer.workspace.pairs.action_at(0) in ("Wait", "Build wall")
-    first, path = designer.window.demo.process, designer.workspace.snapshot.saved_at
+    designer.until(
+        lambda: designer.workspace.doc.has_rows and designer.map.isVisible() and designer.workspace.live.status.games
+    )
+    assert "Tower defence" in designer.headline and designer.workspace.doc.pairs.action_at(0) in ("Wait", "Build wall")
+    first, path = designer.window.app.games.process, designer.workspace.doc.snapshot.saved_at
     designer.press("F5")
     qtbot.waitUntil(lambda: first.poll() == 0, timeout=PATIENCE_MS)
-    designer.until(lambda: designer.workspace.status and designer.workspace.status.games)
+    designer.until(lambda: designer.workspace.live.status and designer.workspace.live.status.games)
     assert host_of(path) is None and "first move" in designer.window.waiting.view.headline.text
-    second = designer.window.demo.process
+    second = designer.window.app.games.process
     designer.quit()
     assert second.wait(60) == 0

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QAbstractButton, QApplication, QTabBar, QWidget
 
-from mimic_gui.dialogs.help import MishapDialog
-from mimic_gui.window.error_reports import Mishaps
+from mimic_gui.dialogs.help import ErrorDialog
+from mimic_gui.window.error_reports import ErrorReporter
 from mimica import Session
 from mimica.samples import sample_session
 from mimica.session.error_log import log_path
@@ -24,14 +24,14 @@ def test_a_command_is_found_by_its_words_and_run(taught):
     taught.type("pair last")
     assert texts(taught.dialog.list)[0] == ["Last pair", "Go", "Ctrl+End"]
     taught.press("Return")
-    taught.until(lambda: taught.workspace.row == 399)
+    taught.until(lambda: taught.workspace.selection.row == 399)
 
 
 def test_the_list_of_keys_has_every_command_and_every_panels_help(designer):
     designer.press("F1")
     keys, lines = dict(texts(designer.dialog.keys)), dict(texts(designer.dialog.panels))
     assert all(keys[action.iconText()] for action in designer.window.commands.values())
-    assert len(lines) == len(designer.window.docks.panels) and all(20 < len(line) < 140 for line in lines.values())
+    assert len(lines) == len(designer.window.app.docks.panels) and all(20 < len(line) < 140 for line in lines.values())
     designer.press("Esc")
     assert not QApplication.windowIcon().pixmap(32).isNull()
 
@@ -47,7 +47,7 @@ def test_a_panels_key_brings_up_a_tab_that_is_behind_and_then_closes_it(taught):
 
 def test_enlarging_a_panel_leaves_no_tab_bar_behind(taught):
     def bars():
-        docks = taught.window.docks
+        docks = taught.window.app.docks
         return sum(bar.isVisible() and docks.rect().contains(bar.geometry()) for bar in docks.findChildren(QTabBar))
 
     before = bars()
@@ -111,12 +111,12 @@ def test_a_fault_gets_one_dialog_and_a_log_and_loses_nothing(taught, monkeypatch
     for hook in ("sys.excepthook", "threading.excepthook"):
         monkeypatch.setattr(hook, None)
     monkeypatch.setattr("faulthandler.enable", lambda file: file.close())
-    Mishaps(taught.window).catch_all()
+    ErrorReporter(taught.window).install()
     with monkeypatch.context() as broken:
         broken.setattr("mimic_gui.state.stepping.own_rows", fail)
         taught.press("Right", "Right")
     taught.until(lambda: taught.dialog)
-    (dialog,) = taught.window.findChildren(MishapDialog)
+    (dialog,) = taught.window.findChildren(ErrorDialog)
     assert str(log_path()) in dialog.words.text() and "<b>odd" in dialog.details.toPlainText()
     dialog.reject()
     (other := threading.Thread(target=lambda: [][0])).start()
@@ -127,4 +127,4 @@ def test_a_fault_gets_one_dialog_and_a_log_and_loses_nothing(taught, monkeypatch
     assert (logged.count("ZeroDivisionError: "), logged.count("IndexError: ")) == (1, 1)
     taught.settle()
     taught.press("Return")
-    assert len(Session.open(taught.workspace.snapshot.saved_at).verdicts) == 2
+    assert len(Session.open(taught.workspace.doc.snapshot.saved_at).verdicts) == 2

@@ -24,23 +24,25 @@ def state_rect(designer, name):
 def assert_panels_agree_with_the_engine(designer):
     workspace = designer.workspace
     shown = (
-        workspace.held_out.at(workspace.timeline, workspace.row) if workspace.prefers_unseen else workspace.companion
+        workspace.doc.held_out.at(workspace.doc.timeline, workspace.selection.row)
+        if workspace.shown.prefers_held_out
+        else workspace.doc.companion
     )
-    fresh = {name: shown.decide(workspace.state, name) for name in ALWAYS_TRAINED}
-    assert designer.action == fresh[workspace.learner].action
-    assert designer.answer.sentence.text == fresh[workspace.learner].sentence
+    fresh = {name: shown.decide(workspace.selection.state, name) for name in ALWAYS_TRAINED}
+    assert designer.action == fresh[workspace.learner.active].action
+    assert designer.answer.sentence.text == fresh[workspace.learner.active].sentence
     assert designer.tree.path.plan.boxes[0].node == 0
     assert designer.tree.path.cards.evidence.path == fresh["tree"].evidence.path
     assert texts(designer.knn.table, 1) == fresh["knn"].evidence.actions
     assert texts(designer.bayes.ranking, 0) == [entry.action for entry in fresh["bayes"].ranked]
-    assert {row.feature.name: row.value for row in designer.state.list.rows} == workspace.state
+    assert {row.feature.name: row.value for row in designer.state.list.rows} == workspace.selection.state
 
 
 def test_the_start_page_opens_the_sample(designer):
     assert "scripted" in designer.window.start.sample.detail
     designer.click(designer.window.start.sample)
     assert designer.status.endswith("pairs · no verdicts") and "bad habit" in designer.message
-    assert designer.workspace.decided and designer.action != "Wait"
+    assert designer.workspace.selection.decided and designer.action != "Wait"
     designer.press("Ctrl+W")
     assert texts(designer.window.start.recent, 0) == ["scripted-bad-habit.mimic"]
 
@@ -48,41 +50,41 @@ def test_the_start_page_opens_the_sample(designer):
 def test_one_selection_drives_every_panel_for_each_learner(sampled):
     for key, learner in zip("123", ALWAYS_TRAINED, strict=True):
         sampled.press(key, "Shift+Right", "Shift+Right", "Right")
-        assert sampled.workspace.learner == learner
+        assert sampled.workspace.learner.active == learner
         assert_panels_agree_with_the_engine(sampled)
-        assert sampled.pairs.table.marked == sampled.workspace.row > 0
-        assert sampled.timeline.plot.cursors[0].value() == sampled.workspace.row + 0.5
+        assert sampled.pairs.table.marked == sampled.workspace.selection.row > 0
+        assert sampled.timeline.plot.cursors[0].value() == sampled.workspace.selection.row + 0.5
 
 
 def test_stepping_by_stretch_lands_where_the_action_changes(sampled):
-    action = sampled.workspace.pairs.action.data
+    action = sampled.workspace.doc.pairs.action.data
     changes = (np.flatnonzero(np.diff(action)) + 1).tolist()
     sampled.press("Shift+Right", "Shift+Right")
-    assert sampled.workspace.row == changes[1]
+    assert sampled.workspace.selection.row == changes[1]
     sampled.click(sampled.timeline.buttons["previous_stretch"])
-    assert sampled.workspace.row == changes[0]
+    assert sampled.workspace.selection.row == changes[0]
     sampled.press("Ctrl+End", "Right")
-    assert sampled.workspace.row == 1199
+    assert sampled.workspace.selection.row == 1199
 
 
 def test_playback_runs_and_stops_at_the_end(sampled, qtbot):
     sampled.go_to(1197)
     sampled.press("Space")
     qtbot.waitUntil(lambda: not sampled.window.commands["play"].isChecked(), timeout=20_000)
-    assert sampled.workspace.row == 1199
+    assert sampled.workspace.selection.row == 1199
 
 
 def test_the_timeline_selects_zooms_follows_and_plots(sampled):
     plot = sampled.timeline.plot
     sampled.click(plot, plot.mapFromScene(plot.view.mapViewToScene(QPointF(600.5, 0.5))))
-    assert abs(sampled.workspace.row - 600) <= 1
+    assert abs(sampled.workspace.selection.row - 600) <= 1
     sampled.press("Ctrl+=", "Ctrl+=")
     first, last = plot.view.viewRange()[0]
     assert last - first == pytest.approx(300) and first < 600 < last
     sampled.press("Ctrl+Home", "P", "Down", "Down", "Down", "Return")
     assert plot.view.viewRange()[0] == pytest.approx([0, 300])
-    assert sampled.workspace.plotted == "gold"
-    assert plot.curve.getData()[1][:300].tolist() == sampled.workspace.pairs.by_name["gold"].data[:300].tolist()
+    assert sampled.workspace.plots.feature == "gold"
+    assert plot.curve.getData()[1][:300].tolist() == sampled.workspace.doc.pairs.by_name["gold"].data[:300].tolist()
 
 
 def test_the_companions_lane_is_what_it_would_do(sampled):
@@ -90,8 +92,8 @@ def test_the_companions_lane_is_what_it_would_do(sampled):
     sampled.press("M", "3", "R", "Return")
     sampled.wait_for_lane()
     lane = sampled.timeline.plot.lanes.scene_shown.lanes[-1]
-    decided = [workspace.companion.decide(workspace.pairs.state(row), "bayes").action for row in range(1200)]
-    assert [workspace.pairs.actions[code] for code in lane.codes] == decided
+    decided = [workspace.doc.companion.decide(workspace.doc.pairs.state(row), "bayes").action for row in range(1200)]
+    assert [workspace.doc.pairs.actions[code] for code in lane.codes] == decided
 
 
 def test_dragging_a_slider_asks_what_if_as_it_moves(sampled):
@@ -102,14 +104,16 @@ def test_dragging_a_slider_asks_what_if_as_it_moves(sampled):
     QTest.mousePress(view.viewport(), LEFT, PLAIN, track.center().toPoint())
     QTest.mouseMove(view.viewport(), QPoint(int(track.left()), int(track.center().y())))
     sampled.settle()
-    assert sampled.workspace.edits == {"own health": sampled.workspace.pairs.by_name["own health"].data.min()}
+    assert sampled.workspace.selection.edits == {
+        "own health": sampled.workspace.doc.pairs.by_name["own health"].data.min()
+    }
     assert sampled.action == "Go heal" != recorded
     assert sampled.answer.title.text.startswith("What if")
     assert_panels_agree_with_the_engine(sampled)
     QTest.mouseRelease(view.viewport(), LEFT, PLAIN, track.center().toPoint())
     assert [row.feature.name for row in view.rows] == order
     sampled.press("Esc")
-    assert (sampled.action, sampled.workspace.edits) == (recorded, {})
+    assert (sampled.action, sampled.workspace.selection.edits) == (recorded, {})
 
 
 @pytest.mark.parametrize(("typed", "value"), [("12,5", 12.5), ("−3", -3.0), ("missing", None)])
@@ -120,7 +124,7 @@ def test_a_value_can_be_typed(sampled, typed, value):
     sampled.click(sampled.state.list, state_rect(sampled, "gold").topRight() + QPoint(-12, 8))
     QApplication.focusWidget().setText(typed)
     sampled.press("Return")
-    assert sampled.workspace.edits == {"gold": value}
+    assert sampled.workspace.selection.edits == {"gold": value}
 
 
 def test_typing_nonsense_says_so_and_gives_no_verdict(sampled):
@@ -128,28 +132,30 @@ def test_typing_nonsense_says_so_and_gives_no_verdict(sampled):
     sampled.type("a r i")
     sampled.press("Return")
     assert "“a r i” is not a number" in sampled.state.note.text()
-    assert (sampled.workspace.edits, sampled.workspace.companion.verdicts) == ({}, ())
+    assert (sampled.workspace.selection.edits, sampled.workspace.doc.companion.verdicts) == ({}, ())
 
 
 def test_escape_leaves_an_editor_without_a_change(sampled):
     sampled.click(sampled.state.list, state_rect(sampled, "gold").topRight() + QPoint(-12, 8))
     sampled.type("999")
     sampled.press("Esc")
-    assert sampled.workspace.edits == {}
+    assert sampled.workspace.selection.edits == {}
 
 
 def test_a_boolean_is_picked_from_a_menu(sampled):
     sampled.click(sampled.state.list, state_rect(sampled, "under attack").topRight() + QPoint(-12, 8))
     sampled.press("Down", "Return")
-    assert sampled.workspace.edits == {"under attack": True}
+    assert sampled.workspace.selection.edits == {"under attack": True}
 
 
 def test_state_leads_with_what_mattered_and_marks_what_changed(sampled):
     sampled.go_to(500)
     workspace, rows = sampled.workspace, sampled.state.list.rows
-    mattered = workspace.decision().evidence.mattered()
+    mattered = workspace.shown.decision().evidence.mattered()
     assert mattered and [row.feature.name for row in rows[: len(mattered)]] == mattered
-    changed = {name for name, value in workspace.pairs.state(499).items() if value != workspace.state[name]}
+    changed = {
+        name for name, value in workspace.doc.pairs.state(499).items() if value != workspace.selection.state[name]
+    }
     assert changed and {row.feature.name for row in rows if row.change} == changed
 
 
@@ -204,15 +210,15 @@ def test_the_rules_are_the_leaves_with_this_states_marked(sampled):
 def test_neighbours_are_different_moments_and_a_click_goes_there(sampled):
     sampled.go_to(400)
     rows = sampled.knn.evidence.rows
-    assert len(set(sampled.workspace.pairs.stretch_start[rows])) == 5
+    assert len(set(sampled.workspace.doc.pairs.stretch_start[rows])) == 5
     assert all(len(axis.heights) == 6 for axis in sampled.knn.plot.axes)
     sampled.click_row(sampled.knn.table, 2)
-    assert sampled.workspace.row == rows[2]
+    assert sampled.workspace.selection.row == rows[2]
 
 
 def test_the_bayes_numbers_on_show_add_up(sampled):
     sampled.go_to(400)
-    evidence, bayes = sampled.workspace.decision("bayes").evidence, sampled.bayes
+    evidence, bayes = sampled.workspace.shown.decision("bayes").evidence, sampled.bayes
     sampled.click_row(bayes.ranking, 2)
     first, third = evidence.ranked[0].action, evidence.ranked[2].action
     assert (bayes.this.currentText(), bayes.that.currentText()) == (first, third)
@@ -225,7 +231,7 @@ def test_the_bayes_numbers_on_show_add_up(sampled):
 
 
 def test_the_pairs_can_be_filtered_and_picked(sampled):
-    pairs = sampled.workspace.pairs
+    pairs = sampled.workspace.doc.pairs
     sampled.press("Ctrl+Shift+F")
     sampled.type("wait and Gold > 150, under attack is FALSE")
     wanted = [
@@ -235,7 +241,7 @@ def test_the_pairs_can_be_filtered_and_picked(sampled):
     ]
     assert sampled.pairs.rows.tolist() == wanted
     sampled.click_row(sampled.pairs.table, 3)
-    assert sampled.workspace.row == wanted[3]
+    assert sampled.workspace.selection.row == wanted[3]
     sampled.press("Ctrl+Shift+F")
     sampled.type("glod > 3")
     assert "Did you mean “gold”?" in sampled.pairs.note.text()

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QApplication, QTabBar
 
-from mimic_gui.widgets.panel import Panel
+from mimic_gui.components.panel import Panel
 from mimica.samples import sample_session
 
 
@@ -17,7 +17,7 @@ def test_tab_goes_all_the_way_round_and_every_stop_shows(designer, view):
     designer.drop(sample_session("panic"))
     designer.wait_for_findings()
     designer.press(view)
-    designer.until(lambda: not designer.window.views.busy)
+    designer.until(lambda: not designer.window.app.views.comparison_job.busy)
     designer.press("Tab")
     seen = []
     while (stop := QApplication.focusWidget()) not in seen:
@@ -46,7 +46,7 @@ def test_on_a_row_of_tabs_the_arrows_bring_up_another(taught):
     while not isinstance(QApplication.focusWidget(), QTabBar):
         taught.press("Tab")
     taught.press("Right")
-    assert taught.rules.is_on_show and taught.workspace.row == 0
+    assert taught.rules.is_on_show and taught.workspace.selection.row == 0
 
 
 @pytest.mark.parametrize("search", ["Ctrl+F", "Ctrl+Shift+F"])
@@ -56,7 +56,7 @@ def test_retyping_a_search_that_found_nothing_gives_no_command(taught, search):
     taught.type("altitude")
     taught.press("Return")
     taught.type("armed")
-    assert box.text() == "armed" and not taught.workspace.draft
+    assert box.text() == "armed" and not taught.workspace.draft.current
 
 
 def test_space_opens_a_drop_down_and_plays_nothing(taught):

@@ -41,7 +41,7 @@ def wire(attached):
 def shown(designer, wire, state, **fields):
     """Ask, and wait until the window has that decision."""
     answer = wire.ask(state, **fields)
-    designer.until(lambda: designer.workspace.timeline.decisions.place_of(answer["decision"]) is not None)
+    designer.until(lambda: designer.workspace.doc.timeline.decisions.place_of(answer["decision"]) is not None)
     return answer
 
 
@@ -50,7 +50,7 @@ def test_a_rejection_in_the_window_changes_a_real_games_next_answer(attached, la
     with playing(language, port=attached.port, game="Arena") as game:
         assert game.teach(play(80)) == 80
         assert game.ask(HURT).action == "Heal"
-        attached.until(lambda: attached.workspace.has_rows and attached.workspace.decided)
+        attached.until(lambda: attached.workspace.doc.has_rows and attached.workspace.selection.decided)
         assert attached.action == "Heal"
         attached.press("R", "Return")
         assert game.ask(HURT).action == attached.action != "Heal"
@@ -86,7 +86,7 @@ def test_after_a_restart_attach_offers_to_carry_on_with_the_last_game(launch, tm
     with Wire(before.port) as wire:
         wire.send(*({"state": state, "action": action} for state, action in play(80)), {"type": "sync", "id": 1})
         wire.until("synced")
-    before.until(lambda: before.workspace.has_rows)
+    before.until(lambda: before.workspace.doc.has_rows)
     before.quit()
     in_vain = launch()
     in_vain.attach()
@@ -94,11 +94,11 @@ def test_after_a_restart_attach_offers_to_carry_on_with_the_last_game(launch, tm
     after = launch()
     (log := tmp_path / "unnamed.csv").write_text("move,health\nHeal,1\nWait,90\n")
     after.attach(log=log, carry_on=True)
-    assert after.dialog.windowTitle() == "Choose the columns" and not after.workspace.snapshot
+    assert after.dialog.windowTitle() == "Choose the columns" and not after.workspace.doc.snapshot
     after.press("Esc")
-    after.window.preferences.attaching = Attaching()
+    after.window.app.preferences.attaching = Attaching()
     after.attach(carry_on=True)
-    after.until(lambda: after.workspace.status)
+    after.until(lambda: after.workspace.live.status)
     with Wire(after.port) as wire:
         assert wire.ask(HURT)["action"] == "Heal"
 
@@ -120,36 +120,43 @@ def test_a_decision_is_explained_as_it_acted_or_as_it_would_now(attached, wire):
     for _ in range(8):
         wire.teach([(HURT, "Dance")] * 40)
         shown(attached, wire, HURT, agent="Bo")
-    assert attached.workspace.decided.number == first["decision"]
+    assert attached.workspace.selection.decided.number == first["decision"]
     attached.press("Right", "Left")
-    decision = attached.workspace.decision()
+    decision = attached.workspace.shown.decision()
     assert [entry._asdict() for entry in decision.ranked] == first["ranked"]
     assert (attached.action, attached.answer.model.text) == (first["action"], "Naive Bayes, from 100 pairs")
     assert "Dance" not in texts(attached.knn.table, 1)
     attached.click(attached.answer.times.buttons[1])
     assert (attached.action, attached.answer.recorded.text) == ("Dance", first["action"])
     attached.click_row(attached.knn.table, 0)
-    assert attached.workspace.decided is None and attached.workspace.state == HURT
+    assert attached.workspace.selection.decided is None and attached.workspace.selection.state == HURT
 
 
 def test_following_keeps_to_one_companion_and_stepping_back_holds_still(attached, wire):
     wire.teach(play(100))
     for agent in ("Ada", "Bo", "Ada", "Bo"):
         last = shown(attached, wire, HURT if agent == "Ada" else RICH, agent=agent)
-    assert (attached.workspace.decided.agent, attached.workspace.decided.number) == ("Ada", last["decision"] - 1)
+    assert (attached.workspace.selection.decided.agent, attached.workspace.selection.decided.number) == (
+        "Ada",
+        last["decision"] - 1,
+    )
     attached.press("Left")
     wire.teach(play(50, seed=1))
     latest = shown(attached, wire, RICH, agent="Ada")
     first, last = attached.timeline.plot.view.viewRange()[0]
-    assert attached.workspace.decided.number == 1 and first <= attached.workspace.row and last >= 155
+    assert (
+        attached.workspace.selection.decided.number == 1 and first <= attached.workspace.selection.row and last >= 155
+    )
     assert attached.status == "Saved · 150 pairs"
     attached.press("L")
-    assert attached.workspace.decided.number == latest["decision"]
+    assert attached.workspace.selection.decided.number == latest["decision"]
 
 
 def test_retraining_keeps_the_designers_folds(attached, wire):
     wire.teach(play(300))
-    attached.until(lambda: attached.workspace.has_rows and attached.workspace.companion.config.trained.pairs == 300)
+    attached.until(
+        lambda: attached.workspace.doc.has_rows and attached.workspace.doc.companion.config.trained.pairs == 300
+    )
     attached.press("L", "M", "T")
     attached.click(attached.tree.unfold)
     before = attached.tree.whole.cards.tree
@@ -164,14 +171,16 @@ def test_200_companions_have_lanes_that_can_be_filtered(attached, wire):
 
     wire.teach(play(50))
     wire.send(*({"type": "ask", "id": n, "state": HURT, "agent": f"bot {n}"} for n in range(200)))
-    attached.until(lambda: len(attached.workspace.timeline.decisions) == 200)
-    assert lanes()[0] == "Player" and lanes()[-1] == "197 others" and attached.workspace.decided.agent in lanes()
+    attached.until(lambda: len(attached.workspace.doc.timeline.decisions) == 200)
+    assert (
+        lanes()[0] == "Player" and lanes()[-1] == "197 others" and attached.workspace.selection.decided.agent in lanes()
+    )
     attached.until(lambda: "Arena · 200 companions" in attached.headline)
     attached.press("Ctrl+Shift+L")
     attached.type("BOT 17, bot 2")
     assert lanes() == ["bot 2", "bot 17"]
     attached.press("Return", "]")
-    assert attached.workspace.decided.agent in ("bot 2", "bot 17")
+    assert attached.workspace.selection.decided.agent in ("bot 2", "bot 17")
 
 
 def test_the_game_can_be_paused_and_stepped_and_is_let_go_when_the_window_closes(designer, tmp_path):
@@ -196,9 +205,9 @@ def test_the_game_can_be_paused_and_stepped_and_is_let_go_when_the_window_closes
 
 def test_the_chosen_learner_and_freezing_reach_the_host(attached, wire):
     wire.teach(play(100))
-    attached.until(lambda: attached.workspace.has_rows)
+    attached.until(lambda: attached.workspace.doc.has_rows)
     attached.press("2", "Ctrl+Shift+R")
-    attached.until(lambda: attached.workspace.status.learner == "knn")
+    attached.until(lambda: attached.workspace.live.status.learner == "knn")
     wire.teach([(HURT, "Dance")] * 5)
     assert shown(attached, wire, HURT)["action"] == "Heal"
     assert attached.answer.model.text == "Nearest neighbours, frozen at 100 pairs"
@@ -210,7 +219,7 @@ def test_refused_lines_are_listed_with_reasons_even_for_a_game_that_never_reads(
     with Wire(attached.port) as wire:
         wire.send(b'{"state": {"a": 1,5}, "action": "<b>x"}\n', {"state": {}})
     attached.until(
-        lambda: attached.window.top_bar.refused.text() == "2 lines refused" and attached.workspace.snapshot.refused
+        lambda: attached.window.top_bar.refused.text() == "2 lines refused" and attached.workspace.doc.snapshot.refused
     )
     assert "has no “action”" in attached.window.waiting.view.refusal.text()
     attached.click(attached.window.top_bar.refused)
@@ -225,16 +234,16 @@ def test_a_dictionary_keyed_by_id_is_named_as_soon_as_it_is_found(attached, wire
 
 def test_a_host_that_dies_is_started_again_once_and_then_on_request(attached, wire):
     wire.teach(play(100))
-    port, path = attached.port, attached.workspace.snapshot.saved_at
+    port, path = attached.port, attached.workspace.doc.snapshot.saved_at
     os.kill(host_of(path).pid, KILL)
     attached.until(lambda: "was started again" in attached.host_message)
     with Wire(port) as again:
         assert shown(attached, again, HURT)["action"] == attached.action == "Heal"
-    attached.window.hosting._restarted = float("inf")
+    attached.window.app.hosting._restarted = float("inf")
     os.kill(host_of(path).pid, KILL)
     attached.until(lambda: "gets no answers" in attached.host_message)
     attached.press("R", "Return")
-    attached.click(attached.window.hosting.banner.offer)
+    attached.click(attached.window.app.hosting.banner.offer)
     with Wire(port) as again:
         assert again.ask(HURT)["action"] != "Heal"
 
@@ -268,19 +277,19 @@ def test_a_port_that_is_taken_is_said_plainly_and_leaves_nothing_behind(designer
     assert "is taken" in designer.message and designer.window.start.isVisible()
     designer.attach()
     designer.quit()
-    assert not list((data_folder / "sessions").iterdir()) and not designer.window.preferences.recent
+    assert not list((data_folder / "sessions").iterdir()) and not designer.window.app.preferences.recent
 
 
 def test_attaching_to_an_open_log_carries_on_from_it_and_closing_stops_the_host(sampled):
-    state, answer = sampled.workspace.state, sampled.action
+    state, answer = sampled.workspace.selection.state, sampled.action
     sampled.attach(carry_on=True)
-    path = sampled.workspace.snapshot.saved_at
+    path = sampled.workspace.doc.snapshot.saved_at
     with Wire(sampled.port) as wire:
         assert shown(sampled, wire, state)["action"] == answer
     sampled.press("Ctrl+W")
     assert host_of(path) is None
     sampled.drop(small_log())
-    assert len(sampled.workspace.timeline.decisions) == 1 and not sampled.workspace.is_live
+    assert len(sampled.workspace.doc.timeline.decisions) == 1 and not sampled.workspace.doc.is_live
 
 
 def test_it_follows_a_log_and_dials_a_game(designer, tmp_path):
@@ -321,11 +330,11 @@ def test_following_a_table_asks_which_column_is_the_action(designer, tmp_path):
     designer.attach(log=log)
     designer.press("Return")
     designer.until(lambda: designer.status == "Saved · 10 pairs")
-    assert set(designer.workspace.styles) == {"left", "right"}
+    assert set(designer.workspace.doc.styles) == {"left", "right"}
 
 
 def test_closing_the_log_while_its_host_starts_leaves_no_host(sampled, data_folder):
-    sampled.window.hosting.attach(Endpoint(port=0), carry_on=True)
+    sampled.window.app.hosting.attach(Endpoint(port=0), carry_on=True)
     sampled.press("Ctrl+W")
     assert sampled.window.commands["attach"].isEnabled()
     assert [host_of(path) for path in data_folder.glob("sessions/*.mimic")] == [None]
@@ -335,7 +344,7 @@ def test_closing_the_log_while_its_host_starts_leaves_no_host(sampled, data_fold
 def test_a_host_that_hangs_does_not_trap_the_window(attached, wire):
     wire.teach(play(100))
     shown(attached, wire, HURT)
-    pid = attached.workspace.snapshot.host.pid
+    pid = attached.workspace.doc.snapshot.host.pid
     os.kill(pid, signal.SIGSTOP)
     try:
         attached.press("R", "Return", wait=False)
@@ -367,20 +376,20 @@ def test_following_turns_from_a_companion_that_waits_to_one_that_acts(attached, 
         shown(attached, wire, state, agent=agent)
     wire.teach(play(5, seed=1))
     attached.until(lambda: attached.status == "Saved · 205 pairs")
-    assert (attached.workspace.decided.agent, attached.action) == ("Bo", "Heal")
+    assert (attached.workspace.selection.decided.agent, attached.action) == ("Bo", "Heal")
 
 
 def test_a_click_is_about_what_was_drawn_even_if_the_selection_has_since_moved(attached, wire):
     wire.ask(HURT)
     wire.teach(play(100))
-    attached.until(lambda: attached.workspace.has_rows)
+    attached.until(lambda: attached.workspace.doc.has_rows)
     shown(attached, wire, HURT)
     workspace = attached.workspace
-    workspace.select(0)
+    workspace.selection.select(0)
     attached.settle()
-    workspace.select(len(workspace.timeline) - 1)
+    workspace.selection.select(len(workspace.doc.timeline) - 1)
     attached.settle()
     nearest = attached.knn.evidence.rows[0]
-    workspace.select(0)
+    workspace.selection.select(0)
     attached.knn.table.picked.emit(0)
-    assert workspace.timeline.pair_number(workspace.row) == nearest
+    assert workspace.doc.timeline.pair_number(workspace.selection.row) == nearest

@@ -20,7 +20,7 @@ def test_a_search_is_stepped_through_and_then_pauses_the_game(designer):
         starts = [row for row in found if row - 1 not in found]
         assert designer.marked == found
         designer.press("Return", "Ctrl+Home", "F3", "F3")
-        assert workspace.row == [row for row in starts if row][1]
+        assert workspace.selection.row == [row for row in starts if row][1]
 
         designer.press("Ctrl+B")
         assert designer.marked == starts and designer.preview.number.text == str(len(starts))
@@ -35,11 +35,11 @@ def test_a_search_is_stepped_through_and_then_pauses_the_game(designer):
         wire.sync()
         assert {"type": "pause"} in wire.passed
         designer.until(lambda: "pause at Heal when health is under 15" in designer.host_message)
-        assert workspace.decided.number == caught and not workspace.following
-        designer.click(designer.window.hosting.banner.offer)
+        assert workspace.selection.decided.number == caught and not workspace.selection.following
+        designer.click(designer.window.app.hosting.banner.offer)
         wire.until("resume")
         latest = wire.ask(RICH)["decision"]
-        designer.until(lambda: workspace.decided.number == latest)
+        designer.until(lambda: workspace.selection.decided.number == latest)
         assert not designer.host_message
 
 
@@ -49,9 +49,13 @@ def test_a_draft_holds_still_while_the_game_learns_and_binds_its_next_ask(design
     with Wire(designer.port) as wire:
         wire.teach(play(100))
         wire.ask(HURT)
-        designer.until(lambda: workspace.has_rows and workspace.decided)
+        designer.until(lambda: workspace.doc.has_rows and workspace.selection.decided)
         designer.press("R")
-        row, conditions, reach = workspace.row, texts(preview.conditions, 0), workspace.draft.change.reach
+        row, conditions, reach = (
+            workspace.selection.row,
+            texts(preview.conditions, 0),
+            workspace.draft.current.change.reach,
+        )
         designer.click(preview.replacement)
         designer.press("End", "Up")
         assert wire.ask(HURT)["action"] == "Heal"
@@ -59,7 +63,7 @@ def test_a_draft_holds_still_while_the_game_learns_and_binds_its_next_ask(design
         designer.until(lambda: preview.among.text().startswith("of 302 past"))
         assert QApplication.activePopupWidget() and preview.replacement.view().currentIndex().row() == 0
         designer.press("Esc")
-        assert (workspace.row, texts(preview.conditions, 0)) == (row, conditions)
+        assert (workspace.selection.row, texts(preview.conditions, 0)) == (row, conditions)
         designer.press("Return")
-        assert [verdict.reach for verdict in workspace.companion.verdicts] == [reach]
+        assert [verdict.reach for verdict in workspace.doc.companion.verdicts] == [reach]
         assert wire.ask(HURT)["action"] == designer.action != "Heal"

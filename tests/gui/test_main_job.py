@@ -15,7 +15,7 @@ def open_as_the_manifest_says(designer, path, entry):
         assert dialog.ticked(dialog.ACTION) == tuple(entry["action"])
         assert dialog.ticked(dialog.IGNORE) == tuple(entry["ignore"])
         designer.click(dialog.confirm)
-    assert designer.workspace.companion.settings.ignore == tuple(entry["ignore"])
+    assert designer.workspace.doc.companion.settings.ignore == tuple(entry["ignore"])
 
 
 @pytest.mark.parametrize("name", ["pacman-1.arff", "lander.csv", "sample"])
@@ -34,7 +34,7 @@ def test_a_log_is_explained_corrected_and_reopened(launch, tmp_path, name):
     assert len(texts(designer.knn.table)) == 5
     designer.press("I", played[-1] if name == "lander.csv" else "1", "Return")
     assert designer.action == played
-    corrected = {designer.workspace.row: played}
+    corrected = {designer.workspace.selection.row: played}
 
     designer.go_to(400)
     rejected = designer.action
@@ -48,7 +48,7 @@ def test_a_log_is_explained_corrected_and_reopened(launch, tmp_path, name):
     corrected[800] = designer.action
     designer.press("A", "Return")
     assert designer.status.startswith("Saved") and designer.status.endswith("3 verdicts")
-    listed, saved_at = texts(designer.verdicts.list), designer.workspace.snapshot.saved_at
+    listed, saved_at = texts(designer.verdicts.list), designer.workspace.doc.snapshot.saved_at
     designer.quit()
     assert path.read_bytes() == source.read_bytes()
 
@@ -56,13 +56,13 @@ def test_a_log_is_explained_corrected_and_reopened(launch, tmp_path, name):
     again.click_row(again.window.start.recent, 0)
     assert again.dialog is None
     assert texts(again.verdicts.list) == listed
-    assert again.workspace.companion.settings.ignore == tuple(entry["ignore"])
+    assert again.workspace.doc.companion.settings.ignore == tuple(entry["ignore"])
     stored = Session.open(saved_at)
     again.press("M")
     for row, action in corrected.items():
         again.go_to(row)
         assert again.action == action
-        assert again.answer.sentence.text == stored.explain(again.workspace.state).sentence
+        assert again.answer.sentence.text == stored.explain(again.workspace.selection.state).sentence
     again.press("Ctrl+Z")
     assert texts(again.verdicts.list) == listed[1:]
 
@@ -101,7 +101,7 @@ def test_logs_that_begin_alike_never_get_each_others_pairs(designer, tmp_path):
         rows = "".join(f"{hp:03},{'Heal' if hp % 2 else 'Wait'}\n" for each in ranges for hp in each)
         (tmp_path / name).write_text("hp,action\n" + rows)
         designer.drop(tmp_path / name)
-        return designer.workspace.companion.recorded.by_name["hp"].data.tolist()
+        return designer.workspace.doc.companion.recorded.by_name["hp"].data.tolist()
 
     show("start.csv", range(10))
     designer.press("A", "Return")

@@ -36,14 +36,14 @@ def test_clicking_a_companion_selects_its_decision_and_verdicts_leave_the_sample
     designer.click(designer.window.start.sample)
     workspace, canvas = designer.workspace, designer.map.scene
     designer.press("Shift+M")
-    row = next(row for row in workspace.timeline.decision_rows[150:] if apart(workspace, row))
-    workspace.select(row)
+    row = next(row for row in workspace.doc.timeline.decision_rows[150:] if apart(workspace, row))
+    workspace.selection.select(row)
     designer.settle()
-    t = workspace.decided.t
+    t = workspace.selection.decided.t
     assert 0 <= t - canvas.scene.t <= 0.5
     for name in ("Companion 1", "Companion 2"):
         designer.click(canvas, canvas.place_of(next(each for each in canvas.scene.entities if each.id == name)))
-        assert workspace.decided.agent == name and t - 15 < workspace.decided.t <= t
+        assert workspace.selection.decided.agent == name and t - 15 < workspace.selection.decided.t <= t
     designer.press("R", "Return")
     assert designer.status.endswith("1 verdict") and sample_session("panic").read_bytes() == shipped
     designer.press("Ctrl+W", "Ctrl+Shift+O")
@@ -51,7 +51,7 @@ def test_clicking_a_companion_selects_its_decision_and_verdicts_leave_the_sample
 
 
 def apart(workspace, row):
-    scenes = workspace.timeline.scenes
+    scenes = workspace.doc.timeline.scenes
     near = [scenes[scenes.place_for(each, 0)] for each in range(row - 8, row + 1)]
     spots = [[(e.x, e.y) for e in scene.entities if e.kind in ("companion", "player")] for scene in near]
     return all(len(each) == len({(round(x), round(y)) for x, y in each}) == 3 for each in spots)
@@ -85,12 +85,16 @@ def test_two_features_give_a_trail_and_the_places_of_each_action(launch, tmp_pat
     designer.click(designer.timeline.offer_map)
     designer.press("Return")
     canvas = designer.map.trail
-    assert designer.map.isVisible() and designer.workspace.position == ("pos.x", "pos.y")
+    assert designer.map.isVisible() and designer.workspace.plots.position == ("pos.x", "pos.y")
     designer.map.action.setCurrentText("Dig")
     designer.map.refresh()
     assert np.unique(canvas.places.x[canvas.places.dots]).tolist() == [16, 17, 18, 19]
     designer.click(canvas, canvas._pixels([399])[0])
-    assert designer.workspace.row == 399 and canvas.places.trail(designer.workspace.pairs, 399)[-3:] == [397, 398, 399]
+    assert designer.workspace.selection.row == 399 and canvas.places.trail(designer.workspace.doc.pairs, 399)[-3:] == [
+        397,
+        398,
+        399,
+    ]
     designer.quit()
     (again := launch()).drop(log)
     assert again.map.isVisible()
@@ -125,7 +129,7 @@ def test_odd_scenes_are_drawn_and_do_not_spoil_the_rest(designer, tmp_path):
         session.import_log(write(tmp_path / "without.jsonl", [pair]))
     designer.drop(session.path)
     canvas = designer.map.scene
-    assert designer.workspace.timeline.scenes.bounds == (0, 0, 20, 10)
+    assert designer.workspace.doc.timeline.scenes.bounds == (0, 0, 20, 10)
     assert [canvas.under(canvas.place_of(entity))[0] for entity in canvas.scene.entities[:2]] == [0, None]
     for _ in range(2):
         canvas.grab()
@@ -138,10 +142,12 @@ def test_odd_scenes_are_drawn_and_do_not_spoil_the_rest(designer, tmp_path):
 def test_at_1280x720_no_panel_overlaps_another_and_agents_on_one_spot_can_each_be_clicked(launch):
     designer = launch((1280, 720))
     designer.click(designer.window.start.sample)
-    timeline, canvas = designer.workspace.timeline, designer.map.scene
-    designer.workspace.select([row for row in timeline.decision_rows if timeline.action(row) == "Go heal"][-1])
+    timeline, canvas = designer.workspace.doc.timeline, designer.map.scene
+    designer.workspace.selection.select(
+        [row for row in timeline.decision_rows if timeline.action(row) == "Go heal"][-1]
+    )
     designer.settle()
-    docks = designer.window.docks
+    docks = designer.window.app.docks
     # A preview takes the room of both the map and the lists.
     for key, panels in (("R", 8), ("Return", 9)):
         designer.press(key)

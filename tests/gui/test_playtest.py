@@ -55,7 +55,7 @@ class Host(Designer):
         return self.shown
 
     def overview(self):
-        self.until(lambda: isinstance(self.window.page, Overview) and not self.window.worker.busy)
+        self.until(lambda: isinstance(self.window.page, Overview) and not self.window.queue.busy)
         return self.window.page
 
     def words(self):
@@ -68,11 +68,11 @@ class Host(Designer):
 @pytest.fixture
 def host(designer, qtbot):
     designer.click(designer.window.start.playtest)
-    window = designer.window.playtests.window
+    window = designer.window.app.playtests.window
     yield Host(qtbot, window)
     window.close()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    assert designer.window.playtests.window is None
+    assert designer.window.app.playtests.window is None
 
 
 def free_port():

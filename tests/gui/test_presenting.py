@@ -19,8 +19,8 @@ HURT_ROWS = [row for row, (_, action) in enumerate(play()) if action == "Heal"]
 
 
 def slide(designer):
-    assert designer.window.views.slides.isVisible()
-    return designer.window.views.slides.slide
+    assert designer.window.app.views.slides.isVisible()
+    return designer.window.app.views.slides.slide
 
 
 def bookmark(designer, caption):
@@ -30,29 +30,29 @@ def bookmark(designer, caption):
 
 
 def compared(designer):
-    designer.until(lambda: (own := designer.window.views.comparer.compared) and (own.result or own.problem))
-    return designer.window.views.comparison
+    designer.until(lambda: (own := designer.window.app.views.comparison_job.compared) and (own.result or own.problem))
+    return designer.window.app.views.comparison
 
 
 def test_the_samples_tour_needs_only_the_arrow_keys(designer):
     window = designer.window
     designer.press("Ctrl+Alt+F")
-    designer.until(window.views.slides.isVisible)
+    designer.until(window.app.views.slides.isVisible)
     assert window.isFullScreen() and not (window.menuBar().isVisible() or window.top_bar.isVisible())
     seen = []
     for _ in range(3):
         seen.append((slide(designer).caption.partition(":")[0], slide(designer).told.action))
-        assert window.views.slides.map.isVisible() and slide(designer).told.paths
+        assert window.app.views.slides.map.isVisible() and slide(designer).told.paths
         designer.press("Right")
     assert seen == [("The habit", "Go heal"), ("The cause", "Go heal"), ("The fix", "Repair")]
     compared(designer)
     result = slide(designer).compared.result
     assert {before for (before, _), _ in result.switches} == {"Go heal"} and "Go heal" not in result.after.texts()
     designer.press("Right", "F5", "Left", "PgUp", "Left", "Left")
-    assert slide(designer).place == 0 and designer.workspace.state["own health"] == 100
+    assert slide(designer).place == 0 and designer.workspace.selection.state["own health"] == 100
     designer.press("Esc")
-    assert window.docks.isVisible() and window.menuBar().isVisible() and not window.isFullScreen()
-    assert not designer.workspace.companion.verdicts
+    assert window.app.docks.isVisible() and window.menuBar().isVisible() and not window.isFullScreen()
+    assert not designer.workspace.doc.companion.verdicts
     designer.wait_for_findings()
     designer.press("N")
     assert designer.action == "Go heal"
@@ -61,10 +61,12 @@ def test_the_samples_tour_needs_only_the_arrow_keys(designer):
 def test_a_verdict_in_the_room_shows_its_reach_then_its_result_and_can_be_undone(taught):
     taught.go_to(HURT_ROWS[0])
     taught.press("F")
-    assert slide(taught).told.action == "Heal" and not taught.window.views.slides.map.isVisible()
+    assert slide(taught).told.action == "Heal" and not taught.window.app.views.slides.map.isVisible()
     taught.press("R")
     change, effect = slide(taught).preview
-    assert change.startswith("Reject Heal, where") and effect.startswith(f"{len(taught.workspace.marked)} of 400")
+    assert change.startswith("Reject Heal, where") and effect.startswith(
+        f"{len(taught.workspace.highlight.marked)} of 400"
+    )
     taught.press("Esc")
     assert slide(taught).preview is None
     taught.press("I")
@@ -76,7 +78,7 @@ def test_a_verdict_in_the_room_shows_its_reach_then_its_result_and_can_be_undone
     taught.press("Ctrl+Z")
     assert slide(taught).told.action == "Heal"
     taught.press("Right")
-    assert taught.workspace.row > HURT_ROWS[0]
+    assert taught.workspace.selection.row > HURT_ROWS[0]
 
 
 def test_a_bookmark_shows_the_companion_of_its_time_also_after_reopening(taught, launch, tmp_path):
@@ -111,7 +113,7 @@ def test_the_tour_is_reordered_reworded_and_a_removal_can_be_put_back(taught):
     assert texts(taught.tour.list, 1) == ["a", "b"]
     taught.click(taught.banner.offer)
     taught.click_row(taught.tour.list, 1, 1)
-    assert taught.workspace.row == 3
+    assert taught.workspace.selection.row == 3
     taught.press("K")
     assert not taught.dialog.confirm.isEnabled()
     taught.dialog.reject()
@@ -122,7 +124,7 @@ def test_it_presents_a_live_game_and_keeps_bookmarks_through_the_host(designer):
     with Wire(designer.port) as wire:
         wire.teach(play(100))
         wire.ask(RICH)
-        designer.until(lambda: designer.workspace.has_rows and designer.workspace.decided)
+        designer.until(lambda: designer.workspace.doc.has_rows and designer.workspace.selection.decided)
         designer.press("F")
         number = wire.ask(HURT)["decision"]
         designer.until(lambda: slide(designer).told.action == "Heal")
@@ -132,10 +134,12 @@ def test_it_presents_a_live_game_and_keeps_bookmarks_through_the_host(designer):
         assert wire.ask(HURT)["action"] != "Heal"
         designer.press("Right")
         assert (slide(designer).caption, slide(designer).told.action) == ("It heals", "Heal")
-        assert [each.decision for each in Session.open(designer.workspace.snapshot.saved_at).history.tour] == [number]
+        assert [each.decision for each in Session.open(designer.workspace.doc.snapshot.saved_at).history.tour] == [
+            number
+        ]
         latest = wire.ask(RICH)["decision"]
         designer.press("L")
-        designer.until(lambda: designer.workspace.decided.number == latest)
+        designer.until(lambda: designer.workspace.selection.decided.number == latest)
 
 
 def test_before_and_after_lists_the_changes_and_leads_to_them(taught):
@@ -149,7 +153,7 @@ def test_before_and_after_lists_the_changes_and_leads_to_them(taught):
     taught.click_row(page.spells, 2)
     (_, before, _), (_, after, why) = page.answers.answers
     assert (before, after) == ("Heal", texts(page.switches)[1][1]) and "your rule" in why
-    row = taught.window.views.comparer.compared.row
+    row = taught.window.app.views.comparison_job.compared.row
     bookmark(taught, "No more healing")
     taught.press("Ctrl+Z")
     assert compared(taught).headline.text() == "No change in 400 decisions"
@@ -160,7 +164,7 @@ def test_before_and_after_lists_the_changes_and_leads_to_them(taught):
     assert not slide(taught).caption
     taught.press("Esc", "Ctrl+Shift+Z", "Shift+C")
     taught.click(compared(taught).go)
-    assert taught.workspace.row == row and taught.marked == HURT_ROWS
+    assert taught.workspace.selection.row == row and taught.marked == HURT_ROWS
 
 
 def test_another_session_is_compared_and_a_damaged_one_is_named(taught, tmp_path):
@@ -191,7 +195,7 @@ def test_the_window_writes_the_report(designer, tmp_path):
 def test_every_part_on_show_is_saved_as_shapes_with_its_text(designer, tmp_path, view):
     designer.drop(write_log(tmp_path / "p.jsonl", [(s, f"<{a}> & \x01co") for s, a in play(60)]))
     designer.press(*filter(None, [view]))
-    designer.until(lambda: not (designer.window.views.busy))
+    designer.until(lambda: not (designer.window.app.views.comparison_job.busy))
     designer.press("Ctrl+Alt+P")
     titles = [action.text() for action in QApplication.activePopupWidget().actions()]
     designer.press("Esc")
@@ -212,10 +216,10 @@ def test_a_pick_from_a_list_that_stayed_open_through_a_change_is_the_one_that_wa
     page = compared(taught)
     taught.click(picker := page.points[0])
     wanted = picker.itemData(picker.count() - 2)
-    taught.window.editor.step(back=True)
+    taught.window.app.editor.step(back=True)
     taught.settle()
     taught.press("End", "Up", "Return")
-    assert taught.window.views.comparer.compared.question[0][0] == wanted is not None
+    assert taught.window.app.views.comparison_job.compared.question[0][0] == wanted is not None
 
 
 def test_a_slides_picture_has_its_words_and_not_its_buttons(designer, tmp_path):
@@ -224,11 +228,11 @@ def test_a_slides_picture_has_its_words_and_not_its_buttons(designer, tmp_path):
     designer.choose_file(target := tmp_path / "slide.svg")
     words = " ".join(each.text or "" for each in ElementTree.parse(target).findall(".//{*}text"))
     assert "> & " in words and "Approve" not in words
-    assert designer.window.views.slides.buttons["approve"].isVisible()
+    assert designer.window.app.views.slides.buttons["approve"].isVisible()
 
 
 def test_slides_turn_by_mouse_and_jump_to_either_end(designer):
-    slides = designer.window.views.slides
+    slides = designer.window.app.views.slides
     designer.press("Ctrl+Alt+F")
     designer.until(slides.isVisible)
     assert not slides.back.isEnabled()
@@ -238,7 +242,7 @@ def test_slides_turn_by_mouse_and_jump_to_either_end(designer):
     designer.click(slides.back)
     designer.press("R")
     designer.click(slides, QPoint(100, 200))
-    assert slide(designer).place == 1 and designer.workspace.draft
+    assert slide(designer).place == 1 and designer.workspace.draft.current
     designer.press("Esc", "End")
     assert slide(designer).place == 3 and not slides.on.isEnabled()
     designer.press("Home")
@@ -248,18 +252,18 @@ def test_slides_turn_by_mouse_and_jump_to_either_end(designer):
 @pytest.mark.parametrize(("removal", "left"), [("Alt+Delete", 3), ("Alt+Shift+Delete", 0)])
 def test_undo_straight_after_a_removal_puts_bookmarks_back_and_spares_the_verdicts(designer, removal, left):
     designer.drop(sample_session("panic"))
-    captions = [each.caption for each in designer.workspace.snapshot.tour]
+    captions = [each.caption for each in designer.workspace.doc.snapshot.tour]
     designer.press("R", "Return", "J", "J")
     designer.press(removal, "Ctrl+Z", wait=False)
     designer.settle()
-    assert len(designer.workspace.snapshot.tour) == 4 and len(designer.workspace.companion.verdicts) == 1
+    assert len(designer.workspace.doc.snapshot.tour) == 4 and len(designer.workspace.doc.companion.verdicts) == 1
     designer.press("J", removal)
-    assert len(designer.workspace.snapshot.tour) == left
+    assert len(designer.workspace.doc.snapshot.tour) == left
     designer.press("Ctrl+Z")
-    assert [each.caption for each in designer.workspace.snapshot.tour] == captions
-    assert len(designer.workspace.companion.verdicts) == 1
+    assert [each.caption for each in designer.workspace.doc.snapshot.tour] == captions
+    assert len(designer.workspace.doc.companion.verdicts) == 1
     designer.press("Ctrl+Z")
-    assert designer.message.startswith("Undone: reject ") and not designer.workspace.companion.verdicts
+    assert designer.message.startswith("Undone: reject ") and not designer.workspace.doc.companion.verdicts
     designer.press("Ctrl+Y")
     assert designer.message.startswith("Redone: reject ")
 
@@ -267,11 +271,11 @@ def test_undo_straight_after_a_removal_puts_bookmarks_back_and_spares_the_verdic
 def test_a_rehearsed_sample_says_so_and_starts_afresh_with_nothing_lost(designer):
     designer.drop(sample_session("panic"))
     designer.press("R", "Return", "Ctrl+W", "Ctrl+Shift+O")
-    rehearsed = designer.workspace.snapshot.saved_at
+    rehearsed = designer.workspace.doc.snapshot.saved_at
     assert "your own copy of the sample, with your 1 verdict" in designer.message
     designer.click(designer.banner.offer)
     designer.press("Ctrl+W", "Ctrl+Shift+O")
-    assert not designer.workspace.companion.verdicts
+    assert not designer.workspace.doc.companion.verdicts
     assert len(Session.open(rehearsed).verdicts) == 1
 
 
@@ -296,7 +300,7 @@ def test_a_right_click_copies_a_panel_or_saves_it(taught, tmp_path):
 def test_verdicts_go_out_and_come_into_another_session_and_the_companion_ships(taught, tmp_path):
     taught.go_to(HURT_ROWS[0])
     taught.press("R", "Return")
-    fixed, scope = taught.action, taught.workspace.companion.verdicts[0].scope
+    fixed, scope = taught.action, taught.workspace.doc.companion.verdicts[0].scope
     for key, name in (("Ctrl+Alt+E", "v.csv"), ("Ctrl+Shift+T", "t.dot"), ("Ctrl+Shift+G", "c.json")):
         taught.press(key)
         taught.choose_file(tmp_path / name)
@@ -309,4 +313,4 @@ def test_verdicts_go_out_and_come_into_another_session_and_the_companion_ships(t
     taught.go_to(HURT_ROWS[0])
     taught.press("Ctrl+Shift+A")
     taught.choose_file(tmp_path / "v.csv")
-    assert taught.action == fixed and taught.workspace.companion.verdicts[0].scope == scope
+    assert taught.action == fixed and taught.workspace.doc.companion.verdicts[0].scope == scope

@@ -8,7 +8,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
 from mimic_gui.state.opening import Request
-from mimica.companion import Companion
+from mimica.companion.verdicts import propose_reach
 from mimica.samples import sample_session
 from tests.gui.designer import texts
 from tests.gui.disk_full import full_disk
@@ -56,7 +56,7 @@ def test_a_verdict_changes_what_was_previewed_after_every_kind_of_edit(taught):
     taught.click_row(preview.conditions, 0)
     taught.type("22")
     taught.press("Return")
-    assert taught.would_do() == untouched and not taught.workspace.companion.verdicts
+    assert taught.would_do() == untouched and not taught.workspace.doc.companion.verdicts
     assert apply_as_previewed(taught) == [row for row, (state, _) in enumerate(play()) if state["health"] < 22]
 
 
@@ -82,15 +82,10 @@ def test_an_approval_a_rule_a_mute_and_an_ignored_feature_change_what_was_previe
 def test_enter_before_the_proposal_is_ready_stores_that_proposal(taught, monkeypatch, qtbot):
     taught.go_to(HEALS)
     taught.press("R")
-    proposed, marked, propose, ready = (
-        taught.workspace.draft.change,
-        taught.marked,
-        Companion.propose,
-        threading.Event(),
-    )
+    proposed, marked, ready = taught.workspace.draft.current.change, taught.marked, threading.Event()
     taught.press("Esc")
-    assert marked and not (taught.marked or taught.preview.isVisible() or taught.workspace.companion.verdicts)
-    monkeypatch.setattr(Companion, "propose", lambda *arguments: ready.wait(60) and propose(*arguments))
+    assert marked and not (taught.marked or taught.preview.isVisible() or taught.workspace.doc.companion.verdicts)
+    monkeypatch.setattr("mimic_gui.state.draft.propose_reach", lambda *given: ready.wait(60) and propose_reach(*given))
     try:
         taught.press("R", wait=False)
         qtbot.waitUntil(taught.preview.isVisible)
@@ -99,7 +94,7 @@ def test_enter_before_the_proposal_is_ready_stores_that_proposal(taught, monkeyp
     finally:
         ready.set()
     taught.settle()
-    (stored,) = taught.workspace.companion.verdicts
+    (stored,) = taught.workspace.doc.companion.verdicts
     assert stored.reach == proposed.reach and not taught.preview.isVisible()
 
 
@@ -126,7 +121,7 @@ def test_an_overturned_verdict_is_named_beforehand_and_then_shown_as_broken(taug
     taught.press("Return", "Ctrl+End")
     taught.wait_for_findings()
     taught.press("V")
-    assert taught.workspace.row == HEALS and taught.verdicts.config.text == "1 broken"
+    assert taught.workspace.selection.row == HEALS and taught.verdicts.config.text == "1 broken"
     assert texts(taught.verdicts.list, 2) == ["broken"] and "never Heal" in taught.verdicts.checked.text()
     taught.press("Ctrl+Z")
     taught.wait_for_findings()
@@ -147,9 +142,9 @@ def test_enter_in_a_text_box_is_for_that_box_and_apply_can_still_be_clicked(taug
     taught.press("R", "Ctrl+F")
     taught.type("gold")
     taught.press("Return", "Ctrl+F")
-    assert taught.preview.isVisible() and not taught.workspace.companion.verdicts
+    assert taught.preview.isVisible() and not taught.workspace.doc.companion.verdicts
     taught.click(taught.preview.apply)
-    assert len(taught.workspace.companion.verdicts) == 1
+    assert len(taught.workspace.doc.companion.verdicts) == 1
 
 
 def test_a_draft_keeps_its_meaning_when_what_it_rests_on_is_undone(taught):
@@ -161,7 +156,7 @@ def test_a_draft_keeps_its_meaning_when_what_it_rests_on_is_undone(taught):
     taught.press("Ctrl+Z")
     assert taught.preview.title.text == "Preview: Stop using gold"
     apply_as_previewed(taught)
-    assert taught.workspace.companion.settings.ignore == ("gold",)
+    assert taught.workspace.doc.companion.settings.ignore == ("gold",)
 
     taught.press("Ctrl+N", "Return", "E", "Ctrl+Z")
     assert taught.preview.title.text == "Preview: New rule"
@@ -175,7 +170,7 @@ def test_a_draft_keeps_its_meaning_when_what_it_rests_on_is_undone(taught):
 def test_a_menu_or_dialog_about_one_log_closes_when_another_opens(taught, keys):
     taught.press(*keys)
     assert QApplication.activePopupWidget() or taught.dialog
-    taught.window.editor.open(Request(small_log()))
+    taught.window.app.editor.open(Request(small_log()))
     taught.settle()
     assert not (QApplication.activePopupWidget() or taught.dialog or taught.preview.isVisible())
 
@@ -186,7 +181,7 @@ def test_the_whole_habit_keeps_the_action_that_was_picked(designer):
     designer.press("N", "I")
     designer.pick_from_menu("Wait")
     designer.press("H")
-    assert {after for (_, after), _ in designer.workspace.draft.effect.switches} == {"Wait"}
+    assert {after for (_, after), _ in designer.workspace.draft.current.effect.switches} == {"Wait"}
     designer.pick(designer.preview.replacement, "As played elsewhere")
     designer.press("-", "+", "+")
-    assert len({after for (_, after), _ in designer.workspace.draft.effect.switches}) > 1
+    assert len({after for (_, after), _ in designer.workspace.draft.current.effect.switches}) > 1

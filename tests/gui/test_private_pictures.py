@@ -18,7 +18,7 @@ def saved_picture(designer, target):
 def test_a_picture_leaves_out_ignored_values_and_the_window_keeps_them(designer, tmp_path):
     rows = [(s | {"who": f"zq{row // 40}", "town": "zqtown"}, a) for row, (s, a) in enumerate(play(80))]
     designer.drop(write_log(tmp_path / "play.jsonl", rows))
-    editor, target = designer.window.editor, tmp_path / "view.svg"
+    editor, target = designer.window.app.editor, tmp_path / "view.svg"
 
     def choose(**choices):
         editor.change("The choice of columns", lambda session, progress: session.choose_columns(progress, **choices))
@@ -34,6 +34,6 @@ def test_a_picture_leaves_out_ignored_values_and_the_window_keeps_them(designer,
     assert "zq" not in picture and "agent 1" in picture and "town is (not shown)" in picture
     assert "town is zqtown" in designer.answer.sentence.text
 
-    designer.workspace.plot("town")
+    designer.workspace.plots.set_feature("town")
     designer.settle()
     assert saved_picture(designer, tmp_path / "plot.svg") is None and "plots “town”" in designer.message

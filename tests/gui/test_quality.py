@@ -27,9 +27,9 @@ def unsure(designer, tmp_path):
 
 def assessed(designer):
     designer.until(
-        lambda: not (designer.window.views.assessor.worker.busy or designer.window.views.assessor.quality.stage)
+        lambda: not (designer.window.app.views.quality_job.busy or designer.window.app.views.quality_job.quality.stage)
     )
-    return designer.window.views.quality
+    return designer.window.app.views.quality
 
 
 def test_names_are_whole_in_a_small_window(launch, tmp_path):
@@ -37,7 +37,7 @@ def test_names_are_whole_in_a_small_window(launch, tmp_path):
     rows = [({name: state["health"], "gold": state["gold"]}, f"{action} slowly") for state, action in play()]
     designer.drop(write_log(tmp_path / "play.jsonl", rows))
     bayes = designer.window.findChild(BayesPanel)
-    bayes.stance.say("disagrees")
+    bayes.stance.set_text("disagrees")
     bayes.stance.setMinimumWidth(bayes.stance.sizeHint().width())
     designer.settle()
     assert bayes.choice.width() >= CHIP + CHIP_GAP + text_width(bayes.choice.text, bayes.choice.smallest)
@@ -52,7 +52,7 @@ def test_names_are_whole_in_a_small_window(launch, tmp_path):
 
 def test_quality_shows_the_engines_scores_and_a_cell_leads_to_its_moments(unsure):
     unsure.press("Q")
-    page, holdout = assessed(unsure), Holdout(unsure.workspace.companion)
+    page, holdout = assessed(unsure), Holdout(unsure.workspace.doc.companion)
     wanted = [holdout.evaluate(learner).scores for learner in LEARNERS] + list(
         holdout.evaluate("tree").baselines.values()
     )
@@ -60,20 +60,24 @@ def test_quality_shows_the_engines_scores_and_a_cell_leads_to_its_moments(unsure
     assert page.headline.text().startswith(f"It matches the player {percent(wanted[0].accuracy)}")
     assert len(page.curve.series[0].points) == 5 and texts(page.features, 0)[0] == "a"
     unsure.press("A")
-    assert unsure.workspace.draft is None
+    assert unsure.workspace.draft.current is None
     unsure.click(page.ten_fold)
     assert texts(assessed(unsure).scores)[-1][0] == "Ten-fold, which flatters" and "%" in texts(page.scores)[-1][2]
     done, missed = texts(page.confusion, 0)[0], int(texts(page.confusion)[0][2])
     unsure.click_row(page.confusion, 0, 2)
-    assert unsure.answer.isVisible() and len(unsure.marked) == missed and unsure.workspace.row == unsure.marked[0]
-    assert {unsure.workspace.timeline.action(row) for row in unsure.marked} == {done}
+    assert (
+        unsure.answer.isVisible()
+        and len(unsure.marked) == missed
+        and unsure.workspace.selection.row == unsure.marked[0]
+    )
+    assert {unsure.workspace.doc.timeline.action(row) for row in unsure.marked} == {done}
     unsure.press("Q")
     page.confusion.start()
     unsure.press("Right", "Return")
     assert len(unsure.marked) == int(texts(page.confusion)[0][1]) and "did best here" in page.notes.said[0][0]
     unsure.press("Q")
     unsure.click_row(page.scores, 3)
-    assert assessed(unsure).title.text.startswith("Network") and unsure.workspace.learner == "mlp"
+    assert assessed(unsure).title.text.startswith("Network") and unsure.workspace.learner.active == "mlp"
     unsure.press("Esc")
     assert unsure.network.is_on_show
 
@@ -85,7 +89,7 @@ def test_quality_is_tested_again_after_a_change_and_says_when_it_cannot_be(unsur
     unsure.dialog.depth_limit.setValue(1)
     unsure.press("Return")
     assert texts(assessed(unsure).scores)[0] != before
-    unsure.window.editor.change("Naming", lambda session, _: session.choose_columns(names={"a": "lean"}))
+    unsure.window.app.editor.change("Naming", lambda session, _: session.choose_columns(names={"a": "lean"}))
     unsure.settle()
     assert texts(assessed(unsure).features, 0) == ["lean"]
     unsure.drop(write_log(tmp_path / "one.jsonl", play(1)))
@@ -95,7 +99,7 @@ def test_quality_is_tested_again_after_a_change_and_says_when_it_cannot_be(unsur
 def test_the_network_panel_shows_the_outputs_the_draw_and_pushes_that_add_up(unsure):
     assert not unsure.network.isVisible()
     unsure.press("5", "Right", "Right")
-    decision, panel = unsure.workspace.decision(), unsure.network
+    decision, panel = unsure.workspace.shown.decision(), unsure.network
     assert decision.learner == "mlp-recurrent" and panel.is_on_show and panel.strip.roll == decision.draw.roll
     assert texts(panel.outputs, 2) == [f"{output:.2f}" for output in decision.evidence.outputs.values()]
     assert panel.drawn_words.text == f"The draw fell on {unsure.action}" and panel.curve.series[0].points
@@ -104,9 +108,9 @@ def test_the_network_panel_shows_the_outputs_the_draw_and_pushes_that_add_up(uns
     pushes = [float(panel.pushes.sheet.cell(row, 2).tip) for row in range(panel.pushes.sheet.length)]
     assert sum(pushes) == pytest.approx(decision.evidence.drives[first] - decision.evidence.drives[last], abs=1e-4)
     assert unsure.would_do()[2] == unsure.action
-    assert unsure.workspace.state["previous action"] == unsure.workspace.timeline.action(1)
+    assert unsure.workspace.selection.state["previous action"] == unsure.workspace.doc.timeline.action(1)
     unsure.press("1")
-    assert not unsure.network.isVisible() and "previous action" not in unsure.workspace.state
+    assert not unsure.network.isVisible() and "previous action" not in unsure.workspace.selection.state
 
 
 def test_under_auto_the_panels_show_the_models_that_voted(unsure, monkeypatch):
@@ -114,15 +118,15 @@ def test_under_auto_the_panels_show_the_models_that_voted(unsure, monkeypatch):
     monkeypatch.setattr("mimica.learners.auto.search.SURE", 100)
     plain = unsure.tree.evidence.tree
     unsure.press("6", "Shift+A")
-    votes = {voter.name: own for voter, own in unsure.workspace.decision().evidence.votes.items()}
+    votes = {voter.name: own for voter, own in unsure.workspace.shown.decision().evidence.votes.items()}
     assert unsure.auto.notes.said[0][0].startswith("It chose a vote")
     assert (
         unsure.tree.evidence.tree is votes["tree"].tree is not plain and unsure.knn.evidence.rows == votes["knn"].rows
     )
-    assert texts(unsure.auto.vote)[-1][:2] == ["Together", percent(unsure.workspace.decision().ranked[0].score)]
+    assert texts(unsure.auto.vote)[-1][:2] == ["Together", percent(unsure.workspace.shown.decision().ranked[0].score)]
     rejected = unsure.action
     unsure.press("R", "Return")
-    assert unsure.action != rejected and unsure.workspace.learner == "auto"
+    assert unsure.action != rejected and unsure.workspace.learner.active == "auto"
 
 
 def make_the_network_endless(monkeypatch):
@@ -145,14 +149,18 @@ def test_training_a_learner_can_be_cancelled(unsure, monkeypatch):
         unsure.press("4", wait=False)
         unsure.qtbot.waitUntil(began.is_set, timeout=60_000)
         unsure.press(way_out)
-        assert unsure.window.top_bar.learner.currentText() == "Decision tree" and unsure.workspace.learner == "tree"
+        assert (
+            unsure.window.top_bar.learner.currentText() == "Decision tree" and unsure.workspace.learner.active == "tree"
+        )
 
 
 def test_cancelling_after_a_host_has_stored_a_change_shows_it_with_the_tree(designer, monkeypatch):
     designer.attach()
     with Wire(designer.port) as wire:
         wire.teach(play(100))
-    designer.until(lambda: designer.workspace.has_rows and designer.workspace.companion.config.trained.pairs == 100)
+    designer.until(
+        lambda: designer.workspace.doc.has_rows and designer.workspace.doc.companion.config.trained.pairs == 100
+    )
     designer.press("4", "Ctrl+,")
     began = make_the_network_endless(monkeypatch)
     designer.dialog.seed.setValue(3)
@@ -160,8 +168,8 @@ def test_cancelling_after_a_host_has_stored_a_change_shows_it_with_the_tree(desi
     designer.qtbot.waitUntil(began.is_set, timeout=60_000)
     designer.window.commands["cancel"].trigger()
     designer.settle()
-    assert (designer.workspace.companion.settings.seed, designer.workspace.learner) == (3, "tree")
-    designer.until(lambda: designer.workspace.status.learner == "tree")
+    assert (designer.workspace.doc.companion.settings.seed, designer.workspace.learner.active) == (3, "tree")
+    designer.until(lambda: designer.workspace.live.status.learner == "tree")
 
 
 def test_a_difference_is_ticked_in_the_settings_and_follows_a_what_if(designer, tmp_path):
@@ -172,10 +180,10 @@ def test_a_difference_is_ticked_in_the_settings_and_follows_a_what_if(designer, 
     designer.press("Return")
     assert designer.answer.sentence.text.startswith("Because enemy x minus x is under 1.")
     for feature, value, gap in (("x", -3.0, 3), ("enemy x minus x", 8.0, 8)):
-        designer.workspace.edit(feature, value)
+        designer.workspace.selection.edit(feature, value)
         designer.settle()
         assert designer.action == "Right" and designer.state.list.rows[0].value == gap
-    assert designer.workspace.edits == {"x": -3, "enemy x": 5}
+    assert designer.workspace.selection.edits == {"x": -3, "enemy x": 5}
     designer.press("Ctrl+Z")
     assert [row.feature.name for row in designer.state.list.rows if "minus" in row.feature.name] == []
 
@@ -184,28 +192,35 @@ def test_a_live_game_is_answered_by_the_learner_that_is_picked_and_each_draw_is_
     designer.attach()
     with Wire(designer.port) as wire:
         wire.teach(play(100))
-        designer.until(lambda: designer.workspace.has_rows)
+        designer.until(lambda: designer.workspace.doc.has_rows)
         designer.press("5")
-        designer.until(lambda: designer.workspace.status.learner == "mlp-recurrent")
+        designer.until(lambda: designer.workspace.live.status.learner == "mlp-recurrent")
         wire.sync()
         answer = [wire.ask(HURT) for _ in range(3)][-1]
-        designer.until(lambda: designer.workspace.decided and designer.workspace.decided.number == answer["decision"])
+        designer.until(
+            lambda: (
+                designer.workspace.selection.decided
+                and designer.workspace.selection.decided.number == answer["decision"]
+            )
+        )
         assert (
             designer.network.is_on_show
             and designer.action == answer["action"]
-            and not designer.workspace.rebuilt_differs
+            and not designer.workspace.shown.rebuilt_differs
         )
         designer.press("6")
-        designer.until(lambda: designer.workspace.status.learner == "auto")
+        designer.until(lambda: designer.workspace.live.status.learner == "auto")
         wire.sync()
         answer = wire.ask(HURT)
-        designer.until(lambda: designer.workspace.decided.number == answer["decision"])
+        designer.until(lambda: designer.workspace.selection.decided.number == answer["decision"])
         assert (
-            designer.auto.isVisible() and designer.action == answer["action"] and not designer.workspace.rebuilt_differs
+            designer.auto.isVisible()
+            and designer.action == answer["action"]
+            and not designer.workspace.shown.rebuilt_differs
         )
         designer.press("Q")
         assert not assessed(designer).again.isVisible()
         wire.teach(play(50, seed=1))
-        designer.until(designer.window.views.quality.again.isVisible)
-        designer.click(designer.window.views.quality.again)
+        designer.until(designer.window.app.views.quality.again.isVisible)
+        designer.click(designer.window.app.views.quality.again)
         assert "first 120 pairs" in assessed(designer).method.text()

@@ -9,7 +9,7 @@ from mimica.games.tower_defence.styles import FRIGHTENING, HURT
 def test_the_samples_bad_habit_is_found_and_mended_by_keyboard_alone(designer):
     designer.press("Ctrl+Shift+O")
     workspace, before = designer.workspace, np.array(designer.would_do())
-    health, distance = (workspace.timeline.played.by_name[n].data for n in ("own health", "enemy distance to base"))
+    health, distance = (workspace.doc.timeline.played.by_name[n].data for n in ("own health", "enemy distance to base"))
     panics = (before == Action.HEAL) & (health >= HURT) & (distance <= FRIGHTENING)
     assert panics.sum() > 50
     after = before
@@ -17,7 +17,7 @@ def test_the_samples_bad_habit_is_found_and_mended_by_keyboard_alone(designer):
         designer.wait_for_findings()
         for _ in designer.review.items:
             designer.press("N")
-            if designer.action == Action.HEAL and panics[workspace.row]:
+            if designer.action == Action.HEAL and panics[workspace.selection.row]:
                 designer.press("R", "Return")
                 after = np.array(designer.would_do())
                 break
@@ -31,13 +31,13 @@ def test_the_keys_go_on_working_through_a_run_of_verdicts_and_conditions(designe
     designer.press("Ctrl+Shift+O")
     designer.wait_for_findings()
     designer.press("N", "R")
-    proposed = designer.workspace.draft.shown.scope
+    proposed = designer.workspace.draft.current.shown.scope
     designer.press("Delete")
-    assert designer.workspace.draft.shown.scope == proposed[1:]
+    assert designer.workspace.draft.current.shown.scope == proposed[1:]
     designer.press("-", "+")
-    assert designer.workspace.draft.shown.scope == proposed[1:]
+    assert designer.workspace.draft.current.shown.scope == proposed[1:]
     designer.press("Return", "Right", "A")
     designer.preview.apply.setFocus()
     designer.press("Return", "Ctrl+N", "A")
-    assert len(designer.workspace.companion.verdicts) == 2 and not designer.state.search.text()
-    assert designer.workspace.draft.base.kind == "always"
+    assert len(designer.workspace.doc.companion.verdicts) == 2 and not designer.state.search.text()
+    assert designer.workspace.draft.current.base.kind == "always"

@@ -41,9 +41,9 @@ def advance(game, until):
 def test_without_vizdoom_the_entry_says_what_to_install_and_the_sample_still_opens(designer, monkeypatch):
     monkeypatch.setattr(shooter.importlib.util, "find_spec", lambda name: None)
     designer.press("F12")
-    assert "pip install" in designer.message and not designer.workspace.snapshot
+    assert "pip install" in designer.message and not designer.workspace.doc.snapshot
     designer.press("Ctrl+Alt+Z")
-    assert not designer.map.scene.picture.isNull() and designer.workspace.decided
+    assert not designer.map.scene.picture.isNull() and designer.workspace.selection.decided
 
 
 @needs_vizdoom
@@ -64,7 +64,7 @@ def test_a_person_at_the_keys_teaches_and_the_bot_takes_over_with_the_games_pict
         advance(game, lambda: match.action)
         assert game.doing.text == "Tactical"
         game.mimic.sync().wait(60)
-        designer.until(lambda: designer.workspace.has_rows and designer.workspace.decided)
+        designer.until(lambda: designer.workspace.doc.has_rows and designer.workspace.selection.decided)
     assert designer.action == "Tactical" and not designer.map.scene.picture.isNull()
 
 
@@ -81,11 +81,11 @@ def test_a_blind_round_names_no_bot_and_ends_by_itself(qtbot):
 @needs_vizdoom
 def test_watch_starts_a_bot_that_the_sample_taught_and_detaching_ends_it(designer):
     designer.press("F12")
-    designer.until(lambda: designer.workspace.is_live and designer.window.demo.process)
-    game, workspace = designer.window.demo.process, designer.workspace
-    known = len(workspace.timeline.decisions)
-    designer.until(lambda: len(workspace.timeline.decisions) > known and workspace.decided)
-    assert workspace.following and designer.answer.sentence.text.startswith("Because")
+    designer.until(lambda: designer.workspace.doc.is_live and designer.window.app.games.process)
+    game, workspace = designer.window.app.games.process, designer.workspace
+    known = len(workspace.doc.timeline.decisions)
+    designer.until(lambda: len(workspace.doc.timeline.decisions) > known and workspace.selection.decided)
+    assert workspace.selection.following and designer.answer.sentence.text.startswith("Because")
     designer.press("Ctrl+Shift+K")
     designer.until(lambda: game.poll() is not None)
     assert game.returncode == 0

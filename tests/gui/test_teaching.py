@@ -35,7 +35,7 @@ def test_instead_binds_every_learner_shows_its_reach_and_is_undone(sampled):
     before = sampled.action
     sampled.click(sampled.answer.instead)
     sampled.press("Down", "Down", "Return", "Return")
-    (verdict,) = sampled.workspace.companion.verdicts
+    (verdict,) = sampled.workspace.doc.companion.verdicts
     for key in "321":
         sampled.press(key)
         assert sampled.action == verdict.instead != before
@@ -51,7 +51,7 @@ def test_instead_binds_every_learner_shows_its_reach_and_is_undone(sampled):
 
 def test_reinforcement_pairs_are_marked_everywhere_and_exported(sampled, tmp_path):
     sampled.go_to(400)
-    state, action = sampled.workspace.state, sampled.action
+    state, action = sampled.workspace.selection.state, sampled.action
     sampled.click(sampled.answer.approve)
     sampled.click(sampled.preview.apply)
     assert texts(sampled.knn.table, 0)[0] == "★ yours"
@@ -66,7 +66,7 @@ def test_reinforcement_pairs_are_marked_everywhere_and_exported(sampled, tmp_pat
     sampled.click_row(sampled.knn.table, 0)
     assert sampled.answer.actor.text == "You reinforced"
     sampled.press("Ctrl+Z")
-    assert sampled.workspace.row == 400
+    assert sampled.workspace.selection.row == 400
 
 
 def test_an_older_verdict_can_be_visited_and_removed(sampled):
@@ -76,22 +76,22 @@ def test_an_older_verdict_can_be_visited_and_removed(sampled):
     sampled.go_to(900)
     sampled.press("A", "Return")
     sampled.click_row(sampled.verdicts.list, 1, 1)
-    assert sampled.workspace.row == 400
+    assert sampled.workspace.selection.row == 400
     sampled.click(sampled.verdicts.remove)
     assert sampled.action == before
-    assert [verdict.row for verdict in sampled.workspace.companion.verdicts] == [900]
+    assert [verdict.row for verdict in sampled.workspace.doc.companion.verdicts] == [900]
 
 
 def test_a_verdict_on_a_what_if_is_about_the_edited_state(sampled):
     sampled.go_to(400)
     recorded = sampled.action
-    sampled.workspace.edit("own health", 5.0)
+    sampled.workspace.selection.edit("own health", 5.0)
     sampled.settle()
     sampled.press("R", "Return", "Esc")
     assert sampled.action == recorded
     assert texts(sampled.verdicts.list, 3) == ["what-if"]
     sampled.click_row(sampled.verdicts.list, 0, 1)
-    assert sampled.workspace.edits == {"own health": 5.0}
+    assert sampled.workspace.selection.edits == {"own health": 5.0}
 
 
 def test_rejecting_everything_leaves_no_answer_and_a_way_out(sampled):
@@ -99,7 +99,7 @@ def test_rejecting_everything_leaves_no_answer_and_a_way_out(sampled):
     assert sampled.action == "No answer" and "no other action" in sampled.answer.sentence.text
     assert not sampled.answer.reject.isEnabled()
     sampled.press("I", "1", "Return")
-    assert (sampled.action, sampled.answer.recorded.text) == (sampled.workspace.pairs.action_at(0), "the same")
+    assert (sampled.action, sampled.answer.recorded.text) == (sampled.workspace.doc.pairs.action_at(0), "the same")
 
 
 def test_keys_pressed_faster_than_the_disk_all_count_even_at_closing(sampled, data_folder):
@@ -138,7 +138,7 @@ def test_a_session_that_another_mimic_holds_is_shown_but_not_changed(sampled, mo
     # This is about a window that has not yet looked for news, which it would otherwise do every second.
     monkeypatch.setattr("mimic_gui.jobs.document_editor.IDLE_EVERY_MS", 600_000)
     sampled.press("A", "Return")
-    sampled.drop(path := sampled.workspace.snapshot.saved_at)
+    sampled.drop(path := sampled.workspace.doc.snapshot.saved_at)
     with Session.open(path) as other:
         other.approve({"gold": 1}, "Wait")
         sampled.press("R", "Return")
@@ -150,28 +150,28 @@ def test_a_session_that_another_mimic_holds_is_shown_but_not_changed(sampled, mo
 def test_a_double_press_is_one_verdict_and_a_half_typed_value_is_none(sampled):
     sampled.press("R", "R", "Return", "Return", wait=False)
     sampled.settle()
-    assert len(sampled.workspace.companion.verdicts) == 1
+    assert len(sampled.workspace.doc.companion.verdicts) == 1
     sampled.press("Ctrl+F")
     sampled.type("gold")
     sampled.press("Return", "Down", "Return")
     sampled.type("777")
     assert not sampled.answer.reject.isEnabled()
     sampled.press("Return")
-    assert sampled.answer.reject.isEnabled() and sampled.workspace.edits == {"gold": 777}
+    assert sampled.answer.reject.isEnabled() and sampled.workspace.selection.edits == {"gold": 777}
 
 
 def test_applying_unchanged_settings_keeps_the_companions_lane(sampled):
     sampled.wait_for_lane()
     sampled.press("Ctrl+,")
     sampled.click(sampled.dialog.confirm)
-    assert sampled.workspace.answered == 1200
+    assert sampled.workspace.answers.count == 1200
 
 
 def test_a_setting_that_its_box_rounds_is_kept_as_it_was(sampled):
-    sampled.window.editor.change("It", lambda session, progress: session.configure(progress, smoothing=0.125))
+    sampled.window.app.editor.change("It", lambda session, progress: session.configure(progress, smoothing=0.125))
     sampled.settle()
     sampled.press("Ctrl+,", "Return")
-    assert not sampled.dialog and sampled.workspace.companion.settings.smoothing == 0.125
+    assert not sampled.dialog and sampled.workspace.doc.companion.settings.smoothing == 0.125
 
 
 def test_settings_retrain_and_are_undone(sampled):
@@ -184,7 +184,7 @@ def test_settings_retrain_and_are_undone(sampled):
     sampled.click(dialog.confirm)
     assert len(texts(sampled.knn.table)) == 3
     assert len(sampled.tree.evidence.tree) == 3
-    assert sampled.workspace.companion.model("bayes").smoothing == 5
+    assert sampled.workspace.doc.companion.model("bayes").smoothing == 5
     assert [row.feature.name for row in sampled.state.list.rows if row.ignored] == ["enemy distance to base"]
     sampled.press("Ctrl+Z")
     assert len(texts(sampled.knn.table)) == 5
@@ -194,7 +194,7 @@ def test_the_papers_bayes_says_when_every_action_is_impossible(sampled):
     sampled.press("3", "Ctrl+,")
     sampled.dialog.preset.setCurrentIndex(1)
     sampled.click(sampled.dialog.confirm)
-    sampled.workspace.edit("gold", 12.345)
+    sampled.workspace.selection.edit("gold", 12.345)
     sampled.settle()
     assert sampled.action == "No answer" and "paper preset" in sampled.answer.model.text
     assert "probability zero" in sampled.bayes.note.text()
@@ -206,7 +206,7 @@ def test_retrain_is_offered_once_there_is_something_to_settle(sampled):
     assert not retrain.isVisible()
     sampled.press("A", "Return")
     sampled.click(retrain)
-    assert not retrain.isVisible() and sampled.workspace.snapshot.undo == "retrain"
+    assert not retrain.isVisible() and sampled.workspace.doc.snapshot.undo == "retrain"
 
 
 def test_training_shows_progress_leaves_the_window_usable_and_can_be_cancelled(sampled, slow_tree, qtbot):
@@ -219,7 +219,7 @@ def test_training_shows_progress_leaves_the_window_usable_and_can_be_cancelled(s
     sampled.timeline.buttons["next"].click()
     qtbot.waitUntil(lambda: sampled.timeline.place.text == "pair 1")
     sampled.click(bar.cancel)
-    assert sampled.workspace.companion.settings.depth == 16
+    assert sampled.workspace.doc.companion.settings.depth == 16
     assert sampled.status == "1,200 pairs · no verdicts" and not bar.cancel.isVisible()
 
 
@@ -249,8 +249,9 @@ def test_a_feature_is_ignored_from_its_own_menu(sampled):
     QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(15, 8), QPoint(50, 50)))
     sampled.press("Up", "Return")
     assert (
-        sampled.preview.title.text == f"Preview: Stop using {name}" and not sampled.workspace.companion.settings.ignore
+        sampled.preview.title.text == f"Preview: Stop using {name}"
+        and not sampled.workspace.doc.companion.settings.ignore
     )
     sampled.press("Return")
-    assert sampled.workspace.companion.settings.ignore == (name,)
+    assert sampled.workspace.doc.companion.settings.ignore == (name,)
     assert name not in sampled.answer.sentence.text

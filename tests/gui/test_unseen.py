@@ -54,7 +54,7 @@ def test_the_answer_every_panel_and_the_lane_have_not_seen_the_pair_until_a_key_
     )
     opened.click(opened.answer.times.buttons[0])
     opened.go_to(1)
-    first_block = np.flatnonzero(opened.workspace.held_out.blocks == 0)
+    first_block = np.flatnonzero(opened.workspace.doc.held_out.blocks == 0)
     assert opened.answer.model.text == f"Without pairs 0 to {first_block[-1]}"
 
 
@@ -63,9 +63,14 @@ def test_the_first_entry_to_review_is_a_mistake_and_a_verdict_is_about_the_answe
     opened.wait_for_findings()
     opened.press("N")
     mistake = opened.action
-    assert mistake == opened.review.items[0].action != opened.workspace.timeline.action(opened.workspace.row) == "Dance"
+    assert (
+        mistake
+        == opened.review.items[0].action
+        != opened.workspace.doc.timeline.action(opened.workspace.selection.row)
+        == "Dance"
+    )
     opened.press("R", "Return")
-    assert opened.workspace.companion.verdicts[0].action == mistake != opened.action
+    assert opened.workspace.doc.companion.verdicts[0].action == mistake != opened.action
     assert chosen_tab(opened) == "Not trained on this part"
 
 
@@ -79,11 +84,11 @@ def test_until_it_is_trained_the_whole_companion_is_shown_under_its_own_name(des
 
     monkeypatch.setitem(LEARNERS, "tree", dataclasses.replace(tree, fit=fit))
     designer.drop(write_log(tmp_path / "dancing.jsonl", dancing()), wait=False)
-    qtbot.waitUntil(lambda: designer.workspace.has_rows)
-    designer.workspace.select(DANCES)
+    qtbot.waitUntil(lambda: designer.workspace.doc.has_rows)
+    designer.workspace.selection.select(DANCES)
     qtbot.waitUntil(lambda: designer.action == "Dance")
     assert (chosen_tab(designer), designer.answer.model.text) == ("As it is now", "Training one without this part…")
-    assert not designer.window.settled and designer.workspace.answered == 0
+    assert not designer.window.settled and designer.workspace.answers.count == 0
     may_train.set()
     designer.settle()
     assert designer.action != "Dance" and chosen_tab(designer) == "Not trained on this part"
@@ -99,7 +104,7 @@ def test_a_bookmark_keeps_the_companion_that_was_on_show_and_its_slide_and_repor
     assert (slide(opened).told.action, slide(opened).which) == (mistake, "Trained without this part of the recording")
     opened.press("J")
     assert (slide(opened).told.action, slide(opened).which) == ("Dance", "As it is now")
-    assert mimica("report", opened.workspace.snapshot.saved_at, "--to", "r.html").code == 0
+    assert mimica("report", opened.workspace.doc.snapshot.saved_at, "--to", "r.html").code == 0
     assert (tmp_path / "r.html").read_text(encoding="utf-8").count("trained without this part of the recording") == 1
 
 
@@ -112,25 +117,25 @@ def test_a_cell_in_quality_leads_to_rows_that_show_that_very_answer(designer, tm
     rows = designer.marked
     assert len(rows) == int(missed) > 1
     for row in rows:
-        designer.workspace.select(row)
+        designer.workspace.selection.select(row)
         designer.settle()
-        assert (designer.workspace.timeline.action(row), designer.action) == (done, chosen)
+        assert (designer.workspace.doc.timeline.action(row), designer.action) == (done, chosen)
 
 
 def test_live_play_does_not_move_the_blocks_and_a_decision_is_the_whole_companions(opened):
     opened.attach(carry_on=True)
     workspace = opened.workspace
     opened.go_to(DANCES)
-    shown = workspace.explaining
+    shown = workspace.shown.companion
     with Wire(opened.port) as wire:
         for state, action in dancing()[:20]:
             wire.send({"state": state, "action": action})
         wire.sync()
         assert wire.ask(dancing()[DANCES][0])["action"] == "Dance"
-        opened.until(lambda: workspace.timeline.decisions and workspace.companion.config.trained.pairs == 220)
-    assert workspace.explaining.model("tree") is shown.model("tree") and opened.action != "Dance"
+        opened.until(lambda: workspace.doc.timeline.decisions and workspace.doc.companion.config.trained.pairs == 220)
+    assert workspace.shown.companion.model("tree") is shown.model("tree") and opened.action != "Dance"
     opened.go_to(219)
-    assert workspace.shows_unseen and 219 not in workspace.explaining.model("tree").training.row
-    workspace.select(workspace.timeline.decision_rows[0])
+    assert workspace.shown.is_held_out and 219 not in workspace.shown.companion.model("tree").training.row
+    workspace.selection.select(workspace.doc.timeline.decision_rows[0])
     opened.settle()
     assert (opened.action, chosen_tab(opened)) == ("Dance", "As it acted")

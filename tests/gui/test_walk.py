@@ -12,8 +12,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFileDialog, QToolTip
 
 from mimic_gui.dialogs.base import CaptionDialog
+from mimic_gui.dialogs.condition import ConditionDialog
 from mimic_gui.dialogs.settings import SettingsDialog
-from mimic_gui.widgets.conditions import ConditionDialog
 from mimica import Session
 from mimica.analysis.audit import differing_decisions
 from mimica.analysis.held_out import HeldOutCompanions
@@ -27,7 +27,16 @@ from tests.shared import small_log
 
 STEPS = int(os.environ.get("MIMIC_WALK_STEPS", 250))
 SEEDS = [int(seed) for seed in os.environ.get("MIMIC_WALK_SEEDS", "1 2").split()]
-NEEDS_A_PERSON = {"open", "quit", "save_copy", "export_all", "export_reinforcement", "plot", "look_light", "look_dark"}
+NEEDS_A_PERSON = {
+    "open",
+    "quit",
+    "save_copy",
+    "export_all",
+    "export_reinforcement",
+    "plot",
+    "theme_light",
+    "theme_dark",
+}
 NEEDS_A_PERSON |= {"export_verdicts", "export_tree", "export_companion", "report", "save_picture", "playtest"}
 NEEDS_A_PERSON |= {"find_command", "export_runtime"}
 NEEDS_A_PERSON |= {"attach", "play_game", "play_shooter", "watch_shooter", *(f"watch_{style}" for style in STYLES)}
@@ -93,12 +102,12 @@ def poke(designer, rng):
     views += [designer.knn.plot, designer.bayes.ranking, designer.pairs.table, designer.verdicts.list]
     views += [designer.map.scene, designer.map.trail, designer.review.list, designer.rules.list, designer.origin.list]
     views += [designer.why_not.list, designer.why_not.action, designer.pairs.add, designer.pairs.conditions]
-    quality = designer.window.views.quality
+    quality = designer.window.app.views.quality
     views += [designer.network.outputs, designer.auto.vote, quality.scores, quality.confusion]
-    compared, slides = designer.window.views.comparison, designer.window.views.slides
+    compared, slides = designer.window.app.views.comparison, designer.window.app.views.slides
     views += [designer.tour.list, compared.strip, compared.switches, compared.spells, slides.strip, slides.map.scene]
     views += [*compared.points, *[compared.go] * (rng.random() < 0.3)]
-    if designer.workspace.draft and rng.random() < 0.7:
+    if designer.workspace.draft.current and rng.random() < 0.7:
         preview = designer.preview
         views = [preview.conditions, preview.slider, preview.kind, preview.action, preview.replacement]
     for view in rng.sample(views, len(views)):
@@ -130,7 +139,7 @@ def take_a_step(designer, logs, rng):
         if isinstance(dialog, CaptionDialog):
             dialog.caption.setText(rng.choice(["Look", "<b>odd</b> & " * 20]))
         if isinstance(dialog, SettingsDialog):
-            dialog.preset.setCurrentIndex(rng.randrange(2 if logs or workspace.picked_learner in ALWAYS_TRAINED else 1))
+            dialog.preset.setCurrentIndex(rng.randrange(2 if logs or workspace.learner.picked in ALWAYS_TRAINED else 1))
             dialog.k.setValue(rng.choice([1, 5, 25]))
             for choice in (dialog.equalise, dialog.variety):
                 choice.setCurrentIndex(rng.randrange(choice.count()))
@@ -138,20 +147,20 @@ def take_a_step(designer, logs, rng):
                 for row in range(ticks.count()):
                     ticks.item(row).setCheckState(rng.choice([Qt.CheckState.Checked, Qt.CheckState.Unchecked]))
         dialog.accept()
-    elif logs and (roll < 0.06 or not designer.workspace.snapshot):
+    elif logs and (roll < 0.06 or not designer.workspace.doc.snapshot):
         designer.drop(rng.choice(logs), wait=False)
     elif roll < 0.35:
         poke(designer, rng)
     elif roll < 0.38:
         designer.pairs.filter.clear()
         designer.pairs.filter.insert(rng.choice(SEARCHES))
-    elif roll < 0.7 and designer.workspace.draft:
+    elif roll < 0.7 and designer.workspace.draft.current:
         commands[rng.choice(SHAPING)].trigger()
     else:
         left_out = set(NEEDS_A_PERSON) if logs else NEEDS_A_PERSON | LEAVES_THE_GAME
         if not logs:
             # The game plays on during slow training, which makes the next slower still.
-            may_be_paper = workspace.companion.settings.paper or designer.window.editor.worker.busy
+            may_be_paper = workspace.doc.companion.settings.paper or designer.window.app.editor.queue.busy
             left_out |= {"use_auto", *["use_mlp", "use_mlp-recurrent"] * may_be_paper}
         commands[rng.choice([name for name in sorted(commands) + FAVOURITES * 3 if name not in left_out])].trigger()
 
@@ -165,17 +174,21 @@ def test_no_step_raises_and_the_answer_is_always_the_engines(designer, tmp_path,
         take_a_step(designer, logs, rng)
         if rng.random() < 0.15:
             continue
-        designer.window.commands["play"].setChecked(False)
+        designer.workspace.selection.set_playing(False)
         designer.settle()
-        if workspace.snapshot and designer.answer.isVisible() and not (workspace.decided or workspace.pinned):
-            turn = workspace.timeline.pair_number(workspace.row) or 0
-            shown = workspace.companion
-            if workspace.shows_unseen:
-                shown = HeldOutCompanions(shown).at(workspace.timeline, workspace.row)
-            fresh = shown.decide(workspace.state, workspace.learner, turn=turn)
+        if (
+            workspace.doc.snapshot
+            and designer.answer.isVisible()
+            and not (workspace.selection.decided or workspace.selection.version)
+        ):
+            turn = workspace.doc.timeline.pair_number(workspace.selection.row) or 0
+            shown = workspace.doc.companion
+            if workspace.shown.is_held_out:
+                shown = HeldOutCompanions(shown).at(workspace.doc.timeline, workspace.selection.row)
+            fresh = shown.decide(workspace.selection.state, workspace.learner.active, turn=turn)
             assert designer.answer.sentence.text == fresh.sentence
-        if designer.window.views.slides.isVisible():
-            assert designer.window.views.slides.slide.told.action == workspace.answer
+        if designer.window.app.views.slides.isVisible():
+            assert designer.window.app.views.slides.slide.told.action == workspace.shown.answer
 
 
 def keep_playing(port, stop):
@@ -202,19 +215,22 @@ def test_no_step_raises_on_a_live_game_and_each_decision_shows_as_it_was_made(de
     game = threading.Thread(target=keep_playing, args=(designer.port, stop))
     game.start()
     try:
-        designer.until(lambda: workspace.has_rows)
+        designer.until(lambda: workspace.doc.has_rows)
         for _ in range(STEPS):
             take_a_step(designer, [], rng)
-            designer.window.commands["play"].setChecked(False)
-            if workspace.draft:
+            designer.workspace.selection.set_playing(False)
+            if workspace.draft.current:
                 # The game plays on during a slow preview, which makes the next one slower still.
                 designer.qtbot.wait(30)
             else:
                 designer.settle()
-            assert workspace.is_live, designer.host_message
-            if workspace.shows_as_acted and not workspace.edits:
-                assert workspace.decision().action == workspace.decided.action and not workspace.rebuilt_differs
+            assert workspace.doc.is_live, designer.host_message
+            if workspace.shown.is_as_acted and not workspace.selection.edits:
+                assert (
+                    workspace.shown.decision().action == workspace.selection.decided.action
+                    and not workspace.shown.rebuilt_differs
+                )
     finally:
         stop.set()
         game.join()
-    assert list(differing_decisions(Session.open(workspace.snapshot.saved_at))) == []
+    assert list(differing_decisions(Session.open(workspace.doc.snapshot.saved_at))) == []

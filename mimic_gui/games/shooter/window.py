@@ -99,12 +99,12 @@ class ShooterWindow(GameFrame):
         match, sight = self.match, self.match.arena.sight
         self.view.image = image_of(match.arena.picture)
         self.view.update()
-        self.score.say(f"{count(sight.frags, 'frag')} · {count(sight.deaths, 'death')}")
-        self.doing.say(
+        self.score.set_text(f"{count(sight.frags, 'frag')} · {count(sight.deaths, 'death')}")
+        self.doing.set_text(
             f"{clock(max(self.seconds - match.t, 0))} left" * bool(self.seconds) if self.blind else self._doing()
         )
         urgent = self._hold or (match.silence if self.who == "taught" and not self.blind else "")
-        self.message.say(urgent or self._advice(), "warn" if urgent else "text")
+        self.message.set_text(urgent or self._advice(), "warn" if urgent else "text")
         for name, button in self.buttons.items():
             button.setChecked(self.paused if name == "pause" else name == self.who)
 

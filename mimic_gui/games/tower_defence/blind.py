@@ -45,6 +45,6 @@ class BlindWindow(GameWindow):
 
     def refresh(self) -> None:
         super().refresh()
-        self.time_left.say(f"{clock(math.ceil(max(self.seconds - self.match.t, 0)))} left")
+        self.time_left.set_text(f"{clock(math.ceil(max(self.seconds - self.match.t, 0)))} left")
         if self.time_is_up:
             self.close()

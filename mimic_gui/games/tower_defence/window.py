@@ -169,11 +169,11 @@ class GameWindow(GameFrame):
     def refresh(self) -> None:
         match, buttons, world = self.match, self.buttons, self.match.world
         for line, words in zip(self.score, score_words(match), strict=True):
-            line.say(*words)
+            line.set_text(*words)
         notice = self._notice if time.monotonic() < self._notice_until else ""
         asking = None if world.is_over else question_words(match)
         urgent = asking or notice or self._pause_words
-        self.message.say(urgent or self._advice(), "warn" if urgent else "text")
+        self.message.set_text(urgent or self._advice(), "warn" if urgent else "text")
         in_take = match.controlled is not match.player
         on = {self.tool: True, "asks": match.asks_first, "take": in_take, "fast": self.fast, "pause": self.paused}
         able: dict[str, bool] = {

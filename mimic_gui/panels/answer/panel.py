@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from mimic_gui import theme
+from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
 from mimic_gui.panels.answer.presenter import (
     Beside,
     beside,
@@ -20,7 +21,6 @@ from mimic_gui.widgets.controls import CommandButton, Tabs, command_link
 from mimic_gui.widgets.labels import Line, Sentence
 from mimic_gui.widgets.layouts import STRETCH, column, row
 from mimic_gui.widgets.paint import tooltip
-from mimic_gui.widgets.panel import Commands, Panel
 from mimica.analysis.audit import REBUILT_DIFFERS
 
 TIMES = "A time, or a moment, is one unbroken stretch of an action, however many pairs it spans."
@@ -33,8 +33,15 @@ UNNAMED = r"Action -?\d+"
 
 
 class AnswerPanel(Panel):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace, "Answer", "What the companion would do at the selected moment, and why.")
+    spec = PanelSpec(
+        "answer",
+        "Answer",
+        "What the companion would do at the selected moment, and why.",
+        Place("right of", "review", 2),
+    )
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__(workspace, commands)
         self.title.bold = False
         self.action, self.sentence = Line(size=20, bold=True), Sentence()
         self.action.smallest = 13
@@ -63,38 +70,42 @@ class AnswerPanel(Panel):
 
     @property
     def _is_choosing_unseen(self) -> bool:
-        bookmark = self.workspace.bookmark
-        return self.workspace.is_at_pair and not (bookmark and bookmark.point)
+        bookmark = self.selection.bookmark
+        return self.selection.is_at_pair and not (bookmark and bookmark.point)
 
     def _choose_model(self, place: int) -> None:
         if self._is_choosing_unseen:
-            self.workspace.show_unseen(not place)
+            self.shown.prefer_held_out(not place)
         else:
-            self.workspace.show_now(bool(place))
-        self.workspace.announce()
+            self.selection.show_now(bool(place))
+        self.refresh()
 
     def _show_model(self) -> None:
         workspace, is_at_pair = self.workspace, self._is_choosing_unseen
         model, difference = model_words(workspace), difference_words(workspace) if is_at_pair else ""
-        self.model.say(difference or model, "accent" if difference else "muted", tip=f"On show: {model}")
+        self.model.set_text(difference or model, "accent" if difference else "muted", tip=f"On show: {model}")
         self.times.setVisible((titles := tab_words(workspace)) is not None)
         self.times.setToolTip(tooltip(PAIR_MODELS if is_at_pair else MODELS))
         for button, title in zip(self.times.buttons, titles or (), strict=False):
             button.setText(title)
-        self.times.buttons[not (workspace.shows_unseen if is_at_pair else workspace.shows_past)].setChecked(True)
+        self.times.buttons[not (workspace.shown.is_held_out if is_at_pair else workspace.shown.is_past)].setChecked(
+            True
+        )
 
     def refresh(self) -> None:
         workspace = self.workspace
-        self.title.say(*title_words(workspace))
-        self.back.setVisible(bool(workspace.edits))
+        self.title.set_text(*title_words(workspace))
+        self.back.setVisible(bool(workspace.selection.edits))
         self._show_model()
-        look = None if workspace.answer is None else workspace.styles[workspace.answer]
-        self.name_them.setVisible(bool(look and re.fullmatch(UNNAMED, look.label)) and not workspace.edits)
-        self.action.say(look.label if look else "No answer", "text" if look else "warn", look)
-        self.context.say(context_words(workspace), tip="Where the player mostly did this, among the pairs behind it")
+        look = None if workspace.shown.answer is None else workspace.doc.styles[workspace.shown.answer]
+        self.name_them.setVisible(bool(look and re.fullmatch(UNNAMED, look.label)) and not workspace.selection.edits)
+        self.action.set_text(look.label if look else "No answer", "text" if look else "warn", look)
+        self.context.set_text(
+            context_words(workspace), tip="Where the player mostly did this, among the pairs behind it"
+        )
         done = beside(workspace) or Beside("", None, "", False)
-        self.actor.say(f"≠  {done.actor}" if done.differs else done.actor, "warn" if done.differs else "muted")
+        self.actor.set_text(f"≠  {done.actor}" if done.differs else done.actor, "warn" if done.differs else "muted")
         self.actor.setMinimumWidth(min(self.actor.sizeHint().width(), 110))
-        self.recorded.say(done.words, look=workspace.styles.get(done.action or ""), tip=done.action or "")
-        sentence = REBUILT_DIFFERS if workspace.rebuilt_differs else workspace.decision().sentence
-        self.sentence.say(sentence, TIMES if "player" in sentence else "")
+        self.recorded.set_text(done.words, look=workspace.doc.styles.get(done.action or ""), tip=done.action or "")
+        sentence = REBUILT_DIFFERS if workspace.shown.rebuilt_differs else workspace.shown.decision().sentence
+        self.sentence.set_text(sentence, TIMES if "player" in sentence else "")

@@ -19,45 +19,55 @@ class Beside(NamedTuple):
 
 
 def title_words(workspace: Workspace) -> tuple[str, Tone]:
-    timeline, decided = workspace.timeline, workspace.decided
-    when = "this reinforcement pair" if timeline.verdict_of(workspace.row) else timeline.when(workspace.row)
-    pair = timeline.pair_number(workspace.row)
+    timeline, decided = workspace.doc.timeline, workspace.selection.decided
+    when = (
+        "this reinforcement pair"
+        if timeline.verdict_of(workspace.selection.row)
+        else timeline.when(workspace.selection.row)
+    )
+    pair = timeline.pair_number(workspace.selection.row)
     if pair is not None and len({span.name for span in timeline.logs}) > 1 and (log := timeline.log_of(pair)):
         when += f", from {log}"
-    if workspace.edits:
-        return f"What if: {count(len(workspace.edits), 'value')} changed from {when}", "warn"
+    if workspace.selection.edits:
+        return f"What if: {count(len(workspace.selection.edits), 'value')} changed from {when}", "warn"
     if decided is None:
         return f"At {when}, the companion would choose", "muted"
-    verb = "chose" if workspace.shows_as_acted else "would choose" if workspace.pinned else "would now choose"
+    verb = (
+        "chose"
+        if workspace.shown.is_as_acted
+        else "would choose"
+        if workspace.selection.version
+        else "would now choose"
+    )
     return f"At {when}, {decided.agent or 'the companion'} {verb}", "muted"
 
 
 def context_words(workspace: Workspace) -> str:
     """The kind of place that it acts in."""
-    decided = workspace.decided
-    context = decided.context if decided and workspace.rebuilt_differs else workspace.decision().context
+    decided = workspace.selection.decided
+    context = decided.context if decided and workspace.shown.rebuilt_differs else workspace.shown.decision().context
     return f"· {context}" if context else ""
 
 
 def tab_words(workspace: Workspace) -> tuple[str, str] | None:
     """The two companions that can be shown here."""
-    if workspace.bookmark and workspace.bookmark.point:
+    if workspace.selection.bookmark and workspace.selection.bookmark.point:
         return "As bookmarked", "Now"
-    if workspace.decided:
+    if workspace.selection.decided:
         return "As it acted", "Now"
-    return ("Not trained on this part", "As it is now") if workspace.is_at_pair else None
+    return ("Not trained on this part", "As it is now") if workspace.selection.is_at_pair else None
 
 
 def difference_words(workspace: Workspace) -> str:
     """Empty unless the held-out companion and the whole one answer differently."""
-    if (other := workspace.other_decision()) is None or other.action == workspace.answer:
+    if (other := workspace.shown.other_decision()) is None or other.action == workspace.shown.answer:
         return ""
-    choice = "no answer" if other.action is None else workspace.label(other.action)
-    return f"{'As it is now' if workspace.shows_unseen else 'Without this part'}: {choice}"
+    choice = "no answer" if other.action is None else workspace.doc.label(other.action)
+    return f"{'As it is now' if workspace.shown.is_held_out else 'Without this part'}: {choice}"
 
 
 def _left_out_words(workspace: Workspace) -> str:
-    shown, timeline = workspace.explaining, workspace.timeline
+    shown, timeline = workspace.shown.companion, workspace.doc.timeline
     if shown.held_out_block is None:
         return f"From the first {count(shown.config.trained.pairs, 'pair')}"
     is_left_out = shown.blocks == shown.held_out_block
@@ -69,31 +79,41 @@ def _left_out_words(workspace: Workspace) -> str:
 
 
 def model_words(workspace: Workspace) -> str:
-    shown, now = workspace.explaining, workspace.companion
-    learner = LEARNERS[workspace.decision().learner].title + (", paper preset" if shown.settings.paper else "")
-    if workspace.pinned:
-        which = taught_words(shown.config, now.config, workspace.acting, workspace.acting, workspace.shows_unseen)
+    shown, now = workspace.shown.companion, workspace.doc.companion
+    learner = LEARNERS[workspace.shown.decision().learner].title + (", paper preset" if shown.settings.paper else "")
+    if workspace.selection.version:
+        which = taught_words(
+            shown.config, now.config, workspace.shown.learner, workspace.shown.learner, workspace.shown.is_held_out
+        )
         return f"{learner}, {which.lower()}"
-    if workspace.shows_unseen:
+    if workspace.shown.is_held_out:
         return _left_out_words(workspace) + ", paper preset" * shown.settings.paper
-    if workspace.awaits_unseen:
+    if workspace.shown.awaits_held_out:
         return "Training one without this part…"
     learned = count(int(shown.model("tree").training.played_totals.sum()), "pair")
-    if workspace.shows_as_acted and now.verdicts and now.verdicts[-1].id not in [v.id for v in shown.verdicts]:
+    if workspace.shown.is_as_acted and now.verdicts and now.verdicts[-1].id not in [v.id for v in shown.verdicts]:
         return f"{learner}, from {learned}, before your last verdict"
-    if workspace.decided or shown.config.trained.pairs < len(workspace.timeline.pair_rows) or workspace.is_live:
+    if (
+        workspace.selection.decided
+        or shown.config.trained.pairs < len(workspace.doc.timeline.pair_rows)
+        or workspace.doc.is_live
+    ):
         return f"{learner}, {'frozen at' if shown.settings.frozen else 'from'} {learned}"
     return f"{learner}, {'after your last verdict' if shown.verdicts else f'from all {learned}'}"
 
 
 def beside(workspace: Workspace) -> Beside | None:
-    answer, done, decided = workspace.answer, workspace.timeline.action(workspace.row), workspace.decided
-    actor = workspace.actor(workspace.row)
-    if decided and workspace.shows_as_acted and not workspace.edits:
-        if (done := workspace.timeline.deeds.get(decided.number)) is None:
+    answer, done, decided = (
+        workspace.shown.answer,
+        workspace.doc.timeline.action(workspace.selection.row),
+        workspace.selection.decided,
+    )
+    actor = workspace.doc.actor(workspace.selection.row)
+    if decided and workspace.shown.is_as_acted and not workspace.selection.edits:
+        if (done := workspace.doc.timeline.deeds.get(decided.number)) is None:
             return None
         actor = "It then did"
-    words = "nothing" if done is None else workspace.label(done) if done in workspace.styles else done
-    if workspace.edits:
+    words = "nothing" if done is None else workspace.doc.label(done) if done in workspace.doc.styles else done
+    if workspace.selection.edits:
         return Beside(f"As recorded, {actor.replace('The', 'the', 1)}", done, words, False)
     return Beside(actor, done, "the same" if done == answer else words, done != answer)

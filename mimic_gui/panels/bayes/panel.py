@@ -3,6 +3,7 @@
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
+from mimic_gui.components.panel import Actions, Enlarge, LearnerPanel, PanelSpec, Place
 from mimic_gui.panels.bayes.presenter import contrast_sheet, ordered_actions, ranking_sheet, terms_sheet
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown, Tabs
@@ -10,7 +11,6 @@ from mimic_gui.widgets.icons import enlarge_button
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, divider, holding, row
 from mimic_gui.widgets.paint import chip_icon
-from mimic_gui.widgets.panel import Commands, LearnerPanel
 from mimic_gui.widgets.sheet_view import HEADER_HEIGHT, ROW_HEIGHT, SheetView, cell_width
 from mimica.learners.bayes import BayesEvidence
 
@@ -22,11 +22,18 @@ ROOM_FOR_WHOLE_TITLE = 440
 
 
 class BayesPanel(LearnerPanel):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace, "bayes", "Naive Bayes", HELP)
+    spec = PanelSpec(
+        "bayes", "Naive Bayes", HELP, Place("right of", "knn", 11), Enlarge("Enlarge Bayes", "Shift+B", ("tree", "knn"))
+    )
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__(workspace, commands, "bayes")
         self.tabs, self.pages = Tabs("Why", "Terms"), QStackedWidget()
-        self.ranking, self.terms = SheetView(workspace, "Totals"), SheetView(workspace, "Every term")
-        self.contrast = SheetView(workspace, "Why this and not that", header=False)
+        self.ranking, self.terms = (
+            SheetView("Totals", workspace.doc.style_of),
+            SheetView("Every term", workspace.doc.style_of),
+        )
+        self.contrast = SheetView("Why this and not that", workspace.doc.style_of, header=False)
         self.this, self.that = DropDown("Why this action"), DropDown("And not that action")
         self.note = Paragraph(tone="muted")
         self._actions: list[str] = []
@@ -42,7 +49,6 @@ class BayesPanel(LearnerPanel):
         self.pages.addWidget(holding(why))
         self.pages.addWidget(self.terms)
         self.tabs.chosen.connect(self.show_evidence)
-        commands["bayes_view"].triggered.connect(lambda: self.tabs.choose(self.tabs.current + 1))
         self.ranking.picked.connect(lambda place: self._compare(self.this.currentData(), self._actions[place]))
         for box in (self.this, self.that):
             box.activated.connect(lambda: self._compare(self.this.currentData(), self.that.currentData()))
@@ -51,20 +57,20 @@ class BayesPanel(LearnerPanel):
         self.choice.smallest = 10
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.title.say(self.windowTitle() if self.width() >= ROOM_FOR_WHOLE_TITLE else "Bayes", tip=HELP)
+        self.title.set_text(self.windowTitle() if self.width() >= ROOM_FOR_WHOLE_TITLE else "Bayes", tip=HELP)
         self.title.setMinimumWidth(self.title.sizeHint().width())
         super().resizeEvent(event)
 
     def _compare(self, action: str, other: str) -> None:
-        self._picked = (self.workspace.row, action, other)
+        self._picked = (self.selection.row, action, other)
         self.show_evidence()
 
-    def forget(self) -> None:
-        super().forget()
+    def reset(self) -> None:
+        super().reset()
         self._picked = None
 
     def show_evidence(self) -> None:
-        workspace, decision = self.workspace, self.workspace.decision("bayes")
+        workspace, decision = self.workspace, self.shown.decision("bayes")
         evidence = decision.evidence
         assert isinstance(evidence, BayesEvidence)
         self.pages.setCurrentIndex(self.tabs.current)
@@ -87,9 +93,9 @@ class BayesPanel(LearnerPanel):
         if not comparable:
             self.note.setText(evidence.reason(decision.label))
             return
-        done = workspace.timeline.action(workspace.row)
+        done = workspace.doc.timeline.action(workspace.selection.row)
         action, other = actions[0], done if done and done in actions else actions[1]
-        if self._picked and self._picked[0] == workspace.row and {*self._picked[1:]} <= {*actions}:
+        if self._picked and self._picked[0] == workspace.selection.row and {*self._picked[1:]} <= {*actions}:
             action, other = self._picked[1:]
         if other == action:
             other = next(candidate for candidate in actions if candidate != action)
@@ -100,7 +106,7 @@ class BayesPanel(LearnerPanel):
         self.contrast.show_sheet(contrast, (names, 1, self.contrast.widest(contrast, 2)))
 
     def _offer(self, box: QComboBox, actions: list[str], chosen: str) -> None:
-        entries = [(action, look) for action, look in self.workspace.styles.items() if action in actions]
+        entries = [(action, look) for action, look in self.doc.styles.items() if action in actions]
         if box.property("entries") != repr(entries):
             box.setProperty("entries", repr(entries))
             box.clear()

@@ -30,7 +30,7 @@ def _log(number: float, places: int = 2) -> str:
 def ranking_sheet(workspace: Workspace, evidence: BayesEvidence) -> Sheet:
     shares, rows = dict(evidence.ranked), []
     for action in ordered_actions(evidence):
-        total, name = float(evidence.totals[evidence.code(action)]), Cell(workspace.label(action), action=action)
+        total, name = float(evidence.totals[evidence.code(action)]), Cell(workspace.doc.label(action), action=action)
         if action in shares:
             bar, share = Cell(bar=shares[action], action=action), Cell(percent(max(shares[action], 1e-9)), right=True)
         elif total == -math.inf:
@@ -59,9 +59,9 @@ def contrast_sheet(workspace: Workspace, evidence: BayesEvidence, action: str, o
     for words, push in named:
         favoured, against = (action, other) if push > 0 else (other, action)
         if math.isfinite(push):
-            bar = Cell(bar=push / widest, action=favoured, centred=True, tip=f"Favours {workspace.label(favoured)}")
+            bar = Cell(bar=push / widest, action=favoured, centred=True, tip=f"Favours {workspace.doc.label(favoured)}")
         else:
-            bar = Cell("rules out both" if math.isnan(push) else f"rules out {workspace.label(against)}", "muted")
+            bar = Cell("rules out both" if math.isnan(push) else f"rules out {workspace.doc.label(against)}", "muted")
         rows.append((Cell(words, "muted"), bar, Cell("" if math.isnan(push) else signed(push), "muted", right=True)))
     return Sheet.of((Cell(),) * 3, rows)
 
@@ -91,5 +91,5 @@ def terms_sheet(workspace: Workspace, evidence: BayesEvidence) -> Sheet:
         tip = "Never seen with this action, so its probability is zero." if number == -math.inf else f"{number:.6f}"
         return Cell(_log(number), "text" if place < 0 else "muted", tip, right=True)
 
-    header = [Cell("Term"), *(Cell(action=action, tip=workspace.label(action), right=True) for action in actions)]
+    header = [Cell("Term"), *(Cell(action=action, tip=workspace.doc.label(action), right=True) for action in actions)]
     return Sheet(header, len(evidence.values) + 2, cell)

@@ -3,31 +3,29 @@
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QWidget
 
-from mimic_gui.presenters.comparison import Ask, Compared, points_on_offer, spells_sheet, switches_sheet
-from mimic_gui.state.workspace import Spotlight, Workspace
-from mimic_gui.widgets.comparison_views import Answers, show_lanes
+from mimic_gui.components.comparison_views import SideBySide, show_lanes
+from mimic_gui.components.panel import Actions
+from mimic_gui.panels.compare.presenter import points_on_offer, spells_sheet, switches_sheet
+from mimic_gui.state.comparison import Compared, Side
+from mimic_gui.state.highlight import Highlight
+from mimic_gui.state.signal import Signal
+from mimic_gui.state.view import View
+from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown, command_link, link
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, holding, row, shared
-from mimic_gui.widgets.panel import Commands
 from mimic_gui.widgets.sheet_view import SheetView
 from mimic_gui.widgets.strip import Strip
 from mimica.learners import TITLES
 
 
 class ComparePage(QWidget):
-    asked = Signal(int, object)
-    """With a side, and its new `Ask`."""
-    wants_session = Signal(int)
-    led_away = Signal()
-
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__()
-        self.workspace = workspace
+        self.workspace, self.side_chosen, self.wants_session = workspace, Signal[int, Side](), Signal[int]()
         self.compared: Compared | None = None
         self.points = [DropDown(f"{side}: which companion", 230, 28) for side in ("Before", "After")]
         self.learners = [DropDown(f"{side}: which learner", 160, 28) for side in ("Before", "After")]
@@ -36,9 +34,9 @@ class ComparePage(QWidget):
             for picker in (self.points[side], self.learners[side]):
                 picker.activated.connect(lambda _, side=side: self._ask(side))
         self.headline, self.remark = Paragraph(size=22, bold=True), Paragraph(tone="muted")
-        self.strip, self.answers = Strip("Both companions' answers. Click to explain a moment"), Answers()
-        self.switches = SheetView(workspace, "Kinds of change. Enter lists one's moments")
-        self.spells = SheetView(workspace, "Moments that changed. Enter explains one")
+        self.strip, self.answers = Strip("Both companions' answers. Click to explain a moment"), SideBySide()
+        self.switches = SheetView("Kinds of change. Enter lists one's moments", workspace.doc.style_of)
+        self.spells = SheetView("Moments that changed. Enter explains one", workspace.doc.style_of)
         self.when, self.go = Line(tone="muted", size=11), link("Show it in the panels")
         self.again = command_link(commands["compare_again"], "Compare again, with the new play")
         links = (
@@ -80,17 +78,17 @@ class ComparePage(QWidget):
         self._listed, self._firsts = np.array([], int), np.array([], int)
         self._shown: tuple[object, ...] = (None, None, None)
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self.compared, self._shown = None, (None, None, None)
         for view in (self.switches, self.spells):
             view.clear()
-        self.strip.forget()
+        self.strip.reset()
 
     def _ask(self, side: int) -> None:
         if (when := self.points[side].currentData()) is None:
             self.wants_session.emit(side)
         else:
-            self.asked.emit(side, Ask(when, self.learners[side].currentData()))
+            self.side_chosen.emit(side, Side(when, self.learners[side].currentData()))
 
     def _pick_switch(self, place: int) -> None:
         assert self.compared
@@ -101,20 +99,20 @@ class ComparePage(QWidget):
     def _pick_spell(self, place: int) -> None:
         assert self.compared and self.compared.result
         self.compared.row = self.compared.result.spell(int(self._listed[place])).row
-        self.workspace.announce()
+        self.workspace.view.changed.emit()
 
     def _pick_place(self, place: int) -> None:
         assert self.compared and self.compared.result
         self.compared.row = int(self.compared.result.rows[place])
-        self.workspace.announce()
+        self.workspace.view.changed.emit()
 
     def _go(self) -> None:
         assert self.compared and self.compared.result
         result = self.compared.result
-        self.workspace.shine(Spotlight(f"Where {' and '.join(result.titles)} differ", result.changed))
-        self.workspace.show_unseen(False)
-        self.workspace.select(self.compared.row)
-        self.led_away.emit()
+        self.workspace.highlight.set(Highlight(f"Where {' and '.join(result.titles)} differ", result.changed))
+        self.workspace.shown.prefer_held_out(False)
+        self.workspace.selection.select(self.compared.row)
+        self.workspace.view.show(View.PANELS)
 
     def show_compared(self, compared: Compared) -> None:
         self.compared, result = compared, compared.result
@@ -123,11 +121,13 @@ class ComparePage(QWidget):
         self.headline.setText(
             result.headline if result else "They cannot be compared" if compared.problem else compared.stage
         )
-        self.remark.say(compared.problem or (result.method if result else ""), "warn" if compared.problem else "muted")
+        self.remark.set_text(
+            compared.problem or (result.method if result else ""), "warn" if compared.problem else "muted"
+        )
         for part in (self.strip, self._lower):
             part.setVisible(result is not None)
         if result is None:
-            self.forget()
+            self.reset()
             self.compared = compared
             return
         shown, self._shown = self._shown, (result, compared.switch, compared.row)
@@ -160,6 +160,8 @@ class ComparePage(QWidget):
         assert result
         self.spells.mark(int(places[0]) if len(places := np.flatnonzero(self._firsts == compared.row)) else -1)
         self.strip.show_cursor(compared.place())
-        self.when.say(f"At {result.timeline.when(compared.row)}")
+        self.when.set_text(f"At {result.timeline.when(compared.row)}")
         each = zip(result.titles, result.decisions(compared.row), strict=True)
-        self.answers.say([(title, decision.action, decision.sentence) for title, decision in each], compared.styles)
+        self.answers.set_content(
+            [(title, decision.action, decision.sentence) for title, decision in each], compared.styles
+        )

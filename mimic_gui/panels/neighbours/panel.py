@@ -1,11 +1,11 @@
 """The most similar moments."""
 
+from mimic_gui.components.panel import Actions, Enlarge, LearnerPanel, PanelSpec, Place
 from mimic_gui.panels.neighbours.plot import NeighbourPlot
 from mimic_gui.panels.neighbours.presenter import neighbour_axes, neighbour_rows, neighbour_sheet, without_bars
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.icons import enlarge_button
 from mimic_gui.widgets.layouts import STRETCH, column
-from mimic_gui.widgets.panel import Commands, LearnerPanel
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.analysis.timeline import NO_ROW
 from mimica.learners.knn import NeighbourEvidence
@@ -16,9 +16,17 @@ ROOM_FOR_BARS = 225
 
 
 class NeighboursPanel(LearnerPanel):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace, "knn", "Nearest neighbours", HELP)
-        self.table, self.plot = SheetView(workspace, "Nearest neighbours"), NeighbourPlot()
+    spec = PanelSpec(
+        "knn",
+        "Nearest neighbours",
+        HELP,
+        Place("below", "tree", 10),
+        Enlarge("Enlarge the neighbours", "Shift+K", ("tree", "bayes")),
+    )
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__(workspace, commands, "knn")
+        self.table, self.plot = SheetView("Nearest neighbours", workspace.doc.style_of), NeighbourPlot()
         self.table.picked.connect(self._go_to)
         body = column(self.table, self.plot, spacing=3)
         body.setStretch(1, 1)
@@ -27,14 +35,14 @@ class NeighboursPanel(LearnerPanel):
 
     @property
     def evidence(self) -> NeighbourEvidence:
-        evidence = self.workspace.decision("knn").evidence
+        evidence = self.shown.decision("knn").evidence
         assert isinstance(evidence, NeighbourEvidence)
         return evidence
 
     def _go_to(self, place: int) -> None:
         assert self.drawn and isinstance(self.drawn[0], NeighbourEvidence)
         if (row := neighbour_rows(self.workspace, self.drawn[0], self.drawn[1])[place]) != NO_ROW:
-            self.workspace.select(row)
+            self.selection.select(row)
 
     def show_evidence(self) -> None:
         evidence = self.evidence
@@ -45,5 +53,5 @@ class NeighboursPanel(LearnerPanel):
         else:
             self.table.show_sheet(without_bars(sheet), (when, action, 0, 60, 1))
         self.table.want_rows(sheet.length)
-        styles = [self.workspace.styles[action] for action in evidence.actions]
+        styles = [self.doc.styles[action] for action in evidence.actions]
         self.plot.show_axes(neighbour_axes(evidence, max(2, self.width() // AXIS_WIDTH)), styles)

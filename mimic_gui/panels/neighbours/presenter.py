@@ -17,15 +17,15 @@ SAME_STATE = "The same state as this one. Where there are any such, only they vo
 
 
 def neighbour_rows(workspace: Workspace, evidence: NeighbourEvidence, companion: Companion) -> list[int]:
-    rows: list[int] = workspace.timeline.rows_of(np.array(evidence.rows, int), companion).tolist()
+    rows: list[int] = workspace.doc.timeline.rows_of(np.array(evidence.rows, int), companion).tolist()
     return rows
 
 
 def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
-    pairs, rows, timeline = evidence.model.training.pairs, [], workspace.timeline
+    pairs, rows, timeline = evidence.model.training.pairs, [], workspace.doc.timeline
     farthest = float(evidence.distances.max(initial=0)) or 1.0
     for place, (row, action) in enumerate(
-        zip(neighbour_rows(workspace, evidence, workspace.explaining), evidence.actions, strict=True)
+        zip(neighbour_rows(workspace, evidence, workspace.shown.companion), evidence.actions, strict=True)
     ):
         distance, shares, lesson = float(evidence.distances[place]), evidence.shares[place], evidence.training[place]
         differing = [pairs.columns[c] for c in np.argsort(-shares, kind="stable")[:3] if shares[c] > 0]
@@ -42,14 +42,18 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
             differs = Cell(f"{most.name} {there}", tip="\n".join(parts), keep_end=True)
         taught = bool(evidence.model.training.reinforcement[lesson])
         when = (
-            "★ yours" if taught else "this one" if row == workspace.row and not workspace.edits else timeline.when(row)
+            "★ yours"
+            if taught
+            else "this one"
+            if row == workspace.selection.row and not workspace.selection.edits
+            else timeline.when(row)
         )
         where = "A reinforcement pair, from one of your verdicts." if taught else f"{timeline.name(row).capitalize()}."
         vote = f"Distance {distance:.6g}. It has {percent(evidence.votes[place])} of the vote."
         rows.append(
             (
                 Cell(when, "warn" if taught else "accent", f"{where} Click to go there."),
-                Cell(workspace.label(action), action=action),
+                Cell(workspace.doc.label(action), action=action),
                 Cell(bar=distance / farthest, tip=vote),
                 Cell(
                     f"{distance:.2f}" if 0.01 <= distance < 100 else rounded(float(f"{distance:.1g}")),

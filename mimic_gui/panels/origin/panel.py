@@ -4,16 +4,17 @@ from functools import partial
 
 import numpy as np
 
+from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
 from mimic_gui.panels.origin.presenter import mute_offers, origin_words, stretch_cells
 from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.state.draft import Draft
-from mimic_gui.state.workspace import Spotlight, Workspace
+from mimic_gui.state.highlight import Highlight
+from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import command_link, link
 from mimic_gui.widgets.labels import Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, row
 from mimic_gui.widgets.menus import new_menu, pop_up
 from mimic_gui.widgets.paint import literal
-from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView, cell_width
 from mimica.analysis.origins import Origin, origin
 from mimica.session import drafts
@@ -22,35 +23,38 @@ HELP = "The stretches of play that taught the acting learner this answer. Muted 
 
 
 class OriginPanel(Panel):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace, "Origin", HELP)
-        self.title.say("Where it learned this", tip=HELP)
-        self.summary, self.list = Paragraph(), SheetView(workspace, "Stretches")
+    spec = PanelSpec("origin", "Origin", HELP, Place("behind", "verdicts"))
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__(workspace, commands)
+        self.title.set_text("Where it learned this", tip=HELP)
+        self.summary, self.list = Paragraph(), SheetView("Stretches")
         self.show_them = link("Show them", "Mark these pairs on the timeline, and list them")
         self.mute = command_link(commands["mute"], "Mute or ignore…")
         self.origin: Origin | None = None
         self.list.cell_picked.connect(self._pick)
-        self.show_them.clicked.connect(self._spotlight)
-        commands["origin"].triggered.connect(self.reveal)
-        commands["mute"].triggered.connect(self._offer)
+        self.show_them.clicked.connect(self._highlight_pairs)
         body = column(self.summary, self.list, STRETCH, row(self.show_them, STRETCH, self.mute), spacing=3)
         body.setStretch(1, 100)
         self.arrange([STRETCH], body)
 
-    def forget(self) -> None:
-        super().forget()
+    def reset(self) -> None:
+        super().reset()
         self.origin = None
 
     def refresh(self) -> None:
         workspace = self.workspace
-        if self._shown is workspace.decision():
+        if self._filled_from is workspace.shown.decision():
             return
-        self._shown, found = workspace.decision(), origin(workspace.decision(), workspace.explaining)
+        self._filled_from, found = (
+            workspace.shown.decision(),
+            origin(workspace.shown.decision(), workspace.shown.companion),
+        )
         self.origin = found
         self.summary.setText(origin_words(workspace, found))
         header = [Cell("When"), Cell("Pairs", right=True), Cell("From"), Cell()]
         sheet = Sheet(header, len(found.firsts), lambda at, column: stretch_cells(workspace, found.stretch(at))[column])
-        last = workspace.timeline.when_briefly(len(workspace.timeline) - 1)
+        last = workspace.doc.timeline.when_briefly(len(workspace.doc.timeline) - 1)
         self.list.show_sheet(sheet, (cell_width(Cell(f"{last}–{last}")), 38, 1, 42))
         for widget in (self.list, self.show_them):
             widget.setVisible(bool(sheet.length))
@@ -59,29 +63,31 @@ class OriginPanel(Panel):
         assert self.origin
         first, workspace = int(self.origin.stretch(place)[0]), self.workspace
         if column == 3:
-            workspace.begin(Draft(drafts.mute_stretches(workspace.latest, [first])))
+            workspace.draft.begin(Draft(drafts.mute_stretches(workspace.doc.latest, [first])))
         else:
-            workspace.select(int(workspace.timeline.pair_rows[first]))
+            workspace.selection.select(int(workspace.doc.timeline.pair_rows[first]))
 
-    def _spotlight(self) -> None:
+    def _highlight_pairs(self) -> None:
         assert self.origin
-        self.workspace.hold_still()
-        self.workspace.shine(
-            Spotlight("Where it learned this", np.sort(self.workspace.timeline.pair_rows[self.origin.rows]))
+        self.selection.stop_following()
+        self.workspace.highlight.set(
+            Highlight("Where it learned this", np.sort(self.doc.timeline.pair_rows[self.origin.rows]))
         )
 
-    def _offer(self) -> None:
+    def offer_mutes(self) -> None:
         workspace = self.workspace
-        workspace.hold_still()
+        workspace.selection.stop_following()
         self.reveal()
         menu = new_menu(self)
         # A mute bears on the model as it is now, which may have learned the same from later play too.
-        past = workspace.shows_past
+        past = workspace.shown.is_past
         now, by = (
-            (workspace.decision_now(), workspace.companion) if past else (workspace.decision(), workspace.explaining)
+            (workspace.shown.decision_now(), workspace.doc.companion)
+            if past
+            else (workspace.shown.decision(), workspace.shown.companion)
         )
         for text, draft in mute_offers(workspace, origin(now, by), now):
-            menu.addAction(literal(text), partial(workspace.begin, draft))
+            menu.addAction(literal(text), partial(workspace.draft.begin, draft))
         if menu.isEmpty():
             menu.addAction("No pair or feature is behind this answer").setEnabled(False)
         pop_up(menu, self.mute)

@@ -22,7 +22,7 @@ OFFERED = 3
 def origin_words(workspace: Workspace, origin: Origin) -> str:
     if origin.action is None:
         return "It has no answer here, so no play is behind one."
-    name, decision = workspace.label(origin.action), workspace.decision()
+    name, decision = workspace.doc.label(origin.action), workspace.shown.decision()
     yours = count(origin.reinforcement, "reinforcement pair")
     if not len(origin.rows):
         return f"It learned {name} here from your {yours} alone." if origin.reinforcement else "No pair is behind it."
@@ -38,7 +38,7 @@ def _pairs_from(timeline: Timeline, log: str | None) -> int:
 
 
 def stretch_cells(workspace: Workspace, pairs: Ints) -> list[Cell]:
-    timeline = workspace.timeline
+    timeline = workspace.doc.timeline
     first, last = (timeline.when_briefly(int(timeline.pair_rows[pair])) for pair in pairs[[0, -1]])
     log = timeline.log_of(int(pairs[0]))
     is_one_of_several = _pairs_from(timeline, log) < len(timeline.pair_rows)
@@ -53,7 +53,7 @@ def stretch_cells(workspace: Workspace, pairs: Ints) -> list[Cell]:
 
 def mute_offers(workspace: Workspace, origin: Origin, decision: Decision) -> Iterator[tuple[str, Draft]]:
     """A log or a player is offered only if there is another to learn from."""
-    latest, timeline, starts = workspace.latest, workspace.timeline, origin.firsts.tolist()
+    latest, timeline, starts = workspace.doc.latest, workspace.doc.timeline, origin.firsts.tolist()
     if starts:
         largest = drafts.mute_stretches(latest, starts[:1])
         yield f"Mute the {'largest ' * (len(starts) > 1)}stretch: {largest.title}", Draft(largest)

@@ -4,17 +4,18 @@ import re
 
 import numpy as np
 
+from mimic_gui.components.action_menu import actions_width
+from mimic_gui.components.conditions import ConditionList
+from mimic_gui.components.panel import Actions, Enlarge, Panel, PanelSpec, Place
 from mimic_gui.panels.pairs.presenter import WOULD, pairs_sheet
 from mimic_gui.presenters.cells import Cell
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace
-from mimic_gui.widgets.conditions import ConditionList
 from mimic_gui.widgets.controls import DropDown, SearchBox, command_link, link
 from mimic_gui.widgets.icons import enlarge_button
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, holding, row, shared
-from mimic_gui.widgets.panel import Commands, Panel
-from mimic_gui.widgets.sheet_view import SheetView, actions_width, cell_width
+from mimic_gui.widgets.sheet_view import SheetView, cell_width
 from mimica.data.conditions import Conditions, rows_where
 from mimica.data.events import DRAFT, Rule, RuleKind
 from mimica.data.pair_table import Mark
@@ -23,6 +24,7 @@ from mimica.teaching.condition_parser import EXAMPLE, Search, parse_search
 from mimica.util.errors import MimicError
 
 HELP = "The recorded pairs and live decisions (◆), then the reinforcement pairs (★) from your verdicts."
+MAKE_WAY = ("review", "state", "answer", "tree", "knn", "bayes", "verdicts", "map", "auto")
 KINDS = ("All pairs", "Where the companion differs", "First of each stretch", "Reinforcement pairs", "Live decisions")
 ALL, DIFFERING, STRETCHES, REINFORCEMENT, DECISIONS = range(len(KINDS))
 BY_COMPANION = re.compile(r"^\s*(?:the )?companion (?=\w)", re.IGNORECASE)
@@ -35,12 +37,17 @@ def _feature_width(heading: Cell) -> int:
 
 
 class PairsPanel(Panel):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace, "Pairs", HELP)
+    spec = PanelSpec(
+        "pairs", "Pairs", HELP, Place("below", "verdicts", 8), Enlarge("Enlarge the pairs", "Shift+P", MAKE_WAY)
+    )
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__(workspace, commands)
+        self.watch(workspace.highlight.changed, workspace.answers.changed, workspace.plots.changed)
         self.count, self.note = Line(tone="muted", size=11), Paragraph(tone="warn", size=11)
         self.lit = Paragraph(size=11)
         self.lit.setMinimumWidth(1)  # Or one long word would widen the panel.
-        self.kind, self.table = DropDown("Which pairs"), SheetView(workspace, "Pairs")
+        self.kind, self.table = DropDown("Which pairs"), SheetView("Pairs", workspace.doc.style_of)
         self.filter = SearchBox("Filter the pairs", self.table)
         self.rows: Ints = np.array([], int)
         self._answered: object = None
@@ -49,11 +56,10 @@ class PairsPanel(Panel):
         self.filter.setToolTip(f"{EXAMPLE} Begin with “companion” to find by what it does.")
         self.unlight = link("✕", "Show all pairs again", "muted")
         self.spotlight = holding(shared(row(self.lit, self.unlight), 1, 0))
-        self.unlight.clicked.connect(lambda: workspace.shine(None))
+        self.unlight.clicked.connect(lambda: workspace.highlight.clear())
         self.kind.activated.connect(self.refresh)
         self.filter.textEdited.connect(self._search_anew)
-        self.table.picked.connect(lambda place: workspace.select(int(self.rows[place])))
-        commands["find_pairs"].triggered.connect(self._find)
+        self.table.picked.connect(lambda place: workspace.selection.select(int(self.rows[place])))
         enlarge = enlarge_button(commands["enlarge_pairs"])
         self.conditions, self.search = ConditionList(workspace, "Conditions to find"), Search(None, ())
         self.conditions.hide()
@@ -63,42 +69,40 @@ class PairsPanel(Panel):
         rule = command_link(commands["rule_from_find"], "Make a rule")
         pause = command_link(commands["pause_on_find"], "Pause on this")
         self.finding = holding(row(command_link(commands["next_marked"], "Next"), STRETCH, rule, pause, spacing=0))
-        commands["rule_from_find"].triggered.connect(lambda: self._draft_rule("never"))
-        commands["pause_on_find"].triggered.connect(lambda: self._draft_rule("pause"))
         asking = row(self.filter, self.add, spacing=2), self.conditions, self.finding
         body = column(self.kind, *asking, self.spotlight, self.note, self.table, spacing=4)
         self.arrange([STRETCH, self.count, enlarge], body)
 
-    def _find(self) -> None:
+    def start_search(self) -> None:
         self.reveal()
         self.filter.start()
 
     def _search_anew(self) -> None:
         # A verdict's reach is listed unasked once it is applied, and would narrow the search unnoticed.
-        if self.workspace.chosen:
-            self.workspace.shine(None)
+        if self.workspace.highlight.chosen:
+            self.workspace.highlight.clear()
         self.refresh()
 
     def _add_condition(self) -> None:
-        self.conditions.example = self.workspace.state
+        self.conditions.example = self.selection.state
         self.conditions.add()
 
-    def _set_conditions(self, conditions: Conditions) -> None:
-        self.conditions.show_conditions(conditions, (), self.workspace.state)
+    def _set_conditions(self, conditions: Conditions, exceptions: tuple[Conditions, ...]) -> None:
+        self.conditions.show_conditions(conditions, (), self.selection.state)
         self.refresh()
 
-    def _draft_rule(self, kind: RuleKind) -> None:
+    def draft_rule(self, kind: RuleKind) -> None:
         actions, conditions = self.search
         if actions is not None and len(actions) != 1:
             self.reveal()
             self.note.setText("A rule is about one action. Type the whole of its name.")
             self.note.show()
             return
-        on_show = None if kind == "pause" else self.workspace.answer or next(iter(self.workspace.styles))
-        self.workspace.begin(Draft(Rule(DRAFT, kind, actions[0] if actions else on_show, conditions)))
+        on_show = None if kind == "pause" else self.shown.answer or next(iter(self.doc.styles))
+        self.workspace.draft.begin(Draft(Rule(DRAFT, kind, actions[0] if actions else on_show, conditions)))
 
-    def forget(self) -> None:
-        super().forget()
+    def reset(self) -> None:
+        super().reset()
         self.filter.clear()
         self.conditions.show_conditions((), (), {})
         self.search = Search(None, ())
@@ -108,32 +112,32 @@ class PairsPanel(Panel):
         workspace = self.workspace
         kind = self.kind.currentIndex()
         by_answer = kind == DIFFERING or BY_COMPANION.match(self.filter.text())
-        progress = workspace.learner, workspace.prefers_unseen, workspace.answered
+        progress = workspace.learner.active, workspace.shown.prefers_held_out, workspace.answers.count
         answered = progress if by_answer else None
         shown = (
-            workspace.timeline,
-            workspace.spotlight,
-            workspace.plotted,
+            workspace.doc.timeline,
+            workspace.highlight.current,
+            workspace.plots.feature,
             kind,
             answered,
             self.filter.text(),
             self.conditions.conditions,
         )
-        if shown != self._shown:
-            self._shown = shown
+        if shown != self._filled_from:
+            self._filled_from = shown
             self._filter()
         if self._answered != progress:
             self._answered = progress
             self.table.viewport().update()
-        place = int(np.searchsorted(self.rows, workspace.row))
-        self.table.mark(place if place < len(self.rows) and self.rows[place] == workspace.row else -1)
+        place = int(np.searchsorted(self.rows, workspace.selection.row))
+        self.table.mark(place if place < len(self.rows) and self.rows[place] == workspace.selection.row else -1)
 
     def _of_kind(self) -> Mask:
-        pairs, kind = self.workspace.pairs, self.kind.currentIndex()
+        pairs, kind = self.doc.pairs, self.kind.currentIndex()
         if kind == DIFFERING:
-            return np.pad(self.workspace.differs(), (0, len(self.workspace.companion.reinforcing)))
+            return np.pad(self.workspace.answers.differs(), (0, len(self.doc.companion.reinforcing)))
         if kind == DECISIONS:
-            return self.workspace.timeline.is_decision.copy()
+            return self.doc.timeline.is_decision.copy()
         if kind == STRETCHES:
             return pairs.starts_stretch()
         return pairs.marked(Mark.REINFORCEMENT) if kind == REINFORCEMENT else np.ones(len(pairs), bool)
@@ -141,54 +145,52 @@ class PairsPanel(Panel):
     def _parsed(self, text: str) -> tuple[Search, bool]:
         """And whether it goes by the companion. A feature or an action that is called so comes first."""
         try:
-            return parse_search(text, self.workspace.pairs, self.workspace.label), False
+            return parse_search(text, self.doc.pairs, self.doc.label), False
         except MimicError:
-            return parse_search(BY_COMPANION.sub("", text), self.workspace.pairs, self.workspace.label), True
+            return parse_search(BY_COMPANION.sub("", text), self.doc.pairs, self.doc.label), True
 
     def _found_by_companion(self) -> Mask:
-        workspace, pairs, (actions, conditions) = self.workspace, self.workspace.pairs, self.search
-        if workspace.is_live:
-            return self.search.mask(pairs) & workspace.timeline.is_decision
+        workspace, pairs, (actions, conditions) = self.workspace, self.doc.pairs, self.search
+        if workspace.doc.is_live:
+            return self.search.mask(pairs) & workspace.doc.timeline.is_decision
         codes = [code for code, action in enumerate(pairs.actions) if actions is None or action in actions]
-        would = np.isin(workspace.answers[: workspace.answered], codes)
+        would = np.isin(workspace.answers.codes[: workspace.answers.count], codes)
         return rows_where(conditions, pairs) & np.pad(would, (0, len(pairs) - len(would)))
 
     def _filter(self) -> None:
-        workspace, spotlight, mask, note = self.workspace, self.workspace.spotlight, self._of_kind(), ""
+        workspace, spotlight, mask, note = self.workspace, self.workspace.highlight.current, self._of_kind(), ""
         try:
             (actions, typed), by_companion = self._parsed(self.filter.text())
         except MimicError as error:
             actions, typed, by_companion, note = None, (), False, str(error)
         self.search = Search(actions, typed + self.conditions.conditions)
         if is_searching := self.search != Search(None, ()):
-            mask &= self.search.mask(workspace.pairs) if not by_companion else self._found_by_companion()
-        earlier, recorded = self.rows, len(workspace.timeline)
+            mask &= self.search.mask(workspace.doc.pairs) if not by_companion else self._found_by_companion()
+        earlier, recorded = self.rows, len(workspace.doc.timeline)
         self.rows = np.flatnonzero(mask) if spotlight is None else spotlight.rows[mask[spotlight.rows]]
         self.finding.setVisible(is_searching)
         self.filter.has_found = bool(len(self.rows)) and not note
-        if not np.array_equal(found := self.rows if is_searching else self.rows[:0], workspace.found):
-            workspace.found = found
-            workspace.announce()
+        workspace.highlight.set_found(self.rows if is_searching else self.rows[:0])
         by_answer = self.kind.currentIndex() == DIFFERING or by_companion
-        if by_companion and workspace.is_live:
+        if by_companion and workspace.doc.is_live:
             note = "Among the decisions that it has made in play."
-        elif by_answer and workspace.is_live:
+        elif by_answer and workspace.doc.is_live:
             note = note or "This is worked out once the game is detached."
-        elif by_answer and workspace.answered < recorded:
-            note = note or f"The companion has answered the first {workspace.answered:,} pairs so far."
+        elif by_answer and workspace.answers.count < recorded:
+            note = note or f"The companion has answered the first {workspace.answers.count:,} pairs so far."
         note = note or ("" if len(self.rows) else "No pair fits the choices above.")
         self.note.setText(note)
         self.note.setVisible(bool(note))
         self.spotlight.setVisible(spotlight is not None)
-        self.lit.say(spotlight.title if spotlight else "", "accent")
-        total = len(workspace.pairs)
+        self.lit.set_text(spotlight.title if spotlight else "", "accent")
+        total = len(workspace.doc.pairs)
         shown = int(np.searchsorted(self.rows, recorded))
         words = f"{recorded:,}" if shown == recorded else f"{shown:,} of {recorded:,}"
-        if shown == recorded and (decisions := len(workspace.timeline.decisions)):
+        if shown == recorded and (decisions := len(workspace.doc.timeline.decisions)):
             words = f"{recorded - decisions:,} + {decisions:,} ◆"
-        self.count.say(f"{words} + {taught:,} ★" if (taught := len(self.rows) - shown) else words)
+        self.count.set_text(f"{words} + {taught:,} ★" if (taught := len(self.rows) - shown) else words)
         sheet = pairs_sheet(workspace, self.rows, self.filter.text())
         features = map(_feature_width, sheet.header[2:])
-        when = max(cell_width(Cell(f"{total:,}")), 58 if taught else 48) + 12 * bool(workspace.timeline.decisions)
-        grows = workspace.is_live and np.array_equal(earlier[:1], self.rows[:1])
+        when = max(cell_width(Cell(f"{total:,}")), 58 if taught else 48) + 12 * bool(workspace.doc.timeline.decisions)
+        grows = workspace.doc.is_live and np.array_equal(earlier[:1], self.rows[:1])
         self.table.show_sheet(sheet, (when, actions_width(workspace), *features), grows)

@@ -15,26 +15,28 @@ WOULD = Cell("Would", tip="What the companion would do")
 
 def _telling_first(workspace: Workspace, typed: str) -> list[Column]:
     """Few columns fit: those asked about lead, then those that the tree leans on most."""
-    tree, weight = workspace.companion.tree(), Counter[str]()
+    tree, weight = workspace.doc.companion.tree(), Counter[str]()
     for split, bits in zip(tree.splits, (tree.gain * tree.counts.sum(axis=1)).tolist(), strict=True):
         if split:
             weight[tree.training.pairs.columns[split.column].name] += round(bits)
-    ranked = sorted(workspace.pairs.without(workspace.companion.settings.ignore).columns, key=lambda c: -weight[c.name])
-    asked = f"{typed} {workspace.plotted or ''}".casefold()
+    ranked = sorted(
+        workspace.doc.pairs.without(workspace.doc.companion.settings.ignore).columns, key=lambda c: -weight[c.name]
+    )
+    asked = f"{typed} {workspace.plots.feature or ''}".casefold()
     return sorted(ranked, key=lambda column: column.name.casefold() not in asked)
 
 
 def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
-    pairs, styles, timeline = workspace.pairs, workspace.styles, workspace.timeline
+    pairs, styles, timeline = workspace.doc.pairs, workspace.doc.styles, workspace.doc.timeline
     columns = (*((pairs.agent,) if pairs.agent.feature.values else ()), *_telling_first(workspace, typed))
 
     several = len({span.name for span in timeline.logs}) > 1
 
-    answers = [WOULD] * (not workspace.is_live)
+    answers = [WOULD] * (not workspace.doc.is_live)
 
     def answer(row: int) -> Cell:
         """Only its chip, to leave room for the features."""
-        if row >= workspace.answered or (code := workspace.answers[row]) < 0:
+        if row >= workspace.answers.count or (code := workspace.answers.codes[row]) < 0:
             return Cell()
         return Cell(tip=f"The companion would do {styles[pairs.actions[code]].label}", action=pairs.actions[code])
 

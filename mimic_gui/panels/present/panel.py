@@ -5,19 +5,19 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResize
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from mimic_gui import theme
+from mimic_gui.components.comparison_views import show_lanes
+from mimic_gui.components.map_view import MapView
+from mimic_gui.components.panel import Actions
 from mimic_gui.panels.present.presenter import Slide
-from mimic_gui.presenters.comparison import Compared
 from mimic_gui.presenters.lanes import TAIL_PER_LANE, Roster
 from mimic_gui.presenters.verdicts import verdict_marks
+from mimic_gui.state.comparison import Compared
 from mimic_gui.state.tour import bookmarked_rows
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets import paint, slide_painting
-from mimic_gui.widgets.comparison_views import show_lanes
 from mimic_gui.widgets.controls import CommandButton, shortcut_words
 from mimic_gui.widgets.lanes_item import LaneScene
 from mimic_gui.widgets.layouts import STRETCH, holding, row
-from mimic_gui.widgets.map_view import MapView
-from mimic_gui.widgets.panel import Commands
 from mimic_gui.widgets.pictures import LEFT_OUT
 from mimic_gui.widgets.scaled import Scaled
 from mimic_gui.widgets.strip import Strip
@@ -47,11 +47,11 @@ class PresentPage(Scaled):
     explained = Signal(int)
     """A comparison's moment was picked."""
 
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__()
         self.workspace = workspace
         self.slide: Slide | None = None
-        self.map, self.strip = MapView(workspace, commands), Strip("Timeline. Click to select")
+        self.map, self.strip = MapView(workspace), Strip("Timeline. Click to select")
         self.buttons = {
             name: CommandButton(commands[name], f"{text}  {shortcut_words(commands[name])}", name)
             for name, text in (PREVIEWING | JUDGING).items()
@@ -76,10 +76,10 @@ class PresentPage(Scaled):
         button.clicked.connect(lambda: self.turned.emit(direction))
         return button
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self.slide = self._lanes_of = None
-        self.map.forget()
-        self.strip.forget()
+        self.map.reset()
+        self.strip.reset()
 
     def event(self, event: QEvent) -> bool:
         plain = (Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.KeypadModifier)
@@ -92,18 +92,22 @@ class PresentPage(Scaled):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A stray click must not drop a correction that is being previewed, nor leave a live game."""
-        if event.button() == Qt.MouseButton.LeftButton and self.workspace.bookmark and not self.workspace.draft:
+        if (
+            event.button() == Qt.MouseButton.LeftButton
+            and self.workspace.selection.bookmark
+            and not self.workspace.draft.current
+        ):
             self.turned.emit(1)
 
     def _pick(self, place: int) -> None:
         if self.slide and (compared := self.slide.compared) and compared.result:
             self.explained.emit(int(compared.result.rows[place]))
         else:
-            self.workspace.select(place)
+            self.workspace.selection.select(place)
 
     def show_slide(self, slide: Slide) -> None:
         self.slide, workspace, compared = slide, self.workspace, slide.compared
-        self.map.setVisible(workspace.has_map and not compared)
+        self.map.setVisible(workspace.plots.has_map and not compared)
         self.strip.setVisible(not compared or compared.result is not None)
         if compared:
             self._show_compared(compared)
@@ -114,7 +118,7 @@ class PresentPage(Scaled):
             is_offered = (name in PREVIEWING) == bool(slide.preview) and (
                 button.isEnabled() or name not in ("undo", "follow")
             )
-            is_offered &= not (name == "follow" and workspace.following)
+            is_offered &= not (name == "follow" and workspace.selection.following)
             button.setVisible(name == "clear" or (is_offered and not compared))
         self.back.setEnabled(slide.place != 0)
         self.on.setEnabled(slide.place != slide.length - 1)
@@ -133,19 +137,25 @@ class PresentPage(Scaled):
             self.strip.show_cursor(compared.place())
 
     def _show_recording(self) -> None:
-        workspace, played, at = self.workspace, self.workspace.timeline.played, self.workspace.recorded_row
+        workspace, played, at = (
+            self.workspace,
+            self.workspace.doc.timeline.played,
+            self.workspace.selection.recorded_row,
+        )
         roster, marks, bookmarks = Roster(played), verdict_marks(workspace), bookmarked_rows(workspace)
         on_show = roster.on_show(roster.keys, None if at is None else int(played.lane[at]))
-        first = max(len(played) - TAIL_PER_LANE * len(roster.keys), 0) if workspace.following else 0
-        if (lanes_of := (played, on_show, marks, bookmarks, workspace.marked.tobytes(), first)) != self._lanes_of:
-            self._lanes_of, styles = lanes_of, [workspace.styles[action] for action in workspace.pairs.actions]
+        first = max(len(played) - TAIL_PER_LANE * len(roster.keys), 0) if workspace.selection.following else 0
+        if (
+            lanes_of := (played, on_show, marks, bookmarks, workspace.highlight.marked.tobytes(), first)
+        ) != self._lanes_of:
+            self._lanes_of, styles = lanes_of, [workspace.doc.styles[action] for action in workspace.doc.pairs.actions]
             scene = LaneScene(
-                len(played), roster.lanes(roster.keys, on_show), styles, marks, workspace.marked, bookmarks
+                len(played), roster.lanes(roster.keys, on_show), styles, marks, workspace.highlight.marked, bookmarks
             )
-            name = ("Would change" if workspace.draft else "It reaches") * bool(len(workspace.marked))
+            name = ("Would change" if workspace.draft.current else "It reaches") * bool(len(workspace.highlight.marked))
             self.strip.show_scene(
                 scene,
-                list(workspace.styles.values()),
+                list(workspace.doc.styles.values()),
                 name or ("Bookmarks" if bookmarks else "Corrections" * bool(marks)),
                 first,
             )
@@ -196,7 +206,7 @@ class PresentPage(Scaled):
             painter.fillRect(self.area, theme.colour("panel"))
             if not (slide := self.slide):
                 return
-            boxes, styles = self._boxes, self.workspace.styles
+            boxes, styles = self._boxes, self.workspace.doc.styles
             paint.draw_wrapped(painter, boxes["caption"], slide.caption, 31, "accent", True)
             self._draw_foot(painter, slide)
             if slide.compared:

@@ -3,8 +3,8 @@
 import copy
 from dataclasses import dataclass
 
-from mimic_gui.presenters.comparison import Compared
-from mimic_gui.presenters.draft import left_unanswered, title_words
+from mimic_gui.presenters.draft import draft_title, left_unanswered
+from mimic_gui.state.comparison import Compared
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.tour import place_in_tour, tour_of
 from mimic_gui.state.workspace import Workspace
@@ -33,33 +33,40 @@ class Slide:
 
 
 def slide_of(workspace: Workspace, compared: Compared | None) -> Slide:
-    bookmark, shown, as_acted = workspace.bookmark, workspace.explaining, workspace.shows_as_acted
+    bookmark, shown, as_acted = workspace.selection.bookmark, workspace.shown.companion, workspace.shown.is_as_acted
     # A comparison's caption says nothing true of one moment.
     bookmark = None if bookmark and bookmark.before and not compared else bookmark
-    told = describe_moment(workspace.decision(), shown, workspace.timeline, workspace.row, workspace.edits, as_acted)
-    now = workspace.companion.config
-    taught = shown.config if workspace.shows_past else now
-    which = taught_words(taught, now, workspace.acting, workspace.learner, workspace.shows_unseen)
+    told = describe_moment(
+        workspace.shown.decision(),
+        shown,
+        workspace.doc.timeline,
+        workspace.selection.row,
+        workspace.selection.edits,
+        as_acted,
+    )
+    now = workspace.doc.companion.config
+    taught = shown.config if workspace.shown.is_past else now
+    which = taught_words(taught, now, workspace.shown.learner, workspace.learner.active, workspace.shown.is_held_out)
     # The result may arrive between now and the painting.
     compared = copy.copy(compared)
     return Slide(
         bookmark.caption if bookmark else "",
         told,
-        _live_words(workspace) if workspace.following else AS_IT_ACTED if as_acted else which,
+        _live_words(workspace) if workspace.selection.following else AS_IT_ACTED if as_acted else which,
         place_in_tour(workspace, bookmark.key if bookmark else None),
         len(tour_of(workspace)),
         compared,
         compared.result.tellings(compared.row) if compared and compared.result else (),
-        _preview(workspace.draft, workspace) if workspace.draft else None,
+        _preview(workspace.draft.current, workspace) if workspace.draft.current else None,
     )
 
 
 def _preview(draft: Draft, workspace: Workspace) -> tuple[str, str]:
-    title, change, effect = title_words(draft, workspace), draft.change, draft.effect
+    title, change, effect = draft_title(draft, workspace), draft.change, draft.effect
     if isinstance(change, Verdict):
         title += (
             ", in this very situation"
-            if is_exact(change, workspace.companion.features)
+            if is_exact(change, workspace.doc.companion.features)
             else f", {reach_words(change.reach)}"
         )
     if not (effect and draft.is_current):
@@ -70,4 +77,4 @@ def _preview(draft: Draft, workspace: Workspace) -> tuple[str, str]:
 
 
 def _live_words(workspace: Workspace) -> str:
-    return "The game is paused. G carries on" if workspace.status and workspace.status.paused else "Live"
+    return "The game is paused. G carries on" if workspace.live.status and workspace.live.status.paused else "Live"

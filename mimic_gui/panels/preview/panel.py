@@ -6,16 +6,25 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QSlider
 
 from mimic_gui import theme
-from mimic_gui.presenters import draft as words
+from mimic_gui.components.action_menu import list_actions
+from mimic_gui.components.conditions import ConditionList
+from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
+from mimic_gui.panels.preview.presenter import (
+    about_words,
+    cause_words,
+    conflict_words,
+    likeness_words,
+    replacement_words,
+    rule_offer,
+    switch_sheet,
+)
+from mimic_gui.presenters.draft import draft_title, habit_offer
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace
-from mimic_gui.widgets.action_menu import list_actions
-from mimic_gui.widgets.conditions import ConditionList
 from mimic_gui.widgets.controls import CommandButton, DropDown, command_link, link
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, divider, holding, row, scrolling
 from mimic_gui.widgets.paint import tooltip
-from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.conditions import Conditions
 from mimica.data.events import Rule, Verdict
@@ -25,8 +34,11 @@ KINDS = {"always": "Always", "never": "Never", "pause": "Pause at"}
 
 
 class PreviewPanel(Panel):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace, "Preview", HELP)
+    spec = PanelSpec("preview", "Preview", HELP, Place("below", "auto", 6))
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__(workspace, commands)
+        self.watch(workspace.draft.changed)
         self.title.tone = "text"
         self.kind, self.action = DropDown("Kind of rule", 84), DropDown("Action")
         self.rule = holding(row(self.kind, self.action))
@@ -44,7 +56,10 @@ class PreviewPanel(Panel):
         self.cause, self.likeness, self.offer = Paragraph(), Paragraph(size=11), Paragraph(tone="muted", size=11)
         self.as_rule = command_link(commands["offered_rule"], "Make it a rule")
         self.number, self.among = Line(size=20, bold=True), Paragraph()
-        self.switches, self.conflicts = SheetView(workspace, "What changes", header=False), Paragraph(size=11)
+        self.switches, self.conflicts = (
+            SheetView("What changes", workspace.doc.style_of, header=False),
+            Paragraph(size=11),
+        )
         self.switches.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.marked = holding(
             row(Line("Marked on the timeline", "muted", 11), STRETCH, command_link(commands["next_marked"], "See next"))
@@ -59,7 +74,6 @@ class PreviewPanel(Panel):
         self.replacement.activated.connect(lambda: self._edit(self._draft.replaced_by(self.replacement.currentData())))
         self.kind.activated.connect(self._choose_rule)
         self.action.activated.connect(self._choose_rule)
-        commands["add_condition"].triggered.connect(self.conditions.add)
 
     def _lay_out(self) -> None:
         self.rule.layout().setStretch(1, 1)  # type: ignore[union-attr]
@@ -85,15 +99,15 @@ class PreviewPanel(Panel):
 
     @property
     def _draft(self) -> Draft:
-        assert self.workspace.draft
-        return self.workspace.draft
+        assert self.workspace.draft.current
+        return self.workspace.draft.current
 
     def _edit(self, draft: Draft) -> None:
-        self.workspace.show_draft(draft)
+        self.workspace.draft.set(draft)
 
     def _set_conditions(self, scope: Conditions, unless: tuple[Conditions, ...]) -> None:
         # The draft can go while a condition's dialog is open, as when a file finishes loading.
-        if draft := self.workspace.draft:
+        if draft := self.workspace.draft.current:
             self._edit(draft.with_conditions(scope, unless))
 
     def _choose_rule(self) -> None:
@@ -104,17 +118,17 @@ class PreviewPanel(Panel):
         self._edit(self._draft.edited(base=replace(self._draft.base, kind=kind, action=action)))
 
     def refresh(self) -> None:
-        workspace, draft = self.workspace, self.workspace.draft
-        if draft is None or draft is self._shown:
+        workspace, draft = self.workspace, self.workspace.draft.current
+        if draft is None or draft is self._filled_from:
             return
-        is_new = not isinstance(self._shown, Draft) or self._shown.lineage is not draft.lineage
-        self._shown, change = draft, draft.base
-        title = words.title_words(draft, workspace)
-        self.title.say(f"Preview: {title}", tip=f"{title}{f', at {draft.when}' * bool(draft.when)}. {HELP}")
-        self.about.setText(words.about_words(draft))
-        self.cause.setText(cause := words.cause_words(draft, workspace))
+        is_new = not isinstance(self._filled_from, Draft) or self._filled_from.lineage is not draft.lineage
+        self._filled_from, change = draft, draft.base
+        title = draft_title(draft, workspace)
+        self.title.set_text(f"Preview: {title}", tip=f"{title}{f', at {draft.when}' * bool(draft.when)}. {HELP}")
+        self.about.setText(about_words(draft))
+        self.cause.setText(cause := cause_words(draft, workspace))
         self.cause.setVisible(bool(cause))
-        self.offer.setText(offer := words.rule_offer(draft, workspace))
+        self.offer.setText(offer := rule_offer(draft, workspace))
         self.offer.setVisible(bool(offer))
         self.as_rule.setVisible(bool(offer))
         self.rule.setVisible(isinstance(change, Rule))
@@ -124,7 +138,11 @@ class PreviewPanel(Panel):
                 self.kind.setFocus()
         had_conditions = not is_new and self.conditions.isVisible()
         self._show_shape(draft)
-        if isinstance(change, Verdict) and self.conditions.isVisible() and not (had_conditions or workspace.typing):
+        if (
+            isinstance(change, Verdict)
+            and self.conditions.isVisible()
+            and not (had_conditions or workspace.selection.typing)
+        ):
             self.conditions.start()
         self._show_effect(draft)
 
@@ -133,13 +151,13 @@ class PreviewPanel(Panel):
         list_actions(self.workspace, self.action, change.action, "any action" if change.kind == "pause" else "")
 
     def _show_shape(self, draft: Draft) -> None:
-        change, shape, stop, offer = draft.base, draft.shown, draft.at_stop, words.habit_offer(draft)
+        change, shape, stop, offer = draft.base, draft.shown, draft.at_stop, habit_offer(draft)
         self.scroller.setVisible(shape is not None)
         is_exact = bool(stop and stop.basis == "state")
         if shape:
-            state = change.state if isinstance(change, Verdict) else self.workspace.state
+            state = change.state if isinstance(change, Verdict) else self.selection.state
             self.conditions.show_conditions(() if is_exact else shape.scope, shape.unless, state)
-            self.heading.say(
+            self.heading.set_text(
                 "In exactly this state" if is_exact else "Applies when" if shape.scope else "In every state"
             )
         self.reach.setVisible(draft.proposal is not None)
@@ -153,23 +171,23 @@ class PreviewPanel(Panel):
             with QSignalBlocker(self.slider):
                 self.slider.setRange(0, len(draft.proposal.stops) - 1)
                 self.slider.setValue(draft.stop)
-            choices = words.replacement_words(change, self.workspace)
+            choices = replacement_words(change, self.workspace)
             current = list(choices).index(shape.replacement) if shape.replacement in choices else 0
             self.replacement.offer([(QIcon(), said, choice) for choice, said in choices.items()], current)
 
     def _show_effect(self, draft: Draft) -> None:
         effect = draft.effect
-        self.number.say(f"{len(effect.rows):,}" if effect else "", "text" if draft.is_current else "muted")
+        self.number.set_text(f"{len(effect.rows):,}" if effect else "", "text" if draft.is_current else "muted")
         self.number.setMinimumWidth(self.number.sizeHint().width())
         self.among.setText(effect.among if effect and draft.is_current else "working out what would change…")
         self.marked.setVisible(bool(effect and len(effect.rows)))
         self.switches.setVisible(bool(effect and effect.switches))
-        conflicts, tone = words.conflict_words(effect, self.workspace) if effect else ("", "muted")
-        self.conflicts.say(conflicts, tone)
+        conflicts, tone = conflict_words(effect, self.workspace) if effect else ("", "muted")
+        self.conflicts.set_text(conflicts, tone)
         self.conflicts.setVisible(bool(conflicts))
         self.likeness.setVisible(bool(effect and effect.likeness_words))
         if effect:
-            self.likeness.say(*words.likeness_words(draft, effect))
-            sheet = words.switch_sheet(effect, self.workspace, 3 if draft.shown else 12)
+            self.likeness.set_text(*likeness_words(draft, effect))
+            sheet = switch_sheet(effect, self.workspace, 3 if draft.shown else 12)
             self.switches.show_sheet(sheet, (0.5, 20, 0.5, self.switches.widest(sheet, 3)))
             self.switches.setFixedHeight(self.switches.height_for(sheet.length))

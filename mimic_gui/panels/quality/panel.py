@@ -1,11 +1,10 @@
 """The Quality view: how like the player the companion is on play that it has not seen. It takes the whole window."""
 
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from mimic_gui.components.panel import Actions
 from mimic_gui.panels.quality.presenter import (
-    Quality,
     cell_spotlight,
     confusion_sheet,
     confusion_words,
@@ -14,13 +13,14 @@ from mimic_gui.panels.quality.presenter import (
     said,
     scores_sheet,
 )
+from mimic_gui.state.quality import Quality
+from mimic_gui.state.view import View
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.charts import LineChart, Series
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, holding, row, shared
 from mimic_gui.widgets.notes import Notes
-from mimic_gui.widgets.panel import Commands
 from mimic_gui.widgets.sheet_view import SheetView, cell_width
 from mimica.analysis.evaluation import Insight, Result
 from mimica.analysis.evaluation.confusion import Confusion
@@ -35,18 +35,15 @@ BESIDE_FEATURE = 100
 
 
 class QualityPage(QWidget):
-    led_away = Signal()
-    """To the moments behind a cell."""
-
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__()
         self.workspace, self.quality = workspace, Quality()
         self.title, self.stage = Line(size=15, bold=True), Line(tone="accent")
         self.method, self.headline = Paragraph(tone="muted"), Paragraph(size=17)
-        self.notes, self.scores = Notes("What stands out", 14), SheetView(workspace, "Scores. Enter picks a learner")
-        self.confusion = SheetView(workspace, "Confusion matrix. Enter goes to a cell's moments")
+        self.notes, self.scores = Notes("What stands out", 14), SheetView("Scores. Enter picks a learner")
+        self.confusion = SheetView("Confusion matrix. Enter goes to a cell's moments", workspace.doc.style_of)
         self.confusion.by_cell, self.confusion_hint = True, Paragraph(WAITING, "muted", 11)
-        self.mix, self.features = SheetView(workspace, "Mix"), SheetView(workspace, "Features", header=False)
+        self.mix, self.features = SheetView("Mix", workspace.doc.style_of), SheetView("Features", header=False)
         self.mix_hint = Paragraph("", "muted", 11)
         self.curve, self.no_features = LineChart("pairs", percent), Paragraph(tone="muted")
         self.again = command_link(commands["test_again"], "Test again, with the new play")
@@ -80,29 +77,29 @@ class QualityPage(QWidget):
 
     @property
     def result(self) -> Result | None:
-        return self.quality.results.get(self.workspace.learner)
+        return self.quality.results.get(self.workspace.learner.active)
 
     def _use(self, place: int) -> None:
         if place < len(LEARNERS):
-            self.workspace.set_learner(list(LEARNERS)[place])
+            self.workspace.learner.pick(list(LEARNERS)[place])
 
     def _go_to(self, row: int, column: int) -> None:
-        confusion = self.quality.confusions.get(self.workspace.learner)
+        confusion = self.quality.confusions.get(self.workspace.learner.active)
         if confusion and len((spotlight := cell_spotlight(self.workspace, confusion, row, column)).rows):
-            self.workspace.show_unseen(True)
-            self.workspace.shine(spotlight)
-            self.workspace.select(spotlight.rows[0])
-            self.led_away.emit()
+            self.workspace.shown.prefer_held_out(True)
+            self.workspace.highlight.set(spotlight)
+            self.workspace.selection.select(spotlight.rows[0])
+            self.workspace.view.show(View.PANELS)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._shown = None
-        self.workspace.announce()
+        self.workspace.view.changed.emit()
 
     def show_quality(self, quality: Quality) -> None:
-        self.quality, learner = quality, self.workspace.learner
-        self.title.say(f"{LEARNERS[learner].title}: how like the player is it?")
-        self.stage.say(quality.stage)
+        self.quality, learner = quality, self.workspace.learner.active
+        self.title.set_text(f"{LEARNERS[learner].title}: how like the player is it?")
+        self.stage.set_text(quality.stage)
         self.stage.setVisible(bool(quality.stage))
         self.again.setVisible(self.again.isEnabled())
         self.ten_fold.setVisible(not quality.wants_shuffled)
@@ -123,13 +120,13 @@ class QualityPage(QWidget):
             each.setVisible(result is not None)
         if result is None:
             self.method.setText("It is trained on the earlier play, and then tested on the last fifth.")
-            self.headline.say(quality.problem, "warn")
-            self.notes.say([])
+            self.headline.set_text(quality.problem, "warn")
+            self.notes.set_content([])
             return
         first, *rest = said(quality, learner)
         self.method.setText(method_words(result))
-        self.headline.say(first.words, first.tone)
-        self.notes.say(rest)
+        self.headline.set_text(first.words, first.tone)
+        self.notes.set_content(rest)
         self._show_tables(result)
         self._show_confusion(confusion)
         self._show_insight(more)

@@ -1,12 +1,14 @@
 """What the Quality view shows, which comes in a part at a time."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
 from mimic_gui.presenters.cells import Cell, Sheet, Tone
-from mimic_gui.state.workspace import Spotlight, Workspace
+from mimic_gui.state.highlight import Highlight
+from mimic_gui.state.quality import Quality
+from mimic_gui.state.workspace import Workspace
 from mimica.analysis.evaluation import Insight, Result
 from mimica.analysis.evaluation.confusion import Confusion
 from mimica.analysis.evaluation.findings import (
@@ -22,20 +24,6 @@ from mimica.analysis.evaluation.holdout import BASELINES
 from mimica.data.wording import count, percent
 from mimica.learners import AUTO, LEARNERS, TITLES
 from mimica.learners.scoring import Scores
-
-
-@dataclass
-class Quality:
-    """Of one companion, for whichever learners have been tested."""
-
-    results: dict[str, Result] = field(default_factory=dict)
-    confusions: dict[str, Confusion] = field(default_factory=dict)
-    """Of the answers that the panels show, so that a cell leads to those very mistakes."""
-    insights: dict[str, Insight] = field(default_factory=dict)
-    shuffled: dict[str, Scores] = field(default_factory=dict)
-    wants_shuffled: bool = False
-    problem: str = ""
-    stage: str = ""
 
 
 def said(quality: Quality, learner: str) -> list[Finding]:
@@ -82,12 +70,12 @@ def scores_sheet(quality: Quality, acting: str) -> Sheet:
 
 
 def _name(workspace: Workspace, result: Confusion, code: int) -> str:
-    return workspace.label(result.actions[code]) if code < len(result.actions) else "no answer"
+    return workspace.doc.label(result.actions[code]) if code < len(result.actions) else "no answer"
 
 
 def confusion_words(workspace: Workspace, result: Confusion) -> str:
     asked = len(result.rows) + result.overruled
-    is_sample = asked < np.count_nonzero(workspace.timeline.played.teaches()) and not workspace.is_live
+    is_sample = asked < np.count_nonzero(workspace.doc.timeline.played.teaches()) and not workspace.doc.is_live
     pairs = f"{'A sample of' if is_sample else 'All'} {count(asked, 'pair')}"
     but = f" but the {result.overruled:,} that you overruled" * bool(result.overruled)
     return f"{pairs}{but}, each answered without training on its part. Click a number to go there."
@@ -124,7 +112,7 @@ def confusion_sheet(workspace: Workspace, result: Confusion) -> Sheet:
     return Sheet.of([Cell("Player ↓   It chose →"), *heads], rows)
 
 
-def cell_spotlight(workspace: Workspace, result: Confusion, row: int, column: int) -> Spotlight:
+def cell_spotlight(workspace: Workspace, result: Confusion, row: int, column: int) -> Highlight:
     """The first column stands for all of its row's misses."""
     down, across = confusion_axes(result)
     done = down[row]
@@ -132,14 +120,14 @@ def cell_spotlight(workspace: Workspace, result: Confusion, row: int, column: in
     pairs = np.sort(np.concatenate([result.rows[:0], *(result.rows_where(done, code) for code in chosen)]))
     instead = _name(workspace, result, chosen[0]) if column else "something else"
     title = f"It chose {instead} where the player did {_name(workspace, result, done)}"
-    return Spotlight(title, workspace.timeline.pair_rows[pairs])
+    return Highlight(title, workspace.doc.timeline.pair_rows[pairs])
 
 
 def mix_sheet(workspace: Workspace, result: Result) -> Sheet:
     rows, most = [], max(max(result.mix(code)) for code in result.order)
     for code in result.order:
         action, (player, own) = result.holdout.actions[code], result.mix(code)
-        row = [Cell(workspace.label(action), action=action, keep_end=True)]
+        row = [Cell(workspace.doc.label(action), action=action, keep_end=True)]
         for share in (player, own):
             row += [Cell(percent(share), right=True), Cell(bar=share / most, action=action)]
         rows.append(row)

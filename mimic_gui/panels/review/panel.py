@@ -1,11 +1,11 @@
 """The decisions most worth a look."""
 
+from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
 from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column
-from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.analysis.review import Item
 from mimica.data.wording import count
@@ -17,46 +17,50 @@ HELP = (
 
 
 class ReviewPanel(Panel):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace, "To review", HELP)
-        self.list, self.empty = SheetView(workspace, "To review", header=False, lines=2), Paragraph(tone="muted")
+    spec = PanelSpec("review", "To review", HELP, Place("first", order=0))
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__(workspace, commands)
+        self.watch(workspace.findings.changed)
+        self.list, self.empty = (
+            SheetView("To review", workspace.doc.style_of, header=False, lines=2),
+            Paragraph(tone="muted"),
+        )
         self.next = command_link(commands["next_review"], "Next")
         self.items: list[Item] = []
         self._place = -1
         """The item that was last visited. If it has left the list, the one that moved up is next."""
         self.list.picked.connect(self._visit)
-        commands["next_review"].triggered.connect(lambda: self._step(1))
-        commands["previous_review"].triggered.connect(lambda: self._step(-1))
         body = column(self.empty, self.list, STRETCH)
         body.setStretch(1, 100)
         self.arrange([STRETCH, self.next], body)
 
-    def forget(self) -> None:
-        super().forget()
+    def reset(self) -> None:
+        super().reset()
         self.items, self._place = [], -1
 
     def _selected(self) -> int:
-        return next((place for place, item in enumerate(self.items) if item.row == self.workspace.heading_for), -1)
+        return next((place for place, item in enumerate(self.items) if item.row == self.selection.target_row), -1)
 
-    def _step(self, direction: int) -> None:
+    def step(self, direction: int) -> None:
         self.items = self.workspace.findings.review or []
         if self.items:
             # A bookmark may be of an entry's moment, but with another companion.
-            place = -1 if self.workspace.bookmark else self._selected()
+            place = -1 if self.selection.bookmark else self._selected()
             self._visit((max(self._place, 0) - (direction < 0) if place < 0 else place + direction) % len(self.items))
 
     def _visit(self, place: int) -> None:
         self._place = place
-        self.workspace.shine(None)
+        self.workspace.highlight.clear()
         self.raise_()
-        self.workspace.show_unseen(True)
+        self.shown.prefer_held_out(True)
         # These are found in today's model, so the one that acted might not show them.
-        self.workspace.select(self.items[place].row, now=self.items[place].reason in ("disagree", "tie"))
+        self.selection.select(self.items[place].row, now=self.items[place].reason in ("disagree", "tie"))
 
     def refresh(self) -> None:
         workspace, review = self.workspace, self.workspace.findings.review
-        if review is not self._shown or review is None:
-            self._shown, self.items = review, review or []
+        if review is not self._filled_from or review is None:
+            self._filled_from, self.items = review, review or []
             self.empty.setText(
                 "Looking through the decisions…"
                 if review is None
@@ -66,13 +70,13 @@ class ReviewPanel(Panel):
             self.list.setVisible(bool(review))
             self.next.setText(f"{len(self.items)} left · next: N" if review else "")
             self.list.show_sheet(Sheet.of([Cell()], [[self._cell(item)] for item in self.items]), (1,))
-        self.list.mark(self._selected() if workspace.has_rows else -1)
+        self.list.mark(self._selected() if workspace.doc.has_rows else -1)
 
     def _cell(self, item: Item) -> Cell:
-        name = "No answer" if item.action is None else self.workspace.label(item.action)
+        name = "No answer" if item.action is None else self.doc.label(item.action)
         alike = f" {count(item.alike, 'more stretch is', 'more stretches are')} like it." if item.alike else ""
-        who = self.workspace.timeline.is_decision[item.row] and self.workspace.timeline.played.agent.value(item.row)
-        when = self.workspace.timeline.when(item.row).replace("decision", "◆")
+        who = self.doc.timeline.is_decision[item.row] and self.doc.timeline.played.agent.value(item.row)
+        when = self.doc.timeline.when(item.row).replace("decision", "◆")
         return Cell(
             name,
             action=item.action,

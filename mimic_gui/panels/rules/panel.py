@@ -1,14 +1,12 @@
 """The designer's rules in their order, and what has been muted."""
 
-from PySide6.QtCore import Qt
-
+from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
 from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.presenters.verdicts import why_broken
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, holding, row
-from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.events import Mute, Rule
 from mimica.data.wording import rule_words
@@ -18,42 +16,39 @@ EMPTY = "None yet. A rule says “always” or “never” under conditions that
 
 
 class RulesPanel(Panel):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace, "Rules", HELP)
-        self.list, self.empty = SheetView(workspace, "Rules", header=False, wrapped=1), Paragraph(EMPTY, "muted")
+    spec = PanelSpec("rules", "Rules", HELP, Place("behind", "verdicts"))
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__(workspace, commands)
+        self.watch(workspace.highlight.changed, workspace.findings.changed)
+        self.list, self.empty = SheetView("Rules", header=False, wrapped=1), Paragraph(EMPTY, "muted")
         self.entries: list[Rule | Mute] = []
         names = {"edit_rule": "Edit", "rule_up": "Up", "rule_down": "Down"}
         self.links = [command_link(commands[name], text) for name, text in names.items()]
         self.remove, self._switch = command_link(commands["remove"], "Remove"), commands["switch_rule"]
         self.tools = holding(row(*self.links, STRETCH, self.remove, spacing=2))
         self.list.cell_picked.connect(self._pick)
-        commands["next_rule"].triggered.connect(self._choose_next)
-        commands["check"].triggered.connect(self._reveal_broken, Qt.ConnectionType.QueuedConnection)
         body = column(self.empty, self.list, STRETCH, self.tools, spacing=3)
         body.setStretch(1, 100)
         self.arrange([STRETCH, command_link(commands["new_rule"], "+ New rule")], body)
 
-    def _reveal_broken(self) -> None:
-        if isinstance(self.workspace.chosen, Rule):
-            self.reveal()
-
-    def _choose_next(self) -> None:
+    def choose_next(self) -> None:
         self.reveal()
         self.refresh()
         if self.entries:
-            self.workspace.show_reach(self.entries[(self.list.marked + 1) % len(self.entries)])
+            self.workspace.highlight.show_reach(self.entries[(self.list.marked + 1) % len(self.entries)])
 
     def _pick(self, place: int, column: int) -> None:
-        self.workspace.show_reach(entry := self.entries[place])
+        self.workspace.highlight.show_reach(entry := self.entries[place])
         if column == 0 and isinstance(entry, Rule):
             self._switch.setEnabled(True)
             self._switch.trigger()
 
     def refresh(self) -> None:
-        config, chosen = self.workspace.companion.config, self.workspace.chosen
-        if self._shown == (shown := (config.rules, config.mutes, chosen, self.workspace.findings.checks)):
+        config, chosen = self.doc.companion.config, self.workspace.highlight.chosen
+        if self._filled_from == (shown := (config.rules, config.mutes, chosen, self.workspace.findings.checks)):
             return
-        self._shown, self.entries = shown, [*config.rules, *config.mutes]
+        self._filled_from, self.entries = shown, [*config.rules, *config.mutes]
         self.empty.setVisible(not self.entries)
         self.list.setVisible(bool(self.entries))
         self.list.show_sheet(Sheet.of([Cell()] * 2, list(map(self._cells, self.entries))), (30, 1))
@@ -66,7 +61,7 @@ class RulesPanel(Panel):
     def _cells(self, entry: Rule | Mute) -> list[Cell]:
         if isinstance(entry, Mute):
             return [Cell("⊘", "muted", "Muted pairs teach nothing."), Cell(f"Muted: {entry.title}")]
-        words = rule_words(entry, self.workspace.label)
+        words = rule_words(entry, self.doc.label)
         switch = (
             Cell("on", "good", "Click to switch it off") if entry.on else Cell("off", "muted", "Click to switch it on")
         )

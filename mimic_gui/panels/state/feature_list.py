@@ -17,7 +17,8 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QLineEdit, QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from mimic_gui import theme
-from mimic_gui.presenters.state import Span, StateRow, choices, span_of, typed_value
+from mimic_gui.panels.state.presenter import Span, StateRow, choices, span_of, typed_value
+from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets import paint
 from mimic_gui.widgets.menus import new_menu
@@ -101,11 +102,11 @@ class _Delegate(QStyledItemDelegate):
         editor.setPlaceholderText("missing")
         editor.setAccessibleName(row.feature.name)
         editor.setText("" if row.value is None else as_text(row.value))
-        self.view.workspace.set_typing(True)
+        self.view.workspace.selection.set_typing(True)
         return editor
 
     def destroyEditor(self, editor: QWidget, index: Index) -> None:
-        self.view.workspace.set_typing(False)
+        self.view.workspace.selection.set_typing(False)
         super().destroyEditor(editor, index)
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
@@ -119,14 +120,13 @@ class _Delegate(QStyledItemDelegate):
         assert isinstance(editor, QLineEdit)
         feature = self.view.rows[index.row()].feature
         try:
-            self.view.workspace.edit(feature.name, typed_value(feature, editor.text()))
+            self.view.workspace.selection.edit(feature.name, typed_value(feature, editor.text()))
         except MimicError as error:
             self.view.refused.emit(f"{feature.name}: {error}")
 
 
 class StateList(QListView):
     refused = Signal(str)
-    ignore_toggled = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -152,7 +152,7 @@ class StateList(QListView):
             self._model.rows = rows
             self.viewport().update()
             # In a live game, a number gets its slider once it has had two values.
-            if self.workspace.is_live:
+            if self.workspace.doc.is_live:
                 self.scheduleDelayedItemsLayout()
             return
         current = self.rows[self.currentIndex().row()].feature.name if self.currentIndex().isValid() else None
@@ -170,10 +170,10 @@ class StateList(QListView):
         place = [row.feature.name for row in self.rows].index(str(self.sliding))
         track, span = track_of(self.visualRect(self._model.index(place))), self.span(self.rows[place])
         assert span and self.sliding
-        self.workspace.edit(self.sliding, span.value_at((position.x() - track.left()) / track.width()))
+        self.workspace.selection.edit(self.sliding, span.value_at((position.x() - track.left()) / track.width()))
 
     def _open_editor(self, index: QModelIndex) -> None:
-        self.workspace.hold_still()
+        self.workspace.selection.stop_following()
         row = self.rows[index.row()]
         if row.feature.kind is Kind.NUMBER or len(row.feature.values) > MOST_IN_MENU:
             self.edit(index)
@@ -181,17 +181,17 @@ class StateList(QListView):
         menu = new_menu(self)
         for value in choices(row.feature):
             entry = menu.addAction(paint.literal(value_words(value)))
-            entry.triggered.connect(lambda _=False, v=value: self.workspace.edit(row.feature.name, v))
+            entry.triggered.connect(lambda _=False, v=value: self.workspace.selection.edit(row.feature.name, v))
             if value == row.value:
                 menu.setActiveAction(entry)
         menu.popup(self.viewport().mapToGlobal(self.visualRect(index).center()))
 
     def _restore(self, name: str) -> None:
-        self.workspace.edit(name, self.workspace.recorded_state[name])
+        self.workspace.selection.edit(name, self.workspace.selection.recorded_state[name])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())
-        self.workspace.hold_still()
+        self.workspace.selection.stop_following()
         self.setCurrentIndex(index)
         if not index.isValid() or event.button() != Qt.MouseButton.LeftButton:
             return
@@ -215,8 +215,8 @@ class StateList(QListView):
         if row and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2):
             self._open_editor(index)
         elif row and key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus) and (span := self.span(row)):
-            value = self.workspace.state[row.feature.name]
-            self.workspace.edit(row.feature.name, span.nudged(value, -1 if key == Qt.Key.Key_Minus else 1))
+            value = self.workspace.selection.state[row.feature.name]
+            self.workspace.selection.edit(row.feature.name, span.nudged(value, -1 if key == Qt.Key.Key_Minus else 1))
         elif row and key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self._restore(row.feature.name)
         else:
@@ -227,12 +227,15 @@ class StateList(QListView):
             return
         row, menu = self.rows[self.currentIndex().row()], new_menu(self)
         name = row.feature.name
-        menu.addAction("Plot under the timeline", lambda: self.workspace.plot(name))
-        menu.addAction("What if it were missing?", lambda: self.workspace.edit(name, None))
+        menu.addAction("Plot under the timeline", lambda: self.workspace.plots.set_feature(name))
+        menu.addAction("What if it were missing?", lambda: self.workspace.selection.edit(name, None))
         menu.addAction("Back to the recorded value", lambda: self._restore(name)).setEnabled(row.edited)
         menu.addSeparator()
         ignore = "Learn from this feature again" if row.ignored else "Ignore this feature"
-        menu.addAction(ignore, lambda: self.ignore_toggled.emit(name))
+        menu.addAction(
+            ignore,
+            lambda: self.workspace.draft.begin(Draft.ignoring(name, not row.ignored, self.workspace.doc.companion)),
+        )
         menu.popup(event.globalPos())
 
     def sizeHint(self) -> QSize:

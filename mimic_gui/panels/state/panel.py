@@ -1,30 +1,31 @@
 """The selected state, which can be edited to ask "what if"."""
 
+from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
 from mimic_gui.panels.state.feature_list import StateList
-from mimic_gui.presenters.state import feature_order, state_rows
+from mimic_gui.panels.state.presenter import feature_order, state_rows
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import SearchBox
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column
-from mimic_gui.widgets.panel import Commands, Panel
 from mimica.data.wording import count
 
 HELP = "Features that mattered come first, with a blue bar. ▲ ▼ ● mark those that just changed."
 
 
 class StatePanel(Panel):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace, "State", HELP)
+    spec = PanelSpec("state", "State", HELP, Place("below", "review", 3))
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__(workspace, commands)
         self.list, self.note = StateList(workspace), Paragraph(tone="warn", size=11)
         self.search = SearchBox("Search the features", self.list)
         self._order: list[str] = []
         self.search.textEdited.connect(self.refresh)
         self.list.refused.connect(self._say)
-        commands["find_feature"].triggered.connect(self._find)
         hint = Line("edit a value to ask “what if”", "muted", 11)
         self.arrange([STRETCH, hint], column(self.search, self.note, self.list))
 
-    def _find(self) -> None:
+    def start_search(self) -> None:
         self.show()
         self.search.start()
 
@@ -32,19 +33,19 @@ class StatePanel(Panel):
         self.note.setText(note)
         self.note.setVisible(bool(note))
 
-    def forget(self) -> None:
-        super().forget()
+    def reset(self) -> None:
+        super().reset()
         self._order, self.list.sliding = [], None
         self.list.show_rows([])
         self.search.clear()
 
     def refresh(self) -> None:
         workspace, wanted = self.workspace, self.search.text().strip().casefold()
-        if self._shown == (workspace.decision(), wanted):
+        if self._filled_from == (workspace.shown.decision(), wanted):
             return
-        self._shown = (workspace.decision(), wanted)
+        self._filled_from = (workspace.shown.decision(), wanted)
         # Rows hold still during a what-if, or a slider would jump from under the pointer.
-        if not (workspace.edits or self.list.sliding) or set(self._order) != set(workspace.pairs.by_name):
+        if not (workspace.selection.edits or self.list.sliding) or set(self._order) != set(workspace.doc.pairs.by_name):
             self._order = feature_order(workspace)
         names = [name for name in self._order if wanted in name.casefold()]
         self.search.setPlaceholderText(f"Search {count(len(self._order), 'feature')}")

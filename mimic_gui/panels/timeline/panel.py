@@ -3,6 +3,8 @@
 from PySide6.QtCore import QElapsedTimer, QTimer
 
 from mimic_gui import theme
+from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
+from mimic_gui.panels.timeline.plot import TimelinePlot
 from mimic_gui.presenters.lanes import MOST_AGENT_LANES, TAIL_PER_LANE, Lane, Roster, pairs_per_second
 from mimic_gui.presenters.map import likely_positions
 from mimic_gui.presenters.verdicts import verdict_marks
@@ -15,8 +17,6 @@ from mimic_gui.widgets.labels import Line
 from mimic_gui.widgets.lanes_item import LaneScene
 from mimic_gui.widgets.layouts import column, holding, row
 from mimic_gui.widgets.legend import Legend
-from mimic_gui.widgets.panel import Commands, Panel
-from mimic_gui.widgets.timeline_plot import TimelinePlot
 from mimica.data.pair_table import Mark, PairTable
 
 HELP = "What was done, over what the companion would do now. Click to select, drag to pan, scroll to zoom."
@@ -25,8 +25,13 @@ FRAME_MS = 33
 
 
 class TimelinePanel(Panel):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace, "Timeline", HELP)
+    spec = PanelSpec("timeline", "Timeline", HELP, Place("below", "review", 1))
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__(workspace, commands)
+        self.watch(
+            workspace.highlight.changed, workspace.draft.changed, workspace.answers.changed, workspace.plots.changed
+        )
         self.plot, self.legend, self.place = TimelinePlot(), Legend(), Line(tone="muted", size=11)
         self.feature, self.speed = DropDown("Feature to plot", 140, 21), DropDown("Playback speed", 54, 21)
         self.speed.addItems([f"{speed}×" for speed in SPEEDS])
@@ -41,20 +46,13 @@ class TimelinePanel(Panel):
         self.filter.setToolTip("Type part of a name, or several with commas between")
         self.filter.setFixedSize(140, 23)
         self.filter.textEdited.connect(self._filter_lanes)
-        commands["find_lanes"].triggered.connect(self._find_lanes)
-        commands["next_lane"].triggered.connect(lambda: self._change_lane(1))
-        commands["previous_lane"].triggered.connect(lambda: self._change_lane(-1))
         self._row: int | None = None
-        self._play, self._owed, self._pace = commands["play"], 0.0, 1.0
+        self._owed, self._pace = 0.0, 1.0
         self._timer, self._clock = QTimer(self, interval=FRAME_MS), QElapsedTimer()
         self._timer.timeout.connect(self._advance)
-        self._play.toggled.connect(self._set_playing)
-        self.plot.picked.connect(workspace.select)
-        self.feature.activated.connect(lambda: workspace.plot(self.feature.currentData()))
-        commands["zoom_in"].triggered.connect(lambda: self.plot.zoom(2))
-        commands["zoom_out"].triggered.connect(lambda: self.plot.zoom(0.5))
-        commands["zoom_all"].triggered.connect(self.plot.show_all)
-        commands["plot"].triggered.connect(self.feature.showPopup)
+        workspace.selection.playing_changed.connect(self._set_playing)
+        self.plot.picked.connect(workspace.selection.select)
+        self.feature.activated.connect(lambda: workspace.plots.set_feature(self.feature.currentData()))
         shapes = {"previous_stretch": "far back", "previous": "back", "play": "play", "next": "forward"}
         shapes |= {"next_stretch": "far forward", "zoom_out": "minus", "zoom_in": "plus"}
         self.buttons = {name: IconButton(commands[name], s, "pause") for name, s in shapes.items()}
@@ -83,53 +81,53 @@ class TimelinePanel(Panel):
             self._timer.stop()
             return
         if self._at_end():
-            self.workspace.select(own_rows(self.workspace)[0])
-        self._owed, self._pace = 0.0, pairs_per_second(self.workspace.timeline.played.t[own_rows(self.workspace)])
+            self.selection.select(own_rows(self.workspace)[0])
+        self._owed, self._pace = 0.0, pairs_per_second(self.doc.timeline.played.t[own_rows(self.workspace)])
         self._clock.start()
         self._timer.start()
 
     def _at_end(self) -> bool:
-        return bool(self.workspace.recorded_row == own_rows(self.workspace)[-1])
+        return bool(self.selection.recorded_row == own_rows(self.workspace)[-1])
 
     def _advance(self) -> None:
-        if self.workspace.edits or self._at_end():
-            self._play.setChecked(False)
+        if self.selection.edits or self._at_end():
+            self.selection.set_playing(False)
             return
         self._owed += self._clock.restart() / 1000 * self._pace * SPEEDS[self.speed.currentIndex()]
         if pairs := int(self._owed):
             self._owed -= pairs
             step(self.workspace, pairs)
 
-    def _find_lanes(self) -> None:
+    def start_search(self) -> None:
         self.show()
         self.filter.show()
         self.filter.start()
 
-    def _change_lane(self, direction: int) -> None:
-        roster = Roster(self.workspace.timeline.played)
+    def change_lane(self, direction: int) -> None:
+        roster = Roster(self.doc.timeline.played)
         wanted = roster.matching(self.filter.text())
-        if (row := roster.neighbour(self.workspace.recorded_row or 0, wanted, direction)) is not None:
-            self.workspace.follow_lane(row)
+        if (row := roster.neighbour(self.selection.recorded_row or 0, wanted, direction)) is not None:
+            self.selection.follow_lane(row)
 
     def _filter_lanes(self) -> None:
         """While following, keep to an agent that is on show."""
-        workspace, played = self.workspace, self.workspace.timeline.played
-        if workspace.following and played.lane[workspace.recorded_row or 0] not in Roster(played).matching(
-            self.filter.text()
-        ):
-            self._change_lane(0)
+        workspace, played = self.workspace, self.doc.timeline.played
+        if workspace.selection.following and played.lane[workspace.selection.recorded_row or 0] not in Roster(
+            played
+        ).matching(self.filter.text()):
+            self.change_lane(0)
         self.refresh()
 
-    def forget(self) -> None:
-        super().forget()
-        self._play.setChecked(False)
+    def reset(self) -> None:
+        super().reset()
+        self.selection.set_playing(False)
         self._recording = self._roster = self._lanes_of = None
-        self.plot.forget()
+        self.plot.reset()
         self.filter.clear()
 
     def refresh(self) -> None:
-        workspace, timeline = self.workspace, self.workspace.timeline
-        at, following = workspace.recorded_row, workspace.following is not None
+        workspace, timeline = self.workspace, self.doc.timeline
+        at, following = workspace.selection.recorded_row, workspace.selection.following is not None
         if (timeline.played, following) != (self._recording, self._following):
             self._take_recording()
         roster = self._roster
@@ -140,27 +138,33 @@ class TimelinePanel(Panel):
         if (lanes_of := (roster, wanted, on_show)) != self._lanes_of:
             self._lanes_of, self._lanes = lanes_of, roster.lanes(wanted, on_show)
         answers = (
-            workspace.companion,
-            workspace.learner,
-            workspace.prefers_unseen,
-            workspace.answered,
-            workspace.is_live,
+            workspace.doc.companion,
+            workspace.learner.active,
+            workspace.shown.prefers_held_out,
+            workspace.answers.count,
+            workspace.doc.is_live,
             bookmarked_rows(workspace),
         )
         if (
-            shown := (*answers, lanes_of, workspace.marked.tobytes(), workspace.plotted, theme.colour("text"))
-        ) != self._shown:
-            self._shown = shown
+            shown := (
+                *answers,
+                lanes_of,
+                workspace.highlight.marked.tobytes(),
+                workspace.plots.feature,
+                theme.colour("text"),
+            )
+        ) != self._filled_from:
+            self._filled_from = shown
             self._show_scene()
         self.plot.show_cursor(at, follow=at != self._row and not following)
         self._row = at
         tip = f"Pairs are numbered from 0 to {len(timeline.pair_rows) - 1:,}."
-        self.place.say("no lane has that name" if not wanted else "" if at is None else timeline.name(at), tip=tip)
-        self.offer_map.setVisible(self._has_position and not workspace.has_map)
-        self.difference.setVisible(not workspace.is_live)
+        self.place.set_text("no lane has that name" if not wanted else "" if at is None else timeline.name(at), tip=tip)
+        self.offer_map.setVisible(self._has_position and not workspace.plots.has_map)
+        self.difference.setVisible(not workspace.doc.is_live)
 
     def _take_recording(self) -> None:
-        timeline, self._following = self.workspace.timeline, self.workspace.following is not None
+        timeline, self._following = self.doc.timeline, self.selection.following is not None
         anew, self._recording, self._roster = self._recording is None, timeline.played, Roster(timeline.played)
         lanes = len(self._roster.keys)
         self.plot.show_recording(timeline, anew, TAIL_PER_LANE * lanes if self._following else None)
@@ -174,23 +178,31 @@ class TimelinePanel(Panel):
                 self.feature.addItem(name, name)
 
     def _show_scene(self) -> None:
-        workspace, timeline, lanes = self.workspace, self.workspace.timeline, self._lanes
-        assert workspace.snapshot
-        styles = [workspace.styles[action] for action in workspace.pairs.actions]
-        if not workspace.is_live:
+        workspace, timeline, lanes = self.workspace, self.doc.timeline, self._lanes
+        assert workspace.doc.snapshot
+        styles = [workspace.doc.styles[action] for action in workspace.doc.pairs.actions]
+        if not workspace.doc.is_live:
             has_companions = timeline.played.marked(Mark.COMPANION).any()
             name = "It would do" if has_companions else "Companion"
-            lanes = [*lanes, Lane(name if workspace.prefers_unseen else "As it is now", workspace.answers)]
+            lanes = [
+                *lanes,
+                Lane(name if workspace.shown.prefers_held_out else "As it is now", workspace.answers.codes),
+            ]
         scene = LaneScene(
-            len(timeline), lanes, styles, verdict_marks(workspace), workspace.marked, bookmarked_rows(workspace)
+            len(timeline),
+            lanes,
+            styles,
+            verdict_marks(workspace),
+            workspace.highlight.marked,
+            bookmarked_rows(workspace),
         )
-        self.plot.show_scene(scene, timeline.played.by_name.get(workspace.plotted or ""))
+        self.plot.show_scene(scene, timeline.played.by_name.get(workspace.plots.feature or ""))
         # A live legend holds still. Otherwise the commonest actions come first, since not all may fit.
         order = (
-            workspace.styles
-            if workspace.is_live
-            else dict.fromkeys([*workspace.snapshot.summary.actions, *workspace.styles])
+            workspace.doc.styles
+            if workspace.doc.is_live
+            else dict.fromkeys([*workspace.doc.snapshot.summary.actions, *workspace.doc.styles])
         )
-        self.legend.show_looks([workspace.styles[action] for action in order])
-        self.feature.setItemText(0, "No plot" if workspace.plotted else "Plot a feature…")
-        self.feature.setCurrentIndex(max(self.feature.findData(workspace.plotted), 0))
+        self.legend.show_looks([workspace.doc.styles[action] for action in order])
+        self.feature.setItemText(0, "No plot" if workspace.plots.feature else "Plot a feature…")
+        self.feature.setCurrentIndex(max(self.feature.findData(workspace.plots.feature), 0))

@@ -1,20 +1,23 @@
 """The bookmarks, in the order that they are presented."""
 
+from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
 from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.state import tour as touring
+from mimic_gui.state.tour import tour_of
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.layouts import STRETCH, column, holding, row
-from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView
 
 HELP = "Moments that you have bookmarked, to step through like slides. K adds the one on show."
 
 
 class TourPanel(Panel):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace, "Tour", HELP)
-        self.list = SheetView(workspace, "Bookmarks", header=False, wrapped=1)
+    spec = PanelSpec("tour", "Tour", HELP, Place("behind", "review"), available=tour_of)
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__(workspace, commands)
+        self.list = SheetView("Bookmarks", header=False, wrapped=1)
         names = {"edit_bookmark": "Edit", "bookmark_up": "Up", "bookmark_down": "Down"}
         links = [command_link(commands[name], text) for name, text in names.items()]
         self.tools = holding(row(*links, STRETCH, command_link(commands["remove_bookmark"], "Remove"), spacing=2))
@@ -23,10 +26,10 @@ class TourPanel(Panel):
         self.arrange(header, column(self.list, self.tools, spacing=3))
 
     def refresh(self) -> None:
-        tour, shown = touring.tour_of(self.workspace), self.workspace.bookmark
-        if self._shown == (tour, shown):
+        tour, shown = touring.tour_of(self.workspace), self.selection.bookmark
+        if self._filled_from == (tour, shown):
             return
-        self._shown = tour, shown
+        self._filled_from = tour, shown
         rows = [[Cell(str(number), "muted"), Cell(each.caption)] for number, each in enumerate(tour, 1)]
         self.list.show_sheet(Sheet.of([Cell()] * 2, rows), (16 + 8 * len(str(len(tour))) - 6, 1))
         self.list.mark(tour.index(shown) if shown in tour else -1)

@@ -118,7 +118,7 @@ class TreeCanvas(FocusableCanvas):
     def draw_box(self, painter: QPainter, box: Box) -> None:
         assert self.cards
         edge = "text" if box == self.focused and self.hasFocus() else "accent" if self.on_path(box) else "line"
-        draw_card(painter, box, self.card(box.node, box.role), edge, self.cards.workspace.styles)
+        draw_card(painter, box, self.card(box.node, box.role), edge, self.cards.workspace.doc.styles)
 
     def stroke(self, painter: QPainter, route: QPainterPath, end: Box, widest: float) -> None:
         """A link is as thick as the share of play that flows through it."""

@@ -3,6 +3,8 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
+from mimic_gui.components.action_menu import actions_width
+from mimic_gui.components.panel import Actions, Enlarge, LearnerPanel, PanelSpec, Place
 from mimic_gui.panels.tree.layout import Layout
 from mimic_gui.panels.tree.path_canvas import PathCanvas
 from mimic_gui.panels.tree.presenter import TreeCards, rule_nodes, rules_sheet
@@ -12,8 +14,7 @@ from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import Tabs, link
 from mimic_gui.widgets.icons import enlarge_button
 from mimic_gui.widgets.layouts import STRETCH, column, holding, row, scrolling
-from mimic_gui.widgets.panel import Commands, LearnerPanel
-from mimic_gui.widgets.sheet_view import SheetView, actions_width, cell_width
+from mimic_gui.widgets.sheet_view import SheetView, cell_width
 from mimica.learners.tree import Tree, TreeEvidence
 
 HELP = "The tests that led to the answer. Hover over a card for its numbers, and click it for its pairs."
@@ -22,11 +23,19 @@ ROOMY = 320
 
 
 class TreePanel(LearnerPanel):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace, "tree", "Decision tree", HELP)
+    spec = PanelSpec(
+        "tree",
+        "Decision tree",
+        HELP,
+        Place("below", "answer", 9),
+        Enlarge("Enlarge the tree", "Shift+T", ("knn", "bayes")),
+    )
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__(workspace, commands, "tree")
         self.tabs, self.pages = Tabs("Path", "Whole tree", "Rules"), QStackedWidget()
         self.path, self.whole = PathCanvas(), WholeCanvas()
-        self.rules = SheetView(workspace, "The tree as rules", wrapped=1)
+        self.rules = SheetView("The tree as rules", workspace.doc.style_of, wrapped=1)
         self._rule_nodes: list[int] = []
         self._ruled: Tree | None = None
         scroller = scrolling(self.path)
@@ -41,7 +50,6 @@ class TreePanel(LearnerPanel):
         self._enlarge, self._made_room = commands["enlarge_tree"], False
         self.tabs.chosen.connect(self._make_room)
         self.tabs.chosen.connect(self.show_evidence)
-        commands["tree_view"].triggered.connect(lambda: self.tabs.choose(self.tabs.current + 1))
         self.path.branch_picked.connect(self._open_branch)
         self.rules.picked.connect(lambda place: self._show_pairs(self._rule_nodes[place]))
         for canvas in (self.path, self.whole):
@@ -51,13 +59,13 @@ class TreePanel(LearnerPanel):
 
     @property
     def evidence(self) -> TreeEvidence:
-        evidence = self.workspace.decision("tree").evidence
+        evidence = self.shown.decision("tree").evidence
         assert isinstance(evidence, TreeEvidence)
         return evidence
 
     def _show_pairs(self, node: int) -> None:
         assert self.drawn and isinstance(self.drawn[0], TreeEvidence)
-        self.workspace.show_node(self.drawn[0].tree, node, self.drawn[1])
+        self.workspace.highlight.show_node(self.drawn[0].tree, node, self.drawn[1])
 
     def _make_room(self, page: int) -> None:
         """A whole tree cannot be read in a strip, so the panel is enlarged until the path is back."""
@@ -74,8 +82,8 @@ class TreePanel(LearnerPanel):
         # The panel may have just been enlarged, and the branch is centred in its new size.
         QTimer.singleShot(0, self, lambda: self.whole.reveal(node))
 
-    def forget(self) -> None:
-        super().forget()
+    def reset(self) -> None:
+        super().reset()
         self._ruled = None
         for canvas in (self.path, self.whole):
             canvas.cards, canvas.plan = None, Layout()

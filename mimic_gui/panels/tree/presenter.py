@@ -49,7 +49,7 @@ class TreeCards:
             zip(self.tree.training.pairs.actions, self.tree.counts[nodes].sum(axis=0).tolist(), strict=True)
         )
         total = sum(by_action.values())
-        return count(total, "pair"), [(a, by_action[a] / total) for a in self.workspace.styles if by_action.get(a)]
+        return count(total, "pair"), [(a, by_action[a] / total) for a in self.workspace.doc.styles if by_action.get(a)]
 
     def card(self, node: int) -> Card:
         """A node in the whole tree."""
@@ -74,7 +74,7 @@ class TreeCards:
         if weighted.sum() > self.tree.counts[node].sum():
             detail += f" · counts as {percent(weighted[best] / weighted.sum())}"
         detail += f" · ★ {taught}" if taught else ""
-        return Card(self.workspace.label(action), "", detail, "show them", mix, action)
+        return Card(self.workspace.doc.label(action), "", detail, "show them", mix, action)
 
     def step(self, node: int) -> Card:
         """A test on the path, with the way this state went."""
@@ -112,7 +112,7 @@ class TreeCards:
         tree, total = self.tree, int(self.tree.counts[node].sum())
         lines = [f"Reached when {self.rule_words(node)}." if node else "Every state starts here.", ""]
         for code in [code for code in tree.order(node).tolist() if tree.counts[node, code]][:8]:
-            label, n = self.workspace.label(tree.training.pairs.actions[code]), int(tree.counts[node, code])
+            label, n = self.workspace.doc.label(tree.training.pairs.actions[code]), int(tree.counts[node, code])
             boost = f", each counted {tree.boost[code]:.1f} times" if tree.boost[code] > 1 else ""
             lines.append(f"{label}: {count(n, 'pair')} ({percent(n / total)}){boost}")
         if taught := self._taught(node):

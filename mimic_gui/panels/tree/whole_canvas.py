@@ -24,7 +24,7 @@ class WholeCanvas(TreeCanvas):
     def show_cards(self, cards: TreeCards) -> None:
         earlier, self.cards = self.cards, cards
         regrown = earlier is None or earlier.tree.splits is not cards.tree.splits
-        if regrown and earlier and cards.workspace.is_live:
+        if regrown and earlier and cards.workspace.doc.is_live:
             self._carry_over(earlier)
             return
         if regrown:
@@ -40,7 +40,7 @@ class WholeCanvas(TreeCanvas):
         twins = ((twin_of(node, earlier.tree, self.cards.tree), unfolded) for node, unfolded in self.folds.items())
         self.folds, self.focused = {twin: unfolded for twin, unfolded in twins if twin is not None}, None
         self._arrange()
-        if self.cards.workspace.following:
+        if self.cards.workspace.selection.following:
             self.reveal_path()
 
     @property
@@ -188,7 +188,7 @@ class WholeCanvas(TreeCanvas):
         assert self.cards
         tree = self.cards.tree
         if self.scale < READABLE_SCALE:
-            look = self.cards.workspace.styles[
+            look = self.cards.workspace.doc.styles[
                 tree.training.pairs.actions[(tree.counts[box.node] * tree.boost).argmax()]
             ]
             tone = theme.colour("accent" if self.on_path(box) else "line")

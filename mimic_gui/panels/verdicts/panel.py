@@ -1,20 +1,14 @@
 """The verdicts in force, and how far the chosen one reaches."""
 
+from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
+from mimic_gui.panels.verdicts.presenter import check_words, checks_summary, reached_words, scope_words, verdict_sheet
 from mimic_gui.presenters.cells import Cell, Sheet
-from mimic_gui.presenters.verdicts import (
-    check_words,
-    reached_words,
-    scope_words,
-    standing_words,
-    verdict_sheet,
-    why_broken,
-)
+from mimic_gui.presenters.verdicts import why_broken
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, divider, holding, row
 from mimic_gui.widgets.paint import tooltip
-from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.events import Directive, Verdict
 
@@ -29,19 +23,21 @@ EMPTY = (
 
 
 class VerdictsPanel(Panel):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace, "Verdicts", HELP)
+    spec = PanelSpec("verdicts", "Verdicts", HELP, Place("below", "preview", 7))
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__(workspace, commands)
+        self.watch(workspace.highlight.changed, workspace.findings.changed)
         self.list, self.scope = (
-            SheetView(workspace, "Verdicts", header=False),
-            SheetView(workspace, "Scope", header=False, wrapped=0),
+            SheetView("Verdicts", header=False),
+            SheetView("Scope", header=False, wrapped=0),
         )
         self.empty, self.reach, self.applies = Paragraph(EMPTY, "muted"), Paragraph(), Line(tone="muted", size=11)
         self.undo, self.redo = command_link(commands["undo"], "Undo"), command_link(commands["redo"], "Redo")
         self.remove = command_link(commands["remove"], "Remove")
         self.config, self.checked = Line(size=11), Paragraph(size=11)
         self.verdicts: list[Verdict] = []
-        commands["check"].triggered.connect(self._go_to_broken)
-        self.list.picked.connect(lambda place: workspace.go_to_verdict(self.verdicts[place]))
+        self.list.picked.connect(lambda place: workspace.highlight.go_to_verdict(self.verdicts[place]))
         self.detail = holding(
             column(divider(), self.reach, self.checked, row(self.applies, STRETCH, self.remove), self.scope, spacing=3)
         )
@@ -51,29 +47,31 @@ class VerdictsPanel(Panel):
             body.setStretch(place, 1)
         self.arrange([self.config, STRETCH, self.undo, self.redo], body)
 
-    def _go_to_broken(self) -> None:
+    def go_to_broken(self) -> None:
         """Each broken verdict and rule in turn, or if none is broken, the first of them all."""
-        workspace, companion = self.workspace, self.workspace.companion
+        workspace, companion = self.workspace, self.doc.companion
         taught: list[Directive] = [*reversed(companion.verdicts), *companion.config.rules]
         broken = [each for each in taught if why_broken(workspace, each)] or taught[:1]
-        following = next((place + 1 for place, each in enumerate(broken) if each == workspace.chosen), 0)
+        following = next((place + 1 for place, each in enumerate(broken) if each == workspace.highlight.chosen), 0)
         if isinstance(chosen := broken[following % len(broken)], Verdict):
             self.reveal()
-            workspace.go_to_verdict(chosen)
+            workspace.highlight.go_to_verdict(chosen)
         else:
-            workspace.show_reach(chosen)
+            workspace.highlight.show_reach(chosen)
 
     def refresh(self) -> None:
-        workspace, snapshot, spotlight = self.workspace, self.workspace.snapshot, self.workspace.spotlight
-        if not snapshot or self._shown == (
+        workspace, snapshot, spotlight = self.workspace, self.doc.snapshot, self.workspace.highlight.current
+        if not snapshot or self._filled_from == (
             shown := (snapshot.companion, snapshot.undo, spotlight, workspace.findings.checks)
         ):
             return
-        self._shown, self.verdicts = shown, list(reversed(snapshot.companion.verdicts))
-        self.config.say(*standing_words(workspace), tip="Verdicts are tests: each is tried again after every change")
+        self._filled_from, self.verdicts = shown, list(reversed(snapshot.companion.verdicts))
+        self.config.set_text(
+            *checks_summary(workspace), tip="Verdicts are tests: each is tried again after every change"
+        )
         self.undo.setToolTip(tooltip(f"Undo: {snapshot.undo}" if snapshot.undo else "Nothing to undo"))
         self.redo.setToolTip(tooltip(f"Redo: {snapshot.redo}" if snapshot.redo else "Nothing to redo"))
-        place = next((p for p, v in enumerate(self.verdicts) if v == workspace.chosen), -1)
+        place = next((p for p, v in enumerate(self.verdicts) if v == workspace.highlight.chosen), -1)
         self.empty.setVisible(not self.verdicts)
         self.list.setVisible(bool(self.verdicts))
         self.detail.setVisible(place >= 0)
@@ -86,6 +84,6 @@ class VerdictsPanel(Panel):
             verdict = self.verdicts[place]
             heading, lines = scope_words(workspace, verdict)
             self.reach.setText(reached_words(workspace, verdict, spotlight.rows))
-            self.checked.say(*check_words(workspace, verdict))
-            self.applies.say(heading)
+            self.checked.set_text(*check_words(workspace, verdict))
+            self.applies.set_text(heading)
             self.scope.show_sheet(Sheet.of([Cell()], [[Cell(line, "muted")] for line in lines]), (1,))

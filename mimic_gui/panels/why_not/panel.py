@@ -1,14 +1,13 @@
 """The smallest change to the state that would give another action."""
 
-from mimic_gui.presenters.cells import Cell, Sheet
-from mimic_gui.presenters.state import in_full
+from mimic_gui.components.action_menu import list_actions, offer_actions
+from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
+from mimic_gui.presenters.cells import Cell, Sheet, in_full
 from mimic_gui.state.findings import WhyNot
 from mimic_gui.state.workspace import Workspace
-from mimic_gui.widgets.action_menu import list_actions, offer_actions
 from mimic_gui.widgets.controls import DropDown
 from mimic_gui.widgets.labels import Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column
-from mimic_gui.widgets.panel import Commands, Panel
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.analysis.why_not import obstacle
 from mimica.data.values import State
@@ -19,47 +18,54 @@ PROMPT = "Pick an action, to see the smallest change to this state that would ma
 
 
 class WhyNotPanel(Panel):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace, "Why not", HELP)
+    spec = PanelSpec("why_not", "Why not", HELP, Place("behind", "verdicts"))
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__(workspace, commands)
+        self.watch(workspace.findings.changed)
         self.action, self.summary = DropDown("Why not this action", 150), Paragraph()
-        self.list = SheetView(workspace, "Ways. Enter tries one", header=False, wrapped=0)
+        self.list = SheetView("Ways. Enter tries one", header=False, wrapped=0)
         self.list.banded = True
         self.action.activated.connect(lambda: self.ask(self.action.currentData()))
         self.list.picked.connect(self._try)
-        commands["why_not"].triggered.connect(self._offer)
         body = column(self.summary, self.list, STRETCH, spacing=4)
         body.setStretch(1, 100)
         self.arrange([self.action, STRETCH], body)
 
-    def forget(self) -> None:
-        super().forget()
+    def reset(self) -> None:
+        super().reset()
         self.action.clear()
 
-    def _offer(self) -> None:
-        self.workspace.hold_still()
+    def offer_actions(self) -> None:
+        self.selection.stop_following()
         self.reveal()
         offer_actions(self.workspace, self.action, self.ask)
 
     def ask(self, action: str | None) -> None:
-        workspace, decided = self.workspace, self.workspace.decided
+        workspace, decided = self.workspace, self.selection.decided
         memory = decided.memory if decided else None
-        asked = workspace.row, workspace.edits, workspace.decision(), workspace.explaining
-        workspace.findings.question = None if action is None else WhyNot(action, *asked, memory)
-        workspace.hold_still()
+        asked = (
+            workspace.selection.row,
+            workspace.selection.edits,
+            workspace.shown.decision(),
+            workspace.shown.companion,
+        )
+        workspace.findings.ask(None if action is None else WhyNot(action, *asked, memory))
+        workspace.selection.stop_following()
 
     def _try(self, place: int) -> None:
         if (question := self.workspace.findings.question) and question.ways:
-            self.workspace.try_out(question.edits | question.ways[place])
+            self.selection.set_edits(question.edits | question.ways[place])
 
     def refresh(self) -> None:
         workspace, question = self.workspace, self.workspace.findings.question
         tried = self._tried(question)
         if question and tried < 0 and not self._is_on_show(question):
-            self.ask(None if workspace.following else question.action)
+            self.ask(None if workspace.selection.following else question.action)
             return
-        if self._shown == (shown := (question, question and question.ways, tried, len(workspace.styles))):
+        if self._filled_from == (shown := (question, question and question.ways, tried, len(workspace.doc.styles))):
             return
-        self._shown = shown
+        self._filled_from = shown
         list_actions(workspace, self.action, question.action if question else None, "Pick an action…")
         self.summary.setText(self._summary(question, tried) if question else PROMPT)
         ways = (
@@ -69,26 +75,27 @@ class WhyNotPanel(Panel):
         self.list.show_sheet(Sheet.of([Cell()] * 2, ways), (1, 30))
         self.list.setVisible(bool(ways))
         self.list.mark(tried)
-        if ways and had_none and question and question.decision is workspace.decision() and self.isActiveWindow():
+        if ways and had_none and question and question.decision is workspace.shown.decision() and self.isActiveWindow():
             self.list.start()
 
     def _is_on_show(self, question: WhyNot) -> bool:
-        return self._is_here(question) and question.edits == self.workspace.edits
+        return self._is_here(question) and question.edits == self.selection.edits
 
     def _is_here(self, question: WhyNot) -> bool:
         workspace = self.workspace
         same_model = (
-            question.companion is workspace.explaining and question.decision.learner == workspace.decision().learner
+            question.companion is workspace.shown.companion
+            and question.decision.learner == workspace.shown.decision().learner
         )
-        return same_model and question.row == workspace.row
+        return same_model and question.row == workspace.selection.row
 
     def _tried(self, question: WhyNot | None) -> int:
         """The way that is on show as a what-if, or -1."""
         ways = question.ways or () if question and self._is_here(question) else ()
-        return next((n for n, way in enumerate(ways) if question and question.edits | way == self.workspace.edits), -1)
+        return next((n for n, way in enumerate(ways) if question and question.edits | way == self.selection.edits), -1)
 
     def _summary(self, question: WhyNot, tried: int) -> str:
-        name, blocked = self.workspace.label(question.action), obstacle(question.action, question.decision)
+        name, blocked = self.doc.label(question.action), obstacle(question.action, question.decision)
         if question.action == question.decision.action:
             return f"{name} is what it chooses here."
         if tried >= 0:

@@ -13,6 +13,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from mimic_gui.commands.teach import judge
 from mimic_gui.state.opening import Request
 from mimic_gui.window import MainWindow
 from mimica.host.endpoints import Endpoint
@@ -33,7 +34,7 @@ class Bench:
     def __init__(self):
         self.app, self.window = QApplication([]), MainWindow(remember=False)
         self.workspace, self.rng = self.window.workspace, np.random.default_rng(0)
-        self.window.editor.worker.failed.connect(lambda error: sys.exit(str(error)))
+        self.window.app.editor.queue.failed.connect(lambda error: sys.exit(str(error)))
         self.window.show()
         self.wait(0.2)
 
@@ -56,7 +57,7 @@ class Bench:
         return max(
             self.until(lambda: window.settled),
             self.wait(0.1),
-            self.until(lambda: not (window.finder.busy or window.answerer.worker.busy)),
+            self.until(lambda: not (window.app.checks_job.queue.busy or window.app.answers_job.busy)),
         )
 
     def paint(self):
@@ -65,14 +66,14 @@ class Bench:
             self.app.processEvents()
 
     def open(self, path):
-        self.window.editor.open(Request(path))
+        self.window.app.editor.open(Request(path))
         return self.at_rest()
 
     def select(self):
-        self.workspace.select(self.rng.integers(len(self.workspace.pairs)))
+        self.workspace.selection.select(self.rng.integers(len(self.workspace.doc.pairs)))
 
     def slide(self):
-        self.workspace.edit("number_0", float(self.rng.uniform(0, 100)))
+        self.workspace.selection.edit("number_0", float(self.rng.uniform(0, 100)))
 
     def moves(self, move):
         times = []
@@ -86,22 +87,22 @@ class Bench:
         for kind in itertools.islice(itertools.cycle(("reject", "instead", "approve")), PREVIEWS):
             self.select()
             self.wait(BETWEEN_MOVES)
-            other = next(action for action in workspace.styles if action != workspace.answer)
+            other = next(action for action in workspace.doc.styles if action != workspace.shown.answer)
             began = time.perf_counter()
-            self.window.teaching.judge(kind == "approve", workspace.answer, other if kind == "instead" else None)
-            self.until(lambda: workspace.draft.is_current)
+            judge(self.window.app, kind == "approve", workspace.shown.answer, other if kind == "instead" else None)
+            self.until(lambda: workspace.draft.current.is_current)
             self.paint()
             times.append(time.perf_counter() - began)
-            workspace.show_draft(None)
+            workspace.draft.set(None)
         return times
 
     def timeline_frames(self):
-        view, empty = self.window.docks.panels["timeline"].plot, pg.PlotWidget()
+        view, empty = self.window.app.docks.panels["timeline"].plot, pg.PlotWidget()
         empty.resize(view.size())
         empty.show()
 
         def pan(plot):
-            length = len(self.workspace.pairs)
+            length = len(self.workspace.doc.pairs)
             plot.setXRange(*(self.rng.uniform(0, 0.05) * length, self.rng.uniform(0.95, 1) * length), padding=0)
             self.paint()
 
@@ -112,23 +113,23 @@ class Bench:
     def teach(self):
         self.select()
         self.wait(BETWEEN_MOVES)
-        other = next(action for action in self.workspace.styles if action != self.workspace.answer)
-        self.window.teaching.judge(False, self.workspace.answer, other)
-        self.window.teaching.drafter.apply()
+        other = next(action for action in self.workspace.doc.styles if action != self.workspace.shown.answer)
+        judge(self.window.app, False, self.workspace.shown.answer, other)
+        self.window.commands["apply"].trigger()
         stall = self.at_rest()
         self.window.commands["retrain"].trigger()
         return max(stall, self.at_rest())
 
     def attach(self, carry_on):
         """The processes, by what they do."""
-        self.window.hosting.attach(Endpoint(port=0), carry_on)
-        self.until(lambda: self.workspace.status is not None)
-        host = self.window.hosting.own.process.pid
+        self.window.app.hosting.attach(Endpoint(port=0), carry_on)
+        self.until(lambda: self.workspace.live.status is not None)
+        host = self.window.app.hosting.own.process.pid
         trainer = int(Path(f"/proc/{host}/task/{host}/children").read_text().split()[0])
         return {"window": os.getpid(), "host": host, "trainer": trainer}
 
     def while_playing(self, log, rates, work):
-        with game(self.workspace.status.port, log, *rates) as playing:
+        with game(self.workspace.live.status.port, log, *rates) as playing:
             try:
                 return work()
             finally:
@@ -140,7 +141,7 @@ def inspect(bench, log, later):
     times = {"select": bench.moves(bench.select), "slide": bench.moves(bench.slide), "preview": bench.previews()}
     frames = bench.timeline_frames()
     stalls["a verdict and retraining"] = bench.teach()
-    processes, before = bench.attach(carry_on=True), len(bench.workspace.timeline)
+    processes, before = bench.attach(carry_on=True), len(bench.workspace.doc.timeline)
     stalls[f"a stream of {STREAM_RATE:,} pairs a second"] = bench.while_playing(
         later, (STREAM_RATE, SOAK_ASKS), lambda: bench.wait(STREAM_SECONDS)
     )
@@ -148,7 +149,7 @@ def inspect(bench, log, later):
         "times": {job: (statistics.median(own), max(own)) for job, own in times.items()},
         "frames": frames,
         "stalls": stalls,
-        "streamed": len(bench.workspace.timeline) - before,
+        "streamed": len(bench.workspace.doc.timeline) - before,
         "memory": {name: memory(pid) for name, pid in processes.items()},
     }
 
@@ -159,7 +160,9 @@ def soak(bench, later, minutes):
 
     def sample():
         bench.wait(minutes * 60 / 200)
-        return {"rows": len(bench.workspace.timeline)} | {name: memory(pid, "VmRSS") for name, pid in processes.items()}
+        return {"rows": len(bench.workspace.doc.timeline)} | {
+            name: memory(pid, "VmRSS") for name, pid in processes.items()
+        }
 
     return bench.while_playing(later, (SOAK_PAIRS, SOAK_ASKS), lambda: [sample() for _ in range(200)])
 

@@ -1,0 +1,58 @@
+"""The Learner menu."""
+
+from typing import Any
+
+from mimic_gui.commands.command import Command, Needs, Section
+from mimic_gui.controllers.app import App
+from mimic_gui.dialogs.settings import SettingsDialog
+from mimic_gui.state.view import View
+from mimica.learners import LEARNERS
+
+PICK, TEST, TRAIN = (Section("&Learner", position) for position in range(3))
+
+
+def _pick(name: str, title: str, number: int) -> Command:
+    return Command(PICK, f"use_{name}", title, str(number) if number < 10 else "",
+        lambda app: app.workspace.learner.pick(name), needs=Needs.DOCUMENT,
+        checked=lambda app: app.workspace.learner.picked == name)  # fmt: skip
+
+
+def _configure(app: App, **settings: Any) -> None:
+    app.editor.change("The change of settings", lambda session, progress: session.configure(progress, **settings))
+
+
+def _ask_for_settings(app: App) -> None:
+    doc = app.workspace.doc
+    labels = {action: doc.label(action) for action in doc.current.summary.actions}
+    dialog = SettingsDialog(app.window, doc.companion.settings, doc.latest.recorded, labels)
+    dialog.accepted.connect(lambda: _configure(app, **dialog.chosen()))
+    dialog.open()
+
+
+def _shows_quality(app: App) -> bool:
+    return app.workspace.view.current is View.QUALITY
+
+
+def _is_frozen(app: App) -> bool:
+    return app.workspace.doc.snapshot is not None and app.workspace.doc.companion.settings.frozen
+
+
+COMMANDS = (
+    *(_pick(name, learner.title, number) for number, (name, learner) in enumerate(LEARNERS.items(), 1)),
+    Command(TEST, "quality", "&Quality: how like the player?", "Q", lambda app: app.workspace.view.toggle(View.QUALITY),
+        tip="Test it on play that it has not seen", enabled=lambda app: not app.workspace.draft.current,
+        checked=_shows_quality),
+    Command(TEST, "test_again", "&Test again, with the new play", "Shift+Q", lambda app: app.views.quality_job.reset(),
+        enabled=lambda app: _shows_quality(app) and app.views.quality_job.is_behind),
+    Command(TEST, "ten_fold", "Add the ten-fold figure", "Ctrl+T", lambda app: app.views.quality_job.add_ten_fold(),
+        tip="It flatters, since it shuffles the rows", enabled=_shows_quality),
+    Command(TRAIN, "settings", "&Settings…", "Ctrl+,", _ask_for_settings, needs=Needs.DOCUMENT),
+    Command(TRAIN, "retrain", "&Retrain", "Ctrl+R",
+        lambda app: app.editor.change("Retraining", lambda session, progress: session.train(progress)),
+        tip="Learn from every pair now, and let your reinforcement pairs reshape the tree"),
+    Command(TRAIN, "freeze", "&Freeze the model", "Ctrl+Shift+R",
+        lambda app: _configure(app, frozen=not _is_frozen(app)), tip="Record new play without learning from it",
+        needs=Needs.DOCUMENT, checked=_is_frozen),
+    Command(TRAIN, "cancel", "&Cancel loading or training", "Ctrl+.", lambda app: app.editor.queue.cancel(),
+        needs=Needs.NOTHING, also_in=View.SLIDES, enabled=lambda app: app.editor.queue.busy),
+)  # fmt: skip

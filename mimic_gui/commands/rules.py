@@ -1,0 +1,72 @@
+"""The Rules menu."""
+
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from mimic_gui.commands.command import Command, Section
+from mimic_gui.controllers.app import App
+from mimic_gui.panels.pairs.panel import PairsPanel
+from mimic_gui.panels.rules.panel import RulesPanel
+from mimic_gui.state.draft import Draft
+from mimic_gui.state.view import View
+from mimica.data.events import DRAFT, Rule
+
+NEW, EDIT = (Section("&Rules", position, View.PANELS) for position in range(2))
+ORDER_TIP = "Where two rules clash, the higher one wins"
+
+
+def _draft_rule(app: App) -> None:
+    workspace = app.workspace
+    workspace.draft.begin(Draft(Rule(DRAFT, "never", workspace.shown.answer or next(iter(workspace.doc.styles)))))
+
+
+def _chosen(app: App) -> Rule:
+    rule = app.workspace.highlight.chosen
+    assert isinstance(rule, Rule)
+    return rule
+
+
+def _can_edit(app: App) -> bool:
+    """An edit gives a rule a new id, so a second one must wait for that."""
+    draft = app.workspace.draft.current
+    is_editing = draft and isinstance(draft.base, Rule) and draft.base.replaces is not None
+    return isinstance(app.workspace.highlight.chosen, Rule) and not (app.editor.queue.busy or is_editing)
+
+
+def _edit(app: App) -> None:
+    app.workspace.draft.begin(
+        Draft(msgspec.structs.replace(_chosen(app), id=DRAFT, replaces=_chosen(app).id, place=None))
+    )
+
+
+def _change(app: App, **edit: Any) -> None:
+    rule = _chosen(app).id
+    app.editor.change("The change to the rule", lambda session, _: session.edit_rule(rule, **edit))
+
+
+def _move(places: int, app: App) -> None:
+    _change(app, place=app.workspace.doc.companion.config.rules.index(_chosen(app)) + places)
+
+
+def _is_not_at(end: int, app: App) -> bool:
+    return _can_edit(app) and _chosen(app) != app.workspace.doc.companion.config.rules[end]
+
+
+COMMANDS = (
+    Command(NEW, "new_rule", "&New rule", "Ctrl+N", _draft_rule,
+        tip="Always or never do something, under conditions", enabled=lambda app: app.workspace.doc.styles),
+    Command(NEW, "rule_from_find", "Make a rule", "Ctrl+Alt+B", lambda app: app.docks[PairsPanel].draft_rule("never"),
+        tip="Always or never do what the search finds"),
+    Command(NEW, "pause_on_find", "&Pause the game on what is found", "Ctrl+B",
+        lambda app: app.docks[PairsPanel].draft_rule("pause"), tip="Stop a live game as this comes true"),
+    Command(EDIT, "next_rule", "Choose the ne&xt rule or mute", "U", lambda app: app.docks[RulesPanel].choose_next()),
+    Command(EDIT, "edit_rule", "&Edit the chosen rule", "E", _edit, enabled=_can_edit),
+    Command(EDIT, "switch_rule", "Switch the rule &on or off", "O", lambda app: _change(app, on=not _chosen(app).on),
+        enabled=_can_edit),
+    Command(EDIT, "rule_up", "Move the rule &up", "Ctrl+Up", partial(_move, -1), tip=ORDER_TIP,
+        enabled=partial(_is_not_at, 0)),
+    Command(EDIT, "rule_down", "Move the rule &down", "Ctrl+Down", partial(_move, 1), tip=ORDER_TIP,
+        enabled=partial(_is_not_at, -1)),
+)  # fmt: skip

@@ -1,0 +1,1 @@
+"""Widgets that read the workspace, and that several panels or pages share."""

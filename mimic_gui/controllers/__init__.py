@@ -1,0 +1,1 @@
+"""The long-lived objects that commands act on. `app.App` makes and holds them all."""

@@ -1,0 +1,89 @@
+"""Writing exports and the report, in the background."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QStackedWidget
+
+from mimic_gui.controllers.files import FileController
+from mimic_gui.jobs.document_editor import DocumentEditor
+from mimic_gui.jobs.scheduler import Priority, Queue
+from mimic_gui.state.document import Document
+from mimic_gui.widgets.banner import Banner
+from mimic_gui.widgets.menus import new_menu, pop_up
+from mimica.companion import Companion
+from mimica.export import Exported, What, export, sources_of
+from mimica.export.report import write_report
+from mimica.samples import runtimes
+from mimica.session import Session
+from mimica.util.errors import Progress
+from mimica.util.files import written_whole
+
+TABLES = "CSV, for a spreadsheet (*.csv);;JSON Lines (*.jsonl);;ARFF, for Weka (*.arff)"
+
+Write = Callable[[Session, Companion, list[Path], Progress], object]
+
+
+class ExportController:
+    def __init__(self, pages: QStackedWidget, editor: DocumentEditor, files: FileController, banner: Banner) -> None:
+        self.pages, self.editor, self.files, self.banner = pages, editor, files, banner
+        self.workspace, self.queue = editor.workspace, Queue(editor.queue.scheduler, Priority.NORMAL)
+
+    def _write(self, path: Path, write: Write, done: Callable[[Any], object]) -> None:
+        """From a copy and on a thread of its own, so that no verdict waits for it."""
+        opened = self.editor.sources
+
+        def copy(document: Document, progress: Progress) -> tuple[Session, Companion, list[Path]]:
+            session = document.session
+            return session.detached(), session.acting(), sources_of(session, opened, path)
+
+        self.banner.show_message(f"Writing {path}…", "accent", "Cancel", self.queue.cancel)
+        self.editor.with_document(copy, lambda copied: self.queue.submit(partial(write, *copied), done))
+
+    def export(self, what: What, name: str, kinds: str = TABLES) -> None:
+        learner = self.workspace.learner.active
+
+        def write(path: Path) -> None:
+            def work(session: Session, companion: Companion, sources: list[Path], progress: Progress) -> Exported:
+                return export(companion, path, what, learner, sources, progress, session.history)
+
+            self._write(path, work, partial(self._report_export, path))
+
+        self.files.ask_to_save(f"Export the {Path(name).stem}", kinds, write, self.files.named(name))
+
+    def _report_export(self, path: Path, done: Exported) -> None:
+        offer = "Save the runtime that plays it…" * (path.suffix.lower() == ".json")
+        words = " ".join([done.sentence, *done.warnings])
+        self.banner.show_message(words, "warn" if done.warnings else "accent", offer, self.offer_runtimes)
+
+    def offer_runtimes(self) -> None:
+        uses = {engine: partial(self._save_runtime, file) for engine, file in runtimes().items()}
+        pop_up(new_menu(self.pages.window(), uses), self.pages.mapToGlobal(self.pages.rect().topRight()))
+
+    def _save_runtime(self, runtime: Path) -> None:
+        sources = [runtime, *self.editor.sources]
+
+        def write(path: Path) -> None:
+            def work(progress: Progress) -> None:
+                with written_whole(path, sources) as copy:
+                    copy.write_bytes(runtime.read_bytes())
+
+            self.queue.submit(work, lambda _: self.banner.show_message(f"Saved {path}.", "accent"))
+
+        self.files.ask_to_save("Save the runtime into your game", f"Code (*{runtime.suffix})", write, runtime.name)
+
+    def write_report(self) -> None:
+        name, learner = self.editor.sources[0].name, self.workspace.learner.active
+
+        def write(path: Path) -> None:
+            def work(session: Session, companion: Companion, sources: list[Path], progress: Progress) -> None:
+                write_report(session, companion, learner, name, path, sources, progress)
+
+            show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))
+            self._write(path, work, lambda _: self.banner.show_message(f"Wrote {path}.", "accent", "Open it", show))
+
+        self.files.ask_to_save("Write a report", "Web page (*.html)", write, self.files.named("report.html"))

@@ -1,0 +1,60 @@
+"""Which two companions are compared, and what came of it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from mimic_gui.state.workspace import Workspace
+from mimica import Session
+from mimica.analysis.versions import ComparedCompanion, When, side_at, side_elsewhere
+from mimica.data.schema import Ints
+from mimica.learners import ALWAYS_TRAINED
+from mimica.presentation.action_styles import ActionStyle
+from mimica.presentation.comparison import Comparison
+
+
+class Side(NamedTuple):
+    when: When | Path
+    """A path is that of another session."""
+    learner: str
+
+    def build(self, session: Session) -> ComparedCompanion:
+        if isinstance(self.when, Path):
+            return side_elsewhere(Session.open(self.when), self.when.name, self.learner, session.acting())
+        return side_at(session, self.when, self.learner)
+
+
+Question = tuple[Side, Side]
+"""Before, and after."""
+
+
+@dataclass(eq=False)
+class Compared:
+    question: Question
+    result: Comparison | None = None
+    problem: str = ""
+    stage: str = "Comparing…"
+    styles: dict[str, ActionStyle] = field(default_factory=dict)
+    row: int = 0
+    """The moment at which both are explained."""
+    switch: int | None = None
+    """The kind of change whose moments are listed, if not all."""
+
+    def spells(self) -> Ints:
+        assert self.result
+        return self.result.spells_of(None if self.switch is None else self.result.switches[self.switch][0])
+
+    def place(self) -> int:
+        """Of `row` among those that were asked."""
+        assert self.result
+        return min(int(np.searchsorted(self.result.rows, self.row)), len(self.result.rows) - 1)
+
+
+def first_question(workspace: Workspace) -> Question:
+    """With nothing taught yet, there are still two learners to compare."""
+    learner = workspace.learner.active
+    if workspace.doc.companion.config.corrections:
+        return Side("untaught", learner), Side("now", learner)
+    return Side("now", learner), Side("now", next(other for other in ALWAYS_TRAINED if other != learner))

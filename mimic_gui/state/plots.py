@@ -1,0 +1,47 @@
+"""Which features are drawn under the timeline and on the map."""
+
+from mimic_gui.state.document_state import DocumentState
+from mimic_gui.state.signal import Signal
+
+Position = tuple[str, str]
+"""The features to draw across and up."""
+
+
+class Plots:
+    """The plotted feature, and the map's axes."""
+
+    def __init__(self, doc: DocumentState) -> None:
+        self._doc, self.changed = doc, Signal[()]()
+        self.feature: str | None = None
+        self.is_flipped, self.prefers_picture = False, True
+        self.positions: list[Position] = []
+        """Those that the designer has picked, in this log or any other, the latest first."""
+
+    @property
+    def position(self) -> Position | None:
+        """The latest of `positions` that this recording has."""
+        columns = self._doc.timeline.played.by_name
+        return next((p for p in self.positions if all(name in columns and columns[name].is_number for name in p)), None)
+
+    @property
+    def has_map(self) -> bool:
+        return self._doc.has_rows and bool(self._doc.timeline.scenes or self.position)
+
+    def set_feature(self, feature: str | None) -> None:
+        self.feature = feature
+        self.changed.emit()
+
+    def set_position(self, position: Position | None) -> None:
+        while self.position:
+            self.positions.remove(self.position)
+        self.positions[:0] = [position] if position else []
+        self.changed.emit()
+
+    def flip_map(self) -> None:
+        self.is_flipped = not self.is_flipped
+        self.changed.emit()
+
+    def toggle_picture(self) -> None:
+        """Switch the map between the game's own picture and its entities."""
+        self.prefers_picture = not self.prefers_picture
+        self.changed.emit()

@@ -1,0 +1,149 @@
+"""Which companion is on show, and its decision at the selected moment."""
+
+from mimic_gui.state.document_state import DocumentState
+from mimic_gui.state.draft import DraftState
+from mimic_gui.state.learner_choice import LearnerChoice
+from mimic_gui.state.selection import Selection
+from mimic_gui.state.signal import Signal
+from mimica.analysis.audit import agrees
+from mimica.analysis.timeline import learner_of
+from mimica.companion import Companion
+from mimica.data.decision import Decision
+from mimica.learners import AUTO, RECURRENT
+
+
+class ShownCompanion:
+    """Chooses between a past companion, a held-out one and today's, and caches its decisions."""
+
+    def __init__(self, doc: DocumentState, learner: LearnerChoice, selection: Selection, draft: DraftState) -> None:
+        self._doc, self._learner, self._selection, self._draft = doc, learner, selection, draft
+        self.changed, self.preference_changed = Signal[()](), Signal[()]()
+        self.prefers_held_out = True
+        """A recorded pair is answered by a companion that was not trained on its block, and not by the whole one."""
+        self._held_out: Companion | None = None
+        """That companion, for the selected pair, once it is trained."""
+        self._decisions: dict[tuple[str, bool], Decision] = {}
+        for signal in (selection.moved, learner.activated):
+            signal.connect(self.recompute)
+        selection.edited.connect(self._invalidate)
+        draft.changed.connect(self.adopt_held_out)
+
+    def recompute(self, earlier: Companion | None = None) -> None:
+        """Find the companion for the selection again. If it is still the `earlier` one, its decisions are kept."""
+        self._held_out = self._trained_held_out()
+        if earlier is None or self.companion is not earlier:
+            self._invalidate()
+
+    def _invalidate(self) -> None:
+        self._decisions = {}
+        self.changed.emit()
+
+    def _trained_held_out(self) -> Companion | None:
+        doc, selection = self._doc, self._selection
+        return (
+            doc.held_out.ready_at(doc.timeline, selection.row, self._learner.active) if selection.is_at_pair else None
+        )
+
+    def adopt_held_out(self) -> None:
+        """Show a held-out companion that has just been trained, unless it would replace an answer being judged."""
+        if self._held_out is None and not self._draft.is_at_selection and self._trained_held_out():
+            self.recompute()
+
+    def prefer_held_out(self, wanted: bool) -> None:
+        """Choose who answers recorded pairs and the timeline's lane: the held-out companions, or the whole one."""
+        if wanted != self.prefers_held_out:
+            self.prefers_held_out = wanted
+            self.preference_changed.emit()
+            self._invalidate()
+
+    def toggle(self) -> None:
+        """Switch between today's companion and the one that acted, was bookmarked or is held out."""
+        selection = self._selection
+        if selection.decided or (selection.bookmark and selection.bookmark.point):
+            selection.show_now(self.is_past)
+        else:
+            self.prefer_held_out(not self.prefers_held_out)
+
+    @property
+    def companion(self) -> Companion:
+        """The one whose evidence the panels show."""
+        return self._selection.past or (self._held_out if self.prefers_held_out else None) or self._doc.companion
+
+    @property
+    def is_past(self) -> bool:
+        """It is the companion that acted, or was bookmarked."""
+        return self._selection.past is not None
+
+    @property
+    def is_as_acted(self) -> bool:
+        return self.is_past and self._selection.version is None
+
+    @property
+    def is_held_out(self) -> bool:
+        """It was not trained on the selected pair's part of the recording."""
+        if version := self._selection.version:
+            return version.held_out is not None
+        return self.prefers_held_out and self._held_out is not None
+
+    @property
+    def lacks_held_out(self) -> bool:
+        """The selected pair's held-out companion has still to be trained."""
+        return self._selection.is_at_pair and not self._trained_held_out()
+
+    @property
+    def awaits_held_out(self) -> bool:
+        """The whole companion is on show only until the held-out one is ready."""
+        return self.prefers_held_out and self._selection.is_at_pair and self._held_out is None
+
+    @property
+    def learner(self) -> str:
+        """The learner whose answer is on show."""
+        if version := self._selection.version:
+            return version.learner
+        decided = self._selection.decided
+        return learner_of(decided) if decided and (self.is_past or decided.named_learner) else self._learner.active
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The learners that the answer comes from."""
+        return self.companion.choice().recipe.learners if self.learner == AUTO else (self.learner,)
+
+    @property
+    def network(self) -> str | None:
+        """The neural network among them, if any."""
+        return next((learner for learner in self.parts if learner in ("mlp", RECURRENT)), None)
+
+    def _decide(self, companion: Companion, learner: str) -> Decision:
+        return self._doc.timeline.decide(companion, learner, self._selection.row, self._selection.edits)
+
+    def decision(self, learner: str | None = None) -> Decision:
+        """One learner's decision, by default that of the one on show. Under `auto`, the others are as it set them."""
+        learner = learner or self.learner
+        if (key := (learner, self.learner == AUTO)) not in self._decisions:
+            companion = self.companion if learner == AUTO else self.companion.components(self.learner)
+            self._decisions[key] = self._decide(companion, learner)
+        return self._decisions[key]
+
+    def decision_now(self) -> Decision:
+        """The decision of today's companion, even while another is on show."""
+        decided = self._selection.decided
+        return self._decide(
+            self._doc.companion, self.learner if decided and decided.named_learner else self._learner.active
+        )
+
+    def other_decision(self) -> Decision | None:
+        """At a recorded pair, the decision of whichever of the held-out and the whole companion is not on show."""
+        if self._held_out is None:
+            return None
+        return self._decide(self._doc.companion if self.prefers_held_out else self._held_out, self._learner.active)
+
+    @property
+    def rebuilt_differs(self) -> bool:
+        """The rebuilt companion does not repeat the decision that was recorded."""
+        decided = self._selection.decided
+        return bool(decided and self.is_as_acted and not self._selection.edits and not agrees(decided, self.decision()))
+
+    @property
+    def answer(self) -> str | None:
+        """The action on show, which a verdict judges."""
+        return self._doc.timeline.action(self._selection.row) if self.rebuilt_differs else self.decision().action

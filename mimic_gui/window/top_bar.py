@@ -1,0 +1,186 @@
+"""What is open or attached, which learner acts, what is under way and whether all is saved."""
+
+from PySide6.QtCore import QRectF, QSize, QTimer
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import QProgressBar, QPushButton, QSizePolicy, QWidget
+
+from mimic_gui import theme
+from mimic_gui.components.panel import Actions
+from mimic_gui.presenters.host_status import Words, status_words
+from mimic_gui.state.document import Snapshot
+from mimic_gui.state.workspace import Workspace
+from mimic_gui.widgets import paint
+from mimic_gui.widgets.controls import CommandButton, DropDown, command_link, press_by_keys, stand_for
+from mimic_gui.widgets.labels import Line
+from mimic_gui.widgets.layouts import STRETCH, holding, row
+from mimic_gui.widgets.menus import new_menu, pop_up
+from mimica.data.wording import count
+from mimica.learners import TITLES
+
+WIDEST_NAME = 220
+MOST_REASONS = 3
+MORE = ("compare", "report", "export_companion", "playtest", "settings", "freeze", "find_command")
+SHOW_AFTER_MS = 200
+"""Work that is over sooner than this shows no progress, which would only flicker."""
+
+
+class TopBar(QWidget):
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.source, self.status, self.stage = Line(size=13, bold=True), Line(tone="muted"), Line(tone="accent")
+        self.learner, self.bar = DropDown("Acting learner", 160, 28), QProgressBar(textVisible=False, maximum=100)
+        self.notes = command_link(commands["notes"], "", "warn")
+        self.retrain = command_link(commands["retrain"], "Retrain")
+        self.settings = CommandButton(commands["settings"], "Settings…")
+        self.quality = CommandButton(commands["quality"], "Quality")
+        self.present = CommandButton(commands["present"], "Present")
+        self.more = QPushButton("More…")
+        press_by_keys(self.more)
+        self.more.clicked.connect(lambda: self._offer([commands[name] for name in MORE]))
+        self.source.setMaximumWidth(WIDEST_NAME)
+        self.cancel = CommandButton(commands["cancel"], "Cancel")
+        self.bar.setFixedWidth(110)
+        self.learner.add_titled(TITLES)
+        self.learner.activated.connect(lambda: workspace.learner.pick(self.learner.currentData()))
+        self.refused, self.freeze = (
+            command_link(commands["refused"], "", "warn"),
+            command_link(commands["freeze"], "Unfreeze"),
+        )
+        self.attach, self.connection = (
+            CommandButton(commands["attach"], "Attach…"),
+            StatusButton(commands["connection"]),
+        )
+        self.follow, self.pause = (
+            CommandButton(commands["follow"], "Follow live"),
+            CommandButton(commands["pause_game"], "Pause game"),
+        )
+        self.game = CommandButton(commands["show_game"], "Show game")
+        self.step = CommandButton(commands["step_game"], "Step")
+        self.controls = holding(row(self.follow, self.pause, self.step))
+        self._caption = Line("Acting learner", "muted")
+        self._caption.setMinimumWidth(self._caption.sizeHint().width())
+        chooser = row(self._caption, self.learner, self.settings, self.quality, self.present, self.more)
+        chooser.setContentsMargins(10, 0, 0, 0)
+        self.opener = CommandButton(commands["open"], "Open…")
+        self.when_open = holding(
+            row(
+                row(self.opener, self.attach, self.game, self.controls, self.connection),
+                self.source,
+                chooser,
+                self.notes,
+                self.refused,
+                spacing=10,
+            )
+        )
+        self.progress = holding(row(self.stage, self.bar, self.cancel))
+        self.at_rest = holding(row(self.freeze, self.retrain, self.status))
+        self._delay = QTimer(self, singleShot=True, interval=SHOW_AFTER_MS)
+        self._delay.timeout.connect(lambda: self._show_progress(True))
+        layout = row(self.when_open, STRETCH, self.at_rest, self.progress)
+        layout.addStrut(self.cancel.sizeHint().height())
+        self.setLayout(layout)
+        self._show_progress(False)
+
+    def _offer(self, actions: list[QAction]) -> None:
+        menu = new_menu(self.window())
+        menu.addActions(actions)
+        pop_up(menu, self.more)
+
+    def _show_progress(self, shown: bool) -> None:
+        self.progress.setVisible(shown)
+        self.at_rest.setVisible(not shown)
+
+    def set_busy(self, busy: bool) -> None:
+        if not busy:
+            self._delay.stop()
+            self._show_progress(False)
+        elif not self._delay.isActive():
+            self.report("Saving", 0)
+            self._delay.start()
+
+    def report(self, stage: str, done: float) -> None:
+        self.stage.set_text(f"{stage}…")
+        self.bar.setValue(round(100 * done))
+
+    def refresh(self) -> None:
+        snapshot = self.workspace.doc.snapshot
+        self.when_open.setVisible(snapshot is not None)
+        if snapshot is None:
+            self.status.set_text("")
+            self.retrain.hide()
+            self.freeze.hide()
+            return
+        self._refresh_live(snapshot)
+        summary, verdicts = snapshot.summary, len(snapshot.companion.verdicts)
+        self.source.set_text(snapshot.source.name, tip=str(snapshot.source))
+        self.learner.setCurrentIndex(self.learner.findData(self.workspace.learner.picked))
+        parts = [count(summary.pairs, "pair"), count(verdicts, "verdict") if verdicts else "no verdicts"]
+        parts += [count(rules, "rule")] if (rules := len(snapshot.companion.config.rules)) else []
+        parts = parts[:1] if self.workspace.doc.is_live else parts
+        where = f"Saved in {snapshot.saved_at}" if snapshot.saved_at else "Your first verdict starts a session."
+        reasons = [checked.reason for checked in self.workspace.findings.checks.values() if checked.reason]
+        broken, tip = len(reasons), "\n".join([where, *list(dict.fromkeys(reasons))[:MOST_REASONS]])
+        parts = [*["Saved"] * bool(snapshot.saved_at), *parts, *[f"{broken:,} broken (V)"] * bool(broken)]
+        self.status.set_text(" · ".join(parts), "warn" if broken else "muted", tip=tip)
+        self.status.setMinimumWidth(self.status.sizeHint().width() * self.workspace.doc.is_live)
+        notes = [count(len(summary.warnings), "warning")] if summary.warnings else []
+        skipped = summary.skipped_count - snapshot.lines_lost
+        notes += [f"{count(skipped, 'line')} skipped"] if skipped else []
+        self.notes.setText(" · ".join(notes))
+        self.notes.setVisible(bool(notes))
+
+    def _refresh_live(self, snapshot: Snapshot) -> None:
+        live, status, companion = self.workspace.doc.is_live, self.workspace.live.status, snapshot.companion
+        for widget in (
+            self.opener,
+            self.attach,
+            self.source,
+            self._caption,
+            self.settings,
+        ):
+            widget.setVisible(not live)
+        filled = self.workspace.doc.has_rows
+        self.connection.setVisible(live)
+        self.controls.setVisible(live and filled)
+        self.connection.set_content(status_words(status))
+        for button in (self.pause, self.step):
+            button.setVisible(not status or status.way != "follow")
+        self.game.setVisible(self.game.isEnabled())
+        frozen = companion.settings.frozen
+        self.freeze.setVisible(frozen)
+        self.retrain.setVisible(bool(companion.unsettled) or frozen)
+        refused = max(snapshot.lines_lost, status.refused if status else 0)
+        self.refused.setText(f"{count(refused, 'line')} refused")
+        self.refused.setVisible(bool(refused))
+
+
+class StatusButton(QPushButton):
+    """Its width changes in steps, so that a changing rate does not shake the buttons beside it."""
+
+    def __init__(self, action: QAction) -> None:
+        super().__init__()
+        self.words, self._width = Words("", "muted", ""), 0
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        stand_for(self, action)
+
+    def set_content(self, words: Words) -> None:
+        self.words, needed = words, int(paint.text_width(words.headline)) + 42
+        if not needed <= self._width <= needed + 70:
+            self._width = needed + 24
+            self.updateGeometry()
+        self.setAccessibleName(words.headline)
+        self.setToolTip(paint.tooltip(f"{words.detail}\nClick for more, and for the lines to paste into a game."))
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(min(self._width, 470), super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(min(self._width, 150), super().sizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            paint.fill(painter, QRectF(12, self.height() / 2 - 4, 8, 8), theme.colour(self.words.tone), 4)
+            paint.draw_text(painter, QRectF(self.rect()).adjusted(28, 0, -10, 0), self.words.headline)
