@@ -22,9 +22,9 @@ from mimica.util.files import written_whole
 if TYPE_CHECKING:
     from mimic_gui.window import MainWindow
 
-LANE_PATIENCE = 5.0
+LANE_TIMEOUT = 5.0
 """Seconds that a screenshot waits for the timeline's companion lane."""
-PLAY_PATIENCE = 8.0
+PLAY_TIMEOUT = 8.0
 """And for pairs from a log that is followed, or a game that is dialled."""
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -95,7 +95,7 @@ def run(
         request = replace(request, ask="never", only_looking=not live)
     _begin(window, request, live)
     if screenshot:
-        _photograph(
+        _save_screenshot(
             window, screenshot, [path for path in (source, follow) if path], awaits_play=bool(follow or connect)
         )
         return
@@ -119,20 +119,20 @@ def settle(window: "MainWindow") -> None:
 
     from mimic_gui.jobs.scheduler import Priority
 
-    calm, deadline = 0, time.monotonic() + LANE_PATIENCE
+    calm, deadline = 0, time.monotonic() + LANE_TIMEOUT
     while calm < 5:
         QApplication.processEvents()
         time.sleep(0.005)
         is_awaited = window.app.scheduler.is_busy(Priority.URGENT, Priority.NORMAL, Priority.TRAINING)
-        deadline = time.monotonic() + LANE_PATIENCE if is_awaited else deadline
+        deadline = time.monotonic() + LANE_TIMEOUT if is_awaited else deadline
         calm = calm + 1 if window.settled and (window.app.scheduler.is_idle or time.monotonic() > deadline) else 0
 
 
-def _photograph(window: "MainWindow", target: Path, sources: list[Path], awaits_play: bool) -> None:
+def _save_screenshot(window: "MainWindow", target: Path, sources: list[Path], awaits_play: bool) -> None:
     errors: list[Exception] = []
     window.app.editor.queue.failed.connect(errors.append)
     settle(window)
-    deadline = time.monotonic() + PLAY_PATIENCE
+    deadline = time.monotonic() + PLAY_TIMEOUT
     while awaits_play and not errors and time.monotonic() < deadline and not _has_learned_all(window):
         settle(window)
     picture = window.grab()

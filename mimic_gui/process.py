@@ -24,13 +24,13 @@ def game_command(module: str, *flags: str) -> list[str]:
     return [sys.executable, "-P", "-m", module, *flags]
 
 
-def heed_parent(summon: Callable[[], object], dismiss: Callable[[], object]) -> None:
+def heed_parent(bring_to_front: Callable[[], object], dismiss: Callable[[], object]) -> None:
     """Whoever opened a game writes a line to bring it to the front, and closes the pipe to end it."""
 
     def listen(descriptor: int) -> None:
         with open(descriptor, "rb", buffering=0, closefd=False) as pipe:
             while pipe.read(1):
-                summon()
+                bring_to_front()
         dismiss()
 
     threading.Thread(target=listen, args=(take_standard_input(),), daemon=True).start()

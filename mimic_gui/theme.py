@@ -13,6 +13,8 @@ from mimica.presentation.action_styles import colour_of
 
 @dataclass(frozen=True)
 class Theme:
+    """A colour for each role."""
+
     window: str
     panel: str
     raised: str
@@ -65,8 +67,16 @@ def font(size: int = 12, bold: bool = False) -> QFont:
     return chosen
 
 
+@functools.cache
+def set_up() -> None:
+    """Give the application its style, font and icon, once. Widgets may be made after this, and before `apply`."""
+    QApplication.setStyle("Fusion")
+    QApplication.setFont(font())
+    QApplication.setWindowIcon(QIcon(str(Path(__file__).with_name("icon.svg"))))
+
+
 def apply(appearance: str) -> None:
-    """`appearance` is light, dark, or system. A system that does not say gets dark."""
+    """Set the palette and the style sheet for light, dark, or system. A system that does not say gets dark."""
     global _current
     system_is_light = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Light
     wanted = LIGHT if appearance == "light" or (appearance == "system" and system_is_light) else DARK
@@ -75,10 +85,7 @@ def apply(appearance: str) -> None:
     if wanted is _current and app.styleSheet():
         return
     _current = wanted
-    if not app.styleSheet():
-        app.setStyle("Fusion")
-        app.setFont(font())
-        app.setWindowIcon(QIcon(str(Path(__file__).with_name("icon.svg"))))
+    set_up()
     app.setPalette(_palette(wanted))
     app.setStyleSheet(_STYLE_SHEET.format(**vars(wanted), tick=Path(__file__).with_name("tick.svg").as_posix()))
 

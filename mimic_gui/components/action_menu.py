@@ -18,28 +18,29 @@ LONGEST_ENTRY = 48
 
 
 def offer_actions(workspace: Workspace, under: QWidget, pick: Callable[[str], object]) -> None:
+    """Pop up a menu of the actions other than the answer, the likeliest first."""
     recorded, answer = workspace.doc.timeline.action(workspace.selection.row), workspace.shown.answer
     others = dict.fromkeys(filter(None, [recorded, *dict(workspace.shown.decision().ranked), *workspace.doc.styles]))
     menu = new_menu(under.window())
     menu.setFont(theme.font(max(under.font().pixelSize(), 12)))
     # Where actions are themselves numbers, a second set of numbers would pick the wrong one.
-    coded = any(look.glyph[-1].isdigit() for look in workspace.doc.styles.values())
+    coded = any(style.glyph[-1].isdigit() for style in workspace.doc.styles.values())
     for number, action in enumerate((action for action in others if action != answer), 1):
-        look = workspace.doc.styles[action]
-        name = literal(look.label if len(look.label) <= LONGEST_ENTRY else f"{look.label[:LONGEST_ENTRY]}…")
+        style = workspace.doc.styles[action]
+        name = literal(style.label if len(style.label) <= LONGEST_ENTRY else f"{style.label[:LONGEST_ENTRY]}…")
         if not coded and number < 10:
             name = f"&{number}   {name}"
-        elif coded and len(look.glyph) == 1:
-            name = name.replace(look.glyph, f"&{look.glyph}", 1)
+        elif coded and len(style.glyph) == 1:
+            name = name.replace(style.glyph, f"&{style.glyph}", 1)
         note = f"  ({workspace.doc.actor(workspace.selection.row).lower()})" if action == recorded else ""
-        menu.addAction(chip_icon(look), name + literal(note), partial(pick, action)).setIconVisibleInMenu(True)
+        menu.addAction(chip_icon(style), name + literal(note), partial(pick, action)).setIconVisibleInMenu(True)
     pop_up(menu, under)
 
 
 def list_actions(workspace: Workspace, dropdown: DropDown, current: str | None, none: str = "") -> None:
-    """With `none`, the words for a first entry that stands for no action."""
+    """Fill a drop-down with the actions. With `none`, a first entry in those words stands for no action."""
     entries: list[tuple[QIcon, str, str | None]] = [(QIcon(), none, None)] if none else []
-    entries += [(chip_icon(look), look.label, action) for action, look in workspace.doc.styles.items()]
+    entries += [(chip_icon(style), style.label, action) for action, style in workspace.doc.styles.items()]
     dropdown.offer(entries, next((place for place, entry in enumerate(entries) if entry[2] == current), 0))
 
 
@@ -49,7 +50,7 @@ def actions_width(workspace: Workspace) -> int:
         max(
             [
                 76 if workspace.doc.timeline.decisions else 56,
-                *(cell_width(Cell(look.label, action="")) for look in workspace.doc.styles.values()),
+                *(cell_width(Cell(style.label, action="")) for style in workspace.doc.styles.values()),
             ]
         ),
         150,

@@ -6,33 +6,33 @@ from PySide6.QtGui import QPaintEvent
 
 from mimic_gui import theme
 from mimic_gui.presenters.lanes import Lane
-from mimic_gui.state.comparison import Compared
+from mimic_gui.state.comparison import ComparisonState
 from mimic_gui.widgets.lanes_item import LaneScene
-from mimic_gui.widgets.scaled import Scaled
-from mimic_gui.widgets.slide_painting import Looks, draw_side
+from mimic_gui.widgets.scaled import ScaledWidget
+from mimic_gui.widgets.slide_painting import Styles, draw_side
 from mimic_gui.widgets.strip import Strip
 
 
-def show_lanes(strip: Strip, compared: Compared) -> None:
+def show_lanes(strip: Strip, compared: ComparisonState) -> None:
     result = compared.result
     assert result
     styles = [compared.styles[action] for action in result.after.feature.values]
     lanes = [Lane(title, side.data) for title, side in zip(result.titles, (result.before, result.after), strict=True)]
     changed = np.searchsorted(result.rows, result.changed)
-    scene = LaneScene(len(result.rows), lanes, styles, (), changed, spotlight_fills_lane=True)
-    strip.show_scene(scene, [look for look in compared.styles.values() if look in styles], "Changed")
+    scene = LaneScene(len(result.rows), lanes, styles, (), changed, highlight_fills_lane=True)
+    strip.show_scene(scene, [style for style in compared.styles.values() if style in styles], "Changed")
 
 
-class SideBySide(Scaled):
+class SideBySide(ScaledWidget):
     """Each companion's answer at one moment, and its reason, one above the other."""
 
     def __init__(self) -> None:
         super().__init__()
         self.answers: list[tuple[str, str | None, str]] = []
-        self._looks: Looks = {}
+        self._styles: Styles = {}
 
-    def set_content(self, answers: list[tuple[str, str | None, str]], styles: Looks) -> None:
-        self.answers, self._looks = answers, styles
+    def set_content(self, answers: list[tuple[str, str | None, str]], styles: Styles) -> None:
+        self.answers, self._styles = answers, styles
         self.setAccessibleName(" ".join(f"{title}: {why}" for title, _, why in answers))
         self.update()
 
@@ -41,4 +41,4 @@ class SideBySide(Scaled):
             half = self.area.height() / 2
             painter.fillRect(QRectF(0, half - 6, self.area.width(), 1), theme.colour("line"))
             for place, answer in enumerate(self.answers):
-                draw_side(painter, QRectF(0, place * half, self.area.width(), half - 10), *answer, self._looks, 15)
+                draw_side(painter, QRectF(0, place * half, self.area.width(), half - 10), *answer, self._styles, 15)

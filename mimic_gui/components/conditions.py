@@ -16,6 +16,8 @@ EXCEPTION = "The player does this there outside the habit too, so it is left alo
 
 
 class ConditionList(SheetView):
+    """A list of conditions and exceptions that can be changed, dropped or added to."""
+
     def __init__(self, workspace: Workspace, name: str) -> None:
         super().__init__(f"{name}. Space changes one, and Delete drops it", header=False, wrapped=0)
         self.workspace, self.changed = workspace, Signal[Conditions, tuple[Conditions, ...]]()

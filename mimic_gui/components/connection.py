@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from mimic_gui.components.panel import Actions
 from mimic_gui.dialogs.base import Dialog
 from mimic_gui.dialogs.files import ask_to_save
-from mimic_gui.presenters.host_status import Snippet, Words, refused_sheet, snippets, status_words
+from mimic_gui.presenters.host_status import Snippet, StatusText, refused_sheet, snippets, status_words
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import CommandButton, Tabs, command_link, link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, centred, column, holding, row
+from mimic_gui.widgets.layouts import STRETCH, centred, column, framed, row
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.wording import count
 from mimica.util.errors import MimicError
@@ -25,6 +25,8 @@ UNITY = " In Unity, do not wait: give Ask a callback, and call the client's Upda
 
 
 class SnippetCard(QWidget):
+    """The lines to paste into a game, with a tab for each engine."""
+
     _last_tab = 0
     """The next card opens on the same engine."""
 
@@ -45,7 +47,7 @@ class SnippetCard(QWidget):
         self.save.clicked.connect(self._ask_where)
         inner = column(row(self.tabs, STRETCH, self.save, self.copy), self.advice, self.code, spacing=8)
         inner.setContentsMargins(14, 10, 12, 6)
-        self.setLayout(column(holding(inner, "card")))
+        self.setLayout(column(framed(inner, "card")))
         self.tabs.choose(self._last_tab)
 
     @property
@@ -92,12 +94,14 @@ class SnippetCard(QWidget):
 
 
 class ConnectionView(QWidget):
+    """The host's status, its last refused line, and the lines to paste."""
+
     def __init__(self, workspace: Workspace, commands: Actions, size: int) -> None:
         super().__init__()
         self.workspace, self._show_game = workspace, commands["show_game"]
         self.headline, self.detail = Line(size=size, bold=True), Paragraph(tone="muted", size=13)
         self.refusal, self.snippets = Paragraph(tone="warn"), SnippetCard()
-        self.refusals = holding(row(self.refusal, command_link(commands["refused"], "Show all")))
+        self.refusals = framed(row(self.refusal, command_link(commands["refused"], "Show all")))
         self.refusals.layout().setStretch(0, 1)  # type: ignore[union-attr]
         self.saved, self.stop = Paragraph(tone="muted", size=11), CommandButton(commands["detach"], "Detach")
         self.stop.setAutoDefault(False)
@@ -116,7 +120,7 @@ class ConnectionView(QWidget):
             return
         words = status_words(status)
         if self.is_for_own_game:
-            words = Words("Make your first move in the game", "accent", "What you do appears here as you do it.")
+            words = StatusText("Make your first move in the game", "accent", "What you do appears here as you do it.")
         self.headline.set_text(words.headline, "text" if words.tone == "accent" else words.tone)
         silent = status and status.games and not (self.workspace.doc.has_rows or self.is_for_own_game)
         self.detail.setText(f"{words.detail} Nothing has come that could be shown yet." if silent else words.detail)
@@ -130,7 +134,7 @@ class ConnectionView(QWidget):
 
 
 class WaitingPage(QWidget):
-    """Stands in for the panels until the first pair or decision."""
+    """The page that stands in for the panels until the first pair or decision."""
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__()
@@ -142,6 +146,8 @@ class WaitingPage(QWidget):
 
 
 class ConnectionDialog(Dialog):
+    """Shows the `ConnectionView` once the panels have replaced the waiting page."""
+
     def __init__(self, parent: QWidget, workspace: Workspace, commands: Actions) -> None:
         super().__init__(parent, "Connection", None)
         self.view = ConnectionView(workspace, commands, 17)
@@ -154,6 +160,8 @@ class ConnectionDialog(Dialog):
 
 
 class RefusedDialog(Dialog):
+    """Lists the lines that a host could not use."""
+
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, "Refused lines", None)
         self.workspace, self.total = workspace, Paragraph(tone="muted")

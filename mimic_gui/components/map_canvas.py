@@ -12,7 +12,7 @@ from mimic_gui import theme
 from mimic_gui.presenters.map import Places
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets import paint
-from mimic_gui.widgets.scaled import Scaled
+from mimic_gui.widgets.scaled import ScaledWidget
 from mimica.data.play_events import Entity, Scene
 from mimica.data.wording import rounded
 from mimica.presentation.action_styles import SHAPES, ActionStyle, mark_of
@@ -24,7 +24,7 @@ Bounds = tuple[float, float, float, float]
 
 
 def _mark(painter: QPainter, kind: str, kinds: Sequence[str], at: QPointF, radius: float) -> None:
-    """A kind has a shape as well as a colour."""
+    """Draw an entity in its kind's shape and colour."""
     shape, shade = mark_of(kind, kinds)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour(shade) if isinstance(shade, str) else theme.action_colour(shade))
@@ -35,13 +35,13 @@ def _span(low: float, high: float) -> float:
     return min(high - low, 1e300) if high - low > 1e-12 else 1.0
 
 
-class _Canvas(Scaled):
+class _Canvas(ScaledWidget):
     picked = Signal(int)
 
     def __init__(self, workspace: Workspace, name: str) -> None:
         super().__init__()
         self.workspace = workspace
-        self.wears_answer = False
+        self.shows_answer = False
         """The selected agent wears the answer on show, and not what was recorded."""
         self.setAccessibleName(name)
         self.setMouseTracking(True)
@@ -84,30 +84,32 @@ class _Canvas(Scaled):
     def agent_size(self) -> int:
         return round(min(max(self.area.width() / 34, 12), 22))
 
-    def look_at(self, row: int) -> ActionStyle | None:
+    def style_at(self, row: int) -> ActionStyle | None:
+        """The style of the action that was done at a row."""
         return self.workspace.doc.styles.get(self.workspace.doc.timeline.action(row) or "")
 
     def words_for(self, row: int) -> str:
-        return (
-            f"{look.label if (look := self.look_at(row)) else 'No answer'}, at {self.workspace.doc.timeline.when(row)}"
-        )
+        style = self.style_at(row)
+        return f"{style.label if style else 'No answer'}, at {self.workspace.doc.timeline.when(row)}"
 
     def draw_agent(self, painter: QPainter, at: QPointF, row: int, kind: str) -> None:
-        """It wears the chip of what it is doing."""
+        """Draw an agent as a ring round the chip of its action."""
         is_selected = row == self.workspace.selection.recorded_row
         painter.setBrush(theme.colour("panel"))
         painter.setPen(QPen(theme.colour("accent" if kind == "companion" else "text"), 3 if is_selected else 1))
         size = self.agent_size
         painter.drawEllipse(at, 0.75 * size + is_selected, 0.75 * size + is_selected)
-        answers = is_selected and self.wears_answer and self.workspace.doc.timeline.is_decision[row]
-        if look := self.workspace.doc.styles.get(self.workspace.shown.answer or "") if answers else self.look_at(row):
-            paint.draw_chip(painter, QRectF(at.x() - size / 2, at.y() - size / 2, size, size), look, size)
+        answers = is_selected and self.shows_answer and self.workspace.doc.timeline.is_decision[row]
+        if style := self.workspace.doc.styles.get(self.workspace.shown.answer or "") if answers else self.style_at(row):
+            paint.draw_chip(painter, QRectF(at.x() - size / 2, at.y() - size / 2, size, size), style, size)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(140, 90)
 
 
 class SceneCanvas(_Canvas):
+    """Draws a game's scene, as entities or as its own picture."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "The game's scene. Click a companion to select its decision")
         self.scene: Scene | None = None
@@ -128,7 +130,7 @@ class SceneCanvas(_Canvas):
         return KEY_HEIGHT if self.area.height() > 130 else 0
 
     def place_of(self, entity: Entity) -> QPointF:
-        """Agents that stand on one spot are set side by side, so that each can be seen and clicked."""
+        """Where an entity is drawn. Agents on one spot are set side by side, so that each can be clicked."""
         transform, taken = self._transform(), list[QPointF]()
         for agent in self._rows if entity in self._rows and len(self._rows) <= MOST_SPREAD else ():
             at = transform.map(QPointF(agent.x, agent.y))
@@ -213,6 +215,8 @@ class SceneCanvas(_Canvas):
 
 
 class TrailCanvas(_Canvas):
+    """Draws where each action happens across two features, and the trail to the selection."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Where each action happens. Click a dot to select that moment")
         self.places: Places | None = None
@@ -237,7 +241,9 @@ class TrailCanvas(_Canvas):
         if not (places and workspace.plots.position):
             return
         with self.painting() as painter:
-            self.draw_kept(painter, (places, self.workspace.plots.is_flipped), lambda own: self._draw_dots(own, places))
+            self.draw_cached(
+                painter, (places, self.workspace.plots.is_flipped), lambda own: self._draw_dots(own, places)
+            )
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             row = workspace.selection.recorded_row
             if row is not None and (trail := places.trail(workspace.doc.timeline.played, row)):
@@ -264,7 +270,7 @@ class TrailCanvas(_Canvas):
         paint.fill(painter, self.area, theme.colour("window"), 5)
         painter.setOpacity(0.7)
         for row, at in zip(rows, self._pixels(rows), strict=True):
-            look = self.look_at(row)
-            painter.setBrush(theme.action_colour(look.place) if look else QColor())
+            style = self.style_at(row)
+            painter.setBrush(theme.action_colour(style.place) if style else QColor())
             painter.drawEllipse(at, radius, radius)
         painter.setOpacity(1)

@@ -8,6 +8,8 @@ from mimic_gui.state.workspace import Workspace
 
 
 class MapView(QStackedWidget):
+    """Shows whichever of the two map canvases suits the recording."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
@@ -23,7 +25,7 @@ class MapView(QStackedWidget):
         self.trail.reset()
 
     def refresh(self, action: str | None = None) -> None:
-        """A trail has dots for one `action`, or for all."""
+        """Draw the selected moment. A trail has dots for one `action`, or for all."""
         workspace, timeline = self.workspace, self.workspace.doc.timeline
         self.setCurrentWidget(self.scene if timeline.scenes else self.trail)
         if timeline.scenes and (place := scene_place(workspace)) is not None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QDockWidget, QWidget
 from mimic_gui.state.signal import Signal
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.labels import Line
-from mimic_gui.widgets.layouts import holding, row
+from mimic_gui.widgets.layouts import framed, row
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.companion import Companion
 from mimica.data.decision import Evidence
@@ -82,18 +82,19 @@ class Panel(QDockWidget):
         self.title.setMinimumWidth(self.title.sizeHint().width())
 
     def arrange(self, header: Sequence[QWidget | None], body: QBoxLayout) -> None:
+        """Lay out the header's widgets after the title, and the body below."""
         top = row(self.title, *header, spacing=8)
         top.setContentsMargins(11, 6, 8, 2)
         top.addStrut(21)
-        self.setTitleBarWidget(holding(top, "header"))
+        self.setTitleBarWidget(framed(top, "header"))
         body.setContentsMargins(11, 2, 9, 7)
-        self.setWidget(holding(body, "body"))
+        self.setWidget(framed(body, "body"))
 
     def refresh(self) -> None:
         raise NotImplementedError
 
     def bring_up_or_hide(self, ticked: bool) -> None:
-        """Its key brings a tab that is behind another to the front, where Qt would close it."""
+        """Handle its key, which brings a tab that is behind another to the front where Qt would close it."""
         if ticked or not self._was_in_front:
             self.reveal()
 
@@ -103,7 +104,7 @@ class Panel(QDockWidget):
 
     @property
     def is_on_show(self) -> bool:
-        """Qt calls a panel visible even when another tab is in front of it."""
+        """Whether it can be seen. Qt calls a panel visible even when another tab is in front of it."""
         return self.isVisible() and self._in_front
 
     def _note_tab(self, in_front: bool) -> None:
@@ -139,7 +140,7 @@ class Panel(QDockWidget):
 
 
 class LearnerPanel(Panel):
-    """Its header gives one learner's own choice, and how that stands to the answer."""
+    """A panel of one learner's evidence. Its header gives that learner's choice, and whether it is the answer."""
 
     def __init__(self, workspace: Workspace, commands: Actions, learner: str) -> None:
         super().__init__(workspace, commands)
@@ -171,8 +172,10 @@ class LearnerPanel(Panel):
         workspace = self.workspace
         decision = workspace.shown.decision(self.learner)
         own = decision.evidence.action
-        look = None if own is None else workspace.doc.styles[own]
-        self.choice.set_text(look.label if look else "no answer", "text" if look else "muted", look, decision.sentence)
+        style = None if own is None else workspace.doc.styles[own]
+        self.choice.set_text(
+            style.label if style else "no answer", "text" if style else "muted", style, decision.sentence
+        )
         stance = ""
         if workspace.shown.learner == AUTO and self.learner not in workspace.shown.parts:
             stance = "not used"

@@ -12,6 +12,8 @@ from mimica.util.errors import Progress
 
 
 class CarryOverOffer:
+    """Looks for an earlier session of the log that was opened, and offers its teaching in a banner."""
+
     def __init__(self, editor: DocumentEditor) -> None:
         self._editor, self.banner = editor, Banner()
         """One of its own, so that the offer stands beside any warning about the log."""
@@ -38,7 +40,7 @@ class CarryOverOffer:
         self._editor.with_document(lambda document, progress: earlier_session(document.session, progress), offer)
 
     def _withdraw(self) -> None:
-        """Once the log is closed, or has teaching of its own."""
+        """Hide the offer once the log is closed, or has teaching of its own."""
         snapshot = self._editor.workspace.doc.snapshot
         if snapshot is None or snapshot.companion.config.corrections:
             self.banner.hide()
@@ -49,9 +51,9 @@ class CarryOverOffer:
         def make(session: Session, progress: Progress) -> None:
             carried.append(carry_over(Session.open(path), session, progress))
 
-        def tell() -> None:
+        def report() -> None:
             (result,) = carried
             where = f" All of that is still in {path}." * bool(result.left_behind)
             self.banner.show_message(result.words + where, "warn" if result.left_behind else "accent")
 
-        self._editor.change("Carrying the teaching over", make, then=tell)
+        self._editor.change("Carrying the teaching over", make, then=report)

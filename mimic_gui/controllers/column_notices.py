@@ -11,6 +11,8 @@ from mimica.readers.suspects import ignored_words, warnings_of
 
 
 class ColumnNotices:
+    """Shows the banners about ignored and suspect columns."""
+
     def __init__(self, editor: DocumentEditor, cautions: Banner, choose_columns: Callable[[], object]) -> None:
         self.editor, self._cautions, self._choose_columns = editor, cautions, choose_columns
         self.banner = Banner()
@@ -22,17 +24,16 @@ class ColumnNotices:
         editor.refreshed.connect(self._refreshed)
 
     def _opened(self, request: Request) -> None:
-        assert self.editor.workspace.doc.snapshot
         self._ignored = ()
-        self._cautioned = {each.column for each in self.editor.workspace.doc.snapshot.summary.suspects}
+        self._cautioned = {each.column for each in self.editor.workspace.doc.current.summary.suspects}
         self._changed()
 
     def _changed(self) -> None:
         self.banner.hide()
-        self._tell_of_ignored()
+        self._show_ignored()
 
     def _refreshed(self) -> None:
-        self._tell_of_ignored()
+        self._show_ignored()
         snapshot = self.editor.workspace.doc.snapshot
         suspects = snapshot.summary.suspects if snapshot and snapshot.host else ()
         if new := next((each for each in suspects if each.column not in self._cautioned), None):
@@ -41,8 +42,8 @@ class ColumnNotices:
                 next(warnings_of([new])), "warn", "Ignore it", partial(self._choose, ignore=[new.column])
             )
 
-    def _tell_of_ignored(self) -> None:
-        """Once for each new one. While the line shows, it is kept up to date."""
+    def _show_ignored(self) -> None:
+        """Name the columns ignored by default when there is a new one, and keep that line up to date."""
         snapshot, before = self.editor.workspace.doc.snapshot, self._ignored
         self._ignored = ignored = snapshot.summary.ignored_by_default if snapshot else ()
         if not ignored:

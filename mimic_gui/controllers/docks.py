@@ -1,4 +1,4 @@
-"""The panels and their places. A new panel is one line in `PANELS` and one in `_place`."""
+"""The area that holds the dock panels."""
 
 import itertools
 from collections.abc import Sequence
@@ -25,6 +25,8 @@ ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
 class Docks(QMainWindow):
+    """Places, sizes and refreshes the panels. `docks[TreePanel]` gives one of them."""
+
     def __init__(
         self, parent: QWidget, workspace: Workspace, commands: Actions, view_menu: QMenu, saved: bytes
     ) -> None:
@@ -78,7 +80,7 @@ class Docks(QMainWindow):
         return super().event(event)
 
     def step_panel(self, direction: int) -> None:
-        """To its list or drawing, if it has one."""
+        """Move the keyboard to the next or previous panel: to its list or drawing, if it has one."""
         within: dict[QWidget, list[QWidget]] = {}
         floating = (panel for panel in self.panels.values() if panel.isFloating() and panel.isVisible())
         for stop in itertools.chain(stops(self), *map(stops, floating)):
@@ -93,7 +95,7 @@ class Docks(QMainWindow):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if not self._customised and self._usual is None and self.workspace.doc.has_rows:
-            self._share_room()
+            self._resize_docks()
 
     def reset(self) -> None:
         # What is picked from a menu or a dialog that was opened on one document must not reach the next.
@@ -105,13 +107,13 @@ class Docks(QMainWindow):
             panel.reset()
 
     def dock_floating(self) -> None:
-        """With nothing open, a floating panel would stay up with nothing to show."""
+        """Dock every floating panel. With nothing open, it would stay up with nothing to show."""
         for panel in self.panels.values():
             if panel.isFloating():
                 panel.setFloating(False)
 
     def hide_floating(self, wanted: bool) -> None:
-        """They would stay on top of another view."""
+        """Hide the floating panels while another view is open, or show them again."""
         if wanted:
             self._hidden_floating += [
                 panel for panel in self.panels.values() if panel.isFloating() and panel.isVisible()
@@ -128,13 +130,13 @@ class Docks(QMainWindow):
             self._rearrange(None, None)
             self._offer()
             if not self._customised:
-                self._share_room()
+                self._resize_docks()
         if (lineage := self.workspace.draft.current and self.workspace.draft.current.lineage) is not self._previewing:
             self._rearrange(self.enlarged, lineage)
-        spotlight, chosen = self.workspace.highlight.current, self.workspace.highlight.chosen
-        if spotlight and (spotlight.title, chosen and chosen.id) != self._highlight_key:
+        highlight, chosen = self.workspace.highlight.current, self.workspace.highlight.chosen
+        if highlight and (highlight.title, chosen and chosen.id) != self._highlight_key:
             self.panels["verdicts" if isinstance(chosen, Verdict) else "rules" if chosen else "pairs"].raise_()
-        self._highlight_key = spotlight and (spotlight.title, chosen and chosen.id)
+        self._highlight_key = highlight and (highlight.title, chosen and chosen.id)
         if (
             kept := self.workspace.selection.bookmark and self.workspace.selection.bookmark.key
         ) and kept != self._bookmark_key:
@@ -173,7 +175,7 @@ class Docks(QMainWindow):
         self._rearrange(None, None)
         self.dock_floating()
         self._place()
-        self._share_room()
+        self._resize_docks()
         self._customised = False
 
     def _place(self) -> None:
@@ -200,7 +202,7 @@ class Docks(QMainWindow):
             *(each.spec.name for each in PANELS if each.spec.place[:2] in [("behind", name) for name in names]),
         }
 
-    def _share_room(self) -> None:
+    def _resize_docks(self) -> None:
         width, height = self.width(), self.height()
         tabbed = self._stack_lists(self._has_map or self._offered["auto"] or height < TALL)
         side, timeline = min(max(width * 0.175, 225), 320), self._timeline_height()
@@ -243,7 +245,7 @@ class Docks(QMainWindow):
                 bar.hide()
             self.restoreState(self._usual, LAYOUT_VERSION)
             if not customised:
-                self._share_room()
+                self._resize_docks()
             self._customised = customised
         self.enlarged, self._previewing, timeline = enlarged, previewing, self.panels["timeline"].height()
         self._usual = self.saveState(LAYOUT_VERSION) if enlarged or previewing else None
@@ -270,8 +272,8 @@ class Docks(QMainWindow):
         return bytes((self._usual or self.saveState(LAYOUT_VERSION)).data()) if self._customised else b""
 
     def _restore(self, saved: bytes) -> None:
-        """Once, when it is first shown."""
+        """Apply the stored layout, when the panels are first shown."""
         self._offer()
-        self._share_room()
+        self._resize_docks()
         self._customised = self.restoreState(saved, LAYOUT_VERSION)
         self._offer()

@@ -29,12 +29,14 @@ Write = Callable[[Session, Companion, list[Path], Progress], object]
 
 
 class ExportController:
+    """Asks where to write an export, and writes it on a queue of its own."""
+
     def __init__(self, pages: QStackedWidget, editor: DocumentEditor, files: FileController, banner: Banner) -> None:
         self.pages, self.editor, self.files, self.banner = pages, editor, files, banner
         self.workspace, self.queue = editor.workspace, Queue(editor.queue.scheduler, Priority.NORMAL)
 
     def _write(self, path: Path, write: Write, done: Callable[[Any], object]) -> None:
-        """From a copy and on a thread of its own, so that no verdict waits for it."""
+        """Write from a copy of the session, so that no verdict waits for it."""
         opened = self.editor.sources
 
         def copy(document: Document, progress: Progress) -> tuple[Session, Companion, list[Path]]:

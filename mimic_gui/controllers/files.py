@@ -1,4 +1,4 @@
-"""The File menu."""
+"""Opening, adding to and copying documents."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from mimic_gui.dialogs.base import NotesDialog
 from mimic_gui.dialogs.columns import ColumnsDialog
 from mimic_gui.dialogs.files import SESSIONS, Mode, ask_to_open, ask_to_save, file_dialog
 from mimic_gui.jobs.document_editor import DocumentEditor
-from mimic_gui.state.column_preview import Subject, columns_key, of_session, of_table
+from mimic_gui.state.column_preview import ColumnSource, columns_key, source_of_session, source_of_table
 from mimic_gui.state.document import Document
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.opening import Request
@@ -43,6 +43,8 @@ BAD_HABIT_HINT = (
 
 
 class FileController:
+    """Asks for files and for their columns, and reports what went wrong in reading them."""
+
     def __init__(
         self, window: QWidget, editor: DocumentEditor, banner: Banner, save_choices: Callable[[], object]
     ) -> None:
@@ -55,7 +57,7 @@ class FileController:
 
     def _opened(self, request: Request) -> None:
         assert self.editor.document
-        self.warn_of_reading(self.editor.document.notes)
+        self.show_reading_notes(self.editor.document.notes)
 
     def ask_to_open(self) -> None:
         self._ask_for_logs("Open logs or a session", self.open_paths)
@@ -83,7 +85,7 @@ class FileController:
         dialog.rejected.connect(self.workspace.view.changed.emit)
 
     def ask_to_save(self, title: str, kinds: str, chosen: Callable[[Path], object], name: str) -> None:
-        """It starts where the last file went, or beside the log. Mimic's own folders are no place for one."""
+        """Ask for a path, starting where the last file went or beside the log, and never in Mimic's own folders."""
         source = self.workspace.doc.source
         is_own = source is None or is_sample(source) or source.is_relative_to(data_folder())
 
@@ -95,7 +97,7 @@ class FileController:
         ask_to_save(self.window, title, kinds, folder, note_folder, name)
 
     def named(self, ending: str) -> str:
-        """For a file that is made from what is open."""
+        """A file name that begins with the open document's."""
         return f"{self.editor.sources[0].stem}-{ending}"
 
     def open_paths(self, paths: Sequence[Path]) -> None:
@@ -106,7 +108,8 @@ class FileController:
         self.editor.open(Request(self.workspace.doc.source, afresh=True))
 
     def add(self, paths: Sequence[Path], sample: int | None = None) -> None:
-        said, added_logs, refusals = list[str](), list[str](), list[TooLarge]()
+        """Import logs or verdict files into the open session."""
+        messages, added_logs, refusals = list[str](), list[str](), list[TooLarge]()
 
         def make(session: Session, progress: Progress) -> None:
             before = session.history.pair_count
@@ -119,27 +122,27 @@ class FileController:
                         raise
                     refusals.append(refusal)
                     return
-                said.extend(session.add_tables(tables, ColumnChoices()))
+                messages.extend(session.add_tables(tables, ColumnChoices()))
             for file in taught.values():
                 imported = import_verdicts(session, file, progress)
-                said.extend([imported.sentence, *imported.warnings])
+                messages.extend([imported.sentence, *imported.warnings])
             if added := session.history.pair_count - before:
-                said.insert(0, f"Added {count(added, 'pair')}. Undo does not take a log out, but you can mute it.")
+                messages.insert(0, f"Added {count(added, 'pair')}. Undo does not take a log out, but you can mute it.")
                 spans = session.history.imported_spans()
                 added_logs.extend(dict.fromkeys(span.name for span in spans if span.end > before))
 
         def mute() -> None:
             self.workspace.draft.begin(Draft(mute_logs(self.workspace.doc.timeline.logs, added_logs)))
 
-        def tell() -> None:
+        def report() -> None:
             if refusals:
                 self._offer_sample("Add", refusals[0], partial(self.add, paths, refusals[0].sample))
                 return
-            self.warn_of_reading(said)
+            self.show_reading_notes(messages)
             if added_logs:
                 self.banner.also_offer("Mute that log" if len(added_logs) == 1 else "Mute those logs", mute)
 
-        self.editor.change("The import", make, then=tell)
+        self.editor.change("The import", make, then=report)
 
     def offer_sample(self, request: Request, refusal: TooLarge) -> None:
         sampled = replace(request, choices=msgspec.structs.replace(request.choices, sample=refusal.sample))
@@ -151,7 +154,7 @@ class FileController:
 
     def ask_columns(self, request: Request, tables: Tables) -> None:
         try:
-            subject = of_table(tables.largest, request.choices)
+            subject = source_of_table(tables.largest, request.choices)
         except MimicError as error:
             self.report(error)
             return
@@ -166,14 +169,14 @@ class FileController:
                 change = rereading(choices, session.history, afresh=True)
                 return change and session.apply(change, progress)
 
-            self.editor.change("The choice of columns", make, then=partial(self.warn_of_reading, []))
+            self.editor.change("The choice of columns", make, then=partial(self.show_reading_notes, []))
 
         self.editor.with_document(
-            lambda document, _: of_session(source, document.session.history.copy(), is_live),
+            lambda document, _: source_of_session(source, document.session.history.copy(), is_live),
             lambda subject: self._ask(subject, apply),
         )
 
-    def _ask(self, subject: Subject, use: Callable[[ColumnChoices], object]) -> None:
+    def _ask(self, subject: ColumnSource, use: Callable[[ColumnChoices], object]) -> None:
         dialog = ColumnsDialog(self.window, subject)
 
         def accepted() -> None:
@@ -186,29 +189,27 @@ class FileController:
         dialog.open()
 
     def _ignore_suspects(self) -> None:
-        assert self.workspace.doc.snapshot
-        names = [each.column for each in self.workspace.doc.snapshot.summary.suspects]
+        names = [each.column for each in self.workspace.doc.current.summary.suspects]
         self.editor.change(
             "The choice of columns", lambda session, progress: session.choose_columns(progress, ignore=names)
         )
 
     def show_notes(self) -> None:
-        assert self.workspace.doc.snapshot
-        NotesDialog(self.window, self.workspace.doc.snapshot.summary).open()
+        NotesDialog(self.window, self.workspace.doc.current.summary).open()
 
-    def warn_of_reading(self, notes: list[str]) -> None:
-        assert self.workspace.doc.snapshot
-        summary = self.workspace.doc.snapshot.summary
-        said, notes = notes, [each for each in summary.warnings if each not in summary.settled_warnings]
+    def show_reading_notes(self, notes: list[str]) -> None:
+        """Put the most important of the notes and the session's warnings in the banner."""
+        summary = self.workspace.doc.current.summary
+        messages, notes = notes, [each for each in summary.warnings if each not in summary.settled_warnings]
         if summary.skipped:
             first = summary.skipped[0][1]
             notes.append(
                 f"{count(summary.skipped_count, 'line')} could not be used. Line {first.line}: {first.reason}."
             )
         self.banner.hide()
-        source, taught = self.workspace.doc.snapshot.source, self.workspace.doc.companion.verdicts
+        source, taught = self.workspace.doc.current.source, self.workspace.doc.companion.verdicts
         if source.resolve() == sample_session("panic").resolve() and not taught:
-            said = [BAD_HABIT_HINT]
+            messages = [BAD_HABIT_HINT]
         if self.workspace.doc.companion.config.set_aside:
             self.banner.show_message(notes[0], "warn")
         elif leaks := summary.suspects:
@@ -216,10 +217,12 @@ class FileController:
             others = f" {count(more, 'more column is', 'more columns are')} suspect." if more else ""
             offer = "Ignore them all" if more else "Ignore it"
             self.banner.show_message(
-                " ".join([*said, next(warnings_of(leaks))]) + others, "warn", offer, self._ignore_suspects
+                " ".join([*messages, next(warnings_of(leaks))]) + others, "warn", offer, self._ignore_suspects
             )
-        elif said:
-            self.banner.show_message(" ".join(said[:3]), "accent", "Show the warnings" * bool(notes), self.show_notes)
+        elif messages:
+            self.banner.show_message(
+                " ".join(messages[:3]), "accent", "Show the warnings" * bool(notes), self.show_notes
+            )
         elif is_sample_session(source) and taught and not self.workspace.doc.is_live:
             words = f"This is your own copy of the sample, with your {count(len(taught), 'verdict')}."
             self.banner.show_message(words, "accent", "Start it afresh", self.start_afresh)
@@ -245,6 +248,7 @@ class FileController:
         self.ask_to_save("Save a copy", SESSIONS, write, self.named("copy.mimic"))
 
     def report(self, error: Exception) -> None:
+        """Show an expected error in the banner, with a remedy if there is one."""
         if isinstance(error, NotAttached) and (served := error.served):
             self.banner.show_message(str(error), "warn", "Open that session", lambda: self.editor.open(Request(served)))
         elif isinstance(error, DamagedSession):

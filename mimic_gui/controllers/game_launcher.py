@@ -19,6 +19,8 @@ BELOW_THE_ANSWER = 205
 
 
 class GameLauncher:
+    """Starts a host and then the game's process, and ends the game with its host."""
+
     def __init__(self, window: QWidget, hosting: HostProcess, banner: Banner) -> None:
         self.window, self.hosting, self.banner = window, hosting, banner
         self.process: subprocess.Popen[bytes] | None = None
@@ -68,7 +70,7 @@ class GameLauncher:
             self.process = subprocess.Popen(game_command(*self._flags, *place), stdin=subprocess.PIPE, bufsize=0)
 
     def _place(self) -> QRect:
-        """Beside the debugger if there is room. Otherwise over its left side, with the answer and the map in view."""
+        """Where the game goes: beside the debugger if there is room, or else over its left side."""
         own, screen = self.window.geometry(), self.window.screen().availableGeometry()
         for left in (own.right() + 12, own.left() - WIDEST - 12):
             if screen.contains(beside := QRect(left, own.top(), WIDEST, int(WIDEST * SHAPE))):
@@ -83,7 +85,7 @@ class GameLauncher:
         self._end_process()
 
     def _end_process(self) -> None:
-        """The game closes itself when its pipe does."""
+        """Close the game's pipe, at which it closes itself."""
         if self.process and self.process.stdin:
             self.process.stdin.close()
         self.process = None

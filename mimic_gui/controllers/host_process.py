@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from mimic_gui.dialogs.attach import AttachDialog
 from mimic_gui.dialogs.columns import ColumnsDialog
 from mimic_gui.jobs.document_editor import DocumentEditor
-from mimic_gui.state.column_preview import of_table
+from mimic_gui.state.column_preview import source_of_table
 from mimic_gui.state.opening import Request
 from mimic_gui.state.preferences import Preferences
 from mimic_gui.state.signal import Signal
@@ -31,6 +31,8 @@ SAFE = "Everything that it acknowledged is saved"
 
 
 class HostProcess:
+    """The host that serves this window's session, whether or not the window started it."""
+
     def __init__(self, window: QWidget, editor: DocumentEditor, preferences: Preferences) -> None:
         self.listening, self.released = Signal[str](), Signal[()]()
         self.joined = Signal[()]()
@@ -76,7 +78,7 @@ class HostProcess:
         def accepted() -> None:
             self.preferences.attaching = dialog.chosen()
             live, then = dialog.live(), partial(self._attach_asked_for, source if dialog.carry_on.isChecked() else None)
-            self.editor.queue.submit(partial(_unnamed_table, live.follow), partial(self._settle_columns, live, then))
+            self.editor.queue.submit(partial(_unnamed_table, live.follow), partial(self._ask_for_columns, live, then))
 
         dialog.accepted.connect(accepted)
         dialog.open()
@@ -89,11 +91,11 @@ class HostProcess:
             self.attach_once_open(carried_on, live)
             self.editor.open(Request(carried_on, to_serve=True))
 
-    def _settle_columns(self, live: Endpoint, then: Callable[[Endpoint], object], table: Table | None) -> None:
+    def _ask_for_columns(self, live: Endpoint, then: Callable[[Endpoint], object], table: Table | None) -> None:
         if table is None:
             then(live)
             return
-        dialog = ColumnsDialog(self.window, of_table(table, ColumnChoices()), only_ticks=True)
+        dialog = ColumnsDialog(self.window, source_of_table(table, ColumnChoices()), only_ticks=True)
         dialog.confirm.setText("Follow")
 
         def accepted() -> None:
@@ -111,7 +113,7 @@ class HostProcess:
         note: str = "",
         follow: bool = True,
     ) -> None:
-        """With `carry_on`, the host serves what is open."""
+        """Start a host. With `carry_on` it serves what is open, and otherwise a new session."""
         document, learner = self.editor.document if carry_on else None, self.workspace.learner.picked
 
         def work(progress: Progress) -> Launched:
@@ -146,13 +148,13 @@ class HostProcess:
         """Stop the host, whoever started it."""
         snapshot, own = self.workspace.doc.snapshot, self.own
         assert snapshot and snapshot.host and snapshot.saved_at
-        path, card, self._stopping = snapshot.saved_at, snapshot.host, snapshot.host
+        path, address, self._stopping = snapshot.saved_at, snapshot.host, snapshot.host
         if not self.workspace.doc.has_rows and not snapshot.refused:
             self.editor.close()
         if own:
             self.release()
         else:
-            self.editor.queue.submit(partial(_stop, path, card))
+            self.editor.queue.submit(partial(_stop, path, address))
         self._seen = None
         if self.editor.document:
             self.editor.catch_up(
@@ -160,13 +162,14 @@ class HostProcess:
             )
 
     def release(self) -> None:
+        """Stop the host that this window started, in the background."""
         if own := self.own:
             self.own = self._seen = None
             self.released.emit()
             self.editor.queue.submit(lambda _: self._stop_own(own), self.discarded.emit)
 
     def stop_now(self) -> Path | None:
-        """For a window that is closing."""
+        """Stop the window's own host and wait for it. Returns its session's path, if that was discarded as unused."""
         own, self.own = self.own, None
         return self._stop_own(own) if own else None
 
@@ -175,7 +178,7 @@ class HostProcess:
         return own.session if own.session == self._made and home.discard_if_unused(own.session) else None
 
     def _stop_if_not_shown(self, busy: bool = False) -> None:
-        """Once nothing is under way that might still open its session."""
+        """Stop the window's own host if its session is not open, and nothing under way might open it."""
         snapshot, own = self.workspace.doc.snapshot, self.own
         if own and snapshot and snapshot.saved_at and snapshot.host and own.address.endswith(f":{snapshot.host.port}"):
             # It may have moved to a rescued file.
@@ -205,14 +208,14 @@ class HostProcess:
         if notices[shown:]:
             self.banner.show_message(" ".join(notices[shown:]), "warn")
 
-    def _handle_lost_host(self, path: Path, card: HostAddress) -> None:
+    def _handle_lost_host(self, path: Path, address: HostAddress) -> None:
         own, self.own = self.own, None
         if own:
             own.process.poll()
         if not was_cut_off(path):
             self.banner.show_message("The host was stopped, so no game is attached. Everything is saved.", "accent")
             return
-        live = replace(own.live, port=card.port, use=()) if own else Endpoint(port=card.port)
+        live = replace(own.live, port=address.port, use=()) if own else Endpoint(port=address.port)
         if own and time.monotonic() - self._restarted >= RESTART_AT_MOST_EVERY:
             self._restarted = time.monotonic()
             self.attach(live, True, note=f"The host stopped unexpectedly, and was started again. {SAFE}.")
@@ -222,6 +225,8 @@ class HostProcess:
 
 
 class NotAttached(MimicError):
+    """A host could not be started."""
+
     def __init__(self, message: str, served: Path | None) -> None:
         """`served` is a recent session whose host has the port, as one does after its window was killed."""
         super().__init__(f"Mimic is already listening on that port, for {served.name}." if served else message)
@@ -238,9 +243,9 @@ def _unnamed_table(log: Path | None, progress: Progress) -> Table | None:
 
 def _served_on(port: int, preferences: Preferences) -> Path | None:
     paths = [*(Path(entry.path) for entry in preferences.recent), *home.served_sessions()]
-    return next((path for path in paths if (card := host_of(path)) and card.port == port), None)
+    return next((path for path in paths if (address := host_of(path)) and address.port == port), None)
 
 
-def _stop(path: Path, card: HostAddress, progress: Progress) -> None:
-    with contextlib.closing(HostClient(card)) as owner:
-        owner.stop_host(path, progress)
+def _stop(path: Path, address: HostAddress, progress: Progress) -> None:
+    with contextlib.closing(HostClient(address)) as client:
+        client.stop_host(path, progress)

@@ -1,4 +1,4 @@
-"""The Game menu."""
+"""What the window says about a live game."""
 
 from PySide6.QtCore import Qt
 
@@ -15,45 +15,47 @@ from mimica.protocol.status import BreakpointHit
 
 
 class LiveNotices:
+    """Shows the host's problems, its warnings and the pause rules that were set off."""
+
     def __init__(self, hosting: HostProcess, commands: Actions) -> None:
         self.window, self.hosting, self.commands = hosting.window, hosting, commands
         self.problems = Banner()
         self._problems: tuple[str, ...] = ()
         self.workspace = hosting.workspace
         self._is_offering = False
-        self._caught: BreakpointHit | None = None
+        self._hit: BreakpointHit | None = None
         self._was_following = False
         self._refusals_seen: int | None = None
-        hosting.joined.connect(self._offer_lines)
+        hosting.joined.connect(self._offer_snippets)
 
-    def _offer_lines(self) -> None:
-        """With pairs to show there is no waiting page, so its lines are offered until a game comes."""
+    def _offer_snippets(self) -> None:
+        """Offer the lines to paste until a game comes, since with pairs to show there is no waiting page."""
         if (own := self.hosting.own) and own.live.way == "port":
             self._is_offering, offer = True, self.commands["connection"].trigger
             self.hosting.banner.show_message(
                 f"Have your game connect to {own.address}.", "accent", "Show lines to paste", offer
             )
 
-    def _show_what_was_caught(self) -> None:
-        """Once the moment that set off a pause rule has reached the window."""
+    def _show_breakpoint_hit(self) -> None:
+        """Go to the moment that set off a pause rule, once it has reached the window."""
         workspace, banner = self.workspace, self.hosting.banner
         caught = workspace.live.status.caught if workspace.live.status else None
-        if caught == self._caught:
+        if caught == self._hit:
             return
         if caught is None:
-            self._caught = None
+            self._hit = None
             banner.hide()
             if self._was_following and workspace.doc.is_live and not workspace.draft.current:
                 workspace.selection.follow()
         elif (row := workspace.doc.timeline.row_of(caught.row, caught.decision)) is not None:
-            self._caught, self._was_following = caught, workspace.selection.following is not None
+            self._hit, self._was_following = caught, workspace.selection.following is not None
             rule = workspace.doc.companion.config.in_force(caught.rule)
-            said = f" “{rule_words(rule, workspace.doc.label)}”" if isinstance(rule, Rule) else ""
+            text = f" “{rule_words(rule, workspace.doc.label)}”" if isinstance(rule, Rule) else ""
             played = workspace.doc.timeline.played
             who = Roster(played).name(int(played.lane[row]))
             offer = self.commands["pause_game"].trigger
             banner.show_message(
-                f"Paused at {workspace.doc.timeline.when(row)}: {who} set off your rule{said}.",
+                f"Paused at {workspace.doc.timeline.when(row)}: {who} set off your rule{text}.",
                 "accent",
                 "Carry on (G)",
                 offer,
@@ -62,7 +64,7 @@ class LiveNotices:
                 workspace.selection.select(row)
 
     def _warn_of_ids(self) -> None:
-        """As soon as the host finds a dictionary that is keyed by id, since the game must be changed."""
+        """Warn as soon as the host finds a dictionary that is keyed by id, since the game must be changed."""
         snapshot, seen = self.workspace.doc.snapshot, self._refusals_seen
         self._refusals_seen = len(snapshot.refused) if snapshot and self.workspace.doc.is_live else None
         for each in snapshot.refused[seen:] if snapshot and seen is not None and self.workspace.doc.is_live else ():
@@ -80,7 +82,7 @@ class LiveNotices:
     def refresh(self) -> None:
         self._show_problems()
         self._warn_of_ids()
-        self._show_what_was_caught()
+        self._show_breakpoint_hit()
         if self._is_offering and (status := self.workspace.live.status) and (status.games or status.lost):
             self._is_offering = False
             self.hosting.banner.hide()

@@ -23,6 +23,8 @@ _Picture = TypeVar("_Picture")
 
 
 class PictureController:
+    """Takes pictures, without the values of ignored columns."""
+
     def __init__(self, pages: QWidget, files: FileController) -> None:
         """Each panel and card that is in `pages` by now offers its picture at a right click."""
         self.pages, self.files, self.banner, self.workspace = pages, files, files.banner, files.workspace
@@ -42,6 +44,7 @@ class PictureController:
             pop_up(menu, part.mapToGlobal(point))
 
     def offer_parts(self, use: Callable[[QWidget, str], None]) -> None:
+        """Ask which of the parts on show to take, unless there is only the whole view."""
         on_show = (p for p in self._parts() if (p.is_on_show if isinstance(p, Panel) else p.isVisible()))
         parts = {WHOLE_VIEW: self.pages} | {part.windowTitle(): part for part in on_show}
         if len(parts) == 1:

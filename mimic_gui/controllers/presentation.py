@@ -19,6 +19,8 @@ from mimica.presentation.tour import bookmark_of, tidy_caption
 
 
 class PresentationController:
+    """Opens and turns the slides, and edits the tour of bookmarks."""
+
     def __init__(self, window: QMainWindow, editor: DocumentEditor, views: Views, banner: Banner) -> None:
         self.window, self.editor, self.views, self.banner, self.workspace = (
             window,
@@ -67,7 +69,7 @@ class PresentationController:
                 )
 
     def turn(self, direction: int) -> None:
-        """With no bookmarks, each change of action is a slide."""
+        """Go to the next or previous slide. With no bookmarks, each change of action is one."""
         self.workspace.selection.set_playing(False)
         self.banner.hide()
         self.workspace.draft.set(None)
@@ -128,8 +130,7 @@ class PresentationController:
             touring.go_to(self.workspace, bookmark)
 
     def _place(self, bookmark: Bookmark) -> int:
-        assert self.workspace.doc.snapshot
-        return self.workspace.doc.snapshot.tour.index(bookmark)
+        return self.workspace.doc.current.tour.index(bookmark)
 
     def move_bookmark(self, places: int) -> None:
         if shown := self.workspace.selection.bookmark:
@@ -138,5 +139,7 @@ class PresentationController:
     def remove(self, bookmarks: list[Bookmark]) -> None:
         if bookmarks:
             what = f"the bookmark “{bookmarks[0].caption}”" if len(bookmarks) == 1 else "the whole tour"
-            said = partial(self.banner.show_message, f"Removed {what}.", "accent", "Put it back", self.editor.put_back)
-            self.editor.remove_bookmarks([replace(each, place=self._place(each)) for each in bookmarks], said)
+            report = partial(
+                self.banner.show_message, f"Removed {what}.", "accent", "Put it back", self.editor.put_back
+            )
+            self.editor.remove_bookmarks([replace(each, place=self._place(each)) for each in bookmarks], report)

@@ -23,6 +23,8 @@ WAYS: dict[Way, tuple[str, str]] = {
 
 
 class AttachDialog(Dialog):
+    """Asks whether to listen on a port, connect to the game or follow a log."""
+
     def __init__(self, parent: QWidget, last: Attaching, open_name: str | None, is_sample: bool) -> None:
         super().__init__(parent, "Attach to a game", "Attach")
         self.ways = {way: QRadioButton(title) for way, (title, _) in WAYS.items()}

@@ -1,4 +1,4 @@
-"""The questions that the window asks."""
+"""The base of every dialog, and two small ones."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QDialog, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
@@ -15,6 +15,8 @@ Button = QDialogButtonBox.StandardButton
 
 
 class Dialog(QDialog):
+    """A dialog that is deleted when it closes. It has a `confirm` button and Cancel, or only Close."""
+
     def __init__(self, parent: QWidget, title: str, confirm: str | None) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
@@ -34,6 +36,8 @@ class Dialog(QDialog):
 
 
 class CaptionDialog(Dialog):
+    """Asks for a bookmark's caption."""
+
     ASK = "Say what this shows. It is the headline of its slide, and of its place in the report."
 
     def __init__(self, parent: QWidget, title: str, caption: str) -> None:
@@ -57,6 +61,8 @@ class CaptionDialog(Dialog):
 
 
 class NotesDialog(Dialog):
+    """Lists a session's warnings and skipped lines."""
+
     def __init__(self, parent: QWidget, summary: Summary) -> None:
         super().__init__(parent, "Warnings and skipped lines", None)
         skipped = [f"{name}, line {entry.line}: {entry.reason}" for name, entry in summary.skipped]

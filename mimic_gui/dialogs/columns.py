@@ -21,10 +21,10 @@ from PySide6.QtWidgets import (
 
 from mimic_gui import theme
 from mimic_gui.dialogs.base import CHECKED, UNCHECKED, Dialog
-from mimic_gui.state.column_preview import Outcome, Subject
+from mimic_gui.state.column_preview import ColumnPreview, ColumnSource
 from mimic_gui.widgets.controls import DropDown, link
 from mimic_gui.widgets.labels import Line, Paragraph, set_tone
-from mimic_gui.widgets.layouts import STRETCH, column, holding, row
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.sheet_view import Index
 from mimica.data.action_ranges import MOST_RANGES
@@ -91,7 +91,7 @@ def _cell(text: str, tone: str = "text", editable: bool = False) -> QTableWidget
 
 
 def _numbers_in(action: str) -> list[float]:
-    """To put codes and ranges in their own order. Words stay as they were, the commonest first."""
+    """A sort key that puts codes and ranges in numeric order, and leaves words as they were."""
     parts = (_WITHIN_BRACKETS.sub(r"\1", part) for part in Action.parse(action).values)
     return [
         -math.inf if part.startswith("under ") else float(found[0]) for part in parts if (found := _NUMBER.search(part))
@@ -99,10 +99,12 @@ def _numbers_in(action: str) -> list[float]:
 
 
 class ColumnsDialog(Dialog):
+    """Asks for each column's role, name and kind, and previews the pairs that result."""
+
     ACTION, IGNORE, NAME, KIND, VALUES = range(5)
     CODE, RECORDED, PAIRS = range(3)
 
-    def __init__(self, parent: QWidget, subject: Subject, only_ticks: bool = False) -> None:
+    def __init__(self, parent: QWidget, subject: ColumnSource, only_ticks: bool = False) -> None:
         """With `only_ticks`, just the action and what to ignore can be chosen."""
         super().__init__(parent, "Choose the columns", "Open" if subject.is_new else "Apply")
         self.subject, self.names, self.status = subject, list(subject.columns), Paragraph()
@@ -115,7 +117,7 @@ class ColumnsDialog(Dialog):
         self.ranges.setSpecialValueText("automatic")
         self.ranges.setKeyboardTracking(False)
         self.ranges.setAccessibleName("Ranges")
-        self.ranging = holding(row(Line("Ranges", "muted"), self.ranges, STRETCH))
+        self.ranging = framed(row(Line("Ranges", "muted"), self.ranges, STRETCH))
         self.ignore_suspects = link("")
         self._action_names = dict(subject.choices.action_names)
         self._guessed, self._only_ticks = subject.is_new, only_ticks
@@ -173,7 +175,7 @@ class ColumnsDialog(Dialog):
         self.actions_grid.setColumnWidth(self.PAIRS, 60)
         self.actions_grid.setColumnWidth(self.RECORDED, 130)
         pickers = (part for role, title in ROLES.items() for part in (Line(title, "muted"), self.roles[role]))
-        roles = holding(row(*pickers, STRETCH, spacing=8))
+        roles = framed(row(*pickers, STRETCH, spacing=8))
         roles.setVisible(not self._only_ticks)
         tables = row(column(self.grid, roles), column(self.actions_grid, self.ranging), spacing=18)
         tables.setStretch(0, 1)
@@ -216,7 +218,7 @@ class ColumnsDialog(Dialog):
         return tuple(name for place, name in enumerate(self.names) if self.box(place, side).checkState() == CHECKED)
 
     def chosen(self) -> ColumnChoices:
-        """Whole in themselves, and not on top of earlier ones. What Mimic ticked is left for the session to find."""
+        """The complete choices, which replace earlier ones. What Mimic ticked is left for the session to find."""
         action, ignore, columns = self.ticked(self.ACTION), self.ticked(self.IGNORE), self.subject.columns
         texts = [
             (name, self.box(at, self.NAME).text(), self.box(at, self.KIND).text()) for at, name in enumerate(columns)
@@ -281,7 +283,7 @@ class ColumnsDialog(Dialog):
                 raise MimicError("Tick the action's column.")
             outcome = self.subject.outcome(self.chosen())
         except MimicError as error:
-            self._say(str(error), is_usable=False)
+            self._show_message(str(error), is_usable=False)
             return
         action, roles = self.ticked(self.ACTION), (picker.currentData() for picker in self.roles.values())
         self._suspects = {each.column: each for each in suspects(outcome.pairs, skip=[*action, *roles])}
@@ -295,14 +297,14 @@ class ColumnsDialog(Dialog):
             count(len(pairs.action_counts()), "action"),
         )
         aside = f" {set_aside_words(outcome.set_aside, 'will be')} None is lost." * bool(outcome.set_aside)
-        self._say(f"{listing(counts)}.{ranged}{aside}", is_usable=True)
+        self._show_message(f"{listing(counts)}.{ranged}{aside}", is_usable=True)
         set_tone(self.status, "warn" if aside else "text")
 
-    def _say(self, words: str, is_usable: bool) -> None:
+    def _show_message(self, words: str, is_usable: bool) -> None:
         self.status.set_text(words, "text" if is_usable else "bad")
         self.confirm.setEnabled(is_usable)
 
-    def _show_suspects(self, outcome: Outcome) -> None:
+    def _show_suspects(self, outcome: ColumnPreview) -> None:
         """Those that the session will ignore by default are ticked, unless the designer has spoken."""
         certain = {name for name, each in self._suspects.items() if each.is_certain}
         by_default = certain if outcome.screened is None else outcome.screened
@@ -313,8 +315,8 @@ class ColumnsDialog(Dialog):
                 reason = suspect.reason if suspect else ""
                 tone = "warn" if reason and reason != CONSTANT else "muted"
                 was = f"was {name}" if self.box(place, self.NAME).text() != name else ""
-                said = "  ·  ".join(filter(None, (was, reason and f"⚠ {reason}", values)))
-                self.grid.setItem(place, self.VALUES, _cell(said, tone))
+                text = "  ·  ".join(filter(None, (was, reason and f"⚠ {reason}", values)))
+                self.grid.setItem(place, self.VALUES, _cell(text, tone))
                 if name not in self._ticked_by_hand:
                     self.box(place, self.IGNORE).setCheckState(CHECKED if name in by_default else UNCHECKED)
         self.grid.viewport().update()
@@ -322,7 +324,7 @@ class ColumnsDialog(Dialog):
         self.ignore_suspects.setText(f"Ignore {count(left, 'more column')} marked ⚠")
         self.ignore_suspects.setVisible(bool(left))
 
-    def _show_actions(self, outcome: Outcome) -> None:
+    def _show_actions(self, outcome: ColumnPreview) -> None:
         grid, counts = self.actions_grid, outcome.pairs.action_counts()
         counts = dict(sorted(counts.items(), key=lambda entry: _numbers_in(entry[0])))
         self.ranging.setVisible((outcome.ranged or self.ranges.value() > 1) and self.subject.can_change_action)

@@ -26,6 +26,8 @@ _FOR_CATEGORIES = {"=": "is", "!=": "is not"} | _ABSENCE
 
 
 class ConditionDialog(Dialog):
+    """Builds a condition from a feature, a test and its values."""
+
     def __init__(self, parent: QWidget, columns: Mapping[str, Column], state: State, editing: Condition | None) -> None:
         super().__init__(parent, "Change the condition" if editing else "Add a condition", "OK")
         self._columns, self._state, self._closed = columns, state, False
@@ -60,7 +62,7 @@ class ConditionDialog(Dialog):
             condition = (
                 Range(feature.name, high=_rounded_up(float(value or 0))) if is_number else exactly(feature.name, value)
             )
-        test, numbers = _spelled(condition)
+        test, numbers = _test_and_numbers(condition)
         self._closed = isinstance(condition, Range) and test == "between" and condition.closed
         self.to.set_text("to" if self._closed else "to under")
         self.to.setMinimumWidth(self.to.sizeHint().width())
@@ -115,13 +117,13 @@ class ConditionDialog(Dialog):
 
 
 def _rounded_up(number: float) -> float:
-    """To three figures, unless it is whole."""
+    """Round up to three figures, unless the number is whole."""
     if number.is_integer() or not math.isfinite(number):
         return number
     return float(decimal.Context(prec=3, rounding=decimal.ROUND_CEILING).create_decimal(repr(number)))
 
 
-def _spelled(condition: Condition) -> tuple[str, list[str]]:
+def _test_and_numbers(condition: Condition) -> tuple[str, list[str]]:
     """Its test, and its numbers as they would be typed."""
     if isinstance(condition, OneOf):
         if not condition.values:

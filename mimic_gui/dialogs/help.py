@@ -29,6 +29,8 @@ IN_A_PANEL = (
 
 
 class CommandSearchDialog(Dialog):
+    """Finds a command by its words or its key, and runs it."""
+
     def __init__(self, parent: QWidget, menus: Menus) -> None:
         super().__init__(parent, "Find a command", None)
         self._all = [(menu, action) for menu, actions in menus.items() for action in actions]
@@ -95,6 +97,8 @@ class CommandSearchDialog(Dialog):
 
 
 class KeysDialog(Dialog):
+    """Lists every key, and what each panel is for."""
+
     def __init__(self, parent: QWidget, menus: Menus, panels: Mapping[str, str]) -> None:
         """`panels` has each one's line of help."""
         super().__init__(parent, "Keys and panels", None)
@@ -119,6 +123,8 @@ class KeysDialog(Dialog):
 
 
 class ErrorDialog(Dialog):
+    """Reports an unexpected error, with its traceback."""
+
     def __init__(self, parent: QWidget, details: str, log: Path | None) -> None:
         super().__init__(parent, "Mimic has hit a fault", None)
         kept = f"The details are in {log}." if log else "The details could not be saved, so copy them from here."

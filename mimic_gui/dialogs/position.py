@@ -12,6 +12,8 @@ from mimica.data.pair_table import PairTable
 
 
 class PositionDialog(Dialog):
+    """Asks for the map's two features."""
+
     def __init__(self, parent: QWidget, pairs: PairTable, current: Position | None) -> None:
         super().__init__(parent, "Map two features", "Show the map")
         likely, numbers = likely_positions(pairs), numbers_of(pairs)

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from mimic_gui.dialogs.base import CHECKED, UNCHECKED, Dialog
 from mimic_gui.widgets.controls import DropDown, link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, holding, row
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row
 from mimica.data.derived import DerivedFeature
 from mimica.data.pair_table import PairTable
 from mimica.data.settings import MAX_DEPTH, MAX_K, MAX_SEED, SMOOTHING_RANGE, Settings
@@ -49,6 +49,8 @@ def _ticked(words: str, on: bool) -> QCheckBox:
 
 
 class TickList(QListWidget):
+    """A list of check boxes that can be searched."""
+
     def __init__(self, name: str, entries: Iterable[str], ticked: tuple[str, ...]) -> None:
         super().__init__()
         self._before = ticked
@@ -74,6 +76,8 @@ class TickList(QListWidget):
 
 
 class SettingsDialog(Dialog):
+    """Edits a companion's `Settings`."""
+
     def __init__(self, parent: QWidget, settings: Settings, recorded: PairTable, actions: dict[str, str]) -> None:
         """`actions` gives each one's label."""
         super().__init__(parent, "Learner settings", "Apply")
@@ -133,7 +137,7 @@ class SettingsDialog(Dialog):
         for ticks in (self.ignore, self.derive):
             search.textChanged.connect(ticks.search)
         ignoring, deriving = Paragraph("Features to ignore", bold=True), Paragraph("Features to derive", bold=True)
-        return holding(column(search, ignoring, self.ignore, deriving, self.derive, self._subtraction(numbers)))
+        return framed(column(search, ignoring, self.ignore, deriving, self.derive, self._subtraction(numbers)))
 
     def _subtraction(self, numbers: Sequence[str]) -> QWidget:
         self.first, self.second = DropDown("Take from this number", 130), DropDown("This number", 130)
@@ -149,7 +153,7 @@ class SettingsDialog(Dialog):
                 DerivedFeature.difference(self.first.currentText(), self.second.currentText()).name
             )
         )
-        line = holding(row(self.first, Line("minus", "muted"), self.second, self.subtract, STRETCH))
+        line = framed(row(self.first, Line("minus", "muted"), self.second, self.subtract, STRETCH))
         line.setEnabled(len(numbers) > 1)
         return line
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mimic_gui.jobs.document_editor import DocumentEditor
 from mimic_gui.jobs.scheduler import Job, Priority, Queue, Work, result_or_error, stage_words
-from mimic_gui.state.comparison import Compared, Question, Side, first_question
+from mimic_gui.state.comparison import ComparisonState, Question, Side, first_question
 from mimic_gui.state.document import Document
 from mimic_gui.state.view import View
 from mimica.analysis.timeline import Timeline
@@ -22,7 +22,7 @@ class ComparisonJob(Job[Comparison | MimicError]):
         self.editor, self.workspace = editor, editor.workspace
         signals = self.workspace.doc.changed, self.workspace.selection.changed, self.workspace.view.changed
         super().__init__(Queue(editor.queue.scheduler, Priority.NORMAL), *signals)
-        self.compared: Compared | None = None
+        self.compared: ComparisonState | None = None
         self._question: Question | None = None
         """What the view asks, while it is open."""
         self._last_chosen: Question | None = None
@@ -88,11 +88,11 @@ class ComparisonJob(Job[Comparison | MimicError]):
             basis = question, taught, self._question or selection.bookmark
             if self.compared is None or basis != self._basis:
                 self._basis, self._play_used, self._sides = basis, self._play(), None
-                self.compared = Compared(question, row=selection.recorded_row or 0)
+                self.compared = ComparisonState(question, row=selection.recorded_row or 0)
                 self.editor.with_document(partial(_build_sides, question), partial(self._take_sides, self.compared))
         super().update()
 
-    def _take_sides(self, compared: Compared, sides: list[ComparedCompanion] | MimicError) -> None:
+    def _take_sides(self, compared: ComparisonState, sides: list[ComparedCompanion] | MimicError) -> None:
         if compared is self.compared and isinstance(sides, MimicError):
             self.finish(sides)
         elif compared is self.compared and isinstance(sides, list):

@@ -1,4 +1,4 @@
-"""Opening documents and changing them, on the worker thread."""
+"""Opening, changing and polling the document, off the GUI thread."""
 
 import time
 from collections.abc import Callable
@@ -60,6 +60,7 @@ class DocumentEditor:
         return any(task.disposable for task in self.queue.tasks)
 
     def open(self, request: Request, tables: Tables | None = None, then: Callable[[], object] | None = None) -> None:
+        """Open a log or a session in place of any that is still loading, and call `then` once it is on show."""
         remembered = dict(self.remembered)
 
         def work(progress: Progress) -> Tables | TooLarge | tuple[Document, Snapshot]:
@@ -138,6 +139,7 @@ class DocumentEditor:
         self.queue.submit(work, done, quiet=True)
 
     def catch_up(self, then: Callable[[], object]) -> None:
+        """Take in what a host or a command has stored, without waiting for the next poll."""
         document = self.document
         assert document
 
@@ -155,7 +157,7 @@ class DocumentEditor:
             self.refreshed.emit()
 
     def _update(self, snapshot: Snapshot) -> None:
-        """With other columns or names, nothing that the panels have worked out still holds."""
+        """Show a snapshot. If its columns or names differ, start afresh, since no cached result still holds."""
         workspace, row = self.workspace, self.workspace.selection.recorded_row if self.workspace.doc.has_rows else None
         if snapshot.companion.config.mapping == workspace.doc.companion.config.mapping:
             workspace.update(snapshot)
@@ -172,12 +174,13 @@ class DocumentEditor:
         if_refused: Callable[[], object] | None = None,
         then: Callable[[], object] | None = None,
     ) -> None:
+        """Store the change that `make` applies. `what` names it if it cannot be saved."""
         self._store(
             what, lambda document, progress: document.change(lambda session: make(session, progress)), if_refused, then
         )
 
     def keep(self, bookmark: Bookmark, then: Callable[[], object] = lambda: None) -> None:
-        """A bookmark changes no behaviour, so what is on show stays as it is."""
+        """Store a bookmark. It changes no behaviour, so what is on show stays as it is."""
         document = self.document
         assert document
 
@@ -198,7 +201,7 @@ class DocumentEditor:
         self.queue.submit(work, done)
 
     def remove_bookmarks(self, bookmarks: list[Bookmark], then: Callable[[], object]) -> None:
-        """Each knows its place in the tour."""
+        """Remove bookmarks, each of which has its place in the tour set, so that it can be put back."""
         self.removed = bookmarks
         for each in bookmarks:
             self.keep(replace(each, place=None, removed=True), then)
@@ -230,7 +233,7 @@ class DocumentEditor:
         if_refused: Callable[[], object] | None = None,
         then: Callable[[], object] | None = None,
     ) -> None:
-        """The window shows a change only once it is stored."""
+        """Make a change on the queue, and show it only once it is stored."""
         document, self.removed = self.document, []
         assert document
 
@@ -269,6 +272,7 @@ class DocumentEditor:
         self.queue.submit(work, done)
 
     def with_document(self, work: Callable[[Document, Progress], Result], done: Callable[[Result], object]) -> None:
+        """Run `work` on the document's thread, after every write that is waiting."""
         document = self.document
         assert document
         self.queue.submit(lambda progress: work(document, progress), done)

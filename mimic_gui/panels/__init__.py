@@ -1,1 +1,1 @@
-"""One module for each dock, and for each view that takes the whole window. None imports another."""
+"""One package for each dock, and for each view that fills the window. None imports another."""

@@ -11,13 +11,15 @@ from mimic_gui import theme
 from mimic_gui.playtest.parts import button
 from mimic_gui.widgets import paint
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, holding, row, scrolling, shared
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row, scrolling, shared
 
 Options = Mapping[int | None, str]
 """The last is None, for no answer."""
 
 
 class Question(QWidget):
+    """One statement or vote, and its row of answers."""
+
     picked = Signal(object)
     focused = Signal()
 
@@ -77,6 +79,8 @@ class Question(QWidget):
 
 
 class Form(QWidget):
+    """A list of questions."""
+
     def __init__(
         self,
         heading: str,
@@ -95,7 +99,7 @@ class Form(QWidget):
                 question.show_answer(given[place])
             question.picked.connect(partial(self._answer, place))
             question.focused.connect(partial(self._area.ensureWidgetVisible, question, 0, 40))
-        self._area.setWidget(holding(column(*self.questions, STRETCH, spacing=4)))
+        self._area.setWidget(framed(column(*self.questions, STRETCH, spacing=4)))
         keys = Line(f"Click an answer, or press Tab and then 1 to {len(options)}. Each is saved at once.", "muted")
         foot = row(STRETCH, self._left, self.onward, spacing=12)
         self.setLayout(column(Line(heading, size=22, bold=True), keys, self._area, foot, spacing=8))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 from mimic_gui.dialogs.files import ask_to_open
 from mimic_gui.playtest.parts import box, button
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, holding, row
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row
 from mimica.playtest import home
 from mimica.playtest.file import SUFFIX
 
@@ -19,6 +19,8 @@ ABOUT = (
 
 
 class HomePage(QWidget):
+    """Lists the playtests, and offers a new one."""
+
     wants_new = Signal()
     chosen = Signal(object)
 
@@ -33,7 +35,7 @@ class HomePage(QWidget):
             picked.connect(self._pick)
         self._list = box("Your playtests", self.saved)
         heading = Line("Blind playtest", size=28, bold=True), Paragraph(ABOUT, "muted", 15)
-        middle = holding(column(STRETCH, *heading, row(self.new, self.other, STRETCH), self._list, STRETCH, spacing=16))
+        middle = framed(column(STRETCH, *heading, row(self.new, self.other, STRETCH), self._list, STRETCH, spacing=16))
         middle.setFixedWidth(640)
         self.setLayout(row(STRETCH, middle, STRETCH))
 

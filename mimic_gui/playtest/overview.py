@@ -15,7 +15,7 @@ from mimic_gui.playtest.start_fields import StartDialog
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.controls import link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import GAP, STRETCH, column, holding, row, shared
+from mimic_gui.widgets.layouts import GAP, STRETCH, column, framed, row, shared
 from mimica.data.wording import clock
 from mimica.playtest import tables
 from mimica.playtest.analysis import analyse
@@ -28,6 +28,8 @@ SIDE = 310
 
 
 class Overview(QWidget):
+    """Lists a playtest's participants, and shows and exports its results."""
+
     changed = Signal()
     wants_participant = Signal(object)
     """With the number of one who carries on, or None."""
@@ -62,7 +64,7 @@ class Overview(QWidget):
         for part in (self.starts, self.change_start):
             part.setVisible(plan.game == "own")
         people = box("Participants", self.next, self.people, row(self.resume, self.leave_out))
-        side = holding(shared(column(people, about, spacing=GAP), 1))
+        side = framed(shared(column(people, about, spacing=GAP), 1))
         side.setFixedWidth(SIDE)
         title = column(Line(plan.title, size=20, bold=True), Line(f"Saved in {file.path}", "muted", 11), spacing=0)
         head = shared(row(title, self.back, self.answers, self.figures), 1)
@@ -72,7 +74,7 @@ class Overview(QWidget):
         playtest, chosen = self.file.playtest, self.people.currentRow()
         self.people.clear()
         self.people.addItems(
-            [f"Participant {number}: {self._standing(who)}" for number, who in playtest.participants.items()]
+            [f"Participant {number}: {self._status(who)}" for number, who in playtest.participants.items()]
         )
         self.people.setCurrentRow(chosen if chosen >= 0 else self.people.count() - 1)
         # The list has its height only once the page is laid out.
@@ -85,7 +87,7 @@ class Overview(QWidget):
             each.setEnabled(bool(playtest.participants))
         self._enable()
 
-    def _standing(self, who: Participant) -> str:
+    def _status(self, who: Participant) -> str:
         playtest = self.file.playtest
         if (status := playtest.status(who)) != "unfinished":
             return status

@@ -14,7 +14,7 @@ from mimic_gui.playtest.rounds import Round
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.controls import link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, holding, row, shared
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row, shared
 from mimica.data.wording import clock
 from mimica.playtest.file import PlaytestFile
 from mimica.playtest.games import GAMES
@@ -28,6 +28,8 @@ Choice = tuple[str, Callable[[], object]]
 
 
 class Notice(QWidget):
+    """A page with a message for the participant."""
+
     def __init__(self, heading: str, text: str, *choices: Choice, details: str = "") -> None:
         super().__init__()
         self.heading, self.text = Paragraph(heading, size=28, bold=True), Paragraph(text, size=15)
@@ -38,13 +40,15 @@ class Notice(QWidget):
         self.details.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.why.clicked.connect(lambda: self.details.setText(details))
         parts = (self.heading, self.text, row(*self.buttons.values(), STRETCH), row(self.why, STRETCH), self.details)
-        middle = holding(column(STRETCH, *parts, STRETCH, spacing=18))
+        middle = framed(column(STRETCH, *parts, STRETCH, spacing=18))
         middle.setFixedWidth(NOTICE_WIDTH)
         self.setLayout(row(STRETCH, middle, STRETCH))
         self.why.setVisible(bool(details))
 
 
 class ParticipantView(QWidget):
+    """Takes one participant through their rounds, questions and votes."""
+
     left = Signal()
     wants_another = Signal()
 
@@ -59,7 +63,7 @@ class ParticipantView(QWidget):
         self.pause.clicked.connect(self._take_break)
         self.page, self._frame = QWidget(), column(row(self.place, STRETCH, self.pause))
         self._frame.addWidget(self.page)
-        middle = holding(self._frame)
+        middle = framed(self._frame)
         middle.setMaximumWidth(WIDEST)
         self.setLayout(shared(row(STRETCH, middle, STRETCH, spacing=0), 1, 1000, 1))
 

@@ -66,6 +66,8 @@ class _Plot(QWidget):
 
 
 class AnswerPlot(_Plot):
+    """Plots the answers to one statement."""
+
     def __init__(self, result: QuestionResult) -> None:
         ticks = {-2.0: "−2", -1.0: "Disagree", 0.0: "0", 1.0: "Agree", 2.0: "+2"}
         super().__init__([(each.variant, each.mean) for each in result.ratings], ticks, 0, False)
@@ -93,6 +95,8 @@ class AnswerPlot(_Plot):
 
 
 class VotePlot(_Plot):
+    """Plots the shares of one vote."""
+
     def __init__(self, result: VoteResult) -> None:
         even = 1 / len(result.tallies)
         ticks = {0.0: "0", even: "Even", 1.0: "100%"}

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 from mimic_gui.playtest.parts import box
 from mimic_gui.playtest.plots import AnswerPlot, VotePlot
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import GAP, STRETCH, column, holding, row, scrolling, shared
+from mimic_gui.widgets.layouts import GAP, STRETCH, column, framed, row, scrolling, shared
 from mimica.playtest import figures
 from mimica.playtest.results import QuestionResult, Results, VoteResult
 
@@ -19,6 +19,8 @@ BADGES = {"clear": ("Clear difference", "good"), "hint": ("Only a hint", "warn")
 
 
 class ResultsView(QWidget):
+    """Shows a playtest's results."""
+
     def __init__(self) -> None:
         super().__init__()
         self.results: Results | None = None
@@ -46,7 +48,7 @@ class ResultsView(QWidget):
         self.key.setText(f"{KEY} {figures.METHODS}" if self.with_tests.isChecked() else KEY)
         for each in (self.key, self.with_tests):
             each.setVisible(bool(parts))
-        self.area.setWidget(holding(column(*map(self._card, parts), STRETCH, spacing=GAP)))
+        self.area.setWidget(framed(column(*map(self._card, parts), STRETCH, spacing=GAP)))
 
     def _card(self, part: QuestionResult | VoteResult) -> QWidget:
         title = shared(row(Paragraph(part.text, size=13, bold=True), Line(*BADGES.get(part.strength, ("", "text")))), 1)

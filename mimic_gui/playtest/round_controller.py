@@ -14,6 +14,8 @@ LOOK_EVERY_MS = 100
 
 
 class RoundController(QObject):
+    """Runs one participant's rounds on a background queue."""
+
     started = Signal(object)
     ended = Signal(object, str)
     failed = Signal(str)
@@ -27,10 +29,10 @@ class RoundController(QObject):
         self._turn = 0
         """Changes when what was asked for is no longer wanted."""
         self._watch = QTimer(self, interval=LOOK_EVERY_MS)
-        self._watch.timeout.connect(self._look)
+        self._watch.timeout.connect(self._poll)
 
     def prepare(self, index: int) -> None:
-        """Ahead of time. A failure is told by `start`, which tries again."""
+        """Get a round ready ahead of time. A failure is reported by `start`, which tries again."""
         if self._prepared != index:
             self._prepared = index
             self._queue.submit(partial(self._make, index))
@@ -61,7 +63,7 @@ class RoundController(QObject):
             self._watch.start()
             self.started.emit(self.round)
 
-    def _look(self) -> None:
+    def _poll(self) -> None:
         if self.round and self.round.has_ended:
             self.end()
 
@@ -69,9 +71,9 @@ class RoundController(QObject):
         if self._watch.isActive():
             self._watch.stop()
             self._prepared = None
-            self._queue.submit(lambda _: self._clear(), partial(self._tell, self._turn))
+            self._queue.submit(lambda _: self._clear(), partial(self._report_end, self._turn))
 
-    def _tell(self, turn: int, outcome: tuple[Played, str] | None) -> None:
+    def _report_end(self, turn: int, outcome: tuple[Played, str] | None) -> None:
         if outcome and turn == self._turn:
             self.ended.emit(*outcome)
 

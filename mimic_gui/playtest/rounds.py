@@ -21,7 +21,7 @@ END_PATIENCE, LAST_WORDS = 3.0, 600
 
 
 class Round:
-    """Making and finishing one take a while, so both belong on a worker."""
+    """A round's host and game. Making and finishing one are slow, so both belong off the GUI thread."""
 
     def __init__(self, file: PlaytestFile, who: Joined, index: int) -> None:
         self.plan, self.who, self.index = file.playtest.plan, who, index

@@ -26,6 +26,8 @@ from mimica.session.home import latest_live_sessions
 
 
 class SetupPage(QWidget):
+    """Edits a playtest's plan."""
+
     planned = Signal(object)
     cancelled = Signal()
 

@@ -22,6 +22,8 @@ HINT = (
 
 
 class StartFields(QWidget):
+    """The fields that say how a game is started."""
+
     def __init__(self) -> None:
         super().__init__()
         self.port, self.command = QSpinBox(minimum=1, maximum=65535), QLineEdit()
@@ -44,6 +46,8 @@ class StartFields(QWidget):
 
 
 class StartDialog(Dialog):
+    """Shows `StartFields` for a playtest that already exists."""
+
     def __init__(self, parent: QWidget, start: Start, save: Callable[[Start], object]) -> None:
         super().__init__(parent, "How the game starts", "Save")
         self.fields, self.problem, self._save = StartFields(), Paragraph(tone="bad"), save

@@ -27,6 +27,8 @@ def _session_words(path: Path) -> str:
 
 
 class VariantRow(QWidget):
+    """The fields of one variant."""
+
     changed = Signal()
 
     def __init__(self, game: Game, variant: Variant, sessions: Sequence[Path]) -> None:
@@ -84,7 +86,7 @@ class VariantRow(QWidget):
 
 
 def own_names(game: Game, variants: Sequence[Variant]) -> list[str]:
-    """For those that the designer does not name: only what sets each apart."""
+    """Default names for variants, from only what sets each apart."""
     taught = [each for each in variants if not each.baseline]
     sessions, presets = len({each.session for each in taught}) > 1, len({each.preset for each in taught}) > 1
 

@@ -16,7 +16,7 @@ from mimic_gui.playtest.participant_view import ParticipantView
 from mimic_gui.playtest.rounds import require_program
 from mimic_gui.playtest.setup import SetupPage
 from mimic_gui.widgets.banner import Banner
-from mimic_gui.widgets.layouts import column, holding, shared
+from mimic_gui.widgets.layouts import column, framed, shared
 from mimic_gui.widgets.windows import WINDOW_FRAME, bring_forward
 from mimica.playtest import home
 from mimica.playtest.analysis import analyse
@@ -29,6 +29,8 @@ SIZE, SMALLEST = QSize(1280, 800), QSize(1000, 600)
 
 
 class PlaytestWindow(QWidget):
+    """Holds the playtest's pages, and turns between them."""
+
     def __init__(self, open_session: Callable[[], Path | None]) -> None:
         """`open_session` gives the debugger's, to offer as a variant."""
         super().__init__()
@@ -38,7 +40,7 @@ class PlaytestWindow(QWidget):
             self.pages.addWidget(page)
         layout = shared(column(self.banner, self.pages), 0, 1)
         layout.setContentsMargins(14, 10, 14, 12)
-        self.setLayout(column(holding(layout, "backdrop")))
+        self.setLayout(column(framed(layout, "backdrop")))
         self.home.wants_new.connect(self.set_up)
         self.home.chosen.connect(self.open)
         self.setup.cancelled.connect(self.show_home)
@@ -99,7 +101,7 @@ class PlaytestWindow(QWidget):
         overview.changed.connect(self._refresh)
         overview.wants_list.connect(self.show_home)
         overview.wants_one_like.connect(self.set_up)
-        overview.wants_participant.connect(self._seat)
+        overview.wants_participant.connect(self._open_participant)
         self._turn_to(overview)
         overview.results.show_results(None)
         self._refresh()
@@ -115,7 +117,7 @@ class PlaytestWindow(QWidget):
         if self.page is page:
             page.results.show_results(results)
 
-    def _seat(self, number: int | None = None) -> None:
+    def _open_participant(self, number: int | None = None) -> None:
         assert isinstance(self.page, Overview | ParticipantView)
         file = self.page.file
         try:
@@ -125,7 +127,7 @@ class PlaytestWindow(QWidget):
             self._report(error)
             return
         participant_view.left.connect(lambda: self.open(file.path))
-        participant_view.wants_another.connect(self._seat)
+        participant_view.wants_another.connect(self._open_participant)
         self._turn_to(participant_view)
         participant_view.carry_on()
 
@@ -138,7 +140,7 @@ class PlaytestWindow(QWidget):
 
 
 class PlaytestLauncher:
-    """Keeps to one window."""
+    """Opens the playtest's window, or brings the open one forward."""
 
     def __init__(self, open_session: Callable[[], Path | None]) -> None:
         self._open_session = open_session

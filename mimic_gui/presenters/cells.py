@@ -12,6 +12,8 @@ Tone = Literal["text", "muted", "accent", "warn", "good", "bad"]
 
 @dataclass(frozen=True)
 class Cell:
+    """The content of one table cell."""
+
     text: str = ""
     tone: Tone = "text"
     tip: str = ""
@@ -46,4 +48,5 @@ class Sheet:
 
 
 def in_full(value: Value) -> str:
+    """A value as text, with every digit."""
     return exact(value) if isinstance(value, float) else value_words(value)

@@ -1,4 +1,4 @@
-"""What the Preview panel says."""
+"""How a draft is described, in the Preview panel and on a slide."""
 
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace

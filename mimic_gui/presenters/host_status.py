@@ -12,23 +12,27 @@ from mimica.protocol.status import Status
 from mimica.samples import clients_folder, python_client
 
 
-class Words(NamedTuple):
+class StatusText(NamedTuple):
+    """A host's status, in words."""
+
     headline: str
     tone: Tone
     detail: str
 
 
-NOT_ANSWERING = Words(
+NOT_ANSWERING = StatusText(
     "The host is not answering", "bad", "It is the process that talks to the game. What it acknowledged is safe."
 )
 
 
-def status_words(status: Status | None) -> Words:
+def status_words(status: Status | None) -> StatusText:
     if status is None:
         return NOT_ANSWERING
     if status.way == "follow" and status.waiting_for:
         why = status.waiting_for
-        return Words(f"Waiting for {Path(status.target).name}", "warn", f"{status.target}: {why}. Mimic keeps looking.")
+        return StatusText(
+            f"Waiting for {Path(status.target).name}", "warn", f"{status.target}: {why}. Mimic keeps looking."
+        )
     if not status.games:
         return _waiting(status)
     names, companions = [game.name for game in status.games], sum(game.companions for game in status.games)
@@ -37,38 +41,44 @@ def status_words(status: Status | None) -> Words:
     rates = f"{_rate(status.pairs_per_second, 'pair')} and {_rate(status.asks_per_second, 'decision')} a second."
     if status.way == "follow" and len(names) == 1:
         headline = f"Following {who} · {_rate(status.pairs_per_second, 'pair')}/s"
-        return Words(headline, "good", f"Each line that is added to {status.target} appears here.")
+        return StatusText(headline, "good", f"Each line that is added to {status.target} appears here.")
     detail = f"Connected to {listing(names, most=6)}, on {status.target}. {rates}"
     if status.paused:
         mute = [game.name for game in status.games if not game.can_pause]
         detail += f" {listing(mute, most=3)} sent no hello, and cannot be paused." if mute else ""
         ignored = not status.stepping and status.asks_per_second + status.pairs_per_second > 0
         detail += " A game that does not look at its client's “paused” carries on." if ignored else ""
-        return Words(
+        return StatusText(
             " · ".join(["Running to the next decision" if status.stepping else "Paused", *parts]), "warn", detail
         )
-    return Words(" · ".join(["Live", *parts, f"{_rate(status.pairs_per_second, 'pair')}/s"]), "good", detail)
+    return StatusText(" · ".join(["Live", *parts, f"{_rate(status.pairs_per_second, 'pair')}/s"]), "good", detail)
 
 
 def _rate(rate: float, noun: str) -> str:
     return f"{rate:.1f} {noun}s" if 0.05 <= rate < 0.95 else count(round(rate), noun)
 
 
-def _waiting(status: Status) -> Words:
+def _waiting(status: Status) -> StatusText:
     kept = "Everything that it sent is kept."
     if status.way == "connect":
         why = status.waiting_for or "connecting"
         if status.lost:
-            return Words(f"Lost {status.lost} · retrying", "warn", f"{kept} Mimic keeps trying {status.target}: {why}.")
-        return Words(f"Looking for a game at {status.target}", "accent", f"Mimic keeps trying: {why}.")
+            return StatusText(
+                f"Lost {status.lost} · retrying", "warn", f"{kept} Mimic keeps trying {status.target}: {why}."
+            )
+        return StatusText(f"Looking for a game at {status.target}", "accent", f"Mimic keeps trying: {why}.")
     if status.lost:
         detail = f"{kept} Start the game again, and it carries on here."
         name = "The game" if re.fullmatch(r"[\d.:]+", status.lost) else status.lost
-        return Words(f"{name} has gone · waiting on port {status.port}", "accent", detail)
-    return Words(f"Waiting for a game on port {status.port}", "accent", f"Have your game connect to {status.target}.")
+        return StatusText(f"{name} has gone · waiting on port {status.port}", "accent", detail)
+    return StatusText(
+        f"Waiting for a game on port {status.port}", "accent", f"Have your game connect to {status.target}."
+    )
 
 
 class Snippet(NamedTuple):
+    """The lines to paste for one engine."""
+
     title: str
     client: Path | None
     """The file to copy into the game."""

@@ -25,6 +25,8 @@ ROUND_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 
 
 @dataclass(frozen=True, eq=False)
 class Lane:
+    """One row of the timeline, as an action code for each pair."""
+
     name: str
     codes: Ints
     """The action under way at each row, or a negative number."""

@@ -35,7 +35,7 @@ def likely_positions(pairs: PairTable) -> list[Position]:
 
 
 def scene_place(workspace: Workspace) -> int | None:
-    """While following, the latest: a companion may decide only every few seconds."""
+    """The index of the scene to draw. While following it is the latest, since decisions may be seconds apart."""
     timeline, row = workspace.doc.timeline, workspace.selection.recorded_row or 0
     return (
         len(timeline.scenes) - 1

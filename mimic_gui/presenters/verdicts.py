@@ -1,4 +1,4 @@
-"""The list of verdicts, and what one of them reaches."""
+"""How a verdict is named and marked, wherever it is shown."""
 
 from mimic_gui.presenters.cells import Tone
 from mimic_gui.state.workspace import Workspace

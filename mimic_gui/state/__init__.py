@@ -1,1 +1,1 @@
-"""What is open, what is selected and what is being drafted. Nothing here imports Qt."""
+"""The window's state, in small objects with typed signals. Nothing here imports Qt."""

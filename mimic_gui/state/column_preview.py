@@ -20,13 +20,15 @@ from mimica.session.importing.log_events import rereading
 
 
 def columns_key(names: Iterable[str]) -> str:
-    """The same for logs with the same columns. A game's own action is no column of theirs."""
+    """A hash that is the same for logs with the same columns, not counting a game's own action."""
     plain = sorted(name for name in map(folded, names) if name.partition(".")[0] != "action")
     return hashlib.sha256("\n".join(plain).encode(errors="replace")).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ColumnPreview:
+    """The pairs that some choice of columns would give."""
+
     pairs: PairTable
     """With the features under their recorded names."""
     ranged: bool
@@ -37,12 +39,14 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Subject:
+class ColumnSource:
+    """The columns to choose from, and a way to preview a choice."""
+
     title: str
     columns: dict[str, Column]
     choices: ColumnChoices
     """As things stand, or as they are guessed to be."""
-    outcome: Callable[[ColumnChoices], Outcome]
+    outcome: Callable[[ColumnChoices], ColumnPreview]
     """Raises `MimicError` for choices that cannot be used."""
     is_new: bool
     can_change_action: bool = True
@@ -52,32 +56,32 @@ def _unnamed(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
     return apply_mapping(pairs, msgspec.structs.replace(mapping, names=()))
 
 
-def of_table(table: Table, choices: ColumnChoices) -> Subject:
-    """For a table with no column that is plainly the action."""
+def source_of_table(table: Table, choices: ColumnChoices) -> ColumnSource:
+    """The columns of a table that has none that is plainly the action."""
 
-    def outcome(chosen: ColumnChoices) -> Outcome:
+    def outcome(chosen: ColumnChoices) -> ColumnPreview:
         log = table.to_log(chosen.action, chosen.ignore, chosen.ranges)
         details = msgspec.structs.replace(chosen, action=(), ranges=None)
-        return Outcome(
+        return ColumnPreview(
             _unnamed(log.pairs, chosen_mapping(details, log.pairs, ColumnMapping(), (), table.name)[0]), bool(log.cuts)
         )
 
     found = {"ignore": table.find(choices.ignore), "use": table.find(choices.use)}
     guess = msgspec.structs.replace(choices, action=likely_action(table.pairs), **found)
-    return Subject(table.name, table.pairs.by_name, guess, outcome, is_new=True)
+    return ColumnSource(table.name, table.pairs.by_name, guess, outcome, is_new=True)
 
 
-def of_session(title: str, history: History, is_live: bool) -> Subject:
+def source_of_session(title: str, history: History, is_live: bool) -> ColumnSource:
     pairs, config = history.recording.pairs(), default_ignores.screened_config(history)
     now, imported_cuts = config.mapping, any(each.cuts for each in history.imports)
 
-    def outcome(chosen: ColumnChoices) -> Outcome:
+    def outcome(chosen: ColumnChoices) -> ColumnPreview:
         change = rereading(chosen, history, afresh=True)
         after = config.with_change(change) if change else config
         mapping, lost = after.mapping, len({*config.verdicts_and_rules} - {*after.verdicts_and_rules})
         screened = dict(change.screened.ignore if change and change.screened else ())
         ranged = bool(mapping.cuts or (imported_cuts and not mapping.action))
-        return Outcome(_unnamed(pairs, mapping), ranged, lost, screened)
+        return ColumnPreview(_unnamed(pairs, mapping), ranged, lost, screened)
 
     action = now.action or recorded_action(pairs)
     choices = ColumnChoices(
@@ -91,4 +95,4 @@ def of_session(title: str, history: History, is_live: bool) -> Subject:
         now.names,
         now.action_names,
     )
-    return Subject(title, every_column(pairs), choices, outcome, False, not (is_live or len(history.decisions)))
+    return ColumnSource(title, every_column(pairs), choices, outcome, False, not (is_live or len(history.decisions)))

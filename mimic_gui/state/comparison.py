@@ -16,6 +16,8 @@ from mimica.presentation.comparison import Comparison
 
 
 class Side(NamedTuple):
+    """Names one of the two companions."""
+
     when: When | Path
     """A path is that of another session."""
     learner: str
@@ -31,7 +33,9 @@ Question = tuple[Side, Side]
 
 
 @dataclass(eq=False)
-class Compared:
+class ComparisonState:
+    """A comparison's question, its result once there is one, and what is picked in it."""
+
     question: Question
     result: Comparison | None = None
     problem: str = ""
@@ -53,7 +57,7 @@ class Compared:
 
 
 def first_question(workspace: Workspace) -> Question:
-    """With nothing taught yet, there are still two learners to compare."""
+    """Before teaching against now, or with nothing taught yet, two learners."""
     learner = workspace.learner.active
     if workspace.doc.companion.config.corrections:
         return Side("untaught", learner), Side("now", learner)

@@ -56,7 +56,7 @@ class Snapshot:
 
 
 class Document:
-    """Used from the worker thread alone."""
+    """A session and its latest snapshot. Only the document's thread may use it."""
 
     def __init__(self, source: Path, session: Session) -> None:
         self.source, self.session, self.learner = source, session, DEFAULT_LEARNER
@@ -69,7 +69,7 @@ class Document:
         self._steps_shown: tuple[list[int], list[int]] = [], []
 
     def snapshot(self, progress: Progress, learner: str | None = None) -> Snapshot:
-        """With a `learner`, that is the one to act from now on, unless its training is cancelled."""
+        """Train what is needed and take a snapshot. A `learner` acts from now on, unless its training is cancelled."""
         session, shown, history, learner = self.session, self._shown, self.session.history, learner or self.learner
         latest, change_log = session.acting(), history.change_log
         companion = shown.companion if shown and shown.companion.config == latest.config else latest
@@ -118,7 +118,7 @@ class Document:
         return held_out
 
     def snapshot_after_change(self, progress: Progress) -> Snapshot:
-        """What is stored must be shown. So to cancel a slow learner's training is to go back to the default one."""
+        """Take a snapshot without fail: cancelling a slow learner's training goes back to the default learner."""
         if self.learner in ALWAYS_TRAINED:
             return self.snapshot(silent)
         try:
@@ -140,7 +140,7 @@ class Document:
         return change_log.undoable[-1:], change_log.redoable[-1:]
 
     def news(self, progress: Progress) -> Snapshot | None:
-        """None unless a host or a command has stored something, or a host has come or gone."""
+        """A new snapshot if a host or a command has stored something, or a host has come or gone."""
         self.session.catch_up()
         same = self._shown and self._shown.host == self.session.host and self._shown_from is self.session.history
         return None if same else self.snapshot(progress)

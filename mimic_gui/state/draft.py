@@ -27,7 +27,7 @@ class Shape(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Draft:
-    """Each edit makes another, so that work on an earlier one is known to be out of date."""
+    """An immutable verdict, rule, mute or setting, with as much of its preview as has been worked out."""
 
     base: Teaching
     """For a verdict, with no reach beyond its own state."""
@@ -61,7 +61,7 @@ class Draft:
         return isinstance(self.base, SettingsChange) and self.feature in self.base.changes["ignore"]
 
     def rebased(self, companion: Companion) -> "Draft":
-        """With the same meaning, whatever has been applied or undone since it was begun."""
+        """The draft with the same meaning, whatever has been applied or undone since it was begun."""
         base = self.base
         if self.feature is not None:
             base = self.ignoring(self.feature, self.ignores, companion).base
@@ -71,7 +71,7 @@ class Draft:
 
     @property
     def at_stop(self) -> Stop | None:
-        """None if the conditions have been edited since the slider was moved."""
+        """The slider's stop, or None if the conditions have been edited since it was moved."""
         if self.proposal is None:
             return None
         stop = self.proposal.stops[self.stop]
@@ -113,7 +113,7 @@ class Draft:
         return self.edited(shape=shape, own=(self.stop, shape))
 
     def resolved(self, companion: Companion, progress: Progress) -> "Draft":
-        """With its `change`. A proposal that is on show is kept, so that what was seen is what is stored."""
+        """The draft with its `change`. A proposal on show is kept, so that what was seen is what is stored."""
         if self.change or not isinstance(self.base, Verdict):
             return replace(self, change=self.change or self.base)
         proposal = self.proposal or propose_reach(companion, self.base, progress)

@@ -6,15 +6,14 @@ import numpy as np
 
 from mimica.analysis.timeline import Timeline
 
-LOOKS_BACK = 1000
+ROWS_SEARCHED = 1000
 SILENCE, SILENCE_OF_ALL = 5.0, 15.0
 """Seconds without a decision, after which a companion that waits is left for another, and any is left."""
 
 
 class Follower:
-    """It keeps to one agent, or the panels would flicker between 200.
-
-    Unless one was picked, that is a companion, which is left for another that acts while it only waits.
+    """Picks the next row to show, keeping to one agent so that the panels do not flicker. Unless one was picked, that
+    is a companion, which is left for another that acts while it only waits.
     """
 
     def __init__(self, picked: bool = False) -> None:
@@ -22,7 +21,7 @@ class Follower:
 
     def next_row(self, timeline: Timeline, row: int | None, known: int, paused: bool = False) -> int | None:
         """`known` is how many rows there were before. While the game is `paused`, any decision is the awaited one."""
-        fresh, now = np.arange(max(known, len(timeline) - LOOKS_BACK), len(timeline)), time.monotonic()
+        fresh, now = np.arange(max(known, len(timeline) - ROWS_SEARCHED), len(timeline)), time.monotonic()
         decisions, silence = fresh[timeline.is_decision[fresh]], now - self._moved
         own = fresh[:0] if row is None else fresh[timeline.played.lane[fresh] == timeline.played.lane[row]]
         if (

@@ -44,7 +44,7 @@ class Request:
 def open_document(
     request: Request, remembered: Mapping[str, ColumnChoices], progress: Progress, tables: Tables | None = None
 ) -> Document | Tables:
-    """Gives back the parsed logs if the designer must first say which column is the action."""
+    """Open a log or a session, or return the parsed logs if the designer must first say which column is the action."""
     if sessions := [path for path in (request.path, *request.others) if is_session_file(path)]:
         if request.others:
             raise MimicError(f"{sessions[0].name} is a session. Open it alone, and use File > Add logs for the rest.")
@@ -63,7 +63,7 @@ def open_document(
         return _resumed(request, known, tables)
     table, session = tables.largest, Session()
     is_unsaid = choices == ColumnChoices(sample=choices.sample) and request.ask == "if unsure"
-    if is_unsaid and (earlier := remembered.get(columns_key(table.names))) and _takes(session, tables, earlier):
+    if is_unsaid and (earlier := remembered.get(columns_key(table.names))) and _try_choices(session, tables, earlier):
         notes.append(REMEMBERED)
     elif not (choices.action or table.action_is_named) and request.ask == "if unsure" and len(table.lines):
         return tables
@@ -80,8 +80,8 @@ def open_document(
     return document
 
 
-def _takes(session: Session, tables: Tables, choices: ColumnChoices) -> bool:
-    """Another log with the same columns may lack some action that was named, or fit in no other way."""
+def _try_choices(session: Session, tables: Tables, choices: ColumnChoices) -> bool:
+    """Add the tables with another log's choices, and say whether those fitted."""
     try:
         actions = tables.largest.to_log(choices.action, choices.ignore, choices.ranges).pairs.actions
         named = tuple(each for each in choices.action_names if each[0] in actions)

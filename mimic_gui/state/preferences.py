@@ -21,6 +21,8 @@ Appearance = Literal["system", "light", "dark"]
 
 
 class Recent(msgspec.Struct, frozen=True):
+    """A recently opened file, and how it was read."""
+
     path: str
     action: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
@@ -40,6 +42,8 @@ class Recent(msgspec.Struct, frozen=True):
 
 
 class Attaching(msgspec.Struct, frozen=True):
+    """What was last chosen in the Attach dialog."""
+
     way: Way = "port"
     port: int = DEFAULT_PORT
     address: str = f"127.0.0.1:{DEFAULT_PORT}"
@@ -47,6 +51,8 @@ class Attaching(msgspec.Struct, frozen=True):
 
 
 class Preferences(msgspec.Struct):
+    """The contents of `window.json`."""
+
     version: int = VERSION
     recent: list[Recent] = []
     appearance: Appearance = "system"

@@ -9,7 +9,7 @@ from mimica.learners.scoring import Scores
 
 @dataclass(eq=False)
 class Quality:
-    """Of one companion, for whichever learners have been tested."""
+    """One companion's test results, for whichever learners have been tested."""
 
     results: dict[str, Result] = field(default_factory=dict)
     confusions: dict[str, Confusion] = field(default_factory=dict)

@@ -8,7 +8,7 @@ from mimica.presentation.tour import place_of
 
 
 def tour_of(workspace: Workspace) -> list[Bookmark]:
-    """Without any whose moment a rescued session has lost."""
+    """The bookmarks, without any whose moment a rescued session has lost."""
     snapshot = workspace.doc.snapshot
     return [each for each in snapshot.tour if place_of(each, snapshot.timeline)] if snapshot else []
 
@@ -27,7 +27,7 @@ def go_to(workspace: Workspace, bookmark: Bookmark) -> None:
 
 
 def point_on_show(workspace: Workspace) -> CompanionVersion | None:
-    """None for a decision as it acted."""
+    """The version of the companion on show, or None for a decision as it acted."""
     assert workspace.doc.snapshot
     if workspace.shown.is_past:
         return workspace.selection.version

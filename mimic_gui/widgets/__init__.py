@@ -1,1 +1,1 @@
-"""Reusable pieces of the window."""
+"""Reusable widgets and painting. Nothing here knows of the window's state."""

@@ -11,6 +11,8 @@ from mimic_gui.widgets.layouts import row
 
 
 class Banner(QFrame):
+    """One message, with up to two links to act on it."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("banner")

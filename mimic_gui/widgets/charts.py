@@ -17,13 +17,15 @@ MOST_DOTS = 12
 
 
 class Series(NamedTuple):
+    """One line of a chart."""
+
     name: str
     tone: str
     points: Sequence[tuple[float, float]]
 
 
 class LineChart(QWidget):
-    """Both axes start at 0."""
+    """A small line chart whose axes start at 0."""
 
     def __init__(self, unit: str, height_words: Callable[[float], str]) -> None:
         super().__init__()
@@ -101,9 +103,9 @@ class DrawStrip(QWidget):
             strip = QRectF(self.rect()).adjusted(4, 7, -4, 0)
             paint.draw_mix(painter, strip, self.chances)
             left = strip.left()
-            for look, chance in self.chances:
+            for style, chance in self.chances:
                 if (width := chance * strip.width()) > strip.height():
-                    paint.draw_glyph(painter, QRectF(left, strip.top(), width, strip.height()), look)
+                    paint.draw_glyph(painter, QRectF(left, strip.top(), width, strip.height()), style)
                 left += width
             tip = QPointF(strip.left() + self.roll * strip.width(), strip.top() + 2)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

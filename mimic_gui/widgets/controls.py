@@ -19,7 +19,7 @@ def shortcut_words(action: QAction) -> str:
     return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
 
-class _PressedByKeys(QObject):
+class _PressKeyFilter(QObject):
     """A button that was reached with Tab takes Space and Enter, which are otherwise the keys of commands."""
 
     def eventFilter(self, button: QObject, event: QEvent) -> bool:
@@ -31,15 +31,15 @@ class _PressedByKeys(QObject):
         return True
 
 
-def press_by_keys(button: QAbstractButton) -> None:
-    if not button.findChild(_PressedByKeys):
-        button.installEventFilter(_PressedByKeys(button))
+def accept_press_keys(button: QAbstractButton) -> None:
+    if not button.findChild(_PressKeyFilter):
+        button.installEventFilter(_PressKeyFilter(button))
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
 
-def stand_for(button: QAbstractButton, action: QAction) -> None:
+def bind_to_action(button: QAbstractButton, action: QAction) -> None:
     """Make a button another way to give a menu command."""
-    press_by_keys(button)
+    accept_press_keys(button)
     button.setAccessibleName(action.iconText())
     button.setToolTip(action.toolTip())
     button.setEnabled(action.isEnabled())
@@ -54,7 +54,7 @@ class CommandButton(QPushButton):
         super().__init__(text)
         self.key = shortcut_words(action) if with_key else ""
         self.setObjectName(name)
-        stand_for(self, action)
+        bind_to_action(self, action)
         if action.isCheckable():
             self.setCheckable(True)
             action.toggled.connect(self.setChecked)
@@ -80,7 +80,7 @@ def link(text: str, tip: str = "", tone: str = "accent") -> QToolButton:
     button.setText(text)
     button.setToolTip(paint.tooltip(tip))
     button.setAccessibleName(tip or text)
-    press_by_keys(button)
+    accept_press_keys(button)
     button.setCursor(Qt.CursorShape.PointingHandCursor)
     set_tone(button, tone)
     return button
@@ -88,12 +88,12 @@ def link(text: str, tip: str = "", tone: str = "accent") -> QToolButton:
 
 def command_link(action: QAction, text: str, tone: str = "accent") -> QToolButton:
     button = link(text, tone=tone)
-    stand_for(button, action)
+    bind_to_action(button, action)
     return button
 
 
 class DropDown(QComboBox):
-    """Flat, like the buttons. Its longest entry sets the width of its list, and not its own."""
+    """A flat combo box. Its longest entry sets the width of its list, and not its own."""
 
     def __init__(self, name: str, width: int = 90, height: int = 23) -> None:
         super().__init__()
@@ -115,7 +115,7 @@ class DropDown(QComboBox):
             self.addItem(title, data)
 
     def offer(self, entries: Sequence[tuple[QIcon, str, object]], current: int) -> None:
-        """A list that is open is left alone, since it would change under the designer's hand."""
+        """Replace the entries, unless the list is open and would change under the designer's hand."""
         if not self.view().isVisible():
             self.clear()
             for entry in entries:
@@ -152,7 +152,9 @@ class DropDown(QComboBox):
 
 
 class SearchBox(QLineEdit):
-    """Enter or Down moves on to what was found. With nothing found they stay, or retyping would give commands."""
+    """A text box whose Enter or Down moves to the results. With none it keeps the keyboard, or typing would run
+    commands.
+    """
 
     def __init__(self, name: str, results: QWidget) -> None:
         super().__init__()
@@ -172,6 +174,8 @@ class SearchBox(QLineEdit):
 
 
 class Tabs(QWidget):
+    """A row of links, of which one is chosen."""
+
     chosen = Signal(int)
 
     def __init__(self, *titles: str) -> None:

@@ -30,7 +30,7 @@ CHILDREN = Qt.FindChildOption.FindDirectChildrenOnly
 
 
 class Ring(QWidget):
-    """It lies over the widget that has the keyboard, for as long as it does."""
+    """A focus ring, which lies over a widget for as long as that has the keyboard."""
 
     def __init__(self, owner: QWidget) -> None:
         super().__init__(owner)
@@ -56,7 +56,7 @@ class Ring(QWidget):
 
 
 def ring_focus(widget: QWidget | None) -> None:
-    """Whoever clicked knows where they did, so a click gets no ring."""
+    """Ring a widget that got the focus from the keyboard, and not from a click."""
     if isinstance(widget, RINGED) and not (QApplication.mouseButtons() or QApplication.activePopupWidget()):
         Ring(widget).show()
 
@@ -90,8 +90,8 @@ def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
 def step_focus(among: list[QWidget], direction: int) -> QWidget | None:
     """The one after that which holds the keyboard, or before it."""
     focused = QApplication.focusWidget()
-    holding = [place for place, each in enumerate(among) if focused and (each is focused or each.isAncestorOf(focused))]
-    place = holding[-1] + direction if holding else min(direction, 0)
+    framed = [place for place, each in enumerate(among) if focused and (each is focused or each.isAncestorOf(focused))]
+    place = framed[-1] + direction if framed else min(direction, 0)
     return among[place % len(among)] if among else None
 
 

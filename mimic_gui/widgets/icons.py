@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolButton
 
 from mimic_gui import theme
-from mimic_gui.widgets.controls import stand_for
+from mimic_gui.widgets.controls import bind_to_action
 
 Stroke = list[tuple[float, float]]
 
@@ -30,7 +30,7 @@ class IconButton(QToolButton):
         super().__init__()
         self.command, self.shapes = action, (shape, when_on or shape)
         self.setFixedSize(QSize(22, 21))
-        stand_for(self, action)
+        bind_to_action(self, action)
         action.toggled.connect(self._repaint)
 
     def _repaint(self) -> None:

@@ -17,6 +17,8 @@ def set_tone(widget: QWidget, tone: str) -> None:
 
 
 class Paragraph(QLabel):
+    """A word-wrapped label of plain text."""
+
     def __init__(self, text: str = "", tone: str = "text", size: int = 12, bold: bool = False) -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
@@ -36,22 +38,22 @@ class Line(QWidget):
     def __init__(self, text: str = "", tone: str = "text", size: int = 12, bold: bool = False) -> None:
         super().__init__()
         self.text, self.tone, self.pixels, self.bold = "", tone, size, bold
-        self.look: ActionStyle | None = None
+        self.chip: ActionStyle | None = None
         self.smallest = size
         """It uses type down to this size before it shortens itself."""
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.set_text(text)
 
-    def set_text(self, text: str, tone: str | None = None, look: ActionStyle | None = None, tip: str = "") -> None:
+    def set_text(self, text: str, tone: str | None = None, style: ActionStyle | None = None, tip: str = "") -> None:
         self.setToolTip(paint.tooltip(tip or text))
-        if (text, tone or self.tone, look) != (self.text, self.tone, self.look):
-            self.text, self.tone, self.look = text, tone or self.tone, look
+        if (text, tone or self.tone, style) != (self.text, self.tone, self.chip):
+            self.text, self.tone, self.chip = text, tone or self.tone, style
             self.setAccessibleName(text)
             self.updateGeometry()
             self.update()
 
     def sizeHint(self) -> QSize:
-        chip = self.pixels + 4 + paint.CHIP_GAP if self.look else 0
+        chip = self.pixels + 4 + paint.CHIP_GAP if self.chip else 0
         return QSize(
             min(int(paint.text_width(self.text, self.pixels, self.bold)) + chip + 1, self.maximumWidth()),
             self.pixels + 7,
@@ -63,9 +65,9 @@ class Line(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             rect = QRectF(self.rect())
-            rect = paint.draw_chip(painter, rect, self.look, self.pixels + 4) if self.look else rect
+            rect = paint.draw_chip(painter, rect, self.chip, self.pixels + 4) if self.chip else rect
             # A letter and an ellipsis would say less than the chip does.
-            if not self.look or rect.width() + 1 >= min(paint.text_width(self.text, self.pixels, self.bold), 48):
+            if not self.chip or rect.width() + 1 >= min(paint.text_width(self.text, self.pixels, self.bold), 48):
                 size = paint.size_to_fit(self.text, rect.width(), self.pixels, self.smallest, self.bold)
                 paint.draw_text(painter, rect, self.text, self.tone, size, self.bold)
 

@@ -21,18 +21,22 @@ PIXELS_PER_RUN = 4
 
 @dataclass(frozen=True, eq=False)
 class LaneScene:
+    """The lanes and marks to draw."""
+
     length: int
     lanes: Sequence[Lane]
     styles: Sequence[ActionStyle]
     """By action code."""
     verdicts: Sequence[tuple[int, str, str]]
     """Row, sign and tone. They take one more lane, under the others."""
-    spotlight: Ints
+    highlight: Ints
     bookmarks: Sequence[int] = ()
-    spotlight_fills_lane: bool = False
+    highlight_fills_lane: bool = False
 
 
 class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
+    """Paints a `LaneScene` in a pyqtgraph view, from a cached image."""
+
     def __init__(self) -> None:
         super().__init__()
         self.scene_shown: LaneScene | None = None
@@ -99,8 +103,8 @@ def draw_lanes(painter: QPainter, scene: LaneScene, first: float, last: float, w
                 painter.fillRect(QRectF((row - first) * scale - 0.5, band.top() - 2, 1, pitch), theme.colour("muted"))
     band = QRectF(0, round(len(scene.lanes) * pitch) + 1, width, round(pitch) - 2)
     paint.fill(painter, band, theme.colour("window"), 3)
-    depth = band.height() if scene.spotlight_fills_lane else 4
-    for x in lit_pixels(scene.spotlight, first, last, width).tolist():
+    depth = band.height() if scene.highlight_fills_lane else 4
+    for x in lit_pixels(scene.highlight, first, last, width).tolist():
         painter.fillRect(QRectF(x, band.top(), max(scale + 1, 2), depth), theme.colour("accent"))
     for x in ((row + 0.5 - first) * scale for row in scene.bookmarks if first - 1 < row < last):
         top, foot = QPointF(min(max(x, 4), width - 4), band.top() + 1), min(band.height() - 2, 12)
@@ -120,5 +124,5 @@ def _draw_crowded(
 ) -> None:
     width, height = int(band.width()), max(int(band.height()), 1)
     codes = lane_picture(lane, pixel_edges(first, last, width, len(lane.codes)), height)
-    pixels = np.array([*(theme.action_colour(look.place).rgba() for look in styles), 0], np.uint32).take(codes)
+    pixels = np.array([*(theme.action_colour(style.place).rgba() for style in styles), 0], np.uint32).take(codes)
     painter.drawImage(band, QImage(pixels.data, width, height, QImage.Format.Format_ARGB32))

@@ -34,8 +34,8 @@ def _filled(layout: QBoxLayout, items: Sequence[QWidget | QBoxLayout | None], sp
     return layout
 
 
-def holding(layout: QBoxLayout, name: str = "clear") -> QFrame:
-    """`name` picks the frame's look from the style sheet."""
+def framed(layout: QBoxLayout, name: str = "clear") -> QFrame:
+    """Put a layout in a frame, which `name` selects in the style sheet."""
     frame = QFrame()
     frame.setObjectName(name)
     frame.setLayout(layout)
@@ -43,6 +43,7 @@ def holding(layout: QBoxLayout, name: str = "clear") -> QFrame:
 
 
 def shared(layout: QBoxLayout, *shares: int) -> QBoxLayout:
+    """Set the stretch factor of each of a layout's items."""
     for place, share in enumerate(shares):
         layout.setStretch(place, share)
     return layout
@@ -57,24 +58,24 @@ def card(title: str, hint: str | QWidget, *body: QWidget | QBoxLayout) -> QFrame
     )
     layout.setContentsMargins(11, 8, 9, 7)
     layout.setStretch(2, 1)
-    frame = holding(layout, "card")
+    frame = framed(layout, "card")
     frame.setWindowTitle(title)
     return frame
 
 
 def divider() -> QFrame:
-    line = holding(row(), "divider")
+    line = framed(row(), "divider")
     line.setFixedHeight(1)
     return line
 
 
 def centred(widget: QWidget) -> QBoxLayout:
-    """A little above the middle."""
+    """A layout with the widget a little above its middle."""
     return shared(column(STRETCH, row(STRETCH, widget, STRETCH), STRETCH), 2, 0, 3)
 
 
 def scrolling(widget: QWidget | None = None) -> QScrollArea:
-    """Up and down only. The keyboard passes it by."""
+    """A vertical scroll area that Tab skips."""
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)

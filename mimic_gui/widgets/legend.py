@@ -13,16 +13,16 @@ GAP = 12
 
 
 class Legend(QWidget):
-    """As many as fit, the commonest first. The tooltip has them all."""
+    """The actions' chips and names, as many as fit. The tooltip has them all."""
 
     def __init__(self) -> None:
         super().__init__()
         self.styles: list[ActionStyle] = []
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
-    def show_looks(self, styles: list[ActionStyle]) -> None:
+    def show_styles(self, styles: list[ActionStyle]) -> None:
         self.styles = styles
-        self.setToolTip(paint.tooltip("\n".join(f"{look.glyph}  {look.label}" for look in styles[:50])))
+        self.setToolTip(paint.tooltip("\n".join(f"{style.glyph}  {style.label}" for style in styles[:50])))
         self.update()
 
     def sizeHint(self) -> QSize:
@@ -34,12 +34,12 @@ class Legend(QWidget):
 
 
 def draw_legend(painter: QPainter, rect: QRectF, styles: Sequence[ActionStyle], size: int) -> None:
-    for place, look in enumerate(styles):
-        width = paint.CHIP + paint.CHIP_GAP + min(paint.text_width(look.label, size), 13 * size)
+    for place, style in enumerate(styles):
+        width = paint.CHIP + paint.CHIP_GAP + min(paint.text_width(style.label, size), 13 * size)
         rest = len(styles) - place
         if width + (70 if rest > 1 else 0) > rect.width():
             paint.draw_text(painter, rect, f"+{rest} more", "muted", size)
             return
-        beside = paint.draw_chip(painter, QRectF(rect.left(), rect.top(), width, rect.height()), look)
-        paint.draw_text(painter, beside, look.label, "muted", size)
+        beside = paint.draw_chip(painter, QRectF(rect.left(), rect.top(), width, rect.height()), style)
+        paint.draw_text(painter, beside, style.label, "muted", size)
         rect = rect.adjusted(width + GAP, 0, 0, 0)

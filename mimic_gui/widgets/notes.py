@@ -6,13 +6,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea
 
 from mimic_gui.widgets.labels import Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, holding
+from mimic_gui.widgets.layouts import STRETCH, column, framed
 
 
 class Notes(QScrollArea):
+    """A scrolling column of paragraphs."""
+
     def __init__(self, name: str, size: int = 12) -> None:
         super().__init__(widgetResizable=True)
-        self.said: list[tuple[str, str]] = []
+        self.sentences: list[tuple[str, str]] = []
         self._size = size
         self.setAccessibleName(name)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -20,7 +22,7 @@ class Notes(QScrollArea):
 
     def set_content(self, sentences: Sequence[tuple[str, str]]) -> None:
         """Each comes with its tone."""
-        if list(sentences) != self.said:
-            self.said = list(sentences)
+        if list(sentences) != self.sentences:
+            self.sentences = list(sentences)
             paragraphs = (Paragraph(words, tone, self._size) for words, tone in sentences)
-            self.setWidget(holding(column(*paragraphs, STRETCH)))
+            self.setWidget(framed(column(*paragraphs, STRETCH)))

@@ -53,12 +53,12 @@ def hides(feature: str) -> bool:
 
 
 def tooltip(text: str) -> str:
-    """Qt guesses whether a tooltip is markup, so it is always given markup that spells out the text."""
+    """Escape plain text for a tooltip, which Qt might otherwise take for markup."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
 def literal(text: str) -> str:
-    """For a button or a menu, where & marks a shortcut."""
+    """Escape plain text for a button or a menu, where & marks a shortcut."""
     return text.replace("&", "&&").replace("\t", " ")
 
 
@@ -141,58 +141,58 @@ def draw_picture(painter: QPainter, rect: QRectF, picture: QImage) -> None:
     painter.drawImage(target, picture)
 
 
-def draw_glyph(painter: QPainter, rect: QRectF, look: ActionStyle) -> None:
-    painter.setFont(theme.font(max(round(rect.height() * (0.68 if len(look.glyph) < 2 else 0.54)), 1), bold=True))
+def draw_glyph(painter: QPainter, rect: QRectF, style: ActionStyle) -> None:
+    painter.setFont(theme.font(max(round(rect.height() * (0.68 if len(style.glyph) < 2 else 0.54)), 1), bold=True))
     painter.setPen(QColor(theme.ON_ACTION))
-    painter.drawText(rect, CENTRE, look.glyph)
+    painter.drawText(rect, CENTRE, style.glyph)
 
 
-def draw_chip(painter: QPainter, rect: QRectF, look: ActionStyle, size: int = CHIP) -> QRectF:
+def draw_chip(painter: QPainter, rect: QRectF, style: ActionStyle, size: int = CHIP) -> QRectF:
     """At the left of `rect`. Returns what is left for text."""
     square = QRectF(round(rect.left()), round(rect.center().y() - size / 2), size, size)
     if is_vector(painter):
-        _draw_square(painter, square, look)
+        _draw_square(painter, square, style)
     else:
-        painter.drawImage(square, _chip(look, max(round(size * painter.deviceTransform().m11()), 1)))
+        painter.drawImage(square, _chip(style, max(round(size * painter.deviceTransform().m11()), 1)))
     return rect.adjusted(size + max(CHIP_GAP, size // 4), 0, 0, 0)
 
 
 def is_vector(painter: QPainter) -> bool:
-    """An SVG file should get shapes, and not the pictures that are kept for speed."""
+    """Whether the painter writes SVG, which should get shapes and not cached images."""
     return painter.paintEngine().type() == QPaintEngine.Type.SVG
 
 
-def _draw_square(painter: QPainter, square: QRectF, look: ActionStyle) -> None:
-    fill(painter, square, theme.action_colour(look.place), square.width() / 4.5)
-    draw_glyph(painter, square, look)
+def _draw_square(painter: QPainter, square: QRectF, style: ActionStyle) -> None:
+    fill(painter, square, theme.action_colour(style.place), square.width() / 4.5)
+    draw_glyph(painter, square, style)
 
 
 @functools.lru_cache(maxsize=512)
-def _chip(look: ActionStyle, pixels: int) -> QImage:
+def _chip(style: ActionStyle, pixels: int) -> QImage:
     image = QImage(pixels, pixels, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
-        _draw_square(painter, QRectF(image.rect()), look)
+        _draw_square(painter, QRectF(image.rect()), style)
     return image
 
 
-def chip_icon(look: ActionStyle) -> QIcon:
-    return QIcon(QPixmap.fromImage(_chip(look, 2 * CHIP)))
+def chip_icon(style: ActionStyle) -> QIcon:
+    return QIcon(QPixmap.fromImage(_chip(style, 2 * CHIP)))
 
 
 def draw_mix(painter: QPainter, rect: QRectF, mix: Sequence[tuple[ActionStyle, float]]) -> None:
     x = rect.left()
-    for look, share in mix:
-        painter.fillRect(QRectF(x, rect.top(), share * rect.width(), rect.height()), theme.action_colour(look.place))
+    for style, share in mix:
+        painter.fillRect(QRectF(x, rect.top(), share * rect.width(), rect.height()), theme.action_colour(style.place))
         x += share * rect.width()
 
 
-def draw_run(painter: QPainter, rect: QRectF, look: ActionStyle) -> None:
+def draw_run(painter: QPainter, rect: QRectF, style: ActionStyle) -> None:
     if rect.width() > 3:
         rect.adjust(0.5, 0, -0.5, 0)
     rect.setWidth(max(rect.width(), 1))
-    if look.place < 0:
+    if style.place < 0:
         rect.adjust(0, rect.height() * 0.3, 0, -rect.height() * 0.3)
-    fill(painter, rect, theme.action_colour(look.place), min(3, rect.width() / 4))
-    if look.place >= 0 and rect.width() >= rect.height() - 2:
-        draw_glyph(painter, rect, look)
+    fill(painter, rect, theme.action_colour(style.place), min(3, rect.width() / 4))
+    if style.place >= 0 and rect.width() >= rect.height() - 2:
+        draw_glyph(painter, rect, style)

@@ -11,7 +11,9 @@ from mimic_gui import theme
 from mimic_gui.widgets import paint
 
 
-class Scaled(QWidget):
+class ScaledWidget(QWidget):
+    """A widget that paints in its own units, multiplied by `zoom`."""
+
     def __init__(self) -> None:
         super().__init__()
         self.zoom = 1.0
@@ -28,8 +30,8 @@ class Scaled(QWidget):
             painter.scale(self.zoom, self.zoom)
             yield painter
 
-    def draw_kept(self, painter: QPainter, of: object, draw: Callable[[QPainter], None]) -> None:
-        """For what is slow to draw. It is drawn again only when it is `of` something else."""
+    def draw_cached(self, painter: QPainter, of: object, draw: Callable[[QPainter], None]) -> None:
+        """Draw through a cached pixmap, which is made again only when `of` changes."""
         if paint.is_vector(painter):
             draw(painter)
             return

@@ -50,22 +50,24 @@ def draw_cell(painter: QPainter, rect: QRectF, cell: Cell, style_of: StyleOf, si
         rect = QRectF(rect.left(), rect.top() + 1, rect.width(), ROW_HEIGHT)
     if cell.aside:
         rect.adjust(0, 0, -paint.draw_text(painter, rect, cell.aside, "accent", size, align=paint.RIGHT) - PADDING, 0)
-    look = None if cell.action is None else style_of(cell.action)
+    style = None if cell.action is None else style_of(cell.action)
     if cell.bar is not None:
         start, length = (rect.center().x(), rect.width() / 2) if cell.centred else (rect.left(), rect.width())
         bar = QRectF(start, rect.center().y() - 5, cell.bar * length, 10).normalized()
-        paint.fill(painter, bar, theme.action_colour(look.place) if look else theme.colour("neutral"))
+        paint.fill(painter, bar, theme.action_colour(style.place) if style else theme.colour("neutral"))
         if cell.centred:
             painter.fillRect(QRectF(start - 0.5, rect.top(), 1, rect.height()), theme.colour("neutral"))
         return
-    if look:
-        rect = paint.draw_chip(painter, rect.adjusted(rect.width() - paint.CHIP if cell.right else 0, 0, 0, 0), look)
+    if style:
+        rect = paint.draw_chip(painter, rect.adjusted(rect.width() - paint.CHIP if cell.right else 0, 0, 0, 0), style)
     if cell.text:
         align = paint.RIGHT if cell.right else paint.LEFT
         paint.draw_text(painter, rect, cell.text, cell.tone, size, cell.bold, align, cell.keep_end)
 
 
 class SheetModel(QAbstractTableModel):
+    """Gives Qt a `Sheet`'s size, text and tooltips."""
+
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
         self.sheet = Sheet.of((), ())
@@ -77,17 +79,17 @@ class SheetModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.sheet.header)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        return _said(self.sheet.cell(index.row(), index.column()), role) if role in _ROLES else None
+        return _cell_data(self.sheet.cell(index.row(), index.column()), role) if role in _ROLES else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         wanted = role in _ROLES and orientation == Qt.Orientation.Horizontal and section < len(self.sheet.header)
-        return _said(self.sheet.header[section], role) if wanted else None
+        return _cell_data(self.sheet.header[section], role) if wanted else None
 
 
 _ROLES = (Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value)
 
 
-def _said(cell: Cell, role: int) -> str:
+def _cell_data(cell: Cell, role: int) -> str:
     return cell.text if role == Qt.ItemDataRole.DisplayRole else paint.tooltip(cell.tip or cell.text)
 
 
@@ -110,6 +112,8 @@ class _Header(QHeaderView):
 
 
 class SheetView(QTableView):
+    """A table of cells, with one marked row."""
+
     picked = Signal(int)
     """A row was clicked, or Enter was pressed on it."""
     cell_picked = Signal(int, int)

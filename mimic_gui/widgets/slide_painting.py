@@ -12,7 +12,7 @@ from mimica.presentation.action_styles import ActionStyle
 from mimica.presentation.comparison import Comparison
 from mimica.presentation.slide_content import Path, SlideContent, Step
 
-Looks = Mapping[str, ActionStyle]
+Styles = Mapping[str, ActionStyle]
 PATH_HEIGHT, PATH_TITLE, ARROW, PADDING = 74, 22, 26, 10
 SWITCH = 42
 STEP_SIZES = range(18, 12, -1)
@@ -25,7 +25,7 @@ def _line(rect: QRectF, height: float) -> QRectF:
     return line
 
 
-def draw_action(painter: QPainter, rect: QRectF, action: str | None, styles: Looks, size: int) -> None:
+def draw_action(painter: QPainter, rect: QRectF, action: str | None, styles: Styles, size: int) -> None:
     if action is None:
         paint.draw_text(painter, rect, "No answer", "warn", size, True)
         return
@@ -35,19 +35,20 @@ def draw_action(painter: QPainter, rect: QRectF, action: str | None, styles: Loo
     )
 
 
-def draw_moment(painter: QPainter, rect: QRectF, told: SlideContent, styles: Looks) -> None:
+def draw_moment(painter: QPainter, rect: QRectF, content: SlideContent, styles: Styles) -> None:
     rect = QRectF(rect)
     _line(
-        rect, paint.draw_wrapped(painter, QRectF(rect.left(), rect.top(), rect.width(), 54), told.heading, 21, "muted")
+        rect,
+        paint.draw_wrapped(painter, QRectF(rect.left(), rect.top(), rect.width(), 54), content.heading, 21, "muted"),
     )
-    draw_action(painter, _line(rect, 84), told.action, styles, 54)
-    foot = 32 * bool(told.beside)
-    _line(rect, paint.draw_wrapped(painter, rect.adjusted(0, 0, 0, -foot), told.sentence, 29) + 8)
-    paint.draw_text(painter, _line(rect, 24), told.beside, "muted", 19)
+    draw_action(painter, _line(rect, 84), content.action, styles, 54)
+    foot = 32 * bool(content.beside)
+    _line(rect, paint.draw_wrapped(painter, rect.adjusted(0, 0, 0, -foot), content.sentence, 29) + 8)
+    paint.draw_text(painter, _line(rect, 24), content.beside, "muted", 19)
 
 
 def draw_side(
-    painter: QPainter, rect: QRectF, title: str, action: str | None, why: str, styles: Looks, size: int
+    painter: QPainter, rect: QRectF, title: str, action: str | None, why: str, styles: Styles, size: int
 ) -> None:
     """One companion's answer in a comparison."""
     rect = QRectF(rect)
@@ -56,7 +57,7 @@ def draw_side(
     paint.draw_wrapped(painter, rect, why, size)
 
 
-def draw_switches(painter: QPainter, rect: QRectF, result: Comparison, styles: Looks) -> None:
+def draw_switches(painter: QPainter, rect: QRectF, result: Comparison, styles: Styles) -> None:
     rect, fit = QRectF(rect), max(int(rect.height() // SWITCH), 1)
     shown = result.switches if len(result.switches) <= fit else result.switches[: fit - 1]
     names = min(rect.width() * 0.34, max((_action_width(a, styles, 23) for pair, _ in shown for a in pair), default=0))
@@ -75,7 +76,7 @@ def draw_switches(painter: QPainter, rect: QRectF, result: Comparison, styles: L
         paint.draw_text(painter, _line(rect, SWITCH), f"and {count(rest, 'other')}", "muted", 23)
 
 
-def _action_width(action: str | None, styles: Looks, size: int) -> float:
+def _action_width(action: str | None, styles: Styles, size: int) -> float:
     return paint.text_width("No answer" if action is None else styles[action].label, size, True) + 1.3 * size + 8
 
 
@@ -83,7 +84,7 @@ def _step_width(step: Step, size: int) -> float:
     return max(paint.text_width(step.words, size), paint.text_width(step.here, size - 3)) + 2 * PADDING
 
 
-def _fitting(path: Path, styles: Looks, width: float) -> tuple[Sequence[Step], int]:
+def _fitting(path: Path, styles: Styles, width: float) -> tuple[Sequence[Step], int]:
     """In the largest type that leaves room for every step. Failing that, the last ones are counted."""
     for kept in range(len(path.steps), 0, -1):
         rest = len(path.steps) - kept
@@ -95,7 +96,7 @@ def _fitting(path: Path, styles: Looks, width: float) -> tuple[Sequence[Step], i
     return steps, STEP_SIZES[-1]
 
 
-def draw_path(painter: QPainter, rect: QRectF, path: Path, styles: Looks) -> None:
+def draw_path(painter: QPainter, rect: QRectF, path: Path, styles: Styles) -> None:
     rect, (steps, size) = QRectF(rect), _fitting(path, styles, rect.width())
     title = path.title if path.is_followed else f"{path.title}, which is overruled here"
     paint.draw_text(painter, _line(rect, PATH_TITLE), title, "muted", 15)

@@ -9,13 +9,15 @@ from mimic_gui import theme
 from mimic_gui.widgets import paint
 from mimic_gui.widgets.lanes_item import LaneScene, draw_lanes
 from mimic_gui.widgets.legend import draw_legend
-from mimic_gui.widgets.scaled import Scaled
+from mimic_gui.widgets.scaled import ScaledWidget
 from mimica.presentation.action_styles import ActionStyle
 
 SIZE, LEGEND, WIDEST_NAMES = 13, 22, 220
 
 
-class Strip(Scaled):
+class Strip(ScaledWidget):
+    """A fixed picture of some lanes, on which a click picks a row."""
+
     picked = Signal(int)
 
     def __init__(self, name: str) -> None:
@@ -59,7 +61,7 @@ class Strip(Scaled):
         if not (scene := self.scene):
             return
         with self.painting() as painter:
-            self.draw_kept(painter, (scene, self._first), lambda own: self._draw(own, scene))
+            self.draw_cached(painter, (scene, self._first), lambda own: self._draw(own, scene))
             if self.place is not None and self.place >= self._first:
                 band = self._band(scene)
                 x = band.left() + (self.place + 0.5 - self._first) / (scene.length - self._first) * band.width()

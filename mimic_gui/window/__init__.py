@@ -1,4 +1,4 @@
-"""The main window, and what its commands do."""
+"""The main window, and the parts that only it uses."""
 
 from mimic_gui.window.main_window import MainWindow
 

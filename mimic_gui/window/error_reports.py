@@ -15,6 +15,8 @@ from mimica.session.error_log import log_fault, log_path
 
 
 class ErrorReporter(QObject):
+    """Logs uncaught errors from any thread, and shows a dialog."""
+
     _happened = Signal(str, object)
 
     def __init__(self, window: QWidget) -> None:
@@ -34,7 +36,7 @@ class ErrorReporter(QObject):
             return
 
     def note(self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None) -> None:
-        """A fault in painting comes again at every frame, so each place is told of once."""
+        """Report an error, once for each place, since one in painting comes again at every frame."""
         if (place := (kind, *((f.filename, f.lineno) for f in traceback.extract_tb(trace)[-1:]))) in self._places:
             return
         self._places.add(place)

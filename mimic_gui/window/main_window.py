@@ -21,7 +21,7 @@ from mimic_gui.panels.present.panel import PresentPage
 from mimic_gui.state.opening import Request
 from mimic_gui.state.preferences import Preferences, Recent
 from mimic_gui.widgets.focus import ring_focus, step_focus, stops
-from mimic_gui.widgets.layouts import column, holding
+from mimic_gui.widgets.layouts import column, framed
 from mimic_gui.widgets.windows import WINDOW_FRAME
 from mimic_gui.window.start_page import StartPage
 from mimic_gui.window.top_bar import TopBar
@@ -39,15 +39,17 @@ class MainWindow(QMainWindow):
         """Unless it is to `remember`, the window starts from the default layout and stores nothing of its own."""
         super().__init__()
         preferences = Preferences.load()
-        theme.apply(preferences.appearance)
+        theme.set_up()
         self.registry = CommandRegistry(self)
         self.commands = commands = self.registry.actions
         # Each change of parent restyles every widget below, so the panels are made where they will stay.
         self._frame = column()
-        self.setCentralWidget(backdrop := holding(self._frame, "backdrop"))
+        self.setCentralWidget(backdrop := framed(self._frame, "backdrop"))
         self.pages = QStackedWidget(backdrop)
         self.app = app = App(self, self.pages, commands, self.registry.menus, preferences if remember else None)
         self.workspace = app.workspace
+        # Under a style sheet, the panels' hundreds of widgets take twice as long to put together.
+        theme.apply(preferences.appearance)
         self.top_bar, self.start, self.waiting = (
             TopBar(app.workspace, commands),
             StartPage(commands),

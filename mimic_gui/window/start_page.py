@@ -14,10 +14,10 @@ from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.state.preferences import Recent
 from mimic_gui.state.signal import Signal
 from mimic_gui.widgets import paint
-from mimic_gui.widgets.controls import command_link, stand_for
+from mimic_gui.widgets.controls import bind_to_action, command_link
 from mimic_gui.widgets.focus import step_down
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, centred, column, holding, row
+from mimic_gui.widgets.layouts import STRETCH, centred, column, framed, row
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.games import shooter
 from mimica.games.tower_defence.styles import STYLES
@@ -42,7 +42,7 @@ class _Choice(QAbstractButton):
         self.setFixedHeight(120)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        stand_for(self, action)
+        bind_to_action(self, action)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -70,6 +70,8 @@ class _Choice(QAbstractButton):
 
 
 class StartPage(QWidget):
+    """Offers the games, the samples, opening a log and the recent files."""
+
     def __init__(self, commands: Actions) -> None:
         super().__init__()
         self.recent_picked = Signal[Recent]()
@@ -131,7 +133,7 @@ class StartPage(QWidget):
         self.recent.picked.connect(lambda place: self.recent_picked.emit(self._entries[place]))
         recents = column(Line("Recent", "muted", bold=True), self.recent)
         recents.setContentsMargins(16, 12, 16, 12)
-        self.recents = holding(recents, "card")
+        self.recents = framed(recents, "card")
         steps = [
             column(Line(f"{number}  {title}", size=13, bold=True), Paragraph(text, "muted"), STRETCH, spacing=3)
             for number, (title, text) in enumerate(STEPS, 1)
@@ -150,7 +152,7 @@ class StartPage(QWidget):
             row(self.opener, self.attach, spacing=12),
             spacing=8,
         )
-        page = holding(column(heading, choices, self.recents, how, spacing=20))
+        page = framed(column(heading, choices, self.recents, how, spacing=20))
         page.setFixedWidth(WIDTH)
         self.setLayout(centred(page))
         for button in self.findChildren(QAbstractButton):

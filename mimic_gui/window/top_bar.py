@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from mimic_gui import theme
 from mimic_gui.components.panel import Actions
-from mimic_gui.presenters.host_status import Words, status_words
+from mimic_gui.presenters.host_status import StatusText, status_words
 from mimic_gui.state.document import Snapshot
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets import paint
-from mimic_gui.widgets.controls import CommandButton, DropDown, command_link, press_by_keys, stand_for
+from mimic_gui.widgets.controls import CommandButton, DropDown, accept_press_keys, bind_to_action, command_link
 from mimic_gui.widgets.labels import Line
-from mimic_gui.widgets.layouts import STRETCH, holding, row
+from mimic_gui.widgets.layouts import STRETCH, framed, row
 from mimic_gui.widgets.menus import new_menu, pop_up
 from mimica.data.wording import count
 from mimica.learners import TITLES
@@ -25,6 +25,8 @@ SHOW_AFTER_MS = 200
 
 
 class TopBar(QWidget):
+    """The row of controls and status above the pages."""
+
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__()
         self.workspace = workspace
@@ -36,7 +38,7 @@ class TopBar(QWidget):
         self.quality = CommandButton(commands["quality"], "Quality")
         self.present = CommandButton(commands["present"], "Present")
         self.more = QPushButton("More…")
-        press_by_keys(self.more)
+        accept_press_keys(self.more)
         self.more.clicked.connect(lambda: self._offer([commands[name] for name in MORE]))
         self.source.setMaximumWidth(WIDEST_NAME)
         self.cancel = CommandButton(commands["cancel"], "Cancel")
@@ -57,13 +59,13 @@ class TopBar(QWidget):
         )
         self.game = CommandButton(commands["show_game"], "Show game")
         self.step = CommandButton(commands["step_game"], "Step")
-        self.controls = holding(row(self.follow, self.pause, self.step))
+        self.controls = framed(row(self.follow, self.pause, self.step))
         self._caption = Line("Acting learner", "muted")
         self._caption.setMinimumWidth(self._caption.sizeHint().width())
         chooser = row(self._caption, self.learner, self.settings, self.quality, self.present, self.more)
         chooser.setContentsMargins(10, 0, 0, 0)
         self.opener = CommandButton(commands["open"], "Open…")
-        self.when_open = holding(
+        self.when_open = framed(
             row(
                 row(self.opener, self.attach, self.game, self.controls, self.connection),
                 self.source,
@@ -73,8 +75,8 @@ class TopBar(QWidget):
                 spacing=10,
             )
         )
-        self.progress = holding(row(self.stage, self.bar, self.cancel))
-        self.at_rest = holding(row(self.freeze, self.retrain, self.status))
+        self.progress = framed(row(self.stage, self.bar, self.cancel))
+        self.at_rest = framed(row(self.freeze, self.retrain, self.status))
         self._delay = QTimer(self, singleShot=True, interval=SHOW_AFTER_MS)
         self._delay.timeout.connect(lambda: self._show_progress(True))
         layout = row(self.when_open, STRETCH, self.at_rest, self.progress)
@@ -132,13 +134,7 @@ class TopBar(QWidget):
 
     def _refresh_live(self, snapshot: Snapshot) -> None:
         live, status, companion = self.workspace.doc.is_live, self.workspace.live.status, snapshot.companion
-        for widget in (
-            self.opener,
-            self.attach,
-            self.source,
-            self._caption,
-            self.settings,
-        ):
+        for widget in (self.opener, self.attach, self.source, self._caption, self.settings):
             widget.setVisible(not live)
         filled = self.workspace.doc.has_rows
         self.connection.setVisible(live)
@@ -156,15 +152,15 @@ class TopBar(QWidget):
 
 
 class StatusButton(QPushButton):
-    """Its width changes in steps, so that a changing rate does not shake the buttons beside it."""
+    """Shows the host's status. Its width changes in steps, so that a changing rate does not shake its neighbours."""
 
     def __init__(self, action: QAction) -> None:
         super().__init__()
-        self.words, self._width = Words("", "muted", ""), 0
+        self.words, self._width = StatusText("", "muted", ""), 0
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        stand_for(self, action)
+        bind_to_action(self, action)
 
-    def set_content(self, words: Words) -> None:
+    def set_content(self, words: StatusText) -> None:
         self.words, needed = words, int(paint.text_width(words.headline)) + 42
         if not needed <= self._width <= needed + 70:
             self._width = needed + 24

@@ -35,6 +35,8 @@ def launch(qtbot):
         window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
+    # The next window is then made as the first one is, which is quicker.
+    QApplication.instance().setStyleSheet("")
     assert [w for w in QApplication.topLevelWidgets() if w.metaObject().className() != "QTipLabel"] == []
 
 

@@ -72,7 +72,7 @@ class Designer:
 
     @property
     def marked(self):
-        return self.timeline.plot.lanes.scene_shown.spotlight.tolist()
+        return self.timeline.plot.lanes.scene_shown.highlight.tolist()
 
     def would_do(self):
         """The timeline's last lane, once it is filled."""

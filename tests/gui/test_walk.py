@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import threading
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
@@ -26,6 +25,7 @@ from tests.made import play, shorten_paper_networks
 from tests.shared import small_log
 
 STEPS = int(os.environ.get("MIMIC_WALK_STEPS", 250))
+TURNS_PER_STEP = 4
 SEEDS = [int(seed) for seed in os.environ.get("MIMIC_WALK_SEEDS", "1 2").split()]
 NEEDS_A_PERSON = {
     "open",
@@ -159,7 +159,7 @@ def take_a_step(designer, logs, rng):
     else:
         left_out = set(NEEDS_A_PERSON) if logs else NEEDS_A_PERSON | LEAVES_THE_GAME
         if not logs:
-            # The game plays on during slow training, which makes the next slower still.
+            # The host would train these slow learners again and again.
             may_be_paper = workspace.doc.companion.settings.paper or designer.window.app.editor.queue.busy
             left_out |= {"use_auto", *["use_mlp", "use_mlp-recurrent"] * may_be_paper}
         commands[rng.choice([name for name in sorted(commands) + FAVOURITES * 3 if name not in left_out])].trigger()
@@ -173,9 +173,10 @@ def test_no_step_raises_and_the_answer_is_always_the_engines(designer, tmp_path,
     for _ in range(STEPS):
         take_a_step(designer, logs, rng)
         if rng.random() < 0.15:
+            # No event is handled before the next step, so it always finds this one's work unfinished.
             continue
-        designer.workspace.selection.set_playing(False)
-        designer.settle()
+        workspace.selection.set_playing(False)
+        designer.wait_until_idle()
         if (
             workspace.doc.snapshot
             and designer.answer.isVisible()
@@ -188,49 +189,43 @@ def test_no_step_raises_and_the_answer_is_always_the_engines(designer, tmp_path,
             fresh = shown.decide(workspace.selection.state, workspace.learner.active, turn=turn)
             assert designer.answer.sentence.text == fresh.sentence
         if designer.window.app.views.slides.isVisible():
-            assert designer.window.app.views.slides.slide.told.action == workspace.shown.answer
+            assert designer.window.app.views.slides.slide.content.action == workspace.shown.answer
 
 
-def keep_playing(port, stop):
+def turns_of_play(game):
     """New features, actions and agents keep appearing, and companions ask before anything is learned."""
     rng = random.Random(3)
-    with Client(port=port) as game:
-        for turn, (state, action) in enumerate(play(20_000)):
-            if stop.wait(0.01):
-                return
-            state |= {f"late {turn // 300}": rng.choice([1, 2.5, None])}
-            allowed = rng.choice([None, None, ["Wait"], []])
-            answer = game.ask(state | {"asked": "<i>only"}, agent=f"bot {rng.randrange(7)}", allowed=allowed)
-            if turn > 40:
-                game.pair(state, action if rng.random() < 0.97 else f"rare {turn // 200}", t=turn / 100, context="camp")
-            if rng.random() < 0.02 and answer.wait(5):
-                rng.choice([game.reject, game.approve, lambda made: game.did(made, "Trip")])(answer)
-            if rng.random() < 0.005:
-                game.episode(discard=rng.random() < 0.3)
+    for turn, (state, action) in enumerate(play(TURNS_PER_STEP * STEPS + 1)):
+        state |= {f"late {turn // 300}": rng.choice([1, 2.5, None])}
+        allowed = rng.choice([None, None, ["Wait"], []])
+        answer = game.ask(state | {"asked": "<i>only"}, agent=f"bot {rng.randrange(7)}", allowed=allowed)
+        if turn > 40:
+            game.pair(state, action if rng.random() < 0.97 else f"rare {turn // 200}", t=turn / 100, context="camp")
+        if rng.random() < 0.02 and answer.wait(5):
+            rng.choice([game.reject, game.approve, lambda made: game.did(made, "Trip")])(answer)
+        if rng.random() < 0.005:
+            game.episode(discard=rng.random() < 0.3)
+        yield
 
 
 def test_no_step_raises_on_a_live_game_and_each_decision_shows_as_it_was_made(designer):
-    rng, workspace, stop = random.Random(SEEDS[0] + 4), designer.workspace, threading.Event()
+    workspace = designer.workspace
     designer.attach()
-    game = threading.Thread(target=keep_playing, args=(designer.port, stop))
-    game.start()
-    try:
+    with Client(port=designer.port) as game:
+        turns = turns_of_play(game)
+        next(turns)
         designer.until(lambda: workspace.doc.has_rows)
-        for _ in range(STEPS):
-            take_a_step(designer, [], rng)
-            designer.workspace.selection.set_playing(False)
-            if workspace.draft.current:
-                # The game plays on during a slow preview, which makes the next one slower still.
-                designer.qtbot.wait(30)
-            else:
-                designer.settle()
+        for step in range(STEPS):
+            for _ in range(TURNS_PER_STEP):
+                next(turns)
+            # The host trains by its own clock. With a generator for each step, that cannot shift the later ones.
+            take_a_step(designer, [], random.Random(f"{SEEDS[0]} {step}"))
+            assert game.sync().wait(60)
+            designer.window.app.editor.catch_up(then=lambda: None)
+            workspace.selection.set_playing(False)
+            designer.settle()
             assert workspace.doc.is_live, designer.host_message
             if workspace.shown.is_as_acted and not workspace.selection.edits:
-                assert (
-                    workspace.shown.decision().action == workspace.selection.decided.action
-                    and not workspace.shown.rebuilt_differs
-                )
-    finally:
-        stop.set()
-        game.join()
+                assert workspace.shown.decision().action == workspace.selection.decided.action
+                assert not workspace.shown.rebuilt_differs
     assert list(differing_decisions(Session.open(workspace.doc.snapshot.saved_at))) == []

@@ -27,6 +27,8 @@ def jpeg_of(image: QImage, width: int, quality: int) -> bytes:
 
 
 class View(QWidget):
+    """Shows the shooter's picture, and turns keys and the mouse into its controls."""
+
     def __init__(self) -> None:
         super().__init__()
         self.image = QImage()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPushButton
 from mimic_gui.games.frame import GameFrame
 from mimic_gui.games.shooter.view import View, image_of, jpeg_of
 from mimic_gui.widgets.labels import Line
-from mimic_gui.widgets.layouts import STRETCH, column, holding, row
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row
 from mimica.client import Client
 from mimica.data.wording import clock, count
 from mimica.games.shooter.arena import Arena
@@ -26,10 +26,12 @@ KEYS = "W A S D move · ← → or a drag turns · Space or a click fires · Q c
 
 
 class ShooterWindow(GameFrame):
+    """The shooter's window."""
+
     def __init__(self, mimic: Client, arena: Arena, seed: int, who: str, blind: str = "", seconds: float = 0) -> None:
         """With a `blind` name, nothing says who is playing. With `seconds`, it closes when they are up."""
         super().__init__(mimic)
-        self.who, self.blind, self.seconds, self._owed = who, blind, seconds, 0.0
+        self.who, self.blind, self.seconds, self._pairs_due = who, blind, seconds, 0.0
         self.failure: MimicError | None = None
         self._pilots: dict[str, Pilot] = {"person": None, "scripted": ScriptedPlayer(seed), "taught": taught(mimic)}
         self._pilots |= {"script": static_script, "random": chance(seed)}
@@ -49,7 +51,7 @@ class ShooterWindow(GameFrame):
         said = row(self.message)
         said.setContentsMargins(10, 5, 10, 5)
         pause = self._button("pause", "P", "Pause", self._toggle_pause)
-        self._fill(column(row(self.score, STRETCH, self.doing), self.view, holding(said, "card"), row(*choices, pause)))
+        self._fill(column(row(self.score, STRETCH, self.doing), self.view, framed(said, "card"), row(*choices, pause)))
 
     def _button(self, name: str, key: str, text: str, handler: Callable[[], object]) -> QPushButton:
         return self._key_button(name, key, text, self._bind(key, handler))
@@ -75,9 +77,9 @@ class ShooterWindow(GameFrame):
         return self._pause_words
 
     def _frame(self, elapsed: float) -> None:
-        self._owed = min(self._owed + elapsed * TICS_A_SECOND, MOST_TICS_A_FRAME)
-        if tics := int(self._owed):
-            self._owed -= tics
+        self._pairs_due = min(self._pairs_due + elapsed * TICS_A_SECOND, MOST_TICS_A_FRAME)
+        if tics := int(self._pairs_due):
+            self._pairs_due -= tics
             self.advance(tics)
 
     def advance(self, tics: int) -> None:

@@ -12,6 +12,8 @@ from mimica.games.tower_defence.match import JOINS_AT, Match
 
 
 class BlindWindow(GameWindow):
+    """The game's window for a timed round, with the companion under a code name."""
+
     # Each of these would give one round more companions, teaching or speed than another.
     WITHHELD = frozenset({"add", "take", "drop", "fast"})
 

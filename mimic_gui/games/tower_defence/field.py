@@ -39,6 +39,8 @@ from mimica.games.tower_defence.world import STEP
 
 
 class Field(QWidget):
+    """Draws the board, and reports clicks on its cells."""
+
     clicked = Signal(object, bool)
     """With the cell, and whether it was the right button."""
 

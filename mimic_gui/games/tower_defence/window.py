@@ -11,7 +11,7 @@ from mimic_gui.games.frame import GameFrame
 from mimic_gui.games.tower_defence.field import Field
 from mimic_gui.games.tower_defence.words import advice, question_words, score_words
 from mimic_gui.widgets.labels import Line
-from mimic_gui.widgets.layouts import STRETCH, column, holding, row
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row
 from mimica.client import Client
 from mimica.games.tower_defence.board import CELLS, Cell
 from mimica.games.tower_defence.match import MOST_COMPANIONS, Match
@@ -34,6 +34,8 @@ ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 
 
 class GameWindow(GameFrame):
+    """The tower defence game's window."""
+
     WITHHELD: frozenset[str] = frozenset()
     """The buttons that are neither shown nor bound to a key."""
 
@@ -43,7 +45,7 @@ class GameWindow(GameFrame):
         self.seed, self.scripted = seed, style
         self.match = self._new_match(0.0)
         self.tool, self.fast = Action.TOWER, False
-        self._notice, self._notice_until, self._owed, self._ended = "", 0.0, 0.0, 0.0
+        self._notice, self._notice_until, self._pairs_due, self._ended = "", 0.0, 0.0, 0.0
         self.field, self.message = Field(lambda: self.match), Line(size=13)
         self.score = [Line(size=14, bold=True) for _ in range(3)] + [Line(tone="muted")]
         self.score[0].setFixedWidth(84)
@@ -79,17 +81,17 @@ class GameWindow(GameFrame):
         said = row(self.message, STRETCH, yes, no, again)
         said.setContentsMargins(10, 3, 4, 3)
         said.addStrut(yes.sizeHint().height())
-        self.tools = holding(row(*tools, spacing=4))
+        self.tools = framed(row(*tools, spacing=4))
         top = row(*self.score, STRETCH, self.time_left, row(*pace, spacing=4), spacing=16)
-        self._fill(column(top, self.field, holding(said, "card"), self.tools, row(*helpers, spacing=4), spacing=5))
+        self._fill(column(top, self.field, framed(said, "card"), self.tools, row(*helpers, spacing=4), spacing=5))
 
-    def _button(self, name: str, key: str, text: str, handler: Callable[[], object], look: str = "") -> QPushButton:
+    def _button(self, name: str, key: str, text: str, handler: Callable[[], object], style: str = "") -> QPushButton:
         action = self._bind(key, handler)
         action.setEnabled(name not in self.WITHHELD)
         button = self._key_button(name, "Enter" if key == "Return" else key, text, action)
-        button.setCheckable(not look)
-        button.setObjectName(look)
-        button.setStyleSheet(f"padding: 5px {12 if look else 4}px;")
+        button.setCheckable(not style)
+        button.setObjectName(style)
+        button.setStyleSheet(f"padding: 5px {12 if style else 4}px;")
         button.setFont(theme.font(11))
         return button
 
@@ -103,7 +105,7 @@ class GameWindow(GameFrame):
             self.match = self._new_match(ended.t)
             self.match.asks_first, self.match.shown = ended.asks_first, ended.shown
 
-    def _say(self, notice: str | None) -> None:
+    def _show_message(self, notice: str | None) -> None:
         self._notice, self._notice_until = notice or "", time.monotonic() + NOTICE_SECONDS
 
     @property
@@ -115,9 +117,9 @@ class GameWindow(GameFrame):
 
     def _command(self, action: Action, cell: Cell) -> None:
         if self._is_in_control:
-            self._say(self.match.command(action, cell))
+            self._show_message(self.match.command(action, cell))
         else:
-            self._say("A script is playing. Press T to take over a companion.")
+            self._show_message("A script is playing. Press T to take over a companion.")
 
     def _move_pointer(self, across: int, down: int) -> None:
         x, y = self.field.pointer or self.match.controlled.cell
@@ -133,15 +135,17 @@ class GameWindow(GameFrame):
         match = self.match
         if match.controlled is not match.player:
             match.hand_back()
-            self._say("Handed back. It learns from that take, unless you press X." if match.has_take else None)
+            self._show_message("Handed back. It learns from that take, unless you press X." if match.has_take else None)
             return
         x, y = self.field.pointer or match.player.cell
         living = (each.avatar for each in match.companions if each.avatar.alive)
         nearest = min(living, key=lambda avatar: avatar.distance_to(x, y), default=None)
-        self._say(None if match.take_over(nearest) else "There is no companion to take over. Press C to add one.")
+        self._show_message(
+            None if match.take_over(nearest) else "There is no companion to take over. Press C to add one."
+        )
 
     def _drop_take(self) -> None:
-        self._say(
+        self._show_message(
             "The take is dropped, and teaches nothing." if self.match.drop_take() else "There is no take to drop."
         )
 
@@ -152,15 +156,15 @@ class GameWindow(GameFrame):
             match.ask_afresh()
         match.is_watched = is_watched
         if not (self.paused or self.mimic.paused or match.world.is_over):
-            self._owed = min(self._owed + elapsed * (FAST if self.fast else 1) / STEP, MOST_STEPS_A_FRAME)
-            while self._owed >= 1:
-                self._owed -= 1
+            self._pairs_due = min(self._pairs_due + elapsed * (FAST if self.fast else 1) / STEP, MOST_STEPS_A_FRAME)
+            while self._pairs_due >= 1:
+                self._pairs_due -= 1
                 match.step()
-            self.field.between, self._ended = self._owed, time.monotonic()
+            self.field.between, self._ended = self._pairs_due, time.monotonic()
         if self.scripted and match.world.is_over and time.monotonic() - self._ended > RESTART_AFTER:
             self._restart()
         while match.notices:
-            self._say(match.notices.pop())
+            self._show_message(match.notices.pop())
         self.refresh()
 
     def _advice(self) -> str:

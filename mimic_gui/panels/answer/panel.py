@@ -33,6 +33,8 @@ UNNAMED = r"Action -?\d+"
 
 
 class AnswerPanel(Panel):
+    """Shows the action and its reason, with the buttons for a verdict."""
+
     spec = PanelSpec(
         "answer",
         "Answer",
@@ -60,52 +62,50 @@ class AnswerPanel(Panel):
         top = row(self.action, self.name_them, self.context, done, STRETCH, self.approve, self.reject, self.instead)
         self.origin = command_link(commands["origin"], "Where did it learn this?")
         self.why_not = command_link(commands["why_not"], "Why not…")
-        said = row(self.sentence, column(self.origin, self.why_not, spacing=0))
-        said.setStretch(0, 1)
+        reason = row(self.sentence, column(self.origin, self.why_not, spacing=0))
+        reason.setStretch(0, 1)
         for asking in (self.origin, self.why_not):
             asking.setFont(theme.font(11))
-            said.itemAt(1).layout().setAlignment(asking, Qt.AlignmentFlag.AlignRight)  # type: ignore[union-attr]
-        self.arrange([self.back, STRETCH, self.model, self.times], column(top, said, spacing=2))
+            reason.itemAt(1).layout().setAlignment(asking, Qt.AlignmentFlag.AlignRight)  # type: ignore[union-attr]
+        self.arrange([self.back, STRETCH, self.model, self.times], column(top, reason, spacing=2))
         self.widget().setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     @property
-    def _is_choosing_unseen(self) -> bool:
+    def _is_choosing_held_out(self) -> bool:
         bookmark = self.selection.bookmark
         return self.selection.is_at_pair and not (bookmark and bookmark.point)
 
     def _choose_model(self, place: int) -> None:
-        if self._is_choosing_unseen:
+        if self._is_choosing_held_out:
             self.shown.prefer_held_out(not place)
         else:
             self.selection.show_now(bool(place))
         self.refresh()
 
     def _show_model(self) -> None:
-        workspace, is_at_pair = self.workspace, self._is_choosing_unseen
+        workspace, is_at_pair = self.workspace, self._is_choosing_held_out
         model, difference = model_words(workspace), difference_words(workspace) if is_at_pair else ""
         self.model.set_text(difference or model, "accent" if difference else "muted", tip=f"On show: {model}")
         self.times.setVisible((titles := tab_words(workspace)) is not None)
         self.times.setToolTip(tooltip(PAIR_MODELS if is_at_pair else MODELS))
         for button, title in zip(self.times.buttons, titles or (), strict=False):
             button.setText(title)
-        self.times.buttons[not (workspace.shown.is_held_out if is_at_pair else workspace.shown.is_past)].setChecked(
-            True
-        )
+        self.times.buttons[not (self.shown.is_held_out if is_at_pair else self.shown.is_past)].setChecked(True)
 
     def refresh(self) -> None:
         workspace = self.workspace
         self.title.set_text(*title_words(workspace))
-        self.back.setVisible(bool(workspace.selection.edits))
+        self.back.setVisible(bool(self.selection.edits))
         self._show_model()
-        look = None if workspace.shown.answer is None else workspace.doc.styles[workspace.shown.answer]
-        self.name_them.setVisible(bool(look and re.fullmatch(UNNAMED, look.label)) and not workspace.selection.edits)
-        self.action.set_text(look.label if look else "No answer", "text" if look else "warn", look)
+        style = None if self.shown.answer is None else self.doc.styles[self.shown.answer]
+        self.name_them.setVisible(bool(style and re.fullmatch(UNNAMED, style.label)) and not self.selection.edits)
+        self.action.set_text(style.label if style else "No answer", "text" if style else "warn", style)
         self.context.set_text(
             context_words(workspace), tip="Where the player mostly did this, among the pairs behind it"
         )
         done = beside(workspace) or Beside("", None, "", False)
         self.actor.set_text(f"≠  {done.actor}" if done.differs else done.actor, "warn" if done.differs else "muted")
         self.actor.setMinimumWidth(min(self.actor.sizeHint().width(), 110))
-        self.recorded.set_text(done.words, look=workspace.doc.styles.get(done.action or ""), tip=done.action or "")
-        sentence = REBUILT_DIFFERS if workspace.shown.rebuilt_differs else workspace.shown.decision().sentence
+        self.recorded.set_text(done.words, style=self.doc.styles.get(done.action or ""), tip=done.action or "")
+        sentence = REBUILT_DIFFERS if self.shown.rebuilt_differs else self.shown.decision().sentence
         self.sentence.set_text(sentence, TIMES if "player" in sentence else "")

@@ -16,6 +16,8 @@ HELP = "The learner, settings and derived features that did best on later play. 
 
 
 class AutoPanel(Panel):
+    """Shows Auto's choice of learners, or their vote."""
+
     spec = PanelSpec(
         "auto", "Auto", HELP, Place("below", "map", 5), available=lambda workspace: workspace.shown.learner == AUTO
     )
@@ -23,7 +25,7 @@ class AutoPanel(Panel):
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__(workspace, commands)
         self.tabs, self.pages = Tabs("What it chose", "Vote"), QStackedWidget()
-        self.notes, self.vote = Notes("What it chose, and why"), SheetView("The vote", workspace.doc.style_of)
+        self.notes, self.vote = Notes("What it chose, and why"), SheetView("The vote", self.doc.style_of)
         self.pages.addWidget(self.notes)
         self.pages.addWidget(self.vote)
         self.pages.setMinimumHeight(self.vote.height_for(5) + 10)
@@ -32,9 +34,9 @@ class AutoPanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        if workspace.shown.learner != AUTO:
+        if self.shown.learner != AUTO:
             return
-        choice, evidence = workspace.shown.companion.choice(), workspace.shown.decision().evidence
+        choice, evidence = self.shown.companion.choice(), self.shown.decision().evidence
         self.notes.set_content([(choice.what, "text"), *((words, "muted") for words in choice.why)])
         self.tabs.setVisible(votes := isinstance(evidence, VoteEvidence))
         self.pages.setCurrentIndex(self.tabs.current if votes else 0)

@@ -9,7 +9,7 @@ from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown, Tabs
 from mimic_gui.widgets.icons import enlarge_button
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, divider, holding, row
+from mimic_gui.widgets.layouts import STRETCH, column, divider, framed, row
 from mimic_gui.widgets.paint import chip_icon
 from mimic_gui.widgets.sheet_view import HEADER_HEIGHT, ROW_HEIGHT, SheetView, cell_width
 from mimica.learners.bayes import BayesEvidence
@@ -22,6 +22,8 @@ ROOM_FOR_WHOLE_TITLE = 440
 
 
 class BayesPanel(LearnerPanel):
+    """Shows Bayes' ranking and the terms behind it."""
+
     spec = PanelSpec(
         "bayes", "Naive Bayes", HELP, Place("right of", "knn", 11), Enlarge("Enlarge Bayes", "Shift+B", ("tree", "knn"))
     )
@@ -29,11 +31,8 @@ class BayesPanel(LearnerPanel):
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__(workspace, commands, "bayes")
         self.tabs, self.pages = Tabs("Why", "Terms"), QStackedWidget()
-        self.ranking, self.terms = (
-            SheetView("Totals", workspace.doc.style_of),
-            SheetView("Every term", workspace.doc.style_of),
-        )
-        self.contrast = SheetView("Why this and not that", workspace.doc.style_of, header=False)
+        self.ranking, self.terms = (SheetView("Totals", self.doc.style_of), SheetView("Every term", self.doc.style_of))
+        self.contrast = SheetView("Why this and not that", self.doc.style_of, header=False)
         self.this, self.that = DropDown("Why this action"), DropDown("And not that action")
         self.note = Paragraph(tone="muted")
         self._actions: list[str] = []
@@ -42,11 +41,11 @@ class BayesPanel(LearnerPanel):
         picker = row(Line("Why", bold=True), self.this, Line("and not", bold=True), self.that)
         picker.setStretch(1, 1)
         picker.setStretch(3, 1)
-        self.comparison = holding(column(divider(), picker, self.contrast, spacing=4))
+        self.comparison = framed(column(divider(), picker, self.contrast, spacing=4))
         why = column(self.ranking, self.comparison, self.note, spacing=2)
         why.setStretch(1, 1)
         why.setStretch(2, 1)
-        self.pages.addWidget(holding(why))
+        self.pages.addWidget(framed(why))
         self.pages.addWidget(self.terms)
         self.tabs.chosen.connect(self.show_evidence)
         self.ranking.picked.connect(lambda place: self._compare(self.this.currentData(), self._actions[place]))
@@ -93,9 +92,9 @@ class BayesPanel(LearnerPanel):
         if not comparable:
             self.note.setText(evidence.reason(decision.label))
             return
-        done = workspace.doc.timeline.action(workspace.selection.row)
+        done = self.doc.timeline.action(self.selection.row)
         action, other = actions[0], done if done and done in actions else actions[1]
-        if self._picked and self._picked[0] == workspace.selection.row and {*self._picked[1:]} <= {*actions}:
+        if self._picked and self._picked[0] == self.selection.row and {*self._picked[1:]} <= {*actions}:
             action, other = self._picked[1:]
         if other == action:
             other = next(candidate for candidate in actions if candidate != action)
@@ -106,10 +105,10 @@ class BayesPanel(LearnerPanel):
         self.contrast.show_sheet(contrast, (names, 1, self.contrast.widest(contrast, 2)))
 
     def _offer(self, box: QComboBox, actions: list[str], chosen: str) -> None:
-        entries = [(action, look) for action, look in self.doc.styles.items() if action in actions]
+        entries = [(action, style) for action, style in self.doc.styles.items() if action in actions]
         if box.property("entries") != repr(entries):
             box.setProperty("entries", repr(entries))
             box.clear()
-            for action, look in entries:
-                box.addItem(chip_icon(look), look.label, action)
+            for action, style in entries:
+                box.addItem(chip_icon(style), style.label, action)
         box.setCurrentIndex(box.findData(chosen))

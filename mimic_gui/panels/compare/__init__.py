@@ -1,0 +1,1 @@
+"""The Before and after view."""

@@ -8,25 +8,27 @@ from PySide6.QtWidgets import QWidget
 
 from mimic_gui.components.comparison_views import SideBySide, show_lanes
 from mimic_gui.components.panel import Actions
-from mimic_gui.panels.compare.presenter import points_on_offer, spells_sheet, switches_sheet
-from mimic_gui.state.comparison import Compared, Side
+from mimic_gui.panels.compare.presenter import spells_sheet, switches_sheet, version_choices
+from mimic_gui.state.comparison import ComparisonState, Side
 from mimic_gui.state.highlight import Highlight
 from mimic_gui.state.signal import Signal
 from mimic_gui.state.view import View
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown, command_link, link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, holding, row, shared
+from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, framed, row, shared
 from mimic_gui.widgets.sheet_view import SheetView
 from mimic_gui.widgets.strip import Strip
 from mimica.learners import TITLES
 
 
 class ComparePage(QWidget):
+    """Picks two companions, and lists where they differ."""
+
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__()
         self.workspace, self.side_chosen, self.wants_session = workspace, Signal[int, Side](), Signal[int]()
-        self.compared: Compared | None = None
+        self.compared: ComparisonState | None = None
         self.points = [DropDown(f"{side}: which companion", 230, 28) for side in ("Before", "After")]
         self.learners = [DropDown(f"{side}: which learner", 160, 28) for side in ("Before", "After")]
         for side in range(2):
@@ -69,8 +71,8 @@ class ComparePage(QWidget):
             card("The moments", "Click one to read both reasons.", self.spells),
             card("Why they differ", self.when, self.answers, row(STRETCH, self.go)),
         ]
-        self._lower = holding(shared(row(*self.cards, spacing=GAP), 31, 37, 32))
-        self.setLayout(shared(column(holding(top, "card"), self._lower, spacing=GAP), 0, 1))
+        self._lower = framed(shared(row(*self.cards, spacing=GAP), 31, 37, 32))
+        self.setLayout(shared(column(framed(top, "card"), self._lower, spacing=GAP), 0, 1))
         self.switches.picked.connect(self._pick_switch)
         self.spells.picked.connect(self._pick_spell)
         self.strip.picked.connect(self._pick_place)
@@ -114,7 +116,7 @@ class ComparePage(QWidget):
         self.workspace.selection.select(self.compared.row)
         self.workspace.view.show(View.PANELS)
 
-    def show_compared(self, compared: Compared) -> None:
+    def show_compared(self, compared: ComparisonState) -> None:
         self.compared, result = compared, compared.result
         self._show_question(compared)
         self.again.setVisible(self.again.isEnabled())
@@ -146,16 +148,16 @@ class ComparePage(QWidget):
         if shown != self._shown:
             self._show_moment(compared)
 
-    def _show_question(self, compared: Compared) -> None:
+    def _show_question(self, compared: ComparisonState) -> None:
         for side, (when, learner) in enumerate(compared.question):
-            offered = points_on_offer(self.workspace)
+            offered = version_choices(self.workspace)
             other = f"Before change {when}" if isinstance(when, int) else "As bookmarked"
             offered.setdefault(when, when.name if isinstance(when, Path) else other)
             entries = [(QIcon(), words, each) for each, words in (*offered.items(), (None, "Another session…"))]
             self.points[side].offer(entries, list(offered).index(when))
             self.learners[side].setCurrentIndex(self.learners[side].findData(learner))
 
-    def _show_moment(self, compared: Compared) -> None:
+    def _show_moment(self, compared: ComparisonState) -> None:
         result = compared.result
         assert result
         self.spells.mark(int(places[0]) if len(places := np.flatnonzero(self._firsts == compared.row)) else -1)

@@ -1,29 +1,26 @@
-"""Which two companions are compared, and what the Before and after view says of them."""
+"""What the Before and after view says."""
 
 from pathlib import Path
 
 from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.presenters.lanes import Roster
-from mimic_gui.state.comparison import Compared
+from mimic_gui.state.comparison import ComparisonState
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.versions import When
 from mimica.data.schema import Ints
 from mimica.data.wording import percent
 
 
-def points_on_offer(workspace: Workspace) -> dict[When | Path, str]:
-    assert workspace.doc.snapshot
-    earlier = {
-        change: f"Before “{words}” (change {change})" for change, words in workspace.doc.snapshot.changes.items()
-    }
+def version_choices(workspace: Workspace) -> dict[When | Path, str]:
+    earlier = {change: f"Before “{words}” (change {change})" for change, words in workspace.doc.current.changes.items()}
     return {"now": "Now", "untaught": "Before teaching", **earlier}  # type: ignore[dict-item]
 
 
-def _named(action: str | None, compared: Compared) -> Cell:
+def _named(action: str | None, compared: ComparisonState) -> Cell:
     return Cell("no answer", "warn") if action is None else Cell(compared.styles[action].label, action=action)
 
 
-def switches_sheet(compared: Compared) -> Sheet:
+def switches_sheet(compared: ComparisonState) -> Sheet:
     """Its first row stands for them all."""
     result = compared.result
     assert result
@@ -41,7 +38,7 @@ def switches_sheet(compared: Compared) -> Sheet:
     return Sheet(header, len(result.switches) + 1, cell)
 
 
-def spells_sheet(compared: Compared, spells: Ints) -> Sheet:
+def spells_sheet(compared: ComparisonState, spells: Ints) -> Sheet:
     result = compared.result
     assert result
     roster = Roster(result.timeline.played)

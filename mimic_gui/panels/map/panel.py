@@ -14,6 +14,8 @@ HELP = "Where things were at the selected moment. Click a companion, or a dot, t
 
 
 class MapPanel(Panel):
+    """Shows the game's scene, or a trail through two features."""
+
     spec = PanelSpec(
         "map",
         "Map",
@@ -41,17 +43,15 @@ class MapPanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        self.action.setVisible(not workspace.doc.timeline.scenes)
-        if not workspace.doc.timeline.scenes:
+        self.action.setVisible(not self.doc.timeline.scenes)
+        if not self.doc.timeline.scenes:
             if not self.action.count():
                 self.action.addItem("Every action", None)
-            for action, look in list(workspace.doc.styles.items())[self.action.count() - 1 :]:
-                self.action.addItem(chip_icon(look), look.label, action)
+            for action, style in list(self.doc.styles.items())[self.action.count() - 1 :]:
+                self.action.addItem(chip_icon(style), style.label, action)
         self.view.refresh(self.action.currentData())
         scene = self.scene.scene
-        when = (
-            "now" if workspace.selection.following else f"at {clock(scene.t)}" if scene and abs(scene.t) < 1e9 else ""
-        )
+        when = "now" if self.selection.following else f"at {clock(scene.t)}" if scene and abs(scene.t) < 1e9 else ""
         self.when.set_text(when if scene else "")
         self.switch.setText("Entities" if workspace.plots.prefers_picture else "Picture")
         self.switch.setVisible(bool(scene and scene.image and scene.entities))

@@ -16,6 +16,8 @@ ROOM_FOR_BARS = 225
 
 
 class NeighboursPanel(LearnerPanel):
+    """Lists and plots the nearest neighbours."""
+
     spec = PanelSpec(
         "knn",
         "Nearest neighbours",
@@ -26,7 +28,7 @@ class NeighboursPanel(LearnerPanel):
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__(workspace, commands, "knn")
-        self.table, self.plot = SheetView("Nearest neighbours", workspace.doc.style_of), NeighbourPlot()
+        self.table, self.plot = SheetView("Nearest neighbours", self.doc.style_of), NeighbourPlot()
         self.table.picked.connect(self._go_to)
         body = column(self.table, self.plot, spacing=3)
         body.setStretch(1, 1)

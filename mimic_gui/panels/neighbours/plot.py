@@ -13,6 +13,8 @@ TEXT_HEIGHT = 15
 
 
 class NeighbourPlot(QWidget):
+    """A parallel-coordinates plot."""
+
     def __init__(self) -> None:
         super().__init__()
         self.axes: list[Axis] = []
@@ -49,7 +51,7 @@ class NeighbourPlot(QWidget):
                 )
                 name = QRectF(place * pitch + 2, self.height() - TEXT_HEIGHT, pitch - 4, TEXT_HEIGHT)
                 paint.draw_text(painter, name, axis.name, "muted", 10, align=paint.CENTRE, keep_end=True)
-            colours = [theme.colour("text"), *(theme.action_colour(look.place) for look in self.styles)]
+            colours = [theme.colour("text"), *(theme.action_colour(style.place) for style in self.styles)]
             # This state goes first, so that a neighbour that matches it shows as a thread along it.
             for line, colour in enumerate(colours):
                 heights = (axis.heights[line] for axis in axes)

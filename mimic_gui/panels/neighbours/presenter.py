@@ -68,7 +68,7 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
 
 
 def without_bars(sheet: Sheet) -> Sheet:
-    """For when the bars' column has no width: the heading moves over the numbers."""
+    """The same sheet for when the bars' column has no width, with its heading over the numbers."""
     return replace(sheet, header=(*sheet.header[:2], Cell(), replace(DISTANCE, right=True), sheet.header[4]))
 
 
@@ -78,6 +78,8 @@ def _beside(value: Value, other: Value) -> str:
 
 @dataclass(frozen=True)
 class Axis:
+    """One feature of the neighbours' plot."""
+
     name: str
     heights: list[float | None]
     """From 0 to 1: this state's first, then each neighbour's. None is missing."""

@@ -19,6 +19,8 @@ CURVE = (
 
 
 class NetworkPanel(LearnerPanel):
+    """Shows a network's outputs, its strongest inputs and its training curve."""
+
     spec = PanelSpec(
         "network",
         "Network",
@@ -31,8 +33,8 @@ class NetworkPanel(LearnerPanel):
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__(workspace, commands, "mlp")
         self.outputs, self.pushes = (
-            SheetView("Outputs", workspace.doc.style_of),
-            SheetView("Pushes", workspace.doc.style_of, header=False),
+            SheetView("Outputs", self.doc.style_of),
+            SheetView("Pushes", self.doc.style_of, header=False),
         )
         self.strip, self.drawn_words = DrawStrip(), Line(tone="muted", size=11)
         self.versus, trained = Line(tone="muted", size=11), Line(tone="muted", size=11)
@@ -68,14 +70,14 @@ class NetworkPanel(LearnerPanel):
 
     def show_evidence(self) -> None:
         workspace, decision = self.workspace, self.shown.decision(self.learner)
-        evidence, acts = decision.evidence, decision is workspace.shown.decision()
+        evidence, acts = decision.evidence, decision is self.shown.decision()
         assert isinstance(evidence, NetworkEvidence)
         draw = decision.draw if acts else None
         sheet = outputs_sheet(workspace, evidence, draw)
         self.outputs.show_sheet(sheet, (self.outputs.widest(sheet, 0, self.width() * 0.18), 1, 48, 52))
         self.strip.setVisible(draw is not None)
         if draw:
-            self.strip.show_draw([(workspace.doc.styles[a], chance) for a, chance in draw.chances.items()], draw.roll)
+            self.strip.show_draw([(self.doc.styles[a], chance) for a, chance in draw.chances.items()], draw.roll)
         self.drawn_words.setVisible(acts)
         self.drawn_words.set_text(draw_words(workspace, decision))
         self._show_pushes(decision, evidence)
@@ -85,15 +87,13 @@ class NetworkPanel(LearnerPanel):
 
     def _show_pushes(self, decision: Decision, evidence: NetworkEvidence) -> None:
         workspace, action = self.workspace, evidence.action
-        picked = self._picked[1] if self._picked and self._picked[0] == workspace.selection.row else None
+        picked = self._picked[1] if self._picked and self._picked[0] == self.selection.row else None
         wishes = (picked, decision.action, evidence.rival)
         other = next((each for each in wishes if each != action and each in evidence.outputs), None)
         if action is None or other is None:
             self.versus.set_text(evidence.reason(decision.label))
             self.pushes.clear()
             return
-        self.versus.set_text(
-            f"What pushed for {workspace.doc.label(action)}, not {workspace.doc.label(other)}", tip=PUSHES
-        )
+        self.versus.set_text(f"What pushed for {self.doc.label(action)}, not {self.doc.label(other)}", tip=PUSHES)
         sheet = pushes_sheet(workspace, evidence, action, other, max((self.height() - 56) // ROW_HEIGHT, 2))
         self.pushes.show_sheet(sheet, (0.7, 0.3, 44))

@@ -1,4 +1,4 @@
-"""The Network panel's tables, and the Auto panel's."""
+"""The Network panel's tables."""
 
 from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.state.workspace import Workspace

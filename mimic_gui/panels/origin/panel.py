@@ -23,6 +23,8 @@ HELP = "The stretches of play that taught the acting learner this answer. Muted 
 
 
 class OriginPanel(Panel):
+    """Lists the stretches of play behind the answer."""
+
     spec = PanelSpec("origin", "Origin", HELP, Place("behind", "verdicts"))
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
@@ -44,17 +46,14 @@ class OriginPanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        if self._filled_from is workspace.shown.decision():
+        if self._filled_from is self.shown.decision():
             return
-        self._filled_from, found = (
-            workspace.shown.decision(),
-            origin(workspace.shown.decision(), workspace.shown.companion),
-        )
+        self._filled_from, found = (self.shown.decision(), origin(self.shown.decision(), self.shown.companion))
         self.origin = found
         self.summary.setText(origin_words(workspace, found))
         header = [Cell("When"), Cell("Pairs", right=True), Cell("From"), Cell()]
         sheet = Sheet(header, len(found.firsts), lambda at, column: stretch_cells(workspace, found.stretch(at))[column])
-        last = workspace.doc.timeline.when_briefly(len(workspace.doc.timeline) - 1)
+        last = self.doc.timeline.when_briefly(len(self.doc.timeline) - 1)
         self.list.show_sheet(sheet, (cell_width(Cell(f"{last}–{last}")), 38, 1, 42))
         for widget in (self.list, self.show_them):
             widget.setVisible(bool(sheet.length))
@@ -63,9 +62,9 @@ class OriginPanel(Panel):
         assert self.origin
         first, workspace = int(self.origin.stretch(place)[0]), self.workspace
         if column == 3:
-            workspace.draft.begin(Draft(drafts.mute_stretches(workspace.doc.latest, [first])))
+            workspace.draft.begin(Draft(drafts.mute_stretches(self.doc.latest, [first])))
         else:
-            workspace.selection.select(int(workspace.doc.timeline.pair_rows[first]))
+            self.selection.select(int(self.doc.timeline.pair_rows[first]))
 
     def _highlight_pairs(self) -> None:
         assert self.origin
@@ -76,15 +75,13 @@ class OriginPanel(Panel):
 
     def offer_mutes(self) -> None:
         workspace = self.workspace
-        workspace.selection.stop_following()
+        self.selection.stop_following()
         self.reveal()
         menu = new_menu(self)
         # A mute bears on the model as it is now, which may have learned the same from later play too.
-        past = workspace.shown.is_past
+        past = self.shown.is_past
         now, by = (
-            (workspace.shown.decision_now(), workspace.doc.companion)
-            if past
-            else (workspace.shown.decision(), workspace.shown.companion)
+            (self.shown.decision_now(), self.doc.companion) if past else (self.shown.decision(), self.shown.companion)
         )
         for text, draft in mute_offers(workspace, origin(now, by), now):
             menu.addAction(literal(text), partial(workspace.draft.begin, draft))

@@ -52,7 +52,7 @@ def stretch_cells(workspace: Workspace, pairs: Ints) -> list[Cell]:
 
 
 def mute_offers(workspace: Workspace, origin: Origin, decision: Decision) -> Iterator[tuple[str, Draft]]:
-    """A log or a player is offered only if there is another to learn from."""
+    """Menu entries that mute or ignore what taught the answer. A log or a player needs another to be left."""
     latest, timeline, starts = workspace.doc.latest, workspace.doc.timeline, origin.firsts.tolist()
     if starts:
         largest = drafts.mute_stretches(latest, starts[:1])

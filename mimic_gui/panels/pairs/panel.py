@@ -14,7 +14,7 @@ from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown, SearchBox, command_link, link
 from mimic_gui.widgets.icons import enlarge_button
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, holding, row, shared
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row, shared
 from mimic_gui.widgets.sheet_view import SheetView, cell_width
 from mimica.data.conditions import Conditions, rows_where
 from mimica.data.events import DRAFT, Rule, RuleKind
@@ -37,6 +37,8 @@ def _feature_width(heading: Cell) -> int:
 
 
 class PairsPanel(Panel):
+    """Lists the pairs that fit the search and the highlight."""
+
     spec = PanelSpec(
         "pairs", "Pairs", HELP, Place("below", "verdicts", 8), Enlarge("Enlarge the pairs", "Shift+P", MAKE_WAY)
     )
@@ -45,21 +47,21 @@ class PairsPanel(Panel):
         super().__init__(workspace, commands)
         self.watch(workspace.highlight.changed, workspace.answers.changed, workspace.plots.changed)
         self.count, self.note = Line(tone="muted", size=11), Paragraph(tone="warn", size=11)
-        self.lit = Paragraph(size=11)
-        self.lit.setMinimumWidth(1)  # Or one long word would widen the panel.
-        self.kind, self.table = DropDown("Which pairs"), SheetView("Pairs", workspace.doc.style_of)
+        self.highlight_title = Paragraph(size=11)
+        self.highlight_title.setMinimumWidth(1)  # Or one long word would widen the panel.
+        self.kind, self.table = DropDown("Which pairs"), SheetView("Pairs", self.doc.style_of)
         self.filter = SearchBox("Filter the pairs", self.table)
         self.rows: Ints = np.array([], int)
         self._answered: object = None
         self.kind.addItems(KINDS)
         self.filter.setPlaceholderText("Find, as in gold > 50")
         self.filter.setToolTip(f"{EXAMPLE} Begin with “companion” to find by what it does.")
-        self.unlight = link("✕", "Show all pairs again", "muted")
-        self.spotlight = holding(shared(row(self.lit, self.unlight), 1, 0))
-        self.unlight.clicked.connect(lambda: workspace.highlight.clear())
+        self.clear_highlight = link("✕", "Show all pairs again", "muted")
+        self.highlight = framed(shared(row(self.highlight_title, self.clear_highlight), 1, 0))
+        self.clear_highlight.clicked.connect(lambda: workspace.highlight.clear())
         self.kind.activated.connect(self.refresh)
         self.filter.textEdited.connect(self._search_anew)
-        self.table.picked.connect(lambda place: workspace.selection.select(int(self.rows[place])))
+        self.table.picked.connect(lambda place: self.selection.select(int(self.rows[place])))
         enlarge = enlarge_button(commands["enlarge_pairs"])
         self.conditions, self.search = ConditionList(workspace, "Conditions to find"), Search(None, ())
         self.conditions.hide()
@@ -68,9 +70,9 @@ class PairsPanel(Panel):
         self.add.clicked.connect(self._add_condition)
         rule = command_link(commands["rule_from_find"], "Make a rule")
         pause = command_link(commands["pause_on_find"], "Pause on this")
-        self.finding = holding(row(command_link(commands["next_marked"], "Next"), STRETCH, rule, pause, spacing=0))
+        self.finding = framed(row(command_link(commands["next_marked"], "Next"), STRETCH, rule, pause, spacing=0))
         asking = row(self.filter, self.add, spacing=2), self.conditions, self.finding
-        body = column(self.kind, *asking, self.spotlight, self.note, self.table, spacing=4)
+        body = column(self.kind, *asking, self.highlight, self.note, self.table, spacing=4)
         self.arrange([STRETCH, self.count, enlarge], body)
 
     def start_search(self) -> None:
@@ -112,10 +114,10 @@ class PairsPanel(Panel):
         workspace = self.workspace
         kind = self.kind.currentIndex()
         by_answer = kind == DIFFERING or BY_COMPANION.match(self.filter.text())
-        progress = workspace.learner.active, workspace.shown.prefers_held_out, workspace.answers.count
+        progress = workspace.learner.active, self.shown.prefers_held_out, workspace.answers.count
         answered = progress if by_answer else None
         shown = (
-            workspace.doc.timeline,
+            self.doc.timeline,
             workspace.highlight.current,
             workspace.plots.feature,
             kind,
@@ -129,8 +131,8 @@ class PairsPanel(Panel):
         if self._answered != progress:
             self._answered = progress
             self.table.viewport().update()
-        place = int(np.searchsorted(self.rows, workspace.selection.row))
-        self.table.mark(place if place < len(self.rows) and self.rows[place] == workspace.selection.row else -1)
+        place = int(np.searchsorted(self.rows, self.selection.row))
+        self.table.mark(place if place < len(self.rows) and self.rows[place] == self.selection.row else -1)
 
     def _of_kind(self) -> Mask:
         pairs, kind = self.doc.pairs, self.kind.currentIndex()
@@ -143,7 +145,7 @@ class PairsPanel(Panel):
         return pairs.marked(Mark.REINFORCEMENT) if kind == REINFORCEMENT else np.ones(len(pairs), bool)
 
     def _parsed(self, text: str) -> tuple[Search, bool]:
-        """And whether it goes by the companion. A feature or an action that is called so comes first."""
+        """Parse a search, and say whether it goes by the companion. A feature or an action of that name comes first."""
         try:
             return parse_search(text, self.doc.pairs, self.doc.label), False
         except MimicError:
@@ -151,46 +153,46 @@ class PairsPanel(Panel):
 
     def _found_by_companion(self) -> Mask:
         workspace, pairs, (actions, conditions) = self.workspace, self.doc.pairs, self.search
-        if workspace.doc.is_live:
-            return self.search.mask(pairs) & workspace.doc.timeline.is_decision
+        if self.doc.is_live:
+            return self.search.mask(pairs) & self.doc.timeline.is_decision
         codes = [code for code, action in enumerate(pairs.actions) if actions is None or action in actions]
         would = np.isin(workspace.answers.codes[: workspace.answers.count], codes)
         return rows_where(conditions, pairs) & np.pad(would, (0, len(pairs) - len(would)))
 
     def _filter(self) -> None:
-        workspace, spotlight, mask, note = self.workspace, self.workspace.highlight.current, self._of_kind(), ""
+        workspace, highlight, mask, note = self.workspace, self.workspace.highlight.current, self._of_kind(), ""
         try:
             (actions, typed), by_companion = self._parsed(self.filter.text())
         except MimicError as error:
             actions, typed, by_companion, note = None, (), False, str(error)
         self.search = Search(actions, typed + self.conditions.conditions)
         if is_searching := self.search != Search(None, ()):
-            mask &= self.search.mask(workspace.doc.pairs) if not by_companion else self._found_by_companion()
-        earlier, recorded = self.rows, len(workspace.doc.timeline)
-        self.rows = np.flatnonzero(mask) if spotlight is None else spotlight.rows[mask[spotlight.rows]]
+            mask &= self.search.mask(self.doc.pairs) if not by_companion else self._found_by_companion()
+        earlier, recorded = self.rows, len(self.doc.timeline)
+        self.rows = np.flatnonzero(mask) if highlight is None else highlight.rows[mask[highlight.rows]]
         self.finding.setVisible(is_searching)
         self.filter.has_found = bool(len(self.rows)) and not note
         workspace.highlight.set_found(self.rows if is_searching else self.rows[:0])
         by_answer = self.kind.currentIndex() == DIFFERING or by_companion
-        if by_companion and workspace.doc.is_live:
+        if by_companion and self.doc.is_live:
             note = "Among the decisions that it has made in play."
-        elif by_answer and workspace.doc.is_live:
+        elif by_answer and self.doc.is_live:
             note = note or "This is worked out once the game is detached."
         elif by_answer and workspace.answers.count < recorded:
             note = note or f"The companion has answered the first {workspace.answers.count:,} pairs so far."
         note = note or ("" if len(self.rows) else "No pair fits the choices above.")
         self.note.setText(note)
         self.note.setVisible(bool(note))
-        self.spotlight.setVisible(spotlight is not None)
-        self.lit.set_text(spotlight.title if spotlight else "", "accent")
-        total = len(workspace.doc.pairs)
+        self.highlight.setVisible(highlight is not None)
+        self.highlight_title.set_text(highlight.title if highlight else "", "accent")
+        total = len(self.doc.pairs)
         shown = int(np.searchsorted(self.rows, recorded))
         words = f"{recorded:,}" if shown == recorded else f"{shown:,} of {recorded:,}"
-        if shown == recorded and (decisions := len(workspace.doc.timeline.decisions)):
+        if shown == recorded and (decisions := len(self.doc.timeline.decisions)):
             words = f"{recorded - decisions:,} + {decisions:,} ◆"
         self.count.set_text(f"{words} + {taught:,} ★" if (taught := len(self.rows) - shown) else words)
         sheet = pairs_sheet(workspace, self.rows, self.filter.text())
         features = map(_feature_width, sheet.header[2:])
-        when = max(cell_width(Cell(f"{total:,}")), 58 if taught else 48) + 12 * bool(workspace.doc.timeline.decisions)
-        grows = workspace.doc.is_live and np.array_equal(earlier[:1], self.rows[:1])
+        when = max(cell_width(Cell(f"{total:,}")), 58 if taught else 48) + 12 * bool(self.doc.timeline.decisions)
+        grows = self.doc.is_live and np.array_equal(earlier[:1], self.rows[:1])
         self.table.show_sheet(sheet, (when, actions_width(workspace), *features), grows)

@@ -13,8 +13,8 @@ from mimica.data.wording import value_words
 WOULD = Cell("Would", tip="What the companion would do")
 
 
-def _telling_first(workspace: Workspace, typed: str) -> list[Column]:
-    """Few columns fit: those asked about lead, then those that the tree leans on most."""
+def _ordered_columns(workspace: Workspace, typed: str) -> list[Column]:
+    """The columns that were asked about, and then those that the tree leans on most."""
     tree, weight = workspace.doc.companion.tree(), Counter[str]()
     for split, bits in zip(tree.splits, (tree.gain * tree.counts.sum(axis=1)).tolist(), strict=True):
         if split:
@@ -28,7 +28,7 @@ def _telling_first(workspace: Workspace, typed: str) -> list[Column]:
 
 def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
     pairs, styles, timeline = workspace.doc.pairs, workspace.doc.styles, workspace.doc.timeline
-    columns = (*((pairs.agent,) if pairs.agent.feature.values else ()), *_telling_first(workspace, typed))
+    columns = (*((pairs.agent,) if pairs.agent.feature.values else ()), *_ordered_columns(workspace, typed))
 
     several = len({span.name for span in timeline.logs}) > 1
 

@@ -11,15 +11,15 @@ from mimic_gui.components.panel import Actions
 from mimic_gui.panels.present.presenter import Slide
 from mimic_gui.presenters.lanes import TAIL_PER_LANE, Roster
 from mimic_gui.presenters.verdicts import verdict_marks
-from mimic_gui.state.comparison import Compared
+from mimic_gui.state.comparison import ComparisonState
 from mimic_gui.state.tour import bookmarked_rows
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets import paint, slide_painting
 from mimic_gui.widgets.controls import CommandButton, shortcut_words
 from mimic_gui.widgets.lanes_item import LaneScene
-from mimic_gui.widgets.layouts import STRETCH, holding, row
+from mimic_gui.widgets.layouts import STRETCH, framed, row
 from mimic_gui.widgets.pictures import LEFT_OUT
-from mimic_gui.widgets.scaled import Scaled
+from mimic_gui.widgets.scaled import ScaledWidget
 from mimic_gui.widgets.strip import Strip
 
 WIDTH, HEIGHT, SIDE, TOP, GAP = 1280, 720, 44, 22, 12
@@ -42,7 +42,9 @@ JUDGING = {
 PREVIEWING = {"narrower": "Narrower", "wider": "Wider", "apply": "Apply"}
 
 
-class PresentPage(Scaled):
+class PresentPage(ScaledWidget):
+    """Paints a slide, and turns keys and clicks into moves through the tour."""
+
     turned = Signal(int)
     explained = Signal(int)
     """A comparison's moment was picked."""
@@ -59,11 +61,11 @@ class PresentPage(Scaled):
         self.buttons["apply"].setObjectName("primary")
         self.buttons["apply"].setText("Apply  Enter")
         self.back, self.on = self._turner("←", "Previous slide", -1), self._turner("→", "Next slide", 1)
-        self._bar = holding(row(self.back, self.on, STRETCH, *self.buttons.values()), LEFT_OUT)
+        self._bar = framed(row(self.back, self.on, STRETCH, *self.buttons.values()), LEFT_OUT)
         for child in (self.map, self.strip, self._bar):
             child.setParent(self)
         for canvas in self.map.canvases:
-            canvas.wears_answer = True
+            canvas.shows_answer = True
         self.strip.picked.connect(self._pick)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._lanes_of: object = None
@@ -124,12 +126,12 @@ class PresentPage(Scaled):
         self.on.setEnabled(slide.place != slide.length - 1)
         self.buttons["clear"].setText("Cancel  Esc" if slide.preview else "Leave  Esc")
         self.setAccessibleName(
-            " ".join([slide.caption, slide.told.heading, slide.told.action or "", slide.told.sentence])
+            " ".join([slide.caption, slide.content.heading, slide.content.action or "", slide.content.sentence])
         )
         self._arrange()
         self.update()
 
-    def _show_compared(self, compared: Compared) -> None:
+    def _show_compared(self, compared: ComparisonState) -> None:
         if compared.result:
             if self._lanes_of is not compared.result:
                 self._lanes_of = compared.result
@@ -189,7 +191,7 @@ class PresentPage(Scaled):
                 + 22
             ),
         )
-        paths = PREVIEW if slide.preview else slide_painting.PATH_HEIGHT * len(slide.told.paths)
+        paths = PREVIEW if slide.preview else slide_painting.PATH_HEIGHT * len(slide.content.paths)
         boxes["paths"] = from_foot(0 if slide.compared else paths)
         if self.map.isVisibleTo(self):
             drawn = rest.adjusted(rest.width() * (1 - MAP_SHARE), 0, 0, 0)
@@ -212,11 +214,11 @@ class PresentPage(Scaled):
             if slide.compared:
                 self._draw_comparison(painter, slide, slide.compared)
                 return
-            slide_painting.draw_moment(painter, boxes["words"], slide.told, styles)
+            slide_painting.draw_moment(painter, boxes["words"], slide.content, styles)
             if slide.preview:
                 self._draw_preview(painter, *slide.preview)
                 return
-            for place, path in enumerate(slide.told.paths):
+            for place, path in enumerate(slide.content.paths):
                 slide_painting.draw_path(
                     painter, boxes["paths"].translated(0, place * slide_painting.PATH_HEIGHT), path, styles
                 )
@@ -226,7 +228,7 @@ class PresentPage(Scaled):
         paint.draw_wrapped(painter, box.adjusted(14, 7, -14, -34), change, 21, bold=True)
         paint.draw_text(painter, box.adjusted(14, PREVIEW - 36, -14, -6), effect, size=21)
 
-    def _draw_comparison(self, painter: QPainter, slide: Slide, compared: Compared) -> None:
+    def _draw_comparison(self, painter: QPainter, slide: Slide, compared: ComparisonState) -> None:
         box, result = self._boxes["words"], compared.result
         if result is None:
             paint.draw_wrapped(painter, box, compared.problem or compared.stage, 25, "muted")

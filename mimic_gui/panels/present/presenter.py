@@ -4,7 +4,7 @@ import copy
 from dataclasses import dataclass
 
 from mimic_gui.presenters.draft import draft_title, left_unanswered
-from mimic_gui.state.comparison import Compared
+from mimic_gui.state.comparison import ComparisonState
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.tour import place_in_tour, tour_of
 from mimic_gui.state.workspace import Workspace
@@ -18,25 +18,27 @@ from mimica.teaching.small_scopes import is_exact
 
 @dataclass(frozen=True, eq=False)
 class Slide:
+    """Everything that one slide shows."""
+
     caption: str
-    told: SlideContent
+    content: SlideContent
     which: str
     """Which companion it is."""
     place: int | None
     length: int
     """Of the tour."""
-    compared: Compared | None
+    compared: ComparisonState | None
     """If it is a comparison's slide."""
     sides: tuple[SlideContent, ...]
     preview: tuple[str, str] | None
     """What a verdict that is being given says, and what it would change."""
 
 
-def slide_of(workspace: Workspace, compared: Compared | None) -> Slide:
+def slide_of(workspace: Workspace, compared: ComparisonState | None) -> Slide:
     bookmark, shown, as_acted = workspace.selection.bookmark, workspace.shown.companion, workspace.shown.is_as_acted
     # A comparison's caption says nothing true of one moment.
     bookmark = None if bookmark and bookmark.before and not compared else bookmark
-    told = describe_moment(
+    content = describe_moment(
         workspace.shown.decision(),
         shown,
         workspace.doc.timeline,
@@ -51,7 +53,7 @@ def slide_of(workspace: Workspace, compared: Compared | None) -> Slide:
     compared = copy.copy(compared)
     return Slide(
         bookmark.caption if bookmark else "",
-        told,
+        content,
         _live_words(workspace) if workspace.selection.following else AS_IT_ACTED if as_acted else which,
         place_in_tour(workspace, bookmark.key if bookmark else None),
         len(tour_of(workspace)),

@@ -23,7 +23,7 @@ from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import CommandButton, DropDown, command_link, link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, divider, holding, row, scrolling
+from mimic_gui.widgets.layouts import STRETCH, column, divider, framed, row, scrolling
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.conditions import Conditions
@@ -34,6 +34,8 @@ KINDS = {"always": "Always", "never": "Never", "pause": "Pause at"}
 
 
 class PreviewPanel(Panel):
+    """Edits the draft's reach, and shows its effect."""
+
     spec = PanelSpec("preview", "Preview", HELP, Place("below", "auto", 6))
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
@@ -41,7 +43,7 @@ class PreviewPanel(Panel):
         self.watch(workspace.draft.changed)
         self.title.tone = "text"
         self.kind, self.action = DropDown("Kind of rule", 84), DropDown("Action")
-        self.rule = holding(row(self.kind, self.action))
+        self.rule = framed(row(self.kind, self.action))
         self.heading, self.conditions = Line(tone="muted", size=11), ConditionList(workspace, "Conditions")
         self.add = command_link(commands["add_condition"], "+ add a condition")
         self.slider, self.about = QSlider(Qt.Orientation.Horizontal), Paragraph(tone="muted", size=11)
@@ -50,18 +52,15 @@ class PreviewPanel(Panel):
         self.slider.setPageStep(1)
         self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         ends = row(Line("Just this state", "muted", 11), STRETCH, Line("Everywhere", "muted", 11))
-        self.reach, self.whole = holding(column(ends, self.slider, spacing=0)), link("Whole habit (H)")
+        self.reach, self.whole = framed(column(ends, self.slider, spacing=0)), link("Whole habit (H)")
         self.replacement = DropDown("What it does instead")
-        self.instead = holding(row(Line("Instead", "muted", 11), self.replacement))
+        self.instead = framed(row(Line("Instead", "muted", 11), self.replacement))
         self.cause, self.likeness, self.offer = Paragraph(), Paragraph(size=11), Paragraph(tone="muted", size=11)
         self.as_rule = command_link(commands["offered_rule"], "Make it a rule")
         self.number, self.among = Line(size=20, bold=True), Paragraph()
-        self.switches, self.conflicts = (
-            SheetView("What changes", workspace.doc.style_of, header=False),
-            Paragraph(size=11),
-        )
+        self.switches, self.conflicts = (SheetView("What changes", self.doc.style_of, header=False), Paragraph(size=11))
         self.switches.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.marked = holding(
+        self.marked = framed(
             row(Line("Marked on the timeline", "muted", 11), STRETCH, command_link(commands["next_marked"], "See next"))
         )
         self.apply = CommandButton(commands["apply"], "Apply", "primary", with_key=True)
@@ -79,7 +78,7 @@ class PreviewPanel(Panel):
         self.rule.layout().setStretch(1, 1)  # type: ignore[union-attr]
         self.instead.layout().setStretch(1, 1)  # type: ignore[union-attr]
         shaping = column(self.rule, row(self.heading, STRETCH, self.add), self.conditions, STRETCH, spacing=3)
-        self.scroller = scrolling(holding(shaping))
+        self.scroller = scrolling(framed(shaping))
         self.scroller.setMinimumHeight(84)
         about = row(self.about, self.whole, spacing=2)
         about.setStretch(0, 1)
@@ -141,7 +140,7 @@ class PreviewPanel(Panel):
         if (
             isinstance(change, Verdict)
             and self.conditions.isVisible()
-            and not (had_conditions or workspace.selection.typing)
+            and not (had_conditions or self.selection.typing)
         ):
             self.conditions.start()
         self._show_effect(draft)
@@ -173,7 +172,7 @@ class PreviewPanel(Panel):
                 self.slider.setValue(draft.stop)
             choices = replacement_words(change, self.workspace)
             current = list(choices).index(shape.replacement) if shape.replacement in choices else 0
-            self.replacement.offer([(QIcon(), said, choice) for choice, said in choices.items()], current)
+            self.replacement.offer([(QIcon(), text, choice) for choice, text in choices.items()], current)
 
     def _show_effect(self, draft: Draft) -> None:
         effect = draft.effect

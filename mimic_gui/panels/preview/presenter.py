@@ -40,7 +40,7 @@ def rule_offer(draft: Draft, workspace: Workspace) -> str:
 
 
 def likeness_words(draft: Draft, effect: Effect) -> tuple[str, Tone]:
-    """To differ from the player is a warning only where the verdict was given to agree with them."""
+    """How the draft changes likeness to the player. Less is a warning only if the verdict agrees with them."""
     words, proposal = effect.likeness_words, draft.proposal
     if effect.more_like >= effect.less_like:
         is_clear = effect.more_like - effect.less_like >= math.sqrt(effect.more_like + effect.less_like)
@@ -79,11 +79,7 @@ def replacement_words(verdict: Verdict, workspace: Workspace) -> dict[Replacemen
         workspace.doc.label(verdict.instead),
         ", if the game allows it" * bool(workspace.doc.timeline.decisions),
     )
-    return {
-        "named": named + may_be_refused,
-        "next": f"Next choice ({named} here)",
-        "played": "As played elsewhere",
-    }
+    return {"named": named + may_be_refused, "next": f"Next choice ({named} here)", "played": "As played elsewhere"}
 
 
 def switch_sheet(effect: Effect, workspace: Workspace, most: int) -> Sheet:

@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QWidget
 
 from mimic_gui.components.panel import Actions
 from mimic_gui.panels.quality.presenter import (
-    cell_spotlight,
+    cell_highlight,
     confusion_sheet,
     confusion_words,
     features_sheet,
+    findings_of,
     mix_sheet,
-    said,
     scores_sheet,
 )
 from mimic_gui.state.quality import Quality
@@ -19,7 +19,7 @@ from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.charts import LineChart, Series
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, holding, row, shared
+from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, framed, row, shared
 from mimic_gui.widgets.notes import Notes
 from mimic_gui.widgets.sheet_view import SheetView, cell_width
 from mimica.analysis.evaluation import Insight, Result
@@ -35,6 +35,8 @@ BESIDE_FEATURE = 100
 
 
 class QualityPage(QWidget):
+    """Shows the scores, the confusion matrix, the mix of actions and the learning curve."""
+
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__()
         self.workspace, self.quality = workspace, Quality()
@@ -66,7 +68,7 @@ class QualityPage(QWidget):
         ]
         self.cards[-1].layout().itemAt(2).layout().setStretch(1, 100)  # type: ignore[union-attr]
         scores, confusion, mix, curve, features = self.cards
-        top = shared(row(holding(words, "card"), scores, spacing=GAP), 56, 44)
+        top = shared(row(framed(words, "card"), scores, spacing=GAP), 56, 44)
         self._lower = shared(row(confusion, mix, curve, features, spacing=GAP), 30, 27, 20, 23)
         self.setLayout(shared(column(top, self._lower, spacing=GAP), 1, 1))
         for table in (self.scores, self.confusion, self.mix):
@@ -85,10 +87,10 @@ class QualityPage(QWidget):
 
     def _go_to(self, row: int, column: int) -> None:
         confusion = self.quality.confusions.get(self.workspace.learner.active)
-        if confusion and len((spotlight := cell_spotlight(self.workspace, confusion, row, column)).rows):
+        if confusion and len((highlight := cell_highlight(self.workspace, confusion, row, column)).rows):
             self.workspace.shown.prefer_held_out(True)
-            self.workspace.highlight.set(spotlight)
-            self.workspace.selection.select(spotlight.rows[0])
+            self.workspace.highlight.set(highlight)
+            self.workspace.selection.select(highlight.rows[0])
             self.workspace.view.show(View.PANELS)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -123,7 +125,7 @@ class QualityPage(QWidget):
             self.headline.set_text(quality.problem, "warn")
             self.notes.set_content([])
             return
-        first, *rest = said(quality, learner)
+        first, *rest = findings_of(quality, learner)
         self.method.setText(method_words(result))
         self.headline.set_text(first.words, first.tone)
         self.notes.set_content(rest)

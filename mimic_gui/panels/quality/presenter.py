@@ -26,7 +26,7 @@ from mimica.learners import AUTO, LEARNERS, TITLES
 from mimica.learners.scoring import Scores
 
 
-def said(quality: Quality, learner: str) -> list[Finding]:
+def findings_of(quality: Quality, learner: str) -> list[Finding]:
     result, more = quality.results[learner], quality.insights.get(learner)
     found = findings(result, more.curve if more else None)
     after_headline = 2 if small_test_words(result) else 1
@@ -112,8 +112,8 @@ def confusion_sheet(workspace: Workspace, result: Confusion) -> Sheet:
     return Sheet.of([Cell("Player ↓   It chose →"), *heads], rows)
 
 
-def cell_spotlight(workspace: Workspace, result: Confusion, row: int, column: int) -> Highlight:
-    """The first column stands for all of its row's misses."""
+def cell_highlight(workspace: Workspace, result: Confusion, row: int, column: int) -> Highlight:
+    """The pairs behind a cell of the confusion matrix. The first column stands for all of its row's misses."""
     down, across = confusion_axes(result)
     done = down[row]
     chosen = [across[column - 1]] if column else [code for code in across if code != done]

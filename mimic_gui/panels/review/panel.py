@@ -17,13 +17,15 @@ HELP = (
 
 
 class ReviewPanel(Panel):
+    """Lists the review queue, and steps through it."""
+
     spec = PanelSpec("review", "To review", HELP, Place("first", order=0))
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__(workspace, commands)
         self.watch(workspace.findings.changed)
         self.list, self.empty = (
-            SheetView("To review", workspace.doc.style_of, header=False, lines=2),
+            SheetView("To review", self.doc.style_of, header=False, lines=2),
             Paragraph(tone="muted"),
         )
         self.next = command_link(commands["next_review"], "Next")
@@ -58,7 +60,7 @@ class ReviewPanel(Panel):
         self.selection.select(self.items[place].row, now=self.items[place].reason in ("disagree", "tie"))
 
     def refresh(self) -> None:
-        workspace, review = self.workspace, self.workspace.findings.review
+        review = self.workspace.findings.review
         if review is not self._filled_from or review is None:
             self._filled_from, self.items = review, review or []
             self.empty.setText(
@@ -70,7 +72,7 @@ class ReviewPanel(Panel):
             self.list.setVisible(bool(review))
             self.next.setText(f"{len(self.items)} left · next: N" if review else "")
             self.list.show_sheet(Sheet.of([Cell()], [[self._cell(item)] for item in self.items]), (1,))
-        self.list.mark(self._selected() if workspace.doc.has_rows else -1)
+        self.list.mark(self._selected() if self.doc.has_rows else -1)
 
     def _cell(self, item: Item) -> Cell:
         name = "No answer" if item.action is None else self.doc.label(item.action)

@@ -6,7 +6,7 @@ from mimic_gui.presenters.verdicts import why_broken
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, holding, row
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.events import Mute, Rule
 from mimica.data.wording import rule_words
@@ -16,6 +16,8 @@ EMPTY = "None yet. A rule says “always” or “never” under conditions that
 
 
 class RulesPanel(Panel):
+    """Lists the rules and the mutes."""
+
     spec = PanelSpec("rules", "Rules", HELP, Place("behind", "verdicts"))
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
@@ -26,7 +28,7 @@ class RulesPanel(Panel):
         names = {"edit_rule": "Edit", "rule_up": "Up", "rule_down": "Down"}
         self.links = [command_link(commands[name], text) for name, text in names.items()]
         self.remove, self._switch = command_link(commands["remove"], "Remove"), commands["switch_rule"]
-        self.tools = holding(row(*self.links, STRETCH, self.remove, spacing=2))
+        self.tools = framed(row(*self.links, STRETCH, self.remove, spacing=2))
         self.list.cell_picked.connect(self._pick)
         body = column(self.empty, self.list, STRETCH, self.tools, spacing=3)
         body.setStretch(1, 100)

@@ -126,6 +126,8 @@ class _Delegate(QStyledItemDelegate):
 
 
 class StateList(QListView):
+    """Lists the features, and edits their values as a what-if."""
+
     refused = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:

@@ -13,6 +13,8 @@ HELP = "Features that mattered come first, with a blue bar. ▲ ▼ ● mark tho
 
 
 class StatePanel(Panel):
+    """Shows the selected state's features, with a search box."""
+
     spec = PanelSpec("state", "State", HELP, Place("below", "review", 3))
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
@@ -21,7 +23,7 @@ class StatePanel(Panel):
         self.search = SearchBox("Search the features", self.list)
         self._order: list[str] = []
         self.search.textEdited.connect(self.refresh)
-        self.list.refused.connect(self._say)
+        self.list.refused.connect(self._show_message)
         hint = Line("edit a value to ask “what if”", "muted", 11)
         self.arrange([STRETCH, hint], column(self.search, self.note, self.list))
 
@@ -29,7 +31,7 @@ class StatePanel(Panel):
         self.show()
         self.search.start()
 
-    def _say(self, note: str) -> None:
+    def _show_message(self, note: str) -> None:
         self.note.setText(note)
         self.note.setVisible(bool(note))
 
@@ -41,14 +43,14 @@ class StatePanel(Panel):
 
     def refresh(self) -> None:
         workspace, wanted = self.workspace, self.search.text().strip().casefold()
-        if self._filled_from == (workspace.shown.decision(), wanted):
+        if self._filled_from == (self.shown.decision(), wanted):
             return
-        self._filled_from = (workspace.shown.decision(), wanted)
+        self._filled_from = (self.shown.decision(), wanted)
         # Rows hold still during a what-if, or a slider would jump from under the pointer.
-        if not (workspace.selection.edits or self.list.sliding) or set(self._order) != set(workspace.doc.pairs.by_name):
+        if not (self.selection.edits or self.list.sliding) or set(self._order) != set(self.doc.pairs.by_name):
             self._order = feature_order(workspace)
         names = [name for name in self._order if wanted in name.casefold()]
         self.search.setPlaceholderText(f"Search {count(len(self._order), 'feature')}")
         self.search.has_found = bool(names or not wanted)
-        self._say("" if self.search.has_found else "No feature's name has that in it.")
+        self._show_message("" if self.search.has_found else "No feature's name has that in it.")
         self.list.show_rows(state_rows(workspace, names))

@@ -45,6 +45,8 @@ def span_of(workspace: Workspace, name: str) -> Span | None:
 
 @dataclass(frozen=True)
 class StateRow:
+    """One feature as the State panel shows it."""
+
     feature: Feature
     value: Value
     text: str

@@ -15,7 +15,7 @@ from mimic_gui.widgets.controls import DropDown, SearchBox, command_link
 from mimic_gui.widgets.icons import IconButton
 from mimic_gui.widgets.labels import Line
 from mimic_gui.widgets.lanes_item import LaneScene
-from mimic_gui.widgets.layouts import column, holding, row
+from mimic_gui.widgets.layouts import column, framed, row
 from mimic_gui.widgets.legend import Legend
 from mimica.data.pair_table import Mark, PairTable
 
@@ -25,6 +25,8 @@ FRAME_MS = 33
 
 
 class TimelinePanel(Panel):
+    """Shows the lanes, and plays the recording back."""
+
     spec = PanelSpec("timeline", "Timeline", HELP, Place("below", "review", 1))
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
@@ -47,11 +49,11 @@ class TimelinePanel(Panel):
         self.filter.setFixedSize(140, 23)
         self.filter.textEdited.connect(self._filter_lanes)
         self._row: int | None = None
-        self._owed, self._pace = 0.0, 1.0
+        self._pairs_due, self._pace = 0.0, 1.0
         self._timer, self._clock = QTimer(self, interval=FRAME_MS), QElapsedTimer()
         self._timer.timeout.connect(self._advance)
-        workspace.selection.playing_changed.connect(self._set_playing)
-        self.plot.picked.connect(workspace.selection.select)
+        self.selection.playing_changed.connect(self._set_playing)
+        self.plot.picked.connect(self.selection.select)
         self.feature.activated.connect(lambda: workspace.plots.set_feature(self.feature.currentData()))
         shapes = {"previous_stretch": "far back", "previous": "back", "play": "play", "next": "forward"}
         shapes |= {"next_stretch": "far forward", "zoom_out": "minus", "zoom_in": "plus"}
@@ -60,7 +62,7 @@ class TimelinePanel(Panel):
         self.offer_map = command_link(commands["map"], "Show a map")
         self._has_position = False
         buttons = list(self.buttons.values())
-        transport, zoom = holding(row(*buttons[:5], spacing=0)), holding(row(*buttons[5:], spacing=0))
+        transport, zoom = framed(row(*buttons[:5], spacing=0)), framed(row(*buttons[5:], spacing=0))
         self.arrange(
             [
                 self.filter,
@@ -82,7 +84,7 @@ class TimelinePanel(Panel):
             return
         if self._at_end():
             self.selection.select(own_rows(self.workspace)[0])
-        self._owed, self._pace = 0.0, pairs_per_second(self.doc.timeline.played.t[own_rows(self.workspace)])
+        self._pairs_due, self._pace = 0.0, pairs_per_second(self.doc.timeline.played.t[own_rows(self.workspace)])
         self._clock.start()
         self._timer.start()
 
@@ -93,9 +95,9 @@ class TimelinePanel(Panel):
         if self.selection.edits or self._at_end():
             self.selection.set_playing(False)
             return
-        self._owed += self._clock.restart() / 1000 * self._pace * SPEEDS[self.speed.currentIndex()]
-        if pairs := int(self._owed):
-            self._owed -= pairs
+        self._pairs_due += self._clock.restart() / 1000 * self._pace * SPEEDS[self.speed.currentIndex()]
+        if pairs := int(self._pairs_due):
+            self._pairs_due -= pairs
             step(self.workspace, pairs)
 
     def start_search(self) -> None:
@@ -111,10 +113,10 @@ class TimelinePanel(Panel):
 
     def _filter_lanes(self) -> None:
         """While following, keep to an agent that is on show."""
-        workspace, played = self.workspace, self.doc.timeline.played
-        if workspace.selection.following and played.lane[workspace.selection.recorded_row or 0] not in Roster(
-            played
-        ).matching(self.filter.text()):
+        played = self.doc.timeline.played
+        if self.selection.following and played.lane[self.selection.recorded_row or 0] not in Roster(played).matching(
+            self.filter.text()
+        ):
             self.change_lane(0)
         self.refresh()
 
@@ -127,7 +129,7 @@ class TimelinePanel(Panel):
 
     def refresh(self) -> None:
         workspace, timeline = self.workspace, self.doc.timeline
-        at, following = workspace.selection.recorded_row, workspace.selection.following is not None
+        at, following = self.selection.recorded_row, self.selection.following is not None
         if (timeline.played, following) != (self._recording, self._following):
             self._take_recording()
         roster = self._roster
@@ -138,11 +140,11 @@ class TimelinePanel(Panel):
         if (lanes_of := (roster, wanted, on_show)) != self._lanes_of:
             self._lanes_of, self._lanes = lanes_of, roster.lanes(wanted, on_show)
         answers = (
-            workspace.doc.companion,
+            self.doc.companion,
             workspace.learner.active,
-            workspace.shown.prefers_held_out,
+            self.shown.prefers_held_out,
             workspace.answers.count,
-            workspace.doc.is_live,
+            self.doc.is_live,
             bookmarked_rows(workspace),
         )
         if (
@@ -161,7 +163,7 @@ class TimelinePanel(Panel):
         tip = f"Pairs are numbered from 0 to {len(timeline.pair_rows) - 1:,}."
         self.place.set_text("no lane has that name" if not wanted else "" if at is None else timeline.name(at), tip=tip)
         self.offer_map.setVisible(self._has_position and not workspace.plots.has_map)
-        self.difference.setVisible(not workspace.doc.is_live)
+        self.difference.setVisible(not self.doc.is_live)
 
     def _take_recording(self) -> None:
         timeline, self._following = self.doc.timeline, self.selection.following is not None
@@ -179,15 +181,11 @@ class TimelinePanel(Panel):
 
     def _show_scene(self) -> None:
         workspace, timeline, lanes = self.workspace, self.doc.timeline, self._lanes
-        assert workspace.doc.snapshot
-        styles = [workspace.doc.styles[action] for action in workspace.doc.pairs.actions]
-        if not workspace.doc.is_live:
+        styles = [self.doc.styles[action] for action in self.doc.pairs.actions]
+        if not self.doc.is_live:
             has_companions = timeline.played.marked(Mark.COMPANION).any()
             name = "It would do" if has_companions else "Companion"
-            lanes = [
-                *lanes,
-                Lane(name if workspace.shown.prefers_held_out else "As it is now", workspace.answers.codes),
-            ]
+            lanes = [*lanes, Lane(name if self.shown.prefers_held_out else "As it is now", workspace.answers.codes)]
         scene = LaneScene(
             len(timeline),
             lanes,
@@ -199,10 +197,10 @@ class TimelinePanel(Panel):
         self.plot.show_scene(scene, timeline.played.by_name.get(workspace.plots.feature or ""))
         # A live legend holds still. Otherwise the commonest actions come first, since not all may fit.
         order = (
-            workspace.doc.styles
-            if workspace.doc.is_live
-            else dict.fromkeys([*workspace.doc.snapshot.summary.actions, *workspace.doc.styles])
+            self.doc.styles
+            if self.doc.is_live
+            else dict.fromkeys([*self.doc.current.summary.actions, *self.doc.styles])
         )
-        self.legend.show_looks([workspace.doc.styles[action] for action in order])
+        self.legend.show_styles([self.doc.styles[action] for action in order])
         self.feature.setItemText(0, "No plot" if workspace.plots.feature else "Plot a feature…")
         self.feature.setCurrentIndex(max(self.feature.findData(workspace.plots.feature), 0))

@@ -38,6 +38,8 @@ class _TimeAxis(pg.AxisItem):  # type: ignore[misc]
 
 
 class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
+    """The lanes, the plotted feature and the cursor."""
+
     picked = Signal(int)
     """A row was clicked, or the cursor was dragged onto it."""
 

@@ -6,13 +6,15 @@ from mimic_gui.state import tour as touring
 from mimic_gui.state.tour import tour_of
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
-from mimic_gui.widgets.layouts import STRETCH, column, holding, row
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row
 from mimic_gui.widgets.sheet_view import SheetView
 
 HELP = "Moments that you have bookmarked, to step through like slides. K adds the one on show."
 
 
 class TourPanel(Panel):
+    """Lists the bookmarks."""
+
     spec = PanelSpec("tour", "Tour", HELP, Place("behind", "review"), available=tour_of)
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
@@ -20,7 +22,7 @@ class TourPanel(Panel):
         self.list = SheetView("Bookmarks", header=False, wrapped=1)
         names = {"edit_bookmark": "Edit", "bookmark_up": "Up", "bookmark_down": "Down"}
         links = [command_link(commands[name], text) for name, text in names.items()]
-        self.tools = holding(row(*links, STRETCH, command_link(commands["remove_bookmark"], "Remove"), spacing=2))
+        self.tools = framed(row(*links, STRETCH, command_link(commands["remove_bookmark"], "Remove"), spacing=2))
         self.list.picked.connect(lambda place: touring.go_to(workspace, touring.tour_of(workspace)[place]))
         header = [STRETCH, command_link(commands["bookmark"], "+ Add"), command_link(commands["present"], "Present")]
         self.arrange(header, column(self.list, self.tools, spacing=3))

@@ -121,7 +121,7 @@ class TreeCanvas(FocusableCanvas):
         draw_card(painter, box, self.card(box.node, box.role), edge, self.cards.workspace.doc.styles)
 
     def stroke(self, painter: QPainter, route: QPainterPath, end: Box, widest: float) -> None:
-        """A link is as thick as the share of play that flows through it."""
+        """Draw a link, as thick as the share of play that flows through it."""
         assert self.cards
         counts = self.cards.tree.counts
         width = 1.5 + widest * math.sqrt(counts[end.node].sum() / max(counts[0].sum(), 1))

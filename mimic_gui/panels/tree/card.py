@@ -32,32 +32,32 @@ def draw_card(painter: QPainter, box: Box, card: Card, edge: str, styles: Mappin
     painter.setBrush(theme.colour("raised"))
     painter.drawRoundedRect(rect, 6, 6)
     inner, mix = rect.adjusted(INSET, 3, -INSET, -3), [(styles[action], share) for action, share in card.mix]
-    look = None if card.action is None else styles[card.action]
+    style = None if card.action is None else styles[card.action]
     top = QRectF(inner.left(), inner.top(), inner.width(), 18)
 
     def write(line: QRectF, text: str, tone: str, size: int = 12, bold: bool = False) -> QRectF:
         """Returns the rest of the line."""
         return line.adjusted(paint.draw_text(painter, line, text, tone, size, bold) + SPACE, 0, 0, 0) if text else line
 
-    if box.is_chip and look:
-        write(write(paint.draw_chip(painter, inner, look), card.title, "text", bold=True), card.detail, "muted", 11)
+    if box.is_chip and style:
+        write(write(paint.draw_chip(painter, inner, style), card.title, "text", bold=True), card.detail, "muted", 11)
         return
     if box.is_chip:
         write(write(top, card.title, "text"), card.outcome, "accent", bold=True)
         paint.draw_mix(painter, QRectF(inner.left(), inner.bottom() - 2, inner.width(), 2), mix)
         return
     if box.role == "side":
-        beyond = paint.text_width(card.title, 11) + (paint.CHIP + paint.CHIP_GAP if look else 0)
+        beyond = paint.text_width(card.title, 11) + (paint.CHIP + paint.CHIP_GAP if style else 0)
         rest = write(top.adjusted(0, 0, -min(beyond, top.width() * 0.6), 0), card.outcome, "muted", 11)
         rest.setRight(top.right())
-        write(paint.draw_chip(painter, rest, look, 14) if look else rest, card.title, "text", 11)
+        write(paint.draw_chip(painter, rest, style, 14) if style else rest, card.title, "text", 11)
     else:
-        write(paint.draw_chip(painter, top, look) if look else top, card.title, "text", bold=True)
+        write(paint.draw_chip(painter, top, style) if style else top, card.title, "text", bold=True)
         rest = write(top.translated(0, 17), card.outcome, "accent", bold=True)
         if not card.outcome or paint.text_width(card.detail, 11) <= rest.width():
             write(rest, card.detail, "muted", 11)
     foot = QRectF(inner.left(), inner.bottom() - 15, inner.width(), 15)
     taken = paint.draw_text(
-        painter, foot, card.pairs, "accent" if card.detail and look else "muted", 10, align=paint.RIGHT
+        painter, foot, card.pairs, "accent" if card.detail and style else "muted", 10, align=paint.RIGHT
     )
     paint.draw_mix(painter, QRectF(foot.left(), foot.center().y() - 2, foot.width() - taken - 7, 4), mix)

@@ -18,6 +18,8 @@ Role = Literal["step", "answer", "side", "node"]
 
 @dataclass(frozen=True)
 class Box:
+    """The position of one card."""
+
     node: int
     role: Role
     x: float
@@ -32,6 +34,8 @@ class Box:
 
 @dataclass
 class Layout:
+    """Cards, and the links between them."""
+
     boxes: list[Box] = field(default_factory=list)
     links: list[tuple[Box, Box]] = field(default_factory=list)
 

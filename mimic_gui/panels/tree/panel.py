@@ -13,7 +13,7 @@ from mimic_gui.presenters.cells import Cell
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import Tabs, link
 from mimic_gui.widgets.icons import enlarge_button
-from mimic_gui.widgets.layouts import STRETCH, column, holding, row, scrolling
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row, scrolling
 from mimic_gui.widgets.sheet_view import SheetView, cell_width
 from mimica.learners.tree import Tree, TreeEvidence
 
@@ -23,6 +23,8 @@ ROOMY = 320
 
 
 class TreePanel(LearnerPanel):
+    """Shows the tree as a path, whole, or as rules."""
+
     spec = PanelSpec(
         "tree",
         "Decision tree",
@@ -35,7 +37,7 @@ class TreePanel(LearnerPanel):
         super().__init__(workspace, commands, "tree")
         self.tabs, self.pages = Tabs("Path", "Whole tree", "Rules"), QStackedWidget()
         self.path, self.whole = PathCanvas(), WholeCanvas()
-        self.rules = SheetView("The tree as rules", workspace.doc.style_of, wrapped=1)
+        self.rules = SheetView("The tree as rules", self.doc.style_of, wrapped=1)
         self._rule_nodes: list[int] = []
         self._ruled: Tree | None = None
         scroller = scrolling(self.path)
@@ -46,7 +48,7 @@ class TreePanel(LearnerPanel):
         self.unfold.clicked.connect(lambda: self.whole.fold_all(True))
         self.fold.clicked.connect(lambda: self.whole.fold_all(False))
         self.fit.clicked.connect(self.whole.fit)
-        self.tools = holding(row(self.unfold, self.fold, self.fit, spacing=0))
+        self.tools = framed(row(self.unfold, self.fold, self.fit, spacing=0))
         self._enlarge, self._made_room = commands["enlarge_tree"], False
         self.tabs.chosen.connect(self._make_room)
         self.tabs.chosen.connect(self.show_evidence)
@@ -68,7 +70,7 @@ class TreePanel(LearnerPanel):
         self.workspace.highlight.show_node(self.drawn[0].tree, node, self.drawn[1])
 
     def _make_room(self, page: int) -> None:
-        """A whole tree cannot be read in a strip, so the panel is enlarged until the path is back."""
+        """Enlarge a small panel for the whole tree, and shrink it again for the path."""
         if page == WHOLE and self.height() < ROOMY and not self._enlarge.isChecked():
             self._made_room = True
             self._enlarge.trigger()

@@ -13,6 +13,8 @@ TURN = 6
 
 
 class PathCanvas(TreeCanvas):
+    """Draws the tests that the state passed, wrapped like text."""
+
     branch_picked = Signal(int)
     """A folded side branch was clicked."""
 

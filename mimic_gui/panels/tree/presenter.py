@@ -12,6 +12,8 @@ from mimica.learners.tree import Tree, TreeEvidence
 
 @dataclass(frozen=True)
 class Card:
+    """The text of one node."""
+
     title: str
     outcome: str
     """Which way this state went."""
@@ -23,6 +25,8 @@ class Card:
 
 
 class TreeCards:
+    """Makes and caches the cards for one decision."""
+
     def __init__(self, workspace: Workspace, evidence: TreeEvidence) -> None:
         self.workspace, self.evidence, self.tree = workspace, evidence, evidence.tree
         self._made: dict[tuple[int, Role], Card] = {}
@@ -40,7 +44,7 @@ class TreeCards:
         return condition_signs(condition, self._mentions_missing(condition), self.evidence.state.get(condition.feature))
 
     def _mentions_missing(self, condition: Condition) -> bool:
-        """The route for missing values is noise, unless the log or this state has any."""
+        """Whether to give a test's route for missing values: only if the log or this state has any."""
         absent = self.evidence.state.get(condition.feature) is None
         return condition.missing and (absent or self.tree.training.pairs.by_name[condition.feature].has_gaps)
 

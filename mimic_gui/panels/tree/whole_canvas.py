@@ -14,6 +14,8 @@ SCALES = (0.02, 2.0)
 
 
 class WholeCanvas(TreeCanvas):
+    """Draws every unfolded node, from left to right."""
+
     def __init__(self) -> None:
         super().__init__("The whole tree. Drag to pan, scroll to zoom, Up and Down to move, Z to fold")
         self.folds: dict[int, bool] = {}
@@ -35,7 +37,7 @@ class WholeCanvas(TreeCanvas):
         self.update()
 
     def _carry_over(self, earlier: TreeCards) -> None:
-        """A live game retrains by itself, which must not undo the designer's folds or move their view."""
+        """Keep the designer's folds and view when a live game retrains the tree."""
         assert self.cards
         twins = ((twin_of(node, earlier.tree, self.cards.tree), unfolded) for node, unfolded in self.folds.items())
         self.folds, self.focused = {twin: unfolded for twin, unfolded in twins if twin is not None}, None
@@ -45,7 +47,7 @@ class WholeCanvas(TreeCanvas):
 
     @property
     def scale_across(self) -> float:
-        """A tree too small to read is far taller than wide, so it keeps the view's width while it shrinks."""
+        """The horizontal scale. A tree too small to read keeps the view's width while it shrinks."""
         return max(self.scale, min((self.width() - 30) / max(self.plan.width, 1), READABLE_SCALE))
 
     def is_unfolded(self, node: int) -> bool:
@@ -188,11 +190,11 @@ class WholeCanvas(TreeCanvas):
         assert self.cards
         tree = self.cards.tree
         if self.scale < READABLE_SCALE:
-            look = self.cards.workspace.doc.styles[
+            style = self.cards.workspace.doc.styles[
                 tree.training.pairs.actions[(tree.counts[box.node] * tree.boost).argmax()]
             ]
             tone = theme.colour("accent" if self.on_path(box) else "line")
-            painter.fillRect(rect_of(box), tone if tree.splits[box.node] else theme.action_colour(look.place))
+            painter.fillRect(rect_of(box), tone if tree.splits[box.node] else theme.action_colour(style.place))
             return
         super().draw_box(painter, box)
         if tree.splits[box.node]:

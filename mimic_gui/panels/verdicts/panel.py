@@ -7,7 +7,7 @@ from mimic_gui.presenters.verdicts import why_broken
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, divider, holding, row
+from mimic_gui.widgets.layouts import STRETCH, column, divider, framed, row
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.events import Directive, Verdict
@@ -23,25 +23,24 @@ EMPTY = (
 
 
 class VerdictsPanel(Panel):
+    """Lists the verdicts, with the chosen one's reach and check."""
+
     spec = PanelSpec("verdicts", "Verdicts", HELP, Place("below", "preview", 7))
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__(workspace, commands)
         self.watch(workspace.highlight.changed, workspace.findings.changed)
-        self.list, self.scope = (
-            SheetView("Verdicts", header=False),
-            SheetView("Scope", header=False, wrapped=0),
-        )
+        self.list, self.scope = (SheetView("Verdicts", header=False), SheetView("Scope", header=False, wrapped=0))
         self.empty, self.reach, self.applies = Paragraph(EMPTY, "muted"), Paragraph(), Line(tone="muted", size=11)
         self.undo, self.redo = command_link(commands["undo"], "Undo"), command_link(commands["redo"], "Redo")
         self.remove = command_link(commands["remove"], "Remove")
         self.config, self.checked = Line(size=11), Paragraph(size=11)
         self.verdicts: list[Verdict] = []
         self.list.picked.connect(lambda place: workspace.highlight.go_to_verdict(self.verdicts[place]))
-        self.detail = holding(
+        self.detail = framed(
             column(divider(), self.reach, self.checked, row(self.applies, STRETCH, self.remove), self.scope, spacing=3)
         )
-        self.rest = holding(column(STRETCH))
+        self.rest = framed(column(STRETCH))
         body = column(self.empty, self.list, self.detail, self.rest, spacing=3)
         for place in (2, 3):
             body.setStretch(place, 1)
@@ -60,9 +59,9 @@ class VerdictsPanel(Panel):
             workspace.highlight.show_reach(chosen)
 
     def refresh(self) -> None:
-        workspace, snapshot, spotlight = self.workspace, self.doc.snapshot, self.workspace.highlight.current
+        workspace, snapshot, highlight = self.workspace, self.doc.snapshot, self.workspace.highlight.current
         if not snapshot or self._filled_from == (
-            shown := (snapshot.companion, snapshot.undo, spotlight, workspace.findings.checks)
+            shown := (snapshot.companion, snapshot.undo, highlight, workspace.findings.checks)
         ):
             return
         self._filled_from, self.verdicts = shown, list(reversed(snapshot.companion.verdicts))
@@ -80,10 +79,10 @@ class VerdictsPanel(Panel):
         self.list.show_sheet(sheet, (19, 1, self.list.widest(sheet, 2), self.list.widest(sheet, 3)))
         self.list.want_rows(min(sheet.length, 4) if place >= 0 else sheet.length)
         self.list.mark(place)
-        if spotlight and place >= 0:
+        if highlight and place >= 0:
             verdict = self.verdicts[place]
             heading, lines = scope_words(workspace, verdict)
-            self.reach.setText(reached_words(workspace, verdict, spotlight.rows))
+            self.reach.setText(reached_words(workspace, verdict, highlight.rows))
             self.checked.set_text(*check_words(workspace, verdict))
             self.applies.set_text(heading)
             self.scope.show_sheet(Sheet.of([Cell()], [[Cell(line, "muted")] for line in lines]), (1,))

@@ -18,6 +18,8 @@ PROMPT = "Pick an action, to see the smallest change to this state that would ma
 
 
 class WhyNotPanel(Panel):
+    """Lists the changes of state that would give a chosen action."""
+
     spec = PanelSpec("why_not", "Why not", HELP, Place("behind", "verdicts"))
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
@@ -44,14 +46,9 @@ class WhyNotPanel(Panel):
     def ask(self, action: str | None) -> None:
         workspace, decided = self.workspace, self.selection.decided
         memory = decided.memory if decided else None
-        asked = (
-            workspace.selection.row,
-            workspace.selection.edits,
-            workspace.shown.decision(),
-            workspace.shown.companion,
-        )
+        asked = (self.selection.row, self.selection.edits, self.shown.decision(), self.shown.companion)
         workspace.findings.ask(None if action is None else WhyNot(action, *asked, memory))
-        workspace.selection.stop_following()
+        self.selection.stop_following()
 
     def _try(self, place: int) -> None:
         if (question := self.workspace.findings.question) and question.ways:
@@ -61,9 +58,9 @@ class WhyNotPanel(Panel):
         workspace, question = self.workspace, self.workspace.findings.question
         tried = self._tried(question)
         if question and tried < 0 and not self._is_on_show(question):
-            self.ask(None if workspace.selection.following else question.action)
+            self.ask(None if self.selection.following else question.action)
             return
-        if self._filled_from == (shown := (question, question and question.ways, tried, len(workspace.doc.styles))):
+        if self._filled_from == (shown := (question, question and question.ways, tried, len(self.doc.styles))):
             return
         self._filled_from = shown
         list_actions(workspace, self.action, question.action if question else None, "Pick an action…")
@@ -75,19 +72,17 @@ class WhyNotPanel(Panel):
         self.list.show_sheet(Sheet.of([Cell()] * 2, ways), (1, 30))
         self.list.setVisible(bool(ways))
         self.list.mark(tried)
-        if ways and had_none and question and question.decision is workspace.shown.decision() and self.isActiveWindow():
+        if ways and had_none and question and question.decision is self.shown.decision() and self.isActiveWindow():
             self.list.start()
 
     def _is_on_show(self, question: WhyNot) -> bool:
         return self._is_here(question) and question.edits == self.selection.edits
 
     def _is_here(self, question: WhyNot) -> bool:
-        workspace = self.workspace
         same_model = (
-            question.companion is workspace.shown.companion
-            and question.decision.learner == workspace.shown.decision().learner
+            question.companion is self.shown.companion and question.decision.learner == self.shown.decision().learner
         )
-        return same_model and question.row == workspace.selection.row
+        return same_model and question.row == self.selection.row
 
     def _tried(self, question: WhyNot | None) -> int:
         """The way that is on show as a what-if, or -1."""

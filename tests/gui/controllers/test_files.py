@@ -16,7 +16,7 @@ from mimica import Session
 from tests.gui.designer import texts
 from tests.shared import small_log
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
 @pytest.fixture
@@ -173,7 +173,7 @@ def test_every_view_survives_an_awkward_log(designer, tmp_path, preset):
     designer.press("Ctrl+,")
     designer.dialog.preset.setCurrentIndex(preset)
     designer.click(designer.dialog.confirm)
-    assert len({look.glyph for look in designer.workspace.doc.styles.values()}) == 30
+    assert len({style.glyph for style in designer.workspace.doc.styles.values()}) == 30
     for step, feature in enumerate(["far", "never", "late", "same", "far", "late"]):
         designer.workspace.plots.set_feature(feature)
         designer.press("Right", "T", "B", "123"[step % 3])

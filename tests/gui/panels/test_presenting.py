@@ -41,8 +41,8 @@ def test_the_samples_tour_needs_only_the_arrow_keys(designer):
     assert window.isFullScreen() and not (window.menuBar().isVisible() or window.top_bar.isVisible())
     seen = []
     for _ in range(3):
-        seen.append((slide(designer).caption.partition(":")[0], slide(designer).told.action))
-        assert window.app.views.slides.map.isVisible() and slide(designer).told.paths
+        seen.append((slide(designer).caption.partition(":")[0], slide(designer).content.action))
+        assert window.app.views.slides.map.isVisible() and slide(designer).content.paths
         designer.press("Right")
     assert seen == [("The habit", "Go heal"), ("The cause", "Go heal"), ("The fix", "Repair")]
     compared(designer)
@@ -61,7 +61,7 @@ def test_the_samples_tour_needs_only_the_arrow_keys(designer):
 def test_a_verdict_in_the_room_shows_its_reach_then_its_result_and_can_be_undone(taught):
     taught.go_to(HURT_ROWS[0])
     taught.press("F")
-    assert slide(taught).told.action == "Heal" and not taught.window.app.views.slides.map.isVisible()
+    assert slide(taught).content.action == "Heal" and not taught.window.app.views.slides.map.isVisible()
     taught.press("R")
     change, effect = slide(taught).preview
     assert change.startswith("Reject Heal, where") and effect.startswith(
@@ -72,11 +72,11 @@ def test_a_verdict_in_the_room_shows_its_reach_then_its_result_and_can_be_undone
     taught.press("I")
     taught.pick_from_menu("Build")
     taught.press("Return")
-    told = slide(taught).told
-    assert told.action == "Build" and "the designer chose Build over Heal" in told.sentence
-    assert [(path.action, path.is_followed) for path in told.paths] == [("Heal", False), ("Build", True)]
+    content = slide(taught).content
+    assert content.action == "Build" and "the designer chose Build over Heal" in content.sentence
+    assert [(path.action, path.is_followed) for path in content.paths] == [("Heal", False), ("Build", True)]
     taught.press("Ctrl+Z")
-    assert slide(taught).told.action == "Heal"
+    assert slide(taught).content.action == "Heal"
     taught.press("Right")
     assert taught.workspace.selection.row > HURT_ROWS[0]
 
@@ -127,13 +127,13 @@ def test_it_presents_a_live_game_and_keeps_bookmarks_through_the_host(designer):
         designer.until(lambda: designer.workspace.doc.has_rows and designer.workspace.selection.decided)
         designer.press("F")
         number = wire.ask(HURT)["decision"]
-        designer.until(lambda: slide(designer).told.action == "Heal")
+        designer.until(lambda: slide(designer).content.action == "Heal")
         assert slide(designer).which == "Live"
         bookmark(designer, "It heals")
         designer.press("R", "Return")
         assert wire.ask(HURT)["action"] != "Heal"
         designer.press("Right")
-        assert (slide(designer).caption, slide(designer).told.action) == ("It heals", "Heal")
+        assert (slide(designer).caption, slide(designer).content.action) == ("It heals", "Heal")
         assert [each.decision for each in Session.open(designer.workspace.doc.snapshot.saved_at).history.tour] == [
             number
         ]

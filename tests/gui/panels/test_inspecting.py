@@ -168,7 +168,7 @@ def test_a_node_leads_to_its_pairs(sampled):
     sampled.click(canvas, canvas.centre_of(box))
     assert sampled.pairs.rows.tolist() == tree.training.row[tree.lessons_at(box.node)].tolist()
     assert len(sampled.pairs.rows) == tree.counts[box.node].sum() < 1200
-    sampled.click(sampled.pairs.unlight)
+    sampled.click(sampled.pairs.clear_highlight)
     assert len(sampled.pairs.rows) == 1200
 
 

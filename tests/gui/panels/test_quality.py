@@ -47,7 +47,9 @@ def test_names_are_whole_in_a_small_window(launch, tmp_path):
     designer.click_row(page.confusion, 0, 1)
     (pairs := designer.window.findChild(PairsPanel)).reveal()
     designer.settle()
-    assert pairs.lit.text().endswith("slowly") and pairs.lit.height() >= pairs.lit.heightForWidth(pairs.lit.width())
+    assert pairs.highlight_title.text().endswith(
+        "slowly"
+    ) and pairs.highlight_title.height() >= pairs.highlight_title.heightForWidth(pairs.highlight_title.width())
 
 
 def test_quality_shows_the_engines_scores_and_a_cell_leads_to_its_moments(unsure):
@@ -74,7 +76,7 @@ def test_quality_shows_the_engines_scores_and_a_cell_leads_to_its_moments(unsure
     unsure.press("Q")
     page.confusion.start()
     unsure.press("Right", "Return")
-    assert len(unsure.marked) == int(texts(page.confusion)[0][1]) and "did best here" in page.notes.said[0][0]
+    assert len(unsure.marked) == int(texts(page.confusion)[0][1]) and "did best here" in page.notes.sentences[0][0]
     unsure.press("Q")
     unsure.click_row(page.scores, 3)
     assert assessed(unsure).title.text.startswith("Network") and unsure.workspace.learner.active == "mlp"
@@ -119,7 +121,7 @@ def test_under_auto_the_panels_show_the_models_that_voted(unsure, monkeypatch):
     plain = unsure.tree.evidence.tree
     unsure.press("6", "Shift+A")
     votes = {voter.name: own for voter, own in unsure.workspace.shown.decision().evidence.votes.items()}
-    assert unsure.auto.notes.said[0][0].startswith("It chose a vote")
+    assert unsure.auto.notes.sentences[0][0].startswith("It chose a vote")
     assert (
         unsure.tree.evidence.tree is votes["tree"].tree is not plain and unsure.knn.evidence.rows == votes["knn"].rows
     )

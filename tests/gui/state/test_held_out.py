@@ -9,8 +9,8 @@ import pytest
 from mimica.learners import LEARNERS
 from tests.e2e.test_cli import mimica  # noqa: F401
 from tests.gui.designer import texts
-from tests.gui.test_presenting import bookmark, slide
-from tests.gui.test_quality import assessed
+from tests.gui.panels.test_presenting import bookmark, slide
+from tests.gui.panels.test_quality import assessed
 from tests.learners.test_auto import muddled
 from tests.live import Wire
 from tests.made import play, write_log
@@ -101,9 +101,12 @@ def test_a_bookmark_keeps_the_companion_that_was_on_show_and_its_slide_and_repor
     opened.press("M")
     bookmark(opened, "Whole")
     opened.press("F")
-    assert (slide(opened).told.action, slide(opened).which) == (mistake, "Trained without this part of the recording")
+    assert (slide(opened).content.action, slide(opened).which) == (
+        mistake,
+        "Trained without this part of the recording",
+    )
     opened.press("J")
-    assert (slide(opened).told.action, slide(opened).which) == ("Dance", "As it is now")
+    assert (slide(opened).content.action, slide(opened).which) == ("Dance", "As it is now")
     assert mimica("report", opened.workspace.doc.snapshot.saved_at, "--to", "r.html").code == 0
     assert (tmp_path / "r.html").read_text(encoding="utf-8").count("trained without this part of the recording") == 1
 

@@ -40,7 +40,7 @@ def test_instead_binds_every_learner_shows_its_reach_and_is_undone(sampled):
         sampled.press(key)
         assert sampled.action == verdict.instead != before
     assert sampled.tree.stance.text == "overruled"
-    *reach, taught = sampled.timeline.plot.lanes.scene_shown.spotlight.tolist()
+    *reach, taught = sampled.timeline.plot.lanes.scene_shown.highlight.tolist()
     assert 400 in reach and [*reach, taught] == sampled.pairs.rows.tolist() and taught == 1200
     assert f"reaches {len(reach)} of" in sampled.verdicts.reach.text()
     sampled.click(sampled.verdicts.undo)
