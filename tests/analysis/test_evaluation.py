@@ -56,13 +56,15 @@ def test_nothing_that_is_fitted_sees_the_later_play(preset):
     """Whatever follows the first tested states, and whatever the player did in them, the answers there are the same."""
     rows = muddled(200)
     other = [(state, "Dance") for state, _ in rows[160:180]] + [({"a": 1e6, "b": -1e6, "new": "x"}, "Sing")] * 20
-    exams = [
+    holdouts = [
         Holdout(session_of(each, preset=preset, equalise=1, derive=["previous action", "change in a"]).companion)
         for each in (rows, rows[:160] + other)
     ]
     for learner in LEARNERS:
-        assert exams[0].evaluate(learner).chosen[:20].tolist() == exams[1].evaluate(learner).chosen[:20].tolist()
-    assert [t.merits for t in exams[0].pupil.choice().trials] == [t.merits for t in exams[1].pupil.choice().trials]
+        assert holdouts[0].evaluate(learner).chosen[:20].tolist() == holdouts[1].evaluate(learner).chosen[:20].tolist()
+    assert [t.merits for t in holdouts[0].pupil.choice().trials] == [
+        t.merits for t in holdouts[1].pupil.choice().trials
+    ]
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 
 from mimica import Session
 from mimica.analysis.held_out import HeldOutCompanions
-from mimica.analysis.review import LENGTH, review
+from mimica.analysis.review import QUEUE_LENGTH, review
 from mimica.analysis.why_not import obstacle, ways_to
 from mimica.data.play_events import DecisionRecord
 from mimica.learners import LEARNERS
@@ -63,7 +63,7 @@ def test_a_real_log_gives_a_short_list_that_leads_with_mistakes(name):
     session.import_log(path, action=entry["action"], ignore=entry["ignore"])
     timeline, held_out = session.timeline(), HeldOutCompanions(session.companion)
     items = review(session.companion, timeline, "tree")
-    assert 5 <= len(items) <= LENGTH and len({item.row for item in items}) == len(items)
+    assert 5 <= len(items) <= QUEUE_LENGTH and len({item.row for item in items}) == len(items)
     for item in items[:5]:
         assert item.action == held_out.decide(timeline, "tree", item.row).action != timeline.action(item.row)
         assert item.alike or item.words.startswith("never when")
@@ -133,5 +133,5 @@ def test_every_way_works_and_needs_all_its_changes(learner, preset):
 def test_awkward_play_can_be_reviewed_and_asked_why_not(rows, states):
     session = session_of(rows)
     for learner in LEARNERS:
-        assert len(review(session.companion, session.timeline(), learner)) <= LENGTH
+        assert len(review(session.companion, session.timeline(), learner)) <= QUEUE_LENGTH
         assert all(session.classify(states[0] | way, learner) == "B" for way in ways(session, states[0], "B", learner))

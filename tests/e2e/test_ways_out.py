@@ -18,16 +18,12 @@ from tests.live import serving
 from tests.made import play, write_log
 from tests.session.test_columns import write_csv
 
+# ruff: noqa: F811
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="pastes into a POSIX shell")
 
 
 @pytest.fixture
-def run(mimica):  # noqa: F811
-    return mimica
-
-
-@pytest.fixture
-def odd(run):
+def odd(mimica):
     """A folder other than the current one, whose name a shell would take apart."""
     (folder := Path('Ann\'s $HOME "runs" (old)')).mkdir()
     return folder
@@ -46,98 +42,98 @@ def command_in(result, **placeholders):
     return [placeholders.get(word, word) for word in offered(result.err, r"(?<=: )mimica .*$")[1:]]
 
 
-def test_rescuing_a_damaged_session_twice(run, odd):
+def test_rescuing_a_damaged_session_twice(mimica, odd):
     (odd / "cut.mimic").write_bytes(Path("s.mimic").read_bytes()[:-2000])
     for _ in range(2):
-        assert run(*command_in(run("inspect", odd / "cut.mimic"))).code == 0
+        assert mimica(*command_in(mimica("inspect", odd / "cut.mimic"))).code == 0
 
 
-def test_verdicts_given_in_place_of_a_log_or_with_no_session(run, odd):
-    assert run("verdict", "s.mimic", "approve", "--state", STATE, "--action", "Wait").code == 0
-    assert run("export", "s.mimic", "--verdicts", "--to", verdicts := odd / "my verdicts.csv").code == 0
-    assert "Added 1 verdict" in run(*command_in(run("import", verdicts, odd / "new.mimic"), LOG="play.jsonl")).out
-    assert run(*command_in(run("inspect", verdicts), **{"SESSION.mimic": "s.mimic"})).code == 0
+def test_verdicts_given_in_place_of_a_log_or_with_no_session(mimica, odd):
+    assert mimica("verdict", "s.mimic", "approve", "--state", STATE, "--action", "Wait").code == 0
+    assert mimica("export", "s.mimic", "--verdicts", "--to", verdicts := odd / "my verdicts.csv").code == 0
+    assert "Added 1 verdict" in mimica(*command_in(mimica("import", verdicts, odd / "new.mimic"), LOG="play.jsonl")).out
+    assert mimica(*command_in(mimica("inspect", verdicts), **{"SESSION.mimic": "s.mimic"})).code == 0
 
 
-def test_a_log_given_in_place_of_a_session_and_the_reverse(run):
-    assert run(*command_in(run("undo", "play.jsonl"), LOG="play.jsonl")).code == 0
-    assert run(*command_in(run("import", "s.mimic", "ask.jsonl"), LOG="ask.jsonl", SESSION="s.mimic")).code == 0
+def test_a_log_given_in_place_of_a_session_and_the_reverse(mimica):
+    assert mimica(*command_in(mimica("undo", "play.jsonl"), LOG="play.jsonl")).code == 0
+    assert mimica(*command_in(mimica("import", "s.mimic", "ask.jsonl"), LOG="ask.jsonl", SESSION="s.mimic")).code == 0
 
 
-def test_a_session_that_is_being_served(run, odd):
+def test_a_session_that_is_being_served(mimica, odd):
     with serving(session := odd.resolve() / "live.mimic"):
-        assert "Played 2 pairs" in run(*command_in(run("import", "ask.jsonl", session), LOG="ask.jsonl")).out
-        assert run(*command_in(run("serve", session, "--port", 0))).code == 0
+        assert "Played 2 pairs" in mimica(*command_in(mimica("import", "ask.jsonl", session), LOG="ask.jsonl")).out
+        assert mimica(*command_in(mimica("serve", session, "--port", 0))).code == 0
 
 
 @pytest.mark.parametrize("command", [["inspect"], ["import", "new.mimic"]])
-def test_the_sample_that_is_offered(run, monkeypatch, command):
+def test_the_sample_that_is_offered(mimica, monkeypatch, command):
     monkeypatch.setattr(limits, "MAX_ROWS", 100)
     arguments = command[0], "play.jsonl", *command[1:]
-    assert run(*arguments, *offered(run(*arguments).err, r"--sample \d+"), "--json").json["pairs"]
+    assert mimica(*arguments, *offered(mimica(*arguments).err, r"--sample \d+"), "--json").json["pairs"]
 
 
-def test_no_sample_is_offered_of_the_states_to_answer(run, monkeypatch):
+def test_no_sample_is_offered_of_the_states_to_answer(mimica, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 100)
-    refusal = run("predict", "s.mimic", "--on", "play.jsonl").err
+    refusal = mimica("predict", "s.mimic", "--on", "play.jsonl").err
     assert "Split it" in refusal and "--sample" not in refusal
 
 
 @pytest.mark.parametrize(("axes", "flags"), [(1, ["--ranges", 0]), (8, []), (3, ["--ranges", 20]), (14, [])])
-def test_the_way_to_fewer_actions(run, axes, flags):
+def test_the_way_to_fewer_actions(mimica, axes, flags):
     actions = np.random.default_rng(0).random((1500, axes)).tolist()
     Path("robot.json").write_text(json.dumps([[[[step] for step in range(1500)], actions]]))
-    refusal = run("inspect", "robot.json", *flags)
+    refusal = mimica("inspect", "robot.json", *flags)
     assert "the limit is 1,024 actions" in refusal.err
-    assert run("inspect", "robot.json", *flags, *offered(refusal.err, r"--\w+ \w+"), "--json").json["pairs"] == 1500
+    assert mimica("inspect", "robot.json", *flags, *offered(refusal.err, r"--\w+ \w+"), "--json").json["pairs"] == 1500
 
 
-def test_naming_the_action_after_another_was_assumed(run):
+def test_naming_the_action_after_another_was_assumed(mimica):
     write_csv(Path("t.csv"), [{"move": "ab"[n % 2], "hp": n % 7, "lane": n % 3} for n in range(12)])
-    assert "name the right one with --action" in run("import", "t.csv", "t.mimic").out
-    again = run("import", "t.csv", "t.mimic", "--action", "move", "--json").json
+    assert "name the right one with --action" in mimica("import", "t.csv", "t.mimic").out
+    again = mimica("import", "t.csv", "t.mimic", "--action", "move", "--json").json
     assert again["actions"] == {"a": 6, "b": 6} and not any("--action" in each for each in again["warnings"])
 
 
-def test_naming_a_later_logs_own_action(run):
+def test_naming_a_later_logs_own_action(mimica):
     for name, action in (("a.csv", "move"), ("b.csv", "key")):
         write_csv(Path(name), [{"hp": n % 7, action: "ab"[n % 2]} for n in range(12)])
-    assert run("import", "a.csv", "t.mimic").code == 0
-    assert "Name its own with --action" in run("import", "b.csv", "t.mimic").err
-    assert run("import", "b.csv", "t.mimic", "--action", "key", "--json").json["actions"] == {"a": 12, "b": 12}
+    assert mimica("import", "a.csv", "t.mimic").code == 0
+    assert "Name its own with --action" in mimica("import", "b.csv", "t.mimic").err
+    assert mimica("import", "b.csv", "t.mimic", "--action", "key", "--json").json["actions"] == {"a": 12, "b": 12}
 
 
 @pytest.mark.parametrize("name", ["copy", "-a $copy", 'the "copy", again'])
 @pytest.mark.parametrize("command", [["inspect"], ["import", "new.mimic"]])
-def test_using_a_column_that_was_ignored_by_default(run, name, command):
+def test_using_a_column_that_was_ignored_by_default(mimica, name, command):
     write_csv(Path("t.csv"), [state | {name: action, "action": action} for state, action in play(200)])
     arguments = command[0], "t.csv", *command[1:], "--json"
-    first = run(*arguments).json
+    first = mimica(*arguments).json
     assert first["ignored"] == [name]
-    assert run(*arguments, *offered("\n".join(first["warnings"]), r"--use .*$")).json["ignored"] == []
+    assert mimica(*arguments, *offered("\n".join(first["warnings"]), r"--use .*$")).json["ignored"] == []
 
 
-def test_ignoring_a_column_that_cannot_be_read_or_is_one_too_many(run, monkeypatch):
+def test_ignoring_a_column_that_cannot_be_read_or_is_one_too_many(mimica, monkeypatch):
     Path("t.csv").write_text('"gold, total",hp,action\n"1,234",1,a\n"2,345",2,b\n')
-    assert "ignore the column" in run("inspect", "t.csv").err
-    assert run("inspect", "t.csv", *shlex.split("""--ignore '"gold, total"'""")).code == 0
+    assert "ignore the column" in mimica("inspect", "t.csv").err
+    assert mimica("inspect", "t.csv", *shlex.split("""--ignore '"gold, total"'""")).code == 0
     monkeypatch.setattr(limits, "MAX_COLUMNS_IN_USE", 5)
     write_csv(Path("wide.csv"), [{f"pixel.{n}": "1" * 500 for n in range(9)} | {"hp": 1, "action": "a"}])
-    assert "--ignore" in run("inspect", "wide.csv").err
-    assert len(run("inspect", "wide.csv", "--ignore", "pixel", "--json").json["features"]) == 1
+    assert "--ignore" in mimica("inspect", "wide.csv").err
+    assert len(mimica("inspect", "wide.csv", "--ignore", "pixel", "--json").json["features"]) == 1
 
 
-def test_teaching_a_new_action(run):
+def test_teaching_a_new_action(mimica):
     for command in (["verdict", "s.mimic", "approve", "--state", STATE], ["rule", "s.mimic", "never"]):
         arguments = *command, "--action", f"New {command[0]}"
-        assert run(*arguments, *offered(run(*arguments).err, r"--[\w-]+(?=\.$)")).code == 0
+        assert mimica(*arguments, *offered(mimica(*arguments).err, r"--[\w-]+(?=\.$)")).code == 0
 
 
-def test_another_programs_database_is_not_told_to_change_its_name(run):
+def test_another_programs_database_is_not_told_to_change_its_name(mimica):
     with contextlib.closing(sqlite3.connect("play.db")) as database:
         database.execute("create table play (hp, action)")
     for command in (["inspect", "play.db"], ["import", "play.db", "s.mimic"]):
-        assert "Save its table of play as CSV" in run(*command).err
+        assert "Save its table of play as CSV" in mimica(*command).err
     write_log(Path("log.mimic"), play(9))
-    assert "does not end in .mimic" in run("inspect", "log.mimic").err
-    assert run("import", Path("log.mimic").rename("log"), "new.mimic").code == 0
+    assert "does not end in .mimic" in mimica("inspect", "log.mimic").err
+    assert mimica("import", Path("log.mimic").rename("log"), "new.mimic").code == 0

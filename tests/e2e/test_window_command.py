@@ -7,6 +7,7 @@ import pytest
 
 from mimic_gui import system
 from mimica import MimicError, Session
+from tests.made import play, write_log
 from tests.shared import small_log
 
 
@@ -39,12 +40,13 @@ def test_screenshots_need_no_display_and_store_nothing(tmp_path, data_folder):
     ("arguments", "cause"),
     [
         (["absent.csv"], "There is no file"),
-        ([small_log(), "--ignore", "glod"], "Did you mean “gold”?"),
-        ([small_log(), "--at", 1200], "0 to 1199"),
+        (["play.jsonl", "--ignore", "glod"], "Did you mean “gold”?"),
+        (["play.jsonl", "--at", 40], "0 to 39"),
         (["--at", 3], "need a SOURCE"),
     ],
 )
 def test_bad_input_gets_a_message_and_no_picture(tmp_path, arguments, cause):
+    write_log(tmp_path / "play.jsonl", play(40))
     result = mimic_gui(*arguments, "--screenshot", "shot.png", cwd=tmp_path)
     assert result.returncode == 2 and cause in result.stderr and "Traceback" not in result.stderr
     assert not (tmp_path / "shot.png").exists()
@@ -77,14 +79,15 @@ def test_a_missing_library_names_its_package(monkeypatch, library, package):
 
 def test_a_screenshot_never_changes_a_session(tmp_path):
     with Session.open(path := tmp_path / "play.mimic", create=True) as session:
-        session.import_log(small_log())
+        session.import_log(write_log(tmp_path / "play.jsonl", play(40)))
     before = path.read_bytes()
     assert mimic_gui(path, "--ignore", "gold", "--screenshot", "shot.png", cwd=tmp_path).returncode == 0
     assert path.read_bytes() == before
 
 
 def test_a_screenshot_of_a_followed_log_waits_for_its_pairs_and_stops_the_host(tmp_path):
-    result = mimic_gui("live.mimic", "--follow", small_log(), "--screenshot", "live.png", cwd=tmp_path)
+    log = write_log(tmp_path / "play.jsonl", play(40))
+    result = mimic_gui("live.mimic", "--follow", log, "--screenshot", "live.png", cwd=tmp_path)
     assert result.returncode == 0 and result.stdout.startswith("listening on 127.0.0.1:")
     session = Session.open(tmp_path / "live.mimic")
     assert session.host is None and session.history.pair_count > 0 and size_of(tmp_path / "live.png") == (1440, 900)

@@ -43,11 +43,11 @@ def test_where_a_piece_of_text_ends_makes_no_difference(name, lines, encoding, e
     assert log.warnings == whole.warnings and len(log.pairs) == 39 and "Zoë" in log.pairs.by_name["who"].seen
 
 
-def test_letters_that_are_lost_beyond_what_the_encoding_was_told_from_are_warned_of(tmp_path, monkeypatch):
+def test_a_stray_byte_far_into_a_log_is_warned_of(tmp_path, monkeypatch):
     monkeypatch.setattr(text, "PIECE", 100)
-    monkeypatch.setattr(text, "MOST_TELLING", 300)
     (path := tmp_path / "log.csv").write_bytes(("who,action\n" + "Zoë,Go\n" * 200).encode() + b"Zo\xeb,Stop\n")
-    assert read_log(path).warnings == ("Some letters far into log.csv could not be read. Save all of it as UTF-8.",)
+    (warning,) = read_log(path).warnings
+    assert "log.csv is not UTF-8" in warning
     path.write_text("who,action\n" + "Zo\ufffd,Go\n" * 200, encoding="utf-8")
     assert read_log(path).warnings == ()
 

@@ -13,7 +13,7 @@ from mimica.games.tower_defence.pieces import FULL_HEALTH, NEW_BUILDING_HEALTH, 
 from mimica.games.tower_defence.placement import place, possible_actions
 from mimica.games.tower_defence.styles import STYLES, Script
 from mimica.games.tower_defence.world import World
-from mimica.games.trials import TEACHERS, overlap
+from mimica.games.trials import TEACHERS, mix_overlap
 
 
 @pytest.fixture
@@ -114,7 +114,7 @@ def test_an_avatar_in_the_way_is_hurt_can_heal_and_can_die():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_companion_never_closes_or_shortens_the_players_maze(nobody, seed):
-    world, dice, placed = scripted(nobody, "maze", seed, 100).world, random.Random(seed), 0
+    world, rng, placed = scripted(nobody, "maze", seed, 100).world, random.Random(seed), 0
     avatar, world.enemies = world.join("Companion"), []
 
     def effort():
@@ -122,8 +122,8 @@ def test_a_companion_never_closes_or_shortens_the_players_maze(nobody, seed):
 
     for _ in range(120):
         world.gold, before = 1000, effort()
-        action = dice.choice([Action.WALL, Action.WALL, Action.TOWER])
-        if order := place(world, avatar, action, dice.choice(SECTORS)):
+        action = rng.choice([Action.WALL, Action.WALL, Action.TOWER])
+        if order := place(world, avatar, action, rng.choice(SECTORS)):
             world.buildings[order.cell] = Building("wall" if action is Action.WALL else "tower", order.cell)
             world.paths, placed = world.paths_with(), placed + 1
             assert world.paths.route and effort() >= before - 0.01
@@ -137,13 +137,13 @@ def test_a_tower_goes_in_the_sector_that_was_asked_for(sector):
 
 
 def test_the_styles_are_distinct(nobody):
-    def deeds(style, seed):
+    def purchases(style, seed):
         shown = scripted(nobody, style, seed).shown
         return {action: times for action, times in shown.items() if action in PRICES}
 
     for style in TEACHERS:
-        own, others = deeds(style, 0), [other for other in TEACHERS if other != style]
-        assert overlap(own, deeds(style, 1)) > max(overlap(own, deeds(other, 1)) for other in others)
+        own, others = purchases(style, 0), [other for other in TEACHERS if other != style]
+        assert mix_overlap(own, purchases(style, 1)) > max(mix_overlap(own, purchases(other, 1)) for other in others)
 
 
 def test_a_persons_orders_wait_their_turn_and_a_second_click_repairs(nobody):
@@ -158,7 +158,7 @@ def test_a_persons_orders_wait_their_turn_and_a_second_click_repairs(nobody):
 
 def test_a_companions_wall_is_called_off_if_it_comes_to_spoil_the_maze():
     world = built()
-    order = Order(Action.WALL, (12, 5), minds_the_maze=True)
+    order = Order(Action.WALL, (12, 5), protects_maze=True)
     assert world.objection(order) is None
     world.give(avatar := world.join("Companion"), order)
     world.buildings |= {(x, 5): Building("trench", (x, 5)) for x in range(6, 10)}
@@ -170,6 +170,6 @@ def test_a_companion_that_dies_takes_its_question_with_it(nobody):
     match = Match(nobody, 0)
     match.add_companion()
     match.companions[0].proposal = Order(Action.TRENCH, (6, 5))
-    match.world.strike_down(match.companions[0].avatar)
+    match.world.kill(match.companions[0].avatar)
     match.step()
     assert match.question is None

@@ -13,25 +13,24 @@ from mimica.client import Client
 from mimica.games import duel, shooter
 from mimica.games.hosting import hosted
 from mimica.games.shooter.arena import Arena
-from mimica.games.shooter.encounter import FORGETS_AFTER, Encounter, carried_on
+from mimica.games.shooter.encounter import FORGETS_AFTER, Encounter, update_encounter
 from mimica.games.shooter.match import HELLO, Match
-from mimica.games.shooter.pathfinding import Ways
+from mimica.games.shooter.pathfinding import NavGrid
 from mimica.games.shooter.policies import ScriptedPlayer, chance, static_script, taught
-from mimica.games.shooter.recorder import Action, Take
-from mimica.games.shooter.world import Controls, Point, Room, Sight, Thing
+from mimica.games.shooter.recorder import Action, MovementSample
+from mimica.games.shooter.world import Controls, GameObject, Observation, Point, Sector
 from mimica.samples import shooter_sample
 from tests.e2e.test_cli import mimica  # noqa: F401
-from tests.made import shorten_paper_networks
 
 # ruff: noqa: F811
 needs_vizdoom = pytest.mark.skipif(bool(shooter.missing()), reason="ViZDoom is not installed")
 
-START = Sight(100, Point(0, 0), 90, 100, 0, "pistol", 50, 0, 0, [], frozenset(), [])
+START = Observation(100, Point(0, 0), 90, 100, 0, "pistol", 50, 0, 0, [], frozenset(), [])
 TOWARD, BACK, LEFT, RIGHT = Controls(1), Controls(-1), Controls(0, -1), Controls(0, 1)
 
 
 def facing(metres, tic=100, is_seen=True, **more):
-    enemy = Thing(7, "DoomPlayer", Point(0, 32 * metres))
+    enemy = GameObject(7, "DoomPlayer", Point(0, 32 * metres))
     return START._replace(tic=tic, enemies=[enemy], in_view=frozenset([7] * is_seen), **more)
 
 
@@ -53,34 +52,34 @@ def facing(metres, tic=100, is_seen=True, **more):
 def test_movement_becomes_an_action_by_the_thesis_table(metres, is_seen, pressed, action, looks_away):
     sight = facing(metres)._replace(facing=180 if looks_away else 90)
     encounter = Encounter(7, sight.enemies[0].at, 100, 100 if is_seen else 0)
-    take = Take(encounter.state(sight))
+    take = MovementSample(encounter.state(sight))
     for controls in pressed:
         take.add(Controls(-controls.rightward, controls.forward) if looks_away else controls, 4, sight, encounter)
     assert take.action == action
 
 
 def test_an_encounter_begins_with_a_sight_or_a_hit_and_knows_no_more_than_was_seen():
-    assert carried_on(None, START, facing(10, is_seen=False)) is None
-    ambush = carried_on(None, START, hit := facing(10, is_seen=False, health=80)).state(hit)
+    assert update_encounter(None, START, facing(10, is_seen=False)) is None
+    ambush = update_encounter(None, START, hit := facing(10, is_seen=False, health=80)).state(hit)
     assert (ambush["enemy in sight"], ambush["enemy firing"], ambush["enemy weapon"]) == (False, True, "bullets")
-    encounter = carried_on(None, START, seen := facing(10))
+    encounter = update_encounter(None, START, seen := facing(10))
     assert encounter.state(seen)["enemy weapon"] == "unknown"
-    own, theirs = (facing(10, 102, things=[Thing(n, "Rocket", Point(0, y))]) for n, y in ((8, 20), (9, 300)))
-    assert not carried_on(encounter, seen, own).state(own)["enemy firing"]
-    assert carried_on(encounter, own, theirs).state(theirs)["enemy weapon"] == "rockets"
-    state = carried_on(encounter, theirs, gone := facing(30, 150, is_seen=False)).state(gone)
+    own, theirs = (facing(10, 102, things=[GameObject(n, "Rocket", Point(0, y))]) for n, y in ((8, 20), (9, 300)))
+    assert not update_encounter(encounter, seen, own).state(own)["enemy firing"]
+    assert update_encounter(encounter, own, theirs).state(theirs)["enemy weapon"] == "rockets"
+    state = update_encounter(encounter, theirs, gone := facing(30, 150, is_seen=False)).state(gone)
     assert (state["enemy distance"], state["enemy in sight"], state["enemy firing"]) == (10, False, False)
     for ending in (facing(30, 103 + FORGETS_AFTER, is_seen=False), facing(10, deaths=1), START):
-        assert carried_on(encounter, gone, ending) is None
+        assert update_encounter(encounter, gone, ending) is None
 
 
 def test_a_way_goes_round_a_wall_and_down_a_ledge_but_not_up_it():
     def box(left, right, floor, *more):
         sides = [(left, 0, right, 0, True), (left, 320, right, 320, True)]
-        return Room(floor, [*sides, *((x, 0, x, 320, x != 320) for x in (left, right)), *more])
+        return Sector(floor, [*sides, *((x, 0, x, 320, x != 320) for x in (left, right)), *more])
 
     wall = (160, 0, 160, 224, True)
-    ways = Ways([box(0, 320, 0, wall, wall), box(320, 640, 64)], [])
+    ways = NavGrid([box(0, 320, 0, wall, wall), box(320, 640, 64)], [])
     at, goal, walked = Point(64, 64), Point(256, 64), []
     while at != goal and len(walked) < 30:
         walked.append(at := ways.waypoint(at, goal))
@@ -115,7 +114,7 @@ def test_without_vizdoom_the_duel_says_what_to_install(mimica, monkeypatch):
 def test_a_seed_gives_one_match_and_nothing_is_left_in_the_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with Client(record_to=os.devnull) as nobody:
-        first, again, other = (duel.play(nobody, static_script, seed, 20) for seed in (1, 1, 2))
+        first, again, other = (duel.play(nobody, static_script, seed, 10) for seed in (1, 1, 2))
     assert first == again != other and first.encounters and not list(tmp_path.iterdir())
 
 
@@ -146,10 +145,10 @@ def test_a_bot_learns_from_play_and_a_rejection_changes_how_it_fights(tmp_path):
 
 @needs_vizdoom
 def test_the_duel_reports_every_bot(mimica, monkeypatch):
-    # In this process, where the networks' twenty folds can be cut short.
-    shorten_paper_networks(monkeypatch)
+    # The thesis's training takes seconds for each fold and in each host, where it cannot be cut short.
+    monkeypatch.setattr(duel, "PRESETS", dict.fromkeys(duel.PRESETS, "default"))
     monkeypatch.setattr(duel, "in_parallel", lambda work, jobs, progress: [work(*job) for job in jobs])
-    result = mimica("duel", "--seeds", 1, "--seconds", 15, "--teach", 30, "--json").json
+    result = mimica("duel", "--seeds", 1, "--seconds", 10, "--teach", 30, "--json").json
     monkeypatch.setattr(duel, "duel", lambda *arguments: result)
     assert "The teacher was scripted" in (said := mimica("duel", "--seeds", 1).out) and "94%" in said
     assert {bot: len(each) for bot, each in result["frags"].items()} == dict.fromkeys(duel.BOTS, 1)

@@ -1,8 +1,7 @@
 """The game's companions, taught and corrected through a real host."""
 
-import json
-import subprocess
 from collections import Counter
+from unittest import mock
 
 import pytest
 
@@ -11,11 +10,15 @@ from mimica.analysis.audit import differing_decisions
 from mimica.data.pair_table import Mark
 from mimica.games import trials
 from mimica.games.hosting import hosted
-from mimica.games.tower_defence.match import HELLO, STAND_IN, Match
+from mimica.games.tower_defence.match import HELLO, TAKEOVER_AGENT, Match
 from mimica.games.tower_defence.pieces import Action
 from mimica.games.tower_defence.styles import STYLES, Script
+from mimica.games.trials import trial
 from mimica.samples import RECORDINGS, sample_log, sample_session
-from tests.live import MIMICA
+from tests.e2e.test_cli import mimica  # noqa: F401
+
+# ruff: noqa: F811
+DIES_AT, LONGEST = 45.0, 110.0
 
 
 def play(match, until):
@@ -27,7 +30,7 @@ def play(match, until):
 def test_it_asks_before_it_spends_and_each_answer_is_a_verdict(tmp_path):
     with hosted(path := tmp_path / "s.mimic", HELLO) as client:
         match = Match(client, 3, Script(STYLES["towers"], 3))
-        match.asks_first = True
+        match.asks_first, match.joins_at, match.world.gold = True, 0, 1000
         play(match, lambda: match.question)
         asking, wanted = match.question, match.question.proposal.action
         assert not match.copied[wanted]
@@ -55,24 +58,32 @@ def test_a_take_teaches_until_it_is_dropped_even_after_handing_back(tmp_path):
             match.hand_back()
         assert match.drop_take() and not match.drop_take()
     recorded = Session.open(path).companion.recorded
-    takes = (recorded.agent.data == recorded.agent.feature.code(STAND_IN)).nonzero()[0]
+    takes = (recorded.agent.data == recorded.agent.feature.code(TAKEOVER_AGENT)).nonzero()[0]
     assert [recorded.action_at(row) for row in takes] == ["Move", "Move"]
     assert recorded.marked(Mark.MUTED).nonzero()[0].tolist() == [takes[1]]
 
 
-def test_simulate_repeats_exactly_and_tells_two_styles_apart():
-    printed = subprocess.run([*MIMICA, "simulate", "--seeds", "2", "--json"], capture_output=True, check=True).stdout
-    result = json.loads(printed)
+def short_trial(*job):
+    """A worker process would not share the test's patches, so they are made here."""
+    with mock.patch.multiple(trials, PLAYER_DIES_AT=DIES_AT, LONGEST_GAME=LONGEST):
+        return trial(*job)
+
+
+def test_simulate_repeats_exactly_and_tells_two_styles_apart(mimica, monkeypatch):
+    monkeypatch.setattr(trials, "trial", short_trial)
+    result = mimica("simulate", "--seeds", 2, "--json").json
     assert {name: len(times) for name, times in result["survival"].items()} == dict.fromkeys(trials.COMPANIONS, 2)
-    assert min(result["survival"]["none"]) > trials.PLAYER_DIES_AT
-    assert trials.trial("mimic", 1, result["styles"][1]).survival == result["survival"]["mimic"][1]
+    assert min(result["survival"]["none"]) > DIES_AT
+    again = short_trial("mimic", 1, result["styles"][1])
+    assert again.survival == result["survival"]["mimic"][1]
+    assert trials.mix_overlap(again.shown, again.copied) == result["likeness"]["mimic"][1]
     assert result["told_apart"]["mimic"] == [True, True]
 
 
 def test_mixes_are_compared_as_shares():
     mix = Counter({Action.WAIT: 3, Action.TOWER: 1})
-    assert trials.overlap(mix, mix + mix) == 1
-    assert trials.overlap(mix, Counter({Action.TOWER: 5, Action.WALL: 5})) == 0.25
+    assert trials.mix_overlap(mix, mix + mix) == 1
+    assert trials.mix_overlap(mix, Counter({Action.TOWER: 5, Action.WALL: 5})) == 0.25
 
 
 @pytest.mark.parametrize("style", RECORDINGS)
@@ -95,7 +106,7 @@ def test_the_samples_are_small_and_only_one_has_the_bad_habit():
 def test_a_question_that_was_rejected_in_the_debugger_is_withdrawn(tmp_path):
     with hosted(path := tmp_path / "s.mimic", HELLO) as client:
         match = Match(client, 3, Script(STYLES["towers"], 3))
-        match.asks_first = True
+        match.asks_first, match.joins_at, match.world.gold = True, 0, 1000
         play(match, lambda: match.question)
         with Session.open(path) as session:
             session.claim()

@@ -73,7 +73,7 @@ def test_small_counts_get_exact_chances():
 
 def test_holm_steps_down_and_never_falls():
     tests = [shapes.Test("z", p=p) for p in (0.04, 0.01, None, 0.03, 0.005)]
-    statistics.correct(tests)
+    statistics.holm_correct(tests)
     assert [test.p_corrected for test in tests] == approx([0.06, 0.03, None, 0.06, 0.02])
     assert [test.strength for test in tests] == ["hint", "clear", "too few", "hint", "clear"]
 

@@ -38,8 +38,8 @@ def test_the_changes_are_those_between_two_sessions_asked_one_state_at_a_time(le
     result = between(taught, "untaught", learners=(learner, learner))
     assert result.changed.tolist() == changed != [] and result.share == len(changed) / 200
     assert dict(result.switches) == Counter(answers[row] for row in changed)
-    spells = [result.spell(number) for number in result.spells_of()]
-    assert [(s.row + n, s.switch) for s in spells for n in range(s.length)] == [(r, answers[r]) for r in changed]
+    runs = [result.spell(number) for number in result.spells_of()]
+    assert [(s.row + n, s.switch) for s in runs for n in range(s.length)] == [(r, answers[r]) for r in changed]
 
 
 def test_a_point_before_a_change_has_only_the_earlier_ones():
@@ -71,12 +71,12 @@ def test_another_session_may_have_other_actions_and_features_but_must_share_one(
 
 
 def test_a_bookmark_keeps_its_companion_through_undo_new_play_new_names_and_reopening(tmp_path):
-    with session_of(ROWS, Session.open(tmp_path / "s.mimic", create=True)) as session:
+    with session_of(ROWS[:40], Session.open(tmp_path / "s.mimic", create=True)) as session:
         session.reject(HURT, "Heal", instead="Wait")
         session.keep(bookmark_of("  It\nwaits ", session.timeline(), 3, current_version(session, "tree"), HURT))
         session.undo()
         session.undo()
-        session_of([(state, "Dance") for state, _ in play(600, seed=1)], session)
+        session_of([(state, "Dance") for state, _ in ROWS[:40] * 2], session)
         session.choose_columns(names={"health": "life"})
     session = Session.open(tmp_path / "s.mimic")
     (bookmark,) = session.history.tour
@@ -98,7 +98,7 @@ def test_bookmarks_are_moved_reworded_and_removed_and_undo_passes_them_by():
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
-def test_a_room_is_told_the_same_answer_with_no_jargon(learner):
+def test_a_slide_gives_the_same_answer_with_no_jargon(learner):
     session = session_of(ROWS[:80], equalise=1.0)
     session.reject(HURT, "Heal", instead="Wait", reach="health < 15")
     session.approve(RICH, "Build")

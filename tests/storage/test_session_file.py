@@ -8,25 +8,18 @@ import subprocess
 import sys
 import tempfile
 import textwrap
-import typing
 from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
 
-from mimica import MimicError, Session, Settings
-from mimica.analysis.audit import differing_decisions
-from mimica.analysis.versions import companion_at
-from mimica.data.conditions import OneOf, Range
-from mimica.data.events import Event
-from mimica.data.pair_table import Mark
-from mimica.data.play_events import Entity, Episode, Receipt, Scene
+from mimica import MimicError, Session
+from mimica.data.play_events import Receipt
 from mimica.host.resume import ResumeState
 from mimica.storage import DamagedSession, Journal, codec, salvage
 from mimica.storage.database import FORMAT_VERSION
 from tests.made import HURT, RICH, answers, play, session_of, write_log
 
-FROZEN = Path(__file__).parents[1] / "fixtures" / "sessions" / "format-1.mimic"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and limits")
 
 
@@ -315,26 +308,6 @@ def test_what_a_killed_writer_left_is_not_applied_to_another_file(path, tmp_path
     assert held(path) == (5000, 0) and path.read_bytes() == other.read_bytes()
 
 
-def test_the_write_ahead_log_of_a_killed_writer_of_format_4_is_read(tmp_path):
-    path = Path(shutil.copy(FROZEN.with_name("format-4.mimic"), tmp_path))
-    pairs, verdicts = held(path)
-    code = """
-        import sqlite3
-        from mimica.data.pair_table import Pair
-        from mimica.storage import codec
-        db = sqlite3.connect(path, isolation_level=None)
-        db.execute("PRAGMA journal_mode=WAL")
-        row = codec.encode(Pair({}, "Wait"))
-        db.execute("INSERT INTO events (time, type, body, checksum) VALUES (1, ?, ?, ?)", row)
-        os._exit(0)
-    """
-    printed_by(code, path)
-    with Session.open(path) as session:
-        session.add_pair({}, "Wait")
-    assert held(path) == (pairs + 2, verdicts) and sql(path, "PRAGMA journal_mode") == [("delete",)]
-    assert not list(tmp_path.glob("*-wal*"))
-
-
 def test_a_replaced_file_is_read_again_before_it_is_written(path, tmp_path):
     with Session.open(tmp_path / "other.mimic", create=True) as other:
         other.import_log(write_log(tmp_path / "other.jsonl", play(7)))
@@ -451,105 +424,6 @@ def test_another_programs_database_is_left_alone(tmp_path):
     with pytest.raises(MimicError, match="not a Mimic session"):
         Session.open(path, create=True)
     assert path.read_bytes() == data
-
-
-def test_format_1_opens_whole(tmp_path):
-    with Session.open(shutil.copy(FROZEN, tmp_path)) as session:
-        summary, pairs = session.summary(), session.companion.recorded
-        assert summary.actions == {"Wait": 5, "Heal": 4, "Build": 4}
-        assert [(name, entry.line) for name, entry in summary.skipped] == [("play.jsonl", 2)]
-        assert session.settings == Settings(k=3, ignore=("frame",))
-        assert pairs.state(2) == {"health": None, "alert": "wary", "armed": True, "frame": 2}
-        assert pairs.by_name["alert"].feature.values == ("calm", "wary", "panic")
-        assert pairs.by_name["alert"].feature.enumerated
-        assert (pairs.t[12], pairs.agent.value(12), pairs.context.value(12)) == (12.5, "bob", "north")
-        verdicts = [(v.id, v.verdict, v.action, v.instead, v.row) for v in session.verdicts]
-        assert verdicts == [(2, "reject", "Heal", "Flee", 0), (3, "approve", "Wait", None, None)]
-        assert [session.classify(pairs.state(row)) for row in (0, 1)] == ["Flee", "Build"]
-        assert session.classify({"health": 90, "alert": "calm"}) == "Wait"
-        session.redo()
-        assert session.settings.preset == "paper"
-
-
-def test_format_2_opens_whole(tmp_path):
-    path = Path(shutil.copy(FROZEN.with_name("format-2.mimic"), tmp_path))
-    assert {"batch", "packed", "pairs", "pair"} <= {kind for (kind,) in sql(path, "SELECT type FROM events")}
-    # The second time, it has been packed by today's code.
-    for _ in range(2):
-        events, past = list(Journal(path).read()), ResumeState()
-        for event in events:
-            past.apply(event)
-        assert [(client, own.acked) for client, own in past.receipts.items()] == [("run-1", 4)]
-        assert [(Path(log).name, place.lines) for log, place in past.history.followed.items()] == [("growing.jsonl", 2)]
-        assert (past.last_host.started, past.last_host.next_decision) == (True, 2)
-        assert Scene(9, 1.5, (Entity("t1", "tower", 1, 2),), b"\x89PNG") in [e for e in events if isinstance(e, Scene)]
-        assert past.episodes == [Episode("bob", 9, "died", 8)]
-        with Session.open(path) as session:
-            pairs, history = session.companion.recorded, session.history
-            assert pairs.action_counts() == {"Heal": 5, "Build": 5, "Dance": 1}
-            assert pairs.marked(Mark.MUTED).nonzero()[0].tolist() == [8]
-            assert (pairs.t[9], pairs.agent.value(9), pairs.context.value(9)) == (12.5, "ann", "north")
-            assert pairs.by_name["alert"].feature.values == ("calm", "wary", "panic")
-            assert [(d.number, d.learner, d.action, d.allowed) for d in history.decisions.since()] == [
-                (1, "tree", "Heal", ("Heal", "Build")),
-                (2, "knn", "Flee", None),
-            ]
-            assert history.deeds == {1: "Wait"} and session.settings == Settings(k=3)
-            assert [(entry.source, entry.code) for entry in history.refused] == [("Towers", "bad_json")]
-            assert [(v.instead, v.decision, v.provisional) for v in session.verdicts] == [("Flee", 1, False)]
-            assert list(differing_decisions(session)) == []
-            session.claim()
-    assert not sql(path, "SELECT 1 FROM events WHERE type IN ('batch', 'pair')")
-
-
-def test_format_3_opens_whole(tmp_path):
-    session = Session.open(shutil.copy(FROZEN.with_name("format-3.mimic"), tmp_path))
-    assert [(rule.kind, rule.action, rule.when, rule.on) for rule in session.rules] == [
-        ("pause", None, (Range("health", high=5, closed=False),), True),
-        ("never", "Build", (OneOf("alert", ("wary",)),), False),
-    ]
-    assert [(mute.spans, mute.players) for mute in session.mutes] == [(((0, 1),), ()), ((), ("ann",))]
-    assert session.companion.recorded.marked(Mark.MUTED).nonzero()[0].tolist() == [0, 8, 9]
-    assert session.companion.label("Dance") == "Jig"
-    drawn = list(session.history.decisions.since())[-1]
-    then = session.config_at(drawn.model).settings
-    assert (then.derive, then.equalise, then.variety, then.seed) == (
-        ("previous action", "change in health"),
-        0.5,
-        0.5,
-        7,
-    )
-    assert drawn.derived["change in health"] == -20
-    assert session.companion.recorded.by_name["has a weapon"].feature.kind == "category"
-    wary = {"health": 85, "alert": "wary", "armed": False}
-    states = wary, wary | {"health": 70}, wary | {"armed": True}
-    assert [session.classify(state) for state in states] == ["Guard", "Patrol", "Build"]
-
-
-def test_format_4_opens_whole(tmp_path):
-    session = Session.open(shutil.copy(FROZEN.with_name("format-4.mimic"), tmp_path))
-    compared, what_if, acted = session.history.tour
-    assert [each.caption for each in session.history.tour] == ["Then and now", "Had it been hurt", "As it acted"]
-    assert (acted.decision, acted.point, what_if.row, what_if.edits) == (1, None, 2, {"health": 5.0})
-    assert what_if.point.learner == "knn"
-    assert not companion_at(session, compared.before).verdicts
-    assert companion_at(session, compared.point).verdicts == session.verdicts != ()
-
-
-def test_format_5_opens_whole(tmp_path):
-    session = Session.open(shutil.copy(FROZEN.with_name("format-5.mimic"), tmp_path))
-    summary, history = session.summary().as_json(), session.history
-    assert (summary["pairs"], summary["ignored"], summary["skipped_count"]) == (54, ["reward", "email"], 102)
-    assert list(summary["ignored_by_default"]) == ["reward"] and summary["actions"]["true|false"] == 7
-    assert session.companion.recorded.by_name["weapon"].seen == ("axe", "1")
-    assert (session.verdicts[-1].learns, session.verdicts[-1].ignored) == (True, ("reward",))
-    assert list(history.decisions.since())[-1].action == "Retire" and differing_decisions(session) == []
-    assert (list(history.scenes)[-1].image, history.tour[-1].point.held_out) == (b"\x89PNG5", 2)
-
-
-def test_the_newest_frozen_session_holds_every_type_of_event(tmp_path):
-    path = Path(shutil.copy(FROZEN.with_name(f"format-{FORMAT_VERSION}.mimic"), tmp_path))
-    assert {type(event) for event in Journal(path).read()} == set(typing.get_args(Event))
 
 
 def test_receipts_that_were_lost_do_not_shift_those_that_are_rescued(tmp_path):

@@ -21,17 +21,18 @@ REBUILT_DIFFERS = (
 )
 
 
-def agrees(decided: DecisionRecord, rebuilt: Decision) -> bool:
+def agrees(record: DecisionRecord, rebuilt: Decision) -> bool:
     """Whether a decision that was worked out again has the recorded action, context and ranking."""
-    ranking = (rebuilt.ranked, None) if decided.ranked_checksum is None else ranking_to_store(rebuilt.ranked)
-    has_ranking = ranking == (decided.ranked, decided.ranked_checksum)
-    return has_ranking and (decided.action, decided.context) == (rebuilt.action, rebuilt.context)
+    ranking = (rebuilt.ranked, None) if record.ranked_checksum is None else ranking_to_store(rebuilt.ranked)
+    has_ranking = ranking == (record.ranked, record.ranked_checksum)
+    return has_ranking and (record.action, record.context) == (rebuilt.action, rebuilt.context)
 
 
 class Audit(NamedTuple):
+    """How many stored decisions were checked, and the numbers of those that differ from their rebuilt models'."""
+
     checked: int
     differing: list[int]
-    """The numbers of the decisions that differ from what their rebuilt models give."""
 
 
 def audit(session: Session, most_models: int | None = None) -> Audit:
@@ -67,12 +68,9 @@ def differing_decisions(session: Session) -> list[int]:
 
 
 def _configs(session: Session, models: list[int]) -> Iterator[CompanionConfig]:
-    """What was in force for each of these models. The session's changes are gone through once."""
-    steps, mapping, change_log = (
-        session.history.change_log.steps,
-        session.history.change_log.config().mapping,
-        ChangeLog(),
-    )
+    """The configuration that was in force for each of `models`, in one pass over the session's changes."""
+    whole, change_log = session.history.change_log, ChangeLog()
+    steps, mapping = whole.steps, whole.config().mapping
     for model in models:
         if model < change_log.version:  # A slow answer finished after a change, or a rescued session was played on.
             change_log = ChangeLog()

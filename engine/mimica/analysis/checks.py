@@ -15,18 +15,20 @@ from mimica.util.errors import Progress, silent
 
 
 class Checked(NamedTuple):
+    """Whether one verdict or rule still works."""
+
     verdict: Directive
     """A verdict, or a rule that is broken."""
     reason: str | None
     """Why it is broken. None if it holds, under every learner."""
     is_learned: bool
-    """The learner would now do as it says by itself."""
+    """Whether the learner would now obey it unaided."""
 
 
 def check(
     companion: Companion, timeline: Timeline, learner: str = DEFAULT_LEARNER, progress: Progress = silent
 ) -> list[Checked]:
-    """An entry for each verdict, and then one for each rule that is switched on and broken."""
+    """Check each verdict, and then list each rule that is switched on and broken."""
     latest, results = LatestPlay(timeline), []
     for place, verdict in enumerate(companion.verdicts):
         progress("Checking the verdicts", place / len(companion.verdicts))
@@ -54,6 +56,7 @@ def lost_features_reason(directive: Directive, companion: Companion, latest: Lat
 
 
 def why_broken(verdict: Verdict, companion: Companion, learners: Iterable[str] = ALWAYS_TRAINED) -> str | None:
+    """Why some learner's companion disobeys a verdict in its own state. None if all obey it."""
     active = companion.directives.active(companion.prepare_state(verdict.state))
     if active and active[-1].directive.id == verdict.id:
         return None

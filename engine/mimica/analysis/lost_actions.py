@@ -12,12 +12,12 @@ from mimica.data.values import Label
 from mimica.data.wording import listing
 from mimica.util.errors import Progress, silent
 
-QUICK_LOOK = 40
+FIRST_PASS_ROWS = 40
 """An action is first looked for at this many of the rows where it was done, which usually finds it."""
 
 
 def lost_actions(
-    suspects: Iterable[str],
+    candidates: Iterable[str],
     before: Companion,
     after: Companion,
     timeline: Timeline,
@@ -25,20 +25,20 @@ def lost_actions(
     rows: Ints,
     progress: Progress = silent,
 ) -> list[str]:
-    """Those of the `suspects` that the companion chose at some of these rows, and would choose at none."""
+    """The `candidates` that the companion chose at some of these rows before a change, and at none after it."""
 
     def chosen_by(companion: Companion, actions: list[str]) -> set[str]:
         done = timeline.played.action.take(rows)
-        likely = [at_most(rows[done.data == done.feature.code(action)], QUICK_LOOK) for action in actions]
+        likely = [at_most(rows[done.data == done.feature.code(action)], FIRST_PASS_ROWS) for action in actions]
         chosen = set[str]()
         for part in (np.sort(np.concatenate([rows[:0], *likely])), rows):
             if not chosen.issuperset(actions):
                 chosen.update(timeline.answers_in_turn(companion, learner, part, progress).seen)
         return chosen
 
-    still_chosen = chosen_by(after, suspects := list(dict.fromkeys(suspects)))
-    was_chosen = chosen_by(before, gone := [action for action in suspects if action not in still_chosen])
-    return [action for action in gone if action in was_chosen]
+    still_chosen = chosen_by(after, candidates := list(dict.fromkeys(candidates)))
+    was_chosen = chosen_by(before, unchosen := [action for action in candidates if action not in still_chosen])
+    return [action for action in unchosen if action in was_chosen]
 
 
 def lost_words(lost: Sequence[str], label: Label) -> str:

@@ -18,11 +18,13 @@ GAPS_IF_REPLACED, GAPS_IF_NOT = 2, 10
 """How many times its longest earlier gap a feature must be absent for, with and without a replacement."""
 FEWEST_LIVE_ROWS = 30
 """With no replacement, a few states from a game may only be incomplete."""
-USUALLY = 0.9
+USUAL_PRESENCE = 0.9
 RECENT_ROWS = 100
 
 
-class Gone(NamedTuple):
+class LostFeature(NamedTuple):
+    """A feature that the game no longer sends."""
+
     feature: str
     replacement: str | None
     """A new feature that may be the same one under another name."""
@@ -32,33 +34,33 @@ class LatestPlay:
     """Says which features the latest pairs and asks have lost."""
 
     def __init__(self, timeline: Timeline) -> None:
-        self._moments, self._played = timeline, timeline.played
+        self._timeline, self._played = timeline, timeline.played
         self._present: dict[str, Mask] = {}
-        self._gone: dict[str, Gone | None] = {}
+        self._lost: dict[str, LostFeature | None] = {}
 
-    def lost(self, feature: str) -> Gone | None:
-        """For a feature that the game sends, and not for a derived one."""
-        if feature not in self._gone:
-            self._gone[feature] = self._look_for(feature) if len(self._played) else None
-        return self._gone[feature]
+    def lost(self, feature: str) -> LostFeature | None:
+        """Evidence that the game has stopped sending `feature`, or None. It does not apply to derived features."""
+        if feature not in self._lost:
+            self._lost[feature] = self._detect(feature) if len(self._played) else None
+        return self._lost[feature]
 
-    def _look_for(self, feature: str) -> Gone | None:
+    def _detect(self, feature: str) -> LostFeature | None:
         if feature not in self._played.by_name:
-            return Gone(feature, None)
-        if not self._has(feature).any():
+            return LostFeature(feature, None)
+        if not self._presence(feature).any():
             return None
-        found = (self._lost_in(rows, feature) for rows in self._streams(feature))
+        found = (self._lost_in(rows, feature) for rows in self._row_sets(feature))
         return next(filter(None, found), None)
 
-    def _has(self, feature: str) -> Mask:
+    def _presence(self, feature: str) -> Mask:
         if feature not in self._present:
             self._present[feature] = ~self._played.by_name[feature].missing()
         return self._present[feature]
 
-    def _streams(self, feature: str) -> Iterator[Ints]:
+    def _row_sets(self, feature: str) -> Iterator[Ints]:
         """The rows to judge by: all of them, and then, if a game is asking without the feature while its pairs go on
         having it, all but those pairs."""
-        rows, asks, has = np.arange(len(self._played)), self._moments.decision_rows, self._has(feature)
+        rows, asks, has = np.arange(len(self._played)), self._timeline.decision_rows, self._presence(feature)
         yield rows
         if len(asks) and asks[-1] >= max(len(rows) - RECENT_ROWS, *(end for _, end in self._logs), 0):
             lacking = asks[asks > asks[has[asks]].max(initial=-1)]
@@ -68,12 +70,13 @@ class LatestPlay:
     @cached_property
     def _logs(self) -> list[tuple[int, int]]:
         """Each imported log's first row, and the row after its last."""
-        rows = self._moments.pair_rows
-        spans = (span for span in self._moments.logs if span.first < span.end <= len(rows))
+        rows = self._timeline.pair_rows
+        spans = (span for span in self._timeline.logs if span.first < span.end <= len(rows))
         return [(int(rows[span.first]), int(rows[span.end - 1]) + 1) for span in spans]
 
-    def _lost_in(self, rows: Ints, feature: str) -> Gone | None:
-        has, agents = self._has(feature), self._played.agent.data
+    def _lost_in(self, rows: Ints, feature: str) -> LostFeature | None:
+        """Whether the feature has stopped coming within these rows."""
+        has, agents = self._presence(feature), self._played.agent.data
         having = rows[has[rows]]
         if not len(having) or (last := having[-1]) == rows[-1]:
             return None
@@ -90,12 +93,14 @@ class LatestPlay:
             return None
         is_stranger = ~np.isin(agents[after], owners) & ~self._played.marked(Mark.COMPANION)[after]
         if replacement := self._replacement(feature, before, after, must_look_alike=bool(is_stranger.all())):
-            return Gone(feature, replacement)
+            return LostFeature(feature, replacement)
         after = after[~is_stranger]
-        if has[before].mean() < USUALLY or not len(after) or after[-1] < log_end:
+        if has[before].mean() < USUAL_PRESENCE or not len(after) or after[-1] < log_end:
             return None
         fewest = 1 if any(first > last and first <= after[-1] < end for first, end in self._logs) else FEWEST_LIVE_ROWS
-        return Gone(feature, None) if len(after) >= max(fewest, GAPS_IF_NOT * _longest_gap(has[before])) else None
+        return (
+            LostFeature(feature, None) if len(after) >= max(fewest, GAPS_IF_NOT * _longest_gap(has[before])) else None
+        )
 
     def _without_other_kinds(self, after: Ints, before: Ints, earlier: Ints, owners: Ints) -> Ints:
         """Leaves out a newcomer's rows if they have a feature that only agents of other kinds had."""
@@ -103,22 +108,22 @@ class LatestPlay:
             return after
         is_owner = np.isin(self._played.agent.data[after], owners)
         is_other = np.zeros(len(after), bool)
-        for has in map(self._has, self._sent):
+        for has in map(self._presence, self._sent_features):
             if has[earlier].any() and not has[before].any():
                 is_other |= has[after]
         kept: Ints = after[is_owner | ~is_other]
         return kept
 
     @cached_property
-    def _sent(self) -> list[str]:
-        derived = {each.name for each in self._moments.derived}
+    def _sent_features(self) -> list[str]:
+        derived = {each.name for each in self._timeline.derived}
         return [name for name in self._played.by_name if name not in derived]
 
     def _replacement(self, feature: str, before: Ints, after: Ints, must_look_alike: bool) -> str | None:
         """A feature of the same kind that first came after this one's last row, and is there about as often."""
-        old, had, found = self._played.by_name[feature], self._has(feature)[before], []
-        for name in self._sent:
-            new, has = self._played.by_name[name], self._has(name)
+        old, had, found = self._played.by_name[feature], self._presence(feature)[before], []
+        for name in self._sent_features:
+            new, has = self._played.by_name[name], self._presence(name)
             if new.feature.kind is not old.feature.kind or has.argmax() <= before[-1] or not has[after].any():
                 continue
             # Where the new one follows at once, the old one's first row may have been as sudden.

@@ -20,9 +20,9 @@ from mimica.learners.knn import Neighbours
 from mimica.teaching.never_done import NeverDone, NeverDoneSearch
 from mimica.util.errors import Progress
 
-SLIP = 2
-"""To change action this many pairs early or late, or fewer, is a slip of timing."""
-MOST_KINDS, MOST_WEIGHED, WITNESSES = 12, 8, 10
+TIMING_SLIP = 2
+"""To change action this many pairs early or late, or fewer, is a slip of timing and no mistake."""
+MOST_KINDS, MOST_WEIGHED, NEIGHBOURS_ASKED = 12, 8, 10
 MOST_SEARCHED = 5000
 """How many pairs are searched for what the player never did."""
 
@@ -31,14 +31,14 @@ class Mistake(NamedTuple):
     """The clearest case of one action being chosen where the player did another."""
 
     rows: Ints
-    """An unbroken run of it."""
+    """One unbroken run of the mistake."""
     chosen: str
     done: str
     times: int
     """How many such runs there are."""
     weight: float
     never: NeverDone | None = None
-    """If so, its runs are all those in which the companion did what the player never did."""
+    """Set if the player never did `chosen` under some condition. Its runs are then all those that meet it."""
 
     @property
     def row(self) -> int:
@@ -50,14 +50,13 @@ class Mistake(NamedTuple):
         return f"the player did {label(self.done)}" + f", {count(self.times, 'time')}" * (self.times > 1)
 
 
-def mistakes(
+def find_mistakes(
     companion: Companion, timeline: Timeline, rows: Ints, answers: Column, progress: Progress
 ) -> list[Mistake]:
-    """The weightiest first, given the held-out `answers` at some of the latest `rows`.
+    """Find recurring mistakes, the weightiest first, in the held-out `answers` at some of the latest `rows`.
 
-    Doing what the player never did comes first, since it is the surest mistake and one rule mends it everywhere.
-    Any other kind weighs more the more pairs it spoils, and the surer it is that the player does otherwise in such
-    states.
+    Doing what the player never did comes first, since it is the surest mistake and one rule mends it everywhere. Any
+    other kind weighs more the more pairs it spoils, and the surer it is that the player does otherwise in such states.
     """
     played, neighbours = timeline.played.take(rows), companion.neighbours()
     answers = answers.recoded(played.action.feature, answers.feature.values)
@@ -65,27 +64,30 @@ def mistakes(
     is_wrong = played.teaches() & (chosen >= 0) & (chosen != done)
     places = np.flatnonzero(is_wrong)
     is_wrong[places] = ~overruled(companion, companion.prepare_table(timeline.played.take(rows[places])))
-    unheard_of = list(_never_done(neighbours.training, played, rows, answers, is_wrong))
+    never_done = list(_never_done(neighbours.training, played, rows, answers, is_wrong))
     kinds = np.where(is_wrong, done * len(names) + chosen, -1).astype(np.int32)
     runs = grouped(np.flatnonzero(is_wrong), replace(played, action=Column(answers.feature, kinds)).stretch_start)
     is_slip = _is_done_close_by(played, chosen)
     by_kind: dict[int, list[Ints]] = {}
     for run in runs:
-        if len(run) > SLIP or not is_slip[run].all():
+        if len(run) > TIMING_SLIP or not is_slip[run].all():
             by_kind.setdefault(int(kinds[run[0]]), []).append(run)
     found: list[Mistake] = []
-    for own in sorted(by_kind.values(), key=lambda own: -sum(map(len, own)))[:MOST_KINDS]:
+    for group in sorted(by_kind.values(), key=lambda group: -sum(map(len, group)))[:MOST_KINDS]:
         progress("Looking for mistakes", len(found) / MOST_KINDS)
-        its, players = names[chosen[own[0][0]]], names[done[own[0][0]]]
-        longest = [Mistake(rows[run], its, players, len(own), 0) for run in sorted(own, key=len, reverse=True)]
-        sureness, best = max(
-            ((_sureness(each, companion, timeline, neighbours), each) for each in longest[:MOST_WEIGHED]),
+        its_action, players_action = names[chosen[group[0][0]]], names[done[group[0][0]]]
+        longest = [
+            Mistake(rows[run], its_action, players_action, len(group), 0)
+            for run in sorted(group, key=len, reverse=True)
+        ]
+        confidence, best = max(
+            ((_confidence(each, companion, timeline, neighbours), each) for each in longest[:MOST_WEIGHED]),
             key=lambda each: each[0] * np.sqrt(len(each[1].rows)),
         )
-        found.append(best._replace(weight=sureness * float(np.sqrt(sum(map(len, own))))))
-    taken = {row for each in unheard_of for row in each.rows.tolist()}
+        found.append(best._replace(weight=confidence * float(np.sqrt(sum(map(len, group))))))
+    taken = {row for each in never_done for row in each.rows.tolist()}
     others = sorted((each for each in found if each.row not in taken), key=lambda each: (each.times < 2, -each.weight))
-    return [*sorted(unheard_of, key=lambda each: -each.weight), *others]
+    return [*sorted(never_done, key=lambda each: -each.weight), *others]
 
 
 def _never_done(
@@ -103,9 +105,9 @@ def _never_done(
 
 
 def _is_done_close_by(played: PairTable, chosen: Ints) -> Mask:
-    """The rows where the same agent took the `chosen` action within `SLIP` pairs before or after."""
+    """The rows where the same agent took the `chosen` action within `TIMING_SLIP` pairs before or after."""
     found, before = np.zeros(len(played), bool), np.arange(len(played))
-    for _ in range(SLIP):
+    for _ in range(TIMING_SLIP):
         before = np.where(before < 0, -1, played.previous[before])
         later = np.flatnonzero(before >= 0)
         found[later] |= played.action.data[before[later]] == chosen[later]
@@ -113,9 +115,9 @@ def _is_done_close_by(played: PairTable, chosen: Ints) -> Mask:
     return found
 
 
-def _sureness(mistake: Mistake, companion: Companion, timeline: Timeline, neighbours: Neighbours) -> float:
+def _confidence(mistake: Mistake, companion: Companion, timeline: Timeline, neighbours: Neighbours) -> float:
     """From 0 to 1: how far the player's most similar other stretches side with the player here."""
-    evidence = replace(neighbours, k=WITNESSES + 1, by_stretch=True).decide(
+    evidence = replace(neighbours, k=NEIGHBOURS_ASKED + 1, by_stretch=True).decide(
         companion.prepare_state(timeline.state(mistake.row))
     )
     own = companion.recorded.stretch_start[min(timeline.pair_number(mistake.row) or 0, companion.pair_count - 1)]

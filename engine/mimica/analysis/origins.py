@@ -13,10 +13,12 @@ from mimica.data.schema import Ints
 
 @dataclass(frozen=True, eq=False)
 class Origin:
+    """The training pairs that speak for a decision's action."""
+
     action: str | None
     """The answer, or where no pair here speaks for that, the learner's own choice."""
     rows: Ints
-    """Among the companion's recorded pairs."""
+    """The pairs' rows, among the companion's recorded pairs."""
     reinforcement: int
     """How many reinforcement pairs speak for it too."""
     recorded: PairTable
@@ -31,11 +33,12 @@ class Origin:
 
     @property
     def firsts(self) -> Ints:
-        """Its first row in each stretch."""
+        """The first of `rows` in each stretch."""
         rows, starts, _ = self._by_stretch
         return rows[starts]
 
     def stretch(self, place: int) -> Ints:
+        """Those of `rows` that are in one stretch, by its rank."""
         rows, starts, ends = self._by_stretch
         return rows[starts[place] : ends[place]]
 

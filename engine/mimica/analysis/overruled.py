@@ -12,20 +12,20 @@ from mimica.teaching.directives import apply
 
 
 def overruled(companion: Companion, pairs: PairTable) -> Mask:
-    """The rows where verdicts and rules would not let the companion do as the player did. `pairs` are conformed.
+    """The rows of prepared `pairs` where verdicts and rules would not let the companion do as the player did.
 
-    A verdict that was given to make it do as the player did overrules nothing: where its reach goes against the
-    player, that is a mistake like any other.
+    A verdict that was given to make it do as the player did overrules nothing: where its reach goes against the player,
+    that is a mistake like any other.
     """
     directives, found = companion.directives, np.zeros(len(pairs), bool)
     if not directives:
         return found
     siding = {verdict.id for verdict in companion.verdicts if _sides_with_the_player(verdict, companion)}
-    told = directives.groups(pairs)
-    for rows in grouped(np.flatnonzero(told), told * len(pairs.actions) + pairs.action.data):
+    groups = directives.groups(pairs)
+    for rows in grouped(np.flatnonzero(groups), groups * len(pairs.actions) + pairs.action.data):
         state, done = pairs.state(rows[0]), pairs.action_at(rows[0])
         active = directives.active(state)
-        against = [speaker for speaker in active if not _is_among(speaker.directive, siding)]
+        against = [each for each in active if not _is_among(each.directive, siding)]
         found[rows] = all(apply(each, state, [Ranked(done, 1)]).action != done for each in (active, against))
     return found
 

@@ -29,21 +29,24 @@ MOST_PLAYED = 2000
 UNASKED = -2
 
 Switch = tuple[str | None, str | None]
+"""An answer before a change, and after it."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Effect:
+    """What a draft verdict, rule or mute would change."""
+
     rows: Ints
     """The moments at which the answer changes."""
     asked: int
     total: int
-    """More than `asked` where the past is too long to go through, and an even sample stands for it."""
+    """How many moments there are. Where `asked` is fewer, an even sample stood for them."""
     switches: list[tuple[Switch, int]]
     """How often each answer gives way to each other, the commonest first."""
     overturned: list[Verdict]
-    """They would no longer hold in their own states."""
+    """The verdicts that would no longer hold in their own states."""
     narrowed: list[Verdict]
-    """They would still hold there, but in less of their scopes."""
+    """The verdicts that would still hold there, but in less of their scopes."""
     in_play: tuple[int, int] | None = None
     """If habits make it another number: how many answers change as it plays the recording through, of how many."""
     pauses: bool = False
@@ -65,6 +68,7 @@ class Effect:
 
     @property
     def among(self) -> str:
+        """The headline's words after its number."""
         sampled = "" if self.asked == self.total else f", sampled from {self.total:,},"
         if self.pauses:
             return f"{'time' if len(self.rows) == 1 else 'times'} it would have paused in this recording"
@@ -82,7 +86,7 @@ class Effect:
 
 
 class Previewer:
-    """Keeps what stays the same while one draft is edited. Only the moments where an answer could change are asked."""
+    """Works out a draft's effect, caching across its edits. Only moments whose answers could change are asked."""
 
     def __init__(
         self, companion: Companion, timeline: Timeline, learner: str, held_out: HeldOutCompanions | None = None
@@ -94,12 +98,16 @@ class Previewer:
         """Every answer so far, so that those of two companions have the same codes."""
         self._before: Ints | None = None
         self._played: list[str | None] = []
-        self._unreached: tuple[Teaching, Companion, Ints, Ints] | None = None
+        self._without_reach: tuple[Teaching, Companion, Ints, Ints] | None = None
 
     def effect(
-        self, change: Teaching, progress: Progress = silent, meanwhile: Callable[[Effect], object] = lambda _: None
+        self,
+        change: Teaching,
+        progress: Progress = silent,
+        on_partial: Callable[[Effect], object] = lambda _: None,
+        find_lost: bool = True,
     ) -> Effect:
-        """`meanwhile` is given all but `in_play` and `lost`, which take longer than the rest."""
+        """Preview a change. `on_partial` is given all but `in_play` and `lost`, which take longer than the rest."""
         if isinstance(change, Rule) and change.kind == "pause":
             total = len(self.timeline)
             return Effect(pauses(change, self.timeline.played), total, total, [], [], [], pauses=True)
@@ -110,7 +118,7 @@ class Previewer:
         unasked = places[self._before[places] == UNASKED]
         self._before[unasked] = self._answers(self.companion, unasked, progress)
         differ = np.flatnonzero(answers != (before := self._before[places]))
-        switches = switches_between(before[differ], answers[differ], self._actions)
+        switches = count_switches(before[differ], answers[differ], self._actions)
         overturned = [
             verdict
             for verdict in after.verdicts
@@ -123,35 +131,31 @@ class Previewer:
         done = self.timeline.played.action.take(rows).coerced(self._actions).data
         by_player = self.timeline.played.teaches()[rows]
         more, less = (int(np.count_nonzero(by_player & (each[differ] == done))) for each in (answers, before))
-        effect = Effect(
-            rows,
-            len(self._rows),
-            len(self.timeline),
-            switches,
-            overturned,
-            narrowed,
-            more_like=more,
-            less_like=less,
-            is_held_out=bool(self.held_out),
-        )
-        meanwhile(effect)
+        effect = Effect(rows, len(self._rows), len(self.timeline), switches, overturned, narrowed)
+        effect = dataclasses.replace(effect, more_like=more, less_like=less, is_held_out=bool(self.held_out))
+        on_partial(effect)
         losing = (action for (action, _), _ in switches if action is not None)
-        lost = lost_actions(losing, self.companion, after, self.timeline, self.learner, self._rows, progress)
-        return dataclasses.replace(effect, lost=lost, in_play=self._in_play(after, rows))
+        if find_lost:
+            lost = lost_actions(losing, self.companion, after, self.timeline, self.learner, self._rows, progress)
+            effect = dataclasses.replace(effect, lost=lost)
+        return dataclasses.replace(effect, in_play=self._in_play(after, rows))
 
     def _in_play(self, after: Companion, changed: Ints) -> tuple[int, int] | None:
-        """A recorded state is asked alone, and habits act only in a run of them. A live decision has its own memory."""
+        """How many answers change, of how many, when habits act too. None if that adds nothing to `changed`.
+
+        A recorded state is asked alone, and habits act only in a run of them. A live decision has its own memory.
+        """
         habits = self.companion.habits(self.learner), after.habits(self.learner)
         if self.held_out or len(self.timeline.decision_rows) or len(self._rows) < len(self.timeline) or not any(habits):
             return None
         pairs = self.timeline.played.take(slice(min(MOST_PLAYED, len(self._rows))))
         self._played = self._played or play_recorded(self.companion, pairs, self.learner)
         differing = sum(map(operator.ne, self._played, play_recorded(after, pairs, self.learner)))
-        is_news = differing != np.count_nonzero(changed < len(pairs))
-        return (differing, len(pairs)) if is_news else None
+        is_different = differing != np.count_nonzero(changed < len(pairs))
+        return (differing, len(pairs)) if is_different else None
 
     def _after(self, change: Teaching, progress: Progress) -> tuple[Companion, Ints, Ints]:
-        """The companion, the places among the rows where it could answer otherwise, and its answers there."""
+        """The changed companion, the indices of the rows where it could answer otherwise, and its answers there."""
         if not isinstance(change, Verdict):
             after, places = self.companion.with_change(change), np.arange(len(self._rows))
             after.model(self.learner, progress)
@@ -160,22 +164,21 @@ class Previewer:
                 places = np.flatnonzero(self._reached(after, [change]) | self._reached(self.companion, edited))
             return after, places, self._answers(after, places, progress)
         # What its reinforcement pair sways is worked out once, whatever its reach.
-        unreaching = replace(change, scope=_NOWHERE, unless=(), stand_in=())
-        if self._unreached is None or self._unreached[0] != unreaching:
-            base = self.companion.with_change(unreaching)
-            swayed: Ints = np.flatnonzero(self._swayed(base, change) | self._reached(base, [unreaching]))
-            self._unreached = unreaching, base, swayed, self._answers(base, swayed, progress)
-        _, base, swayed, answers_there = self._unreached
-        after, answers = (
-            base.with_config(self.companion.config.with_change(change)),
-            np.full(len(self._rows), UNASKED, np.int32),
-        )
+        reachless = replace(change, scope=_NOWHERE, unless=(), stand_in=())
+        if self._without_reach is None or self._without_reach[0] != reachless:
+            base = self.companion.with_change(reachless)
+            swayed: Ints = np.flatnonzero(self._swayed(base, change) | self._reached(base, [reachless]))
+            self._without_reach = reachless, base, swayed, self._answers(base, swayed, progress)
+        _, base, swayed, answers_there = self._without_reach
+        after = base.with_config(self.companion.config.with_change(change))
+        answers = np.full(len(self._rows), UNASKED, np.int32)
         answers[swayed] = answers_there
         reached = np.flatnonzero(self._reached(after, [change]))
         answers[reached] = self._answers(after, reached, progress)
         return after, (places := np.flatnonzero(answers != UNASKED)), answers[places]
 
     def _reached(self, companion: Companion, directives: Sequence[Directive]) -> Mask:
+        """Which of the rows are within the reach of any of `directives`."""
         asked = self.timeline.described(companion, self.learner)
         # A live decision keeps what it recalled at the time, and a late `did` makes the columns say otherwise.
         mask = self.timeline.is_decision[self._rows] if self.timeline.derived else np.zeros(len(self._rows), bool)
@@ -227,8 +230,8 @@ class Previewer:
         return any(verdict in decision.directives for decision in decisions)
 
 
-def switches_between(before: Ints, after: Ints, actions: Feature) -> list[tuple[Switch, int]]:
-    """The commonest first. Of two that are as common, the one that happens first."""
+def count_switches(before: Ints, after: Ints, actions: Feature) -> list[tuple[Switch, int]]:
+    """Count each change of answer, the commonest first. Of two that are as common, the earlier comes first."""
     names = [None, *actions.values]
     keys = (before + 1) * len(names) + after + 1
     counts, first = np.bincount(keys), np.full(len(names) ** 2, len(keys))
@@ -244,7 +247,7 @@ def pauses(rule: Rule, played: PairTable) -> Ints:
 
 
 def affordable_rows(timeline: Timeline, most: int) -> Ints:
-    """Every row, or if they would take too long, a sample. A live decision costs more than a pair.
+    """Every row, or a sample if there are more than `most` or too many live decisions, which cost more.
 
     Both are sampled at one rate, or a share of the sample would not be a share of the recording.
     """

@@ -1,4 +1,4 @@
-"""The few decisions that are most worth a designer's look."""
+"""The review queue: the few decisions that are most worth a designer's look."""
 
 import itertools
 from collections import defaultdict
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mimica.analysis.held_out import HeldOutCompanions
-from mimica.analysis.mistakes import mistakes
+from mimica.analysis.mistakes import find_mistakes
 from mimica.analysis.timeline import Timeline
 from mimica.companion.companion import Companion
 from mimica.data.decision import Decision
@@ -22,24 +22,26 @@ from mimica.learners import ALWAYS_TRAINED
 from mimica.util.errors import Progress, silent
 
 REASONS = ("no answer", "too long", "flicker", "unlike", "tie", "disagree")
-"""After any mistakes, the list takes the strongest of each in turn."""
+"""Why a decision is queued. After any mistakes, the queue takes the strongest of each reason in turn."""
 MISTAKE = "mistake"
-LENGTH, LEADING_MISTAKES = 10, 6
+QUEUE_LENGTH, LEADING_MISTAKES = 10, 6
 ENOUGH_DECISIONS, MOST_DECISIONS = 50, 20_000
 FEWEST_LOOKED_AT, MOST_LOOKED_AT = 45, 240
 TIMES_USUAL, FEWEST_RUNNING = 4, 5
-FLICKERS, BRIEF = 4, 2
-FAR, YARDSTICKS = 1.5, 60
+FLICKER_SWITCHES, FLICKER_LENGTH = 4, 2
+OUTLIER_FACTOR, DISTANCE_SAMPLES = 1.5, 60
 
 
 class Item(NamedTuple):
+    """One entry of the review queue."""
+
     row: int
     action: str | None
     reason: str
     words: str
     strength: float
     rows: Ints
-    """The whole stretch."""
+    """The rows of the stretch that `row` is in."""
     alike: int = 0
     """How many more stretches have this action and this reason."""
 
@@ -51,7 +53,7 @@ def review(
     progress: Progress = silent,
     held_out: HeldOutCompanions | None = None,
 ) -> list[Item]:
-    """Recorded pairs are answered by the companion's `held_out` companions."""
+    """Build the review queue. Recorded pairs are answered by the `held_out` companions."""
     if not len(companion.model(learner, progress).training) or not len(timeline):
         return []
     groups: dict[tuple[str, str | None], list[Item]] = defaultdict(list)
@@ -71,114 +73,109 @@ def review(
     by_reason = (sorted((i for i in best if i.reason == reason), key=lambda i: -i.strength) for reason in REASONS)
     wrong = reviewer.mistakes(judged)
     taken = {row for item in wrong[:LEADING_MISTAKES] for row in item.rows.tolist()}
-    odd = [item for turn in itertools.zip_longest(*by_reason) for item in turn if item and item.row not in taken]
-    listed = {item.row for item in odd}
+    oddities = [item for turn in itertools.zip_longest(*by_reason) for item in turn if item and item.row not in taken]
+    listed = {item.row for item in oddities}
     spare = [item for item in wrong[LEADING_MISTAKES:] if item.row not in listed]
-    return [*wrong[:LEADING_MISTAKES], *odd, *spare][:LENGTH]
+    return [*wrong[:LEADING_MISTAKES], *oddities, *spare][:QUEUE_LENGTH]
 
 
 class _Reviewer:
-    """It goes through what companions did in a game, or failing that, what one would do in the recording."""
+    """Finds candidates among a game's live decisions, or failing those, the held-out answers on the recording."""
 
     def __init__(self, held_out: HeldOutCompanions, timeline: Timeline, learner: str, progress: Progress) -> None:
-        self._held_out, self._moments, self._learner, self._progress = held_out, timeline, learner, progress
+        self._held_out, self._timeline, self._learner, self._progress = held_out, timeline, learner, progress
         self._companion = companion = held_out.companion
-        neighbours = companion.neighbours(progress)
-        self._neighbours = neighbours
-        self._is_of_a_game = len(timeline.decision_rows) >= ENOUGH_DECISIONS
-        if self._is_of_a_game:
+        self._neighbours = companion.neighbours(progress)
+        self._is_live = len(timeline.decision_rows) >= ENOUGH_DECISIONS
+        if self._is_live:
             self._rows = timeline.decision_rows[-MOST_DECISIONS:]
-            self._acts = timeline.played.take(self._rows)
+            self._played = timeline.played.take(self._rows)
         else:
             self._rows = np.arange(len(timeline))[-min(companion.row_budget(learner), MOST_DECISIONS) :]
             answers = held_out.answers(timeline, learner, self._rows, progress)
-            self._acts = replace(timeline.played.take(self._rows), action=answers)
+            self._played = replace(timeline.played.take(self._rows), action=answers)
 
     def mistakes(self, judged: dict[int | None, Verdict]) -> list[Item]:
-        """One for each action that it chooses where the player did another, unless the designer has approved that."""
-        if self._is_of_a_game:
+        """An item for each action that it chooses where the player did another, unless that has been approved."""
+        if self._is_live:
             return []
-        timeline, label = self._moments, self._companion.label
+        timeline, label = self._timeline, self._companion.label
         approved = {
             (v.action, timeline.action(r)) for r, v in judged.items() if r is not None and v.verdict == "approve"
         }
         return [
-            Item(
-                each.row,
-                each.chosen,
-                MISTAKE,
-                each.words(label),
-                each.weight,
-                each.rows,
-                each.times - 1,
-            )
-            for each in mistakes(self._companion, timeline, self._rows, self._acts.action, self._progress)
+            Item(each.row, each.chosen, MISTAKE, each.words(label), each.weight, each.rows, each.times - 1)
+            for each in find_mistakes(self._companion, timeline, self._rows, self._played.action, self._progress)
             if (each.chosen, each.done) not in approved
         ]
 
     def items(self) -> Iterator[Item]:
-        stretches, usual = _stretches(self._acts), self._usual_lengths()
+        stretches, limits = _stretches(self._played), self._length_limits()
         most = min(MOST_LOOKED_AT, max(self._neighbours.row_budget // 8, FEWEST_LOOKED_AT))
         flickers = list(self._flickers(stretches))
         longest = sorted(range(len(stretches)), key=lambda place: -len(stretches[place]))[: most // 3]
         spread = np.linspace(0, len(stretches) - 1, most - len(longest)).astype(int).tolist()
         in_flicker = set(itertools.chain(*(item.rows.tolist() for item in flickers)))
-        yield from (item for item in flickers[: most // 3] if self._still(item.row, item.action))
-        far = self._far()
+        yield from (item for item in flickers[: most // 3] if self._unchanged_decision(item.row, item.action))
+        outlier_distance = self._outlier_distance()
         for turn, place in enumerate(dict.fromkeys(longest + spread)):
             self._progress("Looking for decisions to review", turn / most)
             rows, action = self._rows[stretches[place]], self._action(stretches[place][0])
             row = int(rows[len(rows) // 2])
-            if row not in in_flicker and (decision := self._still(row, action)):
-                found = self._by_length(action, len(rows), usual) or self._by_state(decision, row, len(rows), far)
+            if row not in in_flicker and (decision := self._unchanged_decision(row, action)):
+                found = self._reason_by_length(action, len(rows), limits) or self._reason_by_state(
+                    decision, row, len(rows), outlier_distance
+                )
                 yield from [Item(row, action, *found, rows)] if found else []
 
     def _action(self, place: int) -> str | None:
-        return None if self._acts.action.data[place] < 0 else self._acts.action_at(place)
+        return None if self._played.action.data[place] < 0 else self._played.action_at(place)
 
-    def _still(self, row: int, action: str | None) -> Decision | None:
-        """Unless it has since been mended, or the answer is one that the designer named there."""
-        if self._is_of_a_game:
-            decision = self._moments.decide(self._companion, self._learner, row)
+    def _unchanged_decision(self, row: int, action: str | None) -> Decision | None:
+        """The decision at `row`, if it still gives `action` and the designer did not name that answer there."""
+        if self._is_live:
+            decision = self._timeline.decide(self._companion, self._learner, row)
         else:
-            decision = self._held_out.decide(self._moments, self._learner, row)
+            decision = self._held_out.decide(self._timeline, self._learner, row)
         named = decision.resolution.named_by
         is_settled = named and not named.stands_in and not named.is_own
         return decision if decision.action == action and not is_settled else None
 
-    def _usual_lengths(self) -> dict[str | None, float]:
-        """How long is too long. Waiting is held against the player's longest wait, and the rest against any stretch."""
+    def _length_limits(self) -> dict[str | None, float]:
+        """The length from which a stretch is too long: under None for any action, and apart for each way of waiting."""
         played = self._companion.recorded
         starts = np.flatnonzero(played.starts_stretch() & ~played.marked(Mark.COMPANION))
         lengths = np.bincount(played.stretch_start)[starts] if len(starts) else np.ones(1)
-        usual: dict[str | None, float] = {None: max(TIMES_USUAL * float(np.median(lengths)), FEWEST_RUNNING)}
+        limits: dict[str | None, float] = {None: max(TIMES_USUAL * float(np.median(lengths)), FEWEST_RUNNING)}
         for code, action in enumerate(played.actions):
             if is_waiting(action, self._companion.label, self._companion.settings.idle):
-                usual[action] = max(lengths[played.action.data[starts] == code].max(initial=0) + 1.0, usual[None])
-        return usual
+                limits[action] = max(lengths[played.action.data[starts] == code].max(initial=0) + 1.0, limits[None])
+        return limits
 
-    def _by_length(
-        self, action: str | None, length: int, usual: dict[str | None, float]
+    def _reason_by_length(
+        self, action: str | None, length: int, limits: dict[str | None, float]
     ) -> tuple[str, str, float] | None:
         if action is None:
             return "no answer", "it had no answer", length
-        too_long = usual.get(action, usual[None])
+        too_long = limits.get(action, limits[None])
         return ("too long", f"same choice {length:,} times running", length / too_long) if length >= too_long else None
 
-    def _by_state(self, decision: Decision, row: int, length: int, far: float) -> tuple[str, str, float] | None:
+    def _reason_by_state(
+        self, decision: Decision, row: int, length: int, outlier_distance: float
+    ) -> tuple[str, str, float] | None:
         label = self._companion.label
-        distance, nearest = self._nearest(decision.state, self._moments.pair_number(row))
-        if far < distance < np.inf:
+        distance, nearest = self._nearest(decision.state, self._timeline.pair_number(row))
+        if outlier_distance < distance < np.inf:
             shares = self._neighbours.distance.shares(decision.state, np.array([nearest]))[0]
             name = self._neighbours.training.pairs.columns[int(shares.argmax())].name
             return "unlike", f"unlike any shown: {name} is {value_words(decision.state.get(name))}", distance
         if decision.evidence.tied and not decision.overruled:
             return "tie", f"a tie with {listing(list(map(label, decision.evidence.tied)), most=2)}", length
-        if not self._moments.is_decision[row]:
+        if not self._timeline.is_decision[row]:
             # At a pair, the player's own action is a better witness than another learner's.
             return None
         decisions = (
-            self._moments.decide(self._companion.components(self._learner), name, row)
+            self._timeline.decide(self._companion.components(self._learner), name, row)
             for name in ALWAYS_TRAINED
             if name != self._learner
         )
@@ -191,28 +188,28 @@ class _Reviewer:
         return "disagree", "learners disagree", len(against) + length / (length + 1)
 
     def _nearest(self, state: State, pair: int | None) -> tuple[float, int]:
-        """A recorded pair is measured against the other stretches, since it is bound to be like its own."""
+        """The distance to the nearest training pair, and its index. A recorded pair's own stretch is left out."""
         is_recorded = pair is not None and pair < self._companion.pair_count
         return self._neighbours.closest_outside(
             state, int(self._companion.recorded.stretch_start[pair or 0]) if is_recorded else None
         )
 
-    def _far(self) -> float:
-        """Well beyond how far the player's own moments lie from one another."""
+    def _outlier_distance(self) -> float:
+        """The distance from which a state is an outlier: well beyond how far the player's own lie from one another."""
         training = self._neighbours.training
-        places = np.unique(np.linspace(0, len(training) - 1, YARDSTICKS).astype(int)).tolist()
+        places = np.unique(np.linspace(0, len(training) - 1, DISTANCE_SAMPLES).astype(int)).tolist()
         gaps = np.array([self._nearest(training.pairs.state(place), int(training.row[place]))[0] for place in places])
-        return FAR * float(np.quantile(gaps, 0.95, method="higher"))
+        return OUTLIER_FACTOR * float(np.quantile(gaps, 0.95, method="higher"))
 
     def _flickers(self, stretches: list[Ints]) -> Iterator[Item]:
         """Brief stretches of one agent that go back and forth between two actions, the longest runs first."""
-        acts, runs, label = self._acts, [[0]], self._companion.label
-        codes = [int(acts.action.data[stretch[0]]) for stretch in stretches]
+        played, runs, label = self._played, [[0]], self._companion.label
+        codes = [int(played.action.data[stretch[0]]) for stretch in stretches]
         for place in range(1, len(stretches)):
-            run, follows = runs[-1], acts.previous[stretches[place][0]] == stretches[place - 1][-1]
+            run, follows = runs[-1], played.previous[stretches[place][0]] == stretches[place - 1][-1]
             if (
                 not follows
-                or max(len(stretches[place]), len(stretches[place - 1])) > BRIEF
+                or max(len(stretches[place]), len(stretches[place - 1])) > FLICKER_LENGTH
                 or min(codes[place - 1 : place + 1]) < 0
             ):
                 runs.append([place])
@@ -220,16 +217,16 @@ class _Reviewer:
                 run.append(place)
             else:
                 runs.append([place - 1, place])
-        for run in sorted((run for run in runs if len(run) > FLICKERS), key=len, reverse=True):
+        for run in sorted((run for run in runs if len(run) > FLICKER_SWITCHES), key=len, reverse=True):
             places = np.concatenate([stretches[place] for place in run])
             rows, (action, other) = self._rows[places], (self._action(stretches[place][0]) for place in run[1:3])
-            done = [self._moments.action(row) for row in rows.tolist()]
-            if self._moments.is_decision[rows[0]] or done != [self._action(place) for place in places.tolist()]:
+            done = [self._timeline.action(row) for row in rows.tolist()]
+            if self._timeline.is_decision[rows[0]] or done != [self._action(place) for place in places.tolist()]:
                 words = f"flickers with {label(str(other))}, {len(run) - 1:,} times"
                 yield Item(int(self._rows[stretches[run[1]][0]]), action, "flicker", words, len(run), rows)
 
 
 def _stretches(pairs: PairTable) -> list[Ints]:
-    """The rows of each, agent by agent and in order."""
+    """The rows of each stretch, agent by agent and in order."""
     order = np.lexsort((pairs.stretch_start, pairs.lane))
     return np.split(order, np.flatnonzero(np.diff(pairs.stretch_start[order])) + 1)

@@ -1,4 +1,4 @@
-"""The companion at other points than now: before a change, before all teaching, or in another session."""
+"""Other versions of the companion: before a change, before all teaching, or in another session."""
 
 from typing import Literal, NamedTuple
 
@@ -22,7 +22,7 @@ OTHER_ACTIONS = (
 )
 
 When = Literal["now", "untaught"] | int | CompanionVersion
-"""A number stands for just before the change with that id."""
+"""Names a version. A number stands for just before the change with that id."""
 
 
 class ComparedCompanion(NamedTuple):
@@ -32,9 +32,9 @@ class ComparedCompanion(NamedTuple):
     learner: str
     title: str
     point: CompanionVersion | None
-    """None for another session's."""
+    """None for another session's companion."""
     is_taken_back: bool = False
-    """None of its corrections is in force now."""
+    """Whether it has corrections, none of which is in force now."""
 
 
 def current_version(session: Session, learner: str) -> CompanionVersion:
@@ -42,35 +42,36 @@ def current_version(session: Session, learner: str) -> CompanionVersion:
     return CompanionVersion(session.history.change_log.version, trained.pairs, trained.discards, learner)
 
 
-def config_of(session: Session, point: CompanionVersion) -> CompanionConfig:
-    then, now = session.config_at(point.model), session.acting().config
+def config_of(session: Session, version: CompanionVersion) -> CompanionConfig:
+    """The configuration of a version. Refused if other columns were the action then."""
+    then, now = session.config_at(version.model), session.acting().config
     recorded = session.history.recording.extent
     # A rescued session may have lost some of the pairs.
-    learned = Extent(min(point.pairs, recorded.pairs), min(point.discards, recorded.discards))
+    learned = Extent(min(version.pairs, recorded.pairs), min(version.discards, recorded.discards))
     if (then.mapping.action, then.mapping.cuts) != (now.mapping.action, now.mapping.cuts):
         raise MimicError(OTHER_ACTIONS)
     if then.trained != learned:
         then = then.having_learned(learned)
-    return then.uncorrected() if point.untaught else then
+    return then.uncorrected() if version.untaught else then
 
 
-def companion_at(session: Session, point: CompanionVersion) -> Companion:
-    config, acting = config_of(session, point), session.acting()
+def companion_at(session: Session, version: CompanionVersion) -> Companion:
+    config, acting = config_of(session, version), session.acting()
     whole = (
         acting.with_config(config) if config.trained == acting.config.trained else session.companion_with_config(config)
     )
-    return held_out_at(whole, point)
+    return held_out_at(whole, version)
 
 
-def held_out_at(whole: Companion, point: CompanionVersion) -> Companion:
-    """The whole companion of a point, or if the point says so, its held-out one."""
-    if point.held_out is None or point.held_out >= len(whole.blocks):
+def held_out_at(whole: Companion, version: CompanionVersion) -> Companion:
+    """`whole`, or its held-out companion if the version names one."""
+    if version.held_out is None or version.held_out >= len(whole.blocks):
         return whole
-    return whole.holding_out(int(whole.blocks[point.held_out]))
+    return whole.holding_out(int(whole.blocks[version.held_out]))
 
 
 def latest_changes(session: Session) -> dict[int, str]:
-    """Of those in force: in words, the latest first."""
+    """The latest changes that are in force, by id and in words, newest first."""
     change_log, label = session.history.change_log, session.companion.label
     return {
         change: change_words(change_log.changes[change], label)
@@ -79,19 +80,21 @@ def latest_changes(session: Session) -> dict[int, str]:
 
 
 def side_at(session: Session, when: When, learner: str) -> ComparedCompanion:
+    """The companion of a version, with a title for a comparison."""
     if isinstance(when, CompanionVersion):
         companion, now = companion_at(session, when), session.acting().config
-        title = BEFORE_TEACHING if when.untaught else _point_words(companion.config, now)
+        title = BEFORE_TEACHING if when.untaught else _version_words(companion.config, now)
         return ComparedCompanion(companion, when.learner, title, when, _is_taken_back(companion.config, now))
     if isinstance(when, int):
-        point, title = _before(session, when, learner)
+        version, title = _version_before(session, when, learner)
     else:
-        point = msgspec.structs.replace(current_version(session, learner), untaught=when == "untaught")
-        title = BEFORE_TEACHING if point.untaught else "Now"
-    return ComparedCompanion(companion_at(session, point), learner, title, point)
+        version = msgspec.structs.replace(current_version(session, learner), untaught=when == "untaught")
+        title = BEFORE_TEACHING if version.untaught else "Now"
+    return ComparedCompanion(companion_at(session, version), learner, title, version)
 
 
-def _before(session: Session, change: int, learner: str) -> tuple[CompanionVersion, str]:
+def _version_before(session: Session, change: int, learner: str) -> tuple[CompanionVersion, str]:
+    """The version from just before a change, and its title."""
     change_log = session.history.change_log
     for model, (step, recorded) in enumerate(change_log.steps):
         if isinstance(step, Change) and step.id == change:
@@ -116,8 +119,8 @@ def side_elsewhere(other: Session, name: str, learner: str, like: Companion) -> 
 def taught_words(
     shown: CompanionConfig, now: CompanionConfig, learner: str, learner_now: str, unseen: bool = False
 ) -> str:
-    """Which companion it is, for someone who has never seen Mimic."""
-    words = _point_words(shown, now) + ", since taken back" * _is_taken_back(shown, now)
+    """Words that say which version is shown, for someone who has never seen Mimic."""
+    words = _version_words(shown, now) + ", since taken back" * _is_taken_back(shown, now)
     if unseen:
         words = UNSEEN.capitalize() if words == AS_IT_IS_NOW else f"{words}, {UNSEEN}"
     return words if learner == learner_now else f"{words}, but using {LEARNERS[learner].title}"
@@ -127,7 +130,7 @@ def _is_taken_back(shown: CompanionConfig, now: CompanionConfig) -> bool:
     return len(shown.corrections_not_in(now)) == len(shown.corrections) > 0
 
 
-def _point_words(shown: CompanionConfig, now: CompanionConfig) -> str:
+def _version_words(shown: CompanionConfig, now: CompanionConfig) -> str:
     if (shown.teaching, shown.model_key) == (now.teaching, now.model_key):
         return AS_IT_IS_NOW
     if not (made := shown.corrections):

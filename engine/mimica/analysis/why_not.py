@@ -1,4 +1,4 @@
-"""The smallest change to a state that makes the companion choose another action."""
+"""Counterfactuals: the smallest change to a state that makes the companion choose another action."""
 
 import itertools
 import math
@@ -19,7 +19,7 @@ from mimica.learners.statistics import centre_and_spread
 from mimica.util.errors import Progress, silent
 
 MOST_WAYS, MOST_TRIES, FEWEST_TRIES = 3, 6000, 400
-LEVELS, MOST_VALUES, MOST_LEAVES, MOST_PAIRS = 12, 16, 24, 8
+QUANTILES, MOST_VALUES, MOST_LEAVES, MOST_PAIRS = 12, 16, 24, 8
 
 
 class _OutOfTries(Exception):
@@ -29,22 +29,22 @@ class _OutOfTries(Exception):
 def ways_to(
     action: str, decision: Decision, companion: Companion, memory: HabitState | None = None, progress: Progress = silent
 ) -> list[State]:
-    """Each is the values to change, and has been tried on the companion. Fewer values come first, then nearer ones."""
+    """Edits to the state that were tried, and make the companion choose `action`. Fewer, then nearer, come first."""
     if action == decision.action or (decision.allowed is not None and action not in decision.allowed):
         return []
     search = _Search(action, decision, companion, memory, progress)
     found: dict[frozenset[str], State] = {}
     with suppress(_OutOfTries):
-        for edits in itertools.chain(search.from_afar(), search.by_one_value()):
+        for edits in itertools.chain(search.from_likely_states(), search.by_one_value()):
             found[frozenset(edits)] = min(found.get(frozenset(edits), edits), edits, key=search.size)
     longest = min(map(len, found), default=0) + 1
     needed = (edits for names, edits in found.items() if len(names) <= longest and not any(o < names for o in found))
-    ways = {repr(way): way for way in map(search.in_full, sorted(needed, key=search.size))}
+    ways = {repr(way): way for way in map(search.with_derived_edits, sorted(needed, key=search.size))}
     return list(ways.values())[:MOST_WAYS]
 
 
 def obstacle(action: str, decision: Decision) -> str | None:
-    """What keeps an action out here, other than the learner."""
+    """A sentence on what keeps an action out here, other than the learner."""
     label, bar = decision.label, decision.resolution.bars.get(action)
     if decision.allowed is not None and action not in decision.allowed:
         return f"The game did not allow {label(action)} at this moment."
@@ -54,6 +54,8 @@ def obstacle(action: str, decision: Decision) -> str | None:
 
 
 class _Search:
+    """Looks for counterfactual edits, within a budget of decisions."""
+
     def __init__(
         self, action: str, decision: Decision, companion: Companion, memory: HabitState | None, progress: Progress
     ) -> None:
@@ -72,11 +74,12 @@ class _Search:
             raise _OutOfTries
         self._tried, decision = tried, self._decision
         self._progress("Looking for the smallest change", tried / self._tries)
-        state = self._state | self.in_full(edits)
+        state = self._state | self.with_derived_edits(edits)
         answer = self._companion.decide(state, decision.learner, decision.allowed, self._memory, decision.turn)
         return answer.action == self._action
 
-    def in_full(self, edits: State) -> State:
+    def with_derived_edits(self, edits: State) -> State:
+        """The edits, carried through to the features that are linked to them by derivation."""
         return edited_through(edits, self._derived.values(), self._state)
 
     def _scale(self, name: str) -> tuple[float, int]:
@@ -88,70 +91,79 @@ class _Search:
             self._scales[name] = spread, places
         return self._scales[name]
 
-    def _gap(self, name: str, value: Value) -> float:
+    def _distance(self, name: str, value: Value) -> float:
         own = self._state.get(name)
         is_number = isinstance(own, float) and isinstance(value, float) and self._columns[name].is_number
         return abs(value - own) / self._scale(name)[0] if is_number else 1.0  # type: ignore[operator]
 
     def size(self, edits: State) -> tuple[int, float]:
-        return len(edits), sum(self._gap(name, value) for name, value in edits.items())
+        return len(edits), sum(self._distance(name, value) for name, value in edits.items())
 
     def by_one_value(self) -> Iterator[State]:
-        told = (c.feature for conditions in self._directed() for c in conditions if c.feature in self._columns)
+        """For each feature, the nearest value that gives the action by itself."""
+        tested = (
+            c.feature for conditions in self._directive_conditions() for c in conditions if c.feature in self._columns
+        )
         used = [*(feature.name for feature in self._companion.features), *self._derived]
-        for name in dict.fromkeys([*self._decision.evidence.mattered(), *told, *used]):
-            values = sorted(self._values(name), key=lambda value: self._gap(name, value))
+        for name in dict.fromkeys([*self._decision.evidence.mattered(), *tested, *used]):
+            values = sorted(self._candidate_values(name), key=lambda value: self._distance(name, value))
             hit = next((value for value in values if self._works({name: value})), None)
             if hit is not None:
-                yield self._drawn_back({name: hit})
+                yield self._tightened({name: hit})
 
-    def _values(self, name: str) -> set[Value]:
+    def _candidate_values(self, name: str) -> set[Value]:
         column = self._columns[name]
         if not column.is_number:
             return {column.feature.coerce(value) for value in column.seen[:MOST_VALUES]} - {self._state.get(name)}
         numbers = column.data[np.isfinite(column.data)]
-        levels = np.quantile(numbers, np.linspace(0, 1, LEVELS), method="nearest").tolist() if len(numbers) else []
+        levels = np.quantile(numbers, np.linspace(0, 1, QUANTILES), method="nearest").tolist() if len(numbers) else []
         path = self._tree.rule(self._tree.walk(self._state)[-1])
-        ranges = (c for c in itertools.chain(path, *self._directed()) if isinstance(c, Range) and c.feature == name)
+        ranges = (
+            c
+            for c in itertools.chain(path, *self._directive_conditions())
+            if isinstance(c, Range) and c.feature == name
+        )
         step = 10.0 ** -self._scale(name)[1]
         edges = (edge + side for c in ranges for edge in (c.low, c.high) for side in (-step, step))
         rounded = (round(edge, self._scale(name)[1]) for edge in edges if math.isfinite(edge))
         return {*levels, *rounded} - {self._state.get(name)}
 
-    def _directed(self) -> Iterator[Iterable[Condition]]:
+    def _directive_conditions(self) -> Iterator[Iterable[Condition]]:
         """The conditions of the verdicts and rules that bear on this answer or on the wanted one."""
         directives: list[Directive] = [*self._companion.verdicts[-MOST_LEAVES:], *self._companion.config.rules]
         for each in directives:
             if self._action in (each.action, getattr(each, "instead", None)) or each in self._decision.directives:
                 yield each.when if isinstance(each, Rule) else each.scope
 
-    def from_afar(self) -> Iterator[State]:
+    def from_likely_states(self) -> Iterator[State]:
         """Start from states where it may well do the action, and put back all that makes no difference."""
         tree, training = self._tree, self._neighbours.training
         code = tree.training.pairs.action.feature.code(self._action)
         leaves = [leaf for leaf in tree.leaves.tolist() if tree.counts.shape[1] and tree.order(leaf)[0] == code]
-        goals = sorted(map(self._into, [*map(tree.rule, leaves), *self._directed()]), key=self.size)[:MOST_LEAVES]
+        goals = sorted(
+            map(self._edits_to_meet, [*map(tree.rule, leaves), *self._directive_conditions()]), key=self.size
+        )[:MOST_LEAVES]
         done = np.flatnonzero(training.pairs.action.data == training.pairs.action.feature.code(self._action))
         if len(done):
             done = done[np.argsort(self._neighbours.distance.squared(self._state, done), kind="stable")]
             apart = done[np.sort(np.unique(training.stretch[done], return_index=True)[1])]
-            goals += map(training.pairs.state, apart[: MOST_PAIRS * LEVELS].tolist())
+            goals += map(training.pairs.state, apart[: MOST_PAIRS * QUANTILES].tolist())
         reached = 0
         for goal in goals:
             edits = {name: value for name, value in goal.items() if value != self._state.get(name)}
             if reached < MOST_PAIRS and self._tried < self._tries / 2 and edits and self._works(edits):
                 reached += 1
-                yield self._drawn_back(self._fewest(edits))
+                yield self._tightened(self._pruned(edits))
 
-    def _into(self, conditions: Iterable[Condition]) -> State:
+    def _edits_to_meet(self, conditions: Iterable[Condition]) -> State:
         """The nearest values that meet some conditions."""
         edits: State = {}
         for condition in (c for c in conditions if c.feature in self._columns):
             own, column = self._state.get(condition.feature), self._columns[condition.feature]
             if condition.holds(own):
                 continue
-            values = self._values(column.name) if isinstance(condition, OneOf) else self._edges(condition)
-            fitting = sorted(filter(condition.holds, values), key=lambda v: (self._gap(column.name, v), str(v)))
+            values = self._candidate_values(column.name) if isinstance(condition, OneOf) else self._edges(condition)
+            fitting = sorted(filter(condition.holds, values), key=lambda v: (self._distance(column.name, v), str(v)))
             edits[column.name] = fitting[0] if fitting else None
         return edits
 
@@ -161,15 +173,16 @@ class _Search:
         near = {round(end + side * 10.0**-places, places) for end in ends for side in (-1, 0, 1)}
         return {*near} if any(map(condition.holds, near)) else {*ends}
 
-    def _fewest(self, edits: State) -> State:
+    def _pruned(self, edits: State) -> State:
+        """The edits, less those that are not needed."""
         mattered = self._decision.evidence.mattered()
-        for name in sorted(edits, key=lambda name: (name in mattered, -self._gap(name, edits[name]))):
+        for name in sorted(edits, key=lambda name: (name in mattered, -self._distance(name, edits[name]))):
             fewer = {other: value for other, value in edits.items() if other != name}
             edits = fewer if fewer and self._works(fewer) else edits
         return edits
 
-    def _drawn_back(self, edits: State) -> State:
-        """With each number as near to the state's own as still works."""
+    def _tightened(self, edits: State) -> State:
+        """The edits, with each number moved by bisection as near to the state's own as still works."""
         for name, far in edits.items():
             near = self._state.get(name)
             while isinstance(near, float) and isinstance(far, float) and math.isfinite(near - far):

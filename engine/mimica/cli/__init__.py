@@ -1,14 +1,43 @@
-"""The `mimica` command."""
+"""The `mimica` command. docs/command-line.md gives the shape of each subcommand's JSON.
 
+To add a subcommand, write an `@app.command()` function, whose docstring is its help, in one of `COMMAND_MODULES`. Every
+host start imports them all, so import what is slow to load inside the function.
+"""
+
+import importlib
 import io
 import sys
 
-from mimica.cli.commands import app
+import typer
+
 from mimica.util.errors import MimicError
+
+COMMAND_MODULES = (
+    "sessions",
+    "explaining",
+    "salvaging",
+    "teaching",
+    "evaluating",
+    "showing",
+    "exporting",
+    "live",
+    "games",
+    "playtest",
+)
+"""In the order of `mimica --help`. Each has its own `app = typer.Typer()`."""
+
+app = typer.Typer(
+    help="Learn from gameplay logs, explain the companion's actions, and correct them.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for _module in COMMAND_MODULES:
+    app.add_typer(importlib.import_module(f"{__name__}.{_module}").app)
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Given `arguments` are taken as they are. On Windows, the command line's have wildcards and %NAMES% expanded."""
+    """Run a subcommand. On Windows, the command line's wildcards and %NAMES% are expanded, but not `arguments`'."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
-from mimica.analysis.evaluation import HOLDOUT, Holdout, Insight, Result, insight, shuffled_score
+from mimica.analysis.evaluation import DEFAULT_TEST_SHARE, Holdout, Insight, Result, insight, shuffled_score
 from mimica.analysis.evaluation.findings import FLATTERS, MEASURES, TOLD, best_words, findings, method_words
 from mimica.analysis.evaluation.holdout import BASELINES
 from mimica.cli import printing
-from mimica.cli.inputs import AsJson, Source, learns, open_source, warn, warn_of_reading
+from mimica.cli.inputs import AsJson, Source, open_source, warn, with_learning_flags
 from mimica.data.wording import percent
 from mimica.flags import reads
 from mimica.learners import AUTO, LEARNERS, require_learner
@@ -25,12 +25,14 @@ MOST_LISTED = 10
 
 @app.command()
 @reads
-@learns
+@with_learning_flags
 def evaluate(
     source: Source,
     choices: ColumnChoices,
     settings: dict[str, Any],
-    holdout: Annotated[float, typer.Option(metavar="SHARE", help="How much of the end to test on.")] = HOLDOUT,
+    holdout: Annotated[
+        float, typer.Option(metavar="SHARE", help="How much of the end to test on.")
+    ] = DEFAULT_TEST_SHARE,
     learner: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"Just one, in detail: {', '.join(LEARNERS)}.")
     ] = None,
@@ -41,22 +43,21 @@ def evaluate(
     for name in (names := list(LEARNERS) if learner is None else [learner]):
         require_learner(name)
     session, companion = open_source(source, choices, settings)
-    warn_of_reading(session, companion, source)
     if session.path:
         # A leak flatters the score, and a live game's pairs came in with no warnings.
         warn(list(warnings_of([each for each in suspects_in(companion, session.history) if each.reason != CONSTANT])))
-    test = Holdout(companion, holdout)
-    results = [test.evaluate(name) for name in names]
+    split = Holdout(companion, holdout)
+    results = [split.evaluate(name) for name in names]
     shuffled = {result.learner: shuffled_score(result) for result in results if ten_fold}
-    more = None if learner is None else insight(results[0])
+    diagnosis = None if learner is None else insight(results[0])
     if json:
-        printing.print_json(_as_json(results, shuffled, more))
+        printing.print_json(_as_json(results, shuffled, diagnosis))
         return
     _print_scores(results, shuffled)
     if AUTO in names:
-        printing.print_choice(test.pupil.choice(), "Auto, on the earlier play alone")
-    if more:
-        _print_details(results[0], more)
+        printing.print_choice(split.pupil.choice(), "Auto, on the earlier play alone")
+    if diagnosis:
+        _print_details(results[0], diagnosis)
     else:
         print("\nAdd --learner NAME for its mistakes, its learning curve and the features that matter.")
 
@@ -65,11 +66,11 @@ def _measures(scores: Scores) -> dict[str, float]:
     return {name: getattr(scores, name) for name in MEASURES}
 
 
-def _as_json(results: list[Result], shuffled: dict[str, Scores], more: Insight | None) -> dict[str, Any]:
-    holdout, details = results[0].holdout, {result.learner: _details(result, more) for result in results}
+def _as_json(results: list[Result], shuffled: dict[str, Scores], diagnosis: Insight | None) -> dict[str, Any]:
+    holdout, details = results[0].holdout, {result.learner: _details(result, diagnosis) for result in results}
     if AUTO in details:
         details[AUTO]["choice"] = holdout.pupil.choice().as_json()
-    flattering = {"note": FLATTERS, "learners": {name: _measures(scores) for name, scores in shuffled.items()}}
+    ten_fold = {"note": FLATTERS, "learners": {name: _measures(scores) for name, scores in shuffled.items()}}
     return {
         "learners": {result.learner: _measures(result.as_recorded.scores) for result in results},
         "baselines": {name: _measures(scores) for name, scores in holdout.baselines.items()},
@@ -78,16 +79,16 @@ def _as_json(results: list[Result], shuffled: dict[str, Scores], more: Insight |
         "trained_on": holdout.first,
         "tested_on": len(holdout.rows),
         "details": details,
-    } | ({"ten_fold": flattering} if shuffled else {})
+    } | ({"ten_fold": ten_fold} if shuffled else {})
 
 
-def _details(result: Result, more: Insight | None) -> dict[str, Any]:
-    says = [finding.words for finding in findings(result, more.curve if more else None)]
+def _details(result: Result, diagnosis: Insight | None) -> dict[str, Any]:
+    sentences = [finding.words for finding in findings(result, diagnosis.curve if diagnosis else None)]
     best_single = {"action": result.actions[result.best_single]} | _measures(result.baselines["majority"])
     result, actions = result.as_recorded, [*result.holdout.actions, None]
     cells = ((done, chosen, int(n)) for done in result.order for chosen, n in enumerate(result.confusion[done]) if n)
     details = {
-        "says": says,
+        "says": sentences,
         "best_single_action": best_single,
         "change_rate": result.scores.change_rate,
         "mix": {
@@ -99,9 +100,9 @@ def _details(result: Result, more: Insight | None) -> dict[str, Any]:
             for done, chosen, n in cells
         ],
     }
-    if more:
-        details["curve"] = [{"pairs": pairs} | _measures(scores) for pairs, scores in more.curve]
-        details["features"] = [weight._asdict() for weight in more.features]
+    if diagnosis:
+        details["curve"] = [{"pairs": pairs} | _measures(scores) for pairs, scores in diagnosis.curve]
+        details["features"] = [weight._asdict() for weight in diagnosis.features]
     return details
 
 
@@ -123,20 +124,22 @@ def _print_scores(results: list[Result], shuffled: dict[str, Scores]) -> None:
         printing.print_table(header, [_row(LEARNERS[name].title, scores) for name, scores in shuffled.items()])
 
 
-def _print_details(result: Result, more: Insight) -> None:
+def _print_details(result: Result, diagnosis: Insight) -> None:
     labels = [*map(result.holdout.companion.label, result.holdout.actions), "no answer"]
-    print("", *(finding.words for finding in findings(result, more.curve)), sep="\n")
+    print("", *(finding.words for finding in findings(result, diagnosis.curve)), sep="\n")
     rows = []
     for code in result.order:
-        own = result.confusion[code].tolist()
-        slips = sorted((other for other, n in enumerate(own) if n and other != code), key=lambda other: -own[other])
-        instead = (f"{labels[o]} {own[o]:,} (row {result.rows_where(code, o)[0]})" for o in slips[:3])
-        matched = f"{own[code]:,} of {sum(own):,}"
+        counts = result.confusion[code].tolist()
+        confused = sorted(
+            (other for other, n in enumerate(counts) if n and other != code), key=lambda other: -counts[other]
+        )
+        instead = (f"{labels[o]} {counts[o]:,} (row {result.rows_where(code, o)[0]})" for o in confused[:3])
+        matched = f"{counts[code]:,} of {sum(counts):,}"
         rows.append((labels[code], *map(percent, result.mix(code)), matched, ", ".join(instead)))
     print()
     printing.print_table(("Action", "Player", "Companion", "Matched", "Did instead"), rows)
     print("\nLearning curve")
-    printing.print_table(("Pairs", *(t for t, _ in MEASURES.values())), [_row(f"{n:,}", s) for n, s in more.curve])
-    if weights := [(w.feature, percent(w.changed)) for w in more.features[:MOST_LISTED] if w.changed]:
+    printing.print_table(("Pairs", *(t for t, _ in MEASURES.values())), [_row(f"{n:,}", s) for n, s in diagnosis.curve])
+    if weights := [(w.feature, percent(w.changed)) for w in diagnosis.features[:MOST_LISTED] if w.changed]:
         print("\nFeatures that matter")
         printing.print_table(("Feature", "Answers that change if it is shuffled"), weights)

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from mimica.cli import printing
-from mimica.cli.inputs import AsJson, LearnerName, Source, learns, open_source, warn, warn_of_reading
-from mimica.export import WRITERS, What, Which, export, sources_of, writer_for
+from mimica.cli.inputs import AsJson, LearnerName, Source, open_source, warn, with_learning_flags
+from mimica.export import WRITERS, PairSelection, What, export, sources_of, writer_for
 from mimica.flags import reads
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers.column_choices import ColumnChoices
@@ -19,13 +19,13 @@ app = typer.Typer()
 
 @app.command("export")
 @reads
-@learns
+@with_learning_flags
 def export_(
     source: Source,
     choices: ColumnChoices,
     settings: dict[str, Any],
     to: Annotated[Path, typer.Option(metavar="FILE", help=f"Its extension is the format: {', '.join(WRITERS)}.")],
-    pairs: Annotated[Which | None, typer.Option(help="Which pairs to write. The default is all.")] = None,
+    pairs: Annotated[PairSelection | None, typer.Option(help="Which pairs to write. The default is all.")] = None,
     verdicts: Annotated[bool, typer.Option("--verdicts", help="Write the verdicts, and not the pairs.")] = False,
     learner: LearnerName = DEFAULT_LEARNER,
     json: AsJson = False,
@@ -36,7 +36,6 @@ def export_(
         raise MimicError("A file holds either pairs or verdicts. Leave out --pairs or --verdicts.")
     what: What = "verdicts" if verdicts else pairs or "all"
     session, companion = open_source(source, choices, settings)
-    warn_of_reading(session, companion, source)
     done = export(companion, to, what, learner, sources_of(session, [source], to), history=session.history)
     if json:
         printing.print_json({**done.counts, "to": str(to), "warnings": list(done.warnings)})

@@ -6,18 +6,16 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
 
 from mimica.cli import printing
 from mimica.cli.inputs import AsJson
 from mimica.data.wording import count, percent
-from mimica.games import shooter
 from mimica.util.errors import MimicError, Progress
 
 app = typer.Typer()
 
-TITLES = {"none": "None", "random": "Random", "paper": "The paper's", "mimic": "Mimic's"}
-BOTS = {
+COMPANION_TITLES = {"none": "None", "random": "Random", "paper": "The paper's", "mimic": "Mimic's"}
+BOT_TITLES = {
     "script": "Static script",
     "random": "Random",
     "tree": "Tree",
@@ -29,6 +27,7 @@ BOTS = {
 @contextlib.contextmanager
 def _progress() -> Iterator[Progress]:
     import rich.progress
+    from rich.console import Console
 
     console = Console(stderr=True)
     with rich.progress.Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
@@ -43,7 +42,6 @@ def simulate(
     json: AsJson = False,
 ) -> None:
     """Measure how long the base stands in the tower defence game, after its scripted player dies."""
-    # Imported only now, so that other commands do not pay for it.
     from mimica.games import trials
 
     with _progress() as progress:
@@ -60,12 +58,16 @@ def simulate(
 
 def _row(name: str, result: dict[str, Any]) -> list[str]:
     median = result["median"][name]
-    row = [TITLES[name], f"{median:.0f} s", "" if name == "mimic" else f"{result['median']['mimic'] / median:.2f}×"]
+    row = [
+        COMPANION_TITLES[name],
+        f"{median:.0f} s",
+        "" if name == "mimic" else f"{result['median']['mimic'] / median:.2f}×",
+    ]
     if name == "none":
         return row
     shares = (percent(statistics.median(result[figure][name])) for figure in ("waiting", "likeness"))
-    told = result["told_apart"][name]
-    return [*row, *shares, f"{sum(told)} of {len(told)}" if told else ""]
+    told_apart = result["told_apart"][name]
+    return [*row, *shares, f"{sum(told_apart)} of {len(told_apart)}" if told_apart else ""]
 
 
 @app.command()
@@ -77,6 +79,8 @@ def duel(
     json: AsJson = False,
 ) -> None:
     """Teach bots from a scripted player in ViZDoom, and play them beside a static script and chance."""
+    from mimica.games import shooter
+
     if problem := shooter.missing():
         raise MimicError(problem)
     from mimica.games import duel
@@ -94,27 +98,28 @@ def duel(
     rows = [
         [
             title,
-            *(_mean(result[n][bot], intervals[n][bot]) for n in ("frags", "deaths")),
+            *(_mean_words(result[n][bot], intervals[n][bot]) for n in ("frags", "deaths")),
             *map(percent, (*result["likeness"][bot].values(), result["predictability"][bot])),
         ]
-        for bot, title in BOTS.items()
+        for bot, title in BOT_TITLES.items()
     ]
-    own = [_mean(teacher[n], intervals[n]["teacher"]) for n in ("frags", "deaths")]
+    own = [_mean_words(teacher[n], intervals[n]["teacher"]) for n in ("frags", "deaths")]
     rows.append(["The teacher", *own, "", "", percent(result["predictability"]["teacher"])])
     printing.print_table(("Bot", "Frags", "Deaths", "Same choice", "Same mix", "Predictable"), rows)
-    print(f"\n{_lead(result)}\n")
-    thesis, titles = result["thesis_ten_fold"], BOTS | {"repeat_previous": "Repeat the previous action"}
+    print(f"\n{_lead_sentence(result)}\n")
+    thesis, titles = result["thesis_ten_fold"], BOT_TITLES | {"repeat_previous": "Repeat the previous action"}
     rows = [
         [titles[n], percent(own), percent(thesis[n]) if n in thesis else ""] for n, own in result["ten_fold"].items()
     ]
     printing.print_table(("Ten-fold accuracy", "Here", "The thesis, on a person's play"), rows)
 
 
-def _mean(values: Sequence[float], interval: Sequence[float] | None) -> str:
+def _mean_words(values: Sequence[float], interval: Sequence[float] | None) -> str:
     return f"{statistics.mean(values):.1f}" + (f" ± {(interval[1] - interval[0]) / 2:.1f}" if interval else "")
 
 
-def _lead(result: dict[str, Any]) -> str:
+def _lead_sentence(result: dict[str, Any]) -> str:
+    """A sentence on how far the best taught bot leads the random one."""
     frags, intervals = result["frags"], result["intervals"]["lead_over_random"]
     best = max(intervals, key=lambda bot: sum(frags[bot]))
     leads = [own - other for own, other in zip(frags[best], frags["random"], strict=True)]
@@ -122,4 +127,5 @@ def _lead(result: dict[str, Any]) -> str:
         return "No taught bot scored more than the random one."
     is_clear = intervals[best] and intervals[best][0] > 0
     doubt = "" if is_clear else " That could be luck: more seeds would tell."
-    return f"The best taught bot, {BOTS[best]}, leads the random one by {_mean(leads, intervals[best])} frags.{doubt}"
+    lead = _mean_words(leads, intervals[best])
+    return f"The best taught bot, {BOT_TITLES[best]}, leads the random one by {lead} frags.{doubt}"

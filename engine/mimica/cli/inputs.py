@@ -62,7 +62,8 @@ def _settings(
     return {name: value for name, value in given.items() if value is not None}
 
 
-learns = flagged("settings", _settings)
+with_learning_flags = flagged("settings", _settings)
+"""Decorator that gives a command the learning flags, and passes those that were set as `settings`."""
 
 
 def warn(messages: Sequence[str]) -> None:
@@ -76,23 +77,22 @@ def warn_of_skipped(skipped: Sequence[SkippedLine], words: Callable[[SkippedLine
         warn([f"{count(rest, 'more line')} skipped; `mimica inspect` lists them."])
 
 
-def warn_of_reading(session: Session, companion: Companion, source: Path) -> None:
-    """A session's warnings were given when its logs came in."""
-    if not session.path:
-        summary = Summary.of(companion, session.history)
-        skipped = f"{count(summary.skipped_count, 'line')} of {source.name} skipped; `mimica inspect` lists them."
-        warn([*summary.warnings, *([skipped] if summary.skipped else [])])
-
-
-def open_source(source: Path, choices: ColumnChoices, settings: dict[str, Any]) -> tuple[Session, Companion]:
-    """Nothing is written: on a session, the flags hold for this one command."""
+def open_source(
+    source: Path, choices: ColumnChoices, settings: dict[str, Any], quiet: bool = False
+) -> tuple[Session, Companion]:
+    """Open a session or a log without writing to it. Unless `quiet`, print the warnings from reading a log."""
     if is_session_file(source):
         session = Session.open(source)
         warn(session.notices)
         return session, session.view(choices, **settings)
     session = Session()
     session.add_tables(read_tables([source], choices.sample, may_ignore=bool(choices.ignore)), choices)
-    return session, session.view(**settings)
+    companion = session.view(**settings)
+    if not quiet:
+        summary = Summary.of(companion, session.history)
+        skipped = f"{count(summary.skipped_count, 'line')} of {source.name} skipped; `mimica inspect` lists them."
+        warn([*summary.warnings, *([skipped] if summary.skipped else [])])
+    return session, companion
 
 
 def open_session(path: Path, create: bool = False) -> Session:
@@ -112,6 +112,7 @@ def require_session_name(path: Path) -> None:
 
 
 def parse_state(text: str, companion: Companion) -> State:
+    """The state that `--state` gives as JSON. Warns of features that the companion does not know."""
     try:
         given = companion.config.mapping.named(flatten(parse_json(text)))
     except MimicError as error:
@@ -125,7 +126,7 @@ def parse_state(text: str, companion: Companion) -> State:
 
 
 def parse_action(text: str, companion: Companion) -> str:
-    """A known action, however its number is spelled."""
+    """The known action that `text` names, however its number is spelled."""
     feature = companion.pairs.action.feature
     if (action := actions_by_given_name(companion).get(text) or feature.coerce(text)) not in feature.values:
         raise MimicError(

@@ -46,8 +46,8 @@ Token = Annotated[
 ]
 
 
-class _Reporter:
-    """Writes from a thread, and drops what does not fit, since a pipe that nobody reads must not stop the host."""
+class _BackgroundStderr:
+    """Writes to stderr from a thread, dropping what does not fit, so that an unread pipe cannot stop the host."""
 
     def __init__(self) -> None:
         self._lines = queue.Queue[str](200)
@@ -89,10 +89,9 @@ def serve(
     if (action or ignore) and not follow:
         raise MimicError("--action and --ignore say how to read a table, so they go with --follow.")
     require_session_name(session)
-    # Imported only now, so that other commands do not pay for asyncio.
     from mimica.host import server
 
-    warn(server.serve(session, live, learner, _announce, _Reporter().say, preset))
+    warn(server.serve(session, live, learner, _announce, _BackgroundStderr().say, preset))
 
 
 def _announce(address: str) -> None:
@@ -105,14 +104,11 @@ def stop(session: SessionFile, json: AsJson = False) -> None:
     if host_of(session) is None and (rescued := served_instead(session)):
         warn([rescue_notice(session, rescued)])
         session = rescued
-    if (card := host_of(session)) is None:
+    if (address := host_of(session)) is None:
         raise MimicError(f"No host is serving {session}. Check the name.")
-    with contextlib.closing(HostClient(card)) as owner:
-        warn(owner.stop_host(session, silent))
-    if json:
-        printing.print_json({"stopped": True})
-    else:
-        print(f"Stopped the host on {card.host}:{card.port}.")
+    with contextlib.closing(HostClient(address)) as client:
+        warn(client.stop_host(session, silent))
+    printing.print_result(json, {"stopped": True}, f"Stopped the host on {address.host}:{address.port}.")
 
 
 @app.command()
@@ -140,11 +136,9 @@ def replay(
     warn_of_skipped(skipped, lambda entry: f"{log.name}, line {entry.line}: {entry.reason}.")
     played = play(read, host, port, speed, token)
     warn(played.problems[: printing.SKIPPED_SHOWN])
-    if json:
-        printing.print_json({"pairs": played.pairs, "session_pairs": played.session_pairs, "problems": played.problems})
-    else:
-        total = f" Its session now has {count(played.session_pairs, 'pair')}." if played.session_pairs else ""
-        print(f"Played {count(played.pairs, 'pair')} to {host}:{port}.{total}")
+    result = {"pairs": played.pairs, "session_pairs": played.session_pairs, "problems": played.problems}
+    total = f" Its session now has {count(played.session_pairs, 'pair')}." if played.session_pairs else ""
+    printing.print_result(json, result, f"Played {count(played.pairs, 'pair')} to {host}:{port}.{total}")
 
 
 @app.command()

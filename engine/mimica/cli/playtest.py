@@ -29,24 +29,24 @@ def playtest(
     if answers and results and str(answers.resolve()).casefold() == str(results.resolve()).casefold():
         raise MimicError(f"--answers and --results both name {answers}. Give each a file of its own.")
     file = PlaytestFile(playtest)
-    found = analyse(file.playtest)
-    wanted = ((answers, tables.answer_rows(file.playtest)), (results, tables.result_rows(found)))
+    outcome = analyse(file.playtest)
+    wanted = ((answers, tables.answer_rows(file.playtest)), (results, tables.result_rows(outcome)))
     written = [(target, rows) for target, rows in wanted if target]
     for target, rows in written:
         tables.write_csv(rows, target, file.path)
     if json:
-        printing.print_json(msgspec.to_builtins(found))
+        printing.print_json(msgspec.to_builtins(outcome))
         return
-    _print(found)
+    _print_results(outcome)
     for target, _ in written:
         print(f"Wrote {target}.")
 
 
-def _print(found: Results) -> None:
-    print("\n".join([found.title, found.reading, *found.cautions]))
-    if not found.finished:
+def _print_results(outcome: Results) -> None:
+    print("\n".join([outcome.title, outcome.reading, *outcome.cautions]))
+    if not outcome.finished:
         return
-    parts: list[VoteResult | QuestionResult] = [*found.votes, *found.questions]
+    parts: list[VoteResult | QuestionResult] = [*outcome.votes, *outcome.questions]
     for part in parts:
         print(f"\n{part.text}\n  {part.reading}")
         if isinstance(part, QuestionResult):

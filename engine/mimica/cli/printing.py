@@ -6,10 +6,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
-from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
-from rich.text import Text
 
 from mimica.analysis.audit import REBUILT_DIFFERS, agrees
 from mimica.companion import Companion
@@ -24,18 +20,31 @@ SKIPPED_SHOWN = 20
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(_strict(value), allow_nan=False))
+    print(json.dumps(_without_non_finite(value), allow_nan=False))
 
 
-def _strict(value: Any) -> Any:
+def print_result(as_json: bool, value: Any, *lines: str) -> None:
+    """Print `value` as JSON, or else the lines."""
+    if as_json:
+        print_json(value)
+    else:
+        print(*lines, sep="\n")
+
+
+def _without_non_finite(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _strict(inner) for key, inner in value.items()}
+        return {key: _without_non_finite(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
-        return [_strict(inner) for inner in value]
+        return [_without_non_finite(inner) for inner in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich.console import Console
+    from rich.padding import Padding
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=None, pad_edge=False)
     for title in header:
         table.add_column(title, overflow="fold")
@@ -45,13 +54,24 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         Console(highlight=False).print(Padding(table, (0, 0, 0, 2), expand=False))
 
 
-def print_summary(summary: Summary) -> None:
+def print_summary(summary: Summary, of_session: bool, as_json: bool, notes: list[str] | None = None) -> None:
+    """Print `notes`, then the counts of pairs, actions and features, as text or as JSON."""
+    if as_json:
+        own = {"reinforcement_pairs": summary.reinforcement_pairs, "decisions": summary.decisions}
+        result = summary.as_json() | (own if of_session else {})
+        print_json(result | {"warnings": [*(notes or []), *summary.warnings]})
+        return
+    for note in notes or []:
+        print(f"{note}\n")
+    _print_summary_text(summary)
+
+
+def _print_summary_text(summary: Summary) -> None:
     taught = f", and {count(summary.reinforcement_pairs, 'reinforcement pair')}" if summary.reinforcement_pairs else ""
     taught += f"\n{count(summary.decisions, 'live decision')}" if summary.decisions else ""
     print(f"{count(summary.pairs, 'pair')}{taught}\n\n{count(len(summary.actions), 'action')}")
     print_table(
-        ("Action", "Pairs", "Share"),
-        [(a, f"{n:,}", percent(n / summary.pairs)) for a, n in summary.actions.items()],
+        ("Action", "Pairs", "Share"), [(a, f"{n:,}", percent(n / summary.pairs)) for a, n in summary.actions.items()]
     )
     if len(summary.logs) > 1:
         print(f"\n{count(len(summary.logs), 'log')}")
@@ -94,18 +114,19 @@ def decisions_as_json(decisions: Sequence[Decision], companion: Companion) -> di
     return shown
 
 
-def print_decided(
-    decided: DecisionRecord, decisions: list[Decision], companion: Companion, now: bool, as_json: bool
+def print_recorded_decision(
+    record: DecisionRecord, decisions: list[Decision], companion: Companion, now: bool, as_json: bool
 ) -> None:
-    same = any(each.learner == decided.learner and agrees(decided, each) for each in decisions)
+    """Print a stored live decision, and beside it the same one worked out again by each learner."""
+    same = any(each.learner == record.learner and agrees(record, each) for each in decisions)
     if as_json:
-        recorded = msgspec.structs.asdict(decided) | {"ranked": [Ranked(*entry)._asdict() for entry in decided.ranked]}
+        recorded = msgspec.structs.asdict(record) | {"ranked": [Ranked(*entry)._asdict() for entry in record.ranked]}
         del recorded["ranked_checksum"], recorded["turn"]
-        recorded["memory"] = decided.memory and msgspec.structs.asdict(decided.memory)
+        recorded["memory"] = record.memory and msgspec.structs.asdict(record.memory)
         print_json({"recorded": recorded, "same": same} | decisions_as_json(decisions, companion))
         return
-    answer = "no answer" if decided.action is None else companion.label(decided.action)
-    print(f"Decision {decided.number}, for {decided.agent or 'a companion'}, by {decided.learner}: {answer}")
+    answer = "no answer" if record.action is None else companion.label(record.action)
+    print(f"Decision {record.number}, for {record.agent or 'a companion'}, by {record.learner}: {answer}")
     print("As it would act now:" if now else "As it acted:" if same else REBUILT_DIFFERS)
     for decision in decisions:
         print()

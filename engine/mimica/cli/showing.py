@@ -14,15 +14,13 @@ from mimica.cli.inputs import (
     LearnerName,
     SessionFile,
     Source,
-    learns,
     open_session,
     open_source,
     warn,
-    warn_of_reading,
+    with_learning_flags,
 )
 from mimica.data.wording import count
 from mimica.export import sources_of
-from mimica.export.report import write_report
 from mimica.flags import reads
 from mimica.learners import DEFAULT_LEARNER, require_learner
 from mimica.presentation.comparison import Comparison, compare
@@ -35,12 +33,12 @@ from mimica.util.errors import MimicError
 app = typer.Typer()
 
 MOST_LISTED = 20
-POINTS = "now, untaught, the id of a change for just before it, or another .mimic session"
+VERSION_CHOICES = "now, untaught, the id of a change for just before it, or another .mimic session"
 
 
 @app.command()
 @reads
-@learns
+@with_learning_flags
 def report(
     source: Source,
     choices: ColumnChoices,
@@ -50,24 +48,21 @@ def report(
     json: AsJson = False,
 ) -> None:
     """Write one web page on what it learned, how like the player it is, what was corrected, and the bookmarks."""
-    require_learner(learner)
+    from mimica.export.report import write_report
+
     session, companion = open_source(source, choices, settings)
-    warn_of_reading(session, companion, source)
     write_report(session, companion, learner, source.resolve().name, to, sources_of(session, [source], to))
-    if json:
-        printing.print_json({"to": str(to)})
-    else:
-        print(f"Wrote the report to {to}.")
+    printing.print_result(json, {"to": str(to)}, f"Wrote the report to {to}.")
 
 
 @app.command("compare")
 @reads
-@learns
+@with_learning_flags
 def compare_(
     source: Source,
     choices: ColumnChoices,
     settings: dict[str, Any],
-    before: Annotated[str | None, typer.Option(metavar="POINT", help=f"One of: {POINTS}.")] = None,
+    before: Annotated[str | None, typer.Option(metavar="POINT", help=f"One of: {VERSION_CHOICES}.")] = None,
     after: Annotated[str, typer.Option(metavar="POINT", help="Likewise.")] = "now",
     learner: LearnerName = DEFAULT_LEARNER,
     before_learner: Annotated[str | None, typer.Option(metavar="NAME", help="Another learner, for before.")] = None,
@@ -78,14 +73,15 @@ def compare_(
     for name in learners:
         require_learner(name)
     session, companion = open_source(source, choices, {})
-    warn_of_reading(session, companion, source)
     if settings or companion.config != session.acting().config:
         # The flags become changes, in a copy that is never stored.
         session = session.detached()
         session.choose_columns(**asdict(choices))
         session.configure(**settings)
-    points = before or (after if before_learner else "untaught"), after
-    first, second = (_side(session, point, name) for point, name in zip(points, learners, strict=True))
+    versions = before or (after if before_learner else "untaught"), after
+    first, second = (
+        _compared_companion(session, version, name) for version, name in zip(versions, learners, strict=True)
+    )
     result = compare(first, second, session.timeline(learner))
     warn(result.caveats)
     if json:
@@ -94,23 +90,23 @@ def compare_(
         _print_comparison(result)
 
 
-def _side(session: Session, point: str, learner: str) -> ComparedCompanion:
-    if point == "now" or point == "untaught":
-        return side_at(session, "now" if point == "now" else "untaught", learner)
-    if point.isascii() and point.isdigit():
-        return side_at(session, int(point), learner)
-    if not is_session_file(path := Path(point)):
-        raise MimicError(f"“{point}” is no point to compare. Give {POINTS}.")
+def _compared_companion(session: Session, version: str, learner: str) -> ComparedCompanion:
+    if version == "now" or version == "untaught":
+        return side_at(session, "now" if version == "now" else "untaught", learner)
+    if version.isascii() and version.isdigit():
+        return side_at(session, int(version), learner)
+    if not is_session_file(path := Path(version)):
+        raise MimicError(f"“{version}” is no point to compare. Give {VERSION_CHOICES}.")
     return side_elsewhere(Session.open(path), path.name, learner, session.acting())
 
 
 def _where(timeline: Timeline, row: int) -> dict[str, int | None]:
-    decided = timeline.decided(row)
-    return {"row": timeline.pair_number(row), "decision": decided.number if decided else None}
+    record = timeline.decided(row)
+    return {"row": timeline.pair_number(row), "decision": record.number if record else None}
 
 
 def _as_json(result: Comparison) -> dict[str, Any]:
-    spells = map(result.spell, result.spells_of().tolist())
+    runs = map(result.spell, result.spells_of().tolist())
     return {
         "asked": len(result.rows),
         "changed": len(result.changed),
@@ -118,7 +114,7 @@ def _as_json(result: Comparison) -> dict[str, Any]:
         "switches": [{"before": old, "after": new, "decisions": n} for (old, new), n in result.switches],
         "moments": [
             _where(result.timeline, row) | {"decisions": length, "before": old, "after": new}
-            for row, length, (old, new) in spells
+            for row, length, (old, new) in runs
         ],
         "warnings": result.caveats,
     }
@@ -134,13 +130,13 @@ def _print_comparison(result: Comparison) -> None:
     print()
     rows = [(*map(named, switch), f"{n:,}") for switch, n in result.switches]
     printing.print_table((*result.titles, "Decisions"), rows)
-    spells = result.spells_of()
-    listed = map(result.spell, spells[:MOST_LISTED].tolist())
+    runs = result.spells_of()
+    listed = map(result.spell, runs[:MOST_LISTED].tolist())
     print()
     rows = [(result.timeline.name(row), *map(named, switch), f"{length:,}") for row, length, switch in listed]
     printing.print_table(("From", *result.titles, "In a row"), rows)
-    if len(spells) > MOST_LISTED:
-        print(f"And {count(len(spells) - MOST_LISTED, 'more run')}, which --json lists.")
+    if len(runs) > MOST_LISTED:
+        print(f"And {count(len(runs) - MOST_LISTED, 'more run')}, which --json lists.")
 
 
 @app.command()
@@ -155,7 +151,6 @@ def bookmark(
     json: AsJson = False,
 ) -> None:
     """Add a moment to the tour, or take one out, and list the tour."""
-    require_learner(learner)
     if [at, decision, remove].count(None) < 2 or (caption is None) != (at is None and decision is None):
         raise MimicError("To add a bookmark, give a caption and one of --at ROW and --decision N. Or give --remove N.")
     with open_session(session) as opened:
@@ -164,8 +159,8 @@ def bookmark(
             pair = None if at is None else opened.companion.require_row(at)
             row = timeline.row_of(pair, None if decision is None else opened.decided(decision).number)
             assert row is not None
-            point = current_version(opened, learner) if now or decision is None else None
-            opened.keep(bookmark_of(caption, timeline, row, point))
+            version = current_version(opened, learner) if now or decision is None else None
+            opened.keep(bookmark_of(caption, timeline, row, version))
         elif remove is not None:
             if not 1 <= remove <= len(tour):
                 raise MimicError(f"There is no bookmark {remove}: the tour has {count(len(tour), 'bookmark')}.")

@@ -9,7 +9,7 @@ from mimica.analysis import checks
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.lost_actions import lost_actions, lost_words
 from mimica.analysis.preview import Previewer, affordable_rows
-from mimica.analysis.review import review as to_review
+from mimica.analysis.review import review as find_review_items
 from mimica.analysis.timeline import TimelineBuilder
 from mimica.cli import printing
 from mimica.cli.inputs import (
@@ -18,11 +18,11 @@ from mimica.cli.inputs import (
     PresetName,
     SessionFile,
     Source,
-    learns,
     open_session,
     open_source,
     parse_action,
     parse_state,
+    with_learning_flags,
 )
 from mimica.companion.verdicts import propose_reach
 from mimica.data.events import Mute, Rule, RuleKind, Verdict
@@ -69,20 +69,22 @@ def verdict(
         if not new_action:
             action, instead = parse_action(action, companion), instead and parse_action(instead, companion)
         where = {"row": None, "learner": learner, "decision": None}
-        is_proposed, said = reach == "proposed", list[str]()
+        is_proposed, remarks = reach == "proposed", list[str]()
         draft = drafts.verdict(companion, kind, flat, action, instead, "state" if is_proposed else reach, where, silent)
-        found: dict[str, Any] = {"cause": None, "suggested_rule": None}
+        details: dict[str, Any] = {"cause": None, "suggested_rule": None}
         if is_proposed:
             proposal = propose_reach(companion, draft)
-            draft, (said, found) = draft.reaching(proposal.reach), _about(proposal, companion.label)
+            draft, (remarks, details) = draft.reaching(proposal.reach), _describe_proposal(proposal, companion.label)
         scope = "in this state" if reach == "state" else reach_words(draft.reach)
         reached = len(companion.with_change(draft).reach(draft))
         note = f"It holds {scope}, which takes in {count(reached, 'recorded pair')}."
-        note = "\n".join([note + f" {LEARNS}" * draft.learns, *said])
-        _make(opened, draft, preview, learner, json, note, reach=reached, scope=scope, learns=draft.learns, **found)
+        note = "\n".join([note + f" {LEARNS}" * draft.learns, *remarks])
+        _save_or_preview(
+            opened, draft, preview, learner, json, note, reach=reached, scope=scope, learns=draft.learns, **details
+        )
 
 
-def _about(proposal: Proposal, label: Label) -> tuple[list[str], dict[str, Any]]:
+def _describe_proposal(proposal: Proposal, label: Label) -> tuple[list[str], dict[str, Any]]:
     """The kind of mistake, and any rule that the player's play suggests, as lines of text and as JSON."""
     cause, never = proposal.cause, proposal.never_done
     lines = [
@@ -107,7 +109,7 @@ def rule(
     with open_session(session) as opened:
         companion = opened.acting()
         action = action if new_action or action is None else parse_action(action, companion)
-        _make(opened, drafts.rule(companion, kind, action, when), preview, learner, json)
+        _save_or_preview(opened, drafts.rule(companion, kind, action, when), preview, learner, json)
 
 
 @app.command()
@@ -127,14 +129,14 @@ def mute(
         if data is not None and (known := earlier_import(data, opened.history.imports)):
             log = next(span.name for span in spans if span.sha256 == known.sha256)
         draft = drafts.mute(opened.acting(), spans, at or (), log, player)
-        _make(opened, draft, preview, learner, json)
+        _save_or_preview(opened, draft, preview, learner, json)
 
 
 def _noun(correction: Verdict | Rule | Mute) -> str:
     return type(correction).__name__.lower()
 
 
-def _make(
+def _save_or_preview(
     session: Session,
     draft: Verdict | Rule | Mute,
     only_preview: bool,
@@ -143,22 +145,23 @@ def _make(
     note: str = "",
     **fields: Any,
 ) -> None:
+    """Store a draft, or only preview it, and print the outcome with `note` or, as JSON, with `fields`."""
     noun, words = _noun(draft), change_words(draft, session.acting().label)
-    lost = _lost_by(draft, session, learner)
+    lost = _actions_lost_by(draft, session, learner)
     note, fields = "\n".join(filter(None, [note, lost_words(lost, session.acting().label)])), fields | {"lost": lost}
     if only_preview:
-        said, found = _preview(session, draft, learner)
-        lines, fields = [f"Not saved, only previewed: {words}.", note, *said], {noun: None} | fields | found
+        remarks, details = _preview(session, draft, learner)
+        lines, fields = [f"Not saved, only previewed: {words}.", note, *remarks], {noun: None} | fields | details
     else:
-        made = session.apply(draft).id
-        lines, fields = [f"Saved {noun} {made}: {words}.", note, "`mimica undo` takes it back."], {noun: made} | fields
-    if as_json:
-        printing.print_json(fields)
-    else:
-        print("\n".join(filter(None, lines)))
+        change_id = session.apply(draft).id
+        lines, fields = (
+            [f"Saved {noun} {change_id}: {words}.", note, "`mimica undo` takes it back."],
+            {noun: change_id} | fields,
+        )
+    printing.print_result(as_json, fields, *filter(None, lines))
 
 
-def _lost_by(draft: Verdict | Rule | Mute, session: Session, learner: str) -> list[str]:
+def _actions_lost_by(draft: Verdict | Rule | Mute, session: Session, learner: str) -> list[str]:
     """The action that a verdict or rule bars, if that leaves it with nowhere to happen."""
     if isinstance(draft, Mute) or (barred := barred_by(draft)) is None:
         return []
@@ -170,8 +173,8 @@ def _lost_by(draft: Verdict | Rule | Mute, session: Session, learner: str) -> li
 def _preview(session: Session, draft: Verdict | Rule | Mute, learner: str) -> tuple[list[str], dict[str, Any]]:
     """What the draft would change, as lines of text and as JSON."""
     companion, timeline = session.acting(), session.timeline(learner)
-    effect = Previewer(companion, timeline, learner).effect(draft)
-    unseen = Previewer(companion, timeline, learner, HeldOutCompanions(companion)).effect(draft)
+    effect = Previewer(companion, timeline, learner).effect(draft, find_lost=False)
+    unseen = Previewer(companion, timeline, learner, HeldOutCompanions(companion)).effect(draft, find_lost=False)
     lines, rows = [f"{effect.headline}.", effect.in_play_words, unseen.likeness_words], effect.rows.tolist()
     for verb, verdicts in (("overturns", effect.overturned), ("narrows", effect.narrowed)):
         lines += [f"It {verb} verdict {v.id}: {change_words(v, companion.label)}." for v in verdicts]
@@ -179,7 +182,7 @@ def _preview(session: Session, draft: Verdict | Rule | Mute, learner: str) -> tu
         "asked": effect.asked,
         "changed": len(rows),
         "rows": [pair for pair in map(timeline.pair_number, rows) if pair is not None],
-        "decisions": [decided.number for decided in map(timeline.decided, rows) if decided],
+        "decisions": [record.number for record in map(timeline.decided, rows) if record],
         "overturned": [v.id for v in effect.overturned],
         "narrowed": [v.id for v in effect.narrowed],
         "more_like": unseen.more_like,
@@ -226,31 +229,26 @@ def remove(session: SessionFile, change: Annotated[int, typer.Argument(metavar="
     """Take away one verdict, rule or mute, and keep the later ones."""
     with open_session(session) as opened:
         opened.remove(change)
-    if json:
-        printing.print_json({"removed": change})
-    else:
-        print(f"Removed {change}. `mimica undo` brings it back.")
+    printing.print_result(json, {"removed": change}, f"Removed {change}. `mimica undo` brings it back.")
 
 
 @app.command()
 def undo(session: SessionFile, json: AsJson = False) -> None:
     """Take back the latest verdict or other change."""
-    _step(session, "undone", json)
+    _undo_or_redo(session, "undone", json)
 
 
 @app.command()
 def redo(session: SessionFile, json: AsJson = False) -> None:
     """Bring back the change that was last undone."""
-    _step(session, "redone", json)
+    _undo_or_redo(session, "redone", json)
 
 
-def _step(path: Path, word: Literal["undone", "redone"], as_json: bool) -> None:
+def _undo_or_redo(path: Path, word: Literal["undone", "redone"], as_json: bool) -> None:
     with open_session(path) as session:
         change = session.undo() if word == "undone" else session.redo()
-        if as_json:
-            printing.print_json({word: change.id})
-        else:
-            print(f"Change {change.id} {word}: {change_words(change, session.companion.label)}.")
+        sentence = f"Change {change.id} {word}: {change_words(change, session.companion.label)}."
+        printing.print_result(as_json, {word: change.id}, sentence)
 
 
 @app.command()
@@ -281,7 +279,7 @@ def check(
 
 @app.command()
 @reads
-@learns
+@with_learning_flags
 def review(
     source: Source,
     choices: ColumnChoices,
@@ -290,16 +288,16 @@ def review(
     json: AsJson = False,
 ) -> None:
     """List the few decisions that are most worth a look, each with its reason."""
-    session, companion = open_source(source, choices, settings)
+    session, companion = open_source(source, choices, settings, quiet=True)
     timeline = TimelineBuilder().build(companion, session.history, companion.derived(learner))
-    items = to_review(companion, timeline, learner)
+    items = find_review_items(companion, timeline, learner)
     if json:
         places = ((item, timeline.decided(item.row)) for item in items)
         printing.print_json(
             [
-                {"row": timeline.pair_number(item.row), "decision": decided and decided.number, "action": item.action}
+                {"row": timeline.pair_number(item.row), "decision": record and record.number, "action": item.action}
                 | {"reason": item.reason, "says": item.words, "alike": item.alike, "state": timeline.state(item.row)}
-                for item, decided in places
+                for item, record in places
             ]
         )
     elif items:

@@ -1,4 +1,8 @@
-"""Writing what a session holds to a file, in the format that the file's extension names."""
+"""Writing what a session holds to a file, in the format that the file's extension names.
+
+To add a format, write a function from an `ExportJob` to an `ExportResult`, and list it in `WRITERS`. For a table of
+pairs or verdicts, give `write_rows` a `TableFormat`.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -8,31 +12,31 @@ from pathlib import Path
 from mimica.companion import Companion
 from mimica.data.wording import listing
 from mimica.export import arff_file, csv_file, jsonl_file
-from mimica.export.broken import broken_teaching
+from mimica.export.broken_teaching import broken_teaching
 from mimica.export.companion_file import write_companion
 from mimica.export.graphviz import write_tree
-from mimica.export.job import Exported, Job, What, Which
+from mimica.export.job import Exported, ExportJob, PairSelection, What
 from mimica.export.rows import write_rows
 from mimica.export.sources import sources_of
 from mimica.learners import DEFAULT_LEARNER
 from mimica.session.history import History
 from mimica.util.errors import MimicError, Progress, silent
 
-__all__ = ["WRITERS", "Exported", "What", "Which", "export", "sources_of", "writer_for"]
+__all__ = ["WRITERS", "Exported", "PairSelection", "What", "export", "sources_of", "writer_for"]
 
-Writer = Callable[[Job], Exported]
+Writer = Callable[[ExportJob], Exported]
 
 
-def _model(write: Callable[..., list[str] | None], noun: str, job: Job) -> Exported:
+def _export_model(write: Callable[..., list[str] | None], noun: str, job: ExportJob) -> Exported:
     if job.what != "all":
         raise MimicError(f"{job.target.name} would hold {noun}. For pairs or verdicts, use .csv, .jsonl or .arff.")
     warnings = write(job.companion, job.learner, job.target, job.sources, job.progress)
     return Exported(f"Wrote {noun} to {job.target}.", tuple(warnings or ()))
 
 
-def _companion(job: Job) -> Exported:
+def _export_companion(job: ExportJob) -> Exported:
     broken = broken_teaching(job.companion, job.history, job.learner, job.progress) if job.history else []
-    done = _model(write_companion, "the companion", job)
+    done = _export_model(write_companion, "the companion", job)
     return replace(done, warnings=(*broken, *done.warnings))
 
 
@@ -40,9 +44,10 @@ WRITERS: dict[str, Writer] = {
     ".csv": partial(write_rows, csv_file.FORMAT),
     ".jsonl": partial(write_rows, jsonl_file.FORMAT),
     ".arff": partial(write_rows, arff_file.FORMAT),
-    ".json": _companion,
-    **dict.fromkeys((".dot", ".gv"), partial(_model, write_tree, "the tree")),
+    ".json": _export_companion,
+    **dict.fromkeys((".dot", ".gv"), partial(_export_model, write_tree, "the tree")),
 }
+"""The writer for each file extension."""
 
 
 def writer_for(target: Path) -> Writer:
@@ -65,4 +70,4 @@ def export(
 
     With the session's `history`, a companion for a game comes with warnings of its broken verdicts and rules.
     """
-    return writer_for(target)(Job(companion, learner, target, tuple(sources), progress, what, history))
+    return writer_for(target)(ExportJob(companion, learner, target, tuple(sources), progress, what, history))

@@ -9,19 +9,19 @@ from mimica.data.inference import BLANKS
 from mimica.data.schema import Column, Kind
 from mimica.data.values import parse_boolean, parse_number
 from mimica.data.wording import listing
-from mimica.export.lines import Cells, separated, write_lines
-from mimica.export.pairs import Pairs
-from mimica.export.rows import Format
-from mimica.export.sheet import Dialect, Laid, pairs_sheet, verdicts_sheet
-from mimica.export.verdicts import Verdicts
+from mimica.export.lines import CellFormat, separated, write_lines
+from mimica.export.pairs import PairExport
+from mimica.export.rows import TableFormat
+from mimica.export.sheet import Dialect, SheetColumn, pairs_sheet, verdicts_sheet
+from mimica.export.verdicts import VerdictExport
 from mimica.readers.headings import is_surely_header
 from mimica.readers.layout import is_measured
 from mimica.util.errors import MimicError, Progress
 from mimica.util.formulas import guarded
 
-SHEET_ROWS, SHEET_LETTERS = 1_048_576, 32_767
+SHEET_ROWS, SHEET_CHARACTERS = 1_048_576, 32_767
 """The most that Excel holds: rows in a sheet, and letters in a cell."""
-READER_LETTERS = 131_072
+READER_CHARACTERS = 131_072
 """Python's own limit on a cell."""
 INFINITIES = ("inf", "'-inf")
 
@@ -36,9 +36,9 @@ _LIKE_NUMBERS = re.compile(r"[-+−$€£]*\d|[(\[{]|X=", re.IGNORECASE)
 def _mistakes_kind(column: Column) -> bool:
     if column.is_number:
         return False
-    said = [value for value in column.seen if value.lower() not in BLANKS]
+    values = [value for value in column.seen if value.lower() not in BLANKS]
     is_category = column.feature.kind is Kind.CATEGORY
-    return not said or (is_category and any(_LIKE_NUMBERS.match(value) or is_measured(value) for value in said))
+    return not values or (is_category and any(_LIKE_NUMBERS.match(value) or is_measured(value) for value in values))
 
 
 DIALECT = Dialect(
@@ -49,7 +49,7 @@ DIALECT = Dialect(
 )
 
 
-def write_pairs(pairs: Pairs, file: BinaryIO, progress: Progress) -> list[str]:
+def write_pairs(pairs: PairExport, file: BinaryIO, progress: Progress) -> list[str]:
     warnings = _write(pairs_sheet(pairs, DIALECT), file, progress)
     if ordered := [f"“{column.name}”" for column in pairs.features if column.feature.enumerated]:
         warnings.append(
@@ -59,20 +59,22 @@ def write_pairs(pairs: Pairs, file: BinaryIO, progress: Progress) -> list[str]:
     return warnings
 
 
-def write_verdicts(verdicts: Verdicts, file: BinaryIO, progress: Progress) -> list[str]:
+def write_verdicts(verdicts: VerdictExport, file: BinaryIO, progress: Progress) -> list[str]:
     return _write(verdicts_sheet(verdicts, DIALECT), file, progress)
 
 
-def _write(sheet: Sequence[Laid], file: BinaryIO, progress: Progress) -> list[str]:
-    warnings = _past_limits(sheet)
+def _write(sheet: Sequence[SheetColumn], file: BinaryIO, progress: Progress) -> list[str]:
+    warnings = _check_limits(sheet)
     # Without the mark, Excel reads the system's code page. Other programs may take it for part of a name.
-    if not all(text.isascii() for laid in sheet for text in (laid.header, *laid.texts)):
+    if not all(text.isascii() for each in sheet for text in (each.header, *each.texts)):
         file.write(codecs.BOM_UTF8)
     is_alone = len(sheet) == 1  # With no comma to go by, a reader would split a row at its spaces.
-    file.write((",".join(_cell(laid.header, is_alone) for laid in sheet) + "\r\n").encode())
+    file.write((",".join(_cell(each.header, is_alone) for each in sheet) + "\r\n").encode())
     cells = [
-        Cells(laid.column, INFINITIES if laid.column.is_number else [_cell(text, is_alone) for text in laid.texts], "")
-        for laid in sheet
+        CellFormat(
+            each.column, INFINITIES if each.column.is_number else [_cell(text, is_alone) for text in each.texts], ""
+        )
+        for each in sheet
     ]
     write_lines(file, separated(cells, ",", "\r\n"), progress)
     return warnings
@@ -83,16 +85,17 @@ def _cell(text: str, always_quoted: bool) -> str:
     return '"' + text.replace('"', '""') + '"' if always_quoted or _NEEDS_QUOTES.search(text) else text
 
 
-def _past_limits(sheet: Sequence[Laid]) -> list[str]:
-    letters, name = max((len(text), laid.column.name) for laid in sheet for text in (laid.header, *laid.texts))
+def _check_limits(sheet: Sequence[SheetColumn]) -> list[str]:
+    """Warnings of what Excel would cut off. Refuses a cell that Python could not read back."""
+    letters, name = max((len(text), each.column.name) for each in sheet for text in (each.header, *each.texts))
     cause, warnings = f"A cell of “{name[:40]}” has {letters:,} letters", []
-    if letters >= READER_LETTERS:
+    if letters >= READER_CHARACTERS:
         raise MimicError(f"{cause}, which is too many to read back from CSV. Export to .jsonl or .arff.")
-    if letters > SHEET_LETTERS:
-        warnings.append(f"{cause}, and Excel holds {SHEET_LETTERS:,}. Do not save the file from there.")
+    if letters > SHEET_CHARACTERS:
+        warnings.append(f"{cause}, and Excel holds {SHEET_CHARACTERS:,}. Do not save the file from there.")
     if len(sheet[0].column) >= SHEET_ROWS:
         warnings.append(f"Excel shows only the first {SHEET_ROWS:,} lines. Do not save the file from there.")
     return warnings
 
 
-FORMAT = Format(write_pairs, write_verdicts)
+FORMAT = TableFormat(write_pairs, write_verdicts)

@@ -17,15 +17,15 @@ from mimica.util.errors import MimicError, Progress, silent
 from mimica.util.files import refuse_source, written_whole
 
 FILLS = ("#f8dfa8", "#c5e5f7", "#b7e9d9", "#edd1e1", "#f7f3bd", "#f9cfbf", "#d9d7fa")
-CARD_WIDTH, NOTE_WIDTH, MOST_LINES = 40, 100, 12
-"""In letters and lines. Graphviz refuses a very long label."""
-MOST_NOTED = 30
+NODE_WIDTH, NOTE_WIDTH, MOST_LINES = 40, 100, 12
+"""In characters and lines. Graphviz refuses a very long label."""
+MOST_NOTES = 30
 
 
 def write_tree(
     companion: Companion, learner: str, target: Path, sources: Iterable[Path] = (), progress: Progress = silent
 ) -> None:
-    """The tree that the window shows while this learner acts."""
+    """Write, in DOT, the tree that the window shows while this learner acts."""
     sources = tuple(sources)
     refuse_source(target, sources)
     require_learner(learner)
@@ -46,7 +46,7 @@ def write_tree(
 
 
 def _heading(companion: Companion, learner: str, tree: Tree) -> Iterator[str]:
-    """With whatever keeps the tree from having the last word."""
+    """The lines above the drawing: the tree's size, and whatever can overrule it."""
     yield f"Decision tree: {count(len(tree.leaves), 'leaf', 'leaves')}, from {count(len(tree.training), 'pair')}."
     voters = companion.choice().recipe.learners if learner == AUTO else (learner,)
     if voters != ("tree",):
@@ -65,9 +65,9 @@ def _heading(companion: Companion, learner: str, tree: Tree) -> Iterator[str]:
     verdicts = [verdict_words(masked(verdict), companion.label) for verdict in reversed(companion.verdicts)]
     for title, notes in (("Rules come first:", rules), ("Verdicts come before the tree, the newest first:", verdicts)):
         if notes:
-            yield from ("", title, *(f"• {note}" for note in notes[:MOST_NOTED]))
-        if len(notes) > MOST_NOTED:
-            yield f"• and {len(notes) - MOST_NOTED:,} more"
+            yield from ("", title, *(f"• {note}" for note in notes[:MOST_NOTES]))
+        if len(notes) > MOST_NOTES:
+            yield f"• and {len(notes) - MOST_NOTES:,} more"
     yield ""
 
 
@@ -78,8 +78,8 @@ def _statements(companion: Companion, tree: Tree, progress: Progress) -> Iterato
         progress("Drawing the tree", node / len(tree))
         action, pairs = table.actions[tree.first[node]], count(int(tree.counts[node].sum()), "pair")
         if split is None:
-            card = _label([companion.label(action), _agreeing(tree, node, pairs)])
-            yield f'  n{node} [label={card}, fillcolor="{fills[action]}"];\n'
+            label = _label([companion.label(action), _leaf_counts(tree, node, pairs)])
+            yield f'  n{node} [label={label}, fillcolor="{fills[action]}"];\n'
             continue
         lines = [tree.feature(node).name, f"entropy {tree.entropy[node]:.2f} · gain {tree.gain[node]:.2f}", pairs]
         if split.fallback == NO_BRANCH:
@@ -91,7 +91,7 @@ def _statements(companion: Companion, tree: Tree, progress: Progress) -> Iterato
             yield f"  n{node} -> n{child} [label={_label([signs])}];\n"
 
 
-def _agreeing(tree: Tree, leaf: int, pairs: str) -> str:
+def _leaf_counts(tree: Tree, leaf: int, pairs: str) -> str:
     best, weighted = tree.first[leaf], tree.counts[leaf] * tree.boost
     words = f"{tree.counts[leaf, best]:,} of {pairs}"
     if weighted.sum() > tree.counts[leaf].sum():
@@ -100,14 +100,14 @@ def _agreeing(tree: Tree, leaf: int, pairs: str) -> str:
     return f"{words} · ★ {taught}" if taught else words
 
 
-def _label(lines: Iterable[str], width: int = CARD_WIDTH, is_left: bool = False) -> str:
-    """A quoted string for each line, joined with +, since Graphviz limits the length of one."""
+def _label(lines: Iterable[str], width: int = NODE_WIDTH, is_left: bool = False) -> str:
+    """A DOT label: a quoted string for each line, joined with +, since Graphviz limits the length of one."""
     wrapped = (textwrap.wrap(line, width, max_lines=MOST_LINES, placeholder=" …") or [" "] for line in lines)
     end = "\\l" if is_left else "\\n"
     return " + ".join(f'"{_escaped(part)}{end}"' for parts in wrapped for part in parts)
 
 
 def _escaped(text: str) -> str:
-    """Even in a plain label, Graphviz would read `\\N` as the node's name and `&lt;` as `<`."""
+    """Escape text for a label, where Graphviz would read `\\N` as the node's name and `&lt;` as `<`."""
     text = re.sub("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
     return text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")

@@ -21,7 +21,7 @@ _Correction = TypeVar("_Correction", bound=Verdict | Rule | Mute)
 
 
 class IgnoredColumns:
-    """Those that a companion ignores."""
+    """The columns that a companion ignores, with ways to mask their values."""
 
     def __init__(self, companion: Companion) -> None:
         self._companion, self.names = companion, frozenset(companion.settings.ignore)
@@ -31,7 +31,7 @@ class IgnoredColumns:
         return comes_from(feature, self.names)
 
     def quoted_by(self, condition: Condition) -> bool:
-        """Whether it spells out a value of an ignored column. A threshold does not, nor does true or false."""
+        """Whether a condition spells out a value of an ignored column. A threshold does not, nor does true or false."""
         if isinstance(condition, Range):
             return condition.low == condition.high and self.covers(condition.feature)
         return not set(condition.values) <= set(BOOLEAN_VALUES) and self.covers(condition.feature)
@@ -49,7 +49,7 @@ class IgnoredColumns:
         return {name: f"agent {number}" for number, name in enumerate(names, 1)}
 
     def with_aliases(self, text: str) -> str:
-        """With agents' names replaced. Those that are plain numbers stay, as other numbers would look the same."""
+        """The text with agents' names replaced. Plain numbers stay, as other numbers would look the same."""
         return self._agent_names.sub(lambda found: self.agent_aliases[found[0]], text)
 
     @cached_property
@@ -57,7 +57,7 @@ class IgnoredColumns:
         return re.compile(_any_word(name for name in self.agent_aliases if parse_number(name) is None))
 
     def masked_text(self, text: str) -> str:
-        """With agents' aliases, and cut short at "email is …" or "email were …" if email is ignored."""
+        """The text with agents' aliases, and cut short at "email is …" or "email were …" if email is ignored."""
         return self._statements.sub(rf"\1 {NOT_SHOWN}", self.with_aliases(text))
 
     @cached_property
@@ -65,7 +65,7 @@ class IgnoredColumns:
         return re.compile(rf"({_any_word(self.names)}(?: minus .+?)? (?:is|were)) .*", re.DOTALL | re.IGNORECASE)
 
     def used_by(self, companion: Companion) -> list[str]:
-        """Those that another companion learned from, such as one from before they were ignored."""
+        """The ignored columns that another companion learned from, such as one from before they were ignored."""
         return [feature.name for feature in companion.features if feature.name in self.names]
 
     def masked(self, correction: _Correction) -> _Correction:

@@ -9,12 +9,14 @@ from mimica.companion import Companion
 from mimica.session.history import History
 from mimica.util.errors import Progress
 
-Which = Literal["all", "recorded", "reinforcement"]
-What = Literal[Which, "verdicts"]
+PairSelection = Literal["all", "recorded", "reinforcement"]
+What = Literal[PairSelection, "verdicts"]
 """Some pairs, or the verdicts."""
 
 
-class Job(NamedTuple):
+class ExportJob(NamedTuple):
+    """What to export, and where. `sources` are the files that must not be written over."""
+
     companion: Companion
     learner: str
     target: Path
@@ -27,8 +29,9 @@ class Job(NamedTuple):
 
 @dataclass(frozen=True)
 class Exported:
+    """What was written: a sentence, warnings of what the file could not carry, and counts of its contents."""
+
     sentence: str
     warnings: tuple[str, ...] = ()
-    """What the file could not carry."""
     counts: Mapping[str, int] = field(default_factory=dict)
-    """Of the "pairs" or the "verdicts" in it."""
+    """Keyed by "pairs" or "verdicts"."""

@@ -17,6 +17,7 @@ _FRAGILE = re.compile(rf"(?<= ) |[^\S ]|[\x7f-\x9f\ufeff;]|(?<={OWN[:-1]}):", re
 
 
 def json_text(value: object, only_ascii: bool = False) -> str:
+    """Encode a value as JSON, escaping whatever a spreadsheet or a log reader would change."""
     if isinstance(value, str):
         return _FRAGILE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=only_ascii))
     if isinstance(value, float):

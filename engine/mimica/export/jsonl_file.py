@@ -10,28 +10,28 @@ from mimica.data.pair_table import FLAGS
 from mimica.data.schema import BOOLEAN_VALUES, MISSING, Column, Feature, Kind
 from mimica.data.values import parse_boolean, parse_number, parse_vector, stems_of
 from mimica.export.json_text import INFINITIES, json_text
-from mimica.export.lines import Cells, write_lines
-from mimica.export.pairs import Pairs
-from mimica.export.rows import Format
-from mimica.export.verdicts import Verdicts
+from mimica.export.lines import CellFormat, write_lines
+from mimica.export.pairs import PairExport
+from mimica.export.rows import TableFormat
+from mimica.export.verdicts import VerdictExport
 from mimica.readers.jsonl import DECLARATION
 from mimica.readers.verdict_file import MARK, WORDS
 from mimica.util.errors import Progress
 
 
-def write_pairs(pairs: Pairs, file: BinaryIO, progress: Progress) -> list[str]:
-    parts: list[str | Cells] = ['{"state": {']
+def write_pairs(pairs: PairExport, file: BinaryIO, progress: Progress) -> list[str]:
+    parts: list[str | CellFormat] = ['{"state": {']
     for place, column in enumerate(pairs.features):
-        parts += [f"{', ' * bool(place)}{json_text(column.name)}: ", Cells(column, _texts(column), "null")]
-    parts += ['}, "action": ', Cells(pairs.action, _texts(pairs.action), "null"), *map(_optional, pairs.fields)]
+        parts += [f"{', ' * bool(place)}{json_text(column.name)}: ", CellFormat(column, _texts(column), "null")]
+    parts += ['}, "action": ', CellFormat(pairs.action, _texts(pairs.action), "null"), *map(_optional, pairs.fields)]
     if declaration := _declaration(pairs):
         first = Column(Feature(DECLARATION, Kind.CATEGORY), np.where(np.arange(len(pairs)), MISSING, 0))
-        parts.append(Cells(first, [json_text(declaration)], "", f', "{DECLARATION}": '))
+        parts.append(CellFormat(first, [json_text(declaration)], "", f', "{DECLARATION}": '))
     write_lines(file, [*parts, "}\n"], progress)
     return []
 
 
-def write_verdicts(verdicts: Verdicts, file: BinaryIO, progress: Progress) -> list[str]:
+def write_verdicts(verdicts: VerdictExport, file: BinaryIO, progress: Progress) -> list[str]:
     for place, row in enumerate(verdicts.rows):
         progress("Exporting", place / len(verdicts))
         line = json_text({**dict(zip(WORDS, row.words, strict=True)), "state": row.state, "record": row.record})
@@ -45,21 +45,22 @@ def _texts(column: Column) -> list[str]:
     return [json_text(column.feature.value(code)) for code in range(len(column.feature.values))]
 
 
-def _optional(field: Column) -> Cells:
-    """Left out of a line where it is missing, or where it is the default, which has code 0."""
+def _optional(field: Column) -> CellFormat:
+    """Cells that are left out of a line where the field is missing, or is the default, which has code 0."""
     if field.name in ("role", *FLAGS):
         field = Column(field.feature, np.where(field.data, field.data, MISSING))
-    return Cells(field, _texts(field), "", f', "{field.name}": ')
+    return CellFormat(field, _texts(field), "", f', "{field.name}": ')
 
 
-def _declaration(pairs: Pairs) -> dict[str, Any]:
+def _declaration(pairs: PairExport) -> dict[str, Any]:
+    """What the first line must declare for the file to be read back the same."""
     stems = stems_of(column.name for column in pairs.features)
-    features = [declaration_of(column.feature) for column in pairs.features if _would_be_mistaken(column, stems)]
+    features = [declaration_of(column.feature) for column in pairs.features if _needs_declaring(column, stems)]
     declaration = {"features": features, "action": pairs.action.name if pairs.declares_action else None}
     return {key: value for key, value in declaration.items() if value}
 
 
-def _would_be_mistaken(column: Column, stems: Collection[str]) -> bool:
+def _needs_declaring(column: Column, stems: Collection[str]) -> bool:
     if column.is_number:
         return column.name in stems
     seen = column.seen
@@ -73,4 +74,4 @@ def _would_be_mistaken(column: Column, stems: Collection[str]) -> bool:
     )
 
 
-FORMAT = Format(write_pairs, write_verdicts)
+FORMAT = TableFormat(write_pairs, write_verdicts)

@@ -1,4 +1,4 @@
-"""Columns into lines of text, a block of rows at a time and with no Python call for a cell."""
+"""Writing columns as lines of text, a block of rows at a time and with no Python call for a cell."""
 
 from collections.abc import Sequence
 from typing import Any, BinaryIO, NamedTuple
@@ -12,28 +12,28 @@ CELLS_AT_ONCE, FEWEST_ROWS, MOST_ROWS = 2**19, 512, 16_384
 WHOLE_BELOW = 1e16
 
 
-class Cells(NamedTuple):
-    """How one column is spelled."""
+class CellFormat(NamedTuple):
+    """One column, and how its cells are written."""
 
     column: Column
     texts: Sequence[str]
-    """One for each value. For numbers, those of infinity and of minus infinity."""
+    """The text of each value. For numbers, those of infinity and of minus infinity."""
     missing: str
     before: str = ""
     """Goes before each cell that is not missing."""
 
 
-def write_lines(file: BinaryIO, parts: Sequence[str | Cells], progress: Progress) -> None:
-    """Each line is the parts in order: the same text in every line, or that row's cell."""
+def write_lines(file: BinaryIO, parts: Sequence[str | CellFormat], progress: Progress) -> None:
+    """Write a line for each row, made of the parts in order: fixed text, or that row's cell."""
     import pyarrow.compute  # Slow to import, and every command imports this module.
 
     text, join = pyarrow.large_string(), pyarrow.compute.binary_join_element_wise
-    columns = [part for part in parts if isinstance(part, Cells)]
+    columns = [part for part in parts if isinstance(part, CellFormat)]
     length, step = len(columns[0].column), min(max(CELLS_AT_ONCE // len(columns), FEWEST_ROWS), MOST_ROWS)
     nothing = pyarrow.scalar("", text)
     spellings = [pyarrow.scalar(p, text) if isinstance(p, str) else pyarrow.array(p.texts, text) for p in parts]
 
-    def cells(part: Cells, texts: Any, rows: slice) -> Any:
+    def cells(part: CellFormat, texts: Any, rows: slice) -> Any:
         data = part.column.at(rows)
         spelled = _numbers(data, texts) if part.column.is_number else texts.take(pyarrow.array(data, mask=data < 0))
         spelled = join(pyarrow.scalar(part.before, text), spelled, nothing) if part.before else spelled
@@ -49,7 +49,7 @@ def write_lines(file: BinaryIO, parts: Sequence[str | Cells], progress: Progress
 
 
 def _numbers(data: Floats, infinities: Any) -> Any:
-    """The fewest digits that give the same number back, and whole ones with no point or exponent."""
+    """Format numbers with the fewest digits that read back the same, and whole ones with no point or exponent."""
     import pyarrow.compute
 
     is_missing, is_whole = np.isnan(data), (np.abs(data) < WHOLE_BELOW) & (data == np.floor(data))
@@ -62,6 +62,6 @@ def _numbers(data: Floats, infinities: Any) -> Any:
     return spelled
 
 
-def separated(cells: Sequence[Cells], separator: str, end: str) -> list[str | Cells]:
-    parts: list[str | Cells] = [part for each in cells for part in (each, separator)]
+def separated(cells: Sequence[CellFormat], separator: str, end: str) -> list[str | CellFormat]:
+    parts: list[str | CellFormat] = [part for each in cells for part in (each, separator)]
     return [*parts[:-1], end]

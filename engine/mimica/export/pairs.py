@@ -11,13 +11,15 @@ from mimica.data.pair_table import FLAGS, Mark, PairTable
 from mimica.data.schema import Column, Feature, Kind
 from mimica.data.wording import action_label, listing
 from mimica.export.ignored import IgnoredColumns
-from mimica.export.job import Which
+from mimica.export.job import PairSelection
 from mimica.util.errors import MimicError
 from mimica.util.shell import quoted_column
 
 
 @dataclass(frozen=True)
-class Pairs:
+class PairExport:
+    """The columns to write, under the names that the file gives them."""
+
     features: tuple[Column, ...]
     action: Column
     declares_action: bool
@@ -30,7 +32,8 @@ class Pairs:
         return len(self.action)
 
 
-def pairs_of(companion: Companion, which: Which) -> Pairs:
+def pairs_of(companion: Companion, which: PairSelection) -> PairExport:
+    """Select a companion's pairs for export, without its ignored columns."""
     split = companion.pair_count
     rows = {"all": slice(None), "recorded": slice(split), "reinforcement": slice(split, None)}[which]
     pairs = companion.pairs.without(companion.settings.ignore).take(rows)
@@ -52,11 +55,11 @@ def pairs_of(companion: Companion, which: Which) -> Pairs:
             f"Agents are numbered, since their names are in “{ignored.agent_column}”, which is ignored. "
             f"To write the names, add --use {quoted_column(str(ignored.agent_column))}"
         )
-    return Pairs(pairs.columns, action, _must_declare(action), _fields(pairs), warnings)
+    return PairExport(pairs.columns, action, _must_declare(action), _fields(pairs), warnings)
 
 
 def _must_declare(action: Column) -> bool:
-    """Buttons and ranges are labelled by their columns' names, and many numbers would be put into ranges."""
+    """Whether a reader needs the action's name: it labels buttons and ranges by it, and would bin many numbers."""
     has_labels = any(action_label(value, action.name) != action_label(value) for value in action.seen)
     return has_labels or bool(cuts_for(list(map(typed, parts_of(action))), None))
 

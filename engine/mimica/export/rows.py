@@ -4,25 +4,25 @@ from collections.abc import Callable
 from typing import BinaryIO, NamedTuple
 
 from mimica.data.wording import count
-from mimica.export.job import Exported, Job
-from mimica.export.pairs import Pairs, pairs_of
-from mimica.export.verdicts import Verdicts, verdicts_of
+from mimica.export.job import Exported, ExportJob
+from mimica.export.pairs import PairExport, pairs_of
+from mimica.export.verdicts import VerdictExport, verdicts_of
 from mimica.util.errors import MimicError, Progress
 from mimica.util.files import written_whole
 
 
-class Format(NamedTuple):
-    """Each writes a whole file, and returns warnings of what it could not carry."""
+class TableFormat(NamedTuple):
+    """A format's two writers. Each writes a whole file, and returns warnings of what it could not carry."""
 
-    pairs: Callable[[Pairs, BinaryIO, Progress], list[str]]
-    verdicts: Callable[[Verdicts, BinaryIO, Progress], list[str]]
+    pairs: Callable[[PairExport, BinaryIO, Progress], list[str]]
+    verdicts: Callable[[VerdictExport, BinaryIO, Progress], list[str]]
 
 
-def write_rows(format_: Format, job: Job) -> Exported:
+def write_rows(format_: TableFormat, job: ExportJob) -> Exported:
     rows = verdicts_of(job.companion) if job.what == "verdicts" else pairs_of(job.companion, job.what)
     with written_whole(job.target, job.sources) as partial, partial.open("wb") as file:
         try:
-            if isinstance(rows, Pairs):
+            if isinstance(rows, PairExport):
                 noun, lost = "pair", format_.pairs(rows, file, job.progress)
             else:
                 noun, lost = "verdict", format_.verdicts(rows, file, job.progress)

@@ -8,17 +8,17 @@ from mimica.data.column_names import folded
 from mimica.data.inference import columns_of, typed_column
 from mimica.data.schema import BOOLEAN_VALUES, Column, Kind
 from mimica.export.json_text import json_text
-from mimica.export.pairs import Pairs
-from mimica.export.verdicts import Verdicts
+from mimica.export.pairs import PairExport
+from mimica.export.verdicts import VerdictExport
 from mimica.readers.headings import ACTION, OWN, TAGGED, meant
 from mimica.readers.verdict_file import MARK, STATE, WORDS
 
 _ALTERED = re.compile(rf"\A\s|\s\Z|\A\Z|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufeff]|{OWN}", re.IGNORECASE)
-"""What no table gives back as it was written."""
+"""Matches text that no table format gives back as it was written."""
 
 
 class Dialect(NamedTuple):
-    """What a format's reader would get wrong, besides."""
+    """Tests for what one format's reader would get wrong, beyond what all would."""
 
     alters_name: Callable[[str], bool]
     alters_cell: Callable[[str], bool]
@@ -27,26 +27,27 @@ class Dialect(NamedTuple):
     """Whether a cell that is not known to be text could change how other columns are read."""
 
 
-class Laid(NamedTuple):
+class SheetColumn(NamedTuple):
+    """A column as it is written: its header, and the text of each of its values."""
+
     header: str
     column: Column
     texts: list[str]
-    """One for each value."""
 
 
-def pairs_sheet(pairs: Pairs, dialect: Dialect) -> list[Laid]:
-    """The action comes last, where other programs look for it."""
+def pairs_sheet(pairs: PairExport, dialect: Dialect) -> list[SheetColumn]:
+    """Lay pairs out as columns. The action comes last, where other programs look for it."""
     action, values = pairs.action, pairs.action.feature.values
     is_alone_or_doubled = not pairs.features or any(folded(column.name) == ACTION for column in pairs.features)
-    if pairs.declares_action or is_alone_or_doubled or _needs_care(values, dialect):
+    if pairs.declares_action or is_alone_or_doubled or _any_misread(values, dialect):
         last = _tagged(action, ACTION, dialect)
     else:
-        last = Laid(ACTION, action, list(values))
-    fields = (Laid(OWN + column.name, column, _escaped(column, dialect)) for column in pairs.fields)
+        last = SheetColumn(ACTION, action, list(values))
+    fields = (SheetColumn(OWN + column.name, column, _escaped(column, dialect)) for column in pairs.fields)
     return [*fields, *(_feature(column, dialect) for column in pairs.features), last]
 
 
-def verdicts_sheet(verdicts: Verdicts, dialect: Dialect) -> list[Laid]:
+def verdicts_sheet(verdicts: VerdictExport, dialect: Dialect) -> list[SheetColumn]:
     words = zip(WORDS, zip(*(row.words for row in verdicts.rows), strict=True), strict=True)
     states = ((STATE + name, cells) for name, cells in columns_of([row.state for row in verdicts.rows]).items())
     # In ASCII, a record outlives a spreadsheet that saves in another code page.
@@ -55,7 +56,10 @@ def verdicts_sheet(verdicts: Verdicts, dialect: Dialect) -> list[Laid]:
         *(Column.of_texts(name, cells) if any(cells) else typed_column(name, cells) for name, cells in words),
         *(typed_column(name, cells) for name, cells in states),
     ]
-    return [*(_feature(column, dialect) for column in columns), Laid(MARK, records, list(records.feature.values))]
+    return [
+        *(_feature(column, dialect) for column in columns),
+        SheetColumn(MARK, records, list(records.feature.values)),
+    ]
 
 
 def labels_of(column: Column) -> Sequence[str]:
@@ -66,15 +70,15 @@ def labels_of(column: Column) -> Sequence[str]:
     return () if column.is_number else tuple(dict.fromkeys([*BOOLEAN_VALUES, *column.seen]))
 
 
-def _feature(column: Column, dialect: Dialect) -> Laid:
+def _feature(column: Column, dialect: Dialect) -> SheetColumn:
     has_odd_name = _alters_name(column.name, dialect) or TAGGED.fullmatch(column.name)
     has_strays = column.feature.kind is Kind.BOOLEAN and len(labels_of(column)) > len(BOOLEAN_VALUES)
-    if has_odd_name or has_strays or dialect.mistakes_kind(column) or _needs_care(labels_of(column), dialect):
+    if has_odd_name or has_strays or dialect.mistakes_kind(column) or _any_misread(labels_of(column), dialect):
         return _tagged(column, column.feature.kind, dialect)
-    return Laid(column.name, column, list(column.feature.values))
+    return SheetColumn(column.name, column, list(column.feature.values))
 
 
-def _needs_care(values: Sequence[str], dialect: Dialect) -> bool:
+def _any_misread(values: Sequence[str], dialect: Dialect) -> bool:
     return any(_alters_cell(value, dialect) or dialect.misleads(value) for value in values)
 
 
@@ -86,10 +90,11 @@ def _alters_cell(text: str, dialect: Dialect) -> bool:
     return bool(_ALTERED.search(text)) or dialect.alters_cell(text)
 
 
-def _tagged(column: Column, tag: str, dialect: Dialect) -> Laid:
+def _tagged(column: Column, tag: str, dialect: Dialect) -> SheetColumn:
+    """A column whose header declares its kind or role, as in "zone [category]"."""
     name = column.name
     name = json_text(name) if _alters_name(name, dialect) or meant(name) != name else name
-    return Laid(f"{name} [{tag}]", column, _escaped(column, dialect))
+    return SheetColumn(f"{name} [{tag}]", column, _escaped(column, dialect))
 
 
 def _escaped(column: Column, dialect: Dialect) -> list[str]:

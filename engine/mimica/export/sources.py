@@ -18,7 +18,7 @@ SIDE_FILES = (*SQLITE_SIDE_FILES, ".lock", ".host")
 
 
 def sources_of(session: Session, paths: Iterable[Path], target: Path) -> list[Path]:
-    """For `written_whole`. `paths` are the logs, folders or session that were opened.
+    """List the files to protect from `written_whole`, given the logs, folders or session that were opened.
 
     A session knows its logs by their bytes and not by where they are, so `target` is looked into. It is among the
     sources if it is one of those logs, or is any session or a side file of one.
@@ -27,10 +27,10 @@ def sources_of(session: Session, paths: Iterable[Path], target: Path) -> list[Pa
     for path in paths:
         with contextlib.suppress(MimicError):  # A folder may have been emptied since.
             found += logs_among([path])
-    if home := session.path:
-        found += [home, *(Path(f"{home}{ending}") for ending in SIDE_FILES)]
+    if session_path := session.path:
+        found += [session_path, *(Path(f"{session_path}{ending}") for ending in SIDE_FILES)]
         # The game may have written its next run over the log that was imported.
-        found += filter(os.path.isfile, (home.parent / imported.name for imported in session.history.imports))
+        found += filter(os.path.isfile, (session_path.parent / imported.name for imported in session.history.imports))
     real = Path(os.path.realpath(target))
     return [*found, target] if _is_of_a_session(real) or _was_imported(real, session.history.imports) else found
 
@@ -56,7 +56,7 @@ def _was_imported(path: Path, imports: Sequence[LogImported]) -> bool:
 
 
 def _digests(pieces: Iterable[bytes], sizes: list[int]) -> Iterable[str]:
-    """Of the file's start, at each of some rising sizes, in one pass."""
+    """The SHA-256 of the file's start at each of some rising sizes, in one pass."""
     digest, done = hashlib.sha256(), 0
     for piece in pieces:
         while sizes and sizes[0] <= done + len(piece):

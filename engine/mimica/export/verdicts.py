@@ -15,23 +15,25 @@ from mimica.teaching.small_scopes import is_exact
 from mimica.util.errors import MimicError
 
 
-class Row(NamedTuple):
+class VerdictRow(NamedTuple):
+    """One verdict: its cells under the reader's `WORDS`, its state, and the record that restores it exactly."""
+
     words: tuple[str | None, ...]
-    """Under the reader's `WORDS`."""
     state: State
     record: dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Verdicts:
-    rows: list[Row]
+class VerdictExport:
+    rows: list[VerdictRow]
     warnings: list[str]
 
     def __len__(self) -> int:
         return len(self.rows)
 
 
-def verdicts_of(companion: Companion) -> Verdicts:
+def verdicts_of(companion: Companion) -> VerdictExport:
+    """Prepare a companion's verdicts for export, without conditions on ignored columns."""
     config, warnings = companion.config, []
     if not config.verdicts:
         raise MimicError(
@@ -46,10 +48,10 @@ def verdicts_of(companion: Companion) -> Verdicts:
     verdicts = [without_columns(verdict, companion.settings.ignore) for verdict in companion.verdicts]
     if altered := sum(ours.reach != its.reach for ours, its in zip(companion.verdicts, verdicts, strict=True)):
         warnings.append(f"Conditions on ignored columns are left out, which changes {count(altered, 'verdict')}.")
-    return Verdicts([_row(verdict, companion) for verdict in verdicts], warnings)
+    return VerdictExport([_row(verdict, companion) for verdict in verdicts], warnings)
 
 
-def _row(verdict: Verdict, companion: Companion) -> Row:
+def _row(verdict: Verdict, companion: Companion) -> VerdictRow:
     config, label = companion.config, companion.label
     words = (
         verdict.verdict,
@@ -65,7 +67,7 @@ def _row(verdict: Verdict, companion: Companion) -> Row:
         config.mapping.names,
         config.mapping.action_names,
     )
-    return Row(words, verdict.state, msgspec.to_builtins(record))
+    return VerdictRow(words, verdict.state, msgspec.to_builtins(record))
 
 
 def _reach(verdict: Verdict, companion: Companion) -> str:

@@ -16,24 +16,24 @@ from scipy import stats
 
 from mimica.analysis.evaluation import Holdout, shuffled_score
 from mimica.client import Client
-from mimica.games.hosting import hosted, in_parallel, owned
+from mimica.games.hosting import hosted, in_parallel, managed_process
 from mimica.games.shooter.arena import Arena
 from mimica.games.shooter.encounter import State, range_of
 from mimica.games.shooter.match import HELLO, Match, Pilot
 from mimica.games.shooter.policies import ScriptedPlayer, chance, static_script, taught
 from mimica.games.shooter.recorder import Action
-from mimica.games.trials import overlap
+from mimica.games.trials import mix_overlap
 from mimica.learners.scoring import actions_before
 from mimica.session import Session
 from mimica.util.errors import Progress, silent
 
 PRESETS = {"tree": "default", "mlp": "paper", "mlp-recurrent": "paper"}
-"""The networks are the thesis's own."""
+"""The preset of each taught bot. The networks are the thesis's own."""
 BOTS = ("script", "random", *PRESETS)
 TEACHER = "teacher"
-THESIS = {"mlp": 0.72, "mlp-recurrent": 0.94}
-"""Its ten-fold accuracies, on a person's play in another game."""
-TICS_A_STEP, TEACHERS_SEED = 2, 1_000_000
+THESIS_ACCURACIES = {"mlp": 0.72, "mlp-recurrent": 0.94}
+"""The thesis's ten-fold accuracies, on a person's play in another game."""
+TICS_PER_STEP, TEACHERS_SEED = 2, 1_000_000
 
 Encounters = list[list[tuple[State, Action]]]
 
@@ -45,38 +45,39 @@ class Outcome(NamedTuple):
 
 
 def play(mimic: Client, pilot: Pilot, seed: int, seconds: float) -> Outcome:
-    with owned(lambda: Arena(seed), Arena.close) as arena:
+    with managed_process(lambda: Arena(seed), Arena.close) as arena:
         match = Match(mimic, arena, seed, pilot)
         while match.t < seconds:
-            match.step(TICS_A_STEP)
+            match.step(TICS_PER_STEP)
         match.hand_to(None)
         return Outcome(arena.sight.frags, arena.sight.deaths, match.encounters)
 
 
-def _untaught(bot: str, seed: int) -> Pilot:
+def _untaught_pilot(bot: str, seed: int) -> Pilot:
     return ScriptedPlayer(seed) if bot == TEACHER else static_script if bot == "script" else chance(seed)
 
 
-def _bout(bot: str, seed: int, seconds: float, folder: Path) -> Outcome:
+def _play_bot(bot: str, seed: int, seconds: float, folder: Path) -> Outcome:
     with contextlib.ExitStack() as stack:
         if bot not in PRESETS:
-            return play(stack.enter_context(Client(record_to=os.devnull)), _untaught(bot, seed), seed, seconds)
+            return play(stack.enter_context(Client(record_to=os.devnull)), _untaught_pilot(bot, seed), seed, seconds)
         session = Path(shutil.copy(folder / f"{bot}.mimic", folder / f"{bot}-{seed}.mimic"))
         mimic = stack.enter_context(hosted(session, HELLO, bot))
         return play(mimic, taught(mimic), seed, seconds)
 
 
-def _examined(bot: str, folder: Path) -> tuple[float, float]:
-    """On the teacher's last fifth with its own previous choices, and by ten folds."""
+def _accuracies(bot: str, folder: Path) -> tuple[float, float]:
+    """A bot's accuracy on the teacher's last fifth, with its own previous choices, and by ten folds."""
     result = Holdout(Session.open(folder / f"{bot}.mimic").acting()).evaluate(bot)
     return result.scores.accuracy, shuffled_score(result).accuracy
 
 
 def _job(bot: str, seed: int | None, seconds: float, folder: Path) -> Outcome | tuple[float, float]:
-    return _examined(bot, folder) if seed is None else _bout(bot, seed, seconds, folder)
+    return _accuracies(bot, folder) if seed is None else _play_bot(bot, seed, seconds, folder)
 
 
 def _teach(folder: Path, seed: int, seconds: float) -> Encounters:
+    """Record the scripted player, and make a session of that for each taught bot."""
     with Client(record_to=(log := folder / "teacher.jsonl"), **HELLO) as recorder:
         training = play(recorder, ScriptedPlayer(seed), seed, seconds).encounters
     for bot, preset in PRESETS.items():
@@ -87,7 +88,7 @@ def _teach(folder: Path, seed: int, seconds: float) -> Encounters:
 
 
 def interval(values: Sequence[float], among: int = 1) -> list[float] | None:
-    """Where the mean lies, with 95% confidence, even if it is picked as the best `among` several."""
+    """The mean's 95% confidence interval, which holds even if it is picked as the best `among` several."""
     if len(set(values)) < 2:
         return None
     margin = float(stats.t.ppf(1 - 0.025 / among, len(values) - 1) * stats.sem(values))
@@ -114,7 +115,7 @@ def _mix(encounters: Encounters) -> Counter[Action]:
 
 
 def duel(seeds: Sequence[int], seconds: float, teaching: float, progress: Progress = silent) -> dict[str, Any]:
-    """Every bot plays a match of `seconds` at each seed. The teacher is recorded for `teaching` seconds, at another."""
+    """Record the teacher for `teaching` seconds, then play every bot for `seconds` at each seed, and measure them."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         progress("Recording the scripted player", 0)
         # In a worker too, which ends its game if this process is killed.
@@ -142,9 +143,11 @@ def duel(seeds: Sequence[int], seconds: float, teaching: float, progress: Progre
             figure: {bot: interval(values, len(leads) if by_bot is leads else 1) for bot, values in by_bot.items()}
             for figure, by_bot in (("frags", frags), ("deaths", deaths), ("lead_over_random", leads))
         },
-        "likeness": {bot: {"choices": matches[bot], "mix": overlap(_mix(training), _mix(chosen[bot]))} for bot in BOTS},
+        "likeness": {
+            bot: {"choices": matches[bot], "mix": mix_overlap(_mix(training), _mix(chosen[bot]))} for bot in BOTS
+        },
         "predictability": {bot: predictability(encounters) for bot, encounters in chosen.items()},
         "ten_fold": {bot: done[bot, None][1] for bot in PRESETS}
         | {"repeat_previous": float(np.mean(actions_before(holdout.pairs) == holdout.pairs.action.data))},
-        "thesis_ten_fold": THESIS,
+        "thesis_ten_fold": THESIS_ACCURACIES,
     }

@@ -16,17 +16,17 @@ from mimica.host.launch import launch
 from mimica.learners import DEFAULT_LEARNER
 from mimica.util.errors import MimicError, Progress
 
-PATIENCE, MOST_AT_ONCE = 120.0, 8
+TIMEOUT, MOST_WORKERS = 120.0, 8
 
 _Started = TypeVar("_Started")
 _Result = TypeVar("_Result")
 _starting = threading.Lock()
-_endings: list[Callable[[], object]] = []
-"""For the processes that are running, so that a worker whose parent is killed can end its own."""
+_cleanups: list[Callable[[], object]] = []
+"""What stops each running process, so that a worker whose parent is killed can end its own."""
 
 
 class Lockstep(Client):
-    """Lets the host learn before each ask and waits for the answer, so that a seed gives one game on any machine."""
+    """A client that lets the host learn before each ask and waits for the answer, so that a seed gives one game."""
 
     _has_taught = False
 
@@ -37,34 +37,36 @@ class Lockstep(Client):
     def ask(self, *arguments: Any, **options: Any) -> Answer:
         if self._has_taught:
             self._has_taught = False
-            self.sync().wait(PATIENCE)
+            self.sync().wait(TIMEOUT)
         answer = super().ask(*arguments, **options)
-        if not answer.wait(PATIENCE) or answer.decision is None:
+        if not answer.wait(TIMEOUT) or answer.decision is None:
             raise MimicError(f"The host gave the game no answer. {answer.reason or ''} Run it again.")
         return answer
 
 
 @contextlib.contextmanager
-def owned(start: Callable[[], _Started], end: Callable[[_Started], object]) -> Iterator[_Started]:
+def managed_process(start: Callable[[], _Started], end: Callable[[_Started], object]) -> Iterator[_Started]:
+    """Start a process, and end it on leaving or if this worker's parent is killed."""
     with _starting:
         started = start()
-        _endings.append(ending := functools.partial(end, started))
+        _cleanups.append(cleanup := functools.partial(end, started))
     try:
         yield started
     finally:
-        ending()
-        _endings.remove(ending)
+        cleanup()
+        _cleanups.remove(cleanup)
 
 
 @contextlib.contextmanager
 def hosted(session: Path, hello: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> Iterator[Client]:
+    """Start a host on a session, and give a lockstep client of it."""
     with (
-        owned(lambda: launch(session, Endpoint(port=0), learner), lambda host: host.stop()) as host,
+        managed_process(lambda: launch(session, Endpoint(port=0), learner), lambda host: host.stop()) as host,
         Lockstep(*parse_address(host.address), **hello) as client,
     ):
         host.wait_until_trained()
         yield client
-        client.sync().wait(PATIENCE)
+        client.sync().wait(TIMEOUT)
 
 
 def _end_with_parent() -> None:
@@ -72,8 +74,8 @@ def _end_with_parent() -> None:
         parent.join()
         _starting.acquire()
         try:
-            for ending in _endings[::-1]:
-                ending()
+            for cleanup in _cleanups[::-1]:
+                cleanup()
         finally:
             os._exit(1)
 
@@ -81,7 +83,8 @@ def _end_with_parent() -> None:
 
 
 def in_parallel(work: Callable[..., _Result], jobs: Sequence[tuple[Any, ...]], progress: Progress) -> list[_Result]:
-    results, workers = list[_Result](), min(os.cpu_count() or 1, MOST_AT_ONCE, len(jobs))
+    """Call `work` with each job's arguments, in worker processes, and return the results in order."""
+    results, workers = list[_Result](), min(os.cpu_count() or 1, MOST_WORKERS, len(jobs))
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _end_with_parent) as pool:
         for result in pool.map(work, *zip(*jobs, strict=True)):
             results.append(result)

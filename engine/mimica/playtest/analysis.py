@@ -1,4 +1,4 @@
-"""From the answers of those who finished to the results."""
+"""Analysing the answers of the participants who finished."""
 
 import itertools
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from mimica.playtest.plan import SCALE
 from mimica.playtest.record import Participant, Playtest
 from mimica.playtest.results import Difference, QuestionResult, Rating, Results, Tally, VoteResult
 
-TOP = max(SCALE)
+SCALE_MAX = max(SCALE)
 
 
 def analyse(playtest: Playtest) -> Results:
@@ -18,15 +18,15 @@ def analyse(playtest: Playtest) -> Results:
     names = [variant.name for variant in plan.variants]
 
     def answers(question: int, *variants: int) -> list[list[int]]:
-        return _given(people, question, variants)
+        return _complete_answers(people, question, variants)
 
     def rating(question: int, variant: int) -> Rating:
         (given,) = answers(question, variant)
-        return Rating(names[variant], [given.count(value) for value in SCALE], statistics.mean(given, TOP))
+        return Rating(names[variant], [given.count(value) for value in SCALE], statistics.mean(given, SCALE_MAX))
 
     def difference(question: int, one: int, other: int) -> Difference:
         first, second = answers(question, one, other)
-        mean = statistics.mean([a - b for a, b in zip(first, second, strict=True)], 2 * TOP)
+        mean = statistics.mean([a - b for a, b in zip(first, second, strict=True)], 2 * SCALE_MAX)
         return Difference(names[one], names[other], mean, statistics.paired_t(first, second))
 
     def vote_result(vote: int, text: str) -> VoteResult:
@@ -45,21 +45,21 @@ def analyse(playtest: Playtest) -> Results:
         for q, text in enumerate(plan.questions)
     ]
     votes = [vote_result(*each) for each in enumerate(plan.votes)]
-    statistics.correct([each.test for question in questions for each in question.differences])
-    statistics.correct([vote.test for vote in votes])
-    statistics.correct_shares([[each.test for each in vote.tallies] for vote in votes])
+    statistics.holm_correct([each.test for question in questions for each in question.differences])
+    statistics.holm_correct([vote.test for vote in votes])
+    statistics.holm_correct_shares([[each.test for each in vote.tallies] for vote in votes])
     for question in questions:
-        question.strength, question.reading = interpretation.of_question(question)
+        question.strength, question.reading = interpretation.interpret_question(question)
     for vote in votes:
-        vote.strength, vote.reading = interpretation.of_vote(vote)
+        vote.strength, vote.reading = interpretation.interpret_vote(vote)
     unfinished, left_out = len(playtest.having("unfinished")), len(playtest.having("left out"))
     results = Results(plan.title, len(people), unfinished, left_out, questions, votes)
-    results.reading, results.cautions = interpretation.of_all(results), interpretation.cautions(playtest, results)
+    results.reading, results.cautions = interpretation.summarise(results), interpretation.cautions(playtest, results)
     return results
 
 
-def _given(people: Sequence[Participant], question: int, variants: Sequence[int]) -> list[list[int]]:
-    """Each variant's answers, from those who had one for all of them."""
+def _complete_answers(people: Sequence[Participant], question: int, variants: Sequence[int]) -> list[list[int]]:
+    """Each variant's answers to a question, from those who answered it for all of `variants`."""
     rows = ([a for variant in variants if (a := each.answer(variant, question)) is not None] for each in people)
     whole = [row for row in rows if len(row) == len(variants)]
     return [[row[place] for row in whole] for place in range(len(variants))]

@@ -11,17 +11,17 @@ Order = tuple[int, ...]
 
 
 def williams(variants: int) -> list[Order]:
-    """Orders in which each variant takes each place, and comes straight after each other one, equally often."""
+    """A Williams design: each variant takes each place, and follows each other one, equally often."""
     zigzag = [(place + 1) // 2 if place % 2 else -(place // 2) for place in range(variants)]
     orders = [tuple((step + shift) % variants for step in zigzag) for shift in range(variants)]
     return orders + [order[::-1] for order in orders] if variants % 2 else orders
 
 
-def next_order(variants: int, taken: Iterable[Order], dice: random.Random) -> Order:
-    """One of those used least. It is drawn, so that a participant's number does not give it away."""
+def next_order(variants: int, taken: Iterable[Order], rng: random.Random) -> Order:
+    """One of the least used orders. It is drawn, so that a participant's number does not give it away."""
     used, orders = Counter(taken), williams(variants)
     fewest = min(used[order] for order in orders)
-    return dice.choice([order for order in orders if used[order] == fewest])
+    return rng.choice([order for order in orders if used[order] == fewest])
 
 
 def short_of_balance(variants: int, taken: Iterable[Order]) -> int:
@@ -30,5 +30,5 @@ def short_of_balance(variants: int, taken: Iterable[Order]) -> int:
     return sum(max(used.values(), default=0) - used[order] for order in orders)
 
 
-def code_names(variants: int, dice: random.Random) -> tuple[str, ...]:
-    return tuple(dice.sample(CODE_NAMES, variants))
+def code_names(variants: int, rng: random.Random) -> tuple[str, ...]:
+    return tuple(rng.sample(CODE_NAMES, variants))

@@ -35,7 +35,7 @@ def _test_words(test: Test) -> tuple[str, ...]:
 
 
 def comparisons(result: QuestionResult | VoteResult) -> Iterator[tuple[str, ...]]:
-    """Rows under `HEADER`."""
+    """The table of a statement's or a vote's tests, as rows under `HEADER`."""
     if isinstance(result, QuestionResult):
         for each in result.differences:
             yield f"{each.variant} − {each.minus}", str(each.mean.n), estimate_words(each.mean), *_test_words(each.test)

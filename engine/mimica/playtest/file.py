@@ -18,7 +18,7 @@ from mimica.util.errors import MimicError
 from mimica.util.files import sqlite_uri, written_whole
 
 FORMAT_VERSION, APPLICATION_ID, SUFFIX = 1, int.from_bytes(b"MIMP"), ".playtest"
-LOCK_PATIENCE = 5.0
+LOCK_TIMEOUT = 5.0
 
 _SCHEMA = f"""
 PRAGMA application_id={APPLICATION_ID};
@@ -27,19 +27,21 @@ CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL NOT NULL, checksum INTEGE
 CREATE TABLE sessions (source TEXT PRIMARY KEY, checksum INTEGER NOT NULL, body BLOB NOT NULL);
 """
 _EVENTS: "msgspec.json.Decoder[Event]" = msgspec.json.Decoder(Event)
-_turn = threading.Lock()
-"""Closing a file drops all of a process's locks on it, so no thread may read the header during another's write."""
+_file_access = threading.Lock()
+"""Held round each transaction. Closing a file drops all of a process's locks on it, as reading the header would."""
 
 
 class PlaytestFile:
+    """A playtest's events on disk, and the `Playtest` that they give."""
+
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
         self.playtest = self.read()
-        """As it was last read or changed."""
+        """The playtest as it was last read or changed."""
 
     @classmethod
     def create(cls, path: Path, plan: Plan, sessions: Mapping[str, bytes]) -> "PlaytestFile":
-        """`sessions` has the file of each one that a variant names."""
+        """Make a new file. `sessions` has the bytes of each session that a variant names."""
         plan.check()
         if path.exists():
             raise MimicError(f"There is already a playtest at {path}. Choose another name.")
@@ -56,16 +58,16 @@ class PlaytestFile:
 
     def read(self) -> Playtest:
         with self._transaction() as db:
-            self.playtest = self._study(db)
+            self.playtest = self._load(db)
         return self.playtest
 
     def add(self, event: Event) -> None:
-        """It is on the disk when this returns."""
+        """Store an event. It is on the disk when this returns."""
         self._change(lambda _: event)
 
-    def join(self, dice: random.Random | None = None) -> Participant:
-        """A new participant. The order of one who was left out is free again."""
-        draw = dice or random.SystemRandom()
+    def join(self, rng: random.Random | None = None) -> Participant:
+        """Add a participant. The order of one who was left out is free again."""
+        draw = rng or random.SystemRandom()
 
         def joined(playtest: Playtest) -> Joined:
             variants = len(playtest.plan.variants)
@@ -85,7 +87,7 @@ class PlaytestFile:
 
     def _change(self, make: Callable[[Playtest], Event]) -> None:
         with self._transaction(writes=True) as db:
-            playtest = self._study(db)
+            playtest = self._load(db)
             if playtest.plan.variants != self.playtest.plan.variants or playtest.plan.title != self.playtest.plan.title:
                 raise MimicError(f"Not saved: {self.path} is now another playtest. Put the first one back.")
             try:
@@ -96,7 +98,7 @@ class PlaytestFile:
             _append(db, event)
         self.playtest = playtest
 
-    def _study(self, db: sqlite3.Connection) -> Playtest:
+    def _load(self, db: sqlite3.Connection) -> Playtest:
         playtest = None
         rows = db.execute("SELECT id, checksum, CAST(body AS BLOB) FROM events ORDER BY id").fetchall()
         for place, (id_, checksum, body) in enumerate(rows, 1):
@@ -120,7 +122,7 @@ class PlaytestFile:
     @contextlib.contextmanager
     def _transaction(self, writes: bool = False) -> Iterator[sqlite3.Connection]:
         try:
-            with _turn, contextlib.closing(self._connect()) as db:
+            with _file_access, contextlib.closing(self._connect()) as db:
                 db.execute("PRAGMA synchronous=EXTRA")
                 db.execute("PRAGMA fullfsync=ON")  # On macOS, a plain fsync stops at the drive's cache.
                 db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
@@ -139,7 +141,7 @@ class PlaytestFile:
             ) from None
 
     def _connect(self) -> sqlite3.Connection:
-        """The header is checked first, since SQLite may write to a file just by opening it."""
+        """Connect, after checking the header, since SQLite may write to a file just by opening it."""
         try:
             with self.path.open("rb") as file:
                 header = file.read(100)
@@ -157,7 +159,7 @@ class PlaytestFile:
                 f"{self.path.name} was saved by a newer version of Mimic (format {version}; this one reads up to "
                 f"{FORMAT_VERSION}). Upgrade Mimic to open it. The file was not changed."
             )
-        return sqlite3.connect(sqlite_uri(self.path, "mode=rw"), LOCK_PATIENCE, isolation_level=None, uri=True)
+        return sqlite3.connect(sqlite_uri(self.path, "mode=rw"), LOCK_TIMEOUT, isolation_level=None, uri=True)
 
     def _damaged(self, cause: str) -> MimicError:
         return MimicError(

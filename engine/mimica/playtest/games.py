@@ -6,7 +6,7 @@ GameName = Literal["tower-defence", "shooter", "own"]
 
 _SURPRISE, _HUMAN = "It did things that I did not expect.", "It played as a person would."
 _CLEVER, _SKILL = "Its choices were clever.", "It was good at the game."
-_BESIDE_YOU = (
+_COMPANION_STATEMENTS = (
     "It played the way I play.",
     "It was a help to me.",
     "It picked things up from me as we went.",
@@ -22,6 +22,8 @@ _AGAIN, _PERSON = "Which would you most like to play with again?", "Which was mo
 
 
 class Game(NamedTuple):
+    """A game's baselines, and its default briefing, statements, votes and length of a round."""
+
     title: str
     baselines: dict[str, str]
     """The variants that learn nothing, each with its title."""
@@ -31,7 +33,7 @@ class Game(NamedTuple):
     votes: tuple[str, ...]
     seconds: int
     is_played: bool = True
-    """Otherwise it is watched, and a participant has no way to teach."""
+    """False if it is only watched, so that a participant has no way to teach."""
 
 
 GAMES: dict[GameName, Game] = {
@@ -40,7 +42,7 @@ GAMES: dict[GameName, Game] = {
         {"random": "Acts at random", "none": "No companion"},
         "Defend the base until the time is up. Click beside the track to build a tower, and click it again to repair "
         "it. A companion may join you, and it shares your gold.",
-        _BESIDE_YOU,
+        _COMPANION_STATEMENTS,
         (_AGAIN, _PERSON),
         180,
     ),
@@ -57,7 +59,7 @@ GAMES: dict[GameName, Game] = {
         "Your own game",
         {},
         "Play as you usually would. The questions afterwards are about the character that the computer plays.",
-        _BESIDE_YOU,
+        _COMPANION_STATEMENTS,
         (_AGAIN, _PERSON),
         300,
     ),

@@ -19,12 +19,12 @@ def folder() -> Path:
 
 
 def saved_studies() -> list[Path]:
-    """The latest first."""
+    """The playtest files in the data folder, the latest first."""
     return sorted(filter(Path.is_file, folder().glob(f"*{SUFFIX}")), key=lambda path: -path.stat().st_mtime)
 
 
 def create(plan: Plan, actions: Collection[str] = ()) -> PlaytestFile:
-    """It takes its own copy of each session, so every participant meets the same one. `actions` are the game's."""
+    """Make a playtest with its own copy of each session, so that all meet the same one. `actions` are the game's."""
     plan.check()
     sources = {variant.session: variant.name for variant in plan.variants if variant.session and not variant.baseline}
     sessions = {source: _copy_of(Path(source), name, plan, actions) for source, name in sources.items()}

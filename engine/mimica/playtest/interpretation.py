@@ -8,27 +8,27 @@ from mimica.playtest.blinding import short_of_balance
 from mimica.playtest.record import Playtest
 from mimica.playtest.results import ALPHA, Difference, QuestionResult, Results, Strength, Tally, VoteResult
 
-MOST_TOLD = 3
+MOST_LISTED = 3
 TOO_FEW = "Too few answers to compare."
 MAY_BE_LUCK = "Among this many comparisons, that may be luck."
 
 
-def _gap(difference: Difference) -> str:
+def _difference_words(difference: Difference) -> str:
     mean = difference.mean.value or 0.0
     more, less = (difference.variant, difference.minus)[:: 1 if mean > 0 else -1]
     return f"for “{more}” than for “{less}”, by {abs(mean):.1f} points"
 
 
-def _gaps(question: QuestionResult, strength: Strength) -> str:
-    """The widest first."""
+def _differences_words(question: QuestionResult, strength: Strength) -> str:
+    """The differences of one strength in words, the widest first."""
     found = [each for each in question.differences if each.test.strength == strength]
     found.sort(key=lambda each: -abs(each.mean.value or 0))
-    rest = [f"in {count(len(found) - MOST_TOLD, 'more pair')}"] * (len(found) > MOST_TOLD)
-    return "; and ".join([*map(_gap, found[:MOST_TOLD]), *rest])
+    rest = [f"in {count(len(found) - MOST_LISTED, 'more pair')}"] * (len(found) > MOST_LISTED)
+    return "; and ".join([*map(_difference_words, found[:MOST_LISTED]), *rest])
 
 
-def of_question(question: QuestionResult) -> tuple[Strength, str]:
-    clear, hints = _gaps(question, "clear"), _gaps(question, "hint")
+def interpret_question(question: QuestionResult) -> tuple[Strength, str]:
+    clear, hints = _differences_words(question, "clear"), _differences_words(question, "hint")
     hinted = f"There is a hint of more agreement {hints}. {MAY_BE_LUCK}" if hints else ""
     if clear:
         return "clear", f"People agreed more {clear}. That is unlikely to be luck. {hinted}".strip()
@@ -39,13 +39,13 @@ def of_question(question: QuestionResult) -> tuple[Strength, str]:
     return "unclear", "These answers do not tell the variants apart."
 
 
-def _standing(tally: Tally) -> str:
+def _tally_words(tally: Tally) -> str:
     side = "more" if (tally.test.statistic or 0) > 0 else "fewer"
     got = f"{tally.votes} of {tally.share.n} votes ({percent(tally.share.value or 0)})"
     return f"“{tally.variant}” got {got}, {side} than an even share"
 
 
-def of_vote(vote: VoteResult) -> tuple[Strength, str]:
+def interpret_vote(vote: VoteResult) -> tuple[Strength, str]:
     strength = vote.test.strength
     aside = f" {vote.no_preference} had no preference." if vote.no_preference else ""
     if strength == "too few":
@@ -55,12 +55,12 @@ def of_vote(vote: VoteResult) -> tuple[Strength, str]:
     wanted = ("clear",) if strength == "clear" else ("clear", "hint")
     ranked = sorted(vote.tallies, key=lambda tally: -tally.votes)
     # Of two variants, the second's share only repeats the first's.
-    apart = [_standing(each) for each in ranked[: 1 if len(ranked) == 2 else None] if each.test.strength in wanted]
+    apart = [_tally_words(each) for each in ranked[: 1 if len(ranked) == 2 else None] if each.test.strength in wanted]
     said = "; ".join(apart) or "The votes were split unevenly, though no one variant stands out"
     return strength, f"{said}. {'That is unlikely to be luck.' if strength == 'clear' else MAY_BE_LUCK}{aside}"
 
 
-def of_all(results: Results) -> str:
+def summarise(results: Results) -> str:
     if results.finished < 2:
         who = "Only one participant has" if results.finished else "Nobody has"
         return f"{who} finished, so there is nothing to compare yet."
@@ -76,7 +76,7 @@ def of_all(results: Results) -> str:
 
 
 def fewest_people(variants: int, questions: int) -> int:
-    """With whom one statement could show a clear difference: they would all have to lean the same way."""
+    """The fewest participants with whom one statement could show a clear difference, if all lean the same way."""
     comparisons = math.comb(variants, 2) * questions
     return next(n for n in itertools.count(2) if 2 * 0.5**n * comparisons < ALPHA)
 

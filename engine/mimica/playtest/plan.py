@@ -20,13 +20,15 @@ NO_ANSWER, NO_VOTE = "Cannot say", "No preference"
 
 
 class Variant(msgspec.Struct, frozen=True):
+    """One of the companions that are compared."""
+
     name: str
     learner: str = DEFAULT_LEARNER
     preset: Preset = "default"
     session: str | None = None
     """Where its session was copied from. With none, it starts empty and learns from the participant."""
     baseline: str | None = None
-    """One of the game's own, in place of all the above."""
+    """The name of one of the game's baselines, which takes the place of all the above."""
 
 
 class Start(msgspec.Struct, frozen=True, tag="start"):
@@ -34,9 +36,10 @@ class Start(msgspec.Struct, frozen=True, tag="start"):
 
     port: int = DEFAULT_PORT
     command: str = ""
-    """With none, somebody starts the game."""
+    """What starts the game. With none, somebody starts it."""
 
     def words(self) -> list[str]:
+        """The command, split into arguments."""
         try:
             # On Windows a backslash is part of a path.
             return shlex.split(self.command.replace("\\", "\\\\") if os.name == "nt" else self.command)
@@ -50,6 +53,8 @@ class Start(msgspec.Struct, frozen=True, tag="start"):
 
 
 class Plan(msgspec.Struct, frozen=True, tag="plan"):
+    """A playtest's design: its game, its variants and what is asked."""
+
     title: str
     game: GameName
     variants: tuple[Variant, ...]

@@ -19,7 +19,7 @@ class Joined(msgspec.Struct, frozen=True, tag="joined"):
     """The variant of each round."""
     code_names: tuple[str, ...]
     seed: int
-    """For the game, in every round of theirs."""
+    """The game's seed, in every round of theirs."""
 
 
 class Played(msgspec.Struct, frozen=True, tag="played"):
@@ -53,6 +53,8 @@ Event = Plan | Start | Joined | Played | Answered | Voted | LeftOut
 
 @dataclass
 class Participant:
+    """One person's rounds, answers and votes so far."""
+
     joined: Joined
     rounds: list[Played] = field(default_factory=list)
     answers: dict[tuple[int, int], int | None] = field(default_factory=dict)
@@ -69,16 +71,18 @@ class Participant:
         return self.answers.get((self.joined.order.index(variant), question))
 
     def choice(self, vote: int) -> int | None:
-        """The variant."""
+        """The variant that they voted for."""
         return None if (round_ := self.votes.get(vote)) is None else self.joined.order[round_]
 
 
 Step = tuple[Literal["play", "answer", "vote", "done"], int]
-"""With the round."""
+"""What a participant does next, and in which round."""
 
 
 @dataclass
 class Playtest:
+    """A plan, and the participants that its events have built up."""
+
     plan: Plan
     participants: dict[int, Participant] = field(default_factory=dict)
 
@@ -99,7 +103,7 @@ class Playtest:
         return [each for each in self.participants.values() if self.status(each) in statuses]
 
     def apply(self, event: Event) -> None:
-        """Refuses what cannot come next, as when two windows run the same participant."""
+        """Apply an event, or refuse one that cannot come next, as when two windows run the same participant."""
         plan = self.plan
         match event:
             case Plan():

@@ -9,14 +9,17 @@ Strength = Literal["clear", "hint", "unclear", "too few"]
 
 
 class Estimate(msgspec.Struct, frozen=True):
+    """A mean or a share of `n` answers, with its 95% interval."""
+
     n: int
     value: float | None = None
     low: float | None = None
     high: float | None = None
-    """With `low`, the 95% interval."""
 
 
 class Test(msgspec.Struct):
+    """One significance test's outcome."""
+
     name: str
     statistic: float | None = None
     df: int | None = None
@@ -39,7 +42,7 @@ class Test(msgspec.Struct):
 class Rating(msgspec.Struct):
     variant: str
     counts: list[int]
-    """From strongly disagree to strongly agree."""
+    """How many gave each answer, from strongly disagree to strongly agree."""
     mean: Estimate
 
 
@@ -59,6 +62,8 @@ class QuestionResult(msgspec.Struct):
 
 
 class Tally(msgspec.Struct):
+    """One variant's votes, and the test of its share against an even one."""
+
     variant: str
     votes: int
     share: Estimate

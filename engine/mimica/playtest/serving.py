@@ -17,11 +17,11 @@ from mimica.session.host_client import HostClient, host_of
 from mimica.storage import recovery
 from mimica.util.errors import MimicError, silent
 
-COPY, IN_USE = "round.mimic", "in-use.lock"
+SESSION_NAME, LOCK_NAME = "round.mimic", "in-use.lock"
 
 
 class Served:
-    """The copy lies apart from the designer's sessions, so the debugger never offers to open it."""
+    """A host for one round. Its session lies apart from the designer's, so the debugger never offers to open it."""
 
     def __init__(self, file: PlaytestFile, variant: Variant, port: int = 0) -> None:
         """Returns once the learner is trained and the host listens."""
@@ -29,22 +29,22 @@ class Served:
         with contextlib.ExitStack() as undo:
             try:
                 rounds.mkdir(parents=True, exist_ok=True)
-                with filelock.FileLock(rounds / IN_USE):
+                with filelock.FileLock(rounds / LOCK_NAME):
                     _clear_abandoned(rounds)
                     folder = Path(tempfile.mkdtemp(dir=rounds))
                     undo.callback(_remove, folder)
-                    undo.enter_context(filelock.FileLock(folder / IN_USE, thread_local=False))
+                    undo.enter_context(filelock.FileLock(folder / LOCK_NAME, thread_local=False))
                 if variant.session:
-                    (folder / COPY).write_bytes(file.session(variant.session))
+                    (folder / SESSION_NAME).write_bytes(file.session(variant.session))
             except OSError as error:
                 raise MimicError(
                     f"The round's copy cannot be made in {rounds}: {error.strerror}. Free some disk space, or set "
                     "MIMIC_DATA_DIR to a folder that you can write to."
                 ) from None
-            with Session.open(folder / COPY, create=True) as session:
+            with Session.open(folder / SESSION_NAME, create=True) as session:
                 session.configure(preset=variant.preset)
                 self._earlier_decisions = len(session.history.decisions)
-            self.host = launch(folder / COPY, Endpoint(port=port), variant.learner)
+            self.host = launch(folder / SESSION_NAME, Endpoint(port=port), variant.learner)
             self.port = parse_address(self.host.address)[1]
             with contextlib.ExitStack() as failing:
                 failing.callback(self.host.stop)
@@ -62,7 +62,7 @@ class Served:
                 decisions = Session.open(self.host.session).history.decisions
             except MimicError as error:
                 return f"The round could not be checked. {error}"
-            learners = {decided.learner for decided in decisions.since(self._earlier_decisions)}
+            learners = {record.learner for record in decisions.since(self._earlier_decisions)}
         if not learners:
             return f"The game never asked the companion what to do, on port {self.port}."
         if learners != {self._learner}:
@@ -71,16 +71,16 @@ class Served:
 
 
 def _clear_abandoned(rounds: Path) -> None:
-    """A host outlives a window that is killed, and would keep the studio's port."""
+    """Stop the hosts and delete the copies that a killed window left. Such a host would keep the studio's port."""
     for folder in filter(Path.is_dir, rounds.iterdir()):
         with contextlib.suppress(filelock.Timeout, MimicError):
-            with filelock.FileLock(folder / IN_USE, timeout=0):
-                if card := host_of(folder / COPY):
-                    with contextlib.closing(HostClient(card)) as owner:
-                        owner.stop_host(folder / COPY, silent)
+            with filelock.FileLock(folder / LOCK_NAME, timeout=0):
+                if address := host_of(folder / SESSION_NAME):
+                    with contextlib.closing(HostClient(address)) as client:
+                        client.stop_host(folder / SESSION_NAME, silent)
             _remove(folder)
 
 
 def _remove(folder: Path) -> None:
-    recovery.recover((folder / COPY).resolve())  # Removes the recovery copy of a host that was killed.
+    recovery.recover((folder / SESSION_NAME).resolve())  # Removes the recovery copy of a host that was killed.
     shutil.rmtree(folder, ignore_errors=True)

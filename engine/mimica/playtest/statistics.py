@@ -13,7 +13,7 @@ FEWEST_EXPECTED = 5
 
 
 def mean(values: Sequence[int], limit: float) -> Estimate:
-    """With its t interval, cut to ±`limit`. Values that are all alike say nothing of their spread, so they get none."""
+    """The mean and its t interval, cut to ±`limit`. Values that are all alike say nothing of spread, and get none."""
     centre = sum(values) / len(values) if values else None
     if len(set(values)) < 2:
         return Estimate(len(values), centre)
@@ -22,6 +22,7 @@ def mean(values: Sequence[int], limit: float) -> Estimate:
 
 
 def share(hits: int, n: int) -> Estimate:
+    """A proportion, with its Wilson interval."""
     if not n:
         return Estimate(0)
     low, high = stats.binomtest(hits, n).proportion_ci(method="wilson")
@@ -41,7 +42,7 @@ def paired_t(first: Sequence[int], second: Sequence[int]) -> Test:
 
 
 def z_of_share(hits: int, n: int, options: int) -> Test:
-    """Against an even share among the options."""
+    """Test a share of the votes against an even share among the options."""
     if n < 2:
         return Test("z")
     chance = 1 / options
@@ -51,41 +52,41 @@ def z_of_share(hits: int, n: int, options: int) -> Test:
 
 
 def chi_square(counts: Sequence[int]) -> Test:
-    """Against an even split."""
+    """Test the votes against an even split."""
     if sum(counts) < 2:
         return Test("chi-square")
     statistic, p = stats.chisquare(counts)
-    exact = _as_uneven(counts) if sum(counts) < FEWEST_EXPECTED * len(counts) else None
+    exact = _exact_chi_square_p(counts) if sum(counts) < FEWEST_EXPECTED * len(counts) else None
     return Test("chi-square", float(statistic), len(counts) - 1, float(p), exact)
 
 
-def _as_uneven(counts: Sequence[int]) -> float:
+def _exact_chi_square_p(counts: Sequence[int]) -> float:
     """The exact chance of a chi-square at least this large, which for an even split goes by the sum of squares."""
     n, cells, seen = sum(counts), len(counts), sum(each**2 for each in counts)
-    splits = [split for split in _splits(n, cells, n) if sum(each**2 for each in split) >= seen]
+    splits = [split for split in _partitions(n, cells, n) if sum(each**2 for each in split) >= seen]
     ways = [math.factorial(cells) // math.prod(map(math.factorial, Counter(split).values())) for split in splits]
     return min(float(stats.multinomial.pmf(splits, n, [1 / cells] * cells) @ ways), 1.0)
 
 
-def _splits(n: int, cells: int, most: int) -> Iterator[tuple[int, ...]]:
-    """Each in falling order."""
+def _partitions(n: int, cells: int, most: int) -> Iterator[tuple[int, ...]]:
+    """Each way to split `n` among `cells`, in falling order and with at most `most` in one."""
     if cells == 1:
         yield (n,)
         return
     for first in range(math.ceil(n / cells), min(n, most) + 1):
-        yield from ((first, *rest) for rest in _splits(n - first, cells - 1, first))
+        yield from ((first, *rest) for rest in _partitions(n - first, cells - 1, first))
 
 
-def correct(family: Sequence[Test]) -> None:
-    """Holm's method, which holds however the tests depend on each other. SciPy has only false discovery rates."""
+def holm_correct(family: Sequence[Test]) -> None:
+    """Set each `p_corrected` by Holm's method, which holds for dependent tests, and which SciPy lacks."""
     ranked = sorted(((p, test) for test in family if (p := test.p_used) is not None), key=lambda each: each[0])
     highest = 0.0
     for rank, (p, test) in enumerate(ranked):
         test.p_corrected = highest = max(highest, min(p * (len(ranked) - rank), 1.0))
 
 
-def correct_shares(votes: Sequence[Sequence[Test]]) -> None:
-    """Of two variants, the second's share is the first's test over again, so it counts once."""
-    correct([test for shares in votes for test in (shares[:1] if len(shares) == 2 else shares)])
+def holm_correct_shares(votes: Sequence[Sequence[Test]]) -> None:
+    """Correct the tests of shares. Of two variants, the second's is the first's over again, so it counts once."""
+    holm_correct([test for shares in votes for test in (shares[:1] if len(shares) == 2 else shares)])
     for first, second in (shares for shares in votes if len(shares) == 2):
         second.p_corrected = first.p_corrected

@@ -20,7 +20,7 @@ TEST = ("test", "statistic", "df", "p", "p_small_sample", "p_corrected", "readin
 
 
 def answer_rows(playtest: Playtest) -> Iterator[Row]:
-    """Everyone's, with the status that says whether they count."""
+    """A header, and a row for every answer and vote, with the status that says whether it counts."""
     plan = playtest.plan
     yield (*ANSWERS, *ROUND)
     for each in playtest.participants.values():
@@ -54,14 +54,16 @@ def result_rows(results: Results) -> Iterator[Row]:
             yield "share", vote.text, tally.variant, None, *_cells(tally.share, tally.test)
 
 
-def _as_text(cell: str) -> str:
-    """Where the separator is a semicolon, a spreadsheet begins a cell after each one."""
+def _guarded_cell(cell: str) -> str:
+    """Guard a cell against running as a formula, after each semicolon too, where some spreadsheets begin a cell."""
     return ";".join(map(guarded, cell.split(";")))
 
 
-def write_csv(rows: Iterable[Row], target: Path, study_file: Path) -> None:
+def write_csv(rows: Iterable[Row], target: Path, playtest_file: Path) -> None:
     if target.suffix.lower() != ".csv":
         raise MimicError(f"A table's name must end in .csv, unlike {target.name}.")
     # Excel takes a file without the byte-order mark to be in the machine's old encoding.
-    with written_whole(target, [study_file]) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    with written_whole(target, [playtest_file]) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows(
+            [_guarded_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+        )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimica.analysis.preview import Switch, affordable_rows, switches_between
+from mimica.analysis.preview import Switch, affordable_rows, count_switches
 from mimica.analysis.timeline import Timeline
 from mimica.analysis.versions import ComparedCompanion
 from mimica.data.decision import Decision
@@ -18,7 +18,7 @@ from mimica.presentation.slide_content import SlideContent, describe_moment
 from mimica.util.errors import Progress, silent
 
 
-class Spell(NamedTuple):
+class SwitchRun(NamedTuple):
     """One agent's unbroken run of moments at which one answer gives way to another."""
 
     row: int
@@ -28,10 +28,12 @@ class Spell(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """Two companions' answers at the same moments."""
+
     sides: tuple[ComparedCompanion, ComparedCompanion]
     timeline: Timeline
     rows: Ints
-    """Those that were asked: all, or of a long recording an even sample."""
+    """The rows that were asked: all, or of a long recording an even sample."""
     before: Column
     after: Column
     """The answers at those rows, in the same codes."""
@@ -51,18 +53,18 @@ class Comparison:
 
     @cached_property
     def switches(self) -> list[tuple[Switch, int]]:
-        return switches_between(self.before.data[self._differs], self.after.data[self._differs], self.after.feature)
+        return count_switches(self.before.data[self._differs], self.after.data[self._differs], self.after.feature)
 
     @property
     def actions(self) -> list[str]:
-        """All that either may choose, at any moment."""
+        """Every action that either companion may choose, at any moment."""
         known = (side.companion.pairs.actions for side in self.sides)
         named = (side.companion.config.actions_named for side in self.sides)
         return list(dict.fromkeys(itertools.chain(self.after.feature.values, *known, *named)))
 
     @property
     def titles(self) -> tuple[str, str]:
-        """By what tells the two apart."""
+        """A title for each side, which says just what tells the two apart."""
         first, second = self.sides
         if first.learner == second.learner:
             return first.title, second.title
@@ -79,7 +81,7 @@ class Comparison:
 
     @property
     def method(self) -> str:
-        """With its caveats."""
+        """Sentences on how the two were compared, with the caveats."""
         whole = len(self.rows) == len(self.timeline)
         asked = ["Both companions were asked at every moment of the recording."] * whole
         return " ".join([*asked, "Neither has any part of its training left out.", *self.caveats])
@@ -109,8 +111,8 @@ class Comparison:
         )
 
     @cached_property
-    def _spells(self) -> tuple[Ints, Ints]:
-        """The place among `rows` where each begins, and its length, in the order that they happened."""
+    def _runs(self) -> tuple[Ints, Ints]:
+        """The index in `rows` where each `SwitchRun` begins, and its length, in the order that they happened."""
         order = np.argsort(lanes := self.timeline.played.lane[self.rows], kind="stable")
         keys = np.stack([lanes, self.before.data, self.after.data])[:, order]
         starts = np.flatnonzero((np.diff(keys, prepend=-2) != 0).any(axis=0))
@@ -120,21 +122,21 @@ class Comparison:
         return places[kept], lengths[kept]
 
     def spells_of(self, switch: Switch | None = None) -> Ints:
-        """The numbers of the spells with one switch, or of all."""
-        places = self._spells[0]
+        """The numbers of the runs with one switch, or of all runs."""
+        places = self._runs[0]
         if switch is None:
             return np.arange(len(places))
         before, after = map(self.after.feature.code, switch)
         return np.flatnonzero((self.before.data[places] == before) & (self.after.data[places] == after))
 
-    def first_rows(self, spells: Ints) -> Ints:
-        return self.rows[self._spells[0][spells]]
+    def first_rows(self, runs: Ints) -> Ints:
+        return self.rows[self._runs[0][runs]]
 
-    def spell(self, number: int) -> Spell:
-        place, length = (int(each[number]) for each in self._spells)
+    def spell(self, number: int) -> SwitchRun:
+        place, length = (int(each[number]) for each in self._runs)
         before, after = self.before.value(place), self.after.value(place)
         assert isinstance(before, str | None) and isinstance(after, str | None)
-        return Spell(int(self.rows[place]), length, (before, after))
+        return SwitchRun(int(self.rows[place]), length, (before, after))
 
 
 def compare(
@@ -144,7 +146,9 @@ def compare(
     progress: Progress = silent,
     previous: Comparison | None = None,
 ) -> Comparison:
-    """A live decision keeps what the game allowed and what its habits remembered. A pair is asked alone.
+    """Ask two companions at the recording's moments.
+
+    A live decision keeps what the game allowed and what its habits remembered. A pair is asked alone.
 
     A `previous` comparison that ended with `before` saves asking that side again.
     """

@@ -1,4 +1,4 @@
-"""One moment, told for people who have never seen Mimic. The window presents this, and the report prints it."""
+"""One moment, explained for people who have never seen Mimic. The window presents this, and the report prints it."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -25,15 +25,19 @@ class Step(NamedTuple):
 
 
 class Path(NamedTuple):
+    """A chain of conditions that leads to an action."""
+
     title: str
     steps: list[Step]
     action: str | None
     is_followed: bool
-    """Otherwise something overruled it."""
+    """False if something overruled it."""
 
 
 @dataclass(frozen=True)
 class SlideContent:
+    """The words of one slide."""
+
     when: str
     heading: str
     action: str | None
@@ -46,21 +50,19 @@ class SlideContent:
 def describe_moment(
     decision: Decision, companion: Companion, timeline: Timeline, row: int, edits: State, as_acted: bool
 ) -> SlideContent:
-    decided, when, heading = (
-        timeline.decided(row),
-        moment_words(timeline, row),
-        _heading(timeline, row, edits, as_acted),
-    )
-    if decided and as_acted and not edits and not agrees(decided, decision):
-        return SlideContent(when, heading, decided.action, NOT_REBUILT, "", [])
-    beside = "" if edits else _beside(decision, timeline, row, as_acted)
-    if not (edits or decided) and row < len(timeline) and decision.action == timeline.action(row):
+    """Explain a decision as a slide. `edits` are a what-if, and `as_acted` means that it is shown as it happened."""
+    record, when = timeline.decided(row), moment_words(timeline, row)
+    heading = _heading(timeline, row, edits, as_acted)
+    if record and as_acted and not edits and not agrees(record, decision):
+        return SlideContent(when, heading, record.action, NOT_REBUILT, "", [])
+    beside = "" if edits else _actual_action_words(decision, timeline, row, as_acted)
+    if not (edits or record) and row < len(timeline) and decision.action == timeline.action(row):
         heading, beside = f"{when.capitalize()} {_actor(timeline, row)} did this, and so would the companion", ""
     return SlideContent(when, heading, decision.action, decision.plain_sentence, beside, _paths(decision, companion))
 
 
 def moment_words(timeline: Timeline, row: int) -> str:
-    """As in "at 03:12", with no word of pairs."""
+    """When a moment was, as in "at 03:12", with no word of pairs."""
     if row >= len(timeline):
         return "in a corrected situation"
     t = float(timeline.played.t[row])
@@ -68,12 +70,12 @@ def moment_words(timeline: Timeline, row: int) -> str:
 
 
 def _heading(timeline: Timeline, row: int, edits: State, as_acted: bool) -> str:
-    when, decided = moment_words(timeline, row), timeline.decided(row)
-    who = (decided and decided.agent) or "the companion"
+    when, record = moment_words(timeline, row), timeline.decided(row)
+    who = (record and record.agent) or "the companion"
     if edits:
         changed = listing([f"{name} were {value_words(value)}" for name, value in edits.items()], most=3)
         return f"If {changed} {when}, {who} would choose"
-    place = "" if decided or row >= len(timeline) else f"in {_actor(timeline, row)}'s place, "
+    place = "" if record or row >= len(timeline) else f"in {_actor(timeline, row)}'s place, "
     return f"{when.capitalize()}, {place}{who} {'chose' if as_acted else 'would choose'}"
 
 
@@ -81,14 +83,14 @@ def _actor(timeline: Timeline, row: int) -> str:
     return "a companion" if timeline.played.has_mark(row, Mark.COMPANION) else "the player"
 
 
-def _beside(decision: Decision, timeline: Timeline, row: int, as_acted: bool) -> str:
+def _actual_action_words(decision: Decision, timeline: Timeline, row: int, as_acted: bool) -> str:
     if row >= len(timeline):
         return ""
-    decided, done = timeline.decided(row), timeline.action(row)
-    if decided and as_acted:
-        done = timeline.deeds.get(decided.number, done)
+    record, done = timeline.decided(row), timeline.action(row)
+    if record and as_acted:
+        done = timeline.deeds.get(record.number, done)
     words = "nothing" if done is None else timeline.label(done)
-    if not decided:
+    if not record:
         return f"{_actor(timeline, row).capitalize()} did {words}."
     if done == decision.action:
         return ""
@@ -105,10 +107,10 @@ def _paths(decision: Decision, companion: Companion) -> list[Path]:
         title, steps = "What counted most", [Step(f"{n} is {value_words(state.get(n))}") for n in evidence.mattered()]
     if evidence.action is not None:
         paths.append(Path(title, steps or [Step("whatever the situation")], evidence.action, not decision.overruled))
-    return [*paths, _overruling(decision, companion)] if decision.overruled else paths
+    return [*paths, _overruling_path(decision, companion)] if decision.overruled else paths
 
 
-def _overruling(decision: Decision, companion: Companion) -> Path:
+def _overruling_path(decision: Decision, companion: Companion) -> Path:
     if decision.nudge:
         is_drawn = decision.draw and decision.draw.action == decision.action
         how = "it draws lots, for variety" if is_drawn else "it follows the player's rhythm"
@@ -118,10 +120,10 @@ def _overruling(decision: Decision, companion: Companion) -> Path:
         steps = [Step(f"not {label}", "as the designer said") for label in banned]
         steps.append(Step(f"not {decision.label(decision.withheld)}", "the game does not allow it now"))
         return Path("What decided it", steps, decision.action, True)
-    return _correction(decision.directives[0], decision, companion)
+    return _correction_path(decision.directives[0], decision, companion)
 
 
-def _correction(directive: Directive, decision: Decision, companion: Companion) -> Path:
+def _correction_path(directive: Directive, decision: Decision, companion: Companion) -> Path:
     def steps(conditions: Conditions) -> list[Step]:
         return [_step(condition, decision.state) for condition in conditions] or [Step("whatever the situation")]
 

@@ -31,21 +31,22 @@ def bookmark_of(
     edits: State | None = None,
     before: CompanionVersion | None = None,
 ) -> Bookmark:
-    decided = timeline.decided(row)
+    """Make a bookmark. `point` is the version to show, or None for as it acted. `before` is for a comparison."""
+    record = timeline.decided(row)
     recorded = {timeline.mapping.column_of(name): value for name, value in (edits or {}).items()}
-    where = timeline.pair_number(row), decided.number if decided else None
+    where = timeline.pair_number(row), record.number if record else None
     return Bookmark(secrets.token_hex(6), tidy_caption(caption), *where, recorded, point, before)
 
 
 def place_of(bookmark: Bookmark, timeline: Timeline) -> tuple[int, State] | None:
-    """Its row and its what-if. None in a rescued session that has lost the moment."""
+    """A bookmark's row and what-if. None in a rescued session that has lost the moment."""
     if (row := timeline.row_of(bookmark.row, bookmark.decision)) is None:
         return None
     return row, timeline.mapping.named(bookmark.edits)
 
 
-def teller_of(bookmark: Bookmark, session: Session, decided: DecisionRecord | None) -> ComparedCompanion:
+def bookmarked_companion(bookmark: Bookmark, session: Session, record: DecisionRecord | None) -> ComparedCompanion:
     """The companion that a bookmark shows."""
-    if bookmark.point or not decided:
+    if bookmark.point or not record:
         return side_at(session, bookmark.point or "now", DEFAULT_LEARNER)
-    return ComparedCompanion(session.as_it_was(decided.model), learner_of(decided), AS_IT_ACTED, None)
+    return ComparedCompanion(session.as_it_was(record.model), learner_of(record), AS_IT_ACTED, None)

@@ -57,21 +57,22 @@ _DECODER: msgspec.msgpack.Decoder[Any] = msgspec.msgpack.Decoder(Record | _Store
 
 
 def encode(event: Event) -> StoredRow:
-    return _row(_storable(event))
+    return _encode_record(_storable(event))
 
 
 def encode_batch(events: Sequence[Event]) -> StoredRow:
-    """One row for a whole group commit. A row for each event would fight the answering thread for Python's lock."""
-    return _row(_Batch(list(map(_storable, events))))
+    """Encode a group commit as one row. A row for each event would fight the answering thread for Python's lock."""
+    return _encode_record(_Batch(list(map(_storable, events))))
 
 
 def encode_packed(events: Sequence[Event]) -> StoredRow:
-    return _row(_Packed(zlib.compress(encode_batch(events)[1], level=1)))
+    """Encode events as one compressed row."""
+    return _encode_record(_Packed(zlib.compress(encode_batch(events)[1], level=1)))
 
 
 def encode_commits(times: Iterable[float]) -> StoredRow:
     steps = np.diff(np.unique(np.fromiter(times, np.float64)).view(np.int64), prepend=0)
-    return _row(_Commits(zlib.compress(steps.astype("<i8").tobytes())))
+    return _encode_record(_Commits(zlib.compress(steps.astype("<i8").tobytes())))
 
 
 def decode_commits(body: bytes) -> list[float]:
@@ -84,13 +85,13 @@ def _storable(event: Event) -> Record | _StoredPairs:
     return _pack(event) if isinstance(event, PairTable) else event
 
 
-def _row(record: msgspec.Struct) -> StoredRow:
+def _encode_record(record: msgspec.Struct) -> StoredRow:
     body = msgspec.msgpack.encode(record)
     return str(record.__struct_config__.tag), body, zlib.crc32(body)
 
 
 def decode(body: Any, checksum: Any) -> list[Event] | None:
-    """None if the row is not sound."""
+    """A row's events. None if the row is not sound."""
     if not isinstance(body, bytes) or zlib.crc32(body) != checksum:
         return None
     try:

@@ -27,7 +27,7 @@ APPLICATION_ID = int.from_bytes(b"MIMC")
 SUFFIX = ".mimic"
 SQLITE_MAGIC = b"SQLite format 3\0"
 SQLITE_SIDE_FILES = ("-journal", "-wal", "-shm")
-READ_PATIENCE, PICTURE_PATIENCE = 30.0, 0.2
+READ_TIMEOUT, PICTURE_TIMEOUT = 30.0, 0.2
 """Seconds that a reader waits for a commit. Pictures are read while the window paints."""
 BATCH_BYTES, BATCH_SECONDS = 2**20, 0.01
 
@@ -39,7 +39,7 @@ _TABLES = {
 }
 _ALLOW_SHORT_FILE = "PRAGMA writable_schema=ON"
 """Without this, SQLite refuses a file that is shorter than its header says, as a torn copy may be."""
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 class Position(NamedTuple):
@@ -54,6 +54,8 @@ START = Position(0, 0.0)
 
 
 class Row(NamedTuple):
+    """One row of the `events` table."""
+
     id: int
     time: float
     type: str
@@ -66,7 +68,7 @@ class Row(NamedTuple):
 
     @property
     def commit_times(self) -> list[float]:
-        """Of the commits that this row stands for."""
+        """The times of the commits that this row stands for."""
         return [self.time, *(decode_commits(self.body) if self.type == COMMITS else ())]
 
     def vouches_for(self, position: Position) -> bool:
@@ -87,7 +89,7 @@ class DamagedSession(MimicError):
 
 
 class ForeignFile(MimicError):
-    """It is no session, or one of a newer format."""
+    """The file is no session, or one of a newer format."""
 
 
 class Rewritten(MimicError):
@@ -104,6 +106,7 @@ def numbered(items: Iterable[StoredRow | Picture], after: int, when: float) -> I
 
 
 def header(path: Path) -> bytes:
+    """The first 100 bytes of a file, or none if it cannot be read."""
     try:
         if path.is_file():
             with path.open("rb") as file:
@@ -122,7 +125,7 @@ def is_blank(path: Path) -> bool:
 
 
 def signature(path: Path) -> object:
-    """Changes when the file is written, replaced or removed."""
+    """A value that changes when the file is written, replaced or removed."""
     try:
         status = path.stat()
     except OSError:
@@ -173,7 +176,7 @@ class Database:
             return any(_is_sound(row) and row.vouches_for(position) for row in map(Row._make, found))
 
     def rows_after(self, position: Position, *, whole: bool = False) -> Iterator[Row]:
-        """Each is checked. Unless `whole`, the torn end of a copy that was made while a host wrote is left out."""
+        """The checked rows after `position`. Unless `whole`, the torn end of a copy of a served file is left out."""
         after, sound_to = position.id, math.inf if whole else self.sound_to()
         query = "SELECT time FROM events WHERE id = ?"
         if position != START and not (self.tables and self.execute(query, (after,)).fetchone() == (position.time,)):
@@ -189,7 +192,7 @@ class Database:
                 yield row
                 after = row.id
         except (DamagedSession, sqlite3.DatabaseError) as error:
-            if after < sound_to or (isinstance(error, sqlite3.Error) and _code(error) not in _DAMAGE):
+            if after < sound_to or (isinstance(error, sqlite3.Error) and _code(error) not in _DAMAGE_CODES):
                 raise
         if after < sound_to < math.inf:
             raise DamagedSession(self.path, f"its events after {after} are missing")
@@ -201,11 +204,11 @@ class Database:
                 yield (picture := Picture(*found))
                 after = picture.id
         except sqlite3.DatabaseError as error:
-            if self.sound_to() == math.inf or _code(error) not in _DAMAGE:
+            if self.sound_to() == math.inf or _code(error) not in _DAMAGE_CODES:
                 raise
 
     def insert(self, items: Iterable[Row | Picture], sound_to: int | None = None) -> None:
-        """A host gives `sound_to`. Each format only adds to the one before, so an older file needs no other change."""
+        """Add rows, upgrading an older format, which needs only new tables. A host gives `sound_to`."""
         if not self.tables:
             self.execute(f"PRAGMA application_id={APPLICATION_ID}")
         # `serving` is of use only near the start of a file, so an older file gets it by being rewritten.
@@ -245,18 +248,18 @@ def _not_a_session(path: Path) -> ForeignFile:
     )
 
 
-def _connect(path: Path, options: str, patience: float = 5.0) -> contextlib.closing[sqlite3.Connection]:
-    return contextlib.closing(sqlite3.connect(sqlite_uri(path, options), patience, isolation_level=None, uri=True))
+def _connect(path: Path, options: str, timeout: float = 5.0) -> contextlib.closing[sqlite3.Connection]:
+    return contextlib.closing(sqlite3.connect(sqlite_uri(path, options), timeout, isolation_level=None, uri=True))
 
 
 @contextlib.contextmanager
-def _connect_to_read(path: Path, patience: float) -> Iterator[sqlite3.Connection]:
-    """Read-only, so that SQLite never applies a journal that belongs to a file which has since been replaced."""
+def _connect_to_read(path: Path, timeout: float) -> Iterator[sqlite3.Connection]:
+    """Connect read-only, so that SQLite never applies a journal that belongs to a file since replaced."""
     has_log = os.path.exists(f"{path}-wal")
     # A file that is marked as WAL but has no log cannot be opened in a read-only folder, except as immutable.
     is_stuck = not (has_log or os.access(path.parent, os.W_OK)) and header(path)[18:19] == b"\x02"
     options = "mode=ro" if _clear_leftovers(path) and not is_stuck else "immutable=1"
-    with _connect(path, options, patience) as connection:
+    with _connect(path, options, timeout) as connection:
         yield connection
 
 
@@ -277,13 +280,13 @@ def _begin_reading(path: Path, connection: sqlite3.Connection) -> Database:
 @contextlib.contextmanager
 def open_to_read(path: Path) -> Iterator[Database]:
     try:
-        with _connect_to_read(path, READ_PATIENCE) as connection:
+        with _connect_to_read(path, READ_TIMEOUT) as connection:
             yield _begin_reading(path, connection)
     except (sqlite3.Error, OSError) as error:
         if not os.path.isfile(path):
             way_out = "Check the name, or make one with `mimica import`."
             raise MimicError(f"There is no session at {path}. {way_out}") from None
-        if isinstance(error, OSError) or _code(error) not in _DAMAGE:
+        if isinstance(error, OSError) or _code(error) not in _DAMAGE_CODES:
             raise MimicError(f"{path} cannot be opened: {error}. Check its permissions, and try again.") from None
         if _code(error) == sqlite3.SQLITE_NOTADB and not header(path).startswith(SQLITE_MAGIC):
             raise _not_a_session(path) from None
@@ -313,7 +316,7 @@ def saving(path: Path) -> Iterator[None]:
 
 @contextlib.contextmanager
 def writing(path: Path, last: Position, *, durable: bool = True) -> Iterator[Database]:
-    """Commits on leaving. The file must end at `last`, and is created if that is `START`."""
+    """A transaction that commits on leaving. The file must end at `last`, and is created if that is `START`."""
     _clear_leftovers(path)
     with _connect(path, "mode=rwc" if last == START else "mode=rw") as connection:
         # On macOS, a plain fsync stops at the drive's cache.
@@ -326,7 +329,7 @@ def writing(path: Path, last: Position, *, durable: bool = True) -> Iterator[Dat
 
 
 def use_rollback_journal(path: Path) -> None:
-    """A file of format 4 or older is marked as WAL if its writer was killed, or if it was copied while open."""
+    """Turn WAL off. A file of format 4 or older has it on if its writer was killed, or it was copied while open."""
     with _connect(path, "mode=rw") as connection:
         connection.execute("PRAGMA journal_mode=DELETE")
 
@@ -340,7 +343,7 @@ def shrink(path: Path) -> None:
 
 
 def _batch(items: Iterator[_Item]) -> list[_Item]:
-    """As many as can be read without holding up a commit for long."""
+    """Take as many items as can be read without holding up a commit for long."""
     batch, size, deadline = [], 0, time.monotonic() + BATCH_SECONDS
     for item in items:
         batch.append(item)
@@ -374,8 +377,8 @@ def contents(path: Path) -> Iterator[Row | Picture]:
 
 
 def image(path: Path, picture: int) -> bytes:
-    """Empty if it cannot be read."""
-    with contextlib.suppress(sqlite3.Error, OSError), _connect_to_read(path, PICTURE_PATIENCE) as connection:
+    """A stored picture's bytes. Empty if it cannot be read."""
+    with contextlib.suppress(sqlite3.Error, OSError), _connect_to_read(path, PICTURE_TIMEOUT) as connection:
         connection.execute(_ALLOW_SHORT_FILE)
         found = connection.execute("SELECT id, body, checksum FROM pictures WHERE id = ?", (picture,)).fetchone()
         if found and _is_sound(stored := Picture(*found)):

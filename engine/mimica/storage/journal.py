@@ -41,7 +41,7 @@ def _commit_times(rows: Iterable[Row]) -> Iterator[float]:
 
 
 class Journal:
-    """Anyone may read. The first `claim` takes the lock, and `close` gives it back."""
+    """A session file's events. Anyone may read them. The first `claim` takes the lock, and `close` gives it back."""
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
         """With `create`, a missing file means a new session, even if a host that was killed had one by that name."""
@@ -55,9 +55,9 @@ class Journal:
         self._written = START
         """The last row that this object wrote."""
         self._signature: object = None
-        """The file's, after this object's last commit."""
+        """The file's fingerprint after this object's last commit."""
         self._times = array("d")
-        """Of the commits that were read or written, by which an earlier copy of the file is known."""
+        """The times of the commits that were read or written, by which an earlier copy of the file is known."""
 
     @property
     def _is_new(self) -> bool:
@@ -128,10 +128,10 @@ class Journal:
 
         No row is read. That is enough before a change, since each commit checks where the file ends.
         """
-        return self.lock.is_intact and self._signature == self._look()
+        return self.lock.is_intact and self._signature == self._fingerprint()
 
-    def _look(self) -> object:
-        """The header counts commits, which tells an earlier copy apart where file times are coarse."""
+    def _fingerprint(self) -> object:
+        """The file's signature and header. The header counts commits, which helps where file times are coarse."""
         return database.signature(self.path), database.header(self.path)
 
     def claim(self) -> bool:
@@ -183,7 +183,7 @@ class Journal:
             stored.insert(database.numbered(items, self.position.id, time.time()))
             position = stored.last()
         self.position = self._written = position
-        self._signature = self._look()
+        self._signature = self._fingerprint()
         self._times.append(position.time)
 
     def has_lost_changes(self) -> bool:
@@ -214,10 +214,10 @@ class Journal:
             rows = itertools.chain([codec.encode_commits(self._times)], _encoded(events()))
             database.create(path, database.numbered(rows, *last))
 
-        def judge() -> recovery.Found:
+        def check_file() -> recovery.Found:
             return recovery.compare(self.path, needed, self._times)
 
-        journal, notices = self, recovery.restore(self.path, judge, write)
+        journal, notices = self, recovery.restore(self.path, check_file, write)
         if notices == []:
             return self
         if notices is None:
@@ -225,18 +225,15 @@ class Journal:
                 write(partial)
             self.lock.release()
             journal = Journal(rescued)
-            journal.notices, journal._times, notices = (
-                self.notices,
-                self._times,
-                [recovery.rescue_notice(self.path, rescued)],
-            )
+            journal.notices, journal._times = self.notices, self._times
+            notices = [recovery.rescue_notice(self.path, rescued)]
         journal.notices += notices
         with database.open_to_read(journal.path) as stored:
             journal.position = journal._written = stored.last()
         return journal
 
     def pack(self) -> None:
-        """Rewrite all from the first loose row on, under new ids, by which a reader knows to start again.
+        """Compact all from the first loose row on, under new ids, by which a reader knows to start again.
 
         The commits' times are kept, so that the file can still be compared with a copy from before.
         """
@@ -255,7 +252,7 @@ class Journal:
             database.shrink(self.path)
 
     def copy_to(self, target: Path) -> None:
-        """A whole copy in one file, even while the session is being written."""
+        """Write a whole copy in one file, even while the session is being written."""
         self._from_source(lambda path: database.create(target, database.contents(path)))
 
     def close(self) -> None:

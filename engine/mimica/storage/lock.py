@@ -1,4 +1,4 @@
-"""The lock that makes one process a session's only writer, and the host's card that goes with it."""
+"""The lock that makes one process a session's only writer, and the host's address file that goes with it."""
 
 import contextlib
 import os
@@ -45,7 +45,7 @@ class WriterLock:
             return True
 
     def acquire(self, name: str, *, wait: bool = True) -> bool:
-        """True if it was taken anew, as it is after its file was deleted or replaced. `name` is for the refusal."""
+        """Take the lock. True if it was taken anew, as after its file was replaced. `name` is for the refusal."""
         if self.is_intact:
             return False
         self._lock.release()

@@ -1,4 +1,4 @@
-"""Turning what was stored as it came into fewer, smaller rows."""
+"""Compaction: turning what was stored as it came into fewer, smaller rows."""
 
 from collections.abc import Iterable, Iterator
 
@@ -10,11 +10,11 @@ from mimica.storage import codec
 
 LOOSE = ("pair", "batch")
 """The types of row that are worth packing."""
-ASIDES_TO_A_ROW = 1024
+PLAY_EVENTS_PER_ROW = 1024
 
 
-class _Books:
-    """Receipts and places in logs, each merged into the one before."""
+class _ResumeEvents:
+    """Merges each client's receipts, and keeps the latest position in each followed log."""
 
     def __init__(self) -> None:
         self._receipts: dict[str, tuple[int, bytearray]] = {}
@@ -35,31 +35,31 @@ class _Books:
 
 
 def packed(events: Iterable[Event]) -> Iterator[codec.StoredRow]:
-    """Pairs become columns, in the runs that `Recording` makes of them."""
+    """Encode events compactly. Pairs become columns, in the runs that `Recording` makes of them."""
     pairs: list[Pair] = []
-    asides: list[PlayEvent] = []
-    books = _Books()
+    play_events: list[PlayEvent] = []
+    resume = _ResumeEvents()
     for event in events:
         if isinstance(event, Pair):
             pairs.append(event)
         elif isinstance(event, Receipt | FollowPosition):
-            books.add(event)
+            resume.add(event)
         elif isinstance(event, PlayEvent):
-            asides.append(event)
+            play_events.append(event)
         ends_run = not isinstance(event, Pair | PlayEvent)
         if pairs and (ends_run or len(pairs) == codec.CHUNK_PAIRS):
             yield codec.encode(PairTable.from_pairs(pairs))
             pairs = []
         if ends_run:
             # Kept beside their pairs, or a file that is cut short would keep the pairs and forget having had them.
-            asides += books.take()
-        # A step of the ledger notes how many episodes were discarded before it.
-        if asides and (ends_run or len(asides) == ASIDES_TO_A_ROW):
-            yield codec.encode_packed(asides)
-            asides = []
+            play_events += resume.take()
+        # A step of the change log notes how many episodes were discarded before it.
+        if play_events and (ends_run or len(play_events) == PLAY_EVENTS_PER_ROW):
+            yield codec.encode_packed(play_events)
+            play_events = []
         if ends_run:
             yield codec.encode(event)
     if pairs:
         yield codec.encode(PairTable.from_pairs(pairs))
-    if asides := asides + books.take():
-        yield codec.encode_packed(asides)
+    if play_events := play_events + resume.take():
+        yield codec.encode_packed(play_events)

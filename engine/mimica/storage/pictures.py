@@ -12,7 +12,7 @@ from mimica.data.events import Event
 from mimica.data.play_events import Scene
 
 _ids = itertools.count(time.time_ns())
-"""They start from the clock, so that a scene never finds another session's picture under its id."""
+"""Picture ids. They start from the clock, so that a scene never finds another session's picture under its id."""
 
 
 class Picture(NamedTuple):

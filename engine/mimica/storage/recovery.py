@@ -60,9 +60,9 @@ def _models_beside(copy_lock: WriterLock) -> Path:
 
 def rescued_from(session: Path) -> list[Path]:
     """The files that hold what was stored at this path before another file took its place, oldest first."""
-    found = (data_folder().resolve() / "rescued").glob(f"*-{_key(session)}-*{SUFFIX}")
+    paths = (data_folder().resolve() / "rescued").glob(f"*-{_key(session)}-*{SUFFIX}")
     with contextlib.suppress(OSError):
-        return sorted(found, key=lambda path: (len(path.name), path.name))
+        return sorted(paths, key=lambda path: (len(path.name), path.name))
     return []
 
 
@@ -92,7 +92,7 @@ def _settled_signature(path: Path) -> object:
 
 
 def compare(session: Path, stored: Position, known_times: Container[float]) -> Found:
-    """`stored` is the last row that must be there, and `known_times` are those of all the commits that we have."""
+    """Judge the file at a session's path, which must hold `stored`. `known_times` are those of all our commits."""
     if database.is_blank(session):
         return Found.MISSING
     last, is_held = START, False
@@ -110,23 +110,23 @@ def compare(session: Path, stored: Position, known_times: Container[float]) -> F
     return Found.EARLIER if last == START or last.time in known_times else Found.OTHER
 
 
-def restore(session: Path, judge: Callable[[], Found], write: Write) -> list[str] | None:
+def restore(session: Path, check_file: Callable[[], Found], write: Write) -> list[str] | None:
     """Bring the file up to date, and return what the user should be told. None if it must be rescued elsewhere."""
     for _ in range(TRIES):
         signature, notices = _settled_signature(session), []
         with contextlib.suppress(MimicError, OSError):
-            found = judge()
+            status = check_file()
             if database.signature(session) != signature:
                 continue
-            if found in (Found.CURRENT, Found.OTHER):
-                return [] if found is Found.CURRENT else None
-            notices.append(f"{session.name} {found.value}, so Mimic wrote it again with everything that was saved.")
+            if status in (Found.CURRENT, Found.OTHER):
+                return [] if status is Found.CURRENT else None
+            notices.append(f"{session.name} {status.value}, so Mimic wrote it again with everything that was saved.")
             session.parent.mkdir(parents=True, exist_ok=True)
             with written_whole(session) as partial:
                 write(partial)
                 if database.signature(session) != signature:
                     raise Rewritten(session)
-                if found is Found.DAMAGED:
+                if status is Found.DAMAGED:
                     names = (session.with_name(f"{session.name}.damaged-{n}") for n in itertools.count(1))
                     aside = session.rename(next(name for name in names if not name.exists()))
                     notices.append(f"The damaged file is kept as {aside}.")
@@ -158,15 +158,15 @@ def restore_or_rescue(session: Path, *, create: bool = False) -> list[str]:
         is_needed = not database.is_whole(session)
     else:
 
-        def judge() -> Found:
-            found = compare(session, last, times)
-            return Found.OTHER if create and found is Found.MISSING else found
+        def check_file() -> Found:
+            status = compare(session, last, times)
+            return Found.OTHER if create and status is Found.MISSING else status
 
         with contextlib.suppress(MimicError):
-            if judge() is Found.CURRENT:
+            if check_file() is Found.CURRENT:
                 delete(copy)
                 return []
-        restored = restore(session, judge, lambda partial: shutil.copy(copy, partial))
+        restored = restore(session, check_file, lambda partial: shutil.copy(copy, partial))
         is_needed, notices = restored is None, restored or []
     if is_needed:
         notices = [rescue_notice(session, copy.replace(new_rescue_path(session)))]
@@ -185,11 +185,11 @@ def recover(session: Path, *, create: bool = False) -> list[str]:
     with contextlib.suppress(MimicError, OSError):
         lock.acquire(session.name, wait=False)
         try:
-            had_card = host_file_path(copy).exists()
+            had_address = host_file_path(copy).exists()
             delete(host_file_path(copy))
             notices = restore_or_rescue(session, create=create) if copy.exists() else []
-            # A card with no lock is how a window knows that its host was killed.
-            if had_card and session.exists() and not host_file_path(session).exists():
+            # An address file with no lock is how a window knows that its host was killed.
+            if had_address and session.exists() and not host_file_path(session).exists():
                 host_file_path(session).touch(0o600)
             return notices
         finally:

@@ -33,7 +33,7 @@ def salvage(damaged: Path, target: Path) -> None:
     try:
         events = source.read_into(list)
     except DamagedSession:
-        events = _mended(_sound_events(damaged))
+        events = _made_consistent(_sound_events(damaged))
     if not events:
         raise MimicError(f"Nothing in {damaged.name} can still be read. Import its logs into a new session.")
     with contextlib.closing(Journal(target, create=True)) as journal:
@@ -43,9 +43,9 @@ def salvage(damaged: Path, target: Path) -> None:
         journal.append_rows(itertools.chain(packing.packed(events), pictures))
 
 
-def _mended(events: list[Event]) -> list[Event]:
+def _made_consistent(events: list[Event]) -> list[Event]:
     """Make what is left agree with itself: no import claims pairs that are gone, and all pairs are learned."""
-    mended: list[Event] = []
+    consistent: list[Event] = []
     whole: set[str | None] = {None}
     unlearned = 0
     for event in events:
@@ -62,13 +62,14 @@ def _mended(events: list[Event]) -> list[Event]:
             unlearned += len(event) if isinstance(event, PairTable) else 1
         elif isinstance(event, LogImported | Retrain):
             unlearned = 0
-        mended.append(event)
+        consistent.append(event)
     if unlearned:
-        mended.append(Retrain(max((event.id for event in events if isinstance(event, Change)), default=0) + 1))
-    return mended
+        consistent.append(Retrain(max((event.id for event in events if isinstance(event, Change)), default=0) + 1))
+    return consistent
 
 
 def _sound_events(damaged: Path) -> list[Event]:
+    """Read whichever events can still be read, from a temporary copy."""
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "copy")
         for side in ("", "-wal"):
@@ -91,11 +92,11 @@ def _sound_events(damaged: Path) -> list[Event]:
                 has_gap |= bool(failures) and sound is not None
                 after, failures = (after + 1, failures + 1) if sound is None else (max(row[0], after + 1), 0)
                 events += sound or []
-            return list(map(_unplaced, events)) if has_gap else events
+            return list(map(_detached, events)) if has_gap else events
 
 
-def _unplaced(event: Event) -> Event:
-    """After a gap, the same numbers would name another pair and another companion."""
+def _detached(event: Event) -> Event:
+    """Detach a bookmark from its moment: after a gap, the same numbers would name another pair and companion."""
     if isinstance(event, Bookmark) and event.point:
         return msgspec.structs.replace(event, row=None, decision=None)
     return event

@@ -1,4 +1,4 @@
-"""What the player did at some pairs, against what a companion chose there."""
+"""The confusion matrix: what the player did at some pairs, against what a companion chose there."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,18 +15,19 @@ from mimica.util.errors import Progress, silent
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
+    """The player's and a companion's actions at the same pairs, as indices into `actions`, with -1 for no answer."""
+
     actions: tuple[str, ...]
     rows: Ints
     """The numbers of the pairs."""
     done: Ints
     chosen: Ints
-    """Both as places among `actions`, with -1 for no answer."""
     overruled: int
     """How many pairs are no miss whatever it chose, since the designer overruled the player there."""
 
     @cached_property
     def confusion(self) -> Ints:
-        """By the player's action and the companion's. The last column is for no answer."""
+        """Counts of pairs, by the player's action and the companion's. The last column is for no answer."""
         n = len(self.actions)
         return np.bincount(self.done * (n + 1) + self.chosen % (n + 1), minlength=n * (n + 1)).reshape(n, n + 1)
 
@@ -49,7 +50,7 @@ class Confusion:
 def held_out_confusion(
     held_out: HeldOutCompanions, timeline: Timeline, learner: str, progress: Progress = silent
 ) -> Confusion:
-    """Of the answers that the window shows at the player's pairs, or at an even sample of very many.
+    """Compare the held-out answers with the player's pairs, or with an even sample of very many.
 
     Pairs at which the designer overruled the player are counted, and left out.
     """
@@ -61,6 +62,8 @@ def held_out_confusion(
     answers = held_out.answers(timeline, learner, rows, progress)
     answers = answers.recoded(Feature("action", Kind.CATEGORY, timeline.played.actions), answers.feature.values)
     asked = companion.prepare_table(timeline.described(companion, learner).picked(rows))
-    counts = ~overruled(companion, asked) | answers.missing()
+    is_scored = ~overruled(companion, asked) | answers.missing()
     done = timeline.played.action.at(rows)
-    return Confusion(answers.feature.values, pairs[counts], done[counts], answers.data[counts], int((~counts).sum()))
+    return Confusion(
+        answers.feature.values, pairs[is_scored], done[is_scored], answers.data[is_scored], int((~is_scored).sum())
+    )

@@ -5,14 +5,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from mimica.analysis.evaluation.diagnostics import CurvePoint
 from mimica.analysis.evaluation.holdout import Result
-from mimica.analysis.evaluation.insight import CurvePoint
 from mimica.data.wording import count, listing, percent
 from mimica.learners import LEARNERS
 
-FEW_TIMES, FEW_TESTS = 10, 30
-"""Both in stretches."""
-CLEARLY, RESTLESS, TIMES_AS_OFTEN, NOTABLE = 0.02, 3, 2, 0.05
+RARE_STRETCHES, SMALL_TEST_STRETCHES = 10, 30
+"""Under how many stretches an action is rare, and a test is too small to go by."""
+CLEAR_MARGIN, RESTLESS_RATE, TIMES_AS_OFTEN, NOTABLE_MARGIN = 0.02, 3, 2, 0.05
 
 MEASURES = {
     "accuracy": ("Matches", "Accuracy: the share of the later pairs in which it did what the player did."),
@@ -30,11 +30,14 @@ FLATTERS = (
 
 
 class Finding(NamedTuple):
+    """One sentence about a result, with the tone to show it in."""
+
     words: str
     tone: Literal["good", "warn", "text", "muted"] = "text"
 
 
 def method_words(result: Result) -> str:
+    """A sentence on what was trained on and what was tested on."""
     holdout = result.holdout
     learned = count(holdout.learned, "pair")
     method = f"Trained on the first {learned}, then left to play the last {len(holdout.rows):,} by itself."
@@ -45,27 +48,28 @@ def method_words(result: Result) -> str:
 
 
 def small_test_words(result: Result) -> str:
-    """Empty if the test is large enough to go by."""
+    """A caveat that the test is too small to go by, or else an empty string."""
     stretches = len(np.unique(result.holdout.pairs.stretch_start[result.holdout.rows]))
     rough = f"That is only a rough figure, since the player made only {count(stretches, 'choice')} in the test."
-    return rough if stretches < FEW_TESTS else ""
+    return rough if stretches < SMALL_TEST_STRETCHES else ""
 
 
 def findings(result: Result, curve: list[CurvePoint] | None = None) -> list[Finding]:
-    """The first sums it up. If the test is small, the second says so."""
-    headline, rare, rough = _likeness(result), list(_rare(result)), small_test_words(result)
+    """Describe a result in sentences. The first sums it up, and if the test is small, the second says so."""
+    headline, rare, rough = _accuracy_finding(result), list(_rare_action_findings(result)), small_test_words(result)
     return [
         headline,
-        *([Finding(rough, "muted")] if rough else _at_changes(result, headline)),
-        *_rhythm(result),
-        *_more_play(None if rough else curve, bool(rare)),
+        *([Finding(rough, "muted")] if rough else _change_accuracy_findings(result, headline)),
+        *_change_rate_findings(result),
+        *_curve_findings(None if rough else curve, bool(rare)),
         *rare,
-        *_mix(result),
+        *_action_mix_findings(result),
         *_caveats(result),
     ]
 
 
 def best_words(results: Collection[Result]) -> str:
+    """A sentence that names the best learner, by balanced accuracy."""
     best = max(results, key=lambda result: (not result.scores.is_frozen, result.scores.balanced_accuracy))
     among = " that do not repeat themselves" * any(result.scores.is_frozen for result in results)
     if best.scores.is_frozen:
@@ -77,31 +81,34 @@ def _label(result: Result, code: int) -> str:
     return result.holdout.companion.label(result.holdout.actions[code])
 
 
-def _likeness(result: Result) -> Finding:
-    own, plain = result.scores, result.baselines["majority"]
+def _accuracy_finding(result: Result) -> Finding:
+    own, baseline = result.scores, result.baselines["majority"]
     always = f"always choosing {_label(result, result.best_single)}"
     whom = "the player, as corrected," if result.overruled else "the player"
     matches = f"It matches {whom} {percent(own.accuracy)} of the time"
-    if own.balanced_accuracy < plain.balanced_accuracy + CLEARLY and own.accuracy < plain.accuracy + CLEARLY:
-        return Finding(f"{matches}, which is no better than {always} ({percent(plain.accuracy)}).", "warn")
-    if own.accuracy < plain.accuracy + CLEARLY:
+    if (
+        own.balanced_accuracy < baseline.balanced_accuracy + CLEAR_MARGIN
+        and own.accuracy < baseline.accuracy + CLEAR_MARGIN
+    ):
+        return Finding(f"{matches}, which is no better than {always} ({percent(baseline.accuracy)}).", "warn")
+    if own.accuracy < baseline.accuracy + CLEAR_MARGIN:
         return Finding(
-            f"{matches}. Just {always} would get {percent(plain.accuracy)}, but miss every other action.", "warn"
+            f"{matches}. Just {always} would get {percent(baseline.accuracy)}, but miss every other action.", "warn"
         )
-    return Finding(f"{matches}, against {percent(plain.accuracy)} for {always}.", "good")
+    return Finding(f"{matches}, against {percent(baseline.accuracy)} for {always}.", "good")
 
 
-def _at_changes(result: Result, headline: Finding) -> Iterator[Finding]:
-    own, plain = result.scores.change_accuracy, result.baselines["majority"].change_accuracy
-    if headline.tone == "good" and own < plain + CLEARLY:
+def _change_accuracy_findings(result: Result, headline: Finding) -> Iterator[Finding]:
+    own, baseline = result.scores.change_accuracy, result.baselines["majority"].change_accuracy
+    if headline.tone == "good" and own < baseline + CLEAR_MARGIN:
         yield Finding(
             f"That comes from carrying on as the player did. When the player changed action it matched {percent(own)}, "
-            f"and always choosing {_label(result, result.best_single)} would match {percent(plain)}.",
+            f"and always choosing {_label(result, result.best_single)} would match {percent(baseline)}.",
             "warn",
         )
 
 
-def _rhythm(result: Result) -> Iterator[Finding]:
+def _change_rate_findings(result: Result) -> Iterator[Finding]:
     rate = result.scores.change_rate
     if result.scores.is_frozen:
         how = f"{percent(rate)} as often as the player" if rate else "not once"
@@ -112,37 +119,37 @@ def _rhythm(result: Result) -> Iterator[Finding]:
             else "Favour rare actions (equalise), or add variety"
         )
         yield Finding(f"It mostly repeats itself: it changed action {how}. {advice}.", "warn")
-    elif rate > RESTLESS:
+    elif rate > RESTLESS_RATE:
         yield Finding(f"It is restless: it changed action {rate:.0f} times as often as the player.", "warn")
     if unanswered := int(result.confusion[:, -1].sum()):
         yield Finding(f"It had no answer in {percent(unanswered / len(result.chosen))} of the pairs.", "warn")
 
 
-def _more_play(curve: list[CurvePoint] | None, has_rare: bool) -> Iterator[Finding]:
+def _curve_findings(curve: list[CurvePoint] | None, has_rare: bool) -> Iterator[Finding]:
     if not curve or len(curve) < 3:
         return
     *early, _, whole = (point.scores.balanced_accuracy for point in curve)
     scores = (
         f"{percent(max(early))} with half of it or less, and {percent(whole)} with all, counting every action alike"
     )
-    if whole - max(early) >= CLEARLY:
+    if whole - max(early) >= CLEAR_MARGIN:
         yield Finding(f"More play would help: it scored {scores}.")
-    elif max(early) - whole >= NOTABLE:
+    elif max(early) - whole >= NOTABLE_MARGIN:
         yield Finding(f"It did better with less play, so the player's style may have changed: {scores}.")
-    elif whole < 1 - NOTABLE and not has_rare:
+    elif whole < 1 - NOTABLE_MARGIN and not has_rare:
         yield Finding(
             "More of the same play is unlikely to help: the second half added little. Have the game record more of "
             "what the player goes by."
         )
 
 
-def _rare(result: Result) -> Iterator[Finding]:
-    """By all that the companion learns from, the later play too, since this is advice on what to record."""
+def _rare_action_findings(result: Result) -> Iterator[Finding]:
+    """Name the actions to record more of. The later play counts too, since the real companion learns from it."""
     table = result.holdout.pairs
     times = np.bincount(
         table.action.data[table.starts_stretch() & result.holdout.teaches], minlength=len(table.actions)
     )
-    rare = [code for code in np.argsort(times, kind="stable").tolist() if 0 < times[code] < FEW_TIMES]
+    rare = [code for code in np.argsort(times, kind="stable").tolist() if 0 < times[code] < RARE_STRETCHES]
     if rare:
         first, *others = (_label(result, code) for code in rare)
         seen = {1: "once", 2: "twice"}.get(int(times[rare[0]]), f"{times[rare[0]]} times")
@@ -154,16 +161,16 @@ def _rare(result: Result) -> Iterator[Finding]:
         )
 
 
-def _mix(result: Result) -> Iterator[Finding]:
+def _action_mix_findings(result: Result) -> Iterator[Finding]:
     mixes = {code: result.mix(code) for code in result.order}
     if never := [_label(result, code) for code, (player, own) in mixes.items() if player and not own]:
         yield Finding(f"It never chose {listing(never, 'or', most=4)}, which the player did.", "warn")
     code = max(mixes, key=lambda code: mixes[code][1] - mixes[code][0])
-    if (own := mixes[code][1]) > max(TIMES_AS_OFTEN * (player := mixes[code][0]), player + NOTABLE):
+    if (own := mixes[code][1]) > max(TIMES_AS_OFTEN * (player := mixes[code][0]), player + NOTABLE_MARGIN):
         yield Finding(f"It chooses {_label(result, code)} too much: {percent(own)}, to the player's {percent(player)}.")
     misses = result.confusion[:, :-1] * (1 - np.eye(len(result.confusion), dtype=int))
     done, chosen = divmod(int(misses.argmax()), len(misses))
-    if misses.max() >= NOTABLE * len(result.chosen):
+    if misses.max() >= NOTABLE_MARGIN * len(result.chosen):
         yield Finding(f"Its commonest slip is {_label(result, chosen)} where the player did {_label(result, done)}.")
 
 

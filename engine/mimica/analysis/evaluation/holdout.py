@@ -16,12 +16,14 @@ from mimica.data.wording import count
 from mimica.learners.scoring import Scores, rows_before, scored
 from mimica.util.errors import MimicError, Progress, silent
 
-HOLDOUT = 0.2
+DEFAULT_TEST_SHARE = 0.2
 BASELINES = {"majority": "The best single action", "repeat_previous": "Repeat the previous action"}
 
 
 class Holdout:
-    def __init__(self, companion: Companion, holdout: float = HOLDOUT) -> None:
+    """A split of the recording into earlier play to train on, and the last `holdout` share to test on."""
+
+    def __init__(self, companion: Companion, holdout: float = DEFAULT_TEST_SHARE) -> None:
         if not 0 < holdout < 1:
             raise MimicError(f"The share to test on cannot be {holdout:g}. Give one between 0 and 1, such as 0.2.")
         self.companion, self.pairs = companion, companion.recorded
@@ -38,15 +40,17 @@ class Holdout:
                 )
         self.later = self.pairs.take(slice(self.first, None))
         self.pupil = companion.trained_on(self.pairs.take(slice(self.first)))
+        """The companion, trained on the earlier play alone."""
         self.done: Ints = self.pairs.action.data[self.rows]
         self._row_before, self._previous = rows_before(self.pairs)[self.rows], self.pairs.only(self.rows).previous
 
     @cached_property
     def actions(self) -> tuple[str, ...]:
-        """The recorded ones in their codes, then any that only verdicts and rules name."""
+        """The recorded actions in the order of their codes, then any that only verdicts and rules name."""
         return tuple(dict.fromkeys([*self.pairs.actions, *self.companion.config.actions_named]))
 
     def codes(self, answers: list[str | None]) -> Ints:
+        """The answers as indices into `actions`, with -1 for none."""
         codes = {None: -1} | {action: code for code, action in enumerate(self.actions)}
         return np.array([codes[action] for action in answers])
 
@@ -59,28 +63,29 @@ class Holdout:
 
     @cached_property
     def baselines(self) -> dict[str, Scores]:
-        """Against the player's actions as they were recorded. The majority is that of the earlier play."""
+        """The baselines' scores against the recorded actions. The majority is that of the earlier play."""
         earlier = self.pairs.action.data[: self.first][self.teaches[: self.first]]
         return self.baselines_against(self.done, int(np.bincount(earlier).argmax()))
 
     def baselines_against(self, done: Ints, always: int) -> dict[str, Scores]:
-        """To repeat the previous action it is told the player's, which no companion ever is."""
+        """Score always choosing `always`, and repeating the previous action, which is given the player's own."""
         return {
             "majority": self.score(np.full(len(done), always), done),
-            "repeat_previous": self.score(self._before(done), done),
+            "repeat_previous": self.score(self._previous_actions(done), done),
         }
 
     def score(self, chosen: Ints, done: Ints) -> Scores:
-        return scored(done, chosen, self._before(done), self._previous)
+        return scored(done, chosen, self._previous_actions(done), self._previous)
 
-    def _before(self, done: Ints) -> Ints:
+    def _previous_actions(self, done: Ints) -> Ints:
         """The action before each scored pair, had the player done these."""
         actions = self.pairs.action.data.copy()
         actions[self.rows] = done
         return np.where(self._row_before < 0, -1, actions[self._row_before])
 
     def evaluate(self, learner: str, progress: Progress = silent, pupil: Companion | None = None) -> "Result":
-        played = self.codes(play_recorded((pupil or self.pupil), self.later, learner, progress))
+        """Play the later pairs through and score them. `pupil` stands in for the holdout's own companion."""
+        played = self.codes(play_recorded(pupil or self.pupil, self.later, learner, progress))
         chosen = played[self.rows - self.first]
         excused = self.overruled & (chosen >= 0)
         done = np.where(excused, chosen, self.done)
@@ -89,7 +94,7 @@ class Holdout:
 
 @dataclass(frozen=True, eq=False)
 class Result(Confusion):
-    """Where the designer has overruled the player, `done` is the companion's own choice, so that it is no miss."""
+    """One learner's test. Where the designer overruled the player, `done` is the companion's own choice."""
 
     holdout: Holdout
     learner: str
@@ -107,10 +112,10 @@ class Result(Confusion):
 
     @cached_property
     def baselines(self) -> dict[str, Scores]:
-        """Held to the same right answers as the companion."""
+        """The baselines' scores, against the same right answers as the companion's."""
         return self.holdout.baselines_against(self.done, self.best_single)
 
     @property
     def as_recorded(self) -> "Result":
-        """Against just what the player did, overruled or not."""
+        """The same test, scored against just what the player did, overruled or not."""
         return replace(self, done=self.holdout.done, overruled=0)

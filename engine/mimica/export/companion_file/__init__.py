@@ -27,19 +27,19 @@ FORMAT, VERSION = "mimic-companion", 1
 def write_companion(
     companion: Companion, learner: str, target: Path, sources: Iterable[Path] = (), progress: Progress = silent
 ) -> list[str]:
-    """Returns warnings of what the file could not carry."""
+    """Write the companion file, and return warnings of what it could not carry."""
     sources = tuple(sources)
     refuse_source(target, sources)
     shippable, warnings = with_shippable_verdicts(companion)
-    text = _text(_described(companion, shippable, learner, progress))
+    text = _encode(_contents(companion, shippable, learner, progress))
     progress("Writing the companion", 1)
     with written_whole(target, sources) as partial:
         partial.write_bytes(text)
     return warnings
 
 
-def _described(companion: Companion, shippable: Companion, learner: str, progress: Progress) -> Json:
-    """The verdicts are those of `shippable`, and all else is the companion's own."""
+def _contents(companion: Companion, shippable: Companion, learner: str, progress: Progress) -> Json:
+    """The file's contents. The verdicts are those of `shippable`, and all else is the companion's own."""
     model = companion.model(learner, progress)
     if not len(model.training):
         raise MimicError(
@@ -61,20 +61,20 @@ def _described(companion: Companion, shippable: Companion, learner: str, progres
     return about | {"features": features.as_json(), "labels": features.labels(model.training.pairs.actions)} | parts
 
 
-def _text(described: Json) -> bytes:
-    """The checksum leaves out itself, and the line ends that version control may change."""
+def _encode(contents: Json) -> bytes:
+    """Encode the file. Its checksum leaves out itself, and the line ends that version control may change."""
 
     def with_checksum(checksum: str) -> bytes:
         return f'{{\n"format": "{FORMAT}",\n"version": {VERSION},\n"sha256": "{checksum}",\n'.encode() + body
 
     # Half a surrogate pair has no UTF-8, and comes out as JSON's own escape.
-    body = (",\n".join(_members(described)) + "\n}\n").encode(errors="backslashreplace")
+    body = (",\n".join(_members(contents)) + "\n}\n").encode(errors="backslashreplace")
     return with_checksum(hashlib.sha256(with_checksum("").replace(b"\n", b"")).hexdigest())
 
 
-def _members(described: Json) -> Iterator[str]:
-    """A line for each feature, rule and verdict, so that a change reads well in version control."""
-    for name, value in described.items():
+def _members(contents: Json) -> Iterator[str]:
+    """The top-level members, with a line for each feature, rule and verdict, so that a diff reads well."""
+    for name, value in contents.items():
         is_listed = isinstance(value, list) and value and isinstance(value[0], dict)
         text = "[\n" + ",\n".join(map(_json, value)) + "\n]" if is_listed else _json(value)
         yield f'"{name}": {text}'

@@ -1,4 +1,4 @@
-"""Each learner's own numbers. Whatever does not turn on the state is worked out here, once."""
+"""Each learner's model as JSON. Whatever does not depend on the state is worked out here, once."""
 
 import functools
 from collections.abc import Iterator
@@ -26,6 +26,7 @@ def model_json(model: Model, features: Features, progress: Progress) -> Json:
 
 
 def usual_contexts(training: TrainingSet) -> dict[str, str]:
+    """The context that goes with each action, where nothing more specific is known."""
     return {action: context for action in training.pairs.actions if (context := training.context(action))}
 
 

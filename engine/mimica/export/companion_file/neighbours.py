@@ -12,8 +12,8 @@ from mimica.learners.distance import MISMATCH, WeightedDistance
 from mimica.learners.knn import Neighbours
 from mimica.util.errors import Progress
 
-LEAF = 8
-SAMPLED = 256
+LEAF_SIZE = 8
+SPLIT_SAMPLE = 256
 STAGE = "Exporting the neighbours"
 
 
@@ -27,14 +27,14 @@ def neighbours_json(model: Neighbours, numbering: Numbering, progress: Progress)
     if isinstance(distance, WeightedDistance):
         cells = distance.of_rows(slice(None)).T
         measures = _weighted_measures(distance, numbering)
-        index = _Index(cells, distance, progress)
-        rows = index.arranged(_needed(cells, action, stretch, rank, model.k), action)
+        index = _KdTrees(cells, distance, progress)
+        rows = index.build(_needed_rows(cells, action, stretch, rank, model.k), action)
         search: Json = {"distance": "weighted", "index": index.as_json()}
     else:
         columns = training.pairs.columns
         cells = np.array([column.data for column in columns], float).reshape(len(columns), len(training)).T
         measures = [{"column": numbering.column(column.name), "as": _paper_measure(column)} for column in columns]
-        rows, search = _needed(cells, action, stretch, rank, model.k), {"distance": "paper"}
+        rows, search = _needed_rows(cells, action, stretch, rank, model.k), {"distance": "paper"}
     context = training.pairs.context
     return {
         "kind": "neighbours",
@@ -65,8 +65,8 @@ def _paper_measure(column: Column) -> str:
     return "number" if column.is_number else "position" if is_ordered else "text"
 
 
-def _needed(cells: Floats, action: Ints, stretch: Ints, rank: Ints, k: int) -> Ints:
-    """Of equal pairs, only the first in each of the first `k` stretches can ever be a neighbour."""
+def _needed_rows(cells: Floats, action: Ints, stretch: Ints, rank: Ints, k: int) -> Ints:
+    """The rows worth shipping: of equal pairs, only the first in each of the first `k` stretches can be a neighbour."""
     pairs = np.ascontiguousarray(np.column_stack([cells, action]))
     same = np.unique(pairs.view(f"V{pairs.strides[0]}").ravel(), return_inverse=True)[1]
     rows = np.lexsort((rank, same))
@@ -75,7 +75,7 @@ def _needed(cells: Floats, action: Ints, stretch: Ints, rank: Ints, k: int) -> I
     return needed
 
 
-class _Index:
+class _KdTrees:
     """A k-d tree for each action, since a ranking needs every action's closest pair."""
 
     def __init__(self, cells: Floats, distance: WeightedDistance, progress: Progress) -> None:
@@ -87,8 +87,8 @@ class _Index:
         self._leaves: list[Ints] = []
         self._placed = self._total = 0
 
-    def arranged(self, rows: Ints, action: Ints) -> Ints:
-        """Builds it, and gives the rows in the order of its leaves."""
+    def build(self, rows: Ints, action: Ints) -> Ints:
+        """Build the trees, and return the rows in the order of their leaves."""
         self._total = len(rows)
         for code in range(int(action.max()) + 1):
             self._roots.append(self._grow(rows[action[rows] == code], (0.0, 0.0, 0.0)))
@@ -103,16 +103,16 @@ class _Index:
         node = len(self._links)
         self._links.append((-1, self._placed, self._placed + len(rows)))
         self._bounds.append(bounds)
-        if len(rows) <= LEAF or not len(self._mismatch):
+        if len(rows) <= LEAF_SIZE or not len(self._mismatch):
             self._leaves.append(rows)
             self._placed += len(rows)
             self._progress(STAGE, self._placed / self._total)
             return node
-        measure = self._widest(self._cells[rows[:: len(rows) // SAMPLED + 1]])
+        measure = self._widest(self._cells[rows[:: len(rows) // SPLIT_SAMPLE + 1]])
         rows = rows[np.argsort(self._cells[rows, measure], kind="stable")]
         values = self._cells[rows, measure]
-        cut = _middle_step(values)
-        first, second = (self._grow(rows[part], _span(values[part])) for part in (slice(cut), slice(cut, None)))
+        cut = _split_index(values)
+        first, second = (self._grow(rows[part], _bounds_of(values[part])) for part in (slice(cut), slice(cut, None)))
         self._links[node] = measure, first, second
         return node
 
@@ -124,14 +124,14 @@ class _Index:
         return int(terms.sum(axis=0).argmax())
 
 
-def _middle_step(values: Floats) -> int:
-    """Where sorted values change, as near the middle as can be. Never so far out that the tree grows deep."""
+def _split_index(values: Floats) -> int:
+    """Where to split sorted values: at the change nearest the middle, unless that would make the tree deep."""
     middle, filled = len(values) // 2, np.nan_to_num(values, nan=np.inf)
     steps = np.flatnonzero(filled[1:] != filled[:-1]) + 1
     step = int(steps[np.abs(steps - middle).argmin()]) if len(steps) else middle
     return step if min(step, len(values) - step) >= len(values) // 16 else middle
 
 
-def _span(values: Floats) -> tuple[float, float, float]:
+def _bounds_of(values: Floats) -> tuple[float, float, float]:
     known = values[~np.isnan(values)]
     return float(known.min(initial=np.inf)), float(known.max(initial=-np.inf)), float(len(known) < len(values))

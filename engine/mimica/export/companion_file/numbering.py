@@ -7,10 +7,10 @@ from mimica.learners.base import TrainingSet
 
 
 class Numbering:
-    """Actions that nobody taught are left out. The rest keep their order, which settles ties."""
+    """Assigns the file's indices. Actions that nobody taught are left out, and the order of the rest settles ties."""
 
     def __init__(self, training: TrainingSet) -> None:
-        self._cases = training.pairs
+        self._pairs = training.pairs
         self.taught: Ints = np.flatnonzero(training.pairs.action_totals)
         self.actions = [training.pairs.actions[code] for code in self.taught.tolist()]
         self._actions = {action: place for place, action in enumerate(self.actions)}
@@ -27,5 +27,5 @@ class Numbering:
 
     @property
     def columns(self) -> list[Feature]:
-        """Those that have been asked for."""
-        return [self._cases.by_name[name].feature for name in self._columns]
+        """The features that have been given an index so far."""
+        return [self._pairs.by_name[name].feature for name in self._columns]

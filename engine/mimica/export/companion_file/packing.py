@@ -1,4 +1,4 @@
-"""Numbers as their very bits. Godot reads decimals a little wrong, and JSON has no infinity."""
+"""Encoding numbers by their bits, since Godot reads decimals a little wrong, and JSON has no infinity."""
 
 import base64
 from collections.abc import Mapping
@@ -25,6 +25,7 @@ def packed(numbers: ArrayLike) -> str | Json:
 
 
 def table(by_number: Mapping[float, Any]) -> Json:
+    """A mapping with numbers for keys, as packed keys beside their values."""
     return {"keys": packed(list(by_number)), "values": list(by_number.values())}
 
 

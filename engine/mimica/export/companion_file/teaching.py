@@ -1,4 +1,4 @@
-"""What stands between the learner and the answer: rules, verdicts and habits."""
+"""The JSON of what stands between the learner and the answer: rules, verdicts and habits."""
 
 from msgspec.structs import replace
 
@@ -16,7 +16,7 @@ from mimica.util.errors import MimicError
 
 
 def require_no_ignored_values(companion: Companion) -> None:
-    """A runtime could not follow a rule on a value of an ignored column unless the file held that value."""
+    """Refuse a rule that tests for a value of an ignored column, since the file would have to hold that value."""
     ignored = IgnoredColumns(companion)
     for rule in companion.directives.rules:
         if quoting := next(filter(ignored.quoted_by, rule.when), None):

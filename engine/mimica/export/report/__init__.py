@@ -9,7 +9,7 @@ import jinja2
 
 from mimica.companion import Companion
 from mimica.data.wording import count, listing, percent
-from mimica.export.report.content import report_on
+from mimica.export.report.content import build_report
 from mimica.presentation.action_styles import colour_of
 from mimica.session import Session
 from mimica.util.errors import MimicError, Progress, silent
@@ -27,7 +27,7 @@ def write_report(
     sources: Iterable[Path] = (),
     progress: Progress = silent,
 ) -> None:
-    """`name` is what the page calls the recording."""
+    """Write the report to `target`. `name` is what the page calls the recording."""
     refuse_source(target, sources := list(sources))
     if target.suffix.lower() not in SUFFIXES:
         raise MimicError(f"A report is a web page, so its name must end in .html, unlike {target.name}.")
@@ -41,7 +41,7 @@ def write_report(
     pages.filters |= {"count": count, "listing": listing, "percent": percent, "colour": colour_of}
     pages.filters["number"] = "{:,}".format
     pages.tests["known"] = math.isfinite
-    report = report_on(session, companion, learner, progress)
+    report = build_report(session, companion, learner, progress)
     page = pages.get_template("report.html").render(vars(report), name=name, today=datetime.date.today())
     with written_whole(target, sources) as partial:
         partial.write_text(page, encoding="utf-8", errors="replace")

@@ -15,9 +15,9 @@ from mimica.companion.play import play_recorded
 from mimica.data.actions import ActionSchema
 from mimica.data.wording import count, listing, percent
 from mimica.export.ignored import IgnoredColumns
+from mimica.export.report.bookmarks import BookmarkSection, bookmark_section
 from mimica.export.report.corrections import Corrections, corrections_in
-from mimica.export.report.exhibits import Exhibit, exhibit_of
-from mimica.export.report.learned import LearnedRule, main_rules
+from mimica.export.report.learned_rules import LearnedRule, main_rules
 from mimica.learners import AUTO, LEARNERS
 from mimica.learners.scoring import Scores
 from mimica.presentation.action_styles import ActionStyle, action_styles_of
@@ -37,10 +37,12 @@ class TrainingSummary(NamedTuple):
 
 
 class Likeness(NamedTuple):
+    """The report's section on how like the player the companion is."""
+
     result: Result
     headline: str
     rows: list[tuple[str, Scores]]
-    """The companion's first."""
+    """The scores of the companion, and then of the two baselines."""
     is_rough: bool
     remarks: list[str]
     before_and_after: list[tuple[str, Scores]]
@@ -49,6 +51,8 @@ class Likeness(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
+    """The variables of the report's template."""
+
     styles: dict[str, ActionStyle]
     method: str
     goes_by_rules: bool
@@ -60,24 +64,23 @@ class Report:
     likeness: Likeness | None
     corrections: Corrections
     tried: Corrections | None
-    """Those that bookmarks show, and that were taken back since."""
-    exhibits: list[Exhibit]
+    """The corrections that bookmarks show, and that were taken back since."""
+    bookmarks: list[BookmarkSection]
     skipped: int
     """How many lines of the logs and games could not be used."""
 
 
-def report_on(session: Session, companion: Companion, learner: str, progress: Progress) -> Report:
+def build_report(session: Session, companion: Companion, learner: str, progress: Progress) -> Report:
     companion.train(progress, [learner])
     timeline = TimelineBuilder().build(companion, session.history, companion.derived(learner))
-    if not (training := _lessons(companion, timeline, learner)).examples:
+    if not (training := _training_summary(companion, timeline, learner)).examples:
         raise MimicError("The companion has learned from no pairs, so there is nothing to report. Record some play.")
     reported = ComparedCompanion(companion, learner, "", None)
-    exhibits = [exhibit_of(bookmark, session, reported, timeline, progress) for bookmark in session.history.tour]
-    corrections, tried = (
-        corrections_in(companion, companion.config.corrections, timeline, learner, IgnoredColumns(companion), progress),
-        _tried(session, companion, timeline, progress),
-    )
-    named = [action for each in (*exhibits, corrections, tried) if each for action in each.actions]
+    bookmarks = [bookmark_section(bookmark, session, reported, timeline, progress) for bookmark in session.history.tour]
+    made, ignored = companion.config.corrections, IgnoredColumns(companion)
+    corrections = corrections_in(companion, made, timeline, learner, ignored, progress)
+    tried = _undone_corrections(session, companion, timeline, progress)
+    named = [action for each in (*bookmarks, corrections, tried) if each for action in each.actions]
     parts = companion.choice().recipe.learners if learner == AUTO else (learner,)
     method = LEARNERS[parts[0]].method if len(parts) == 1 else f"by a vote among {len(parts)} ways of judging"
     rules, rule_count = main_rules(companion, learner)
@@ -85,7 +88,7 @@ def report_on(session: Session, companion: Companion, learner: str, progress: Pr
         action_styles_of(companion, timeline, {}, named),
         method,
         parts == ("tree",),
-        _habits(companion, learner),
+        _habit_phrases(companion, learner),
         list(warnings_of([each for each in suspects_in(companion, session.history) if each.reason != CONSTANT])),
         training,
         rules,
@@ -93,12 +96,12 @@ def report_on(session: Session, companion: Companion, learner: str, progress: Pr
         _likeness(companion, learner, progress),
         corrections,
         tried,
-        exhibits,
+        bookmarks,
         Summary.of(companion, session.history).skipped_count,
     )
 
 
-def _lessons(companion: Companion, timeline: Timeline, learner: str) -> TrainingSummary:
+def _training_summary(companion: Companion, timeline: Timeline, learner: str) -> TrainingSummary:
     training = companion.components(learner).model("tree").training
     totals, examples = training.played_totals, int(training.played_totals.sum())
     actions = [(training.pairs.actions[code], int(totals[code])) for code in np.argsort(-totals, kind="stable")]
@@ -140,7 +143,7 @@ def _likeness(companion: Companion, learner: str, progress: Progress) -> Likenes
 
 
 def _scored_like(result: Result, other: Holdout, progress: Progress) -> Scores:
-    """Another companion's play of the same later pairs, held to the same right answers."""
+    """Score another companion's play of the same later pairs, against the same right answers."""
     holdout, played = result.holdout, play_recorded(other.pupil, other.later, result.learner, progress)
     return holdout.score(holdout.codes(played)[holdout.rows - holdout.first], result.done)
 
@@ -157,19 +160,23 @@ def _remarks(result: Result) -> list[str]:
     return remarks
 
 
-def _habits(companion: Companion, learner: str) -> list[str]:
+def _habit_phrases(companion: Companion, learner: str) -> list[str]:
     habits, label = companion.habits(learner), companion.label
-    told = [f"after {label(first)} it tends to {label(then.action)}" for first, then in habits.follow_ups.items()][:3]
+    phrases = [f"after {label(first)} it tends to {label(then.action)}" for first, then in habits.follow_ups.items()][
+        :3
+    ]
     if habits.pace:
-        told.append(f"where it would choose {label(habits.pace.idle)} more than the player, it takes its next choice")
-    return told + ["it draws lots, for variety"] * bool(companion.variety(learner))
+        phrases.append(
+            f"where it would choose {label(habits.pace.idle)} more than the player, it takes its next choice"
+        )
+    return phrases + ["it draws lots, for variety"] * bool(companion.variety(learner))
 
 
-def _tried(session: Session, now: Companion, timeline: Timeline, progress: Progress) -> Corrections | None:
-    """Of the latest bookmark that shows any."""
-    for point in (each.point for each in reversed(session.history.tour) if each.point and place_of(each, timeline)):
+def _undone_corrections(session: Session, now: Companion, timeline: Timeline, progress: Progress) -> Corrections | None:
+    """The corrections, since taken back, of the latest bookmark that shows any."""
+    for version in (each.point for each in reversed(session.history.tour) if each.point and place_of(each, timeline)):
         with contextlib.suppress(MimicError):
-            then = companion_at(session, point)
+            then = companion_at(session, version)
             if (made := then.config.corrections_not_in(now.config)) and then.config.mapping == timeline.mapping:
-                return corrections_in(then, made, timeline, point.learner, IgnoredColumns(now), progress)
+                return corrections_in(then, made, timeline, version.learner, IgnoredColumns(now), progress)
     return None

@@ -18,13 +18,15 @@ from mimica.teaching.small_scopes import is_exact
 from mimica.util.errors import Progress
 
 MOST_MEASURED = 20
-"""Each may take a training."""
+"""How many of the latest corrections have their effects counted. Each may take a training."""
 
 
 class Correction(NamedTuple):
+    """One row of the report's table of corrections."""
+
     what: str
     given: str
-    """At which moment, if at any."""
+    """The moment at which it was given, if any."""
     where: list[str]
     changed: int | None
     """How many decisions it changed, on top of the earlier ones."""
@@ -55,7 +57,7 @@ def corrections_in(
     ignored: IgnoredColumns,
     progress: Progress,
 ) -> Corrections:
-    """Any others that it has count as part of the companion."""
+    """Describe the corrections `made`, and count their effects. The companion's other corrections stay in force."""
     config, latest = companion.config, LatestPlay(timeline)
 
     def after(first: int) -> ComparedCompanion:
@@ -76,11 +78,13 @@ def corrections_in(
             step = compare(earlier, earlier := after(place + 1), timeline, progress, step)
             changed = len(step.changed)
         broken = None if isinstance(change, Mute) else lost_features_reason(change, companion, latest)
-        entries.append(_told(change, companion, timeline, learner, ignored)._replace(changed=changed, broken=broken))
+        entries.append(
+            _describe(change, companion, timeline, learner, ignored)._replace(changed=changed, broken=broken)
+        )
     return Corrections(entries, compare(after(0), earlier, timeline, progress) if made else None)
 
 
-def _told(
+def _describe(
     made: Verdict | Rule | Mute, companion: Companion, timeline: Timeline, learner: str, ignored: IgnoredColumns
 ) -> Correction:
     label, change = companion.label, ignored.masked(made)

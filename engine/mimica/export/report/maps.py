@@ -19,7 +19,9 @@ class Shape(NamedTuple):
     colour: str
 
 
-class Map(NamedTuple):
+class SceneMap(NamedTuple):
+    """A scene in SVG coordinates. `actor` is where the one who chooses stands, and `key` is the legend."""
+
     height: float
     shapes: list[Shape]
     labels: list[tuple[float, float, str]]
@@ -27,12 +29,13 @@ class Map(NamedTuple):
     key: dict[str, Shape]
 
 
-def picture_of(image: bytes) -> str:
+def data_uri(image: bytes) -> str:
+    """A PNG or JPEG as a data URI. Empty for anything else."""
     kind = next((kind for start, kind in PICTURES.items() if image.startswith(start)), None)
     return f"data:image/{kind};base64,{base64.b64encode(image).decode()}" if kind else ""
 
 
-def map_of(scene: Scene, timeline: Timeline, row: int) -> Map | None:
+def map_of(scene: Scene, timeline: Timeline, row: int) -> SceneMap | None:
     if not (entities := [each for each in scene.entities if math.isfinite(each.x + each.y)]):
         return None
     left, top, right, bottom = timeline.scenes.bounds
@@ -54,4 +57,4 @@ def map_of(scene: Scene, timeline: Timeline, row: int) -> Map | None:
         else:
             shapes.append(shape(entity.kind, x, y, radius))
             key[entity.kind] = shape(entity.kind, 6, 6, 5)
-    return Map(round(height, 1), shapes, labels, actor, key)
+    return SceneMap(round(height, 1), shapes, labels, actor, key)

@@ -5,7 +5,7 @@ import sys
 
 
 def missing() -> str | None:
-    """What to do about it, if ViZDoom is not installed."""
+    """A message on how to install ViZDoom, or None if it is installed."""
     if importlib.util.find_spec("vizdoom"):
         return None
     # A plain `pip` may belong to another Python, as it does after `python run.py`.

@@ -4,13 +4,13 @@ import enum
 import math
 from dataclasses import dataclass
 
-from mimica.games.shooter.world import TICS_A_SECOND, UNITS_A_METRE, Point, Sight, Thing
+from mimica.games.shooter.world import TICS_A_SECOND, UNITS_PER_METRE, GameObject, Observation, Point
 
 CLOSE, FAR = 5, 14
-"""Metres."""
+"""The limits of close and medium range, in metres."""
 FORGETS_AFTER, BLINK, STILL_FIRING = 3 * TICS_A_SECOND, 6, TICS_A_SECOND
 """Tics. An enemy that is hidden for just a blink still counts as in sight."""
-MISSILES, AT_THE_MUZZLE = {"Rocket": "rockets", "PlasmaBall": "plasma", "BFGBall": "BFG"}, 128
+MISSILES, MUZZLE_DISTANCE = {"Rocket": "rockets", "PlasmaBall": "plasma", "BFGBall": "BFG"}, 128
 FEATURES = [
     {"name": name, "kind": kind}
     for name, kind in {
@@ -44,6 +44,8 @@ def range_of(state: State) -> Range:
 
 @dataclass
 class Encounter:
+    """What is known of the enemy being fought, with the tics when it was last noticed, seen and firing."""
+
     enemy: int
     at: Point
     """Where it was last seen, or shot from."""
@@ -52,12 +54,12 @@ class Encounter:
     fired: float = -math.inf
     weapon: str = "unknown"
 
-    def is_in_sight(self, sight: Sight) -> bool:
+    def is_in_sight(self, sight: Observation) -> bool:
         return sight.tic - self.seen <= BLINK
 
-    def state(self, sight: Sight) -> State:
+    def state(self, sight: Observation) -> State:
         return {
-            "enemy distance": round(math.dist(sight.at, self.at) / UNITS_A_METRE, 1),
+            "enemy distance": round(math.dist(sight.at, self.at) / UNITS_PER_METRE, 1),
             "enemy in sight": self.is_in_sight(sight),
             "health": sight.health,
             "armour": sight.armour,
@@ -68,10 +70,10 @@ class Encounter:
         }
 
 
-def carried_on(encounter: Encounter | None, before: Sight, sight: Sight) -> Encounter | None:
-    """The same encounter, a new one, or none. To be hit gives away where the nearest enemy is."""
+def update_encounter(encounter: Encounter | None, before: Observation, sight: Observation) -> Encounter | None:
+    """Update an encounter, begin one, or end it with None. To be hit gives away where the nearest enemy is."""
 
-    def nearest(things: list[Thing]) -> Thing | None:
+    def nearest(things: list[GameObject]) -> GameObject | None:
         return min(things, key=lambda each: math.dist(each.at, sight.at), default=None)
 
     if sight.deaths != before.deaths:
@@ -80,7 +82,7 @@ def carried_on(encounter: Encounter | None, before: Sight, sight: Sight) -> Enco
     if encounter and (encounter.enemy not in enemies or sight.tic - encounter.noticed > FORGETS_AFTER):
         return None
     if encounter and encounter.enemy in sight.in_view:
-        enemy: Thing | None = enemies[encounter.enemy]
+        enemy: GameObject | None = enemies[encounter.enemy]
     elif not (encounter and encounter.is_in_sight(sight)):
         in_view = [each for each in sight.enemies if each.id in sight.in_view]
         enemy = nearest(in_view or sight.enemies * is_hit)
@@ -93,18 +95,18 @@ def carried_on(encounter: Encounter | None, before: Sight, sight: Sight) -> Enco
         encounter.enemy, encounter.weapon, encounter.fired = enemy.id, "unknown", -math.inf
     encounter.at, encounter.noticed = enemy.at, sight.tic
     encounter.seen = sight.tic if enemy.id in sight.in_view else encounter.seen
-    _watch_its_gun(encounter, before, sight, is_hit)
+    _infer_weapon(encounter, before, sight, is_hit)
     return encounter
 
 
-def _watch_its_gun(encounter: Encounter, before: Sight, sight: Sight, is_hit: bool) -> None:
-    """The game does not say what an enemy holds, or that it fires. Its missiles and its hits do."""
+def _infer_weapon(encounter: Encounter, before: Observation, sight: Observation, is_hit: bool) -> None:
+    """Infer the enemy's weapon and its firing from missiles and hits, since the game reports neither."""
     missiles = [each for each in sight.things if each.name in MISSILES]
     known = {each.id for each in before.things if each.name in MISSILES}
     for missile in (each for each in missiles if each.id not in known):
-        if math.dist(missile.at, encounter.at) < min(AT_THE_MUZZLE, math.dist(missile.at, sight.at)):
+        if math.dist(missile.at, encounter.at) < min(MUZZLE_DISTANCE, math.dist(missile.at, sight.at)):
             encounter.fired, encounter.weapon = sight.tic, MISSILES[missile.name]
     if is_hit:
         encounter.fired = sight.tic
-        if not any(math.dist(each.at, sight.at) < 2 * AT_THE_MUZZLE for each in missiles):
+        if not any(math.dist(each.at, sight.at) < 2 * MUZZLE_DISTANCE for each in missiles):
             encounter.weapon = "bullets"

@@ -5,9 +5,9 @@ import enum
 import math
 
 from mimica.games.shooter.encounter import Encounter, Range, State, range_of
-from mimica.games.shooter.world import Controls, Sight
+from mimica.games.shooter.world import Controls, Observation
 
-EVERY = 14
+DECISION_INTERVAL = 14
 """Tics between two pairs, and between two of a bot's choices."""
 LEAST_MOVEMENT = 0.3
 """The share of that time for which a player must have kept to one way."""
@@ -27,7 +27,7 @@ class Move(enum.Enum):
     BACK = enum.auto()
 
 
-TABLE = {
+ACTION_TABLE = {
     (Range.FAR, Move.TOWARD): Action.RANGED,
     (Range.FAR, Move.BACK): Action.SHIELD,
     (Range.HIDDEN, Move.TOWARD): Action.HUNTING,
@@ -37,27 +37,25 @@ TABLE = {
 }
 
 
-class Take:
-    """What a player presses for a short while, from one state."""
+class MovementSample:
+    """Sums a player's movement for a short while from one state, to label it with an action."""
 
     def __init__(self, state: State) -> None:
         self.state, self._tics = state, 0
         self._toward = self._sideways = 0.0
 
-    def add(self, controls: Controls, tics: int, sight: Sight, encounter: Encounter) -> None:
+    def add(self, controls: Controls, tics: int, sight: Observation, encounter: Encounter) -> None:
         off = math.radians(controls.heading(sight.facing) - sight.at.bearing_to(encounter.at))
         way = cmath.rect(tics * min(math.hypot(controls.forward, controls.rightward), 1), off)
         # To dodge left and then right is still to move sideways.
-        self._toward, self._sideways, self._tics = (
-            self._toward + way.real,
-            self._sideways + abs(way.imag),
-            self._tics + tics,
-        )
+        self._sideways += abs(way.imag)
+        self._toward += way.real
+        self._tics += tics
 
     @property
     def action(self) -> Action | None:
-        """None where the table has no row, as for standing still."""
+        """The action that the movement amounts to. None where the table has no row, as for standing still."""
         if max(abs(self._toward), self._sideways) <= LEAST_MOVEMENT * self._tics:
             return None
         move = Move.SIDEWAYS if self._sideways > abs(self._toward) else Move.TOWARD if self._toward > 0 else Move.BACK
-        return TABLE.get((range_of(self.state), move))
+        return ACTION_TABLE.get((range_of(self.state), move))

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-TICS_A_SECOND, UNITS_A_METRE = 35, 32
+TICS_A_SECOND, UNITS_PER_METRE = 35, 32
 
 
 class Point(NamedTuple):
@@ -14,13 +14,15 @@ class Point(NamedTuple):
         return math.degrees(math.atan2(other.y - self.y, other.x - self.x))
 
 
-class Thing(NamedTuple):
+class GameObject(NamedTuple):
     id: int
     name: str
     at: Point
 
 
-class Sight(NamedTuple):
+class Observation(NamedTuple):
+    """The game's state at one tic. `in_view` has the ids of what is on the screen."""
+
     tic: int
     at: Point
     facing: float
@@ -31,9 +33,9 @@ class Sight(NamedTuple):
     """None for a weapon that takes none."""
     frags: int
     deaths: int
-    enemies: list[Thing]
+    enemies: list[GameObject]
     in_view: frozenset[int]
-    things: list[Thing]
+    things: list[GameObject]
     """Items and missiles, anywhere on the map."""
 
 
@@ -50,7 +52,7 @@ class Controls(NamedTuple):
         return facing - math.degrees(math.atan2(self.rightward, self.forward))
 
 
-class Room(NamedTuple):
+class Sector(NamedTuple):
     """One of Doom's sectors."""
 
     floor: float
@@ -59,4 +61,5 @@ class Room(NamedTuple):
 
 
 def turn_between(start: float, end: float) -> float:
+    """The shortest signed turn from one bearing to another."""
     return (end - start + 180) % 360 - 180

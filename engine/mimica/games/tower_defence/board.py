@@ -10,7 +10,7 @@ SECTOR_COLUMNS, SECTOR_ROWS = 7, 6
 GATE, BASE = (COLUMNS - 1, 5), (1, 6)
 CELLS = [(x, y) for y in range(ROWS) for x in range(COLUMNS)]
 SECTORS = tuple(f"sector {number}" for number in range(1, 7))
-"""Numbered as one reads: 1 to 3 along the top, with the base on the left."""
+"""The sectors' names, in reading order: 1 to 3 along the top, with the base on the left."""
 
 _NEIGHBOURS = {
     (x, y): [
@@ -31,7 +31,7 @@ def cells_in(sector: str) -> list[Cell]:
 
 
 def is_buildable(cell: Cell) -> bool:
-    """The ground round the base and the gate stays clear."""
+    """Whether a cell is on the board, and not in the clear ground round the base and the gate."""
     return cell in _NEIGHBOURS and all(max(abs(cell[0] - x), abs(cell[1] - y)) > 1 for x, y in (GATE, BASE))
 
 
@@ -40,7 +40,7 @@ class Paths:
 
     def __init__(self, blocked: Collection[Cell]) -> None:
         self.steps = {BASE: 0}
-        """A cell that is cut off has no entry."""
+        """Each cell's distance to the base. A cell that is cut off has no entry."""
         frontier = deque([BASE])
         while frontier:
             cell = frontier.popleft()
@@ -49,7 +49,7 @@ class Paths:
                     self.steps[neighbour] = self.steps[cell] + 1
                     frontier.append(neighbour)
         self.route = [GATE] if GATE in self.steps else []
-        """From the gate. It is empty if the way is closed."""
+        """The cells from the gate to the base. Empty if the way is closed."""
         while self.route and self.route[-1] != BASE:
             self.route.append(self.onward(self.route[-1]))
 

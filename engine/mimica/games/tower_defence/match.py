@@ -12,16 +12,16 @@ from mimica.games.tower_defence.styles import Script
 from mimica.games.tower_defence.world import World
 
 HELLO = {"game": "Tower defence", "features": FEATURES, "actions": [action.value for action in Action]}
-PLAYER, STAND_IN = "Player", "Takeover"
+PLAYER, TAKEOVER_AGENT = "Player", "Takeover"
 MOST_COMPANIONS = 3
 JOINS_AT, JOINS_AFTER_DEEDS, SECOND_JOINS_AT = 20.0, 4, 70.0
-ANSWER_PATIENCE, QUESTION_PATIENCE = 2.0, 10.0
+ANSWER_TIMEOUT, QUESTION_TIMEOUT = 2.0, 10.0
 LONGEST_IDLING = 10.0
 """Seconds. A person who does nothing for longer has looked away, which is nothing to learn from."""
 
 
 @dataclass(eq=False)
-class Helper:
+class CompanionSlot:
     """A companion's avatar, and where it is with its question to Mimic."""
 
     avatar: Avatar
@@ -36,7 +36,7 @@ class Match:
         """With no `script`, a person plays. `clock` is the time already played, in earlier matches."""
         self.mimic, self.script, self.world, self._clock = mimic, script, World(seed), clock
         self.player = self.controlled = self.world.join(PLAYER)
-        self.companions: list[Helper] = []
+        self.companions: list[CompanionSlot] = []
         self.queue: deque[Order] = deque()
         self.notices: list[str] = []
         """Why orders came to nothing, for a screen to show and clear."""
@@ -46,7 +46,7 @@ class Match:
         self.joins_at, self.joins_after_deeds = JOINS_AT, JOINS_AFTER_DEEDS
         self.asks_first, self.is_watched = script is None, True
         self.has_take = False
-        """Whether there is a take that could still be dropped."""
+        """Whether there is a takeover that could still be dropped."""
         self.shown: Counter[Action] = Counter()
         self.copied: Counter[Action] = Counter()
         """What the player did, and what companions did."""
@@ -59,7 +59,7 @@ class Match:
         return round(self._clock + self.world.time, 3)
 
     @property
-    def question(self) -> Helper | None:
+    def question(self) -> CompanionSlot | None:
         """The companion that has waited longest for a yes or a no."""
         return min((each for each in self.companions if each.proposal), key=lambda each: each.since, default=None)
 
@@ -73,10 +73,10 @@ class Match:
             self.add_companion()
         if self.script and world.time == SECOND_JOINS_AT:
             self.add_companion()
-        self._watch_player()
+        self._step_player()
         for companion in self.companions:
             if companion.avatar.alive and companion.avatar is not self.controlled and not companion.avatar.order:
-                self._think(companion)
+                self._step_companion(companion)
         world.step()
         for fallen in (each for each in self.companions if not each.avatar.alive):
             fallen.answer = fallen.proposal = None
@@ -88,15 +88,18 @@ class Match:
 
     @property
     def deeds(self) -> int:
+        """How many actions the player has taken, waits aside."""
         return self.shown.total() - self.shown[Action.WAIT]
 
     def add_companion(self) -> bool:
         if room := len(self.companions) < self.most_companions:
-            self.companions.append(Helper(self.world.join(self.code_name or f"Companion {len(self.companions) + 1}")))
+            self.companions.append(
+                CompanionSlot(self.world.join(self.code_name or f"Companion {len(self.companions) + 1}"))
+            )
         return room
 
     def meant(self, action: Action, cell: Cell) -> Order:
-        """To build where something stands, or soon will, is to repair it."""
+        """The order that a click means. To build where something stands, or soon will, is to repair it."""
         is_taken = cell in self.world.buildings or self._is_planned(cell)
         return Order(
             Action.REPAIR if action in BUILDS and is_taken else action, BASE if action is Action.HEAL else cell
@@ -118,24 +121,25 @@ class Match:
             return objection
         if action in (Action.MOVE, Action.HEAL):
             self.queue.clear()
-            self.world.call_off(self.controlled)
+            self.world.cancel_order(self.controlled)
         if order not in self.queue or action in UPGRADES:
             self.queue.append(order)
         return None
 
-    def _show(self, avatar: Avatar, order: Order) -> None:
-        agent, where = PLAYER if avatar is self.player else STAND_IN, None
+    def _record_order(self, avatar: Avatar, order: Order) -> None:
+        """Send an order to Mimic as a pair, and carry it out."""
+        agent, where = PLAYER if avatar is self.player else TAKEOVER_AGENT, None
         if order.action not in (Action.WAIT, Action.HEAL):
             where = sector_of(order.cell)
         self.mimic.pair(state_of(self.world, avatar), order.action.value, t=self.t, agent=agent, context=where)
         self.shown[order.action] += 1
-        self.has_take |= agent == STAND_IN
+        self.has_take |= agent == TAKEOVER_AGENT
         self._idle_from = self.world.time
         # A person's wait is only noted, so that the next order need not queue behind it.
         if (self.script and avatar is self.player) or order.action is not Action.WAIT:
             self.world.give(avatar, order)
 
-    def _watch_player(self) -> None:
+    def _step_player(self) -> None:
         avatar, now = self.controlled, self.world.time
         if avatar.order or not avatar.alive:
             self._idle_from = now
@@ -145,15 +149,16 @@ class Match:
             if objection := self.world.objection(order):
                 self.notices.append(objection)
             else:
-                self._show(avatar, order)
+                self._record_order(avatar, order)
         elif self.script and avatar is self.player:
-            self._show(avatar, self.script.order(self.world, avatar) or Order(Action.WAIT, avatar.cell))
+            self._record_order(avatar, self.script.order(self.world, avatar) or Order(Action.WAIT, avatar.cell))
         elif (
             now - self._idle_from >= WORK[Action.WAIT] and now - self._last_command < LONGEST_IDLING and self.is_watched
         ):
-            self._show(avatar, Order(Action.WAIT, avatar.cell))
+            self._record_order(avatar, Order(Action.WAIT, avatar.cell))
 
-    def _think(self, companion: Helper) -> None:
+    def _step_companion(self, companion: CompanionSlot) -> None:
+        """Move a companion on: ask Mimic, wait for its answer or the player's consent, or act."""
         world, avatar, answer = self.world, companion.avatar, companion.answer
         if answer is None:
             allowed = [action.value for action in possible_actions(world, avatar)]
@@ -161,19 +166,19 @@ class Match:
             companion.since = world.time
         elif companion.proposal:
             if not self.asks_first:
-                self._go_ahead(companion, companion.proposal)
-            elif world.time - companion.since >= QUESTION_PATIENCE:
-                self._go_ahead(companion, None)
-        elif answer.done or world.time - companion.since >= ANSWER_PATIENCE:
+                self._carry_out(companion, companion.proposal)
+            elif world.time - companion.since >= QUESTION_TIMEOUT:
+                self._carry_out(companion, None)
+        elif answer.done or world.time - companion.since >= ANSWER_TIMEOUT:
             self.silence = None if answer.action else answer.reason or "Mimic is not answering."
             known = answer.action in HELLO["actions"]
             order = place(world, avatar, Action(str(answer.action)), answer.context) if known else None
             if order and order.action in PRICES and self.asks_first:
                 companion.proposal, companion.since = order, world.time
             else:
-                self._go_ahead(companion, order)
+                self._carry_out(companion, order)
 
-    def _go_ahead(self, companion: Helper, order: Order | None) -> None:
+    def _carry_out(self, companion: CompanionSlot, order: Order | None) -> None:
         world, avatar, answer = self.world, companion.avatar, companion.answer
         if order and companion.proposal:
             # The board has moved on while it waited for its answer.
@@ -186,40 +191,41 @@ class Match:
         companion.answer = companion.proposal = None
 
     def ask_afresh(self) -> None:
-        """For when a verdict, here or in Mimic's window, may have barred what a companion is still asking to do."""
+        """Withdraw the open questions, since a verdict, here or in Mimic's window, may have barred them."""
         for companion in (each for each in self.companions if each.proposal):
             companion.answer = companion.proposal = None
 
     def reply(self, yes: bool) -> None:
-        """A yes is an approval, and a no a rejection."""
+        """Answer the open question. A yes is an approval, and a no a rejection."""
         if (companion := self.question) and companion.answer:
             (self.mimic.approve if yes else self.mimic.reject)(companion.answer)
-            self._go_ahead(companion, companion.proposal if yes else None)
+            self._carry_out(companion, companion.proposal if yes else None)
             if not yes:
                 self.ask_afresh()
 
     def take_over(self, avatar: Avatar | None = None) -> bool:
-        """What the player then does in a companion's place is one take, kept apart as an episode."""
+        """Give the player control of a companion. What they then do is kept apart as an episode."""
         living = (each for each in self.companions if each.avatar.alive and avatar in (None, each.avatar))
         if self.world.is_over or (companion := next(living, None)) is None:
             return False
         if self.has_take:
-            self.mimic.episode(STAND_IN, "kept")
+            self.mimic.episode(TAKEOVER_AGENT, "kept")
         companion.answer = companion.proposal = None
-        self.world.call_off(companion.avatar)
+        self.world.cancel_order(companion.avatar)
         self.queue.clear()
         self.controlled, self.has_take, self._last_command = companion.avatar, False, -LONGEST_IDLING
         return True
 
     def hand_back(self) -> None:
-        """The take's episode stays open until the next one, so that it can still be dropped."""
+        """End a takeover. Its episode stays open until the next one, so that it can still be dropped."""
         self.queue.clear()
         self.controlled, self._last_command = self.player, -LONGEST_IDLING
 
     def drop_take(self) -> bool:
+        """Discard the last takeover's pairs. False if there is none."""
         self.hand_back()
-        if had_take := self.has_take:
-            self.mimic.episode(STAND_IN, "dropped", discard=True)
+        if had_takeover := self.has_take:
+            self.mimic.episode(TAKEOVER_AGENT, "dropped", discard=True)
             self.mimic.sync()
         self.has_take = False
-        return had_take
+        return had_takeover

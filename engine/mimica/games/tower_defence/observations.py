@@ -12,7 +12,7 @@ FEATURES = [{"name": "last action", "kind": "category", "values": [action.value 
 
 
 def state_of(world: World, avatar: Avatar) -> dict[str, Any]:
-    """Everything is as seen from the avatar, so that what the player does carries over to a companion."""
+    """The features as seen from one avatar, so that what the player does carries over to a companion."""
     enemies, buildings = world.enemies, world.buildings.values()
     return {
         "gold": int(world.gold),
@@ -31,6 +31,7 @@ def state_of(world: World, avatar: Avatar) -> dict[str, Any]:
 
 
 def entities_of(world: World, player: Avatar) -> list[dict[str, Any]]:
+    """The entities of a `scene` message."""
     centres = ((place % 3 * SECTOR_COLUMNS + 3, place // 3 * (2 * SECTOR_ROWS - 1)) for place in range(len(SECTORS)))
     things: list[tuple[object, str, float, float]] = [
         *((name, "label", *centre) for name, centre in zip(SECTORS, centres, strict=True)),

@@ -23,6 +23,7 @@ BUILDS = {Action.WALL: "wall", Action.TRENCH: "trench", Action.TOWER: "tower"}
 UPGRADES = (Action.DAMAGE, Action.SPEED)
 PRICES = {Action.WALL: 10, Action.TRENCH: 15, Action.TOWER: 50, Action.DAMAGE: 40, Action.SPEED: 40}
 WORK = dict.fromkeys(BUILDS, 0.8) | dict.fromkeys(UPGRADES, 1.5) | {Action.REPAIR: 1.0, Action.HEAL: 2.0}
+"""How long each action takes, once the avatar is there."""
 WORK |= {Action.MOVE: 0.0, Action.WAIT: 1.0}
 
 FULL_HEALTH, NEW_BUILDING_HEALTH, NEEDS_REPAIR = 100.0, 30.0, 90.0
@@ -32,6 +33,8 @@ TOWER_RANGE = 2.8
 
 @dataclass(eq=False)
 class Body:
+    """Anything that walks."""
+
     x: float
     y: float
     before: tuple[float, float] = field(init=False)
@@ -48,14 +51,12 @@ class Body:
         return math.hypot(x - self.x, y - self.y)
 
     def walk(self, goal: Cell, stride: float) -> float:
-        """Returns what is left of the stride once it is there."""
+        """Move up to `stride` toward a cell, and return what is left of the stride."""
         if (distance := self.distance_to(*goal)) <= stride:
             self.x, self.y = goal
             return stride - distance
-        self.x, self.y = (
-            self.x + (goal[0] - self.x) * stride / distance,
-            self.y + (goal[1] - self.y) * stride / distance,
-        )
+        self.x += (goal[0] - self.x) * stride / distance
+        self.y += (goal[1] - self.y) * stride / distance
         return 0.0
 
 
@@ -87,8 +88,8 @@ class Building:
 class Order:
     action: Action
     cell: Cell
-    minds_the_maze: bool = False
-    """It is called off if it would spoil the maze, even by what others build meanwhile."""
+    protects_maze: bool = False
+    """Whether it is called off if it would spoil the maze, even by what others build meanwhile."""
 
 
 @dataclass(eq=False)
@@ -98,7 +99,7 @@ class Avatar(Body):
     order: Order | None = None
     worked: float = 0.0
     last_action: Action | None = None
-    """Waiting does not count."""
+    """The last action that it finished, waits aside."""
     last_cell: Cell | None = None
     last_finished: float = 0.0
 

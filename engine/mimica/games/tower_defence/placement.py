@@ -1,17 +1,9 @@
-"""From an action and a sector to a cell. Scripted players and every kind of companion use just this."""
+"""Choosing the cell for an action in a sector. Scripted players and every kind of companion use just this."""
 
 import math
 from collections.abc import Iterator
 
-from mimica.games.tower_defence.board import (
-    BASE,
-    CELLS,
-    SECTORS,
-    Cell,
-    cells_in,
-    is_buildable,
-    sector_of,
-)
+from mimica.games.tower_defence.board import BASE, CELLS, SECTORS, Cell, cells_in, is_buildable, sector_of
 from mimica.games.tower_defence.pieces import (
     BUILDS,
     NEEDS_REPAIR,
@@ -29,18 +21,18 @@ SAFE_DISTANCE, STROLL = 2, 3
 
 
 def possible_actions(world: World, avatar: Avatar) -> list[Action]:
-    """Those that it can pay for, and that have something to be done to."""
+    """The actions that the avatar can pay for, and that have something to be done to."""
     needs_target = (*UPGRADES, Action.REPAIR)
     affordable = (action for action in Action if world.gold >= PRICES.get(action, 0))
     return [action for action in affordable if action not in needs_target or _targets(world, avatar, action)]
 
 
 def place(world: World, avatar: Avatar, action: Action, sector: str | None) -> Order | None:
-    """The best cell in the sector, or failing that the best anywhere."""
+    """An order for the best cell in the sector, or failing that for the best anywhere."""
     sector = sector if sector in SECTORS else sector_of(avatar.cell)
     assert sector
     for cell in _candidates(world, avatar, action, sector):
-        if not world.objection(order := Order(action, cell, minds_the_maze=True)):
+        if not world.objection(order := Order(action, cell, protects_maze=True)):
             return order
     return None
 
@@ -84,6 +76,7 @@ def _candidates(world: World, avatar: Avatar, action: Action, sector: str) -> It
 
 
 def _worth(world: World, action: Action, cell: Cell, route: frozenset[Cell]) -> float:
+    """How useful it would be to build in a cell. 0 for not at all."""
     if action is Action.TOWER:
         return 0 if cell in route else len(IN_RANGE[cell] & route)
     if action is Action.TRENCH:

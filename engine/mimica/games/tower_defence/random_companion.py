@@ -13,9 +13,9 @@ class RandomCompanion(Client):
 
     def __init__(self, seed: int) -> None:
         super().__init__(record_to=os.devnull)
-        self._dice = random.Random(f"companion {seed}")
+        self._rng = random.Random(f"companion {seed}")
 
     def ask(self, state: object, **options: Any) -> Answer:
         answer = super().ask(state, **options)
-        answer.action, answer.context = self._dice.choice(options["allowed"]), self._dice.choice(SECTORS)
+        answer.action, answer.context = self._rng.choice(options["allowed"]), self._rng.choice(SECTORS)
         return answer

@@ -8,9 +8,9 @@ from mimica.games.tower_defence.pieces import BUILDS, PRICES, Action, Avatar, Or
 from mimica.games.tower_defence.placement import place, possible_actions
 from mimica.games.tower_defence.world import World
 
-ACTS_WITHIN_A_SECOND = 0.45
-REPAIRS_WHAT_IT_BUILT = 0.9
-WANDERS = 0.04
+ACT_CHANCE = 0.45
+REPAIR_CHANCE = 0.9
+WANDER_CHANCE = 0.04
 HURT, FIRST_TOWERS = 55, 2
 FRIGHTENING = 13
 """How near to the base an enemy must be for a player who panics."""
@@ -18,6 +18,8 @@ FRIGHTENING = 13
 
 @dataclass(frozen=True)
 class Style:
+    """What a scripted player buys, and where."""
+
     title: str
     description: str
     purchases: dict[Action, float]
@@ -42,29 +44,31 @@ STYLES = {
 
 
 class Script:
+    """A scripted player of one style."""
+
     def __init__(self, style: Style, seed: int) -> None:
-        self.style, self._dice = style, random.Random(f"script {seed}")
+        self.style, self._rng = style, random.Random(f"script {seed}")
         self._saving_for: Action | None = None
 
     def order(self, world: World, avatar: Avatar) -> Order | None:
-        """None to wait."""
+        """The scripted player's next order. None to wait."""
         action = self._choose(world, avatar)
-        return None if action is None else place(world, avatar, action, self._dice.choice(self.style.sectors))
+        return None if action is None else place(world, avatar, action, self._rng.choice(self.style.sectors))
 
     def _choose(self, world: World, avatar: Avatar) -> Action | None:
-        style, dice, state = self.style, self._dice, state_of(world, avatar)
+        style, rng, state = self.style, self._rng, state_of(world, avatar)
         possible = possible_actions(world, avatar)
         just_built = avatar.last_action in BUILDS and not state["seconds since last action"]
-        if just_built and Action.REPAIR in possible and dice.random() < REPAIRS_WHAT_IT_BUILT:
+        if just_built and Action.REPAIR in possible and rng.random() < REPAIR_CHANCE:
             return Action.REPAIR
         if avatar.health < HURT or (style.panics and state["enemy distance to base"] <= FRIGHTENING):
             return Action.HEAL
-        if dice.random() > ACTS_WITHIN_A_SECOND:
+        if rng.random() > ACT_CHANCE:
             return None
         if state["damaged buildings"] > style.puts_up_with and Action.REPAIR in possible:
             return Action.REPAIR
         if state["towers"] < FIRST_TOWERS:
             self._saving_for = Action.WALL if state["walls"] < style.first_walls else Action.TOWER
-        wanted = self._saving_for or dice.choices(list(style.purchases), list(style.purchases.values()))[0]
+        wanted = self._saving_for or rng.choices(list(style.purchases), list(style.purchases.values()))[0]
         self._saving_for = wanted if world.gold < PRICES[wanted] else None
-        return wanted if wanted in possible else Action.MOVE if dice.random() < WANDERS else None
+        return wanted if wanted in possible else Action.MOVE if rng.random() < WANDER_CHANCE else None

@@ -25,12 +25,12 @@ from mimica.games.tower_defence.pieces import (
 STEP = 0.1
 STARTING_GOLD, INCOME, BOUNTY = 150, 3.0, 3
 FIRST_WAVE, WAVE_EVERY, SPAWN_EVERY = 20.0, 20.0, 0.8
-WALK, REACH = 4.5, 1.0
+WALK_SPEED, REACH = 4.5, 1.0
 TRENCH_PACE = 0.35
-BITE_RANGE, AVATAR_BITE, BASE_BITE = 1.1, 6.0, 10.0
-BUILDING_BITE = {"wall": 0.6, "trench": 1.0, "tower": 2.5}
-SHOT, RELOAD = 10.0, 0.8
-BREEDS = {"grunt": (1.0, 1.4), "runner": (0.55, 2.4), "brute": (2.2, 0.95)}
+ATTACK_RANGE, AVATAR_DAMAGE, BASE_DAMAGE = 1.1, 6.0, 10.0
+BUILDING_DAMAGE = {"wall": 0.6, "trench": 1.0, "tower": 2.5}
+SHOT_DAMAGE, RELOAD = 10.0, 0.8
+ENEMY_KINDS = {"grunt": (1.0, 1.4), "runner": (0.55, 2.4), "brute": (2.2, 0.95)}
 """Health, as a multiple of the wave's, and speed."""
 
 IN_RANGE = {cell: frozenset(other for other in CELLS if math.dist(cell, other) <= TOWER_RANGE) for cell in CELLS}
@@ -50,10 +50,10 @@ class World:
         self.enemies: list[Enemy] = []
         self.avatars: list[Avatar] = []
         self.shots: list[Shot] = []
-        """Those of the last step."""
+        """The shots of the last step."""
         self.paths = Paths(())
-        # The waves have dice of their own, so that what the defenders do cannot change them.
-        self._dice, self._coming, self._spawned = random.Random(seed), deque[tuple[float, str]](), 0
+        # The waves have a generator of their own, so that what the defenders do cannot change them.
+        self._rng, self._spawn_queue, self._spawned = random.Random(seed), deque[tuple[float, str]](), 0
 
     @property
     def time(self) -> float:
@@ -79,7 +79,7 @@ class World:
         return Paths({*cells, *(cell for cell, building in self.buildings.items() if building.blocks)})
 
     def objection(self, order: Order, paid: bool = False) -> str | None:
-        """Why the rules do not allow it, if they do not."""
+        """Why the rules do not allow an order, or None if they do."""
         action, cell, there = order.action, order.cell, self.buildings.get(order.cell)
         if not paid and self.gold < PRICES.get(action, 0):
             return f"{action} costs {PRICES[action]} gold."
@@ -88,7 +88,7 @@ class World:
                 return "Something is already there." if there else "The base and the gate stay clear."
             if action is not Action.TRENCH and not self._leaves_a_way(cell):
                 return "That would close the way to the base."
-            if action is not Action.TRENCH and order.minds_the_maze and self.spoils_maze(cell):
+            if action is not Action.TRENCH and order.protects_maze and self.spoils_maze(cell):
                 return "That would spoil the maze."
         elif action in UPGRADES:
             if not there or there.kind != "tower":
@@ -115,18 +115,18 @@ class World:
         return any(now < then - 1e-9 for now, then in zip(after, before, strict=True))
 
     def give(self, avatar: Avatar, order: Order) -> None:
-        """It is paid for now, and refunded if it comes to nothing."""
-        self.call_off(avatar)
+        """Give an avatar an order. It is paid for now, and refunded if it comes to nothing."""
+        self.cancel_order(avatar)
         self.gold -= PRICES.get(order.action, 0)
         avatar.order, avatar.worked = order, 0.0
 
-    def call_off(self, avatar: Avatar) -> None:
+    def cancel_order(self, avatar: Avatar) -> None:
         if avatar.order:
             self.gold += PRICES.get(avatar.order.action, 0)
         avatar.order = None
 
-    def strike_down(self, avatar: Avatar) -> None:
-        self.call_off(avatar)
+    def kill(self, avatar: Avatar) -> None:
+        self.cancel_order(avatar)
         avatar.health = 0
 
     def step(self) -> None:
@@ -134,34 +134,34 @@ class World:
         self.gold += INCOME * STEP
         for body in (*self.enemies, *self.avatars):
             body.before = body.x, body.y
-        self._send_enemies()
+        self._spawn_enemies()
         for avatar in self.avatars:
             if avatar.order:
                 self._work(avatar, avatar.order)
         for enemy in self.enemies:
             self._advance(enemy)
-            self._bite(enemy)
+            self._attack(enemy)
         self._shoot()
         self.enemies = [enemy for enemy in self.enemies if enemy.health > 0]
 
-    def _send_enemies(self) -> None:
+    def _spawn_enemies(self) -> None:
         if self.next_wave_in <= 0:
             self.wave += 1
-            breeds = self._dice.choices(
-                list(BREEDS), [6, min(self.wave - 1, 3), min(self.wave // 3, 2)], k=3 + self.wave
+            kinds = self._rng.choices(
+                list(ENEMY_KINDS), [6, min(self.wave - 1, 3), min(self.wave // 3, 2)], k=3 + self.wave
             )
-            self._coming += [(self.time + place * SPAWN_EVERY, breed) for place, breed in enumerate(breeds)]
-        while self._coming and self._coming[0][0] <= self.time:
-            breed, self._spawned = self._coming.popleft()[1], self._spawned + 1
-            health = BREEDS[breed][0] * (20 + 8 * self.wave)
+            self._spawn_queue += [(self.time + place * SPAWN_EVERY, kind) for place, kind in enumerate(kinds)]
+        while self._spawn_queue and self._spawn_queue[0][0] <= self.time:
+            kind, self._spawned = self._spawn_queue.popleft()[1], self._spawned + 1
+            health = ENEMY_KINDS[kind][0] * (20 + 8 * self.wave)
             self.enemies.append(
-                Enemy(GATE[0] + 1, GATE[1], self._spawned, breed, health, health, BREEDS[breed][1], GATE)
+                Enemy(GATE[0] + 1, GATE[1], self._spawned, kind, health, health, ENEMY_KINDS[kind][1], GATE)
             )
 
     def _work(self, avatar: Avatar, order: Order) -> None:
         reach = 0.0 if order.action is Action.MOVE else REACH
         if order.action is not Action.WAIT and (distance := avatar.distance_to(*order.cell)) > reach + 1e-9:
-            avatar.walk(order.cell, min(WALK * STEP, distance - reach))
+            avatar.walk(order.cell, min(WALK_SPEED * STEP, distance - reach))
             return
         avatar.worked = round(avatar.worked + STEP, 3)
         is_trodden = order.action in (Action.WALL, Action.TOWER) and any(
@@ -170,7 +170,7 @@ class World:
         if avatar.worked < WORK[order.action] or is_trodden:
             return
         if self.objection(order, paid=True):
-            self.call_off(avatar)
+            self.cancel_order(avatar)
             return
         self._finish(avatar, order)
         avatar.order = None
@@ -192,24 +192,24 @@ class World:
         stride = enemy.speed * STEP * (TRENCH_PACE if enemy.cell in self.buildings else 1)
         while stride := enemy.walk(enemy.heading, stride):
             if enemy.heading == BASE:
-                self.base_health, enemy.health = max(self.base_health - BASE_BITE, 0), 0
+                self.base_health, enemy.health = max(self.base_health - BASE_DAMAGE, 0), 0
                 return
             enemy.heading = self.paths.onward(enemy.heading)
 
-    def _bite(self, enemy: Enemy) -> None:
-        """Enemies gnaw at whatever they pass."""
+    def _attack(self, enemy: Enemy) -> None:
+        """Damage whatever an enemy passes."""
         x, y = enemy.cell
         for cell in ((x, y), (x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)):
             if (building := self.buildings.get(cell)) and building.blocks != (cell == (x, y)):
-                building.health -= BUILDING_BITE[building.kind] * STEP
+                building.health -= BUILDING_DAMAGE[building.kind] * STEP
                 if building.health <= 0:
                     del self.buildings[cell]
                     self.paths = self.paths_with()
         for avatar in self.avatars:
-            if avatar.alive and enemy.distance_to(avatar.x, avatar.y) <= BITE_RANGE:
-                avatar.health -= AVATAR_BITE * STEP
+            if avatar.alive and enemy.distance_to(avatar.x, avatar.y) <= ATTACK_RANGE:
+                avatar.health -= AVATAR_DAMAGE * STEP
                 if not avatar.alive:
-                    self.strike_down(avatar)
+                    self.kill(avatar)
 
     def _shoot(self) -> None:
         self.shots = []
@@ -223,7 +223,7 @@ class World:
             target = next((e for e in leading if e.health > 0 and math.hypot(e.x - x, e.y - y) <= TOWER_RANGE), None)
             tower.reload = tower.reload + RELOAD if target else 0.0
             if target:
-                target.health -= SHOT * (1 + 0.6 * tower.levels[Action.DAMAGE])
+                target.health -= SHOT_DAMAGE * (1 + 0.6 * tower.levels[Action.DAMAGE])
                 tower.aim = target.x - x, target.y - y
                 self.gold += BOUNTY * (target.health <= 0)
                 self.shots.append(Shot(tower.cell, (target.x, target.y), target.health <= 0))

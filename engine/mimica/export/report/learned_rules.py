@@ -13,6 +13,8 @@ MOST_RULES, MOST_CHECKED = 10, 20_000
 
 
 class LearnedRule(NamedTuple):
+    """One leaf of the tree, as conditions in words."""
+
     action: str
     conditions: list[str]
     examples: int
@@ -22,20 +24,20 @@ class LearnedRule(NamedTuple):
 
 
 def main_rules(companion: Companion, learner: str) -> tuple[list[LearnedRule], int]:
-    """Each action's biggest rule, and then the biggest of the others. Also how many there are in all."""
-    behind = companion.components(learner)
-    tree = behind.tree()
+    """The biggest rule of each action and then the biggest of the others, and how many rules there are in all."""
+    components = companion.components(learner)
+    tree = components.tree()
     played = np.flatnonzero(~tree.training.reinforcement)
     sizes = np.bincount(tree.stop[played], minlength=len(tree))
     leaves = [leaf for leaf in tree.leaves[np.argsort(-sizes[tree.leaves], kind="stable")].tolist() if sizes[leaf]]
     firsts = {int(tree.first[leaf]): leaf for leaf in reversed(leaves)}
     chosen = sorted(leaves, key=lambda leaf: firsts[int(tree.first[leaf])] != leaf)[:MOST_RULES]
-    described, pairs = behind.prepare_table(behind.recorded), tree.training.pairs
+    prepared, pairs = components.prepare_table(components.recorded), tree.training.pairs
 
     def rule(leaf: int) -> LearnedRule:
         here, action = played[tree.stop[played] == leaf], pairs.actions[tree.first[leaf]]
-        asked = described.picked(tree.training.row[at_most(here, MOST_CHECKED)])
-        answers = answers_in_bulk(asked, tree, behind.directives)
+        asked = prepared.picked(tree.training.row[at_most(here, MOST_CHECKED)])
+        answers = answers_in_bulk(asked, tree, components.directives)
         conditions = [
             condition_words(tree.plainly(each), pairs.by_name[each.feature].has_gaps) for each in tree.rule(leaf)
         ]

@@ -1,4 +1,4 @@
-"""The slower measures: the learning curve, the features that matter, and Soni's ten-fold figure."""
+"""The slower measures: the learning curve, permutation importance, and Soni's ten-fold figure."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from mimica.learners import AUTO
 from mimica.learners.scoring import Scores, actions_before, scored
 from mimica.util.errors import Progress, silent
 
-SHARES = (0.125, 0.25, 0.5, 0.75)
+CURVE_SHARES = (0.125, 0.25, 0.5, 0.75)
 MOST_ASKED, FEWEST_ROWS, MOST_ROWS = 30_000, 100, 2000
 FOLDS, MOST_SHUFFLED = 10, 20_000
 
@@ -24,7 +24,9 @@ class CurvePoint(NamedTuple):
     scores: Scores
 
 
-class Weight(NamedTuple):
+class FeatureImportance(NamedTuple):
+    """The permutation importance of one feature."""
+
     feature: str
     changed: float
     """The share of the learner's answers that change when this feature's values are shuffled."""
@@ -33,33 +35,35 @@ class Weight(NamedTuple):
 
 
 class Insight(NamedTuple):
+    """A result's learning curve and feature importances."""
+
     curve: list[CurvePoint]
-    features: list[Weight]
+    features: list[FeatureImportance]
 
 
 def insight(result: Result, progress: Progress = silent) -> Insight:
-    return Insight(learning_curve(result, progress), feature_weights(result, progress))
+    return Insight(learning_curve(result, progress), feature_importances(result, progress))
 
 
-def _within(progress: Progress, stage: str, step: int, steps: int) -> Progress:
+def _step_progress(progress: Progress, stage: str, step: int, steps: int) -> Progress:
     return lambda _, done: progress(stage, step / steps)
 
 
 def learning_curve(result: Result, progress: Progress = silent) -> list[CurvePoint]:
-    """The same test after less play. `auto` keeps what it chose on all of the earlier play."""
+    """Repeat the test after training on less play. `auto` keeps what it chose on all of the earlier play."""
     holdout, points = result.holdout, {}
-    for step, share in enumerate(SHARES):
+    for step, share in enumerate(CURVE_SHARES):
         if pairs := int(holdout.teaches[: (end := int(share * holdout.first))].sum()):
             pupil = holdout.pupil.trained_on(holdout.pairs.take(slice(end)), keep_choice=result.learner == AUTO)
             points[pairs] = holdout.evaluate(
-                result.learner, _within(progress, "Trying less play", step, len(SHARES)), pupil
+                result.learner, _step_progress(progress, "Trying less play", step, len(CURVE_SHARES)), pupil
             )
     points[holdout.learned] = result
     return [CurvePoint(pairs, each.scores) for pairs, each in points.items()]
 
 
-def feature_weights(result: Result, progress: Progress = silent) -> list[Weight]:
-    """On the later play, with the history that the companion itself made there. The weightiest first."""
+def feature_importances(result: Result, progress: Progress = silent) -> list[FeatureImportance]:
+    """Permutation importances, highest first, on the later play with the history that the companion made there."""
     holdout, pupil = result.holdout, result.holdout.pupil
     model, own = pupil.model(result.learner), Column(Feature("action", Kind.CATEGORY, holdout.actions), result.played)
     states = with_derived(replace(holdout.later, action=own), pupil.derived(result.learner), pupil.label)
@@ -68,14 +72,14 @@ def feature_weights(result: Result, progress: Progress = silent) -> list[Weight]
     rows = at_most(holdout.rows - holdout.first, min(max(most, FEWEST_ROWS), MOST_ROWS))
     states, order = states.take(rows).with_features(features), np.random.default_rng(0).permutation(len(rows))
     done = holdout.later.action.take(rows).coerced(model.training.pairs.action.feature).data
-    plain, weights = model.choose(states), []
+    unshuffled, importances = model.choose(states), []
     for place, column in enumerate(states.columns):
         progress("Weighing the features", place / len(features))
         columns = (*states.columns[:place], column.take(order), *states.columns[place + 1 :])
         chosen = model.choose(replace(states, columns=columns))
-        lost = float((plain == done).mean() - (chosen == done).mean())
-        weights.append(Weight(column.name, float((chosen != plain).mean()), lost))
-    return sorted(weights, key=lambda weight: -weight.changed)
+        lost = float((unshuffled == done).mean() - (chosen == done).mean())
+        importances.append(FeatureImportance(column.name, float((chosen != unshuffled).mean()), lost))
+    return sorted(importances, key=lambda each: -each.changed)
 
 
 def shuffled_score(result: Result, progress: Progress = silent) -> Scores:
@@ -86,15 +90,10 @@ def shuffled_score(result: Result, progress: Progress = silent) -> Scores:
     fold, codes = np.random.default_rng(0).permutation(len(rows)) % FOLDS, np.full(len(rows), -1)
     for step in range(min(FOLDS, len(rows))):
         pupil = holdout.pupil.trained_on(pairs.take(fold != step), keep_choice=learner == AUTO)
-        pupil.model(learner, _within(progress, "Cross-validating", step, FOLDS))
+        pupil.model(learner, _step_progress(progress, "Cross-validating", step, FOLDS))
         answers = pupil.predict(pairs.take(fold == step), learner, rows[fold == step])
         codes[fold == step] = holdout.codes(answers)
-    excused = overruled(
-        holdout.companion, holdout.companion.prepare_table(holdout.companion.described.picked(rows))
-    ) & (codes >= 0)
-    return scored(
-        np.where(excused, codes, pairs.action.data),
-        codes,
-        actions_before(holdout.pairs)[rows],
-        holdout.pairs.only(rows).previous,
-    )
+    whole = holdout.companion
+    excused = overruled(whole, whole.prepare_table(whole.described.picked(rows))) & (codes >= 0)
+    done = np.where(excused, codes, pairs.action.data)
+    return scored(done, codes, actions_before(holdout.pairs)[rows], holdout.pairs.only(rows).previous)

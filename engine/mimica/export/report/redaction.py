@@ -13,8 +13,8 @@ from mimica.export.ignored import NOT_SHOWN, IgnoredColumns
 from mimica.presentation.slide_content import SlideContent, Step
 
 
-def withheld(content: SlideContent, side: ComparedCompanion, ignored: IgnoredColumns) -> SlideContent:
-    """A value is always told beside its feature's name, so a sentence or a step that has such a name is replaced."""
+def redacted(content: SlideContent, side: ComparedCompanion, ignored: IgnoredColumns) -> SlideContent:
+    """The slide, with each sentence or step replaced that names an ignored feature, and so may give its value."""
     companion = side.companion
     used = [each.name for each in companion.features] + [each.name for each in companion.derived(side.learner)]
     hidden = list(filter(ignored.covers, dict.fromkeys([*used, *companion.config.features_named])))

@@ -4,28 +4,38 @@ import math
 import random
 
 from mimica.games.shooter.encounter import FAR, Encounter
-from mimica.games.shooter.pathfinding import Ways
+from mimica.games.shooter.pathfinding import NavGrid
 from mimica.games.shooter.recorder import Action, Move
-from mimica.games.shooter.world import TICS_A_SECOND, UNITS_A_METRE, Controls, Point, Sight, Thing, turn_between
+from mimica.games.shooter.world import (
+    TICS_A_SECOND,
+    UNITS_PER_METRE,
+    Controls,
+    GameObject,
+    Observation,
+    Point,
+    turn_between,
+)
 
-FASTEST_TURN, ON_TARGET, SHAKE = 9, 7, 1.5
-"""Degrees. The first is for each tic."""
-ARRIVED, STUCK, KEEPS_OFF = 24, 12, 0.7 * FAR * UNITS_A_METRE
+FASTEST_TURN, ON_TARGET, AIM_JITTER = 9, 7, 1.5
+"""In degrees: the most turn in a tic, how near the aim must be to fire, and the aim's jitter."""
+ARRIVED, STUCK, STANDOFF_DISTANCE = 24, 12, 0.7 * FAR * UNITS_PER_METRE
 CHECKS_EVERY, GIVES_UP_AFTER, RETURNS_AFTER = 10, 15 * TICS_A_SECOND, 30 * TICS_A_SECOND
 GUNS = ("SuperShotgun", "Shotgun", "Chaingun", "PlasmaRifle", "RocketLauncher")
 HEALING, ARMOUR = ("Medikit", "Stimpack"), ("GreenArmor", "BlueArmor")
 
 
 class Body:
-    def __init__(self, ways: Ways, seed: int) -> None:
-        self._ways, self._dice = ways, random.Random(f"body {seed}")
-        self._goal: Thing | None = None
+    """Turns an intention into controls."""
+
+    def __init__(self, grid: NavGrid, seed: int) -> None:
+        self._grid, self._rng = grid, random.Random(f"body {seed}")
+        self._goal: GameObject | None = None
         self._visited: dict[Point, int] = {}
         self._set_out = self._checked = self._swerves_until = 0
         self._was_at, self._side = Point(0, 0), 1
 
-    def roam(self, sight: Sight, tics: int) -> Controls:
-        """To whatever it most needs, for the length of the way."""
+    def roam(self, sight: Observation, tics: int) -> Controls:
+        """Head for the item that it most needs, for the length of the way."""
         goal = self._goal
         if goal and (math.dist(sight.at, goal.at) < ARRIVED or sight.tic - self._set_out > GIVES_UP_AFTER):
             self._visited[goal.at], goal = sight.tic, None
@@ -34,10 +44,10 @@ class Body:
         self._goal = goal
         if goal is None:
             return Controls(turn=FASTEST_TURN)
-        way = sight.at.bearing_to(self._ways.waypoint(sight.at, goal.at))
-        return self._steer(sight, tics, way, way)
+        heading = sight.at.bearing_to(self._grid.waypoint(sight.at, goal.at))
+        return self._steer(sight, tics, heading, heading)
 
-    def _best_item(self, sight: Sight) -> Thing | None:
+    def _best_item(self, sight: Observation) -> GameObject | None:
         is_armed = sight.weapon not in ("pistol", "fist") and (sight.ammunition or 0) > 2
         needs = dict.fromkeys(GUNS, 1 if is_armed else 8) | dict.fromkeys(HEALING, (100 - sight.health) / 12)
         needs |= dict.fromkeys(ARMOUR, (100 - sight.armour) / 60)
@@ -45,13 +55,13 @@ class Body:
             each for each in sight.things if sight.tic - self._visited.get(each.at, -RETURNS_AFTER) >= RETURNS_AFTER
         )
         items = [each for each in fresh if needs.get(each.name, 0) > 0]
-        lengths = self._ways.lengths(sight.at, [each.at for each in items])
+        lengths = self._grid.lengths(sight.at, [each.at for each in items])
         costs = {item: length / needs[item.name] for item, length in zip(items, lengths, strict=True)}
         return min(filter(lambda item: costs[item] < math.inf, items), key=costs.__getitem__, default=None)
 
-    def perform(self, action: Action, sight: Sight, tics: int, encounter: Encounter) -> Controls:
-        """What each of the five states means."""
-        is_near = math.dist(sight.at, encounter.at) < KEEPS_OFF
+    def perform(self, action: Action, sight: Observation, tics: int, encounter: Encounter) -> Controls:
+        """Carry out one of the five actions."""
+        is_near = math.dist(sight.at, encounter.at) < STANDOFF_DISTANCE
         match action:
             case Action.RANGED:
                 return self.fight(None if is_near else Move.TOWARD, sight, tics, encounter)
@@ -64,36 +74,40 @@ class Body:
             case Action.HUNTING:
                 return self.hunt(sight, tics, encounter)
 
-    def hunt(self, sight: Sight, tics: int, encounter: Encounter) -> Controls:
-        """Round any corners to where the enemy was, looking where it goes."""
+    def hunt(self, sight: Observation, tics: int, encounter: Encounter) -> Controls:
+        """Run round any corners to where the enemy was, looking where it goes."""
         self._goal = None
-        way = sight.at.bearing_to(self._ways.waypoint(sight.at, encounter.at))
+        heading = sight.at.bearing_to(self._grid.waypoint(sight.at, encounter.at))
         if math.dist(sight.at, encounter.at) < 2 * ARRIVED:
             return Controls(turn=self._side * FASTEST_TURN)
-        return self._steer(sight, tics, way, way)._replace(fire=_is_on_target(sight, encounter))
+        return self._steer(sight, tics, heading, heading)._replace(fire=_is_on_target(sight, encounter))
 
-    def fight(self, move: Move | None, sight: Sight, tics: int, encounter: Encounter) -> Controls:
-        """Facing the enemy."""
+    def fight(self, move: Move | None, sight: Observation, tics: int, encounter: Encounter) -> Controls:
+        """Face the enemy, move as told, and fire when on target."""
         self._goal, bearing = None, sight.at.bearing_to(encounter.at)
-        way = None if move is None else bearing + {Move.TOWARD: 0, Move.SIDEWAYS: 90 * self._side, Move.BACK: 180}[move]
+        heading = (
+            None if move is None else bearing + {Move.TOWARD: 0, Move.SIDEWAYS: 90 * self._side, Move.BACK: 180}[move]
+        )
         controls = self._steer(
-            sight, tics, way, bearing + self._dice.gauss(0, SHAKE), swerves=move is not Move.SIDEWAYS
+            sight, tics, heading, bearing + self._rng.gauss(0, AIM_JITTER), swerves=move is not Move.SIDEWAYS
         )
         return controls._replace(fire=_is_on_target(sight, encounter))
 
-    def _steer(self, sight: Sight, tics: int, way: float | None, look: float, swerves: bool = True) -> Controls:
-        turn = min(max(turn_between(sight.facing, look) / tics, -FASTEST_TURN), FASTEST_TURN)
+    def _steer(
+        self, sight: Observation, tics: int, heading: float | None, aim: float, swerves: bool = True
+    ) -> Controls:
+        turn = min(max(turn_between(sight.facing, aim) / tics, -FASTEST_TURN), FASTEST_TURN)
         if sight.tic - self._checked >= CHECKS_EVERY:
-            if way is not None and math.dist(sight.at, self._was_at) < STUCK:
+            if heading is not None and math.dist(sight.at, self._was_at) < STUCK:
                 self._side, self._swerves_until = -self._side, sight.tic + CHECKS_EVERY
             self._checked, self._was_at = sight.tic, sight.at
-        if way is None:
+        if heading is None:
             return Controls(turn=turn)
-        off = math.radians(way - sight.facing + 70 * self._side * (swerves and sight.tic < self._swerves_until))
+        off = math.radians(heading - sight.facing + 70 * self._side * (swerves and sight.tic < self._swerves_until))
         return Controls(math.cos(off), -math.sin(off), turn)
 
 
-def _is_on_target(sight: Sight, encounter: Encounter) -> bool:
+def _is_on_target(sight: Observation, encounter: Encounter) -> bool:
     return (
         encounter.is_in_sight(sight) and abs(turn_between(sight.facing, sight.at.bearing_to(encounter.at))) < ON_TARGET
     )
