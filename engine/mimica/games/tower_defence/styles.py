@@ -47,16 +47,16 @@ class Script:
     """A scripted player of one style."""
 
     def __init__(self, style: Style, seed: int) -> None:
-        self.style, self._rng = style, random.Random(f"script {seed}")
+        self.style, self._dice = style, random.Random(f"script {seed}")
         self._saving_for: Action | None = None
 
     def order(self, world: World, avatar: Avatar) -> Order | None:
         """The scripted player's next order. None to wait."""
         action = self._choose(world, avatar)
-        return None if action is None else place(world, avatar, action, self._rng.choice(self.style.sectors))
+        return None if action is None else place(world, avatar, action, self._dice.choice(self.style.sectors))
 
     def _choose(self, world: World, avatar: Avatar) -> Action | None:
-        style, rng, state = self.style, self._rng, state_of(world, avatar)
+        style, rng, state = self.style, self._dice, state_of(world, avatar)
         possible = possible_actions(world, avatar)
         just_built = avatar.last_action in BUILDS and not state["seconds since last action"]
         if just_built and Action.REPAIR in possible and rng.random() < REPAIR_CHANCE:
