@@ -19,8 +19,11 @@ def frozen_heap():
 
 
 @pytest.fixture
-def launch(qtbot):
+def launch(qtbot, monkeypatch):
     """Starts windows, as the same user each time, and fails a test that leaves a widget behind."""
+    monkeypatch.setattr("mimic_gui.jobs.scheduler.TIME_TO_PAINT", 0)
+    monkeypatch.setattr("mimic_gui.jobs.document_editor.LIVE_EVERY_MS", 30)
+    monkeypatch.setattr("mimic_gui.jobs.host_status.POLL_MS", 50)
     started = []
 
     def start(size=(1440, 900)):

@@ -24,11 +24,12 @@ class Designer:
         self.settle()
 
     def wait_for(self, check):
-        """As `qtbot.waitUntil`, which looks only every 10 ms."""
-        deadline = time.monotonic() + PATIENCE_MS / 1000
+        """As `qtbot.waitUntil`, but it looks every millisecond at first, and not every ten."""
+        began = time.monotonic()
         while not check():
-            assert time.monotonic() < deadline, "the window never got there"
-            self.qtbot.wait(1)
+            waited = 1000 * (time.monotonic() - began)
+            assert waited < PATIENCE_MS, "the window never got there"
+            self.qtbot.wait(min(1 + int(waited / 10), 10))
 
     def settle(self):
         self.wait_for(lambda: self.window.settled)

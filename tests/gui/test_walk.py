@@ -25,7 +25,7 @@ from tests.made import play, shorten_paper_networks
 from tests.shared import small_log
 
 STEPS = int(os.environ.get("MIMIC_WALK_STEPS", 250))
-TURNS_PER_STEP = 4
+TURNS_PER_STEP = 2
 SEEDS = [int(seed) for seed in os.environ.get("MIMIC_WALK_SEEDS", "1 2").split()]
 NEEDS_A_PERSON = {
     "open",
@@ -94,7 +94,8 @@ def odd_logs(folder, rng):
     }
     for name, lines in logs.items():
         (folder / f"{name}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
-    return [small_log(), *(folder / f"{name}.jsonl" for name in logs)]
+    (start := folder / "start.jsonl").write_text("".join(small_log().read_text().splitlines(keepends=True)[:240]))
+    return [start, *(folder / f"{name}.jsonl" for name in logs)]
 
 
 def poke(designer, rng):
@@ -196,14 +197,14 @@ def turns_of_play(game):
     """New features, actions and agents keep appearing, and companions ask before anything is learned."""
     rng = random.Random(3)
     for turn, (state, action) in enumerate(play(TURNS_PER_STEP * STEPS + 1)):
-        state |= {f"late {turn // 300}": rng.choice([1, 2.5, None])}
+        state |= {f"late {turn // 75}": rng.choice([1, 2.5, None])}
         allowed = rng.choice([None, None, ["Wait"], []])
         answer = game.ask(state | {"asked": "<i>only"}, agent=f"bot {rng.randrange(7)}", allowed=allowed)
         if turn > 40:
-            game.pair(state, action if rng.random() < 0.97 else f"rare {turn // 200}", t=turn / 100, context="camp")
-        if rng.random() < 0.02 and answer.wait(5):
+            game.pair(state, action if rng.random() < 0.97 else f"rare {turn // 50}", t=turn / 100, context="camp")
+        if rng.random() < 0.04 and answer.wait(5):
             rng.choice([game.reject, game.approve, lambda made: game.did(made, "Trip")])(answer)
-        if rng.random() < 0.005:
+        if rng.random() < 0.02:
             game.episode(discard=rng.random() < 0.3)
         yield
 
@@ -223,7 +224,11 @@ def test_no_step_raises_on_a_live_game_and_each_decision_shows_as_it_was_made(de
             assert game.sync().wait(60)
             designer.window.app.editor.catch_up(then=lambda: None)
             workspace.selection.set_playing(False)
-            designer.settle()
+            if workspace.draft.current:
+                # The next step may meet a preview that is still being worked out.
+                designer.wait_for(lambda: not designer.window.app.editor.queue.busy)
+            else:
+                designer.settle()
             assert workspace.doc.is_live, designer.host_message
             if workspace.shown.is_as_acted and not workspace.selection.edits:
                 assert workspace.shown.decision().action == workspace.selection.decided.action

@@ -75,6 +75,16 @@ def test_idle_work_waits_for_urgent_work(scheduler, qtbot):
     assert order == ["normal", "urgent", "idle"]
 
 
+def test_training_waits_for_the_panels_to_be_filled(scheduler, qtbot):
+    order = []
+    with scheduler.painting():
+        Queue(scheduler, Priority.TRAINING).submit(lambda _: order.append("training"), disposable=True)
+        Queue(scheduler, Priority.NORMAL).submit(lambda _: None, lambda _: order.append("normal"))
+        qtbot.waitUntil(lambda: bool(order))
+    qtbot.waitUntil(lambda: scheduler.is_idle)
+    assert order == ["normal", "training"]
+
+
 def test_writes_outlast_cancel_and_shutdown_in_their_order(scheduler):
     queue, written, gate = Queue(scheduler, Priority.URGENT), [], threading.Event()
     queue.submit(lambda _: gate.wait(60))
