@@ -13,7 +13,7 @@ from mimic_gui.presenters.host_status import Snippet, StatusText, refused_sheet,
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import CommandButton, Tabs, command_link, link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, centred, column, framed, row
+from mimic_gui.widgets.layouts import STRETCH, centred, column, framed, row, stretched
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.wording import count
 from mimica.util.errors import MimicError
@@ -101,12 +101,10 @@ class ConnectionView(QWidget):
         self.workspace, self._show_game = workspace, commands["show_game"]
         self.headline, self.detail = Line(size=size, bold=True), Paragraph(tone="muted", size=13)
         self.refusal, self.snippets = Paragraph(tone="warn"), SnippetCard()
-        self.refusals = framed(row(self.refusal, command_link(commands["refused"], "Show all")))
-        self.refusals.layout().setStretch(0, 1)  # type: ignore[union-attr]
+        self.refusals = framed(stretched(row(self.refusal, command_link(commands["refused"], "Show all")), 1))
         self.saved, self.stop = Paragraph(tone="muted", size=11), CommandButton(commands["detach"], "Detach")
         self.stop.setAutoDefault(False)
-        foot = row(self.saved, self.stop, spacing=16)
-        foot.setStretch(0, 1)
+        foot = stretched(row(self.saved, self.stop, spacing=16), 1)
         heading = column(self.headline, self.detail, spacing=4)
         self.setLayout(column(heading, self.refusals, self.snippets, foot, spacing=14))
 

@@ -56,11 +56,14 @@ class App:
 
         self.scheduler = scheduler = Scheduler(window)
         self.editor = editor = DocumentEditor(scheduler, workspace, self.preferences.columns)
-        self.models, self.host = ModelLoader(editor), HostConnection(scheduler, workspace)
-        self.preview_job, self.held_out_job = PreviewJob(scheduler, workspace), HeldOutJob(scheduler, workspace)
-        self.answers_job, self.why_not_job = AnswersJob(scheduler, workspace), WhyNotJob(scheduler, workspace.findings)
+        self.host = HostConnection(scheduler, workspace)
+        self.held_out_job, self.answers_job = HeldOutJob(scheduler, workspace), AnswersJob(scheduler, workspace)
         self.checks_job = ChecksJob(Queue(scheduler, Priority.IDLE), workspace)
-        self.review_job = ReviewJob(self.checks_job.queue, workspace)
+        # These are kept alive by the signals that they follow.
+        ReviewJob(self.checks_job.queue, workspace)
+        WhyNotJob(scheduler, workspace.findings)
+        PreviewJob(scheduler, workspace)
+        ModelLoader(editor)
 
         self.files = FileController(window, editor, self.banner, self.save_preferences)
         self.carry_over = CarryOverOffer(editor)

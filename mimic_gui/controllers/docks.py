@@ -190,7 +190,8 @@ class Docks(QMainWindow):
                 self.tabifyDockWidget(self.panels[anchor], panel)
             else:
                 self.splitDockWidget(self.panels[anchor], panel, DOWN if side == "below" else ACROSS)
-            panel.show()
+            if side != "behind" or panel.spec.available is None:
+                panel.show()
         self.panels["verdicts"].raise_()
         self.panels["preview"].hide()
         self._offer()

@@ -94,7 +94,7 @@ class PresentationController:
             return make if before and after else None
         if workspace.selection.row >= len(workspace.doc.timeline):
             return None
-        point = touring.point_on_show(workspace)
+        point = touring.version_on_show(workspace)
         return partial(
             bookmark_of,
             timeline=workspace.doc.timeline,

@@ -24,7 +24,7 @@ from mimic_gui.dialogs.base import CHECKED, UNCHECKED, Dialog
 from mimic_gui.state.column_preview import ColumnPreview, ColumnSource
 from mimic_gui.widgets.controls import DropDown, link
 from mimic_gui.widgets.labels import Line, Paragraph, set_tone
-from mimic_gui.widgets.layouts import STRETCH, column, framed, row
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row, stretched
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.sheet_view import Index
 from mimica.data.action_ranges import MOST_RANGES
@@ -179,8 +179,7 @@ class ColumnsDialog(Dialog):
         roles.setVisible(not self._only_ticks)
         tables = row(column(self.grid, roles), column(self.actions_grid, self.ranging), spacing=18)
         tables.setStretch(0, 1)
-        status = row(self.status, self.ignore_suspects)
-        status.setStretch(0, 1)
+        status = stretched(row(self.status, self.ignore_suspects), 1)
         self.fill(
             Paragraph(question, size=15, bold=True),
             Paragraph(ADVICE + kept, "muted"),

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from mimic_gui.dialogs.base import CHECKED, UNCHECKED, Dialog
 from mimic_gui.widgets.controls import DropDown, link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, framed, row
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row, stretched
 from mimica.data.derived import DerivedFeature
 from mimica.data.pair_table import PairTable
 from mimica.data.settings import MAX_DEPTH, MAX_K, MAX_SEED, SMOOTHING_RANGE, Settings
@@ -121,8 +121,7 @@ class SettingsDialog(Dialog):
             form.addRow(title, field)
         fields = column(STRETCH, Paragraph(AUTO_NOTE, "accent"))
         fields.insertLayout(0, form)
-        sides = row(fields, self._feature_lists(settings, recorded), spacing=24)
-        sides.setStretch(1, 1)
+        sides = stretched(row(fields, self._feature_lists(settings, recorded), spacing=24), 0, 1)
         self.fill(sides, Paragraph(NOTE, "muted"), width=860, height=520)
 
     def _feature_lists(self, settings: Settings, recorded: PairTable) -> QWidget:

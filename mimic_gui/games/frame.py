@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 
 from mimic_gui import theme
 from mimic_gui.process import heed_parent
-from mimic_gui.widgets.layouts import column, framed, shared
+from mimic_gui.widgets.layouts import column, framed, stretched
 from mimic_gui.widgets.windows import bring_forward
 from mimica.client import Client
 
@@ -47,7 +47,7 @@ class GameFrame(QWidget):
     def _fill(self, page: QBoxLayout) -> None:
         """The game's picture is the page's second item."""
         page.setContentsMargins(8, 6, 8, 8)
-        self.setLayout(column(framed(shared(page, 0, 1), "backdrop")))
+        self.setLayout(column(framed(stretched(page, 0, 1), "backdrop")))
 
     def _bind(self, key: str, handler: Callable[[], object]) -> QAction:
         action = QAction(self, autoRepeat=False)

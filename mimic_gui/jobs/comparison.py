@@ -4,7 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from mimic_gui.jobs.document_editor import DocumentEditor
-from mimic_gui.jobs.scheduler import Job, Priority, Queue, Work, result_or_error, stage_words
+from mimic_gui.jobs.job import Job, result_or_error, stage_words
+from mimic_gui.jobs.scheduler import Priority, Queue, Work
 from mimic_gui.state.comparison import ComparisonState, Question, Side, first_question
 from mimic_gui.state.document import Document
 from mimic_gui.state.view import View

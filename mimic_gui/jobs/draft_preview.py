@@ -3,7 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from mimic_gui.jobs.scheduler import Job, Priority, Queue, Scheduler, Task, Work
+from mimic_gui.jobs.job import Job
+from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler, Task, Work
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.preview import Effect, Previewer

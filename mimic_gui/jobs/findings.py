@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from mimic_gui.jobs.scheduler import Job, Priority, Queue, Result, Scheduler, Work
+from mimic_gui.jobs.job import Job
+from mimic_gui.jobs.scheduler import Priority, Queue, Result, Scheduler, Work
 from mimic_gui.state.findings import Findings
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.checks import Checked, check

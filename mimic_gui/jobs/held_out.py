@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from mimic_gui.jobs.scheduler import Job, Priority, Queue, Scheduler, Task, Work
+from mimic_gui.jobs.job import Job
+from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler, Task, Work
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.held_out import LARGE, NOT_A_PAIR, HeldOutCompanions
 from mimica.analysis.timeline import Timeline

@@ -3,7 +3,8 @@
 from functools import partial
 from typing import Any, NamedTuple
 
-from mimic_gui.jobs.scheduler import Job, Priority, Queue, Scheduler, Work, result_or_error, stage_words
+from mimic_gui.jobs.job import Job, result_or_error, stage_words
+from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler, Work
 from mimic_gui.state.quality import Quality
 from mimic_gui.state.view import View
 from mimic_gui.state.workspace import Workspace

@@ -1,4 +1,4 @@
-"""The scheduler that owns every background thread, and the two ways to give it work: a `Queue` and a `Job`."""
+"""The scheduler that owns every background thread, and the queues through which it is given work."""
 
 import contextlib
 import math
@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import TypeVar
 
 from PySide6 import QtCore
 from PySide6.QtCore import QObject, Qt, QTimer
@@ -145,7 +145,7 @@ class Queue:
 
 
 class Scheduler(QObject):
-    """Owns the queues and the jobs, brings their results to the GUI thread, and stops them."""
+    """Owns the queues, updates the jobs, brings results to the GUI thread, and shuts down."""
 
     _posted = QtCore.Signal(object)
 
@@ -154,7 +154,7 @@ class Scheduler(QObject):
         self.failed = Signal[Exception]()
         self.queues: list[Queue] = []
         self.is_stopped, self._painting_until = False, 0.0
-        self._stale: dict[Job[Any], None] = {}
+        self._stale: dict[Callable[[], None], None] = {}
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self.update_jobs)
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -181,16 +181,16 @@ class Scheduler(QObject):
         finally:
             self._painting_until = time.monotonic() + TIME_TO_PAINT
 
-    def invalidate(self, job: "Job[Any]") -> None:
-        """Have a job's inputs compared again, once this turn of the event loop is over."""
-        self._stale[job] = None
+    def invalidate(self, update: Callable[[], None]) -> None:
+        """Have a job's `update` called, once this turn of the event loop is over."""
+        self._stale[update] = None
         self._timer.start()
 
     def update_jobs(self) -> None:
         """Cancel the jobs whose inputs have changed, and start them again."""
         while self._stale and not self.is_stopped:
-            del self._stale[job := next(iter(self._stale))]
-            job.update()
+            del self._stale[update := next(iter(self._stale))]
+            update()
 
     def post(self, call: Callable[[], object]) -> None:
         """From any thread, run `call` on the GUI thread."""
@@ -209,76 +209,3 @@ class Scheduler(QObject):
             task.cancelled |= task.disposable or task.quiet
         for queue in self.queues:
             queue.thread.shutdown()
-
-
-class Job(Generic[Result]):
-    """Keeps one result up to date. A subclass gives its `inputs`, its work in `prepare`, and `finish`.
-
-    When the inputs change, the run under way is cancelled, its result is never delivered, and another starts. A run
-    that fails is not repeated for the same inputs.
-    """
-
-    def __init__(self, queue: Queue, *depends_on: Signal[()]) -> None:
-        """The inputs are compared again whenever one of these signals is emitted."""
-        self.queue, self.invalidate = queue, partial(queue.scheduler.invalidate, self)
-        self._inputs: object = None
-        self._task: Task | None = None
-        self._has_finished = False
-        self._rest = QTimer(queue.scheduler, singleShot=True)
-        self._rest.timeout.connect(self.invalidate)
-        for signal in depends_on:
-            signal.connect(self.invalidate)
-
-    def inputs(self) -> object:
-        """All that the result depends on, to be compared with `==`. None if no result is needed."""
-        raise NotImplementedError
-
-    def prepare(self) -> Work[Result]:
-        """Read the state on the GUI thread, and return the work."""
-        raise NotImplementedError
-
-    def finish(self, result: Result) -> None:
-        """Use the result, on the GUI thread."""
-
-    def is_outdated(self) -> bool:
-        """Whether to run again once finished and rested. For live play, which would cancel every run as an input."""
-        return False
-
-    def rest_after(self, seconds: float) -> float:
-        """How long an outdated result stands, after a run that took this long."""
-        return 0
-
-    @property
-    def busy(self) -> bool:
-        return self._task in self.queue.tasks
-
-    def update(self) -> None:
-        inputs, is_rested = self.inputs(), self._has_finished and not self._rest.isActive()
-        if inputs == self._inputs and not (is_rested and self.is_outdated()):
-            return
-        if self._task:
-            self._task.cancelled = True
-        self._inputs, self._task, self._has_finished = inputs, None, False
-        if inputs is not None:
-            self._task = self.queue.submit(self.prepare(), partial(self._done, time.monotonic()), disposable=True)
-
-    def _done(self, began: float, result: Result) -> None:
-        self._has_finished = True
-        self._rest.stop()
-        if rest := self.rest_after(time.monotonic() - began):
-            self._rest.start(round(1000 * rest))
-        self.invalidate()
-        self.finish(result)
-
-
-def stage_words(stage: str, done: float) -> str:
-    """Progress as text, in steps of 5%, since each new text has the window filled again."""
-    return f"{stage}… {done // 0.05 / 20:.0%}"
-
-
-def result_or_error(work: Work[Result], task: Task) -> Result | MimicError:
-    """Run work whose refusal is to be shown in place of its result."""
-    try:
-        return work(task)
-    except MimicError as error:
-        return error

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from mimic_gui.jobs.scheduler import Job, Priority, Queue, Scheduler, Task, Work
+from mimic_gui.jobs.job import Job
+from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler, Task, Work
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.timeline import Timeline

@@ -11,7 +11,7 @@ from mimic_gui import theme
 from mimic_gui.playtest.parts import button
 from mimic_gui.widgets import paint
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, framed, row, scrolling, shared
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row, scrolling, stretched
 
 Options = Mapping[int | None, str]
 """The last is None, for no answer."""
@@ -35,7 +35,7 @@ class Question(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(text)
         self.setAccessibleDescription(", ".join(f"{key}: {words}" for key, words in enumerate(options.values(), 1)))
-        layout = shared(row(Paragraph(text, size=14), *self.buttons.values(), spacing=4), 1)
+        layout = stretched(row(Paragraph(text, size=14), *self.buttons.values(), spacing=4), 1)
         layout.insertSpacing(len(options), 14)
         layout.setContentsMargins(14, 7, 8, 7)
         self.setLayout(layout)

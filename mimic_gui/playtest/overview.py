@@ -15,7 +15,7 @@ from mimic_gui.playtest.start_fields import StartDialog
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.controls import link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import GAP, STRETCH, column, framed, row, shared
+from mimic_gui.widgets.layouts import GAP, STRETCH, column, framed, row, stretched
 from mimica.data.wording import clock
 from mimica.playtest import tables
 from mimica.playtest.analysis import analyse
@@ -64,11 +64,13 @@ class Overview(QWidget):
         for part in (self.starts, self.change_start):
             part.setVisible(plan.game == "own")
         people = box("Participants", self.next, self.people, row(self.resume, self.leave_out))
-        side = framed(shared(column(people, about, spacing=GAP), 1))
+        side = framed(stretched(column(people, about, spacing=GAP), 1))
         side.setFixedWidth(SIDE)
         title = column(Line(plan.title, size=20, bold=True), Line(f"Saved in {file.path}", "muted", 11), spacing=0)
-        head = shared(row(title, self.back, self.answers, self.figures), 1)
-        self.setLayout(shared(column(head, shared(row(side, self.results, spacing=GAP), 0, 1), spacing=GAP), 0, 1))
+        head = stretched(row(title, self.back, self.answers, self.figures), 1)
+        self.setLayout(
+            stretched(column(head, stretched(row(side, self.results, spacing=GAP), 0, 1), spacing=GAP), 0, 1)
+        )
 
     def refresh(self) -> None:
         playtest, chosen = self.file.playtest, self.people.currentRow()

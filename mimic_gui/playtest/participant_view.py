@@ -14,7 +14,7 @@ from mimic_gui.playtest.rounds import Round
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.controls import link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, framed, row, shared
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row, stretched
 from mimica.data.wording import clock
 from mimica.playtest.file import PlaytestFile
 from mimica.playtest.games import GAMES
@@ -65,7 +65,7 @@ class ParticipantView(QWidget):
         self._frame.addWidget(self.page)
         middle = framed(self._frame)
         middle.setMaximumWidth(WIDEST)
-        self.setLayout(shared(row(STRETCH, middle, STRETCH, spacing=0), 1, 1000, 1))
+        self.setLayout(stretched(row(STRETCH, middle, STRETCH, spacing=0), 1, 1000, 1))
 
     @property
     def who(self) -> Participant:

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from mimic_gui.playtest.parts import box
 from mimic_gui.playtest.plots import AnswerPlot, VotePlot
-from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import GAP, STRETCH, column, framed, row, scrolling, shared
+from mimic_gui.widgets.labels import Line, Paragraph, show_if_any
+from mimic_gui.widgets.layouts import GAP, STRETCH, column, framed, row, scrolling, stretched
 from mimica.playtest import figures
 from mimica.playtest.results import QuestionResult, Results, VoteResult
 
@@ -30,14 +30,13 @@ class ResultsView(QWidget):
         self.area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.with_tests.toggled.connect(self._fill)
         head = box("", self.reading, self.cautions)
-        self.setLayout(column(head, shared(row(self.key, self.with_tests), 1), self.area, spacing=GAP))
+        self.setLayout(column(head, stretched(row(self.key, self.with_tests), 1), self.area, spacing=GAP))
 
     def show_results(self, results: Results | None) -> None:
         self.results = results
         self.reading.setText(results.reading if results else "Working out the results…")
         is_new = results and not (results.finished or results.unfinished or results.left_out)
-        self.cautions.setText("\n".join([FIRST_STEP] * bool(is_new) + results.cautions) if results else "")
-        self.cautions.setVisible(bool(self.cautions.text()))
+        show_if_any(self.cautions, "\n".join([FIRST_STEP] * bool(is_new) + results.cautions) if results else "")
         self._fill()
 
     def _fill(self) -> None:
@@ -51,7 +50,9 @@ class ResultsView(QWidget):
         self.area.setWidget(framed(column(*map(self._card, parts), STRETCH, spacing=GAP)))
 
     def _card(self, part: QuestionResult | VoteResult) -> QWidget:
-        title = shared(row(Paragraph(part.text, size=13, bold=True), Line(*BADGES.get(part.strength, ("", "text")))), 1)
+        title = stretched(
+            row(Paragraph(part.text, size=13, bold=True), Line(*BADGES.get(part.strength, ("", "text")))), 1
+        )
         plot = AnswerPlot(part) if isinstance(part, QuestionResult) else VotePlot(part)
         reading = Paragraph(part.reading, "text" if part.strength in BADGES else "muted")
         return box("", title, reading, plot, *([_tests(part)] if self.with_tests.isChecked() else []))

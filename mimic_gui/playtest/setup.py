@@ -14,8 +14,8 @@ from mimic_gui.playtest.parts import box, button
 from mimic_gui.playtest.start_fields import StartFields
 from mimic_gui.playtest.variant_row import VariantRow, own_names
 from mimic_gui.widgets.controls import DropDown, link
-from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import GAP, column, row, shared
+from mimic_gui.widgets.labels import Line, Paragraph, show_if_any
+from mimic_gui.widgets.layouts import GAP, column, row, stretched
 from mimica.data.wording import count
 from mimica.learners import DEFAULT_LEARNER, LEARNERS
 from mimica.playtest.blinding import williams
@@ -69,13 +69,13 @@ class SetupPage(QWidget):
         asked = row(box("Statements", statements, self.questions), box("Votes", votes, self.votes), spacing=GAP)
         page = column(
             Line("Set up a blind playtest", size=20, bold=True),
-            box("", shared(basics, 0, 1), self.note, self.start),
-            box("Variants", shared(row(variants, self.add), 1), self._rows),
-            shared(asked, 3, 2),
-            shared(row(self.summary, self.cancel, self.confirm), 1),
+            box("", stretched(basics, 0, 1), self.note, self.start),
+            box("Variants", stretched(row(variants, self.add), 1), self._rows),
+            stretched(asked, 3, 2),
+            stretched(row(self.summary, self.cancel, self.confirm), 1),
             spacing=GAP,
         )
-        self.setLayout(shared(page, 0, 0, 0, 1))
+        self.setLayout(stretched(page, 0, 0, 0, 1))
 
     def begin(self, like: Plan | None = None) -> None:
         self._drafts.clear()
@@ -98,8 +98,7 @@ class SetupPage(QWidget):
         self.start.show_start(plan.start)
         self.start.setVisible(plan.game == "own")
         watched = "" if GAMES[plan.game].is_played else "This game has one player, so participants watch each variant."
-        self.note.setText(catalogue.missing(plan.game) or watched)
-        self.note.setVisible(bool(self.note.text()))
+        show_if_any(self.note, catalogue.missing(plan.game) or watched)
 
     def _change_game(self) -> None:
         self._drafts[self._game], game = self.plan(), self.game.currentData()

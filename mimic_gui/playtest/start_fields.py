@@ -11,7 +11,7 @@ from mimic_gui.dialogs.files import ask_to_open
 from mimic_gui.playtest.parts import button
 from mimic_gui.playtest.rounds import require_program
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import column, row, shared
+from mimic_gui.widgets.layouts import column, row, stretched
 from mimica.playtest.plan import Start
 from mimica.util.errors import MimicError
 
@@ -32,7 +32,7 @@ class StartFields(QWidget):
         self.command.setPlaceholderText("Leave it empty to start the game yourself")
         browse = button("Choose…", lambda: ask_to_open(self, "Choose the game", "", Path.home(), self._use))
         fields = row(Line("The game connects to port"), self.port, Line("   Command"), self.command, browse)
-        self.setLayout(column(shared(fields, 0, 0, 0, 1), Paragraph(HINT, "muted", 11)))
+        self.setLayout(column(stretched(fields, 0, 0, 0, 1), Paragraph(HINT, "muted", 11)))
 
     def _use(self, program: Path) -> None:
         self.command.setText(shlex.quote(program.as_posix()))

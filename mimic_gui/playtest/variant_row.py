@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from mimic_gui.dialogs.files import SESSIONS, ask_to_open
 from mimic_gui.playtest.catalogue import PRESETS
 from mimic_gui.widgets.controls import DropDown, link
-from mimic_gui.widgets.layouts import row, shared
+from mimic_gui.widgets.layouts import row, stretched
 from mimica.learners import LEARNERS, TITLES
 from mimica.playtest.games import Game
 from mimica.playtest.plan import Variant
@@ -52,7 +52,7 @@ class VariantRow(QWidget):
             policy = box.sizePolicy()
             policy.setRetainSizeWhenHidden(True)
             box.setSizePolicy(policy)
-        self.setLayout(shared(row(self.source, self.learner, self.preset, self.name, self.remove), 0, 0, 0, 1))
+        self.setLayout(stretched(row(self.source, self.learner, self.preset, self.name, self.remove), 0, 0, 0, 1))
         self._place = 0
         if variant.baseline:
             self._pick(self.source.findData(BASELINE + variant.baseline))

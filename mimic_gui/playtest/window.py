@@ -16,7 +16,7 @@ from mimic_gui.playtest.participant_view import ParticipantView
 from mimic_gui.playtest.rounds import require_program
 from mimic_gui.playtest.setup import SetupPage
 from mimic_gui.widgets.banner import Banner
-from mimic_gui.widgets.layouts import column, framed, shared
+from mimic_gui.widgets.layouts import column, framed, stretched
 from mimic_gui.widgets.windows import WINDOW_FRAME, bring_forward
 from mimica.playtest import home
 from mimica.playtest.analysis import analyse
@@ -38,7 +38,7 @@ class PlaytestWindow(QWidget):
         self.home, self.setup = HomePage(), SetupPage(open_session)
         for page in (self.home, self.setup):
             self.pages.addWidget(page)
-        layout = shared(column(self.banner, self.pages), 0, 1)
+        layout = stretched(column(self.banner, self.pages), 0, 1)
         layout.setContentsMargins(14, 10, 14, 12)
         self.setLayout(column(framed(layout, "backdrop")))
         self.home.wants_new.connect(self.set_up)

@@ -26,7 +26,7 @@ def go_to(workspace: Workspace, bookmark: Bookmark) -> None:
         workspace.selection.show_bookmark(bookmark, *place)
 
 
-def point_on_show(workspace: Workspace) -> CompanionVersion | None:
+def version_on_show(workspace: Workspace) -> CompanionVersion | None:
     """The version of the companion on show, or None for a decision as it acted."""
     assert workspace.doc.snapshot
     if workspace.shown.is_past:

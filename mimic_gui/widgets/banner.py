@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from mimic_gui.widgets.controls import link
-from mimic_gui.widgets.labels import Paragraph, set_tone
-from mimic_gui.widgets.layouts import row
+from mimic_gui.widgets.labels import Paragraph, set_tone, show_if_any
+from mimic_gui.widgets.layouts import row, stretched
 
 
 class Banner(QFrame):
@@ -21,8 +21,7 @@ class Banner(QFrame):
         self._accept: Callable[[], object] | None = None
         self._accept_other: Callable[[], object] | None = None
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        layout = row(self.message, self.other_offer, self.offer, self.dismiss)
-        layout.setStretch(0, 1)
+        layout = stretched(row(self.message, self.other_offer, self.offer, self.dismiss), 1)
         layout.setContentsMargins(10, 3, 6, 3)
         self.setLayout(layout)
         self.offer.clicked.connect(self._take_offer)
@@ -34,8 +33,7 @@ class Banner(QFrame):
         self, message: str, tone: str = "bad", offer: str = "", accept: Callable[[], object] | None = None
     ) -> None:
         self.message.setText(message)
-        self.offer.setText(offer)
-        self.offer.setVisible(bool(offer))
+        show_if_any(self.offer, offer)
         self._accept = accept
         self.other_offer.hide()
         set_tone(self, tone)

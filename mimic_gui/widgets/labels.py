@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy, QWidget
 
 from mimic_gui import theme
 from mimic_gui.widgets import paint
@@ -14,6 +14,12 @@ def set_tone(widget: QWidget, tone: str) -> None:
         widget.setProperty("tone", tone)
         widget.style().polish(widget)
         widget.update()
+
+
+def show_if_any(widget: QLabel | QAbstractButton, text: str) -> None:
+    """Set a widget's text, and hide it while that is empty."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
 
 
 class Paragraph(QLabel):

@@ -42,7 +42,7 @@ def framed(layout: QBoxLayout, name: str = "clear") -> QFrame:
     return frame
 
 
-def shared(layout: QBoxLayout, *shares: int) -> QBoxLayout:
+def stretched(layout: QBoxLayout, *shares: int) -> QBoxLayout:
     """Set the stretch factor of each of a layout's items."""
     for place, share in enumerate(shares):
         layout.setStretch(place, share)
@@ -71,7 +71,7 @@ def divider() -> QFrame:
 
 def centred(widget: QWidget) -> QBoxLayout:
     """A layout with the widget a little above its middle."""
-    return shared(column(STRETCH, row(STRETCH, widget, STRETCH), STRETCH), 2, 0, 3)
+    return stretched(column(STRETCH, row(STRETCH, widget, STRETCH), STRETCH), 2, 0, 3)
 
 
 def scrolling(widget: QWidget | None = None) -> QScrollArea:

@@ -37,9 +37,9 @@ class MainWindow(QMainWindow):
 
     def __init__(self, remember: bool = True) -> None:
         """Unless it is to `remember`, the window starts from the default layout and stores nothing of its own."""
+        theme.set_up()
         super().__init__()
         preferences = Preferences.load()
-        theme.set_up()
         self.registry = CommandRegistry(self)
         self.commands = commands = self.registry.actions
         # Each change of parent restyles every widget below, so the panels are made where they will stay.

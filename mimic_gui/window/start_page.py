@@ -17,7 +17,7 @@ from mimic_gui.widgets import paint
 from mimic_gui.widgets.controls import bind_to_action, command_link
 from mimic_gui.widgets.focus import step_down
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, centred, column, framed, row
+from mimic_gui.widgets.layouts import STRETCH, centred, column, framed, row, stretched
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.games import shooter
 from mimica.games.tower_defence.styles import STYLES
@@ -138,9 +138,7 @@ class StartPage(QWidget):
             column(Line(f"{number}  {title}", size=13, bold=True), Paragraph(text, "muted"), STRETCH, spacing=3)
             for number, (title, text) in enumerate(STEPS, 1)
         ]
-        how = row(*steps, spacing=24)
-        for place in range(len(steps)):
-            how.setStretch(place, 1)
+        how = stretched(row(*steps, spacing=24), *[1] * len(steps))
         heading = column(
             Line("Mimic", size=36, bold=True),
             Line("See why a companion that learns from the player acts as it does, and correct it.", "muted", 15),

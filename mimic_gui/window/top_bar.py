@@ -11,7 +11,7 @@ from mimic_gui.state.document import Snapshot
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets import paint
 from mimic_gui.widgets.controls import CommandButton, DropDown, accept_press_keys, bind_to_action, command_link
-from mimic_gui.widgets.labels import Line
+from mimic_gui.widgets.labels import Line, show_if_any
 from mimic_gui.widgets.layouts import STRETCH, framed, row
 from mimic_gui.widgets.menus import new_menu, pop_up
 from mimica.data.wording import count
@@ -129,8 +129,7 @@ class TopBar(QWidget):
         notes = [count(len(summary.warnings), "warning")] if summary.warnings else []
         skipped = summary.skipped_count - snapshot.lines_lost
         notes += [f"{count(skipped, 'line')} skipped"] if skipped else []
-        self.notes.setText(" · ".join(notes))
-        self.notes.setVisible(bool(notes))
+        show_if_any(self.notes, " · ".join(notes))
 
     def _refresh_live(self, snapshot: Snapshot) -> None:
         live, status, companion = self.workspace.doc.is_live, self.workspace.live.status, snapshot.companion

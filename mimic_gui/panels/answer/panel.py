@@ -5,7 +5,6 @@ import re
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
-from mimic_gui import theme
 from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
 from mimic_gui.panels.answer.presenter import (
     Beside,
@@ -19,7 +18,7 @@ from mimic_gui.panels.answer.presenter import (
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import CommandButton, Tabs, command_link
 from mimic_gui.widgets.labels import Line, Sentence
-from mimic_gui.widgets.layouts import STRETCH, column, row
+from mimic_gui.widgets.layouts import STRETCH, column, row, stretched
 from mimic_gui.widgets.paint import tooltip
 from mimica.analysis.audit import REBUILT_DIFFERS
 
@@ -62,10 +61,8 @@ class AnswerPanel(Panel):
         top = row(self.action, self.name_them, self.context, done, STRETCH, self.approve, self.reject, self.instead)
         self.origin = command_link(commands["origin"], "Where did it learn this?")
         self.why_not = command_link(commands["why_not"], "Why not…")
-        reason = row(self.sentence, column(self.origin, self.why_not, spacing=0))
-        reason.setStretch(0, 1)
+        reason = stretched(row(self.sentence, column(self.origin, self.why_not, spacing=0)), 1)
         for asking in (self.origin, self.why_not):
-            asking.setFont(theme.font(11))
             reason.itemAt(1).layout().setAlignment(asking, Qt.AlignmentFlag.AlignRight)  # type: ignore[union-attr]
         self.arrange([self.back, STRETCH, self.model, self.times], column(top, reason, spacing=2))
         self.widget().setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)

@@ -9,7 +9,7 @@ from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown, Tabs
 from mimic_gui.widgets.icons import enlarge_button
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, divider, framed, row
+from mimic_gui.widgets.layouts import STRETCH, column, divider, framed, row, stretched
 from mimic_gui.widgets.paint import chip_icon
 from mimic_gui.widgets.sheet_view import HEADER_HEIGHT, ROW_HEIGHT, SheetView, cell_width
 from mimica.learners.bayes import BayesEvidence
@@ -39,12 +39,9 @@ class BayesPanel(LearnerPanel):
         self._picked: tuple[int, str, str] | None = None
         """The designer's two actions, and the moment they were picked for."""
         picker = row(Line("Why", bold=True), self.this, Line("and not", bold=True), self.that)
-        picker.setStretch(1, 1)
-        picker.setStretch(3, 1)
+        stretched(picker, 0, 1, 0, 1)
         self.comparison = framed(column(divider(), picker, self.contrast, spacing=4))
-        why = column(self.ranking, self.comparison, self.note, spacing=2)
-        why.setStretch(1, 1)
-        why.setStretch(2, 1)
+        why = stretched(column(self.ranking, self.comparison, self.note, spacing=2), 0, 1, 1)
         self.pages.addWidget(framed(why))
         self.pages.addWidget(self.terms)
         self.tabs.chosen.connect(self.show_evidence)

@@ -16,7 +16,7 @@ from mimic_gui.state.view import View
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown, command_link, link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, framed, row, shared
+from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, framed, row, stretched
 from mimic_gui.widgets.sheet_view import SheetView
 from mimic_gui.widgets.strip import Strip
 from mimica.learners import TITLES
@@ -71,8 +71,8 @@ class ComparePage(QWidget):
             card("The moments", "Click one to read both reasons.", self.spells),
             card("Why they differ", self.when, self.answers, row(STRETCH, self.go)),
         ]
-        self._lower = framed(shared(row(*self.cards, spacing=GAP), 31, 37, 32))
-        self.setLayout(shared(column(framed(top, "card"), self._lower, spacing=GAP), 0, 1))
+        self._lower = framed(stretched(row(*self.cards, spacing=GAP), 31, 37, 32))
+        self.setLayout(stretched(column(framed(top, "card"), self._lower, spacing=GAP), 0, 1))
         self.switches.picked.connect(self._pick_switch)
         self.spells.picked.connect(self._pick_spell)
         self.strip.picked.connect(self._pick_place)

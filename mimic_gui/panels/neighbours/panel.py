@@ -5,7 +5,7 @@ from mimic_gui.panels.neighbours.plot import NeighbourPlot
 from mimic_gui.panels.neighbours.presenter import neighbour_axes, neighbour_rows, neighbour_sheet, without_bars
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.icons import enlarge_button
-from mimic_gui.widgets.layouts import STRETCH, column
+from mimic_gui.widgets.layouts import STRETCH, column, stretched
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.analysis.timeline import NO_ROW
 from mimica.learners.knn import NeighbourEvidence
@@ -30,8 +30,7 @@ class NeighboursPanel(LearnerPanel):
         super().__init__(workspace, commands, "knn")
         self.table, self.plot = SheetView("Nearest neighbours", self.doc.style_of), NeighbourPlot()
         self.table.picked.connect(self._go_to)
-        body = column(self.table, self.plot, spacing=3)
-        body.setStretch(1, 1)
+        body = stretched(column(self.table, self.plot, spacing=3), 0, 1)
         enlarge = enlarge_button(commands["enlarge_knn"])
         self.arrange([self.choice, STRETCH, self.stance, enlarge], body)
 

@@ -6,7 +6,7 @@ from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.charts import DrawStrip, LineChart, Series
 from mimic_gui.widgets.icons import enlarge_button
 from mimic_gui.widgets.labels import Line
-from mimic_gui.widgets.layouts import STRETCH, column, row
+from mimic_gui.widgets.layouts import STRETCH, column, row, stretched
 from mimic_gui.widgets.sheet_view import ROW_HEIGHT, SheetView
 from mimica.data.decision import Decision
 from mimica.learners.network import NetworkEvidence
@@ -49,8 +49,7 @@ class NetworkPanel(LearnerPanel):
             column(trained, self.curve, spacing=0),
             spacing=14,
         )
-        for place, share in enumerate((39, 43, 18)):
-            body.setStretch(place, share)
+        stretched(body, 39, 43, 18)
         enlarge = enlarge_button(commands["enlarge_network"])
         self.arrange([self.choice, self.stance, STRETCH, self.drawn_words, enlarge], body)
 

@@ -13,8 +13,8 @@ from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown, SearchBox, command_link, link
 from mimic_gui.widgets.icons import enlarge_button
-from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, framed, row, shared
+from mimic_gui.widgets.labels import Line, Paragraph, show_if_any
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row, stretched
 from mimic_gui.widgets.sheet_view import SheetView, cell_width
 from mimica.data.conditions import Conditions, rows_where
 from mimica.data.events import DRAFT, Rule, RuleKind
@@ -57,7 +57,7 @@ class PairsPanel(Panel):
         self.filter.setPlaceholderText("Find, as in gold > 50")
         self.filter.setToolTip(f"{EXAMPLE} Begin with “companion” to find by what it does.")
         self.clear_highlight = link("✕", "Show all pairs again", "muted")
-        self.highlight = framed(shared(row(self.highlight_title, self.clear_highlight), 1, 0))
+        self.highlight = framed(stretched(row(self.highlight_title, self.clear_highlight), 1, 0))
         self.clear_highlight.clicked.connect(lambda: workspace.highlight.clear())
         self.kind.activated.connect(self.refresh)
         self.filter.textEdited.connect(self._search_anew)
@@ -181,8 +181,7 @@ class PairsPanel(Panel):
         elif by_answer and workspace.answers.count < recorded:
             note = note or f"The companion has answered the first {workspace.answers.count:,} pairs so far."
         note = note or ("" if len(self.rows) else "No pair fits the choices above.")
-        self.note.setText(note)
-        self.note.setVisible(bool(note))
+        show_if_any(self.note, note)
         self.highlight.setVisible(highlight is not None)
         self.highlight_title.set_text(highlight.title if highlight else "", "accent")
         total = len(self.doc.pairs)

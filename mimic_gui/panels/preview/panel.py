@@ -5,7 +5,6 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QSlider
 
-from mimic_gui import theme
 from mimic_gui.components.action_menu import list_actions
 from mimic_gui.components.conditions import ConditionList
 from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
@@ -22,8 +21,8 @@ from mimic_gui.presenters.draft import draft_title, habit_offer
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import CommandButton, DropDown, command_link, link
-from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, divider, framed, row, scrolling
+from mimic_gui.widgets.labels import Line, Paragraph, show_if_any
+from mimic_gui.widgets.layouts import STRETCH, column, divider, framed, row, scrolling, stretched
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.conditions import Conditions
@@ -43,7 +42,7 @@ class PreviewPanel(Panel):
         self.watch(workspace.draft.changed)
         self.title.tone = "text"
         self.kind, self.action = DropDown("Kind of rule", 84), DropDown("Action")
-        self.rule = framed(row(self.kind, self.action))
+        self.rule = framed(stretched(row(self.kind, self.action), 0, 1))
         self.heading, self.conditions = Line(tone="muted", size=11), ConditionList(workspace, "Conditions")
         self.add = command_link(commands["add_condition"], "+ add a condition")
         self.slider, self.about = QSlider(Qt.Orientation.Horizontal), Paragraph(tone="muted", size=11)
@@ -54,7 +53,7 @@ class PreviewPanel(Panel):
         ends = row(Line("Just this state", "muted", 11), STRETCH, Line("Everywhere", "muted", 11))
         self.reach, self.whole = framed(column(ends, self.slider, spacing=0)), link("Whole habit (H)")
         self.replacement = DropDown("What it does instead")
-        self.instead = framed(row(Line("Instead", "muted", 11), self.replacement))
+        self.instead = framed(stretched(row(Line("Instead", "muted", 11), self.replacement), 0, 1))
         self.cause, self.likeness, self.offer = Paragraph(), Paragraph(size=11), Paragraph(tone="muted", size=11)
         self.as_rule = command_link(commands["offered_rule"], "Make it a rule")
         self.number, self.among = Line(size=20, bold=True), Paragraph()
@@ -75,19 +74,12 @@ class PreviewPanel(Panel):
         self.action.activated.connect(self._choose_rule)
 
     def _lay_out(self) -> None:
-        self.rule.layout().setStretch(1, 1)  # type: ignore[union-attr]
-        self.instead.layout().setStretch(1, 1)  # type: ignore[union-attr]
         shaping = column(self.rule, row(self.heading, STRETCH, self.add), self.conditions, STRETCH, spacing=3)
         self.scroller = scrolling(framed(shaping))
         self.scroller.setMinimumHeight(84)
-        about = row(self.about, self.whole, spacing=2)
-        about.setStretch(0, 1)
-        self.whole.setFont(theme.font(11))
-        offer = row(self.offer, self.as_rule, spacing=2)
-        offer.setStretch(0, 1)
-        self.as_rule.setFont(theme.font(11))
-        tally = row(self.number, self.among)
-        tally.setStretch(1, 1)
+        about = stretched(row(self.about, self.whole, spacing=2), 1)
+        offer = stretched(row(self.offer, self.as_rule, spacing=2), 1)
+        tally = stretched(row(self.number, self.among), 0, 1)
         self.number.setMinimumWidth(14)
         # The slider comes first, so that nothing moves it while it is being dragged.
         shape = (self.cause, self.reach, about, self.scroller, self.instead, offer)
@@ -125,10 +117,8 @@ class PreviewPanel(Panel):
         title = draft_title(draft, workspace)
         self.title.set_text(f"Preview: {title}", tip=f"{title}{f', at {draft.when}' * bool(draft.when)}. {HELP}")
         self.about.setText(about_words(draft))
-        self.cause.setText(cause := cause_words(draft, workspace))
-        self.cause.setVisible(bool(cause))
-        self.offer.setText(offer := rule_offer(draft, workspace))
-        self.offer.setVisible(bool(offer))
+        show_if_any(self.cause, cause_words(draft, workspace))
+        show_if_any(self.offer, offer := rule_offer(draft, workspace))
         self.as_rule.setVisible(bool(offer))
         self.rule.setVisible(isinstance(change, Rule))
         if isinstance(change, Rule):

@@ -19,7 +19,7 @@ from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.charts import LineChart, Series
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, framed, row, shared
+from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, framed, row, stretched
 from mimic_gui.widgets.notes import Notes
 from mimic_gui.widgets.sheet_view import SheetView, cell_width
 from mimica.analysis.evaluation import Insight, Result
@@ -63,14 +63,13 @@ class QualityPage(QWidget):
             card(
                 "Features that matter",
                 "The answers that change if one is shuffled.",
-                column(self.no_features, self.features, STRETCH),
+                stretched(column(self.no_features, self.features, STRETCH), 0, 100),
             ),
         ]
-        self.cards[-1].layout().itemAt(2).layout().setStretch(1, 100)  # type: ignore[union-attr]
         scores, confusion, mix, curve, features = self.cards
-        top = shared(row(framed(words, "card"), scores, spacing=GAP), 56, 44)
-        self._lower = shared(row(confusion, mix, curve, features, spacing=GAP), 30, 27, 20, 23)
-        self.setLayout(shared(column(top, self._lower, spacing=GAP), 1, 1))
+        top = stretched(row(framed(words, "card"), scores, spacing=GAP), 56, 44)
+        self._lower = stretched(row(confusion, mix, curve, features, spacing=GAP), 30, 27, 20, 23)
+        self.setLayout(stretched(column(top, self._lower, spacing=GAP), 1, 1))
         for table in (self.scores, self.confusion, self.mix):
             table.spread()
         self.scores.picked.connect(self._use)

@@ -5,7 +5,7 @@ from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column
+from mimic_gui.widgets.layouts import STRETCH, column, stretched
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.analysis.review import Item
 from mimica.data.wording import count
@@ -33,8 +33,7 @@ class ReviewPanel(Panel):
         self._place = -1
         """The item that was last visited. If it has left the list, the one that moved up is next."""
         self.list.picked.connect(self._visit)
-        body = column(self.empty, self.list, STRETCH)
-        body.setStretch(1, 100)
+        body = stretched(column(self.empty, self.list, STRETCH), 0, 100)
         self.arrange([STRETCH, self.next], body)
 
     def reset(self) -> None:

@@ -6,7 +6,7 @@ from mimic_gui.presenters.verdicts import why_broken
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, framed, row
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row, stretched
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.events import Mute, Rule
 from mimica.data.wording import rule_words
@@ -30,8 +30,7 @@ class RulesPanel(Panel):
         self.remove, self._switch = command_link(commands["remove"], "Remove"), commands["switch_rule"]
         self.tools = framed(row(*self.links, STRETCH, self.remove, spacing=2))
         self.list.cell_picked.connect(self._pick)
-        body = column(self.empty, self.list, STRETCH, self.tools, spacing=3)
-        body.setStretch(1, 100)
+        body = stretched(column(self.empty, self.list, STRETCH, self.tools, spacing=3), 0, 100)
         self.arrange([STRETCH, command_link(commands["new_rule"], "+ New rule")], body)
 
     def choose_next(self) -> None:

@@ -1,11 +1,13 @@
 """The selected state, which can be edited to ask "what if"."""
 
+from functools import partial
+
 from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
 from mimic_gui.panels.state.feature_list import StateList
 from mimic_gui.panels.state.presenter import feature_order, state_rows
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import SearchBox
-from mimic_gui.widgets.labels import Line, Paragraph
+from mimic_gui.widgets.labels import Line, Paragraph, show_if_any
 from mimic_gui.widgets.layouts import STRETCH, column
 from mimica.data.wording import count
 
@@ -23,17 +25,13 @@ class StatePanel(Panel):
         self.search = SearchBox("Search the features", self.list)
         self._order: list[str] = []
         self.search.textEdited.connect(self.refresh)
-        self.list.refused.connect(self._show_message)
+        self.list.refused.connect(partial(show_if_any, self.note))
         hint = Line("edit a value to ask “what if”", "muted", 11)
         self.arrange([STRETCH, hint], column(self.search, self.note, self.list))
 
     def start_search(self) -> None:
         self.show()
         self.search.start()
-
-    def _show_message(self, note: str) -> None:
-        self.note.setText(note)
-        self.note.setVisible(bool(note))
 
     def reset(self) -> None:
         super().reset()
@@ -52,5 +50,5 @@ class StatePanel(Panel):
         names = [name for name in self._order if wanted in name.casefold()]
         self.search.setPlaceholderText(f"Search {count(len(self._order), 'feature')}")
         self.search.has_found = bool(names or not wanted)
-        self._show_message("" if self.search.has_found else "No feature's name has that in it.")
+        show_if_any(self.note, "" if self.search.has_found else "No feature's name has that in it.")
         self.list.show_rows(state_rows(workspace, names))

@@ -7,7 +7,7 @@ from mimic_gui.presenters.verdicts import why_broken
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column, divider, framed, row
+from mimic_gui.widgets.layouts import STRETCH, column, divider, framed, row, stretched
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.events import Directive, Verdict
@@ -34,7 +34,7 @@ class VerdictsPanel(Panel):
         self.empty, self.reach, self.applies = Paragraph(EMPTY, "muted"), Paragraph(), Line(tone="muted", size=11)
         self.undo, self.redo = command_link(commands["undo"], "Undo"), command_link(commands["redo"], "Redo")
         self.remove = command_link(commands["remove"], "Remove")
-        self.config, self.checked = Line(size=11), Paragraph(size=11)
+        self.summary, self.checked = Line(size=11), Paragraph(size=11)
         self.verdicts: list[Verdict] = []
         self.list.picked.connect(lambda place: workspace.highlight.go_to_verdict(self.verdicts[place]))
         self.detail = framed(
@@ -42,9 +42,8 @@ class VerdictsPanel(Panel):
         )
         self.rest = framed(column(STRETCH))
         body = column(self.empty, self.list, self.detail, self.rest, spacing=3)
-        for place in (2, 3):
-            body.setStretch(place, 1)
-        self.arrange([self.config, STRETCH, self.undo, self.redo], body)
+        stretched(body, 0, 0, 1, 1)
+        self.arrange([self.summary, STRETCH, self.undo, self.redo], body)
 
     def go_to_broken(self) -> None:
         """Each broken verdict and rule in turn, or if none is broken, the first of them all."""
@@ -65,7 +64,7 @@ class VerdictsPanel(Panel):
         ):
             return
         self._filled_from, self.verdicts = shown, list(reversed(snapshot.companion.verdicts))
-        self.config.set_text(
+        self.summary.set_text(
             *checks_summary(workspace), tip="Verdicts are tests: each is tried again after every change"
         )
         self.undo.setToolTip(tooltip(f"Undo: {snapshot.undo}" if snapshot.undo else "Nothing to undo"))

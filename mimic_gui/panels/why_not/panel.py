@@ -7,7 +7,7 @@ from mimic_gui.state.findings import WhyNot
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown
 from mimic_gui.widgets.labels import Paragraph
-from mimic_gui.widgets.layouts import STRETCH, column
+from mimic_gui.widgets.layouts import STRETCH, column, stretched
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.analysis.why_not import obstacle
 from mimica.data.values import State
@@ -30,8 +30,7 @@ class WhyNotPanel(Panel):
         self.list.banded = True
         self.action.activated.connect(lambda: self.ask(self.action.currentData()))
         self.list.picked.connect(self._try)
-        body = column(self.summary, self.list, STRETCH, spacing=4)
-        body.setStretch(1, 100)
+        body = stretched(column(self.summary, self.list, STRETCH, spacing=4), 0, 100)
         self.arrange([self.action, STRETCH], body)
 
     def reset(self) -> None:

@@ -58,11 +58,11 @@ def test_a_renamed_feature_shows_as_broken_everywhere(designer, tmp_path):
         session.add_rule("never", "Heal", "health > 90")
 
     designer.window.app.editor.change("The teaching", teach)
-    designer.until(lambda: designer.verdicts.config.text == "it holds")
+    designer.until(lambda: designer.verdicts.summary.text == "it holds")
     renamed = [({"life" if name == "health" else name: v for name, v in s.items()}, a) for s, a in play(20, seed=1)]
     designer.drop(write_log(log, [*ROWS, *renamed]))
     designer.until(lambda: designer.status.endswith("2 broken (V)"))
-    assert designer.verdicts.config.text == "1 broken" and "“health”" in designer.window.top_bar.status.toolTip()
+    assert designer.verdicts.summary.text == "1 broken" and "“health”" in designer.window.top_bar.status.toolTip()
     designer.press("V")
     assert "It tests “health”" in designer.verdicts.checked.text()
     designer.press("V")
@@ -86,5 +86,5 @@ def test_a_live_games_asks_break_a_rule_while_the_designer_looks_at_another_mome
         wire.sync()
         designer.until(lambda: designer.status.endswith("1 broken (V)"))
         designer.verdicts.reveal()
-        designer.until(lambda: designer.verdicts.config.text == "1 rule broken")
+        designer.until(lambda: designer.verdicts.summary.text == "1 rule broken")
         assert not designer.workspace.selection.following

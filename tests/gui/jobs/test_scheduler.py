@@ -5,7 +5,8 @@ import threading
 import pytest
 from PySide6.QtCore import QObject
 
-from mimic_gui.jobs.scheduler import Job, Priority, Queue, Scheduler
+from mimic_gui.jobs.job import Job
+from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler
 from mimic_gui.state.signal import Signal
 from mimica.util.errors import MimicError
 

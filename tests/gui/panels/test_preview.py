@@ -115,17 +115,17 @@ def test_an_overturned_verdict_is_named_beforehand_and_then_shown_as_broken(taug
     taught.go_to(HEALS)
     taught.press("A", "Return")
     taught.wait_for_findings()
-    assert taught.verdicts.config.text == "it holds"
+    assert taught.verdicts.summary.text == "it holds"
     taught.press("Ctrl+N")
     assert "It overturns “Approved Heal”" in taught.preview.conflicts.text()
     taught.press("Return", "Ctrl+End")
     taught.wait_for_findings()
     taught.press("V")
-    assert taught.workspace.selection.row == HEALS and taught.verdicts.config.text == "1 broken"
+    assert taught.workspace.selection.row == HEALS and taught.verdicts.summary.text == "1 broken"
     assert texts(taught.verdicts.list, 2) == ["broken"] and "never Heal" in taught.verdicts.checked.text()
     taught.press("Ctrl+Z")
     taught.wait_for_findings()
-    assert taught.verdicts.config.text == "it holds"
+    assert taught.verdicts.summary.text == "it holds"
 
 
 def test_barring_every_action_is_announced_and_leaves_no_answer(taught):
