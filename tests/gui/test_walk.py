@@ -25,7 +25,7 @@ from tests.made import play, shorten_paper_networks
 from tests.shared import small_log
 
 STEPS = int(os.environ.get("MIMIC_WALK_STEPS", 250))
-TURNS_PER_STEP = 2
+TURNS_PER_STEP, STEPS_PER_BURST = 2, 10
 SEEDS = [int(seed) for seed in os.environ.get("MIMIC_WALK_SEEDS", "1 2").split()]
 NEEDS_A_PERSON = {
     "open",
@@ -196,7 +196,7 @@ def test_no_step_raises_and_the_answer_is_always_the_engines(designer, tmp_path,
 def turns_of_play(game):
     """New features, actions and agents keep appearing, and companions ask before anything is learned."""
     rng = random.Random(3)
-    for turn, (state, action) in enumerate(play(TURNS_PER_STEP * STEPS + 1)):
+    for turn, (state, action) in enumerate(play(TURNS_PER_STEP * (STEPS + STEPS_PER_BURST) + 1)):
         state |= {f"late {turn // 75}": rng.choice([1, 2.5, None])}
         allowed = rng.choice([None, None, ["Wait"], []])
         answer = game.ask(state | {"asked": "<i>only"}, agent=f"bot {rng.randrange(7)}", allowed=allowed)
@@ -217,12 +217,14 @@ def test_no_step_raises_on_a_live_game_and_each_decision_shows_as_it_was_made(de
         next(turns)
         designer.until(lambda: workspace.doc.has_rows)
         for step in range(STEPS):
-            for _ in range(TURNS_PER_STEP):
+            plays = step % STEPS_PER_BURST == 0
+            for _ in range(TURNS_PER_STEP * STEPS_PER_BURST * plays):
                 next(turns)
             # The host trains by its own clock. With a generator for each step, that cannot shift the later ones.
             take_a_step(designer, [], random.Random(f"{SEEDS[0]} {step}"))
-            assert game.sync().wait(60)
-            designer.window.app.editor.catch_up(then=lambda: None)
+            if plays:
+                assert game.sync().wait(60)
+                designer.window.app.editor.catch_up(then=lambda: None)
             workspace.selection.set_playing(False)
             if workspace.draft.current:
                 # The next step may meet a preview that is still being worked out.
