@@ -13,8 +13,8 @@ from mimica.data.append_buffer import AppendBuffer
 from mimica.data.events import Extent, TrainingStarted
 from mimica.data.pair_table import Pair, PairTable
 from mimica.data.views import Reordered
+from mimica.ingest.recording import Recording
 from mimica.learners import ALWAYS_TRAINED, base
-from mimica.session.recording import Recording
 from tests.made import HURT, answers, awkward_rows, cases_of, play, session_of
 
 

@@ -71,7 +71,7 @@ def test_a_state_that_cannot_be_flattened(state, cause):
 def test_a_refused_state_does_not_change_the_remembered_vectors():
     vectors = {"pos": 2}
     with pytest.raises(MimicError, match="decimal commas"):
-        flatten({"aim": [1, 2], "pos": [1, 5, 2, 25]}, vectors)
+        flatten({"aim": [1, 2], "pos": "(1,5, 2,25)"}, vectors)
     assert vectors == {"pos": 2}
 
 

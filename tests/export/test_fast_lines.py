@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.values import flatten
-from mimica.host.validator import Validator
+from mimica.ingest.receipts import digest_of
+from mimica.ingest.recording import Recording
+from mimica.ingest.validator import Validator
 from mimica.protocol.messages import PairMessage, Refusal
-from mimica.protocol.resends import digest_of
 from mimica.readers import read_log, text
-from mimica.session.recording import Recording
 from mimica.util.errors import MimicError
 from tests.live import rows
 

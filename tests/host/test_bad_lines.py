@@ -45,7 +45,7 @@ def test_each_bad_line_is_named_by_its_number_and_the_connection_stays_open(wire
         ({"type": "ask", "id": 4, "state": {}, "learner": "trea"}, "bad_field", "Did you mean “tree”"),
         ({"type": "did", "decision": 9, "action": "Wait"}, "no_decision", "no decision 9"),
         ({"type": "scene", "t": 1, "image": "aGVsbG8="}, "bad_field", "PNG"),
-        ({"state": {"spot": [1, 5, 2, 25]}, "action": "Wait"}, "bad_state", "decimal commas"),
+        ({"state": {"spot": "(1,5, 2,25)"}, "action": "Wait"}, "bad_state", "decimal commas"),
         ({"type": "ask", "id": 5, "state": {"spot": "(1, 2, 3)"}}, "bad_state", "had 2 before"),
         ({"state": nested(33), "action": "Wait"}, "bad_state", "32 levels"),
     ]

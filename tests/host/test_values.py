@@ -11,9 +11,9 @@ from mimica.analysis.audit import differing_decisions
 from mimica.data.events import Extent, FeaturesDeclared, Retrain, TrainingStarted
 from mimica.data.pair_table import Pair, PairTable
 from mimica.data.schema import Feature, Kind
+from mimica.ingest.recording import Recording
 from mimica.readers import table_of_text
 from mimica.readers.column_choices import ColumnChoices
-from mimica.session.recording import Recording
 from mimica.storage import codec, packing, write_unshared
 from tests.live import Wire, eventually, recorded, serving
 from tests.made import write_log

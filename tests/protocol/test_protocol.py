@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mimica.data.pair_table import Mark
+from mimica.ingest.receipts import digest_of
 from mimica.protocol import framing
 from mimica.protocol.framing import MAX_LINE, Framer, Line
 from mimica.protocol.messages import InvalidMessage, PairMessage
 from mimica.protocol.parsing import parse
-from mimica.protocol.resends import digest_of
 from mimica.readers import read_log
 from tests.host.messages import any_message
 from tests.live import pair

@@ -57,9 +57,8 @@ def test_null_in_a_vector_is_a_missing_component(read):
     assert states_of(log)[1:] == [{"pos.x": None, "pos.y": 3}, *[{"pos.x": None, "pos.y": None}] * 2]
 
 
-@pytest.mark.parametrize("doubled", [[1, 5, 2, 25], "(1,5, 2,25)"])
-def test_a_vector_whose_length_changed_costs_its_line(read, doubled):
-    log = read(pair(pos=[1, 2]), pair("Run", pos=doubled), pair("Heal", pos=[3, 4]))
+def test_a_vector_in_text_whose_length_changed_costs_its_line(read):
+    log = read(pair(pos=[1, 2]), pair("Run", pos="(1,5, 2,25)"), pair("Heal", pos=[3, 4]))
     assert pairs_of(log) == [({"pos.x": 1, "pos.y": 2}, "Wait"), ({"pos.x": 3, "pos.y": 4}, "Heal")]
     assert "decimal commas" in skipped_in(log)[2]
 
@@ -153,7 +152,7 @@ def test_a_stem_ignores_all_that_is_nested_in_it(read):
         (pair(" ", hp=1), "no action"),
         (pair(hp=1) | {"role": "boss"}, "role"),
         (pair(hp=1) | {"type": "pear"}, "“pear” is not a type"),
-        ({"type": []}, "not text"),
+        ({"type": []}, "not a type of message"),
         ({"type": "verdict"}, "verdict"),
         ({"type": "hello", "features": [{"name": "hp"}]}, "needs a name and a kind"),
         ('{"state": {"hp": "\\ud800"}, "action": "Wait"}', "broken character"),

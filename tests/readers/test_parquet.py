@@ -58,12 +58,19 @@ def test_each_type_and_its_null(read, kind, cell, features):
     assert log.warnings == ()
 
 
-@pytest.mark.parametrize(("cells", "cause"), [([b"\xff", b"\x89"], "raw bytes"), ([[1], [1, 2]], "vary in length")])
-def test_a_column_that_cannot_be_used_is_left_out(read, cells, cause):
-    log = read(pa.table({"hp": [1, 2], "odd": cells, "action": ["Run", None]}))
+def test_a_column_that_cannot_be_used_is_left_out(read):
+    log = read(pa.table({"hp": [1, 2], "odd": [b"\xff", b"\x89"], "action": ["Run", None]}))
     assert (pairs_of(log), skipped_in(log)) == ([({"hp": 1}, "Run")], {2: "it has no action"})
-    assert "“odd” was left out" in log.warnings[0]
-    assert cause in log.warnings[0]
+    assert "“odd” was left out" in log.warnings[0] and "raw bytes" in log.warnings[0]
+
+
+def test_a_list_whose_length_varies_has_its_items_and_its_length(read):
+    log = read(pa.table({"d": [[7], [1, 2], []], "action": ["A", "B", "C"]}))
+    assert [state for state, _ in pairs_of(log)] == [
+        {"d.0": 7, "d.1": None, "d.length": 1},
+        {"d.0": 1, "d.1": 2, "d.length": 2},
+        {"d.0": None, "d.1": None, "d.length": 0},
+    ]
 
 
 def test_pairs_read_as_in_json_lines(read, tmp_path):

@@ -13,13 +13,13 @@ from typing import NamedTuple
 from unittest import mock
 
 from mimica.export.companion_file import write_companion
-from mimica.host.agent_registry import AgentRegistry, Game
 from mimica.host.answerer import Answerer, Asker
 from mimica.host.message_handler import MessageHandler
-from mimica.host.validator import Validator
+from mimica.ingest.agent_registry import AgentRegistry, Game
+from mimica.ingest.recording import Recording
+from mimica.ingest.validator import Validator
 from mimica.protocol.messages import AskMessage, DidMessage
 from mimica.protocol.parsing import understand
-from mimica.session.recording import Recording
 from tests.clients.games import ENGINE, compile_csharp, complaints, godot_command, require
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -57,7 +57,9 @@ def opening(path):
 
 def in_the_engine(companion, learner, script):
     """The answers of a host's own code, with no socket or file round it, and a count of what shaped them."""
-    scheduler = SimpleNamespace(companion=companion, acting=learner, pairs=0, change_log=SimpleNamespace(version=0))
+    scheduler = SimpleNamespace(
+        companion=companion, learner=learner, acting=learner, pairs=0, change_log=SimpleNamespace(version=0)
+    )
     recorder = SimpleNamespace(full=False, add=lambda *_: None)
     numbered = {}
     kept = SimpleNamespace(add=lambda decided: numbered.update({decided.number: decided}), numbered=numbered.get)
@@ -76,7 +78,8 @@ def in_the_engine(companion, learner, script):
         causes.update(_causes(decision))
         return decision
 
-    with mock.patch.object(companion, "decide", watched):
+    # No model counts as slow, since there is no event loop for its asks to wait in.
+    with mock.patch.object(companion, "decide", watched), mock.patch("mimica.host.answerer.QUICK_ROW_BUDGET", 0):
         for fields in script:
             message = understand({"id": 1, **fields}).message
             if isinstance(message, AskMessage):

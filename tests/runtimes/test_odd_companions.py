@@ -11,6 +11,7 @@ from mimica.data.conditions import OneOf, Range
 from mimica.data.events import DRAFT, Rule
 from mimica.data.reach import Branch, Reach
 from mimica.data.values import as_text
+from tests.ingest.test_three_ways import foes
 from tests.live import Wire, serving
 from tests.made import session_of
 from tests.runtimes import skirmish
@@ -130,7 +131,25 @@ def enumerated(folder):
     return session, [ask({"size": size, "n": n}) for size in sizes for n in (-1, 0, 1, 6)]
 
 
-COMPANIONS = [tied, extreme, below_zero, without_features, only_reinforced, oddly_named, reread, buttons, enumerated]
+def lists(folder):
+    session = session_of(foes(150, 0), derive=["change in foes.0"])
+    session.choose_columns(names={"foes.length": "how many"})
+    odd = [[1] * 9, [None, 2], [3, None], [None], "(1, 2)", {"x": 5, "y": 6}, None]
+    return session, [ask(state) for state, _ in foes(40, 1)] + [ask({"foes": each}) for each in odd] + [ask({})]
+
+
+COMPANIONS = [
+    lists,
+    tied,
+    extreme,
+    below_zero,
+    without_features,
+    only_reinforced,
+    oddly_named,
+    reread,
+    buttons,
+    enumerated,
+]
 
 
 def trials_of(folder, make):
@@ -242,7 +261,7 @@ def test_another_seed_draws_as_the_engine_would_with_it(language, tmp_path):
     assert_same(answers, other.expected, script)
 
 
-def test_the_desk_that_these_tests_ask_answers_as_a_real_host(tmp_path):
+def test_the_answerer_that_these_tests_ask_answers_as_a_real_host(tmp_path):
     session = skirmish.taught(variety=0.5)
     session.save_copy(tmp_path / "taught.mimic")
     script, answers = skirmish.script(session.companion, 300), []

@@ -19,8 +19,8 @@ MANUAL = Path(__file__).parents[2] / "docs" / "companion-file.md"
 either_writer = pytest.mark.parametrize("write", [write_companion, write_tree])
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-1-paper"])
-def test_version_1_is_played_as_it_was(name, language):
+@pytest.mark.parametrize("name", ["format-1", "format-1-paper", "format-2"])
+def test_each_version_is_played_as_it_was(name, language):
     script = [json.loads(line) for line in (FROZEN / f"{name}-play.jsonl").read_bytes().splitlines()]
     expected = [Answer(**message.pop("answer")) for message in script if message["type"] == "ask"]
     assert_same(in_a_runtime(language, FROZEN / f"{name}.json", script), expected, script)
@@ -30,7 +30,7 @@ def test_a_file_that_cannot_be_played_says_why(language, tmp_path):
     whole = (FROZEN / "format-1.json").read_bytes()
     at = whole.index(b'"hidden":"') + 20
     files = {
-        "newer": (whole.replace(b'"version": 1', b'"version": 2'), "is of version 2, and this runtime reads up to"),
+        "newer": (whole.replace(b'"version": 1', b'"version": 3'), "is of version 3, and this runtime reads up to"),
         "cut": (whole[: len(whole) // 2], "is cut short"),
         "empty": (b"", "is cut short"),
         "binary": (bytes(range(1, 128)), "is no companion file"),

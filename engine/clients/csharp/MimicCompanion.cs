@@ -35,7 +35,7 @@ namespace Mimic
     public sealed class MimicCompanion
     {
         /// <summary>The newest version of the file that this can read.</summary>
-        public const int Version = 1;
+        public const int Version = 2;
 
         const string Again = " Export it again from Mimic.";
         static readonly CultureInfo invariant = CultureInfo.InvariantCulture;
@@ -69,7 +69,7 @@ namespace Mimic
             pace = file["pace"].Exists ? new Pace(file["pace"]) : null;
             variety = file["draw"]["variety"].Number;
             Seed = file["draw"]["seed"].Integer;
-            reader = new StateReader(features);
+            reader = new StateReader(features, file["lists"].Texts);
         }
 
         /// <summary>For its draws. With the file's own, the same states get the same actions in every run.</summary>
@@ -1124,10 +1124,14 @@ namespace Mimic
             readonly Dictionary<string, int> places = new Dictionary<string, int>();
             readonly HashSet<string> wanted = new HashSet<string>();
             readonly List<object> parents = new List<object>();
+            readonly string[] lists;
+            readonly int[] lengths;
 
-            public StateReader(Feature[] features)
+            public StateReader(Feature[] features, string[] lists)
             {
                 this.features = features;
+                this.lists = lists;
+                lengths = new int[lists.Length];
                 for (var place = 0; place < features.Length; place++)
                     if (features[place].Derived == null)
                         places[features[place].Name] = places[features[place].SentName] = place;
@@ -1143,8 +1147,10 @@ namespace Mimic
                         "A state is a dictionary or an object, such as new { health = 80 }.", nameof(state));
                 var values = new object[features.Length];
                 parents.Clear();
+                Array.Clear(lengths, 0, lengths.Length);
                 if (IsList(state)) Put(values, "state", state);
                 else PutParts(values, "", state);
+                for (var list = 0; list < lists.Length; list++) Put(values, lists[list] + ".length", lengths[list]);
                 return values;
             }
 
@@ -1161,14 +1167,30 @@ namespace Mimic
                         && !parents.Exists(parent => ReferenceEquals(parent, value)))
                         PutParts(values, name + ".", value);
                 }
-                else if (places.TryGetValue(name, out place) && !plain.Equals(""))
-                    values[place] = features[place].Take(plain is double ? OrMissing((double)plain) : plain);
+                else if (!plain.Equals("") && !plain.Equals(double.NaN) && places.TryGetValue(Numbered(name), out place))
+                    values[place] = features[place].Take(plain);
+            }
+
+            // An item of a list whose length varies goes by its place, even where it came as x, y, z or w. This counts it.
+            string Numbered(string name)
+            {
+                var dot = lists.Length == 0 ? -1 : name.LastIndexOf('.');
+                var list = dot < 0 ? -1 : Array.IndexOf(lists, name.Substring(0, dot));
+                if (list < 0) return name;
+                var key = name.Substring(dot + 1);
+                int place;
+                if (!int.TryParse(key, NumberStyles.None, invariant, out place))
+                    place = key.Length == 1 ? "xyzw".IndexOf(key[0]) : -1;
+                if (place < 0) return name;
+                lengths[list] = Math.Max(lengths[list], place + 1);
+                return lists[list] + "." + place.ToString(invariant);
             }
 
             void PutParts(object[] values, string stem, object whole)
             {
                 parents.Add(whole);
-                foreach (var part in Parts(whole, key => wanted.Contains(stem + key)))
+                var isList = lists.Length > 0 && stem != "" && lists.Contains(stem.Substring(0, stem.Length - 1));
+                foreach (var part in Parts(whole, key => isList || wanted.Contains(stem + key)))
                     Put(values, stem + part.Key, part.Value);
                 parents.RemoveAt(parents.Count - 1);
             }

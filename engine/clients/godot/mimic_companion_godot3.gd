@@ -5,7 +5,7 @@
 # max(), clamp() and sign() work in single precision, so they are not used.
 
 ## The newest version of the file that this can read.
-const VERSION = 1
+const VERSION = 2
 
 const AGAIN = " Export it again from Mimic."
 const DOUBLE_DIGITS = 15
@@ -64,6 +64,8 @@ var _file = null
 var _minds = {}
 var _places = {}
 var _stems = {}
+# For each list whose length varies: its length in the state that is being read.
+var _lengths = {}
 var _derived = []
 var _parents = []
 var _tens = [1.0]
@@ -198,6 +200,9 @@ func _take_up(file):
 	_minds = {}
 	_places = {}
 	_stems = {}
+	_lengths = {}
+	for list in file.get("lists", []):
+		_lengths[list] = 0
 	_derived = []
 	features = []
 	for place in range(file.features.size()):
@@ -394,6 +399,8 @@ func _sorted(places, keys, direction):
 func _state(state):
 	var values = []
 	values.resize(_file.features.size())
+	for list in _lengths.keys():
+		_lengths[list] = 0
 	if state is Dictionary:
 		for key in state:
 			_put(values, str(key), state[key])
@@ -401,11 +408,13 @@ func _state(state):
 		_put_object(values, "", state)
 	else:
 		_put(values, "state", state)
+	for list in _lengths:
+		_put_plain(values, list + ".length", float(_lengths[list]))
 	return values
 
 
 func _put(values, path, value):
-	if not (_places.has(path) or _stems.has(path)):
+	if not (_places.has(path) or _stems.has(path) or _list_of(path) != null):
 		return
 	var plain = _plain(value)
 	if plain != null:
@@ -442,13 +451,35 @@ func _put_plain(values, path, plain):
 			return
 	elif plain is float and is_nan(plain):
 		return
-	var place = _places.get(path)
+	var place = _places.get(_numbered(path))
 	if place == null:
 		return
 	var feature = _file.features[place]
 	if not (plain is float and feature.is_number):
 		plain = _converted(feature.read_as, _admitted(feature.sent_as, plain))
 	values[place] = plain
+
+
+# The list whose length varies that a path is directly in, or null.
+func _list_of(path):
+	if _lengths.size() == 0 or path.rfind(".") < 0:
+		return null
+	var stem = path.substr(0, path.rfind("."))
+	return stem if _lengths.has(stem) else null
+
+
+# An item of such a list goes by its place, even where it came as x, y, z or w. This counts it.
+func _numbered(path):
+	var list = _list_of(path)
+	if list == null:
+		return path
+	var key = path.substr(list.length() + 1, path.length())
+	var place = int(key) if str(int(key)) == key else ["x", "y", "z", "w"].find(key)
+	if place < 0:
+		return path
+	if place >= _lengths[list]:
+		_lengths[list] = place + 1
+	return list + "." + str(place)
 
 
 func _put_object(values, stem, object):

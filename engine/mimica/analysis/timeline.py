@@ -19,6 +19,7 @@ from mimica.data.entity_ids import KeyedById
 from mimica.data.events import Verdict
 from mimica.data.kinds import settled
 from mimica.data.labels import Labels
+from mimica.data.lists import table_with_lists
 from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.data.play_events import DecisionRecord
 from mimica.data.schema import Column, Ints, Mask, join_columns
@@ -225,6 +226,7 @@ class TimelineBuilder:
             order = np.empty(len(is_pair), int)
             order[np.concatenate([pair_rows, decision_rows])] = np.arange(len(is_pair))
             asked = replace(self._asked, columns=tuple(map(settled, self._asked.columns)))
+            asked = table_with_lists(asked, companion.lists)
             played = recorded.spliced(apply_names(asked, mapping)).picked(order, Reordered)
         if len(decision_rows) or derived:
             played = pairs = _with_history(played, derived, companion.label, done)

@@ -23,6 +23,7 @@ from mimica.cli.inputs import (
 from mimica.companion import Companion
 from mimica.companion.play import play_recorded
 from mimica.data.apply_mapping import apply_mapping
+from mimica.data.lists import table_with_lists
 from mimica.data.pair_table import PairTable
 from mimica.flags import reads
 from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER, LEARNERS
@@ -117,6 +118,7 @@ def _read_states(log: Path, companion: Companion) -> PairTable:
     except TooLarge as refusal:
         # Every row must have its answer, so a sample is no way out.
         raise MimicError(f"{refusal.cause} Split it, and give each part to --on in turn.") from None
+    table.pairs = table_with_lists(table.pairs, companion.lists)
     features = (f if f.name in table.names else replace(f, name=mapping.column_of(f.name)) for f in companion.features)
     states, warnings = table.to_states(list(features))
     warn(warnings)

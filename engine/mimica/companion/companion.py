@@ -17,6 +17,7 @@ from mimica.data.decision import Decision
 from mimica.data.derived import DerivedFeature, derived_among, differences, with_derived
 from mimica.data.events import Directive, Extent, Teaching
 from mimica.data.labels import Labels
+from mimica.data.lists import length_of, list_names, state_with_lists, table_with_lists
 from mimica.data.pair_table import PairTable
 from mimica.data.play_events import DecisionRecord, HabitState
 from mimica.data.schema import Column, Feature, Ints
@@ -77,6 +78,11 @@ class Companion:
     def every_feature(self) -> Sequence[Feature]:
         """Those that `conform` holds a state to, ignored or not."""
         return self.trained.features
+
+    @cached_property
+    def lists(self) -> list[str]:
+        """The recorded names of the lists whose length varies."""
+        return list_names(self._as_recorded.by_name)
 
     @cached_property
     def directives(self) -> Directives:
@@ -245,9 +251,12 @@ class Companion:
         """The recorded pairs with the derived features, as the player's own history gives them."""
         return with_derived(self.recorded, self.derived(), self.label)
 
-    def parse_state(self, state: Mapping[str, Any]) -> State:
-        """A state as the learners will see it: flat, and in the features' own kinds."""
-        name_of, flat = self.config.mapping.name_of, self.config.mapping.named(flatten(state))
+    def parse_state(self, state: Mapping[str, Any], strict: bool = True) -> State:
+        """A state made flat, in the features' kinds. A word for a number is an error if `strict`, and else missing."""
+        mapping, flat = self.config.mapping, flatten(state)
+        if self.lists:
+            flat = state_with_lists({mapping.column_of(name): value for name, value in flat.items()}, self.lists)
+        name_of, flat = mapping.name_of, mapping.named(flat)
         # Text that looks like a vector stays whole where a feature holds it as a category.
         flat |= {
             name_of(name): text
@@ -255,7 +264,7 @@ class Companion:
             if isinstance(text, str) and text and name_of(name) in self.trained.by_name
         }
         conformed = self.trained.coerce_state(flat)
-        for feature in self.features:
+        for feature in self.features if strict else ():
             text = flat.get(feature.name)
             is_lost = isinstance(text, str) and conformed[feature.name] is None and parse_number(text) is None
             # A feature that has never had a value is held as numbers, but may be anything.
@@ -329,7 +338,9 @@ class Companion:
 
     def prepare_table(self, pairs: PairTable, learner: str = DEFAULT_LEARNER) -> PairTable:
         """As `conform` does for one state. What the rows do not recall is worked out from the rows before them."""
-        pairs = apply_names(pairs, self.config.mapping)
+        mapping = self.config.mapping
+        raw = [name for name in self.lists if mapping.name_of(length_of(name)) not in pairs.by_name]
+        pairs = apply_names(table_with_lists(pairs, raw), mapping)
         others = [feature for feature in pairs.features if feature.name not in self.trained.by_name]
         return with_derived(pairs.with_features([*self.trained.features, *others]), self.derived(learner), self.label)
 

@@ -35,7 +35,7 @@ class SharedModels(NamedTuple):
     ) -> _Fitted:
         """The model from the folder, or else from `fit`. A file leaves out `training`, which every process has."""
         path = self.folder / f"{_digest(name)}-{_digest(inputs)}.model"
-        known = {"training": training, "pairs": training.pairs} if training is not None else {}
+        known = {} if training is None else _parts_of(training)
         lock = filelock.FileLock(self.folder / f"{_digest(name)}.lock", timeout=0)
         while not (self.writes or path.exists()) and _is_held(lock):
             wait("Waiting for the host to train", 0)
@@ -96,6 +96,12 @@ class FitCache:
             kept = self.latest[name] = inputs, model
         found: _Fitted = kept[1]
         return found
+
+
+def _parts_of(training: TrainingSet) -> dict[str, object]:
+    """What a model may refer to in its training set, each under a name."""
+    columns = {f"column {column.name}": column for column in training.pairs.columns}
+    return {"training": training, "pairs": training.pairs, **columns}
 
 
 def _digest(key: Hashable) -> str:

@@ -11,6 +11,9 @@ from mimica.data.bookmarks import Bookmark
 from mimica.data.values import State
 
 MOST_RANKED = 8
+"""How many entries of a decision's ranking are stored."""
+DIGEST = 4
+"""The bytes in a receipt for each `seq`."""
 
 Ranking = tuple[tuple[str, float], ...]
 
@@ -122,7 +125,6 @@ class Receipt(msgspec.Struct, frozen=True, tag="receipt"):
     client: str
     first_seq: int
     digests: bytes
-    """Four bytes for each `seq`."""
 
 
 class FollowPosition(msgspec.Struct, frozen=True, tag="followed"):

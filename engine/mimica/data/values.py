@@ -18,6 +18,11 @@ Label = Callable[[str], str]
 MAX_NESTING = 32
 MAX_FEATURES = 4096
 MAX_ACTIONS = 1024
+VARIES = -1
+"""In place of the length of a list that has had several."""
+
+_Lengths = dict[str, tuple[int, bool]]
+"""For each list of numbers in a state: its length, and whether it was written as text."""
 
 # Digits match in one way only, or a long vector that fails at its end would take exponential time.
 _NUMBER = r"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf(?:inity)?|nan)"
@@ -113,21 +118,31 @@ def named_state(state: object) -> dict[str, Any] | None:
 def flatten(state: Mapping[str, Any], vectors: dict[str, int] | None = None) -> State:
     """Turn nested objects and vectors into features such as `position.x`.
 
-    `vectors` remembers each vector's length from call to call, and a changed one is refused.
+    `vectors` remembers each vector's length from call to call. A list whose length changes is noted there as `VARIES`.
+    Text such as "(1, 2)" is refused if its length changes, since the cause is nearly always a decimal comma.
     """
     if type(state) is not dict and not isinstance(state, Mapping):
         raise MimicError('a state must be an object of named features, such as {"health": 80}')
     flat: State = {}
-    lengths: dict[str, int] = {}
+    lengths: _Lengths = {}
     _flatten_members(flat, lengths, "", state, 1)
     if len(flat) > MAX_FEATURES:
         raise MimicError(f"the state has {len(flat):,} features, and the limit is {MAX_FEATURES:,}")
     if vectors is not None:
-        for name, length in lengths.items():
-            if vectors.get(name, length) != length:
+        for name, (length, is_text) in lengths.items():
+            if is_text and vectors.get(name, length) not in (length, VARIES):
                 raise MimicError(changed_length(name, length, vectors[name]))
-        vectors.update(lengths)
+        for name, (length, _) in lengths.items():
+            note_length(vectors, name, length)
     return flat
+
+
+def note_length(vectors: dict[str, int], name: str, length: int) -> None:
+    vectors[name] = length if vectors.get(name, length) == length else VARIES
+
+
+def varying_lists(vectors: Mapping[str, int]) -> list[str]:
+    return [name for name, length in vectors.items() if length == VARIES]
 
 
 def changed_length(name: str, length: int, before: int) -> str:
@@ -141,7 +156,7 @@ def name_clash(name: str) -> str:
     return f"two features are both called “{name}”; rename one"
 
 
-def _flatten_members(flat: State, lengths: dict[str, int], stem: str, members: Mapping[Any, Any], depth: int) -> None:
+def _flatten_members(flat: State, lengths: _Lengths, stem: str, members: Mapping[Any, Any], depth: int) -> None:
     """Most values are already as they will be held, and a game is waiting."""
     is_shallow = depth <= MAX_NESTING
     for key, value in members.items():
@@ -155,10 +170,10 @@ def _flatten_members(flat: State, lengths: dict[str, int], stem: str, members: M
             _flatten_into(flat, lengths, name, value, depth)
 
 
-def _flatten_into(flat: State, lengths: dict[str, int], name: str, value: Any, depth: int) -> None:
+def _flatten_into(flat: State, lengths: _Lengths, name: str, value: Any, depth: int) -> None:
     if depth > MAX_NESTING:
         raise MimicError(f"the state is nested more than {MAX_NESTING} levels deep")
-    if isinstance(value, str):
+    if is_text := isinstance(value, str):
         value = parse_vector(value) or value
     elif isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
@@ -167,7 +182,7 @@ def _flatten_into(flat: State, lengths: dict[str, int], name: str, value: Any, d
             return
         # Strict JSON writers turn NaN into null, which must not rename the other components.
         if all(part is None or _is_number(part) for part in value):
-            lengths[name] = len(value)
+            lengths[name] = len(value), is_text
             value = dict(zip(component_names(len(value)), value, strict=True))
         else:
             value = dict(enumerate(value))

@@ -12,12 +12,13 @@ from mimica.companion.play import StepResult, step
 from mimica.data.agent_state import AgentState
 from mimica.data.play_events import ActionTaken, DecisionRecord, ranking_to_store
 from mimica.data.values import State
-from mimica.host.agent_registry import AgentRegistry
 from mimica.host.breakpoints import Breakpoints
 from mimica.host.peer import Peer
 from mimica.host.recorder import Recorder
 from mimica.host.training_scheduler import TrainingScheduler
-from mimica.host.validator import Validator, Warn
+from mimica.ingest.agent_registry import AgentRegistry
+from mimica.ingest.states import Warn
+from mimica.ingest.validator import Validator
 from mimica.learners import require_learner
 from mimica.protocol.messages import AskMessage, DidMessage, Refusal
 from mimica.session.decisions import Decisions

@@ -13,6 +13,7 @@ from mimica.host.endpoints import parse_address
 from mimica.host.message_router import MessageRouter
 from mimica.host.peer import Peer
 from mimica.host.recorder import Recorder
+from mimica.ingest.stream import Stream
 from mimica.util.errors import MimicError
 
 READ_AT_ONCE = 16 * 1024
@@ -62,7 +63,7 @@ class Connection(asyncio.BufferedProtocol):
         # The loop sets this only on sockets that it made itself.
         transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         host, port = (transport.get_extra_info("peername") or ("unknown", 0))[:2]
-        self._transport, self._peer = transport, Peer(f"{host}:{port}", transport)
+        self._transport, self._peer = transport, Peer(f"{host}:{port}", transport, Stream(self._router.clients))
         self._router.join(self._peer)
 
     def get_buffer(self, sizehint: int) -> memoryview:

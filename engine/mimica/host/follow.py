@@ -2,7 +2,6 @@
 
 import asyncio
 import codecs
-import contextlib
 import itertools
 import os
 import re
@@ -17,9 +16,11 @@ from mimica.host.peer import Peer
 from mimica.host.pieces import LARGEST_PIECE, PIECE, encoding_of_pieces, piece_at
 from mimica.host.recorder import Recorder
 from mimica.host.rows import Columns, Rows
+from mimica.ingest.resends import find_resends
+from mimica.ingest.stream import Stream
 from mimica.protocol.framing import Line
 from mimica.protocol.messages import Refusal
-from mimica.protocol.parsing import parse, understand
+from mimica.protocol.parsing import understand
 from mimica.readers import jsonl
 from mimica.readers.text import ASCII_COMPATIBLE, DAMAGE_MARK, DAMAGED, code_page_warning, decode_lines, detect_encoding
 from mimica.util.errors import MimicError
@@ -120,8 +121,7 @@ class Follower:
         place, self._place = self._place, FollowPosition(self._place.path, 0, 0, 0)
         if _has_changed(file, place):
             place = self._place
-        peer = Peer(self._path.name, None, place.lines)
-        peer.game.resumed = bool(place.offset)
+        peer = Peer(self._path.name, None, Stream(), place.lines)
         self._router.join(peer)
         return _Run(peer, place, os.fstat(file.fileno()))
 
@@ -189,11 +189,9 @@ class Follower:
         if run.rows:
             run.rows.advance(text)
         else:
-            for line in text.split("\n"):
-                if ('"seq"' in line or '"hello"' in line) and (parsed := parse(Line(0, line.encode()))):
-                    with contextlib.suppress(Refusal):
-                        run.peer.seen.is_new(parsed)
+            find_resends(text.split("\n"), run.peer.stream)
         run.recalled += len(data)
+        run.peer.game.resumed = True
         return bool(data)
 
     async def _take_rows(self, run: _Run, rows: Rows, text: str) -> None:

@@ -11,7 +11,7 @@ from mimica.data.inference import declaration_of
 from mimica.data.lenient_json import parse_json_line
 from mimica.data.pair_table import FLAGS, Mark, PairTable
 from mimica.data.schema import Kind
-from mimica.ingest.resends import resent_lines
+from mimica.ingest.resends import find_resends
 from mimica.readers import Log
 from mimica.readers.text import Text
 from mimica.util.errors import MimicError
@@ -57,7 +57,7 @@ def other_messages(log: Log) -> Iterator[Numbered]:
     except MimicError:
         return  # Parquet or a Unity recording, which hold only pairs.
     lines = whole.split("\n")
-    again = resent_lines(lines)
+    again = find_resends(lines)
     for line, text in enumerate(lines, 1):
         if line not in again and (found := _TYPED.search(text)):
             try:

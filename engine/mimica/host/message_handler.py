@@ -7,11 +7,12 @@ from mimica.data.derived import AgentHistory
 from mimica.data.events import Verdict
 from mimica.data.pair_table import Mark, Pair
 from mimica.data.play_events import Scene
-from mimica.host.agent_registry import AgentRegistry, Game
 from mimica.host.answerer import Answerer
 from mimica.host.recorder import Recorder
 from mimica.host.training_scheduler import TrainingScheduler
-from mimica.host.validator import Validator, Warn
+from mimica.ingest.agent_registry import AgentRegistry, Game
+from mimica.ingest.states import Warn
+from mimica.ingest.validator import Validator
 from mimica.protocol.messages import (
     EpisodeMessage,
     HelloMessage,

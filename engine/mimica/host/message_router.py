@@ -10,7 +10,6 @@ from typing import Any
 
 from mimica.data.play_events import RefusalCount, RefusedLine
 from mimica.data.wording import ended
-from mimica.host.agent_registry import Game
 from mimica.host.answerer import Answerer, Asker
 from mimica.host.message_handler import MessageHandler
 from mimica.host.peer import Peer
@@ -18,6 +17,7 @@ from mimica.host.recorder import Recorder
 from mimica.host.training_scheduler import TrainingScheduler
 from mimica.ingest.action_names import as_recorded, as_spelled
 from mimica.ingest.receipts import Receipts
+from mimica.ingest.stream import Clients
 from mimica.protocol import VERSION
 from mimica.protocol.framing import Line
 from mimica.protocol.messages import (
@@ -26,7 +26,6 @@ from mimica.protocol.messages import (
     DidMessage,
     EpisodeMessage,
     HelloMessage,
-    InvalidMessage,
     PairMessage,
     ParsedLine,
     Refusal,
@@ -35,7 +34,6 @@ from mimica.protocol.messages import (
     VerdictMessage,
 )
 from mimica.protocol.parsing import parse
-from mimica.protocol.resends import digest_of
 from mimica.protocol.status import BreakpointHit
 from mimica.session.drafts import actions_by_given_name
 from mimica.util.errors import MimicError
@@ -68,16 +66,10 @@ class MessageRouter:
         self.window: Peer | None = None
         """The last to ask how things stand. With nobody to see it, a pause rule would only hang the game."""
         self.caught: BreakpointHit | None = None
-        self._handler, self._scheduler, self._recorder, self._receipts, self._say = (
-            handler,
-            scheduler,
-            recorder,
-            receipts,
-            say,
-        )
+        self._handler, self._scheduler, self._recorder, self._say = handler, scheduler, recorder, say
         self._answerer = answerer
         self._game_token, self._own_token = tokens
-        self._games: dict[str, Game] = {}
+        self.clients = Clients(receipts)
         self._to_acknowledge: set[Receipts] = set()
         self._warned: set[str] = set()
         self._stored_refusals = 0
@@ -131,13 +123,10 @@ class MessageRouter:
                 if not peer.refusals["token"]:
                     self.refuse(peer, line, Refusal("token", "this host needs its token, in the “token” of a hello"))
                 peer.close()
-            elif peer.is_log:
-                if peer.seen.is_new(parsed):
-                    self._act(peer, line, parsed)
-            elif parsed.seq is None:
-                self._act(peer, line, parsed)
             else:
-                self._act_once(peer, line, parsed, parsed.seq)
+                if parsed.seq is not None and not peer.is_log and (receipts := peer.stream.receipts):
+                    self._owe_acknowledgement(peer, receipts)
+                peer.stream.take(parsed, partial(self._act, peer, line, parsed))
         except Refusal as refusal:
             self.refuse(peer, line, refusal, parsed)
         except Exception as error:
@@ -151,25 +140,14 @@ class MessageRouter:
         hello = parsed.message
         return isinstance(hello, HelloMessage) and not peer.refusals["token"] and _same(hello.token, self._game_token)
 
-    def _act_once(self, peer: Peer, line: Line, parsed: ParsedLine, seq: int) -> None:
-        if (receipts := peer.receipts) is None:
-            if isinstance(parsed.message, InvalidMessage):
-                raise parsed.message.refusal()
-            raise Refusal("no_hello", "“seq” needs a hello with a “client” first; send one, or leave “seq” out")
+    def _owe_acknowledgement(self, peer: Peer, receipts: Receipts) -> None:
+        """Have the next commit acknowledge a client's lines. Refuses the line if there is no room to keep it."""
         if peer.must_resend or self._recorder.full:
             peer.must_resend = True
             raise self._no_room()
         if receipts not in self._to_acknowledge:
             self._to_acknowledge.add(receipts)
             self._recorder.hurry()
-        try:
-            if isinstance(parsed.message, InvalidMessage):
-                raise parsed.message.refusal()
-            if receipts.is_new(seq, digest := digest_of(parsed.message)):
-                self._act(peer, line, parsed)
-                receipts.use(seq, digest)
-        finally:
-            receipts.use(seq)
 
     def _no_room(self) -> Refusal:
         return Refusal(
@@ -204,8 +182,6 @@ class MessageRouter:
                 handler.keep_scene(message, size)
             case SyncMessage() if not peer.is_log:
                 self._request(peer, self._sync(peer, line, message))
-            case InvalidMessage():
-                raise message.refusal()
 
     def _answer(self, peer: Peer, reply: dict[str, Any]) -> None:
         self.asks += 1
@@ -223,29 +199,17 @@ class MessageRouter:
 
     def _greet(self, peer: Peer, hello: HelloMessage) -> None:
         self._handler.declare(hello)
+        peer.stream.greet(hello)
         if peer.is_log:
-            # A log that is appended to gets a hello for each run.
-            self._recast(peer, Game(connections=0))
             return
-        if hello.client is not None:
-            if hello.client not in self._games:
-                self._games[hello.client] = Game(resumed=hello.client in self._receipts, connections=0)
-            self._recast(peer, self._games[hello.client])
-            peer.receipts = self._receipts.setdefault(hello.client, Receipts(hello.client))
         peer.name = hello.game or peer.name
         if not peer.greeted:
             self._say(f"{peer.name} connected")
         peer.greeted = True
-        peer.send({"type": "welcome", "protocol": VERSION, "acked": peer.receipts.acked if peer.receipts else 0}, True)
+        acked = peer.stream.receipts.acked if peer.stream.receipts else 0
+        peer.send({"type": "welcome", "protocol": VERSION, "acked": acked}, rare=True)
         if self.paused and not self.stepping:
             peer.send({"type": "pause"}, rare=True)
-
-    @staticmethod
-    def _recast(peer: Peer, game: Game) -> None:
-        peer.game.connections -= 1
-        game.connections += 1
-        game.spellings |= peer.game.spellings
-        peer.game = game
 
     def _seal(self) -> None:
         for source, lines in self._unlisted.items():
@@ -260,7 +224,7 @@ class MessageRouter:
     def _acknowledge(self, receipts: Receipts, seq: int) -> None:
         receipts.acked = seq
         for peer in self.peers:
-            if peer.receipts is receipts and seq:
+            if peer.stream.receipts is receipts and seq:
                 peer.acknowledge()
 
     async def _sync(self, peer: Peer, line: Line, sync: SyncMessage) -> None:

@@ -7,10 +7,9 @@ from typing import Any, Protocol
 
 import msgspec
 
-from mimica.host.agent_registry import Game
-from mimica.ingest.receipts import Receipts
+from mimica.ingest.agent_registry import Game
+from mimica.ingest.stream import Stream
 from mimica.protocol.framing import Framer
-from mimica.protocol.resends import SeenInLog
 
 MOST_UNREAD = 2**20
 """Bytes of replies that are kept for a game that does not read them."""
@@ -28,12 +27,11 @@ class Outlet(Protocol):
 
 
 class Peer:
-    def __init__(self, name: str, outlet: Outlet | None, lines_before: int = 0) -> None:
+    def __init__(self, name: str, outlet: Outlet | None, stream: Stream, lines_before: int = 0) -> None:
         """With no `outlet` it is a log, whose asks were answered long ago."""
-        self.name, self.outlet, self.game = name, outlet, Game()
-        self.framer, self.seen = Framer(lines_before, from_network=outlet is not None), SeenInLog()
+        self.name, self.outlet, self.stream = name, outlet, stream
+        self.framer = Framer(lines_before, from_network=outlet is not None)
         self.since = time.monotonic()
-        self.receipts: Receipts | None = None
         self.greeted = self.is_tool = False
         self.listens = False
         """Until it shows that it reads, nothing is written: closing on an unread reply would lose its last pairs."""
@@ -45,6 +43,10 @@ class Peer:
         self.finished = False
         self.refusals: Counter[str] = Counter()
         self._holds: set[Hashable] = set()
+
+    @property
+    def game(self) -> Game:
+        return self.stream.game
 
     @property
     def is_log(self) -> bool:
@@ -66,8 +68,8 @@ class Peer:
 
     def acknowledge(self) -> None:
         """Acknowledgements are cumulative, so one that finds no room is simply owed."""
-        if self.receipts:
-            self.owed_ack = not self.send({"type": "ack", "seq": self.receipts.acked})
+        if receipts := self.stream.receipts:
+            self.owed_ack = not self.send({"type": "ack", "seq": receipts.acked})
 
     def hold_reading(self, reason: Hashable) -> None:
         """Read no more from the game until every reason has been released."""

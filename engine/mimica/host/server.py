@@ -20,7 +20,6 @@ from mimica.companion.fit_cache import FitCache
 from mimica.data.bookmarks import Bookmark
 from mimica.data.events import ChangeRequest, SettingsChange
 from mimica.data.play_events import HostRun
-from mimica.host.agent_registry import AgentRegistry
 from mimica.host.answerer import Answerer
 from mimica.host.connections import Connection, Dialler, listen
 from mimica.host.endpoints import LOOPBACK, Endpoint
@@ -33,7 +32,8 @@ from mimica.host.resume import ResumeState, resume
 from mimica.host.session_writer import SessionWriter
 from mimica.host.trainer import Trainer
 from mimica.host.training_scheduler import TrainingScheduler
-from mimica.host.validator import Validator
+from mimica.ingest.agent_registry import AgentRegistry
+from mimica.ingest.validator import Validator
 from mimica.learners import require_learner
 from mimica.protocol.messages import ControlMessage
 from mimica.protocol.status import GameStatus, Status

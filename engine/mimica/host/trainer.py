@@ -22,8 +22,8 @@ from mimica.data.column_mapping import Names
 from mimica.data.events import Event, Verdict
 from mimica.data.reach import Reach
 from mimica.host.session_writer import SessionWriter
+from mimica.ingest.recording import Recording
 from mimica.session import default_ignores
-from mimica.session.recording import Recording
 from mimica.storage import Journal, recovery
 from mimica.util.errors import MimicError
 from mimica.util.memory import give_back_large_arrays

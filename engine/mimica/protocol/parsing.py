@@ -170,9 +170,8 @@ def _id(fields: Fields) -> Id:
     return id_
 
 
-def is_set(fields: Fields, name: str) -> bool:
-    """Some engines write true as 1, or as text."""
-    value = fields.get(name)
+def is_true(value: object) -> bool:
+    """Whether a flag is set. Some engines write true as 1, or as text."""
     return bool(parse_boolean(value)) if isinstance(value, str) else value == 1
 
 
@@ -194,7 +193,7 @@ def _hello(fields: Fields) -> HelloMessage:
 def _pair(fields: Fields) -> PairMessage:
     if (role := fields.get("role")) not in (None, "player", "companion"):
         raise _bad("its role is neither “player” nor “companion”")
-    marks = 0 if FLAGS.keys().isdisjoint(fields) else sum(m.value for n, m in FLAGS.items() if fields.get(n) is True)
+    marks = sum(mark.value for name, mark in FLAGS.items() if name in fields and is_true(fields[name]))
     marks |= Mark.COMPANION.value if role == "companion" else 0
     agent, context = _name(fields, "agent"), _name(fields, "context")
     return PairMessage(_state(fields), _action(fields), _number(fields, "t"), agent, context, marks)
@@ -224,7 +223,7 @@ def _verdict(fields: Fields) -> VerdictMessage:
 
 
 def _episode(fields: Fields) -> EpisodeMessage:
-    return EpisodeMessage(_name(fields, "agent"), _name(fields, "outcome"), is_set(fields, "discard"))
+    return EpisodeMessage(_name(fields, "agent"), _name(fields, "outcome"), is_true(fields.get("discard")))
 
 
 def _scene(fields: Fields) -> SceneMessage:

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mimica.data.lists import length_of
 from mimica.data.number_formats import widened
 from mimica.data.schema import MISSING, Column, Feature, Kind
 from mimica.data.values import MAX_FEATURES, component_names
@@ -70,14 +71,15 @@ class Flattener:
         is_vector = _is_number(cells.type.value_type)
         if longest > MAX_FEATURES:
             raise _Unusable(f"its lists have up to {longest:,} values")
-        if is_vector and (shortest := lengths[lengths > 0].min(initial=longest)) != longest:
-            raise _Unusable(f"its lists vary in length, from {shortest:,} to {longest:,} numbers")
+        varies = is_vector and lengths[lengths > 0].min(initial=longest) != longest
         values, starts = pc.list_flatten(cells), np.cumsum(lengths) - lengths
         if len(values) * 100 < len(lengths) * longest > 10**7:
             raise _Unusable(f"a few of its lists are far longer than the rest, with up to {longest:,} values")
         values = pa.chunked_array([values.combine_chunks()]) if longest else values
-        for place, part in enumerate(component_names(longest) if is_vector else range(longest)):
+        for place, part in enumerate(component_names(longest) if is_vector and not varies else range(longest)):
             yield from self.columns(f"{name}.{part}", values.take(pa.array(starts + place, mask=lengths <= place)))
+        if varies:
+            yield Column.of_numbers(length_of(name), lengths.astype(float))
 
     def _plain(self, name: str, cells: Any) -> Column:
         kind = cells.type

@@ -23,10 +23,10 @@ from mimica.data.play_events import Scene
 from mimica.data.schema import Column, Feature, Ints, Kind
 from mimica.data.values import MAX_FEATURES, action_text, as_number, named_state
 from mimica.data.wording import count, listing
-from mimica.ingest.resends import Seqs, resent_lines
-from mimica.protocol.messages import InvalidMessage, SceneMessage
-from mimica.protocol.parsing import is_set, understand
-from mimica.protocol.resends import CONFLICT_IN_LOG
+from mimica.ingest.episodes import Boundary, mark_episodes
+from mimica.ingest.resends import SeqScan, find_resends
+from mimica.protocol.messages import EpisodeMessage, HelloMessage, InvalidMessage, SceneMessage
+from mimica.protocol.parsing import is_true, understand
 from mimica.readers.limits import limit_skipped, limit_values
 from mimica.readers.reader import LineReader, LineStructure, row_share
 from mimica.readers.states import Cells, States, TooManyFeatures, limit_features
@@ -105,7 +105,7 @@ class _Prescan:
     """What must be known of all the lines before the first is read."""
 
     def __init__(self, pieces: Iterable[str], feed: str) -> None:
-        self.lines, self.has_states, self.seqs, piece = 0, False, Seqs(), feed
+        self.lines, self.has_states, self.seqs, piece = 0, False, SeqScan(), feed
         for piece in pieces:
             self.lines += piece.count(feed)
             self.has_states = self.has_states or has_states(piece)
@@ -124,13 +124,11 @@ def _read(
     can_sample: bool,
 ) -> Table:
     numbers = line_numbers(total, true_numbers)
-    resent, ids = resent_lines(records()) if prescan.seqs.repeat() else {}, IdFinder()
+    resent, ids = find_resends(records()) if prescan.seqs.repeat() else {}, IdFinder()
 
     def read_all() -> Table:
         reader, texts = _Reader(prescan.has_states, numbers[-1] if prescan.last_is_open else 0, ids), iter(records())
-        reader.skipped += [
-            SkippedLine(numbers[place - 1], CONFLICT_IN_LOG) for place, same in resent.items() if not same
-        ]
+        reader.skipped += [SkippedLine(numbers[place - 1], reason) for place, reason in resent.items() if reason]
         if resent:
             texts = ("" if place in resent else text for place, text in enumerate(texts, 1))
         for start in range(0, total, LINES_AT_ONCE):
@@ -154,7 +152,7 @@ def _read(
                 "list is a feature, and so is each name that holds an id."
             ) from None
     table.warnings[:0] = dict.fromkeys(f"In {name}, {each.warning('left out')}." for each in ids.found)
-    if repeats := sum(resent.values()):
+    if repeats := list(resent.values()).count(None):
         table.warnings.append(f"Read once, though sent again under the same “seq”: {count(repeats, 'line')}.")
     return table
 
@@ -195,7 +193,8 @@ class _Reader:
         self.lines: list[int] = []
         self.fields: dict[str, list[Any]] = {name: [] for name in FIELDS}
         self.skipped: list[SkippedLine] = []
-        self.episode_ends: list[tuple[int, dict[str, Any]]] = []
+        self.boundaries: list[Boundary] = []
+        """The hello and episode messages, each with its line."""
         self.declared: dict[str, Feature] = {}
         self.action_name: str | None = None
         self.scenes: list[tuple[int, Scene]] = []
@@ -269,8 +268,8 @@ class _Reader:
         if not self.has_states:
             action = message.pop("action", None)
             return line, self._in_order(message), (action,)
-        if (kind := message.get("type")) not in (None, "pair"):
-            self._other_message(kind, message, line)
+        if message.get("type") not in (None, "pair"):
+            self._other_message(message, line)
             return None
         if message.get("role") not in (None, "player", "companion"):
             raise MimicError("its role is neither “player” nor “companion”")
@@ -294,25 +293,25 @@ class _Reader:
             limit_features(len(self.names))
         return tuple(map(state.get, self.names))
 
-    def _other_message(self, kind: Any, message: dict[str, Any], line: int) -> None:
-        if kind == "hello":
-            self.declared |= {feature.name: feature for feature in declared_features(message.get("features") or [])}
-        elif kind == "episode":
-            self.episode_ends.append((line, message))
-        elif kind == "scene":
-            shown = understand(message).message
-            if isinstance(shown, InvalidMessage):
-                raise MimicError(shown.reason)
-            assert isinstance(shown, SceneMessage)
-            self.scenes.append((line, Scene(0, shown.t, shown.entities, shown.image)))
-        elif kind in WITHOUT_PAIRS:
+    def _other_message(self, fields: dict[str, Any], line: int) -> None:
+        """Takes a line that is no pair. A log is read as protocol 1, whatever its hello says."""
+        if (kind := fields["type"]) in WITHOUT_PAIRS:
             self.others[kind] += 1
-        elif kind == "verdict":
+            return
+        if kind == "verdict":
             raise MimicError(VERDICT_IN_LOG)
-        elif not isinstance(kind, str):
-            raise MimicError("its type is not text")
-        else:
-            raise MimicError(f"“{kind}” is not a type of message that Mimic knows")
+        match message := understand(fields | {"protocol": None}).message:
+            case HelloMessage():
+                self.declared |= {feature.name: feature for feature in message.features}
+                self.boundaries.append((line, message))
+            case EpisodeMessage():
+                self.boundaries.append((line, message))
+            case SceneMessage():
+                self.scenes.append((line, Scene(0, message.t, message.entities, message.image)))
+            case InvalidMessage():
+                raise MimicError(message.reason)
+            case _:
+                raise MimicError(f"“{kind}” is not a type of message that a log can have")
 
     def table(self) -> Table:
         lines = np.array(self.lines, int)
@@ -339,28 +338,13 @@ class _Reader:
             if times.count(None) < len(times):
                 seconds = [t if t is None or type(t) is float else as_number(action_text(t)) for t in times]
                 pairs.t[start : start + BLOCK] = seconds
-        flags = [(name, True, mark) for name, mark in FLAGS.items()] + [("role", "companion", Mark.COMPANION)]
-        for name, wanted, mark in flags:
+        for name, mark in FLAGS.items():
             if any(fields[name]):
-                pairs.marks[[cell == wanted for cell in fields[name]]] |= mark.value
-        self._mark_episodes(pairs, lines)
+                pairs.marks[list(map(is_true, fields[name]))] |= mark.value
+        if any(fields["role"]):
+            pairs.marks[[role == "companion" for role in fields["role"]]] |= Mark.COMPANION.value
+        mark_episodes(pairs, [(int(np.searchsorted(lines, line)), message) for line, message in self.boundaries])
         return pairs
-
-    def _mark_episodes(self, pairs: PairTable, lines: Ints) -> None:
-        """Applies each `episode` line to its agent, or to everyone if it names none."""
-        if not self.episode_ends:
-            return
-        agents = {code: np.flatnonzero(pairs.agent.data == code) for code in np.unique(pairs.agent.data).tolist()}
-        began = dict.fromkeys(agents, 0)
-        for line, message in self.episode_ends:
-            agent = action_text(message.get("agent"))
-            row = np.searchsorted(lines, line)
-            for code in agents if agent is None else agents.keys() & {pairs.agent.feature.code(agent)}:
-                rows, end = agents[code], int(np.searchsorted(agents[code], row))
-                if is_set(message, "discard"):
-                    pairs.marks[rows[began[code] : end]] |= Mark.MUTED.value
-                pairs.marks[rows[end : end + 1]] |= Mark.STARTS_EPISODE.value
-                began[code] = end
 
 
 def _objects(texts: Iterable[str]) -> Iterator[dict[str, Any]]:

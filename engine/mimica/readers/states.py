@@ -15,17 +15,21 @@ import numpy as np
 
 from mimica.data.inference import columns_of, settle
 from mimica.data.kinds import sent_column, settled
+from mimica.data.lists import columns_with_lists, length_of, varying_length_warning
 from mimica.data.schema import Column, Feature, Ints, Kind, join_tables
 from mimica.data.values import (
     MAX_FEATURES,
     MAX_NESTING,
+    VARIES,
     component_names,
     flatten,
     name_clash,
+    note_length,
     parse_number,
     parse_vector,
-    stems_of,
+    varying_lists,
 )
+from mimica.ingest.feature_order import in_feature_order
 from mimica.readers.table import non_number_warning
 from mimica.util.errors import MimicError
 
@@ -51,13 +55,13 @@ class States:
     def __init__(self) -> None:
         self._blocks: list[tuple[int, list[Column]]] = []
         self._vectors: dict[str, int] = {}
-        self._has_values: dict[str, bool] = {}
+        self._names: set[str] = set()
         self.flat: set[str] = set()
         """The features that an export says are never nested, though their text may look like a vector."""
 
     @property
     def width(self) -> int:
-        return len(self._has_values)
+        return len(self._names)
 
     def add(self, names: Sequence[str], rows: Sequence[Cells]) -> dict[int, str]:
         """Each row holds values in the order of `names`. Returns why rows were left out, by their place."""
@@ -67,8 +71,7 @@ class States:
             rows = [row for place, row in enumerate(rows) if place not in faults]
             flat = self._flat(names, rows, {})
         self._blocks.append((len(rows), list(flat.values())))
-        for name, column in flat.items():
-            self._has_values[name] = self._has_values.get(name) or bool(column.strays) or not column.missing().all()
+        self._names.update(flat)
         limit_features(self.width)
         return faults
 
@@ -84,7 +87,8 @@ class States:
             limit_features(len(flat))
         return flat
 
-    def _taken_apart(self, name: str, cells: Cells, depth: int) -> Iterator[Column]:
+    def _taken_apart(self, name: str, cells: Cells, depth: int, is_text: bool = False) -> Iterator[Column]:
+        """The columns of one key's values. With `is_text`, they are vectors that were written as text."""
         every_type = set(map(type, cells))
         types = every_type - {NoneType}
         if depth > MAX_NESTING or (len(types) > 1 and types & {dict, list}):
@@ -95,9 +99,9 @@ class States:
         if types == {dict}:
             parts: Mapping[Any, Cells] = _columns([cell or {} for cell in cells])
         elif types == {list}:
-            parts = self._components(name, cells)
+            parts = self._components(name, cells, is_text)
         elif types == {str} and parse_vector(next(filter(None, cells), "")):
-            yield from self._taken_apart(name, [cell and (parse_vector(cell) or cell) for cell in cells], depth)
+            yield from self._taken_apart(name, [cell and (parse_vector(cell) or cell) for cell in cells], depth, True)
             return
         else:
             column = sent_column(name, cells, every_type)
@@ -108,15 +112,18 @@ class States:
         for key, inner in parts.items():
             yield from self._taken_apart(f"{name}.{key}", inner, depth + 1)
 
-    def _components(self, name: str, cells: Cells) -> Mapping[Any, Cells]:
+    def _components(self, name: str, cells: Cells, is_text: bool) -> Mapping[Any, Cells]:
         lists = [cell or () for cell in cells]
         lengths, types = set(map(len, lists)) - {0}, set(map(type, chain.from_iterable(lists)))
         limit_features(length := max(lengths, default=0))
         if not types & {int, float, NoneType}:
             return dict(enumerate(zip_longest(*lists)))
-        if not types <= {int, float} or len(lengths) > 1 or self._vectors.setdefault(name, length) != length:
+        if not types <= {int, float} or (is_text and (len(lengths) > 1 or self._vectors.get(name, length) != length)):
             raise _Uneven
-        return dict(zip(component_names(length), zip_longest(*lists), strict=True))
+        for each in lengths:
+            note_length(self._vectors, name, each)
+        keys = range(length) if self._vectors[name] == VARIES else component_names(length)
+        return dict(zip(keys, zip_longest(*lists), strict=True))
 
     def _flattened(self, name: str, cells: Cells, faults: dict[int, str]) -> Iterator[Column]:
         states = []
@@ -130,16 +137,15 @@ class States:
 
     def columns(self, declared: Mapping[str, Feature], lines: Ints) -> tuple[list[Column], dict[str, str]]:
         """Every block joined, with a warning for each feature whose values disagree in kind."""
-        stems = stems_of(self._has_values)
         columns, warnings = [], {}
-        for sent in join_tables(self._blocks):
+        for sent in in_feature_order(join_tables(self._blocks), keep=self.flat):
             name, wanted = sent.name, declared.get(sent.name)
-            if name in stems and not self._has_values[name] and name not in self.flat:
-                continue  # A nested value that was null on some lines.
             columns.append(column := settled(sent, wanted))
             if warning := _kind_warning(sent, column, wanted is not None, lines):
                 warnings[name] = warning
-        return columns, warnings
+        lists = varying_lists(self._vectors)
+        warnings |= {length_of(name): f"{varying_length_warning(name)}." for name in lists}
+        return list(columns_with_lists(columns, lists, len(lines))), warnings
 
 
 def _kind_warning(sent: Column, column: Column, is_declared: bool, lines: Ints) -> str | None:

@@ -29,7 +29,7 @@ class Agent:
         companion = self._companion()
         listed = [allowed] if isinstance(allowed, str) else allowed
         actions = None if listed is None else tuple(map(self._recorded_action, listed))
-        flat = companion.parse_state(state)
+        flat = companion.parse_state(state, strict=False)
         result = step(companion, self.learner, self._state, flat, seconds(t), actions, next(self._turns))
         self._state = result.agent
         return result.decision

@@ -25,10 +25,10 @@ from mimica.data.events import (
     features_tested,
 )
 from mimica.data.pair_table import PairTable
+from mimica.ingest.recording import Recording
 from mimica.readers.non_inputs import Suspect, find_non_inputs
 from mimica.session.change_log import ChangeLog
 from mimica.session.history import History
-from mimica.session.recording import Recording
 
 
 def _screenings(change_log: ChangeLog) -> Iterator[DefaultIgnores]:

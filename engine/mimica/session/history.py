@@ -18,9 +18,9 @@ from mimica.data.play_events import (
     RefusedLine,
     Scene,
 )
+from mimica.ingest.recording import Recording
 from mimica.session.change_log import ChangeLog
 from mimica.session.decisions import Decisions
-from mimica.session.recording import Recording
 from mimica.session.scenes import Scenes
 
 

@@ -18,11 +18,9 @@ from mimica.data.action_parts import has_named_parts
 from mimica.data.bookmarks import Bookmark
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.decision import Decision
-from mimica.data.entity_ids import KEPT_APART, IdFinder
 from mimica.data.events import (
     DRAFT,
     Change,
-    Event,
     Mute,
     Redo,
     Removal,
@@ -36,9 +34,10 @@ from mimica.data.events import (
 )
 from mimica.data.labels import Labels, recorded_by_name
 from mimica.data.pair_table import Mark, Pair
-from mimica.data.play_events import DecisionRecord, Episode, RefusedLine
+from mimica.data.play_events import DecisionRecord, Episode
 from mimica.data.settings import Settings
 from mimica.data.values import action_text, seconds
+from mimica.ingest.added_pairs import AddedPairs
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session import default_ignores, drafts
@@ -68,8 +67,7 @@ class Session(Store):
         """The learners that `progress` trains, besides those that always are."""
         self._fitted = FitCache()
         self._latest: tuple[History, Companion] | None = None
-        self._vectors: dict[str, int] = {}
-        self._ids = IdFinder()
+        self._added_pairs = AddedPairs()
         self._turns = itertools.count()
         """Numbers its agents' decisions, so that no two share a random draw."""
         self._character_fits: dict[str, FitCache] = {}
@@ -164,23 +162,13 @@ class Session(Store):
     ) -> None:
         """Record what the player did. It is learned at the next `train`."""
         self._backend().for_pairs()
-        recording = self.history.recording
-        stored = [ids for _, ids in recording.keyed]
-        if any(ids not in self._ids.found for ids in stored):
-            self._ids = IdFinder(stored)
-            self._ids.declare(recording.declared())
-        try:
-            flat, keyed = self._ids.flatten(state, self._vectors)
-        except MimicError as error:
-            raise MimicError(f"The pair was not added: {error}.") from None
         names = self.history.change_log.config().mapping.action_names
-        named = drafts.action_named(self._with_parts_in_order(action), recorded_by_name(names, recording.actions))
-        events: list[Event] = [*default_ignores.opening_steps(self.history)]
-        for ids in (ids for ids in self._ids.found if ids not in stored):
-            events += [ids, RefusedLine("add_pair", recording.count + 1, "kind", ids.warning(KEPT_APART), kept=True)]
-        who = action_text(agent)
+        text = self._with_parts_in_order(action)
+        recording, who = self.history.recording, action_text(agent)
+        named = drafts.action_named(text, recorded_by_name(names, recording.actions))
         marks = Mark.STARTS_EPISODE.value * recording.is_between_episodes(who)
-        events.append(Pair(flat, named, seconds(t), who, action_text(context), marks, True, keyed))
+        pair = Pair({}, named, seconds(t), who, action_text(context), marks, as_sent=True)
+        events = [*default_ignores.opening_steps(self.history), *self._added_pairs.events(recording, state, pair)]
         self.append(events)
         self.history.apply(events)
         self._latest = None

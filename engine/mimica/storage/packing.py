@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from mimica.data.events import Event
 from mimica.data.pair_table import Pair, PairTable
-from mimica.data.play_events import FollowPosition, PlayEvent, Receipt
-from mimica.protocol.resends import DIGEST
+from mimica.data.play_events import DIGEST, FollowPosition, PlayEvent, Receipt
 from mimica.storage import codec
 
 LOOSE = ("pair", "batch")

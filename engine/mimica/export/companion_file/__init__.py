@@ -21,7 +21,7 @@ from mimica.export.companion_file.teaching import (
 from mimica.util.errors import MimicError, Progress, silent
 from mimica.util.files import refuse_source, written_whole
 
-FORMAT, VERSION = "mimic-companion", 1
+FORMAT, VERSION = "mimic-companion", 2
 
 
 def write_companion(
@@ -58,14 +58,23 @@ def _contents(companion: Companion, shippable: Companion, learner: str, progress
         **model_json(model, features, progress),
     }
     about = {"learner": learner, "preset": companion.settings.preset}
-    return about | {"features": features.as_json(), "labels": features.labels(model.training.pairs.actions)} | parts
+    about_lists = {"lists": lists} if (lists := features.lists()) else {}
+    return (
+        about
+        | about_lists
+        | {"features": features.as_json(), "labels": features.labels(model.training.pairs.actions)}
+        | parts
+    )
 
 
 def _encode(contents: Json) -> bytes:
     """Encode the file. Its checksum leaves out itself, and the line ends that version control may change."""
 
+    # A file that needs nothing newer keeps the lower version, so that runtimes already in games can play it.
+    version = VERSION if "lists" in contents else 1
+
     def with_checksum(checksum: str) -> bytes:
-        return f'{{\n"format": "{FORMAT}",\n"version": {VERSION},\n"sha256": "{checksum}",\n'.encode() + body
+        return f'{{\n"format": "{FORMAT}",\n"version": {version},\n"sha256": "{checksum}",\n'.encode() + body
 
     # Half a surrogate pair has no UTF-8, and comes out as JSON's own escape.
     body = (",\n".join(_members(contents)) + "\n}\n").encode(errors="backslashreplace")

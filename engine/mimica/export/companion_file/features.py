@@ -81,6 +81,11 @@ class Features:
             described.append(entry | ({} if kind == sent_as else {"read_as": kind}))
         return described
 
+    def lists(self) -> list[str]:
+        """The recorded names of the lists of varying length that any of its features comes from."""
+        stems = {self._companion.config.mapping.column_of(name).rpartition(".")[0] for name in self._places}
+        return [name for name in self._companion.lists if name in stems]
+
     def labels(self, taught: Iterable[str]) -> dict[str, str]:
         """What "previous action" and its like hold after each action, where that is not the action's own text."""
         companion = self._companion

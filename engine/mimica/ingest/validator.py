@@ -4,26 +4,22 @@ Values are passed on as they came. Their features' kinds are worked out from all
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from mimica.data.column_mapping import ColumnMapping
-from mimica.data.entity_ids import KEPT_APART, Flattened, IdFinder, KeyedById
+from mimica.data.entity_ids import Flattened, KeyedById
 from mimica.data.events import FeaturesDeclared, Layout
 from mimica.data.inference import MOSTLY, is_blank
 from mimica.data.kinds import KINDS
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column, Feature, Kind
-from mimica.data.values import MAX_ACTIONS, MAX_FEATURES, State, Value, as_text, component_names
-from mimica.ingest.recorded_ids import watch_recorded
+from mimica.data.values import MAX_ACTIONS, MAX_FEATURES, State, Value, as_text
+from mimica.ingest.recording import Recording
+from mimica.ingest.states import StateFlattener, Warn
 from mimica.protocol.messages import Action, Refusal
-from mimica.session.recording import Recording
 from mimica.util.errors import MimicError, suggest
-
-Warn = Callable[[str, str], None]
-"""Called with a topic, such as a feature's name, and what is odd about it."""
 
 _QUOTED: dict[str, Value] = dict.fromkeys(["n/a", "N/A", "NaN", "nan", "?", "undefined"])
 _QUOTED |= {"Infinity": math.inf, "-Infinity": -math.inf}
@@ -49,6 +45,8 @@ class Validator:
         self._left_out = tuple(f"{name.casefold()}." for name in ignore)
         self.features = {c.name: c.feature.native for c in recorded.columns if c.strays or not c.missing().all()}
         """The type of each feature's values so far, or of its first if they differ."""
+        self._named = set(recorded.by_name)
+        """Every feature so far, even one that has only been null."""
         self._actions = set(recorded.actions)
         self._part_order, self._action_columns = recording.part_order, recording.action_columns(mapping)
         self._declared = recording.declared()
@@ -56,12 +54,7 @@ class Validator:
         self._only_asked: set[str] = set()
         self._doubted: set[str] = set()
         self._allowed: set[str] = set()
-        self._ids = IdFinder(ids for _, ids in recording.keyed)
-        self._ids.declare(self._declared)
-        self._ids_stored = len(self._ids.found)
-        watch_recorded(self._ids, recorded)
-        new = self._ids.found[self._ids_stored :]
-        self._vectors = _vector_lengths(name for name in self.features if not any(ids.covers(name) for ids in new))
+        self._states = StateFlattener(recording, self._set_apart)
 
     def declare(
         self, features: Sequence[Feature], listed: Sequence[Action], mapping: ColumnMapping
@@ -75,7 +68,7 @@ class Validator:
         self._declared_actions |= dict.fromkeys(actions)
         if changed := {f.name: f for f in own if self._declared.get(f.name) != f}:
             self._declared |= changed
-            self._ids.declare(changed)
+            self._states.ids.declare(changed)
             self._store(FeaturesDeclared(tuple(changed.values())))
         return PairTable.of((), Column.of_texts("action", new).take(slice(0))) if new else None
 
@@ -120,7 +113,7 @@ class Validator:
 
     def meet(self, first: Mapping[str, Any], mapping: ColumnMapping, warn: Warn) -> None:
         """With a game's first state."""
-        names = set(map(mapping.column_of, self._flat(first, dict(self._vectors), warn).features))
+        names = set(map(mapping.column_of, self._query(first, warn)))
         if names and self.features and names.isdisjoint(self.features):
             warn("another game", ANOTHER_GAME)
 
@@ -136,22 +129,27 @@ class Validator:
 
     def pair(self, sent: Mapping[str, Any], action: str, mapping: ColumnMapping, warn: Warn) -> Flattened:
         """The state to store."""
-        vectors = dict(self._vectors)
-        flat = self._flat(sent, vectors, warn)
+        try:
+            return self._states.pair(sent, warn, lambda flat: self._checked(flat, action, mapping, warn))
+        except MimicError as error:
+            raise Refusal("bad_state", str(error)) from None
+
+    def _checked(self, flat: Flattened, action: str, mapping: ColumnMapping, warn: Warn) -> Flattened:
+        """Under the recorded names and without missing values, once it is known to be within the limits."""
         if not (self._is_as_usual(flat.features, mapping) and action in self._actions):
-            flat = Flattened(self._kept(flat.features, mapping), self._kept(flat.keyed, mapping))
-            self._require_room(self.features, flat.features)
+            flat = Flattened(self._kept(flat.features, mapping, self._named), self._kept(flat.keyed, mapping))
+            self._require_room(self._named, flat.features)
+            self._named.update(flat.features)
             self.doubt([action], warn, is_lenient=True)
             self.take_actions([action])
             for name, value in flat.features.items():
                 if value is not None and self.features.setdefault(name, type(value)) is not type(value):
                     self._warn_of_kind(name, value, warn)
-        self._vectors = vectors
         return flat
 
     def query(self, sent: Mapping[str, Any], mapping: ColumnMapping, warn: Warn) -> State:
         """The state of an ask or a verdict, which has no say in the features' kinds."""
-        if self._is_as_usual(flat := self._flat(sent, dict(self._vectors), warn).features, mapping):
+        if self._is_as_usual(flat := self._query(sent, warn), mapping):
             return flat
         state = self._kept(flat, mapping)
         unknown = state.keys() - self.features.keys()
@@ -183,10 +181,14 @@ class Validator:
                 "each number in a list is a feature, and so is each name that holds an id",
             )
 
-    def _kept(self, flat: State, mapping: ColumnMapping) -> State:
-        """A game may send a feature under the name that it was given, and it is stored under its own."""
+    def _kept(self, flat: State, mapping: ColumnMapping, named: Container[str] | None = None) -> State:
+        """A state under the recorded names, without what is ignored or missing.
+
+        A missing value stays if it is not among the `named`, to give its feature the place that a log would.
+        """
         own = ((mapping.column_of(name) if mapping.names else name, value) for name, value in flat.items())
-        return {name: value for name, value in own if value is not None and not self._is_left_out(name)}
+        kept = (each for each in own if each[1] is not None or (named is not None and each[0] not in named))
+        return {name: value for name, value in kept if not self._is_left_out(name)}
 
     def _is_left_out(self, name: str) -> bool:
         return bool(self._left_out) and f"{name.casefold()}.".startswith(self._left_out)
@@ -205,27 +207,16 @@ class Validator:
                 "Send null where it is unknown, or declare it a category in a hello",
             )
 
-    def _flat(self, sent: Mapping[str, Any], vectors: dict[str, int], warn: Warn) -> Flattened:
+    def _query(self, sent: Mapping[str, Any], warn: Warn) -> State:
         try:
-            return self._ids.flatten(sent, vectors)
+            return self._states.query(sent, warn)
         except MimicError as error:
             raise Refusal("bad_state", str(error)) from None
-        finally:
-            while self._ids_stored < len(self._ids.found):
-                self._set_apart(self._ids.found[self._ids_stored], warn)
-                self._ids_stored += 1
 
-    def _set_apart(self, ids: KeyedById, warn: Warn) -> None:
-        """The names that its ids had taken no longer count towards the limit."""
+    def _set_apart(self, ids: KeyedById) -> bool:
+        """Store that a dictionary is keyed by id. The names that its ids had taken no longer count as features."""
         self._store(ids)
         self.features = {n: own for n, own in self.features.items() if n in self._declared or not ids.covers(n)}
+        self._named = {name for name in self._named if name in self._declared or not ids.covers(name)}
         self._only_asked = {name for name in self._only_asked if not ids.covers(name)}
-        if not self._is_left_out(ids.dictionary):
-            warn(f"keyed {ids.name}", ids.warning(KEPT_APART))
-
-
-def _vector_lengths(names: Iterable[str]) -> dict[str, int]:
-    parts: defaultdict[str, list[str]] = defaultdict(list)
-    for stem, _, part in (name.rpartition(".") for name in names):
-        parts[stem].append(part)
-    return {stem: len(own) for stem, own in parts.items() if stem and own == component_names(len(own))}
+        return not self._is_left_out(ids.dictionary)

@@ -14,9 +14,11 @@ from mimica.data.column_mapping import ColumnMapping
 from mimica.data.entity_ids import KeyedById
 from mimica.data.events import Event, Extent, FeaturesDeclared
 from mimica.data.kinds import settled
+from mimica.data.lists import list_names, table_with_lists
 from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.data.play_events import Episode, PlayEvent
 from mimica.data.schema import Column, Feature, Kind
+from mimica.ingest.feature_order import in_feature_order
 from mimica.storage import codec
 
 
@@ -127,6 +129,7 @@ class Recording:
 
     def _muted(self, extent: Extent) -> PairTable:
         pairs = self._with_kinds(self._first(extent.pairs))
+        pairs = table_with_lists(pairs, list_names(pairs.by_name))
         if not extent.discards:
             return pairs
         marks = pairs.marks.copy()
@@ -140,7 +143,7 @@ class Recording:
             return sent
         categories = {f.name: f for row, f, by_game in self._declarations if row < len(sent) and not by_game}
         declared = categories | self.declared(len(sent))
-        return replace(sent, columns=tuple(_with_kind(column, declared) for column in sent.columns))
+        return replace(sent, columns=tuple(_with_kind(column, declared) for column in in_feature_order(sent.columns)))
 
     def _first(self, count: int) -> PairTable:
         whole = total = 0

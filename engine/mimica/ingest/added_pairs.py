@@ -1,0 +1,45 @@
+"""The events for a pair that is added from Python."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from mimica.data.entity_ids import KeyedById
+from mimica.data.events import Event
+from mimica.data.pair_table import Pair
+from mimica.data.play_events import RefusedLine
+from mimica.ingest.recording import Recording
+from mimica.ingest.states import StateFlattener
+from mimica.util.errors import MimicError
+
+
+class AddedPairs:
+    def __init__(self) -> None:
+        self._flattener: StateFlattener | None = None
+        self._expected_count = -1
+        """How many pairs the recording will have if the last one was stored, and nothing else has added any."""
+        self._events: list[Event] = []
+
+    def events(self, recording: Recording, state: Mapping[str, Any], pair: Pair) -> list[Event]:
+        """The pair with this state in it, after any event or warning that the state gives rise to."""
+        if self._flattener is None or recording.count != self._expected_count:
+            self._flattener = StateFlattener(recording, partial(_note_ids, self._events))
+        self._events.clear()
+        self._expected_count = -1
+
+        def warn(topic: str, message: str) -> None:
+            self._events.append(RefusedLine("add_pair", recording.count + 1, "kind", message, kept=True))
+
+        try:
+            features, keyed = self._flattener.pair(state, warn, lambda flat: flat)
+        except MimicError as error:
+            raise MimicError(f"The pair was not added: {error}.") from None
+        self._expected_count = recording.count + 1
+        return [*self._events, replace(pair, state=features, keyed=keyed)]
+
+
+def _note_ids(events: list[Event], ids: KeyedById) -> bool:
+    events.append(ids)
+    return True
