@@ -17,7 +17,7 @@ from mimica.learners import DEFAULT_LEARNER, LEARNERS, require_learner
 from mimica.readers.column_choices import ColumnChoices
 from mimica.storage import is_session_file
 from mimica.util.errors import MimicError
-from mimica.util.files import written_whole
+from mimica.util.files import atomic_write
 
 if TYPE_CHECKING:
     from mimic_gui.window import MainWindow
@@ -139,7 +139,7 @@ def _save_screenshot(window: "MainWindow", target: Path, sources: list[Path], aw
     window.close()
     if errors:
         raise errors[0]
-    with written_whole(target, sources) as partial:
+    with atomic_write(target, sources) as partial:
         partial.touch()
         if not picture.save(str(partial), "PNG"):
             raise OSError(None, "the picture was not stored")

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from mimica.util.errors import MimicError
-from mimica.util.pipes import take_standard_input
+from mimica.util.pipes import detach_stdin
 
 TOWER_DEFENCE, SHOOTER = "mimic_gui.games.tower_defence.app", "mimic_gui.games.shooter.app"
 CLOSED_EARLY = 3
@@ -33,7 +33,7 @@ def heed_parent(bring_to_front: Callable[[], object], dismiss: Callable[[], obje
                 bring_to_front()
         dismiss()
 
-    threading.Thread(target=listen, args=(take_standard_input(),), daemon=True).start()
+    threading.Thread(target=listen, args=(detach_stdin(),), daemon=True).start()
 
 
 def run_command(command: Callable[..., object], name: str) -> None:

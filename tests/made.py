@@ -99,5 +99,5 @@ awkward_states = st.lists(
 
 def shorten_paper_networks(patch):
     """The thesis's way takes seconds for each network, and tests fit hundreds. Another process would not share this."""
-    patch.setattr("mimica.learners.network.training.MOST_EXAMPLES", 4000)
-    patch.setattr("mimica.learners.network.training.MOST_EPOCHS", 150)
+    patch.setattr("mimica.learners.network.training.MAX_EXAMPLES", 4000)
+    patch.setattr("mimica.learners.network.training.MAX_EPOCHS", 150)

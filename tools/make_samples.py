@@ -16,13 +16,13 @@ from mimica.analysis.origins import origin
 from mimica.analysis.review import review
 from mimica.analysis.versions import current_version
 from mimica.client import Client
-from mimica.games.hosting import hosted
+from mimica.games.hosting import hosted_client
 from mimica.games.shooter import match as shooting
 from mimica.games.shooter.arena import Arena
-from mimica.games.shooter.policies import ScriptedPlayer, taught
+from mimica.games.shooter.policies import ScriptedPlayer, mimic_policy
 from mimica.games.tower_defence.match import HELLO, Match
 from mimica.games.tower_defence.pieces import Action
-from mimica.games.tower_defence.styles import STYLES, Script
+from mimica.games.tower_defence.styles import STYLES, PlayerScript
 from mimica.learners import DEFAULT_LEARNER
 from mimica.presentation.tour import bookmark_of
 from mimica.samples import RECORDINGS, sample_log, sample_session, shooter_sample
@@ -49,7 +49,7 @@ def add_tour(path: Path) -> None:
         timeline, companion = session.timeline(), session.acting()
         habit, before = next_to_review(session), current_version(session, DEFAULT_LEARNER)
         causes = timeline.pair_rows[
-            origin(timeline.decide(companion, DEFAULT_LEARNER, habit), companion).firsts
+            origin(timeline.decide(companion, DEFAULT_LEARNER, habit), companion).first_rows
         ].tolist()
         cause = min(row for row in causes if timeline.state(row)["own health"] == timeline.state(habit)["own health"])
         for _ in range(2):
@@ -65,7 +65,7 @@ def add_tour(path: Path) -> None:
 
 
 def play(mimic: Client, style: str, companions: int, scene_every: int) -> None:
-    match = Match(mimic, SEED, Script(STYLES[style], SEED))
+    match = Match(mimic, SEED, PlayerScript(STYLES[style], SEED))
     match.most_companions, match.scene_every = companions, scene_every
     while not match.world.is_over and match.world.time < SECONDS:
         match.step()
@@ -73,7 +73,7 @@ def play(mimic: Client, style: str, companions: int, scene_every: int) -> None:
 
 def record_shooter() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        with hosted(path := Path(folder, "sample.mimic"), shooting.HELLO) as mimic, Arena(SEED, 320) as arena:
+        with hosted_client(path := Path(folder, "sample.mimic"), shooting.HELLO) as mimic, Arena(SEED, 320) as arena:
             match, timeline = shooting.Match(mimic, arena, SEED, ScriptedPlayer(SEED)), itertools.count()
 
             def send_picture() -> None:
@@ -82,7 +82,7 @@ def record_shooter() -> None:
                     mimic.scene(match.t, image=jpeg_of(image_of(arena.picture), 176, 30))
 
             match.on_moment = send_picture
-            for pilot, until in ((match.pilot, 180), (taught(mimic), 215)):
+            for pilot, until in ((match.pilot, 180), (mimic_policy(mimic), 215)):
                 match.hand_to(pilot)
                 while match.t < until:
                     match.step(2)
@@ -92,7 +92,7 @@ def record_shooter() -> None:
 def record_tower_defence() -> None:
     for style in RECORDINGS:
         with tempfile.TemporaryDirectory() as folder:
-            with hosted(Path(folder, "sample.mimic"), HELLO) as client:
+            with hosted_client(Path(folder, "sample.mimic"), HELLO) as client:
                 play(client, style, companions=2, scene_every=5)
             if STYLES[style].panics:
                 add_tour(Path(folder, "sample.mimic"))

@@ -13,7 +13,7 @@ from mimic_gui.dialogs.columns import ColumnsDialog
 from mimic_gui.games.tower_defence.window import GameWindow
 from mimic_gui.state.opening import Request
 from mimic_gui.window import MainWindow
-from mimica.games.hosting import Lockstep
+from mimica.games.hosting import LockstepClient
 from mimica.games.tower_defence.match import HELLO
 from mimica.games.tower_defence.pieces import Action
 from mimica.games.tower_defence.styles import STYLES
@@ -114,7 +114,7 @@ def photograph_game(window: MainWindow) -> None:
     window.app.hosting.attach(Endpoint(port=0))
     settle(window)
     assert window.workspace.live.status
-    with Lockstep(port=window.workspace.live.status.port, **HELLO) as client:  # type: ignore[arg-type]
+    with LockstepClient(port=window.workspace.live.status.port, **HELLO) as client:  # type: ignore[arg-type]
         game = GameWindow(client, 7, STYLES["maze"])
         game.timer.stop()
         match = game.match

@@ -17,7 +17,7 @@ from mimic_gui.widgets.layouts import STRETCH, centred, column, framed, row, str
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.wording import count
 from mimica.util.errors import MimicError
-from mimica.util.files import written_whole
+from mimica.util.files import atomic_write
 
 WIDTH = 760
 SNIPPET_LINES = 10
@@ -85,7 +85,7 @@ class SnippetCard(QWidget):
 
     def _save(self, client: Path, target: Path) -> None:
         try:
-            with written_whole(target, [client]) as partial:
+            with atomic_write(target, [client]) as partial:
                 shutil.copyfile(client, partial)
         except MimicError as error:
             self.advice.set_text(str(error), "bad")

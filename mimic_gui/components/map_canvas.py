@@ -15,7 +15,7 @@ from mimic_gui.widgets import paint
 from mimic_gui.widgets.scaled import ScaledWidget
 from mimica.data.play_events import Entity, Scene
 from mimica.data.wording import rounded
-from mimica.presentation.action_styles import SHAPES, ActionStyle, mark_of
+from mimica.presentation.action_styles import SHAPES, ActionStyle, entity_marker
 from mimica.presentation.scene_agents import rows_in_scene
 
 MARGIN, REACH, KEY_HEIGHT = 10, 12, 16
@@ -25,7 +25,7 @@ Bounds = tuple[float, float, float, float]
 
 def _mark(painter: QPainter, kind: str, kinds: Sequence[str], at: QPointF, radius: float) -> None:
     """Draw an entity in its kind's shape and colour."""
-    shape, shade = mark_of(kind, kinds)
+    shape, shade = entity_marker(kind, kinds)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour(shade) if isinstance(shade, str) else theme.action_colour(shade))
     painter.drawPolygon([at + QPointF(x, y) * radius for x, y in SHAPES[shape]])

@@ -16,12 +16,12 @@ from mimic_gui.state.document import Document
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.menus import new_menu, pop_up
 from mimica.companion import Companion
-from mimica.export import Exported, What, export, sources_of
+from mimica.export import ExportContent, ExportResult, export, protected_files
 from mimica.export.report import write_report
 from mimica.samples import runtimes
 from mimica.session import Session
 from mimica.util.errors import Progress
-from mimica.util.files import written_whole
+from mimica.util.files import atomic_write
 
 TABLES = "CSV, for a spreadsheet (*.csv);;JSON Lines (*.jsonl);;ARFF, for Weka (*.arff)"
 
@@ -41,23 +41,23 @@ class ExportController:
 
         def copy(document: Document, progress: Progress) -> tuple[Session, Companion, list[Path]]:
             session = document.session
-            return session.detached(), session.acting(), sources_of(session, opened, path)
+            return session.detached(), session.acting(), protected_files(session, opened, path)
 
         self.banner.show_message(f"Writing {path}…", "accent", "Cancel", self.queue.cancel)
         self.editor.with_document(copy, lambda copied: self.queue.submit(partial(write, *copied), done))
 
-    def export(self, what: What, name: str, kinds: str = TABLES) -> None:
+    def export(self, what: ExportContent, name: str, kinds: str = TABLES) -> None:
         learner = self.workspace.learner.active
 
         def write(path: Path) -> None:
-            def work(session: Session, companion: Companion, sources: list[Path], progress: Progress) -> Exported:
+            def work(session: Session, companion: Companion, sources: list[Path], progress: Progress) -> ExportResult:
                 return export(companion, path, what, learner, sources, progress, session.history)
 
             self._write(path, work, partial(self._report_export, path))
 
         self.files.ask_to_save(f"Export the {Path(name).stem}", kinds, write, self.files.named(name))
 
-    def _report_export(self, path: Path, done: Exported) -> None:
+    def _report_export(self, path: Path, done: ExportResult) -> None:
         offer = "Save the runtime that plays it…" * (path.suffix.lower() == ".json")
         words = " ".join([done.sentence, *done.warnings])
         self.banner.show_message(words, "warn" if done.warnings else "accent", offer, self.offer_runtimes)
@@ -71,7 +71,7 @@ class ExportController:
 
         def write(path: Path) -> None:
             def work(progress: Progress) -> None:
-                with written_whole(path, sources) as copy:
+                with atomic_write(path, sources) as copy:
                     copy.write_bytes(runtime.read_bytes())
 
             self.queue.submit(work, lambda _: self.banner.show_message(f"Saved {path}.", "accent"))

@@ -33,7 +33,7 @@ from mimica.session.importing.sources import Tables, read_tables
 from mimica.session.importing.verdicts import import_verdicts
 from mimica.storage import DamagedSession, salvage
 from mimica.util.errors import MimicError, Progress
-from mimica.util.files import refuse_source
+from mimica.util.files import refuse_to_overwrite
 
 LOGS = f"Logs and sessions (*{' *'.join(EXTENSIONS)} *.gz *.mimic);;All files (*)"
 BAD_HABIT_HINT = (
@@ -235,7 +235,7 @@ class FileController:
 
         def write(path: Path) -> None:
             def work(document: Document, progress: Progress) -> None:
-                refuse_source(path, sources)
+                refuse_to_overwrite(path, sources)
                 document.session.save_copy(path)
 
             def done(_: None) -> None:

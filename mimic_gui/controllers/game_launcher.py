@@ -37,7 +37,7 @@ class GameLauncher:
         return self._flags is not None and not self._is_starting
 
     def start(self, module: str, *flags: str, taught_by: Path | None = None) -> None:
-        if module == SHOOTER and (problem := shooter.missing()):
+        if module == SHOOTER and (problem := shooter.install_hint()):
             self.banner.show_message(problem, "warn")
             return
         self.hosting.release()

@@ -52,7 +52,7 @@ class LiveNotices:
             rule = workspace.doc.companion.config.in_force(caught.rule)
             text = f" “{rule_words(rule, workspace.doc.label)}”" if isinstance(rule, Rule) else ""
             played = workspace.doc.timeline.played
-            who = Roster(played).name(int(played.lane[row]))
+            who = Roster(played).name(int(played.actor[row]))
             offer = self.commands["pause_game"].trigger
             banner.show_message(
                 f"Paused at {workspace.doc.timeline.when(row)}: {who} set off your rule{text}.",

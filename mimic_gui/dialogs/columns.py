@@ -27,7 +27,7 @@ from mimic_gui.widgets.labels import Line, Paragraph, set_tone
 from mimic_gui.widgets.layouts import STRETCH, column, framed, row, stretched
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.sheet_view import Index
-from mimica.data.action_ranges import MOST_RANGES
+from mimica.data.action_ranges import MAX_RANGES
 from mimica.data.actions import Action
 from mimica.data.schema import Kind
 from mimica.data.wording import action_label, count, listing, value_words
@@ -113,7 +113,7 @@ class ColumnsDialog(Dialog):
         )
         self.actions_grid = _grid("Actions. F2 names one", ["Action", "Recorded as", "Pairs"])
         self.roles = {role: DropDown(title, 130) for role, title in ROLES.items()}
-        self.ranges = QSpinBox(minimum=1, maximum=MOST_RANGES)
+        self.ranges = QSpinBox(minimum=1, maximum=MAX_RANGES)
         self.ranges.setSpecialValueText("automatic")
         self.ranges.setKeyboardTracking(False)
         self.ranges.setAccessibleName("Ranges")

@@ -135,5 +135,5 @@ def _build_sides(question: Question, document: Document, progress: Progress) -> 
 def _compare(sides: list[ComparedCompanion], timeline: Timeline, progress: Progress) -> Comparison:
     result = compare(sides[0], sides[1], timeline, progress)
     # These are cached, and too slow to work out first on the GUI thread.
-    _ = result.switches, result.spells_of(), result.decisions(int(result.rows[0]))
+    _ = result.switches, result.runs_of(), result.decisions(int(result.rows[0]))
     return result

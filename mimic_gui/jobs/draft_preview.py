@@ -7,7 +7,7 @@ from mimic_gui.jobs.job import Job
 from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler, Task, Work
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace
-from mimica.analysis.preview import Effect, Previewer
+from mimica.analysis.preview import Previewer, PreviewResult
 
 REST_FACTOR = 3
 """Before new play renews a preview, it rests this many times as long as the last one took."""
@@ -60,7 +60,7 @@ class PreviewJob(Job[Draft]):
             task.post(partial(self.finish, resolved))
         assert resolved.change
 
-        def show_early(effect: Effect) -> None:
+        def show_early(effect: PreviewResult) -> None:
             task.post(partial(self.finish, replace(resolved, effect=effect, is_current=True)))
 
         return replace(resolved, effect=previewer.effect(resolved.change, task, show_early), is_current=True)

@@ -6,10 +6,10 @@ from mimic_gui.jobs.job import Job
 from mimic_gui.jobs.scheduler import Priority, Queue, Result, Scheduler, Work
 from mimic_gui.state.findings import Findings
 from mimic_gui.state.workspace import Workspace
-from mimica.analysis.checks import Checked, check
-from mimica.analysis.review import Item, review
+from mimica.analysis.checks import CheckResult, check
+from mimica.analysis.review import ReviewItem, review
 from mimica.analysis.timeline import Timeline
-from mimica.analysis.why_not import ways_to
+from mimica.analysis.why_not import find_counterfactuals
 from mimica.companion import Companion
 from mimica.data.values import State
 
@@ -45,13 +45,13 @@ class _FindingsJob(Job[Result]):
         return doc.held_out.companion, doc.timeline, self.workspace.learner.active
 
 
-class ChecksJob(_FindingsJob[list[Checked]]):
+class ChecksJob(_FindingsJob[list[CheckResult]]):
     """Tests whether each verdict and rule still holds."""
 
-    def prepare(self) -> Work[list[Checked]]:
+    def prepare(self) -> Work[list[CheckResult]]:
         return partial(check, *self._arguments())
 
-    def finish(self, result: list[Checked]) -> None:
+    def finish(self, result: list[CheckResult]) -> None:
         self.workspace.findings.checks = {each.verdict.id: each for each in result}
         self.workspace.findings.changed.emit()
 
@@ -59,14 +59,14 @@ class ChecksJob(_FindingsJob[list[Checked]]):
         return super().rest_after(seconds) if self.workspace.selection.following else LIVE_REST
 
 
-class ReviewJob(_FindingsJob[list[Item]]):
+class ReviewJob(_FindingsJob[list[ReviewItem]]):
     """Fills the review queue. New play never renews it while the designer is working through it."""
 
-    def prepare(self) -> Work[list[Item]]:
+    def prepare(self) -> Work[list[ReviewItem]]:
         arguments, held_out = self._arguments(), self.workspace.doc.held_out
         return lambda task: review(*arguments, task, held_out)
 
-    def finish(self, result: list[Item]) -> None:
+    def finish(self, result: list[ReviewItem]) -> None:
         self.workspace.findings.review = result
         self.workspace.findings.changed.emit()
 
@@ -87,7 +87,9 @@ class WhyNotJob(Job[list[State]]):
     def prepare(self) -> Work[list[State]]:
         question = self.findings.question
         assert question
-        return partial(ways_to, question.action, question.decision, question.companion, question.memory)
+        return partial(
+            find_counterfactuals, question.action, question.decision, question.companion, question.habit_state
+        )
 
     def finish(self, result: list[State]) -> None:
         assert self.findings.question

@@ -8,7 +8,7 @@ from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler, Work
 from mimic_gui.state.quality import Quality
 from mimic_gui.state.view import View
 from mimic_gui.state.workspace import Workspace
-from mimica.analysis.evaluation import Holdout, insight, shuffled_score
+from mimica.analysis.evaluation import Holdout, cross_validate, diagnose
 from mimica.analysis.evaluation.confusion import held_out_confusion
 from mimica.companion import Companion
 from mimica.learners import LEARNERS
@@ -75,10 +75,10 @@ class QualityJob(Job[object]):
                 work = partial(held_out_confusion, doc.held_out, doc.timeline, active)
                 return _Part("Finding where it differs", active, quality.confusions, work)
             if quality.wants_shuffled and active not in quality.shuffled:
-                return _Part("Cross-validating", active, quality.shuffled, partial(shuffled_score, result))
+                return _Part("Cross-validating", active, quality.shuffled, partial(cross_validate, result))
             if active not in quality.insights:
                 stage = "Trying less play, and weighing the features"
-                return _Part(stage, active, quality.insights, partial(insight, result))
+                return _Part(stage, active, quality.insights, partial(diagnose, result))
         if (learner := next((name for name in (active, *LEARNERS) if name not in quality.results), None)) is None:
             return None
         holdout, stage = (

@@ -15,7 +15,7 @@ from PySide6.QtCore import QObject, Qt, QTimer
 
 from mimic_gui.state.signal import Signal
 from mimica.util.errors import Cancelled, MimicError
-from mimica.util.memory import give_back_the_rest
+from mimica.util.memory import trim_heap
 
 REPORT_EVERY, LONG_WORK, WAIT_STEP = 0.05, 2.0, 0.01
 TIME_TO_PAINT = 0.08
@@ -112,7 +112,7 @@ class Queue:
         except Exception as error:
             self.scheduler.post(partial(self._finish, task, partial(self._fail, error, failed)))
         if time.monotonic() - began > LONG_WORK:
-            give_back_the_rest()
+            trim_heap()
 
     def _finish(self, task: Task, outcome: Callable[[], object]) -> None:
         self.tasks.remove(task)

@@ -54,7 +54,7 @@ class AnswersJob(Job[None]):
                 actions = timeline.answers(held_out.companion, learner, rows)
             # A rule may name an action that no pair has, which the lane has no code for.
             known = (feature.code(name) if name in feature.values else -1 for name in actions.feature.values)
-            codes[done : done + size] = actions.looked_up(known, -1, int)
+            codes[done : done + size] = actions.map_codes(known, -1, int)
             took = time.monotonic() - began
             done, spent = done + len(actions), spent + took
             # The neighbours cost the same for each row. The tree gets cheaper by the row as slices grow.

@@ -20,7 +20,7 @@ _BUNDLED = {"tower-defence": (TOWER_DEFENCE, "--companion"), "shooter": (SHOOTER
 
 def missing(game: GameName) -> str | None:
     """What to install first."""
-    return shooter.missing() if game == "shooter" else None
+    return shooter.install_hint() if game == "shooter" else None
 
 
 def recordings(game: GameName) -> list[Path]:

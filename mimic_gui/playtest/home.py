@@ -40,7 +40,7 @@ class HomePage(QWidget):
         self.setLayout(row(STRETCH, middle, STRETCH))
 
     def refresh(self) -> None:
-        self._paths = home.saved_studies()
+        self._paths = home.saved_playtests()
         self.saved.clear()
         self.saved.addItems([path.stem for path in self._paths])
         self.saved.setCurrentRow(0)

@@ -14,7 +14,7 @@ from typing import IO
 from mimic_gui.playtest import catalogue
 from mimica.playtest.file import PlaytestFile
 from mimica.playtest.record import Joined, Played
-from mimica.playtest.serving import Served
+from mimica.playtest.round_host import RoundHost
 from mimica.util.errors import MimicError
 
 END_PATIENCE, LAST_WORDS = 3.0, 600
@@ -29,7 +29,7 @@ class Round:
             raise MimicError(lacking)
         self._variant = self.plan.variants[who.order[index]]
         port = self.plan.start.port if self.plan.game == "own" else 0
-        self.served = None if self._variant.baseline else Served(file, self._variant, port)
+        self.served = None if self._variant.baseline else RoundHost(file, self._variant, port)
         self.process: subprocess.Popen[bytes] | None = None
         self._errors: IO[bytes] | None = None
         self._began = time.monotonic()

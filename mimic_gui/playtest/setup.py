@@ -18,7 +18,7 @@ from mimic_gui.widgets.labels import Line, Paragraph, show_if_any
 from mimic_gui.widgets.layouts import GAP, column, row, stretched
 from mimica.data.wording import count
 from mimica.learners import DEFAULT_LEARNER, LEARNERS
-from mimica.playtest.blinding import williams
+from mimica.playtest.blinding import williams_orders
 from mimica.playtest.games import GAMES, GameName
 from mimica.playtest.interpretation import fewest_people
 from mimica.playtest.plan import MOST_VARIANTS, SECONDS, Plan, Start, Variant
@@ -135,7 +135,7 @@ class SetupPage(QWidget):
             each.name.setPlaceholderText(name)
             each.remove.setEnabled(variants > 2)
         self.add.setEnabled(variants < MOST_VARIANTS)
-        orders, minutes = len(williams(variants)), max(round(variants * self.seconds.value() / 60), 1)
+        orders, minutes = len(williams_orders(variants)), max(round(variants * self.seconds.value() / 60), 1)
         fewest = fewest_people(variants, max(len(_lines(self.questions)), 1))
         self.summary.setText(
             f"Each participant plays for about {count(minutes, 'minute')}. A multiple of {orders} people balances "

@@ -2,7 +2,7 @@
 
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace
-from mimica.analysis.preview import Effect
+from mimica.analysis.preview import PreviewResult
 from mimica.data.events import Mute, Rule, Verdict
 from mimica.data.wording import conditions_words
 
@@ -22,10 +22,10 @@ def draft_title(draft: Draft, workspace: Workspace) -> str:
 
 def habit_offer(draft: Draft) -> tuple[int, str] | None:
     """The slider's stop for the whole habit, if the draft falls short of that."""
-    stops = draft.proposal.stops if draft.proposal and draft.proposal.verdict.barred else []
+    stops = draft.proposal.options if draft.proposal and draft.proposal.verdict.barred else []
     place = next((place for place, stop in enumerate(stops) if stop.basis == "habit"), -1)
     return (place, conditions_words(stops[place].scope)) if draft.at_stop and place > draft.stop else None
 
 
-def left_unanswered(effect: Effect) -> int:
+def left_unanswered(effect: PreviewResult) -> int:
     return sum(times for (_, after), times in effect.switches if after is None)

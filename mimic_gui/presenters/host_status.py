@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mimic_gui.presenters.cells import Cell, Sheet, Tone
 from mimica.client import DEFAULT_PORT
 from mimica.data.play_events import RefusedLine
-from mimica.data.wording import count, ended, listing
+from mimica.data.wording import count, listing, punctuated
 from mimica.protocol.status import Status
 from mimica.samples import clients_folder, python_client
 
@@ -118,12 +118,13 @@ def refused_sheet(refused: list[RefusedLine]) -> Sheet:
 
     def cell(row: int, column: int) -> Cell:
         each = refused[-1 - row]
-        reason = ended(each.message[:1].upper() + each.message[1:])
+        reason = punctuated(each.message[:1].upper() + each.message[1:])
         return (
             Cell(each.source, "muted"),
             Cell(f"{each.line:,}", "muted", right=True),
             Cell(
-                f"Kept, with a warning: {ended(each.message)}" if each.kept else reason, "warn" if each.kept else "text"
+                f"Kept, with a warning: {punctuated(each.message)}" if each.kept else reason,
+                "warn" if each.kept else "text",
             ),
             Cell(each.excerpt, "muted"),
         )[column]

@@ -75,7 +75,7 @@ class Roster:
 
     def __init__(self, pairs: PairTable) -> None:
         self._cases = pairs
-        self.keys: list[int] = sorted(pairs.lanes, key=lambda key: key % 2)
+        self.keys: list[int] = sorted(pairs.actors, key=lambda key: key % 2)
 
     def name(self, key: int) -> str:
         agent, role = self._cases.agent.feature.value(key // 2 - 1), "Companion" if key % 2 else "Player"
@@ -93,7 +93,7 @@ class Roster:
         """Where they do not all fit, the first few that are still playing, and the selected one."""
         if len(wanted) <= MOST_AGENT_LANES:
             return wanted
-        recent = set(np.unique(self._cases.lane[-RECENT_PER_LANE * len(self.keys) :]).tolist())
+        recent = set(np.unique(self._cases.actor[-RECENT_PER_LANE * len(self.keys) :]).tolist())
         first = sorted(wanted, key=lambda key: key not in recent)[: MOST_AGENT_LANES - 1]
         return first if selected in first or selected not in wanted else [*first[:-1], selected]
 
@@ -103,7 +103,7 @@ class Roster:
         return [*lanes, self._lane(f"{len(rest):,} others", rest)] if rest else lanes
 
     def _lane(self, name: str, keys: list[int]) -> Lane:
-        pairs, own = self._cases, self._cases.lane == keys[0] if len(keys) == 1 else np.isin(self._cases.lane, keys)
+        pairs, own = self._cases, self._cases.actor == keys[0] if len(keys) == 1 else np.isin(self._cases.actor, keys)
         starts = np.flatnonzero(own & (begins := pairs.marked(Mark.STARTS_EPISODE)))
         episodes = starts[starts > own.argmax()].tolist() if len(keys) == 1 else []
         muted = pairs.marked(Mark.MUTED) if len(keys) == 1 and (own & pairs.marked(Mark.MUTED)).any() else None
@@ -121,9 +121,9 @@ class Roster:
         """The row of the next or the previous agent at about this moment."""
         if not wanted:
             return None
-        key = int(self._cases.lane[row])
+        key = int(self._cases.actor[row])
         place = (wanted.index(key) + direction) % len(wanted) if key in wanted else 0
-        rows = np.flatnonzero(self._cases.lane == wanted[place])
+        rows = np.flatnonzero(self._cases.actor == wanted[place])
         return int(rows[np.abs(rows - row).argmin()])
 
 

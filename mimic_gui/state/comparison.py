@@ -8,7 +8,7 @@ import numpy as np
 
 from mimic_gui.state.workspace import Workspace
 from mimica import Session
-from mimica.analysis.versions import ComparedCompanion, When, side_at, side_elsewhere
+from mimica.analysis.versions import ComparedCompanion, VersionSpec, compared_at, compared_from_session
 from mimica.data.schema import Ints
 from mimica.learners import ALWAYS_TRAINED
 from mimica.presentation.action_styles import ActionStyle
@@ -18,14 +18,14 @@ from mimica.presentation.comparison import Comparison
 class Side(NamedTuple):
     """Names one of the two companions."""
 
-    when: When | Path
+    when: VersionSpec | Path
     """A path is that of another session."""
     learner: str
 
     def build(self, session: Session) -> ComparedCompanion:
         if isinstance(self.when, Path):
-            return side_elsewhere(Session.open(self.when), self.when.name, self.learner, session.acting())
-        return side_at(session, self.when, self.learner)
+            return compared_from_session(Session.open(self.when), self.when.name, self.learner, session.acting())
+        return compared_at(session, self.when, self.learner)
 
 
 Question = tuple[Side, Side]
@@ -48,7 +48,7 @@ class ComparisonState:
 
     def spells(self) -> Ints:
         assert self.result
-        return self.result.spells_of(None if self.switch is None else self.result.switches[self.switch][0])
+        return self.result.runs_of(None if self.switch is None else self.result.switches[self.switch][0])
 
     def place(self) -> int:
         """Of `row` among those that were asked."""

@@ -7,13 +7,13 @@ import msgspec
 
 from mimic_gui.state.selection import Selection
 from mimic_gui.state.signal import Signal
-from mimica.analysis.preview import Effect
+from mimica.analysis.preview import PreviewResult
 from mimica.analysis.timeline import NO_ROW
 from mimica.companion import Companion
 from mimica.companion.verdicts import propose_reach
 from mimica.data.conditions import Conditions
 from mimica.data.events import DRAFT, Rule, SettingsChange, Teaching, Verdict
-from mimica.teaching.proposal import Proposal, Replacement, Stop
+from mimica.teaching.proposal import Proposal, ReachOption, Replacement
 from mimica.util.errors import Progress
 
 
@@ -39,7 +39,7 @@ class Draft:
     """Where the slider is."""
     change: Teaching | None = None
     """What Apply would store, once that has been worked out."""
-    effect: Effect | None = None
+    effect: PreviewResult | None = None
     is_current: bool = False
     """Otherwise `effect` is that of the draft before its last edit."""
     lineage: object = field(default_factory=object)
@@ -70,11 +70,11 @@ class Draft:
         return self if base == self.base else self.edited(base=base)
 
     @property
-    def at_stop(self) -> Stop | None:
+    def at_stop(self) -> ReachOption | None:
         """The slider's stop, or None if the conditions have been edited since it was moved."""
         if self.proposal is None:
             return None
-        stop = self.proposal.stops[self.stop]
+        stop = self.proposal.options[self.stop]
         return stop if self.shape is None or self.shape[:2] == stop.outline else None
 
     @property
@@ -90,7 +90,7 @@ class Draft:
 
     def slid_to(self, place: int) -> "Draft":
         assert self.proposal
-        stop = self.proposal.stops[place := min(max(place, 0), len(self.proposal.stops) - 1)]
+        stop = self.proposal.options[place := min(max(place, 0), len(self.proposal.options) - 1)]
         if self.own and self.own[0] == place:
             shape = self.own[1]
         elif stop == self.proposal.proposed and self.picked in (None, self.proposal.proposed_replacement):
@@ -117,7 +117,7 @@ class Draft:
         if self.change or not isinstance(self.base, Verdict):
             return replace(self, change=self.change or self.base)
         proposal = self.proposal or propose_reach(companion, self.base, progress)
-        stop = self.stop if self.proposal else proposal.stops.index(proposal.proposed)
+        stop = self.stop if self.proposal else proposal.options.index(proposal.proposed)
         reach = proposal.reach if self.shape is None else proposal.reach_of(*self.shape, progress)
         return replace(self, proposal=proposal, stop=stop, change=self.base.reaching(reach))
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from mimic_gui.state.signal import Signal
-from mimica.analysis.checks import Checked
-from mimica.analysis.review import Item
+from mimica.analysis.checks import CheckResult
+from mimica.analysis.review import ReviewItem
 from mimica.companion import Companion
 from mimica.data.decision import Decision
 from mimica.data.play_events import HabitState
@@ -20,7 +20,7 @@ class WhyNot:
     edits: State
     decision: Decision
     companion: Companion
-    memory: HabitState | None
+    habit_state: HabitState | None
     ways: list[State] | None = None
     """None until they have been looked for."""
 
@@ -34,8 +34,8 @@ class Findings:
 
     def reset(self) -> None:
         self.revision += 1
-        self.review: list[Item] | None = None
-        self.checks: dict[int, Checked] = {}
+        self.review: list[ReviewItem] | None = None
+        self.checks: dict[int, CheckResult] = {}
         """By the verdict's id."""
         self.question: WhyNot | None = None
         self.changed.emit()

@@ -23,7 +23,7 @@ class Follower:
         """`known` is how many rows there were before. While the game is `paused`, any decision is the awaited one."""
         fresh, now = np.arange(max(known, len(timeline) - ROWS_SEARCHED), len(timeline)), time.monotonic()
         decisions, silence = fresh[timeline.is_decision[fresh]], now - self._moved
-        own = fresh[:0] if row is None else fresh[timeline.played.lane[fresh] == timeline.played.lane[row]]
+        own = fresh[:0] if row is None else fresh[timeline.played.actor[fresh] == timeline.played.actor[row]]
         if (
             row is None
             or not (self._picked or timeline.is_decision[row])

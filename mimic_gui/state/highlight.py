@@ -15,7 +15,7 @@ from mimica.data.events import Mute, Rule, Verdict
 from mimica.data.schema import Ints
 from mimica.data.wording import change_words, condition_words, listing
 from mimica.learners.tree import Tree
-from mimica.teaching.muting import silenced
+from mimica.teaching.muting import muted_rows
 
 NO_ROWS: Ints = np.array([], int)
 
@@ -75,9 +75,9 @@ class HighlightState:
     def show_node(self, tree: Tree, node: int, companion: Companion) -> None:
         """Highlight the pairs that reach a node of the companion's tree."""
         self._selection.stop_following()
-        rule = listing([condition_words(tree.plainly(condition)) for condition in tree.rule(node)])
+        rule = listing([condition_words(tree.simplified(condition)) for condition in tree.rule(node)])
         title = f"Where {rule}" if rule else "Everything the tree learned from"
-        rows = self._doc.timeline.rows_of(tree.training.row[tree.lessons_at(node)], companion)
+        rows = self._doc.timeline.rows_of(tree.training.row[tree.rows_at(node)], companion)
         self.set(Highlight(title, np.sort(rows[rows != NO_ROW])))
 
     def show_reach(self, taught: Verdict | Rule | Mute) -> None:
@@ -88,7 +88,7 @@ class HighlightState:
             self.clear()
             return
         if isinstance(taught, Mute):
-            rows, title = timeline.pair_rows[silenced(taught, doc.latest.recorded)], f"Muted: {taught.title}"
+            rows, title = timeline.pair_rows[muted_rows(taught, doc.latest.recorded)], f"Muted: {taught.title}"
         else:
             rows, own = doc.companion.reach(taught, timeline.played), timeline.reinforcement_row(taught.id)
             if isinstance(taught, Rule) and taught.kind == "pause":

@@ -12,7 +12,7 @@ from mimica.protocol.status import Way
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session.home import data_folder
 from mimica.util.errors import MimicError
-from mimica.util.files import written_whole
+from mimica.util.files import atomic_write
 
 VERSION = 1
 MOST_RECENT = 8
@@ -77,7 +77,7 @@ class Preferences(msgspec.Struct):
             return
         with contextlib.suppress(OSError, MimicError, UnicodeError):
             _path().parent.mkdir(parents=True, exist_ok=True)
-            with written_whole(_path()) as partial:
+            with atomic_write(_path()) as partial:
                 partial.write_bytes(msgspec.json.encode(self))
 
     def remember(self, entry: Recent) -> None:

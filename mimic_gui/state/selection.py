@@ -9,7 +9,7 @@ from mimic_gui.state.signal import Signal
 from mimica.analysis.timeline import NO_ROW, Timeline, learner_of
 from mimica.companion import Companion
 from mimica.data.bookmarks import Bookmark, CompanionVersion
-from mimica.data.derived import differences, edited_through
+from mimica.data.derived import differences, resolve_edits
 from mimica.data.events import Verdict
 from mimica.data.play_events import DecisionRecord
 from mimica.data.values import State, Value
@@ -191,7 +191,7 @@ class Selection:
 
     def edit(self, feature: str, value: Value) -> None:
         """Change one value of the what-if."""
-        edits = self.edits | edited_through({feature: value}, self._doc.timeline.derived, self.state)
+        edits = self.edits | resolve_edits({feature: value}, self._doc.timeline.derived, self.state)
         recorded = self.recorded_state
         self.set_edits({name: edited for name, edited in edits.items() if edited != recorded.get(name, edited)})
 

@@ -5,7 +5,7 @@ from mimic_gui.state.draft import DraftState
 from mimic_gui.state.learner_choice import LearnerChoice
 from mimic_gui.state.selection import Selection
 from mimic_gui.state.signal import Signal
-from mimica.analysis.audit import agrees
+from mimica.analysis.audit import matches_record
 from mimica.analysis.timeline import learner_of
 from mimica.companion import Companion
 from mimica.data.decision import Decision
@@ -141,7 +141,9 @@ class ShownCompanion:
     def rebuilt_differs(self) -> bool:
         """The rebuilt companion does not repeat the decision that was recorded."""
         decided = self._selection.decided
-        return bool(decided and self.is_as_acted and not self._selection.edits and not agrees(decided, self.decision()))
+        return bool(
+            decided and self.is_as_acted and not self._selection.edits and not matches_record(decided, self.decision())
+        )
 
     @property
     def answer(self) -> str | None:

@@ -8,7 +8,7 @@ from mimica.data.schema import Ints, Mask
 
 def own_rows(workspace: Workspace) -> Ints:
     """The rows that stepping goes through. Among live decisions, those of the selected agent."""
-    lanes = workspace.doc.timeline.played.lane
+    lanes = workspace.doc.timeline.played.actor
     return (
         np.flatnonzero(lanes == lanes[workspace.selection.target_row])
         if workspace.doc.timeline.decisions
@@ -27,7 +27,7 @@ def step_stretch(workspace: Workspace, direction: int) -> None:
     """To the start of the same agent's next stretch, or back to the start of this or the last one."""
     pairs = workspace.doc.timeline.played
     _step_among(
-        workspace, pairs.starts_stretch() & (pairs.lane == pairs.lane[workspace.selection.target_row]), direction
+        workspace, pairs.starts_stretch() & (pairs.actor == pairs.actor[workspace.selection.target_row]), direction
     )
 
 
@@ -40,7 +40,7 @@ def step_marked(workspace: Workspace, direction: int) -> None:
     """To where the next run of marked rows begins, and round again from the other end."""
     pairs, marked = workspace.doc.timeline.played, np.zeros(len(workspace.doc.pairs), bool)
     marked[workspace.highlight.marked] = True
-    starts = pairs.comes_true(marked[: len(pairs)])
+    starts = pairs.rising_edges(marked[: len(pairs)])
     if not _step_among(workspace, starts, direction) and starts.any():
         workspace.selection.select(np.flatnonzero(starts)[0 if direction > 0 else -1])
 

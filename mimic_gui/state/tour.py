@@ -4,17 +4,17 @@ from msgspec.structs import replace
 
 from mimic_gui.state.workspace import Workspace
 from mimica.data.bookmarks import Bookmark, CompanionVersion
-from mimica.presentation.tour import place_of
+from mimica.presentation.tour import locate_bookmark
 
 
 def tour_of(workspace: Workspace) -> list[Bookmark]:
     """The bookmarks, without any whose moment a rescued session has lost."""
     snapshot = workspace.doc.snapshot
-    return [each for each in snapshot.tour if place_of(each, snapshot.timeline)] if snapshot else []
+    return [each for each in snapshot.tour if locate_bookmark(each, snapshot.timeline)] if snapshot else []
 
 
 def bookmarked_rows(workspace: Workspace) -> list[int]:
-    return [place[0] for each in tour_of(workspace) if (place := place_of(each, workspace.doc.timeline))]
+    return [place[0] for each in tour_of(workspace) if (place := locate_bookmark(each, workspace.doc.timeline))]
 
 
 def place_in_tour(workspace: Workspace, key: str | None) -> int | None:
@@ -22,7 +22,7 @@ def place_in_tour(workspace: Workspace, key: str | None) -> int | None:
 
 
 def go_to(workspace: Workspace, bookmark: Bookmark) -> None:
-    if place := place_of(bookmark, workspace.doc.timeline):
+    if place := locate_bookmark(bookmark, workspace.doc.timeline):
         workspace.selection.show_bookmark(bookmark, *place)
 
 

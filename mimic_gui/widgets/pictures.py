@@ -16,7 +16,7 @@ from mimic_gui import theme
 from mimic_gui.widgets import paint
 from mimica.export.ignored import IgnoredColumns
 from mimica.util.errors import MimicError
-from mimica.util.files import written_whole
+from mimica.util.files import atomic_write
 
 NOT_IN_XML = rb"[\x00-\x08\x0b\x0c\x0e-\x1f]"
 SHARPNESS = 2
@@ -92,5 +92,5 @@ def files_of(widget: QWidget, title: str) -> dict[str, bytes]:
 def save_picture(files: dict[str, bytes], target: Path, sources: Iterable[Path]) -> None:
     if target.suffix.lower() not in files:
         raise MimicError(f"A picture's name must end in .png or .svg, unlike {target.name}.")
-    with written_whole(target, sources) as partial:
+    with atomic_write(target, sources) as partial:
         partial.write_bytes(files[target.suffix.lower()])

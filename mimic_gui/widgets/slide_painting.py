@@ -10,7 +10,7 @@ from mimic_gui.widgets import paint
 from mimica.data.wording import count
 from mimica.presentation.action_styles import ActionStyle
 from mimica.presentation.comparison import Comparison
-from mimica.presentation.slide_content import Path, SlideContent, Step
+from mimica.presentation.slide_content import ReasonPath, ReasonStep, SlideContent
 
 Styles = Mapping[str, ActionStyle]
 PATH_HEIGHT, PATH_TITLE, ARROW, PADDING = 74, 22, 26, 10
@@ -80,15 +80,15 @@ def _action_width(action: str | None, styles: Styles, size: int) -> float:
     return paint.text_width("No answer" if action is None else styles[action].label, size, True) + 1.3 * size + 8
 
 
-def _step_width(step: Step, size: int) -> float:
+def _step_width(step: ReasonStep, size: int) -> float:
     return max(paint.text_width(step.words, size), paint.text_width(step.here, size - 3)) + 2 * PADDING
 
 
-def _fitting(path: Path, styles: Styles, width: float) -> tuple[Sequence[Step], int]:
+def _fitting(path: ReasonPath, styles: Styles, width: float) -> tuple[Sequence[ReasonStep], int]:
     """In the largest type that leaves room for every step. Failing that, the last ones are counted."""
     for kept in range(len(path.steps), 0, -1):
         rest = len(path.steps) - kept
-        steps = [*path.steps[:kept], *[Step(count(rest, "more condition"))] * bool(rest)]
+        steps = [*path.steps[:kept], *[ReasonStep(count(rest, "more condition"))] * bool(rest)]
         for size in STEP_SIZES:
             end = min(_action_width(path.action, styles, size) + 2 * PADDING, width / 3)
             if sum(_step_width(step, size) + ARROW for step in steps) + end <= width:
@@ -96,7 +96,7 @@ def _fitting(path: Path, styles: Styles, width: float) -> tuple[Sequence[Step], 
     return steps, STEP_SIZES[-1]
 
 
-def draw_path(painter: QPainter, rect: QRectF, path: Path, styles: Styles) -> None:
+def draw_path(painter: QPainter, rect: QRectF, path: ReasonPath, styles: Styles) -> None:
     rect, (steps, size) = QRectF(rect), _fitting(path, styles, rect.width())
     title = path.title if path.is_followed else f"{path.title}, which is overruled here"
     paint.draw_text(painter, _line(rect, PATH_TITLE), title, "muted", 15)

@@ -25,7 +25,7 @@ from mimic_gui.widgets.layouts import column, framed
 from mimic_gui.widgets.windows import WINDOW_FRAME
 from mimic_gui.window.start_page import StartPage
 from mimic_gui.window.top_bar import TopBar
-from mimica.util.memory import give_back_large_arrays
+from mimica.util.memory import limit_malloc_caching
 
 SIZE, SMALLEST = (1440, 900), (1024, 620)
 FILL_TO_PAINT_MS = 5
@@ -83,7 +83,7 @@ class MainWindow(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         # A worker holds Python's lock this long while the GUI thread waits, and a frame asks for it hundreds of times.
         sys.setswitchinterval(0.0005)
-        give_back_large_arrays()
+        limit_malloc_caching()
         # However many changes come in one turn of the event loop, the panels are filled once.
         self._refresh_timer = QTimer(self, singleShot=True, interval=0)
         self._refresh_timer.timeout.connect(self.refresh)

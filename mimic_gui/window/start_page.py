@@ -109,7 +109,7 @@ class StartPage(QWidget):
             Line("A shooter, in ViZDoom:", "muted"),
             command_link(commands["watch_shooter"], "Watch a bot fight"),
             command_link(commands["play_shooter"], "Teach one"),
-            Line("(needs pip install vizdoom)" * bool(shooter.missing()), "muted"),
+            Line("(needs pip install vizdoom)" * bool(shooter.install_hint()), "muted"),
             STRETCH,
             spacing=2,
         )

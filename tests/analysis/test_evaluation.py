@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 
 from mimica import MimicError, Session
-from mimica.analysis.evaluation import Holdout, insight, shuffled_score
+from mimica.analysis.evaluation import Holdout, cross_validate, diagnose
 from mimica.analysis.evaluation.findings import findings, method_words
 from mimica.learners import LEARNERS
 from mimica.samples import sample_session
@@ -18,7 +18,7 @@ from tests.shared import shared_log
 
 def words(rows, learner="tree", **settings):
     result = Holdout(session_of(rows, **settings).companion).evaluate(learner)
-    return " ".join(finding.words for finding in findings(result, insight(result).curve))
+    return " ".join(finding.words for finding in findings(result, diagnose(result).curve))
 
 
 def held_keys(stretches=60):
@@ -62,8 +62,8 @@ def test_nothing_that_is_fitted_sees_the_later_play(preset):
     ]
     for learner in LEARNERS:
         assert holdouts[0].evaluate(learner).chosen[:20].tolist() == holdouts[1].evaluate(learner).chosen[:20].tolist()
-    assert [t.merits for t in holdouts[0].pupil.choice().trials] == [
-        t.merits for t in holdouts[1].pupil.choice().trials
+    assert [t.objectives for t in holdouts[0].trained.choice().trials] == [
+        t.objectives for t in holdouts[1].trained.choice().trials
     ]
 
 
@@ -82,11 +82,11 @@ def test_the_ten_fold_figure_flatters_where_keys_are_held():
     holdout = Holdout(session_of(held_keys()).companion)
     for learner in ("knn", "mlp-recurrent"):
         result = holdout.evaluate(learner)
-        assert shuffled_score(result).accuracy > 0.8 > 0.6 > result.scores.accuracy
+        assert cross_validate(result).accuracy > 0.8 > 0.6 > result.scores.accuracy
 
 
 def test_the_features_that_matter_are_the_ones_that_the_player_goes_by():
-    more = insight(result := Holdout(session_of(play(1000)).companion).evaluate("tree"))
+    more = diagnose(result := Holdout(session_of(play(1000)).companion).evaluate("tree"))
     assert {weight.feature for weight in more.features if weight.changed > 0.05} == {"health", "gold"}
     assert [point.pairs for point in more.curve] == [100, 200, 400, 600, 800] and more.curve[-1].scores == result.scores
 

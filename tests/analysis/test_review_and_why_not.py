@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from mimica import Session
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.review import QUEUE_LENGTH, review
-from mimica.analysis.why_not import obstacle, ways_to
+from mimica.analysis.why_not import find_counterfactuals, obstacle
 from mimica.data.play_events import DecisionRecord
 from mimica.learners import LEARNERS
 from tests.made import EVERY_MODEL, HURT, RICH, awkward_rows, awkward_states, play, session_of
@@ -96,7 +96,7 @@ def test_a_difference_that_the_designer_wants_is_no_mistake(overrule):
 
 
 def ways(session, state, action, learner="tree"):
-    return ways_to(action, session.explain(state, learner), session.companion)
+    return find_counterfactuals(action, session.explain(state, learner), session.companion)
 
 
 def test_why_not_gives_the_smallest_change():
@@ -115,7 +115,9 @@ def test_why_not_knows_of_rules_verdicts_and_what_the_game_allowed():
     assert [set(way) for way in ways(session, RICH, "Build")] == [{"zone"}]
     assert ways(session, RICH, "Dance") == [{"gold": 500.0, "armed": True}]
     withheld = session.companion.decide(HURT, allowed=("Heal",))
-    assert ways_to("Wait", withheld, session.companion) == [] and "did not allow" in obstacle("Wait", withheld)
+    assert find_counterfactuals("Wait", withheld, session.companion) == [] and "did not allow" in obstacle(
+        "Wait", withheld
+    )
 
 
 @pytest.mark.parametrize(("learner", "preset"), EVERY_MODEL)

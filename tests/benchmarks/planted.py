@@ -11,7 +11,7 @@ import numpy as np
 from mimica.data.pair_table import Pair, PairTable
 from mimica.games.tower_defence.match import Match
 from mimica.games.tower_defence.pieces import Action
-from mimica.games.tower_defence.styles import FRIGHTENING, STYLES, Script
+from mimica.games.tower_defence.styles import PANIC_DISTANCE, STYLES, PlayerScript
 
 SMALLEST_REGION, LARGEST_REGION, LEAST_WRONG, ATTEMPTS = 0.03, 0.12, 0.75, 2000
 MET, SCORED = 1500, 4000
@@ -162,7 +162,7 @@ def recorded_worlds(table, shape, seeds):
         yield World(habit, [taught[row] for row in rows[part > 1]], *(play.take(rows[part == n]) for n in (0, 1)))
 
 
-class _Panicker(Script):
+class _Panicker(PlayerScript):
     """Plays the panic style, stands in for the game's client, and notes what it would have done if calm."""
 
     def __init__(self, seed):
@@ -172,7 +172,7 @@ class _Panicker(Script):
 
     def order(self, world, avatar):
         calm = copy.copy(self)
-        calm.style, calm._dice = replace(self.style, panics=False), self._calm_dice
+        calm.style, calm._rng = replace(self.style, panics=False), self._calm_dice
         draws = (copy.copy(calm)._choose(world, avatar) or Action.WAIT for _ in range(DRAWS))
         self.calm_choices.append(Counter(action.value for action in draws))
         return super().order(world, avatar)
@@ -197,7 +197,7 @@ def _judged(timeline):
     """Right is whatever the calm script does at least one time in ten there. Its likeliest choice is the `instead`."""
     return Play(
         [Pair(pair.state, calm.most_common(1)[0][0], pair.t, pair.agent) for pair, calm in timeline],
-        np.array([pair.state["enemy distance to base"] <= FRIGHTENING for pair, _ in timeline]),
+        np.array([pair.state["enemy distance to base"] <= PANIC_DISTANCE for pair, _ in timeline]),
         [{action for action, times in calm.items() if times >= LIKELY * DRAWS} for _, calm in timeline],
     )
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mimica import MimicError, Session
-from mimica.analysis.why_not import ways_to
+from mimica.analysis.why_not import find_counterfactuals
 from mimica.companion.play import play_recorded
 from mimica.data.derived import ACTIONS, SECONDS, STEPS, AgentHistory, derived_among, differences, with_derived
 from mimica.data.pair_table import Mark, Pair, PairTable
@@ -82,7 +82,7 @@ def test_a_difference_is_explained_like_any_feature_and_follows_its_parts():
     session = session_of(CHASE, derive=["enemy x minus x"])
     decision = session.explain({"x": 100, "enemy x": 103, "enemy x minus x": -5})
     assert decision.action == "Right" and decision.sentence.startswith("Because enemy x minus x is 1 or more.")
-    for way in (ways := ways_to("Left", decision, session.companion)):
+    for way in (ways := find_counterfactuals("Left", decision, session.companion)):
         assert set(way) <= {"x", "enemy x"} and session.classify(decision.state | way) == "Left"
     assert {"enemy x": 100} in ways
 

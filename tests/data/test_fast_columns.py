@@ -12,7 +12,7 @@ from mimica import Session
 from mimica.data.append_buffer import AppendBuffer
 from mimica.data.events import Extent, TrainingStarted
 from mimica.data.pair_table import Pair, PairTable
-from mimica.data.views import Reordered
+from mimica.data.views import PermutedView
 from mimica.ingest.recording import Recording
 from mimica.learners import ALWAYS_TRAINED, base
 from tests.made import HURT, answers, awkward_rows, cases_of, play, session_of
@@ -29,7 +29,7 @@ def contents(pairs):
             c.at(slice(1, 3)),
             c.at(slice(2, None)),
             c.at(rows[-1:] * 0 - 1),
-            c.has_gaps,
+            c.has_missing,
         )
         + ((c.limits,) if c.is_number else (c.seen,))
         for c in pairs.columns
@@ -45,9 +45,9 @@ def test_spliced_and_picked_rows_read_as_copied_ones(rows, more, random):
     head, tail = cases_of(rows), cases_of((state | {"new": "x"}, action + "2") for state, action in more)
     copied = PairTable.join([head, tail.with_features([*head.features, *tail.without(head.by_name).features])])
     order = np.array(random.sample(range(len(copied)), len(copied)))
-    assert contents(head.spliced(tail)) == contents(copied)
-    assert contents(head.spliced(tail).picked(order, Reordered)) == contents(copied.take(order))
-    assert contents(head.spliced(tail).picked(order[:4])) == contents(copied.take(order[:4]))
+    assert contents(head.concat_view(tail)) == contents(copied)
+    assert contents(head.concat_view(tail).take_view(order, PermutedView)) == contents(copied.take(order))
+    assert contents(head.concat_view(tail).take_view(order[:4])) == contents(copied.take(order[:4]))
 
 
 @given(
@@ -109,7 +109,7 @@ def test_a_model_is_freed_without_waiting_for_the_cycle_collector(preset):
     try:
         answers(session)
         held = [weakref.ref(each) for each in (session.companion, *map(session.companion.model, ALWAYS_TRAINED))]
-        held.append(weakref.ref(session.companion.base_model("tree").stop))
+        held.append(weakref.ref(session.companion.base_model("tree").final_node))
         session.add_pair(HURT, "Heal")
         session.train()
         answers(session)

@@ -12,7 +12,7 @@ import pytest
 
 from mimica import Session
 from mimica.data.play_events import FollowPosition
-from mimica.export import export, lines, sources_of
+from mimica.export import export, lines, protected_files
 from mimica.util.errors import Cancelled, MimicError
 from tests.e2e.test_cli import mimica  # noqa: F401
 from tests.export.checks import FORMATS
@@ -89,7 +89,7 @@ def test_a_followed_log_is_a_source(tmp_path):
     session, log = session_of([(HURT, "Heal")]), write_log(tmp_path / "live.jsonl", play(3))
     session.history.apply([FollowPosition(str(log), 0, 0, 0)])
     with pytest.raises(MimicError, match="source itself"):
-        export(session.companion, log, sources=sources_of(session, [], log))
+        export(session.companion, log, sources=protected_files(session, [], log))
 
 
 @posix
@@ -99,5 +99,5 @@ def test_an_earlier_export_is_replaced_and_stays_private(tmp_path):
         session.import_log(write_log(tmp_path / "logs" / "play.jsonl", play(9)))
     (target := tmp_path / "out.jsonl").touch(0o600)
     for path in (target, target, tmp_path / "play.jsonl"):
-        assert export(session.companion, path, sources=sources_of(session, [], path)).counts == {"pairs": 9}
+        assert export(session.companion, path, sources=protected_files(session, [], path)).counts == {"pairs": 9}
     assert target.stat().st_mode & 0o777 == 0o600 and len(target.read_text().splitlines()) == 9

@@ -11,7 +11,7 @@ from mimica.games.tower_defence.match import Match
 from mimica.games.tower_defence.observations import entities_of, state_of
 from mimica.games.tower_defence.pieces import FULL_HEALTH, NEW_BUILDING_HEALTH, PRICES, Action, Building, Order
 from mimica.games.tower_defence.placement import place, possible_actions
-from mimica.games.tower_defence.styles import STYLES, Script
+from mimica.games.tower_defence.styles import STYLES, PlayerScript
 from mimica.games.tower_defence.world import World
 from mimica.games.trials import TEACHERS, mix_overlap
 
@@ -47,7 +47,7 @@ def first_blow(world):
 
 
 def scripted(client, style, seed, seconds=200):
-    match = Match(client, seed, Script(STYLES[style], seed))
+    match = Match(client, seed, PlayerScript(STYLES[style], seed))
     match.most_companions = match.scene_every = 0
     while match.world.time < seconds and not match.world.is_over:
         match.step()

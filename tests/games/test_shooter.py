@@ -11,19 +11,19 @@ from mimica import Session
 from mimica.analysis.audit import differing_decisions
 from mimica.client import Client
 from mimica.games import duel, shooter
-from mimica.games.hosting import hosted
+from mimica.games.hosting import hosted_client
 from mimica.games.shooter.arena import Arena
 from mimica.games.shooter.encounter import FORGETS_AFTER, Encounter, update_encounter
 from mimica.games.shooter.match import HELLO, Match
 from mimica.games.shooter.pathfinding import NavGrid
-from mimica.games.shooter.policies import ScriptedPlayer, chance, static_script, taught
+from mimica.games.shooter.policies import ScriptedPlayer, mimic_policy, random_policy, static_script
 from mimica.games.shooter.recorder import Action, MovementSample
 from mimica.games.shooter.world import Controls, GameObject, Observation, Point, Sector
 from mimica.samples import shooter_sample
 from tests.e2e.test_cli import mimica  # noqa: F401
 
 # ruff: noqa: F811
-needs_vizdoom = pytest.mark.skipif(bool(shooter.missing()), reason="ViZDoom is not installed")
+needs_vizdoom = pytest.mark.skipif(bool(shooter.install_hint()), reason="ViZDoom is not installed")
 
 START = Observation(100, Point(0, 0), 90, 100, 0, "pistol", 50, 0, 0, [], frozenset(), [])
 TOWARD, BACK, LEFT, RIGHT = Controls(1), Controls(-1), Controls(0, -1), Controls(0, 1)
@@ -93,7 +93,7 @@ def test_predictability_and_intervals_by_hand():
     assert duel.predictability([turns]) == 1
     # After Tactical came Hunting three times and Tactical twice. With one Hunting left out, that is a tie.
     assert duel.predictability([turns, [(far, Action.TACTICAL)] * 3]) == (3 / 2 + 2) / 7
-    choose = chance(0)
+    choose = random_policy(0)
     assert 0.1 < duel.predictability([[(far, choose(far, 0)) for _ in range(300)]]) < 0.28
     assert duel.interval([1, 2, 3]) == pytest.approx([2 - 2.4841, 2 + 2.4841], abs=1e-4) and duel.interval([1]) is None
 
@@ -127,14 +127,14 @@ def test_a_bot_learns_from_play_and_a_rejection_changes_how_it_fights(tmp_path):
             spent[match.action] += 1
         return spent, sum(map(len, match.encounters[known:]))
 
-    with hosted(path := tmp_path / "s.mimic", HELLO) as mimic, Arena(3) as arena:
+    with hosted_client(path := tmp_path / "s.mimic", HELLO) as mimic, Arena(3) as arena:
         match = Match(mimic, arena, 3, ScriptedPlayer(3))
         _, recorded = play_for(60)
-        match.hand_to(taught(mimic))
+        match.hand_to(mimic_policy(mimic))
         frags, (spent, _) = arena.sight.frags, play_for(40)
         assert arena.sight.frags > frags and spent[None]
         habit = max(Action, key=spent.__getitem__)
-        match.hand_to(taught(mimic))
+        match.hand_to(mimic_policy(mimic))
         mimic.sync().wait(60)
         with Session.open(path) as session:
             assert session.history.pair_count >= recorded > 30

@@ -9,10 +9,10 @@ from mimica import Session
 from mimica.analysis.audit import differing_decisions
 from mimica.data.pair_table import Mark
 from mimica.games import trials
-from mimica.games.hosting import hosted
+from mimica.games.hosting import hosted_client
 from mimica.games.tower_defence.match import HELLO, TAKEOVER_AGENT, Match
 from mimica.games.tower_defence.pieces import Action
-from mimica.games.tower_defence.styles import STYLES, Script
+from mimica.games.tower_defence.styles import STYLES, PlayerScript
 from mimica.games.trials import trial
 from mimica.samples import RECORDINGS, sample_log, sample_session
 from tests.e2e.test_cli import mimica  # noqa: F401
@@ -28,8 +28,8 @@ def play(match, until):
 
 
 def test_it_asks_before_it_spends_and_each_answer_is_a_verdict(tmp_path):
-    with hosted(path := tmp_path / "s.mimic", HELLO) as client:
-        match = Match(client, 3, Script(STYLES["towers"], 3))
+    with hosted_client(path := tmp_path / "s.mimic", HELLO) as client:
+        match = Match(client, 3, PlayerScript(STYLES["towers"], 3))
         match.asks_first, match.joins_at, match.world.gold = True, 0, 1000
         play(match, lambda: match.question)
         asking, wanted = match.question, match.question.proposal.action
@@ -49,14 +49,14 @@ def test_it_asks_before_it_spends_and_each_answer_is_a_verdict(tmp_path):
 
 
 def test_a_take_teaches_until_it_is_dropped_even_after_handing_back(tmp_path):
-    with hosted(path := tmp_path / "s.mimic", HELLO) as client:
-        match = Match(client, 0, Script(STYLES["towers"], 0))
+    with hosted_client(path := tmp_path / "s.mimic", HELLO) as client:
+        match = Match(client, 0, PlayerScript(STYLES["towers"], 0))
         play(match, lambda: match.companions)
         for cell in ((4, 9), (5, 9)):
             assert match.take_over() and match.command(Action.MOVE, cell) is None
             play(match, lambda cell=cell: match.controlled.cell == cell)
             match.hand_back()
-        assert match.drop_take() and not match.drop_take()
+        assert match.drop_takeover() and not match.drop_takeover()
     recorded = Session.open(path).companion.recorded
     takes = (recorded.agent.data == recorded.agent.feature.code(TAKEOVER_AGENT)).nonzero()[0]
     assert [recorded.action_at(row) for row in takes] == ["Move", "Move"]
@@ -104,14 +104,14 @@ def test_the_samples_are_small_and_only_one_has_the_bad_habit():
 
 
 def test_a_question_that_was_rejected_in_the_debugger_is_withdrawn(tmp_path):
-    with hosted(path := tmp_path / "s.mimic", HELLO) as client:
-        match = Match(client, 3, Script(STYLES["towers"], 3))
+    with hosted_client(path := tmp_path / "s.mimic", HELLO) as client:
+        match = Match(client, 3, PlayerScript(STYLES["towers"], 3))
         match.asks_first, match.joins_at, match.world.gold = True, 0, 1000
         play(match, lambda: match.question)
         with Session.open(path) as session:
             session.claim()
             session.reject(match.question.answer._state, wanted := match.question.proposal.action.value)
-        match.ask_afresh()
+        match.withdraw_questions()
         for _ in range(3):
             match.step()
         assert not match.question or match.question.proposal.action != wanted

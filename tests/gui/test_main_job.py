@@ -87,7 +87,7 @@ def test_the_deepest_path_of_a_real_tree_is_all_in_view(launch, size):
     designer.press("M")
     tree = designer.tree.evidence.tree
     deepest = max(tree.leaves.tolist(), key=lambda leaf: len(tree.path_to(leaf)))
-    designer.go_to(int(tree.lessons_at(deepest)[0]))
+    designer.go_to(int(tree.rows_at(deepest)[0]))
     canvas = designer.tree.path
     assert len(designer.tree.evidence.path) > 14
     assert [box.node for box in canvas.plan.boxes if box.role != "side"] == tree.path_to(deepest)

@@ -6,7 +6,7 @@ import itertools
 import pytest
 
 from mimica import Session
-from mimica.analysis.audit import agrees, differing_decisions
+from mimica.analysis.audit import differing_decisions, matches_record
 from mimica.learners import LEARNERS
 from mimica.storage import recovery
 from tests.live import MIMICA, Wire, serving
@@ -69,7 +69,7 @@ def test_a_long_ranking_is_stored_in_short_and_still_checked_whole(path):
     assert differing_decisions(session) == []
     *rest, second_last, last = explained.ranked
     swapped = dataclasses.replace(explained.evidence, ranked=(*rest, last, second_last))
-    assert not agrees(record, dataclasses.replace(explained, evidence=swapped))
+    assert not matches_record(record, dataclasses.replace(explained, evidence=swapped))
 
 
 @pytest.mark.parametrize("learner", ["tree", "mlp", "auto"])

@@ -49,7 +49,7 @@ def test_it_remembers_where_the_previous_action_is_everything():
         rows.append(({"wall": wall, "beacon": "NESW"[heading] if rng.random() < 0.05 else "none"}, "NESW"[heading]))
     holdout = Holdout(session_of(rows).companion)
     assert holdout.evaluate("auto").scores.accuracy > 0.8 > 0.5 > holdout.evaluate("tree").scores.accuracy
-    assert "previous action" in holdout.pupil.choice().what
+    assert "previous action" in holdout.trained.choice().what
 
 
 def test_it_leaves_out_a_previous_action_that_would_freeze_it():
@@ -58,8 +58,8 @@ def test_it_leaves_out_a_previous_action_that_would_freeze_it():
         rows += [({"hint": float(held + rng.normal(0, 3))}, "ABC"[held]) for _ in range(20)]
     holdout = Holdout(session_of(rows).companion)
     assert not holdout.evaluate("auto").scores.is_frozen
-    assert "previous action" not in holdout.pupil.choice().what and "made it repeat itself" in " ".join(
-        holdout.pupil.choice().why
+    assert "previous action" not in holdout.trained.choice().what and "made it repeat itself" in " ".join(
+        holdout.trained.choice().why
     )
 
 

@@ -39,7 +39,7 @@ def check_terms(evidence):
     scores = dict(evidence.ranked)
     shown = evidence.as_json()
     if isinstance(evidence, TreeEvidence):
-        assert sum(shown["leaf"].values()) == len(evidence.tree.lessons_at(evidence.path[-1]))
+        assert sum(shown["leaf"].values()) == len(evidence.tree.rows_at(evidence.path[-1]))
         leaf = {action: n * shown.get("equalised", {}).get(action, 1) for action, n in shown["leaf"].items()}
         assert scores == pytest.approx({action: leaf.get(action, 0) / sum(leaf.values()) for action in scores})
     elif isinstance(evidence, NeighbourEvidence):
@@ -76,7 +76,7 @@ def check_answers(model, preset, states):
         ranked = [entry.action for entry in evidence.ranked]
         assert len(set(ranked)) == len(ranked)
         assert set(ranked) == known if preset == "default" else set(ranked) <= known
-        assert set(evidence.mattered()) <= set(model.training.pairs.by_name)
+        assert set(evidence.top_features()) <= set(model.training.pairs.by_name)
         reason = evidence.reason(str)
         assert reason[0].isupper() and reason.endswith(".")
         assert not {"nan", "None", "inf"} & set(reason.replace(".", " ").replace(",", " ").split())
@@ -132,7 +132,7 @@ def test_no_pairs_means_no_answer(learner, preset):
     for pairs in (cases_of([]), cases_of(play(5), Mark.COMPANION.value), cases_of(play(5), Mark.MUTED.value)):
         model = fit(learner, pairs, preset)
         evidence = model.decide(HURT)
-        assert (evidence.action, evidence.mattered(), evidence.as_json()["ranked"]) == (None, [], [])
+        assert (evidence.action, evidence.top_features(), evidence.as_json()["ranked"]) == (None, [], [])
         assert "no pairs" in evidence.reason(str)
         assert model.choose(states_of([HURT])).tolist() == [-1]
         taught = reinforce(model, [(HURT, "Heal")])
@@ -172,7 +172,7 @@ def test_a_constant_or_all_missing_feature_changes_no_answer(learner, preset, va
     for state, _ in rows[:10] + play(10, seed=1):
         evidence = padded.decide({"idle": value} | state)
         assert dict(evidence.ranked) == pytest.approx(dict(plain.decide(state).ranked))
-        assert "idle" not in evidence.mattered()
+        assert "idle" not in evidence.top_features()
 
 
 def test_a_feature_that_appears_later_is_used(learner, preset):

@@ -71,10 +71,10 @@ class PlainTree:
             0 if c.is_number else len(own) - search.EXHAUSTIVE_VALUES
             for c, own in zip(self.pairs.columns, tried, strict=True)
         ]
-        merits = {
+        objectives = {
             place: round(max(tried[place], default=-math.inf) - max(many[place], 0) * self.scale, 8) for place in places
         }
-        if not merits or merits[place := max(merits, key=merits.get)] == -math.inf:
+        if not objectives or objectives[place := max(objectives, key=objectives.get)] == -math.inf:
             return None
         split, gain = self.exactly(rows, place, int(np.argmax(tried[place])))
         price = math.log2(1 + np.isfinite(list(itertools.chain(*tried))).sum()) + len(set(self.action[rows])) - 1
@@ -107,7 +107,10 @@ class PlainTree:
 def check(pairs, depth=16):
     fast = fit("tree", pairs, depth=depth)
     plain = Tree.of(TrainingSet.of(pairs), PlainTree(pairs).grow(np.arange(len(pairs)), depth)[0], fast.boost)
-    assert fast.splits == plain.splits and fast.stop.tolist() == plain.stop.tolist() == fast.stops(pairs).tolist()
+    assert (
+        fast.splits == plain.splits
+        and fast.final_node.tolist() == plain.final_node.tolist() == fast.final_nodes(pairs).tolist()
+    )
     return fast
 
 
@@ -135,6 +138,6 @@ def test_on_real_play(name):
 def test_a_reinforcement_pair_sways_no_ranking_where_the_tree_says_that_it_will_not(rows, more):
     tree = fit("tree", rows)
     other, pairs = reinforce(tree, more[:1]), tree.training.pairs
-    for row in np.flatnonzero(~tree.swayed_in(other)).tolist():
+    for row in np.flatnonzero(~tree.affected_rows(other)).tolist():
         before, after = ([action for action, _ in each.decide(pairs.state(row)).ranked] for each in (tree, other))
         assert before == after

@@ -53,14 +53,14 @@ def test_a_build_is_followed_by_a_repair_as_the_players_was(learner, hold):
 
 def test_allowed_and_verdicts_outrank_a_habit_and_the_sentence_names_it():
     session, poor, just_built = session_of(builder()), {"gold": 10.0}, HabitState("Build")
-    decision = session.view().decide(poor, memory=just_built)
+    decision = session.view().decide(poor, habit_state=just_built)
     assert (decision.action, decision.options[0].action) == ("Repair", "Repair")
     assert "its last action was Build" in decision.sentence and "it would choose Patrol" in decision.sentence
-    assert session.view().decide(poor, allowed=("Patrol", "Build"), memory=just_built).action == "Patrol"
+    assert session.view().decide(poor, allowed=("Patrol", "Build"), habit_state=just_built).action == "Patrol"
     session.reject(poor, "Repair")
-    assert session.view().decide(poor, memory=just_built).action == "Patrol"
+    assert session.view().decide(poor, habit_state=just_built).action == "Patrol"
     session.approve(poor, "Build")
-    assert session.view().decide(poor, memory=just_built).action == "Build"
+    assert session.view().decide(poor, habit_state=just_built).action == "Build"
 
 
 @pytest.mark.parametrize("learner", ["tree", "bayes"])
@@ -83,10 +83,10 @@ def test_it_does_not_freeze_in_a_state_where_the_player_never_waited():
         for _ in range(8)
         for gold in (0, 10, 20, 30, 40)
     ]
-    companion, memory, sentences = session_of(rows).view(), HabitState(), []
+    companion, habit_state, sentences = session_of(rows).view(), HabitState(), []
     for _ in range(200):
-        decision = companion.decide({"gold": 900.0, "night": True}, memory=memory)
-        memory = decision.memory
+        decision = companion.decide({"gold": 900.0, "night": True}, habit_state=habit_state)
+        habit_state = decision.habit_state
         sentences += [decision.sentence] * (decision.action == "Build")
     assert len(sentences) > 10 and "never waited with gold over 40" in sentences[0]
     assert set(played(session_of(rows), [({"gold": 20.0, "night": True}, None)] * 500)) == {"Wait"}
@@ -120,7 +120,9 @@ def test_following_through_yields_to_an_emergency():
     rows = [(state | {"hp": 100.0}, action) for state, action in builder()]
     rows += [({"gold": 10.0, "hp": 5.0}, "Flee")] * 30
     companion = session_of(rows).view()
-    answers = [companion.decide({"gold": 10.0, "hp": hp}, memory=HabitState("Build")).action for hp in (100.0, 5.0)]
+    answers = [
+        companion.decide({"gold": 10.0, "hp": hp}, habit_state=HabitState("Build")).action for hp in (100.0, 5.0)
+    ]
     assert answers == ["Repair", "Flee"]
 
 

@@ -45,7 +45,7 @@ def test_pushes_are_integrated_gradients():
     layers, (example, usual) = Layers.random(3, 6, 2, rng), rng.normal(size=(2, 3)) * 3
     levels = layers.forward(usual + (np.arange(2000)[:, None] + 0.5) / 2000 * (example - usual))[0]
     slopes = layers.hidden * (levels * (1 - levels)).mean(axis=0) @ layers.output
-    assert layers.pushes(example, usual) == pytest.approx((example - usual)[:, None] * slopes, abs=1e-6)
+    assert layers.contributions(example, usual) == pytest.approx((example - usual)[:, None] * slopes, abs=1e-6)
 
 
 def test_the_papers_network_has_its_shape_and_start():
@@ -57,11 +57,11 @@ def test_the_papers_network_has_its_shape_and_start():
 
 
 def test_the_papers_training_stops_at_its_error_or_at_the_limit(monkeypatch):
-    monkeypatch.setattr(training, "MOST_EXAMPLES", 20_000)
+    monkeypatch.setattr(training, "MAX_EXAMPLES", 20_000)
     easy = [error for _, error in fit("mlp", [({"on": n % 2 == 0}, "AB"[n % 2]) for n in range(40)], "paper").curve]
     assert easy[-1] <= 0.005 < easy[-2]
     hopeless = fit("mlp", COIN[:8], "paper").curve
-    assert len(hopeless) == training.MOST_EPOCHS and hopeless[-1][1] > 0.1
+    assert len(hopeless) == training.MAX_EPOCHS and hopeless[-1][1] > 0.1
 
 
 def test_the_default_network_is_as_good_as_scikit_learns():

@@ -65,14 +65,14 @@ def test_splits_and_gains_are_scikit_learns(seed):
     inner = [node for node in range(len(tree)) if tree.splits[node]]
     assert len(inner) > 5
     for node in inner:
-        rows = tree.lessons_at(node)
+        rows = tree.rows_at(node)
         stump = DecisionTreeClassifier(criterion="entropy", max_depth=1).fit(table[rows], actions[rows]).tree_
         left_over = (stump.impurity[1:] * stump.n_node_samples[1:]).sum() / len(rows)
         assert (tree.entropy[node], tree.gain[node]) == pytest.approx(
             (stump.impurity[0], stump.impurity[0] - left_over)
         )
         left = rows[table[rows, stump.feature[0]] <= stump.threshold[0]]
-        assert tree.lessons_at(tree.children[node][0]).tolist() == left.tolist()
+        assert tree.rows_at(tree.children[node][0]).tolist() == left.tolist()
 
 
 def test_binning_many_values_costs_almost_no_gain():

@@ -98,9 +98,9 @@ def test_a_bayes_contrast_sums_to_the_difference():
     model = fit("bayes", play())
     evidence = model.decide({"health": 20.0, "gold": 150.0, "zone": "moon"})
     for one, other in itertools.permutations(["Heal", "Build", "Wait"], 2):
-        prior, pushes = evidence.contrast(one, other)
+        prior, contributions = evidence.contrast(one, other)
         difference = evidence.totals[evidence.code(one)] - evidence.totals[evidence.code(other)]
-        assert prior + pushes.sum() == pytest.approx(difference)
+        assert prior + contributions.sum() == pytest.approx(difference)
 
 
 bounds = st.sampled_from([-math.inf, 0.0, 1.0, 2.0, math.inf])

@@ -101,7 +101,7 @@ def check_rules(tree, states):
     queries = states_of(states)
     for node in range(len(tree)):
         rule = tree.rule(node)
-        assert np.flatnonzero(rows_where(rule, tree.training.pairs)).tolist() == tree.lessons_at(node).tolist()
+        assert np.flatnonzero(rows_where(rule, tree.training.pairs)).tolist() == tree.rows_at(node).tolist()
         passes = [node in tree.walk(state) for state in states]
         assert [all_hold(rule, tree.training.pairs.coerce_state(state)) for state in states] == passes
         assert rows_where(rule, queries.with_features(tree.training.pairs.features)).tolist() == passes

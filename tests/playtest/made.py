@@ -1,6 +1,6 @@
 """Made-up playtests. No person gave these answers."""
 
-from mimica.playtest.blinding import CODE_NAMES, williams
+from mimica.playtest.blinding import CODE_NAMES, williams_orders
 from mimica.playtest.file import PlaytestFile
 from mimica.playtest.plan import Plan, Variant
 from mimica.playtest.record import Answered, Joined, Played, Playtest, Voted
@@ -13,7 +13,7 @@ def plan_of(names="AB", questions=("Fun.",), votes=("Again?",), **changes):
 
 def events_of(plan, number, answers, vote):
     """`answers` has one for each variant, which goes for every question unless it is a list. `vote` is a variant."""
-    orders = williams(len(plan.variants))
+    orders = williams_orders(len(plan.variants))
     order = orders[number % len(orders)]
     yield Joined(number, order, CODE_NAMES[: len(order)], 0)
     for round_, variant in enumerate(order):

@@ -127,14 +127,14 @@ def test_a_file_that_cannot_be_used_is_named_and_left_alone(path, spoil, said):
 def test_a_plan_that_cannot_work_is_refused_before_anybody_comes(plan, said):
     with pytest.raises(MimicError, match=said):
         home.create(plan, ["Hunting"])
-    assert not home.saved_studies()
+    assert not home.saved_playtests()
 
 
 def test_a_new_playtest_never_replaces_an_old_one():
     home.create(plan_of(title="../a/b")).join()
     with pytest.raises(MimicError, match="already a playtest"):
         home.create(plan_of(title="../a/b"))
-    assert [len(PlaytestFile(each).playtest.participants) for each in home.saved_studies()] == [1]
+    assert [len(PlaytestFile(each).playtest.participants) for each in home.saved_playtests()] == [1]
 
 
 def test_the_command_gives_json_words_and_tables_in_which_text_stays_text(mimica, tmp_path):  # noqa: F811

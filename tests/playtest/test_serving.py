@@ -7,7 +7,7 @@ from mimica import Session
 from mimica.client import Client
 from mimica.playtest import home
 from mimica.playtest.plan import Variant
-from mimica.playtest.serving import Served
+from mimica.playtest.round_host import RoundHost
 from tests.live import PATIENCE
 from tests.made import HURT, play, session_of
 from tests.playtest.made import plan_of
@@ -26,14 +26,14 @@ def test_nobody_teaches_the_next_round_or_the_designers_session(tmp_path, data_f
     file = home.create(plan_of(variants=(variant, Variant("B"))))
     assert source.read_bytes() == before
     source.unlink()
-    served = Served(file, variant)
+    served = RoundHost(file, variant)
     with Client(port=served.port) as client:
         assert asked(client) == "Heal" and Session.open(served.host.session).settings.preset == "paper"
         for _ in range(9):
             client.pair(HURT, "Dance")
         assert asked(client) == "Dance"
     assert served.finish() == ""
-    served = Served(file, variant)
+    served = RoundHost(file, variant)
     with Client(port=served.port) as client:
         assert asked(client, learner="tree") == "Heal"
     assert "a learner of its own" in served.finish()
@@ -43,11 +43,11 @@ def test_nobody_teaches_the_next_round_or_the_designers_session(tmp_path, data_f
 def test_the_host_of_a_killed_window_gives_up_the_studios_port(data_folder):
     file = home.create(plan_of())
     script = """import os, sys, pathlib
-from mimica.playtest.serving import *
+from mimica.playtest.round_host import *
 file = PlaytestFile(pathlib.Path(sys.argv[1]))
-print((served := Served(file, file.playtest.plan.variants[0])).port, flush=True)
+print((served := RoundHost(file, file.playtest.plan.variants[0])).port, flush=True)
 os._exit(0)"""
     port = int(subprocess.run([sys.executable, "-c", script, file.path], capture_output=True, check=True).stdout)
     (abandoned,) = (data_folder / "rounds").rglob("*.mimic")
-    served = Served(file, Variant("B"), port)
+    served = RoundHost(file, Variant("B"), port)
     assert not abandoned.exists() and "never asked" in served.finish()

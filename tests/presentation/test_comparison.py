@@ -9,12 +9,12 @@ import pytest
 from msgspec.structs import replace
 
 from mimica import MimicError, Session
-from mimica.analysis.versions import companion_at, current_version, side_at, side_elsewhere, taught_words
+from mimica.analysis.versions import companion_at, compared_at, compared_from_session, current_version, version_words
 from mimica.data.play_events import DecisionRecord
 from mimica.learners import LEARNERS
 from mimica.presentation.comparison import compare
 from mimica.presentation.slide_content import describe_moment
-from mimica.presentation.tour import bookmark_of, place_of
+from mimica.presentation.tour import bookmark_of, locate_bookmark
 from mimica.storage import salvage
 from tests.made import HURT, RICH, play, session_of, write_log
 
@@ -23,7 +23,9 @@ JARGON = ("pair", "state", "feature", "entropy", "tree", "node", "leaf", "verdic
 
 
 def between(session, before, after="now", learners=("tree", "tree")):
-    return compare(side_at(session, before, learners[0]), side_at(session, after, learners[1]), session.timeline())
+    return compare(
+        compared_at(session, before, learners[0]), compared_at(session, after, learners[1]), session.timeline()
+    )
 
 
 @pytest.mark.parametrize("learner", ["tree", "knn", "bayes"])
@@ -38,7 +40,7 @@ def test_the_changes_are_those_between_two_sessions_asked_one_state_at_a_time(le
     result = between(taught, "untaught", learners=(learner, learner))
     assert result.changed.tolist() == changed != [] and result.share == len(changed) / 200
     assert dict(result.switches) == Counter(answers[row] for row in changed)
-    runs = [result.spell(number) for number in result.spells_of()]
+    runs = [result.run(number) for number in result.runs_of()]
     assert [(s.row + n, s.switch) for s in runs for n in range(s.length)] == [(r, answers[r]) for r in changed]
 
 
@@ -50,7 +52,7 @@ def test_a_point_before_a_change_has_only_the_earlier_ones():
     assert {before for (before, _), _ in result.switches} == {"Build"}
     assert result.titles == ("Before “add the rule “never Build””", "Now")
     with pytest.raises(MimicError, match="no change 99"):
-        side_at(session, 99, "tree")
+        compared_at(session, 99, "tree")
 
 
 def test_two_learners_are_named_and_one_learner_changes_nothing():
@@ -62,12 +64,12 @@ def test_two_learners_are_named_and_one_learner_changes_nothing():
 def test_another_session_may_have_other_actions_and_features_but_must_share_one():
     session = session_of(ROWS)
     other = session_of([({"health": s["health"], "mana": 1.0}, "Flee" if s["health"] < 30 else a) for s, a in ROWS])
-    theirs = side_elsewhere(other, "b.mimic", "tree", session.companion)
-    result = compare(theirs, side_at(session, "now", "tree"), session.timeline())
+    theirs = compared_from_session(other, "b.mimic", "tree", session.companion)
+    result = compare(theirs, compared_at(session, "now", "tree"), session.timeline())
     assert dict(result.switches)["Flee", "Heal"] == sum(action == "Heal" for _, action in ROWS)
     assert "b.mimic goes by mana, which this recording lacks." in result.caveats
     with pytest.raises(MimicError, match="shares no feature"):
-        side_elsewhere(session_of([({"x": 1}, "a")]), "c.mimic", "tree", session.companion)
+        compared_from_session(session_of([({"x": 1}, "a")]), "c.mimic", "tree", session.companion)
 
 
 def test_a_bookmark_keeps_its_companion_through_undo_new_play_new_names_and_reopening(tmp_path):
@@ -80,7 +82,7 @@ def test_a_bookmark_keeps_its_companion_through_undo_new_play_new_names_and_reop
         session.choose_columns(names={"health": "life"})
     session = Session.open(tmp_path / "s.mimic")
     (bookmark,) = session.history.tour
-    row, edits = place_of(bookmark, timeline := session.timeline())
+    row, edits = locate_bookmark(bookmark, timeline := session.timeline())
     assert (bookmark.caption, row, edits["life"]) == ("It waits", 3, HURT["health"])
     then = companion_at(session, bookmark.point)
     assert timeline.decide(then, "tree", row, edits).action == "Wait"
@@ -124,7 +126,7 @@ def test_a_sample_of_a_long_live_run_keeps_the_recordings_share(monkeypatch):
 
 def test_a_point_is_called_now_only_if_it_is_and_a_moved_rule_is_not_taken_back():
     def words(learner="tree"):
-        return taught_words(companion_at(session, point).config, session.acting().config, learner, "tree")
+        return version_words(companion_at(session, point).config, session.acting().config, learner, "tree")
 
     session = session_of(ROWS)
     rule = session.add_rule("never", "Build")
@@ -177,7 +179,7 @@ def test_a_bookmark_loses_its_moment_when_earlier_pairs_cannot_be_rescued(tmp_pa
         db.execute("UPDATE events SET checksum = 0 WHERE id = (SELECT min(id) FROM events WHERE type = 'pairs')")
     salvage(path, tmp_path / "new.mimic")
     rescued = Session.open(tmp_path / "new.mimic")
-    assert rescued.history.pair_count == 50 and place_of(rescued.history.tour[0], rescued.timeline()) is None
+    assert rescued.history.pair_count == 50 and locate_bookmark(rescued.history.tour[0], rescued.timeline()) is None
 
 
 @pytest.mark.parametrize("barred", [["Heal"], ["Heal", "Wait"], ["Wait"], ["Heal", "Wait", "Build"]])

@@ -8,7 +8,7 @@ import uuid
 import numpy as np
 import pytest
 
-from mimica.data.action_ranges import cuts_for, in_ranges
+from mimica.data.action_ranges import bin_into_ranges, cuts_for
 from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.data.values import action_text, flatten
 from mimica.readers import read_table
@@ -156,7 +156,7 @@ def test_so_is_a_copy_of_one_that_is_in_ranges_whether_or_not_its_numbers_were_k
     assert [each.column for each in find_non_inputs(log.pairs, log.ignore)] == ["mirror"]
     numbers = log.pairs.by_name["mirror"]
     replayed = PairTable.of(
-        log.pairs.without(log.ignore).columns, in_ranges(numbers, cuts_for([numbers], 5)[0][1]).renamed("action")
+        log.pairs.without(log.ignore).columns, bin_into_ranges(numbers, cuts_for([numbers], 5)[0][1]).renamed("action")
     )
     assert certain(replayed) == {"mirror"}
 

@@ -93,10 +93,10 @@ def in_the_engine(companion, learner, script):
 
 def _causes(decision):
     """The ids of the verdicts and rules that changed the answer, and words for anything else that did."""
-    if decision.action != decision.undirected:
+    if decision.action != decision.without_directives:
         yield from (each.id for each in decision.directives)
-    if decision.nudge:
-        yield next(cause for words, cause in NUDGES.items() if words in decision.nudge.reason)
+    if decision.override:
+        yield next(cause for words, cause in NUDGES.items() if words in decision.override.reason)
     elif decision.resolution.named_by and decision.resolution.named_by.stands_in:
         yield "stand-in"
     if decision.withheld:

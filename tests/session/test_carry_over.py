@@ -10,7 +10,7 @@ from mimica.analysis.versions import current_version
 from mimica.presentation.tour import bookmark_of
 from mimica.session.importing.carry_over import carry_over
 from mimica.session.importing.row_matching import NO_MATCH, matching_rows
-from mimica.teaching.muting import silenced
+from mimica.teaching.muting import muted_rows
 from tests.made import HURT, RICH, answers, cases_of, play, write_log
 
 ROWS = play(200)
@@ -75,7 +75,7 @@ def test_everything_is_carried_and_points_at_the_same_pairs(tmp_path):
         (None, then.verdicts[1].reach),
     ]
     assert [rule.kind for rule in session.rules] == ["always", "never"]
-    assert silenced(session.mutes[0], now.recorded).tolist() == silenced(mute, then.recorded)[10:].tolist()
+    assert muted_rows(session.mutes[0], now.recorded).tolist() == muted_rows(mute, then.recorded)[10:].tolist()
     assert session.mutes[0].title.endswith(f"at pair {mute.spans[0][0] - 10}")
 
 

@@ -120,7 +120,7 @@ def test_a_regrown_tree_counts_each_pair_once_and_explains_its_answer():
     session = session_of(CALM)
     session.reject(FAST, "Left", instead="Right")
     tree, decision = session.companion.model("tree"), session.explain(FAST | {"spin": 1.9})
-    assert np.array_equal(tree.stop, tree.stops(tree.training.pairs))
+    assert np.array_equal(tree.final_node, tree.final_nodes(tree.training.pairs))
     assert tree.counts[tree.leaves].sum() == tree.counts[0].sum() == len(CALM) + 1
     assert (decision.action, decision.directives, decision.unaided) == ("Right", [], "Left")
     assert "spin is" in decision.sentence and "1 reinforcement pair says so" in decision.sentence

@@ -122,10 +122,10 @@ def test_every_stop_of_the_slider_holds_the_state_and_they_run_from_it_to_everyw
         proposal = propose_reach(
             companion, draft := draft_verdict(companion, kind, companion.parse_state(state), action)
         )
-        assert proposal.proposed in proposal.stops
-        assert (proposal.stops[0].scope, proposal.stops[-1].scope) == (draft.scope, ())
-        assert all(all_hold(stop.scope, draft.state) for stop in proposal.stops)
-        session.apply(draft.reaching(proposal.standing_in(proposal.stops[-1].scope, ())))
+        assert proposal.proposed in proposal.options
+        assert (proposal.options[0].scope, proposal.options[-1].scope) == (draft.scope, ())
+        assert all(all_hold(stop.scope, draft.state) for stop in proposal.options)
+        session.apply(draft.reaching(proposal.standing_in(proposal.options[-1].scope, ())))
     turns = np.zeros(len(states), int)  # A learner that draws must get the roll that `classify` gives it.
     for learner in LEARNERS:
         in_bulk = session.companion.predict(states_of(states), learner, turns)
@@ -134,7 +134,7 @@ def test_every_stop_of_the_slider_holds_the_state_and_they_run_from_it_to_everyw
 
 def test_the_slider_only_ever_widens():
     companion = session_of(ROWS).companion
-    stops = propose_reach(companion, draft_verdict(companion, "reject", POOR, "Heal")).stops
+    stops = propose_reach(companion, draft_verdict(companion, "reject", POOR, "Heal")).options
     sizes = [int(rows_where(stop.scope, companion.recorded).sum()) for stop in stops]
     assert sizes == sorted(sizes) and len(set(sizes)) >= 5 and sizes[-1] == len(ROWS)
     assert max(len(stop.scope) for stop in stops[1:]) <= 3
@@ -147,7 +147,7 @@ def test_the_slider_always_has_a_stop_for_just_the_trees_reason():
     for state in [state for state in UNSEEN if companion.decide(state).action == "Heal"][:12]:
         proposal = propose_reach(companion, draft_verdict(companion, "reject", state, "Heal"))
         alike = rows_where(tuple(tree.rule(tree.walk(state)[-1])), pairs)
-        reached = {stop: Reach(stop.scope, stop.unless).mask(pairs) for stop in proposal.stops}
+        reached = {stop: Reach(stop.scope, stop.unless).mask(pairs) for stop in proposal.options}
         assert any((each == alike).all() for each in reached.values())
         for stop, mask in reached.items():
             assert proposal.left_out(stop.scope, stop.unless) == pytest.approx((alike & ~mask).sum() / alike.sum())
@@ -166,7 +166,7 @@ def test_a_small_leaf_of_a_long_log_is_not_judged_by_a_sliver_of_a_number_that_m
     companion, tree = session.companion, session.companion.model("tree")
     noise = {f"number_{place}" for place in range(9, 20)}
     for leaf in [leaf for leaf in tree.leaves if 15 < tree.counts[leaf].sum() < 60][:8]:
-        state = companion.recorded.state(int(tree.lessons_at(leaf)[0]))
+        state = companion.recorded.state(int(tree.rows_at(leaf)[0]))
         scope = propose_reach(
             companion, draft_verdict(companion, "reject", state, companion.decide(state).action)
         ).reach.scope
@@ -178,7 +178,7 @@ def test_a_small_leaf_of_a_long_log_is_not_judged_by_a_sliver_of_a_number_that_m
 def test_a_reach_says_what_a_boolean_is_and_not_what_it_is_not(armed, share):
     states = [state | {"armed": row % 10 < 10 * share} for row, (state, _) in enumerate(play(600))]
     companion = session_of([(state, "Flee" if state["armed"] == armed else habit(state)) for state in states]).companion
-    stops = propose_reach(companion, draft_verdict(companion, "reject", POOR | {"armed": armed}, "Flee")).stops
+    stops = propose_reach(companion, draft_verdict(companion, "reject", POOR | {"armed": armed}, "Flee")).options
     said = {condition_words(each) for stop in stops for each in stop.scope if each.feature == "armed"}
     assert said == {f"armed is {str(armed).lower()}"}
 
@@ -186,5 +186,5 @@ def test_a_reach_says_what_a_boolean_is_and_not_what_it_is_not(armed, share):
 def test_a_reach_still_holds_where_a_boolean_has_text_that_was_never_seen():
     rows = [(state | {"armed": row % 5 > 0}, "Flee" if row % 5 else "Wait") for row, (state, _) in enumerate(play())]
     companion, state = session_of(rows).companion, POOR | {"armed": "jammed"}
-    stops = propose_reach(companion, draft_verdict(companion, "reject", state, "Flee")).stops
+    stops = propose_reach(companion, draft_verdict(companion, "reject", state, "Flee")).options
     assert all(all_hold(stop.scope, state) for stop in stops)

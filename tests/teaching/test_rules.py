@@ -77,7 +77,7 @@ def test_with_every_action_barred_there_is_no_answer():
 def test_a_rule_that_only_stops_a_habit_is_named():
     steps = [("Wait", 0), ("Wait", 0), ("Wait", 0), ("Build", 1), ("Repair", 0)]
     session = session_of([({"rich": rich}, action) for action, rich in steps] * 30)
-    after_building = {"state": {"rich": 0.0}, "memory": HabitState("Build")}
+    after_building = {"state": {"rich": 0.0}, "habit_state": HabitState("Build")}
     assert session.companion.decide(**after_building).action == "Repair"
     session.add_rule("never", "Repair")
     assert session.companion.decide(**after_building).sentence == (
@@ -115,7 +115,7 @@ def test_a_decision_leads_to_the_stretch_that_taught_it_and_muting_that_mends_it
     found = origin(session.explain(HURT, learner), session.companion)
     assert (
         found.action == "Dance"
-        and found.firsts.tolist() == [200]
+        and found.first_rows.tolist() == [200]
         and found.stretch(0).tolist() == list(range(200, 320, 2))
     )
     session.mute(rows=[206])

@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 from mimica import MimicError
-from mimica.util.files import delete, file_stem, sqlite_uri, written_whole
+from mimica.util.files import atomic_write, delete, file_stem, sqlite_uri
 from tests.live import eventually, serving
 from tests.shared import small_log
 
@@ -47,7 +47,7 @@ def in_use(monkeypatch, method, times):
 def test_a_file_that_is_read_for_a_moment_is_still_replaced_and_deleted(tmp_path, monkeypatch):
     (target := tmp_path / "pairs.csv").write_bytes(b"old")
     in_use(monkeypatch, "replace", 2)
-    with written_whole(target) as partial:
+    with atomic_write(target) as partial:
         partial.write_bytes(b"new")
     assert target.read_bytes() == b"new"
     in_use(monkeypatch, "unlink", 2)
@@ -58,7 +58,7 @@ def test_a_file_that_is_read_for_a_moment_is_still_replaced_and_deleted(tmp_path
 def test_a_file_that_a_spreadsheet_keeps_open_is_left_as_it_was(tmp_path, monkeypatch):
     (target := tmp_path / "pairs.csv").write_bytes(b"old")
     in_use(monkeypatch, "replace", 100)
-    with pytest.raises(MimicError, match="Close it in any other program"), written_whole(target) as partial:
+    with pytest.raises(MimicError, match="Close it in any other program"), atomic_write(target) as partial:
         partial.write_bytes(b"new")
     assert list(tmp_path.iterdir()) == [target] and target.read_bytes() == b"old"
 

@@ -21,7 +21,7 @@ REBUILT_DIFFERS = (
 )
 
 
-def agrees(record: DecisionRecord, rebuilt: Decision) -> bool:
+def matches_record(record: DecisionRecord, rebuilt: Decision) -> bool:
     """Whether a decision that was worked out again has the recorded action, context and ranking."""
     ranking = (rebuilt.ranked, None) if record.ranked_checksum is None else ranking_to_store(rebuilt.ranked)
     has_ranking = ranking == (record.ranked, record.ranked_checksum)
@@ -58,7 +58,7 @@ def audit(session: Session, most_models: int | None = None) -> Audit:
                 companion = (
                     companion.with_config(config) if companion else session.companion_with_config(config, fitted)
                 )
-                differing += (d.number for d in run if not agrees(d, companion.decide_again(d)))
+                differing += (d.number for d in run if not matches_record(d, companion.decide_again(d)))
                 checked += length
     return Audit(checked, differing)
 

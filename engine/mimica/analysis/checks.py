@@ -14,7 +14,7 @@ from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
 from mimica.util.errors import Progress, silent
 
 
-class Checked(NamedTuple):
+class CheckResult(NamedTuple):
     """Whether one verdict or rule still works."""
 
     verdict: Directive
@@ -27,17 +27,17 @@ class Checked(NamedTuple):
 
 def check(
     companion: Companion, timeline: Timeline, learner: str = DEFAULT_LEARNER, progress: Progress = silent
-) -> list[Checked]:
+) -> list[CheckResult]:
     """Check each verdict, and then list each rule that is switched on and broken."""
     latest, results = LatestPlay(timeline), []
     for place, verdict in enumerate(companion.verdicts):
         progress("Checking the verdicts", place / len(companion.verdicts))
         own = companion.base_model(learner).decide(companion.prepare_state(verdict.state, learner)).action
         reason = lost_features_reason(verdict, companion, latest) or why_broken(verdict, companion)
-        results.append(Checked(verdict, reason, _obeys(verdict, own)))
+        results.append(CheckResult(verdict, reason, _obeys(verdict, own)))
     for rule in companion.config.rules:
         if rule.on and (reason := lost_features_reason(rule, companion, latest)):
-            results.append(Checked(rule, reason, False))
+            results.append(CheckResult(rule, reason, False))
     return results
 
 

@@ -8,7 +8,7 @@ from mimica.analysis.timeline import Timeline
 from mimica.companion.blocks import BLOCKS
 from mimica.companion.companion import Companion
 from mimica.data.decision import Decision
-from mimica.data.rows import grouped
+from mimica.data.rows import group_rows
 from mimica.data.schema import Column, Ints, join_columns
 from mimica.data.values import State
 from mimica.learners.base import Model
@@ -116,7 +116,7 @@ class HeldOutCompanions:
     def split(self, timeline: Timeline, rows: Ints) -> list[tuple[int, Ints]]:
         """Each block that has some of these rows, with the places of those among `rows`."""
         blocks = self.blocks_at(timeline, rows)
-        return [(int(blocks[places[0]]), places) for places in grouped(np.arange(len(rows)), blocks)]
+        return [(int(blocks[places[0]]), places) for places in group_rows(np.arange(len(rows)), blocks)]
 
     def answers(self, timeline: Timeline, learner: str, rows: Ints, progress: Progress = silent) -> Column:
         """As `Timeline.answers_in_turn`, with each row answered by the companion that has not seen it."""

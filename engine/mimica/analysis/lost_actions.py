@@ -6,7 +6,7 @@ import numpy as np
 
 from mimica.analysis.timeline import Timeline
 from mimica.companion.companion import Companion
-from mimica.data.rows import at_most
+from mimica.data.rows import subsample
 from mimica.data.schema import Ints
 from mimica.data.values import Label
 from mimica.data.wording import listing
@@ -29,7 +29,7 @@ def lost_actions(
 
     def chosen_by(companion: Companion, actions: list[str]) -> set[str]:
         done = timeline.played.action.take(rows)
-        likely = [at_most(rows[done.data == done.feature.code(action)], FIRST_PASS_ROWS) for action in actions]
+        likely = [subsample(rows[done.data == done.feature.code(action)], FIRST_PASS_ROWS) for action in actions]
         chosen = set[str]()
         for part in (np.sort(np.concatenate([rows[:0], *likely])), rows):
             if not chosen.issuperset(actions):

@@ -11,7 +11,7 @@ from mimica.analysis.timeline import Timeline
 from mimica.companion.companion import Companion
 from mimica.data.conditions import rows_where
 from mimica.data.pair_table import PairTable
-from mimica.data.rows import at_most, grouped
+from mimica.data.rows import group_rows, subsample
 from mimica.data.schema import Column, Ints, Mask
 from mimica.data.values import Label
 from mimica.data.wording import condition_words, count
@@ -66,7 +66,7 @@ def find_mistakes(
     is_wrong[places] = ~overruled(companion, companion.prepare_table(timeline.played.take(rows[places])))
     never_done = list(_never_done(neighbours.training, played, rows, answers, is_wrong))
     kinds = np.where(is_wrong, done * len(names) + chosen, -1).astype(np.int32)
-    runs = grouped(np.flatnonzero(is_wrong), replace(played, action=Column(answers.feature, kinds)).stretch_start)
+    runs = group_rows(np.flatnonzero(is_wrong), replace(played, action=Column(answers.feature, kinds)).stretch_start)
     is_slip = _is_done_close_by(played, chosen)
     by_kind: dict[int, list[Ints]] = {}
     for run in runs:
@@ -94,11 +94,11 @@ def _never_done(
     training: TrainingSet, played: PairTable, rows: Ints, answers: Column, is_wrong: Mask
 ) -> Iterator[Mistake]:
     """For each action, its wrong answers under the surest value that rules it out, such as a move into a wall."""
-    sample = at_most(np.flatnonzero(~training.reinforcement), MOST_SEARCHED)
-    for places in sorted(grouped(np.flatnonzero(is_wrong), answers.data), key=len, reverse=True)[:MOST_KINDS]:
+    sample = subsample(np.flatnonzero(~training.reinforcement), MOST_SEARCHED)
+    for places in sorted(group_rows(np.flatnonzero(is_wrong), answers.data), key=len, reverse=True)[:MOST_KINDS]:
         action, states = str(answers.value(places[0])), played.take(places)
         for never in NeverDoneSearch(training, sample, action).by_value():
-            if runs := grouped(places[rows_where([never.condition], states)], played.stretch_start):
+            if runs := group_rows(places[rows_where([never.condition], states)], played.stretch_start):
                 run = max(runs, key=len)
                 yield Mistake(rows[run], action, played.action_at(run[0]), len(runs), sum(map(len, runs)), never)
                 break
@@ -121,6 +121,6 @@ def _confidence(mistake: Mistake, companion: Companion, timeline: Timeline, neig
         companion.prepare_state(timeline.state(mistake.row))
     )
     own = companion.recorded.stretch_start[min(timeline.pair_number(mistake.row) or 0, companion.pair_count - 1)]
-    is_other = neighbours.training.stretch[evidence.training] != own
+    is_other = neighbours.training.stretch[evidence.indices] != own
     others = [action for action, counts in zip(evidence.actions, is_other, strict=True) if counts]
     return (1 + (others.count(mistake.done) - others.count(mistake.chosen)) / max(len(others), 1)) / 2

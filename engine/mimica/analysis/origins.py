@@ -32,7 +32,7 @@ class Origin:
         return rows, edges[:-1][order], edges[1:][order]
 
     @property
-    def firsts(self) -> Ints:
+    def first_rows(self) -> Ints:
         """The first of `rows` in each stretch."""
         rows, starts, _ = self._by_stretch
         return rows[starts]
@@ -46,8 +46,8 @@ class Origin:
 def origin(decision: Decision, companion: Companion) -> Origin:
     evidence, named = decision.evidence, decision.directives
     action, rows = None, np.array([], int)
-    for action in filter(None, (decision.undirected if named else decision.action, evidence.action)):
-        if len(rows := evidence.taught_by(action)):
+    for action in filter(None, (decision.without_directives if named else decision.action, evidence.action)):
+        if len(rows := evidence.supporting_rows(action)):
             break
     played = rows[rows < companion.pair_count]
     return Origin(action, played, len(rows) - len(played), companion.recorded)

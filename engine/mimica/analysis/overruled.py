@@ -6,9 +6,9 @@ from mimica.companion.companion import Companion
 from mimica.data.decision import Ranked
 from mimica.data.events import Directive, Verdict
 from mimica.data.pair_table import PairTable
-from mimica.data.rows import grouped
+from mimica.data.rows import group_rows
 from mimica.data.schema import Mask
-from mimica.teaching.directives import apply
+from mimica.teaching.directives import apply_directives
 
 
 def overruled(companion: Companion, pairs: PairTable) -> Mask:
@@ -22,11 +22,11 @@ def overruled(companion: Companion, pairs: PairTable) -> Mask:
         return found
     siding = {verdict.id for verdict in companion.verdicts if _sides_with_the_player(verdict, companion)}
     groups = directives.groups(pairs)
-    for rows in grouped(np.flatnonzero(groups), groups * len(pairs.actions) + pairs.action.data):
+    for rows in group_rows(np.flatnonzero(groups), groups * len(pairs.actions) + pairs.action.data):
         state, done = pairs.state(rows[0]), pairs.action_at(rows[0])
         active = directives.active(state)
         against = [each for each in active if not _is_among(each.directive, siding)]
-        found[rows] = all(apply(each, state, [Ranked(done, 1)]).action != done for each in (active, against))
+        found[rows] = all(apply_directives(each, state, [Ranked(done, 1)]).action != done for each in (active, against))
     return found
 
 

@@ -16,10 +16,10 @@ from mimica.companion.play import play_recorded
 from mimica.data.conditions import OneOf, rows_where
 from mimica.data.events import Directive, Rule, Teaching, Verdict
 from mimica.data.pair_table import PairTable
-from mimica.data.rows import at_most
+from mimica.data.rows import subsample
 from mimica.data.schema import Feature, Ints, Kind, Mask
 from mimica.data.wording import count
-from mimica.teaching.condition_parser import Search
+from mimica.teaching.condition_parser import PairFilter
 from mimica.util.errors import Progress, silent
 
 MOST_DECISIONS = 3000
@@ -33,7 +33,7 @@ Switch = tuple[str | None, str | None]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Effect:
+class PreviewResult:
     """What a draft verdict, rule or mute would change."""
 
     rows: Ints
@@ -104,13 +104,13 @@ class Previewer:
         self,
         change: Teaching,
         progress: Progress = silent,
-        on_partial: Callable[[Effect], object] = lambda _: None,
+        on_partial: Callable[[PreviewResult], object] = lambda _: None,
         find_lost: bool = True,
-    ) -> Effect:
+    ) -> PreviewResult:
         """Preview a change. `on_partial` is given all but `in_play` and `lost`, which take longer than the rest."""
         if isinstance(change, Rule) and change.kind == "pause":
             total = len(self.timeline)
-            return Effect(pauses(change, self.timeline.played), total, total, [], [], [], pauses=True)
+            return PreviewResult(pauses(change, self.timeline.played), total, total, [], [], [], pauses=True)
         if self._before is None:
             self._rows = affordable_rows(self.timeline, self.companion.row_budget(self.learner, progress))
             self._before = np.full(len(self._rows), UNASKED, np.int32)
@@ -131,7 +131,7 @@ class Previewer:
         done = self.timeline.played.action.take(rows).coerced(self._actions).data
         by_player = self.timeline.played.teaches()[rows]
         more, less = (int(np.count_nonzero(by_player & (each[differ] == done))) for each in (answers, before))
-        effect = Effect(rows, len(self._rows), len(self.timeline), switches, overturned, narrowed)
+        effect = PreviewResult(rows, len(self._rows), len(self.timeline), switches, overturned, narrowed)
         effect = dataclasses.replace(effect, more_like=more, less_like=less, is_held_out=bool(self.held_out))
         on_partial(effect)
         losing = (action for (action, _), _ in switches if action is not None)
@@ -183,7 +183,7 @@ class Previewer:
         # A live decision keeps what it recalled at the time, and a late `did` makes the columns say otherwise.
         mask = self.timeline.is_decision[self._rows] if self.timeline.derived else np.zeros(len(self._rows), bool)
         for directive in directives:
-            mask[companion.reach(directive, asked if len(mask) == len(asked) else asked.picked(self._rows))] = True
+            mask[companion.reach(directive, asked if len(mask) == len(asked) else asked.take_view(self._rows))] = True
         return mask
 
     def _swayed(self, reinforced: Companion, verdict: Verdict) -> Mask:
@@ -192,7 +192,7 @@ class Previewer:
         if verdict.wanted and self.held_out and not reinforced.variety(self.learner):
             mask[self._steady_held_out(self.held_out, self.held_out.keeping_up(reinforced))] = False
         elif verdict.wanted and not reinforced.variety(self.learner):
-            steady = model.training.row[~model.swayed_in(reinforced.model(self.learner))]
+            steady = model.training.row[~model.affected_rows(reinforced.model(self.learner))]
             mask[self.timeline.pair_rows[steady[steady < self.companion.pair_count]]] = False
         return mask if len(mask) == len(self._rows) else mask[self._rows]
 
@@ -202,8 +202,8 @@ class Previewer:
         pairs = self.companion.prepare_table(self.timeline.described(self.companion, self.learner), self.learner)
         for block, places in before.split(self.timeline, rows):
             old, new = (each.of_block(block).model(self.learner) for each in (before, after))
-            own, is_swayed = pairs.picked(rows[places]), np.zeros(len(places), bool)
-            for region in old.swayed_where(new):
+            own, is_swayed = pairs.take_view(rows[places]), np.zeros(len(places), bool)
+            for region in old.affected_regions(new):
                 is_swayed |= rows_where(region, own)
             steady.append(rows[places[~is_swayed]])
         return np.concatenate(steady)
@@ -225,7 +225,7 @@ class Previewer:
         only_bars_the_same = isinstance(change, Verdict) and change.barred == verdict.barred and not verdict.wanted
         if only_bars_the_same or not isinstance(change, Verdict | Rule):
             return False
-        within = changed[verdict.reach.mask(self.companion.prepare_table(self.timeline.played.picked(changed)))]
+        within = changed[verdict.reach.mask(self.companion.prepare_table(self.timeline.played.take_view(changed)))]
         decisions = (self.timeline.decide(self._answering(row), self.learner, row) for row in within[:5].tolist())
         return any(verdict in decision.directives for decision in decisions)
 
@@ -242,8 +242,8 @@ def count_switches(before: Ints, after: Ints, actions: Feature) -> list[tuple[Sw
 
 def pauses(rule: Rule, played: PairTable) -> Ints:
     """The rows where a pause rule comes true."""
-    true = Search(None if rule.action is None else (rule.action,), rule.when).mask(played)
-    return np.flatnonzero(played.comes_true(true))
+    true = PairFilter(None if rule.action is None else (rule.action,), rule.when).mask(played)
+    return np.flatnonzero(played.rising_edges(true))
 
 
 def affordable_rows(timeline: Timeline, most: int) -> Ints:
@@ -252,5 +252,7 @@ def affordable_rows(timeline: Timeline, most: int) -> Ints:
     Both are sampled at one rate, or a share of the sample would not be a share of the recording.
     """
     rate = min(most / max(len(timeline), 1), MOST_DECISIONS / max(len(timeline.decision_rows), 1))
-    decisions, pairs = (at_most(rows, round(rate * len(rows))) for rows in (timeline.decision_rows, timeline.pair_rows))
+    decisions, pairs = (
+        subsample(rows, round(rate * len(rows))) for rows in (timeline.decision_rows, timeline.pair_rows)
+    )
     return np.sort(np.concatenate([decisions, pairs]), kind="stable") if len(decisions) else pairs

@@ -32,7 +32,7 @@ FLICKER_SWITCHES, FLICKER_LENGTH = 4, 2
 OUTLIER_FACTOR, DISTANCE_SAMPLES = 1.5, 60
 
 
-class Item(NamedTuple):
+class ReviewItem(NamedTuple):
     """One entry of the review queue."""
 
     row: int
@@ -52,11 +52,11 @@ def review(
     learner: str,
     progress: Progress = silent,
     held_out: HeldOutCompanions | None = None,
-) -> list[Item]:
+) -> list[ReviewItem]:
     """Build the review queue. Recorded pairs are answered by the `held_out` companions."""
     if not len(companion.model(learner, progress).training) or not len(timeline):
         return []
-    groups: dict[tuple[str, str | None], list[Item]] = defaultdict(list)
+    groups: dict[tuple[str, str | None], list[ReviewItem]] = defaultdict(list)
     judged = {timeline.judged_row(verdict): verdict for verdict in companion.verdicts}
     approved, reviewer = set(), _Reviewer(held_out or HeldOutCompanions(companion), timeline, learner, progress)
     for item in reviewer.items():
@@ -95,7 +95,7 @@ class _Reviewer:
             answers = held_out.answers(timeline, learner, self._rows, progress)
             self._played = replace(timeline.played.take(self._rows), action=answers)
 
-    def mistakes(self, judged: dict[int | None, Verdict]) -> list[Item]:
+    def mistakes(self, judged: dict[int | None, Verdict]) -> list[ReviewItem]:
         """An item for each action that it chooses where the player did another, unless that has been approved."""
         if self._is_live:
             return []
@@ -104,12 +104,12 @@ class _Reviewer:
             (v.action, timeline.action(r)) for r, v in judged.items() if r is not None and v.verdict == "approve"
         }
         return [
-            Item(each.row, each.chosen, MISTAKE, each.words(label), each.weight, each.rows, each.times - 1)
+            ReviewItem(each.row, each.chosen, MISTAKE, each.words(label), each.weight, each.rows, each.times - 1)
             for each in find_mistakes(self._companion, timeline, self._rows, self._played.action, self._progress)
             if (each.chosen, each.done) not in approved
         ]
 
-    def items(self) -> Iterator[Item]:
+    def items(self) -> Iterator[ReviewItem]:
         stretches, limits = _stretches(self._played), self._length_limits()
         most = min(MOST_LOOKED_AT, max(self._neighbours.row_budget // 8, FEWEST_LOOKED_AT))
         flickers = list(self._flickers(stretches))
@@ -126,7 +126,7 @@ class _Reviewer:
                 found = self._reason_by_length(action, len(rows), limits) or self._reason_by_state(
                     decision, row, len(rows), outlier_distance
                 )
-                yield from [Item(row, action, *found, rows)] if found else []
+                yield from [ReviewItem(row, action, *found, rows)] if found else []
 
     def _action(self, place: int) -> str | None:
         return None if self._played.action.data[place] < 0 else self._played.action_at(place)
@@ -138,7 +138,7 @@ class _Reviewer:
         else:
             decision = self._held_out.decide(self._timeline, self._learner, row)
         named = decision.resolution.named_by
-        is_settled = named and not named.stands_in and not named.is_own
+        is_settled = named and not named.stands_in and not named.given_here
         return decision if decision.action == action and not is_settled else None
 
     def _length_limits(self) -> dict[str | None, float]:
@@ -180,7 +180,7 @@ class _Reviewer:
             if name != self._learner
         )
         # An approval makes them all agree, and would hide which group it was given in.
-        was_judged = decision.resolution.named_by and decision.resolution.named_by.is_own
+        was_judged = decision.resolution.named_by and decision.resolution.named_by.given_here
         others = [each.unaided if was_judged else each.action for each in decisions]
         against = [action for action in others if action not in (None, decision.action)]
         if not against:
@@ -201,7 +201,7 @@ class _Reviewer:
         gaps = np.array([self._nearest(training.pairs.state(place), int(training.row[place]))[0] for place in places])
         return OUTLIER_FACTOR * float(np.quantile(gaps, 0.95, method="higher"))
 
-    def _flickers(self, stretches: list[Ints]) -> Iterator[Item]:
+    def _flickers(self, stretches: list[Ints]) -> Iterator[ReviewItem]:
         """Brief stretches of one agent that go back and forth between two actions, the longest runs first."""
         played, runs, label = self._played, [[0]], self._companion.label
         codes = [int(played.action.data[stretch[0]]) for stretch in stretches]
@@ -223,10 +223,10 @@ class _Reviewer:
             done = [self._timeline.action(row) for row in rows.tolist()]
             if self._timeline.is_decision[rows[0]] or done != [self._action(place) for place in places.tolist()]:
                 words = f"flickers with {label(str(other))}, {len(run) - 1:,} times"
-                yield Item(int(self._rows[stretches[run[1]][0]]), action, "flicker", words, len(run), rows)
+                yield ReviewItem(int(self._rows[stretches[run[1]][0]]), action, "flicker", words, len(run), rows)
 
 
 def _stretches(pairs: PairTable) -> list[Ints]:
     """The rows of each stretch, agent by agent and in order."""
-    order = np.lexsort((pairs.stretch_start, pairs.lane))
+    order = np.lexsort((pairs.stretch_start, pairs.actor))
     return np.split(order, np.flatnonzero(np.diff(pairs.stretch_start[order])) + 1)

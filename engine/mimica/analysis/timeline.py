@@ -24,7 +24,7 @@ from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.data.play_events import DecisionRecord
 from mimica.data.schema import Column, Ints, Mask, join_columns
 from mimica.data.values import State
-from mimica.data.views import Reordered
+from mimica.data.views import PermutedView
 from mimica.data.wording import clock, is_waiting
 from mimica.learners import DEFAULT_LEARNER, LEARNERS
 from mimica.session.decisions import Decisions
@@ -75,7 +75,7 @@ class Timeline:
 
     def warm_up(self) -> None:
         """Work out what a window will want at once, which takes a while on a large log."""
-        _ = self.pairs.previous, self.played.lanes, self.is_idle, self.pair_totals
+        _ = self.pairs.previous, self.played.actors, self.is_idle, self.pair_totals
         for column in self.played.columns:
             _ = column.limits if column.is_number else None
 
@@ -84,7 +84,7 @@ class Timeline:
         """The rows of `played` with waiting for an action, or no answer."""
         action = self.played.action
         waits = (is_waiting(name, self.label, self.idle) for name in action.feature.values)
-        return action.looked_up(waits, True, np.bool_)
+        return action.map_codes(waits, True, np.bool_)
 
     def decided(self, row: int) -> DecisionRecord | None:
         return self.decisions[int(np.searchsorted(self.decision_rows, row))] if self.is_decision[row] else None
@@ -93,7 +93,7 @@ class Timeline:
         """What a companion does at these rows. A live decision keeps its `allowed`, and what its habits remembered."""
         habits, draws, changes = companion.habits(learner), companion.variety(learner), []
         turns = np.searchsorted(self.pair_rows, rows) if draws else None
-        actions = companion.answers(self.described(companion, learner).picked(rows), learner, turns)
+        actions = companion.answers(self.described(companion, learner).take_view(rows), learner, turns)
         for place in np.flatnonzero(self.is_decision[rows]).tolist():
             decided, plain = self.decided(int(rows[place])), actions.feature.value(actions.cell(place))
             assert decided and isinstance(plain, str | None)
@@ -227,12 +227,12 @@ class TimelineBuilder:
             order[np.concatenate([pair_rows, decision_rows])] = np.arange(len(is_pair))
             asked = replace(self._asked, columns=tuple(map(settled, self._asked.columns)))
             asked = table_with_lists(asked, companion.lists)
-            played = recorded.spliced(apply_names(asked, mapping)).picked(order, Reordered)
+            played = recorded.concat_view(apply_names(asked, mapping)).take_view(order, PermutedView)
         if len(decision_rows) or derived:
             played = pairs = _with_history(played, derived, companion.label, done)
             if companion.reinforcing:
                 taught = with_derived(reinforcement_pairs(companion.reinforcing), derived, companion.label)
-                pairs = played.spliced(taught.with_features(played.features))
+                pairs = played.concat_view(taught.with_features(played.features))
         else:
             pairs = companion.pairs
         live = decisions, history.deeds, history.scenes, history.imported_spans()

@@ -21,7 +21,7 @@ OTHER_ACTIONS = (
     "columns again to see it."
 )
 
-When = Literal["now", "untaught"] | int | CompanionVersion
+VersionSpec = Literal["now", "untaught"] | int | CompanionVersion
 """Names a version. A number stands for just before the change with that id."""
 
 
@@ -79,7 +79,7 @@ def latest_changes(session: Session) -> dict[int, str]:
     }
 
 
-def side_at(session: Session, when: When, learner: str) -> ComparedCompanion:
+def compared_at(session: Session, when: VersionSpec, learner: str) -> ComparedCompanion:
     """The companion of a version, with a title for a comparison."""
     if isinstance(when, CompanionVersion):
         companion, now = companion_at(session, when), session.acting().config
@@ -106,7 +106,7 @@ def _version_before(session: Session, change: int, learner: str) -> tuple[Compan
     raise MimicError(f"There is no change {change} in this session. {latest}.")
 
 
-def side_elsewhere(other: Session, name: str, learner: str, like: Companion) -> ComparedCompanion:
+def compared_from_session(other: Session, name: str, learner: str, like: Companion) -> ComparedCompanion:
     """Another session's companion, under the names that features and actions have in this one."""
     companion = other.companion_with_config(other.named_like(other.acting().config, like.config.mapping))
     if not companion.pair_count:
@@ -116,7 +116,7 @@ def side_elsewhere(other: Session, name: str, learner: str, like: Companion) -> 
     return ComparedCompanion(companion, learner, name, None)
 
 
-def taught_words(
+def version_words(
     shown: CompanionConfig, now: CompanionConfig, learner: str, learner_now: str, unseen: bool = False
 ) -> str:
     """Words that say which version is shown, for someone who has never seen Mimic."""

@@ -10,12 +10,12 @@ import numpy as np
 from mimica.companion.companion import Companion
 from mimica.data.conditions import Condition, OneOf, Range
 from mimica.data.decision import Decision
-from mimica.data.derived import edited_through, with_derived
+from mimica.data.derived import resolve_edits, with_derived
 from mimica.data.events import Directive, Rule
 from mimica.data.play_events import HabitState
 from mimica.data.values import State, Value
 from mimica.data.wording import rule_words
-from mimica.learners.statistics import centre_and_spread
+from mimica.learners.statistics import mean_and_std
 from mimica.util.errors import Progress, silent
 
 MOST_WAYS, MOST_TRIES, FEWEST_TRIES = 3, 6000, 400
@@ -26,13 +26,17 @@ class _OutOfTries(Exception):
     pass
 
 
-def ways_to(
-    action: str, decision: Decision, companion: Companion, memory: HabitState | None = None, progress: Progress = silent
+def find_counterfactuals(
+    action: str,
+    decision: Decision,
+    companion: Companion,
+    habit_state: HabitState | None = None,
+    progress: Progress = silent,
 ) -> list[State]:
     """Edits to the state that were tried, and make the companion choose `action`. Fewer, then nearer, come first."""
     if action == decision.action or (decision.allowed is not None and action not in decision.allowed):
         return []
-    search = _Search(action, decision, companion, memory, progress)
+    search = _Search(action, decision, companion, habit_state, progress)
     found: dict[frozenset[str], State] = {}
     with suppress(_OutOfTries):
         for edits in itertools.chain(search.from_likely_states(), search.by_one_value()):
@@ -57,9 +61,9 @@ class _Search:
     """Looks for counterfactual edits, within a budget of decisions."""
 
     def __init__(
-        self, action: str, decision: Decision, companion: Companion, memory: HabitState | None, progress: Progress
+        self, action: str, decision: Decision, companion: Companion, habit_state: HabitState | None, progress: Progress
     ) -> None:
-        self._action, self._decision, self._companion, self._memory = action, decision, companion, memory
+        self._action, self._decision, self._companion, self._memory = action, decision, companion, habit_state
         self._state, self._progress, self._tried = decision.state, progress, 0
         self._tries = min(max(companion.row_budget(decision.learner), FEWEST_TRIES), MOST_TRIES)
         components = companion.components(decision.learner)
@@ -80,13 +84,13 @@ class _Search:
 
     def with_derived_edits(self, edits: State) -> State:
         """The edits, carried through to the features that are linked to them by derivation."""
-        return edited_through(edits, self._derived.values(), self._state)
+        return resolve_edits(edits, self._derived.values(), self._state)
 
     def _scale(self, name: str) -> tuple[float, int]:
         """A number's spread, and the decimal places that it is worth changing it by."""
         if name not in self._scales:
             numbers = self._columns[name].data[np.isfinite(self._columns[name].data)]
-            spread = centre_and_spread(numbers)[1] or 1.0
+            spread = mean_and_std(numbers)[1] or 1.0
             places = 0 if (numbers == np.floor(numbers)).all() else min(2 - math.floor(math.log10(spread)), 300)
             self._scales[name] = spread, places
         return self._scales[name]
@@ -105,7 +109,7 @@ class _Search:
             c.feature for conditions in self._directive_conditions() for c in conditions if c.feature in self._columns
         )
         used = [*(feature.name for feature in self._companion.features), *self._derived]
-        for name in dict.fromkeys([*self._decision.evidence.mattered(), *tested, *used]):
+        for name in dict.fromkeys([*self._decision.evidence.top_features(), *tested, *used]):
             values = sorted(self._candidate_values(name), key=lambda value: self._distance(name, value))
             hit = next((value for value in values if self._works({name: value})), None)
             if hit is not None:
@@ -175,7 +179,7 @@ class _Search:
 
     def _pruned(self, edits: State) -> State:
         """The edits, less those that are not needed."""
-        mattered = self._decision.evidence.mattered()
+        mattered = self._decision.evidence.top_features()
         for name in sorted(edits, key=lambda name: (name in mattered, -self._distance(name, edits[name]))):
             fewer = {other: value for other, value in edits.items() if other != name}
             edits = fewer if fewer and self._works(fewer) else edits

@@ -5,8 +5,15 @@ from typing import Annotated, Any
 
 import typer
 
-from mimica.analysis.evaluation import DEFAULT_TEST_SHARE, Holdout, Insight, Result, insight, shuffled_score
-from mimica.analysis.evaluation.findings import FLATTERS, MEASURES, TOLD, best_words, findings, method_words
+from mimica.analysis.evaluation import DEFAULT_TEST_SHARE, Diagnostics, Holdout, HoldoutResult, cross_validate, diagnose
+from mimica.analysis.evaluation.findings import (
+    MEASURES,
+    REPEAT_BASELINE_NOTE,
+    TEN_FOLD_NOTE,
+    best_words,
+    findings,
+    method_words,
+)
 from mimica.analysis.evaluation.holdout import BASELINES
 from mimica.cli import printing
 from mimica.cli.inputs import AsJson, Source, open_source, warn, with_learning_flags
@@ -48,14 +55,14 @@ def evaluate(
         warn(list(warnings_of([each for each in suspects_in(companion, session.history) if each.reason != CONSTANT])))
     split = Holdout(companion, holdout)
     results = [split.evaluate(name) for name in names]
-    shuffled = {result.learner: shuffled_score(result) for result in results if ten_fold}
-    diagnosis = None if learner is None else insight(results[0])
+    shuffled = {result.learner: cross_validate(result) for result in results if ten_fold}
+    diagnosis = None if learner is None else diagnose(results[0])
     if json:
         printing.print_json(_as_json(results, shuffled, diagnosis))
         return
     _print_scores(results, shuffled)
     if AUTO in names:
-        printing.print_choice(split.pupil.choice(), "Auto, on the earlier play alone")
+        printing.print_choice(split.trained.choice(), "Auto, on the earlier play alone")
     if diagnosis:
         _print_details(results[0], diagnosis)
     else:
@@ -66,11 +73,13 @@ def _measures(scores: Scores) -> dict[str, float]:
     return {name: getattr(scores, name) for name in MEASURES}
 
 
-def _as_json(results: list[Result], shuffled: dict[str, Scores], diagnosis: Insight | None) -> dict[str, Any]:
+def _as_json(
+    results: list[HoldoutResult], shuffled: dict[str, Scores], diagnosis: Diagnostics | None
+) -> dict[str, Any]:
     holdout, details = results[0].holdout, {result.learner: _details(result, diagnosis) for result in results}
     if AUTO in details:
-        details[AUTO]["choice"] = holdout.pupil.choice().as_json()
-    ten_fold = {"note": FLATTERS, "learners": {name: _measures(scores) for name, scores in shuffled.items()}}
+        details[AUTO]["choice"] = holdout.trained.choice().as_json()
+    ten_fold = {"note": TEN_FOLD_NOTE, "learners": {name: _measures(scores) for name, scores in shuffled.items()}}
     return {
         "learners": {result.learner: _measures(result.as_recorded.scores) for result in results},
         "baselines": {name: _measures(scores) for name, scores in holdout.baselines.items()},
@@ -82,7 +91,7 @@ def _as_json(results: list[Result], shuffled: dict[str, Scores], diagnosis: Insi
     } | ({"ten_fold": ten_fold} if shuffled else {})
 
 
-def _details(result: Result, diagnosis: Insight | None) -> dict[str, Any]:
+def _details(result: HoldoutResult, diagnosis: Diagnostics | None) -> dict[str, Any]:
     sentences = [finding.words for finding in findings(result, diagnosis.curve if diagnosis else None)]
     best_single = {"action": result.actions[result.best_single]} | _measures(result.baselines["majority"])
     result, actions = result.as_recorded, [*result.holdout.actions, None]
@@ -110,21 +119,21 @@ def _row(name: str, scores: Scores) -> list[str]:
     return [name, *("–" if math.isnan(share) else percent(share) for share in _measures(scores).values())]
 
 
-def _print_scores(results: list[Result], shuffled: dict[str, Scores]) -> None:
+def _print_scores(results: list[HoldoutResult], shuffled: dict[str, Scores]) -> None:
     header = ["", *(title for title, _ in MEASURES.values())]
     rows = [[*_row(LEARNERS[r.learner].title, r.scores), "repeats itself" * r.scores.is_frozen] for r in results]
     rows += [[*_row(BASELINES[name], scores), ""] for name, scores in results[0].baselines.items()]
     print(method_words(results[0]))
     printing.print_table([*header, ""], rows)
-    print(TOLD)
+    print(REPEAT_BASELINE_NOTE)
     if len(results) > 1:
         print(best_words(results))
     if shuffled:
-        print(f"\n{FLATTERS}")
+        print(f"\n{TEN_FOLD_NOTE}")
         printing.print_table(header, [_row(LEARNERS[name].title, scores) for name, scores in shuffled.items()])
 
 
-def _print_details(result: Result, diagnosis: Insight) -> None:
+def _print_details(result: HoldoutResult, diagnosis: Diagnostics) -> None:
     labels = [*map(result.holdout.companion.label, result.holdout.actions), "no answer"]
     print("", *(finding.words for finding in findings(result, diagnosis.curve)), sep="\n")
     rows = []

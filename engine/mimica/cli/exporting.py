@@ -7,7 +7,7 @@ import typer
 
 from mimica.cli import printing
 from mimica.cli.inputs import AsJson, LearnerName, Source, open_source, warn, with_learning_flags
-from mimica.export import WRITERS, PairSelection, What, export, sources_of, writer_for
+from mimica.export import WRITERS, ExportContent, PairSelection, export, protected_files, writer_for
 from mimica.flags import reads
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers.column_choices import ColumnChoices
@@ -34,9 +34,9 @@ def export_(
     writer_for(to)  # Before the source is read, which may take a while.
     if verdicts and pairs:
         raise MimicError("A file holds either pairs or verdicts. Leave out --pairs or --verdicts.")
-    what: What = "verdicts" if verdicts else pairs or "all"
+    what: ExportContent = "verdicts" if verdicts else pairs or "all"
     session, companion = open_source(source, choices, settings)
-    done = export(companion, to, what, learner, sources_of(session, [source], to), history=session.history)
+    done = export(companion, to, what, learner, protected_files(session, [source], to), history=session.history)
     if json:
         printing.print_json({**done.counts, "to": str(to), "warnings": list(done.warnings)})
     else:

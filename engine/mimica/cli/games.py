@@ -81,7 +81,7 @@ def duel(
     """Teach bots from a scripted player in ViZDoom, and play them beside a static script and chance."""
     from mimica.games import shooter
 
-    if problem := shooter.missing():
+    if problem := shooter.install_hint():
         raise MimicError(problem)
     from mimica.games import duel
 

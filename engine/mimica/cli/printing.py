@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from mimica.analysis.audit import REBUILT_DIFFERS, agrees
+from mimica.analysis.audit import REBUILT_DIFFERS, matches_record
 from mimica.companion import Companion
 from mimica.data.decision import Decision, Ranked
 from mimica.data.play_events import DecisionRecord
@@ -118,7 +118,7 @@ def print_recorded_decision(
     record: DecisionRecord, decisions: list[Decision], companion: Companion, now: bool, as_json: bool
 ) -> None:
     """Print a stored live decision, and beside it the same one worked out again by each learner."""
-    same = any(each.learner == record.learner and agrees(record, each) for each in decisions)
+    same = any(each.learner == record.learner and matches_record(record, each) for each in decisions)
     if as_json:
         recorded = msgspec.structs.asdict(record) | {"ranked": [Ranked(*entry)._asdict() for entry in record.ranked]}
         del recorded["ranked_checksum"], recorded["turn"]

@@ -7,7 +7,7 @@ import typer
 from msgspec.structs import asdict, replace
 
 from mimica.analysis.timeline import Timeline
-from mimica.analysis.versions import ComparedCompanion, current_version, side_at, side_elsewhere
+from mimica.analysis.versions import ComparedCompanion, compared_at, compared_from_session, current_version
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
@@ -20,11 +20,11 @@ from mimica.cli.inputs import (
     with_learning_flags,
 )
 from mimica.data.wording import count
-from mimica.export import sources_of
+from mimica.export import protected_files
 from mimica.flags import reads
 from mimica.learners import DEFAULT_LEARNER, require_learner
 from mimica.presentation.comparison import Comparison, compare
-from mimica.presentation.tour import bookmark_of, place_of
+from mimica.presentation.tour import bookmark_of, locate_bookmark
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session import Session
 from mimica.storage import is_session_file
@@ -51,7 +51,7 @@ def report(
     from mimica.export.report import write_report
 
     session, companion = open_source(source, choices, settings)
-    write_report(session, companion, learner, source.resolve().name, to, sources_of(session, [source], to))
+    write_report(session, companion, learner, source.resolve().name, to, protected_files(session, [source], to))
     printing.print_result(json, {"to": str(to)}, f"Wrote the report to {to}.")
 
 
@@ -92,12 +92,12 @@ def compare_(
 
 def _compared_companion(session: Session, version: str, learner: str) -> ComparedCompanion:
     if version == "now" or version == "untaught":
-        return side_at(session, "now" if version == "now" else "untaught", learner)
+        return compared_at(session, "now" if version == "now" else "untaught", learner)
     if version.isascii() and version.isdigit():
-        return side_at(session, int(version), learner)
+        return compared_at(session, int(version), learner)
     if not is_session_file(path := Path(version)):
         raise MimicError(f"“{version}” is no point to compare. Give {VERSION_CHOICES}.")
-    return side_elsewhere(Session.open(path), path.name, learner, session.acting())
+    return compared_from_session(Session.open(path), path.name, learner, session.acting())
 
 
 def _where(timeline: Timeline, row: int) -> dict[str, int | None]:
@@ -106,7 +106,7 @@ def _where(timeline: Timeline, row: int) -> dict[str, int | None]:
 
 
 def _as_json(result: Comparison) -> dict[str, Any]:
-    runs = map(result.spell, result.spells_of().tolist())
+    runs = map(result.run, result.runs_of().tolist())
     return {
         "asked": len(result.rows),
         "changed": len(result.changed),
@@ -130,8 +130,8 @@ def _print_comparison(result: Comparison) -> None:
     print()
     rows = [(*map(named, switch), f"{n:,}") for switch, n in result.switches]
     printing.print_table((*result.titles, "Decisions"), rows)
-    runs = result.spells_of()
-    listed = map(result.spell, runs[:MOST_LISTED].tolist())
+    runs = result.runs_of()
+    listed = map(result.run, runs[:MOST_LISTED].tolist())
     print()
     rows = [(result.timeline.name(row), *map(named, switch), f"{length:,}") for row, length, switch in listed]
     printing.print_table(("From", *result.titles, "In a row"), rows)
@@ -169,7 +169,7 @@ def bookmark(
     if json:
         printing.print_json([{"caption": each.caption, "row": each.row, "decision": each.decision} for each in tour])
     elif tour:
-        names = (timeline.name(place[0]) if (place := place_of(each, timeline)) else "lost" for each in tour)
+        names = (timeline.name(place[0]) if (place := locate_bookmark(each, timeline)) else "lost" for each in tour)
         rows = [(str(n), name, each.caption) for n, (name, each) in enumerate(zip(names, tour, strict=True), 1)]
         printing.print_table(("", "At", "Caption"), rows)
     else:

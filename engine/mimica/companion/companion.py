@@ -30,8 +30,8 @@ from mimica.learners.knn import Neighbours
 from mimica.learners.tree import Tree
 from mimica.teaching.bulk_answers import answers_in_bulk
 from mimica.teaching.directives import Directives
-from mimica.teaching.final_action import Occasion
-from mimica.teaching.muting import muted
+from mimica.teaching.final_action import DecisionContext
+from mimica.teaching.muting import apply_mutes
 from mimica.util.errors import MimicError, Progress, silent
 
 MOST_DRAWS = 10_000
@@ -62,7 +62,7 @@ class Companion:
         return self._understood(self._as_recorded)
 
     def _understood(self, pairs: PairTable) -> PairTable:
-        return muted(apply_mapping(pairs, self.config.mapping), self.config.mutes)
+        return apply_mutes(apply_mapping(pairs, self.config.mapping), self.config.mutes)
 
     @cached_property
     def recorded(self) -> PairTable:
@@ -148,7 +148,7 @@ class Companion:
         """The recorded pairs, and after them the reinforcement pairs."""
         if not self.reinforcing:
             return self.recorded
-        return self.recorded.spliced(reinforcement_pairs(self.reinforcing).with_features(self.recorded.features))
+        return self.recorded.concat_view(reinforcement_pairs(self.reinforcing).with_features(self.recorded.features))
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
@@ -277,31 +277,33 @@ class Companion:
         state: State,
         learner: str = DEFAULT_LEARNER,
         allowed: tuple[str, ...] | None = None,
-        memory: HabitState | None = None,
+        habit_state: HabitState | None = None,
         turn: int = 0,
     ) -> Decision:
         """The one call behind every answer and every explanation.
 
-        With no `memory`, habits have no say. What a derived feature recalls must be in the state, or it is missing.
+        With no `habit_state`, habits have no say. A feature that looks back must be in the state, or it is missing.
         `turn` picks the roll of a draw.
         """
         model = self.model(learner)
         state, settings = self.prepare_state(state, learner), self.models.settings(learner)
         evidence, active = model.decide(state), self.directives.active(state)
-        settle = Occasion(state, allowed, memory, turn, settings, lambda: self.habits(learner), self.label).settle
+        settle = DecisionContext(
+            state, allowed, habit_state, turn, settings, lambda: self.habits(learner), self.label
+        ).finalise
         plain = settled = settle(evidence.ranked, active)
-        resolution, drawn, nudge, after = settled
+        resolution, drawn, forced, after = settled
         if active:
             plain = settle(evidence.ranked)
             # A wait that the designer brought about is not one to make up for later, or the verdict would ripple on.
-            if after and plain.memory and plain.resolution.action != resolution.action and not nudge:
-                after = replace(after, owed=plain.memory.owed)
+            if after and plain.habit_state and plain.resolution.action != resolution.action and not forced:
+                after = replace(after, owed=plain.habit_state.owed)
 
         def unaided() -> str | None:
             return settle(self.base_model(learner).decide(state).ranked).action if self.unsettled else plain.action
 
         return Decision(
-            learner, state, evidence, resolution, allowed, self.label, plain.action, unaided, nudge, after, drawn, turn
+            learner, state, evidence, resolution, allowed, self.label, plain.action, unaided, forced, after, drawn, turn
         )
 
     def decide_again(self, decided: DecisionRecord, learner: str | None = None, state: State | None = None) -> Decision:

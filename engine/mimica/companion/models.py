@@ -11,7 +11,7 @@ from mimica.companion.config import CompanionConfig
 from mimica.companion.fit_cache import FitCache
 from mimica.data.apply_mapping import apply_names
 from mimica.data.column_mapping import ColumnMapping
-from mimica.data.derived import DerivedFeature, derived_among, usable, with_derived
+from mimica.data.derived import DerivedFeature, derived_among, with_derived, without_ignored
 from mimica.data.events import Verdict
 from mimica.data.labels import Labels
 from mimica.data.pair_table import Pair, PairTable
@@ -99,7 +99,7 @@ class Models:
             pairs = apply_names(
                 pairs, ColumnMapping(names=tuple((name, _moved(name, now, then)) for name in pairs.by_name))
             )
-            fixed = config.settings.for_choosing()
+            fixed = config.settings.for_auto()
             fixed = fixed.changed({"ignore": [_moved(name, now, then) for name in fixed.ignore]})
             inputs = len(pairs), zlib.crc32(pairs.marks.tobytes()), then, fixed
             search = partial(choose, pairs, fixed, self._label_then, progress)
@@ -128,7 +128,7 @@ class Models:
         return _once(self._of_basis, (learner, self._owner), lambda: adjust(self.config.settings))
 
     def derived(self, settings: Settings) -> tuple[DerivedFeature, ...]:
-        return usable(derived_among(settings.derive, self._trained.by_name), settings.ignore)
+        return without_ignored(derived_among(settings.derive, self._trained.by_name), settings.ignore)
 
     def _training_set(self, derived: tuple[DerivedFeature, ...]) -> TrainingSet:
         def gather() -> TrainingSet:

@@ -39,8 +39,8 @@ def step(
     derived = history.recall(in_use, state, t) | differences(in_use, state) if in_use else {}
     seen = state | companion.label.recalled(derived) if derived else state
     decision = companion.decide(seen, learner, allowed, agent.habits, turn)
-    assert decision.memory
-    return StepResult(decision, AgentState(decision.memory, history, state, t), derived)
+    assert decision.habit_state
+    return StepResult(decision, AgentState(decision.habit_state, history, state, t), derived)
 
 
 def play_recorded(

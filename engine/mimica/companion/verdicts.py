@@ -7,16 +7,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from mimica.companion.companion import Companion
-from mimica.data.derived import DerivedFeature, usable, with_derived
+from mimica.data.derived import DerivedFeature, with_derived, without_ignored
 from mimica.data.events import DRAFT, Rule, Verdict
-from mimica.data.rows import grouped
+from mimica.data.rows import group_rows
 from mimica.data.schema import Column, Ints, join_columns
 from mimica.data.values import State
 from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
 from mimica.learners.distance import WeightedDistance
 from mimica.learners.knn import Neighbours
 from mimica.learners.tree import Tree
-from mimica.teaching.proposal import Guide, Proposal
+from mimica.teaching.proposal import Proposal, ProposalContext
 from mimica.teaching.small_scopes import just_this_state
 from mimica.util.errors import Progress, silent
 
@@ -46,17 +46,19 @@ def propose_reach(companion: Companion, verdict: Verdict, progress: Progress = s
     assert isinstance(neighbours.distance, WeightedDistance)
     pace, settings = companion.habits("tree").pace, companion.settings
     waits = pace and tree.decide(verdict.state).action == pace.idle
-    spurs = [spur for spur in pace.spurs if spur.excess(verdict.state) > 0] if pace and waits else []
+    triggers = [trigger for trigger in pace.triggers if trigger.excess(verdict.state) > 0] if pace and waits else []
     learner = verdict.learner if verdict.learner in ALWAYS_TRAINED else DEFAULT_LEARNER
     answers = functools.partial(_held_out_answers, companion, learner, progress)
     may_learn = not (settings.frozen or settings.paper)
-    return Proposal(verdict, Guide(tree, neighbours.distance, companion.verdicts, answers, may_learn, spurs), progress)
+    return Proposal(
+        verdict, ProposalContext(tree, neighbours.distance, companion.verdicts, answers, may_learn, triggers), progress
+    )
 
 
 def _derived_in(state: State, companion: Companion) -> tuple[DerivedFeature, ...]:
     """The derived features that have a value in a state. So a verdict given with no history holds in any history."""
     known = (name for name, value in state.items() if value is not None)
-    return usable(companion.derived_among(known), companion.settings.ignore)
+    return without_ignored(companion.derived_among(known), companion.settings.ignore)
 
 
 def _held_out_answers(
@@ -68,13 +70,13 @@ def _held_out_answers(
     """
     learner = learner if len(rows) <= companion.row_budget(learner, progress) else DEFAULT_LEARNER
     pairs = with_derived(companion.trained, companion.derived(learner), companion.label)
-    parts = grouped(rows, companion.blocks)
+    parts = group_rows(rows, companion.blocks)
     others = [companion.holding_out(int(companion.blocks[part[0]])) for part in parts]
     for other in others:
         other.model(learner, progress)
     order, never = np.argsort(np.concatenate(parts)), Rule(DRAFT, "never", barred, place=0)
     now, after = (
-        join_columns([c.answers(pairs.picked(part), learner, part) for c, part in zip(each, parts, strict=True)])
+        join_columns([c.answers(pairs.take_view(part), learner, part) for c, part in zip(each, parts, strict=True)])
         for each in (others, [other.with_change(never) for other in others])
     )
     return now.take(order), after.take(order)

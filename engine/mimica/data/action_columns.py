@@ -18,7 +18,7 @@ from mimica.util.errors import MimicError
 from mimica.util.shell import quoted_column
 
 
-def joined(parts: Sequence[Column]) -> Column:
+def join_action(parts: Sequence[Column]) -> Column:
     feature = Feature(ActionSchema(tuple(part.name for part in parts)).column_name, Kind.CATEGORY)
     if len(parts) == 1:
         return Column(replace(feature, values=parts[0].feature.values), parts[0].data)
@@ -32,7 +32,7 @@ def joined(parts: Sequence[Column]) -> Column:
     return Column(feature, codes.ravel().astype(np.int32)).recoded(feature, texts)
 
 
-def parts_of(action: Column) -> list[Column]:
+def split_action(action: Column) -> list[Column]:
     """The columns that an action was joined from, as written. A game's list of values has its parts numbered."""
     names, cells = ActionSchema.parse(action.name).names, [Action.parse(text).values for text in action.feature.values]
     width = len(cells[0]) if cells else 1
@@ -45,7 +45,7 @@ def parts_of(action: Column) -> list[Column]:
     ]
 
 
-def of_values(name: str, values: Sequence[Any]) -> tuple[Column, dict[str, Any]]:
+def action_from_values(name: str, values: Sequence[Any]) -> tuple[Column, dict[str, Any]]:
     """Build an action column from JSON values. Also returns, for each text made of named parts, a value that gave it.
     Key order is ignored, since Lua and Godot write an object's keys in any order."""
     order, objects, texts = PartOrder(), {}, []
@@ -58,7 +58,7 @@ def of_values(name: str, values: Sequence[Any]) -> tuple[Column, dict[str, Any]]
     return Column.of_texts(name, texts), objects
 
 
-def objects_of(action: Column) -> dict[str, Any]:
+def action_objects(action: Column) -> dict[str, Any]:
     """Map each text of an action that was joined from columns to an object of its parts."""
     names = ActionSchema.parse(action.name).keys
     cells = ((text, Action.parse(text).values) for text in action.feature.values)
@@ -69,15 +69,15 @@ def objects_of(action: Column) -> dict[str, Any]:
     }
 
 
-def typed(column: Column) -> Column:
+def infer_kind(column: Column) -> Column:
     """Convert a text column to numbers or booleans, if that is what its cells spell."""
     converted, misfits = settle(column)
     return column if misfits and not is_continuous(converted) else converted
 
 
-def filled(action: Column, otherwise: Column) -> Column:
+def fill_missing(action: Column, otherwise: Column) -> Column:
     """Fill an action column's missing values from another column."""
-    if not action.has_gaps:
+    if not action.has_missing:
         return action
     other = otherwise.recoded(action.feature, otherwise.feature.values)
     return Column(other.feature, np.where(action.missing(), other.data, action.data).astype(np.int32)).trimmed()
@@ -93,13 +93,15 @@ def require_few_actions(action: Column, source: str, has_columns: bool = True) -
         names = listing([f"“{name}”" for name in ActionSchema.parse(action.name).names], most=3)
         raise MimicError(
             f"The action in {source} ({names}) has {len(action.feature.values):,} different values, and the limit "
-            f"is {MAX_ACTIONS:,} actions. {_way_to_fewer(parts_of(action), has_columns)}"
+            f"is {MAX_ACTIONS:,} actions. {_way_to_fewer(split_action(action), has_columns)}"
         )
 
 
 def _way_to_fewer(parts: Sequence[Column], has_columns: bool) -> str:
     """Advice on bringing the action within the limit. It offers only what would work."""
-    fewest = [2 if any(map(is_range, p.feature.values)) or typed(p).is_number else len(p.feature.values) for p in parts]
+    fewest = [
+        2 if any(map(is_range, p.feature.values)) or infer_kind(p).is_number else len(p.feature.values) for p in parts
+    ]
     if math.prod(fewest) <= MAX_ACTIONS:
         return f"Put its numbers into ranges with --ranges {DEFAULT_RANGES if len(parts) == 1 else 2}."
     few = [part.name for part, values in zip(parts, fewest, strict=True) if values <= MAX_ACTIONS]

@@ -12,7 +12,7 @@ from mimica.data.schema import Column, Feature, Kind
 from mimica.data.values import MAX_ACTIONS, as_text
 from mimica.data.wording import count, exact, listing
 
-DEFAULT_RANGES, DEFAULT_RANGES_PER_PART, MOST_RANGES = 5, 3, 20
+DEFAULT_RANGES, DEFAULT_RANGES_PER_PART, MAX_RANGES = 5, 3, 20
 MAX_DISCRETE_FRACTIONS, MAX_DISCRETE_CODES = 12, 40
 LEVELS = {
     2: ("low", "high"),
@@ -20,7 +20,7 @@ LEVELS = {
     4: ("very low", "low", "high", "very high"),
     5: ("very low", "low", "middle", "high", "very high"),
 }
-RANGED = "The action is a measurement"
+RANGES_NOTE = "The action is a measurement"
 GRADUAL_STEP_SHARE = 0.25
 """A whole number whose steps are under this share of what they would be in no order is a measurement, not a code."""
 
@@ -54,7 +54,7 @@ def cuts_among(cuts: Cuts, columns: Sequence[Column]) -> Cuts:
     return tuple((column.name, by_name[folded(column.name)]) for column in columns if folded(column.name) in by_name)
 
 
-def in_ranges(column: Column, cuts: Sequence[float]) -> Column:
+def bin_into_ranges(column: Column, cuts: Sequence[float]) -> Column:
     """Bin a number column into named ranges, such as "low (under 3)"."""
     levels = LEVELS.get(len(cuts) + 1) or [f"level {number}" for number in range(1, len(cuts) + 2)]
     names = tuple(f"{level} ({_range_words(*bounds)})" for level, bounds in zip(levels, bin_bounds(cuts), strict=True))
@@ -71,4 +71,4 @@ def _range_words(low: float, high: float) -> str:
 def ranges_note(cuts: Cuts) -> str:
     described = [f"“{name}” into {count(len(edges) + 1, 'range')}" for name, edges in cuts]
     parted = f", parted at {listing(list(map(exact, cuts[0][1])))}" if len(cuts) == 1 else ""
-    return f"{RANGED}, so Mimic put {listing(described, most=4)}{parted}. The companion answers with a range."
+    return f"{RANGES_NOTE}, so Mimic put {listing(described, most=4)}{parted}. The companion answers with a range."

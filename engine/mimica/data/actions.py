@@ -66,5 +66,5 @@ class ActionSchema(NamedTuple):
         return list(zip(self.names, action.values, strict=True)) if len(self.names) == len(action.values) > 1 else None
 
 
-def widest(actions: Iterable[str]) -> int:
+def max_part_count(actions: Iterable[str]) -> int:
     return max((len(Action.parse(text).values) for text in actions), default=1)

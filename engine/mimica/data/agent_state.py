@@ -12,7 +12,7 @@ class AgentState(NamedTuple):
 
     habits: HabitState = HabitState()
     earlier: AgentHistory = AgentHistory()
-    """Its history before the latest decision. It is kept apart since `having_done` may yet change the action."""
+    """Its history before the latest decision. It is kept apart since `with_action_taken` may yet change the action."""
     state: State | None = None
     t: float | None = None
 
@@ -28,6 +28,6 @@ class AgentState(NamedTuple):
         """The agent after one more decision, made in `state` at time `t`. Its action is `habits.previous`."""
         return AgentState(habits, self.history, state, t)
 
-    def having_done(self, action: str) -> "AgentState":
+    def with_action_taken(self, action: str) -> "AgentState":
         """The agent with its latest action replaced by the one that it really took."""
         return self if action == self.action else self._replace(habits=HabitState(action, self.habits.owed))

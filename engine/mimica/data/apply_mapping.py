@@ -8,8 +8,8 @@ from datetime import datetime
 
 import numpy as np
 
-from mimica.data.action_columns import filled, joined, parts_of, typed
-from mimica.data.action_ranges import in_ranges
+from mimica.data.action_columns import fill_missing, infer_kind, join_action, split_action
+from mimica.data.action_ranges import bin_into_ranges
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.inference import as_boolean
 from mimica.data.pair_table import Mark, PairTable
@@ -24,12 +24,12 @@ MIN_TIMESTAMP = 1e8
 
 def every_column(pairs: PairTable) -> dict[str, Column]:
     """The features, and then the columns that the action was made of."""
-    parts = {part.name: pairs.by_name.get(part.name) or typed(part) for part in parts_of(pairs.action)}
+    parts = {part.name: pairs.by_name.get(part.name) or infer_kind(part) for part in split_action(pairs.action)}
     return pairs.without(parts).by_name | parts
 
 
 def recorded_action(pairs: PairTable) -> tuple[str, ...]:
-    return tuple(part.name for part in parts_of(pairs.action))
+    return tuple(part.name for part in split_action(pairs.action))
 
 
 def apply_mapping(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
@@ -40,7 +40,7 @@ def apply_mapping(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
     if mapping.action and all(name in columns for name in mapping.action):
         action = _mapped_action(pairs, columns, mapping)
         marks = pairs.marks | action.missing() * np.uint8(Mark.MUTED.value)
-        action = filled(action, Column.of_texts("action", [NO_ACTION]).take(np.zeros(len(pairs), int)))
+        action = fill_missing(action, Column.of_texts("action", [NO_ACTION]).take(np.zeros(len(pairs), int)))
         features = tuple(c for c in columns.values() if c.name not in mapping.action or c.name in dict(mapping.cuts))
         pairs = replace(pairs, columns=features, action=action, marks=marks)
     return apply_names(_with_roles(pairs, columns, mapping), mapping)
@@ -54,31 +54,31 @@ def apply_names(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
 
 
 def _mapped_action(pairs: PairTable, columns: Mapping[str, Column], mapping: ColumnMapping) -> Column:
-    cuts, written = dict(mapping.cuts), {part.name: part for part in parts_of(pairs.action)}
+    cuts, written = dict(mapping.cuts), {part.name: part for part in split_action(pairs.action)}
 
     def part(name: str) -> Column:
         if name not in cuts:
             return (pairs.by_name.get(name) or written[name]).coded()
-        ranged = in_ranges(columns[name], cuts[name])
+        ranged = bin_into_ranges(columns[name], cuts[name])
         if len(mapping.action) == 1 or name not in written:
             return ranged
         # A log where this column was not put into ranges has its numbers only in the action, as it has any words.
         texts = written[name].feature.values
         words = written[name].recoded(Feature(name, Kind.CATEGORY), [None if is_range(t) else t for t in texts])
-        return filled(ranged, filled(in_ranges(written[name], cuts[name]), words))
+        return fill_missing(ranged, fill_missing(bin_into_ranges(written[name], cuts[name]), words))
 
-    action = joined(list(map(part, mapping.action))).trimmed()
+    action = join_action(list(map(part, mapping.action))).trimmed()
     # A game, or an export, gives the action itself and not the columns that it was chosen from.
     recorded = pairs.action.feature.values
     texts: Sequence[str | None] = [text if text in action.feature.values else None for text in recorded]
     if len(mapping.action) == len(cuts) == 1:
-        ranged = in_ranges(Column.of_texts(action.name, recorded), mapping.cuts[0][1])
+        ranged = bin_into_ranges(Column.of_texts(action.name, recorded), mapping.cuts[0][1])
         is_word = (mapping.action == recorded_action(pairs) and not is_range(text) for text in recorded)
         texts = [
             str(ranged.value(place) or "") or texts[place] or (recorded[place] if word else None)
             for place, word in enumerate(is_word)
         ]
-    return filled(action, pairs.action.recoded(Feature(action.name, Kind.CATEGORY), texts))
+    return fill_missing(action, pairs.action.recoded(Feature(action.name, Kind.CATEGORY), texts))
 
 
 def _with_roles(pairs: PairTable, columns: Mapping[str, Column], mapping: ColumnMapping) -> PairTable:
@@ -99,7 +99,7 @@ def _with_roles(pairs: PairTable, columns: Mapping[str, Column], mapping: Column
 
 def as_seconds(column: Column) -> Floats:
     seconds: Floats = (
-        column.data if column.is_number else column.looked_up(map(_parse_seconds, column.feature.values), np.nan, float)
+        column.data if column.is_number else column.map_codes(map(_parse_seconds, column.feature.values), np.nan, float)
     )
     first = next(iter(seconds[np.isfinite(seconds)][:1]), 0.0)
     per_second = 1000 ** int(math.log10(first / MIN_TIMESTAMP) // 3) if first > MIN_TIMESTAMP else 0

@@ -53,7 +53,7 @@ class OneOf(msgspec.Struct, frozen=True, omit_defaults=True, tag="one_of"):
         if not self.values:
             return np.where(column.missing(), self.missing, self.negated)
         coded = column.coded()
-        return coded.looked_up(
+        return coded.map_codes(
             map(self.holds, map(column.feature.coerce, coded.feature.values)), self.missing, np.bool_
         )
 

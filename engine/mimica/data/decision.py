@@ -52,7 +52,7 @@ class Draw(NamedTuple):
     action: str
 
     @property
-    def nudge(self) -> Override:
+    def override(self) -> Override:
         chance = percent(self.chances[self.action])
         return Override(
             self.action, f"Because it draws its action by lot, and this one, with a chance of {chance}, came up."
@@ -63,7 +63,7 @@ class ActiveDirective(NamedTuple):
     """A verdict or rule, as it bears on one state."""
 
     directive: Directive
-    is_own: bool = False
+    given_here: bool = False
     """Whether the verdict was given in this very state."""
     stands_in: bool = False
     """Whether it offers what the player does elsewhere, and not what the designer named."""
@@ -110,7 +110,7 @@ class Evidence(ABC):
     def reason(self, label: Label, audience: Audience = FOR_DESIGNER) -> str:
         """Why the first action is first, or why there is none, as whole sentences. `label` names an action."""
 
-    def mattered(self) -> list[str]:
+    def top_features(self) -> list[str]:
         """The features behind the first action, the most important first."""
         return []
 
@@ -118,7 +118,7 @@ class Evidence(ABC):
         """The commonest context among the pairs behind an action."""
         return None
 
-    def taught_by(self, action: str) -> Ints:
+    def supporting_rows(self, action: str) -> Ints:
         """The session's rows of the pairs that support an action in this state."""
         return np.array([], int)
 
@@ -141,12 +141,12 @@ class Decision:
     allowed: tuple[str, ...] | None
     """The only actions that the game would take, if it said."""
     label: Label
-    undirected: str | None
+    without_directives: str | None
     """The answer that this evidence would give, with no verdict or rule above it."""
     compute_unaided: Callable[[], str | None]
     """Computes `unaided` on demand, since that takes a second model and a game is waiting."""
-    nudge: Override | None = None
-    memory: HabitState | None = None
+    override: Override | None = None
+    habit_state: HabitState | None = None
     """The habit state to pass to the same agent's next decision."""
     draw: Draw | None = None
     turn: int = 0
@@ -154,7 +154,7 @@ class Decision:
 
     @property
     def action(self) -> str | None:
-        return self.nudge.action if self.nudge else self.resolution.action
+        return self.override.action if self.override else self.resolution.action
 
     @cached_property
     def unaided(self) -> str | None:
@@ -165,7 +165,7 @@ class Decision:
     def options(self) -> tuple[Ranked, ...]:
         """What a game may do: the answer first, then the rest that are allowed and not barred."""
         action, options = self.action, self.resolution.options
-        return tuple(sorted(options, key=lambda entry: entry.action != action)) if self.nudge else options
+        return tuple(sorted(options, key=lambda entry: entry.action != action)) if self.override else options
 
     @property
     def withheld(self) -> str | None:
@@ -192,12 +192,12 @@ class Decision:
 
     @property
     def _named_by(self) -> ActiveDirective | None:
-        return None if self.nudge else self.resolution.named_by
+        return None if self.override else self.resolution.named_by
 
     @property
     def _barring(self) -> list[ActiveDirective]:
         """The directives that barred a better choice, or what a habit would have done."""
-        against_habit = self.resolution.bars.get(self.undirected or "")
+        against_habit = self.resolution.bars.get(self.without_directives or "")
         active = (*self.resolution.struck_by, *filter(None, [against_habit]))
         return list({source.directive.id: source for source in active}.values())
 
@@ -213,14 +213,16 @@ class Decision:
         alone = (
             f"Left alone, it would choose {label(self.unaided)}." if self.unaided else "Left alone, it has no answer."
         )
-        if self.nudge and top is not None:
+        if self.override and top is not None:
             aside = f" {_capitalised(struck)}." if struck else ""
             if self.draw and self.draw.action == self.action:
-                return f"{self.nudge.reason}{aside} With no draw, it would choose {label(str(self.resolution.action))}."
-            return f"{self.nudge.reason}{aside} On this {audience.state} alone, it would choose {label(top)}."
+                return (
+                    f"{self.override.reason}{aside} With no draw, it would choose {label(str(self.resolution.action))}."
+                )
+            return f"{self.override.reason}{aside} On this {audience.state} alone, it would choose {label(top)}."
         if self.withheld is not None:
             return self._withheld_sentence(self.withheld, struck)
-        if self.action == top and (self.undirected == top or not (chooser or struck)):
+        if self.action == top and (self.without_directives == top or not (chooser or struck)):
             is_lost = audience.plain and top is None
             reason = "It has not learned what to do here." if is_lost else self.evidence.reason(label, audience)
             if (tied := self.evidence.tied) and not chooser:
@@ -271,19 +273,23 @@ class Decision:
         clauses = [self._describe(source) for source in active if len(verdicts) < 2 or source not in verdicts]
         if len(verdicts) > 1:
             actions = listing([self.label(str(source.directive.action)) for source in verdicts], most=5)
-            clauses.append(f"{self.audience.you} rejected {actions} {self._where(all(v.is_own for v in verdicts))}")
+            clauses.append(f"{self.audience.you} rejected {actions} {self._where(all(v.given_here for v in verdicts))}")
         return listing(clauses)
 
-    def _where(self, is_own: bool) -> str:
-        return f"in this {self.audience.state}" if is_own else f"in {self.audience.state}s like this"
+    def _where(self, given_here: bool) -> str:
+        return f"in this {self.audience.state}" if given_here else f"in {self.audience.state}s like this"
 
     def _describe(self, source: ActiveDirective, named: str | None = None, spelled_out: bool = True) -> str:
         directive, label, you = source.directive, self.label, self.audience.you
         if isinstance(directive, Rule):
             whose = "the designer's" if self.audience.plain else "your"
             return f"{whose} rule says {rule_words(directive, label)}"
-        where = self._where(source.is_own)
-        if spelled_out and not (source.is_own or directive.unless) and len(directive.scope) <= MAX_SPELLED_CONDITIONS:
+        where = self._where(source.given_here)
+        if (
+            spelled_out
+            and not (source.given_here or directive.unless)
+            and len(directive.scope) <= MAX_SPELLED_CONDITIONS
+        ):
             where = reach_words(directive.reach)
         if directive.verdict == "approve":
             return f"{you} approved {label(directive.action)} {where}"

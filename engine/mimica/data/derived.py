@@ -127,7 +127,7 @@ def looks_back(name: str) -> bool:
     return any(feature.is_recalled for feature in parse_derived_name(name))
 
 
-def usable(derived: Iterable[DerivedFeature], ignored: Collection[str]) -> tuple[DerivedFeature, ...]:
+def without_ignored(derived: Iterable[DerivedFeature], ignored: Collection[str]) -> tuple[DerivedFeature, ...]:
     """Drop those that are ignored or computed from an ignored feature, which must not come back that way."""
     return tuple(feature for feature in derived if not any(name in ignored for name in (feature.name, *feature.of)))
 
@@ -178,7 +178,7 @@ def differences(derived: Iterable[DerivedFeature], state: State) -> State:
     return {f.name: _scalar_difference(*map(state.get, f.of)) for f in derived if not f.is_recalled}
 
 
-def edited_through(edits: State, derived: Iterable[DerivedFeature], state: State) -> State:
+def resolve_edits(edits: State, derived: Iterable[DerivedFeature], state: State) -> State:
     """Turn an edit of a difference into one of its first feature, since a difference is always recomputed."""
     gaps = {feature.name: feature.of for feature in derived if not feature.is_recalled and feature.name in edits}
     plain = {name: value for name, value in edits.items() if name not in gaps}

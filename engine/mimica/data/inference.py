@@ -74,7 +74,7 @@ def settle(
     """Make a category of text into booleans or numbers, if that is what the text spells.
 
     `numbers` is what each value spells, where the caller knows better than plain parsing.
-    Also returns the codes of the stray values, which count as missing. The column keeps them as its `strays`.
+    Also returns the codes of the stray values, which count as missing. The column keeps them as its `other_kinds`.
     """
     values = column.feature.values
     blank = np.array(list(map(is_blank, values)), bool)
@@ -88,7 +88,7 @@ def settle(
     counts = column.value_counts()
     if not declared_number and counts[is_number].sum() < MOSTLY * counts[~blank].sum():
         return column, []
-    data = column.looked_up(numbers, np.nan, np.float64)
+    data = column.map_codes(numbers, np.nan, np.float64)
     words = [None if number is not None and number == number else v for v, number in zip(values, numbers, strict=True)]
     kept = column.recoded(Feature(column.name, Kind.CATEGORY), words)
     numeric = Column(Feature(column.name, Kind.NUMBER), data, (kept,) if kept.feature.values else ())

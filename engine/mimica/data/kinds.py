@@ -30,10 +30,10 @@ def sent_column(name: str, cells: Sequence[Any], types: set[type] | None = None)
 def settled(sent: Column, declared: Feature | None = None) -> Column:
     """The column in its declared kind, or else in the kind that its values give it.
 
-    A number column keeps the values that are not numbers as its `strays`, and the learners take those as missing.
+    A number column keeps the values that are not numbers as its `other_kinds`, and the learners take those as missing.
     """
     column = replace(sent, as_sent=False)
-    if not (declared or column.strays):
+    if not (declared or column.other_kinds):
         return boolean_if_spelled(column) if column.feature.kind is Kind.CATEGORY else column
     kind = declared.kind if declared else _kind_of_mixed(column)
     if kind is Kind.NUMBER:
@@ -51,7 +51,7 @@ def settled(sent: Column, declared: Feature | None = None) -> Column:
 
 def _kind_of_mixed(column: Column) -> Kind:
     counts: Counter[str] = Counter()
-    for stray in column.strays:
+    for stray in column.other_kinds:
         counts.update(dict(zip(stray.feature.values, stray.value_counts().tolist(), strict=True)))
     words = {text: n for text, n in counts.items() if n and not is_blank(text)}
     numbers = column.data[~column.missing()]

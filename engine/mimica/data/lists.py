@@ -65,7 +65,7 @@ def columns_with_lists(columns: Sequence[Column], lists: Iterable[str], rows: in
 def _with_list(columns: Sequence[Column], name: str, rows: int) -> Sequence[Column]:
     given = next((column for column in columns if column.name == length_of(name)), None)
     own = [column for column in columns if column is given or _item(column.name, [name])]
-    if given is not None and not given.has_gaps:
+    if given is not None and not given.has_missing:
         return columns
     items: dict[int, Column] = {}
     lengths = np.zeros(rows)

@@ -188,7 +188,7 @@ class PairTable:
         )
         return replace(self, columns=columns)
 
-    def spliced(self, extra: "PairTable") -> "PairTable":
+    def concat_view(self, extra: "PairTable") -> "PairTable":
         """Append a few rows, converted to these features' kinds, without copying this table's columns."""
         extra = extra.with_features([*self.features, *(f for f in extra.features if f.name not in self.by_name)])
         if not (len(self) and len(extra)):
@@ -201,7 +201,7 @@ class PairTable:
         rest = PairTable.join([replace(self, columns=()), replace(extra, columns=())])
         return replace(rest, columns=(*map(ConcatView, self.columns, extra.columns), *columns))
 
-    def picked(self, rows: Ints, view: type[RowsView] = RowsView) -> "PairTable":
+    def take_view(self, rows: Ints, view: type[RowsView] = RowsView) -> "PairTable":
         """As `take`, but without copying the columns. For many rows of which few features will be read."""
         rest = replace(self, columns=()).take(rows)
         return replace(rest, columns=tuple(view(column, rows) for column in self.columns))
@@ -235,29 +235,29 @@ class PairTable:
         return replace(part, marks=part.marks | is_cut * np.uint8(Mark.STARTS_EPISODE.value))
 
     @cached_property
-    def lane(self) -> Ints:
+    def actor(self) -> Ints:
         """For each row, a number for whoever acted. A companion's differs from that of a player of the same name."""
         actor: Ints = (self.agent.data + 1) * 2 + self.marked(Mark.COMPANION)
         return actor
 
     @cached_property
-    def lanes(self) -> list[int]:
-        return np.flatnonzero(np.bincount(self.lane)).tolist()
+    def actors(self) -> list[int]:
+        return np.flatnonzero(np.bincount(self.actor)).tolist()
 
-    def lane_starts(self) -> Ints:
-        return np.unique(self.lane, return_index=True)[1]
+    def actor_starts(self) -> Ints:
+        return np.unique(self.actor, return_index=True)[1]
 
     @cached_property
     def previous(self) -> Ints:
         """The row where the same agent last acted in this episode, or -1."""
         order = np.flatnonzero(~self.marked(Mark.REINFORCEMENT))
-        order = order[np.argsort(self.lane[order], kind="stable")]
-        actors, previous = self.lane[order], np.full(len(self), -1, np.int32)
+        order = order[np.argsort(self.actor[order], kind="stable")]
+        actors, previous = self.actor[order], np.full(len(self), -1, np.int32)
         previous[order[1:]] = np.where(actors[1:] == actors[:-1], order[:-1], -1)
         previous[self.marked(Mark.STARTS_EPISODE)] = -1
         return previous
 
-    def comes_true(self, true: Mask) -> Mask:
+    def rising_edges(self, true: Mask) -> Mask:
         """The rows that are `true` where the same agent's row before was not."""
         return true & ~(true[self.previous] & (self.previous >= 0))
 
@@ -277,7 +277,7 @@ class PairTable:
     def _latest_of(self, starts: Mask) -> Ints:
         """For each row, the same agent's latest row up to it that is among `starts`."""
         rows: NDArray[Any] = np.arange(len(self))
-        order = np.lexsort((self.lane, self.marked(Mark.REINFORCEMENT)))
+        order = np.lexsort((self.actor, self.marked(Mark.REINFORCEMENT)))
         latest = np.maximum.accumulate(np.where(starts[order], rows, 0))
         first = np.empty(len(self), np.int32)
         first[order] = order[latest]

@@ -5,7 +5,7 @@ import numpy as np
 from mimica.data.schema import Ints
 
 
-def at_most(rows: Ints, most: int) -> Ints:
+def subsample(rows: Ints, most: int) -> Ints:
     """A fixed random sample of at most so many rows. Even steps could miss a player who acts every tenth frame."""
     return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
@@ -16,7 +16,7 @@ def count_distinct(rows: Ints) -> int:
     return int(np.count_nonzero(is_there))
 
 
-def grouped(rows: Ints, keys: Ints) -> list[Ints]:
+def group_rows(rows: Ints, keys: Ints) -> list[Ints]:
     """The rows that share a key, lowest key first. `keys` is indexed by row."""
     if not len(rows):
         return []

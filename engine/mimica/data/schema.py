@@ -107,7 +107,7 @@ class Column:
 
     feature: Feature
     data: NDArray[Any]
-    strays: tuple["Column", ...] = ()
+    other_kinds: tuple["Column", ...] = ()
     """For a number: a column of the booleans and one of the text that were among its values, if there were any."""
     as_sent: bool = False
     """Whether its kind is still to be inferred, so that a join must keep each value as it is."""
@@ -160,8 +160,8 @@ class Column:
         return np.bincount(self.data + 1, minlength=len(self.feature.values) + 1)[1:]
 
     @cached_property
-    def has_gaps(self) -> bool:
-        return any(bool(self.missing().any()) if part is self else part.has_gaps for part in self.parts)
+    def has_missing(self) -> bool:
+        return any(bool(self.missing().any()) if part is self else part.has_missing for part in self.parts)
 
     @cached_property
     def limits(self) -> tuple[float, float, bool]:
@@ -178,7 +178,7 @@ class Column:
         """Columns that hold its values between them, in any order, and are at hand without copying."""
         return (self,)
 
-    def hold_in(self, same: NDArray[Any]) -> None:
+    def share_data(self, same: NDArray[Any]) -> None:
         """Replace its array with another that has the very same values, to share memory."""
         assert type(self) is Column
         object.__setattr__(self, "data", same)
@@ -199,28 +199,28 @@ class Column:
         if isinstance(rows, slice) and rows == slice(None):
             return self
         rows = as_indices(rows)
-        return Column(self.feature, self.at(rows), tuple(other.take(rows) for other in self.strays), self.as_sent)
+        return Column(self.feature, self.at(rows), tuple(other.take(rows) for other in self.other_kinds), self.as_sent)
 
     def renamed(self, name: str) -> "Column":
         if name == self.name:
             return self
-        strays = tuple(other.renamed(name) for other in self.strays)
-        return Column(replace(self.feature, name=name), self.data, strays, self.as_sent)
+        other_kinds = tuple(other.renamed(name) for other in self.other_kinds)
+        return Column(replace(self.feature, name=name), self.data, other_kinds, self.as_sent)
 
     def by_kind(self) -> dict[Kind, "Column"]:
         """Its own values and those of other kinds, as a plain column for each kind."""
-        return {column.feature.kind: column for column in (Column(self.feature, self.data), *self.strays)}
+        return {column.feature.kind: column for column in (Column(self.feature, self.data), *self.other_kinds)}
 
     def value_as_sent(self, row: int) -> Value:
         """As `value`, but a value of another kind is returned, and not taken as missing."""
-        return next((value for column in (*self.strays, self) if (value := column.value(row)) is not None), None)
+        return next((value for column in (*self.other_kinds, self) if (value := column.value(row)) is not None), None)
 
-    def looked_up(self, per_value: Iterable[Any], missing: Any, dtype: type) -> NDArray[Any]:
+    def map_codes(self, per_value: Iterable[Any], missing: Any, dtype: type) -> NDArray[Any]:
         """Map each row's code through a table that has one entry per value."""
         return np.array([*per_value, missing], dtype).take(self.data)
 
     def texts(self) -> list[str | None]:
-        texts: list[str | None] = self.looked_up(self.feature.values, None, object).tolist()
+        texts: list[str | None] = self.map_codes(self.feature.values, None, object).tolist()
         return texts
 
     def coded(self) -> "Column":
@@ -235,7 +235,7 @@ class Column:
     def spelled(self) -> "Column":
         """As `coded`, with the values of other kinds put back in their rows."""
         column = self.coded()
-        for extra in self.strays:
+        for extra in self.other_kinds:
             other = extra.recoded(column.feature, extra.feature.values)
             column = Column(other.feature, np.where(extra.missing(), column.data, other.data)).trimmed()
         return column
@@ -248,7 +248,7 @@ class Column:
             if self.is_number:
                 return Column(feature, self.data)
             numbers = (as_number(self.feature.value(code)) for code in range(len(self.feature.values)))
-            return Column(feature, self.looked_up(numbers, np.nan, np.float64))
+            return Column(feature, self.map_codes(numbers, np.nan, np.float64))
         source = self.spelled()
         texts = [as_text(value) for value in map(feature.coerce, source.feature.values)]  # type: ignore[arg-type]
         return source.recoded(feature, texts)
@@ -260,7 +260,7 @@ class Column:
             feature = replace(feature, values=values)
         if (codes := list(map(feature.code, texts))) == list(range(len(codes))) and self.data.dtype == np.int32:
             return Column(feature, self.data)
-        return Column(feature, self.looked_up(codes, MISSING, np.int32))
+        return Column(feature, self.map_codes(codes, MISSING, np.int32))
 
     def overwritten(self, changes: Sequence[tuple[Ints | int, str | None]]) -> "Column":
         """A copy with these texts at these rows. Any new values are appended."""
@@ -272,8 +272,10 @@ class Column:
 
     def trimmed(self) -> "Column":
         """A copy without the undeclared values that no row uses."""
-        if self.strays:
-            return replace(self, strays=tuple(other.trimmed() for other in self.strays if not other.missing().all()))
+        if self.other_kinds:
+            return replace(
+                self, other_kinds=tuple(other.trimmed() for other in self.other_kinds if not other.missing().all())
+            )
         if self.feature.kind is not Kind.CATEGORY or self.feature.enumerated:
             return self
         seen = set(self.seen)
@@ -298,7 +300,7 @@ def join_columns(parts: Sequence[Column], buffer: AppendBuffer | None = None) ->
     """One column after another, in the narrowest kind that holds them all, unless some part is `as_sent`."""
     if len(parts) == 1:
         return parts[0]
-    if not any(part.as_sent or part.strays for part in parts):
+    if not any(part.as_sent or part.other_kinds for part in parts):
         return _join_widened(parts, buffer)
     pieces = [part.by_kind() for part in parts]
 
@@ -314,7 +316,9 @@ def join_columns(parts: Sequence[Column], buffer: AppendBuffer | None = None) ->
     if not (joined := _join_widened(parts, buffer)).is_number:
         return joined
     pieces = [piece if part.is_number else {} for piece, part in zip(pieces, parts, strict=True)]
-    return replace(joined, strays=tuple(of_kind(kind) for kind in others if any(kind in piece for piece in pieces)))
+    return replace(
+        joined, other_kinds=tuple(of_kind(kind) for kind in others if any(kind in piece for piece in pieces))
+    )
 
 
 def _join_widened(parts: Sequence[Column], buffer: AppendBuffer | None) -> Column:

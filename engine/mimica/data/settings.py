@@ -51,7 +51,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def paper(self) -> bool:
         return self.preset == "paper"
 
-    def for_choosing(self) -> "Settings":
+    def for_auto(self) -> "Settings":
         """Only the settings that `auto` keeps. It searches for the rest itself."""
         kept = ("preset", "smoothing", "ignore", "follow_through", "keep_pace", "idle")
         return Settings(**{name: getattr(self, name) for name in kept})

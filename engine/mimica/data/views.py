@@ -70,7 +70,7 @@ class RowsView(Column):
         return self._source.at(self._rows[rows])
 
 
-class Reordered(RowsView):
+class PermutedView(RowsView):
     """A view of every row of a column, once each."""
 
     @property

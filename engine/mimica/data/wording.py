@@ -21,7 +21,7 @@ def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
-def ended(sentence: str) -> str:
+def punctuated(sentence: str) -> str:
     return sentence if sentence.endswith("?") else f"{sentence}."
 
 

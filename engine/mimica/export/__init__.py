@@ -15,26 +15,26 @@ from mimica.export import arff_file, csv_file, jsonl_file
 from mimica.export.broken_teaching import broken_teaching
 from mimica.export.companion_file import write_companion
 from mimica.export.graphviz import write_tree
-from mimica.export.job import Exported, ExportJob, PairSelection, What
+from mimica.export.job import ExportContent, ExportJob, ExportResult, PairSelection
 from mimica.export.rows import write_rows
-from mimica.export.sources import sources_of
+from mimica.export.sources import protected_files
 from mimica.learners import DEFAULT_LEARNER
 from mimica.session.history import History
 from mimica.util.errors import MimicError, Progress, silent
 
-__all__ = ["WRITERS", "Exported", "PairSelection", "What", "export", "sources_of", "writer_for"]
+__all__ = ["WRITERS", "ExportContent", "ExportResult", "PairSelection", "export", "protected_files", "writer_for"]
 
-Writer = Callable[[ExportJob], Exported]
+Writer = Callable[[ExportJob], ExportResult]
 
 
-def _export_model(write: Callable[..., list[str] | None], noun: str, job: ExportJob) -> Exported:
+def _export_model(write: Callable[..., list[str] | None], noun: str, job: ExportJob) -> ExportResult:
     if job.what != "all":
         raise MimicError(f"{job.target.name} would hold {noun}. For pairs or verdicts, use .csv, .jsonl or .arff.")
     warnings = write(job.companion, job.learner, job.target, job.sources, job.progress)
-    return Exported(f"Wrote {noun} to {job.target}.", tuple(warnings or ()))
+    return ExportResult(f"Wrote {noun} to {job.target}.", tuple(warnings or ()))
 
 
-def _export_companion(job: ExportJob) -> Exported:
+def _export_companion(job: ExportJob) -> ExportResult:
     broken = broken_teaching(job.companion, job.history, job.learner, job.progress) if job.history else []
     done = _export_model(write_companion, "the companion", job)
     return replace(done, warnings=(*broken, *done.warnings))
@@ -60,13 +60,13 @@ def writer_for(target: Path) -> Writer:
 def export(
     companion: Companion,
     target: Path,
-    what: What = "all",
+    what: ExportContent = "all",
     learner: str = DEFAULT_LEARNER,
     sources: Iterable[Path] = (),
     progress: Progress = silent,
     history: History | None = None,
-) -> Exported:
-    """Write `target` whole or not at all, and never over one of `sources`, which `sources_of` gives.
+) -> ExportResult:
+    """Write `target` whole or not at all, and never over one of `sources`, which `protected_files` gives.
 
     With the session's `history`, a companion for a game comes with warnings of its broken verdicts and rules.
     """

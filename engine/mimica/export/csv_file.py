@@ -17,7 +17,7 @@ from mimica.export.verdicts import VerdictExport
 from mimica.readers.headings import is_surely_header
 from mimica.readers.layout import is_measured
 from mimica.util.errors import MimicError, Progress
-from mimica.util.formulas import guarded
+from mimica.util.formulas import escape_formula
 
 SHEET_ROWS, SHEET_CHARACTERS = 1_048_576, 32_767
 """The most that Excel holds: rows in a sheet, and letters in a cell."""
@@ -81,7 +81,7 @@ def _write(sheet: Sequence[SheetColumn], file: BinaryIO, progress: Progress) -> 
 
 
 def _cell(text: str, always_quoted: bool) -> str:
-    text = guarded(text)
+    text = escape_formula(text)
     return '"' + text.replace('"', '""') + '"' if always_quoted or _NEEDS_QUOTES.search(text) else text
 
 

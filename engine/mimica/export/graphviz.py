@@ -14,7 +14,7 @@ from mimica.learners import AUTO, LEARNERS, require_learner
 from mimica.learners.tree import Tree
 from mimica.learners.tree.split import NO_BRANCH
 from mimica.util.errors import MimicError, Progress, silent
-from mimica.util.files import refuse_source, written_whole
+from mimica.util.files import atomic_write, refuse_to_overwrite
 
 FILLS = ("#f8dfa8", "#c5e5f7", "#b7e9d9", "#edd1e1", "#f7f3bd", "#f9cfbf", "#d9d7fa")
 NODE_WIDTH, NOTE_WIDTH, MOST_LINES = 40, 100, 12
@@ -27,7 +27,7 @@ def write_tree(
 ) -> None:
     """Write, in DOT, the tree that the window shows while this learner acts."""
     sources = tuple(sources)
-    refuse_source(target, sources)
+    refuse_to_overwrite(target, sources)
     require_learner(learner)
     if learner == AUTO:
         companion.choice(progress)
@@ -36,7 +36,7 @@ def write_tree(
         raise MimicError(
             "There is no tree to draw: it has been trained on no pairs. Record some play, or remove a mute."
         )
-    with written_whole(target, sources) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
+    with atomic_write(target, sources) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
         file.write("digraph tree {\n  rankdir=LR; labelloc=t; labeljust=l; nodesep=0.2; fontname=Helvetica;\n")
         file.write(f"  label={_label(_heading(companion, learner, tree), NOTE_WIDTH, is_left=True)};\n")
         file.write('  node [shape=box, style="rounded,filled", fillcolor=white, color=gray55, fontname=Helvetica];\n')
@@ -87,7 +87,7 @@ def _statements(companion: Companion, tree: Tree, progress: Progress) -> Iterato
         yield f"  n{node} [label={_label(lines)}];\n"
         for child in tree.children[node]:
             test = tree.test(child)
-            signs = condition_signs(test, with_missing=table.by_name[test.feature].has_gaps)
+            signs = condition_signs(test, with_missing=table.by_name[test.feature].has_missing)
             yield f"  n{node} -> n{child} [label={_label([signs])}];\n"
 
 
@@ -96,7 +96,7 @@ def _leaf_counts(tree: Tree, leaf: int, pairs: str) -> str:
     words = f"{tree.counts[leaf, best]:,} of {pairs}"
     if weighted.sum() > tree.counts[leaf].sum():
         words += f" · counts as {percent(weighted[best] / weighted.sum())}"
-    taught = np.count_nonzero(tree.stop[tree.training.reinforcement] == leaf)
+    taught = np.count_nonzero(tree.final_node[tree.training.reinforcement] == leaf)
     return f"{words} · ★ {taught}" if taught else words
 
 

@@ -10,7 +10,7 @@ from mimica.session.history import History
 from mimica.util.errors import Progress
 
 PairSelection = Literal["all", "recorded", "reinforcement"]
-What = Literal[PairSelection, "verdicts"]
+ExportContent = Literal[PairSelection, "verdicts"]
 """Some pairs, or the verdicts."""
 
 
@@ -22,13 +22,13 @@ class ExportJob(NamedTuple):
     target: Path
     sources: tuple[Path, ...]
     progress: Progress
-    what: What
+    what: ExportContent
     history: History | None
     """The play that verdicts and rules are checked against, if any."""
 
 
 @dataclass(frozen=True)
-class Exported:
+class ExportResult:
     """What was written: a sentence, warnings of what the file could not carry, and counts of its contents."""
 
     sentence: str

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mimica.companion import Companion
-from mimica.data.action_columns import parts_of, typed
+from mimica.data.action_columns import infer_kind, split_action
 from mimica.data.action_ranges import cuts_for
 from mimica.data.pair_table import FLAGS, Mark, PairTable
 from mimica.data.schema import Column, Feature, Kind
@@ -61,13 +61,13 @@ def pairs_of(companion: Companion, which: PairSelection) -> PairExport:
 def _must_declare(action: Column) -> bool:
     """Whether a reader needs the action's name: it labels buttons and ranges by it, and would bin many numbers."""
     has_labels = any(action_label(value, action.name) != action_label(value) for value in action.seen)
-    return has_labels or bool(cuts_for(list(map(typed, parts_of(action))), None))
+    return has_labels or bool(cuts_for(list(map(infer_kind, split_action(action))), None))
 
 
 def _fields(pairs: PairTable) -> list[Column]:
     marks = pairs.marks.copy()
     # A reader starts an episode at each agent's first pair without being told.
-    marks[pairs.lane_starts()] &= ~np.uint8(Mark.STARTS_EPISODE)
+    marks[pairs.actor_starts()] &= ~np.uint8(Mark.STARTS_EPISODE)
     given = [Column.of_numbers("t", pairs.t), _named("agent", pairs.agent), _named("context", pairs.context)]
     marked = {Feature("role", Kind.CATEGORY, ("player", "companion")): Mark.COMPANION}
     marked |= {Feature.boolean(name): mark for name, mark in FLAGS.items()}

@@ -17,8 +17,8 @@ from mimica.util.errors import MimicError
 SIDE_FILES = (*SQLITE_SIDE_FILES, ".lock", ".host")
 
 
-def sources_of(session: Session, paths: Iterable[Path], target: Path) -> list[Path]:
-    """List the files to protect from `written_whole`, given the logs, folders or session that were opened.
+def protected_files(session: Session, paths: Iterable[Path], target: Path) -> list[Path]:
+    """List the files to protect from `atomic_write`, given the logs, folders or session that were opened.
 
     A session knows its logs by their bytes and not by where they are, so `target` is looked into. It is among the
     sources if it is one of those logs, or is any session or a side file of one.

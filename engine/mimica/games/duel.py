@@ -14,13 +14,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
-from mimica.analysis.evaluation import Holdout, shuffled_score
+from mimica.analysis.evaluation import Holdout, cross_validate
 from mimica.client import Client
-from mimica.games.hosting import hosted, in_parallel, managed_process
+from mimica.games.hosting import hosted_client, in_parallel, managed_process
 from mimica.games.shooter.arena import Arena
 from mimica.games.shooter.encounter import State, range_of
 from mimica.games.shooter.match import HELLO, Match, Pilot
-from mimica.games.shooter.policies import ScriptedPlayer, chance, static_script, taught
+from mimica.games.shooter.policies import ScriptedPlayer, mimic_policy, random_policy, static_script
 from mimica.games.shooter.recorder import Action
 from mimica.games.trials import mix_overlap
 from mimica.learners.scoring import actions_before
@@ -54,7 +54,7 @@ def play(mimic: Client, pilot: Pilot, seed: int, seconds: float) -> Outcome:
 
 
 def _untaught_pilot(bot: str, seed: int) -> Pilot:
-    return ScriptedPlayer(seed) if bot == TEACHER else static_script if bot == "script" else chance(seed)
+    return ScriptedPlayer(seed) if bot == TEACHER else static_script if bot == "script" else random_policy(seed)
 
 
 def _play_bot(bot: str, seed: int, seconds: float, folder: Path) -> Outcome:
@@ -62,14 +62,14 @@ def _play_bot(bot: str, seed: int, seconds: float, folder: Path) -> Outcome:
         if bot not in PRESETS:
             return play(stack.enter_context(Client(record_to=os.devnull)), _untaught_pilot(bot, seed), seed, seconds)
         session = Path(shutil.copy(folder / f"{bot}.mimic", folder / f"{bot}-{seed}.mimic"))
-        mimic = stack.enter_context(hosted(session, HELLO, bot))
-        return play(mimic, taught(mimic), seed, seconds)
+        mimic = stack.enter_context(hosted_client(session, HELLO, bot))
+        return play(mimic, mimic_policy(mimic), seed, seconds)
 
 
 def _accuracies(bot: str, folder: Path) -> tuple[float, float]:
     """A bot's accuracy on the teacher's last fifth, with its own previous choices, and by ten folds."""
     result = Holdout(Session.open(folder / f"{bot}.mimic").acting()).evaluate(bot)
-    return result.scores.accuracy, shuffled_score(result).accuracy
+    return result.scores.accuracy, cross_validate(result).accuracy
 
 
 def _job(bot: str, seed: int | None, seconds: float, folder: Path) -> Outcome | tuple[float, float]:

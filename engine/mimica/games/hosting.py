@@ -25,7 +25,7 @@ _cleanups: list[Callable[[], object]] = []
 """What stops each running process, so that a worker whose parent is killed can end its own."""
 
 
-class Lockstep(Client):
+class LockstepClient(Client):
     """A client that lets the host learn before each ask and waits for the answer, so that a seed gives one game."""
 
     _has_taught = False
@@ -58,11 +58,11 @@ def managed_process(start: Callable[[], _Started], end: Callable[[_Started], obj
 
 
 @contextlib.contextmanager
-def hosted(session: Path, hello: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> Iterator[Client]:
+def hosted_client(session: Path, hello: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> Iterator[Client]:
     """Start a host on a session, and give a lockstep client of it."""
     with (
         managed_process(lambda: launch(session, Endpoint(port=0), learner), lambda host: host.stop()) as host,
-        Lockstep(*parse_address(host.address), **hello) as client,
+        LockstepClient(*parse_address(host.address), **hello) as client,
     ):
         host.wait_until_trained()
         yield client

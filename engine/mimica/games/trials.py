@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mimica.client import Client
-from mimica.games.hosting import hosted, in_parallel
+from mimica.games.hosting import hosted_client, in_parallel
 from mimica.games.tower_defence.match import HELLO, Match
 from mimica.games.tower_defence.pieces import Action
 from mimica.games.tower_defence.random_companion import RandomCompanion
-from mimica.games.tower_defence.styles import STYLES, Script
+from mimica.games.tower_defence.styles import STYLES, PlayerScript
 from mimica.session import Session
 from mimica.util.errors import Progress, silent
 
@@ -40,8 +40,8 @@ def trial(companion: str, seed: int, style: str, **settings: Any) -> Trial:
             path = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)), "trial.mimic")
             with Session.open(path, create=True) as session:
                 session.configure(preset="paper" if companion == "paper" else "default", **settings)
-            mimic = stack.enter_context(hosted(path, HELLO))
-        match = Match(mimic, seed, Script(STYLES[style], seed))
+            mimic = stack.enter_context(hosted_client(path, HELLO))
+        match = Match(mimic, seed, PlayerScript(STYLES[style], seed))
         match.most_companions, match.scene_every = int(companion != "none"), 0
         while not match.world.is_over and match.world.time < LONGEST_GAME:
             if match.world.time == PLAYER_DIES_AT:

@@ -222,7 +222,7 @@ class Answerer:
         name, action = self.decision_numbered(did.decision).agent, self._validator.action_text(did.action)
         number, agent = self._latest.get(name, _NEW_AGENT)
         if number == did.decision:
-            self._latest[name] = number, agent.having_done(action)
+            self._latest[name] = number, agent.with_action_taken(action)
         self._recorder.add(ActionTaken(did.decision, action), 50 + len(action))
 
     def decision_numbered(self, number: int) -> DecisionRecord:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from mimica.data.action_columns import objects_of
+from mimica.data.action_columns import action_objects
 from mimica.data.inference import declaration_of
 from mimica.data.lenient_json import parse_json_line
 from mimica.data.pair_table import FLAGS, Mark, PairTable
@@ -38,13 +38,13 @@ def pair_message(pairs: PairTable, row: int) -> dict[str, Any]:
 def features_of(log: Log) -> list[dict[str, Any]]:
     """A hello's declarations of the features whose values alone might give them another kind."""
     columns = log.pairs.without(log.ignore).columns
-    return [declaration_of(each.feature) for each in columns if each.feature.kind is Kind.CATEGORY or each.strays]
+    return [declaration_of(each.feature) for each in columns if each.feature.kind is Kind.CATEGORY or each.other_kinds]
 
 
 def pair_messages(log: Log) -> Iterator[Numbered]:
     pairs = log.pairs.without(log.ignore)
     # With the names of their parts, which the session may join in another order.
-    objects = log.action_objects or objects_of(pairs.action)
+    objects = log.action_objects or action_objects(pairs.action)
     for row, line in enumerate(log.lines.tolist()):
         action = pairs.action_at(row)
         yield line, pair_message(pairs, row) | {"action": objects.get(action, action)}

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from mimica.data.play_events import RefusalCount, RefusedLine
-from mimica.data.wording import ended
+from mimica.data.wording import punctuated
 from mimica.host.answerer import Answerer, Asker
 from mimica.host.message_handler import MessageHandler
 from mimica.host.peer import Peer
@@ -286,7 +286,7 @@ class MessageRouter:
     def refuse(self, peer: Peer, line: Line, refusal: Refusal, parsed: ParsedLine | None = None) -> None:
         seq, id_ = (parsed.seq, parsed.id if parsed.type in ("ask", "sync") else None) if parsed else (None, None)
         reason = refusal.reason if seq is None else f"{refusal.reason} (seq {seq})"
-        sentence = f"Line {line.number} was refused: {ended(reason)}"
+        sentence = f"Line {line.number} was refused: {punctuated(reason)}"
         reply = {"type": "error", "line": line.number, "code": refusal.code, "message": sentence, "seq": seq, "id": id_}
         peer.send({name: value for name, value in reply.items() if value is not None})
         self.refused += 1

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from mimica.data.events import Event
 from mimica.host.session_writer import CHECK_EVERY, SessionWriter
 from mimica.storage import codec
-from mimica.storage.pictures import Picture, set_apart
+from mimica.storage.pictures import Picture, extract_pictures
 from mimica.util.errors import MimicError
 
 LINGER = 0.05
@@ -102,7 +102,7 @@ class Recorder:
 
 def _encoded(events: list[Event]) -> list[codec.StoredRow | Picture]:
     """The pictures, and one row for all the events."""
-    items = list(set_apart(events))
+    items = list(extract_pictures(events))
     pictures = [item for item in items if isinstance(item, Picture)]
     return [*pictures, codec.encode_batch([item for item in items if not isinstance(item, Picture)])] if items else []
 

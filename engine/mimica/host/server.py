@@ -43,7 +43,7 @@ from mimica.session.error_log import log_fault
 from mimica.session.host_client import HostAddress, host_of, unpacked
 from mimica.storage import Journal, recovery
 from mimica.util.errors import MimicError
-from mimica.util.memory import give_back_large_arrays
+from mimica.util.memory import limit_malloc_caching
 from mimica.util.shell import quoted
 
 RATE_SAMPLES, RATE_EVERY = 9, 0.25
@@ -62,7 +62,7 @@ def serve(session: Path, live: Endpoint, learner: str, ready: Say, say: Say, pre
     _refuse_if_served(session)
     # The threads that store events and fetch models each need Python's lock for an instant, many times over.
     sys.setswitchinterval(0.0005)
-    give_back_large_arrays()
+    limit_malloc_caching()
     # The loop's own complaints would go straight to standard error, and block it if nobody reads that.
     logging.getLogger("asyncio").addHandler(_Saying(say))
     with listen(live.bind, live.own_port) as listener, contextlib.closing(Journal(session)) as journal:

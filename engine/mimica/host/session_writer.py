@@ -12,12 +12,12 @@ from typing import BinaryIO, NamedTuple
 from mimica.session.host_client import HostAddress
 from mimica.storage import Journal, database, recovery
 from mimica.storage.codec import StoredRow
-from mimica.storage.database import DamagedSession, Position, Rewritten, Row
+from mimica.storage.database import DamagedSession, FileRewritten, Position, Row
 from mimica.storage.lock import WriterLock, host_file_path
 from mimica.storage.pictures import Picture
-from mimica.storage.recovery import Found
+from mimica.storage.recovery import FileStatus
 from mimica.util.errors import MimicError
-from mimica.util.files import delete, written_whole
+from mimica.util.files import atomic_write, delete
 
 CHECK_EVERY = 0.25
 """Seconds between looks at whether the file is still as it was written."""
@@ -37,7 +37,7 @@ class _Commit(NamedTuple):
         try:
             with database.saving(path), database.writing(path, self.after, durable=durable) as stored:
                 stored.insert(self.items, sound_to=self.after.id)
-        except Rewritten:
+        except FileRewritten:
             # An earlier try may have failed in its last step, once the rows were in.
             with database.open_to_read(path) as stored:
                 if stored.last() != self.end:
@@ -70,7 +70,7 @@ class _RecoveryCopy:
             partial.chmod(os.fstat(source.fileno()).st_mode)
             with database.open_to_read(partial) as stored:
                 if not stored.holds(last):
-                    raise Rewritten(Path(self._name))
+                    raise FileRewritten(Path(self._name))
             delete(Path(f"{self.path}-journal"))
             partial.replace(self.path)
         finally:
@@ -243,14 +243,18 @@ class SessionWriter:
             raise MimicError(f"Not saved: {self.path} was moved, deleted or replaced. Put it back.")
         _, times = recovery.last_and_times(copy.path)
 
-        def judge() -> Found:
+        def judge() -> FileStatus:
             # With the commit that is under way, or packed by another program, it is not as the next commit needs it.
             found = recovery.compare(self.path, self._journal.position, times)
-            if found is not Found.CURRENT or self._ends_at(self._journal.position):
+            if found is not FileStatus.CURRENT or self._ends_at(self._journal.position):
                 return found
             with database.open_to_read(self.path) as stored:
                 last = stored.last().time
-            return Found.EARLIER if last in times or any(last == c.end.time for c in self._waiting) else Found.OTHER
+            return (
+                FileStatus.EARLIER
+                if last in times or any(last == c.end.time for c in self._waiting)
+                else FileStatus.OTHER
+            )
 
         notices = recovery.restore(self.path, judge, lambda partial: shutil.copy(copy.path, partial))
         if notices is None:
@@ -261,7 +265,7 @@ class SessionWriter:
 
     def _move_to_rescued_file(self, copy: _RecoveryCopy) -> None:
         left, journal = self._journal, Journal(recovery.new_rescue_path(self.path))
-        with written_whole(journal.path) as partial:
+        with atomic_write(journal.path) as partial:
             shutil.copy(copy.path, partial)
         journal.claim()
         journal.position, self._journal = left.position, journal

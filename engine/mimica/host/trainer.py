@@ -26,8 +26,8 @@ from mimica.ingest.recording import Recording
 from mimica.session import default_ignores
 from mimica.storage import Journal, recovery
 from mimica.util.errors import MimicError
-from mimica.util.memory import give_back_large_arrays
-from mimica.util.pipes import receive_object, send_object, take_standard_input
+from mimica.util.memory import limit_malloc_caching
+from mimica.util.pipes import detach_stdin, receive_object, send_object
 
 NICENESS = 10
 TRIES = 2
@@ -162,9 +162,9 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(NICENESS)
-    give_back_large_arrays()
+    limit_malloc_caching()
     process, jobs = _TrainingProcess(), queue.SimpleQueue[Any]()
-    threading.Thread(target=_take_jobs, args=(take_standard_input(), jobs), daemon=True).start()
+    threading.Thread(target=_take_jobs, args=(detach_stdin(), jobs), daemon=True).start()
     while True:
         result: object
         try:

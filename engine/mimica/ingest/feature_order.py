@@ -14,7 +14,7 @@ def in_feature_order(sent: Sequence[Column], keep: Collection[str] = ()) -> list
     A name that was only ever null, and that others are nested in, is no feature and is left out unless in `keep`.
     """
     stems, ordered = stems_of(column.name for column in sent).difference(keep), list[Column]()
-    empty = {c for c in sent if c.name in stems and c.as_sent and not c.strays and c.missing().all()}
+    empty = {c for c in sent if c.name in stems and c.as_sent and not c.other_kinds and c.missing().all()}
     first_in: dict[str, Column] = {}
     for column in sent:
         if column in empty and column.name in first_in:

@@ -198,4 +198,4 @@ def _share(joined: PairTable, parts: Sequence[PairTable]) -> None:
             if (own := parts[place].by_name.get(name)) and column.feature.extends(own.feature):
                 if own is column or own.data.base is column.data.base:
                     break
-                own.hold_in(column.data[starts[place] : starts[place + 1]])
+                own.share_data(column.data[starts[place] : starts[place + 1]])

@@ -43,7 +43,7 @@ class Validator:
         """`ignore` names features to leave out, in any letter case or by the stem of nested ones."""
         recorded, self._store = recording.pairs(), store
         self._left_out = tuple(f"{name.casefold()}." for name in ignore)
-        self.features = {c.name: c.feature.native for c in recorded.columns if c.strays or not c.missing().all()}
+        self.features = {c.name: c.feature.native for c in recorded.columns if c.other_kinds or not c.missing().all()}
         """The type of each feature's values so far, or of its first if they differ."""
         self._named = set(recorded.by_name)
         """Every feature so far, even one that has only been null."""

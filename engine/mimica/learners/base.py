@@ -40,14 +40,14 @@ class TrainingSet:
         if len(rows) == len(pairs):
             return TrainingSet(seen, rows, pairs.stretch_start)
         is_small = len(rows) * len(seen.columns) < MAX_COPIED_VALUES
-        return TrainingSet(seen.take(rows) if is_small else seen.picked(rows), rows, pairs.stretch_start[rows])
+        return TrainingSet(seen.take(rows) if is_small else seen.take_view(rows), rows, pairs.stretch_start[rows])
 
     def plus(self, extra: PairTable, first_row: int) -> "TrainingSet":
         """Append those of some reinforcement pairs that teach. Every existing code keeps its meaning."""
         if not len(places := np.flatnonzero(extra.teaches())):
             return self
         rows = first_row + places
-        pairs = self.pairs.spliced(extra.take(places).with_features(self.pairs.features))
+        pairs = self.pairs.concat_view(extra.take(places).with_features(self.pairs.features))
         return TrainingSet(pairs, np.concatenate([self.row, rows]), np.concatenate([self.stretch, rows]))
 
     def __len__(self) -> int:
@@ -147,11 +147,11 @@ class Model(ABC):
         """Fill the caches that would otherwise be filled while a game is waiting."""
         self.decide({})
 
-    def swayed_in(self, reinforced: "Model") -> Mask:
+    def affected_rows(self, reinforced: "Model") -> Mask:
         """The training rows in whose states the reinforced model may order the actions differently."""
         return np.ones(len(self.training), bool)
 
-    def swayed_where(self, reinforced: "Model") -> list[Conditions]:
+    def affected_regions(self, reinforced: "Model") -> list[Conditions]:
         """As `affected_rows`, for any states: the order of the actions is kept wherever none of these holds."""
         return [()]
 

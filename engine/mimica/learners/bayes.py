@@ -244,8 +244,8 @@ class BayesEvidence(Evidence):
         """
         code, other_code = self.code(action), self.code(other)
         first, second = self.terms[:, code], self.terms[:, other_code]
-        pushes = np.subtract(first, second, out=np.zeros(len(first)), where=first != second)
-        return float(self.model.prior[code] - self.model.prior[other_code]), pushes
+        contributions = np.subtract(first, second, out=np.zeros(len(first)), where=first != second)
+        return float(self.model.prior[code] - self.model.prior[other_code]), contributions
 
     def _name(self, place: int) -> str:
         return self.model.training.pairs.columns[place].name
@@ -258,16 +258,16 @@ class BayesEvidence(Evidence):
     def _supporting_features(self) -> list[int]:
         if self.action is None or (rival := self._runner_up()) is None:
             return []
-        pushes = self.contrast(self.action, rival)[1]
-        return [place for place in np.argsort(-pushes, kind="stable")[:5].tolist() if pushes[place] > 0]
+        contributions = self.contrast(self.action, rival)[1]
+        return [place for place in np.argsort(-contributions, kind="stable")[:5].tolist() if contributions[place] > 0]
 
-    def mattered(self) -> list[str]:
+    def top_features(self) -> list[str]:
         return [self._name(place) for place in self._supporting_features()]
 
     def context(self, action: str) -> str | None:
         return self.model.training.context(action)
 
-    def taught_by(self, action: str) -> Ints:
+    def supporting_rows(self, action: str) -> Ints:
         """Every pair of the action is counted. These share with the state the most of the terms that favour it."""
         training = self.model.training
         among = np.flatnonzero(training.pairs.action.data == self.code(action))
@@ -289,11 +289,11 @@ class BayesEvidence(Evidence):
             )
         if (rival := self._runner_up()) is None:
             return "Because it is the only action it has seen."
-        prior, pushes = self.contrast(self.action, rival)
+        prior, contributions = self.contrast(self.action, rival)
         places = self._supporting_features()[:3]
         clauses = listing([self.clause(place) for place in places])
         verb = "goes" if len(places) == 1 else "go"
-        if places and pushes[places[0]] >= prior:
+        if places and contributions[places[0]] >= prior:
             reason = f"Because {clauses}, which {verb} with it more than with {label(rival)}."
         elif prior > 0:
             times, rival_times = self.model.training.played_totals[[self.code(self.action), self.code(rival)]]

@@ -11,7 +11,7 @@ import numpy as np
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import MISSING, Column, Floats, Ints, Kind, Mask
 from mimica.data.values import State
-from mimica.learners.statistics import centre_and_spread, information
+from mimica.learners.statistics import information, mean_and_std
 from mimica.util.errors import Progress
 
 MISMATCH = 2.0
@@ -72,7 +72,7 @@ class WeightedDistance(Distance):
         for place, column in enumerate(pairs.columns):
             progress("Weighing the features", place / len(pairs.columns))
             gain[place], varies[place] = information(column, pairs)
-            scales.append(centre_and_spread(column.data) if column.is_number else (0.0, 0.0))
+            scales.append(mean_and_std(column.data) if column.is_number else (0.0, 0.0))
         weights = np.maximum(gain, WEIGHT_FLOOR * (gain.max(initial=0) or 1)) * varies
         return WeightedDistance(pairs, weights / (weights.sum() or 1), tuple(scales))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from mimica.data.decision import Draw, Override, Ranked
 from mimica.data.play_events import HabitState
-from mimica.data.rows import at_most
+from mimica.data.rows import subsample
 from mimica.data.schema import Mask
 from mimica.data.settings import Settings
 from mimica.data.values import Label, State
@@ -43,30 +43,30 @@ class Habits:
     def __bool__(self) -> bool:
         return bool(self.follow_ups or self.pace)
 
-    def may_change(self, action: str | None, memory: HabitState) -> bool:
-        return memory.previous in self.follow_ups or (self.pace is not None and action == self.pace.idle)
+    def may_change(self, action: str | None, habit_state: HabitState) -> bool:
+        return habit_state.previous in self.follow_ups or (self.pace is not None and action == self.pace.idle)
 
-    def after(self, action: str | None, memory: HabitState) -> HabitState:
+    def after(self, action: str | None, habit_state: HabitState) -> HabitState:
         """The habit state after an action that no habit chose."""
         if self.pace and action not in (None, self.pace.idle):
-            return HabitState(action, self.pace.paid(memory.owed))
-        return HabitState(action, memory.owed)
+            return HabitState(action, self.pace.paid(habit_state.owed))
+        return HabitState(action, habit_state.owed)
 
     def apply(
-        self, options: Sequence[Ranked], state: State, memory: HabitState, label: Label, drawn: Draw | None = None
+        self, options: Sequence[Ranked], state: State, habit_state: HabitState, label: Label, drawn: Draw | None = None
     ) -> tuple[Override | None, HabitState]:
         """The override of the first option, if any, and the habit state after that."""
         first = options[0].action if options else None
         if drawn and drawn.action != first:
-            return drawn.nudge, self.after(drawn.action, memory)
-        due = self.follow_ups.get(memory.previous or "")
+            return drawn.override, self.after(drawn.action, habit_state)
+        due = self.follow_ups.get(habit_state.previous or "")
         if due and first in due.outranks and due.action in dict(options[1:]):
             record = f"the player followed that with this {due.times:,} of {count(due.of, 'time')}"
-            reason = f"Because its last action was {label(str(memory.previous))}, and {record}."
-            return Override(due.action, reason), self.after(due.action, memory)
+            reason = f"Because its last action was {label(str(habit_state.previous))}, and {record}."
+            return Override(due.action, reason), self.after(due.action, habit_state)
         if self.pace and first == self.pace.idle:
-            return self.pace.keep(options, state, memory)
-        return None, self.after(first, memory)
+            return self.pace.keep(options, state, habit_state)
+        return None, self.after(first, habit_state)
 
 
 def learn_habits(model: Model, settings: Settings, label: Label) -> Habits:
@@ -100,7 +100,7 @@ def _follow_ups(model: Model, held: Mask, idle: str | None) -> dict[str, FollowU
         is_ordinary = waits or 2 * training.played_totals[best] > len(training)
         if best == code or times < MIN_FOLLOW_SHARE * of or is_ordinary:
             continue
-        checked = at_most(rows[before == code], MAX_ROWS_CHECKED)
+        checked = subsample(rows[before == code], MAX_ROWS_CHECKED)
         chosen, done = model.choose(pairs.take(checked)), pairs.action.data[checked]
         passed_over = [
             choice

@@ -172,26 +172,26 @@ class NeighbourEvidence(Evidence):
 
     model: Neighbours
     state: State
-    training: Ints
+    indices: Ints
     """The neighbours' rows in the model's training set, closest first."""
     distances: Floats
     votes: Floats
 
     @property
     def rows(self) -> list[int]:
-        rows: list[int] = self.model.training.row[self.training].tolist()
+        rows: list[int] = self.model.training.row[self.indices].tolist()
         return rows
 
     @property
     def actions(self) -> list[str]:
-        return [self.model.training.pairs.action_at(row) for row in self.training.tolist()]
+        return [self.model.training.pairs.action_at(row) for row in self.indices.tolist()]
 
     @cached_property
     def shares(self) -> Floats:
         """Each feature's part of each neighbour's distance."""
-        return self.model.distance.shares(self.state, self.training)
+        return self.model.distance.shares(self.state, self.indices)
 
-    def mattered(self) -> list[str]:
+    def top_features(self) -> list[str]:
         """The features that count for most in a distance."""
         distance = self.model.distance
         weights = distance.weights if isinstance(distance, WeightedDistance) else self.shares.sum(axis=0)
@@ -199,12 +199,12 @@ class NeighbourEvidence(Evidence):
         return [columns[place].name for place in np.argsort(-weights, kind="stable")[:5] if weights[place]]
 
     def context(self, action: str) -> str | None:
-        return self.model.training.context(action, self.training)
+        return self.model.training.context(action, self.indices)
 
-    def taught_by(self, action: str) -> Ints:
+    def supporting_rows(self, action: str) -> Ints:
         """Every row of the neighbours' stretches, since if a neighbour were gone the next would take its place."""
         training = self.model.training
-        return training.rows_with(action, np.flatnonzero(np.isin(training.stretch, training.stretch[self.training])))
+        return training.rows_with(action, np.flatnonzero(np.isin(training.stretch, training.stretch[self.indices])))
 
     def reason(self, label: Label, audience: Audience = FOR_DESIGNER) -> str:
         if self.action is None:
@@ -214,7 +214,7 @@ class NeighbourEvidence(Evidence):
 
     def _reason(self, action: str, audience: Audience) -> str:
         agrees = np.array([chosen == self.action for chosen in self.actions])
-        taught = self.model.training.reinforcement[self.training]
+        taught = self.model.training.reinforcement[self.indices]
         if not self.model.votes:
             teacher = "a correction says" if audience.plain else "a reinforcement pair says"
             source = f"{teacher} so" if taught[0] else f"the player chose {action}"
@@ -235,14 +235,14 @@ class NeighbourEvidence(Evidence):
         found = f"{sources} in {agrees.sum()} of the {len(agrees)} most similar moments"
         if 2 * agrees.sum() <= len(agrees):
             found += ", and closer moments count for more"
-        judged = listing(self.mattered()[:3])
+        judged = listing(self.top_features()[:3])
         return f"Because {found}." + (f" Likeness is judged mostly by {judged}." if judged else "")
 
     def _are_this_state(self, which: Mask) -> bool:
         """Whether these neighbours equal the state. Distance 0 is not enough: a constant feature has no weight."""
         pairs = self.model.training.pairs
         state = pairs.coerce_state({name: self.state.get(name) for name in pairs.by_name})
-        return all(pairs.state(row) == state for row in self.training[which].tolist())
+        return all(pairs.state(row) == state for row in self.indices[which].tolist())
 
     @staticmethod
     def _who_says_so(action: str, agreeing: Mask, taught: Mask, audience: Audience) -> str:
@@ -265,7 +265,7 @@ class NeighbourEvidence(Evidence):
                 "action": action,
                 "distance": float(self.distances[place]),
                 "vote": float(self.votes[place]),
-                "reinforcement": bool(self.model.training.reinforcement[self.training[place]]),
+                "reinforcement": bool(self.model.training.reinforcement[self.indices[place]]),
                 "shares": {n: s for n, s in zip(names, self.shares[place].tolist(), strict=True) if s},
             }
             for place, (row, action) in enumerate(zip(self.rows, self.actions, strict=True))

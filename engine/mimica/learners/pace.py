@@ -12,7 +12,7 @@ from mimica.data.play_events import HabitState
 from mimica.data.schema import Floats, Mask
 from mimica.data.values import State, total_in_order
 from mimica.data.wording import percent, rounded
-from mimica.learners.statistics import centre_and_spread
+from mimica.learners.statistics import mean_and_std
 
 MIN_SHIFT = 0.25
 """Standard deviations by which a number must differ between acting and waiting, to be a reason to act."""
@@ -48,21 +48,23 @@ class Pace:
     most_owed: float
     lengths: dict[str, int]
     """How many pairs the player usually keeps at each action for."""
-    spurs: tuple[PaceTrigger, ...]
+    triggers: tuple[PaceTrigger, ...]
 
     def paid(self, owed: float) -> float:
         """The debt after an action that the learner chose by itself."""
         return max(owed - (1 - self.acting), 0.0)
 
-    def keep(self, options: Sequence[Ranked], state: State, memory: HabitState) -> tuple[Override | None, HabitState]:
+    def keep(
+        self, options: Sequence[Ranked], state: State, habit_state: HabitState
+    ) -> tuple[Override | None, HabitState]:
         """The override, if it is time to act, and the next habit state. Call it when waiting is the first option."""
         scores, share = dict(options[1:]), total_in_order(entry.score for entry in options[1:])
         # Where the player never waited, the learner's confidence in waiting means little.
-        trigger = max((t for t in self.spurs if t.excess(state) > 0), key=lambda t: t.excess(state), default=None)
-        owed = min(memory.owed + (max(share, self.acting) if trigger else share), self.most_owed + 1)
-        if memory.holding and (held := memory.previous) in scores and held:
+        trigger = max((t for t in self.triggers if t.excess(state) > 0), key=lambda t: t.excess(state), default=None)
+        owed = min(habit_state.owed + (max(share, self.acting) if trigger else share), self.most_owed + 1)
+        if habit_state.holding and (held := habit_state.previous) in scores and held:
             reason = "Because it began this so as not to wait too much, and the player usually keeps at it for longer."
-            return Override(held, reason), HabitState(held, owed - 1, memory.holding - 1)
+            return Override(held, reason), HabitState(held, owed - 1, habit_state.holding - 1)
         action = next((action for action in trigger.actions if action in scores), None) if trigger else None
         if trigger and action:
             beyond = f"{trigger.feature} {'over' if trigger.direction > 0 else 'under'} {rounded(trigger.bound)}"
@@ -71,12 +73,12 @@ class Pace:
             action, why = options[1].action, f"here it gives {percent(share)} to not waiting, and most of that to this"
         if action is None or owed <= self.most_owed:
             return None, HabitState(self.idle, owed)
-        nudge = Override(action, f"Because it has lately acted less often than the player: {why}.")
-        return nudge, HabitState(action, owed - 1, self.lengths.get(action, 1) - 1)
+        override = Override(action, f"Because it has lately acted less often than the player: {why}.")
+        return override, HabitState(action, owed - 1, self.lengths.get(action, 1) - 1)
 
 
 def learn_pace(played: PairTable, idle: str, lengths: Floats) -> Pace | None:
-    played = played.take(np.argsort(played.lane, kind="stable")) if played.agent.feature.values else played
+    played = played.take(np.argsort(played.actor, kind="stable")) if played.agent.feature.values else played
     waits = played.has_action(idle)
     if waits.all() or not waits.any():
         return None
@@ -106,8 +108,8 @@ def _find_triggers(played: PairTable, waits: Mask) -> Iterator[PaceTrigger]:
         is_one_way = max(rises, falls) >= ONE_WAY * (rises + falls) and min(rises, falls) < MIN_RETURNS
         if waited.all() or not waited.any() or is_one_way:
             continue
-        shift = centre_and_spread(values[~waited])[0] - centre_and_spread(values[waited])[0]
-        if abs(shift) > MIN_SHIFT * (spread := centre_and_spread(values)[1]):
+        shift = mean_and_std(values[~waited])[0] - mean_and_std(values[waited])[0]
+        if abs(shift) > MIN_SHIFT * (spread := mean_and_std(values)[1]):
             direction = 1 if shift > 0 else -1
             along = direction * values
             counts = np.bincount(actions[~waited & (along >= np.quantile(along[~waited], 0.7, method="lower"))])

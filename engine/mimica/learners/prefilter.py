@@ -28,16 +28,16 @@ class _PackedRows:
 
     def __init__(self, distance: WeightedDistance, order: Ints) -> None:
         columns, self.is_number, self.mismatch = distance.measured, distance.is_number[:, None], distance.mismatch
-        has_gaps = np.array([column.has_gaps for column in columns], bool)
-        is_flag = np.array([len(column.feature.values) == 2 for column in columns], bool) & ~has_gaps
+        has_missing = np.array([column.has_missing for column in columns], bool)
+        is_flag = np.array([len(column.feature.values) == 2 for column in columns], bool) & ~has_missing
         self.numbers, self.flags = np.flatnonzero(distance.is_number), np.flatnonzero(is_flag)
-        self.coded = np.flatnonzero(~is_flag & (has_gaps | ~distance.is_number))
+        self.coded = np.flatnonzero(~is_flag & (has_missing | ~distance.is_number))
         self.matrix = np.empty((len(self.numbers) + len(self.flags) + 1, len(order)), np.float32)
         """The numbers, with 0 for a missing one, then the flags, then the sum of the numbers' squares."""
         self.longest, self.matrix[-1] = np.zeros(len(self.numbers)), 0
         for line, place in enumerate(self.numbers.tolist()):
             scaled = distance.scaled(columns[place].data, place).astype(np.float32).take(order)
-            self.matrix[line] = np.nan_to_num(scaled) if has_gaps[place] else scaled
+            self.matrix[line] = np.nan_to_num(scaled) if has_missing[place] else scaled
             self.matrix[-1] += (squares := self.matrix[line] ** 2)
             self.longest[line] = squares.max()
         for line, place in enumerate(self.flags.tolist(), len(self.numbers)):

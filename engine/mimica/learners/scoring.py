@@ -28,7 +28,7 @@ class Scores(NamedTuple):
         return self.change_rate < FROZEN_CHANGE_RATE
 
 
-def scored(done: Ints, chosen: Ints, before: Ints, previous: Ints) -> Scores:
+def score_choices(done: Ints, chosen: Ints, before: Ints, previous: Ints) -> Scores:
     """Score choices. `before` is the player's action before each row, and `previous` its row here. Either may be -1."""
     right, follows = done == chosen, previous >= 0
     totals = np.bincount(done)
@@ -45,8 +45,8 @@ def _mean(values: np.ndarray) -> float:
 
 def rows_before(pairs: PairTable) -> Ints:
     """Each agent's row before, even across the end of an episode, or -1."""
-    order, before = np.argsort(pairs.lane, kind="stable"), np.full(len(pairs), -1)
-    follows = pairs.lane[order[1:]] == pairs.lane[order[:-1]]
+    order, before = np.argsort(pairs.actor, kind="stable"), np.full(len(pairs), -1)
+    follows = pairs.actor[order[1:]] == pairs.actor[order[:-1]]
     before[order[1:][follows]] = order[:-1][follows]
     return before
 

@@ -25,7 +25,7 @@ def information_gain(table: Ints) -> float:
     return max(0.0, float(saved / max(table.sum(), 1)))
 
 
-def centre_and_spread(numbers: Floats) -> tuple[float, float]:
+def mean_and_std(numbers: Floats) -> tuple[float, float]:
     """The mean and standard deviation of the finite values, safe from overflow."""
     finite = numbers[np.isfinite(numbers)]
     if not len(finite) or finite.min() == finite.max():

@@ -70,15 +70,15 @@ class VoteEvidence(Evidence):
         keenest = sorted(self.votes, key=lambda voter: -self.share(voter, action or ""))
         return [voter for voter in keenest if self.votes[voter].action == action] or keenest[:1]
 
-    def mattered(self) -> list[str]:
-        lists = (self.votes[voter].mattered() for voter in self.votes if voter in self._backers(self.action))
+    def top_features(self) -> list[str]:
+        lists = (self.votes[voter].top_features() for voter in self.votes if voter in self._backers(self.action))
         return list(dict.fromkeys(name for turn in zip_longest(*lists) for name in turn if name))[:5]
 
     def reason(self, label: Label, audience: Audience = FOR_DESIGNER) -> str:
         if (action := self.action) is None:
             return NOTHING_LEARNED
         shares = listing([f"{percent(self.share(voter, action))} from {voter.in_a_sentence}" for voter in self.votes])
-        by = f" They go mostly by {listing(self.mattered()[:3])}." if self.mattered() else ""
+        by = f" They go mostly by {listing(self.top_features()[:3])}." if self.top_features() else ""
         if audience.plain:
             return f"Because it came first in a vote among its {len(self.votes)} ways of judging.{by}"
         return f"Because it has the largest share of the vote: {shares}.{by}"
@@ -86,8 +86,8 @@ class VoteEvidence(Evidence):
     def context(self, action: str) -> str | None:
         return self.votes[self._backers(action)[0]].context(action)
 
-    def taught_by(self, action: str) -> Ints:
-        return np.unique(np.concatenate([self.votes[voter].taught_by(action) for voter in self._backers(action)]))
+    def supporting_rows(self, action: str) -> Ints:
+        return np.unique(np.concatenate([self.votes[voter].supporting_rows(action) for voter in self._backers(action)]))
 
     def table(self, label: Label, pairs: PairTable) -> TextTable:
         rows = [

@@ -14,7 +14,7 @@ SCALE_MAX = max(SCALE)
 def analyse(playtest: Playtest) -> Results:
     from mimica.playtest import statistics
 
-    plan, people = playtest.plan, playtest.having("finished")
+    plan, people = playtest.plan, playtest.with_status("finished")
     names = [variant.name for variant in plan.variants]
 
     def answers(question: int, *variants: int) -> list[list[int]]:
@@ -52,7 +52,7 @@ def analyse(playtest: Playtest) -> Results:
         question.strength, question.reading = interpretation.interpret_question(question)
     for vote in votes:
         vote.strength, vote.reading = interpretation.interpret_vote(vote)
-    unfinished, left_out = len(playtest.having("unfinished")), len(playtest.having("left out"))
+    unfinished, left_out = len(playtest.with_status("unfinished")), len(playtest.with_status("left out"))
     results = Results(plan.title, len(people), unfinished, left_out, questions, votes)
     results.reading, results.cautions = interpretation.summarise(results), interpretation.cautions(playtest, results)
     return results

@@ -10,7 +10,7 @@ CODE_NAMES = ("Alder", "Birch", "Cedar", "Elm", "Fir", "Hazel", "Juniper", "Larc
 Order = tuple[int, ...]
 
 
-def williams(variants: int) -> list[Order]:
+def williams_orders(variants: int) -> list[Order]:
     """A Williams design: each variant takes each place, and follows each other one, equally often."""
     zigzag = [(place + 1) // 2 if place % 2 else -(place // 2) for place in range(variants)]
     orders = [tuple((step + shift) % variants for step in zigzag) for shift in range(variants)]
@@ -19,14 +19,14 @@ def williams(variants: int) -> list[Order]:
 
 def next_order(variants: int, taken: Iterable[Order], rng: random.Random) -> Order:
     """One of the least used orders. It is drawn, so that a participant's number does not give it away."""
-    used, orders = Counter(taken), williams(variants)
+    used, orders = Counter(taken), williams_orders(variants)
     fewest = min(used[order] for order in orders)
     return rng.choice([order for order in orders if used[order] == fewest])
 
 
 def short_of_balance(variants: int, taken: Iterable[Order]) -> int:
     """How many more participants it takes to have used every order equally."""
-    used, orders = Counter(taken), williams(variants)
+    used, orders = Counter(taken), williams_orders(variants)
     return sum(max(used.values(), default=0) - used[order] for order in orders)
 
 

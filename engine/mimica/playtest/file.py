@@ -15,7 +15,7 @@ from mimica.playtest import blinding
 from mimica.playtest.plan import Plan
 from mimica.playtest.record import Event, Joined, Participant, Playtest
 from mimica.util.errors import MimicError
-from mimica.util.files import sqlite_uri, written_whole
+from mimica.util.files import atomic_write, sqlite_uri
 
 FORMAT_VERSION, APPLICATION_ID, SUFFIX = 1, int.from_bytes(b"MIMP"), ".playtest"
 LOCK_TIMEOUT = 5.0
@@ -45,7 +45,7 @@ class PlaytestFile:
         plan.check()
         if path.exists():
             raise MimicError(f"There is already a playtest at {path}. Choose another name.")
-        with written_whole(path) as partial:
+        with atomic_write(path) as partial:
             try:
                 with contextlib.closing(sqlite3.connect(partial)) as db, db:
                     db.executescript(_SCHEMA)
@@ -71,7 +71,7 @@ class PlaytestFile:
 
         def joined(playtest: Playtest) -> Joined:
             variants = len(playtest.plan.variants)
-            taken = (each.joined.order for each in playtest.having("finished", "unfinished"))
+            taken = (each.joined.order for each in playtest.with_status("finished", "unfinished"))
             order, names = blinding.next_order(variants, taken, draw), blinding.code_names(variants, draw)
             return Joined(len(playtest.participants) + 1, order, names, draw.randrange(10**6))
 

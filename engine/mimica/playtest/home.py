@@ -18,7 +18,7 @@ def folder() -> Path:
     return data_folder() / "playtests"
 
 
-def saved_studies() -> list[Path]:
+def saved_playtests() -> list[Path]:
     """The playtest files in the data folder, the latest first."""
     return sorted(filter(Path.is_file, folder().glob(f"*{SUFFIX}")), key=lambda path: -path.stat().st_mtime)
 

@@ -82,7 +82,7 @@ def fewest_people(variants: int, questions: int) -> int:
 
 
 def cautions(playtest: Playtest, results: Results) -> list[str]:
-    people, said = playtest.having("finished"), []
+    people, said = playtest.with_status("finished"), []
     apart = [f"{n} {why}" for n, why in ((results.unfinished, "unfinished"), (results.left_out, "left out")) if n]
     if apart:
         said.append(f"Not counted: {listing(apart)}.")

@@ -99,7 +99,7 @@ class Playtest:
             return "left out"
         return "finished" if self.next_step(participant)[0] == "done" else "unfinished"
 
-    def having(self, *statuses: Status) -> list[Participant]:
+    def with_status(self, *statuses: Status) -> list[Participant]:
         return [each for each in self.participants.values() if self.status(each) in statuses]
 
     def apply(self, event: Event) -> None:

@@ -8,8 +8,8 @@ from mimica.playtest.plan import NO_ANSWER, NO_VOTE, SCALE
 from mimica.playtest.record import Playtest
 from mimica.playtest.results import Estimate, Results, Test
 from mimica.util.errors import MimicError
-from mimica.util.files import written_whole
-from mimica.util.formulas import guarded
+from mimica.util.files import atomic_write
+from mimica.util.formulas import escape_formula
 
 Row = Sequence[str | float | None]
 
@@ -56,14 +56,14 @@ def result_rows(results: Results) -> Iterator[Row]:
 
 def _guarded_cell(cell: str) -> str:
     """Guard a cell against running as a formula, after each semicolon too, where some spreadsheets begin a cell."""
-    return ";".join(map(guarded, cell.split(";")))
+    return ";".join(map(escape_formula, cell.split(";")))
 
 
 def write_csv(rows: Iterable[Row], target: Path, playtest_file: Path) -> None:
     if target.suffix.lower() != ".csv":
         raise MimicError(f"A table's name must end in .csv, unlike {target.name}.")
     # Excel takes a file without the byte-order mark to be in the machine's old encoding.
-    with written_whole(target, [playtest_file]) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
+    with atomic_write(target, [playtest_file]) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows(
             [_guarded_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
         )

@@ -53,7 +53,7 @@ def colour_of(place: int) -> str:
     return "#" + bytes(round(255 * part) for part in parts).hex()
 
 
-def mark_of(kind: str, kinds: Iterable[str]) -> tuple[str, str | int]:
+def entity_marker(kind: str, kinds: Iterable[str]) -> tuple[str, str | int]:
     """An entity's shape, and its colour: a tone, or an index in the palette."""
     if kind.lower() in _KNOWN_MARKERS:
         return _KNOWN_MARKERS[kind.lower()]

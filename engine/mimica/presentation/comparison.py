@@ -104,7 +104,7 @@ class Comparison:
         first, second = (self.timeline.decide(side.companion, side.learner, row) for side in self.sides)
         return first, second
 
-    def tellings(self, row: int) -> tuple[SlideContent, ...]:
+    def slides(self, row: int) -> tuple[SlideContent, ...]:
         each = zip(self.decisions(row), self.sides, strict=True)
         return tuple(
             describe_moment(decision, side.companion, self.timeline, row, {}, False) for decision, side in each
@@ -113,7 +113,7 @@ class Comparison:
     @cached_property
     def _runs(self) -> tuple[Ints, Ints]:
         """The index in `rows` where each `SwitchRun` begins, and its length, in the order that they happened."""
-        order = np.argsort(lanes := self.timeline.played.lane[self.rows], kind="stable")
+        order = np.argsort(lanes := self.timeline.played.actor[self.rows], kind="stable")
         keys = np.stack([lanes, self.before.data, self.after.data])[:, order]
         starts = np.flatnonzero((np.diff(keys, prepend=-2) != 0).any(axis=0))
         places, lengths = order[starts], np.diff(starts, append=len(order))
@@ -121,7 +121,7 @@ class Comparison:
         kept = kept[np.argsort(places[kept])]
         return places[kept], lengths[kept]
 
-    def spells_of(self, switch: Switch | None = None) -> Ints:
+    def runs_of(self, switch: Switch | None = None) -> Ints:
         """The numbers of the runs with one switch, or of all runs."""
         places = self._runs[0]
         if switch is None:
@@ -132,7 +132,7 @@ class Comparison:
     def first_rows(self, runs: Ints) -> Ints:
         return self.rows[self._runs[0][runs]]
 
-    def spell(self, number: int) -> SwitchRun:
+    def run(self, number: int) -> SwitchRun:
         place, length = (int(each[number]) for each in self._runs)
         before, after = self.before.value(place), self.after.value(place)
         assert isinstance(before, str | None) and isinstance(after, str | None)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mimica.analysis.audit import agrees
+from mimica.analysis.audit import matches_record
 from mimica.analysis.timeline import Timeline
 from mimica.companion.companion import Companion
 from mimica.data.conditions import Condition, Conditions, Range, exactly
@@ -18,17 +18,17 @@ from mimica.teaching.small_scopes import is_exact
 NOT_REBUILT = "This version of Mimic cannot work out again what was recorded here, so it gives no reason."
 
 
-class Step(NamedTuple):
+class ReasonStep(NamedTuple):
     words: str
     here: str = ""
     """The value at this moment, unless the words give it."""
 
 
-class Path(NamedTuple):
+class ReasonPath(NamedTuple):
     """A chain of conditions that leads to an action."""
 
     title: str
-    steps: list[Step]
+    steps: list[ReasonStep]
     action: str | None
     is_followed: bool
     """False if something overruled it."""
@@ -44,7 +44,7 @@ class SlideContent:
     sentence: str
     beside: str
     """What was really done, if that is known."""
-    paths: list[Path]
+    paths: list[ReasonPath]
 
 
 def describe_moment(
@@ -53,7 +53,7 @@ def describe_moment(
     """Explain a decision as a slide. `edits` are a what-if, and `as_acted` means that it is shown as it happened."""
     record, when = timeline.decided(row), moment_words(timeline, row)
     heading = _heading(timeline, row, edits, as_acted)
-    if record and as_acted and not edits and not agrees(record, decision):
+    if record and as_acted and not edits and not matches_record(record, decision):
         return SlideContent(when, heading, record.action, NOT_REBUILT, "", [])
     beside = "" if edits else _actual_action_words(decision, timeline, row, as_acted)
     if not (edits or record) and row < len(timeline) and decision.action == timeline.action(row):
@@ -97,53 +97,58 @@ def _actual_action_words(decision: Decision, timeline: Timeline, row: int, as_ac
     return f"It then did {words}." if as_acted else f"In the game it chose {words}."
 
 
-def _paths(decision: Decision, companion: Companion) -> list[Path]:
+def _paths(decision: Decision, companion: Companion) -> list[ReasonPath]:
     """What it learned, and under that whatever changed its answer."""
     evidence, state, paths = decision.evidence, decision.state, []
     if isinstance(evidence, TreeEvidence):
-        rule = (evidence.tree.plainly(condition, state) for condition in evidence.tree.rule(evidence.path[-1]))
+        rule = (evidence.tree.simplified(condition, state) for condition in evidence.tree.rule(evidence.path[-1]))
         title, steps = "What it learned", [_step(condition, state) for condition in rule]
     else:
-        title, steps = "What counted most", [Step(f"{n} is {value_words(state.get(n))}") for n in evidence.mattered()]
+        title, steps = (
+            "What counted most",
+            [ReasonStep(f"{n} is {value_words(state.get(n))}") for n in evidence.top_features()],
+        )
     if evidence.action is not None:
-        paths.append(Path(title, steps or [Step("whatever the situation")], evidence.action, not decision.overruled))
+        paths.append(
+            ReasonPath(title, steps or [ReasonStep("whatever the situation")], evidence.action, not decision.overruled)
+        )
     return [*paths, _overruling_path(decision, companion)] if decision.overruled else paths
 
 
-def _overruling_path(decision: Decision, companion: Companion) -> Path:
-    if decision.nudge:
+def _overruling_path(decision: Decision, companion: Companion) -> ReasonPath:
+    if decision.override:
         is_drawn = decision.draw and decision.draw.action == decision.action
         how = "it draws lots, for variety" if is_drawn else "it follows the player's rhythm"
-        return Path("What decided it", [Step(how)], decision.action, True)
+        return ReasonPath("What decided it", [ReasonStep(how)], decision.action, True)
     if decision.withheld is not None:
         banned = dict.fromkeys(decision.label(str(each.directive.action)) for each in decision.resolution.struck_by)
-        steps = [Step(f"not {label}", "as the designer said") for label in banned]
-        steps.append(Step(f"not {decision.label(decision.withheld)}", "the game does not allow it now"))
-        return Path("What decided it", steps, decision.action, True)
+        steps = [ReasonStep(f"not {label}", "as the designer said") for label in banned]
+        steps.append(ReasonStep(f"not {decision.label(decision.withheld)}", "the game does not allow it now"))
+        return ReasonPath("What decided it", steps, decision.action, True)
     return _correction_path(decision.directives[0], decision, companion)
 
 
-def _correction_path(directive: Directive, decision: Decision, companion: Companion) -> Path:
-    def steps(conditions: Conditions) -> list[Step]:
-        return [_step(condition, decision.state) for condition in conditions] or [Step("whatever the situation")]
+def _correction_path(directive: Directive, decision: Decision, companion: Companion) -> ReasonPath:
+    def steps(conditions: Conditions) -> list[ReasonStep]:
+        return [_step(condition, decision.state) for condition in conditions] or [ReasonStep("whatever the situation")]
 
     if isinstance(directive, Rule):
         title, where = "The designer's rule", steps(directive.when)
     elif is_exact(directive, companion.features) or not directive.reach.holds(decision.state):
-        title, where = "The correction", [Step("in this very situation")]
+        title, where = "The correction", [ReasonStep("in this very situation")]
     else:
-        spared = [Step(f"outside its {count(len(directive.unless), 'exception')}")] * bool(directive.unless)
+        spared = [ReasonStep(f"outside its {count(len(directive.unless), 'exception')}")] * bool(directive.unless)
         title, where = "The correction", steps(directive.scope) + spared
     if (namer := decision.resolution.named_by) is None or namer.stands_in:
         instead = "so as the player does elsewhere" if namer else "so its next choice"
-        where.append(Step(f"not {decision.label(str(directive.action))}", instead))
-    return Path(title, where, decision.action, True)
+        where.append(ReasonStep(f"not {decision.label(str(directive.action))}", instead))
+    return ReasonPath(title, where, decision.action, True)
 
 
-def _step(condition: Condition, state: State) -> Step:
+def _step(condition: Condition, state: State) -> ReasonStep:
     value = state.get(condition.feature)
     if isinstance(value, bool):
         condition = exactly(condition.feature, value)
     here = value_words(value, (condition.low, condition.high) if isinstance(condition, Range) else ())
     words = condition_words(condition, with_missing=value is None, value=value)
-    return Step(words, "" if words.endswith(f" is {here}") else f"here: {here}")
+    return ReasonStep(words, "" if words.endswith(f" is {here}") else f"here: {here}")

@@ -3,7 +3,7 @@
 import secrets
 
 from mimica.analysis.timeline import Timeline, learner_of
-from mimica.analysis.versions import ComparedCompanion, side_at
+from mimica.analysis.versions import ComparedCompanion, compared_at
 from mimica.data.bookmarks import Bookmark, CompanionVersion
 from mimica.data.play_events import DecisionRecord
 from mimica.data.values import State
@@ -38,7 +38,7 @@ def bookmark_of(
     return Bookmark(secrets.token_hex(6), tidy_caption(caption), *where, recorded, point, before)
 
 
-def place_of(bookmark: Bookmark, timeline: Timeline) -> tuple[int, State] | None:
+def locate_bookmark(bookmark: Bookmark, timeline: Timeline) -> tuple[int, State] | None:
     """A bookmark's row and what-if. None in a rescued session that has lost the moment."""
     if (row := timeline.row_of(bookmark.row, bookmark.decision)) is None:
         return None
@@ -48,5 +48,5 @@ def place_of(bookmark: Bookmark, timeline: Timeline) -> tuple[int, State] | None
 def bookmarked_companion(bookmark: Bookmark, session: Session, record: DecisionRecord | None) -> ComparedCompanion:
     """The companion that a bookmark shows."""
     if bookmark.point or not record:
-        return side_at(session, bookmark.point or "now", DEFAULT_LEARNER)
+        return compared_at(session, bookmark.point or "now", DEFAULT_LEARNER)
     return ComparedCompanion(session.as_it_was(record.model), learner_of(record), AS_IT_ACTED, None)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from mimica.data.action_columns import no_action, objects_of
+from mimica.data.action_columns import action_objects, no_action
 from mimica.data.actions import ActionSchema
 from mimica.data.column_names import distinct_names
 from mimica.data.inference import boolean_if_spelled
@@ -52,7 +52,7 @@ def table_of_arrow(arrow: Any, lines: Ints, name: str, progress: Progress) -> Ta
         table.pairs, table.has_own_action = _with_fields(table.pairs, fields, flattener), True
         if pa.types.is_struct(fields["action"].type):
             schema = ActionSchema(tuple(part.name for part in Flattener().columns("action", fields["action"])))
-            table.action_objects = objects_of(table.pairs.action.renamed(schema.column_name))
+            table.action_objects = action_objects(table.pairs.action.renamed(schema.column_name))
     return table
 
 
@@ -94,7 +94,7 @@ def _with_fields(pairs: PairTable, fields: dict[str, Any], flattener: Flattener)
         feature = Feature(key, Kind.CATEGORY)
         if len(parts) == 1:
             return parts[0].recoded(feature, list(map(action_text, parts[0].feature.values)))
-        cells = zip(*(part.looked_up(part.feature.values, None, object) for part in parts), strict=True)
+        cells = zip(*(part.map_codes(part.feature.values, None, object) for part in parts), strict=True)
         return Column.of_texts(key, list(map(action_text, cells))) if parts else Column.empty(feature, len(pairs))
 
     pairs = replace(pairs, action=texts("action"), agent=texts("agent"), context=texts("context"))

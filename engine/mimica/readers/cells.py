@@ -204,7 +204,7 @@ class TableBuilder:
             labelled = _labelled(table, self._written(heading, cells), declared)
             return [labelled if heading.tag else boolean_if_spelled(labelled)]
         if (plain := self._plain_numbers(cells, mark)) is not None:
-            return [replace(Column.of_numbers(name, plain), strays=self._missing_words(heading, cells, plain))]
+            return [replace(Column.of_numbers(name, plain), other_kinds=self._missing_words(heading, cells, plain))]
         column = self._written(heading, cells)
         values = column.feature.values
         parts = [] if name.casefold() == "action" or heading.tag else vector_parts(column, table)

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from mimica.data.action_columns import require_few_actions
-from mimica.data.action_ranges import MOST_RANGES, cuts_for
+from mimica.data.action_ranges import MAX_RANGES, cuts_for
 from mimica.data.apply_mapping import apply_mapping, as_kind, as_seconds, every_column, recorded_action
 from mimica.data.column_mapping import ColumnMapping, Cuts, Names
 from mimica.data.column_names import find_columns
@@ -53,8 +53,8 @@ class ColumnChoices(msgspec.Struct, frozen=True, omit_defaults=True):
             raise MimicError(f"That choice of columns cannot be used: {error}.") from None
 
     def __post_init__(self) -> None:
-        if self.ranges is not None and (self.ranges == 1 or not 0 <= self.ranges <= MOST_RANGES):
-            raise MimicError(f"An action can be put into 2 to {MOST_RANGES} ranges, or 0 for none, not {self.ranges}.")
+        if self.ranges is not None and (self.ranges == 1 or not 0 <= self.ranges <= MAX_RANGES):
+            raise MimicError(f"An action can be put into 2 to {MAX_RANGES} ranges, or 0 for none, not {self.ranges}.")
 
 
 def chosen_mapping(

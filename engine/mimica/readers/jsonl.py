@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import astuple
 
-from mimica.data.action_columns import of_values
+from mimica.data.action_columns import action_from_values
 from mimica.data.action_parts import TooManyParts
 from mimica.data.entity_ids import MANY_NUMBERED, IdFinder
 from mimica.data.events import SkippedLine
@@ -363,4 +363,4 @@ def _texts(name: str, cells: Cells) -> tuple[Column, dict[str, Any]]:
     if types <= {str, int, float}:
         column = Column.of_texts(name, cells)
         return column.recoded(Feature(name, Kind.CATEGORY), list(map(action_text, column.feature.values))), {}
-    return of_values(name, cells)
+    return action_from_values(name, cells)

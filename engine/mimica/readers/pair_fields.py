@@ -24,8 +24,8 @@ def set_field(table: Table, column: Column) -> None:
     else:
         mark, words = (Mark.COMPANION, _ROLES) if column.name == "role" else (FLAGS[column.name], _TRUTHS)
         said = [words.get(value.lower()) for value in column.feature.values]
-        table.pairs.marks[column.looked_up(map(bool, said), False, bool)] |= mark.value
-        if len(odd := np.flatnonzero(column.looked_up((each is None for each in said), False, bool))):
+        table.pairs.marks[column.map_codes(map(bool, said), False, bool)] |= mark.value
+        if len(odd := np.flatnonzero(column.map_codes((each is None for each in said), False, bool))):
             no, yes, *_ = words
             table.warnings.append(
                 f"Line {table.lines[odd[0]]} has “{column.value(odd[0])}” under “{OWN}{column.name}”, which "

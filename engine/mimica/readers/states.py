@@ -105,7 +105,7 @@ class States:
             return
         else:
             column = sent_column(name, cells, every_type)
-            if any(parse_vector(text) for each in (column, *column.strays) for text in each.feature.values):
+            if any(parse_vector(text) for each in (column, *column.other_kinds) for text in each.feature.values):
                 raise _Uneven
             yield column
             return
@@ -149,7 +149,7 @@ class States:
 
 
 def _kind_warning(sent: Column, column: Column, is_declared: bool, lines: Ints) -> str | None:
-    if column.strays:
+    if column.other_kinds:
         written = replace(column, data=np.full(len(column), np.nan)).spelled()
         codes = settle(written, declared_number=True)[1] if sent.feature.kind is not Kind.BOOLEAN else []
         return non_number_warning(written, codes, lines) if codes else None

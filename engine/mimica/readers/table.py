@@ -8,9 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from mimica.data.action_columns import filled, joined, no_action, parts_of, require_few_actions, typed
-from mimica.data.action_ranges import cuts_among, cuts_for, in_ranges, ranges_note
-from mimica.data.actions import ActionSchema, widest
+from mimica.data.action_columns import (
+    fill_missing,
+    infer_kind,
+    join_action,
+    no_action,
+    require_few_actions,
+    split_action,
+)
+from mimica.data.action_ranges import bin_into_ranges, cuts_among, cuts_for, ranges_note
+from mimica.data.actions import ActionSchema, max_part_count
 from mimica.data.column_mapping import Cuts
 from mimica.data.column_names import find_columns, folded
 from mimica.data.events import SkippedLine
@@ -117,9 +124,9 @@ class Table:
         cuts = cuts_among(ranges, measured) if isinstance(ranges, tuple) else cuts_for(measured, ranges)
         # The numbers themselves are kept, though not learned from, so that the ranges can be changed.
         kept = [column for column in measured if column.name in dict(cuts) and (column.is_number or not is_final)]
-        ranged = {c.name: filled(in_ranges(c, dict(cuts)[c.name]), _words(written(c))) for c in kept}
+        ranged = {c.name: fill_missing(bin_into_ranges(c, dict(cuts)[c.name]), _words(written(c))) for c in kept}
         column = (
-            joined([ranged[c.name] if c.name in ranged else written(c) for c in measured])
+            join_action([ranged[c.name] if c.name in ranged else written(c) for c in measured])
             if chosen or kept
             else self.pairs.action
         )
@@ -164,9 +171,9 @@ class Table:
     ) -> tuple[tuple[str, ...], Callable[[Column], Column], list[Column]]:
         """The columns that were chosen, what gives a part as it was written, and the parts in their own kinds."""
         if self._is_own_action(action or ["action"]):
-            limit_columns(self.name, widest(self.pairs.actions) - 1)
-            parts = {part.name: part for part in parts_of(self.pairs.action)}
-            return (), lambda part: parts[part.name], list(map(typed, parts.values()))
+            limit_columns(self.name, max_part_count(self.pairs.actions) - 1)
+            parts = {part.name: part for part in split_action(self.pairs.action)}
+            return (), lambda part: parts[part.name], list(map(infer_kind, parts.values()))
         if len(self.names) < 2 and not self.has_own_action:
             raise MimicError(
                 f"{self.name} has no columns that Mimic can tell apart. A table needs features and an action, "
@@ -248,7 +255,7 @@ def _words(written: Column) -> Column:
 
 def _trim_to_whole_stretches(pairs: PairTable, runs: Ints) -> tuple[PairTable, Mask]:
     """Starts an episode at each run of a sample, and masks out the stretches that a run's two ends cut short."""
-    lane_in_run = runs * (pairs.lane.max() + 1) + pairs.lane
+    lane_in_run = runs * (pairs.actor.max() + 1) + pairs.actor
     marks = pairs.marks.copy()
     firsts = np.unique(lane_in_run, return_index=True)[1]
     lasts = len(pairs) - 1 - np.unique(lane_in_run[::-1], return_index=True)[1]

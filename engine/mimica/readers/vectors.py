@@ -36,7 +36,7 @@ def vector_parts(column: Column, table: Table) -> list[Column]:
             return []
     components = zip(*(vector or [np.nan] * length for vector in vectors), strict=True)
     return [
-        Column.of_numbers(f"{column.name}.{part}", column.looked_up(numbers, np.nan, np.float64))
+        Column.of_numbers(f"{column.name}.{part}", column.map_codes(numbers, np.nan, np.float64))
         for part, numbers in zip(component_names(length), components, strict=True)
     ]
 

@@ -36,7 +36,7 @@ class Agent:
 
     def did(self, action: object) -> None:
         """Say what it really did after its latest decision, if that was another action."""
-        self._state = self._state.having_done(self._recorded_action(action))
+        self._state = self._state.with_action_taken(self._recorded_action(action))
 
     def end_episode(self) -> None:
         """Forget its history, as at the end of a life or a round."""

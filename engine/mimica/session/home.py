@@ -14,7 +14,7 @@ from mimica.session.session import Session
 from mimica.storage.lock import host_file_path
 from mimica.util.data_folder import data_folder as data_folder
 from mimica.util.errors import MimicError
-from mimica.util.files import delete, written_whole
+from mimica.util.files import atomic_write, delete
 
 DIGITS = 16
 TIMES_AS_LARGE, QUICK_TO_OPEN = 4, 2**24
@@ -91,7 +91,7 @@ def own_copy(shipped: Path, afresh: bool = False) -> Path:
         copy = later
     if not (copy := later if afresh and copy.exists() else copy).exists():
         make_room()
-        with written_whole(copy) as partial:
+        with atomic_write(copy) as partial:
             partial.write_bytes(data)
     return copy
 

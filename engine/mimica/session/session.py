@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from mimica.analysis.checks import Checked, check
+from mimica.analysis.checks import CheckResult, check
 from mimica.analysis.timeline import Timeline, TimelineBuilder
 from mimica.companion.companion import Companion
 from mimica.companion.config import CompanionConfig
@@ -309,7 +309,7 @@ class Session(Store):
         """Add a bookmark, or change, move or remove the one with its key."""
         self._backend().save_bookmark(bookmark)
 
-    def check(self, learner: str = DEFAULT_LEARNER) -> list[Checked]:
+    def check(self, learner: str = DEFAULT_LEARNER) -> list[CheckResult]:
         """Whether each verdict still holds, and after them any rule that is broken."""
         return check(self.acting(), self.timeline(learner), learner)
 

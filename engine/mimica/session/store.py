@@ -16,7 +16,7 @@ from mimica.storage import Journal, recovery, write_unshared
 from mimica.storage.database import is_blank
 from mimica.storage.lock import WriterLock
 from mimica.util.errors import MimicError
-from mimica.util.files import written_whole
+from mimica.util.files import atomic_write
 
 AnyPath = str | PathLike[str]
 
@@ -95,7 +95,7 @@ class Store:
 
     def save_copy(self, target: AnyPath) -> None:
         """Write everything to one new file, even if the session's own was deleted."""
-        with written_whole(Path(target), [self.path] if self.path else []) as partial:
+        with atomic_write(Path(target), [self.path] if self.path else []) as partial:
             if Path(f"{target}-wal").exists() or WriterLock(Path(target).resolve()).is_held_elsewhere():
                 raise MimicError(f"{target} is a session that is open, or was not closed. Choose another name.")
             if self._journal and self.path and not (self._journal.is_gone() or self._journal.has_lost_changes()):

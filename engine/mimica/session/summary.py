@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mimica.companion.companion import Companion
-from mimica.data.action_ranges import RANGED, ranges_note
+from mimica.data.action_ranges import RANGES_NOTE, ranges_note
 from mimica.data.apply_mapping import NO_ACTION
 from mimica.data.events import LogImported, SkippedLine
 from mimica.data.pair_table import Mark
 from mimica.data.schema import Feature
-from mimica.data.wording import count, ended
+from mimica.data.wording import count, punctuated
 from mimica.readers.non_inputs import Suspect
 from mimica.readers.non_inputs.bookkeeping import RISING
 from mimica.readers.suspects import CONSTANT, ignored_note, look_alikes, suspects, warnings_of
@@ -86,7 +86,9 @@ class Summary:
         skipped += tuple(
             (each.source, SkippedLine(each.line, each.message)) for each in history.refused if not each.kept
         )
-        warnings += [f"{each.source}, line {each.line}: {ended(each.message)}" for each in history.refused if each.kept]
+        warnings += [
+            f"{each.source}, line {each.line}: {punctuated(each.message)}" for each in history.refused if each.kept
+        ]
         taught, decisions = len(companion.reinforcing), len(history.decisions)
         logs = Counter[str]()
         for span in history.imported_spans():
@@ -143,7 +145,7 @@ def _still_true(warnings: Sequence[str], companion: Companion) -> list[str]:
     mapping = companion.config.mapping
     dealt_with = (*map(mapping.column_of, companion.settings.ignore), *dict(mapping.kinds))
     stale = [f"“{name}” {verb}" for name in dealt_with for verb in ("holds", "was read")]
-    stale += (RANGED, ASSUMED) if mapping.action else ()
+    stale += (RANGES_NOTE, ASSUMED) if mapping.action else ()
     kept = [warning for warning in dict.fromkeys(warnings) if not warning.startswith(tuple(stale))]
     return [*kept, ranges_note(mapping.cuts)] if mapping.cuts else kept
 

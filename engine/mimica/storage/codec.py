@@ -26,7 +26,7 @@ class _StoredColumn(msgspec.Struct, omit_defaults=True):
     data: bytes
     values: tuple[str, ...] = ()
     enumerated: bool = False
-    strays: tuple["_StoredColumn", ...] = ()
+    other_kinds: tuple["_StoredColumn", ...] = msgspec.field(default=(), name="strays")
     as_sent: bool = False
 
 
@@ -112,9 +112,9 @@ def _pack(pairs: PairTable) -> _StoredPairs:
     def stored(column: Column) -> _StoredColumn:
         feature = column.feature
         data = zlib.compress(column.data.astype(_dtype(feature.kind)).tobytes(), level=1)
-        strays = tuple(map(stored, column.strays))
+        other_kinds = tuple(map(stored, column.other_kinds))
         return _StoredColumn(
-            feature.name, feature.kind, data, feature.values, feature.enumerated, strays, column.as_sent
+            feature.name, feature.kind, data, feature.values, feature.enumerated, other_kinds, column.as_sent
         )
 
     others = map(stored, (pairs.action, Column.of_numbers("t", pairs.t), pairs.agent, pairs.context))
@@ -131,7 +131,7 @@ def _unpack(stored: _StoredPairs) -> PairTable:
         if len(data) != len(marks):
             raise ValueError("the columns differ in length")
         feature = Feature(packed.name, packed.kind, packed.values, packed.enumerated)
-        return Column(feature, data, tuple(map(column, packed.strays)), packed.as_sent)
+        return Column(feature, data, tuple(map(column, packed.other_kinds)), packed.as_sent)
 
     action, t, agent, context = map(column, (stored.action, stored.t, stored.agent, stored.context))
     return PairTable(tuple(map(column, stored.features)), action, t.data, agent, context, marks, stored.keyed)

@@ -92,7 +92,7 @@ class ForeignFile(MimicError):
     """The file is no session, or one of a newer format."""
 
 
-class Rewritten(MimicError):
+class FileRewritten(MimicError):
     """The file no longer has the row that was last seen in it: it has been packed or replaced."""
 
     def __init__(self, path: Path) -> None:
@@ -180,7 +180,7 @@ class Database:
         after, sound_to = position.id, math.inf if whole else self.sound_to()
         query = "SELECT time FROM events WHERE id = ?"
         if position != START and not (self.tables and self.execute(query, (after,)).fetchone() == (position.time,)):
-            raise Rewritten(self.path)
+            raise FileRewritten(self.path)
         # One query a row, since a cursor reads ahead, and would lose the last sound row before any damage.
         query = "SELECT id, time, type, body, checksum FROM events WHERE id > ? ORDER BY id LIMIT 1"
         try:
@@ -323,7 +323,7 @@ def writing(path: Path, last: Position, *, durable: bool = True) -> Iterator[Dat
         syncs = "PRAGMA synchronous=EXTRA; PRAGMA fullfsync=ON" if durable else "PRAGMA synchronous=OFF"
         connection.executescript(f"{syncs}; BEGIN IMMEDIATE")
         if (database := Database(path, connection)).last() != last:
-            raise Rewritten(path)
+            raise FileRewritten(path)
         yield database
         connection.execute("COMMIT")
 
@@ -387,7 +387,7 @@ def image(path: Path, picture: int) -> bytes:
 
 
 def create(path: Path, items: Iterable[Row | Picture]) -> None:
-    """Write a new file, for `written_whole`, which syncs it and words an `OSError`."""
+    """Write a new file, for `atomic_write`, which syncs it and words an `OSError`."""
     try:
         with writing(path, START, durable=False) as database:
             database.insert(items)

@@ -11,11 +11,11 @@ from typing import TypeVar
 
 from mimica.data.events import Event
 from mimica.storage import codec, database, packing, recovery
-from mimica.storage.database import START, DamagedSession, Position, Rewritten, Row
+from mimica.storage.database import START, DamagedSession, FileRewritten, Position, Row
 from mimica.storage.lock import WriterLock, host_file_path
-from mimica.storage.pictures import Picture, set_apart
+from mimica.storage.pictures import Picture, extract_pictures
 from mimica.util.errors import MimicError
-from mimica.util.files import delete, written_whole
+from mimica.util.files import atomic_write, delete
 
 READ_TRIES = 3
 
@@ -27,13 +27,13 @@ def is_session_file(path: Path) -> bool:
 
 
 def write_unshared(path: Path, events: Iterable[Event]) -> None:
-    """Make a session under the temporary name that `written_whole` gives."""
+    """Make a session under the temporary name that `atomic_write` gives."""
     with database.saving(path):
         database.create(path, database.numbered(_encoded(events), 0, time.time()))
 
 
 def _encoded(events: Iterable[Event]) -> Iterator[codec.StoredRow | Picture]:
-    return (item if isinstance(item, Picture) else codec.encode(item) for item in set_apart(events))
+    return (item if isinstance(item, Picture) else codec.encode(item) for item in extract_pictures(events))
 
 
 def _commit_times(rows: Iterable[Row]) -> Iterator[float]:
@@ -92,7 +92,7 @@ class Journal:
             yield from events
 
     def read(self) -> Iterator[Event]:
-        """Every event. Raises `Rewritten` if the file is packed or replaced meanwhile."""
+        """Every event. Raises `FileRewritten` if the file is packed or replaced meanwhile."""
         position, times = START, array("d")
         while rows := self._next_rows(position):
             yield from self._decoded(rows)
@@ -103,7 +103,7 @@ class Journal:
     def read_into(self, build: Callable[[Iterator[Event]], _Result]) -> _Result:
         """Build something from every event, starting again if the file is packed meanwhile."""
         for _ in range(READ_TRIES - 1):
-            with contextlib.suppress(Rewritten):
+            with contextlib.suppress(FileRewritten):
                 return build(self.read())
         return build(self.read())
 
@@ -115,7 +115,7 @@ class Journal:
             while not events and (rows := self._next_rows(self.position)):
                 events, self.position = list(self._decoded(rows)), rows[-1].position
                 self._times.extend(_commit_times(rows))
-        except Rewritten:
+        except FileRewritten:
             return None
         return events
 
@@ -169,7 +169,7 @@ class Journal:
 
     def rebuild(self) -> None:
         """Write the claimed file again in today's layout, without any torn end."""
-        with written_whole(self.path) as partial:
+        with atomic_write(self.path) as partial:
             database.create(partial, database.contents(self.path))
 
     def append(self, events: Iterable[Event]) -> None:
@@ -214,14 +214,14 @@ class Journal:
             rows = itertools.chain([codec.encode_commits(self._times)], _encoded(events()))
             database.create(path, database.numbered(rows, *last))
 
-        def check_file() -> recovery.Found:
+        def check_file() -> recovery.FileStatus:
             return recovery.compare(self.path, needed, self._times)
 
         journal, notices = self, recovery.restore(self.path, check_file, write)
         if notices == []:
             return self
         if notices is None:
-            with written_whole(rescued := recovery.new_rescue_path(self.path)) as partial:
+            with atomic_write(rescued := recovery.new_rescue_path(self.path)) as partial:
                 write(partial)
             self.lock.release()
             journal = Journal(rescued)

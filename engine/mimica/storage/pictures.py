@@ -25,7 +25,7 @@ class Picture(NamedTuple):
         return Picture(id_, image, zlib.crc32(image))
 
 
-def set_apart(events: Iterable[Event]) -> Iterator[Event | Picture]:
+def extract_pictures(events: Iterable[Event]) -> Iterator[Event | Picture]:
     """The events, with each scene's image taken out as a `Picture` that the scene refers to."""
     for event in events:
         if isinstance(event, Scene) and event.image:

@@ -15,11 +15,11 @@ from collections.abc import Callable, Container
 from pathlib import Path
 
 from mimica.storage import database
-from mimica.storage.database import START, SUFFIX, DamagedSession, ForeignFile, Position, Rewritten
+from mimica.storage.database import START, SUFFIX, DamagedSession, FileRewritten, ForeignFile, Position
 from mimica.storage.lock import WriterLock, host_file_path
 from mimica.util.data_folder import data_folder
 from mimica.util.errors import MimicError
-from mimica.util.files import delete, written_whole
+from mimica.util.files import atomic_write, delete
 
 SETTLED_AFTER, LONGEST_SETTLING = 0.1, 5.0
 """Seconds for which a file must stay as it is before it is judged, since a program may still be copying onto it."""
@@ -29,7 +29,7 @@ Write = Callable[[Path], object]
 """Writes the whole session to a new file."""
 
 
-class Found(enum.Enum):
+class FileStatus(enum.Enum):
     """What is at a session's path, compared with what was stored there."""
 
     CURRENT = "holds everything"
@@ -91,26 +91,26 @@ def _settled_signature(path: Path) -> object:
     return before
 
 
-def compare(session: Path, stored: Position, known_times: Container[float]) -> Found:
+def compare(session: Path, stored: Position, known_times: Container[float]) -> FileStatus:
     """Judge the file at a session's path, which must hold `stored`. `known_times` are those of all our commits."""
     if database.is_blank(session):
-        return Found.MISSING
+        return FileStatus.MISSING
     last, is_held = START, False
     try:
         for row in database.rows(session):
             last, is_held = row.position, is_held or row.vouches_for(stored)
         if is_held and database.is_torn(session):
-            return Found.EARLIER if last.time in known_times else Found.DAMAGED
-    except (DamagedSession, Rewritten):
-        return Found.DAMAGED
+            return FileStatus.EARLIER if last.time in known_times else FileStatus.DAMAGED
+    except (DamagedSession, FileRewritten):
+        return FileStatus.DAMAGED
     except ForeignFile:
-        return Found.OTHER
+        return FileStatus.OTHER
     if is_held:
-        return Found.CURRENT
-    return Found.EARLIER if last == START or last.time in known_times else Found.OTHER
+        return FileStatus.CURRENT
+    return FileStatus.EARLIER if last == START or last.time in known_times else FileStatus.OTHER
 
 
-def restore(session: Path, check_file: Callable[[], Found], write: Write) -> list[str] | None:
+def restore(session: Path, check_file: Callable[[], FileStatus], write: Write) -> list[str] | None:
     """Bring the file up to date, and return what the user should be told. None if it must be rescued elsewhere."""
     for _ in range(TRIES):
         signature, notices = _settled_signature(session), []
@@ -118,15 +118,15 @@ def restore(session: Path, check_file: Callable[[], Found], write: Write) -> lis
             status = check_file()
             if database.signature(session) != signature:
                 continue
-            if status in (Found.CURRENT, Found.OTHER):
-                return [] if status is Found.CURRENT else None
+            if status in (FileStatus.CURRENT, FileStatus.OTHER):
+                return [] if status is FileStatus.CURRENT else None
             notices.append(f"{session.name} {status.value}, so Mimic wrote it again with everything that was saved.")
             session.parent.mkdir(parents=True, exist_ok=True)
-            with written_whole(session) as partial:
+            with atomic_write(session) as partial:
                 write(partial)
                 if database.signature(session) != signature:
-                    raise Rewritten(session)
-                if status is Found.DAMAGED:
+                    raise FileRewritten(session)
+                if status is FileStatus.DAMAGED:
                     names = (session.with_name(f"{session.name}.damaged-{n}") for n in itertools.count(1))
                     aside = session.rename(next(name for name in names if not name.exists()))
                     notices.append(f"The damaged file is kept as {aside}.")
@@ -158,12 +158,12 @@ def restore_or_rescue(session: Path, *, create: bool = False) -> list[str]:
         is_needed = not database.is_whole(session)
     else:
 
-        def check_file() -> Found:
+        def check_file() -> FileStatus:
             status = compare(session, last, times)
-            return Found.OTHER if create and status is Found.MISSING else status
+            return FileStatus.OTHER if create and status is FileStatus.MISSING else status
 
         with contextlib.suppress(MimicError):
-            if check_file() is Found.CURRENT:
+            if check_file() is FileStatus.CURRENT:
                 delete(copy)
                 return []
         restored = restore(session, check_file, lambda partial: shutil.copy(copy, partial))

@@ -45,7 +45,7 @@ class BadHabit:
 
     @cached_property
     def _leaves(self) -> Ints:
-        return self.stand_in.tree.stops(self.table)
+        return self.stand_in.tree.final_nodes(self.table)
 
     @cached_property
     def _right_leaves(self) -> list[int]:
@@ -92,7 +92,7 @@ class BadHabit:
                 shorter = [other for other in part if other is not condition]
                 if shorter and not rows_where(shorter, wrong).any():
                     part = shorter
-            parts.append(tuple(map(tree.plainly, merge(part))))
+            parts.append(tuple(map(tree.simplified, merge(part))))
         return parts
 
 

@@ -29,7 +29,7 @@ _COMPARISON = re.compile("|".join(_SPELLINGS), re.IGNORECASE)
 _JOINER = re.compile(r"(\s+(?:and|while|when)\s+|,\s+|;)", re.IGNORECASE)
 
 
-class Search(NamedTuple):
+class PairFilter(NamedTuple):
     """A filter on pairs: some actions, and some conditions."""
 
     actions: tuple[str, ...] | None
@@ -39,11 +39,11 @@ class Search(NamedTuple):
     def mask(self, pairs: PairTable) -> Mask:
         mask = rows_where(self.conditions, pairs)
         if self.actions is not None:
-            mask &= pairs.action.looked_up((action in self.actions for action in pairs.actions), False, np.bool_)
+            mask &= pairs.action.map_codes((action in self.actions for action in pairs.actions), False, np.bool_)
         return mask
 
 
-def parse_search(text: str, pairs: PairTable, label: Label) -> Search:
+def parse_search(text: str, pairs: PairTable, label: Label) -> PairFilter:
     actions, conditions = None, []
     names = {action: (action.casefold(), label(action).casefold()) for action in pairs.actions}
     for clause in _clauses(text, pairs):
@@ -56,7 +56,7 @@ def parse_search(text: str, pairs: PairTable, label: Label) -> Search:
         if not (found := whole or list(partly)):
             raise MimicError(f"“{clause}” is not an action. {suggest(clause, map(label, pairs.actions))} {EXAMPLE}")
         actions = tuple(action for action in found if actions is None or action in actions)
-    return Search(actions, tuple(conditions))
+    return PairFilter(actions, tuple(conditions))
 
 
 def _is_verb_of(wanted: str, name: str) -> bool:

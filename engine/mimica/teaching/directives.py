@@ -85,7 +85,7 @@ class Directives:
         active = [
             ActiveDirective(v) for v in reaching if v.verdict == "approve" or present.isdisjoint(self._protectors(v))
         ]
-        active += [ActiveDirective(verdict, is_own=True) for verdict in given_here]
+        active += [ActiveDirective(verdict, given_here=True) for verdict in given_here]
         return active + [ActiveDirective(rule) for rule in self._rules if all_hold(rule.when, state)]
 
     def _protectors(self, verdict: Verdict) -> frozenset[int]:
@@ -116,7 +116,7 @@ class Directives:
     def _matches(self, pairs: PairTable) -> Iterator[tuple[Ints, Ints]]:
         for verdict, own_state in self.own_states:
             rows: Ints = np.flatnonzero(verdict.reach.mask(pairs))
-            yield rows, verdict.reach.branches(pairs.picked(rows)) if verdict.stand_in else np.zeros_like(rows)
+            yield rows, verdict.reach.branches(pairs.take_view(rows)) if verdict.stand_in else np.zeros_like(rows)
             rows = rows_equal_to(own_state, pairs)
             yield rows, np.zeros_like(rows)
         for rule in self._rules:
@@ -129,7 +129,7 @@ def protects(approval: Verdict, other: Verdict) -> bool:
     return other.barred == approval.action and approval.id < other.id and not approval.reach.holds(other.state)
 
 
-def apply(
+def apply_directives(
     active: Sequence[ActiveDirective], state: State, ranked: Sequence[Ranked], allowed: Collection[str] | None = None
 ) -> Resolution:
     """Let each directive in turn rearrange the ranking. The game's `allowed` has the last word."""
@@ -180,7 +180,7 @@ def _forced_action(source: ActiveDirective) -> str | None:
     directive = source.directive
     if isinstance(directive, Rule):
         return directive.action if directive.kind == "always" else None
-    return directive.wanted if source.is_own or directive.verdict == "approve" else None
+    return directive.wanted if source.given_here or directive.verdict == "approve" else None
 
 
 def _replacement(source: ActiveDirective, state: State, bars: dict[str, ActiveDirective]) -> _Candidate | None:

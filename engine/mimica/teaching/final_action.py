@@ -9,7 +9,7 @@ from mimica.data.settings import Settings
 from mimica.data.values import Label, State
 from mimica.learners.habits import Habits
 from mimica.learners.random_draw import draw
-from mimica.teaching.directives import apply
+from mimica.teaching.directives import apply_directives
 
 
 class FinalAction(NamedTuple):
@@ -17,34 +17,34 @@ class FinalAction(NamedTuple):
 
     resolution: Resolution
     draw: Draw | None
-    nudge: Override | None
-    memory: HabitState | None
+    override: Override | None
+    habit_state: HabitState | None
 
     @property
     def action(self) -> str | None:
-        return self.nudge.action if self.nudge else self.resolution.action
+        return self.override.action if self.override else self.resolution.action
 
 
-class Occasion(NamedTuple):
+class DecisionContext(NamedTuple):
     """Everything that bears on an answer, except the ranking and the directives."""
 
     state: State
     allowed: tuple[str, ...] | None
-    memory: HabitState | None
+    habit_state: HabitState | None
     turn: int
     settings: Settings
     habits: Callable[[], Habits]
     label: Label
 
-    def settle(self, ranked: Sequence[Ranked], active: Sequence[ActiveDirective] = ()) -> FinalAction:
+    def finalise(self, ranked: Sequence[Ranked], active: Sequence[ActiveDirective] = ()) -> FinalAction:
         """Turn a ranking into an answer. The draw and the habits give way to an action that the designer named."""
-        resolution, settings = apply(active, self.state, ranked, self.allowed), self.settings
+        resolution, settings = apply_directives(active, self.state, ranked, self.allowed), self.settings
         options, named_by = resolution.options, resolution.named_by
         drawn = None if named_by else draw(options, settings.variety or 0, settings.seed, self.turn)
-        if self.memory is None:
-            nudge = drawn.nudge if drawn and drawn.action != resolution.action else None
-            return FinalAction(resolution, drawn, nudge, None)
+        if self.habit_state is None:
+            override = drawn.override if drawn and drawn.action != resolution.action else None
+            return FinalAction(resolution, drawn, override, None)
         if named_by and not named_by.stands_in:
-            return FinalAction(resolution, None, None, self.habits().after(resolution.action, self.memory))
-        nudge, after = self.habits().apply(options, self.state, self.memory, self.label, drawn)
-        return FinalAction(resolution, drawn, nudge, after)
+            return FinalAction(resolution, None, None, self.habits().after(resolution.action, self.habit_state))
+        override, after = self.habits().apply(options, self.state, self.habit_state, self.label, drawn)
+        return FinalAction(resolution, drawn, override, after)

@@ -15,17 +15,17 @@ def spans_of(rows: Ints) -> tuple[tuple[int, int], ...]:
     return tuple((int(run[0]), int(run[-1]) + 1) for run in runs if len(run))
 
 
-def silenced(mute: Mute, pairs: PairTable) -> Mask:
+def muted_rows(mute: Mute, pairs: PairTable) -> Mask:
     mask = np.isin(pairs.agent.data, [pairs.agent.feature.code(player) for player in mute.players])
     for first, end in mute.spans:
         mask[first:end] = True
     return mask & ~pairs.marked(Mark.COMPANION)
 
 
-def muted(pairs: PairTable, mutes: Sequence[Mute]) -> PairTable:
+def apply_mutes(pairs: PairTable, mutes: Sequence[Mute]) -> PairTable:
     if not mutes:
         return pairs
     marks = pairs.marks.copy()
     for mute in mutes:
-        marks[silenced(mute, pairs)] |= Mark.MUTED.value
+        marks[muted_rows(mute, pairs)] |= Mark.MUTED.value
     return replace(pairs, marks=marks)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from mimica.data.conditions import Condition, Conditions, all_hold, merge, rows_where
 from mimica.data.events import Verdict
 from mimica.data.reach import Branch, Reach
-from mimica.data.rows import at_most, count_distinct
+from mimica.data.rows import count_distinct, subsample
 from mimica.data.schema import Column, Ints, Kind, Mask
 from mimica.data.values import State
 from mimica.learners.base import TrainingSet
@@ -52,7 +52,7 @@ Replacement = Literal["named", "next", "played"]
 """What takes a rejected action's place: the designer's pick, the learner's next choice, or the player's other play."""
 
 
-class Stop(NamedTuple):
+class ReachOption(NamedTuple):
     """One reach on the slider: its conditions, and how they were arrived at."""
 
     basis: Basis
@@ -65,7 +65,7 @@ class Stop(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Guide:
+class ProposalContext:
     """The models and verdicts that a proposal is drawn from, whichever learner or preset acts."""
 
     tree: Tree
@@ -75,14 +75,14 @@ class Guide:
     """At some recorded pairs: the answers of a companion that did not learn them, and those with an action barred."""
     may_learn: bool
     """False while the model is frozen, and in the paper preset, which learns only on request."""
-    spurs: Sequence[PaceTrigger] = ()
+    triggers: Sequence[PaceTrigger] = ()
     """The pace triggers that have made it stop waiting in this state."""
 
 
 class Proposal:
     """Proposes a reach for a verdict whose scope is still its own state, and lists the other options."""
 
-    def __init__(self, verdict: Verdict, context: Guide, progress: Progress = silent) -> None:
+    def __init__(self, verdict: Verdict, context: ProposalContext, progress: Progress = silent) -> None:
         self.verdict, self._context, self._state = verdict, context, verdict.state
         self._sample, self._progress = _sample(context.tree.training), progress
         self._pairs = context.tree.training.pairs.take(self._sample)
@@ -124,9 +124,9 @@ class Proposal:
         replacement = self.replacement(self.proposed)
         return "named" if self.verdict.instead and not self.reach.stand_in else replacement
 
-    def replacement(self, option: Stop) -> Replacement:
+    def replacement(self, option: ReachOption) -> Replacement:
         """The replacement that suits an option. Over a whole habit no one action is right, so it is "played"."""
-        narrower = self.stops[: self.stops.index(option)] if option.basis == "reason" else []
+        narrower = self.options[: self.options.index(option)] if option.basis == "reason" else []
         if self.verdict.barred and any(o.basis in ("habit", "wider", "everywhere") for o in (option, *narrower)):
             return "played"
         if option.basis in ("mending", "never"):
@@ -179,7 +179,7 @@ class Proposal:
         return Reach(scope, unless, () if is_just_instead else branches)
 
     @cached_property
-    def stops(self) -> list[Stop]:
+    def options(self) -> list[ReachOption]:
         """The reaches from just this state to everywhere, with the proposed one among them."""
         options, pairs = [self._this_state], self._pairs
         if self._has_play:
@@ -190,24 +190,24 @@ class Proposal:
             while len(scope := options[-1].scope) > 1:
                 fewer = (scope[:place] + scope[place + 1 :] for place in range(len(scope)))
                 narrowest = min(fewer, key=lambda conditions: rows_where(conditions, pairs).sum())
-                options.append(Stop("wider", narrowest, self._whole.unless))
+                options.append(ReachOption("wider", narrowest, self._whole.unless))
             if self.verdict.barred and self._habit:
                 # A habit is found in the player's play, and may be far wider than the tree's reason, or leave some.
                 self._insert(options, self._option("reason", self._leaf))
             if self.proposed.basis in ("mending", "never"):
                 self._insert(options, self.proposed)
-        by_outline = {option.outline: option for option in (*options, Stop("everywhere", ()))}
+        by_outline = {option.outline: option for option in (*options, ReachOption("everywhere", ()))}
         return list((by_outline | {self.proposed.outline: self.proposed}).values())
 
-    def _insert(self, options: list[Stop], new: Stop) -> None:
+    def _insert(self, options: list[ReachOption], new: ReachOption) -> None:
         """Insert an option by its number of pairs. Unless it is proposed, skip it if another holds the same pairs."""
         mask, *others = (Reach(*option.outline).mask(self._pairs) for option in (new, *options[1:]))
         if new == self.proposed or not any((mask == other).all() for other in others):
             options.insert(1 + sum(other.sum() <= mask.sum() for other in others), new)
 
     @property
-    def _this_state(self) -> Stop:
-        return Stop("state", self.verdict.scope)
+    def _this_state(self) -> ReachOption:
+        return ReachOption("state", self.verdict.scope)
 
     @property
     def _near_pairs(self) -> int:
@@ -222,15 +222,15 @@ class Proposal:
             sizes.append(int(sizes[-1] * SIZE_RATIO))
         return sizes
 
-    def _near(self, pairs: int, within: Conditions | None = None) -> Stop:
+    def _near(self, pairs: int, within: Conditions | None = None) -> ReachOption:
         features = dict.fromkeys([*(condition.feature for condition in self._region), *self._features])
         scope = box_round(self._state, within or self._region, list(features), self._pairs, pairs)
         # Such a number, like gold, goes on rising, and would soon undo the verdict.
-        for trigger in self._context.spurs if self.verdict.barred else ():
+        for trigger in self._context.triggers if self.verdict.barred else ():
             scope = open_bound(scope, trigger.feature, trigger.direction, self._pairs)
         return self._option("near", scope) if scope else self._this_state
 
-    def _choose(self) -> Stop:
+    def _choose(self) -> ReachOption:
         if self.verdict.barred is None:
             is_usual = self._context.tree.decide(self._state).action == self.verdict.action
             return self._near(self._near_pairs) if is_usual else self._small
@@ -249,11 +249,11 @@ class Proposal:
         return near if strip is None else near._replace(basis="edge")
 
     @cached_property
-    def _small(self) -> Stop:
+    def _small(self) -> ReachOption:
         """A small box round the state, without any pair in which the player did what the verdict would change."""
         was_done = self._pairs.has_action(self.verdict.action)
         spared = was_done if self.verdict.barred else ~was_done
-        return Stop("small", small_box(self._state, self._features, self._pairs, spared))
+        return ReachOption("small", small_box(self._state, self._features, self._pairs, spared))
 
     def _did_it(self, state: State) -> bool:
         """Whether the player does the judged action in a state: by its own pairs, or else by the habit round it."""
@@ -271,7 +271,7 @@ class Proposal:
         chosen = now.data == now.feature.code(action)
         return MistakeScorer(self.verdict, self._pairs, self._stretch, chosen, barred.data)
 
-    def _best_fix(self) -> Stop | None:
+    def _best_fix(self) -> ReachOption | None:
         """For a rejection that agrees with the player: a reach that fixes more mistakes than a small one would."""
         options = [self._option("never", (never.condition,))] if (never := self.never_done) else []
         if never and not is_threshold(never.condition):
@@ -348,7 +348,7 @@ class Proposal:
         """The pairs in which the player did the action, or slipped while in the habit of it."""
         tree, action = self._context.tree, self._pairs.action
         code = action.feature.code(self.verdict.action)
-        mask: Mask = (action.data == code) | (tree.first[tree.stop[self._sample]] == code)
+        mask: Mask = (action.data == code) | (tree.first[tree.final_node[self._sample]] == code)
         return mask
 
     @cached_property
@@ -380,7 +380,7 @@ class Proposal:
         return not rejection.learns and barred > max(len(done) / 2, 2 * self._near_pairs)
 
     @cached_property
-    def _whole(self) -> Stop:
+    def _whole(self) -> ReachOption:
         """Everywhere that the action is chosen for the same reason as here."""
         if self.verdict.barred and self._habit:
             return self._option("habit", *self._habit.outline())
@@ -395,22 +395,22 @@ class Proposal:
     @cached_property
     def _leaf(self) -> Conditions:
         tree = self._context.tree
-        return tuple(tree.plainly(condition, self._state) for condition in tree.rule(tree.walk(self._state)[-1]))
+        return tuple(tree.simplified(condition, self._state) for condition in tree.rule(tree.walk(self._state)[-1]))
 
-    def _option(self, basis: Basis, scope: Conditions, unless: tuple[Conditions, ...] = ()) -> Stop:
+    def _option(self, basis: Basis, scope: Conditions, unless: tuple[Conditions, ...] = ()) -> ReachOption:
         plain = [tuple(map(self._plain, conditions)) for conditions in (scope, *unless)]
-        return Stop(basis, plain[0], tuple(plain[1:]))
+        return ReachOption(basis, plain[0], tuple(plain[1:]))
 
     def _plain(self, condition: Condition) -> Condition:
         """Simplify a condition: no "or missing" for a feature that never is, and "true" for "not false"."""
         column = self._pairs.by_name[condition.feature]
         if column.feature.kind is Kind.BOOLEAN:
-            condition = self._context.tree.plainly(condition, self._state)
-        may_be_missing = column.has_gaps or self._state.get(condition.feature) is None
+            condition = self._context.tree.simplified(condition, self._state)
+        may_be_missing = column.has_missing or self._state.get(condition.feature) is None
         return condition if may_be_missing else replace(condition, missing=False)
 
 
 def _sample(training: TrainingSet) -> Ints:
     """The player's own pairs, or of very many, as many as can be searched at once."""
     most = min(MAX_PAIRS, max(MAX_CELLS // max(len(training.pairs.columns), 1), 2000))
-    return at_most(np.flatnonzero(~training.reinforcement), most)
+    return subsample(np.flatnonzero(~training.reinforcement), most)

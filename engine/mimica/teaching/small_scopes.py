@@ -12,7 +12,7 @@ from mimica.data.events import Verdict
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column, Feature, Floats, Mask
 from mimica.data.values import State, Value
-from mimica.learners.statistics import centre_and_spread
+from mimica.learners.statistics import mean_and_std
 
 READABLE_FEATURES = 3
 """How many features a box is drawn in, unless those cannot make it small enough."""
@@ -52,7 +52,7 @@ def small_box(state: State, features: Sequence[str], pairs: PairTable, spared: M
 def _narrow_side(column: Column, value: Value) -> Condition:
     if not (column.is_number and isinstance(value, float) and math.isfinite(value)):
         return exactly(column.name, value)
-    gap = SMALL_BOX * centre_and_spread(column.data)[1]
+    gap = SMALL_BOX * mean_and_std(column.data)[1]
     within = column.data[(column.data >= value - gap) & (column.data <= value + gap)]
     is_a_level = len(within) > 1 and bool((within == value).all())
     if is_a_level or not -math.inf < value - gap < value < value + gap < math.inf:

@@ -46,7 +46,7 @@ class StandIn:
     def branches(self, scope: Conditions, taught: Sequence[Verdict]) -> tuple[Branch, ...]:
         """Its answers within a scope. Where a designer has named a better action than it gives, that is the answer."""
         tree = self.tree
-        sizes = Counter(tree.stops(self._pairs.take(rows_where(scope, self._pairs))).tolist())
+        sizes = Counter(tree.final_nodes(self._pairs.take(rows_where(scope, self._pairs))).tolist())
         leaves = [leaf for leaf in tree.leaves.tolist() if sizes[leaf] or can_hold([*scope, *tree.rule(leaf)])]
         actions = ((leaf, self.action(leaf)) for leaf in sorted(leaves, key=lambda leaf: -sizes[leaf]))
         answers = {leaf: (action, False) for leaf, action in actions if action is not None}

@@ -45,7 +45,7 @@ def delete(path: Path) -> None:
     _retry_while_locked(lambda: path.unlink(missing_ok=True))
 
 
-def refuse_source(target: Path, sources: Iterable[Path]) -> None:
+def refuse_to_overwrite(target: Path, sources: Iterable[Path]) -> None:
     if any(is_same_file(target, source) for source in sources):
         raise MimicError(f"{target} is the source itself, or a file that belongs to it. Choose another name.")
 
@@ -59,9 +59,9 @@ def is_same_file(one: Path, other: Path) -> bool:
 
 
 @contextlib.contextmanager
-def written_whole(target: Path, sources: Iterable[Path] = ()) -> Iterator[Path]:
+def atomic_write(target: Path, sources: Iterable[Path] = ()) -> Iterator[Path]:
     """Gives a path to write, which replaces `target` only once it is complete."""
-    refuse_source(target, sources)
+    refuse_to_overwrite(target, sources)
     partial = target.parent / f".{secrets.token_hex(6)}.partial"
     try:
         yield partial

@@ -9,7 +9,7 @@ _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 MMAP_ABOVE_BYTES, TRIM_ABOVE_BYTES = 3_500_000, 24_000_000
 
 
-def give_back_large_arrays() -> None:
+def limit_malloc_caching() -> None:
     """Have glibc return freed arrays to the system. By default it keeps those of up to 32 MB, for each thread."""
     # Arrow's own pool would keep all that a table took to read.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
@@ -17,7 +17,7 @@ def give_back_large_arrays() -> None:
     _call_glibc("mallopt", _TRIM_THRESHOLD, TRIM_ABOVE_BYTES)
 
 
-def give_back_the_rest() -> None:
+def trim_heap() -> None:
     """Return free heap pages to the system. Call it after long work, whose small arrays leave gaps."""
     _call_glibc("malloc_trim", 0)
 

@@ -10,7 +10,7 @@ from typing import IO, Any
 import numpy as np
 
 
-def take_standard_input() -> int:
+def detach_stdin() -> int:
     """Move standard input to a descriptor that no library knows, for a thread to wait on.
 
     On Windows, a library that looks at standard input as it loads, as OpenBLAS does, hangs behind a waiting read.

@@ -34,7 +34,7 @@ def run(
     """Teach a bot to fight in ViZDoom, or watch one that has learned."""
     if bot and watch:
         raise MimicError("Only one can play. Leave out --bot or --watch.")
-    if problem := shooter.missing():
+    if problem := shooter.install_hint():
         raise MimicError(problem)
     system.require_qt()
     from PySide6.QtWidgets import QApplication

@@ -14,8 +14,8 @@ from mimica.client import Client
 from mimica.data.wording import clock, count
 from mimica.games.shooter.arena import Arena
 from mimica.games.shooter.match import Match, Pilot
-from mimica.games.shooter.policies import ScriptedPlayer, chance, static_script, taught
-from mimica.games.shooter.world import TICS_A_SECOND
+from mimica.games.shooter.policies import ScriptedPlayer, mimic_policy, random_policy, static_script
+from mimica.games.shooter.world import TICS_PER_SECOND
 from mimica.util.errors import MimicError
 
 FRAME_MS, MOST_TICS_A_FRAME, PICTURE = 10, 4, (320, 60)
@@ -33,8 +33,12 @@ class ShooterWindow(GameFrame):
         super().__init__(mimic)
         self.who, self.blind, self.seconds, self._pairs_due = who, blind, seconds, 0.0
         self.failure: MimicError | None = None
-        self._pilots: dict[str, Pilot] = {"person": None, "scripted": ScriptedPlayer(seed), "taught": taught(mimic)}
-        self._pilots |= {"script": static_script, "random": chance(seed)}
+        self._pilots: dict[str, Pilot] = {
+            "person": None,
+            "scripted": ScriptedPlayer(seed),
+            "taught": mimic_policy(mimic),
+        }
+        self._pilots |= {"script": static_script, "random": random_policy(seed)}
         self.match, self.view = Match(mimic, arena, seed, self._pilots[who]), View()
         self.match.on_moment, self._pictured = self._send_picture, 0.0
         self.score, self.doing, self.message = Line(size=14, bold=True), Line(tone="accent", size=14, bold=True), Line()
@@ -77,7 +81,7 @@ class ShooterWindow(GameFrame):
         return self._pause_words
 
     def _frame(self, elapsed: float) -> None:
-        self._pairs_due = min(self._pairs_due + elapsed * TICS_A_SECOND, MOST_TICS_A_FRAME)
+        self._pairs_due = min(self._pairs_due + elapsed * TICS_PER_SECOND, MOST_TICS_A_FRAME)
         if tics := int(self._pairs_due):
             self._pairs_due -= tics
             self.advance(tics)

@@ -34,7 +34,7 @@ class BlindWindow(GameWindow):
         match.most_companions, match.scene_every = int(self.has_companion), 0
         match.code_name = self.code_name
         # It joins whatever the participant has done, and in time to be seen in a short round.
-        match.joins_at, match.joins_after_deeds = min(JOINS_AT, self.seconds / 4), 0
+        match.joins_at, match.joins_after_actions = min(JOINS_AT, self.seconds / 4), 0
         return match
 
     def _advice(self) -> str:

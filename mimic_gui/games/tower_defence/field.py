@@ -26,9 +26,9 @@ from mimica.games.tower_defence.board import (
 from mimica.games.tower_defence.match import Match
 from mimica.games.tower_defence.pieces import (
     BUILDS,
+    DURATIONS,
     FULL_HEALTH,
     TOWER_RANGE,
-    WORK,
     Action,
     Avatar,
     Body,
@@ -136,7 +136,7 @@ class Field(QWidget):
         order = avatar.order
         if order and avatar.worked and order.action not in (Action.WAIT, Action.MOVE):
             with _at(painter, *order.cell):
-                sprites.ring(painter, QColor("white"), 0.55, 0.08, min(avatar.worked / WORK[order.action], 1))
+                sprites.ring(painter, QColor("white"), 0.55, 0.08, min(avatar.worked / DURATIONS[order.action], 1))
         with _at(painter, *self._place(avatar)):
             if avatar is match.controlled and avatar is not match.player:
                 sprites.ring(painter, sprites.GOLD, 0.52, 0.09)
@@ -161,7 +161,7 @@ class Field(QWidget):
     def _draw_pointer(self, painter: QPainter, match: Match) -> None:
         if self.pointer is None or self.tool is None or match.world.is_over:
             return
-        order = match.meant(self.tool, self.pointer)
+        order = match.intended_order(self.tool, self.pointer)
         _draw_ghost(painter, order, sprites.HURT if match.objection(order) else sprites.HEALTHY)
         if order.action is Action.TOWER:
             with _at(painter, *self.pointer):

@@ -16,7 +16,7 @@ from mimica.client import Client
 from mimica.games.tower_defence.board import CELLS, Cell
 from mimica.games.tower_defence.match import MOST_COMPANIONS, Match
 from mimica.games.tower_defence.pieces import PRICES, Action
-from mimica.games.tower_defence.styles import Script, Style
+from mimica.games.tower_defence.styles import PlayerScript, PlayStyle
 from mimica.games.tower_defence.world import STEP
 
 FRAME_MS, FAST, MOST_STEPS_A_FRAME = 25, 4, 8
@@ -39,7 +39,7 @@ class GameWindow(GameFrame):
     WITHHELD: frozenset[str] = frozenset()
     """The buttons that are neither shown nor bound to a key."""
 
-    def __init__(self, mimic: Client, seed: int, style: Style | None) -> None:
+    def __init__(self, mimic: Client, seed: int, style: PlayStyle | None) -> None:
         """With a `style`, a script plays."""
         super().__init__(mimic)
         self.seed, self.scripted = seed, style
@@ -96,7 +96,7 @@ class GameWindow(GameFrame):
         return button
 
     def _new_match(self, clock: float) -> Match:
-        return Match(self.mimic, self.seed, Script(self.scripted, self.seed) if self.scripted else None, clock)
+        return Match(self.mimic, self.seed, PlayerScript(self.scripted, self.seed) if self.scripted else None, clock)
 
     def _restart(self) -> None:
         """The companion keeps what it has learned."""
@@ -135,7 +135,9 @@ class GameWindow(GameFrame):
         match = self.match
         if match.controlled is not match.player:
             match.hand_back()
-            self._show_message("Handed back. It learns from that take, unless you press X." if match.has_take else None)
+            self._show_message(
+                "Handed back. It learns from that take, unless you press X." if match.has_takeover else None
+            )
             return
         x, y = self.field.pointer or match.player.cell
         living = (each.avatar for each in match.companions if each.avatar.alive)
@@ -146,14 +148,14 @@ class GameWindow(GameFrame):
 
     def _drop_take(self) -> None:
         self._show_message(
-            "The take is dropped, and teaches nothing." if self.match.drop_take() else "There is no take to drop."
+            "The take is dropped, and teaches nothing." if self.match.drop_takeover() else "There is no take to drop."
         )
 
     def _frame(self, elapsed: float) -> None:
         match = self.match
         is_watched = self.isActiveWindow() and not self.mimic.paused
         if is_watched and not match.is_watched:
-            match.ask_afresh()
+            match.withdraw_questions()
         match.is_watched = is_watched
         if not (self.paused or self.mimic.paused or match.world.is_over):
             self._pairs_due = min(self._pairs_due + elapsed * (FAST if self.fast else 1) / STEP, MOST_STEPS_A_FRAME)
@@ -186,7 +188,7 @@ class GameWindow(GameFrame):
         usable = {
             **able,
             "add": len(match.companions) < MOST_COMPANIONS,
-            "drop": match.has_take,
+            "drop": match.has_takeover,
             "take": bool(match.companions),
         }
         shown = {"yes": bool(asking), "no": bool(asking), "again": world.is_over}

@@ -2,9 +2,9 @@
 
 from mimica.data.wording import clock
 from mimica.games.tower_defence.board import sector_of
-from mimica.games.tower_defence.match import JOINS_AFTER_DEEDS, JOINS_AT, Match
+from mimica.games.tower_defence.match import JOINS_AFTER_ACTIONS, JOINS_AT, Match
 from mimica.games.tower_defence.pieces import PRICES, Action
-from mimica.games.tower_defence.styles import Style
+from mimica.games.tower_defence.styles import PlayStyle
 
 
 def score_words(match: Match) -> list[tuple[str, str]]:
@@ -25,7 +25,7 @@ def question_words(match: Match) -> str | None:
     return f"{companion.avatar.name}: may I {deed} in {sector_of(order.cell)}, for {PRICES[order.action]} gold?"
 
 
-def advice(match: Match, style: Style | None) -> str:
+def advice(match: Match, style: PlayStyle | None) -> str:
     """The one thing that is most worth knowing now."""
     world = match.world
     if world.is_over:
@@ -43,7 +43,7 @@ def advice(match: Match, style: Style | None) -> str:
     if not match.companions:
         if step := first_step(match):
             return step
-        if (more := JOINS_AFTER_DEEDS - match.deeds) > 0:
+        if (more := JOINS_AFTER_ACTIONS - match.actions_taken) > 0:
             return f"Do {more} more, and a companion joins and acts like you."
         return f"A companion joins in {max(JOINS_AT - world.time, 0):.0f} s, and acts like you."
     return health_warning(match) or "Companions copy you. Mimic's window says why each acts. Right-click to run."
@@ -51,7 +51,7 @@ def advice(match: Match, style: Style | None) -> str:
 
 def first_step(match: Match) -> str:
     """Until the player has built and repaired."""
-    if not match.deeds:
+    if not match.actions_taken:
         return "Enemies follow the track. Build a tower beside it: click, or use arrows and Space."
     return "" if match.shown[Action.REPAIR] else "A new building is weak. Click it again to repair it."
 

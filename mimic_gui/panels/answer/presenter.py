@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from mimic_gui.presenters.cells import Tone
 from mimic_gui.state.workspace import Workspace
-from mimica.analysis.versions import taught_words
+from mimica.analysis.versions import version_words
 from mimica.data.wording import count
 from mimica.learners import LEARNERS
 
@@ -82,7 +82,7 @@ def model_words(workspace: Workspace) -> str:
     shown, now = workspace.shown.companion, workspace.doc.companion
     learner = LEARNERS[workspace.shown.decision().learner].title + (", paper preset" if shown.settings.paper else "")
     if workspace.selection.version:
-        which = taught_words(
+        which = version_words(
             shown.config, now.config, workspace.shown.learner, workspace.shown.learner, workspace.shown.is_held_out
         )
         return f"{learner}, {which.lower()}"

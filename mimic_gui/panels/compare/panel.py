@@ -100,7 +100,7 @@ class ComparePage(QWidget):
 
     def _pick_spell(self, place: int) -> None:
         assert self.compared and self.compared.result
-        self.compared.row = self.compared.result.spell(int(self._listed[place])).row
+        self.compared.row = self.compared.result.run(int(self._listed[place])).row
         self.workspace.view.changed.emit()
 
     def _pick_place(self, place: int) -> None:

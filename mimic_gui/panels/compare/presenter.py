@@ -6,12 +6,12 @@ from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.presenters.lanes import Roster
 from mimic_gui.state.comparison import ComparisonState
 from mimic_gui.state.workspace import Workspace
-from mimica.analysis.versions import When
+from mimica.analysis.versions import VersionSpec
 from mimica.data.schema import Ints
 from mimica.data.wording import percent
 
 
-def version_choices(workspace: Workspace) -> dict[When | Path, str]:
+def version_choices(workspace: Workspace) -> dict[VersionSpec | Path, str]:
     earlier = {change: f"Before “{words}” (change {change})" for change, words in workspace.doc.current.changes.items()}
     return {"now": "Now", "untaught": "Before teaching", **earlier}  # type: ignore[dict-item]
 
@@ -44,11 +44,11 @@ def spells_sheet(compared: ComparisonState, spells: Ints) -> Sheet:
     roster = Roster(result.timeline.played)
 
     def cell(place: int, column: int) -> Cell:
-        row, length, switch = result.spell(int(spells[place]))
+        row, length, switch = result.run(int(spells[place]))
         if column == 0:
             return Cell(result.timeline.when_briefly(row), "accent", result.timeline.name(row))
         if column == 1:
-            return Cell(roster.name(int(result.timeline.played.lane[row])), "muted", keep_end=True)
+            return Cell(roster.name(int(result.timeline.played.actor[row])), "muted", keep_end=True)
         return _named(switch[column - 2], compared) if column < 4 else Cell(f"{length:,}", "muted", right=True)
 
     header = Cell("When"), Cell("Who"), Cell("Before"), Cell("After"), Cell("In a row", right=True)

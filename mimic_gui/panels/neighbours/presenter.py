@@ -27,7 +27,7 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
     for place, (row, action) in enumerate(
         zip(neighbour_rows(workspace, evidence, workspace.shown.companion), evidence.actions, strict=True)
     ):
-        distance, shares, lesson = float(evidence.distances[place]), evidence.shares[place], evidence.training[place]
+        distance, shares, lesson = float(evidence.distances[place]), evidence.shares[place], evidence.indices[place]
         differing = [pairs.columns[c] for c in np.argsort(-shares, kind="stable")[:3] if shares[c] > 0]
         parts = [
             f"{c.name}: {_beside(c.value(lesson), evidence.state.get(c.name))} there, "
@@ -94,7 +94,7 @@ def neighbour_axes(evidence: NeighbourEvidence, most: int) -> list[Axis]:
     apart = evidence.shares.sum(axis=0)
     for place in np.argsort(-apart, kind="stable")[: min(most, max(int(np.count_nonzero(apart)), 2))].tolist():
         column = pairs.columns[place]
-        values = [evidence.state.get(column.name), *map(column.value, evidence.training.tolist())]
+        values = [evidence.state.get(column.name), *map(column.value, evidence.indices.tolist())]
         numbers = [v if v is None or isinstance(v, float) else float(column.feature.code(v)) for v in values]
         tip = f"{column.name}: {value_words(values[0])} here; {', '.join(map(value_words, values[1:]))} in the others"
         axes.append(Axis(column.name, _heights(numbers), tip))

@@ -34,10 +34,10 @@ def draw_words(workspace: Workspace, decision: Decision) -> str:
 
 def pushes_sheet(workspace: Workspace, evidence: NetworkEvidence, action: str, other: str, most: int) -> Sheet:
     """The strongest pushes and the rest as one row, so that the rows sum to the whole gap between the two."""
-    usual, pushes = evidence.pushes(action, other)
+    usual, pushes = evidence.contributions(action, other)
     entries = [(USUAL, usual), *((evidence.clause(name), push) for name, push in pushes.items())]
     # However few rows fit, the sentence's reasons come first.
-    named = set(map(evidence.clause, evidence.mattered()[:3]))
+    named = set(map(evidence.clause, evidence.top_features()[:3]))
     entries.sort(key=lambda entry: (entry[0] not in named, -abs(entry[1])))
     shown, rest = (entries, []) if len(entries) <= most else (entries[: most - 1], entries[most - 1 :])
     shown.sort(key=lambda entry: -entry[1])

@@ -52,7 +52,9 @@ class OriginPanel(Panel):
         self.origin = found
         self.summary.setText(origin_words(workspace, found))
         header = [Cell("When"), Cell("Pairs", right=True), Cell("From"), Cell()]
-        sheet = Sheet(header, len(found.firsts), lambda at, column: stretch_cells(workspace, found.stretch(at))[column])
+        sheet = Sheet(
+            header, len(found.first_rows), lambda at, column: stretch_cells(workspace, found.stretch(at))[column]
+        )
         last = self.doc.timeline.when_briefly(len(self.doc.timeline) - 1)
         self.list.show_sheet(sheet, (cell_width(Cell(f"{last}–{last}")), 38, 1, 42))
         for widget in (self.list, self.show_them):

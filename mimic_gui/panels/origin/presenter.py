@@ -27,7 +27,7 @@ def origin_words(workspace: Workspace, origin: Origin) -> str:
     if not len(origin.rows):
         return f"It learned {name} here from your {yours} alone." if origin.reinforcement else "No pair is behind it."
     lead = f"It learned {name} here" if origin.action == decision.action else f"It would choose {name}, learned"
-    words = f"{lead} from {count(len(origin.rows), 'pair')} in {count(len(origin.firsts), 'stretch', 'stretches')}"
+    words = f"{lead} from {count(len(origin.rows), 'pair')} in {count(len(origin.first_rows), 'stretch', 'stretches')}"
     words += f", and your {yours}." if origin.reinforcement else "."
     is_from_all = isinstance(decision.evidence, BayesEvidence | NetworkEvidence)
     return words + " It learns from every such pair; these are the most like this state." * is_from_all
@@ -53,7 +53,7 @@ def stretch_cells(workspace: Workspace, pairs: Ints) -> list[Cell]:
 
 def mute_offers(workspace: Workspace, origin: Origin, decision: Decision) -> Iterator[tuple[str, Draft]]:
     """Menu entries that mute or ignore what taught the answer. A log or a player needs another to be left."""
-    latest, timeline, starts = workspace.doc.latest, workspace.doc.timeline, origin.firsts.tolist()
+    latest, timeline, starts = workspace.doc.latest, workspace.doc.timeline, origin.first_rows.tolist()
     if starts:
         largest = drafts.mute_stretches(latest, starts[:1])
         yield f"Mute the {'largest ' * (len(starts) > 1)}stretch: {largest.title}", Draft(largest)
@@ -67,5 +67,5 @@ def mute_offers(workspace: Workspace, origin: Origin, decision: Decision) -> Ite
             mute = drafts.mute_player(None if player is None else str(player))
             yield f"Mute {mute.title}", Draft(mute)
     ignored = latest.settings.ignore
-    for name in [name for name in decision.evidence.mattered() if name not in ignored][:OFFERED]:
+    for name in [name for name in decision.evidence.top_features() if name not in ignored][:OFFERED]:
         yield f"Stop using {name}", Draft.ignoring(name, True, latest)

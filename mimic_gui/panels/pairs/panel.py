@@ -20,7 +20,7 @@ from mimica.data.conditions import Conditions, rows_where
 from mimica.data.events import DRAFT, Rule, RuleKind
 from mimica.data.pair_table import Mark
 from mimica.data.schema import Ints, Mask
-from mimica.teaching.condition_parser import EXAMPLE, Search, parse_search
+from mimica.teaching.condition_parser import EXAMPLE, PairFilter, parse_search
 from mimica.util.errors import MimicError
 
 HELP = "The recorded pairs and live decisions (◆), then the reinforcement pairs (★) from your verdicts."
@@ -63,7 +63,7 @@ class PairsPanel(Panel):
         self.filter.textEdited.connect(self._search_anew)
         self.table.picked.connect(lambda place: self.selection.select(int(self.rows[place])))
         enlarge = enlarge_button(commands["enlarge_pairs"])
-        self.conditions, self.search = ConditionList(workspace, "Conditions to find"), Search(None, ())
+        self.conditions, self.search = ConditionList(workspace, "Conditions to find"), PairFilter(None, ())
         self.conditions.hide()
         self.conditions.changed.connect(self._set_conditions)
         self.add = link("+ condition", "Find by a condition picked from menus")
@@ -107,7 +107,7 @@ class PairsPanel(Panel):
         super().reset()
         self.filter.clear()
         self.conditions.show_conditions((), (), {})
-        self.search = Search(None, ())
+        self.search = PairFilter(None, ())
         self.kind.setCurrentIndex(ALL)
 
     def refresh(self) -> None:
@@ -144,7 +144,7 @@ class PairsPanel(Panel):
             return pairs.starts_stretch()
         return pairs.marked(Mark.REINFORCEMENT) if kind == REINFORCEMENT else np.ones(len(pairs), bool)
 
-    def _parsed(self, text: str) -> tuple[Search, bool]:
+    def _parsed(self, text: str) -> tuple[PairFilter, bool]:
         """Parse a search, and say whether it goes by the companion. A feature or an action of that name comes first."""
         try:
             return parse_search(text, self.doc.pairs, self.doc.label), False
@@ -165,8 +165,8 @@ class PairsPanel(Panel):
             (actions, typed), by_companion = self._parsed(self.filter.text())
         except MimicError as error:
             actions, typed, by_companion, note = None, (), False, str(error)
-        self.search = Search(actions, typed + self.conditions.conditions)
-        if is_searching := self.search != Search(None, ()):
+        self.search = PairFilter(actions, typed + self.conditions.conditions)
+        if is_searching := self.search != PairFilter(None, ()):
             mask &= self.search.mask(self.doc.pairs) if not by_companion else self._found_by_companion()
         earlier, recorded = self.rows, len(self.doc.timeline)
         self.rows = np.flatnonzero(mask) if highlight is None else highlight.rows[mask[highlight.rows]]

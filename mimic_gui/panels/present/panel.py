@@ -145,7 +145,7 @@ class PresentPage(ScaledWidget):
             self.workspace.selection.recorded_row,
         )
         roster, marks, bookmarks = Roster(played), verdict_marks(workspace), bookmarked_rows(workspace)
-        on_show = roster.on_show(roster.keys, None if at is None else int(played.lane[at]))
+        on_show = roster.on_show(roster.keys, None if at is None else int(played.actor[at]))
         first = max(len(played) - TAIL_PER_LANE * len(roster.keys), 0) if workspace.selection.following else 0
         if (
             lanes_of := (played, on_show, marks, bookmarks, workspace.highlight.marked.tobytes(), first)

@@ -8,7 +8,7 @@ from mimic_gui.state.comparison import ComparisonState
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.tour import place_in_tour, tour_of
 from mimic_gui.state.workspace import Workspace
-from mimica.analysis.versions import taught_words
+from mimica.analysis.versions import version_words
 from mimica.data.events import Verdict
 from mimica.data.wording import count, reach_words
 from mimica.presentation.slide_content import SlideContent, describe_moment
@@ -48,7 +48,7 @@ def slide_of(workspace: Workspace, compared: ComparisonState | None) -> Slide:
     )
     now = workspace.doc.companion.config
     taught = shown.config if workspace.shown.is_past else now
-    which = taught_words(taught, now, workspace.shown.learner, workspace.learner.active, workspace.shown.is_held_out)
+    which = version_words(taught, now, workspace.shown.learner, workspace.learner.active, workspace.shown.is_held_out)
     # The result may arrive between now and the painting.
     compared = copy.copy(compared)
     return Slide(
@@ -58,7 +58,7 @@ def slide_of(workspace: Workspace, compared: ComparisonState | None) -> Slide:
         place_in_tour(workspace, bookmark.key if bookmark else None),
         len(tour_of(workspace)),
         compared,
-        compared.result.tellings(compared.row) if compared and compared.result else (),
+        compared.result.slides(compared.row) if compared and compared.result else (),
         _preview(workspace.draft.current, workspace) if workspace.draft.current else None,
     )
 

@@ -158,7 +158,7 @@ class PreviewPanel(Panel):
         self.instead.setVisible(bool(isinstance(change, Verdict) and change.barred and shape and not is_exact))
         if draft.proposal and shape and isinstance(change, Verdict):
             with QSignalBlocker(self.slider):
-                self.slider.setRange(0, len(draft.proposal.stops) - 1)
+                self.slider.setRange(0, len(draft.proposal.options) - 1)
                 self.slider.setValue(draft.stop)
             choices = replacement_words(change, self.workspace)
             current = list(choices).index(shape.replacement) if shape.replacement in choices else 0

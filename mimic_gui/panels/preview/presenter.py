@@ -8,7 +8,7 @@ from mimic_gui.presenters.verdicts import verdict_title
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.lost_actions import lost_words
-from mimica.analysis.preview import Effect
+from mimica.analysis.preview import PreviewResult
 from mimica.data.events import Mute, Rule, Verdict
 from mimica.data.wording import count, listing, percent
 from mimica.teaching.proposal import CAUSES, LEARNS, Replacement
@@ -39,7 +39,7 @@ def rule_offer(draft: Draft, workspace: Workspace) -> str:
     return never.words(workspace.doc.label) if (never := draft.proposal and draft.proposal.never_done) else ""
 
 
-def likeness_words(draft: Draft, effect: Effect) -> tuple[str, Tone]:
+def likeness_words(draft: Draft, effect: PreviewResult) -> tuple[str, Tone]:
     """How the draft changes likeness to the player. Less is a warning only if the verdict agrees with them."""
     words, proposal = effect.likeness_words, draft.proposal
     if effect.more_like >= effect.less_like:
@@ -82,7 +82,7 @@ def replacement_words(verdict: Verdict, workspace: Workspace) -> dict[Replacemen
     return {"named": named + may_be_refused, "next": f"Next choice ({named} here)", "played": "As played elsewhere"}
 
 
-def switch_sheet(effect: Effect, workspace: Workspace, most: int) -> Sheet:
+def switch_sheet(effect: PreviewResult, workspace: Workspace, most: int) -> Sheet:
     def named(action: str | None) -> Cell:
         return Cell("no answer", "warn") if action is None else Cell(workspace.doc.label(action), action=action)
 
@@ -101,7 +101,7 @@ def _at(workspace: Workspace, verdict: Verdict) -> str:
     return "" if row is None else f" at {workspace.doc.timeline.when(row)}"
 
 
-def conflict_words(effect: Effect, workspace: Workspace) -> tuple[str, Tone]:
+def conflict_words(effect: PreviewResult, workspace: Workspace) -> tuple[str, Tone]:
     def named(verdicts: list[Verdict]) -> str:
         return listing([f"“{verdict_title(workspace, each)}”{_at(workspace, each)}" for each in verdicts], most=2)
 

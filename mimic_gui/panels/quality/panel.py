@@ -22,7 +22,7 @@ from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, framed, row, stretched
 from mimic_gui.widgets.notes import Notes
 from mimic_gui.widgets.sheet_view import SheetView, cell_width
-from mimica.analysis.evaluation import Insight, Result
+from mimica.analysis.evaluation import Diagnostics, HoldoutResult
 from mimica.analysis.evaluation.confusion import Confusion
 from mimica.analysis.evaluation.findings import MEASURES, method_words
 from mimica.data.wording import percent
@@ -77,7 +77,7 @@ class QualityPage(QWidget):
         self._shown: object = None
 
     @property
-    def result(self) -> Result | None:
+    def result(self) -> HoldoutResult | None:
         return self.quality.results.get(self.workspace.learner.active)
 
     def _use(self, place: int) -> None:
@@ -132,7 +132,7 @@ class QualityPage(QWidget):
         self._show_confusion(confusion)
         self._show_insight(more)
 
-    def _show_tables(self, result: Result) -> None:
+    def _show_tables(self, result: HoldoutResult) -> None:
         sheet = scores_sheet(self.quality, result.learner)
         measures = (cell_width(cell, 11) + 4 for cell in sheet.header[2:])
         self.scores.show_sheet(sheet, (self.scores.widest(sheet, 0), 1, *measures))
@@ -154,7 +154,7 @@ class QualityPage(QWidget):
         roomy = min((self.width() * 0.29 - names - 30) / (across - 1), 2 * cell)
         self.confusion.show_sheet(sheet, (names, *(max(width, roomy) for width in widths)))
 
-    def _show_insight(self, more: Insight | None) -> None:
+    def _show_insight(self, more: Diagnostics | None) -> None:
         lines = [
             Series(
                 MEASURES[measure][0], tone, [(n, getattr(scores, measure)) for n, scores in more.curve] if more else []

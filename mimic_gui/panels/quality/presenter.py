@@ -9,12 +9,12 @@ from mimic_gui.presenters.cells import Cell, Sheet, Tone
 from mimic_gui.state.highlight import Highlight
 from mimic_gui.state.quality import Quality
 from mimic_gui.state.workspace import Workspace
-from mimica.analysis.evaluation import Insight, Result
+from mimica.analysis.evaluation import Diagnostics, HoldoutResult
 from mimica.analysis.evaluation.confusion import Confusion
 from mimica.analysis.evaluation.findings import (
-    FLATTERS,
     MEASURES,
-    TOLD,
+    REPEAT_BASELINE_NOTE,
+    TEN_FOLD_NOTE,
     Finding,
     best_words,
     findings,
@@ -33,7 +33,7 @@ def findings_of(quality: Quality, learner: str) -> list[Finding]:
     if learner == AUTO:
         found.insert(
             after_headline,
-            Finding(f"For this test Auto chose afresh, from the earlier play. {result.holdout.pupil.choice().what}"),
+            Finding(f"For this test Auto chose afresh, from the earlier play. {result.holdout.trained.choice().what}"),
         )
     if len(quality.results) == len(LEARNERS):
         found.insert(after_headline, Finding(best_words(quality.results.values())))
@@ -58,11 +58,14 @@ def scores_sheet(quality: Quality, acting: str) -> Sheet:
         name = Cell(title, "text" if acts else "accent", "It acts now." if acts else "Click to have it act.", bold=acts)
         rows.append(_score_row(name, result.scores if result else None, "text", acts))
     best = tested.holdout.companion.label(tested.actions[tested.best_single])
-    tips = {"majority": f"Always {best}, which would match most often in this test.", "repeat_previous": TOLD}
+    tips = {
+        "majority": f"Always {best}, which would match most often in this test.",
+        "repeat_previous": REPEAT_BASELINE_NOTE,
+    }
     rows += [_score_row(Cell(BASELINES[n], "muted", tips[n]), own, "muted") for n, own in tested.baselines.items()]
     if quality.wants_shuffled:
         rows.append(
-            _score_row(Cell("Ten-fold, which flatters", "warn", FLATTERS), quality.shuffled.get(acting), "warn")
+            _score_row(Cell("Ten-fold, which flatters", "warn", TEN_FOLD_NOTE), quality.shuffled.get(acting), "warn")
         )
     return Sheet.of(
         [Cell("Learner"), Cell(), *(Cell(title, tip=tip, right=True) for title, tip in MEASURES.values())], rows
@@ -123,7 +126,7 @@ def cell_highlight(workspace: Workspace, result: Confusion, row: int, column: in
     return Highlight(title, workspace.doc.timeline.pair_rows[pairs])
 
 
-def mix_sheet(workspace: Workspace, result: Result) -> Sheet:
+def mix_sheet(workspace: Workspace, result: HoldoutResult) -> Sheet:
     rows, most = [], max(max(result.mix(code)) for code in result.order)
     for code in result.order:
         action, (player, own) = result.holdout.actions[code], result.mix(code)
@@ -134,7 +137,7 @@ def mix_sheet(workspace: Workspace, result: Result) -> Sheet:
     return Sheet.of([Cell("Action"), Cell("Player", right=True), Cell(), Cell("It", right=True), Cell()], rows)
 
 
-def features_sheet(more: Insight) -> Sheet:
+def features_sheet(more: Diagnostics) -> Sheet:
     rows = []
     for feature, changed, lost in (weight for weight in more.features if weight.changed):
         matches = f"{abs(lost) * 100:.1f} points {'less' if lost >= 0 else 'more'}"

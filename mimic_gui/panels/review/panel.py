@@ -7,7 +7,7 @@ from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, stretched
 from mimic_gui.widgets.sheet_view import SheetView
-from mimica.analysis.review import Item
+from mimica.analysis.review import ReviewItem
 from mimica.data.wording import count
 
 HELP = (
@@ -29,7 +29,7 @@ class ReviewPanel(Panel):
             Paragraph(tone="muted"),
         )
         self.next = command_link(commands["next_review"], "Next")
-        self.items: list[Item] = []
+        self.items: list[ReviewItem] = []
         self._place = -1
         """The item that was last visited. If it has left the list, the one that moved up is next."""
         self.list.picked.connect(self._visit)
@@ -73,7 +73,7 @@ class ReviewPanel(Panel):
             self.list.show_sheet(Sheet.of([Cell()], [[self._cell(item)] for item in self.items]), (1,))
         self.list.mark(self._selected() if self.doc.has_rows else -1)
 
-    def _cell(self, item: Item) -> Cell:
+    def _cell(self, item: ReviewItem) -> Cell:
         name = "No answer" if item.action is None else self.doc.label(item.action)
         alike = f" {count(item.alike, 'more stretch is', 'more stretches are')} like it." if item.alike else ""
         who = self.doc.timeline.is_decision[item.row] and self.doc.timeline.played.agent.value(item.row)

@@ -62,12 +62,17 @@ def feature_order(workspace: Workspace) -> list[str]:
     """Those that mattered to the acting learner first, and the ignored last."""
     ignored, names = workspace.shown.companion.settings.ignore, workspace.doc.pairs.by_name
     rest = sorted(names, key=lambda name: name in ignored)
-    return [name for name in dict.fromkeys([*workspace.shown.decision().evidence.mattered(), *rest]) if name in names]
+    return [
+        name for name in dict.fromkeys([*workspace.shown.decision().evidence.top_features(), *rest]) if name in names
+    ]
 
 
 def state_rows(workspace: Workspace, names: list[str]) -> list[StateRow]:
     pairs, state, rows = workspace.doc.pairs, workspace.selection.state, []
-    mattered, ignored = set(workspace.shown.decision().evidence.mattered()), workspace.shown.companion.settings.ignore
+    mattered, ignored = (
+        set(workspace.shown.decision().evidence.top_features()),
+        workspace.shown.companion.settings.ignore,
+    )
     previous, thresholds = int(pairs.previous[workspace.selection.row]), _thresholds(workspace)
     derived = {each.name for each in workspace.doc.timeline.derived}
     for name in names:

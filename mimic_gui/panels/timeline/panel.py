@@ -114,7 +114,7 @@ class TimelinePanel(Panel):
     def _filter_lanes(self) -> None:
         """While following, keep to an agent that is on show."""
         played = self.doc.timeline.played
-        if self.selection.following and played.lane[self.selection.recorded_row or 0] not in Roster(played).matching(
+        if self.selection.following and played.actor[self.selection.recorded_row or 0] not in Roster(played).matching(
             self.filter.text()
         ):
             self.change_lane(0)
@@ -136,7 +136,7 @@ class TimelinePanel(Panel):
         assert roster
         wanted = roster.matching(self.filter.text())
         self.filter.has_found = bool(len(wanted))
-        on_show = roster.on_show(wanted, None if at is None else int(timeline.played.lane[at]))
+        on_show = roster.on_show(wanted, None if at is None else int(timeline.played.actor[at]))
         if (lanes_of := (roster, wanted, on_show)) != self._lanes_of:
             self._lanes_of, self._lanes = lanes_of, roster.lanes(wanted, on_show)
         answers = (

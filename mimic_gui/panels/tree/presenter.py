@@ -46,7 +46,7 @@ class TreeCards:
     def _mentions_missing(self, condition: Condition) -> bool:
         """Whether to give a test's route for missing values: only if the log or this state has any."""
         absent = self.evidence.state.get(condition.feature) is None
-        return condition.missing and (absent or self.tree.training.pairs.by_name[condition.feature].has_gaps)
+        return condition.missing and (absent or self.tree.training.pairs.by_name[condition.feature].has_missing)
 
     def _mix(self, nodes: list[int]) -> tuple[str, list[tuple[str, float]]]:
         by_action = dict(
@@ -103,12 +103,12 @@ class TreeCards:
 
     def _taught(self, node: int) -> int:
         training = self.tree.training
-        stops = self.tree.stop[training.reinforcement]
+        stops = self.tree.final_node[training.reinforcement]
         return int(((stops >= node) & (stops < self.tree.end[node])).sum())
 
     def rule_words(self, node: int) -> str:
         state = self.evidence.state
-        rule = (self.tree.plainly(condition, state) for condition in self.tree.rule(node))
+        rule = (self.tree.simplified(condition, state) for condition in self.tree.rule(node))
         clauses = [condition_words(c, self._mentions_missing(c), state.get(c.feature)) for c in rule]
         return listing(clauses) or "always"
 

@@ -44,9 +44,9 @@ class WhyNotPanel(Panel):
 
     def ask(self, action: str | None) -> None:
         workspace, decided = self.workspace, self.selection.decided
-        memory = decided.memory if decided else None
+        habit_state = decided.memory if decided else None
         asked = (self.selection.row, self.selection.edits, self.shown.decision(), self.shown.companion)
-        workspace.findings.ask(None if action is None else WhyNot(action, *asked, memory))
+        workspace.findings.ask(None if action is None else WhyNot(action, *asked, habit_state))
         self.selection.stop_following()
 
     def _try(self, place: int) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from mimic_gui.games.shooter.window import ShooterWindow
 from mimica.client import Client
 from mimica.games import shooter
-from mimica.games.hosting import Lockstep
+from mimica.games.hosting import LockstepClient
 from mimica.games.shooter.arena import Arena
 from mimica.games.shooter.match import HELLO
 from mimica.games.shooter.world import turn_between
@@ -49,7 +49,7 @@ def test_without_vizdoom_the_entry_says_what_to_install_and_the_sample_still_ope
 @needs_vizdoom
 def test_a_person_at_the_keys_teaches_and_the_bot_takes_over_with_the_games_picture(designer, qtbot):
     designer.attach()
-    with opened(qtbot, Lockstep(port=designer.port, **HELLO), "script") as game:
+    with opened(qtbot, LockstepClient(port=designer.port, **HELLO), "script") as game:
         match = game.match
         advance(game, lambda: match.encounter and match.encounter.is_in_sight(match.arena.sight))
         QTest.keyClick(game.view, Qt.Key.Key_1)

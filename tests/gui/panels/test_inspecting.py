@@ -151,7 +151,7 @@ def test_a_boolean_is_picked_from_a_menu(sampled):
 def test_state_leads_with_what_mattered_and_marks_what_changed(sampled):
     sampled.go_to(500)
     workspace, rows = sampled.workspace, sampled.state.list.rows
-    mattered = workspace.shown.decision().evidence.mattered()
+    mattered = workspace.shown.decision().evidence.top_features()
     assert mattered and [row.feature.name for row in rows[: len(mattered)]] == mattered
     changed = {
         name for name, value in workspace.doc.pairs.state(499).items() if value != workspace.selection.state[name]
@@ -166,7 +166,7 @@ def test_a_node_leads_to_its_pairs(sampled):
     assert f"Entropy {tree.entropy[box.node]:.3f}" in canvas.tip(box)
     assert f"Gain {tree.gain[box.node]:.3f}" in canvas.tip(box)
     sampled.click(canvas, canvas.centre_of(box))
-    assert sampled.pairs.rows.tolist() == tree.training.row[tree.lessons_at(box.node)].tolist()
+    assert sampled.pairs.rows.tolist() == tree.training.row[tree.rows_at(box.node)].tolist()
     assert len(sampled.pairs.rows) == tree.counts[box.node].sum() < 1200
     sampled.click(sampled.pairs.clear_highlight)
     assert len(sampled.pairs.rows) == 1200

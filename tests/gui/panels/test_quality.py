@@ -108,7 +108,7 @@ def test_the_network_panel_shows_the_outputs_the_draw_and_pushes_that_add_up(uns
     unsure.click_row(panel.outputs, 2)
     first, _, last = map(decision.evidence.model.output_of, decision.evidence.outputs)
     pushes = [float(panel.pushes.sheet.cell(row, 2).tip) for row in range(panel.pushes.sheet.length)]
-    assert sum(pushes) == pytest.approx(decision.evidence.drives[first] - decision.evidence.drives[last], abs=1e-4)
+    assert sum(pushes) == pytest.approx(decision.evidence.logits[first] - decision.evidence.logits[last], abs=1e-4)
     assert unsure.would_do()[2] == unsure.action
     assert unsure.workspace.selection.state["previous action"] == unsure.workspace.doc.timeline.action(1)
     unsure.press("1")
@@ -117,7 +117,7 @@ def test_the_network_panel_shows_the_outputs_the_draw_and_pushes_that_add_up(uns
 
 def test_under_auto_the_panels_show_the_models_that_voted(unsure, monkeypatch):
     # No lead is enough to move it from the vote that it starts with.
-    monkeypatch.setattr("mimica.learners.auto.search.SURE", 100)
+    monkeypatch.setattr("mimica.learners.auto.search.MIN_Z_SCORE", 100)
     plain = unsure.tree.evidence.tree
     unsure.press("6", "Shift+A")
     votes = {voter.name: own for voter, own in unsure.workspace.shown.decision().evidence.votes.items()}

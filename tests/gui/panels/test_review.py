@@ -3,14 +3,14 @@
 import numpy as np
 
 from mimica.games.tower_defence.pieces import Action
-from mimica.games.tower_defence.styles import FRIGHTENING, HURT
+from mimica.games.tower_defence.styles import HURT, PANIC_DISTANCE
 
 
 def test_the_samples_bad_habit_is_found_and_mended_by_keyboard_alone(designer):
     designer.press("Ctrl+Shift+O")
     workspace, before = designer.workspace, np.array(designer.would_do())
     health, distance = (workspace.doc.timeline.played.by_name[n].data for n in ("own health", "enemy distance to base"))
-    panics = (before == Action.HEAL) & (health >= HURT) & (distance <= FRIGHTENING)
+    panics = (before == Action.HEAL) & (health >= HURT) & (distance <= PANIC_DISTANCE)
     assert panics.sum() > 50
     after = before
     for _ in range(5):

@@ -1,6 +1,6 @@
 """How much like the player a companion is, on play that it has not seen."""
 
-from mimica.analysis.evaluation.diagnostics import Insight, insight, shuffled_score
-from mimica.analysis.evaluation.holdout import DEFAULT_TEST_SHARE, Holdout, Result
+from mimica.analysis.evaluation.diagnostics import Diagnostics, cross_validate, diagnose
+from mimica.analysis.evaluation.holdout import DEFAULT_TEST_SHARE, Holdout, HoldoutResult
 
-__all__ = ["DEFAULT_TEST_SHARE", "Holdout", "Insight", "Result", "insight", "shuffled_score"]
+__all__ = ["DEFAULT_TEST_SHARE", "Diagnostics", "Holdout", "HoldoutResult", "cross_validate", "diagnose"]

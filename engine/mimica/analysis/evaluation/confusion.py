@@ -8,7 +8,7 @@ import numpy as np
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.overruled import overruled
 from mimica.analysis.timeline import Timeline
-from mimica.data.rows import at_most
+from mimica.data.rows import subsample
 from mimica.data.schema import Feature, Ints, Kind
 from mimica.util.errors import Progress, silent
 
@@ -55,13 +55,13 @@ def held_out_confusion(
     Pairs at which the designer overruled the player are counted, and left out.
     """
     companion = held_out.companion
-    pairs = at_most(
+    pairs = subsample(
         np.flatnonzero(timeline.played.teaches()[timeline.pair_rows]), companion.row_budget(learner, progress)
     )
     rows = timeline.pair_rows[pairs]
     answers = held_out.answers(timeline, learner, rows, progress)
     answers = answers.recoded(Feature("action", Kind.CATEGORY, timeline.played.actions), answers.feature.values)
-    asked = companion.prepare_table(timeline.described(companion, learner).picked(rows))
+    asked = companion.prepare_table(timeline.described(companion, learner).take_view(rows))
     is_scored = ~overruled(companion, asked) | answers.missing()
     done = timeline.played.action.at(rows)
     return Confusion(

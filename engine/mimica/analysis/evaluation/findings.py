@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from mimica.analysis.evaluation.diagnostics import CurvePoint
-from mimica.analysis.evaluation.holdout import Result
+from mimica.analysis.evaluation.holdout import HoldoutResult
 from mimica.data.wording import count, listing, percent
 from mimica.learners import LEARNERS
 
@@ -22,8 +22,8 @@ MEASURES = {
     ),
     "change_accuracy": ("At a change", "Accuracy over just the pairs in which the player changed action."),
 }
-TOLD = "To repeat the previous action it has to be told the player's, which no companion is."
-FLATTERS = (
+REPEAT_BASELINE_NOTE = "To repeat the previous action it has to be told the player's, which no companion is."
+TEN_FOLD_NOTE = (
     "The ten-fold figure, which research papers often give, flatters: it is tested on shuffled rows, each just "
     "beside some that it learned from, and it is told the player's own previous actions."
 )
@@ -36,7 +36,7 @@ class Finding(NamedTuple):
     tone: Literal["good", "warn", "text", "muted"] = "text"
 
 
-def method_words(result: Result) -> str:
+def method_words(result: HoldoutResult) -> str:
     """A sentence on what was trained on and what was tested on."""
     holdout = result.holdout
     learned = count(holdout.learned, "pair")
@@ -47,14 +47,14 @@ def method_words(result: Result) -> str:
     return method + excused * bool(result.overruled)
 
 
-def small_test_words(result: Result) -> str:
+def small_test_words(result: HoldoutResult) -> str:
     """A caveat that the test is too small to go by, or else an empty string."""
     stretches = len(np.unique(result.holdout.pairs.stretch_start[result.holdout.rows]))
     rough = f"That is only a rough figure, since the player made only {count(stretches, 'choice')} in the test."
     return rough if stretches < SMALL_TEST_STRETCHES else ""
 
 
-def findings(result: Result, curve: list[CurvePoint] | None = None) -> list[Finding]:
+def findings(result: HoldoutResult, curve: list[CurvePoint] | None = None) -> list[Finding]:
     """Describe a result in sentences. The first sums it up, and if the test is small, the second says so."""
     headline, rare, rough = _accuracy_finding(result), list(_rare_action_findings(result)), small_test_words(result)
     return [
@@ -68,7 +68,7 @@ def findings(result: Result, curve: list[CurvePoint] | None = None) -> list[Find
     ]
 
 
-def best_words(results: Collection[Result]) -> str:
+def best_words(results: Collection[HoldoutResult]) -> str:
     """A sentence that names the best learner, by balanced accuracy."""
     best = max(results, key=lambda result: (not result.scores.is_frozen, result.scores.balanced_accuracy))
     among = " that do not repeat themselves" * any(result.scores.is_frozen for result in results)
@@ -77,11 +77,11 @@ def best_words(results: Collection[Result]) -> str:
     return f"Of the learners{among}, {LEARNERS[best.learner].title} did best here, counting every action alike."
 
 
-def _label(result: Result, code: int) -> str:
+def _label(result: HoldoutResult, code: int) -> str:
     return result.holdout.companion.label(result.holdout.actions[code])
 
 
-def _accuracy_finding(result: Result) -> Finding:
+def _accuracy_finding(result: HoldoutResult) -> Finding:
     own, baseline = result.scores, result.baselines["majority"]
     always = f"always choosing {_label(result, result.best_single)}"
     whom = "the player, as corrected," if result.overruled else "the player"
@@ -98,7 +98,7 @@ def _accuracy_finding(result: Result) -> Finding:
     return Finding(f"{matches}, against {percent(baseline.accuracy)} for {always}.", "good")
 
 
-def _change_accuracy_findings(result: Result, headline: Finding) -> Iterator[Finding]:
+def _change_accuracy_findings(result: HoldoutResult, headline: Finding) -> Iterator[Finding]:
     own, baseline = result.scores.change_accuracy, result.baselines["majority"].change_accuracy
     if headline.tone == "good" and own < baseline + CLEAR_MARGIN:
         yield Finding(
@@ -108,11 +108,11 @@ def _change_accuracy_findings(result: Result, headline: Finding) -> Iterator[Fin
         )
 
 
-def _change_rate_findings(result: Result) -> Iterator[Finding]:
+def _change_rate_findings(result: HoldoutResult) -> Iterator[Finding]:
     rate = result.scores.change_rate
     if result.scores.is_frozen:
         how = f"{percent(rate)} as often as the player" if rate else "not once"
-        recalls = any(each.follows_actions for each in result.holdout.pupil.derived(result.learner))
+        recalls = any(each.follows_actions for each in result.holdout.trained.derived(result.learner))
         advice = (
             "Stop deriving its previous actions, or add variety"
             if recalls
@@ -143,7 +143,7 @@ def _curve_findings(curve: list[CurvePoint] | None, has_rare: bool) -> Iterator[
         )
 
 
-def _rare_action_findings(result: Result) -> Iterator[Finding]:
+def _rare_action_findings(result: HoldoutResult) -> Iterator[Finding]:
     """Name the actions to record more of. The later play counts too, since the real companion learns from it."""
     table = result.holdout.pairs
     times = np.bincount(
@@ -161,7 +161,7 @@ def _rare_action_findings(result: Result) -> Iterator[Finding]:
         )
 
 
-def _action_mix_findings(result: Result) -> Iterator[Finding]:
+def _action_mix_findings(result: HoldoutResult) -> Iterator[Finding]:
     mixes = {code: result.mix(code) for code in result.order}
     if never := [_label(result, code) for code, (player, own) in mixes.items() if player and not own]:
         yield Finding(f"It never chose {listing(never, 'or', most=4)}, which the player did.", "warn")
@@ -174,9 +174,9 @@ def _action_mix_findings(result: Result) -> Iterator[Finding]:
         yield Finding(f"Its commonest slip is {_label(result, chosen)} where the player did {_label(result, done)}.")
 
 
-def _caveats(result: Result) -> Iterator[Finding]:
+def _caveats(result: HoldoutResult) -> Iterator[Finding]:
     holdout = result.holdout
-    if any(each.kind == "change" for each in holdout.pupil.derived(result.learner)):
+    if any(each.kind == "change" for each in holdout.trained.derived(result.learner)):
         yield Finding(
             "A change in the recording can give away what the player was just doing, so expect less in a game. "
             "“At a change” is not helped by that.",

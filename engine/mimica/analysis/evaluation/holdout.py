@@ -13,7 +13,7 @@ from mimica.companion import Companion
 from mimica.companion.play import play_recorded
 from mimica.data.schema import Ints, Mask
 from mimica.data.wording import count
-from mimica.learners.scoring import Scores, rows_before, scored
+from mimica.learners.scoring import Scores, rows_before, score_choices
 from mimica.util.errors import MimicError, Progress, silent
 
 DEFAULT_TEST_SHARE = 0.2
@@ -39,7 +39,7 @@ class Holdout:
                     f"are left to {part}. Record more play, or unmute some."
                 )
         self.later = self.pairs.take(slice(self.first, None))
-        self.pupil = companion.trained_on(self.pairs.take(slice(self.first)))
+        self.trained = companion.trained_on(self.pairs.take(slice(self.first)))
         """The companion, trained on the earlier play alone."""
         self.done: Ints = self.pairs.action.data[self.rows]
         self._row_before, self._previous = rows_before(self.pairs)[self.rows], self.pairs.only(self.rows).previous
@@ -59,7 +59,7 @@ class Holdout:
         """Of the pairs that are scored, those at which the designer has overruled the player."""
         if not self.companion.directives:
             return np.zeros(len(self.rows), bool)
-        return overruled(self.companion, self.companion.prepare_table(self.companion.described.picked(self.rows)))
+        return overruled(self.companion, self.companion.prepare_table(self.companion.described.take_view(self.rows)))
 
     @cached_property
     def baselines(self) -> dict[str, Scores]:
@@ -75,7 +75,7 @@ class Holdout:
         }
 
     def score(self, chosen: Ints, done: Ints) -> Scores:
-        return scored(done, chosen, self._previous_actions(done), self._previous)
+        return score_choices(done, chosen, self._previous_actions(done), self._previous)
 
     def _previous_actions(self, done: Ints) -> Ints:
         """The action before each scored pair, had the player done these."""
@@ -83,17 +83,17 @@ class Holdout:
         actions[self.rows] = done
         return np.where(self._row_before < 0, -1, actions[self._row_before])
 
-    def evaluate(self, learner: str, progress: Progress = silent, pupil: Companion | None = None) -> "Result":
-        """Play the later pairs through and score them. `pupil` stands in for the holdout's own companion."""
-        played = self.codes(play_recorded(pupil or self.pupil, self.later, learner, progress))
+    def evaluate(self, learner: str, progress: Progress = silent, trained: Companion | None = None) -> "HoldoutResult":
+        """Play the later pairs through and score them. `trained` stands in for the holdout's own companion."""
+        played = self.codes(play_recorded(trained or self.trained, self.later, learner, progress))
         chosen = played[self.rows - self.first]
         excused = self.overruled & (chosen >= 0)
         done = np.where(excused, chosen, self.done)
-        return Result(self.actions, self.rows, done, chosen, int(excused.sum()), self, learner, played)
+        return HoldoutResult(self.actions, self.rows, done, chosen, int(excused.sum()), self, learner, played)
 
 
 @dataclass(frozen=True, eq=False)
-class Result(Confusion):
+class HoldoutResult(Confusion):
     """One learner's test. Where the designer overruled the player, `done` is the companion's own choice."""
 
     holdout: Holdout
@@ -116,6 +116,6 @@ class Result(Confusion):
         return self.holdout.baselines_against(self.done, self.best_single)
 
     @property
-    def as_recorded(self) -> "Result":
+    def as_recorded(self) -> "HoldoutResult":
         """The same test, scored against just what the player did, overruled or not."""
         return replace(self, done=self.holdout.done, overruled=0)

@@ -19,7 +19,7 @@ from mimica.export.companion_file.teaching import (
     with_shippable_verdicts,
 )
 from mimica.util.errors import MimicError, Progress, silent
-from mimica.util.files import refuse_source, written_whole
+from mimica.util.files import atomic_write, refuse_to_overwrite
 
 FORMAT, VERSION = "mimic-companion", 2
 
@@ -29,11 +29,11 @@ def write_companion(
 ) -> list[str]:
     """Write the companion file, and return warnings of what it could not carry."""
     sources = tuple(sources)
-    refuse_source(target, sources)
+    refuse_to_overwrite(target, sources)
     shippable, warnings = with_shippable_verdicts(companion)
     text = _encode(_contents(companion, shippable, learner, progress))
     progress("Writing the companion", 1)
-    with written_whole(target, sources) as partial:
+    with atomic_write(target, sources) as partial:
         partial.write_bytes(text)
     return warnings
 

@@ -50,8 +50,8 @@ def _tree(tree: Tree, numbering: Numbering, progress: Progress) -> Json:
 
 
 def _nodes(tree: Tree, numbering: Numbering, progress: Progress) -> Iterator[Json]:
-    by_stop = np.argsort(tree.stop, kind="stable")
-    starts = np.searchsorted(tree.stop[by_stop], np.arange(len(tree) + 1))
+    by_stop = np.argsort(tree.final_node, kind="stable")
+    starts = np.searchsorted(tree.final_node[by_stop], np.arange(len(tree) + 1))
     for node, (split, children) in enumerate(zip(tree.splits, tree.children, strict=True)):
         progress("Exporting the tree", node / len(tree))
         entry: Json = {}
@@ -103,7 +103,7 @@ def _network(network: Network, numbering: Numbering, progress: Progress) -> Json
             {
                 "column": numbering.column(feature.name),
                 "scale": packed([scale.zero, scale.unit, scale.usual]),
-                "has_gaps": scale.has_gaps,
+                "has_gaps": scale.has_missing,
             }
             for feature, scale in inputs.numbers.items()
         ],

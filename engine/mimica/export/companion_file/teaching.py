@@ -97,15 +97,15 @@ def follow_ups_json(habits: Habits) -> Json:
 def pace_json(habits: Habits, features: Features) -> Json | None:
     if (pace := habits.pace) is None:
         return None
-    spurs = [
+    triggers = [
         {
-            "feature": features.place(spur.feature),
-            "direction": spur.direction,
-            "bound": packed([spur.bound]),
-            "spread": packed([spur.spread]),
-            "actions": list(spur.actions),
+            "feature": features.place(trigger.feature),
+            "direction": trigger.direction,
+            "bound": packed([trigger.bound]),
+            "spread": packed([trigger.spread]),
+            "actions": list(trigger.actions),
         }
-        for spur in pace.spurs
+        for trigger in pace.triggers
     ]
     shares = {"acting": packed([pace.acting]), "most_owed": packed([pace.most_owed])}
-    return {"idle": pace.idle, **shares, "lengths": pace.lengths, "spurs": spurs}
+    return {"idle": pace.idle, **shares, "lengths": pace.lengths, "spurs": triggers}

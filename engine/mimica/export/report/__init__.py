@@ -13,7 +13,7 @@ from mimica.export.report.content import build_report
 from mimica.presentation.action_styles import colour_of
 from mimica.session import Session
 from mimica.util.errors import MimicError, Progress, silent
-from mimica.util.files import refuse_source, written_whole
+from mimica.util.files import atomic_write, refuse_to_overwrite
 
 SUFFIXES = (".html", ".htm")
 
@@ -28,7 +28,7 @@ def write_report(
     progress: Progress = silent,
 ) -> None:
     """Write the report to `target`. `name` is what the page calls the recording."""
-    refuse_source(target, sources := list(sources))
+    refuse_to_overwrite(target, sources := list(sources))
     if target.suffix.lower() not in SUFFIXES:
         raise MimicError(f"A report is a web page, so its name must end in .html, unlike {target.name}.")
     pages = jinja2.Environment(
@@ -43,5 +43,5 @@ def write_report(
     pages.tests["known"] = math.isfinite
     report = build_report(session, companion, learner, progress)
     page = pages.get_template("report.html").render(vars(report), name=name, today=datetime.date.today())
-    with written_whole(target, sources) as partial:
+    with atomic_write(target, sources) as partial:
         partial.write_text(page, encoding="utf-8", errors="replace")

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from mimica.analysis.timeline import Timeline
-from mimica.analysis.versions import ComparedCompanion, side_at, taught_words
+from mimica.analysis.versions import ComparedCompanion, compared_at, version_words
 from mimica.data.bookmarks import Bookmark
 from mimica.export.ignored import NOT_SHOWN, IgnoredColumns
 from mimica.export.report.maps import SceneMap, data_uri, map_of
 from mimica.export.report.redaction import redacted
 from mimica.presentation.comparison import Comparison, compare
 from mimica.presentation.slide_content import SlideContent, describe_moment
-from mimica.presentation.tour import bookmarked_companion, place_of
+from mimica.presentation.tour import bookmarked_companion, locate_bookmark
 from mimica.session import Session
 from mimica.util.errors import MimicError, Progress
 
@@ -37,19 +37,19 @@ class BookmarkSection:
 def bookmark_section(
     bookmark: Bookmark, session: Session, reported: ComparedCompanion, timeline: Timeline, progress: Progress
 ) -> BookmarkSection:
-    if (place := place_of(bookmark, timeline)) is None:
+    if (place := locate_bookmark(bookmark, timeline)) is None:
         return BookmarkSection(bookmark.caption, "The recording no longer has this moment.")
     if reported.companion.config.mapping != session.companion.config.mapping:
         return BookmarkSection(bookmark.caption, "It is left out, since this report reads the columns in another way.")
     (row, edits), ignored = place, IgnoredColumns(reported.companion)
     try:
         side = bookmarked_companion(bookmark, session, timeline.decided(row))
-        before = bookmark.before and side_at(session, bookmark.before, bookmark.before.learner)
+        before = bookmark.before and compared_at(session, bookmark.before, bookmark.before.learner)
     except MimicError as error:
         return BookmarkSection(bookmark.caption, str(error))
     if before:
         comparison = compare(before, side, timeline, progress)
-        both = zip(comparison.tellings(row), comparison.sides, strict=True)
+        both = zip(comparison.slides(row), comparison.sides, strict=True)
         return BookmarkSection(bookmark.caption, "", tuple(redacted(*each, ignored) for each in both), comparison)
     side.companion.train(progress, [side.learner])
     decision = timeline.decide(side.companion, side.learner, row, edits)
@@ -57,7 +57,7 @@ def bookmark_section(
     slide = describe_moment(decision, side.companion, timeline, row, shown, as_acted=side.point is None)
     slides = (redacted(slide, side, ignored),)
     unseen = bool(side.point and side.point.held_out is not None)
-    which = taught_words(side.companion.config, reported.companion.config, side.learner, reported.learner, unseen)
+    which = version_words(side.companion.config, reported.companion.config, side.learner, reported.learner, unseen)
     which = which if side.point else side.title
     remark = f"Shown {which[0].lower()}{which[1:]}."
     scene_index = timeline.scenes.place_for(row, float(timeline.played.t[row])) if timeline.scenes else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimica.analysis.evaluation import Holdout, Result
+from mimica.analysis.evaluation import Holdout, HoldoutResult
 from mimica.analysis.evaluation.findings import findings, small_test_words
 from mimica.analysis.timeline import Timeline, TimelineBuilder
 from mimica.analysis.versions import ComparedCompanion, companion_at
@@ -21,7 +21,7 @@ from mimica.export.report.learned_rules import LearnedRule, main_rules
 from mimica.learners import AUTO, LEARNERS
 from mimica.learners.scoring import Scores
 from mimica.presentation.action_styles import ActionStyle, action_styles_of
-from mimica.presentation.tour import place_of
+from mimica.presentation.tour import locate_bookmark
 from mimica.readers.suspects import CONSTANT, warnings_of
 from mimica.session import Session
 from mimica.session.summary import Summary, suspects_in
@@ -39,7 +39,7 @@ class TrainingSummary(NamedTuple):
 class Likeness(NamedTuple):
     """The report's section on how like the player the companion is."""
 
-    result: Result
+    result: HoldoutResult
     headline: str
     rows: list[tuple[str, Scores]]
     """The scores of the companion, and then of the two baselines."""
@@ -109,7 +109,7 @@ def _training_summary(companion: Companion, timeline: Timeline, learner: str) ->
     sources = [listing(logs, most=4)] * bool(logs)
     sources += ["a running game"] * (sum(span.end - span.first for span in timeline.logs) < companion.pair_count)
     recorded = companion.recorded
-    players = len(np.unique(recorded.lane[recorded.teaches()]))
+    players = len(np.unique(recorded.actor[recorded.teaches()]))
     source = f"They were recorded from {count(players, 'player')}, in {listing(sources)}."
     if logs and (column := recorded.action.name).lower() != "action":
         source += f" What the player did was read from “{listing(ActionSchema.parse(column).names, most=3)}”."
@@ -142,13 +142,13 @@ def _likeness(companion: Companion, learner: str, progress: Progress) -> Likenes
     return Likeness(result, findings(result)[0].words, rows, bool(rough), remarks, before_and_after)
 
 
-def _scored_like(result: Result, other: Holdout, progress: Progress) -> Scores:
+def _scored_like(result: HoldoutResult, other: Holdout, progress: Progress) -> Scores:
     """Score another companion's play of the same later pairs, against the same right answers."""
-    holdout, played = result.holdout, play_recorded(other.pupil, other.later, result.learner, progress)
+    holdout, played = result.holdout, play_recorded(other.trained, other.later, result.learner, progress)
     return holdout.score(holdout.codes(played)[holdout.rows - holdout.first], result.done)
 
 
-def _remarks(result: Result) -> list[str]:
+def _remarks(result: HoldoutResult) -> list[str]:
     """What a good score might hide."""
     labels = {code: result.holdout.companion.label(result.holdout.actions[code]) for code in result.order}
     remarks, most = [], result.best_single
@@ -174,7 +174,9 @@ def _habit_phrases(companion: Companion, learner: str) -> list[str]:
 
 def _undone_corrections(session: Session, now: Companion, timeline: Timeline, progress: Progress) -> Corrections | None:
     """The corrections, since taken back, of the latest bookmark that shows any."""
-    for version in (each.point for each in reversed(session.history.tour) if each.point and place_of(each, timeline)):
+    for version in (
+        each.point for each in reversed(session.history.tour) if each.point and locate_bookmark(each, timeline)
+    ):
         with contextlib.suppress(MimicError):
             then = companion_at(session, version)
             if (made := then.config.corrections_not_in(now.config)) and then.config.mapping == timeline.mapping:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mimica.companion import Companion
-from mimica.data.rows import at_most
+from mimica.data.rows import subsample
 from mimica.data.wording import condition_words
 from mimica.teaching.bulk_answers import answers_in_bulk
 
@@ -28,18 +28,18 @@ def main_rules(companion: Companion, learner: str) -> tuple[list[LearnedRule], i
     components = companion.components(learner)
     tree = components.tree()
     played = np.flatnonzero(~tree.training.reinforcement)
-    sizes = np.bincount(tree.stop[played], minlength=len(tree))
+    sizes = np.bincount(tree.final_node[played], minlength=len(tree))
     leaves = [leaf for leaf in tree.leaves[np.argsort(-sizes[tree.leaves], kind="stable")].tolist() if sizes[leaf]]
     firsts = {int(tree.first[leaf]): leaf for leaf in reversed(leaves)}
     chosen = sorted(leaves, key=lambda leaf: firsts[int(tree.first[leaf])] != leaf)[:MOST_RULES]
     prepared, pairs = components.prepare_table(components.recorded), tree.training.pairs
 
     def rule(leaf: int) -> LearnedRule:
-        here, action = played[tree.stop[played] == leaf], pairs.actions[tree.first[leaf]]
-        asked = prepared.picked(tree.training.row[at_most(here, MOST_CHECKED)])
+        here, action = played[tree.final_node[played] == leaf], pairs.actions[tree.first[leaf]]
+        asked = prepared.take_view(tree.training.row[subsample(here, MOST_CHECKED)])
         answers = answers_in_bulk(asked, tree, components.directives)
         conditions = [
-            condition_words(tree.plainly(each), pairs.by_name[each.feature].has_gaps) for each in tree.rule(leaf)
+            condition_words(tree.simplified(each), pairs.by_name[each.feature].has_missing) for each in tree.rule(leaf)
         ]
         agreeing = int(np.count_nonzero(pairs.action.at(here) == tree.first[leaf]))
         return LearnedRule(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mimica.analysis.timeline import Timeline
 from mimica.data.play_events import Scene
-from mimica.presentation.action_styles import SHAPES, colour_of, mark_of
+from mimica.presentation.action_styles import SHAPES, colour_of, entity_marker
 from mimica.presentation.scene_agents import ROLES, rows_in_scene
 
 WIDTH, TALLEST, MARGIN = 320, 240, 16
@@ -43,7 +43,7 @@ def map_of(scene: Scene, timeline: Timeline, row: int) -> SceneMap | None:
     height, radius = (bottom - top) * scale + 2 * MARGIN, min(max(0.42 * scale, 3), 6)
 
     def shape(kind: str, x: float, y: float, size: float) -> Shape:
-        outline, shade = mark_of(kind, timeline.scenes.kinds)
+        outline, shade = entity_marker(kind, timeline.scenes.kinds)
         points = " ".join(f"{x + size * dx:.1f},{y + size * dy:.1f}" for dx, dy in SHAPES[outline])
         return Shape(points, TONES[shade] if isinstance(shade, str) else colour_of(shade))
 

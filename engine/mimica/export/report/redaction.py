@@ -10,7 +10,7 @@ from dataclasses import replace
 from mimica.analysis.versions import ComparedCompanion
 from mimica.data.wording import listing
 from mimica.export.ignored import NOT_SHOWN, IgnoredColumns
-from mimica.presentation.slide_content import SlideContent, Step
+from mimica.presentation.slide_content import ReasonStep, SlideContent
 
 
 def redacted(content: SlideContent, side: ComparedCompanion, ignored: IgnoredColumns) -> SlideContent:
@@ -19,8 +19,8 @@ def redacted(content: SlideContent, side: ComparedCompanion, ignored: IgnoredCol
     used = [each.name for each in companion.features] + [each.name for each in companion.derived(side.learner)]
     hidden = list(filter(ignored.covers, dict.fromkeys([*used, *companion.config.features_named])))
 
-    def step(shown: Step) -> Step:
-        return Step(f"{names[0]} is {NOT_SHOWN}") if (names := _named_in(shown.words, hidden)) else shown
+    def step(shown: ReasonStep) -> ReasonStep:
+        return ReasonStep(f"{names[0]} is {NOT_SHOWN}") if (names := _named_in(shown.words, hidden)) else shown
 
     sentence = content.sentence
     if names := [f"“{name}”" for name in _named_in(sentence, hidden)]:

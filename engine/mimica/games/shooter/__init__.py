@@ -4,7 +4,7 @@ import importlib.util
 import sys
 
 
-def missing() -> str | None:
+def install_hint() -> str | None:
     """A message on how to install ViZDoom, or None if it is installed."""
     if importlib.util.find_spec("vizdoom"):
         return None

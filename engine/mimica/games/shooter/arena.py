@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
-from mimica.games.shooter import missing
+from mimica.games.shooter import install_hint
 from mimica.games.shooter.world import Controls, GameObject, Observation, Point, Sector
 from mimica.util.errors import MimicError
 
@@ -30,7 +30,7 @@ class Arena:
 
     def __init__(self, seed: int, width: int = 160) -> None:
         """`width` is the picture's, which is three quarters as high."""
-        if problem := missing():
+        if problem := install_hint():
             raise MimicError(problem)
         import vizdoom
 

@@ -4,11 +4,11 @@ import enum
 import math
 from dataclasses import dataclass
 
-from mimica.games.shooter.world import TICS_A_SECOND, UNITS_PER_METRE, GameObject, Observation, Point
+from mimica.games.shooter.world import TICS_PER_SECOND, UNITS_PER_METRE, GameObject, Observation, Point
 
 CLOSE, FAR = 5, 14
 """The limits of close and medium range, in metres."""
-FORGETS_AFTER, BLINK, STILL_FIRING = 3 * TICS_A_SECOND, 6, TICS_A_SECOND
+FORGETS_AFTER, BLINK, STILL_FIRING = 3 * TICS_PER_SECOND, 6, TICS_PER_SECOND
 """Tics. An enemy that is hidden for just a blink still counts as in sight."""
 MISSILES, MUZZLE_DISTANCE = {"Rocket": "rockets", "PlasmaBall": "plasma", "BFGBall": "BFG"}, 128
 FEATURES = [

@@ -9,11 +9,11 @@ from mimica.games.shooter.encounter import FEATURES, Encounter, State, update_en
 from mimica.games.shooter.pathfinding import NavGrid
 from mimica.games.shooter.policies import BOT, PLAYER, Policy, ScriptedPlayer
 from mimica.games.shooter.recorder import DECISION_INTERVAL, Action, MovementSample
-from mimica.games.shooter.steering import Body
-from mimica.games.shooter.world import TICS_A_SECOND, Controls
+from mimica.games.shooter.steering import Steering
+from mimica.games.shooter.world import TICS_PER_SECOND, Controls
 
 HELLO: dict[str, Any] = {"game": "Shooter", "features": FEATURES, "actions": [action.value for action in Action]}
-ANSWER_TIMEOUT = 2 * TICS_A_SECOND
+ANSWER_TIMEOUT = 2 * TICS_PER_SECOND
 
 Pilot = Policy | ScriptedPlayer | None
 """Who controls the player. None is a person."""
@@ -23,7 +23,7 @@ class Match:
     def __init__(self, mimic: Client, arena: Arena, seed: int, pilot: Pilot) -> None:
         self.mimic, self.arena, self._pilot = mimic, arena, pilot
         barrels = (each.at for each in arena.sight.things if each.name == "ExplosiveBarrel")
-        self._steering, self._began = Body(NavGrid(arena.rooms, barrels), seed), arena.sight.tic
+        self._steering, self._began = Steering(NavGrid(arena.rooms, barrels), seed), arena.sight.tic
         self.encounter: Encounter | None = None
         self.action: Action | None = None
         """The bot's state, or what was last recorded of the player."""
@@ -39,7 +39,7 @@ class Match:
 
     @property
     def t(self) -> float:
-        return round((self.arena.sight.tic - self._began) / TICS_A_SECOND, 3)
+        return round((self.arena.sight.tic - self._began) / TICS_PER_SECOND, 3)
 
     @property
     def pilot(self) -> Pilot:

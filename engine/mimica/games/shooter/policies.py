@@ -6,7 +6,7 @@ from collections.abc import Callable
 from mimica.client import Answer, Client
 from mimica.games.shooter.encounter import Encounter, Range, State, range_of
 from mimica.games.shooter.recorder import Action, Move
-from mimica.games.shooter.steering import Body
+from mimica.games.shooter.steering import Steering
 from mimica.games.shooter.world import Controls, Observation
 
 BOT, PLAYER = "Bot", "Player"
@@ -16,7 +16,7 @@ Policy = Callable[[State, float], Action | Answer]
 """Chooses an action, given the state and the time. An `Answer` may still be on its way."""
 
 
-def taught(mimic: Client) -> Policy:
+def mimic_policy(mimic: Client) -> Policy:
     return lambda state, t: mimic.ask(state, agent=BOT, t=t, allowed=[action.value for action in Action])
 
 
@@ -29,7 +29,7 @@ def static_script(state: State, t: float) -> Action:
     return Action.CHARGING if distance is Range.CLOSE else Action.TACTICAL
 
 
-def chance(seed: int) -> Policy:
+def random_policy(seed: int) -> Policy:
     rng = random.Random(f"bot {seed}")
     return lambda state, t: rng.choice(list(Action))
 
@@ -41,7 +41,7 @@ class ScriptedPlayer:
         self._rng = random.Random(f"player {seed}")
         self._plan, self._until, self._range = Move.TOWARD, 0, Range.HIDDEN
 
-    def controls(self, steering: Body, sight: Observation, tics: int, encounter: Encounter) -> Controls:
+    def controls(self, steering: Steering, sight: Observation, tics: int, encounter: Encounter) -> Controls:
         distance = range_of(state := encounter.state(sight))
         if sight.tic >= self._until or distance is not self._range:
             self._plan = (

@@ -7,7 +7,7 @@ from mimica.games.shooter.encounter import FAR, Encounter
 from mimica.games.shooter.pathfinding import NavGrid
 from mimica.games.shooter.recorder import Action, Move
 from mimica.games.shooter.world import (
-    TICS_A_SECOND,
+    TICS_PER_SECOND,
     UNITS_PER_METRE,
     Controls,
     GameObject,
@@ -19,12 +19,12 @@ from mimica.games.shooter.world import (
 FASTEST_TURN, ON_TARGET, AIM_JITTER = 9, 7, 1.5
 """In degrees: the most turn in a tic, how near the aim must be to fire, and the aim's jitter."""
 ARRIVED, STUCK, STANDOFF_DISTANCE = 24, 12, 0.7 * FAR * UNITS_PER_METRE
-CHECKS_EVERY, GIVES_UP_AFTER, RETURNS_AFTER = 10, 15 * TICS_A_SECOND, 30 * TICS_A_SECOND
+CHECKS_EVERY, GIVES_UP_AFTER, RETURNS_AFTER = 10, 15 * TICS_PER_SECOND, 30 * TICS_PER_SECOND
 GUNS = ("SuperShotgun", "Shotgun", "Chaingun", "PlasmaRifle", "RocketLauncher")
 HEALING, ARMOUR = ("Medikit", "Stimpack"), ("GreenArmor", "BlueArmor")
 
 
-class Body:
+class Steering:
     """Turns an intention into controls."""
 
     def __init__(self, grid: NavGrid, seed: int) -> None:

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-TICS_A_SECOND, UNITS_PER_METRE = 35, 32
+TICS_PER_SECOND, UNITS_PER_METRE = 35, 32
 
 
 class Point(NamedTuple):

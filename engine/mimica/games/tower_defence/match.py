@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from mimica.client import Answer, Client
 from mimica.games.tower_defence.board import BASE, Cell, sector_of
 from mimica.games.tower_defence.observations import FEATURES, entities_of, state_of
-from mimica.games.tower_defence.pieces import BUILDS, PRICES, UPGRADES, WORK, Action, Avatar, Order
+from mimica.games.tower_defence.pieces import BUILDS, DURATIONS, PRICES, UPGRADES, Action, Avatar, Order
 from mimica.games.tower_defence.placement import place, possible_actions
-from mimica.games.tower_defence.styles import Script
+from mimica.games.tower_defence.styles import PlayerScript
 from mimica.games.tower_defence.world import World
 
 HELLO = {"game": "Tower defence", "features": FEATURES, "actions": [action.value for action in Action]}
 PLAYER, TAKEOVER_AGENT = "Player", "Takeover"
 MOST_COMPANIONS = 3
-JOINS_AT, JOINS_AFTER_DEEDS, SECOND_JOINS_AT = 20.0, 4, 70.0
+JOINS_AT, JOINS_AFTER_ACTIONS, SECOND_JOINS_AT = 20.0, 4, 70.0
 ANSWER_TIMEOUT, QUESTION_TIMEOUT = 2.0, 10.0
 LONGEST_IDLING = 10.0
 """Seconds. A person who does nothing for longer has looked away, which is nothing to learn from."""
@@ -32,7 +32,7 @@ class CompanionSlot:
 
 
 class Match:
-    def __init__(self, mimic: Client, seed: int, script: Script | None = None, clock: float = 0.0) -> None:
+    def __init__(self, mimic: Client, seed: int, script: PlayerScript | None = None, clock: float = 0.0) -> None:
         """With no `script`, a person plays. `clock` is the time already played, in earlier matches."""
         self.mimic, self.script, self.world, self._clock = mimic, script, World(seed), clock
         self.player = self.controlled = self.world.join(PLAYER)
@@ -43,9 +43,9 @@ class Match:
         self.most_companions, self.scene_every = MOST_COMPANIONS, 2
         self.code_name = ""
         """In a blind round, what its one companion is called."""
-        self.joins_at, self.joins_after_deeds = JOINS_AT, JOINS_AFTER_DEEDS
+        self.joins_at, self.joins_after_actions = JOINS_AT, JOINS_AFTER_ACTIONS
         self.asks_first, self.is_watched = script is None, True
-        self.has_take = False
+        self.has_takeover = False
         """Whether there is a takeover that could still be dropped."""
         self.shown: Counter[Action] = Counter()
         self.copied: Counter[Action] = Counter()
@@ -69,7 +69,7 @@ class Match:
             return
         if self.scene_every and world.ticks % self.scene_every == 0:
             self.mimic.scene(self.t, entities_of(world, self.player))
-        if not self.companions and world.time >= self.joins_at and self.deeds >= self.joins_after_deeds:
+        if not self.companions and world.time >= self.joins_at and self.actions_taken >= self.joins_after_actions:
             self.add_companion()
         if self.script and world.time == SECOND_JOINS_AT:
             self.add_companion()
@@ -84,10 +84,10 @@ class Match:
             self.hand_back()
         if world.is_over:
             self.mimic.episode(outcome="the base fell")
-            self.has_take = False
+            self.has_takeover = False
 
     @property
-    def deeds(self) -> int:
+    def actions_taken(self) -> int:
         """How many actions the player has taken, waits aside."""
         return self.shown.total() - self.shown[Action.WAIT]
 
@@ -98,7 +98,7 @@ class Match:
             )
         return room
 
-    def meant(self, action: Action, cell: Cell) -> Order:
+    def intended_order(self, action: Action, cell: Cell) -> Order:
         """The order that a click means. To build where something stands, or soon will, is to repair it."""
         is_taken = cell in self.world.buildings or self._is_planned(cell)
         return Order(
@@ -117,7 +117,7 @@ class Match:
 
     def command(self, action: Action, cell: Cell) -> str | None:
         """A person's order, which waits its turn unless it is to run. Returns why it cannot be done, if it cannot."""
-        if objection := self.objection(order := self.meant(action, cell)):
+        if objection := self.objection(order := self.intended_order(action, cell)):
             return objection
         if action in (Action.MOVE, Action.HEAL):
             self.queue.clear()
@@ -133,7 +133,7 @@ class Match:
             where = sector_of(order.cell)
         self.mimic.pair(state_of(self.world, avatar), order.action.value, t=self.t, agent=agent, context=where)
         self.shown[order.action] += 1
-        self.has_take |= agent == TAKEOVER_AGENT
+        self.has_takeover |= agent == TAKEOVER_AGENT
         self._idle_from = self.world.time
         # A person's wait is only noted, so that the next order need not queue behind it.
         if (self.script and avatar is self.player) or order.action is not Action.WAIT:
@@ -153,7 +153,9 @@ class Match:
         elif self.script and avatar is self.player:
             self._record_order(avatar, self.script.order(self.world, avatar) or Order(Action.WAIT, avatar.cell))
         elif (
-            now - self._idle_from >= WORK[Action.WAIT] and now - self._last_command < LONGEST_IDLING and self.is_watched
+            now - self._idle_from >= DURATIONS[Action.WAIT]
+            and now - self._last_command < LONGEST_IDLING
+            and self.is_watched
         ):
             self._record_order(avatar, Order(Action.WAIT, avatar.cell))
 
@@ -190,7 +192,7 @@ class Match:
         self.copied[order.action] += 1
         companion.answer = companion.proposal = None
 
-    def ask_afresh(self) -> None:
+    def withdraw_questions(self) -> None:
         """Withdraw the open questions, since a verdict, here or in Mimic's window, may have barred them."""
         for companion in (each for each in self.companions if each.proposal):
             companion.answer = companion.proposal = None
@@ -201,19 +203,19 @@ class Match:
             (self.mimic.approve if yes else self.mimic.reject)(companion.answer)
             self._carry_out(companion, companion.proposal if yes else None)
             if not yes:
-                self.ask_afresh()
+                self.withdraw_questions()
 
     def take_over(self, avatar: Avatar | None = None) -> bool:
         """Give the player control of a companion. What they then do is kept apart as an episode."""
         living = (each for each in self.companions if each.avatar.alive and avatar in (None, each.avatar))
         if self.world.is_over or (companion := next(living, None)) is None:
             return False
-        if self.has_take:
+        if self.has_takeover:
             self.mimic.episode(TAKEOVER_AGENT, "kept")
         companion.answer = companion.proposal = None
         self.world.cancel_order(companion.avatar)
         self.queue.clear()
-        self.controlled, self.has_take, self._last_command = companion.avatar, False, -LONGEST_IDLING
+        self.controlled, self.has_takeover, self._last_command = companion.avatar, False, -LONGEST_IDLING
         return True
 
     def hand_back(self) -> None:
@@ -221,11 +223,11 @@ class Match:
         self.queue.clear()
         self.controlled, self._last_command = self.player, -LONGEST_IDLING
 
-    def drop_take(self) -> bool:
+    def drop_takeover(self) -> bool:
         """Discard the last takeover's pairs. False if there is none."""
         self.hand_back()
-        if had_takeover := self.has_take:
+        if had_takeover := self.has_takeover:
             self.mimic.episode(TAKEOVER_AGENT, "dropped", discard=True)
             self.mimic.sync()
-        self.has_take = False
+        self.has_takeover = False
         return had_takeover

@@ -22,9 +22,9 @@ class Action(StrEnum):
 BUILDS = {Action.WALL: "wall", Action.TRENCH: "trench", Action.TOWER: "tower"}
 UPGRADES = (Action.DAMAGE, Action.SPEED)
 PRICES = {Action.WALL: 10, Action.TRENCH: 15, Action.TOWER: 50, Action.DAMAGE: 40, Action.SPEED: 40}
-WORK = dict.fromkeys(BUILDS, 0.8) | dict.fromkeys(UPGRADES, 1.5) | {Action.REPAIR: 1.0, Action.HEAL: 2.0}
+DURATIONS = dict.fromkeys(BUILDS, 0.8) | dict.fromkeys(UPGRADES, 1.5) | {Action.REPAIR: 1.0, Action.HEAL: 2.0}
 """How long each action takes, once the avatar is there."""
-WORK |= {Action.MOVE: 0.0, Action.WAIT: 1.0}
+DURATIONS |= {Action.MOVE: 0.0, Action.WAIT: 1.0}
 
 FULL_HEALTH, NEW_BUILDING_HEALTH, NEEDS_REPAIR = 100.0, 30.0, 90.0
 TOP_LEVEL = 3

@@ -12,12 +12,12 @@ ACT_CHANCE = 0.45
 REPAIR_CHANCE = 0.9
 WANDER_CHANCE = 0.04
 HURT, FIRST_TOWERS = 55, 2
-FRIGHTENING = 13
+PANIC_DISTANCE = 13
 """How near to the base an enemy must be for a player who panics."""
 
 
 @dataclass(frozen=True)
-class Style:
+class PlayStyle:
     """What a scripted player buys, and where."""
 
     title: str
@@ -36,32 +36,34 @@ _TOWERS = {Action.TOWER: 8, Action.DAMAGE: 1.5, Action.TRENCH: 0.5}
 _MAZE = {Action.WALL: 5.0, Action.TRENCH: 2, Action.TOWER: 3}
 _UPGRADES = {Action.DAMAGE: 4, Action.SPEED: 4, Action.TOWER: 1.5, Action.TRENCH: 1}
 STYLES = {
-    "towers": Style("Gunner", "lines the way with towers", _TOWERS, 0, ("sector 2", "sector 2", "sector 1"), 2),
-    "maze": Style("Architect", "builds a maze of walls and trenches", _MAZE, 6, ("sector 2", "sector 5"), 3),
-    "upgrades": Style("Engineer", "keeps a few towers, upgraded and in repair", _UPGRADES, 0, ("sector 3",), 0),
-    "panic": Style("Panicker", "runs to heal when enemies near the base", _TOWERS, 0, ("sector 2",), 2, panics=True),
+    "towers": PlayStyle("Gunner", "lines the way with towers", _TOWERS, 0, ("sector 2", "sector 2", "sector 1"), 2),
+    "maze": PlayStyle("Architect", "builds a maze of walls and trenches", _MAZE, 6, ("sector 2", "sector 5"), 3),
+    "upgrades": PlayStyle("Engineer", "keeps a few towers, upgraded and in repair", _UPGRADES, 0, ("sector 3",), 0),
+    "panic": PlayStyle(
+        "Panicker", "runs to heal when enemies near the base", _TOWERS, 0, ("sector 2",), 2, panics=True
+    ),
 }
 
 
-class Script:
+class PlayerScript:
     """A scripted player of one style."""
 
-    def __init__(self, style: Style, seed: int) -> None:
-        self.style, self._dice = style, random.Random(f"script {seed}")
+    def __init__(self, style: PlayStyle, seed: int) -> None:
+        self.style, self._rng = style, random.Random(f"script {seed}")
         self._saving_for: Action | None = None
 
     def order(self, world: World, avatar: Avatar) -> Order | None:
         """The scripted player's next order. None to wait."""
         action = self._choose(world, avatar)
-        return None if action is None else place(world, avatar, action, self._dice.choice(self.style.sectors))
+        return None if action is None else place(world, avatar, action, self._rng.choice(self.style.sectors))
 
     def _choose(self, world: World, avatar: Avatar) -> Action | None:
-        style, rng, state = self.style, self._dice, state_of(world, avatar)
+        style, rng, state = self.style, self._rng, state_of(world, avatar)
         possible = possible_actions(world, avatar)
         just_built = avatar.last_action in BUILDS and not state["seconds since last action"]
         if just_built and Action.REPAIR in possible and rng.random() < REPAIR_CHANCE:
             return Action.REPAIR
-        if avatar.health < HURT or (style.panics and state["enemy distance to base"] <= FRIGHTENING):
+        if avatar.health < HURT or (style.panics and state["enemy distance to base"] <= PANIC_DISTANCE):
             return Action.HEAL
         if rng.random() > ACT_CHANCE:
             return None

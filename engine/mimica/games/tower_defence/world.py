@@ -9,12 +9,12 @@ from typing import NamedTuple
 from mimica.games.tower_defence.board import BASE, CELLS, GATE, Cell, Paths, is_buildable
 from mimica.games.tower_defence.pieces import (
     BUILDS,
+    DURATIONS,
     FULL_HEALTH,
     PRICES,
     TOP_LEVEL,
     TOWER_RANGE,
     UPGRADES,
-    WORK,
     Action,
     Avatar,
     Building,
@@ -167,7 +167,7 @@ class World:
         is_trodden = order.action in (Action.WALL, Action.TOWER) and any(
             order.cell in (enemy.cell, enemy.heading) for enemy in self.enemies
         )
-        if avatar.worked < WORK[order.action] or is_trodden:
+        if avatar.worked < DURATIONS[order.action] or is_trodden:
             return
         if self.objection(order, paid=True):
             self.cancel_order(avatar)

@@ -39,7 +39,7 @@ class Trial(NamedTuple):
 
     recipe: Recipe
     scores: Scores
-    merits: tuple[float, ...]
+    objectives: tuple[float, ...]
     """The objective on each fold."""
     freezes: bool
 

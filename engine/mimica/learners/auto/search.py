@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mimica.data.derived import PREVIOUS, DerivedFeature, derived_among, usable
+from mimica.data.derived import PREVIOUS, DerivedFeature, derived_among, without_ignored
 from mimica.data.labels import Labels
 from mimica.data.pair_table import PairTable
 from mimica.data.settings import MAX_DEPTH, Settings
@@ -22,7 +22,7 @@ MIN_PAIRS, MAX_PAIRS, MAX_CELLS = 60, 15_000, 600_000
 SHORT_LOG_PAIRS = 500
 """With fewer pairs, full equalising would let two or three rare ones outweigh all the rest."""
 MARGIN, WIDE_MARGIN, TIE_MARGIN = 0.01, 0.03, 0.005
-SURE = 1.5
+MIN_Z_SCORE = 1.5
 """Standard errors that a lead must also exceed."""
 FULL_VOTE, QUICK_VOTE = tuple(CANDIDATES), ("tree", "knn", "bayes")
 EXPECTED_TRIALS = 18
@@ -80,9 +80,9 @@ class _Search:
         earlier = self.best
 
         def wins(trial: Trial) -> bool:
-            ahead = np.subtract(trial.merits, earlier.merits) > min(margin, 0)
+            ahead = np.subtract(trial.objectives, earlier.objectives) > min(margin, 0)
             lead = objective(trial.scores) - objective(earlier.scores)
-            noise = SURE * self.validator.standard_error(trial.recipe, earlier.recipe) if margin > 0 else margin
+            noise = MIN_Z_SCORE * self.validator.standard_error(trial.recipe, earlier.recipe) if margin > 0 else margin
             clearly = lead > max(margin, noise) and ahead.mean() > (0.99 if always else 0.5)
             return not (trial.freezes or self._leaks_action(trial)) and (clearly or earlier.freezes)
 
@@ -113,7 +113,7 @@ class _Search:
 
     def try_features(self) -> None:
         for offer in (derived_candidates.related_differences, derived_candidates.informative_changes):
-            if offered := usable(offer(self.validator.earliest), self._settings.ignore):
+            if offered := without_ignored(offer(self.validator.earliest), self._settings.ignore):
                 names = (feature.name for feature in offered)
                 recipe = self.best.recipe.but(derive=(*self.best.recipe.settings.derive, *names))
                 self._without_changes = self.best
@@ -142,7 +142,7 @@ class _Search:
             self.steps.append("The tree alone did as well as any vote, and is easier to read.")
 
     def try_history(self) -> None:
-        histories = usable(derived_candidates.histories(self.validator.earliest), self._settings.ignore)
+        histories = without_ignored(derived_candidates.histories(self.validator.earliest), self._settings.ignore)
         recipe, every = self.best.recipe, tuple(feature.name for feature in histories)
         if PREVIOUS not in every:
             return

@@ -15,7 +15,7 @@ from mimica.learners.auto.choice import CANDIDATES, Recipe, Trial
 from mimica.learners.base import Model, TrainingSet, first_choices
 from mimica.learners.habits import Habits, learn_habits
 from mimica.learners.random_draw import draw
-from mimica.learners.scoring import FROZEN_CHANGE_RATE, Scores, actions_before, scored
+from mimica.learners.scoring import FROZEN_CHANGE_RATE, Scores, actions_before, score_choices
 from mimica.learners.self_fed import play_through
 from mimica.learners.vote import mean_share, one_or_vote
 from mimica.util.errors import Progress
@@ -111,16 +111,16 @@ class Validator:
         if recipe not in self.trials:
             parts = [fold.chosen(recipe) for fold in self.folds]
             (done, before, previous), chosen = self._tested, np.concatenate(parts)
-            scores = scored(done, chosen, before, previous)
+            scores = score_choices(done, chosen, before, previous)
             # A recorded state shows the effects of the player's last action, such as a turn under way. A model that
             # only reads those off changes when the player does, and yet would never start anything in a game.
             departures = int((chosen != before).sum()) / max(int((done != before).sum()), 1)
             least_rate = FREEZE_MARGIN * FROZEN_CHANGE_RATE
             freezes = bool((done != before).any()) and min(departures, scores.change_rate) < least_rate
-            merits = tuple(
-                objective(scored(fold.later.action.data, part, fold.before, fold.later.previous))
+            objectives = tuple(
+                objective(score_choices(fold.later.action.data, part, fold.before, fold.later.previous))
                 for fold, part in zip(self.folds, parts, strict=True)
             )
             self._right[recipe] = chosen == done
-            self.trials[recipe] = Trial(recipe, scores, merits, freezes)
+            self.trials[recipe] = Trial(recipe, scores, objectives, freezes)
         return self.trials[recipe]

@@ -9,7 +9,7 @@ import numpy as np
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column, Feature, Floats, Ints
 from mimica.data.values import State
-from mimica.learners.statistics import centre_and_spread
+from mimica.learners.statistics import mean_and_std
 
 MAX_ONE_HOT = 64
 """The most values of a category that get an input each. Rarer ones get none."""
@@ -22,16 +22,16 @@ class Scale(NamedTuple):
     zero: float
     unit: float
     usual: float
-    has_gaps: bool
+    has_missing: bool
 
     @staticmethod
     def of(column: Column, paper: bool) -> "Scale":
-        centre, spread = centre_and_spread(column.data)
+        centre, spread = mean_and_std(column.data)
         if not (paper and spread):
-            return Scale(centre, spread, centre, column.has_gaps)
+            return Scale(centre, spread, centre, column.has_missing)
         finite = column.data[np.isfinite(column.data)]
         least, greatest = float(finite.min()), float(finite.max())
-        return Scale(least, min(greatest - least, 1e308), centre, column.has_gaps)
+        return Scale(least, min(greatest - least, 1e308), centre, column.has_missing)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class InputEncoder:
         for column in pairs.columns:
             if column.is_number:
                 scale = Scale.of(column, paper)
-                if scale.unit or (scale.has_gaps and not column.missing().all()):
+                if scale.unit or (scale.has_missing and not column.missing().all()):
                     numbers[column.feature] = scale
             elif np.count_nonzero(totals := np.bincount(column.data + 1)) > 1:
                 commonest = np.argsort(-totals[1:], kind="stable")[: min(MAX_ONE_HOT, len(column.seen))]
@@ -88,9 +88,9 @@ class InputEncoder:
         return encoded
 
     def _encode(self, cells: Floats) -> Floats:
-        (zero, unit, usual, has_gaps), numbers = self._scales, cells[:, : len(self.numbers)]
+        (zero, unit, usual, has_missing), numbers = self._scales, cells[:, : len(self.numbers)]
         gaps = np.isnan(numbers)
         with np.errstate(over="ignore"):
             scaled = np.divide(np.where(gaps, usual, numbers) - zero, unit, np.zeros_like(numbers), where=unit > 0)
         values = cells[:, self.owner[self.width - len(self._codes) :]] == self._codes
-        return np.hstack([scaled.clip(-MAX_INPUT, MAX_INPUT), gaps[:, has_gaps > 0], values])
+        return np.hstack([scaled.clip(-MAX_INPUT, MAX_INPUT), gaps[:, has_missing > 0], values])

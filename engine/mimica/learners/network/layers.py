@@ -35,14 +35,14 @@ class Layers(NamedTuple):
 
     def gradients(self, examples: Floats, wanted: Floats, squared: bool) -> tuple["Layers", Floats]:
         """The gradients of half the squared error, or of the cross-entropy, and each output's error."""
-        activations, drives = self.forward(examples)
-        outputs = sigmoid(drives)
+        activations, logits = self.forward(examples)
+        outputs = sigmoid(logits)
         errors = outputs - wanted
         at_output = errors * outputs * (1 - outputs) if squared else errors
         at_hidden = at_output @ self.output.T * activations * (1 - activations)
         return Layers(examples.T @ at_hidden, at_hidden.sum(0), activations.T @ at_output, at_output.sum(0)), errors
 
-    def pushes(self, example: Floats, mean_input: Floats) -> Floats:
+    def contributions(self, example: Floats, mean_input: Floats) -> Floats:
         """By input and output: parts that sum to how far each logit is from what the mean input gives.
 
         A hidden unit's change of activation is shared among the inputs as its change of net input is, which for
@@ -51,5 +51,5 @@ class Layers(NamedTuple):
         moves = (example - mean_input)[:, None] * self.hidden
         (before, _), (after, _), moved = self.forward(mean_input), self.forward(example), moves.sum(axis=0)
         slope = np.divide(after - before, moved, before * (1 - before), where=np.abs(moved) > 1e-7)
-        pushes: Floats = moves * slope @ self.output
-        return pushes
+        contributions: Floats = moves * slope @ self.output
+        return contributions

@@ -9,7 +9,7 @@ import numpy as np
 
 from mimica.data.decision import FOR_DESIGNER, Audience, Evidence, TextTable
 from mimica.data.pair_table import Mark, PairTable
-from mimica.data.rows import at_most
+from mimica.data.rows import subsample
 from mimica.data.schema import Floats, Ints
 from mimica.data.values import Label, State
 from mimica.data.wording import listing, percent, value_words
@@ -32,7 +32,7 @@ MAX_REHEARSED = 2000
 
 def sample_rows(pairs: PairTable, most: int) -> Ints:
     """About so many rows, with every correction among them."""
-    return np.union1d(at_most(np.arange(len(pairs)), most), np.flatnonzero(pairs.marked(Mark.CORRECTION)))
+    return np.union1d(subsample(np.arange(len(pairs)), most), np.flatnonzero(pairs.marked(Mark.CORRECTION)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Network(Model):
     layers: Layers
     known: Ints
     """The action of each output."""
-    usual: Floats
+    mean_input: Floats
     """The mean of each input in training, which contributions are measured from."""
     boost: Floats
     curve: Curve
@@ -50,18 +50,18 @@ class Network(Model):
     _corrected: dict[Hashable, Layers] = field(default_factory=dict, init=False, repr=False)
     """Its layers after the latest few sets of corrections."""
 
-    def _shares(self, drives: Floats) -> Floats:
-        outputs = np.maximum(sigmoid(drives), MIN_OUTPUT)
-        shares = np.zeros((*drives.shape[:-1], len(self.training.pairs.actions)))
+    def _shares(self, logits: Floats) -> Floats:
+        outputs = np.maximum(sigmoid(logits), MIN_OUTPUT)
+        shares = np.zeros((*logits.shape[:-1], len(self.training.pairs.actions)))
         shares[..., self.known] = outputs / outputs.sum(axis=-1, keepdims=True)
         return shares
 
     def decide(self, state: State) -> "NetworkEvidence":
         example = self.inputs.encode_state(state)
-        drives = self.layers.forward(example)[1]
-        shares = self._shares(drives)
+        logits = self.layers.forward(example)[1]
+        shares = self._shares(logits)
         ranked = self.training.ranking(np.argsort(-shares, kind="stable"), shares) if len(self.known) else ()
-        return NetworkEvidence(ranked, self, state, example, drives)
+        return NetworkEvidence(ranked, self, state, example, logits)
 
     def shares(self, pairs: PairTable) -> Floats:
         blocks = (pairs.take(slice(start, start + ROW_BATCH)) for start in range(0, len(pairs) or 1, ROW_BATCH))
@@ -78,7 +78,7 @@ class Network(Model):
         if not (self.learns_corrections and len(corrections)):
             return counted
         if (layers := self._corrected.get(key := cache_key(corrections))) is None:
-            sample = self.training.pairs.take(sample_rows(self.training.pairs, MAX_REHEARSED)).spliced(corrections)
+            sample = self.training.pairs.take(sample_rows(self.training.pairs, MAX_REHEARSED)).concat_view(corrections)
             epoch_rows = np.concatenate([oversample(sample.action.data, self.boost), repeats_of_corrections(sample)])
             targets = np.searchsorted(self.known, sample.action.data)
             layers = self._corrected[key] = train_further(self.layers, self.inputs.encode(sample), targets, epoch_rows)
@@ -98,30 +98,32 @@ class NetworkEvidence(Evidence):
     model: Network
     state: State
     example: Floats
-    drives: Floats
+    logits: Floats
     """What goes into each output's sigmoid: the mean input's logit, plus every feature's contribution."""
 
     @property
     def outputs(self) -> dict[str, float]:
         """The output for each action that it was trained on, the highest first."""
         places = ((action, self.model.output_of(action)) for action, _ in self.ranked)
-        return {action: float(sigmoid(self.drives)[place]) for action, place in places if place is not None}
+        return {action: float(sigmoid(self.logits)[place]) for action, place in places if place is not None}
 
     @cached_property
     def _contributions(self) -> Floats:
         """The contributions, by feature and output."""
-        pushes = np.zeros((len(self.model.inputs.features), len(self.drives)))
-        np.add.at(pushes, self.model.inputs.owner, self.model.layers.pushes(self.example, self.model.usual))
-        return pushes
+        contributions = np.zeros((len(self.model.inputs.features), len(self.logits)))
+        np.add.at(
+            contributions, self.model.inputs.owner, self.model.layers.contributions(self.example, self.model.mean_input)
+        )
+        return contributions
 
-    def pushes(self, action: str, other: str | None = None) -> tuple[float, dict[str, float]]:
+    def contributions(self, action: str, other: str | None = None) -> tuple[float, dict[str, float]]:
         """The mean input's logit for an action, and each feature's contribution. With `other`, less that one's."""
-        signs = np.zeros(len(self.drives))
+        signs = np.zeros(len(self.logits))
         signs[self.model.output_of(action)] += 1
         if other is not None:
             signs[self.model.output_of(other)] -= 1
         names = (feature.name for feature in self.model.inputs.features)
-        baseline = self.model.layers.forward(self.model.usual)[1] @ signs
+        baseline = self.model.layers.forward(self.model.mean_input)[1] @ signs
         return float(baseline), dict(zip(names, (self._contributions @ signs).tolist(), strict=True))
 
     @property
@@ -132,12 +134,12 @@ class NetworkEvidence(Evidence):
         feature = self.model.training.pairs.by_name[name].feature
         return f"{name} is {value_words(feature.coerce(self.state.get(name)))}"
 
-    def mattered(self) -> list[str]:
+    def top_features(self) -> list[str]:
         if self.action is None or self.rival is None:
             return []
-        pushes = self.pushes(self.action, self.rival)[1]
-        strongest = sorted(pushes, key=lambda name: -pushes[name])[:5]
-        return [name for name in strongest if pushes[name] > NOTABLE * max(map(abs, pushes.values()))]
+        contributions = self.contributions(self.action, self.rival)[1]
+        strongest = sorted(contributions, key=lambda name: -contributions[name])[:5]
+        return [name for name in strongest if contributions[name] > NOTABLE * max(map(abs, contributions.values()))]
 
     def reason(self, label: Label, audience: Audience = FOR_DESIGNER) -> str:
         if self.action is None:
@@ -145,9 +147,9 @@ class NetworkEvidence(Evidence):
             return NOTHING_LEARNED + taught
         if (rival := self.rival) is None:
             return "Because it is the only action it has been trained on."
-        (baseline, pushes), names = self.pushes(self.action, rival), self.mattered()[:3]
+        (baseline, contributions), names = self.contributions(self.action, rival), self.top_features()[:3]
         clauses, network = listing(list(map(self.clause, names))), "the companion" if audience.plain else "the network"
-        if names and pushes[names[0]] >= baseline:
+        if names and contributions[names[0]] >= baseline:
             verb = "pushes" if len(names) == 1 else "push"
             return f"Because {clauses}, which {verb} {network} toward it and away from {label(rival)}."
         also = f", and because {clauses}" if names else ""
@@ -156,11 +158,11 @@ class NetworkEvidence(Evidence):
     def context(self, action: str) -> str | None:
         return self.model.training.context(action)
 
-    def taught_by(self, action: str) -> Ints:
+    def supporting_rows(self, action: str) -> Ints:
         """The action's stretches whose hidden activations are most like this state's. All pairs shaped the weights."""
         model = self.model
         taught = model.training.pairs.action
-        among = at_most(np.flatnonzero(taught.data == taught.feature.code(action)), MAX_COMPARED)
+        among = subsample(np.flatnonzero(taught.data == taught.feature.code(action)), MAX_COMPARED)
         activations = model.layers.forward(model.inputs.encode(model.training.pairs.take(among)))[0]
         gaps = np.square(activations - model.layers.forward(self.example)[0]).sum(axis=1)
         closest = np.argsort(gaps, kind="stable")[: max(int(CLOSEST_SHARE * len(among)), MIN_CLOSEST)]
@@ -177,6 +179,6 @@ class NetworkEvidence(Evidence):
         for entry in self.ranked:
             ranked.append(entry._asdict())
             if entry.action in outputs:
-                baseline, pushes = self.pushes(entry.action)
-                ranked[-1] |= {"output": outputs[entry.action], "usual_drive": baseline, "pushes": pushes}
+                baseline, contributions = self.contributions(entry.action)
+                ranked[-1] |= {"output": outputs[entry.action], "usual_drive": baseline, "pushes": contributions}
         return {"ranked": ranked, "curve": [{"examples": n, "error": error} for n, error in self.model.curve]}

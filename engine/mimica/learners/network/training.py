@@ -13,7 +13,7 @@ TARGET_ERROR = 0.005
 
 PAPER_HIDDEN = 10
 # The thesis leaves these open.
-PAPER_RATE, MOST_EPOCHS, MOST_EXAMPLES = 0.3, 1000, 100_000
+PAPER_RATE, MAX_EPOCHS, MAX_EXAMPLES = 0.3, 1000, 100_000
 
 HIDDEN, BATCH, RATE, DECAY = 32, 128, 0.03, 0.05
 EPOCHS, MIN_STEPS, MAX_STEPS, CURVE_POINTS = 60, 300, 3000, 30
@@ -28,10 +28,10 @@ def train_one_by_one(
 ) -> tuple[Layers, Curve]:
     """Train by online SGD. `epoch_rows` are the examples of one epoch, with those that equalising repeats."""
     layers, wanted = Layers.random(examples.shape[1], PAPER_HIDDEN, outputs, rng), np.eye(outputs)
-    epochs = min(MOST_EPOCHS, math.ceil(MOST_EXAMPLES / len(epoch_rows))) if len(epoch_rows) else 0
+    epochs = min(MAX_EPOCHS, math.ceil(MAX_EXAMPLES / len(epoch_rows))) if len(epoch_rows) else 0
     curve: list[tuple[int, float]] = []
     for epoch in range(epochs):
-        error, order = 0.0, rng.permutation(epoch_rows)[:MOST_EXAMPLES].tolist()
+        error, order = 0.0, rng.permutation(epoch_rows)[:MAX_EXAMPLES].tolist()
         for done, row in enumerate(order):
             if done % 1000 == 0:
                 progress(STAGE, (epoch + done / len(order)) / epochs)

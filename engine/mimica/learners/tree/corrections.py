@@ -25,7 +25,7 @@ def grow_with_corrections(
     repeats, rows = repeats_of_corrections(pairs), np.arange(len(pairs))
     if not len(repeats):
         return grow_binary(pairs, depth, boost, progress, tree_pairs)
-    weighted = pairs.picked(np.concatenate([rows, repeats]))
+    weighted = pairs.take_view(np.concatenate([rows, repeats]))
     return _pruned(_with_rows(grow_binary(weighted, depth, boost, progress, tree_pairs), pairs, rows), boost)
 
 

@@ -42,7 +42,7 @@ class Tree(Model):
     entropy: Floats
     gain: Floats
     """Both in bits, as they were when the tests were chosen."""
-    stop: Ints
+    final_node: Ints
     """The node where each training row ends up."""
     boost: Floats
     regrow_depth: int | None = None
@@ -112,7 +112,7 @@ class Tree(Model):
         """Everything that holds at a node, one condition per feature."""
         return merge(self.condition(step) for step in self.path_to(node)[1:])
 
-    def plainly(self, condition: Condition, state: State | None = None) -> Condition:
+    def simplified(self, condition: Condition, state: State | None = None) -> Condition:
         """Turn "not a, b or c" into "d", where that is as true of `state` and no longer to say."""
         if not (isinstance(condition, OneOf) and condition.negated and condition.values):
             return condition
@@ -129,15 +129,17 @@ class Tree(Model):
         if isinstance(condition, OneOf):
             earlier = map(self.condition, self.path_to(node)[1:])
             (condition,) = merge(step for step in earlier if step.feature == condition.feature)
-        return self.plainly(condition, state)
+        return self.simplified(condition, state)
 
-    def lessons_at(self, node: int) -> Ints:
+    def rows_at(self, node: int) -> Ints:
         end = int(self.end[node])
-        return np.flatnonzero(self.stop == node if end == node + 1 else (self.stop >= node) & (self.stop < end))
+        return np.flatnonzero(
+            self.final_node == node if end == node + 1 else (self.final_node >= node) & (self.final_node < end)
+        )
 
     def context(self, node: int, action: str) -> str | None:
         if self.training.pairs.context.feature.values and (node, action) not in self._contexts:
-            self._contexts[node, action] = self.training.context(action, self.lessons_at(node))
+            self._contexts[node, action] = self.training.context(action, self.rows_at(node))
         return self._contexts.get((node, action))
 
     def order(self, node: int) -> Ints:
@@ -180,7 +182,7 @@ class Tree(Model):
         for leaf in busiest[: SCORES_TO_PRECOMPUTE // max(len(self.boost), 1)].tolist():
             self.ranking(leaf)
 
-    def stops(self, pairs: PairTable) -> Ints:
+    def final_nodes(self, pairs: PairTable) -> Ints:
         columns = pairs.with_features(self.training.pairs.features).columns
         final_node = np.zeros(len(pairs), np.int32)
         stack = [(0, np.arange(len(pairs)))]
@@ -194,12 +196,12 @@ class Tree(Model):
         return final_node
 
     def shares(self, pairs: PairTable) -> Floats:
-        counts = self.counts[self.stops(pairs)] * self.boost
+        counts = self.counts[self.final_nodes(pairs)] * self.boost
         shares: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         return shares
 
     def groups(self, pairs: PairTable) -> Ints:
-        return self.stops(pairs)
+        return self.final_nodes(pairs)
 
     @property
     def row_budget(self) -> int:
@@ -208,16 +210,16 @@ class Tree(Model):
     def choose(self, pairs: PairTable) -> Ints:
         if not len(self.training):
             return np.full(len(pairs), NO_ANSWER)
-        return self.first.take(self.stops(pairs))
+        return self.first.take(self.final_nodes(pairs))
 
-    def swayed_in(self, reinforced: Model) -> Mask:
-        return self._affected_nodes(reinforced).take(self.stop)
+    def affected_rows(self, reinforced: Model) -> Mask:
+        return self._affected_nodes(reinforced).take(self.final_node)
 
-    def swayed_where(self, reinforced: Model) -> list[Conditions]:
+    def affected_regions(self, reinforced: Model) -> list[Conditions]:
         leaves = self.leaves[self._affected_nodes(reinforced)[self.leaves]].tolist()
         stops_short = any(split and split.fallback == NO_BRANCH for split in self.splits)
         if stops_short or len(leaves) > MAX_AFFECTED_LEAVES:
-            return super().swayed_where(reinforced)
+            return super().affected_regions(reinforced)
         return [tuple(self.rule(leaf)) for leaf in leaves]
 
     def _affected_nodes(self, reinforced: Model) -> Mask:
@@ -241,11 +243,11 @@ class Tree(Model):
         """The added pairs are counted in their leaves, and the branch around each correction is grown again."""
         extra = training.pairs.take(slice(len(self.training), None))
         counts = np.pad(self.counts, ((0, 0), (0, len(extra.actions) - self.counts.shape[1])))
-        reached = self.stops(extra)
+        reached = self.final_nodes(extra)
         for node, action in zip(reached.tolist(), extra.action.data.tolist(), strict=True):
             counts[self.path_to(node), action] += 1
-        final_node, boost = np.concatenate([self.stop, reached]), pad_weights(self.boost, training)
-        counted = replace(self, training=training, counts=counts, stop=final_node, boost=boost)
+        final_node, boost = np.concatenate([self.final_node, reached]), pad_weights(self.boost, training)
+        counted = replace(self, training=training, counts=counts, final_node=final_node, boost=boost)
         if self.regrow_depth is None or not extra.marked(Mark.CORRECTION).any():
             return counted
         nodes = counted._linked_nodes()
@@ -254,8 +256,8 @@ class Tree(Model):
 
     def _linked_nodes(self) -> list[Node]:
         """Its nodes, in the linked form that they had while it grew."""
-        order = np.argsort(self.stop.astype(np.min_scalar_type(len(self))), kind="stable")
-        starts = np.append(0, np.bincount(self.stop, minlength=len(self)).cumsum()).tolist()
+        order = np.argsort(self.final_node.astype(np.min_scalar_type(len(self))), kind="stable")
+        starts = np.append(0, np.bincount(self.final_node, minlength=len(self)).cumsum()).tolist()
         nodes = [
             Node(order[starts[node] : starts[end]], self.counts[node], self.splits[node])
             for node, end in enumerate(self.end.tolist())
@@ -279,7 +281,7 @@ class TreeEvidence(Evidence):
     """From the root to where the state stops: a leaf, or in the paper's tree a test with no branch for it."""
     state: State
 
-    def mattered(self) -> list[str]:
+    def top_features(self) -> list[str]:
         """The features on the path, by how much their tests raised the chosen action's share."""
         if len(self.path) < 2:
             return []
@@ -293,14 +295,14 @@ class TreeEvidence(Evidence):
     def context(self, action: str) -> str | None:
         return self.tree.context(self.path[-1], action)
 
-    def taught_by(self, action: str) -> Ints:
-        return self.tree.training.rows_with(action, self.tree.lessons_at(self.path[-1]))
+    def supporting_rows(self, action: str) -> Ints:
+        return self.tree.training.rows_with(action, self.tree.rows_at(self.path[-1]))
 
     def reason(self, label: Label, audience: Audience = FOR_DESIGNER) -> str:
         if self.action is None:
             return NOTHING_LEARNED
         rule = {condition.feature: condition for condition in self.tree.rule(self.path[-1])}
-        names = self.mattered()
+        names = self.top_features()
         clauses = [self._clause(rule[name]) for name in names[:LEADING_REASONS]]
         rest, sentences = len(names) - len(clauses), []
         if clauses:
@@ -329,12 +331,12 @@ class TreeEvidence(Evidence):
             return f"{feature.name} is missing"
         if isinstance(value, str) and value not in feature.values:
             return f"{feature.name} is {value} (never seen before)"
-        return condition_words(self.tree.plainly(condition, self.state), value=value)
+        return condition_words(self.tree.simplified(condition, self.state), value=value)
 
     def _play_count_sentence(self, label: Label, audience: Audience) -> str:
         """A sentence on how often the player did the action at this node, in stretches."""
         training, node = self.tree.training, self.path[-1]
-        here = self.tree.lessons_at(node)
+        here = self.tree.rows_at(node)
         same = training.pairs.action.data[here] == self.tree.order(node)[0]
         played = ~training.reinforcement[here]
         stretch = training.stretch.take(here)

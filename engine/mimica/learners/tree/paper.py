@@ -5,7 +5,7 @@ import numpy as np
 from mimica.data.bins import bin_indices
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import MISSING, Column, Floats
-from mimica.learners.statistics import centre_and_spread, total_bits
+from mimica.learners.statistics import mean_and_std, total_bits
 from mimica.learners.tree.split import PLACES, Node, Split
 from mimica.util.errors import Progress
 
@@ -18,7 +18,7 @@ ENTROPY_THRESHOLD = 0.1
 def z_score_cuts(column: Column) -> Floats | None:
     if not column.is_number:
         return None
-    centre, spread = centre_and_spread(column.data)
+    centre, spread = mean_and_std(column.data)
     z_scores = np.arange(-OUTERMOST_Z, OUTERMOST_Z + BIN_WIDTH / 2, BIN_WIDTH).tolist()
     return np.unique([centre + z * spread for z in z_scores]) if spread else np.array([])
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mimica.data.action_columns import parts_of, typed
-from mimica.data.actions import Action, widest
+from mimica.data.action_columns import infer_kind, split_action
+from mimica.data.actions import Action, max_part_count
 from mimica.data.column_names import folded
 from mimica.data.schema import Column, Feature, Floats, Ints, Kind, Mask
 from mimica.data.values import parse_boolean, parse_number
@@ -73,7 +73,7 @@ _NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 def _padded(action: Column) -> Column:
     """The action with as many parts in every value, since absent ones are left off the end."""
     values = action.feature.values
-    if (width := widest(values)) == 1:
+    if (width := max_part_count(values)) == 1:
         return action
     return action.recoded(
         Feature(action.name, Kind.CATEGORY), [Action.parse(text).padded(width).text for text in values]
@@ -92,7 +92,7 @@ class _Part:
     @cached_property
     def measured(self) -> Floats | None:
         """Its numbers, if it is a measurement. Those of one that is in ranges are kept in a column of its name."""
-        column = self._sample.pairs.by_name.get(self.written.name) if self._in_ranges else typed(self.written)
+        column = self._sample.pairs.by_name.get(self.written.name) if self._in_ranges else infer_kind(self.written)
         return column.data if column and column.is_number and value_count(column) > FEW_VALUES else None
 
     @cached_property
@@ -127,13 +127,13 @@ class _Part:
         """A column's values in this part's codes, unless they cannot be the same words."""
         if column.is_number or not self.spellings or len(column.feature.values) > 2 * len(self.spellings):
             return None
-        return column.looked_up((self.spellings.get(folded(text), -1) for text in column.feature.values), 0, int)
+        return column.map_codes((self.spellings.get(folded(text), -1) for text in column.feature.values), 0, int)
 
 
 class ActionCopies:
     def __init__(self, sample: Sample, part_names: Collection[str]) -> None:
         self._sample, self._action = sample, sample.pairs.action
-        parts = parts_of(_padded(self._action))
+        parts = split_action(_padded(self._action))
         self._parts = [_Part(each, sample) for each in ([self._action, *parts] if len(parts) > 1 else parts)]
         names = [*(part.name.removeprefix("action.") for part in parts), *part_names]
         self._part_names = [set(tokens_of(name)) for name in names if words_of(name)]

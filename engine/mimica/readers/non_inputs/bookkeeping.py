@@ -74,7 +74,7 @@ def check(column: Column, sample: Sample) -> Suspect | None:
 
 def doubt(column: Column, sample: Sample) -> Suspect | None:
     """A doubt about a column that behaves as a counter or an id does, but may be a timer, a score or a place."""
-    if value_count(column) < FEWEST_ROWS_UNNAMED or len(sample.later) < FEWEST_CHANGES_UNNAMED or column.has_gaps:
+    if value_count(column) < FEWEST_ROWS_UNNAMED or len(sample.later) < FEWEST_CHANGES_UNNAMED or column.has_missing:
         return None
     if column.is_number:
         return Suspect(column.name, RISING) if (_steps(column, sample) > 0).all() else None

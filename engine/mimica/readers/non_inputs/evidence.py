@@ -66,7 +66,7 @@ EARLIER = vocabulary("last prev previous prior")
 
 def present(column: Column) -> Column:
     """The column without the rows where it is missing."""
-    return column.take(~column.missing()) if column.has_gaps else column
+    return column.take(~column.missing()) if column.has_missing else column
 
 
 def value_count(column: Column) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from mimica.data.action_columns import objects_of
+from mimica.data.action_columns import action_objects
 from mimica.data.action_parts import PartOrder
 from mimica.data.actions import ActionSchema
 from mimica.data.schema import Column
@@ -42,7 +42,7 @@ def columns_in_order(log: Log, history: History, order: PartOrder) -> Log:
     names = ActionSchema.parse(log.pairs.action.name).keys
     if not names or names == known or not set(names) <= set(known):
         return log
-    action = _joined_again(log.pairs.action, objects_of(log.pairs.action), PartOrder({"": known}), history)
+    action = _joined_again(log.pairs.action, action_objects(log.pairs.action), PartOrder({"": known}), history)
     return replace(log, pairs=replace(log.pairs, action=action.renamed(ActionSchema(known).column_name)))
 
 

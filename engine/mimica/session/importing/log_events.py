@@ -303,7 +303,7 @@ def _filled(pairs: PairTable) -> list[str]:
 def _begun(pairs: PairTable) -> PairTable:
     """With each agent's first pair starting an episode, so that no stretch runs on from another log."""
     marks = pairs.marks.copy()
-    marks[pairs.lane_starts()] |= Mark.STARTS_EPISODE.value
+    marks[pairs.actor_starts()] |= Mark.STARTS_EPISODE.value
     return replace(pairs, marks=marks)
 
 

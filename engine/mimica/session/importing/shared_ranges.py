@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mimica.data.action_columns import parts_of, typed
+from mimica.data.action_columns import infer_kind, split_action
 from mimica.data.action_ranges import cuts_for
 from mimica.data.apply_mapping import apply_mapping, recorded_action
 from mimica.data.column_mapping import ColumnMapping, Cuts
@@ -80,13 +80,13 @@ def _are_in_use(history: History) -> bool:
 def _measurements(pairs: PairTable) -> list[Column] | None:
     """The action's columns that are numbers. None if some pair has a range but not its number, as an export's do."""
     measured = []
-    for part in parts_of(pairs.action):
+    for part in split_action(pairs.action):
         if (kept := pairs.by_name.get(part.name)) is None:
-            numbers = typed(part)
+            numbers = infer_kind(part)
         else:
             beside, written = _numbers(kept).data, _numbers(part).data
             numbers = Column.of_numbers(part.name, np.where(np.isnan(beside), written, beside))
-        is_ranged = part.looked_up(map(is_range, part.feature.values), False, np.bool_)
+        is_ranged = part.map_codes(map(is_range, part.feature.values), False, np.bool_)
         if (is_ranged & _numbers(numbers).missing()).any():
             return None
         measured.append(numbers)

@@ -20,7 +20,7 @@ from mimica.util.errors import MimicError, silent
 SESSION_NAME, LOCK_NAME = "round.mimic", "in-use.lock"
 
 
-class Served:
+class RoundHost:
     """A host for one round. Its session lies apart from the designer's, so the debugger never offers to open it."""
 
     def __init__(self, file: PlaytestFile, variant: Variant, port: int = 0) -> None:
