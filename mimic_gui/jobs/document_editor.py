@@ -22,7 +22,7 @@ from mimica.session import Session
 from mimica.session.importing.sources import Tables
 from mimica.util.errors import Cancelled, MimicError, Progress
 
-LIVE_EVERY_MS, IDLE_EVERY_MS = 150, 1000
+LIVE_EVERY_MS, LONGEST_LIVE_REST_MS, IDLE_EVERY_MS = 150, 400, 1000
 REST_FACTOR = 5
 """Catching up rests this many times as long as it took, so that a large session leaves time for painting."""
 
@@ -106,7 +106,7 @@ class DocumentEditor:
 
     def _schedule_poll(self, took: float) -> None:
         if not self._is_polling:
-            rest = min(max(int(REST_FACTOR * 1000 * took), LIVE_EVERY_MS), IDLE_EVERY_MS)
+            rest = min(max(int(REST_FACTOR * 1000 * took), LIVE_EVERY_MS), LONGEST_LIVE_REST_MS)
             self._timer.start(rest if self.workspace.doc.is_live else IDLE_EVERY_MS)
 
     def _poll(self) -> None:

@@ -30,6 +30,8 @@ WAITS = {
     "select": ("A new selection, every panel painted", 0.05),
     "slide": ("A slider's move, likewise", 0.05),
     "preview": ("A verdict's proposed reach and its preview", 0.3),
+    "lag": ("Behind a live game, with the tree", 1),
+    "auto": ("The same with Auto, at 20,000 pairs", 1),
 }
 LONGEST_STALL, MOST_MEMORY = 0.1, 1.5e9
 
@@ -104,6 +106,7 @@ def main():
         if seen := "window" in asked.only and in_a_window("inspect", largest.log, largest.later_log):
             headline += [Figure(f"A timeline frame at {largest.name}", "an empty plot", *seen["frames"], 4)]
             headline += starting.measure()
+            seen["times"]["auto"] = in_a_window("behind_auto", Play.generated(folder, 20_000).log, largest.later_log)
         if "load" in asked.only:
             headline += under_load.measure(folder)
         print_against_peers(headline)

@@ -29,6 +29,7 @@ NOT_RUN = {
 RUN_ELSEWHERE = {
     "docs/clients.md": ("tests/clients/test_languages.py", {"python", "csharp", "gdscript"}),
     "docs/shipping.md": ("tests/runtimes/test_in_a_game.py", {"csharp", "gdscript"}),
+    "docs/architecture.md": ("tests/docs/test_architecture.py", {"python"}),
 }
 """These need a host or an engine. That test runs the page's snippets, and compiles its Unity component."""
 PLAIN_TEXT = {
@@ -152,6 +153,6 @@ def test_no_example_escapes(page):
     snippets = [path.read_text(encoding="utf-8") for path in (clients_folder() / "snippets").glob("*.*")]
     for language, code in FENCE.findall(PAGES[page]):
         if language in elsewhere:
-            assert code in snippets or "MonoBehaviour" in code
+            assert code in snippets or "MonoBehaviour" in code or page == "docs/architecture.md"
         else:
-            assert language in ("sh", "python", "json") or (language == "text" and page in PLAIN_TEXT)
+            assert language in ("sh", "python", "json", "mermaid") or (language == "text" and page in PLAIN_TEXT)

@@ -1,24 +1,18 @@
 """The learners. Each declares itself as a `Learner`, and is listed here."""
 
-from mimica.learners import auto, bayes, knn, network, tree
+from importlib import import_module
+
 from mimica.learners.base import Learner
 from mimica.util.errors import MimicError, suggest
 
-LEARNERS = {
-    learner.name: learner
-    for learner in (
-        tree.LEARNER,
-        knn.LEARNER,
-        bayes.LEARNER,
-        network.LEARNER,
-        network.RECURRENT_LEARNER,
-        auto.LEARNER,
-    )
-}
-"""By name, in the order that menus and tables show them."""
+MODULES = ("tree", "knn", "bayes", "network", "network.recurrent", "auto")
+"""Each has a `LEARNER`. Menus and tables show them in this order."""
+
+_DECLARED: list[Learner] = [import_module(f"{__name__}.{module}").LEARNER for module in MODULES]
+LEARNERS = {learner.name: learner for learner in _DECLARED}
 TITLES = {name: learner.title for name, learner in LEARNERS.items()}
 ALWAYS_TRAINED = tuple(name for name, learner in LEARNERS.items() if learner.always_trained)
-DEFAULT_LEARNER, AUTO, RECURRENT = tree.LEARNER.name, auto.LEARNER.name, network.RECURRENT_LEARNER.name
+DEFAULT_LEARNER, AUTO, RECURRENT = "tree", "auto", "mlp-recurrent"
 
 
 def require_learner(name: str) -> Learner:

@@ -163,7 +163,7 @@ class Model(ABC):
 
 @dataclass(frozen=True)
 class Learner:
-    """Everything that the rest of Mimic needs to know about one learner. List it in `mimica.learners.LEARNERS`."""
+    """Everything that the rest of Mimic needs to know about one learner. List its module in `learners.MODULES`."""
 
     name: str
     """What `--learner` and a game's `ask` call it."""

@@ -5,6 +5,7 @@ import json
 import os
 import statistics
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -19,9 +20,10 @@ from mimic_gui.window import MainWindow
 from mimica.host.endpoints import Endpoint
 from tests.benchmarks.speed.live import game
 from tests.benchmarks.speed.timing import in_turn, timed
+from tests.live import Wire
 
 MOVES, PREVIEWS, BETWEEN_MOVES = 60, 21, 0.1
-STREAM_SECONDS, STREAM_RATE = 30, 5000
+STREAM_SECONDS, STREAM_RATE, LAG_SECONDS = 30, 5000, 60
 SOAK_PAIRS, SOAK_ASKS = 120, 60
 """A second."""
 
@@ -135,18 +137,53 @@ class Bench:
             finally:
                 playing.kill()
 
+    def lags(self, later):
+        """While a game plays: how old the newest pair in the window is, every tenth of a second."""
+        pair, stop = json.loads(Path(later).read_text().partition("\n")[0]), threading.Event()
+
+        def send_the_time(port):
+            with Wire(port) as wire:
+                while not stop.wait(0.02):
+                    wire.send(pair | {"t": time.time(), "agent": "clock"})
+
+        def sample():
+            self.wait(0.1)
+            return time.time() - np.nanmax([began, *self.workspace.doc.timeline.played.t[-100:]])
+
+        def measure():
+            return [
+                sample() for _ in itertools.takewhile(lambda _: time.time() < began + LAG_SECONDS, itertools.count())
+            ]
+
+        began = time.time()
+        threading.Thread(target=send_the_time, args=[self.workspace.live.status.port], daemon=True).start()
+        try:
+            lags = self.while_playing(later, (SOAK_PAIRS, SOAK_ASKS), measure)
+        finally:
+            stop.set()
+        return statistics.median(lags), max(lags)
+
+
+def behind_auto(bench, log, later):
+    bench.open(log)
+    bench.window.commands["use_auto"].trigger()
+    bench.until(lambda: bench.workspace.learner.active == "auto")
+    bench.attach(carry_on=True)
+    return bench.lags(later)
+
 
 def inspect(bench, log, later):
     stalls = {"loading and training": bench.open(log)}
     times = {"select": bench.moves(bench.select), "slide": bench.moves(bench.slide), "preview": bench.previews()}
     frames = bench.timeline_frames()
     stalls["a verdict and retraining"] = bench.teach()
-    processes, before = bench.attach(carry_on=True), len(bench.workspace.doc.timeline)
+    processes = bench.attach(carry_on=True)
+    lag, before = bench.lags(later), len(bench.workspace.doc.timeline)
     stalls[f"a stream of {STREAM_RATE:,} pairs a second"] = bench.while_playing(
         later, (STREAM_RATE, SOAK_ASKS), lambda: bench.wait(STREAM_SECONDS)
     )
     return {
-        "times": {job: (statistics.median(own), max(own)) for job, own in times.items()},
+        "times": {job: (statistics.median(own), max(own)) for job, own in times.items()} | {"lag": lag},
         "frames": frames,
         "stalls": stalls,
         "streamed": len(bench.workspace.doc.timeline) - before,
@@ -159,7 +196,7 @@ def soak(bench, later, minutes):
     processes = bench.attach(carry_on=False)
 
     def sample():
-        bench.wait(minutes * 60 / 200)
+        bench.wait(float(minutes) * 60 / 200)
         return {"rows": len(bench.workspace.doc.timeline)} | {
             name: memory(pid, "VmRSS") for name, pid in processes.items()
         }
@@ -170,8 +207,9 @@ def soak(bench, later, minutes):
 def main(job, first, second):
     bench = Bench()
     try:
-        inspecting = job == "inspect"
-        print(json.dumps(inspect(bench, Path(first), second) if inspecting else soak(bench, first, float(second))))
+        print(
+            json.dumps({"inspect": inspect, "behind_auto": behind_auto, "soak": soak}[job](bench, Path(first), second))
+        )
     finally:
         bench.until(lambda: bench.window.close())
 

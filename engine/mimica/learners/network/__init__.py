@@ -1,8 +1,7 @@
-"""Soni's network. The recurrent one is the same, given the previous action as one more feature."""
+"""Soni's network."""
 
 import numpy as np
 
-from mimica.data.derived import PREVIOUS
 from mimica.data.settings import Settings
 from mimica.learners.base import Learner, TrainingSet, repeats_of_corrections
 from mimica.learners.equalising import class_weights, oversample
@@ -11,7 +10,7 @@ from mimica.learners.network.model import Network, NetworkEvidence, sample_rows
 from mimica.learners.network.training import train_in_batches, train_one_by_one
 from mimica.util.errors import Progress, silent
 
-__all__ = ["LEARNER", "RECURRENT_LEARNER", "Network", "NetworkEvidence", "fit"]
+__all__ = ["LEARNER", "Network", "NetworkEvidence", "fit"]
 
 MAX_CELLS = 10_000_000
 """With more input values than this in all, it trains on a sample of the pairs."""
@@ -31,12 +30,6 @@ def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) 
     return Network(training, inputs, layers, known, mean_input, boost, curve, learns_corrections=not settings.paper)
 
 
-def _with_previous_action(settings: Settings) -> Settings:
-    """Adds the previous action as a feature, and draws the action at random unless the designer set a variety."""
-    variety = 1 if settings.variety is None else settings.variety
-    return settings.changed({"derive": (*settings.derive, PREVIOUS), "variety": variety})
-
-
 LEARNER = Learner(
     name="mlp",
     title="Network",
@@ -45,12 +38,4 @@ LEARNER = Learner(
     method="with a small neural network",
     short_title="Network",
     in_a_sentence="the network",
-)
-RECURRENT_LEARNER = Learner(
-    name="mlp-recurrent",
-    title="Recurrent network",
-    fit=fit,
-    settings=LEARNER.settings,
-    method="with a small neural network that also recalls its own last actions",
-    adjust_settings=_with_previous_action,
 )
