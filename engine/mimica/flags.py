@@ -59,7 +59,7 @@ def _named(entries: list[str] | None, flag: str, example: str) -> Names:
 
 
 def flagged(name: str, parse: Callable[..., Any]) -> Callable[[Command], Command]:
-    """Gives a command the flags that `parse` takes, and passes it the result as its argument `name`."""
+    """A decorator that gives a command the flags that `parse` takes, and passes the result as its argument `name`."""
     flags = inspect.signature(parse).parameters
 
     def decorate(command: Command) -> Command:

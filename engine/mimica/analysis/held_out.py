@@ -20,7 +20,7 @@ RECUT_AT = 1.25
 AFTER_BLOCKS, NOT_A_PAIR = -1, -2
 """In place of a block: a pair that came after the blocks were cut, and a live decision or reinforcement pair."""
 LARGE = 4_000_000
-"""In values. Of a larger recording, only one block at a time is kept ready to be explained."""
+"""The number of values above which only one block of a recording at a time is kept ready to be explained."""
 
 
 class HeldOutCompanions:
@@ -30,13 +30,13 @@ class HeldOutCompanions:
     """
 
     def __init__(self, companion: Companion, cut_from: Companion | None = None) -> None:
-        """In a live game, `cut_from` is the same companion at an earlier training. See `keeping_up`."""
+        """In a live game, `cut_from` is the same companion at an earlier training. See `updated_to`."""
         self.companion, self.cut_from = companion, cut_from or companion
         self._ready: dict[tuple[int, str], Companion] = {}
         """By block and learner: those that have been trained for the panels."""
 
     def keeping_up(self, companion: Companion) -> "HeldOutCompanions":
-        """For a later companion of the same session. The blocks and their models stay until there is much more play."""
+        """Move on to a later companion of the session, keeping the blocks and models until there is much more play."""
         earlier = self.cut_from
         then, now = earlier.config.trained, companion.config.trained
         has_only_grown = then.discards == now.discards and earlier.config.chosen_at == companion.config.chosen_at
@@ -93,7 +93,7 @@ class HeldOutCompanions:
         self._ready[block, learner] = companion
 
     def release(self, but: int, kind: type = Model) -> None:
-        """Of a large recording, free the other blocks' models. The neighbours are by far the largest."""
+        """Free the other blocks' models if the recording is large. The neighbours are by far the largest."""
         if self.size > LARGE:
             for key in [key for key in list(self._ready) if key[0] != but]:
                 self._ready.pop(key, None)

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -39,10 +39,10 @@ NO_ROW = -1
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Rows are only ever added to `played`, so a row there means the same moment for as long as it is open."""
+    """The table of moments that the window shows. Rows are only added to `played`, so each keeps its meaning."""
 
     played: PairTable
-    """A decision with no answer has a missing action."""
+    """The pairs and live decisions, in order. A decision with no answer has a missing action."""
     pairs: PairTable
     """`played`, and after it the reinforcement pairs."""
     reinforcing: Sequence[Verdict]
@@ -50,6 +50,7 @@ class Timeline:
     decision_rows: Ints
     decisions: Decisions
     deeds: Mapping[int, str]
+    """What companions went on to do, by the decision's number."""
     scenes: Scenes
     logs: Sequence[LogSpan]
     mapping: ColumnMapping
@@ -58,6 +59,7 @@ class Timeline:
     done: dict[int, str]
     """By row: what a companion went on to do, if a derived feature may need that."""
     idle: str | None
+    _described: dict[tuple[DerivedFeature, ...], PairTable] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.played)
@@ -70,7 +72,7 @@ class Timeline:
 
     @cached_property
     def pair_totals(self) -> Ints:
-        """Recorded pairs, by action."""
+        """The number of recorded pairs with each action."""
         return np.bincount(self.played.action.at(self.pair_rows), minlength=len(self.played.actions))
 
     def warm_up(self) -> None:
@@ -109,12 +111,8 @@ class Timeline:
             self._described[lacking] = _with_history(self.played, lacking, self.label, self.done)
         return self._described[lacking] if lacking else self.played
 
-    @cached_property
-    def _described(self) -> dict[tuple[DerivedFeature, ...], PairTable]:
-        return {}
-
     def answers_in_turn(self, companion: Companion, learner: str, rows: Ints, progress: Progress) -> Column:
-        """As `answers`, in slices between which it can be cancelled."""
+        """Compute `answers` in slices, reporting progress between them so that it can be cancelled."""
         parts, answers = np.array_split(rows, SLICES * len(rows) // companion.row_budget(learner, progress) + 1), []
         for place, part in enumerate(parts):
             progress("Asking the companion", place / len(parts))
@@ -141,7 +139,7 @@ class Timeline:
         return self.reinforcing[row - len(self)] if row >= len(self) else None
 
     def state(self, row: int) -> State:
-        """In the features' own kinds, but for any value of an ask that its feature has no place for."""
+        """A row's state in the features' kinds. A value of an ask that does not fit its feature stays as sent."""
         sent = self._state_as_sent(row)
         if not self.is_decision[row]:
             return sent
@@ -150,12 +148,9 @@ class Timeline:
     def _state_as_sent(self, row: int) -> State:
         if (decided := self.decided(row)) is None:
             return self.pairs.state(row)
-        woven = {each.name: self.pairs.by_name[each.name].value(row) for each in self.derived}
-        return (
-            dict.fromkeys(self.pairs.by_name)
-            | woven
-            | self.mapping.named(decided.state | self.label.recalled(decided.derived))
-        )
+        from_history = {each.name: self.pairs.by_name[each.name].value(row) for each in self.derived}
+        sent = self.mapping.named(decided.state | self.label.recalled(decided.derived))
+        return dict.fromkeys(self.pairs.by_name) | from_history | sent
 
     def action(self, row: int) -> str | None:
         return None if self.pairs.action.data[row] < 0 else self.pairs.action_at(row)
@@ -173,7 +168,7 @@ class Timeline:
         return self.when(row).removeprefix("pair ").replace("decision", "◆")
 
     def judged_row(self, verdict: Verdict) -> int | None:
-        """Where a verdict was given."""
+        """The row at which a verdict was given."""
         return self.row_of(verdict.row, verdict.decision)
 
     def row_of(self, pair: int | None, decision: int | None) -> int | None:
@@ -185,7 +180,7 @@ class Timeline:
         return next((len(self) + place for place, made in enumerate(self.reinforcing) if made.id == verdict), NO_ROW)
 
     def rows_of(self, training: Ints, companion: Companion) -> Ints:
-        """From a companion's own rows. A reinforcement pair whose verdict has since been undone has `NO_ROW`."""
+        """Convert a companion's rows to timeline rows. The pair of a verdict that was undone since has `NO_ROW`."""
         taught = np.array([self.reinforcement_row(verdict.id) for verdict in companion.reinforcing], int)
         rows, is_taught = np.empty(len(training), int), training >= companion.pair_count
         rows[is_taught] = taught[training[is_taught] - companion.pair_count]
@@ -194,25 +189,25 @@ class Timeline:
 
 
 class TimelineBuilder:
-    """Turns each decision into columns once, however often the rows are asked for."""
+    """Builds a session's timeline as it grows, turning each decision into columns only once."""
 
     def __init__(self) -> None:
-        self._asked, self._at = PairTable.empty(), np.array([], int)
-        self._last_number, self._rooms = 0, AppendBuffers()
+        self._decision_table, self._pairs_before = PairTable.empty(), np.array([], int)
+        self._last_number, self._buffers = 0, AppendBuffers()
         self._keyed: list[tuple[int, KeyedById]] = []
         self._derived: dict[str, None] = {}
         self._learners: dict[str, None] = {}
 
     def learners(self, history: History) -> list[str]:
-        """Those that a game has asked for by name."""
-        self._take_in(history)
+        """The learners that games have asked for by name."""
+        self._add_new_decisions(history)
         return [learner for learner in self._learners if learner in LEARNERS]
 
     def build(self, companion: Companion, history: History, used: Iterable[DerivedFeature]) -> Timeline:
-        """With these derived features, and any that a decision was made with."""
+        """Make the timeline, with the `used` derived features and any that a decision was made with."""
         recorded, decisions = companion.recorded, history.decisions
-        self._take_in(history)
-        decision_rows = self._at + np.arange(len(self._at))
+        self._add_new_decisions(history)
+        decision_rows = self._pairs_before + np.arange(len(self._pairs_before))
         is_pair = np.ones(len(recorded) + len(decision_rows), bool)
         # A rescued session may have lost pairs that came before a decision.
         decision_rows = np.minimum(decision_rows, len(recorded) + np.arange(len(decision_rows)))
@@ -225,7 +220,7 @@ class TimelineBuilder:
         if len(decision_rows):
             order = np.empty(len(is_pair), int)
             order[np.concatenate([pair_rows, decision_rows])] = np.arange(len(is_pair))
-            asked = replace(self._asked, columns=tuple(map(settled, self._asked.columns)))
+            asked = replace(self._decision_table, columns=tuple(map(settled, self._decision_table.columns)))
             asked = table_with_lists(asked, companion.lists)
             played = recorded.concat_view(apply_names(asked, mapping)).take_view(order, PermutedView)
         if len(decision_rows) or derived:
@@ -237,41 +232,40 @@ class TimelineBuilder:
             pairs = companion.pairs
         live = decisions, history.deeds, history.scenes, history.imported_spans()
         named = mapping, companion.label, derived, done
-        return Timeline(
-            played, pairs, companion.reinforcing, pair_rows, decision_rows, *live, *named, companion.settings.idle
-        )
+        rows = played, pairs, companion.reinforcing, pair_rows, decision_rows
+        return Timeline(*rows, *live, *named, idle=companion.settings.idle)
 
-    def _take_in(self, history: History) -> None:
-        known, decisions, keyed = len(self._at), history.decisions, history.recording.keyed
+    def _add_new_decisions(self, history: History) -> None:
+        known, decisions, keyed = len(self._pairs_before), history.decisions, history.recording.keyed
         is_another = known and (known > len(decisions) or decisions[known - 1].number != self._last_number)
         if is_another or keyed != self._keyed:
-            self._asked, self._at, self._keyed = PairTable.empty(), np.array([], int), list(keyed)
-        parts, places, new = [self._asked], [self._at], decisions.since(len(self._at))
+            self._decision_table, self._pairs_before, self._keyed = PairTable.empty(), np.array([], int), list(keyed)
+        parts, places, new = [self._decision_table], [self._pairs_before], decisions.since(len(self._pairs_before))
         while block := list(itertools.islice(new, BLOCK)):
-            parts.append(_as_cases(block, keyed))
+            parts.append(_as_table(block, keyed))
             places.append(np.array([decided.at for decided in block]))
             self._last_number = block[-1].number
             self._derived |= dict.fromkeys(name for decided in block for name in decided.derived)
             self._learners |= dict.fromkeys(decided.learner for decided in block if decided.named_learner)
-        self._asked, self._at = PairTable.join(parts, self._rooms), np.concatenate(places)
+        self._decision_table, self._pairs_before = PairTable.join(parts, self._buffers), np.concatenate(places)
 
 
 def learner_of(decided: DecisionRecord) -> str:
-    """A later Mimic may have had learners that this one lacks."""
+    """A decision's learner, or the default one if it came from a later Mimic with other learners."""
     return decided.learner if decided.learner in LEARNERS else DEFAULT_LEARNER
 
 
 def _with_history(
     played: PairTable, derived: Sequence[DerivedFeature], label: Labels, done: dict[int, str]
 ) -> PairTable:
-    """A companion remembers what it did, which may not be what it was told."""
+    """Add derived features. A companion's history holds what it did, which may not be what it was told."""
     if not done:
         return with_derived(played, derived, label)
     as_done = replace(played, action=played.action.overwritten(list(done.items())))
     return replace(with_derived(as_done, derived, label), action=played.action)
 
 
-def _as_cases(block: Sequence[DecisionRecord], keyed: Sequence[tuple[int, KeyedById]]) -> PairTable:
+def _as_table(block: Sequence[DecisionRecord], keyed: Sequence[tuple[int, KeyedById]]) -> PairTable:
     def features(decided: DecisionRecord) -> State:
         """Less those that ids had made by the time that they were found."""
         later = [ids for row, ids in keyed if decided.at <= row]

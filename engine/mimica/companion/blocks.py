@@ -7,7 +7,7 @@ from mimica.data.schema import Ints, Mask
 
 BLOCKS = 5
 LARGEST_SHARE = 2 / 3
-"""To hold out more of the recording than this at once would leave too little to learn from."""
+"""The most of a recording that one block should hold. Holding out more would leave too little to learn from."""
 
 
 def cut_into_blocks(pairs: PairTable) -> Ints:
@@ -24,7 +24,7 @@ def cut_into_blocks(pairs: PairTable) -> Ints:
 
 
 def _cut(pairs: PairTable, counted: Mask) -> Ints:
-    """Into blocks with about equal numbers of the `counted` pairs."""
+    """Each pair's block, such that the blocks have about equal numbers of the `counted` pairs."""
     total, so_far, episode = max(int(counted.sum()), 1), counted.cumsum(), pairs.episode_start()
     at_end = np.zeros(len(pairs), so_far.dtype)
     np.maximum.at(at_end, episode, so_far)

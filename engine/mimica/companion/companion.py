@@ -1,7 +1,7 @@
 """The companion at one point in a session: its models, with the verdicts above them."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -34,11 +34,11 @@ from mimica.teaching.final_action import DecisionContext
 from mimica.teaching.muting import apply_mutes
 from mimica.util.errors import MimicError, Progress, silent
 
-MOST_DRAWS = 10_000
+MAX_DRAWS = 10_000
 
 
 class Companion:
-    """Never changes once made, so another thread may ask it while the session moves on."""
+    """Decides actions from fitted models, verdicts and rules. It is immutable, so any thread may ask it."""
 
     def __init__(
         self,
@@ -59,25 +59,22 @@ class Companion:
 
     @cached_property
     def trained(self) -> PairTable:
-        return self._understood(self._as_recorded)
+        """The pairs up to the last training, with the mapping and mutes applied."""
+        return self._mapped_and_muted(self._as_recorded)
 
-    def _understood(self, pairs: PairTable) -> PairTable:
+    def _mapped_and_muted(self, pairs: PairTable) -> PairTable:
         return apply_mutes(apply_mapping(pairs, self.config.mapping), self.config.mutes)
 
     @cached_property
     def recorded(self) -> PairTable:
+        """All of the session's pairs, with the mapping and mutes applied."""
         whole = self.as_sent
-        return self.trained if whole is self._as_recorded else self._understood(whole)
+        return self.trained if whole is self._as_recorded else self._mapped_and_muted(whole)
 
     @property
     def as_sent(self) -> PairTable:
         """The recorded pairs, in the names and kinds that they came in."""
         return self._recorded() if self._recorded else self._as_recorded
-
-    @property
-    def every_feature(self) -> Sequence[Feature]:
-        """Those that `conform` holds a state to, ignored or not."""
-        return self.trained.features
 
     @cached_property
     def lists(self) -> list[str]:
@@ -89,7 +86,7 @@ class Companion:
         return Directives(self.verdicts, self.config.rules, self.feature_names, self.prepare_state)
 
     def with_config(self, config: CompanionConfig) -> "Companion":
-        """As it would be after a change that adds no pairs. Models are shared where they would be the same."""
+        """The companion with another config for the same pairs. Models that would be the same are shared."""
         assert config.trained == self.config.trained
         same_models = config.model_key == self.config.model_key
         other = Companion(config, self._as_recorded, self._fitted if same_models else self._fitted.copy())
@@ -124,7 +121,7 @@ class Companion:
         self._holding_out.pop(block, None)
 
     def trained_on(self, pairs: PairTable, keep_choice: bool = False) -> "Companion":
-        """With the same settings, verdicts and rules, had just these of its `recorded` pairs been played."""
+        """A companion with the same settings, verdicts and rules, trained on just these of its `recorded` pairs."""
         mapping, extent = ColumnMapping(action_names=self.config.mapping.action_names), Extent(len(pairs))
         config = dataclasses.replace(
             self.config,
@@ -152,7 +149,7 @@ class Companion:
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
-        """Those that the learners see."""
+        """The features that the learners see: all but the ignored."""
         return self.trained.without(self.settings.ignore).features
 
     @cached_property
@@ -204,11 +201,11 @@ class Companion:
         return self.models.habits(learner)
 
     def choice(self, progress: Progress = silent) -> Choice:
-        """What `auto` is made of."""
+        """The learners and settings that `auto` chose."""
         return self.models.choice(progress)
 
     def components(self, learner: str) -> "Companion":
-        """The one whose tree, neighbours, Bayes and network are a learner's own. Only `auto` has others."""
+        """The companion that holds a learner's component models. That is this one, except for `auto`."""
         return self._chosen if learner == AUTO else self
 
     @cached_property
@@ -223,7 +220,7 @@ class Companion:
     def row_budget(self, learner: str, progress: Progress = silent) -> int:
         """About how many states it can be asked for while a designer waits."""
         most = self.model(learner, progress).row_budget
-        return min(most, MOST_DRAWS) if self.variety(learner) else most
+        return min(most, MAX_DRAWS) if self.variety(learner) else most
 
     def train(self, progress: Progress = silent, others: Iterable[str] = ()) -> None:
         """Fit the learners now, and work out what each would otherwise put off until first asked."""
@@ -263,14 +260,14 @@ class Companion:
             for name, text in state.items()
             if isinstance(text, str) and text and name_of(name) in self.trained.by_name
         }
-        conformed = self.trained.coerce_state(flat)
+        coerced = self.trained.coerce_state(flat)
         for feature in self.features if strict else ():
             text = flat.get(feature.name)
-            is_lost = isinstance(text, str) and conformed[feature.name] is None and parse_number(text) is None
+            is_lost = isinstance(text, str) and coerced[feature.name] is None and parse_number(text) is None
             # A feature that has never had a value is held as numbers, but may be anything.
             if is_lost and not self.trained.by_name[feature.name].missing().all():
                 raise MimicError(f"“{feature.name}” is a number, and “{text}” is not one. Give a number, or null.")
-        return conformed
+        return coerced
 
     def decide(
         self,
@@ -280,7 +277,7 @@ class Companion:
         habit_state: HabitState | None = None,
         turn: int = 0,
     ) -> Decision:
-        """The one call behind every answer and every explanation.
+        """Choose the action for a state, with its evidence. Every answer and explanation comes from here.
 
         With no `habit_state`, habits have no say. A feature that looks back must be in the state, or it is missing.
         `turn` picks the roll of a draw.
@@ -288,26 +285,24 @@ class Companion:
         model = self.model(learner)
         state, settings = self.prepare_state(state, learner), self.models.settings(learner)
         evidence, active = model.decide(state), self.directives.active(state)
-        settle = DecisionContext(
-            state, allowed, habit_state, turn, settings, lambda: self.habits(learner), self.label
-        ).finalise
-        plain = settled = settle(evidence.ranked, active)
-        resolution, drawn, forced, after = settled
+        context = DecisionContext(state, allowed, habit_state, turn, settings, lambda: self.habits(learner), self.label)
+        resolution, drawn, forced, after = plain = context.finalise(evidence.ranked, active)
         if active:
-            plain = settle(evidence.ranked)
+            plain = context.finalise(evidence.ranked)
             # A wait that the designer brought about is not one to make up for later, or the verdict would ripple on.
             if after and plain.habit_state and plain.resolution.action != resolution.action and not forced:
                 after = replace(after, owed=plain.habit_state.owed)
 
         def unaided() -> str | None:
-            return settle(self.base_model(learner).decide(state).ranked).action if self.unsettled else plain.action
+            untaught = context.finalise(self.base_model(learner).decide(state).ranked) if self.unsettled else plain
+            return untaught.action
 
         return Decision(
             learner, state, evidence, resolution, allowed, self.label, plain.action, unaided, forced, after, drawn, turn
         )
 
     def decide_again(self, decided: DecisionRecord, learner: str | None = None, state: State | None = None) -> Decision:
-        """With all that a live decision was made from, but for what is given here."""
+        """Repeat a live decision from its stored inputs, with another learner or state if one is given."""
         state = decided.state | self.label.recalled(decided.derived) if state is None else state
         return self.decide(state, learner or decided.learner, decided.allowed, decided.memory, decided.draw_turn)
 
@@ -319,13 +314,12 @@ class Companion:
         pairs = self.prepare_table(pairs, learner)
         if not self.variety(learner):
             return answers_in_bulk(pairs, self.model(learner), self.directives)
-        each = enumerate(range(len(pairs)) if turns is None else turns.tolist())
-        return Column.of_texts(
-            "action", [self.decide(pairs.state(row), learner, turn=turn).action for row, turn in each]
-        )
+        rows = enumerate(range(len(pairs)) if turns is None else turns.tolist())
+        actions = [self.decide(pairs.state(row), learner, turn=turn).action for row, turn in rows]
+        return Column.of_texts("action", actions)
 
     def prepare_state(self, state: State, learner: str = DEFAULT_LEARNER) -> State:
-        """With differences worked out, and earlier actions by their labels."""
+        """Convert a state to the features' names and kinds, add differences, and label its earlier actions."""
         state = self.config.mapping.named(state)
         if in_use := self.derived(learner):
             state = dict.fromkeys(each.name for each in in_use) | state
@@ -339,7 +333,7 @@ class Companion:
         return state
 
     def prepare_table(self, pairs: PairTable, learner: str = DEFAULT_LEARNER) -> PairTable:
-        """As `conform` does for one state. What the rows do not recall is worked out from the rows before them."""
+        """Do `prepare_state` for every row. History that a row lacks is worked out from the rows before it."""
         mapping = self.config.mapping
         raw = [name for name in self.lists if mapping.name_of(length_of(name)) not in pairs.by_name]
         pairs = apply_names(table_with_lists(pairs, raw), mapping)
@@ -348,6 +342,5 @@ class Companion:
 
     def reach(self, directive: Directive, pairs: PairTable | None = None) -> Ints:
         """The rows where a verdict or rule may have a say: of the recorded pairs, unless given others."""
-        return self.directives.reached(
-            directive, self.prepare_table(self.recorded if pairs is None else pairs), self.prepare_state
-        )
+        prepared = self.prepare_table(self.recorded if pairs is None else pairs)
+        return self.directives.reached(directive, prepared, self.prepare_state)

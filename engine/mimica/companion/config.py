@@ -1,4 +1,4 @@
-"""What is in force at one point in a session, and what each change makes of that."""
+"""A companion's settings and teaching at one point in a session, and how each change alters them."""
 
 import itertools
 from collections.abc import Collection, Hashable, Iterable
@@ -29,12 +29,13 @@ from mimica.data.settings import Settings
 from mimica.data.values import parse_boolean, parse_number
 from mimica.teaching.ignoring import without_conditions_on
 
-CHOOSE_AGAIN = 1.5
+RECHOOSE_FACTOR = 1.5
+"""`auto` chooses again once there are this many times as many pairs, and no sooner, since choosing is slow."""
 
 
 @dataclass(frozen=True)
 class CompanionConfig:
-    """What is in force, once undone changes are left out. The companion follows from this and the pairs.
+    """The settings, verdicts, rules and mutes in force. With the pairs, they determine the companion.
 
     Verdicts and rules are held under the features' recorded names, so a rename changes only `mapping` and `labels`.
     """
@@ -56,7 +57,7 @@ class CompanionConfig:
     chosen_at: int = 0
     """How many pairs `auto` makes its choice on."""
     mapping_then: ColumnMapping | None = None
-    """For a past standing that is shown under today's names. `auto` and the habits went by those of its time."""
+    """The original mapping of a past config that is shown under today's names. `auto` and the habits go by it."""
 
     @property
     def naming(self) -> Naming:
@@ -73,17 +74,17 @@ class CompanionConfig:
         return tuple(map(self.naming.shown, self.recorded_rules))
 
     def with_verdicts(self, verdicts: Iterable[Verdict]) -> "CompanionConfig":
-        """With these in place of its own. They use the names on show."""
+        """The config with these verdicts, which use the names on show, in place of its own."""
         return replace(self, recorded_verdicts=tuple(map(self.naming.recorded, verdicts)))
 
     def having_learned(self, extent: Extent) -> "CompanionConfig":
-        """Choosing is slow, so as a game goes on it is done again only when there is much more to go by."""
-        is_due = not self.chosen_at <= extent.pairs < CHOOSE_AGAIN * self.chosen_at
+        """The config after a training on the recording up to `extent`."""
+        is_due = not self.chosen_at <= extent.pairs < RECHOOSE_FACTOR * self.chosen_at
         return replace(self, trained=extent, chosen_at=extent.pairs if is_due else self.chosen_at)
 
     @property
     def ignored_columns(self) -> tuple[str, ...]:
-        """By their recorded names."""
+        """The recorded names of the ignored features."""
         return tuple(map(self.mapping.column_of, self.settings.ignore))
 
     @cached_property
@@ -110,24 +111,24 @@ class CompanionConfig:
         return tuple(v.id for v in self.reinforcing if v.id <= self.trained_through)
 
     @cached_property
-    def settled_pairs(self) -> Hashable:
+    def trained_verdicts_key(self) -> Hashable:
         """A key for those pairs. A correction weighs more, and a game's verdict may become one after a retrain."""
         return tuple((v.id, v.pair_marks) for v in self.reinforcing[: len(self.settled)])
 
     @property
     def model_key(self) -> Hashable:
-        """Standings with the same basis share their models, so going from one to the other takes no training."""
+        """A key that is equal for configs that share their models, so that switching between them takes no training."""
         settings = msgspec.structs.replace(self.settings, frozen=False)
-        return self.trained, self.chosen_at, self.settled_pairs, self.training_key, settings
+        return self.trained, self.chosen_at, self.trained_verdicts_key, self.training_key, settings
 
     @property
     def training_key(self) -> Hashable:
-        """A key: standings that share it draw the same lessons from the same pairs."""
+        """A key that is equal for configs that make the same training set from the same pairs."""
         return self.mapping, self.mapping_then, tuple((mute.spans, mute.players) for mute in self.mutes)
 
     @property
     def teaching(self) -> object:
-        """What the designer has said, which new play leaves as it is."""
+        """The verdicts, rules, mutes and settings as one value to compare. New play does not change it."""
         return self.verdicts, self.rules, self.mutes, self.settings
 
     @property
@@ -136,7 +137,7 @@ class CompanionConfig:
 
     @property
     def corrections(self) -> list[Verdict | Rule | Mute]:
-        """All that bears on its answers, in the order that it was made."""
+        """The verdicts, mutes and rules that affect its answers, in the order that they were made."""
         rules = (rule for rule in self.rules if rule.bears_on_answers)
         return sorted(itertools.chain(self.verdicts_in_effect, self.mutes, rules), key=lambda each: each.id)
 
@@ -144,13 +145,13 @@ class CompanionConfig:
         return replace(self, recorded_verdicts=(), recorded_rules=(), mutes=())
 
     def corrections_not_in(self, other: "CompanionConfig") -> list[Verdict | Rule | Mute]:
-        """A rule that is moved or switched has a new id, as has a verdict given again, so what each says counts too."""
-        ids, sayings = {each.id for each in other.corrections}, list(map(_saying, other.corrections))
-        return [each for each in self.corrections if each.id not in ids and _saying(each) not in sayings]
+        """The interventions that `other` has neither by id nor by content. Moving or repeating one gives a new id."""
+        ids, contents = {each.id for each in other.corrections}, list(map(_content, other.corrections))
+        return [each for each in self.corrections if each.id not in ids and _content(each) not in contents]
 
     @cached_property
     def features_named(self) -> tuple[str, ...]:
-        """By the verdicts and the rules."""
+        """The features that the verdicts and rules test."""
         return features_tested([*self.rules, *self.verdicts_in_effect])
 
     @property
@@ -162,21 +163,16 @@ class CompanionConfig:
             case Verdict():
                 return replace(self, recorded_verdicts=(*self.recorded_verdicts, self.naming.recorded(change)))
             case VerdictScoped():
-                return self.with_verdicts(
-                    v.reaching(change.reach) if v.id == change.verdict else v for v in self.verdicts
-                )
+                return self.with_verdicts(v.reaching(change) if v.id == change.verdict else v for v in self.verdicts)
             case Rule():
-                return replace(self, recorded_rules=_placed(self.naming.recorded(change), self.recorded_rules))
+                return replace(self, recorded_rules=_insert_rule(self.naming.recorded(change), self.recorded_rules))
             case Mute():
                 return replace(self, mutes=(*self.mutes, change))
             case MappingChange():
-                config = self._reread(change)
+                config = self._with_mapping(change)
                 return config.with_change(change.screened) if change.screened else config
             case DefaultIgnores():
-                names = (self.mapping.name_of(column) for column, _ in change.ignore)
-                return self.with_change(
-                    SettingsChange(0, {"ignore": tuple(dict.fromkeys([*self.settings.ignore, *names]))})
-                )
+                return self.ignoring(column for column, _ in change.ignore)
             case SettingsChange():
                 return replace(self, settings=self.settings.changed(change.changes))
         return replace(
@@ -186,8 +182,12 @@ class CompanionConfig:
             mutes=tuple(mute for mute in self.mutes if mute.id != change.target),
         )
 
+    def ignoring(self, columns: Iterable[str]) -> "CompanionConfig":
+        ignore = tuple(dict.fromkeys([*self.settings.ignore, *map(self.mapping.name_of, columns)]))
+        return replace(self, settings=self.settings.changed({"ignore": ignore}))
+
     def renamed(self, like: ColumnMapping, relabelled: Names) -> "CompanionConfig":
-        """With another reading's names for features and actions."""
+        """The config with another mapping's names for features and actions."""
         mapping = msgspec.structs.replace(self.mapping, names=like.names, action_names=like.action_names)
         if mapping == self.mapping:
             return self
@@ -203,28 +203,25 @@ class CompanionConfig:
             labels=self.naming.labels_after(relabelled),
         )
 
-    def _reread(self, change: MappingChange) -> "CompanionConfig":
+    def _with_mapping(self, change: MappingChange) -> "CompanionConfig":
         before, now = ((mapping.action, mapping.cuts) for mapping in (self.mapping, change.mapping))
-        config = self.renamed(change.mapping, change.relabelled).with_change(
-            SettingsChange(0, {"ignore": change.ignore})
-        )
+        config = self.renamed(change.mapping, change.relabelled)
+        config = config.with_change(SettingsChange(0, {"ignore": change.ignore}))
         if before == now:
             return replace(config, mapping=change.mapping)
         directives: list[Directive] = [*config.recorded_verdicts, *config.recorded_rules]
         taught = [*((before, each) for each in directives), *config.set_aside]
-        kept = [each for about, each in taught if about == now or _means_the_same(each, change.actions)]
+        kept = [each for about, each in taught if about == now or _carries_over(each, change.actions)]
         return replace(
             config,
             mapping=change.mapping,
-            recorded_verdicts=tuple(
-                sorted((each for each in kept if isinstance(each, Verdict)), key=lambda each: each.id)
-            ),
+            recorded_verdicts=tuple(sorted((v for v in kept if isinstance(v, Verdict)), key=lambda v: v.id)),
             recorded_rules=tuple(each for each in kept if isinstance(each, Rule)),
             set_aside=tuple((about, each) for about, each in taught if each not in kept),
         )
 
     def lacks_what_is_changed_by(self, change: object) -> bool:
-        """Whether a removal or an edit is of something that is no longer in force."""
+        """Whether a change removes or edits something that is no longer in force."""
         target = change.target if isinstance(change, Removal) else change.replaces if isinstance(change, Rule) else None
         return target is not None and self.in_force(target) is None
 
@@ -233,29 +230,23 @@ class CompanionConfig:
         return next((each for each in taught if each.id == change), None)
 
 
-def _placed(rule: Rule, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+def _insert_rule(rule: Rule, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
     before = next((place for place, each in enumerate(rules) if each.id == rule.replaces), len(rules))
     others, place = rules[:before] + rules[before + 1 :], before if rule.place is None else rule.place
     return (*others[:place], rule, *others[place:])
 
 
-def _means_the_same(directive: Directive, actions: Collection[str]) -> bool:
-    """Whether it carries over to another action column. "North" does, but one column's 1 is not another's."""
+def _carries_over(directive: Directive, actions: Collection[str]) -> bool:
+    """Whether a directive carries over to another action column. "North" does, but one column's 1 is not another's."""
     named = directive.actions_named
     parts = (part for action in named for part in Action.parse(action).values)
     are_codes = any(parse_number(part) is not None or parse_boolean(part) is not None for part in parts)
     return not are_codes and all(action in actions for action in named)
 
 
-def _saying(correction: Verdict | Rule | Mute) -> object:
-    if isinstance(correction, Rule):
-        return correction.kind, correction.action, correction.when
-    if isinstance(correction, Verdict):
-        return (
-            correction.verdict,
-            correction.action,
-            correction.instead,
-            correction.condition_lists,
-            correction.stand_in,
-        )
-    return msgspec.structs.replace(correction, id=0)
+def _content(taught: Verdict | Rule | Mute) -> object:
+    if isinstance(taught, Rule):
+        return taught.kind, taught.action, taught.when
+    if isinstance(taught, Verdict):
+        return taught.verdict, taught.action, taught.instead, taught.condition_lists, taught.stand_in
+    return msgspec.structs.replace(taught, id=0)

@@ -14,7 +14,7 @@ from mimica.util.errors import Progress, silent
 from mimica.util.pipes import receive_object, send_object
 
 VERSIONS_KEPT = 2
-"""Of each model. A window may still want the one before the latest."""
+"""How many files are kept of each model. A window may still want the one before the latest."""
 POLL_SECONDS = 0.05
 
 _Fitted = TypeVar("_Fitted")
@@ -90,16 +90,15 @@ class FitCache:
     ) -> _Fitted:
         """The model that these inputs give. `fit` is called only if neither this process nor the host has it."""
         if (kept := self.latest.get(name)) is None or kept[0] != inputs:
-            model = (
-                self.shared.get(name, inputs, fit, training() if training else None, progress) if self.shared else fit()
-            )
+            shared = self.shared
+            model = shared.get(name, inputs, fit, training() if training else None, progress) if shared else fit()
             kept = self.latest[name] = inputs, model
         found: _Fitted = kept[1]
         return found
 
 
 def _parts_of(training: TrainingSet) -> dict[str, object]:
-    """What a model may refer to in its training set, each under a name."""
+    """The objects of a training set that a model may refer to, by name."""
     columns = {f"column {column.name}": column for column in training.pairs.columns}
     return {"training": training, "pairs": training.pairs, **columns}
 

@@ -24,7 +24,7 @@ from mimica.learners.habits import Habits, learn_habits
 from mimica.learners.vote import one_or_vote
 from mimica.util.errors import Progress, silent
 
-_Kept = TypeVar("_Kept")
+_T = TypeVar("_T")
 
 
 def reinforcement_pairs(verdicts: Sequence[Verdict]) -> PairTable:
@@ -32,87 +32,89 @@ def reinforcement_pairs(verdicts: Sequence[Verdict]) -> PairTable:
 
 
 class Models:
+    """Fits and caches the models of one config. `first_row` is the row of the first reinforcement pair."""
+
     def __init__(
-        self, config: CompanionConfig, trained: PairTable, first_row: int, fitted: FitCache, owner: str = ""
+        self, config: CompanionConfig, trained: PairTable, first_row: int, fitted: FitCache, namespace: str = ""
     ) -> None:
-        """`first_row` is that of the first reinforcement pair. An `owner`'s models are kept apart from the rest."""
+        """Models in a `namespace`, such as those that `auto` is made of, are cached apart from the rest."""
         self.config, self._trained, self._first_row, self._fitted = config, trained, first_row, fitted
-        self._owner, self._settled = owner, len(config.settled)
+        self._namespace, self._trained_count = namespace, len(config.settled)
         self._label = Labels(config.mapping.action_names, trained.action.name)
         self._mapping_then = config.mapping_then or config.mapping
         self._label_then = Labels(self._mapping_then.action_names, trained.action.name)
-        self._of_basis: dict[Hashable, Any] = {}
-        self._of_pairs: dict[Hashable, Any] = {}
-        """What also follows from the reinforcement pairs that came after the last training."""
+        self._cache: dict[Hashable, Any] = {}
+        self._reinforced_cache: dict[Hashable, Any] = {}
+        """The cache of what also depends on the reinforcement pairs that came after the last training."""
         self._held_out: int | None = None
         """The block of the recording that does not teach."""
-        self._of_whole = self._of_basis
-        """What follows from every block: the blocks themselves, and the choice that `auto` made."""
+        self._whole_cache = self._cache
+        """The cache of what depends on every block: the blocks themselves, and the choice that `auto` made."""
 
     def with_config(self, config: CompanionConfig) -> "Models":
-        """For a standing with the same basis."""
-        other = self._sibling(config, self._owner)
+        """The same fitted models, under a config with the same `model_key`."""
+        other = self._sibling(config, self._namespace)
         its, own = ([(v.state, v.wanted, v.pair_marks) for v in each.reinforcing] for each in (config, self.config))
-        other._of_pairs = self._of_pairs if its == own else {}
+        other._reinforced_cache = self._reinforced_cache if its == own else {}
         return other
 
-    def _sibling(self, config: CompanionConfig, owner: str) -> "Models":
-        other = Models(config, self._trained, self._first_row, self._fitted, owner)
-        other._of_basis, other._of_pairs = self._of_basis, self._of_pairs
-        other._held_out, other._of_whole = self._held_out, self._of_whole
+    def _sibling(self, config: CompanionConfig, namespace: str) -> "Models":
+        other = Models(config, self._trained, self._first_row, self._fitted, namespace)
+        other._cache, other._reinforced_cache = self._cache, self._reinforced_cache
+        other._held_out, other._whole_cache = self._held_out, self._whole_cache
         return other
 
     def holding_out(self, block: int) -> "Models":
         """The same learners, fitted without one block of the recording."""
         assert self._held_out is None
-        other = self._sibling(self.config, self._owner)
+        other = self._sibling(self.config, self._namespace)
         other._held_out = block
-        other._of_basis, other._of_pairs = (made.setdefault(block, {}) for made in (self._of_basis, self._of_pairs))
+        other._cache, other._reinforced_cache = (
+            cache.setdefault(block, {}) for cache in (self._cache, self._reinforced_cache)
+        )
         return other
 
     def release(self, block: int, kind: type) -> None:
-        """Let go of a held-out block's fitted models of one kind, and of all that is quickly made from the rest."""
-        self._of_basis.pop(block, None)
-        self._of_pairs.pop(block, None)
+        """Free a held-out block's fitted models of one kind, and all that is quickly made from the rest."""
+        self._cache.pop(block, None)
+        self._reinforced_cache.pop(block, None)
         for name, (_, model) in list(self._fitted.latest.items()):
             if isinstance(model, kind) and isinstance(name, tuple) and name[-1] == block:
                 self._fitted.latest.pop(name, None)
 
     def blocks(self) -> Ints:
         inputs = self.config.trained, self.config.training_key
-        return _once(
-            self._of_whole, "blocks", lambda: self._fitted.get("blocks", inputs, lambda: cut_into_blocks(self._trained))
-        )
+        cut = partial(self._fitted.get, "blocks", inputs, lambda: cut_into_blocks(self._trained))
+        return _cached(self._whole_cache, "blocks", cut)
 
     @property
     def has_blocks(self) -> bool:
-        return "blocks" in self._of_whole
+        return "blocks" in self._whole_cache
 
     def has(self, learner: str) -> bool:
-        """Whether it can answer without training."""
-        return ("habits", self._owner, learner) in self._of_basis
+        """Whether a learner can answer without training."""
+        return ("habits", self._namespace, learner) in self._cache
 
     def choice(self, progress: Progress = silent) -> Choice:
-        def keep_or_choose() -> Choice:
+        def load_or_choose() -> Choice:
             config, now, then = self.config, self.config.mapping, self._mapping_then
             pairs = self._trained.take(slice(config.chosen_at))
-            pairs = apply_names(
-                pairs, ColumnMapping(names=tuple((name, _moved(name, now, then)) for name in pairs.by_name))
-            )
+            names_then = tuple((name, _renamed(name, now, then)) for name in pairs.by_name)
+            pairs = apply_names(pairs, ColumnMapping(names=names_then))
             fixed = config.settings.for_auto()
-            fixed = fixed.changed({"ignore": [_moved(name, now, then) for name in fixed.ignore]})
+            fixed = fixed.changed({"ignore": [_renamed(name, now, then) for name in fixed.ignore]})
             inputs = len(pairs), zlib.crc32(pairs.marks.tobytes()), then, fixed
             search = partial(choose, pairs, fixed, self._label_then, progress)
             choice = self._fitted.get((AUTO, fixed.preset), inputs, search, progress=progress)
             own = {name: getattr(config.settings, name) for name in ("ignore", "seed", "variety")}
             recipe = choice.recipe.but(**{name: value for name, value in own.items() if value is not None})
-            recipe = recipe.but(derive=[_moved(name, then, now) for name in recipe.settings.derive])
+            recipe = recipe.but(derive=[_renamed(name, then, now) for name in recipe.settings.derive])
             return replace(choice, recipe=recipe, derived=derived_among(recipe.settings.derive, self._trained.by_name))
 
-        return _once(self._of_whole, AUTO, keep_or_choose)
+        return _cached(self._whole_cache, AUTO, load_or_choose)
 
     def adopt(self, choice: Choice) -> None:
-        self._of_whole[AUTO] = choice
+        self._whole_cache[AUTO] = choice
 
     @cached_property
     def chosen(self) -> "Models":
@@ -125,58 +127,65 @@ class Models:
             return self.chosen.config.settings
         if (adjust := require_learner(learner).adjust_settings) is None:
             return self.config.settings
-        return _once(self._of_basis, (learner, self._owner), lambda: adjust(self.config.settings))
+        return _cached(self._cache, (learner, self._namespace), lambda: adjust(self.config.settings))
 
     def derived(self, settings: Settings) -> tuple[DerivedFeature, ...]:
         return without_ignored(derived_among(settings.derive, self._trained.by_name), settings.ignore)
 
     def _training_set(self, derived: tuple[DerivedFeature, ...]) -> TrainingSet:
         def gather() -> TrainingSet:
-            pairs = _once(self._of_whole, ("cases", derived), lambda: with_derived(self._trained, derived, self._label))
+            pairs = _cached(
+                self._whole_cache, ("cases", derived), lambda: with_derived(self._trained, derived, self._label)
+            )
             among = self._held_out is None or self.blocks() != self._held_out
             training = TrainingSet.of(pairs, self.config.settings.ignore, among)
-            return self._plus(training, derived, slice(0, self._settled))
+            return self._with_verdicts(training, derived, slice(0, self._trained_count))
 
-        return _once(self._of_basis, derived, gather)
+        return _cached(self._cache, derived, gather)
 
-    def _plus(self, training: TrainingSet, derived: tuple[DerivedFeature, ...], verdicts: slice) -> TrainingSet:
+    def _with_verdicts(
+        self, training: TrainingSet, derived: tuple[DerivedFeature, ...], verdicts: slice
+    ) -> TrainingSet:
         pairs = with_derived(reinforcement_pairs(self.config.reinforcing[verdicts]), derived, self._label)
         return training.plus(pairs, self._first_row + verdicts.start)
 
     def reinforced(self, learner: str, progress: Progress = silent) -> Model:
+        """A learner's model with every reinforcement pair, fitted now if need be."""
+
         def reinforce() -> Model:
             if learner == AUTO:
                 return self._auto(Models.reinforced, progress)
             model, derived = self.as_trained(learner, progress), self.derived(self.settings(learner))
             if not self.config.reinforcing:
                 return model
-            newer = slice(self._settled, None)
-            return model.reinforced(_once(self._of_pairs, derived, lambda: self._plus(model.training, derived, newer)))
+            newer = slice(self._trained_count, None)
+            return model.reinforced(
+                _cached(self._reinforced_cache, derived, lambda: self._with_verdicts(model.training, derived, newer))
+            )
 
-        return _once(self._of_pairs, (self._owner, learner), reinforce)
+        return _cached(self._reinforced_cache, (self._namespace, learner), reinforce)
 
     def as_trained(self, learner: str, progress: Progress = silent) -> Model:
-        """Without the reinforcement pairs that came after the last training."""
+        """A learner's model without the reinforcement pairs that came after the last training."""
         if learner == AUTO:
             return self._auto(Models.as_trained, progress)
         settings = self.settings(learner)
-        return self._fit((self._owner, learner, settings.preset), learner, settings, progress)
+        return self._fit((self._namespace, learner, settings.preset), learner, settings, progress)
 
     def _auto(self, model: Callable[["Models", str, Progress], Model], progress: Progress) -> Model:
         names = self.choice(progress).recipe.learners
         return one_or_vote({LEARNERS[name]: model(self.chosen, name, progress) for name in names})
 
     def guide(self, learner: str, derive: tuple[str, ...], progress: Progress) -> Model:
-        """With the default preset and no equalising, whatever acts."""
+        """The model that reaches are proposed from: it has the default preset and no equalising, whatever acts."""
         settings = self.config.settings.changed({"preset": "default", "equalise": None, "derive": derive})
-        return self._fit(
-            ("" if settings == self.config.settings else "guide", learner, "default"), learner, settings, progress
-        )
+        namespace = "" if settings == self.config.settings else "guide"
+        return self._fit((namespace, learner, "default"), learner, settings, progress)
 
     def _fit(self, name: Hashable, learner: str, settings: Settings, progress: Progress) -> Model:
         spec, config, derived = LEARNERS[learner], self.config, self.derived(settings)
         own = (derived, *(getattr(settings, setting) for setting in spec.settings))
-        inputs = (config.trained, config.settled_pairs, config.training_key, settings.ignore, own)
+        inputs = (config.trained, config.trained_verdicts_key, config.training_key, settings.ignore, own)
 
         def training() -> TrainingSet:
             if self._held_out is None:
@@ -189,34 +198,28 @@ class Models:
             assert spec.fit
             return spec.fit(training(), settings, progress)
 
-        return _once(
-            self._of_basis,
-            (name, own),
-            lambda: self._fitted.get((name, self._held_out), inputs, fit, training, progress),
-        )
+        get = partial(self._fitted.get, (name, self._held_out), inputs, fit, training, progress)
+        return _cached(self._cache, (name, own), get)
 
     def habits(self, learner: str) -> Habits:
         """The habits that a learner acts with."""
 
         def learn() -> Habits:
-            self.as_trained(learner)
+            model = self.as_trained(learner)
             if source := LEARNERS[learner].habits_from:
                 return (self.chosen if learner == AUTO else self).habits(source)
-            return self._fitted.get(
-                (self._owner, learner, "habits", self._held_out),
-                self.config.model_key,
-                lambda: learn_habits(self.as_trained(learner), self.config.settings, self._label_then),
-            )
+            fit = partial(learn_habits, model, self.config.settings, self._label_then)
+            return self._fitted.get((self._namespace, learner, "habits", self._held_out), self.config.model_key, fit)
 
-        return _once(self._of_basis, ("habits", self._owner, learner), learn)
+        return _cached(self._cache, ("habits", self._namespace, learner), learn)
 
 
-def _moved(name: str, source: ColumnMapping, target: ColumnMapping) -> str:
+def _renamed(name: str, source: ColumnMapping, target: ColumnMapping) -> str:
     return target.name_of(source.column_of(name))
 
 
-def _once(made: dict[Hashable, Any], name: Hashable, make: Callable[[], _Kept]) -> _Kept:
-    if name not in made:
-        made[name] = make()
-    result: _Kept = made[name]
+def _cached(cache: dict[Hashable, Any], name: Hashable, make: Callable[[], _T]) -> _T:
+    if name not in cache:
+        cache[name] = make()
+    result: _T = cache[name]
     return result

@@ -22,11 +22,11 @@ class Naming(NamedTuple):
     """Each renamed action's first label, and its label now. A condition on an earlier action tests labels."""
 
     def shown(self, directive: _Directive) -> _Directive:
-        """From recorded names to those on show."""
+        """Translate a directive from recorded names to those on show."""
         return self._translated(directive, self.mapping.name_of, dict(self.labels))
 
     def recorded(self, directive: _Directive) -> _Directive:
-        """From the names on show to recorded ones."""
+        """Translate a directive from the names on show to recorded ones."""
         return self._translated(directive, self.mapping.column_of, {now: first for first, now in self.labels})
 
     def labels_after(self, relabelled: Names) -> Names:

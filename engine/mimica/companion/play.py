@@ -17,9 +17,10 @@ from mimica.util.errors import Progress, silent
 
 
 class StepResult(NamedTuple):
+    """A decision, with the agent's state for its next step."""
+
     decision: Decision
     agent: AgentState
-    """For the same agent's next step."""
     derived: State
     """The features that were added to the state, with any earlier action as it is recorded."""
 
@@ -33,7 +34,7 @@ def step(
     allowed: tuple[str, ...] | None = None,
     turn: int = 0,
 ) -> StepResult:
-    """One decision by one agent, with its history and its habits. `turn` picks the roll of a random draw."""
+    """Make one decision for one agent, with its history and its habits. `turn` picks the roll of a random draw."""
     state, history = companion.config.mapping.named(state), agent.history
     in_use = companion.derived(learner)
     derived = history.recall(in_use, state, t) | differences(in_use, state) if in_use else {}
@@ -58,9 +59,8 @@ def play_recorded(
     if not (habits or one_by_one):
         return in_bulk
     needs_step = np.ones(len(pairs)) if one_by_one else companion.directives.groups(pairs)
-    remembered = pairs.without(
-        pairs.by_name.keys() - {name for each in derived if each.is_recalled for name in each.of}
-    )
+    recalled = {name for each in derived if each.is_recalled for name in each.of}
+    remembered = pairs.without(pairs.by_name.keys() - recalled)
 
     def advance(agent: AgentState, row: int, t: float | None) -> AgentState:
         if needs_step[row] or habits.may_change(in_bulk[row], agent.habits):

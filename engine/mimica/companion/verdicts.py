@@ -50,9 +50,8 @@ def propose_reach(companion: Companion, verdict: Verdict, progress: Progress = s
     learner = verdict.learner if verdict.learner in ALWAYS_TRAINED else DEFAULT_LEARNER
     answers = functools.partial(_held_out_answers, companion, learner, progress)
     may_learn = not (settings.frozen or settings.paper)
-    return Proposal(
-        verdict, ProposalContext(tree, neighbours.distance, companion.verdicts, answers, may_learn, triggers), progress
-    )
+    context = ProposalContext(tree, neighbours.distance, companion.verdicts, answers, may_learn, triggers)
+    return Proposal(verdict, context, progress)
 
 
 def _derived_in(state: State, companion: Companion) -> tuple[DerivedFeature, ...]:

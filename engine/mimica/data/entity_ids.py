@@ -47,7 +47,7 @@ class KeyedById(msgspec.Struct, frozen=True, omit_defaults=True, tag="keyed"):
         return self.dictionary or f"{self.prefix}…"
 
     def warning(self, fate: str) -> str:
-        """`fate` says what becomes of the values."""
+        """The warning for the user. `fate` says what becomes of the values."""
         cause = f"“{self.name}” is keyed by id" if self.dictionary else f"names such as “{self.prefix}123” hold an id"
         return (
             f"{cause}, and each new id would be a new feature that teaches nothing. Those values are {fate}. "
@@ -87,7 +87,7 @@ class Flattened(NamedTuple):
 
 
 class IdFinder:
-    """Is shown one game's states in turn. A list is never taken to be keyed by id."""
+    """Finds the dictionaries that are keyed by id, from one game's states in turn. A list is never taken for one."""
 
     def __init__(self, found: Iterable[KeyedById] = ()) -> None:
         self.found = list(found)
@@ -100,7 +100,7 @@ class IdFinder:
         return stems_of(f"{each.dictionary}." for each in self.found)
 
     def declare(self, features: Iterable[str]) -> None:
-        """These are features, whatever their names look like."""
+        """Mark names as features, whatever they look like."""
         self._declared |= stems_of(f"{name}." for name in features)
 
     def flatten(self, state: Mapping[str, Any], vectors: dict[str, int]) -> Flattened:

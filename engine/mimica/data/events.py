@@ -54,6 +54,8 @@ class LogImported(msgspec.Struct, frozen=True, omit_defaults=True, tag="imported
 
 
 class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
+    """An approval or rejection of an action in one state, with the reach in which it holds."""
+
     id: int
     verdict: Literal["approve", "reject"]
     state: State
@@ -88,8 +90,9 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     def reach(self) -> Reach:
         return Reach(self.scope, self.unless, self.stand_in, self.learns, self.is_close, self.repeats)
 
-    def reaching(self, reach: Reach) -> "Verdict":
-        return msgspec.structs.replace(self, **msgspec.structs.asdict(reach), provisional=False)
+    def reaching(self, reach: "Reach | VerdictScoped") -> "Verdict":
+        fields = {name: getattr(reach, name) for name in Reach.__struct_fields__}
+        return msgspec.structs.replace(self, **fields, provisional=False)
 
     @property
     def barred(self) -> str | None:
@@ -107,7 +110,7 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
 
     @property
     def pair_marks(self) -> int:
-        """Those of its reinforcement pair."""
+        """The marks of its reinforcement pair."""
         return Mark.REINFORCEMENT.value | Mark.CORRECTION.value * self.learns | Mark.MUTED.value * self.repeats
 
     @property
@@ -171,6 +174,8 @@ class Removal(msgspec.Struct, frozen=True, tag="removal"):
 
 
 class SettingsChange(msgspec.Struct, frozen=True, omit_defaults=True, tag="setting"):
+    """New values for some fields of `Settings`."""
+
     id: int
     changes: dict[str, Any]
     character: str = ""
@@ -193,19 +198,21 @@ class DefaultIgnores(msgspec.Struct, frozen=True, omit_defaults=True, tag="scree
 
 
 class MappingChange(msgspec.Struct, frozen=True, omit_defaults=True, tag="reread"):
-    """Another understanding of the recorded columns."""
+    """A change to how the recorded columns are mapped to features and actions."""
 
     id: int
     mapping: ColumnMapping = msgspec.field(name="reading")
     ignore: tuple[str, ...]
     actions: tuple[str, ...] = ()
-    """Those that there now are, if the action is another."""
+    """The actions that there now are, if the action columns changed."""
     relabelled: Names = ()
     """The actions' old labels and their new ones, which a condition on the previous action must follow."""
     screened: DefaultIgnores | None = None
 
 
 class VerdictScoped(msgspec.Struct, frozen=True, omit_defaults=True, tag="scoped"):
+    """Gives a provisional verdict the reach that was worked out for it."""
+
     verdict: int
     scope: Conditions
     unless: tuple[Conditions, ...] = ()
@@ -213,10 +220,6 @@ class VerdictScoped(msgspec.Struct, frozen=True, omit_defaults=True, tag="scoped
     learns: bool = False
     is_close: bool = False
     repeats: bool = False
-
-    @property
-    def reach(self) -> Reach:
-        return Reach(self.scope, self.unless, self.stand_in, self.learns, self.is_close, self.repeats)
 
 
 class Extent(msgspec.Struct, frozen=True):
@@ -238,7 +241,7 @@ class FeaturesDeclared(msgspec.Struct, frozen=True, tag="declared"):
 
 
 class ModelUpdated(msgspec.Struct, frozen=True, tag="learned"):
-    """A host puts to work the model that it trained by itself. Reinforcement pairs stay as settled as they were."""
+    """A host starts to act with a model that it trained by itself. That trains on no more reinforcement pairs."""
 
     extent: Extent
 
@@ -263,13 +266,13 @@ Change = Verdict | Rule | Mute | Removal | SettingsChange | MappingChange | Retr
 """What a designer does and can undo. Changes are numbered from 1."""
 
 Directive = Verdict | Rule
-"""What stands between a learner and the answer."""
+"""What can override a learner's answer."""
 
 Teaching = Verdict | Rule | Mute | Removal | SettingsChange | MappingChange
 """The changes that can be tried out beforehand."""
 
 ChangeRequest = Change | Undo | Redo
-"""What a window or a command may ask of a session's owner."""
+"""What a window or a command may ask of the process that writes a session."""
 
 Step = ChangeRequest | LogImported | ModelUpdated | VerdictScoped | DefaultIgnores
 """Whatever alters the companion."""

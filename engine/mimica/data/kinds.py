@@ -16,7 +16,7 @@ KINDS: dict[type, Kind] = {int: Kind.NUMBER, float: Kind.NUMBER, bool: Kind.BOOL
 
 
 def sent_column(name: str, cells: Sequence[Any], types: set[type] | None = None) -> Column:
-    """A column that holds flat values just as they came, whatever their kinds. `settled` makes a feature of it."""
+    """A column that holds flat values just as they came, whatever their kinds. `with_kind` makes a feature of it."""
     types = types or set(map(type, cells))
     kinds = {KINDS[each] for each in types - {NoneType}}
     if len(kinds) > 1:
@@ -40,8 +40,8 @@ def settled(sent: Column, declared: Feature | None = None) -> Column:
         return _as_numbers(column)
     if kind is Kind.BOOLEAN:
         written = column.spelled()
-        said = [None if is_blank(text) else text for text in written.feature.values]
-        return written.recoded(Feature(column.name, Kind.CATEGORY), said).coerced(Feature.boolean(column.name))
+        texts_given = [None if is_blank(text) else text for text in written.feature.values]
+        return written.recoded(Feature(column.name, Kind.CATEGORY), texts_given).coerced(Feature.boolean(column.name))
     if not declared:
         return column.spelled()
     # A number takes the spelling that the category has for it, as it does in an ask.
@@ -51,8 +51,8 @@ def settled(sent: Column, declared: Feature | None = None) -> Column:
 
 def _kind_of_mixed(column: Column) -> Kind:
     counts: Counter[str] = Counter()
-    for stray in column.other_kinds:
-        counts.update(dict(zip(stray.feature.values, stray.value_counts().tolist(), strict=True)))
+    for other in column.other_kinds:
+        counts.update(dict(zip(other.feature.values, other.value_counts().tolist(), strict=True)))
     words = {text: n for text, n in counts.items() if n and not is_blank(text)}
     numbers = column.data[~column.missing()]
     if words and None not in map(parse_boolean, words) and np.isin(numbers, (0, 1)).all():

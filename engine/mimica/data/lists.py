@@ -36,7 +36,7 @@ def varying_length_warning(name: str) -> str:
 
 
 def state_with_lists(state: State, lists: Collection[str]) -> State:
-    """With the items of these lists numbered, and their lengths added unless the state has them."""
+    """The state with the items of these lists numbered, and their lengths added unless it has them."""
     if not lists:
         return state
     result: State = {}
@@ -81,7 +81,7 @@ def _with_list(columns: Sequence[Column], name: str, rows: int) -> Sequence[Colu
 
 
 def _filled(column: Column, other: Column) -> Column:
-    """With the other's values where it has none."""
+    """The column with the other's values where it has none."""
     other = other.coerced(column.feature)
     return replace(column, feature=other.feature, data=np.where(column.missing(), other.data, column.data))
 

@@ -10,7 +10,7 @@ import msgspec
 from mimica.data.bookmarks import Bookmark
 from mimica.data.values import State
 
-MOST_RANKED = 8
+MAX_RANKED = 8
 """How many entries of a decision's ranking are stored."""
 DIGEST = 4
 """The bytes in a receipt for each `seq`."""
@@ -35,12 +35,12 @@ class DecisionRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, 
     at: int
     """How many pairs had been recorded."""
     model: int
-    """The ledger's version."""
+    """The change log's version."""
     learner: str
     state: State
     action: str | None
     ranked: Ranking
-    """Its first few entries, if there is a `ranked_checksum`."""
+    """The actions by score: only the first few, if there is a `ranked_checksum`."""
     allowed: tuple[str, ...] | None = None
     context: str | None = None
     agent: str | None = None
@@ -63,12 +63,14 @@ class DecisionRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, 
 
 def ranking_to_store(ranked: Ranking) -> tuple[Ranking, int | None]:
     """A short ranking whole, or else its best entries and a checksum of it all."""
-    if len(ranked) <= MOST_RANKED:
+    if len(ranked) <= MAX_RANKED:
         return ranked, None
-    return ranked[:MOST_RANKED], zlib.crc32(msgspec.msgpack.encode(ranked))
+    return ranked[:MAX_RANKED], zlib.crc32(msgspec.msgpack.encode(ranked))
 
 
 class ActionTaken(msgspec.Struct, frozen=True, tag="did"):
+    """What a companion really did after a decision."""
+
     decision: int
     action: str
 
@@ -91,6 +93,8 @@ class Entity(msgspec.Struct, frozen=True, gc=False):
 
 
 class Scene(msgspec.Struct, frozen=True, omit_defaults=True, tag="scene"):
+    """What a game showed of itself at one time: its entities, a picture, or both."""
+
     at: int
     t: float
     entities: tuple[Entity, ...] = ()
@@ -120,7 +124,7 @@ class RefusalCount(msgspec.Struct, frozen=True, tag="unlisted"):
 
 
 class Receipt(msgspec.Struct, frozen=True, tag="receipt"):
-    """Stored with the lines it covers, so that a resent one is known after any crash."""
+    """Digests of a client's numbered lines. It is stored with them, so that a resend is known after any crash."""
 
     client: str
     first_seq: int

@@ -51,7 +51,7 @@ def parse_vector(text: str) -> list[float] | None:
 
 
 def as_text(value: float | bool | str) -> str:
-    """One spelling for each value, so that `3` and `3.0` are the same."""
+    """A value as text, with one spelling for each, so that `3` and `3.0` are the same."""
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, float):
@@ -60,13 +60,13 @@ def as_text(value: float | bool | str) -> str:
 
 
 def as_number(value: Value) -> float:
-    """NaN where the value is missing or is not a number."""
+    """A value as a number, or NaN where it is missing or is not one."""
     number = parse_number(value) if isinstance(value, str) else value
     return math.nan if number is None else float(number)
 
 
 def total_in_order(numbers: Iterable[float]) -> float:
-    """Rounded at each step, as a shipped runtime does. From Python 3.12, `sum` is not."""
+    """The sum, rounded at each step as in a shipped runtime. From Python 3.12, `sum` is not."""
     total = 0.0
     for number in numbers:
         total += number
@@ -99,7 +99,7 @@ def seconds(t: float | None) -> float | None:
 
 
 def component_names(length: int) -> list[str]:
-    """A short vector is named as engines name it, so that every way of sending one agrees."""
+    """The names of a list's items: x, y, z and w for a short vector, as engines have it, or else numbers."""
     return list("xyzw"[:length]) if 2 <= length <= 4 else [str(index) for index in range(length)]
 
 
@@ -157,7 +157,7 @@ def name_clash(name: str) -> str:
 
 
 def _flatten_members(flat: State, lengths: _Lengths, stem: str, members: Mapping[Any, Any], depth: int) -> None:
-    """Most values are already as they will be held, and a game is waiting."""
+    """Add an object's members to `flat`, with a fast path for plain values since a game is waiting."""
     is_shallow = depth <= MAX_NESTING
     for key, value in members.items():
         name, kind = key if type(key) is str and not stem else stem + str(key), type(value)

@@ -35,7 +35,7 @@ class Asker(NamedTuple):
 
     peer: Peer
     size: int
-    """Of its line, in bytes."""
+    """The length of its line, in bytes."""
     warn: Warn
     reply: Callable[[dict[str, Any]], None]
     refuse: Callable[[Refusal], None]
@@ -43,7 +43,7 @@ class Asker(NamedTuple):
     """Starts a task, and keeps the connection open until that ends."""
 
 
-class _Question(NamedTuple):
+class _CheckedAsk(NamedTuple):
     """An ask that has been checked, and placed in its agent's episode."""
 
     ask: AskMessage
@@ -64,6 +64,8 @@ class _Work(NamedTuple):
 
 
 class Answerer:
+    """Runs the companion for each ask, at once or on a thread, and keeps each agent's state between asks."""
+
     def __init__(
         self,
         recorder: Recorder,
@@ -77,7 +79,7 @@ class Answerer:
         self._recorder, self._scheduler, self._validator, self._agents = recorder, scheduler, validator, agents
         self._latest: dict[str | None, tuple[int, AgentState]] = {}
         """By agent: the number of its latest decision, and its state after that."""
-        self._queues: dict[tuple[Peer, str | None], deque[_Question | asyncio.Event]] = {}
+        self._queues: dict[tuple[Peer, str | None], deque[_CheckedAsk | asyncio.Event]] = {}
         """By connection and named learner. An event is set when all before it are answered."""
         self._thread = ThreadPoolExecutor(1)
 
@@ -87,7 +89,7 @@ class Answerer:
         queue = self._queues.get(key)
         if queue and len(queue) >= MOST_HELD_ASKS and not is_trained:
             raise Refusal("limit", f"{MOST_HELD_ASKS:,} asks are waiting for {ask.learner} to be trained; ask later")
-        question = self._question(ask, asker)
+        question = self._check_ask(ask, asker)
         if queue is None and is_trained and not self._is_slow(ask.learner or self._scheduler.acting):
             self._finish(question, work := self._work_for(question), work.step())
             return
@@ -109,7 +111,7 @@ class Answerer:
         return self._scheduler.companion.model(learner).row_budget < QUICK_ROW_BUDGET
 
     def _is_trained(self, learner: str | None) -> bool:
-        """If a learner is named and not trained, the scheduler trains it next."""
+        """Whether the named learner, if any, is trained. If it is not, the scheduler trains it next."""
         if not learner:
             return True
         try:
@@ -119,20 +121,20 @@ class Answerer:
         self._scheduler.asked_for[learner] = None
         return self._scheduler.companion.is_trained(learner)
 
-    def _question(self, ask: AskMessage, asker: Asker) -> _Question:
-        """Its episode is settled now, since that may end while it waits for a learner."""
+    def _check_ask(self, ask: AskMessage, asker: Asker) -> _CheckedAsk:
+        """Check an ask and assign its episode now, since that may end while the ask waits for a learner."""
         mapping = self._scheduler.companion.config.mapping
         state = self.as_asked(self._validator.query(ask.state, mapping, asker.warn))
         allowed = None if ask.allowed is None else self._validator.action_texts(ask.allowed)
         if allowed:
             self._validator.allow(allowed, asker.warn)
-        agent, starts = self._agents.acts(asker.peer.game, ask.agent, True, self._scheduler.pairs)
-        return _Question(ask, asker, state, allowed, agent, starts)
+        agent, starts = self._agents.note_action(asker.peer.game, ask.agent, True, self._scheduler.pairs)
+        return _CheckedAsk(ask, asker, state, allowed, agent, starts)
 
     def as_asked(self, state: State) -> State:
-        """With any boolean that is neither true nor false made missing, as in a shipped companion."""
-        companion = self._scheduler.companion
-        mapping, booleans = companion.config.mapping, (each for each in companion.every_feature if each.native is bool)
+        """The state with any boolean that is neither true nor false made missing, as in a shipped companion."""
+        mapping, features = self._scheduler.companion.config.mapping, self._scheduler.companion.trained.features
+        booleans = (each for each in features if each.native is bool)
         own = ((mapping.column_of(each.name) if mapping.names else each.name, each) for each in booleans)
         odd = {name: None for name, feature in own if type(feature.coerce(state.get(name))) is str}
         return state | odd if odd else state
@@ -142,7 +144,7 @@ class Answerer:
         (peer, learner), queue, loop = key, self._queues[key], asyncio.get_running_loop()
         try:
             while queue:
-                if isinstance(question := queue[0], _Question):
+                if isinstance(question := queue[0], _CheckedAsk):
                     if not self._is_trained(learner):
                         await self._scheduler.train_named()
                     work = self._work_for(question)
@@ -152,7 +154,7 @@ class Answerer:
                 queue.popleft()
         except MimicError as error:
             for question in queue:
-                if isinstance(question, _Question):
+                if isinstance(question, _CheckedAsk):
                     question.asker.refuse(Refusal("not_learned", str(error).rstrip(".")))
         finally:
             for marker in queue:
@@ -161,7 +163,7 @@ class Answerer:
             del self._queues[key]
             peer.release_reading(key)
 
-    def _work_for(self, question: _Question) -> _Work:
+    def _work_for(self, question: _CheckedAsk) -> _Work:
         """Takes the model and the agent as they are now, so that a change meanwhile does not alter the answer."""
         scheduler, turn = self._scheduler, self.next_decision
         companion, learner = scheduler.companion, question.ask.learner or scheduler.acting
@@ -169,7 +171,7 @@ class Answerer:
         call = partial(step, companion, learner, agent, question.state, question.ask.t, question.allowed, turn)
         return _Work(call, companion, scheduler.change_log.version, agent)
 
-    def _finish(self, question: _Question, work: _Work, result: StepResult) -> None:
+    def _finish(self, question: _CheckedAsk, work: _Work, result: StepResult) -> None:
         """Number a decision, send it and record it."""
         ask, asker, state, allowed, name, starts = question
         (_, companion, model, agent), (decision, after, derived) = work, result

@@ -9,7 +9,7 @@ from mimica.protocol.status import BreakpointHit
 
 
 class Breakpoints:
-    """A rule trips as it comes true for an agent, and not again while it stays so. Otherwise play could not resume."""
+    """Detects a pause rule coming true for an agent. It does not trip again while true, or play could not resume."""
 
     def __init__(self) -> None:
         self._true: dict[Hashable, set[int]] = {}

@@ -16,9 +16,9 @@ from mimica.host.recorder import Recorder
 from mimica.ingest.stream import Stream
 from mimica.util.errors import MimicError
 
-READ_AT_ONCE = 16 * 1024
-"""Small, so that a game that floods us takes short turns with one that asks."""
-REDIAL, DIAL_PATIENCE = 0.25, 3.0
+READ_SIZE = 16 * 1024
+"""Bytes for each read. It is small, so that a game that floods us takes short turns with one that asks."""
+RECONNECT_DELAY, CONNECT_TIMEOUT = 0.25, 3.0
 
 
 class PortTaken(MimicError):
@@ -26,10 +26,10 @@ class PortTaken(MimicError):
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Open the listening socket, or raise an error that says what to do instead."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=512
-        )
+        return socket.create_server((host, port), family=family, backlog=512)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise PortTaken(
@@ -41,8 +41,8 @@ def listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def _cause(error: OSError) -> str:
-    if isinstance(error, socket.gaierror):
+def _cause(error: OSError | UnicodeError) -> str:
+    if isinstance(error, socket.gaierror) or not isinstance(error, OSError):
         return "no machine has that name"
     if sys.platform == "win32":
         describe = ctypes.FormatError  # The C library has no words for a socket's errors there.
@@ -52,11 +52,12 @@ def _cause(error: OSError) -> str:
 
 
 class Connection(asyncio.BufferedProtocol):
+    """Feeds one socket's bytes to the router. `held` gathers the peers that wait for the disk to catch up."""
+
     def __init__(self, router: MessageRouter, recorder: Recorder, held: set[Peer]) -> None:
-        """`held` gathers the connections that wait for the disk to catch up."""
         self.closed = asyncio.Event()
         self._router, self._recorder, self._held = router, recorder, held
-        self._buffer = memoryview(bytearray(READ_AT_ONCE))
+        self._buffer = memoryview(bytearray(READ_SIZE))
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         assert isinstance(transport, asyncio.Transport)
@@ -86,39 +87,34 @@ class Connection(asyncio.BufferedProtocol):
 
     def connection_lost(self, error: Exception | None) -> None:
         if isinstance(error, ConnectionError):
-            self._take_what_arrived()
+            self._read_remaining()
         self._router.leave(self._peer)
         self.closed.set()
 
-    def _take_what_arrived(self) -> None:
-        """A reply to a game that has gone fails, and the loop then stops reading lines that are already here."""
+    def _read_remaining(self) -> None:
+        """Read what is left in the socket. The loop stops reading once a reply to a game that has gone fails."""
         with contextlib.suppress(OSError), self._transport.get_extra_info("socket").dup() as rest:
-            while data := rest.recv(READ_AT_ONCE):
+            while data := rest.recv(READ_SIZE):
                 self._router.receive(self._peer, data)
 
 
-class Dialler:
-    def __init__(self, address: str, connection: Callable[[], Connection], say: Callable[[str], None]) -> None:
+class Connector:
+    """Connects to a game that listens, and again whenever the connection is lost."""
+
+    def __init__(self, address: str, connection: Callable[[], Connection], report: Callable[[str], None]) -> None:
         self.waiting_for: str | None = "connecting"
-        self._address, self._connection, self._say = address, connection, say
+        self._address, self._connection, self._report = address, connection, report
 
     async def run(self) -> None:
+        loop, (host, port) = asyncio.get_running_loop(), parse_address(self._address)
         while True:
             try:
-                async with asyncio.timeout(DIAL_PATIENCE):
-                    loop = asyncio.get_running_loop()
-                    transport, connection = await loop.create_connection(
-                        self._connection, *parse_address(self._address)
-                    )
+                async with asyncio.timeout(CONNECT_TIMEOUT):
+                    transport, connection = await loop.create_connection(self._connection, host, port)
             except (OSError, UnicodeError) as error:
-                is_shut = isinstance(error, ConnectionRefusedError)
-                cause = (
-                    "nothing listens there"
-                    if is_shut
-                    else _cause(error if isinstance(error, OSError) else socket.gaierror())
-                )
+                cause = "nothing listens there" if isinstance(error, ConnectionRefusedError) else _cause(error)
                 if cause != self.waiting_for:
-                    self._say(f"waiting for a game at {self._address}: {cause}")
+                    self._report(f"waiting for a game at {self._address}: {cause}")
                 self.waiting_for = cause
             else:
                 # Dialling a free local port over and over can end in a socket connected to itself.
@@ -127,4 +123,4 @@ class Dialler:
                 self.waiting_for = None
                 await connection.closed.wait()
                 self.waiting_for = "the connection was lost"
-            await asyncio.sleep(REDIAL)
+            await asyncio.sleep(RECONNECT_DELAY)

@@ -1,4 +1,4 @@
-"""The three ways in, as the command line and the window give them."""
+"""The options that say how a host reaches its game, as the command line and the window give them."""
 
 import ipaddress
 from dataclasses import dataclass
@@ -28,6 +28,8 @@ def is_loopback(host: str) -> bool:
 
 @dataclass(frozen=True)
 class Endpoint:
+    """Where a host's messages come from: a port to listen on, an address to connect to, or a log to follow."""
+
     port: int | None = None
     connect: str | None = None
     follow: Path | None = None
@@ -63,11 +65,11 @@ class Endpoint:
 
     @property
     def own_port(self) -> int:
-        """A host always listens, since that is how windows and commands reach it."""
+        """The port to listen on. A host always listens, since that is how windows and commands reach it."""
         return self.port if self.port is not None else DEFAULT_PORT if self.way == "port" else 0
 
     def flags(self) -> list[str]:
-        """Without the token, which others could read in the list of processes."""
+        """Its command-line flags, without the token, which others could read in the list of processes."""
         given = {"port": self.port, "connect": self.connect, "follow": self.follow, "bind": self.bind}
         columns = {"action": self.action, "ignore": self.ignore, "use": self.use}
         named = [*given.items(), *((flag, name) for flag, names in columns.items() for name in names)]

@@ -38,8 +38,8 @@ class _Run:
     identity: os.stat_result
     encoding: str = ""
     rows: Rows | None = None
-    """Unless its lines are the protocol's messages."""
-    recalled: int = 0
+    """The table's reader, or None if its lines are the protocol's messages."""
+    scanned: int = 0
     """How many of the bytes before `place` this host has looked through."""
     piece: int = PIECE
     code_page_warning: str | None = None
@@ -52,17 +52,19 @@ class _Run:
 
 
 class Follower:
+    """Polls a growing log, and feeds its new lines to the router."""
+
     def __init__(
         self,
         place: FollowPosition,
         columns: Columns,
         router: MessageRouter,
         recorder: Recorder,
-        say: Callable[[str], None],
+        report: Callable[[str], None],
     ) -> None:
         self.waiting_for: str | None = None
         self._path, self._place, self._columns = Path(place.path), place, columns
-        self._router, self._recorder, self._say = router, recorder, say
+        self._router, self._recorder, self._report = router, recorder, report
         self._run: _Run | None = None
         self._file: BinaryIO | None = None
         self._runs = itertools.count()
@@ -82,14 +84,14 @@ class Follower:
                     await asyncio.sleep(POLL_WHILE_UNREADABLE)
                 await asyncio.sleep(0 if busy else POLL)
         finally:
-            self._let_go()
+            self._close_file()
 
     def _wait_for(self, why: str) -> None:
         if why != self.waiting_for:
-            self._say(f"waiting for {self._path.name}: {why}")
+            self._report(f"waiting for {self._path.name}: {why}")
         self.waiting_for = why
 
-    def _let_go(self) -> None:
+    def _close_file(self) -> None:
         if self._file:
             self._file.close()
         self._file = None
@@ -110,7 +112,7 @@ class Follower:
         finally:
             # Held open, a log that is moved aside can be read to its end. On Windows, it could then not be moved.
             if (is_replaced and not took) or os.name != "posix":
-                self._let_go()
+                self._close_file()
         if exists:
             self.waiting_for = None
         else:
@@ -133,10 +135,10 @@ class Follower:
         return True
 
     async def _take_lines(self, run: _Run, file: BinaryIO) -> bool:
-        if not run.recalled and not await asyncio.to_thread(self._recognise, run, file):
+        if not run.scanned and not await asyncio.to_thread(self._detect_format, run, file):
             return False
-        if run.recalled < run.place.offset:
-            return await asyncio.to_thread(self._recall, run, file)
+        if run.scanned < run.place.offset:
+            return await asyncio.to_thread(self._rescan, run, file)
         if not (data := piece_at(file, run.place.offset, run.encoding, run.piece)):
             return False
         end = run.place.offset + len(data)
@@ -150,9 +152,9 @@ class Follower:
             self._take_messages(run, text)
         if not run.code_page_warning and (warning := code_page_warning(text, run.encoding, self._path.name)):
             run.code_page_warning = warning
-            self._say(warning)
+            self._report(warning)
         # In the same commit as those lines, so that a restart neither repeats nor misses one.
-        run.place, run.recalled = FollowPosition(run.place.path, end, run.peer.framer.lines, mark), end
+        run.place, run.scanned = FollowPosition(run.place.path, end, run.peer.framer.lines, mark), end
         self._recorder.add(run.place)
         return True
 
@@ -164,7 +166,7 @@ class Follower:
             else:
                 self._router.receive(run.peer, part.encode())
 
-    def _recognise(self, run: _Run, file: BinaryIO) -> bool:
+    def _detect_format(self, run: _Run, file: BinaryIO) -> bool:
         """Works out the log's encoding and format, and says whether it could.
 
         It is done again until a line has been taken, since the first ones may be a title or an engine's own output.
@@ -182,15 +184,15 @@ class Follower:
             raise MimicError("each of its lines names its own action, so start the host again without --action")
         return True
 
-    def _recall(self, run: _Run, file: BinaryIO) -> bool:
+    def _rescan(self, run: _Run, file: BinaryIO) -> bool:
         """Look through a piece that is already in the session, for what later lines depend on."""
-        data = piece_at(file, run.recalled, run.encoding)[: run.place.offset - run.recalled]
+        data = piece_at(file, run.scanned, run.encoding)[: run.place.offset - run.scanned]
         text = run.text(data)
         if run.rows:
             run.rows.advance(text)
         else:
             find_resends(text.split("\n"), run.peer.stream)
-        run.recalled += len(data)
+        run.scanned += len(data)
         run.peer.game.resumed = True
         return bool(data)
 
@@ -204,13 +206,13 @@ class Follower:
         await asyncio.to_thread(rows.advance, text)
         run.piece, run.peer.framer.lines = PIECE, rows.lines
         for warning in piece.warnings:
-            self._say(warning)
+            self._report(warning)
         if piece.enumerations and not run.place.offset:
-            self._router.hear(run.peer, Line(1, b""), understand({"type": "hello", "features": piece.enumerations}))
+            self._router.dispatch(run.peer, Line(1, b""), understand({"type": "hello", "features": piece.enumerations}))
         for entry in piece.skipped:
             self._router.refuse(run.peer, Line(entry.line, b""), Refusal("bad_row", entry.reason))
         for line, message in piece.pairs:
-            self._router.hear(run.peer, Line(line, b" " * (len(text) // len(piece.pairs))), understand(message))
+            self._router.dispatch(run.peer, Line(line, b" " * (len(text) // len(piece.pairs))), understand(message))
 
 
 def _has_changed(file: BinaryIO, place: FollowPosition) -> bool:

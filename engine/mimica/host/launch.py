@@ -15,11 +15,13 @@ from mimica.util.errors import MimicError
 
 PROGRAM = "import sys; from mimica.cli import main; main(sys.argv[1:])"
 READY = "listening on "
-STOP_PATIENCE = 10.0
+STOP_TIMEOUT = 10.0
 
 
 @dataclass(frozen=True)
 class Launched:
+    """A host process that was started from here."""
+
     session: Path
     live: Endpoint
     address: str
@@ -32,20 +34,20 @@ class Launched:
                 client.call("train", while_waiting=lambda: None)
 
     def stop(self) -> None:
-        """Everything is stored within moments. A host that is still packing a long session is left to finish."""
-        card = host_of(self.session) or host_of(served_instead(self.session) or self.session)
-        if card and self.process.poll() is None:
-            with contextlib.closing(HostClient(card)) as owner:
+        """Stop the host, which stores everything within moments. One that is still packing is left to finish."""
+        address = host_of(self.session) or host_of(served_instead(self.session) or self.session)
+        if address and self.process.poll() is None:
+            with contextlib.closing(HostClient(address)) as client:
                 try:
-                    owner.call("stop")
+                    client.call("stop")
                 except MimicError:
                     self.process.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self.process.wait(STOP_PATIENCE)
+            self.process.wait(STOP_TIMEOUT)
 
 
 def _file_for_errors() -> BinaryIO:
-    """A full temp folder must not keep a host from starting."""
+    """A temporary file for standard error, or the null device. A full temp folder must not stop a host."""
     try:
         return tempfile.TemporaryFile()
     except OSError:
@@ -53,7 +55,7 @@ def _file_for_errors() -> BinaryIO:
 
 
 def launch(session: Path, live: Endpoint, learner: str) -> Launched:
-    """Returns once it listens, or raises what it had to say."""
+    """Start a host, and return once it listens. If it fails, raise its last message."""
     command = [sys.executable, "-P", "-c", PROGRAM, "serve", f"--learner={learner}"]
     environment = os.environ | {"PYTHONIOENCODING": "utf-8", "MIMIC_TOKEN": live.token or ""}
     with _file_for_errors() as errors:
@@ -72,5 +74,5 @@ def launch(session: Path, live: Endpoint, learner: str) -> Launched:
             return Launched(session.resolve(), live, line.removeprefix(READY).strip(), process)
         process.wait()
         errors.seek(0)
-        said = errors.read().decode(errors="replace").strip().splitlines()
-    raise MimicError(said[-1].removeprefix("mimica: ") if said else "The host stopped as it started. Try again.")
+        lines = errors.read().decode(errors="replace").strip().splitlines()
+    raise MimicError(lines[-1].removeprefix("mimica: ") if lines else "The host stopped as it started. Try again.")

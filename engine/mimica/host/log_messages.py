@@ -42,6 +42,7 @@ def features_of(log: Log) -> list[dict[str, Any]]:
 
 
 def pair_messages(log: Log) -> Iterator[Numbered]:
+    """A pair message for each of a log's pairs, with its line number."""
     pairs = log.pairs.without(log.ignore)
     # With the names of their parts, which the session may join in another order.
     objects = log.action_objects or action_objects(pairs.action)

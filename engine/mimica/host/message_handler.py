@@ -31,6 +31,8 @@ _NO_HISTORY = AgentHistory()
 
 
 class MessageHandler:
+    """Turns hellos, pairs, verdicts, episodes and scenes into events. Asks go to the `Answerer`."""
+
     def __init__(
         self,
         recorder: Recorder,
@@ -51,50 +53,48 @@ class MessageHandler:
         if (declaration := self._validator.declare(hello.features, hello.actions, self._mapping)) is not None:
             self._recorder.add(declaration)
 
-    def record(self, game: Game, played: PairMessage, size: int, warn: Warn) -> None:
+    def record_pair(self, game: Game, message: PairMessage, size: int, warn: Warn) -> None:
         if not game.has_played:
             game.has_played = True
-            self._validator.meet(played.state, self._mapping, warn)
-        action = self._validator.action_text(played.action)
-        state, keyed = self._validator.pair(played.state, action, self._mapping, warn)
-        marks = played.marks
+            self._validator.check_first_state(message.state, self._mapping, warn)
+        action = self._validator.action_text(message.action)
+        state, keyed = self._validator.pair(message.state, action, self._mapping, warn)
+        marks = message.marks
         is_companion, anew = bool(marks & _COMPANION), bool(marks & _STARTS_EPISODE)
-        agent, starts = self._agents.acts(game, played.agent, is_companion, self._scheduler.pairs, anew)
+        agent, starts = self._agents.note_action(game, message.agent, is_companion, self._scheduler.pairs, anew)
         marks |= _STARTS_EPISODE * starts
-        self._recorder.add(Pair(state, action, played.t, agent, played.context, marks, True, keyed), size)
-        companion, part = self._scheduler.companion, (agent, is_companion)
+        self._recorder.add(Pair(state, action, message.t, agent, message.context, marks, True, keyed), size)
+        companion, actor = self._scheduler.companion, (agent, is_companion)
         if starts:
-            self.breakpoints.forget(part)
-        history = _NO_HISTORY if starts else self._players.get(part, _NO_HISTORY)
+            self.breakpoints.forget(actor)
+        history = _NO_HISTORY if starts else self._players.get(actor, _NO_HISTORY)
         named = self._mapping.named(state)
-        self._players[part] = history.after(action, named, played.t)
+        self._players[actor] = history.after(action, named, message.t)
         if rules := companion.config.rules:
-            conformed = companion.prepare_state(
-                named | companion.label.recalled(history.recall(companion.derived(), named, played.t))
-            )
-            self.breakpoints.note(rules, part, conformed, action, self._scheduler.pairs, None)
+            recalled = companion.label.recalled(history.recall(companion.derived(), named, message.t))
+            prepared = companion.prepare_state(named | recalled)
+            self.breakpoints.note(rules, actor, prepared, action, self._scheduler.pairs, None)
         self._scheduler.count_pair(teaches=not marks & _UNTEACHING)
 
-    def judge(self, judged: VerdictMessage, warn: Warn) -> None:
-        if judged.state is not None and judged.action is not None:
+    def record_verdict(self, message: VerdictMessage, warn: Warn) -> None:
+        if message.state is not None and message.action is not None:
             # The number may be from another session, so it is believed only if the state agrees.
-            state = self._validator.query(judged.state, self._mapping, warn)
-            decided = self._answerer.decisions.numbered(judged.decision or 0)
+            state = self._validator.query(message.state, self._mapping, warn)
+            decided = self._answerer.decisions.numbered(message.decision or 0)
             decided = decided if decided and decided.state == self._answerer.as_asked(state) else None
         else:
-            state = (decided := self._answerer.decision_numbered(judged.decision or 0)).state
-        named, instead = (
-            self._validator.action_text(each) if each else None for each in (judged.action, judged.instead)
-        )
-        kind, action = judged.verdict, named or (decided and decided.action)
+            state = (decided := self._answerer.decision_numbered(message.decision or 0)).state
+        named = self._validator.action_text(message.action) if message.action else None
+        instead = self._validator.action_text(message.instead) if message.instead else None
+        kind, action = message.verdict, named or (decided and decided.action)
         if action is None and instead is not None:
             kind, action, instead = "approve", instead, None
         if not isinstance(action, str):
-            raise Refusal("bad_field", f"decision {judged.decision} had no action to judge; name one in “instead”")
+            raise Refusal("bad_field", f"decision {message.decision} had no action to judge; name one in “instead”")
         if action == instead:
             raise Refusal("bad_field", f"“{action}” cannot be done instead of itself; name another, or approve it")
-        self._validator.doubt([instead], warn)
-        self._validator.take_actions([action, instead])
+        self._validator.warn_if_misspelt([instead], warn)
+        self._validator.add_actions([action, instead])
         companion = self._scheduler.companion
         # By the session's features and not the model's, which may not yet have learned the latest.
         sent = self._mapping.named(state)
@@ -106,15 +106,14 @@ class MessageHandler:
         state |= {name: value for name, value in sent.items() if state[name] is None}
         learner, number = (decided.learner, decided.number) if decided else (None, None)
         verdict = Verdict(0, kind, state, action, scope, instead, None, learner, number, provisional=True)
-        self._scheduler.take(replace(verdict, is_close=True, ignored=companion.config.ignored_columns))
+        self._scheduler.apply(replace(verdict, is_close=True, ignored=companion.config.ignored_columns))
 
-    def end_episode(self, game: Game, ended: EpisodeMessage) -> None:
-        for episode in self._agents.end(game, ended.agent, self._scheduler.pairs, ended.outcome, ended.discard):
+    def end_episode(self, game: Game, message: EpisodeMessage) -> None:
+        for episode in self._agents.end(game, message.agent, self._scheduler.pairs, message.outcome, message.discard):
             self._recorder.add(episode)
             if episode.muted_from is not None:
                 self._scheduler.count_discard()
 
-    def keep_scene(self, shown: SceneMessage, size: int) -> None:
-        self._recorder.add(
-            Scene(self._scheduler.pairs, shown.t, shown.entities, shown.image, len(self._answerer.decisions)), size
-        )
+    def record_scene(self, message: SceneMessage, size: int) -> None:
+        scene = Scene(self._scheduler.pairs, message.t, message.entities, message.image, len(self._answerer.decisions))
+        self._recorder.add(scene, size)

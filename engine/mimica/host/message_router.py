@@ -1,4 +1,4 @@
-"""Every connection's lines, sorted out. It knows no sockets."""
+"""Routing every peer's lines to their handlers, with no knowledge of sockets."""
 
 import asyncio
 import hmac
@@ -38,15 +38,18 @@ from mimica.protocol.status import BreakpointHit
 from mimica.session.drafts import actions_by_given_name
 from mimica.util.errors import MimicError
 
-STORED_OF_A_KIND, STORED_IN_ALL = 100, 2000
+LISTED_PER_CODE, LISTED_IN_ALL = 100, 2000
 """How many refused lines are listed: of one code from one connection, and in one run of the host. All are counted."""
-MOST_WAITS = 256
+MAX_PENDING = 256
 EXCERPT = 200
+NO_ROOM = "the session cannot be written, and no more lines fit in memory; free some disk space"
 
-Tool = Callable[[Peer, ControlMessage], Awaitable[Any]]
+ControlHandler = Callable[[Peer, ControlMessage], Awaitable[Any]]
 
 
 class MessageRouter:
+    """Parses each line, checks its token and `seq`, dispatches it, and sends replies, refusals and pauses."""
+
     def __init__(
         self,
         handler: MessageHandler,
@@ -55,18 +58,18 @@ class MessageRouter:
         recorder: Recorder,
         receipts: dict[str, Receipts],
         tokens: tuple[str | None, str],
-        say: Callable[[str], None],
+        report: Callable[[str], None],
     ) -> None:
         """`tokens` are the one that games need, if any, and the one that windows and commands need."""
         self.peers: list[Peer] = []
         self.lost: str | None = None
         self.asks = self.refused = self.bytes_received = 0
         self.paused = self.stepping = False
-        self.tool: Tool | None = None
+        self.on_control: ControlHandler | None = None
         self.window: Peer | None = None
-        """The last to ask how things stand. With nobody to see it, a pause rule would only hang the game."""
+        """The window that last asked for the status. With nobody to see it, a pause rule would only hang the game."""
         self.caught: BreakpointHit | None = None
-        self._handler, self._scheduler, self._recorder, self._say = handler, scheduler, recorder, say
+        self._handler, self._scheduler, self._recorder, self._report = handler, scheduler, recorder, report
         self._answerer = answerer
         self._game_token, self._own_token = tokens
         self.clients = Clients(receipts)
@@ -77,48 +80,47 @@ class MessageRouter:
         """By source, the lines refused since the last commit that are only counted."""
         self._paused_by: Peer | None = None
         self._tasks: set[asyncio.Task[None]] = set()
-        recorder.before_commit = self._seal
+        recorder.before_commit = self._add_bookkeeping
 
     def join(self, peer: Peer) -> None:
         self.peers.append(peer)
 
     def receive(self, peer: Peer, data: bytes) -> None:
-        self.bytes_received += 0 if peer.is_tool else len(data)
-        for line in peer.framer.feed(data):
-            self._take(peer, line)
+        self.bytes_received += 0 if peer.is_control else len(data)
+        self._dispatch_lines(peer, peer.framer.feed(data))
         if peer.framer.is_web_request and not peer.refusals["http"]:
-            peer.is_tool = True
+            peer.is_control = True
             reason = "it began like a web request, and a web page must not teach; send plain JSON lines over TCP"
             self.refuse(peer, Line(1, b""), Refusal("http", reason))
             peer.close()
 
     def finish(self, peer: Peer) -> None:
-        """The other side will send no more, but may still be reading."""
+        """Handle the end of a peer's input. It may still be reading replies."""
         if not peer.finished:
-            for line in peer.framer.end():
-                self._take(peer, line)
+            self._dispatch_lines(peer, peer.framer.end())
             peer.finished = True
             peer.game.connections -= 1
-            self._wait(peer, self._recorder.flush())
+            self._spawn(peer, self._recorder.flush())
 
     def leave(self, peer: Peer) -> None:
         self.finish(peer)
         self.peers.remove(peer)
-        if peer.framer.lines and not (peer.is_tool or peer.is_log):
+        if peer.framer.lines and not (peer.is_control or peer.is_log):
             self.lost = peer.name
-            self._say(f"{peer.name} disconnected")
+            self._report(f"{peer.name} disconnected")
         if peer is self._paused_by:
             self.pause(None)
 
-    def _take(self, peer: Peer, line: Line) -> None:
-        if (parsed := parse(line)) is not None:
-            self.hear(peer, line, parsed)
+    def _dispatch_lines(self, peer: Peer, lines: list[Line]) -> None:
+        for line in lines:
+            if (parsed := parse(line)) is not None:
+                self.dispatch(peer, line, parsed)
 
-    def hear(self, peer: Peer, line: Line, parsed: ParsedLine) -> None:
+    def dispatch(self, peer: Peer, line: Line, parsed: ParsedLine) -> None:
         peer.listens |= parsed.type in ("hello", "ask", "sync")
         try:
             if isinstance(parsed.message, ControlMessage):
-                self._serve_tool(peer, line, parsed.message)
+                self._serve_control(peer, line, parsed.message)
             elif not self._is_admitted(peer, parsed):
                 if not peer.refusals["token"]:
                     self.refuse(peer, line, Refusal("token", "this host needs its token, in the “token” of a hello"))
@@ -126,47 +128,46 @@ class MessageRouter:
             else:
                 if parsed.seq is not None and not peer.is_log and (receipts := peer.stream.receipts):
                     self._owe_acknowledgement(peer, receipts)
-                peer.stream.take(parsed, partial(self._act, peer, line, parsed))
+                peer.stream.take(parsed, partial(self._handle, peer, line, parsed))
         except Refusal as refusal:
             self.refuse(peer, line, refusal, parsed)
         except Exception as error:
             # One line that trips a fault of ours must not cost every game its connection.
-            self._say(traceback.format_exc())
+            self._report(traceback.format_exc())
             self.refuse(peer, line, Refusal("internal", f"Mimic failed on it ({error!r}); please report this"), parsed)
 
     def _is_admitted(self, peer: Peer, parsed: ParsedLine) -> bool:
         if self._game_token is None or peer.greeted or peer.is_log:
             return True
         hello = parsed.message
-        return isinstance(hello, HelloMessage) and not peer.refusals["token"] and _same(hello.token, self._game_token)
+        return (
+            isinstance(hello, HelloMessage)
+            and not peer.refusals["token"]
+            and _token_matches(hello.token, self._game_token)
+        )
 
     def _owe_acknowledgement(self, peer: Peer, receipts: Receipts) -> None:
         """Have the next commit acknowledge a client's lines. Refuses the line if there is no room to keep it."""
         if peer.must_resend or self._recorder.full:
             peer.must_resend = True
-            raise self._no_room()
+            raise Refusal("not_saved", NO_ROOM)
         if receipts not in self._to_acknowledge:
             self._to_acknowledge.add(receipts)
             self._recorder.hurry()
 
-    def _no_room(self) -> Refusal:
-        return Refusal(
-            "not_saved", "the session cannot be written, and no more lines fit in memory; free some disk space"
-        )
-
-    def _act(self, peer: Peer, line: Line, parsed: ParsedLine) -> None:
+    def _handle(self, peer: Peer, line: Line, parsed: ParsedLine) -> None:
         handler, message, size, warn = self._handler, parsed.message, len(line.data), partial(self.warn, peer, line)
         if self._recorder.full and not isinstance(message, AskMessage | HelloMessage | SyncMessage):
-            raise self._no_room()
+            raise Refusal("not_saved", NO_ROOM)
         if meant := actions_by_given_name(self._scheduler.companion):
             message = as_recorded(message, meant, peer.game.spellings)
         match message:
             case PairMessage():
-                handler.record(peer.game, message, size, warn)
+                handler.record_pair(peer.game, message, size, warn)
                 self._pause_if_tripped(peer)
             case AskMessage() if not peer.is_log:
                 refuse = partial(self.refuse, peer, line, parsed=parsed)
-                asker = Asker(peer, size, warn, partial(self._answer, peer), refuse, partial(self._wait, peer))
+                asker = Asker(peer, size, warn, partial(self._answer, peer), refuse, partial(self._spawn, peer))
                 self._answerer.ask(message, asker)
             case HelloMessage():
                 self._greet(peer, message)
@@ -175,13 +176,13 @@ class MessageRouter:
             case VerdictMessage():
                 if peer.is_log and (message.state is None or message.action is None):
                     raise Refusal("no_decision", "in a log, a verdict needs its “state” and “action”")
-                handler.judge(message, warn)
+                handler.record_verdict(message, warn)
             case EpisodeMessage():
                 handler.end_episode(peer.game, message)
             case SceneMessage():
-                handler.keep_scene(message, size)
+                handler.record_scene(message, size)
             case SyncMessage() if not peer.is_log:
-                self._request(peer, self._sync(peer, line, message))
+                self._spawn_limited(peer, self._sync(peer, line, message))
 
     def _answer(self, peer: Peer, reply: dict[str, Any]) -> None:
         self.asks += 1
@@ -204,14 +205,14 @@ class MessageRouter:
             return
         peer.name = hello.game or peer.name
         if not peer.greeted:
-            self._say(f"{peer.name} connected")
+            self._report(f"{peer.name} connected")
         peer.greeted = True
         acked = peer.stream.receipts.acked if peer.stream.receipts else 0
         peer.send({"type": "welcome", "protocol": VERSION, "acked": acked}, rare=True)
         if self.paused and not self.stepping:
             peer.send({"type": "pause"}, rare=True)
 
-    def _seal(self) -> None:
+    def _add_bookkeeping(self) -> None:
         for source, lines in self._unlisted.items():
             self._recorder.add(RefusalCount(source, lines))
         self._unlisted.clear()
@@ -231,7 +232,7 @@ class MessageRouter:
         scheduler = self._scheduler
         try:
             await self._answerer.finish_queued(peer)
-            await scheduler.learn_and_scope()
+            await scheduler.catch_up()
             pairs, model = scheduler.pairs, str(scheduler.change_log.version)
             await self._recorder.flush()
         except MimicError as error:
@@ -241,32 +242,32 @@ class MessageRouter:
         frozen = {"frozen": True} if scheduler.companion.settings.frozen else {}
         peer.send({"type": "synced", "id": sync.id, "pairs": pairs, "model": model} | frozen, rare=True)
 
-    def _serve_tool(self, peer: Peer, line: Line, message: ControlMessage) -> None:
-        if peer.is_log or not _same(message.token, self._own_token):
+    def _serve_control(self, peer: Peer, line: Line, message: ControlMessage) -> None:
+        if peer.is_log or not _token_matches(message.token, self._own_token):
             raise Refusal("unknown_type", "types that begin with “x-” are for Mimic's own window and commands")
-        peer.is_tool = peer.listens = True
+        peer.is_control = peer.listens = True
 
         async def serve() -> None:
-            assert self.tool
+            assert self.on_control
             try:
-                peer.send({"type": "x-done", "result": await self.tool(peer, message)})
+                peer.send({"type": "x-done", "result": await self.on_control(peer, message)})
             except MimicError as error:
                 peer.send({"type": "error", "line": line.number, "code": "refused", "message": str(error)})
 
-        self._request(peer, serve())
+        self._spawn_limited(peer, serve())
 
-    def _request(self, peer: Peer, work: Coroutine[Any, Any, None]) -> None:
-        if peer.waits >= MOST_WAITS:
+    def _spawn_limited(self, peer: Peer, work: Coroutine[Any, Any, None]) -> None:
+        if peer.waits >= MAX_PENDING:
             work.close()
-            raise Refusal("limit", f"{MOST_WAITS} syncs are already waiting, which is the limit; wait for a reply")
-        self._wait(peer, work)
+            raise Refusal("limit", f"{MAX_PENDING} syncs are already waiting, which is the limit; wait for a reply")
+        self._spawn(peer, work)
 
-    def _wait(self, peer: Peer, work: Coroutine[Any, Any, None]) -> None:
+    def _spawn(self, peer: Peer, work: Coroutine[Any, Any, None]) -> None:
         def done(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
             peer.waits -= 1
             if not task.cancelled() and (error := task.exception()) and not isinstance(error, MimicError):
-                self._say("".join(traceback.format_exception(error)))
+                self._report("".join(traceback.format_exception(error)))
                 peer.close()
             if peer.finished and not peer.waits:
                 peer.close()
@@ -276,7 +277,7 @@ class MessageRouter:
         task.add_done_callback(done)
 
     def pause(self, by: Peer | None, for_one_decision: bool = False) -> None:
-        """Games carry on when whoever paused them goes. With `for_one_decision`, they run until one asks."""
+        """Pause the games until `by` leaves, or resume them if it is None. `for_one_decision` runs to the next ask."""
         self._paused_by, self.paused, self.stepping = by, by is not None, for_one_decision
         self.caught = None
         for peer in self.peers:
@@ -291,25 +292,25 @@ class MessageRouter:
         peer.send({name: value for name, value in reply.items() if value is not None})
         self.refused += 1
         peer.refusals[refusal.code] += 1
-        if peer.refusals[refusal.code] <= STORED_OF_A_KIND and self._stored_refusals < STORED_IN_ALL:
+        if peer.refusals[refusal.code] <= LISTED_PER_CODE and self._stored_refusals < LISTED_IN_ALL:
             self._stored_refusals += 1
             # A hello may hold a token, which does not belong in a session that is passed around.
             excerpt = "" if b'"token"' in line.data else line.data[:EXCERPT].decode(errors="replace").strip()
-            self._keep(RefusedLine(peer.name, line.number, refusal.code, reason[:1000], excerpt))
+            self._store_refusal(RefusedLine(peer.name, line.number, refusal.code, reason[:1000], excerpt))
         else:
             self._unlisted[peer.name] += 1
             self._recorder.hurry()
 
     def warn(self, peer: Peer, line: Line, topic: str, message: str) -> None:
-        """Once for each topic."""
-        if topic not in self._warned and len(self._warned) < STORED_IN_ALL:
+        """Store and report a warning about a line, once for each topic."""
+        if topic not in self._warned and len(self._warned) < LISTED_IN_ALL:
             self._warned.add(topic)
-            self._keep(RefusedLine(peer.name, line.number, "kind", message, kept=True))
+            self._store_refusal(RefusedLine(peer.name, line.number, "kind", message, kept=True))
 
-    def _keep(self, refused: RefusedLine) -> None:
+    def _store_refusal(self, refused: RefusedLine) -> None:
         self._recorder.add(refused)
-        self._say(f"{refused.source}, line {refused.line}: {refused.message}")
+        self._report(f"{refused.source}, line {refused.line}: {refused.message}")
 
 
-def _same(given: str | None, token: str) -> bool:
+def _token_matches(given: str | None, token: str) -> bool:
     return hmac.compare_digest((given or "").encode(), token.encode())

@@ -21,6 +21,8 @@ CROWDED, FULL = 4 * 2**20, 16 * 2**20
 
 
 class Recorder:
+    """Queues events, and commits them in groups on a thread."""
+
     def __init__(self, writer: SessionWriter) -> None:
         self.problem: str | None = None
         """Why nothing can be stored. What is waiting is kept, and tried again."""
@@ -35,10 +37,12 @@ class Recorder:
 
     @property
     def crowded(self) -> bool:
+        """Whether so much waits to be stored that reading should pause."""
         return self._backlog > CROWDED and not self.problem
 
     @property
     def full(self) -> bool:
+        """Whether nothing can be stored, and no more fits in memory."""
         return self._backlog > FULL and bool(self.problem)
 
     def add(self, event: Event, size: int = 100) -> None:
@@ -62,7 +66,7 @@ class Recorder:
 
     async def run(self) -> None:
         while True:
-            # With nothing to store, the keeper still looks at whether the file is there.
+            # With nothing to store, the writer still looks at whether the file is there.
             if await _wait(self._work, CHECK_EVERY):
                 await _wait(self._urgent, LINGER)
             await self._commit()

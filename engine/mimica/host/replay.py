@@ -15,41 +15,43 @@ UNTIMED_PACE = 30.0
 """Pairs a second at speed 1, for a log without times."""
 LONGEST_GAP = 5.0
 """Seconds. A longer wait in the log is a break in play, and is cut to this."""
-PATIENCE, PATIENCE_ONCE_STARTED = 3.0, 30.0
-UNACKNOWLEDGED = 2000
+CONNECT_TIMEOUT, RECONNECT_TIMEOUT = 3.0, 30.0
+MAX_PENDING = 2000
 POLL = 0.005
 
 
 class Replayed(NamedTuple):
+    """How many pairs were sent, how many the session then had, and any problems."""
+
     pairs: int
     session_pairs: int | None
     problems: list[str]
 
 
 def replay(log: Log, host: str, port: int, speed: float | None, token: str | None = None) -> Replayed:
-    """A `speed` of 0 is flat out. None is the log's own pace, or flat out if it has no times."""
+    """Send a log to a host. A `speed` of 0 is flat out. None is the log's own pace, or flat out if it has no times."""
     problems: list[str] = []
     # It waits for room by the line, so the client must not drop wide ones by the byte.
     options: dict[str, Any] = {"capacity_bytes": sys.maxsize, "on_problem": problems.append}
     with Client(host, port, game=log.name, features=features_of(log), token=token, **options) as client:
 
-        def wait(until: Callable[[], bool], patience: float = PATIENCE_ONCE_STARTED) -> None:
+        def wait(until: Callable[[], bool], timeout: float = RECONNECT_TIMEOUT) -> None:
             last_heard = time.monotonic()
             while not until():
                 time.sleep(POLL)
                 last_heard = time.monotonic() if client.connected else last_heard
-                if time.monotonic() - last_heard > patience:
+                if time.monotonic() - last_heard > timeout:
                     said = f" {problems[-1]}" if problems else ""
                     raise MimicError(
                         f"No Mimic answers at {host}:{port}. Press Attach in the window, or run `mimica serve`, "
                         f"and check the port.{said}"
                     )
 
-        wait(lambda: client.connected, PATIENCE)
+        wait(lambda: client.connected, CONNECT_TIMEOUT)
         pace = _Pace(speed)
         for _, message in all_messages(log):
             pace.wait_for(message)
-            wait(lambda: not client.paused and client.pending < UNACKNOWLEDGED)
+            wait(lambda: not client.paused and client.pending < MAX_PENDING)
             if message.get("type") == "ask":
                 client.ask(message.get("state"), **{name: message.get(name) for name in ("agent", "t", "allowed")})
             else:

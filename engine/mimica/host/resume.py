@@ -18,11 +18,13 @@ from mimica.util.errors import MimicError
 from mimica.util.files import fingerprint, is_same_file
 
 SKIPPED_AFTER_A_CRASH = 100_000
-"""A game may hold the number of a decision that was never stored, and no other decision may get it."""
+"""How many decision numbers to skip. A game may hold one that was never stored, and no other may get it."""
 
 
 @dataclass
 class ResumeState:
+    """A session's history, with the receipts, episodes and run that the last host left."""
+
     history: History = field(default_factory=History)
     receipts: dict[str, Receipts] = field(default_factory=dict)
     episodes: list[Episode] = field(default_factory=list)
@@ -72,7 +74,7 @@ def resume(journal: Journal) -> ResumeState:
     history, last = past.history, past.last_host
     latest = history.decisions.last_number
     events: list[Event] = [HostRun(True, max(last.next_decision, latest + 1) + SKIPPED_AFTER_A_CRASH * last.started)]
-    events += [*default_ignores.opening_steps(history), *default_ignores.pending(history)]
+    events += [*default_ignores.initial_steps(history), *default_ignores.pending(history)]
     config = history.change_log.config()
     if config.trained != history.recording.extent and not config.settings.frozen:
         events += [TrainingStarted(), ModelUpdated(history.recording.extent)]

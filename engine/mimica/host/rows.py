@@ -27,6 +27,8 @@ class Piece(NamedTuple):
 
 
 class Rows:
+    """Parses a growing table a piece at a time, remembering the header that later rows need."""
+
     def __init__(self, path: Path, columns: Columns) -> None:
         self.lines = 0
         self._path, self._columns = path, columns

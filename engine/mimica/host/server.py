@@ -21,7 +21,7 @@ from mimica.data.bookmarks import Bookmark
 from mimica.data.events import ChangeRequest, SettingsChange
 from mimica.data.play_events import HostRun
 from mimica.host.answerer import Answerer
-from mimica.host.connections import Connection, Dialler, listen
+from mimica.host.connections import Connection, Connector, listen
 from mimica.host.endpoints import LOOPBACK, Endpoint
 from mimica.host.follow import Follower
 from mimica.host.message_handler import MessageHandler
@@ -48,15 +48,17 @@ from mimica.util.shell import quoted
 
 RATE_SAMPLES, RATE_EVERY = 9, 0.25
 SILENT_FOR = 0.5
-"""A connection that has said nothing for this long is no window or command, so it is shown as a game."""
+"""Seconds after which a silent connection is shown as a game. A window or a command would have spoken."""
 LULL, LONGEST_DRAIN = 0.05, 2.0
 """On stopping, lines are still read until none has come for a moment."""
-STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
-Say = Callable[[str], None]
+Report = Callable[[str], None]
 
 
-def serve(session: Path, live: Endpoint, learner: str, ready: Say, say: Say, preset: str | None = None) -> list[str]:
+def serve(
+    session: Path, endpoint: Endpoint, learner: str, ready: Report, report: Report, preset: str | None = None
+) -> list[str]:
     """Run until interrupted or told to stop. `ready` is given the address. Returns any last notices about the file."""
     require_learner(learner)
     _refuse_if_served(session)
@@ -64,31 +66,31 @@ def serve(session: Path, live: Endpoint, learner: str, ready: Say, say: Say, pre
     sys.setswitchinterval(0.0005)
     limit_malloc_caching()
     # The loop's own complaints would go straight to standard error, and block it if nobody reads that.
-    logging.getLogger("asyncio").addHandler(_Saying(say))
-    with listen(live.bind, live.own_port) as listener, contextlib.closing(Journal(session)) as journal:
+    logging.getLogger("asyncio").addHandler(_ReportHandler(report))
+    with listen(endpoint.bind, endpoint.own_port) as listener, contextlib.closing(Journal(session)) as journal:
         try:
             journal.recover()
-            if preset or live.use:
+            if preset or endpoint.use:
                 with Session.open(session, create=True) as opened:
                     if preset:
                         opened.configure(preset=preset)
-                    if live.use:
-                        opened.keep_in_use(live.use)
-            past = resume(journal)
+                    if endpoint.use:
+                        opened.keep_in_use(endpoint.use)
+            resumed = resume(journal)
         except MimicError:
             # A host that began at the same moment had the lock before it had a port to tell of.
             _refuse_if_served(session)
             raise
         rescues = (recovery.rescue_notice(journal.path, rescued) for rescued in recovery.rescued_from(journal.path))
         for notice in dict.fromkeys([*journal.notices, *rescues]):
-            say(notice)
-        writer, last_notices = SessionWriter(journal, say), list[str]()
+            report(notice)
+        writer, last_notices = SessionWriter(journal, report), list[str]()
         with contextlib.ExitStack() as stack:
             stack.callback(lambda: last_notices.extend(writer.close()))
             trainer = stack.enter_context(contextlib.closing(Trainer(writer)))
             recorder = stack.enter_context(contextlib.closing(Recorder(writer)))
-            host = Host(past, live, learner, listener, recorder, trainer, say)
-            del past
+            host = Host(resumed, endpoint, learner, listener, recorder, trainer, report)
+            del resumed
             # A collection that went through all that was loaded would hold up an answer.
             gc.freeze()
             # Windows's default loop stops listening for good if a game hangs up while it is being accepted.
@@ -96,12 +98,12 @@ def serve(session: Path, live: Endpoint, learner: str, ready: Say, say: Say, pre
                 try:
                     runner.run(host.run(ready))
                 except ExceptionGroup as fault:
-                    _die_of(fault)
+                    _crash(fault)
     return last_notices
 
 
-def _die_of(fault: Exception) -> NoReturn:
-    """As if killed, which loses nothing acknowledged. To close in good order would tell a window not to restart it."""
+def _crash(fault: Exception) -> NoReturn:
+    """Log a fault and exit as if killed. A clean stop would tell a window not to restart the host."""
     with contextlib.suppress(OSError):
         print(log_fault(fault)[0], file=sys.stderr, flush=True)
     os._exit(1)
@@ -115,33 +117,32 @@ def _refuse_if_served(session: Path) -> None:
         )
 
 
-class _Saying(logging.Handler):
-    def __init__(self, say: Say) -> None:
+class _ReportHandler(logging.Handler):
+    def __init__(self, report: Report) -> None:
         super().__init__()
-        self._say = say
+        self._report = report
 
     def emit(self, record: logging.LogRecord) -> None:
         error = record.exc_info[1] if record.exc_info else None
-        if isinstance(error, OSError):
-            self._say(f"a connection failed: {error.strerror}")
-        else:
-            self._say(self.format(record))
+        self._report(f"a connection failed: {error.strerror}" if isinstance(error, OSError) else self.format(record))
 
 
 class Host:
+    """Wires a host's parts together, runs them until it is stopped, and serves control requests."""
+
     def __init__(
         self,
-        past: ResumeState,
-        live: Endpoint,
+        resumed: ResumeState,
+        endpoint: Endpoint,
         learner: str,
         listener: socket.socket,
         recorder: Recorder,
         trainer: Trainer,
-        say: Say,
+        report: Report,
     ) -> None:
-        self._live, self._listener, self._recorder, self._say = live, listener, recorder, say
+        self._endpoint, self._listener, self._recorder, self._report = endpoint, listener, recorder, report
         self._address, self._port = listener.getsockname()[:2]
-        history, self._token = past.history, secrets.token_hex(16)
+        history, self._token = resumed.history, secrets.token_hex(16)
         config, recorded = history.change_log.config(), history.recording.pairs()
         companion = Companion(config, history.recording.pairs(config.trained), FitCache(trainer.shared_models()))
         acting = require_learner(learner).stand_in or learner
@@ -150,20 +151,26 @@ class Host:
             history.change_log, companion, history.recording.extent, recorder, trainer, acting
         )
         scheduler.switch_to(learner)
-        agents, first = AgentRegistry(recorded, past.episodes), past.last_host.next_decision
-        validator = Validator(history.recording, config.mapping, recorder.add, live.ignore)
+        agents, first = AgentRegistry(recorded, resumed.episodes), resumed.last_host.next_decision
+        validator = Validator(history.recording, config.mapping, recorder.add, endpoint.ignore)
         self._answerer = Answerer(recorder, scheduler, validator, agents, history.decisions, first)
         handler = MessageHandler(recorder, scheduler, validator, agents, self._answerer)
         self._router = MessageRouter(
-            handler, self._answerer, scheduler, recorder, past.receipts, (live.token or None, self._token), say
+            handler,
+            self._answerer,
+            scheduler,
+            recorder,
+            resumed.receipts,
+            (endpoint.token or None, self._token),
+            report,
         )
-        self._router.tool, recorder.after_attempt = self._serve_tool, self._after_attempt
-        self._source: Follower | Dialler | None = None
-        if live.follow:
-            place = past.place_in(live.follow.absolute())
-            self._source = Follower(place, (live.action, live.ignore), self._router, recorder, say)
-        elif live.connect:
-            self._source = Dialler(live.connect, self._connection, say)
+        self._router.on_control, recorder.after_attempt = self._serve_control, self._after_attempt
+        self._source: Follower | Connector | None = None
+        if endpoint.follow:
+            place = resumed.place_in(endpoint.follow.absolute())
+            self._source = Follower(place, (endpoint.action, endpoint.ignore), self._router, recorder, report)
+        elif endpoint.connect:
+            self._source = Connector(endpoint.connect, self._connection, report)
         self._held: set[Peer] = set()
         self._counts = deque([(time.monotonic(), scheduler.pairs, 0)], RATE_SAMPLES)
         self._problem: str | None = None
@@ -172,9 +179,9 @@ class Host:
     def _connection(self) -> Connection:
         return Connection(self._router, self._recorder, self._held)
 
-    async def run(self, ready: Say) -> None:
+    async def run(self, ready: Report) -> None:
         loop = asyncio.get_running_loop()
-        for stopping in STOPPING:
+        for stopping in STOP_SIGNALS:
             # `nohup` asks for a closed terminal to be ignored. A second Ctrl+C may come while the file is packed.
             if stopping.name != "SIGHUP" or signal.getsignal(stopping) != signal.SIG_IGN:
                 signal.signal(stopping, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(self._stop.set))
@@ -182,34 +189,34 @@ class Host:
         near = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(self._address, self._address)
         self._recorder.writer.announce(HostAddress(near, self._port, self._token, os.getpid()))
         ready(f"{self._address}:{self._port}")
-        self._scheduler.on_screened = self._tell_of_ignored
-        self._tell_of_ignored()
+        self._scheduler.on_ignored = self._report_ignored
+        self._report_ignored()
         async with asyncio.TaskGroup() as group:
             storing = group.create_task(self._recorder.run())
-            jobs = [self._scheduler.run(), self._measure(), *([self._source.run()] if self._source else [])]
+            jobs = [self._scheduler.run(), self._sample_rates(), *([self._source.run()] if self._source else [])]
             tasks = [group.create_task(job) for job in jobs]
             await self._stop.wait()
             await self._drain()
             server.close()
             for task in tasks:
                 task.cancel()
-            failure = await self._store_the_last()
+            failure = await self._final_flush()
             storing.cancel()
         if failure:
             raise failure
 
-    def _tell_of_ignored(self) -> None:
+    def _report_ignored(self) -> None:
         if ignored := default_ignores.ignored_by_default(self._scheduler.change_log, self._scheduler.companion.config):
-            self._say(ignored_note(ignored, f"mimica columns {quoted(self._recorder.writer.path)}"))
+            self._report(ignored_note(ignored, f"mimica columns {quoted(self._recorder.writer.path)}"))
 
     async def _drain(self) -> None:
-        """A game without acknowledgements cannot know that its last lines were still on their way."""
+        """Read until games fall silent. One without acknowledgements cannot know that lines were still on their way."""
         deadline, received = time.monotonic() + LONGEST_DRAIN, None
         while (received != self._router.bytes_received or self._held) and time.monotonic() < deadline:
             received = self._router.bytes_received
             await asyncio.sleep(LULL)
 
-    async def _store_the_last(self) -> MimicError | None:
+    async def _final_flush(self) -> MimicError | None:
         peers = list(self._router.peers)
         for peer in peers:
             peer.hold_reading(self)
@@ -227,14 +234,13 @@ class Host:
     def _after_attempt(self) -> None:
         problem = self._recorder.problem
         if problem and not self._problem:
-            self._say(problem)
+            self._report(problem)
             for peer in self._router.peers:
-                if not peer.is_tool:
-                    peer.send(
-                        {"type": "error", "line": peer.framer.lines, "code": "not_saved", "message": problem}, True
-                    )
+                if not peer.is_control:
+                    reply = {"type": "error", "line": peer.framer.lines, "code": "not_saved", "message": problem}
+                    peer.send(reply, rare=True)
         elif self._problem and not problem:
-            self._say("the session can be written again, and all that was waiting is stored")
+            self._report("the session can be written again, and all that was waiting is stored")
             for peer in self._router.peers:
                 if peer.must_resend:
                     peer.close()
@@ -242,25 +248,24 @@ class Host:
         while self._held and not self._recorder.crowded:
             self._held.pop().release_reading(self._recorder)
 
-    async def _measure(self) -> None:
+    async def _sample_rates(self) -> None:
         while True:
             await asyncio.sleep(RATE_EVERY)
             self._counts.append((time.monotonic(), self._scheduler.pairs, self._router.asks))
 
     def status(self) -> Status:
-        router, scheduler, live, now = self._router, self._scheduler, self._live, time.monotonic()
-        games = [
-            p for p in router.peers if not (p.is_tool or p.finished) and (p.framer.lines or now - p.since > SILENT_FOR)
-        ]
+        router, scheduler, endpoint, now = self._router, self._scheduler, self._endpoint, time.monotonic()
+        peers = (p for p in router.peers if not (p.is_control or p.finished))
+        games = [p for p in peers if p.framer.lines or now - p.since > SILENT_FOR]
         then, pairs, asks = self._counts[0]
         unread = [
             f"{p.name} is not reading its replies, so they are dropped. Its pairs are kept." for p in games if p.unsent
         ]
         warnings = [*self._recorder.writer.warnings, *unread]
         return Status(
-            way=live.way,
+            way=endpoint.way,
             port=self._port,
-            target=str(live.follow or live.connect or f"{self._address}:{self._port}"),
+            target=str(endpoint.follow or endpoint.connect or f"{self._address}:{self._port}"),
             waiting_for=self._source.waiting_for if self._source else None,
             games=tuple(GameStatus(p.name, sum(role for _, role in p.game.names), p.greeted) for p in games),
             lost=router.lost,
@@ -275,7 +280,7 @@ class Host:
             problems=tuple(dict.fromkeys(filter(None, (self._recorder.problem, scheduler.problem, *warnings)))),
         )
 
-    async def _serve_tool(self, peer: Peer, message: ControlMessage) -> Any:
+    async def _serve_control(self, peer: Peer, message: ControlMessage) -> Any:
         if message.fields.get("is_window"):
             self._router.window = peer
         match message.name:

@@ -1,4 +1,4 @@
-"""Keeping a served session safe, whatever is done to its file."""
+"""Writing a served session, and keeping it safe whatever is done to its file."""
 
 import contextlib
 import os
@@ -45,7 +45,7 @@ class _Commit(NamedTuple):
 
 
 class _RecoveryCopy:
-    """It is not synced: it is there for when the host is killed, and the session's own sync covers a power cut."""
+    """A second copy of the session, for when the host is killed. It is not synced: the session covers a power cut."""
 
     def __init__(self, session: Path, last: Position) -> None:
         self.path, self._name = recovery.copy_path(session), session.name
@@ -59,7 +59,7 @@ class _RecoveryCopy:
             undo.pop_all()
 
     def _write(self, source: BinaryIO, last: Position) -> None:
-        """`source` is checked to hold `last`, since the session may have been replaced just now."""
+        """Copy `source`, checking that it holds `last`, since the session may have been replaced just now."""
         self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
         self._lock.acquire(self._name)
         partial = self.path.with_suffix(".partial")
@@ -77,7 +77,7 @@ class _RecoveryCopy:
             delete(partial)
         self._file = self.path.open("rb")
 
-    def keep(self, last: Position) -> None:
+    def restore_if_deleted(self, last: Position) -> None:
         """Write it again if it has been deleted."""
         if self._file and not self.path.exists():
             with database.saving(self.path):
@@ -85,7 +85,7 @@ class _RecoveryCopy:
             deleted.close()
 
     def close(self, finish: Callable[[], object] = lambda: None) -> None:
-        """`finish` may remove the file, which no other process touches until it returns."""
+        """Call `finish`, which may remove the file, and only then release the copy's lock."""
         if self._file:
             self._file.close()
         try:
@@ -101,14 +101,14 @@ class SessionWriter:
     If another file takes the session's place, it is left alone, and the host carries on in a rescued file.
     """
 
-    def __init__(self, journal: Journal, say: Callable[[str], None]) -> None:
+    def __init__(self, journal: Journal, report: Callable[[str], None]) -> None:
         """The journal is claimed, and has been read to its end."""
         self._notice, self._noticed_at = "", 0.0
         """Why the file was last written again."""
         self._unprotected = ""
         """Why there is no recovery copy."""
-        self._journal, self._say = journal, say
-        self._card: HostAddress | None = None
+        self._journal, self._report = journal, report
+        self._address: HostAddress | None = None
         self._copy: _RecoveryCopy | None = None
         self._waiting: deque[_Commit] = deque()
         self._recent = deque([(journal.position, 0)])
@@ -135,10 +135,10 @@ class SessionWriter:
         is_recent = time.monotonic() - self._noticed_at < NOTICE_SHOWN_FOR
         return list(filter(None, [self._unprotected, self._notice if is_recent else ""]))
 
-    def announce(self, card: HostAddress) -> None:
+    def announce(self, address: HostAddress) -> None:
         """Tell windows and commands where the host listens."""
-        self._card = card
-        self._hold_on()
+        self._address = address
+        self._reclaim()
 
     def store(self, group: Sequence[StoredRow | Picture]) -> None:
         """Commit one row and its pictures, if given. If this raises, they are kept, and the next call tries again."""
@@ -199,42 +199,42 @@ class SessionWriter:
             self._make_copy()
         # If the folder is being deleted just now, the next look restores it.
         with contextlib.suppress(MimicError, OSError):
-            self._hold_on()
+            self._reclaim()
 
-    def _hold_on(self) -> None:
-        """Take the lock and leave the cards again, if they went with a folder."""
+    def _reclaim(self) -> None:
+        """Take the lock and write the address files again, if they went with a folder."""
         is_new = self.path.parent.is_dir() and self._journal.lock.acquire(self.path.name, wait=False)
         for path in dict.fromkeys([self.source, self.path]):
-            if self._card and ((is_new and path == self.path) or not host_file_path(path).exists()):
-                self._card.leave_beside(path)
+            if self._address and ((is_new and path == self.path) or not host_file_path(path).exists()):
+                self._address.leave_beside(path)
 
     def _make_copy(self) -> None:
         try:
             self._copy, self._unprotected = _RecoveryCopy(self.path, self._journal.position), ""
         except MimicError:
-            self._go_unprotected()
+            self._give_up_copy()
 
     def _with_copy(self, work: Callable[[_RecoveryCopy], object]) -> None:
-        """A copy that cannot be written is given up, since the session itself can still be."""
+        """Do `work` on the recovery copy. If it keeps failing, give the copy up: the session can still be written."""
         if not (copy := self._copy):
             return
         for _ in range(TRIES):
             with contextlib.suppress(MimicError):
-                copy.keep(self._journal.position)
+                copy.restore_if_deleted(self._journal.position)
                 work(copy)
                 return
             time.sleep(recovery.SETTLED_AFTER)  # The data folder may be in the middle of being deleted.
-        self._go_unprotected()
+        self._give_up_copy()
         with contextlib.suppress(OSError):
             copy.close(lambda: delete(copy.path))
 
-    def _go_unprotected(self) -> None:
+    def _give_up_copy(self) -> None:
         problem = (
             f"No recovery copy of {self.path.name} can be kept in {recovery.copy_path(self.path).parent}, so do not "
             "move or replace the session while it is served. Free some space there, or set MIMIC_DATA_DIR."
         )
         if problem != self._unprotected:
-            self._say(problem)
+            self._report(problem)
         self._copy, self._unprotected, self._copy_failed_at = None, problem, time.monotonic()
 
     def _restore(self) -> None:
@@ -243,25 +243,22 @@ class SessionWriter:
             raise MimicError(f"Not saved: {self.path} was moved, deleted or replaced. Put it back.")
         _, times = recovery.last_and_times(copy.path)
 
-        def judge() -> FileStatus:
+        def compare() -> FileStatus:
             # With the commit that is under way, or packed by another program, it is not as the next commit needs it.
             found = recovery.compare(self.path, self._journal.position, times)
             if found is not FileStatus.CURRENT or self._ends_at(self._journal.position):
                 return found
             with database.open_to_read(self.path) as stored:
                 last = stored.last().time
-            return (
-                FileStatus.EARLIER
-                if last in times or any(last == c.end.time for c in self._waiting)
-                else FileStatus.OTHER
-            )
+            is_ours = last in times or any(last == commit.end.time for commit in self._waiting)
+            return FileStatus.EARLIER if is_ours else FileStatus.OTHER
 
-        notices = recovery.restore(self.path, judge, lambda partial: shutil.copy(copy.path, partial))
+        notices = recovery.restore(self.path, compare, lambda partial: shutil.copy(copy.path, partial))
         if notices is None:
             self._move_to_rescued_file(copy)
         elif notices:
             self._notice, self._noticed_at = " ".join(notices), time.monotonic()
-            self._say(self._notice)
+            self._report(self._notice)
 
     def _move_to_rescued_file(self, copy: _RecoveryCopy) -> None:
         left, journal = self._journal, Journal(recovery.new_rescue_path(self.path))
@@ -270,15 +267,15 @@ class SessionWriter:
         journal.claim()
         journal.position, self._journal = left.position, journal
         self._make_copy()
-        # The new cards come first, so that a window always finds the host in one place or the other.
+        # The new address files come first, so that a window always finds the host in one place or the other.
         with contextlib.suppress(MimicError, OSError):
-            self._hold_on()
+            self._reclaim()
         left.lock.release()
         with contextlib.suppress(OSError):
             copy.close(lambda: delete(copy.path))
         # A window tells of it by itself, as it follows the host there.
         self._notice = ""
-        self._say(f"{recovery.rescue_notice(left.path, journal.path)}, where recording carries on.")
+        self._report(f"{recovery.rescue_notice(left.path, journal.path)}, where recording carries on.")
 
     def close(self) -> list[str]:
         """Pack the session, and remove the recovery copy once it is not needed. Returns what the user should know."""

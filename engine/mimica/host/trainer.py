@@ -31,19 +31,15 @@ from mimica.util.pipes import detach_stdin, receive_object, send_object
 
 NICENESS = 10
 TRIES = 2
-"""A process that was killed from outside is no reason to fail a sync."""
+"""How often a job is tried. A process that was killed from outside is no reason to fail a sync."""
 
 
 class Trainer:
-    """The host's end. The process reads the pairs from the session file, so they must be stored first."""
+    """Sends jobs to the training process. That reads the pairs from the session file, so they must be stored first."""
 
     def __init__(self, writer: SessionWriter) -> None:
         self._writer, self._thread = writer, ThreadPoolExecutor(1)
         self._process = self._start()
-
-    def _source(self) -> Path:
-        """The file to read, which changes if the host moves to a rescued one."""
-        return self._writer.source
 
     def shared_models(self) -> SharedModels:
         return SharedModels(recovery.models_folder(self._writer.path), writes=True)
@@ -73,19 +69,19 @@ class Trainer:
     async def _run(self, *parts: object) -> Any:
         for _ in range(TRIES):
             # Here and not on the thread, since answering a game fills the caches of what is being pickled.
-            job = pickle.dumps((source := self._source(), self.shared_models(), *parts))
+            job = pickle.dumps((source := self._writer.source, self.shared_models(), *parts))
             if self._process.poll() is not None:
                 self._end()
                 self._process = self._start()
             result = await asyncio.get_running_loop().run_in_executor(self._thread, self._exchange, job)
             if result is not None and not isinstance(result, MimicError):
                 return result
-            if result is not None and source == self._source() and source.exists():
+            if result is not None and source == self._writer.source and source.exists():
                 break
         raise result or MimicError("The training process ended unexpectedly, perhaps for lack of memory.")
 
     def _exchange(self, job: bytes) -> Any:
-        """None if the process has ended."""
+        """Send a job and return its result, or None if the process has ended."""
         jobs, results = self._process.stdin, self._process.stdout
         assert jobs and results
         try:
@@ -118,10 +114,10 @@ class _TrainingProcess:
     def _catch_up(self, source: Path) -> None:
         if self._journal is None or self._journal.path != source.resolve():
             self._journal, self._recording = Journal(source), Recording()
-        while news := self._journal.read_new():
-            _applied(news, self._recording)
-        if news is None:
-            self._recording = self._journal.read_into(lambda events: _applied(events, Recording()))
+        while new := self._journal.read_new():
+            _apply_all(new, self._recording)
+        if new is None:
+            self._recording = self._journal.read_into(lambda events: _apply_all(events, Recording()))
 
     def work(
         self,
@@ -144,14 +140,14 @@ class _TrainingProcess:
         return companion
 
 
-def _applied(events: Iterable[Event], recording: Recording) -> Recording:
+def _apply_all(events: Iterable[Event], recording: Recording) -> Recording:
     for event in events:
         recording.apply(event)
     return recording
 
 
 def _take_jobs(descriptor: int, jobs: "queue.SimpleQueue[Any]") -> None:
-    """The pipe closes even if the host is killed, and then training stops at once."""
+    """Queue the jobs from the host's pipe, and exit when that closes, as it does even if the host is killed."""
     with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError), open(descriptor, "rb") as pipe:
         while True:
             jobs.put(pickle.load(pipe))

@@ -36,7 +36,7 @@ TICK = 0.05
 
 
 class Backlog(NamedTuple):
-    """What has not been learned. Times are seconds ago."""
+    """The pairs that are not learned yet, and the last training. Times are seconds ago, but for `last_took`."""
 
     pairs: int
     learned: int
@@ -46,14 +46,17 @@ class Backlog(NamedTuple):
     last_took: float
 
     def is_due(self) -> bool:
-        """The rule for retraining, which docs/live.md explains."""
+        """Whether to retrain now, by the rule that docs/live.md explains."""
         if self.last_training < max(SHORTEST_REST, REST_FACTOR * self.last_took):
             return False
         return self.pairs >= GROWTH * self.learned or self.newest >= QUIET or self.oldest >= LONGEST_WAIT
 
 
 class TrainingScheduler:
-    """A step is stored and takes effect in one turn of the loop, so each decision can name its model by a number."""
+    """Holds the acting companion, retrains it as pairs arrive, and applies changes to it.
+
+    A step is stored and takes effect in one turn of the loop, so each decision can name its model by a number.
+    """
 
     def __init__(
         self,
@@ -65,62 +68,55 @@ class TrainingScheduler:
         learner: str,
     ) -> None:
         self.learner = learner
-        """The one that should act."""
+        """The learner that should act."""
         self.acting = learner
-        """The one that does: until `learner` is trained, the one before it."""
+        """The learner that does act: until `learner` is trained, the one before it."""
         self.asked_for: dict[str, None] = {}
         """The learners that games have named."""
         self.change_log, self.companion = change_log, companion
         self.pairs, self.discards = extent.pairs, extent.discards
         self.problem: str | None = None
-        self._recorder, self._trainer, self._turn = recorder, trainer, asyncio.Lock()
-        self._last_lesson = extent.pairs
+        self._recorder, self._trainer, self._lock = recorder, trainer, asyncio.Lock()
+        self._teaching_end = extent.pairs
         """One past the last pair that teaches."""
         self._oldest = self._newest = self._trained_at = self._took = 0.0
-        self.on_screened: Callable[[], None] = lambda: None
-        self._is_screening = default_ignores.is_on(change_log)
+        self.on_ignored: Callable[[], None] = lambda: None
+        self._finds_non_inputs = default_ignores.is_on(change_log)
         self._chosen: set[str] = set()
-        """Columns that the designer has had a say about, remembered since it takes every step to find that out."""
+        """Columns that the designer has ignored or asked for. It is cached, since finding them reads every step."""
 
     @property
     def training(self) -> bool:
-        return self._turn.locked()
+        return self._lock.locked()
 
     def switch_to(self, learner: str) -> None:
         self.learner = learner
-        self._hand_over()
+        self._activate(self.companion)
 
-    def _put_to_work(self, companion: Companion) -> None:
+    def _activate(self, companion: Companion) -> None:
+        """Answer with this companion from now on, and with `learner` if it has that trained."""
         self.companion = companion
-        self._hand_over()
-
-    def _hand_over(self) -> None:
-        if self.companion.is_trained(self.learner):
+        if companion.is_trained(self.learner):
             self.acting = self.learner
 
     @property
     def _learners(self) -> list[str]:
         return [self.acting, self.learner, *self.asked_for]
 
-    def _lacks_a_learner(self) -> bool:
+    def _any_untrained(self) -> bool:
         return not all(map(self.companion.is_trained, self._learners))
-
-    @property
-    def behind(self) -> bool:
-        trained = self.companion.config.trained
-        return self._last_lesson > trained.pairs or self.discards > trained.discards
 
     def count_pair(self, teaches: bool) -> None:
         self.pairs += 1
         if teaches:
-            self._last_lesson = self.pairs
-            self._note_news()
+            self._teaching_end = self.pairs
+            self._note_arrival()
 
     def count_discard(self) -> None:
         self.discards += 1
-        self._note_news()
+        self._note_arrival()
 
-    def _note_news(self) -> None:
+    def _note_arrival(self) -> None:
         self._newest = time.monotonic()
         self._oldest = self._oldest or self._newest
 
@@ -129,78 +125,79 @@ class TrainingScheduler:
             await asyncio.sleep(TICK)
             now, learned = time.monotonic(), self.companion.config.trained.pairs
             ages = (now - self._oldest, now - self._newest, now - self._trained_at)
-            is_due = self._should_learn() and Backlog(self._last_lesson - learned, learned, *ages, self._took).is_due()
-            if (is_due or self._unscoped() or self._lacks_a_learner()) and not self._recorder.problem:
+            is_due = self._should_learn() and Backlog(self._teaching_end - learned, learned, *ages, self._took).is_due()
+            if (is_due or self._provisional() or self._any_untrained()) and not self._recorder.problem:
                 try:
-                    await self.learn_and_scope()
+                    await self.catch_up()
                 except MimicError:
                     await asyncio.sleep(QUIET)
 
     def _should_learn(self) -> bool:
-        return self.behind and not self.companion.settings.frozen
+        trained = self.companion.config.trained
+        is_behind = self._teaching_end > trained.pairs or self.discards > trained.discards
+        return is_behind and not self.companion.settings.frozen
 
-    def _unscoped(self) -> list[Verdict]:
+    def _provisional(self) -> list[Verdict]:
         return [verdict for verdict in self.companion.verdicts if verdict.provisional]
 
-    async def learn_and_scope(self) -> None:
+    async def catch_up(self) -> None:
         """Learn every pair so far, unless frozen, and give each verdict from a game its scope."""
-        wanted, unscoped = Extent(self._last_lesson, self.discards), self._unscoped()
-        async with self._turn:
+        wanted, provisional = Extent(self._teaching_end, self.discards), self._provisional()
+        async with self._lock:
             trained = self.companion.config.trained
             try:
                 if self._should_learn() and (wanted.pairs > trained.pairs or wanted.discards > trained.discards):
                     await self._learn()
-                await self._train_what_lacks()
-                for verdict in unscoped:
+                await self._fit_untrained()
+                for verdict in provisional:
                     if verdict in self.companion.verdicts:
-                        await self._give_scope(verdict)
+                        await self._assign_reach(verdict)
             except MimicError as error:
-                self.problem = (
-                    self._recorder.problem or f"{error} Mimic answers with the last model, and will try again."
-                )
+                retrying = f"{error} Mimic answers with the last model, and will try again."
+                self.problem = self._recorder.problem or retrying
                 raise
             self.problem = None
 
     async def train_named(self) -> None:
-        async with self._turn:
-            await self._train_what_lacks()
+        async with self._lock:
+            await self._fit_untrained()
 
-    async def _train_what_lacks(self) -> None:
-        while self._lacks_a_learner():
+    async def _fit_untrained(self) -> None:
+        while self._any_untrained():
             await self._recorder.flush()
             companion = await self._trainer.fit(self.companion.config, self._learners)
-            self._put_to_work(companion.with_config(self.companion.config))
+            self._activate(companion.with_config(self.companion.config))
 
-    def _cut(self) -> Extent:
+    def _start_training(self) -> Extent:
         self._recorder.add(TrainingStarted())
         self._oldest = 0.0
         return Extent(self.pairs, self.discards)
 
     async def _learn(self) -> None:
-        began, step = time.monotonic(), ModelUpdated(self._cut())
+        began, step = time.monotonic(), ModelUpdated(self._start_training())
         found = await self._non_inputs(step)
-        companion = await self._prepared(step, found)
+        companion = await self._prepare(step, found)
         self._trained_at = time.monotonic()
         self._took = self._trained_at - began
         if not self.companion.settings.frozen:
-            self._take(step, companion, found)
+            self.apply(step, companion, found)
 
     async def _non_inputs(self, step: Step) -> Names:
-        """Among the pairs that a step will learn. The training process looks for them, so that no ask waits."""
-        if not self._is_screening:
+        """Find the non-inputs in the pairs that a step will learn, in the training process so that no ask waits."""
+        if not self._finds_non_inputs:
             return ()
         await self._recorder.flush()
-        found = await self._trainer.screen(self._after(self._numbered(step)).config())
+        found = await self._trainer.screen(self._log_with(self._numbered(step)).config())
         if new := {name for name, _ in found} - self._chosen:
             new -= default_ignores.columns_taught_on(self.change_log, self.companion.as_sent)
             self._chosen |= default_ignores.chosen_columns(self.change_log, new) if new else set()
         return tuple(each for each in found if each[0] in new - self._chosen)
 
-    def _screened(self, found: Names) -> DefaultIgnores | None:
-        """Worked out anew after each wait, since a verdict may have named one of the columns meanwhile."""
+    def _ignore_step(self, found: Names) -> DefaultIgnores | None:
+        """The step that ignores what was `found`. Call it after each wait: a verdict may have named a column since."""
         return default_ignores.step_for(found, self.change_log, self.companion.as_sent)
 
-    async def _give_scope(self, verdict: Verdict) -> None:
+    async def _assign_reach(self, verdict: Verdict) -> None:
         reach = verdict.reach
         if self.companion.features:
             await self._recorder.flush()
@@ -208,26 +205,26 @@ class TrainingScheduler:
         step = VerdictScoped(verdict.id, **asdict(reach))
         await self._learn_corrections(step)
         # A retrain may have come in between, and weighed its pair as no correction.
-        self._take(step, await self._prepared(step))
+        self.apply(step, await self._prepare(step))
 
     async def _learn_corrections(self, step: Step) -> None:
         """Have the models learn the corrections that will be in force, on a thread, so that no ask waits for that."""
-        config, companion = self._after(self._numbered(step)).config(), self.companion
+        config, companion = self._log_with(self._numbered(step)).config(), self.companion
         if config.model_key == companion.config.model_key and any(verdict.learns for verdict in config.verdicts):
             for learner in filter(companion.is_trained, set(self._learners)):
                 await asyncio.to_thread(companion.with_config(config).model, learner)
 
-    def _after(self, *steps: Step | None) -> ChangeLog:
+    def _log_with(self, *steps: Step | None) -> ChangeLog:
         change_log = self.change_log
         for step in filter(None, steps):
             change_log = change_log.with_step(step, Extent(self.pairs, self.discards))
         return change_log
 
-    async def _prepared(self, step: Step, found: Names = ()) -> Companion:
+    async def _prepare(self, step: Step, found: Names = ()) -> Companion:
         """A companion with the models that this step calls for, without the non-inputs that were `found`."""
         companion = self.companion
         while True:
-            config = self._after(self._screened(found), self._numbered(step)).config()
+            config = self._log_with(self._ignore_step(found), self._numbered(step)).config()
             if config.model_key == companion.config.model_key and companion.is_trained(self.acting):
                 return companion
             await self._recorder.flush()
@@ -236,41 +233,39 @@ class TrainingScheduler:
     def _numbered(self, step: Step) -> Step:
         return replace(step, id=self.change_log.next_id) if hasattr(step, "id") else step
 
-    def take(self, step: Step) -> None:
-        """A step that needs no training."""
-        self._take(step, self.companion)
-
-    def _take(self, step: Step, prepared: Companion, found: Names = ()) -> None:
-        step, screened = self._numbered(step), self._screened(found)
+    def apply(self, step: Step, prepared: Companion | None = None, found: Names = ()) -> None:
+        """Put a step in force and store it. One that needs training comes with the companion `prepared` for it."""
+        prepared = prepared or self.companion
+        step, screened = self._numbered(step), self._ignore_step(found)
         if screened and isinstance(step, Retrain):
             screened = replace(screened, change=step.id)
         elif isinstance(step, Undo):
             self._chosen.clear()
-        self.change_log = self._after(screened, step)
+        self.change_log = self._log_with(screened, step)
         config = self.change_log.config()
-        self._put_to_work(prepared if config == prepared.config else prepared.with_config(config))
+        self._activate(prepared if config == prepared.config else prepared.with_config(config))
         if screened:
             self._recorder.add(screened)
-            self.on_screened()
+            self.on_ignored()
         self._recorder.add(step)
 
     async def change(self, request: ChangeRequest) -> int:
-        """A designer's change. Only one that needs training waits for the training under way."""
+        """Apply and store a designer's change, and return its id. It waits for a training only if it needs one."""
         self._require_possible(request)
         await self._learn_corrections(request)
         self._require_possible(request)
-        basis = self._after(self._numbered(request)).config().model_key
-        if not isinstance(request, Retrain) and basis == self.companion.config.model_key:
-            self.take(request)
+        model_key = self._log_with(self._numbered(request)).config().model_key
+        if not isinstance(request, Retrain) and model_key == self.companion.config.model_key:
+            self.apply(request)
         else:
-            async with self._turn:
+            async with self._lock:
                 found: Names = ()
                 if isinstance(request, Retrain):
-                    request = Retrain(0, self._cut(), self.change_log.next_id - 1)
+                    request = Retrain(0, self._start_training(), self.change_log.next_id - 1)
                     found = await self._non_inputs(request)
-                companion = await self._prepared(request, found)
+                companion = await self._prepare(request, found)
                 self._require_possible(request)
-                self._take(request, companion, found)
+                self.apply(request, companion, found)
         change = request.change if isinstance(request, Undo | Redo) else self.change_log.next_id - 1
         try:
             await self._recorder.flush()

@@ -1,4 +1,4 @@
-"""A game may call an action by the name that the designer gave it, and is then answered with that name."""
+"""Translating actions between their recorded names and the designer's, which a game may use and is answered with."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar

@@ -16,6 +16,8 @@ from mimica.util.errors import MimicError
 
 
 class AddedPairs:
+    """Flattens the states given to `Session.add_pair`, remembering their layout from one call to the next."""
+
     def __init__(self) -> None:
         self._flattener: StateFlattener | None = None
         self._expected_count = -1

@@ -9,7 +9,7 @@ import numpy as np
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.play_events import Episode
 
-Part = tuple[str | None, bool]
+Actor = tuple[str | None, bool]
 """An agent's name, and whether it is a companion."""
 
 
@@ -18,8 +18,8 @@ class Game:
     """One run of a game. With a client id, it outlasts its connections."""
 
     resumed: bool = False
-    """It was playing before this host started."""
-    names: dict[Part, str | None] = field(default_factory=dict)
+    """Whether it was playing before this host started."""
+    names: dict[Actor, str | None] = field(default_factory=dict)
     connections: int = 1
     has_played: bool = False
     spellings: dict[str, str] = field(default_factory=dict)
@@ -27,9 +27,11 @@ class Game:
 
 
 class AgentRegistry:
+    """Gives each game's agents names that are unique in the session, and tracks their open episodes."""
+
     def __init__(self, recorded: PairTable, episodes: Iterable[Episode]) -> None:
-        self._holders: dict[Part, Game] = {}
-        self._began: dict[Part, int] = {}
+        self._games: dict[Actor, Game] = {}
+        self._began: dict[Actor, int] = {}
         """The row where each open episode began."""
         ended = {episode.agent: episode.at for episode in episodes}
         for row in np.flatnonzero(recorded.marked(Mark.STARTS_EPISODE)).tolist():
@@ -38,38 +40,40 @@ class AgentRegistry:
             if row >= ended.get(name, 0):
                 self._began[name, recorded.has_mark(row, Mark.COMPANION)] = row
 
-    def acts(
+    def note_action(
         self, game: Game, agent: str | None, is_companion: bool, row: int, anew: bool = False
     ) -> tuple[str | None, bool]:
-        """The agent's name in the session, and whether this starts an episode."""
+        """Note that an agent acted. Returns its name in the session, and whether this starts an episode."""
         if (agent, is_companion) not in game.names:
-            self._seat(game, agent, is_companion)
+            self._assign_name(game, agent, is_companion)
         name = game.names[agent, is_companion]
         if starts := anew or (name, is_companion) not in self._began:
             self._began[name, is_companion] = row
         return name, starts
 
-    def _seat(self, game: Game, agent: str | None, is_companion: bool) -> None:
-        """Two games at once may use one name. Mixed in one lane, their pairs would break every stretch."""
+    def _assign_name(self, game: Game, agent: str | None, is_companion: bool) -> None:
+        """Give an agent a free name. Two games may use one name, and mixing their pairs would break every stretch."""
         stem = agent or ("Companion" if is_companion else "Player")
-        names = itertools.chain([agent], (f"{stem} #{seat}" for seat in itertools.count(2)))
+        names = itertools.chain([agent], (f"{stem} #{number}" for number in itertools.count(2)))
         name = next(name for name in names if not self._is_taken((name, is_companion)))
-        if earlier := self._holders.get((name, is_companion)):
-            earlier.names = {part: its for part, its in earlier.names.items() if (its, part[1]) != (name, is_companion)}
+        if earlier := self._games.get((name, is_companion)):
+            earlier.names = {
+                actor: its for actor, its in earlier.names.items() if (its, actor[1]) != (name, is_companion)
+            }
         if earlier or not game.resumed:
             self._began.pop((name, is_companion), None)
-        game.names[agent, is_companion], self._holders[name, is_companion] = name, game
+        game.names[agent, is_companion], self._games[name, is_companion] = name, game
 
-    def _is_taken(self, part: Part) -> bool:
-        return part in self._holders and self._holders[part].connections > 0
+    def _is_taken(self, actor: Actor) -> bool:
+        return actor in self._games and self._games[actor].connections > 0
 
     def end(self, game: Game, agent: str | None, row: int, outcome: str | None, discard: bool) -> list[Episode]:
-        """With no `agent`, the episodes of all this game's agents."""
-        parts = [(name, role) for (own, role), name in game.names.items() if agent in (None, own)]
-        if game.resumed or (agent is not None and not parts):
-            parts += [part for part in self._began if agent in (None, part[0]) and not self._is_taken(part)]
+        """End an agent's episode, or with no `agent` those of all this game's agents, and return the events."""
+        actors = [(name, role) for (own, role), name in game.names.items() if agent in (None, own)]
+        if game.resumed or (agent is not None and not actors):
+            actors += [actor for actor in self._began if agent in (None, actor[0]) and not self._is_taken(actor)]
         began: dict[str | None, int] = {}
-        for name, is_companion in parts:
+        for name, is_companion in actors:
             if (start := self._began.pop((name, is_companion), None)) is not None:
                 began[name] = min(start, began.get(name, start))
         return [

@@ -19,15 +19,15 @@ def mark_episodes(pairs: PairTable, boundaries: Sequence[Boundary]) -> None:
     if not any(row for row, _ in boundaries):
         return
     stream, agents, has_played, done = Stream(), AgentRegistry(PairTable.empty(), ()), set[int](), 0
-    lanes = pairs.agent.data * 2 + pairs.marked(Mark.COMPANION)
+    actors = pairs.agent.data * 2 + pairs.marked(Mark.COMPANION)
     flagged = pairs.marked(Mark.STARTS_EPISODE)
     for end, message in [*boundaries, (len(pairs), None)]:
-        for row in _rows_that_may_start(lanes, flagged, done, end):
+        for row in _rows_that_may_start(actors, flagged, done, end):
             agent, is_companion = pairs.agent.value(row), pairs.has_mark(row, Mark.COMPANION)
             assert isinstance(agent, str | None)
-            if agents.acts(stream.game, agent, is_companion, row, flagged[row])[1] and lanes[row] in has_played:
+            if agents.note_action(stream.game, agent, is_companion, row, flagged[row])[1] and actors[row] in has_played:
                 pairs.marks[row] |= Mark.STARTS_EPISODE.value
-            has_played.add(lanes[row])
+            has_played.add(actors[row])
         done = end
         if isinstance(message, HelloMessage):
             stream.greet(message)
@@ -39,8 +39,8 @@ def mark_episodes(pairs: PairTable, boundaries: Sequence[Boundary]) -> None:
                     pairs.marks[rows][is_own] |= Mark.MUTED.value
 
 
-def _rows_that_may_start(lanes: Ints, flagged: Mask, start: int, end: int) -> list[int]:
+def _rows_that_may_start(actors: Ints, flagged: Mask, start: int, end: int) -> list[int]:
     """Between two boundaries: each agent's first row, and any that says it starts an episode."""
-    firsts = np.unique(lanes[start:end], return_index=True)[1]
+    firsts = np.unique(actors[start:end], return_index=True)[1]
     rows: list[int] = (start + np.union1d(firsts, np.flatnonzero(flagged[start:end]))).tolist()
     return rows

@@ -9,29 +9,29 @@ from mimica.data.play_events import DIGEST, Receipt
 from mimica.protocol.messages import Message, Refusal
 
 REFUSED = bytes(DIGEST)
-_DEEPEST = 40
+_MAX_DEPTH = 40
 _ENCODE = msgspec.msgpack.Encoder(order="deterministic").encode
-_AS_THEY_ARE = {float, bool, str, type(None)}
+_PLAIN_TYPES = {float, bool, str, type(None)}
 
 
 def digest_of(message: Message) -> bytes:
-    """The same however the line was spelled: its keys in any order, and `3` or `3.0`. Never all zeros."""
+    """A message's checksum, never all zeros. It is the same whatever the order of keys, and for `3` and `3.0`."""
     fields = msgspec.structs.astuple(message)
-    content = _ENCODE([each if type(each) in _AS_THEY_ARE else _plain(each, 1) for each in fields])
+    content = _ENCODE([each if type(each) in _PLAIN_TYPES else _plain(each, 1) for each in fields])
     return (zlib.crc32(content) or 1).to_bytes(DIGEST)
 
 
 def _plain(value: Any, depth: int) -> Any:
-    if type(value) in _AS_THEY_ARE:
+    if type(value) in _PLAIN_TYPES:
         return value
     if type(value) is int:
         return float(value) if value.bit_length() < 1000 else None
     if isinstance(value, dict):
-        if depth < _DEEPEST and _AS_THEY_ARE.issuperset(map(type, value.values())):
+        if depth < _MAX_DEPTH and _PLAIN_TYPES.issuperset(map(type, value.values())):
             return value
-        return {key: _plain(inner, depth + 1) for key, inner in value.items()} if depth < _DEEPEST else None
+        return {key: _plain(inner, depth + 1) for key, inner in value.items()} if depth < _MAX_DEPTH else None
     if isinstance(value, list | tuple):
-        return [_plain(inner, depth + 1) for inner in value] if depth < _DEEPEST else None
+        return [_plain(inner, depth + 1) for inner in value] if depth < _MAX_DEPTH else None
     return value
 
 
@@ -39,7 +39,7 @@ class Receipts:
     """The digests of one client's numbered lines."""
 
     def __init__(self, client: str, allows_gaps: bool = False) -> None:
-        """A log may have gaps, since nobody could be asked to send the missing lines again."""
+        """`allows_gaps` is for a log, since nobody could be asked to send its missing lines again."""
         self.client, self._allows_gaps = client, allows_gaps
         self.acked = 0
         """The last `seq` that is durable."""
@@ -59,7 +59,7 @@ class Receipts:
         self.acked = self._sealed = self.received
 
     def is_new(self, seq: int, digest: bytes) -> bool:
-        """False for a line that was taken before. Refuses a gap, and other content under a used `seq`."""
+        """Whether a line was not taken before. Refuses a gap, and other content under a used `seq`."""
         if seq > self.received + 1 and not self._allows_gaps:
             raise Refusal("gap", f"seq {self.received + 1} was expected, so lines are missing; resend from there")
         earlier = self._digests[(seq - 1) * DIGEST : seq * DIGEST] or self._after_gaps.get(seq)

@@ -23,10 +23,10 @@ from mimica.storage import codec
 
 
 class Recording:
-    """Single pairs become columns in just the runs that the journal packs them in.
+    """Gathers pair events into tables, and gives the pairs as they were at any `Extent`.
 
-    A feature's codes depend on those runs, and a model must be the same before and after packing. The `parts` hold the
-    values as they came. `pairs` gives each feature its kind, by the values and declarations up to that point.
+    Single pairs become columns in just the runs that the journal packs them in: a feature's codes depend on those
+    runs, and packing must not change a model. `parts` hold values as they came, and `pairs` gives them their kinds.
     """
 
     def __init__(self) -> None:
@@ -43,20 +43,20 @@ class Recording:
         self.actions: set[str] = set()
         self.part_order = PartOrder()
         self.keyed: list[tuple[int, KeyedById]] = []
-        """Each with how many pairs came before it, as are the declarations."""
+        """The dictionaries that were found to be keyed by id, each with how many pairs came before."""
         self._declarations: list[tuple[int, Feature, bool]] = []
-        """The last is false for a log's category, which stays one whatever a game adds, but was not declared."""
+        """Row, feature, and whether a game declared it. If not, it is a log's category, which stays one for good."""
         self._kinds: set[tuple[str, Kind]] = set()
-        """Of the columns that came with a kind."""
+        """The name and kind of each column that came with a kind."""
         self._joined: dict[tuple[int, int], PairTable] = {}
         """The latest few joins, by how many of the `keyed` they leave out and how many parts they hold."""
-        self._given: dict[Extent, PairTable] = {}
-        self._rooms = AppendBuffers()
+        self._by_extent: dict[Extent, PairTable] = {}
+        self._buffers = AppendBuffers()
 
     def copy(self) -> "Recording":
         other = Recording()
         other.__dict__ = {name: copy.copy(value) for name, value in self.__dict__.items()}
-        other._rooms = self._rooms
+        other._buffers = self._buffers
         return other
 
     @property
@@ -100,10 +100,8 @@ class Recording:
     def _add(self, part: PairTable, first_row: int) -> None:
         self.parts.append(part)
         if new := [c for c in part.columns if c.name not in self.outline.by_name and not c.missing().all()]:
-            self.outline = replace(
-                self.outline,
-                columns=(*self.outline.columns, *(Column.empty(_with_kind(c, {}).feature, 0) for c in new)),
-            )
+            empty = (Column.empty(_with_kind(column, {}).feature, 0) for column in new)
+            self.outline = replace(self.outline, columns=(*self.outline.columns, *empty))
         self.actions.update(part.actions)
         for feature in (column.feature for column in part.columns if not column.as_sent):
             if feature.kind is Kind.CATEGORY and (feature.name, feature.kind) not in self._kinds:
@@ -122,10 +120,10 @@ class Recording:
 
     def pairs(self, extent: Extent | None = None) -> PairTable:
         extent = extent or self.extent
-        if extent not in self._given:
+        if extent not in self._by_extent:
             # Two are worth keeping: the pairs that were trained on, and all of them.
-            self._given = dict(list(self._given.items())[-1:]) | {extent: self._muted(extent)}
-        return self._given[extent]
+            self._by_extent = dict(list(self._by_extent.items())[-1:]) | {extent: self._muted(extent)}
+        return self._by_extent[extent]
 
     def _muted(self, extent: Extent) -> PairTable:
         pairs = self._with_kinds(self._first(extent.pairs))
@@ -154,8 +152,8 @@ class Recording:
         if total == count:
             return joined
         if whole < len(self.parts):
-            return PairTable.join([joined, self.parts[whole].take(slice(count - total))], self._rooms)
-        return PairTable.join([joined, PairTable.from_pairs(self.run[: count - total])], self._rooms)
+            return PairTable.join([joined, self.parts[whole].take(slice(count - total))], self._buffers)
+        return PairTable.join([joined, PairTable.from_pairs(self.run[: count - total])], self._buffers)
 
     def _join(self, keyed: int, whole: int) -> PairTable:
         if (keyed, whole) not in self._joined:
@@ -163,7 +161,7 @@ class Recording:
             steady = len(self._kinds) == len(dict(self._kinds))
             known = max((n for k, n in self._joined if k == keyed and n < whole and steady), default=0)
             parts = self._without_ids(keyed, whole)
-            joined = PairTable.join([*([self._joined[keyed, known]] if known else []), *parts[known:]], self._rooms)
+            joined = PairTable.join([*([self._joined[keyed, known]] if known else []), *parts[known:]], self._buffers)
             self._joined = dict(list(self._joined.items())[-1:]) | {(keyed, whole): joined}
             _share(joined, parts)
         return self._joined[keyed, whole]
@@ -191,7 +189,7 @@ def _with_kind(column: Column, declared: dict[str, Feature]) -> Column:
 
 
 def _share(joined: PairTable, parts: Sequence[PairTable]) -> None:
-    """The parts' values are all in the join, and need not be held twice."""
+    """Make the parts views of the join, so that their values are not held twice."""
     starts = [0, *itertools.accumulate(map(len, parts))]
     for name, column in joined.by_name.items():
         for place in reversed(range(len(parts))):

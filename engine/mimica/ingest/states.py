@@ -1,13 +1,15 @@
 """Flattening one game's states in turn, for a host and for `Session.add_pair`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from mimica.data.entity_ids import KEPT_APART, Flattened, IdFinder, KeyedById
+import numpy as np
+
+from mimica.data.entity_ids import KEPT_APART, MANY_NUMBERED, Flattened, IdFinder, KeyedById
 from mimica.data.lists import list_names, state_with_lists, varying_length_warning
-from mimica.data.values import MAX_FEATURES, VARIES, State, component_names, varying_lists
-from mimica.ingest.recorded_ids import watch_recorded
+from mimica.data.pair_table import PairTable
+from mimica.data.values import MAX_FEATURES, MAX_NESTING, VARIES, State, component_names, varying_lists
 from mimica.ingest.recording import Recording
 
 Warn = Callable[[str, str], None]
@@ -15,7 +17,7 @@ Warn = Callable[[str, str], None]
 
 
 class StateFlattener:
-    """Remembers what earlier states showed: which dictionaries are keyed by id, and which lists vary in length."""
+    """Flattens states, remembering which dictionaries are keyed by id and which lists vary in length."""
 
     def __init__(self, recording: Recording, on_ids: Callable[[KeyedById], bool]) -> None:
         """`on_ids` must store each dictionary that is found to be keyed by id. It returns whether to warn of it."""
@@ -23,7 +25,7 @@ class StateFlattener:
         self.ids = IdFinder(ids for _, ids in recording.keyed)
         self.ids.declare(recording.declared())
         self._reported = len(self.ids.found)
-        watch_recorded(self.ids, recorded)
+        _watch_recorded(self.ids, recorded)
         new = self.ids.found[self._reported :]
         seen = (column.name for column in recorded.columns if not column.missing().all())
         self._keys = {name.partition(".")[0] for name in recorded.by_name}
@@ -49,7 +51,7 @@ class StateFlattener:
         return flat
 
     def query(self, sent: Mapping[str, Any], warn: Warn) -> State:
-        """The state of an ask or a verdict, which has no say in whether a list varies."""
+        """Flatten the state of an ask or a verdict, which does not affect whether a list varies."""
         return state_with_lists(self._flatten(sent, dict(self._vectors), warn).features, self._lists)
 
     def _flatten(self, sent: Mapping[str, Any], vectors: dict[str, int], warn: Warn) -> Flattened:
@@ -68,3 +70,31 @@ def _vector_lengths(names: Iterable[str]) -> dict[str, int]:
     for stem, _, part in (name.rpartition(".") for name in names):
         parts[stem].append(part)
     return {stem: len(own) for stem, own in parts.items() if stem and own == component_names(len(own))}
+
+
+def _watch_recorded(finder: IdFinder, recorded: PairTable) -> None:
+    """Show the finder the shape of each recorded state that had a new feature."""
+    if len(recorded.columns) > MANY_NUMBERED:
+        for state in _shapes(recorded):
+            finder.watch(finder.split(state)[0])
+
+
+def _shapes(recorded: PairTable) -> Iterator[dict[str, Any]]:
+    if not len(recorded):
+        return
+    rows = np.unique([np.argmin(column.missing()) for column in recorded.columns])
+    has_value = np.stack([~column.take(rows).missing() for column in recorded.columns], axis=1)
+    names = np.array(list(recorded.by_name), object)
+    for present in has_value:
+        yield _nested([name.split(".") for name in names[present]])
+
+
+def _nested(paths: list[list[str]], is_state: bool = True) -> Any:
+    """Flattening undone, with None for each value. What is numbered from 0 with no gap was a list."""
+    members: dict[str, list[list[str]]] = {}
+    for path in filter(None, paths):
+        members.setdefault(path[0], []).append(path[1:] if len(path) <= MAX_NESTING else [])
+    nested = {key: _nested(inner, is_state=False) for key, inner in members.items()}
+    if is_state or nested.keys() != set(map(str, range(len(nested)))):
+        return nested
+    return [nested[str(place)] for place in range(len(nested))] or None

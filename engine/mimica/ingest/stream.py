@@ -1,4 +1,4 @@
-"""One source of messages, be it a connection, a followed log or a file: who is speaking, and what is a resend."""
+"""Telling clients apart and detecting resends, in a connection, a followed log or a file alike."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -17,12 +17,13 @@ class Clients:
 
 
 class Stream:
+    """Tracks which client one source of messages speaks for, and drops its resends. With no `clients` it is a log."""
+
     def __init__(self, clients: Clients | None = None) -> None:
-        """With no `clients` it is a log."""
         self.is_log, self._clients = clients is None, clients or Clients()
         self.game = Game()
         self.receipts: Receipts | None = None
-        """Those of the client that last said hello."""
+        """The receipts of the client that last said hello."""
 
     def greet(self, hello: HelloMessage) -> None:
         """Take what follows as that client's. In a log, a hello with no client id also begins another run."""
@@ -44,7 +45,7 @@ class Stream:
         message, seq, receipts = parsed.message, parsed.seq, self.receipts
         try:
             if isinstance(message, InvalidMessage):
-                raise message.refusal()
+                raise Refusal(message.code, message.reason)
             if seq is None or (receipts is None and self.is_log):
                 act()
                 return True

@@ -25,7 +25,7 @@ _QUOTED: dict[str, Value] = dict.fromkeys(["n/a", "N/A", "NaN", "nan", "?", "und
 _QUOTED |= {"Infinity": math.inf, "-Infinity": -math.inf}
 """What is written in place of a number. An ask is read so for a feature that no pair has, as in a shipped companion."""
 
-MOST_DOUBTED = 20
+MAX_WARNED = 20
 ANOTHER_GAME = (
     "this game's first pair has no feature in common with the earlier pairs, which teach the same companion; "
     "if they are from another game, detach, and attach in a new session"
@@ -33,6 +33,8 @@ ANOTHER_GAME = (
 
 
 class Validator:
+    """Checks and flattens the states and actions that games send, and stores changes to their layout."""
+
     def __init__(
         self,
         recording: Recording,
@@ -52,19 +54,19 @@ class Validator:
         self._declared = recording.declared()
         self._declared_actions: dict[str, None] = {}
         self._only_asked: set[str] = set()
-        self._doubted: set[str] = set()
+        self._warned_actions: set[str] = set()
         self._allowed: set[str] = set()
-        self._states = StateFlattener(recording, self._set_apart)
+        self._states = StateFlattener(recording, self._store_ids)
 
     def declare(
         self, features: Sequence[Feature], listed: Sequence[Action], mapping: ColumnMapping
     ) -> PairTable | None:
-        """Returns a table with no rows that names the actions which are new."""
+        """Store a hello's declarations. Returns a table with no rows that names any new actions."""
         actions = self.action_texts(listed)
         new = [action for action in actions if action not in self._actions]
         own = [replace(feature, name=mapping.column_of(feature.name)) for feature in features]
         self._require_room(self._declared, [feature.name for feature in own])
-        self.take_actions(new)
+        self.add_actions(new)
         self._declared_actions |= dict.fromkeys(actions)
         if changed := {f.name: f for f in own if self._declared.get(f.name) != f}:
             self._declared |= changed
@@ -73,7 +75,7 @@ class Validator:
         return PairTable.of((), Column.of_texts("action", new).take(slice(0))) if new else None
 
     def action_text(self, action: Action) -> str:
-        """An object's parts are joined in the session's order, whichever they came in."""
+        """An action as text. An object's parts are joined in the session's order, whichever they came in."""
         if isinstance(action, str):
             return action
         try:
@@ -90,16 +92,16 @@ class Validator:
     def action_texts(self, actions: Sequence[Action]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(self.action_text, actions)))
 
-    def doubt(self, actions: Iterable[str | None], warn: Warn, is_lenient: bool = False) -> None:
-        """Warn of what may be misspelt. Where new actions are usual, only if the game has listed its own."""
+    def warn_if_misspelt(self, actions: Iterable[str | None], warn: Warn, is_lenient: bool = False) -> None:
+        """Warn of actions that may be misspelt. If `is_lenient`, only when the game has listed its own."""
         listed = self._declared_actions
         if not listed and (is_lenient or not self._actions):
             return
         for action in actions:
-            is_familiar = action in self._actions or action in self._allowed or action in self._doubted
-            if action is None or is_familiar or len(self._doubted) >= MOST_DOUBTED:
+            is_familiar = action in self._actions or action in self._allowed or action in self._warned_actions
+            if action is None or is_familiar or len(self._warned_actions) >= MAX_WARNED:
                 continue
-            self._doubted.add(action)
+            self._warned_actions.add(action)
             advice = suggest(action, listed or sorted(self._actions)).rstrip(".")
             # With no list to go by, only a near miss looks like a slip.
             if listed or advice.endswith("?"):
@@ -107,17 +109,17 @@ class Validator:
                 warn(f"action {action}", f"{source} an action “{action}”. {advice}")
 
     def allow(self, actions: Sequence[str], warn: Warn) -> None:
-        self.doubt(actions, warn, is_lenient=True)
+        self.warn_if_misspelt(actions, warn, is_lenient=True)
         if len(self._allowed) < MAX_ACTIONS:
             self._allowed.update(actions)
 
-    def meet(self, first: Mapping[str, Any], mapping: ColumnMapping, warn: Warn) -> None:
-        """With a game's first state."""
+    def check_first_state(self, first: Mapping[str, Any], mapping: ColumnMapping, warn: Warn) -> None:
+        """Warn if a game's first state has no feature in common with the session."""
         names = set(map(mapping.column_of, self._query(first, warn)))
         if names and self.features and names.isdisjoint(self.features):
             warn("another game", ANOTHER_GAME)
 
-    def take_actions(self, actions: Iterable[str | None]) -> None:
+    def add_actions(self, actions: Iterable[str | None]) -> None:
         if new := {action for action in actions if action is not None and action not in self._actions}:
             if len(self._actions) + len(new) > MAX_ACTIONS:
                 raise Refusal(
@@ -128,33 +130,33 @@ class Validator:
             self._actions |= new
 
     def pair(self, sent: Mapping[str, Any], action: str, mapping: ColumnMapping, warn: Warn) -> Flattened:
-        """The state to store."""
+        """Check a pair, and return its state as it is to be stored."""
         try:
             return self._states.pair(sent, warn, lambda flat: self._checked(flat, action, mapping, warn))
         except MimicError as error:
             raise Refusal("bad_state", str(error)) from None
 
     def _checked(self, flat: Flattened, action: str, mapping: ColumnMapping, warn: Warn) -> Flattened:
-        """Under the recorded names and without missing values, once it is known to be within the limits."""
+        """Check a state against the limits, and return it under the recorded names and without missing values."""
         if not (self._is_as_usual(flat.features, mapping) and action in self._actions):
             flat = Flattened(self._kept(flat.features, mapping, self._named), self._kept(flat.keyed, mapping))
             self._require_room(self._named, flat.features)
             self._named.update(flat.features)
-            self.doubt([action], warn, is_lenient=True)
-            self.take_actions([action])
+            self.warn_if_misspelt([action], warn, is_lenient=True)
+            self.add_actions([action])
             for name, value in flat.features.items():
                 if value is not None and self.features.setdefault(name, type(value)) is not type(value):
                     self._warn_of_kind(name, value, warn)
         return flat
 
     def query(self, sent: Mapping[str, Any], mapping: ColumnMapping, warn: Warn) -> State:
-        """The state of an ask or a verdict, which has no say in the features' kinds."""
+        """Check and flatten the state of an ask or a verdict, which does not affect the features' kinds."""
         if self._is_as_usual(flat := self._query(sent, warn), mapping):
             return flat
         state = self._kept(flat, mapping)
         unknown = state.keys() - self.features.keys()
         self._require_room(self._only_asked, unknown)
-        if self.features and len(self._only_asked) < MOST_DOUBTED:
+        if self.features and len(self._only_asked) < MAX_WARNED:
             for name in sorted(unknown - self._only_asked - self._declared.keys())[:3]:
                 advice = suggest(name, self.features).rstrip(".")
                 warn(f"unknown {name}", f"no pair has a feature “{name}”, so it counts for nothing. {advice}")
@@ -162,9 +164,8 @@ class Validator:
         for name, value in state.items():
             if value is not None and self.features.get(name, type(value)) is not type(value):
                 self._warn_of_kind(name, value, warn)
-        return state | {
-            name: _QUOTED[text] for name in unknown if isinstance(text := state[name], str) and text in _QUOTED
-        }
+        quoted = {name: _QUOTED[text] for name in unknown if isinstance(text := state[name], str) and text in _QUOTED}
+        return state | quoted
 
     def _is_as_usual(self, flat: State, mapping: ColumnMapping) -> bool:
         """Whether it is to be stored as it is, and says nothing new about any feature."""
@@ -213,7 +214,7 @@ class Validator:
         except MimicError as error:
             raise Refusal("bad_state", str(error)) from None
 
-    def _set_apart(self, ids: KeyedById) -> bool:
+    def _store_ids(self, ids: KeyedById) -> bool:
         """Store that a dictionary is keyed by id. The names that its ids had taken no longer count as features."""
         self._store(ids)
         self.features = {n: own for n, own in self.features.items() if n in self._declared or not ids.covers(n)}

@@ -1,4 +1,4 @@
-"""What a game can say. States are still as they were sent, since flattening one depends on those before it."""
+"""The messages that a game can send. States are as sent, since flattening one depends on those before it."""
 
 from typing import Any, Literal
 
@@ -68,7 +68,7 @@ class SyncMessage(Struct, frozen=True):
 
 
 class ControlMessage(Struct, frozen=True):
-    """From a window or a command, which must know the host's own token."""
+    """A request from a window or a command, which must know the host's own token."""
 
     name: str
     token: str | None
@@ -76,12 +76,10 @@ class ControlMessage(Struct, frozen=True):
 
 
 class InvalidMessage(Struct, frozen=True):
+    """A line that could not be parsed. Its `reason` is worded to follow a colon."""
+
     code: str
     reason: str
-    """To follow a colon."""
-
-    def refusal(self) -> "Refusal":
-        return Refusal(self.code, self.reason)
 
 
 Message = (
@@ -108,6 +106,8 @@ class ParsedLine(Struct, frozen=True):
 
 
 class Refusal(Exception):
+    """Raised to refuse a line, with the protocol's error code and the reason."""
+
     def __init__(self, code: str, reason: str) -> None:
         super().__init__(reason)
         self.code, self.reason = code, reason

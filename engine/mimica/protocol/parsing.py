@@ -1,4 +1,4 @@
-"""From one line to its message."""
+"""Parsing one line into its message."""
 
 import base64
 import math
@@ -35,7 +35,7 @@ from mimica.util.errors import MimicError, suggest
 
 NUMBERED = ("pair", "verdict", "episode")
 """The types whose `seq` counts."""
-LONGEST_NAME = 256
+MAX_NAME_LENGTH = 256
 
 Fields = dict[str, Any]
 _SEQ = re.compile(rb'"seq"\s*:\s*(\d{1,15})(?:\.0*)?\s*(?:[,}]|$)')
@@ -45,7 +45,7 @@ _PICTURES = (b"\x89PNG", b"\xff\xd8\xff")
 
 
 def parse(line: Line) -> ParsedLine | None:
-    """None for a blank line."""
+    """Parse a line, or return None if it is blank. A bad line gives an `InvalidMessage`."""
     try:
         fields = _fields(line)
     except Refusal as refusal:
@@ -56,7 +56,7 @@ def parse(line: Line) -> ParsedLine | None:
 
 
 def _seq_in(broken: bytes) -> int | None:
-    """The message's own, and not a feature of that name: one level down from either end of the line."""
+    """Find the `seq` in broken JSON: one level down from either end, so that it is not a feature of that name."""
     found = list(_SEQ.finditer(broken))
     for match in found[:1] + found[-1:]:
         before, after = broken[: match.start()], broken[match.start() :]
@@ -124,8 +124,8 @@ def _count(fields: Fields, name: str) -> int | None:
 
 
 def _name(fields: Fields, name: str) -> str | None:
-    if (text := action_text(fields.get(name))) and len(text) > LONGEST_NAME:
-        raise Refusal("limit", f"its “{name}” is longer than the limit of {LONGEST_NAME} letters")
+    if (text := action_text(fields.get(name))) and len(text) > MAX_NAME_LENGTH:
+        raise Refusal("limit", f"its “{name}” is longer than the limit of {MAX_NAME_LENGTH} letters")
     return text
 
 
@@ -165,7 +165,7 @@ def _state(fields: Fields) -> dict[str, Any]:
 
 
 def _id(fields: Fields) -> Id:
-    if not isinstance(id_ := fields.get("id"), Id) or len(str(id_)) > LONGEST_NAME:
+    if not isinstance(id_ := fields.get("id"), Id) or len(str(id_)) > MAX_NAME_LENGTH:
         raise _bad("it needs an “id”, a number or a short text, for its reply to carry")
     return id_
 

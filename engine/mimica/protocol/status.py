@@ -11,7 +11,7 @@ class GameStatus(Struct, frozen=True):
     name: str
     companions: int
     can_pause: bool
-    """It said hello, so it is told. It may still ignore that."""
+    """Whether it said hello, and so is sent pauses. It may still ignore them."""
 
 
 class BreakpointHit(Struct, frozen=True):
@@ -23,6 +23,8 @@ class BreakpointHit(Struct, frozen=True):
 
 
 class Status(Struct, frozen=True):
+    """A host's reply to a status request."""
+
     way: Way
     port: int
     target: str

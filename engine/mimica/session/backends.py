@@ -29,6 +29,8 @@ from mimica.util.errors import MimicError, Progress
 
 
 class Backend(ABC):
+    """Where a session's writes go."""
+
     @abstractmethod
     def change(self, requests: Sequence[ChangeRequest]) -> list[int]:
         """Number a designer's changes, store them and put them in force. Returns the id of each one's change."""
@@ -49,7 +51,7 @@ class LocalBackend(Backend):
         self._store, self._before_storing = store, before_storing
 
     def change(self, requests: Sequence[ChangeRequest]) -> list[int]:
-        """All are stored, or none."""
+        """Store all of the changes, or none."""
         history = self._store.history
         numbered = [_numbered(each, id_) for id_, each in enumerate(requests, history.change_log.next_id)]
         self.commit([*(_leading_events(numbered[0], history) if numbered else ()), *numbered])
@@ -82,7 +84,7 @@ class RemoteBackend(Backend):
         self._store, self._address, self._progress = store, address, progress
 
     def change(self, requests: Sequence[ChangeRequest]) -> list[int]:
-        """The host takes them one at a time."""
+        """Send the changes to the host, which takes them one at a time."""
         with contextlib.closing(HostClient(self._address)) as host:
             ids = [host.change(request, self._progress) for request in requests]
         self._store.catch_up()

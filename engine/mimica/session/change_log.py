@@ -1,4 +1,4 @@
-"""Everything that shaped the companion, in order."""
+"""The log of every step that altered a companion, with undo and redo."""
 
 import copy
 from collections.abc import Iterator
@@ -16,28 +16,28 @@ from mimica.data.events import (
     ModelUpdated,
     Mute,
     Redo,
-    Removal,
     Retrain,
     Rule,
     SettingsChange,
     Step,
     Undo,
     Verdict,
-    VerdictScoped,
 )
 
 
 class ChangeLog:
+    """A session's steps in order, from which the config at any version is worked out."""
+
     def __init__(self) -> None:
         self.steps: list[tuple[Step, Extent]] = []
-        """Each with how far the recording went when it was taken."""
+        """Each step, with how far the recording went when it was taken."""
         self.imports: list[LogImported] = []
         self.changes: dict[int, Change] = {}
         self.undoable: list[int] = []
         self.redoable: list[int] = []
-        self._undo_screening: set[int] = set()
+        self._changes_with_ignores: set[int] = set()
         """The changes that take their `DefaultIgnores` steps with them when they are undone."""
-        self._worked_out: dict[str, tuple[int, int, CompanionConfig]] = {}
+        self._config_cache: dict[str, tuple[int, int, CompanionConfig]] = {}
         """By character: a number of steps, the last change in force among them, and what they come to."""
 
     def copy(self) -> "ChangeLog":
@@ -67,12 +67,12 @@ class ChangeLog:
     def apply(self, step: Step, extent: Extent) -> None:
         self.steps.append((step, extent))
         if isinstance(step, DefaultIgnores) and step.change is not None:
-            self._undo_screening.add(step.change)
-        elif isinstance(step, LogImported | ModelUpdated) and self._undo_screening:
+            self._changes_with_ignores.add(step.change)
+        elif isinstance(step, LogImported | ModelUpdated) and self._changes_with_ignores:
             # Undo does not unlearn these pairs, and the columns must not be learned from with them.
-            self._undo_screening.difference_update(self.undoable)
-        if isinstance(step, Undo | Redo) or (isinstance(step, Change) and step.id in self._undo_screening):
-            self._worked_out = {}
+            self._changes_with_ignores.difference_update(self.undoable)
+        if isinstance(step, Undo | Redo) or (isinstance(step, Change) and step.id in self._changes_with_ignores):
+            self._config_cache = {}
         if isinstance(step, Undo):
             _move(step.change, self.undoable, self.redoable)
         elif isinstance(step, Redo):
@@ -87,7 +87,7 @@ class ChangeLog:
     def in_force(self, first: int = 0) -> Iterator[tuple[Step, Extent]]:
         """The steps from one place on, without those that are undone."""
         active = set(self.undoable)
-        lapsed = self._undo_screening - active
+        lapsed = self._changes_with_ignores - active
         for step, extent in self.steps[first:]:
             is_undone = isinstance(step, Change) and step.id not in active
             if not (is_undone or (isinstance(step, DefaultIgnores) and step.change in lapsed)):
@@ -98,7 +98,7 @@ class ChangeLog:
 
         It is built on from the last one that was asked for, unless something was undone or redone since.
         """
-        done, latest, config = self._worked_out.get(character) or (0, 0, CompanionConfig())
+        done, latest, config = self._config_cache.get(character) or (0, 0, CompanionConfig())
         for step, extent in self.in_force(done):
             if isinstance(step, Change):
                 latest = step.id
@@ -112,8 +112,7 @@ class ChangeLog:
                     if step.recut:
                         ranged = {"action": step.recut.action, "cuts": step.recut.cuts}
                         config = replace(config, mapping=msgspec.structs.replace(config.mapping, **ranged))
-                    ignore = tuple(dict.fromkeys([*config.settings.ignore, *map(config.mapping.name_of, step.ignore)]))
-                    config = config.with_change(SettingsChange(0, {"ignore": ignore}))
+                    config = config.ignoring(step.ignore)
                     mutes = tuple(_with_tail(mute, step, extent) for mute in config.mutes)
                     config = replace(
                         config, trained=extent, trained_through=latest, mutes=mutes, chosen_at=extent.pairs
@@ -122,18 +121,11 @@ class ChangeLog:
                     through = latest if step.through is None else step.through
                     trained = step.extent or extent
                     config = replace(config, trained=trained, trained_through=through, chosen_at=trained.pairs)
-                case (
-                    Verdict()
-                    | Rule()
-                    | Mute()
-                    | Removal()
-                    | SettingsChange()
-                    | MappingChange()
-                    | VerdictScoped()
-                    | DefaultIgnores()
-                ):
+                case Undo() | Redo():
+                    pass
+                case _:
                     config = config.with_change(step)
-        self._worked_out[character] = self.version, latest, config
+        self._config_cache[character] = self.version, latest, config
         return config
 
 

@@ -20,7 +20,7 @@ def _unpacked(block: bytes) -> list[DecisionRecord]:
 
 
 class Decisions:
-    """Indexed by place, from 0. Their numbers rise too, but skip after a crash."""
+    """A list of decision records, indexed from 0. Their numbers rise too, but skip after a crash."""
 
     def __init__(self) -> None:
         self._blocks: list[bytes] = []
@@ -37,7 +37,7 @@ class Decisions:
 
     @property
     def last_number(self) -> int:
-        """0 if there are none."""
+        """The number of the latest decision, or 0 if there are none."""
         return self[len(self) - 1].number if self else 0
 
     def add(self, decided: DecisionRecord) -> None:

@@ -31,7 +31,7 @@ from mimica.session.change_log import ChangeLog
 from mimica.session.history import History
 
 
-def _screenings(change_log: ChangeLog) -> Iterator[DefaultIgnores]:
+def _ignore_steps(change_log: ChangeLog) -> Iterator[DefaultIgnores]:
     for step, _ in change_log.in_force():
         if isinstance(step, DefaultIgnores):
             yield step
@@ -40,11 +40,11 @@ def _screenings(change_log: ChangeLog) -> Iterator[DefaultIgnores]:
 
 
 def is_on(change_log: ChangeLog) -> bool:
-    """A session that was begun in an earlier format has no `DefaultIgnores` step, and keeps the choices that it had."""
+    """Whether a session ignores columns by default. One begun in an earlier format keeps the choices that it had."""
     return any(isinstance(step, DefaultIgnores) for step, _ in change_log.steps)
 
 
-def opening_steps(history: History) -> list[DefaultIgnores]:
+def initial_steps(history: History) -> list[DefaultIgnores]:
     """What to store with a session's first pairs."""
     return [] if history.pair_count or is_on(history.change_log) else [DefaultIgnores()]
 
@@ -69,7 +69,7 @@ def step_for(
     if not (found or use) or not is_on(change_log):
         return None
     kept = chosen_columns(change_log, dict(found), use) | columns_taught_on(change_log, recorded)
-    used = {name for each in _screenings(change_log) for name in each.use}
+    used = {name for each in _ignore_steps(change_log) for name in each.use}
     step = DefaultIgnores(tuple(each for each in found if each[0] not in kept), tuple(n for n in use if n not in used))
     return step if step != DefaultIgnores() else None
 
@@ -77,17 +77,14 @@ def step_for(
 def screen(history: History, use: Sequence[str] = ()) -> list[DefaultIgnores]:
     """The step, if any, to store when all of a session's pairs are learned."""
     change_log, recording = history.change_log, history.recording
-    step = (
-        step_for(find(recording, change_log.config()), change_log, recording.outline, use)
-        if is_on(change_log)
-        else None
-    )
+    found = find(recording, change_log.config()) if is_on(change_log) else ()
+    step = step_for(found, change_log, recording.outline, use)
     return [step] if step else []
 
 
-def keeping(use: Sequence[str], history: History) -> list[DefaultIgnores]:
+def steps_to_keep(use: Sequence[str], history: History) -> list[DefaultIgnores]:
     """The step, if any, that keeps some columns in use for good."""
-    if opening_steps(history):
+    if initial_steps(history):
         return [DefaultIgnores(use=tuple(use))]
     step = step_for((), history.change_log, history.recording.outline, use)
     return [step] if step else []
@@ -105,12 +102,12 @@ def undone_with(change: int | None, steps: Iterable[DefaultIgnores]) -> list[Def
 
 
 def screened_config(history: History) -> CompanionConfig:
-    """What is in force, with any `pending` step."""
+    """The config in force, with any `pending` step applied."""
     return functools.reduce(CompanionConfig.with_change, pending(history), history.change_log.config())
 
 
 def with_screening(change: MappingChange, history: History, use: Sequence[str]) -> MappingChange:
-    """A choice of columns that keeps those in `use` for good, and ignores what gives away an action that is new."""
+    """Extend a mapping change to keep the columns in `use` for good, and to ignore those that leak a new action."""
     change_log, recording, config = history.change_log, history.recording, history.change_log.config()
     is_new_action = change.mapping.action != config.mapping.action and is_on(change_log)
     found = find(recording, config.with_change(change)) if is_new_action else ()
@@ -127,12 +124,11 @@ def chosen_columns(change_log: ChangeLog, columns: Collection[str], use: Sequenc
         elif isinstance(step, LogImported):
             ignored.update(step.ignore)
         elif isinstance(step, MappingChange):
-            ignored.update(
-                map(step.mapping.column_of, step.ignore), dict(step.screened.ignore if step.screened else ())
-            )
+            ignored.update(map(step.mapping.column_of, step.ignore))
+            ignored.update(dict(step.screened.ignore if step.screened else ()))
         elif isinstance(step, SettingsChange):
             ignored.update(map(mapping.column_of, step.changes.get("ignore", ())))
-    asked_for = (*use, *(name for each in _screenings(change_log) for name in each.use))
+    asked_for = (*use, *(name for each in _ignore_steps(change_log) for name in each.use))
     return ignored.intersection(columns).union(named_among(map(mapping.column_of, asked_for), columns))
 
 
@@ -143,7 +139,7 @@ def named_among(wanted: Iterable[str], columns: Iterable[str]) -> list[str]:
 
 
 def columns_taught_on(change_log: ChangeLog, recorded: PairTable) -> set[str]:
-    """Those that a rule, a derived feature or a verdict's wide or typed scope names, even one that may be redone.
+    """The columns that a rule, a derived feature or a verdict's wide or typed scope names, even a redoable one.
 
     A close scope and a stand-in do not count: Mimic drew them, from whichever features seemed to tell the most.
     """
@@ -171,9 +167,8 @@ def ignored_by_default(
         if isinstance(step, LogImported | MappingChange):
             mapping = step.mapping or mapping
         if isinstance(step, MappingChange) or (isinstance(step, SettingsChange) and "ignore" in step.changes):
-            still = set(
-                map(mapping.column_of, step.ignore if isinstance(step, MappingChange) else step.changes["ignore"])
-            )
+            names = step.ignore if isinstance(step, MappingChange) else step.changes["ignore"]
+            still = set(map(mapping.column_of, names))
             reasons = {column: reason for column, reason in reasons.items() if column in still}
         if isinstance(screened := step.screened if isinstance(step, MappingChange) else step, DefaultIgnores):
             reasons.update(screened.ignore)

@@ -1,4 +1,4 @@
-"""Verdicts, rules and mutes as they are asked for, made into changes that can be previewed or applied."""
+"""Checking a requested verdict, rule or mute, and drafting it as a change that can be previewed or applied."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, get_args
@@ -84,16 +84,15 @@ def edited_rule(companion: Companion, number: int, on: bool | None, place: int |
 
 
 def settings(companion: Companion, given: dict[str, Any]) -> dict[str, Any]:
-    """Those that would change, with names as the session spells them."""
+    """The given settings that differ from the current ones, with names as the session spells them."""
     current, wanted, pairs = companion.settings, companion.settings.changed(given), companion.recorded
     derive = (name if name in current.derive else require_derived(name, pairs.by_name) for name in wanted.derive)
     names = [*pairs.by_name, *(each.name for each in companion.derived_among(wanted.ignore))]
     ignore = find_columns(wanted.ignore, names, "This session") if "ignore" in given else wanted.ignore
     wanted = wanted.changed({"ignore": ignore, "derive": tuple(dict.fromkeys(derive))})
     if wanted.idle not in (None, current.idle, *pairs.actions):
-        raise MimicError(
-            f"“{wanted.idle}” is not an action in this session. {suggest(str(wanted.idle), pairs.actions)}"
-        )
+        advice = suggest(str(wanted.idle), pairs.actions)
+        raise MimicError(f"“{wanted.idle}” is not an action in this session. {advice}")
     return {name: getattr(wanted, name) for name in given if getattr(wanted, name) != getattr(current, name)}
 
 

@@ -14,7 +14,7 @@ def log_path() -> Path:
 
 
 def log_fault(error: BaseException) -> tuple[str, Path | None]:
-    """Gives the details, and where they are kept if they could be."""
+    """Append a traceback to the log. Returns its text, and the log's path if that could be written."""
     setting = f"Mimic {importlib.metadata.version('mimic')}, Python {platform.python_version()}, {platform.platform()}"
     details = "".join([f"{time.strftime('%Y-%m-%d %H:%M:%S')}  {setting}\n", *traceback.format_exception(error)])
     try:

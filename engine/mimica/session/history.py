@@ -35,6 +35,8 @@ class LogSpan(NamedTuple):
 
 
 class History:
+    """All that a session's events add up to: its recording, change log, decisions, scenes and bookmarks."""
+
     def __init__(self, events: Iterable[Event] = ()) -> None:
         self.change_log, self.recording, self.decisions = ChangeLog(), Recording(), Decisions()
         self.deeds: dict[int, str] = {}
@@ -106,9 +108,8 @@ class History:
             if isinstance(step, LogImported):
                 taken = {span.name for span in spans.values()}
                 names = (step.name if n == 1 else f"{step.name} ({n})" for n in itertools.count(1))
-                name = (
-                    spans[step.grew_from].name if step.grew_from in spans else next(n for n in names if n not in taken)
-                )
+                start = spans.get(step.grew_from)
+                name = start.name if start else next(n for n in names if n not in taken)
                 spans[step.sha256] = LogSpan(name, max(extent.pairs - step.pairs, 0), extent.pairs, step.sha256)
         return list(spans.values())
 

@@ -1,4 +1,4 @@
-"""The sessions that Mimic names itself: those of opened logs, which are never written to, and of live games."""
+"""Naming and finding the session files in the data folder: those of opened logs and of live games."""
 
 import hashlib
 import itertools
@@ -18,7 +18,7 @@ from mimica.util.files import atomic_write, delete
 
 DIGITS = 16
 TIMES_AS_LARGE, QUICK_TO_OPEN = 4, 2**24
-"""A log is not kept waiting while the session of a far larger one is opened, unless that has under this many bytes."""
+"""Limits on a similar log's size, as a ratio and in bytes. One that is over both would be too slow to open."""
 _NAME = re.compile(r".*-([0-9]+)-([0-9a-f]{16})-[0-9a-f]{6}(\.set)?\.mimic")
 
 
@@ -27,7 +27,7 @@ def _sessions_folder() -> Path:
 
 
 def new_home(tables: Tables) -> Path:
-    """Named after a log's size and bytes, which is how it is found again."""
+    """The path for the session of these logs. Its name holds a log's size and digest, by which it is found again."""
     log, folder = tables.largest, _sessions_folder()
     stem = _stem(log.name)
     others = "".join(each.sha256[:DIGITS] for each in tables.read)
@@ -40,16 +40,16 @@ def _stem(log_name: str) -> str:
 
 
 def sessions_of_similar_logs(imports: Sequence[LogImported], most: int) -> list[Path]:
-    """Those that may have been begun from an earlier version of these logs, judging by the sessions' file names.
+    """The sessions that may have been begun from an earlier version of these logs, judging by their file names.
 
     First come up to `most` whose logs had the same name, and then, since a log may be renamed, up to `most` others
     whose logs were nearest in size. In each group the most recently changed is first.
     """
     stems, own = {_stem(each.name) for each in imports}, max((each.size for each in imports), default=0)
-    homes = sorted((*_homes(of_sets=False), *_homes(of_sets=True)), key=lambda home: -home[1])
-    named = [path for *_, path in homes if path.name.rsplit("-", 3)[0] in stems]
+    sessions = sorted((*_log_sessions(of_sets=False), *_log_sessions(of_sets=True)), key=lambda entry: -entry[1])
+    named = [path for *_, path in sessions if path.name.rsplit("-", 3)[0] in stems]
     largest = max(TIMES_AS_LARGE * own, QUICK_TO_OPEN)
-    gaps = {path: abs(size - own) for size, *_, path in homes if path not in named and size <= largest}
+    gaps = {path: abs(size - own) for size, *_, path in sessions if path not in named and size <= largest}
     nearest = sorted(gaps, key=gaps.__getitem__)[:most]
     return named[:most] + [path for path in gaps if path in nearest]
 
@@ -83,7 +83,7 @@ def latest_live_sessions(most: int) -> list[Path]:
 
 
 def own_copy(shipped: Path, afresh: bool = False) -> Path:
-    """Verdicts on a sample go to a copy. The latest is found again, for as long as the sample is the same."""
+    """The user's latest copy of this version of a sample session, made now if need be. Verdicts go to that copy."""
     data = shipped.read_bytes()
     paths = _numbered(f"{shipped.stem}.{_digest(data)[:8]}")
     copy = next(paths)
@@ -97,7 +97,7 @@ def own_copy(shipped: Path, afresh: bool = False) -> Path:
 
 
 def served_sessions() -> list[Path]:
-    """Those that a host serves, or did until it was killed."""
+    """The sessions that a host serves, or did until it was killed."""
     return [path for path in _sessions_folder().glob("*.mimic") if host_file_path(path).exists()]
 
 
@@ -123,34 +123,33 @@ def existing_homes(tables: Tables) -> list[Path]:
     views, whole = [memoryview(table.data) for table in tables.read], {table.sha256[:DIGITS] for table in tables.read}
     return [
         path
-        for size, _, digest, path in _homes(of_sets=len(tables.read) > 1)
+        for size, _, digest, path in _log_sessions(of_sets=len(tables.read) > 1)
         if digest in whole or any(size < len(view) and _digest(view[:size]) == digest for view in views)
     ]
 
 
-def _homes(of_sets: bool) -> list[tuple[int, float, str, Path]]:
-    """Each with its log's size, when it was changed, and that log's digest."""
+def _log_sessions(of_sets: bool) -> list[tuple[int, float, str, Path]]:
+    """The sessions of logs, each as its log's size, when it was changed, that log's digest, and its path."""
     matches = ((_NAME.fullmatch(path.name), path) for path in _sessions_folder().glob("*.mimic"))
-    homes = [(int(m[1]), path.stat().st_mtime, m[2], path) for m, path in matches if m and bool(m[3]) == of_sets]
-    return sorted(homes, reverse=True)
+    sessions = [(int(m[1]), path.stat().st_mtime, m[2], path) for m, path in matches if m and bool(m[3]) == of_sets]
+    return sorted(sessions, reverse=True)
 
 
 def session_of_just(log: Path) -> Session | None:
     """The latest session of this very file, if it has no other pairs. The log is not parsed."""
     try:
         size = log.stat().st_size
-        if not (homes := [home for home in _homes(of_sets=False) if home[0] == size and log.is_file()]):
+        if not (sessions := [entry for entry in _log_sessions(of_sets=False) if entry[0] == size and log.is_file()]):
             return None
         with log.open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return None
-    if (path := next((path for _, _, digest, path in homes if digest == sha256[:DIGITS]), None)) is None:
+    if (path := next((path for _, _, digest, path in sessions if digest == sha256[:DIGITS]), None)) is None:
         return None
     history = (session := Session.open(path)).history
-    return (
-        session if [(each.sha256, each.pairs) for each in history.imports] == [(sha256, history.pair_count)] else None
-    )
+    imported = [(each.sha256, each.pairs) for each in history.imports]
+    return session if imported == [(sha256, history.pair_count)] else None
 
 
 def session_of(tables: Tables) -> Session | None:

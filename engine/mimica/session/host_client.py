@@ -1,4 +1,4 @@
-"""Finding the host that owns a session, and asking it for things."""
+"""Finding the host that serves a session, and sending it requests."""
 
 import base64
 import contextlib
@@ -19,12 +19,12 @@ from mimica.storage.lock import WriterLock, host_file_path
 from mimica.util.errors import Cancelled, MimicError, Progress
 from mimica.util.files import delete
 
-PATIENCE = 5.0
+TIMEOUT = 5.0
 """Seconds to wait for anything but a change, which may need training."""
 
 
 class HostAddress(msgspec.Struct, frozen=True):
-    """Kept beside the session while a host serves it."""
+    """Where a host listens, and its token. It is kept in a file beside the session that the host serves."""
 
     host: str
     port: int
@@ -40,9 +40,9 @@ class HostAddress(msgspec.Struct, frozen=True):
 
 
 def host_of(session: Path) -> HostAddress | None:
-    """None unless a host is running. One that was killed leaves its card behind, but not its lock."""
+    """The address of the host that serves a session, if any. A killed host leaves its address file, but no lock."""
     session = session.resolve()
-    # The card beside the recovery copy is still there when the session's folder is not.
+    # The address file beside the recovery copy is still there when the session's folder is not.
     for path in (recovery.copy_path(session), session):
         with contextlib.suppress(OSError, msgspec.DecodeError):
             card = msgspec.json.decode(host_file_path(path).read_bytes(), type=HostAddress)
@@ -64,18 +64,18 @@ def was_cut_off(session: Path) -> bool:
     return host_file_path(session).exists() and host_of(session) is None
 
 
-def _packed(event: ChangeRequest | Bookmark) -> str:
-    """JSON has no infinity, which a scope's bounds often are."""
+def _encode_event(event: ChangeRequest | Bookmark) -> str:
+    """Encode an event as base64 MessagePack. JSON has no infinity, which a scope's bounds often are."""
     return base64.b64encode(msgspec.msgpack.encode(event)).decode()
 
 
 def unpacked(text: str, kind: Any) -> Any:
-    """The host's end of `_packed`."""
+    """Decode an event that a `HostClient` sent."""
     return msgspec.msgpack.decode(base64.b64decode(text), type=kind)
 
 
 class HostLost(MimicError):
-    pass
+    """Raised when the host does not answer."""
 
 
 class HostClient:
@@ -86,11 +86,11 @@ class HostClient:
         self._socket: socket.socket | None = None
 
     def call(self, name: str, while_waiting: Callable[[], object] | None = None, **fields: Any) -> Any:
-        """With `while_waiting`, there is no limit to the wait but what that raises."""
+        """Send a request and return its result. With `while_waiting`, it waits until that raises, with no timeout."""
         line = msgspec.json.encode({"type": f"x-{name}", "token": self.card.token, **fields}) + b"\n"
         try:
             if self._socket is None:
-                self._socket = socket.create_connection((self.card.host, self.card.port), PATIENCE)
+                self._socket = socket.create_connection((self.card.host, self.card.port), TIMEOUT)
             self._socket.sendall(line)
             while while_waiting and not select.select([self._socket], [], [], 0.1)[0]:
                 while_waiting()
@@ -104,19 +104,19 @@ class HostClient:
         return reply["result"]
 
     def change(self, request: ChangeRequest, progress: Progress) -> int:
-        """Returns the change's id once it is stored and in force."""
+        """Send a change, and return its id once it is stored and in force."""
         try:
-            return int(self.call("change", lambda: progress("Waiting for the host", 0), event=_packed(request)))
+            return int(self.call("change", lambda: progress("Waiting for the host", 0), event=_encode_event(request)))
         except Cancelled:
             raise MimicError(
                 "The host had not answered. It may still make the change, which Undo takes back."
             ) from None
 
     def save_bookmark(self, bookmark: Bookmark) -> None:
-        self.call("bookmark", event=_packed(bookmark))
+        self.call("bookmark", event=_encode_event(bookmark))
 
     def stop_host(self, session: Path, progress: Progress) -> list[str]:
-        """Returns the host's problems, once it has let go of the session."""
+        """Stop the host, wait until it has let go of the session, and return its problems."""
         problems: list[str] = self.call("stop")["problems"]
         while host_of(session) == self.card:
             progress("Waiting for the host to stop", 0)

@@ -1,4 +1,4 @@
-"""What games showed of themselves. A picture stays in the session file until it is asked for."""
+"""The scenes that games sent: entities and pictures. A picture stays in the session file until it is asked for."""
 
 import bisect
 import contextlib
@@ -17,16 +17,17 @@ import msgspec
 from mimica.data.play_events import Entity, Scene
 
 IN_MEMORY = 16 * 2**20
-PARKED = 100
+OUTLIER_FACTOR = 100
+"""An entity this many times as far from the middle as is usual does not count towards the bounds."""
 _DECODER = msgspec.msgpack.Decoder(Scene)
 
 
-_Shelved = bytes | tuple[int, int]
-"""A scene's bytes, or their start and size in the shelf's file."""
+_Spooled = bytes | tuple[int, int]
+"""A scene's bytes, or their start and size in the spool's file."""
 
 
-class _Shelf:
-    """Scenes past the first few megabytes go to a temporary file, or stay in memory if there is no room for one.
+class _Spool:
+    """Holds encoded scenes: the first few megabytes in memory, and the rest in a temporary file if there is room.
 
     It is only added to, so every copy of a history can share it.
     """
@@ -35,7 +36,7 @@ class _Shelf:
         self._file: BinaryIO | None = None
         self._in_memory, self._lock = 0, threading.Lock()
 
-    def put(self, data: bytes) -> _Shelved:
+    def put(self, data: bytes) -> _Spooled:
         with self._lock:
             if self._in_memory + len(data) > IN_MEMORY:
                 with contextlib.suppress(OSError):
@@ -48,69 +49,73 @@ class _Shelf:
             self._in_memory += len(data)
             return data
 
-    def get(self, shelved: _Shelved) -> bytes:
-        if isinstance(shelved, bytes):
-            return shelved
+    def get(self, spooled: _Spooled) -> bytes:
+        if isinstance(spooled, bytes):
+            return spooled
         assert self._file
         with self._lock:
-            self._file.seek(shelved[0])
-            return self._file.read(shelved[1])
+            self._file.seek(spooled[0])
+            return self._file.read(spooled[1])
 
 
 class Scenes:
+    """A session's scenes in order, to be looked up by moment."""
+
     def __init__(self) -> None:
         self.bounds = math.inf, math.inf, -math.inf, -math.inf
         """The least x and y, then the greatest, of every entity so far."""
         self.kinds: dict[str, None] = {}
-        """In the order that they were first seen."""
+        """The kinds of entity, in the order that they were first seen."""
         self.read_image: Callable[[int], bytes] = lambda _: b""
         """Gives a stored picture by its id."""
-        self._shelf = _Shelf()
-        self._spans: list[_Shelved] = []
+        self._spool = _Spool()
+        self._entries: list[_Spooled] = []
         self._moments: list[int] = []
         self._times: list[float] = []
         self._imports: list[tuple[int, int, int]] = []
 
     def copy(self) -> "Scenes":
         other = copy.copy(self)
-        other.kinds, other._spans = dict(self.kinds), list(self._spans)
+        other.kinds, other._entries = dict(self.kinds), list(self._entries)
         other._moments, other._times = list(self._moments), list(self._times)
         other._imports = list(self._imports)
         return other
 
     def __len__(self) -> int:
-        return len(self._spans)
+        return len(self._entries)
 
     def __getitem__(self, place: int) -> Scene:
-        return self.with_image(self._unshelved(self._spans[place]))
+        return self.with_image(self._load(self._entries[place]))
 
     def __iter__(self) -> Iterator[Scene]:
         return map(self.__getitem__, range(len(self)))
 
-    def _unshelved(self, shelved: _Shelved) -> Scene:
-        return _DECODER.decode(zlib.decompress(self._shelf.get(shelved)))
+    def _load(self, spooled: _Spooled) -> Scene:
+        return _DECODER.decode(zlib.decompress(self._spool.get(spooled)))
 
     def as_stored(self) -> Iterator[Scene]:
         """Every scene, without reading any picture from the session file."""
-        return map(self._unshelved, self._spans)
+        return map(self._load, self._entries)
 
     def with_image(self, scene: Scene) -> Scene:
-        """A picture that cannot be read is left out."""
+        """The scene with its stored picture read in, unless that cannot be read."""
         is_stored_apart = scene.picture and not scene.image
         return msgspec.structs.replace(scene, image=self.read_image(scene.picture)) if is_stored_apart else scene
 
     def add(self, scene: Scene) -> None:
-        self._spans.append(self._shelf.put(zlib.compress(msgspec.msgpack.encode(scene), level=0 if scene.image else 1)))
+        self._entries.append(
+            self._spool.put(zlib.compress(msgspec.msgpack.encode(scene), level=0 if scene.image else 1))
+        )
         self._moments.append(scene.at + scene.asked)
         self._times.append(scene.t)
         if placed := [entity for entity in scene.entities if math.isfinite(entity.x + entity.y)]:
-            near, (left, top, right, bottom) = _without_parked(placed), self.bounds
+            near, (left, top, right, bottom) = _without_outliers(placed), self.bounds
             xs, ys = [entity.x for entity in near], [entity.y for entity in near]
             self.bounds = min(left, *xs), min(top, *ys), max(right, *xs), max(bottom, *ys)
             self.kinds |= dict.fromkeys(entity.kind for entity in placed)
 
     def note_import(self, first: int, end: int) -> None:
-        """These moments came from a log, and have no scenes but any of its own, which are added next."""
+        """Note that these moments came from a log, and have no scenes but any of its own, which are added next."""
         self._imports.append((first, end, len(self)))
 
     def place_for(self, moment: int, t: float) -> int | None:
@@ -125,9 +130,9 @@ class Scenes:
         return place
 
 
-def _without_parked(entities: list[Entity]) -> list[Entity]:
-    """Games keep spare objects far off the map."""
+def _without_outliers(entities: list[Entity]) -> list[Entity]:
+    """Drop the entities that are far from the rest. Games keep spare objects far off the map."""
     middle = statistics.median_low(e.x for e in entities), statistics.median_low(e.y for e in entities)
     gaps = [math.hypot(entity.x - middle[0], entity.y - middle[1]) for entity in entities]
     usual = statistics.median_low([gap for gap in gaps if gap] or [0])
-    return [entity for entity, gap in zip(entities, gaps, strict=True) if gap <= PARKED * usual]
+    return [entity for entity, gap in zip(entities, gaps, strict=True) if gap <= OUTLIER_FACTOR * usual]

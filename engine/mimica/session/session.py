@@ -55,10 +55,10 @@ _Made = TypeVar("_Made", bound=Teaching)
 
 
 class Session(Store):
-    """`Session()` lives in memory. `Session.open(path)` stores each change before it takes effect.
+    """Pairs, and all that was taught about them. `Session()` lives in memory, and `Session.open(path)` in a file.
 
-    Where a method takes `progress`, passing one trains every learner before the change is stored,
-    so that cancelling leaves the session as it was. While a host serves the file, changes are sent to that host.
+    Each change is stored before it takes effect, by the host if one serves the file. Where a method takes
+    `progress`, passing one trains every learner first, so that cancelling leaves the session as it was.
     """
 
     def __init__(self) -> None:
@@ -113,9 +113,8 @@ class Session(Store):
         if choices and (change := rereading(choices, self.history)):
             wanted = wanted.with_change(change)
         if settings:
-            wanted = wanted.with_change(
-                SettingsChange(DRAFT, drafts.settings(self._companion_of(self.history, wanted), settings))
-            )
+            changes = drafts.settings(self._companion_of(self.history, wanted), settings)
+            wanted = wanted.with_change(SettingsChange(DRAFT, changes))
         return self.companion if wanted == config else self._companion_of(self.history, wanted)
 
     def acting(self) -> Companion:
@@ -130,7 +129,7 @@ class Session(Store):
         return self._companion_of(self.history, config, self._fitted.copy() if fitted is None else fitted)
 
     def config_at(self, model: int) -> CompanionConfig:
-        """With its features and actions under the names that they have now."""
+        """The config at a version of the change log, with features and actions under the names that they have now."""
         change_log = self.history.change_log
         return self.named_like(change_log.at(model).config(), change_log.config().mapping)
 
@@ -168,7 +167,7 @@ class Session(Store):
         named = drafts.action_named(text, recorded_by_name(names, recording.actions))
         marks = Mark.STARTS_EPISODE.value * recording.is_between_episodes(who)
         pair = Pair({}, named, seconds(t), who, action_text(context), marks, as_sent=True)
-        events = [*default_ignores.opening_steps(self.history), *self._added_pairs.events(recording, state, pair)]
+        events = [*default_ignores.initial_steps(self.history), *self._added_pairs.events(recording, state, pair)]
         self.append(events)
         self.history.apply(events)
         self._latest = None
@@ -178,14 +177,13 @@ class Session(Store):
         self._backend().for_pairs().commit([Episode(action_text(agent), self.history.pair_count)])
 
     def _with_parts_in_order(self, action: object) -> object:
-        """An action that has named parts as text, joined in the session's order. The order of new parts is stored."""
+        """Join an action's named parts as text, in the session's order. The order of new parts is stored."""
         if not has_named_parts(action):
             return action
         backend, recording = self._backend(), self.history.recording
+        columns = recording.action_columns(self.history.change_log.config().mapping)
         try:
-            order = recording.part_order.including(
-                action, recording.action_columns(self.history.change_log.config().mapping)
-            )
+            order = recording.part_order.including(action, columns)
         except MimicError as error:
             raise MimicError(f"That action cannot be used: {error}.") from None
         if order is not recording.part_order and isinstance(backend, LocalBackend):
@@ -198,12 +196,12 @@ class Session(Store):
         return self.add_tables(read_tables([Path(path)], chosen.sample, may_ignore=bool(chosen.ignore)), chosen)
 
     def add_tables(self, tables: Tables, choices: ColumnChoices) -> list[str]:
-        """All of them are stored, or none."""
+        """Import logs that have been read, storing all of them or none. Returns notes on what was not new."""
         backend = self._backend().for_pairs()
         use = tuple(tables.largest.find([name])[0] if name.isdecimal() else name for name in choices.use)
         events, notes = imports_of(tables, msgspec.structs.replace(choices, use=use), self.history)
         if events:
-            backend.commit([*events, *default_ignores.opening_steps(self.history)], use=use)
+            backend.commit([*events, *default_ignores.initial_steps(self.history)], use=use)
         return notes
 
     def store_screening(self) -> None:
@@ -216,11 +214,11 @@ class Session(Store):
         backend = self._backend().for_pairs()
         if ignored := default_ignores.named_among(columns, self.view().settings.ignore):
             self.choose_columns(use=ignored)
-        if steps := default_ignores.keeping(columns, self.history):
+        if steps := default_ignores.steps_to_keep(columns, self.history):
             backend.commit(steps)
 
     def choose_columns(self, progress: Progress | None = None, **choices: Any) -> None:
-        """Understand the recorded columns in another way. No verdict is lost."""
+        """Change how the recorded columns are mapped to features and actions. No verdict is lost."""
         self.claim()
         if change := rereading(ColumnChoices.of(**choices), self.history):
             self.apply(change, progress)
@@ -273,7 +271,7 @@ class Session(Store):
         return self._make(progress, drafts.verdict, "reject", state, action, instead, reach, where, progress or silent)
 
     def add_rule(self, kind: RuleKind, action: object = None, when: str = "") -> Rule:
-        """It goes last, so the rules before it win."""
+        """Add a rule. It goes last, so the rules before it win."""
         return self._make(None, drafts.rule, kind, self._with_parts_in_order(action), when)
 
     def edit_rule(self, rule: int, *, on: bool | None = None, place: int | None = None) -> Rule:
@@ -282,9 +280,7 @@ class Session(Store):
 
     def mute(self, *, rows: Iterable[int] = (), log: str | None = None, player: str | None = None) -> Mute:
         """Stop learning from the stretches that hold some rows, from an imported log, or from a player."""
-        return self._make(
-            None, lambda companion: drafts.mute(companion, self.history.imported_spans(), rows, log, player)
-        )
+        return self._make(None, lambda acting: drafts.mute(acting, self.history.imported_spans(), rows, log, player))
 
     def remove(self, change: int, progress: Progress | None = None) -> None:
         """Take away one verdict, rule or mute, and keep the later ones."""
@@ -302,7 +298,7 @@ class Session(Store):
         return msgspec.structs.replace(draft, id=backend.change([draft])[0])
 
     def apply_all(self, changes: Sequence[Change], progress: Progress | None = None) -> None:
-        """All are stored or none, except that a host takes them one at a time."""
+        """Make several changes. All are stored or none, except that a host takes them one at a time."""
         self._backend(progress).change(changes)
 
     def keep(self, bookmark: Bookmark) -> None:
@@ -314,7 +310,7 @@ class Session(Store):
         return check(self.acting(), self.timeline(learner), learner)
 
     def timeline(self, learner: str = DEFAULT_LEARNER) -> Timeline:
-        """With the derived features that the learner uses."""
+        """The session's moments, with the derived features that the learner uses."""
         acting = self.acting()
         return TimelineBuilder().build(acting, self.history, acting.derived(learner))
 

@@ -22,6 +22,8 @@ AnyPath = str | PathLike[str]
 
 
 class Store:
+    """Keeps a `History` in step with its session file, which other processes may write, move or replace."""
+
     def __init__(self) -> None:
         self.history = History()
         self.host: HostAddress | None = None
@@ -32,7 +34,7 @@ class Store:
         """The rescued files that were there before the host came."""
 
     def _forget_models(self) -> None:
-        """The file was read again from its start, and may be another session."""
+        """Called when the file was read again from its start, since it may now be another session."""
 
     @classmethod
     def open(cls, path: AnyPath, *, create: bool = False) -> Self:
@@ -177,7 +179,7 @@ class Store:
         self._forget_models()
 
     def append(self, events: Sequence[Event]) -> None:
-        """Make events durable, without applying them to `history`. Only a `LocalBackend` calls this."""
+        """Make events durable, without applying them to `history`. The caller must be the file's writer."""
         if self._journal:
             self._journal.append(self._with_images([*self._unstored, *events]))
             self._unstored, self.history.scenes.read_image = [], self._journal.image
@@ -192,7 +194,7 @@ def _history_in(journal: Journal) -> History:
 
 
 def _would_lose(unstored: Sequence[Event], stored: History) -> bool:
-    """Two windows on one log may share its session. Anything else in memory is not in that file."""
+    """Whether unstored events are missing from a file. An import may be in it: two windows can share a session."""
     logs = {imported.sha256 for imported in stored.imports}
     return any(
         isinstance(e, Pair | Verdict | Rule | Mute | Bookmark) or (isinstance(e, LogImported) and e.sha256 not in logs)

@@ -20,26 +20,28 @@ from mimica.session import default_ignores
 from mimica.session.history import History
 from mimica.session.importing.sources import LEFT_OUT
 
-WAY_BACK = "Undo, or choosing the earlier action columns and ranges, brings them back."
-FIRST_MOVES = 30
+HOW_TO_RESTORE = "Undo, or choosing the earlier action columns and ranges, brings them back."
+MIN_PAIRS_TO_WARN = 30
 """Every game begins with only one action, so that is not warned of before this many pairs."""
 
 
 @dataclass(frozen=True)
 class Summary:
+    """A session's counts, features, skipped lines and warnings."""
+
     pairs: int
     reinforcement_pairs: int
     features: tuple[Feature, ...]
     ignored: tuple[str, ...]
     actions: dict[str, int]
     skipped: tuple[tuple[str, SkippedLine], ...]
-    """Each with the name of its log or game."""
+    """The skipped lines, each with the name of its log or game."""
     warnings: tuple[str, ...]
     decisions: int = 0
     logs: dict[str, int] = field(default_factory=dict)
-    """How many pairs came from each."""
+    """How many pairs came from each log."""
     suspects: Sequence[Suspect] = ()
-    """Among the features in use, less those that never change or that the designer brought back."""
+    """The features in use that may be no input, less those that never change or that the designer brought back."""
     ignored_by_default: Sequence[Suspect] = ()
     settled_warnings: Sequence[str] = ()
     """The `warnings` that call for nothing: of columns that are ignored by default, brought back or constant."""
@@ -62,50 +64,48 @@ class Summary:
         brought_back = _brought_back(suspected, companion, history)
         constant = [each for each in suspected if each.reason == CONSTANT and each not in brought_back]
         suspected = [each for each in suspected if each not in (*brought_back, *constant)]
-        settled = list(warnings_of([*constant, *brought_back]))
+        notes = list(warnings_of([*constant, *brought_back]))
         pending = [] if ignored == history.change_log.config().settings.ignore else default_ignores.pending(history)
         if by_default := default_ignores.ignored_by_default(history.change_log, companion.config, pending):
-            settled.append(ignored_note(by_default))
-        warnings += [*warnings_of(suspected), *settled, *look_alikes(list(actions))]
+            notes.append(ignored_note(by_default))
+        warnings += [*warnings_of(suspected), *notes, *look_alikes(list(actions))]
         if companion.config.set_aside:
-            warnings.insert(0, f"{set_aside_words(len(companion.config.set_aside))} {WAY_BACK}")
+            warnings.insert(0, f"{set_aside_words(len(companion.config.set_aside))} {HOW_TO_RESTORE}")
         if companion.config.mapping.action and (blank := actions.get(NO_ACTION)):
             warnings.append(f"Shown but not learned from: {count(blank, 'pair')} with no action in the chosen columns.")
-        if len(actions) == 1 and (imports or len(pairs) >= FIRST_MOVES):
+        if len(actions) == 1 and (imports or len(pairs) >= MIN_PAIRS_TO_WARN):
             warnings.append(
                 f"There is only one action, “{next(iter(actions))}”, so the companion will always choose it. "
                 "Record more varied play, or check which column is the action."
             )
         if len(pairs) and not features:
             warnings.append("There are no features to learn from, so the companion will do the commonest action.")
-        # What the designer muted is no news to them, so it is left out by going back to the recording.
+        # Counted in the recording, so as to leave out the designer's own mutes, which need no warning.
         for mark, why in ((Mark.COMPANION, "a companion's own acts"), (Mark.MUTED, "from discarded episodes")):
             if n := int(history.recording.pairs().marked(mark).sum()):
                 warnings.append(f"Shown but not learned from: {count(n, 'pair')}, {why}.")
-        skipped = tuple((imported.name, line) for imported in current for line in imported.skipped)
-        skipped += tuple(
-            (each.source, SkippedLine(each.line, each.message)) for each in history.refused if not each.kept
-        )
-        warnings += [
-            f"{each.source}, line {each.line}: {punctuated(each.message)}" for each in history.refused if each.kept
-        ]
-        taught, decisions = len(companion.reinforcing), len(history.decisions)
+        skipped = [(imported.name, line) for imported in current for line in imported.skipped]
+        for each in history.refused:
+            if each.kept:
+                warnings.append(f"{each.source}, line {each.line}: {punctuated(each.message)}")
+            else:
+                skipped.append((each.source, SkippedLine(each.line, each.message)))
         logs = Counter[str]()
         for span in history.imported_spans():
             logs[span.name] += span.end - span.first
         return Summary(
-            len(pairs),
-            taught,
-            features,
-            ignored,
-            actions,
-            skipped,
-            tuple(warnings),
-            decisions,
-            dict(logs),
-            suspected,
-            by_default,
-            settled,
+            pairs=len(pairs),
+            reinforcement_pairs=len(companion.reinforcing),
+            features=features,
+            ignored=ignored,
+            actions=actions,
+            skipped=tuple(skipped),
+            warnings=tuple(warnings),
+            decisions=len(history.decisions),
+            logs=dict(logs),
+            suspects=suspected,
+            ignored_by_default=by_default,
+            settled_warnings=notes,
             unlisted=history.unlisted.total(),
         )
 
@@ -132,7 +132,7 @@ def set_aside_words(taught: int, verb: str = "") -> str:
 
 
 def _warnings_of_imports(imports: Sequence[LogImported]) -> list[str]:
-    """Without those that a log was left out, if it came in later."""
+    """The imports' warnings, less any that a log was left out if it came in later."""
     warnings: list[str] = []
     for imported in imports:
         warnings = [each for each in warnings if not each.startswith(f"{imported.name} {LEFT_OUT}")]
@@ -141,7 +141,7 @@ def _warnings_of_imports(imports: Sequence[LogImported]) -> list[str]:
 
 
 def _still_true(warnings: Sequence[str], companion: Companion) -> list[str]:
-    """Of those that were given at import. The columns may have been chosen otherwise since."""
+    """The warnings given at import that still apply. The columns may have been chosen otherwise since."""
     mapping = companion.config.mapping
     dealt_with = (*map(mapping.column_of, companion.settings.ignore), *dict(mapping.kinds))
     stale = [f"“{name}” {verb}" for name in dealt_with for verb in ("holds", "was read")]
@@ -157,7 +157,7 @@ def _brought_back(suspected: Sequence[Suspect], companion: Companion, history: H
 
 
 def suspects_in(companion: Companion, history: History) -> list[Suspect]:
-    """Early in a live game many features have not changed yet, or have only risen, so that is said only of logs."""
+    """The features that may be no input. Constant and rising ones count only in logs, as many start so in live play."""
     learned, pairs = companion.config.trained.pairs, companion.recorded
     pairs = pairs if learned == len(pairs) else pairs.take(slice(learned))
     found = suspects(pairs, companion.settings.ignore, default_ignores.action_keys(history.recording))

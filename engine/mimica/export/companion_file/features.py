@@ -17,12 +17,12 @@ from mimica.export.companion_file.packing import Json, packed, table
 
 
 class Features:
-    """A feature gets its place when it is first needed, so the file holds nothing of the others."""
+    """The file's table of features. Each is numbered when first needed, so the file holds nothing of the others."""
 
     def __init__(self, companion: Companion) -> None:
         self._companion = companion
         ignored = set(companion.settings.ignore)
-        self._known = {f.name: _without_values(f) if f.name in ignored else f for f in companion.every_feature}
+        self._known = {f.name: _without_values(f) if f.name in ignored else f for f in companion.trained.features}
         self._places: dict[str, int] = {}
         self._labels_tested: dict[str, None] = {}
 
@@ -61,7 +61,7 @@ class Features:
         }
 
     def column(self, feature: Feature) -> Json:
-        """A learner may know more values than the feature, from reinforcement pairs."""
+        """Describe a learner's input, which may have more values than the feature, from reinforcement pairs."""
         if feature.name in ACTIONS:
             self._labels_tested |= dict.fromkeys(feature.values)
         return {"feature": self.place(feature.name)} | _kind(feature)
@@ -100,7 +100,7 @@ class Features:
 
 
 def _without_values(feature: Feature) -> Feature:
-    """For an ignored column that a rule tests."""
+    """The feature with only its kind, for an ignored column that a rule tests."""
     return Feature.boolean(feature.name) if feature.kind is Kind.BOOLEAN else Feature(feature.name, feature.kind)
 
 

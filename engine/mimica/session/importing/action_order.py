@@ -15,7 +15,7 @@ from mimica.util.errors import MimicError
 
 
 def objects_in_order(tables: Tables, history: History) -> tuple[Tables, PartOrder]:
-    """The logs whose actions are objects, and the session's order with their new parts.
+    """Rejoin the logs' object actions in the session's order. Returns the logs, and that order with any new parts.
 
     This comes before a continuous part is put into ranges, which go by its place.
     """
@@ -37,7 +37,7 @@ def objects_in_order(tables: Tables, history: History) -> tuple[Tables, PartOrde
 
 
 def columns_in_order(log: Log, history: History, order: PartOrder) -> Log:
-    """A log whose action was joined from columns, if each of those is a part of the session's action."""
+    """Rejoin a log's action columns in the session's order, if each of them is a part of the session's action."""
     known = order.names.get("") or tuple(history.recording.action_columns(history.change_log.config().mapping))
     names = ActionSchema.parse(log.pairs.action.name).keys
     if not names or names == known or not set(names) <= set(known):
@@ -47,8 +47,6 @@ def columns_in_order(log: Log, history: History, order: PartOrder) -> Log:
 
 
 def _joined_again(action: Column, objects: Mapping[str, Any], order: PartOrder, history: History) -> Column:
-    known = history.recording.actions
-    texts = [
-        order.text(objects[text], known, padded=True) if text in objects else text for text in action.feature.values
-    ]
+    known, values = history.recording.actions, action.feature.values
+    texts = [order.text(objects[text], known, padded=True) if text in objects else text for text in values]
     return action.recoded(replace(action.feature, values=()), texts)

@@ -21,11 +21,13 @@ from mimica.teaching.muting import spans_of
 from mimica.util.errors import MimicError, Progress, silent
 
 MOST_LISTED = 4
-MOST_OPENED = 10
-"""Of the sessions with the log's name, and again of the others. There may be many, and each takes time to open."""
+MAX_OPENED = 10
+"""How many sessions with the log's name are tried, and as many others. Each takes time to open."""
 
 
 class Earlier(NamedTuple):
+    """The session of an earlier version of a log."""
+
     path: Path
     has: str
     """What was taught in it, in words."""
@@ -34,6 +36,8 @@ class Earlier(NamedTuple):
 
 
 class Carried(NamedTuple):
+    """What was carried over, as a sentence, and what was not."""
+
     sentence: str
     left_behind: list[str]
     """Each thing that could not be carried, with the reason."""
@@ -59,10 +63,9 @@ def earlier_session(session: Session, progress: Progress = silent) -> Earlier | 
     """
     if _is_taught(session):
         return None
-    found = None
-    paths = [
-        path for path in home.sessions_of_similar_logs(session.history.imports, MOST_OPENED) if path != session.path
-    ]
+    found, is_unchanged = None, not session.history.change_log.changes
+    similar = home.sessions_of_similar_logs(session.history.imports, MAX_OPENED)
+    paths = [path for path in similar if path != session.path]
     for place, path in enumerate(paths):
         progress("Looking for earlier teaching", place / len(paths))
         try:
@@ -70,9 +73,7 @@ def earlier_session(session: Session, progress: Progress = silent) -> Earlier | 
         except MimicError:
             continue  # That another log's session is damaged must not keep this log from opening.
         is_taught = _is_taught(other)
-        has_more = is_taught or (
-            not found and other.history.change_log.undoable and not session.history.change_log.changes
-        )
+        has_more = is_taught or (not found and other.history.change_log.undoable and is_unchanged)
         if has_more and matching_rows(other.history.recording.pairs(), session.history.recording.pairs()) is not None:
             found = Earlier(path, teaching_words(other.companion.config), other.history.imports[0].name)
             if is_taught:
@@ -99,22 +100,27 @@ def carry_over(earlier: Session, session: Session, progress: Progress | None = N
 
 
 class _Plan:
+    """Works out the changes that repeat an earlier session's teaching in a new one, and what must be left behind."""
+
     def __init__(self, earlier: Session, session: Session) -> None:
         self._earlier, self._session, self.left_behind = earlier, session, list[str]()
         self._old, self._sent = earlier.companion, session.history.recording.pairs()
         self._columns = every_column(self._sent)
         matched = matching_rows(self._old.as_sent, self._sent)
         self._rows = np.full(self._old.pair_count, NO_MATCH) if matched is None else matched
-        self._reread = self._choose_columns()
-        self._new = session.companion.with_change(self._reread)
+        self._mapping_change = self._choose_columns()
+        self._new = session.companion.with_change(self._mapping_change)
 
     def changes(self) -> list[Change]:
         then, now = self._old.config, self._session.companion.config
-        rereads = (self._reread.mapping, set(self._reread.ignore)) != (now.mapping, set(now.settings.ignore))
+        is_remapped = (self._mapping_change.mapping, set(self._mapping_change.ignore)) != (
+            now.mapping,
+            set(now.settings.ignore),
+        )
         in_effect = {verdict.id: verdict for verdict in then.verdicts_in_effect}
-        verdicts = [self._moved(verdict) for verdict in then.verdicts if self._fits(in_effect[verdict.id])]
+        verdicts = [self._with_new_row(verdict) for verdict in then.verdicts if self._fits(in_effect[verdict.id])]
         trained = max((place + 1 for place, each in enumerate(verdicts) if each.id in then.settled), default=0)
-        changes: list[Change] = [self._reread] if rereads or self._reread.screened else []
+        changes: list[Change] = [self._mapping_change] if is_remapped or self._mapping_change.screened else []
         changes += [*verdicts[:trained], *[Retrain(DRAFT)] * bool(trained), *verdicts[trained:]]
         changes += [replace(rule, replaces=None, place=None) for rule in then.rules if self._fits(rule)]
         changes += filter(None, map(self._mute, then.mutes))
@@ -123,12 +129,11 @@ class _Plan:
         return changes
 
     def _choose_columns(self) -> MappingChange:
-        """As they were in the earlier session, for the columns that this log still has."""
+        """The change that restores the earlier session's mapping, for the columns that this log still has."""
         then, now, columns = self._old.config, self._session.companion.config, self._columns
         chosen = dict.fromkeys([*then.mapping.roles, *dict(then.mapping.kinds), *dict(then.mapping.names)])
-        self.left_behind += [
-            f"the choices for “{name}”, which this log lacks" for name in chosen if name not in columns
-        ]
+        lacking = (name for name in chosen if name not in columns)
+        self.left_behind += [f"the choices for “{name}”, which this log lacks" for name in lacking]
         roles = {role: getattr(then.mapping, role) for role in ("time", "agent", "episode")}
         mapping = replace(
             self._action_as_before(),
@@ -143,15 +148,15 @@ class _Plan:
         names = list(dict.fromkeys(map(mapping.name_of, ignored)))
         known = {*read.by_name, *(each.name for each in derived_among(names, read.by_name))}
         ignore = tuple(name for name in names if name in known)
-        reread = MappingChange(DRAFT, replace(mapping, action_names=action_names), ignore, read.actions)
-        return self._keeping_in_use(reread, used)
+        change = MappingChange(DRAFT, replace(mapping, action_names=action_names), ignore, read.actions)
+        return self._keeping_in_use(change, used)
 
-    def _keeping_in_use(self, reread: MappingChange, used: set[str]) -> MappingChange:
-        """So that no later training ignores a column that the earlier session used although it looks like no input."""
+    def _keeping_in_use(self, change: MappingChange, used: set[str]) -> MappingChange:
+        """Extend a change so that no later training ignores a column that the earlier session used."""
         history = self._session.history
-        found = dict(default_ignores.find(history.recording, history.change_log.config().with_change(reread)))
+        found = dict(default_ignores.find(history.recording, history.change_log.config().with_change(change)))
         kept = used.intersection(found) | default_ignores.chosen_columns(self._earlier.history.change_log, used)
-        return default_ignores.with_screening(reread, history, sorted(kept))
+        return default_ignores.with_screening(change, history, sorted(kept))
 
     def _action_as_before(self) -> ColumnMapping:
         """The earlier action's columns and ranges, or this session's own if the log no longer has them."""
@@ -178,8 +183,8 @@ class _Plan:
             self.left_behind.append(f"{what}, as this log has no “{lacking[0]}”")
         return not lacking
 
-    def _moved(self, verdict: Verdict) -> Verdict:
-        """Pointing at the same pair in this log, or at none."""
+    def _with_new_row(self, verdict: Verdict) -> Verdict:
+        """The verdict with the row that its pair has in this log, or with none."""
         is_known = verdict.row is not None and verdict.row < len(self._rows)
         row = int(self._rows[verdict.row]) if is_known else NO_MATCH
         return replace(verdict, row=None if row == NO_MATCH else row, decision=None, provisional=False)
@@ -230,5 +235,5 @@ def _asked_for(directive: Directive) -> list[str]:
 
 
 def _title(mute: Mute, companion: Companion, rows: Ints) -> str:
-    """A stretch's title says where it is, which an edit may have changed."""
+    """A mute's title in this log. A stretch's title says where it is, which an edit may have changed."""
     return mute.title if mute.logs else drafts.mute_stretches(companion, rows.tolist()).title

@@ -1,4 +1,4 @@
-"""Logs whose values go by position, and so cannot be matched with another log's when their number differs."""
+"""Checking logs whose values go by position, which cannot be matched with another's when their number differs."""
 
 import re
 from collections import Counter
@@ -32,7 +32,7 @@ def require_same_layout(name: str, columns: Iterable[str], other: str, others: I
 
 
 def layout_warnings(name: str, columns: Iterable[str], others: Iterable[str]) -> list[str]:
-    """For each vector, among columns that do have names, whose length is not that of the earlier pairs."""
+    """A warning for each named vector whose length is not that of the earlier pairs."""
     own, known = _lengths(columns), _lengths(others)
     return [
         f"“{stem[:-1]}” has {count(length, 'value')} in {name} but {known[stem]:,} in earlier pairs, and they were "

@@ -47,15 +47,15 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
     action = _action_of(largest, choices, history)
     ranges = history.imports[0].ranges if history.imports and choices.ranges is None else choices.ranges
     cuts = _shared_cuts(tables, action, choices.ignore, ranges, history)
-    leading = largest.to_log(action, _among(choices.ignore, largest) if history.imports else choices.ignore, cuts)
+    leading = largest.to_log(action, _columns_in(choices.ignore, largest) if history.imports else choices.ignore, cuts)
     events: list[Event] = []
     notes, problems = list[str](), list(tables.left_out)
     for table in tables.read:
         try:
-            log = leading if table is largest else _like(leading, table, cuts)
+            log = leading if table is largest else _read_like(leading, table, cuts)
             log = columns_in_order(log, history, order)
             log = _with_recorded_actions(_with_ranged_column(log, history), choices, history)
-            more, said = _import_events(log, history, choices.ranges)
+            more, new_notes = _import_events(log, history, choices.ranges)
         except MimicError as error:
             if table is largest:
                 raise
@@ -63,7 +63,7 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
             continue
         more = [order, *more] if more and order != history.recording.part_order else more
         history.apply(more)
-        events, notes = events + more, notes + said
+        events, notes = events + more, notes + new_notes
     last = next((place for place in reversed(range(len(events))) if isinstance(events[place], LogImported)), None)
     are_names = all(table.action_is_final for table in tables.read)
     if last is not None and not are_names and (recut := better_ranges(history)):
@@ -90,7 +90,7 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
 
 
 def _of_one_layout(tables: Tables, history: History) -> Tables:
-    """Without the logs whose unnamed columns cannot be matched with the session's, or with the largest log's."""
+    """Leave out the logs whose unnamed columns cannot be matched with the session's, or with the largest log's."""
     if history.imports:
         first = history.imports[0]
         other, columns = first.name, [*history.recording.pairs().by_name, *first.action]
@@ -110,7 +110,7 @@ def _of_one_layout(tables: Tables, history: History) -> Tables:
 
 
 def _action_of(table: Table, choices: ColumnChoices, history: History) -> tuple[str, ...]:
-    """A log for a session that has others is read as those were."""
+    """The action columns to read a log with: those of the session's earlier logs, if it has any."""
     if same := earlier_import(table.data, history.imports, table.sha256):
         return same.action
     if (earlier := next(iter(history.imports), None)) is None:
@@ -128,10 +128,10 @@ def _action_of(table: Table, choices: ColumnChoices, history: History) -> tuple[
 def _shared_cuts(
     tables: Tables, action: Sequence[str], ignore: Sequence[str], ranges: int | None, history: History
 ) -> Cuts:
-    """Those that the session has, and for any other continuous column those that suit all these logs."""
+    """The session's cuts, and for any other continuous column the cuts that suit all these logs."""
     if not len((largest := tables.largest).lines):
         return ()
-    parts, stored = largest.action_parts(action, _among(ignore, largest)), stored_cuts(history)
+    parts, stored = largest.action_parts(action, _columns_in(ignore, largest)), stored_cuts(history)
     if len(parts) == len(stored) == 1 and len(history.imports[0].action) == 1:
         # This log may have another name for the one column.
         return ((parts[0].name, stored[0][1]),)
@@ -143,33 +143,32 @@ def _shared_cuts(
     return (*pooled_cuts(actions, ranges), *stored)
 
 
-def _like(leading: Log, table: Table, cuts: Cuts) -> Log:
+def _read_like(leading: Log, table: Table, cuts: Cuts) -> Log:
     ignore = [name for name in leading.ignore if name not in dict(leading.cuts)]
-    log = table.to_log(leading.action, _among(ignore, table), cuts)
+    log = table.to_log(leading.action, _columns_in(ignore, table), cuts)
     if not _spelled_as(leading.pairs, log, ColumnMapping()).pairs.by_name.keys() & leading.pairs.by_name.keys():
         raise MimicError(f"It shares no feature with {leading.name}.")
     return log
 
 
-def _among(names: Sequence[str], table: Table) -> list[str]:
+def _columns_in(names: Sequence[str], table: Table) -> list[str]:
     return [name for name in names if table.has_columns([name])]
 
 
 def _with_ranged_column(log: Log, history: History) -> Log:
-    """The numbers of a continuous action are kept in the session's own column, whatever this log calls it."""
+    """Rename the column that holds a continuous action's numbers to the session's name for it."""
     stored = stored_cuts(history)
     if not len(log.action) == len(log.cuts) == 1 or [own for _, own in stored] != [log.cuts[0][1]]:
         return log
     if stored[0][0] in log.pairs.by_name:
         return log
     renamed = ColumnMapping(names=((log.cuts[0][0], stored[0][0]),))
-    return replace(
-        log, pairs=apply_names(log.pairs, renamed), ignore=tuple(map(renamed.name_of, log.ignore)), cuts=stored
-    )
+    ignore = tuple(map(renamed.name_of, log.ignore))
+    return replace(log, pairs=apply_names(log.pairs, renamed), ignore=ignore, cuts=stored)
 
 
 def _with_recorded_actions(log: Log, choices: ColumnChoices, history: History) -> Log:
-    """A log may call an action by the name that it was given. It is stored as the action that it is."""
+    """Replace each action that a log calls by its given name with the recorded action."""
     mapping = history.change_log.config().mapping
     if not (mapping.action_names or choices.action_names):
         return log
@@ -187,7 +186,7 @@ def _with_recorded_actions(log: Log, choices: ColumnChoices, history: History) -
 
 
 def _by_name(choices: ColumnChoices, table: Table) -> ColumnChoices:
-    """A column's number means something only in its own log."""
+    """Replace column numbers in the choices with names, since a number means something only in its own log."""
 
     def name(wanted: str) -> str:
         return table.find([wanted])[0] if wanted.isdecimal() else wanted
@@ -198,7 +197,7 @@ def _by_name(choices: ColumnChoices, table: Table) -> ColumnChoices:
 
 
 def _spelled_as(known: PairTable, log: Log, mapping: ColumnMapping) -> Log:
-    """A header in another letter case, or with the names that features were given, is of the same features."""
+    """Rename a log's columns that are known features in another letter case, or under their given names."""
     recorded = (name for name in known.by_name if name not in log.pairs.by_name)
     spellings = {folded(spelled): name for name in recorded for spelled in (mapping.name_of(name), name)}
     unknown = (name for name in log.pairs.by_name if name not in known.by_name and folded(name) in spellings)
@@ -210,7 +209,7 @@ def _spelled_as(known: PairTable, log: Log, mapping: ColumnMapping) -> Log:
 
 
 def rereading(choices: ColumnChoices, history: History, afresh: bool = False) -> MappingChange | None:
-    """None if nothing would change. With `afresh`, only the action stays as it is where the choices are silent."""
+    """The change that some column choices make, if any. `afresh` resets all but the action where they are silent."""
     if choices == ColumnChoices(sample=choices.sample) and not afresh:
         return None
     config, pairs = default_ignores.screened_config(history), history.recording.pairs()
@@ -221,9 +220,8 @@ def rereading(choices: ColumnChoices, history: History, afresh: bool = False) ->
         raise MimicError(f"You have muted {muted[0]}. Unmute them before choosing another column for who acted.")
     if (mapping.action, mapping.cuts) == (before.action, before.cuts):
         labels = Labels(before.action_names, apply_mapping(pairs.take(slice(1)), before).action.name)
-        change = MappingChange(
-            DRAFT, mapping, ignore, relabelled=labels.changed_to(mapping.action_names, pairs.by_name)
-        )
+        relabelled = labels.changed_to(mapping.action_names, pairs.by_name)
+        change = MappingChange(DRAFT, mapping, ignore, relabelled=relabelled)
     elif len(history.decisions):
         raise MimicError("A game has been answered with this session's actions, so they cannot be changed.")
     else:
@@ -249,14 +247,14 @@ def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list
         return [], [f"{log.name} was followed into this session, so nothing was added."]
     seen = max(earlier.last_line if earlier else 0, followed)
     first = int(np.searchsorted(log.lines, seen, side="right"))
-    pairs = _begun(log.pairs).take(slice(first, None))
+    pairs = _with_episode_starts(log.pairs).take(slice(first, None))
     for longer in (known for known in history.imports if earlier and known.grew_from == earlier.sha256):
         if _begins_with(history.imported_pairs(longer), pairs):
             return [], [f"A longer copy of {log.name} is already in this session, so nothing was added."]
     warnings = (
         *log.warnings,
         *_changed_kinds(history.recording.outline, pairs, log.name),
-        *layout_warnings(log.name, _filled(pairs), history.recording.outline.by_name),
+        *layout_warnings(log.name, _names_with_values(pairs), history.recording.outline.by_name),
         *_changed_actions(history.recording.actions, log),
     )
     imported = LogImported(
@@ -277,10 +275,9 @@ def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list
     )
     notes = [f"{log.name} has grown, and its {count(len(pairs), 'new pair')} came in."] if seen and len(pairs) else []
     read = max(seen, log.data.count(b"\n", 0, earlier.size)) if earlier else seen
+    start, asked = history.pair_count - first, len(history.decisions)
     scenes = (
-        msgspec.structs.replace(
-            scene, at=history.pair_count + int(np.searchsorted(log.lines, line)) - first, asked=len(history.decisions)
-        )
+        msgspec.structs.replace(scene, at=start + int(np.searchsorted(log.lines, line)), asked=asked)
         for line, scene in log.scenes
         if line > read
     )
@@ -296,12 +293,12 @@ def _begins_with(whole: PairTable, start: PairTable) -> bool:
     return all(np.array_equal(first.data, second.data, equal_nan=True) for first, second in pairs)
 
 
-def _filled(pairs: PairTable) -> list[str]:
+def _names_with_values(pairs: PairTable) -> list[str]:
     return [column.name for column in pairs.columns if not column.missing().all()]
 
 
-def _begun(pairs: PairTable) -> PairTable:
-    """With each agent's first pair starting an episode, so that no stretch runs on from another log."""
+def _with_episode_starts(pairs: PairTable) -> PairTable:
+    """Mark each agent's first pair as starting an episode, so that no stretch runs on from another log."""
     marks = pairs.marks.copy()
     marks[pairs.actor_starts()] |= Mark.STARTS_EPISODE.value
     return replace(pairs, marks=marks)

@@ -11,7 +11,7 @@ from mimica.data.schema import Column, Ints, Mask, join_columns
 
 NO_MATCH = -1
 RUN_LENGTHS = (1, 2, 4, 8, 16)
-"""Rows are compared in runs, just long enough that two recordings of one game would not share many by chance."""
+"""Lengths of the runs of rows to compare. The first is used that two recordings would seldom share by chance."""
 MOSTLY_DISTINCT, ENOUGH_SHARED = 0.9, 0.5
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -69,9 +69,8 @@ def _runs(rows: Hashes, length: int) -> Hashes:
 
 def _anchors(old_runs: Hashes, new_runs: Hashes) -> tuple[Ints, Ints]:
     """The old and the new places of the runs that each recording has exactly once."""
-    (old, old_at, old_counts), (new, new_at, new_counts) = (
-        np.unique(runs, return_index=True, return_counts=True) for runs in (old_runs, new_runs)
-    )
+    old, old_at, old_counts = np.unique(old_runs, return_index=True, return_counts=True)
+    new, new_at, new_counts = np.unique(new_runs, return_index=True, return_counts=True)
     _, in_old, in_new = np.intersect1d(old[old_counts == 1], new[new_counts == 1], return_indices=True)
     return old_at[old_counts == 1][in_old], new_at[new_counts == 1][in_new]
 

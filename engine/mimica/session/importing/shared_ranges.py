@@ -32,7 +32,7 @@ def pooled_cuts(actions: Sequence[Sequence[Column]], ranges: int | None) -> Cuts
 
 
 def stored_cuts(history: History) -> Cuts:
-    """Those that a session's actions are stored under. A later log is stored under them too."""
+    """The cuts that a session's actions are stored under. A later log is stored under them too."""
     first: dict[str, tuple[str, tuple[float, ...]]] = {}
     for imported in history.imports:
         for name, cuts in imported.cuts:
@@ -41,7 +41,7 @@ def stored_cuts(history: History) -> Cuts:
 
 
 def usual_mapping(history: History) -> ColumnMapping:
-    """The action and its ranges, where the designer has chosen neither."""
+    """The action and its ranges that apply where the designer has chosen neither."""
     return next((imported.recut for imported in reversed(history.imports) if imported.recut), ColumnMapping())
 
 
@@ -67,14 +67,9 @@ def _are_in_use(history: History) -> bool:
     """Whether a game was answered with the present ranges, or the designer chose, named or taught any of them."""
     change_log = history.change_log
     changes = [change_log.changes[change] for change in (*change_log.undoable, *change_log.redoable)]
-    return bool(
-        len(history.decisions)
-        or change_log.config().mapping.action_names
-        or change_log.config().settings.idle
-        or any(
-            isinstance(each, Verdict | Rule) or (isinstance(each, MappingChange) and each.actions) for each in changes
-        )
-    )
+    if any(isinstance(each, Verdict | Rule) or (isinstance(each, MappingChange) and each.actions) for each in changes):
+        return True
+    return bool(len(history.decisions) or change_log.config().mapping.action_names or change_log.config().settings.idle)
 
 
 def _measurements(pairs: PairTable) -> list[Column] | None:

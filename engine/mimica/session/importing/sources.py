@@ -14,7 +14,7 @@ LEFT_OUT = "was left out, as no log like the others"
 
 
 def logs_among(paths: Iterable[Path]) -> list[Path]:
-    """A folder stands for the logs in and under it, in the order of their names, with run 2 before run 10."""
+    """Expand each folder to the logs in and under it, in the order of their names, with run 2 before run 10."""
     found: list[Path] = []
     for path in paths:
         if not path.is_dir():
@@ -33,13 +33,14 @@ def _in_natural_order(path: Path) -> list[str]:
 
 
 class Tables(NamedTuple):
+    """The logs that were read, and why each of the others was not. A folder often holds a stray note or list."""
+
     read: list[Table]
     left_out: list[str]
-    """Why others could not be. A folder often holds a stray note or list."""
 
     @property
     def largest(self) -> Table:
-        """The one that the others must be like: the longest, of those with a named action and the usual columns."""
+        """The log that the others must be like: the longest, of those with a named action and the usual columns."""
         layouts = Counter(frozenset(map(folded, table.names)) for table in self.read)
         return max(self.read, key=lambda t: (t.action_is_named, layouts[frozenset(map(folded, t.names))], len(t.lines)))
 
@@ -47,7 +48,7 @@ class Tables(NamedTuple):
 def read_tables(
     paths: Sequence[Path], sample: int | None = None, progress: Progress = silent, may_ignore: bool = True
 ) -> Tables:
-    """`sample` and `may_ignore` are as for `read_table`."""
+    """Read logs and folders of logs. `sample` and `may_ignore` are as for `read_table`."""
     logs, tables = logs_among(paths), Tables([], [])
 
     def progress_of(place: int) -> Progress:

@@ -24,17 +24,19 @@ from mimica.util.shell import quoted_column
 
 
 class Added(NamedTuple):
+    """How many verdicts were imported, and what to tell the user."""
+
     verdicts: int
     sentence: str
     warnings: list[str]
 
 
 def import_verdicts(session: Session, file: VerdictFile, progress: Progress | None = None) -> Added:
-    """Each one that is not in force already is added with the reach that it had, as a change of its own."""
+    """Add each verdict that is not in force already, with the reach that it had, as a change of its own."""
     session.claim()
     companion = session.acting()
     verdicts = [_in_our_names(record, companion) for record in file.records]
-    warnings = [*file.warnings, *_misfits(verdicts, companion, file.name)]
+    warnings = [*file.warnings, *_mismatch_warnings(verdicts, companion, file.name)]
     ignored, changes, trained = companion.settings.ignore, list[Change](), 0
     in_force = Counter(_identity(verdict, ignored) for verdict in companion.verdicts)
     for record, verdict in zip(file.records, verdicts, strict=True):
@@ -56,9 +58,8 @@ def import_verdicts(session: Session, file: VerdictFile, progress: Progress | No
     elif trained:
         warnings.append("Some had been trained on, but this session is frozen. Retrain it to have them count as much.")
     if brought_back:
-        changes.insert(
-            0, SettingsChange(DRAFT, {"ignore": tuple(name for name in ignored if name not in brought_back)})
-        )
+        still_ignored = tuple(name for name in ignored if name not in brought_back)
+        changes.insert(0, SettingsChange(DRAFT, {"ignore": still_ignored}))
     session.apply_all(changes, progress)
     uses = f" It learns from {_quoted(brought_back)} again, which they test." if brought_back else ""
     known = f", and {len(verdicts) - added:,} had been given already" if added < len(verdicts) else ""
@@ -85,10 +86,8 @@ def _ignored_but_tested(added: Sequence[Change], session: Session, companion: Co
     if not (columns := tested(verdicts)):
         return [], []
     pending = [] if session.host else default_ignores.pending(session.history)
-    by_default = {
-        each.column
-        for each in default_ignores.ignored_by_default(session.history.change_log, companion.config, pending)
-    }
+    suspects = default_ignores.ignored_by_default(session.history.change_log, companion.config, pending)
+    by_default = {each.column for each in suspects}
     # A verdict from session formats 1 to 4 goes on testing an ignored column, and so keeps its reach.
     narrowing = tested(verdict for verdict in verdicts if verdict.ignored is not None)
     return [name for name in columns if name in by_default], [name for name in narrowing if name not in by_default]
@@ -102,9 +101,8 @@ def _in_our_names(record: VerdictRecord, companion: Companion) -> Verdict:
     ours, recorded = companion.config.mapping, companion.recorded.by_name
     # A session that was made from an export has the new names as its recorded ones.
     columns = set(map(ours.column_of, recorded))
-    theirs = ColumnMapping(
-        names=tuple(each for each in record.names if each[1] not in columns), action_names=record.action_names
-    )
+    names = tuple(each for each in record.names if each[1] not in columns)
+    theirs = ColumnMapping(names=names, action_names=record.action_names)
     relabelled = Labels(record.action_names, companion.label.columns).changed_to(ours.action_names, recorded)
     verdict = Naming(ours, relabelled).shown(Naming(theirs).recorded(record.given))
     meant = actions_by_given_name(companion)
@@ -121,13 +119,13 @@ def _in_our_names(record: VerdictRecord, companion: Companion) -> Verdict:
 
 
 def _identity(verdict: Verdict, ignored: Collection[str]) -> Hashable:
-    """What it does, wherever and whenever it was given. An export holds nothing of the ignored columns."""
+    """A key for what a verdict does, wherever it was given. An export holds nothing of the ignored columns."""
     verdict = without_columns(verdict, ignored)
     return verdict.verdict, verdict.action, verdict.instead, frozenset(verdict.state.items()), verdict.reach
 
 
-def _misfits(verdicts: Sequence[Verdict], companion: Companion, name: str) -> list[str]:
-    """A session with no pairs yet cannot tell what fits it."""
+def _mismatch_warnings(verdicts: Sequence[Verdict], companion: Companion, name: str) -> list[str]:
+    """Warnings of features and actions that the session lacks. One with no pairs yet gives none."""
     pairs = companion.recorded
     in_states = [feature for verdict in verdicts for feature in verdict.state]
     if not len(pairs):
