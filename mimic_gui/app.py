@@ -11,7 +11,7 @@ import typer
 
 from mimic_gui import process, system
 from mimic_gui.state.opening import Request
-from mimica.flags import reads
+from mimica.flags import with_column_flags
 from mimica.host.endpoints import LOOPBACK, Endpoint
 from mimica.learners import DEFAULT_LEARNER, LEARNERS, require_learner
 from mimica.readers.column_choices import ColumnChoices
@@ -31,7 +31,7 @@ cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 @cli.command()
-@reads
+@with_column_flags
 def run(
     choices: ColumnChoices,
     source: Annotated[

@@ -24,7 +24,7 @@ def game_command(module: str, *flags: str) -> list[str]:
     return [sys.executable, "-P", "-m", module, *flags]
 
 
-def heed_parent(bring_to_front: Callable[[], object], dismiss: Callable[[], object]) -> None:
+def listen_to_parent(bring_to_front: Callable[[], object], dismiss: Callable[[], object]) -> None:
     """Whoever opened a game writes a line to bring it to the front, and closes the pipe to end it."""
 
     def listen(descriptor: int) -> None:

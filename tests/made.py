@@ -38,21 +38,21 @@ def play(n=400, seed=0):
     return [(state, habit(state)) for state in states]
 
 
-def cases_of(rows, marks=0):
+def table_of(rows, marks=0):
     return PairTable.from_pairs([Pair(state, action, marks=marks) for state, action in rows])
 
 
 def states_of(states):
-    return cases_of((state, "unread") for state in states)
+    return table_of((state, "unread") for state in states)
 
 
 def fit(learner, rows, preset="default", progress=silent, **settings):
-    pairs = rows if isinstance(rows, PairTable) else cases_of(rows)
+    pairs = rows if isinstance(rows, PairTable) else table_of(rows)
     return LEARNERS[learner].fit(TrainingSet.of(pairs), Settings(preset=preset, **settings), progress)
 
 
 def reinforce(model, rows):
-    return model.reinforced(model.training.plus(cases_of(rows, Mark.REINFORCEMENT.value), len(model.training)))
+    return model.reinforced(model.training.plus(table_of(rows, Mark.REINFORCEMENT.value), len(model.training)))
 
 
 def session_of(rows, session=None, **settings):

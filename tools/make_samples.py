@@ -58,10 +58,10 @@ def add_tour(path: Path) -> None:
         fixed = current_version(session, DEFAULT_LEARNER)
         session.undo()
         session.undo()
-        session.keep(bookmark_of(CAPTIONS[0], timeline, habit, None))
-        session.keep(bookmark_of(CAPTIONS[1], timeline, cause, before))
-        session.keep(bookmark_of(CAPTIONS[2], timeline, habit, fixed))
-        session.keep(bookmark_of(CAPTIONS[3], timeline, habit, fixed, before=replace(fixed, untaught=True)))
+        session.save_bookmark(bookmark_of(CAPTIONS[0], timeline, habit, None))
+        session.save_bookmark(bookmark_of(CAPTIONS[1], timeline, cause, before))
+        session.save_bookmark(bookmark_of(CAPTIONS[2], timeline, habit, fixed))
+        session.save_bookmark(bookmark_of(CAPTIONS[3], timeline, habit, fixed, before=replace(fixed, untaught=True)))
 
 
 def play(mimic: Client, style: str, companions: int, scene_every: int) -> None:

@@ -58,7 +58,7 @@ def _named(entries: list[str] | None, flag: str, example: str) -> Names:
     return tuple((first.strip(), rest.strip()) for first, _, rest in parts)
 
 
-def flagged(name: str, parse: Callable[..., Any]) -> Callable[[Command], Command]:
+def flag_group(name: str, parse: Callable[..., Any]) -> Callable[[Command], Command]:
     """A decorator that gives a command the flags that `parse` takes, and passes the result as its argument `name`."""
     flags = inspect.signature(parse).parameters
 
@@ -76,4 +76,4 @@ def flagged(name: str, parse: Callable[..., Any]) -> Callable[[Command], Command
     return decorate
 
 
-reads = flagged("choices", _choices)
+with_column_flags = flag_group("choices", _choices)

@@ -6,7 +6,7 @@ from mimic_gui.jobs.document_editor import DocumentEditor
 from mimic_gui.state.opening import Request
 from mimic_gui.widgets.banner import Banner
 from mimica.session import Session
-from mimica.session.importing.carry_over import Carried, Earlier, carry_over, earlier_session
+from mimica.session.importing.carry_over import CarryOverResult, EarlierSession, carry_over, earlier_session
 from mimica.storage import is_session_file
 from mimica.util.errors import Progress
 
@@ -26,7 +26,7 @@ class CarryOverOffer:
         if opened is None or is_session_file(request.path):
             return
 
-        def offer(earlier: Earlier | None) -> None:
+        def offer(earlier: EarlierSession | None) -> None:
             if earlier and opened is self._editor.document:
                 name = request.path.name
                 message = (
@@ -42,11 +42,11 @@ class CarryOverOffer:
     def _withdraw(self) -> None:
         """Hide the offer once the log is closed, or has teaching of its own."""
         snapshot = self._editor.workspace.doc.snapshot
-        if snapshot is None or snapshot.companion.config.corrections:
+        if snapshot is None or snapshot.companion.config.interventions:
             self.banner.hide()
 
     def _carry(self, path: Path) -> None:
-        carried: list[Carried] = []
+        carried: list[CarryOverResult] = []
 
         def make(session: Session, progress: Progress) -> None:
             carried.append(carry_over(Session.open(path), session, progress))

@@ -27,10 +27,10 @@ from mimica.readers.verdict_file import holds_verdicts, read_verdicts
 from mimica.samples import is_sample, is_sample_session, sample_session
 from mimica.session import Session
 from mimica.session.drafts import mute_logs
-from mimica.session.home import data_folder
-from mimica.session.importing.log_events import rereading
+from mimica.session.importing.log_events import mapping_change_for
 from mimica.session.importing.sources import Tables, read_tables
 from mimica.session.importing.verdicts import import_verdicts
+from mimica.session.locations import data_folder
 from mimica.storage import DamagedSession, salvage
 from mimica.util.errors import MimicError, Progress
 from mimica.util.files import refuse_to_overwrite
@@ -166,7 +166,7 @@ class FileController:
         def apply(choices: ColumnChoices) -> None:
             def make(session: Session, progress: Progress) -> Change | None:
                 session.claim()
-                change = rereading(choices, session.history, afresh=True)
+                change = mapping_change_for(choices, session.history, afresh=True)
                 return change and session.apply(change, progress)
 
             self.editor.change("The choice of columns", make, then=partial(self.show_reading_notes, []))
@@ -200,7 +200,7 @@ class FileController:
     def show_reading_notes(self, notes: list[str]) -> None:
         """Put the most important of the notes and the session's warnings in the banner."""
         summary = self.workspace.doc.current.summary
-        messages, notes = notes, [each for each in summary.warnings if each not in summary.settled_warnings]
+        messages, notes = notes, [each for each in summary.warnings if each not in summary.informational_warnings]
         if summary.skipped:
             first = summary.skipped[0][1]
             notes.append(

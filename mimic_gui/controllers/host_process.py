@@ -18,11 +18,11 @@ from mimic_gui.state.preferences import Preferences
 from mimic_gui.state.signal import Signal
 from mimic_gui.widgets.banner import Banner
 from mimica.host.endpoints import Endpoint
-from mimica.host.launch import Launched, launch
+from mimica.host.launch import LaunchedHost, launch
 from mimica.readers import Table, read_table
 from mimica.readers.column_choices import ColumnChoices
 from mimica.samples import is_sample
-from mimica.session import home
+from mimica.session import locations
 from mimica.session.host_client import HostAddress, HostClient, host_of, was_cut_off
 from mimica.util.errors import MimicError, Progress
 
@@ -42,7 +42,7 @@ class HostProcess:
         self.window, self.editor, self.workspace = window, editor, editor.workspace
         self.preferences, self.banner = preferences, Banner()
         """Its own, since the window's is cleared by every verdict."""
-        self.own: Launched | None = None
+        self.own: LaunchedHost | None = None
         """The host that this window started, and so will stop."""
         self._made: Path | None = None
         self._seen: tuple[Path, HostAddress] | None = None
@@ -116,10 +116,10 @@ class HostProcess:
         """Start a host. With `carry_on` it serves what is open, and otherwise a new session."""
         document, learner = self.editor.document if carry_on else None, self.workspace.learner.picked
 
-        def work(progress: Progress) -> Launched:
+        def work(progress: Progress) -> LaunchedHost:
             progress("Starting to listen", 0)
             try:
-                path = document.stored() if document else new_session or home.new_live_session()
+                path = document.ensure_file() if document else new_session or locations.new_live_session()
                 # Noted here, so that it is stopped even if the window closes before it hears of it.
                 self.own = launch(path, live, learner)
             except MimicError as error:
@@ -127,7 +127,7 @@ class HostProcess:
             self._made = self._made if document else None if new_session else self.own.session
             return self.own
 
-        def done(launched: Launched) -> None:
+        def done(launched: LaunchedHost) -> None:
             self.listening.emit(launched.address)
             if not document:
                 self.editor.open(Request(launched.session))
@@ -173,9 +173,9 @@ class HostProcess:
         own, self.own = self.own, None
         return self._stop_own(own) if own else None
 
-    def _stop_own(self, own: Launched) -> Path | None:
+    def _stop_own(self, own: LaunchedHost) -> Path | None:
         own.stop()
-        return own.session if own.session == self._made and home.discard_if_unused(own.session) else None
+        return own.session if own.session == self._made and locations.discard_if_unused(own.session) else None
 
     def _stop_if_not_shown(self, busy: bool = False) -> None:
         """Stop the window's own host if its session is not open, and nothing under way might open it."""
@@ -190,7 +190,12 @@ class HostProcess:
         snapshot, seen = self.workspace.doc.snapshot, self._seen
         path, host = (snapshot.saved_at, snapshot.host) if snapshot else (None, None)
         self._seen = (path, host) if path and host and host != self._stopping else None
-        if self.own and self.own.live is self._asked_for and path == self.own.session and self.workspace.doc.has_rows:
+        if (
+            self.own
+            and self.own.endpoint is self._asked_for
+            and path == self.own.session
+            and self.workspace.doc.has_rows
+        ):
             self.preferences.attached = str(path)
         if host and not seen:
             self.banner.hide()
@@ -215,7 +220,7 @@ class HostProcess:
         if not was_cut_off(path):
             self.banner.show_message("The host was stopped, so no game is attached. Everything is saved.", "accent")
             return
-        live = replace(own.live, port=address.port, use=()) if own else Endpoint(port=address.port)
+        live = replace(own.endpoint, port=address.port, use=()) if own else Endpoint(port=address.port)
         if own and time.monotonic() - self._restarted >= RESTART_AT_MOST_EVERY:
             self._restarted = time.monotonic()
             self.attach(live, True, note=f"The host stopped unexpectedly, and was started again. {SAFE}.")
@@ -242,7 +247,7 @@ def _unnamed_table(log: Path | None, progress: Progress) -> Table | None:
 
 
 def _served_on(port: int, preferences: Preferences) -> Path | None:
-    paths = [*(Path(entry.path) for entry in preferences.recent), *home.served_sessions()]
+    paths = [*(Path(entry.path) for entry in preferences.recent), *locations.served_sessions()]
     return next((path for path in paths if (address := host_of(path)) and address.port == port), None)
 
 

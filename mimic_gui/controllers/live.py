@@ -6,7 +6,7 @@ from mimic_gui.components.connection import ConnectionDialog, RefusedDialog
 from mimic_gui.components.panel import Actions
 from mimic_gui.controllers.host_process import HostProcess
 from mimic_gui.dialogs.base import Dialog
-from mimic_gui.presenters.lanes import Roster
+from mimic_gui.presenters.lanes import ActorList
 from mimic_gui.widgets.banner import Banner
 from mimica.data.entity_ids import KEPT_APART
 from mimica.data.events import Rule
@@ -30,7 +30,7 @@ class LiveNotices:
 
     def _offer_snippets(self) -> None:
         """Offer the lines to paste until a game comes, since with pairs to show there is no waiting page."""
-        if (own := self.hosting.own) and own.live.way == "port":
+        if (own := self.hosting.own) and own.endpoint.way == "port":
             self._is_offering, offer = True, self.commands["connection"].trigger
             self.hosting.banner.show_message(
                 f"Have your game connect to {own.address}.", "accent", "Show lines to paste", offer
@@ -52,7 +52,7 @@ class LiveNotices:
             rule = workspace.doc.companion.config.in_force(caught.rule)
             text = f" “{rule_words(rule, workspace.doc.label)}”" if isinstance(rule, Rule) else ""
             played = workspace.doc.timeline.played
-            who = Roster(played).name(int(played.actor[row]))
+            who = ActorList(played).name(int(played.actor[row]))
             offer = self.commands["pause_game"].trigger
             banner.show_message(
                 f"Paused at {workspace.doc.timeline.when(row)}: {who} set off your rule{text}.",

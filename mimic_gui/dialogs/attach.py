@@ -6,16 +6,16 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QLineEdit, QR
 
 from mimic_gui.dialogs.base import Dialog
 from mimic_gui.dialogs.files import Mode, file_dialog
-from mimic_gui.state.preferences import Attaching
+from mimic_gui.state.preferences import AttachSettings
 from mimic_gui.widgets.controls import link
 from mimic_gui.widgets.labels import Paragraph
 from mimic_gui.widgets.layouts import column, row
 from mimic_gui.widgets.paint import literal
 from mimica.host.endpoints import Endpoint
-from mimica.protocol.status import Way
+from mimica.protocol.status import ConnectionMode
 from mimica.util.errors import MimicError
 
-WAYS: dict[Way, tuple[str, str]] = {
+WAYS: dict[ConnectionMode, tuple[str, str]] = {
     "port": ("The &game connects to Mimic, on port", "The usual way. Mimic then offers lines to paste into it."),
     "connect": ("&Mimic connects to a game at", "For a game that listens. Mimic keeps trying until it is there."),
     "follow": ("Mimic &follows a log", "For a game that only writes a file. Its companions cannot ask."),
@@ -25,7 +25,7 @@ WAYS: dict[Way, tuple[str, str]] = {
 class AttachDialog(Dialog):
     """Asks whether to listen on a port, connect to the game or follow a log."""
 
-    def __init__(self, parent: QWidget, last: Attaching, open_name: str | None, is_sample: bool) -> None:
+    def __init__(self, parent: QWidget, last: AttachSettings, open_name: str | None, is_sample: bool) -> None:
         super().__init__(parent, "Attach to a game", "Attach")
         self.ways = {way: QRadioButton(title) for way, (title, _) in WAYS.items()}
         self.port, self.address = QSpinBox(minimum=0, maximum=65535), QLineEdit(last.address)
@@ -68,9 +68,9 @@ class AttachDialog(Dialog):
         dialog.fileSelected.connect(self.log.setText)
         dialog.open()
 
-    def chosen(self) -> Attaching:
+    def chosen(self) -> AttachSettings:
         way = next(way for way, button in self.ways.items() if button.isChecked())
-        return Attaching(way, self.port.value(), self.address.text().strip(), self.log.text().strip().strip('"'))
+        return AttachSettings(way, self.port.value(), self.address.text().strip(), self.log.text().strip().strip('"'))
 
     def live(self) -> Endpoint:
         chosen = self.chosen()

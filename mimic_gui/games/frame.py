@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 
 from mimic_gui import theme
-from mimic_gui.process import heed_parent
+from mimic_gui.process import listen_to_parent
 from mimic_gui.widgets.layouts import column, framed, stretched
 from mimic_gui.widgets.windows import bring_forward
 from mimica.client import Client
@@ -76,7 +76,7 @@ class GameFrame(QWidget):
     def stand_beside(self, place: tuple[int, int, int, int]) -> None:
         """For a game that Mimic's window opened."""
         self.setGeometry(*place)
-        heed_parent(self._summoned.emit, self._dismissed.emit)
+        listen_to_parent(self._summoned.emit, self._dismissed.emit)
 
     def _come_forward(self) -> None:
         bring_forward(self)

@@ -123,7 +123,7 @@ class DocumentEditor:
 
             began = time.monotonic()
             try:
-                return document.news(progress), time.monotonic() - began
+                return document.poll(progress), time.monotonic() - began
             except (Cancelled, MimicError):
                 # If the file was moved or cannot be read, its host says so, and so will the next change.
                 return None, 0
@@ -149,7 +149,7 @@ class DocumentEditor:
                 self._schedule_poll(0)
                 then()
 
-        self.queue.submit(document.news, done)
+        self.queue.submit(document.poll, done)
 
     def show_news(self, document: Document, snapshot: Snapshot | None) -> None:
         if snapshot and document is self.document:
@@ -186,7 +186,7 @@ class DocumentEditor:
 
         def work(progress: Progress) -> Snapshot | MimicError:
             try:
-                document.change(lambda session: session.keep(bookmark))
+                document.change(lambda session: session.save_bookmark(bookmark))
             except MimicError as error:
                 return error
             return document.snapshot_after_change(progress)

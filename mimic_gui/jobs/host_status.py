@@ -31,7 +31,7 @@ class HostConnection:
         """Connect to the snapshot's host, or tell it which learner was picked."""
         snapshot, live, picked = self.workspace.doc.snapshot, self.workspace.live, self.workspace.learner.picked
         address = snapshot.host if snapshot else None
-        if address != (self._client.card if self._client else None):
+        if address != (self._client.address if self._client else None):
             if earlier := self._client:
                 self.queue.submit(lambda _: earlier.close())
             self._client, self._host_learner = HostClient(address) if address else None, None

@@ -22,7 +22,7 @@ from mimica.playtest.blinding import williams_orders
 from mimica.playtest.games import GAMES, GameName
 from mimica.playtest.interpretation import fewest_people
 from mimica.playtest.plan import MOST_VARIANTS, SECONDS, Plan, Start, Variant
-from mimica.session.home import latest_live_sessions
+from mimica.session.locations import latest_live_sessions
 
 
 class SetupPage(QWidget):

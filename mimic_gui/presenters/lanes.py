@@ -70,7 +70,7 @@ class Lane:
         return np.bincount(cells, minlength=len(sizes) * self._kinds).reshape(len(sizes), -1)
 
 
-class Roster:
+class ActorList:
     """Everyone who acted: the players, then the companions, each in the order that they first did."""
 
     def __init__(self, pairs: PairTable) -> None:
@@ -167,7 +167,7 @@ def runs_in_view(codes: Ints, first: float, last: float, most: int) -> list[tupl
     return list(zip(starts.tolist(), [*starts[1:].tolist(), high], codes[starts].tolist(), strict=True))
 
 
-def lit_pixels(rows: Ints, first: float, last: float, width: int) -> Ints:
+def pixel_columns(rows: Ints, first: float, last: float, width: int) -> Ints:
     """Where each of some rows, which are in order, begins."""
     rows = rows[slice(*np.searchsorted(rows, [math.ceil(first - 1), math.ceil(last)]))]
     if len(rows) > 4 * width:

@@ -16,7 +16,7 @@ from mimica.readers.column_choices import ColumnChoices, chosen_mapping
 from mimica.readers.suspects import likely_action
 from mimica.session import default_ignores
 from mimica.session.history import History
-from mimica.session.importing.log_events import rereading
+from mimica.session.importing.log_events import mapping_change_for
 
 
 def columns_key(names: Iterable[str]) -> str:
@@ -72,13 +72,13 @@ def source_of_table(table: Table, choices: ColumnChoices) -> ColumnSource:
 
 
 def source_of_session(title: str, history: History, is_live: bool) -> ColumnSource:
-    pairs, config = history.recording.pairs(), default_ignores.screened_config(history)
+    pairs, config = history.recording.pairs(), default_ignores.config_with_pending(history)
     now, imported_cuts = config.mapping, any(each.cuts for each in history.imports)
 
     def outcome(chosen: ColumnChoices) -> ColumnPreview:
-        change = rereading(chosen, history, afresh=True)
+        change = mapping_change_for(chosen, history, afresh=True)
         after = config.with_change(change) if change else config
-        mapping, lost = after.mapping, len({*config.verdicts_and_rules} - {*after.verdicts_and_rules})
+        mapping, lost = after.mapping, len({*config.directive_ids} - {*after.directive_ids})
         screened = dict(change.screened.ignore if change and change.screened else ())
         ranged = bool(mapping.cuts or (imported_cuts and not mapping.action))
         return ColumnPreview(_unnamed(pairs, mapping), ranged, lost, screened)

@@ -59,6 +59,6 @@ class ComparisonState:
 def first_question(workspace: Workspace) -> Question:
     """Before teaching against now, or with nothing taught yet, two learners."""
     learner = workspace.learner.active
-    if workspace.doc.companion.config.corrections:
+    if workspace.doc.companion.config.interventions:
         return Side("untaught", learner), Side("now", learner)
     return Side("now", learner), Side("now", next(other for other in ALWAYS_TRAINED if other != learner))

@@ -15,7 +15,7 @@ from mimica.data.play_events import RefusedLine
 from mimica.data.wording import change_words
 from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
 from mimica.readers.non_inputs import Suspect
-from mimica.session import Session, home
+from mimica.session import Session, locations
 from mimica.session.history import History
 from mimica.session.host_client import HostAddress
 from mimica.session.summary import Summary, suspects_in
@@ -110,7 +110,7 @@ class Document:
             return HeldOutCompanions(companion)
         held_out, is_live = self._shown.held_out, self.session.host is not None
         if held_out.companion is not companion or (held_out.cut_from is not companion and not is_live):
-            held_out = held_out.keeping_up(companion) if is_live else HeldOutCompanions(companion)
+            held_out = held_out.updated_to(companion) if is_live else HeldOutCompanions(companion)
         if held_out.size <= QUICK_TO_TRAIN and learner in ALWAYS_TRAINED:
             for block in held_out.every_block:
                 if not held_out.is_ready(block, learner):
@@ -139,7 +139,7 @@ class Document:
         change_log = self.session.history.change_log
         return change_log.undoable[-1:], change_log.redoable[-1:]
 
-    def news(self, progress: Progress) -> Snapshot | None:
+    def poll(self, progress: Progress) -> Snapshot | None:
         """A new snapshot if a host or a command has stored something, or a host has come or gone."""
         self.session.catch_up()
         same = self._shown and self._shown.host == self.session.host and self._shown_from is self.session.history
@@ -159,7 +159,7 @@ class Document:
         companion.train(lambda _, done: progress("Rebuilding the model that acted", done), [learner])
         return companion
 
-    def stored(self) -> Path:
+    def ensure_file(self) -> Path:
         """The session's file, made now if this is a log that has had no verdict."""
         self.change(lambda session: session.store())
         assert self.session.path
@@ -168,8 +168,8 @@ class Document:
     def change(self, make: Callable[[Session], Change | None]) -> Change | None:
         try:
             if self.session.path is None:
-                home.make_room()
-            self.session.store_screening()
+                locations.make_sessions_folder()
+            self.session.store_default_ignores()
             change = make(self.session)
         except (MimicError, Cancelled):
             self._last_change_failed = True

@@ -65,7 +65,7 @@ class Draft:
         base = self.base
         if self.feature is not None:
             base = self.ignoring(self.feature, self.ignores, companion).base
-        elif companion.config.lacks_what_is_changed_by(base):
+        elif companion.config.lacks_target_of(base):
             base = msgspec.structs.replace(base, replaces=None)
         return self if base == self.base else self.edited(base=base)
 
@@ -119,7 +119,7 @@ class Draft:
         proposal = self.proposal or propose_reach(companion, self.base, progress)
         stop = self.stop if self.proposal else proposal.options.index(proposal.proposed)
         reach = proposal.reach if self.shape is None else proposal.reach_of(*self.shape, progress)
-        return replace(self, proposal=proposal, stop=stop, change=self.base.reaching(reach))
+        return replace(self, proposal=proposal, stop=stop, change=self.base.with_reach(reach))
 
 
 class DraftState:

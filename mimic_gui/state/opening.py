@@ -11,8 +11,8 @@ from mimic_gui.state.column_preview import columns_key
 from mimic_gui.state.document import Document
 from mimica.readers.column_choices import ColumnChoices
 from mimica.samples import is_sample
-from mimica.session import Session, home
-from mimica.session.importing.log_events import rereading
+from mimica.session import Session, locations
+from mimica.session.importing.log_events import mapping_change_for
 from mimica.session.importing.sources import Tables, read_tables
 from mimica.storage import is_session_file
 from mimica.util.errors import MimicError, Progress
@@ -51,15 +51,16 @@ def open_document(
         progress("Opening the session", 0)
         is_shipped = is_sample(request.path) and request.path.is_file() and not request.only_looking
         return _resumed(
-            request, Session.open(home.own_copy(request.path, request.afresh) if is_shipped else request.path)
+            request,
+            Session.open(locations.copy_of_sample(request.path, request.afresh) if is_shipped else request.path),
         )
     choices, notes = request.choices, []
     if not (tables or request.others) and choices == ColumnChoices():
         progress("Looking for its session", 0)
-        if known := home.session_of_just(request.path):
+        if known := locations.session_of_exact_log(request.path):
             return Document(request.path, known.detached() if request.only_looking else known)
     tables = tables or read_tables([request.path, *request.others], choices.sample, progress, bool(choices.ignore))
-    if known := home.session_of(tables):
+    if known := locations.session_of(tables):
         return _resumed(request, known, tables)
     table, session = tables.largest, Session()
     is_unsaid = choices == ColumnChoices(sample=choices.sample) and request.ask == "if unsure"
@@ -70,8 +71,8 @@ def open_document(
     else:
         notes += session.add_tables(tables, choices)
     document = Document(request.path, session)
-    session.store_at(home.new_home(tables))
-    if others := home.existing_homes(tables):
+    session.store_at(locations.new_session_path(tables))
+    if others := locations.existing_session_paths(tables):
         notes.append(
             f"{table.name} begins like a log that you gave verdicts on, but is neither that log nor a longer copy "
             f"of it. Those verdicts stay in {others[0]}."
@@ -109,6 +110,6 @@ def _resumed(request: Request, session: Session, tables: Tables | None = None) -
     # Flags that the log was first opened with must not override what the designer chose since.
     first = {name.casefold() for imported in imports for name in imported.ignore}
     ignore = tuple(name for name in choices.ignore if name.casefold() not in first)
-    if change := rereading(msgspec.structs.replace(choices, ignore=ignore), session.history):
+    if change := mapping_change_for(msgspec.structs.replace(choices, ignore=ignore), session.history):
         session.apply(change)
     return document

@@ -8,9 +8,9 @@ import msgspec
 
 from mimic_gui.state.opening import Request
 from mimica.client import DEFAULT_PORT
-from mimica.protocol.status import Way
+from mimica.protocol.status import ConnectionMode
 from mimica.readers.column_choices import ColumnChoices
-from mimica.session.home import data_folder
+from mimica.session.locations import data_folder
 from mimica.util.errors import MimicError
 from mimica.util.files import atomic_write
 
@@ -41,10 +41,10 @@ class Recent(msgspec.Struct, frozen=True):
         return Request(Path(self.path), choices, tuple(map(Path, self.others)), is_recent=True)
 
 
-class Attaching(msgspec.Struct, frozen=True):
+class AttachSettings(msgspec.Struct, frozen=True):
     """What was last chosen in the Attach dialog."""
 
-    way: Way = "port"
+    way: ConnectionMode = "port"
     port: int = DEFAULT_PORT
     address: str = f"127.0.0.1:{DEFAULT_PORT}"
     log: str = ""
@@ -58,7 +58,7 @@ class Preferences(msgspec.Struct):
     appearance: Appearance = "system"
     geometry: bytes = b""
     docks: bytes = b""
-    attaching: Attaching = Attaching()
+    attaching: AttachSettings = AttachSettings()
     attached: str = ""
     """The session that a game of the designer's own last played into."""
     positions: list[tuple[str, str]] = []

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter
 
 from mimic_gui import theme
-from mimic_gui.presenters.lanes import Lane, lane_picture, lit_pixels, pixel_edges, runs_in_view
+from mimic_gui.presenters.lanes import Lane, lane_picture, pixel_columns, pixel_edges, runs_in_view
 from mimic_gui.widgets import paint
 from mimica.data.schema import Ints
 from mimica.presentation.action_styles import ActionStyle
@@ -104,7 +104,7 @@ def draw_lanes(painter: QPainter, scene: LaneScene, first: float, last: float, w
     band = QRectF(0, round(len(scene.lanes) * pitch) + 1, width, round(pitch) - 2)
     paint.fill(painter, band, theme.colour("window"), 3)
     depth = band.height() if scene.highlight_fills_lane else 4
-    for x in lit_pixels(scene.highlight, first, last, width).tolist():
+    for x in pixel_columns(scene.highlight, first, last, width).tolist():
         painter.fillRect(QRectF(x, band.top(), max(scale + 1, 2), depth), theme.colour("accent"))
     for x in ((row + 0.5 - first) * scale for row in scene.bookmarks if first - 1 < row < last):
         top, foot = QPointF(min(max(x, 4), width - 4), band.top() + 1), min(band.height() - 2, 12)

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from mimic_gui.dialogs.help import ErrorDialog
-from mimica.session.error_log import log_fault, log_path
+from mimica.session.error_log import log_exception, log_path
 
 
 class ErrorReporter(QObject):
@@ -40,7 +40,7 @@ class ErrorReporter(QObject):
         if (place := (kind, *((f.filename, f.lineno) for f in traceback.extract_tb(trace)[-1:]))) in self._places:
             return
         self._places.add(place)
-        self._happened.emit(*log_fault(error or kind()))
+        self._happened.emit(*log_exception(error or kind()))
 
     def _show(self, details: str, log: Path | None) -> None:
         if not any(each.isVisible() for each in self._window.findChildren(ErrorDialog)):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mimic_gui.presenters.lanes import Lane, Roster, lane_picture, lit_pixels, pixel_edges
+from mimic_gui.presenters.lanes import ActorList, Lane, lane_picture, pixel_columns, pixel_edges
 from mimica.data.pair_table import Mark, Pair, PairTable
 
 VIEWS = [(0, 20_000), (123.4, 17_000.7), (-500, 26_000), (100, 130), (3000, 6000)]
@@ -26,7 +26,7 @@ def test_each_pixel_has_the_action_at_its_share(first, last, actions):
 def test_marks_are_where_their_rows_are(first, last):
     rows = np.flatnonzero(np.arange(20_000) // 700 % 3 == 0)
     plain = {int((row - first) * 90 / (last - first)) for row in rows.tolist() if first - 1 <= row < last}
-    assert set(lit_pixels(rows, first, last, 90).tolist()) == plain
+    assert set(pixel_columns(rows, first, last, 90).tolist()) == plain
 
 
 def test_an_action_is_held_across_the_rows_of_others_until_its_episode_ends():
@@ -35,7 +35,7 @@ def test_an_action_is_held_across_the_rows_of_others_until_its_episode_ends():
     pairs = PairTable.from_pairs(
         [Pair({}, "ABC"[rng.integers(3)], agent="pqr"[rng.integers(3)], marks=m) for m in marks]
     )
-    roster = Roster(pairs)
+    roster = ActorList(pairs)
     for lane in roster.lanes(roster.keys, roster.keys):
         own = lane.rows.tolist()
         for row in range(len(pairs)):

@@ -126,7 +126,7 @@ def test_a_growing_recording_is_cut_again_only_now_and_then(fits):
     for end in range(210, 270, 10):
         for state, action in rows[end - 10 : end]:
             session.add_pair(state, action)
-        held_out = held_out.keeping_up(session.acting())
+        held_out = held_out.updated_to(session.acting())
         timeline = session.timeline()
         for row in (0, end - 1):
             assert row not in held_out.at(timeline, row).model("tree").training.row

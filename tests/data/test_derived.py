@@ -11,7 +11,7 @@ from mimica.data.derived import ACTIONS, SECONDS, STEPS, AgentHistory, derived_a
 from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.export import export
 from mimica.learners.derived_candidates import related_differences
-from tests.made import cases_of, numbers, session_of, states_of
+from tests.made import numbers, session_of, states_of, table_of
 
 EVERY = (*ACTIONS, STEPS, SECONDS, "change in x", "y minus x")
 ROUND = [({"x": 1.0}, "123"[n % 3]) for n in range(90)]
@@ -72,9 +72,9 @@ def test_a_trail_recalls_just_what_the_columns_hold(rest):
 @pytest.mark.parametrize("learner", ["tree", "knn", "bayes", "mlp"])
 def test_in_play_the_previous_action_is_its_own_and_never_the_logs(learner):
     companion = session_of(ROUND, derive=["previous action"], follow_through=False).companion
-    played = "".join(play_recorded(companion, cases_of([({"x": 1.0}, "1")] * 9), learner))
+    played = "".join(play_recorded(companion, table_of([({"x": 1.0}, "1")] * 9), learner))
     assert played in "123" * 4 and played == "".join(
-        play_recorded(companion, cases_of([({"x": 1.0}, "3")] * 9), learner)
+        play_recorded(companion, table_of([({"x": 1.0}, "3")] * 9), learner)
     )
 
 
@@ -153,7 +153,7 @@ def test_a_name_that_describes_nothing_is_refused(name, message):
     ],
 )
 def test_related_features_are_found_by_their_names(names, wanted):
-    found = related_differences(cases_of((dict.fromkeys(names, float(n)), "A") for n in range(3)))
+    found = related_differences(table_of((dict.fromkeys(names, float(n)), "A") for n in range(3)))
     assert [each.name for each in found] == wanted
 
 

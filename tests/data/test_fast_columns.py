@@ -15,7 +15,7 @@ from mimica.data.pair_table import Pair, PairTable
 from mimica.data.views import PermutedView
 from mimica.ingest.recording import Recording
 from mimica.learners import ALWAYS_TRAINED, base
-from tests.made import HURT, answers, awkward_rows, cases_of, play, session_of
+from tests.made import HURT, answers, awkward_rows, play, session_of, table_of
 
 
 def contents(pairs):
@@ -42,7 +42,7 @@ def contents(pairs):
 
 @given(awkward_rows, awkward_rows, st.randoms(use_true_random=False))
 def test_spliced_and_picked_rows_read_as_copied_ones(rows, more, random):
-    head, tail = cases_of(rows), cases_of((state | {"new": "x"}, action + "2") for state, action in more)
+    head, tail = table_of(rows), table_of((state | {"new": "x"}, action + "2") for state, action in more)
     copied = PairTable.join([head, tail.with_features([*head.features, *tail.without(head.by_name).features])])
     order = np.array(random.sample(range(len(copied)), len(copied)))
     assert contents(head.concat_view(tail)) == contents(copied)
@@ -68,10 +68,10 @@ def test_a_growing_recording_is_its_runs_joined_afresh(runs):
         rows = [(state | {"x": "text"} if changes_kind else state, action) for state, action in rows]
         for row in rows[:2]:
             recording.apply(Pair(*row))
-        seen.append((recording.pairs(), contents(PairTable.join([PairTable.join(parts), cases_of(rows[:2])]))))
+        seen.append((recording.pairs(), contents(PairTable.join([PairTable.join(parts), table_of(rows[:2])]))))
         for event in (*(Pair(*row) for row in rows[2:]), TrainingStarted()):
             recording.apply(event)
-        parts.append(cases_of(rows))
+        parts.append(table_of(rows))
         seen.append((recording.pairs(), contents(PairTable.join(parts))))
     assert [contents(pairs) for pairs, _ in seen] == [wanted for _, wanted in seen]
     assert list(map(contents, recording.parts)) == list(map(contents, parts))
@@ -81,7 +81,7 @@ def test_a_growing_recording_is_its_runs_joined_afresh(runs):
 def test_the_pairs_of_a_growing_recording_are_held_once():
     recording, joins = Recording(), []
     for size in (1000, 50, 50):
-        recording.apply(cases_of(play(size)))
+        recording.apply(table_of(play(size)))
         joins.append(recording.pairs().by_name["health"].data)
     assert np.shares_memory(joins[1], joins[2])
     assert all(np.shares_memory(part.by_name["health"].data, joins[2]) for part in recording.parts)

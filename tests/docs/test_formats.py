@@ -12,14 +12,14 @@ import pytest
 
 from mimic_gui.state import preferences
 from mimic_gui.state.opening import columns_key
-from mimic_gui.state.preferences import Attaching, Preferences, Recent
+from mimic_gui.state.preferences import AttachSettings, Preferences, Recent
 from mimica import Session, client, protocol
 from mimica.data.pair_table import Mark
 from mimica.export import companion_file
 from mimica.playtest import file as playtest_file
 from mimica.readers import verdict_file
-from mimica.session.home import session_of_just
 from mimica.session.host_client import HostAddress, host_of
+from mimica.session.locations import session_of_exact_log
 from mimica.storage import Journal, database
 from tests.docs.manual import ROOT, rows, section
 from tests.export.checks import FORMATS, opened
@@ -57,7 +57,7 @@ def test_every_preference_of_format_1_is_read(data_folder):
     read = Preferences.load()
     assert read.recent == [Recent("logs/run.csv", ("move",), ("tick",), 5000, ("logs/run 2.csv",))]
     assert (read.appearance, read.geometry, read.docks) == ("dark", b"\x01\xd9", b"\x00\xff")
-    assert read.attaching == Attaching("follow", 7500, "127.0.0.1:7600", "logs/live.jsonl")
+    assert read.attaching == AttachSettings("follow", 7500, "127.0.0.1:7600", "logs/live.jsonl")
     assert read.positions == [("at.x", "at.y")]
     choices = read.columns[columns_key(("tick", "who", "hp", "lane", "move"))]
     assert (choices.action, choices.time, choices.episode, choices.ranges) == (("move",), "tick", "", 0)
@@ -97,4 +97,4 @@ def test_a_logs_session_is_found_by_the_name_that_it_was_given(data_folder):
     (data_folder / "sessions").mkdir(parents=True)
     with Session.open(data_folder / "sessions" / "format-1-720-39ff0173e025cb94-a92b34.mimic", create=True) as session:
         session.import_log(CLIENTS_LOG)
-    assert session_of_just(CLIENTS_LOG).path == session.path
+    assert session_of_exact_log(CLIENTS_LOG).path == session.path

@@ -73,8 +73,8 @@ def teach(session):
     session.configure(derive=["change in pin", "pin minus gold"])
     timeline, before = session.timeline(), current_version(session, "tree")
     flees = timeline.played.action.texts().index("Flee")
-    session.keep(bookmark_of("Why", timeline, flees, before))
-    session.keep(bookmark_of("What if", timeline, flees, before, {"email": ANN, "pin": PINS[ANN]}))
+    session.save_bookmark(bookmark_of("Why", timeline, flees, before))
+    session.save_bookmark(bookmark_of("What if", timeline, flees, before, {"email": ANN, "pin": PINS[ANN]}))
     session.reject(state_of(ANN), "Heal", instead="Wait", reach="state")
     session.reject(state_of(BOB, 20.0), "Flee")
     session.approve(state_of(ANN, 50.0), "Build")
@@ -85,7 +85,9 @@ def teach(session):
         stand_in = Branch((Range("pin", PINS[BOB]), rich), "Flee"), Branch((), "Heal")
         session.apply(replace(draft, scope=(Range("health", 60, 80),), unless=((is_ann, rich),), stand_in=stand_in))
         session.apply(replace(draft, action="Build", scope=(OneOf("email", (BOB,)), rich)))
-    session.keep(bookmark_of("Compared", session.timeline(), flees, current_version(session, "tree"), before=before))
+    session.save_bookmark(
+        bookmark_of("Compared", session.timeline(), flees, current_version(session, "tree"), before=before)
+    )
 
 
 def written(session, companion, folder, learners=()):
@@ -132,7 +134,9 @@ def test_an_ignored_column_of_agents_is_written_as_numbers(log, tmp_path):
 def test_a_rule_on_an_ignored_value_is_masked_and_never_shipped(log, tmp_path):
     teach(session := opened(log, ignore=SECRET))
     rule = session.add_rule("always", "Build", f"email = {BOB}")
-    session.keep(bookmark_of("By rule", session.timeline(), 0, current_version(session, "tree"), {"email": BOB}))
+    session.save_bookmark(
+        bookmark_of("By rule", session.timeline(), 0, current_version(session, "tree"), {"email": BOB})
+    )
     files = written(session, session.view(), tmp_path)
     assert leaking(files) == {} and b"email is (not shown)" in files["report.html"]
     with pytest.raises(MimicError, match=f"rule {rule.id} tests for a value of “email”"):

@@ -69,7 +69,7 @@ def test_imported_verdicts_give_the_same_companion_once_and_can_be_undone(tmp_pa
     for learner in ALWAYS_TRAINED:
         assert play_recorded(session.companion, unseen, learner) == play_recorded(source.companion, unseen, learner)
         assert session.explain(RICH, learner).evidence.ranked == source.explain(RICH, learner).evidence.ranked
-    assert session.companion.unsettled == source.companion.unsettled == 1
+    assert session.companion.untrained_count == source.companion.untrained_count == 1
     for each in (session, source):
         steps = each.history.change_log.version
         assert imported(path, each)[1].verdicts == 0 and each.history.change_log.version == steps
@@ -119,7 +119,7 @@ def test_a_designer_can_read_the_table(tmp_path):
 def test_format_1_stays_readable(suffix):
     session, added = imported(FROZEN / f"format-1{suffix}")
     first, second, third = session.verdicts
-    assert not added.warnings and session.companion.config.settled == (second.id,)
+    assert not added.warnings and session.companion.config.trained_verdicts == (second.id,)
     assert (first.barred, first.state, first.scope) == ("Heal", HURT, (Range("health", high=30, closed=False),))
     assert first.unless == ((OneOf("zone", ("east",), missing=True),),)
     assert first.stand_in == (Branch((Range("gold", 100),), "Build"), Branch((), "Wait", named=True))
@@ -222,7 +222,7 @@ def test_a_running_host_takes_them_for_its_next_answer(tmp_path):
         assert wire.ask(RICH)["action"] == "Build"
         assert imported(path, session)[1].verdicts == 3
         assert wire.ask(RICH)["action"] == "Wait" and given_in(session) == given_in(taught())
-        assert session.companion.unsettled == 1
+        assert session.companion.untrained_count == 1
 
 
 def test_the_commands(mimica):  # noqa: F811

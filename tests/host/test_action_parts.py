@@ -75,7 +75,7 @@ def test_every_message_of_a_game_and_of_the_next_host(path):
         wire.send({"type": "verdict", "verdict": "reject", "state": {"x": 1}, "action": left, "instead": right})
         assert wire.ask({"x": 1})["action"] == RIGHT
     session = Session.open(path)
-    assert actions(path) == PLAYED * 3 and list(session.history.deeds.values()) == [RIGHT]
+    assert actions(path) == PLAYED * 3 and list(session.history.actions_taken.values()) == [RIGHT]
     assert (session.verdicts[0].action, session.summary().warnings) == (LEFT, ())
 
 

@@ -23,7 +23,7 @@ def gated(self, state):
         time.sleep(0.01)
     return decide(self, state)
 
-Neighbours.decide, Neighbours.row_budget, answerer.MOST_HELD_ASKS = gated, 1, 8
+Neighbours.decide, Neighbours.row_budget, answerer.MAX_QUEUED_ASKS = gated, 1, 8
 """
 """A host whose neighbours count as slow, and do not answer in the zone "gated" until a file appears."""
 

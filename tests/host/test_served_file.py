@@ -237,7 +237,7 @@ def test_of_two_hosts_on_one_session_one_is_refused(path):
 def test_a_host_that_loses_the_lock_to_one_that_is_starting_names_its_address(path, monkeypatch):
     def listen_while_another_starts(*address):
         winner.claim()
-        HostAddress("127.0.0.1", 4321, "token", 1).leave_beside(path)
+        HostAddress("127.0.0.1", 4321, "token", 1).write_beside(path)
         return listen(*address)
 
     monkeypatch.setattr(server, "listen", listen_while_another_starts)

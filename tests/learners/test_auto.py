@@ -137,7 +137,7 @@ def test_a_verdict_does_not_make_it_choose_again_and_a_mute_does():
 def test_as_a_game_goes_on_it_chooses_again_only_after_half_as_much_play_again():
     config, chosen = CompanionConfig(), []
     for pairs in (100, 140, 149, 150, 200, 230):
-        chosen.append((config := config.having_learned(Extent(pairs))).chosen_at)
+        chosen.append((config := config.trained_to(Extent(pairs))).chosen_at)
     assert chosen == [100, 100, 100, 150, 150, 230]
 
 

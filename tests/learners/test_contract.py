@@ -18,11 +18,11 @@ from tests.made import (
     RICH,
     awkward_rows,
     awkward_states,
-    cases_of,
     fit,
     play,
     reinforce,
     states_of,
+    table_of,
 )
 
 FITTED = [name for name, learner in LEARNERS.items() if learner.fit and not learner.adjust_settings]
@@ -128,7 +128,7 @@ def test_it_learns_a_plain_habit(learner, preset):
 
 
 def test_no_pairs_means_no_answer(learner, preset):
-    for pairs in (cases_of([]), cases_of(play(5), Mark.COMPANION.value), cases_of(play(5), Mark.MUTED.value)):
+    for pairs in (table_of([]), table_of(play(5), Mark.COMPANION.value), table_of(play(5), Mark.MUTED.value)):
         model = fit(learner, pairs, preset)
         evidence = model.decide(HURT)
         assert (evidence.action, evidence.top_features(), evidence.as_json()["ranked"]) == (None, [], [])
@@ -152,7 +152,7 @@ def test_equalising_makes_more_of_a_rare_action(learner, preset):
     rows = [({"cover": bool(n % 2), "x": float(n % 7)}, "Heal" if n % 10 == 1 else "Wait") for n in range(140)]
     plain, equalised = (fit(learner, rows, preset, equalise=strength, k=10) for strength in (0, 1))
     check_answers(equalised, preset, [state for state, _ in rows[:20]])
-    before, after = (model.shares(cases_of(rows))[:, 1].mean() for model in (plain, equalised))
+    before, after = (model.shares(table_of(rows))[:, 1].mean() for model in (plain, equalised))
     # The thesis's neighbours do not vote, so repeating a pair changes nothing.
     assert after == before if (learner, preset) == ("knn", "paper") else after > 1.5 * before
 
@@ -177,7 +177,7 @@ def test_a_constant_or_all_missing_feature_changes_no_answer(learner, preset, va
 def test_a_feature_that_appears_later_is_used(learner, preset):
     early = [({"level": 1.0}, "Wait")] * 20
     late = [({"level": 1.0, "boss": bool(n % 2)}, "Flee" if n % 2 else "Fight") for n in range(18)]
-    model = fit(learner, PairTable.join([cases_of(early), cases_of(late)]), preset)
+    model = fit(learner, PairTable.join([table_of(early), table_of(late)]), preset)
     states = [{"level": 1.0, "boss": True}, {"level": 1.0, "boss": False}, {"level": 1.0}]
     chosen = [model.decide(state).action for state in states]
     if (learner, preset) == ("bayes", "default"):
@@ -190,8 +190,8 @@ def test_a_feature_that_appears_later_is_used(learner, preset):
 
 def test_only_the_players_pairs_teach(learner, preset):
     rows = play(60)
-    others = [cases_of([(HURT, "Dance")] * 50, mark.value) for mark in (Mark.COMPANION, Mark.MUTED)]
-    mixed, plain = fit(learner, PairTable.join([*others, cases_of(rows)]), preset), fit(learner, rows, preset)
+    others = [table_of([(HURT, "Dance")] * 50, mark.value) for mark in (Mark.COMPANION, Mark.MUTED)]
+    mixed, plain = fit(learner, PairTable.join([*others, table_of(rows)]), preset), fit(learner, rows, preset)
     for state in (HURT, rows[0][0]):
         assert dict(mixed.decide(state).ranked) == pytest.approx(dict(plain.decide(state).ranked))
 

@@ -11,7 +11,7 @@ from mimica.data.bins import threshold_between
 from mimica.learners.base import TrainingSet
 from mimica.learners.tree import Tree, binary, binned, search
 from mimica.learners.tree.split import Node, Split
-from tests.made import awkward_rows, cases_of, fit, reinforce
+from tests.made import awkward_rows, fit, reinforce, table_of
 from tests.made_for_fast_paths import messy_play, real_play
 
 
@@ -117,7 +117,7 @@ def check(pairs, depth=16):
 @settings(max_examples=150)
 @given(awkward_rows)
 def test_with_ties_gaps_and_extremes(rows):
-    check(cases_of(rows))
+    check(table_of(rows))
 
 
 @pytest.mark.parametrize("in_small_steps", [False, True])

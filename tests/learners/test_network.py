@@ -13,7 +13,7 @@ from mimica.learners.equalising import class_weights, oversample
 from mimica.learners.network import training
 from mimica.learners.network.layers import Layers, sigmoid
 from mimica.learners.random_draw import draw
-from tests.made import HURT, cases_of, fit, play, session_of, states_of
+from tests.made import HURT, fit, play, session_of, states_of, table_of
 
 COIN = [({"x": 1.0}, "Wait" if n % 4 else "Heal") for n in range(200)]
 
@@ -72,7 +72,7 @@ def test_the_default_network_is_as_good_as_scikit_learns():
         (dict(zip("abcd", point, strict=True)), a) for point, a in zip(points.tolist(), actions.tolist(), strict=True)
     ]
     ours = fit("mlp", rows[:2000])
-    chosen = np.array(ours.training.pairs.actions)[ours.choose(cases_of(rows[2000:]))]
+    chosen = np.array(ours.training.pairs.actions)[ours.choose(table_of(rows[2000:]))]
     oracle = MLPClassifier((32,), "logistic", learning_rate_init=0.02, max_iter=1000, random_state=0).fit(
         points[:2000], actions[:2000]
     )
@@ -86,7 +86,7 @@ def test_the_sentence_names_the_input_that_decides():
 
 
 def test_equalising_repeats_rare_examples_in_turn_up_to_three_quarters():
-    pairs = cases_of(({}, action) for action in "A" * 20 + "B" * 16 + "C" * 4)
+    pairs = table_of(({}, action) for action in "A" * 20 + "B" * 16 + "C" * 4)
     turns = oversample(pairs.action.data, class_weights(TrainingSet.of(pairs), 1))
     assert np.bincount(pairs.action.data[turns]).tolist() == [20, 16, 15]
     assert turns[40:].tolist() == [36, 37, 38, 39, 36, 37, 38, 39, 36, 37, 38]

@@ -75,7 +75,9 @@ def test_another_session_may_have_other_actions_and_features_but_must_share_one(
 def test_a_bookmark_keeps_its_companion_through_undo_new_play_new_names_and_reopening(tmp_path):
     with session_of(ROWS[:40], Session.open(tmp_path / "s.mimic", create=True)) as session:
         session.reject(HURT, "Heal", instead="Wait")
-        session.keep(bookmark_of("  It\nwaits ", session.timeline(), 3, current_version(session, "tree"), HURT))
+        session.save_bookmark(
+            bookmark_of("  It\nwaits ", session.timeline(), 3, current_version(session, "tree"), HURT)
+        )
         session.undo()
         session.undo()
         session_of([(state, "Dance") for state, _ in ROWS[:40] * 2], session)
@@ -94,7 +96,7 @@ def test_bookmarks_are_moved_reworded_and_removed_and_undo_passes_them_by():
     session.add_rule("never", "Heal")
     a, b, c = (bookmark_of(caption, session.timeline(), 0, None) for caption in "abc")
     for each in (a, b, c, replace(c, place=0), replace(a, caption="A"), replace(b, removed=True)):
-        session.keep(each)
+        session.save_bookmark(each)
     session.undo()
     assert [each.caption for each in session.history.tour] == ["c", "A"] and not session.rules
 
@@ -148,10 +150,10 @@ def test_a_verdict_that_is_given_again_is_not_taken_back():
     then = session.acting().config
     session.undo()
     session.reject(HURT | {"gold": 1.0}, "Heal", instead="Wait", reach="health < 30")
-    assert then.corrections_not_in(session.acting().config) == []
+    assert then.interventions_not_in(session.acting().config) == []
     session.undo()
     session.reject(HURT, "Heal", instead="Wait", reach="health < 20")
-    assert then.corrections_not_in(session.acting().config) == then.corrections
+    assert then.interventions_not_in(session.acting().config) == then.interventions
 
 
 def test_no_other_companion_stands_in_for_one_whose_actions_were_other_columns():
@@ -174,7 +176,7 @@ def test_a_bookmark_loses_its_moment_when_earlier_pairs_cannot_be_rescued(tmp_pa
     with Session.open(path := tmp_path / "s.mimic", create=True) as session:
         for seed in range(2):
             session.import_log(write_log(tmp_path / f"{seed}.jsonl", play(50, seed)))
-        session.keep(bookmark_of("Look", session.timeline(), 3, current_version(session, "tree")))
+        session.save_bookmark(bookmark_of("Look", session.timeline(), 3, current_version(session, "tree")))
     with contextlib.closing(sqlite3.connect(path)) as db, db:
         db.execute("UPDATE events SET checksum = 0 WHERE id = (SELECT min(id) FROM events WHERE type = 'pairs')")
     salvage(path, tmp_path / "new.mimic")

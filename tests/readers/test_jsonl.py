@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from mimica.data.pair_table import Mark
 from mimica.data.schema import Feature, Kind
 from mimica.data.values import flatten
-from mimica.protocol.parsing import understand
+from mimica.protocol.parsing import parse_fields
 from mimica.readers import jsonl, read_log, read_table
 from mimica.readers.table import BLOCK
 from mimica.util.errors import MimicError
@@ -199,12 +199,12 @@ def test_an_episode_ends_for_one_agent_or_for_all(read):
 @pytest.mark.parametrize("discard", [True, 1, 1.0, "true", False, 0, "false", None])
 def test_a_log_discards_the_episodes_that_a_host_would(read, discard):
     end = {"type": "episode", "discard": discard}
-    assert read(pair(hp=1), end).pairs.has_mark(0, Mark.MUTED) == understand(end).message.discard
+    assert read(pair(hp=1), end).pairs.has_mark(0, Mark.MUTED) == parse_fields(end).message.discard
 
 
 def test_a_line_whose_type_is_null_is_a_pair_as_it_is_to_a_host(read):
     line = pair(hp=1) | {"type": None}
-    assert understand(line).type == "pair"
+    assert parse_fields(line).type == "pair"
     assert states_of(read(pair(hp=2), line)) == [{"hp": 2}, {"hp": 1}]
 
 

@@ -28,7 +28,7 @@ def noise(i, salt=0):
     return round(random.Random(1000 * i + salt).uniform(-1, 1), 4)
 
 
-def cases_of(state, actions, n):
+def table_of(state, actions, n):
     """`state` gives a row's extra features from its number and all the actions."""
     rows = (flatten({"hp": noise(i, 7)} | state(i, actions)) for i in range(n))
     return PairTable.from_pairs([Pair(row, action_text(actions[i])) for i, row in enumerate(rows)])
@@ -65,7 +65,7 @@ NO_INPUTS = {
 @pytest.mark.parametrize(("n", "hold"), [(40, 1), (300, 10)])
 @pytest.mark.parametrize("name", NO_INPUTS)
 def test_what_is_no_input_is_found(name, n, hold):
-    pairs = cases_of(NO_INPUTS[name], moves(n, hold), n)
+    pairs = table_of(NO_INPUTS[name], moves(n, hold), n)
     assert certain(pairs) == pairs.by_name.keys() - {"hp"}
 
 
@@ -93,17 +93,17 @@ INPUTS = {
 @pytest.mark.parametrize(("n", "hold"), [(12, 1), (40, 1), (300, 1), (300, 10)])
 @pytest.mark.parametrize("name", INPUTS)
 def test_a_real_input_is_not(name, n, hold):
-    assert certain(cases_of(INPUTS[name], moves(n, hold), n)) == set()
+    assert certain(table_of(INPUTS[name], moves(n, hold), n)) == set()
 
 
 @pytest.mark.parametrize("actions", [[0, 1], [True, False], ["yes", "no"]])
 def test_a_flag_that_equals_one_of_two_actions_is_a_copy_only_if_it_is_named_as_one(actions):
-    pairs = cases_of(lambda i, a: {"wet": a[i], "action_copy": a[i]}, moves(60, choices=actions), 60)
+    pairs = table_of(lambda i, a: {"wet": a[i], "action_copy": a[i]}, moves(60, choices=actions), 60)
     assert [each.column for each in suspects(pairs)] == ["action_copy"] == list(certain(pairs))
 
 
 def test_what_is_only_doubtful_gets_a_caution():
-    pairs = cases_of(lambda i, a: {"lane": code(a[i]), "arrow": a[i], "timer": i / 60}, moves(60), 60)
+    pairs = table_of(lambda i, a: {"lane": code(a[i]), "arrow": a[i], "timer": i / 60}, moves(60), 60)
     assert [(each.column, each.is_certain) for each in suspects(pairs)] == [
         ("lane", False),
         ("arrow", False),
@@ -112,7 +112,7 @@ def test_what_is_only_doubtful_gets_a_caution():
 
 
 def test_the_previous_action_is_an_input_where_the_actions_go_round_in_order():
-    pairs = cases_of(lambda i, a: {"last_action": a[i - 1], "action_id": code(a[i])}, MOVES * 20, 60)
+    pairs = table_of(lambda i, a: {"last_action": a[i - 1], "action_id": code(a[i])}, MOVES * 20, 60)
     assert certain(pairs) == {"action_id"}
 
 
@@ -126,12 +126,12 @@ def test_and_where_two_take_turns():
             "next_move": a[i + 1],
         }
 
-    assert certain(cases_of(state, MOVES[:2] * 31, 60)) == {"next_move"}
+    assert certain(table_of(state, MOVES[:2] * 31, 60)) == {"next_move"}
 
 
 def test_a_step_that_the_player_goes_by_is_an_input():
     opening = [MOVES[step // 5] for step in range(20)] * 5
-    assert certain(cases_of(lambda i, a: {"step": i % 20}, opening, 100)) == set()
+    assert certain(table_of(lambda i, a: {"step": i % 20}, opening, 100)) == set()
 
 
 def steering(i, a):
@@ -145,7 +145,7 @@ def steering(i, a):
 
 def test_a_copy_of_a_continuous_action_or_of_one_part_is_found():
     actions = [(round(math.sin(i / 9), 5), noise(i) > 0) for i in range(202)]
-    pairs = cases_of(steering, actions, 200)
+    pairs = table_of(steering, actions, 200)
     assert certain(pairs) == {"mirror", "input_percent", "input_y", "then"}
 
 
@@ -170,7 +170,7 @@ def test_all_of_a_next_state_is_found_though_parts_never_change_and_episodes_are
         return {"obs": observed(i), "next_obs": after, "score": i // 2, "score_after": (i + 1) // 2}
 
     names = {"next_obs.pos.x", "next_obs.pos.y", "next_obs.mode", "next_obs.landed", "score_after"}
-    assert certain(cases_of(state, moves(40), 40)) == names
+    assert certain(table_of(state, moves(40), 40)) == names
 
 
 def test_each_agent_is_followed_apart_and_a_companion_is_no_evidence():
@@ -186,7 +186,7 @@ def test_each_agent_is_followed_apart_and_a_companion_is_no_evidence():
 
 def test_a_copy_that_begins_late_in_a_long_recording_is_found_from_a_sample(monkeypatch):
     monkeypatch.setattr(evidence, "BLOCK_ROWS", 50)
-    pairs = cases_of(lambda i, a: {"mirror": a[i]} if i > 1950 else {}, moves(2000), 2000)
+    pairs = table_of(lambda i, a: {"mirror": a[i]} if i > 1950 else {}, moves(2000), 2000)
     assert len(evidence.Sample(pairs).pairs) == 500
     assert find_non_inputs(pairs) == [("mirror", action_copies.COPY, True)]
 
@@ -195,7 +195,7 @@ def test_a_copy_that_begins_late_in_a_long_recording_is_found_from_a_sample(monk
 def test_odd_values_break_no_check(value):
     names = ("action_copy", "next_hp", "frame", "id", "timestamp", "file", "column 1", "episode")
     for actions in (moves(40), ["Wait"] * 40, [noise(i) for i in range(40)]):
-        assert certain(cases_of(lambda i, a: dict.fromkeys(names, value), actions, 40)) == set()
+        assert certain(table_of(lambda i, a: dict.fromkeys(names, value), actions, 40)) == set()
 
 
 PUBLIC = {

@@ -19,7 +19,7 @@ from mimica.ingest.agent_registry import AgentRegistry, Game
 from mimica.ingest.recording import Recording
 from mimica.ingest.validator import Validator
 from mimica.protocol.messages import AskMessage, DidMessage
-from mimica.protocol.parsing import understand
+from mimica.protocol.parsing import parse_fields
 from tests.clients.games import ENGINE, compile_csharp, complaints, godot_command, require
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -81,7 +81,7 @@ def in_the_engine(companion, learner, script):
     # No model counts as slow, since there is no event loop for its asks to wait in.
     with mock.patch.object(companion, "decide", watched), mock.patch("mimica.host.answerer.QUICK_ROW_BUDGET", 0):
         for fields in script:
-            message = understand({"id": 1, **fields}).message
+            message = parse_fields({"id": 1, **fields}).message
             if isinstance(message, AskMessage):
                 answerer.ask(message, asker)
             elif isinstance(message, DidMessage):

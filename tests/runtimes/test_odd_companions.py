@@ -114,8 +114,10 @@ def buttons(folder):
     session.import_log(log, action=["pad_up", "pad_fire"])
     session.configure(derive=["previous action"])
     session.apply(Rule(DRAFT, "always", "FALSE|TRUE", (OneOf("previous action", ("up + fire", "Action 9")),)))
-    deeds = ["TRUE|TRUE", [True, True], 9, 8, "TRUE|FALSE"] * 8
-    steps = ([ask({"x": n % 9}), {"type": "did", "decision": n, "action": done}] for n, done in enumerate(deeds, 1))
+    actions_taken = ["TRUE|TRUE", [True, True], 9, 8, "TRUE|FALSE"] * 8
+    steps = (
+        [ask({"x": n % 9}), {"type": "did", "decision": n, "action": done}] for n, done in enumerate(actions_taken, 1)
+    )
     return session, list(itertools.chain(*steps))
 
 
@@ -188,7 +190,7 @@ def quarrels(folder):
                 Branch(conditions(), rng.choice(actions), rng.random() < 0.3) for _ in range(rng.randrange(3) * rejects)
             )
             unless = tuple(part for part in [conditions()] if part and rng.random() < 0.4)
-            session.apply(draft.reaching(Reach(conditions(), unless, tuple(branches))))
+            session.apply(draft.with_reach(Reach(conditions(), unless, tuple(branches))))
         for _ in range(rng.randrange(3)):
             session.apply(Rule(DRAFT, rng.choice(["always", "never"]), rng.choice(actions), conditions()))
         script = [ask(state, allowed=allowed) for state in states for allowed in (None, rng.sample(actions, 3))]
@@ -204,7 +206,9 @@ def test_a_stand_in_may_offer_what_was_barred_and_then_approved(language, tmp_pa
     session = session_of([({"x": 0}, action) for action in "CCCBBA"])
     for x, (kind, action) in enumerate([("reject", "A"), *(("approve", each) for each in "ACB"), ("reject", "B")]):
         stand_in = (Branch((), "A"),) if (kind, action) == ("reject", "B") else ()
-        session.apply(draft_verdict(session.companion, kind, {"x": 10.0 + x}, action).reaching(Reach((), (), stand_in)))
+        session.apply(
+            draft_verdict(session.companion, kind, {"x": 10.0 + x}, action).with_reach(Reach((), (), stand_in))
+        )
     trial = Trial(session.companion, "tree", [ask({"x": 0})], tmp_path)
     assert trial.causes["stand-in"] == 1
     trial.check(language)

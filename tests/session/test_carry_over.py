@@ -11,7 +11,7 @@ from mimica.presentation.tour import bookmark_of
 from mimica.session.importing.carry_over import carry_over
 from mimica.session.importing.row_matching import NO_MATCH, matching_rows
 from mimica.teaching.muting import muted_rows
-from tests.made import HURT, RICH, answers, cases_of, play, write_log
+from tests.made import HURT, RICH, answers, play, table_of, write_log
 
 ROWS = play(200)
 
@@ -36,7 +36,7 @@ def test_rows_are_followed_through_deletions_insertions_and_changes(rows):
     changed = (rows[120][0], "Other")
     edited = [*rows[10:50], changed, changed, *rows[50:120], changed, *rows[121:]]
     expected = [NO_MATCH] * 10 + [*range(40), *range(42, 112), NO_MATCH, *range(113, 192)]
-    assert matching_rows(cases_of(rows), cases_of(edited)).tolist() == expected
+    assert matching_rows(table_of(rows), table_of(edited)).tolist() == expected
 
 
 @pytest.mark.parametrize(
@@ -45,13 +45,13 @@ def test_rows_are_followed_through_deletions_insertions_and_changes(rows):
     ids=["a column added", "a column rewritten"],
 )
 def test_a_change_to_a_whole_column_keeps_every_row(edited):
-    assert matching_rows(cases_of(ROWS), cases_of(edited)).tolist() == list(range(200))
+    assert matching_rows(table_of(ROWS), table_of(edited)).tolist() == list(range(200))
 
 
 def test_another_run_of_the_same_game_is_unrelated():
     counted = (with_column(play(200, seed), "frame", lambda row, _: float(row)) for seed in (0, 1))
     for first, second in ((ROWS, play(200, 1)), (coarse(0), coarse(1)), tuple(counted), (ROWS, coarse(0))):
-        assert matching_rows(cases_of(first), cases_of(second)) is None
+        assert matching_rows(table_of(first), table_of(second)) is None
 
 
 def test_everything_is_carried_and_points_at_the_same_pairs(tmp_path):
@@ -69,7 +69,7 @@ def test_everything_is_carried_and_points_at_the_same_pairs(tmp_path):
     assert carried.words == "Carried over 2 verdicts, 2 rules and 1 mute, with the settings and choices of columns."
     assert earlier.history.events == events and session.settings == earlier.settings
     then, now = earlier.companion, session.companion
-    assert now.config.mapping == then.config.mapping and now.unsettled == then.unsettled == 1
+    assert now.config.mapping == then.config.mapping and now.untrained_count == then.untrained_count == 1
     assert [(v.row, v.reach) for v in session.verdicts] == [
         (40, then.verdicts[0].reach),
         (None, then.verdicts[1].reach),
@@ -95,7 +95,7 @@ def test_it_says_what_it_could_not_carry(tmp_path):
     earlier.add_rule("never", "Heal", "gold > 100")
     earlier.approve(RICH, "Build", reach="gold > 100")
     earlier.mute(rows=[next(row for row, (_, action) in enumerate(ROWS) if action == "Build")])
-    earlier.keep(bookmark_of("Here", earlier.timeline(), 5, current_version(earlier, "tree")))
+    earlier.save_bookmark(bookmark_of("Here", earlier.timeline(), 5, current_version(earlier, "tree")))
     rows = [({k: v for k, v in state.items() if k != "zone"}, action) for state, action in ROWS if action != "Build"]
     carried = carry_over(earlier, session := imported(tmp_path / "b.jsonl", rows))
     assert (len(session.rules), session.verdicts, session.mutes) == (1, (), ())

@@ -6,8 +6,8 @@ import pytest
 from mimica import MimicError, Session
 from mimica.data.pair_table import Mark
 from mimica.export import export
-from mimica.session.home import existing_homes, make_room, new_home
 from mimica.session.importing.sources import read_tables
+from mimica.session.locations import existing_session_paths, make_sessions_folder, new_session_path
 from tests.made import HURT, RICH, answers, play, session_of, write_log
 
 
@@ -98,15 +98,15 @@ def test_odd_logs_open_with_warnings(tmp_path, log):
 
 def at_home(log):
     session = imported(log)
-    make_room()
-    session.store_at(new_home(read_tables([log])))
+    make_sessions_folder()
+    session.store_at(new_session_path(read_tables([log])))
     return session
 
 
 def test_a_logs_first_verdict_makes_a_session_that_is_found_by_content(log):
     def homes(data):
         (other := log.with_name("other.jsonl")).write_bytes(data)
-        return existing_homes(read_tables([other]))
+        return existing_session_paths(read_tables([other]))
 
     data = log.read_bytes()
     with at_home(log) as session:
@@ -153,7 +153,7 @@ def test_a_failed_first_save_can_be_made_elsewhere(tmp_path, log):
 def test_a_data_folder_that_cannot_be_made_names_the_way_out(data_folder):
     data_folder.write_text("a file is in the way")
     with pytest.raises(MimicError, match="MIMIC_DATA_DIR"):
-        make_room()
+        make_sessions_folder()
 
 
 def test_an_export_reads_back_the_same(tmp_path):

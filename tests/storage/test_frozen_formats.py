@@ -60,7 +60,7 @@ def test_format_2_opens_whole(tmp_path):
                 (1, "tree", "Heal", ("Heal", "Build")),
                 (2, "knn", "Flee", None),
             ]
-            assert history.deeds == {1: "Wait"} and session.settings == Settings(k=3)
+            assert history.actions_taken == {1: "Wait"} and session.settings == Settings(k=3)
             assert [(entry.source, entry.code) for entry in history.refused] == [("Towers", "bad_json")]
             assert [(v.instead, v.decision, v.provisional) for v in session.verdicts] == [("Flee", 1, False)]
             assert list(differing_decisions(session)) == []

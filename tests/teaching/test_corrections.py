@@ -19,7 +19,7 @@ from mimica.samples import sample_session
 from mimica.session import drafts
 from mimica.session.backends import LocalBackend
 from mimica.teaching.never_done import NeverDoneSearch
-from tests.made import cases_of, session_of, states_of
+from tests.made import session_of, states_of, table_of
 from tests.shared import shared_log
 from tests.teaching.test_reach import POOR, ROWS
 
@@ -138,7 +138,7 @@ def test_in_a_long_log_only_the_branch_round_a_correction_is_grown_again(monkeyp
     ):
         proposal = proposal_for(session, state, action, instead)
         grown.clear()
-        companion = companion.with_change(proposal.verdict.reaching(proposal.reach))
+        companion = companion.with_change(proposal.verdict.with_reach(proposal.reach))
         assert companion.model("tree").decide(state).action == instead
         assert len(grown) == 1 and grown[0] < 220
 
@@ -200,7 +200,7 @@ def test_a_verdict_that_repeats_the_players_pair_tips_no_leaf():
 def test_what_was_never_done_in_a_sample_must_be_never_done_in_all_the_play():
     rows = [({"wall": n % 2 == 0}, "Stop" if n % 2 == 0 else "Go") for n in range(100)]
     for last, found in (("Stop", ["never Go when wall is true"]), ("Go", [])):
-        training = TrainingSet.of(cases_of([*rows, ({"wall": True}, last)]))
+        training = TrainingSet.of(table_of([*rows, ({"wall": True}, last)]))
         assert [
             rule_words(each.rule, str) for each in NeverDoneSearch(training, np.arange(100), "Go").by_value()
         ] == found
@@ -220,10 +220,10 @@ def test_walking_into_a_wall_is_mended_by_the_condition_that_a_designer_would_wr
     proposal = proposal_for(pacman, state, "West", "South")
     assert reach_words(proposal.reach) == "where legal_West is false"
     assert rule_words(proposal.never_done.rule, str) == "never West when legal_West is false"
-    effect = preview(pacman, proposal.verdict.reaching(proposal.reach))
+    effect = preview(pacman, proposal.verdict.with_reach(proposal.reach))
     assert effect.more_like > effect.less_like == 0
     as_it_plays = Previewer(pacman.acting(), pacman.timeline(), "tree").effect(
-        proposal.verdict.reaching(proposal.reach)
+        proposal.verdict.with_reach(proposal.reach)
     )
     assert as_it_plays.more_like > as_it_plays.less_like == 0
 

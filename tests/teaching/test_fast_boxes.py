@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from mimica.data.conditions import rows_where
 from mimica.teaching.box_sides import RangeFinder, ValueSetFinder
 from mimica.teaching.boxes import BoxSearch, sides
-from tests.made import awkward_rows, awkward_states, cases_of
+from tests.made import awkward_rows, awkward_states, table_of
 from tests.made_for_fast_paths import messy_play
 
 PRICE = 0.75
@@ -50,7 +50,7 @@ def plain_best(column, value, weights):
 
 @given(awkward_rows, awkward_states, st.randoms(use_true_random=False))
 def test_each_feature_gets_its_best_sides(rows, states, random):
-    pairs = cases_of(rows[:14])
+    pairs = table_of(rows[:14])
     state, weights = pairs.coerce_state(states[0]), np.array([random.choice([1.0, -1.0, -2.5]) for _ in rows[:14]])
     inside = np.flatnonzero([random.random() < 0.8 for _ in weights])
     for kind in (RangeFinder(pairs, state, PRICE), ValueSetFinder(pairs, state, PRICE)):

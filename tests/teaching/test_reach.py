@@ -125,7 +125,7 @@ def test_every_stop_of_the_slider_holds_the_state_and_they_run_from_it_to_everyw
         assert proposal.proposed in proposal.options
         assert (proposal.options[0].scope, proposal.options[-1].scope) == (draft.scope, ())
         assert all(all_hold(stop.scope, draft.state) for stop in proposal.options)
-        session.apply(draft.reaching(proposal.standing_in(proposal.options[-1].scope, ())))
+        session.apply(draft.with_reach(proposal.standing_in(proposal.options[-1].scope, ())))
     turns = np.zeros(len(states), int)  # A learner that draws must get the roll that `classify` gives it.
     for learner in LEARNERS:
         in_bulk = session.companion.predict(states_of(states), learner, turns)

@@ -9,7 +9,7 @@ from mimica.data.play_events import HabitState
 from mimica.data.wording import conditions_words
 from mimica.learners import LEARNERS
 from mimica.teaching.condition_parser import parse_conditions, parse_search
-from tests.made import EVERY_MODEL, HURT, RICH, answers, cases_of, play, session_of, states_of, write_log
+from tests.made import EVERY_MODEL, HURT, RICH, answers, play, session_of, states_of, table_of, write_log
 
 ROWS = play()
 
@@ -123,7 +123,7 @@ def test_a_decision_leads_to_the_stretch_that_taught_it_and_muting_that_mends_it
     assert session.classify(HURT, learner) == "Heal"
 
 
-CASES = cases_of([({"health": 1.5, "hit and run": True, "a<b": 2.0, "Zone": "North"}, "Wait"), ({}, "Build wall")])
+CASES = table_of([({"health": 1.5, "hit and run": True, "a<b": 2.0, "Zone": "North"}, "Wait"), ({}, "Build wall")])
 
 
 @pytest.mark.parametrize(

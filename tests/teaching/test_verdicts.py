@@ -274,11 +274,11 @@ def test_reopening_is_not_a_retrain(tmp_path):
         for n in range(8):
             session.approve(RICH | {"gold": 900 + n}, "Retire", reach="state")
     with Session.open(tmp_path / "s.mimic") as session:
-        assert (session.view().model("tree").splits, session.companion.unsettled) == (splits, 8)
+        assert (session.view().model("tree").splits, session.companion.untrained_count) == (splits, 8)
         assert session.explain(RICH | {"gold": 900}).as_json()["leaf"]["Retire"] == 8
         session.train()
         assert session.companion.model("tree").splits != splits
-        assert session.companion.unsettled == 0
+        assert session.companion.untrained_count == 0
 
 
 def test_a_companion_is_not_changed_by_later_events():

@@ -66,8 +66,8 @@ def test_a_file_that_a_spreadsheet_keeps_open_is_left_as_it_was(tmp_path, monkey
 def test_a_game_hears_its_parent_and_leaves_standard_input_free():
     game = """if True:
         import os, stat, threading
-        from mimic_gui.process import heed_parent
-        heed_parent(lambda: print("summoned"), (dismissed := threading.Event()).set)
+        from mimic_gui.process import listen_to_parent
+        listen_to_parent(lambda: print("summoned"), (dismissed := threading.Event()).set)
         assert not stat.S_ISFIFO(os.fstat(0).st_mode)
         dismissed.wait()
     """

@@ -35,7 +35,7 @@ class HeldOutCompanions:
         self._ready: dict[tuple[int, str], Companion] = {}
         """By block and learner: those that have been trained for the panels."""
 
-    def keeping_up(self, companion: Companion) -> "HeldOutCompanions":
+    def updated_to(self, companion: Companion) -> "HeldOutCompanions":
         """Move on to a later companion of the session, keeping the blocks and models until there is much more play."""
         earlier = self.cut_from
         then, now = earlier.config.trained, companion.config.trained
@@ -119,12 +119,12 @@ class HeldOutCompanions:
         return [(int(blocks[places[0]]), places) for places in group_rows(np.arange(len(rows)), blocks)]
 
     def answers(self, timeline: Timeline, learner: str, rows: Ints, progress: Progress = silent) -> Column:
-        """As `Timeline.answers_in_turn`, with each row answered by the companion that has not seen it."""
+        """As `Timeline.answers_with_progress`, with each row answered by the companion that has not seen it."""
         if not len(rows):
             return Column.of_texts("action", [])
         parts, answers = self.split(timeline, rows), []
         for block, places in parts:
             if self.size > LARGE:
                 self._release_unready(block, Neighbours)
-            answers.append(timeline.answers_in_turn(self.of_block(block), learner, rows[places], progress))
+            answers.append(timeline.answers_with_progress(self.of_block(block), learner, rows[places], progress))
         return join_columns(answers).take(np.argsort(np.concatenate([places for _, places in parts]), kind="stable"))

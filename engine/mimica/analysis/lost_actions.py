@@ -33,7 +33,7 @@ def lost_actions(
         chosen = set[str]()
         for part in (np.sort(np.concatenate([rows[:0], *likely])), rows):
             if not chosen.issuperset(actions):
-                chosen.update(timeline.answers_in_turn(companion, learner, part, progress).seen)
+                chosen.update(timeline.answers_with_progress(companion, learner, part, progress).seen)
         return chosen
 
     still_chosen = chosen_by(after, candidates := list(dict.fromkeys(candidates)))

@@ -190,7 +190,7 @@ class Previewer:
         """The rows whose answers the verdict's reinforcement pair may change."""
         mask, model = np.full(len(self.timeline), bool(verdict.wanted)), self.companion.model(self.learner)
         if verdict.wanted and self.held_out and not reinforced.variety(self.learner):
-            mask[self._steady_held_out(self.held_out, self.held_out.keeping_up(reinforced))] = False
+            mask[self._steady_held_out(self.held_out, self.held_out.updated_to(reinforced))] = False
         elif verdict.wanted and not reinforced.variety(self.learner):
             steady = model.training.row[~model.affected_rows(reinforced.model(self.learner))]
             mask[self.timeline.pair_rows[steady[steady < self.companion.pair_count]]] = False
@@ -211,9 +211,9 @@ class Previewer:
     def _answers(self, companion: Companion, places: Ints, progress: Progress) -> Ints:
         rows = self._rows[places]
         if self.held_out:
-            answers = self.held_out.keeping_up(companion).answers(self.timeline, self.learner, rows, progress)
+            answers = self.held_out.updated_to(companion).answers(self.timeline, self.learner, rows, progress)
         else:
-            answers = self.timeline.answers_in_turn(companion, self.learner, rows, progress)
+            answers = self.timeline.answers_with_progress(companion, self.learner, rows, progress)
         answers = answers.recoded(self._actions, answers.feature.values)
         self._actions = answers.feature
         return answers.data

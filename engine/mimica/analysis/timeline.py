@@ -17,7 +17,7 @@ from mimica.data.decision import Decision
 from mimica.data.derived import DerivedFeature, with_derived
 from mimica.data.entity_ids import KeyedById
 from mimica.data.events import Verdict
-from mimica.data.kinds import settled
+from mimica.data.kinds import with_kind
 from mimica.data.labels import Labels
 from mimica.data.lists import table_with_lists
 from mimica.data.pair_table import Mark, Pair, PairTable
@@ -49,7 +49,7 @@ class Timeline:
     pair_rows: Ints
     decision_rows: Ints
     decisions: Decisions
-    deeds: Mapping[int, str]
+    actions_taken: Mapping[int, str]
     """What companions went on to do, by the decision's number."""
     scenes: Scenes
     logs: Sequence[LogSpan]
@@ -111,7 +111,7 @@ class Timeline:
             self._described[lacking] = _with_history(self.played, lacking, self.label, self.done)
         return self._described[lacking] if lacking else self.played
 
-    def answers_in_turn(self, companion: Companion, learner: str, rows: Ints, progress: Progress) -> Column:
+    def answers_with_progress(self, companion: Companion, learner: str, rows: Ints, progress: Progress) -> Column:
         """Compute `answers` in slices, reporting progress between them so that it can be cancelled."""
         parts, answers = np.array_split(rows, SLICES * len(rows) // companion.row_budget(learner, progress) + 1), []
         for place, part in enumerate(parts):
@@ -215,12 +215,14 @@ class TimelineBuilder:
         pair_rows, played = np.flatnonzero(is_pair), recorded
         mapping = companion.config.mapping
         derived = companion.derived_among([*(each.name for each in used), *map(mapping.name_of, self._derived)])
-        places = {number: decisions.place_of(number) for number in history.deeds} if derived else {}
-        done = {int(decision_rows[at]): history.deeds[number] for number, at in places.items() if at is not None}
+        places = {number: decisions.place_of(number) for number in history.actions_taken} if derived else {}
+        done = {
+            int(decision_rows[at]): history.actions_taken[number] for number, at in places.items() if at is not None
+        }
         if len(decision_rows):
             order = np.empty(len(is_pair), int)
             order[np.concatenate([pair_rows, decision_rows])] = np.arange(len(is_pair))
-            asked = replace(self._decision_table, columns=tuple(map(settled, self._decision_table.columns)))
+            asked = replace(self._decision_table, columns=tuple(map(with_kind, self._decision_table.columns)))
             asked = table_with_lists(asked, companion.lists)
             played = recorded.concat_view(apply_names(asked, mapping)).take_view(order, PermutedView)
         if len(decision_rows) or derived:
@@ -230,7 +232,7 @@ class TimelineBuilder:
                 pairs = played.concat_view(taught.with_features(played.features))
         else:
             pairs = companion.pairs
-        live = decisions, history.deeds, history.scenes, history.imported_spans()
+        live = decisions, history.actions_taken, history.scenes, history.imported_spans()
         named = mapping, companion.label, derived, done
         rows = played, pairs, companion.reinforcing, pair_rows, decision_rows
         return Timeline(*rows, *live, *named, idle=companion.settings.idle)

@@ -51,8 +51,8 @@ def config_of(session: Session, version: CompanionVersion) -> CompanionConfig:
     if (then.mapping.action, then.mapping.cuts) != (now.mapping.action, now.mapping.cuts):
         raise MimicError(OTHER_ACTIONS)
     if then.trained != learned:
-        then = then.having_learned(learned)
-    return then.uncorrected() if version.untaught else then
+        then = then.trained_to(learned)
+    return then.without_interventions() if version.untaught else then
 
 
 def companion_at(session: Session, version: CompanionVersion) -> Companion:
@@ -127,12 +127,12 @@ def version_words(
 
 
 def _is_taken_back(shown: CompanionConfig, now: CompanionConfig) -> bool:
-    return len(shown.corrections_not_in(now)) == len(shown.corrections) > 0
+    return len(shown.interventions_not_in(now)) == len(shown.interventions) > 0
 
 
 def _version_words(shown: CompanionConfig, now: CompanionConfig) -> str:
     if (shown.teaching, shown.model_key) == (now.teaching, now.model_key):
         return AS_IT_IS_NOW
-    if not (made := shown.corrections):
-        return BEFORE_TEACHING if now.corrections else "As it was when bookmarked"
+    if not (made := shown.interventions):
+        return BEFORE_TEACHING if now.interventions else "As it was when bookmarked"
     return f"After {count(len(made), 'correction')}"

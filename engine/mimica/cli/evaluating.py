@@ -18,7 +18,7 @@ from mimica.analysis.evaluation.holdout import BASELINES
 from mimica.cli import printing
 from mimica.cli.inputs import AsJson, Source, open_source, warn, with_learning_flags
 from mimica.data.wording import percent
-from mimica.flags import reads
+from mimica.flags import with_column_flags
 from mimica.learners import AUTO, LEARNERS, require_learner
 from mimica.learners.scoring import Scores
 from mimica.readers.column_choices import ColumnChoices
@@ -31,7 +31,7 @@ MOST_LISTED = 10
 
 
 @app.command()
-@reads
+@with_column_flags
 @with_learning_flags
 def evaluate(
     source: Source,

@@ -25,7 +25,7 @@ from mimica.companion.play import play_recorded
 from mimica.data.apply_mapping import apply_mapping
 from mimica.data.lists import table_with_lists
 from mimica.data.pair_table import PairTable
-from mimica.flags import reads
+from mimica.flags import with_column_flags
 from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER, LEARNERS
 from mimica.readers import TooLarge, read_table
 from mimica.readers.column_choices import ColumnChoices
@@ -37,7 +37,7 @@ app = typer.Typer()
 
 
 @app.command()
-@reads
+@with_column_flags
 @with_learning_flags
 def explain(
     source: Source,
@@ -56,7 +56,7 @@ def explain(
     session, companion = open_source(source, choices, settings)
     if decision is not None:
         record = session.decided(decision)
-        shown, timeline = companion if now else session.as_it_was(record.model), session.timeline()
+        shown, timeline = companion if now else session.companion_at(record.model), session.timeline()
         row = timeline.row_of(None, decision) or 0
         names = dict.fromkeys([*ALWAYS_TRAINED, learner, *[record.learner] * (record.learner in LEARNERS)])
         printing.print_recorded_decision(
@@ -79,7 +79,7 @@ def explain(
 
 
 @app.command()
-@reads
+@with_column_flags
 @with_learning_flags
 def predict(
     source: Source,

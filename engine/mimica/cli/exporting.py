@@ -8,7 +8,7 @@ import typer
 from mimica.cli import printing
 from mimica.cli.inputs import AsJson, LearnerName, Source, open_source, warn, with_learning_flags
 from mimica.export import WRITERS, ExportContent, PairSelection, export, protected_files, writer_for
-from mimica.flags import reads
+from mimica.flags import with_column_flags
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers.column_choices import ColumnChoices
 from mimica.samples import runtimes
@@ -18,7 +18,7 @@ app = typer.Typer()
 
 
 @app.command("export")
-@reads
+@with_column_flags
 @with_learning_flags
 def export_(
     source: Source,

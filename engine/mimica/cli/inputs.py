@@ -14,7 +14,7 @@ from mimica.data.lenient_json import parse_json
 from mimica.data.settings import MAX_SEED, Preset
 from mimica.data.values import State, flatten
 from mimica.data.wording import count
-from mimica.flags import flagged
+from mimica.flags import flag_group
 from mimica.learners import LEARNERS, require_learner
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session import Session
@@ -62,7 +62,7 @@ def _settings(
     return {name: value for name, value in given.items() if value is not None}
 
 
-with_learning_flags = flagged("settings", _settings)
+with_learning_flags = flag_group("settings", _settings)
 """Decorator that gives a command the learning flags, and passes those that were set as `settings`."""
 
 

@@ -31,7 +31,7 @@ from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import read_table
 from mimica.readers.column_choices import ColumnChoices
 from mimica.readers.jsonl import LEFT_OUT, VERDICT_IN_LOG
-from mimica.session.host_client import HostClient, host_of, served_instead
+from mimica.session.host_client import HostClient, host_of, rescued_session_served
 from mimica.storage import is_session_file
 from mimica.storage.recovery import rescue_notice
 from mimica.util.errors import MimicError, silent
@@ -101,7 +101,7 @@ def _announce(address: str) -> None:
 @app.command()
 def stop(session: SessionFile, json: AsJson = False) -> None:
     """Stop the host that serves a session, once it has stored everything."""
-    if host_of(session) is None and (rescued := served_instead(session)):
+    if host_of(session) is None and (rescued := rescued_session_served(session)):
         warn([rescue_notice(session, rescued)])
         session = rescued
     if (address := host_of(session)) is None:

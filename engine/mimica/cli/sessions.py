@@ -8,7 +8,7 @@ import typer
 
 from mimica.cli import printing
 from mimica.cli.inputs import AsJson, SessionFile, Source, open_session, open_source, with_learning_flags
-from mimica.flags import reads
+from mimica.flags import with_column_flags
 from mimica.readers.column_choices import ColumnChoices
 from mimica.readers.verdict_file import holds_verdicts, read_verdicts
 from mimica.session import Session
@@ -23,7 +23,7 @@ app = typer.Typer()
 
 
 @app.command()
-@reads
+@with_column_flags
 def inspect(source: Source, choices: ColumnChoices, json: AsJson = False) -> None:
     """Count the pairs, actions and features, and list the lines that were skipped."""
     session, companion = open_source(source, choices, {}, quiet=True)
@@ -33,7 +33,7 @@ def inspect(source: Source, choices: ColumnChoices, json: AsJson = False) -> Non
 
 
 @app.command("import")
-@reads
+@with_column_flags
 def import_(
     logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs, folders of them, or exported verdicts.")],
     session: SessionFile,
@@ -68,7 +68,7 @@ def import_(
 
 
 @app.command()
-@reads
+@with_column_flags
 def columns(session: SessionFile, choices: ColumnChoices, json: AsJson = False) -> None:
     """Change how a session's columns are understood. No verdict is lost, and `mimica undo` takes it back."""
     if choices.sample is not None:

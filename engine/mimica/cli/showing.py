@@ -21,7 +21,7 @@ from mimica.cli.inputs import (
 )
 from mimica.data.wording import count
 from mimica.export import protected_files
-from mimica.flags import reads
+from mimica.flags import with_column_flags
 from mimica.learners import DEFAULT_LEARNER, require_learner
 from mimica.presentation.comparison import Comparison, compare
 from mimica.presentation.tour import bookmark_of, locate_bookmark
@@ -37,7 +37,7 @@ VERSION_CHOICES = "now, untaught, the id of a change for just before it, or anot
 
 
 @app.command()
-@reads
+@with_column_flags
 @with_learning_flags
 def report(
     source: Source,
@@ -56,7 +56,7 @@ def report(
 
 
 @app.command("compare")
-@reads
+@with_column_flags
 @with_learning_flags
 def compare_(
     source: Source,
@@ -160,11 +160,11 @@ def bookmark(
             row = timeline.row_of(pair, None if decision is None else opened.decided(decision).number)
             assert row is not None
             version = current_version(opened, learner) if now or decision is None else None
-            opened.keep(bookmark_of(caption, timeline, row, version))
+            opened.save_bookmark(bookmark_of(caption, timeline, row, version))
         elif remove is not None:
             if not 1 <= remove <= len(tour):
                 raise MimicError(f"There is no bookmark {remove}: the tour has {count(len(tour), 'bookmark')}.")
-            opened.keep(replace(tour[remove - 1], removed=True))
+            opened.save_bookmark(replace(tour[remove - 1], removed=True))
         tour = opened.history.tour
     if json:
         printing.print_json([{"caption": each.caption, "row": each.row, "decision": each.decision} for each in tour])

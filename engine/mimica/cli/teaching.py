@@ -28,7 +28,7 @@ from mimica.companion.verdicts import propose_reach
 from mimica.data.events import Mute, Rule, RuleKind, Verdict
 from mimica.data.values import Label
 from mimica.data.wording import change_words, count, reach_words, rule_words
-from mimica.flags import reads
+from mimica.flags import with_column_flags
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import read_table
 from mimica.readers.column_choices import ColumnChoices
@@ -74,7 +74,7 @@ def verdict(
         details: dict[str, Any] = {"cause": None, "suggested_rule": None}
         if is_proposed:
             proposal = propose_reach(companion, draft)
-            draft, (remarks, details) = draft.reaching(proposal.reach), _describe_proposal(proposal, companion.label)
+            draft, (remarks, details) = draft.with_reach(proposal.reach), _describe_proposal(proposal, companion.label)
         scope = "in this state" if reach == "state" else reach_words(draft.reach)
         reached = len(companion.with_change(draft).reach(draft))
         note = f"It holds {scope}, which takes in {count(reached, 'recorded pair')}."
@@ -278,7 +278,7 @@ def check(
 
 
 @app.command()
-@reads
+@with_column_flags
 @with_learning_flags
 def review(
     source: Source,

@@ -157,9 +157,9 @@ class Companion:
         return tuple(feature.name for feature in self.features)
 
     @property
-    def unsettled(self) -> int:
+    def untrained_count(self) -> int:
         """How many reinforcement pairs came after the last training."""
-        return len(self.reinforcing) - len(self.config.settled)
+        return len(self.reinforcing) - len(self.config.trained_verdicts)
 
     def require_row(self, row: int) -> int:
         if not 0 <= row < self.pair_count:
@@ -294,7 +294,9 @@ class Companion:
                 after = replace(after, owed=plain.habit_state.owed)
 
         def unaided() -> str | None:
-            untaught = context.finalise(self.base_model(learner).decide(state).ranked) if self.unsettled else plain
+            untaught = (
+                context.finalise(self.base_model(learner).decide(state).ranked) if self.untrained_count else plain
+            )
             return untaught.action
 
         return Decision(

@@ -77,7 +77,7 @@ class CompanionConfig:
         """The config with these verdicts, which use the names on show, in place of its own."""
         return replace(self, recorded_verdicts=tuple(map(self.naming.recorded, verdicts)))
 
-    def having_learned(self, extent: Extent) -> "CompanionConfig":
+    def trained_to(self, extent: Extent) -> "CompanionConfig":
         """The config after a training on the recording up to `extent`."""
         is_due = not self.chosen_at <= extent.pairs < RECHOOSE_FACTOR * self.chosen_at
         return replace(self, trained=extent, chosen_at=extent.pairs if is_due else self.chosen_at)
@@ -106,14 +106,14 @@ class CompanionConfig:
         return tuple(verdict for verdict in self.verdicts_in_effect if verdict.wanted is not None)
 
     @cached_property
-    def settled(self) -> tuple[int, ...]:
+    def trained_verdicts(self) -> tuple[int, ...]:
         """The verdicts whose reinforcement pairs were trained on."""
         return tuple(v.id for v in self.reinforcing if v.id <= self.trained_through)
 
     @cached_property
     def trained_verdicts_key(self) -> Hashable:
         """A key for those pairs. A correction weighs more, and a game's verdict may become one after a retrain."""
-        return tuple((v.id, v.pair_marks) for v in self.reinforcing[: len(self.settled)])
+        return tuple((v.id, v.pair_marks) for v in self.reinforcing[: len(self.trained_verdicts)])
 
     @property
     def model_key(self) -> Hashable:
@@ -132,22 +132,22 @@ class CompanionConfig:
         return self.verdicts, self.rules, self.mutes, self.settings
 
     @property
-    def verdicts_and_rules(self) -> list[int]:
+    def directive_ids(self) -> list[int]:
         return [verdict.id for verdict in self.verdicts] + [rule.id for rule in self.rules]
 
     @property
-    def corrections(self) -> list[Verdict | Rule | Mute]:
+    def interventions(self) -> list[Verdict | Rule | Mute]:
         """The verdicts, mutes and rules that affect its answers, in the order that they were made."""
-        rules = (rule for rule in self.rules if rule.bears_on_answers)
+        rules = (rule for rule in self.rules if rule.affects_answers)
         return sorted(itertools.chain(self.verdicts_in_effect, self.mutes, rules), key=lambda each: each.id)
 
-    def uncorrected(self) -> "CompanionConfig":
+    def without_interventions(self) -> "CompanionConfig":
         return replace(self, recorded_verdicts=(), recorded_rules=(), mutes=())
 
-    def corrections_not_in(self, other: "CompanionConfig") -> list[Verdict | Rule | Mute]:
+    def interventions_not_in(self, other: "CompanionConfig") -> list[Verdict | Rule | Mute]:
         """The interventions that `other` has neither by id nor by content. Moving or repeating one gives a new id."""
-        ids, contents = {each.id for each in other.corrections}, list(map(_content, other.corrections))
-        return [each for each in self.corrections if each.id not in ids and _content(each) not in contents]
+        ids, contents = {each.id for each in other.interventions}, list(map(_content, other.interventions))
+        return [each for each in self.interventions if each.id not in ids and _content(each) not in contents]
 
     @cached_property
     def features_named(self) -> tuple[str, ...]:
@@ -163,7 +163,7 @@ class CompanionConfig:
             case Verdict():
                 return replace(self, recorded_verdicts=(*self.recorded_verdicts, self.naming.recorded(change)))
             case VerdictScoped():
-                return self.with_verdicts(v.reaching(change) if v.id == change.verdict else v for v in self.verdicts)
+                return self.with_verdicts(v.with_reach(change) if v.id == change.verdict else v for v in self.verdicts)
             case Rule():
                 return replace(self, recorded_rules=_insert_rule(self.naming.recorded(change), self.recorded_rules))
             case Mute():
@@ -220,7 +220,7 @@ class CompanionConfig:
             set_aside=tuple((about, each) for about, each in taught if each not in kept),
         )
 
-    def lacks_what_is_changed_by(self, change: object) -> bool:
+    def lacks_target_of(self, change: object) -> bool:
         """Whether a change removes or edits something that is no longer in force."""
         target = change.target if isinstance(change, Removal) else change.replaces if isinstance(change, Rule) else None
         return target is not None and self.in_force(target) is None

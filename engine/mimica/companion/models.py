@@ -39,7 +39,7 @@ class Models:
     ) -> None:
         """Models in a `namespace`, such as those that `auto` is made of, are cached apart from the rest."""
         self.config, self._trained, self._first_row, self._fitted = config, trained, first_row, fitted
-        self._namespace, self._trained_count = namespace, len(config.settled)
+        self._namespace, self._trained_count = namespace, len(config.trained_verdicts)
         self._label = Labels(config.mapping.action_names, trained.action.name)
         self._mapping_then = config.mapping_then or config.mapping
         self._label_then = Labels(self._mapping_then.action_names, trained.action.name)

@@ -90,7 +90,7 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     def reach(self) -> Reach:
         return Reach(self.scope, self.unless, self.stand_in, self.learns, self.is_close, self.repeats)
 
-    def reaching(self, reach: "Reach | VerdictScoped") -> "Verdict":
+    def with_reach(self, reach: "Reach | VerdictScoped") -> "Verdict":
         fields = {name: getattr(reach, name) for name in Reach.__struct_fields__}
         return msgspec.structs.replace(self, **fields, provisional=False)
 
@@ -143,7 +143,7 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, tag="rule"):
         return (self.when,)
 
     @property
-    def bears_on_answers(self) -> bool:
+    def affects_answers(self) -> bool:
         return self.on and self.kind != "pause"
 
     @property

@@ -27,7 +27,7 @@ def sent_column(name: str, cells: Sequence[Any], types: set[type] | None = None)
     return replace(column, as_sent=True)
 
 
-def settled(sent: Column, declared: Feature | None = None) -> Column:
+def with_kind(sent: Column, declared: Feature | None = None) -> Column:
     """The column in its declared kind, or else in the kind that its values give it.
 
     A number column keeps the values that are not numbers as its `other_kinds`, and the learners take those as missing.

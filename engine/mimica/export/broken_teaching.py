@@ -11,7 +11,7 @@ from mimica.util.errors import Progress
 
 def broken_teaching(companion: Companion, history: History, learner: str, progress: Progress) -> list[str]:
     """One warning for each reason that `mimica check` gives, naming the first verdict or rule that it breaks."""
-    if not companion.config.verdicts_and_rules:
+    if not companion.config.directive_ids:
         return []
     broken: dict[str, list[str]] = {}
     for directive, reason, _ in check(companion, TimelineBuilder().build(companion, history, ()), learner, progress):
@@ -19,7 +19,7 @@ def broken_teaching(companion: Companion, history: History, learner: str, progre
             continue
         if not isinstance(directive, Rule):
             broken.setdefault(reason, []).append(f"verdict “{change_words(directive, companion.label)}”")
-        elif directive.bears_on_answers:
+        elif directive.affects_answers:
             broken.setdefault(reason, []).append(f"rule “{rule_words(directive, companion.label)}”")
     return [
         f"The {first} is broken. {reason}" + f" The same goes for {len(others):,} more." * bool(others)

@@ -63,7 +63,7 @@ def _row(verdict: Verdict, companion: Companion) -> VerdictRow:
         VERSION,
         msgspec.structs.replace(verdict, row=None, decision=None, provisional=False),
         checksum(words),
-        verdict.id in config.settled,
+        verdict.id in config.trained_verdicts,
         config.mapping.names,
         config.mapping.action_names,
     )

@@ -24,7 +24,7 @@ from mimica.protocol.messages import AskMessage, DidMessage, Refusal
 from mimica.session.decisions import Decisions
 from mimica.util.errors import MimicError
 
-MOST_HELD_ASKS = 4096
+MAX_QUEUED_ASKS = 4096
 QUICK_ROW_BUDGET = 1500
 """A model with a smaller `row_budget` takes about a millisecond or more for one answer."""
 _NEW_AGENT = 0, AgentState()
@@ -87,8 +87,8 @@ class Answerer:
         """Answer now if that is quick. An ask for a slow or untrained learner joins a queue, so others go ahead."""
         key, is_trained = (asker.peer, ask.learner), self._is_trained(ask.learner)
         queue = self._queues.get(key)
-        if queue and len(queue) >= MOST_HELD_ASKS and not is_trained:
-            raise Refusal("limit", f"{MOST_HELD_ASKS:,} asks are waiting for {ask.learner} to be trained; ask later")
+        if queue and len(queue) >= MAX_QUEUED_ASKS and not is_trained:
+            raise Refusal("limit", f"{MAX_QUEUED_ASKS:,} asks are waiting for {ask.learner} to be trained; ask later")
         question = self._check_ask(ask, asker)
         if queue is None and is_trained and not self._is_slow(ask.learner or self._scheduler.acting):
             self._finish(question, work := self._work_for(question), work.step())
@@ -97,7 +97,7 @@ class Answerer:
             queue = self._queues[key] = deque()
             asker.run(self._answer_queue(key))
         queue.append(question)
-        if len(queue) == MOST_HELD_ASKS and is_trained:
+        if len(queue) == MAX_QUEUED_ASKS and is_trained:
             asker.peer.hold_reading(key)
 
     async def finish_queued(self, peer: Peer) -> None:

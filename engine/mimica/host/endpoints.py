@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mimica.client import DEFAULT_PORT
-from mimica.protocol.status import Way
+from mimica.protocol.status import ConnectionMode
 from mimica.storage import is_session_file
 from mimica.util.errors import MimicError
 
@@ -60,7 +60,7 @@ class Endpoint:
             )
 
     @property
-    def way(self) -> Way:
+    def way(self) -> ConnectionMode:
         return "follow" if self.follow else "port" if self.connect is None else "connect"
 
     @property

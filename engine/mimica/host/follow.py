@@ -20,7 +20,7 @@ from mimica.ingest.resends import find_resends
 from mimica.ingest.stream import Stream
 from mimica.protocol.framing import Line
 from mimica.protocol.messages import Refusal
-from mimica.protocol.parsing import understand
+from mimica.protocol.parsing import parse_fields
 from mimica.readers import jsonl
 from mimica.readers.text import ASCII_COMPATIBLE, DAMAGE_MARK, DAMAGED, code_page_warning, decode_lines, detect_encoding
 from mimica.util.errors import MimicError
@@ -208,11 +208,13 @@ class Follower:
         for warning in piece.warnings:
             self._report(warning)
         if piece.enumerations and not run.place.offset:
-            self._router.dispatch(run.peer, Line(1, b""), understand({"type": "hello", "features": piece.enumerations}))
+            self._router.dispatch(
+                run.peer, Line(1, b""), parse_fields({"type": "hello", "features": piece.enumerations})
+            )
         for entry in piece.skipped:
             self._router.refuse(run.peer, Line(entry.line, b""), Refusal("bad_row", entry.reason))
         for line, message in piece.pairs:
-            self._router.dispatch(run.peer, Line(line, b" " * (len(text) // len(piece.pairs))), understand(message))
+            self._router.dispatch(run.peer, Line(line, b" " * (len(text) // len(piece.pairs))), parse_fields(message))
 
 
 def _has_changed(file: BinaryIO, place: FollowPosition) -> bool:

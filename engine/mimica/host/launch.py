@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mimica.host.endpoints import Endpoint
-from mimica.session.host_client import HostClient, host_of, served_instead
+from mimica.session.host_client import HostClient, host_of, rescued_session_served
 from mimica.util.errors import MimicError
 
 PROGRAM = "import sys; from mimica.cli import main; main(sys.argv[1:])"
@@ -19,11 +19,11 @@ STOP_TIMEOUT = 10.0
 
 
 @dataclass(frozen=True)
-class Launched:
+class LaunchedHost:
     """A host process that was started from here."""
 
     session: Path
-    live: Endpoint
+    endpoint: Endpoint
     address: str
     process: "subprocess.Popen[str]"
 
@@ -35,7 +35,7 @@ class Launched:
 
     def stop(self) -> None:
         """Stop the host, which stores everything within moments. One that is still packing is left to finish."""
-        address = host_of(self.session) or host_of(served_instead(self.session) or self.session)
+        address = host_of(self.session) or host_of(rescued_session_served(self.session) or self.session)
         if address and self.process.poll() is None:
             with contextlib.closing(HostClient(address)) as client:
                 try:
@@ -54,13 +54,13 @@ def _file_for_errors() -> BinaryIO:
         return open(os.devnull, "rb+")
 
 
-def launch(session: Path, live: Endpoint, learner: str) -> Launched:
+def launch(session: Path, endpoint: Endpoint, learner: str) -> LaunchedHost:
     """Start a host, and return once it listens. If it fails, raise its last message."""
     command = [sys.executable, "-P", "-c", PROGRAM, "serve", f"--learner={learner}"]
-    environment = os.environ | {"PYTHONIOENCODING": "utf-8", "MIMIC_TOKEN": live.token or ""}
+    environment = os.environ | {"PYTHONIOENCODING": "utf-8", "MIMIC_TOKEN": endpoint.token or ""}
     with _file_for_errors() as errors:
         process = subprocess.Popen(
-            [*command, *live.flags(), "--", str(session)],
+            [*command, *endpoint.flags(), "--", str(session)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=errors,
@@ -71,7 +71,7 @@ def launch(session: Path, live: Endpoint, learner: str) -> Launched:
         with process.stdout:
             line = process.stdout.readline()
         if line.startswith(READY):
-            return Launched(session.resolve(), live, line.removeprefix(READY).strip(), process)
+            return LaunchedHost(session.resolve(), endpoint, line.removeprefix(READY).strip(), process)
         process.wait()
         errors.seek(0)
         lines = errors.read().decode(errors="replace").strip().splitlines()

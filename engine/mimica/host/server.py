@@ -39,8 +39,8 @@ from mimica.protocol.messages import ControlMessage
 from mimica.protocol.status import GameStatus, Status
 from mimica.readers.suspects import ignored_note
 from mimica.session import Session, default_ignores
-from mimica.session.error_log import log_fault
-from mimica.session.host_client import HostAddress, host_of, unpacked
+from mimica.session.error_log import log_exception
+from mimica.session.host_client import HostAddress, decode_event, host_of
 from mimica.storage import Journal, recovery
 from mimica.util.errors import MimicError
 from mimica.util.memory import limit_malloc_caching
@@ -105,7 +105,7 @@ def serve(
 def _crash(fault: Exception) -> NoReturn:
     """Log a fault and exit as if killed. A clean stop would tell a window not to restart the host."""
     with contextlib.suppress(OSError):
-        print(log_fault(fault)[0], file=sys.stderr, flush=True)
+        print(log_exception(fault)[0], file=sys.stderr, flush=True)
     os._exit(1)
 
 
@@ -285,12 +285,12 @@ class Host:
             self._router.window = peer
         match message.name:
             case "change":
-                request = unpacked(message.fields["event"], ChangeRequest)
+                request = decode_event(message.fields["event"], ChangeRequest)
                 if isinstance(request, SettingsChange):
                     self._scheduler.companion.settings.changed(request.changes)
                 return await self._scheduler.change(request)
             case "bookmark":
-                self._recorder.add(unpacked(message.fields["event"], Bookmark))
+                self._recorder.add(decode_event(message.fields["event"], Bookmark))
                 await self._recorder.flush()
             case "pause" | "step":
                 self._router.pause(peer, for_one_decision=message.name == "step")

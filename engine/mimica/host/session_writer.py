@@ -206,7 +206,7 @@ class SessionWriter:
         is_new = self.path.parent.is_dir() and self._journal.lock.acquire(self.path.name, wait=False)
         for path in dict.fromkeys([self.source, self.path]):
             if self._address and ((is_new and path == self.path) or not host_file_path(path).exists()):
-                self._address.leave_beside(path)
+                self._address.write_beside(path)
 
     def _make_copy(self) -> None:
         try:

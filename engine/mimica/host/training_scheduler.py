@@ -279,6 +279,6 @@ class TrainingScheduler:
         if (
             (isinstance(request, Undo) and request.change not in self.change_log.undoable)
             or (isinstance(request, Redo) and request.change not in self.change_log.redoable)
-            or self.companion.config.lacks_what_is_changed_by(request)
+            or self.companion.config.lacks_target_of(request)
         ):
             raise MimicError("The session was changed meanwhile. Look over the verdicts, then try again.")

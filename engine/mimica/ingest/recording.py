@@ -13,7 +13,7 @@ from mimica.data.append_buffer import AppendBuffers
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.entity_ids import KeyedById
 from mimica.data.events import Event, Extent, FeaturesDeclared
-from mimica.data.kinds import settled
+from mimica.data.kinds import with_kind
 from mimica.data.lists import list_names, table_with_lists
 from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.data.play_events import Episode, PlayEvent
@@ -185,7 +185,7 @@ def _last_rows(agents: Column, first_row: int) -> dict[str | None, int]:
 
 
 def _with_kind(column: Column, declared: dict[str, Feature]) -> Column:
-    return settled(column, declared.get(column.name)) if column.as_sent else column
+    return with_kind(column, declared.get(column.name)) if column.as_sent else column
 
 
 def _share(joined: PairTable, parts: Sequence[PairTable]) -> None:

@@ -12,8 +12,8 @@ from mimica.host.launch import launch
 from mimica.playtest.file import PlaytestFile
 from mimica.playtest.plan import Variant
 from mimica.session import Session
-from mimica.session.home import data_folder
 from mimica.session.host_client import HostClient, host_of
+from mimica.session.locations import data_folder
 from mimica.storage import recovery
 from mimica.util.errors import MimicError, silent
 

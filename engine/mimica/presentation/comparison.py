@@ -156,7 +156,7 @@ def compare(
     if previous and previous.sides[1] is before and np.array_equal(previous.rows, rows):
         first = previous.after
     else:
-        first = timeline.answers_in_turn(before.companion, before.learner, rows, progress)
-    second = timeline.answers_in_turn(after.companion, after.learner, rows, progress)
+        first = timeline.answers_with_progress(before.companion, before.learner, rows, progress)
+    second = timeline.answers_with_progress(after.companion, after.learner, rows, progress)
     second = second.recoded(first.feature, second.feature.values)
     return Comparison((before, after), timeline, rows, replace(first, feature=second.feature), second)

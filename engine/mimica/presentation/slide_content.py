@@ -88,7 +88,7 @@ def _actual_action_words(decision: Decision, timeline: Timeline, row: int, as_ac
         return ""
     record, done = timeline.decided(row), timeline.action(row)
     if record and as_acted:
-        done = timeline.deeds.get(record.number, done)
+        done = timeline.actions_taken.get(record.number, done)
     words = "nothing" if done is None else timeline.label(done)
     if not record:
         return f"{_actor(timeline, row).capitalize()} did {words}."

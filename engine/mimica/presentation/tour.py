@@ -49,4 +49,4 @@ def bookmarked_companion(bookmark: Bookmark, session: Session, record: DecisionR
     """The companion that a bookmark shows."""
     if bookmark.point or not record:
         return compared_at(session, bookmark.point or "now", DEFAULT_LEARNER)
-    return ComparedCompanion(session.as_it_was(record.model), learner_of(record), AS_IT_ACTED, None)
+    return ComparedCompanion(session.companion_at(record.model), learner_of(record), AS_IT_ACTED, None)

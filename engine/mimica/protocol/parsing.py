@@ -52,7 +52,7 @@ def parse(line: Line) -> ParsedLine | None:
         # A line that broke off was never wholly sent, so its seq is still to come.
         seq = None if line.flaw == "unfinished" else _seq_in(line.data)
         return ParsedLine(InvalidMessage(refusal.code, refusal.reason), seq=seq)
-    return None if fields is None else understand(fields)
+    return None if fields is None else parse_fields(fields)
 
 
 def _seq_in(broken: bytes) -> int | None:
@@ -65,7 +65,7 @@ def _seq_in(broken: bytes) -> int | None:
     return None
 
 
-def understand(fields: Fields) -> ParsedLine:
+def parse_fields(fields: Fields) -> ParsedLine:
     kind, seq, id_ = fields.get("type"), None, fields.get("id")
     kind = "pair" if kind is None else kind if isinstance(kind, str) else ""
     message: Message

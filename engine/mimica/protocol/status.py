@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Way = Literal["port", "connect", "follow"]
+ConnectionMode = Literal["port", "connect", "follow"]
 
 
 class GameStatus(Struct, frozen=True):
@@ -25,7 +25,7 @@ class BreakpointHit(Struct, frozen=True):
 class Status(Struct, frozen=True):
     """A host's reply to a status request."""
 
-    way: Way
+    way: ConnectionMode
     port: int
     target: str
     """The address that it listens on or connects to, or the log that it follows."""

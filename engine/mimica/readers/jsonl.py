@@ -26,7 +26,7 @@ from mimica.data.wording import count, listing
 from mimica.ingest.episodes import Boundary, mark_episodes
 from mimica.ingest.resends import SeqScan, find_resends
 from mimica.protocol.messages import EpisodeMessage, HelloMessage, InvalidMessage, SceneMessage
-from mimica.protocol.parsing import is_true, understand
+from mimica.protocol.parsing import is_true, parse_fields
 from mimica.readers.limits import limit_skipped, limit_values
 from mimica.readers.reader import LineReader, LineStructure, row_share
 from mimica.readers.states import Cells, States, TooManyFeatures, limit_features
@@ -300,7 +300,7 @@ class _Reader:
             return
         if kind == "verdict":
             raise MimicError(VERDICT_IN_LOG)
-        match message := understand(fields | {"protocol": None}).message:
+        match message := parse_fields(fields | {"protocol": None}).message:
             case HelloMessage():
                 self.declared |= {feature.name: feature for feature in message.features}
                 self.boundaries.append((line, message))

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from mimica.data.inference import columns_of, settle
-from mimica.data.kinds import sent_column, settled
+from mimica.data.kinds import sent_column, with_kind
 from mimica.data.lists import columns_with_lists, length_of, varying_length_warning
 from mimica.data.schema import Column, Feature, Ints, Kind, join_tables
 from mimica.data.values import (
@@ -140,7 +140,7 @@ class States:
         columns, warnings = [], {}
         for sent in in_feature_order(join_tables(self._blocks), keep=self.flat):
             name, wanted = sent.name, declared.get(sent.name)
-            columns.append(column := settled(sent, wanted))
+            columns.append(column := with_kind(sent, wanted))
             if warning := _kind_warning(sent, column, wanted is not None, lines):
                 warnings[name] = warning
         lists = varying_lists(self._vectors)

@@ -106,7 +106,7 @@ class ChangeLog:
                 case Verdict() | Rule() | Mute() | SettingsChange() if step.character not in ("", character):
                     pass
                 case ModelUpdated():
-                    config = config.having_learned(step.extent)
+                    config = config.trained_to(step.extent)
                 case LogImported():
                     config = config.with_change(MappingChange(0, step.mapping, ())) if step.mapping else config
                     if step.recut:

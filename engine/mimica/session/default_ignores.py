@@ -101,12 +101,12 @@ def undone_with(change: int | None, steps: Iterable[DefaultIgnores]) -> list[Def
     return [replace(step, change=change) for step in steps]
 
 
-def screened_config(history: History) -> CompanionConfig:
+def config_with_pending(history: History) -> CompanionConfig:
     """The config in force, with any `pending` step applied."""
     return functools.reduce(CompanionConfig.with_change, pending(history), history.change_log.config())
 
 
-def with_screening(change: MappingChange, history: History, use: Sequence[str]) -> MappingChange:
+def with_default_ignores(change: MappingChange, history: History, use: Sequence[str]) -> MappingChange:
     """Extend a mapping change to keep the columns in `use` for good, and to ignore those that leak a new action."""
     change_log, recording, config = history.change_log, history.recording, history.change_log.config()
     is_new_action = change.mapping.action != config.mapping.action and is_on(change_log)

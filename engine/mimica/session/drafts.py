@@ -56,13 +56,13 @@ def verdict(
     if reach == "state":
         return draft
     if reach == "proposed":
-        return draft.reaching(propose_reach(companion, draft, progress).reach)
+        return draft.with_reach(propose_reach(companion, draft, progress).reach)
     if not reach.strip():
         raise MimicError("The reach is empty. Give proposed, state, everywhere, or conditions such as “gold < 50”.")
     scope = () if reach == "everywhere" else parse_conditions(reach, companion.described)
     if kind == "approve" or better is not None:
         return replace(draft, scope=scope, is_close=False)
-    return draft.reaching(propose_reach(companion, draft, progress).standing_in(scope, (), progress))
+    return draft.with_reach(propose_reach(companion, draft, progress).standing_in(scope, (), progress))
 
 
 def rule(companion: Companion, kind: RuleKind, action: object, when: str) -> Rule:

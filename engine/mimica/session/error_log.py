@@ -6,14 +6,14 @@ import time
 import traceback
 from pathlib import Path
 
-from mimica.session.home import data_folder
+from mimica.session.locations import data_folder
 
 
 def log_path() -> Path:
     return data_folder() / "errors.log"
 
 
-def log_fault(error: BaseException) -> tuple[str, Path | None]:
+def log_exception(error: BaseException) -> tuple[str, Path | None]:
     """Append a traceback to the log. Returns its text, and the log's path if that could be written."""
     setting = f"Mimic {importlib.metadata.version('mimic')}, Python {platform.python_version()}, {platform.platform()}"
     details = "".join([f"{time.strftime('%Y-%m-%d %H:%M:%S')}  {setting}\n", *traceback.format_exception(error)])

@@ -39,7 +39,7 @@ class History:
 
     def __init__(self, events: Iterable[Event] = ()) -> None:
         self.change_log, self.recording, self.decisions = ChangeLog(), Recording(), Decisions()
-        self.deeds: dict[int, str] = {}
+        self.actions_taken: dict[int, str] = {}
         """What companions went on to do, by the decision's number."""
         self.scenes = Scenes()
         self.followed: dict[str, FollowPosition] = {}
@@ -71,8 +71,8 @@ class History:
     @property
     def events(self) -> list[Event]:
         """Events that give this history again. Scenes lack the pictures that are in the session file."""
-        deeds = (ActionTaken(number, action) for number, action in self.deeds.items())
-        return [*self._kept, *self.recording.run, *self.decisions.since(), *deeds, *self.scenes.as_stored()]
+        actions_taken = (ActionTaken(number, action) for number, action in self.actions_taken.items())
+        return [*self._kept, *self.recording.run, *self.decisions.since(), *actions_taken, *self.scenes.as_stored()]
 
     def apply(self, events: Iterable[Event]) -> None:
         recording = self.recording
@@ -87,7 +87,7 @@ class History:
             elif isinstance(event, FollowPosition):
                 self.followed[event.path] = event
             elif isinstance(event, ActionTaken):
-                self.deeds[event.decision] = event.action
+                self.actions_taken[event.decision] = event.action
             elif not isinstance(event, Pair | PairTable | Bookkeeping):
                 self._kept.append(event)
                 if isinstance(event, RefusedLine):

@@ -32,7 +32,7 @@ class HostAddress(msgspec.Struct, frozen=True):
     pid: int
     version: int = 1
 
-    def leave_beside(self, session: Path) -> None:
+    def write_beside(self, session: Path) -> None:
         path = host_file_path(session)
         delete(path)
         with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
@@ -45,16 +45,16 @@ def host_of(session: Path) -> HostAddress | None:
     # The address file beside the recovery copy is still there when the session's folder is not.
     for path in (recovery.copy_path(session), session):
         with contextlib.suppress(OSError, msgspec.DecodeError):
-            card = msgspec.json.decode(host_file_path(path).read_bytes(), type=HostAddress)
+            address = msgspec.json.decode(host_file_path(path).read_bytes(), type=HostAddress)
             if WriterLock(path).is_held_elsewhere():
-                return card
+                return address
     return None
 
 
-def served_instead(session: Path) -> Path | None:
+def rescued_session_served(session: Path) -> Path | None:
     """The rescued file in which this session's host carries on, if another file has taken the session's place."""
     for rescued in reversed(recovery.rescued_from(session.resolve())):
-        if found := rescued if host_of(rescued) else served_instead(rescued):
+        if found := rescued if host_of(rescued) else rescued_session_served(rescued):
             return found
     return None
 
@@ -69,7 +69,7 @@ def _encode_event(event: ChangeRequest | Bookmark) -> str:
     return base64.b64encode(msgspec.msgpack.encode(event)).decode()
 
 
-def unpacked(text: str, kind: Any) -> Any:
+def decode_event(text: str, kind: Any) -> Any:
     """Decode an event that a `HostClient` sent."""
     return msgspec.msgpack.decode(base64.b64decode(text), type=kind)
 
@@ -81,16 +81,16 @@ class HostLost(MimicError):
 class HostClient:
     """One connection to a host. Each call waits for its reply."""
 
-    def __init__(self, card: HostAddress) -> None:
-        self.card = card
+    def __init__(self, address: HostAddress) -> None:
+        self.address = address
         self._socket: socket.socket | None = None
 
     def call(self, name: str, while_waiting: Callable[[], object] | None = None, **fields: Any) -> Any:
         """Send a request and return its result. With `while_waiting`, it waits until that raises, with no timeout."""
-        line = msgspec.json.encode({"type": f"x-{name}", "token": self.card.token, **fields}) + b"\n"
+        line = msgspec.json.encode({"type": f"x-{name}", "token": self.address.token, **fields}) + b"\n"
         try:
             if self._socket is None:
-                self._socket = socket.create_connection((self.card.host, self.card.port), TIMEOUT)
+                self._socket = socket.create_connection((self.address.host, self.address.port), TIMEOUT)
             self._socket.sendall(line)
             while while_waiting and not select.select([self._socket], [], [], 0.1)[0]:
                 while_waiting()
@@ -118,7 +118,7 @@ class HostClient:
     def stop_host(self, session: Path, progress: Progress) -> list[str]:
         """Stop the host, wait until it has let go of the session, and return its problems."""
         problems: list[str] = self.call("stop")["problems"]
-        while host_of(session) == self.card:
+        while host_of(session) == self.address:
             progress("Waiting for the host to stop", 0)
             time.sleep(0.02)
         return problems

@@ -44,7 +44,7 @@ from mimica.session import default_ignores, drafts
 from mimica.session.agent import Agent
 from mimica.session.backends import Backend, LocalBackend, RemoteBackend
 from mimica.session.history import History
-from mimica.session.importing.log_events import imports_of, rereading
+from mimica.session.importing.log_events import imports_of, mapping_change_for
 from mimica.session.importing.sources import Tables, read_tables
 from mimica.session.store import AnyPath, Store
 from mimica.session.summary import Summary
@@ -108,9 +108,9 @@ class Session(Store):
     def view(self, choices: ColumnChoices | None = None, **settings: Any) -> Companion:
         """The companion trained on every pair unless it is frozen, read or set otherwise if asked. Stores nothing."""
         config = self.companion.config
-        wanted = default_ignores.screened_config(self.history)
-        wanted = wanted if wanted.settings.frozen else wanted.having_learned(self.history.recording.extent)
-        if choices and (change := rereading(choices, self.history)):
+        wanted = default_ignores.config_with_pending(self.history)
+        wanted = wanted if wanted.settings.frozen else wanted.trained_to(self.history.recording.extent)
+        if choices and (change := mapping_change_for(choices, self.history)):
             wanted = wanted.with_change(change)
         if settings:
             changes = drafts.settings(self._companion_of(self.history, wanted), settings)
@@ -121,7 +121,7 @@ class Session(Store):
         """The companion that a game would be answered by."""
         return self.companion if self.host else self.view()
 
-    def as_it_was(self, model: int, fitted: FitCache | None = None) -> Companion:
+    def companion_at(self, model: int, fitted: FitCache | None = None) -> Companion:
         """The companion that made the decisions with this `model`. Pass `fitted` to share fits between calls."""
         return self.companion_with_config(self.config_at(model), fitted)
 
@@ -148,7 +148,7 @@ class Session(Store):
     def explain_decision(self, number: int) -> Decision:
         """A live decision, worked out again by the model that made it."""
         decided = self.decided(number)
-        return self.as_it_was(decided.model).decide_again(decided)
+        return self.companion_at(decided.model).decide_again(decided)
 
     def add_pair(
         self,
@@ -204,7 +204,7 @@ class Session(Store):
             backend.commit([*events, *default_ignores.initial_steps(self.history)], use=use)
         return notes
 
-    def store_screening(self) -> None:
+    def store_default_ignores(self) -> None:
         """Store which columns are ignored by default in the pairs that are not learned yet. A host does so itself."""
         if isinstance(backend := self._backend(), LocalBackend) and (steps := default_ignores.pending(self.history)):
             backend.commit(steps)
@@ -220,7 +220,7 @@ class Session(Store):
     def choose_columns(self, progress: Progress | None = None, **choices: Any) -> None:
         """Change how the recorded columns are mapped to features and actions. No verdict is lost."""
         self.claim()
-        if change := rereading(ColumnChoices.of(**choices), self.history):
+        if change := mapping_change_for(ColumnChoices.of(**choices), self.history):
             self.apply(change, progress)
 
     def train(self, progress: Progress | None = None) -> None:
@@ -293,7 +293,7 @@ class Session(Store):
     def apply(self, draft: _Made, progress: Progress | None = None) -> _Made:
         """Make a change just as it was drafted."""
         backend = self._backend(progress)
-        if self.history.change_log.config().lacks_what_is_changed_by(draft):
+        if self.history.change_log.config().lacks_target_of(draft):
             raise MimicError("No such verdict, rule or mute is in force. It may have been undone, changed or removed.")
         return msgspec.structs.replace(draft, id=backend.change([draft])[0])
 
@@ -301,7 +301,7 @@ class Session(Store):
         """Make several changes. All are stored or none, except that a host takes them one at a time."""
         self._backend(progress).change(changes)
 
-    def keep(self, bookmark: Bookmark) -> None:
+    def save_bookmark(self, bookmark: Bookmark) -> None:
         """Add a bookmark, or change, move or remove the one with its key."""
         self._backend().save_bookmark(bookmark)
 

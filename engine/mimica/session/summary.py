@@ -43,7 +43,7 @@ class Summary:
     suspects: Sequence[Suspect] = ()
     """The features in use that may be no input, less those that never change or that the designer brought back."""
     ignored_by_default: Sequence[Suspect] = ()
-    settled_warnings: Sequence[str] = ()
+    informational_warnings: Sequence[str] = ()
     """The `warnings` that call for nothing: of columns that are ignored by default, brought back or constant."""
     unlisted: int = 0
     """How many more lines a host refused than `skipped` lists."""
@@ -105,7 +105,7 @@ class Summary:
             logs=dict(logs),
             suspects=suspected,
             ignored_by_default=by_default,
-            settled_warnings=notes,
+            informational_warnings=notes,
             unlisted=history.unlisted.total(),
         )
 

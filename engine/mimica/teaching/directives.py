@@ -40,7 +40,7 @@ class Directives:
         # `coerce` is not kept. It holds the companion, whose arrays would then wait for the cycle collector.
         self.own_states = [(verdict, self._own_state(verdict, coerce(verdict.state))) for verdict in verdicts]
         """Each verdict, with the values that identify the state that it was given in."""
-        self.rules = [rule for rule in rules if rule.bears_on_answers]
+        self.rules = [rule for rule in rules if rule.affects_answers]
         """The rules that bear on an answer, the highest first."""
         self._rules = self.rules[::-1]
         self._known_protectors: dict[int, frozenset[int]] = {}
@@ -76,14 +76,14 @@ class Directives:
             return []
         given_here = self.given_in(state)
         given_ids, in_scope = {v.id for v in given_here}, map(self._verdicts.__getitem__, self._scopes.holding(state))
-        reaching = [
+        with_reach = [
             v
             for v in in_scope
             if v.id not in given_ids and not (v.unless and any(all_hold(p, state) for p in v.unless))
         ]
-        present = given_ids.union([verdict.id for verdict in reaching])
+        present = given_ids.union([verdict.id for verdict in with_reach])
         active = [
-            ActiveDirective(v) for v in reaching if v.verdict == "approve" or present.isdisjoint(self._protectors(v))
+            ActiveDirective(v) for v in with_reach if v.verdict == "approve" or present.isdisjoint(self._protectors(v))
         ]
         active += [ActiveDirective(verdict, given_here=True) for verdict in given_here]
         return active + [ActiveDirective(rule) for rule in self._rules if all_hold(rule.when, state)]

@@ -110,7 +110,7 @@ def beside(workspace: Workspace) -> Beside | None:
     )
     actor = workspace.doc.actor(workspace.selection.row)
     if decided and workspace.shown.is_as_acted and not workspace.selection.edits:
-        if (done := workspace.doc.timeline.deeds.get(decided.number)) is None:
+        if (done := workspace.doc.timeline.actions_taken.get(decided.number)) is None:
             return None
         actor = "It then did"
     words = "nothing" if done is None else workspace.doc.label(done) if done in workspace.doc.styles else done

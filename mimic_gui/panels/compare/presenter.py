@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mimic_gui.presenters.cells import Cell, Sheet
-from mimic_gui.presenters.lanes import Roster
+from mimic_gui.presenters.lanes import ActorList
 from mimic_gui.state.comparison import ComparisonState
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.versions import VersionSpec
@@ -41,7 +41,7 @@ def switches_sheet(compared: ComparisonState) -> Sheet:
 def spells_sheet(compared: ComparisonState, spells: Ints) -> Sheet:
     result = compared.result
     assert result
-    roster = Roster(result.timeline.played)
+    roster = ActorList(result.timeline.played)
 
     def cell(place: int, column: int) -> Cell:
         row, length, switch = result.run(int(spells[place]))

@@ -9,7 +9,7 @@ from mimic_gui.components.comparison_views import show_lanes
 from mimic_gui.components.map_view import MapView
 from mimic_gui.components.panel import Actions
 from mimic_gui.panels.present.presenter import Slide
-from mimic_gui.presenters.lanes import TAIL_PER_LANE, Roster
+from mimic_gui.presenters.lanes import TAIL_PER_LANE, ActorList
 from mimic_gui.presenters.verdicts import verdict_marks
 from mimic_gui.state.comparison import ComparisonState
 from mimic_gui.state.tour import bookmarked_rows
@@ -144,7 +144,7 @@ class PresentPage(ScaledWidget):
             self.workspace.doc.timeline.played,
             self.workspace.selection.recorded_row,
         )
-        roster, marks, bookmarks = Roster(played), verdict_marks(workspace), bookmarked_rows(workspace)
+        roster, marks, bookmarks = ActorList(played), verdict_marks(workspace), bookmarked_rows(workspace)
         on_show = roster.on_show(roster.keys, None if at is None else int(played.actor[at]))
         first = max(len(played) - TAIL_PER_LANE * len(roster.keys), 0) if workspace.selection.following else 0
         if (

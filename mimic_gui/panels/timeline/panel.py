@@ -5,7 +5,7 @@ from PySide6.QtCore import QElapsedTimer, QTimer
 from mimic_gui import theme
 from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
 from mimic_gui.panels.timeline.plot import TimelinePlot
-from mimic_gui.presenters.lanes import MOST_AGENT_LANES, TAIL_PER_LANE, Lane, Roster, pairs_per_second
+from mimic_gui.presenters.lanes import MOST_AGENT_LANES, TAIL_PER_LANE, ActorList, Lane, pairs_per_second
 from mimic_gui.presenters.map import likely_positions
 from mimic_gui.presenters.verdicts import verdict_marks
 from mimic_gui.state.stepping import own_rows, step
@@ -39,7 +39,7 @@ class TimelinePanel(Panel):
         self.speed.addItems([f"{speed}×" for speed in SPEEDS])
         self.speed.setToolTip("Playback speed")
         self._recording: PairTable | None = None
-        self._roster: Roster | None = None
+        self._roster: ActorList | None = None
         self._lanes: list[Lane] = []
         self._lanes_of: object = None
         self._features: list[str] | None = None
@@ -106,7 +106,7 @@ class TimelinePanel(Panel):
         self.filter.start()
 
     def change_lane(self, direction: int) -> None:
-        roster = Roster(self.doc.timeline.played)
+        roster = ActorList(self.doc.timeline.played)
         wanted = roster.matching(self.filter.text())
         if (row := roster.neighbour(self.selection.recorded_row or 0, wanted, direction)) is not None:
             self.selection.follow_lane(row)
@@ -114,9 +114,9 @@ class TimelinePanel(Panel):
     def _filter_lanes(self) -> None:
         """While following, keep to an agent that is on show."""
         played = self.doc.timeline.played
-        if self.selection.following and played.actor[self.selection.recorded_row or 0] not in Roster(played).matching(
-            self.filter.text()
-        ):
+        if self.selection.following and played.actor[self.selection.recorded_row or 0] not in ActorList(
+            played
+        ).matching(self.filter.text()):
             self.change_lane(0)
         self.refresh()
 
@@ -167,7 +167,7 @@ class TimelinePanel(Panel):
 
     def _take_recording(self) -> None:
         timeline, self._following = self.doc.timeline, self.selection.following is not None
-        anew, self._recording, self._roster = self._recording is None, timeline.played, Roster(timeline.played)
+        anew, self._recording, self._roster = self._recording is None, timeline.played, ActorList(timeline.played)
         lanes = len(self._roster.keys)
         self.plot.show_recording(timeline, anew, TAIL_PER_LANE * lanes if self._following else None)
         self.filter.setPlaceholderText(f"Filter {lanes:,} lanes")

@@ -11,7 +11,7 @@ import msgspec
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from mimic_gui.state.preferences import Attaching
+from mimic_gui.state.preferences import AttachSettings
 from mimica import Session
 from mimica.host.endpoints import Endpoint
 from mimica.session.host_client import host_of
@@ -96,7 +96,7 @@ def test_after_a_restart_attach_offers_to_carry_on_with_the_last_game(launch, tm
     after.attach(log=log, carry_on=True)
     assert after.dialog.windowTitle() == "Choose the columns" and not after.workspace.doc.snapshot
     after.press("Esc")
-    after.window.app.preferences.attaching = Attaching()
+    after.window.app.preferences.attaching = AttachSettings()
     after.attach(carry_on=True)
     after.until(lambda: after.workspace.live.status)
     with Wire(after.port) as wire:

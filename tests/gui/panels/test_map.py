@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage
 from mimic_gui.presenters.map import likely_positions
 from mimica import Session
 from mimica.samples import sample_session
-from tests.made import cases_of
+from tests.made import table_of
 
 
 def write(path, lines):
@@ -111,7 +111,7 @@ def test_two_features_give_a_trail_and_the_places_of_each_action(launch, tmp_pat
     ],
 )
 def test_likely_positions(names, first):
-    assert next(iter(likely_positions(cases_of([(dict.fromkeys(names, 1.0), "a")]))), None) == first
+    assert next(iter(likely_positions(table_of([(dict.fromkeys(names, 1.0), "a")]))), None) == first
 
 
 def test_odd_scenes_are_drawn_and_do_not_spoil_the_rest(designer, tmp_path):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mimica.companion import Companion
-from mimica.export.companion_file.features import Features
+from mimica.export.companion_file.features import FeatureTable
 from mimica.export.companion_file.models import model_json, usual_contexts
 from mimica.export.companion_file.packing import Json, packed
 from mimica.export.companion_file.teaching import (
@@ -46,7 +46,7 @@ def _contents(companion: Companion, shippable: Companion, learner: str, progress
             "There is no companion to export: it has been trained on no pairs. Record some play, or remove a mute."
         )
     require_no_ignored_values(companion)
-    features, habits = Features(companion), companion.habits(learner)
+    features, habits = FeatureTable(companion), companion.habits(learner)
     # These put the features that they need on the list, so they come before it.
     parts = {
         "rules": rules_json(companion, features),

@@ -16,7 +16,7 @@ from mimica.data.values import Value, as_text, parse_boolean, parse_number
 from mimica.export.companion_file.packing import Json, packed, table
 
 
-class Features:
+class FeatureTable:
     """The file's table of features. Each is numbered when first needed, so the file holds nothing of the others."""
 
     def __init__(self, companion: Companion) -> None:

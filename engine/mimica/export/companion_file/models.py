@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mimica.export.companion_file.features import Features
+from mimica.export.companion_file.features import FeatureTable
 from mimica.export.companion_file.neighbours import neighbours_json
 from mimica.export.companion_file.numbering import Numbering
 from mimica.export.companion_file.packing import Json, packed
@@ -19,7 +19,7 @@ from mimica.learners.vote import Vote
 from mimica.util.errors import MimicError, Progress
 
 
-def model_json(model: Model, features: Features, progress: Progress) -> Json:
+def model_json(model: Model, features: FeatureTable, progress: Progress) -> Json:
     numbering = Numbering(model.training)
     described = _model(model, numbering, progress)
     return {"actions": numbering.actions, "columns": list(map(features.column, numbering.columns)), "model": described}

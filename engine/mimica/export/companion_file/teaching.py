@@ -6,7 +6,7 @@ from mimica.companion import Companion
 from mimica.data.conditions import Conditions, exactly
 from mimica.data.events import Verdict
 from mimica.data.wording import count, listing, rule_words, verdict_words
-from mimica.export.companion_file.features import Features
+from mimica.export.companion_file.features import FeatureTable
 from mimica.export.companion_file.packing import Json, packed
 from mimica.export.ignored import IgnoredColumns
 from mimica.learners.habits import Habits
@@ -50,7 +50,7 @@ def with_shippable_verdicts(companion: Companion) -> tuple[Companion, list[str]]
     return companion.with_config(companion.config.with_verdicts(verdicts)), [warning]
 
 
-def rules_json(companion: Companion, features: Features) -> list[Json]:
+def rules_json(companion: Companion, features: FeatureTable) -> list[Json]:
     return [
         {
             "says": rule_words(rule, companion.label),
@@ -62,7 +62,7 @@ def rules_json(companion: Companion, features: Features) -> list[Json]:
     ]
 
 
-def verdicts_json(companion: Companion, features: Features) -> list[Json]:
+def verdicts_json(companion: Companion, features: FeatureTable) -> list[Json]:
     approvals = [(place, each) for place, each in enumerate(companion.verdicts) if each.verdict == "approve"]
     return [
         {
@@ -83,7 +83,7 @@ def verdicts_json(companion: Companion, features: Features) -> list[Json]:
     ]
 
 
-def _conditions(conditions: Conditions, features: Features) -> list[Json]:
+def _conditions(conditions: Conditions, features: FeatureTable) -> list[Json]:
     return list(map(features.condition, conditions))
 
 
@@ -94,7 +94,7 @@ def follow_ups_json(habits: Habits) -> Json:
     }
 
 
-def pace_json(habits: Habits, features: Features) -> Json | None:
+def pace_json(habits: Habits, features: FeatureTable) -> Json | None:
     if (pace := habits.pace) is None:
         return None
     triggers = [

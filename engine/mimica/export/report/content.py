@@ -77,7 +77,7 @@ def build_report(session: Session, companion: Companion, learner: str, progress:
         raise MimicError("The companion has learned from no pairs, so there is nothing to report. Record some play.")
     reported = ComparedCompanion(companion, learner, "", None)
     bookmarks = [bookmark_section(bookmark, session, reported, timeline, progress) for bookmark in session.history.tour]
-    made, ignored = companion.config.corrections, IgnoredColumns(companion)
+    made, ignored = companion.config.interventions, IgnoredColumns(companion)
     corrections = corrections_in(companion, made, timeline, learner, ignored, progress)
     tried = _undone_corrections(session, companion, timeline, progress)
     named = [action for each in (*bookmarks, corrections, tried) if each for action in each.actions]
@@ -131,8 +131,8 @@ def _likeness(companion: Companion, learner: str, progress: Progress) -> Likenes
         ("Copying the player's last action", result.baselines["repeat_previous"]),
     ]
     before_and_after = []
-    if companion.config.corrections:
-        as_learned = companion.with_config(companion.config.uncorrected())
+    if companion.config.interventions:
+        as_learned = companion.with_config(companion.config.without_interventions())
         before_and_after = [
             ("The companion before it was corrected", _scored_like(result.as_recorded, Holdout(as_learned), progress)),
             ("The companion now", result.as_recorded.scores),
@@ -179,6 +179,6 @@ def _undone_corrections(session: Session, now: Companion, timeline: Timeline, pr
     ):
         with contextlib.suppress(MimicError):
             then = companion_at(session, version)
-            if (made := then.config.corrections_not_in(now.config)) and then.config.mapping == timeline.mapping:
+            if (made := then.config.interventions_not_in(now.config)) and then.config.mapping == timeline.mapping:
                 return corrections_in(then, made, timeline, version.learner, IgnoredColumns(now), progress)
     return None

@@ -14,7 +14,7 @@ from mimica.data.derived import derived_among
 from mimica.data.events import DRAFT, Change, Directive, MappingChange, Mute, Retrain, Rule, SettingsChange, Verdict
 from mimica.data.schema import Ints
 from mimica.data.wording import change_words, count, listing, rule_words
-from mimica.session import default_ignores, drafts, home
+from mimica.session import default_ignores, drafts, locations
 from mimica.session.importing.row_matching import NO_MATCH, matching_rows
 from mimica.session.session import Session
 from mimica.teaching.muting import spans_of
@@ -25,7 +25,7 @@ MAX_OPENED = 10
 """How many sessions with the log's name are tried, and as many others. Each takes time to open."""
 
 
-class Earlier(NamedTuple):
+class EarlierSession(NamedTuple):
     """The session of an earlier version of a log."""
 
     path: Path
@@ -35,7 +35,7 @@ class Earlier(NamedTuple):
     """The name of the log that it was begun from."""
 
 
-class Carried(NamedTuple):
+class CarryOverResult(NamedTuple):
     """What was carried over, as a sentence, and what was not."""
 
     sentence: str
@@ -56,7 +56,7 @@ def teaching_words(config: CompanionConfig) -> str:
     return listing([count(n, noun) for noun, n in numbers.items() if n]) or "settings and choices of columns"
 
 
-def earlier_session(session: Session, progress: Progress = silent) -> Earlier | None:
+def earlier_session(session: Session, progress: Progress = silent) -> EarlierSession | None:
     """For an untaught session of a log: the latest session of a log with mostly the same pairs, whatever its name.
 
     One with verdicts, rules or mutes comes before one with only settings, and then one of the same name comes first.
@@ -64,7 +64,7 @@ def earlier_session(session: Session, progress: Progress = silent) -> Earlier | 
     if _is_taught(session):
         return None
     found, is_unchanged = None, not session.history.change_log.changes
-    similar = home.sessions_of_similar_logs(session.history.imports, MAX_OPENED)
+    similar = locations.sessions_of_similar_logs(session.history.imports, MAX_OPENED)
     paths = [path for path in similar if path != session.path]
     for place, path in enumerate(paths):
         progress("Looking for earlier teaching", place / len(paths))
@@ -75,7 +75,7 @@ def earlier_session(session: Session, progress: Progress = silent) -> Earlier | 
         is_taught = _is_taught(other)
         has_more = is_taught or (not found and other.history.change_log.undoable and is_unchanged)
         if has_more and matching_rows(other.history.recording.pairs(), session.history.recording.pairs()) is not None:
-            found = Earlier(path, teaching_words(other.companion.config), other.history.imports[0].name)
+            found = EarlierSession(path, teaching_words(other.companion.config), other.history.imports[0].name)
             if is_taught:
                 break
     return found
@@ -85,18 +85,18 @@ def _is_taught(session: Session) -> bool:
     return bool(session.verdicts or session.rules or session.mutes)
 
 
-def carry_over(earlier: Session, session: Session, progress: Progress | None = None) -> Carried:
+def carry_over(earlier: Session, session: Session, progress: Progress | None = None) -> CarryOverResult:
     """Add the earlier session's teaching to one with no verdict, rule or mute. The earlier one is only read."""
     session.claim()
     if _is_taught(session):
         raise MimicError("This session has been taught meanwhile. Undo that, then open the log again.")
     plan = _Plan(earlier, session)
     if not (changes := plan.changes()):
-        return Carried("There was nothing that could be carried over.", plan.left_behind)
+        return CarryOverResult("There was nothing that could be carried over.", plan.left_behind)
     session.apply_all(changes, progress)
     config = session.companion.config
     also = ", with the settings and choices of columns" * _is_taught(session)
-    return Carried(f"Carried over {teaching_words(config)}{also}.", plan.left_behind)
+    return CarryOverResult(f"Carried over {teaching_words(config)}{also}.", plan.left_behind)
 
 
 class _Plan:
@@ -119,7 +119,7 @@ class _Plan:
         )
         in_effect = {verdict.id: verdict for verdict in then.verdicts_in_effect}
         verdicts = [self._with_new_row(verdict) for verdict in then.verdicts if self._fits(in_effect[verdict.id])]
-        trained = max((place + 1 for place, each in enumerate(verdicts) if each.id in then.settled), default=0)
+        trained = max((place + 1 for place, each in enumerate(verdicts) if each.id in then.trained_verdicts), default=0)
         changes: list[Change] = [self._mapping_change] if is_remapped or self._mapping_change.screened else []
         changes += [*verdicts[:trained], *[Retrain(DRAFT)] * bool(trained), *verdicts[trained:]]
         changes += [replace(rule, replaces=None, place=None) for rule in then.rules if self._fits(rule)]
@@ -156,7 +156,7 @@ class _Plan:
         history = self._session.history
         found = dict(default_ignores.find(history.recording, history.change_log.config().with_change(change)))
         kept = used.intersection(found) | default_ignores.chosen_columns(self._earlier.history.change_log, used)
-        return default_ignores.with_screening(change, history, sorted(kept))
+        return default_ignores.with_default_ignores(change, history, sorted(kept))
 
     def _action_as_before(self) -> ColumnMapping:
         """The earlier action's columns and ranges, or this session's own if the log no longer has them."""

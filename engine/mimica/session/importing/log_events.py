@@ -78,7 +78,7 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
         action=() if set(rechosen) == set(leading.action) else rechosen,
         ranges=None if is_first else choices.ranges,
     )
-    change = rereading(details, history)
+    change = mapping_change_for(details, history)
     if last is None:
         notes += problems
     elif isinstance(imported := events[last], LogImported):
@@ -208,11 +208,11 @@ def _spelled_as(known: PairTable, log: Log, mapping: ColumnMapping) -> Log:
     return replace(log, pairs=pairs, ignore=tuple(names.get(name, name) for name in log.ignore)) if names else log
 
 
-def rereading(choices: ColumnChoices, history: History, afresh: bool = False) -> MappingChange | None:
+def mapping_change_for(choices: ColumnChoices, history: History, afresh: bool = False) -> MappingChange | None:
     """The change that some column choices make, if any. `afresh` resets all but the action where they are silent."""
     if choices == ColumnChoices(sample=choices.sample) and not afresh:
         return None
-    config, pairs = default_ignores.screened_config(history), history.recording.pairs()
+    config, pairs = default_ignores.config_with_pending(history), history.recording.pairs()
     before, ignored = config.mapping, config.settings.ignore
     start = (ColumnMapping(before.action, before.cuts), ()) if afresh else (before, ignored)
     mapping, ignore = chosen_mapping(choices, pairs, *start, "This session", usual_mapping(history).cuts)
@@ -226,7 +226,7 @@ def rereading(choices: ColumnChoices, history: History, afresh: bool = False) ->
         raise MimicError("A game has been answered with this session's actions, so they cannot be changed.")
     else:
         change = MappingChange(DRAFT, mapping, ignore, apply_mapping(pairs, mapping).actions)
-    change = default_ignores.with_screening(change, history, choices.use)
+    change = default_ignores.with_default_ignores(change, history, choices.use)
     return change if change.screened or (mapping, set(ignore)) != (before, set(ignored)) else None
 
 

@@ -23,7 +23,7 @@ from mimica.util.errors import MimicError, Progress
 from mimica.util.shell import quoted_column
 
 
-class Added(NamedTuple):
+class VerdictImportResult(NamedTuple):
     """How many verdicts were imported, and what to tell the user."""
 
     verdicts: int
@@ -31,7 +31,7 @@ class Added(NamedTuple):
     warnings: list[str]
 
 
-def import_verdicts(session: Session, file: VerdictFile, progress: Progress | None = None) -> Added:
+def import_verdicts(session: Session, file: VerdictFile, progress: Progress | None = None) -> VerdictImportResult:
     """Add each verdict that is not in force already, with the reach that it had, as a change of its own."""
     session.claim()
     companion = session.acting()
@@ -45,7 +45,9 @@ def import_verdicts(session: Session, file: VerdictFile, progress: Progress | No
             changes.append(replace(verdict, row=companion.row_of(companion.prepare_state(verdict.state))))
             trained = len(changes) if record.trained else trained
     if not (added := len(changes)):
-        return Added(0, f"The verdicts in {file.name} are in force already, so nothing was added.", warnings)
+        return VerdictImportResult(
+            0, f"The verdicts in {file.name} are in force already, so nothing was added.", warnings
+        )
     brought_back, left_out = _ignored_but_tested(changes, session, companion)
     if left_out:
         warnings.append(
@@ -65,7 +67,9 @@ def import_verdicts(session: Session, file: VerdictFile, progress: Progress | No
     known = f", and {len(verdicts) - added:,} had been given already" if added < len(verdicts) else ""
     retrained = " It retrained, as their own session had." * retrains
     undo = "Undo takes it back." if len(changes) == 1 else f"Undo takes that back in {len(changes):,} steps."
-    return Added(added, f"Added {count(added, 'verdict')} from {file.name}{known}.{uses}{retrained} {undo}", warnings)
+    return VerdictImportResult(
+        added, f"Added {count(added, 'verdict')} from {file.name}{known}.{uses}{retrained} {undo}", warnings
+    )
 
 
 def _ignored_but_tested(added: Sequence[Change], session: Session, companion: Companion) -> tuple[list[str], list[str]]:

@@ -26,7 +26,7 @@ def _sessions_folder() -> Path:
     return data_folder() / "sessions"
 
 
-def new_home(tables: Tables) -> Path:
+def new_session_path(tables: Tables) -> Path:
     """The path for the session of these logs. Its name holds a log's size and digest, by which it is found again."""
     log, folder = tables.largest, _sessions_folder()
     stem = _stem(log.name)
@@ -64,12 +64,12 @@ def make_data_folder(folder: Path, holds: str) -> None:
         ) from None
 
 
-def make_room() -> None:
+def make_sessions_folder() -> None:
     make_data_folder(_sessions_folder(), "Verdicts")
 
 
 def new_live_session() -> Path:
-    make_room()
+    make_sessions_folder()
     return next(path for path in _numbered(time.strftime("live %Y-%m-%d %H.%M")) if not path.exists())
 
 
@@ -82,7 +82,7 @@ def latest_live_sessions(most: int) -> list[Path]:
     return sorted(_sessions_folder().glob("live *.mimic"), key=lambda path: -path.stat().st_mtime)[:most]
 
 
-def own_copy(shipped: Path, afresh: bool = False) -> Path:
+def copy_of_sample(shipped: Path, afresh: bool = False) -> Path:
     """The user's latest copy of this version of a sample session, made now if need be. Verdicts go to that copy."""
     data = shipped.read_bytes()
     paths = _numbered(f"{shipped.stem}.{_digest(data)[:8]}")
@@ -90,7 +90,7 @@ def own_copy(shipped: Path, afresh: bool = False) -> Path:
     while (later := next(paths)).exists():
         copy = later
     if not (copy := later if afresh and copy.exists() else copy).exists():
-        make_room()
+        make_sessions_folder()
         with atomic_write(copy) as partial:
             partial.write_bytes(data)
     return copy
@@ -115,7 +115,7 @@ def discard_if_unused(path: Path) -> bool:
     return True
 
 
-def existing_homes(tables: Tables) -> list[Path]:
+def existing_session_paths(tables: Tables) -> list[Path]:
     """The sessions begun from one of these logs or from the start of one: the longest start first, then the latest.
 
     One log and a set of them never share a session, or opening the set would add to what the one log shows.
@@ -135,7 +135,7 @@ def _log_sessions(of_sets: bool) -> list[tuple[int, float, str, Path]]:
     return sorted(sessions, reverse=True)
 
 
-def session_of_just(log: Path) -> Session | None:
+def session_of_exact_log(log: Path) -> Session | None:
     """The latest session of this very file, if it has no other pairs. The log is not parsed."""
     try:
         size = log.stat().st_size
@@ -155,7 +155,7 @@ def session_of_just(log: Path) -> Session | None:
 def session_of(tables: Tables) -> Session | None:
     """The session that already holds these logs, else one whose logs these continue."""
     continued = None
-    for path in existing_homes(tables):
+    for path in existing_session_paths(tables):
         session = Session.open(path)
         imports = session.history.imports
         outgrown = {known.grew_from for known in imports}
