@@ -78,6 +78,9 @@ class Served:
         self._errors.seek(0)
         return self._errors.read()
 
+    def forget_output(self):
+        self._errors.truncate(0)
+
     @property
     def children(self):
         return [

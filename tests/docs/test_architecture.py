@@ -23,7 +23,7 @@ def test_the_learner_needs_only_to_be_listed(monkeypatch, tmp_path, capsys):
     exec(LEARNER, vars(module))
     monkeypatch.setitem(LEARNERS, "commonest", module.LEARNER)
     session = session_of(rows := play(60) + [(HURT, "Dance")] * 60)
-    assert session.explain(HURT, "commonest").sentence == "Because the player chose Dance most often."
+    assert session.explain(HURT, "commonest").sentence == "Because Dance is the commonest action."
     session.reject(HURT, "Dance", instead="Flee")
     assert session.agent("commonest").act(HURT).action == "Flee"
     with pytest.raises(MimicError, match="cannot play this learner"):

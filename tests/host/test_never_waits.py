@@ -90,3 +90,24 @@ def test_a_reader_takes_the_hosts_models_and_they_go_when_it_stops(path, monkeyp
                 reader.train(others=[learner])
                 assert [each._asdict() for each in reader.decide(RICH, learner).ranked] == reply["ranked"]
     assert not recovery.models_folder(path.resolve()).exists()
+
+
+def test_a_queued_ask_stays_in_the_episode_that_it_was_sent_in(path):
+    session_of([({"x": 1}, "ABC"[n % 3]) for n in range(90)], derive=["previous action"]).save_copy(path)
+    with serving(path) as host, Wire(host.port) as wire:
+        ask = {"type": "ask", "id": 1, "state": {"x": 1}}
+        wire.send(ask, ask, ask | {"learner": "mlp"}, {"type": "episode"}, ask)
+        wire.sync()
+        wire.ask({"x": 1})
+    records = Session.open(path).history.decisions.since()
+    recalled = [(each.learner, each.derived["previous action"]) for each in records]
+    assert recalled == [("tree", None), ("tree", "A"), ("tree", None), ("mlp", "B"), ("tree", "A")]
+
+
+def test_a_fault_in_a_queued_ask_costs_only_that_ask(path):
+    faulty = GATED.replace("    return decide", '    assert state.get("zone") != "bad"\n    return decide')
+    with serving(taught(path, play(100)), command=[*MIMICA[:-1], faulty + MIMICA[-1]]) as host, Wire(host.port) as wire:
+        wire.send({"type": "ask", "id": 7, "state": {"zone": "bad"}, "learner": "knn"})
+        assert wire.ask(HURT, learner="knn")["action"] == "Heal"
+        assert [(each["code"], each["id"]) for each in wire.passed] == [("internal", 7)]
+        host.forget_output()

@@ -131,3 +131,20 @@ def test_add_pair_and_predict_read_such_a_list_alike(tmp_path):
     session.save_copy(path := tmp_path / "taught.mimic")
     predicted = run("predict", path, "--on", write_log(tmp_path / "pairs-of-foes.jsonl", later), "--json")
     assert json.loads(predicted.stdout) == [action for _, action in later]
+
+
+def test_teaching_follows_a_vector_that_proves_to_be_a_list(tmp_path):
+    path, odd = tmp_path / "live.mimic", {"d": [95, 1], "hp": 1}
+    taught = [({"d": [n, n % 7], "hp": n % 2}, "High" if n > 50 else "Low") for n in range(100)]
+    session = session_of(taught, ignore=["d.y"], derive=["change in d.x"])
+    session.add_rule("always", "Flee", "d.x > 90")
+    session.reject({"d": [5, 5], "hp": 1}, "Low", instead="Hide", reach="d.x < 10")
+    session.save_copy(path)
+    with serving(path) as host, Wire(host.port) as wire:
+        wire.send({"state": {"d": [1, 2, 3], "hp": 0}, "action": "Low"})
+        before = wire.ask(odd)["action"]
+        wire.sync()
+        assert [before, wire.ask(odd)["action"], wire.ask({"d": [3]})["action"]] == ["Flee", "Flee", "Hide"]
+    session = Session.open(path)
+    assert (session.settings.ignore, session.settings.derive) == (("d.1",), ("change in d.0",))
+    assert [each.reason for each in session.check()] == [None] and differing_decisions(session) == []

@@ -32,6 +32,15 @@ pytestmark = [
     pytest.mark.parametrize("learner", FITTED),
     pytest.mark.parametrize("preset", ["default", "paper"]),
 ]
+FULL_LEARNERS = ("tree", "knn", "bayes", "mlp")
+"""Those that must also learn from the state, equalise and take corrections. A baseline need not."""
+full_only = pytest.mark.usefixtures("skip_baselines")
+
+
+@pytest.fixture
+def skip_baselines(learner):
+    if learner not in FULL_LEARNERS:
+        pytest.skip("a baseline need not learn from the state")
 
 
 def check_terms(evidence):
@@ -90,8 +99,9 @@ def frame(model):
         return [None if cuts is None else cuts.tolist() for cuts in model.cuts]
     if isinstance(model, Network):
         return [weights.tolist() for weights in model.layers]
-    assert isinstance(model, Neighbours)
-    return list(getattr(model.distance, "weights", ())), getattr(model.distance, "scales", ())
+    if isinstance(model, Neighbours):
+        return list(getattr(model.distance, "weights", ())), getattr(model.distance, "scales", ())
+    return None
 
 
 @settings(max_examples=40)
@@ -121,6 +131,7 @@ def test_same_input_same_model(learner, preset):
         assert one.decide(state).as_json() == other.decide(state).as_json()
 
 
+@full_only
 def test_it_learns_a_plain_habit(learner, preset):
     rows = [({"danger": bool(n % 2), "zone": "abc"[n % 3]}, "Flee" if n % 2 else "Stay") for n in range(60)]
     model = fit(learner, rows, preset)
@@ -148,6 +159,7 @@ def test_one_action(learner, preset):
     assert fit(learner, rows, preset).decide(rows[3][0]).ranked == (("Wait", 1.0),)
 
 
+@full_only
 def test_equalising_makes_more_of_a_rare_action(learner, preset):
     rows = [({"cover": bool(n % 2), "x": float(n % 7)}, "Heal" if n % 10 == 1 else "Wait") for n in range(140)]
     plain, equalised = (fit(learner, rows, preset, equalise=strength, k=10) for strength in (0, 1))
@@ -174,6 +186,7 @@ def test_a_constant_or_all_missing_feature_changes_no_answer(learner, preset, va
         assert "idle" not in evidence.top_features()
 
 
+@full_only
 def test_a_feature_that_appears_later_is_used(learner, preset):
     early = [({"level": 1.0}, "Wait")] * 20
     late = [({"level": 1.0, "boss": bool(n % 2)}, "Flee" if n % 2 else "Fight") for n in range(18)]
@@ -198,6 +211,7 @@ def test_only_the_players_pairs_teach(learner, preset):
 
 @pytest.mark.parametrize("action", ["Build", "Dance"])
 @pytest.mark.parametrize("state", [HURT, HURT | {"zone": "moon", "gold": 1e6}])
+@full_only
 def test_reinforcement_counts_at_once_and_moves_nothing(learner, preset, state, action):
     model = fit(learner, play(), preset)
     before = model.decide(state).as_json()

@@ -10,7 +10,6 @@ from mimica.companion.config import CompanionConfig
 from mimica.companion.fit_cache import FitCache
 from mimica.data.decision import Decision
 from mimica.data.play_events import DecisionRecord, ranking_to_store
-from mimica.session.change_log import ChangeLog
 from mimica.session.session import Session
 
 MOST_MODELS = 100
@@ -69,11 +68,11 @@ def differing_decisions(session: Session) -> list[int]:
 
 def _configs(session: Session, models: list[int]) -> Iterator[CompanionConfig]:
     """The configuration that was in force for each of `models`, in one pass over the session's changes."""
-    whole, change_log = session.history.change_log, ChangeLog()
+    whole, change_log = session.history.change_log, session.history.change_log.at(0)
     steps, mapping = whole.steps, whole.config().mapping
     for model in models:
         if model < change_log.version:  # A slow answer finished after a change, or a rescued session was played on.
-            change_log = ChangeLog()
+            change_log = whole.at(0)
         for step, extent in steps[change_log.version : model]:
             change_log.apply(step, extent)
         yield session.named_like(change_log.config(), mapping)

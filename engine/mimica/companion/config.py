@@ -77,6 +77,28 @@ class CompanionConfig:
         """The config with these verdicts, which use the names on show, in place of its own."""
         return replace(self, recorded_verdicts=tuple(map(self.naming.recorded, verdicts)))
 
+    def with_recorded_names(self, renames: Names) -> "CompanionConfig":
+        """The config once some recorded features go by other names, as a vector's do when it proves to be a list."""
+        renamed = ColumnMapping(names=renames)
+        name, follow = renamed.name_of, Naming(renamed).shown
+        mapping = msgspec.structs.replace(
+            self.mapping,
+            names=tuple((name(column), given) for column, given in self.mapping.names),
+            kinds=tuple((name(column), kind) for column, kind in self.mapping.kinds),
+        )
+        verdicts = (
+            msgspec.structs.replace(follow(verdict), ignored=verdict.ignored and tuple(map(name, verdict.ignored)))
+            for verdict in self.recorded_verdicts
+        )
+        ignore, derive = (tuple(map(name, names)) for names in (self.settings.ignore, self.settings.derive))
+        return replace(
+            self,
+            mapping=mapping,
+            settings=self.settings.changed({"ignore": ignore, "derive": derive}),
+            recorded_verdicts=tuple(verdicts),
+            recorded_rules=tuple(map(follow, self.recorded_rules)),
+        )
+
     def trained_to(self, extent: Extent) -> "CompanionConfig":
         """The config after a training on the recording up to `extent`."""
         is_due = not self.chosen_at <= extent.pairs < RECHOOSE_FACTOR * self.chosen_at

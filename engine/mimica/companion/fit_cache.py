@@ -49,7 +49,7 @@ class SharedModels(NamedTuple):
         with contextlib.ExitStack() as stack:
             with contextlib.suppress(OSError):
                 self.folder.mkdir(0o700, exist_ok=True)
-                stack.enter_context(lock)
+                stack.enter_context(lock.acquire(POLL_SECONDS))  # A reader takes it for an instant, to test it.
             model = fit()
             with contextlib.suppress(OSError):
                 self._write(path, lambda file: send_object(model, file, known), _digest(name))

@@ -28,6 +28,11 @@ def length_of(name: str) -> str:
     return name + _LENGTH
 
 
+def numbered_names(name: str) -> tuple[tuple[str, str], ...]:
+    """Each name that a list's items had while it passed for a vector, with the name that replaces it."""
+    return tuple((f"{name}.{axis}", f"{name}.{place}") for axis, place in _PLACE_OF_AXIS.items())
+
+
 def varying_length_warning(name: str) -> str:
     return (
         f"“{name}” varies in length, so it is read as a list: {name}.0, {name}.1 and so on, with {length_of(name)}. "

@@ -1,9 +1,11 @@
 """Answering games' asks, and recording each decision."""
 
 import asyncio
-from collections import deque
+import itertools
+from collections import defaultdict, deque
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -27,7 +29,6 @@ from mimica.util.errors import MimicError
 MAX_QUEUED_ASKS = 4096
 QUICK_ROW_BUDGET = 1500
 """A model with a smaller `row_budget` takes about a millisecond or more for one answer."""
-_NEW_AGENT = 0, AgentState()
 
 
 class Asker(NamedTuple):
@@ -38,9 +39,17 @@ class Asker(NamedTuple):
     """The length of its line, in bytes."""
     warn: Warn
     reply: Callable[[dict[str, Any]], None]
-    refuse: Callable[[Refusal], None]
+    refuse: Callable[[Exception], None]
     run: Callable[[Coroutine[Any, Any, None]], None]
     """Starts a task, and keeps the connection open until that ends."""
+
+
+@dataclass
+class _Episode:
+    """One agent's episode so far: the number of its latest decision, and its state after that."""
+
+    decision: int = 0
+    agent: AgentState = field(default_factory=AgentState)
 
 
 class _CheckedAsk(NamedTuple):
@@ -51,6 +60,7 @@ class _CheckedAsk(NamedTuple):
     state: State
     allowed: tuple[str, ...] | None
     agent: str | None
+    episode: _Episode
     starts_episode: bool
 
 
@@ -77,8 +87,9 @@ class Answerer:
     ) -> None:
         self.decisions, self.next_decision, self.breakpoints = decisions, next_decision, Breakpoints()
         self._recorder, self._scheduler, self._validator, self._agents = recorder, scheduler, validator, agents
-        self._latest: dict[str | None, tuple[int, AgentState]] = {}
-        """By agent: the number of its latest decision, and its state after that."""
+        self._episodes: defaultdict[str | None, _Episode] = defaultdict(_Episode)
+        """By agent. A queued ask keeps the one that it was sent in."""
+        self._turns = itertools.count(next_decision)
         self._queues: dict[tuple[Peer, str | None], deque[_CheckedAsk | asyncio.Event]] = {}
         """By connection and named learner. An event is set when all before it are answered."""
         self._thread = ThreadPoolExecutor(1)
@@ -97,7 +108,7 @@ class Answerer:
             queue = self._queues[key] = deque()
             asker.run(self._answer_queue(key))
         queue.append(question)
-        if len(queue) == MAX_QUEUED_ASKS and is_trained:
+        if len(queue) >= MAX_QUEUED_ASKS and is_trained:
             asker.peer.hold_reading(key)
 
     async def finish_queued(self, peer: Peer) -> None:
@@ -123,13 +134,15 @@ class Answerer:
 
     def _check_ask(self, ask: AskMessage, asker: Asker) -> _CheckedAsk:
         """Check an ask and assign its episode now, since that may end while the ask waits for a learner."""
-        mapping = self._scheduler.companion.config.mapping
-        state = self.as_asked(self._validator.query(ask.state, mapping, asker.warn))
+        companion = self._scheduler.companion
+        state = self.as_asked(self._validator.query(ask.state, companion.config.mapping, companion.lists, asker.warn))
         allowed = None if ask.allowed is None else self._validator.action_texts(ask.allowed)
         if allowed:
             self._validator.allow(allowed, asker.warn)
         agent, starts = self._agents.note_action(asker.peer.game, ask.agent, True, self._scheduler.pairs)
-        return _CheckedAsk(ask, asker, state, allowed, agent, starts)
+        if starts:
+            self._episodes[agent] = _Episode()
+        return _CheckedAsk(ask, asker, state, allowed, agent, self._episodes[agent], starts)
 
     def as_asked(self, state: State) -> State:
         """The state with any boolean that is neither true nor false made missing, as in a shipped companion."""
@@ -141,18 +154,19 @@ class Answerer:
 
     async def _answer_queue(self, key: tuple[Peer, str | None]) -> None:
         """Answer one game's queued asks in order, each worked out on a thread."""
-        (peer, learner), queue, loop = key, self._queues[key], asyncio.get_running_loop()
+        (peer, learner), queue = key, self._queues[key]
         try:
             while queue:
                 if isinstance(question := queue[0], _CheckedAsk):
                     if not self._is_trained(learner):
                         await self._scheduler.train_named()
-                    work = self._work_for(question)
-                    self._finish(question, work, await loop.run_in_executor(self._thread, work.step))
+                    await self._answer_on_thread(question)
                 else:
                     question.set()
                 queue.popleft()
         except MimicError as error:
+            # Training it again and again would hold up the learning of new pairs.
+            self._scheduler.asked_for.pop(learner or "", None)
             for question in queue:
                 if isinstance(question, _CheckedAsk):
                     question.asker.refuse(Refusal("not_learned", str(error).rstrip(".")))
@@ -163,17 +177,27 @@ class Answerer:
             del self._queues[key]
             peer.release_reading(key)
 
+    async def _answer_on_thread(self, question: _CheckedAsk) -> None:
+        work = self._work_for(question)
+        try:
+            self._finish(question, work, await asyncio.get_running_loop().run_in_executor(self._thread, work.step))
+        except Exception as error:
+            question.asker.refuse(error)
+
     def _work_for(self, question: _CheckedAsk) -> _Work:
         """Takes the model and the agent as they are now, so that a change meanwhile does not alter the answer."""
-        scheduler, turn = self._scheduler, self.next_decision
-        companion, learner = scheduler.companion, question.ask.learner or scheduler.acting
-        _, agent = _NEW_AGENT if question.starts_episode else self._latest.get(question.agent, _NEW_AGENT)
+        scheduler, turn = self._scheduler, next(self._turns)
+        companion, learner, agent = (
+            scheduler.companion,
+            question.ask.learner or scheduler.acting,
+            question.episode.agent,
+        )
         call = partial(step, companion, learner, agent, question.state, question.ask.t, question.allowed, turn)
         return _Work(call, companion, scheduler.change_log.version, agent)
 
     def _finish(self, question: _CheckedAsk, work: _Work, result: StepResult) -> None:
         """Number a decision, send it and record it."""
-        ask, asker, state, allowed, name, starts = question
+        ask, asker, state, allowed, name, episode, starts = question
         (_, companion, model, agent), (decision, after, derived) = work, result
         scheduler, number, context = self._scheduler, self.next_decision, decision.context
         self.next_decision += 1
@@ -194,7 +218,7 @@ class Answerer:
             reply["stand_in"] = decision.learner
         asker.reply(reply if decision.action is not None else reply | {"reason": decision.sentence})
         # The game need not wait for what follows.
-        self._latest[name] = number, after
+        episode.decision, episode.agent = number, after
         if not self._recorder.full:
             ranked, checksum = ranking_to_store(decision.ranked)
             record = DecisionRecord(
@@ -222,9 +246,8 @@ class Answerer:
     def note_action_taken(self, did: DidMessage) -> None:
         """Record what a companion really did, and if that was after its latest decision, have it remember so."""
         name, action = self.decision_numbered(did.decision).agent, self._validator.action_text(did.action)
-        number, agent = self._latest.get(name, _NEW_AGENT)
-        if number == did.decision:
-            self._latest[name] = number, agent.with_action_taken(action)
+        if (episode := self._episodes[name]).decision == did.decision:
+            episode.agent = episode.agent.with_action_taken(action)
         self._recorder.add(ActionTaken(did.decision, action), 50 + len(action))
 
     def decision_numbered(self, number: int) -> DecisionRecord:

@@ -59,6 +59,8 @@ class MessageHandler:
             self._validator.check_first_state(message.state, self._mapping, warn)
         action = self._validator.action_text(message.action)
         state, keyed = self._validator.pair(message.state, action, self._mapping, warn)
+        for name in self._validator.lists:
+            self._scheduler.change_log.lists.setdefault(name, self._scheduler.pairs)
         marks = message.marks
         is_companion, anew = bool(marks & _COMPANION), bool(marks & _STARTS_EPISODE)
         agent, starts = self._agents.note_action(game, message.agent, is_companion, self._scheduler.pairs, anew)
@@ -79,7 +81,7 @@ class MessageHandler:
     def record_verdict(self, message: VerdictMessage, warn: Warn) -> None:
         if message.state is not None and message.action is not None:
             # The number may be from another session, so it is believed only if the state agrees.
-            state = self._validator.query(message.state, self._mapping, warn)
+            state = self._validator.query(message.state, self._mapping, self._scheduler.companion.lists, warn)
             decided = self._answerer.decisions.numbered(message.decision or 0)
             decided = decided if decided and decided.state == self._answerer.as_asked(state) else None
         else:

@@ -129,12 +129,15 @@ class MessageRouter:
                 if parsed.seq is not None and not peer.is_log and (receipts := peer.stream.receipts):
                     self._owe_acknowledgement(peer, receipts)
                 peer.stream.take(parsed, partial(self._handle, peer, line, parsed))
-        except Refusal as refusal:
-            self.refuse(peer, line, refusal, parsed)
         except Exception as error:
-            # One line that trips a fault of ours must not cost every game its connection.
-            self._report(traceback.format_exc())
-            self.refuse(peer, line, Refusal("internal", f"Mimic failed on it ({error!r}); please report this"), parsed)
+            self._fail(peer, line, parsed, error)
+
+    def _fail(self, peer: Peer, line: Line, parsed: ParsedLine, error: Exception) -> None:
+        """Refuse a line for what it raised. A fault of ours must not cost every game its connection."""
+        if not isinstance(error, Refusal):
+            self._report("".join(traceback.format_exception(error)))
+            error = Refusal("internal", f"Mimic failed on it ({error!r}); please report this")
+        self.refuse(peer, line, error, parsed)
 
     def _is_admitted(self, peer: Peer, parsed: ParsedLine) -> bool:
         if self._game_token is None or peer.greeted or peer.is_log:
@@ -166,7 +169,7 @@ class MessageRouter:
                 handler.record_pair(peer.game, message, size, warn)
                 self._pause_if_tripped(peer)
             case AskMessage() if not peer.is_log:
-                refuse = partial(self.refuse, peer, line, parsed=parsed)
+                refuse = partial(self._fail, peer, line, parsed)
                 asker = Asker(peer, size, warn, partial(self._answer, peer), refuse, partial(self._spawn, peer))
                 self._answerer.ask(message, asker)
             case HelloMessage():

@@ -24,6 +24,7 @@ from mimica.data.reach import Reach
 from mimica.host.session_writer import SessionWriter
 from mimica.ingest.recording import Recording
 from mimica.session import default_ignores
+from mimica.session.error_log import log_exception
 from mimica.storage import Journal, recovery
 from mimica.util.errors import MimicError
 from mimica.util.memory import limit_malloc_caching
@@ -167,6 +168,11 @@ def main() -> None:
             result = process.work(*jobs.get())
         except MimicError as error:
             result = MimicError(str(error))
+        except Exception as error:
+            if isinstance(error, MemoryError):
+                raise
+            log_exception(error)
+            result = MimicError(f"Training failed ({error!r}). Please report this.")
         try:
             send_object(result, sys.stdout.buffer)
         except OSError:

@@ -14,7 +14,7 @@ from mimica.data.column_mapping import ColumnMapping
 from mimica.data.entity_ids import KeyedById
 from mimica.data.events import Event, Extent, FeaturesDeclared
 from mimica.data.kinds import with_kind
-from mimica.data.lists import list_names, table_with_lists
+from mimica.data.lists import length_of, list_names, table_with_lists
 from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.data.play_events import Episode, PlayEvent
 from mimica.data.schema import Column, Feature, Kind
@@ -44,6 +44,8 @@ class Recording:
         self.part_order = PartOrder()
         self.keyed: list[tuple[int, KeyedById]] = []
         """The dictionaries that were found to be keyed by id, each with how many pairs came before."""
+        self.lists: dict[str, int] = {}
+        """The lists whose length varies, each with the first row that showed it."""
         self._declarations: list[tuple[int, Feature, bool]] = []
         """Row, feature, and whether a game declared it. If not, it is a log's category, which stays one for good."""
         self._kinds: set[tuple[str, Kind]] = set()
@@ -103,6 +105,8 @@ class Recording:
             empty = (Column.empty(_with_kind(column, {}).feature, 0) for column in new)
             self.outline = replace(self.outline, columns=(*self.outline.columns, *empty))
         self.actions.update(part.actions)
+        for name in list_names(part.by_name):
+            self.lists.setdefault(name, first_row + int(np.argmin(part.by_name[length_of(name)].missing())))
         for feature in (column.feature for column in part.columns if not column.as_sent):
             if feature.kind is Kind.CATEGORY and (feature.name, feature.kind) not in self._kinds:
                 self._declarations.append((first_row, Feature(feature.name, Kind.CATEGORY), False))

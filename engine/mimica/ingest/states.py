@@ -1,7 +1,7 @@
 """Flattening one game's states in turn, for a host and for `Session.add_pair`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -29,9 +29,9 @@ class StateFlattener:
         new = self.ids.found[self._reported :]
         seen = (column.name for column in recorded.columns if not column.missing().all())
         self._keys = {name.partition(".")[0] for name in recorded.by_name}
-        self._lists = list_names(recorded.by_name)
+        self.lists = list_names(recorded.by_name)
         self._vectors = _vector_lengths(name for name in seen if not any(ids.covers(name) for ids in new))
-        self._vectors |= dict.fromkeys(self._lists, VARIES)
+        self._vectors |= dict.fromkeys(self.lists, VARIES)
 
     def pair(self, sent: Mapping[str, Any], warn: Warn, accept: Callable[[Flattened], Flattened]) -> Flattened:
         """A pair's state, as `accept` returns it. If that raises, the lengths of its lists are not remembered."""
@@ -42,17 +42,17 @@ class StateFlattener:
             self._keys.update(sent)
         vectors = dict(self._vectors)
         features, keyed = self._flatten(sent, vectors, warn)
-        lists = self._lists if vectors == self._vectors else varying_lists(vectors)
-        new = [name for name in lists if name not in self._lists]
+        lists = self.lists if vectors == self._vectors else varying_lists(vectors)
+        new = [name for name in lists if name not in self.lists]
         flat = accept(Flattened(state_with_lists(features, lists), keyed))
-        self._vectors, self._lists = vectors, lists
+        self._vectors, self.lists = vectors, lists
         for name in new:
             warn(f"list {name}", varying_length_warning(name))
         return flat
 
-    def query(self, sent: Mapping[str, Any], warn: Warn) -> State:
-        """Flatten the state of an ask or a verdict, which does not affect whether a list varies."""
-        return state_with_lists(self._flatten(sent, dict(self._vectors), warn).features, self._lists)
+    def query(self, sent: Mapping[str, Any], lists: Collection[str], warn: Warn) -> State:
+        """Flatten the state of an ask or a verdict, for a companion that knows these `lists`."""
+        return state_with_lists(self._flatten(sent, dict(self._vectors), warn).features, lists)
 
     def _flatten(self, sent: Mapping[str, Any], vectors: dict[str, int], warn: Warn) -> Flattened:
         try:

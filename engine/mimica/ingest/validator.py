@@ -58,6 +58,11 @@ class Validator:
         self._allowed: set[str] = set()
         self._states = StateFlattener(recording, self._store_ids)
 
+    @property
+    def lists(self) -> list[str]:
+        """The lists whose length has varied in the pairs so far."""
+        return self._states.lists
+
     def declare(
         self, features: Sequence[Feature], listed: Sequence[Action], mapping: ColumnMapping
     ) -> PairTable | None:
@@ -115,7 +120,7 @@ class Validator:
 
     def check_first_state(self, first: Mapping[str, Any], mapping: ColumnMapping, warn: Warn) -> None:
         """Warn if a game's first state has no feature in common with the session."""
-        names = set(map(mapping.column_of, self._query(first, warn)))
+        names = set(map(mapping.column_of, self._query(first, self.lists, warn)))
         if names and self.features and names.isdisjoint(self.features):
             warn("another game", ANOTHER_GAME)
 
@@ -149,9 +154,9 @@ class Validator:
                     self._warn_of_kind(name, value, warn)
         return flat
 
-    def query(self, sent: Mapping[str, Any], mapping: ColumnMapping, warn: Warn) -> State:
-        """Check and flatten the state of an ask or a verdict, which does not affect the features' kinds."""
-        if self._is_as_usual(flat := self._query(sent, warn), mapping):
+    def query(self, sent: Mapping[str, Any], mapping: ColumnMapping, lists: Sequence[str], warn: Warn) -> State:
+        """Check and flatten the state of an ask or a verdict, for a companion with this mapping and these lists."""
+        if self._is_as_usual(flat := self._query(sent, lists, warn), mapping):
             return flat
         state = self._kept(flat, mapping)
         unknown = state.keys() - self.features.keys()
@@ -208,9 +213,9 @@ class Validator:
                 "Send null where it is unknown, or declare it a category in a hello",
             )
 
-    def _query(self, sent: Mapping[str, Any], warn: Warn) -> State:
+    def _query(self, sent: Mapping[str, Any], lists: Sequence[str], warn: Warn) -> State:
         try:
-            return self._states.query(sent, warn)
+            return self._states.query(sent, lists, warn)
         except MimicError as error:
             raise Refusal("bad_state", str(error)) from None
 

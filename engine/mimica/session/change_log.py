@@ -23,6 +23,7 @@ from mimica.data.events import (
     Undo,
     Verdict,
 )
+from mimica.data.lists import numbered_names
 
 
 class ChangeLog:
@@ -35,6 +36,8 @@ class ChangeLog:
         self.changes: dict[int, Change] = {}
         self.undoable: list[int] = []
         self.redoable: list[int] = []
+        self.lists: dict[str, int] = {}
+        """As `Recording.lists`. Teaching follows a list's new names from the first training that has them."""
         self._changes_with_ignores: set[int] = set()
         """The changes that take their `DefaultIgnores` steps with them when they are undone."""
         self._config_cache: dict[str, tuple[int, int, CompanionConfig]] = {}
@@ -55,6 +58,7 @@ class ChangeLog:
 
     def at(self, version: int) -> "ChangeLog":
         earlier = ChangeLog()
+        earlier.lists = dict(self.lists)
         for step, extent in self.steps[:version]:
             earlier.apply(step, extent)
         return earlier
@@ -102,6 +106,7 @@ class ChangeLog:
         for step, extent in self.in_force(done):
             if isinstance(step, Change):
                 latest = step.id
+            before = config.trained.pairs
             match step:
                 case Verdict() | Rule() | Mute() | SettingsChange() if step.character not in ("", character):
                     pass
@@ -125,6 +130,9 @@ class ChangeLog:
                     pass
                 case _:
                     config = config.with_change(step)
+            for name, row in self.lists.items():
+                if before <= row < config.trained.pairs:
+                    config = config.with_recorded_names(numbered_names(name))
         self._config_cache[character] = self.version, latest, config
         return config
 

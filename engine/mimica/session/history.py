@@ -97,6 +97,7 @@ class History:
                 elif isinstance(event, Bookmark):
                     self.tour = event.placed_in(self.tour)
                 elif isinstance(event, Step):
+                    self.change_log.lists |= recording.lists
                     self.change_log.apply(event, recording.extent)
                 if isinstance(event, LogImported):
                     end = recording.count + len(self.decisions)
