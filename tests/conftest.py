@@ -1,6 +1,8 @@
 import compileall
 import os
 
+from tests.sizes import size
+
 # Before NumPy loads, here and in every process that a test starts: the tests already keep each core busy.
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
@@ -15,7 +17,7 @@ from tests.made import shorten_paper_networks
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("MIMIC_TEST_PLATFORM", "offscreen")
 configure_qt()
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=size(35, 60), database=None)
 settings.load_profile("seeded")
 
 

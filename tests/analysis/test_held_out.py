@@ -34,7 +34,7 @@ def edges(blocks):
 
 @pytest.fixture
 def fits(monkeypatch):
-    """The number of lessons in each tree that has been fitted."""
+    """The number of training pairs in each tree that has been fitted."""
     sizes, tree = [], LEARNERS["tree"]
 
     def fit(training, *rest):

@@ -11,6 +11,7 @@ from mimica.data.play_events import DecisionRecord
 from mimica.learners import LEARNERS
 from tests.made import EVERY_MODEL, HURT, RICH, awkward_rows, awkward_states, play, session_of
 from tests.shared import shared_log
+from tests.sizes import size
 
 ROWS = play()
 
@@ -130,7 +131,7 @@ def test_every_way_works_and_needs_all_its_changes(learner, preset):
         assert all(session.classify(seen | way | {name: seen[name]}, learner) != "Build" for name in way)
 
 
-@settings(max_examples=25)
+@settings(max_examples=size(10, 25))
 @given(awkward_rows, awkward_states)
 def test_awkward_play_can_be_reviewed_and_asked_why_not(rows, states):
     session = session_of(rows)

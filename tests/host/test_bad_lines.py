@@ -16,6 +16,7 @@ from mimica.session.host_client import host_of
 from tests.host.messages import any_message
 from tests.live import Wire, eventually, kinds, linux_only, numbers, pair, recorded, refused, rows, run, serving
 from tests.shared import LOGS
+from tests.sizes import size
 
 CASES = LOGS.parent / "cases"
 
@@ -170,7 +171,7 @@ def test_what_engines_send_is_read_as_it_is_in_a_file(name, request, path):
 
 
 def test_no_message_trips_the_host_or_its_training(host, path):
-    @settings(max_examples=25)
+    @settings(max_examples=size(12, 25))
     @given(st.lists(any_message, min_size=20, max_size=20))
     def check(messages):
         with Wire(host.port) as wire:

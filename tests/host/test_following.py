@@ -11,6 +11,7 @@ from mimica.host.endpoints import Endpoint
 from mimica.readers import read_log
 from tests.live import Wire, eventually, kinds, numbers, pair, recorded, refused, rows, serving
 from tests.shared import shared_log
+from tests.sizes import size
 
 
 def lines(*messages):
@@ -188,7 +189,7 @@ def test_what_is_wrong_with_a_table_is_said_with_its_line(path, tmp_path):
 def test_a_real_log_gives_the_pairs_that_importing_gives(path, tmp_path, name):
     source, entry = shared_log(name)
     log = tmp_path / name
-    log.write_bytes(b"".join(source.read_bytes().splitlines(keepends=True)[:1500]).rstrip() + b"\n")
+    log.write_bytes(b"".join(source.read_bytes().splitlines(keepends=True)[: size(500, 1500)]).rstrip() + b"\n")
     flags = [f"--{flag}={column}" for flag in ("action", "ignore") for column in entry[flag]]
     with serving(path, "--follow", log, *flags):
         assert_as_imported(path, log, entry["action"], entry["ignore"])

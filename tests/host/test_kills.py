@@ -10,8 +10,10 @@ from mimica import Session
 from mimica.analysis.audit import differing_decisions
 from tests.live import Wire, eventually, is_running, linux_only, numbers, pair, serving
 from tests.made import HURT, RICH, play
+from tests.sizes import size
 
 pytestmark = linux_only
+KILLS = size(15, 50)
 
 
 class ResendingGame:
@@ -50,20 +52,20 @@ class ResendingGame:
                 self.decisions.append(reply["decision"])
 
 
-def test_fifty_kills_lose_and_double_nothing(path):
+def test_many_kills_lose_and_double_nothing(path):
     rng, game, trainers = random.Random(3), ResendingGame(), []
-    for turn in range(50):
+    for turn in range(KILLS):
         with serving(path) as host, Wire(host.port) as wire:
             trainers += host.children
             game.greet(wire)
-            if turn % 10 == 9:
+            if turn % 5 == 4:
                 wire.sync()  # So that some kills find the training process started and at work.
             killer = threading.Timer(rng.uniform(0, 0.06), host.process.kill)
             killer.start()
             game.play(wire, again=rng.choice([0, 5]))
             killer.join()
             host.kill()
-    assert game.acked > 200 and not game.errors
+    assert game.acked > 4 * KILLS and not game.errors
     with serving(path) as host, Wire(host.port) as wire:
         game.greet(wire)
         assert wire.errors(*map(game.line, range(game.acked + 1, game.sent + 1))) == []
@@ -73,7 +75,7 @@ def test_fifty_kills_lose_and_double_nothing(path):
     assert not any(verdict.provisional for verdict in session.verdicts)
     assert game.decisions == sorted(set(game.decisions))
     assert list(differing_decisions(session)) == []
-    assert len(trainers) == 50
+    assert len(trainers) == KILLS
     eventually(lambda: not any(map(is_running, trainers)))
 
 

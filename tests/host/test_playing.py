@@ -13,6 +13,7 @@ from mimica.host.training_scheduler import Backlog
 from tests.learners.test_habits import builder
 from tests.live import MIMICA, Wire, eventually, serving
 from tests.made import HURT, RICH, habit, play, write_log
+from tests.sizes import size
 
 NEAR_HURT = HURT | {"health": 12.6}
 
@@ -182,16 +183,16 @@ def test_a_declared_enumeration_keeps_its_order(wire, path):
 
 def test_every_decision_of_a_long_run_equals_its_explanation(path):
     """With 200 companions, three hosts in turn, and everything that can change the model."""
-    rng, answers = random.Random(4), {}
+    rng, answers, turns = random.Random(4), {}, size(160, 400)
 
     def state_of(turn):
         state = play(1, seed=rng.randrange(10**6))[0][0]
-        late = {"boss": rng.choice([1, 2.5, "near", True, None])} if turn > 300 else {}
+        late = {"boss": rng.choice([1, 2.5, "near", True, None])} if turn > 0.75 * turns else {}
         return state | late | {"spot": [rng.random(), rng.random()]}
 
     for run in range(3):
         with serving(path, "--learner", ["tree", "bayes", "knn"][run]) as host, Wire(host.port) as wire:
-            for turn in range(run * 400, run * 400 + 400):
+            for turn in range(run * turns, (run + 1) * turns):
                 state, roll, agent = state_of(turn), rng.random(), f"bot {turn % 200}"
                 wire.send({"state": state, "action": habit(state), "context": state["zone"], "agent": "ann"})
                 extra = rng.choice([{}, {}, {"allowed": ["Wait", "Heal"]}, {"learner": "knn"}, {"learner": "tree"}])
@@ -217,7 +218,7 @@ def test_every_decision_of_a_long_run_equals_its_explanation(path):
     session = Session.open(path)
     recorded = list(session.history.decisions.since())
     assert {decided.number: (decided.action, decided.context) for decided in recorded} == answers
-    assert len(recorded) == 1200 and len({decided.model for decided in recorded}) > 40
+    assert len(recorded) == 3 * turns and len({decided.model for decided in recorded}) > turns / 10
     assert len({decided.agent for decided in recorded}) == 200
     assert mimica("audit", path) == {"decisions": 1200, "checked": 1200, "differing": []}
 

@@ -10,6 +10,7 @@ from mimica.analysis.audit import differing_decisions
 from mimica.data.pair_table import Mark
 from tests.live import Wire, eventually, recorded, rows, run, serving
 from tests.made import session_of, write_log
+from tests.sizes import size
 
 LAST = {"state": {"last": 1}, "action": "Stop", "agent": "last"}
 
@@ -83,7 +84,7 @@ def described(path, states):
     )
 
 
-@pytest.mark.parametrize("seed", [0, 1, 3, 5, 14, 21])
+@pytest.mark.parametrize("seed", size([0, 3, 5, 14], range(50)))
 def test_a_socket_a_followed_log_and_a_file_agree(tmp_path, seed):
     (lines, states), log = stream(seed), tmp_path / "play.jsonl"
     log.write_text("".join(json.dumps(line) + "\n" for line in lines))

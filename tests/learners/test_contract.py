@@ -24,6 +24,7 @@ from tests.made import (
     states_of,
     table_of,
 )
+from tests.sizes import size
 
 FITTED = [name for name, learner in LEARNERS.items() if learner.fit and not learner.adjust_settings]
 """Every learner with a `fit` of its own, so a new one is covered as soon as it is listed."""
@@ -104,7 +105,7 @@ def frame(model):
     return None
 
 
-@settings(max_examples=40)
+@settings(max_examples=size(20, 40))
 @given(rows=awkward_rows, states=awkward_states, extra=awkward_states)
 def test_awkward_values_give_sound_answers(learner, preset, rows, states, extra):
     model = fit(learner, rows, preset)

@@ -1,4 +1,4 @@
-"""Each runtime against a host's own desk: the action, its context, and the other options with their scores."""
+"""Each runtime against a host's own answers: the action, its context, and the other options with their scores."""
 
 import functools
 
@@ -7,6 +7,7 @@ import pytest
 from mimica.learners import LEARNERS
 from tests.runtimes import skirmish
 from tests.runtimes.players import Trial
+from tests.sizes import size
 
 pytestmark = pytest.mark.usefixtures("brief_paper_networks")
 
@@ -19,8 +20,8 @@ def trial_of(folder, learner, asks, preset="default"):
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
-def test_ten_thousand_states(learner, language, once):
-    trial, session = once(trial_of, learner, 10_000), taught(preset="default")
+def test_thousands_of_states(learner, language, once):
+    trial, session = once(trial_of, learner, size(2_000, 10_000)), taught(preset="default")
     teaching = [each.id for each in (*session.verdicts, *session.companion.directives.rules)]
     assert len(teaching) == 11
     assert [cause for cause in (*teaching, "stand-in", "allowed", "no answer") if not trial.causes[cause]] == []

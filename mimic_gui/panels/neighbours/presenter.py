@@ -27,20 +27,20 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
     for place, (row, action) in enumerate(
         zip(neighbour_rows(workspace, evidence, workspace.shown.companion), evidence.actions, strict=True)
     ):
-        distance, shares, lesson = float(evidence.distances[place]), evidence.shares[place], evidence.indices[place]
+        distance, shares, index = float(evidence.distances[place]), evidence.shares[place], evidence.indices[place]
         differing = [pairs.columns[c] for c in np.argsort(-shares, kind="stable")[:3] if shares[c] > 0]
         parts = [
-            f"{c.name}: {_beside(c.value(lesson), evidence.state.get(c.name))} there, "
-            f"{_beside(evidence.state.get(c.name), c.value(lesson))} here "
+            f"{c.name}: {_beside(c.value(index), evidence.state.get(c.name))} there, "
+            f"{_beside(evidence.state.get(c.name), c.value(index))} here "
             f"({percent(shares[pairs.columns.index(c)] / distance)} of the distance)"
             for c in differing
         ]
         differs = Cell(f"same · {percent(evidence.votes[place])} of vote", "muted", SAME_STATE)
         if differing:
             most = differing[0]
-            there = _beside(most.value(lesson), evidence.state.get(most.name))
+            there = _beside(most.value(index), evidence.state.get(most.name))
             differs = Cell(f"{most.name} {there}", tip="\n".join(parts), keep_end=True)
-        taught = bool(evidence.model.training.reinforcement[lesson])
+        taught = bool(evidence.model.training.reinforcement[index])
         when = (
             "★ yours"
             if taught

@@ -15,6 +15,7 @@ from mimic_gui.state.preferences import Preferences, Recent
 from mimica import Session
 from tests.gui.designer import texts
 from tests.shared import small_log
+from tests.sizes import size
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
@@ -159,7 +160,7 @@ def test_every_view_survives_an_awkward_log(designer, tmp_path, preset):
     lines = [
         {
             "state": {"far": [1e308, -1e308, float("inf"), None, 5e-324][row % 5], "never": None, "same": 1}
-            | {f"特徴 {n}": (row * n) % 7 for n in range(200)}
+            | {f"特徴 {n}": (row * n) % 7 for n in range(size(60, 200))}
             | ({"late": f"id {row}"} if row > 20 else {}),
             "action": f"A very long name for action number {row % 30}",
             "agent": f"agent {row % 6}",
