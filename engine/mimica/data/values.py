@@ -115,17 +115,21 @@ def named_state(state: object) -> dict[str, Any] | None:
     return state if isinstance(state, dict) else None
 
 
+def require_state(state: Mapping[str, Any]) -> Mapping[str, Any]:
+    if type(state) is not dict and not isinstance(state, Mapping):
+        raise MimicError('a state must be an object of named features, such as {"health": 80}')
+    return state
+
+
 def flatten(state: Mapping[str, Any], vectors: dict[str, int] | None = None) -> State:
     """Turn nested objects and vectors into features such as `position.x`.
 
     `vectors` remembers each vector's length from call to call. A list whose length changes is noted there as `VARIES`.
     Text such as "(1, 2)" is refused if its length changes, since the cause is nearly always a decimal comma.
     """
-    if type(state) is not dict and not isinstance(state, Mapping):
-        raise MimicError('a state must be an object of named features, such as {"health": 80}')
     flat: State = {}
     lengths: _Lengths = {}
-    _flatten_members(flat, lengths, "", state, 1)
+    _flatten_members(flat, lengths, "", require_state(state), 1)
     if len(flat) > MAX_FEATURES:
         raise MimicError(f"the state has {len(flat):,} features, and the limit is {MAX_FEATURES:,}")
     if vectors is not None:

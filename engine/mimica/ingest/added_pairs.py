@@ -10,6 +10,7 @@ from mimica.data.entity_ids import KeyedById
 from mimica.data.events import Event
 from mimica.data.pair_table import Pair
 from mimica.data.play_events import RefusedLine
+from mimica.data.values import require_state
 from mimica.ingest.recording import Recording
 from mimica.ingest.states import StateFlattener
 from mimica.util.errors import MimicError
@@ -35,9 +36,10 @@ class AddedPairs:
             self._events.append(RefusedLine("add_pair", recording.count + 1, "kind", message, kept=True))
 
         try:
-            features, keyed = self._flattener.pair(state, warn, lambda flat: flat)
+            features, keyed = self._flattener.pair(require_state(state), warn)
         except MimicError as error:
             raise MimicError(f"The pair was not added: {error}.") from None
+        self._flattener.accept(warn)
         self._expected_count = recording.count + 1
         return [*self._events, replace(pair, state=features, keyed=keyed)]
 

@@ -60,6 +60,8 @@ class Receipts:
 
     def is_new(self, seq: int, digest: bytes) -> bool:
         """Whether a line was not taken before. Refuses a gap, and other content under a used `seq`."""
+        if (seq - 1) * DIGEST == len(self._digests) and not self._after_gaps:
+            return True
         if seq > self.received + 1 and not self._allows_gaps:
             raise Refusal("gap", f"seq {self.received + 1} was expected, so lines are missing; resend from there")
         earlier = self._digests[(seq - 1) * DIGEST : seq * DIGEST] or self._after_gaps.get(seq)
@@ -73,7 +75,7 @@ class Receipts:
 
     def use(self, seq: int, digest: bytes = REFUSED) -> None:
         """Note that a `seq` is taken, unless it was before."""
-        if seq == self.received + 1 and seq not in self._after_gaps:
+        if (seq - 1) * DIGEST == len(self._digests) and seq not in self._after_gaps:
             self._digests += digest
         elif seq > self.received and self._allows_gaps:
             self._after_gaps.setdefault(seq, digest)

@@ -32,23 +32,27 @@ class StateFlattener:
         self.lists = list_names(recorded.by_name)
         self._vectors = _vector_lengths(name for name in seen if not any(ids.covers(name) for ids in new))
         self._vectors |= dict.fromkeys(self.lists, VARIES)
+        self._pending = self._vectors
 
-    def pair(self, sent: Mapping[str, Any], warn: Warn, accept: Callable[[Flattened], Flattened]) -> Flattened:
-        """A pair's state, as `accept` returns it. If that raises, the lengths of its lists are not remembered."""
-        if isinstance(sent, Mapping) and not self._keys.issuperset(sent) and len(self._keys) < MAX_FEATURES:
+    def pair(self, sent: Mapping[str, Any], warn: Warn) -> Flattened:
+        """Flatten a pair's state. Call `accept` once the pair is sure to be stored."""
+        if not self._keys.issuperset(sent) and len(self._keys) < MAX_FEATURES:
             # As null, a key whose first value is empty holds the place that a log would give its features.
             empty = (key for key, value in sent.items() if isinstance(value, list | dict) and not value)
             sent = {**sent, **dict.fromkeys(key for key in empty if key not in self._keys)}
             self._keys.update(sent)
-        vectors = dict(self._vectors)
-        features, keyed = self._flatten(sent, vectors, warn)
+        self._pending = vectors = self._vectors.copy()
+        flat = self._flatten(sent, vectors, warn)
         lists = self.lists if vectors == self._vectors else varying_lists(vectors)
-        new = [name for name in lists if name not in self.lists]
-        flat = accept(Flattened(state_with_lists(features, lists), keyed))
-        self._vectors, self.lists = vectors, lists
-        for name in new:
-            warn(f"list {name}", varying_length_warning(name))
-        return flat
+        return Flattened(state_with_lists(flat.features, lists), flat.keyed) if lists else flat
+
+    def accept(self, warn: Warn) -> None:
+        """Remember the lengths of the latest pair's lists, and warn of any that now varies."""
+        if self._pending != self._vectors:
+            known, self._vectors, self.lists = self.lists, self._pending, varying_lists(self._pending)
+            for name in self.lists:
+                if name not in known:
+                    warn(f"list {name}", varying_length_warning(name))
 
     def query(self, sent: Mapping[str, Any], lists: Collection[str], warn: Warn) -> State:
         """Flatten the state of an ask or a verdict, for a companion that knows these `lists`."""
@@ -58,8 +62,8 @@ class StateFlattener:
         try:
             return self.ids.flatten(sent, vectors)
         finally:
-            for ids in self.ids.found[self._reported :]:
-                self._reported += 1
+            while self._reported < len(self.ids.found):
+                ids, self._reported = self.ids.found[self._reported], self._reported + 1
                 if self._on_ids(ids):
                     warn(f"keyed {ids.name}", ids.warning(KEPT_APART))
 

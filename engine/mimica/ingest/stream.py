@@ -55,7 +55,8 @@ class Stream:
                 act()
                 receipts.use(seq, digest)
             return is_new
-        finally:
+        except Exception:
             # A refused line uses up its `seq`, but for a line of a log that was torn, which may come again whole.
             if seq is not None and receipts and (parsed.type is not None or not self.is_log):
                 receipts.use(seq)
+            raise

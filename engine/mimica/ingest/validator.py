@@ -135,14 +135,11 @@ class Validator:
             self._actions |= new
 
     def pair(self, sent: Mapping[str, Any], action: str, mapping: ColumnMapping, warn: Warn) -> Flattened:
-        """Check a pair, and return its state as it is to be stored."""
+        """Check a pair against the limits, and return its state as it is to be stored: under the recorded names."""
         try:
-            return self._states.pair(sent, warn, lambda flat: self._checked(flat, action, mapping, warn))
+            flat = self._states.pair(sent, warn)
         except MimicError as error:
             raise Refusal("bad_state", str(error)) from None
-
-    def _checked(self, flat: Flattened, action: str, mapping: ColumnMapping, warn: Warn) -> Flattened:
-        """Check a state against the limits, and return it under the recorded names and without missing values."""
         if not (self._is_as_usual(flat.features, mapping) and action in self._actions):
             flat = Flattened(self._kept(flat.features, mapping, self._named), self._kept(flat.keyed, mapping))
             self._require_room(self._named, flat.features)
@@ -152,6 +149,7 @@ class Validator:
             for name, value in flat.features.items():
                 if value is not None and self.features.setdefault(name, type(value)) is not type(value):
                     self._warn_of_kind(name, value, warn)
+        self._states.accept(warn)
         return flat
 
     def query(self, sent: Mapping[str, Any], mapping: ColumnMapping, lists: Sequence[str], warn: Warn) -> State:

@@ -193,7 +193,7 @@ def _hello(fields: Fields) -> HelloMessage:
 def _pair(fields: Fields) -> PairMessage:
     if (role := fields.get("role")) not in (None, "player", "companion"):
         raise _bad("its role is neither “player” nor “companion”")
-    marks = sum(mark.value for name, mark in FLAGS.items() if name in fields and is_true(fields[name]))
+    marks = 0 if FLAGS.keys().isdisjoint(fields) else sum(m.value for n, m in FLAGS.items() if is_true(fields.get(n)))
     marks |= Mark.COMPANION.value if role == "companion" else 0
     agent, context = _name(fields, "agent"), _name(fields, "context")
     return PairMessage(_state(fields), _action(fields), _number(fields, "t"), agent, context, marks)
