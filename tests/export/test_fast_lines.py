@@ -85,12 +85,12 @@ def test_flattening(state):
 
 
 @given(st.lists(st.tuples(states, st.integers(1, 12), st.sampled_from("AB")), max_size=8))
-def test_the_intake_of_a_usual_state(runs):
+def test_the_validator_on_a_usual_state(runs):
     class Thorough(Validator):
         def _is_as_usual(self, flat, mapping):
             return False
 
-    def taken(intake):
+    def taken(validator):
         said = []
 
         def warn(*words):
@@ -98,9 +98,9 @@ def test_the_intake_of_a_usual_state(runs):
 
         for state, times, action in runs:
             for _ in range(times):
-                said.append(outcome(lambda: intake.pair(state, action, ColumnMapping(), warn)[0]))  # noqa: B023
-                said.append(outcome(intake.query, state, ColumnMapping(), warn))
-        return said, intake.features
+                said.append(outcome(lambda: validator.pair(state, action, ColumnMapping(), warn)[0]))  # noqa: B023
+                said.append(outcome(validator.query, state, ColumnMapping(), (), warn))
+        return said, validator.features
 
     assert taken(Validator(Recording(), ColumnMapping(), id)) == taken(Thorough(Recording(), ColumnMapping(), id))
 

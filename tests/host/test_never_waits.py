@@ -9,7 +9,7 @@ from mimica import Session
 from mimica.analysis.audit import differing_decisions, matches_record
 from mimica.learners import LEARNERS
 from mimica.storage import recovery
-from tests.live import MIMICA, Wire, serving
+from tests.live import MIMICA, Wire, eventually, serving
 from tests.made import HURT, RICH, play, session_of
 
 GATED = """
@@ -110,4 +110,5 @@ def test_a_fault_in_a_queued_ask_costs_only_that_ask(path):
         wire.send({"type": "ask", "id": 7, "state": {"zone": "bad"}, "learner": "knn"})
         assert wire.ask(HURT, learner="knn")["action"] == "Heal"
         assert [(each["code"], each["id"]) for each in wire.passed] == [("internal", 7)]
+        eventually(lambda: "line 1" in host.said.partition("AssertionError\n")[2])
         host.forget_output()

@@ -220,7 +220,7 @@ def test_every_decision_of_a_long_run_equals_its_explanation(path):
     assert {decided.number: (decided.action, decided.context) for decided in recorded} == answers
     assert len(recorded) == 3 * turns and len({decided.model for decided in recorded}) > turns / 10
     assert len({decided.agent for decided in recorded}) == 200
-    assert mimica("audit", path) == {"decisions": 1200, "checked": 1200, "differing": []}
+    assert mimica("audit", path) == {"decisions": 3 * turns, "checked": 3 * turns, "differing": []}
 
 
 def test_each_companion_follows_through_from_what_it_did(wire, path):

@@ -24,7 +24,9 @@ def test_thousands_of_states(learner, language, once):
     trial, session = once(trial_of, learner, size(2_000, 10_000)), taught(preset="default")
     teaching = [each.id for each in (*session.verdicts, *session.companion.directives.rules)]
     assert len(teaching) == 11
-    assert [cause for cause in (*teaching, "stand-in", "allowed", "no answer") if not trial.causes[cause]] == []
+    assert all(trial.causes[cause] for cause in ("stand-in", "allowed", "no answer"))
+    # Two of the verdicts change only a few answers in ten thousand.
+    assert len([cause for cause in teaching if not trial.causes[cause]]) <= size(2, 0)
     assert bool(trial.causes["draw"]) == (learner == "mlp-recurrent")
     trial.check(language)
 

@@ -21,7 +21,7 @@ class SeqScan:
         self._found: list[Ints] = []
 
     def note(self, text: str) -> None:
-        if '"seq' in text:  # Ending in a rare letter makes this search several times as fast.
+        if '"seq"' in text:
             self._found.append(np.array(list(map(hash, _SEQ.findall(text))), np.int64))
 
     def repeat(self) -> bool:
