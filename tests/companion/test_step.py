@@ -72,3 +72,8 @@ def test_an_episode_of_recorded_pairs_can_be_ended_even_across_a_reopening(tmp_p
         for who in ("Bob", "Ann", "Ann"):
             session.add_pair({"x": 1}, "Go", agent=who)
     assert Session.open(tmp_path / "game.mimic").view().recorded.previous.tolist() == [-1, -1, 0, 1, -1, 4]
+
+
+def test_an_agent_takes_an_action_by_its_parts_in_any_order():
+    agent = session_of([({"x": x}, {"move": "left", "fire": x > 5}) for x in range(12)]).agent()
+    assert agent.act({"x": 0}, allowed=[{"fire": True, "move": "left"}]).action == "left|true"

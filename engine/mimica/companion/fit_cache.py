@@ -33,10 +33,13 @@ class SharedModels(NamedTuple):
     def get(
         self, name: Hashable, inputs: Hashable, fit: Callable[[], _Fitted], training: TrainingSet | None, wait: Progress
     ) -> _Fitted:
-        """The model from the folder, or else from `fit`. A file leaves out `training`, which every process has."""
+        """The model from the folder, or else from `fit`. A reader waits if the host is fitting this very model.
+
+        A file leaves out `training`, which every process has.
+        """
         path = self.folder / f"{_digest(name)}-{_digest(inputs)}.model"
         known = {} if training is None else _parts_of(training)
-        lock = filelock.FileLock(self.folder / f"{_digest(name)}.lock", timeout=0)
+        lock = filelock.FileLock(path.with_suffix(".lock"), timeout=0)
         while not (self.writes or path.exists()) and _is_held(lock):
             wait("Waiting for the host to train", 0)
             time.sleep(POLL_SECONDS)
@@ -66,6 +69,7 @@ class SharedModels(NamedTuple):
         versions = sorted(self.folder.glob(f"{prefix}-*.model"), key=lambda each: each.stat().st_mtime_ns)
         for old in versions[:-VERSIONS_KEPT]:
             old.unlink()
+            old.with_suffix(".lock").unlink(missing_ok=True)
 
 
 class FitCache:

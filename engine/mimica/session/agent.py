@@ -9,7 +9,6 @@ from mimica.data.agent_state import AgentState
 from mimica.data.decision import Decision
 from mimica.data.values import seconds
 from mimica.learners import require_learner
-from mimica.session.drafts import action_named, actions_by_given_name
 
 
 class Agent:
@@ -18,7 +17,15 @@ class Agent:
     Make one with `Session.agent`. It follows the session, so a verdict or a training holds for its next decision.
     """
 
-    def __init__(self, companion: Callable[[], Companion], learner: str, turns: Iterator[int]) -> None:
+    def __init__(
+        self,
+        companion: Callable[[], Companion],
+        recorded_action: Callable[[object], str],
+        learner: str,
+        turns: Iterator[int],
+    ) -> None:
+        """`recorded_action` gives the text under which the session has an action."""
+        self._recorded_action = recorded_action
         self.learner = require_learner(learner).name
         self._companion, self._turns, self._state = companion, turns, AgentState()
 
@@ -41,6 +48,3 @@ class Agent:
     def end_episode(self) -> None:
         """Forget its history, as at the end of a life or a round."""
         self._state = AgentState()
-
-    def _recorded_action(self, action: object) -> str:
-        return action_named(action, actions_by_given_name(self._companion()))

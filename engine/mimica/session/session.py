@@ -161,10 +161,8 @@ class Session(Store):
     ) -> None:
         """Record what the player did. It is learned at the next `train`."""
         self._backend().for_pairs()
-        names = self.history.change_log.config().mapping.action_names
-        text = self._with_parts_in_order(action)
+        named = self._recorded_action(action)
         recording, who = self.history.recording, action_text(agent)
-        named = drafts.action_named(text, recorded_by_name(names, recording.actions))
         marks = Mark.STARTS_EPISODE.value * recording.is_between_episodes(who)
         pair = Pair({}, named, seconds(t), who, action_text(context), marks, as_sent=True)
         events = [*default_ignores.initial_steps(self.history), *self._added_pairs.events(recording, state, pair)]
@@ -175,6 +173,11 @@ class Session(Store):
     def end_episode(self, agent: str | None = None) -> None:
         """End the episode of the pairs that `add_pair` recorded for this agent. Its next pair starts another."""
         self._backend().for_pairs().commit([Episode(action_text(agent), self.history.pair_count)])
+
+    def _recorded_action(self, action: object) -> str:
+        """An action as the session records it, whether it is given as a value, by its parts or by its new name."""
+        text, names = self._with_parts_in_order(action), self.history.change_log.config().mapping.action_names
+        return drafts.action_named(text, recorded_by_name(names, self.history.recording.actions))
 
     def _with_parts_in_order(self, action: object) -> object:
         """Join an action's named parts as text, in the session's order. The order of new parts is stored."""
@@ -235,7 +238,7 @@ class Session(Store):
 
     def agent(self, learner: str = DEFAULT_LEARNER) -> Agent:
         """A character for the companion to play, one decision after another."""
-        return Agent(lambda: self.companion, learner, self._turns)
+        return Agent(lambda: self.companion, self._recorded_action, learner, self._turns)
 
     def approve(
         self,
