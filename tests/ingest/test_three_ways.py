@@ -118,12 +118,12 @@ def test_a_list_whose_length_varies_keeps_every_pair_and_teaches_by_its_length(t
         assert wire.teach(taught[150:])["pairs"] == len(taught)
         assert [wire.ask(state)["action"] for state, _ in later] == [action for _, action in later]
     session = Session.open(path)
-    assert list(recorded(path).by_name) == [*(f"foes.{place}" for place in range(5)), "foes.length"]
+    assert list(recorded(path).by_name) == ["foes.length", *(f"foes.{place}" for place in range(5))]
     assert rows(recorded(path))[0][0] == {"foes.0": 1, "foes.1": 2, "foes.length": 2}
     assert list(session.timeline().played.by_name) == list(recorded(path).by_name)
     assert "varies in length" in session.history.refused[0].message and differing_decisions(session) == []
     session.choose_columns(names={"foes.0": "nearest"})
-    assert session.explain({"foes": [7, 8, 9]}).state["foes.length"] == 3
+    assert session.explain({"foes": [7, 8, 9]}).sentence.startswith("Because foes.length is 3 or more.")
     assert [session.classify(state) for state, _ in later] == [action for _, action in later]
 
 

@@ -61,7 +61,10 @@ def table_with_lists(pairs: PairTable, lists: Collection[str]) -> PairTable:
 
 
 def columns_with_lists(columns: Sequence[Column], lists: Iterable[str], rows: int) -> tuple[Column, ...]:
-    """As `state_with_lists`, for every row. A list's columns come together, where the first of them was."""
+    """As `state_with_lists`, for every row. A list's columns come together, where the first of them was.
+
+    Its length leads, so that of two equal splits a tree tests "d.length is 3 or more" and not "d.2 is known".
+    """
     for name in lists:
         columns = _with_list(columns, name, rows)
     return tuple(columns)
@@ -80,7 +83,7 @@ def _with_list(columns: Sequence[Column], name: str, rows: int) -> Sequence[Colu
             lengths = np.where(column.missing(), lengths, np.maximum(lengths, place + 1))
             items[place] = _filled(items[place], column) if place in items else column.renamed(f"{name}.{place}")
     length = Column.of_numbers(length_of(name), lengths)
-    together = [*(items[place] for place in sorted(items)), length if given is None else _filled(given, length)]
+    together = [length if given is None else _filled(given, length), *(items[place] for place in sorted(items))]
     first = columns.index(own[0]) if own else len(columns)
     return *columns[:first], *together, *(column for column in columns[first:] if column not in own)
 

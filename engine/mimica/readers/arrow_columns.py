@@ -76,10 +76,10 @@ class Flattener:
         if len(values) * 100 < len(lengths) * longest > 10**7:
             raise _Unusable(f"a few of its lists are far longer than the rest, with up to {longest:,} values")
         values = pa.chunked_array([values.combine_chunks()]) if longest else values
-        for place, part in enumerate(component_names(longest) if is_vector and not varies else range(longest)):
-            yield from self.columns(f"{name}.{part}", values.take(pa.array(starts + place, mask=lengths <= place)))
         if varies:
             yield Column.of_numbers(length_of(name), lengths.astype(float))
+        for place, part in enumerate(component_names(longest) if is_vector and not varies else range(longest)):
+            yield from self.columns(f"{name}.{part}", values.take(pa.array(starts + place, mask=lengths <= place)))
 
     def _plain(self, name: str, cells: Any) -> Column:
         kind = cells.type
