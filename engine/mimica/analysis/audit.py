@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mimica.companion.answer import Answer
 from mimica.companion.config import CompanionConfig
 from mimica.companion.fit_cache import FitCache
-from mimica.data.decision import Decision
 from mimica.data.play_events import DecisionRecord, ranking_to_store
 from mimica.session.session import Session
 
@@ -20,7 +20,7 @@ REBUILT_DIFFERS = (
 )
 
 
-def matches_record(record: DecisionRecord, rebuilt: Decision) -> bool:
+def matches_record(record: DecisionRecord, rebuilt: Answer) -> bool:
     """Whether a decision that was worked out again has the recorded action, context and ranking."""
     ranking = (rebuilt.ranked, None) if record.ranked_checksum is None else ranking_to_store(rebuilt.ranked)
     has_ranking = ranking == (record.ranked, record.ranked_checksum)
@@ -57,7 +57,7 @@ def audit(session: Session, most_models: int | None = None) -> Audit:
                 companion = (
                     companion.with_config(config) if companion else session.companion_with_config(config, fitted)
                 )
-                differing += (d.number for d in run if not matches_record(d, companion.decide_again(d)))
+                differing += (d.number for d in run if not matches_record(d, companion.decide_whole_again(d)))
                 checked += length
     return Audit(checked, differing)
 

@@ -1,16 +1,18 @@
 """Whether verdicts and rules still work: the game sends what they test, and a verdict is obeyed in its own state."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mimica.analysis.missing_features import LatestPlay
 from mimica.analysis.timeline import Timeline
 from mimica.companion.companion import Companion
+from mimica.data.action_layout import Output
 from mimica.data.conditions import exactly
 from mimica.data.decision import Decision
 from mimica.data.events import DRAFT, Directive, Rule, Verdict
 from mimica.data.wording import change_words, listing, rule_words
 from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
+from mimica.teaching.parts import for_output
 from mimica.util.errors import Progress, silent
 
 
@@ -30,11 +32,14 @@ def check(
 ) -> list[CheckResult]:
     """Check each verdict, and then list each rule that is switched on and broken."""
     latest, results = LatestPlay(timeline), []
-    for place, verdict in enumerate(companion.verdicts):
-        progress("Checking the verdicts", place / len(companion.verdicts))
-        own = companion.base_model(learner).decide(companion.prepare_state(verdict.state, learner)).action
+    for place, verdict in enumerate(verdicts := companion.config.verdicts_in_effect):
+        progress("Checking the verdicts", place / len(verdicts))
         reason = lost_features_reason(verdict, companion, latest) or why_broken(verdict, companion)
-        results.append(CheckResult(verdict, reason, _obeys(verdict, own)))
+        is_learned = all(
+            _obeys(own, each.output, each.base_model(learner).decide(each.prepare_state(own.state, learner)).action)
+            for each, own in _by_output(verdict, companion)
+        )
+        results.append(CheckResult(verdict, reason, is_learned))
     for rule in companion.config.rules:
         if rule.on and (reason := lost_features_reason(rule, companion, latest)):
             results.append(CheckResult(rule, reason, False))
@@ -55,24 +60,34 @@ def lost_features_reason(directive: Directive, companion: Companion, latest: Lat
     return f"It tests {names}, which the latest play no longer has.{hint}"
 
 
-def why_broken(verdict: Verdict, companion: Companion, learners: Iterable[str] = ALWAYS_TRAINED) -> str | None:
+def why_broken(verdict: Verdict, companion: Companion, learners: Sequence[str] = ALWAYS_TRAINED) -> str | None:
     """Why some learner's companion disobeys a verdict in its own state. None if all obey it."""
-    active = companion.directives.active(companion.prepare_state(verdict.state))
-    if active and active[-1].directive.id == verdict.id:
-        return None
-    decisions = (companion.decide(verdict.state, learner) for learner in learners)
-    broken = next((decision for decision in decisions if not _obeys(verdict, decision.action)), None)
-    return None if broken is None else _reason(verdict, broken)
+    for each, own in _by_output(verdict, companion):
+        active = each.directives.active(each.prepare_state(own.state))
+        if active and active[-1].directive.id == own.id:
+            continue
+        for decision in (each.decide(own.state, learner) for learner in learners):
+            has_amount = own.wanted is None or decision.amount == each.output.amount_of(own.wanted)
+            if not (has_amount and _obeys(own, each.output, decision.action)):
+                return _reason(own, decision)
+    return None
 
 
-def _obeys(verdict: Verdict, action: str | None) -> bool:
-    return action != verdict.barred if verdict.wanted is None else action == verdict.wanted
+def _by_output(verdict: Verdict, companion: Companion) -> list[tuple[Companion, Verdict]]:
+    """The companion of each output that a verdict bears on, with the verdict as it does."""
+    if companion.layout.is_plain:
+        return [(companion, verdict)]
+    return [(each, own) for each in companion.outputs if (own := for_output(verdict, each.output))]
+
+
+def _obeys(verdict: Verdict, output: Output, action: str | None) -> bool:
+    return output.matches(verdict.wanted, action) if verdict.wanted else not output.matches(verdict.action, action)
 
 
 def _reason(verdict: Verdict, decision: Decision) -> str:
     label = decision.label
-    does = "has no answer" if decision.action is None else f"does {label(decision.action)}"
-    bar = decision.resolution.bars.get(verdict.wanted or "")
+    does = "has no answer" if decision.answer is None else f"does {label(decision.answer)}"
+    bar = decision.resolution.bars.get(decision.output.action_of(verdict.wanted) or "")
     cause = bar.directive if bar else next((each for each in decision.directives if each.id != verdict.id), None)
     if cause is None:
         return f"In its state the companion {does}."

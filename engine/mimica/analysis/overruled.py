@@ -8,6 +8,7 @@ from mimica.data.events import Directive, Verdict
 from mimica.data.pair_table import PairTable
 from mimica.data.rows import group_rows
 from mimica.data.schema import Mask
+from mimica.teaching.axis_answer import limits
 from mimica.teaching.directives import apply_directives
 
 
@@ -26,7 +27,12 @@ def overruled(companion: Companion, pairs: PairTable) -> Mask:
         state, done = pairs.state(rows[0]), pairs.action_at(rows[0])
         active = directives.active(state)
         against = [each for each in active if not _is_among(each.directive, siding)]
-        found[rows] = all(apply_directives(each, state, [Ranked(done, 1)]).action != done for each in (active, against))
+        results = [
+            apply_directives(each, state, [Ranked(done, 1)], None, companion.output) for each in (active, against)
+        ]
+        found[rows] = all(result.action != done for result in results)
+        for low, high, _ in limits(active, None, companion.output):
+            found[rows] |= np.clip(amounts := pairs.action.numbers[rows], low, high) != amounts
     return found
 
 
@@ -43,4 +49,5 @@ def _sides_with_the_player(verdict: Verdict, companion: Companion) -> bool:
     if any(judged[feature.name] != state[feature.name] for feature in companion.features):
         return False
     done = recorded.action_at(verdict.row)
-    return verdict.barred != done and verdict.wanted in (None, done)
+    matches = companion.output.matches
+    return matches(verdict.wanted, done) if verdict.wanted else not matches(verdict.action, done)

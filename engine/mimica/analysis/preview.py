@@ -13,13 +13,13 @@ from mimica.analysis.lost_actions import lost_actions
 from mimica.analysis.timeline import Timeline
 from mimica.companion.companion import Companion
 from mimica.companion.play import play_recorded
+from mimica.data.action_layout import ONLY_OUTPUT, Output
 from mimica.data.conditions import OneOf, rows_where
 from mimica.data.events import Directive, Rule, Teaching, Verdict
 from mimica.data.pair_table import PairTable
-from mimica.data.rows import subsample
-from mimica.data.schema import Feature, Ints, Kind, Mask
-from mimica.data.wording import count
-from mimica.teaching.condition_parser import PairFilter
+from mimica.data.rows import group_rows, subsample
+from mimica.data.schema import Column, Feature, Floats, Ints, Kind, Mask
+from mimica.data.wording import count, rounded
 from mimica.util.errors import Progress, silent
 
 MOST_DECISIONS = 3000
@@ -29,7 +29,7 @@ MOST_PLAYED = 2000
 UNASKED = -2
 
 Switch = tuple[str | None, str | None]
-"""An answer before a change, and after it."""
+"""An answer before a change, and after it. For an axis, each is the median of those in one range."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -58,6 +58,34 @@ class PreviewResult:
     """Each recorded pair was answered by a companion that did not learn from it."""
     lost: Sequence[str] = ()
     """The actions that it would no longer choose anywhere."""
+    mean_shift: float | None = None
+    """For an axis: how far its number moves at those moments, on average."""
+
+    @staticmethod
+    def joined(results: Sequence["PreviewResult"]) -> "PreviewResult":
+        """One result from those of several outputs. A moment changes if any of them does."""
+        first, *others = results
+        if not others:
+            return first
+        overturned, narrowed = (
+            {v.id: v for each in results for v in getattr(each, name)} for name in ("overturned", "narrowed")
+        )
+        return dataclasses.replace(
+            first,
+            rows=np.unique(np.concatenate([each.rows for each in results])),
+            switches=sorted((switch for each in results for switch in each.switches), key=lambda each: -each[1]),
+            overturned=list(overturned.values()),
+            narrowed=list(narrowed.values()),
+            more_like=sum(each.more_like for each in results),
+            less_like=sum(each.less_like for each in results),
+            lost=[action for each in results for action in each.lost],
+            in_play=None,
+            mean_shift=None,
+        )
+
+    @property
+    def shift_words(self) -> str:
+        return "" if self.mean_shift is None else f"The number moves by {rounded(self.mean_shift)} there, on average."
 
     @property
     def likeness_words(self) -> str:
@@ -110,7 +138,9 @@ class Previewer:
         """Preview a change. `on_partial` is given all but `in_play` and `lost`, which take longer than the rest."""
         if isinstance(change, Rule) and change.kind == "pause":
             total = len(self.timeline)
-            return PreviewResult(pauses(change, self.timeline.played), total, total, [], [], [], pauses=True)
+            return PreviewResult(
+                pauses(change, self.timeline.played, self.timeline.output), total, total, [], [], [], pauses=True
+            )
         if self._before is None:
             self._rows = affordable_rows(self.timeline, self.companion.row_budget(self.learner, progress))
             self._before = np.full(len(self._rows), UNASKED, np.int32)
@@ -118,7 +148,8 @@ class Previewer:
         unasked = places[self._before[places] == UNASKED]
         self._before[unasked] = self._answers(self.companion, unasked, progress)
         differ = np.flatnonzero(answers != (before := self._before[places]))
-        switches = count_switches(before[differ], answers[differ], self._actions)
+        was, becomes = (self._column(codes[differ]) for codes in (before, answers))
+        switches = count_switches(was, becomes, self.companion.output)
         overturned = [
             verdict
             for verdict in after.verdicts
@@ -128,13 +159,16 @@ class Previewer:
         ]
         rows = self._rows[places[differ]]
         narrowed = [v for v in self.companion.verdicts if v not in overturned and self._narrows(change, v, rows)]
-        done = self.timeline.played.action.take(rows).coerced(self._actions).data
+        done = self.timeline.played.action.take(rows)
         by_player = self.timeline.played.teaches()[rows]
-        more, less = (int(np.count_nonzero(by_player & (each[differ] == done))) for each in (answers, before))
+        errors = [_errors(each, done) for each in (becomes, was)]
+        more, less = (int(np.count_nonzero(by_player & (own < other))) for own, other in (errors, errors[::-1]))
         effect = PreviewResult(rows, len(self._rows), len(self.timeline), switches, overturned, narrowed)
         effect = dataclasses.replace(effect, more_like=more, less_like=less, is_held_out=bool(self.held_out))
+        if was.amounts is not None and np.isfinite(shifts := np.abs(was.amounts - becomes.numbers)).any():
+            effect = dataclasses.replace(effect, mean_shift=float(np.nanmean(shifts)))
         on_partial(effect)
-        losing = (action for (action, _), _ in switches if action is not None)
+        losing = filter(None, (self.companion.output.action_of(action) for (action, _), _ in switches))
         if find_lost:
             lost = lost_actions(losing, self.companion, after, self.timeline, self.learner, self._rows, progress)
             effect = dataclasses.replace(effect, lost=lost)
@@ -160,7 +194,7 @@ class Previewer:
             after, places = self.companion.with_change(change), np.arange(len(self._rows))
             after.model(self.learner, progress)
             if isinstance(change, Rule):
-                edited = [rule for rule in self.companion.config.rules if rule.id == change.replaces]
+                edited = [rule for rule in self.companion.own_config.rules if rule.id == change.replaces]
                 places = np.flatnonzero(self._reached(after, [change]) | self._reached(self.companion, edited))
             return after, places, self._answers(after, places, progress)
         # What its reinforcement pair sways is worked out once, whatever its reach.
@@ -214,9 +248,22 @@ class Previewer:
             answers = self.held_out.updated_to(companion).answers(self.timeline, self.learner, rows, progress)
         else:
             answers = self.timeline.answers_with_progress(companion, self.learner, rows, progress)
-        answers = answers.recoded(self._actions, answers.feature.values)
+        if (part := self.companion.output.part) and answers.amounts is not None:
+            numbers = Column.of_numbers(part.name, answers.amounts).coded()
+            answers = numbers.recoded(self._actions, list(map(part.setting, numbers.feature.values)))
+        else:
+            answers = answers.recoded(self._actions, answers.feature.values)
         self._actions = answers.feature
         return answers.data
+
+    def _column(self, codes: Ints) -> Column:
+        """Answers by their codes, as the output's actions and amounts."""
+        answers, output = Column(self._actions, codes), self.companion.output
+        if output.part is None:
+            return answers
+        amounts = answers.map_codes(map(output.amount_of, self._actions.values), np.nan, np.float64)
+        ranges = answers.recoded(Feature("action", Kind.CATEGORY), list(map(output.action_of, self._actions.values)))
+        return dataclasses.replace(ranges, amounts=amounts)
 
     def _answering(self, row: int) -> Companion:
         return self.held_out.at(self.timeline, row) if self.held_out else self.companion
@@ -230,19 +277,34 @@ class Previewer:
         return any(verdict in decision.directives for decision in decisions)
 
 
-def count_switches(before: Ints, after: Ints, actions: Feature) -> list[tuple[Switch, int]]:
+def _errors(answers: Column, done: Column) -> Floats:
+    """How far each answer is from what was done: for an axis by their numbers, and else 0 or 1."""
+    if answers.amounts is None or done.amounts is None:
+        return answers.differs_from(done).astype(float)
+    return np.nan_to_num(np.abs(answers.amounts - done.amounts), nan=np.inf)
+
+
+def count_switches(before: Column, after: Column, output: Output = ONLY_OUTPUT) -> list[tuple[Switch, int]]:
     """Count each change of answer, the commonest first. Of two that are as common, the earlier comes first."""
-    names = [None, *actions.values]
-    keys = (before + 1) * len(names) + after + 1
-    counts, first = np.bincount(keys), np.full(len(names) ** 2, len(keys))
-    np.minimum.at(first, keys, np.arange(len(keys)))
-    found = sorted(np.flatnonzero(counts).tolist(), key=lambda key: (-counts[key], first[key]))
-    return [((names[key // len(names)], names[key % len(names)]), int(counts[key])) for key in found]
+
+    def answer(column: Column, rows: Ints) -> str | None:
+        middle = rows[0] if column.amounts is None else rows[np.argsort(column.amounts[rows])[len(rows) // 2]]
+        return output.answer(column.take(middle[None]).texts()[0], column.amount(middle))
+
+    groups = group_rows(np.arange(len(before)), (before.data + 1) * (len(after.feature.values) + 1) + after.data + 1)
+    groups.sort(key=lambda rows: (-len(rows), rows[0]))
+    return [((answer(before, rows), answer(after, rows)), len(rows)) for rows in groups]
 
 
-def pauses(rule: Rule, played: PairTable) -> Ints:
-    """The rows where a pause rule comes true."""
-    true = PairFilter(None if rule.action is None else (rule.action,), rule.when).mask(played)
+def pauses(rule: Rule, played: PairTable, output: Output = ONLY_OUTPUT) -> Ints:
+    """The rows where a pause rule comes true, as far as one output shows."""
+    true, action = rows_where(rule.when, played), played.action
+    if named := rule.action and (output.named(rule.action) or rule.action):
+        setting = output.layout.setting(named)
+        if setting and setting.sign != "=" and action.amounts is not None:
+            true = true & (action.amounts > setting.number if setting.sign == ">" else action.amounts < setting.number)
+        else:
+            true = true & action.map_codes((output.matches(named, own) for own in played.actions), False, np.bool_)
     return np.flatnonzero(played.rising_edges(true))
 
 

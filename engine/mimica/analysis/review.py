@@ -100,13 +100,14 @@ class _Reviewer:
         if self._is_live:
             return []
         timeline, label = self._timeline, self._companion.label
-        approved = {
+        approved = [
             (v.action, timeline.action(r)) for r, v in judged.items() if r is not None and v.verdict == "approve"
-        }
+        ]
+        matches = self._companion.output.matches
         return [
             ReviewItem(each.row, each.chosen, MISTAKE, each.words(label), each.weight, each.rows, each.times - 1)
             for each in find_mistakes(self._companion, timeline, self._rows, self._played.action, self._progress)
-            if (each.chosen, each.done) not in approved
+            if not any(done == each.done and matches(action, each.chosen) for action, done in approved)
         ]
 
     def items(self) -> Iterator[ReviewItem]:

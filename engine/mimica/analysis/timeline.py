@@ -8,8 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
+from mimica.companion.answer import record_for
 from mimica.companion.companion import Companion
-from mimica.companion.models import reinforcement_pairs
+from mimica.data.action_kinds import output_table
+from mimica.data.action_layout import Output
 from mimica.data.append_buffer import AppendBuffers
 from mimica.data.apply_mapping import apply_names
 from mimica.data.column_mapping import ColumnMapping
@@ -59,6 +61,8 @@ class Timeline:
     done: dict[int, str]
     """By row: what a companion went on to do, if a derived feature may need that."""
     idle: str | None
+    output: Output
+    """The output whose actions its pairs have. A decision's record has the whole action."""
     _described: dict[tuple[DerivedFeature, ...], PairTable] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -94,15 +98,19 @@ class Timeline:
     def answers(self, companion: Companion, learner: str, rows: Ints) -> Column:
         """What a companion does at these rows. A live decision keeps its `allowed`, and what its habits remembered."""
         habits, draws, changes = companion.habits(learner), companion.variety(learner), []
+        amounts: list[float | None] = []
         turns = np.searchsorted(self.pair_rows, rows) if draws else None
         actions = companion.answers(self.described(companion, learner).take_view(rows), learner, turns)
         for place in np.flatnonzero(self.is_decision[rows]).tolist():
             decided, plain = self.decided(int(rows[place])), actions.feature.value(actions.cell(place))
             assert decided and isinstance(plain, str | None)
+            decided = record_for(decided, self.output)
             withheld = decided.allowed is not None and plain not in decided.allowed
             if withheld or draws or decided.derived or (decided.memory and habits.may_change(plain, decided.memory)):
-                changes.append((place, self.decide(companion, learner, int(rows[place])).action))
-        return actions.overwritten(changes)
+                decision = self.decide(companion, learner, int(rows[place]))
+                changes.append((place, decision.action))
+                amounts.append(decision.amount)
+        return actions.overwritten(changes, amounts)
 
     def described(self, companion: Companion, learner: str) -> PairTable:
         """`played`, with any derived feature that only this companion and learner use, such as after a draft."""
@@ -149,7 +157,7 @@ class Timeline:
         if (decided := self.decided(row)) is None:
             return self.pairs.state(row)
         from_history = {each.name: self.pairs.by_name[each.name].value(row) for each in self.derived}
-        sent = self.mapping.named(decided.state | self.label.recalled(decided.derived))
+        sent = self.mapping.named(decided.state | self.label.recalled(record_for(decided, self.output).derived))
         return dict.fromkeys(self.pairs.by_name) | from_history | sent
 
     def action(self, row: int) -> str | None:
@@ -216,26 +224,25 @@ class TimelineBuilder:
         mapping = companion.config.mapping
         derived = companion.derived_among([*(each.name for each in used), *map(mapping.name_of, self._derived)])
         places = {number: decisions.place_of(number) for number in history.actions_taken} if derived else {}
-        done = {
-            int(decision_rows[at]): history.actions_taken[number] for number, at in places.items() if at is not None
-        }
+        taken = ((at, companion.output.action_of(history.actions_taken[number])) for number, at in places.items())
+        done = {int(decision_rows[at]): action for at, action in taken if at is not None and action}
         if len(decision_rows):
             order = np.empty(len(is_pair), int)
             order[np.concatenate([pair_rows, decision_rows])] = np.arange(len(is_pair))
             asked = replace(self._decision_table, columns=tuple(map(with_kind, self._decision_table.columns)))
-            asked = table_with_lists(asked, companion.lists)
+            asked = output_table(table_with_lists(asked, companion.lists), companion.output)
             played = recorded.concat_view(apply_names(asked, mapping)).take_view(order, PermutedView)
         if len(decision_rows) or derived:
             played = pairs = _with_history(played, derived, companion.label, done)
             if companion.reinforcing:
-                taught = with_derived(reinforcement_pairs(companion.reinforcing), derived, companion.label)
+                taught = with_derived(companion.reinforcement_pairs, derived, companion.label)
                 pairs = played.concat_view(taught.with_features(played.features))
         else:
             pairs = companion.pairs
         live = decisions, history.actions_taken, history.scenes, history.imported_spans()
         named = mapping, companion.label, derived, done
         rows = played, pairs, companion.reinforcing, pair_rows, decision_rows
-        return Timeline(*rows, *live, *named, idle=companion.settings.idle)
+        return Timeline(*rows, *live, *named, idle=companion.settings.idle, output=companion.output)
 
     def _add_new_decisions(self, history: History) -> None:
         known, decisions, keyed = len(self._pairs_before), history.decisions, history.recording.keyed
@@ -247,7 +254,8 @@ class TimelineBuilder:
             parts.append(_as_table(block, keyed))
             places.append(np.array([decided.at for decided in block]))
             self._last_number = block[-1].number
-            self._derived |= dict.fromkeys(name for decided in block for name in decided.derived)
+            recalled = (own for decided in block for own in (decided.derived, *decided.derived_by_axis.values()))
+            self._derived |= dict.fromkeys(name for own in recalled for name in own)
             self._learners |= dict.fromkeys(decided.learner for decided in block if decided.named_learner)
         self._decision_table, self._pairs_before = PairTable.join(parts, self._buffers), np.concatenate(places)
 

@@ -48,7 +48,7 @@ def config_of(session: Session, version: CompanionVersion) -> CompanionConfig:
     recorded = session.history.recording.extent
     # A rescued session may have lost some of the pairs.
     learned = Extent(min(version.pairs, recorded.pairs), min(version.discards, recorded.discards))
-    if (then.mapping.action, then.mapping.cuts) != (now.mapping.action, now.mapping.cuts):
+    if then.mapping.actions_key != now.mapping.actions_key:
         raise MimicError(OTHER_ACTIONS)
     if then.trained != learned:
         then = then.trained_to(learned)

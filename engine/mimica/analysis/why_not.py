@@ -134,9 +134,13 @@ class _Search:
 
     def _directive_conditions(self) -> Iterator[Iterable[Condition]]:
         """The conditions of the verdicts and rules that bear on this answer or on the wanted one."""
-        directives: list[Directive] = [*self._companion.verdicts[-MOST_LEAVES:], *self._companion.config.rules]
+        directives: list[Directive] = [*self._companion.verdicts[-MOST_LEAVES:], *self._companion.own_config.rules]
         for each in directives:
-            if self._action in (each.action, getattr(each, "instead", None)) or each in self._decision.directives:
+            named = filter(None, (each.action, getattr(each, "instead", None)))
+            if (
+                any(self._companion.output.matches(text, self._action) for text in named)
+                or each in self._decision.directives
+            ):
                 yield each.when if isinstance(each, Rule) else each.scope
 
     def from_likely_states(self) -> Iterator[State]:

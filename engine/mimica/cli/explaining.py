@@ -1,6 +1,8 @@
 """The commands that ask the companion what it would do."""
 
+import functools
 from dataclasses import replace
+from json import dumps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,16 +15,21 @@ from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
     LearnerName,
+    PartName,
     Source,
     open_source,
+    parse_part,
     parse_state,
     warn,
     warn_of_skipped,
     with_learning_flags,
 )
 from mimica.companion import Companion
-from mimica.companion.play import play_recorded
+from mimica.companion.answer import Answer, decide_each
+from mimica.companion.play import play_whole, whole_actions
+from mimica.data.action_layout import Output
 from mimica.data.apply_mapping import apply_mapping
+from mimica.data.decision import Decision
 from mimica.data.lists import table_with_lists
 from mimica.data.pair_table import PairTable
 from mimica.flags import with_column_flags
@@ -47,6 +54,7 @@ def explain(
     state: Annotated[str | None, typer.Option(metavar="JSON", help="Any state.")] = None,
     decision: Annotated[int | None, typer.Option(metavar="N", help="A live decision, as it acted.")] = None,
     now: Annotated[bool, typer.Option("--now", help="With --decision: as it would act now.")] = False,
+    part: PartName = None,
     learner: LearnerName = DEFAULT_LEARNER,
     json: AsJson = False,
 ) -> None:
@@ -54,28 +62,41 @@ def explain(
     if [at, state, decision].count(None) != 2:
         raise MimicError("Say which state to explain, with one of --at ROW, --state JSON or --decision N.")
     session, companion = open_source(source, choices, settings)
+    part = parse_part(part, companion)
     if decision is not None:
         record = session.decided(decision)
-        shown, timeline = companion if now else session.companion_at(record.model), session.timeline()
-        row = timeline.row_of(None, decision) or 0
+        shown = companion if now else session.companion_at(record.model)
+        timelines = {name: session.timeline(part=name) for name in shown.layout.output_names}
+
+        def again(name: str) -> Answer:
+            def decide(output: Output, _: object) -> Decision:
+                timeline = timelines[output.name]
+                return timeline.decide(shown.for_part(output.name), name, timeline.row_of(None, decision) or 0)
+
+            return decide_each(shown.layout, None, decide)
+
         names = dict.fromkeys([*ALWAYS_TRAINED, learner, *[record.learner] * (record.learner in LEARNERS)])
-        printing.print_recorded_decision(
-            record, [timeline.decide(shown, name, row) for name in names], shown, now, json
-        )
+        printing.print_recorded_decision(record, list(map(again, names)), shown, now, json, part)
         return
-    if at is None:
-        flat = parse_state(state or "", companion)
-    else:
-        flat = companion.prepare_table(companion.recorded, learner).state(companion.require_row(at))
-    decisions = [companion.decide(flat, name, turn=at or 0) for name in dict.fromkeys([*ALWAYS_TRAINED, learner])]
+    typed = parse_state(state or "", companion) if at is None else {}
+
+    def answer(name: str) -> Answer:
+        def decide(output: Output, _: object) -> Decision:
+            own = companion.for_part(output.name)
+            flat = typed if at is None else own.prepare_table(own.recorded, learner).state(own.require_row(at))
+            return own.decide(flat, name, turn=at or 0)
+
+        return decide_each(companion.layout, None, decide)
+
+    decisions = list(map(answer, dict.fromkeys([*ALWAYS_TRAINED, learner])))
     if json:
-        printing.print_json(printing.decisions_as_json(decisions, companion))
+        printing.print_json(printing.decisions_as_json(decisions, companion, part))
         return
     if at is not None:
-        print(f"Recorded at row {at}: {companion.label(companion.recorded.action_at(at))}")
+        print(f"Recorded at row {at}: {companion.label(companion.whole.action_at(at))}")
     for each in decisions:
         print()
-        printing.print_decision(each, companion)
+        printing.print_decision(each, companion, part)
 
 
 @app.command()
@@ -91,6 +112,7 @@ def predict(
     unseen: Annotated[
         bool, typer.Option("--unseen", help="Answer SOURCE's own pairs, each without learning from its part.")
     ] = False,
+    values: Annotated[bool, typer.Option("--values", help="Give each action in the shape that the game sent.")] = False,
     learner: LearnerName = DEFAULT_LEARNER,
     json: AsJson = False,
 ) -> None:
@@ -99,16 +121,25 @@ def predict(
         raise MimicError("Say which states to answer, with one of --on LOG or --unseen, for SOURCE's own.")
     session, companion = open_source(source, choices, settings)
     if on is None:
-        timeline = TimelineBuilder().build(companion, session.history, companion.derived(learner))
-        actions = HeldOutCompanions(companion).answers(timeline, learner, timeline.pair_rows).texts()
+        timelines = (
+            (own, TimelineBuilder().build(own, session.history, own.derived(learner))) for own in companion.outputs
+        )
+        answers = [HeldOutCompanions(own).answers(timeline, learner, timeline.pair_rows) for own, timeline in timelines]
+        actions = whole_actions(companion.layout, answers)
     else:
         states = Session.open(on).history.recording.pairs() if is_session_file(on) else _read_states(on, companion)
-        states = apply_mapping(states, msgspec.structs.replace(companion.config.mapping, action=(), names=(), kinds=()))
-        actions = play_recorded(companion, states, learner)
+        states = apply_mapping(
+            states, msgspec.structs.replace(companion.config.mapping, action=(), names=(), kinds=(), parts=())
+        )
+        actions = play_whole(companion, states, learner)
+    shown = list(map(functools.cache(companion.layout.value), actions)) if values else actions
     if json:
-        printing.print_json(actions)
+        printing.print_json(shown)
     else:
-        print("\n".join(f"{row}\t{'(no answer)' if a is None else a}" for row, a in enumerate(actions)))
+        lines = (
+            "(no answer)" if each is None else dumps(each, ensure_ascii=False) if values else each for each in shown
+        )
+        print("\n".join(f"{row}\t{line}" for row, line in enumerate(lines)))
 
 
 def _read_states(log: Path, companion: Companion) -> PairTable:

@@ -9,6 +9,7 @@ import typer
 
 from mimica.cli.printing import SKIPPED_SHOWN
 from mimica.companion import Companion
+from mimica.data.action_shape import PartKind, is_word
 from mimica.data.events import SkippedLine
 from mimica.data.lenient_json import parse_json
 from mimica.data.settings import MAX_SEED, Preset
@@ -22,6 +23,7 @@ from mimica.session.drafts import actions_by_given_name
 from mimica.session.importing.sources import read_tables
 from mimica.session.summary import Summary
 from mimica.storage import is_session_file
+from mimica.teaching.parts import settings_given
 from mimica.util.errors import MimicError, suggest
 
 
@@ -36,6 +38,9 @@ LearnerName = Annotated[
     str, typer.Option("--learner", metavar="NAME", help=f"One of: {', '.join(LEARNERS)}.", callback=_known_learner)
 ]
 PresetName = Annotated[Preset | None, typer.Option("--preset", help="paper computes what the thesis describes.")]
+NEW_ACTION = "To teach an action that was never recorded, add --new-action."
+
+PartName = Annotated[str | None, typer.Option(metavar="NAME", help="Just one part of the action.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 
@@ -125,12 +130,37 @@ def parse_state(text: str, companion: Companion) -> State:
     return companion.parse_state(given)
 
 
-def parse_action(text: str, companion: Companion) -> str:
-    """The known action that `text` names, however its number is spelled."""
-    feature = companion.pairs.action.feature
-    if (action := actions_by_given_name(companion).get(text) or feature.coerce(text)) not in feature.values:
+def parse_part(name: str | None, companion: Companion) -> str | None:
+    """The recorded name of a part of the action."""
+    if name is not None and name not in companion.layout.by_name:
+        titles = [part.title for part in companion.layout.parts]
+        raise MimicError(f"The action has no part called “{name}”. {suggest(name, titles)}")
+    return name and companion.layout.by_name[name].name
+
+
+def parse_action(text: str, companion: Companion, is_new: bool = False) -> str:
+    """The action that `text` names: by its text however a number is spelled, as JSON, or as one part's setting.
+
+    Unless it `is_new`, its choices must be known.
+    """
+    layout, feature = companion.layout, companion.for_part("").pairs.action.feature
+    if not layout.is_plain and text not in feature.values and text.lstrip()[:1] in ("{", "["):
+        shape, own = layout.shape.read(parse_json(text))
+        if unknown := [field.name for field in shape.fields[len(layout.shape.fields) :] if not layout.is_key_set]:
+            parse_part(unknown[0], companion)
+        text = own or text
+    if setting := layout.setting(text):
+        part, known = setting.part, setting.part.kind is not PartKind.CHOICE or setting.value in setting.part.values
+        if known or is_new:
+            return text
         raise MimicError(
-            f"“{text}” is not an action in this session. {suggest(text, feature.values)} "
-            "To teach an action that was never recorded, add --new-action."
+            f"“{part.title}” was never “{setting.value}”. {suggest(setting.value, part.values)} {NEW_ACTION}"
         )
+    if not layout.is_plain and (name := next((text.split(s)[0] for s in "=<>" if s in text), None)) and not is_new:
+        parse_part(name.strip(), companion)
+    if is_new or settings_given(text, layout) or (layout.axes and not is_word(text)):
+        return text
+    own = text if layout.is_plain else layout.output().action_of(text)
+    if (action := actions_by_given_name(companion).get(text) or feature.coerce(own)) not in feature.values:
+        raise MimicError(f"“{text}” is not an action in this session. {suggest(text, feature.values)} {NEW_ACTION}")
     return str(action)

@@ -9,9 +9,12 @@ import msgspec
 
 from mimica.analysis.audit import REBUILT_DIFFERS, matches_record
 from mimica.companion import Companion
+from mimica.companion.answer import Answer, WholeDecision
+from mimica.data.action_layout import Part
+from mimica.data.action_shape import PartKind
 from mimica.data.decision import Decision, Ranked
 from mimica.data.play_events import DecisionRecord
-from mimica.data.wording import count, percent
+from mimica.data.wording import count, listing, percent, rounded
 from mimica.learners import AUTO, LEARNERS
 from mimica.learners.auto import Choice
 from mimica.session.summary import Summary
@@ -66,13 +69,26 @@ def print_summary(summary: Summary, of_session: bool, as_json: bool, notes: list
     _print_summary_text(summary)
 
 
+def _values(part: Part) -> str:
+    if part.axis:
+        return f"{rounded(part.axis.low)} to {rounded(part.axis.high)}"
+    return listing(list(filter(None, part.values)), "or", most=6) if part.kind is PartKind.CHOICE else ""
+
+
 def _print_summary_text(summary: Summary) -> None:
     taught = f", and {count(summary.reinforcement_pairs, 'reinforcement pair')}" if summary.reinforcement_pairs else ""
     taught += f"\n{count(summary.decisions, 'live decision')}" if summary.decisions else ""
-    print(f"{count(summary.pairs, 'pair')}{taught}\n\n{count(len(summary.actions), 'action')}")
-    print_table(
-        ("Action", "Pairs", "Share"), [(a, f"{n:,}", percent(n / summary.pairs)) for a, n in summary.actions.items()]
-    )
+    print(f"{count(summary.pairs, 'pair')}{taught}")
+    has_axes = any(part.axis for part in summary.parts)
+    if has_axes or len(summary.parts) > 1:
+        print(f"\n{count(len(summary.parts), 'part')} of the action")
+        print_table(
+            ("Part", "Kind", "Values"), [(part.title, part.kind.value, _values(part)) for part in summary.parts]
+        )
+    if not has_axes or len(summary.parts) == 1:
+        print(f"\n{count(len(summary.actions), 'range' if has_axes else 'action')}")
+        rows = [(action, f"{n:,}", percent(n / summary.pairs)) for action, n in summary.actions.items()]
+        print_table(("Action", "Pairs", "Share"), rows)
     if len(summary.logs) > 1:
         print(f"\n{count(len(summary.logs), 'log')}")
         print_table(("Log", "Pairs"), [(name, f"{n:,}") for name, n in summary.logs.items()])
@@ -91,11 +107,22 @@ def _print_summary_text(summary: Summary) -> None:
         print(f"\nWarning: {warning}")
 
 
-def print_decision(decision: Decision, companion: Companion) -> None:
-    label = decision.label
-    print(f"{LEARNERS[decision.learner].title}: {label(decision.action) if decision.action else 'no answer'}")
-    print(f"  {decision.sentence}")
-    table = decision.evidence.table(label, companion.pairs)
+def print_decision(answer: Answer, companion: Companion, part: str | None = None) -> None:
+    """Print an answer, and the evidence for each of its outputs or for one part's."""
+    label, title = companion.label, LEARNERS[answer.learner].title
+    print(f"{title}: {label(answer.action) if answer.action else 'no answer'}")
+    if not isinstance(answer, WholeDecision):
+        _print_evidence(answer, companion, answer.sentence)
+        return
+    for name, each in answer.decisions.items():
+        if part is None or companion.for_part(part).output.name == name:
+            heading = label(each.answer) if each.answer else each.output.title
+            _print_evidence(each, companion.for_part(name), f"{heading}: {each.sentence}")
+
+
+def _print_evidence(decision: Decision, companion: Companion, sentence: str) -> None:
+    print(f"  {sentence}")
+    table = decision.evidence.table(decision.label, companion.pairs)
     print_table(table.header, table.rows)
     for note in table.notes:
         print(f"  {note}")
@@ -107,27 +134,28 @@ def print_choice(choice: Choice, title: str) -> None:
     print(f"\n{title}", choice.what, *choice.why, sep="\n  ")
 
 
-def decisions_as_json(decisions: Sequence[Decision], companion: Companion) -> dict[str, Any]:
-    shown = {each.learner: each.as_json() for each in decisions}
+def decisions_as_json(decisions: Sequence[Answer], companion: Companion, part: str | None = None) -> dict[str, Any]:
+    title = None if part is None else companion.layout.by_name[part].title
+    shown = {each.learner: (each if title is None else each.parts[title]).as_json() for each in decisions}
     if AUTO in shown:
-        shown[AUTO]["choice"] = companion.choice().as_json()
+        shown[AUTO]["choice"] = companion.for_part(part).choice().as_json()
     return shown
 
 
 def print_recorded_decision(
-    record: DecisionRecord, decisions: list[Decision], companion: Companion, now: bool, as_json: bool
+    record: DecisionRecord, decisions: list[Answer], companion: Companion, now: bool, as_json: bool, part: str | None
 ) -> None:
     """Print a stored live decision, and beside it the same one worked out again by each learner."""
     same = any(each.learner == record.learner and matches_record(record, each) for each in decisions)
     if as_json:
         recorded = msgspec.structs.asdict(record) | {"ranked": [Ranked(*entry)._asdict() for entry in record.ranked]}
-        del recorded["ranked_checksum"], recorded["turn"]
+        del recorded["ranked_checksum"], recorded["turn"], recorded["derived_by_axis"]
         recorded["memory"] = record.memory and msgspec.structs.asdict(record.memory)
-        print_json({"recorded": recorded, "same": same} | decisions_as_json(decisions, companion))
+        print_json({"recorded": recorded, "same": same} | decisions_as_json(decisions, companion, part))
         return
     answer = "no answer" if record.action is None else companion.label(record.action)
     print(f"Decision {record.number}, for {record.agent or 'a companion'}, by {record.learner}: {answer}")
     print("As it would act now:" if now else "As it acted:" if same else REBUILT_DIFFERS)
     for decision in decisions:
         print()
-        print_decision(decision, companion)
+        print_decision(decision, companion, part)

@@ -8,22 +8,25 @@ import typer
 from mimica.analysis import checks
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.lost_actions import lost_actions, lost_words
-from mimica.analysis.preview import Previewer, affordable_rows
+from mimica.analysis.preview import Previewer, PreviewResult, affordable_rows
 from mimica.analysis.review import review as find_review_items
 from mimica.analysis.timeline import TimelineBuilder
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
     LearnerName,
+    PartName,
     PresetName,
     SessionFile,
     Source,
     open_session,
     open_source,
     parse_action,
+    parse_part,
     parse_state,
     with_learning_flags,
 )
+from mimica.companion import Companion
 from mimica.companion.verdicts import propose_reach
 from mimica.data.events import Mute, Rule, RuleKind, Verdict
 from mimica.data.values import Label
@@ -35,6 +38,7 @@ from mimica.readers.column_choices import ColumnChoices
 from mimica.session import Session, drafts
 from mimica.session.importing.log_events import earlier_import
 from mimica.teaching.directives import barred_by
+from mimica.teaching.parts import outputs_concerned
 from mimica.teaching.proposal import CAUSES, LEARNS, Proposal
 from mimica.util.errors import MimicError, silent
 
@@ -49,7 +53,9 @@ def verdict(
     session: SessionFile,
     kind: Annotated[Literal["approve", "reject"], typer.Argument(metavar="approve|reject")],
     state: Annotated[str, typer.Option(metavar="JSON", help="The state that is judged.")],
-    action: Annotated[str, typer.Option(metavar="A", help="The action that is judged.")],
+    action: Annotated[
+        str, typer.Option(metavar="A", help="The action that is judged, or one part of it: 'fire=true'.")
+    ],
     instead: Annotated[str | None, typer.Option(metavar="B", help="With reject: what to do there.")] = None,
     reach: Annotated[
         str, typer.Option(metavar="WHERE", help="proposed, state, everywhere, or conditions: 'gold < 50 and …'.")
@@ -66,8 +72,10 @@ def verdict(
     with open_session(session) as opened:
         companion = opened.acting()
         flat = parse_state(state, companion)
-        if not new_action:
-            action, instead = parse_action(action, companion), instead and parse_action(instead, companion)
+        action, instead = (
+            parse_action(action, companion, new_action),
+            instead and parse_action(instead, companion, new_action),
+        )
         where = {"row": None, "learner": learner, "decision": None}
         is_proposed, remarks = reach == "proposed", list[str]()
         draft = drafts.verdict(companion, kind, flat, action, instead, "state" if is_proposed else reach, where, silent)
@@ -76,7 +84,7 @@ def verdict(
             proposal = propose_reach(companion, draft)
             draft, (remarks, details) = draft.with_reach(proposal.reach), _describe_proposal(proposal, companion.label)
         scope = "in this state" if reach == "state" else reach_words(draft.reach)
-        reached = len(companion.with_change(draft).reach(draft))
+        reached = len(_concerned(draft, companion)[0].with_change(draft).reach(draft))
         note = f"It holds {scope}, which takes in {count(reached, 'recorded pair')}."
         note = "\n".join([note + f" {LEARNS}" * draft.learns, *remarks])
         _save_or_preview(
@@ -108,7 +116,7 @@ def rule(
     """Add a rule, which comes before verdicts and before anything learned."""
     with open_session(session) as opened:
         companion = opened.acting()
-        action = action if new_action or action is None else parse_action(action, companion)
+        action = action and parse_action(action, companion, new_action)
         _save_or_preview(opened, drafts.rule(companion, kind, action, when), preview, learner, json)
 
 
@@ -165,17 +173,33 @@ def _actions_lost_by(draft: Verdict | Rule | Mute, session: Session, learner: st
     """The action that a verdict or rule bars, if that leaves it with nowhere to happen."""
     if isinstance(draft, Mute) or (barred := barred_by(draft)) is None:
         return []
-    companion, timeline = session.acting(), session.timeline(learner)
-    rows = affordable_rows(timeline, companion.row_budget(learner))
-    return lost_actions([barred], companion, companion.with_change(draft), timeline, learner, rows)
+    lost = []
+    for companion in _concerned(draft, session.acting()):
+        timeline, output = session.timeline(learner, part=companion.output.name), companion.output
+        rows = affordable_rows(timeline, companion.row_budget(learner))
+        candidates = [action for action in timeline.pairs.actions if output.matches(barred, action)] or [barred]
+        lost += lost_actions(candidates, companion, companion.with_change(draft), timeline, learner, rows)
+    return lost
+
+
+def _concerned(draft: Verdict | Rule | Mute, companion: Companion) -> list[Companion]:
+    """The companion of each output that a draft bears on."""
+    names = [] if isinstance(draft, Mute) else outputs_concerned(draft, companion.layout)
+    return list(map(companion.for_part, names)) or companion.outputs
 
 
 def _preview(session: Session, draft: Verdict | Rule | Mute, learner: str) -> tuple[list[str], dict[str, Any]]:
     """What the draft would change, as lines of text and as JSON."""
-    companion, timeline = session.acting(), session.timeline(learner)
-    effect = Previewer(companion, timeline, learner).effect(draft, find_lost=False)
-    unseen = Previewer(companion, timeline, learner, HeldOutCompanions(companion)).effect(draft, find_lost=False)
-    lines, rows = [f"{effect.headline}.", effect.in_play_words, unseen.likeness_words], effect.rows.tolist()
+    effects, held_out = [], []
+    for companion in _concerned(draft, session.acting()):
+        timeline = session.timeline(learner, part=companion.output.name)
+        effects.append(Previewer(companion, timeline, learner).effect(draft, find_lost=False))
+        held_out.append(
+            Previewer(companion, timeline, learner, HeldOutCompanions(companion)).effect(draft, find_lost=False)
+        )
+    effect, unseen = PreviewResult.joined(effects), PreviewResult.joined(held_out)
+    lines = [f"{effect.headline}.", effect.shift_words, effect.in_play_words, unseen.likeness_words]
+    rows = effect.rows.tolist()
     for verb, verdicts in (("overturns", effect.overturned), ("narrows", effect.narrowed)):
         lines += [f"It {verb} verdict {v.id}: {change_words(v, companion.label)}." for v in verdicts]
     return lines, {
@@ -284,13 +308,16 @@ def review(
     source: Source,
     choices: ColumnChoices,
     settings: dict[str, Any],
+    part: PartName = None,
     learner: LearnerName = DEFAULT_LEARNER,
     json: AsJson = False,
 ) -> None:
     """List the few decisions that are most worth a look, each with its reason."""
     session, companion = open_source(source, choices, settings, quiet=True)
-    timeline = TimelineBuilder().build(companion, session.history, companion.derived(learner))
-    items = find_review_items(companion, timeline, learner)
+    items = []
+    for own in companion.outputs if part is None else [companion.for_part(parse_part(part, companion))]:
+        timeline = TimelineBuilder().build(own, session.history, own.derived(learner))
+        items += find_review_items(own, timeline, learner)
     if json:
         places = ((item, timeline.decided(item.row)) for item in items)
         printing.print_json(

@@ -1,44 +1,54 @@
 """The companion at one point in a session: its models, with the verdicts above them."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
+from mimica.companion.answer import Answer, decide_each, record_for
 from mimica.companion.config import CompanionConfig
 from mimica.companion.fit_cache import FitCache
-from mimica.companion.models import Models, reinforcement_pairs
+from mimica.companion.models import Models, Training, reinforcement_pairs
+from mimica.data.action_kinds import layout_of, output_table
+from mimica.data.action_layout import PLAIN, ActionLayout, Output, Part
 from mimica.data.apply_mapping import apply_mapping, apply_names
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.conditions import rows_equal_to
-from mimica.data.decision import Decision
+from mimica.data.decision import ActiveDirective, Decision, Evidence
 from mimica.data.derived import DerivedFeature, derived_among, differences, with_derived
-from mimica.data.events import Directive, Extent, Teaching
+from mimica.data.events import Directive, Extent, Teaching, Verdict
 from mimica.data.labels import Labels
 from mimica.data.lists import length_of, list_names, state_with_lists, table_with_lists
 from mimica.data.pair_table import PairTable
 from mimica.data.play_events import DecisionRecord, HabitState
-from mimica.data.schema import Column, Feature, Ints
+from mimica.data.schema import Column, Feature, Ints, Kind
 from mimica.data.values import State, flatten, parse_number
 from mimica.learners import ALWAYS_TRAINED, AUTO, DEFAULT_LEARNER
 from mimica.learners.auto import Choice
-from mimica.learners.base import Model
+from mimica.learners.base import Model, TrainingSet
 from mimica.learners.habits import Habits
 from mimica.learners.knn import Neighbours
 from mimica.learners.tree import Tree
+from mimica.teaching.axis_answer import with_amount
 from mimica.teaching.bulk_answers import answers_in_bulk
 from mimica.teaching.directives import Directives
-from mimica.teaching.final_action import DecisionContext
+from mimica.teaching.final_action import DecisionContext, FinalAction
 from mimica.teaching.muting import apply_mutes
+from mimica.teaching.parts import part_named, setting_in
 from mimica.util.errors import MimicError, Progress, silent
 
 MAX_DRAWS = 10_000
 
 
 class Companion:
-    """Decides actions from fitted models, verdicts and rules. It is immutable, so any thread may ask it."""
+    """Decides actions from fitted models, verdicts and rules. It is immutable, so any thread may ask it.
+
+    It answers for one output of the action, which is all of it unless that has axes. `for_part` gives the companion of
+    another output, and `decide_whole` asks them all. Its pairs and verdicts are as its own output sees them.
+    """
 
     def __init__(
         self,
@@ -46,30 +56,97 @@ class Companion:
         trained: PairTable,
         fitted: FitCache,
         recorded: tuple[int, Callable[[], PairTable]] | None = None,
+        part: str | None = None,
     ) -> None:
         """`recorded` counts and gives the session's pairs, where there are more than it was trained on."""
-        self.config, self.settings, self.verdicts = config, config.settings, config.verdicts_in_effect
+        self.config, self.settings = config, config.settings
         self.pair_count = recorded[0] if recorded else len(trained)
         self._recorded = recorded[1] if recorded else None
-        self.reinforcing, self._as_recorded, self._fitted = config.reinforcing, trained, fitted
+        self._as_recorded, self._fitted, self._part = trained, fitted, part
+        self._others: dict[str, Companion] = {}
+        """The companions of the other outputs that have been asked for. They do not refer back to this one."""
         self._derived: dict[str, tuple[DerivedFeature, ...]] = {}
         self.held_out_block: int | None = None
         """The block of the recording that it did not learn from, if any."""
         self._holding_out: dict[int, Companion] = {}
 
     @cached_property
-    def trained(self) -> PairTable:
-        """The pairs up to the last training, with the mapping and mutes applied."""
+    def _whole_trained(self) -> PairTable:
         return self._mapped_and_muted(self._as_recorded)
 
     def _mapped_and_muted(self, pairs: PairTable) -> PairTable:
         return apply_mutes(apply_mapping(pairs, self.config.mapping), self.config.mutes)
 
     @cached_property
+    def whole(self) -> PairTable:
+        """All of the session's pairs with their whole actions, and with the mapping and mutes applied."""
+        sent = self.as_sent
+        return self._whole_trained if sent is self._as_recorded else self._mapped_and_muted(sent)
+
+    @cached_property
+    def layout(self) -> ActionLayout:
+        """The action's parts, as the pairs up to the last training show them."""
+        return layout_of(self._whole_trained, self.config.mapping)
+
+    @cached_property
+    def output(self) -> Output:
+        return self.layout.output(self._part)
+
+    @cached_property
+    def trained(self) -> PairTable:
+        """As `recorded`, up to the last training."""
+        return output_table(self._whole_trained, self.output)
+
+    @cached_property
     def recorded(self) -> PairTable:
-        """All of the session's pairs, with the mapping and mutes applied."""
-        whole = self.as_sent
-        return self.trained if whole is self._as_recorded else self._mapped_and_muted(whole)
+        """As `whole`, with this output's actions."""
+        return self.trained if self.whole is self._whole_trained else output_table(self.whole, self.output)
+
+    @cached_property
+    def own_config(self) -> CompanionConfig:
+        """The config, with the verdicts and rules as they bear on this output."""
+        return self.config.for_output(self.output)
+
+    @property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        return self.own_config.verdicts_in_effect
+
+    @property
+    def reinforcing(self) -> tuple[Verdict, ...]:
+        return self.own_config.reinforcing
+
+    def for_part(self, name: str | None) -> "Companion":
+        """The companion that answers for the part or the output with this name."""
+        if (name := self.layout.output(name).name) == self.output.name:
+            return self
+        if (other := self._others.get(name)) is None:
+            other = self._like(self.config, self._fitted, name)
+            other._whole_trained, other.layout = self._whole_trained, self.layout
+            vars(other).update({"whole": self.whole} if "whole" in vars(self) else {})
+        return self._others.setdefault(name, other)
+
+    @property
+    def outputs(self) -> list["Companion"]:
+        """The companion of each output, in order."""
+        return list(map(self.for_part, self.layout.output_names))
+
+    def for_part_alone(self, part: Part) -> "Companion":
+        """A companion whose actions are just the settings of one choice or button, to look for habits in that part."""
+        own = [v for v in self.config.recorded_verdicts if part_named(v, self.layout) == part]
+        config = dataclasses.replace(self.config, recorded_verdicts=tuple(own), recorded_rules=())
+        other, pairs = self._like(config, self._fitted, None), self.for_part(part.name).trained
+        settings = [setting_in(action, part, self.layout) or action for action in pairs.actions]
+        action = pairs.action.recoded(Feature(part.name, Kind.CATEGORY), settings)
+        other._whole_trained, other.layout = self._whole_trained, PLAIN
+        other.trained = dataclasses.replace(pairs, action=action)
+        training = Training(other.output, other.trained, self._whole_trained, self.pair_count)
+        other.models = Models(config, training, self._fitted, namespace=part.setting(""))
+        return other
+
+    def _like(self, config: CompanionConfig, fitted: FitCache, part: str | None) -> "Companion":
+        other = Companion(config, self._as_recorded, fitted, part=part)
+        other.pair_count, other._recorded, other.held_out_block = self.pair_count, self._recorded, self.held_out_block
+        return other
 
     @property
     def as_sent(self) -> PairTable:
@@ -83,17 +160,17 @@ class Companion:
 
     @cached_property
     def directives(self) -> Directives:
-        return Directives(self.verdicts, self.config.rules, self.feature_names, self.prepare_state)
+        return Directives(self.verdicts, self.own_config.rules, self.feature_names, self.prepare_state, self.output)
 
     def with_config(self, config: CompanionConfig) -> "Companion":
         """The companion with another config for the same pairs. Models that would be the same are shared."""
         assert config.trained == self.config.trained
         same_models = config.model_key == self.config.model_key
-        other = Companion(config, self._as_recorded, self._fitted if same_models else self._fitted.copy())
-        other.pair_count, other._recorded = self.pair_count, self._recorded
-        other.held_out_block = self.held_out_block
+        other = self._like(config, self._fitted if same_models else self._fitted.copy(), self._part)
         if same_models:
-            other.trained, other.models = self.trained, self.models.with_config(config)
+            other._whole_trained, other.layout, other.trained = self._whole_trained, self.layout, self.trained
+            other.models = self.models.with_config(other.own_config)
+            other._others = {name: each.with_config(config) for name, each in list(self._others.items())}
         return other
 
     def with_change(self, change: Teaching) -> "Companion":
@@ -112,7 +189,7 @@ class Companion:
         """The same, trained without one block of the recording. Rows keep their numbers, and `auto` its choice."""
         if (other := self._holding_out.get(block)) is None:
             other = self.with_config(self.config)
-            other.held_out_block, other.models = block, self.models.holding_out(block)
+            other.held_out_block, other.models, other._others = block, self.models.holding_out(block), {}
         return self._holding_out.setdefault(block, other)
 
     def release(self, block: int, kind: type = Model) -> None:
@@ -135,7 +212,8 @@ class Companion:
             trained=extent,
             chosen_at=len(pairs),
         )
-        other = Companion(config, pairs.trimmed(), FitCache())
+        other = Companion(config, pairs := pairs.trimmed(), FitCache(), part=self._part)
+        other.layout, other.trained = self.layout, pairs
         if keep_choice:
             other.models.adopt(self.choice())
         return other
@@ -145,7 +223,11 @@ class Companion:
         """The recorded pairs, and after them the reinforcement pairs."""
         if not self.reinforcing:
             return self.recorded
-        return self.recorded.concat_view(reinforcement_pairs(self.reinforcing).with_features(self.recorded.features))
+        return self.recorded.concat_view(self.reinforcement_pairs.with_features(self.recorded.features))
+
+    @property
+    def reinforcement_pairs(self) -> PairTable:
+        return reinforcement_pairs(self.reinforcing, self.output)
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
@@ -159,7 +241,16 @@ class Companion:
     @property
     def untrained_count(self) -> int:
         """How many reinforcement pairs came after the last training."""
-        return len(self.reinforcing) - len(self.config.trained_verdicts)
+        return len(self.reinforcing) - len(self.own_config.trained_verdicts)
+
+    @property
+    def actions_named(self) -> list[str]:
+        """The actions of this output that verdicts and rules name."""
+        named = self.own_config.actions_named
+        if self.layout.is_plain:
+            return named
+        whole = (text for text in named if self.output.part or not self.layout.setting(text))
+        return [*filter(None, map(self.output.action_of, whole)), *self.reinforcement_pairs.actions]
 
     def require_row(self, row: int) -> int:
         if not 0 <= row < self.pair_count:
@@ -174,11 +265,12 @@ class Companion:
 
     @cached_property
     def label(self) -> Labels:
-        return Labels(self.config.mapping.action_names, self.trained.action.name)
+        return Labels(self.config.mapping.action_names, self._whole_trained.action.name, self.layout)
 
     @cached_property
     def models(self) -> Models:
-        models = Models(self.config, self.trained, self.pair_count, self._fitted)
+        training = Training(self.output, self.trained, self._whole_trained, self.pair_count)
+        models = Models(self.own_config, training, self._fitted)
         return models if self.held_out_block is None else models.holding_out(self.held_out_block)
 
     def model(self, learner: str, progress: Progress = silent) -> Model:
@@ -211,7 +303,7 @@ class Companion:
     @cached_property
     def _chosen(self) -> "Companion":
         other = self.with_config(self.config)
-        other.models, other.settings = self.models.chosen, self.models.settings(AUTO)
+        other.models, other.settings, other._others = self.models.chosen, self.models.settings(AUTO), {}
         return other
 
     def variety(self, learner: str) -> float:
@@ -223,21 +315,27 @@ class Companion:
         return min(most, MAX_DRAWS) if self.variety(learner) else most
 
     def train(self, progress: Progress = silent, others: Iterable[str] = ()) -> None:
-        """Fit the learners now, and work out what each would otherwise put off until first asked."""
+        """Fit every output's learners now, and work out what each would otherwise put off until first asked."""
+        learners = list(others)
+        for companion in self.outputs:
+            companion.train_own(progress, learners)
+
+    def train_own(self, progress: Progress = silent, others: Iterable[str] = ()) -> None:
+        """As `train`, for this output alone."""
         for learner in dict.fromkeys((*ALWAYS_TRAINED, *others)):
             self.model(learner, progress).warm_up()
             self.habits(learner)
             if learner == AUTO:
-                self._chosen.train(progress, self.choice().recipe.learners)
+                self._chosen.train_own(progress, self.choice().recipe.learners)
 
     def is_trained(self, learner: str) -> bool:
-        return self.models.has(learner)
+        return all(companion.models.has(learner) for companion in self.outputs)
 
     def derived(self, learner: str = DEFAULT_LEARNER) -> tuple[DerivedFeature, ...]:
         """What a learner's answer may turn on: its own derived features, and those that verdicts and rules name."""
         if learner not in self._derived:
             own = (each.name for s in (self.settings, self.models.settings(learner)) for each in self.models.derived(s))
-            self._derived[learner] = self.derived_among([*own, *self.config.features_named])
+            self._derived[learner] = self.derived_among([*own, *self.own_config.features_named])
         return self._derived[learner]
 
     def derived_among(self, names: Iterable[str]) -> tuple[DerivedFeature, ...]:
@@ -285,28 +383,51 @@ class Companion:
         model = self.model(learner)
         state, settings = self.prepare_state(state, learner), self.models.settings(learner)
         evidence, active = model.decide(state), self.directives.active(state)
-        context = DecisionContext(state, allowed, habit_state, turn, settings, lambda: self.habits(learner), self.label)
-        resolution, drawn, forced, after = plain = context.finalise(evidence.ranked, active)
+        output, known = self.output, model.training
+        context = DecisionContext(
+            state, allowed, habit_state, turn, settings, partial(self.habits, learner), self.label, output
+        )
+
+        def finalise(own: Evidence, taught: TrainingSet, active: Sequence[ActiveDirective] = ()) -> FinalAction:
+            final = context.finalise(own.ranked, active)
+            if output.part is None:
+                return final
+            return with_amount(final, partial(taught.amount_for, evidence=own), active, allowed, output)
+
+        resolution, drawn, forced, after = plain = finalise(evidence, known, active)
         if active:
-            plain = context.finalise(evidence.ranked)
+            plain = finalise(evidence, known)
             # A wait that the designer brought about is not one to make up for later, or the verdict would ripple on.
             if after and plain.habit_state and plain.resolution.action != resolution.action and not forced:
                 after = replace(after, owed=plain.habit_state.owed)
 
         def unaided() -> str | None:
-            untaught = (
-                context.finalise(self.base_model(learner).decide(state).ranked) if self.untrained_count else plain
-            )
-            return untaught.action
+            base = self.base_model(learner) if self.untrained_count else None
+            untaught = finalise(base.decide(state), base.training) if base else plain
+            return output.answer(untaught.action, untaught.resolution.amount)
 
-        return Decision(
-            learner, state, evidence, resolution, allowed, self.label, plain.action, unaided, forced, after, drawn, turn
+        own_amount = known.amount_for(evidence.action, evidence) if output.part and evidence.action else None
+        chosen = plain.action, unaided, forced, after, drawn, turn
+        return Decision(learner, state, evidence, resolution, allowed, self.label, *chosen, output, own_amount)
+
+    def decide_whole(
+        self, state: State, learner: str = DEFAULT_LEARNER, allowed: tuple[str, ...] | None = None, turn: int = 0
+    ) -> Answer:
+        """As `decide`, for every output."""
+        return decide_each(
+            self.layout, allowed, lambda output, own: self.for_part(output.name).decide(state, learner, own, turn=turn)
         )
 
     def decide_again(self, decided: DecisionRecord, learner: str | None = None, state: State | None = None) -> Decision:
         """Repeat a live decision from its stored inputs, with another learner or state if one is given."""
+        decided = record_for(decided, self.output)
         state = decided.state | self.label.recalled(decided.derived) if state is None else state
         return self.decide(state, learner or decided.learner, decided.allowed, decided.memory, decided.draw_turn)
+
+    def decide_whole_again(self, decided: DecisionRecord, learner: str | None = None) -> Answer:
+        return decide_each(
+            self.layout, None, lambda output, _: self.for_part(output.name).decide_again(decided, learner)
+        )
 
     def predict(self, pairs: PairTable, learner: str = DEFAULT_LEARNER, turns: Ints | None = None) -> list[str | None]:
         return self.answers(pairs, learner, turns).texts()
@@ -317,8 +438,14 @@ class Companion:
         if not self.variety(learner):
             return answers_in_bulk(pairs, self.model(learner), self.directives)
         rows = enumerate(range(len(pairs)) if turns is None else turns.tolist())
-        actions = [self.decide(pairs.state(row), learner, turn=turn).action for row, turn in rows]
-        return Column.of_texts("action", actions)
+        decisions = (self.decide(pairs.state(row), learner, turn=turn) for row, turn in rows)
+        return self.column_of([(each.action, each.amount) for each in decisions])
+
+    def column_of(self, answers: Sequence[tuple[str | None, float | None]]) -> Column:
+        """Some of its actions, each with its amount, as a column."""
+        actions = Column.of_texts("action", [action for action, _ in answers])
+        amounts = np.array([amount for _, amount in answers], np.float64) if self.output.part else None
+        return dataclasses.replace(actions, amounts=amounts)
 
     def prepare_state(self, state: State, learner: str = DEFAULT_LEARNER) -> State:
         """Convert a state to the features' names and kinds, add differences, and label its earlier actions."""

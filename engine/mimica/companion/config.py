@@ -8,6 +8,7 @@ from functools import cached_property
 import msgspec
 
 from mimica.companion.naming import Naming
+from mimica.data.action_layout import Output
 from mimica.data.actions import Action
 from mimica.data.column_mapping import ColumnMapping, Names
 from mimica.data.events import (
@@ -28,6 +29,7 @@ from mimica.data.events import (
 from mimica.data.settings import Settings
 from mimica.data.values import parse_boolean, parse_number
 from mimica.teaching.ignoring import without_conditions_on
+from mimica.teaching.parts import for_output
 
 RECHOOSE_FACTOR = 1.5
 """`auto` chooses again once there are this many times as many pairs, and no sooner, since choosing is slow."""
@@ -72,6 +74,14 @@ class CompanionConfig:
     def rules(self) -> tuple[Rule, ...]:
         """Under the names on show."""
         return tuple(map(self.naming.shown, self.recorded_rules))
+
+    def for_output(self, output: Output) -> "CompanionConfig":
+        """The config with just those verdicts and rules that bear on one output of the action, as they bear on it."""
+        if output.layout.is_plain:
+            return self
+        verdicts = filter(None, (for_output(verdict, output) for verdict in self.recorded_verdicts))
+        rules = filter(None, (for_output(rule, output) for rule in self.recorded_rules))
+        return replace(self, recorded_verdicts=tuple(verdicts), recorded_rules=tuple(rules))
 
     def with_verdicts(self, verdicts: Iterable[Verdict]) -> "CompanionConfig":
         """The config with these verdicts, which use the names on show, in place of its own."""
@@ -226,7 +236,7 @@ class CompanionConfig:
         )
 
     def _with_mapping(self, change: MappingChange) -> "CompanionConfig":
-        before, now = ((mapping.action, mapping.cuts) for mapping in (self.mapping, change.mapping))
+        before, now = self.mapping.actions_key, change.mapping.actions_key
         config = self.renamed(change.mapping, change.relabelled)
         config = config.with_change(SettingsChange(0, {"ignore": change.ignore}))
         if before == now:

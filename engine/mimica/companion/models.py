@@ -4,11 +4,14 @@ import zlib
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
 
 from mimica.companion.blocks import BLOCKS, cut_into_blocks
 from mimica.companion.config import CompanionConfig
 from mimica.companion.fit_cache import FitCache
+from mimica.data.action_layout import ONLY_OUTPUT, Output
 from mimica.data.apply_mapping import apply_names
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.derived import DerivedFeature, derived_among, with_derived, without_ignored
@@ -27,22 +30,41 @@ from mimica.util.errors import Progress, silent
 _T = TypeVar("_T")
 
 
-def reinforcement_pairs(verdicts: Sequence[Verdict]) -> PairTable:
-    return PairTable.from_pairs([Pair(v.state, v.wanted, marks=v.pair_marks) for v in verdicts if v.wanted])
+def reinforcement_pairs(verdicts: Sequence[Verdict], output: Output = ONLY_OUTPUT) -> PairTable:
+    """The pairs that some of an output's verdicts teach it."""
+    wanted = [(verdict, verdict.wanted) for verdict in verdicts if verdict.wanted]
+    actions = [str(output.with_named(text, verdict.within)) for verdict, text in wanted]
+    pairs = PairTable.from_pairs(
+        [Pair(v.state, a, marks=v.pair_marks) for (v, _), a in zip(wanted, actions, strict=True)]
+    )
+    if output.part is None:
+        return pairs
+    amounts = np.array([output.amount_of(text) for _, text in wanted], np.float64)
+    return replace(pairs, action=replace(pairs.action, amounts=amounts), axis=output.part.axis)
+
+
+class Training(NamedTuple):
+    """What one output's models are fitted on."""
+
+    output: Output
+    pairs: PairTable
+    whole: PairTable
+    """The same pairs with their whole actions. The blocks are cut from these, so every output has the same."""
+    first_row: int
+    """The row of the first reinforcement pair."""
 
 
 class Models:
-    """Fits and caches the models of one config. `first_row` is the row of the first reinforcement pair."""
+    """Fits and caches the models of one output, under that output's config."""
 
-    def __init__(
-        self, config: CompanionConfig, trained: PairTable, first_row: int, fitted: FitCache, namespace: str = ""
-    ) -> None:
+    def __init__(self, config: CompanionConfig, training: Training, fitted: FitCache, namespace: str = "") -> None:
         """Models in a `namespace`, such as those that `auto` is made of, are cached apart from the rest."""
-        self.config, self._trained, self._first_row, self._fitted = config, trained, first_row, fitted
+        self.config, self._training, self._trained, self._fitted = config, training, training.pairs, fitted
+        self._output = training.output
         self._namespace, self._trained_count = namespace, len(config.trained_verdicts)
-        self._label = Labels(config.mapping.action_names, trained.action.name)
+        self._label = Labels(config.mapping.action_names, training.whole.action.name, self._output.layout)
         self._mapping_then = config.mapping_then or config.mapping
-        self._label_then = Labels(self._mapping_then.action_names, trained.action.name)
+        self._label_then = replace(self._label, names=self._mapping_then.action_names)
         self._cache: dict[Hashable, Any] = {}
         self._reinforced_cache: dict[Hashable, Any] = {}
         """The cache of what also depends on the reinforcement pairs that came after the last training."""
@@ -59,7 +81,7 @@ class Models:
         return other
 
     def _sibling(self, config: CompanionConfig, namespace: str) -> "Models":
-        other = Models(config, self._trained, self._first_row, self._fitted, namespace)
+        other = Models(config, self._training, self._fitted, namespace)
         other._cache, other._reinforced_cache = self._cache, self._reinforced_cache
         other._held_out, other._whole_cache = self._held_out, self._whole_cache
         return other
@@ -84,7 +106,7 @@ class Models:
 
     def blocks(self) -> Ints:
         inputs = self.config.trained, self.config.training_key
-        cut = partial(self._fitted.get, "blocks", inputs, lambda: cut_into_blocks(self._trained))
+        cut = partial(self._fitted.get, "blocks", inputs, lambda: cut_into_blocks(self._training.whole))
         return _cached(self._whole_cache, "blocks", cut)
 
     @property
@@ -103,9 +125,16 @@ class Models:
             pairs = apply_names(pairs, ColumnMapping(names=names_then))
             fixed = config.settings.for_auto()
             fixed = fixed.changed({"ignore": [_renamed(name, now, then) for name in fixed.ignore]})
-            inputs = len(pairs), zlib.crc32(pairs.marks.tobytes()), then, fixed
+            inputs = (
+                len(pairs),
+                zlib.crc32(pairs.marks.tobytes()),
+                then,
+                fixed,
+                pairs.axis,
+                self._output.layout.output_names,
+            )
             search = partial(choose, pairs, fixed, self._label_then, progress)
-            choice = self._fitted.get((AUTO, fixed.preset), inputs, search, progress=progress)
+            choice = self._fitted.get((AUTO, self._output.name, fixed.preset), inputs, search, progress=progress)
             own = {name: getattr(config.settings, name) for name in ("ignore", "seed", "variety")}
             recipe = choice.recipe.but(**{name: value for name, value in own.items() if value is not None})
             recipe = recipe.but(derive=[_renamed(name, then, now) for name in recipe.settings.derive])
@@ -146,8 +175,8 @@ class Models:
     def _with_verdicts(
         self, training: TrainingSet, derived: tuple[DerivedFeature, ...], verdicts: slice
     ) -> TrainingSet:
-        pairs = with_derived(reinforcement_pairs(self.config.reinforcing[verdicts]), derived, self._label)
-        return training.plus(pairs, self._first_row + verdicts.start)
+        pairs = with_derived(reinforcement_pairs(self.config.reinforcing[verdicts], self._output), derived, self._label)
+        return training.plus(pairs, self._training.first_row + verdicts.start)
 
     def reinforced(self, learner: str, progress: Progress = silent) -> Model:
         """A learner's model with every reinforcement pair, fitted now if need be."""
@@ -170,7 +199,7 @@ class Models:
         if learner == AUTO:
             return self._auto(Models.as_trained, progress)
         settings = self.settings(learner)
-        return self._fit((self._namespace, learner, settings.preset), learner, settings, progress)
+        return self._fit((self._namespace, self._output.name, learner, settings.preset), learner, settings, progress)
 
     def _auto(self, model: Callable[["Models", str, Progress], Model], progress: Progress) -> Model:
         names = self.choice(progress).recipe.learners
@@ -179,8 +208,8 @@ class Models:
     def guide(self, learner: str, derive: tuple[str, ...], progress: Progress) -> Model:
         """The model that reaches are proposed from: it has the default preset and no equalising, whatever acts."""
         settings = self.config.settings.changed({"preset": "default", "equalise": None, "derive": derive})
-        namespace = "" if settings == self.config.settings else "guide"
-        return self._fit((namespace, learner, "default"), learner, settings, progress)
+        namespace = self._namespace if settings == self.config.settings else f"{self._namespace} guide"
+        return self._fit((namespace, self._output.name, learner, "default"), learner, settings, progress)
 
     def _fit(self, name: Hashable, learner: str, settings: Settings, progress: Progress) -> Model:
         spec, config, derived = LEARNERS[learner], self.config, self.derived(settings)
@@ -209,7 +238,8 @@ class Models:
             if source := LEARNERS[learner].habits_from:
                 return (self.chosen if learner == AUTO else self).habits(source)
             fit = partial(learn_habits, model, self.config.settings, self._label_then)
-            return self._fitted.get((self._namespace, learner, "habits", self._held_out), self.config.model_key, fit)
+            name = self._namespace, self._output.name, learner, "habits", self._held_out
+            return self._fitted.get(name, self.config.model_key, fit)
 
         return _cached(self._cache, ("habits", self._namespace, learner), learn)
 

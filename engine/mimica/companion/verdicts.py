@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from mimica.companion.companion import Companion
+from mimica.data.action_layout import Output
 from mimica.data.derived import DerivedFeature, with_derived, without_ignored
 from mimica.data.events import DRAFT, Rule, Verdict
 from mimica.data.rows import group_rows
@@ -16,6 +17,7 @@ from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
 from mimica.learners.distance import WeightedDistance
 from mimica.learners.knn import Neighbours
 from mimica.learners.tree import Tree
+from mimica.teaching.parts import for_output, outputs_concerned, part_named
 from mimica.teaching.proposal import Proposal, ProposalContext
 from mimica.teaching.small_scopes import just_this_state
 from mimica.util.errors import Progress, silent
@@ -39,8 +41,14 @@ def draft_verdict(
 
 def propose_reach(companion: Companion, verdict: Verdict, progress: Progress = silent) -> Proposal:
     """The reaches to offer for a verdict. They come from the default preset's tree and weights, whatever acts."""
+    concerned, part = outputs_concerned(verdict, companion.layout), part_named(verdict, companion.layout)
+    companion = companion.for_part(next(iter(concerned), None))
+    verdict = for_output(verdict, companion.output) or verdict
     verdict = replace(verdict, state=companion.prepare_state(verdict.state))
-    derive = tuple(each.name for each in _derived_in(verdict.state, companion))
+    derived = _derived_in(verdict.state, companion)
+    if part and not part.axis:
+        companion, derived = companion.for_part_alone(part), tuple(d for d in derived if not d.follows_actions)
+    output, derive = companion.output, tuple(each.name for each in derived)
     tree, neighbours = (companion.models.guide(name, derive, progress) for name in ("tree", "knn"))
     assert isinstance(tree, Tree) and isinstance(neighbours, Neighbours)
     assert isinstance(neighbours.distance, WeightedDistance)
@@ -50,8 +58,28 @@ def propose_reach(companion: Companion, verdict: Verdict, progress: Progress = s
     learner = verdict.learner if verdict.learner in ALWAYS_TRAINED else DEFAULT_LEARNER
     answers = functools.partial(_held_out_answers, companion, learner, progress)
     may_learn = not (settings.frozen or settings.paper)
-    context = ProposalContext(tree, neighbours.distance, companion.verdicts, answers, may_learn, triggers)
-    return Proposal(verdict, context, progress)
+
+    def as_named(action: str) -> str:
+        if verdict.instead is not None and output.action_of(verdict.instead) == action:
+            return verdict.instead
+        training = tree.training
+        return (
+            output.part.setting(training.typical[training.pairs.action.feature.code(action)]) if output.part else action
+        )
+
+    own, earlier = _in_ranges(verdict, output), [_in_ranges(each, output) for each in companion.verdicts]
+    stays_close = len(concerned) > 1 or own.action == own.instead
+    context = ProposalContext(tree, neighbours.distance, earlier, answers, may_learn, triggers, as_named, stays_close)
+    return Proposal(own, context, progress)
+
+
+def _in_ranges(verdict: Verdict, output: Output) -> Verdict:
+    """A verdict on an axis, with a range in place of each number."""
+    if output.part is None:
+        return verdict
+    branches = tuple(replace(branch, action=str(output.action_of(branch.action))) for branch in verdict.stand_in)
+    action, instead = map(output.action_of, (verdict.action, verdict.instead))
+    return replace(verdict, action=str(action), instead=instead, stand_in=branches)
 
 
 def _derived_in(state: State, companion: Companion) -> tuple[DerivedFeature, ...]:
@@ -70,12 +98,14 @@ def _held_out_answers(
     learner = learner if len(rows) <= companion.row_budget(learner, progress) else DEFAULT_LEARNER
     pairs = with_derived(companion.trained, companion.derived(learner), companion.label)
     parts = group_rows(rows, companion.blocks)
-    others = [companion.holding_out(int(companion.blocks[part[0]])) for part in parts]
+    others = [companion.holding_out(int(companion.blocks[own[0]])) for own in parts]
     for other in others:
         other.model(learner, progress)
+    if part := companion.output.part:
+        barred = part.setting(companion.model(learner).training.typical[part.ranges.index(barred)])
     order, never = np.argsort(np.concatenate(parts)), Rule(DRAFT, "never", barred, place=0)
     now, after = (
-        join_columns([c.answers(pairs.take_view(part), learner, part) for c, part in zip(each, parts, strict=True)])
+        join_columns([c.answers(pairs.take_view(own), learner, own) for c, own in zip(each, parts, strict=True)])
         for each in (others, [other.with_change(never) for other in others])
     )
     return now.take(order), after.take(order)

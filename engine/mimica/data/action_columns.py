@@ -1,35 +1,27 @@
 """Joining columns into one action column, and splitting that into its parts again."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from mimica.data.action_parts import PartOrder, has_named_parts
-from mimica.data.action_ranges import DEFAULT_RANGES, is_continuous
-from mimica.data.actions import Action, ActionSchema
+from mimica.data.action_ranges import is_continuous
+from mimica.data.action_shape import NO_SHAPE, ActionShape
+from mimica.data.actions import NO_KEY, Action, ActionSchema
 from mimica.data.inference import settle
+from mimica.data.rows import combined
 from mimica.data.schema import Column, Feature, Kind
-from mimica.data.values import MAX_ACTIONS
-from mimica.data.wording import is_range, listing
-from mimica.util.errors import MimicError
-from mimica.util.shell import quoted_column
 
 
 def join_action(parts: Sequence[Column]) -> Column:
     feature = Feature(ActionSchema(tuple(part.name for part in parts)).column_name, Kind.CATEGORY)
     if len(parts) == 1:
         return Column(replace(feature, values=parts[0].feature.values), parts[0].data)
-    combinations, codes = np.unique(np.stack([part.data for part in parts], axis=1), axis=0, return_inverse=True)
-    texts = [
-        Action.of(part.feature.values[code] if code >= 0 else None for part, code in zip(parts, row, strict=True)).text
-        if max(row) >= 0
-        else None
-        for row in combinations.tolist()
-    ]
-    return Column(feature, codes.ravel().astype(np.int32)).recoded(feature, texts)
+    _, firsts, codes = np.unique(combined([part.data for part in parts]), return_index=True, return_inverse=True)
+    cells = (part.take(firsts).map_codes(part.feature.values, "", object).tolist() for part in parts)
+    texts = [Action(row).text_if_any for row in zip(*cells, strict=True)]
+    return Column(feature, codes.astype(np.int32)).recoded(feature, texts)
 
 
 def split_action(action: Column) -> list[Column]:
@@ -45,28 +37,22 @@ def split_action(action: Column) -> list[Column]:
     ]
 
 
-def action_from_values(name: str, values: Sequence[Any]) -> tuple[Column, dict[str, Any]]:
-    """Build an action column from JSON values. Also returns, for each text made of named parts, a value that gave it.
-    Key order is ignored, since Lua and Godot write an object's keys in any order."""
-    order, objects, texts = PartOrder(), {}, []
+def action_from_values(name: str, values: Sequence[Any]) -> tuple[Column, ActionShape]:
+    """Build an action column from JSON values, and give the shape that they came in."""
+    shape, texts = NO_SHAPE, list[str | None]()
     for value in values:
-        order = order.including(value)
-    for value in values:
-        texts.append(text := order.text(value, padded=True))
-        if text and text not in objects and has_named_parts(value):
-            objects[text] = value
-    return Column.of_texts(name, texts), objects
+        shape, text = shape.read(value, filter(None, texts))
+        texts.append(text)
+    return padded(Column.of_texts(name, texts), shape), shape
 
 
-def action_objects(action: Column) -> dict[str, Any]:
-    """Map each text of an action that was joined from columns to an object of its parts."""
-    names = ActionSchema.parse(action.name).keys
-    cells = ((text, Action.parse(text).values) for text in action.feature.values)
-    return {
-        text: dict(zip(names, values, strict=True))
-        for text, values in cells
-        if len(values) == len(names) == len(set(names))
-    }
+def padded(action: Column, shape: ActionShape) -> Column:
+    """The actions with a cell for each field of an object, so that they can be split into columns."""
+    if shape.is_flat_list or not shape.is_nested:
+        return action
+    whole = {*shape.words, NO_KEY}
+    texts = [t if t in whole else Action.parse(t).padded(len(shape.fields)).text for t in action.feature.values]
+    return action.recoded(replace(action.feature, values=()), texts)
 
 
 def infer_kind(column: Column) -> Column:
@@ -85,26 +71,3 @@ def fill_missing(action: Column, otherwise: Column) -> Column:
 
 def no_action(length: int) -> Column:
     return Column.empty(Feature("action", Kind.CATEGORY), length)
-
-
-def require_few_actions(action: Column, source: str, has_columns: bool = True) -> None:
-    """Raise if there are too many actions. `has_columns` is whether the action's parts can be chosen one by one."""
-    if len(action.feature.values) > MAX_ACTIONS:
-        names = listing([f"“{name}”" for name in ActionSchema.parse(action.name).names], most=3)
-        raise MimicError(
-            f"The action in {source} ({names}) has {len(action.feature.values):,} different values, and the limit "
-            f"is {MAX_ACTIONS:,} actions. {_way_to_fewer(split_action(action), has_columns)}"
-        )
-
-
-def _way_to_fewer(parts: Sequence[Column], has_columns: bool) -> str:
-    """Advice on bringing the action within the limit. It offers only what would work."""
-    fewest = [
-        2 if any(map(is_range, p.feature.values)) or infer_kind(p).is_number else len(p.feature.values) for p in parts
-    ]
-    if math.prod(fewest) <= MAX_ACTIONS:
-        return f"Put its numbers into ranges with --ranges {DEFAULT_RANGES if len(parts) == 1 else 2}."
-    few = [part.name for part, values in zip(parts, fewest, strict=True) if values <= MAX_ACTIONS]
-    if few and has_columns:
-        return f"Learn from fewer of its columns, for example with --action {quoted_column(few[0])}"
-    return "Name another column as the action with --action, or log fewer different actions."

@@ -1,13 +1,19 @@
 """Actions and their named parts.
 
-Sessions and the wire protocol hold an action as text, with its parts joined by `|`. This module is the only one that
-knows that spelling: everything else asks an `ActionSchema` or an `Action` for the parts.
+Sessions and the wire protocol hold an action as text, with its parts joined by `|`, and the keys of a set within it
+by ` + `. This module is the only one that knows those spellings.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-_SEPARATOR = "|"
+_SEPARATOR, _KEY_SEPARATOR = "|", " + "
+NO_KEY = "no key"
+"""An empty set of held keys."""
+NUMBER = "#"
+"""Stands for an axis's number in an action of the choices and buttons."""
+NO_ACTION = "(no action)"
+"""The action of a pair that has none in the chosen columns."""
 
 
 class Action(NamedTuple):
@@ -56,11 +62,6 @@ class ActionSchema(NamedTuple):
     def column_name(self) -> str:
         return _SEPARATOR.join(self.names)
 
-    @property
-    def keys(self) -> tuple[str, ...]:
-        """What a game calls the parts when it sends the action as an object. An action of one part has none."""
-        return tuple(name.removeprefix("action.") for name in self.names) if len(self.names) > 1 else ()
-
     def parts(self, action: Action) -> list[tuple[str, str]] | None:
         """Each part's name and value. None unless the action has several parts, and as many as there are names."""
         return list(zip(self.names, action.values, strict=True)) if len(self.names) == len(action.values) > 1 else None
@@ -68,3 +69,21 @@ class ActionSchema(NamedTuple):
 
 def max_part_count(actions: Iterable[str]) -> int:
     return max((len(Action.parse(text).values) for text in actions), default=1)
+
+
+def cell_columns(texts: Sequence[str], width: int) -> list[list[str]]:
+    """For each place, the cell of every action there. There are at least `width` places, and absent cells are blank."""
+    bars = [text.count(_SEPARATOR) for text in texts]
+    width = max(width, max(bars, default=0) + 1)
+    if min(bars, default=width) < width - 1:
+        texts = [text + _SEPARATOR * (width - 1 - n) for text, n in zip(texts, bars, strict=True)]
+    cells = _SEPARATOR.join(texts).split(_SEPARATOR) if texts else []
+    return [cells[place::width] for place in range(width)]
+
+
+def join_keys(keys: Iterable[str]) -> str:
+    return _KEY_SEPARATOR.join(keys) or NO_KEY
+
+
+def split_keys(cell: str) -> list[str]:
+    return [] if cell in ("", NO_KEY) else cell.split(_KEY_SEPARATOR)

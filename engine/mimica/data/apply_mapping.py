@@ -9,7 +9,9 @@ from datetime import datetime
 import numpy as np
 
 from mimica.data.action_columns import fill_missing, infer_kind, join_action, split_action
-from mimica.data.action_ranges import bin_into_ranges
+from mimica.data.action_ranges import bin_into_ranges, is_continuous
+from mimica.data.action_shape import ActionShape
+from mimica.data.actions import NO_ACTION, Action
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.inference import as_boolean
 from mimica.data.pair_table import Mark, PairTable
@@ -17,7 +19,6 @@ from mimica.data.schema import Column, Feature, Floats, Kind
 from mimica.data.values import as_number
 from mimica.data.wording import is_range
 
-NO_ACTION = "(no action)"
 MIN_TIMESTAMP = 1e8
 """A time past this is a date, and is counted from the first pair. Its size shows if it is in milliseconds."""
 
@@ -34,7 +35,7 @@ def recorded_action(pairs: PairTable) -> tuple[str, ...]:
 
 def apply_mapping(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
     """Apply a mapping's action, roles, kinds and names. Every row keeps its place; one with no action is muted."""
-    if mapping == ColumnMapping(action_names=mapping.action_names):
+    if mapping == ColumnMapping(action_names=mapping.action_names, parts=mapping.parts):
         return pairs
     columns = every_column(pairs) if mapping.action or mapping.roles else pairs.by_name
     if mapping.action and all(name in columns for name in mapping.action):
@@ -42,7 +43,7 @@ def apply_mapping(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
         marks = pairs.marks | action.missing() * np.uint8(Mark.MUTED.value)
         action = fill_missing(action, Column.of_texts("action", [NO_ACTION]).take(np.zeros(len(pairs), int)))
         features = tuple(c for c in columns.values() if c.name not in mapping.action or c.name in dict(mapping.cuts))
-        pairs = replace(pairs, columns=features, action=action, marks=marks)
+        pairs = replace(pairs, columns=features, action=action, marks=marks, shape=_mapped_shape(pairs, mapping))
     return apply_names(_with_roles(pairs, columns, mapping), mapping)
 
 
@@ -51,6 +52,13 @@ def apply_names(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
     columns = (as_kind(column, kinds.get(column.name, column.feature.kind)) for column in pairs.columns)
     named = (column.renamed(names.get(column.name, column.name)) for column in columns)
     return replace(pairs, columns=tuple(named))
+
+
+def _mapped_shape(pairs: PairTable, mapping: ColumnMapping) -> ActionShape:
+    """The shape that the actions came in, if that is the shape of the chosen columns."""
+    own, chosen = pairs.shape, ActionShape.of_columns(mapping.action)
+    are_same = [field.name for field in own.fields] == [field.name for field in chosen.fields]
+    return own if own.fields and (are_same or mapping.action == recorded_action(pairs)) else chosen
 
 
 def _mapped_action(pairs: PairTable, columns: Mapping[str, Column], mapping: ColumnMapping) -> Column:
@@ -69,9 +77,18 @@ def _mapped_action(pairs: PairTable, columns: Mapping[str, Column], mapping: Col
 
     action = join_action(list(map(part, mapping.action))).trimmed()
     # A game, or an export, gives the action itself and not the columns that it was chosen from.
-    recorded = pairs.action.feature.values
-    texts: Sequence[str | None] = [text if text in action.feature.values else None for text in recorded]
-    if len(mapping.action) == len(cuts) == 1:
+    recorded, known = pairs.action.feature.values, set(action.feature.values)
+    texts: Sequence[str | None] = [text if text in known else None for text in recorded]
+    if mapping.axes and any(is_continuous(columns[name]) for name in mapping.action):
+        beside_columns = set(pairs.action.take(~action.missing()).seen)
+        cells = ((text, Action.parse(text).values) for text in recorded)
+        texts = [
+            text
+            if len(own) == len(mapping.action) and text not in beside_columns and not any(map(is_range, own))
+            else kept
+            for (text, own), kept in zip(cells, texts, strict=True)
+        ]
+    elif len(mapping.action) == len(cuts) == 1:
         ranged = bin_into_ranges(Column.of_texts(action.name, recorded), mapping.cuts[0][1])
         is_word = (mapping.action == recorded_action(pairs) and not is_range(text) for text in recorded)
         texts = [

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from mimica.data.action_shape import PartKinds
 from mimica.data.derived import renamed_feature
 from mimica.data.schema import Kind
 from mimica.data.values import State
@@ -23,6 +24,15 @@ class ColumnMapping(msgspec.Struct, frozen=True, omit_defaults=True):
     kinds: tuple[tuple[str, Kind], ...] = ()
     names: Names = ()
     action_names: Names = ()
+    axes: bool = False
+    """Whether a measurement among the chosen `action` is an axis. If not, each number or range is an action."""
+    parts: PartKinds = ()
+    """The kinds that the designer gave the action's parts."""
+
+    @property
+    def actions_key(self) -> tuple[object, ...]:
+        """A key that is equal for mappings that give the same actions."""
+        return self.action, self.cuts, self.axes
 
     @property
     def roles(self) -> tuple[str, ...]:

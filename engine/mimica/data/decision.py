@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mimica.data.action_layout import ONLY_OUTPUT, Output
 from mimica.data.events import Directive, Rule, Verdict
 from mimica.data.pair_table import PairTable
 from mimica.data.play_events import HabitState
 from mimica.data.schema import Ints
 from mimica.data.values import Label, State
-from mimica.data.wording import listing, percent, reach_words, rule_words
+from mimica.data.wording import exact, listing, percent, reach_words, rule_words
 
 MAX_SPELLED_CONDITIONS = 2
 """The most conditions of a scope that a sentence has room for."""
@@ -82,6 +83,10 @@ class Resolution(NamedTuple):
     withheld_from: ActiveDirective | None
     """The directive that named the withheld action."""
     bars: Mapping[str, ActiveDirective]
+    amount: float | None = None
+    """For an axis: its number."""
+    also_named_by: tuple[ActiveDirective, ...] = ()
+    """The directives that set other choices or buttons of the action."""
 
 
 class TextTable(NamedTuple):
@@ -100,6 +105,11 @@ class Evidence(ABC):
     @property
     def action(self) -> str | None:
         return self.ranked[0].action if self.ranked else None
+
+    @property
+    def amount(self) -> float | None:
+        """For an axis: the learner's own number, unless it only ranks ranges."""
+        return None
 
     @property
     def tied(self) -> list[str]:
@@ -132,7 +142,10 @@ class Evidence(ABC):
 
 @dataclass(frozen=True, eq=False)
 class Decision:
-    """What the companion does in a state: the learner's ranking, with rules, verdicts and habits applied."""
+    """What one output does in a state: the learner's ranking, with rules, verdicts and habits applied.
+
+    An axis's `action` is a range, and its `amount` the number. Its `answer` names that number as a verdict would.
+    """
 
     learner: str
     state: State
@@ -144,22 +157,56 @@ class Decision:
     without_directives: str | None
     """The answer that this evidence would give, with no verdict or rule above it."""
     compute_unaided: Callable[[], str | None]
-    """Computes `unaided` on demand, since that takes a second model and a game is waiting."""
+    """Computes `unaided_answer` on demand, since that takes a second model and a game is waiting."""
     override: Override | None = None
     habit_state: HabitState | None = None
     """The habit state to pass to the same agent's next decision."""
     draw: Draw | None = None
     turn: int = 0
+    output: Output = ONLY_OUTPUT
+    own_amount: float | None = None
+    """For an axis: the number that the learner alone gives."""
     audience: Audience = FOR_DESIGNER
 
     @property
     def action(self) -> str | None:
         return self.override.action if self.override else self.resolution.action
 
+    @property
+    def amount(self) -> float | None:
+        return self.resolution.amount
+
+    @property
+    def answer(self) -> str | None:
+        return self.output.answer(self.action, self.amount)
+
+    @property
+    def own_answer(self) -> str | None:
+        """The learner's own first choice."""
+        return self.output.answer(self.evidence.action, self.own_amount)
+
+    @property
+    def value(self) -> Any:
+        """An axis's number, or else the action in the shape that the game sends. Beside axes, each part's value."""
+        layout, action = self.output.layout, self.action
+        if self.output.part or action is None:
+            return self.amount
+        if not layout.axes or layout.is_word(action):
+            return layout.value(action)
+        return {part.title: part.value(layout.cells(action)) for part in self.output.parts}
+
+    @property
+    def parts(self) -> dict[str, "Decision"]:
+        return {part.title: self for part in self.output.parts}
+
     @cached_property
-    def unaided(self) -> str | None:
+    def unaided_answer(self) -> str | None:
         """The answer with no rule or verdict, nor the reinforcement pairs that have not yet been trained on."""
         return self.compute_unaided()
+
+    @property
+    def unaided(self) -> str | None:
+        return self.output.action_of(self.unaided_answer)
 
     @property
     def options(self) -> tuple[Ranked, ...]:
@@ -182,17 +229,21 @@ class Decision:
 
     @property
     def overruled(self) -> bool:
-        return self.action != self.evidence.action
+        return self.answer != self.own_answer
 
     @property
     def directives(self) -> list[Directive]:
         """The verdicts and rules that shaped the answer, first any that named it."""
-        active = (self._named_by, self.resolution.withheld_from, *self._barring)
+        active = (self._named_by, *self.resolution.also_named_by, self.resolution.withheld_from, *self._barring)
         return list({source.directive.id: source.directive for source in active if source}.values())
 
     @property
     def _named_by(self) -> ActiveDirective | None:
         return None if self.override else self.resolution.named_by
+
+    @property
+    def _naming(self) -> tuple[ActiveDirective | None, ...]:
+        return (self._named_by, *self.resolution.also_named_by) if self.resolution.also_named_by else ()
 
     @property
     def _barring(self) -> list[ActiveDirective]:
@@ -208,11 +259,10 @@ class Decision:
 
     @cached_property
     def sentence(self) -> str:
-        label, top, chooser, audience = self.label, self.evidence.action, self._named_by, self.audience
+        label, top, chooser, audience = self.label, self.own_answer, self._named_by, self.audience
         struck = self._describe_all(self._barring)
-        alone = (
-            f"Left alone, it would choose {label(self.unaided)}." if self.unaided else "Left alone, it has no answer."
-        )
+        unaided = self.unaided_answer
+        alone = f"Left alone, it would choose {label(unaided)}." if unaided else "Left alone, it has no answer."
         if self.override and top is not None:
             aside = f" {_capitalised(struck)}." if struck else ""
             if self.draw and self.draw.action == self.action:
@@ -222,30 +272,42 @@ class Decision:
             return f"{self.override.reason}{aside} On this {audience.state} alone, it would choose {label(top)}."
         if self.withheld is not None:
             return self._withheld_sentence(self.withheld, struck)
-        if self.action == top and (self.without_directives == top or not (chooser or struck)):
+        if self.answer == top and (self.without_directives == self.evidence.action or not (chooser or struck)):
             is_lost = audience.plain and top is None
             reason = "It has not learned what to do here." if is_lost else self.evidence.reason(label, audience)
+            if self.amount is not None and self.evidence.amount is None:
+                reason += f" {exact(self.amount)} is the median of that range, {label(str(self.action))}."
             if (tied := self.evidence.tied) and not chooser:
                 reason += f" It is a tie with {listing([label(action) for action in tied], most=4)}."
             if self.draw and len(self.draw.chances) > 1:
                 reason += f" It also won the draw, with a chance of {percent(self.draw.chances[self.draw.action])}."
             if chooser:
                 reason += f" {_capitalised(self._describe(chooser, spelled_out=False))}."
-            if self.unaided != top:
+            if unaided != top:
                 tipping = "Corrections made elsewhere" if audience.plain else "Your verdicts' reinforcement pairs"
                 reason += f" {alone}" if chooser else f" {tipping} tip it. {alone}"
             return reason
         if chooser and chooser.stands_in:
-            return f"Because {struck}, and elsewhere the player does {label(str(self.action))}. {alone}"
+            return f"Because {struck}, and elsewhere the player does {label(str(self.answer))}. {alone}"
         if chooser:
-            return f"Because {self._describe_all([chooser])}. {alone}"
+            others = [
+                each for each in self._barring if self._is_about_a_part(each) and each.directive != chooser.directive
+            ]
+            return f"Because {self._describe_all([chooser, *self.resolution.also_named_by, *others])}. {alone}"
         if self.action is None:
             return f"{_capitalised(struck)}, and it has no other action to offer. {alone}"
+        if self._barring and all(map(self._is_about_a_part, self._barring)):
+            return f"Because {struck}. The rest is its own choice. {alone}"
         return f"Because {struck}, and this is its next choice. {alone}"
+
+    def _is_about_a_part(self, source: ActiveDirective) -> bool:
+        """Whether a directive names one choice or button among several."""
+        return len(self.output.parts) > 1 and self.output.layout.setting(source.directive.action or "") is not None
 
     def as_json(self) -> dict[str, Any]:
         return {
             "action": self.action,
+            "value": self.value,
             "sentence": self.sentence,
             "verdicts": [source.id for source in self.directives if isinstance(source, Verdict)],
             "rules": [source.id for source in self.directives if isinstance(source, Rule)],
@@ -257,7 +319,7 @@ class Decision:
         label, chooser, requester = self.label, self._named_by, self.resolution.withheld_from
         request = self._describe(requester, first) if requester and not requester.stands_in else ""
         also = "".join(f", {clause}" for clause in (request and f"although {request}", struck) if clause)
-        top = self.evidence.action
+        top = self.own_answer
         alone = f" Left alone, it would choose {label(top)}." if top and (self.action is None or top != first) else ""
         if self.action is None:
             allowed = f"only {listing([label(a) for a in self.allowed], most=5)}" if self.allowed else "no action"
@@ -265,16 +327,23 @@ class Decision:
             also = f", although {request}" * bool(request) + f". {_capitalised(struck)}" * bool(struck)
             return f"The game allowed {allowed}{unknown}{also}.{alone}"
         then = self._describe_all([chooser]) if chooser and not chooser.stands_in else "this is its next choice"
-        return f"Because the game did not allow {label(first)}{also}, and {then}.{alone * (top != self.action)}"
+        return f"Because the game did not allow {label(first)}{also}, and {then}.{alone * (top != self.answer)}"
 
     def _describe_all(self, active: list[ActiveDirective]) -> str:
         """A phrase for what the designer did. Several rejections share one clause, or the sentence would not fit."""
-        verdicts = [source for source in active if isinstance(source.directive, Verdict)]
+        verdicts = [s for s in active if isinstance(s.directive, Verdict) and s not in self._naming]
         clauses = [self._describe(source) for source in active if len(verdicts) < 2 or source not in verdicts]
         if len(verdicts) > 1:
             actions = listing([self.label(str(source.directive.action)) for source in verdicts], most=5)
             clauses.append(f"{self.audience.you} rejected {actions} {self._where(all(v.given_here for v in verdicts))}")
         return listing(clauses)
+
+    def _own_part(self, source: ActiveDirective) -> str | None:
+        """The answer, or just that part of it which a directive is about."""
+        setting = self.output.layout.setting(source.directive.action or "")
+        if setting is None or self.output.part or self.action is None:
+            return self.answer
+        return setting.part.setting(setting.part.get(self.output.layout.cells(self.action)))
 
     def _where(self, given_here: bool) -> str:
         return f"in this {self.audience.state}" if given_here else f"in {self.audience.state}s like this"
@@ -293,7 +362,7 @@ class Decision:
             where = reach_words(directive.reach)
         if directive.verdict == "approve":
             return f"{you} approved {label(directive.action)} {where}"
-        if named := named or (self.action if source == self._named_by else None):
+        if named := named or (self._own_part(source) if source in (self._named_by, *self._naming) else None):
             return f"{you} chose {label(named)} over {label(directive.action)} {where}"
         return f"{you} rejected {label(directive.action)} {where}"
 

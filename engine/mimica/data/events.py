@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from mimica.data.action_parts import PartOrder
+from mimica.data.action_shape import ActionShape
 from mimica.data.column_mapping import ColumnMapping, Cuts, Names
 from mimica.data.conditions import Conditions
 from mimica.data.entity_ids import KeyedById
@@ -60,6 +60,7 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     verdict: Literal["approve", "reject"]
     state: State
     action: str
+    """A whole action, or a setting of one part, as `instead` is. See `action_layout`."""
     scope: Conditions
     instead: str | None = None
     row: int | None = None
@@ -80,6 +81,8 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     later. With None, as in session formats 1 to 4, it goes on testing them."""
     character: str = ""
     """The companion that it is for. Blank for every one."""
+    within: str | None = None
+    """If it is about one choice or button: the whole answer then, for its reinforcement pair's other parts."""
 
     @property
     def condition_lists(self) -> tuple[Conditions, ...]:
@@ -277,7 +280,7 @@ ChangeRequest = Change | Undo | Redo
 Step = ChangeRequest | LogImported | ModelUpdated | VerdictScoped | DefaultIgnores
 """Whatever alters the companion."""
 
-Layout = FeaturesDeclared | KeyedById | PartOrder
+Layout = FeaturesDeclared | KeyedById | ActionShape
 """How the states and actions that a game sends are laid out."""
 
 Record = Pair | Step | TrainingStarted | Layout | PlayEvent

@@ -11,7 +11,9 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from mimica.data.action_shape import NO_SHAPE, ActionShape
 from mimica.data.append_buffer import AppendBuffers
+from mimica.data.axes import Axis
 from mimica.data.inference import columns_of, typed_column
 from mimica.data.kinds import sent_column
 from mimica.data.schema import Column, Feature, Floats, Ints, Mask, as_indices, join_columns, join_tables
@@ -62,6 +64,10 @@ class PairTable:
     marks: NDArray[np.uint8]
     keyed: bytes = b""
     """The pairs' `keyed`, compressed. It is for storing, so a table that is made from this one need not have it."""
+    shape: ActionShape = NO_SHAPE
+    """How the actions came. A session stores it as an event of its own."""
+    axis: Axis | None = None
+    """If the actions are an axis's ranges, with amounts: that axis."""
 
     @staticmethod
     def of(columns: Sequence[Column], action: Column) -> "PairTable":
@@ -117,6 +123,8 @@ class PairTable:
             agent,
             context,
             np.concatenate([part.marks for part in parts]),
+            shape=parts[0].shape,
+            axis=parts[0].axis,
         )
 
     def __len__(self) -> int:
@@ -215,6 +223,8 @@ class PairTable:
             self.agent.take(rows),
             self.context.take(rows),
             self.marks[rows],
+            shape=self.shape,
+            axis=self.axis,
         )
 
     def without(self, names: Collection[str]) -> "PairTable":

@@ -55,6 +55,8 @@ class DecisionRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, 
     """Of the whole ranking, where that was too long to store."""
     turn: int | None = None
     """What picked the roll of a draw, if that was not its number."""
+    derived_by_axis: dict[str, State] = {}
+    """As `derived` is for the choices and buttons, since each axis has a history of its own."""
 
     @property
     def draw_turn(self) -> int:

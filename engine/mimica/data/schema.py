@@ -111,6 +111,8 @@ class Column:
     """For a number: a column of the booleans and one of the text that were among its values, if there were any."""
     as_sent: bool = False
     """Whether its kind is still to be inferred, so that a join must keep each value as it is."""
+    amounts: Floats | None = None
+    """For actions that are an axis's ranges: each row's number."""
 
     @staticmethod
     def of_numbers(name: str, numbers: Any) -> "Column":
@@ -195,17 +197,35 @@ class Column:
             return None if math.isnan(cell) else float(cell)
         return self.feature.value(cell)
 
+    @property
+    def numbers(self) -> Floats:
+        """`amounts`, for a column that is known to have them."""
+        assert self.amounts is not None
+        return self.amounts
+
+    def amount(self, row: int) -> float | None:
+        return None if self.amounts is None or math.isnan(self.amounts[row]) else float(self.amounts[row])
+
+    def differs_from(self, other: "Column") -> Mask:
+        """The rows where two columns of actions differ, in the action or in its amount."""
+        differs: Mask = self.data != other.recoded(self.feature, other.feature.values).data
+        if self.amounts is None or other.amounts is None:
+            return differs
+        return differs | (np.abs(self.amounts - other.amounts) > 0)
+
     def take(self, rows: Ints | Mask | slice) -> "Column":
         if isinstance(rows, slice) and rows == slice(None):
             return self
         rows = as_indices(rows)
-        return Column(self.feature, self.at(rows), tuple(other.take(rows) for other in self.other_kinds), self.as_sent)
+        other_kinds = tuple(other.take(rows) for other in self.other_kinds)
+        amounts = None if self.amounts is None else self.amounts[rows]
+        return Column(self.feature, self.at(rows), other_kinds, self.as_sent, amounts)
 
     def renamed(self, name: str) -> "Column":
         if name == self.name:
             return self
         other_kinds = tuple(other.renamed(name) for other in self.other_kinds)
-        return Column(replace(self.feature, name=name), self.data, other_kinds, self.as_sent)
+        return Column(replace(self.feature, name=name), self.data, other_kinds, self.as_sent, self.amounts)
 
     def by_kind(self) -> dict[Kind, "Column"]:
         """Its own values and those of other kinds, as a plain column for each kind."""
@@ -259,16 +279,22 @@ class Column:
         if len(values) > len(feature.values):
             feature = replace(feature, values=values)
         if (codes := list(map(feature.code, texts))) == list(range(len(codes))) and self.data.dtype == np.int32:
-            return Column(feature, self.data)
-        return Column(feature, self.map_codes(codes, MISSING, np.int32))
+            return Column(feature, self.data, amounts=self.amounts)
+        return Column(feature, self.map_codes(codes, MISSING, np.int32), amounts=self.amounts)
 
-    def overwritten(self, changes: Sequence[tuple[Ints | int, str | None]]) -> "Column":
-        """A copy with these texts at these rows. Any new values are appended."""
+    def overwritten(
+        self, changes: Sequence[tuple[Ints | int, str | None]], amounts: Sequence[Floats | float | None] = ()
+    ) -> "Column":
+        """A copy with these texts at these rows, and for an axis these amounts. Any new values are appended."""
         new = Column.of_texts(self.name, [text for _, text in changes])
         new, data = new.recoded(self.feature, new.feature.values), self.data.copy()
         for (rows, _), code in zip(changes, new.data.tolist(), strict=True):
             data[rows] = code
-        return Column(new.feature, data)
+        own = None if self.amounts is None else self.amounts.copy()
+        for (rows, _), amount in zip(changes, amounts, strict=False):
+            if own is not None:
+                own[rows] = amount
+        return Column(new.feature, data, amounts=own)
 
     def trimmed(self) -> "Column":
         """A copy without the undeclared values that no row uses."""
@@ -335,7 +361,11 @@ def _join_widened(parts: Sequence[Column], buffer: AppendBuffer | None) -> Colum
         piece = part.recoded(joined, part.feature.values) if same_coding else part.coerced(joined)
         joined = piece.feature
         pieces.append(piece.data)
-    return Column(joined, np.concatenate(pieces) if buffer is None else buffer.join(pieces))
+    data = np.concatenate(pieces) if buffer is None else buffer.join(pieces)
+    if all(part.amounts is None for part in parts):
+        return Column(joined, data)
+    amounts = [np.full(len(part), np.nan) if part.amounts is None else part.amounts for part in parts]
+    return Column(joined, data, amounts=np.concatenate(amounts))
 
 
 def join_tables(

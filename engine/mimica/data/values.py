@@ -29,6 +29,9 @@ _NUMBER = r"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf(?:init
 _ANY_CASE = re.IGNORECASE | re.ASCII
 _IS_NUMBER = re.compile(_NUMBER, _ANY_CASE)
 _GODOT_VECTOR = re.compile(rf"\(\s*{_NUMBER}(?:\s*,\s*{_NUMBER})+\s*\)", _ANY_CASE)
+_NAMED_COMPONENT = re.compile(r"""\s*["']?([xyzw])["']?\s*:(.*)""", re.IGNORECASE)
+_QUOTED_NAME = "'[^']*'|" + '"[^"]*"'
+_LIST_OF_NAMES = re.compile(rf"\[\s*(?:(?:{_QUOTED_NAME})\s*(?:,\s*)?)+\]")
 _UNREAL_VECTOR = re.compile(rf"X=({_NUMBER}) Y=({_NUMBER})(?: Z=({_NUMBER}))?(?: W=({_NUMBER}))?", _ANY_CASE)
 
 
@@ -48,6 +51,27 @@ def parse_vector(text: str) -> list[float] | None:
     if match := _UNREAL_VECTOR.fullmatch(text):
         return [float(number) for number in match.groups() if number]
     return None
+
+
+def parse_written_vector(text: str) -> list[float] | None:
+    """As `parse_vector`, and also for `[1, 2]`, NumPy's `[1. 2.]` and `{"x": 1, "y": 2}`."""
+    if text[:1] + text[-1:] == "[]":
+        parts = text[1:-1].split("," if "," in text else None)
+    elif text[:1] + text[-1:] == "{}":
+        matches = list(map(_NAMED_COMPONENT.fullmatch, text[1:-1].split(",")))
+        named = {match[1].lower(): match[2] for match in matches if match}
+        parts = [named.get(name, "") for name in component_names(len(matches))]
+    else:
+        return parse_vector(text)
+    numbers = [number for part in parts if (number := parse_number(part)) is not None]
+    return numbers if len(numbers) == len(parts) else None
+
+
+def parse_written_list(text: str) -> list[float] | list[str] | None:
+    """The numbers of a written vector, or the names in a written list such as `['w', 'a']`."""
+    if _LIST_OF_NAMES.fullmatch(text):
+        return [name[1:-1] for name in re.findall(_QUOTED_NAME, text)]
+    return parse_written_vector(text)
 
 
 def as_text(value: float | bool | str) -> str:

@@ -12,8 +12,21 @@ from mimica.data.pair_table import Mark, PairTable
 from mimica.data.reach import Reach
 from mimica.data.values import Label, Value, as_text, parse_boolean, parse_number
 
-IDLE_NAMES = ("wait", "waiting", "idle", "stop", "stay", "none", "nothing", "do nothing", "noop", "no-op", "no button")
-_LEVEL = re.compile(r"((?:very )?(?:low|high)|middle|level \d+) \([^()]*\)")
+IDLE_NAMES = (
+    "wait",
+    "waiting",
+    "idle",
+    "stop",
+    "stay",
+    "none",
+    "nothing",
+    "do nothing",
+    "noop",
+    "no-op",
+    "no button",
+    "no key",
+)
+_LEVEL = re.compile(r"((?:very )?(?:low|high)|middle|zero|level \d+) \([^()]*\)")
 """One range of a continuous action."""
 
 
@@ -137,7 +150,7 @@ def action_label(action: str, columns: str = "action") -> str:
     schema, parsed = ActionSchema.parse(columns), Action.parse(action)
     parts, buttons = parsed.values, [(name, parse_boolean(value)) for name, value in schema.parts(parsed) or ()]
     if buttons and all(down is not None for _, down in buttons):
-        shared = _shared_prefix(schema.names)
+        shared = shared_prefix(schema.names)
         held = [name[len(shared) :] for name, down in buttons if down]
         return " + ".join(held) or "No button"
     if any(levels := [_LEVEL.fullmatch(part) for part in parts]):
@@ -146,7 +159,7 @@ def action_label(action: str, columns: str = "action") -> str:
     return action if parse_number(action) is None else f"Action {action}"
 
 
-def _shared_prefix(names: Sequence[str]) -> str:
+def shared_prefix(names: Sequence[str]) -> str:
     ends = [place + 1 for place, letter in enumerate(names[0]) if letter in "_. "]
     prefixes = [names[0][:end] for end in ends]
     shared = [prefix for prefix in prefixes if all(n.startswith(prefix) and n != prefix for n in names)]

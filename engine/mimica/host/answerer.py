@@ -10,9 +10,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from mimica.companion import Companion
-from mimica.companion.play import StepResult, step
-from mimica.data.agent_state import AgentState
-from mimica.data.play_events import ActionTaken, DecisionRecord, ranking_to_store
+from mimica.companion.play import AgentStates, Move, move, with_action_taken
+from mimica.data.play_events import ActionTaken, DecisionRecord, HabitState, ranking_to_store
 from mimica.data.values import State
 from mimica.host.breakpoints import Breakpoints
 from mimica.host.peer import Peer
@@ -49,7 +48,7 @@ class _Episode:
     """One agent's episode so far: the number of its latest decision, and its state after that."""
 
     decision: int = 0
-    agent: AgentState = field(default_factory=AgentState)
+    agent: AgentStates = field(default_factory=dict)
 
 
 class _CheckedAsk(NamedTuple):
@@ -67,10 +66,10 @@ class _CheckedAsk(NamedTuple):
 class _Work(NamedTuple):
     """One decision that is ready to be worked out, on any thread."""
 
-    step: Callable[[], StepResult]
+    step: Callable[[], Move]
     companion: Companion
     model: int
-    agent: AgentState
+    agent: AgentStates
 
 
 class Answerer:
@@ -119,7 +118,8 @@ class Answerer:
                 await reached.wait()
 
     def _is_slow(self, learner: str) -> bool:
-        return self._scheduler.companion.model(learner).row_budget < QUICK_ROW_BUDGET
+        budgets = [each.model(learner).row_budget for each in self._scheduler.companion.outputs]
+        return min(budgets) < QUICK_ROW_BUDGET * len(budgets)
 
     def _is_trained(self, learner: str | None) -> bool:
         """Whether the named learner, if any, is trained. If it is not, the scheduler trains it next."""
@@ -192,10 +192,10 @@ class Answerer:
             question.ask.learner or scheduler.acting,
             question.episode.agent,
         )
-        call = partial(step, companion, learner, agent, question.state, question.ask.t, question.allowed, turn)
+        call = partial(move, companion, learner, agent, question.state, question.ask.t, question.allowed, turn)
         return _Work(call, companion, scheduler.change_log.version, agent)
 
-    def _finish(self, question: _CheckedAsk, work: _Work, result: StepResult) -> None:
+    def _finish(self, question: _CheckedAsk, work: _Work, result: Move) -> None:
         """Number a decision, send it and record it."""
         ask, asker, state, allowed, name, episode, starts = question
         (_, companion, model, agent), (decision, after, derived) = work, result
@@ -204,12 +204,13 @@ class Answerer:
         if starts:
             self.breakpoints.forget((name, True))
         if rules := companion.config.rules:
-            self.breakpoints.note(rules, (name, True), decision.state, decision.action, None, number)
+            self.breakpoints.note(rules, (name, True), companion.layout, decision.state, decision.action, None, number)
         reply = {
             "type": "decision",
             "id": ask.id,
             "decision": number,
             "action": decision.action,
+            "value": decision.value,
             "ranked": [{"action": action, "score": score} for action, score in decision.options],
             "context": context,
             "model": str(model),
@@ -221,6 +222,8 @@ class Answerer:
         episode.decision, episode.agent = number, after
         if not self._recorder.full:
             ranked, checksum = ranking_to_store(decision.ranked)
+            column_of = companion.config.mapping.column_of
+            recalled = {n: {column_of(f): value for f, value in own.items()} for n, own in derived.items() if own}
             record = DecisionRecord(
                 number=number,
                 at=scheduler.pairs,
@@ -236,9 +239,10 @@ class Answerer:
                 agent=name,
                 t=ask.t,
                 starts_episode=starts,
-                memory=agent.habits,
+                memory=agent[""].habits if "" in agent else HabitState(),
                 named_learner=ask.learner is not None,
-                derived={companion.config.mapping.column_of(feature): value for feature, value in derived.items()},
+                derived=recalled.pop("", {}),
+                derived_by_axis=recalled,
             )
             self.decisions.add(record)
             self._recorder.add(record, asker.size)
@@ -247,7 +251,7 @@ class Answerer:
         """Record what a companion really did, and if that was after its latest decision, have it remember so."""
         name, action = self.decision_numbered(did.decision).agent, self._validator.action_text(did.action)
         if (episode := self._episodes[name]).decision == did.decision:
-            episode.agent = episode.agent.with_action_taken(action)
+            episode.agent = with_action_taken(episode.agent, self._scheduler.companion.layout, action)
         self._recorder.add(ActionTaken(did.decision, action), 50 + len(action))
 
     def decision_numbered(self, number: int) -> DecisionRecord:

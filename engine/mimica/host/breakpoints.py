@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
+from mimica.data.action_layout import ActionLayout
 from mimica.data.conditions import all_hold
 from mimica.data.events import Rule
 from mimica.data.values import State
@@ -19,12 +20,14 @@ class Breakpoints:
         self,
         rules: Sequence[Rule],
         agent: Hashable,
+        layout: ActionLayout,
         state: State,
         action: str | None,
         row: int | None,
         decision: int | None,
     ) -> None:
-        watched = (rule for rule in rules if rule.on and rule.kind == "pause" and rule.action in (None, action))
+        watched = (rule for rule in rules if rule.on and rule.kind == "pause")
+        watched = (rule for rule in watched if rule.action is None or layout.matches(rule.action, action))
         true = [rule.id for rule in watched if all_hold(rule.when, state)]
         if fresh := [rule for rule in true if rule not in self._true.get(agent, ())]:
             self._caught = BreakpointHit(fresh[0], row, decision)

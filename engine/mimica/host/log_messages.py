@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from mimica.data.action_columns import action_objects
 from mimica.data.inference import declaration_of
 from mimica.data.lenient_json import parse_json_line
 from mimica.data.pair_table import FLAGS, Mark, PairTable
@@ -44,11 +43,9 @@ def features_of(log: Log) -> list[dict[str, Any]]:
 def pair_messages(log: Log) -> Iterator[Numbered]:
     """A pair message for each of a log's pairs, with its line number."""
     pairs = log.pairs.without(log.ignore)
-    # With the names of their parts, which the session may join in another order.
-    objects = log.action_objects or action_objects(pairs.action)
     for row, line in enumerate(log.lines.tolist()):
-        action = pairs.action_at(row)
-        yield line, pair_message(pairs, row) | {"action": objects.get(action, action)}
+        # With the names of its parts, which the session may join in another order.
+        yield line, pair_message(pairs, row) | {"action": pairs.shape.value(pairs.action_at(row), as_written=True)}
 
 
 def other_messages(log: Log) -> Iterator[Numbered]:

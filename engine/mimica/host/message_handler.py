@@ -1,5 +1,7 @@
 """What each of a game's messages does to the session."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from mimica.data.column_mapping import ColumnMapping
@@ -7,6 +9,7 @@ from mimica.data.derived import AgentHistory
 from mimica.data.events import Verdict
 from mimica.data.pair_table import Mark, Pair
 from mimica.data.play_events import Scene
+from mimica.data.values import State
 from mimica.host.answerer import Answerer
 from mimica.host.recorder import Recorder
 from mimica.host.training_scheduler import TrainingScheduler
@@ -21,6 +24,7 @@ from mimica.protocol.messages import (
     SceneMessage,
     VerdictMessage,
 )
+from mimica.teaching.parts import about_parts
 from mimica.teaching.small_scopes import just_this_state
 
 _COMPANION, _STARTS_EPISODE = Mark.COMPANION.value, Mark.STARTS_EPISODE.value
@@ -50,14 +54,14 @@ class MessageHandler:
         return self._scheduler.companion.config.mapping
 
     def declare(self, hello: HelloMessage) -> None:
-        if (declaration := self._validator.declare(hello.features, hello.actions, self._mapping)) is not None:
+        if (declaration := self._validator.declare(hello, self._mapping)) is not None:
             self._recorder.add(declaration)
 
     def record_pair(self, game: Game, message: PairMessage, size: int, warn: Warn) -> None:
         if not game.has_played:
             game.has_played = True
             self._validator.check_first_state(message.state, self._mapping, warn)
-        action = self._validator.action_text(message.action)
+        action = self._validator.recorded_action(message.action)
         state, keyed = self._validator.pair(message.state, action, self._mapping, warn)
         for name in self._validator.lists:
             self._scheduler.change_log.lists.setdefault(name, self._scheduler.pairs)
@@ -71,11 +75,11 @@ class MessageHandler:
             self.breakpoints.forget(actor)
         history = _NO_HISTORY if starts else self._players.get(actor, _NO_HISTORY)
         named = self._mapping.named(state)
-        self._players[actor] = history.after(action, named, message.t)
+        self._players[actor] = history.after(companion.output.action_of(action), named, message.t)
         if rules := companion.config.rules:
             recalled = companion.label.recalled(history.recall(companion.derived(), named, message.t))
             prepared = companion.prepare_state(named | recalled)
-            self.breakpoints.note(rules, actor, prepared, action, self._scheduler.pairs, None)
+            self.breakpoints.note(rules, actor, companion.layout, prepared, action, self._scheduler.pairs, None)
         self._scheduler.count_pair(teaches=not marks & _UNTEACHING)
 
     def record_verdict(self, message: VerdictMessage, warn: Warn) -> None:
@@ -86,18 +90,23 @@ class MessageHandler:
             decided = decided if decided and decided.state == self._answerer.as_asked(state) else None
         else:
             state = (decided := self._answerer.decision_numbered(message.decision or 0)).state
-        named = self._validator.action_text(message.action) if message.action else None
-        instead = self._validator.action_text(message.instead) if message.instead else None
+        named = None if message.action is None else self._validator.action_text(message.action)
+        instead = None if message.instead is None else self._validator.action_text(message.instead)
         kind, action = message.verdict, named or (decided and decided.action)
         if action is None and instead is not None:
             kind, action, instead = "approve", instead, None
         if not isinstance(action, str):
             raise Refusal("bad_field", f"decision {message.decision} had no action to judge; name one in “instead”")
+        companion = self._scheduler.companion
+        answer = decided.action if decided else None
+        action, instead, within = about_parts(
+            action, instead, partial(self._answer_in, state, answer), companion.layout
+        )
         if action == instead:
             raise Refusal("bad_field", f"“{action}” cannot be done instead of itself; name another, or approve it")
-        self._validator.warn_if_misspelt([instead], warn)
-        self._validator.add_actions([action, instead])
-        companion = self._scheduler.companion
+        if not companion.layout.setting(action):
+            self._validator.warn_if_misspelt([instead], warn)
+            self._validator.add_actions([action, instead])
         # By the session's features and not the model's, which may not yet have learned the latest.
         sent = self._mapping.named(state)
         state = companion.prepare_state(state | companion.label.recalled(decided.derived if decided else {}))
@@ -108,7 +117,10 @@ class MessageHandler:
         state |= {name: value for name, value in sent.items() if state[name] is None}
         learner, number = (decided.learner, decided.number) if decided else (None, None)
         verdict = Verdict(0, kind, state, action, scope, instead, None, learner, number, provisional=True)
-        self._scheduler.apply(replace(verdict, is_close=True, ignored=companion.config.ignored_columns))
+        self._scheduler.apply(replace(verdict, is_close=True, ignored=companion.config.ignored_columns, within=within))
+
+    def _answer_in(self, state: State, given: str | None) -> str | None:
+        return given or self._scheduler.companion.decide_whole(state).action
 
     def end_episode(self, game: Game, message: EpisodeMessage) -> None:
         for episode in self._agents.end(game, message.agent, self._scheduler.pairs, message.outcome, message.discard):

@@ -76,7 +76,7 @@ class Rows:
                 self._headers.setdefault(len(line.strip()), set()).add(_letters(line))
 
     def _log(self, text: str) -> Log:
-        return table_of_text(text, self._path).to_log(*self._columns, ranges=0)
+        return table_of_text(text, self._path).to_log(*self._columns)
 
 
 def _lines(text: str) -> list[str]:

@@ -138,7 +138,7 @@ class TrainingScheduler:
         return is_behind and not self.companion.settings.frozen
 
     def _provisional(self) -> list[Verdict]:
-        return [verdict for verdict in self.companion.verdicts if verdict.provisional]
+        return [verdict for verdict in self.companion.config.verdicts_in_effect if verdict.provisional]
 
     async def catch_up(self) -> None:
         """Learn every pair so far, unless frozen, and give each verdict from a game its scope."""
@@ -150,7 +150,7 @@ class TrainingScheduler:
                     await self._learn()
                 await self._fit_untrained()
                 for verdict in provisional:
-                    if verdict in self.companion.verdicts:
+                    if verdict in self.companion.config.verdicts_in_effect:
                         await self._assign_reach(verdict)
             except MimicError as error:
                 retrying = f"{error} Mimic answers with the last model, and will try again."
@@ -212,7 +212,8 @@ class TrainingScheduler:
         config, companion = self._log_with(self._numbered(step)).config(), self.companion
         if config.model_key == companion.config.model_key and any(verdict.learns for verdict in config.verdicts):
             for learner in filter(companion.is_trained, set(self._learners)):
-                await asyncio.to_thread(companion.with_config(config).model, learner)
+                for each in companion.with_config(config).outputs:
+                    await asyncio.to_thread(each.model, learner)
 
     def _log_with(self, *steps: Step | None) -> ChangeLog:
         change_log = self.change_log

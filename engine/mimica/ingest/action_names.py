@@ -27,7 +27,7 @@ def as_recorded(message: _Message, meant: Mapping[str, str], spellings: dict[str
         case HelloMessage():
             return replace(message, actions=tuple(map(recorded, message.actions)))
         case VerdictMessage():
-            action, instead = (each and recorded(each) for each in (message.action, message.instead))
+            action, instead = (each if each is None else recorded(each) for each in (message.action, message.instead))
             return replace(message, action=action, instead=instead)
     return message
 
@@ -35,4 +35,9 @@ def as_recorded(message: _Message, meant: Mapping[str, str], spellings: dict[str
 def as_spelled(reply: dict[str, Any], spellings: Mapping[str, str]) -> dict[str, Any]:
     """A decision, with its actions as that game last spelled them."""
     ranked = [entry | {"action": spellings.get(entry["action"], entry["action"])} for entry in reply["ranked"]]
-    return reply | {"action": spellings.get(reply["action"], reply["action"]), "ranked": ranked}
+    spelled = spellings.get(reply["action"], reply["action"])
+    return reply | {
+        "action": spelled,
+        "value": reply["value"] if spelled == reply["action"] else spelled,
+        "ranked": ranked,
+    }

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mimica.data.action_parts import PartOrder
+from mimica.data.action_shape import NO_SHAPE, ActionShape
 from mimica.data.actions import ActionSchema
 from mimica.data.append_buffer import AppendBuffers
 from mimica.data.column_mapping import ColumnMapping
@@ -41,7 +41,8 @@ class Recording:
         self.outline = PairTable.empty()
         """The features that have had a value, with no rows. Joining all the pairs for each new log would be slow."""
         self.actions: set[str] = set()
-        self.part_order = PartOrder()
+        self._shapes: list[tuple[int, ActionShape]] = [(-1, NO_SHAPE)]
+        """Each shape that the actions have had, with how many pairs came before it."""
         self.keyed: list[tuple[int, KeyedById]] = []
         """The dictionaries that were found to be keyed by id, each with how many pairs came before."""
         self.lists: dict[str, int] = {}
@@ -83,8 +84,8 @@ class Recording:
                 self._declarations += [(self.count, feature, True) for feature in event.features]
             elif isinstance(event, KeyedById):
                 self.keyed.append((self.count, event))
-            elif isinstance(event, PartOrder):
-                self.part_order = event
+            elif isinstance(event, ActionShape):
+                self._shapes.append((self.count, event))
         elif isinstance(event, Episode):
             self._episode_ends[event.agent] = event.at
             if event.muted_from is not None:
@@ -117,10 +118,16 @@ class Recording:
         declarations = (f for row, f, by_game in self._declarations if by_game and (count is None or row < count))
         return {feature.name: feature for feature in declarations}
 
-    def action_columns(self, mapping: ColumnMapping) -> Sequence[str]:
-        """The names of the action's parts, if it was joined from a table's columns."""
-        recorded = ActionSchema.parse(self.parts[0].action.name if self.parts else "")
-        return (ActionSchema(mapping.action) if mapping.action else recorded).keys
+    @property
+    def shape(self) -> ActionShape:
+        return self._shapes[-1][1]
+
+    def shape_under(self, mapping: ColumnMapping) -> ActionShape:
+        """The shape to read more actions with. Until a game has sent one, that is the shape of the action's columns."""
+        names = mapping.action or ActionSchema.parse(self.parts[0].action.name if self.parts else "").names
+        if len(names) == 1 or (self.shape.fields and not (self.shape.from_columns and mapping.action)):
+            return self.shape
+        return ActionShape.of_columns(names).declaring(self.shape.kinds)
 
     def pairs(self, extent: Extent | None = None) -> PairTable:
         extent = extent or self.extent
@@ -132,6 +139,8 @@ class Recording:
     def _muted(self, extent: Extent) -> PairTable:
         pairs = self._with_kinds(self._first(extent.pairs))
         pairs = table_with_lists(pairs, list_names(pairs.by_name))
+        if shapes := [shape for row, shape in self._shapes[1:] if row < extent.pairs]:
+            pairs = replace(pairs, shape=shapes[-1])
         if not extent.discards:
             return pairs
         marks = pairs.marks.copy()

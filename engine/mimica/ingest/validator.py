@@ -8,6 +8,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from mimica.data.action_shape import ActionShape
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.entity_ids import Flattened, KeyedById
 from mimica.data.events import FeaturesDeclared, Layout
@@ -18,7 +19,7 @@ from mimica.data.schema import Column, Feature, Kind
 from mimica.data.values import MAX_ACTIONS, MAX_FEATURES, State, Value, as_text
 from mimica.ingest.recording import Recording
 from mimica.ingest.states import StateFlattener, Warn
-from mimica.protocol.messages import Action, Refusal
+from mimica.protocol.messages import Action, HelloMessage, Refusal
 from mimica.util.errors import MimicError, suggest
 
 _QUOTED: dict[str, Value] = dict.fromkeys(["n/a", "N/A", "NaN", "nan", "?", "undefined"])
@@ -49,8 +50,10 @@ class Validator:
         """The type of each feature's values so far, or of its first if they differ."""
         self._named = set(recorded.by_name)
         """Every feature so far, even one that has only been null."""
-        self._actions = set(recorded.actions)
-        self._part_order, self._action_columns = recording.part_order, recording.action_columns(mapping)
+        self._shape = recording.shape_under(mapping)
+        self._part_kinds, self._has_axes = mapping.parts, mapping.axes or not mapping.action
+        self._actions = set(map(self._counted, recorded.actions))
+        """The actions so far, as they count towards the limit."""
         self._declared = recording.declared()
         self._declared_actions: dict[str, None] = {}
         self._only_asked: set[str] = set()
@@ -63,11 +66,10 @@ class Validator:
         """The lists whose length has varied in the pairs so far."""
         return self._states.lists
 
-    def declare(
-        self, features: Sequence[Feature], listed: Sequence[Action], mapping: ColumnMapping
-    ) -> PairTable | None:
+    def declare(self, hello: HelloMessage, mapping: ColumnMapping) -> PairTable | None:
         """Store a hello's declarations. Returns a table with no rows that names any new actions."""
-        actions = self.action_texts(listed)
+        self._set_shape(self._shape.declaring(hello.parts))
+        features, actions = hello.features, self.action_texts(hello.actions)
         new = [action for action in actions if action not in self._actions]
         own = [replace(feature, name=mapping.column_of(feature.name)) for feature in features]
         self._require_room(self._declared, [feature.name for feature in own])
@@ -79,20 +81,41 @@ class Validator:
             self._store(FeaturesDeclared(tuple(changed.values())))
         return PairTable.of((), Column.of_texts("action", new).take(slice(0))) if new else None
 
-    def action_text(self, action: Action) -> str:
-        """An action as text. An object's parts are joined in the session's order, whichever they came in."""
-        if isinstance(action, str):
+    def recorded_action(self, action: Action) -> str:
+        """A pair's action as text, with its parts in the session's order. Anything new in its shape is stored."""
+        if type(action) is str and action in self._actions:
             return action
+        shape, text = self._read(action)
+        self._set_shape(shape)
+        return text
+
+    def action_text(self, action: Action) -> str:
+        """As `recorded_action` for an action in any other message, which changes the shape only by having new parts."""
+        if type(action) is str:
+            return action
+        shape, text = self._read(action)
+        if shape.is_nested and len(shape.fields) > len(self._shape.fields):
+            self._set_shape(shape)
+        return text
+
+    def _read(self, action: Action) -> tuple[ActionShape, str]:
         try:
-            order = self._part_order.including(action, self._action_columns)
+            shape, text = self._shape.read(action, self._actions)
         except MimicError as error:
             raise Refusal("limit", str(error)) from None
-        if order is not self._part_order:
-            self._part_order = order
-            self._store(order)
-        text = order.text(action, self._actions)
         assert text, "a message with no action is refused as it is parsed"
-        return text
+        return shape, text
+
+    def _set_shape(self, shape: ActionShape) -> None:
+        if shape is not self._shape:
+            self._shape = shape
+            self._store(shape)
+
+    def _counted(self, action: str) -> str:
+        return self._shape.without_numbers(action, self._part_kinds) if self._has_axes else action
+
+    def _is_known(self, action: str) -> bool:
+        return action in self._actions or self._counted(action) in self._actions
 
     def action_texts(self, actions: Sequence[Action]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(self.action_text, actions)))
@@ -103,7 +126,9 @@ class Validator:
         if not listed and (is_lenient or not self._actions):
             return
         for action in actions:
-            is_familiar = action in self._actions or action in self._allowed or action in self._warned_actions
+            is_familiar = (
+                action is None or self._is_known(action) or action in self._allowed or action in self._warned_actions
+            )
             if action is None or is_familiar or len(self._warned_actions) >= MAX_WARNED:
                 continue
             self._warned_actions.add(action)
@@ -125,12 +150,12 @@ class Validator:
             warn("another game", ANOTHER_GAME)
 
     def add_actions(self, actions: Iterable[str | None]) -> None:
-        if new := {action for action in actions if action is not None and action not in self._actions}:
+        if new := {self._counted(action) for action in actions if action is not None} - self._actions:
             if len(self._actions) + len(new) > MAX_ACTIONS:
                 raise Refusal(
                     "limit",
                     f"the session would have more than {MAX_ACTIONS:,} actions, which is the limit; "
-                    "if the action is a measurement, put it into ranges",
+                    "send a measurement as a number, and do not declare it a choice",
                 )
             self._actions |= new
 
@@ -140,7 +165,7 @@ class Validator:
             flat = self._states.pair(sent, warn)
         except MimicError as error:
             raise Refusal("bad_state", str(error)) from None
-        if not (self._is_as_usual(flat.features, mapping) and action in self._actions):
+        if not (self._is_as_usual(flat.features, mapping) and self._is_known(action)):
             flat = Flattened(self._kept(flat.features, mapping, self._named), self._kept(flat.keyed, mapping))
             self._require_room(self._named, flat.features)
             self._named.update(flat.features)

@@ -62,6 +62,23 @@ class TrainingSet:
         """The number of pairs of each action, without the reinforcement pairs."""
         return np.bincount(self.pairs.action.data[~self.reinforcement], minlength=len(self.pairs.actions))
 
+    @cached_property
+    def typical(self) -> list[float]:
+        """For an axis: the median number of each range, which a learner that only ranks ranges answers with."""
+        axis, action = self.pairs.axis, self.pairs.action
+        assert axis
+        typical = []
+        for code in range(len(axis.range_words)):
+            own = action.numbers[action.data == code]
+            median = axis.rounded(float(np.quantile(own, 0.5, method="lower"))) if len(own) else None
+            typical.append(median if median is not None and axis.range_of(median) == code else axis.middle(code))
+        return typical
+
+    def amount_for(self, action: str, evidence: Evidence) -> float:
+        """For an axis: the learner's number for one of its ranges."""
+        is_own = action == evidence.action and evidence.amount is not None
+        return evidence.amount or 0.0 if is_own else self.typical[self.pairs.action.feature.code(action)]
+
     def rows_with(self, action: str, among: Ints) -> Ints:
         """The session's rows for those of these training rows that have an action."""
         rows: Ints = self.row[among[self.pairs.action.data[among] == self.pairs.action.feature.code(action)]]
@@ -100,7 +117,8 @@ def repeats_of_corrections(pairs: PairTable) -> Ints:
 
 def cache_key(pairs: PairTable) -> Hashable:
     """A cache key that is equal for the same few pairs in the same codes."""
-    return tuple((len(column.feature.values), column.data.tobytes()) for column in (pairs.action, *pairs.columns))
+    codes = tuple((len(column.feature.values), column.data.tobytes()) for column in (pairs.action, *pairs.columns))
+    return codes, None if pairs.action.amounts is None else pairs.action.amounts.tobytes()
 
 
 def first_choices(shares: Floats) -> Ints:
@@ -133,6 +151,11 @@ class Model(ABC):
         feature = self.training.pairs.action.feature
         chosen = (self.decide(pairs.state(row)).action for row in range(len(pairs)))
         return np.fromiter(map(feature.code, chosen), np.int32, len(pairs))
+
+    def choose_amounts(self, pairs: PairTable) -> tuple[Ints, Floats]:
+        """For an axis: `choose`, and the number for every row."""
+        codes = self.choose(pairs)
+        return codes, np.array([*self.training.typical, np.nan])[codes]
 
     def shares(self, pairs: PairTable) -> Floats:
         """The scores that `decide` gives, by row and action code."""

@@ -71,7 +71,7 @@ class Habits:
 
 def learn_habits(model: Model, settings: Settings, label: Label) -> Habits:
     training = model.training
-    if settings.paper or not training.played_totals.any():
+    if settings.paper or training.pairs.axis or not training.played_totals.any():
         return Habits()
     pairs, begins = training.pairs, (training.stretch == training.row) & ~training.reinforcement
     stretches = np.bincount(pairs.action.data[begins], minlength=len(pairs.actions))

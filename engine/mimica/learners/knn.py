@@ -13,8 +13,9 @@ from mimica.data.pair_table import PairTable
 from mimica.data.schema import Floats, Ints, Mask
 from mimica.data.settings import Settings
 from mimica.data.values import Label, State
-from mimica.data.wording import count, listing, moment, rounded
-from mimica.learners.base import NOTHING_LEARNED, Learner, Model, TrainingSet, scan_row_budget
+from mimica.data.wording import count, listing, moment, percent, rounded
+from mimica.learners.averaging import Average, amount_of, average
+from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Learner, Model, TrainingSet, scan_row_budget
 from mimica.learners.distance import Distance, PaperDistance, WeightedDistance, sum_terms
 from mimica.learners.equalising import boost_words, class_weights, pad_weights
 from mimica.learners.prefilter import Prefilter
@@ -29,7 +30,7 @@ MAX_SHORTLISTED = 2**22
 
 def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) -> "Neighbours":
     progress("Storing the pairs", 0)
-    boost = class_weights(training, settings.equalise or 0)
+    boost = class_weights(training, 0 if training.pairs.axis else settings.equalise or 0)
     if settings.paper:
         return Neighbours(training, PaperDistance(training.pairs), settings.k, boost, by_stretch=False, votes=False)
     distance = WeightedDistance.fit(training.pairs, progress)
@@ -103,6 +104,9 @@ class Neighbours(Model):
         near = close[self._closest_first(rows[close], squared[close], np.zeros_like(close))[: self.k]]
         distances = np.sqrt(squared[near])
         votes = self._votes(distances, action[near])
+        if self.training.pairs.axis:
+            found = average(self.training, rows[near], votes)
+            return AxisNeighbourEvidence(found.ranked, self, state, rows[near], distances, found.weights, found)
         scores = np.bincount(action[near], votes, minlength=n_actions).astype(float)
         # Equal scores go to the nearer neighbour, and actions with none to their own closest pair.
         first_place, closest = np.full(n_actions, len(near)), np.full(n_actions, np.inf)
@@ -128,7 +132,8 @@ class Neighbours(Model):
         shares: Floats = votes / votes.cumsum()[-1]
         return shares
 
-    def _neighbour_votes(self, pairs: PairTable) -> Iterator[tuple[Ints, Floats]]:
+    def _neighbour_votes(self, pairs: PairTable) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """For each row: its neighbours' training rows, their actions and their votes."""
         assert self.prefilter and isinstance(self.distance, WeightedDistance)
         action, pairs = self.training.pairs.action.data, pairs.with_features(self.training.pairs.features)
         start, size = 0, min(max(MAX_SHORTLISTED // len(self.training), 2), QUERY_BATCH)
@@ -140,18 +145,34 @@ class Neighbours(Model):
             actions, distances = action[rows[order]], np.sqrt(squared[order])
             for first, end in pairwise(np.searchsorted(query[order], np.arange(queries.shape[1] + 1)).tolist()):
                 near = slice(first, min(first + self.k, end))
-                yield actions[near], self._votes(distances[near], actions[near])
+                yield rows[order[near]], actions[near], self._votes(distances[near], actions[near])
 
     def shares(self, pairs: PairTable) -> Floats:
-        if self.prefilter is None or not len(pairs):
+        if self.prefilter is None or self.training.pairs.axis or not len(pairs):
             return super().shares(pairs)
-        return np.array([np.bincount(*found, minlength=len(self.boost)) for found in self._neighbour_votes(pairs)])
+        return np.array([np.bincount(own, votes, len(self.boost)) for _, own, votes in self._neighbour_votes(pairs)])
+
+    def choose_amounts(self, pairs: PairTable) -> tuple[Ints, Floats]:
+        axis = self.training.pairs.axis
+        assert axis
+        if self.prefilter is None or not len(pairs):
+            amounts = np.array([self.decide(pairs.state(row)).amount for row in range(len(pairs))], float)
+        else:
+            amounts = np.array(
+                [amount_of(self.training, rows, votes)[0] for rows, _, votes in self._neighbour_votes(pairs)]
+            )
+        return np.where(np.isnan(amounts), NO_ANSWER, axis.ranges_of(amounts)), amounts
 
     def choose(self, pairs: PairTable) -> Ints:
+        if self.training.pairs.axis:
+            return self.choose_amounts(pairs)[0]
         if self.prefilter is None or not len(pairs):
             return super().choose(pairs)
         return np.array(
-            [actions[np.bincount(actions, votes)[actions].argmax()] for actions, votes in self._neighbour_votes(pairs)]
+            [
+                actions[np.bincount(actions, votes)[actions].argmax()]
+                for _, actions, votes in self._neighbour_votes(pairs)
+            ]
         )
 
     def warm_up(self) -> None:
@@ -271,3 +292,53 @@ class NeighbourEvidence(Evidence):
             for place, (row, action) in enumerate(zip(self.rows, self.actions, strict=True))
         ]
         return super().as_json() | {"neighbours": neighbours}
+
+
+@dataclass(frozen=True, eq=False)
+class AxisNeighbourEvidence(NeighbourEvidence):
+    """The neighbours behind one number, which is the sum of each one's value times its vote."""
+
+    average: Average
+
+    @property
+    def amount(self) -> float:
+        return self.average.amount
+
+    @property
+    def tied(self) -> list[str]:
+        return []
+
+    def supporting_rows(self, action: str) -> Ints:
+        training = self.model.training
+        if action != self.action:
+            return super().supporting_rows(action)
+        return training.row[np.isin(training.stretch, training.stretch[self.indices[self.votes > 0]])]
+
+    def _reason(self, action: str, audience: Audience) -> str:
+        found, counted = self.average, self.votes > 0
+        taught = self.model.training.reinforcement[self.indices[counted]]
+        who = audience.you if taught.all() else f"the player and {audience.you}" if taught.any() else "the player"
+        among = f"{counted.sum()} of the {len(counted)} most similar moments"
+        if not self.model.votes:
+            return f"Because {who} gave {found.amount_words} in the closest {audience.state} it knows."
+        if self.distances[0] == 0 and found.is_one_value:
+            return f"Because {who} gave {found.amount_words} in a {audience.state} it cannot tell from this one."
+        judged = f" Likeness is judged mostly by {names}." if (names := listing(self.top_features()[:3])) else ""
+        if found.is_one_value:
+            return f"Because {who} gave {found.amount_words} in {among}, which have most of the weight.{judged}"
+        left_out = "" if counted.all() or not self.distances[0] else " The others went another way, and are left out."
+        average = f"{found.amount_words} is their average, with closer moments counting for more."
+        return f"Because {who} gave {found.span_words} in {among}. {average}{left_out}{judged}"
+
+    def table(self, label: Label, pairs: PairTable) -> TextTable:
+        found = zip(self.rows, self.average.values.tolist(), self.votes.tolist(), self.distances.tolist(), strict=True)
+        rows = [
+            (str(row), moment(pairs, row), rounded(own), percent(vote), rounded(gap)) for row, own, vote, gap in found
+        ]
+        return TextTable(("Row", "When", "Value", "Weight", "Distance"), rows)
+
+    def as_json(self) -> dict[str, Any]:
+        shown = super().as_json()
+        for entry, value in zip(shown["neighbours"], self.average.values.tolist(), strict=True):
+            entry |= {"value": value, "weight": entry["vote"]}
+        return shown

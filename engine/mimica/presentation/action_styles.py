@@ -70,7 +70,7 @@ def action_styles_of(
     # A live game's actions were given their colours as they came, and should have the same ones next time.
     order = np.argsort(-totals, kind="stable").tolist() if timeline.logs else range(len(totals))
     recorded = (pairs.actions[code] for code in order)
-    actions = [*earlier, *recorded, *companion.config.actions_named, *more]
+    actions = [*earlier, *recorded, *companion.actions_named, *more]
     labels = {action: companion.label(action) for action in actions}
     idle = next((action for action, label in labels.items() if label.lower() in IDLE_NAMES), None)
     styles, taken = dict(earlier), {"·", *(style.glyph for style in earlier.values())}

@@ -40,8 +40,7 @@ class Comparison:
 
     @cached_property
     def _differs(self) -> Mask:
-        differs: Mask = self.before.data != self.after.data
-        return differs
+        return self.before.differs_from(self.after)
 
     @cached_property
     def changed(self) -> Ints:
@@ -53,13 +52,13 @@ class Comparison:
 
     @cached_property
     def switches(self) -> list[tuple[Switch, int]]:
-        return count_switches(self.before.data[self._differs], self.after.data[self._differs], self.after.feature)
+        return count_switches(self.before.take(self._differs), self.after.take(self._differs), self.timeline.output)
 
     @property
     def actions(self) -> list[str]:
         """Every action that either companion may choose, at any moment."""
         known = (side.companion.pairs.actions for side in self.sides)
-        named = (side.companion.config.actions_named for side in self.sides)
+        named = (side.companion.actions_named for side in self.sides)
         return list(dict.fromkeys(itertools.chain(self.after.feature.values, *known, *named)))
 
     @property

@@ -4,12 +4,13 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from mimica.data.action_shape import PartKinds
 from mimica.data.play_events import Entity
 from mimica.data.schema import Feature
 
 Id = str | int | float
-Action = str | dict[str, Any] | list[Any]
-"""Text, unless it has named parts. The order in which those are joined is the session's."""
+Action = str | bool | int | float | dict[str, Any] | list[Any]
+"""As it was sent. Its text depends on the shape of the session's earlier actions."""
 
 
 class HelloMessage(Struct, frozen=True):
@@ -18,6 +19,7 @@ class HelloMessage(Struct, frozen=True):
     features: tuple[Feature, ...]
     actions: tuple[Action, ...]
     token: str | None
+    parts: PartKinds = ()
 
 
 class PairMessage(Struct, frozen=True):

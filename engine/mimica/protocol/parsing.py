@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from mimica.data.action_parts import has_named_parts
+from mimica.data.action_shape import PartKind, PartKinds, is_action
 from mimica.data.inference import declared_features
 from mimica.data.lenient_json import parse_json
 from mimica.data.pair_table import FLAGS, Mark
@@ -137,8 +137,7 @@ def _number(fields: Fields, name: str) -> float | None:
 
 
 def _as_action(value: Any) -> Action | None:
-    text = action_text(value)
-    return value if text and has_named_parts(value) else text
+    return value if is_action(value) else None
 
 
 def _action(fields: Fields) -> Action:
@@ -155,7 +154,7 @@ def _actions(fields: Fields, name: str) -> tuple[Action, ...] | None:
         raise _bad(f'its “{name}” is not a list of actions, such as ["Repair", "Wait"]')
     if len(entries) > MAX_ACTIONS:
         raise Refusal("limit", f"its “{name}” has {len(entries):,} actions, and the limit is {MAX_ACTIONS:,}")
-    return tuple(filter(None, map(_as_action, entries)))
+    return tuple(filter(is_action, entries))
 
 
 def _state(fields: Fields) -> dict[str, Any]:
@@ -187,7 +186,17 @@ def _hello(fields: Fields) -> HelloMessage:
     if len(features) > MAX_FEATURES:
         raise Refusal("limit", f"it declares {len(features):,} features, and the limit is {MAX_FEATURES:,}")
     actions, token = _actions(fields, "actions") or (), action_text(fields.get("token"))
-    return HelloMessage(_name(fields, "client"), _name(fields, "game"), features, actions, token)
+    return HelloMessage(_name(fields, "client"), _name(fields, "game"), features, actions, token, _parts(fields))
+
+
+def _parts(fields: Fields) -> PartKinds:
+    try:
+        kinds = tuple((str(entry["name"]), PartKind(entry["kind"])) for entry in fields.get("parts") or [])
+    except (KeyError, TypeError, ValueError):
+        raise _bad("each of its parts needs a name and a kind: choice, button or axis") from None
+    if len(kinds) > MAX_ACTIONS:
+        raise Refusal("limit", f"it declares {len(kinds):,} parts, and the limit is {MAX_ACTIONS:,}")
+    return kinds
 
 
 def _pair(fields: Fields) -> PairMessage:

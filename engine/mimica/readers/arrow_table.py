@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from mimica.data.action_columns import action_objects, no_action
-from mimica.data.actions import ActionSchema
+from mimica.data.action_columns import action_from_values, no_action
 from mimica.data.column_names import distinct_names
 from mimica.data.inference import boolean_if_spelled
 from mimica.data.pair_table import FLAGS, Mark, PairTable
@@ -50,9 +49,9 @@ def table_of_arrow(arrow: Any, lines: Ints, name: str, progress: Progress) -> Ta
     table.pairs = PairTable.of(typed, no_action(len(lines)))
     if fields:
         table.pairs, table.has_own_action = _with_fields(table.pairs, fields, flattener), True
-        if pa.types.is_struct(fields["action"].type):
-            schema = ActionSchema(tuple(part.name for part in Flattener().columns("action", fields["action"])))
-            table.action_objects = action_objects(table.pairs.action.renamed(schema.column_name))
+        if pa.types.is_nested(fields["action"].type):
+            action, shape = action_from_values("action", fields["action"].to_pylist())
+            table.pairs = replace(table.pairs, action=action, shape=shape)
     return table
 
 

@@ -6,15 +6,17 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from mimica.data.action_columns import require_few_actions
+from mimica.data.action_kinds import layout_of, require_few_actions
 from mimica.data.action_ranges import MAX_RANGES, cuts_for
+from mimica.data.action_shape import PartKind, PartKinds
+from mimica.data.actions import Action
 from mimica.data.apply_mapping import apply_mapping, as_kind, as_seconds, every_column, recorded_action
 from mimica.data.column_mapping import ColumnMapping, Cuts, Names
 from mimica.data.column_names import find_columns
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import MISSING, Column, Kind
 from mimica.data.values import MAX_ACTIONS
-from mimica.data.wording import action_label
+from mimica.data.wording import action_label, is_range
 from mimica.util.errors import MimicError, suggest
 
 NONE = ""
@@ -84,13 +86,23 @@ def chosen_mapping(
         else find(choices.action)
     )
     new, action = mapping, next((same for same in (before, recorded) if set(same) == set(action)), action or before)
+    part_kinds = tuple((name, PartKind(kind.lower())) for name, kind in choices.kinds if kind.lower() in list(PartKind))
     if action != before or choices.ranges is not None:
         is_as_recorded = action == recorded and choices.ranges is None
-        cuts = usual_cuts if is_as_recorded else cuts_for([columns[name] for name in action], choices.ranges)
+        cuts = usual_cuts if is_as_recorded else cuts_for([columns[name] for name in action], choices.ranges or 0)
         chosen = () if is_as_recorded and not cuts else action
-        new = msgspec.structs.replace(mapping, action=chosen, cuts=cuts, action_names=())
-    kinds = dict(new.kinds) | {name: _kind(kind) for wanted, kind in choices.kinds for name in find([wanted])}
-    names = dict(new.names) | {find([wanted])[0]: " ".join(name.split()) for wanted, name in choices.names}
+        axes = choices.ranges is None and not is_as_recorded
+        new = msgspec.structs.replace(mapping, action=chosen, cuts=cuts, axes=axes, action_names=(), parts=())
+    if PartKind.AXIS in dict(part_kinds).values() and not _may_have_axes(pairs, new):
+        new = msgspec.structs.replace(new, action=action, cuts=(), axes=True, action_names=())
+    own_parts = _part_names(pairs, new) if part_kinds or choices.names else []
+    new = msgspec.structs.replace(new, parts=_with_part_kinds(new, part_kinds, own_parts, source))
+    feature_kinds = ((wanted, kind) for wanted, kind in choices.kinds if kind.lower() not in list(PartKind))
+    kinds = dict(new.kinds) | {name: _kind(kind) for wanted, kind in feature_kinds for name in find([wanted])}
+    names = dict(new.names) | {
+        own if (own := mapping.column_of(wanted)) in own_parts else find([wanted])[0]: " ".join(name.split())
+        for wanted, name in choices.names
+    }
     new = msgspec.structs.replace(
         new,
         time=one(choices.time, new.time),
@@ -101,7 +113,8 @@ def chosen_mapping(
     )
     _validate(new, columns)
     read = apply_mapping(pairs, new)
-    require_few_actions(read.action, source)
+    require_few_actions(read, new, source)
+    _require_kinds(read, new, [new.column_of(name) for name, _ in part_kinds])
     if new.action and read.marked(Mark.MUTED).all():
         raise MimicError(f"“{action[0]}” has no values, so it cannot be the action. Choose another column.")
     new = msgspec.structs.replace(new, action_names=_action_names(choices, new, read.action))
@@ -112,9 +125,44 @@ def chosen_mapping(
     return new, tuple(new.name_of(name) for name in wanted if name not in used and new.name_of(name) in read.by_name)
 
 
+def _may_have_axes(pairs: PairTable, mapping: ColumnMapping) -> bool:
+    """False where the action's numbers are in ranges, or each an action as sessions of format 4 have them."""
+    if mapping.action:
+        return mapping.axes
+    cells = (cell for text in pairs.actions[:MAX_ACTIONS] for cell in Action.parse(text).values)
+    return bool(pairs.shape.fields) and not any(map(is_range, cells))
+
+
+def _part_names(pairs: PairTable, mapping: ColumnMapping) -> list[str]:
+    """The names of the action's parts, and of any set of keys among them."""
+    layout = layout_of(apply_mapping(pairs, mapping), mapping)
+    sets = (layout.shape.fields[part.place].name for part in layout.parts if part.key is not None)
+    return list(dict.fromkeys([*(part.name for part in layout.parts), *filter(None, sets)]))
+
+
+def _with_part_kinds(mapping: ColumnMapping, wanted: PartKinds, parts: Sequence[str], source: str) -> PartKinds:
+    kinds = dict(mapping.parts)
+    for name, kind in wanted:
+        if (own := mapping.column_of(name)) not in parts:
+            raise MimicError(f"The action of {source} has no part called “{name}”. {suggest(name, parts)}")
+        kinds[own] = kind
+    return tuple(kinds.items())
+
+
+def _require_kinds(pairs: PairTable, mapping: ColumnMapping, names: Sequence[str]) -> None:
+    """Raise if a part's values do not allow the kind that it was given."""
+    parts = layout_of(pairs, mapping).by_name if names else {}
+    for name, kind in mapping.parts:
+        if name in names and name in parts and parts[name].kind is not kind:
+            needs = {PartKind.AXIS: "numbers", PartKind.BUTTON: "true and false, or 0 and 1"}.get(kind, "names")
+            raise MimicError(f"“{name}” cannot be {'an' if kind is PartKind.AXIS else 'a'} {kind}: that takes {needs}.")
+
+
 def _kind(text: str) -> Kind:
     if text.lower() not in list(Kind):
-        raise MimicError(f"“{text}” is no kind of feature. {suggest(text, Kind)}")
+        raise MimicError(
+            f"“{text}” is no kind of feature, nor of an action's part. {suggest(text, [*Kind, *PartKind])}"
+        )
     return Kind(text.lower())
 
 

@@ -13,7 +13,9 @@ import numpy as np
 from msgspec.structs import astuple
 
 from mimica.data.action_columns import action_from_values
-from mimica.data.action_parts import TooManyParts
+from mimica.data.action_shape import TooManyParts
+from mimica.data.action_shape import NO_SHAPE, ActionShape, PartKinds
+from mimica.data.actions import ActionSchema
 from mimica.data.entity_ids import MANY_NUMBERED, IdFinder
 from mimica.data.events import SkippedLine
 from mimica.data.inference import declared_features
@@ -197,6 +199,7 @@ class _Reader:
         """The hello and episode messages, each with its line."""
         self.declared: dict[str, Feature] = {}
         self.action_name: str | None = None
+        self.part_kinds: PartKinds = ()
         self.scenes: list[tuple[int, Scene]] = []
         self.others: Counter[str] = Counter()
 
@@ -303,6 +306,7 @@ class _Reader:
         match message := parse_fields(fields | {"protocol": None}).message:
             case HelloMessage():
                 self.declared |= {feature.name: feature for feature in message.features}
+                self.part_kinds += message.parts
                 self.boundaries.append((line, message))
             case EpisodeMessage():
                 self.boundaries.append((line, message))
@@ -316,12 +320,11 @@ class _Reader:
     def table(self) -> Table:
         lines = np.array(self.lines, int)
         columns, warnings = self.states.columns(self.declared, lines)
-        action, objects = _texts(self.action_name or "action", self.fields["action"])
-        pairs = self._with_fields(PairTable.of(columns, action), lines)
+        action, shape = _actions(self.action_name or "action", self.fields["action"])
+        pairs = self._with_fields(replace(PairTable.of(columns, action), shape=shape.declaring(self.part_kinds)), lines)
         has_action = self.has_states or bool(pairs.actions)
         table = Table(pairs, lines, has_own_action=has_action, skipped=self.skipped, column_warnings=warnings)
         table.scenes, table.action_is_final = self.scenes, self.action_name is not None
-        table.action_objects = objects
         if self.others:
             kinds = listing([count(n, f"“{kind}” line") for kind, n in self.others.items()])
             table.warnings.append(f"{LEFT_OUT}: {kinds}.")
@@ -331,7 +334,7 @@ class _Reader:
         fields = self.fields
         if not self.has_states:
             return pairs
-        agent, context = (_texts(name, fields[name])[0] for name in ("agent", "context"))
+        agent, context = (_texts(name, fields[name]) for name in ("agent", "context"))
         pairs = replace(pairs, agent=agent, context=context)
         for start in range(0, len(lines), BLOCK):
             times = fields["t"][start : start + BLOCK]
@@ -354,13 +357,29 @@ def _objects(texts: Iterable[str]) -> Iterator[dict[str, Any]]:
                 yield message
 
 
-def _texts(name: str, cells: Cells) -> tuple[Column, dict[str, Any]]:
-    """As `actions.of_values`, and quicker where there are no lists or objects."""
+def _types(cells: Cells) -> set[type]:
     blocks = (set(map(type, cells[start : start + BLOCK])) for start in range(0, len(cells), BLOCK))
-    types = set[type]().union(*blocks) - {type(None)}
-    if not types:
-        return Column.empty(Feature(name, Kind.CATEGORY), len(cells)), {}
-    if types <= {str, int, float}:
-        column = Column.of_texts(name, cells)
-        return column.recoded(Feature(name, Kind.CATEGORY), list(map(action_text, column.feature.values))), {}
-    return action_from_values(name, cells)
+    return set[type]().union(*blocks) - {type(None)}
+
+
+def _texts(name: str, cells: Cells, types: set[type] | None = None) -> Column:
+    if not (types := types or _types(cells)):
+        return Column.empty(Feature(name, Kind.CATEGORY), len(cells))
+    if not types <= {str, int, float}:
+        return Column.of_texts(name, list(map(action_text, cells)))
+    column = Column.of_texts(name, cells)
+    return column.recoded(Feature(name, Kind.CATEGORY), list(map(action_text, column.feature.values)))
+
+
+def _actions(name: str, cells: Cells) -> tuple[Column, ActionShape]:
+    """As `action_from_values`, and quicker where there are no lists or objects."""
+    if not (types := _types(cells)) <= {str, int, float}:
+        return action_from_values(name, cells)
+    column, shape = _texts(name, cells, types), NO_SHAPE
+    if len(ActionSchema.parse(name).names) > 1:
+        return column, shape  # An export's, whose name says which columns these were.
+    for value in (
+        column.feature.values if types == {str} else dict.fromkeys(cells) if str in types else [0] * bool(types)
+    ):
+        shape = shape.read(value)[0]
+    return column, shape

@@ -1,24 +1,18 @@
 """A file that has been parsed, and the log it becomes once its action is known."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from mimica.data.action_columns import (
-    fill_missing,
-    infer_kind,
-    join_action,
-    no_action,
-    require_few_actions,
-    split_action,
-)
+from mimica.data.action_columns import fill_missing, infer_kind, join_action, no_action, split_action
+from mimica.data.action_kinds import OFTEN_BLANK, require_few_actions
 from mimica.data.action_ranges import bin_into_ranges, cuts_among, cuts_for, ranges_note
-from mimica.data.actions import ActionSchema, max_part_count
-from mimica.data.column_mapping import Cuts
+from mimica.data.action_shape import NO_SHAPE, ActionShape, PartKind, is_word
+from mimica.data.actions import NO_KEY, ActionSchema, max_part_count
+from mimica.data.column_mapping import ColumnMapping, Cuts
 from mimica.data.column_names import find_columns, folded
 from mimica.data.events import SkippedLine
 from mimica.data.inference import BLANKS
@@ -32,6 +26,8 @@ from mimica.util.errors import MimicError
 
 BLOCK = 8192
 """How many rows are parsed between two checks for a cancellation or a limit."""
+
+MIN_BLANKS = 3
 
 ASSUMED = "No column is named “action”"
 CUT_OFF = "the file ends in the middle of it"
@@ -53,8 +49,6 @@ class Log:
     """Each scene with its line number."""
     cuts: Cuts = ()
     is_sample: bool = False
-    action_objects: Mapping[str, Any] = field(default_factory=dict)
-    """See `Table.action_objects`."""
 
 
 @dataclass(eq=False)
@@ -66,7 +60,7 @@ class Table:
     """Gives a column's cells as they were written, for when it is the action."""
     has_own_action: bool = False
     action_is_final: bool = False
-    """An export said that its actions are names, so they are put into ranges only if that is asked for."""
+    """An export said that its actions are names, so their numbers are no axes."""
     skipped: list[SkippedLine] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     column_warnings: dict[str, str] = field(default_factory=dict)
@@ -76,8 +70,6 @@ class Table:
     scenes: list[tuple[int, Scene]] = field(default_factory=list)
     action_columns: tuple[str, ...] = ()
     """The columns that the format itself says are the action."""
-    action_objects: Mapping[str, Any] = field(default_factory=dict)
-    """For each of its own actions that was joined from named parts, the object that gave it."""
     sampled_runs: Sequence[int] = ()
     """If it is a sample, the row where each unbroken run of rows begins."""
     name: str = ""
@@ -114,13 +106,14 @@ class Table:
     def to_log(self, action: Sequence[str] = (), ignore: Sequence[str] = (), ranges: int | Cuts | None = None) -> Log:
         """Splits the table into states and actions.
 
-        `ranges` is how many to put a continuous action in, or the very cuts that an earlier log was given.
+        `ranges` is how many to put a measurement in, or the very cuts that an earlier log was given. With none it is
+        an axis, and with 0 each of its numbers is an action.
         """
         self._require_rows(len(self.lines))
         ignored, warnings = find_columns(ignore, self.names, self.name), list(self.warnings)
         chosen, written, measured = self._action_parts(action, ignored, warnings)
         is_final = self.action_is_final and not chosen
-        ranges = 0 if is_final and ranges is None else ranges
+        ranges = 0 if is_final and not ranges else () if ranges is None else ranges
         cuts = cuts_among(ranges, measured) if isinstance(ranges, tuple) else cuts_for(measured, ranges)
         # The numbers themselves are kept, though not learned from, so that the ranges can be changed.
         kept = [column for column in measured if column.name in dict(cuts) and (column.is_number or not is_final)]
@@ -130,13 +123,15 @@ class Table:
             if chosen or kept
             else self.pairs.action
         )
+        column = _with_no_key(column) if len(chosen) == 1 and not measured[0].is_number else column
         acted, ignored = ~column.missing(), (*ignored, *ranged)
         skipped = self.skipped + [SkippedLine(line, "it has no action") for line in self.lines[~acted].tolist()]
         self._require_rows(acted.sum(), skipped)
         features = (*self.pairs.without([*chosen, *ranged]).columns, *kept)
         pairs, lines = replace(self.pairs, columns=features, action=column.trimmed()), self.lines[acted]
+        pairs = replace(pairs, shape=self._shape(pairs.action, chosen, has_axes=ranges != 0 and not kept))
         pairs = pairs if acted.all() else pairs.take(acted)
-        require_few_actions(pairs.action, self.name, has_columns=bool(chosen))
+        require_few_actions(pairs, ColumnMapping(), self.name, has_columns=bool(chosen))
         if len(self.sampled_runs):
             pairs, whole = _trim_to_whole_stretches(
                 pairs, np.searchsorted(self.sampled_runs, np.flatnonzero(acted), "right")
@@ -159,8 +154,20 @@ class Table:
             self.scenes,
             cuts,
             bool(len(self.sampled_runs)),
-            action_objects={} if chosen else self.action_objects,
         )
+
+    def _shape(self, action: Column, chosen: Sequence[str], has_axes: bool) -> ActionShape:
+        """The shape of its own actions, or of the columns that make them. Without `has_axes`, each part is a choice."""
+        shape, names = NO_SHAPE if chosen else self.pairs.shape, ActionSchema.parse(action.name).names
+        if not shape.fields and not all(is_word(text) or text == NO_KEY for text in action.feature.values):
+            shape = ActionShape.of_columns(names)
+        if has_axes:
+            return shape
+        numbers = (infer_kind(part).is_number and len(part.feature.values) > 2 for part in split_action(action))
+        measured = (
+            field.name or action.name for field, is_number in zip(shape.fields, numbers, strict=False) if is_number
+        )
+        return shape.declaring(tuple((name, PartKind.CHOICE) for name in measured))
 
     def action_parts(self, action: Sequence[str] = (), ignore: Sequence[str] = ()) -> list[Column]:
         """The columns that `to_log` would make the action of, in their own kinds."""
@@ -245,6 +252,14 @@ class Table:
             f"{self.name} holds no pairs: {count(len(skipped), 'line')} could not be used. "
             f"Line {first.line}: {first.reason}. Mend the file, or open another log."
         )
+
+
+def _with_no_key(keys: Column) -> Column:
+    """Read the blanks of a column of keys as no key, if it is often blank."""
+    blanks = int(keys.missing().sum())
+    if not keys.feature.values or blanks < max(MIN_BLANKS, OFTEN_BLANK * len(keys)):
+        return keys
+    return keys.overwritten([(np.flatnonzero(keys.missing()), NO_KEY)])
 
 
 def _words(written: Column) -> Column:

@@ -6,18 +6,19 @@ import numpy as np
 
 from mimica.data.inference import BLANKS
 from mimica.data.schema import Column
-from mimica.data.values import changed_length, component_names, parse_number, parse_vector
+from mimica.data.values import changed_length, component_names, parse_written_vector
 from mimica.readers.table import Table
 
 _BARE_VECTOR = re.compile(r"(^|, ?)([(\[][-+\w. ]+(?:,[-+\w. ]+)+[)\]])(?=,|$)")
-_NAMED_PART = re.compile(r"""\s*["']?([xyzw])["']?\s*:(.*)""", re.IGNORECASE)
 
 
 def quote_vectors(line: str) -> str:
     """Puts quotation marks round each bare vector, such as the `(1, 2)` that engines print, to keep it one cell."""
     if '"' in line or ("(" not in line and "[" not in line):
         return line
-    return _BARE_VECTOR.sub(lambda match: f'{match[1]}"{match[2]}"' if _vector(match[2]) else match[0], line)
+    return _BARE_VECTOR.sub(
+        lambda match: f'{match[1]}"{match[2]}"' if parse_written_vector(match[2]) else match[0], line
+    )
 
 
 def vector_parts(column: Column, table: Table) -> list[Column]:
@@ -25,7 +26,7 @@ def vector_parts(column: Column, table: Table) -> list[Column]:
     values = column.feature.values
     vectors = []
     for value in values:
-        vectors.append(_vector(value))
+        vectors.append(parse_written_vector(value))
         if not vectors[-1] and value.lower() not in BLANKS:
             return []
     length = len(next(filter(None, vectors), []))
@@ -39,17 +40,3 @@ def vector_parts(column: Column, table: Table) -> list[Column]:
         Column.of_numbers(f"{column.name}.{part}", column.map_codes(numbers, np.nan, np.float64))
         for part, numbers in zip(component_names(length), components, strict=True)
     ]
-
-
-def _vector(text: str) -> list[float] | None:
-    """As `parse_vector`, and also for `[1, 2]`, NumPy's `[1. 2.]` and `{"x": 1, "y": 2}`."""
-    if text[0] + text[-1] == "[]":
-        parts = text[1:-1].split("," if "," in text else None)
-    elif text[0] + text[-1] == "{}":
-        matches = list(map(_NAMED_PART.fullmatch, text[1:-1].split(",")))
-        named = {match[1].lower(): match[2] for match in matches if match}
-        parts = [named.get(name, "") for name in component_names(len(matches))]
-    else:
-        return parse_vector(text)
-    numbers = [number for part in parts if (number := parse_number(part)) is not None]
-    return numbers if len(numbers) == len(parts) else None

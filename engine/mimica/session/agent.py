@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from mimica.companion import Companion
-from mimica.companion.play import step
-from mimica.data.agent_state import AgentState
-from mimica.data.decision import Decision
+from mimica.companion.answer import Answer
+from mimica.companion.play import AgentStates, move, with_action_taken
 from mimica.data.values import seconds
 from mimica.learners import require_learner
 
@@ -27,24 +26,25 @@ class Agent:
         """`recorded_action` gives the text under which the session has an action."""
         self._recorded_action = recorded_action
         self.learner = require_learner(learner).name
-        self._companion, self._turns, self._state = companion, turns, AgentState()
+        self._companion, self._turns = companion, turns
+        self._state: AgentStates = {}
 
     def act(
         self, state: Mapping[str, Any], *, t: float | None = None, allowed: Iterable[object] | None = None
-    ) -> Decision:
+    ) -> Answer:
         """Decide what to do in `state`, at `t` seconds, among the `allowed` actions if those are given."""
         companion = self._companion()
         listed = [allowed] if isinstance(allowed, str) else allowed
         actions = None if listed is None else tuple(map(self._recorded_action, listed))
         flat = companion.parse_state(state, strict=False)
-        result = step(companion, self.learner, self._state, flat, seconds(t), actions, next(self._turns))
-        self._state = result.agent
-        return result.decision
+        result = move(companion, self.learner, self._state, flat, seconds(t), actions, next(self._turns))
+        self._state = result.agents
+        return result.answer
 
     def did(self, action: object) -> None:
         """Say what it really did after its latest decision, if that was another action."""
-        self._state = self._state.with_action_taken(self._recorded_action(action))
+        self._state = with_action_taken(self._state, self._companion().layout, self._recorded_action(action))
 
     def end_episode(self) -> None:
         """Forget its history, as at the end of a life or a round."""
-        self._state = AgentState()
+        self._state = {}

@@ -51,7 +51,8 @@ def initial_steps(history: History) -> list[DefaultIgnores]:
 
 def action_keys(recording: Recording) -> list[str]:
     """The keys of the actions that came as objects."""
-    return [name for names in recording.part_order.names.values() for name in names]
+    shape = recording.shape
+    return [] if shape.from_columns else [key for field in shape.fields for key in field.path if isinstance(key, str)]
 
 
 def find(recording: Recording, config: CompanionConfig, extent: Extent | None = None) -> Names:

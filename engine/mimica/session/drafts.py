@@ -1,5 +1,6 @@
 """Checking a requested verdict, rule or mute, and drafting it as a change that can be previewed or applied."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, get_args
 
@@ -8,16 +9,19 @@ from msgspec.structs import replace
 
 from mimica.companion.companion import Companion
 from mimica.companion.verdicts import draft_verdict, propose_reach
+from mimica.data.action_layout import ActionLayout
+from mimica.data.action_shape import PartKind
 from mimica.data.column_names import find_columns
 from mimica.data.derived import require_derived
 from mimica.data.events import DRAFT, Mute, Rule, RuleKind, Verdict
 from mimica.data.labels import recorded_by_name
 from mimica.data.pair_table import Mark
-from mimica.data.values import action_text
+from mimica.data.values import action_text, parse_boolean
 from mimica.data.wording import count, listing, moment
 from mimica.session.history import LogSpan
 from mimica.teaching.condition_parser import parse_conditions
 from mimica.teaching.muting import spans_of
+from mimica.teaching.parts import about_parts, outputs_concerned, settings_given
 from mimica.util.errors import MimicError, Progress, suggest
 
 Logs = Sequence[LogSpan]
@@ -26,7 +30,7 @@ Logs = Sequence[LogSpan]
 def actions_by_given_name(companion: Companion) -> dict[str, str]:
     """The recorded action that each name which the designer gave stands for."""
     names = companion.config.mapping.action_names
-    return recorded_by_name(names, companion.recorded.actions) if names else {}
+    return recorded_by_name(names, companion.for_part("").recorded.actions) if names else {}
 
 
 def action_named(action: object, meant: Mapping[str, str]) -> str:
@@ -47,12 +51,16 @@ def verdict(
 ) -> Verdict:
     meant = actions_by_given_name(companion)
     judged, better = action_named(action, meant), None if instead is None else action_named(instead, meant)
-    if better == judged:
+    flat, layout = companion.parse_state(state), companion.layout
+    for text in filter(None, (judged, better)):
+        require_sound(text, layout)
+    judged, better, within = about_parts(judged, better, lambda: companion.decide_whole(flat).action, layout)
+    if not (concerned := outputs_concerned(Verdict(DRAFT, kind, flat, judged, (), better), layout)) or better == judged:
         raise MimicError(f"“{better}” cannot be done instead of itself. Pick another action, or approve it.")
-    flat = companion.parse_state(state)
+    companion = companion.for_part(concerned[0])
     if where["decision"] is None:
         where = where | {"row": companion.row_of(flat) if where["row"] is None else int(where["row"])}
-    draft = draft_verdict(companion, kind, flat, judged, better, **where)
+    draft = draft_verdict(companion, kind, flat, judged, better, within=within, **where)
     if reach == "state":
         return draft
     if reach == "proposed":
@@ -60,7 +68,7 @@ def verdict(
     if not reach.strip():
         raise MimicError("The reach is empty. Give proposed, state, everywhere, or conditions such as “gold < 50”.")
     scope = () if reach == "everywhere" else parse_conditions(reach, companion.described)
-    if kind == "approve" or better is not None:
+    if kind == "approve" or better is not None or len(concerned) > 1:
         return replace(draft, scope=scope, is_close=False)
     return draft.with_reach(propose_reach(companion, draft, progress).standing_in(scope, (), progress))
 
@@ -68,11 +76,45 @@ def verdict(
 def rule(companion: Companion, kind: RuleKind, action: object, when: str) -> Rule:
     if kind not in get_args(RuleKind):
         raise MimicError(f"“{kind}” is no kind of rule. {suggest(kind, get_args(RuleKind))}")
-    conditions = parse_conditions(when, companion.described)
+    named = (
+        None
+        if action is None
+        else _rule_action(kind, action_named(action, actions_by_given_name(companion)), companion.layout)
+    )
+    setting = companion.layout.setting(named or "")
+    conditions = parse_conditions(when, (companion.for_part(setting.part.name) if setting else companion).described)
     if action is None and not (kind == "pause" and conditions):
         raise MimicError("The rule names no action. Give one" + (", or a condition." if kind == "pause" else "."))
-    named = None if action is None else action_named(action, actions_by_given_name(companion))
     return Rule(DRAFT, kind, named, conditions)
+
+
+def _rule_action(kind: RuleKind, text: str, layout: ActionLayout) -> str:
+    """A rule's action: one part's setting, or a whole action."""
+    require_sound(text, layout, may_limit=kind != "always")
+    if len(settings := settings_given(text, layout)) == 1:
+        return settings[0].text
+    if settings or (kind == "never" and len(layout.output_names) > 1 and not layout.is_word(text)):
+        example = layout.parts[0].setting(0 if layout.parts[0].axis else layout.parts[0].values[-1])
+        raise MimicError(f"This rule names several parts of the action. Make a rule for each, such as “{example}”.")
+    return text
+
+
+def require_sound(text: str, layout: ActionLayout, may_limit: bool = False) -> None:
+    """Raise if an action names a part with a value that it cannot have, or has too many parts."""
+    if layout.is_plain or layout.is_word(text):
+        return
+    if (setting := layout.setting(text)) is None:
+        if len(layout.cells(text)) > layout.width and layout.axes:
+            parts = listing([f"“{part.title}”" for part in layout.parts], most=6)
+            raise MimicError(f"“{text}” has parts that the action does not. Its parts are {parts}.")
+        return
+    part, typed = setting.part, text[text.index(setting.sign, 1) + 1 :].strip()
+    if setting.sign != "=" and not (may_limit and part.axis):
+        raise MimicError(f"“{text}” gives a limit, which only a never or pause rule on an axis can have. Use =.")
+    if part.axis and not math.isfinite(setting.number):
+        raise MimicError(f"“{part.title}” is an axis, and “{typed}” is not a number. Write it as “{part.title}=0.5”.")
+    if part.kind is PartKind.BUTTON and parse_boolean(typed) is None and typed not in ("0", "1"):
+        raise MimicError(f"“{part.title}” is a button, so it cannot be “{typed}”. Give true or false.")
 
 
 def edited_rule(companion: Companion, number: int, on: bool | None, place: int | None) -> Rule:
@@ -90,8 +132,8 @@ def settings(companion: Companion, given: dict[str, Any]) -> dict[str, Any]:
     names = [*pairs.by_name, *(each.name for each in companion.derived_among(wanted.ignore))]
     ignore = find_columns(wanted.ignore, names, "This session") if "ignore" in given else wanted.ignore
     wanted = wanted.changed({"ignore": ignore, "derive": tuple(dict.fromkeys(derive))})
-    if wanted.idle not in (None, current.idle, *pairs.actions):
-        advice = suggest(str(wanted.idle), pairs.actions)
+    if wanted.idle not in (None, current.idle, *(actions := companion.for_part("").recorded.actions)):
+        advice = suggest(str(wanted.idle), actions)
         raise MimicError(f"“{wanted.idle}” is not an action in this session. {advice}")
     return {name: getattr(wanted, name) for name in given if getattr(wanted, name) != getattr(current, name)}
 

@@ -11,13 +11,13 @@ import msgspec
 
 from mimica.analysis.checks import CheckResult, check
 from mimica.analysis.timeline import Timeline, TimelineBuilder
+from mimica.companion.answer import Answer
 from mimica.companion.companion import Companion
 from mimica.companion.config import CompanionConfig
 from mimica.companion.fit_cache import FitCache, SharedModels
-from mimica.data.action_parts import has_named_parts
+from mimica.data.action_shape import ActionShape
 from mimica.data.bookmarks import Bookmark
 from mimica.data.column_mapping import ColumnMapping
-from mimica.data.decision import Decision
 from mimica.data.events import (
     DRAFT,
     Change,
@@ -32,7 +32,7 @@ from mimica.data.events import (
     Undo,
     Verdict,
 )
-from mimica.data.labels import Labels, recorded_by_name
+from mimica.data.labels import recorded_by_name
 from mimica.data.pair_table import Mark, Pair
 from mimica.data.play_events import DecisionRecord, Episode
 from mimica.data.settings import Settings
@@ -134,7 +134,7 @@ class Session(Store):
         return self.named_like(change_log.at(model).config(), change_log.config().mapping)
 
     def named_like(self, then: CompanionConfig, now: ColumnMapping) -> CompanionConfig:
-        labels = Labels(then.mapping.action_names, self.companion.label.columns)
+        labels = replace(self.companion.label, names=then.mapping.action_names)
         renamed = then.renamed(now, labels.changed_to(now.action_names, self.history.recording.outline.by_name))
         return then if renamed is then else replace(renamed, mapping_then=then.mapping)
 
@@ -145,10 +145,10 @@ class Session(Store):
             raise MimicError(f"There is no decision {number} in this session. {known}.")
         return decided
 
-    def explain_decision(self, number: int) -> Decision:
+    def explain_decision(self, number: int) -> Answer:
         """A live decision, worked out again by the model that made it."""
         decided = self.decided(number)
-        return self.companion_at(decided.model).decide_again(decided)
+        return self.companion_at(decided.model).decide_whole_again(decided)
 
     def add_pair(
         self,
@@ -161,11 +161,17 @@ class Session(Store):
     ) -> None:
         """Record what the player did. It is learned at the next `train`."""
         self._backend().for_pairs()
-        named = self._recorded_action(action)
+        shape, text = self._read_action(action)
+        named = self._recorded_action(text)
         recording, who = self.history.recording, action_text(agent)
         marks = Mark.STARTS_EPISODE.value * recording.is_between_episodes(who)
         pair = Pair({}, named, seconds(t), who, action_text(context), marks, as_sent=True)
-        events = [*default_ignores.initial_steps(self.history), *self._added_pairs.events(recording, state, pair)]
+        shapes = [shape] if shape != recording.shape and shape.fields else []
+        events = [
+            *default_ignores.initial_steps(self.history),
+            *shapes,
+            *self._added_pairs.events(recording, state, pair),
+        ]
         self.append(events)
         self.history.apply(events)
         self._latest = None
@@ -179,19 +185,26 @@ class Session(Store):
         text, names = self._with_parts_in_order(action), self.history.change_log.config().mapping.action_names
         return drafts.action_named(text, recorded_by_name(names, self.history.recording.actions))
 
-    def _with_parts_in_order(self, action: object) -> object:
-        """Join an action's named parts as text, in the session's order. The order of new parts is stored."""
-        if not has_named_parts(action):
-            return action
-        backend, recording = self._backend(), self.history.recording
-        columns = recording.action_columns(self.history.change_log.config().mapping)
+    def _read_action(self, action: object) -> tuple[ActionShape, object]:
+        """The session's shape with whatever is new in an action, and the action's text if it has one."""
+        recording = self.history.recording
         try:
-            order = recording.part_order.including(action, columns)
+            shape, text = recording.shape_under(self.history.change_log.config().mapping).read(
+                action, recording.actions
+            )
         except MimicError as error:
             raise MimicError(f"That action cannot be used: {error}.") from None
-        if order is not recording.part_order and isinstance(backend, LocalBackend):
-            backend.commit([order])
-        return order.text(action, recording.actions) or action
+        return shape, text or action
+
+    def _with_parts_in_order(self, action: object) -> object:
+        """Join an action's parts as text, in the session's order. The order of new parts is stored."""
+        if action is None or isinstance(action, str):
+            return action
+        backend, (shape, text) = self._backend(), self._read_action(action)
+        known = self.history.recording.shape_under(self.history.change_log.config().mapping)
+        if shape.is_nested and len(shape.fields) > len(known.fields) and isinstance(backend, LocalBackend):
+            backend.commit([shape])
+        return text
 
     def import_log(self, path: AnyPath, **choices: Any) -> list[str]:
         """Add what is new in a log or a folder of them, and train. Returns notes on what was not new."""
@@ -230,8 +243,8 @@ class Session(Store):
         """Learn from every pair. Reinforcement pairs may now move bins, scales and splits."""
         self._backend(progress).change([Retrain(DRAFT)])
 
-    def explain(self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> Decision:
-        return self.companion.decide(self.companion.parse_state(state), learner)
+    def explain(self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> Answer:
+        return self.companion.decide_whole(self.companion.parse_state(state), learner)
 
     def classify(self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> str | None:
         return self.explain(state, learner).action
@@ -312,9 +325,9 @@ class Session(Store):
         """Whether each verdict still holds, and after them any rule that is broken."""
         return check(self.acting(), self.timeline(learner), learner)
 
-    def timeline(self, learner: str = DEFAULT_LEARNER) -> Timeline:
-        """The session's moments, with the derived features that the learner uses."""
-        acting = self.acting()
+    def timeline(self, learner: str = DEFAULT_LEARNER, part: str | None = None) -> Timeline:
+        """The session's moments as a part's output sees them, with the derived features that the learner uses."""
+        acting = self.acting().for_part(part)
         return TimelineBuilder().build(acting, self.history, acting.derived(learner))
 
     def configure(self, progress: Progress | None = None, **settings: Any) -> None:

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mimica.companion.companion import Companion
+from mimica.data.action_kinds import counts_in_ranges
+from mimica.data.action_layout import Part
 from mimica.data.action_ranges import RANGES_NOTE, ranges_note
-from mimica.data.apply_mapping import NO_ACTION
+from mimica.data.actions import NO_ACTION
 from mimica.data.events import LogImported, SkippedLine
 from mimica.data.pair_table import Mark
 from mimica.data.schema import Feature
@@ -34,6 +36,7 @@ class Summary:
     features: tuple[Feature, ...]
     ignored: tuple[str, ...]
     actions: dict[str, int]
+    """How many pairs have each action, with an axis in its ranges."""
     skipped: tuple[tuple[str, SkippedLine], ...]
     """The skipped lines, each with the name of its log or game."""
     warnings: tuple[str, ...]
@@ -47,6 +50,7 @@ class Summary:
     """The `warnings` that call for nothing: of columns that are ignored by default, brought back or constant."""
     unlisted: int = 0
     """How many more lines a host refused than `skipped` lists."""
+    parts: tuple[Part, ...] = ()
 
     @property
     def skipped_count(self) -> int:
@@ -55,11 +59,11 @@ class Summary:
 
     @staticmethod
     def of(companion: Companion, history: History, suspected: Sequence[Suspect] | None = None) -> "Summary":
-        pairs, ignored, imports = companion.recorded, companion.settings.ignore, history.imports
+        pairs, ignored, imports = companion.whole, companion.settings.ignore, history.imports
         outgrown = {imported.grew_from for imported in imports}
         current = [imported for imported in imports if imported.sha256 not in outgrown]
         warnings = _still_true(_warnings_of_imports(current), companion)
-        actions, features = pairs.action_counts(), pairs.without(ignored).features
+        actions, features = counts_in_ranges(pairs, companion.layout), pairs.without(ignored).features
         suspected = suspects_in(companion, history) if suspected is None else suspected
         brought_back = _brought_back(suspected, companion, history)
         constant = [each for each in suspected if each.reason == CONSTANT and each not in brought_back]
@@ -95,7 +99,7 @@ class Summary:
             logs[span.name] += span.end - span.first
         return Summary(
             pairs=len(pairs),
-            reinforcement_pairs=len(companion.reinforcing),
+            reinforcement_pairs=len(companion.config.reinforcing),
             features=features,
             ignored=ignored,
             actions=actions,
@@ -107,6 +111,7 @@ class Summary:
             ignored_by_default=by_default,
             informational_warnings=notes,
             unlisted=history.unlisted.total(),
+            parts=companion.layout.parts,
         )
 
     def as_json(self) -> dict[str, Any]:
@@ -116,6 +121,7 @@ class Summary:
             "ignored": list(self.ignored),
             "ignored_by_default": {each.column: each.reason for each in self.ignored_by_default},
             "actions": self.actions,
+            "parts": [{"name": part.title, "kind": part.kind.value} for part in self.parts],
             "skipped": [
                 {"line": entry.line, "reason": entry.reason} | ({"log": name} if len(self.logs) > 1 else {})
                 for name, entry in self.skipped
@@ -158,7 +164,7 @@ def _brought_back(suspected: Sequence[Suspect], companion: Companion, history: H
 
 def suspects_in(companion: Companion, history: History) -> list[Suspect]:
     """The features that may be no input. Constant and rising ones count only in logs, as many start so in live play."""
-    learned, pairs = companion.config.trained.pairs, companion.recorded
+    learned, pairs = companion.config.trained.pairs, companion.whole
     pairs = pairs if learned == len(pairs) else pairs.take(slice(learned))
     found = suspects(pairs, companion.settings.ignore, default_ignores.action_keys(history.recording))
     return [each for each in found if history.imports or each.reason not in (CONSTANT, RISING)]

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mimica.data.action_layout import OFF, ON, ONLY_OUTPUT, Output
+from mimica.data.action_shape import PartKind
 from mimica.data.conditions import all_hold, rows_equal_to, rows_where
 from mimica.data.decision import ActiveDirective, Ranked, Resolution
 from mimica.data.events import Directive, Rule, Verdict
@@ -23,6 +25,8 @@ class _Candidate(NamedTuple):
     action: str
     named_by: ActiveDirective | None = None
     struck_by: ActiveDirective | None = None
+    amount: float | None = None
+    also_named_by: tuple[ActiveDirective, ...] = ()
 
 
 class Directives:
@@ -34,9 +38,11 @@ class Directives:
         rules: Sequence[Rule],
         features: Sequence[str],
         coerce: Callable[[State], State],
+        output: Output = ONLY_OUTPUT,
     ) -> None:
         """`features` tell two states apart, and `coerce` converts a state to their present kinds."""
         self._verdicts, self._features = verdicts, dict.fromkeys(features)
+        self.output = output
         # `coerce` is not kept. It holds the companion, whose arrays would then wait for the cycle collector.
         self.own_states = [(verdict, self._own_state(verdict, coerce(verdict.state))) for verdict in verdicts]
         """Each verdict, with the values that identify the state that it was given in."""
@@ -91,8 +97,8 @@ class Directives:
     def _protectors(self, verdict: Verdict) -> frozenset[int]:
         """The ids of the approvals that a rejection gives way to, computed when it first applies."""
         if (found := self._known_protectors.get(verdict.id)) is None:
-            approvals = (v for v in self._verdicts if v.verdict == "approve" and v.action == verdict.barred)
-            found = frozenset(approval.id for approval in approvals if protects(approval, verdict))
+            approvals = (v for v in self._verdicts if v.verdict == "approve")
+            found = frozenset(approval.id for approval in approvals if protects(approval, verdict, self.output))
             self._known_protectors[verdict.id] = found
         return found
 
@@ -124,50 +130,109 @@ class Directives:
             yield rows, np.zeros_like(rows)
 
 
-def protects(approval: Verdict, other: Verdict) -> bool:
+def protects(approval: Verdict, other: Verdict, output: Output = ONLY_OUTPUT) -> bool:
     """Whether a later rejection gives way to an approval. It does, unless given within that approval's reach."""
-    return other.barred == approval.action and approval.id < other.id and not approval.reach.holds(other.state)
+    is_same = output.action_of(other.barred) == output.action_of(approval.action)
+    return is_same and approval.id < other.id and not approval.reach.holds(other.state)
 
 
 def apply_directives(
-    active: Sequence[ActiveDirective], state: State, ranked: Sequence[Ranked], allowed: Collection[str] | None = None
+    active: Sequence[ActiveDirective],
+    state: State,
+    ranked: Sequence[Ranked],
+    allowed: Collection[str] | None = None,
+    output: Output = ONLY_OUTPUT,
 ) -> Resolution:
     """Let each directive in turn rearrange the ranking. The game's `allowed` has the last word."""
     if ranked and not active and allowed is None:
         return Resolution(ranked[0].action, None, (), tuple(ranked), None, None, {})
     candidates, bars = [_Candidate(entry.action) for entry in ranked], dict[str, ActiveDirective]()
     for source in active:
-        directive = source.directive
-        if (barred := barred_by(directive)) is not None:
-            bars[barred] = source
-            candidates = _strike_out(candidates, barred, source, _replacement(source, state, bars))
-        if (wanted := _forced_action(source)) is not None:
-            bars.pop(wanted, None)
-            candidates.insert(0, _Candidate(wanted, source))
-    unhindered, requester, passed = _winner(candidates)
+        barred, wanted = barred_by(source.directive), _forced_action(source)
+        if not output.part and output.layout.setting(source.directive.action or ""):
+            candidates = _with_part_changed(candidates, source, state, bars, output)
+            continue
+        if barred is not None and not (output.part and (limit := output.layout.setting(barred)) and limit.sign != "="):
+            bars[barred := str(output.action_of(barred))] = source
+            candidates = _strike_out(candidates, barred, source, _replacement(source, state, bars, output))
+        if wanted is not None:
+            candidates.insert(0, _named(wanted, source, output))
+            bars.pop(candidates[0].action, None)
+    (unhindered, requester, *_), passed = _winner(candidates)
     candidates = [candidate for candidate in candidates if allowed is None or candidate.action in allowed]
-    action, named_by, struck = _winner(candidates)
+    (action, named_by, _, amount, also_named_by), struck = _winner(candidates)
     scores, left = dict(ranked), dict.fromkeys(candidate.action for candidate in candidates if not candidate.struck_by)
     is_withheld = allowed is not None and unhindered not in allowed
     return Resolution(
-        action,
+        action or None,
         named_by,
         tuple((passed | struck).values()),
         tuple(Ranked(option, scores.get(option, 0.0)) for option in left),
-        unhindered if is_withheld else None,
+        unhindered or None if is_withheld else None,
         requester if is_withheld else None,
         {barred: source for barred, source in bars.items() if barred not in left},
+        amount,
+        also_named_by,
     )
 
 
-def _winner(candidates: Sequence[_Candidate]) -> tuple[str | None, ActiveDirective | None, dict[str, ActiveDirective]]:
-    """The first action left, the directive that named it, and the one that barred each action before it."""
+def _winner(candidates: Sequence[_Candidate]) -> tuple[_Candidate, dict[str, ActiveDirective]]:
+    """The first candidate left, or a blank one, and the directive that barred each action before it."""
     struck: dict[str, ActiveDirective] = {}
-    for action, named_by, struck_by in candidates:
-        if struck_by is None:
-            return action, named_by, struck
-        struck[action] = struck_by
-    return None, None, struck
+    for candidate in candidates:
+        if candidate.struck_by is None:
+            return candidate, struck
+        struck[candidate.action] = candidate.struck_by
+    return _Candidate(""), struck
+
+
+def _named(text: str, source: ActiveDirective, output: Output) -> _Candidate:
+    return _Candidate(str(output.action_of(text)), source, amount=output.amount_of(text))
+
+
+def _with_part_changed(
+    candidates: Sequence[_Candidate],
+    source: ActiveDirective,
+    state: State,
+    bars: dict[str, ActiveDirective],
+    output: Output,
+) -> list[_Candidate]:
+    """Apply a directive that is about one choice or button. Each action that it changes keeps its other parts."""
+
+    def changed(candidate: _Candidate, setting: str, by: ActiveDirective | None) -> _Candidate:
+        earlier = filter(None, (candidate.named_by, *candidate.also_named_by))
+        first, *others = (*filter(None, [by]), *(each for each in earlier if each.directive != source.directive)) or (
+            None,
+        )
+        action = str(output.with_named(setting, candidate.action))
+        return _Candidate(action, first, also_named_by=tuple(filter(None, others)))
+
+    result = list(candidates)
+    if (barred := barred_by(source.directive)) is not None:
+        setting, by = _other_setting(barred, candidates, source, state, output)
+        for place, candidate in reversed(list(enumerate(candidates))):
+            if candidate.struck_by is None and output.matches(barred, candidate.action):
+                bars[candidate.action] = source
+                replacement = [changed(candidate, setting, by)] if setting else []
+                result[place : place + 1] = [candidate._replace(struck_by=source), *replacement]
+    if (wanted := _forced_action(source)) is not None:
+        result = [*(each if each.struck_by else changed(each, wanted, source) for each in result), *result]
+    return result
+
+
+def _other_setting(
+    barred: str, candidates: Sequence[_Candidate], source: ActiveDirective, state: State, output: Output
+) -> tuple[str | None, ActiveDirective | None]:
+    """What a barred part becomes, and the directive if it names that. Else it is the next value in the ranking."""
+    if replacement := _replacement(source, state, {}, output):
+        return replacement.action, replacement.named_by
+    setting, layout = output.layout.setting(barred), output.layout
+    assert setting
+    if setting.part.kind is PartKind.BUTTON:
+        return setting.part.setting(OFF if setting.value == ON else ON), None
+    actions = (each.action for each in candidates if not (each.struck_by or layout.is_word(each.action)))
+    values = (setting.part.get(layout.cells(action)) for action in actions)
+    return next((setting.part.setting(value) for value in values if value != setting.value), None), None
 
 
 def barred_by(directive: Directive) -> str | None:
@@ -183,13 +248,15 @@ def _forced_action(source: ActiveDirective) -> str | None:
     return directive.wanted if source.given_here or directive.verdict == "approve" else None
 
 
-def _replacement(source: ActiveDirective, state: State, bars: dict[str, ActiveDirective]) -> _Candidate | None:
+def _replacement(
+    source: ActiveDirective, state: State, bars: dict[str, ActiveDirective], output: Output
+) -> _Candidate | None:
     """What takes a barred action's place. The designer's pick may lift an earlier bar; the stand-in's may not."""
     if not isinstance(verdict := source.directive, Verdict):
         return None
-    if (branch := verdict.reach.standing_in(state)) and (branch.named or branch.action not in bars):
-        return _Candidate(branch.action, source._replace(stands_in=not branch.named))
-    return None if verdict.stand_in or verdict.instead is None else _Candidate(verdict.instead, source)
+    if (branch := verdict.reach.standing_in(state)) and (branch.named or output.action_of(branch.action) not in bars):
+        return _named(branch.action, source._replace(stands_in=not branch.named), output)
+    return None if verdict.stand_in or verdict.instead is None else _named(verdict.instead, source, output)
 
 
 def _strike_out(

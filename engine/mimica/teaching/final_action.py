@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from mimica.data.action_layout import Output
 from mimica.data.decision import ActiveDirective, Draw, Override, Ranked, Resolution
 from mimica.data.play_events import HabitState
 from mimica.data.settings import Settings
@@ -35,10 +36,12 @@ class DecisionContext(NamedTuple):
     settings: Settings
     habits: Callable[[], Habits]
     label: Label
+    output: Output
 
     def finalise(self, ranked: Sequence[Ranked], active: Sequence[ActiveDirective] = ()) -> FinalAction:
         """Turn a ranking into an answer. The draw and the habits give way to an action that the designer named."""
-        resolution, settings = apply_directives(active, self.state, ranked, self.allowed), self.settings
+        allowed = None if self.output.part else self.allowed
+        resolution, settings = apply_directives(active, self.state, ranked, allowed, self.output), self.settings
         options, named_by = resolution.options, resolution.named_by
         drawn = None if named_by else draw(options, settings.variety or 0, settings.seed, self.turn)
         if self.habit_state is None:

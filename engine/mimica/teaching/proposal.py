@@ -77,10 +77,17 @@ class ProposalContext:
     """False while the model is frozen, and in the paper preset, which learns only on request."""
     triggers: Sequence[PaceTrigger] = ()
     """The pace triggers that have made it stop waiting in this state."""
+    as_named: Callable[[str], str] = str
+    """Gives an action as a verdict names it: for an axis, a range's number."""
+    stays_close: bool = False
+    """Whether no habit is looked for: the verdict moves an axis within its range, or is about several outputs."""
 
 
 class Proposal:
-    """Proposes a reach for a verdict whose scope is still its own state, and lists the other options."""
+    """Proposes a reach for a verdict whose scope is still its own state, and lists the other options.
+
+    Its verdicts name the actions of the context's tree: ranges for an axis, and settings for one choice or button.
+    """
 
     def __init__(self, verdict: Verdict, context: ProposalContext, progress: Progress = silent) -> None:
         self.verdict, self._context, self._state = verdict, context, verdict.state
@@ -93,14 +100,15 @@ class Proposal:
         self._has_play = bool(len(self._pairs) and self._features)
         done = recorded_actions_in(self._state, context.tree.training) if self._has_play else []
         self.player_did_it = self._has_play and self._did_it(self._state)
+        done = [] if context.stays_close and not self.player_did_it else done
         self.agrees_with_player = bool(done) and not self.player_did_it and verdict.instead in (None, *done)
         """For a rejection: this very state was recorded, and the player did as the verdict says."""
         self._is_recorded = bool(done)
-        self._is_new_pair = verdict.wanted is not None and verdict.wanted not in done
+        self._is_new_pair = verdict.wanted is not None and (context.stays_close or verdict.wanted not in done)
         """Whether its reinforcement pair is not among the recorded ones already."""
         self.never_done: NeverDone | None = None
         """A condition of the state under which the player never did the rejected action, for a rule to forbid it."""
-        if self.cause == "never shown" and self._has_play:
+        if self.cause == "never shown" and self._has_play and not (context.stays_close or self._pairs.axis):
             self.never_done = NeverDoneSearch(context.tree.training, self._sample, verdict.action).in_state(self._state)
         self.proposed = self._choose() if self._has_play else self._this_state
         self._progress = silent
@@ -127,7 +135,8 @@ class Proposal:
     def replacement(self, option: ReachOption) -> Replacement:
         """The replacement that suits an option. Over a whole habit no one action is right, so it is "played"."""
         narrower = self.options[: self.options.index(option)] if option.basis == "reason" else []
-        if self.verdict.barred and any(o.basis in ("habit", "wider", "everywhere") for o in (option, *narrower)):
+        may_stand_in = self.verdict.barred and not self._context.stays_close
+        if may_stand_in and any(o.basis in ("habit", "wider", "everywhere") for o in (option, *narrower)):
             return "played"
         if option.basis in ("mending", "never"):
             return "named" if self._mistakes.prefers_named(option.scope) else "next"
@@ -141,7 +150,7 @@ class Proposal:
         if replacement == "played":
             reach = self.standing_in(scope, unless, progress)
         elif replacement == "next" and instead is not None and self._has_play:
-            reach = Reach(scope, unless, (Branch(self._small.scope, instead, named=True),))
+            reach = Reach(scope, unless, (Branch(self._small.scope, self._context.as_named(instead), named=True),))
         is_small = self.proposed.basis == "small" and (scope, unless) == self.proposed.outline
         return replace(
             reach,
@@ -176,7 +185,8 @@ class Proposal:
         taught = [verdict for verdict in (*self._earlier, self.verdict) if all_hold(scope, verdict.state)]
         branches = stand_in.branches(scope, taught)
         is_just_instead = {branch.action for branch in branches} == {self.verdict.instead}
-        return Reach(scope, unless, () if is_just_instead else branches)
+        named = (replace(branch, action=self._context.as_named(branch.action)) for branch in branches)
+        return Reach(scope, unless, () if is_just_instead else tuple(named))
 
     @cached_property
     def options(self) -> list[ReachOption]:
@@ -338,7 +348,9 @@ class Proposal:
     @cached_property
     def _habit(self) -> BadHabit | None:
         """The player's habit of the action here. None if only some learner or verdict leads to the action."""
-        if self._left_by_earlier is not None or self._context.tree.decide(self._state).action != self.verdict.action:
+        if self._context.stays_close or self._left_by_earlier is not None:
+            return None
+        if self._context.tree.decide(self._state).action != self.verdict.action:
             return None
         leaf = tuple(self._context.tree.rule(self._context.tree.walk(self._state)[-1]))
         return find_habit(self._pairs, self._relevant, leaf, self.verdict, self._earlier, self._progress)

@@ -47,7 +47,7 @@ class Holdout:
     @cached_property
     def actions(self) -> tuple[str, ...]:
         """The recorded actions in the order of their codes, then any that only verdicts and rules name."""
-        return tuple(dict.fromkeys([*self.pairs.actions, *self.companion.config.actions_named]))
+        return tuple(dict.fromkeys([*self.pairs.actions, *self.companion.actions_named]))
 
     def codes(self, answers: list[str | None]) -> Ints:
         """The answers as indices into `actions`, with -1 for none."""

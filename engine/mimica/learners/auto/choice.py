@@ -83,6 +83,8 @@ class Choice:
 
     @property
     def why(self) -> list[str]:
+        if self.best is None and self.steps:
+            return list(self.steps)
         if self.best is None:
             return [f"{count(self.pairs, 'pair is', 'pairs are')} too few to test on, so it took the easiest to read."]
         score = f"It scored {percent(self.best.scores.balanced_accuracy)}, counting every action alike,"

@@ -13,6 +13,7 @@ from mimica.data.pair_table import PairTable
 from mimica.data.settings import MAX_DEPTH, Settings
 from mimica.data.wording import percent
 from mimica.learners import derived_candidates
+from mimica.learners.auto.axis import choose_for_axis
 from mimica.learners.auto.choice import CANDIDATES, Choice, Recipe, Trial, derived_words
 from mimica.learners.auto.validation import Validator, objective
 from mimica.util.errors import Progress, silent
@@ -36,6 +37,8 @@ def choose(pairs: PairTable, settings: Settings, label: Labels, progress: Progre
     pairs = _search_sample(pairs.without(settings.ignore))
     if len(pairs) < MIN_PAIRS:
         return Choice(Recipe(("tree",), settings), len(pairs), 0, derived_among(settings.derive, pairs.by_name))
+    if pairs.axis:
+        return choose_for_axis(pairs, settings, progress)
     search = _Search(pairs, settings, label, progress)
     if not settings.paper:
         search.try_features()

@@ -8,6 +8,7 @@ from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import Floats, Ints
 from mimica.learners.base import cache_key, repeats_of_corrections
 from mimica.learners.tree.binary import grow_binary, is_redundant_leaf
+from mimica.learners.tree.regression import grow_regression
 from mimica.learners.tree.split import Node
 from mimica.util.errors import Progress, silent
 
@@ -21,12 +22,14 @@ Regrown = dict[int, tuple[Hashable, Node]]
 def grow_with_corrections(
     pairs: PairTable, depth: int, boost: Floats, progress: Progress = silent, tree_pairs: int | None = None
 ) -> Node:
-    """As `grow_binary`, but corrections weigh more in choosing the tests. Every node still counts each pair once."""
+    """Grow a tree or a branch. Corrections weigh more in choosing the tests. Every node still counts each pair once."""
     repeats, rows = repeats_of_corrections(pairs), np.arange(len(pairs))
-    if not len(repeats):
-        return grow_binary(pairs, depth, boost, progress, tree_pairs)
-    weighted = pairs.take_view(np.concatenate([rows, repeats]))
-    return _pruned(_with_rows(grow_binary(weighted, depth, boost, progress, tree_pairs), pairs, rows), boost)
+    weighted = pairs.take_view(np.concatenate([rows, repeats])) if len(repeats) else pairs
+    if pairs.axis:
+        grown = grow_regression(weighted, depth, progress, tree_pairs)
+        return _with_rows(grown, pairs, rows) if len(repeats) else grown
+    grown = grow_binary(weighted, depth, boost, progress, tree_pairs)
+    return _pruned(_with_rows(grown, pairs, rows), boost) if len(repeats) else grown
 
 
 def regrow(nodes: list[Node], pairs: PairTable, first_added: int, depth: int, boost: Floats, kept: Regrown) -> None:

@@ -52,8 +52,8 @@ class Tree(Model):
     _rankings: dict[int, tuple[Ranked, ...]] = field(default_factory=dict, init=False, repr=False)
     _regrown: Regrown = field(default_factory=dict, init=False, repr=False)
 
-    @staticmethod
-    def of(training: TrainingSet, root: Node, boost: Floats, regrow_depth: int | None = None) -> "Tree":
+    @classmethod
+    def of(cls, training: TrainingSet, root: Node, boost: Floats, regrow_depth: int | None = None) -> "Tree":
         nodes: list[Node] = []
         parent: list[int] = []
         children: list[list[int]] = []
@@ -78,7 +78,7 @@ class Tree(Model):
         splits, links = tuple(grown.split for grown in nodes), tuple(map(tuple, children))
         entropy = np.maximum(bits, 0) / sizes
         shape = splits, links, np.array(parent), np.array(end)
-        return Tree(training, *shape, counts, entropy, gain, final_node, boost, regrow_depth)
+        return cls(training, *shape, counts, entropy, gain, final_node, boost, regrow_depth)
 
     def __len__(self) -> int:
         return len(self.splits)
@@ -252,7 +252,7 @@ class Tree(Model):
             return counted
         nodes = counted._linked_nodes()
         regrow(nodes, training.pairs, len(self.training), self.regrow_depth, boost, self._regrown)
-        return Tree.of(training, nodes[0], boost, self.regrow_depth)
+        return self.of(training, nodes[0], boost, self.regrow_depth)
 
     def _linked_nodes(self) -> list[Node]:
         """Its nodes, in the linked form that they had while it grew."""
@@ -314,15 +314,16 @@ class TreeEvidence(Evidence):
             lack = "It has learned nothing" if audience.plain else "The tree has no branch"
             sentences.append(f"{lack} for when {feature.name} is {value}, so it stops there.")
         elif not clauses:
-            played = self.tree.training.played_totals
-            most = "the player did" if 0 < played[self.tree.order(0)[0]] == played.max() else "it was taught"
-            sentences.append(
-                f"Because it is what {most} most, and {'nothing' if audience.plain else 'no feature'} says otherwise."
-            )
+            sentences.append(self._without_tests(audience))
         elif absent := [name for name in names[LEADING_REASONS:] if self.state.get(name) is None]:
             sentences.append(f"It had to do without {listing(absent, most=3)}.")
         boosted = boost_words(self.tree.boost, self.tree.training, self.action, label, audience)
         return " ".join([*sentences, self._play_count_sentence(label, audience)]) + boosted
+
+    def _without_tests(self, audience: Audience) -> str:
+        played = self.tree.training.played_totals
+        most = "the player did" if 0 < played[self.tree.order(0)[0]] == played.max() else "it was taught"
+        return f"Because it is what {most} most, and {'nothing' if audience.plain else 'no feature'} says otherwise."
 
     def _clause(self, condition: Condition) -> str:
         feature = self.tree.training.pairs.by_name[condition.feature].feature

@@ -13,6 +13,7 @@ from mimica.data.column_mapping import ColumnMapping, Cuts
 from mimica.data.derived import derived_among
 from mimica.data.events import DRAFT, Change, Directive, MappingChange, Mute, Retrain, Rule, SettingsChange, Verdict
 from mimica.data.schema import Ints
+from mimica.data.values import MAX_ACTIONS
 from mimica.data.wording import change_words, count, listing, rule_words
 from mimica.session import default_ignores, drafts, locations
 from mimica.session.importing.row_matching import NO_MATCH, matching_rows
@@ -130,13 +131,15 @@ class _Plan:
 
     def _choose_columns(self) -> MappingChange:
         """The change that restores the earlier session's mapping, for the columns that this log still has."""
-        then, now, columns = self._old.config, self._session.companion.config, self._columns
+        then, now = self._old.config, self._session.companion.config
+        columns = {*self._columns, *(part.name for part in self._session.companion.layout.parts)}
         chosen = dict.fromkeys([*then.mapping.roles, *dict(then.mapping.kinds), *dict(then.mapping.names)])
         lacking = (name for name in chosen if name not in columns)
         self.left_behind += [f"the choices for “{name}”, which this log lacks" for name in lacking]
         roles = {role: getattr(then.mapping, role) for role in ("time", "agent", "episode")}
         mapping = replace(
             self._action_as_before(),
+            parts=then.mapping.parts,
             kinds=tuple((name, kind) for name, kind in then.mapping.kinds if name in columns),
             names=tuple((name, new) for name, new in then.mapping.names if name in columns and new not in columns),
             **{role: name if name in columns else getattr(now.mapping, role) for role, name in roles.items()},
@@ -148,7 +151,7 @@ class _Plan:
         names = list(dict.fromkeys(map(mapping.name_of, ignored)))
         known = {*read.by_name, *(each.name for each in derived_among(names, read.by_name))}
         ignore = tuple(name for name in names if name in known)
-        change = MappingChange(DRAFT, replace(mapping, action_names=action_names), ignore, read.actions)
+        change = MappingChange(DRAFT, replace(mapping, action_names=action_names), ignore, read.actions[:MAX_ACTIONS])
         return self._keeping_in_use(change, used)
 
     def _keeping_in_use(self, change: MappingChange, used: set[str]) -> MappingChange:
@@ -163,10 +166,10 @@ class _Plan:
         action, cuts = _action_of(self._earlier)
         if (action, cuts) != _action_of(self._session):
             if all(name in self._columns for name in action):
-                return ColumnMapping(action, cuts)
+                return ColumnMapping(action, cuts, axes=self._earlier.companion.config.mapping.axes)
             self.left_behind.append(f"the choice of “{listing(action)}” as the action, which this log lacks")
         now = self._session.companion.config.mapping
-        return ColumnMapping(now.action, now.cuts)
+        return ColumnMapping(now.action, now.cuts, axes=now.axes)
 
     def _fits(self, directive: Directive) -> bool:
         """Whether this log has the features that it tests and the actions that it asks for. If not, that is noted."""

@@ -9,6 +9,8 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
+from mimica.data.action_ranges import MAX_DISCRETE_FRACTIONS
+from mimica.data.action_shape import ActionShape
 from mimica.data.apply_mapping import apply_mapping, apply_names
 from mimica.data.column_mapping import ColumnMapping, Cuts
 from mimica.data.column_names import folded
@@ -22,7 +24,7 @@ from mimica.readers import Log, Table
 from mimica.readers.column_choices import ColumnChoices, chosen_mapping
 from mimica.session import default_ignores
 from mimica.session.history import History
-from mimica.session.importing.action_order import columns_in_order, objects_in_order
+from mimica.session.importing.action_order import in_order, objects_in_order
 from mimica.session.importing.layouts import layout_warnings, require_same_layout
 from mimica.session.importing.shared_ranges import better_ranges, pooled_cuts, stored_cuts, usual_mapping
 from mimica.session.importing.sources import Tables, left_out
@@ -42,18 +44,19 @@ def earlier_import(data: bytes, imports: Sequence[LogImported], sha256: str | No
 def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tuple[list[Event], list[str]]:
     """The events that add what is new in some logs, and what the user should be told."""
     before, history, tables = history, history.copy(), _of_one_layout(tables, history)
-    tables, order = objects_in_order(tables, history)
+    tables, shape = objects_in_order(tables, history)
     is_first, largest = not history.pair_count, tables.largest
     action = _action_of(largest, choices, history)
     ranges = history.imports[0].ranges if history.imports and choices.ranges is None else choices.ranges
-    cuts = _shared_cuts(tables, action, choices.ignore, ranges, history)
+    cuts = _shared_cuts(tables, action, choices.ignore, ranges, history) or (0 if ranges == 0 else ())
     leading = largest.to_log(action, _columns_in(choices.ignore, largest) if history.imports else choices.ignore, cuts)
     events: list[Event] = []
     notes, problems = list[str](), list(tables.left_out)
     for table in tables.read:
         try:
             log = leading if table is largest else _read_like(leading, table, cuts)
-            log = columns_in_order(log, history, order)
+            pairs, shape = in_order(log.pairs, shape, log.name)
+            log = replace(log, pairs=pairs)
             log = _with_recorded_actions(_with_ranged_column(log, history), choices, history)
             more, new_notes = _import_events(log, history, choices.ranges)
         except MimicError as error:
@@ -61,7 +64,7 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
                 raise
             problems.append(left_out(table.name, error))
             continue
-        more = [order, *more] if more and order != history.recording.part_order else more
+        more = [shape, *more] if more and shape != history.recording.shape else more
         history.apply(more)
         events, notes = events + more, notes + new_notes
     last = next((place for place in reversed(range(len(events))) if isinstance(events[place], LogImported)), None)
@@ -128,8 +131,8 @@ def _action_of(table: Table, choices: ColumnChoices, history: History) -> tuple[
 def _shared_cuts(
     tables: Tables, action: Sequence[str], ignore: Sequence[str], ranges: int | None, history: History
 ) -> Cuts:
-    """The session's cuts, and for any other continuous column the cuts that suit all these logs."""
-    if not len((largest := tables.largest).lines):
+    """The session's cuts, and if it has any or `ranges` asks for some, those that suit these logs' other columns."""
+    if not len((largest := tables.largest).lines) or (ranges is None and not stored_cuts(history)):
         return ()
     parts, stored = largest.action_parts(action, _columns_in(ignore, largest)), stored_cuts(history)
     if len(parts) == len(stored) == 1 and len(history.imports[0].action) == 1:
@@ -143,7 +146,7 @@ def _shared_cuts(
     return (*pooled_cuts(actions, ranges), *stored)
 
 
-def _read_like(leading: Log, table: Table, cuts: Cuts) -> Log:
+def _read_like(leading: Log, table: Table, cuts: Cuts | int) -> Log:
     ignore = [name for name in leading.ignore if name not in dict(leading.cuts)]
     log = table.to_log(leading.action, _columns_in(ignore, table), cuts)
     if not _spelled_as(leading.pairs, log, ColumnMapping()).pairs.by_name.keys() & leading.pairs.by_name.keys():
@@ -214,18 +217,18 @@ def mapping_change_for(choices: ColumnChoices, history: History, afresh: bool = 
         return None
     config, pairs = default_ignores.config_with_pending(history), history.recording.pairs()
     before, ignored = config.mapping, config.settings.ignore
-    start = (ColumnMapping(before.action, before.cuts), ()) if afresh else (before, ignored)
+    start = (ColumnMapping(before.action, before.cuts, axes=before.axes), ()) if afresh else (before, ignored)
     mapping, ignore = chosen_mapping(choices, pairs, *start, "This session", usual_mapping(history).cuts)
     if mapping.agent != before.agent and (muted := [mute.title for mute in config.mutes if mute.players]):
         raise MimicError(f"You have muted {muted[0]}. Unmute them before choosing another column for who acted.")
-    if (mapping.action, mapping.cuts) == (before.action, before.cuts):
+    if mapping.actions_key == before.actions_key:
         labels = Labels(before.action_names, apply_mapping(pairs.take(slice(1)), before).action.name)
         relabelled = labels.changed_to(mapping.action_names, pairs.by_name)
         change = MappingChange(DRAFT, mapping, ignore, relabelled=relabelled)
     elif len(history.decisions):
         raise MimicError("A game has been answered with this session's actions, so they cannot be changed.")
     else:
-        change = MappingChange(DRAFT, mapping, ignore, apply_mapping(pairs, mapping).actions)
+        change = MappingChange(DRAFT, mapping, ignore, apply_mapping(pairs, mapping).actions[:MAX_ACTIONS])
     change = default_ignores.with_default_ignores(change, history, choices.use)
     return change if change.screened or (mapping, set(ignore)) != (before, set(ignored)) else None
 
@@ -255,7 +258,7 @@ def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list
         *log.warnings,
         *_changed_kinds(history.recording.outline, pairs, log.name),
         *layout_warnings(log.name, _names_with_values(pairs), history.recording.outline.by_name),
-        *_changed_actions(history.recording.actions, log),
+        *_changed_actions(history.recording.actions, log, history.recording.shape),
     )
     imported = LogImported(
         log.name,
@@ -304,10 +307,13 @@ def _with_episode_starts(pairs: PairTable) -> PairTable:
     return replace(pairs, marks=marks)
 
 
-def _changed_actions(known: set[str], log: Log) -> list[str]:
-    if len(known.union(log.pairs.actions)) > MAX_ACTIONS:
+def _changed_actions(known: set[str], log: Log, shape: ActionShape) -> list[str]:
+    own = set(log.pairs.actions)
+    if known and max(len(known), len(own)) > MAX_DISCRETE_FRACTIONS:
+        known, own = (set(map(shape.merged(log.pairs.shape)[0].without_numbers, each)) for each in (known, own))
+    if known and len(known | own) > MAX_ACTIONS:
         raise MimicError(f"With {log.name} the session would pass the limit of {MAX_ACTIONS:,} actions. Use a new one.")
-    if known and known.isdisjoint(log.pairs.actions):
+    if known and known.isdisjoint(own):
         return [f"{log.name} shares no action with the earlier pairs. Check that its action is the same column."]
     return []
 

@@ -51,7 +51,7 @@ def better_ranges(history: History) -> ColumnMapping | None:
     if len(imports) < 2 or sum(imported.pairs for imported in imports) != history.pair_count or _are_in_use(history):
         return None
     pairs, stored = history.recording.pairs(), stored_cuts(history)
-    if (measured := _measurements(pairs)) is None:
+    if not (stored or imports[0].ranges) or (measured := _measurements(pairs)) is None:
         return None
     cuts = cuts_for(measured, imports[0].ranges)
     is_stored_so = dict(cuts) == dict(stored) and all(len(imported.cuts) == len(cuts) for imported in imports)

@@ -146,9 +146,15 @@ def _mismatch_warnings(verdicts: Sequence[Verdict], companion: Companion, name: 
             f"This session has no {listing(features, 'or', most=5)}, which will count as missing, so some verdicts "
             "will reach other states than they did. If it has another name here, rename it and import them again."
         )
-    if actions := [f"“{each}”" for each in dict.fromkeys(actions_named(verdicts)) if each not in pairs.actions]:
+    if actions := [f"“{each}”" for each in dict.fromkeys(actions_named(verdicts)) if not _is_known(each, companion)]:
         warnings.append(
             f"The verdicts name {listing(actions, most=5)}, which no pair here has. Check that the action is the "
             "same column."
         )
     return warnings
+
+
+def _is_known(action: str, companion: Companion) -> bool:
+    """Whether some pair has an action's choices and buttons, or it sets one of the action's parts."""
+    own = companion.for_part("")
+    return bool(companion.layout.setting(action)) or own.output.action_of(action) in own.recorded.actions

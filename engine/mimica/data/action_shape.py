@@ -1,0 +1,277 @@
+"""The shape that a game sends its actions in: turning such a value into an action's text, and the text back again."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from mimica.data.actions import NO_KEY, NUMBER, Action, join_keys, split_keys
+from mimica.data.values import (
+    MAX_ACTIONS,
+    MAX_NESTING,
+    action_text,
+    as_text,
+    parse_boolean,
+    parse_number,
+    parse_written_vector,
+)
+from mimica.util.errors import MimicError
+
+Path = tuple[str | int, ...]
+"""The keys and indices that lead to a value within an action. The action's own path is empty."""
+
+_STARTS_AS_DATA = re.compile(r"[-+−.\d(\[{]|X=|(?:true|false)$", re.IGNORECASE)
+_SINGLE = {str, int, float, bool, type(None)}
+
+
+class PartKind(StrEnum):
+    CHOICE = "choice"
+    BUTTON = "button"
+    AXIS = "axis"
+
+
+PartKinds = tuple[tuple[str, PartKind], ...]
+
+
+class TooManyParts(MimicError):
+    """The actions have too many differently named parts. The message is to follow a colon or a comma."""
+
+
+class Field(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One value within an action."""
+
+    name: str
+    """Blank for an action that is a single value, which goes by the name of its column."""
+    path: Path = ()
+    is_list: bool = False
+    """It is a list of names within a larger action, such as the keys that are held."""
+    quoted: bool = False
+    """Its numbers or booleans came as text."""
+
+
+class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", dict=True):
+    """An action's fields, in the order in which they first came, which is the order of their values in its text.
+
+    A session whose actions are all words has no fields. Nor has one of format 4 or earlier, which so keeps its actions.
+    """
+
+    fields: tuple[Field, ...] = ()
+    from_columns: bool = False
+    """The fields are a table's columns, and no game has sent an action yet."""
+    words: tuple[str, ...] = ()
+    """Actions that came as one word, from a game whose others are lists or objects."""
+    kinds: PartKinds = ()
+    """The kinds that a game declared, by the parts' names."""
+
+    @staticmethod
+    def of_columns(names: Sequence[str]) -> "ActionShape":
+        if len(names) == 1:
+            return ActionShape((Field(""),), from_columns=True)
+        keys = (name.removeprefix("action.") for name in names)
+        fields = (Field(f"action.{key}", (int(key),)) if key.isdecimal() else Field(key, (key,)) for key in keys)
+        return ActionShape(tuple(fields), from_columns=True)
+
+    @cached_property
+    def is_nested(self) -> bool:
+        return any(field.path for field in self.fields)
+
+    @cached_property
+    def is_flat_list(self) -> bool:
+        return bool(self.fields) and all(field.path == (place,) for place, field in enumerate(self.fields))
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {_key(field.path): place for place, field in enumerate(self.fields)}
+
+    def read(self, action: object, earlier: Iterable[str] = ()) -> tuple["ActionShape", str | None]:
+        """The shape with whatever is new in an action, or itself if nothing is, and the action's text.
+
+        `earlier` are the texts of the actions before it. An action with no text leaves the shape as it was.
+        """
+        action = action.tolist() if isinstance(action, np.ndarray | np.generic) else action
+        if not isinstance(action, Mapping | list | tuple):
+            return self._read_single(action)
+        leaves = list(self._leaves(action, ()))
+        cells = [_cell(value) for _, value in leaves]
+        if action and not any(cells):
+            return self, None
+        usual = [self._places.get(_key(path), -1) for path, value in leaves if type(value) not in (str, list)]
+        if len(usual) == len(leaves) > 0 and -1 not in usual and not self.from_columns:
+            return self, placed(cells, usual)
+        new = [Field(_name(path), path, type(value) is list, _is_quoted(value)) for path, value in leaves]
+        shape, places = self.merged(ActionShape(tuple(new) if action or self.is_nested else (Field("action.0", (0,)),)))
+        if not self.is_nested and (words := tuple(sorted(filter(is_word, earlier)))):
+            shape = replace(shape, words=words)
+        return shape, placed(cells, places) or NO_KEY
+
+    def _read_single(self, action: object) -> tuple["ActionShape", str | None]:
+        if (text := action_text(action)) is None:
+            return self, None
+        if isinstance(action, str) and is_word(text):
+            is_new = self.is_nested and not self.from_columns and text not in self.words
+            return replace(self, words=(*self.words, text)) if is_new else self, text
+        if self.is_nested or (self.fields and self.fields[0].quoted >= _is_quoted(action)):
+            return self, text
+        return replace(self, fields=(Field("", quoted=_is_quoted(action)),)), text
+
+    def _leaves(self, value: object, path: Path) -> Iterator[tuple[Path, object]]:
+        """Each single value and each inner list of names, with its path."""
+        if type(value) not in _SINGLE and isinstance(value, np.ndarray | np.generic):
+            value = value.tolist()
+        if type(value) in _SINGLE or len(path) >= MAX_NESTING:
+            yield path, value if type(value) in _SINGLE else None
+        elif isinstance(value, Mapping):
+            for key, inner in value.items():
+                yield from self._leaves(inner, (*path, str(key)))
+        elif not isinstance(value, list | tuple):
+            yield path, value
+        elif path and self._is_list_of_names(value, path):
+            yield path, list(value)
+        else:
+            for index, inner in enumerate(value):
+                yield from self._leaves(inner, (*path, index))
+
+    def _is_list_of_names(self, items: Sequence[object], path: Path) -> bool:
+        if (place := self._places.get(_key(path))) is not None and self.fields[place].is_list:
+            return _SINGLE.issuperset(map(type, items))
+        return _key((*path, 0)) not in self._places and all(isinstance(item, str) for item in items)
+
+    def merged(self, other: "ActionShape") -> tuple["ActionShape", list[int]]:
+        """The shape with another's new fields, or itself if it has none, and the place of each of the other's.
+
+        Fields are matched by name. A list's go by position, and so do the first that share no name with a list or with
+        a table's columns.
+        """
+        places = [self._places.get(_key(field.path), -1) for field in other.fields]
+        is_game = not other.from_columns and other.is_nested
+        words = tuple(word for word in other.words if word not in self.words)
+        if not (-1 in places or words or (is_game and self.from_columns)) and not any(
+            new.quoted > self.fields[place].quoted for place, new in zip(places, other.fields, strict=True)
+        ):
+            return self, places
+        fields = list(self.fields)
+        is_open = self.from_columns or self.is_flat_list or not self.is_nested
+        if max(places, default=0) < 0 and (is_open or other.is_flat_list or not other.is_nested):
+            places = [place if place < len(fields) else -1 for place in range(len(places))]
+        for index, (place, new) in enumerate(zip(places, other.fields, strict=True)):
+            if place < 0:
+                places[index] = len(fields)
+                fields.append(new)
+            elif new.path and (not fields[place].path or (is_game and is_open)):
+                fields[place] = replace(
+                    new, name=fields[place].name or new.name, quoted=new.quoted | fields[place].quoted
+                )
+            elif new.quoted:
+                fields[place] = replace(fields[place], quoted=True)
+        if len(fields) > MAX_ACTIONS:
+            raise TooManyParts(
+                f"the actions would have more than {MAX_ACTIONS:,} differently named parts, which is the limit; "
+                'give an id as a value, such as {"target": 17}, and not as a name'
+            )
+        from_columns = (self.from_columns or not self.fields) and other.from_columns
+        shape = ActionShape(tuple(fields), from_columns, self.words + words, self.kinds)
+        return self if shape == self else shape, places
+
+    def without_numbers(self, text: str, kinds: PartKinds = ()) -> str:
+        """An action as it counts towards the limit: its numbers can be an axis's, unless they are a choice."""
+        cells, declared = list(Action.parse(text).values), dict(self.kinds + kinds)
+        for place, (cell, field) in enumerate(zip(cells, self.fields, strict=False)):
+            is_number = (cell[-1:].isdigit() and parse_number(cell) is not None) or parse_written_vector(cell)
+            if is_number and declared.get(field.name or "action") is not PartKind.CHOICE:
+                cells[place] = NUMBER
+        return Action(tuple(cells)).text
+
+    def declaring(self, kinds: PartKinds) -> "ActionShape":
+        merged = tuple((dict(self.kinds) | dict(kinds)).items())
+        return self if merged == self.kinds else replace(self, kinds=merged)
+
+    def value(self, text: str, as_written: bool = False) -> Any:
+        """An action's text as a value of this shape, with numbers as numbers. An absent field is left out.
+
+        With `as_written`, a number stays text unless it would be written just so, as 1.50 would not.
+        """
+
+        def typed(cell: str, field: Field) -> Any:
+            value = cell if field.quoted else _typed(cell)
+            return cell if as_written and as_text(value) != cell else value
+
+        if not self.fields or text in self.words:
+            return text
+        if not self.is_nested:
+            return typed(text, self.fields[0])
+        cells = Action.parse(text).values if text != NO_KEY else ()
+        if len(cells) > len(self.fields) or (self.from_columns and is_word(text)):
+            return text
+        root: dict[str | int, Any] = {}
+        for field, cell in zip(self.fields, cells, strict=False):
+            holder = root
+            for step in field.path[:-1] if cell else ():
+                holder = inner if isinstance(inner := holder.setdefault(step, {}), dict) else {}
+            if cell and field.path:
+                keys = [typed(key, field) for key in split_keys(cell)]
+                holder[field.path[-1]] = keys if field.is_list else typed(cell, field)
+        return _with_lists(root) if root or not self.is_flat_list else []
+
+
+NO_SHAPE = ActionShape()
+
+
+def is_action(value: object) -> bool:
+    """Whether a value can be an action. An empty list or object is "no key"."""
+    return action_text(value) is not None or (isinstance(value, list | dict) and not value)
+
+
+def is_word(text: str) -> bool:
+    """Whether an action's text is a plain name, and no number, boolean, vector or list."""
+    return not _STARTS_AS_DATA.match(text) and len(Action.parse(text).values) == 1 and text != NO_KEY
+
+
+def placed(cells: Sequence[str], places: Sequence[int]) -> str | None:
+    """The text that has each cell at its place, or None if all are blank."""
+    values = [""] * (max(places, default=0) + 1)
+    for place, cell in zip(places, cells, strict=False):
+        values[place] = cell
+    return Action(tuple(values)).text_if_any
+
+
+def _key(path: Path) -> str:
+    return ".".join(map(str, path))
+
+
+def _name(path: Path) -> str:
+    return f"action.{_key(path)}" if type(path[0]) is int else _key(path)
+
+
+def _cell(value: object) -> str:
+    if type(value) is list:
+        return join_keys(filter(None, map(action_text, value)))
+    return action_text(value) or ""
+
+
+def _is_quoted(value: object) -> bool:
+    if type(value) is list:
+        return any(map(_is_quoted, value))
+    return isinstance(value, str) and _typed(value) is not value
+
+
+def _typed(cell: str) -> Any:
+    """The number or boolean that a cell spells. A code such as 01 stays as it is written."""
+    if not _STARTS_AS_DATA.match(cell):
+        return cell
+    if (number := parse_number(cell)) is None or not np.isfinite(number) or re.match(r"0\d", cell):
+        return cell if (truth := parse_boolean(cell)) is None else truth
+    return int(number) if as_text(number).lstrip("-").isdecimal() else number
+
+
+def _with_lists(value: Any) -> Any:
+    """Turn each dict whose keys are indices into a list."""
+    if not isinstance(value, dict):
+        return value
+    if value and all(type(key) is int for key in value):
+        return [_with_lists(value.get(index)) for index in range(max(value) + 1)]
+    return {str(key): _with_lists(inner) for key, inner in value.items()}

@@ -1,0 +1,99 @@
+"""Verdicts and rules about the parts of an action: which outputs each concerns, and what it says to each."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from mimica.data.action_layout import OFF, ActionLayout, Output, Part, Setting
+from mimica.data.action_shape import PartKind
+from mimica.data.actions import NUMBER
+from mimica.data.events import Directive, Rule, Verdict
+
+_Directive = TypeVar("_Directive", bound=Directive)
+
+
+def for_output(directive: _Directive, output: Output) -> _Directive | None:
+    """A verdict or rule as it bears on one output, or None if it leaves that one alone.
+
+    Of a whole action, a rejection concerns the outputs that its Instead changes, or with none, those not at rest.
+    """
+    if directive.action is None:
+        return directive
+    layout, action = output.layout, output.named(directive.action)
+    is_whole = len(layout.output_names) > 1 and layout.setting(directive.action) is None
+    if isinstance(directive, Rule):
+        is_spared = is_whole and directive.kind == "never" and output.name not in _in_use(directive.action, layout)
+        return None if action is None or is_spared else replace(directive, action=action)
+    assert isinstance(directive, Verdict)
+    instead = directive.instead and output.named(directive.instead)
+    if action is None:
+        return replace(directive, verdict="approve", action=instead, instead=None, stand_in=()) if instead else None
+    if directive.instead is not None and instead in (None, action):
+        return None
+    if is_whole and directive.wanted is None and output.name not in _in_use(directive.action, layout):
+        return None
+    branches = (replace(b, action=named) for b in directive.stand_in if (named := output.named(b.action)))
+    return replace(directive, action=action, instead=instead, stand_in=tuple(branches))
+
+
+def _in_use(text: str, layout: ActionLayout) -> list[str]:
+    """The outputs that a whole action does not leave at rest, or if it leaves them all, every one."""
+    if layout.is_word(text):
+        return [""]
+    cells = layout.cells(text)
+    moving = [part.name for part in layout.axes if Output(layout, part).amount_of(text)]
+    is_held = any(part.get(cells) != OFF for part in layout.parts if not part.axis)
+    return [*moving, *[""] * is_held] or list(layout.output_names)
+
+
+def outputs_concerned(directive: Directive, layout: ActionLayout) -> list[str]:
+    return [name for name in layout.output_names if for_output(directive, layout.output(name))]
+
+
+def part_named(directive: Directive, layout: ActionLayout) -> Part | None:
+    """The one part that a verdict or rule is about, if it names one."""
+    return setting.part if directive.action and (setting := layout.setting(directive.action)) else None
+
+
+def setting_in(text: str, part: Part, layout: ActionLayout) -> str | None:
+    """One part of a whole action, as a setting. None if the action has no value for it."""
+    if setting := layout.setting(text):
+        return setting.text if setting.part == part else None
+    if part.axis:
+        return Output(layout, part).named(text)
+    return None if layout.is_word(text) else part.setting(part.get(layout.cells(text)))
+
+
+def settings_given(text: str, layout: ActionLayout) -> list[Setting]:
+    """The parts that an action names, if it leaves out some that the player's actions always have. Else nothing."""
+    if layout.is_plain or layout.is_key_set or layout.is_word(text):
+        return []
+    if setting := layout.setting(text):
+        return [setting]
+    cells = layout.cells(text)
+    absent = [part for part in layout.parts if not cells[part.place]]
+    if all(part.may_be_absent for part in absent):
+        return []
+    return [
+        Setting(part, part.get(cells)) for part in layout.parts if part not in absent and cells[part.place] != NUMBER
+    ]
+
+
+def about_parts(
+    action: str, instead: str | None, answer: Callable[[], str | None], layout: ActionLayout
+) -> tuple[str, str | None, str | None]:
+    """A verdict's action, Instead and `within`, where either may name only some parts. `answer` gives the companion's.
+
+    Naming one part makes it a verdict on that part. Naming several changes those in the whole action.
+    """
+    judged, better = settings_given(action, layout), settings_given(instead, layout) if instead else []
+    if not (judged or better):
+        return action, instead, None
+    whole = layout.with_settings(answer(), judged) if judged else action
+    if len(parts := list(dict.fromkeys(each.part for each in (*judged, *better)))) == 1:
+        (part,) = parts
+        own, other = (text and setting_in(text, part, layout) for text in (whole, instead))
+        if own and (other or not instead):
+            return own, other, None if part.kind is PartKind.AXIS else whole
+    return whole, layout.with_settings(whole, better) if better else instead, None
