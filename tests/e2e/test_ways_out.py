@@ -79,13 +79,13 @@ def test_no_sample_is_offered_of_the_states_to_answer(mimica, monkeypatch):
     assert "Split it" in refusal and "--sample" not in refusal
 
 
-@pytest.mark.parametrize(("axes", "flags"), [(1, ["--ranges", 0]), (8, []), (3, ["--ranges", 20]), (14, [])])
+@pytest.mark.parametrize(("axes", "flags"), [(1, ["--ranges", 0]), (3, ["--ranges", 20]), (14, ["--ranges", 2])])
 def test_the_way_to_fewer_actions(mimica, axes, flags):
     actions = np.random.default_rng(0).random((1500, axes)).tolist()
     Path("robot.json").write_text(json.dumps([[[[step] for step in range(1500)], actions]]))
     refusal = mimica("inspect", "robot.json", *flags)
     assert "the limit is 1,024 actions" in refusal.err
-    assert mimica("inspect", "robot.json", *flags, *offered(refusal.err, r"--\w+ \w+"), "--json").json["pairs"] == 1500
+    assert "Leave out --ranges" in refusal.err and mimica("inspect", "robot.json", "--json").json["pairs"] == 1500
 
 
 def test_naming_the_action_after_another_was_assumed(mimica):

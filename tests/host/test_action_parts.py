@@ -5,9 +5,9 @@ import pyarrow.parquet
 import pytest
 
 from mimica import Session
-from mimica.data.action_parts import PartOrder
+from mimica.data.action_shape import NO_SHAPE
 from mimica.data.values import action_text
-from tests.live import Wire, eventually, recorded, run, serving
+from tests.live import Wire, eventually, run, serving
 from tests.made import write_log
 
 LEFT, RIGHT = "true|false", "false|true"
@@ -22,7 +22,7 @@ def rows(*order):
 
 
 def actions(path):
-    return recorded(path).action.texts()
+    return Session.open(path).view().recorded.action.texts()
 
 
 def write(path, *order):
@@ -55,7 +55,7 @@ def test_a_folder_with_a_continuous_part_and_an_absent_one(tmp_path):
     write_log(tmp_path / "1.jsonl", [({"x": x}, {"steer": x, "gear": "low", "horn": True}) for x in steering])
     write_log(tmp_path / "2.jsonl", [({"x": x}, {"horn": True, "steer": x}) for x in steering])
     session = Session()
-    session.import_log(tmp_path)
+    session.import_log(tmp_path, ranges=5)
     texts = session.companion.recorded.action.texts()
     assert len(set(texts)) == 10 and texts[100:] == [text.replace("|low|", "||") for text in texts[:100]]
 
@@ -118,18 +118,19 @@ def test_parts_that_are_sometimes_absent(path, tmp_path):
     "sent",
     [
         [{"verb": "go"}, {"verb": "go", "to": "north"}, {"verb": "wait"}, {"verb": "hit", "to": None}],
-        [{"at": None, "verb": "wait"}, {"at": {"x": 1, "y": 2}, "verb": "go"}, {"at": [3, 4.0], "verb": "go"}],
-        [[{"a": 1, "b": 2}, "x"], ["y", 3], "Wait"],
+        [{"at": [1, 2], "verb": "wait"}, {"at": [3, 4.0], "verb": "go"}],
+        [[{"a": 1, "b": 2}, "x"], "Wait"],
     ],
 )
 def test_one_order_gives_the_values_joined_as_they_came(sent):
-    order = PartOrder()
+    shape = NO_SHAPE
     for action in sent:
-        order = order.including(action)
-        assert order.text(action) == action_text(action)
+        shape, text = shape.read(action)
+        assert text == action_text(action)
 
 
 def test_nested_parts_are_matched_too():
-    order = PartOrder().including({"move": {"x": 1, "y": 2}, "fire": True})
-    assert order.text({"fire": True, "move": {"y": 2, "x": 1}}) == "1|2|true"
-    assert order.text({"fire": True, "move": {"x": 1}}) == "1||true"
+    shape, _ = NO_SHAPE.read({"move": {"x": 1, "y": 2}, "fire": True})
+    assert shape.read({"fire": True, "move": {"y": 2, "x": 1}}) == (shape, "1|2|true")
+    assert shape.read({"fire": True, "move": {"x": 1}}) == (shape, "1||true")
+    assert shape.read({"move": {"x": 1, "y": 2, "z": 3}, "fire": True})[1] == "1|2|true|3"

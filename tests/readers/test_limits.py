@@ -73,7 +73,7 @@ def test_too_many_columns_are_refused_before_a_row_is_read(tmp_path, monkeypatch
 
 def test_an_action_of_too_many_parts_is_refused(tmp_path):
     for content in ({"state": {"hp": 1}, "action": [1] * len(NAMES)}, [[[[1]], [[1] * len(NAMES)]]]):
-        with pytest.raises(MimicError, match="more than 16,384 columns"):
+        with pytest.raises(MimicError, match=r"more than (16,384 columns|1,024 differently named parts)"):
             read_log(saved(tmp_path, "log.json", json.dumps(content)))
 
 

@@ -109,7 +109,7 @@ def test_a_continuous_action_keeps_its_ranges(tmp_path):
     def steering(path, rows):
         with path.open("w", newline="") as file:
             csv.writer(file).writerows([("gold", "health", "action"), *rows])
-        (session := Session()).import_log(path)
+        (session := Session()).import_log(path, ranges=5)
         return session
 
     rows = [(state["gold"], state["health"], state["health"] / 50 - 1 + state["gold"] / 997) for state, _ in ROWS]

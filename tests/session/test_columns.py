@@ -135,8 +135,8 @@ def steering(path, seed, scale=1.0, digits=4):
 
 
 @pytest.mark.parametrize(("scale", "digits"), [(1.0, 4), (100, None), (30000, None)])
-def test_a_continuous_action_is_put_into_ranges_that_later_logs_share(tmp_path, scale, digits):
-    session = imported(steering(tmp_path / "a.csv", 0, scale, digits))
+def test_a_continuous_action_is_put_into_the_ranges_asked_for_which_later_logs_share(tmp_path, scale, digits):
+    session = imported(steering(tmp_path / "a.csv", 0, scale, digits), ranges=5)
     actions = set(session.summary().actions)
     assert len(actions) == 5 and "into 5 ranges" in session.summary().warnings[0]
     assert session.classify({"angle": -1}).startswith("very low (under -") and len(session.companion.features) == 1
@@ -151,7 +151,7 @@ def test_codes_stay_codes_and_a_games_list_of_numbers_is_ranged_by_its_parts(tmp
     coded = write_csv(tmp_path / "a.csv", [{"x": 1, "action": code} for code in rng.integers(0, 90, 3000).tolist()])
     assert len(imported(coded).summary().actions) == 90
     sticks = write_log(tmp_path / "b.jsonl", [({"x": 1}, [*stick, 1]) for stick in rng.random((3000, 2)).tolist()])
-    assert len(imported(sticks).summary().actions) == 9
+    assert len(imported(sticks, ranges=3).summary().actions) == 9
 
 
 def test_the_action_that_is_offered_is_neither_an_earlier_nor_a_later_one(tmp_path):
@@ -202,13 +202,13 @@ def test_a_later_log_may_use_the_names_that_features_were_given(tmp_path):
         session.import_log(write_csv(tmp_path / "c.csv", [{"hp": 1, "health": 2, "action": "a"}]))
 
 
-def test_a_gamepad_log_after_a_keyboard_one_is_ranged_and_its_words_are_kept(tmp_path):
+def test_a_gamepad_log_after_a_keyboard_one_makes_an_axis_and_its_words_are_kept(tmp_path):
     session = imported(write_csv(tmp_path / "keys.csv", [{"angle": n, "action": n % 3 - 1} for n in range(30)]))
     turns = [{"angle": n, "action": "Brake" if n % 15 == 0 else round(np.sin(n / 9), 4)} for n in range(900)]
     session.import_log(write_csv(tmp_path / "pad.csv", turns))
     summary = session.summary()
-    assert (summary.pairs, len(summary.actions), summary.actions["Brake"]) == (930, 6, 60)
-    assert any("shares no action" in warning for warning in summary.warnings)
+    assert (summary.pairs, summary.actions["Brake"], summary.actions["0"]) == (930, 60, 10)
+    assert [part.kind for part in summary.parts] == ["axis"]
 
 
 def test_a_mask_of_buttons_is_no_measurement(tmp_path):

@@ -45,13 +45,13 @@ def godot(path, actions, observations=2):
 
 
 @pytest.mark.parametrize("rows", [8, 100], ids=["each too short to look continuous", "long"])
-@pytest.mark.parametrize("ranges", [None, 3])
+@pytest.mark.parametrize("ranges", [5, 3])
 def test_laps_get_ranges_that_suit_them_all_whether_they_come_together_or_one_by_one(folder, tmp_path, rows, ranges):
     for number in range(3):
         lap(folder / f"lap{number}.csv", number, rows + number, "ACTION" if number == 1 else "action")
     together = imported(folder, ranges=ranges)
     counts = together.summary().actions
-    assert sum(counts.values()) == 3 * rows + 3 and len(counts) == (ranges or 5)
+    assert sum(counts.values()) == 3 * rows + 3 and len(counts) == ranges
     assert max(counts.values()) <= 2 * min(counts.values())
     with one_by_one(folder, tmp_path / "s.mimic", ranges=ranges):
         pass
@@ -67,14 +67,14 @@ def test_an_axis_that_is_continuous_in_only_one_recording_is_ranged_in_all(folde
     rng = np.random.default_rng(0)
     godot(folder / f"{int(not keys_first)}.json", [[gas, step % 3 - 1] for step, gas in enumerate(rng.random(90))])
     godot(folder / f"{int(keys_first)}.json", rng.uniform(-1, 1, (60, 2)).tolist())
-    together, apart = imported(folder), one_by_one(folder)
+    together, apart = imported(folder, ranges=3), one_by_one(folder, ranges=3)
     assert actions_of(apart) == actions_of(together) and len(set(actions_of(apart))) == 9
     assert apart.summary().pairs == 150 and not apart.companion.recorded.marked(Mark.MUTED).any()
     assert [feature.name for feature in apart.companion.features] == ["obs_0", "obs_1"]
 
 
 def test_a_later_log_with_another_name_for_the_action_shares_its_ranges(folder):
-    session = imported(lap(folder / "a.csv", 0, 50, "steer"))
+    session = imported(lap(folder / "a.csv", 0, 50, "steer"), ranges=5)
     session.import_log(lap(folder / "b.csv", 1, 50, "steer"))
     session.import_log(lap(folder / "c.csv", 2, 50, "wheel"), action=["wheel"])
     counts = session.summary().actions.values()
@@ -83,7 +83,7 @@ def test_a_later_log_with_another_name_for_the_action_shares_its_ranges(folder):
 
 @pytest.mark.parametrize("is_undone", [False, True])
 def test_ranges_that_a_verdict_names_stay_when_a_log_is_added(folder, is_undone):
-    session = imported(lap(folder / "a.csv", 0, 100))
+    session = imported(lap(folder / "a.csv", 0, 100), ranges=5)
     before = set(actions_of(session))
     session.approve({"offset": 0.1}, top := actions_of(session)[-1], reach="state")
     if is_undone:
@@ -96,7 +96,7 @@ def test_ranges_that_a_verdict_names_stay_when_a_log_is_added(folder, is_undone)
 
 def test_verdicts_on_shared_ranges_return_when_the_action_is_chosen_again(folder):
     lap(folder / "a.csv", 0, 100), lap(folder / "b.csv", 5, 100)
-    session = one_by_one(folder)
+    session = one_by_one(folder, ranges=5)
     before = actions_of(session)
     session.approve({"offset": 0.1}, before[-1], reach="state")
     session.choose_columns(action=["offset"])

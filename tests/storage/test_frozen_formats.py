@@ -113,6 +113,16 @@ def test_format_5_opens_whole(tmp_path):
     assert (list(history.scenes)[-1].image, history.tour[-1].point.held_out) == (b"\x89PNG5", 2)
 
 
+def test_format_5_with_axes_opens_whole(tmp_path):
+    session = Session.open(shutil.copy(FROZEN.with_name("format-5-axes.mimic"), tmp_path))
+    kinds = {part.name: part.kind for part in session.summary().parts}
+    assert kinds == {"steer": "axis", "gear": "choice", "fire": "button"} and differing_decisions(session) == []
+    assert [verdict.instead for verdict in session.verdicts] == ["steer=-0.4", "fire=false"]
+    values = [session.explain({"x": x}).value for x in (0, 50, 55)]
+    assert [value["steer"] for value in values[:2]] == [-0.5, -0.4]
+    assert [value["keys"] for value in values[1:]] == [["fire"], []]
+
+
 def test_the_newest_frozen_session_holds_every_type_of_event(tmp_path):
     path = Path(shutil.copy(FROZEN.with_name(f"format-{FORMAT_VERSION}.mimic"), tmp_path))
     assert {type(event) for event in Journal(path).read()} == set(typing.get_args(Event))

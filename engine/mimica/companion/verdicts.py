@@ -101,8 +101,6 @@ def _held_out_answers(
     others = [companion.holding_out(int(companion.blocks[own[0]])) for own in parts]
     for other in others:
         other.model(learner, progress)
-    if part := companion.output.part:
-        barred = part.setting(companion.model(learner).training.typical[part.ranges.index(barred)])
     order, never = np.argsort(np.concatenate(parts)), Rule(DRAFT, "never", barred, place=0)
     now, after = (
         join_columns([c.answers(pairs.take_view(own), learner, own) for c, own in zip(each, parts, strict=True)])

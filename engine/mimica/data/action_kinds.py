@@ -174,7 +174,10 @@ class _PartFinder:
             lists = list(map(split_keys, used))
             keys = sorted({key for held in lists for key in held})
             if 0 < len(keys) <= MAX_KEYS and len(set(map(len, lists))) > 1:
-                return [Part(f"{name}.{k}" if k in names else k, PartKind.BUTTON, place, key=k) for k in keys]
+                return [
+                    Part(f"{name}.{k}" if k in names else k, PartKind.BUTTON, place, key=k, may_be_absent="" in used)
+                    for k in keys
+                ]
         given = [text for text in used if text]
         are_booleans = all(parse_boolean(text) is not None for text in given)
         are_flags = (len(names) > 1 or kind is PartKind.BUTTON) and all(as_number(text) in (0, 1) for text in given)

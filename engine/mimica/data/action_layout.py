@@ -142,7 +142,8 @@ class ActionLayout:
         """Whether an action is one word with no parts, such as Respawn among sticks and buttons."""
         if text in self.shape.words or text == NO_ACTION:
             return True
-        return self.width > 1 and (self.shape.from_columns or self.parts[0].kind != PartKind.CHOICE) and is_word(text)
+        is_no_cell = self.shape.from_columns or self.parts[0].kind is not PartKind.CHOICE
+        return self.width > 1 and is_no_cell and is_word(text) and self.setting(text) is None
 
     def cells(self, text: str) -> list[str]:
         """An action's cells, as many as the layout has, with each set of keys in alphabetical order."""
@@ -171,8 +172,15 @@ class ActionLayout:
             return keys if quoted else [ActionShape.of_columns(["key"]).value(key) for key in keys]
         return self.shape.value(text)
 
+    @cached_property
+    def _ranges(self) -> dict[str, Setting]:
+        ranges = ((part, part.axis, *each) for part in self.axes if part.axis for each in enumerate(part.ranges))
+        return {text: Setting(part, as_text(axis.middle(place))) for part, axis, place, text in ranges}
+
     def setting(self, text: str) -> Setting | None:
-        """The setting that a text spells, if it is one."""
+        """The setting that a text spells, if it is one. An axis's range stands for a number in it."""
+        if text in self._ranges:
+            return self._ranges[text]
         for place, sign in enumerate("" if self.is_plain else text):
             if sign in "=<>" and (part := self.by_name.get(text[:place].strip())):
                 value = text[place + 1 :].strip()

@@ -20,7 +20,7 @@ LEVELS = {
     4: ("very low", "low", "high", "very high"),
     5: ("very low", "low", "middle", "high", "very high"),
 }
-AT_REST, OFTEN_AT_REST = 1e-9, 0.02
+AT_REST, OFTEN_AT_REST = 1e-9, 0.05
 """Numbers this close to zero are a range of their own, if they are this share of all."""
 RANGES_NOTE = "The action is a measurement"
 GRADUAL_STEP_SHARE = 0.25

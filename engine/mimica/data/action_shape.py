@@ -223,7 +223,11 @@ NO_SHAPE = ActionShape()
 
 def is_action(value: object) -> bool:
     """Whether a value can be an action. An empty list or object is "no key"."""
-    return action_text(value) is not None or (isinstance(value, list | dict) and not value)
+    if action_text(value) is not None:
+        return True
+    return value in ([], {}) or (
+        isinstance(value, dict) and any(each != {} and is_action(each) for each in value.values())
+    )
 
 
 def is_word(text: str) -> bool:

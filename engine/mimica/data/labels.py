@@ -70,6 +70,8 @@ class Labels:
 
     def of_part(self, part: Part, value: str, sign: str = "=") -> str:
         """One part with a value, such as "fire", "no fire" or "steer over 0.5"."""
+        if part.kind is PartKind.BUTTON and self.layout.axes and part.title[-1].isdigit():
+            return f"{part.title} {'on' if value == ON else 'off'}"
         if part.kind is PartKind.BUTTON:
             return ("" if value == ON else "no ") + part.title.removeprefix(self._prefix)
         if not part.axis or is_axis_word(value):

@@ -26,6 +26,7 @@ from mimica.protocol.messages import (
 )
 from mimica.teaching.parts import about_parts
 from mimica.teaching.small_scopes import just_this_state
+from mimica.util.errors import MimicError
 
 _COMPANION, _STARTS_EPISODE = Mark.COMPANION.value, Mark.STARTS_EPISODE.value
 _UNTEACHING = (Mark.COMPANION | Mark.MUTED).value
@@ -99,11 +100,11 @@ class MessageHandler:
             raise Refusal("bad_field", f"decision {message.decision} had no action to judge; name one in “instead”")
         companion = self._scheduler.companion
         answer = decided.action if decided else None
-        action, instead, within = about_parts(
-            action, instead, partial(self._answer_in, state, answer), companion.layout
-        )
-        if action == instead:
-            raise Refusal("bad_field", f"“{action}” cannot be done instead of itself; name another, or approve it")
+        try:
+            answer_here = partial(self._answer_in, state, answer)
+            action, instead, within = about_parts(action, instead, answer_here, companion.layout)
+        except MimicError as error:
+            raise Refusal("bad_field", str(error).rstrip(".")) from None
         if not companion.layout.setting(action):
             self._validator.warn_if_misspelt([instead], warn)
             self._validator.add_actions([action, instead])

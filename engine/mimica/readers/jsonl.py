@@ -13,8 +13,7 @@ import numpy as np
 from msgspec.structs import astuple
 
 from mimica.data.action_columns import action_from_values
-from mimica.data.action_shape import TooManyParts
-from mimica.data.action_shape import NO_SHAPE, ActionShape, PartKinds
+from mimica.data.action_shape import NO_SHAPE, ActionShape, PartKinds, TooManyParts
 from mimica.data.actions import ActionSchema
 from mimica.data.entity_ids import MANY_NUMBERED, IdFinder
 from mimica.data.events import SkippedLine

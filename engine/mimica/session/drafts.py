@@ -1,6 +1,5 @@
 """Checking a requested verdict, rule or mute, and drafting it as a change that can be previewed or applied."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, get_args
 
@@ -10,18 +9,17 @@ from msgspec.structs import replace
 from mimica.companion.companion import Companion
 from mimica.companion.verdicts import draft_verdict, propose_reach
 from mimica.data.action_layout import ActionLayout
-from mimica.data.action_shape import PartKind
 from mimica.data.column_names import find_columns
 from mimica.data.derived import require_derived
 from mimica.data.events import DRAFT, Mute, Rule, RuleKind, Verdict
 from mimica.data.labels import recorded_by_name
 from mimica.data.pair_table import Mark
-from mimica.data.values import action_text, parse_boolean
+from mimica.data.values import action_text
 from mimica.data.wording import count, listing, moment
 from mimica.session.history import LogSpan
 from mimica.teaching.condition_parser import parse_conditions
 from mimica.teaching.muting import spans_of
-from mimica.teaching.parts import about_parts, outputs_concerned, settings_given
+from mimica.teaching.parts import about_parts, outputs_concerned, require_sound, settings_given
 from mimica.util.errors import MimicError, Progress, suggest
 
 Logs = Sequence[LogSpan]
@@ -52,11 +50,8 @@ def verdict(
     meant = actions_by_given_name(companion)
     judged, better = action_named(action, meant), None if instead is None else action_named(instead, meant)
     flat, layout = companion.parse_state(state), companion.layout
-    for text in filter(None, (judged, better)):
-        require_sound(text, layout)
     judged, better, within = about_parts(judged, better, lambda: companion.decide_whole(flat).action, layout)
-    if not (concerned := outputs_concerned(Verdict(DRAFT, kind, flat, judged, (), better), layout)) or better == judged:
-        raise MimicError(f"“{better}” cannot be done instead of itself. Pick another action, or approve it.")
+    concerned = outputs_concerned(Verdict(DRAFT, kind, flat, judged, (), better), layout)
     companion = companion.for_part(concerned[0])
     if where["decision"] is None:
         where = where | {"row": companion.row_of(flat) if where["row"] is None else int(where["row"])}
@@ -97,24 +92,6 @@ def _rule_action(kind: RuleKind, text: str, layout: ActionLayout) -> str:
         example = layout.parts[0].setting(0 if layout.parts[0].axis else layout.parts[0].values[-1])
         raise MimicError(f"This rule names several parts of the action. Make a rule for each, such as “{example}”.")
     return text
-
-
-def require_sound(text: str, layout: ActionLayout, may_limit: bool = False) -> None:
-    """Raise if an action names a part with a value that it cannot have, or has too many parts."""
-    if layout.is_plain or layout.is_word(text):
-        return
-    if (setting := layout.setting(text)) is None:
-        if len(layout.cells(text)) > layout.width and layout.axes:
-            parts = listing([f"“{part.title}”" for part in layout.parts], most=6)
-            raise MimicError(f"“{text}” has parts that the action does not. Its parts are {parts}.")
-        return
-    part, typed = setting.part, text[text.index(setting.sign, 1) + 1 :].strip()
-    if setting.sign != "=" and not (may_limit and part.axis):
-        raise MimicError(f"“{text}” gives a limit, which only a never or pause rule on an axis can have. Use =.")
-    if part.axis and not math.isfinite(setting.number):
-        raise MimicError(f"“{part.title}” is an axis, and “{typed}” is not a number. Write it as “{part.title}=0.5”.")
-    if part.kind is PartKind.BUTTON and parse_boolean(typed) is None and typed not in ("0", "1"):
-        raise MimicError(f"“{part.title}” is a button, so it cannot be “{typed}”. Give true or false.")
 
 
 def edited_rule(companion: Companion, number: int, on: bool | None, place: int | None) -> Rule:

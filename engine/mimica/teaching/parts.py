@@ -1,5 +1,6 @@
 """Verdicts and rules about the parts of an action: which outputs each concerns, and what it says to each."""
 
+import math
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -7,8 +8,11 @@ from msgspec.structs import replace
 
 from mimica.data.action_layout import OFF, ActionLayout, Output, Part, Setting
 from mimica.data.action_shape import PartKind
-from mimica.data.actions import NUMBER
+from mimica.data.actions import NUMBER, Action
 from mimica.data.events import Directive, Rule, Verdict
+from mimica.data.values import parse_boolean
+from mimica.data.wording import listing
+from mimica.util.errors import MimicError
 
 _Directive = TypeVar("_Directive", bound=Directive)
 
@@ -72,7 +76,8 @@ def settings_given(text: str, layout: ActionLayout) -> list[Setting]:
     if setting := layout.setting(text):
         return [setting]
     cells = layout.cells(text)
-    absent = [part for part in layout.parts if not cells[part.place]]
+    written = Action.parse(text).padded(layout.width).values
+    absent = [part for part in layout.parts if not (cells if layout.unpacks else written)[part.place]]
     if all(part.may_be_absent for part in absent):
         return []
     return [
@@ -87,6 +92,17 @@ def about_parts(
 
     Naming one part makes it a verdict on that part. Naming several changes those in the whole action.
     """
+    for text in filter(None, (action, instead)):
+        require_sound(text, layout)
+    action, instead, within = _completed(action, instead, answer, layout)
+    if instead is not None and not outputs_concerned(Verdict(0, "reject", {}, action, (), instead), layout):
+        raise MimicError(f"“{instead}” cannot be done instead of itself. Pick another action, or approve it.")
+    return action, instead, within
+
+
+def _completed(
+    action: str, instead: str | None, answer: Callable[[], str | None], layout: ActionLayout
+) -> tuple[str, str | None, str | None]:
     judged, better = settings_given(action, layout), settings_given(instead, layout) if instead else []
     if not (judged or better):
         return action, instead, None
@@ -97,3 +113,23 @@ def about_parts(
         if own and (other or not instead):
             return own, other, None if part.kind is PartKind.AXIS else whole
     return whole, layout.with_settings(whole, better) if better else instead, None
+
+
+def require_sound(text: str, layout: ActionLayout, may_limit: bool = False) -> None:
+    """Raise if an action names a part with a value that it cannot have, or has too many parts."""
+    if layout.is_plain or (layout.is_word(text) and "" in layout.output_names):
+        return
+    if (setting := layout.setting(text)) is None:
+        if len(layout.cells(text)) > layout.width and layout.axes:
+            parts = listing([f"“{part.title}”" for part in layout.parts], most=6)
+            raise MimicError(f"“{text}” has parts that the action does not. Its parts are {parts}.")
+        if layout.axes and not any(output.named(text) for output in layout.outputs.values()):
+            raise MimicError(f"“{layout.parts[0].title}” is an axis, and “{text}” is not a number. Give a number.")
+        return
+    part, typed = setting.part, text.rpartition(setting.sign)[2].strip()
+    if setting.sign != "=" and not (may_limit and part.axis):
+        raise MimicError(f"“{text}” gives a limit, which only a never or pause rule on an axis can have. Use =.")
+    if part.axis and not math.isfinite(setting.number):
+        raise MimicError(f"“{part.title}” is an axis, and “{typed}” is not a number. Write it as “{part.title}=0.5”.")
+    if part.kind is PartKind.BUTTON and parse_boolean(typed) is None and typed not in ("0", "1"):
+        raise MimicError(f"“{part.title}” is a button, so it cannot be “{typed}”. Give true or false.")
