@@ -46,7 +46,7 @@ COMMANDS = (
         lambda app: app.exports.export("all", "pairs.csv")),
     Command(SAVE, "export_verdicts", "Export the &verdicts…", "Ctrl+Alt+E",
         lambda app: app.exports.export("verdicts", "verdicts.csv"), needs=Needs.DOCUMENT,
-        enabled=lambda app: app.workspace.doc.companion.verdicts),
+        enabled=lambda app: app.workspace.doc.verdicts),
     Command(SAVE, "export_tree", "Export the &tree for Graphviz…", "Ctrl+Shift+T",
         lambda app: app.exports.export("all", "tree.dot", "Graphviz (*.dot)")),
     Command(SAVE, "export_companion", "Export the companion for your &game…", "Ctrl+Shift+G",

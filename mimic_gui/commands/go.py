@@ -63,6 +63,10 @@ def _is_recorded(app: App) -> bool:
     return not app.workspace.doc.is_live
 
 
+def _has_parts(app: App) -> bool:
+    return len(app.workspace.doc.pickable) > 1
+
+
 def _has_marks(app: App) -> bool:
     return bool(len(app.workspace.highlight.marked))
 
@@ -89,6 +93,10 @@ COMMANDS = (
         tip="To the same moment of the next player or companion", also_in=View.SLIDES),
     Command(STEP, "previous_lane", "Previous lane", "[", lambda app: app.docks[TimelinePanel].change_lane(-1),
         also_in=View.SLIDES),
+    Command(STEP, "next_part", "Next pa&rt of the action", ".", lambda app: app.workspace.doc.pick_next(1),
+        tip="The next axis, button or choice", also_in=View.REPORTS | View.SLIDES, enabled=_has_parts),
+    Command(STEP, "previous_part", "Previous part of the action", ",", lambda app: app.workspace.doc.pick_next(-1),
+        also_in=View.REPORTS | View.SLIDES, enabled=_has_parts),
     Command(STEP, "first", "First pair", "Ctrl+Home", lambda app: app.workspace.selection.select(0)),
     Command(STEP, "last", "Last pair", "Ctrl+End",
         lambda app: app.workspace.selection.select(len(app.workspace.doc.timeline) - 1)),

@@ -171,7 +171,7 @@ COMMANDS = (
     Command(ASK, "mute_stretch", "Mute the selected stretch", "Shift+X", _mute_stretch,
         enabled=lambda app: not app.workspace.selection.typing and _teaching_pair(app) is not None),
     Command(ASK, "check", "Next broken verdict", "V", _go_to_broken,
-        enabled=lambda app: app.workspace.doc.companion.verdicts or app.workspace.doc.companion.config.rules),
+        enabled=lambda app: app.workspace.doc.verdicts or app.workspace.doc.companion.config.rules),
     Command(UNDO, "undo", "&Undo", "Ctrl+Z", lambda app: app.editor.step(back=True),
         needs=Needs.DOCUMENT, also_in=ELSEWHERE,
         enabled=lambda app: app.workspace.doc.current.undo or app.editor.removed or app.editor.queue.busy,

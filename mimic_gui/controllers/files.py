@@ -207,7 +207,7 @@ class FileController:
                 f"{count(summary.skipped_count, 'line')} could not be used. Line {first.line}: {first.reason}."
             )
         self.banner.hide()
-        source, taught = self.workspace.doc.current.source, self.workspace.doc.companion.verdicts
+        source, taught = self.workspace.doc.current.source, self.workspace.doc.verdicts
         if source.resolve() == sample_session("panic").resolve() and not taught:
             messages = [BAD_HABIT_HINT]
         if self.workspace.doc.companion.config.set_aside:

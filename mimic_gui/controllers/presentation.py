@@ -90,7 +90,14 @@ class PresentationController:
         workspace, compared = self.workspace, self.views.comparison_job.compared
         if compared:
             before, after = (side.point for side in compared.result.sides) if compared.result else (None, None)
-            make = partial(bookmark_of, timeline=workspace.doc.timeline, row=compared.row, point=after, before=before)
+            make = partial(
+                bookmark_of,
+                part=workspace.doc.picked,
+                timeline=workspace.doc.timeline,
+                row=compared.row,
+                point=after,
+                before=before,
+            )
             return make if before and after else None
         if workspace.selection.row >= len(workspace.doc.timeline):
             return None
@@ -101,6 +108,7 @@ class PresentationController:
             row=workspace.selection.row,
             point=point,
             edits=workspace.selection.edits,
+            part=workspace.doc.picked,
         )
 
     def add_bookmark(self) -> None:

@@ -11,6 +11,7 @@ from mimic_gui.state.document import Document
 from mimic_gui.state.view import View
 from mimica.analysis.timeline import Timeline
 from mimica.analysis.versions import ComparedCompanion
+from mimica.data.action_layout import Output
 from mimica.presentation.action_styles import action_styles_of
 from mimica.presentation.comparison import Comparison, compare
 from mimica.util.errors import MimicError, Progress
@@ -86,7 +87,7 @@ class ComparisonJob(Job[Comparison | MimicError]):
         else:
             config = doc.companion.config
             taught = (config.teaching, config.training_key, config.trained_through) if doc.is_live else doc.companion
-            basis = question, taught, self._question or selection.bookmark
+            basis = question, doc.output.name, taught, self._question or selection.bookmark
             if self.compared is None or basis != self._basis:
                 self._basis, self._play_used, self._sides = basis, self._play(), None
                 self.compared = ComparisonState(question, row=selection.recorded_row or 0)
@@ -105,7 +106,8 @@ class ComparisonJob(Job[Comparison | MimicError]):
 
     def prepare(self) -> Work[Comparison | MimicError]:
         assert self._sides
-        return partial(result_or_error, partial(_compare, self._sides, self.workspace.doc.timeline))
+        doc = self.workspace.doc
+        return partial(result_or_error, partial(_compare, self._sides, doc.timeline))
 
     def finish(self, result: Comparison | MimicError) -> None:
         doc, compared = self.workspace.doc, self.compared
@@ -132,8 +134,16 @@ def _build_sides(question: Question, document: Document, progress: Progress) -> 
         return error
 
 
+def _for_output(side: ComparedCompanion, output: Output) -> ComparedCompanion:
+    if output.name not in side.companion.layout.output_names:
+        what = f"axis called “{output.title}”" if output.part else "choices or buttons"
+        raise MimicError(f"{side.title} has no {what}. Pick another part, or another companion.")
+    return side._replace(companion=side.companion.for_part(output.name))
+
+
 def _compare(sides: list[ComparedCompanion], timeline: Timeline, progress: Progress) -> Comparison:
-    result = compare(sides[0], sides[1], timeline, progress)
+    before, after = (_for_output(side, timeline.output) for side in sides)
+    result = compare(before, after, timeline, progress)
     # These are cached, and too slow to work out first on the GUI thread.
     _ = result.switches, result.runs_of(), result.decisions(int(result.rows[0]))
     return result

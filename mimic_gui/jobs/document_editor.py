@@ -162,8 +162,10 @@ class DocumentEditor:
         if snapshot.companion.config.mapping == workspace.doc.companion.config.mapping:
             workspace.update(snapshot)
             return
+        picked = workspace.doc.picked
         self.leaving.emit()
         workspace.open(snapshot)
+        workspace.doc.pick(picked)
         if row is not None and not workspace.selection.following:
             workspace.selection.select(row)
 

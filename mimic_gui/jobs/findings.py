@@ -8,9 +8,7 @@ from mimic_gui.state.findings import Findings
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.checks import CheckResult, check
 from mimica.analysis.review import ReviewItem, review
-from mimica.analysis.timeline import Timeline
 from mimica.analysis.why_not import find_counterfactuals
-from mimica.companion import Companion
 from mimica.data.values import State
 
 LIVE_REST, REST_FACTOR = 5.0, 20
@@ -40,16 +38,13 @@ class _FindingsJob(Job[Result]):
     def rest_after(self, seconds: float) -> float:
         return max(LIVE_REST, REST_FACTOR * seconds)
 
-    def _arguments(self) -> tuple[Companion, Timeline, str]:
-        self._play_used, doc = self._play(), self.workspace.doc
-        return doc.held_out.companion, doc.timeline, self.workspace.learner.active
-
 
 class ChecksJob(_FindingsJob[list[CheckResult]]):
     """Tests whether each verdict and rule still holds."""
 
     def prepare(self) -> Work[list[CheckResult]]:
-        return partial(check, *self._arguments())
+        self._play_used, snapshot = self._play(), self.workspace.doc.current
+        return partial(check, snapshot.held_out.companion, snapshot.timeline, self.workspace.learner.active)
 
     def finish(self, result: list[CheckResult]) -> None:
         self.workspace.findings.checks = {each.verdict.id: each for each in result}
@@ -62,9 +57,13 @@ class ChecksJob(_FindingsJob[list[CheckResult]]):
 class ReviewJob(_FindingsJob[list[ReviewItem]]):
     """Fills the review queue. New play never renews it while the designer is working through it."""
 
+    def inputs(self) -> object:
+        return (common := super().inputs()) and (common, self.workspace.findings.part_revision)
+
     def prepare(self) -> Work[list[ReviewItem]]:
-        arguments, held_out = self._arguments(), self.workspace.doc.held_out
-        return lambda task: review(*arguments, task, held_out)
+        self._play_used, doc = self._play(), self.workspace.doc
+        held_out, timeline, learner = doc.held_out, doc.timeline, self.workspace.learner.active
+        return lambda task: review(held_out.companion, timeline, learner, task, held_out)
 
     def finish(self, result: list[ReviewItem]) -> None:
         self.workspace.findings.review = result

@@ -22,24 +22,26 @@ class HeldOutJob(Job[None]):
         doc, selection = self.workspace.doc, self.workspace.selection
         self._selected = (doc.timeline, selection.row) if doc.has_rows else None
         if self._selected and selection.following and not (self.busy or self.is_outdated()):
-            doc.held_out.release(but=doc.held_out.block_at(*self._selected) if selection.is_at_pair else NOT_A_PAIR)
+            doc.current.held_out.release(
+                but=doc.current.held_out.block_at(*self._selected) if selection.is_at_pair else NOT_A_PAIR
+            )
         super().update()
 
     @property
     def _trains_every_block(self) -> bool:
-        return self.workspace.doc.held_out.size <= LARGE and not self.workspace.doc.is_live
+        return self.workspace.doc.current.held_out.size <= LARGE and not self.workspace.doc.is_live
 
     def inputs(self) -> object:
         doc = self.workspace.doc
         is_needed = doc.has_rows and (self.busy or self._trains_every_block or self.is_outdated())
-        return (doc.held_out.cut_from, self.workspace.learner.active) if is_needed else None
+        return (doc.current.held_out.cut_from, self.workspace.learner.active) if is_needed else None
 
     def is_outdated(self) -> bool:
         return self.workspace.shown.lacks_held_out
 
     def prepare(self) -> Work[None]:
         return partial(
-            self._train, self.workspace.doc.held_out, self.workspace.learner.active, self._trains_every_block
+            self._train, self.workspace.doc.current.held_out, self.workspace.learner.active, self._trains_every_block
         )
 
     def _train(self, held_out: HeldOutCompanions, learner: str, every_block: bool, task: Task) -> None:

@@ -49,7 +49,7 @@ class ModelLoader:
         document, pending, cached = self.editor.document, selection.pending, selection.past_models
         if not (document and pending) or self._is_rebuilding:
             return
-        known = [cached.get(pending.model), workspace.doc.companion, workspace.shown.companion, *cached.values()]
+        known = [cached.get(pending.model), workspace.doc.current.companion, *cached.values()]
 
         def done(companion: Companion | None = None) -> None:
             self._is_rebuilding = False

@@ -118,4 +118,4 @@ class QualityJob(Job[object]):
 def _basis(companion: Companion) -> object:
     """All that a test depends on, apart from new play."""
     config = companion.config
-    return config.teaching, config.training_key, config.trained_verdicts
+    return companion.output.name, config.teaching, config.training_key, config.trained_verdicts

@@ -1,12 +1,14 @@
 """The job that fills the timeline's companion lane."""
 
 import time
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from mimic_gui.jobs.job import Job
 from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler, Task, Work
+from mimic_gui.state.answers import OutputAnswers
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.timeline import Timeline
@@ -23,28 +25,53 @@ class AnswersJob(Job[None]):
     def __init__(self, scheduler: Scheduler, workspace: Workspace) -> None:
         super().__init__(Queue(scheduler, Priority.IDLE), workspace.doc.changed, workspace.answers.changed)
         self.workspace = workspace
+        self._picked = ""
+        """The work reads this before each slice, so that it turns to a newly picked output without starting again."""
+
+    def update(self) -> None:
+        self._picked = self.workspace.doc.output.name if self.workspace.doc.snapshot else ""
+        super().update()
 
     def inputs(self) -> object:
         doc = self.workspace.doc
         return self.workspace.answers.revision if doc.has_rows and not doc.is_live else None
 
     def prepare(self) -> Work[None]:
-        doc, use_held_out = self.workspace.doc, self.workspace.shown.prefers_held_out
-        return partial(self._answer, doc.held_out, use_held_out, self.workspace.learner.active, doc.timeline)
+        snapshot, use_held_out = self.workspace.doc.current, self.workspace.shown.prefers_held_out
+        return partial(self._answer, snapshot.held_out, use_held_out, self.workspace.learner.active, snapshot.timelines)
 
     def _answer(
-        self, held_out: HeldOutCompanions, use_held_out: bool, learner: str, timeline: Timeline, task: Task
+        self, held_out: HeldOutCompanions, use_held_out: bool, learner: str, timelines: dict[str, Timeline], task: Task
     ) -> None:
-        length, feature, show = len(timeline.played), timeline.pairs.action.feature, self.workspace.answers.set
+        left = {
+            name: self._slices(held_out.for_part(name), use_held_out, learner, timeline, task)
+            for name, timeline in timelines.items()
+        }
+        while left:
+            name = picked if (picked := self._picked) in left else next(iter(left))
+            if next(left[name], None) is None:
+                del left[name]
+
+    def _slices(
+        self, held_out: HeldOutCompanions, use_held_out: bool, learner: str, timeline: Timeline, task: Task
+    ) -> Iterator[int]:
+        """Answer one output, and after each slice yield how many rows are done."""
+        length, feature = len(timeline.played), timeline.pairs.action.feature
         codes, done, size, spent, shown, rate = np.full(length, -1, np.int16), 0, 4, 0.0, 0.0, 0.0
+        amounts = np.full(length, np.nan) if timeline.output.part else None
+
+        def show() -> None:
+            answers = OutputAnswers(codes.copy(), None if amounts is None else amounts.copy(), done)
+            task.post(partial(self.workspace.answers.set, timeline.output.name, answers))
+
         while done < length and spent < BUDGET:
             task.wait_for_turn()
             rows = np.arange(done, min(done + size, length))
             for block, _ in held_out.split(timeline, rows) if use_held_out else ():
                 companion = held_out.of_block(block)
                 # Training takes nothing from the budget, and what is done so far is shown meanwhile.
-                if not companion.is_trained(learner):
-                    task.post(partial(show, codes.copy(), done))
+                if not companion.models.has(learner):
+                    show()
                 companion.model(learner, task)
                 companion.habits(learner)
             began = time.monotonic()
@@ -55,6 +82,8 @@ class AnswersJob(Job[None]):
             # A rule may name an action that no pair has, which the lane has no code for.
             known = (feature.code(name) if name in feature.values else -1 for name in actions.feature.values)
             codes[done : done + size] = actions.map_codes(known, -1, int)
+            if amounts is not None:
+                amounts[done : done + size] = actions.numbers
             took = time.monotonic() - began
             done, spent = done + len(actions), spent + took
             # The neighbours cost the same for each row. The tree gets cheaper by the row as slices grow.
@@ -62,4 +91,5 @@ class AnswersJob(Job[None]):
             size = min(size * (8 if rate < earlier / 3 else 2 if took < SLICE / 2 else 1), MOST_AT_ONCE)
             if spent - shown > SHOW_EVERY or done == length or spent >= BUDGET:
                 shown = spent
-                task.post(partial(show, codes.copy(), done))
+                show()
+            yield done

@@ -13,7 +13,7 @@ def sign_of(verdict: Verdict) -> tuple[str, Tone]:
 
 def verdict_marks(workspace: Workspace) -> list[tuple[int, str, Tone]]:
     """For a timeline: each one's row, sign and tone."""
-    judged = ((workspace.doc.timeline.judged_row(verdict), verdict) for verdict in workspace.doc.companion.verdicts)
+    judged = ((workspace.doc.timeline.judged_row(verdict), verdict) for verdict in workspace.doc.verdicts)
     return [(row, *sign_of(verdict)) for row, verdict in judged if row is not None]
 
 

@@ -27,7 +27,10 @@ QUICK_TO_TRAIN = 100_000
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A document between two changes. It is made off the GUI thread and never altered."""
+    """A document between two changes. It is made off the GUI thread and never altered.
+
+    Its companions are those of the action's first output, from which `for_part` gives the others.
+    """
 
     source: Path
     saved_at: Path | None
@@ -39,7 +42,8 @@ class Snapshot:
     """The companions that answer the recorded pairs. They may still have to be trained."""
     model: int | None
     """The number by which live decisions name that companion, if any could."""
-    timeline: Timeline
+    timelines: dict[str, Timeline]
+    """By the name of the output. They have the same recorded rows."""
     host: HostAddress | None
     refused: list[RefusedLine]
     lines_lost: int
@@ -53,6 +57,10 @@ class Snapshot:
     point: CompanionVersion
     changes: dict[int, str]
     """The latest that are in force, in words."""
+
+    @property
+    def timeline(self) -> Timeline:
+        return next(iter(self.timelines.values()))
 
 
 class Document:
@@ -76,8 +84,14 @@ class Document:
         in_use = (learner, *self._timeline_builder.learners(history))
         companion.train(progress, in_use)
         self.learner, session.in_use = learner, in_use
-        timeline = self._timeline_builder.build(latest, history, companion.derived(learner))
-        timeline.warm_up()
+        timelines = {
+            name: self._timeline_builder.build(
+                latest.for_part(name), history, companion.for_part(name).derived(learner)
+            )
+            for name in companion.layout.output_names
+        }
+        for timeline in timelines.values():
+            timeline.warm_up()
         held_out = self._held_out(companion, learner, progress)
 
         def words(stack: Sequence[int]) -> str | None:
@@ -90,7 +104,7 @@ class Document:
             latest=latest,
             held_out=held_out,
             model=change_log.version if companion.config == change_log.config() else None,
-            timeline=timeline,
+            timelines=timelines,
             host=session.host,
             refused=list(history.refused),
             lines_lost=history.refused_count,
@@ -111,7 +125,7 @@ class Document:
         held_out, is_live = self._shown.held_out, self.session.host is not None
         if held_out.companion is not companion or (held_out.cut_from is not companion and not is_live):
             held_out = held_out.updated_to(companion) if is_live else HeldOutCompanions(companion)
-        if held_out.size <= QUICK_TO_TRAIN and learner in ALWAYS_TRAINED:
+        if held_out.size * len(companion.layout.output_names) <= QUICK_TO_TRAIN and learner in ALWAYS_TRAINED:
             for block in held_out.every_block:
                 if not held_out.is_ready(block, learner):
                     held_out.train(block, learner, progress)

@@ -29,7 +29,7 @@ class Findings:
     """The review queue, the checks of the verdicts and rules, and the "why not" question."""
 
     def __init__(self) -> None:
-        self.changed, self.revision = Signal[()](), 0
+        self.changed, self.revision, self.part_revision = Signal[()](), 0, 0
         self.reset()
 
     def reset(self) -> None:
@@ -39,6 +39,12 @@ class Findings:
         """By the verdict's id."""
         self.question: WhyNot | None = None
         self.changed.emit()
+
+    def drop_those_of_part(self) -> None:
+        """Drop the queue and the question, which are about one output. The checks are of them all."""
+        self.review = None
+        self.part_revision += 1
+        self.ask(None)
 
     def ask(self, question: WhyNot | None) -> None:
         self.question = question

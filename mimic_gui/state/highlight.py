@@ -90,9 +90,12 @@ class HighlightState:
         if isinstance(taught, Mute):
             rows, title = timeline.pair_rows[muted_rows(taught, doc.latest.recorded)], f"Muted: {taught.title}"
         else:
-            rows, own = doc.companion.reach(taught, timeline.played), timeline.reinforcement_row(taught.id)
+            output, own = doc.output_for(taught), timeline.reinforcement_row(taught.id)
+            companion, played = doc.current.companion.for_part(output), doc.current.timelines[output].played
             if isinstance(taught, Rule) and taught.kind == "pause":
-                rows = pauses(taught, timeline.played)
+                rows = pauses(taught, played, companion.output)
+            else:
+                rows = companion.reach(taught, played)
             rows = rows if own == NO_ROW else np.append(rows, own)
             title = (
                 "Where the rule holds" if isinstance(taught, Rule) else f"Reach of “{change_words(taught, doc.label)}”"
@@ -101,5 +104,6 @@ class HighlightState:
 
     def go_to_verdict(self, verdict: Verdict) -> None:
         """Select the state that was judged, and highlight the verdict's reach."""
+        self._doc.pick_subject_of(verdict)
         self._selection.show_verdict(verdict)
         self.show_reach(verdict)

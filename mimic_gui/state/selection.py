@@ -110,6 +110,7 @@ class Selection:
 
     def show_bookmark(self, bookmark: Bookmark, row: int, edits: State) -> None:
         self.follower = None
+        self._doc.pick(bookmark.part)
         self.jumped.emit()
         self._move(row, edits, False, bookmark)
 

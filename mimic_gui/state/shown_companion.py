@@ -8,8 +8,10 @@ from mimic_gui.state.signal import Signal
 from mimica.analysis.audit import matches_record
 from mimica.analysis.timeline import learner_of
 from mimica.companion import Companion
+from mimica.companion.answer import WholeDecision
 from mimica.data.decision import Decision
 from mimica.learners import AUTO, RECURRENT
+from mimica.teaching.parts import setting_in
 
 
 class ShownCompanion:
@@ -22,7 +24,9 @@ class ShownCompanion:
         """A recorded pair is answered by a companion that was not trained on its block, and not by the whole one."""
         self._held_out: Companion | None = None
         """That companion, for the selected pair, once it is trained."""
-        self._decisions: dict[tuple[str, bool], Decision] = {}
+        self._decisions: dict[tuple[str, bool, str], Decision] = {}
+        """By learner, whether `auto` acts, and output."""
+        self._repeats_record: bool | None = None
         for signal in (selection.moved, learner.activated):
             signal.connect(self.recompute)
         selection.edited.connect(self._invalidate)
@@ -35,13 +39,15 @@ class ShownCompanion:
             self._invalidate()
 
     def _invalidate(self) -> None:
-        self._decisions = {}
+        self._decisions, self._repeats_record = {}, None
         self.changed.emit()
 
     def _trained_held_out(self) -> Companion | None:
         doc, selection = self._doc, self._selection
         return (
-            doc.held_out.ready_at(doc.timeline, selection.row, self._learner.active) if selection.is_at_pair else None
+            doc.current.held_out.ready_at(doc.timeline, selection.row, self._learner.active)
+            if selection.is_at_pair
+            else None
         )
 
     def adopt_held_out(self) -> None:
@@ -65,9 +71,15 @@ class ShownCompanion:
             self.prefer_held_out(not self.prefers_held_out)
 
     @property
+    def _first(self) -> Companion:
+        """The companion on show, for the action's first output."""
+        held_out = self._held_out if self.prefers_held_out else None
+        return self._selection.past or held_out or self._doc.current.companion
+
+    @property
     def companion(self) -> Companion:
         """The one whose evidence the panels show."""
-        return self._selection.past or (self._held_out if self.prefers_held_out else None) or self._doc.companion
+        return self._first.for_part(self._doc.picked)
 
     @property
     def is_past(self) -> bool:
@@ -114,14 +126,21 @@ class ShownCompanion:
         return next((learner for learner in self.parts if learner in ("mlp", RECURRENT)), None)
 
     def _decide(self, companion: Companion, learner: str) -> Decision:
-        return self._doc.timeline.decide(companion, learner, self._selection.row, self._selection.edits)
+        selection, picked = self._selection, self._doc.timeline
+        timeline = self._doc.current.timelines.get(companion.output.name, picked)
+        if timeline is not picked and selection.row >= len(picked):
+            return companion.decide(selection.state, learner)
+        return timeline.decide(companion, learner, selection.row, selection.edits)
 
     def decision(self, learner: str | None = None) -> Decision:
         """One learner's decision, by default that of the one on show. Under `auto`, the others are as it set them."""
-        learner = learner or self.learner
-        if (key := (learner, self.learner == AUTO)) not in self._decisions:
-            companion = self.companion if learner == AUTO else self.companion.components(self.learner)
-            self._decisions[key] = self._decide(companion, learner)
+        return self._cached(self.companion, learner or self.learner)
+
+    def _cached(self, companion: Companion, learner: str) -> Decision:
+        if (key := (learner, self.learner == AUTO, companion.output.name)) not in self._decisions:
+            self._decisions[key] = self._decide(
+                companion if learner == AUTO else companion.components(self.learner), learner
+            )
         return self._decisions[key]
 
     def decision_now(self) -> Decision:
@@ -135,17 +154,45 @@ class ShownCompanion:
         """At a recorded pair, the decision of whichever of the held-out and the whole companion is not on show."""
         if self._held_out is None:
             return None
-        return self._decide(self._doc.companion if self.prefers_held_out else self._held_out, self._learner.active)
+        other = self._doc.companion if self.prefers_held_out else self._held_out.for_part(self._doc.picked)
+        return self._decide(other, self._learner.active)
 
     @property
     def rebuilt_differs(self) -> bool:
         """The rebuilt companion does not repeat the decision that was recorded."""
         decided = self._selection.decided
-        return bool(
-            decided and self.is_as_acted and not self._selection.edits and not matches_record(decided, self.decision())
-        )
+        if not (decided and self.is_as_acted) or self._selection.edits:
+            return False
+        if self._repeats_record is None:
+            first = self._first
+            rebuilt = first.decide_whole_again(decided, self.learner) if first.layout.axes else self.decision()
+            self._repeats_record = matches_record(decided, rebuilt)
+        return not self._repeats_record
+
+    @property
+    def whole(self) -> str | None:
+        """The whole action on show."""
+        if self.rebuilt_differs and (decided := self._selection.decided):
+            return decided.action if self._doc.layout.axes else self._doc.timeline.action(self._selection.row)
+        first = self._first
+        decisions = {each.output.name: self._cached(each, self.learner) for each in first.outputs}
+        return WholeDecision(first.layout, decisions).action if first.layout.axes else decisions[""].action
+
+    def answer_in(self, decision: Decision) -> str | None:
+        """What a decision says of the picked part, as a verdict would name it."""
+        part, answer = self._doc.part, decision.answer
+        return (part and answer and setting_in(answer, part, self._doc.layout)) or answer
+
+    @property
+    def lacks_part(self) -> bool:
+        """The companion on show is from before the picked part was known, or was of its present kind."""
+        part, layout = self._doc.part, self._first.layout
+        return part is not None and (part.name not in layout.by_name or layout.by_name[part.name].kind != part.kind)
 
     @property
     def answer(self) -> str | None:
-        """The action on show, which a verdict judges."""
-        return self._doc.timeline.action(self._selection.row) if self.rebuilt_differs else self.decision().action
+        """What a verdict judges: the picked part of the action on show, or all of it."""
+        if not (self.rebuilt_differs or self.lacks_part):
+            return self.answer_in(self.decision())
+        whole, part = self.whole, self._doc.part
+        return setting_in(whole, part, self._doc.layout) if whole and part else self._doc.output.action_of(whole)

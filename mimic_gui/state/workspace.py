@@ -28,10 +28,12 @@ class Workspace:
         self.answers = Answers(self.doc, self.learner, self.shown)
         self.highlight = HighlightState(self.doc, self.selection, self.draft)
         self.view = ViewState(self.doc, self.draft)
+        self.doc.part_picked.connect(self._follow_part)
 
     def open(self, snapshot: Snapshot | None, pair: int | None = None) -> None:
         """Start afresh on another document, or on none."""
-        self.doc.snapshot, self.doc.styles, self.highlight.current, self.plots.feature = None, {}, None, None
+        self.doc.take(None)
+        self.highlight.current = self.plots.feature = None
         self.selection.reset()
         self._drop_derived()
         if not snapshot:
@@ -50,13 +52,14 @@ class Workspace:
     def update(self, snapshot: Snapshot) -> None:
         """Take the result of a change, or more of a live game, and stay on the same moment unless following."""
         before, selection, length = self.doc.snapshot, self.selection, len(snapshot.timeline)
-        explained, known = (self.shown.companion, len(before.timeline)) if before else (None, 0)
-        self.doc.snapshot = snapshot
-        self.doc.add_styles(snapshot.companion)
+        explained, timeline = (self.shown.companion, self.doc.timeline) if before else (None, None)
+        known = len(before.timeline) if before else 0
+        if not self.doc.take(snapshot) and before:
+            self.findings.drop_those_of_part()
         if length < known:
             selection.rewind()
             self._drop_derived()
-        selection.carry_over(before.timeline if before else None)
+        selection.carry_over(timeline)
         self.highlight.carry_over(known)
         self.learner.activate_trained()
         self.shown.recompute(explained)
@@ -66,6 +69,15 @@ class Workspace:
             row = (selection.pending.row if selection.pending else selection.recorded_row) if known else None
             selection.advance(row, known, self.live.is_paused)
         self.doc.changed.emit()
+
+    def _follow_part(self, before: Timeline) -> None:
+        """Stay on the same moment, and drop what was worked out for another output."""
+        if before is not self.doc.timeline:
+            self.selection.carry_over(before)
+            self.highlight.found = NO_ROWS
+            self.highlight.carry_over(len(before))
+            self.findings.drop_those_of_part()
+        self.shown.recompute()
 
     def _drop_derived(self) -> None:
         """Drop what refers to rows that no longer exist."""

@@ -21,7 +21,7 @@ from PySide6.QtGui import (
 
 from mimic_gui import theme
 from mimica.export.ignored import IgnoredColumns
-from mimica.presentation.action_styles import ActionStyle
+from mimica.presentation.action_styles import IDLE, ActionStyle
 
 CHIP = 16
 CHIP_GAP = 6
@@ -191,8 +191,8 @@ def draw_run(painter: QPainter, rect: QRectF, style: ActionStyle) -> None:
     if rect.width() > 3:
         rect.adjust(0.5, 0, -0.5, 0)
     rect.setWidth(max(rect.width(), 1))
-    if style.place < 0:
+    if style.place == IDLE:
         rect.adjust(0, rect.height() * 0.3, 0, -rect.height() * 0.3)
     fill(painter, rect, theme.action_colour(style.place), min(3, rect.width() / 4))
-    if style.place >= 0 and rect.width() >= rect.height() - 2:
+    if style.place != IDLE and rect.width() >= rect.height() - 2:
         draw_glyph(painter, rect, style)

@@ -34,6 +34,16 @@ class HeldOutCompanions:
         self.companion, self.cut_from = companion, cut_from or companion
         self._ready: dict[tuple[int, str], Companion] = {}
         """By block and learner: those that have been trained for the panels."""
+        self._others: dict[str, HeldOutCompanions] = {}
+
+    def for_part(self, name: str) -> "HeldOutCompanions":
+        """The same for the output that answers for a part. `train` on this one trains that one's models too."""
+        if (companion := self.companion.for_part(name)) is self.companion:
+            return self
+        if (other := self._others.get(companion.output.name)) is None:
+            other = HeldOutCompanions(companion, self.cut_from.for_part(name))
+            other._ready = self._ready
+        return self._others.setdefault(companion.output.name, other)
 
     def updated_to(self, companion: Companion) -> "HeldOutCompanions":
         """Move on to a later companion of the session, keeping the blocks and models until there is much more play."""
@@ -101,7 +111,8 @@ class HeldOutCompanions:
 
     def _release_unready(self, but: int, kind: type) -> None:
         for block in set(range(BLOCKS)) - {but, *(block for block, _ in list(self._ready))}:
-            self.cut_from.release(block, kind)
+            for each in (self, *list(self._others.values())):
+                each.cut_from.release(block, kind)
 
     def is_ready(self, block: int, learner: str) -> bool:
         return (block, learner) in self._ready

@@ -37,6 +37,8 @@ class Bookmark(msgspec.Struct, frozen=True, omit_defaults=True, tag="bookmark"):
     place: int | None = None
     """Where it goes in the tour, from 0. Otherwise where it was, or last."""
     removed: bool = False
+    part: str = ""
+    """The part of the action that was picked, by its recorded name."""
 
     def placed_in(self, tour: list["Bookmark"]) -> list["Bookmark"]:
         was = next((place for place, mark in enumerate(tour) if mark.key == self.key), len(tour))

@@ -5,13 +5,16 @@ import itertools
 import math
 import re
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from mimica.analysis.timeline import Timeline
 from mimica.companion.companion import Companion
+from mimica.data.action_layout import OFF, Part
+from mimica.data.action_shape import PartKind
+from mimica.data.labels import Labels
 from mimica.data.wording import IDLE_NAMES
 
 IDLE = -1
@@ -20,6 +23,10 @@ IDLE = -1
 # The first seven are after Okabe and Ito's set for colour-blind readers.
 _COLOURS = ("#e69f00", "#56b4e9", "#2bbf91", "#cc79a7", "#e8dc3f", "#ee7445", "#8f8cf2")
 _GOLDEN_TURN = 0.381966
+# An axis's ranges go from blue below zero to orange above it, and are paler near it. Their indices are below `IDLE`.
+_BELOW = ("#b4d6f0", "#93c4ec", "#72b2e8", "#559fe3", "#3d8cde")
+_ABOVE = ("#f3dcae", "#f0c77f", "#ecb04f", "#eb9633", "#ec7a35")
+_LEVELS = "▁▂▃▄▅▆▇"
 
 SHAPES: dict[str, list[tuple[float, float]]] = {
     "square": [(-1, -1), (1, -1), (1, 1), (-1, 1)],
@@ -47,6 +54,8 @@ class ActionStyle(NamedTuple):
 
 def colour_of(place: int) -> str:
     """The hex colour at an index of the palette, which has no end."""
+    if place < IDLE:
+        return (*_BELOW, *_ABOVE)[IDLE - 1 - place]
     if place < len(_COLOURS):
         return "#8a92a3" if place == IDLE else _COLOURS[place]
     parts = colorsys.hls_to_rgb(place * _GOLDEN_TURN % 1, (0.66, 0.8, 0.58)[place % 3], (0.7, 0.45)[place % 2])
@@ -61,10 +70,57 @@ def entity_marker(kind: str, kinds: Iterable[str]) -> tuple[str, str | int]:
     return ("diamond", "circle", "bar", "square", "triangle")[place % 5], (5, 1, 0, 3, 4, 6, 2)[place % 7]
 
 
+class ActionStyles(dict[str, ActionStyle]):
+    """The styles of one output's actions. Looking up a setting, or any other action, gives a style for that too."""
+
+    def __init__(self, label: Labels, own: Mapping[str, ActionStyle], others: Mapping[str, ActionStyle]) -> None:
+        super().__init__(own)
+        self.label, self.others = label, dict(others)
+        """`others` are those of other outputs and of earlier models, whose ranges were cut elsewhere."""
+
+    def __missing__(self, action: str) -> ActionStyle:
+        if action in self.others:
+            return self.others[action]
+        label = self.label(action)
+        if (setting := self.label.layout.setting(action)) is None:
+            return ActionStyle(label, _free_glyph(label, set()), IDLE)
+        part = setting.part
+        if part.axis and setting.sign != "=":
+            return ActionStyle(label, setting.sign, IDLE)
+        if part.axis:
+            return range_style(part, part.axis.range_of(setting.number), label)
+        if part.kind is PartKind.BUTTON:
+            return ActionStyle(label, "○", IDLE) if setting.value == OFF else ActionStyle(label, "●", 1)
+        place = sorted(part.values).index(setting.value) if setting.value in part.values else IDLE
+        return ActionStyle(label, _free_glyph(setting.value or "·", set()), place)
+
+
+def range_style(part: Part, place: int, label: str) -> ActionStyle:
+    """The style of an axis's range. Its glyph is a bar that is taller for each higher range."""
+    assert part.axis
+    last = len(part.ranges) - 1
+    zero = part.axis.range_of(0) if 0 in part.axis.cuts else -1 if part.axis.high > 0 else last + 1
+    if place == zero:
+        return ActionStyle(label, "0", IDLE)
+    side = last - zero if place > zero else zero
+    shade = round((abs(place - zero) - 1) * (len(_BELOW) - 1) / (side - 1)) if side > 1 else 2
+    glyph = _LEVELS[round(place * (len(_LEVELS) - 1) / max(last, 1))]
+    return ActionStyle(label, glyph, IDLE - 1 - shade - len(_BELOW) * (place > zero))
+
+
+def range_styles(companion: Companion) -> dict[str, ActionStyle]:
+    """The styles of the ranges of a companion's axis, from the lowest."""
+    part = companion.output.part
+    return {own: range_style(part, at, companion.label(own)) for at, own in enumerate(part.ranges)} if part else {}
+
+
 def action_styles_of(
-    companion: Companion, timeline: Timeline, earlier: dict[str, ActionStyle], more: Iterable[str] = ()
-) -> dict[str, ActionStyle]:
+    companion: Companion, timeline: Timeline, earlier: Mapping[str, ActionStyle], more: Iterable[str] = ()
+) -> ActionStyles:
     """Each action's style, in the legend's order, commonest first. An action keeps its `earlier` style."""
+    others = earlier.others if isinstance(earlier, ActionStyles) else {}
+    if companion.output.part:
+        return ActionStyles(companion.label, range_styles(companion), {**others, **earlier})
     pairs = timeline.played
     totals = timeline.pair_totals
     # A live game's actions were given their colours as they came, and should have the same ones next time.
@@ -79,7 +135,7 @@ def action_styles_of(
         glyph = "·" if action == idle else _free_glyph(label, taken)
         taken.add(glyph)
         styles[action] = ActionStyle(label, glyph, IDLE if action == idle else next(places))
-    return styles
+    return ActionStyles(companion.label, styles, others)
 
 
 def _free_glyph(label: str, taken: set[str]) -> str:

@@ -30,12 +30,13 @@ def bookmark_of(
     point: CompanionVersion | None,
     edits: State | None = None,
     before: CompanionVersion | None = None,
+    part: str = "",
 ) -> Bookmark:
     """Make a bookmark. `point` is the version to show, or None for as it acted. `before` is for a comparison."""
     record = timeline.decided(row)
     recorded = {timeline.mapping.column_of(name): value for name, value in (edits or {}).items()}
     where = timeline.pair_number(row), record.number if record else None
-    return Bookmark(secrets.token_hex(6), tidy_caption(caption), *where, recorded, point, before)
+    return Bookmark(secrets.token_hex(6), tidy_caption(caption), *where, recorded, point, before, part=part)
 
 
 def locate_bookmark(bookmark: Bookmark, timeline: Timeline) -> tuple[int, State] | None:

@@ -117,7 +117,7 @@ def conflict_words(effect: PreviewResult, workspace: Workspace) -> tuple[str, To
     sentences += filter(None, [lost_words(effect.lost, workspace.doc.label), effect.in_play_words])
     if sentences:
         return " ".join(sentences), "warn"
-    verdicts = len(workspace.doc.companion.verdicts)
+    verdicts = len(workspace.doc.verdicts)
     if not verdicts:
         return "", "muted"
     return (

@@ -199,7 +199,7 @@ class TimelinePanel(Panel):
         order = (
             self.doc.styles
             if self.doc.is_live
-            else dict.fromkeys([*self.doc.current.summary.actions, *self.doc.styles])
+            else dict.fromkeys([*(() if self.doc.layout.axes else self.doc.current.summary.actions), *self.doc.styles])
         )
         self.legend.show_styles([self.doc.styles[action] for action in order])
         self.feature.setItemText(0, "No plot" if workspace.plots.feature else "Plot a feature…")

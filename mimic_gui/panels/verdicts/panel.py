@@ -48,7 +48,7 @@ class VerdictsPanel(Panel):
     def go_to_broken(self) -> None:
         """Each broken verdict and rule in turn, or if none is broken, the first of them all."""
         workspace, companion = self.workspace, self.doc.companion
-        taught: list[Directive] = [*reversed(companion.verdicts), *companion.config.rules]
+        taught: list[Directive] = [*reversed(self.doc.verdicts), *companion.config.rules]
         broken = [each for each in taught if why_broken(workspace, each)] or taught[:1]
         following = next((place + 1 for place, each in enumerate(broken) if each == workspace.highlight.chosen), 0)
         if isinstance(chosen := broken[following % len(broken)], Verdict):
@@ -63,7 +63,7 @@ class VerdictsPanel(Panel):
             shown := (snapshot.companion, snapshot.undo, highlight, workspace.findings.checks)
         ):
             return
-        self._filled_from, self.verdicts = shown, list(reversed(snapshot.companion.verdicts))
+        self._filled_from, self.verdicts = shown, list(reversed(self.workspace.doc.verdicts))
         self.summary.set_text(
             *checks_summary(workspace), tip="Verdicts are tests: each is tried again after every change"
         )

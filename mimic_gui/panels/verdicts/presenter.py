@@ -58,7 +58,7 @@ def reached_words(workspace: Workspace, verdict: Verdict, rows: Ints) -> str:
 
 def checks_summary(workspace: Workspace) -> tuple[str, Tone]:
     """How the verdicts fare as tests."""
-    checks = [workspace.findings.checks.get(verdict.id) for verdict in workspace.doc.companion.verdicts]
+    checks = [workspace.findings.checks.get(verdict.id) for verdict in workspace.doc.verdicts]
     if broken := sum(bool(checked and checked.reason) for checked in checks):
         return f"{broken:,} broken", "bad"
     if broken := sum(bool(why_broken(workspace, rule)) for rule in workspace.doc.companion.config.rules):
