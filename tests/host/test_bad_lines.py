@@ -60,19 +60,19 @@ def test_each_bad_line_is_named_by_its_number_and_the_connection_stays_open(wire
 
 def test_the_limits_on_features_and_actions_are_exact_and_outlast_the_host(path):
     def features(count):
-        return {"state": {f"f{n}": 1 for n in range(count)}, "action": 0}
+        return {"state": {f"f{n}": 1 for n in range(count)}, "action": "a0"}
 
     past = [
         features(4097),
-        {"state": {"other": 1}, "action": 0},
-        {"state": {"f0": 1}, "action": 1024},
-        {"type": "verdict", "verdict": "approve", "state": {"f0": 1}, "action": 1024},
-        {"type": "hello", "actions": [1024]},
+        {"state": {"other": 1}, "action": "a0"},
+        {"state": {"f0": 1}, "action": "one more"},
+        {"type": "verdict", "verdict": "approve", "state": {"f0": 1}, "action": "one more"},
+        {"type": "hello", "actions": ["one more"]},
         {"type": "ask", "id": 1, "state": {}, "allowed": list(range(1025))},
     ]
     with Session.open(path, create=True) as session:
         session.configure(frozen=True)  # Learning so much would only take time.
-    for within in ([features(4096), *({"state": {"f0": 1}, "action": n} for n in range(1024))], [features(4096)]):
+    for within in ([features(4096), *({"state": {"f0": 1}, "action": f"a{n}"} for n in range(1024))], [features(4096)]):
         with serving(path) as host, Wire(host.port) as wire:
             wire.hello()
             assert wire.errors(*within) == []

@@ -13,7 +13,8 @@ from mimica.learners.tree.split import Node
 from mimica.util.errors import Progress, silent
 
 LARGEST_BRANCH = 2000
-"""The most pairs in a branch that is grown again, unless it is one leaf. This bounds the time that a verdict takes."""
+"""The most pairs in a branch that is grown again, unless it is one leaf. This bounds the time that a verdict takes.
+For an axis it is always one leaf, or a verdict would shift numbers all over the branch."""
 
 Regrown = dict[int, tuple[Hashable, Node]]
 """By node: the branch that last took its place, and the corrections that it was grown with."""
@@ -26,7 +27,7 @@ def grow_with_corrections(
     repeats, rows = repeats_of_corrections(pairs), np.arange(len(pairs))
     weighted = pairs.take_view(np.concatenate([rows, repeats])) if len(repeats) else pairs
     if pairs.axis:
-        grown = grow_regression(weighted, depth, progress, tree_pairs)
+        grown = grow_regression(weighted, depth, progress, is_branch=tree_pairs is not None)
         return _with_rows(grown, pairs, rows) if len(repeats) else grown
     grown = grow_binary(weighted, depth, boost, progress, tree_pairs)
     return _pruned(_with_rows(grown, pairs, rows), boost) if len(repeats) else grown
@@ -44,7 +45,8 @@ def regrow(nodes: list[Node], pairs: PairTable, first_added: int, depth: int, bo
     def branches(node: Node, level: int) -> Iterator[tuple[Node, int]]:
         if not is_new[node.rows].any():
             return
-        if not node.children or np.count_nonzero(node.rows < first_added) <= LARGEST_BRANCH:
+        is_small = not pairs.axis and np.count_nonzero(node.rows < first_added) <= LARGEST_BRANCH
+        if is_small or not node.children:
             yield node, level
         else:
             for child in node.children:

@@ -2,7 +2,6 @@
 
 import heapq
 import math
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +9,21 @@ import numpy as np
 from mimica.data.bins import threshold_between
 from mimica.data.pair_table import PairTable
 from mimica.data.rows import subsample
-from mimica.data.schema import Column, Floats, Ints
+from mimica.data.schema import Column, Floats, Ints, Mask
+from mimica.learners.tree.search import FULL_PRICE_PAIRS
 from mimica.learners.tree.split import BELOW_OR_NOT, PLACES, Node, Split
 from mimica.util.errors import Progress
 
-MAX_LEAVES = int(os.environ.get("L", 128))
-MIN_LEAF_PAIRS = int(os.environ.get("M", 3))
-PRICE = float(os.environ.get("P", 1))
+MAX_LEAVES, MAX_REGROWN_LEAVES, MIN_LEAF_PAIRS = 256, 4, 2
+PRICES = (0.25, 0.5, 1.0)
 """What a test must gain, in nats for each nat that it takes to single it out from all that were tried."""
-SIZE_WEIGHT = float(os.environ.get("W", 0.5))
+TOLERANCE = 1.2
+"""The lowest price is taken whose held-out error is within this factor of the best, since finer trees play better."""
+BLOCKS, MIN_PAIRS_TO_VALIDATE, MAX_PAIRS_TO_VALIDATE = 12, 100, 20_000
+SIZE_WEIGHT = 0.5
 """How much the size of a number counts beside the number. Without it, left or right at random would pass for rest."""
+MAX_SPANS = 3
+"""An outlier counts as if it were no farther off than this many of the axis's spans."""
 MAX_SEARCHED_CELLS, MIN_SEARCHED_ROWS = 2**15, 500
 """A node's test is chosen on a sample of its pairs with about so many values."""
 
@@ -28,38 +32,62 @@ class _Test(NamedTuple):
     split: Split
     gain: float
     """The squared error that it removes."""
+    worth: float
+    """The highest price at which it pays."""
 
 
-def grow_regression(pairs: PairTable, depth: int, progress: Progress, tree_pairs: int | None = None) -> Node:
-    """Grow a tree, the test that removes most error first. `tree_pairs` is for a branch of a larger one."""
-    root, amounts = Node(np.arange(len(pairs)), pairs.action_totals), pairs.action.amounts
-    assert pairs.axis and amounts is not None
-    scaled = (
-        np.clip(amounts / pairs.axis.span - np.median(amounts) / pairs.axis.span * (0 not in pairs.axis.cuts), -3, 3)
-        if len(amounts)
-        else amounts
-    )
-    targets = np.stack([scaled, SIZE_WEIGHT * np.abs(scaled)])
-    most = max(math.ceil(MAX_LEAVES * len(pairs) / max(tree_pairs or len(pairs), 1)), 2) + 4 * bool(tree_pairs)
-    waiting: list[tuple[float, int, Node, Split, int]] = []
+def grow_regression(pairs: PairTable, depth: int, progress: Progress, is_branch: bool = False) -> Node:
+    """Grow a tree, as finely as held-out stretches of its pairs bear out. A branch, round a correction, stays small."""
+    rows = np.arange(len(pairs))
+    if not (len(pairs) and pairs.columns):
+        return Node(rows, pairs.action_totals)
+    if is_branch or len(pairs) < MIN_PAIRS_TO_VALIDATE:
+        return _grow(pairs, rows, depth, MAX_REGROWN_LEAVES if is_branch else MAX_LEAVES, PRICES[0], progress)[0]
+    is_held_out = rows * BLOCKS // len(rows) % 4 == 2
+    learned, tested = (subsample(rows[mask], MAX_PAIRS_TO_VALIDATE) for mask in (~is_held_out, is_held_out))
+    trial, worths = _grow(pairs, learned, depth, MAX_LEAVES, PRICES[0], progress)
+    errors = _errors(trial, worths, pairs, tested)
+    price = next(price for price, error in zip(PRICES, errors, strict=True) if error <= TOLERANCE * errors.min())
+    return _grow(pairs, rows, depth, MAX_LEAVES, price, progress)[0]
 
-    def consider(node: Node, level: int) -> None:
-        if level < depth and pairs.columns and (test := _best_test(pairs, targets, node.rows)):
-            heapq.heappush(waiting, (-test.gain, int(node.rows[0]), node, test.split, level))
 
-    consider(root, 0)
-    for leaves in range(1, most):
-        if not waiting:
-            break
-        progress("Growing the decision tree", leaves / most)
-        _, _, node, split, level = heapq.heappop(waiting)
-        taken = split.route(pairs.columns[split.column].take(node.rows))
-        sides = (node.rows.compress(taken == side) for side in (0, 1))
-        node.split = split
-        node.children = [Node(rows, np.bincount(pairs.action.at(rows), minlength=len(node.counts))) for rows in sides]
-        for child in node.children:
-            consider(child, level + 1)
-    return root
+def _errors(node: Node, worths: dict[Node, float], pairs: PairTable, rows: Ints) -> Floats:
+    """For each of `PRICES`: the total error at some rows of a branch that is pruned at that price."""
+    numbers = pairs.action.numbers
+    if node.split is None or worths[node] <= PRICES[-1]:
+        own = np.full(len(PRICES), np.abs(numbers[rows] - np.median(numbers[node.rows])).sum())
+        if node.split is None or not len(rows):
+            return own
+    taken = node.split.route(pairs.columns[node.split.column].take(rows))
+    below = sum(_errors(child, worths, pairs, rows[taken == side]) for side, child in enumerate(node.children))
+    return np.asarray(below) if worths[node] > PRICES[-1] else np.where(worths[node] > np.array(PRICES), below, own)
+
+
+def _grow(
+    pairs: PairTable, rows: Ints, depth: int, most_leaves: int, price: float, progress: Progress
+) -> tuple[Node, dict[Node, float]]:
+    """Grow a tree of some rows, the test that removes most error first. Also returns each test's worth."""
+    assert pairs.axis
+    numbers = pairs.action.numbers
+    centre = 0.0 if 0 in pairs.axis.cuts else np.median(numbers)
+    scaled = np.clip((numbers - centre) / pairs.axis.span, -MAX_SPANS, MAX_SPANS)
+    targets, worths = np.stack([scaled, SIZE_WEIGHT * np.abs(scaled)]), dict[Node, float]()
+    waiting: list[tuple[float, int, Node, _Test, int]] = []
+
+    def node_of(own: Ints, level: int) -> Node:
+        node = Node(own, np.bincount(pairs.action.at(own), minlength=len(pairs.actions)))
+        if level < depth and (test := _best_test(pairs, targets, own)) and test.worth > price:
+            heapq.heappush(waiting, (-test.gain, int(own[0]), node, test, level))
+        return node
+
+    root = node_of(rows, 0)
+    while waiting and len(worths) + 1 < most_leaves:
+        progress("Growing the decision tree", len(worths) / most_leaves)
+        _, _, node, test, level = heapq.heappop(waiting)
+        taken = test.split.route(pairs.columns[test.split.column].take(node.rows))
+        node.split, worths[node] = test.split, test.worth
+        node.children = [node_of(node.rows.compress(taken == side), level + 1) for side in (0, 1)]
+    return root, worths
 
 
 def _best_test(pairs: PairTable, targets: Floats, all_rows: Ints) -> _Test | None:
@@ -80,12 +108,11 @@ def _best_test(pairs: PairTable, targets: Floats, all_rows: Ints) -> _Test | Non
     if not is_cut.any():
         return None
     line, last = np.unravel_index(np.where(is_cut, gains / error, -1).round(PLACES).argmax(), gains.shape)
-    gain, price = float(gains[line, last]), PRICE * math.log(1 + is_cut.sum()) * min(len(pairs) / 200, 1)
-    if -len(rows) / 2 * math.log(max(1 - gain / error, 1e-12)) <= price:
-        return None
+    gain, cost = float(gains[line, last]), math.log(1 + is_cut.sum()) * min(len(pairs) / FULL_PRICE_PAIRS, 1)
+    worth = -len(rows) / 2 * math.log(max(1 - gain / error, 1e-12)) / cost
     place, is_left = orderings[line][0], np.zeros(len(rows), bool)
     is_left[order[line, : last + 1]] = True
-    return _Test(_split(place, pairs.columns[place].take(rows), is_left), gain * len(all_rows) / len(rows))
+    return _Test(_split(place, pairs.columns[place].take(rows), is_left), gain * len(all_rows) / len(rows), worth)
 
 
 def _orderings(column: Column, targets: Floats) -> list[Floats]:
@@ -99,7 +126,7 @@ def _orderings(column: Column, targets: Floats) -> list[Floats]:
     return [(np.bincount(slots, target) / sizes).round(PLACES)[slots] for target in targets]
 
 
-def _split(place: int, column: Column, is_left: np.ndarray) -> Split:
+def _split(place: int, column: Column, is_left: Mask) -> Split:
     """The test that sends these rows one way and the rest the other. Unseen values join the larger side."""
     missing = column.missing()
     fallback = int(not is_left[missing][0] if missing.any() else 2 * is_left.sum() <= len(is_left))
