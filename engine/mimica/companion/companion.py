@@ -457,7 +457,7 @@ class Companion:
             derived = self.derived_among(list(state)[len(self.trained.columns) :])
             action = self.trained.action.feature
             recalled = ((d.name, action.coerce(state[d.name])) for d in derived if d.kind == "action")
-            state |= {name: self.label.once(own) for name, own in recalled if isinstance(own, str)}
+            state |= {name: self.label.once(own, action.values) for name, own in recalled if isinstance(own, str)}
             state |= differences(derived, state)
         return state
 

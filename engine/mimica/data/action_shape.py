@@ -232,7 +232,7 @@ def is_action(value: object) -> bool:
 
 def is_word(text: str) -> bool:
     """Whether an action's text is a plain name, and no number, boolean, vector or list."""
-    return not _STARTS_AS_DATA.match(text) and len(Action.parse(text).values) == 1 and text != NO_KEY
+    return not _STARTS_AS_DATA.match(text) and len(Action.parse(text).values) == 1 and text not in (NO_KEY, NUMBER)
 
 
 def placed(cells: Sequence[str], places: Sequence[int]) -> str | None:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from mimica.data.action_layout import ON, PLAIN, ActionLayout, Part, is_axis_word
 from mimica.data.action_shape import PartKind
-from mimica.data.actions import NO_KEY, NUMBER
+from mimica.data.actions import NO_KEY, NUMBER, Action
 from mimica.data.column_mapping import Names
 from mimica.data.derived import ACTIONS, PREVIOUS
 from mimica.data.values import State, as_number
@@ -82,9 +82,10 @@ class Labels:
         """Replace each earlier action among some derived features' values with its label."""
         return {name: self(v) if name in ACTIONS and isinstance(v, str) else v for name, v in derived.items()}
 
-    def once(self, text: str) -> str:
+    def once(self, text: str, actions: Collection[str]) -> str:
         """Label a text unless it is a label already. An action may have the name that another was recorded with."""
-        return text if text in self._given.values() else self(text)
+        may_be_action = self.layout.is_plain or text in actions or len(Action.parse(text).values) > 1
+        return self(text) if may_be_action and text not in self._given.values() else text
 
     def changed_to(self, names: Names, recorded: Collection[str]) -> Names:
         """Each label that other names would change, and what to. A game's own "previous action" holds no labels."""

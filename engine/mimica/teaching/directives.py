@@ -216,7 +216,11 @@ def _with_part_changed(
                 replacement = [changed(candidate, setting, by)] if setting else []
                 result[place : place + 1] = [candidate._replace(struck_by=source), *replacement]
     if (wanted := _forced_action(source)) is not None:
-        result = [*(each if each.struck_by else changed(each, wanted, source) for each in result), *result]
+        firsts: dict[tuple[str, int], _Candidate] = {}
+        # A repeat can never win, and with repeats the list would double for each verdict that applies.
+        for each in (*(each if each.struck_by else changed(each, wanted, source) for each in result), *result):
+            firsts.setdefault((each.action, id(each.struck_by)), each)
+        result = list(firsts.values())
     return result
 
 
