@@ -1,7 +1,8 @@
-"""What must not hold a live game up: another game's slow asks, many verdicts, Auto's training, and many actions."""
+"""What must not hold a live game up: another game's slow asks, many verdicts, axes, Auto's start and many actions."""
 
 import itertools
 import json
+import math
 import shutil
 import subprocess
 import sys
@@ -76,6 +77,29 @@ def with_verdicts(play):
     return Figure(f"An ask with {VERDICTS} verdicts", "the same with none", *np.median(times, axis=0), 1.5)
 
 
+def with_stick_and_buttons(play):
+    """The same states, with two axes and four buttons made from their numbers and their action."""
+    names, path = {}, play.log.with_suffix(".analog.jsonl")
+    with path.open("w") as file:
+        for line in map(json.loads, play.lines):
+            x, y, *_ = (value for value in line["state"].values() if isinstance(value, float))
+            code = names.setdefault(line["action"], len(names))
+            buttons = {name: bool(code >> place & 1) for place, name in enumerate(("fire", "jump", "duck"))}
+            action = {"move": [math.sin(x), math.sin(x + y)], **buttons, "use": code == 1}
+            print(json.dumps({"state": line["state"], "action": action}), file=file)
+    with Session.open(analog := path.with_suffix(".mimic"), create=True) as session:
+        session.import_log(path)
+        assert [part.kind for part in session.summary().parts] == ["axis"] * 2 + ["button"] * 4
+    with (
+        serving(analog) as ours,
+        serving(copy_of(play, "named")) as plain,
+        Wire(ours.port) as first,
+        Wire(plain.port) as second,
+    ):
+        times = [ask_times(first, [state]) + ask_times(second, [state]) for state in play.states[: ROUNDS * ASKS // 2]]
+    return Figure("An ask with two axes and four buttons", "the same with a name", *np.median(times, axis=0), 2)
+
+
 def first_answer(play):
     def seconds(learner):
         path, began = copy_of(play, learner), time.perf_counter()
@@ -104,5 +128,6 @@ def decision_size(folder):
 def measure(folder):
     yield beside_another_game(Play.generated(folder, 100_000))
     yield with_verdicts(Play.generated(folder, 10_000))
+    yield with_stick_and_buttons(Play.generated(folder, 10_000))
     yield first_answer(Play.generated(folder, 20_000))
     yield decision_size(folder)
