@@ -22,7 +22,8 @@ REBUILT_DIFFERS = (
 
 def matches_record(record: DecisionRecord, rebuilt: Answer) -> bool:
     """Whether a decision that was worked out again has the recorded action, context and ranking."""
-    ranking = (rebuilt.ranked, None) if record.ranked_checksum is None else ranking_to_store(rebuilt.ranked)
+    ranked = rebuilt.evidence.ranked
+    ranking = (ranked, None) if record.ranked_checksum is None else ranking_to_store(ranked)
     has_ranking = ranking == (record.ranked, record.ranked_checksum)
     return has_ranking and (record.action, record.context) == (rebuilt.action, rebuilt.context)
 

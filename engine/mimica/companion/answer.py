@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from mimica.data.action_layout import ActionLayout, Output
-from mimica.data.decision import Decision, Ranked
+from mimica.data.decision import Decision, Evidence, Ranked
 from mimica.data.events import Directive
 from mimica.data.play_events import DecisionRecord, HabitState
 
@@ -25,15 +25,22 @@ class WholeDecision:
     def _first(self) -> Decision:
         return self.decisions.get("") or next(iter(self.decisions.values()))
 
-    def _composed(self, answer: Callable[[Decision], str | None], joined: str | None = None) -> str | None:
-        axes = (self.decisions[part.name] for part in self.layout.axes)
-        joined = joined or (answer(self.decisions[""]) if "" in self.decisions else None)
-        return self.layout.compose(joined, [each.output.amount_of(answer(each)) for each in axes])
+    @property
+    def evidence(self) -> Evidence:
+        """That of the choices and buttons, or with none, of the first axis."""
+        return self._first.evidence
 
-    @cached_property
+    def _with_axes(self, ranked: Sequence[Ranked], amount: Callable[[Decision], float | None]) -> tuple[Ranked, ...]:
+        """A ranking of the choices and buttons as one of whole actions, with each axis's `amount` filled in."""
+        has_joined = "" in self.decisions
+        joined: Sequence[str | None] = [each.action for each in ranked] if has_joined else [None]
+        scores = [each.score for each in ranked] if has_joined else [1.0]
+        actions = self.layout.compose_each(joined, [amount(self.decisions[part.name]) for part in self.layout.axes])
+        return tuple([Ranked(action, score) for action, score in zip(actions, scores, strict=True) if action])
+
+    @property
     def action(self) -> str | None:
-        joined = self.decisions[""].action if "" in self.decisions else None
-        return self.layout.compose(joined, [self.decisions[part.name].amount for part in self.layout.axes])
+        return self.options[0].action if self.options else None
 
     @property
     def value(self) -> Any:
@@ -46,24 +53,18 @@ class WholeDecision:
 
     @property
     def unaided(self) -> str | None:
-        return self._composed(lambda each: each.unaided_answer)
-
-    def _with_axes(self, ranked: Sequence[Ranked], answer: Callable[[Decision], str | None]) -> tuple[Ranked, ...]:
-        entries = ranked if "" in self.decisions else [Ranked("", 1.0)]
-        composed = ((self._composed(answer, action), score) for action, score in entries)
-        return tuple([Ranked(action, score) for action, score in composed if action is not None])
+        joined = self.decisions[""].unaided if "" in self.decisions else None
+        axes = (self.decisions[part.name] for part in self.layout.axes)
+        return self.layout.compose(joined, [each.output.amount_of(each.unaided_answer) for each in axes])
 
     @property
     def ranked(self) -> tuple[Ranked, ...]:
         """The learner's own ranking of the choices and buttons, each with its own numbers for the axes."""
-        return self._with_axes(self._first.ranked, lambda each: each.own_answer)
+        return self._with_axes(self._first.ranked, lambda each: each.own_amount)
 
-    @property
+    @cached_property
     def options(self) -> tuple[Ranked, ...]:
-        numbers = [self.decisions[part.name].amount for part in self.layout.axes]
-        entries = self.decisions[""].options if "" in self.decisions else [Ranked("", 1.0)]
-        composed = ((self.layout.compose(action or None, numbers), score) for action, score in entries)
-        return tuple([Ranked(action, score) for action, score in composed if action is not None])
+        return self._with_axes(self._first.options, lambda each: each.amount)
 
     @property
     def learner(self) -> str:

@@ -156,7 +156,12 @@ class Models:
             return self.chosen.config.settings
         if (adjust := require_learner(learner).adjust_settings) is None:
             return self.config.settings
-        return _cached(self._cache, (learner, self._namespace), lambda: adjust(self.config.settings))
+        # A drawn range would shake a stick that should be at rest, so an axis draws only if the designer asks.
+        own = self.config.settings
+        is_steady = self._output.part is not None and own.variety is None
+        return _cached(
+            self._cache, (learner, self._namespace), lambda: adjust(own.changed({"variety": 0}) if is_steady else own)
+        )
 
     def derived(self, settings: Settings) -> tuple[DerivedFeature, ...]:
         return without_ignored(derived_among(settings.derive, self._trained.by_name), settings.ignore)

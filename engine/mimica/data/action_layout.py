@@ -8,6 +8,7 @@ A verdict or rule names a whole action by its text, or one part by a setting suc
 """
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +19,7 @@ from mimica.data.actions import NO_ACTION, NO_KEY, NUMBER, Action, join_keys, sp
 from mimica.data.axes import Axis
 from mimica.data.values import as_number, as_text, parse_boolean, parse_written_list
 
+_SIGN = re.compile("[=<>]")
 ON, OFF = "true", "false"
 JOINED = "buttons"
 """The name of the output of choices and buttons, beside axes."""
@@ -181,9 +183,9 @@ class ActionLayout:
         """The setting that a text spells, if it is one. An axis's range stands for a number in it."""
         if text in self._ranges:
             return self._ranges[text]
-        for place, sign in enumerate("" if self.is_plain else text):
-            if sign in "=<>" and (part := self.by_name.get(text[:place].strip())):
-                value = text[place + 1 :].strip()
+        for found in () if self.is_plain else _SIGN.finditer(text):
+            if part := self.by_name.get(text[: found.start()].strip()):
+                sign, value = found[0], text[found.end() :].strip()
                 if part.kind is PartKind.BUTTON:
                     value = ON if is_on(value) else OFF
                 return Setting(part, value, sign)
@@ -209,15 +211,29 @@ class ActionLayout:
 
     def compose(self, joined: str | None, numbers: Sequence[float | None]) -> str | None:
         """A whole action, from the action of the choices and buttons and a number for each axis."""
-        if not self.axes or (self.is_word(joined) if joined else "" in self.output_names):
-            return joined
-        cells = self.cells(joined) if joined else [NUMBER] * self.width
-        for part, number in zip(self.axes, numbers, strict=True):
-            if cells[part.place] == NUMBER:
-                if number is None:
-                    return None
-                cells[part.place] = number_text(number)
-        return self.text(cells)
+        return self.compose_each([joined], numbers)[0]
+
+    def compose_each(self, joined: Sequence[str | None], numbers: Sequence[float | None]) -> list[str | None]:
+        """As `compose`, for several actions of the choices and buttons with the same numbers."""
+        texts = [None if number is None else number_text(number) for number in numbers]
+        templates = (self._templates[each] if each in self._templates else self._template(each) for each in joined)
+        is_whole = None not in texts
+        return [form.format(*texts) if form and (is_whole or not has_axes) else None for form, has_axes in templates]
+
+    @cached_property
+    def _templates(self) -> dict[str | None, tuple[str | None, bool]]:
+        return {}
+
+    def _template(self, joined: str | None) -> tuple[str | None, bool]:
+        """A format string that takes the axes' numbers, and whether it has a place for any."""
+        form, has_axes = joined and joined.replace("{", "{{").replace("}", "}}"), False
+        if self.axes and not (self.is_word(joined) if joined else "" in self.output_names):
+            cells = self.cells(form) if form else [NUMBER] * self.width
+            for index, part in enumerate(self.axes):
+                if cells[part.place] == NUMBER:
+                    cells[part.place], has_axes = f"{{{index}}}", True
+            form = self.text(cells)
+        return self._templates.setdefault(joined, (form, has_axes))
 
 
 PLAIN = ActionLayout()

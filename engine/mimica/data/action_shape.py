@@ -1,5 +1,6 @@
 """The shape that a game sends its actions in: turning such a value into an action's text, and the text back again."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
@@ -26,6 +27,7 @@ Path = tuple[str | int, ...]
 """The keys and indices that lead to a value within an action. The action's own path is empty."""
 
 _STARTS_AS_DATA = re.compile(r"[-+−.\d(\[{]|X=|(?:true|false)$", re.IGNORECASE)
+_JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _SINGLE = {str, int, float, bool, type(None)}
 
 
@@ -213,8 +215,8 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
             for step in field.path[:-1] if cell else ():
                 holder = inner if isinstance(inner := holder.setdefault(step, {}), dict) else {}
             if cell and field.path:
-                keys = [typed(key, field) for key in split_keys(cell)]
-                holder[field.path[-1]] = keys if field.is_list else typed(cell, field)
+                own = [typed(key, field) for key in split_keys(cell)] if field.is_list else typed(cell, field)
+                holder[field.path[-1]] = own
         return _with_lists(root) if root or not self.is_flat_list else []
 
 
@@ -265,11 +267,9 @@ def _is_quoted(value: object) -> bool:
 
 def _typed(cell: str) -> Any:
     """The number or boolean that a cell spells. A code such as 01 stays as it is written."""
-    if not _STARTS_AS_DATA.match(cell):
-        return cell
-    if (number := parse_number(cell)) is None or not np.isfinite(number) or re.match(r"0\d", cell):
-        return cell if (truth := parse_boolean(cell)) is None else truth
-    return int(number) if as_text(number).lstrip("-").isdecimal() else number
+    if _JSON_NUMBER.fullmatch(cell) and math.isfinite(number := float(cell)):
+        return int(cell) if cell.lstrip("-").isdecimal() else int(number) if number.is_integer() else number
+    return cell if (truth := parse_boolean(cell)) is None else truth
 
 
 def _with_lists(value: Any) -> Any:

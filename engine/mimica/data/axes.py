@@ -19,9 +19,9 @@ RARE_SIDE = 0.05
 DIGITS, REST_DIGITS = 3, 6
 """An answer is rounded this many digits below the axis's span, and a value this many below is at rest."""
 SPARSE_MIDDLE = 0.6
-"""Values are two ways of playing, and not one, if those near their mean weigh under this share of either side's."""
-SMALL_SPREAD = 1 / 16
-"""Values whose mean deviation is under this share of the span are always one way of playing."""
+"""Two sides are two ways of playing if the values half way between them weigh under this share of either side's."""
+SMALL_GAP = 1 / 8
+"""Two sides whose means are nearer than this share of the span are always one way of playing."""
 
 
 @dataclass(frozen=True)
@@ -108,8 +108,9 @@ def cuts_round_zero(moving: Floats, a_side: int, of_one_side: int) -> list[float
 def pooled(values: Floats, weights: Floats, span: float) -> Mask:
     """Which of some values of an axis are to be averaged into one answer.
 
-    A value with over half the weight stands alone, so a stick at rest stays exactly at rest. Where few values lie near
-    their mean, they are two ways of playing, such as left and right round an obstacle, and only the heavier counts.
+    A value with over half the weight stands alone, so a stick at rest stays exactly at rest. Otherwise they are split
+    at their mean. Where few lie between the two sides, those are two ways of playing, such as left and right round an
+    obstacle, and only the heavier counts.
     """
     kept = weights > 0
     while True:
@@ -118,13 +119,13 @@ def pooled(values: Floats, weights: Floats, span: float) -> Mask:
         totals = np.bincount(places, heavy)
         if len(distinct) == 1 or totals.max() > (whole := _total(heavy)) / 2:
             return np.where(values == distinct[totals.argmax()], kept, False)
-        mean = _total(own * heavy) / whole
-        spread, is_low = _total(np.abs(own - mean) * heavy) / whole, own < mean
-        if spread < SMALL_SPREAD * span or is_low.all() or not is_low.any():
+        is_low = own < (mean := _total(own * heavy) / whole)
+        if is_low.all() or not is_low.any():
             return kept
-        centres = [mean, *(_total((own * heavy)[side]) / _total(heavy[side]) for side in (is_low, ~is_low))]
-        middle, *sides = (_total(heavy[np.abs(own - centre) <= spread / 2]) for centre in centres)
-        if middle > SPARSE_MIDDLE * min(sides):
+        below, above = (_total((own * heavy)[side]) / _total(heavy[side]) for side in (is_low, ~is_low))
+        centres, gap = (below / 2 + above / 2, below, above), above - below
+        middle, *sides = (_total(heavy[np.abs(own - centre) <= gap / 4]) for centre in centres)
+        if gap < SMALL_GAP * span or middle > SPARSE_MIDDLE * min(sides):
             return kept
         low, high = _total(heavy[is_low]), _total(heavy[~is_low])
         kept = kept & ((values < mean) == (is_low[0] if low == high else low > high))

@@ -221,7 +221,7 @@ class Answerer:
         # The game need not wait for what follows.
         episode.decision, episode.agent = number, after
         if not self._recorder.full:
-            ranked, checksum = ranking_to_store(decision.ranked)
+            ranked, checksum = ranking_to_store(decision.evidence.ranked)
             column_of = companion.config.mapping.column_of
             recalled = {n: {column_of(f): value for f, value in own.items()} for n, own in derived.items() if own}
             record = DecisionRecord(
