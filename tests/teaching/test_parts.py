@@ -9,7 +9,7 @@ from mimica.analysis.preview import Previewer
 from mimica.companion.play import play_whole
 from mimica.learners import ALWAYS_TRAINED
 from tests.made import session_of, states_of
-from tests.made_axes import driving, states
+from tests.made_axes import drive, driving, states
 
 HERE = {"offset": -0.7, "foe": 1.0, "wall": False}
 
@@ -96,8 +96,9 @@ def test_a_habit_on_an_axis_is_taken_whole():
         here = {"offset": offset, "foe": 9.5, "wall": False}
         if (steer := session.explain(here).value["steer"]) > 1:
             session.reject(here, {"steer": steer}, instead={"steer": -offset})
-    habitual = [state | {"foe": 9.2} for state in states(40, seed=7) if state["offset"] > -0.5]
-    assert max(abs(session.explain(state).value["steer"] + state["offset"]) for state in habitual) < 0.35
+    habitual = [state | {"foe": 9.2} for state in states(40, seed=7)]
+    errors = sorted(abs(session.explain(state).value["steer"] - drive(state)["steer"]) for state in habitual)
+    assert errors[-3] < 0.05 and errors[-1] < 0.25
 
 
 def test_a_verdict_given_before_a_part_was_seen_to_be_an_axis_still_holds():

@@ -60,12 +60,13 @@ def propose_reach(companion: Companion, verdict: Verdict, progress: Progress = s
     may_learn = not (settings.frozen or settings.paper)
 
     def as_named(action: str) -> str:
+        if output.part is None:
+            return action
+        if action not in output.part.ranges:
+            return output.part.setting(action)
         if verdict.instead is not None and output.action_of(verdict.instead) == action:
             return verdict.instead
-        training = tree.training
-        return (
-            output.part.setting(training.typical[training.pairs.action.feature.code(action)]) if output.part else action
-        )
+        return output.part.setting(tree.training.typical[output.part.ranges.index(action)])
 
     own, earlier = _in_ranges(verdict, output), [_in_ranges(each, output) for each in companion.verdicts]
     stays_close = len(concerned) > 1 or own.action == own.instead

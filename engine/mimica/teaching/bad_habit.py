@@ -122,7 +122,7 @@ def find_habit(
             box, pairs = leaf, rows_where(leaf, table) & relevant
         if found and (pairs == found[-1].pairs).all():
             break
-        stand_in = StandIn(table, pairs, verdict.action, progress)
+        stand_in = StandIn.of(table, pairs, verdict.action, progress)
         found.append(habit := BadHabit(table, box, pairs, covered, stand_in, (*earlier, verdict)))
         if (pairs & ~habit.right).sum() >= MOSTLY_HABIT * pairs.sum():
             break

@@ -258,7 +258,9 @@ def _replacement(
     """What takes a barred action's place. The designer's pick may lift an earlier bar; the stand-in's may not."""
     if not isinstance(verdict := source.directive, Verdict):
         return None
-    if (branch := verdict.reach.standing_in(state)) and (branch.named or output.action_of(branch.action) not in bars):
+    # An axis's stand-in may give another number in the very range that this verdict bars.
+    branch = verdict.reach.standing_in(state)
+    if branch and (branch.named or bars.get(output.action_of(branch.action) or "", source) is source):
         return _named(branch.action, source._replace(stands_in=not branch.named), output)
     return None if verdict.stand_in or verdict.instead is None else _named(verdict.instead, source, output)
 

@@ -78,7 +78,7 @@ class ProposalContext:
     triggers: Sequence[PaceTrigger] = ()
     """The pace triggers that have made it stop waiting in this state."""
     as_named: Callable[[str], str] = str
-    """Gives an action as a verdict names it: for an axis, a range's number."""
+    """Gives an action as a verdict names it: for an axis, the setting of a number or of a range's median."""
     stays_close: bool = False
     """Whether no habit is looked for: the verdict moves an axis within its range, or is about several outputs."""
 
@@ -181,7 +181,7 @@ class Proposal:
         if habit and not (left_out & ~habit.pairs).any():
             stand_in = habit.stand_in
         else:
-            stand_in = StandIn(pairs, left_out | habit.pairs if habit else left_out, action, progress)
+            stand_in = StandIn.of(pairs, left_out | habit.pairs if habit else left_out, action, progress)
         taught = [verdict for verdict in (*self._earlier, self.verdict) if all_hold(scope, verdict.state)]
         branches = stand_in.branches(scope, taught)
         is_just_instead = {branch.action for branch in branches} == {self.verdict.instead}

@@ -3,15 +3,20 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
+from mimica.data.axes import SMALL_GAP
 from mimica.data.conditions import Conditions, can_hold, rows_where
 from mimica.data.events import Verdict
 from mimica.data.pair_table import PairTable
 from mimica.data.reach import Branch
 from mimica.data.schema import Mask
 from mimica.data.settings import Settings
-from mimica.data.values import State
+from mimica.data.values import State, as_text
 from mimica.learners import tree as trees
 from mimica.learners.base import TrainingSet
+from mimica.learners.tree import AxisTree, Tree
+from mimica.learners.tree.regression import grow_regression
 from mimica.teaching.small_scopes import edge_strips
 from mimica.util.errors import Progress
 
@@ -25,9 +30,18 @@ NEARLY_ACROSS = 0.03
 class StandIn:
     """Suggests what to do in place of a rejected action, from the play outside the habit."""
 
-    def __init__(self, pairs: PairTable, habit: Mask, rejected: str, progress: Progress) -> None:
-        self._pairs, self._rejected = pairs, rejected
-        self.tree = trees.fit(TrainingSet.of(pairs.take(~habit)), Settings(), progress)
+    def __init__(self, pairs: PairTable, rejected: str, tree: Tree) -> None:
+        self._pairs, self._rejected, self.tree = pairs, rejected, tree
+
+    @staticmethod
+    def of(pairs: PairTable, habit: Mask, rejected: str, progress: Progress) -> "StandIn":
+        training = TrainingSet.of(pairs.take(~habit))
+        if not (pairs.axis and len(training)):
+            return StandIn(pairs, rejected, trees.fit(training, Settings(), progress))
+        root = grow_regression(training.pairs, Settings().depth, progress, MAX_BRANCHES)
+        numbers = pairs.action.numbers[habit & pairs.has_action(rejected)]
+        number = float(np.median(numbers)) if len(numbers) else training.typical[pairs.action.feature.code(rejected)]
+        return AxisStandIn(pairs, rejected, AxisTree.of(training, root, np.ones(len(pairs.actions))), number)
 
     def leaf(self, state: State) -> int:
         return self.tree.walk(state)[-1]
@@ -62,3 +76,20 @@ class StandIn:
         """Whether it gives an action in this state, or just across a threshold, which it cannot place exactly."""
         strips = edge_strips(state, tuple(self.tree.rule(self.leaf(state))), self.tree.training.pairs, NEARLY_ACROSS)
         return any(self.tree.decide(near).action == action for near in (state, *(across for _, across in strips)))
+
+
+class AxisStandIn(StandIn):
+    """Suggests numbers, as text. One may be in the rejected range, if it is far from the habit's own number."""
+
+    def __init__(self, pairs: PairTable, rejected: str, tree: Tree, number: float) -> None:
+        super().__init__(pairs, rejected, tree)
+        assert pairs.axis and isinstance(tree, AxisTree)
+        self._amounts = tree.amounts
+        self._is_like_the_habit = np.abs(tree.amounts - number) < SMALL_GAP * pairs.axis.span
+
+    def action(self, leaf: int) -> str | None:
+        is_rejected = self._is_like_the_habit[leaf] and self.tree.ranking(leaf)[0].action == self._rejected
+        return super().action(leaf) if is_rejected else as_text(float(self._amounts[leaf]))
+
+    def keeps(self, leaf: int) -> bool:
+        return bool(self._is_like_the_habit[leaf]) and super().keeps(leaf)

@@ -8,7 +8,7 @@ from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import Floats, Ints
 from mimica.learners.base import cache_key, repeats_of_corrections
 from mimica.learners.tree.binary import grow_binary, is_redundant_leaf
-from mimica.learners.tree.regression import grow_regression
+from mimica.learners.tree.regression import MAX_LEAVES, MAX_REGROWN_LEAVES, grow_regression
 from mimica.learners.tree.split import Node
 from mimica.util.errors import Progress, silent
 
@@ -27,7 +27,7 @@ def grow_with_corrections(
     repeats, rows = repeats_of_corrections(pairs), np.arange(len(pairs))
     weighted = pairs.take_view(np.concatenate([rows, repeats])) if len(repeats) else pairs
     if pairs.axis:
-        grown = grow_regression(weighted, depth, progress, is_branch=tree_pairs is not None)
+        grown = grow_regression(weighted, depth, progress, MAX_LEAVES if tree_pairs is None else MAX_REGROWN_LEAVES)
         return _with_rows(grown, pairs, rows) if len(repeats) else grown
     grown = grow_binary(weighted, depth, boost, progress, tree_pairs)
     return _pruned(_with_rows(grown, pairs, rows), boost) if len(repeats) else grown

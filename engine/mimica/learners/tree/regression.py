@@ -36,19 +36,19 @@ class _Test(NamedTuple):
     """The highest price at which it pays."""
 
 
-def grow_regression(pairs: PairTable, depth: int, progress: Progress, is_branch: bool = False) -> Node:
-    """Grow a tree, as finely as held-out stretches of its pairs bear out. A branch, round a correction, stays small."""
+def grow_regression(pairs: PairTable, depth: int, progress: Progress, most_leaves: int = MAX_LEAVES) -> Node:
+    """Grow a tree, as finely as held-out stretches of its pairs bear out."""
     rows = np.arange(len(pairs))
     if not (len(pairs) and pairs.columns):
         return Node(rows, pairs.action_totals)
-    if is_branch or len(pairs) < MIN_PAIRS_TO_VALIDATE:
-        return _grow(pairs, rows, depth, MAX_REGROWN_LEAVES if is_branch else MAX_LEAVES, PRICES[0], progress)[0]
+    if most_leaves <= MAX_REGROWN_LEAVES or len(pairs) < MIN_PAIRS_TO_VALIDATE:
+        return _grow(pairs, rows, depth, most_leaves, PRICES[0], progress)[0]
     is_held_out = rows * BLOCKS // len(rows) % 4 == 2
     learned, tested = (subsample(rows[mask], MAX_PAIRS_TO_VALIDATE) for mask in (~is_held_out, is_held_out))
-    trial, worths = _grow(pairs, learned, depth, MAX_LEAVES, PRICES[0], progress)
+    trial, worths = _grow(pairs, learned, depth, most_leaves, PRICES[0], progress)
     errors = _errors(trial, worths, pairs, tested)
     price = next(price for price, error in zip(PRICES, errors, strict=True) if error <= TOLERANCE * errors.min())
-    return _grow(pairs, rows, depth, MAX_LEAVES, price, progress)[0]
+    return _grow(pairs, rows, depth, most_leaves, price, progress)[0]
 
 
 def _errors(node: Node, worths: dict[Node, float], pairs: PairTable, rows: Ints) -> Floats:
