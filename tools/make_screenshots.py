@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from mimic_gui.app import settle
-from mimic_gui.commands.teach import judge
+from mimic_gui.state.judging import judge
 from mimic_gui.dialogs.columns import ColumnsDialog
 from mimic_gui.games.tower_defence.window import GameWindow
 from mimic_gui.state.opening import Request
@@ -55,7 +55,7 @@ def photograph_samples(window: MainWindow) -> None:
         assert window.workspace.shown.answer == Action.HEAL, "The manual's walk-through no longer comes to the habit."
         if not window.workspace.doc.companion.verdicts:
             save(window, "teach-review.png")
-        judge(window.app, False, Action.HEAL.value, Action.REPAIR.value)
+        judge(window.workspace, False, Action.HEAL.value, Action.REPAIR.value)
         save(window, picture)
         window.commands["apply"].trigger()
         settle(window)

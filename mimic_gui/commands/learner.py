@@ -23,7 +23,9 @@ def _configure(app: App, **settings: Any) -> None:
 
 def _ask_for_settings(app: App) -> None:
     doc = app.workspace.doc
-    labels = {action: doc.label(action) for action in doc.current.summary.actions}
+    joined = doc.current.timelines.get("")
+    actions = doc.current.summary.actions if not doc.layout.axes else joined.played.actions if joined else ()
+    labels = {action: doc.label(action) for action in actions}
     dialog = SettingsDialog(app.window, doc.companion.settings, doc.latest.recorded, labels)
     dialog.accepted.connect(lambda: _configure(app, **dialog.chosen()))
     dialog.open()

@@ -10,6 +10,7 @@ from mimic_gui.controllers.app import App
 from mimic_gui.panels.pairs.panel import PairsPanel
 from mimic_gui.panels.rules.panel import RulesPanel
 from mimic_gui.state.draft import Draft
+from mimic_gui.state.judging import rule_action
 from mimic_gui.state.view import View
 from mimica.data.events import DRAFT, Rule
 
@@ -19,7 +20,7 @@ ORDER_TIP = "Where two rules clash, the higher one wins"
 
 def _draft_rule(app: App) -> None:
     workspace = app.workspace
-    workspace.draft.begin(Draft(Rule(DRAFT, "never", workspace.shown.answer or next(iter(workspace.doc.styles)))))
+    workspace.draft.begin(Draft(Rule(DRAFT, "never", rule_action(workspace))))
 
 
 def _chosen(app: App) -> Rule:

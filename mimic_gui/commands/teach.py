@@ -1,10 +1,9 @@
 """The Teach menu."""
 
 from functools import partial
-from typing import Any
 
 from mimic_gui.commands.command import Command, Needs, Section
-from mimic_gui.components.action_menu import offer_actions
+from mimic_gui.components.action_menu import offer_instead
 from mimic_gui.controllers.app import App
 from mimic_gui.panels.answer.panel import AnswerPanel
 from mimic_gui.panels.origin.panel import OriginPanel
@@ -15,9 +14,10 @@ from mimic_gui.panels.verdicts.panel import VerdictsPanel
 from mimic_gui.panels.why_not.panel import WhyNotPanel
 from mimic_gui.presenters.draft import draft_title, habit_offer
 from mimic_gui.state.draft import Draft
+from mimic_gui.state.judging import choose_instead, judge
 from mimic_gui.state.view import View
 from mimica import Session
-from mimica.companion.verdicts import draft_verdict
+from mimica.data.action_shape import PartKind
 from mimica.data.events import Change, Rule, Verdict
 from mimica.data.pair_table import Mark
 from mimica.session import drafts
@@ -28,33 +28,16 @@ JUDGE, SHAPE, ASK, UNDO = (Section("&Teach", position, View.PANELS) for position
 ELSEWHERE = View.REPORTS | View.SLIDES
 
 
-def judge(app: App, approve: bool, action: str, instead: str | None = None) -> None:
-    """Begin a draft of a verdict on the selected moment."""
-    doc, selection = app.workspace.doc, app.workspace.selection
-    selection.set_playing(False)
-    where: dict[str, Any] = {"learner": app.workspace.shown.decision().learner}
-    if (row := selection.recorded_row) is not None:
-        decided = doc.timeline.decided(row)
-        where |= {"row": doc.timeline.pair_number(row), "decision": decided.number if decided else None}
-    state = doc.companion.prepare_state(selection.state)
-    verdict = draft_verdict(doc.companion, "approve" if approve else "reject", state, action, instead, **where)
-    app.workspace.draft.begin(Draft(verdict, doc.timeline.when(selection.row)))
-
-
 def _judge_answer(approve: bool, app: App) -> None:
     if (action := app.workspace.shown.answer) is not None:
-        judge(app, approve, action)
+        judge(app.workspace, approve, action)
 
 
 def _offer_instead(app: App) -> None:
     app.workspace.selection.set_playing(False)
     app.workspace.selection.stop_following()
-    answer, is_presenting = app.workspace.shown.answer, app.presentation.is_open
-    # With no answer there is nothing to bar, so the pick is simply approved.
-    pick = partial(judge, app, True) if answer is None else partial(judge, app, False, answer)
-    offer_actions(
-        app.workspace, app.views.slides.buttons["instead"] if is_presenting else app.docks[AnswerPanel].instead, pick
-    )
+    under = app.views.slides.buttons["instead"] if app.presentation.is_open else app.docks[AnswerPanel].instead
+    offer_instead(app.workspace, under, partial(choose_instead, app.workspace))
 
 
 def _is_drafting_rule(app: App) -> bool:
@@ -74,6 +57,11 @@ def _can_judge_answer(app: App) -> bool:
 def _has_other_action(app: App) -> bool:
     workspace = app.workspace
     return not workspace.selection.typing and len(workspace.doc.styles) > (workspace.shown.answer is not None)
+
+
+def _can_offer_instead(app: App) -> bool:
+    part = app.workspace.doc.part
+    return _can_judge(app) and (bool(part and part.kind is not PartKind.CHOICE) or _has_other_action(app))
 
 
 def _apply(app: App) -> None:
@@ -152,7 +140,7 @@ COMMANDS = (
     Command(JUDGE, "reject", "&Reject", "R", partial(_judge_answer, False),
         tip="Bar this action in states like this", also_in=View.SLIDES, enabled=_can_judge_answer),
     Command(JUDGE, "instead", "&Instead…", "I", _offer_instead, tip="Say what to do in states like this",
-        also_in=View.SLIDES, enabled=lambda app: _can_judge(app) and _has_other_action(app)),
+        also_in=View.SLIDES, enabled=_can_offer_instead),
     Command(SHAPE, "apply", "A&pply what is previewed", "Return; Enter", _apply,
         also_in=View.SLIDES, enabled=lambda app: app.workspace.draft.current, yields_to_typing=True),
     Command(SHAPE, "narrower", "Narrower reach", "-", partial(_slide, -1), also_in=View.SLIDES, enabled=_proposal),

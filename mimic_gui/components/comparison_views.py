@@ -6,6 +6,7 @@ from PySide6.QtGui import QPaintEvent
 
 from mimic_gui import theme
 from mimic_gui.presenters.lanes import Lane
+from mimic_gui.presenters.part_lanes import PartLane, Track
 from mimic_gui.state.comparison import ComparisonState
 from mimic_gui.widgets.lanes_item import LaneScene
 from mimic_gui.widgets.scaled import ScaledWidget
@@ -16,9 +17,16 @@ from mimic_gui.widgets.strip import Strip
 def show_lanes(strip: Strip, compared: ComparisonState) -> None:
     result = compared.result
     assert result
+    changed = np.searchsorted(result.rows, result.changed)
+    if part := result.timeline.output.part:
+        before, after = result.titles
+        tracks = [Track("player", before, result.before.numbers), Track("companion", after, result.after.numbers)]
+        curves = [PartLane(part, tracks, [])]
+        scene = LaneScene(len(result.rows), [], [], (), changed, highlight_fills_lane=True, parts=curves)
+        strip.show_scene(scene, [], "Changed")
+        return
     styles = [compared.styles[action] for action in result.after.feature.values]
     lanes = [Lane(title, side.data) for title, side in zip(result.titles, (result.before, result.after), strict=True)]
-    changed = np.searchsorted(result.rows, result.changed)
     scene = LaneScene(len(result.rows), lanes, styles, (), changed, highlight_fills_lane=True)
     strip.show_scene(scene, [style for style in compared.styles.values() if style in styles], "Changed")
 

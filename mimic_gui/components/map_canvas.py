@@ -16,6 +16,7 @@ from mimic_gui.widgets.scaled import ScaledWidget
 from mimica.data.play_events import Entity, Scene
 from mimica.data.wording import rounded
 from mimica.presentation.action_styles import SHAPES, ActionStyle, entity_marker
+from mimica.presentation.parts import recorded_answer
 from mimica.presentation.scene_agents import rows_in_scene
 
 MARGIN, REACH, KEY_HEIGHT = 10, 12, 16
@@ -86,7 +87,8 @@ class _Canvas(ScaledWidget):
 
     def style_at(self, row: int) -> ActionStyle | None:
         """The style of the action that was done at a row."""
-        return self.workspace.doc.styles.get(self.workspace.doc.timeline.action(row) or "")
+        action = recorded_answer(self.workspace.doc.timeline, row)
+        return None if action is None else self.workspace.doc.styles[action]
 
     def words_for(self, row: int) -> str:
         style = self.style_at(row)
@@ -100,7 +102,9 @@ class _Canvas(ScaledWidget):
         size = self.agent_size
         painter.drawEllipse(at, 0.75 * size + is_selected, 0.75 * size + is_selected)
         answers = is_selected and self.shows_answer and self.workspace.doc.timeline.is_decision[row]
-        if style := self.workspace.doc.styles.get(self.workspace.shown.answer or "") if answers else self.style_at(row):
+        answer = self.workspace.shown.answer if answers else recorded_answer(self.workspace.doc.timeline, row)
+        if answer is not None:
+            style = self.workspace.doc.styles[answer]
             paint.draw_chip(painter, QRectF(at.x() - size / 2, at.y() - size / 2, size, size), style, size)
 
     def minimumSizeHint(self) -> QSize:
@@ -265,12 +269,12 @@ class TrailCanvas(_Canvas):
             )
 
     def _draw_dots(self, painter: QPainter, places: Places) -> None:
-        rows = places.dots.tolist()
+        rows, styles, timeline = places.dots.tolist(), self.workspace.doc.styles, self.workspace.doc.timeline
         radius = 1.6 if len(rows) > self.area.width() * 2 else 2.6
         paint.fill(painter, self.area, theme.colour("window"), 5)
         painter.setOpacity(0.7)
         for row, at in zip(rows, self._pixels(rows), strict=True):
-            style = self.style_at(row)
+            style = styles.get(timeline.action(row) or "")
             painter.setBrush(theme.action_colour(style.place) if style else QColor())
             painter.drawEllipse(at, radius, radius)
         painter.setOpacity(1)

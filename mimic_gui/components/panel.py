@@ -15,6 +15,7 @@ from mimic_gui.widgets.sheet_view import SheetView
 from mimica.companion import Companion
 from mimica.data.decision import Evidence
 from mimica.learners import AUTO
+from mimica.presentation.parts import answers_differ
 
 Actions = Mapping[str, QAction]
 
@@ -171,19 +172,21 @@ class LearnerPanel(Panel):
     def _show_choice(self) -> None:
         workspace = self.workspace
         decision = workspace.shown.decision(self.learner)
-        own = decision.evidence.action
+        own, final, is_axis = decision.own_answer, decision.resolution.action, decision.output.part is not None
+        final = decision.output.answer(final, decision.amount)
         style = None if own is None else workspace.doc.styles[own]
-        self.choice.set_text(
-            style.label if style else "no answer", "text" if style else "muted", style, decision.sentence
-        )
+        words = style.label if style else "no answer"
+        if style and is_axis and decision.evidence.amount is None:
+            words += " (median)"
+        self.choice.set_text(words, "text" if style else "muted", style, decision.sentence)
         stance = ""
         if workspace.shown.learner == AUTO and self.learner not in workspace.shown.parts:
             stance = "not used"
-        elif decision.overruled if self.learner == workspace.shown.learner else decision.resolution.action != own:
-            stance = "set aside" if decision.withheld or decision.resolution.action == own else "overruled"
+        elif decision.overruled if self.learner == workspace.shown.learner else final != own:
+            stance = "set aside" if decision.withheld or final == own else "overruled"
         elif decision.evidence.tied:
             stance = "a tie"
-        elif own is not None and own != workspace.shown.decision().action:
+        elif own is not None and answers_differ(own, workspace.shown.decision().answer, decision.output.layout):
             stance = "disagrees"
         self.stance.set_text(stance, "warn", tip=decision.sentence)
         self.stance.setMinimumWidth(self.stance.sizeHint().width())

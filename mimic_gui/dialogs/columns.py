@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import msgspec
 from PySide6.QtCore import QAbstractItemModel, QSignalBlocker, Qt
@@ -27,10 +29,13 @@ from mimic_gui.widgets.labels import Line, Paragraph, set_tone
 from mimic_gui.widgets.layouts import STRETCH, column, framed, row, stretched
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.sheet_view import Index
+from mimica.data.action_layout import Part
 from mimica.data.action_ranges import MAX_RANGES
+from mimica.data.action_shape import PartKind
 from mimica.data.actions import Action
 from mimica.data.schema import Kind
-from mimica.data.wording import action_label, count, listing, value_words
+from mimica.data.values import parse_number
+from mimica.data.wording import count, listing, rounded, value_words
 from mimica.readers.column_choices import ColumnChoices
 from mimica.readers.non_inputs import Suspect
 from mimica.readers.suspects import CONSTANT, suspects
@@ -43,15 +48,20 @@ ADVICE = (
     "Tick what the player did; tick several if it is a row of buttons (Shift ticks a range). Ignore what the "
     "companion could not know when it acts. To change what is blue, click it or press F2."
 )
+KINDS = "A choice is one of some names, a button is off or on, and an axis is a number, such as a stick's."
 NAMES_KEPT = "To leave without the names that you typed, press Cancel."
 _NUMBER, _WITHIN_BRACKETS = re.compile(r"(?<![\w.])-?\d+\.?\d*"), re.compile(r"[a-z][a-z \d]* \(([^()]*)\)")
 _SHOWN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
 
 class _KindPicker(QStyledItemDelegate):
+    def __init__(self, parent: QWidget, kinds: Sequence[str]) -> None:
+        super().__init__(parent)
+        self._kinds = kinds
+
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         picker = QComboBox(parent)
-        picker.addItems(list(Kind))
+        picker.addItems(self._kinds)
         picker.activated.connect(lambda: self.commitData.emit(picker))
         return picker
 
@@ -98,11 +108,23 @@ def _numbers_in(action: str) -> list[float]:
     ]
 
 
+def _parts_words(parts: Sequence[Part]) -> list[str]:
+    totals = Counter(part.kind for part in parts)
+    return [count(total, kind, "axes" if kind is PartKind.AXIS else "") for kind, total in totals.items()]
+
+
+def _values_words(part: Part) -> str:
+    if part.axis:
+        return f"{rounded(part.axis.low)} to {rounded(part.axis.high)}"
+    return "off or on" if part.kind is PartKind.BUTTON else listing([v or "absent" for v in part.values], "or", most=6)
+
+
 class ColumnsDialog(Dialog):
     """Asks for each column's role, name and kind, and previews the pairs that result."""
 
     ACTION, IGNORE, NAME, KIND, VALUES = range(5)
     CODE, RECORDED, PAIRS = range(3)
+    PART, PART_KIND, PART_VALUES = range(3)
 
     def __init__(self, parent: QWidget, subject: ColumnSource, only_ticks: bool = False) -> None:
         """With `only_ticks`, just the action and what to ignore can be chosen."""
@@ -112,9 +134,14 @@ class ColumnsDialog(Dialog):
             "Columns. Space ticks a box, and F2 edits", ["Action", "Ignore", "Column", "Kind", "First rows"]
         )
         self.actions_grid = _grid("Actions. F2 names one", ["Action", "Recorded as", "Pairs"])
+        self.parts_grid = _grid("Parts of the action. F2 renames one, or changes its kind", ["Part", "Kind", "Values"])
+        self._part_kinds = {name: kind for name, kind in subject.choices.kinds if kind in list(PartKind)}
+        self._part_names = {name: called for name, called in subject.choices.names if name not in subject.columns}
+        """Those of the parts that are no column of their own, such as the keys of a set."""
         self.roles = {role: DropDown(title, 130) for role, title in ROLES.items()}
         self.ranges = QSpinBox(minimum=1, maximum=MAX_RANGES)
-        self.ranges.setSpecialValueText("automatic")
+        self.ranges.setSpecialValueText("none")
+        self.ranges.setToolTip("Put each number into this many ranges, and make those the actions")
         self.ranges.setKeyboardTracking(False)
         self.ranges.setAccessibleName("Ranges")
         self.ranging = framed(row(Line("Ranges", "muted"), self.ranges, STRETCH))
@@ -131,6 +158,7 @@ class ColumnsDialog(Dialog):
         self._first_names = self._names()
         self.grid.itemChanged.connect(self._changed)
         self.actions_grid.itemChanged.connect(self._name_action)
+        self.parts_grid.itemChanged.connect(self._change_part)
         self.ranges.valueChanged.connect(self._change_action)
         self.ignore_suspects.clicked.connect(lambda: self._ignore(list(self._suspects)))
         for picker in self.roles.values():
@@ -138,9 +166,9 @@ class ColumnsDialog(Dialog):
         self.grid.setCurrentCell(self.names.index(subject.choices.action[0]) if subject.choices.action else 0, 0)
 
     def _fill_grid(self, choices: ColumnChoices) -> None:
-        grid, names, kinds = self.grid, dict(choices.names), dict(choices.kinds)
+        grid, names, kinds = self.grid, dict(choices.names), {n: k for n, k in choices.kinds if k in list(Kind)}
         grid.setRowCount(len(self.names))
-        grid.setItemDelegateForColumn(self.KIND, _KindPicker(grid))
+        grid.setItemDelegateForColumn(self.KIND, _KindPicker(grid, list(Kind)))
         for place, (name, each) in enumerate(self.subject.columns.items()):
             for side, ticked in ((self.ACTION, choices.action), (self.IGNORE, choices.ignore)):
                 box, is_fixed = QTableWidgetItem(), side == self.ACTION or name in choices.action
@@ -168,6 +196,11 @@ class ColumnsDialog(Dialog):
             f"Which column of {subject.title} is the action?" if subject.is_new else f"The columns of {subject.title}"
         )
         kept = "" if subject.is_new else " Undo takes it back."
+        self.parts_grid.setItemDelegateForColumn(self.PART_KIND, _KindPicker(self.parts_grid, list(PartKind)))
+        self.parts_grid.setFixedWidth(330)
+        self.parts_grid.setObjectName("inset")
+        self.parts_grid.setColumnWidth(self.PART, 120)
+        self.parts_grid.setColumnWidth(self.PART_KIND, 80)
         self.actions_grid.setFixedWidth(330)
         self.actions_grid.setObjectName("inset")
         self.actions_grid.horizontalHeader().setStretchLastSection(False)
@@ -177,7 +210,7 @@ class ColumnsDialog(Dialog):
         pickers = (part for role, title in ROLES.items() for part in (Line(title, "muted"), self.roles[role]))
         roles = framed(row(*pickers, STRETCH, spacing=8))
         roles.setVisible(not self._only_ticks)
-        tables = row(column(self.grid, roles), column(self.actions_grid, self.ranging), spacing=18)
+        tables = row(column(self.grid, roles), column(self.parts_grid, self.actions_grid, self.ranging), spacing=18)
         tables.setStretch(0, 1)
         status = stretched(row(self.status, self.ignore_suspects), 1)
         self.fill(
@@ -222,6 +255,7 @@ class ColumnsDialog(Dialog):
         texts = [
             (name, self.box(at, self.NAME).text(), self.box(at, self.KIND).text()) for at, name in enumerate(columns)
         ]
+        names = {name: called for name, called, _ in texts} | self._part_names
         roles = {role: picker.currentData() for role, picker in self.roles.items()}
         known = (name for name, each in self._suspects.items() if each.is_certain and name in self._ticked_by_hand)
         given = self.subject.choices
@@ -229,12 +263,13 @@ class ColumnsDialog(Dialog):
         use = tuple(name for name in may_be_unfit if name not in (*ignore, *action))
         return msgspec.structs.replace(
             ColumnChoices(action, tuple(name for name in ignore if name in self._ticked_by_hand), use, **roles),
-            kinds=tuple(
-                (name, kind) for name, _, kind in texts if kind != columns[name].feature.kind and name not in action
+            kinds=(
+                *((name, kind) for name, _, kind in texts if kind != columns[name].feature.kind and name not in action),
+                *self._part_kinds.items(),
             ),
-            names=tuple((name, called) for name, called, _ in texts if called.strip() not in ("", name)),
+            names=tuple((name, called) for name, called in names.items() if called.strip() not in ("", name)),
             action_names=tuple(self._action_names.items()),
-            ranges=0 if self._only_ticks else None if self.ranges.value() == 1 else self.ranges.value(),
+            ranges=None if self.ranges.value() == 1 else self.ranges.value(),
             sample=self.subject.choices.sample,
         )
 
@@ -262,7 +297,22 @@ class ColumnsDialog(Dialog):
         self._change_action() if side == self.ACTION or before != self.ticked(self.ACTION) else self._describe()
 
     def _change_action(self) -> None:
-        self._action_names = {}
+        self._action_names, self._part_kinds, self._part_names = {}, {}, {}
+        self._describe()
+
+    def _change_part(self, item: QTableWidgetItem) -> None:
+        name = item.data(Qt.ItemDataRole.UserRole)
+        if item.column() == self.PART_KIND:
+            self._part_kinds[name] = item.text()
+            if item.text() == PartKind.AXIS:
+                self._action_names = {}
+                with QSignalBlocker(self.ranges):
+                    self.ranges.setValue(self.ranges.minimum())
+        elif name in self.names:
+            with QSignalBlocker(self.grid):
+                self.box(self.names.index(name), self.NAME).setText(item.text().strip() or name)
+        else:
+            self._part_names[name] = item.text()
         self._describe()
 
     def _name_action(self, item: QTableWidgetItem) -> None:
@@ -287,13 +337,18 @@ class ColumnsDialog(Dialog):
         action, roles = self.ticked(self.ACTION), (picker.currentData() for picker in self.roles.values())
         self._suspects = {each.column: each for each in suspects(outcome.pairs, skip=[*action, *roles])}
         self._show_suspects(outcome)
+        self._show_parts(outcome)
         self._show_actions(outcome)
         pairs, used = outcome.pairs, len(self.names) - len(action) - len(self.ticked(self.IGNORE))
         ranged = " The action is a measurement, so it is put into ranges." * outcome.ranged
         counts = (
             count(len(pairs), "pair"),
             f"{count(used, 'feature')} in use",
-            count(len(pairs.action_counts()), "action"),
+            *(
+                _parts_words(outcome.layout.parts)
+                if outcome.layout.axes
+                else [count(len(pairs.action_counts()), "action")]
+            ),
         )
         aside = f" {set_aside_words(outcome.set_aside, 'will be')} None is lost." * bool(outcome.set_aside)
         self._show_message(f"{listing(counts)}.{ranged}{aside}", is_usable=True)
@@ -323,14 +378,40 @@ class ColumnsDialog(Dialog):
         self.ignore_suspects.setText(f"Ignore {count(left, 'more column')} marked ⚠")
         self.ignore_suspects.setVisible(bool(left))
 
+    def _show_parts(self, outcome: ColumnPreview) -> None:
+        """An action that is plainly a name has no parts to show. One of numbers could be made an axis."""
+        grid, layout = self.parts_grid, outcome.layout
+        could_be_axis = outcome.ranged or all(parse_number(each) is not None for each in outcome.pairs.actions[:50])
+        grid.setVisible(not layout.is_plain or could_be_axis or bool(self._part_kinds))
+        with QSignalBlocker(grid):
+            grid.setRowCount(len(layout.parts))
+            for place, part in enumerate(layout.parts):
+                part = replace(part, values=tuple(outcome.pairs.actions)) if layout.is_plain else part
+                for side, text in enumerate((part.title, part.kind.value, _values_words(part))):
+                    can_edit = not self._only_ticks and (side == self.PART or (side == self.PART_KIND and not part.key))
+                    # The cell that is being edited must outlive its own signal, so cells are kept.
+                    if (cell := grid.item(place, side)) is None:
+                        grid.setItem(place, side, cell := _cell(""))
+                    cell.setText(text)
+                    cell.setToolTip(tooltip(KINDS if side == self.PART_KIND else text))
+                    cell.setData(Qt.ItemDataRole.UserRole, part.name)
+                    cell.setFlags(_SHOWN | Qt.ItemFlag.ItemIsEditable if can_edit else _SHOWN)
+                    cell.setForeground(theme.colour("accent" if can_edit else "muted"))
+        grid.setMaximumHeight(10_000 if layout.axes else ROW_HEIGHT * (min(len(layout.parts), 5) + 1) + 4)
+        grid.viewport().update()
+
     def _show_actions(self, outcome: ColumnPreview) -> None:
-        grid, counts = self.actions_grid, outcome.pairs.action_counts()
-        counts = dict(sorted(counts.items(), key=lambda entry: _numbers_in(entry[0])))
-        self.ranging.setVisible((outcome.ranged or self.ranges.value() > 1) and self.subject.can_change_action)
+        """Beside axes there are too many whole actions to name."""
+        grid, counts = self.actions_grid, {} if outcome.layout.axes else outcome.pairs.action_counts()
+        counts, usual = dict(sorted(counts.items(), key=lambda entry: _numbers_in(entry[0]))), outcome.label
+        has_numbers = bool(outcome.ranged or outcome.layout.axes or self.ranges.value() > 1)
+        self.ranging.setVisible(has_numbers and self.subject.can_change_action and not self._only_ticks)
+        self.ranges.setSpecialValueText("as they are" if outcome.ranged and self.ranges.value() == 1 else "none")
+        grid.setVisible(not outcome.layout.axes)
         with QSignalBlocker(grid):
             grid.setRowCount(len(counts))
             for place, (action, pairs) in enumerate(counts.items()):
-                label = self._action_names.get(action, "").strip() or action_label(action, outcome.pairs.action.name)
+                label = self._action_names.get(action, "").strip() or usual(action)
                 # The cell that is being edited must outlive its own signal, so cells are kept.
                 if (cell := grid.item(place, self.CODE)) is None:
                     grid.setItem(place, self.CODE, cell := _cell("", editable=not self._only_ticks))

@@ -22,6 +22,7 @@ IN_A_PANEL = (
     ("Pick, or edit a value", "Enter"),
     ("In State, nudge a number. In the whole tree, zoom", "+ -"),
     ("In State, restore a value. In a preview, drop a condition", "Delete"),
+    ("In an axis's number, step it", "↑ ↓"),
     ("In the whole tree, fold a branch", "Z"),
     ("On a row of tabs, bring up another", "← →"),
     ("While presenting, turn the slide, or go to the first or the last", "← → Home End"),

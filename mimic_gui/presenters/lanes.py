@@ -112,8 +112,8 @@ class ActorList:
         # An agent's action holds until its next pair, across the rows of the others, unless its episode ends first.
         breaks = begins if len(keys) == 1 else None
         codes, muted = (
-            _held(pairs.action.data, own, breaks, -1),
-            None if muted is None else _held(muted, own, breaks, False),
+            held(pairs.action.data, own, breaks, -1),
+            None if muted is None else held(muted, own, breaks, False),
         )
         return Lane(name, codes, np.flatnonzero(own), episodes, muted)
 
@@ -127,16 +127,16 @@ class ActorList:
         return int(rows[np.abs(rows - row).argmin()])
 
 
-def _held(values: NDArray[Any], own: Mask, breaks: Mask | None, nothing: object) -> NDArray[Any]:
+def held(values: NDArray[Any], own: Mask, breaks: Mask | None, nothing: object) -> NDArray[Any]:
     """Its own rows' values, each repeated up to its next row unless that one `breaks` off."""
     edges = np.concatenate([[0], np.flatnonzero(own[1:] != own[:-1]) + 1, [len(own)]])
     between = values[edges[:-1] - 1]
     between[[0, -1]] = nothing
     if breaks is not None:
         between[:-1][breaks[edges[1:-1]]] = nothing
-    held: NDArray[Any] = between.repeat(np.diff(edges))
-    np.copyto(held, values, where=own)
-    return held
+    repeated: NDArray[Any] = between.repeat(np.diff(edges))
+    np.copyto(repeated, values, where=own)
+    return repeated
 
 
 def pixel_edges(first: float, last: float, width: int, length: int) -> tuple[Ints, Ints]:

@@ -60,6 +60,11 @@ class Answers:
         """How many rows the picked output has answered."""
         return self.of(self._doc.output.name).answered
 
+    @property
+    def total(self) -> int:
+        """How many answers there are, in all the outputs."""
+        return sum(each.answered for each in self._by_output.values())
+
     def differs(self) -> Mask:
         """The rows where the companion is known to do something other than what was recorded, in the picked part."""
         doc, done = self._doc, self._doc.timeline.played.action

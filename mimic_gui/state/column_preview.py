@@ -3,12 +3,16 @@
 import hashlib
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import msgspec
 
+from mimica.data.action_kinds import layout_of
+from mimica.data.action_layout import ActionLayout
 from mimica.data.apply_mapping import apply_mapping, every_column, recorded_action
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.column_names import folded
+from mimica.data.labels import Labels
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column
 from mimica.readers import Table
@@ -31,11 +35,22 @@ class ColumnPreview:
 
     pairs: PairTable
     """With the features under their recorded names."""
+    mapping: ColumnMapping
     ranged: bool
+    """A measurement in the action is put into ranges, each of which is an action."""
     set_aside: int = 0
     """How many verdicts and rules would be."""
     screened: Collection[str] | None = None
     """The columns that a session would come to ignore by default. In a new log, all that are no input are."""
+
+    @cached_property
+    def layout(self) -> ActionLayout:
+        return layout_of(self.pairs, self.mapping)
+
+    @property
+    def label(self) -> Labels:
+        """What the actions are called until the designer names them."""
+        return Labels((), self.pairs.action.name, self.layout)
 
 
 @dataclass(frozen=True)
@@ -62,9 +77,8 @@ def source_of_table(table: Table, choices: ColumnChoices) -> ColumnSource:
     def outcome(chosen: ColumnChoices) -> ColumnPreview:
         log = table.to_log(chosen.action, chosen.ignore, chosen.ranges)
         details = msgspec.structs.replace(chosen, action=(), ranges=None)
-        return ColumnPreview(
-            _unnamed(log.pairs, chosen_mapping(details, log.pairs, ColumnMapping(), (), table.name)[0]), bool(log.cuts)
-        )
+        mapping = chosen_mapping(details, log.pairs, ColumnMapping(), (), table.name)[0]
+        return ColumnPreview(_unnamed(log.pairs, mapping), mapping, bool(log.cuts) and not mapping.axes)
 
     found = {"ignore": table.find(choices.ignore), "use": table.find(choices.use)}
     guess = msgspec.structs.replace(choices, action=likely_action(table.pairs), **found)
@@ -81,7 +95,7 @@ def source_of_session(title: str, history: History, is_live: bool) -> ColumnSour
         mapping, lost = after.mapping, len({*config.directive_ids} - {*after.directive_ids})
         screened = dict(change.screened.ignore if change and change.screened else ())
         ranged = bool(mapping.cuts or (imported_cuts and not mapping.action))
-        return ColumnPreview(_unnamed(pairs, mapping), ranged, lost, screened)
+        return ColumnPreview(_unnamed(pairs, mapping), mapping, ranged, lost, screened)
 
     action = now.action or recorded_action(pairs)
     choices = ColumnChoices(
@@ -91,7 +105,7 @@ def source_of_session(title: str, history: History, is_live: bool) -> ColumnSour
         now.time,
         now.agent,
         now.episode,
-        tuple((name, kind.value) for name, kind in now.kinds),
+        tuple((name, kind.value) for name, kind in (*now.kinds, *now.parts)),
         now.names,
         now.action_names,
     )

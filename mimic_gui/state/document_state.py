@@ -11,7 +11,8 @@ from mimica.data.action_layout import ActionLayout, Output, Part
 from mimica.data.events import Directive, Verdict
 from mimica.data.pair_table import Mark, PairTable
 from mimica.presentation.action_styles import ActionStyle, ActionStyles, action_styles_of, range_styles
-from mimica.teaching.parts import outputs_concerned, part_named
+from mimica.presentation.parts import recorded_answer
+from mimica.teaching.parts import outputs_concerned, part_named, setting_in
 
 
 class DocumentState:
@@ -159,6 +160,28 @@ class DocumentState:
             else:
                 named = range_styles(each) or {own: ActionStyles(each.label, {}, {})[own] for own in each.pairs.actions}
                 known |= {action: style for action, style in named.items() if action not in known}
+
+    def whole_action(self, row: int) -> str | None:
+        """What was done at a row. For a reinforcement pair, that is whatever its verdict names."""
+        timeline = self.timeline
+        if verdict := timeline.verdict_of(row):
+            return verdict.wanted
+        if decided := timeline.decided(row):
+            return decided.action
+        return self.current.latest.whole.action_at(timeline.pair_number(row) or 0)
+
+    def narrowed(self, whole: str | None) -> str | None:
+        """The picked part of an action, as a verdict would name it."""
+        if whole is None or self.layout.is_word(whole):
+            return whole
+        return setting_in(whole, self.part, self.layout) if self.part else self.output.action_of(whole)
+
+    def done(self, row: int) -> str | None:
+        """The picked part of what was done at a row."""
+        if self.output.part and self.timeline.pairs.action.amount(row) is None:
+            return None
+        own = recorded_answer(self.timeline, row)
+        return self.narrowed(own) if self.part else own
 
     def actor(self, row: int) -> str:
         """Who acted at `row`, as the start of a sentence."""

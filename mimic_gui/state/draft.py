@@ -106,6 +106,10 @@ class Draft:
     def replaced_by(self, wanted: Replacement) -> "Draft":
         return self.edited(shape=self.shown._replace(replacement=wanted), picked=wanted) if self.shown else self
 
+    def with_instead(self, instead: str) -> "Draft":
+        """The verdict with another Instead. Its reach is proposed afresh, unless the designer has set that."""
+        return self.edited(base=msgspec.structs.replace(self.base, instead=instead), proposal=None)
+
     def with_conditions(self, scope: Conditions, unless: tuple[Conditions, ...]) -> "Draft":
         if isinstance(self.base, Rule):
             return self.edited(base=msgspec.structs.replace(self.base, when=scope))
@@ -117,7 +121,8 @@ class Draft:
         if self.change or not isinstance(self.base, Verdict):
             return replace(self, change=self.change or self.base)
         proposal = self.proposal or propose_reach(companion, self.base, progress)
-        stop = self.stop if self.proposal else proposal.options.index(proposal.proposed)
+        kept = (option for option in proposal.options if self.shape and option.outline == self.shape[:2])
+        stop = self.stop if self.proposal else proposal.options.index(next(kept, proposal.proposed))
         reach = proposal.reach if self.shape is None else proposal.reach_of(*self.shape, progress)
         return replace(self, proposal=proposal, stop=stop, change=self.base.with_reach(reach))
 

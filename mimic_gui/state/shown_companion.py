@@ -11,7 +11,6 @@ from mimica.companion import Companion
 from mimica.companion.answer import WholeDecision
 from mimica.data.decision import Decision
 from mimica.learners import AUTO, RECURRENT
-from mimica.teaching.parts import setting_in
 
 
 class ShownCompanion:
@@ -178,11 +177,6 @@ class ShownCompanion:
         decisions = {each.output.name: self._cached(each, self.learner) for each in first.outputs}
         return WholeDecision(first.layout, decisions).action if first.layout.axes else decisions[""].action
 
-    def answer_in(self, decision: Decision) -> str | None:
-        """What a decision says of the picked part, as a verdict would name it."""
-        part, answer = self._doc.part, decision.answer
-        return (part and answer and setting_in(answer, part, self._doc.layout)) or answer
-
     @property
     def lacks_part(self) -> bool:
         """The companion on show is from before the picked part was known, or was of its present kind."""
@@ -193,6 +187,5 @@ class ShownCompanion:
     def answer(self) -> str | None:
         """What a verdict judges: the picked part of the action on show, or all of it."""
         if not (self.rebuilt_differs or self.lacks_part):
-            return self.answer_in(self.decision())
-        whole, part = self.whole, self._doc.part
-        return setting_in(whole, part, self._doc.layout) if whole and part else self._doc.output.action_of(whole)
+            return self._doc.narrowed(self.decision().answer) if self._doc.part else self.decision().answer
+        return self._doc.narrowed(self.whole)

@@ -1,5 +1,6 @@
 """The timeline's lanes, as one picture that is rebuilt for the rows in view."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,11 +8,14 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QImage, QPainter
+from PySide6.QtGui import QBrush, QImage, QPainter, QPen
 
 from mimic_gui import theme
 from mimic_gui.presenters.lanes import Lane, lane_picture, pixel_columns, pixel_edges, runs_in_view
+from mimic_gui.presenters.part_lanes import PartLane, Role
 from mimic_gui.widgets import paint
+from mimic_gui.widgets.tracks import draw_curves, draw_presses
+from mimica.data.action_shape import PartKind
 from mimica.data.schema import Ints
 from mimica.presentation.action_styles import ActionStyle
 
@@ -32,6 +36,22 @@ class LaneScene:
     highlight: Ints
     bookmarks: Sequence[int] = ()
     highlight_fills_lane: bool = False
+    parts: Sequence[PartLane] = ()
+    """They go between the lanes and the verdicts."""
+
+    @property
+    def names(self) -> list[str]:
+        return [*(lane.name for lane in self.lanes), *(lane.part.title for lane in self.parts)]
+
+    @property
+    def edges(self) -> list[float]:
+        """Where each lane begins, and where the verdicts' ends, in the heights of an ordinary lane."""
+        return list(itertools.accumulate([*[1.0] * len(self.lanes), *(p.height for p in self.parts), 1.0], initial=0.0))
+
+    @property
+    def key(self) -> list[tuple[Role, str]]:
+        """What the parts' tracks are."""
+        return list(dict.fromkeys((track.role, track.name) for lane in self.parts for track in lane.tracks))
 
 
 class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
@@ -50,7 +70,7 @@ class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
 
     def boundingRect(self) -> QRectF:
         scene = self.scene_shown
-        return QRectF(0, 0, scene.length, len(scene.lanes) + 1) if scene else QRectF()
+        return QRectF(0, 0, scene.length, scene.edges[-1]) if scene else QRectF()
 
     def paint(self, painter: QPainter, *unused: object) -> None:
         box, scene = self.getViewBox(), self.scene_shown
@@ -76,19 +96,14 @@ class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
 
 
 def draw_lanes(painter: QPainter, scene: LaneScene, first: float, last: float, width: int, height: int) -> None:
-    pitch, scale = height / (len(scene.lanes) + 1), width / (last - first)
+    pitch, scale = height / scene.edges[-1], width / (last - first)
     in_view = [runs_in_view(lane.codes, first, last, width // PIXELS_PER_RUN) for lane in scene.lanes]
     # Lanes that were drawn in two ways would look unlike where they are the same.
     in_view = [None] * len(in_view) if any(runs is None for runs in in_view) else in_view
     for place, (lane, runs) in enumerate(zip(scene.lanes, in_view, strict=True)):
         band = QRectF(0, round(place * pitch) + 2, width, round(pitch) - 4)
         paint.fill(painter, band, theme.colour("window"), 3)
-        if runs is None:
-            _draw_crowded(painter, band, lane, scene.styles, first, last)
-        for start, end, code in runs or ():
-            if code >= 0:
-                left, right = max((start - first) * scale, -4), min((end - first) * scale, width + 4)
-                paint.draw_run(painter, QRectF(left, band.top(), right - left, band.height()), scene.styles[code])
+        _draw_actions(painter, band, lane, runs, scene.styles, first, last)
         hatching = QBrush(theme.colour("window"), Qt.BrushStyle.Dense3Pattern)
         for start, end, muted in (
             () if lane.muted is None else runs_in_view(lane.muted.view(np.int8), first, last, width) or ()
@@ -101,7 +116,9 @@ def draw_lanes(painter: QPainter, scene: LaneScene, first: float, last: float, w
             for row in episodes:
                 painter.fillRect(QRectF((row - first) * scale - 2, band.top(), 4, band.height()), theme.colour("panel"))
                 painter.fillRect(QRectF((row - first) * scale - 0.5, band.top() - 2, 1, pitch), theme.colour("muted"))
-    band = QRectF(0, round(len(scene.lanes) * pitch) + 1, width, round(pitch) - 2)
+    for part, edge in zip(scene.parts, scene.edges[len(scene.lanes) :], strict=False):
+        _draw_part(painter, QRectF(0, round(edge * pitch) + 1, width, round(part.height * pitch) - 2), part, first, last)
+    band = QRectF(0, round(scene.edges[-2] * pitch) + 1, width, round(pitch) - 2)
     paint.fill(painter, band, theme.colour("window"), 3)
     depth = band.height() if scene.highlight_fills_lane else 4
     for x in pixel_columns(scene.highlight, first, last, width).tolist():
@@ -117,6 +134,42 @@ def draw_lanes(painter: QPainter, scene: LaneScene, first: float, last: float, w
             paint.draw_text(
                 painter, QRectF(x - 8, band.top() + 1, 16, band.height()), sign, tone, 12, True, paint.CENTRE
             )
+
+
+def _draw_actions(
+    painter: QPainter,
+    band: QRectF,
+    lane: Lane,
+    runs: list[tuple[int, int, int]] | None,
+    styles: Sequence[ActionStyle],
+    first: float,
+    last: float,
+) -> None:
+    if runs is None:
+        _draw_crowded(painter, band, lane, styles, first, last)
+    scale = band.width() / (last - first)
+    for start, end, code in runs or ():
+        if code >= 0:
+            left, right = max((start - first) * scale, -4), min((end - first) * scale, band.width() + 4)
+            paint.draw_run(painter, QRectF(left, band.top(), right - left, band.height()), styles[code])
+
+
+def _draw_part(painter: QPainter, band: QRectF, lane: PartLane, first: float, last: float) -> None:
+    paint.fill(painter, band, theme.colour("window"), 3)
+    if lane.part.axis:
+        draw_curves(painter, band, lane.part.axis, lane.tracks, first, last)
+    pitch = (band.height() - 1) // max(len(lane.tracks), 2)
+    for place, track in enumerate(() if lane.part.axis else lane.tracks):
+        own = QRectF(0, band.top() + 1 + place * pitch, band.width(), pitch - 1)
+        if lane.part.kind is PartKind.BUTTON:
+            draw_presses(painter, own, track, first, last)
+        else:
+            runs = runs_in_view(track.as_lane.codes, first, last, int(band.width()) // PIXELS_PER_RUN)
+            _draw_actions(painter, own, track.as_lane, runs, lane.styles, first, last)
+    if lane.is_picked:
+        painter.setPen(QPen(theme.colour("muted"), 1))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(band.adjusted(0.5, -0.5, -0.5, 0.5), 3, 3)
 
 
 def _draw_crowded(

@@ -6,7 +6,9 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from mimic_gui.presenters.part_lanes import Role
 from mimic_gui.widgets import paint
+from mimic_gui.widgets.tracks import draw_key
 from mimica.presentation.action_styles import ActionStyle
 
 GAP = 12
@@ -18,10 +20,12 @@ class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.styles: list[ActionStyle] = []
+        self.key: Sequence[tuple[Role, str]] = ()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
-    def show_styles(self, styles: list[ActionStyle]) -> None:
-        self.styles = styles
+    def show_styles(self, styles: list[ActionStyle], key: Sequence[tuple[Role, str]] = ()) -> None:
+        """`key` names the tracks of the parts' lanes, and comes first."""
+        self.styles, self.key = styles, key
         self.setToolTip(paint.tooltip("\n".join(f"{style.glyph}  {style.label}" for style in styles[:50])))
         self.update()
 
@@ -30,7 +34,7 @@ class Legend(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            draw_legend(painter, QRectF(self.rect()), self.styles, 11)
+            draw_legend(painter, draw_key(painter, QRectF(self.rect()), self.key, 11), self.styles, 11)
 
 
 def draw_legend(painter: QPainter, rect: QRectF, styles: Sequence[ActionStyle], size: int) -> None:

@@ -10,6 +10,7 @@ from mimic_gui.widgets import paint
 from mimic_gui.widgets.lanes_item import LaneScene, draw_lanes
 from mimic_gui.widgets.legend import draw_legend
 from mimic_gui.widgets.scaled import ScaledWidget
+from mimic_gui.widgets.tracks import draw_key
 from mimica.presentation.action_styles import ActionStyle
 
 SIZE, LEGEND, WIDEST_NAMES = 13, 22, 220
@@ -45,7 +46,7 @@ class Strip(ScaledWidget):
         return QSize(400, 110)
 
     def _names(self, scene: LaneScene) -> list[str]:
-        return [*(lane.name for lane in scene.lanes), self._last_name]
+        return [*scene.names, self._last_name]
 
     def _band(self, scene: LaneScene) -> QRectF:
         names = min(max(paint.text_width(name, SIZE) for name in self._names(scene)), WIDEST_NAMES)
@@ -65,16 +66,17 @@ class Strip(ScaledWidget):
             if self.place is not None and self.place >= self._first:
                 band = self._band(scene)
                 x = band.left() + (self.place + 0.5 - self._first) / (scene.length - self._first) * band.width()
-                height = band.height() * len(scene.lanes) / (len(scene.lanes) + 1)
+                height = band.height() * scene.edges[-2] / scene.edges[-1]
                 painter.fillRect(QRectF(min(x, band.right() - 1) - 1, 0, 2, height), theme.colour("text"))
 
     def _draw(self, painter: QPainter, scene: LaneScene) -> None:
         band, names = self._band(scene), self._names(scene)
-        pitch = band.height() / len(names)
-        for place, name in enumerate(names):
-            rect = QRectF(0, place * pitch, band.left() - 8, pitch)
+        pitch = band.height() / scene.edges[-1]
+        for name, top, bottom in zip(names, scene.edges, scene.edges[1:], strict=False):
+            rect = QRectF(0, top * pitch, band.left() - 8, (bottom - top) * pitch)
             paint.draw_text(painter, rect, name, "muted", max(min(SIZE, int(pitch) - 2), 6), keep_end=True)
-        draw_legend(painter, QRectF(band.left(), band.bottom() + 2, band.width(), LEGEND - 2), self._legend, SIZE)
+        foot = draw_key(painter, QRectF(band.left(), band.bottom() + 2, band.width(), LEGEND - 2), scene.key, SIZE)
+        draw_legend(painter, foot, self._legend, SIZE)
         painter.save()
         painter.setClipRect(band)
         painter.translate(band.topLeft())

@@ -113,7 +113,7 @@ class Comparison:
     def _runs(self) -> tuple[Ints, Ints]:
         """The index in `rows` where each `SwitchRun` begins, and its length, in the order that they happened."""
         order = np.argsort(lanes := self.timeline.played.actor[self.rows], kind="stable")
-        keys = np.stack([lanes, self.before.data, self.after.data])[:, order]
+        keys = np.stack([lanes, self.before.data, self.after.data, self._differs])[:, order]
         starts = np.flatnonzero((np.diff(keys, prepend=-2) != 0).any(axis=0))
         places, lengths = order[starts], np.diff(starts, append=len(order))
         kept = np.flatnonzero(self._differs[places])
@@ -125,7 +125,7 @@ class Comparison:
         places = self._runs[0]
         if switch is None:
             return np.arange(len(places))
-        before, after = map(self.after.feature.code, switch)
+        before, after = (self.after.feature.code(self.timeline.output.action_of(each)) for each in switch)
         return np.flatnonzero((self.before.data[places] == before) & (self.after.data[places] == after))
 
     def first_rows(self, runs: Ints) -> Ints:
@@ -133,8 +133,10 @@ class Comparison:
 
     def run(self, number: int) -> SwitchRun:
         place, length = (int(each[number]) for each in self._runs)
-        before, after = self.before.value(place), self.after.value(place)
-        assert isinstance(before, str | None) and isinstance(after, str | None)
+        before, after = (
+            self.timeline.output.answer(side.take(slice(place, place + 1)).texts()[0], side.amount(place))
+            for side in (self.before, self.after)
+        )
         return SwitchRun(int(self.rows[place]), length, (before, after))
 
 

@@ -2,12 +2,15 @@
 
 import itertools
 import re
+from typing import NamedTuple
 
 import numpy as np
 
-from mimica.data.action_layout import OFF, ON, ActionLayout, Part
+from mimica.analysis.timeline import Timeline
+from mimica.data.action_layout import OFF, ON, ActionLayout, Part, Setting
 from mimica.data.action_shape import PartKind
 from mimica.data.schema import Column, Floats, Mask
+from mimica.teaching.parts import setting_in
 
 NEAR = 0.1
 """Two numbers of an axis are much the same if they are within this share of its span."""
@@ -41,6 +44,27 @@ def answers_differ(first: str | None, second: str | None, layout: ActionLayout) 
     if one and other and one.part == other.part and one.part.axis:
         return abs(one.number - other.number) > NEAR * one.part.axis.span
     return first != second
+
+
+def recorded_answer(timeline: Timeline, row: int) -> str | None:
+    """What was done at a row, in the timeline's output. For an axis that is its number, as a setting."""
+    amount = timeline.pairs.action.amount(row)
+    return None if timeline.output.part and amount is None else timeline.output.answer(timeline.action(row), amount)
+
+
+class PartAnswer(NamedTuple):
+    """One part of an answer, beside that part of what was really done."""
+
+    part: Part
+    own: Setting | None
+    done: Setting | None
+
+
+def part_answers(layout: ActionLayout, answer: str | None, done: str | None) -> list[PartAnswer]:
+    def of(part: Part, text: str | None) -> Setting | None:
+        return layout.setting(own) if text and (own := setting_in(text, part, layout)) else None
+
+    return [PartAnswer(part, of(part, answer), of(part, done)) for part in layout.parts]
 
 
 def sticks(layout: ActionLayout) -> list[tuple[Part, Part]]:

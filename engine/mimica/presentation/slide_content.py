@@ -10,9 +10,11 @@ from mimica.data.conditions import Condition, Conditions, Range, exactly
 from mimica.data.decision import Decision
 from mimica.data.events import Directive, Rule
 from mimica.data.pair_table import Mark
+from mimica.data.play_events import DecisionRecord
 from mimica.data.values import State
 from mimica.data.wording import clock, condition_words, count, listing, value_words
 from mimica.learners.tree import TreeEvidence
+from mimica.presentation.parts import recorded_answer
 from mimica.teaching.small_scopes import is_exact
 
 NOT_REBUILT = "This version of Mimic cannot work out again what was recorded here, so it gives no reason."
@@ -53,12 +55,17 @@ def describe_moment(
     """Explain a decision as a slide. `edits` are a what-if, and `as_acted` means that it is shown as it happened."""
     record, when = timeline.decided(row), moment_words(timeline, row)
     heading = _heading(timeline, row, edits, as_acted)
-    if record and as_acted and not edits and not matches_record(record, decision):
-        return SlideContent(when, heading, record.action, NOT_REBUILT, "", [])
+    if record and as_acted and not edits and not _repeats(record, decision, companion):
+        return SlideContent(when, heading, recorded_answer(timeline, row), NOT_REBUILT, "", [])
     beside = "" if edits else _actual_action_words(decision, timeline, row, as_acted)
-    if not (edits or record) and row < len(timeline) and decision.action == timeline.action(row):
+    if not (edits or record) and row < len(timeline) and decision.answer == recorded_answer(timeline, row):
         heading, beside = f"{when.capitalize()} {_actor(timeline, row)} did this, and so would the companion", ""
-    return SlideContent(when, heading, decision.action, decision.plain_sentence, beside, _paths(decision, companion))
+    return SlideContent(when, heading, decision.answer, decision.plain_sentence, beside, _paths(decision, companion))
+
+
+def _repeats(record: DecisionRecord, decision: Decision, companion: Companion) -> bool:
+    """Whether the companion gives the whole action that was recorded."""
+    return matches_record(record, companion.decide_whole_again(record) if companion.layout.axes else decision)
 
 
 def moment_words(timeline: Timeline, row: int) -> str:
@@ -86,13 +93,13 @@ def _actor(timeline: Timeline, row: int) -> str:
 def _actual_action_words(decision: Decision, timeline: Timeline, row: int, as_acted: bool) -> str:
     if row >= len(timeline):
         return ""
-    record, done = timeline.decided(row), timeline.action(row)
-    if record and as_acted:
-        done = timeline.actions_taken.get(record.number, done)
+    record, done = timeline.decided(row), recorded_answer(timeline, row)
+    if record and as_acted and (taken := timeline.actions_taken.get(record.number)):
+        done = timeline.output.named(taken)
     words = "nothing" if done is None else timeline.label(done)
     if not record:
         return f"{_actor(timeline, row).capitalize()} did {words}."
-    if done == decision.action:
+    if done == decision.answer:
         return ""
     return f"It then did {words}." if as_acted else f"In the game it chose {words}."
 
@@ -110,7 +117,9 @@ def _paths(decision: Decision, companion: Companion) -> list[ReasonPath]:
         )
     if evidence.action is not None:
         paths.append(
-            ReasonPath(title, steps or [ReasonStep("whatever the situation")], evidence.action, not decision.overruled)
+            ReasonPath(
+                title, steps or [ReasonStep("whatever the situation")], decision.own_answer, not decision.overruled
+            )
         )
     return [*paths, _overruling_path(decision, companion)] if decision.overruled else paths
 
@@ -119,12 +128,12 @@ def _overruling_path(decision: Decision, companion: Companion) -> ReasonPath:
     if decision.override:
         is_drawn = decision.draw and decision.draw.action == decision.action
         how = "it draws lots, for variety" if is_drawn else "it follows the player's rhythm"
-        return ReasonPath("What decided it", [ReasonStep(how)], decision.action, True)
+        return ReasonPath("What decided it", [ReasonStep(how)], decision.answer, True)
     if decision.withheld is not None:
         banned = dict.fromkeys(decision.label(str(each.directive.action)) for each in decision.resolution.struck_by)
         steps = [ReasonStep(f"not {label}", "as the designer said") for label in banned]
         steps.append(ReasonStep(f"not {decision.label(decision.withheld)}", "the game does not allow it now"))
-        return ReasonPath("What decided it", steps, decision.action, True)
+        return ReasonPath("What decided it", steps, decision.answer, True)
     return _correction_path(decision.directives[0], decision, companion)
 
 
@@ -139,10 +148,13 @@ def _correction_path(directive: Directive, decision: Decision, companion: Compan
     else:
         spared = [ReasonStep(f"outside its {count(len(directive.unless), 'exception')}")] * bool(directive.unless)
         title, where = "The correction", steps(directive.scope) + spared
-    if (namer := decision.resolution.named_by) is None or namer.stands_in:
+    namer, setting = decision.resolution.named_by, decision.output.layout.setting(directive.action or "")
+    if setting and setting.sign != "=":
+        where.append(ReasonStep(f"not {decision.label(setting.text)}", "so it stops at the limit"))
+    elif namer is None or namer.stands_in:
         instead = "so as the player does elsewhere" if namer else "so its next choice"
         where.append(ReasonStep(f"not {decision.label(str(directive.action))}", instead))
-    return ReasonPath(title, where, decision.action, True)
+    return ReasonPath(title, where, decision.answer, True)
 
 
 def _step(condition: Condition, state: State) -> ReasonStep:

@@ -6,21 +6,23 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
+from mimic_gui.components.whole_action import WholeAction
 from mimic_gui.panels.answer.presenter import (
     Beside,
     beside,
     context_words,
     difference_words,
     model_words,
+    reason_words,
     tab_words,
     title_words,
 )
 from mimic_gui.state.workspace import Workspace
-from mimic_gui.widgets.controls import CommandButton, Tabs, command_link
+from mimic_gui.widgets.action_view import HEIGHT
+from mimic_gui.widgets.controls import CommandButton, Tabs, command_link, link
 from mimic_gui.widgets.labels import Line, Sentence
 from mimic_gui.widgets.layouts import STRETCH, column, row, stretched
 from mimic_gui.widgets.paint import tooltip
-from mimica.analysis.audit import REBUILT_DIFFERS
 
 TIMES = "A time, or a moment, is one unbroken stretch of an action, however many pairs it spans."
 MODELS = "Explain this decision by the model that made it, or by the model as it is now (M)"
@@ -43,7 +45,11 @@ class AnswerPanel(Panel):
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__(workspace, commands)
+        self.watch(workspace.draft.changed)
         self.title.bold = False
+        self.whole, self.to_whole = WholeAction(workspace), link("Whole action", "Explain and judge all of the action")
+        self.whole.setFixedHeight(HEIGHT)
+        self.to_whole.clicked.connect(lambda: self.doc.pick(""))
         self.action, self.sentence = Line(size=20, bold=True), Sentence()
         self.action.smallest = 13
         self.actor, self.recorded, self.model = Line(tone="muted"), Line(size=13), Line(tone="muted", size=11)
@@ -64,7 +70,9 @@ class AnswerPanel(Panel):
         reason = stretched(row(self.sentence, column(self.origin, self.why_not, spacing=0)), 1)
         for asking in (self.origin, self.why_not):
             reason.itemAt(1).layout().setAlignment(asking, Qt.AlignmentFlag.AlignRight)  # type: ignore[union-attr]
-        self.arrange([self.back, STRETCH, self.model, self.times], column(top, reason, spacing=2))
+        self.arrange(
+            [self.back, self.to_whole, STRETCH, self.model, self.times], column(top, reason, self.whole, spacing=2)
+        )
         self.widget().setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     @property
@@ -94,15 +102,21 @@ class AnswerPanel(Panel):
         self.title.set_text(*title_words(workspace))
         self.back.setVisible(bool(self.selection.edits))
         self._show_model()
+        self.whole.refresh()
+        self.to_whole.setVisible(bool(self.doc.part) and "" in self.doc.pickable)
+        self.to_whole.setText(self.doc.pickable.get("", ""))
         style = None if self.shown.answer is None else self.doc.styles[self.shown.answer]
         self.name_them.setVisible(bool(style and re.fullmatch(UNNAMED, style.label)) and not self.selection.edits)
         self.action.set_text(style.label if style else "No answer", "text" if style else "warn", style)
-        self.context.set_text(
-            context_words(workspace), tip="Where the player mostly did this, among the pairs behind it"
-        )
+        context, tip = context_words(workspace)
+        self.context.set_text(context, tip=tip)
         done = beside(workspace) or Beside("", None, "", False)
         self.actor.set_text(f"≠  {done.actor}" if done.differs else done.actor, "warn" if done.differs else "muted")
         self.actor.setMinimumWidth(min(self.actor.sizeHint().width(), 110))
-        self.recorded.set_text(done.words, style=self.doc.styles.get(done.action or ""), tip=done.action or "")
-        sentence = REBUILT_DIFFERS if self.shown.rebuilt_differs else self.shown.decision().sentence
-        self.sentence.set_text(sentence, TIMES if "player" in sentence else "")
+        self.recorded.set_text(
+            done.words,
+            style=self.doc.styles[done.action] if done.has_chip and done.action else None,
+            tip=done.action or "",
+        )
+        sentence = reason_words(workspace)
+        self.sentence.set_text(sentence, TIMES if "player" in sentence and not self.doc.output.part else "")

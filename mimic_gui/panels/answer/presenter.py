@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 from mimic_gui.presenters.cells import Tone
 from mimic_gui.state.workspace import Workspace
+from mimica.analysis.audit import REBUILT_DIFFERS
 from mimica.analysis.versions import version_words
+from mimica.data.decision import Decision
 from mimica.data.wording import count
 from mimica.learners import LEARNERS
+from mimica.presentation.parts import answers_differ
 
 
 class Beside(NamedTuple):
@@ -16,6 +19,7 @@ class Beside(NamedTuple):
     action: str | None
     words: str
     differs: bool
+    has_chip: bool = False
 
 
 def title_words(workspace: Workspace) -> tuple[str, Tone]:
@@ -42,11 +46,25 @@ def title_words(workspace: Workspace) -> tuple[str, Tone]:
     return f"At {when}, {decided.agent or 'the companion'} {verb}", "muted"
 
 
-def context_words(workspace: Workspace) -> str:
-    """The kind of place that it acts in."""
+def context_words(workspace: Workspace) -> tuple[str, str]:
+    """The kind of place that it acts in, and a tip."""
     decided = workspace.selection.decided
     context = decided.context if decided and workspace.shown.rebuilt_differs else workspace.shown.decision().context
-    return f"· {context}" if context else ""
+    return f"· {context}" if context else "", "Where the player mostly did this, among the pairs behind it"
+
+
+def reason_words(workspace: Workspace) -> str:
+    """The decision's sentence, after a word on what it is about where that is more than the picked part."""
+    shown, part = workspace.shown, workspace.doc.part
+    if shown.rebuilt_differs:
+        return REBUILT_DIFFERS
+    decision = shown.decision()
+    if not (part and decision.answer and (shown.lacks_part or len(decision.output.parts) > 1)):
+        return decision.sentence
+    chosen = decision.label(decision.answer)
+    if shown.lacks_part:
+        return f"{part.title} was no {part.kind} yet, and it chose “{chosen}”. {decision.sentence}"
+    return f"Part of “{chosen}”, which is chosen as one. {decision.sentence}"
 
 
 def tab_words(workspace: Workspace) -> tuple[str, str] | None:
@@ -60,10 +78,16 @@ def tab_words(workspace: Workspace) -> tuple[str, str] | None:
 
 def difference_words(workspace: Workspace) -> str:
     """Empty unless the held-out companion and the whole one answer differently."""
-    if (other := workspace.shown.other_decision()) is None or other.action == workspace.shown.answer:
+    if (other := workspace.shown.other_decision()) is None or (
+        answer := _picked_in(other, workspace)
+    ) == workspace.shown.answer:
         return ""
-    choice = "no answer" if other.action is None else workspace.doc.label(other.action)
+    choice = "no answer" if answer is None else workspace.doc.label(answer)
     return f"{'As it is now' if workspace.shown.is_held_out else 'Without this part'}: {choice}"
+
+
+def _picked_in(decision: Decision, workspace: Workspace) -> str | None:
+    return workspace.doc.narrowed(decision.answer) if workspace.doc.part else decision.answer
 
 
 def _left_out_words(workspace: Workspace) -> str:
@@ -105,15 +129,17 @@ def model_words(workspace: Workspace) -> str:
 def beside(workspace: Workspace) -> Beside | None:
     answer, done, decided = (
         workspace.shown.answer,
-        workspace.doc.timeline.action(workspace.selection.row),
+        workspace.doc.done(workspace.selection.row),
         workspace.selection.decided,
     )
     actor = workspace.doc.actor(workspace.selection.row)
     if decided and workspace.shown.is_as_acted and not workspace.selection.edits:
         if (done := workspace.doc.timeline.actions_taken.get(decided.number)) is None:
             return None
-        actor = "It then did"
-    words = "nothing" if done is None else workspace.doc.label(done) if done in workspace.doc.styles else done
+        actor, done = "It then did", done if workspace.doc.layout.is_plain else workspace.doc.narrowed(done)
+    is_known = done in workspace.doc.styles or not workspace.doc.layout.is_plain
+    words = "nothing" if done is None else workspace.doc.label(done) if is_known else done
     if workspace.selection.edits:
-        return Beside(f"As recorded, {actor.replace('The', 'the', 1)}", done, words, False)
-    return Beside(actor, done, "the same" if done == answer else words, done != answer)
+        return Beside(f"As recorded, {actor.replace('The', 'the', 1)}", done, words, False, is_known)
+    differs = answers_differ(done, answer, workspace.doc.layout)
+    return Beside(actor, done, "the same" if done == answer else words, differs, is_known)

@@ -102,7 +102,9 @@ class BayesPanel(LearnerPanel):
         self.contrast.show_sheet(contrast, (names, 1, self.contrast.widest(contrast, 2)))
 
     def _offer(self, box: QComboBox, actions: list[str], chosen: str) -> None:
-        entries = [(action, style) for action, style in self.doc.styles.items() if action in actions]
+        entries = [
+            (each, self.doc.styles[each]) for each in dict.fromkeys([*self.doc.styles, *actions]) if each in actions
+        ]
         if box.property("entries") != repr(entries):
             box.setProperty("entries", repr(entries))
             box.clear()

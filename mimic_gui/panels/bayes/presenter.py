@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from mimic_gui.presenters.cells import Cell, Sheet
+from mimic_gui.presenters.ranges import first_heading
 from mimic_gui.state.workspace import Workspace
 from mimica.data.wording import count, percent, signed, value_words
 from mimica.learners.bayes import BayesEvidence
 
 PRIOR = "how often each is done"
 RANKING_HEADER = (
-    Cell("Action"),
     Cell(),
     Cell("ln p", tip="The log-probability: ln prior plus every feature's term. Nearer to 0 is better.", right=True),
     Cell("Share", tip="Its share of the total score. Bayes is overconfident, so this is not a chance.", right=True),
@@ -38,7 +38,7 @@ def ranking_sheet(workspace: Workspace, evidence: BayesEvidence) -> Sheet:
         else:
             bar, share = Cell("not in the best five", "muted"), Cell()
         rows.append((name, bar, Cell(_log(total, 1), "muted", f"{total:.6f}", right=True), share))
-    return Sheet.of(RANKING_HEADER, rows)
+    return Sheet.of((first_heading(workspace), *RANKING_HEADER), rows)
 
 
 def contrast_sheet(workspace: Workspace, evidence: BayesEvidence, action: str, other: str, most: int) -> Sheet:

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from mimic_gui.components.comparison_views import SideBySide, show_lanes
 from mimic_gui.components.panel import Actions
-from mimic_gui.panels.compare.presenter import spells_sheet, switches_sheet, version_choices
+from mimic_gui.components.part_picker import PartPicker
+from mimic_gui.panels.compare.presenter import headline_words, spells_sheet, switches_sheet, version_choices
 from mimic_gui.state.comparison import ComparisonState, Side
 from mimic_gui.state.highlight import Highlight
 from mimic_gui.state.signal import Signal
@@ -35,6 +36,7 @@ class ComparePage(QWidget):
             self.learners[side].add_titled(TITLES)
             for picker in (self.points[side], self.learners[side]):
                 picker.activated.connect(lambda _, side=side: self._ask(side))
+        self.part = PartPicker(workspace)
         self.headline, self.remark = Paragraph(size=22, bold=True), Paragraph(tone="muted")
         self.strip, self.answers = Strip("Both companions' answers. Click to explain a moment"), SideBySide()
         self.switches = SheetView("Kinds of change. Enter lists one's moments", workspace.doc.style_of)
@@ -54,6 +56,7 @@ class ComparePage(QWidget):
             self.points[1],
             self.learners[1],
             STRETCH,
+            self.part,
         )
         self.strip.setFixedHeight(112)
         top = column(
@@ -119,9 +122,12 @@ class ComparePage(QWidget):
     def show_compared(self, compared: ComparisonState) -> None:
         self.compared, result = compared, compared.result
         self._show_question(compared)
+        self.part.refresh()
+        # The choices and buttons are compared together, so there is something to pick only among outputs.
+        self.part.setVisible(len(self.workspace.doc.current.timelines) > 1)
         self.again.setVisible(self.again.isEnabled())
         self.headline.setText(
-            result.headline if result else "They cannot be compared" if compared.problem else compared.stage
+            headline_words(result) if result else "They cannot be compared" if compared.problem else compared.stage
         )
         self.remark.set_text(
             compared.problem or (result.method if result else ""), "warn" if compared.problem else "muted"
@@ -165,5 +171,5 @@ class ComparePage(QWidget):
         self.when.set_text(f"At {result.timeline.when(compared.row)}")
         each = zip(result.titles, result.decisions(compared.row), strict=True)
         self.answers.set_content(
-            [(title, decision.action, decision.sentence) for title, decision in each], compared.styles
+            [(title, decision.answer, decision.sentence) for title, decision in each], compared.styles
         )

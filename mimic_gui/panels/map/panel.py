@@ -45,6 +45,9 @@ class MapPanel(Panel):
         workspace = self.workspace
         self.action.setVisible(not self.doc.timeline.scenes)
         if not self.doc.timeline.scenes:
+            listed = [self.action.itemData(place) for place in range(1, self.action.count())]
+            if listed != list(self.doc.styles)[: len(listed)]:
+                self.action.clear()
             if not self.action.count():
                 self.action.addItem("Every action", None)
             for action, style in list(self.doc.styles.items())[self.action.count() - 1 :]:

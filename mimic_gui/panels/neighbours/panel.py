@@ -8,7 +8,7 @@ from mimic_gui.widgets.icons import enlarge_button
 from mimic_gui.widgets.layouts import STRETCH, column, stretched
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.analysis.timeline import NO_ROW
-from mimica.learners.knn import NeighbourEvidence
+from mimica.learners.knn import AxisNeighbourEvidence, NeighbourEvidence
 
 HELP = "The moments most like this one, and what was done in each. Click one to go there."
 AXIS_WIDTH = 100
@@ -49,7 +49,9 @@ class NeighboursPanel(LearnerPanel):
         evidence = self.evidence
         sheet = neighbour_sheet(self.workspace, evidence)
         when, action = self.table.widest(sheet, 0), self.table.widest(sheet, 1, 130)
-        if self.table.width() - when - action >= ROOM_FOR_BARS:
+        if isinstance(evidence, AxisNeighbourEvidence):
+            self.table.show_sheet(sheet, (when, min(action, 84), 54, 60, 1))
+        elif self.table.width() - when - action >= ROOM_FOR_BARS:
             self.table.show_sheet(sheet, (when, action, 60, max(self.table.widest(sheet, 3), 38), 1))
         else:
             self.table.show_sheet(without_bars(sheet), (when, action, 0, 60, 1))

@@ -5,15 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mimic_gui.presenters.cells import Cell, Sheet
+from mimic_gui.presenters.cells import Cell, Sheet, in_full
 from mimic_gui.state.workspace import Workspace
 from mimica.companion import Companion
 from mimica.data.values import Value
 from mimica.data.wording import percent, rounded, value_words
-from mimica.learners.knn import NeighbourEvidence
+from mimica.learners.knn import AxisNeighbourEvidence, NeighbourEvidence
 
 DISTANCE = Cell("Distance", tip="0 is the same state. Closer moments count for more.")
 SAME_STATE = "The same state as this one. Where there are any such, only they vote."
+
+
+WEIGHT = Cell("Weight", tip="The answer is the sum of each value times its weight.", right=True)
+LEFT_OUT = (
+    "It has no say in the number. A value with most of the weight, or one from this very state, stands alone. And of "
+    "two ways of playing, such as left and right, only the heavier is averaged."
+)
 
 
 def neighbour_rows(workspace: Workspace, evidence: NeighbourEvidence, companion: Companion) -> list[int]:
@@ -64,7 +71,22 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
                 differs,
             )
         )
-    return Sheet.of((Cell("When"), Cell("Action"), DISTANCE, Cell(), Cell("Differs most in")), rows)
+    sheet = Sheet.of((Cell("When"), Cell("Action"), DISTANCE, Cell(), Cell("Differs most in")), rows)
+    return _with_values(without_bars(sheet), evidence) if isinstance(evidence, AxisNeighbourEvidence) else sheet
+
+
+def _with_values(sheet: Sheet, evidence: AxisNeighbourEvidence) -> Sheet:
+    """The sheet with each neighbour's number in place of its action, and its weight in place of the bar."""
+
+    def cell(row: int, column: int) -> Cell:
+        own, value, weight = sheet.cell(row, column), float(evidence.average.values[row]), float(evidence.votes[row])
+        if column == 1:
+            return replace(own, text=rounded(value), tone="text" if weight else "muted", tip=in_full(value))
+        if column == 2:
+            return Cell(percent(weight), right=True) if weight else Cell("left out", "muted", LEFT_OUT, right=True)
+        return own
+
+    return Sheet((sheet.header[0], Cell("Value"), WEIGHT, *sheet.header[3:]), sheet.length, cell)
 
 
 def without_bars(sheet: Sheet) -> Sheet:

@@ -1,6 +1,7 @@
 """The Network panel's tables."""
 
 from mimic_gui.presenters.cells import Cell, Sheet
+from mimic_gui.presenters.ranges import first_heading
 from mimic_gui.state.workspace import Workspace
 from mimica.data.decision import Decision, Draw
 from mimica.data.wording import count, percent, signed
@@ -23,7 +24,7 @@ def outputs_sheet(workspace: Workspace, evidence: NetworkEvidence, draw: Draw | 
         )
     level = Cell("Output", tip="From 0 to 1: how strongly the network's unit for this action fires.", right=True)
     last = ("Chance", "Its chance in the draw.") if draw else ("Share", "Its share of all the outputs.")
-    return Sheet.of((Cell("Action"), Cell(), level, Cell(last[0], tip=last[1], right=True)), rows)
+    return Sheet.of((first_heading(workspace), Cell(), level, Cell(last[0], tip=last[1], right=True)), rows)
 
 
 def draw_words(workspace: Workspace, decision: Decision) -> str:

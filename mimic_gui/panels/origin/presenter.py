@@ -22,11 +22,18 @@ OFFERED = 3
 def origin_words(workspace: Workspace, origin: Origin) -> str:
     if origin.action is None:
         return "It has no answer here, so no play is behind one."
-    name, decision = workspace.doc.label(origin.action), workspace.shown.decision()
+    decision = workspace.shown.decision()
+    name = workspace.doc.label(
+        decision.own_answer or "" if origin.action == decision.evidence.action else origin.action
+    )
     yours = count(origin.reinforcement, "reinforcement pair")
     if not len(origin.rows):
         return f"It learned {name} here from your {yours} alone." if origin.reinforcement else "No pair is behind it."
-    lead = f"It learned {name} here" if origin.action == decision.action else f"It would choose {name}, learned"
+    lead = (
+        f"It learned {name} here"
+        if origin.action == decision.action and not (decision.output.part and decision.overruled)
+        else f"It would choose {name}, learned"
+    )
     words = f"{lead} from {count(len(origin.rows), 'pair')} in {count(len(origin.first_rows), 'stretch', 'stretches')}"
     words += f", and your {yours}." if origin.reinforcement else "."
     is_from_all = isinstance(decision.evidence, BayesEvidence | NetworkEvidence)

@@ -7,15 +7,18 @@ import numpy as np
 from mimic_gui.components.action_menu import actions_width
 from mimic_gui.components.conditions import ConditionList
 from mimic_gui.components.panel import Actions, Enlarge, Panel, PanelSpec, Place
+from mimic_gui.panels.pairs.part_search import rows_with, split_settings
 from mimic_gui.panels.pairs.presenter import WOULD, pairs_sheet
 from mimic_gui.presenters.cells import Cell
 from mimic_gui.state.draft import Draft
+from mimic_gui.state.judging import rule_action
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown, SearchBox, command_link, link
 from mimic_gui.widgets.icons import enlarge_button
 from mimic_gui.widgets.labels import Line, Paragraph, show_if_any
 from mimic_gui.widgets.layouts import STRETCH, column, framed, row, stretched
 from mimic_gui.widgets.sheet_view import SheetView, cell_width
+from mimica.data.action_layout import Setting
 from mimica.data.conditions import Conditions, rows_where
 from mimica.data.events import DRAFT, Rule, RuleKind
 from mimica.data.pair_table import Mark
@@ -27,12 +30,13 @@ HELP = "The recorded pairs and live decisions (◆), then the reinforcement pair
 MAKE_WAY = ("review", "state", "answer", "tree", "knn", "bayes", "verdicts", "map", "auto")
 KINDS = ("All pairs", "Where the companion differs", "First of each stretch", "Reinforcement pairs", "Live decisions")
 ALL, DIFFERING, STRETCHES, REINFORCEMENT, DECISIONS = range(len(KINDS))
+NUMBER_WIDTH = 78
 BY_COMPANION = re.compile(r"^\s*(?:the )?companion (?=\w)", re.IGNORECASE)
 
 
-def _feature_width(heading: Cell) -> int:
+def _feature_width(heading: Cell, is_axis: bool) -> int:
     if heading is WOULD:
-        return cell_width(heading, 11)
+        return NUMBER_WIDTH if is_axis else cell_width(heading, 11)
     return 96 if heading.text == "Who" else min(max(cell_width(heading, 11), 62), 130)
 
 
@@ -53,6 +57,8 @@ class PairsPanel(Panel):
         self.filter = SearchBox("Filter the pairs", self.table)
         self.rows: Ints = np.array([], int)
         self._answered: object = None
+        self._settings: list[Setting] = []
+        """The clauses of the search that are about parts of the action."""
         self.kind.addItems(KINDS)
         self.filter.setPlaceholderText("Find, as in gold > 50")
         self.filter.setToolTip(f"{EXAMPLE} Begin with “companion” to find by what it does.")
@@ -95,29 +101,36 @@ class PairsPanel(Panel):
 
     def draft_rule(self, kind: RuleKind) -> None:
         actions, conditions = self.search
-        if actions is not None and len(actions) != 1:
+        named = [*(self.doc.output.named(each) or each for each in actions or ()), *(s.text for s in self._settings)]
+        if len(named) > 1 or actions == ():
             self.reveal()
             self.note.setText("A rule is about one action. Type the whole of its name.")
             self.note.show()
             return
-        on_show = None if kind == "pause" else self.shown.answer or next(iter(self.doc.styles))
-        self.workspace.draft.begin(Draft(Rule(DRAFT, kind, actions[0] if actions else on_show, conditions)))
+        on_show = None if kind == "pause" else rule_action(self.workspace)
+        self.workspace.draft.begin(Draft(Rule(DRAFT, kind, named[0] if named else on_show, conditions)))
 
     def reset(self) -> None:
         super().reset()
         self.filter.clear()
         self.conditions.show_conditions((), (), {})
-        self.search = PairFilter(None, ())
+        self.search, self._settings = PairFilter(None, ()), []
         self.kind.setCurrentIndex(ALL)
 
     def refresh(self) -> None:
         workspace = self.workspace
         kind = self.kind.currentIndex()
         by_answer = kind == DIFFERING or BY_COMPANION.match(self.filter.text())
-        progress = workspace.learner.active, self.shown.prefers_held_out, workspace.answers.count
+        progress = (
+            workspace.learner.active,
+            self.shown.prefers_held_out,
+            workspace.answers.revision,
+            workspace.answers.total,
+        )
         answered = progress if by_answer else None
         shown = (
             self.doc.timeline,
+            self.doc.picked,
             workspace.highlight.current,
             workspace.plots.feature,
             kind,
@@ -161,12 +174,16 @@ class PairsPanel(Panel):
 
     def _filter(self) -> None:
         workspace, highlight, mask, note = self.workspace, self.workspace.highlight.current, self._of_kind(), ""
+        self._settings, text = split_settings(self.filter.text(), self.doc)
         try:
-            (actions, typed), by_companion = self._parsed(self.filter.text())
+            (actions, typed), by_companion = self._parsed(text)
         except MimicError as error:
             actions, typed, by_companion, note = None, (), False, str(error)
         self.search = PairFilter(actions, typed + self.conditions.conditions)
-        if is_searching := self.search != PairFilter(None, ()):
+        if self._settings:
+            by_companion = bool(BY_COMPANION.match(self.filter.text()))
+            mask &= rows_with(self._settings, workspace, by_companion and not self.doc.is_live)
+        if is_searching := bool(self._settings) or self.search != PairFilter(None, ()):
             mask &= self.search.mask(self.doc.pairs) if not by_companion else self._found_by_companion()
         earlier, recorded = self.rows, len(self.doc.timeline)
         self.rows = np.flatnonzero(mask) if highlight is None else highlight.rows[mask[highlight.rows]]
@@ -191,7 +208,8 @@ class PairsPanel(Panel):
             words = f"{recorded - decisions:,} + {decisions:,} ◆"
         self.count.set_text(f"{words} + {taught:,} ★" if (taught := len(self.rows) - shown) else words)
         sheet = pairs_sheet(workspace, self.rows, self.filter.text())
-        features = map(_feature_width, sheet.header[2:])
+        is_axis = self.doc.output.part is not None
+        features = (_feature_width(heading, is_axis) for heading in sheet.header[2:])
         when = max(cell_width(Cell(f"{total:,}")), 58 if taught else 48) + 12 * bool(self.doc.timeline.decisions)
         grows = self.doc.is_live and np.array_equal(earlier[:1], self.rows[:1])
-        self.table.show_sheet(sheet, (when, actions_width(workspace), *features), grows)
+        self.table.show_sheet(sheet, (when, NUMBER_WIDTH if is_axis else actions_width(workspace), *features), grows)

@@ -8,7 +8,8 @@ from mimic_gui.state.workspace import Workspace
 from mimica.data.pair_table import Mark
 from mimica.data.schema import Column, Ints
 from mimica.data.values import as_text
-from mimica.data.wording import value_words
+from mimica.data.wording import rounded, value_words
+from mimica.presentation.parts import recorded_answer
 
 WOULD = Cell("Would", tip="What the companion would do")
 
@@ -38,6 +39,8 @@ def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
         """Only its chip, to leave room for the features."""
         if row >= workspace.answers.count or (code := workspace.answers.codes[row]) < 0:
             return Cell()
+        if (amount := workspace.answers.column(timeline.output.name).amount(row)) is not None:
+            return Cell(rounded(amount), "muted", f"The companion would give {as_text(amount)}", pairs.actions[code])
         return Cell(tip=f"The companion would do {styles[pairs.actions[code]].label}", action=pairs.actions[code])
 
     def cell(place: int, column: int) -> Cell:
@@ -48,7 +51,9 @@ def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
             when = timeline.when(row).removeprefix("pair ").replace("decision ", "")
             return Cell(f"◆ {when}" if timeline.is_decision[row] else when, "accent", timeline.name(row).capitalize())
         if column == 1:
-            action = timeline.action(row)
+            action = recorded_answer(timeline, row)
+            if (amount := pairs.action.amount(row)) is not None:
+                return Cell(rounded(amount), tip=as_text(amount), action=action)
             return Cell("no answer", "muted") if action is None else Cell(styles[action].label, action=action)
         if column == 2 and answers:
             return answer(row)
@@ -66,7 +71,7 @@ def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
     return Sheet(
         [
             Cell(first),
-            Cell("Action"),
+            Cell(timeline.output.title if timeline.output.part else "Action"),
             *answers,
             *(Cell("Who" if c is pairs.agent else c.name) for c in columns),
             *[Cell("File")] * several,

@@ -8,13 +8,16 @@ from mimic_gui import theme
 from mimic_gui.components.comparison_views import show_lanes
 from mimic_gui.components.map_view import MapView
 from mimic_gui.components.panel import Actions
+from mimic_gui.components.whole_action import WholeAction
+from mimic_gui.panels.compare.presenter import headline_words
 from mimic_gui.panels.present.presenter import Slide
 from mimic_gui.presenters.lanes import TAIL_PER_LANE, ActorList
+from mimic_gui.presenters.part_lanes import PartLanes
 from mimic_gui.presenters.verdicts import verdict_marks
 from mimic_gui.state.comparison import ComparisonState
 from mimic_gui.state.tour import bookmarked_rows
 from mimic_gui.state.workspace import Workspace
-from mimic_gui.widgets import paint, slide_painting
+from mimic_gui.widgets import action_view, paint, slide_painting
 from mimic_gui.widgets.controls import CommandButton, shortcut_words
 from mimic_gui.widgets.lanes_item import LaneScene
 from mimic_gui.widgets.layouts import STRETCH, framed, row
@@ -24,7 +27,7 @@ from mimic_gui.widgets.strip import Strip
 
 WIDTH, HEIGHT, SIDE, TOP, GAP = 1280, 720, 44, 22, 12
 CAPTION, FOOT, PREVIEW, LANE, MAP_SHARE = 84, 34, 78, 21, 0.42
-MAP_ZOOM = 1.18
+MAP_ZOOM, ACTION_ZOOM = 1.18, 1.4
 TURNS = {Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageDown: 1} | dict.fromkeys(
     (Qt.Key.Key_Left, Qt.Key.Key_Up, Qt.Key.Key_PageUp), -1
 )
@@ -54,6 +57,7 @@ class PresentPage(ScaledWidget):
         self.workspace = workspace
         self.slide: Slide | None = None
         self.map, self.strip = MapView(workspace), Strip("Timeline. Click to select")
+        self.whole, self._part_lanes = WholeAction(workspace), PartLanes(workspace)
         self.buttons = {
             name: CommandButton(commands[name], f"{text}  {shortcut_words(commands[name])}", name)
             for name, text in (PREVIEWING | JUDGING).items()
@@ -62,7 +66,7 @@ class PresentPage(ScaledWidget):
         self.buttons["apply"].setText("Apply  Enter")
         self.back, self.on = self._turner("←", "Previous slide", -1), self._turner("→", "Next slide", 1)
         self._bar = framed(row(self.back, self.on, STRETCH, *self.buttons.values()), LEFT_OUT)
-        for child in (self.map, self.strip, self._bar):
+        for child in (self.map, self.strip, self.whole, self._bar):
             child.setParent(self)
         for canvas in self.map.canvases:
             canvas.shows_answer = True
@@ -80,6 +84,7 @@ class PresentPage(ScaledWidget):
 
     def reset(self) -> None:
         self.slide = self._lanes_of = None
+        self._part_lanes.reset()
         self.map.reset()
         self.strip.reset()
 
@@ -113,7 +118,9 @@ class PresentPage(ScaledWidget):
         self.strip.setVisible(not compared or compared.result is not None)
         if compared:
             self._show_compared(compared)
+            self.whole.hide()
         else:
+            self.whole.refresh()
             self._show_recording()
             self.map.refresh()
         for name, button in self.buttons.items():
@@ -145,19 +152,21 @@ class PresentPage(ScaledWidget):
             self.workspace.selection.recorded_row,
         )
         roster, marks, bookmarks = ActorList(played), verdict_marks(workspace), bookmarked_rows(workspace)
-        on_show = roster.on_show(roster.keys, None if at is None else int(played.actor[at]))
+        selected, axis = None if at is None else int(played.actor[at]), workspace.doc.output.part
+        on_show = roster.on_show(roster.keys, selected)
+        curves = axis and (selected, workspace.answers.revision, workspace.answers.count)
         first = max(len(played) - TAIL_PER_LANE * len(roster.keys), 0) if workspace.selection.following else 0
         if (
-            lanes_of := (played, on_show, marks, bookmarks, workspace.highlight.marked.tobytes(), first)
+            lanes_of := (played, on_show, curves, marks, bookmarks, workspace.highlight.marked.tobytes(), first)
         ) != self._lanes_of:
             self._lanes_of, styles = lanes_of, [workspace.doc.styles[action] for action in workspace.doc.pairs.actions]
-            scene = LaneScene(
-                len(played), roster.lanes(roster.keys, on_show), styles, marks, workspace.highlight.marked, bookmarks
-            )
+            lanes = [] if axis else roster.lanes(roster.keys, on_show)
+            parts = self._part_lanes.of([axis] if axis else [], roster, roster.keys, selected)
+            scene = LaneScene(len(played), lanes, styles, marks, workspace.highlight.marked, bookmarks, parts=parts)
             name = ("Would change" if workspace.draft.current else "It reaches") * bool(len(workspace.highlight.marked))
             self.strip.show_scene(
                 scene,
-                list(workspace.doc.styles.values()),
+                [] if axis else list(workspace.doc.styles.values()),
                 name or ("Bookmarks" if bookmarks else "Corrections" * bool(marks)),
                 first,
             )
@@ -165,6 +174,7 @@ class PresentPage(ScaledWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.zoom = self.strip.zoom = min(self.width() / WIDTH, self.height() / HEIGHT)
+        self.whole.zoom = ACTION_ZOOM * self.zoom
         for canvas in self.map.canvases:
             canvas.zoom = MAP_ZOOM * self.zoom
         self._bar.setStyleSheet(f"QPushButton {{ font-size: {round(14 * self.zoom)}px; }}")
@@ -183,16 +193,16 @@ class PresentPage(ScaledWidget):
         boxes["caption"] = QRectF(rest.left(), rest.top(), rest.width(), CAPTION * bool(slide.caption))
         rest.setTop(boxes["caption"].bottom() + GAP)
         boxes["foot"] = from_foot(FOOT)
-        lanes = len(self.strip.scene.lanes) + 1 if self.strip.scene else 0
+        is_full = self.map.isVisibleTo(self) or self.whole.isVisibleTo(self)
+        lanes = self.strip.scene.edges[-1] if self.strip.scene else 0
         self._place(
             self.strip,
-            from_foot(
-                min(lanes * (LANE if self.map.isVisibleTo(self) else 48), 104 if self.map.isVisibleTo(self) else 144)
-                + 22
-            ),
+            from_foot(min(lanes * (LANE if is_full else 48), 104 if is_full else 144) + 22),
         )
         paths = PREVIEW if slide.preview else slide_painting.PATH_HEIGHT * len(slide.content.paths)
         boxes["paths"] = from_foot(0 if slide.compared else paths)
+        if self.whole.isVisibleTo(self):
+            self._place(self.whole, from_foot(ACTION_ZOOM * action_view.HEIGHT))
         if self.map.isVisibleTo(self):
             drawn = rest.adjusted(rest.width() * (1 - MAP_SHARE), 0, 0, 0)
             self._place(self.map, drawn)
@@ -233,7 +243,9 @@ class PresentPage(ScaledWidget):
         if result is None:
             paint.draw_wrapped(painter, box, compared.problem or compared.stage, 25, "muted")
             return
-        paint.draw_text(painter, QRectF(box.left(), box.top(), box.width(), 56), result.headline, size=42, bold=True)
+        paint.draw_text(
+            painter, QRectF(box.left(), box.top(), box.width(), 56), headline_words(result), size=42, bold=True
+        )
         paint.draw_wrapped(painter, QRectF(box.left(), box.top() + 56, box.width(), 28), result.method, 19, "muted")
         lower = box.adjusted(0, 104, 0, 0)
         left, right = lower.adjusted(0, 0, -lower.width() * 0.54, 0), lower.adjusted(lower.width() * 0.5, 0, 0, 0)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QSlider
 
-from mimic_gui.components.action_menu import list_actions
+from mimic_gui.components.action_menu import list_rule_actions
 from mimic_gui.components.conditions import ConditionList
 from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
 from mimic_gui.panels.preview.presenter import (
@@ -20,11 +20,13 @@ from mimic_gui.panels.preview.presenter import (
 from mimic_gui.presenters.draft import draft_title, habit_offer
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace
+from mimic_gui.widgets.amount_editor import AmountEditor
 from mimic_gui.widgets.controls import CommandButton, DropDown, command_link, link
 from mimic_gui.widgets.labels import Line, Paragraph, show_if_any
 from mimic_gui.widgets.layouts import STRETCH, column, divider, framed, row, scrolling, stretched
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.sheet_view import SheetView
+from mimica.data.action_layout import Setting
 from mimica.data.conditions import Conditions
 from mimica.data.events import Rule, Verdict
 
@@ -43,6 +45,7 @@ class PreviewPanel(Panel):
         self.title.tone = "text"
         self.kind, self.action = DropDown("Kind of rule", 84), DropDown("Action")
         self.rule = framed(stretched(row(self.kind, self.action), 0, 1))
+        self.amount = AmountEditor()
         self.heading, self.conditions = Line(tone="muted", size=11), ConditionList(workspace, "Conditions")
         self.add = command_link(commands["add_condition"], "+ add a condition")
         self.slider, self.about = QSlider(Qt.Orientation.Horizontal), Paragraph(tone="muted", size=11)
@@ -70,11 +73,13 @@ class PreviewPanel(Panel):
         self.slider.valueChanged.connect(lambda place: self._edit(self._draft.slid_to(place)))
         self.whole.clicked.connect(commands["whole_habit"].trigger)
         self.replacement.activated.connect(lambda: self._edit(self._draft.replaced_by(self.replacement.currentData())))
+        self.amount.changed.connect(self._set_amount)
+        self.amount.entered.connect(commands["apply"].trigger)
         self.kind.activated.connect(self._choose_rule)
         self.action.activated.connect(self._choose_rule)
 
     def _lay_out(self) -> None:
-        shaping = column(self.rule, row(self.heading, STRETCH, self.add), self.conditions, STRETCH, spacing=3)
+        shaping = column(row(self.heading, STRETCH, self.add), self.conditions, STRETCH, spacing=3)
         self.scroller = scrolling(framed(shaping))
         self.scroller.setMinimumHeight(84)
         about = stretched(row(self.about, self.whole, spacing=2), 1)
@@ -82,7 +87,7 @@ class PreviewPanel(Panel):
         tally = stretched(row(self.number, self.among), 0, 1)
         self.number.setMinimumWidth(14)
         # The slider comes first, so that nothing moves it while it is being dragged.
-        shape = (self.cause, self.reach, about, self.scroller, self.instead, offer)
+        shape = (self.rule, self.amount, self.cause, self.reach, about, self.scroller, self.instead, offer)
         outcome = (divider(), tally, self.likeness, self.switches, self.marked, self.conflicts)
         body = column(*shape, *outcome, STRETCH, row(self.apply, self.cancel), spacing=5)
         body.setStretch(shape.index(self.scroller), 100)
@@ -106,7 +111,32 @@ class PreviewPanel(Panel):
         if action is None and kind != "pause":
             action = self.action.itemData(1)
             kind = "pause" if action is None else kind
+        if kind == "always" and (setting := self.doc.layout.setting(action)):
+            action = setting._replace(sign="=").text
         self._edit(self._draft.edited(base=replace(self._draft.base, kind=kind, action=action)))
+
+    @property
+    def _number(self) -> Setting | None:
+        """The number that the draft gives an axis: a verdict's Instead, or a rule's."""
+        change = self.workspace.draft.current and self.workspace.draft.current.base
+        named = change.instead if isinstance(change, Verdict) else change.action if isinstance(change, Rule) else None
+        setting = self.doc.layout.setting(named) if named else None
+        return setting if setting and setting.part.axis else None
+
+    def _set_amount(self, number: float) -> None:
+        if setting := self._number:
+            draft, text = self._draft, setting.part.setting(number, setting.sign)
+            is_rule = isinstance(draft.base, Rule)
+            self._edit(draft.edited(base=replace(draft.base, action=text)) if is_rule else draft.with_instead(text))
+
+    def _show_amount(self, change: object) -> None:
+        self.amount.setVisible((setting := self._number) is not None)
+        if setting and isinstance(change, Verdict):
+            output, row = self.doc.layout.output(setting.part.name), self.doc.timeline.judged_row(change)
+            done = None if row is None else output.amount_of(self.doc.whole_action(row))
+            self.amount.show_number(setting.part, setting.number, output.amount_of(change.action), done)
+        elif setting:
+            self.amount.show_number(setting.part, setting.number)
 
     def refresh(self) -> None:
         workspace, draft = self.workspace, self.workspace.draft.current
@@ -116,7 +146,7 @@ class PreviewPanel(Panel):
         self._filled_from, change = draft, draft.base
         title = draft_title(draft, workspace)
         self.title.set_text(f"Preview: {title}", tip=f"{title}{f', at {draft.when}' * bool(draft.when)}. {HELP}")
-        self.about.setText(about_words(draft))
+        self.about.setText(about_words(draft, workspace))
         show_if_any(self.cause, cause_words(draft, workspace))
         show_if_any(self.offer, offer := rule_offer(draft, workspace))
         self.as_rule.setVisible(bool(offer))
@@ -125,7 +155,8 @@ class PreviewPanel(Panel):
             self._show_rule(change)
             if is_new:
                 self.kind.setFocus()
-        had_conditions = not is_new and self.conditions.isVisible()
+        self._show_amount(change)
+        had_conditions = not is_new and (self.conditions.isVisible() or self.amount.box.hasFocus())
         self._show_shape(draft)
         if (
             isinstance(change, Verdict)
@@ -137,7 +168,7 @@ class PreviewPanel(Panel):
 
     def _show_rule(self, change: Rule) -> None:
         self.kind.offer([(QIcon(), name, kind) for kind, name in KINDS.items()], list(KINDS).index(change.kind))
-        list_actions(self.workspace, self.action, change.action, "any action" if change.kind == "pause" else "")
+        list_rule_actions(self.workspace, self.action, change.action, change.kind)
 
     def _show_shape(self, draft: Draft) -> None:
         change, shape, stop, offer = draft.base, draft.shown, draft.at_stop, habit_offer(draft)
@@ -174,9 +205,10 @@ class PreviewPanel(Panel):
         conflicts, tone = conflict_words(effect, self.workspace) if effect else ("", "muted")
         self.conflicts.set_text(conflicts, tone)
         self.conflicts.setVisible(bool(conflicts))
-        self.likeness.setVisible(bool(effect and effect.likeness_words))
+        self.likeness.setVisible(bool(effect and (effect.likeness_words or effect.shift_words)))
         if effect:
-            self.likeness.set_text(*likeness_words(draft, effect))
+            words, tone = likeness_words(draft, effect)
+            self.likeness.set_text(f"{effect.shift_words} {words}".strip(), tone if words else "muted")
             sheet = switch_sheet(effect, self.workspace, 3 if draft.shown else 12)
             self.switches.show_sheet(sheet, (0.5, 20, 0.5, self.switches.widest(sheet, 3)))
             self.switches.setFixedHeight(self.switches.height_for(sheet.length))

@@ -50,7 +50,7 @@ def likeness_words(draft: Draft, effect: PreviewResult) -> tuple[str, Tone]:
     return words, "warn" if proposal and proposal.agrees_with_player else "muted"
 
 
-def about_words(draft: Draft) -> str:
+def about_words(draft: Draft, workspace: Workspace) -> str:
     change, stop = draft.base, draft.at_stop
     if isinstance(change, Verdict):
         if draft.proposal is None:
@@ -66,10 +66,21 @@ def about_words(draft: Draft) -> str:
     if isinstance(change, Rule):
         if change.kind == "pause":
             return "A live game pauses as this comes true, while a window is attached."
-        return "It comes before your verdicts, and before anything learned."
+        return f"{_axis_rule_words(change, workspace)}It comes before your verdicts, and before anything learned."
     if isinstance(change, Mute):
         return "The pairs stay in the recording, and the learners are trained again without them."
     return "The learners are trained again. Verdicts and rules keep their conditions."
+
+
+def _axis_rule_words(rule: Rule, workspace: Workspace) -> str:
+    layout = workspace.doc.layout
+    if not (rule.kind == "never" and (setting := layout.setting(rule.action or "")) and setting.part.axis):
+        return ""
+    if setting.sign != "=":
+        return "An answer beyond the limit stops at it. "
+    return (
+        f"It bars the whole range, {workspace.doc.label(layout.output(setting.part.name).range_of(setting.number))}. "
+    )
 
 
 def replacement_words(verdict: Verdict, workspace: Workspace) -> dict[Replacement, str]:

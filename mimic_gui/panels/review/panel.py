@@ -59,7 +59,8 @@ class ReviewPanel(Panel):
         self.selection.select(self.items[place].row, now=self.items[place].reason in ("disagree", "tie"))
 
     def refresh(self) -> None:
-        review = self.workspace.findings.review
+        review, about = self.workspace.findings.review, self.doc.output.title
+        self.title.set_text(f"To review: {about}" if len(self.doc.current.timelines) > 1 else "To review", tip=HELP)
         if review is not self._filled_from or review is None:
             self._filled_from, self.items = review, review or []
             self.empty.setText(

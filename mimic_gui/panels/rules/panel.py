@@ -40,7 +40,9 @@ class RulesPanel(Panel):
             self.workspace.highlight.show_reach(self.entries[(self.list.marked + 1) % len(self.entries)])
 
     def _pick(self, place: int, column: int) -> None:
-        self.workspace.highlight.show_reach(entry := self.entries[place])
+        if isinstance(entry := self.entries[place], Rule):
+            self.doc.pick_subject_of(entry)
+        self.workspace.highlight.show_reach(entry)
         if column == 0 and isinstance(entry, Rule):
             self._switch.setEnabled(True)
             self._switch.trigger()

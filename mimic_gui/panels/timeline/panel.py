@@ -1,12 +1,15 @@
 """The recording from end to end: what was done, what the companion would do, and the verdicts."""
 
-from PySide6.QtCore import QElapsedTimer, QTimer
+from PySide6.QtCore import QElapsedTimer, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QScrollBar
 
 from mimic_gui import theme
 from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
 from mimic_gui.panels.timeline.plot import TimelinePlot
 from mimic_gui.presenters.lanes import MOST_AGENT_LANES, TAIL_PER_LANE, ActorList, Lane, pairs_per_second
 from mimic_gui.presenters.map import likely_positions
+from mimic_gui.presenters.part_lanes import HEIGHTS, PartLane, PartLanes
 from mimic_gui.presenters.verdicts import verdict_marks
 from mimic_gui.state.stepping import own_rows, step
 from mimic_gui.state.tour import bookmarked_rows
@@ -15,13 +18,17 @@ from mimic_gui.widgets.controls import DropDown, SearchBox, command_link
 from mimic_gui.widgets.icons import IconButton
 from mimic_gui.widgets.labels import Line
 from mimic_gui.widgets.lanes_item import LaneScene
-from mimic_gui.widgets.layouts import column, framed, row
+from mimic_gui.widgets.layouts import framed, row
 from mimic_gui.widgets.legend import Legend
-from mimica.data.pair_table import Mark, PairTable
+from mimica.data.action_layout import Part
+from mimica.data.action_shape import PartKind
+from mimica.data.pair_table import PairTable
 
 HELP = "What was done, over what the companion would do now. Click to select, drag to pan, scroll to zoom."
 SPEEDS = (1, 4, 16)
 FRAME_MS = 33
+ROOM_FOR_LANES, ROOM_FOR_PARTS = 6.4, 3.4
+"""In ordinary lanes: how tall the panel grows for the parts' lanes before they scroll, and the least that they get."""
 
 
 class TimelinePanel(Panel):
@@ -48,6 +55,14 @@ class TimelinePanel(Panel):
         self.filter.setToolTip("Type part of a name, or several with commas between")
         self.filter.setFixedSize(140, 23)
         self.filter.textEdited.connect(self._filter_lanes)
+        self._part_lanes, self.scroller = PartLanes(workspace), QScrollBar(Qt.Orientation.Vertical)
+        self.scroller.setAccessibleName("The parts' lanes")
+        self.scroller.hide()
+        self.scroller.valueChanged.connect(self.refresh)
+        self.plot.scrolled.connect(lambda lanes: self.scroller.setValue(self.scroller.value() + lanes))
+        self.plot.part_picked.connect(self._pick_part)
+        self._revealed: str | None = None
+        """The picked part that was last scrolled into view."""
         self._row: int | None = None
         self._pairs_due, self._pace = 0.0, 1.0
         self._timer, self._clock = QTimer(self, interval=FRAME_MS), QElapsedTimer()
@@ -75,8 +90,21 @@ class TimelinePanel(Panel):
                 zoom,
                 self.feature,
             ],
-            column(self.plot),
+            row(self.plot, self.scroller, spacing=0),
         )
+
+    def _pick_part(self, name: str) -> None:
+        """Beside axes, the agents' own lanes are of the picked output, so a click on one picks nothing."""
+        if name or not self.doc.layout.axes:
+            self.doc.pick(name)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        QTimer.singleShot(0, self, self._refit)
+
+    def _refit(self) -> None:
+        if self.doc.has_rows and self.is_on_show and self._recording is not None and not self.doc.layout.is_plain:
+            self.refresh()
 
     def _set_playing(self, playing: bool) -> None:
         if not playing:
@@ -124,6 +152,8 @@ class TimelinePanel(Panel):
         super().reset()
         self.selection.set_playing(False)
         self._recording = self._roster = self._lanes_of = None
+        self._revealed = None
+        self._part_lanes.reset()
         self.plot.reset()
         self.filter.clear()
 
@@ -136,14 +166,21 @@ class TimelinePanel(Panel):
         assert roster
         wanted = roster.matching(self.filter.text())
         self.filter.has_found = bool(len(wanted))
-        on_show = roster.on_show(wanted, None if at is None else int(timeline.played.actor[at]))
+        selected = None if at is None else int(timeline.played.actor[at])
+        on_show = roster.on_show(wanted, selected)
         if (lanes_of := (roster, wanted, on_show)) != self._lanes_of:
-            self._lanes_of, self._lanes = lanes_of, roster.lanes(wanted, on_show)
+            # The parts' lanes show one player and one companion, so only more than that need lanes of their own.
+            fit_in_parts = self.doc.layout.axes and len({key % 2 for key in roster.keys}) == len(roster.keys)
+            self._lanes_of, self._lanes = lanes_of, [] if fit_in_parts else roster.lanes(wanted, on_show)
+        lanes = [*self._lanes, *self._answers_lane()]
+        parts, least = self._parts_in_view(len(lanes))
         answers = (
             self.doc.companion,
             workspace.learner.active,
             self.shown.prefers_held_out,
-            workspace.answers.count,
+            workspace.answers.revision,
+            workspace.answers.total,
+            parts and (parts, self.doc.picked, selected),
             self.doc.is_live,
             bookmarked_rows(workspace),
         )
@@ -157,7 +194,7 @@ class TimelinePanel(Panel):
             )
         ) != self._filled_from:
             self._filled_from = shown
-            self._show_scene()
+            self._show_scene(lanes, self._part_lanes.of(parts, roster, wanted, selected), least)
         self.plot.show_cursor(at, follow=at != self._row and not following)
         self._row = at
         tip = f"Pairs are numbered from 0 to {len(timeline.pair_rows) - 1:,}."
@@ -179,13 +216,37 @@ class TimelinePanel(Panel):
             for name in names:
                 self.feature.addItem(name, name)
 
-    def _show_scene(self) -> None:
-        workspace, timeline, lanes = self.workspace, self.doc.timeline, self._lanes
+    def _answers_lane(self) -> list[Lane]:
+        if self.doc.is_live or self.doc.layout.axes:
+            return []
+        name = "It would do" if any(key % 2 for key in self.doc.timeline.played.actors) else "Companion"
+        return [Lane(name if self.shown.prefers_held_out else "As it is now", self.workspace.answers.codes)]
+
+    def _parts_in_view(self, lanes: int) -> tuple[list[Part], float]:
+        """The parts that fit under some other lanes, and the least room to keep for them all."""
+        parts = [] if self.doc.layout.is_plain else list(self.doc.layout.parts)
+        heights = [HEIGHTS[part.kind] for part in parts]
+        least = min(lanes + sum(heights), max(ROOM_FOR_LANES, lanes + ROOM_FOR_PARTS))
+        room = max(self.plot.lanes_that_fit(bool(self.workspace.plots.feature)), least) - lanes + 0.01
+
+        def first_to_show(last: int) -> int:
+            return next((first for first in range(last) if sum(heights[first : last + 1]) <= room), max(last, 0))
+
+        names, picked = [part.name for part in parts], self.doc.picked
+        with QSignalBlocker(self.scroller):
+            self.scroller.setRange(0, first_to_show(len(parts) - 1))
+            if picked != self._revealed and picked in names:
+                place = names.index(picked)
+                self.scroller.setValue(min(max(self.scroller.value(), first_to_show(place)), place))
+        self._revealed, first = picked, self.scroller.value()
+        in_view = [part for place, part in enumerate(parts[first:], first) if sum(heights[first : place + 1]) <= room]
+        self.scroller.setPageStep(len(in_view))
+        self.scroller.setVisible(len(in_view) < len(parts))
+        return in_view, least
+
+    def _show_scene(self, lanes: list[Lane], parts: list[PartLane], least: float) -> None:
+        workspace, timeline = self.workspace, self.doc.timeline
         styles = [self.doc.styles[action] for action in self.doc.pairs.actions]
-        if not self.doc.is_live:
-            has_companions = timeline.played.marked(Mark.COMPANION).any()
-            name = "It would do" if has_companions else "Companion"
-            lanes = [*lanes, Lane(name if self.shown.prefers_held_out else "As it is now", workspace.answers.codes)]
         scene = LaneScene(
             len(timeline),
             lanes,
@@ -193,14 +254,16 @@ class TimelinePanel(Panel):
             verdict_marks(workspace),
             workspace.highlight.marked,
             bookmarked_rows(workspace),
+            parts=parts,
         )
-        self.plot.show_scene(scene, timeline.played.by_name.get(workspace.plots.feature or ""))
+        self.plot.show_scene(scene, timeline.played.by_name.get(workspace.plots.feature or ""), least)
         # A live legend holds still. Otherwise the commonest actions come first, since not all may fit.
         order = (
             self.doc.styles
             if self.doc.is_live
             else dict.fromkeys([*(() if self.doc.layout.axes else self.doc.current.summary.actions), *self.doc.styles])
         )
-        self.legend.show_styles([self.doc.styles[action] for action in order])
+        choices = [style for lane in parts if lane.part.kind is PartKind.CHOICE for style in lane.styles]
+        self.legend.show_styles([*(self.doc.styles[action] for action in order if lanes), *choices], scene.key)
         self.feature.setItemText(0, "No plot" if workspace.plots.feature else "Plot a feature…")
         self.feature.setCurrentIndex(max(self.feature.findData(workspace.plots.feature), 0))

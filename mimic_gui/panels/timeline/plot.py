@@ -1,11 +1,13 @@
 """Lanes of actions over a plot of one feature, on one axis that pans and zooms."""
 
+import bisect
+import itertools
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QHelpEvent
+from PySide6.QtGui import QFontMetrics, QHelpEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
 from mimic_gui import theme
@@ -42,6 +44,10 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     picked = Signal(int)
     """A row was clicked, or the cursor was dragged onto it."""
+    part_picked = Signal(str)
+    """A part's lane was clicked, or with a blank, one of whole actions."""
+    scrolled = Signal(int)
+    """The wheel was turned over the lanes' names, by this many lanes."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -109,15 +115,22 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def _note_zoom(self, *unused: object) -> None:
         self._zoomed = True
 
-    def show_scene(self, scene: LaneScene, column: Column | None) -> None:
+    def lanes_that_fit(self, has_curve: bool) -> float:
+        """How many ordinary lanes there is room for, above the verdicts'."""
+        return float(self.height() - AXIS_HEIGHT - CURVE_HEIGHT * has_curve) / LANE_HEIGHT - 1
+
+    def show_scene(self, scene: LaneScene, column: Column | None, least: float) -> None:
+        """It keeps room for at `least` this many ordinary lanes."""
         self.lanes.show_scene(scene)
-        self._lane_names = names = [*(lane.name for lane in scene.lanes), "Verdicts"]
-        self.view.setYRange(0, len(names))
-        self.names_width = min(max(NAMES_WIDTH, *(int(text_width(name, 11)) + 10 for name in names)), WIDEST_NAMES)
+        parts, total = (f"{'▸ ' * lane.is_picked}{lane.part.title}" for lane in scene.parts), scene.edges[-1]
+        self._lane_names = [*(lane.name for lane in scene.lanes), *parts, "Verdicts"]
+        names = [*scene.names, *(f"▸ {lane.part.title}" for lane in scene.parts)]
+        self.view.setYRange(0, total)
+        self.names_width = min(max([NAMES_WIDTH, *(int(text_width(name, 11)) + 10 for name in names)]), WIDEST_NAMES)
         for axis in (self.names, self.levels):
             axis.setWidth(self.names_width)
         # It stops short of the verdicts, or it would hide the one just given.
-        self.cursors[0].setSpan(0, 1 - 1 / len(names))
+        self.cursors[0].setSpan(0, 1 - 1 / total)
         self.label_lanes()
         for axis in (self.names, self.levels, self.axis):
             axis.setTextPen(theme.colour("muted"))
@@ -127,17 +140,19 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.curve.setPen(theme.colour("accent"))
         for item in (self.levels, self.curve_view):
             item.setVisible(column is not None)
-        self.ci.layout.setRowMaximumHeight(0, len(names) * (LANE_HEIGHT if column else TALLEST_LANE))
-        self.ci.layout.setRowMinimumHeight(0, len(names) * LANE_HEIGHT)
+        self.ci.layout.setRowMaximumHeight(0, total * (LANE_HEIGHT if column else TALLEST_LANE))
+        self.ci.layout.setRowMinimumHeight(0, min(total, least + 1) * LANE_HEIGHT)
         self.ci.layout.setRowMaximumHeight(1, 10_000 if column else 0)
-        self.setMinimumHeight(len(names) * LANE_HEIGHT + AXIS_HEIGHT + (CURVE_HEIGHT if column else 0))
+        self.setMinimumHeight(round((least + 1) * LANE_HEIGHT) + AXIS_HEIGHT + (CURVE_HEIGHT if column else 0))
         if column is not self.column:
             self.column = column
             self._scale_curve(column)
 
     def label_lanes(self) -> None:
         names = (_short(shown(name), self.names_width) for name in self._lane_names)
-        self.names.setTicks([[(place + 0.5, name) for place, name in enumerate(names)]])
+        edges = self.lanes.scene_shown.edges if self.lanes.scene_shown else []
+        middles = ((top + bottom) / 2 for top, bottom in itertools.pairwise(edges))
+        self.names.setTicks([list(zip(middles, names, strict=False))])
 
     def _scale_curve(self, column: Column | None) -> None:
         if column is None:
@@ -188,9 +203,16 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             words += [
                 f"{each.name}: {scene.styles[each.codes[row]].label}" for each in scene.lanes if each.codes[row] >= 0
             ]
+            words += [lane.words_at(row) for lane in scene.parts]
             words += [f"{self.column.name}: {value_words(self.column.value(row))}"] if self.column else []
         QToolTip.showText(event.globalPos(), tooltip("\n".join(words)), self)
         return True
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.position().x() < self.names_width and self.lanes.scene_shown and self.lanes.scene_shown.parts:
+            self.scrolled.emit(-int(np.sign(event.angleDelta().y())))
+        else:
+            super().wheelEvent(event)
 
     def _row_at(self, x: float) -> int:
         return min(max(int(x), 0), self.length - 1)
@@ -200,13 +222,20 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     def _clicked(self, event: Any) -> None:
         scene, point = self.lanes.scene_shown, self.view.mapSceneToView(event.scenePos())
-        if scene is None or event.scenePos().x() < self.names_width or event.button() != Qt.MouseButton.LeftButton:
+        if scene is None or event.button() != Qt.MouseButton.LeftButton:
             return
-        row, lane = self._row_at(point.x()), int(point.y())
+        row, lane = self._row_at(point.x()), bisect.bisect_right(scene.edges, point.y()) - 1
+        part = scene.parts[lane - len(scene.lanes)] if len(scene.lanes) <= lane < len(scene.names) else None
+        if 0 <= lane < len(scene.names):
+            self.part_picked.emit(part.part.name if part else "")
+        if event.scenePos().x() < self.names_width:
+            return
         reach = 8 * self.view.viewPixelSize()[0]
         if 0 <= lane < len(scene.lanes) and (own := scene.lanes[lane].rows) is not None:
             row = int(own[max(int(np.searchsorted(own, row, side="right")) - 1, 0)])
-        elif lane == len(scene.lanes):
+        elif part:
+            row = part.row_at(row, is_lower=point.y() - scene.edges[lane] > part.height / 2)
+        elif lane == len(scene.names):
             marked = [*(at for at, _, _ in scene.verdicts), *scene.bookmarks]
             near = [at for at in marked if abs(at + 0.5 - point.x()) <= reach]
             row = min(near, key=lambda at: abs(at - row), default=row)

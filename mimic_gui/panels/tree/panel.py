@@ -100,7 +100,8 @@ class TreePanel(LearnerPanel):
             return
         if tree is not self._ruled:
             self._ruled, self._rule_nodes = tree, rule_nodes(tree)
-        agreeing = max(132, cell_width(Cell(f"{len(tree.training):,} of {len(tree.training):,} pairs")))
+        lead = "mean of " if self.doc.output.part else ""
+        agreeing = max(132, cell_width(Cell(f"{lead}{len(tree.training):,} of {len(tree.training):,} pairs")))
         self.rules.show_sheet(rules_sheet(cards, self._rule_nodes), (actions_width(self.workspace), 1, agreeing))
         leaf = evidence.path[-1]
         self.rules.mark(-1 if tree.splits[leaf] else self._rule_nodes.index(leaf))

@@ -6,8 +6,9 @@ from mimic_gui.panels.tree.layout import Role
 from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.state.workspace import Workspace
 from mimica.data.conditions import Condition
-from mimica.data.wording import condition_signs, condition_words, count, listing, percent, value_words
+from mimica.data.wording import condition_signs, condition_words, count, listing, percent, rounded, value_words
 from mimica.learners.tree import Tree, TreeEvidence
+from mimica.learners.tree.axis import AxisTree
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,18 @@ class TreeCards:
             zip(self.tree.training.pairs.actions, self.tree.counts[nodes].sum(axis=0).tolist(), strict=True)
         )
         total = sum(by_action.values())
-        return count(total, "pair"), [(a, by_action[a] / total) for a in self.workspace.doc.styles if by_action.get(a)]
+        order = (
+            by_action if isinstance(self.tree, AxisTree) else dict.fromkeys([*self.workspace.doc.styles, *by_action])
+        )
+        return count(total, "pair"), [(a, by_action[a] / total) for a in order if by_action.get(a)]
 
     def card(self, node: int) -> Card:
         """A node in the whole tree."""
         tree, (pairs, mix) = self.tree, self._mix([node])
+        if tree.splits[node] and isinstance(tree, AxisTree):
+            numbers = tree.numbers_at(node)
+            detail = f"mean {_brief(tree, numbers.mean())} · spread {_brief(tree, numbers.std())}"
+            return Card(tree.feature(node).name, "", detail, pairs, mix)
         if tree.splits[node]:
             return Card(
                 tree.feature(node).name,
@@ -72,6 +80,8 @@ class TreeCards:
         pairs, mix = self._mix([node])
         if not mix:
             return Card("No answer", "", "nothing learned", pairs, mix)
+        if isinstance(self.tree, AxisTree):
+            return self._number(self.tree, node, pairs, mix)
         best = int(self.tree.order(node)[0])
         action, taught = self.tree.training.pairs.actions[best], self._taught(node)
         detail, weighted = f"{self.tree.counts[node, best]:,} of {pairs}", self.tree.counts[node] * self.tree.boost
@@ -79,6 +89,15 @@ class TreeCards:
             detail += f" · counts as {percent(weighted[best] / weighted.sum())}"
         detail += f" · ★ {taught}" if taught else ""
         return Card(self.workspace.doc.label(action), "", detail, "show them", mix, action)
+
+    def _number(self, tree: AxisTree, node: int, pairs: str, mix: list[tuple[str, float]]) -> Card:
+        found, part = tree.average(node), self.workspace.shown.decision("tree").output.part
+        assert part
+        counted, setting = int((found.weights > 0).sum()), part.setting(found.amount)
+        detail = pairs if counted == len(found.weights) else f"{counted:,} of {pairs}"
+        detail = detail if found.is_one_value else f"mean of {detail}"
+        detail += f" · ★ {taught}" if (taught := self._taught(node)) else ""
+        return Card(self.workspace.doc.label(setting), "", detail, "show them", mix, setting)
 
     def step(self, node: int) -> Card:
         """A test on the path, with the way this state went."""
@@ -121,12 +140,29 @@ class TreeCards:
             lines.append(f"{label}: {count(n, 'pair')} ({percent(n / total)}){boost}")
         if taught := self._taught(node):
             lines.append(f"★ Among them, {count(taught, 'reinforcement pair')}.")
-        lines += ["", f"Entropy {tree.entropy[node]:.3f} bits: how mixed the actions are here."]
+        lines += ["", *self._measures(node)]
         if tree.splits[node]:
             ways = listing([self.signs(child) for child in tree.children[node][:8]], "or")
-            lines.append(f"Gain {tree.gain[node]:.3f} bits: how much of that the test removes.")
             lines.append(f"Test: is {tree.feature(node).name} {ways}?")
         return "\n".join([*lines, "", "Click to list these pairs."])
+
+    def _measures(self, node: int) -> list[str]:
+        tree = self.tree
+        if not isinstance(tree, AxisTree):
+            gain = [f"Gain {tree.gain[node]:.3f} bits: how much of that the test removes."] * bool(tree.splits[node])
+            return [f"Entropy {tree.entropy[node]:.3f} bits: how mixed the actions are here.", *gain]
+        if not len(numbers := tree.numbers_at(node)):
+            return []
+        lines = [f"Mean {_brief(tree, numbers.mean())}, spread {_brief(tree, numbers.std())} (a standard deviation)."]
+        if not tree.splits[node] and (left_out := int((tree.average(node).weights == 0).sum())):
+            lines.append(f"The answer leaves out the {left_out:,} that went another way.")
+        return lines
+
+
+def _brief(tree: AxisTree, number: float) -> str:
+    """A mean or a spread, to no more places than the axis's answers have."""
+    axis = tree.training.pairs.axis
+    return rounded(round(float(number), max(axis.decimals, 1) if axis else 3) + 0.0)
 
 
 def rule_nodes(tree: Tree) -> list[int]:
@@ -142,4 +178,5 @@ def rules_sheet(cards: TreeCards, nodes: list[int]) -> Sheet:
         card = cards.answer(nodes[row])
         return Cell(card.title, action=card.action) if column == 0 else Cell(card.detail, "muted", right=True)
 
-    return Sheet((Cell("It does"), Cell("When"), Cell("Pairs that agree", right=True)), len(nodes), cell)
+    pairs = "From" if isinstance(cards.tree, AxisTree) else "Pairs that agree"
+    return Sheet((Cell("It does"), Cell("When"), Cell(pairs, right=True)), len(nodes), cell)

@@ -8,6 +8,7 @@ from mimic_gui.panels.tree.canvas import READABLE_SCALE, TreeCanvas, rect_of
 from mimic_gui.panels.tree.layout import LEVEL_WIDTH, NODE_WIDTH, Box, twin_of, whole_layout
 from mimic_gui.panels.tree.presenter import TreeCards
 from mimic_gui.widgets import paint
+from mimica.learners.tree.axis import AxisTree
 
 KNOB = 9
 SCALES = (0.02, 2.0)
@@ -190,9 +191,8 @@ class WholeCanvas(TreeCanvas):
         assert self.cards
         tree = self.cards.tree
         if self.scale < READABLE_SCALE:
-            style = self.cards.workspace.doc.styles[
-                tree.training.pairs.actions[(tree.counts[box.node] * tree.boost).argmax()]
-            ]
+            best = tree.first[box.node] if isinstance(tree, AxisTree) else (tree.counts[box.node] * tree.boost).argmax()
+            style = self.cards.workspace.doc.styles[tree.training.pairs.actions[best]]
             tone = theme.colour("accent" if self.on_path(box) else "line")
             painter.fillRect(rect_of(box), tone if tree.splits[box.node] else theme.action_colour(style.place))
             return

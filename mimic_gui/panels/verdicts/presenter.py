@@ -17,9 +17,9 @@ def _when(workspace: Workspace, verdict: Verdict) -> str:
     if (row := timeline.judged_row(verdict)) is None:
         return ""
     when = timeline.when_briefly(row)
-    is_as_recorded = verdict in workspace.doc.companion.directives.given_in(
-        workspace.doc.companion.prepare_state(timeline.state(row))
-    )
+    companion = workspace.doc.current.companion.for_part(output := workspace.doc.output_for(verdict))
+    given = companion.directives.given_in(companion.prepare_state(workspace.doc.current.timelines[output].state(row)))
+    is_as_recorded = any(each.id == verdict.id for each in given)
     return when if is_as_recorded else "what-if"
 
 
@@ -41,7 +41,8 @@ def verdict_sheet(workspace: Workspace, verdicts: list[Verdict]) -> Sheet:
 
 
 def reached_words(workspace: Workspace, verdict: Verdict, rows: Ints) -> str:
-    recorded = workspace.doc.timeline.played
+    timeline = workspace.doc.current.timelines[workspace.doc.output_for(verdict)]
+    recorded, output = timeline.played, timeline.output
     rows = rows[rows < len(recorded)]
     if not len(rows):
         return "It reaches no past decision."
@@ -49,8 +50,10 @@ def reached_words(workspace: Workspace, verdict: Verdict, rows: Ints) -> str:
     if verdict.barred is None:
         return words
     own = rows[~recorded.marked(Mark.COMPANION)[rows]]
-    against = np.count_nonzero(recorded.action.data[own] == recorded.action.feature.code(verdict.barred))
-    times, barred = f"{against:,}" if against else "none", workspace.doc.label(verdict.barred)
+    is_barred = (output.matches(verdict.barred, action) for action in recorded.actions)
+    against = np.count_nonzero(recorded.action.take(own).map_codes(is_barred, False, np.bool_))
+    barred = workspace.doc.label(output.action_of(verdict.barred) or verdict.barred)
+    times = f"{against:,}" if against else "none"
     if len(own) < len(rows):
         return f"{words} The player made {len(own):,} of them, and did {barred} in {times}." if len(own) else words
     return f"{words} {barred} was recorded in {times} of them."

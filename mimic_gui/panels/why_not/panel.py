@@ -10,6 +10,7 @@ from mimic_gui.widgets.labels import Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, stretched
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.analysis.why_not import obstacle
+from mimica.companion.answer import record_for
 from mimica.data.values import State
 from mimica.data.wording import listing, value_words
 
@@ -44,7 +45,7 @@ class WhyNotPanel(Panel):
 
     def ask(self, action: str | None) -> None:
         workspace, decided = self.workspace, self.selection.decided
-        habit_state = decided.memory if decided else None
+        habit_state = record_for(decided, self.shown.companion.output).memory if decided else None
         asked = (self.selection.row, self.selection.edits, self.shown.decision(), self.shown.companion)
         workspace.findings.ask(None if action is None else WhyNot(action, *asked, habit_state))
         self.selection.stop_following()
@@ -59,7 +60,7 @@ class WhyNotPanel(Panel):
         if question and tried < 0 and not self._is_on_show(question):
             self.ask(None if self.selection.following else question.action)
             return
-        if self._filled_from == (shown := (question, question and question.ways, tried, len(self.doc.styles))):
+        if self._filled_from == (shown := (question, question and question.ways, tried, list(self.doc.styles))):
             return
         self._filled_from = shown
         list_actions(workspace, self.action, question.action if question else None, "Pick an action…")

@@ -1,0 +1,11 @@
+"""What is said where a learner ranks an axis's ranges."""
+
+from mimic_gui.presenters.cells import Cell
+from mimic_gui.state.workspace import Workspace
+
+RANKS_RANGES = "It ranks ranges of the axis, and answers with the median of what the player gave in the best one."
+
+
+def first_heading(workspace: Workspace) -> Cell:
+    """The heading over a ranking's actions."""
+    return Cell("Range", tip=RANKS_RANGES) if workspace.shown.companion.output.part else Cell("Action")
