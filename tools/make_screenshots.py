@@ -8,9 +8,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from mimic_gui.app import settle
-from mimic_gui.state.judging import judge
 from mimic_gui.dialogs.columns import ColumnsDialog
 from mimic_gui.games.tower_defence.window import GameWindow
+from mimic_gui.state.judging import judge
 from mimic_gui.state.opening import Request
 from mimic_gui.window import MainWindow
 from mimica.games.hosting import LockstepClient

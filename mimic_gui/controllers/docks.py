@@ -11,13 +11,16 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QTabBar, QTabWid
 from mimic_gui.components.panel import Actions, Panel
 from mimic_gui.dialogs.condition import ConditionDialog
 from mimic_gui.panels.registry import PANELS
+from mimic_gui.panels.timeline.panel import TimelinePanel
 from mimic_gui.state.workspace import Workspace
+from mimic_gui.widgets.action_view import HEIGHT as ACTION_HEIGHT
 from mimic_gui.widgets.focus import RINGED, step_focus, stops
 from mimica.data.events import Verdict
 
 SomePanel = TypeVar("SomePanel", bound=Panel)
 LAYOUT_VERSION = 5
 PREVIEW_HEIGHT, AUTO_HEIGHT, TAB_HEIGHT = 480, 170, 24
+ROOM_ABOVE_TIMELINE = 530
 TALL = 760
 """Pixels of height. With less, a preview takes the map's room too, and the pairs always share the tabs."""
 SPLITTING = (Qt.CursorShape.SplitHCursor, Qt.CursorShape.SplitVCursor)
@@ -37,7 +40,7 @@ class Docks(QMainWindow):
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.South)
         self.workspace, self.panels = workspace, {kind.spec.name: kind(workspace, commands) for kind in PANELS}
         self._to_restore: bytes | None = saved
-        self._plotting = False
+        self._plotting, self._wanted_for_parts = False, 0.0
         self._hidden_floating: list[Panel] = []
         self._offered: dict[str, bool] = {}
         """Whether each of the panels that are not always there has something to show."""
@@ -144,10 +147,17 @@ class Docks(QMainWindow):
         self._bookmark_key = kept
         for panel in self.panels.values():
             panel.refresh_if_stale()
+        if (wanted := self[TimelinePanel].wanted_height) != self._wanted_for_parts:
+            self._wanted_for_parts = wanted
+            QTimer.singleShot(0, self, self._share_out_room)
         if self._plotting and not self.workspace.plots.feature:
             # The timeline grew to hold the plot, and gives the room back once its layout has caught up.
             QTimer.singleShot(50, self, lambda: self._resize({"timeline": self._timeline_height()}, DOWN))
         self._plotting = bool(self.workspace.plots.feature)
+
+    def _share_out_room(self) -> None:
+        if self.workspace.doc.has_rows and not (self._customised or self._usual):
+            self._resize_docks()
 
     @property
     def _has_map(self) -> bool:
@@ -169,7 +179,9 @@ class Docks(QMainWindow):
         return min(max(self.width() * (0.235 if self._has_map else 0.2), 270), 460)
 
     def _timeline_height(self) -> float:
-        return max(self.height() * 0.16, 112)
+        return max(
+            self.height() * 0.16, 112, min(self[TimelinePanel].wanted_height, self.height() - ROOM_ABOVE_TIMELINE)
+        )
 
     def reset_layout(self) -> None:
         self._rearrange(None, None)
@@ -208,7 +220,10 @@ class Docks(QMainWindow):
         tabbed = self._stack_lists(self._has_map or self._offered["auto"] or height < TALL)
         side, timeline = min(max(width * 0.175, 225), 320), self._timeline_height()
         right = self._right_width()
-        middle, evidence = width - side - right - 14, height - timeline - 130
+        middle, evidence = (
+            width - side - right - 14,
+            height - timeline - 130 - ACTION_HEIGHT * bool(self._wanted_for_parts),
+        )
         self._resize({"state": side, "answer": middle, "verdicts": right}, ACROSS)
         self._resize({"knn": middle / 2, "bayes": middle / 2}, ACROSS)
         self._resize({"timeline": timeline}, DOWN)

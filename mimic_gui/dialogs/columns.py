@@ -45,7 +45,7 @@ from mimica.util.errors import MimicError
 FIRST_ROWS, ROW_HEIGHT = 5, 24
 ROLES = {"time": "Time", "agent": "Who acted", "episode": "Episode"}
 ADVICE = (
-    "Tick what the player did; tick several if it is a row of buttons (Shift ticks a range). Ignore what the "
+    "Tick what the player did; tick several for a stick or a row of buttons (Shift ticks a range). Ignore what the "
     "companion could not know when it acts. To change what is blue, click it or press F2."
 )
 KINDS = "A choice is one of some names, a button is off or on, and an axis is a number, such as a stick's."
@@ -361,6 +361,9 @@ class ColumnsDialog(Dialog):
     def _show_suspects(self, outcome: ColumnPreview) -> None:
         """Those that the session will ignore by default are ticked, unless the designer has spoken."""
         certain = {name for name, each in self._suspects.items() if each.is_certain}
+        action, fields = self.ticked(self.ACTION), outcome.layout.shape.fields
+        is_a_games = not outcome.layout.shape.from_columns and len(action) == len(fields) > 1
+        parts = {name: field.name for name, field in zip(action, fields, strict=True)} if is_a_games else {}
         by_default = certain if outcome.screened is None else outcome.screened
         with QSignalBlocker(self.grid):
             for place, (name, each) in enumerate(self.subject.columns.items()):
@@ -369,6 +372,7 @@ class ColumnsDialog(Dialog):
                 reason = suspect.reason if suspect else ""
                 tone = "warn" if reason and reason != CONSTANT else "muted"
                 was = f"was {name}" if self.box(place, self.NAME).text() != name else ""
+                was = f"is {parts[name]}" if parts.get(name, name) != name else was
                 text = "  ·  ".join(filter(None, (was, reason and f"⚠ {reason}", values)))
                 self.grid.setItem(place, self.VALUES, _cell(text, tone))
                 if name not in self._ticked_by_hand:

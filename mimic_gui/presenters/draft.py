@@ -11,7 +11,7 @@ def draft_title(draft: Draft, workspace: Workspace) -> str:
     change, label = draft.base, workspace.doc.label
     if isinstance(change, Verdict):
         if change.instead is not None:
-            return f"{label(change.instead)}, not {label(change.action)}"
+            return f"{label(change.instead)}, not {workspace.doc.brief(change.action)}"
         return f"{change.verdict.capitalize()} {label(change.action)}"
     if isinstance(change, Rule):
         return "New rule" if change.replaces is None else "Change the rule"

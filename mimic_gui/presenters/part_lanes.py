@@ -17,6 +17,7 @@ from mimica.presentation.action_styles import ActionStyle, ActionStyles
 from mimica.presentation.parts import choices_of, part_values
 
 Role = Literal["player", "companion", "in play"]
+"""How a track is drawn. Live decisions are the companion's, unless what it would do now is drawn as well."""
 HEIGHTS = {PartKind.AXIS: 1.7, PartKind.BUTTON: 0.75, PartKind.CHOICE: 1.5}
 """As multiples of an ordinary lane's."""
 BLOCK = 64
@@ -111,46 +112,47 @@ class PartLanes:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._tracks: dict[tuple[str, Role], tuple[tuple[object, ...], Track]] = {}
+        self._kept: dict[str, tuple[PairTable, Ints, object, list[Track]]] = {}
+        """By part: its recording, its answers and whose they are, with the tracks that were made from them."""
 
     def reset(self) -> None:
-        self._tracks = {}
+        self._kept = {}
 
     def of(self, parts: list[Part], roster: ActorList, wanted: list[int], selected: int | None) -> list[PartLane]:
         """Of several players or companions, the lanes have the `selected` one, or else the first of the `wanted`."""
-        doc, earlier, self._tracks = self._workspace.doc, self._tracks, {}
+        doc, earlier, self._kept = self._workspace.doc, self._kept, {}
         keys = sorted(wanted, key=lambda key: key != selected)
-        player, companion = (next((key for key in keys if key % 2 == role), None) for role in (0, 1))
-        whose: dict[Role, int | None] = {"player": player, "in play": companion}
-        if not doc.is_live:
-            whose["companion"] = keys[0] if keys else None
-        lanes = []
+        firsts = {key % 2: key for key in reversed(keys)}.values()
+        actors = {key: roster.name(key) for key in keys if key in firsts}
+        whose, lanes = (list(actors.items()), doc.is_live), []
         for part in parts:
             output = doc.layout.output(part.name).name
-            played, answered = doc.current.timelines[output].played, self._workspace.answers.of(output)
-            for role, key in whose.items():
-                if key is None:
-                    continue
-                sources = (played, answered.codes if role == "companion" else None, roster.name(key))
-                kept = earlier.get((part.name, role))
-                if not (kept and kept[0][0] is played and kept[0][1] is sources[1] and kept[0][2] == sources[2]):
-                    actions = self._workspace.answers.column(output) if role == "companion" else played.action
-                    name = self._name(role, roster.name(key))
-                    kept = sources, _track(role, name, part_values(actions, part, doc.layout), played, key)
-                self._tracks[part.name, role] = kept
-            tracks = [track for (name, _), (_, track) in self._tracks.items() if name == part.name]
-            lanes.append(PartLane(part, tracks, value_styles(part, doc.styles), part.name == doc.picked))
+            played, codes = doc.current.timelines[output].played, self._workspace.answers.of(output).codes
+            kept = earlier.get(part.name)
+            if not (kept and kept[0] is played and kept[1] is codes and kept[2] == whose):
+                kept = played, codes, whose, self._tracks(part, output, actors)
+            self._kept[part.name] = kept
+            lanes.append(PartLane(part, kept[3], value_styles(part, doc.styles), part.name == doc.picked))
         return lanes
 
-    def _name(self, role: Role, actor: str) -> str:
-        if role == "companion":
-            return "It would do" if self._workspace.shown.prefers_held_out else "As it is now"
-        return actor if role == "player" else f"{actor}, in play"
+    def _tracks(self, part: Part, output: str, actors: dict[int, str]) -> list[Track]:
+        """What the companion would do is drawn in the first actor's place, and where that has no rows, the other's."""
+        doc, tracks = self._workspace.doc, []
+        played = doc.current.timelines[output].played
+        done = part_values(played.action, part, doc.layout)
+        for key in sorted(actors, key=lambda key: key % 2):
+            role: Role = "player" if key % 2 == 0 else "companion" if doc.is_live else "in play"
+            rows = np.flatnonzero(played.actor == key) if len(played.actors) > 1 else None
+            tracks.append(Track(role, actors[key] + ", in play" * (key % 2), _of_actor(done, played, key), rows))
+        if actors and not doc.is_live:
+            would = part_values(self._workspace.answers.column(output), part, doc.layout)
+            first, *others = (_of_actor(would, played, key) for key in actors)
+            name = "It would do" if self._workspace.shown.prefers_held_out else "As it is now"
+            tracks.append(Track("companion", name, np.where(np.isnan(first), others[0], first) if others else first))
+        return tracks
 
 
-def _track(role: Role, name: str, values: Floats, played: PairTable, actor: int) -> Track:
+def _of_actor(values: Floats, played: PairTable, actor: int) -> Floats:
     if len(played.actors) == 1:
-        return Track(role, name, values)
-    own = played.actor == actor
-    rows = None if role == "companion" else np.flatnonzero(own)
-    return Track(role, name, held(values, own, played.marked(Mark.STARTS_EPISODE), np.nan), rows)
+        return values
+    return held(values, played.actor == actor, played.marked(Mark.STARTS_EPISODE), np.nan)

@@ -20,7 +20,7 @@ def verdict_marks(workspace: Workspace) -> list[tuple[int, str, Tone]]:
 def verdict_title(workspace: Workspace, verdict: Verdict) -> str:
     action = workspace.doc.label(verdict.action)
     if verdict.instead is not None:
-        return f"{workspace.doc.label(verdict.instead)}, not {action}"
+        return f"{workspace.doc.label(verdict.instead)}, not {workspace.doc.brief(verdict.action)}"
     return f"Approved {action}" if verdict.verdict == "approve" else f"Rejected {action}"
 
 

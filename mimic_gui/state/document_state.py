@@ -147,6 +147,12 @@ class DocumentState:
     def label(self, action: str) -> str:
         return self.styles[action].label
 
+    def brief(self, action: str) -> str:
+        """The label, less the name of its axis, for where that is plain from what is round it."""
+        setting = self.layout.setting(action)
+        part = setting.part if setting else self.output.part
+        return self.label(action).removeprefix(f"{part.title} ") if part and part.axis else self.label(action)
+
     def style_of(self, action: str) -> ActionStyle | None:
         return self.styles[action] if self.snapshot else None
 

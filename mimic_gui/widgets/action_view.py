@@ -85,7 +85,7 @@ class ActionView(ScaledWidget):
         rest = [each for each in self.answers if not each.part.axis]
         columns = [rest[first : first + 2] for first in range(0, len(rest), 2)]
         widths = [min(max(map(self._pill_width, each)), WIDEST) + GAP for each in columns]
-        labels = [min(max(paint.text_width(p.title) for p in stick) + 66, WIDEST) for stick in self._sticks]
+        labels = [min(max(paint.text_width(p.title) for p in stick) + 82, WIDEST) for stick in self._sticks]
         bars = [each for each in axes if each.part.name not in paired]
         room, x, self.spots = self.area.width() - KEY_WIDTH, 0.0, []
         spare = room - min(sum(widths), room / 2 if axes else room)
@@ -108,7 +108,7 @@ class ActionView(ScaledWidget):
         else:
             for each in axes:
                 box = QRectF(x, 0, min(spare / len(axes), NARROWEST_BAR), HEIGHT)
-                self.spots.append(Spot(each, box, QRectF(box.center().x() - 1.5, 6, 3, HEIGHT - 23)))
+                self.spots.append(Spot(each, box, QRectF(box.center().x() - 1.5, 6, 3, HEIGHT - 22)))
                 x = box.right()
         scale = min((room - x) / max(sum(widths), 1), 1)
         for own, width in zip(columns, widths, strict=True):

@@ -47,16 +47,16 @@ def number_at(axis: Axis, share: float) -> float:
     return stepped(axis, low * (1 - share) + high * share)
 
 
-def draw_marker(painter: QPainter, at: QPointF, marker: Marker) -> None:
+def draw_marker(painter: QPainter, at: QPointF, marker: Marker, size: float = 1.0) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(theme.colour("text"), 1.3) if marker == "ring" else Qt.PenStyle.NoPen)
     painter.setBrush(
         Qt.BrushStyle.NoBrush if marker == "ring" else theme.colour("accent" if marker == "dot" else "warn")
     )
     if marker == "diamond":
-        painter.drawPolygon([at + QPointF(x, y) for x, y in ((0, -6), (6, 0), (0, 6), (-6, 0))])
+        painter.drawPolygon([at + QPointF(x, y) * size for x, y in ((0, -6), (6, 0), (0, 6), (-6, 0))])
     else:
-        painter.drawEllipse(at, *[5.5 if marker == "ring" else 3.6] * 2)
+        painter.drawEllipse(at, *[size * (5.5 if marker == "ring" else 3.6)] * 2)
 
 
 def point_on(track: QRectF, share: float) -> QPointF:
@@ -84,4 +84,6 @@ def draw_bar(painter: QPainter, track: QRectF, axis: Axis, numbers: dict[Marker,
         paint.fill(painter, filled, theme.colour("accent"), 1.5)
     for marker, number in numbers.items():
         if number is not None:
-            draw_marker(painter, point_on(track, share_of(axis, number)), marker)
+            draw_marker(
+                painter, point_on(track, share_of(axis, number)), marker, 0.75 if track.height() > track.width() else 1
+            )

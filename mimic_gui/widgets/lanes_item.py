@@ -117,7 +117,9 @@ def draw_lanes(painter: QPainter, scene: LaneScene, first: float, last: float, w
                 painter.fillRect(QRectF((row - first) * scale - 2, band.top(), 4, band.height()), theme.colour("panel"))
                 painter.fillRect(QRectF((row - first) * scale - 0.5, band.top() - 2, 1, pitch), theme.colour("muted"))
     for part, edge in zip(scene.parts, scene.edges[len(scene.lanes) :], strict=False):
-        _draw_part(painter, QRectF(0, round(edge * pitch) + 1, width, round(part.height * pitch) - 2), part, first, last)
+        _draw_part(
+            painter, QRectF(0, round(edge * pitch) + 1, width, round(part.height * pitch) - 2), part, first, last
+        )
     band = QRectF(0, round(scene.edges[-2] * pitch) + 1, width, round(pitch) - 2)
     paint.fill(painter, band, theme.colour("window"), 3)
     depth = band.height() if scene.highlight_fills_lane else 4

@@ -67,7 +67,8 @@ def draw_curves(
 
 def _pen(role: Role) -> QPen:
     """One pixel wide, since Qt takes many times as long over a wider line."""
-    return QPen(theme.colour(TONES[role]), 1, Qt.PenStyle.SolidLine, j=Qt.PenJoinStyle.BevelJoin)
+    dashes = Qt.PenStyle.DashLine if role == "in play" else Qt.PenStyle.SolidLine
+    return QPen(theme.colour(TONES[role]), 1, dashes, j=Qt.PenJoinStyle.BevelJoin)
 
 
 def draw_presses(painter: QPainter, band: QRectF, track: Track, first: float, last: float) -> None:
@@ -88,7 +89,7 @@ def draw_key(painter: QPainter, rect: QRectF, tracks: Sequence[tuple[Role, str]]
             paint.fill(painter, QRectF(left.x(), left.y() - 4, 14, 9), theme.colour(TONES[role]))
         else:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(theme.colour(TONES[role]), 1.5))
+            painter.setPen(_pen(role))
             painter.drawPolyline([left + QPointF(x, y) for x, y in ((0, 3), (5, -3), (9, 3), (14, -3))])
         paint.draw_text(painter, QRectF(left.x() + 19, rect.top(), width - 19, rect.height()), name, "muted", size)
         rect = rect.adjusted(width + 10, 0, 0, 0)

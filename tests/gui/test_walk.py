@@ -57,6 +57,7 @@ FAVOURITES += [
     "next_bookmark",
     "present",
     "compare",
+    "next_part",
 ]
 SHAPING = ["apply"] * 4 + ["narrower", "wider", "wider", "whole_habit", "add_condition", "next_marked", "undo", "clear"]
 SEARCHES = [
@@ -86,7 +87,19 @@ def odd_logs(folder, rng):
         }
         for row in range(60)
     ]
+    steered = [
+        {
+            "state": {"a": rng.random(), "c": rng.choice(["u", None])},
+            "action": "Respawn" if row % 19 == 18 else {
+                "x": rng.uniform(-1, 1), "<b>y": rng.choice([None, rng.random()]), "fire": row % 3 == 0,
+                "gun": rng.choice("gh"),
+            },
+            "role": rng.choice(["player"] * 5 + ["companion"]),
+        }
+        for row in range(60)
+    ]  # fmt: skip
     logs = {
+        "steered": steered,
         "mixed": mixed,
         "single": [{"state": {"a": 1}, "action": "x"}],
         "featureless": [{"state": {}, "action": action} for action in "xy"],
@@ -108,10 +121,12 @@ def poke(designer, rng):
     views += [designer.network.outputs, designer.auto.vote, quality.scores, quality.confusion]
     compared, slides = designer.window.app.views.comparison, designer.window.app.views.slides
     views += [designer.tour.list, compared.strip, compared.switches, compared.spells, slides.strip, slides.map.scene]
+    views += [designer.answer.whole, designer.timeline.plot, compared.part, slides.whole]
     views += [*compared.points, *[compared.go] * (rng.random() < 0.3)]
     if designer.workspace.draft.current and rng.random() < 0.7:
         preview = designer.preview
         views = [preview.conditions, preview.slider, preview.kind, preview.action, preview.replacement]
+        views += [preview.amount.slider, preview.amount.box]
     for view in rng.sample(views, len(views)):
         if view.isVisible():
             target = view.viewport() if isinstance(view, QAbstractScrollArea) else view

@@ -26,7 +26,6 @@ _GOLDEN_TURN = 0.381966
 # An axis's ranges go from blue below zero to orange above it, and are paler near it. Their indices are below `IDLE`.
 _BELOW = ("#b4d6f0", "#93c4ec", "#72b2e8", "#559fe3", "#3d8cde")
 _ABOVE = ("#f3dcae", "#f0c77f", "#ecb04f", "#eb9633", "#ec7a35")
-_LEVELS = "▁▂▃▄▅▆▇"
 
 SHAPES: dict[str, list[tuple[float, float]]] = {
     "square": [(-1, -1), (1, -1), (1, 1), (-1, 1)],
@@ -96,7 +95,7 @@ class ActionStyles(dict[str, ActionStyle]):
 
 
 def range_style(part: Part, place: int, label: str) -> ActionStyle:
-    """The style of an axis's range. Its glyph is a bar that is taller for each higher range."""
+    """The style of an axis's range. Its glyph is its sign, twice over in the ranges furthest from zero."""
     assert part.axis
     last = len(part.ranges) - 1
     zero = part.axis.range_of(0) if 0 in part.axis.cuts else -1 if part.axis.high > 0 else last + 1
@@ -104,7 +103,7 @@ def range_style(part: Part, place: int, label: str) -> ActionStyle:
         return ActionStyle(label, "0", IDLE)
     side = last - zero if place > zero else zero
     shade = round((abs(place - zero) - 1) * (len(_BELOW) - 1) / (side - 1)) if side > 1 else 2
-    glyph = _LEVELS[round(place * (len(_LEVELS) - 1) / max(last, 1))]
+    glyph = ("+" if place > zero else "−") * (2 if shade > 2 else 1)
     return ActionStyle(label, glyph, IDLE - 1 - shade - len(_BELOW) * (place > zero))
 
 

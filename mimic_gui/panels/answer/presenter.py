@@ -6,7 +6,6 @@ from mimic_gui.presenters.cells import Tone
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.audit import REBUILT_DIFFERS
 from mimica.analysis.versions import version_words
-from mimica.data.decision import Decision
 from mimica.data.wording import count
 from mimica.learners import LEARNERS
 from mimica.presentation.parts import answers_differ
@@ -63,7 +62,8 @@ def reason_words(workspace: Workspace) -> str:
         return decision.sentence
     chosen = decision.label(decision.answer)
     if shown.lacks_part:
-        return f"{part.title} was no {part.kind} yet, and it chose “{chosen}”. {decision.sentence}"
+        kind = "an axis" if part.axis else f"a {part.kind}"
+        return f"Back then {part.title} was not yet {kind}, and it chose “{chosen}”. {decision.sentence}"
     return f"Part of “{chosen}”, which is chosen as one. {decision.sentence}"
 
 
@@ -78,16 +78,13 @@ def tab_words(workspace: Workspace) -> tuple[str, str] | None:
 
 def difference_words(workspace: Workspace) -> str:
     """Empty unless the held-out companion and the whole one answer differently."""
-    if (other := workspace.shown.other_decision()) is None or (
-        answer := _picked_in(other, workspace)
-    ) == workspace.shown.answer:
+    if (other := workspace.shown.other_decision()) is None:
+        return ""
+    answer = workspace.doc.narrowed(other.answer) if workspace.doc.part else other.answer
+    if not answers_differ(answer, workspace.shown.answer, workspace.doc.layout):
         return ""
     choice = "no answer" if answer is None else workspace.doc.label(answer)
     return f"{'As it is now' if workspace.shown.is_held_out else 'Without this part'}: {choice}"
-
-
-def _picked_in(decision: Decision, workspace: Workspace) -> str | None:
-    return workspace.doc.narrowed(decision.answer) if workspace.doc.part else decision.answer
 
 
 def _left_out_words(workspace: Workspace) -> str:
@@ -138,7 +135,7 @@ def beside(workspace: Workspace) -> Beside | None:
             return None
         actor, done = "It then did", done if workspace.doc.layout.is_plain else workspace.doc.narrowed(done)
     is_known = done in workspace.doc.styles or not workspace.doc.layout.is_plain
-    words = "nothing" if done is None else workspace.doc.label(done) if is_known else done
+    words = "nothing" if done is None else workspace.doc.brief(done) if is_known else done
     if workspace.selection.edits:
         return Beside(f"As recorded, {actor.replace('The', 'the', 1)}", done, words, False, is_known)
     differs = answers_differ(done, answer, workspace.doc.layout)

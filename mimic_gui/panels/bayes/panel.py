@@ -33,6 +33,8 @@ class BayesPanel(LearnerPanel):
         self.tabs, self.pages = Tabs("Why", "Terms"), QStackedWidget()
         self.ranking, self.terms = (SheetView("Totals", self.doc.style_of), SheetView("Every term", self.doc.style_of))
         self.contrast = SheetView("Why this and not that", self.doc.style_of, header=False)
+        for table in (self.ranking, self.contrast):
+            table.setMinimumHeight(table.height_for(2))
         self.this, self.that = DropDown("Why this action"), DropDown("And not that action")
         self.note = Paragraph(tone="muted")
         self._actions: list[str] = []
@@ -109,5 +111,5 @@ class BayesPanel(LearnerPanel):
             box.setProperty("entries", repr(entries))
             box.clear()
             for action, style in entries:
-                box.addItem(chip_icon(style), style.label, action)
+                box.addItem(chip_icon(style), self.doc.brief(action), action)
         box.setCurrentIndex(box.findData(chosen))

@@ -30,7 +30,7 @@ def _log(number: float, places: int = 2) -> str:
 def ranking_sheet(workspace: Workspace, evidence: BayesEvidence) -> Sheet:
     shares, rows = dict(evidence.ranked), []
     for action in ordered_actions(evidence):
-        total, name = float(evidence.totals[evidence.code(action)]), Cell(workspace.doc.label(action), action=action)
+        total, name = float(evidence.totals[evidence.code(action)]), Cell(workspace.doc.brief(action), action=action)
         if action in shares:
             bar, share = Cell(bar=shares[action], action=action), Cell(percent(max(shares[action], 1e-9)), right=True)
         elif total == -math.inf:

@@ -93,6 +93,6 @@ class NetworkPanel(LearnerPanel):
             self.versus.set_text(evidence.reason(decision.label))
             self.pushes.clear()
             return
-        self.versus.set_text(f"What pushed for {self.doc.label(action)}, not {self.doc.label(other)}", tip=PUSHES)
+        self.versus.set_text(f"What pushed for {self.doc.label(action)}, not {self.doc.brief(other)}", tip=PUSHES)
         sheet = pushes_sheet(workspace, evidence, action, other, max((self.height() - 56) // ROW_HEIGHT, 2))
         self.pushes.show_sheet(sheet, (0.7, 0.3, 44))

@@ -16,7 +16,7 @@ def outputs_sheet(workspace: Workspace, evidence: NetworkEvidence, draw: Draw | 
         share = percent(shares[action]) if action in shares else "–"
         rows.append(
             (
-                Cell(workspace.doc.label(action), action=action, keep_end=True),
+                Cell(workspace.doc.brief(action), action=action, keep_end=True),
                 Cell(bar=output, action=action),
                 Cell(f"{output:.2f}", "muted", f"{output:.6f}", right=True),
                 Cell(share, tip="" if action in shares else "Left out of the draw.", right=True),

@@ -94,8 +94,15 @@ def replacement_words(verdict: Verdict, workspace: Workspace) -> dict[Replacemen
 
 
 def switch_sheet(effect: PreviewResult, workspace: Workspace, most: int) -> Sheet:
+    doc, draft = workspace.doc, workspace.draft.current
+    label = doc.brief if draft and isinstance(draft.base, Verdict | Rule) else doc.label
+
     def named(action: str | None) -> Cell:
-        return Cell("no answer", "warn") if action is None else Cell(workspace.doc.label(action), action=action)
+        return (
+            Cell("no answer", "warn")
+            if action is None
+            else Cell(label(action), action=action, keep_end=bool(doc.layout.axes))
+        )
 
     rows = [
         [named(before), Cell("→", "muted"), named(after), Cell(f"{times:,}", "muted", right=True)]

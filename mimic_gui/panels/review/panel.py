@@ -4,7 +4,7 @@ from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
 from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
-from mimic_gui.widgets.labels import Paragraph
+from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, stretched
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.analysis.review import ReviewItem
@@ -28,12 +28,13 @@ class ReviewPanel(Panel):
             SheetView("To review", self.doc.style_of, header=False, lines=2),
             Paragraph(tone="muted"),
         )
+        self.about = Line(tone="muted", size=11)
         self.next = command_link(commands["next_review"], "Next")
         self.items: list[ReviewItem] = []
         self._place = -1
         """The item that was last visited. If it has left the list, the one that moved up is next."""
         self.list.picked.connect(self._visit)
-        body = stretched(column(self.empty, self.list, STRETCH), 0, 100)
+        body = stretched(column(self.about, self.empty, self.list, STRETCH, spacing=2), 0, 0, 100)
         self.arrange([STRETCH, self.next], body)
 
     def reset(self) -> None:
@@ -59,8 +60,7 @@ class ReviewPanel(Panel):
         self.selection.select(self.items[place].row, now=self.items[place].reason in ("disagree", "tie"))
 
     def refresh(self) -> None:
-        review, about = self.workspace.findings.review, self.doc.output.title
-        self.title.set_text(f"To review: {about}" if len(self.doc.current.timelines) > 1 else "To review", tip=HELP)
+        review = self.workspace.findings.review
         if review is not self._filled_from or review is None:
             self._filled_from, self.items = review, review or []
             self.empty.setText(
@@ -71,11 +71,13 @@ class ReviewPanel(Panel):
             self.empty.setVisible(not review)
             self.list.setVisible(bool(review))
             self.next.setText(f"{len(self.items)} left · next: N" if review else "")
+            self.about.set_text(f"For {self.doc.output.title} only")
+            self.about.setVisible(len(self.doc.current.timelines) > 1)
             self.list.show_sheet(Sheet.of([Cell()], [[self._cell(item)] for item in self.items]), (1,))
         self.list.mark(self._selected() if self.doc.has_rows else -1)
 
     def _cell(self, item: ReviewItem) -> Cell:
-        name = "No answer" if item.action is None else self.doc.label(item.action)
+        name = "No answer" if item.action is None else self.doc.brief(item.action)
         alike = f" {count(item.alike, 'more stretch is', 'more stretches are')} like it." if item.alike else ""
         who = self.doc.timeline.is_decision[item.row] and self.doc.timeline.played.agent.value(item.row)
         when = self.doc.timeline.when(item.row).replace("decision", "◆")

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QScrollBar
 
 from mimic_gui import theme
 from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
-from mimic_gui.panels.timeline.plot import TimelinePlot
+from mimic_gui.panels.timeline.plot import LANE_HEIGHT, TimelinePlot
 from mimic_gui.presenters.lanes import MOST_AGENT_LANES, TAIL_PER_LANE, ActorList, Lane, pairs_per_second
 from mimic_gui.presenters.map import likely_positions
 from mimic_gui.presenters.part_lanes import HEIGHTS, PartLane, PartLanes
@@ -27,8 +27,10 @@ from mimica.data.pair_table import PairTable
 HELP = "What was done, over what the companion would do now. Click to select, drag to pan, scroll to zoom."
 SPEEDS = (1, 4, 16)
 FRAME_MS = 33
-ROOM_FOR_LANES, ROOM_FOR_PARTS = 6.4, 3.4
-"""In ordinary lanes: how tall the panel grows for the parts' lanes before they scroll, and the least that they get."""
+MARGINS, ROOMY = 78, 1.25
+"""The pixels of height that are no lane's, and how much taller than they must be the parts' lanes are, given room."""
+LEAST_FOR_PARTS, MOST_FOR_PARTS = 3.4, 8.6
+"""In ordinary lanes: the room that the parts' lanes always get, and what they ask for before they would scroll."""
 
 
 class TimelinePanel(Panel):
@@ -61,6 +63,8 @@ class TimelinePanel(Panel):
         self.scroller.valueChanged.connect(self.refresh)
         self.plot.scrolled.connect(lambda lanes: self.scroller.setValue(self.scroller.value() + lanes))
         self.plot.part_picked.connect(self._pick_part)
+        self.wanted_height = 0.0
+        """For the parts' lanes, if there are any."""
         self._revealed: str | None = None
         """The picked part that was last scrolled into view."""
         self._row: int | None = None
@@ -226,7 +230,8 @@ class TimelinePanel(Panel):
         """The parts that fit under some other lanes, and the least room to keep for them all."""
         parts = [] if self.doc.layout.is_plain else list(self.doc.layout.parts)
         heights = [HEIGHTS[part.kind] for part in parts]
-        least = min(lanes + sum(heights), max(ROOM_FOR_LANES, lanes + ROOM_FOR_PARTS))
+        least = lanes + min(sum(heights), max([LEAST_FOR_PARTS - lanes, *heights]))
+        self.wanted_height = MARGINS + min(lanes + sum(heights) * ROOMY, MOST_FOR_PARTS) * LANE_HEIGHT if parts else 0
         room = max(self.plot.lanes_that_fit(bool(self.workspace.plots.feature)), least) - lanes + 0.01
 
         def first_to_show(last: int) -> int:
