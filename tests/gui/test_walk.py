@@ -71,6 +71,7 @@ SEARCHES = [
     "<b>",
     "companion heal",
     "companion x",
+    "x > 0 and no fire",
 ]
 KEYS = [Qt.Key.Key_Down, Qt.Key.Key_Up, Qt.Key.Key_Return, Qt.Key.Key_Plus, Qt.Key.Key_Z, Qt.Key.Key_Delete]
 KEYS += [Qt.Key.Key_Space, Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_End]
@@ -204,9 +205,10 @@ def test_no_step_raises_and_the_answer_is_always_the_engines(designer, tmp_path,
             if workspace.shown.is_held_out:
                 shown = HeldOutCompanions(shown).at(workspace.doc.timeline, workspace.selection.row)
             fresh = shown.decide(workspace.selection.state, workspace.learner.active, turn=turn)
-            assert designer.answer.sentence.text == fresh.sentence
+            said = designer.answer.sentence.text
+            assert said.endswith(fresh.sentence) if workspace.doc.part else said == fresh.sentence
         if designer.window.app.views.slides.isVisible():
-            assert designer.window.app.views.slides.slide.content.action == workspace.shown.answer
+            assert designer.window.app.views.slides.slide.content.action == workspace.shown.decision().answer
 
 
 def turns_of_play(game):

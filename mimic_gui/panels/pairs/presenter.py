@@ -37,9 +37,11 @@ def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
 
     def answer(row: int) -> Cell:
         """Only its chip, to leave room for the features."""
-        if row >= workspace.answers.count or (code := workspace.answers.codes[row]) < 0:
+        codes, amounts, answered = workspace.answers.of(timeline.output.name)
+        if row >= answered or (code := codes[row]) < 0:
             return Cell()
-        if (amount := workspace.answers.column(timeline.output.name).amount(row)) is not None:
+        if amounts is not None:
+            amount = float(amounts[row])
             return Cell(rounded(amount), "muted", f"The companion would give {as_text(amount)}", pairs.actions[code])
         return Cell(tip=f"The companion would do {styles[pairs.actions[code]].label}", action=pairs.actions[code])
 

@@ -30,6 +30,7 @@ class TreeCards:
 
     def __init__(self, workspace: Workspace, evidence: TreeEvidence) -> None:
         self.workspace, self.evidence, self.tree = workspace, evidence, evidence.tree
+        self._axis = workspace.shown.companion.output.part
         self._made: dict[tuple[int, Role], Card] = {}
 
     def of(self, node: int, role: Role) -> Card:
@@ -91,7 +92,7 @@ class TreeCards:
         return Card(self.workspace.doc.label(action), "", detail, "show them", mix, action)
 
     def _number(self, tree: AxisTree, node: int, pairs: str, mix: list[tuple[str, float]]) -> Card:
-        found, part = tree.average(node), self.workspace.shown.decision("tree").output.part
+        found, part = tree.average(node), self._axis
         assert part
         counted, setting = int((found.weights > 0).sum()), part.setting(found.amount)
         detail = pairs if counted == len(found.weights) else f"{counted:,} of {pairs}"
