@@ -12,7 +12,7 @@ from mimica.data.action_shape import PartKind
 from mimica.data.schema import Column, Floats, Mask
 from mimica.teaching.parts import setting_in
 
-NEAR = 0.1
+NEAR = 0.05
 """Two numbers of an axis are much the same if they are within this share of its span."""
 _ACROSS_AND_UP = (("x", "y"), ("x", "z"), ("horizontal", "vertical"), ("yaw", "pitch"), ("strafe", "forward"))
 
