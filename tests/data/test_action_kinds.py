@@ -181,3 +181,8 @@ def test_other_columns_become_axes_and_a_game_can_add_to_them(tmp_path):
     session.add_pair({"x": 100}, {"gas": 0.25, "steer": 0.75})
     session.train()
     assert session.explain({"x": 100}, "knn").value == {"steer": 0.75, "gas": 0.25}
+
+
+def test_an_empty_object_that_comes_first_names_no_part():
+    session = session_of([({"n": n}, {"steer": n / 64} if n else {}) for n in range(20)])
+    assert [part.name for part in session.companion.layout.parts] == ["steer"]

@@ -98,6 +98,8 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
         action = action.tolist() if isinstance(action, np.ndarray | np.generic) else action
         if not isinstance(action, Mapping | list | tuple):
             return self._read_single(action)
+        if not action and isinstance(action, Mapping):
+            return self, NO_KEY
         leaves = list(self._leaves(action, ()))
         cells = [_cell(value) for _, value in leaves]
         if action and not any(cells):
