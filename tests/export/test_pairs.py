@@ -135,7 +135,7 @@ def test_a_session_is_exported_as_it_is_understood(tmp_path, suffix):
     rows = (f"0:{n:02},{'ab'[n % 2]},{n // 10},{n % 3},{n * n},{n / 7}\n" for n in range(40))
     (log := tmp_path / "run.csv").write_text("clock,who,round,lane,hp,steer\n" + "".join(rows))
     roles = {"time": "clock", "agent": "who", "episode": "round", "use": ["who"]}
-    session = opened(log, action=["steer"], kinds={"lane": "category"}, names={"hp": "health"}, **roles)
+    session = opened(log, action=["steer"], kinds={"lane": "category"}, names={"hp": "health"}, ranges=5, **roles)
     session.mute(rows=[3])
     session.approve({"lane": 1, "health": 5}, session.companion.recorded.action_at(0), reach="state")
     back = assert_reads_back(session.companion, tmp_path / f"out{suffix}").companion

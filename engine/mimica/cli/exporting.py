@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from mimica.cli import printing
-from mimica.cli.inputs import AsJson, LearnerName, Source, open_source, warn, with_learning_flags
+from mimica.cli.inputs import AsJson, LearnerName, PartName, Source, open_source, parse_part, warn, with_learning_flags
 from mimica.export import WRITERS, ExportContent, PairSelection, export, protected_files, writer_for
 from mimica.flags import with_column_flags
 from mimica.learners import DEFAULT_LEARNER
@@ -27,6 +27,7 @@ def export_(
     to: Annotated[Path, typer.Option(metavar="FILE", help=f"Its extension is the format: {', '.join(WRITERS)}.")],
     pairs: Annotated[PairSelection | None, typer.Option(help="Which pairs to write. The default is all.")] = None,
     verdicts: Annotated[bool, typer.Option("--verdicts", help="Write the verdicts, and not the pairs.")] = False,
+    part: PartName = None,
     learner: LearnerName = DEFAULT_LEARNER,
     json: AsJson = False,
 ) -> None:
@@ -36,7 +37,8 @@ def export_(
         raise MimicError("A file holds either pairs or verdicts. Leave out --pairs or --verdicts.")
     what: ExportContent = "verdicts" if verdicts else pairs or "all"
     session, companion = open_source(source, choices, settings)
-    done = export(companion, to, what, learner, protected_files(session, [source], to), history=session.history)
+    protected, part = protected_files(session, [source], to), parse_part(part, companion)
+    done = export(companion, to, what, learner, protected, history=session.history, part=part)
     if json:
         printing.print_json({**done.counts, "to": str(to), "warnings": list(done.warnings)})
     else:

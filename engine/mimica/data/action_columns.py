@@ -8,7 +8,7 @@ import numpy as np
 
 from mimica.data.action_ranges import is_continuous
 from mimica.data.action_shape import NO_SHAPE, ActionShape
-from mimica.data.actions import NO_KEY, Action, ActionSchema
+from mimica.data.actions import NO_ACTION, NO_KEY, Action, ActionSchema
 from mimica.data.inference import settle
 from mimica.data.rows import combined
 from mimica.data.schema import Column, Feature, Kind
@@ -37,9 +37,9 @@ def split_action(action: Column) -> list[Column]:
     ]
 
 
-def action_from_values(name: str, values: Sequence[Any]) -> tuple[Column, ActionShape]:
-    """Build an action column from JSON values, and give the shape that they came in."""
-    shape, texts = NO_SHAPE, list[str | None]()
+def action_from_values(name: str, values: Sequence[Any], shape: ActionShape = NO_SHAPE) -> tuple[Column, ActionShape]:
+    """Build an action column from JSON values, and give the shape that they came in, which extends `shape`."""
+    texts = list[str | None]()
     for value in values:
         shape, text = shape.read(value, filter(None, texts))
         texts.append(text)
@@ -50,7 +50,7 @@ def padded(action: Column, shape: ActionShape) -> Column:
     """The actions with a cell for each field of an object, so that they can be split into columns."""
     if shape.is_flat_list or not shape.is_nested:
         return action
-    whole = {*shape.words, NO_KEY}
+    whole = {*shape.words, NO_KEY, NO_ACTION}
     texts = [t if t in whole else Action.parse(t).padded(len(shape.fields)).text for t in action.feature.values]
     return action.recoded(replace(action.feature, values=()), texts)
 

@@ -49,6 +49,9 @@ def layout_of(pairs: PairTable, mapping: ColumnMapping) -> ActionLayout:
         return plain
     if shape.from_columns and shape.is_nested:
         shape = structs.replace(shape, words=tuple(filter(is_word, texts)))
+    # An export's reinforcement pairs leave out the parts that they do not teach, which says nothing of the player.
+    if (is_taught := pairs.marked(Mark.REINFORCEMENT)).any() and not is_taught.all():
+        action = action.take(~is_taught)
     if (layout := _PartFinder(action, shape, declared, tells_axes).layout()) is None:
         return plain
     parts = tuple(replace(part, title=mapping.name_of(part.name)) for part in layout.parts)
@@ -255,12 +258,36 @@ def output_column(action: Column, output: Output) -> Column:
 
 
 def output_table(pairs: PairTable, output: Output) -> PairTable:
-    """Pairs with one output's actions in place of the whole ones. Those with no number for an axis teach it nothing."""
+    """Pairs with one output's actions in place of the whole ones. Those that have none for it teach it nothing."""
     if (action := output_column(pairs.action, output)) is pairs.action:
         return pairs
     lost = np.zeros(len(pairs), bool) if action.amounts is None else np.isnan(action.amounts) & ~action.missing()
+    for row in np.flatnonzero(pairs.marked(Mark.REINFORCEMENT)).tolist() if output.layout.axes else ():
+        lost[row] |= _leaves_out(pairs.action_at(row), output)
     marks = pairs.marks | lost * np.uint8(Mark.MUTED.value)
     return replace(pairs, action=action, marks=marks, axis=output.part.axis if output.part else None)
+
+
+def _leaves_out(text: str, output: Output) -> bool:
+    """Whether a whole action says nothing of an output."""
+    layout = output.layout
+    if layout.is_word(text) or text == NO_KEY:
+        return False
+    cells = Action(tuple(unpacked(text)) if layout.unpacks else Action.parse(text).values).padded(layout.width).values
+    has_word = output.part is None and any(is_axis_word(cells[part.place]) for part in layout.axes)
+    return not (has_word or any(cells[part.place] for part in output.parts))
+
+
+def with_own_ranges(pairs: PairTable, output: Output) -> tuple[PairTable, ActionLayout]:
+    """Some of an axis's pairs, and its layout, with the ranges and limits that just these pairs would give it."""
+    assert output.part
+    numbers = pairs.action.numbers
+    part = replace(output.part, axis=(axis := Axis.of(numbers)))
+    layout = replace(output.layout, parts=tuple(part if each == output.part else each for each in output.layout.parts))
+    is_lost = np.isnan(numbers)
+    feature = replace(pairs.action.feature, values=(*part.ranges, *[NO_ACTION] * bool(is_lost.any())))
+    codes = np.where(is_lost, len(part.ranges), axis.ranges_of(numbers)).astype(np.int32)
+    return replace(pairs, action=Column(feature, codes, amounts=numbers), axis=axis), layout
 
 
 def counts_in_ranges(pairs: PairTable, layout: ActionLayout) -> dict[str, int]:

@@ -122,6 +122,11 @@ class ActionLayout:
         """The parts, by their recorded names and by those on show."""
         return {part.title: part for part in self.parts} | {part.name: part for part in self.parts}
 
+    @property
+    def cell_names(self) -> tuple[str, ...]:
+        """The recorded names of an action's cells in order, if it has several."""
+        return tuple(field.name for field in self.shape.fields) if self.width > 1 else ()
+
     @cached_property
     def output_names(self) -> tuple[str, ...]:
         """In the order of their first parts. The output of choices and buttons has a blank name."""

@@ -40,12 +40,17 @@ def _export_companion(job: ExportJob) -> ExportResult:
     return replace(done, warnings=(*broken, *done.warnings))
 
 
+def _export_tree(job: ExportJob) -> ExportResult:
+    several = job.part is None and len(job.companion.layout.output_names) > 1
+    return _export_model(partial(write_tree, part=job.part), "the trees" if several else "the tree", job)
+
+
 WRITERS: dict[str, Writer] = {
     ".csv": partial(write_rows, csv_file.FORMAT),
     ".jsonl": partial(write_rows, jsonl_file.FORMAT),
     ".arff": partial(write_rows, arff_file.FORMAT),
     ".json": _export_companion,
-    **dict.fromkeys((".dot", ".gv"), partial(_export_model, write_tree, "the tree")),
+    **dict.fromkeys((".dot", ".gv"), _export_tree),
 }
 """The writer for each file extension."""
 
@@ -65,9 +70,14 @@ def export(
     sources: Iterable[Path] = (),
     progress: Progress = silent,
     history: History | None = None,
+    part: str | None = None,
 ) -> ExportResult:
     """Write `target` whole or not at all, and never over one of `sources`, which `protected_files` gives.
 
     With the session's `history`, a companion for a game comes with warnings of its broken verdicts and rules.
     """
-    return writer_for(target)(ExportJob(companion, learner, target, tuple(sources), progress, what, history))
+    if (write := writer_for(target)) is not _export_tree and part is not None:
+        raise MimicError(
+            f"{target.name} would hold every part of the action. Leave out --part, or use .dot for a tree."
+        )
+    return write(ExportJob(companion, learner, target, tuple(sources), progress, what, history, part))

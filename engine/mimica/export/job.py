@@ -25,6 +25,8 @@ class ExportJob(NamedTuple):
     what: ExportContent
     history: History | None
     """The play that verdicts and rules are checked against, if any."""
+    part: str | None = None
+    """For a tree: the one part of the action to draw it for."""
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,14 @@
 from collections.abc import Collection
 from typing import Any, BinaryIO
 
+import msgspec
 import numpy as np
 
 from mimica.data.inference import declaration_of
 from mimica.data.pair_table import FLAGS
 from mimica.data.schema import BOOLEAN_VALUES, MISSING, Column, Feature, Kind
 from mimica.data.values import parse_boolean, parse_number, parse_vector, stems_of
+from mimica.export.actions import ExportedActions
 from mimica.export.json_text import INFINITIES, json_text
 from mimica.export.lines import CellFormat, write_lines
 from mimica.export.pairs import PairExport
@@ -23,7 +25,9 @@ def write_pairs(pairs: PairExport, file: BinaryIO, progress: Progress) -> list[s
     parts: list[str | CellFormat] = ['{"state": {']
     for place, column in enumerate(pairs.features):
         parts += [f"{', ' * bool(place)}{json_text(column.name)}: ", CellFormat(column, _texts(column), "null")]
-    parts += ['}, "action": ', CellFormat(pairs.action, _texts(pairs.action), "null"), *map(_optional, pairs.fields)]
+    action = pairs.actions.column
+    values = [json_text(pairs.actions.value(text)) for text in action.feature.values]
+    parts += ['}, "action": ', CellFormat(action, values, "null"), *map(_optional, pairs.fields)]
     if declaration := _declaration(pairs):
         first = Column(Feature(DECLARATION, Kind.CATEGORY), np.where(np.arange(len(pairs)), MISSING, 0))
         parts.append(CellFormat(first, [json_text(declaration)], "", f', "{DECLARATION}": '))
@@ -56,8 +60,17 @@ def _declaration(pairs: PairExport) -> dict[str, Any]:
     """What the first line must declare for the file to be read back the same."""
     stems = stems_of(column.name for column in pairs.features)
     features = [declaration_of(column.feature) for column in pairs.features if _needs_declaring(column, stems)]
-    declaration = {"features": features, "action": pairs.action.name if pairs.declares_action else None}
-    return {key: value for key, value in declaration.items() if value}
+    return {key: value for key, value in ({"features": features} | _about(pairs.actions)).items() if value}
+
+
+def _about(actions: ExportedActions) -> dict[str, Any]:
+    """What must be declared of the actions: their parts, or the name that their texts go by."""
+    is_nested = actions.are_values and actions.layout.shape.is_nested
+    if actions.layout.is_key_set or not (actions.by_part or actions.needs_name):
+        return {}
+    if not (actions.by_part or is_nested):
+        return {"action": actions.named.name}
+    return {"action": None if is_nested else actions.column.name, "parts": msgspec.to_builtins(actions.declared)}
 
 
 def _needs_declaring(column: Column, stems: Collection[str]) -> bool:

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mimica.companion import Companion
-from mimica.data.action_columns import infer_kind, split_action
-from mimica.data.action_ranges import cuts_for
 from mimica.data.pair_table import FLAGS, Mark, PairTable
 from mimica.data.schema import Column, Feature, Kind
-from mimica.data.wording import action_label, listing
+from mimica.data.wording import listing
+from mimica.export.actions import ExportedActions, whole_pairs
 from mimica.export.ignored import IgnoredColumns
 from mimica.export.job import PairSelection
 from mimica.util.errors import MimicError
@@ -21,28 +20,31 @@ class PairExport:
     """The columns to write, under the names that the file gives them."""
 
     features: tuple[Column, ...]
-    action: Column
-    declares_action: bool
-    """Whether a plain column called "action" would be read back as something else."""
+    actions: ExportedActions
     fields: list[Column]
     """Of the time, the agent, the context, the role and the flags, those that some pair has."""
     warnings: list[str]
 
     def __len__(self) -> int:
-        return len(self.action)
+        return len(self.actions.column)
 
 
 def pairs_of(companion: Companion, which: PairSelection) -> PairExport:
     """Select a companion's pairs for export, without its ignored columns."""
     split = companion.pair_count
     rows = {"all": slice(None), "recorded": slice(split), "reinforcement": slice(split, None)}[which]
-    pairs = companion.pairs.without(companion.settings.ignore).take(rows)
+    pairs = whole_pairs(companion).without(companion.settings.ignore).take(rows)
     if not len(pairs):
         way_out = "Approve, or reject with Instead, to make reinforcement pairs."
         raise MimicError(
             f"There are no such pairs to export. {way_out if which == 'reinforcement' else 'Record some play first.'}"
         )
     action, warnings = pairs.action.trimmed(), []
+    if renamed := [f"“{part.title}”" for part in companion.layout.parts if part.title != part.name]:
+        warnings.append(
+            f"The action's parts are written as they were recorded, without your names ({listing(renamed, most=4)}). "
+            "Give those again with --rename when you open the file."
+        )
     if named := [f"“{name}”" for code, name in companion.config.mapping.action_names if code in action.seen]:
         warnings.append(
             f"Actions are written as the game knows them, without your names for them ({listing(named, most=4)}). "
@@ -55,13 +57,7 @@ def pairs_of(companion: Companion, which: PairSelection) -> PairExport:
             f"Agents are numbered, since their names are in “{ignored.agent_column}”, which is ignored. "
             f"To write the names, add --use {quoted_column(str(ignored.agent_column))}"
         )
-    return PairExport(pairs.columns, action, _must_declare(action), _fields(pairs), warnings)
-
-
-def _must_declare(action: Column) -> bool:
-    """Whether a reader needs the action's name: it labels buttons and ranges by it, and would bin many numbers."""
-    has_labels = any(action_label(value, action.name) != action_label(value) for value in action.seen)
-    return has_labels or bool(cuts_for(list(map(infer_kind, split_action(action))), None))
+    return PairExport(pairs.columns, ExportedActions(action, companion.layout), _fields(pairs), warnings)
 
 
 def _fields(pairs: PairTable) -> list[Column]:

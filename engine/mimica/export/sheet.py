@@ -37,13 +37,22 @@ class SheetColumn(NamedTuple):
 
 def pairs_sheet(pairs: PairExport, dialect: Dialect) -> list[SheetColumn]:
     """Lay pairs out as columns. The action comes last, where other programs look for it."""
-    action, values = pairs.action, pairs.action.feature.values
+    fields = (SheetColumn(OWN + column.name, column, _escaped(column, dialect)) for column in pairs.fields)
+    if pairs.actions.by_part:
+        # A plain column of that name would be taken for the action.
+        features = (
+            _tagged(column, column.feature.kind, dialect)
+            if folded(column.name) == ACTION
+            else _feature(column, dialect)
+            for column in pairs.features
+        )
+        return [*fields, *features, *(_tagged(column, tag, dialect) for tag, column in pairs.actions.columns())]
+    action, values = pairs.actions.named, pairs.actions.named.feature.values
     is_alone_or_doubled = not pairs.features or any(folded(column.name) == ACTION for column in pairs.features)
-    if pairs.declares_action or is_alone_or_doubled or _any_misread(values, dialect):
+    if pairs.actions.needs_name or is_alone_or_doubled or _any_misread(values, dialect):
         last = _tagged(action, ACTION, dialect)
     else:
         last = SheetColumn(ACTION, action, list(values))
-    fields = (SheetColumn(OWN + column.name, column, _escaped(column, dialect)) for column in pairs.fields)
     return [*fields, *(_feature(column, dialect) for column in pairs.features), last]
 
 

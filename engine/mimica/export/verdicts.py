@@ -45,8 +45,8 @@ def verdicts_of(companion: Companion) -> VerdictExport:
         warnings.append(f"This leaves out {listing(left_out)}. To pass on everything, copy the session.")
     if aside := sum(isinstance(each, Verdict) for _, each in config.set_aside):
         warnings.append(f"This leaves out {count(aside, 'verdict')} that you gave with other action columns.")
-    verdicts = [without_columns(verdict, companion.settings.ignore) for verdict in companion.verdicts]
-    if altered := sum(ours.reach != its.reach for ours, its in zip(companion.verdicts, verdicts, strict=True)):
+    verdicts = [without_columns(verdict, companion.settings.ignore) for verdict in config.verdicts_in_effect]
+    if altered := sum(ours.reach != its.reach for ours, its in zip(config.verdicts_in_effect, verdicts, strict=True)):
         warnings.append(f"Conditions on ignored columns are left out, which changes {count(altered, 'verdict')}.")
     return VerdictExport([_row(verdict, companion) for verdict in verdicts], warnings)
 
@@ -66,6 +66,7 @@ def _row(verdict: Verdict, companion: Companion) -> VerdictRow:
         verdict.id in config.trained_verdicts,
         config.mapping.names,
         config.mapping.action_names,
+        companion.layout.cell_names,
     )
     return VerdictRow(words, verdict.state, msgspec.to_builtins(record))
 

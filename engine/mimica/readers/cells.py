@@ -16,8 +16,9 @@ from mimica.data.inference import BLANKS, boolean_if_spelled, settle
 from mimica.data.number_formats import could_be_decimal_commas, decimal_mark, read_number, reads_two_ways
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column, Feature, Ints, Kind
-from mimica.data.values import parse_number
+from mimica.data.values import as_text, parse_number
 from mimica.data.wording import count, listing
+from mimica.readers.declared_parts import action_of_parts
 from mimica.readers.headings import ACTION, OWN, Heading, headings_of, meant
 from mimica.readers.pair_fields import set_field
 from mimica.readers.table import BLOCK, CUT_OFF, Table, non_number_warning
@@ -116,9 +117,20 @@ class TableBuilder:
                 columns += self._typed(table, heading, cells, mark, (declared or {}).get(place))
         table.pairs = PairTable.of(columns, no_action(len(self.lines)))
         for heading, cells in headed:
-            if not heading.is_feature:
+            if not (heading.is_feature or heading.is_part):
                 self._set_action_or_field(table, heading, cells, mark)
+        if parts := [(each.tag, self._part(each, cells, mark)) for each, cells in headed if each.is_part]:
+            action, shape = action_of_parts(parts)
+            table.pairs, table.has_own_action = replace(table.pairs, action=action, shape=shape), True
         return table
+
+    def _part(self, heading: Heading, cells: Any, mark: str | None) -> Column:
+        """One part of the action as it is written, but for an axis's decimal commas."""
+        column = self._written(heading, cells)
+        if heading.holds_text or (decimal_mark(column.feature.values) or mark) != ",":
+            return column
+        texts = [text if (n := read_number(text, ",")) is None else as_text(n) for text in column.feature.values]
+        return column.recoded(replace(column.feature, values=()), texts)
 
     def _set_action_or_field(self, table: Table, heading: Heading, cells: Any, mark: str | None) -> None:
         if heading.tag == ACTION:

@@ -13,7 +13,7 @@ import numpy as np
 from msgspec.structs import astuple
 
 from mimica.data.action_columns import action_from_values
-from mimica.data.action_shape import NO_SHAPE, ActionShape, PartKinds, TooManyParts
+from mimica.data.action_shape import NO_SHAPE, ActionShape, TooManyParts
 from mimica.data.actions import ActionSchema
 from mimica.data.entity_ids import MANY_NUMBERED, IdFinder
 from mimica.data.events import SkippedLine
@@ -28,6 +28,7 @@ from mimica.ingest.episodes import Boundary, mark_episodes
 from mimica.ingest.resends import SeqScan, find_resends
 from mimica.protocol.messages import EpisodeMessage, HelloMessage, InvalidMessage, SceneMessage
 from mimica.protocol.parsing import is_true, parse_fields
+from mimica.readers.declared_parts import declared_shape
 from mimica.readers.limits import limit_skipped, limit_values
 from mimica.readers.reader import LineReader, LineStructure, row_share
 from mimica.readers.states import Cells, States, TooManyFeatures, limit_features
@@ -198,7 +199,9 @@ class _Reader:
         """The hello and episode messages, each with its line."""
         self.declared: dict[str, Feature] = {}
         self.action_name: str | None = None
-        self.part_kinds: PartKinds = ()
+        self.shape = NO_SHAPE
+        """What a hello or an export has declared of the actions."""
+        self.names_are_final = False
         self.scenes: list[tuple[int, Scene]] = []
         self.others: Counter[str] = Counter()
 
@@ -286,7 +289,9 @@ class _Reader:
         self.declared |= features
         self.states.flat.update(features)
         if isinstance(name := declaration.get("action"), str):
-            self.action_name = name
+            self.action_name, self.names_are_final = name, "parts" not in declaration
+        if "parts" in declaration:
+            self.shape = declared_shape(declaration["parts"])
 
     def _in_order(self, whole: dict[str, Any]) -> Cells:
         state = self.ids.split(whole)[0]
@@ -305,7 +310,7 @@ class _Reader:
         match message := parse_fields(fields | {"protocol": None}).message:
             case HelloMessage():
                 self.declared |= {feature.name: feature for feature in message.features}
-                self.part_kinds += message.parts
+                self.shape = self.shape.declaring(message.parts)
                 self.boundaries.append((line, message))
             case EpisodeMessage():
                 self.boundaries.append((line, message))
@@ -319,11 +324,11 @@ class _Reader:
     def table(self) -> Table:
         lines = np.array(self.lines, int)
         columns, warnings = self.states.columns(self.declared, lines)
-        action, shape = _actions(self.action_name or "action", self.fields["action"])
-        pairs = self._with_fields(replace(PairTable.of(columns, action), shape=shape.declaring(self.part_kinds)), lines)
+        action, shape = _actions(self.action_name or "action", self.fields["action"], self.shape)
+        pairs = self._with_fields(replace(PairTable.of(columns, action), shape=shape), lines)
         has_action = self.has_states or bool(pairs.actions)
         table = Table(pairs, lines, has_own_action=has_action, skipped=self.skipped, column_warnings=warnings)
-        table.scenes, table.action_is_final = self.scenes, self.action_name is not None
+        table.scenes, table.action_is_final = self.scenes, self.names_are_final
         if self.others:
             kinds = listing([count(n, f"“{kind}” line") for kind, n in self.others.items()])
             table.warnings.append(f"{LEFT_OUT}: {kinds}.")
@@ -370,11 +375,11 @@ def _texts(name: str, cells: Cells, types: set[type] | None = None) -> Column:
     return column.recoded(Feature(name, Kind.CATEGORY), list(map(action_text, column.feature.values)))
 
 
-def _actions(name: str, cells: Cells) -> tuple[Column, ActionShape]:
+def _actions(name: str, cells: Cells, shape: ActionShape) -> tuple[Column, ActionShape]:
     """As `action_from_values`, and quicker where there are no lists or objects."""
     if not (types := _types(cells)) <= {str, int, float}:
-        return action_from_values(name, cells)
-    column, shape = _texts(name, cells, types), NO_SHAPE
+        return action_from_values(name, cells, shape)
+    column = _texts(name, cells, types)
     if len(ActionSchema.parse(name).names) > 1:
         return column, shape  # An export's, whose name says which columns these were.
     for value in (

@@ -44,6 +44,8 @@ class VerdictRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     names: Names = ()
     action_names: Names = ()
     """As in the session's reading, since another session may call the same things otherwise."""
+    parts: tuple[str, ...] = ()
+    """The order of a whole action's cells, if it has several."""
 
 
 class VerdictFile(NamedTuple):

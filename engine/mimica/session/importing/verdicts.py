@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from mimica.companion.companion import Companion
 from mimica.companion.naming import Naming
+from mimica.data.actions import NO_KEY, Action
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.derived import comes_from
 from mimica.data.events import DRAFT, Change, Retrain, SettingsChange, Verdict, actions_named, features_tested
@@ -38,7 +39,7 @@ def import_verdicts(session: Session, file: VerdictFile, progress: Progress | No
     verdicts = [_in_our_names(record, companion) for record in file.records]
     warnings = [*file.warnings, *_mismatch_warnings(verdicts, companion, file.name)]
     ignored, changes, trained = companion.settings.ignore, list[Change](), 0
-    in_force = Counter(_identity(verdict, ignored) for verdict in companion.verdicts)
+    in_force = Counter(_identity(verdict, ignored) for verdict in companion.config.verdicts_in_effect)
     for record, verdict in zip(file.records, verdicts, strict=True):
         in_force[identity := _identity(verdict, ignored)] -= 1
         if in_force[identity] < 0:
@@ -107,15 +108,29 @@ def _in_our_names(record: VerdictRecord, companion: Companion) -> Verdict:
     columns = set(map(ours.column_of, recorded))
     names = tuple(each for each in record.names if each[1] not in columns)
     theirs = ColumnMapping(names=names, action_names=record.action_names)
-    relabelled = Labels(record.action_names, companion.label.columns).changed_to(ours.action_names, recorded)
+    relabelled = Labels(record.action_names, companion.label.columns, companion.layout).changed_to(
+        ours.action_names, recorded
+    )
     verdict = Naming(ours, relabelled).shown(Naming(theirs).recorded(record.given))
-    meant = actions_by_given_name(companion)
+    meant, layout = actions_by_given_name(companion), companion.layout
+
+    def action(text: str) -> str:
+        """With its cells in this session's order."""
+        text, theirs = meant.get(text, text), record.parts
+        if theirs == layout.cell_names or not theirs or not set(theirs) <= set(layout.cell_names):
+            return text
+        if text == NO_KEY or layout.setting(text) or layout.is_word(text):
+            return text
+        cells = dict(zip(theirs, Action.parse(text).values, strict=False))
+        return layout.text([cells.get(name, "") for name in layout.cell_names])
+
     return replace(
         verdict,
         id=DRAFT,
-        action=meant.get(verdict.action, verdict.action),
-        instead=verdict.instead and meant.get(verdict.instead, verdict.instead),
-        stand_in=tuple(replace(each, action=meant.get(each.action, each.action)) for each in verdict.stand_in),
+        action=action(verdict.action),
+        instead=verdict.instead and action(verdict.instead),
+        within=verdict.within and action(verdict.within),
+        stand_in=tuple(replace(each, action=action(each.action)) for each in verdict.stand_in),
         row=None,
         decision=None,
         provisional=False,
