@@ -12,9 +12,9 @@ from mimica.companion.companion import Companion
 from mimica.data.conditions import rows_where
 from mimica.data.pair_table import PairTable
 from mimica.data.rows import group_rows, subsample
-from mimica.data.schema import Column, Ints, Mask
+from mimica.data.schema import Column, Floats, Ints, Mask
 from mimica.data.values import Label
-from mimica.data.wording import condition_words, count
+from mimica.data.wording import condition_words, count, rounded
 from mimica.learners.base import TrainingSet
 from mimica.learners.knn import Neighbours
 from mimica.teaching.never_done import NeverDone, NeverDoneSearch
@@ -22,6 +22,8 @@ from mimica.util.errors import Progress
 
 TIMING_SLIP = 2
 """To change action this many pairs early or late, or fewer, is a slip of timing and no mistake."""
+LARGE_ERROR = 2
+"""An axis's answer is a mistake only if it is off by more than this many times the axis's tolerance."""
 MOST_KINDS, MOST_WEIGHED, NEIGHBOURS_ASKED = 12, 8, 10
 MOST_SEARCHED = 5000
 """How many pairs are searched for what the player never did."""
@@ -39,12 +41,18 @@ class Mistake(NamedTuple):
     weight: float
     never: NeverDone | None = None
     """Set if the player never did `chosen` under some condition. Its runs are then all those that meet it."""
+    amounts: tuple[float, float] | None = None
+    """For an axis, whose actions are ranges: its number at `row`, and the player's."""
 
     @property
     def row(self) -> int:
         return int(self.rows[len(self.rows) // 2])
 
     def words(self, label: Label) -> str:
+        if self.amounts:
+            given, done = self.amounts
+            words = f"gave {rounded(given)} where the player gave {rounded(done)}"
+            return words + f", {count(self.times, 'time')} like this" * (self.times > 1)
         if self.never:
             return f"never when {condition_words(self.never.condition)}"
         return f"the player did {label(self.done)}" + f", {count(self.times, 'time')}" * (self.times > 1)
@@ -57,34 +65,43 @@ def find_mistakes(
 
     Doing what the player never did comes first, since it is the surest mistake and one rule mends it everywhere. Any
     other kind weighs more the more pairs it spoils, and the surer it is that the player does otherwise in such states.
+    An axis's pairs count by the size of their errors, whichever ranges those fall in.
     """
     played, neighbours = timeline.played.take(rows), companion.neighbours()
     answers = answers.recoded(played.action.feature, answers.feature.values)
     names, done, chosen = answers.feature.values, played.action.data, answers.data
-    is_wrong = played.teaches() & (chosen >= 0) & (chosen != done)
+    sizes = _sizes(played, answers, np.arange(len(rows)), np.arange(len(rows)))
+    is_wrong = played.teaches() & (chosen >= 0) & (sizes > 0)
     places = np.flatnonzero(is_wrong)
     is_wrong[places] = ~overruled(companion, companion.prepare_table(timeline.played.take(rows[places])))
-    never_done = list(_never_done(neighbours.training, played, rows, answers, is_wrong))
+    never_done = [] if played.axis else list(_never_done(neighbours.training, played, rows, answers, is_wrong))
     kinds = np.where(is_wrong, done * len(names) + chosen, -1).astype(np.int32)
     runs = group_rows(np.flatnonzero(is_wrong), replace(played, action=Column(answers.feature, kinds)).stretch_start)
-    is_slip = _is_done_close_by(played, chosen)
+    is_slip = _is_done_close_by(played, answers)
     by_kind: dict[int, list[Ints]] = {}
     for run in runs:
         if len(run) > TIMING_SLIP or not is_slip[run].all():
             by_kind.setdefault(int(kinds[run[0]]), []).append(run)
     found: list[Mistake] = []
-    for group in sorted(by_kind.values(), key=lambda group: -sum(map(len, group)))[:MOST_KINDS]:
+
+    def mistake(run: Ints, times: int) -> Mistake:
+        middle = run[len(run) // 2]
+        amounts = (float(answers.numbers[middle]), float(played.action.numbers[middle])) if played.axis else None
+        return Mistake(rows[run], names[chosen[middle]], names[done[middle]], times, 0, amounts=amounts)
+
+    def size(*runs: Ints) -> float:
+        return sum(float(sizes[run].sum()) for run in runs)
+
+    for group in sorted(by_kind.values(), key=lambda group: -size(*group))[:MOST_KINDS]:
         progress("Looking for mistakes", len(found) / MOST_KINDS)
-        its_action, players_action = names[chosen[group[0][0]]], names[done[group[0][0]]]
-        longest = [
-            Mistake(rows[run], its_action, players_action, len(group), 0)
-            for run in sorted(group, key=len, reverse=True)
+        largest = [
+            (mistake(run, len(group)), size(run)) for run in sorted(group, key=size, reverse=True)[:MOST_WEIGHED]
         ]
-        confidence, best = max(
-            ((_confidence(each, companion, timeline, neighbours), each) for each in longest[:MOST_WEIGHED]),
-            key=lambda each: each[0] * np.sqrt(len(each[1].rows)),
+        confidence, best, _ = max(
+            ((_confidence(each, companion, timeline, neighbours), each, own) for each, own in largest),
+            key=lambda each: each[0] * np.sqrt(each[2]),
         )
-        found.append(best._replace(weight=confidence * float(np.sqrt(sum(map(len, group))))))
+        found.append(best._replace(weight=confidence * float(np.sqrt(size(*group)))))
     taken = {row for each in never_done for row in each.rows.tolist()}
     others = sorted((each for each in found if each.row not in taken), key=lambda each: (each.times < 2, -each.weight))
     return [*sorted(never_done, key=lambda each: -each.weight), *others]
@@ -104,14 +121,26 @@ def _never_done(
                 break
 
 
-def _is_done_close_by(played: PairTable, chosen: Ints) -> Mask:
-    """The rows where the same agent took the `chosen` action within `TIMING_SLIP` pairs before or after."""
+def _sizes(played: PairTable, answers: Column, done_at: Ints, answered_at: Ints) -> Floats:
+    """How wrong some answers are beside some of the player's actions: 0 for no mistake, and else 1.
+
+    For an axis it is the squared error, where 1 is the least that counts, so that one wide miss outweighs many slight.
+    """
+    if played.axis is None:
+        return np.where(played.action.data[done_at] == answers.data[answered_at], 0.0, 1.0)
+    errors = np.abs(played.action.numbers[done_at] - answers.numbers[answered_at])
+    errors /= LARGE_ERROR * played.axis.tolerance
+    return np.where(errors <= 1, 0, np.nan_to_num(errors, nan=1.0) ** 2)
+
+
+def _is_done_close_by(played: PairTable, answers: Column) -> Mask:
+    """The rows where the same agent did as the answer does within `TIMING_SLIP` pairs before or after."""
     found, before = np.zeros(len(played), bool), np.arange(len(played))
     for _ in range(TIMING_SLIP):
         before = np.where(before < 0, -1, played.previous[before])
         later = np.flatnonzero(before >= 0)
-        found[later] |= played.action.data[before[later]] == chosen[later]
-        found[before[later]] |= played.action.data[later] == chosen[before[later]]
+        found[later] |= _sizes(played, answers, before[later], later) == 0
+        found[before[later]] |= _sizes(played, answers, later, before[later]) == 0
     return found
 
 
@@ -122,5 +151,9 @@ def _confidence(mistake: Mistake, companion: Companion, timeline: Timeline, neig
     )
     own = companion.recorded.stretch_start[min(timeline.pair_number(mistake.row) or 0, companion.pair_count - 1)]
     is_other = neighbours.training.stretch[evidence.indices] != own
+    if mistake.amounts:
+        numbers = neighbours.training.pairs.action.numbers[evidence.indices[is_other]]
+        from_given, from_done = (np.abs(numbers - amount) for amount in mistake.amounts)
+        return float((from_done < from_given).mean()) if len(numbers) else 0.5
     others = [action for action, counts in zip(evidence.actions, is_other, strict=True) if counts]
     return (1 + (others.count(mistake.done) - others.count(mistake.chosen)) / max(len(others), 1)) / 2

@@ -2,14 +2,14 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from mimica.analysis.held_out import HeldOutCompanions
-from mimica.analysis.mistakes import find_mistakes
+from mimica.analysis.mistakes import LARGE_ERROR, find_mistakes
 from mimica.analysis.timeline import Timeline
 from mimica.companion.companion import Companion
 from mimica.data.decision import Decision
@@ -17,7 +17,7 @@ from mimica.data.events import Verdict
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import Ints
 from mimica.data.values import State
-from mimica.data.wording import is_waiting, listing, value_words
+from mimica.data.wording import is_waiting, listing, rounded, value_words
 from mimica.learners import ALWAYS_TRAINED
 from mimica.util.errors import Progress, silent
 
@@ -79,6 +79,13 @@ def review(
     return [*wrong[:LEADING_MISTAKES], *oddities, *spare][:QUEUE_LENGTH]
 
 
+def merged(queues: Iterable[list[ReviewItem]]) -> list[tuple[int, ReviewItem]]:
+    """One queue from those of several outputs, with the place of each item's own: their first items, and so on."""
+    items = [(rank, place, item) for place, queue in enumerate(queues) for rank, item in enumerate(queue)]
+    items.sort(key=lambda each: (each[0], each[2].reason != MISTAKE, -each[2].strength))
+    return [(place, item) for _, place, item in items[:QUEUE_LENGTH]]
+
+
 class _Reviewer:
     """Finds candidates among a game's live decisions, or failing those, the held-out answers on the recording."""
 
@@ -86,6 +93,7 @@ class _Reviewer:
         self._held_out, self._timeline, self._learner, self._progress = held_out, timeline, learner, progress
         self._companion = companion = held_out.companion
         self._neighbours = companion.neighbours(progress)
+        self._axis = companion.recorded.axis
         self._is_live = len(timeline.decision_rows) >= ENOUGH_DECISIONS
         if self._is_live:
             self._rows = timeline.decision_rows[-MOST_DECISIONS:]
@@ -143,13 +151,16 @@ class _Reviewer:
         return decision if decision.action == action and not is_settled else None
 
     def _length_limits(self) -> dict[str | None, float]:
-        """The length from which a stretch is too long: under None for any action, and apart for each way of waiting."""
+        """The length from which a stretch is too long: under None for any action, and apart for each way of waiting.
+
+        An axis may stay in any range for as long as the player has.
+        """
         played = self._companion.recorded
         starts = np.flatnonzero(played.starts_stretch() & ~played.marked(Mark.COMPANION))
         lengths = np.bincount(played.stretch_start)[starts] if len(starts) else np.ones(1)
         limits: dict[str | None, float] = {None: max(TIMES_USUAL * float(np.median(lengths)), FEWEST_RUNNING)}
         for code, action in enumerate(played.actions):
-            if is_waiting(action, self._companion.label, self._companion.settings.idle):
+            if self._axis or is_waiting(action, self._companion.label, self._companion.settings.idle):
                 limits[action] = max(lengths[played.action.data[starts] == code].max(initial=0) + 1.0, limits[None])
         return limits
 
@@ -159,7 +170,12 @@ class _Reviewer:
         if action is None:
             return "no answer", "it had no answer", length
         too_long = limits.get(action, limits[None])
-        return ("too long", f"same choice {length:,} times running", length / too_long) if length >= too_long else None
+        words = (
+            "in this range {:,} times running, longer than the player"
+            if self._axis
+            else "same choice {:,} times running"
+        )
+        return ("too long", words.format(length), length / too_long) if length >= too_long else None
 
     def _reason_by_state(
         self, decision: Decision, row: int, length: int, outlier_distance: float
@@ -170,7 +186,7 @@ class _Reviewer:
             shares = self._neighbours.distance.shares(decision.state, np.array([nearest]))[0]
             name = self._neighbours.training.pairs.columns[int(shares.argmax())].name
             return "unlike", f"unlike any shown: {name} is {value_words(decision.state.get(name))}", distance
-        if decision.evidence.tied and not decision.overruled:
+        if decision.evidence.tied and not (decision.overruled or self._axis):
             return "tie", f"a tie with {listing(list(map(label, decision.evidence.tied)), most=2)}", length
         if not self._timeline.is_decision[row]:
             # At a pair, the player's own action is a better witness than another learner's.
@@ -182,7 +198,12 @@ class _Reviewer:
         )
         # An approval makes them all agree, and would hide which group it was given in.
         was_judged = decision.resolution.named_by and decision.resolution.named_by.given_here
-        others = [each.unaided if was_judged else each.action for each in decisions]
+        others = [each.unaided_answer if was_judged else each.answer for each in decisions]
+        if self._axis and decision.amount is not None:
+            amounts = (amount for amount in map(decision.output.amount_of, others) if amount is not None)
+            gap = max((abs(amount - decision.amount) for amount in amounts), default=0)
+            is_wide = gap > LARGE_ERROR * self._axis.tolerance
+            return ("disagree", f"learners disagree by {rounded(gap)}", gap / self._axis.span) if is_wide else None
         against = [action for action in others if action not in (None, decision.action)]
         if not against:
             return None
@@ -222,9 +243,25 @@ class _Reviewer:
             places = np.concatenate([stretches[place] for place in run])
             rows, (action, other) = self._rows[places], (self._action(stretches[place][0]) for place in run[1:3])
             done = [self._timeline.action(row) for row in rows.tolist()]
-            if self._timeline.is_decision[rows[0]] or done != [self._action(place) for place in places.tolist()]:
-                words = f"flickers with {label(str(other))}, {len(run) - 1:,} times"
+            words = f"flickers with {label(str(other))}, {len(run) - 1:,} times"
+            if self._axis:
+                swing = self._swing(places, len(run) - 1)
+                is_odd, words = swing is not None, f"swings by {rounded(swing or 0)}, {len(run) - 1:,} times"
+            else:
+                is_odd = self._timeline.is_decision[rows[0]] or done != list(map(self._action, places.tolist()))
+            if is_odd:
                 yield ReviewItem(int(self._rows[stretches[run[1]][0]]), action, "flicker", words, len(run), rows)
+
+    def _swing(self, places: Ints, switches: int) -> float | None:
+        """How far an axis moves at each switch. None if that is slight, or if the player moved about as much there."""
+        assert self._axis
+        rows = self._rows[places]
+        own, players = (
+            float(np.abs(np.diff(numbers)).sum()) / switches
+            for numbers in (self._played.action.numbers[places], self._timeline.played.action.numbers[rows])
+        )
+        excess = own if self._timeline.is_decision[rows[0]] else own - players
+        return own if excess > LARGE_ERROR * self._axis.tolerance else None
 
 
 def _stretches(pairs: PairTable) -> list[Ints]:

@@ -9,6 +9,7 @@ from mimica.analysis import checks
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.lost_actions import lost_actions, lost_words
 from mimica.analysis.preview import Previewer, PreviewResult, affordable_rows
+from mimica.analysis.review import merged
 from mimica.analysis.review import review as find_review_items
 from mimica.analysis.timeline import TimelineBuilder
 from mimica.cli import printing
@@ -290,7 +291,7 @@ def check(
         reasons = [{"verdict": each.verdict.id, "kind": _noun(each.verdict), "reason": each.reason} for each in broken]
         printing.print_json({"held": held, "broken": reasons, "learned": learned})
     else:
-        verdicts = len(companion.verdicts)
+        verdicts = len(companion.config.verdicts)
         print(f"{held:,} of {count(verdicts, 'verdict')} held." if verdicts else "There are no verdicts to check.")
         if held:
             print(f"The learner by itself agrees with {len(learned):,} of them.")
@@ -314,21 +315,25 @@ def review(
 ) -> None:
     """List the few decisions that are most worth a look, each with its reason."""
     session, companion = open_source(source, choices, settings, quiet=True)
-    items = []
-    for own in companion.outputs if part is None else [companion.for_part(parse_part(part, companion))]:
-        timeline = TimelineBuilder().build(own, session.history, own.derived(learner))
-        items += find_review_items(own, timeline, learner)
+    outputs = companion.outputs if part is None else [companion.for_part(parse_part(part, companion))]
+    timelines = [TimelineBuilder().build(own, session.history, own.derived(learner)) for own in outputs]
+    queues = (find_review_items(own, timeline, learner) for own, timeline in zip(outputs, timelines, strict=True))
+    items = [(timelines[place], item) for place, item in merged(queues)]
     if json:
-        places = ((item, timeline.decided(item.row)) for item in items)
+        places = ((timeline, item, timeline.decided(item.row)) for timeline, item in items)
         printing.print_json(
             [
                 {"row": timeline.pair_number(item.row), "decision": record and record.number, "action": item.action}
                 | {"reason": item.reason, "says": item.words, "alike": item.alike, "state": timeline.state(item.row)}
-                for item, record in places
+                | ({"part": timeline.output.title} if companion.layout.axes else {})
+                for timeline, item, record in places
             ]
         )
     elif items:
-        rows = [(timeline.name(i.row), companion.label(i.action or "none"), i.words, f"{i.alike:,}") for i in items]
+        rows = [
+            (t.name(i.row), companion.label(i.action) if i.action else "none", i.words, f"{i.alike:,}")
+            for t, i in items
+        ]
         printing.print_table(("Where", "Action", "Why", "More like it"), rows)
     else:
         print("Nothing stands out.")

@@ -22,6 +22,8 @@ SPARSE_MIDDLE = 0.6
 """Two sides are two ways of playing if the values half way between them weigh under this share of either side's."""
 SMALL_GAP = 1 / 8
 """Two sides whose means are nearer than this share of the span are always one way of playing."""
+CLOSE = 0.05
+"""An answer within this share of the span from the player's number is as good as the same."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,11 @@ class Axis:
     def decimals(self) -> int:
         """How many decimal places an answer has."""
         return 0 if self.is_whole else min(max(DIGITS - math.floor(math.log10(self.span)), 0), 15)
+
+    @property
+    def tolerance(self) -> float:
+        """How far apart two numbers may be and still match."""
+        return CLOSE * self.span
 
     def rounded(self, number: float) -> float:
         """A number to the places of an answer, as a shipped runtime rounds it."""
