@@ -34,8 +34,11 @@ class LineChart(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(110, 64)
 
-    def show_series(self, series: list[Series], top: float, empty: str) -> None:
-        """`empty` is said where there are no points."""
+    def show_series(
+        self, series: list[Series], top: float, empty: str, height_words: Callable[[float], str] | None = None
+    ) -> None:
+        """`empty` is said where there are no points. `height_words` is for lines in other units than the last."""
+        self._height_words = height_words or self._height_words
         self.series, self._top, self._empty = [each for each in series if each.points], top, empty
         ends = (
             f"{s.name}: {self._height_words(s.points[-1][1])} after {s.points[-1][0]:,} {self._unit}"

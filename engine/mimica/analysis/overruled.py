@@ -1,39 +1,68 @@
 """The recorded pairs at which the designer has overruled the player. To differ from the player there is no mistake."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mimica.companion.companion import Companion
-from mimica.data.decision import Ranked
+from mimica.data.action_layout import Output
+from mimica.data.decision import ActiveDirective, Ranked, Resolution
 from mimica.data.events import Directive, Verdict
 from mimica.data.pair_table import PairTable
 from mimica.data.rows import group_rows
-from mimica.data.schema import Mask
+from mimica.data.schema import Column, Floats, Ints, Mask
 from mimica.teaching.axis_answer import limits
 from mimica.teaching.directives import apply_directives
 
 
+class Overruling(NamedTuple):
+    """Where the designer overruled the player, and with what."""
+
+    rows: Mask
+    wanted: Column
+    """The player's actions, with an axis's number or some parts changed as the designer said. It is missing where
+    they barred or replaced the whole action, so that any answer will do."""
+
+
 def overruled(companion: Companion, pairs: PairTable) -> Mask:
+    return overruling(companion, pairs).rows
+
+
+def overruling(companion: Companion, pairs: PairTable) -> Overruling:
     """The rows of prepared `pairs` where verdicts and rules would not let the companion do as the player did.
 
     A verdict that was given to make it do as the player did overrules nothing: where its reach goes against the player,
     that is a mistake like any other.
     """
-    directives, found = companion.directives, np.zeros(len(pairs), bool)
+    directives, output, found = companion.directives, companion.output, np.zeros(len(pairs), bool)
     if not directives:
-        return found
+        return Overruling(found, pairs.action)
     siding = {verdict.id for verdict in companion.verdicts if _sides_with_the_player(verdict, companion)}
-    groups = directives.groups(pairs)
+    groups, changes, amounts = directives.groups(pairs), list[tuple[Ints, str | None]](), list[Floats]()
     for rows in group_rows(np.flatnonzero(groups), groups * len(pairs.actions) + pairs.action.data):
         state, done = pairs.state(rows[0]), pairs.action_at(rows[0])
         active = directives.active(state)
         against = [each for each in active if not _is_among(each.directive, siding)]
-        results = [
-            apply_directives(each, state, [Ranked(done, 1)], None, companion.output) for each in (active, against)
-        ]
-        found[rows] = all(result.action != done for result in results)
-        for low, high, _ in limits(active, None, companion.output):
-            found[rows] |= np.clip(amounts := pairs.action.numbers[rows], low, high) != amounts
-    return found
+        result, unsided = (apply_directives(each, state, [Ranked(done, 1)], None, output) for each in (active, against))
+        if output.part:
+            own = pairs.action.numbers[rows]
+            wanted = _wanted_numbers(own, active, result, output)
+            found[rows] = (wanted != own) & (_wanted_numbers(own, against, unsided, output) != own)
+            amounts.append(wanted)
+        else:
+            found[rows] = done not in (result.action, unsided.action)
+        by_parts = output.part or all(output.layout.setting(each.directive.action or "") for each in active)
+        changes.append((rows, result.action if by_parts else None))
+    return Overruling(found, pairs.action.overwritten(changes, amounts))
+
+
+def _wanted_numbers(own: Floats, active: list[ActiveDirective], resolution: Resolution, output: Output) -> Floats:
+    """What some verdicts and rules make of the player's numbers. NaN where they only bar them."""
+    if resolution.action is None or resolution.amount is not None:
+        own = np.full(len(own), resolution.amount, np.float64)
+    for low, high, _ in limits(active, resolution.named_by, output):
+        own = np.clip(own, low, high)
+    return own
 
 
 def _is_among(directive: Directive, verdicts: set[int]) -> bool:

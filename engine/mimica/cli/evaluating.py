@@ -1,26 +1,28 @@
 """The command that measures the learners."""
 
-import math
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
 
-from mimica.analysis.evaluation import DEFAULT_TEST_SHARE, Diagnostics, Holdout, HoldoutResult, cross_validate, diagnose
-from mimica.analysis.evaluation.findings import (
-    MEASURES,
-    REPEAT_BASELINE_NOTE,
-    TEN_FOLD_NOTE,
-    best_words,
-    findings,
-    method_words,
+from mimica.analysis.evaluation import (
+    DEFAULT_TEST_SHARE,
+    Diagnostics,
+    Holdout,
+    HoldoutResult,
+    cross_validate,
+    diagnose,
+    holdouts_of,
+    with_parts,
 )
-from mimica.analysis.evaluation.holdout import BASELINES
+from mimica.analysis.evaluation.findings import REPEAT_BASELINE_NOTE, TEN_FOLD_NOTE, best_words, findings, method_words
+from mimica.analysis.evaluation.measures import MATCHES, AnyScores, brief_words, measures_of
+from mimica.analysis.evaluation.overview import mean_scores, overview
 from mimica.cli import printing
-from mimica.cli.inputs import AsJson, Source, open_source, warn, with_learning_flags
-from mimica.data.wording import percent
+from mimica.cli.inputs import AsJson, PartName, Source, open_source, parse_part, warn, with_learning_flags
+from mimica.data.wording import percent, rounded
 from mimica.flags import with_column_flags
 from mimica.learners import AUTO, LEARNERS, require_learner
-from mimica.learners.scoring import Scores
 from mimica.readers.column_choices import ColumnChoices
 from mimica.readers.suspects import CONSTANT, warnings_of
 from mimica.session.summary import suspects_in
@@ -28,6 +30,9 @@ from mimica.session.summary import suspects_in
 app = typer.Typer()
 
 MOST_LISTED = 10
+
+Results = dict[str, list[HoldoutResult]]
+"""By learner: a result for each output, or for the one part that was asked for."""
 
 
 @app.command()
@@ -43,6 +48,7 @@ def evaluate(
     learner: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"Just one, in detail: {', '.join(LEARNERS)}.")
     ] = None,
+    part: PartName = None,
     ten_fold: Annotated[bool, typer.Option("--ten-fold", help="Add the ten-fold figure, which flatters.")] = False,
     json: AsJson = False,
 ) -> None:
@@ -53,48 +59,81 @@ def evaluate(
     if session.path:
         # A leak flatters the score, and a live game's pairs came in with no warnings.
         warn(list(warnings_of([each for each in suspects_in(companion, session.history) if each.reason != CONSTANT])))
-    split = Holdout(companion, holdout)
-    results = [split.evaluate(name) for name in names]
-    shuffled = {result.learner: cross_validate(result) for result in results if ten_fold}
-    diagnosis = None if learner is None else diagnose(results[0])
+    part = parse_part(part, companion)
+    splits, problems = ([Holdout(companion.for_part(part), holdout)], []) if part else holdouts_of(companion, holdout)
+    warn(problems)
+    results = {name: [split.evaluate(name).for_part(part) for split in splits] for name in names}
+    shuffled = {name: list(map(cross_validate, each)) for name, each in results.items() if ten_fold}
+    diagnosis = diagnose(results[learner][0]) if learner and len(splits) == 1 else None
     if json:
         printing.print_json(_as_json(results, shuffled, diagnosis))
         return
-    _print_scores(results, shuffled)
+    if len(splits) > 1:
+        _print_parts(results, shuffled)
+        print("\nAdd --part NAME and --learner NAME for one part's mistakes, learning curve and features that matter.")
+        return
+    _print_scores([only for (only,) in results.values()], {name: only for name, (only,) in shuffled.items()})
+    if results[names[0]][0].parts:
+        print()
+        _print_parts(results, {})
     if AUTO in names:
-        printing.print_choice(split.trained.choice(), "Auto, on the earlier play alone")
+        printing.print_choice(splits[0].trained.choice(), "Auto, on the earlier play alone")
     if diagnosis:
-        _print_details(results[0], diagnosis)
+        _print_details(results[names[0]][0], diagnosis)
     else:
         print("\nAdd --learner NAME for its mistakes, its learning curve and the features that matter.")
 
 
-def _measures(scores: Scores) -> dict[str, float]:
-    return {name: getattr(scores, name) for name in MEASURES}
+def _measures(scores: AnyScores) -> dict[str, float]:
+    return {each.name: each.of(scores) for each in (*MATCHES, *measures_of(scores))}
 
 
-def _as_json(
-    results: list[HoldoutResult], shuffled: dict[str, Scores], diagnosis: Diagnostics | None
-) -> dict[str, Any]:
-    holdout, details = results[0].holdout, {result.learner: _details(result, diagnosis) for result in results}
-    if AUTO in details:
-        details[AUTO]["choice"] = holdout.trained.choice().as_json()
-    ten_fold = {"note": TEN_FOLD_NOTE, "learners": {name: _measures(scores) for name, scores in shuffled.items()}}
+def _mean_measures(scores: Sequence[AnyScores]) -> dict[str, float]:
+    return _measures(mean_scores(scores))
+
+
+def _as_json(results: Results, shuffled: dict[str, list[AnyScores]], diagnosis: Diagnostics | None) -> dict[str, Any]:
+    first = next(iter(results.values()))
+    baselines, holdout = [each.holdout.baselines for each in first], first[0].holdout
+    by_part = [_part_as_json(same) for same in zip(*map(with_parts, results.values()), strict=True)]
+    ten_fold = {"note": TEN_FOLD_NOTE, "learners": {name: _mean_measures(own) for name, own in shuffled.items()}}
+    overruled = (each.holdout.rows[found.rows].tolist() for each in first if (found := each.holdout.overruling))
     return {
-        "learners": {result.learner: _measures(result.as_recorded.scores) for result in results},
-        "baselines": {name: _measures(scores) for name, scores in holdout.baselines.items()},
-        "overruled": int(holdout.overruled.sum()),
-        "as_corrected": {result.learner: _measures(result.scores) for result in results},
+        "learners": {name: _mean_measures([r.as_recorded.scores for r in own]) for name, own in results.items()},
+        "baselines": {name: _mean_measures([each[name] for each in baselines]) for name in baselines[0]},
+        "overruled": len(set[int]().union(*overruled)),
+        "as_corrected": {name: _mean_measures([each.scores for each in own]) for name, own in results.items()},
         "trained_on": holdout.first,
-        "tested_on": len(holdout.rows),
-        "details": details,
+        "tested_on": max(len(each.rows) for each in first),
+        "parts": [each for each in by_part if each["kind"]],
+        "together": next((each for each in by_part if not each["kind"]), None),
+        "details": {
+            name: _details(own[0], diagnosis) if len(own) == 1 else {"says": [overview(own).words]}
+            for name, own in results.items()
+        },
     } | ({"ten_fold": ten_fold} if shuffled else {})
+
+
+def _part_as_json(results: Sequence[HoldoutResult]) -> dict[str, Any]:
+    """Every learner's scores for one part, or with no kind, for the choices and buttons together."""
+    holdout = results[0].holdout
+    parts = [holdout.part] if holdout.part else holdout.companion.output.parts
+    return {
+        "name": holdout.title,
+        "kind": parts[0].kind.value if len(parts) == 1 else None,
+        **({"tolerance": holdout.axis.tolerance} if holdout.axis else {}),
+        "learners": {each.learner: _measures(each.as_recorded.scores) for each in results},
+        "baselines": {name: _measures(scores) for name, scores in holdout.baselines.items()},
+        "as_corrected": {each.learner: _measures(each.scores) for each in results},
+        "says": {each.learner: [finding.words for finding in findings(each)] for each in results},
+    }
 
 
 def _details(result: HoldoutResult, diagnosis: Diagnostics | None) -> dict[str, Any]:
     sentences = [finding.words for finding in findings(result, diagnosis.curve if diagnosis else None)]
-    best_single = {"action": result.actions[result.best_single]} | _measures(result.baselines["majority"])
-    result, actions = result.as_recorded, [*result.holdout.actions, None]
+    best_single = {"action": result.best_single} | _measures(result.baselines["majority"])
+    result = result.as_recorded
+    actions = [*result.actions, None]
     cells = ((done, chosen, int(n)) for done in result.order for chosen, n in enumerate(result.confusion[done]) if n)
     details = {
         "says": sentences,
@@ -112,17 +151,24 @@ def _details(result: HoldoutResult, diagnosis: Diagnostics | None) -> dict[str, 
     if diagnosis:
         details["curve"] = [{"pairs": pairs} | _measures(scores) for pairs, scores in diagnosis.curve]
         details["features"] = [weight._asdict() for weight in diagnosis.features]
+    if result.learner == AUTO:
+        details["choice"] = result.holdout.trained.choice().as_json()
     return details
 
 
-def _row(name: str, scores: Scores) -> list[str]:
-    return [name, *("–" if math.isnan(share) else percent(share) for share in _measures(scores).values())]
+def _row(name: str, scores: AnyScores) -> list[str]:
+    return [name, *(each.words(scores) for each in measures_of(scores))]
 
 
-def _print_scores(results: list[HoldoutResult], shuffled: dict[str, Scores]) -> None:
-    header = ["", *(title for title, _ in MEASURES.values())]
-    rows = [[*_row(LEARNERS[r.learner].title, r.scores), "repeats itself" * r.scores.is_frozen] for r in results]
-    rows += [[*_row(BASELINES[name], scores), ""] for name, scores in results[0].baselines.items()]
+def _header(first: str, result: HoldoutResult) -> list[str]:
+    return [first, *(each.title for each in measures_of(result.scores))]
+
+
+def _print_scores(results: list[HoldoutResult], shuffled: dict[str, AnyScores]) -> None:
+    header, titles = _header("", results[0]), results[0].holdout.baseline_titles
+    frozen = "barely moves" if results[0].holdout.axis else "repeats itself"
+    rows = [[*_row(LEARNERS[r.learner].title, r.scores), frozen * r.scores.is_frozen] for r in results]
+    rows += [[*_row(titles[name], scores), ""] for name, scores in results[0].baselines.items()]
     print(method_words(results[0]))
     printing.print_table([*header, ""], rows)
     print(REPEAT_BASELINE_NOTE)
@@ -133,10 +179,43 @@ def _print_scores(results: list[HoldoutResult], shuffled: dict[str, Scores]) -> 
         printing.print_table(header, [_row(LEARNERS[name].title, scores) for name, scores in shuffled.items()])
 
 
+def _print_parts(results: Results, shuffled: dict[str, list[AnyScores]]) -> None:
+    """A row for each part, and a column for each learner."""
+    first, rows = next(iter(results.values())), []
+    for same in zip(*map(with_parts, results.values()), strict=True):
+        scores = [*(each.scores for each in same), *same[0].baselines.values()]
+        rows.append([same[0].holdout.title, *map(measures_of(scores[0])[0].words, scores)])
+    if len(first) > 1:
+        print(method_words(max(first, key=lambda each: each.overruled)))
+    printing.print_table(
+        ["Part", *(name.replace("-", "-\n") for name in results), "Best\nsingle", "Repeat\nprevious"], rows
+    )
+    if len(first) > 1:
+        print(
+            "A number is how far an axis is off, on average and in its own units. A percentage is how often it matches."
+        )
+        print(REPEAT_BASELINE_NOTE)
+        print(*(f"{LEARNERS[name].title}: {overview(own).words}" for name, own in results.items()), sep="\n")
+    if shuffled:
+        print(f"\n{TEN_FOLD_NOTE}")
+        by_output = zip(first, *shuffled.values(), strict=True)
+        printing.print_table(["Part", *shuffled], [[r.holdout.title, *map(brief_words, s)] for r, *s in by_output])
+
+
 def _print_details(result: HoldoutResult, diagnosis: Diagnostics) -> None:
-    labels = [*map(result.holdout.companion.label, result.holdout.actions), "no answer"]
-    print("", *(finding.words for finding in findings(result, diagnosis.curve)), sep="\n")
-    rows = []
+    print("", *(finding.words for finding in findings(result, diagnosis.curve)), "", sep="\n")
+    (_print_ranges if result.holdout.axis else _print_actions)(result)
+    print("\nLearning curve")
+    printing.print_table(_header("Pairs", result), [_row(f"{n:,}", scores) for n, scores in diagnosis.curve])
+    measure = measures_of(result.scores)[0]
+    if weights := [(w.feature, measure.format(w.changed)) for w in diagnosis.features[:MOST_LISTED] if w.changed]:
+        print("\nFeatures that matter")
+        effect = "How far its answers move" if result.holdout.axis else "Answers that change"
+        printing.print_table(("Feature", f"{effect} if it is shuffled"), weights)
+
+
+def _print_actions(result: HoldoutResult) -> None:
+    labels, rows = [*map(result.holdout.companion.label, result.actions), "no answer"], []
     for code in result.order:
         counts = result.confusion[code].tolist()
         confused = sorted(
@@ -145,10 +224,16 @@ def _print_details(result: HoldoutResult, diagnosis: Diagnostics) -> None:
         instead = (f"{labels[o]} {counts[o]:,} (row {result.rows_where(code, o)[0]})" for o in confused[:3])
         matched = f"{counts[code]:,} of {sum(counts):,}"
         rows.append((labels[code], *map(percent, result.mix(code)), matched, ", ".join(instead)))
-    print()
     printing.print_table(("Action", "Player", "Companion", "Matched", "Did instead"), rows)
-    print("\nLearning curve")
-    printing.print_table(("Pairs", *(t for t, _ in MEASURES.values())), [_row(f"{n:,}", s) for n, s in diagnosis.curve])
-    if weights := [(w.feature, percent(w.changed)) for w in diagnosis.features[:MOST_LISTED] if w.changed]:
-        print("\nFeatures that matter")
-        printing.print_table(("Feature", "Answers that change if it is shuffled"), weights)
+
+
+def _print_ranges(result: HoldoutResult) -> None:
+    rows = []
+    for code in result.order:
+        errors, places = result.errors[result.done == code], result.rows[result.done == code]
+        worst = (
+            [rounded(errors.mean()), f"{rounded(errors.max())} (row {places[errors.argmax()]})"] if len(errors) else []
+        )
+        label = result.holdout.companion.label(result.actions[code])
+        rows.append((label, *map(percent, result.mix(code)), *(worst or ["–", "–"])))
+    printing.print_table(("Range", "Player", "Companion", "Off by", "At worst"), rows)

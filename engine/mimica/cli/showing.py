@@ -1,29 +1,33 @@
 """The commands for showing a companion to others."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
+import numpy as np
 import typer
 from msgspec.structs import asdict, replace
 
+from mimica.analysis.preview import Switch
 from mimica.analysis.timeline import Timeline
 from mimica.analysis.versions import ComparedCompanion, compared_at, compared_from_session, current_version
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
     LearnerName,
+    PartName,
     SessionFile,
     Source,
     open_session,
     open_source,
+    parse_part,
     warn,
     with_learning_flags,
 )
 from mimica.data.wording import count
 from mimica.export import protected_files
+from mimica.export.whole_comparison import WholeComparison, compare_whole
 from mimica.flags import with_column_flags
 from mimica.learners import DEFAULT_LEARNER, require_learner
-from mimica.presentation.comparison import Comparison, compare
 from mimica.presentation.tour import bookmark_of, locate_bookmark
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session import Session
@@ -66,6 +70,7 @@ def compare_(
     after: Annotated[str, typer.Option(metavar="POINT", help="Likewise.")] = "now",
     learner: LearnerName = DEFAULT_LEARNER,
     before_learner: Annotated[str | None, typer.Option(metavar="NAME", help="Another learner, for before.")] = None,
+    part: PartName = None,
     json: AsJson = False,
 ) -> None:
     """Ask two companions at the same moments: by default, before teaching and now."""
@@ -82,7 +87,9 @@ def compare_(
     first, second = (
         _compared_companion(session, version, name) for version, name in zip(versions, learners, strict=True)
     )
-    result = compare(first, second, session.timeline(learner))
+    part, layout = parse_part(part, companion), companion.layout
+    names = layout.output_names if part is None else [layout.output(part).name]
+    result = compare_whole(first, second, {name: session.timeline(learner, name) for name in names})
     warn(result.caveats)
     if json:
         printing.print_json(_as_json(result))
@@ -105,35 +112,62 @@ def _where(timeline: Timeline, row: int) -> dict[str, int | None]:
     return {"row": timeline.pair_number(row), "decision": record.number if record else None}
 
 
-def _as_json(result: Comparison) -> dict[str, Any]:
-    runs = map(result.run, result.runs_of().tolist())
+class _Run(NamedTuple):
+    """A run of one change in one output. An axis's has the numbers of its first moment."""
+
+    row: int
+    length: int
+    switch: Switch
+    timeline: Timeline
+
+
+def _runs(result: WholeComparison) -> list[_Run]:
+    """Those of every output, in the order that they happened."""
+    runs = []
+    for each in result.outputs:
+        for row, length, _ in map(each.run, each.runs_of().tolist()):
+            place, answer = int(np.searchsorted(each.rows, row)), each.timeline.output.answer
+            old, new = (
+                answer(own.take(slice(place, place + 1)).texts()[0], own.amount(place))
+                for own in (each.before, each.after)
+            )
+            runs.append(_Run(row, length, (old, new), each.timeline))
+    return sorted(runs, key=lambda run: run.row)
+
+
+def _as_json(result: WholeComparison) -> dict[str, Any]:
     return {
         "asked": len(result.rows),
         "changed": len(result.changed),
         "share": result.share,
+        "parts": [{"name": each.timeline.output.title, "changed": len(each.changed)} for each in result.outputs],
         "switches": [{"before": old, "after": new, "decisions": n} for (old, new), n in result.switches],
         "moments": [
-            _where(result.timeline, row) | {"decisions": length, "before": old, "after": new}
-            for row, length, (old, new) in runs
+            _where(timeline, row) | {"decisions": length, "before": old, "after": new}
+            for row, length, (old, new), timeline in _runs(result)
         ],
         "warnings": result.caveats,
     }
 
 
-def _print_comparison(result: Comparison) -> None:
+def _print_comparison(result: WholeComparison) -> None:
     def named(action: str | None) -> str:
-        return "no answer" if action is None else result.timeline.label(action)
+        return "no answer" if action is None else result.outputs[0].timeline.label(action)
 
     print(f"{' → '.join(result.titles)}: {result.headline}.")
     if not result.switches:
         return
     print()
-    rows = [(*map(named, switch), f"{n:,}") for switch, n in result.switches]
-    printing.print_table((*result.titles, "Decisions"), rows)
-    runs = result.runs_of()
-    listed = map(result.run, runs[:MOST_LISTED].tolist())
+    has_axes = any(each.timeline.output.part for each in result.outputs)
+    switches = result.switches[: MOST_LISTED if has_axes else None]
+    printing.print_table((*result.titles, "Decisions"), [(*map(named, switch), f"{n:,}") for switch, n in switches])
+    if has_axes:
+        print("An axis's changes are grouped by range, and each row gives the middle numbers of its group.")
+    if len(switches) < len(result.switches):
+        print(f"And {count(len(result.switches) - len(switches), 'rarer change')}, which --json lists.")
+    runs = _runs(result)
     print()
-    rows = [(result.timeline.name(row), *map(named, switch), f"{length:,}") for row, length, switch in listed]
+    rows = [(each.timeline.name(each.row), *map(named, each.switch), f"{each.length:,}") for each in runs[:MOST_LISTED]]
     printing.print_table(("From", *result.titles, "In a row"), rows)
     if len(runs) > MOST_LISTED:
         print(f"And {count(len(runs) - MOST_LISTED, 'more run')}, which --json lists.")
@@ -147,6 +181,7 @@ def bookmark(
     decision: Annotated[int | None, typer.Option(metavar="N", help="A live decision, as it acted.")] = None,
     now: Annotated[bool, typer.Option("--now", help="With --decision: as it would act now.")] = False,
     remove: Annotated[int | None, typer.Option(metavar="N", help="Take one out, counting from 1.")] = None,
+    part: PartName = None,
     learner: LearnerName = DEFAULT_LEARNER,
     json: AsJson = False,
 ) -> None:
@@ -160,7 +195,9 @@ def bookmark(
             row = timeline.row_of(pair, None if decision is None else opened.decided(decision).number)
             assert row is not None
             version = current_version(opened, learner) if now or decision is None else None
-            opened.save_bookmark(bookmark_of(caption, timeline, row, version))
+            opened.save_bookmark(
+                bookmark_of(caption, timeline, row, version, part=parse_part(part, opened.companion) or "")
+            )
         elif remove is not None:
             if not 1 <= remove <= len(tour):
                 raise MimicError(f"There is no bookmark {remove}: the tour has {count(len(tour), 'bookmark')}.")

@@ -12,7 +12,7 @@ from mimica.companion.answer import Answer, decide_each, record_for
 from mimica.companion.config import CompanionConfig
 from mimica.companion.fit_cache import FitCache
 from mimica.companion.models import Models, Training, reinforcement_pairs
-from mimica.data.action_kinds import layout_of, output_table
+from mimica.data.action_kinds import layout_of, output_table, with_own_ranges
 from mimica.data.action_layout import PLAIN, ActionLayout, Output, Part
 from mimica.data.apply_mapping import apply_mapping, apply_names
 from mimica.data.column_mapping import ColumnMapping
@@ -212,8 +212,9 @@ class Companion:
             trained=extent,
             chosen_at=len(pairs),
         )
+        pairs, layout = with_own_ranges(pairs, self.output) if self.output.part else (pairs, self.layout)
         other = Companion(config, pairs := pairs.trimmed(), FitCache(), part=self._part)
-        other.layout, other.trained = self.layout, pairs
+        other.layout, other.trained = layout, pairs
         if keep_choice:
             other.models.adopt(self.choice())
         return other

@@ -11,9 +11,11 @@ from mimic_gui.panels.quality.presenter import (
     features_sheet,
     findings_of,
     mix_sheet,
+    parts_sheet,
+    parts_words,
     scores_sheet,
 )
-from mimic_gui.state.quality import Quality
+from mimic_gui.state.quality import Key, Quality
 from mimic_gui.state.view import View
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.charts import LineChart, Series
@@ -24,18 +26,22 @@ from mimic_gui.widgets.notes import Notes
 from mimic_gui.widgets.sheet_view import SheetView, cell_width
 from mimica.analysis.evaluation import Diagnostics, HoldoutResult
 from mimica.analysis.evaluation.confusion import Confusion
-from mimica.analysis.evaluation.findings import MEASURES, method_words
+from mimica.analysis.evaluation.findings import method_words
+from mimica.analysis.evaluation.measures import measures_of
 from mimica.data.wording import percent
 from mimica.learners import LEARNERS
 
 MIX = "How much of the time each is chosen"
+MATCH_BARS = "The bar counts every action alike, so that always doing the commonest one does not win."
+ERROR_BARS = "How far each is from the player, in the axis's own units. Less is better."
+NARROWEST_FIGURE = 56
 WAITING = "Working it out…"
 BESIDE_FEATURE = 100
 """Pixels of its card that a feature's name leaves for the margins, the shortest bar and the figure."""
 
 
 class QualityPage(QWidget):
-    """Shows the scores, the confusion matrix, the mix of actions and the learning curve."""
+    """Shows the scores by part, and the picked part's learners, confusion matrix, mix and learning curve."""
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__()
@@ -47,6 +53,8 @@ class QualityPage(QWidget):
         self.confusion.by_cell, self.confusion_hint = True, Paragraph(WAITING, "muted", 11)
         self.mix, self.features = SheetView("Mix", workspace.doc.style_of), SheetView("Features", header=False)
         self.mix_hint = Paragraph("", "muted", 11)
+        self.parts, self.parts_hint = SheetView("Scores by part. Enter picks a part"), Paragraph("", "muted", 11)
+        self.scores_hint, self.features_hint = Paragraph("", "muted", 11), Paragraph("", "muted", 11)
         self.curve, self.no_features = LineChart("pairs", percent), Paragraph(tone="muted")
         self.again = command_link(commands["test_again"], "Test again, with the new play")
         self.ten_fold = command_link(commands["ten_fold"], "Add the ten-fold figure")
@@ -54,38 +62,43 @@ class QualityPage(QWidget):
         words = column(row(self.title, STRETCH, self.again, back), self.method, self.headline, self.notes, self.stage)
         words.setContentsMargins(11, 8, 9, 7)
         words.setStretch(3, 1)
-        hint = "The bar counts every action alike, so that always doing the commonest one does not win."
+        self.parts_card = card("By part", self.parts_hint, self.parts)
         self.cards = [
-            card("Which learner", hint, self.scores, row(STRETCH, self.ten_fold)),
+            card("Which learner", self.scores_hint, self.scores, row(STRETCH, self.ten_fold)),
             card("Where it differs", self.confusion_hint, self.confusion),
             card("Mix of actions", self.mix_hint, self.mix),
             card("Learning curve", "The same test, after less play.", self.curve),
             card(
                 "Features that matter",
-                "The answers that change if one is shuffled.",
+                self.features_hint,
                 stretched(column(self.no_features, self.features, STRETCH), 0, 100),
             ),
         ]
         scores, confusion, mix, curve, features = self.cards
-        top = stretched(row(framed(words, "card"), scores, spacing=GAP), 56, 44)
+        top = stretched(row(self.parts_card, framed(words, "card"), scores, spacing=GAP), 44, 56, 44)
         self._lower = stretched(row(confusion, mix, curve, features, spacing=GAP), 30, 27, 20, 23)
         self.setLayout(stretched(column(top, self._lower, spacing=GAP), 1, 1))
         for table in (self.scores, self.confusion, self.mix):
             table.spread()
+        self.parts.picked.connect(self._pick)
+        self._part_names: list[str] = []
         self.scores.picked.connect(self._use)
         self.confusion.cell_picked.connect(self._go_to)
         self._shown: object = None
 
     @property
-    def result(self) -> HoldoutResult | None:
-        return self.quality.results.get(self.workspace.learner.active)
+    def _key(self) -> Key:
+        return self.workspace.doc.picked, self.workspace.learner.active
+
+    def _pick(self, place: int) -> None:
+        self.workspace.doc.pick(self._part_names[place])
 
     def _use(self, place: int) -> None:
         if place < len(LEARNERS):
             self.workspace.learner.pick(list(LEARNERS)[place])
 
     def _go_to(self, row: int, column: int) -> None:
-        confusion = self.quality.confusions.get(self.workspace.learner.active)
+        confusion = self.quality.confusions.get(self._key)
         if confusion and len((highlight := cell_highlight(self.workspace, confusion, row, column)).rows):
             self.workspace.shown.prefer_held_out(True)
             self.workspace.highlight.set(highlight)
@@ -104,37 +117,44 @@ class QualityPage(QWidget):
         self.stage.setVisible(bool(quality.stage))
         self.again.setVisible(self.again.isEnabled())
         self.ten_fold.setVisible(not quality.wants_shuffled)
-        result, more = self.result, quality.insights.get(learner)
-        shown = (
-            result,
-            confusion := quality.confusions.get(learner),
-            more is None,
-            len(quality.results),
-            len(quality.shuffled),
-            quality.wants_shuffled,
-            quality.problem,
-        )
-        if shown == self._shown:
+        doc, key = self.workspace.doc, self._key
+        results, problem = quality.of_part(doc.output.name, doc.picked), quality.problems.get(doc.output.name, "")
+        result, more, confusion = results.get(learner), quality.insights.get(key), quality.confusions.get(key)
+        counts = len(quality.results), len(quality.shuffled), len(quality.problems)
+        if (shown := (key, result, confusion, more is None, counts, quality.wants_shuffled, problem)) == self._shown:
             return
         self._shown = shown
+        self._show_parts()
         for each in self.cards:
             each.setVisible(result is not None)
         if result is None:
             self.method.setText("It is trained on the earlier play, and then tested on the last fifth.")
-            self.headline.set_text(quality.problem, "warn")
+            self.headline.set_text(problem, "warn")
             self.notes.set_content([])
             return
-        first, *rest = findings_of(quality, learner)
+        first, *rest = findings_of(results, learner, more)
         self.method.setText(method_words(result))
         self.headline.set_text(first.words, first.tone)
         self.notes.set_content(rest)
-        self._show_tables(result)
+        self._show_tables(results, result)
         self._show_confusion(confusion)
-        self._show_insight(more)
+        self._show_insight(more, result)
 
-    def _show_tables(self, result: HoldoutResult) -> None:
-        sheet = scores_sheet(self.quality, result.learner)
-        measures = (cell_width(cell, 11) + 4 for cell in sheet.header[2:])
+    def _show_parts(self) -> None:
+        doc = self.workspace.doc
+        self.parts_card.setVisible(len(doc.pickable) > 1)
+        if len(doc.pickable) > 1:
+            sheet, self._part_names = parts_sheet(self.workspace, self.quality)
+            self.parts_hint.setText(parts_words(self.workspace, self.quality))
+            self.parts.show_sheet(
+                sheet, (1, *(self.parts.widest(sheet, place) for place in range(1, len(sheet.header))))
+            )
+            self.parts.mark(self._part_names.index(doc.picked) if doc.picked in self._part_names else -1)
+
+    def _show_tables(self, results: dict[str, HoldoutResult], result: HoldoutResult) -> None:
+        sheet = scores_sheet(results, result.learner, self.quality, self.workspace.doc.picked)
+        measures = (max(cell_width(cell, 11) + 4, NARROWEST_FIGURE) for cell in sheet.header[2:])
+        self.scores_hint.setText(ERROR_BARS if result.holdout.axis else MATCH_BARS)
         self.scores.show_sheet(sheet, (self.scores.widest(sheet, 0), 1, *measures))
         self.scores.setMinimumHeight(self.scores.height_for(sheet.length))
         self.scores.mark(list(LEARNERS).index(result.learner))
@@ -154,18 +174,24 @@ class QualityPage(QWidget):
         roomy = min((self.width() * 0.29 - names - 30) / (across - 1), 2 * cell)
         self.confusion.show_sheet(sheet, (names, *(max(width, roomy) for width in widths)))
 
-    def _show_insight(self, more: Diagnostics | None) -> None:
+    def _show_insight(self, more: Diagnostics | None, result: HoldoutResult) -> None:
+        measures, is_axis = measures_of(result.scores), bool(result.holdout.axis)
         lines = [
-            Series(
-                MEASURES[measure][0], tone, [(n, getattr(scores, measure)) for n, scores in more.curve] if more else []
-            )
-            for measure, tone in (("accuracy", "muted"), ("balanced_accuracy", "accent"))
+            Series(measure.title, tone, [(n, measure.of(scores)) for n, scores in more.curve] if more else [])
+            for measure, tone in zip(measures, ("accent", "muted") if is_axis else ("muted", "accent"), strict=False)
         ]
-        self.curve.show_series(lines, 1, WAITING)
+        highest = max((height for line in lines for _, height in line.points), default=0)
+        top = float(f"{1.1 * highest:.2g}") if is_axis and highest else 1
+        self.curve.show_series(lines, top, WAITING, measures[0].format)
+        self.features_hint.setText(
+            f"{'How far its answers move' if is_axis else 'The answers that change'} if one is shuffled."
+        )
         if more:
-            sheet, shares = features_sheet(more), [self._lower.stretch(place) for place in range(self._lower.count())]
+            sheet = features_sheet(more, result)
+            shares = [self._lower.stretch(place) for place in range(self._lower.count())]
             room = self.width() * shares[-1] / sum(shares) - BESIDE_FEATURE
-            self.features.show_sheet(sheet, (self.features.widest(sheet, 0, max(room, 60)), 1, 42))
+            figures = max(self.features.widest(sheet, 2), 42)
+            self.features.show_sheet(sheet, (self.features.widest(sheet, 0, max(room, 60)), 1, figures))
         self.features.setVisible(has_any := bool(more and self.features.sheet.length))
         self.no_features.setText("No one feature changes its answers." if more else WAITING)
         self.no_features.setVisible(not has_any)

@@ -1,6 +1,5 @@
 """What the Quality view shows, which comes in a part at a time."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -12,22 +11,23 @@ from mimic_gui.state.workspace import Workspace
 from mimica.analysis.evaluation import Diagnostics, HoldoutResult
 from mimica.analysis.evaluation.confusion import Confusion
 from mimica.analysis.evaluation.findings import (
-    MEASURES,
     REPEAT_BASELINE_NOTE,
     TEN_FOLD_NOTE,
-    Finding,
     best_words,
     findings,
     small_test_words,
 )
-from mimica.analysis.evaluation.holdout import BASELINES
-from mimica.data.wording import count, percent
+from mimica.analysis.evaluation.measures import AnyScores, Finding, brief_words, measures_of
+from mimica.analysis.evaluation.overview import does_better, overview, saved_words
+from mimica.data.wording import count, percent, rounded
 from mimica.learners import AUTO, LEARNERS, TITLES
-from mimica.learners.scoring import Scores
+
+NOT_YET = Cell("…", "muted", "Not tested yet", right=True)
 
 
-def findings_of(quality: Quality, learner: str) -> list[Finding]:
-    result, more = quality.results[learner], quality.insights.get(learner)
+def findings_of(results: dict[str, HoldoutResult], learner: str, more: Diagnostics | None) -> list[Finding]:
+    """`results` are those of one part, by learner."""
+    result = results[learner]
     found = findings(result, more.curve if more else None)
     after_headline = 2 if small_test_words(result) else 1
     if learner == AUTO:
@@ -35,45 +35,84 @@ def findings_of(quality: Quality, learner: str) -> list[Finding]:
             after_headline,
             Finding(f"For this test Auto chose afresh, from the earlier play. {result.holdout.trained.choice().what}"),
         )
-    if len(quality.results) == len(LEARNERS):
-        found.insert(after_headline, Finding(best_words(quality.results.values())))
+    if len(results) == len(LEARNERS):
+        found.insert(after_headline, Finding(best_words(results.values())))
     return found
 
 
-def _score_row(name: Cell, scores: Scores | None, tone: Tone, bold: bool = False) -> list[Cell]:
-    if scores is None:
-        return [name, Cell(), *[Cell("…", "muted", "Not tested yet", right=True)] * len(MEASURES)]
-    shares = (getattr(scores, measure) for measure in MEASURES)
-    cells = [Cell("–" if math.isnan(share) else percent(share), tone, right=True, bold=bold) for share in shares]
-    if scores.is_frozen and tone == "text":
-        name = replace(name, text=f"{name.text} (repeats itself)")
-    return [name, Cell(bar=scores.balanced_accuracy), *cells]
+def parts_words(workspace: Workspace, quality: Quality) -> str:
+    names = [name for name in workspace.doc.layout.output_names if name not in quality.problems]
+    results = [own for name in names if (own := quality.results.get((name, workspace.learner.active)))]
+    return f"{overview(results).words} " * (0 < len(results) == len(names)) + "Click a part for its details."
 
 
-def scores_sheet(quality: Quality, acting: str) -> Sheet:
-    """The learners in their usual order, and then what to hold them against."""
-    tested, rows = quality.results[acting], []
-    for learner, title in TITLES.items():
-        result, acts = quality.results.get(learner), learner == acting
-        name = Cell(title, "text" if acts else "accent", "It acts now." if acts else "Click to have it act.", bold=acts)
-        rows.append(_score_row(name, result.scores if result else None, "text", acts))
-    best = tested.holdout.companion.label(tested.actions[tested.best_single])
-    tips = {
-        "majority": f"Always {best}, which would match most often in this test.",
-        "repeat_previous": REPEAT_BASELINE_NOTE,
-    }
-    rows += [_score_row(Cell(BASELINES[n], "muted", tips[n]), own, "muted") for n, own in tested.baselines.items()]
-    if quality.wants_shuffled:
-        rows.append(
-            _score_row(Cell("Ten-fold, which flatters", "warn", TEN_FOLD_NOTE), quality.shuffled.get(acting), "warn")
-        )
-    return Sheet.of(
-        [Cell("Learner"), Cell(), *(Cell(title, tip=tip, right=True) for title, tip in MEASURES.values())], rows
+def parts_sheet(workspace: Workspace, quality: Quality) -> tuple[Sheet, list[str]]:
+    """The acting learner's score in each part beside the baselines', and the part that each row picks."""
+    layout, pickable, rows, names = workspace.doc.layout, workspace.doc.pickable, [], []
+    for output in layout.outputs.values():
+        result = quality.results.get((output.name, workspace.learner.active))
+        together = [""] * (len(output.parts) != 1)
+        for name in (*together, *(part.name for part in output.parts)):
+            own = result and result.for_part(name)
+            title = pickable.get(name) or (own.holdout.title if own else output.title)
+            waiting = (
+                Cell("–", "muted", problem, right=True) if (problem := quality.problems.get(output.name)) else NOT_YET
+            )
+            cells = _part_cells(own) if own else [waiting] * 4
+            rows.append([Cell(title, "accent" if name in pickable else "text", title, keep_end=True), *cells])
+            names.append(name)
+    header = (
+        ("It", "An axis's mean error in its own units, or how often a button or choice matches."),
+        ("Best single", "The same for the one answer that would do best throughout the test."),
+        ("Its error", "How much less error it has than the best single answer, or how much more."),
+        ("Repeating", REPEAT_BASELINE_NOTE),
     )
+    return Sheet.of([Cell("Part"), *(Cell(title, tip=tip, right=True) for title, tip in header)], rows), names
+
+
+def _part_cells(result: HoldoutResult) -> list[Cell]:
+    single, repeating = (Cell(brief_words(each), "muted", right=True) for each in result.baselines.values())
+    saved = Cell(saved_words(result), "good" if does_better(result) else "warn", right=True)
+    return [Cell(brief_words(result.scores), right=True), single, saved, repeating]
+
+
+def _score_row(name: Cell, scores: AnyScores | None, tone: Tone, worst: float | None, bold: bool = False) -> list[Cell]:
+    """For an axis, the bar is the error as a share of the `worst`."""
+    if scores is None:
+        return [name, Cell(), *[NOT_YET] * 3]
+    measures = measures_of(scores)
+    cells = [Cell(each.words(scores), tone, right=True, bold=bold) for each in measures]
+    if scores.is_frozen and tone == "text":
+        name = replace(name, text=f"{name.text} ({'repeats itself' if worst is None else 'barely moves'})")
+    bar = scores.balanced_accuracy if worst is None else min(measures[0].of(scores) / (worst or 1), 1)
+    return [name, Cell(bar=bar), *cells]
+
+
+def scores_sheet(results: dict[str, HoldoutResult], acting: str, quality: Quality, part: str) -> Sheet:
+    """The learners in their usual order, and then what to hold them against."""
+    tested, rows = results[acting], []
+    measures, every = measures_of(tested.scores), [*(r.scores for r in results.values()), *tested.baselines.values()]
+    worst = max(map(measures[0].of, every)) if tested.holdout.axis else None
+    for learner, title in TITLES.items():
+        result, acts = results.get(learner), learner == acting
+        name = Cell(title, "text" if acts else "accent", "It acts now." if acts else "Click to have it act.", bold=acts)
+        rows.append(_score_row(name, result.scores if result else None, "text", worst, acts))
+    titles = tested.holdout.baseline_titles
+    tips = {"majority": f"That is {tested.always_words}.", "repeat_previous": REPEAT_BASELINE_NOTE}
+    rows += [_score_row(Cell(titles[n], "muted", tips[n]), own, "muted", worst) for n, own in tested.baselines.items()]
+    if quality.wants_shuffled:
+        name = Cell("Ten-fold, which flatters", "warn", TEN_FOLD_NOTE)
+        rows.append(_score_row(name, quality.shuffled.get((part, acting)), "warn", worst))
+    return Sheet.of([Cell("Learner"), Cell(), *(Cell(each.title, tip=each.tip, right=True) for each in measures)], rows)
 
 
 def _name(workspace: Workspace, result: Confusion, code: int) -> str:
     return workspace.doc.label(result.actions[code]) if code < len(result.actions) else "no answer"
+
+
+def _short(workspace: Workspace, result: Confusion, label: str) -> str:
+    """A range without its axis's name, which every row would repeat."""
+    return label.removeprefix(f"{workspace.doc.output.title} ") if result.are_ranges else label
 
 
 def confusion_words(workspace: Workspace, result: Confusion) -> str:
@@ -96,7 +135,7 @@ def confusion_sheet(workspace: Workspace, result: Confusion) -> Sheet:
         name, total = _name(workspace, result, done), int(result.confusion[done].sum())
         row = [
             Cell(
-                name,
+                _short(workspace, result, name),
                 action=actions[done],
                 keep_end=True,
                 tip=f"{name}: {count(total, 'pair')}. Click for those that it missed.",
@@ -105,7 +144,7 @@ def confusion_sheet(workspace: Workspace, result: Confusion) -> Sheet:
         for chosen in across:
             n, other = int(result.confusion[done, chosen]), _name(workspace, result, chosen)
             tip = f"The player did {name}, and it chose {other}: {n:,} of {count(total, 'pair')}."
-            wash: tuple[Tone, float] = ("good" if done == chosen else "bad", n / total)
+            wash: tuple[Tone, float] = (_tone(result, done, chosen), n / total)
             row.append(Cell(f"{n:,}", tip=f"{tip} Click to go there.", right=True, wash=wash) if n else Cell(tip=tip))
         rows.append(row)
     heads = (
@@ -113,6 +152,12 @@ def confusion_sheet(workspace: Workspace, result: Confusion) -> Sheet:
         for c in across
     )
     return Sheet.of([Cell("Player ↓   It chose →"), *heads], rows)
+
+
+def _tone(result: Confusion, done: int, chosen: int) -> Tone:
+    """An answer in the next range may be as near as one in the same, so it is not shown as a miss."""
+    is_beside = result.are_ranges and chosen < len(result.actions) and abs(done - chosen) == 1
+    return "good" if done == chosen else "muted" if is_beside else "bad"
 
 
 def cell_highlight(workspace: Workspace, result: Confusion, row: int, column: int) -> Highlight:
@@ -129,19 +174,33 @@ def cell_highlight(workspace: Workspace, result: Confusion, row: int, column: in
 def mix_sheet(workspace: Workspace, result: HoldoutResult) -> Sheet:
     rows, most = [], max(max(result.mix(code)) for code in result.order)
     for code in result.order:
-        action, (player, own) = result.holdout.actions[code], result.mix(code)
-        row = [Cell(workspace.doc.label(action), action=action, keep_end=True)]
+        action, (player, own) = result.actions[code], result.mix(code)
+        row = [Cell(_short(workspace, result, workspace.doc.label(action)), action=action, keep_end=True)]
         for share in (player, own):
             row += [Cell(percent(share), right=True), Cell(bar=share / most, action=action)]
         rows.append(row)
-    return Sheet.of([Cell("Action"), Cell("Player", right=True), Cell(), Cell("It", right=True), Cell()], rows)
+    return Sheet.of(
+        [
+            Cell("Range" if result.are_ranges else "Action"),
+            Cell("Player", right=True),
+            Cell(),
+            Cell("It", right=True),
+            Cell(),
+        ],
+        rows,
+    )
 
 
-def features_sheet(more: Diagnostics) -> Sheet:
-    rows = []
+def features_sheet(more: Diagnostics, result: HoldoutResult) -> Sheet:
+    rows, measure = [], measures_of(result.scores)[0]
     for feature, changed, lost in (weight for weight in more.features if weight.changed):
         matches = f"{abs(lost) * 100:.1f} points {'less' if lost >= 0 else 'more'}"
         tip = f"With {feature} shuffled, {percent(changed)} of its answers change, and it matches the player {matches}."
+        if result.holdout.axis:
+            off = f"{rounded(abs(lost))} {'further from' if lost >= 0 else 'nearer to'}"
+            tip = f"With {feature} shuffled, its answers move by {rounded(changed)}, and are {off} the player's."
         bar = Cell(bar=changed / more.features[0].changed, tip=tip)
-        rows.append((Cell(feature, tip=tip, keep_end=True), bar, Cell(percent(changed), "muted", tip, right=True)))
+        rows.append(
+            (Cell(feature, tip=tip, keep_end=True), bar, Cell(measure.format(changed), "muted", tip, right=True))
+        )
     return Sheet.of((Cell(),) * 3, rows)

@@ -10,13 +10,14 @@ from mimic_gui.panels.pairs.panel import PairsPanel
 from mimic_gui.widgets.paint import CHIP, CHIP_GAP, text_width
 from mimic_gui.widgets.sheet_view import cell_width
 from mimica.analysis.evaluation import Holdout
-from mimica.data.wording import percent
+from mimica.data.wording import percent, rounded
 from mimica.learners import LEARNERS
 from tests.data.test_derived import CHASE
 from tests.gui.designer import texts
 from tests.learners.test_auto import muddled
 from tests.live import Wire
 from tests.made import HURT, play, write_log
+from tests.made_axes import racing
 
 
 @pytest.fixture
@@ -228,3 +229,19 @@ def test_a_live_game_is_answered_by_the_learner_that_is_picked_and_each_draw_is_
         designer.until(designer.window.app.views.quality.again.isVisible)
         designer.click(designer.window.app.views.quality.again)
         assert "first 120 pairs" in assessed(designer).method.text()
+
+
+def test_quality_lists_the_parts_and_a_click_on_one_shows_its_details(designer, tmp_path):
+    designer.drop(write_log(tmp_path / "car.jsonl", racing(150)))
+    designer.press("Q")
+    page, doc = assessed(designer), designer.workspace.doc
+    assert texts(page.parts, 0) == ["steer", "wobble", "choices and buttons together", "gear", "fire", "honk"]
+    error = rounded(Holdout(doc.companion).evaluate("tree").scores.error)
+    assert texts(page.parts, 1)[0] == f"off by {error}" and texts(page.scores)[0][2] == error
+    assert texts(page.features, 0)[0] == "bend" and "not in wobble" in page.parts_hint.text()
+    designer.click_row(page.parts, 4)
+    assert doc.picked == "fire" and assessed(designer).headline.text().startswith("In fire, it matches")
+    assert sorted(texts(page.confusion, 0)) == ["fire", "no fire"] and texts(page.features, 0)[0] == "foe"
+    hits = int(texts(page.confusion)[0][1])
+    designer.click_row(page.confusion, 0, 1)
+    assert len(designer.workspace.highlight.current.rows) == hits

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mimica.analysis.evaluation.holdout import HoldoutResult
-from mimica.analysis.overruled import overruled
+from mimica.analysis.evaluation.confusion import compared
+from mimica.analysis.evaluation.holdout import HoldoutResult, at_rows
+from mimica.analysis.evaluation.measures import AnyScores
 from mimica.data.derived import with_derived
+from mimica.data.pair_table import PairTable
 from mimica.data.rows import subsample
-from mimica.data.schema import Column, Feature, Kind
+from mimica.data.schema import Column, join_columns
 from mimica.learners import AUTO
-from mimica.learners.scoring import Scores, actions_before, score_choices
+from mimica.learners.scoring import rows_before
 from mimica.util.errors import Progress, silent
 
 CURVE_SHARES = (0.125, 0.25, 0.5, 0.75)
@@ -21,7 +23,7 @@ FOLDS, MOST_SHUFFLED = 10, 20_000
 
 class CurvePoint(NamedTuple):
     pairs: int
-    scores: Scores
+    scores: AnyScores
 
 
 class FeatureImportance(NamedTuple):
@@ -29,9 +31,9 @@ class FeatureImportance(NamedTuple):
 
     feature: str
     changed: float
-    """The share of the learner's answers that change when this feature's values are shuffled."""
+    """The share of the learner's answers that change when this feature is shuffled, or how far an axis's move."""
     lost: float
-    """The accuracy that is lost by that."""
+    """The accuracy that is lost by that, or the error that is added."""
 
 
 class Diagnostics(NamedTuple):
@@ -65,35 +67,41 @@ def learning_curve(result: HoldoutResult, progress: Progress = silent) -> list[C
 def feature_importances(result: HoldoutResult, progress: Progress = silent) -> list[FeatureImportance]:
     """Permutation importances, highest first, on the later play with the history that the companion made there."""
     holdout, trained = result.holdout, result.holdout.trained
-    model, own = trained.model(result.learner), Column(Feature("action", Kind.CATEGORY, holdout.actions), result.played)
-    states = with_derived(replace(holdout.later, action=own), trained.derived(result.learner), trained.label)
-    features = model.training.pairs.features
+    model = trained.model(result.learner)
+    states = with_derived(replace(holdout.later, action=result.played), trained.derived(result.learner), trained.label)
+    features, actions = model.training.pairs.features, model.training.pairs.action.feature
     most = min(MOST_ASKED, 10 * model.row_budget) // max(len(features), 1)
     rows = subsample(holdout.rows - holdout.first, min(max(most, FEWEST_ROWS), MOST_ROWS))
     states, order = states.take(rows).with_features(features), np.random.default_rng(0).permutation(len(rows))
-    done = holdout.later.action.take(rows).coerced(model.training.pairs.action.feature).data
-    unshuffled, importances = model.choose(states), []
+
+    def answers(asked: PairTable) -> Column:
+        codes, amounts = model.choose_amounts(asked) if holdout.axis else (model.choose(asked), None)
+        return holdout.as_scored(Column(actions, codes, amounts=amounts))
+
+    def distance(first: Column, second: Column) -> float:
+        return float((np.abs(first.numbers - second.numbers) if holdout.axis else first.differs_from(second)).mean())
+
+    done, unshuffled, importances = holdout.recorded.take(holdout.first + rows), answers(states), []
     for place, column in enumerate(states.columns):
         progress("Weighing the features", place / len(features))
         columns = (*states.columns[:place], column.take(order), *states.columns[place + 1 :])
-        chosen = model.choose(replace(states, columns=columns))
-        lost = float((unshuffled == done).mean() - (chosen == done).mean())
-        importances.append(FeatureImportance(column.name, float((chosen != unshuffled).mean()), lost))
+        chosen = answers(replace(states, columns=columns))
+        lost = distance(done, chosen) - distance(done, unshuffled)
+        importances.append(FeatureImportance(column.name, distance(unshuffled, chosen), lost))
     return sorted(importances, key=lambda each: -each.changed)
 
 
-def cross_validate(result: HoldoutResult, progress: Progress = silent) -> Scores:
+def cross_validate(result: HoldoutResult, progress: Progress = silent) -> AnyScores:
     """Ten-fold cross-validation. It flatters: it trains on each row's neighbours, and is told the player's history."""
     holdout, learner = result.holdout, result.learner
     rows = subsample(np.flatnonzero(holdout.teaches), MOST_SHUFFLED)
     pairs = with_derived(holdout.pairs, holdout.trained.derived(learner), holdout.trained.label).take(rows)
-    fold, codes = np.random.default_rng(0).permutation(len(rows)) % FOLDS, np.full(len(rows), -1)
+    fold, answers = np.random.default_rng(0).permutation(len(rows)) % FOLDS, []
     for step in range(min(FOLDS, len(rows))):
         trained = holdout.trained.trained_on(pairs.take(fold != step), keep_choice=learner == AUTO)
         trained.model(learner, _step_progress(progress, "Cross-validating", step, FOLDS))
-        answers = trained.predict(pairs.take(fold == step), learner, rows[fold == step])
-        codes[fold == step] = holdout.codes(answers)
-    whole = holdout.companion
-    excused = overruled(whole, whole.prepare_table(whole.described.take_view(rows))) & (codes >= 0)
-    done = np.where(excused, codes, pairs.action.data)
-    return score_choices(done, codes, actions_before(holdout.pairs)[rows], holdout.pairs.only(rows).previous)
+        answers.append(trained.answers(pairs.take(fold == step), learner, rows[fold == step]))
+    in_order = join_columns(answers).take(np.argsort(np.argsort(fold, kind="stable")))
+    done, chosen, _ = compared(holdout.recorded.take(rows), in_order, holdout.overruling_at(rows), holdout.as_scored)
+    before = at_rows(holdout.recorded, rows_before(holdout.pairs)[rows])
+    return holdout.score_after(chosen, done, before, holdout.pairs.only(rows).previous)

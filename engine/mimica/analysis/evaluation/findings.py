@@ -1,12 +1,14 @@
 """A result in words: how good it is, what is wrong, and what to record next."""
 
 from collections.abc import Collection, Iterator
-from typing import Literal, NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
+from mimica.analysis.evaluation import axis_findings
 from mimica.analysis.evaluation.diagnostics import CurvePoint
 from mimica.analysis.evaluation.holdout import HoldoutResult
+from mimica.analysis.evaluation.measures import Finding, loss
 from mimica.data.wording import count, listing, percent
 from mimica.learners import LEARNERS
 
@@ -14,14 +16,6 @@ RARE_STRETCHES, SMALL_TEST_STRETCHES = 10, 30
 """Under how many stretches an action is rare, and a test is too small to go by."""
 CLEAR_MARGIN, RESTLESS_RATE, TIMES_AS_OFTEN, NOTABLE_MARGIN = 0.02, 3, 2, 0.05
 
-MEASURES = {
-    "accuracy": ("Matches", "Accuracy: the share of the later pairs in which it did what the player did."),
-    "balanced_accuracy": (
-        "Every action alike",
-        "Balanced accuracy: how often it matched each action, averaged so that the rare ones count as much.",
-    ),
-    "change_accuracy": ("At a change", "Accuracy over just the pairs in which the player changed action."),
-}
 REPEAT_BASELINE_NOTE = "To repeat the previous action it has to be told the player's, which no companion is."
 TEN_FOLD_NOTE = (
     "The ten-fold figure, which research papers often give, flatters: it is tested on shuffled rows, each just "
@@ -29,38 +23,43 @@ TEN_FOLD_NOTE = (
 )
 
 
-class Finding(NamedTuple):
-    """One sentence about a result, with the tone to show it in."""
-
-    words: str
-    tone: Literal["good", "warn", "text", "muted"] = "text"
-
-
 def method_words(result: HoldoutResult) -> str:
     """A sentence on what was trained on and what was tested on."""
     holdout = result.holdout
     learned = count(holdout.learned, "pair")
     method = f"Trained on the first {learned}, then left to play the last {len(holdout.rows):,} by itself."
-    excused = (
-        f" You overruled the player in {result.overruled:,} of those, where to do as you taught counts as a match."
-    )
+    counted = "it is held to what you taught" if holdout.axis else "to do as you taught counts as a match"
+    excused = f" You overruled the player in {result.overruled:,} of those, where {counted}."
     return method + excused * bool(result.overruled)
 
 
 def small_test_words(result: HoldoutResult) -> str:
     """A caveat that the test is too small to go by, or else an empty string."""
-    stretches = len(np.unique(result.holdout.pairs.stretch_start[result.holdout.rows]))
-    rough = f"That is only a rough figure, since the player made only {count(stretches, 'choice')} in the test."
+    pairs = replace(result.holdout.pairs, action=result.holdout.recorded)
+    stretches = len(np.unique(pairs.stretch_start[result.holdout.rows]))
+    made = count(stretches, "distinct move" if result.holdout.axis else "choice")
+    rough = f"That is only a rough figure, since the player made only {made} in the test."
     return rough if stretches < SMALL_TEST_STRETCHES else ""
 
 
 def findings(result: HoldoutResult, curve: list[CurvePoint] | None = None) -> list[Finding]:
     """Describe a result in sentences. The first sums it up, and if the test is small, the second says so."""
-    headline, rare, rough = _accuracy_finding(result), list(_rare_action_findings(result)), small_test_words(result)
+    headline, rare, rough = headline_of(result), list(_rare_action_findings(result)), small_test_words(result)
+    if result.holdout.axis:
+        return [
+            headline,
+            *([Finding(rough, "muted")] if rough else axis_findings.change_findings(result, headline)),
+            *axis_findings.movement_findings(result),
+            *_unanswered_findings(result),
+            *axis_findings.curve_findings(result, None if rough else curve),
+            *rare,
+            *_caveats(result),
+        ]
     return [
         headline,
         *([Finding(rough, "muted")] if rough else _change_accuracy_findings(result, headline)),
         *_change_rate_findings(result),
+        *_unanswered_findings(result),
         *_curve_findings(None if rough else curve, bool(rare)),
         *rare,
         *_action_mix_findings(result),
@@ -69,7 +68,11 @@ def findings(result: HoldoutResult, curve: list[CurvePoint] | None = None) -> li
 
 
 def best_words(results: Collection[HoldoutResult]) -> str:
-    """A sentence that names the best learner, by balanced accuracy."""
+    """A sentence that names the best learner, by balanced accuracy or by an axis's mean error."""
+    if (nearest := min(results, key=lambda result: loss(result.scores))).holdout.axis:
+        if not nearest.saved >= axis_findings.CLEAR_SAVING:
+            return f"No learner does clearly better here than {nearest.always_words}."
+        return f"Of the learners, {LEARNERS[nearest.learner].title} came nearest to the player here."
     best = max(results, key=lambda result: (not result.scores.is_frozen, result.scores.balanced_accuracy))
     among = " that do not repeat themselves" * any(result.scores.is_frozen for result in results)
     if best.scores.is_frozen:
@@ -78,14 +81,17 @@ def best_words(results: Collection[HoldoutResult]) -> str:
 
 
 def _label(result: HoldoutResult, code: int) -> str:
-    return result.holdout.companion.label(result.holdout.actions[code])
+    return result.holdout.companion.label(result.actions[code])
 
 
-def _accuracy_finding(result: HoldoutResult) -> Finding:
-    own, baseline = result.scores, result.baselines["majority"]
-    always = f"always choosing {_label(result, result.best_single)}"
+def headline_of(result: HoldoutResult) -> Finding:
+    if result.holdout.axis:
+        return axis_findings.headline(result)
+    own, baseline, always = result.scores, result.baselines["majority"], result.always_words
     whom = "the player, as corrected," if result.overruled else "the player"
-    matches = f"It matches {whom} {percent(own.accuracy)} of the time"
+    is_whole = not (result.holdout.part or result.holdout.companion.layout.axes)
+    subject = "It" if is_whole else f"In {result.holdout.title}, it"
+    matches = f"{subject} matches {whom} {percent(own.accuracy)} of the time"
     if (
         own.balanced_accuracy < baseline.balanced_accuracy + CLEAR_MARGIN
         and own.accuracy < baseline.accuracy + CLEAR_MARGIN
@@ -103,7 +109,7 @@ def _change_accuracy_findings(result: HoldoutResult, headline: Finding) -> Itera
     if headline.tone == "good" and own < baseline + CLEAR_MARGIN:
         yield Finding(
             f"That comes from carrying on as the player did. When the player changed action it matched {percent(own)}, "
-            f"and always choosing {_label(result, result.best_single)} would match {percent(baseline)}.",
+            f"and {result.always_words} would match {percent(baseline)}.",
             "warn",
         )
 
@@ -121,6 +127,9 @@ def _change_rate_findings(result: HoldoutResult) -> Iterator[Finding]:
         yield Finding(f"It mostly repeats itself: it changed action {how}. {advice}.", "warn")
     elif rate > RESTLESS_RATE:
         yield Finding(f"It is restless: it changed action {rate:.0f} times as often as the player.", "warn")
+
+
+def _unanswered_findings(result: HoldoutResult) -> Iterator[Finding]:
     if unanswered := int(result.confusion[:, -1].sum()):
         yield Finding(f"It had no answer in {percent(unanswered / len(result.chosen))} of the pairs.", "warn")
 
@@ -137,15 +146,12 @@ def _curve_findings(curve: list[CurvePoint] | None, has_rare: bool) -> Iterator[
     elif max(early) - whole >= NOTABLE_MARGIN:
         yield Finding(f"It did better with less play, so the player's style may have changed: {scores}.")
     elif whole < 1 - NOTABLE_MARGIN and not has_rare:
-        yield Finding(
-            "More of the same play is unlikely to help: the second half added little. Have the game record more of "
-            "what the player goes by."
-        )
+        yield Finding(axis_findings.NO_USE_IN_MORE)
 
 
 def _rare_action_findings(result: HoldoutResult) -> Iterator[Finding]:
     """Name the actions to record more of. The later play counts too, since the real companion learns from it."""
-    table = result.holdout.pairs
+    table = replace(result.holdout.pairs, action=result.holdout.recorded)
     times = np.bincount(
         table.action.data[table.starts_stretch() & result.holdout.teaches], minlength=len(table.actions)
     )

@@ -1,121 +1,241 @@
 """Training on earlier play, and playing the rest through as `predict` would."""
 
+import copy
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from mimica.analysis.evaluation.confusion import Confusion
-from mimica.analysis.overruled import overruled
+from mimica.analysis.evaluation.axis_scores import errors_of, score_amounts
+from mimica.analysis.evaluation.confusion import Confusion, compared, of_part
+from mimica.analysis.evaluation.measures import AnyScores, loss
+from mimica.analysis.overruled import Overruling, overruling
 from mimica.companion import Companion
-from mimica.companion.play import play_recorded
-from mimica.data.schema import Ints, Mask
-from mimica.data.wording import count
-from mimica.learners.scoring import Scores, rows_before, score_choices
+from mimica.companion.play import play_output
+from mimica.data.action_layout import Part
+from mimica.data.action_shape import PartKind
+from mimica.data.schema import MISSING, Column, Feature, Floats, Ints, Kind
+from mimica.data.wording import count, rounded
+from mimica.learners.scoring import rows_before, score_choices
 from mimica.util.errors import MimicError, Progress, silent
 
 DEFAULT_TEST_SHARE = 0.2
-BASELINES = {"majority": "The best single action", "repeat_previous": "Repeat the previous action"}
 
 
 class Holdout:
-    """A split of the recording into earlier play to train on, and the last `holdout` share to test on."""
+    """A split of the recording into earlier play to train on, and the last `holdout` share to test on.
+
+    It tests its companion's output. `for_part` gives the same test for one of that output's choices or buttons.
+    """
 
     def __init__(self, companion: Companion, holdout: float = DEFAULT_TEST_SHARE) -> None:
         if not 0 < holdout < 1:
             raise MimicError(f"The share to test on cannot be {holdout:g}. Give one between 0 and 1, such as 0.2.")
         self.companion, self.pairs = companion, companion.recorded
+        self.part: Part | None = None
+        """The choice or button that is scored by itself, if any."""
+        self.axis = self.pairs.axis
         self.first = math.floor((1 - Fraction(str(holdout))) * len(self.pairs))
         self.teaches = self.pairs.teaches()
         self.rows = self.first + np.flatnonzero(self.teaches[self.first :])
         """The pairs that are scored."""
         self.learned = int(self.teaches[: self.first].sum())
-        for part, n in (("learn from", self.learned), ("test on", len(self.rows))):
+        for purpose, n in (("learn from", self.learned), ("test on", len(self.rows))):
             if not n:
+                whose = f"that have “{self.title}” " if self.axis else ""
                 raise MimicError(
                     f"With the last {holdout:.0%} of {count(len(self.pairs), 'pair')} held back, none of the player's "
-                    f"are left to {part}. Record more play, or unmute some."
+                    f"{whose}are left to {purpose}. Record more play, or unmute some."
                 )
         self.later = self.pairs.take(slice(self.first, None))
         self.trained = companion.trained_on(self.pairs.take(slice(self.first)))
         """The companion, trained on the earlier play alone."""
-        self.done: Ints = self.pairs.action.data[self.rows]
         self._row_before, self._previous = rows_before(self.pairs)[self.rows], self.pairs.only(self.rows).previous
+        self.overruling = self.overruling_at(self.rows)
+        self.recorded = self.pairs.action
+        """The player's action in every pair, as it is scored."""
 
-    @cached_property
+    def for_part(self, part: Part) -> "Holdout":
+        other = copy.copy(self)
+        other.part = part
+        other.recorded = other.as_scored(self.pairs.action)
+        return other
+
+    @property
+    def title(self) -> str:
+        output = self.companion.output
+        if self.part or len(output.parts) < 2:
+            return self.part.title if self.part else output.title
+        kinds = (f"{kind}s" for kind in (PartKind.CHOICE, PartKind.BUTTON) if any(p.kind is kind for p in output.parts))
+        return f"{' and '.join(kinds)} together"
+
+    @property
+    def baseline_titles(self) -> dict[str, str]:
+        noun = "number" if self.axis else "action"
+        return {"majority": f"The best single {noun}", "repeat_previous": f"Repeat the previous {noun}"}
+
+    def overruling_at(self, rows: Ints) -> Overruling | None:
+        whole = self.companion
+        return overruling(whole, whole.prepare_table(whole.described.take_view(rows))) if whole.directives else None
+
+    def as_scored(self, answers: Column) -> Column:
+        """Some of the output's answers as they are scored: just the part's, or in the whole recording's ranges."""
+        if self.axis is None:
+            return of_part(answers, self.part, self.companion.layout)
+        codes = np.where(np.isnan(answers.numbers), MISSING, self.axis.ranges_of(answers.numbers))
+        return Column(self.pairs.action.feature, codes.astype(np.int32), amounts=answers.numbers)
+
+    @property
     def actions(self) -> tuple[str, ...]:
         """The recorded actions in the order of their codes, then any that only verdicts and rules name."""
-        return tuple(dict.fromkeys([*self.pairs.actions, *self.companion.actions_named]))
+        named = () if self.part or self.axis else self.companion.actions_named
+        return tuple(dict.fromkeys([*self.recorded.feature.values, *named]))
 
-    def codes(self, answers: list[str | None]) -> Ints:
-        """The answers as indices into `actions`, with -1 for none."""
-        codes = {None: -1} | {action: code for code, action in enumerate(self.actions)}
-        return np.array([codes[action] for action in answers])
+    def coded(self, column: Column) -> Column:
+        """A column in the codes of `actions`."""
+        return column.recoded(Feature("action", Kind.CATEGORY, self.actions), column.feature.values)
 
-    @cached_property
-    def overruled(self) -> Mask:
-        """Of the pairs that are scored, those at which the designer has overruled the player."""
-        if not self.companion.directives:
-            return np.zeros(len(self.rows), bool)
-        return overruled(self.companion, self.companion.prepare_table(self.companion.described.take_view(self.rows)))
+    @property
+    def baselines(self) -> dict[str, AnyScores]:
+        """The baselines' scores against the recorded actions. The single action is that of the earlier play."""
+        earlier = self.recorded.take(np.flatnonzero(self.teaches[: self.first]))
+        return self.baselines_against(self.recorded.take(self.rows), earlier)
 
-    @cached_property
-    def baselines(self) -> dict[str, Scores]:
-        """The baselines' scores against the recorded actions. The majority is that of the earlier play."""
-        earlier = self.pairs.action.data[: self.first][self.teaches[: self.first]]
-        return self.baselines_against(self.done, int(np.bincount(earlier).argmax()))
+    def baselines_against(self, done: Column, among: Column) -> dict[str, AnyScores]:
+        """Score always giving what is most usual `among` some actions, and repeating the player's previous action."""
+        always, before = among.take(np.full(len(done), most_usual(among))), self._previous_actions(done)
+        # With no previous number it has the constant's, since no answer would count against it as the worst.
+        repeated = before if self.axis is None else replace(before, amounts=_filled(before.numbers, always.numbers))
+        return {"majority": self.score(always, done), "repeat_previous": self.score(repeated, done)}
 
-    def baselines_against(self, done: Ints, always: int) -> dict[str, Scores]:
-        """Score always choosing `always`, and repeating the previous action, which is given the player's own."""
-        return {
-            "majority": self.score(np.full(len(done), always), done),
-            "repeat_previous": self.score(self._previous_actions(done), done),
-        }
+    def score(self, chosen: Column, done: Column) -> AnyScores:
+        """Score answers at the scored pairs. Both columns are in the codes of `actions`."""
+        return self.score_after(chosen, done, self._previous_actions(done), self._previous)
 
-    def score(self, chosen: Ints, done: Ints) -> Scores:
-        return score_choices(done, chosen, self._previous_actions(done), self._previous)
+    def score_after(self, chosen: Column, done: Column, before: Column, previous: Ints) -> AnyScores:
+        """As `score` for any rows, given the player's action `before` each, and its place among them or -1."""
+        if self.axis:
+            return score_amounts(done.numbers, chosen.numbers, before.numbers, previous, self.axis)
+        return score_choices(done.data, chosen.data, before.data, previous)
 
-    def _previous_actions(self, done: Ints) -> Ints:
+    def _previous_actions(self, done: Column) -> Column:
         """The action before each scored pair, had the player done these."""
-        actions = self.pairs.action.data.copy()
-        actions[self.rows] = done
-        return np.where(self._row_before < 0, -1, actions[self._row_before])
+        codes, amounts = self.recorded.data.copy(), self.recorded.numbers.copy() if self.axis else None
+        codes[self.rows] = done.data
+        if amounts is not None:
+            amounts[self.rows] = done.numbers
+        return at_rows(Column(done.feature, codes, amounts=amounts), self._row_before)
 
     def evaluate(self, learner: str, progress: Progress = silent, trained: Companion | None = None) -> "HoldoutResult":
         """Play the later pairs through and score them. `trained` stands in for the holdout's own companion."""
-        played = self.codes(play_recorded(trained or self.trained, self.later, learner, progress))
-        chosen = played[self.rows - self.first]
-        excused = self.overruled & (chosen >= 0)
-        done = np.where(excused, chosen, self.done)
-        return HoldoutResult(self.actions, self.rows, done, chosen, int(excused.sum()), self, learner, played)
+        return self.result_of(learner, play_output(trained or self.trained, self.later, learner, progress))
+
+    def result_of(self, learner: str, played: Column, as_recorded: bool = False) -> "HoldoutResult":
+        """Score the output's answers at the later pairs. `as_recorded` takes no notice of what was overruled."""
+        done, chosen, excused = compared(
+            self.coded(self.recorded.take(self.rows)),
+            played.take(self.rows - self.first),
+            None if as_recorded else self.overruling,
+            self.as_scored,
+        )
+        counts = chosen.feature.values, self.rows, done.data, chosen.data, int(excused.sum()), bool(self.axis)
+        return HoldoutResult(*counts, self, learner, played, done, chosen)
+
+
+def most_usual(actions: Column) -> int:
+    """A row with the commonest action, or with an axis's median: the single answer that does best."""
+    if actions.amounts is None:
+        return int(np.argmax(actions.data == np.bincount(actions.data).argmax()))
+    return int(np.argsort(actions.amounts)[(len(actions) - 1) // 2])
+
+
+def at_rows(actions: Column, rows: Ints) -> Column:
+    """The actions at some rows, with none at row -1."""
+    amounts = None if actions.amounts is None else np.where(rows < 0, np.nan, actions.amounts[rows])
+    return Column(actions.feature, np.where(rows < 0, MISSING, actions.data[rows]), amounts=amounts)
+
+
+def _filled(numbers: Floats, otherwise: Floats) -> Floats:
+    return np.where(np.isnan(numbers), otherwise, numbers)
 
 
 @dataclass(frozen=True, eq=False)
 class HoldoutResult(Confusion):
-    """One learner's test. Where the designer overruled the player, `done` is the companion's own choice."""
+    """One learner's test. Where the designer overruled the player, `done` is what the designer asked for."""
 
     holdout: Holdout
     learner: str
-    played: Ints
-    """Its action at each of the later rows, or -1 for no answer."""
+    played: Column
+    """The output's answer at each of the later rows."""
+    wanted: Column
+    given: Column
+    """`done` and `chosen` as columns, which for an axis have the numbers."""
 
     @cached_property
-    def scores(self) -> Scores:
-        return self.holdout.score(self.chosen, self.done)
+    def scores(self) -> AnyScores:
+        return self.holdout.score(self.given, self.wanted)
 
     @cached_property
-    def best_single(self) -> int:
-        """The action that would match most often in the scored pairs, if it were chosen throughout."""
-        return int(np.bincount(self.done).argmax())
+    def errors(self) -> Floats:
+        assert self.holdout.axis
+        return errors_of(self.wanted.numbers, self.given.numbers, self.holdout.axis)
 
     @cached_property
-    def baselines(self) -> dict[str, Scores]:
-        """The baselines' scores, against the same right answers as the companion's."""
-        return self.holdout.baselines_against(self.done, self.best_single)
+    def best_single(self) -> str | float:
+        """The action, or an axis's number, that would do best in the scored pairs if it were given throughout."""
+        row = most_usual(self.wanted)
+        return float(self.wanted.numbers[row]) if self.holdout.axis else self.actions[self.done[row]]
 
     @property
+    def always_words(self) -> str:
+        """As in "always choosing Wait"."""
+        if isinstance(best := self.best_single, str):
+            return f"always choosing {self.holdout.companion.label(best)}"
+        return f"always giving {rounded(best)}"
+
+    @cached_property
+    def baselines(self) -> dict[str, AnyScores]:
+        """The baselines' scores, against the same right answers as the companion's."""
+        return self.holdout.baselines_against(self.wanted, self.wanted)
+
+    @property
+    def saved(self) -> float:
+        """The share of the best single answer's error, or of its misses, that it saves. NaN if that makes none."""
+        return 1 - loss(self.scores) / most if (most := loss(self.baselines["majority"])) else math.nan
+
+    @cached_property
     def as_recorded(self) -> "HoldoutResult":
         """The same test, scored against just what the player did, overruled or not."""
-        return replace(self, done=self.holdout.done, overruled=0)
+        return self.holdout.result_of(self.learner, self.played, as_recorded=True)
+
+    @cached_property
+    def parts(self) -> dict[str, "HoldoutResult"]:
+        """Each of several choices and buttons, scored by itself from the same answers. By the part's name."""
+        parts = self.holdout.companion.output.parts
+        if self.holdout.part or len(parts) < 2:
+            return {}
+        return {part.name: self.holdout.for_part(part).result_of(self.learner, self.played) for part in parts}
+
+    def for_part(self, name: str | None) -> "HoldoutResult":
+        return self.parts.get(name or "", self)
+
+
+def with_parts(results: Iterable[HoldoutResult]) -> list[HoldoutResult]:
+    """Each output's result, and after that of the choices and buttons, each of those by itself."""
+    return [each for result in results for each in (result, *result.parts.values())]
+
+
+def holdouts_of(companion: Companion, share: float = DEFAULT_TEST_SHARE) -> tuple[list[Holdout], list[str]]:
+    """A test for each output that can have one, and why any other cannot. Raises if none can."""
+    holdouts, problems = [], []
+    for own in companion.outputs:
+        try:
+            holdouts.append(Holdout(own, share))
+        except MimicError as error:
+            problems.append(str(error))
+    if not holdouts:
+        raise MimicError(problems[0])
+    return holdouts, problems

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 
-from mimica.analysis.timeline import Timeline
 from mimica.analysis.versions import ComparedCompanion, compared_at, version_words
 from mimica.data.bookmarks import Bookmark
 from mimica.export.ignored import NOT_SHOWN, IgnoredColumns
 from mimica.export.report.maps import SceneMap, data_uri, map_of
 from mimica.export.report.redaction import redacted
-from mimica.presentation.comparison import Comparison, compare
+from mimica.export.whole_comparison import Timelines, WholeComparison, compare_whole
 from mimica.presentation.slide_content import SlideContent, describe_moment
 from mimica.presentation.tour import bookmarked_companion, locate_bookmark
 from mimica.session import Session
 from mimica.util.errors import MimicError, Progress
+
+MOST_EXPLAINED = 4
+"""With more outputs than this, a bookmark gives the reason for just the one that was picked."""
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,10 @@ class BookmarkSection:
     remark: str
     """Which companion it is, or why none can be shown."""
     slides: tuple[SlideContent, ...] = ()
-    """One slide, or two for a comparison."""
-    comparison: Comparison | None = None
+    """One for each output that is explained, or for a comparison, one output's before and after."""
+    comparison: WholeComparison | None = None
+    others: tuple[str | None, ...] = ()
+    """The answers of the outputs that have no slide."""
     map: SceneMap | None = None
     picture: str = ""
 
@@ -35,8 +39,9 @@ class BookmarkSection:
 
 
 def bookmark_section(
-    bookmark: Bookmark, session: Session, reported: ComparedCompanion, timeline: Timeline, progress: Progress
+    bookmark: Bookmark, session: Session, reported: ComparedCompanion, timelines: Timelines, progress: Progress
 ) -> BookmarkSection:
+    timeline = timelines[picked := reported.companion.layout.output(bookmark.part).name]
     if (place := locate_bookmark(bookmark, timeline)) is None:
         return BookmarkSection(bookmark.caption, "The recording no longer has this moment.")
     if reported.companion.config.mapping != session.companion.config.mapping:
@@ -48,21 +53,33 @@ def bookmark_section(
     except MimicError as error:
         return BookmarkSection(bookmark.caption, str(error))
     if before:
-        comparison = compare(before, side, timeline, progress)
+        whole = compare_whole(before, side, timelines, progress)
+        comparison = max(whole.outputs, key=lambda each: (row in each.changed, each.timeline is timeline))
         both = zip(comparison.slides(row), comparison.sides, strict=True)
-        return BookmarkSection(bookmark.caption, "", tuple(redacted(*each, ignored) for each in both), comparison)
+        return BookmarkSection(bookmark.caption, "", tuple(redacted(*each, ignored) for each in both), whole)
     side.companion.train(progress, [side.learner])
-    decision = timeline.decide(side.companion, side.learner, row, edits)
     shown = {name: NOT_SHOWN if ignored.covers(name) else value for name, value in edits.items()}
-    slide = describe_moment(decision, side.companion, timeline, row, shown, as_acted=side.point is None)
-    slides = (redacted(slide, side, ignored),)
+    names = sorted(filter(timelines.__contains__, side.companion.layout.output_names), key=lambda name: name != picked)
+    if not names:
+        return BookmarkSection(bookmark.caption, "The action had other parts then.")
+    sides = {name: side._replace(companion=side.companion.for_part(name)) for name in names}
+    decisions = {name: timelines[name].decide(own.companion, side.learner, row, edits) for name, own in sides.items()}
+
+    def slide(name: str) -> SlideContent:
+        own, as_acted = sides[name], side.point is None
+        return redacted(
+            describe_moment(decisions[name], own.companion, timelines[name], row, shown, as_acted), own, ignored
+        )
+
+    slides = tuple(map(slide, names if len(names) <= MOST_EXPLAINED else names[:1]))
+    others = tuple(decisions[name].answer for name in names[len(slides) :])
     unseen = bool(side.point and side.point.held_out is not None)
     which = version_words(side.companion.config, reported.companion.config, side.learner, reported.learner, unseen)
     which = which if side.point else side.title
     remark = f"Shown {which[0].lower()}{which[1:]}."
     scene_index = timeline.scenes.place_for(row, float(timeline.played.t[row])) if timeline.scenes else None
     if scene_index is None:
-        return BookmarkSection(bookmark.caption, remark, slides)
+        return BookmarkSection(bookmark.caption, remark, slides, others=others)
     if picture := data_uri((scene := timeline.scenes[scene_index]).image or b""):
-        return BookmarkSection(bookmark.caption, remark, slides, picture=picture)
-    return BookmarkSection(bookmark.caption, remark, slides, map=map_of(scene, timeline, row))
+        return BookmarkSection(bookmark.caption, remark, slides, others=others, picture=picture)
+    return BookmarkSection(bookmark.caption, remark, slides, others=others, map=map_of(scene, timeline, row))

@@ -12,8 +12,10 @@ from mimica.companion import Companion
 from mimica.data.events import Mute, Rule, Verdict
 from mimica.data.wording import condition_words, conditions_words, listing
 from mimica.export.ignored import IgnoredColumns
-from mimica.presentation.comparison import Comparison, compare
+from mimica.export.report.orders import rule_order, verdict_order
+from mimica.export.whole_comparison import Timelines, WholeComparison, compare_whole
 from mimica.presentation.slide_content import moment_words
+from mimica.teaching.parts import outputs_concerned
 from mimica.teaching.small_scopes import is_exact
 from mimica.util.errors import Progress
 
@@ -38,7 +40,7 @@ class Correction(NamedTuple):
 @dataclass(frozen=True)
 class Corrections:
     entries: list[Correction]
-    together: Comparison | None
+    together: WholeComparison | None
 
     @property
     def broken(self) -> list[Correction]:
@@ -52,12 +54,13 @@ class Corrections:
 def corrections_in(
     companion: Companion,
     made: Sequence[Verdict | Rule | Mute],
-    timeline: Timeline,
+    timelines: Timelines,
     learner: str,
     ignored: IgnoredColumns,
     progress: Progress,
 ) -> Corrections:
     """Describe the corrections `made`, and count their effects. The companion's other corrections stay in force."""
+    timeline = next(iter(timelines.values()))
     config, latest = companion.config, LatestPlay(timeline)
 
     def after(first: int) -> ComparedCompanion:
@@ -75,13 +78,15 @@ def corrections_in(
     for place, change in enumerate(made):
         changed = None
         if place >= start:
-            step = compare(earlier, earlier := after(place + 1), timeline, progress, step)
+            names = [] if isinstance(change, Mute) else outputs_concerned(change, companion.layout)
+            concerned = {name: timelines[name] for name in names if name in timelines} or timelines
+            step = compare_whole(earlier, earlier := after(place + 1), concerned, progress, step)
             changed = len(step.changed)
         broken = None if isinstance(change, Mute) else lost_features_reason(change, companion, latest)
         entries.append(
             _describe(change, companion, timeline, learner, ignored)._replace(changed=changed, broken=broken)
         )
-    return Corrections(entries, compare(after(0), earlier, timeline, progress) if made else None)
+    return Corrections(entries, compare_whole(after(0), earlier, timelines, progress) if made else None)
 
 
 def _describe(
@@ -92,11 +97,9 @@ def _describe(
         return Correction(f"Do not learn from {change.title}", "", [], None)
     if isinstance(change, Rule):
         when = [condition_words(each, with_missing=True) for each in change.when]
-        return Correction(f"{change.kind.capitalize()} {label(str(change.action))}", "", when or ["everywhere"], None)
+        return Correction(rule_order(change, label), "", when or ["everywhere"], None)
     assert isinstance(made, Verdict)
-    what = f"Keep to {label(change.action)}" if change.verdict == "approve" else f"Do not choose {label(change.action)}"
-    if change.instead is not None:
-        what = f"{label(change.instead)}, not {label(change.action)}"
+    what = verdict_order(change, label)
     where = [condition_words(each, with_missing=True) for each in change.scope] or ["everywhere"]
     where += [f"not where {conditions_words(part)}" for part in change.unless]
     remarks = []
