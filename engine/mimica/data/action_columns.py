@@ -8,7 +8,7 @@ import numpy as np
 
 from mimica.data.action_ranges import is_continuous
 from mimica.data.action_shape import NO_SHAPE, ActionShape
-from mimica.data.actions import NO_ACTION, NO_KEY, Action, ActionSchema
+from mimica.data.actions import NO_ACTION, NO_KEY, Action, ActionSchema, cell_columns, part_counts
 from mimica.data.inference import settle
 from mimica.data.rows import combined
 from mimica.data.schema import Column, Feature, Kind
@@ -26,15 +26,12 @@ def join_action(parts: Sequence[Column]) -> Column:
 
 def split_action(action: Column) -> list[Column]:
     """The columns that an action was joined from, as written. A game's list of values has its parts numbered."""
-    names, cells = ActionSchema.parse(action.name).names, [Action.parse(text).values for text in action.feature.values]
-    width = len(cells[0]) if cells else 1
-    if width == 1 or any(len(row) != width for row in cells) or len(names) not in (1, width):
+    names, (width, *others) = ActionSchema.parse(action.name).names, part_counts(action.feature.values) or {1}
+    if width == 1 or others or len(names) not in (1, width):
         return [action]
     names = names if len(names) == width else tuple(f"{action.name}.{place}" for place in range(width))
-    return [
-        action.recoded(Feature(name, Kind.CATEGORY), [row[place] or None for row in cells])
-        for place, name in enumerate(names)
-    ]
+    places = zip(names, cell_columns(action.feature.values, width), strict=True)
+    return [action.recoded(Feature(name, Kind.CATEGORY), [cell or None for cell in cells]) for name, cells in places]
 
 
 def action_from_values(name: str, values: Sequence[Any], shape: ActionShape = NO_SHAPE) -> tuple[Column, ActionShape]:
@@ -48,7 +45,7 @@ def action_from_values(name: str, values: Sequence[Any], shape: ActionShape = NO
 
 def padded(action: Column, shape: ActionShape) -> Column:
     """The actions with a cell for each field of an object, so that they can be split into columns."""
-    if shape.is_flat_list or not shape.is_nested:
+    if shape.is_flat_list or not shape.is_nested or part_counts(action.feature.values) == {len(shape.fields)}:
         return action
     whole = {*shape.words, NO_KEY, NO_ACTION}
     texts = [t if t in whole else Action.parse(t).padded(len(shape.fields)).text for t in action.feature.values]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -90,23 +90,29 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
     def _places(self) -> dict[str, int]:
         return {_key(field.path): place for place, field in enumerate(self.fields)}
 
+    @cached_property
+    def _paths(self) -> list[Path] | None:
+        """The fields' paths, once a game has sent them."""
+        return [field.path for field in self.fields] if self.is_nested and not self.from_columns else None
+
     def read(self, action: object, earlier: Iterable[str] = ()) -> tuple["ActionShape", str | None]:
         """The shape with whatever is new in an action, or itself if nothing is, and the action's text.
 
         `earlier` are the texts of the actions before it. An action with no text leaves the shape as it was.
         """
         action = action.tolist() if isinstance(action, np.ndarray | np.generic) else action
-        if not isinstance(action, Mapping | list | tuple):
+        if not isinstance(action, dict | list | tuple | Mapping):
             return self._read_single(action)
         if not action and isinstance(action, Mapping):
             return self, NO_KEY
-        leaves = list(self._leaves(action, ()))
+        leaves: list[tuple[Path, object]] = []
+        self._add_leaves(leaves, action, ())
         cells = [_cell(value) for _, value in leaves]
         if action and not any(cells):
             return self, None
-        usual = [self._places.get(_key(path), -1) for path, value in leaves if type(value) not in (str, list)]
-        if len(usual) == len(leaves) > 0 and -1 not in usual and not self.from_columns:
-            return self, placed(cells, usual)
+        # Most actions have just the fields of the one before, in the same order.
+        if [path for path, _ in leaves] == self._paths and not any(_is_quoted(value) for _, value in leaves):
+            return self, Action(tuple(cells)).text
         new = [Field(_name(path), path, type(value) is list, _is_quoted(value)) for path, value in leaves]
         shape, places = self.merged(ActionShape(tuple(new) if action or self.is_nested else (Field("action.0", (0,)),)))
         if not self.is_nested and (words := tuple(sorted(filter(is_word, earlier)))):
@@ -123,24 +129,25 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
             return self, text
         return replace(self, fields=(Field("", quoted=_is_quoted(action)),)), text
 
-    def _leaves(self, value: object, path: Path) -> Iterator[tuple[Path, object]]:
-        """Each single value and each inner list of names, with its path."""
-        if type(value) not in _SINGLE and isinstance(value, np.ndarray | np.generic):
-            value = value.tolist()
-        if type(value) in _SINGLE or len(path) >= MAX_NESTING:
-            yield path, value if type(value) in _SINGLE else None
-        elif isinstance(value, Mapping):
-            for key, inner in value.items():
-                yield from self._leaves(inner, (*path, str(key)))
-        elif not isinstance(value, list | tuple):
-            yield path, value
-        elif path and self._is_list_of_names(value, path):
-            yield path, list(value)
-        else:
-            for index, inner in enumerate(value):
-                yield from self._leaves(inner, (*path, index))
+    def _add_leaves(self, leaves: list[tuple[Path, object]], holder: Any, path: Path) -> None:
+        """Add each single value and each inner list of names in a list or an object, with its path."""
+        is_list = isinstance(holder, list | tuple)
+        for key, value in enumerate(holder) if is_list else holder.items():
+            own = (*path, key if is_list else str(key))
+            if type(value) not in _SINGLE and isinstance(value, np.ndarray | np.generic):
+                value = value.tolist()
+            if type(value) in _SINGLE or not isinstance(value, dict | list | tuple | Mapping):
+                leaves.append((own, value))
+            elif len(own) >= MAX_NESTING:
+                leaves.append((own, None))
+            elif isinstance(value, list | tuple) and self._is_list_of_names(value, own):
+                leaves.append((own, list(value)))
+            else:
+                self._add_leaves(leaves, value, own)
 
     def _is_list_of_names(self, items: Sequence[object], path: Path) -> bool:
+        if items and type(items[0]) is float and not items[0].is_integer():
+            return False
         if (place := self._places.get(_key(path))) is not None and self.fields[place].is_list:
             return _SINGLE.issuperset(map(type, items))
         return _key((*path, 0)) not in self._places and all(isinstance(item, str) for item in items)
@@ -256,6 +263,8 @@ def _name(path: Path) -> str:
 
 
 def _cell(value: object) -> str:
+    if type(value) is float and not value.is_integer():
+        return repr(value) if value == value else ""
     if type(value) is list:
         return join_keys(filter(None, map(action_text, value)))
     return action_text(value) or ""

@@ -68,7 +68,12 @@ class ActionSchema(NamedTuple):
 
 
 def max_part_count(actions: Iterable[str]) -> int:
-    return max((len(Action.parse(text).values) for text in actions), default=1)
+    return max(part_counts(actions), default=1)
+
+
+def part_counts(actions: Iterable[str]) -> set[int]:
+    """The different numbers of cells that some actions have."""
+    return {bars + 1 for bars in {text.count(_SEPARATOR) for text in actions}}
 
 
 def cell_columns(texts: Sequence[str], width: int) -> list[list[str]]:

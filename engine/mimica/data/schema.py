@@ -53,7 +53,7 @@ class Feature:
 
     @cached_property
     def _codes(self) -> dict[str, int]:
-        return {value: code for code, value in enumerate(self.values)}
+        return dict(zip(self.values, itertools.count()))
 
     @cached_property
     def _spellings(self) -> dict[float | str, str]:
@@ -275,10 +275,10 @@ class Column:
 
     def recoded(self, feature: Feature, texts: Sequence[str | None]) -> "Column":
         """Give each of this column's values the text at its place, in `feature`'s codes."""
-        values = tuple(dict.fromkeys((*feature.values, *(text for text in texts if text is not None))))
-        if len(values) > len(feature.values):
-            feature = replace(feature, values=values)
-        if (codes := list(map(feature.code, texts))) == list(range(len(codes))) and self.data.dtype == np.int32:
+        if new := [text for text in dict.fromkeys(texts) if text not in feature._codes and text is not None]:
+            feature = replace(feature, values=(*feature.values, *new))
+        codes = list(map(feature._codes.get, texts, itertools.repeat(MISSING)))  # type: ignore[arg-type]
+        if codes == list(range(len(codes))) and self.data.dtype == np.int32:
             return Column(feature, self.data, amounts=self.amounts)
         return Column(feature, self.map_codes(codes, MISSING, np.int32), amounts=self.amounts)
 
@@ -304,9 +304,10 @@ class Column:
             )
         if self.feature.kind is not Kind.CATEGORY or self.feature.enumerated:
             return self
-        seen = set(self.seen)
-        texts = [value if value in seen else None for value in self.feature.values]
-        return self.recoded(replace(self.feature, values=()), texts)
+        if len(seen := self.seen) == len(self.feature.values) and self.data.dtype == np.int32:
+            return Column(self.feature, self.data, amounts=self.amounts)
+        codes = np.append((self.value_counts() > 0).cumsum() - 1, MISSING).astype(np.int32)
+        return Column(replace(self.feature, values=seen), codes.take(self.data), amounts=self.amounts)
 
 
 def as_indices(rows: Ints | Mask | slice) -> Ints | slice:
@@ -354,10 +355,13 @@ def _join_widened(parts: Sequence[Column], buffer: AppendBuffer | None) -> Colum
     kinds = {feature.kind for feature in features}
     kind = next(kind for kind in (Kind.CATEGORY, Kind.NUMBER, Kind.BOOLEAN) if kind in kinds)
     alike = [feature for feature in features if feature.kind is kind]
-    values = tuple(dict.fromkeys(value for feature in alike for value in feature.values))
+    values = tuple(dict.fromkeys(itertools.chain.from_iterable(feature.values for feature in alike)))
     joined, pieces = replace(alike[0], values=values), []
     for part in parts:
         same_coding = part.feature.kind is kind and not part.is_number
+        if same_coding and part.data.dtype == np.int32 and joined.extends(part.feature):
+            pieces.append(part.data)
+            continue
         piece = part.recoded(joined, part.feature.values) if same_coding else part.coerced(joined)
         joined = piece.feature
         pieces.append(piece.data)

@@ -111,7 +111,7 @@ class Table:
         """
         self._require_rows(len(self.lines))
         ignored, warnings = find_columns(ignore, self.names, self.name), list(self.warnings)
-        chosen, written, measured = self._action_parts(action, ignored, warnings)
+        chosen, written, measured = self._action_parts(action, ignored, warnings, splits_own=bool(ranges))
         is_final = self.action_is_final and not chosen
         ranges = 0 if is_final and not ranges else () if ranges is None else ranges
         cuts = cuts_among(ranges, measured) if isinstance(ranges, tuple) else cuts_for(measured, ranges)
@@ -174,12 +174,15 @@ class Table:
         return self._action_parts(action, find_columns(ignore, self.names, self.name), [])[2]
 
     def _action_parts(
-        self, action: Sequence[str], ignored: Sequence[str], warnings: list[str]
+        self, action: Sequence[str], ignored: Sequence[str], warnings: list[str], splits_own: bool = True
     ) -> tuple[tuple[str, ...], Callable[[Column], Column], list[Column]]:
-        """The columns that were chosen, what gives a part as it was written, and the parts in their own kinds."""
+        """The columns that were chosen, what gives a part as it was written, and the parts in their own kinds.
+
+        Without `splits_own`, the format's own action has no parts listed, since only ranges need them.
+        """
         if self._is_own_action(action or ["action"]):
             limit_columns(self.name, max_part_count(self.pairs.actions) - 1)
-            parts = {part.name: part for part in split_action(self.pairs.action)}
+            parts = {part.name: part for part in split_action(self.pairs.action)} if splits_own else {}
             return (), lambda part: parts[part.name], list(map(infer_kind, parts.values()))
         if len(self.names) < 2 and not self.has_own_action:
             raise MimicError(

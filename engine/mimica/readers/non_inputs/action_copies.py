@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mimica.data.action_columns import infer_kind, split_action
-from mimica.data.actions import Action, max_part_count
+from mimica.data.actions import Action, part_counts
 from mimica.data.column_names import folded
 from mimica.data.schema import Column, Feature, Floats, Ints, Kind, Mask
 from mimica.data.values import parse_boolean, parse_number
@@ -73,8 +73,9 @@ _NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 def _padded(action: Column) -> Column:
     """The action with as many parts in every value, since absent ones are left off the end."""
     values = action.feature.values
-    if (width := max_part_count(values)) == 1:
+    if len(widths := part_counts(values)) < 2:
         return action
+    width = max(widths)
     return action.recoded(
         Feature(action.name, Kind.CATEGORY), [Action.parse(text).padded(width).text for text in values]
     )

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,8 @@ class Sample:
             starts = np.linspace(0, len(rows) - BLOCK_ROWS, BLOCKS).astype(int)
             rows = rows[(starts[:, None] + np.arange(BLOCK_ROWS)).ravel()]
         self.pairs = pairs if len(rows) == len(pairs) else pairs.only(rows)
+        if len(pairs.actions) > len(rows):
+            self.pairs = replace(self.pairs, action=self.pairs.action.trimmed())
         self.later: Ints = np.flatnonzero(self.pairs.previous >= 0)
         self.earlier: Ints = self.pairs.previous[self.later]
         """With `later`, each two rows that one agent played in turn."""
