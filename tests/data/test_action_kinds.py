@@ -117,6 +117,14 @@ def test_a_column_of_keys(tmp_path, cells, actions):
     assert imported(path).summary().actions == actions
 
 
+def test_decimal_commas_make_the_same_axis(tmp_path):
+    rows = "".join(f"{n * 7 % 40};{level(n) if n else 'Brake'}\n" for n in range(40))
+    (points := tmp_path / "a.csv").write_text(f"x;action\n{rows}")
+    (commas := tmp_path / "b.csv").write_text(f"x;action\n{rows.replace('.', ',')}")
+    assert kinds(imported(commas)) == {"action": "axis"}
+    assert imported(commas).summary().actions == imported(points).summary().actions
+
+
 def test_a_number_that_was_lost_teaches_its_axis_nothing_and_the_rest_still(tmp_path):
     rows = "".join(f"{n % 40},{'' if n == 7 else 5 + n % 40 / 7},{n % 40 > 5}\n" for n in range(40))
     (path := tmp_path / "a.csv").write_text(f"x,steer,fire\n{rows}")

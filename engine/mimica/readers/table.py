@@ -9,7 +9,7 @@ import numpy as np
 
 from mimica.data.action_columns import fill_missing, infer_kind, join_action, no_action, split_action
 from mimica.data.action_kinds import OFTEN_BLANK, require_few_actions
-from mimica.data.action_ranges import bin_into_ranges, cuts_among, cuts_for, ranges_note
+from mimica.data.action_ranges import MAX_DISCRETE_FRACTIONS, bin_into_ranges, cuts_among, cuts_for, ranges_note
 from mimica.data.action_shape import NO_SHAPE, ActionShape, PartKind, is_word
 from mimica.data.actions import NO_KEY, ActionSchema, max_part_count
 from mimica.data.column_mapping import ColumnMapping, Cuts
@@ -119,7 +119,7 @@ class Table:
         kept = [column for column in measured if column.name in dict(cuts) and (column.is_number or not is_final)]
         ranged = {c.name: fill_missing(bin_into_ranges(c, dict(cuts)[c.name]), _words(written(c))) for c in kept}
         column = (
-            join_action([ranged[c.name] if c.name in ranged else written(c) for c in measured])
+            join_action([ranged.get(c.name) or _as_part(c, written(c), is_axis=ranges != 0) for c in measured])
             if chosen or kept
             else self.pairs.action
         )
@@ -255,6 +255,12 @@ class Table:
             f"{self.name} holds no pairs: {count(len(skipped), 'line')} could not be used. "
             f"Line {first.line}: {first.reason}. Mend the file, or open another log."
         )
+
+
+def _as_part(column: Column, written: Column, is_axis: bool) -> Column:
+    """A column as a part of the action: as written, but with a measurement's decimal commas made points."""
+    has_commas = is_axis and column.is_number and any("," in text for text in written.feature.values)
+    return column.spelled() if has_commas and len(written.feature.values) > MAX_DISCRETE_FRACTIONS else written
 
 
 def _with_no_key(keys: Column) -> Column:
