@@ -258,10 +258,11 @@ def _replacement(
     """What takes a barred action's place. The designer's pick may lift an earlier bar; the stand-in's may not."""
     if not isinstance(verdict := source.directive, Verdict):
         return None
-    # An axis's stand-in may give another number in the very range that this verdict bars.
-    branch = verdict.reach.standing_in(state)
-    if branch and (branch.named or bars.get(output.action_of(branch.action) or "", source) is source):
-        return _named(branch.action, source._replace(stands_in=not branch.named), output)
+    if branch := verdict.reach.standing_in(state):
+        barrer = bars.get(str(output.action_of(branch.action)))
+        # An axis's stand-in may give another number in the very range that this verdict bars.
+        if branch.named or barrer is None or (output.part and barrer is source):
+            return _named(branch.action, source._replace(stands_in=not branch.named), output)
     return None if verdict.stand_in or verdict.instead is None else _named(verdict.instead, source, output)
 
 
