@@ -23,10 +23,12 @@ GODOT_3_SPELLING = {
     "FileAccess.open(path, FileAccess.READ)\n\treturn null if file == null else file.get_as_text()": (
         "File.new()\n\treturn file.get_as_text() if file.open(path, File.READ) == OK else null"
     ),
+    "between.join(PackedStringArray(texts))": "PoolStringArray(texts).join(between)",
     "remove_at": "remove",
     " or value is Vector2i": "",
     " or value is Vector3i": "",
     "value is Vector4 or value is Vector4i or value is Quaternion": "value is Quat",
+    "Vector4(": "Quat(",
 }
 """What to replace in the engine calls at the end of each file. All that comes before them runs in both versions."""
 

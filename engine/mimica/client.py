@@ -18,11 +18,12 @@ import math
 import os
 import selectors
 import socket
+import sys
 import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from typing import Any
 
 DEFAULT_PORT = 7457
@@ -42,6 +43,8 @@ _WARNINGS_AT_ONCE = 5
 
 _NUMBERED = ("pair", "verdict", "episode")
 _QUESTIONS = ("ask", "sync")
+_DECLARATIONS = ("game", "features", "actions", "parts")
+_ACTION_FIELDS = ("action", "instead", "allowed", "actions")
 # Losing one of these would change what the other lines mean.
 _NEVER_DROPPED = ("verdict", "episode")
 
@@ -73,6 +76,8 @@ class Answer(_Reply):
     def __init__(self) -> None:
         super().__init__()
         self.action: str | None = None
+        self.value: Any = None
+        """The action in the shape that the game sent, made of text, numbers, booleans, lists and dicts."""
         self.ranked: list[dict[str, Any]] = []
         self.context: Any = None
         self.decision: int | None = None
@@ -80,8 +85,13 @@ class Answer(_Reply):
         self._done_instead: Any = None
         self._connection = 0
 
+    def value_like(self, example: Any) -> Any:
+        """The value in the types of an example action, such as its NumPy arrays, vectors, enums and dataclasses."""
+        return _like(example, self.value)
+
     def _fill(self, reply: dict[str, Any]) -> None:
         self.action = reply.get("action")
+        self.value = reply.get("value", self.action)
         self.ranked = reply.get("ranked") or []
         self.context = reply.get("context")
         self.decision = reply.get("decision")
@@ -211,6 +221,7 @@ class Client:
         game: str | None = None,
         features: Iterable[Mapping[str, Any]] | None = None,
         actions: Iterable[Any] | None = None,
+        parts: Iterable[Mapping[str, Any]] | None = None,
         token: str | None = None,
         record_to: str | os.PathLike[str] | None = None,
         listen: bool = False,
@@ -236,7 +247,7 @@ class Client:
         self._close_by = math.inf
         self._last_trouble = ""
         self._about: dict[str, Any] = {}
-        self._declare({"game": game, "features": features, "actions": actions})
+        self._declare({"game": game, "features": features, "actions": actions, "parts": parts})
 
         # Why nobody can answer an ask. It starts as None so that an early ask waits for the first attempt.
         self._absent: str | None = None
@@ -361,12 +372,12 @@ class Client:
         )
 
     def _declare(self, hello: Mapping[str, Any]) -> None:
-        given = {key: hello[key] for key in ("game", "features", "actions") if hello.get(key) is not None}
+        given = {key: hello[key] for key in _DECLARATIONS if hello.get(key) is not None}
         try:
             about = {**self._about, **_plain(given)}
             _encode(about)
         except Exception as error:
-            self._report(f"The game's name, features and actions were left out: {error}.")
+            self._report(f"The game's name, features, actions and parts were left out: {error}.")
         else:
             self._about = about
 
@@ -670,10 +681,11 @@ def _encode(message: dict[str, Any], max_bytes: float = _MAX_LINE_BYTES - _ROOM_
     return text
 
 
-def _plain(root: object) -> Any:
+def _plain(message: Mapping[str, Any]) -> dict[str, Any]:
     """A copy made only of what JSON has. A value that contains itself is missing the second time."""
-    parents: list[int] = []
+    parents = [id(message)]
     count = itertools.count()
+    is_in_action = False
 
     def copy(value: Any) -> Any:
         if next(count) > _MAX_VALUES:
@@ -702,6 +714,8 @@ def _plain(root: object) -> Any:
             return copy(value.tolist())
         if isinstance(value, tuple) and hasattr(value, "_asdict"):
             return copy(value._asdict())
+        if is_in_action and (parts := _vector_names(value)):
+            return {name: copy(getattr(value, name)) for name in parts}
         if isinstance(value, Iterable):
             return [copy(item) for item in value]
         if hasattr(value, "__float__"):
@@ -710,4 +724,40 @@ def _plain(root: object) -> Any:
         names = [name for name in (*getattr(value, "__dict__", ()), *slots) if not name.startswith("_")]
         return {name: copy(getattr(value, name, None)) for name in names} or None
 
-    return copy(root)
+    fields = {}
+    for name, value in message.items():
+        is_in_action = name in _ACTION_FIELDS
+        fields[str(name)] = copy(value)
+    return fields
+
+
+def _vector_names(value: Any) -> str:
+    """The names of the parts of a vector such as pygame's, which is also a sequence. For anything else, nothing."""
+    names = "xyzw"[: len(value)] if isinstance(value, Sized) and 2 <= len(value) <= 4 else ""
+    return names if all(hasattr(value, name) for name in names) else ""
+
+
+def _like(example: Any, value: Any) -> Any:
+    """A value in the types of an example. Where it does not fit them, it stays as it is."""
+    kind = type(example)
+    if isinstance(example, enum.Enum):
+        return kind.__members__.get(value, value) if isinstance(value, str) else value
+    if not isinstance(value, (dict, list)):
+        return float(value) if isinstance(example, float) and type(value) is int else value
+    if isinstance(example, Mapping):
+        keys = {key.name if isinstance(key, enum.Enum) else str(key): key for key in example}
+        if isinstance(value, list):
+            return value
+        return {keys.get(name, name): _like(example.get(keys.get(name)), own) for name, own in value.items()}
+    items = list(value.values()) if isinstance(value, dict) else value
+    if hasattr(example, "__array_function__"):  # NumPy, which is loaded if the game has an array
+        return sys.modules["numpy"].array(items, example.dtype)
+    if isinstance(value, dict) and (dataclasses.is_dataclass(example) or hasattr(example, "_replace")):
+        own = {name: _like(getattr(example, name), item) for name, item in value.items() if hasattr(example, name)}
+        return example._replace(**own) if isinstance(example, tuple) else dataclasses.replace(example, **own)  # type: ignore[attr-defined]
+    if len(_vector_names(example)) == len(items) > 0:
+        return kind(*items)
+    if kind in (list, tuple, set, frozenset):
+        examples = list(example) or [None]
+        return kind(_like(examples[min(place, len(examples) - 1)], item) for place, item in enumerate(items))
+    return value

@@ -21,6 +21,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.clients import godot4
 from tests.live import eventually
 
 ENGINE = Path(__file__).parents[2] / "engine"
@@ -32,7 +33,8 @@ CLIENTS = {
     "godot3": ENGINE / "clients" / "godot" / "mimic_godot3.gd",
     "godot4": ENGINE / "clients" / "godot" / "mimic.gd",
 }
-LANGUAGES = ("python", "csharp", "godot3")
+GODOT = "godot4" if godot4.PROGRAM else "godot3"
+LANGUAGES = ("python", "csharp", GODOT)
 PATIENCE = 30
 
 
@@ -56,12 +58,20 @@ def _csharp_game():
         return Path(folder, "game.exe").read_bytes()
 
 
-def godot_command(folder, script):
+def require_godot():
+    require(godot4.PROGRAM or "godot3-server")
+
+
+def godot_command(folder, script, *flags):
     """Makes `folder` a project that has the client, and whose own data stays inside it."""
-    require("godot3-server")
-    shutil.copy(CLIENTS["godot3"], folder)
+    require_godot()
+    for path in folder.glob("*.gd") if godot4.PROGRAM else ():
+        if not path.name.startswith("mimic"):
+            path.write_text(godot4.ported(path.read_text(encoding="utf-8")), encoding="utf-8")
+    shutil.copy(CLIENTS[GODOT], folder)
     (folder / "project.godot").touch()
-    return ["env", f"HOME={folder}", f"XDG_DATA_HOME={folder}", "godot3-server", "-s", script]
+    program = [godot4.PROGRAM, "--headless"] if godot4.PROGRAM else ["godot3-server"]
+    return ["env", f"HOME={folder}", f"XDG_DATA_HOME={folder}", *program, *flags, "-s", script]
 
 
 def _install(language, folder):
@@ -108,7 +118,7 @@ class Game:
         self.call("ask", state, more)
 
     def answer(self):
-        """Has `action`, `best` (the first of `ranked`), `context`, `decision` and `reason`."""
+        """Has `action`, `value`, `best` (the first of `ranked`), `context`, `decision` and `reason`."""
         return eventually(lambda: self.call("answer"))
 
     def ask(self, state, **more):

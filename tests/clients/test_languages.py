@@ -1,5 +1,8 @@
 """What only one client has, and the snippets that the window and the manual show."""
 
+import collections
+import dataclasses
+import enum
 import re
 import shutil
 import subprocess
@@ -9,7 +12,7 @@ import numpy as np
 import pytest
 
 from mimica import Session
-from mimica.client import DEFAULT_PORT, Client
+from mimica.client import DEFAULT_PORT, Answer, Client
 from tests.clients.games import (
     CLIENTS,
     ENGINE,
@@ -53,7 +56,7 @@ def test_a_snippet_gets_a_first_decision(language, tmp_path):
         else:
             # A scene would carry on after the snippet has printed.
             source.write_text(source.read_text(encoding="utf-8") + "\tget_tree().quit()\n", encoding="utf-8")
-            scene = 'extends SceneTree\nfunc _initialize():\n\troot.add_child(load("res://godot3.gd").new())\n'
+            scene = f'extends SceneTree\nfunc _initialize():\n\troot.add_child(load("res://{source.name}").new())\n'
             (tmp_path / "scene.gd").write_text(scene)
             command = godot_command(tmp_path, "scene.gd")
         ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE, check=True)
@@ -127,6 +130,18 @@ def test_python_takes_numpy_values_and_survives_objects_that_raise(stand_in):
         stand_in.hang_up()
     assert (pair["state"], pair["action"]) == ({"at": [1.5, 2], "hurt": True, "name": "?"}, 3)
     assert problems[0] == "One ask was not sent: cursed."
+
+
+def test_python_gives_a_value_in_the_types_of_an_example():
+    Gear, Look = enum.Enum("Gear", "Low High"), collections.namedtuple("Look", "x y")
+    Pad = dataclasses.make_dataclass("Pad", ["torque", "look", "gear", "held", "gas"])
+    answer = Answer()
+    answer.value = {"torque": [0.5, 0], "look": {"y": 2, "x": 1}, "gear": "High", "held": ["w"], "gas": 1}
+    pad = answer.value_like(Pad(np.zeros(2, np.float32), Look(0, 0), Gear.Low, set(), 0.0))
+    assert (pad.torque.dtype, pad.torque.tolist(), type(pad.gas)) == (np.float32, [0.5, 0], float)
+    assert (pad.look.x, pad.look.y, pad.gear, pad.held) == (1, 2, Gear.High, {"w"})
+    answer.value = "Respawn"
+    assert answer.value_like(pad) == "Respawn"
 
 
 def test_python_warns_of_a_flood_of_drops_once(stand_in, caplog):

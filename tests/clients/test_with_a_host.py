@@ -53,6 +53,41 @@ def test_a_game_teaches_asks_and_corrects(play, path):
         assert len(game.status().problems) == 2
 
 
+def test_a_stick_goes_in_and_comes_out_as_the_engines_vector(play, path):
+    with serving(path) as host:
+        game = play(port=host.port, parts=[{"name": name, "kind": "axis"} for name in ("move.x", "move.y")])
+        for _ in range(5):
+            game.call("steer", {"side": "left"}, -0.7, 0.25, True)
+            game.call("steer", {"side": "right"}, 0.7, 0, False)
+        assert game.sync().pairs == 10
+        game.call("ask_only", {"side": "left"}, 0.1, -0.3, False)
+        assert game.answer().action == "0.1|-0.3|false|no key"
+        game.ask({"side": "right"})
+        game.call("steer_instead", 0.2, 0, False)
+        game.ask({"side": "right"})
+        game.reject({"move": {"x": -0.4}})
+        game.until(pending=0, dropped=0, problems=[])
+
+        later = play(port=host.port)
+        assert later.ask({"side": "left"}).value["held"] == []
+        assert later.call("stick") == pytest.approx([-0.7, 0.25, True])
+        later.ask({"side": "right"})
+        assert later.call("stick") == pytest.approx([-0.4, 0, False])
+    with Session.open(path) as session:
+        kinds = {part.name: part.kind for part in session.companion.layout.parts}
+    assert list(kinds.items())[:3] == [("move.x", "axis"), ("move.y", "axis"), ("fire", "button")]
+
+
+def test_an_action_may_be_held_keys(play, path):
+    with serving(path) as host:
+        game = play(port=host.port)
+        game.teach([({"n": n}, keys) for n, keys in enumerate([[], ["w"], ["w", "Shift"]])] * 3)
+        assert [game.ask({"n": n}).value for n in range(3)] == [[], ["w"], ["Shift", "w"]]
+        assert game.ask({"n": 2}, allowed=[[]]).value == []
+        game.reject(instead=["w"])
+        game.until(pending=0, dropped=0, problems=[])
+
+
 def test_a_game_that_quits_at_once_loses_nothing(play, path):
     with serving(path) as host:
         game = play(port=host.port)

@@ -54,12 +54,19 @@ namespace Mimic
         public object Context { get; private set; }
         public long? Decision { get; private set; }
 
+        /// <summary>The action in the shape that the game sent: text, doubles, bools, lists and dictionaries.</summary>
+        public object Value { get; private set; }
+
+        /// <summary>The value, or a part such as "move" or "move.x", as the game's own type.</summary>
+        public T Get<T>(string part = null, T otherwise = default(T)) => TypedValues.Get(Value, part, otherwise);
+
         /// <summary>Actions and their scores, best first.</summary>
         public List<KeyValuePair<string, double>> Ranked { get; } = new List<KeyValuePair<string, double>>();
 
         internal override void Fill(Fields reply)
         {
             Action = reply.Text("action");
+            Value = reply.Value("value") ?? Action;
             Context = reply.Value("context");
             Decision = reply.Integer("decision");
             foreach (var entry in reply.Objects("ranked"))
@@ -100,6 +107,8 @@ namespace Mimic
         const double RetryRefusedSeconds = 5;
         const string Lost = "The connection to Mimic was lost.";
         const string NotYetConnected = "Mimic has not connected to the game.";
+        static readonly string[] declarations = { "game", "features", "actions", "parts" };
+        static readonly string[] actionFields = { "action", "instead", "allowed" };
 
         readonly string host, token, recordTo;
         readonly bool listen;
@@ -129,7 +138,8 @@ namespace Mimic
         public MimicClient(
             string host = "127.0.0.1", int port = DefaultPort, string game = null, IEnumerable features = null,
             IEnumerable actions = null, string token = null, string recordTo = null, bool listen = false,
-            int capacity = 100000, long capacityBytes = 32 << 20, Action<string> onProblem = null)
+            int capacity = 100000, long capacityBytes = 32 << 20, Action<string> onProblem = null,
+            IEnumerable parts = null)
         {
             this.host = host;
             this.token = token;
@@ -138,7 +148,10 @@ namespace Mimic
             this.onProblem = onProblem;
             Port = port;
             outbox = new Outbox(capacity, capacityBytes);
-            Declare(new Fields { { "game", game }, { "features", features }, { "actions", actions } });
+            Declare(new Fields
+            {
+                { "game", game }, { "features", features }, { "actions", actions }, { "parts", parts },
+            });
             if (recordTo != null) absent = "The game is recording to a file, so there is nobody to ask.";
             if (this.listen)
             {
@@ -160,7 +173,7 @@ namespace Mimic
         /// <summary>The lines that Mimic has yet to acknowledge or refuse.</summary>
         public int Pending { get { lock (gate) return outbox.Count - outbox.Refused; } }
 
-        /// <summary>In this state, the player did this. The state is a dictionary or any object.</summary>
+        /// <summary>In this state, the player did this. Each may be a dictionary or any object.</summary>
         public void Pair(
             object state, object action, double? t = null, object agent = null, string role = "player",
             object context = null)
@@ -301,11 +314,11 @@ namespace Mimic
 
         void Declare(Fields hello)
         {
-            foreach (var name in new[] { "game", "features", "actions" }.Where(name => hello.Value(name) != null))
+            foreach (var name in declarations.Where(name => hello.Value(name) != null))
             {
                 try
                 {
-                    var copy = JsonReader.Parse(new JsonWriter(Report).Write(hello[name]));
+                    var copy = JsonReader.Parse(new JsonWriter(Report, name == "actions").Write(hello[name]));
                     lock (gate) about[name] = copy;
                 }
                 catch (Exception error)
@@ -359,7 +372,9 @@ namespace Mimic
         byte[] Encode(string kind, Fields fields)
         {
             var message = new Fields { { "type", kind } };
-            foreach (var field in fields.Where(field => field.Value != null)) message[field.Key] = field.Value;
+            foreach (var field in fields.Where(field => field.Value != null))
+                message[field.Key] = actionFields.Contains(field.Key)
+                    ? new RawJson(new JsonWriter(Report, true).Write(field.Value)) : field.Value;
             return Encoding.UTF8.GetBytes(new JsonWriter(Report).Write(message) + "\n");
         }
 
@@ -874,6 +889,10 @@ namespace Mimic
         public static bool IsEngineObject(Type type) =>
             type != null && type.IsClass && !type.IsArray && (IsFrom(engines, type) || IsEngineObject(type.BaseType));
 
+        // In an action, a library's vector has the parts x, y, z and w, whichever way it spells them.
+        public static string NameInAction(MemberInfo member) =>
+            member.Name.Length == 1 && !IsTheGames(member.DeclaringType) ? member.Name.ToLowerInvariant() : member.Name;
+
         public static bool IsOrdered(Type enumeration) => !enumeration.IsDefined(typeof(FlagsAttribute), false);
 
         public static List<string> NamesInOrder(Type enumeration) =>
@@ -913,6 +932,87 @@ namespace Mimic
         }
     }
 
+    // An action's value as the game's own types.
+    static class TypedValues
+    {
+        public static T Get<T>(object value, string part, T otherwise)
+        {
+            var found = Converted(At(value, part), typeof(T));
+            return found is T ? (T)found : otherwise;
+        }
+
+        // A name may have dots of its own.
+        static object At(object value, string path)
+        {
+            if (string.IsNullOrEmpty(path)) return value;
+            var whole = Member(value, path, -1);
+            for (var dot = path.IndexOf('.'); whole == null && dot >= 0; dot = path.IndexOf('.', dot + 1))
+                whole = At(Member(value, path.Substring(0, dot), -1), path.Substring(dot + 1));
+            return whole;
+        }
+
+        static object Member(object value, string name, int place)
+        {
+            var items = value as List<object>;
+            if (items != null && (place >= 0 || int.TryParse(name, out place)))
+                return items.ElementAtOrDefault(place);
+            return (value as Dictionary<string, object>)?
+                .Where(each => string.Equals(each.Key, name, StringComparison.OrdinalIgnoreCase))
+                .OrderBy(each => each.Key != name).FirstOrDefault().Value;
+        }
+
+        // Null if the value cannot be of that type.
+        static object Converted(object value, Type type)
+        {
+            type = Nullable.GetUnderlyingType(type) ?? type;
+            if (value == null || type.IsInstanceOfType(value)) return value;
+            var hasParts = value is List<object> || value is Dictionary<string, object>;
+            if (typeof(IConvertible).IsAssignableFrom(type)) return hasParts ? null : Single(value, type);
+            if (!hasParts) return null;
+            if (!typeof(IEnumerable).IsAssignableFrom(type)) return WithMembers(value, type);
+            var itemType = type.GetElementType() ?? type.GetGenericArguments().FirstOrDefault() ?? typeof(object);
+            var items = (value as List<object> ?? ((Dictionary<string, object>)value).Values.ToList())
+                .ConvertAll(item => Converted(item, itemType));
+            var array = Array.CreateInstance(itemType, items.Count);
+            for (var place = 0; place < items.Count; place++) array.SetValue(items[place], place);
+            if (type.IsInstanceOfType(array)) return array;
+            return type.GetConstructor(new[] { array.GetType() })?.Invoke(new object[] { array });
+        }
+
+        static object Single(object value, Type type)
+        {
+            var invariant = CultureInfo.InvariantCulture;
+            try
+            {
+                return type.IsEnum ? Enum.Parse(type, Convert.ToString(value, invariant), true)
+                    : Convert.ChangeType(value, type, invariant);
+            }
+            catch (Exception error) when (error is FormatException || error is ArgumentException
+                || error is OverflowException || error is InvalidCastException)
+            {
+                return null;
+            }
+        }
+
+        // By name in any letter case, or from a list in order.
+        static object WithMembers(object value, Type type)
+        {
+            if (type.IsAbstract || (type.IsClass && type.GetConstructor(Type.EmptyTypes) == null)) return null;
+            var made = Activator.CreateInstance(type);
+            var members = Members.Of(type);
+            for (var place = 0; place < members.Length; place++)
+            {
+                var field = members[place] as FieldInfo;
+                var property = members[place] as PropertyInfo;
+                var own = Member(value, members[place].Name, place);
+                if ((own = Converted(own, field?.FieldType ?? property.PropertyType)) == null) continue;
+                if (field != null) field.SetValue(made, own);
+                else if (property.CanWrite) property.SetValue(made, own, null);
+            }
+            return made;
+        }
+    }
+
     sealed class RawJson
     {
         public readonly string Text;
@@ -930,9 +1030,14 @@ namespace Mimic
         readonly List<object> parents = new List<object>();
         readonly List<string> path = new List<string>();
         readonly Action<string> report;
+        readonly bool isAction;
         int count;
 
-        public JsonWriter(Action<string> report) { this.report = report; }
+        public JsonWriter(Action<string> report, bool isAction = false)
+        {
+            this.report = report;
+            this.isAction = isAction;
+        }
 
         // The enumerations it met, by the name that Mimic gives the feature.
         public Dictionary<string, Type> Enumerations { get; } = new Dictionary<string, Type>();
@@ -1028,7 +1133,8 @@ namespace Mimic
             list.Cast<object>().Select((item, index) => Part(index, item));
 
         IEnumerable<KeyValuePair<string, object>> MemberValues(object owner) =>
-            Members.Of(owner.GetType()).Select(member => Part(member.Name, Read(member, owner)));
+            Members.Of(owner.GetType())
+                .Select(member => Part(isAction ? Members.NameInAction(member) : member.Name, Read(member, owner)));
 
         object Read(MemberInfo member, object owner)
         {
@@ -1039,7 +1145,8 @@ namespace Mimic
             }
             catch (Exception error)
             {
-                report($"{member.Name} is missing from a state: {(error.InnerException ?? error).Message}");
+                report($"{member.Name} is missing from {(isAction ? "an action" : "a state")}: "
+                    + (error.InnerException ?? error).Message);
                 return null;
             }
         }

@@ -25,6 +25,8 @@ const WARNINGS_AT_ONCE = 5
 const DOUBLE_DIGITS = 15
 const SINGLE_DIGITS = 7
 const NEWLINE = 10
+const DECLARATIONS = ["game", "features", "actions", "parts"]
+const ACTION_FIELDS = ["action", "instead", "allowed", "actions"]
 const LOST = "The connection to Mimic was lost."
 
 
@@ -35,6 +37,8 @@ class Answer:
 
 	var done = false
 	var action = null
+	## The action in the shape that the game sent, with vectors as vectors.
+	var value = null
 	var ranked = []
 	var context = null
 	var decision = null
@@ -167,6 +171,7 @@ var port = DEFAULT_PORT
 var game = null
 var features = null
 var actions = null
+var parts = null
 var token = null
 var record_to = null
 var listen = false
@@ -203,6 +208,7 @@ var _forget_warnings_at = 0.0
 
 var _parents = []
 var _value_count = 0
+var _is_in_action = false
 var _unwritable = null
 
 
@@ -275,7 +281,7 @@ func synchronize():
 func send(message):
 	var kind = str(message.get("type", "pair"))
 	if kind == "hello":
-		for field in ["game", "features", "actions"]:
+		for field in DECLARATIONS:
 			set(field, message.get(field, get(field)))
 	_post(kind, message)
 
@@ -395,12 +401,32 @@ func _complete(question, reply):
 	for field in ["action", "ranked", "context", "reason"]:
 		if typeof(reply.get(field)) != TYPE_NIL:
 			answer.set(field, reply[field])
+	answer.value = _with_vectors(reply.get("value", answer.action))
 	for field in ["decision", "pairs"]:
 		if reply.get(field) != null:
 			answer.set(field, _integer(reply, field))
 	answer.connection = _connection
 	answer.done = true
 	_due_answers.append(answer)
+
+
+# A value with each dictionary that has just a vector's parts made that vector.
+func _with_vectors(value):
+	if value is Array:
+		for place in range(value.size()):
+			value[place] = _with_vectors(value[place])
+	if not value is Dictionary:
+		return value
+	for key in value.keys():
+		value[key] = _with_vectors(value[key])
+	for names in ["xy", "xyz", "xyzw", "rgba"]:
+		var numbers = []
+		for part in names:
+			if value.get(part) is float:
+				numbers.append(value[part])
+		if numbers.size() == names.length() and numbers.size() == value.size():
+			return _vector_of(names, numbers)
+	return value
 
 
 func _drop(text, question = 0):
@@ -523,7 +549,9 @@ func _converse():
 
 
 func _hello():
-	var about = {"game": game, "features": features, "actions": actions}
+	var about = {}
+	for field in DECLARATIONS:
+		about[field] = get(field)
 	var hello = {"type": "hello", "protocol": PROTOCOL, "client": _id}
 	if record_to == null:
 		about["token"] = token
@@ -659,6 +687,7 @@ func _random_id():
 
 func _start_writing():
 	_value_count = 0
+	_is_in_action = false
 	_unwritable = null
 
 
@@ -717,6 +746,8 @@ func _json_text(text):
 func _json_dictionary(dictionary, depth):
 	var text = ""
 	for key in dictionary:
+		if depth == 0:
+			_is_in_action = str(key) in ACTION_FIELDS
 		text += "," + _json_text(str(key)) + ":" + _json(dictionary[key], depth + 1)
 	return "{" + text.trim_prefix(",") + "}"
 
@@ -728,14 +759,18 @@ func _json_array(array, depth):
 	return "[" + text.trim_prefix(",") + "]"
 
 
+# In an action its parts are named, which is how a later run knows to give a vector back.
 func _json_vector(value):
 	var components = _components(value)
 	if components == null:
 		return _json_text(str(value))
+	var names = "rgba" if value is Color else "xyzw"
 	var text = ""
-	for number in components:
-		text += "," + (str(number) if number is int else _json_number(number, SINGLE_DIGITS))
-	return "[" + text.trim_prefix(",") + "]"
+	for place in range(components.size()):
+		var number = components[place]
+		text += ',"%s":' % names[place] if _is_in_action else ","
+		text += str(number) if number is int else _json_number(number, SINGLE_DIGITS)
+	return ("{%s}" if _is_in_action else "[%s]") % text.trim_prefix(",")
 
 
 # An object gives its script's public variables. A node within it would lead to the whole scene.
@@ -802,3 +837,11 @@ func _components(value):
 	if value is Color:
 		return [value.r, value.g, value.b, value.a]
 	return null
+
+
+func _vector_of(names, n):
+	if names == "rgba":
+		return Color(n[0], n[1], n[2], n[3])
+	if names == "xyzw":
+		return Quat(n[0], n[1], n[2], n[3])
+	return Vector2(n[0], n[1]) if names == "xy" else Vector3(n[0], n[1], n[2])

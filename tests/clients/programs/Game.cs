@@ -59,7 +59,8 @@ public class Game
         mimic = new MimicClient(
             port: (int)options.Integer("port"), game: options.Text("game"), token: options.Text("token"),
             features: (IEnumerable)options.Value("features"), actions: (IEnumerable)options.Value("actions"),
-            recordTo: options.Text("record_to"), listen: options.ContainsKey("listen"),
+            parts: (IEnumerable)options.Value("parts"), recordTo: options.Text("record_to"),
+            listen: options.ContainsKey("listen"),
             capacity: (int)(options.Integer("capacity") ?? 100000),
             capacityBytes: options.Integer("capacity_bytes") ?? 32 << 20,
             onProblem: problem => problems.Add(OnGameThread(problem)));
@@ -111,10 +112,27 @@ public class Game
     public object answer() => answered != asked ? null : new
     {
         action = answered.Action, context = answered.Context, decision = answered.Decision, reason = answered.Reason,
-        best = answered.Ranked.FirstOrDefault().Key,
+        value = answered.Value, best = answered.Ranked.FirstOrDefault().Key,
     };
 
     public void did(object action) => mimic.Did(asked, action);
+
+    static object Pad(double x, double y, bool fire) =>
+        new { move = new System.Numerics.Vector2 { X = (float)x, Y = (float)y }, fire, held = new Move[0] };
+
+    public void steer(Fields state, double x, double y, bool fire) => mimic.Pair(state, Pad(x, y, fire));
+
+    public void ask_only(Fields state, double x, double y, bool fire) =>
+        ask(state, new Fields { { "allowed", new[] { Pad(x, y, fire) } } });
+
+    public void steer_instead(double x, double y, bool fire)
+    {
+        mimic.Did(asked, Pad(x, y, fire));
+        mimic.Reject(asked, Pad(x, y, fire));
+    }
+
+    public object stick() =>
+        new object[] { asked.Get<System.Numerics.Vector2>("move").X, asked.Get<Vector2>("move").y, asked.Get<bool>("fire") };
 
     public void approve() => mimic.Approve(asked);
 

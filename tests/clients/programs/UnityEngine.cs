@@ -45,6 +45,13 @@ namespace UnityEngine
         public float magnitude => 1;
     }
 
+    public struct Vector2
+    {
+        public float x, y;
+
+        public Vector2 normalized => this;
+    }
+
     public struct Vector2Int
     {
         public int x { get; set; }
@@ -55,5 +62,14 @@ namespace UnityEngine
     public static class Debug
     {
         public static void LogWarning(object message) => Console.Error.WriteLine("Unity warning: " + message);
+    }
+}
+
+// Mono keeps the real one in a library of its own.
+namespace System.Numerics
+{
+    public struct Vector2
+    {
+        public float X, Y;
     }
 }

@@ -91,13 +91,35 @@ func answer():
 	if answered != asked:
 		return null
 	var fields = {"best": asked.ranked[0]["action"] if asked.ranked else null}
-	for field in ["action", "context", "decision", "reason"]:
+	for field in ["action", "value", "context", "decision", "reason"]:
 		fields[field] = asked.get(field)
 	return fields
 
 
 func did(action):
 	mimic.did(asked, action)
+
+
+func pad(x, y, fire):
+	return {"move": Vector2(x, y), "fire": fire, "held": []}
+
+
+func steer(state, x, y, fire):
+	mimic.pair(state, pad(x, y, fire))
+
+
+func ask_only(state, x, y, fire):
+	ask(state, {"allowed": [pad(x, y, fire)]})
+
+
+func steer_instead(x, y, fire):
+	mimic.did(asked, pad(x, y, fire))
+	mimic.reject(asked, pad(x, y, fire))
+
+
+func stick():
+	var move: Vector2 = asked.value.move
+	return [move.x, move.y, asked.value.fire]
 
 
 func approve():

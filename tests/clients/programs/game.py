@@ -24,6 +24,23 @@ class Hero:
     _secret: int = 1
 
 
+class Vector2:
+    """As pygame's is: a sequence whose items have names."""
+
+    def __init__(self, x, y):
+        self.x, self.y = x, y
+
+    def __len__(self):
+        return 2
+
+    def __iter__(self):
+        return iter((self.x, self.y))
+
+
+def pad(x, y, fire):
+    return {"move": Vector2(x, y), "fire": fire, "held": []}
+
+
 class Game:
     def open(self, options):
         self.problems = []
@@ -60,11 +77,25 @@ class Game:
     def answer(self):
         answer = self.answers[-1]
         best = answer.ranked[0]["action"] if answer.ranked else None
-        fields = {name: getattr(answer, name) for name in ("action", "context", "decision", "reason")}
+        fields = {name: getattr(answer, name) for name in ("action", "value", "context", "decision", "reason")}
         return {**fields, "best": best} if answer.done else None
 
     def did(self, action):
         self.mimic.did(self.answers[-1], action)
+
+    def steer(self, state, x, y, fire):
+        self.mimic.pair(state, pad(x, y, fire))
+
+    def ask_only(self, state, x, y, fire):
+        self.answers.append(self.mimic.ask(state, allowed=[pad(x, y, fire)]))
+
+    def steer_instead(self, x, y, fire):
+        self.mimic.did(self.answers[-1], pad(x, y, fire))
+        self.mimic.reject(self.answers[-1], pad(x, y, fire))
+
+    def stick(self):
+        value = self.answers[-1].value_like(pad(0.0, 0.0, False))
+        return [value["move"].x, value["move"].y, value["fire"]]
 
     def approve(self):
         self.mimic.approve(self.answers[-1])
