@@ -19,7 +19,7 @@ SPELLING = {
     r"func _idle\(_delta\):": "func _process(_delta):\n\tscript_link.poll()",
     r'yield\((.*), "(\w+)"\)': r"await \1.\2",
     r"\bKinematicBody2D\b": "CharacterBody2D",
-    r"\tmove_and_slide\((.+)\)": r"\tvelocity = \1\n\tmove_and_slide()",
+    r"(\t+)move_and_slide\((.+)\)": r"\1velocity = \2\n\1move_and_slide()",
     r"func _iteration\(": "func _physics_process(",
 }
 

@@ -1,17 +1,20 @@
 """One script of the protocol's messages, played to the engine and to each runtime."""
 
+import base64
 import functools
 import itertools
 import json
 import shutil
+import struct
 import subprocess
 import tempfile
 from collections import Counter
 from pathlib import Path
 from types import SimpleNamespace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unittest import mock
 
+from mimica.companion import Companion
 from mimica.export.companion_file import write_companion
 from mimica.host.answerer import Answerer, Asker
 from mimica.host.message_handler import MessageHandler
@@ -20,7 +23,7 @@ from mimica.ingest.recording import Recording
 from mimica.ingest.validator import Validator
 from mimica.protocol.messages import AskMessage, DidMessage
 from mimica.protocol.parsing import parse_fields
-from tests.clients.games import ENGINE, compile_csharp, complaints, godot_command, require
+from tests.clients.games import ENGINE, GODOT, compile_csharp, complaints, godot_command, require, require_godot
 
 PROGRAMS = Path(__file__).parent / "programs"
 RUNTIMES = {
@@ -28,7 +31,7 @@ RUNTIMES = {
     "godot3": ENGINE / "clients" / "godot" / "mimic_companion_godot3.gd",
     "godot4": ENGINE / "clients" / "godot" / "mimic_companion.gd",
 }
-LANGUAGES = ("csharp", "godot3")
+LANGUAGES = ("csharp", GODOT)
 PATIENCE = 300
 NUDGES = {
     "by lot": "draw",
@@ -44,6 +47,7 @@ class Answer(NamedTuple):
     context: str | None
     options: list[str]
     scores: list[float]
+    value: Any = None
     microseconds: int = 0
 
 
@@ -64,12 +68,13 @@ def in_the_engine(companion, learner, script):
     numbered = {}
     kept = SimpleNamespace(add=lambda decided: numbered.update({decided.number: decided}), numbered=numbered.get)
     recording = Recording()
+    recording.apply(companion.as_sent.shape)
     recording.apply(companion.as_sent)
     validator = Validator(recording, companion.config.mapping, recorder.add)
     agents = AgentRegistry(companion.as_sent, ())
     answerer = Answerer(recorder, scheduler, validator, agents, kept, 1)
     handler = MessageHandler(recorder, scheduler, validator, agents, answerer)
-    game, answers, causes, decide = Game(), [], Counter(), companion.decide
+    game, answers, causes, decide = Game(), [], Counter(), Companion.decide
 
     asker = Asker(mock.Mock(game=game), 0, lambda *_: None, lambda reply: answers.append(answer_in(reply)), None, None)
 
@@ -79,7 +84,7 @@ def in_the_engine(companion, learner, script):
         return decision
 
     # No model counts as slow, since there is no event loop for its asks to wait in.
-    with mock.patch.object(companion, "decide", watched), mock.patch("mimica.host.answerer.QUICK_ROW_BUDGET", 0):
+    with mock.patch.object(Companion, "decide", watched), mock.patch("mimica.host.answerer.QUICK_ROW_BUDGET", 0):
         for fields in script:
             message = parse_fields({"id": 1, **fields}).message
             if isinstance(message, AskMessage):
@@ -107,11 +112,14 @@ def _causes(decision):
 
 def answer_in(reply):
     actions, scores = ([each[part] for each in reply["ranked"]] for part in ("action", "score"))
-    return Answer(reply["action"], reply["context"], actions, scores)
+    return Answer(reply["action"], reply["context"], actions, scores, reply["value"])
 
 
 def require_engine(language):
-    require(*(["mcs", "mono"] if language == "csharp" else ["godot3-server"]))
+    if language == "csharp":
+        require("mcs", "mono")
+    else:
+        require_godot()
 
 
 @functools.cache
@@ -121,9 +129,9 @@ def _csharp_player():
         return Path(folder, "player.exe").read_bytes()
 
 
-def in_godot(folder, script):
-    shutil.copy(RUNTIMES["godot3"], folder)
-    return godot_command(folder, script)
+def in_godot(folder, script, *flags):
+    shutil.copy(RUNTIMES[GODOT], folder)
+    return godot_command(folder, script, *flags)
 
 
 def run(command, folder):
@@ -151,7 +159,20 @@ def played(language, script):
 def answers_in(lines):
     (problem, _), *answers = lines
     assert not problem
-    return [Answer(*names, [score / 1e12 for score in scores], took) for *names, scores, took in answers]
+    return [Answer(*names, [s / 1e12 for s in scores], value, took) for *names, scores, value, took in answers]
+
+
+def is_same_value(written, value):
+    """A player writes a number as its bits, and one of Godot's vectors as its own, which have single precision."""
+    if isinstance(written, dict) and "bits" in written:
+        return type(value) in (int, float) and struct.unpack("<d", base64.b64decode(written["bits"])) == (value,)
+    if isinstance(written, dict) and "vector" in written:
+        return base64.b64decode(written["vector"]) == struct.pack("<2f", value["x"], value["y"]) and len(value) == 2
+    if isinstance(written, dict) and isinstance(value, dict):
+        return written.keys() == value.keys() and all(is_same_value(written[name], value[name]) for name in value)
+    if isinstance(written, list) and isinstance(value, list):
+        return len(written) == len(value) and all(map(is_same_value, written, value))
+    return (type(written), written) == (type(value), value)
 
 
 def in_a_runtime(language, path, script):
@@ -161,9 +182,11 @@ def in_a_runtime(language, path, script):
 def assert_same(answers, expected, script, title="The runtime"):
     asks = [message for message in script if message["type"] == "ask"]
     wrong = [
-        f"decision {number}, {message}: {answer[:4]}, and the engine has {wanted[:4]}"
+        f"decision {number}, {message}: {answer[:5]}, and the engine has {wanted[:5]}"
         for number, (message, answer, wanted) in enumerate(zip(asks, answers, expected, strict=True), 1)
-        if answer[:3] != wanted[:3] or any(abs(a - b) > 2e-9 for a, b in zip(answer[3], wanted[3], strict=True))
+        if answer[:3] != wanted[:3]
+        or any(abs(a - b) > 2e-9 for a, b in zip(answer[3], wanted[3], strict=True))
+        or not is_same_value(answer.value, wanted.value)
     ]
     assert not wrong, f"{title}: {len(wrong)} of {len(asks)} differ. The first is {wrong[0]}"
 

@@ -1,5 +1,6 @@
 """The runtimes as a game programmer meets them: the manual's examples, a game's own objects, and slips."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ from mimica.export.companion_file import write_companion
 from mimica.samples import runtimes
 from tests.clients import games
 from tests.clients.games import ENGINE, SNIPPETS, compile_csharp, complaints
+from tests.live import refused, serving
 from tests.made import session_of
 from tests.runtimes.players import PATIENCE, PROGRAMS, RUNTIMES, in_godot, require_engine, run
 
@@ -92,6 +94,21 @@ def test_an_object_is_the_very_state_that_the_client_sent(language, tmp_path):
         assert lines[62].startswith("Give a list of actions")
 
 
+def test_csharp_gives_a_value_as_the_games_own_types(tmp_path):
+    compile_csharp(tmp_path / "game.exe", RUNTIMES["csharp"], PROGRAMS / "Typed.cs", UNITY)
+    run(["mono", "game.exe"], tmp_path)
+    session = Session()
+    session.import_log(tmp_path / "pairs.jsonl")
+    write_companion(session.companion, "knn", tmp_path / "companion.json")
+    shipped, live = run(["mono", "game.exe"], tmp_path).strip().split("\n\n")
+    assert shipped == live
+    assert shipped.splitlines() == [
+        "0.25 -0.5 0.75 True Bow 3 Duck+Run",
+        "0.25 -0.5 0.75 0.25 -0.5 0.75 Duck+Run",
+        "7 7 True",
+    ]
+
+
 def test_godot_reports_a_slip_and_gives_no_action(game):
     calls = ["decide({})", 'open("companion.json")', "decide(5)", 'decide({}, {"alowed": []})']
     calls += ['decide({}, {"allowed": "Heal"})', 'open("absent.json")', 'decide({"health": 1})']
@@ -101,7 +118,7 @@ def test_godot_reports_a_slip_and_gives_no_action(game):
     command = in_godot(game, "slips.gd")
     ran = subprocess.run(command, cwd=game, capture_output=True, text=True, timeout=PATIENCE, check=True)
     said = ran.stdout.splitlines()[-7:]
-    assert [said[0], *said[2:5], said[6]] == ["Null"] * 4 + ["Heal"]
+    assert [said[0], *said[2:5], said[6]] == ["Null" if games.GODOT == "godot3" else "<null>"] * 4 + ["Heal"]
     words = ["no companion is open", "a state is a dictionary", "no option called alowed", "allowed is a list"]
     assert all(word in line for word, line in zip(words, complaints(ran.stderr), strict=True))
 
@@ -110,3 +127,35 @@ def test_godot_reports_a_slip_and_gives_no_action(game):
 def test_godot_4_scripts_parse(script):
     parser = pytest.importorskip("gdtoolkit.parser", reason="gdtoolkit is not installed").parser
     parser.parse(script.read_text(encoding="utf-8"))
+
+
+def test_a_game_with_a_stick_is_taught_corrected_on_one_axis_and_shipped(tmp_path):
+    def frames(mode, port=0):
+        shutil.copy(PROGRAMS / "chase.gd", tmp_path)
+        command = in_godot(tmp_path, "chase.gd", "--fixed-fps", "60")
+        printed = run([command[0], f"CHASE_MODE={mode}", f"CHASE_PORT={port}", *command[1:]], tmp_path)
+        assert "problem" not in printed
+        return [json.loads(line) for line in printed.splitlines() if line.startswith("{")]
+
+    path = tmp_path / "chase.mimic"
+    with serving(path) as host:
+        *_, player = frames("teach", host.port)
+        with Session.open(path) as session:
+            companion = session.acting()
+            assert (companion.pair_count, len(companion.whole.actions) > 1024) == (1500, True)
+            assert [(part.name, part.kind) for part in companion.layout.parts] == [
+                ("move.x", "axis"),
+                ("move.y", "axis"),
+                ("grab", "button"),
+            ]
+            state = {"to_prey": [-60, 20]}
+            before = session.explain(state).value
+            judged = f"move.x={before['move']['x']}"
+            session.reject(state, judged, instead="move.x=-0.4", reach="to_prey.x < -40")
+            assert session.explain(state).value == before | {"move": before["move"] | {"x": -0.4}} != before
+        *live, result = frames("ask", host.port)
+    assert not refused(path)
+    write_companion(Session.open(path).companion, "tree", tmp_path / "companion.json")
+    assert frames("ship") == [*live, result]
+    assert any(frame["action"].startswith("-0.4|") for frame in live)
+    assert result["catches"] / result["frames"] > 0.5 * player["catches"] / player["frames"] > 0

@@ -11,7 +11,7 @@ from mimica.export.companion_file import write_companion
 from mimica.export.graphviz import write_tree
 from mimica.learners import LEARNERS
 from tests.made import play, session_of
-from tests.runtimes import skirmish
+from tests.runtimes import pads, skirmish
 from tests.runtimes.players import Answer, ask, assert_same, in_a_runtime, opening, played
 
 FROZEN = Path(__file__).parents[1] / "fixtures" / "companions"
@@ -19,10 +19,11 @@ MANUAL = Path(__file__).parents[2] / "docs" / "companion-file.md"
 either_writer = pytest.mark.parametrize("write", [write_companion, write_tree])
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-1-paper", "format-2"])
+@pytest.mark.parametrize("name", ["format-1", "format-1-paper", "format-2", "format-2-axes"])
 def test_each_version_is_played_as_it_was(name, language):
     script = [json.loads(line) for line in (FROZEN / f"{name}-play.jsonl").read_bytes().splitlines()]
-    expected = [Answer(**message.pop("answer")) for message in script if message["type"] == "ask"]
+    answers = (message.pop("answer") for message in script if message["type"] == "ask")
+    expected = [Answer(**{"value": answer["action"]} | answer) for answer in answers]
     assert_same(in_a_runtime(language, FROZEN / f"{name}.json", script), expected, script)
 
 
@@ -59,24 +60,39 @@ def members(value):
         for name, inner in value.items():
             yield name
             if name not in ("labels", "contexts", "lengths", "by_word"):
-                yield from members(list(inner.values()) if name == "follow_ups" else inner)
+                yield from members(list(inner.values()) if name in ("follow_ups", "settings") else inner)
     elif isinstance(value, list):
         for inner in value:
             yield from members(inner)
 
 
+def strictly_read(text):
+    def refuse(number):
+        raise AssertionError(f"{number} is not packed")
+
+    return json.loads(text, parse_constant=refuse, parse_float=refuse)
+
+
+def named_in_the_manual():
+    return set(re.findall(r'[`".](\w+)(?=[`"])', MANUAL.read_text(encoding="utf-8")))
+
+
+@pytest.mark.parametrize("game", [pads.pad, pads.mouse_and_keys, pads.buttons, pads.held_keys])
+def test_the_manual_names_every_member_for_parts(game, tmp_path):
+    companion = pads.taught(game, 0)[0].companion
+    for learner in ("tree", "knn"):
+        write_companion(companion, learner, tmp_path / "c.json")
+        assert set(members(strictly_read((tmp_path / "c.json").read_text(encoding="utf-8")))) <= named_in_the_manual()
+
+
 @pytest.mark.usefixtures("brief_paper_networks")
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_it_is_strict_json_and_the_manual_names_every_member(preset, tmp_path):
-    def refuse(text):
-        raise AssertionError(f"{text} is not packed")
-
     write_companion(skirmish.voting(skirmish.taught(preset=preset)), "auto", tmp_path / "c.json")
     text = (tmp_path / "c.json").read_text(encoding="utf-8")
-    file, manual = json.loads(text, parse_constant=refuse, parse_float=refuse), MANUAL.read_text(encoding="utf-8")
+    file = strictly_read(text)
     assert (file["format"], file["version"]) == ("mimic-companion", 1)
-    named = set(re.findall(r'[`".](\w+)(?=[`"])', manual))
-    assert set(members(file)) - named == set()
+    assert set(members(file)) - named_in_the_manual() == set()
     assert "frame" not in text
     assert file["rules"][0]["says"] == "never Fire when armed is false"
 

@@ -19,10 +19,17 @@ namespace Mimic
     /// <summary>What the companion should do.</summary>
     public sealed class MimicDecision
     {
-        internal object Mind;
+        internal object Minds;
 
         /// <summary>Null if every action that it knows is barred or not allowed.</summary>
         public string Action { get; internal set; }
+
+        /// <summary>The action in the shape that the game sent: text, doubles, bools, lists and dictionaries.</summary>
+        public object Value { get; internal set; }
+
+        /// <summary>The value, or a part such as "move" or "move.x", as the game's own type.</summary>
+        public T Get<T>(string part = null, T otherwise = default(T)) =>
+            MimicCompanion.TypedValues.Get(Value, part, otherwise);
 
         /// <summary>The commonest context among the pairs behind the action, or null.</summary>
         public string Context { get; internal set; }
@@ -41,34 +48,19 @@ namespace Mimic
         static readonly CultureInfo invariant = CultureInfo.InvariantCulture;
 
         readonly Feature[] features;
-        readonly Column[] columns;
-        readonly string[] actions;
-        readonly Model model;
-        readonly Directive[] rules, verdicts;
-        readonly Dictionary<string, string> labels, contexts;
-        readonly Dictionary<string, FollowUp> followUps;
-        readonly Pace pace;
-        readonly double variety;
+        readonly Layout layout;
+        readonly Output[] outputs;
         readonly StateReader reader;
-        readonly Dictionary<string, Mind> minds = new Dictionary<string, Mind>();
+        readonly Dictionary<string, Mind[]> minds = new Dictionary<string, Mind[]>();
 
         MimicCompanion(Json file)
         {
+            var described = file["outputs"].Exists ? file["outputs"].Each(each => each) : new[] { file };
+            var states = file["states"].Each(each => each["cells"].Numbers);
             features = file["features"].Each(each => new Feature(each));
-            columns = file["columns"].Each(each => new Column
-            {
-                Feature = each["feature"].Integer, Kind = new Kind(each),
-            });
-            actions = file["actions"].Texts;
-            model = Model.Of(file["model"], actions.Length);
-            rules = file["rules"].Each(Directive.Rule);
-            verdicts = file["verdicts"].Each(Directive.Verdict);
-            labels = file["labels"].ByName(each => each.Text);
-            contexts = file["contexts"].ByName(each => each.Text);
-            followUps = file["follow_ups"].ByName(each => new FollowUp(each));
-            pace = file["pace"].Exists ? new Pace(file["pace"]) : null;
-            variety = file["draw"]["variety"].Number;
-            Seed = file["draw"]["seed"].Integer;
+            layout = new Layout(file["layout"]);
+            outputs = Array.ConvertAll(described, each => new Output(each, features, layout, states));
+            Seed = described[0]["draw"]["seed"].Integer;
             reader = new StateReader(features, file["lists"].Texts);
         }
 
@@ -122,47 +114,43 @@ namespace Mimic
         {
             if (allowed is string) throw new ArgumentException("Give a list of actions, and not one.", nameof(allowed));
             var name = ActionText(agent) ?? "";
-            Mind last;
-            minds.TryGetValue(name, out last);
-            var mind = new Mind(last, reader.Read(state), t ?? double.NaN);
-            for (var place = 0; place < features.Length; place++)
-                if (features[place].Derived != null) mind.State[place] = Derive(features[place], mind, last);
-
-            var evidence = model.Weigh(Array.ConvertAll(columns, each => each.Kind.Cell(mind.State[each.Feature])));
-            var ranked = evidence.Order.Select(action => new Scored(actions[action], evidence.Scores[action])).ToList();
-
-            var permitted = allowed == null ? null : new HashSet<string>(allowed.Cast<object>()
-                .Select(each => ActionText(each)));
-            var speakers = Speakers(mind.State);
-            var memory = last?.Memory ?? new Memory();
-            var ruling = new Ruling(ranked, speakers, mind.State, permitted);
-            mind.Memory = Settle(ruling, mind.State, memory);
-            var chosen = mind.Memory.Previous;
-            if (pace != null && speakers.Count > 0 && chosen == ruling.First)
+            var last = Get(minds, name);
+            var values = reader.Read(state);
+            var open = allowed?.Cast<object>().Select(layout.Read).Where(text => text != null).ToList();
+            var roll = Stirred(Stirred(Seed) + NextDecision) / 4294967296.0;
+            var now = new Mind[outputs.Length];
+            var steps = new Step[outputs.Length];
+            for (var place = 0; place < outputs.Length; place++)
             {
-                // A wait that the designer brought about is not one to make up for later.
-                var unaided = new Ruling(ranked, new List<Speaker>(), mind.State, permitted);
-                if (unaided.First != ruling.First) mind.Memory.Owed = Settle(unaided, mind.State, memory).Owed;
+                now[place] = new Mind(last?[place], (object[])values.Clone(), t ?? double.NaN);
+                steps[place] = outputs[place].Decide(now[place], last?[place], open, roll);
             }
-            minds[name] = mind;
+            minds[name] = now;
             NextDecision++;
-            var usual = Get(contexts, chosen);
+
+            var numbers = steps.Skip(outputs[0].Axis == null ? 1 : 0).Select(step => AmountText(step.Amount)).ToArray();
+            var options = outputs[0].Axis == null ? steps[0].Options : new List<Scored> { new Scored(null, 1) };
+            var ranked = options.OrderBy(option => option.Key != steps[0].Action)
+                .Select(option => new Scored(layout.Compose(option.Key, numbers), option.Value))
+                .Where(option => option.Key != null).ToList();
+            var action = ranked.FirstOrDefault().Key;
             return new MimicDecision
             {
-                Mind = mind,
-                Action = chosen,
-                Context = usual == null ? null : evidence.Context(Array.IndexOf(actions, chosen), chosen) ?? usual,
-                Ranked = ruling.Options.OrderBy(option => option.Key != chosen).ToList(),
+                Minds = now, Action = action, Value = layout.Value(action), Context = steps[0].Context, Ranked = ranked,
             };
         }
 
         /// <summary>What the companion did instead. Call it before that agent's next Decide.</summary>
         public void Did(MimicDecision decision, object action)
         {
-            var mind = (Mind)decision?.Mind;
-            var done = ActionText(action);
-            if (mind != null && done != null && done != mind.Memory.Previous)
-                mind.Memory = new Memory(done, mind.Memory.Owed);
+            var own = (Mind[])decision?.Minds;
+            var text = layout.Read(action);
+            for (var place = 0; text != null && place < own?.Length; place++)
+            {
+                var done = outputs[place].ActionIn(text);
+                if (done != null && done != own[place].Memory.Previous)
+                    own[place].Memory = new Memory(done, own[place].Memory.Owed);
+            }
         }
 
         /// <summary>Forgets what an agent has done, or with no agent, what they all have.</summary>
@@ -214,20 +202,6 @@ namespace Mimic
             }
         }
 
-        object Derive(Feature feature, Mind mind, Mind last)
-        {
-            if (feature.Derived == "difference")
-                return Gap(AsNumber(mind.State[feature.Of[0]]), AsNumber(mind.State[feature.Of[1]]));
-            if (last == null) return null;
-            switch (feature.Derived)
-            {
-                case "action": return Get(labels, mind.Earlier[feature.Back - 1], mind.Earlier[feature.Back - 1]);
-                case "steps": return mind.Steps;
-                case "seconds": return Gap(mind.Time, mind.Since);
-                default: return Gap(AsNumber(mind.State[feature.Of[0]]), AsNumber(last.State[feature.Of[0]]));
-            }
-        }
-
         static object Gap(double a, double b) => OrMissing(Math.Abs(a - b) < 1e6 ? ToNinePlaces(a - b) : a - b);
 
         static double ToNinePlaces(double number)
@@ -236,7 +210,513 @@ namespace Mimic
             return (rest > 0.5 || (rest == 0.5 && whole % 2 != 0) ? whole + 1 : whole) / 1e9;
         }
 
+        // Outputs. Each axis is one, and so are all the choices and buttons together.
+
+        sealed class Step
+        {
+            public string Action, Context;
+            public double Amount = double.NaN;
+            public List<Scored> Options;
+        }
+
+        sealed class Output
+        {
+            public readonly Axis Axis;
+            public readonly Layout Layout;
+            public readonly Dictionary<string, Setting> Settings;
+            readonly Feature[] features;
+            readonly Column[] columns;
+            readonly string[] actions;
+            readonly Model model;
+            readonly Directive[] rules, verdicts;
+            readonly Dictionary<string, string> labels, contexts;
+            readonly Dictionary<string, FollowUp> followUps;
+            readonly Pace pace;
+            readonly double variety;
+
+            public Output(Json json, Feature[] features, Layout layout, double[][] states)
+            {
+                this.features = features;
+                Layout = layout;
+                Axis = json["axis"].Exists ? new Axis(json["axis"]) : null;
+                Settings = json["settings"].ByName(each => new Setting(each));
+                columns = json["columns"].Each(each => new Column
+                {
+                    Feature = each["feature"].Integer, Kind = new Kind(each),
+                });
+                actions = json["actions"].Texts;
+                model = Model.Of(json["model"], actions.Length, Axis, states);
+                rules = json["rules"].Each(Directive.Rule);
+                verdicts = json["verdicts"].Each(Directive.Verdict);
+                labels = json["labels"].ByName(each => each.Text);
+                contexts = json["contexts"].ByName(each => each.Text);
+                followUps = json["follow_ups"].ByName(each => new FollowUp(each));
+                pace = json["pace"].Exists ? new Pace(json["pace"]) : null;
+                variety = json["draw"]["variety"].Number;
+            }
+
+            // It takes out of `allowed` the whole actions that its answer rules out.
+            public Step Decide(Mind mind, Mind last, List<string> allowed, double roll)
+            {
+                var state = mind.State;
+                for (var place = 0; place < features.Length; place++)
+                    if (features[place].Derived != null) state[place] = Derive(features[place], mind, last);
+                var evidence = model.Weigh(Array.ConvertAll(columns, each => each.Kind.Cell(state[each.Feature])));
+                var average = double.IsNaN(evidence.Amount) ? -1 : evidence.Order[0];
+                var ranked = evidence.Order.Where(code => Axis == null || Axis.Taught[code] || code == average)
+                    .Select(code => new Scored(actions[code], evidence.Scores[code])).ToList();
+
+                var permitted = allowed == null || Axis != null ? null : new HashSet<string>(allowed.Select(ActionIn));
+                var speakers = Speakers(state);
+                var memory = last?.Memory ?? new Memory();
+                var ruling = new Ruling(this, ranked, speakers, state, permitted);
+                mind.Memory = Settle(ruling, state, memory, roll);
+                var step = new Step { Action = mind.Memory.Previous, Options = ruling.Options };
+                if (pace != null && speakers.Count > 0 && step.Action == ruling.First)
+                {
+                    // A wait that the designer brought about is not one to make up for later.
+                    var unaided = new Ruling(this, ranked, new List<Speaker>(), state, permitted);
+                    if (unaided.First != ruling.First) mind.Memory.Owed = Settle(unaided, state, memory, roll).Owed;
+                }
+                if (Axis == null) allowed?.RemoveAll(text => ActionIn(text) != step.Action);
+                else
+                {
+                    var code = Array.IndexOf(actions, step.Action);
+                    var own = code < 0 ? double.NaN : !double.IsNaN(ruling.Amount) ? ruling.Amount
+                        : code == average ? evidence.Amount : Axis.Typical[code];
+                    step.Amount = Limited(own, speakers.Skip(ruling.NamedBy + 1), allowed);
+                    if (!step.Amount.Equals(own)) mind.Memory = new Memory(step.Action = RangeOf(step.Amount), 0);
+                }
+                var usual = Get(contexts, step.Action);
+                if (usual != null)
+                    step.Context = evidence.Context(Array.IndexOf(actions, step.Action), step.Action) ?? usual;
+                return step;
+            }
+
+            // An axis's number within the rules' limits, and then the nearest that the game allows.
+            double Limited(double amount, IEnumerable<Speaker> speakers, List<string> allowed)
+            {
+                foreach (var limit in speakers.Select(each => Get(Settings, each.Directive.Bars)?.Limit))
+                    if (limit != null) amount = Math.Min(Math.Max(amount, limit[0]), limit[1]);
+                if (allowed == null || allowed.Any(text => Layout.IsWord(text) || Layout.Cells(text)[Axis.Cell] == ""))
+                    return amount;
+                var nearest = double.IsNaN(amount) ? amount : allowed.Select(AmountIn).Where(n => !double.IsNaN(n))
+                    .OrderBy(number => Math.Abs(number - amount)).DefaultIfEmpty(double.NaN).First();
+                allowed.RemoveAll(text => !AmountIn(text).Equals(nearest));
+                return nearest;
+            }
+
+            // Its own action in a whole one, or null.
+            public string ActionIn(string text) => Axis == null ? Layout.WithoutNumbers(text) : RangeOf(AmountIn(text));
+
+            string RangeOf(double amount) => double.IsNaN(amount) ? null : actions[Bin(Axis.Edges, amount)];
+
+            double AmountIn(string text)
+            {
+                if (Layout.IsWord(text)) return double.NaN;
+                var cell = Layout.Cells(text)[Axis.Cell];
+                var number = cell == "" && Axis.MayBeAbsent ? 0 : AsNumber(cell);
+                return double.IsInfinity(number) ? double.NaN : number;
+            }
+
+            object Derive(Feature feature, Mind mind, Mind last)
+            {
+                if (feature.Derived == "difference")
+                    return Gap(AsNumber(mind.State[feature.Of[0]]), AsNumber(mind.State[feature.Of[1]]));
+                if (last == null) return null;
+                switch (feature.Derived)
+                {
+                    case "action": return Label(mind.Earlier[feature.Back - 1]);
+                    case "steps": return mind.Steps;
+                    case "seconds": return Gap(mind.Time, mind.Since);
+                    default: return Gap(AsNumber(mind.State[feature.Of[0]]), AsNumber(last.State[feature.Of[0]]));
+                }
+            }
+
+            string Label(string action) => action == null ? null
+                : Get(labels, action) ?? Get(labels, Axis == null ? Layout.Respelled(action) : action, action);
+
+            // The weakest first.
+            List<Speaker> Speakers(object[] state)
+            {
+                var speakers = new List<Speaker>();
+                bool[] own = new bool[verdicts.Length], applies = new bool[verdicts.Length];
+                for (var place = 0; place < verdicts.Length; place++)
+                {
+                    own[place] = Condition.Hold(verdicts[place].Own, state);
+                    applies[place] = own[place] || verdicts[place].Reaches(state);
+                }
+                for (var place = 0; place < verdicts.Length; place++)
+                    if (applies[place] && !own[place] && !verdicts[place].YieldsTo.Any(approval => applies[approval]))
+                        speakers.Add(new Speaker { Directive = verdicts[place] });
+                for (var place = 0; place < verdicts.Length; place++)
+                    if (own[place]) speakers.Add(new Speaker { Directive = verdicts[place], IsOwn = true });
+                for (var place = rules.Length - 1; place >= 0; place--)
+                    if (rules[place].Reaches(state)) speakers.Add(new Speaker { Directive = rules[place] });
+                return speakers;
+            }
+
+            // The draw and the habits. The answer is the Previous of the memory that comes back.
+            Memory Settle(Ruling ruling, object[] state, Memory memory, double roll)
+            {
+                var first = ruling.First;
+                if (ruling.From == Source.Designer) return After(first, memory);
+                var chosen = ruling.From == Source.Learner ? Draw(ruling, roll) : first;
+                var due = Get(followUps, memory.Previous);
+                if (chosen == first && due != null && due.Outranks.Contains(first) && ruling.AlsoOffers(due.Action))
+                    chosen = due.Action;
+                var waits = chosen == first && pace != null && first == pace.Idle;
+                return waits ? pace.Keep(ruling, state, memory) : After(chosen, memory);
+            }
+
+            Memory After(string action, Memory memory)
+            {
+                var isActing = pace != null && action != null && action != pace.Idle;
+                return new Memory(action, isActing ? Math.Max(memory.Owed - (1 - pace.Acting), 0) : memory.Owed);
+            }
+
+            string Draw(Ruling ruling, double roll)
+            {
+                var top = variety == 0 || ruling.First == null ? 0 : ruling.Options.Max(option => option.Value);
+                if (top == 0) return ruling.First;
+                var weights = ruling.Options.ConvertAll(option => Math.Pow(option.Value / top, 1 / variety));
+                double total = Total(weights), end = 0;
+                for (var place = 0; place < weights.Count; place++)
+                    if (roll < (end += weights[place] / total)) return ruling.Options[place].Key;
+                return ruling.First;
+            }
+        }
+
+        sealed class Axis
+        {
+            public readonly int Cell;
+            public readonly bool MayBeAbsent;
+            public readonly double[] Edges, Typical;
+            public readonly bool[] Taught;
+            readonly double span, stepsInOne, least, greatest;
+
+            public Axis(Json json)
+            {
+                var scale = json["scale"].Numbers;
+                Cell = json["cell"].Integer;
+                MayBeAbsent = json["may_be_absent"].IsTrue;
+                Edges = json["edges"].Numbers;
+                Typical = json["typical"].Numbers;
+                Taught = json["taught"].Each(each => each.IsTrue);
+                span = scale[0];
+                stepsInOne = scale[1];
+                least = scale[2];
+                greatest = scale[3];
+            }
+
+            // One number from the neighbours' own, and the ranges in order.
+            public Evidence Average(double[] values, double[] weights)
+            {
+                var kept = Pooled(values, weights);
+                var amount = Rounded(kept.All(n => values[n] == values[kept[0]]) ? values[kept[0]]
+                    : Mean(kept, values, weights));
+                var own = Bin(Edges, amount);
+                double[] scores = new double[Taught.Length], played = new double[Taught.Length];
+                for (var n = 0; n < values.Length; n++)
+                {
+                    scores[kept.Contains(n) ? own : Bin(Edges, values[n])] += weights[n];
+                    played[Bin(Edges, values[n])] += weights[n];
+                }
+                var order = Enumerable.Range(0, Taught.Length).OrderBy(code => code != own)
+                    .ThenByDescending(code => scores[code]).ThenByDescending(code => played[code])
+                    .ThenBy(code => Math.Abs(code - own));
+                return new Evidence { Order = order.ToArray(), Scores = scores, Amount = amount };
+            }
+
+            // The places of the values to average. Of two ways of playing, only the heavier counts.
+            int[] Pooled(double[] values, double[] weights)
+            {
+                Func<IEnumerable<int>, double> weigh = places => Total(places.Select(n => weights[n]));
+                var kept = Enumerable.Range(0, values.Length).Where(n => weights[n] > 0).ToArray();
+                while (true)
+                {
+                    var whole = weigh(kept);
+                    var heaviest = kept.GroupBy(n => values[n] + 0.0).OrderByDescending(same => weigh(same))
+                        .ThenBy(same => same.Key).First();
+                    if (weigh(heaviest) > whole / 2) return heaviest.ToArray();
+                    var mean = Mean(kept, values, weights);
+                    int[] low = Array.FindAll(kept, n => values[n] < mean), high = kept.Except(low).ToArray();
+                    if (low.Length == 0 || high.Length == 0) return kept;
+                    double below = Mean(low, values, weights), above = Mean(high, values, weights), gap = above - below;
+                    var near = new[] { below / 2 + above / 2, below, above }
+                        .Select(centre => weigh(kept.Where(n => Math.Abs(values[n] - centre) <= gap / 4))).ToArray();
+                    if (gap < span / 8 || near[0] > 0.6 * Math.Min(near[1], near[2])) return kept;
+                    kept = (weigh(low) == weigh(high) ? low[0] == kept[0] : weigh(low) > weigh(high)) ? low : high;
+                }
+            }
+
+            static double Mean(int[] places, double[] values, double[] weights) =>
+                Total(places.Select(n => values[n] * weights[n])) / Total(places.Select(n => weights[n]));
+
+            double Rounded(double number)
+            {
+                if (Math.Abs(number) >= 1e15) return number;
+                var steps = Math.Floor(number * stepsInOne + 0.5);
+                if (steps / stepsInOne < least && least <= number) steps++;
+                else if (number <= greatest && greatest < steps / stepsInOne) steps--;
+                return steps / stepsInOne;
+            }
+        }
+
+        // Actions. One's text is its cells joined with |, and a cell of held keys has them joined with " + ".
+
+        sealed class Layout
+        {
+            const string NoKey = "no key", Number = "#";
+            static readonly string[] noNumbers =
+                { "na", "n/a", "nan", "nan(ind)", "null", "none", "nil", "undefined", "inf", "infinity" };
+
+            sealed class Field
+            {
+                public object[] Path;
+                public bool IsList, IsQuoted;
+            }
+
+            readonly Field[] fields;
+            readonly Dictionary<string, int> places = new Dictionary<string, int>();
+            readonly Setting[] buttons;
+            readonly string[] words;
+            readonly string atRest;
+            readonly int width;
+            readonly int[] keyCells, axisCells;
+            readonly bool isPlain, isKeySet, keysQuoted, isFlatList, byPosition, anyWord, trims, unpacks;
+
+            public Layout(Json json)
+            {
+                fields = json["fields"].Each(each => new Field
+                {
+                    Path = each["path"].Each(step => (object)step.Text ?? step.Integer),
+                    IsList = each["is_list"].IsTrue, IsQuoted = each["quoted"].IsTrue,
+                });
+                for (var place = 0; place < fields.Length; place++)
+                    places[string.Concat(fields[place].Path.Select(step => "." + step))] = place;
+                buttons = json["buttons"].Each(each => new Setting(each));
+                words = json["words"].Texts;
+                atRest = json["at_rest"].Text;
+                width = json["width"].Integer;
+                keyCells = json["key_cells"].Integers;
+                axisCells = json["axis_cells"].Integers;
+                isPlain = !json.Exists || json["is_plain"].IsTrue;
+                isKeySet = json["is_key_set"].IsTrue;
+                keysQuoted = json["keys_quoted"].IsTrue;
+                isFlatList = json["is_flat_list"].IsTrue;
+                byPosition = json["by_position"].IsTrue;
+                anyWord = json["any_word"].IsTrue;
+                trims = json["trims"].IsTrue;
+                unpacks = json["unpacks"].IsTrue;
+            }
+
+            // The text of an action that the game gives, or null. Its parts are matched by name.
+            public string Read(object action)
+            {
+                if (action == null || Plain(action) != null) return ActionText(action);
+                if (action is IEnumerable && !ActionParts(action).Any()) return NoKey;
+                if (fields.Length == 0) return ActionText(action);
+                var leaves = new List<KeyValuePair<string, string>>();
+                AddLeaves(leaves, "", action, 0);
+                if (leaves.All(leaf => leaf.Value == "")) return null;
+                var isFlat = IsList(action) && leaves.All(leaf => leaf.Key.LastIndexOf('.') == 0);
+                if ((byPosition || isFlat) && !leaves.Any(leaf => places.ContainsKey(leaf.Key)))
+                    return string.Join("|", leaves.Select(leaf => leaf.Value));
+                var cells = new List<string>();
+                foreach (var leaf in leaves.Where(each => each.Value != "" || places.ContainsKey(each.Key)))
+                {
+                    var place = Get(places, leaf.Key, Math.Max(cells.Count, fields.Length));
+                    while (cells.Count <= place) cells.Add("");
+                    cells[place] = leaf.Value;
+                }
+                return string.Join("|", cells);
+            }
+
+            void AddLeaves(List<KeyValuePair<string, string>> leaves, string path, object value, int depth)
+            {
+                string cell;
+                if (value == null || depth > 32 || (depth > 0 && Members.IsEngineObject(value.GetType()))) cell = "";
+                else if (Plain(value) != null) cell = ActionText(value) ?? "";
+                else if (depth > 0 && IsList(value) && AreKeys(((IEnumerable)value).Cast<object>(), path))
+                    cell = Joined(ActionParts(value).Select(key => ActionText(key.Value)).Where(key => key != null));
+                else
+                {
+                    foreach (var part in ActionParts(value))
+                        AddLeaves(leaves, path + "." + part.Key, part.Value, depth + 1);
+                    return;
+                }
+                leaves.Add(new KeyValuePair<string, string>(path, cell));
+            }
+
+            bool AreKeys(IEnumerable<object> items, string path) =>
+                places.ContainsKey(path) && fields[places[path]].IsList
+                    ? items.All(item => item == null || Plain(item) != null)
+                    : !places.ContainsKey(path + ".0") && items.All(item => Plain(item) is string);
+
+            static IEnumerable<Part> ActionParts(object whole)
+            {
+                if (IsList(whole))
+                    return ((IEnumerable)whole).Cast<object>().Select((item, place) => new Part($"{place}", item));
+                if (whole is IDictionary || whole is IEnumerable<Part>) return Parts(whole, name => true);
+                return Members.Of(whole.GetType())
+                    .Select(member => new Part(Members.NameInAction(member), Members.Read(member, whole)));
+            }
+
+            // Whether an action is one word with no parts, such as Respawn among sticks and buttons.
+            public bool IsWord(string text) => words.Contains(text) || (anyWord && text != NoKey && text != Number
+                && text.IndexOf('|') < 0 && "-+\u2212.([{0123456789".IndexOf(text[0]) < 0
+                && !text.StartsWith("x=", StringComparison.OrdinalIgnoreCase)
+                && !new[] { "true", "false" }.Contains(text.ToLowerInvariant()));
+
+            public List<string> Cells(string text)
+            {
+                var cells = text == NoKey ? new List<string>() : text.Split('|').ToList();
+                if (unpacks) cells = cells.SelectMany(Unpacked).ToList();
+                if (isKeySet) cells = new List<string> { Joined(cells.SelectMany(Keys)) };
+                while (cells.Count < width) cells.Add("");
+                foreach (var place in keyCells) cells[place] = InOrder(Keys(cells[place]));
+                return cells;
+            }
+
+            static IEnumerable<string> Unpacked(string cell) =>
+                StateReader.VectorIn(cell.Replace('[', '(').Replace(']', ')'))
+                    ?.Select(number => ActionText(number) ?? "nan") ?? new[] { cell };
+
+            string Text(List<string> cells)
+            {
+                var text = string.Join("|", isKeySet ? Keys(cells[0]) : cells.ToArray());
+                return text.Trim('|') == "" ? NoKey : trims ? text.TrimEnd('|') : text;
+            }
+
+            static string[] Keys(string cell) =>
+                cell == "" || cell == NoKey ? new string[0] : cell.Split(new[] { " + " }, StringSplitOptions.None);
+
+            static string Joined(IEnumerable<string> keys) => string.Join(" + ", keys.DefaultIfEmpty(NoKey));
+
+            static string InOrder(IEnumerable<string> keys) =>
+                Joined(keys.Distinct().OrderBy(key => key, StringComparer.Ordinal));
+
+            // An action as the output of choices and buttons has it.
+            public string WithoutNumbers(string text)
+            {
+                if (isPlain || IsWord(text)) return text;
+                var cells = Cells(text);
+                foreach (var place in axisCells)
+                {
+                    var cell = cells[place];
+                    var isWord = cell != "" && char.IsLetter(cell, 0) && !char.IsDigit(cell[cell.Length - 1]);
+                    if (!isWord || noNumbers.Contains(cell.ToLowerInvariant())) cells[place] = Number;
+                }
+                return Text(cells);
+            }
+
+            // A whole action, from that of the choices and buttons if there are any, and each axis's number.
+            public string Compose(string joined, string[] numbers)
+            {
+                if (numbers.Length == 0 || (joined != null && IsWord(joined))) return joined;
+                var cells = joined == null ? Enumerable.Repeat(Number, width).ToList() : Cells(joined);
+                for (var axis = 0; axis < numbers.Length; axis++)
+                    if (cells[axisCells[axis]] == Number) cells[axisCells[axis]] = numbers[axis];
+                return cells.Contains(null) ? null : Text(cells);
+            }
+
+            // The value that a setting's choice or button has in an action. Null for a word.
+            public string ValueOf(Setting part, string action)
+            {
+                if (IsWord(action)) return null;
+                var cell = Cells(action)[part.Cell];
+                if (part.OffOn.Length == 0) return cell;
+                var isOn = part.Key != null ? Keys(cell).Contains(part.Key)
+                    : cell.Trim().ToLowerInvariant() == "true" || AsNumber(cell) > 0;
+                return isOn ? "true" : "false";
+            }
+
+            public string With(Setting part, string value, string action)
+            {
+                var cells = Cells(IsWord(action) ? atRest : action);
+                var isOn = value == "true";
+                if (part.Key == null) cells[part.Cell] = part.OffOn.Length == 0 ? value : part.OffOn[isOn ? 1 : 0];
+                else
+                    cells[part.Cell] = InOrder(Keys(cells[part.Cell]).Where(key => key != part.Key)
+                        .Concat(Enumerable.Repeat(part.Key, isOn ? 1 : 0)));
+                return WithoutNumbers(Text(cells));
+            }
+
+            // With each button written as the player's were, even one that was left out.
+            public string Respelled(string action) => IsWord(action) ? action
+                : buttons.Aggregate(action, (text, each) => With(each, ValueOf(each, text), text));
+
+            // An action as the game would send it.
+            public object Value(string text)
+            {
+                if (text == null || fields.Length == 0 || IsWord(text)) return text;
+                if (isKeySet) return Keys(Cells(text)[0]).Select(key => Typed(key, keysQuoted)).ToList();
+                if (fields.All(field => field.Path.Length == 0)) return Typed(text, fields[0].IsQuoted);
+                var cells = text == NoKey ? new string[0] : text.Split('|');
+                if (cells.Length > fields.Length) return text;
+                var root = new Dictionary<object, object>();
+                for (var place = 0; place < cells.Length; place++)
+                {
+                    var field = fields[place];
+                    if (cells[place] == "" || field.Path.Length == 0) continue;
+                    var holder = root;
+                    foreach (var step in field.Path.Take(field.Path.Length - 1))
+                    {
+                        if (!holder.ContainsKey(step)) holder[step] = new Dictionary<object, object>();
+                        holder = holder[step] as Dictionary<object, object> ?? new Dictionary<object, object>();
+                    }
+                    holder[field.Path.Last()] = !field.IsList ? Typed(cells[place], field.IsQuoted)
+                        : Keys(cells[place]).Select(key => Typed(key, field.IsQuoted)).ToList();
+                }
+                return root.Count == 0 && isFlatList ? new List<object>() : WithLists(root);
+            }
+
+            static object WithLists(object value)
+            {
+                var parts = value as Dictionary<object, object>;
+                if (parts == null) return value;
+                if (parts.Count == 0 || !parts.Keys.All(key => key is int))
+                    return parts.ToDictionary(part => part.Key.ToString(), part => WithLists(part.Value));
+                return Enumerable.Range(0, parts.Keys.Cast<int>().Max() + 1)
+                    .Select(place => WithLists(Get(parts, (object)place))).ToList();
+            }
+
+            // The boolean that a cell spells, or the number if JSON would spell it so. A code such as 01 stays text.
+            static object Typed(string cell, bool isQuoted)
+            {
+                if (isQuoted) return cell;
+                var word = cell.Trim().ToLowerInvariant();
+                if (word == "true" || word == "false") return word == "true";
+                var number = AsNumber(cell);
+                if (!(Math.Abs(number) <= double.MaxValue)) return cell;
+                var halves = cell.Substring(cell[0] == '-' ? 1 : 0).Split('e', 'E')[0].Split('.');
+                var isJson = halves.All(AreDigits) && (halves[0] == "0" || halves[0][0] != '0') && cell == cell.Trim();
+                return isJson ? OrMissing(number) : cell;
+            }
+        }
+
         // Rules and verdicts.
+
+        // What a text such as fire=true, steer=0.3 or steer>0.5 says.
+        sealed class Setting
+        {
+            public readonly int Cell;
+            public readonly string Value, Key, Action;
+            public readonly string[] OffOn;
+            public readonly double[] Amount, Limit;
+
+            public Setting(Json json)
+            {
+                Cell = json["cell"].Integer;
+                Value = json["value"].Text;
+                Key = json["key"].Text;
+                Action = json["action"].Text;
+                OffOn = json["off_on"].Texts;
+                Amount = json["amount"].Numbers;
+                Limit = json["limit"].Numbers;
+            }
+        }
 
         sealed class Condition
         {
@@ -335,62 +815,39 @@ namespace Mimic
             public bool IsOwn;
         }
 
-        // The weakest first.
-        List<Speaker> Speakers(object[] state)
-        {
-            var speakers = new List<Speaker>();
-            bool[] own = new bool[verdicts.Length], applies = new bool[verdicts.Length];
-            for (var place = 0; place < verdicts.Length; place++)
-            {
-                own[place] = Condition.Hold(verdicts[place].Own, state);
-                applies[place] = own[place] || verdicts[place].Reaches(state);
-            }
-            for (var place = 0; place < verdicts.Length; place++)
-                if (applies[place] && !own[place] && !verdicts[place].YieldsTo.Any(approval => applies[approval]))
-                    speakers.Add(new Speaker { Directive = verdicts[place] });
-            for (var place = 0; place < verdicts.Length; place++)
-                if (own[place]) speakers.Add(new Speaker { Directive = verdicts[place], IsOwn = true });
-            for (var place = rules.Length - 1; place >= 0; place--)
-                if (rules[place].Reaches(state)) speakers.Add(new Speaker { Directive = rules[place] });
-            return speakers;
-        }
-
         enum Source { Learner, StandIn, Designer, Struck }
 
         sealed class Candidate
         {
             public string Action;
             public Source From;
+            public double Amount = double.NaN;
+            public int NamedBy = -1;
         }
 
         // What the speakers, and then the game's allowed actions, make of a ranking.
         sealed class Ruling
         {
             public readonly List<Scored> Options = new List<Scored>();
-            public readonly Source From;
+            readonly Candidate first = new Candidate();
+            readonly Output output;
+            readonly object[] state;
+            readonly HashSet<string> barred = new HashSet<string>();
+            List<Candidate> candidates;
+            int speaking;
 
-            public Ruling(List<Scored> ranked, List<Speaker> speakers, object[] state, HashSet<string> allowed)
+            public Ruling(
+                Output output, List<Scored> ranked, List<Speaker> speakers, object[] state, HashSet<string> allowed)
             {
                 if (speakers.Count == 0)
                 {
                     Options = allowed == null ? ranked : ranked.FindAll(each => allowed.Contains(each.Key));
                     return;
                 }
-                var candidates = ranked.ConvertAll(each => new Candidate { Action = each.Key });
-                var barred = new HashSet<string>();
-                foreach (var speaker in speakers)
-                {
-                    var directive = speaker.Directive;
-                    if (directive.Bars != null)
-                    {
-                        barred.Add(directive.Bars);
-                        Strike(candidates, directive.Bars, Replacement(directive, state, barred));
-                    }
-                    var wanted = directive.Wants ?? (speaker.IsOwn ? directive.Instead : null);
-                    if (wanted == null) continue;
-                    barred.Remove(wanted);
-                    candidates.Insert(0, new Candidate { Action = wanted, From = Source.Designer });
-                }
+                this.output = output;
+                this.state = state;
+                candidates = ranked.ConvertAll(each => new Candidate { Action = each.Key });
+                for (; speaking < speakers.Count; speaking++) Hear(speakers[speaking]);
                 var scores = ranked.ToDictionary(each => each.Key, each => each.Value);
                 var taken = new HashSet<string>();
                 foreach (var candidate in candidates)
@@ -398,67 +855,106 @@ namespace Mimic
                     var action = candidate.Action;
                     if (candidate.From == Source.Struck || allowed?.Contains(action) == false || !taken.Add(action))
                         continue;
-                    if (Options.Count == 0) From = candidate.From;
+                    if (Options.Count == 0) first = candidate;
                     Options.Add(new Scored(action, Get(scores, action)));
                 }
             }
 
             public string First => Options.Count > 0 ? Options[0].Key : null;
+            public Source From => first.From;
+
+            // For an axis: the number that was named, if any, and the place of the speaker that named it.
+            public double Amount => first.Amount;
+            public int NamedBy => first.NamedBy;
 
             public bool AlsoOffers(string action) => Options.FindIndex(option => option.Key == action) > 0;
 
-            // What the designer named may lift an earlier bar. What the stand-in suggests may not.
-            static Candidate Replacement(Directive directive, object[] state, HashSet<string> barred)
+            void Hear(Speaker speaker)
             {
-                var branch = Array.Find(directive.StandIn, each => Condition.Hold(each.When, state));
-                if (branch != null && (branch.From == Source.Designer || !barred.Contains(branch.Action)))
-                    return new Candidate { Action = branch.Action, From = branch.From };
-                if (directive.StandIn.Length > 0 || directive.Instead == null) return null;
-                return new Candidate { Action = directive.Instead, From = Source.Designer };
+                var directive = speaker.Directive;
+                var wanted = directive.Wants ?? (speaker.IsOwn ? directive.Instead : null);
+                var setting = Get(output.Settings, directive.Bars ?? directive.Wants);
+                if (setting != null && output.Axis == null)
+                {
+                    if (directive.Bars != null) BarPart(directive, setting);
+                    if (wanted != null) SetPart(wanted);
+                    return;
+                }
+                if (directive.Bars != null && setting?.Limit == null)
+                {
+                    var action = setting?.Action ?? directive.Bars;
+                    // An axis's stand-in may give another number in the very range that is barred.
+                    barred.Add(action);
+                    var replacement = Replacement(
+                        directive, other => barred.Contains(other) && (setting == null || other != action));
+                    Strike(each => each.Action == action, each => replacement);
+                }
+                if (wanted == null) return;
+                candidates.Insert(0, Named(wanted, Source.Designer));
+                barred.Remove(candidates[0].Action);
             }
 
-            static void Strike(List<Candidate> candidates, string action, Candidate replacement)
+            Candidate Named(string text, Source from)
+            {
+                var setting = Get(output.Settings, text);
+                return new Candidate
+                {
+                    Action = setting?.Action ?? text, Amount = setting?.Amount?[0] ?? double.NaN,
+                    From = from, NamedBy = speaking,
+                };
+            }
+
+            // What the designer named may lift an earlier bar. What the stand-in suggests may not.
+            Candidate Replacement(Directive directive, Func<string, bool> isBarred)
+            {
+                var branch = Array.Find(directive.StandIn, each => Condition.Hold(each.When, state));
+                var offered = branch == null ? null : Named(branch.Action, branch.From);
+                if (offered != null && (offered.From == Source.Designer || !isBarred(offered.Action)))
+                    return offered;
+                if (directive.StandIn.Length > 0 || directive.Instead == null) return null;
+                return Named(directive.Instead, Source.Designer);
+            }
+
+            void Strike(Func<Candidate, bool> isBarred, Func<Candidate, Candidate> replace)
             {
                 for (var place = candidates.Count - 1; place >= 0; place--)
                 {
-                    if (candidates[place].Action != action) continue;
-                    candidates[place] = new Candidate { Action = action, From = Source.Struck };
+                    var candidate = candidates[place];
+                    if (!isBarred(candidate)) continue;
+                    barred.Add(candidate.Action);
+                    candidates[place] = new Candidate { Action = candidate.Action, From = Source.Struck };
+                    var replacement = replace(candidate);
                     if (replacement != null) candidates.Insert(place + 1, replacement);
                 }
             }
+
+            // Each action that has the barred value keeps its other parts.
+            void BarPart(Directive directive, Setting part)
+            {
+                var named = Replacement(directive, action => false);
+                Func<Candidate, string> valueIn = each =>
+                    each.From == Source.Struck ? null : output.Layout.ValueOf(part, each.Action);
+                var other = part.OffOn.Length > 0 ? (part.Value == "true" ? "false" : "true")
+                    : candidates.Select(valueIn).FirstOrDefault(value => value != null && value != part.Value);
+                Strike(each => valueIn(each) == part.Value, each => named != null
+                    ? Changed(each, named.Action, named.From) : other == null ? null
+                    : new Candidate { Action = output.Layout.With(part, other, each.Action), From = each.From });
+            }
+
+            void SetPart(string wanted) => candidates = candidates
+                .Select(each => each.From == Source.Struck ? each : Changed(each, wanted, Source.Designer))
+                .Concat(candidates).GroupBy(each => (each.From == Source.Struck ? "-" : "+") + each.Action)
+                .Select(same => same.First()).ToList();
+
+            Candidate Changed(Candidate candidate, string named, Source from)
+            {
+                var part = Get(output.Settings, named);
+                var action = part == null ? named : output.Layout.With(part, part.Value, candidate.Action);
+                return new Candidate { Action = action, From = from };
+            }
         }
 
-        // The draw and the habits. The answer is the Previous of the memory that comes back.
-
-        Memory Settle(Ruling ruling, object[] state, Memory memory)
-        {
-            var first = ruling.First;
-            if (ruling.From == Source.Designer) return After(first, memory);
-            var chosen = ruling.From == Source.Learner ? Draw(ruling) : first;
-            var due = Get(followUps, memory.Previous);
-            if (chosen == first && due != null && due.Outranks.Contains(first) && ruling.AlsoOffers(due.Action))
-                chosen = due.Action;
-            var waits = chosen == first && pace != null && first == pace.Idle;
-            return waits ? pace.Keep(ruling, state, memory) : After(chosen, memory);
-        }
-
-        Memory After(string action, Memory memory)
-        {
-            var isActing = pace != null && action != null && action != pace.Idle;
-            return new Memory(action, isActing ? Math.Max(memory.Owed - (1 - pace.Acting), 0) : memory.Owed);
-        }
-
-        string Draw(Ruling ruling)
-        {
-            var top = variety == 0 || ruling.First == null ? 0 : ruling.Options.Max(option => option.Value);
-            if (top == 0) return ruling.First;
-            var weights = ruling.Options.ConvertAll(option => Math.Pow(option.Value / top, 1 / variety));
-            double total = Total(weights), end = 0;
-            var roll = Stirred(Stirred(Seed) + NextDecision) / 4294967296.0;
-            for (var place = 0; place < weights.Count; place++)
-                if (roll < (end += weights[place] / total)) return ruling.Options[place].Key;
-            return ruling.First;
-        }
+        // The draw and the habits.
 
         static long Stirred(long number)
         {
@@ -541,10 +1037,24 @@ namespace Mimic
 
         // The learners. A cell is a number, NaN if missing, or else a value's code, -1 if missing.
 
+        // How many of the sorted numbers are at most the cell.
+        static int Bin(double[] sorted, double cell)
+        {
+            int low = 0, high = sorted.Length;
+            while (low < high)
+            {
+                var middle = (low + high) / 2;
+                if (cell < sorted[middle]) high = middle;
+                else low = middle + 1;
+            }
+            return low;
+        }
+
         sealed class Evidence
         {
             public int[] Order;
             public double[] Scores;
+            public double Amount = double.NaN;
             public Func<int, string, string> Context = (action, name) => null;
         }
 
@@ -554,16 +1064,16 @@ namespace Mimic
 
             public abstract Evidence Weigh(double[] cells);
 
-            public static Model Of(Json json, int actions)
+            public static Model Of(Json json, int actions, Axis axis, double[][] states)
             {
                 Model made;
                 switch (json["kind"].Text)
                 {
                     case "tree": made = new Tree(json); break;
-                    case "neighbours": made = new Neighbours(json); break;
+                    case "neighbours": made = new Neighbours(json, axis, states); break;
                     case "bayes": made = new Bayes(json); break;
                     case "network": made = new Network(json); break;
-                    default: made = new Vote(json, actions); break;
+                    default: made = new Vote(json["voters"].Each(each => Of(each, actions, axis, states))); break;
                 }
                 made.Actions = actions;
                 return made;
@@ -571,19 +1081,6 @@ namespace Mimic
 
             protected IEnumerable<int> BestFirst(double[] scores) =>
                 Enumerable.Range(0, Actions).OrderByDescending(action => scores[action]);
-
-            // How many of the sorted numbers are at most the cell.
-            protected static int Bin(double[] sorted, double cell)
-            {
-                int low = 0, high = sorted.Length;
-                while (low < high)
-                {
-                    var middle = (low + high) / 2;
-                    if (cell < sorted[middle]) high = middle;
-                    else low = middle + 1;
-                }
-                return low;
-            }
 
             protected static int Slot(double[] cuts, double cell) =>
                 double.IsNaN(cell) ? -1 : cuts == null ? (int)cell : Bin(cuts, cell);
@@ -596,7 +1093,7 @@ namespace Mimic
             sealed class Node
             {
                 public int Column, Otherwise;
-                public double[] Cuts, Scores;
+                public double[] Cuts, Scores, Amount;
                 public int[] Slots, Children, Ranking;
                 public Dictionary<string, string> Contexts;
             }
@@ -610,7 +1107,7 @@ namespace Mimic
                     Column = each["column"].Integer, Cuts = each["cuts"].Numbers, Slots = each["slots"].Integers,
                     Children = each["children"].Integers, Otherwise = each["otherwise"].Integer,
                     Ranking = each["ranking"].Integers, Scores = each["scores"].Numbers,
-                    Contexts = each["contexts"].ByName(context => context.Text),
+                    Amount = each["amount"].Numbers, Contexts = each["contexts"].ByName(context => context.Text),
                 });
             }
 
@@ -629,7 +1126,8 @@ namespace Mimic
                     scores[node.Ranking[place]] = node.Scores[place];
                 return new Evidence
                 {
-                    Order = node.Ranking, Scores = scores, Context = (action, name) => Get(node.Contexts, name),
+                    Order = node.Ranking, Scores = scores, Amount = node.Amount?[0] ?? double.NaN,
+                    Context = (action, name) => Get(node.Contexts, name),
                 };
             }
         }
@@ -752,19 +1250,22 @@ namespace Mimic
 
             readonly int k;
             readonly bool isPaper;
+            readonly Axis axis;
             readonly int[] measured, inOrder, heaviestFirst, roots;
             readonly string[] paperKinds, contextNames;
             readonly double[][] scales;
-            readonly double[] stored, mismatch, boost, action, rank, stretch, context;
+            readonly double[] stored, mismatch, boost, action, amounts, rank, stretch, context;
             readonly double[] split, first, second, low, high, gaps;
             readonly double[] query, least;
             readonly List<int> near = new List<int>();
             readonly List<double> squares = new List<double>();
             double[] closest;
 
-            public Neighbours(Json json)
+            public Neighbours(Json json, Axis axis, double[][] states)
             {
                 Json measures = json["measures"], index = json["index"];
+                this.axis = axis;
+                amounts = json["amounts"].Numbers;
                 k = json["k"].Integer;
                 isPaper = json["distance"].Text == "paper";
                 boost = json["boost"].Numbers;
@@ -785,7 +1286,9 @@ namespace Mimic
                 var described = measures.Each(each => each);
                 foreach (var measure in inOrder)
                 {
-                    var cells = described[measure]["cells"].Numbers;
+                    var shared = described[measure]["stored"].Integer;
+                    var cells = described[measure]["cells"].Numbers
+                        ?? Array.ConvertAll(rank, place => Scaled(measure, states[shared][(int)place]));
                     for (var row = 0; row < cells.Length; row++) stored[row * measured.Length + measure] = cells[row];
                 }
                 roots = index["roots"].Integers;
@@ -802,29 +1305,34 @@ namespace Mimic
                 near.Clear();
                 squares.Clear();
                 closest = Enumerable.Repeat(double.PositiveInfinity, Actions).ToArray();
-                foreach (var measure in inOrder)
-                {
-                    var scale = scales[measure];
-                    var cell = cells[measured[measure]];
-                    query[measure] = scale == null || double.IsNaN(cell) ? cell
-                        : Within((cell - scale[0]) / scale[1], 1000) * scale[2];
-                }
+                foreach (var measure in inOrder) query[measure] = Scaled(measure, cells[measured[measure]]);
                 if (isPaper)
                     for (var row = 0; row < action.Length; row++) Offer(row, PaperSquare(row));
                 for (var own = 0; own < roots.Length; own++) Search(roots[own], own, 0);
 
                 var votes = near.Select(VoteOf).ToArray();
-                var scores = new double[Actions];
                 var total = Total(votes);
-                for (var place = 0; place < votes.Length; place++)
-                    scores[(int)action[near[place]]] += votes[place] / total;
+                votes = Array.ConvertAll(votes, vote => vote / total);
+                var evidence = axis?.Average(near.Select(row => amounts[row]).ToArray(), votes) ?? Count(votes);
+                evidence.Context = (own, name) => Commonest(own);
+                return evidence;
+            }
+
+            Evidence Count(double[] votes)
+            {
+                var scores = new double[Actions];
+                for (var place = 0; place < votes.Length; place++) scores[(int)action[near[place]]] += votes[place];
                 var found = near.Select(row => (int)action[row]).Distinct().ToList();
                 var order = found.OrderByDescending(own => scores[own]).ToList();
                 if (!isPaper) order.AddRange(Enumerable.Range(0, Actions).Except(found).OrderBy(own => closest[own]));
-                return new Evidence
-                {
-                    Order = order.ToArray(), Scores = scores, Context = (own, name) => Commonest(own),
-                };
+                return new Evidence { Order = order.ToArray(), Scores = scores };
+            }
+
+            double Scaled(int measure, double cell)
+            {
+                var scale = scales[measure];
+                if (scale == null || double.IsNaN(cell)) return cell;
+                return Within((cell - scale[0]) / scale[1], 1000) * scale[2];
             }
 
             double VoteOf(int row, int place)
@@ -852,8 +1360,10 @@ namespace Mimic
                     for (var row = one; row < other; row++)
                     {
                         var bound = Bound(own);
-                        if (Square(row, heaviestFirst, bound) <= bound)
-                            Offer(row, Square(row, inOrder, double.PositiveInfinity));
+                        if (!(Square(row, heaviestFirst, bound) <= bound)) continue;
+                        var square = Square(row, inOrder, double.PositiveInfinity);
+                        closest[own] = Math.Min(closest[own], square);
+                        Offer(row, square);
                     }
                     return;
                 }
@@ -912,7 +1422,6 @@ namespace Mimic
 
             void Offer(int row, double square)
             {
-                closest[(int)action[row]] = Math.Min(closest[(int)action[row]], square);
                 var place = near.Count;
                 while (place > 0 && square < squares[place - 1]) place--;
                 while (place > 0 && square == squares[place - 1] && rank[row] < rank[near[place - 1]]) place--;
@@ -936,7 +1445,7 @@ namespace Mimic
         {
             readonly Model[] voters;
 
-            public Vote(Json json, int actions) { voters = json["voters"].Each(each => Of(each, actions)); }
+            public Vote(Model[] voters) { this.voters = voters; }
 
             public override Evidence Weigh(double[] cells)
             {
@@ -1196,7 +1705,7 @@ namespace Mimic
             }
 
             // The numbers of "(1, 2)" or "X=1 Y=2 Z=3".
-            static double?[] VectorIn(string text)
+            public static double?[] VectorIn(string text)
             {
                 string[] parts = null;
                 if (text.Length > 2 && text[0] == '(' && text[text.Length - 1] == ')')
@@ -1262,13 +1771,103 @@ namespace Mimic
             {
                 var number = (double)plain;
                 if (number == Math.Floor(number) && Math.Abs(number) < 1e16) return ((long)number).ToString(invariant);
-                return double.IsNaN(number) ? null : number.ToString("R", invariant).ToLowerInvariant();
+                if (double.IsNaN(number)) return null;
+                var spellings = new[] { "G15", "G16", "G17" }.Select(format => number.ToString(format, invariant));
+                return (spellings.FirstOrDefault(text => NumberIn(text) == number) ?? number.ToString("R", invariant))
+                    .ToLowerInvariant();
             }
             if (Members.IsEngineObject(action.GetType()))
                 throw new ArgumentException(
                     $"A {action.GetType().Name} cannot name an agent or an action. Give text, a number or an enum.");
             var texts = Parts(action, name => true).Select(part => ActionText(part.Value, depth + 1)).ToArray();
             return texts.Any(text => text != null) ? string.Join("|", texts) : null;
+        }
+
+        // An axis's number in an action's text, or null for none.
+        static string AmountText(double amount)
+        {
+            var text = ActionText(amount);
+            return text?.Contains("e-") == true ? amount.ToString("F15", invariant).TrimEnd('0').TrimEnd('.') : text;
+        }
+
+        // An action's value as the game's own types.
+        internal static class TypedValues
+        {
+            public static T Get<T>(object value, string part, T otherwise)
+            {
+                var found = Converted(At(value, part), typeof(T));
+                return found is T ? (T)found : otherwise;
+            }
+
+            // A name may have dots of its own.
+            static object At(object value, string path)
+            {
+                if (string.IsNullOrEmpty(path)) return value;
+                var whole = Member(value, path, -1);
+                for (var dot = path.IndexOf('.'); whole == null && dot >= 0; dot = path.IndexOf('.', dot + 1))
+                    whole = At(Member(value, path.Substring(0, dot), -1), path.Substring(dot + 1));
+                return whole;
+            }
+
+            static object Member(object value, string name, int place)
+            {
+                var items = value as List<object>;
+                if (items != null && (place >= 0 || int.TryParse(name, out place)))
+                    return items.ElementAtOrDefault(place);
+                return (value as Dictionary<string, object>)?
+                    .Where(each => string.Equals(each.Key, name, StringComparison.OrdinalIgnoreCase))
+                    .OrderBy(each => each.Key != name).FirstOrDefault().Value;
+            }
+
+            // Null if the value cannot be of that type.
+            static object Converted(object value, Type type)
+            {
+                type = Nullable.GetUnderlyingType(type) ?? type;
+                if (value == null || type.IsInstanceOfType(value)) return value;
+                var hasParts = value is List<object> || value is Dictionary<string, object>;
+                if (typeof(IConvertible).IsAssignableFrom(type)) return hasParts ? null : Single(value, type);
+                if (!hasParts) return null;
+                if (!typeof(IEnumerable).IsAssignableFrom(type)) return WithMembers(value, type);
+                var itemType = type.GetElementType() ?? type.GetGenericArguments().FirstOrDefault() ?? typeof(object);
+                var items = (value as List<object> ?? ((Dictionary<string, object>)value).Values.ToList())
+                    .ConvertAll(item => Converted(item, itemType));
+                var array = Array.CreateInstance(itemType, items.Count);
+                for (var place = 0; place < items.Count; place++) array.SetValue(items[place], place);
+                if (type.IsInstanceOfType(array)) return array;
+                return type.GetConstructor(new[] { array.GetType() })?.Invoke(new object[] { array });
+            }
+
+            static object Single(object value, Type type)
+            {
+                try
+                {
+                    return type.IsEnum ? Enum.Parse(type, Convert.ToString(value, invariant), true)
+                        : Convert.ChangeType(value, type, invariant);
+                }
+                catch (Exception error) when (error is FormatException || error is ArgumentException
+                    || error is OverflowException || error is InvalidCastException)
+                {
+                    return null;
+                }
+            }
+
+            // By name in any letter case, or from a list in order.
+            static object WithMembers(object value, Type type)
+            {
+                if (type.IsAbstract || (type.IsClass && type.GetConstructor(Type.EmptyTypes) == null)) return null;
+                var made = Activator.CreateInstance(type);
+                var members = Members.Of(type);
+                for (var place = 0; place < members.Length; place++)
+                {
+                    var field = members[place] as FieldInfo;
+                    var property = members[place] as PropertyInfo;
+                    var own = Member(value, members[place].Name, place);
+                    if ((own = Converted(own, field?.FieldType ?? property.PropertyType)) == null) continue;
+                    if (field != null) field.SetValue(made, own);
+                    else if (property.CanWrite) property.SetValue(made, own, null);
+                }
+                return made;
+            }
         }
 
         // The parts of an object that the client puts in a state.
@@ -1286,6 +1885,10 @@ namespace Mimic
             public static bool IsEngineObject(Type type) =>
                 type != null && type.IsClass && !type.IsArray && (IsFrom(engines, type)
                     || IsEngineObject(type.BaseType));
+
+            // In an action, a library's vector has the parts x, y, z and w, whichever way it spells them.
+            public static string NameInAction(MemberInfo member) =>
+                member.Name.Length == 1 && !IsTheGames(member.DeclaringType) ? member.Name.ToLowerInvariant() : member.Name;
 
             // A getter that throws counts as missing, as it did for the client.
             public static object Read(MemberInfo member, object owner)

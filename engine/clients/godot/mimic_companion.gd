@@ -17,7 +17,13 @@ const OPTIONS = ["agent", "t", "allowed"]
 const QUOTED = ["n/a", "N/A", "NaN", "nan", "?", "undefined"]
 const PACKED = [
 	"range", "cuts", "scores", "prior", "terms", "scale", "hidden", "hidden_bias", "output",
-	"output_bias", "boost", "low", "high"
+	"output_bias", "boost", "low", "high", "amount", "amounts", "edges", "typical", "limit"
+]
+const NO_KEY = "no key"
+# Stands for an axis's number in an action of the choices and buttons.
+const NUMBER = "#"
+const NO_NUMBERS = [
+	"na", "n/a", "nan", "nan(ind)", "null", "none", "nil", "undefined", "inf", "infinity"
 ]
 
 enum Source { LEARNER, STAND_IN, DESIGNER, STRUCK }
@@ -27,14 +33,16 @@ enum Source { LEARNER, STAND_IN, DESIGNER, STRUCK }
 class Decision:
 	## Null if every action that it knows is barred or not allowed.
 	var action = null
+	## The action in the shape that the game sent, with vectors as vectors.
+	var value = null
 	## The commonest context among the pairs behind the action, or null.
 	var context = null
 	## The action, and then the others that are allowed and not barred: {"action", "score"} each.
 	var ranked = []
-	var mind = null
+	var minds = []
 
 
-# One agent's episode, as of one decision.
+# One agent's episode for one output, as of one decision.
 class Mind:
 	var state = []
 	var time = NAN
@@ -45,11 +53,32 @@ class Mind:
 	var memory = [null, 0.0, 0]
 
 
+# One output's answer. Each axis is an output, and so are all the choices and buttons together.
+class Step:
+	var action = null
+	var amount = null
+	var options = []
+	var scores = {}
+	var evidence = null
+
+
+class Candidate:
+	var action = null
+	var source = 0
+	# For an axis: the number that was named, if any, and the place of the speaker that named it.
+	var amount = null
+	var named_by = -1
+
+	func _init(its_action = null, its_source = 0):
+		action = its_action
+		source = its_source
+
+
 # What rules, verdicts and the game's allowed actions make of a ranking.
 class Ruling:
 	var options = []
 	var first = null
-	var source = 0
+	var winner = null
 
 
 ## For its draws. With the file's own, the same states get the same actions in every run.
@@ -68,8 +97,15 @@ var _lengths = {}
 var _derived = []
 var _parents = []
 var _tens = [1.0]
-var _zeros = []
-var _codes = []
+var _layout = null
+var _outputs = []
+# The text of each number that a rule or verdict names, which may have more digits than Godot writes.
+var _spelled = {}
+
+# The output that is deciding, and the candidates and barred actions of its ruling.
+var _output = null
+var _candidates = []
+var _barred = {}
 
 # The search for neighbours that is under way.
 var _model = null
@@ -118,53 +154,54 @@ func decide(state, more = {}):
 		return decision
 	var agent = _action_text(more.get("agent"), 0)
 	var last = _minds.get(agent)
-	var mind = _next_mind(last, _state(state), _as_number(_plain(more.get("t"))))
-	var cells = []
-	for column in _file.columns:
-		var value = mind.state[column.feature]
-		if column.kind == "number":
-			cells.append(NAN if value == null else value)
-		else:
-			cells.append(_code(column, _converted(column, value)))
-	var evidence = _weigh(_file.model, cells)
-	var ranked = []
-	var scores = {}
-	for code in evidence.order:
-		ranked.append(_file.actions[code])
-		scores[_file.actions[code]] = evidence.scores[code]
-
+	var values = _state(state)
+	var time = _as_number(_plain(more.get("t")))
 	var allowed = null
 	if more.get("allowed") != null:
-		allowed = {}
+		allowed = []
 		for action in more.get("allowed"):
-			allowed[_action_text(action, 0)] = true
-	var speakers = _speakers(mind.state)
-	var memory = mind.memory if last == null else last.memory
-	var ruling = _ruling(ranked, speakers, mind.state, allowed)
-	mind.memory = _settle(ruling, scores, mind.state, memory)
-	decision.action = mind.memory[0]
-	if _file.pace != null and speakers.size() > 0 and decision.action == ruling.first:
-		# A wait that the designer brought about is not one to make up for later.
-		var unaided = _ruling(ranked, [], mind.state, allowed)
-		if unaided.first != ruling.first:
-			mind.memory[1] = _settle(unaided, scores, mind.state, memory)[1]
-	_minds[agent] = mind
+			var text = _whole_text(action)
+			if text != "":
+				allowed.append(text)
+	var steps = []
+	var numbers = []
+	for place in range(_outputs.size()):
+		_output = _outputs[place]
+		var before = null if last == null else last[place]
+		decision.minds.append(_next_mind(before, values.duplicate(), time))
+		steps.append(_step(decision.minds.back(), before, allowed))
+		if _output.has("axis"):
+			numbers.append(_amount_text(steps.back().amount))
+	_minds[agent] = decision.minds
 	next_decision += 1
-	decision.mind = mind
-	for action in ruling.options:
-		var place = 0 if action == decision.action else decision.ranked.size()
-		decision.ranked.insert(place, {"action": action, "score": scores.get(action, 0.0)})
-	if _file.contexts.has(decision.action):
-		decision.context = _context(evidence, decision.action)
+
+	_output = _outputs[0]
+	var first = steps[0]
+	var has_choices = not _output.has("axis")
+	for option in first.options if has_choices else [null]:
+		var action = _composed(option, numbers)
+		if action != null:
+			var entry = {"action": action, "score": first.scores.get(option, 0.0) if has_choices else 1.0}
+			decision.ranked.insert(0 if option == first.action else decision.ranked.size(), entry)
+	if decision.ranked.size() > 0:
+		decision.action = decision.ranked[0].action
+	decision.value = _with_vectors(_value(decision.action))
+	if _output.contexts.has(first.action):
+		decision.context = _context(first.evidence, first.action)
 	return decision
 
 
 ## What the companion did instead. Call it before that agent's next `decide`.
 func did(decision, action):
-	var done = _action_text(action, 0)
-	var mind = null if decision == null else decision.mind
-	if mind != null and done != "" and done != mind.memory[0]:
-		mind.memory = [done, mind.memory[1], 0]
+	var text = "" if decision == null or _file == null else _whole_text(action)
+	if text == "" or decision.minds.size() != _outputs.size():
+		return
+	for place in range(_outputs.size()):
+		_output = _outputs[place]
+		var mind = decision.minds[place]
+		var done = _range_of(_amount_in(text)) if _output.has("axis") else _without_numbers(text)
+		if done != null and done != mind.memory[0]:
+			mind.memory = [done, mind.memory[1], 0]
 
 
 ## Forgets what an agent has done, or with no agent, what they all have.
@@ -206,20 +243,56 @@ func _take_up(file):
 	features = []
 	for place in range(file.features.size()):
 		_take_up_feature(file.features[place], place)
-	for column in file.columns:
+	_take_up_layout(file.get("layout", {"is_plain": true}))
+	for column in file.get("states", []):
+		column.cells = _numbers(column.cells)
+	_spelled = {}
+	_outputs = file["outputs"] if file.has("outputs") else [file]
+	for output in _outputs:
+		_take_up_output(output)
+	file.erase("states")
+	draw_seed = int(_outputs[0].draw.seed)
+	next_decision = 1
+
+
+func _take_up_layout(layout):
+	_layout = layout
+	for list in ["fields", "words", "buttons"]:
+		layout[list] = layout.get(list, [])
+	for button in layout.buttons:
+		_unpack(button)
+	for list in ["key_cells", "axis_cells"]:
+		layout[list] = _integers(layout.get(list, []))
+	layout["width"] = int(layout.get("width", 1))
+	layout["places"] = {}
+	for place in range(layout.fields.size()):
+		var path = layout.fields[place].path
+		var key = ""
+		for step in range(path.size()):
+			path[step] = path[step] if path[step] is String else int(path[step])
+			key += "." + str(path[step])
+		layout.places[key] = place
+
+
+func _take_up_output(output):
+	for column in output.columns:
 		_unpack(column)
 		_take_up_kind(column)
-	for directive in file.rules + file.verdicts:
+	for directive in output.rules + output.verdicts:
 		_take_up_directive(directive)
-	_zeros = _filled(file.actions.size(), 0.0)
-	_codes = range(file.actions.size())
-	_take_up_model(file.model)
-	draw_seed = int(file.draw.seed)
-	next_decision = 1
-	file.draw.variety = _numbers(file.draw.variety)[0]
-	if file.pace != null:
-		_unpack_each(file.pace, ["acting", "most_owed"])
-		for spur in file.pace.spurs:
+	output["settings"] = output.get("settings", {})
+	for setting in output.settings.values():
+		_unpack(setting)
+		if setting.has("amount"):
+			_spelled[setting.amount[0]] = setting.text
+	_unpack(output.get("axis", {}))
+	output["zeros"] = _filled(output.actions.size(), 0.0)
+	output["codes"] = range(output.actions.size())
+	_take_up_model(output.model)
+	output.draw.variety = _numbers(output.draw.variety)[0]
+	if output.pace != null:
+		_unpack_each(output.pace, ["acting", "most_owed"])
+		for spur in output.pace.spurs:
 			_unpack(spur)
 			_unpack_each(spur, ["bound", "spread"])
 
@@ -293,7 +366,10 @@ func _take_up_neighbours(model):
 	var is_number = []
 	for place in range(model.measures.size()):
 		var measure = model.measures[place]
-		var cells = _numbers(measure.cells)
+		var cells = _numbers(measure.get("cells", ""))
+		var shared = _file.states[int(measure.stored)].cells if measure.has("stored") else null
+		for at in [] if shared == null else model.rank:
+			cells.append(_scaled(measure, shared[at]))
 		measure.erase("cells")
 		for row in range(cells.size()):
 			rows[row][place] = cells[row]
@@ -319,7 +395,7 @@ func _unpack(owner):
 	for key in owner.keys():
 		if key in PACKED:
 			owner[key] = _numbers(owner[key])
-		elif key in ["feature", "column", "otherwise", "most"] and owner[key] != null:
+		elif key in ["feature", "column", "otherwise", "most", "cell"] and owner[key] != null:
 			owner[key] = int(owner[key])
 		elif key in ["slots", "children", "ranking", "codes", "outputs", "roots"]:
 			owner[key] = _integers(owner[key])
@@ -712,15 +788,391 @@ func _action_text(action, depth):
 	return "" if text.length() == parts.size() else text.trim_prefix("|")
 
 
+# With the fewest digits that give the number back, for one that has up to 15.
 func _number_text(number):
+	var size = abs(number)
+	var side = "-" if number < 0.0 else ""
 	if is_nan(number):
 		return ""
 	if number == floor(number):
-		return "%.0f" % number
+		return side + "%.0f" % size
+	if size < 1.0 / _tens[4]:
+		var exponent = int(floor(log(size) / log(10.0)))
+		return side + _decimal(size / pow(10.0, exponent), DOUBLE_DIGITS - 1) + "e-%02d" % -exponent
 	var places = 1
-	while places < 16 and _number_in(("%." + str(places) + "f") % number) != number:
+	while places < 19 and floor(size * _tens[places] + 0.5) / _tens[places] != size:
+		if size * _tens[places] >= _tens[16]:
+			break
 		places += 1
-	return ("%." + str(places) + "f") % number
+	var digits = str(int(floor(size * _tens[places] + 0.5))).pad_zeros(places + 1)
+	return side + digits.insert(digits.length() - places, ".")
+
+
+func _decimal(number, places):
+	return (("%." + str(places) + "f") % number).rstrip("0").rstrip(".")
+
+
+# An axis's number in an action's text, or null for none.
+func _amount_text(amount):
+	if amount == null or _spelled.has(amount):
+		return _spelled.get(amount)
+	var text = _number_text(amount)
+	return ("-" if amount < 0.0 else "") + _decimal(abs(amount), 15) if "e-" in text else text
+
+
+# Actions. One's text is its cells joined with |, and a cell of held keys has them joined with " + ".
+
+
+# The text of an action that the game gives, or "" for none. Its parts are matched by name.
+func _whole_text(action):
+	if (action is Dictionary or typeof(action) >= TYPE_ARRAY) and action.size() == 0:
+		return NO_KEY
+	if _layout.fields.size() == 0 or _is_single(action):
+		return _action_text(action, 0)
+	var leaves = {}
+	_add_leaves(leaves, "", action, 0)
+	if _join(leaves.values(), "") == "":
+		return ""
+	var is_named = false
+	var is_flat = typeof(action) >= TYPE_ARRAY
+	for path in leaves:
+		is_named = is_named or _layout.places.has(path)
+		is_flat = is_flat and path.rfind(".") == 0
+	if not is_named and (is_flat or _layout.has("by_position")):
+		return _join(leaves.values(), "|")
+	var cells = []
+	for path in leaves:
+		var beyond = cells.size() if cells.size() > _layout.fields.size() else _layout.fields.size()
+		var place = _layout.places.get(path, beyond)
+		if leaves[path] != "" or _layout.places.has(path):
+			cells += _filled(place + 1 - cells.size(), "")
+			cells[place] = leaves[path]
+	return _join(cells, "|")
+
+
+func _is_single(value):
+	return typeof(value) == TYPE_NIL or _plain(value) != null
+
+
+func _add_leaves(leaves, path, value, depth):
+	var parts = {}
+	if _is_single(value) or depth > MAX_DEPTH:
+		leaves[path] = _action_text(value, depth)
+	elif typeof(value) == TYPE_OBJECT:
+		for variable in [] if value is Node else _variables(value):
+			parts[variable] = value.get(variable)
+	elif value is Dictionary:
+		parts = value
+	elif typeof(value) < TYPE_ARRAY:
+		for number in _vector(value):
+			var part = ("rgba" if value is Color else "xyzw")[parts.size()]
+			parts[part] = number
+	elif depth > 0 and _are_keys(value, path):
+		var held = []
+		for key in value:
+			if _action_text(key, 0) != "":
+				held.append(_action_text(key, 0))
+		leaves[path] = _joined(held)
+	else:
+		for place in range(value.size()):
+			parts[place] = value[place]
+	for key in parts:
+		_add_leaves(leaves, path + "." + str(key), parts[key], depth + 1)
+
+
+func _are_keys(items, path):
+	var is_known = _layout.places.has(path) and _layout.fields[_layout.places[path]].has("is_list")
+	for item in items:
+		if not (_is_single(item) if is_known else _plain(item) is String):
+			return false
+	return is_known or not _layout.places.has(path + ".0")
+
+
+# Whether an action is one word with no parts, such as Respawn among sticks and buttons.
+func _is_word(text):
+	if _layout.words.has(text):
+		return true
+	if not _layout.has("any_word") or "|" in text or text == NO_KEY or text == NUMBER:
+		return false
+	var lower = text.to_lower()
+	var is_data = text[0] in "-+.([{0123456789" or text[0] == char(0x2212) or lower.begins_with("x=")
+	return not (is_data or lower == "true" or lower == "false")
+
+
+func _cells(text):
+	var cells = []
+	for cell in [] if text == NO_KEY else text.split("|"):
+		var numbers = _vector_in(cell.replace("[", "(").replace("]", ")")) if _layout.has("unpacks") else null
+		if numbers == null:
+			cells += _keys(cell) if _layout.has("is_key_set") else [cell]
+			continue
+		for number in numbers:
+			cells.append(_number_text(number))
+	if _layout.has("is_key_set"):
+		cells = [_joined(cells)]
+	cells += _filled(_layout.width - cells.size(), "")
+	for place in _layout.key_cells:
+		cells[place] = _in_order(_keys(cells[place]))
+	return cells
+
+
+func _text(cells):
+	var text = _join(_keys(cells[0]) if _layout.has("is_key_set") else cells, "|")
+	if text.rstrip("|") == "":
+		return NO_KEY
+	return text.rstrip("|") if _layout.has("trims") else text
+
+
+func _keys(cell):
+	return [] if cell == "" or cell == NO_KEY else Array(cell.split(" + "))
+
+
+func _joined(keys):
+	return NO_KEY if keys.size() == 0 else _join(keys, " + ")
+
+
+func _in_order(keys):
+	var distinct = []
+	for key in keys:
+		if not distinct.has(key):
+			distinct.append(key)
+	distinct.sort()
+	return _joined(distinct)
+
+
+# An action as the output of choices and buttons has it.
+func _without_numbers(text):
+	if _layout.has("is_plain") or _is_word(text):
+		return text
+	var cells = _cells(text)
+	for place in _layout.axis_cells:
+		var cell = cells[place]
+		# Scripts from here on have letters with no capitals.
+		var is_word = cell != "" and (cell[0].to_upper() != cell[0].to_lower() or cell[0] >= char(0x3040))
+		if not is_word or _are_digits(cell[cell.length() - 1]) or cell.to_lower() in NO_NUMBERS:
+			cells[place] = NUMBER
+	return _text(cells)
+
+
+# The deciding axis's number in a whole action, or null.
+func _amount_in(text):
+	if _is_word(text):
+		return null
+	var cell = _cells(text)[_output.axis.cell]
+	var number = 0.0 if cell == "" and _output.axis.may_be_absent else _as_number(cell)
+	return null if is_nan(number) or is_inf(number) else number
+
+
+func _range_of(amount):
+	return null if amount == null else _output.actions[_output.axis.edges.bsearch(amount, false)]
+
+
+# A whole action, from that of the choices and buttons if there are any, and each axis's number.
+func _composed(joined, numbers):
+	if numbers.size() == 0 or (joined != null and _is_word(joined)):
+		return joined
+	var cells = _filled(_layout.width, NUMBER) if joined == null else _cells(joined)
+	for axis in range(numbers.size()):
+		if cells[_layout.axis_cells[axis]] == NUMBER:
+			if numbers[axis] == null:
+				return null
+			cells[_layout.axis_cells[axis]] = numbers[axis]
+	return _text(cells)
+
+
+# The value that a setting's choice or button has in an action. Null for a word.
+func _value_of(part, action):
+	if _is_word(action):
+		return null
+	var cell = _cells(action)[part.cell]
+	if not part.has("off_on"):
+		return cell
+	if part.has("key"):
+		return "true" if _keys(cell).has(part.key) else "false"
+	return "true" if cell.strip_edges().to_lower() == "true" or _as_number(cell) > 0.0 else "false"
+
+
+func _with_part(part, value, action):
+	var cells = _cells(_layout.at_rest if _is_word(action) else action)
+	if part.has("key"):
+		var held = _keys(cells[part.cell])
+		held.erase(part.key)
+		cells[part.cell] = _in_order(held + [part.key] if value == "true" else held)
+	else:
+		cells[part.cell] = part.off_on[1 if value == "true" else 0] if part.has("off_on") else value
+	return _without_numbers(_text(cells))
+
+
+# An action as the game would send it.
+func _value(text):
+	var fields = _layout.fields
+	if text == null or fields.size() == 0 or _is_word(text):
+		return text
+	if _layout.has("is_key_set"):
+		return _typed_keys(_cells(text)[0], _layout.has("keys_quoted"))
+	if fields.size() == 1 and fields[0].path.size() == 0:
+		return _typed(text, fields[0].has("quoted"))
+	var cells = [] if text == NO_KEY else Array(text.split("|"))
+	if cells.size() > fields.size():
+		return text
+	var root = {}
+	for place in range(cells.size()):
+		var path = fields[place].path
+		if cells[place] == "" or path.size() == 0:
+			continue
+		var holder = root
+		for step in range(path.size() - 1):
+			if not holder.has(path[step]):
+				holder[path[step]] = {}
+			holder = holder[path[step]] if holder[path[step]] is Dictionary else {}
+		if fields[place].has("is_list"):
+			holder[path.back()] = _typed_keys(cells[place], fields[place].has("quoted"))
+		else:
+			holder[path.back()] = _typed(cells[place], fields[place].has("quoted"))
+	return [] if root.size() == 0 and _layout.has("is_flat_list") else _with_lists(root)
+
+
+func _with_lists(value):
+	if not value is Dictionary:
+		return value
+	var items = []
+	var named = {}
+	var is_list = value.size() > 0
+	for key in value:
+		named[str(key)] = _with_lists(value[key])
+		is_list = is_list and key is int
+		if is_list:
+			items += _filled(key + 1 - items.size(), null)
+			items[key] = named[str(key)]
+	return items if is_list else named
+
+
+func _typed_keys(cell, is_quoted):
+	var held = []
+	for key in _keys(cell):
+		held.append(_typed(key, is_quoted))
+	return held
+
+
+# The boolean that a cell spells, or the number if JSON would spell it so. A code such as 01 stays.
+func _typed(cell, is_quoted):
+	if is_quoted:
+		return cell
+	var word = cell.strip_edges().to_lower()
+	if word == "true" or word == "false":
+		return word == "true"
+	var number = _as_number(cell)
+	if is_nan(number) or is_inf(number) or word.length() < cell.length():
+		return cell
+	var halves = word.trim_prefix("-").split("e")[0].split(".")
+	var is_json = _are_digits(halves[0]) and _are_digits(halves[halves.size() - 1])
+	return number if is_json and (halves[0] == "0" or halves[0][0] != "0") else cell
+
+
+# A value with each dictionary that has just a vector's parts made that vector.
+func _with_vectors(value):
+	if value is Array:
+		for place in range(value.size()):
+			value[place] = _with_vectors(value[place])
+	if not value is Dictionary:
+		return value
+	for key in value.keys():
+		value[key] = _with_vectors(value[key])
+	for names in ["xy", "xyz", "xyzw", "rgba"]:
+		var numbers = []
+		for part in names:
+			if value.get(part) is float:
+				numbers.append(value[part])
+		if numbers.size() == names.length() and numbers.size() == value.size():
+			return _vector_of(names, numbers)
+	return value
+
+
+# One output's decision.
+
+
+# It takes out of `allowed` the whole actions that its answer rules out.
+func _step(mind, last, allowed):
+	var step = Step.new()
+	var axis = _output.get("axis")
+	var cells = []
+	for column in _output.columns:
+		var value = mind.state[column.feature]
+		if column.kind == "number":
+			cells.append(NAN if value == null else value)
+		else:
+			cells.append(_code(column, _converted(column, value)))
+	var evidence = _weigh(_output.model, cells)
+	var average = evidence.order[0] if evidence.get("amount") != null else -1
+	var ranked = []
+	for code in evidence.order:
+		if axis == null or axis.taught[code] or code == average:
+			ranked.append(_output.actions[code])
+			step.scores[_output.actions[code]] = evidence.scores[code]
+
+	var own = []
+	var permitted = null
+	if allowed != null and axis == null:
+		permitted = {}
+		for text in allowed:
+			own.append(_without_numbers(text))
+			permitted[own.back()] = true
+	var speakers = _speakers(mind.state)
+	var memory = mind.memory if last == null else last.memory
+	var ruling = _ruling(ranked, speakers, mind.state, permitted)
+	mind.memory = _settle(ruling, step.scores, mind.state, memory)
+	if _output.pace != null and speakers.size() > 0 and mind.memory[0] == ruling.first:
+		# A wait that the designer brought about is not one to make up for later.
+		var unaided = _ruling(ranked, [], mind.state, permitted)
+		if unaided.first != ruling.first:
+			mind.memory[1] = _settle(unaided, step.scores, mind.state, memory)[1]
+	if axis == null:
+		_keep_agreeing(allowed, own, mind.memory[0])
+	else:
+		var amount = ruling.winner.amount
+		if amount == null and mind.memory[0] != null:
+			var chosen = _output.actions.find(mind.memory[0])
+			amount = evidence.amount if chosen == average else axis.typical[chosen]
+		step.amount = _nearest_allowed(_limited(amount, speakers, ruling.winner.named_by), allowed)
+		if step.amount != amount:
+			mind.memory[0] = _range_of(step.amount)
+	step.action = mind.memory[0]
+	step.options = ruling.options
+	step.evidence = evidence
+	return step
+
+
+# A limit that is weaker than the speaker which named the number has no say.
+func _limited(amount, speakers, named_by):
+	for place in range(named_by + 1, speakers.size()):
+		var limit = _output.settings.get(speakers[place][0].action, {}).get("limit")
+		if limit != null and amount != null:
+			amount = limit[0] if amount < limit[0] else limit[1] if amount > limit[1] else amount
+	return amount
+
+
+# An axis is free if any allowed action leaves it out.
+func _nearest_allowed(amount, allowed):
+	if allowed == null:
+		return amount
+	var numbers = []
+	var nearest = null
+	for text in allowed:
+		if _is_word(text) or _cells(text)[_output.axis.cell] == "":
+			return amount
+		var number = _amount_in(text)
+		numbers.append(number)
+		if number != null and amount != null:
+			if nearest == null or abs(number - amount) < abs(nearest - amount):
+				nearest = number
+	_keep_agreeing(allowed, numbers, nearest)
+	return nearest
+
+
+func _keep_agreeing(allowed, own, answer):
+	for place in range(own.size() - 1, -1, -1):
+		if own[place] != answer:
+			_remove(allowed, place)
 
 
 # Derived features.
@@ -741,8 +1193,7 @@ func _next_mind(last, state, time):
 		elif last == null:
 			pass
 		elif feature.derived == "action":
-			var action = mind.earlier[int(feature.back) - 1]
-			state[feature.place] = _file.labels.get(action, action)
+			state[feature.place] = _label(mind.earlier[int(feature.back) - 1])
 		elif feature.derived == "steps":
 			state[feature.place] = mind.steps
 		elif feature.derived == "seconds":
@@ -750,6 +1201,15 @@ func _next_mind(last, state, time):
 		else:
 			state[feature.place] = _gap(state[feature.of[0]], last.state[feature.of[0]])
 	return mind
+
+
+# A button counts as the player's were written, even one that was left out.
+func _label(action):
+	var text = action
+	if not (action == null or _output.labels.has(action) or _output.has("axis") or _is_word(action)):
+		for button in _layout.buttons:
+			text = _with_part(button, _value_of(button, text), text)
+	return _output.labels.get(text, action)
 
 
 func _gap(a, b):
@@ -804,7 +1264,7 @@ func _speakers(state):
 	var speakers = []
 	var own = []
 	var applies = []
-	for verdict in _file.verdicts:
+	for verdict in _output.verdicts:
 		var is_own = _hold(verdict.own, state)
 		applies.append(is_own or _reaches(verdict, state))
 		if is_own:
@@ -816,85 +1276,149 @@ func _speakers(state):
 			if not yields:
 				speakers.append([verdict, false])
 	speakers += own
-	for place in range(_file.rules.size() - 1, -1, -1):
-		if _hold(_file.rules[place]["when"], state):
-			speakers.append([_file.rules[place], false])
+	for place in range(_output.rules.size() - 1, -1, -1):
+		if _hold(_output.rules[place]["when"], state):
+			speakers.append([_output.rules[place], false])
 	return speakers
 
 
 func _ruling(ranked, speakers, state, allowed):
 	var ruling = Ruling.new()
+	ruling.winner = Candidate.new()
 	if speakers.size() == 0 and allowed == null and ranked.size() > 0:
 		ruling.options = ranked
 		ruling.first = ranked[0]
 		return ruling
-	var actions = ranked.duplicate()
-	var sources = []
-	sources.resize(actions.size())
-	var barred = {}
-	for speaker in speakers:
-		var directive = speaker[0]
-		var wanted = directive.action
-		if directive.kind == "reject" or directive.kind == "never":
-			barred[directive.action] = true
-			var replacement = _replacement(directive, state, barred)
-			for place in range(actions.size() - 1, -1, -1):
-				if actions[place] == directive.action:
-					sources[place] = Source.STRUCK
-					if replacement != null:
-						actions.insert(place + 1, replacement[0])
-						sources.insert(place + 1, replacement[1])
-			wanted = directive.instead if speaker[1] else null
-		if wanted != null:
-			barred.erase(wanted)
-			actions.push_front(wanted)
-			sources.push_front(Source.DESIGNER)
+	_candidates = []
+	_barred = {}
+	for action in ranked:
+		_candidates.append(Candidate.new(action))
+	for place in range(speakers.size()):
+		_hear(speakers[place][0], speakers[place][1], place, state)
 	var options = {}
-	for place in range(actions.size()):
-		if sources[place] != Source.STRUCK and (allowed == null or allowed.has(actions[place])):
+	for candidate in _candidates:
+		if candidate.source != Source.STRUCK and (allowed == null or allowed.has(candidate.action)):
 			if ruling.first == null:
-				ruling.first = actions[place]
-				ruling.source = Source.LEARNER if sources[place] == null else sources[place]
-			options[actions[place]] = true
+				ruling.first = candidate.action
+				ruling.winner = candidate
+			options[candidate.action] = true
 	ruling.options = options.keys()
 	return ruling
 
 
+func _hear(directive, is_own, speaking, state):
+	var setting = _output.settings.get(directive.action, {})
+	var bars = directive.kind == "reject" or directive.kind == "never"
+	var wanted = directive.action if not bars else directive.instead if is_own else null
+	if setting.has("cell"):
+		if bars:
+			_bar_part(setting, _replacement(directive, speaking, state, {}))
+		if wanted != null:
+			_set_part(wanted)
+		return
+	if bars and not setting.has("limit"):
+		var action = setting.get("action", directive.action)
+		_barred[action] = true
+		# An axis's stand-in may give another number in the very range that is barred.
+		var closed = _barred.duplicate()
+		closed.erase(setting.get("action"))
+		var replacement = _replacement(directive, speaking, state, closed)
+		for place in range(_candidates.size() - 1, -1, -1):
+			if _candidates[place].action == action:
+				_strike(place, replacement)
+	if wanted != null:
+		_candidates.push_front(_named(wanted, Source.DESIGNER, speaking))
+		_barred.erase(_candidates[0].action)
+
+
+func _named(text, source, speaking):
+	var setting = _output.settings.get(text, {})
+	var candidate = Candidate.new(setting.get("action", text), source)
+	candidate.amount = setting.get("amount", [null])[0]
+	candidate.named_by = speaking
+	return candidate
+
+
 # What the designer named may lift an earlier bar. What the stand-in suggests may not.
-func _replacement(directive, state, barred):
+func _replacement(directive, speaking, state, barred):
 	var branches = directive.get("stand_in", [])
 	for branch in branches:
 		if _hold(branch["when"], state):
-			if branch.named:
-				return [branch.action, Source.DESIGNER]
-			return null if barred.has(branch.action) else [branch.action, Source.STAND_IN]
+			var offered = _named(branch.action, Source.DESIGNER if branch.named else Source.STAND_IN, speaking)
+			return offered if branch.named or not barred.has(offered.action) else null
 	if branches.size() > 0 or directive.get("instead") == null:
 		return null
-	return [directive.instead, Source.DESIGNER]
+	return _named(directive.instead, Source.DESIGNER, speaking)
+
+
+func _strike(place, replacement):
+	_barred[_candidates[place].action] = true
+	_candidates[place] = Candidate.new(_candidates[place].action, Source.STRUCK)
+	if replacement != null:
+		_candidates.insert(place + 1, replacement)
+
+
+# Each action that has the barred value keeps its other parts.
+func _bar_part(part, named):
+	var values = []
+	var other = null
+	if part.has("off_on"):
+		other = "false" if part.value == "true" else "true"
+	for candidate in _candidates:
+		values.append(null if candidate.source == Source.STRUCK else _value_of(part, candidate.action))
+		if other == null and values.back() != part.value:
+			other = values.back()
+	for place in range(values.size() - 1, -1, -1):
+		if values[place] != part.value:
+			continue
+		var old = _candidates[place]
+		if named != null:
+			_strike(place, _changed(old, named.action, named.source))
+		elif other != null:
+			_strike(place, Candidate.new(_with_part(part, other, old.action), old.source))
+		else:
+			_strike(place, null)
+
+
+func _set_part(wanted):
+	var changed = []
+	for old in _candidates:
+		changed.append(old if old.source == Source.STRUCK else _changed(old, wanted, Source.DESIGNER))
+	var firsts = {}
+	for candidate in changed + _candidates:
+		var key = ("-" if candidate.source == Source.STRUCK else "+") + candidate.action
+		if not firsts.has(key):
+			firsts[key] = candidate
+	_candidates = firsts.values()
+
+
+func _changed(candidate, named, source):
+	var part = _output.settings.get(named)
+	return Candidate.new(named if part == null else _with_part(part, part.value, candidate.action), source)
 
 
 # The draw and the habits. The answer is the first part of the memory that comes back.
 
 
 func _settle(ruling, scores, state, memory):
-	if ruling.source == Source.DESIGNER or ruling.first == null:
+	if ruling.winner.source == Source.DESIGNER or ruling.first == null:
 		return _after(ruling.first, memory)
-	if ruling.source == Source.LEARNER and _file.draw.variety > 0.0:
+	if ruling.winner.source == Source.LEARNER and _output.draw.variety > 0.0:
 		var drawn = _drawn(ruling.options, scores)
 		if drawn != ruling.first:
 			return _after(drawn, memory)
-	var due = _file.follow_ups.get(memory[0])
+	var due = _output.follow_ups.get(memory[0])
 	if due != null and due.outranks.has(ruling.first) and ruling.options.find(due.action) > 0:
 		return _after(due.action, memory)
-	if _file.pace != null and ruling.first == _file.pace.idle:
-		return _keep_pace(_file.pace, ruling.options, scores, state, memory)
+	if _output.pace != null and ruling.first == _output.pace.idle:
+		return _keep_pace(_output.pace, ruling.options, scores, state, memory)
 	return _after(ruling.first, memory)
 
 
 func _after(action, memory):
 	var owed = memory[1]
-	if _file.pace != null and action != null and action != _file.pace.idle:
-		owed -= 1.0 - _file.pace.acting
+	if _output.pace != null and action != null and action != _output.pace.idle:
+		owed -= 1.0 - _output.pace.acting
 		owed = owed if owed > 0.0 else 0.0
 	return [action, owed, 0]
 
@@ -908,7 +1432,7 @@ func _drawn(options, scores):
 		return options[0]
 	var weights = []
 	for action in options:
-		weights.append(pow(scores.get(action, 0.0) / top, 1.0 / _file.draw.variety))
+		weights.append(pow(scores.get(action, 0.0) / top, 1.0 / _output.draw.variety))
 	var total = _total(weights)
 	var roll = _stirred(_stirred(int(draw_seed)) + int(next_decision)) / (WORD + 1.0)
 	var end = 0.0
@@ -978,7 +1502,7 @@ func _weigh(model, cells):
 
 
 func _context(evidence, action):
-	var code = _file.actions.find(action)
+	var code = _output.actions.find(action)
 	if evidence.has("votes"):
 		var backer = null
 		var most = -1.0
@@ -988,7 +1512,7 @@ func _context(evidence, action):
 					backer = vote
 					most = vote.scores[code]
 		return _context(backer, action)
-	var context = evidence.get("contexts", {}).get(action, _file.contexts[action])
+	var context = evidence.get("contexts", {}).get(action, _output.contexts[action])
 	var codes = []
 	for row in evidence.get("near", []):
 		if evidence.model.action[row] == code and evidence.model.context[row] >= 0:
@@ -1020,10 +1544,12 @@ func _tree(model, cells):
 		if next == null:
 			break
 		node = model.nodes[next]
-	var scores = _zeros.duplicate()
+	var scores = _output.zeros.duplicate()
 	for place in range(node.scores.size()):
 		scores[node.ranking[place]] = node.scores[place]
-	return {"order": node.ranking, "scores": scores, "contexts": node.get("contexts", {})}
+	var evidence = {"order": node.ranking, "scores": scores, "contexts": node.get("contexts", {})}
+	evidence["amount"] = node.get("amount", [null])[0]
+	return evidence
 
 
 func _bayes(model, cells):
@@ -1035,7 +1561,7 @@ func _bayes(model, cells):
 		var terms = table.terms
 		if slot >= 0 and values == null:
 			var start = slot * totals.size()
-			for code in _codes:
+			for code in _output.codes:
 				totals[code] += terms[start + code]
 		elif slot >= 0:
 			var before = totals
@@ -1043,8 +1569,8 @@ func _bayes(model, cells):
 			for line in range(values.bsearch(cell, true), slot):
 				totals[table.actions[line]] = before[table.actions[line]] + terms[line]
 	var order = []
-	var scores = _zeros.duplicate()
-	for code in _sorted(_codes, totals, -1.0):
+	var scores = _output.zeros.duplicate()
+	for code in _sorted(_output.codes, totals, -1.0):
 		if totals[code] > -INF and order.size() < model.most:
 			order.append(code)
 			scores[code] = exp(totals[code] - totals[order[0]])
@@ -1075,10 +1601,10 @@ func _network(model, cells):
 		if levels[place] < faintest:
 			levels[place] = faintest
 	var total = _total(levels)
-	var scores = _zeros.duplicate()
+	var scores = _output.zeros.duplicate()
 	for place in range(levels.size()):
 		scores[model.outputs[place]] = levels[place] / total
-	return {"order": _sorted(_codes if levels.size() > 0 else [], scores, -1.0), "scores": scores}
+	return {"order": _sorted(_output.codes if levels.size() > 0 else [], scores, -1.0), "scores": scores}
 
 
 func _layer(inputs, weights, bias):
@@ -1100,16 +1626,16 @@ func _layer(inputs, weights, bias):
 
 func _vote(model, cells):
 	var votes = []
-	var scores = _zeros.duplicate()
+	var scores = _output.zeros.duplicate()
 	for voter in model.voters:
 		var vote = _weigh(voter, cells)
 		votes.append(vote)
-		for code in _codes:
+		for code in _output.codes:
 			scores[code] += vote.scores[code]
 	var total = _total(scores)
-	for code in _codes if total > 0.0 else []:
+	for code in _output.codes if total > 0.0 else []:
 		scores[code] = _to_nine_places(scores[code] / total)
-	return {"order": _sorted(_codes, scores, -1.0), "scores": scores, "votes": votes}
+	return {"order": _sorted(_output.codes, scores, -1.0), "scores": scores, "votes": votes}
 
 
 func _neighbours(model, cells):
@@ -1118,11 +1644,7 @@ func _neighbours(model, cells):
 	_near = []
 	_squares = []
 	for measure in model.measures:
-		var cell = cells[measure.column] * 1.0
-		var scale = measure.get("scale")
-		if scale != null:
-			cell = _within((cell - scale[0]) / scale[1], 1000.0) * scale[2]
-		_query.append(cell)
+		_query.append(_scaled(measure, cells[measure.column] * 1.0))
 	_least = _filled(_query.size(), 0.0)
 	var is_paper = model.distance == "paper"
 	var closest = []
@@ -1142,16 +1664,131 @@ func _neighbours(model, cells):
 		var closeness = 1.0 if _squares[place] == 0.0 else sqrt(_squares[0]) / sqrt(_squares[place])
 		votes.append(closeness * model.boost[model.action[_near[place]]])
 	var total = _total(votes)
-	var scores = _zeros.duplicate()
+	for place in range(votes.size()):
+		votes[place] /= total
+	if model.has("amounts"):
+		return _average(model, votes)
+	var scores = _output.zeros.duplicate()
 	var found = {}
 	for place in range(_near.size()):
-		scores[model.action[_near[place]]] += votes[place] / total
+		scores[model.action[_near[place]]] += votes[place]
 		found[model.action[_near[place]]] = true
 	var order = _sorted(found.keys(), scores, -1.0)
-	for code in [] if is_paper else _sorted(_codes, closest, 1.0):
+	for code in [] if is_paper else _sorted(_output.codes, closest, 1.0):
 		if not found.has(code):
 			order.append(code)
 	return {"order": order, "scores": scores, "near": _near, "model": model}
+
+
+func _scaled(measure, cell):
+	var scale = measure.get("scale")
+	return cell if scale == null else _within((cell - scale[0]) / scale[1], 1000.0) * scale[2]
+
+
+# For an axis: one number from the neighbours' own, and the ranges in order.
+func _average(model, weights):
+	var values = []
+	for row in _near:
+		values.append(model.amounts[row])
+	var kept = _pooled(values, weights)
+	var amount = values[kept[0]]
+	for place in kept:
+		if values[place] != values[kept[0]]:
+			amount = _mean(kept, values, weights)
+			break
+	amount = _rounded(amount)
+	var own = _output.axis.edges.bsearch(amount, false)
+	var scores = _output.zeros.duplicate()
+	var played = _output.zeros.duplicate()
+	for place in range(values.size()):
+		scores[own if kept.has(place) else model.action[_near[place]]] += weights[place]
+		played[model.action[_near[place]]] += weights[place]
+	var gaps = []
+	for code in _output.codes:
+		gaps.append(abs(code - own))
+	var order = _sorted(_sorted(_sorted(_output.codes, gaps, 1.0), played, -1.0), scores, -1.0)
+	order.erase(own)
+	return {"order": [own] + order, "scores": scores, "amount": amount, "near": _near, "model": model}
+
+
+# The places of the values to average. Of two ways of playing, only the heavier counts.
+func _pooled(values, weights):
+	var kept = []
+	for place in range(values.size()):
+		if weights[place] > 0.0:
+			kept.append(place)
+	var fewer = _heavier_way(kept, values, weights)
+	while fewer.size() < kept.size():
+		kept = fewer
+		fewer = _heavier_way(kept, values, weights)
+	return kept
+
+
+func _heavier_way(kept, values, weights):
+	var whole = _weight(kept, weights)
+	var mean = _mean(kept, values, weights)
+	var low = []
+	var high = []
+	var heaviest = []
+	for place in _sorted(kept, values, 1.0):
+		var same = _close_to(values[place], 0.0, kept, values)
+		if _weight(same, weights) > _weight(heaviest, weights):
+			heaviest = same
+	if _weight(heaviest, weights) > whole / 2.0:
+		return heaviest
+	for place in kept:
+		if values[place] < mean:
+			low.append(place)
+		else:
+			high.append(place)
+	if low.size() == 0 or high.size() == 0:
+		return kept
+	var below = _mean(low, values, weights)
+	var above = _mean(high, values, weights)
+	var near = []
+	for centre in [below / 2.0 + above / 2.0, below, above]:
+		near.append(_weight(_close_to(centre, (above - below) / 4.0, kept, values), weights))
+	var lesser = near[1] if near[1] < near[2] else near[2]
+	if above - below < _output.axis.scale[0] / 8.0 or near[0] > 6.0 / _tens[1] * lesser:
+		return kept
+	if _weight(low, weights) == _weight(high, weights):
+		return low if low[0] == kept[0] else high
+	return low if _weight(low, weights) > _weight(high, weights) else high
+
+
+func _close_to(centre, reach, places, values):
+	var close = []
+	for place in places:
+		if abs(values[place] - centre) <= reach:
+			close.append(place)
+	return close
+
+
+func _weight(places, weights):
+	var total = 0.0
+	for place in places:
+		total += weights[place]
+	return total
+
+
+func _mean(places, values, weights):
+	var total = 0.0
+	for place in places:
+		total += values[place] * weights[place]
+	return total / _weight(places, weights)
+
+
+# To the axis's decimal places, but not past the least or the greatest that the player gave.
+func _rounded(number):
+	var scale = _output.axis.scale
+	if abs(number) >= _tens[15]:
+		return number
+	var steps = floor(number * scale[1] + 0.5)
+	if steps / scale[1] < scale[2] and scale[2] <= number:
+		steps += 1.0
+	elif number <= scale[3] and scale[3] < steps / scale[1]:
+		steps -= 1.0
+	return steps / scale[1] + 0.0
 
 
 # `floor_so_far` is the least that any pair under this node can be from the state.
@@ -1306,6 +1943,10 @@ func _remove(array, place):
 	array.remove_at(place)
 
 
+func _join(texts, between):
+	return between.join(PackedStringArray(texts))
+
+
 func _components(value):
 	if value is Vector2 or value is Vector2i:
 		return [value.x, value.y]
@@ -1316,3 +1957,11 @@ func _components(value):
 	if value is Color:
 		return [value.r, value.g, value.b, value.a]
 	return null
+
+
+func _vector_of(names, n):
+	if names == "rgba":
+		return Color(n[0], n[1], n[2], n[3])
+	if names == "xyzw":
+		return Vector4(n[0], n[1], n[2], n[3])
+	return Vector2(n[0], n[1]) if names == "xy" else Vector3(n[0], n[1], n[2])

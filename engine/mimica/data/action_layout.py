@@ -149,8 +149,12 @@ class ActionLayout:
         """Whether an action is one word with no parts, such as Respawn among sticks and buttons."""
         if text in self.shape.words or text == NO_ACTION:
             return True
-        is_no_cell = self.shape.from_columns or self.parts[0].kind is not PartKind.CHOICE
-        return self.width > 1 and is_no_cell and is_word(text) and self.setting(text) is None
+        return self.takes_any_word and is_word(text) and self.setting(text) is None
+
+    @cached_property
+    def takes_any_word(self) -> bool:
+        """Whether a word alone cannot be the first part's value, with the rest absent."""
+        return self.width > 1 and (self.shape.from_columns or self.parts[0].kind is not PartKind.CHOICE)
 
     def cells(self, text: str) -> list[str]:
         """An action's cells, as many as the layout has, with each set of keys in alphabetical order."""

@@ -12,6 +12,13 @@ using Mimic;
 
 static class Player
 {
+    static object Exact(object value)
+    {
+        if (value is double) return new { bits = Convert.ToBase64String(BitConverter.GetBytes((double)value)) };
+        var named = (value as Dictionary<string, object>)?.ToDictionary(each => each.Key, each => Exact(each.Value));
+        return named ?? (value as List<object>)?.ConvertAll(Exact) ?? value;
+    }
+
     static void Main()
     {
         // It has decimal commas, and a capital I whose small letter is not i.
@@ -44,7 +51,7 @@ static class Player
                 answers.Add(new object[]
                 {
                     decision.Action, decision.Context, decision.Ranked.Select(each => each.Key),
-                    decision.Ranked.Select(each => (long)(each.Value * 1e12)), micros,
+                    decision.Ranked.Select(each => (long)(each.Value * 1e12)), Exact(decision.Value), micros,
                 });
             }
         }

@@ -13,8 +13,8 @@ func play():
 	var companion = load("res://mimic_companion_godot3.gd").new()
 	var decisions = []
 	var script = File.new()
-	var answers = File.new()
 	script.open("res://script.jsonl", File.READ)
+	var answers = File.new()
 	answers.open("res://answers.jsonl", File.WRITE)
 	for line in script.get_buffer(script.get_len()).get_string_from_utf8().split("\n", false):
 		var message = parse_json(line)
@@ -39,5 +39,19 @@ func play():
 			for each in decision.ranked:
 				actions.append(each.action)
 				scores.append(int(each.score * 1000000000000))
-			answers.store_line(to_json([decision.action, decision.context, actions, scores, micros]))
+			answers.store_line(to_json([decision.action, decision.context, actions, scores, exact(decision.value), micros]))
 	answers.close()
+
+
+func exact(value):
+	var bits = StreamPeerBuffer.new()
+	if value is float:
+		bits.put_double(value)
+		return {"bits": Marshalls.raw_to_base64(bits.data_array)}
+	if value is Vector2:
+		bits.put_float(value.x)
+		bits.put_float(value.y)
+		return {"vector": Marshalls.raw_to_base64(bits.data_array)}
+	for key in value.keys() if value is Dictionary else range(value.size()) if value is Array else []:
+		value[key] = exact(value[key])
+	return value

@@ -2,19 +2,22 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from mimica.companion import Companion
 from mimica.export.companion_file.features import FeatureTable
+from mimica.export.companion_file.layout import axis_json, has_held_keys, layout_json, settings_json
 from mimica.export.companion_file.models import model_json, usual_contexts
 from mimica.export.companion_file.packing import Json, packed
+from mimica.export.companion_file.stored_states import StoredStates
 from mimica.export.companion_file.teaching import (
     follow_ups_json,
     pace_json,
     require_no_ignored_values,
     rules_json,
+    texts_named,
     verdicts_json,
     with_shippable_verdicts,
 )
@@ -30,48 +33,69 @@ def write_companion(
     """Write the companion file, and return warnings of what it could not carry."""
     sources = tuple(sources)
     refuse_to_overwrite(target, sources)
-    shippable, warnings = with_shippable_verdicts(companion)
-    text = _encode(_contents(companion, shippable, learner, progress))
+    outputs = sorted(companion.outputs, key=lambda each: each.output.part is not None)
+    shippable, warnings = with_shippable_verdicts(outputs)
+    contents = _contents(outputs, shippable, learner, progress)
+    # A file that needs nothing newer keeps the lower version, so that runtimes already in games can play it.
+    is_newer = has_held_keys(companion.layout) or not contents.keys().isdisjoint(["lists", "outputs", "settings"])
+    text = _encode(contents, VERSION if is_newer else 1)
     progress("Writing the companion", 1)
     with atomic_write(target, sources) as partial:
         partial.write_bytes(text)
     return warnings
 
 
-def _contents(companion: Companion, shippable: Companion, learner: str, progress: Progress) -> Json:
-    """The file's contents. The verdicts are those of `shippable`, and all else is the companion's own."""
-    model = companion.model(learner, progress)
+def _contents(outputs: Sequence[Companion], shippable: Sequence[Companion], learner: str, progress: Progress) -> Json:
+    """The file's contents, from each output's companion in the order in which they decide."""
+    first, layout = outputs[0], outputs[0].layout
+    features, states = FeatureTable(first), StoredStates() if layout.axes else None
+    # These put the features that they need on the list, so they come before it.
+    described = [_output(*each, learner, features, states, progress) for each in zip(outputs, shippable, strict=True)]
+    described = [
+        {"labels": features.labels(companion, companion.model(learner).training.pairs.actions)} | own
+        for companion, own in zip(outputs, described, strict=True)
+    ]
+    return {
+        "learner": learner,
+        "preset": first.settings.preset,
+        **({"layout": layout_json(layout)} if layout.shape.fields else {}),
+        **({"lists": lists} if (lists := features.lists()) else {}),
+        "features": features.as_json(),
+        **({"states": states.as_json(), "outputs": described} if states else described[0]),
+    }
+
+
+def _output(
+    companion: Companion,
+    shippable: Companion,
+    learner: str,
+    features: FeatureTable,
+    states: StoredStates | None,
+    progress: Progress,
+) -> Json:
+    """One output's members. The verdicts are those of `shippable`, and all else is the companion's own."""
+    model, output = companion.model(learner, progress), companion.output
     if not len(model.training):
         raise MimicError(
             "There is no companion to export: it has been trained on no pairs. Record some play, or remove a mute."
         )
     require_no_ignored_values(companion)
-    features, habits = FeatureTable(companion), companion.habits(learner)
-    # These put the features that they need on the list, so they come before it.
-    parts = {
+    habits = companion.habits(learner)
+    return {
+        **({"axis": axis_json(output, model.training)} if output.part else {}),
         "rules": rules_json(companion, features),
         "verdicts": verdicts_json(shippable, features),
+        **({"settings": settings} if (settings := settings_json(output, texts_named(shippable))) else {}),
         "draw": {"variety": packed([companion.variety(learner)]), "seed": companion.settings.seed},
         "follow_ups": follow_ups_json(habits),
         "pace": pace_json(habits, features),
         "contexts": usual_contexts(model.training),
-        **model_json(model, features, progress),
+        **model_json(model, features, states, progress),
     }
-    about = {"learner": learner, "preset": companion.settings.preset}
-    about_lists = {"lists": lists} if (lists := features.lists()) else {}
-    return (
-        about
-        | about_lists
-        | {"features": features.as_json(), "labels": features.labels(model.training.pairs.actions)}
-        | parts
-    )
 
 
-def _encode(contents: Json) -> bytes:
+def _encode(contents: Json, version: int) -> bytes:
     """Encode the file. Its checksum leaves out itself, and the line ends that version control may change."""
-
-    # A file that needs nothing newer keeps the lower version, so that runtimes already in games can play it.
-    version = VERSION if "lists" in contents else 1
 
     def with_checksum(checksum: str) -> bytes:
         return f'{{\n"format": "{FORMAT}",\n"version": {version},\n"sha256": "{checksum}",\n'.encode() + body
@@ -82,11 +106,16 @@ def _encode(contents: Json) -> bytes:
 
 
 def _members(contents: Json) -> Iterator[str]:
-    """The top-level members, with a line for each feature, rule and verdict, so that a diff reads well."""
+    """An object's members, with a line for each feature, rule and verdict, so that a diff reads well."""
     for name, value in contents.items():
         is_listed = isinstance(value, list) and value and isinstance(value[0], dict)
-        text = "[\n" + ",\n".join(map(_json, value)) + "\n]" if is_listed else _json(value)
+        write = _output_text if name == "outputs" else _json
+        text = "[\n" + ",\n".join(map(write, value)) + "\n]" if is_listed else _json(value)
         yield f'"{name}": {text}'
+
+
+def _output_text(output: Json) -> str:
+    return "{\n" + ",\n".join(_members(output)) + "\n}"
 
 
 def _json(value: Any) -> str:

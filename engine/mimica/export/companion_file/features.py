@@ -4,16 +4,21 @@ Languages spell numbers differently, so no runtime is asked to. Where the engine
 lists the numbers whose text matters, and any other stays a number.
 """
 
+import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
 
 from mimica.companion import Companion
+from mimica.data.action_layout import OFF, ON, Output, Setting
+from mimica.data.action_shape import PartKind
 from mimica.data.actions import Action, ActionSchema
 from mimica.data.conditions import Condition, Range
 from mimica.data.derived import ACTIONS, DerivedFeature
 from mimica.data.schema import Feature, Kind
 from mimica.data.values import Value, as_text, parse_boolean, parse_number
 from mimica.export.companion_file.packing import Json, packed, table
+
+MAX_COMBINATIONS = 4096
 
 
 class FeatureTable:
@@ -86,17 +91,25 @@ class FeatureTable:
         stems = {self._companion.config.mapping.column_of(name).rpartition(".")[0] for name in self._places}
         return [name for name in self._companion.lists if name in stems]
 
-    def labels(self, taught: Iterable[str]) -> dict[str, str]:
-        """What "previous action" and its like hold after each action, where that is not the action's own text."""
-        companion = self._companion
+    def labels(self, companion: Companion, taught: Iterable[str]) -> dict[str, str]:
+        """What "previous action" and its like hold after each of an output's actions, if not the action's own text."""
         name = next((name for name in self._places if name in ACTIONS and self._derived(name)), None)
         if name is None:
             return {}
-        renamed = (action for action, _ in companion.label.names)
-        untaught = (each for label in self._labels_tested for each in _labelled(label, companion.label.columns))
-        actions = [*taught, *companion.as_sent.actions, *companion.config.actions_named, *renamed, *untaught]
-        labels = {action: companion.prepare_state({name: companion.label(action)})[name] for action in actions}
-        return {action: str(label) for action, label in labels.items() if label != action}
+
+        def label_of(action: str) -> str:
+            return str(companion.prepare_state({name: companion.label(action)})[name])
+
+        output, tested = companion.output, self._labels_tested
+        if output.part:
+            actions = list(output.part.ranges)
+        else:
+            renamed = (action for action, _ in companion.label.names)
+            untaught = (each for label in tested for each in _labelled(label, companion.label.columns))
+            played = companion.as_sent.actions if output.layout.is_plain else companion.recorded.actions
+            combined = (action for action in _combinations(output) if companion.label(action) in tested)
+            actions = [*taught, *played, *companion.actions_named, *renamed, *untaught, *combined]
+        return {action: label for action in actions if (label := label_of(action)) != action}
 
 
 def _without_values(feature: Feature) -> Feature:
@@ -131,6 +144,16 @@ def _labelled(label: str, columns: str) -> Iterator[str]:
     if len(names) > 1:
         buttons = Action.of(as_text(any(_is_button(name, each) for each in held)) for name in names).text
         yield from (buttons, buttons.title(), buttons.upper())
+
+
+def _combinations(output: Output) -> Iterator[str]:
+    """Actions made of the choices' and buttons' values, since a verdict on a part can make one that nobody taught."""
+    layout = output.layout
+    if layout.is_plain:
+        return
+    values = [(OFF, ON) if part.kind is PartKind.BUTTON else (*part.values, "") for part in output.parts]
+    for chosen in itertools.islice(itertools.product(*values), MAX_COMBINATIONS):
+        yield str(output.action_of(layout.with_settings(None, map(Setting, output.parts, chosen))))
 
 
 def _is_button(column: str, button: str) -> bool:

@@ -9,18 +9,20 @@ from mimica.export.companion_file.features import FeatureTable
 from mimica.export.companion_file.neighbours import neighbours_json
 from mimica.export.companion_file.numbering import Numbering
 from mimica.export.companion_file.packing import Json, packed
+from mimica.export.companion_file.stored_states import StoredStates
 from mimica.learners.base import Model, TrainingSet
 from mimica.learners.bayes import PAPER_RANKS, Bayes
 from mimica.learners.knn import Neighbours
 from mimica.learners.network.model import Network
 from mimica.learners.tree import Tree
+from mimica.learners.tree.axis import AxisTree
 from mimica.learners.tree.split import NO_BRANCH
 from mimica.learners.vote import Vote
 from mimica.util.errors import MimicError, Progress
 
 
-def model_json(model: Model, features: FeatureTable, progress: Progress) -> Json:
-    numbering = Numbering(model.training)
+def model_json(model: Model, features: FeatureTable, states: StoredStates | None, progress: Progress) -> Json:
+    numbering = Numbering(model.training, states)
     described = _model(model, numbering, progress)
     return {"actions": numbering.actions, "columns": list(map(features.column, numbering.columns)), "model": described}
 
@@ -66,11 +68,15 @@ def _nodes(tree: Tree, numbering: Numbering, progress: Progress) -> Iterator[Jso
         if not split or split.fallback == NO_BRANCH:
             ranked, here = tree.ranking(node), by_stop[starts[node] : starts[tree.end[node]]]
             scores = {action: score for action, score in ranked if score}
-            contexts = {action: tree.training.context(action, here) for action in scores}
+            # An axis's range may have pairs here and no score, if they were averaged into the answer.
+            present = dict(ranked) if isinstance(tree, AxisTree) else scores
+            contexts = {action: tree.training.context(action, here) for action in present}
             entry |= {
                 "ranking": [numbering.action(action) for action, _ in ranked],
                 "scores": packed(list(scores.values())),
             }
+            if isinstance(tree, AxisTree):
+                entry["amount"] = packed([tree.average(node).amount])
             if own := {action: its for action, its in contexts.items() if its != tree.training.context(action)}:
                 entry["contexts"] = own
         yield entry
@@ -82,7 +88,7 @@ def _bayes(bayes: Bayes, numbering: Numbering, progress: Progress) -> Json:
     for place, (column, cuts) in enumerate(zip(bayes.training.pairs.columns, bayes.cuts, strict=True)):
         progress("Exporting naive Bayes", place / len(bayes.cuts))
         if bayes.tables[place] is not None:
-            entry = {"terms": packed(bayes.slot_terms(place)[:, numbering.taught])}
+            entry = {"terms": packed(bayes.slot_terms(place)[:, numbering.codes])}
             entry |= {} if cuts is None else {"cuts": packed(cuts)}
         elif column.missing().all():
             continue
@@ -91,7 +97,8 @@ def _bayes(bayes: Bayes, numbering: Numbering, progress: Progress) -> Json:
             entry = {"values": packed(values), "actions": packed(numbering.of_codes(actions)), "terms": packed(terms)}
         tables.append({"column": numbering.column(column.name)} | entry)
     most = PAPER_RANKS if bayes.paper else len(numbering.actions)
-    return {"kind": "bayes", "most": most, "prior": packed(bayes.prior[numbering.taught]), "tables": tables}
+    prior = np.where(bayes.training.pairs.action_totals, bayes.prior, -np.inf)[numbering.codes]
+    return {"kind": "bayes", "most": most, "prior": packed(prior), "tables": tables}
 
 
 @_model.register

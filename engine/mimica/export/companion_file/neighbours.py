@@ -24,29 +24,38 @@ def neighbours_json(model: Neighbours, numbering: Numbering, progress: Progress)
     rank = np.argsort(np.argsort(np.where(training.reinforcement, -1 - places, places)))
     stretch = np.unique(training.stretch, return_inverse=True)[1] if model.by_stretch else rank
     action = numbering.of_codes(training.pairs.action.data)
+    # An axis ranks its ranges by the neighbours alone, so it needs no closest pair of each.
+    group = np.zeros_like(action) if training.pairs.axis else action
     if isinstance(distance, WeightedDistance):
-        cells = distance.of_rows(slice(None)).T
+        cells, columns = distance.of_rows(slice(None)).T, distance.measured
         measures = _weighted_measures(distance, numbering)
         index = _KdTrees(cells, distance, progress)
-        rows = index.build(_needed_rows(cells, action, stretch, rank, model.k), action)
+        rows = index.build(_needed_rows(cells, group, stretch, rank, model.k), group)
         search: Json = {"distance": "weighted", "index": index.as_json()}
     else:
-        columns = training.pairs.columns
+        columns = list(training.pairs.columns)
         cells = np.array([column.data for column in columns], float).reshape(len(columns), len(training)).T
         measures = [{"column": numbering.column(column.name), "as": _paper_measure(column)} for column in columns]
-        rows, search = _needed_rows(cells, action, stretch, rank, model.k), {"distance": "paper"}
+        rows, search = _needed_rows(cells, group, stretch, rank, model.k), {"distance": "paper"}
     context = training.pairs.context
-    return {
+    described = {
         "kind": "neighbours",
         "k": model.k,
-        "boost": packed(model.boost[numbering.taught]),
-        "measures": [measure | {"cells": packed(cells[rows, place])} for place, measure in enumerate(measures)],
+        "boost": packed(model.boost[numbering.codes]),
+        "measures": measures,
         "action": packed(action[rows]),
+        **({"amounts": packed(training.pairs.action.numbers[rows])} if training.pairs.axis else {}),
         "rank": packed(rank[rows]),
         "stretch": packed(stretch[rows]),
         "contexts": list(context.feature.values),
         "context": packed(context.data[rows]),
     } | search
+    if numbering.states:
+        numbering.states.add(described, training, rows, columns)
+    else:
+        for place, measure in enumerate(measures):
+            measure["cells"] = packed(cells[rows, place])
+    return described
 
 
 def _weighted_measures(distance: WeightedDistance, numbering: Numbering) -> list[Json]:

@@ -1,10 +1,14 @@
 """The JSON of what stands between the learner and the answer: rules, verdicts and habits."""
 
+import itertools
+from collections.abc import Iterator, Sequence
+
 from msgspec.structs import replace
 
 from mimica.companion import Companion
 from mimica.data.conditions import Conditions, exactly
 from mimica.data.events import Verdict
+from mimica.data.values import State
 from mimica.data.wording import count, listing, rule_words, verdict_words
 from mimica.export.companion_file.features import FeatureTable
 from mimica.export.companion_file.packing import Json, packed
@@ -27,27 +31,38 @@ def require_no_ignored_values(companion: Companion) -> None:
             )
 
 
-def with_shippable_verdicts(companion: Companion) -> tuple[Companion, list[str]]:
-    """The companion with no value of an ignored column in its verdicts, and a warning if that alters any."""
-    ignored, verdicts, columns = IgnoredColumns(companion), list[Verdict](), list[str]()
-    for verdict, own in companion.directives.own_states:
-        in_reach = [each.feature for part in verdict.condition_lists for each in part if ignored.quoted_by(each)]
-        in_state = [name for name, value in own.items() if ignored.quoted_by(exactly(name, value))]
-        if in_reach:
-            verdict = without_columns(verdict, ignored.names)
-        elif in_state:
-            verdict = replace(verdict, state={name: v for name, v in verdict.state.items() if name not in in_state})
-        verdicts.append(verdict)
-        columns += in_reach or in_state
-    if not columns:
-        return companion, []
-    altered = sum(ours != its for ours, its in zip(companion.verdicts, verdicts, strict=True))
-    names = listing([f"“{name}”" for name in dict.fromkeys(columns)], "or", most=5)
+def with_shippable_verdicts(outputs: Sequence[Companion]) -> tuple[list[Companion], list[str]]:
+    """Each output's companion with no value of an ignored column in its verdicts, and a warning if that alters any."""
+    shippable, quoted = list[Companion](), dict[int, list[str]]()
+    for companion in outputs:
+        ignored = IgnoredColumns(companion)
+        cleaned = [_without_values(verdict, own, ignored) for verdict, own in companion.directives.own_states]
+        quoted |= (own := {verdict.id: columns for verdict, columns in cleaned if columns})
+        verdicts = [verdict for verdict, _ in cleaned]
+        shippable.append(companion.with_config(companion.config.with_verdicts(verdicts)) if own else companion)
+    if not quoted:
+        return shippable, []
+    names = listing([f"“{name}”" for name in dict.fromkeys(itertools.chain(*quoted.values()))], "or", most=5)
     warning = (
-        f"The file holds no value of {names}, which Mimic ignores. That changes where {count(altered, 'verdict')} "
+        f"The file holds no value of {names}, which Mimic ignores. That changes where {count(len(quoted), 'verdict')} "
         "can apply, so some answers may differ from Mimic's."
     )
-    return companion.with_config(companion.config.with_verdicts(verdicts)), [warning]
+    return shippable, [warning]
+
+
+def _without_values(verdict: Verdict, own_state: State, ignored: IgnoredColumns) -> tuple[Verdict, list[str]]:
+    """A verdict that quotes no value of an ignored column, and the columns that it did quote."""
+    if in_reach := [each.feature for part in verdict.condition_lists for each in part if ignored.quoted_by(each)]:
+        return without_columns(verdict, ignored.names), in_reach
+    in_state = [name for name, value in own_state.items() if ignored.quoted_by(exactly(name, value))]
+    return replace(verdict, state={name: v for name, v in verdict.state.items() if name not in in_state}), in_state
+
+
+def texts_named(companion: Companion) -> Iterator[str | None]:
+    """Every action or setting that one output's rules and verdicts name."""
+    yield from (rule.action for rule in companion.directives.rules)
+    for verdict in companion.verdicts:
+        yield from (verdict.action, verdict.instead, *(branch.action for branch in verdict.stand_in))
 
 
 def rules_json(companion: Companion, features: FeatureTable) -> list[Json]:
@@ -77,7 +92,7 @@ def verdicts_json(companion: Companion, features: FeatureTable) -> list[Json]:
                 {"when": _conditions(branch.when, features), "action": branch.action, "named": branch.named}
                 for branch in verdict.stand_in
             ],
-            "yields_to": [place for place, approval in approvals if protects(approval, verdict)],
+            "yields_to": [place for place, approval in approvals if protects(approval, verdict, companion.output)],
         }
         for verdict, own in companion.directives.own_states
     ]
