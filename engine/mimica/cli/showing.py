@@ -1,13 +1,11 @@
 """The commands for showing a companion to others."""
 
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
-import numpy as np
 import typer
 from msgspec.structs import asdict, replace
 
-from mimica.analysis.preview import Switch
 from mimica.analysis.timeline import Timeline
 from mimica.analysis.versions import ComparedCompanion, compared_at, compared_from_session, current_version
 from mimica.cli import printing
@@ -28,6 +26,7 @@ from mimica.export import protected_files
 from mimica.export.whole_comparison import WholeComparison, compare_whole
 from mimica.flags import with_column_flags
 from mimica.learners import DEFAULT_LEARNER, require_learner
+from mimica.presentation.comparison import SwitchRun
 from mimica.presentation.tour import bookmark_of, locate_bookmark
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session import Session
@@ -112,27 +111,10 @@ def _where(timeline: Timeline, row: int) -> dict[str, int | None]:
     return {"row": timeline.pair_number(row), "decision": record.number if record else None}
 
 
-class _Run(NamedTuple):
-    """A run of one change in one output. An axis's has the numbers of its first moment."""
-
-    row: int
-    length: int
-    switch: Switch
-    timeline: Timeline
-
-
-def _runs(result: WholeComparison) -> list[_Run]:
+def _runs(result: WholeComparison) -> list[tuple[SwitchRun, Timeline]]:
     """Those of every output, in the order that they happened."""
-    runs = []
-    for each in result.outputs:
-        for row, length, _ in map(each.run, each.runs_of().tolist()):
-            place, answer = int(np.searchsorted(each.rows, row)), each.timeline.output.answer
-            old, new = (
-                answer(own.take(slice(place, place + 1)).texts()[0], own.amount(place))
-                for own in (each.before, each.after)
-            )
-            runs.append(_Run(row, length, (old, new), each.timeline))
-    return sorted(runs, key=lambda run: run.row)
+    runs = ((each.run(number), each.timeline) for each in result.outputs for number in each.runs_of().tolist())
+    return sorted(runs, key=lambda each: each[0].row)
 
 
 def _as_json(result: WholeComparison) -> dict[str, Any]:
@@ -144,7 +126,7 @@ def _as_json(result: WholeComparison) -> dict[str, Any]:
         "switches": [{"before": old, "after": new, "decisions": n} for (old, new), n in result.switches],
         "moments": [
             _where(timeline, row) | {"decisions": length, "before": old, "after": new}
-            for row, length, (old, new), timeline in _runs(result)
+            for (row, length, (old, new)), timeline in _runs(result)
         ],
         "warnings": result.caveats,
     }
@@ -167,7 +149,9 @@ def _print_comparison(result: WholeComparison) -> None:
         print(f"And {count(len(result.switches) - len(switches), 'rarer change')}, which --json lists.")
     runs = _runs(result)
     print()
-    rows = [(each.timeline.name(each.row), *map(named, each.switch), f"{each.length:,}") for each in runs[:MOST_LISTED]]
+    rows = [
+        (timeline.name(run.row), *map(named, run.switch), f"{run.length:,}") for run, timeline in runs[:MOST_LISTED]
+    ]
     printing.print_table(("From", *result.titles, "In a row"), rows)
     if len(runs) > MOST_LISTED:
         print(f"And {count(len(runs) - MOST_LISTED, 'more run')}, which --json lists.")

@@ -23,7 +23,7 @@ from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, framed, row, stretched
 from mimic_gui.widgets.notes import Notes
-from mimic_gui.widgets.sheet_view import SheetView, cell_width
+from mimic_gui.widgets.sheet_view import SheetView
 from mimica.analysis.evaluation import Diagnostics, HoldoutResult
 from mimica.analysis.evaluation.confusion import Confusion
 from mimica.analysis.evaluation.findings import method_words
@@ -34,7 +34,7 @@ from mimica.learners import LEARNERS
 MIX = "How much of the time each is chosen"
 MATCH_BARS = "The bar counts every action alike, so that always doing the commonest one does not win."
 ERROR_BARS = "How far each is from the player, in the axis's own units. Less is better."
-NARROWEST_FIGURE = 56
+WIDEST_PART, BESIDE_TABLE, SCORES_SHARE = 150, 50, 0.44
 WAITING = "Working it out…"
 BESIDE_FEATURE = 100
 """Pixels of its card that a feature's name leaves for the margins, the shortest bar and the figure."""
@@ -75,9 +75,9 @@ class QualityPage(QWidget):
             ),
         ]
         scores, confusion, mix, curve, features = self.cards
-        top = stretched(row(self.parts_card, framed(words, "card"), scores, spacing=GAP), 44, 56, 44)
+        self._top = stretched(row(self.parts_card, framed(words, "card"), scores, spacing=GAP), 1, 1, 1)
         self._lower = stretched(row(confusion, mix, curve, features, spacing=GAP), 30, 27, 20, 23)
-        self.setLayout(stretched(column(top, self._lower, spacing=GAP), 1, 1))
+        self.setLayout(stretched(column(self._top, self._lower, spacing=GAP), 1, 1))
         for table in (self.scores, self.confusion, self.mix):
             table.spread()
         self.parts.picked.connect(self._pick)
@@ -112,7 +112,8 @@ class QualityPage(QWidget):
 
     def show_quality(self, quality: Quality) -> None:
         self.quality, learner = quality, self.workspace.learner.active
-        self.title.set_text(f"{LEARNERS[learner].title}: how like the player is it?")
+        has_parts = len(self.workspace.doc.pickable) > 1
+        self.title.set_text(LEARNERS[learner].title + ": how like the player is it?" * (not has_parts))
         self.stage.set_text(quality.stage)
         self.stage.setVisible(bool(quality.stage))
         self.again.setVisible(self.again.isEnabled())
@@ -146,16 +147,21 @@ class QualityPage(QWidget):
         if len(doc.pickable) > 1:
             sheet, self._part_names = parts_sheet(self.workspace, self.quality)
             self.parts_hint.setText(parts_words(self.workspace, self.quality))
-            self.parts.show_sheet(
-                sheet, (1, *(self.parts.widest(sheet, place) for place in range(1, len(sheet.header))))
-            )
+            figures = [self.parts.widest(sheet, place) for place in range(1, len(sheet.header))]
+            self.parts.show_sheet(sheet, (1, *figures))
+            self._top.setStretch(0, int(self.parts.widest(sheet, 0, WIDEST_PART) + sum(figures)) + BESIDE_TABLE)
             self.parts.mark(self._part_names.index(doc.picked) if doc.picked in self._part_names else -1)
 
     def _show_tables(self, results: dict[str, HoldoutResult], result: HoldoutResult) -> None:
         sheet = scores_sheet(results, result.learner, self.quality, self.workspace.doc.picked)
-        measures = (max(cell_width(cell, 11) + 4, NARROWEST_FIGURE) for cell in sheet.header[2:])
+        names, *measures = (self.scores.widest(sheet, place) + 4 for place in (0, 2, 3, 4))
         self.scores_hint.setText(ERROR_BARS if result.holdout.axis else MATCH_BARS)
-        self.scores.show_sheet(sheet, (self.scores.widest(sheet, 0), 1, *measures))
+        self.scores.show_sheet(sheet, (names, 1, *measures))
+        # The stretches are in pixels, so that each table gets what it needs and the words get the rest.
+        beside = self._top.stretch(0) * (not self.parts_card.isHidden())
+        own = int(names + sum(measures) + BESIDE_TABLE if beside else SCORES_SHARE * self.width())
+        self._top.setStretch(2, own)
+        self._top.setStretch(1, max(self.width() - beside - own, self.width() // 5))
         self.scores.setMinimumHeight(self.scores.height_for(sheet.length))
         self.scores.mark(list(LEARNERS).index(result.learner))
         self.mix_hint.setText(f"{MIX}, with the player as you corrected them." if result.overruled else f"{MIX}.")

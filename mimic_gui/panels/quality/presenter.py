@@ -19,9 +19,11 @@ from mimica.analysis.evaluation.findings import (
 )
 from mimica.analysis.evaluation.measures import AnyScores, Finding, brief_words, measures_of
 from mimica.analysis.evaluation.overview import does_better, overview, saved_words
+from mimica.data.axes import Axis
 from mimica.data.wording import count, percent, rounded
 from mimica.learners import AUTO, LEARNERS, TITLES
 
+TOGETHER = "All but the axes"
 NOT_YET = Cell("…", "muted", "Not tested yet", right=True)
 
 
@@ -52,14 +54,25 @@ def parts_sheet(workspace: Workspace, quality: Quality) -> tuple[Sheet, list[str
     for output in layout.outputs.values():
         result = quality.results.get((output.name, workspace.learner.active))
         together = [""] * (len(output.parts) != 1)
-        for name in (*together, *(part.name for part in output.parts)):
+        names_here = [part.name for part in output.parts]
+        for name in (*names_here, *together) if layout.axes else (*together, *names_here):
             own = result and result.for_part(name)
-            title = pickable.get(name) or (own.holdout.title if own else output.title)
+            title = pickable.get(name, TOGETHER)
             waiting = (
                 Cell("–", "muted", problem, right=True) if (problem := quality.problems.get(output.name)) else NOT_YET
             )
             cells = _part_cells(own) if own else [waiting] * 4
-            rows.append([Cell(title, "accent" if name in pickable else "text", title, keep_end=True), *cells])
+            rows.append(
+                [
+                    Cell(
+                        title,
+                        "accent" if name in pickable else "text",
+                        own.holdout.title if own else title,
+                        keep_end=True,
+                    ),
+                    *cells,
+                ]
+            )
             names.append(name)
     header = (
         ("It", "An axis's mean error in its own units, or how often a button or choice matches."),
@@ -71,7 +84,9 @@ def parts_sheet(workspace: Workspace, quality: Quality) -> tuple[Sheet, list[str
 
 
 def _part_cells(result: HoldoutResult) -> list[Cell]:
-    single, repeating = (Cell(brief_words(each), "muted", right=True) for each in result.baselines.values())
+    single, repeating = (
+        Cell(measures_of(each)[0].words(each), "muted", right=True) for each in result.baselines.values()
+    )
     saved = Cell(saved_words(result), "good" if does_better(result) else "warn", right=True)
     return [Cell(brief_words(result.scores), right=True), single, saved, repeating]
 
@@ -144,7 +159,7 @@ def confusion_sheet(workspace: Workspace, result: Confusion) -> Sheet:
         for chosen in across:
             n, other = int(result.confusion[done, chosen]), _name(workspace, result, chosen)
             tip = f"The player did {name}, and it chose {other}: {n:,} of {count(total, 'pair')}."
-            wash: tuple[Tone, float] = (_tone(result, done, chosen), n / total)
+            wash: tuple[Tone, float] = (_tone(workspace.doc.timeline.pairs.axis, done, chosen), n / total)
             row.append(Cell(f"{n:,}", tip=f"{tip} Click to go there.", right=True, wash=wash) if n else Cell(tip=tip))
         rows.append(row)
     heads = (
@@ -154,10 +169,13 @@ def confusion_sheet(workspace: Workspace, result: Confusion) -> Sheet:
     return Sheet.of([Cell("Player ↓   It chose →"), *heads], rows)
 
 
-def _tone(result: Confusion, done: int, chosen: int) -> Tone:
-    """An answer in the next range may be as near as one in the same, so it is not shown as a miss."""
-    is_beside = result.are_ranges and chosen < len(result.actions) and abs(done - chosen) == 1
-    return "good" if done == chosen else "muted" if is_beside else "bad"
+def _tone(axis: Axis | None, done: int, chosen: int) -> Tone:
+    """An answer in a range that comes close to the player's may be no miss, so it is not shown as one."""
+    low, high = sorted((done, chosen))
+    if low == high:
+        return "good"
+    is_close = axis and high <= len(axis.edges) and axis.edges[high - 1] - axis.edges[low] <= axis.tolerance
+    return "muted" if is_close else "bad"
 
 
 def cell_highlight(workspace: Workspace, result: Confusion, row: int, column: int) -> Highlight:

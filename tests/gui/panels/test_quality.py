@@ -235,11 +235,11 @@ def test_quality_lists_the_parts_and_a_click_on_one_shows_its_details(designer, 
     designer.drop(write_log(tmp_path / "car.jsonl", racing(150)))
     designer.press("Q")
     page, doc = assessed(designer), designer.workspace.doc
-    assert texts(page.parts, 0) == ["steer", "wobble", "choices and buttons together", "gear", "fire", "honk"]
+    assert texts(page.parts, 0) == ["steer", "wobble", "gear", "fire", "honk", "All but the axes"]
     error = rounded(Holdout(doc.companion).evaluate("tree").scores.error)
     assert texts(page.parts, 1)[0] == f"off by {error}" and texts(page.scores)[0][2] == error
     assert texts(page.features, 0)[0] == "bend" and "not in wobble" in page.parts_hint.text()
-    designer.click_row(page.parts, 4)
+    designer.click_row(page.parts, 3)
     assert doc.picked == "fire" and assessed(designer).headline.text().startswith("In fire, it matches")
     assert sorted(texts(page.confusion, 0)) == ["fire", "no fire"] and texts(page.features, 0)[0] == "foe"
     hits = int(texts(page.confusion)[0][1])

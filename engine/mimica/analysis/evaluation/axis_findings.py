@@ -11,6 +11,8 @@ from mimica.data.wording import percent, rounded
 
 CLEAR_SAVING, NOTABLE_SAVING = 0.05, 0.15
 """Shares of an error. To save less than the first is to do no better."""
+NEGLIGIBLE = 0.25
+"""An error under this share of the tolerance is not worth recording more play for."""
 TIMID, JITTERY, LEANING, NOTABLE_SHARE = 0.6, 3, 0.5, 0.15
 ERROR, _, CHANGE_ERROR = ERRORS
 NO_USE_IN_MORE = (
@@ -66,17 +68,22 @@ def movement_findings(result: HoldoutResult) -> Iterator[Finding]:
         share = percent(opposite.sum() / is_pushed.sum())
         yield Finding(f"It goes the opposite way in {share} of the pairs in which the player was not at rest.", "warn")
     if resting.mean() > NOTABLE_SHARE and (moving := float((given[resting] != 0).mean())) > NOTABLE_SHARE:
-        yield Finding(f"It moves in {percent(moving)} of the pairs in which the player was at rest.")
+        by = rounded(float(np.abs(given[resting & (given != 0)]).mean()))
+        yield Finding(
+            f"It moves in {percent(moving)} of the pairs in which the player was at rest, by {by} on average."
+        )
 
 
 def curve_findings(result: HoldoutResult, curve: list[CurvePoint] | None) -> Iterator[Finding]:
     if not curve or len(curve) < 3 or not result.holdout.axis:
         return
     *early, _, whole = (ERROR.of(point.scores) for point in curve)
+    if whole < NEGLIGIBLE * result.holdout.axis.tolerance:
+        return
     errors = f"it was off by {rounded(min(early))} with half of it or less, and by {rounded(whole)} with all"
     if whole < (1 - CLEAR_SAVING) * min(early):
         yield Finding(f"More play would help: {errors}.")
     elif min(early) < (1 - NOTABLE_SAVING) * whole:
         yield Finding(f"It did better with less play, so the player's style may have changed: {errors}.")
-    elif whole > result.holdout.axis.tolerance / 2:
+    else:
         yield Finding(NO_USE_IN_MORE)

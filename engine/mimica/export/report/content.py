@@ -26,7 +26,7 @@ from mimica.session import Session
 from mimica.session.summary import Summary, suspects_in
 from mimica.util.errors import MimicError, Progress
 
-MOST_RULES, FEWEST_RULES, ALL_RULES = 10, 2, 21
+MOST_RULES, FEWEST_RULES, ALL_RULES = 10, 3, 21
 """How many rules are shown for one output, and about how many for all of them."""
 
 

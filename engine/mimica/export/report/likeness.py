@@ -87,6 +87,8 @@ def likeness_of(companion: Companion, learner: str, progress: Progress) -> Liken
 def _before_corrections(result: HoldoutResult, progress: Progress) -> HoldoutResult:
     """The play of the same later pairs by the companion as it was with no corrections."""
     companion = result.holdout.companion
+    if not companion.own_config.interventions:
+        return result
     other = Holdout(companion.with_config(companion.config.without_interventions()))
     return result.holdout.result_of(result.learner, play_output(other.trained, other.later, result.learner, progress))
 
