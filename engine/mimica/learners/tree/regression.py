@@ -98,7 +98,7 @@ def _best_test(pairs: PairTable, targets: Floats, all_rows: Ints) -> _Test | Non
     own = targets[:, rows] - targets[:, rows].mean(axis=1, keepdims=True)
     if (error := float(np.square(own).sum())) < 1e-12:
         return None
-    orderings = [(place, each) for place, c in enumerate(pairs.columns) for each in _orderings(c.take(rows), own)]
+    orderings = [(place, each) for place, c in enumerate(pairs.columns) for each in _orderings(c, rows, own)]
     keys = np.array([each for _, each in orderings])
     order = np.argsort(keys, axis=1, kind="stable")
     keys, sizes = np.take_along_axis(keys, order, axis=1), np.arange(1, len(rows))
@@ -115,13 +115,15 @@ def _best_test(pairs: PairTable, targets: Floats, all_rows: Ints) -> _Test | Non
     return _Test(_split(place, pairs.columns[place].take(rows), is_left), gain * len(all_rows) / len(rows), worth)
 
 
-def _orderings(column: Column, targets: Floats) -> list[Floats]:
+def _orderings(column: Column, rows: Ints, targets: Floats) -> list[Floats]:
     """Keys to line a node's rows up by, so that a test is a cut. Missing numbers are tried at each end."""
+    if column.is_number and not column.has_missing:
+        return [column.at(rows)]
     if column.is_number:
-        numbers = np.clip(column.data, -1e308, 1e308)
+        numbers = np.clip(column.at(rows), -1e308, 1e308)
         is_missing = np.isnan(numbers)
         return [np.where(is_missing, end, numbers) for end in (np.inf, -np.inf)] if is_missing.any() else [numbers]
-    slots = column.data + 1
+    slots = column.at(rows) + 1
     sizes = np.maximum(np.bincount(slots), 1)
     return [(np.bincount(slots, target) / sizes).round(PLACES)[slots] for target in targets]
 
