@@ -1,4 +1,4 @@
-# A hunter chases its prey round a pillar, with a stick to move and a button to grab.
+# A hunter chases its prey, with a stick to move and a button to grab.
 # CHASE_MODE is teach (a scripted player), ask (Mimic plays) or ship (the exported companion plays).
 extends SceneTree
 
@@ -46,7 +46,6 @@ func _initialize():
 	prey = ball(CENTRE + Vector2(-150, -50), 6.0, Color(1, 0.7, 0.2))
 	prey.collision_layer = 0
 	prey.collision_mask = 0
-	ball(CENTRE, 20.0, Color(0.5, 0.5, 0.5))
 	if mode == "ship":
 		companion = load("res://mimic_companion_godot3.gd").new()
 		var problem = companion.open("res://companion.json")
