@@ -91,6 +91,13 @@ def test_an_average_stays_within_what_the_player_gave(language, tmp_path):
     trial.check(language)
 
 
+def test_an_average_may_be_in_a_range_that_nobody_taught(language, tmp_path):
+    rows = [({"x": x}, x / 100) for x in range(-99, 100, 2)]
+    trial = Trial(session_of(rows, k=2).companion, "knn", [ask({"x": 0})], tmp_path)
+    assert trial.expected[0].value == 0
+    trial.check(language)
+
+
 def test_twenty_axes_share_their_neighbours_states(tmp_path):
     rng = random.Random(0)
     rows = [({f"f{n}": rng.random() for n in range(30)}, [rng.random() for _ in range(20)]) for _ in range(60)]

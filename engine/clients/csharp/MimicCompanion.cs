@@ -1888,7 +1888,8 @@ namespace Mimic
 
             // In an action, a library's vector has the parts x, y, z and w, whichever way it spells them.
             public static string NameInAction(MemberInfo member) =>
-                member.Name.Length == 1 && !IsTheGames(member.DeclaringType) ? member.Name.ToLowerInvariant() : member.Name;
+                member.Name.Length > 1 || IsTheGames(member.DeclaringType) ? member.Name
+                    : member.Name.ToLowerInvariant();
 
             // A getter that throws counts as missing, as it did for the client.
             public static object Read(MemberInfo member, object owner)

@@ -131,8 +131,10 @@ public class Game
         mimic.Reject(asked, Pad(x, y, fire));
     }
 
-    public object stick() =>
-        new object[] { asked.Get<System.Numerics.Vector2>("move").X, asked.Get<Vector2>("move").y, asked.Get<bool>("fire") };
+    public object stick() => new object[]
+    {
+        asked.Get<System.Numerics.Vector2>("move").X, asked.Get<Vector2>("move").y, asked.Get<bool>("fire"),
+    };
 
     public void approve() => mimic.Approve(asked);
 
