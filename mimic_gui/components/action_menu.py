@@ -63,7 +63,8 @@ def _offer(
         if not coded and number < 10:
             name = f"&{number}   {name}"
         elif coded and len(style.glyph) == 1:
-            name = name.replace(style.glyph, f"&{style.glyph}", 1)
+            is_last = workspace.doc.part is not None and name.endswith(style.glyph)
+            name = f"{name[:-1]}&{style.glyph}" if is_last else name.replace(style.glyph, f"&{style.glyph}", 1)
         note = f"  ({workspace.doc.actor(workspace.selection.row).lower()})" if action == recorded else ""
         menu.addAction(chip_icon(style), name + literal(note), partial(pick, action)).setIconVisibleInMenu(True)
     pop_up(menu, under)

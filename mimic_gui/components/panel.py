@@ -175,7 +175,7 @@ class LearnerPanel(Panel):
         own, final, is_axis = decision.own_answer, decision.resolution.action, decision.output.part is not None
         final = decision.output.answer(final, decision.amount)
         style = None if own is None else workspace.doc.styles[own]
-        words = style.label if style else "no answer"
+        words = "no answer" if own is None else workspace.doc.brief(own)
         if style and is_axis and decision.evidence.amount is None:
             words += " (median)"
         self.choice.set_text(words, "text" if style else "muted", style, decision.sentence)

@@ -43,5 +43,5 @@ class WholeAction(ActionView):
             by = "recorded"
         draft = self.workspace.draft.current if self.workspace.draft.is_at_selection else None
         instead = draft.base.instead if draft and isinstance(draft.base, Verdict) else None
-        answers, wanted = part_answers(doc.layout, shown.whole, done), doc.layout.setting(instead or "")
+        answers, wanted = part_answers(doc.layout, shown.known_parts, done), doc.layout.setting(instead or "")
         self.show_action(answers, sticks(doc.layout), doc.picked, by if done else "", wanted)

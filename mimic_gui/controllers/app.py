@@ -22,7 +22,7 @@ from mimic_gui.controllers.views import Views
 from mimic_gui.jobs.document_editor import DocumentEditor
 from mimic_gui.jobs.draft_preview import PreviewJob
 from mimic_gui.jobs.findings import ChecksJob, ReviewJob, WhyNotJob
-from mimic_gui.jobs.held_out import HeldOutJob
+from mimic_gui.jobs.held_out import HeldOutJob, OtherOutputsJob
 from mimic_gui.jobs.host_status import HostConnection
 from mimic_gui.jobs.model_loader import ModelLoader
 from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler
@@ -58,6 +58,7 @@ class App:
         self.editor = editor = DocumentEditor(scheduler, workspace, self.preferences.columns)
         self.host = HostConnection(scheduler, workspace)
         self.held_out_job, self.answers_job = HeldOutJob(scheduler, workspace), AnswersJob(scheduler, workspace)
+        self.other_outputs_job = OtherOutputsJob(scheduler, workspace)
         self.checks_job = ChecksJob(Queue(scheduler, Priority.IDLE), workspace)
         # These are kept alive by the signals that they follow.
         ReviewJob(self.checks_job.queue, workspace)

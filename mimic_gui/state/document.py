@@ -1,6 +1,7 @@
 """What is open: a session, or a log that gets a session at its first change."""
 
 import contextlib
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -126,9 +127,9 @@ class Document:
         if held_out.companion is not companion or (held_out.cut_from is not companion and not is_live):
             held_out = held_out.updated_to(companion) if is_live else HeldOutCompanions(companion)
         if held_out.size * len(companion.layout.output_names) <= QUICK_TO_TRAIN and learner in ALWAYS_TRAINED:
-            for block in held_out.every_block:
-                if not held_out.is_ready(block, learner):
-                    held_out.train(block, learner, progress)
+            for block, output in itertools.product(held_out.every_block, companion.layout.output_names):
+                if not held_out.is_ready(block, learner, output):
+                    held_out.train(block, learner, progress, output)
         return held_out
 
     def snapshot_after_change(self, progress: Progress) -> Snapshot:

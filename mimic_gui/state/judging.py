@@ -16,7 +16,8 @@ def judge(workspace: Workspace, approve: bool, action: str, instead: str | None 
         decided = doc.timeline.decided(row)
         where |= {"row": doc.timeline.pair_number(row), "decision": decided.number if decided else None}
     if (setting := doc.layout.setting(action)) and not setting.part.axis:
-        where["within"] = doc.layout.with_settings(workspace.shown.whole, [setting])
+        whole = workspace.shown.whole or doc.current.companion.decide_whole(selection.state).action
+        where["within"] = doc.layout.with_settings(whole, [setting])
     state = doc.companion.prepare_state(selection.state)
     verdict = draft_verdict(doc.companion, "approve" if approve else "reject", state, action, instead, **where)
     workspace.draft.begin(Draft(verdict, doc.timeline.when(selection.row)))

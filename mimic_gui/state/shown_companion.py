@@ -41,18 +41,20 @@ class ShownCompanion:
         self._decisions, self._repeats_record = {}, None
         self.changed.emit()
 
-    def _trained_held_out(self) -> Companion | None:
+    def _trained_held_out(self, output: str | None = None) -> Companion | None:
+        """The selected pair's held-out companion, if it is trained for an output: by default the picked one."""
         doc, selection = self._doc, self._selection
-        return (
-            doc.current.held_out.ready_at(doc.timeline, selection.row, self._learner.active)
-            if selection.is_at_pair
-            else None
-        )
+        if not selection.is_at_pair:
+            return None
+        output = doc.output.name if output is None else output
+        return doc.current.held_out.ready_at(doc.timeline, selection.row, self._learner.active, output)
 
     def adopt_held_out(self) -> None:
         """Show a held-out companion that has just been trained, unless it would replace an answer being judged."""
         if self._held_out is None and not self._draft.is_at_selection and self._trained_held_out():
             self.recompute()
+        elif self._held_out and self._doc.layout.axes:
+            self.changed.emit()
 
     def prefer_held_out(self, wanted: bool) -> None:
         """Choose who answers recorded pairs and the timeline's lane: the held-out companions, or the whole one."""
@@ -96,15 +98,19 @@ class ShownCompanion:
             return version.held_out is not None
         return self.prefers_held_out and self._held_out is not None
 
-    @property
-    def lacks_held_out(self) -> bool:
+    def lacks_held_out(self, output: str) -> bool:
         """The selected pair's held-out companion has still to be trained."""
-        return self._selection.is_at_pair and not self._trained_held_out()
+        return self._selection.is_at_pair and not self._trained_held_out(output)
 
     @property
     def awaits_held_out(self) -> bool:
         """The whole companion is on show only until the held-out one is ready."""
         return self.prefers_held_out and self._selection.is_at_pair and self._held_out is None
+
+    @property
+    def awaits_other_parts(self) -> bool:
+        """The held-out companion on show has yet to be trained for the rest of the action."""
+        return self.is_held_out and any(map(self.lacks_held_out, self._doc.layout.output_names))
 
     @property
     def learner(self) -> str:
@@ -170,12 +176,22 @@ class ShownCompanion:
 
     @property
     def whole(self) -> str | None:
-        """The whole action on show."""
+        """The whole action on show, once every part of it is known."""
         if self.rebuilt_differs and (decided := self._selection.decided):
             return decided.action if self._doc.layout.axes else self._doc.timeline.action(self._selection.row)
+        if self.awaits_other_parts:
+            return None
         first = self._first
         decisions = {each.output.name: self._cached(each, self.learner) for each in first.outputs}
         return WholeDecision(first.layout, decisions).action if first.layout.axes else decisions[""].action
+
+    @property
+    def known_parts(self) -> list[str | None]:
+        """The whole action, or until that is known, the answers of the outputs that are ready."""
+        if not self.awaits_other_parts:
+            return [self.whole]
+        ready = (each for each in self._first.outputs if not self.lacks_held_out(each.output.name))
+        return [self._cached(each, self.learner).answer for each in ready]
 
     @property
     def lacks_part(self) -> bool:

@@ -97,9 +97,7 @@ class LanesItem(pg.GraphicsObject):  # type: ignore[misc]
 
 def draw_lanes(painter: QPainter, scene: LaneScene, first: float, last: float, width: int, height: int) -> None:
     pitch, scale = height / scene.edges[-1], width / (last - first)
-    in_view = [runs_in_view(lane.codes, first, last, width // PIXELS_PER_RUN) for lane in scene.lanes]
-    # Lanes that were drawn in two ways would look unlike where they are the same.
-    in_view = [None] * len(in_view) if any(runs is None for runs in in_view) else in_view
+    in_view = _runs_of(scene.lanes, first, last, width)
     for place, (lane, runs) in enumerate(zip(scene.lanes, in_view, strict=True)):
         band = QRectF(0, round(place * pitch) + 2, width, round(pitch) - 4)
         paint.fill(painter, band, theme.colour("window"), 3)
@@ -138,6 +136,12 @@ def draw_lanes(painter: QPainter, scene: LaneScene, first: float, last: float, w
             )
 
 
+def _runs_of(lanes: Sequence[Lane], first: float, last: float, width: int) -> list[list[tuple[int, int, int]] | None]:
+    in_view = [runs_in_view(lane.codes, first, last, width // PIXELS_PER_RUN) for lane in lanes]
+    # Lanes that were drawn in two ways would look unlike where they are the same.
+    return [None] * len(in_view) if any(runs is None for runs in in_view) else in_view
+
+
 def _draw_actions(
     painter: QPainter,
     band: QRectF,
@@ -160,14 +164,15 @@ def _draw_part(painter: QPainter, band: QRectF, lane: PartLane, first: float, la
     paint.fill(painter, band, theme.colour("window"), 3)
     if lane.part.axis:
         draw_curves(painter, band, lane.part.axis, lane.tracks, first, last)
+    choices = [track.as_lane for track in lane.tracks if lane.part.kind is PartKind.CHOICE]
+    in_view = _runs_of(choices, first, last, int(band.width()))
     pitch = (band.height() - 1) // max(len(lane.tracks), 2)
     for place, track in enumerate(() if lane.part.axis else lane.tracks):
         own = QRectF(0, band.top() + 1 + place * pitch, band.width(), pitch - 1)
         if lane.part.kind is PartKind.BUTTON:
             draw_presses(painter, own, track, first, last)
         else:
-            runs = runs_in_view(track.as_lane.codes, first, last, int(band.width()) // PIXELS_PER_RUN)
-            _draw_actions(painter, own, track.as_lane, runs, lane.styles, first, last)
+            _draw_actions(painter, own, track.as_lane, in_view[place], lane.styles, first, last)
     if lane.is_picked:
         painter.setPen(QPen(theme.colour("muted"), 1))
         painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -121,6 +121,7 @@ class MainWindow(QMainWindow):
         app, state = self.app, self.workspace
         is_unpainted = self._refresh_timer.isActive() or not self.pages.updatesEnabled()
         lacks_model = state.selection.pending or (app.held_out_job.busy and state.shown.awaits_held_out)
+        lacks_model = lacks_model or (app.other_outputs_job.busy and state.shown.awaits_other_parts)
         is_working = app.scheduler.is_busy(Priority.URGENT) or app.exports.queue.busy or state.live.is_connecting
         return not (is_unpainted or lacks_model or is_working)
 

@@ -108,7 +108,7 @@ class Designer:
             QApplication.sendEvent(self.window, kind(point, Qt.DropAction.CopyAction, data, LEFT, PLAIN))
         if wait:
             self.settle()
-            self.until(lambda: not self.window.app.held_out_job.busy)
+            self.until(lambda: not (self.window.app.held_out_job.busy or self.window.app.other_outputs_job.busy))
 
     def _focused(self):
         # PySide disowns a child once its parent's wrapper is collected, so the popup is held on to.

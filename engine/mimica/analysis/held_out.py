@@ -32,12 +32,12 @@ class HeldOutCompanions:
     def __init__(self, companion: Companion, cut_from: Companion | None = None) -> None:
         """In a live game, `cut_from` is the same companion at an earlier training. See `updated_to`."""
         self.companion, self.cut_from = companion, cut_from or companion
-        self._ready: dict[tuple[int, str], Companion] = {}
-        """By block and learner: those that have been trained for the panels."""
+        self._ready: dict[tuple[int, str, str], Companion] = {}
+        """By block, learner and output: those that have been trained for the panels."""
         self._others: dict[str, HeldOutCompanions] = {}
 
     def for_part(self, name: str) -> "HeldOutCompanions":
-        """The same for the output that answers for a part. `train` on this one trains that one's models too."""
+        """The same for the output that answers for a part."""
         if (companion := self.companion.for_part(name)) is self.companion:
             return self
         if (other := self._others.get(companion.output.name)) is None:
@@ -52,6 +52,7 @@ class HeldOutCompanions:
         has_only_grown = then.discards == now.discards and earlier.config.chosen_at == companion.config.chosen_at
         # To keep up is to keep the earlier companion's models, which on a large recording must be worth their room.
         is_in_use = self.size <= LARGE or bool(self._ready)
+        has_only_grown &= earlier.layout.output_names == companion.layout.output_names
         if not (has_only_grown and is_in_use and then.pairs < now.pairs < RECUT_AT * then.pairs):
             return HeldOutCompanions(companion)
         if (config := replace(companion.config, trained=then)) != earlier.config:
@@ -95,12 +96,15 @@ class HeldOutCompanions:
         """The companion that answers a row. At a live decision it is the whole one, which never learned that row."""
         return self.of_block(self.block_at(timeline, row))
 
-    def train(self, block: int, learner: str, progress: Progress = silent) -> None:
-        """Fit all that the panels will ask of a block's companion."""
+    def train(self, block: int, learner: str, progress: Progress = silent, part: str | None = None) -> None:
+        """Fit all that the panels will ask of a block's companion, about the output that answers for a part."""
         self.release(but=block, kind=Neighbours)
         companion = self.of_block(block)
-        companion.train(progress, [learner])
-        self._ready[block, learner] = companion
+        companion.for_part(part).train_own(progress, [learner])
+        self._ready[self._key(block, learner, part)] = companion
+
+    def _key(self, block: int, learner: str, part: str | None) -> tuple[int, str, str]:
+        return block, learner, self.companion.layout.output(part).name
 
     def release(self, but: int, kind: type = Model) -> None:
         """Free the other blocks' models if the recording is large. The neighbours are by far the largest."""
@@ -110,16 +114,18 @@ class HeldOutCompanions:
             self._release_unready(but, kind)
 
     def _release_unready(self, but: int, kind: type) -> None:
-        for block in set(range(BLOCKS)) - {but, *(block for block, _ in list(self._ready))}:
+        for block in set(range(BLOCKS)) - {but, *(block for block, *_ in list(self._ready))}:
             for each in (self, *list(self._others.values())):
                 each.cut_from.release(block, kind)
 
-    def is_ready(self, block: int, learner: str) -> bool:
-        return (block, learner) in self._ready
+    def is_ready(self, block: int, learner: str, part: str | None = None) -> bool:
+        return self._key(block, learner, part) in self._ready
 
-    def ready_at(self, timeline: Timeline, row: int, learner: str) -> Companion | None:
+    def ready_at(self, timeline: Timeline, row: int, learner: str, part: str | None = None) -> Companion | None:
         """As `at` for a recorded pair, but None where that would have to be trained first."""
-        return self._ready.get((self.block_at(timeline, row), learner)) if self.cut_from.has_blocks else None
+        if not self.cut_from.has_blocks:
+            return None
+        return self._ready.get(self._key(self.block_at(timeline, row), learner, part))
 
     def decide(self, timeline: Timeline, learner: str, row: int, edits: State | None = None) -> Decision:
         return timeline.decide(self.at(timeline, row), learner, row, edits)

@@ -2,6 +2,8 @@
 
 import itertools
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +11,10 @@ import numpy as np
 from mimica.analysis.timeline import Timeline
 from mimica.data.action_layout import OFF, ON, ActionLayout, Part, Setting
 from mimica.data.action_shape import PartKind
+from mimica.data.labels import Labels
 from mimica.data.schema import Column, Floats, Mask
 from mimica.teaching.parts import setting_in
 
-NEAR = 0.05
-"""Two numbers of an axis are much the same if they are within this share of its span."""
 _ACROSS_AND_UP = (("x", "y"), ("x", "z"), ("horizontal", "vertical"), ("yaw", "pitch"), ("strafe", "forward"))
 
 
@@ -33,7 +34,7 @@ def part_values(actions: Column, part: Part, layout: ActionLayout) -> Floats:
 
 def values_differ(part: Part, first: Floats, second: Floats) -> Mask:
     """Where two runs of `part_values` are not much the same."""
-    differ: Mask = np.abs(first - second) > (NEAR * part.axis.span if part.axis else 0)
+    differ: Mask = np.abs(first - second) > (part.axis.tolerance if part.axis else 0)
     differ |= np.isnan(first) != np.isnan(second)
     return differ
 
@@ -42,7 +43,7 @@ def answers_differ(first: str | None, second: str | None, layout: ActionLayout) 
     """Whether two actions or settings are not much the same."""
     one, other = (layout.setting(text) if text else None for text in (first, second))
     if one and other and one.part == other.part and one.part.axis:
-        return abs(one.number - other.number) > NEAR * one.part.axis.span
+        return abs(one.number - other.number) > one.part.axis.tolerance
     return first != second
 
 
@@ -60,11 +61,25 @@ class PartAnswer(NamedTuple):
     done: Setting | None
 
 
-def part_answers(layout: ActionLayout, answer: str | None, done: str | None) -> list[PartAnswer]:
-    def of(part: Part, text: str | None) -> Setting | None:
-        return layout.setting(own) if text and (own := setting_in(text, part, layout)) else None
+def briefly_titled(layout: ActionLayout) -> list[Part]:
+    """The parts, less what all the buttons' titles begin with, such as "key_", as their labels are."""
+    label = Labels((), "", layout)
+    is_brief = (part.kind is PartKind.BUTTON and not part.title[-1:].isdigit() for part in layout.parts)
+    return [
+        replace(part, title=label.of_part(part, ON)) if brief else part
+        for part, brief in zip(layout.parts, is_brief, strict=True)
+    ]
 
-    return [PartAnswer(part, of(part, answer), of(part, done)) for part in layout.parts]
+
+def part_answers(layout: ActionLayout, answers: Sequence[str | None], done: str | None) -> list[PartAnswer]:
+    """`answers` are a whole action, or those of some of its outputs."""
+
+    def of(part: Part, texts: Sequence[str | None]) -> Setting | None:
+        own = next(filter(None, (setting_in(text, part, layout) for text in texts if text)), None)
+        return layout.setting(own) if own else None
+
+    titled = zip(layout.parts, briefly_titled(layout), strict=True)
+    return [PartAnswer(brief, of(part, answers), of(part, [done])) for part, brief in titled]
 
 
 def sticks(layout: ActionLayout) -> list[tuple[Part, Part]]:

@@ -71,7 +71,8 @@ class AnswerPanel(Panel):
         for asking in (self.origin, self.why_not):
             reason.itemAt(1).layout().setAlignment(asking, Qt.AlignmentFlag.AlignRight)  # type: ignore[union-attr]
         self.arrange(
-            [self.back, self.to_whole, STRETCH, self.model, self.times], column(top, reason, self.whole, spacing=2)
+            [self.back, STRETCH, self.model, self.times],
+            column(top, reason, stretched(row(self.whole, self.to_whole), 1), spacing=2),
         )
         self.widget().setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
@@ -103,7 +104,8 @@ class AnswerPanel(Panel):
         self.back.setVisible(bool(self.selection.edits))
         self._show_model()
         self.whole.refresh()
-        self.to_whole.setVisible(bool(self.doc.part) and "" in self.doc.pickable)
+        self.to_whole.setVisible("" in self.doc.pickable and not self.doc.layout.is_plain)
+        self.to_whole.setEnabled(self.doc.part is not None)
         self.to_whole.setText(self.doc.pickable.get("", ""))
         style = None if self.shown.answer is None else self.doc.styles[self.shown.answer]
         self.name_them.setVisible(bool(style and re.fullmatch(UNNAMED, style.label)) and not self.selection.edits)

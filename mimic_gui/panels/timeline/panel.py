@@ -23,13 +23,14 @@ from mimic_gui.widgets.legend import Legend
 from mimica.data.action_layout import Part
 from mimica.data.action_shape import PartKind
 from mimica.data.pair_table import PairTable
+from mimica.presentation.parts import briefly_titled
 
 HELP = "What was done, over what the companion would do now. Click to select, drag to pan, scroll to zoom."
 SPEEDS = (1, 4, 16)
 FRAME_MS = 33
 MARGINS, ROOMY = 78, 1.25
 """The pixels of height that are no lane's, and how much taller than they must be the parts' lanes are, given room."""
-LEAST_FOR_PARTS, MOST_FOR_PARTS = 3.4, 8.6
+LEAST_FOR_PARTS, MOST_FOR_PARTS = 3.5, 8.6
 """In ordinary lanes: the room that the parts' lanes always get, and what they ask for before they would scroll."""
 
 
@@ -228,7 +229,7 @@ class TimelinePanel(Panel):
 
     def _parts_in_view(self, lanes: int) -> tuple[list[Part], float]:
         """The parts that fit under some other lanes, and the least room to keep for them all."""
-        parts = [] if self.doc.layout.is_plain else list(self.doc.layout.parts)
+        parts = [] if self.doc.layout.is_plain else briefly_titled(self.doc.layout)
         heights = [HEIGHTS[part.kind] for part in parts]
         least = lanes + min(sum(heights), max([LEAST_FOR_PARTS - lanes, *heights]))
         self.wanted_height = MARGINS + min(lanes + sum(heights) * ROOMY, MOST_FOR_PARTS) * LANE_HEIGHT if parts else 0
@@ -269,6 +270,7 @@ class TimelinePanel(Panel):
             else dict.fromkeys([*(() if self.doc.layout.axes else self.doc.current.summary.actions), *self.doc.styles])
         )
         choices = [style for lane in parts if lane.part.kind is PartKind.CHOICE for style in lane.styles]
-        self.legend.show_styles([*(self.doc.styles[action] for action in order if lanes), *choices], scene.key)
+        whole = [self.doc.styles[action] for action in order if lanes]
+        self.legend.show_styles([*choices, *whole] if self.doc.part else [*whole, *choices], scene.key)
         self.feature.setItemText(0, "No plot" if workspace.plots.feature else "Plot a feature…")
         self.feature.setCurrentIndex(max(self.feature.findData(workspace.plots.feature), 0))

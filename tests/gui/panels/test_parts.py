@@ -68,6 +68,17 @@ def test_every_view_gives_the_same_number_and_follows_the_picked_part(driver):
     assert driver.action.startswith("steer")
 
 
+def test_the_picked_part_does_not_wait_for_the_others_which_never_borrow_an_answer(designer, tmp_path, monkeypatch):
+    monkeypatch.setattr("mimic_gui.state.document.QUICK_TO_TRAIN", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr("mimic_gui.jobs.held_out.OtherOutputsJob.outputs", lambda job: [])
+        designer.drop(write_log(tmp_path / "drive.jsonl", PLAY))
+        assert designer.workspace.shown.is_held_out
+        assert [each.own is not None for each in designer.answer.whole.answers] == [True, False, False]
+    designer.go_to(FIRING)
+    assert [each.own.value for each in designer.answer.whole.answers[1:]] == ["true", "false"]
+
+
 def test_a_drag_or_a_typed_number_corrects_one_axis_and_leaves_the_rest(driver):
     before, view, track = value(driver), driver.answer.whole, spot(driver, "steer").track
     start, end = track.center().toPoint(), QPoint(round(track.left() + 0.75 * track.width()), round(track.top()))
