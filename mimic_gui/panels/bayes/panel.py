@@ -33,8 +33,7 @@ class BayesPanel(LearnerPanel):
         self.tabs, self.pages = Tabs("Why", "Terms"), QStackedWidget()
         self.ranking, self.terms = (SheetView("Totals", self.doc.style_of), SheetView("Every term", self.doc.style_of))
         self.contrast = SheetView("Why this and not that", self.doc.style_of, header=False)
-        for table in (self.ranking, self.contrast):
-            table.setMinimumHeight(table.height_for(2))
+        self.contrast.setMinimumHeight(self.contrast.height_for(2))
         self.this, self.that = DropDown("Why this action"), DropDown("And not that action")
         self.note = Paragraph(tone="muted")
         self._actions: list[str] = []
