@@ -79,6 +79,12 @@ class Comparison:
         return f"{len(self.changed):,} of {asked} changed ({percent(self.share)})"
 
     @property
+    def headline_with_part(self) -> str:
+        """The headline, which names its output where there are several."""
+        output = self.timeline.output
+        return f"{output.title}: {self.headline}" if len(output.layout.output_names) > 1 else self.headline
+
+    @property
     def method(self) -> str:
         """Sentences on how the two were compared, with the caveats."""
         whole = len(self.rows) == len(self.timeline)

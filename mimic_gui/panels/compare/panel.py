@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from mimic_gui.components.comparison_views import SideBySide, show_lanes
 from mimic_gui.components.panel import Actions
 from mimic_gui.components.part_picker import PartPicker
-from mimic_gui.panels.compare.presenter import headline_words, spells_sheet, switches_sheet, version_choices
+from mimic_gui.panels.compare.presenter import spells_sheet, switches_sheet, version_choices
 from mimic_gui.state.comparison import ComparisonState, Side
 from mimic_gui.state.highlight import Highlight
 from mimic_gui.state.signal import Signal
@@ -127,7 +127,7 @@ class ComparePage(QWidget):
         self.part.setVisible(len(self.workspace.doc.current.timelines) > 1)
         self.again.setVisible(self.again.isEnabled())
         self.headline.setText(
-            headline_words(result) if result else "They cannot be compared" if compared.problem else compared.stage
+            result.headline_with_part if result else "They cannot be compared" if compared.problem else compared.stage
         )
         self.remark.set_text(
             compared.problem or (result.method if result else ""), "warn" if compared.problem else "muted"

@@ -9,18 +9,11 @@ from mimic_gui.state.workspace import Workspace
 from mimica.analysis.versions import VersionSpec
 from mimica.data.schema import Ints
 from mimica.data.wording import percent
-from mimica.presentation.comparison import Comparison
 
 
 def version_choices(workspace: Workspace) -> dict[VersionSpec | Path, str]:
     earlier = {change: f"Before “{words}” (change {change})" for change, words in workspace.doc.current.changes.items()}
     return {"now": "Now", "untaught": "Before teaching", **earlier}  # type: ignore[dict-item]
-
-
-def headline_words(result: Comparison) -> str:
-    """The headline, which names its output where there are several."""
-    output = result.timeline.output
-    return f"{output.title}: {result.headline}" if len(output.layout.output_names) > 1 else result.headline
 
 
 def _named(action: str | None, compared: ComparisonState) -> Cell:

@@ -8,11 +8,10 @@ from mimic_gui import theme
 from mimic_gui.components.comparison_views import show_lanes
 from mimic_gui.components.map_view import MapView
 from mimic_gui.components.panel import Actions
+from mimic_gui.components.part_lanes import PartLanes
 from mimic_gui.components.whole_action import WholeAction
-from mimic_gui.panels.compare.presenter import headline_words
 from mimic_gui.panels.present.presenter import Slide
 from mimic_gui.presenters.lanes import TAIL_PER_LANE, ActorList
-from mimic_gui.presenters.part_lanes import PartLanes
 from mimic_gui.presenters.verdicts import verdict_marks
 from mimic_gui.state.comparison import ComparisonState
 from mimic_gui.state.tour import bookmarked_rows
@@ -244,7 +243,7 @@ class PresentPage(ScaledWidget):
             paint.draw_wrapped(painter, box, compared.problem or compared.stage, 25, "muted")
             return
         paint.draw_text(
-            painter, QRectF(box.left(), box.top(), box.width(), 56), headline_words(result), size=42, bold=True
+            painter, QRectF(box.left(), box.top(), box.width(), 56), result.headline_with_part, size=42, bold=True
         )
         paint.draw_wrapped(painter, QRectF(box.left(), box.top() + 56, box.width(), 28), result.method, 19, "muted")
         lower = box.adjusted(0, 104, 0, 0)

@@ -6,10 +6,11 @@ from PySide6.QtWidgets import QScrollBar
 
 from mimic_gui import theme
 from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
+from mimic_gui.components.part_lanes import PartLanes
 from mimic_gui.panels.timeline.plot import LANE_HEIGHT, TimelinePlot
 from mimic_gui.presenters.lanes import MOST_AGENT_LANES, TAIL_PER_LANE, ActorList, Lane, pairs_per_second
 from mimic_gui.presenters.map import likely_positions
-from mimic_gui.presenters.part_lanes import HEIGHTS, PartLane, PartLanes
+from mimic_gui.presenters.part_lanes import HEIGHTS, PartLane
 from mimic_gui.presenters.verdicts import verdict_marks
 from mimic_gui.state.stepping import own_rows, step
 from mimic_gui.state.tour import bookmarked_rows

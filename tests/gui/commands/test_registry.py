@@ -37,5 +37,5 @@ def test_a_learner_with_no_panel_is_picked_answers_and_is_tested(launch, monkeyp
     assert designer.workspace.shown.decision().learner == "extra"
     assert designer.answer.sentence.text == designer.workspace.shown.decision().sentence
     designer.press("Q")
-    designer.until(lambda: "extra" in designer.window.app.views.quality.quality.results)
+    designer.until(lambda: ("", "extra") in designer.window.app.views.quality.quality.results)
     assert any(name.startswith("Extra") for name in texts(designer.window.app.views.quality.scores, 0))

@@ -27,7 +27,11 @@ def test_a_public_log_opens_by_dropping_it_and_taking_what_is_offered(designer, 
         designer.press("Return")
     summary = designer.workspace.doc.snapshot.summary
     actions = entry["actions"] if isinstance(entry["actions"], int) else len(entry["actions"])
-    assert (summary.pairs, len(summary.actions)) == (entry["pairs"], 15 if name == "godot-car.json" else actions)
+    assert summary.pairs == entry["pairs"]
+    if name == "godot-car.json":
+        assert [part.kind for part in designer.workspace.doc.layout.parts] == ["choice", "axis"]
+    else:
+        assert len(summary.actions) == actions
     assert designer.answer.sentence.text.startswith("Because ")
     assert not any("next" in feature.name.lower() for feature in summary.features)
 

@@ -1,6 +1,6 @@
 """Rules, made from menus and kept in order."""
 
-from mimic_gui.commands.teach import judge
+from mimic_gui.state.judging import judge
 from tests.gui.designer import texts
 from tests.made import play
 
@@ -48,7 +48,7 @@ def test_any_search_can_become_a_rule(taught):
 
 def test_what_the_player_never_did_is_offered_as_a_rule(taught):
     taught.go_to(next(row for row, (state, _) in enumerate(play()) if state["health"] > 90))
-    judge(taught.window.app, False, "Heal")
+    judge(taught.workspace, False, "Heal")
     taught.settle()
     assert taught.preview.cause.text() == "Why Heal? It was never shown this."
     assert taught.preview.offer.text().startswith("The player never did Heal while health is 29.8 or more")
