@@ -55,7 +55,9 @@ class ChecksJob(_FindingsJob[list[CheckResult]]):
 
 
 class ReviewJob(_FindingsJob[list[ReviewItem]]):
-    """Fills the review queue. New play never renews it while the designer is working through it."""
+    """Fills the review queue. While the designer works through it, it stands until the recording has doubled."""
+
+    _rows_used = 0
 
     def inputs(self) -> object:
         return (common := super().inputs()) and (common, self.workspace.findings.part_revision)
@@ -63,6 +65,7 @@ class ReviewJob(_FindingsJob[list[ReviewItem]]):
     def prepare(self) -> Work[list[ReviewItem]]:
         self._play_used, doc = self._play(), self.workspace.doc
         held_out, timeline, learner = doc.held_out, doc.timeline, self.workspace.learner.active
+        self._rows_used = len(timeline)
         return lambda task: review(held_out.companion, timeline, learner, task, held_out)
 
     def finish(self, result: list[ReviewItem]) -> None:
@@ -70,7 +73,8 @@ class ReviewJob(_FindingsJob[list[ReviewItem]]):
         self.workspace.findings.changed.emit()
 
     def is_outdated(self) -> bool:
-        return bool(self.workspace.selection.following or not self.workspace.findings.review) and super().is_outdated()
+        is_in_use = self.workspace.findings.review and not self.workspace.selection.following
+        return len(self.workspace.doc.timeline) > 2 * self._rows_used if is_in_use else super().is_outdated()
 
 
 class WhyNotJob(Job[list[State]]):
