@@ -41,7 +41,7 @@ COMMANDS = (
     Command(SAVE, "save_copy", "Save a co&py of the session…", "Ctrl+Shift+S", lambda app: app.files.save_copy()),
     Command(SAVE, "export_reinforcement", "&Export reinforcement pairs…", "Ctrl+E",
         lambda app: app.exports.export("reinforcement", "reinforcement.csv"),
-        needs=Needs.DOCUMENT, enabled=lambda app: app.workspace.doc.companion.reinforcing),
+        needs=Needs.DOCUMENT, enabled=lambda app: app.workspace.doc.companion.config.reinforcing),
     Command(SAVE, "export_all", "Export &all pairs…", "Ctrl+Shift+E",
         lambda app: app.exports.export("all", "pairs.csv")),
     Command(SAVE, "export_verdicts", "Export the &verdicts…", "Ctrl+Alt+E",

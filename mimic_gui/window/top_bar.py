@@ -144,7 +144,7 @@ class TopBar(QWidget):
         self.game.setVisible(self.game.isEnabled())
         frozen = companion.settings.frozen
         self.freeze.setVisible(frozen)
-        self.retrain.setVisible(bool(companion.untrained_count) or frozen)
+        self.retrain.setVisible(frozen or any(each.untrained_count for each in companion.outputs))
         refused = max(snapshot.lines_lost, status.refused if status else 0)
         self.refused.setText(f"{count(refused, 'line')} refused")
         self.refused.setVisible(bool(refused))

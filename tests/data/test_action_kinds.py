@@ -55,6 +55,11 @@ SHAPES = {
         lambda n: "Respawn" if n < 9 else {"steer": level(n), "fire": n > 20},
         {"steer": "axis", "fire": "button"},
     ),
+    "a bar in a name": (
+        lambda n: {"steer": level(n), "mode": "AIM|RUN" if n > 20 else "|", "keys": ["a|b", "c"][: n // 14]},
+        {"steer": "axis", "mode": "choice", "a¦b": "button", "c": "button"},
+    ),
+    "a bar in a key": (lambda n: ["a|b", "c"][: n // 14], {"a¦b": "button", "c": "button"}),
     "braces": (lambda n: {"steer": level(n), "say": "{0}" if n > 20 else "}"}, {"steer": "axis", "say": "choice"}),
 }
 
@@ -189,6 +194,21 @@ def test_other_columns_become_axes_and_a_game_can_add_to_them(tmp_path):
     session.add_pair({"x": 100}, {"gas": 0.25, "steer": 0.75})
     session.train()
     assert session.explain({"x": 100}, "knn").value == {"steer": 0.75, "gas": 0.25}
+
+
+@pytest.mark.parametrize("other", [{"steer": level}, {"gear": lambda n: "low"}])
+def test_a_button_that_the_game_began_to_send_later_is_in_every_answer(other):
+    def action(n):
+        return {name: value(n) for name, value in other.items()} | ({"horn": n > 35} if n >= 30 else {})
+
+    session = session_of([({"n": n}, action(n)) for n in range(40)])
+    assert [session.explain({"n": n}, "knn").value["horn"] for n in (0, 31, 39)] == [False, False, True]
+    assert len(session.companion.for_part("horn").recorded.action.seen) == 2
+
+
+def test_a_null_in_place_of_a_vector_is_no_part():
+    session = session_of([({"n": n}, {"aim": {"x": level(n)} if n % 3 else None, "fire": n > 9}) for n in range(40)])
+    assert kinds(session) == {"fire": "button", "aim.x": "axis"}
 
 
 def test_an_empty_object_that_comes_first_names_no_part():

@@ -60,7 +60,7 @@ def test_compare_check_and_review_take_in_every_part(mimica, car):
     assert steering["changed"] == changed["steer"] and "steer=-0.4" in {each["after"] for each in steering["moments"]}
     assert "2 of 2 verdicts held" in mimica("check", car).out
     queue = mimica("review", car, "--json").json
-    assert len(queue) <= 10 and {"wobble", "buttons"} <= {item["part"] for item in queue}
+    assert len(queue) <= 10 and {"wobble", "choices and buttons"} <= {item["part"] for item in queue}
 
 
 def test_the_report_covers_every_part(mimica, car):

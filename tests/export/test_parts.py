@@ -27,6 +27,7 @@ SHAPES = {
     "only what moves": lambda n, x: ({"steer": x} if n % 2 else {}) | ({"fire": True} if n % 3 else {}),
     "held keys": lambda n, x: ["A", "W"][: n % 3],
     "buttons": lambda n, x: {"left": n % 2 == 0, "fire": n % 3 == 0},
+    "a bar in a name": lambda n, x: {"mode": "a|b" if n % 2 else "c", "x|y": x},
     "codes": lambda n, x: n % 4,
 }
 
@@ -50,6 +51,14 @@ def test_each_shape_of_action_reads_back_and_json_has_it_as_it_was_sent(tmp_path
     lines = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
     assert [line["action"] for line in lines] == [action for _, action in rows]
     assert back.decide_whole(rows[8][0]).value == companion.decide_whole(rows[8][0]).value
+
+
+def test_a_table_warns_that_it_cannot_nest_and_a_null_vector_reads_back(tmp_path):
+    rows = [({"n": n}, {"aim": {"x": n / 64} if n % 3 else None, "fire": n > 9}) for n in range(40)]
+    companion = session_of(rows).companion
+    for suffix in FORMATS:
+        assert_reads_back(companion, path := tmp_path / f"out{suffix}")
+        assert any("“aim.x”" in each for each in export(companion, path).warnings) == (suffix != ".jsonl")
 
 
 def test_a_table_has_a_column_for_each_part_and_a_verdict_s_pair_has_only_what_it_teaches(tmp_path):

@@ -33,10 +33,14 @@ def test_taught_asked_and_corrected_live_as_from_a_log(path, tmp_path):
         wire.send({"type": "verdict", "verdict": "reject", "decision": first["decision"], "action": {"fire": True}})
         (error,) = wire.errors({"type": "verdict", "verdict": "reject", "decision": 1, "instead": "steer=hard"})
         assert "not a number" in error["message"]
+        (error,) = wire.errors({"type": "verdict", "verdict": "reject", "decision": 1, "instead": {"ster": 0.3}})
+        assert "Did you mean “steer”" in error["message"]
+        assert wire.ask(HERE, allowed=[{"fier": False}, {"steer": 1}])["value"]["steer"] == 1
         for learner in ("knn", "mlp-recurrent", "mlp-recurrent"):
             assert wire.ask(HERE, learner=learner)["value"] == {"steer": -0.4, "fire": False, "jump": False}
     session = Session.open(path)
     assert differing_decisions(session) == [] and not any(verdict.provisional for verdict in session.verdicts)
+    assert [field.name for field in session.history.recording.shape.fields] == ["steer", "fire", "jump"]
     assert session.explain_decision(first["decision"]).value == first["value"]
     shown = mimica("explain", path, "--decision", first["decision"])
     assert shown["same"] and shown["tree"]["parts"]["steer"]["value"] == first["value"]["steer"]

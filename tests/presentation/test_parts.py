@@ -3,8 +3,9 @@ import pytest
 from mimica.data.action_layout import ActionLayout, Part
 from mimica.data.action_shape import PartKind
 from mimica.data.axes import Axis
-from mimica.presentation.action_styles import IDLE, colour_of, range_style
+from mimica.presentation.action_styles import IDLE, action_styles_of, colour_of, range_style
 from mimica.presentation.parts import sticks
+from tests.made import session_of
 
 
 def axis(name, place=0, cuts=(-0.6, -0.3, 0, 0.3, 0.6), low=-1):
@@ -34,3 +35,10 @@ def test_each_range_has_its_sign_and_a_colour(part):
     assert [style.glyph[0] for style in styles] == signs
     assert [style.place == IDLE for style in styles] == [sign == "0" for sign in signs]
     assert len({colour_of(style.place) for style in styles}) >= 5
+
+
+@pytest.mark.parametrize("more", [{}, {"fire": False}])
+def test_a_choice_has_the_same_colour_in_its_lane_as_in_the_evidence(more):
+    session = session_of([({"n": n}, {"verb": "hit" if n > 15 else "move", "at": n / 32} | more) for n in range(20)])
+    styles = action_styles_of(session.companion, session.timeline(), {})
+    assert [styles[f"verb={verb}"].place for verb in ("move", "hit")] == [style.place for style in styles.values()]

@@ -10,7 +10,7 @@ from mimica.data.events import DRAFT, Rule
 from mimica.data.reach import Branch, Reach
 from tests.runtimes.players import ask
 
-KEYS = ("w", "a", "Shift", "é")
+KEYS = ("w", "a", "Shift|L", "é")
 
 
 def some_state(rng):
@@ -60,11 +60,14 @@ def mouse_and_keys(state, rng):
         "keys": _keys(state, rng),
         "look": [_stick(state, rng), round(rng.random(), 3)],
         "slot": str(rng.randrange(2, 5)),
-    }
+    } | rng.choice([{}, {"duck": state["y"] > 1}])
 
 
 def buttons(state, rng):
-    return {"fire": state["x"] > 0, "pad": {"up": int(rng.random() < 0.3), "gear": rng.choice([1, 2.5, "07", "+3"])}}
+    return {
+        "fire": state["x"] > 0,
+        "pad": {"up": int(rng.random() < 0.3), "gear": rng.choice([1, 2.5, "07", "+3", "a|b"])},
+    }
 
 
 def held_keys(state, rng):

@@ -6,7 +6,9 @@ import pytest
 
 from mimica import MimicError
 from mimica.analysis.preview import Previewer
+from mimica.analysis.why_not import obstacle
 from mimica.companion.play import play_whole
+from mimica.companion.verdicts import draft_verdict, propose_reach
 from mimica.learners import ALWAYS_TRAINED
 from tests.made import session_of, states_of
 from tests.made_axes import drive, driving, states
@@ -158,3 +160,44 @@ def test_previews_and_bulk_answers_are_what_it_then_does(seed):
             each.action for each in after
         ]
         assert all(each.sentence for each in after)
+
+
+@pytest.mark.parametrize(
+    ("allowed", "changed"),
+    [
+        ([{"fire": False}], {"fire": False}),
+        ([{"steer": -1}, {"steer": 1}], {"steer": 1}),
+        ([{"steer": 0.5, "fire": False}, {"steer": 0.25, "fire": True}], {"steer": 0.25}),
+    ],
+)
+def test_an_allowed_action_leaves_free_the_parts_that_it_leaves_out(session, allowed, changed):
+    assert session.agent().act(HERE, allowed=allowed).value == session.explain(HERE).value | changed
+
+
+def test_why_not_knows_which_ranges_the_game_allowed(session):
+    decision = session.agent().act(HERE, allowed=[{"steer": -1}, {"steer": 1}]).parts["steer"]
+    assert [each for each in decision.output.part.ranges if not obstacle(each, decision)] == [
+        decision.output.range_of(number) for number in (-1, 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("instead", "message"),
+    [
+        ({"ster": 0.3}, "no part called “ster”. Did you mean “steer”"),
+        ({"steer": "left"}, "“left” is not a number"),
+        ({"steer": "left", "fire": False}, "“left” is not a number"),
+    ],
+)
+def test_a_slip_in_an_object_is_refused_and_leaves_the_action_as_it_was(session, instead, message):
+    shape = session.history.recording.shape
+    with pytest.raises(MimicError, match=message):
+        session.reject(HERE, session.explain(HERE).value, instead=instead)
+    assert session.agent().act(HERE, allowed=[{"fier": False}]).action is None
+    assert session.history.recording.shape == shape
+
+
+def test_a_nudge_within_a_range_knows_that_the_player_did_this_here(session):
+    nudge = draft_verdict(session.companion, "reject", HERE | {"offset": -0.85}, "steer=0.85", "steer=0.87")
+    assert session.companion.output.action_of("steer=0.85") == session.companion.output.action_of("steer=0.87")
+    assert propose_reach(session.companion, nudge).cause == "player"

@@ -278,7 +278,7 @@ namespace Mimic
                     var unaided = new Ruling(this, ranked, new List<Speaker>(), state, permitted);
                     if (unaided.First != ruling.First) mind.Memory.Owed = Settle(unaided, state, memory, roll).Owed;
                 }
-                if (Axis == null) allowed?.RemoveAll(text => ActionIn(text) != step.Action);
+                if (Axis == null) allowed?.RemoveAll(text => !Layout.Allows(ActionIn(text), step.Action));
                 else
                 {
                     var code = Array.IndexOf(actions, step.Action);
@@ -480,10 +480,10 @@ namespace Mimic
             readonly Field[] fields;
             readonly Dictionary<string, int> places = new Dictionary<string, int>();
             readonly Setting[] buttons;
-            readonly string[] words;
+            readonly string[] words, fillers;
             readonly string atRest;
             readonly int width;
-            readonly int[] keyCells, axisCells;
+            readonly int[] keyCells, axisCells, usualCells;
             readonly bool isPlain, isKeySet, keysQuoted, isFlatList, byPosition, anyWord, trims, unpacks;
 
             public Layout(Json json)
@@ -500,6 +500,8 @@ namespace Mimic
                 atRest = json["at_rest"].Text;
                 width = json["width"].Integer;
                 keyCells = json["key_cells"].Integers;
+                usualCells = json["usual_cells"].Integers;
+                fillers = json["fillers"].Texts;
                 axisCells = json["axis_cells"].Integers;
                 isPlain = !json.Exists || json["is_plain"].IsTrue;
                 isKeySet = json["is_key_set"].IsTrue;
@@ -546,7 +548,7 @@ namespace Mimic
                         AddLeaves(leaves, path + "." + part.Key, part.Value, depth + 1);
                     return;
                 }
-                leaves.Add(new KeyValuePair<string, string>(path, cell));
+                leaves.Add(new KeyValuePair<string, string>(path, cell.Replace('|', '\u00a6')));
             }
 
             bool AreKeys(IEnumerable<object> items, string path) =>
@@ -576,7 +578,20 @@ namespace Mimic
                 if (isKeySet) cells = new List<string> { Joined(cells.SelectMany(Keys)) };
                 while (cells.Count < width) cells.Add("");
                 foreach (var place in keyCells) cells[place] = InOrder(Keys(cells[place]));
+                for (var place = 0; place < fillers.Length; place++)
+                    if (cells[place] == "") cells[place] = fillers[place];
                 return cells;
+            }
+
+            // An allowed action that leaves out one of the usual parts allows any value of it.
+            public bool Allows(string given, string action)
+            {
+                if (given == action) return true;
+                if (usualCells.Length == 0 || action == null || IsWord(given) || IsWord(action)) return false;
+                List<string> cells = Cells(given), own = Cells(action);
+                foreach (var place in usualCells)
+                    if (cells[place] == "") cells[place] = own[place];
+                return cells.SequenceEqual(own);
             }
 
             static IEnumerable<string> Unpacked(string cell) =>
@@ -685,6 +700,7 @@ namespace Mimic
             // The boolean that a cell spells, or the number if JSON would spell it so. A code such as 01 stays text.
             static object Typed(string cell, bool isQuoted)
             {
+                cell = cell.Replace('\u00a6', '|');
                 if (isQuoted) return cell;
                 var word = cell.Trim().ToLowerInvariant();
                 if (word == "true" || word == "false") return word == "true";
@@ -839,9 +855,11 @@ namespace Mimic
             public Ruling(
                 Output output, List<Scored> ranked, List<Speaker> speakers, object[] state, HashSet<string> allowed)
             {
+                Predicate<string> isAllowed = action => allowed == null || allowed.Contains(action)
+                    || allowed.Any(given => output.Layout.Allows(given, action));
                 if (speakers.Count == 0)
                 {
-                    Options = allowed == null ? ranked : ranked.FindAll(each => allowed.Contains(each.Key));
+                    Options = allowed == null ? ranked : ranked.FindAll(each => isAllowed(each.Key));
                     return;
                 }
                 this.output = output;
@@ -853,8 +871,7 @@ namespace Mimic
                 foreach (var candidate in candidates)
                 {
                     var action = candidate.Action;
-                    if (candidate.From == Source.Struck || allowed?.Contains(action) == false || !taken.Add(action))
-                        continue;
+                    if (candidate.From == Source.Struck || !isAllowed(action) || !taken.Add(action)) continue;
                     if (Options.Count == 0) first = candidate;
                     Options.Add(new Scored(action, Get(scores, action)));
                 }

@@ -14,6 +14,7 @@ const MAX_DEPTH = 32
 const WORD = 0xFFFFFFFF
 # A sum that was taken in another order may be out by far less than this.
 const SLACK = 1.000000001
+const BAR_IN_A_CELL = 0xA6
 const OPTIONS = ["agent", "t", "allowed"]
 const QUOTED = ["n/a", "N/A", "NaN", "nan", "?", "undefined"]
 const PACKED = [
@@ -258,11 +259,11 @@ func _take_up(file):
 
 func _take_up_layout(layout):
 	_layout = layout
-	for list in ["fields", "words", "buttons"]:
+	for list in ["fields", "words", "buttons", "fillers"]:
 		layout[list] = layout.get(list, [])
 	for button in layout.buttons:
 		_unpack(button)
-	for list in ["key_cells", "axis_cells"]:
+	for list in ["key_cells", "axis_cells", "usual_cells"]:
 		layout[list] = _integers(layout.get(list, []))
 	layout["width"] = int(layout.get("width", 1))
 	layout["places"] = {}
@@ -858,7 +859,7 @@ func _is_single(value):
 func _add_leaves(leaves, path, value, depth):
 	var parts = {}
 	if _is_single(value) or depth > MAX_DEPTH:
-		leaves[path] = _action_text(value, depth)
+		leaves[path] = _action_text(value, depth).replace("|", char(BAR_IN_A_CELL))
 	elif typeof(value) == TYPE_OBJECT:
 		for variable in [] if value is Node else _variables(value):
 			parts[variable] = value.get(variable)
@@ -873,7 +874,7 @@ func _add_leaves(leaves, path, value, depth):
 		for key in value:
 			if _action_text(key, 0) != "":
 				held.append(_action_text(key, 0))
-		leaves[path] = _joined(held)
+		leaves[path] = _joined(held).replace("|", char(BAR_IN_A_CELL))
 	else:
 		for place in range(value.size()):
 			parts[place] = value[place]
@@ -914,6 +915,9 @@ func _cells(text):
 	cells += _filled(_layout.width - cells.size(), "")
 	for place in _layout.key_cells:
 		cells[place] = _in_order(_keys(cells[place]))
+	for place in range(_layout.fillers.size()):
+		if cells[place] == "":
+			cells[place] = _layout.fillers[place]
 	return cells
 
 
@@ -1057,6 +1061,7 @@ func _typed_keys(cell, is_quoted):
 
 # The boolean that a cell spells, or the number if JSON would spell it so. A code such as 01 stays.
 func _typed(cell, is_quoted):
+	cell = cell.replace(char(BAR_IN_A_CELL), "|")
 	if is_quoted:
 		return cell
 	var word = cell.strip_edges().to_lower()
@@ -1111,13 +1116,11 @@ func _step(mind, last, allowed):
 			ranked.append(_output.actions[code])
 			step.scores[_output.actions[code]] = evidence.scores[code]
 
-	var own = []
 	var permitted = null
 	if allowed != null and axis == null:
-		permitted = {}
+		permitted = []
 		for text in allowed:
-			own.append(_without_numbers(text))
-			permitted[own.back()] = true
+			permitted.append(_without_numbers(text))
 	var speakers = _speakers(mind.state)
 	var memory = mind.memory if last == null else last.memory
 	var ruling = _ruling(ranked, speakers, mind.state, permitted)
@@ -1128,7 +1131,10 @@ func _step(mind, last, allowed):
 		if unaided.first != ruling.first:
 			mind.memory[1] = _settle(unaided, step.scores, mind.state, memory)[1]
 	if axis == null:
-		_keep_agreeing(allowed, own, mind.memory[0])
+		var agrees = []
+		for given in [] if permitted == null else permitted:
+			agrees.append(mind.memory[0] != null and _allows([given], mind.memory[0]))
+		_keep_agreeing(allowed, agrees, true)
 	else:
 		var amount = ruling.winner.amount
 		if amount == null and mind.memory[0] != null:
@@ -1168,6 +1174,23 @@ func _nearest_allowed(amount, allowed):
 				nearest = number
 	_keep_agreeing(allowed, numbers, nearest)
 	return nearest
+
+
+# An allowed action that leaves out one of the usual parts allows any value of it.
+func _allows(allowed, action):
+	if allowed.has(action):
+		return true
+	if _layout.usual_cells.size() == 0 or _is_word(action):
+		return false
+	var own = _cells(action)
+	for given in allowed:
+		var cells = [] if _is_word(given) else _cells(given)
+		for place in [] if cells.size() == 0 else _layout.usual_cells:
+			if cells[place] == "":
+				cells[place] = own[place]
+		if cells == own:
+			return true
+	return false
 
 
 func _keep_agreeing(allowed, own, answer):
@@ -1298,7 +1321,7 @@ func _ruling(ranked, speakers, state, allowed):
 		_hear(speakers[place][0], speakers[place][1], place, state)
 	var options = {}
 	for candidate in _candidates:
-		if candidate.source != Source.STRUCK and (allowed == null or allowed.has(candidate.action)):
+		if candidate.source != Source.STRUCK and (allowed == null or _allows(allowed, candidate.action)):
 			if ruling.first == null:
 				ruling.first = candidate.action
 				ruling.winner = candidate

@@ -34,7 +34,7 @@ def find_counterfactuals(
     progress: Progress = silent,
 ) -> list[State]:
     """Edits to the state that were tried, and make the companion choose `action`. Fewer, then nearer, come first."""
-    if action == decision.action or (decision.allowed is not None and action not in decision.allowed):
+    if action == decision.action or not decision.output.allowing(decision.allowed)(action):
         return []
     search = _Search(action, decision, companion, habit_state, progress)
     found: dict[frozenset[str], State] = {}
@@ -50,7 +50,7 @@ def find_counterfactuals(
 def obstacle(action: str, decision: Decision) -> str | None:
     """A sentence on what keeps an action out here, other than the learner."""
     label, bar = decision.label, decision.resolution.bars.get(action)
-    if decision.allowed is not None and action not in decision.allowed:
+    if not decision.output.allowing(decision.allowed)(action):
         return f"The game did not allow {label(action)} at this moment."
     if bar and isinstance(bar.directive, Rule):
         return f"Your rule says {rule_words(bar.directive, label)}."

@@ -9,6 +9,7 @@ import typer
 
 from mimica.cli.printing import SKIPPED_SHOWN
 from mimica.companion import Companion
+from mimica.data.action_layout import ActionLayout
 from mimica.data.action_shape import PartKind, is_word
 from mimica.data.events import SkippedLine
 from mimica.data.lenient_json import parse_json
@@ -23,7 +24,7 @@ from mimica.session.drafts import actions_by_given_name
 from mimica.session.importing.sources import read_tables
 from mimica.session.summary import Summary
 from mimica.storage import is_session_file
-from mimica.teaching.parts import settings_given
+from mimica.teaching.parts import require_known_parts, settings_given
 from mimica.util.errors import MimicError, suggest
 
 
@@ -145,7 +146,8 @@ def parse_action(text: str, companion: Companion, is_new: bool = False) -> str:
     """
     layout, feature = companion.layout, companion.for_part("").pairs.action.feature
     if not layout.is_plain and text not in feature.values and text.lstrip()[:1] in ("{", "["):
-        shape, own = layout.shape.read(parse_json(text))
+        require_known_parts(given := parse_json(text), layout, layout.shape)
+        shape, own = layout.shape.read(given)
         if unknown := [field.name for field in shape.fields[len(layout.shape.fields) :] if not layout.is_key_set]:
             parse_part(unknown[0], companion)
         text = own or text
@@ -162,5 +164,16 @@ def parse_action(text: str, companion: Companion, is_new: bool = False) -> str:
         return text
     own = text if layout.is_plain else layout.output().action_of(text)
     if (action := actions_by_given_name(companion).get(text) or feature.coerce(own)) not in feature.values:
-        raise MimicError(f"“{text}” is not an action in this session. {suggest(text, feature.values)} {NEW_ACTION}")
+        advice = _advice_on_parts(text, layout) or suggest(text, feature.values)
+        raise MimicError(f"“{text}” is not an action in this session. {advice} {NEW_ACTION}")
     return str(action)
+
+
+def _advice_on_parts(text: str, layout: ActionLayout) -> str | None:
+    """How to name one part, where a text is just a part's name or a choice's value, or the action has axes."""
+    chosen = (part.setting(text) for part in layout.parts if part.kind is PartKind.CHOICE and text in part.values)
+    if layout.is_plain or not ((setting := next(chosen, None)) or text in layout.by_name or layout.axes):
+        return None
+    part = layout.by_name.get(text, layout.parts[0])
+    example = setting or part.setting(0.5 if part.axis else True if part.kind is PartKind.BUTTON else part.values[0])
+    return f"Give the whole action as JSON, or one part with its value, such as “{example}”."

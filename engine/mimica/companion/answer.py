@@ -160,4 +160,6 @@ def _allowed_of(output: Output, allowed: tuple[str, ...] | None) -> tuple[str, .
 def _agreeing(allowed: tuple[str, ...], output: Output, answer: str | None) -> tuple[str, ...]:
     if not output.layout.axes or _allowed_of(output, allowed) is None:
         return allowed
-    return tuple(text for text in allowed if output.named(text) == answer)
+    if output.part or answer is None:
+        return tuple(text for text in allowed if output.named(text) == answer)
+    return tuple(text for text in allowed if (own := output.named(text)) and output.allowing([own])(answer))

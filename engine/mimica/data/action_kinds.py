@@ -88,8 +88,9 @@ class _PartFinder:
         for place, (name, field, cells) in enumerate(zip(names, fields, places, strict=False)):
             if place in axes:
                 parts.append(self._axis(name, place, cells))
-            else:
-                parts += self._discrete(name, field, place, self._used(cells), names)
+            elif any(used := self._used(cells)) or not any(other.startswith(f"{name}.") for other in names):
+                # What is only ever null, in place of an object or a list, is no part beside those within it.
+                parts += self._discrete(name, field, place, used, names, bool(axes))
         has_words = bool(axes) and (
             bool(self._shape.words) or any(is_axis_word(text) for p in axes for text in self._non_numbers(places[p]))
         )
@@ -170,7 +171,9 @@ class _PartFinder:
             axes.add(place)
         return axes
 
-    def _discrete(self, name: str, field: Field, place: int, used: list[str], names: Sequence[str]) -> list[Part]:
+    def _discrete(
+        self, name: str, field: Field, place: int, used: list[str], names: Sequence[str], has_axes: bool
+    ) -> list[Part]:
         """The choice or the buttons at one place."""
         kind = self._declared.get(name)
         if field.is_list and kind is not PartKind.CHOICE:
@@ -187,7 +190,12 @@ class _PartFinder:
         if kind is not PartKind.CHOICE and given and (are_booleans or are_flags):
             usual = (OFF, ON) if are_booleans else ("0", "1")
             off, on = (next((text for text in used if is_on(text) == state), usual[state]) for state in (False, True))
-            return [Part(name, PartKind.BUTTON, place, values=(off, on), may_be_absent="" in used)]
+            # A table of buttons alone keeps its cells as written, and a list keeps its length.
+            is_object = not (self._shape.from_columns or self._shape.is_flat_list)
+            spelled = next((text for text in given if not is_on(text)), None) if has_axes or is_object else None
+            is_absent, values = "" in used, (spelled or off, on)
+            fills = is_absent and spelled is not None
+            return [Part(name, PartKind.BUTTON, place, values=values, may_be_absent=is_absent, fills_blank=fills)]
         return [Part(name, PartKind.CHOICE, place, values=tuple(used), may_be_absent="" in used)]
 
 

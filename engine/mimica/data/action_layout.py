@@ -9,20 +9,18 @@ A verdict or rule names a whole action by its text, or one part by a setting suc
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from mimica.data.action_shape import NO_SHAPE, ActionShape, PartKind, is_word
-from mimica.data.actions import NO_ACTION, NO_KEY, NUMBER, Action, join_keys, split_keys
+from mimica.data.actions import NO_ACTION, NO_KEY, NUMBER, Action, as_cell, from_cell, join_keys, split_keys
 from mimica.data.axes import Axis
 from mimica.data.values import as_number, as_text, parse_boolean, parse_written_list
 
 _SIGN = re.compile("[=<>]")
 ON, OFF = "true", "false"
-JOINED = "buttons"
-"""The name of the output of choices and buttons, beside axes."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,8 @@ class Part:
     axis: Axis | None = None
     may_be_absent: bool = False
     """Whether the player's actions often leave it out. An axis is then at zero, and a button is off."""
+    fills_blank: bool = False
+    """For a button that is sometimes left out and sometimes sent as off: both are written as off."""
 
     def get(self, cells: Sequence[str]) -> str:
         """Its value in an action. A button's is `ON` or `OFF`."""
@@ -145,6 +145,17 @@ class ActionLayout:
     def _key_sets(self) -> tuple[int, ...]:
         return tuple(dict.fromkeys(part.place for part in self.parts if part.key is not None))
 
+    @cached_property
+    def fillers(self) -> dict[int, str]:
+        """By place: what a blank cell is written as, where that is not blank."""
+        return {part.place: part.values[0] for part in self.parts if part.fills_blank}
+
+    @cached_property
+    def usual_cells(self) -> tuple[int, ...]:
+        """The places of the choices and buttons that the player's actions always have."""
+        usual = (part for part in self.parts if not (part.axis or part.may_be_absent) and part.key is None)
+        return () if self.is_plain else tuple(part.place for part in usual)
+
     def is_word(self, text: str) -> bool:
         """Whether an action is one word with no parts, such as Respawn among sticks and buttons."""
         if text in self.shape.words or text == NO_ACTION:
@@ -165,6 +176,8 @@ class ActionLayout:
         cells += [""] * (self.width - len(cells))
         for place in self._key_sets:
             cells[place] = join_keys(sorted(set(split_keys(cells[place]))))
+        for place, filler in self.fillers.items():
+            cells[place] = cells[place] or filler
         return cells
 
     def text(self, cells: Sequence[str]) -> str:
@@ -180,7 +193,7 @@ class ActionLayout:
         if self.is_key_set:
             quoted = any(field.quoted for field in self.shape.fields) or not self.shape.is_nested
             keys = split_keys(self.cells(text)[0])
-            return keys if quoted else [ActionShape.of_columns(["key"]).value(key) for key in keys]
+            return list(map(from_cell if quoted else ActionShape.of_columns(["key"]).value, keys))
         return self.shape.value(text)
 
     @cached_property
@@ -194,7 +207,7 @@ class ActionLayout:
             return self._ranges[text]
         for found in () if self.is_plain else _SIGN.finditer(text):
             if part := self.by_name.get(text[: found.start()].strip()):
-                sign, value = found[0], text[found.end() :].strip()
+                sign, value = found[0], as_cell(text[found.end() :].strip())
                 if part.kind is PartKind.BUTTON:
                     value = ON if is_on(value) else OFF
                 return Setting(part, value, sign)
@@ -288,7 +301,9 @@ class Output:
 
     @property
     def title(self) -> str:
-        return self.parts[0].title if len(self.parts) == 1 else JOINED if self.parts else "action"
+        if len(self.parts) == 1:
+            return self.parts[0].title
+        return " and ".join(sorted({f"{part.kind}s" for part in self.parts}, reverse=True)) or "action"
 
     def named(self, text: str) -> str | None:
         """What a verdict's or a rule's action says of this output: a setting, an action, or nothing."""
@@ -344,6 +359,30 @@ class Output:
         if self.part:
             return amount is not None and (amount > setting.number if setting.sign == ">" else amount < setting.number)
         return not self.layout.is_word(action) and setting.part.get(self.layout.cells(action)) == setting.value
+
+    def allowing(self, allowed: Collection[str] | None) -> Callable[[str], bool]:
+        """A test of whether the game allows one of its actions. `allowed` has them as `named` gives them.
+
+        One that leaves out a part which the player's actions always have allows any value of that part.
+        """
+        if allowed is None:
+            return lambda _: True
+        if self.part:
+            return set(map(self.action_of, allowed)).__contains__
+        layout, usual = self.layout, self.layout.usual_cells
+        given = (layout.cells(text) for text in allowed if usual and not layout.is_word(text))
+        if not (partial := [cells for cells in given if not all(cells[place] for place in usual)]):
+            return allowed.__contains__
+
+        def allows(action: str) -> bool:
+            own = [] if layout.is_word(action) else layout.cells(action)
+            return action in allowed or any(
+                len(cells) == len(own)
+                and all(cell == own[place] or (not cell and place in usual) for place, cell in enumerate(cells))
+                for cells in partial
+            )
+
+        return allows
 
     def with_named(self, named: str, action: str | None) -> str | None:
         """The action that a verdict or rule asks for. One that names a choice or a button sets that in `action`."""

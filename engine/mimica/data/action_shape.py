@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from mimica.data.actions import NO_KEY, NUMBER, Action, join_keys, split_keys
+from mimica.data.actions import NO_KEY, NUMBER, Action, as_cell, from_cell, join_keys, split_keys
 from mimica.data.values import (
     MAX_ACTIONS,
     MAX_NESTING,
@@ -208,6 +208,7 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
         """
 
         def typed(cell: str, field: Field) -> Any:
+            cell = from_cell(cell)
             value = cell if field.quoted else _typed(cell)
             return cell if as_written and as_text(value) != cell else value
 
@@ -266,8 +267,8 @@ def _cell(value: object) -> str:
     if type(value) is float and not value.is_integer():
         return repr(value) if value == value else ""
     if type(value) is list:
-        return join_keys(filter(None, map(action_text, value)))
-    return action_text(value) or ""
+        return as_cell(join_keys(filter(None, map(action_text, value))))
+    return as_cell(action_text(value) or "")
 
 
 def _is_quoted(value: object) -> bool:

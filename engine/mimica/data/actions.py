@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 _SEPARATOR, _KEY_SEPARATOR = "|", " + "
+_BAR_IN_A_CELL = "¦"
 NO_KEY = "no key"
 """An empty set of held keys."""
 NUMBER = "#"
@@ -84,6 +85,15 @@ def cell_columns(texts: Sequence[str], width: int) -> list[list[str]]:
         texts = [text + _SEPARATOR * (width - 1 - n) for text, n in zip(texts, bars, strict=True)]
     cells = _SEPARATOR.join(texts).split(_SEPARATOR) if texts else []
     return [cells[place::width] for place in range(width)]
+
+
+def as_cell(text: str) -> str:
+    """One part's text, spelled so that it cannot be taken for several parts."""
+    return text.replace(_SEPARATOR, _BAR_IN_A_CELL)
+
+
+def from_cell(cell: str) -> str:
+    return cell.replace(_BAR_IN_A_CELL, _SEPARATOR)
 
 
 def join_keys(keys: Iterable[str]) -> str:

@@ -62,7 +62,8 @@ class ExportedActions:
     @cached_property
     def by_part(self) -> bool:
         """Whether a reader must be told the parts, which it could not tell from one column of the actions' texts."""
-        return any(map(self._is_mistaken, self.layout.parts))
+        parts = self.layout.parts
+        return len({part.place for part in parts}) < self.layout.width or any(map(self._is_mistaken, parts))
 
     def _is_mistaken(self, part: Part) -> bool:
         are_booleans = bool(part.values) and all(parse_boolean(text) is not None for text in part.values if text)
@@ -87,10 +88,20 @@ class ExportedActions:
         """Each cell of an action. A set of keys is one cell."""
         if self.layout.is_key_set:
             return [DeclaredPart("action", KEYS)]
-        parts, fields = {part.place: part for part in self.layout.parts}, self.layout.shape.fields
+        kinds = {part.place: KEYS if part.key is not None else part.kind.value for part in self.layout.parts}
         return [
-            DeclaredPart(field.name or part.name, KEYS if part.key is not None else part.kind.value, field.path)
-            for field, part in zip(fields, parts.values(), strict=True)
+            DeclaredPart(field.name or self.layout.parts[0].name, kinds.get(place, PartKind.CHOICE.value), field.path)
+            for place, field in enumerate(self.layout.shape.fields)
+        ]
+
+    @property
+    def lost_in_a_table(self) -> list[str]:
+        """A warning, if the actions would be read back from a table in another shape."""
+        nested = [field for field in self.layout.shape.fields if len(field.path) > 1]
+        return [
+            f"A table cannot nest the action's parts, so a companion that learns from it answers with “{field.name}” "
+            "as one name. To keep the shape, export to .jsonl."
+            for field in nested[:1]
         ]
 
     @property

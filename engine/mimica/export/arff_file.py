@@ -37,7 +37,7 @@ DIALECT = Dialect(
 
 def write_pairs(pairs: PairExport, file: BinaryIO, progress: Progress) -> list[str]:
     _write("pairs", pairs_sheet(pairs, DIALECT), file, progress)
-    return []
+    return pairs.actions.lost_in_a_table
 
 
 def write_verdicts(verdicts: VerdictExport, file: BinaryIO, progress: Progress) -> list[str]:

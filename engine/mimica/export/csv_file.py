@@ -50,7 +50,7 @@ DIALECT = Dialect(
 
 
 def write_pairs(pairs: PairExport, file: BinaryIO, progress: Progress) -> list[str]:
-    warnings = _write(pairs_sheet(pairs, DIALECT), file, progress)
+    warnings = _write(pairs_sheet(pairs, DIALECT), file, progress) + pairs.actions.lost_in_a_table
     if ordered := [f"“{column.name}”" for column in pairs.features if column.feature.enumerated]:
         warnings.append(
             f"CSV cannot declare the values of {listing(ordered, most=4)} or their order, which the paper preset's "

@@ -136,9 +136,7 @@ class Answerer:
         """Check an ask and assign its episode now, since that may end while the ask waits for a learner."""
         companion = self._scheduler.companion
         state = self.as_asked(self._validator.query(ask.state, companion.config.mapping, companion.lists, asker.warn))
-        allowed = None if ask.allowed is None else self._validator.action_texts(ask.allowed)
-        if allowed:
-            self._validator.allow(allowed, asker.warn)
+        allowed = None if ask.allowed is None else self._validator.allowed(ask.allowed, asker.warn)
         agent, starts = self._agents.note_action(asker.peer.game, ask.agent, True, self._scheduler.pairs)
         if starts:
             self._episodes[agent] = _Episode()

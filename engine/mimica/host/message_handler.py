@@ -1,5 +1,7 @@
 """What each of a game's messages does to the session."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from msgspec.structs import replace
@@ -24,7 +26,7 @@ from mimica.protocol.messages import (
     SceneMessage,
     VerdictMessage,
 )
-from mimica.teaching.parts import about_parts
+from mimica.teaching.parts import about_parts, require_known_parts
 from mimica.teaching.small_scopes import just_this_state
 from mimica.util.errors import MimicError
 
@@ -33,6 +35,14 @@ _UNTEACHING = (Mark.COMPANION | Mark.MUTED).value
 
 
 _NO_HISTORY = AgentHistory()
+
+
+@contextmanager
+def _as_bad_field() -> Iterator[None]:
+    try:
+        yield
+    except MimicError as error:
+        raise Refusal("bad_field", str(error).rstrip(".")) from None
 
 
 class MessageHandler:
@@ -71,7 +81,7 @@ class MessageHandler:
         agent, starts = self._agents.note_action(game, message.agent, is_companion, self._scheduler.pairs, anew)
         marks |= _STARTS_EPISODE * starts
         self._recorder.add(Pair(state, action, message.t, agent, message.context, marks, True, keyed), size)
-        companion, actor = self._scheduler.companion, (agent, is_companion)
+        companion, actor = self._scheduler.companion.for_part(""), (agent, is_companion)
         if starts:
             self.breakpoints.forget(actor)
         history = _NO_HISTORY if starts else self._players.get(actor, _NO_HISTORY)
@@ -91,6 +101,10 @@ class MessageHandler:
             decided = decided if decided and decided.state == self._answerer.as_asked(state) else None
         else:
             state = (decided := self._answerer.decision_numbered(message.decision or 0)).state
+        companion = self._scheduler.companion
+        with _as_bad_field():
+            for given in (message.action, message.instead):
+                require_known_parts(given, companion.layout, self._validator.shape)
         named = None if message.action is None else self._validator.action_text(message.action)
         instead = None if message.instead is None else self._validator.action_text(message.instead)
         kind, action = message.verdict, named or (decided and decided.action)
@@ -98,13 +112,10 @@ class MessageHandler:
             kind, action, instead = "approve", instead, None
         if not isinstance(action, str):
             raise Refusal("bad_field", f"decision {message.decision} had no action to judge; name one in “instead”")
-        companion = self._scheduler.companion
         answer = decided.action if decided else None
-        try:
+        with _as_bad_field():
             answer_here = partial(self._answer_in, state, answer)
             action, instead, within = about_parts(action, instead, answer_here, companion.layout)
-        except MimicError as error:
-            raise Refusal("bad_field", str(error).rstrip(".")) from None
         if not companion.layout.setting(action):
             self._validator.warn_if_misspelt([instead], warn)
             self._validator.add_actions([action, instead])

@@ -66,10 +66,14 @@ class Validator:
         """The lists whose length has varied in the pairs so far."""
         return self._states.lists
 
+    @property
+    def shape(self) -> ActionShape:
+        return self._shape
+
     def declare(self, hello: HelloMessage, mapping: ColumnMapping) -> PairTable | None:
         """Store a hello's declarations. Returns a table with no rows that names any new actions."""
         self._set_shape(self._shape.declaring(hello.parts))
-        features, actions = hello.features, self.action_texts(hello.actions)
+        features, actions = hello.features, tuple(dict.fromkeys(map(self.action_text, hello.actions)))
         new = [action for action in actions if action not in self._actions]
         own = [replace(feature, name=mapping.column_of(feature.name)) for feature in features]
         self._require_room(self._declared, [feature.name for feature in own])
@@ -117,9 +121,6 @@ class Validator:
     def _is_known(self, action: str) -> bool:
         return action in self._actions or self._counted(action) in self._actions
 
-    def action_texts(self, actions: Sequence[Action]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map(self.action_text, actions)))
-
     def warn_if_misspelt(self, actions: Iterable[str | None], warn: Warn, is_lenient: bool = False) -> None:
         """Warn of actions that may be misspelt. If `is_lenient`, only when the game has listed its own."""
         listed = self._declared_actions
@@ -138,10 +139,28 @@ class Validator:
                 source = "the game did not list" if listed else "no pair has"
                 warn(f"action {action}", f"{source} an action “{action}”. {advice}")
 
-    def allow(self, actions: Sequence[str], warn: Warn) -> None:
+    def allowed(self, sent: Sequence[Action], warn: Warn) -> tuple[str, ...]:
+        """An ask's allowed actions as text. Once the action has parts they add none, so a typo leaves no trace."""
+        actions = tuple(dict.fromkeys(self._allowed_text(action, warn) for action in sent))
         self.warn_if_misspelt(actions, warn, is_lenient=True)
         if len(self._allowed) < MAX_ACTIONS:
             self._allowed.update(actions)
+        return actions
+
+    def _allowed_text(self, action: Action, warn: Warn) -> str:
+        if type(action) is str or not self._shape.is_nested:
+            return self.action_text(action)
+        (shape, text), known = self._read(action), self._shape.fields
+        for field in shape.fields[len(known) :] if self._actions and not shape.is_flat_list else ():
+            advice = suggest(field.name, [each.name for each in known]).rstrip(".")
+            if (
+                advice.endswith("?")
+                and field.name not in self._warned_actions
+                and len(self._warned_actions) < MAX_WARNED
+            ):
+                self._warned_actions.add(field.name)
+                warn(f"part {field.name}", f"an allowed action has a part “{field.name}”, which no pair has. {advice}")
+        return text
 
     def check_first_state(self, first: Mapping[str, Any], mapping: ColumnMapping, warn: Warn) -> None:
         """Warn if a game's first state has no feature in common with the session."""

@@ -6,13 +6,14 @@ import math
 import re
 import string
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from mimica.analysis.timeline import Timeline
 from mimica.companion.companion import Companion
-from mimica.data.action_layout import OFF, Part
+from mimica.data.action_layout import OFF, Output, Part
 from mimica.data.action_shape import PartKind
 from mimica.data.labels import Labels
 from mimica.data.wording import IDLE_NAMES
@@ -88,10 +89,25 @@ class ActionStyles(dict[str, ActionStyle]):
             return ActionStyle(label, setting.sign, IDLE)
         if part.axis:
             return range_style(part, part.axis.range_of(setting.number), label)
+        usual = self._first_with.get(setting.text)
+        if usual and len(self.label.layout.output("").parts) == 1:
+            return usual._replace(label=label)
         if part.kind is PartKind.BUTTON:
             return ActionStyle(label, "○", IDLE) if setting.value == OFF else ActionStyle(label, "●", 1)
         place = sorted(part.values).index(setting.value) if setting.value in part.values else IDLE
-        return ActionStyle(label, _free_glyph(setting.value or "·", set()), place)
+        return ActionStyle(label, _free_glyph(setting.value or "·", set()), usual.place if usual else place)
+
+    @cached_property
+    def _first_with(self) -> dict[str, ActionStyle]:
+        """By a choice's or a button's setting: the style of the first action that has it, so that the two agree."""
+        layout, found = self.label.layout, dict[str, ActionStyle]()
+        joined = Output(layout)
+        for action, style in {**self, **self.others}.items():
+            if not (layout.setting(action) or layout.is_word(action)) and joined.action_of(action) == action:
+                cells = layout.cells(action)
+                for part in joined.parts:
+                    found.setdefault(part.setting(part.get(cells)), style)
+        return found
 
 
 def range_style(part: Part, place: int, label: str) -> ActionStyle:

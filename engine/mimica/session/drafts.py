@@ -77,7 +77,7 @@ def rule(companion: Companion, kind: RuleKind, action: object, when: str) -> Rul
         else _rule_action(kind, action_named(action, actions_by_given_name(companion)), companion.layout)
     )
     setting = companion.layout.setting(named or "")
-    conditions = parse_conditions(when, (companion.for_part(setting.part.name) if setting else companion).described)
+    conditions = parse_conditions(when, companion.for_part(setting.part.name if setting else "").described)
     if action is None and not (kind == "pause" and conditions):
         raise MimicError("The rule names no action. Give one" + (", or a condition." if kind == "pause" else "."))
     return Rule(DRAFT, kind, named, conditions)

@@ -49,6 +49,7 @@ from mimica.session.importing.sources import Tables, read_tables
 from mimica.session.store import AnyPath, Store
 from mimica.session.summary import Summary
 from mimica.storage import recovery
+from mimica.teaching.parts import require_known_parts
 from mimica.util.errors import MimicError, Progress, silent
 
 _Made = TypeVar("_Made", bound=Teaching)
@@ -182,7 +183,10 @@ class Session(Store):
 
     def _recorded_action(self, action: object) -> str:
         """An action as the session records it, whether it is given as a value, by its parts or by its new name."""
-        text, names = self._with_parts_in_order(action), self.history.change_log.config().mapping.action_names
+        mapping = self.history.change_log.config().mapping
+        is_ordered = not isinstance(action, str) and self.history.recording.shape_under(mapping).is_nested
+        text = self._read_action(action)[1] if is_ordered else self._with_parts_in_order(action)
+        names = mapping.action_names
         return drafts.action_named(text, recorded_by_name(names, self.history.recording.actions))
 
     def _read_action(self, action: object) -> tuple[ActionShape, object]:
@@ -202,6 +206,8 @@ class Session(Store):
             return action
         backend, (shape, text) = self._backend(), self._read_action(action)
         known = self.history.recording.shape_under(self.history.change_log.config().mapping)
+        if known.is_nested:
+            require_known_parts(action, self.acting().layout, known)
         if shape.is_nested and len(shape.fields) > len(known.fields) and isinstance(backend, LocalBackend):
             backend.commit([shape])
         return text

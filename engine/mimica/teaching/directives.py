@@ -159,10 +159,11 @@ def apply_directives(
             candidates.insert(0, _named(wanted, source, output))
             bars.pop(candidates[0].action, None)
     (unhindered, requester, *_), passed = _winner(candidates)
-    candidates = [candidate for candidate in candidates if allowed is None or candidate.action in allowed]
+    allows = output.allowing(allowed)
+    candidates = [candidate for candidate in candidates if allows(candidate.action)]
     (action, named_by, _, amount, also_named_by), struck = _winner(candidates)
     scores, left = dict(ranked), dict.fromkeys(candidate.action for candidate in candidates if not candidate.struck_by)
-    is_withheld = allowed is not None and unhindered not in allowed
+    is_withheld = not allows(unhindered)
     return Resolution(
         action or None,
         named_by,

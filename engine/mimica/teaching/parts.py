@@ -1,18 +1,18 @@
 """Verdicts and rules about the parts of an action: which outputs each concerns, and what it says to each."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from msgspec.structs import replace
 
-from mimica.data.action_layout import OFF, ActionLayout, Output, Part, Setting
-from mimica.data.action_shape import PartKind
+from mimica.data.action_layout import OFF, ActionLayout, Output, Part, Setting, is_axis_word
+from mimica.data.action_shape import ActionShape, PartKind, is_word
 from mimica.data.actions import NUMBER, Action
 from mimica.data.events import Directive, Rule, Verdict
 from mimica.data.values import parse_boolean
 from mimica.data.wording import listing
-from mimica.util.errors import MimicError
+from mimica.util.errors import MimicError, suggest
 
 _Directive = TypeVar("_Directive", bound=Directive)
 
@@ -115,6 +115,22 @@ def _completed(
     return whole, layout.with_settings(whole, better) if better else instead, None
 
 
+def require_known_parts(action: object, layout: ActionLayout, known: ActionShape) -> None:
+    """Raise if a verdict's or a rule's object has a part that an action with axes does not, as from a typo.
+
+    `known` is the shape of the actions so far, which may have parts that are not learned yet.
+    """
+    if not (layout.axes and known.is_nested and isinstance(action, Mapping)):
+        return
+    shape, text = known.read(action)
+    for field in shape.fields[len(known.fields) :]:
+        advice = suggest(field.name, [part.name for part in layout.parts])
+        raise MimicError(f"The action has no part called “{field.name}”. {advice}")
+    # As text, a word for the first part alone would pass for an action with no parts.
+    if text and is_word(text) and layout.parts[0].kind is not PartKind.CHOICE and not layout.has_words:
+        require_sound(layout.parts[0].setting(text), layout)
+
+
 def require_sound(text: str, layout: ActionLayout, may_limit: bool = False) -> None:
     """Raise if an action names a part with a value that it cannot have, or has too many parts."""
     if layout.is_plain or (layout.is_word(text) and "" in layout.output_names):
@@ -125,6 +141,11 @@ def require_sound(text: str, layout: ActionLayout, may_limit: bool = False) -> N
             raise MimicError(f"“{text}” has parts that the action does not. Its parts are {parts}.")
         if layout.axes and not any(output.named(text) for output in layout.outputs.values()):
             raise MimicError(f"“{layout.parts[0].title}” is an axis, and “{text}” is not a number. Give a number.")
+        cells = [""] * layout.width if layout.is_word(text) else layout.cells(text)
+        for part in layout.axes:
+            is_recorded_kind = layout.has_words and is_axis_word(cells[part.place])
+            if cells[part.place] not in ("", NUMBER) and not is_recorded_kind:
+                require_sound(part.setting(cells[part.place]), layout)
         return
     part, typed = setting.part, text.rpartition(setting.sign)[2].strip()
     if setting.sign != "=" and not (may_limit and part.axis):

@@ -118,7 +118,7 @@ class Proposal:
         """Where the rejected action came from. None for an approval."""
         if self.verdict.barred is None:
             return None
-        if self.player_did_it:
+        if self.player_did_it or (self._has_play and self._context.stays_close and self._did_it(self._state, True)):
             return "player"
         return "earlier verdict" if self._has_play and self._left_by_earlier is not None else "never shown"
 
@@ -265,12 +265,15 @@ class Proposal:
         spared = was_done if self.verdict.barred else ~was_done
         return ReachOption("small", small_box(self._state, self._features, self._pairs, spared))
 
-    def _did_it(self, state: State) -> bool:
-        """Whether the player does the judged action in a state: by its own pairs, or else by the habit round it."""
+    def _did_it(self, state: State, by_any_habit: bool = False) -> bool:
+        """Whether the player does the judged action in a state: by its own pairs, or else by the habit round it.
+
+        With `by_any_habit`, a habit counts even where the verdict is to stay close.
+        """
         action = self.verdict.action
         if done := recorded_actions_in(state, self._context.tree.training):
             return 2 * done.count(action) > len(done)
-        habit = self._habit if self.verdict.barred else None
+        habit = (self._habit_here if by_any_habit else self._habit) if self.verdict.barred else None
         return bool(habit and is_inside_habit(state, action, habit, self._context.distance))
 
     @cached_property
@@ -347,8 +350,13 @@ class Proposal:
 
     @cached_property
     def _habit(self) -> BadHabit | None:
+        """The habit that the verdict may reach across."""
+        return None if self._context.stays_close else self._habit_here
+
+    @cached_property
+    def _habit_here(self) -> BadHabit | None:
         """The player's habit of the action here. None if only some learner or verdict leads to the action."""
-        if self._context.stays_close or self._left_by_earlier is not None:
+        if self._left_by_earlier is not None:
             return None
         if self._context.tree.decide(self._state).action != self.verdict.action:
             return None

@@ -73,7 +73,7 @@ def tab_words(workspace: Workspace) -> tuple[str, str] | None:
         return "As bookmarked", "Now"
     if workspace.selection.decided:
         return "As it acted", "Now"
-    return ("Not trained on this part", "As it is now") if workspace.selection.is_at_pair else None
+    return ("Not trained on this pair", "As it is now") if workspace.selection.is_at_pair else None
 
 
 def difference_words(workspace: Workspace) -> str:
@@ -84,7 +84,7 @@ def difference_words(workspace: Workspace) -> str:
     if not answers_differ(answer, workspace.shown.answer, workspace.doc.layout):
         return ""
     choice = "no answer" if answer is None else workspace.doc.label(answer)
-    return f"{'As it is now' if workspace.shown.is_held_out else 'Without this part'}: {choice}"
+    return f"{'As it is now' if workspace.shown.is_held_out else 'Not trained on it'}: {choice}"
 
 
 def _left_out_words(workspace: Workspace) -> str:
@@ -110,7 +110,7 @@ def model_words(workspace: Workspace) -> str:
     if workspace.shown.is_held_out:
         return _left_out_words(workspace) + ", paper preset" * shown.settings.paper
     if workspace.shown.awaits_held_out:
-        return "Training one without this part…"
+        return "Training one without this pair…"
     learned = count(int(shown.model("tree").training.played_totals.sum()), "pair")
     if workspace.shown.is_as_acted and now.verdicts and now.verdicts[-1].id not in [v.id for v in shown.verdicts]:
         return f"{learner}, from {learned}, before your last verdict"

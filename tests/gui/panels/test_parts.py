@@ -45,6 +45,13 @@ def click_lane(designer, name, row):
     designer.click(plot, plot.mapFromScene(plot.view.mapViewToScene(QPointF(row + 0.5, y))))
 
 
+def test_a_reinforcement_pair_can_be_exported_whichever_part_is_picked(driver):
+    driver.press(".", "A", "Return", ",")
+    assert driver.workspace.doc.picked == "steer" and not driver.workspace.doc.companion.reinforcing
+    driver.press("Ctrl+E")
+    driver.dialog.reject()
+
+
 def test_every_view_gives_the_same_number_and_follows_the_picked_part(driver):
     steer, decision = lanes(driver)["steer"], driver.workspace.shown.decision()
     players, would = (track.values for track in steer.tracks)

@@ -42,7 +42,7 @@ def test_the_answer_every_panel_and_the_lane_have_not_seen_the_pair_until_a_key_
     mistake = opened.action
     assert mistake != "Dance" and "Dance" not in texts(opened.knn.table, 1) + opened.would_do()
     assert (chosen_tab(opened), opened.answer.model.text) == (
-        "Not trained on this part",
+        "Not trained on this pair",
         "As it is now: Dance",
     )
     assert opened.would_do() == mimica("predict", "dancing.jsonl", "--unseen", "--json").json
@@ -50,7 +50,7 @@ def test_the_answer_every_panel_and_the_lane_have_not_seen_the_pair_until_a_key_
     assert opened.action == opened.would_do()[DANCES] == texts(opened.knn.table, 1)[0] == "Dance"
     assert (chosen_tab(opened), opened.answer.model.text) == (
         "As it is now",
-        f"Without this part: {mistake}",
+        f"Not trained on it: {mistake}",
     )
     opened.click(opened.answer.times.buttons[0])
     opened.go_to(1)
@@ -71,7 +71,7 @@ def test_the_first_entry_to_review_is_a_mistake_and_a_verdict_is_about_the_answe
     )
     opened.press("R", "Return")
     assert opened.workspace.doc.companion.verdicts[0].action == mistake != opened.action
-    assert chosen_tab(opened) == "Not trained on this part"
+    assert chosen_tab(opened) == "Not trained on this pair"
 
 
 def test_until_it_is_trained_the_whole_companion_is_shown_under_its_own_name(designer, tmp_path, monkeypatch, qtbot):
@@ -87,11 +87,11 @@ def test_until_it_is_trained_the_whole_companion_is_shown_under_its_own_name(des
     qtbot.waitUntil(lambda: designer.workspace.doc.has_rows)
     designer.workspace.selection.select(DANCES)
     qtbot.waitUntil(lambda: designer.action == "Dance")
-    assert (chosen_tab(designer), designer.answer.model.text) == ("As it is now", "Training one without this part…")
+    assert (chosen_tab(designer), designer.answer.model.text) == ("As it is now", "Training one without this pair…")
     assert not designer.window.settled and designer.workspace.answers.count == 0
     may_train.set()
     designer.settle()
-    assert designer.action != "Dance" and chosen_tab(designer) == "Not trained on this part"
+    assert designer.action != "Dance" and chosen_tab(designer) == "Not trained on this pair"
 
 
 def test_a_bookmark_keeps_the_companion_that_was_on_show_and_its_slide_and_report_say_which(opened, mimica, tmp_path):

@@ -28,6 +28,8 @@ def layout_json(layout: ActionLayout) -> Json:
         "words": [*shape.words, NO_ACTION],
         "width": layout.width,
         "key_cells": list(dict.fromkeys(part.place for part in layout.parts if part.key is not None)),
+        "usual_cells": list(layout.usual_cells),
+        "fillers": [layout.fillers.get(place, "") for place in range(layout.width)] if layout.fillers else [],
         "axis_cells": [part.place for part in layout.axes],
         "buttons": [] if layout.is_plain or layout.is_assumed else list(map(_part, buttons)),
         **({} if layout.is_plain else {"at_rest": layout.with_settings(None, [])}),
