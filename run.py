@@ -15,7 +15,12 @@ VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 
 
-def install(extras: str) -> None:
+def pip(extras: str) -> int:
+    command = [PYTHON, "-m", "pip", "install", "--quiet", "-e", f".{extras}"]
+    return subprocess.call(command, cwd=ROOT, stdout=sys.stderr)
+
+
+def install(extras: str, is_optional: bool = False) -> None:
     """Does nothing unless the project's requirements, or its place, have changed."""
     stamp = VENV / f"installed{extras}"
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
@@ -25,7 +30,11 @@ def install(extras: str) -> None:
     is_usable = os.path.exists(PYTHON) and any(VENV.glob("installed*"))
     if not is_usable and subprocess.call([sys.executable, "-m", "venv", str(VENV)], stdout=sys.stderr):
         sys.exit("Python could not make an environment. On Debian or Ubuntu, run: sudo apt install python3-venv")
-    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "-e", f".{extras}"], cwd=ROOT, stdout=sys.stderr):
+    failed = pip(extras)
+    if failed and is_optional:
+        print("Trying again without the Gymnasium games.", file=sys.stderr)
+        failed = pip("")
+    if failed:
         sys.exit("The install failed, for the reason above. Check the network, and run this again.")
     stamp.write_text(wanted)
 
@@ -34,7 +43,7 @@ def main(arguments: "list[str]") -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"Mimic needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     if arguments[:1] != ["test"]:
-        install("")
+        install("[gym]", is_optional=True)
         return subprocess.call([PYTHON, "-P", "-m", "mimic_gui.app", *arguments])
     install("[test]")
     headless = dict(os.environ, QT_QPA_PLATFORM="offscreen")

@@ -11,6 +11,7 @@ from mimica.util.errors import MimicError
 from mimica.util.pipes import detach_stdin
 
 TOWER_DEFENCE, SHOOTER = "mimic_gui.games.tower_defence.app", "mimic_gui.games.shooter.app"
+GYM = "mimic_gui.games.gym.app"
 CLOSED_EARLY = 3
 """A game's exit status, if it was closed before a set time was up."""
 

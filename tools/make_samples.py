@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mimic_gui.games.shooter.view import image_of, jpeg_of
+from mimic_gui.games.pictures import image_of, jpeg_of
 from mimica.analysis.origins import origin
 from mimica.analysis.review import review
 from mimica.analysis.versions import current_version

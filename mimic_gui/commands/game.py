@@ -7,6 +7,7 @@ from mimic_gui.components.connection import ConnectionDialog, RefusedDialog
 from mimic_gui.controllers.app import App
 from mimic_gui.process import SHOOTER, TOWER_DEFENCE
 from mimic_gui.state.view import View
+from mimica.games.gym import LANDER
 from mimica.games.tower_defence.styles import STYLES
 from mimica.samples import shooter_sample
 
@@ -14,16 +15,24 @@ PLAY, ATTACH = (Section("Ga&me", position) for position in range(2))
 LIVE = Section("Ga&me", 2, View.PANELS | View.REPORTS | View.SLIDES)
 
 
+def _is_free(app: App) -> bool:
+    return not app.editor.queue.busy
+
+
 def _game(name: str, title: str, keys: str, tip: str, *command: str, taught_by: Path | None = None) -> Command:
     """A command that starts one of the bundled games."""
     return Command(PLAY, name, title, keys, lambda app: app.games.start(*command, taught_by=taught_by),
-        tip=tip, needs=Needs.NOTHING, enabled=lambda app: not app.editor.queue.busy)  # fmt: skip
+        tip=tip, needs=Needs.NOTHING, enabled=_is_free)  # fmt: skip
 
 
 def _toggle_following(app: App) -> None:
     selection = app.workspace.selection
     selection.set_playing(False)
     selection.stop_following() if selection.following else selection.follow()
+
+
+def _try_it(app: App) -> None:
+    app.gym.stop_trying() if app.gym.is_trying else app.gym.try_it()
 
 
 def _step(app: App) -> None:
@@ -47,8 +56,17 @@ COMMANDS = (
         "Fight in ViZDoom, then hand over to a bot that learned from you", SHOOTER),
     _game("watch_shooter", "Watch its &bot fight", "F12", "A bot that a scripted player taught, in ViZDoom",
         SHOOTER, "--bot", "taught", taught_by=shooter_sample()),
-    Command(PLAY, "show_game", "Show the &game", "F4", lambda app: app.games.show(),
-        tip="Bring the game's window to the front", needs=Needs.NOTHING, enabled=lambda app: app.games.has_game),
+    Command(PLAY, "play_lander", "Fl&y the lander", "Shift+F5", lambda app: app.gym.play(LANDER),
+        tip="Land it by keyboard, then take turns with a companion", needs=Needs.NOTHING, enabled=_is_free),
+    Command(PLAY, "play_gym", "Play a Gy&mnasium game…", "Shift+F6", lambda app: app.gym.choose(),
+        tip="Any that observes numbers, including your own", needs=Needs.NOTHING, enabled=_is_free),
+    Command(PLAY, "show_game", "Show the &game", "F4", lambda app: app.gym.show_game(),
+        tip="Bring the game's window to the front", needs=Needs.NOTHING,
+        enabled=lambda app: app.games.has_game or (app.gym.game_id and _is_free(app))),
+    Command(PLAY, "try_it", "Try &it", "Ctrl+D", _try_it,
+        tip="Have the companion play some episodes of a Gymnasium game, with no display",
+        enabled=lambda app: app.gym.is_trying or (app.gym.can_try and _is_free(app)),
+        current_title=lambda app: "Stop try&ing it" if app.gym.is_trying else "Try &it"),
     Command(PLAY, "playtest", "&Blind playtest…", "Ctrl+Shift+B", lambda app: app.playtests.open(),
         tip="Have people compare companions under code names", needs=Needs.NOTHING),
     Command(ATTACH, "attach", "&Attach to a game…", "Ctrl+K", lambda app: app.hosting.ask(),

@@ -14,6 +14,7 @@ from mimic_gui.controllers.docks import Docks
 from mimic_gui.controllers.exports import ExportController
 from mimic_gui.controllers.files import FileController
 from mimic_gui.controllers.game_launcher import GameLauncher
+from mimic_gui.controllers.gym import GymController
 from mimic_gui.controllers.host_process import HostProcess
 from mimic_gui.controllers.live import LiveNotices
 from mimic_gui.controllers.pictures import PictureController
@@ -73,6 +74,8 @@ class App:
         self.hosting = HostProcess(window, editor, self.preferences)
         self.live = LiveNotices(self.hosting, actions)
         self.games = GameLauncher(window, self.hosting, self.banner)
+        self.gym = GymController(self.games)
+        self.gym.changed.connect(self.refresh_needed.emit)
         self.views = Views(self.files, actions)
         self.presentation = PresentationController(window, editor, self.views, self.banner)
         self.exports = ExportController(pages, editor, self.files, self.banner)
@@ -116,6 +119,7 @@ class App:
         """Stop the threads, the game and the host, and store the preferences."""
         self.workspace.view.show(View.PANELS)
         self.games.stop()
+        self.gym.stop_trying()
         self.scheduler.shutdown()
         self.host.close()
         self._forget_recent(self.hosting.stop_now())

@@ -1,14 +1,14 @@
 """Play and Watch: a host, and one of the bundled games as a process of its own that connects to it."""
 
-import contextlib
-import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QRect
 from PySide6.QtWidgets import QWidget
 
 from mimic_gui.controllers.host_process import HostProcess
-from mimic_gui.process import SHOOTER, game_command
+from mimic_gui.jobs.game_process import GameProcess
+from mimic_gui.process import SHOOTER
 from mimic_gui.state.opening import Request
 from mimic_gui.widgets.banner import Banner
 from mimica.games import shooter
@@ -23,10 +23,11 @@ class GameLauncher:
 
     def __init__(self, window: QWidget, hosting: HostProcess, banner: Banner) -> None:
         self.window, self.hosting, self.banner = window, hosting, banner
-        self.process: subprocess.Popen[bytes] | None = None
-        self._flags: list[str] | None = None
-        """The game's module and its flags, while its host is wanted."""
-        self._is_starting = False
+        self.process: GameProcess | None = None
+        self._command: list[str] | None = None
+        """The game's module and its arguments, while its host is wanted."""
+        self._failed: Callable[[str], object] = banner.show_message
+        self._awaits_port: Callable[[int], object] | None = None
         hosting.listening.connect(self._listening)
         hosting.released.connect(self.stop)
         hosting.editor.queue.failed.connect(self._give_up)
@@ -34,40 +35,64 @@ class GameLauncher:
     @property
     def has_game(self) -> bool:
         """A game was started for the present host, though its window may have been closed."""
-        return self._flags is not None and not self._is_starting
+        return self._command is not None
 
-    def start(self, module: str, *flags: str, taught_by: Path | None = None) -> None:
+    def start(
+        self,
+        module: str,
+        *arguments: str,
+        taught_by: Path | None = None,
+        carry_on: bool = False,
+        failed: Callable[[str], object] | None = None,
+    ) -> None:
+        """It plays into a new session, that of `taught_by`, or with `carry_on` the one that is open."""
         if module == SHOOTER and (problem := shooter.install_hint()):
             self.banner.show_message(problem, "warn")
             return
+
+        def begin(port: int) -> None:
+            self._command, self._failed = [module, "--port", str(port), *arguments], failed or self.banner.show_message
+            self.show()
+
+        self.stop()
+        if carry_on:
+            self.once_served(begin)
+            return
         self.hosting.release()
-        self._flags, self._is_starting = [module, *flags], True
+        self._awaits_port = begin
         if taught_by:
             self.hosting.attach_once_open(taught_by, Endpoint(port=0))
             self.hosting.editor.open(Request(taught_by))
         else:
             self.hosting.attach(Endpoint(port=0))
 
+    def once_served(self, then: Callable[[int], object]) -> None:
+        """Call `then` with the port of the open session's host, which is started if there is none."""
+        if (snapshot := self.hosting.workspace.doc.snapshot) and snapshot.host:
+            self.hosting.workspace.selection.follow()
+            then(snapshot.host.port)
+        else:
+            self._awaits_port = then
+            self.hosting.attach(Endpoint(port=0), carry_on=True)
+
     def _give_up(self, error: Exception) -> None:
-        if self._is_starting:
-            self._flags, self._is_starting = None, False
+        self._awaits_port = None
 
     def _listening(self, address: str) -> None:
-        if self._is_starting and self._flags is not None:
-            self._is_starting = False
-            self._flags += ["--port", str(parse_address(address)[1])]
-            self.show()
+        then, self._awaits_port = self._awaits_port, None
+        if then:
+            then(parse_address(address)[1])
 
     def show(self) -> None:
         """Bring the game to the front, or if it was closed, start another with the same companion."""
         if self.process and self.process.poll() is None:
-            with contextlib.suppress(OSError):
-                assert self.process.stdin
-                self.process.stdin.write(b"\n")
-        elif self._flags is not None:
+            self.process.bring_to_front()
+        elif self._command is not None:
             self._end_process()
-            place = ["--beside", *map(str, self._place().getRect())]  # type: ignore[call-overload]
-            self.process = subprocess.Popen(game_command(*self._flags, *place), stdin=subprocess.PIPE, bufsize=0)
+            module, *arguments = self._command
+            command = [module, "--beside", *map(str, self._place().getRect()), *arguments]  # type: ignore[call-overload]
+            scheduler = self.hosting.editor.queue.scheduler
+            self.process = GameProcess(scheduler, command, lambda problem: problem and self._failed(problem))
 
     def _place(self) -> QRect:
         """Where the game goes: beside the debugger if there is room, or else over its left side."""
@@ -81,11 +106,10 @@ class GameLauncher:
         )
 
     def stop(self) -> None:
-        self._flags = None
+        self._command = None
         self._end_process()
 
     def _end_process(self) -> None:
-        """Close the game's pipe, at which it closes itself."""
-        if self.process and self.process.stdin:
-            self.process.stdin.close()
+        if self.process:
+            self.process.dismiss()
         self.process = None

@@ -1,4 +1,4 @@
-"""What the two games' windows share: keys with buttons, pausing, and coming when Mimic's window calls."""
+"""What the games' windows share: keys with buttons, pausing, and coming when Mimic's window calls."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ from mimica.client import Client
 
 
 class GameFrame(QWidget):
-    """The base of both games' windows, which runs their frame timer."""
+    """The base of the games' windows, which runs their frame timer."""
 
     _summoned = Signal()
     _dismissed = Signal()

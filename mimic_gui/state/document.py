@@ -58,6 +58,8 @@ class Snapshot:
     point: CompanionVersion
     changes: dict[int, str]
     """The latest that are in force, in words."""
+    game: str | None
+    """What the game that last played into it called itself."""
 
     @property
     def timeline(self) -> Timeline:
@@ -116,6 +118,7 @@ class Document:
             tour=history.tour,
             point=current_version(session, learner),
             changes=latest_changes(session),
+            game=history.recording.game,
         )
         self._shown_from, self._steps_shown = history, self._steps()
         return self._shown

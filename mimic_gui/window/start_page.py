@@ -91,6 +91,12 @@ class StartPage(QWidget):
         self.sample = _Choice(
             commands["sample_panic"], "Find the bad habit", "A recording of scripted play, in which something is off."
         )
+        self.lander = _Choice(
+            commands["play_lander"],
+            "Fly the lander",
+            "Hand over, and take over when it goes wrong. See it get better.",
+            "Gymnasium · arrow keys",
+        )
         self.playtest = command_link(commands["playtest"], "Run a blind playtest")
         styles = (command_link(commands[f"watch_{name}"], style.title) for name, style in STYLES.items())
         recordings = (
@@ -111,6 +117,8 @@ class StartPage(QWidget):
             command_link(commands["play_shooter"], "Teach one"),
             Line("(needs pip install vizdoom)" * bool(shooter.install_hint()), "muted"),
             STRETCH,
+            Line("Gymnasium:", "muted"),
+            command_link(commands["play_gym"], "Play any game…"),
             spacing=2,
         )
         tour = command_link(commands["take_tour"], "Take the tour")
@@ -119,7 +127,7 @@ class StartPage(QWidget):
             commands["open"],
             "Open a log…",
             "Or drop one on this window. It is never written to.",
-            "CSV · JSON · ARFF · Parquet · Unity · Godot",
+            "CSV · JSON · Parquet · Unity · Godot",
             True,
         )
         self.attach = _Choice(
@@ -147,7 +155,7 @@ class StartPage(QWidget):
         choices = column(
             row(self.play, self.watch, self.sample, spacing=12),
             column(more, bots, others, spacing=0),
-            row(self.opener, self.attach, spacing=12),
+            row(self.lander, self.opener, self.attach, spacing=12),
             spacing=8,
         )
         page = framed(column(heading, choices, self.recents, how, spacing=20))

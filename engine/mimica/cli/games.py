@@ -1,4 +1,4 @@
-"""The commands that play Mimic's own games."""
+"""The commands that play games: Mimic's own, and Gymnasium's."""
 
 import contextlib
 import statistics
@@ -8,8 +8,12 @@ from typing import Annotated, Any
 import typer
 
 from mimica.cli import printing
-from mimica.cli.inputs import AsJson
-from mimica.data.wording import count, percent
+from mimica.cli.inputs import AsJson, LearnerName, Source, open_source, with_learning_flags
+from mimica.data.wording import count, percent, rounded
+from mimica.flags import with_column_flags
+from mimica.games import gym
+from mimica.learners import DEFAULT_LEARNER
+from mimica.readers.column_choices import ColumnChoices
 from mimica.util.errors import MimicError, Progress
 
 app = typer.Typer()
@@ -33,6 +37,36 @@ def _progress() -> Iterator[Progress]:
     with rich.progress.Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Playing", total=1)
         yield lambda stage, done: bar.update(task, description=stage, completed=done)
+
+
+@app.command()
+@with_column_flags
+@with_learning_flags
+def play(
+    source: Source,
+    choices: ColumnChoices,
+    settings: dict[str, Any],
+    game_id: Annotated[str, typer.Option("--gym", metavar="ID", help=f"The game, such as {gym.LANDER}.")],
+    episodes: Annotated[int, typer.Option(min=1, metavar="N", help="How many to play.")] = gym.EPISODES,
+    first_seed: Annotated[int, typer.Option(min=0, metavar="N", help="For other episodes.")] = gym.FIRST_SEED,
+    learner: LearnerName = DEFAULT_LEARNER,
+    json: AsJson = False,
+) -> None:
+    """Let the companion play a Gymnasium game, and give each episode's return."""
+    if problem := gym.install_hint():
+        raise MimicError(problem)
+    from mimica.games import gym_play
+
+    _, companion = open_source(source, choices, settings)
+    seeds = range(first_seed, first_seed + episodes)
+    with _progress() as progress:
+        outcomes = gym_play.play(companion, learner, game_id, seeds, progress)
+    if json:
+        printing.print_json({"outcomes": outcomes})
+        return
+    rows = [[str(seed), rounded(outcome)] for seed, outcome in zip(seeds, outcomes, strict=True)]
+    printing.print_table(("Seed", "Return"), rows)
+    print(f"The mean over {count(episodes, 'episode')} is {rounded(statistics.fmean(outcomes))}.")
 
 
 @app.command()

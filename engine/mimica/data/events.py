@@ -237,10 +237,11 @@ class TrainingStarted(msgspec.Struct, frozen=True, tag="cut"):
     """A host begins to train on the pairs before this, while more arrive."""
 
 
-class FeaturesDeclared(msgspec.Struct, frozen=True, tag="declared"):
-    """A game has said what kind these features are. That holds for their earlier values too."""
+class FeaturesDeclared(msgspec.Struct, frozen=True, omit_defaults=True, tag="declared"):
+    """A game has said what it is called, and what kind these features are. That holds for their earlier values too."""
 
     features: tuple[Feature, ...]
+    game: str | None = None
 
 
 class ModelUpdated(msgspec.Struct, frozen=True, tag="learned"):

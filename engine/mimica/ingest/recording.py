@@ -41,6 +41,8 @@ class Recording:
         self.outline = PairTable.empty()
         """The features that have had a value, with no rows. Joining all the pairs for each new log would be slow."""
         self.actions: set[str] = set()
+        self.game: str | None = None
+        """The name in the latest hello that had one."""
         self._shapes: list[tuple[int, ActionShape]] = [(-1, NO_SHAPE)]
         """Each shape that the actions have had, with how many pairs came before it."""
         self.keyed: list[tuple[int, KeyedById]] = []
@@ -82,6 +84,7 @@ class Recording:
                 self.count += len(event)
             elif isinstance(event, FeaturesDeclared):
                 self._declarations += [(self.count, feature, True) for feature in event.features]
+                self.game = event.game or self.game
             elif isinstance(event, KeyedById):
                 self.keyed.append((self.count, event))
             elif isinstance(event, ActionShape):

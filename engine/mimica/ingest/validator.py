@@ -54,7 +54,7 @@ class Validator:
         self._part_kinds, self._has_axes = mapping.parts, mapping.axes or not mapping.action
         self._actions = set(map(self._counted, recorded.actions))
         """The actions so far, as they count towards the limit."""
-        self._declared = recording.declared()
+        self._declared, self._game = recording.declared(), recording.game
         self._declared_actions: dict[str, None] = {}
         self._only_asked: set[str] = set()
         self._warned_actions: set[str] = set()
@@ -79,10 +79,11 @@ class Validator:
         self._require_room(self._declared, [feature.name for feature in own])
         self.add_actions(new)
         self._declared_actions |= dict.fromkeys(actions)
-        if changed := {f.name: f for f in own if self._declared.get(f.name) != f}:
-            self._declared |= changed
+        changed = {f.name: f for f in own if self._declared.get(f.name) != f}
+        if changed or hello.game not in (None, self._game):
+            self._declared, self._game = self._declared | changed, hello.game or self._game
             self._states.ids.declare(changed)
-            self._store(FeaturesDeclared(tuple(changed.values())))
+            self._store(FeaturesDeclared(tuple(changed.values()), hello.game))
         return PairTable.of((), Column.of_texts("action", new).take(slice(0))) if new else None
 
     def recorded_action(self, action: Action) -> str:

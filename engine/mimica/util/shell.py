@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 
 
 def quoted(argument: object) -> str:
@@ -13,3 +14,8 @@ def quoted(argument: object) -> str:
 def quoted_column(name: str) -> str:
     """Quote a name for a flag that takes a list of columns, where one with a comma is quoted as in CSV."""
     return quoted('"' + name.replace('"', '""') + '"' if "," in name or name.startswith('"') else name)
+
+
+def pip_install(packages: str) -> str:
+    """A plain `pip` may belong to another Python, as it does after `python run.py`."""
+    return f"{quoted(sys.executable)} -m pip install {packages}"

@@ -1,8 +1,6 @@
 """The game's picture, and the keys and the mouse that play it."""
 
-import numpy as np
-from numpy.typing import NDArray
-from PySide6.QtCore import QBuffer, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -13,17 +11,6 @@ from mimica.games.shooter.world import Controls
 Key = Qt.Key
 TURN, SLOW_TURN, SLOW_TICS, DEGREES_A_PIXEL = 6.0, 2.0, 5, 0.35
 """A key turns slowly at first, so that a tap can aim."""
-
-
-def image_of(pixels: NDArray[np.uint8]) -> QImage:
-    height, width, _ = pixels.shape
-    return QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
-
-
-def jpeg_of(image: QImage, width: int, quality: int) -> bytes:
-    small, buffer = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation), QBuffer()
-    small.save(buffer, "JPEG", quality)  # type: ignore[call-overload]
-    return bytes(buffer.data().data())
 
 
 class View(QWidget):

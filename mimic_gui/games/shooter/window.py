@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
 from mimic_gui.games.frame import GameFrame
-from mimic_gui.games.shooter.view import View, image_of, jpeg_of
+from mimic_gui.games.pictures import image_of, jpeg_of
+from mimic_gui.games.shooter.view import View
 from mimic_gui.widgets.labels import Line
 from mimic_gui.widgets.layouts import STRETCH, column, framed, row
 from mimica.client import Client

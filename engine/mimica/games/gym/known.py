@@ -1,0 +1,33 @@
+"""Names and keys for some of Gymnasium's own games. Any other game gets numbered ones."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Known:
+    features: tuple[str, ...] = ()
+    """A feature's other usual name may follow a `|`."""
+    actions: tuple[str, ...] = ()
+    """The names of the choices, or of the axes."""
+    keys: tuple[str, ...] = ()
+    """One for each choice, or two for each axis. A blank choice is what it does with no key held."""
+    speed: float = 0.5
+    """The share of its full speed at which a person can play it."""
+    endings: dict[float, str] = field(default_factory=dict)
+    """How an episode ended, by its last reward. The first is the good one."""
+
+
+_LANDER = ("offset|x", "height|y", "drift|vx", "rise|vy", "tilt|angle", "spin", "left leg", "right leg")
+_LANDINGS = {100.0: "Landed", -100.0: "Crashed"}
+_SIDES = ("Left", "", "Right")
+
+KNOWN = {
+    "LunarLander": Known(_LANDER, ("Wait", "Left", "Main", "Right"), ("", "Left", "Up", "Right"), endings=_LANDINGS),
+    "LunarLanderContinuous": Known(_LANDER, ("main", "side"), ("", "Up", "Left", "Right"), endings=_LANDINGS),
+    "CartPole": Known(("x", "vx", "angle", "spin"), ("Left", "Right"), ("Left", "Right"), 0.25),
+    "MountainCar": Known(("x", "vx"), ("Left", "Wait", "Right"), _SIDES, 1),
+    "Acrobot": Known(("cos1", "sin1", "cos2", "sin2", "spin1", "spin2"), ("Back", "Wait", "Forth"), _SIDES, 1),
+    "Pendulum": Known(("cos", "sin", "spin")),
+    "FrozenLake": Known(("square",), ("Left", "Down", "Right", "Up"), ("Left", "Down", "Right", "Up"), 1),
+}
+"""By id, without the version."""

@@ -1,0 +1,47 @@
+"""A companion in a Gymnasium game, with no host."""
+
+import contextlib
+import itertools
+from collections.abc import Sequence
+
+from mimica.companion import Companion
+from mimica.games.gym.taught import Taught
+from mimica.session.agent import Agent
+from mimica.util.errors import MimicError, Progress
+
+ACTIONS_CHECKED = 50
+"""Of a recording with axes, where nearly every action differs."""
+
+
+def taught_of(companion: Companion) -> Taught | None:
+    """None if it has no pairs."""
+    pairs, column_of, layout = companion.whole, companion.config.mapping.column_of, companion.layout
+    if not len(pairs):
+        return None
+    ignored = companion.settings.ignore
+    actions = list(itertools.islice(pairs.action.seen, ACTIONS_CHECKED if layout.axes else None))
+    return Taught(
+        {column_of(name): name for name in (*pairs.by_name, *ignored)},
+        list(map(column_of, ignored)),
+        [column_of(column.name) for column in pairs.columns if column.feature.native is bool],
+        [(layout.value(action), companion.label(action)) for action in actions],
+        bool(layout.axes),
+    )
+
+
+def play(companion: Companion, learner: str, game_id: str, seeds: Sequence[int], progress: Progress) -> list[float]:
+    """The sum of the rewards in each seed's episode."""
+    from mimica.games.gym.game import Game
+
+    if (taught := taught_of(companion)) is None:
+        raise MimicError("There are no pairs to learn from. Record some play first.")
+    agent, outcomes = Agent(lambda: companion, str, learner, itertools.count(1)), list[float]()
+    with contextlib.closing(Game(game_id, taught)) as game:
+        for seed in seeds:
+            game.reset(seed)
+            agent.end_episode()
+            while not game.ending:
+                game.step(game.action_for(agent.act(game.state, t=game.t).value))
+            outcomes.append(game.score)
+            progress("Playing", len(outcomes) / len(seeds))
+    return outcomes

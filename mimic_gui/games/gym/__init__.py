@@ -1,0 +1,1 @@
+"""A Gymnasium game's own window, and its test drive with none."""

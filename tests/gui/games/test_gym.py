@@ -1,0 +1,127 @@
+"""A Gymnasium game's window, and Try it."""
+
+import os
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from mimic_gui.games.gym.window import SHOW_ENDING, GymWindow
+from mimica import Session
+from mimica.client import Client
+from mimica.data.play_events import Episode
+from mimica.games import gym
+from mimica.games.gym.game import Game
+from mimica.games.hosting import LockstepClient
+from tests.docs.manual import ROOT
+from tests.games.test_gym import STEPS, log_of
+
+OWN_GAME = "tests.games.test_gym:Choice-v0"
+
+
+@pytest.fixture
+def own_games(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT), os.environ.get("PYTHONPATH", "")]))
+    monkeypatch.setattr(gym, "EPISODES", 3)
+
+
+def opened(qtbot, mimic, game):
+    """With its clock stopped, so that the test gives the frames."""
+    window = GymWindow(mimic, game, 0)
+    window.timer.stop()
+    qtbot.addWidget(window)
+    window.show()
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    return window
+
+
+def enter_id(designer, game_id):
+    designer.dialog.game.setEditText(game_id)
+    designer.press("Return")
+
+
+def outcomes(designer):
+    events = Session.open(designer.workspace.doc.snapshot.saved_at).history.events
+    return [float(each.outcome) for each in events if isinstance(each, Episode) and each.outcome]
+
+
+def test_keys_teach_and_the_companion_takes_turns_with_the_games_picture(designer, qtbot):
+    designer.attach()
+    game = Game("Choice-v0", with_pictures=True)
+    with LockstepClient(port=designer.port, **game.hello) as mimic:
+        window = opened(qtbot, mimic, game)
+        window._frame(1)
+        assert game.steps == 0 and "Press a key" in window.message.text()
+        while not game.ending:
+            QTest.keyClick(window.view, "12"[int(game.state["obs_1"])])
+            window._frame(1)
+        assert window.message.text() == f"Out of time. You scored {STEPS}."
+        window._frame(SHOW_ENDING)
+        QTest.keyClick(window.view, Qt.Key.Key_Space)
+        mimic.sync().wait(60)
+        for _ in range(5):
+            window._frame(3)
+        assert game.score == 5 and window.doing.text.startswith("Companion")
+        QTest.keyClick(window.view, Qt.Key.Key_Space)
+        window._frame(1)
+        assert game.steps == 5
+        QTest.keyClick(window.view, Qt.Key.Key_Return)
+        while not game.ending:
+            window._frame(1)
+        assert "neither" in window.message.text() and window.doing.text == "● You: 0"
+        window.close()
+        mimic.sync().wait(60)
+    designer.until(lambda: designer.workspace.doc.snapshot.summary.pairs == 2 * STEPS - 5)
+    assert not designer.map.scene.picture.isNull() and outcomes(designer) == [STEPS]
+    assert designer.window.app.gym.game_id == "Choice-v0"
+
+
+def test_a_game_of_turns_steps_once_for_each_key(qtbot):
+    with Client(record_to=os.devnull) as mimic:
+        window = opened(qtbot, mimic, game := Game("Choices-v0"))
+        QTest.keyPress(window.view, "1")
+        window._frame(1)
+        window._frame(1)
+        assert game.steps == 1 and window.view.text.startswith("obs_0: ")
+
+
+def test_without_gymnasium_the_entry_says_what_to_install(designer, monkeypatch):
+    monkeypatch.setattr(gym.importlib.util, "find_spec", lambda name: None)
+    designer.press("Shift+F5")
+    assert "pip install gymnasium" in designer.message and not designer.workspace.doc.snapshot
+
+
+def test_an_unknown_id_is_asked_for_again_and_leaves_no_session(designer):
+    designer.press("Shift+F6")
+    enter_id(designer, "CartPol-v1")
+    designer.until(lambda: designer.dialog)
+    assert "Did you mean “CartPole-v1”?" in designer.dialog.problem.text()
+    assert not designer.workspace.doc.snapshot and not designer.window.app.preferences.recent
+    designer.press("Escape")
+
+
+def test_try_it_plays_a_logs_companion_on_the_same_seeds_and_can_be_stopped(designer, tmp_path, own_games):
+    control = designer.window.app.gym
+    designer.drop(log_of(tmp_path, "obs_0,obs_1,action", "0.5,0,1", "0.5,1,1"))
+    designer.press("Ctrl+D")
+    enter_id(designer, OWN_GAME)
+    designer.until(lambda: not control.is_trying and control.game_id)
+    first = outcomes(designer)
+    assert len(first) == 3 and len(set(first)) > 1 and control.note == "Played 3"
+    designer.press("Ctrl+D")
+    designer.until(lambda: not control.is_trying)
+    assert outcomes(designer) == first * 2
+
+    designer.press("Ctrl+D", wait=False)
+    trial = control._trial
+    designer.press("Ctrl+D", wait=False)
+    designer.until(lambda: trial.returncode is not None)
+    assert trial.returncode == 0 and not control.is_trying and outcomes(designer) == first * 2
+
+    # As in a later run, where nobody has typed the module's name.
+    control._typed.clear()
+    designer.press("Ctrl+D")
+    designer.until(lambda: designer.dialog)
+    assert "no game called “Choice-v0”" in designer.dialog.problem.text()
+    designer.press("Escape")
