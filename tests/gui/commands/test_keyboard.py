@@ -69,7 +69,7 @@ def test_down_on_the_start_page_goes_down(designer):
     start = designer.window.start
     start.play.setFocus()
     designer.press(*["Down"] * 4)
-    assert start.opener.hasFocus()
+    assert start.lander.hasFocus()
 
 
 @pytest.mark.parametrize("words", ["theme", "projector", "screenshot", "full screen", "find the bad habit", "runtime"])
