@@ -49,6 +49,7 @@ def run(
     at: Annotated[int | None, typer.Option(metavar="ROW", help="The pair to select, counted from 0.")] = None,
     learner: Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(LEARNERS)}.")] = DEFAULT_LEARNER,
     quality: Annotated[bool, typer.Option("--quality", help="Open on the Quality view.")] = False,
+    results: Annotated[bool, typer.Option("--results", help="Open on the results in play.")] = False,
     compare: Annotated[bool, typer.Option("--compare", help="Open on Before and after.")] = False,
     present: Annotated[
         bool, typer.Option("--present", help="Open full screen, on the first bookmark or --at.")
@@ -64,9 +65,16 @@ def run(
         live = Endpoint(port, connect, follow, bind, token, *columns, choices.use)
     if source is None and (at is not None or choices != ColumnChoices(*columns, choices.use if live else ())):
         raise MimicError("--at, --action and the other flags for reading need a SOURCE: the log or session to open.")
-    flags = {"quality": quality, "compare": compare, "present" if at is None else "present_here": present}
+    flags = {
+        "quality": quality,
+        "results": results,
+        "compare": compare,
+        "present" if at is None else "present_here": present,
+    }
     if len(views := [command for command, wanted in flags.items() if wanted]) > 1:
-        raise MimicError("The window opens on one view. Give just one of --quality, --compare and --present.")
+        raise MimicError(
+            "The window opens on one view. Give just one of --quality, --results, --compare and --present."
+        )
     if screenshot and screenshot.suffix.lower() != ".png":
         raise MimicError(f"A screenshot is a PNG file, so its name must end in .png, unlike {screenshot.name}.")
     if size and not (len(sides := size.lower().split("x")) == 2 and all(map(str.isdecimal, sides))):

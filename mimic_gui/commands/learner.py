@@ -35,12 +35,23 @@ def _shows_quality(app: App) -> bool:
     return app.workspace.view.current is View.QUALITY
 
 
+def _go_to_worst(app: App) -> None:
+    if in_play := app.views.results_job.in_play:
+        app.views.results.go_to_worst(in_play)
+
+
 def _is_frozen(app: App) -> bool:
     return app.workspace.doc.snapshot is not None and app.workspace.doc.companion.settings.frozen
 
 
 COMMANDS = (
     *(_pick(name, learner.title, number) for number, (name, learner) in enumerate(LEARNERS.items(), 1)),
+    Command(TEST, "results", "Results in &play", "Shift+R", lambda app: app.workspace.view.toggle(View.RESULTS),
+        tip="How its episodes went, beside the player's own", enabled=lambda app: not app.workspace.draft.current,
+        checked=lambda app: app.workspace.view.current is View.RESULTS),
+    Command(TEST, "worst_episode", "Go to the &worst episode", "Shift+E", _go_to_worst,
+        tip="At the moment where it left the states that it had been shown",
+        enabled=lambda app: (in_play := app.views.results_job.in_play) and in_play.worst_at),
     Command(TEST, "quality", "&Quality: how like the player?", "Q", lambda app: app.workspace.view.toggle(View.QUALITY),
         tip="Test it on play that it has not seen", enabled=lambda app: not app.workspace.draft.current,
         checked=_shows_quality),

@@ -1,4 +1,4 @@
-"""The three views that replace the panels: Quality, Before and after, and the slides."""
+"""The views that replace the panels: Quality, Results, Before and after, and the slides."""
 
 from functools import partial
 
@@ -8,10 +8,12 @@ from mimic_gui.components.panel import Actions
 from mimic_gui.controllers.files import FileController
 from mimic_gui.jobs.comparison import ComparisonJob
 from mimic_gui.jobs.quality import QualityJob
+from mimic_gui.jobs.results import ResultsJob
 from mimic_gui.panels.compare.panel import ComparePage
 from mimic_gui.panels.present.panel import PresentPage
 from mimic_gui.panels.present.presenter import slide_of
 from mimic_gui.panels.quality.panel import QualityPage
+from mimic_gui.panels.results.panel import ResultsPage
 from mimic_gui.state.view import View
 
 
@@ -23,12 +25,21 @@ class Views:
         self.workspace, self.slides = workspace, PresentPage(workspace, actions)
         self.quality_job, self.quality = QualityJob(editor.queue.scheduler, workspace), QualityPage(workspace, actions)
         self.comparison_job, self.comparison = ComparisonJob(editor), ComparePage(workspace, actions)
+        self.results_job, self.results = ResultsJob(editor.queue.scheduler, workspace), ResultsPage(workspace, actions)
         self.pages: dict[View, QWidget] = {
             View.QUALITY: self.quality,
+            View.RESULTS: self.results,
             View.COMPARE: self.comparison,
             View.SLIDES: self.slides,
         }
-        for part in (self.quality_job, self.comparison_job, self.comparison, self.slides):
+        for part in (
+            self.quality_job,
+            self.results_job,
+            self.results,
+            self.comparison_job,
+            self.comparison,
+            self.slides,
+        ):
             editor.leaving.connect(part.reset)
         self.slides.explained.connect(self.comparison_job.explain)
         self.comparison.side_chosen.connect(self.comparison_job.choose)
@@ -42,10 +53,12 @@ class Views:
         return self.pages.get(self.workspace.view.current)
 
     def refresh(self) -> None:
-        compared = self.comparison_job.compared
+        compared, in_play = self.comparison_job.compared, self.results_job.in_play
         if self.page is self.quality:
-            self.quality.show_quality(self.quality_job.quality)
+            self.quality.show_quality(self.quality_job.quality, in_play)
+        elif self.page is self.results:
+            self.results.show_results(in_play)
         elif self.page is self.comparison and compared:
-            self.comparison.show_compared(compared)
+            self.comparison.show_compared(compared, in_play)
         elif self.page is self.slides:
             self.slides.show_slide(slide_of(self.workspace, compared))

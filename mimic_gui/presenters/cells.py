@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from mimica.data.schema import Floats
 from mimica.data.values import Value
 from mimica.data.wording import exact, value_words
 
@@ -45,6 +46,18 @@ class Sheet:
     @staticmethod
     def of(header: Sequence[Cell], rows: Sequence[Sequence[Cell]]) -> "Sheet":
         return Sheet(header, len(rows), lambda row, column: rows[row][column])
+
+
+class DotRow(NamedTuple):
+    """One row of a dot plot: a group of values."""
+
+    name: str
+    detail: str
+    tone: Tone
+    values: Floats
+    interval: tuple[float, float] | None
+    figures: str
+    """What to say under the mean."""
 
 
 def in_full(value: Value) -> str:

@@ -45,6 +45,7 @@ class Snapshot:
     """The number by which live decisions name that companion, if any could."""
     timelines: dict[str, Timeline]
     """By the name of the output. They have the same recorded rows."""
+    history: History
     host: HostAddress | None
     refused: list[RefusedLine]
     lines_lost: int
@@ -108,6 +109,7 @@ class Document:
             held_out=held_out,
             model=change_log.version if companion.config == change_log.config() else None,
             timelines=timelines,
+            history=history,
             host=session.host,
             refused=list(history.refused),
             lines_lost=history.refused_count,

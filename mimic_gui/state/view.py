@@ -12,9 +12,10 @@ class View(Flag):
 
     PANELS = auto()
     QUALITY = auto()
+    RESULTS = auto()
     COMPARE = auto()
     SLIDES = auto()
-    REPORTS = QUALITY | COMPARE
+    REPORTS = QUALITY | RESULTS | COMPARE
 
 
 class ViewState:

@@ -18,6 +18,7 @@ from mimic_gui.controllers.app import App
 from mimic_gui.jobs.scheduler import Priority
 from mimic_gui.panels.compare.panel import ComparePage
 from mimic_gui.panels.present.panel import PresentPage
+from mimic_gui.panels.results.panel import ResultsPage
 from mimic_gui.state.opening import Request
 from mimic_gui.state.preferences import Preferences, Recent
 from mimic_gui.widgets.focus import ring_focus, step_focus, stops
@@ -162,7 +163,7 @@ class MainWindow(QMainWindow):
         self.top_bar.setVisible(page is not views.slides)
         self._frame.setContentsMargins(*(0, 0, 0, 0) if page is views.slides else MARGINS)
         docks.hide_floating(page is not docks)
-        if isinstance(left, ComparePage | PresentPage):
+        if isinstance(left, ComparePage | PresentPage | ResultsPage):
             left.reset()
         if {left, page} & {*views.pages.values()}:
             self.workspace.selection.set_playing(False)

@@ -19,7 +19,7 @@ from mimica.learners import TITLES
 
 WIDEST_NAME = 220
 MOST_REASONS = 3
-MORE = ("compare", "report", "export_companion", "playtest", "settings", "freeze", "find_command")
+MORE = ("results", "compare", "report", "export_companion", "playtest", "settings", "freeze", "find_command")
 SHOW_AFTER_MS = 200
 """Work that is over sooner than this shows no progress, which would only flicker."""
 

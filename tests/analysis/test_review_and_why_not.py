@@ -44,7 +44,7 @@ def test_each_kind_of_odd_decision_is_found_once_with_its_reason():
     assert {reason: item.words for reason, (item, _) in found.items()} == {
         "too long": "same choice 30 times running",
         "flicker": "flickers with Build, 8 times",
-        "unlike": "unlike any shown: gold is 9000",
+        "unlike": "unlike any shown: gold over 190",
         "no answer": "it had no answer",
     }
     item, decided = found["too long"]

@@ -34,14 +34,14 @@ def test_every_call_is_sent_in_order_with_its_fields(play, stand_in):
     game.did("Flee")
     game.reject("Hide")
     game.call("scene", 3, entities, "pixels")
-    game.episode(agent="ann", outcome="lost", discard=True)
+    game.episode(agent="ann", outcome=-12.5, discard=True)
     game.call("send", {"seq": 99, "state": {"health": 7}, "action": "Heal"})
     judged = {"decision": 7, "state": {"health": 6}, "action": "Heal"}
     assert stand_in.read_many(5) == [
         {"type": "did", "decision": 7, "action": "Flee"},
         {"type": "verdict", "seq": 2, "verdict": "reject", **judged, "instead": "Hide"},
         {"type": "scene", "t": 3, "entities": entities, "image": base64.b64encode(b"pixels").decode()},
-        {"type": "episode", "seq": 3, "agent": "ann", "outcome": "lost", "discard": True},
+        {"type": "episode", "seq": 3, "agent": "ann", "outcome": -12.5, "discard": True},
         {"type": "pair", "seq": 4, "state": {"health": 7}, "action": "Heal"},
     ]
 

@@ -111,6 +111,7 @@ def test_format_5_opens_whole(tmp_path):
     assert (session.verdicts[-1].learns, session.verdicts[-1].ignored) == (True, ("reward",))
     assert list(history.decisions.since())[-1].action == "Retire" and differing_decisions(session) == []
     assert (list(history.scenes)[-1].image, history.tour[-1].point.held_out) == (b"\x89PNG5", 2)
+    assert [(each.value, [own.asks for own in each.participants]) for each in history.outcomes] == [(12.5, [0, 2])]
 
 
 def test_format_5_with_axes_opens_whole(tmp_path):

@@ -11,13 +11,13 @@ import numpy as np
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.mistakes import LARGE_ERROR, find_mistakes
 from mimica.analysis.timeline import Timeline
+from mimica.analysis.unfamiliar import Judged, ShownStates
 from mimica.companion.companion import Companion
 from mimica.data.decision import Decision
 from mimica.data.events import Verdict
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import Ints
-from mimica.data.values import State
-from mimica.data.wording import is_waiting, listing, rounded, value_words
+from mimica.data.wording import is_waiting, listing, rounded
 from mimica.learners import ALWAYS_TRAINED
 from mimica.util.errors import Progress, silent
 
@@ -29,7 +29,6 @@ ENOUGH_DECISIONS, MOST_DECISIONS = 50, 20_000
 FEWEST_LOOKED_AT, MOST_LOOKED_AT = 45, 240
 TIMES_USUAL, FEWEST_RUNNING = 4, 5
 FLICKER_SWITCHES, FLICKER_LENGTH = 4, 2
-OUTLIER_FACTOR, DISTANCE_SAMPLES = 1.5, 60
 
 
 class ReviewItem(NamedTuple):
@@ -126,14 +125,15 @@ class _Reviewer:
         spread = np.linspace(0, len(stretches) - 1, most - len(longest)).astype(int).tolist()
         in_flicker = set(itertools.chain(*(item.rows.tolist() for item in flickers)))
         yield from (item for item in flickers[: most // 3] if self._unchanged_decision(item.row, item.action))
-        outlier_distance = self._outlier_distance()
-        for turn, place in enumerate(dict.fromkeys(longest + spread)):
+        places = list(dict.fromkeys(longest + spread))
+        judged = self._judge(self._rows[[stretches[place][len(stretches[place]) // 2] for place in places]])
+        for turn, place in enumerate(places):
             self._progress("Looking for decisions to review", turn / most)
             rows, action = self._rows[stretches[place]], self._action(stretches[place][0])
             row = int(rows[len(rows) // 2])
             if row not in in_flicker and (decision := self._unchanged_decision(row, action)):
                 found = self._reason_by_length(action, len(rows), limits) or self._reason_by_state(
-                    decision, row, len(rows), outlier_distance
+                    decision, row, len(rows), judged, turn
                 )
                 yield from [ReviewItem(row, action, *found, rows)] if found else []
 
@@ -178,14 +178,11 @@ class _Reviewer:
         return ("too long", words.format(length), length / too_long) if length >= too_long else None
 
     def _reason_by_state(
-        self, decision: Decision, row: int, length: int, outlier_distance: float
+        self, decision: Decision, row: int, length: int, judged: Judged, place: int
     ) -> tuple[str, str, float] | None:
         label = self._companion.label
-        distance, nearest = self._nearest(decision.state, self._timeline.pair_number(row))
-        if outlier_distance < distance < np.inf:
-            shares = self._neighbours.distance.shares(decision.state, np.array([nearest]))[0]
-            name = self._neighbours.training.pairs.columns[int(shares.argmax())].name
-            return "unlike", f"unlike any shown: {name} is {value_words(decision.state.get(name))}", distance
+        if judged.is_unfamiliar[place]:
+            return "unlike", f"unlike any shown: {judged.never_seen(place)}", float(judged.strangeness[place])
         if decision.evidence.tied and not (decision.overruled or self._axis):
             return "tie", f"a tie with {listing(list(map(label, decision.evidence.tied)), most=2)}", length
         if not self._timeline.is_decision[row]:
@@ -209,19 +206,10 @@ class _Reviewer:
             return None
         return "disagree", "learners disagree", len(against) + length / (length + 1)
 
-    def _nearest(self, state: State, pair: int | None) -> tuple[float, int]:
-        """The distance to the nearest training pair, and its index. A recorded pair's own stretch is left out."""
-        is_recorded = pair is not None and pair < self._companion.pair_count
-        return self._neighbours.closest_outside(
-            state, int(self._companion.recorded.stretch_start[pair or 0]) if is_recorded else None
-        )
-
-    def _outlier_distance(self) -> float:
-        """The distance from which a state is an outlier: well beyond how far the player's own lie from one another."""
-        training = self._neighbours.training
-        places = np.unique(np.linspace(0, len(training) - 1, DISTANCE_SAMPLES).astype(int)).tolist()
-        gaps = np.array([self._nearest(training.pairs.state(place), int(training.row[place]))[0] for place in places])
-        return OUTLIER_FACTOR * float(np.quantile(gaps, 0.95, method="higher"))
+    def _judge(self, rows: Ints) -> Judged:
+        """How unfamiliar these rows are. A recorded pair is held against the other blocks of the recording."""
+        pairs = None if self._is_live else np.searchsorted(self._timeline.pair_rows, rows)
+        return ShownStates(self._companion, progress=self._progress).judge(self._timeline.played.take(rows), pairs)
 
     def _flickers(self, stretches: list[Ints]) -> Iterator[ReviewItem]:
         """Brief stretches of one agent that go back and forth between two actions, the longest runs first."""

@@ -139,6 +139,11 @@ class Timeline:
         """The row by the command line's count, which leaves decisions out."""
         return None if row >= len(self) or self.is_decision[row] else int(np.searchsorted(self.pair_rows, row))
 
+    def numbers_of(self, row: int) -> dict[str, int | None]:
+        """A row as the command line's JSON names it."""
+        decided = self.decided(row)
+        return {"row": self.pair_number(row), "decision": decided.number if decided else None}
+
     def log_of(self, pair: int) -> str | None:
         return next((span.name for span in self.logs if span.first <= pair < span.end), None)
 

@@ -18,6 +18,9 @@ from mimica.analysis.evaluation import (
 from mimica.analysis.evaluation.findings import REPEAT_BASELINE_NOTE, TEN_FOLD_NOTE, best_words, findings, method_words
 from mimica.analysis.evaluation.measures import MATCHES, AnyScores, brief_words, measures_of
 from mimica.analysis.evaluation.overview import mean_scores, overview
+from mimica.analysis.results import InPlay
+from mimica.analysis.results.findings import interval_words
+from mimica.analysis.timeline import Timeline, TimelineBuilder
 from mimica.cli import printing
 from mimica.cli.inputs import AsJson, PartName, Source, open_source, parse_part, warn, with_learning_flags
 from mimica.data.wording import percent, rounded
@@ -52,7 +55,7 @@ def evaluate(
     ten_fold: Annotated[bool, typer.Option("--ten-fold", help="Add the ten-fold figure, which flatters.")] = False,
     json: AsJson = False,
 ) -> None:
-    """Score how like the player each learner is, on later play that it has not seen."""
+    """Give any results in play, and score how like the player each learner is on play that it has not seen."""
     for name in (names := list(LEARNERS) if learner is None else [learner]):
         require_learner(name)
     session, companion = open_source(source, choices, settings)
@@ -65,9 +68,12 @@ def evaluate(
     results = {name: [split.evaluate(name).for_part(part) for split in splits] for name in names}
     shuffled = {name: list(map(cross_validate, each)) for name, each in results.items() if ten_fold}
     diagnosis = diagnose(results[learner][0]) if learner and len(splits) == 1 else None
+    timeline = TimelineBuilder().build(companion, session.history, ())
+    in_play = InPlay.of(session.history, companion, timeline, learner)
     if json:
-        printing.print_json(_as_json(results, shuffled, diagnosis))
+        printing.print_json(_as_json(results, shuffled, diagnosis) | {"in_play": in_play.as_json(timeline)})
         return
+    _print_in_play(in_play, timeline)
     if len(splits) > 1:
         _print_parts(results, shuffled)
         print("\nAdd --part NAME and --learner NAME for one part's mistakes, learning curve and features that matter.")
@@ -162,6 +168,19 @@ def _row(name: str, scores: AnyScores) -> list[str]:
 
 def _header(first: str, result: HoldoutResult) -> list[str]:
     return [first, *(each.title for each in measures_of(result.scores))]
+
+
+def _print_in_play(in_play: InPlay, timeline: Timeline) -> None:
+    if in_play.results:
+        print(*(each.words for each in in_play.findings), sep="\n")
+        rows = [
+            (g.title, f"{len(g.episodes):,}", rounded(g.mean), interval_words(g))
+            for g in in_play.results.listed(MOST_LISTED)
+        ]
+        printing.print_table(("", "Episodes", "Mean", "95% interval"), rows)
+    at = f" See {timeline.name(in_play.worst_at.row)}." if in_play.worst_at else ""
+    lines = in_play.worst_words + at, *(each.words for each in in_play.unfamiliar_findings), in_play.caveat
+    print(*filter(None, lines), "", sep="\n")
 
 
 def _print_scores(results: list[HoldoutResult], shuffled: dict[str, AnyScores]) -> None:

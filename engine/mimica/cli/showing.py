@@ -6,6 +6,8 @@ from typing import Annotated, Any
 import typer
 from msgspec.structs import asdict, replace
 
+from mimica.analysis.results import results_in_play
+from mimica.analysis.results.findings import before_and_after
 from mimica.analysis.timeline import Timeline
 from mimica.analysis.versions import ComparedCompanion, compared_at, compared_from_session, current_version
 from mimica.cli import printing
@@ -89,10 +91,14 @@ def compare_(
     part, layout = parse_part(part, companion), companion.layout
     names = layout.output_names if part is None else [layout.output(part).name]
     result = compare_whole(first, second, {name: session.timeline(learner, name) for name in names})
+    results = results_in_play(session.history, session.acting(), result.outputs[0].timeline, learner)
+    lead = before_and_after(results, first, second)
     warn(result.caveats)
     if json:
-        printing.print_json(_as_json(result))
+        printing.print_json(_as_json(result) | {"in_play": lead and lead.words})
     else:
+        if lead:
+            print(lead.words)
         _print_comparison(result)
 
 
@@ -104,11 +110,6 @@ def _compared_companion(session: Session, version: str, learner: str) -> Compare
     if not is_session_file(path := Path(version)):
         raise MimicError(f"“{version}” is no point to compare. Give {VERSION_CHOICES}.")
     return compared_from_session(Session.open(path), path.name, learner, session.acting())
-
-
-def _where(timeline: Timeline, row: int) -> dict[str, int | None]:
-    record = timeline.decided(row)
-    return {"row": timeline.pair_number(row), "decision": record.number if record else None}
 
 
 def _runs(result: WholeComparison) -> list[tuple[SwitchRun, Timeline]]:
@@ -125,7 +126,7 @@ def _as_json(result: WholeComparison) -> dict[str, Any]:
         "parts": [{"name": each.timeline.output.title, "changed": len(each.changed)} for each in result.outputs],
         "switches": [{"before": old, "after": new, "decisions": n} for (old, new), n in result.switches],
         "moments": [
-            _where(timeline, row) | {"decisions": length, "before": old, "after": new}
+            timeline.numbers_of(row) | {"decisions": length, "before": old, "after": new}
             for (row, length, (old, new)), timeline in _runs(result)
         ],
         "warnings": result.caveats,

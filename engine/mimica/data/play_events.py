@@ -4,6 +4,7 @@ Each of these, like a bookmark, says where it belongs, so it may be stored befor
 """
 
 import zlib
+from collections.abc import Callable
 
 import msgspec
 
@@ -87,6 +88,34 @@ class Episode(msgspec.Struct, frozen=True, omit_defaults=True, tag="episode"):
     """If it was discarded, the row where it began."""
 
 
+class Participant(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """One agent's part in an episode, as a player or as a companion."""
+
+    agent: str | None
+    is_companion: bool
+    began: int
+    """How many pairs had been recorded."""
+    asks: int = 0
+    """How many of its asks a host took."""
+    waiting: int = 0
+    """How many of those were still to be answered when the episode ended."""
+
+
+class Outcome(msgspec.Struct, frozen=True, omit_defaults=True, tag="outcome"):
+    """A result in play: the number that an episode ended with, where more is better, and who played it."""
+
+    value: float
+    at: int
+    participants: tuple[Participant, ...]
+    asked: int = 0
+    """How many decisions there had been, as `at` is how many pairs."""
+
+    def with_rows(self, row_of: Callable[[int], int]) -> "Outcome":
+        """The same, for pairs that are numbered otherwise."""
+        participants = tuple(msgspec.structs.replace(each, began=row_of(each.began)) for each in self.participants)
+        return Outcome(self.value, row_of(self.at), participants, self.asked)
+
+
 class Entity(msgspec.Struct, frozen=True, gc=False):
     id: str
     kind: str
@@ -151,4 +180,6 @@ class HostRun(msgspec.Struct, frozen=True, tag="serving"):
 
 Bookkeeping = Receipt | FollowPosition | HostRun
 """What only the next host needs."""
-PlayEvent = DecisionRecord | ActionTaken | Episode | Scene | RefusedLine | RefusalCount | Bookmark | Bookkeeping
+PlayEvent = (
+    DecisionRecord | ActionTaken | Episode | Outcome | Scene | RefusedLine | RefusalCount | Bookmark | Bookkeeping
+)

@@ -117,6 +117,12 @@ class Answerer:
                 queue.append(reached := asyncio.Event())
                 await reached.wait()
 
+    def waiting(self, agent: str | None) -> int:
+        """How many of an agent's asks are still to be answered."""
+        return sum(
+            isinstance(each, _CheckedAsk) and each.agent == agent for own in self._queues.values() for each in own
+        )
+
     def _is_slow(self, learner: str) -> bool:
         budgets = [each.model(learner).row_budget for each in self._scheduler.companion.outputs]
         return min(budgets) < QUICK_ROW_BUDGET * len(budgets)
@@ -137,7 +143,7 @@ class Answerer:
         companion = self._scheduler.companion
         state = self.as_asked(self._validator.query(ask.state, companion.config.mapping, companion.lists, asker.warn))
         allowed = None if ask.allowed is None else self._validator.allowed(ask.allowed, asker.warn)
-        agent, starts = self._agents.note_action(asker.peer.game, ask.agent, True, self._scheduler.pairs)
+        agent, starts = self._agents.note_ask(asker.peer.game, ask.agent, self._scheduler.pairs)
         if starts:
             self._episodes[agent] = _Episode()
         return _CheckedAsk(ask, asker, state, allowed, agent, self._episodes[agent], starts)

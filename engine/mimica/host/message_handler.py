@@ -135,10 +135,17 @@ class MessageHandler:
         return given or self._scheduler.companion.decide_whole(state).action
 
     def end_episode(self, game: Game, message: EpisodeMessage) -> None:
-        for episode in self._agents.end(game, message.agent, self._scheduler.pairs, message.outcome, message.discard):
+        episodes, outcome = self._agents.end(game, message, self._scheduler.pairs)
+        for episode in episodes:
             self._recorder.add(episode)
             if episode.muted_from is not None:
                 self._scheduler.count_discard()
+        if outcome:
+            waiting = self._answerer.waiting
+            played = tuple(
+                replace(each, waiting=waiting(each.agent)) if each.asks else each for each in outcome.participants
+            )
+            self._recorder.add(replace(outcome, participants=played, asked=len(self._answerer.decisions)))
 
     def record_scene(self, message: SceneMessage, size: int) -> None:
         scene = Scene(self._scheduler.pairs, message.t, message.entities, message.image, len(self._answerer.decisions))

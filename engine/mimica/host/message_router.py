@@ -172,6 +172,8 @@ class MessageRouter:
                 refuse = partial(self._fail, peer, line, parsed)
                 asker = Asker(peer, size, warn, partial(self._answer, peer), refuse, partial(self._spawn, peer))
                 self._answerer.ask(message, asker)
+            case AskMessage():
+                peer.game.logged_asks[message.agent] = None
             case HelloMessage():
                 self._greet(peer, message)
             case DidMessage() if not peer.is_log:

@@ -1,16 +1,21 @@
 """Who is playing: each game's agents, their names in the session, and their episodes."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from mimica.data.pair_table import Mark, PairTable
-from mimica.data.play_events import Episode
+from mimica.data.play_events import Episode, Outcome, Participant
+from mimica.data.values import as_number
+from mimica.protocol.messages import EpisodeMessage
 
 Actor = tuple[str | None, bool]
 """An agent's name, and whether it is a companion."""
+LARGEST_OUTCOME = 1e100
+"""Anything larger stands for infinity, and would overflow an interval."""
 
 
 @dataclass(eq=False)
@@ -24,6 +29,8 @@ class Game:
     has_played: bool = False
     spellings: dict[str, str] = field(default_factory=dict)
     """What it calls each recorded action."""
+    logged_asks: dict[str | None, None] = field(default_factory=dict)
+    """The agents that have an ask in their open episode, in a log. Nothing answers it, but a companion played."""
 
 
 class AgentRegistry:
@@ -33,6 +40,8 @@ class AgentRegistry:
         self._games: dict[Actor, Game] = {}
         self._began: dict[Actor, int] = {}
         """The row where each open episode began."""
+        self._asks: Counter[str | None] = Counter()
+        """How many asks each companion has made in its open episode."""
         ended = {episode.agent: episode.at for episode in episodes}
         for row in np.flatnonzero(recorded.marked(Mark.STARTS_EPISODE)).tolist():
             code = int(recorded.agent.data[row])
@@ -49,6 +58,14 @@ class AgentRegistry:
         name = game.names[agent, is_companion]
         if starts := anew or (name, is_companion) not in self._began:
             self._began[name, is_companion] = row
+            if is_companion:
+                self._asks[name] = 0
+        return name, starts
+
+    def note_ask(self, game: Game, agent: str | None, row: int) -> tuple[str | None, bool]:
+        """As `note_action`, for an ask that will be answered."""
+        name, starts = self.note_action(game, agent, True, row)
+        self._asks[name] += 1
         return name, starts
 
     def _assign_name(self, game: Game, agent: str | None, is_companion: bool) -> None:
@@ -67,15 +84,25 @@ class AgentRegistry:
     def _is_taken(self, actor: Actor) -> bool:
         return actor in self._games and self._games[actor].connections > 0
 
-    def end(self, game: Game, agent: str | None, row: int, outcome: str | None, discard: bool) -> list[Episode]:
-        """End an agent's episode, or with no `agent` those of all this game's agents, and return the events."""
+    def end(self, game: Game, message: EpisodeMessage, row: int) -> tuple[list[Episode], Outcome | None]:
+        """End an agent's episode, or with no `agent` those of all this game's agents, and return the events.
+
+        However many agents it ends, one message is one result in play, if it has a number and is not discarded.
+        """
+        agent, outcome, discard = message.agent, message.outcome, message.discard
         actors = [(name, role) for (own, role), name in game.names.items() if agent in (None, own)]
         if game.resumed or (agent is not None and not actors):
             actors += [actor for actor in self._began if agent in (None, actor[0]) and not self._is_taken(actor)]
         began: dict[str | None, int] = {}
+        played = [Participant(own, True, row) for own in game.logged_asks if agent in (None, own)]
+        for each in played:
+            del game.logged_asks[each.agent]
         for name, is_companion in actors:
             if (start := self._began.pop((name, is_companion), None)) is not None:
                 began[name] = min(start, began.get(name, start))
-        return [
+                played.append(Participant(name, is_companion, start, self._asks.pop(name, 0) if is_companion else 0))
+        episodes = [
             Episode(name, row, outcome, start if discard and start < row else None) for name, start in began.items()
         ]
+        is_result = played and not discard and abs(value := as_number(outcome)) < LARGEST_OUTCOME
+        return episodes, Outcome(value, row, tuple(played)) if is_result else None

@@ -26,7 +26,7 @@ from mimica.data.values import MAX_FEATURES, action_text, as_number, named_state
 from mimica.data.wording import count, listing
 from mimica.ingest.episodes import Boundary, mark_episodes
 from mimica.ingest.resends import SeqScan, find_resends
-from mimica.protocol.messages import EpisodeMessage, HelloMessage, InvalidMessage, SceneMessage
+from mimica.protocol.messages import AskMessage, EpisodeMessage, HelloMessage, InvalidMessage, SceneMessage
 from mimica.protocol.parsing import is_true, parse_fields
 from mimica.readers.declared_parts import declared_shape
 from mimica.readers.limits import limit_skipped, limit_values
@@ -196,7 +196,8 @@ class _Reader:
         self.fields: dict[str, list[Any]] = {name: [] for name in FIELDS}
         self.skipped: list[SkippedLine] = []
         self.boundaries: list[Boundary] = []
-        """The hello and episode messages, each with its line."""
+        """The hello and episode messages and each agent's first ask after one, with their lines."""
+        self.askers: set[str | None] = set()
         self.declared: dict[str, Feature] = {}
         self.action_name: str | None = None
         self.shape = NO_SHAPE
@@ -304,7 +305,13 @@ class _Reader:
         """Takes a line that is no pair. A log is read as protocol 1, whatever its hello says."""
         if (kind := fields["type"]) in WITHOUT_PAIRS:
             self.others[kind] += 1
+            is_new = kind == "ask" and action_text(fields.get("agent")) not in self.askers
+            if is_new and isinstance(ask := parse_fields(fields).message, AskMessage):
+                self.askers.add(ask.agent)
+                self.boundaries.append((line, ask))
             return
+        if kind in ("hello", "episode"):
+            self.askers.clear()
         if kind == "verdict":
             raise MimicError(VERDICT_IN_LOG)
         match message := parse_fields(fields | {"protocol": None}).message:
@@ -326,9 +333,10 @@ class _Reader:
         columns, warnings = self.states.columns(self.declared, lines)
         action, shape = _actions(self.action_name or "action", self.fields["action"], self.shape)
         pairs = self._with_fields(replace(PairTable.of(columns, action), shape=shape), lines)
+        outcomes = mark_episodes(pairs, lines, self.boundaries)
         has_action = self.has_states or bool(pairs.actions)
         table = Table(pairs, lines, has_own_action=has_action, skipped=self.skipped, column_warnings=warnings)
-        table.scenes, table.action_is_final = self.scenes, self.names_are_final
+        table.scenes, table.outcomes, table.action_is_final = self.scenes, outcomes, self.names_are_final
         if self.others:
             kinds = listing([count(n, f"“{kind}” line") for kind, n in self.others.items()])
             table.warnings.append(f"{LEFT_OUT}: {kinds}.")
@@ -350,7 +358,6 @@ class _Reader:
                 pairs.marks[list(map(is_true, fields[name]))] |= mark.value
         if any(fields["role"]):
             pairs.marks[[role == "companion" for role in fields["role"]]] |= Mark.COMPANION.value
-        mark_episodes(pairs, [(int(np.searchsorted(lines, line)), message) for line, message in self.boundaries])
         return pairs
 
 

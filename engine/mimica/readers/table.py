@@ -17,7 +17,7 @@ from mimica.data.column_names import find_columns, folded
 from mimica.data.events import SkippedLine
 from mimica.data.inference import BLANKS
 from mimica.data.pair_table import Mark, PairTable
-from mimica.data.play_events import Scene
+from mimica.data.play_events import Outcome, Scene
 from mimica.data.schema import Column, Feature, Ints, Kind, Mask
 from mimica.data.values import MAX_FEATURES
 from mimica.data.wording import count, listing
@@ -49,6 +49,8 @@ class Log:
     """Each scene with its line number."""
     cuts: Cuts = ()
     is_sample: bool = False
+    outcomes: Sequence[tuple[int, Outcome]] = ()
+    """Each result in play with its line number. A sample has none, since its episodes are not whole."""
 
 
 @dataclass(eq=False)
@@ -68,6 +70,7 @@ class Table:
     ambiguous: dict[str, str] = field(default_factory=dict)
     """Columns that cannot be features, and why."""
     scenes: list[tuple[int, Scene]] = field(default_factory=list)
+    outcomes: list[tuple[int, Outcome]] = field(default_factory=list)
     action_columns: tuple[str, ...] = ()
     """The columns that the format itself says are the action."""
     sampled_runs: Sequence[int] = ()
@@ -141,6 +144,7 @@ class Table:
         warnings += self.check([name for name in pairs.by_name if name not in ignored])
         skipped.sort(key=lambda entry: entry.line)
         named = chosen or ("action",)
+        outcomes, unacted = [] if len(self.sampled_runs) else self.outcomes, np.flatnonzero(~acted)
         return Log(
             self.name,
             self.data,
@@ -154,6 +158,7 @@ class Table:
             self.scenes,
             cuts,
             bool(len(self.sampled_runs)),
+            [(line, each.with_rows(lambda row: row - int(unacted.searchsorted(row)))) for line, each in outcomes],
         )
 
     def _shape(self, action: Column, chosen: Sequence[str], has_axes: bool) -> ActionShape:

@@ -14,6 +14,7 @@ from mimica.data.play_events import (
     Bookkeeping,
     DecisionRecord,
     FollowPosition,
+    Outcome,
     RefusalCount,
     RefusedLine,
     Scene,
@@ -42,6 +43,7 @@ class History:
         self.actions_taken: dict[int, str] = {}
         """What companions went on to do, by the decision's number."""
         self.scenes = Scenes()
+        self.outcomes: list[Outcome] = []
         self.followed: dict[str, FollowPosition] = {}
         self.refused: list[RefusedLine] = []
         self.unlisted: Counter[str] = Counter()
@@ -94,6 +96,8 @@ class History:
                     self.refused.append(event)
                 elif isinstance(event, RefusalCount):
                     self.unlisted[event.source] += event.lines
+                elif isinstance(event, Outcome):
+                    self.outcomes.append(event)
                 elif isinstance(event, Bookmark):
                     self.tour = event.placed_in(self.tour)
                 elif isinstance(event, Step):

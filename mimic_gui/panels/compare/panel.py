@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from mimic_gui.components.comparison_views import SideBySide, show_lanes
 from mimic_gui.components.panel import Actions
 from mimic_gui.components.part_picker import PartPicker
-from mimic_gui.panels.compare.presenter import spells_sheet, switches_sheet, version_choices
+from mimic_gui.panels.compare.presenter import results_words, spells_sheet, switches_sheet, version_choices
 from mimic_gui.state.comparison import ComparisonState, Side
 from mimic_gui.state.highlight import Highlight
 from mimic_gui.state.signal import Signal
@@ -20,6 +20,7 @@ from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, framed, row, stretched
 from mimic_gui.widgets.sheet_view import SheetView
 from mimic_gui.widgets.strip import Strip
+from mimica.analysis.results import InPlay
 from mimica.learners import TITLES
 
 
@@ -37,6 +38,7 @@ class ComparePage(QWidget):
             for picker in (self.points[side], self.learners[side]):
                 picker.activated.connect(lambda _, side=side: self._ask(side))
         self.part = PartPicker(workspace)
+        self.in_play = Paragraph(size=17, bold=True)
         self.headline, self.remark = Paragraph(size=22, bold=True), Paragraph(tone="muted")
         self.strip, self.answers = Strip("Both companions' answers. Click to explain a moment"), SideBySide()
         self.switches = SheetView("Kinds of change. Enter lists one's moments", workspace.doc.style_of)
@@ -62,6 +64,7 @@ class ComparePage(QWidget):
         top = column(
             row(Line("Before and after", size=15, bold=True), STRETCH, *links),
             pickers,
+            self.in_play,
             self.headline,
             self.remark,
             self.strip,
@@ -119,8 +122,11 @@ class ComparePage(QWidget):
         self.workspace.selection.select(self.compared.row)
         self.workspace.view.show(View.PANELS)
 
-    def show_compared(self, compared: ComparisonState) -> None:
+    def show_compared(self, compared: ComparisonState, in_play: InPlay | None) -> None:
         self.compared, result = compared, compared.result
+        lead = results_words(in_play.results, compared) if in_play and result else None
+        self.in_play.set_text(*lead or ("", "text"))
+        self.in_play.setVisible(bool(lead))
         self._show_question(compared)
         self.part.refresh()
         # The choices and buttons are compared together, so there is something to pick only among outputs.

@@ -14,6 +14,7 @@ from mimic_gui.panels.quality.presenter import (
     parts_sheet,
     parts_words,
     scores_sheet,
+    summary_of,
 )
 from mimic_gui.state.quality import Key, Quality
 from mimic_gui.state.view import View
@@ -28,6 +29,7 @@ from mimica.analysis.evaluation import Diagnostics, HoldoutResult
 from mimica.analysis.evaluation.confusion import Confusion
 from mimica.analysis.evaluation.findings import method_words
 from mimica.analysis.evaluation.measures import measures_of
+from mimica.analysis.results import InPlay
 from mimica.data.wording import percent
 from mimica.learners import LEARNERS
 
@@ -77,7 +79,15 @@ class QualityPage(QWidget):
         scores, confusion, mix, curve, features = self.cards
         self._top = stretched(row(self.parts_card, framed(words, "card"), scores, spacing=GAP), 1, 1, 1)
         self._lower = stretched(row(confusion, mix, curve, features, spacing=GAP), 30, 27, 20, 23)
-        self.setLayout(stretched(column(self._top, self._lower, spacing=GAP), 1, 1))
+        self.in_play, self.results = (
+            [Line(size=14) for _ in range(3)],
+            command_link(commands["results"], "Results in play (Shift+R)"),
+        )
+        for line in self.in_play:
+            line.smallest = 11
+        lead = stretched(row(column(*self.in_play, spacing=0), self.results), 1, 0)
+        lead.setContentsMargins(11, 4, 9, 4)
+        self.setLayout(stretched(column(framed(lead, "card"), self._top, self._lower, spacing=GAP), 0, 1, 1))
         for table in (self.scores, self.confusion, self.mix):
             table.spread()
         self.parts.picked.connect(self._pick)
@@ -110,7 +120,11 @@ class QualityPage(QWidget):
         self._shown = None
         self.workspace.view.changed.emit()
 
-    def show_quality(self, quality: Quality) -> None:
+    def show_quality(self, quality: Quality, in_play: InPlay | None) -> None:
+        summary = summary_of(in_play) if in_play else []
+        for place, line in enumerate(self.in_play):
+            line.set_text(*summary[place] if place < len(summary) else ("", "text"))
+            line.setVisible(place < len(summary))
         self.quality, learner = quality, self.workspace.learner.active
         has_parts = len(self.workspace.doc.pickable) > 1
         self.title.set_text(LEARNERS[learner].title + ": how like the player is it?" * (not has_parts))
@@ -135,7 +149,8 @@ class QualityPage(QWidget):
             return
         first, *rest = findings_of(results, learner, more)
         self.method.setText(method_words(result))
-        self.headline.set_text(first.words, first.tone)
+        # Only play shows a success.
+        self.headline.set_text(first.words, "text" if first.tone == "good" else first.tone)
         self.notes.set_content(rest)
         self._show_tables(results, result)
         self._show_confusion(confusion)

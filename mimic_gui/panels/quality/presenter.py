@@ -19,6 +19,7 @@ from mimica.analysis.evaluation.findings import (
 )
 from mimica.analysis.evaluation.measures import AnyScores, Finding, brief_words, measures_of
 from mimica.analysis.evaluation.overview import does_better, overview, saved_words
+from mimica.analysis.results import InPlay
 from mimica.data.axes import Axis
 from mimica.data.wording import count, percent, rounded
 from mimica.learners import AUTO, LEARNERS, TITLES
@@ -87,7 +88,7 @@ def _part_cells(result: HoldoutResult) -> list[Cell]:
     single, repeating = (
         Cell(measures_of(each)[0].words(each), "muted", right=True) for each in result.baselines.values()
     )
-    saved = Cell(saved_words(result), "good" if does_better(result) else "warn", right=True)
+    saved = Cell(saved_words(result), "text" if does_better(result) else "warn", right=True)
     return [Cell(brief_words(result.scores), right=True), single, saved, repeating]
 
 
@@ -222,3 +223,14 @@ def features_sheet(more: Diagnostics, result: HoldoutResult) -> Sheet:
             (Cell(feature, tip=tip, keep_end=True), bar, Cell(measure.format(changed), "muted", tip, right=True))
         )
     return Sheet.of((Cell(),) * 3, rows)
+
+
+def summary_of(in_play: InPlay) -> list[Finding]:
+    """At most three lines: the results, how much of its play is unfamiliar, and that a match is not proof."""
+    lines = []
+    if in_play.results.latest:
+        first, *rest = in_play.findings[: 1 + bool(in_play.results.before or in_play.results.player)]
+        lines.append(Finding(" ".join(each.words for each in (first, *rest)), (rest or [first])[0].tone))
+    if unfamiliar := in_play.unfamiliar_findings[:2]:
+        lines.append(Finding(" ".join(each.words for each in unfamiliar), unfamiliar[0].tone))
+    return lines + [Finding(in_play.caveat, "warn")] * bool(in_play.caveat)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mimica.analysis.results import InPlay
 from mimica.analysis.timeline import Timeline, TimelineBuilder
 from mimica.analysis.versions import ComparedCompanion, companion_at
 from mimica.companion import Companion
@@ -14,6 +15,7 @@ from mimica.data.wording import count, listing
 from mimica.export.ignored import IgnoredColumns
 from mimica.export.report.bookmarks import BookmarkSection, bookmark_section
 from mimica.export.report.corrections import Corrections, corrections_in
+from mimica.export.report.in_play import PlaySection, play_section
 from mimica.export.report.learned_rules import LearnedRule, main_rules
 from mimica.export.report.likeness import Likeness, likeness_of
 from mimica.export.report.part_usage import PartUsage, usage_of
@@ -58,6 +60,7 @@ class Report:
 
     styles: dict[str, ActionStyle]
     cautions: list[str]
+    play: PlaySection
     training: TrainingSummary
     learned: list[LearnedSection]
     likeness: Likeness | None
@@ -87,6 +90,7 @@ def build_report(session: Session, companion: Companion, learner: str, progress:
     return Report(
         action_styles_of(joined, timeline, {}, [action for action in named if not companion.layout.setting(action)]),
         list(warnings_of([each for each in suspects_in(companion, session.history) if each.reason != CONSTANT])),
+        play_section(InPlay.of(session.history, companion, timelines[companion.output.name], learner, progress)),
         training,
         [_learned_section(own, learner) for own in companion.outputs],
         likeness_of(companion, learner, progress),

@@ -36,10 +36,15 @@ class Match:
         self._sample: MovementSample | None = None
         self._asked: tuple[State, Answer] | None = None
         self._t, self._since, self._was_in_sight = 0.0, 0, False
+        self._score_before = 0
 
     @property
     def t(self) -> float:
         return round((self.arena.sight.tic - self._began) / TICS_PER_SECOND, 3)
+
+    @property
+    def _score(self) -> int:
+        return self.arena.sight.frags - self.arena.sight.deaths
 
     @property
     def pilot(self) -> Pilot:
@@ -68,9 +73,9 @@ class Match:
             self._sample.add(controls, tics, sight, encounter)
         self.arena.act(controls, tics)
         if not (found := update_encounter(encounter, sight, self.arena.sight)):
-            self._end_encounter()
+            self._end_encounter(self._score - self._score_before)
         elif not encounter:
-            self.encounter, self._since = found, -DECISION_INTERVAL
+            self.encounter, self._since, self._score_before = found, -DECISION_INTERVAL, self._score
             self.encounters.append([])
 
     def _next_moment(self, encounter: Encounter) -> None:
@@ -107,9 +112,10 @@ class Match:
             self._record(self._sample.state, action)
         self._sample = None
 
-    def _end_encounter(self) -> None:
+    def _end_encounter(self, outcome: int | None = None) -> None:
+        """Its `outcome` is its frags less its deaths. One that is cut short has none."""
         if self.encounter:
             self._finish_sample()
             if self.encounters[-1]:
-                self.mimic.episode(BOT if callable(self._pilot) else PLAYER)
+                self.mimic.episode(BOT if callable(self._pilot) else PLAYER, outcome)
         self.encounter = self.action = self._asked = None

@@ -52,7 +52,7 @@ class Match:
         """What the player did, and what companions did."""
         self.silence: str | None = None
         """Why the last ask got no action."""
-        self._idle_from, self._last_command = 0.0, -LONGEST_IDLING
+        self._idle_from, self._last_command, self._took_over = 0.0, -LONGEST_IDLING, False
 
     @property
     def t(self) -> float:
@@ -83,8 +83,15 @@ class Match:
         if not self.controlled.alive and self.controlled is not self.player:
             self.hand_back()
         if world.is_over:
-            self.mimic.episode(outcome="the base fell")
+            self._send_outcome()
             self.has_takeover = False
+
+    def _send_outcome(self) -> None:
+        """The seconds that the base stood are the first companion's result, unless the player took one over."""
+        is_its_own = self.companions and not self._took_over
+        self.mimic.episode(self.companions[0].avatar.name if is_its_own else None, round(self.world.time, 3))
+        if is_its_own:
+            self.mimic.episode()
 
     @property
     def actions_taken(self) -> int:
@@ -134,6 +141,7 @@ class Match:
         self.mimic.pair(state_of(self.world, avatar), order.action.value, t=self.t, agent=agent, context=where)
         self.shown[order.action] += 1
         self.has_takeover |= agent == TAKEOVER_AGENT
+        self._took_over |= self.has_takeover
         self._idle_from = self.world.time
         # A person's wait is only noted, so that the next order need not queue behind it.
         if (self.script and avatar is self.player) or order.action is not Action.WAIT:

@@ -279,12 +279,16 @@ def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list
     notes = [f"{log.name} has grown, and its {count(len(pairs), 'new pair')} came in."] if seen and len(pairs) else []
     read = max(seen, log.data.count(b"\n", 0, earlier.size)) if earlier else seen
     start, asked = history.pair_count - first, len(history.decisions)
-    scenes = (
+    scenes = [
         msgspec.structs.replace(scene, at=start + int(np.searchsorted(log.lines, line)), asked=asked)
         for line, scene in log.scenes
         if line > read
-    )
-    return [*pairs.chunks(CHUNK_PAIRS), imported, *scenes], notes
+    ]
+    # A whole line with no line break after it was read too.
+    if earlier and log.data[: earlier.size].endswith(b"}"):
+        read = max(read, log.data.count(b"\n", 0, earlier.size) + 1)
+    outcomes = [each.with_rows(lambda row: start + max(row, first)) for line, each in log.outcomes if line > read]
+    return [*pairs.chunks(CHUNK_PAIRS), imported, *scenes, *outcomes], notes
 
 
 def _begins_with(whole: PairTable, start: PairTable) -> bool:

@@ -1,0 +1,92 @@
+"""Results in play, in words."""
+
+from mimica.analysis.evaluation.measures import Finding
+from mimica.analysis.results.groups import Group, Results
+from mimica.analysis.results.statistics import difference
+from mimica.analysis.versions import ComparedCompanion
+from mimica.data.wording import count, rounded
+from mimica.learners import LEARNERS
+
+NOT_PROOF = "A match on the recording is not proof that it plays well."
+HOW_TO_GET_RESULTS = (
+    "Have the game end each episode with a number, where more is better, such as the score or the seconds survived: "
+    'mimic.episode(outcome=score), or the line {"type": "episode", "outcome": 120}. Then let the companion play a '
+    "few episodes by itself."
+)
+BESIDE_THE_PLAYER = (
+    "If the companion plays beside the player, name it as the episode's agent, and the outcome counts as its own."
+)
+INTERVAL_NOTE = "The bar is a 95% interval: where the mean would likely settle after many more episodes."
+
+
+def interval_words(group: Group) -> str:
+    if group.interval:
+        low, high = group.interval
+        return f"{rounded(low, [high])} to {rounded(high, [low])}"
+    return "all the same" if len(group.episodes) > 1 else "too few to say"
+
+
+def mean_words(group: Group) -> str:
+    """As in "120 on average over 10 episodes (likely 90 to 150)"."""
+    mean, n = rounded(group.mean), len(group.episodes)
+    if group.interval:
+        return f"{mean} on average over {n:,} episodes (likely {interval_words(group)})"
+    return f"{mean} in each of {n:,} episodes" if n > 1 else f"{mean} in its only episode"
+
+
+def comparison(after: Group, before: Group, other: str = "") -> Finding:
+    """One group against another, which `other` may name."""
+    gain, _, is_clear = difference(after.outcomes, before.outcomes)
+    against = f"{other or before.name} ({rounded(before.mean, [after.mean])})"
+    if not gain:
+        return Finding(f"That is the same as {against}.")
+    if is_clear:
+        words = f"That is {rounded(abs(gain))} {'better' if gain > 0 else 'worse'} than {against}"
+        return Finding(f"{words}, which is more than luck.", "good" if gain > 0 else "warn")
+    words = f"That is {rounded(abs(gain))} {'more' if gain > 0 else 'less'} than {against}"
+    if is_clear is None:
+        return Finding(f"{words}, but one episode cannot tell that from luck.")
+    return Finding(f"{words}, which is within luck. More episodes would tell.")
+
+
+def findings(results: Results) -> list[Finding]:
+    """Describe the results in sentences, of which the first sums them up."""
+    latest, player = results.latest, results.player
+    if latest is None:
+        found = [Finding("The companion has no results in play yet.", "warn")]
+        found += [Finding(f"The player scored {mean_words(player).replace('its only', 'one')}.")] if player else []
+    else:
+        subject = f"In play, {latest.name}" if latest.taught else latest.name
+        found = [Finding(f"{subject} scored {mean_words(latest)}.")]
+        found += [comparison(latest, results.before)] if results.before else []
+        found += [comparison(latest, player, "the player")] if player else []
+        if results.current is None:
+            found.append(Finding("The companion as it is now has not played an episode yet.", "warn"))
+        elif results.current is not latest:
+            found.append(Finding(f"It is now {results.current.name}, which scored {mean_words(results.current)}."))
+    if results.mixed:
+        both = f"A person and a companion both played in {count(len(results.mixed.episodes), 'episode')}"
+        found.append(
+            Finding(f"{both}, which cannot be counted for either." + f" {BESIDE_THE_PLAYER}" * (not latest), "muted")
+        )
+    return found
+
+
+def before_and_after(results: Results, first: ComparedCompanion, second: ComparedCompanion) -> Finding | None:
+    """The results of two companions that are compared. If neither has played, those of the latest version."""
+    before, after = (
+        results.version_of(side.companion.config, side.learner) if side.point else None for side in (first, second)
+    )
+    names = [f"“{side.title}”" for side in (first, second)]
+    if first.title == second.title:
+        names = [LEARNERS[side.learner].title for side in (first, second)]
+    if before and after and before is not after:
+        words, tone = comparison(after, before, f"{names[0]}, as {before.name}")
+        return Finding(f"In play, {names[1]}, as {after.name}, scored {mean_words(after)}. {words}", tone)
+    if played := after or before:
+        name, other = names[::-1] if after else names
+        unplayed = f" {other} has no results of its own to hold against that."
+        return Finding(f"In play, {name}, as {played.name}, scored {mean_words(played)}.{unplayed}")
+    if results.latest:
+        return Finding(f"Neither has results in play. {results.latest.name} scored {mean_words(results.latest)}.")
+    return None
