@@ -27,7 +27,7 @@ SHAPES = {
     "only what moves": lambda n, x: ({"steer": x} if n % 2 else {}) | ({"fire": True} if n % 3 else {}),
     "held keys": lambda n, x: ["A", "W"][: n % 3],
     "buttons": lambda n, x: {"left": n % 2 == 0, "fire": n % 3 == 0},
-    "a bar in a name": lambda n, x: {"mode": "a|b" if n % 2 else "c", "x|y": x},
+    "a bar in a name": lambda n, x: {"mode": "a|b" if n % 2 else "c", "x|y": x, "": n % 5},
     "codes": lambda n, x: n % 4,
 }
 

@@ -89,8 +89,9 @@ class ExportedActions:
         if self.layout.is_key_set:
             return [DeclaredPart("action", KEYS)]
         kinds = {part.place: KEYS if part.key is not None else part.kind.value for part in self.layout.parts}
+        names = {part.place: part.name for part in self.layout.parts}
         return [
-            DeclaredPart(field.name or self.layout.parts[0].name, kinds.get(place, PartKind.CHOICE.value), field.path)
+            DeclaredPart(field.name or names[place], kinds.get(place, PartKind.CHOICE.value), field.path)
             for place, field in enumerate(self.layout.shape.fields)
         ]
 
