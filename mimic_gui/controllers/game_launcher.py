@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QRect
+from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QWidget
 
 from mimic_gui.controllers.host_process import HostProcess
 from mimic_gui.jobs.game_process import GameProcess
-from mimic_gui.process import SHOOTER
+from mimic_gui.process import GYM, SHOOTER
 from mimic_gui.state.opening import Request
 from mimic_gui.widgets.banner import Banner
 from mimica.games import shooter
@@ -90,16 +90,21 @@ class GameLauncher:
         elif self._command is not None:
             self._end_process()
             module, *arguments = self._command
-            command = [module, "--beside", *map(str, self._place().getRect()), *arguments]  # type: ignore[call-overload]
+            command = [module, "--beside", *map(str, self._place(module).getRect()), *arguments]  # type: ignore[call-overload]
             scheduler = self.hosting.editor.queue.scheduler
             self.process = GameProcess(scheduler, command, lambda problem: problem and self._failed(problem))
 
-    def _place(self) -> QRect:
-        """Where the game goes: beside the debugger if there is room, or else over its left side."""
+    def _place(self, module: str) -> QRect:
+        """Where the game goes: beside the debugger if there is room, or else over it and below the answer."""
         own, screen = self.window.geometry(), self.window.screen().availableGeometry()
         for left in (own.right() + 12, own.left() - WIDEST - 12):
             if screen.contains(beside := QRect(left, own.top(), WIDEST, int(WIDEST * SHAPE))):
                 return beside
+        if module == GYM:
+            # Its picture can be small, which leaves the state and the tree's path in view.
+            corner = QRect(0, 0, side := max(int(own.height() * 0.62), 440), side)
+            corner.moveBottomRight(own.bottomRight() - QPoint(8, 8))
+            return corner
         height = int(min(WIDEST * SHAPE, max(own.height() - BELOW_THE_ANSWER - 8, 470)))
         return QRect(
             own.left() + 8, min(own.top() + BELOW_THE_ANSWER, own.bottom() - height), int(height / SHAPE), height

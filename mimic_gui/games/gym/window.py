@@ -158,7 +158,8 @@ class GymWindow(GameFrame):
             usual = "The companion is playing. When it goes wrong, press Space or any key below to take over."
             return "Learning what you showed it…" if is_learning else self.drive.silence or usual
         if self._awaits_key:
-            return f"{self._last_episode * (not self.game.steps)} Press a key below to play, or Enter for none.".strip()
+            last = self._last_episode * (not self.game.steps)
+            return f"{last} Press a key below to play, or Enter to go on with no key held.".strip()
         return "The companion is learning from you. Press Space to hand over to it."
 
     def closeEvent(self, event: object) -> None:

@@ -66,7 +66,7 @@ class Game:
             self._env = env = _make(game_id, with_pictures)
             spec = env.unwrapped.spec
             self.known = KNOWN.get(spec.name, Known()) if spec and not spec.namespace else Known()
-            self.observations = Observations(env.observation_space, self.known.features)
+            self.observations = Observations(env.observation_space, self.known)
             self.actions = Actions(env.action_space, self.known)
             if taught:
                 self.observations.fit(taught)

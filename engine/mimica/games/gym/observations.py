@@ -8,6 +8,7 @@ from gymnasium import spaces
 
 from mimica.data.values import MAX_FEATURES, component_names
 from mimica.data.wording import listing
+from mimica.games.gym.known import Known
 from mimica.games.gym.taught import Taught
 from mimica.util.errors import MimicError
 
@@ -33,8 +34,8 @@ def _leaves(space: spaces.Space[Any], path: tuple[Any, ...] = ()) -> Iterator[tu
 class Observations:
     """A flat observation is `obs_0`, `obs_1` and so on. A dictionary's numbers are named as they would be in a log."""
 
-    def __init__(self, space: spaces.Space[Any], names: Sequence[str] = ()) -> None:
-        leaves = list(_leaves(space))
+    def __init__(self, space: spaces.Space[Any], known: Known) -> None:
+        leaves, names = list(_leaves(space)), known.features
         self._paths = [path for path, _ in leaves]
         self.is_continuous = any(isinstance(leaf, spaces.Box) for _, leaf in leaves)
         keyed: list[list[str]] = []
@@ -50,7 +51,7 @@ class Observations:
             for n, own in enumerate(keyed)
         ]
         self.names = [spellings[0] for spellings in self._spellings]
-        self._booleans: list[str] = []
+        self._booleans: Sequence[str] = known.booleans
 
     def fit(self, taught: Taught) -> None:
         """Use the names that the companion was taught with."""
