@@ -31,6 +31,10 @@ def _toggle_following(app: App) -> None:
     selection.stop_following() if selection.following else selection.follow()
 
 
+def _may_try(app: App) -> bool:
+    return app.gym.is_trying or (app.gym.can_try and _is_free(app) and not app.workspace.draft.current)
+
+
 def _try_it(app: App) -> None:
     app.gym.stop_trying() if app.gym.is_trying else app.gym.try_it()
 
@@ -65,7 +69,7 @@ COMMANDS = (
         enabled=lambda app: app.games.has_game or (app.gym.game_id and _is_free(app))),
     Command(PLAY, "try_it", "Try &it", "Ctrl+D", _try_it,
         tip="Have the companion play some episodes of a Gymnasium game, with no display",
-        enabled=lambda app: app.gym.is_trying or (app.gym.can_try and _is_free(app)),
+        enabled=_may_try,
         current_title=lambda app: "Stop try&ing it" if app.gym.is_trying else "Try &it"),
     Command(PLAY, "playtest", "&Blind playtest…", "Ctrl+Shift+B", lambda app: app.playtests.open(),
         tip="Have people compare companions under code names", needs=Needs.NOTHING),

@@ -76,7 +76,7 @@ class App:
         self.games = GameLauncher(window, self.hosting, self.banner)
         self.gym = GymController(self.games)
         self.gym.changed.connect(self.refresh_needed.emit)
-        self.views = Views(self.files, actions)
+        self.views = Views(self.files, actions, self.gym)
         self.presentation = PresentationController(window, editor, self.views, self.banner)
         self.exports = ExportController(pages, editor, self.files, self.banner)
         self.playtests = PlaytestLauncher(lambda: workspace.doc.snapshot.saved_at if workspace.doc.snapshot else None)

@@ -6,13 +6,14 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QWidget
 
-from mimic_gui.controllers.host_process import HostProcess
+from mimic_gui.controllers.host_process import OWN_GAME, HostProcess
 from mimic_gui.jobs.game_process import GameProcess
 from mimic_gui.process import GYM, SHOOTER
 from mimic_gui.state.opening import Request
+from mimic_gui.state.signal import Signal
 from mimic_gui.widgets.banner import Banner
 from mimica.games import shooter
-from mimica.host.endpoints import Endpoint, parse_address
+from mimica.host.endpoints import parse_address
 
 WIDEST, SHAPE = 800, 0.76
 BELOW_THE_ANSWER = 205
@@ -27,6 +28,8 @@ class GameLauncher:
         self._command: list[str] | None = None
         """The game's module and its arguments, while its host is wanted."""
         self._failed: Callable[[str], object] = banner.show_message
+        self.printed = Signal[str]()
+        """With each line of the game's output."""
         self._awaits_port: Callable[[int], object] | None = None
         hosting.listening.connect(self._listening)
         hosting.released.connect(self.stop)
@@ -56,24 +59,25 @@ class GameLauncher:
 
         self.stop()
         if carry_on:
-            self.once_served(begin)
+            self.once_served(begin, follow=True)
             return
         self.hosting.release()
         self._awaits_port = begin
         if taught_by:
-            self.hosting.attach_once_open(taught_by, Endpoint(port=0))
+            self.hosting.attach_once_open(taught_by, OWN_GAME)
             self.hosting.editor.open(Request(taught_by))
         else:
-            self.hosting.attach(Endpoint(port=0))
+            self.hosting.attach(OWN_GAME)
 
-    def once_served(self, then: Callable[[int], object]) -> None:
+    def once_served(self, then: Callable[[int], object], follow: bool) -> None:
         """Call `then` with the port of the open session's host, which is started if there is none."""
-        if (snapshot := self.hosting.workspace.doc.snapshot) and snapshot.host:
-            self.hosting.workspace.selection.follow()
+        workspace = self.hosting.workspace
+        if (snapshot := workspace.doc.snapshot) and snapshot.host:
+            workspace.selection.follow() if follow else workspace.selection.stop_following()
             then(snapshot.host.port)
         else:
             self._awaits_port = then
-            self.hosting.attach(Endpoint(port=0), carry_on=True)
+            self.hosting.attach(OWN_GAME, carry_on=True, follow=follow)
 
     def _give_up(self, error: Exception) -> None:
         self._awaits_port = None
@@ -92,7 +96,9 @@ class GameLauncher:
             module, *arguments = self._command
             command = [module, "--beside", *map(str, self._place(module).getRect()), *arguments]  # type: ignore[call-overload]
             scheduler = self.hosting.editor.queue.scheduler
-            self.process = GameProcess(scheduler, command, lambda problem: problem and self._failed(problem))
+            self.process = GameProcess(
+                scheduler, command, lambda problem: problem and self._failed(problem), self.printed.emit
+            )
 
     def _place(self, module: str) -> QRect:
         """Where the game goes: beside the debugger if there is room, or else over it and below the answer."""

@@ -10,8 +10,9 @@ from mimic_gui.dialogs.gym import GymDialog
 from mimic_gui.jobs.game_process import GameProcess
 from mimic_gui.process import GYM
 from mimic_gui.state.signal import Signal
+from mimic_gui.state.view import View
 from mimica.games import gym
-from mimica.games.gym_play import taught_of
+from mimica.games.gym_play import episodes_tried, taught_of
 
 
 class GymController:
@@ -25,6 +26,7 @@ class GymController:
         self._trial: GameProcess | None = None
         self._typed: dict[str | None, str] = {}
         """The ids that were typed in this window, by title. Only these may name a module."""
+        games.printed.connect(lambda line: self.try_it() if line == gym.TRY_IT else None)
         self.hosting.released.connect(self.stop_trying)
         self.hosting.editor.leaving.connect(self.stop_trying)
         self.hosting.editor.queue.failed.connect(lambda _: None if self._trial else self.stop_trying())
@@ -70,6 +72,7 @@ class GymController:
     def play(self, game_id: str, carry_on: bool = False) -> None:
         if self._is_installed():
             self.stop_trying()
+            self.workspace.view.show(View.PANELS)
             failed = partial(self._play_failed, game_id)
             self.games.start(*self._arguments(game_id, carry_on), carry_on=carry_on, failed=failed)
 
@@ -84,7 +87,9 @@ class GymController:
         self.choose(game_id, problem)
 
     def try_it(self) -> None:
-        if self._is_installed():
+        if not self.can_try:
+            self.games.banner.show_message("Play a little first, so that it has something to go by.", "warn")
+        elif self._is_installed():
             self._try(self.game_id) if self.game_id else self._ask_what_to_try()
 
     def _ask_what_to_try(self, game_id: str | None = None, problem: str = "") -> None:
@@ -92,11 +97,17 @@ class GymController:
 
     def _try(self, game_id: str) -> None:
         module, *arguments = self._arguments(game_id, carry_on=True)
+        queue, now, learner = self.hosting.editor.queue, self.workspace.doc.current, self.workspace.learner.picked
 
-        def begin(port: int) -> None:
+        def serve(tried: int) -> None:
+            # Each version starts from the same seed. One that is tried again goes on, since repeats would flatter it.
+            if self.is_trying:
+                self.games.once_served(partial(begin, gym.FIRST_SEED + tried), follow=False)
+
+        def begin(seed: int, port: int) -> None:
             if self.is_trying and not self._trial:
-                command = [module, "--port", str(port), "--try-it", str(gym.EPISODES), *arguments]
-                self._trial = GameProcess(self.hosting.editor.queue.scheduler, command, ended, printed)
+                flags = ["--port", str(port), "--seed", str(seed), "--try-it", str(gym.EPISODES)]
+                self._trial = GameProcess(queue.scheduler, [module, *flags, *arguments], ended, printed)
 
         def printed(so_far: str) -> None:
             self._show(True, so_far)
@@ -109,7 +120,8 @@ class GymController:
         # Its play would be mixed with the try's, and its window would hide the results.
         self.games.stop()
         self._show(True, "Starting…")
-        self.games.once_served(begin)
+        self.workspace.view.show(View.RESULTS)
+        queue.submit(partial(episodes_tried, now.history, now.latest, now.timeline, learner), serve)
 
     def stop_trying(self, note: str = "") -> None:
         if self._trial:

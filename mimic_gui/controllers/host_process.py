@@ -27,6 +27,8 @@ from mimica.session.host_client import HostAddress, HostClient, host_of, was_cut
 from mimica.util.errors import MimicError, Progress
 
 RESTART_AT_MOST_EVERY = 10.0
+OWN_GAME = Endpoint(port=0)
+"""For a game that Mimic starts, and that nobody has to connect."""
 SAFE = "Everything that it acknowledged is saved"
 
 
@@ -142,7 +144,8 @@ class HostProcess:
         else:
             if follow:
                 self.workspace.selection.follow()
-            self.joined.emit()
+            if not (self.own and self.own.endpoint is OWN_GAME):
+                self.joined.emit()
 
     def detach(self) -> None:
         """Stop the host, whoever started it."""

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimic_gui.components.panel import Actions
 from mimic_gui.controllers.files import FileController
+from mimic_gui.controllers.gym import GymController
 from mimic_gui.jobs.comparison import ComparisonJob
 from mimic_gui.jobs.quality import QualityJob
 from mimic_gui.jobs.results import ResultsJob
@@ -20,8 +21,9 @@ from mimic_gui.state.view import View
 class Views:
     """Holds their pages, and fills the one that is open from its job."""
 
-    def __init__(self, files: FileController, actions: Actions) -> None:
+    def __init__(self, files: FileController, actions: Actions, gym: GymController) -> None:
         editor, workspace = files.editor, files.workspace
+        self._gym = gym
         self.workspace, self.slides = workspace, PresentPage(workspace, actions)
         self.quality_job, self.quality = QualityJob(editor.queue.scheduler, workspace), QualityPage(workspace, actions)
         self.comparison_job, self.comparison = ComparisonJob(editor), ComparePage(workspace, actions)
@@ -57,6 +59,7 @@ class Views:
         if self.page is self.quality:
             self.quality.show_quality(self.quality_job.quality, in_play)
         elif self.page is self.results:
+            self.results.show_try(self._gym.can_try, bool(self._gym.game_id), self._gym.is_trying, self._gym.note)
             self.results.show_results(in_play)
         elif self.page is self.comparison and compared:
             self.comparison.show_compared(compared, in_play)

@@ -20,7 +20,7 @@ class GameProcess(subprocess.Popen[bytes]):
         scheduler: Scheduler,
         command: Sequence[str],
         ended: Callable[[str], object],
-        printed: Callable[[str], object] = lambda _: None,
+        printed: Callable[[str], object],
     ) -> None:
         """`ended` is given why it failed, or nothing if it did not. `printed` is given each line of its output."""
         self._scheduler, self._is_dismissed = scheduler, False

@@ -10,9 +10,9 @@ import pytest
 from gymnasium import spaces
 
 from mimica import Session
+from mimica.analysis.results.groups import results_in_play
 from mimica.cli import main
 from mimica.client import Client
-from mimica.data.play_events import Episode
 from mimica.games import gym
 from mimica.games.gym.drive import Drive
 from mimica.games.gym.game import Game
@@ -193,9 +193,10 @@ def test_a_takeover_teaches_and_its_episode_counts_for_nobody(tmp_path):
             teach(STEPS - 2, (1, 2))
             watch()
         assert before < watch() == STEPS
-    history = Session.open(path).history
-    scored = [(each.agent, float(each.outcome)) for each in history.events if type(each) is Episode and each.outcome]
-    assert scored == [("Player", own), ("Companion", before), ("Companion", STEPS)]
+    history = (session := Session.open(path)).history
+    results = results_in_play(history, session.companion, session.timeline(), None)
+    assert results.player.outcomes.tolist() == [own] and len(results.mixed.episodes) == 3
+    assert [version.outcomes.tolist() for version in results.versions] == [[before], [STEPS]]
     assert gym.id_in(history.recording.game) == "Choice-v0"
 
 

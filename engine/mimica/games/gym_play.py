@@ -1,12 +1,16 @@
-"""A companion in a Gymnasium game, with no host."""
+"""Mimic's side of a Gymnasium game: what a companion was taught and has played, and playing with no host."""
 
 import contextlib
 import itertools
 from collections.abc import Sequence
 
+from mimica.analysis.results.groups import results_in_play
+from mimica.analysis.timeline import Timeline
 from mimica.companion import Companion
+from mimica.games.gym import TRY_IT
 from mimica.games.gym.taught import Taught
 from mimica.session.agent import Agent
+from mimica.session.history import History
 from mimica.util.errors import MimicError, Progress
 
 ACTIONS_CHECKED = 50
@@ -27,6 +31,14 @@ def taught_of(companion: Companion) -> Taught | None:
         [(layout.value(action), companion.label(action)) for action in actions],
         bool(layout.axes),
     )
+
+
+def episodes_tried(history: History, companion: Companion, timeline: Timeline, learner: str, progress: Progress) -> int:
+    """How many episodes Try it has played with the companion as it is now, or is about to be."""
+    will_learn = not companion.settings.frozen and companion.as_sent.teaches()[companion.config.trained.pairs :].any()
+    version = None if will_learn else results_in_play(history, companion, timeline, learner, progress).current
+    agents = (timeline.played.agent.value(int(each.rows[0])) for each in version.episodes) if version else ()
+    return sum(str(agent).startswith(TRY_IT) for agent in agents)
 
 
 def play(companion: Companion, learner: str, game_id: str, seeds: Sequence[int], progress: Progress) -> list[float]:

@@ -40,12 +40,13 @@ def run(
         contextlib.closing(Game(game_id, msgspec.json.decode(taught, type=Taught | None), with_pictures=True)) as game,
         Client(port=port, **game.hello) as mimic,
     ):
+        seed = random.randrange(gym.FIRST_SEED // 2) if seed is None else seed
         if try_it:
             process.listen_to_parent(lambda: None, (stopped := threading.Event()).set)
-            trial.try_it(mimic, game, try_it, stopped)
+            trial.try_it(mimic, game, seed, try_it, stopped)
             return
         app = QApplication([game_id])
-        window = GymWindow(mimic, game, random.randrange(gym.FIRST_SEED // 2) if seed is None else seed)
+        window = GymWindow(mimic, game, seed)
         if beside:
             window.stand_beside(beside)
         window.show()

@@ -14,6 +14,7 @@ from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, framed, row
 from mimica.client import Client, Sync
 from mimica.data.wording import percent, rounded
+from mimica.games.gym import TRY_IT
 from mimica.games.gym.drive import PLAYER, Drive
 from mimica.games.gym.game import Game
 from mimica.util.errors import MimicError
@@ -58,15 +59,24 @@ class GymWindow(GameFrame):
         buttons = row(
             self._button("swap", "Space", "", self._swap),
             self._button("pause", "P", "Pause", self._toggle_pause),
-            self._button("slower", "-", "Slower", partial(self._change_speed, -1)),
-            self._button("faster", "+", "Faster", partial(self._change_speed, 1)),
+            self._button("slower", "-", "", partial(self._change_speed, -1)),
+            self._button("faster", "+", "", partial(self._change_speed, 1)),
         )
+        self._buttons = buttons
+        for name in ("slower", "faster"):
+            self.buttons[name].setToolTip(name.title())
+            self.buttons[name].setAccessibleName(name.title())
+            self.buttons[name].setFixedWidth(48)
         self._bind("=", partial(self._change_speed, 1))
         self._bind("Return", self._go)
         self._fill(column(row(self.score, STRETCH, self.doing), self.view, framed(said, "card"), buttons))
 
     def _button(self, name: str, key: str, text: str, handler: Callable[[], object]) -> QPushButton:
         return self._key_button(name, key, text, self._bind(key, handler))
+
+    def stand_beside(self, place: tuple[int, int, int, int]) -> None:
+        self._buttons.insertWidget(1, self._button("try", "Ctrl+D", "Try it", partial(print, TRY_IT, flush=True)))
+        super().stand_beside(place)
 
     def _swap(self) -> None:
         self.is_player = self._awaits_key = not self.is_player

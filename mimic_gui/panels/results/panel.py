@@ -22,6 +22,7 @@ from mimica.analysis.unfamiliar import MOST_GAPS
 from mimica.data.wording import rounded
 
 MOST_NOTES, MOST_VERSIONS = 4, 30
+TRY_IT = "Try it has the companion play some episodes, with no display."
 SHOW_IT = " Click a line to go there. Then take over in such a state, or give a verdict."
 
 
@@ -33,13 +34,14 @@ class ResultsPage(QWidget):
         self.workspace = workspace
         self.in_play: InPlay | None = None
         self.headline, self.notes = Paragraph(size=20, bold=True), [Paragraph(size=14) for _ in range(MOST_NOTES)]
-        self.tools = row(Line("Results in play", size=15, bold=True), spacing=12)
-        """Buttons that get more results go here."""
+        self.try_it, self.try_note = CommandButton(commands["try_it"], "Try it"), Line(tone="accent", size=13)
+        self._has_game = False
+        tools = row(Line("Results in play", size=15, bold=True), self.try_it, self.try_note, spacing=12)
         links = (
             command_link(commands["quality"], "How like the player? (Q)"),
             command_link(commands["results"], "Back to the moments (Shift+R)"),
         )
-        top = column(row(self.tools, STRETCH, *links), self.headline, *self.notes)
+        top = column(row(tools, STRETCH, *links), self.headline, *self.notes)
         top.setContentsMargins(11, 8, 9, 9)
         self.plot, self.worst, self.unfamiliar = DotPlot(), Paragraph(size=14), Paragraph(size=14)
         self.go = CommandButton(commands["worst_episode"], "Go to the worst episode")
@@ -66,11 +68,20 @@ class ResultsPage(QWidget):
             self.in_play = in_play
             self._fill()
 
+    def show_try(self, can_try: bool, has_game: bool, is_trying: bool, note: str) -> None:
+        """`has_game` says that the session is known to be of a Gymnasium game."""
+        self.try_it.setVisible(can_try)
+        self.try_it.setText("Stop" if is_trying else "Try it" if has_game else "Try it in a Gymnasium game…")
+        self.try_note.set_text(note)
+        if has_game != self._has_game:
+            self._has_game = has_game
+            self._fill()
+
     def _fill(self) -> None:
         in_play = self.in_play
         first, *notes = in_play.findings if in_play else [("Working it out…", "muted")]
         if in_play and not in_play.results.latest:
-            notes += [(NOT_PROOF, "text"), (HOW_TO_GET_RESULTS, "text")]
+            notes += [(NOT_PROOF, "text"), (TRY_IT if self._has_game else HOW_TO_GET_RESULTS, "text")]
         self.headline.set_text(*first)
         for label, (words, tone) in zip(self.notes, [*notes, *[("", "text")] * MOST_NOTES], strict=False):
             label.set_text(words, tone)

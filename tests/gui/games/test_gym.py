@@ -9,7 +9,6 @@ from PySide6.QtTest import QTest
 from mimic_gui.games.gym.window import SHOW_ENDING, GymWindow
 from mimica import Session
 from mimica.client import Client
-from mimica.data.play_events import Episode
 from mimica.games import gym
 from mimica.games.gym.game import Game
 from mimica.games.hosting import LockstepClient
@@ -42,8 +41,7 @@ def enter_id(designer, game_id):
 
 
 def outcomes(designer):
-    events = Session.open(designer.workspace.doc.snapshot.saved_at).history.events
-    return [float(each.outcome) for each in events if isinstance(each, Episode) and each.outcome]
+    return [each.value for each in designer.workspace.doc.snapshot.history.outcomes]
 
 
 def test_keys_teach_and_the_companion_takes_turns_with_the_games_picture(designer, qtbot):
@@ -72,8 +70,8 @@ def test_keys_teach_and_the_companion_takes_turns_with_the_games_picture(designe
         assert "neither" in window.message.text() and window.doing.text == "● You: 0"
         window.close()
         mimic.sync().wait(60)
-    designer.until(lambda: designer.workspace.doc.snapshot.summary.pairs == 2 * STEPS - 5)
-    assert not designer.map.scene.picture.isNull() and outcomes(designer) == [STEPS]
+    designer.until(lambda: designer.workspace.doc.snapshot.summary.pairs == 2 * STEPS - 5 and outcomes(designer)[1:])
+    assert not designer.map.scene.picture.isNull() and outcomes(designer) == [STEPS, 5]
     assert designer.window.app.gym.game_id == "Choice-v0"
 
 
@@ -101,23 +99,34 @@ def test_an_unknown_id_is_asked_for_again_and_leaves_no_session(designer):
     designer.press("Escape")
 
 
-def test_try_it_plays_a_logs_companion_on_the_same_seeds_and_can_be_stopped(designer, tmp_path, own_games):
-    control = designer.window.app.gym
+def test_try_it_gives_each_version_the_same_episodes_once_and_can_be_stopped(designer, tmp_path, own_games):
+    control, page = designer.window.app.gym, designer.window.app.views.results
+
+    def tried(total):
+        designer.until(lambda: not control.is_trying and len(outcomes(designer)) == total)
+        return outcomes(designer)[-3:]
+
     designer.drop(log_of(tmp_path, "obs_0,obs_1,action", "0.5,0,1", "0.5,1,1"))
     designer.press("Ctrl+D")
     enter_id(designer, OWN_GAME)
-    designer.until(lambda: not control.is_trying and control.game_id)
-    first = outcomes(designer)
-    assert len(first) == 3 and len(set(first)) > 1 and control.note == "Played 3"
-    designer.press("Ctrl+D")
-    designer.until(lambda: not control.is_trying)
-    assert outcomes(designer) == first * 2
+    first = tried(3)
+    designer.until(lambda: "over 3 episodes" in page.headline.text())
+    assert page.try_note.text == "Played 3 of 3."
+    designer.click(page.try_it)
+    assert tried(6) != first
+    with Session.open(designer.workspace.doc.snapshot.saved_at) as session:
+        session.add_rule("never", "2")
+    designer.until(lambda: designer.workspace.doc.companion.config.rules)
+    designer.click(page.try_it)
+    assert tried(9) == first
 
+    gym.EPISODES = 10**6
     designer.press("Ctrl+D", wait=False)
+    designer.wait_for(lambda: control._trial and page.try_it.text() == "Stop")
     trial = control._trial
-    designer.press("Ctrl+D", wait=False)
+    designer.click(page.try_it)
     designer.until(lambda: trial.returncode is not None)
-    assert trial.returncode == 0 and not control.is_trying and outcomes(designer) == first * 2
+    assert trial.returncode == 0 and not control.is_trying
 
     # As in a later run, where nobody has typed the module's name.
     control._typed.clear()

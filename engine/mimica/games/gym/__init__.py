@@ -9,6 +9,9 @@ LANDER = "LunarLander-v3"
 EPISODES, FIRST_SEED = 20, 1_000_000
 """Of a test drive. Logs are often recorded with small seeds, and those episodes would flatter the companion."""
 
+TRY_IT = "Try it"
+"""The agent that plays a try. A game's window also prints it, to ask Mimic's for one."""
+
 _TITLE = re.compile(r"([\w./-]+) \(Gymnasium\)")
 
 

@@ -10,7 +10,7 @@ PLAYER, COMPANION = "Player", "Companion"
 
 
 class Drive:
-    """Each step that the player makes is a pair. An episode has an outcome only if one of them played all of it."""
+    """Each step that the player makes is a pair. Mimic counts an episode that both played for neither."""
 
     def __init__(self, mimic: Client, game: Game, seed: int, companion: str = COMPANION) -> None:
         """`companion` is its name as an agent. Each episode has the next seed."""
@@ -53,8 +53,9 @@ class Drive:
 
     def _begin_step(self, pilot: str) -> None:
         if self.pilots[-1:] != [pilot]:
-            # Neither may remember its last turn as if it were the step before.
-            self.leave()
+            if pilot in self.pilots:
+                # Its last turn must not be remembered as the step before. The other's stays open, to share the outcome.
+                self.mimic.episode(pilot)
             self.pilots.append(pilot)
         self.on_step()
 
@@ -62,9 +63,9 @@ class Drive:
         self.action = action
         self.game.step(action)
         if self.game.ending:
-            self.mimic.episode(self.pilots[-1], self.game.score if len(self.pilots) == 1 else None)
+            self.mimic.episode(outcome=self.game.score)
 
     def leave(self) -> None:
-        """End the turn of whoever is playing, with no outcome."""
+        """End an unfinished episode, with no outcome."""
         if self.pilots and not self.game.ending:
-            self.mimic.episode(self.pilots[-1])
+            self.mimic.episode()
