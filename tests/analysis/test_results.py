@@ -4,6 +4,8 @@ import json
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 
 from mimica import Session
@@ -16,7 +18,7 @@ from mimica.data.events import ModelUpdated
 from mimica.data.play_events import DecisionRecord, Outcome, Participant
 from mimica.export.report import write_report
 from tests.live import Wire, eventually, run, serving
-from tests.made import HURT, RICH, play, session_of, states_of, write_log
+from tests.made import HURT, RICH, awkward_rows, awkward_states, play, session_of, states_of, write_log
 
 HEALTHY = [(state, action) for state, action in play() if state["health"] >= 40]
 FAMILIAR = [state for state, _ in HEALTHY]
@@ -168,13 +170,13 @@ def test_a_difference_is_believed_only_beyond_luck(before, after, words, tone):
 
 def test_it_says_what_it_has_never_seen_until_that_is_shown():
     hurt = [state | {"health": 10.0 + place} for place, state in enumerate(FAMILIAR[:5])]
-    blip, cave = FAMILIAR[0] | {"zone": "cave"}, FAMILIAR[1] | {"zone": "cave"}
+    blip, cave = FAMILIAR[0] | {"zone": "cave"}, hurt[0] | {"zone": "cave"}
     session = plays(session_of(HEALTHY), 9, states=FAMILIAR[:5])
     plays(session, 2, states=[blip, *FAMILIAR[:6], *hurt, *FAMILIAR[:2], cave])
     found, least = in_play(session), min(state["health"] for state in FAMILIAR)
     assert [each.words for each in found.unfamiliar_findings] == [
         "35% of its latest play is unlike anything that it has been shown.",
-        f"It has never seen health under {least:g} (25% of its play).",
+        f"It has never seen health under {least:g} (30% of its play).",
         "It has never seen zone being cave (10% of its play).",
     ]
     assert found.worst_at == (len(HEALTHY) + 12, f"health under {least:g}")
@@ -193,6 +195,15 @@ def test_values_that_were_shown_but_never_together_are_unfamiliar():
     judged = shown.judge(states_of([{"x": 0.1, "y": 0.9}, {"x": 0.5}]))
     assert judged.is_unfamiliar.all() and judged.never_seen(1) == "y missing"
     assert set(judged.never_seen(0).split(" with ")) == {"x at 0.1", "y at 0.9"}
+
+
+@settings(max_examples=25, deadline=None)
+@given(awkward_rows | st.just([]), awkward_states)
+def test_awkward_play_has_results_and_what_was_shown_is_familiar(rows, states):
+    session = plays(session_of(rows), 0, 1e99, states=states)
+    found = in_play(session)
+    assert found.worst_words and found.unfamiliar_findings and found.as_json(session.timeline())
+    assert not ShownStates(session.companion).judge(session.companion.recorded).is_unfamiliar.any()
 
 
 def test_evaluate_and_the_report_lead_with_play_or_say_that_there_is_none(tmp_path):

@@ -141,6 +141,8 @@ def test_a_bot_learns_from_play_and_a_rejection_changes_how_it_fights(tmp_path):
             session.reject(session.companion.recorded.state(0), habit.value, reach="everywhere")
         spent, chosen = play_for(30)
     assert chosen > 10 and not spent[habit]
+    best = {each.participants[0].is_companion for each in Session.open(path).history.outcomes if each.value > 0}
+    assert best == {False, True}
 
 
 @needs_vizdoom

@@ -1,12 +1,14 @@
 """The game's companions, taught and corrected through a real host."""
 
 from collections import Counter
+from functools import partial
 from unittest import mock
 
 import pytest
 
 from mimica import Session
 from mimica.analysis.audit import differing_decisions
+from mimica.analysis.results import results_in_play
 from mimica.data.pair_table import Mark
 from mimica.games import trials
 from mimica.games.hosting import hosted_client
@@ -61,6 +63,22 @@ def test_a_take_teaches_until_it_is_dropped_even_after_handing_back(tmp_path):
     takes = (recorded.agent.data == recorded.agent.feature.code(TAKEOVER_AGENT)).nonzero()[0]
     assert [recorded.action_at(row) for row in takes] == ["Move", "Move"]
     assert recorded.marked(Mark.MUTED).nonzero()[0].tolist() == [takes[1]]
+
+
+def test_the_seconds_survived_are_the_companions_result_unless_it_was_taken_over(tmp_path):
+    with hosted_client(path := tmp_path / "s.mimic", HELLO) as client:
+        for takes_over in (False, True):
+            match = Match(client, 0, PlayerScript(STYLES["towers"], 0))
+            match.joins_at = match.joins_after_actions = 0
+            play(match, lambda match=match: match.world.time >= 2)
+            if takes_over:
+                assert match.take_over() and match.command(Action.MOVE, (4, 9)) is None
+                play(match, lambda match=match: match.has_takeover)
+            with mock.patch.object(match.world, "step", partial(setattr, match.world, "base_health", 0)):
+                match.step()
+    session = Session.open(path)
+    results = results_in_play(session.history, session.acting(), session.timeline(), "tree")
+    assert (results.latest.outcomes.tolist(), len(results.mixed.episodes), results.player) == ([2], 1, None)
 
 
 def short_trial(*job):

@@ -38,7 +38,6 @@ class Gap(NamedTuple):
     words: str
     """As in "health under 40"."""
     rows: Ints
-    feature: str
 
 
 def spread(rows: Ints, most: int) -> Ints:
@@ -123,19 +122,19 @@ class ShownStates:
 def _gaps(own: Column, shown: Column) -> Iterator[Gap]:
     name = own.name
     if not shown.has_missing:
-        yield Gap(f"{name} missing", np.flatnonzero(own.missing()), name)
+        yield Gap(f"{name} missing", np.flatnonzero(own.missing()))
     if own.is_number:
         low, high, _ = shown.limits
         if low <= high:
-            margin = MARGIN * (high - low)
-            yield Gap(f"{name} under {rounded(low)}", np.flatnonzero(own.data < low - margin), name)
-            yield Gap(f"{name} over {rounded(high)}", np.flatnonzero(own.data > high + margin), name)
+            margin, numbers = MARGIN * (high - low), np.where(np.isfinite(own.data), own.data, np.nan)
+            yield Gap(f"{name} under {rounded(low)}", np.flatnonzero(numbers < low - margin))
+            yield Gap(f"{name} over {rounded(high)}", np.flatnonzero(numbers > high + margin))
         return
     seen = set(shown.seen)
     is_new = own.map_codes((value not in seen for value in own.feature.values), False, np.bool_)
     codes, times = np.unique(own.data[is_new & (own.data != MISSING)], return_counts=True)
     values = [own.feature.values[code] for code in codes[np.argsort(-times, kind="stable")]]
-    yield Gap(f"{name} being {listing(values, 'or', most=3)}", np.flatnonzero(is_new), name)
+    yield Gap(f"{name} being {listing(values, 'or', most=3)}", np.flatnonzero(is_new))
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,22 +160,18 @@ class Judged:
         names = self.causes.get(place, [])
         return " with ".join(f"{n} at {value_words(self.pairs.by_name[n].value(place))}" for n in names) or "any play"
 
-    def worth_showing(self) -> Iterator[Gap]:
-        """A few gaps, each of which covers the most states that those before it leave."""
-        left, alike = self.is_unfamiliar.copy(), dict[frozenset[str], list[int]]()
+    def worth_showing(self) -> list[Gap]:
+        """The commonest gaps. They may overlap, since either of two that come together may be the one that matters."""
+        alike: dict[frozenset[str], list[int]] = {}
         unseen = set[int]().union(*(gap.rows.tolist() for gap in self.gaps))
         for place in self.causes.keys() - unseen:
             alike.setdefault(frozenset(self.causes[place]), []).append(place)
         gaps = list(self.gaps)
         for places in map(sorted, alike.values()):
             typical = sorted(places, key=self.strangeness.__getitem__)[len(places) // 2]
-            gaps.append(Gap(self.never_seen(typical), np.array(places), self.causes[typical][0]))
-        for _ in range(MOST_GAPS * bool(gaps)):
-            best = max(gaps, key=lambda gap: left[gap.rows].sum())
-            if left[best.rows].sum() < LEAST_GAP * len(left):
-                return
-            left[best.rows] = False
-            yield best
+            gaps.append(Gap(self.never_seen(typical), np.array(places)))
+        common = (gap for gap in gaps if len(gap.rows) >= LEAST_GAP * len(self.pairs))
+        return sorted(common, key=lambda gap: -len(gap.rows))[:MOST_GAPS]
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,7 +38,7 @@ class ComparePage(QWidget):
             for picker in (self.points[side], self.learners[side]):
                 picker.activated.connect(lambda _, side=side: self._ask(side))
         self.part = PartPicker(workspace)
-        self.in_play = Paragraph(size=17, bold=True)
+        self.in_play = Paragraph(size=17)
         self.headline, self.remark = Paragraph(size=22, bold=True), Paragraph(tone="muted")
         self.strip, self.answers = Strip("Both companions' answers. Click to explain a moment"), SideBySide()
         self.switches = SheetView("Kinds of change. Enter lists one's moments", workspace.doc.style_of)

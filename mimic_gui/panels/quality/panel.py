@@ -80,12 +80,10 @@ class QualityPage(QWidget):
         self._top = stretched(row(self.parts_card, framed(words, "card"), scores, spacing=GAP), 1, 1, 1)
         self._lower = stretched(row(confusion, mix, curve, features, spacing=GAP), 30, 27, 20, 23)
         self.in_play, self.results = (
-            [Line(size=14) for _ in range(3)],
+            [Paragraph(size=14) for _ in range(3)],
             command_link(commands["results"], "Results in play (Shift+R)"),
         )
-        for line in self.in_play:
-            line.smallest = 11
-        lead = stretched(row(column(*self.in_play, spacing=0), self.results), 1, 0)
+        lead = stretched(row(column(*self.in_play, spacing=2), self.results), 1, 0)
         lead.setContentsMargins(11, 4, 9, 4)
         self.setLayout(stretched(column(framed(lead, "card"), self._top, self._lower, spacing=GAP), 0, 1, 1))
         for table in (self.scores, self.confusion, self.mix):

@@ -21,7 +21,7 @@ from mimica.analysis.evaluation.measures import AnyScores, Finding, brief_words,
 from mimica.analysis.evaluation.overview import does_better, overview, saved_words
 from mimica.analysis.results import InPlay
 from mimica.data.axes import Axis
-from mimica.data.wording import count, percent, rounded
+from mimica.data.wording import count, listing, percent, rounded
 from mimica.learners import AUTO, LEARNERS, TITLES
 
 TOGETHER = "All but the axes"
@@ -231,6 +231,7 @@ def summary_of(in_play: InPlay) -> list[Finding]:
     if in_play.results.latest:
         first, *rest = in_play.findings[: 1 + bool(in_play.results.before or in_play.results.player)]
         lines.append(Finding(" ".join(each.words for each in (first, *rest)), (rest or [first])[0].tone))
-    if unfamiliar := in_play.unfamiliar_findings[:2]:
-        lines.append(Finding(" ".join(each.words for each in unfamiliar), unfamiliar[0].tone))
+    if play := in_play.unfamiliar:
+        gaps = f" It has never seen {listing([gap.words for gap in play.gaps], 'or')}." * bool(play.gaps)
+        lines.append(Finding(play.words + gaps, "warn" if play.is_notable else "text"))
     return lines + [Finding(in_play.caveat, "warn")] * bool(in_play.caveat)

@@ -23,7 +23,7 @@ from mimica.data.wording import rounded
 
 MOST_NOTES, MOST_VERSIONS = 4, 30
 TRY_IT = "Try it has the companion play some episodes, with no display."
-SHOW_IT = " Click a line to go there. Then take over in such a state, or give a verdict."
+SHOW_IT = " Click a line to go there, then take over or give a verdict."
 
 
 class ResultsPage(QWidget):

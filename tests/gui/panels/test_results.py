@@ -12,8 +12,8 @@ def test_with_no_play_it_says_how_to_get_results_and_that_a_match_is_not_proof(d
     designer.drop(write_log(tmp_path / "play.jsonl", HEALTHY[:60]))
     views = designer.window.app.views
     designer.press("Q")
-    designer.until(lambda: views.quality.headline.text() and views.quality.in_play[0].text)
-    assert views.quality.in_play[0].text.endswith(NOT_PROOF) and views.quality.headline.property("tone") != "good"
+    designer.until(lambda: views.quality.headline.text() and views.quality.in_play[0].text())
+    assert views.quality.in_play[0].text().endswith(NOT_PROOF) and views.quality.headline.property("tone") != "good"
     designer.click(views.quality.results)
     assert HOW_TO_GET_RESULTS in [each.text() for each in views.results.notes if each.isVisible()]
     assert not views.results.plot.isVisible() and not views.results.go.isVisible()
@@ -42,4 +42,5 @@ def test_a_live_games_results_come_in_and_the_worst_is_a_click_away(designer):
         assert workspace.selection.row == 86
         designer.press("Shift+C")
         designer.until(views.comparison.in_play.isVisible)
-        assert views.comparison.in_play.text().startswith("In play, Decision tree, as Version 1, scored 40")
+        lead = views.comparison.in_play.text()
+        assert lead.startswith("In play, Version 1 scored 40") and lead.endswith("no results for Nearest neighbours.")

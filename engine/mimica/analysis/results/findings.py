@@ -4,7 +4,7 @@ from mimica.analysis.evaluation.measures import Finding
 from mimica.analysis.results.groups import Group, Results
 from mimica.analysis.results.statistics import difference
 from mimica.analysis.versions import ComparedCompanion
-from mimica.data.wording import count, rounded
+from mimica.data.wording import count, listing, rounded
 from mimica.learners import LEARNERS
 
 NOT_PROOF = "A match on the recording is not proof that it plays well."
@@ -39,14 +39,14 @@ def comparison(after: Group, before: Group, other: str = "") -> Finding:
     gain, _, is_clear = difference(after.outcomes, before.outcomes)
     against = f"{other or before.name} ({rounded(before.mean, [after.mean])})"
     if not gain:
-        return Finding(f"That is the same as {against}.")
+        return Finding(f"It did the same as {against}.")
     if is_clear:
-        words = f"That is {rounded(abs(gain))} {'better' if gain > 0 else 'worse'} than {against}"
+        words = f"It did {rounded(abs(gain))} {'better' if gain > 0 else 'worse'} than {against}"
         return Finding(f"{words}, which is more than luck.", "good" if gain > 0 else "warn")
-    words = f"That is {rounded(abs(gain))} {'more' if gain > 0 else 'less'} than {against}"
+    words = f"It scored {rounded(abs(gain))} {'more' if gain > 0 else 'less'} than {against}"
     if is_clear is None:
         return Finding(f"{words}, but one episode cannot tell that from luck.")
-    return Finding(f"{words}, which is within luck. More episodes would tell.")
+    return Finding(f"{words}, which is within luck.")
 
 
 def findings(results: Results) -> list[Finding]:
@@ -73,20 +73,23 @@ def findings(results: Results) -> list[Finding]:
 
 
 def before_and_after(results: Results, first: ComparedCompanion, second: ComparedCompanion) -> Finding | None:
-    """The results of two companions that are compared. If neither has played, those of the latest version."""
-    before, after = (
-        results.version_of(side.companion.config, side.learner) if side.point else None for side in (first, second)
-    )
-    names = [f"“{side.title}”" for side in (first, second)]
-    if first.title == second.title:
-        names = [LEARNERS[side.learner].title for side in (first, second)]
+    """The results of two companions that are compared, or unless both have played, of the latest two versions."""
+    if results.latest is None:
+        return None
+    (before, old), (after, new) = (_version_of(results, side, first.title == second.title) for side in (first, second))
     if before and after and before is not after:
-        words, tone = comparison(after, before, f"{names[0]}, as {before.name}")
-        return Finding(f"In play, {names[1]}, as {after.name}, scored {mean_words(after)}. {words}", tone)
-    if played := after or before:
-        name, other = names[::-1] if after else names
-        unplayed = f" {other} has no results of its own to hold against that."
-        return Finding(f"In play, {name}, as {played.name}, scored {mean_words(played)}.{unplayed}")
-    if results.latest:
-        return Finding(f"Neither has results in play. {results.latest.name} scored {mean_words(results.latest)}.")
-    return None
+        words, tone = comparison(after, before, old)
+        return Finding(f"In play, {new}, scored {mean_words(after)}. {words}", tone)
+    found = findings(results)[: 1 + bool(results.before)]
+    if unplayed := list(dict.fromkeys(name for group, name in ((before, old), (after, new)) if not group)):
+        found.append(Finding(f"There are no results for {listing(unplayed, 'or')}."))
+    return Finding(" ".join(each.words for each in found))
+
+
+def _version_of(results: Results, side: ComparedCompanion, by_learner: bool) -> tuple[Group | None, str]:
+    """The version that a side played as, if any, and what to call that side."""
+    name, config = LEARNERS[side.learner].title if by_learner else f"“{side.title}”", side.companion.config
+    if not (side.point and (group := results.version_of(config, side.learner))):
+        return None, name
+    has_more = side.companion.trained.teaches()[max(group.trained.values()) :].any()
+    return group, f"{name}, as {group.name}" + " with fewer pairs" * bool(has_more)

@@ -66,7 +66,7 @@ class InPlay:
             return f"{scored}."
         if self.worst_at.never_seen is None:
             return f"{scored}, and stayed among the states that it had been shown."
-        return f"{scored}. It left the states that it had been shown: it had never seen {self.worst_at.never_seen}."
+        return f"{scored}. On the way it met something that it had never seen: {self.worst_at.never_seen}."
 
     def as_json(self, timeline: Timeline) -> dict[str, Any]:
         results, play = self.results, self.unfamiliar

@@ -28,6 +28,10 @@ class PlaySection(NamedTuple):
     caveat: str
 
 
+def _in_plain_words(text: str) -> str:
+    return text.replace("pair", "example").replace("verdict", "correction")
+
+
 def play_section(in_play: InPlay) -> PlaySection:
     results, tile = in_play.results, None
     groups = results.listed(MOST_VERSIONS)
@@ -38,10 +42,10 @@ def play_section(in_play: InPlay) -> PlaySection:
         return round(100 * (value - low) / (high - low), 1) if high > low else 50
 
     def row(group: Group) -> GroupRow:
+        # A version's words hold none of the user's own text.
+        title, detail = (_in_plain_words(each) if group.taught else each for each in (group.title, group.detail))
         dots, bar = (list(map(place, own)) for own in (group.outcomes[-MOST_DOTS:], group.interval or [group.mean] * 2))
-        return GroupRow(
-            group.title, group.detail, len(group.episodes), rounded(group.mean), interval_words(group), dots, bar
-        )
+        return GroupRow(title, detail, len(group.episodes), rounded(group.mean), interval_words(group), dots, bar)
 
     if shown := results.current or results.latest:
         whose = "its" if results.current else "an earlier version's" if shown.taught else "the game's own companion's"
