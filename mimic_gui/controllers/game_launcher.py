@@ -108,7 +108,7 @@ class GameLauncher:
                 return beside
         if module == GYM:
             # Its picture can be small, which leaves the state and the tree's path in view.
-            corner = QRect(0, 0, side := max(int(own.height() * 0.62), 440), side)
+            corner = QRect(0, 0, (height := max(int(own.height() * 0.62), 450)) + 40, height)
             corner.moveBottomRight(own.bottomRight() - QPoint(8, 8))
             return corner
         height = int(min(WIDEST * SHAPE, max(own.height() - BELOW_THE_ANSWER - 8, 470)))

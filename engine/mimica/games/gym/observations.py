@@ -66,7 +66,7 @@ class Observations:
             raise MimicError(
                 f"the game observes {_quoted(lacking)}, which the companion was never shown. Its features are "
                 f"{_quoted(list(taught.features.values()))}. If this is the right game, rename them in the game's "
-                f"order, as obs_0 to obs_{len(self.names) - 1}, with `mimica columns --rename`."
+                f"order, as obs_0 to obs_{len(self.names) - 1}: in the log, or with `mimica columns --rename`."
             )
         if extra:
             raise MimicError(
