@@ -9,7 +9,7 @@ from mimic_gui.state.signal import Signal
 from mimica.analysis.timeline import NO_ROW, Timeline, learner_of
 from mimica.companion import Companion
 from mimica.data.bookmarks import Bookmark, CompanionVersion
-from mimica.data.derived import differences, resolve_edits
+from mimica.data.derived import resolve_edits, sum_values
 from mimica.data.events import Verdict
 from mimica.data.play_events import DecisionRecord
 from mimica.data.values import State, Value
@@ -90,7 +90,7 @@ class Selection:
     def state(self) -> State:
         """The recorded state, with the what-if edits."""
         state = self.recorded_state | self.edits
-        return state | differences(self._doc.timeline.derived, state) if self.edits else state
+        return state | sum_values(self._doc.timeline.derived, state) if self.edits else state
 
     @property
     def recorded_row(self) -> int | None:

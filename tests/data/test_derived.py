@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from mimica import MimicError, Session
 from mimica.analysis.why_not import find_counterfactuals
 from mimica.companion.play import play_recorded
-from mimica.data.derived import ACTIONS, SECONDS, STEPS, AgentHistory, derived_among, differences, with_derived
+from mimica.data.derived import ACTIONS, SECONDS, STEPS, AgentHistory, derived_among, sum_values, with_derived
 from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.export import export
 from mimica.learners.derived_candidates import related_differences
@@ -64,7 +64,7 @@ def test_a_trail_recalls_just_what_the_columns_hold(rest):
     derived = derived_among(EVERY, PairTable.from_pairs(played).by_name)
     for pair, wanted in zip(played, derived_rows(played), strict=True):
         trail = AgentHistory() if pair.marks else trails.get(pair.agent, AgentHistory())
-        values = trail.recall(derived, pair.state, pair.t) | differences(derived, pair.state)
+        values = trail.recall(derived, pair.state, pair.t) | sum_values(derived, pair.state)
         assert [values[name] for name in EVERY] == wanted
         trails[pair.agent] = trail.after(pair.action, pair.state, pair.t)
 

@@ -1,7 +1,5 @@
 """What `auto` chooses for players whose habits are known."""
 
-import itertools
-
 import numpy as np
 import pytest
 
@@ -10,6 +8,7 @@ from mimica.analysis.evaluation import Holdout
 from mimica.companion.config import CompanionConfig
 from mimica.data.events import Extent
 from mimica.learners.vote import VoteEvidence
+from tests.learners.test_reaction import late_player
 from tests.made import HURT, play, session_of
 
 
@@ -27,8 +26,8 @@ def muddled(n=500):
 def test_it_takes_the_tree_where_that_is_as_good_as_any():
     choice = session_of(play(600)).companion.choice()
     assert (choice.recipe.learners, choice.recipe.settings.derive) == (("tree",), ())
-    assert choice.what.startswith("It chose the tree.") and "easier to read" in " ".join(choice.why)
-    assert ("tree", "knn", "bayes") in [trial.recipe.learners for trial in choice.trials]
+    assert choice.what.startswith("It chose the tree.") and "easiest to read" in " ".join(choice.why)
+    assert ("tree", "knn", "mlp") in [trial.recipe.learners for trial in choice.trials]
 
 
 def test_a_vote_is_the_mean_of_the_very_models_that_the_panels_get():
@@ -71,7 +70,7 @@ def chase():
 
 def test_it_finds_that_only_the_gap_to_the_enemy_matters():
     rows = [({"own.x": x, "enemy.x": x + gap}, "Right" if gap > 0 else "Left") for x, gap in chase()]
-    session = session_of(rows)
+    session = session_of(rows, sums=False)
     assert session.companion.choice().recipe.settings.derive == ("enemy.x minus own.x",)
     assert "enemy.x minus own.x" in session.explain({"own.x": 5000, "enemy.x": 5004}, "auto").sentence
 
@@ -99,16 +98,14 @@ def test_in_a_real_loop_it_does_not_just_echo_what_the_state_shows_of_its_last_a
     session = session_of(taught := hover(player, 2500, 1))
     companion, agent = session.companion, session.agent("auto")
     own = hover(lambda state: agent.act(state).action, 600, 2)
-    plain, echoing = companion.choice().trials[:2]
-    assert echoing.scores.balanced_accuracy > plain.scores.balanced_accuracy + 0.1 and not echoing.freezes
-    assert "only gave away" in " ".join(companion.choice().why)
+    assert not any(each.is_recalled for each in companion.derived("auto"))
     assert np.mean([abs(state["height"]) for state, _ in own]) < np.mean([abs(state["height"]) for state, _ in taught])
 
 
-def test_it_takes_a_change_that_the_player_reacts_to():
-    healths = np.cumsum(np.random.default_rng(0).normal(size=500)).tolist()
-    rows = [({"health": now}, "Flee" if now < before - 0.5 else "Fight") for before, now in itertools.pairwise(healths)]
-    assert session_of(rows).companion.choice().recipe.settings.derive == ("change in health",)
+def test_it_finds_a_reaction_time_only_where_there_is_one():
+    for late in (0, 3):
+        choice = session_of(late_player(late)).companion.choice()
+        assert (choice.recipe.settings.reaction, "reaction time of 3 steps" in choice.what) == (late, bool(late))
 
 
 def test_where_the_state_says_nothing_it_draws_and_does_not_freeze():

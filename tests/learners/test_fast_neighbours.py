@@ -30,8 +30,6 @@ def check(model, queries):
         found, measured = (each.decide(queries.state(row)) for each in (model, plain))
         assert (found.ranked, found.rows) == (measured.ranked, measured.rows)
         assert found.distances.tolist() == measured.distances.tolist()
-        state, own = queries.state(row), int(model.training.stretch[found.indices[0]])
-        assert model.closest_outside(state, own)[0] == plain.closest_outside(state, own)[0]
     assert model.shares(queries).tolist() == Model.shares(plain, queries).tolist()
     assert model.choose(queries).tolist() == Model.choose(plain, queries).tolist()
 

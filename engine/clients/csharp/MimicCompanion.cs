@@ -321,8 +321,13 @@ namespace Mimic
 
             object Derive(Feature feature, Mind mind, Mind last)
             {
-                if (feature.Derived == "difference")
-                    return Gap(AsNumber(mind.State[feature.Of[0]]), AsNumber(mind.State[feature.Of[1]]));
+                if (feature.Weights != null)
+                {
+                    double total = 0;
+                    for (int term = 0; term < feature.Of.Length; term++)
+                        total += feature.Weights[term] * AsNumber(mind.State[feature.Of[term]]);
+                    return Gap(total, 0);
+                }
                 if (last == null) return null;
                 switch (feature.Derived)
                 {
@@ -1553,6 +1558,7 @@ namespace Mimic
         {
             public readonly string Name, SentName, Derived;
             public readonly int[] Of;
+            public readonly double[] Weights;
             public readonly int Back;
             readonly Kind sentAs, readAs;
 
@@ -1562,6 +1568,8 @@ namespace Mimic
                 SentName = json["sent_name"].Text;
                 Derived = json["derived"].Text;
                 Of = json["of"].Integers;
+                if (Derived == "sum") Weights = json["weights"].Numbers;
+                if (Derived == "difference") Weights = new[] { 1.0, -1.0 };
                 Back = json["back"].Integer;
                 sentAs = new Kind(json["sent_as"]);
                 readAs = json["read_as"].Exists ? new Kind(json["read_as"]) : sentAs;

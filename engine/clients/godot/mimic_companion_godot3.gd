@@ -303,6 +303,10 @@ func _take_up_feature(feature, place):
 	if feature.has("derived"):
 		feature["place"] = place
 		feature.of = _integers(feature.of)
+		if feature.derived == "difference":
+			feature["weights"] = [1.0, -1.0]
+		elif feature.derived == "sum":
+			feature.weights = _numbers(feature.weights)
 		_derived.append(feature)
 		return
 	features.append(feature.sent_name)
@@ -1212,8 +1216,8 @@ func _next_mind(last, state, time):
 		mind.steps = last.steps + 1.0 if is_kept_up else 1.0
 		mind.since = last.since if is_kept_up else last.time
 	for feature in _derived:
-		if feature.derived == "difference":
-			state[feature.place] = _gap(state[feature.of[0]], state[feature.of[1]])
+		if feature.has("weights"):
+			state[feature.place] = _weighted_sum(feature, state)
 		elif last == null:
 			pass
 		elif feature.derived == "action":
@@ -1234,6 +1238,15 @@ func _label(action):
 		for button in _layout.buttons:
 			text = _with_part(button, _value_of(button, text), text)
 	return _output.labels.get(text, action)
+
+
+func _weighted_sum(feature, state):
+	var total = 0.0
+	for term in feature.of.size():
+		if state[feature.of[term]] == null:
+			return null
+		total += feature.weights[term] * state[feature.of[term]]
+	return _gap(total, 0.0)
 
 
 func _gap(a, b):

@@ -104,7 +104,8 @@ class ShownStates:
         pairs = pairs.with_features(self._all.features)
         if not len(self) or not len(pairs):
             return Judged(pairs, np.full(len(pairs), np.inf), [], {})
-        without = None if recorded is None else self._companion_blocks.take(recorded, mode="clip")
+        blocks = self._companion_blocks
+        without = None if recorded is None or not len(blocks) else blocks.take(recorded, mode="clip")
         queries = self._distance.of_rows(slice(None), pairs)
         gaps, nearest = self._nearest(queries, without)
         strangeness = gaps / self._far if math.isfinite(self._far) else np.zeros(len(pairs))

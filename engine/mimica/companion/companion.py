@@ -18,7 +18,7 @@ from mimica.data.apply_mapping import apply_mapping, apply_names
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.conditions import rows_equal_to
 from mimica.data.decision import ActiveDirective, Decision, Evidence
-from mimica.data.derived import DerivedFeature, derived_among, differences, with_derived
+from mimica.data.derived import DerivedFeature, derived_among, sum_values, with_derived
 from mimica.data.events import Directive, Extent, Teaching, Verdict
 from mimica.data.labels import Labels
 from mimica.data.lists import length_of, list_names, state_with_lists, table_with_lists
@@ -335,7 +335,11 @@ class Companion:
     def derived(self, learner: str = DEFAULT_LEARNER) -> tuple[DerivedFeature, ...]:
         """What a learner's answer may turn on: its own derived features, and those that verdicts and rules name."""
         if learner not in self._derived:
-            own = (each.name for s in (self.settings, self.models.settings(learner)) for each in self.models.derived(s))
+            own = (
+                each.name
+                for s in (self.models.tuned(), self.models.settings(learner))
+                for each in self.models.derived(s)
+            )
             self._derived[learner] = self.derived_among([*own, *self.own_config.features_named])
         return self._derived[learner]
 
@@ -449,7 +453,7 @@ class Companion:
         return dataclasses.replace(actions, amounts=amounts)
 
     def prepare_state(self, state: State, learner: str = DEFAULT_LEARNER) -> State:
-        """Convert a state to the features' names and kinds, add differences, and label its earlier actions."""
+        """Convert a state to the features' names and kinds, add the sums, and label its earlier actions."""
         state = self.config.mapping.named(state)
         if in_use := self.derived(learner):
             state = dict.fromkeys(each.name for each in in_use) | state
@@ -459,7 +463,7 @@ class Companion:
             action = self.trained.action.feature
             recalled = ((d.name, action.coerce(state[d.name])) for d in derived if d.kind == "action")
             state |= {name: self.label.once(own, action.values) for name, own in recalled if isinstance(own, str)}
-            state |= differences(derived, state)
+            state |= sum_values(derived, state)
         return state
 
     def prepare_table(self, pairs: PairTable, learner: str = DEFAULT_LEARNER) -> PairTable:

@@ -58,6 +58,8 @@ class CompanionConfig:
     """Verdicts and rules about other action columns, each with those columns. They return if those are chosen again."""
     chosen_at: int = 0
     """How many pairs `auto` makes its choice on."""
+    tunes: bool = True
+    """See `ModelUpdated.tunes`."""
     mapping_then: ColumnMapping | None = None
     """The original mapping of a past config that is shown under today's names. `auto` and the habits go by it."""
 
@@ -151,7 +153,7 @@ class CompanionConfig:
     def model_key(self) -> Hashable:
         """A key that is equal for configs that share their models, so that switching between them takes no training."""
         settings = msgspec.structs.replace(self.settings, frozen=False)
-        return self.trained, self.chosen_at, self.trained_verdicts_key, self.training_key, settings
+        return self.trained, self.chosen_at, self.trained_verdicts_key, self.training_key, settings, self.tunes
 
     @property
     def training_key(self) -> Hashable:

@@ -17,13 +17,15 @@ from mimica.data.column_mapping import ColumnMapping
 from mimica.data.derived import DerivedFeature, derived_among, with_derived, without_ignored
 from mimica.data.events import Verdict
 from mimica.data.labels import Labels
-from mimica.data.pair_table import Pair, PairTable
-from mimica.data.schema import Ints
+from mimica.data.pair_table import Mark, Pair, PairTable
+from mimica.data.schema import Ints, Mask
 from mimica.data.settings import Settings
 from mimica.learners import AUTO, LEARNERS, require_learner
 from mimica.learners.auto import Choice, choose
 from mimica.learners.base import Model, TrainingSet
 from mimica.learners.habits import Habits, learn_habits
+from mimica.learners.reaction import with_reaction
+from mimica.learners.tuning import Tuning, tune, tuned_on
 from mimica.learners.vote import one_or_vote
 from mimica.util.errors import Progress, silent
 
@@ -123,7 +125,7 @@ class Models:
             pairs = self._trained.take(slice(config.chosen_at))
             names_then = tuple((name, _renamed(name, now, then)) for name in pairs.by_name)
             pairs = apply_names(pairs, ColumnMapping(names=names_then))
-            fixed = config.settings.for_auto()
+            fixed = config.settings.for_auto().changed({"sums": config.settings.sums and config.tunes})
             fixed = fixed.changed({"ignore": [_renamed(name, now, then) for name in fixed.ignore]})
             inputs = (
                 len(pairs),
@@ -150,14 +152,52 @@ class Models:
         """The learners, as `auto` has set them."""
         return self._sibling(replace(self.config, settings=self.choice().recipe.settings), AUTO)
 
+    def tuned(self, progress: Progress = silent) -> Settings:
+        """The designer's settings, with the sums that they have named and those that the play bears out."""
+
+        def apply() -> Settings:
+            settings, mapping = self.config.settings, self.config.mapping
+            if settings.paper:
+                return settings
+            columns = (name for name, _ in mapping.names if name not in self._trained.by_name)
+            named = derived_among(map(mapping.name_of, columns), self._trained.by_name)
+            found = self._tuning(progress) if settings.sums and self.config.tunes else Tuning()
+            by_formula = {each.formula: each for each in (*found.sums, *named) if each.kind == "sum"}
+            return found._replace(sums=tuple(by_formula.values())).applied_to(settings)
+
+        return _cached(self._cache, ("tuned", self._namespace), apply)
+
+    def _tuning(self, progress: Progress) -> Tuning:
+        config, rows = self.config, tuned_on(len(self._trained))
+        ignore, reaction = config.settings.ignore, config.settings.reaction
+        given = tuple(each for each in self.derived(config.settings) if not each.is_recalled)
+
+        def pairs(among: Mask | bool = True) -> PairTable:
+            first = with_reaction(self._trained.without(ignore).take(slice(rows)), reaction)
+            first = with_derived(first, given, self._label)
+            return replace(first, marks=np.where(among, first.marks, first.marks | Mark.MUTED.value))
+
+        numbers = tuple(column.name for column in self._trained.columns if column.is_number)
+        marks = zlib.crc32(self._trained.marks[:rows].tobytes())
+        inputs: tuple[Hashable, ...] = rows, marks, config.mapping, self._trained.axis, numbers, ignore, reaction
+        inputs += given
+        inputs += (self._output.layout.output_names,)
+        name = self._namespace, self._output.name, "sums"
+        whole = self._fitted.get(name, inputs, lambda: tune(pairs(), progress), progress=progress)
+        if self._held_out is None or not whole.sums:
+            return whole
+        among = self.blocks()[:rows] != self._held_out
+        inputs += (zlib.crc32(among.tobytes()),)
+        return self._fitted.get((name, self._held_out), inputs, lambda: whole.refitted(pairs(among)))
+
     def settings(self, learner: str) -> Settings:
         """The settings that a learner acts with."""
         if learner == AUTO:
-            return self.chosen.config.settings
+            return self.chosen.tuned()
+        own = self.tuned()
         if (adjust := require_learner(learner).adjust_settings) is None:
-            return self.config.settings
+            return own
         # A drawn range would shake a stick that should be at rest, so an axis draws only if the designer asks.
-        own = self.config.settings
         is_steady = self._output.part is not None and own.variety is None
         return _cached(
             self._cache, (learner, self._namespace), lambda: adjust(own.changed({"variety": 0}) if is_steady else own)
@@ -168,14 +208,15 @@ class Models:
 
     def _training_set(self, derived: tuple[DerivedFeature, ...]) -> TrainingSet:
         def gather() -> TrainingSet:
-            pairs = _cached(
-                self._whole_cache, ("cases", derived), lambda: with_derived(self._trained, derived, self._label)
-            )
+            recalled = tuple(each for each in derived if each.is_recalled)
+            describe = partial(with_derived, self._trained, recalled, self._label)
+            pairs = with_derived(_cached(self._whole_cache, ("cases", recalled), describe), derived, self._label)
             among = self._held_out is None or self.blocks() != self._held_out
-            training = TrainingSet.of(pairs, self.config.settings.ignore, among)
+            training = TrainingSet.of(with_reaction(pairs, reaction), self.config.settings.ignore, among)
             return self._with_verdicts(training, derived, slice(0, self._trained_count))
 
-        return _cached(self._cache, derived, gather)
+        reaction = self.config.settings.reaction
+        return _cached(self._cache, (derived, reaction), gather)
 
     def _with_verdicts(
         self, training: TrainingSet, derived: tuple[DerivedFeature, ...], verdicts: slice
@@ -193,9 +234,8 @@ class Models:
             if not self.config.reinforcing:
                 return model
             newer = slice(self._trained_count, None)
-            return model.reinforced(
-                _cached(self._reinforced_cache, derived, lambda: self._with_verdicts(model.training, derived, newer))
-            )
+            add = partial(self._with_verdicts, model.training, derived, newer)
+            return model.reinforced(_cached(self._reinforced_cache, (derived, self.config.settings.reaction), add))
 
         return _cached(self._reinforced_cache, (self._namespace, learner), reinforce)
 
@@ -203,6 +243,7 @@ class Models:
         """A learner's model without the reinforcement pairs that came after the last training."""
         if learner == AUTO:
             return self._auto(Models.as_trained, progress)
+        self.tuned(progress)
         settings = self.settings(learner)
         return self._fit((self._namespace, self._output.name, learner, settings.preset), learner, settings, progress)
 
@@ -212,13 +253,14 @@ class Models:
 
     def guide(self, learner: str, derive: tuple[str, ...], progress: Progress) -> Model:
         """The model that reaches are proposed from: it has the default preset and no equalising, whatever acts."""
-        settings = self.config.settings.changed({"preset": "default", "equalise": None, "derive": derive})
-        namespace = self._namespace if settings == self.config.settings else f"{self._namespace} guide"
+        changes = {"preset": "default", "equalise": None, "derive": derive, "pruning": self.config.settings.pruning}
+        settings = self.tuned(progress).changed(changes)
+        namespace = self._namespace if settings == self.tuned() else f"{self._namespace} guide"
         return self._fit((namespace, self._output.name, learner, "default"), learner, settings, progress)
 
     def _fit(self, name: Hashable, learner: str, settings: Settings, progress: Progress) -> Model:
         spec, config, derived = LEARNERS[learner], self.config, self.derived(settings)
-        own = (derived, *(getattr(settings, setting) for setting in spec.settings))
+        own = (derived, settings.reaction, *(getattr(settings, setting) for setting in spec.settings))
         inputs = (config.trained, config.trained_verdicts_key, config.training_key, settings.ignore, own)
 
         def training() -> TrainingSet:

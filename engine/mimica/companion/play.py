@@ -10,7 +10,6 @@ from mimica.companion.companion import Companion
 from mimica.data.action_layout import ActionLayout, Output
 from mimica.data.agent_state import AgentState
 from mimica.data.decision import Decision
-from mimica.data.derived import differences
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column
 from mimica.data.values import State
@@ -26,7 +25,7 @@ class StepResult(NamedTuple):
     decision: Decision
     agent: AgentState
     derived: State
-    """The features that were added to the state, with any earlier action as it is recorded."""
+    """The features that look back, with any earlier action as it is recorded."""
 
 
 def step(
@@ -41,7 +40,7 @@ def step(
     """Make one output's decision for one agent, with its history and habits. `turn` picks the roll of a draw."""
     state, history = companion.config.mapping.named(state), agent.history
     in_use = companion.derived(learner)
-    derived = history.recall(in_use, state, t) | differences(in_use, state) if in_use else {}
+    derived = history.recall(in_use, state, t) if in_use else {}
     seen = state | companion.label.recalled(derived) if derived else state
     decision = companion.decide(seen, learner, allowed, agent.habits, turn)
     assert decision.habit_state

@@ -32,6 +32,9 @@ def draft_verdict(
     **where: Any,
 ) -> Verdict:
     """A verdict that is not applied yet, and holds in its own state alone. `where` is its row, decision or learner."""
+    # Sums are always worked out afresh, and the learners' own may change at the next training.
+    sums = {each.name for each in companion.derived_among(state) if not each.is_recalled}
+    state = {name: value for name, value in state.items() if name not in sums}
     names = companion.feature_names or [name for name in state if name not in companion.settings.ignore]
     recalled = (each.name for each in _derived_in(state, companion) if each.is_recalled)
     scope = just_this_state([*names, *recalled], state)

@@ -1,12 +1,14 @@
-"""Derived features: those that Mimic works out from the game's own, such as the previous action or a difference.
+"""Derived features: those that Mimic works out from the game's own, such as the previous action or a weighted sum.
 
 Designers type a derived feature's name, and settings and conditions store it. Only `parse_derived_name` reads a
 name; all else works on `DerivedFeature` values.
 """
 
 import math
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -20,19 +22,25 @@ PREVIOUS = "previous action"
 ACTIONS = (PREVIOUS, "action 2 steps ago", "action 3 steps ago")
 STEPS, SECONDS = "steps since the action changed", "seconds since the action changed"
 _CHANGE, _MINUS = "change in ", " minus "
+_SIGN, _WEIGHTED = re.compile(r" ([+−]) "), re.compile(r"([0-9]+(?:\.[0-9]+)?) × (.+)", re.DOTALL)
+_PLAIN_DIFFERENCE = (1.0, -1.0)
 DIGITS = 9
 """Decimal places kept, so that 0.3 minus 0.1 reads as 0.2."""
 ROUNDED_BELOW = 1e6
 
 
 class DerivedFeature(NamedTuple):
-    """A feature that Mimic computes: an earlier action, how long it has lasted, a change or a difference."""
+    """A feature that Mimic computes: an earlier action, how long it has lasted, a change or a weighted sum."""
 
-    kind: Literal["action", "steps", "seconds", "change", "difference"]
+    kind: Literal["action", "steps", "seconds", "change", "sum"]
     of: tuple[str, ...] = ()
-    """The features that it is worked out from: one for a change, and two for a difference."""
+    """The features that it is worked out from: one for a change, and two or more for a sum."""
     steps_back: int = 0
     """For an earlier action: 0 is the previous one."""
+    weights: tuple[float, ...] = ()
+    """For a sum: what each of its features is multiplied by. The first is 1."""
+    title: str = ""
+    """What the designer calls a sum."""
 
     @staticmethod
     def change(feature: str) -> "DerivedFeature":
@@ -40,23 +48,45 @@ class DerivedFeature(NamedTuple):
 
     @staticmethod
     def difference(first: str, second: str) -> "DerivedFeature":
-        return DerivedFeature("difference", (first, second))
+        return DerivedFeature("sum", (first, second), weights=_PLAIN_DIFFERENCE)
+
+    @property
+    def is_difference(self) -> bool:
+        return self.weights == _PLAIN_DIFFERENCE
+
+    @property
+    def terms(self) -> list[str]:
+        """A sum's terms as they are written, such as "height" and "+ 8 × rise"."""
+        sizes = (np.format_float_positional(abs(weight), trim="-") for weight in self.weights)
+        sized = [name if size == "1" else f"{size} × {name}" for size, name in zip(sizes, self.of, strict=True)]
+        return [sized[0], *(f"{'+−'[w < 0]} {term}" for w, term in zip(self.weights[1:], sized[1:], strict=True))]
+
+    @property
+    def formula(self) -> str:
+        return _MINUS.join(self.of) if self.is_difference else " ".join(self.terms)
 
     @property
     def name(self) -> str:
-        if self.of:
-            return _CHANGE + self.of[0] if self.kind == "change" else _MINUS.join(self.of)
+        if self.kind == "sum":
+            return _name_of_sum(self)
+        if self.kind == "change":
+            return _CHANGE + self.of[0]
         return ACTIONS[self.steps_back] if self.kind == "action" else STEPS if self.kind == "steps" else SECONDS
 
     @property
     def is_recalled(self) -> bool:
         """Whether it comes from the agent's earlier steps, and not from this state alone."""
-        return self.kind != "difference"
+        return self.kind != "sum"
 
     @property
     def follows_actions(self) -> bool:
         """Whether it depends on the agent's own actions, so that a companion's value may differ from the player's."""
         return not self.of
+
+
+@lru_cache(maxsize=4096)
+def _name_of_sum(feature: DerivedFeature) -> str:
+    return f"{feature.title} ({feature.formula})" if feature.title else feature.formula
 
 
 ACTION_HISTORY_FEATURES = {
@@ -70,15 +100,39 @@ ACTION_HISTORY_FEATURES = {
 """The derived features that any game has, by name."""
 
 
-def parse_derived_name(name: str) -> Iterator[DerivedFeature]:
+@lru_cache(maxsize=16_384)
+def parse_derived_name(name: str) -> tuple[DerivedFeature, ...]:
     """Every derived feature that would have this name. There may be several, since a game's names can be anything."""
+    return tuple(_parse_name(name))
+
+
+def _parse_name(name: str) -> Iterator[DerivedFeature]:
     if name in ACTION_HISTORY_FEATURES:
         yield ACTION_HISTORY_FEATURES[name]
     if name.startswith(_CHANGE):
         yield DerivedFeature.change(name.removeprefix(_CHANGE))
-    pieces = name.split(_MINUS)
+    yield from _parse_sums(name)
+    title, _, formula = name.partition(" (")
+    if title and formula.endswith(")"):
+        yield from (feature._replace(title=title) for feature in _parse_sums(formula[:-1]))
+
+
+def _parse_sums(formula: str) -> Iterator[DerivedFeature]:
+    pieces = formula.split(_MINUS)
     for cut in range(1, len(pieces)):
         yield DerivedFeature.difference(_MINUS.join(pieces[:cut]), _MINUS.join(pieces[cut:]))
+    if (feature := _parse_terms(formula)) and feature.formula == formula:
+        yield feature
+
+
+def _parse_terms(formula: str) -> DerivedFeature | None:
+    first, *rest = _SIGN.split(formula)
+    names, weights = [first], [1.0]
+    for sign, term in zip(rest[::2], rest[1::2], strict=True):
+        size, name = weighted.groups() if (weighted := _WEIGHTED.fullmatch(term)) else ("1", term)
+        names.append(name)
+        weights.append(float(size) if sign == "+" else -float(size))
+    return DerivedFeature("sum", tuple(names), weights=tuple(weights)) if rest else None
 
 
 def can_derive(derived: DerivedFeature, recorded: Mapping[str, Column]) -> bool:
@@ -100,21 +154,34 @@ def require_derived(name: str, recorded: Mapping[str, Column]) -> str:
         return name
     if name in recorded:
         raise MimicError(f"“{name}” is one of the game's own features, so it need not be derived.")
-    numbers = [column.name for column in recorded.values() if column.is_number]
-    if odd := [part for feature in parse_derived_name(name) for part in feature.of if part not in numbers]:
+    typed = _parse_terms(re.sub(r" ?\* ?", " × ", name).replace(" - ", " − "))
+    if typed and can_derive(typed, recorded):
+        return typed.name
+    numbers, meant = [column.name for column in recorded.values() if column.is_number], parse_derived_name(name)
+    if odd := [part for feature in filter(None, (typed, *meant)) for part in feature.of if part not in numbers]:
         raise MimicError(f"“{name}” cannot be derived: no number is called “{odd[0]}”. {suggest(odd[0], numbers)}")
-    patterns = DerivedFeature.change("FEATURE").name, DerivedFeature.difference("FEATURE", "FEATURE").name
+    patterns: tuple[str, ...] = (
+        DerivedFeature.change("FEATURE").name,
+        DerivedFeature.difference("FEATURE", "FEATURE").name,
+    )
+    patterns += ("FEATURE + 8 * FEATURE",)
     raise MimicError(f"“{name}” cannot be derived. {suggest(name, (*ACTION_HISTORY_FEATURES, *patterns))}")
 
 
 def renamed_feature(name: str, names: Mapping[str, str]) -> str:
-    """A feature's new name. One that is derived follows those that it is made of."""
-    if name in names:
-        return names[name]
+    """A feature's new name. One that is derived follows those that it is made of, and a sum may gain or lose a title.
+
+    `names` has a sum by its recorded formula, and with its title on the other side.
+    """
     for feature in parse_derived_name(name):
-        if any(part in names for part in feature.of):
-            return feature._replace(of=tuple(names.get(part, part) for part in feature.of)).name
-    return name
+        if feature.title in names:
+            return names[feature.title]
+        if feature.kind == "sum" and name in names and not feature.title:
+            feature = feature._replace(title=names[name])
+        elif name in names or not any(part in names for part in feature.of):
+            continue
+        return feature._replace(of=tuple(names.get(part, part) for part in feature.of)).name
+    return names.get(name, name)
 
 
 def comes_from(name: str, columns: Collection[str]) -> bool:
@@ -142,7 +209,10 @@ def with_derived(pairs: PairTable, derived: Sequence[DerivedFeature], label: Lab
 
 
 def _derive_column(derived: DerivedFeature, pairs: PairTable, label: Label) -> Column:
-    name, before = derived.name, pairs.previous if derived.is_recalled else np.arange(len(pairs))
+    parts = [each.data for each in pairs.with_features([Feature(part, Kind.NUMBER) for part in derived.of]).columns]
+    if derived.kind == "sum":
+        return Column.of_numbers(derived.name, _rounded_sum(derived.weights, parts))
+    name, before = derived.name, pairs.previous
     if derived.kind == "action":
         for _ in range(derived.steps_back):
             before = np.where(before < 0, -1, pairs.previous[before])
@@ -154,36 +224,45 @@ def _derive_column(derived: DerivedFeature, pairs: PairTable, label: Label) -> C
     elif derived.kind == "seconds":
         now, then = pairs.t, pairs.t[pairs.stretch_start[before]]
     else:
-        parts = pairs.with_features([Feature(part, Kind.NUMBER) for part in derived.of]).columns
-        now, then = parts[0].data, parts[-1].data[before]
-    return Column.of_numbers(name, np.where(before < 0, np.nan, _rounded_difference(now, then)))
+        now, then = parts[0], parts[0][before]
+    return Column.of_numbers(name, np.where(before < 0, np.nan, _rounded_sum(_PLAIN_DIFFERENCE, (now, then))))
 
 
-def _rounded_difference(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def _rounded_sum(weights: Sequence[float], parts: Sequence[np.ndarray]) -> np.ndarray:
     with np.errstate(over="ignore", invalid="ignore"):
-        gap = np.subtract(a, b)
-        rounded: np.ndarray = np.where(np.abs(gap) < ROUNDED_BELOW, np.round(gap, DIGITS), gap) + 0.0
+        total = parts[0]
+        for weight, part in zip(weights[1:], parts[1:], strict=True):
+            total = total + weight * part
+        rounded: np.ndarray = np.where(np.abs(total) < ROUNDED_BELOW, np.round(total, DIGITS), total) + 0.0
     return rounded
 
 
+def _scalar_sum(weights: Sequence[float], values: Iterable[Value]) -> float | None:
+    """Add up as `_rounded_sum` does, to the last bit, without NumPy's cost for one number."""
+    total = 0.0
+    for weight, value in zip(weights, values, strict=True):
+        total += weight * as_number(value)
+    if abs(total) < ROUNDED_BELOW:
+        return round(total * 10.0**DIGITS) / 10.0**DIGITS
+    return None if math.isnan(total) else total
+
+
 def _scalar_difference(a: Value, b: Value) -> float | None:
-    """Subtract two values as `_rounded_difference` does, to the last bit, without NumPy's cost for one number."""
-    gap = as_number(a) - as_number(b)
-    if abs(gap) < ROUNDED_BELOW:
-        return round(gap * 10.0**DIGITS) / 10.0**DIGITS
-    return None if math.isnan(gap) else gap
+    return _scalar_sum(_PLAIN_DIFFERENCE, (a, b))
 
 
-def differences(derived: Iterable[DerivedFeature], state: State) -> State:
-    return {f.name: _scalar_difference(*map(state.get, f.of)) for f in derived if not f.is_recalled}
+def sum_values(derived: Iterable[DerivedFeature], state: State) -> State:
+    """The value in a state of each sum among some derived features."""
+    return {f.name: _scalar_sum(f.weights, map(state.get, f.of)) for f in derived if f.kind == "sum"}
 
 
 def resolve_edits(edits: State, derived: Iterable[DerivedFeature], state: State) -> State:
-    """Turn an edit of a difference into one of its first feature, since a difference is always recomputed."""
-    gaps = {feature.name: feature.of for feature in derived if not feature.is_recalled and feature.name in edits}
-    plain = {name: value for name, value in edits.items() if name not in gaps}
-    for name, (first, second) in gaps.items():
-        plain[first] = _scalar_difference((state | plain).get(second), -as_number(edits[name]))
+    """Turn an edit of a sum into one of its first feature, since a sum is always recomputed."""
+    sums = {feature.name: feature for feature in derived if feature.kind == "sum" and feature.name in edits}
+    plain = {name: value for name, value in edits.items() if name not in sums}
+    for name, feature in sums.items():
+        weights = (1.0, *(-weight for weight in feature.weights[1:]))
+        plain[feature.of[0]] = _scalar_sum(weights, (edits[name], *map((state | plain).get, feature.of[1:])))
     return plain
 
 

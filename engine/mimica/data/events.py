@@ -51,6 +51,8 @@ class LogImported(msgspec.Struct, frozen=True, omit_defaults=True, tag="imported
     """For a session's first log: how many ranges were asked for."""
     recut: ColumnMapping | None = None
     """The action's columns and new `cuts` for them, which suit this log and the earlier ones together."""
+    tunes: bool = False
+    """As in `ModelUpdated`."""
 
 
 class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
@@ -248,6 +250,8 @@ class ModelUpdated(msgspec.Struct, frozen=True, tag="learned"):
     """A host starts to act with a model that it trained by itself. That trains on no more reinforcement pairs."""
 
     extent: Extent
+    tunes: bool = False
+    """Whether sums and the pruning are chosen by test. A training that format 4 or earlier stored had neither."""
 
 
 class Retrain(msgspec.Struct, frozen=True, omit_defaults=True, tag="retrain"):
@@ -256,6 +260,8 @@ class Retrain(msgspec.Struct, frozen=True, omit_defaults=True, tag="retrain"):
     id: int
     extent: Extent | None = None
     through: int | None = None
+    tunes: bool = False
+    """As in `ModelUpdated`."""
 
 
 class Undo(msgspec.Struct, frozen=True, tag="undo"):

@@ -11,6 +11,7 @@ Preset = Literal["default", "paper"]
 MAX_K = 25
 MAX_DEPTH = 32
 SMOOTHING_RANGE = (0.01, 100.0)
+MAX_REACTION = 60
 MAX_SEED = 2**31 - 1
 
 Strength = Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -40,6 +41,12 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """New pairs are recorded, but learned only on request."""
     derive: tuple[str, ...] = ()
     """Features that the engine works out, such as "previous action" or "enemy.x minus x"."""
+    sums: bool = True
+    """Whether weighted sums of numbers are derived too, where they pass a test. The paper preset has none."""
+    pruning: Annotated[float, msgspec.Meta(ge=0.1, le=10)] | None = None
+    """How many times its usual price a test in the tree must pay. With None it is 1, or may be less beside sums."""
+    reaction: Annotated[int, msgspec.Meta(ge=0, le=MAX_REACTION)] = 0
+    """The player's reaction time in steps: each state is taught with the action that came so much later."""
     equalise: Strength | None = None
     """How much more a rare action counts: 1 is the thesis's. With None, only the paper preset's networks do so."""
     variety: Strength | None = None
@@ -53,8 +60,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def for_auto(self) -> "Settings":
         """Only the settings that `auto` keeps. It searches for the rest itself."""
-        kept = ("preset", "smoothing", "ignore", "follow_through", "keep_pace", "idle")
-        return Settings(**{name: getattr(self, name) for name in kept})
+        own = ("k", "by_stretch", "depth", "frozen", "derive", "variety", "seed")
+        return Settings(**{name: getattr(self, name) for name in self.__struct_fields__ if name not in own})
 
     def changed(self, changes: dict[str, Any]) -> "Settings":
         try:

@@ -77,7 +77,7 @@ def resume(journal: Journal) -> ResumeState:
     events += [*default_ignores.initial_steps(history), *default_ignores.pending(history)]
     config = history.change_log.config()
     if config.trained != history.recording.extent and not config.settings.frozen:
-        events += [TrainingStarted(), ModelUpdated(history.recording.extent)]
+        events += [TrainingStarted(), ModelUpdated(history.recording.extent, tunes=True)]
     journal.append(events)
     for event in events:
         past.apply(event)

@@ -174,7 +174,7 @@ class TrainingScheduler:
         return Extent(self.pairs, self.discards)
 
     async def _learn(self) -> None:
-        began, step = time.monotonic(), ModelUpdated(self._start_training())
+        began, step = time.monotonic(), ModelUpdated(self._start_training(), tunes=True)
         found = await self._non_inputs(step)
         companion = await self._prepare(step, found)
         self._trained_at = time.monotonic()
@@ -262,7 +262,7 @@ class TrainingScheduler:
             async with self._lock:
                 found: Names = ()
                 if isinstance(request, Retrain):
-                    request = Retrain(0, self._start_training(), self.change_log.next_id - 1)
+                    request = Retrain(0, self._start_training(), self.change_log.next_id - 1, tunes=True)
                     found = await self._non_inputs(request)
                 companion = await self._prepare(request, found)
                 self._require_possible(request)

@@ -6,17 +6,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mimica.data.derived import ACTION_HISTORY_FEATURES, DerivedFeature, can_derive, with_derived
+from mimica.data.derived import ACTION_HISTORY_FEATURES, DerivedFeature, can_derive
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column
-from mimica.learners.statistics import information
 
-MAX_CHANGES, MAX_DIFFERENCES = 8, 16
+MAX_DIFFERENCES = 16
 PLAYER_WORDS = {"own", "self", "my", "me", "player", "agent", "hero", "avatar", "companion"}
 RATES = {"v", "vel", "velocity", "speed", "dir", "direction", "rot", "rotation", "d", "delta", "rel", "abs"}
 """Words that mark a rate or a size. A speed along x is not to be subtracted from a position along x."""
 RATES |= {"size", "dim", "scale", "max", "min"}
-"""A speed or a size along x is not to be taken from a place along x."""
 AXES = {"x", "y", "z", "row", "col"}
 AMOUNTS = {"health", "hp", "life", "lives", "shield", "armor", "armour", "ammo", "score", "level", "angle", "heading"}
 
@@ -39,12 +37,6 @@ def _derivable(derived: Iterable[DerivedFeature], pairs: PairTable) -> list[Deri
 def varying(pairs: PairTable) -> list[Column]:
     numbers = (column for column in pairs.columns if column.is_number and len(column))
     return [column for column in numbers if np.fmin.reduce(column.data) < np.fmax.reduce(column.data)]
-
-
-def informative_changes(pairs: PairTable) -> list[DerivedFeature]:
-    """The changes that say most about the action."""
-    gain = {f: information(with_derived(pairs, [f], str).by_name[f.name], pairs)[0] for f in changes(pairs)}
-    return [feature for feature in sorted(gain, key=lambda feature: -gain[feature])[:MAX_CHANGES] if gain[feature] > 0]
 
 
 def related_differences(pairs: PairTable) -> list[DerivedFeature]:

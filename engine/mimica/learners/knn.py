@@ -117,12 +117,6 @@ class Neighbours(Model):
             order = order[first_place[order] < len(near)]
         return NeighbourEvidence(self.training.ranking(order, scores), self, state, rows[near], distances, votes)
 
-    def closest_outside(self, state: State, stretch: int | None) -> tuple[float, int]:
-        """The distance to the closest training row of any other stretch, and that row."""
-        rows, squared = self._candidates(state)
-        squared[self.training.stretch[rows] == stretch] = np.inf
-        return float(np.sqrt(squared.min())), int(rows[squared == squared.min()].min())
-
     def _votes(self, distances: Floats, actions: Ints) -> Floats:
         if not self.votes:
             votes = (np.arange(len(distances)) == 0).astype(float)

@@ -12,13 +12,10 @@ from mimica.data.play_events import HabitState
 from mimica.data.schema import Floats, Mask
 from mimica.data.values import State, total_in_order
 from mimica.data.wording import percent, rounded
-from mimica.learners.statistics import mean_and_std
+from mimica.learners.statistics import is_one_way, mean_and_std
 
 MIN_SHIFT = 0.25
 """Standard deviations by which a number must differ between acting and waiting, to be a reason to act."""
-ONE_WAY = 0.9
-"""A number that moves the same way this often is a clock or a score, which always outgrows what was seen."""
-MIN_RETURNS = 3
 WAIT_QUANTILE, MAX_WAIT_MULTIPLE = 0.9, 2
 """A wait counts for no longer than this multiple of this quantile of the player's waits."""
 
@@ -103,10 +100,7 @@ def _find_triggers(played: PairTable, waits: Mask) -> Iterator[PaceTrigger]:
     for column in (column for column in played.columns if column.is_number):
         known = np.isfinite(column.data)
         values, waited, actions = column.data[known], waits[known], played.action.data[known]
-        rises, falls = int((values[1:] > values[:-1]).sum()), int((values[1:] < values[:-1]).sum())
-        # Gold also mostly rises, but unlike a clock it keeps coming back down.
-        is_one_way = max(rises, falls) >= ONE_WAY * (rises + falls) and min(rises, falls) < MIN_RETURNS
-        if waited.all() or not waited.any() or is_one_way:
+        if waited.all() or not waited.any() or is_one_way(values):
             continue
         shift = mean_and_std(values[~waited])[0] - mean_and_std(values[waited])[0]
         if abs(shift) > MIN_SHIFT * (spread := mean_and_std(values)[1]):

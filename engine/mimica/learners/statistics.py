@@ -11,6 +11,7 @@ from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column, Floats, Ints
 
 INFORMATION_BINS = 10
+ONE_WAY, MIN_RETURNS = 0.9, 3
 
 
 def total_bits(counts: NDArray[Any]) -> Any:
@@ -32,6 +33,15 @@ def mean_and_std(numbers: Floats) -> tuple[float, float]:
         return (float(finite[0]) if len(finite) else 0.0), 0.0
     size = float(np.abs(finite).max())
     return float((finite / size).mean()) * size, float((finite / size).std()) * size
+
+
+def is_one_way(values: Floats) -> bool:
+    """Whether a number is a clock or a score, which always outgrows what was seen.
+
+    Gold also mostly rises, but unlike a clock it keeps coming back down.
+    """
+    rises, falls = int((values[1:] > values[:-1]).sum()), int((values[1:] < values[:-1]).sum())
+    return max(rises, falls) >= ONE_WAY * (rises + falls) and min(rises, falls) < MIN_RETURNS
 
 
 def information(column: Column, pairs: PairTable) -> tuple[float, bool]:

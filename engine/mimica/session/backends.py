@@ -115,4 +115,4 @@ def _leading_events(first: ChangeRequest, history: History) -> Sequence[Event]:
     extent = history.recording.extent
     # The companion to freeze has the pairs which the last host had no time to learn.
     is_behind = first.changes.get("frozen") and history.change_log.config().trained != extent
-    return (TrainingStarted(), ModelUpdated(extent)) if is_behind else ()
+    return (TrainingStarted(), ModelUpdated(extent, tunes=True)) if is_behind else ()

@@ -130,6 +130,8 @@ class ChangeLog:
                     pass
                 case _:
                     config = config.with_change(step)
+            if isinstance(step, ModelUpdated | LogImported | Retrain) and step.tunes != config.tunes:
+                config = replace(config, tunes=step.tunes)
             for name, row in self.lists.items():
                 if before <= row < config.trained.pairs:
                     config = config.with_recorded_names(numbered_names(name))

@@ -247,7 +247,7 @@ class Session(Store):
 
     def train(self, progress: Progress | None = None) -> None:
         """Learn from every pair. Reinforcement pairs may now move bins, scales and splits."""
-        self._backend(progress).change([Retrain(DRAFT)])
+        self._backend(progress).change([Retrain(DRAFT, tunes=True)])
 
     def explain(self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> Answer:
         return self.companion.decide_whole(self.companion.parse_state(state), learner)

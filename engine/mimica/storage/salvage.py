@@ -64,7 +64,9 @@ def _made_consistent(events: list[Event]) -> list[Event]:
             unlearned = 0
         consistent.append(event)
     if unlearned:
-        consistent.append(Retrain(max((event.id for event in events if isinstance(event, Change)), default=0) + 1))
+        consistent.append(
+            Retrain(max((event.id for event in events if isinstance(event, Change)), default=0) + 1, tunes=True)
+        )
     return consistent
 
 

@@ -38,7 +38,7 @@ class StandIn:
         training = TrainingSet.of(pairs.take(~habit))
         if not (pairs.axis and len(training)):
             return StandIn(pairs, rejected, trees.fit(training, Settings(), progress))
-        root = grow_regression(training.pairs, Settings().depth, progress, MAX_BRANCHES)
+        root = grow_regression(training.pairs, Settings().depth, progress, MAX_BRANCHES, None)
         numbers = pairs.action.numbers[habit & pairs.has_action(rejected)]
         number = float(np.median(numbers)) if len(numbers) else training.typical[pairs.action.feature.code(rejected)]
         return AxisStandIn(pairs, rejected, AxisTree.of(training, root, np.ones(len(pairs.actions))), number)

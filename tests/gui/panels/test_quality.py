@@ -119,6 +119,7 @@ def test_the_network_panel_shows_the_outputs_the_draw_and_pushes_that_add_up(uns
 def test_under_auto_the_panels_show_the_models_that_voted(unsure, monkeypatch):
     # No lead is enough to move it from the vote that it starts with.
     monkeypatch.setattr("mimica.learners.auto.search.MIN_Z_SCORE", 100)
+    monkeypatch.setattr("mimica.learners.auto.search.find_positions", lambda pairs: {"x"})
     plain = unsure.tree.evidence.tree
     unsure.press("6", "Shift+A")
     votes = {voter.name: own for voter, own in unsure.workspace.shown.decision().evidence.votes.items()}
@@ -190,7 +191,7 @@ def test_a_difference_is_ticked_in_the_settings_and_follows_a_what_if(designer, 
         assert designer.action == "Right" and designer.state.list.rows[0].value == gap
     assert designer.workspace.selection.edits == {"x": -3, "enemy x": 5}
     designer.press("Ctrl+Z")
-    assert [row.feature.name for row in designer.state.list.rows if "minus" in row.feature.name] == []
+    assert not designer.workspace.doc.companion.settings.derive
 
 
 def test_a_live_game_is_answered_by_the_learner_that_is_picked_and_each_draw_is_explained(designer):

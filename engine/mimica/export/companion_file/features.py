@@ -77,6 +77,10 @@ class FeatureTable:
         for name in self._places:
             if derived := self._derived(name):
                 entry: Json = {"name": name, "derived": derived.kind, "of": list(map(self.place, derived.of))}
+                if derived.kind == "sum":
+                    entry |= (
+                        {"derived": "difference"} if derived.is_difference else {"weights": packed(derived.weights)}
+                    )
                 described.append(entry | ({"back": ACTIONS.index(name) + 1} if derived.kind == "action" else {}))
                 continue
             column, kind = sent.get(own_name := mapping.column_of(name)), _kind(self._known.get(name))

@@ -15,7 +15,17 @@ CANDIDATES: dict[str, Learner] = {
     learner.name: learner for learner in (tree.LEARNER, knn.LEARNER, bayes.LEARNER, network.LEARNER)
 }
 """The learners that `auto` chooses among."""
-SEARCHED_SETTINGS = ("derive", "equalise", "k", "by_stretch", "depth", "variety", "follow_through", "keep_pace")
+SEARCHED_SETTINGS = (
+    "derive",
+    "equalise",
+    "k",
+    "by_stretch",
+    "depth",
+    "reaction",
+    "variety",
+    "follow_through",
+    "keep_pace",
+)
 
 
 class Recipe(NamedTuple):
@@ -45,14 +55,11 @@ class Trial(NamedTuple):
 
 
 def derived_words(derived: Sequence[DerivedFeature]) -> str:
-    """A short phrase for some derived features, such as "its previous action and the latest change in x"."""
-    changes = [feature.of[0] for feature in derived if feature.kind == "change"]
-    gaps = [feature.name for feature in derived if feature.kind == "difference"]
+    """A short phrase for some derived features, such as "its previous action and enemy.x minus x"."""
+    gaps = [feature.name for feature in derived if feature.kind == "sum"]
     recalled = sum(feature.kind == "action" for feature in derived)
     parts = [f"its {PREVIOUS}" if recalled == 1 else f"its last {recalled} actions"] * bool(recalled)
     parts += ["how long it has kept at one"] * any(feature.kind == "steps" for feature in derived)
-    if changes:
-        parts.append(f"the latest change in {changes[0] if len(changes) == 1 else f'{len(changes)} features'}")
     if gaps:
         parts.append(gaps[0] if len(gaps) == 1 else f"{len(gaps)} differences such as {gaps[0]}")
     return listing(parts)
@@ -77,8 +84,8 @@ class Choice:
     def what(self) -> str:
         settings = self.recipe.settings
         extras = [f"also goes by {derived_words(self.derived)}"] * bool(self.derived)
-        if settings.equalise:
-            extras.append(f"favours rare actions{' somewhat' * (settings.equalise < 1)}")
+        if settings.reaction:
+            extras.append(f"allows for a reaction time of {count(settings.reaction, 'step')}")
         return f"It chose {self.recipe.title}." + f" It {', and '.join(extras)}." * bool(extras)
 
     @property

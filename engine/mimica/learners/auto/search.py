@@ -4,45 +4,51 @@ Simply taking the best of many does worse, since on a short log the best is most
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from mimica.data.derived import PREVIOUS, DerivedFeature, derived_among, without_ignored
 from mimica.data.labels import Labels
 from mimica.data.pair_table import PairTable
-from mimica.data.settings import MAX_DEPTH, Settings
-from mimica.data.wording import percent
+from mimica.data.settings import Settings
+from mimica.data.wording import count, percent
 from mimica.learners import derived_candidates
 from mimica.learners.auto.axis import choose_for_axis
 from mimica.learners.auto.choice import CANDIDATES, Choice, Recipe, Trial, derived_words
 from mimica.learners.auto.validation import Validator, objective
+from mimica.learners.reaction import with_reaction
+from mimica.learners.tuning import Tuning, reaction_time, tune
+from mimica.learners.weighted_sums import find_positions
 from mimica.util.errors import Progress, silent
 
 MIN_PAIRS, MAX_PAIRS, MAX_CELLS = 60, 15_000, 600_000
 """With too few pairs there is no search, and of too many it takes the latest."""
-SHORT_LOG_PAIRS = 500
-"""With fewer pairs, full equalising would let two or three rare ones outweigh all the rest."""
-MARGIN, WIDE_MARGIN, TIE_MARGIN = 0.01, 0.03, 0.005
+MARGIN, WIDE_MARGIN = 0.01, 0.03
 MIN_Z_SCORE = 1.5
 """Standard errors that a lead must also exceed."""
-FULL_VOTE, QUICK_VOTE = tuple(CANDIDATES), ("tree", "knn", "bayes")
-EXPECTED_TRIALS = 18
-LEAK_RATIO = 0.5
-"""A recorded change in speed tells what the player was just doing, and copying that scores well. A companion that does
-so reacts too late in a game, which shows here as keeping under this share of its accuracy where the player changed."""
+VOTE = ("tree", "knn", "mlp")
+STAGE, EXPECTED_TRIALS = "Choosing the best learner", 12
 
 
 def choose(pairs: PairTable, settings: Settings, label: Labels, progress: Progress = silent) -> Choice:
-    """Search for the learners, settings and derived features that best predict the player's later play."""
+    """Search for the learners, settings and derived features that are likeliest to play like the player."""
     pairs = _search_sample(pairs.without(settings.ignore))
     if len(pairs) < MIN_PAIRS:
         return Choice(Recipe(("tree",), settings), len(pairs), 0, derived_among(settings.derive, pairs.by_name))
+    steps, at_start = [], lambda stage, done: progress(STAGE, 0)
+    if not (settings.paper or settings.reaction) and (reaction := reaction_time(pairs, settings.sums, at_start)):
+        settings = settings.changed({"reaction": reaction})
+        steps.append(
+            f"The player's actions follow the state of {count(reaction, 'step')} earlier, so it allows for that."
+        )
+    pairs = with_reaction(pairs, settings.reaction)
     if pairs.axis:
-        return choose_for_axis(pairs, settings, progress)
+        choice = choose_for_axis(pairs, settings, progress)
+        return replace(choice, steps=(*steps, *choice.steps))
     search = _Search(pairs, settings, label, progress)
     if not settings.paper:
-        search.try_features()
-        search.try_equalising()
+        search.try_differences()
     search.try_learners()
     if not settings.paper:
         search.try_history()
@@ -52,7 +58,7 @@ def choose(pairs: PairTable, settings: Settings, label: Labels, progress: Progre
     trials = tuple(search.validator.trials.values())
     recipe = search.best.recipe
     derived = search.derived_by(recipe)
-    return Choice(recipe, len(pairs), search.validator.tested, derived, tuple(search.steps), trials, search.best)
+    return Choice(recipe, len(pairs), search.validator.tested, derived, (*steps, *search.steps), trials, search.best)
 
 
 def _search_sample(pairs: PairTable) -> PairTable:
@@ -68,15 +74,17 @@ class _Search:
 
     def __init__(self, pairs: PairTable, settings: Settings, label: Labels, progress: Progress) -> None:
         def report(stage: str, done: float) -> None:
-            progress("Choosing the best learner", min(len(self.validator.trials) / EXPECTED_TRIALS, 0.95))
+            progress(STAGE, min(len(self.validator.trials) / EXPECTED_TRIALS, 0.95))
 
-        self.validator, self._settings = Validator(pairs, label, report), settings
+        tuning = (
+            tune(pairs, lambda stage, done: progress(STAGE, 0)) if settings.sums and not settings.paper else Tuning()
+        )
+        self.validator, self._settings = Validator(pairs, tuning, label, report), settings
         self.steps: list[str] = []
-        self._without_changes: Trial | None = None
-        start = Recipe(FULL_VOTE, settings).but(follow_through=False, keep_pace=False)
-        self._strengths = (0.5, 0) if len(pairs) < SHORT_LOG_PAIRS else (1, 0.5, 0)
-        usual = start.but(equalise=self._strengths[0], k=15, by_stretch=False)
-        self.best = self.validator.trial(start if settings.paper else usual)
+        self._vote = tuple(CANDIDATES) if settings.paper else VOTE
+        # In play a vote steers more smoothly than the tree, but blurs the exact rules of a game without momentum.
+        start = Recipe(self._vote if settings.paper or find_positions(pairs) else ("tree",), settings)
+        self.best = self.validator.trial(start.but(follow_through=False, keep_pace=False, by_stretch=False))
 
     def _challenge(self, recipes: Iterable[Recipe], margin: float, always: bool = False) -> Trial:
         """Adopt the best recipe that wins by the margin, in most folds or `always`. Returns the previous best."""
@@ -87,7 +95,7 @@ class _Search:
             lead = objective(trial.scores) - objective(earlier.scores)
             noise = MIN_Z_SCORE * self.validator.standard_error(trial.recipe, earlier.recipe) if margin > 0 else margin
             clearly = lead > max(margin, noise) and ahead.mean() > (0.99 if always else 0.5)
-            return not (trial.freezes or self._leaks_action(trial)) and (clearly or earlier.freezes)
+            return not trial.freezes and (clearly or earlier.freezes)
 
         winners = filter(wins, map(self.validator.trial, recipes))
         self.best = max(winners, key=lambda trial: objective(trial.scores), default=earlier)
@@ -95,11 +103,6 @@ class _Search:
 
     def _objective(self, recipe: Recipe) -> float:
         return objective(self.validator.trial(recipe).scores)
-
-    def _leaks_action(self, trial: Trial) -> bool:
-        plain = self._without_changes
-        has_changes = any(feature.kind == "change" for feature in self.derived_by(trial.recipe))
-        return bool(plain and has_changes and trial.scores.change_accuracy < LEAK_RATIO * plain.scores.change_accuracy)
 
     def _note_gain(self, what: str, earlier: Trial) -> None:
         before, after = (percent(trial.scores.balanced_accuracy) for trial in (earlier, self.best))
@@ -114,35 +117,20 @@ class _Search:
     def derived_by(self, recipe: Recipe) -> tuple[DerivedFeature, ...]:
         return derived_among(recipe.settings.derive, self.validator.earliest.by_name)
 
-    def try_features(self) -> None:
-        for offer in (derived_candidates.related_differences, derived_candidates.informative_changes):
-            if offered := without_ignored(offer(self.validator.earliest), self._settings.ignore):
-                names = (feature.name for feature in offered)
-                recipe = self.best.recipe.but(derive=(*self.best.recipe.settings.derive, *names))
-                self._without_changes = self.best
-                if (earlier := self._challenge([recipe], MARGIN)) is not self.best:
-                    self._note_gain(f"Knowing {derived_words(offered)}", earlier)
-                elif self._leaks_action(self.validator.trial(recipe)):
-                    fault = "only gave away the player's last action"
-                    self.steps.append(f"Changes in features {fault}, so they are left out.")
-
-    def try_equalising(self) -> None:
-        recipes = (self.best.recipe.but(equalise=strength) for strength in self._strengths)
-        if (earlier := self._challenge(recipes, MARGIN)) is not self.best:
-            self._note_gain("Favouring rare actions less", earlier)
+    def try_differences(self) -> None:
+        if offered := derived_candidates.related_differences(self.validator.earliest):
+            recipe = self.best.recipe.but(derive=[feature.name for feature in offered])
+            if (earlier := self._challenge([recipe], MARGIN)) is not self.best:
+                self._note_gain(f"Knowing {derived_words(offered)}", earlier)
 
     def try_learners(self) -> None:
-        recipe = self.best.recipe
-        votes = [recipe._replace(learners=learners) for learners in (QUICK_VOTE, ("tree", "knn", "mlp"))]
-        earlier = self._challenge([*votes, recipe.but(k=5, by_stretch=True)], MARGIN)
-        alone = {learner: self.best.recipe._replace(learners=(learner,)) for learner in CANDIDATES}
-        self._challenge([*alone.values(), alone["tree"].but(depth=4), alone["tree"].but(depth=MAX_DEPTH)], MARGIN, True)
-        if self.best is not earlier:
-            is_full_vote = self.best.recipe.learners == FULL_VOTE
-            what = "Taking five neighbours" if is_full_vote else f"Using just {self.best.recipe.title}"
-            self._note_gain(what, earlier)
-        if self._challenge([alone["tree"]], -TIE_MARGIN, always=True) is not self.best:
-            self.steps.append("The tree alone did as well as any vote, and is easier to read.")
+        if (earlier := self._challenge([self.best.recipe._replace(learners=self._vote)], MARGIN)) is not self.best:
+            self._note_gain(f"Taking {self.best.recipe.title}", earlier)
+        alone = (self.best.recipe._replace(learners=(learner,)) for learner in CANDIDATES)
+        if (earlier := self._challenge(alone, MARGIN, always=True)) is not self.best:
+            self._note_gain(f"Using just {self.best.recipe.title}", earlier)
+        elif self.best.recipe.learners == ("tree",):
+            self.steps.append("Nothing did clearly better than the tree, which is the easiest to read.")
 
     def try_history(self) -> None:
         histories = without_ignored(derived_candidates.histories(self.validator.earliest), self._settings.ignore)

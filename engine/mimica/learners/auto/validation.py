@@ -17,6 +17,7 @@ from mimica.learners.habits import Habits, learn_habits
 from mimica.learners.random_draw import draw
 from mimica.learners.scoring import FROZEN_CHANGE_RATE, Scores, actions_before, score_choices
 from mimica.learners.self_fed import play_through
+from mimica.learners.tuning import Tuning
 from mimica.learners.vote import mean_share, one_or_vote
 from mimica.util.errors import Progress
 
@@ -30,15 +31,17 @@ FREEZE_MARGIN = 4 / 3
 class Fold:
     """One split in time: models are fitted on the rows before `first`, and tested from there to `end`."""
 
-    def __init__(self, pairs: PairTable, first: int, end: int, label: Labels, progress: Progress) -> None:
+    def __init__(
+        self, pairs: PairTable, first: int, end: int, tuning: Tuning, label: Labels, progress: Progress
+    ) -> None:
         self._earlier, self.later = pairs.take(slice(first)), pairs.take(slice(first, end))
-        self._label, self._progress = label, progress
+        self.tuning, self._label, self._progress = tuning.refitted(self._earlier), label, progress
         self.before = actions_before(pairs.take(slice(end)))[first:]
         self._models: dict[Hashable, Model] = {}
         self._shares: dict[Model, Floats] = {}
 
     def _model(self, learner: str, recipe: Recipe) -> Model:
-        spec, settings = CANDIDATES[learner], recipe.settings
+        spec, settings = CANDIDATES[learner], self.tuning.applied_to(recipe.settings)
         key = (learner, settings.derive, *(getattr(settings, name) for name in spec.settings))
         if key not in self._models:
             derived = derived_among(settings.derive, self._earlier.by_name)
@@ -53,7 +56,10 @@ class Fold:
         return learn_habits(self._model("tree", recipe), recipe.settings, self._label)
 
     def chosen(self, recipe: Recipe) -> Ints:
-        derived, habits = derived_among(recipe.settings.derive, self.later.by_name), self.habits(recipe)
+        derived, habits = (
+            derived_among(self.tuning.applied_to(recipe.settings).derive, self.later.by_name),
+            self.habits(recipe),
+        )
         states = with_derived(self.later, [feature for feature in derived if not feature.follows_actions], self._label)
         models = {CANDIDATES[name]: self._model(name, recipe) for name in recipe.learners}
         variety, seed = recipe.settings.variety, recipe.settings.seed
@@ -79,9 +85,9 @@ def objective(scores: Scores) -> float:
 class Validator:
     """Tests recipes on the same folds, and shares the fitted models among them where it can."""
 
-    def __init__(self, pairs: PairTable, label: Labels, progress: Progress) -> None:
+    def __init__(self, pairs: PairTable, tuning: Tuning, label: Labels, progress: Progress) -> None:
         cuts = [int(cut * len(pairs)) for cut in FOLD_EDGES]
-        self.folds = [Fold(pairs, first, end, label, progress) for first, end in pairwise(cuts)]
+        self.folds = [Fold(pairs, first, end, tuning, label, progress) for first, end in pairwise(cuts)]
         self.earliest = pairs.take(slice(cuts[0]))
         """The pairs that no fold is tested on."""
         self.tested = cuts[-1] - cuts[0]

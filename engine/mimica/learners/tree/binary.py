@@ -26,17 +26,17 @@ class _OpenLeaf(NamedTuple):
     after_loss: bool = False
 
 
-def grow_binary(pairs: PairTable, depth: int, boost: Floats, progress: Progress, tree_pairs: int | None = None) -> Node:
-    """Grow and prune a tree. For a branch of a larger one, `tree_pairs` is that one's size, which prices a test."""
+def grow_binary(pairs: PairTable, depth: int, boost: Floats, progress: Progress, price_scale: float) -> Node:
+    """Grow and prune a tree, in which a test costs `price_scale` times the bits that it takes to single it out."""
     root = Node(np.arange(len(pairs)), pairs.action_totals)
     if len(pairs) and pairs.columns:
-        _prune(_Grower(Binned(pairs, progress), tree_pairs or len(pairs)).grow(root, depth, progress), boost)
+        _prune(_Grower(Binned(pairs, progress), price_scale).grow(root, depth, progress), boost)
     return root
 
 
 class _Grower:
-    def __init__(self, binned: Binned, tree_pairs: int) -> None:
-        self._binned, self._scorer = binned, SplitScorer(binned, tree_pairs)
+    def __init__(self, binned: Binned, price_scale: float) -> None:
+        self._binned, self._scorer = binned, SplitScorer(binned, price_scale)
         self._many_rows = SUBTRACT_ABOVE * binned.n_actions * len(binned.owner) / len(binned.columns)
 
     def grow(self, root: Node, depth: int, progress: Progress) -> dict[Node, float]:

@@ -17,7 +17,7 @@ from mimica.data.wording import condition_signs, condition_words, count, listing
 from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Model, TrainingSet
 from mimica.learners.equalising import boost_words, pad_weights
 from mimica.learners.statistics import total_bits
-from mimica.learners.tree.corrections import Regrown, regrow
+from mimica.learners.tree.corrections import Growth, Regrown, regrow
 from mimica.learners.tree.split import NO_BRANCH, Node, Split
 
 LEADING_REASONS = 3
@@ -45,15 +45,15 @@ class Tree(Model):
     final_node: Ints
     """The node where each training row ends up."""
     boost: Floats
-    regrow_depth: int | None = None
-    """The greatest depth of a branch that is grown again around a correction. The paper's tree only counts one."""
+    growth: Growth | None = None
+    """How a branch is grown again around a correction. The paper's tree only counts one."""
     _conditions: dict[int, Condition] = field(default_factory=dict, init=False, repr=False)
     _contexts: dict[tuple[int, str], str | None] = field(default_factory=dict, init=False, repr=False)
     _rankings: dict[int, tuple[Ranked, ...]] = field(default_factory=dict, init=False, repr=False)
     _regrown: Regrown = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def of(cls, training: TrainingSet, root: Node, boost: Floats, regrow_depth: int | None = None) -> "Tree":
+    def of(cls, training: TrainingSet, root: Node, boost: Floats, growth: Growth | None = None) -> "Tree":
         nodes: list[Node] = []
         parent: list[int] = []
         children: list[list[int]] = []
@@ -78,7 +78,7 @@ class Tree(Model):
         splits, links = tuple(grown.split for grown in nodes), tuple(map(tuple, children))
         entropy = np.maximum(bits, 0) / sizes
         shape = splits, links, np.array(parent), np.array(end)
-        return cls(training, *shape, counts, entropy, gain, final_node, boost, regrow_depth)
+        return cls(training, *shape, counts, entropy, gain, final_node, boost, growth)
 
     def __len__(self) -> int:
         return len(self.splits)
@@ -248,11 +248,11 @@ class Tree(Model):
             counts[self.path_to(node), action] += 1
         final_node, boost = np.concatenate([self.final_node, reached]), pad_weights(self.boost, training)
         counted = replace(self, training=training, counts=counts, final_node=final_node, boost=boost)
-        if self.regrow_depth is None or not extra.marked(Mark.CORRECTION).any():
+        if self.growth is None or not extra.marked(Mark.CORRECTION).any():
             return counted
         nodes = counted._linked_nodes()
-        regrow(nodes, training.pairs, len(self.training), self.regrow_depth, boost, self._regrown)
-        return self.of(training, nodes[0], boost, self.regrow_depth)
+        regrow(nodes, training.pairs, len(self.training), self.growth, boost, self._regrown)
+        return self.of(training, nodes[0], boost, self.growth)
 
     def _linked_nodes(self) -> list[Node]:
         """Its nodes, in the linked form that they had while it grew."""

@@ -36,13 +36,13 @@ class _Test(NamedTuple):
     """The highest price at which it pays."""
 
 
-def grow_regression(pairs: PairTable, depth: int, progress: Progress, most_leaves: int = MAX_LEAVES) -> Node:
-    """Grow a tree, as finely as held-out stretches of its pairs bear out."""
+def grow_regression(pairs: PairTable, depth: int, progress: Progress, most_leaves: int, price: float | None) -> Node:
+    """Grow a tree. With no price given, as finely as held-out stretches of its pairs bear out."""
     rows = np.arange(len(pairs))
     if not (len(pairs) and pairs.columns):
         return Node(rows, pairs.action_totals)
-    if most_leaves <= MAX_REGROWN_LEAVES or len(pairs) < MIN_PAIRS_TO_VALIDATE:
-        return _grow(pairs, rows, depth, most_leaves, PRICES[0], progress)[0]
+    if price or len(pairs) < MIN_PAIRS_TO_VALIDATE:
+        return _grow(pairs, rows, depth, most_leaves, price or PRICES[0], progress)[0]
     is_held_out = rows * BLOCKS // len(rows) % 4 == 2
     learned, tested = (subsample(rows[mask], MAX_PAIRS_TO_VALIDATE) for mask in (~is_held_out, is_held_out))
     trial, worths = _grow(pairs, learned, depth, most_leaves, PRICES[0], progress)

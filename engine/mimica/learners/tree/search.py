@@ -34,9 +34,9 @@ class BestSplit(NamedTuple):
 class SplitScorer:
     """Scores candidate tests by the bits that they save and cost."""
 
-    def __init__(self, binned: Binned, tree_pairs: int) -> None:
+    def __init__(self, binned: Binned, price_scale: float) -> None:
         self.binned, sizes = binned, np.arange(len(binned.action) + 1)
-        self.price_scale = min(1.0, tree_pairs / FULL_PRICE_PAIRS)
+        self.price_scale = price_scale
         self.unordered = binned.slots_of(np.flatnonzero(~binned.is_number))
         self._n_log_n = sizes * np.log2(np.maximum(sizes, 1))
         self._flags = np.flatnonzero(binned.widths == 3)[:MAX_FLAGS]

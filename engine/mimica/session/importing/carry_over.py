@@ -122,7 +122,7 @@ class _Plan:
         verdicts = [self._with_new_row(verdict) for verdict in then.verdicts if self._fits(in_effect[verdict.id])]
         trained = max((place + 1 for place, each in enumerate(verdicts) if each.id in then.trained_verdicts), default=0)
         changes: list[Change] = [self._mapping_change] if is_remapped or self._mapping_change.screened else []
-        changes += [*verdicts[:trained], *[Retrain(DRAFT)] * bool(trained), *verdicts[trained:]]
+        changes += [*verdicts[:trained], *[Retrain(DRAFT, tunes=True)] * bool(trained), *verdicts[trained:]]
         changes += [replace(rule, replaces=None, place=None) for rule in then.rules if self._fits(rule)]
         changes += filter(None, map(self._mute, then.mutes))
         changes += [SettingsChange(DRAFT, settings)] if (settings := self._settings()) else []

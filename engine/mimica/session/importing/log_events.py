@@ -275,6 +275,7 @@ def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list
         log.cuts,
         log.is_sample,
         ranges=None if history.imports else ranges,
+        tunes=True,
     )
     notes = [f"{log.name} has grown, and its {count(len(pairs), 'new pair')} came in."] if seen and len(pairs) else []
     read = max(seen, log.data.count(b"\n", 0, earlier.size)) if earlier else seen

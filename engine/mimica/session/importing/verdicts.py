@@ -57,7 +57,7 @@ def import_verdicts(session: Session, file: VerdictFile, progress: Progress | No
         )
     retrains = bool(trained) and not companion.settings.frozen
     if retrains:
-        changes.insert(trained, Retrain(DRAFT))
+        changes.insert(trained, Retrain(DRAFT, tunes=True))
     elif trained:
         warnings.append("Some had been trained on, but this session is frozen. Retrain it to have them count as much.")
     if brought_back:

@@ -1,0 +1,16 @@
+"""Each runtime against the engine, where the learners go by weighted sums."""
+
+from tests.made_momentum import flight, flown, pilot
+from tests.runtimes.players import Trial, ask, check_all
+
+
+def test_sums_are_the_same_to_the_last_bit(language, tmp_path):
+    session = flown(derive=["wind - 0.37 * rise + 1200 * height", "rise - wind"], reaction=1)
+    states = [state for state, _ in flight(pilot, 9, 60, start=30)]
+    total = session.companion.prepare_state(states[0])[name := session.companion.settings.derive[0]]
+    session.approve(states[0], "Exact", reach=f"{name} >= {total!r} and {name} <= {total!r}")
+    states += [{"height": 3}, {"height": 1e308, "rise": 1e308, "wind": 0}, {"height": "Infinity", "rise": "-Infinity"}]
+    script = list(map(ask, states))
+    trials = [Trial(session.companion, learner, script, tmp_path) for learner in ("tree", "knn", "bayes", "mlp")]
+    assert len(session.companion.derived()) > 2 and trials[0].expected[0].action == "Exact"
+    check_all(trials, language)
