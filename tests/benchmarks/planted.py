@@ -11,7 +11,7 @@ import numpy as np
 from mimica.data.pair_table import Pair, PairTable
 from mimica.games.tower_defence.match import Match
 from mimica.games.tower_defence.pieces import Action
-from mimica.games.tower_defence.styles import PANIC_DISTANCE, STYLES, PlayerScript
+from mimica.games.tower_defence.styles import PANIC_DISTANCE, STYLES, PlayerScript, seen_by
 
 SMALLEST_REGION, LARGEST_REGION, LEAST_WRONG, ATTEMPTS = 0.03, 0.12, 0.75, 2000
 MET, SCORED = 1500, 4000
@@ -173,7 +173,7 @@ class _Panicker(PlayerScript):
     def order(self, world, avatar):
         calm = copy.copy(self)
         calm.style, calm._rng = replace(self.style, panics=False), self._calm_dice
-        draws = (copy.copy(calm)._choose(world, avatar) or Action.WAIT for _ in range(DRAWS))
+        draws = (copy.copy(calm).choose(*seen_by(world, avatar)) or Action.WAIT for _ in range(DRAWS))
         self.calm_choices.append(Counter(action.value for action in draws))
         return super().order(world, avatar)
 

@@ -1,17 +1,20 @@
 """The review queue: the few decisions that are most worth a designer's look."""
 
 import itertools
+import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.mistakes import LARGE_ERROR, find_mistakes
+from mimica.analysis.results.episodes import played_episodes
 from mimica.analysis.timeline import Timeline
-from mimica.analysis.unfamiliar import Judged, ShownStates
+from mimica.analysis.unfamiliar import Judged, ShownStates, gaps_at_end
 from mimica.companion.companion import Companion
 from mimica.data.decision import Decision
 from mimica.data.events import Verdict
@@ -22,9 +25,10 @@ from mimica.learners import ALWAYS_TRAINED
 from mimica.util.errors import Progress, silent
 
 REASONS = ("no answer", "too long", "flicker", "unlike", "tie", "disagree")
-"""Why a decision is queued. After any mistakes, the queue takes the strongest of each reason in turn."""
-MISTAKE = "mistake"
-QUEUE_LENGTH, LEADING_MISTAKES = 10, 6
+"""Why a decision is queued. After any mistakes and poor endings, the queue takes the strongest of each reason in turn."""
+MISTAKE, ENDED = "mistake", "ended"
+QUEUE_LENGTH, LEADING_MISTAKES, LEADING_ENDINGS = 10, 6, 3
+MOST_OUTCOMES, LATEST_EPISODES, MOST_AGENTS, LAST_DECISIONS = 100, 10, 4, 300
 ENOUGH_DECISIONS, MOST_DECISIONS = 50, 20_000
 FEWEST_LOOKED_AT, MOST_LOOKED_AT = 45, 240
 TIMES_USUAL, FEWEST_RUNNING = 4, 5
@@ -44,6 +48,11 @@ class ReviewItem(NamedTuple):
     alike: int = 0
     """How many more stretches have this action and this reason."""
 
+    @property
+    def kind(self) -> tuple[str, str | None]:
+        """What the stretches that one entry stands for have in common."""
+        return self.reason, self.words if self.reason == ENDED else self.action
+
 
 def review(
     companion: Companion,
@@ -58,12 +67,12 @@ def review(
     groups: dict[tuple[str, str | None], list[ReviewItem]] = defaultdict(list)
     judged = {timeline.judged_row(verdict): verdict for verdict in companion.verdicts}
     approved, reviewer = set(), _Reviewer(held_out or HeldOutCompanions(companion), timeline, learner, progress)
-    for item in reviewer.items():
+    for item in itertools.chain(reviewer.endings(), reviewer.items()):
         verdicts = [judged[row] for row in judged.keys() & set(item.rows.tolist())]
         if any(verdict.verdict == "approve" for verdict in verdicts):
-            approved.add((item.reason, item.action))
+            approved.add(item.kind)
         elif not verdicts:
-            groups[item.reason, item.action].append(item)
+            groups[item.kind].append(item)
     best = [
         max(items, key=lambda item: item.strength)._replace(alike=len(items) - 1)
         for group, items in groups.items()
@@ -71,11 +80,13 @@ def review(
     ]
     by_reason = (sorted((i for i in best if i.reason == reason), key=lambda i: -i.strength) for reason in REASONS)
     wrong = reviewer.mistakes(judged)
-    taken = {row for item in wrong[:LEADING_MISTAKES] for row in item.rows.tolist()}
+    endings = sorted((item for item in best if item.reason == ENDED), key=lambda item: (-item.alike, -item.strength))
+    leading = [*wrong[:LEADING_MISTAKES], *endings[:LEADING_ENDINGS]]
+    taken = {row for item in leading for row in item.rows.tolist()}
     oddities = [item for turn in itertools.zip_longest(*by_reason) for item in turn if item and item.row not in taken]
     listed = {item.row for item in oddities}
     spare = [item for item in wrong[LEADING_MISTAKES:] if item.row not in listed]
-    return [*wrong[:LEADING_MISTAKES], *oddities, *spare][:QUEUE_LENGTH]
+    return [*leading, *oddities, *spare][:QUEUE_LENGTH]
 
 
 def merged(queues: Iterable[list[ReviewItem]]) -> list[tuple[int, ReviewItem]]:
@@ -116,6 +127,26 @@ class _Reviewer:
             for each in find_mistakes(self._companion, timeline, self._rows, self._played.action, self._progress)
             if not any(done == each.done and matches(action, each.chosen) for action, done in approved)
         ]
+
+    def endings(self) -> Iterator[ReviewItem]:
+        """For each value that was never shown and that a poor episode ended with: the middle of its stay there.
+
+        The shorter the stay, the stronger the item, since what came last is the likeliest cause.
+        """
+        timeline = self._timeline
+        if not self._is_live:
+            return
+        episodes = played_episodes(timeline.outcomes[-MOST_OUTCOMES:], self._companion, timeline)
+        own = [each for each in episodes if each.whose == "companion"][-LATEST_EPISODES:]
+        for episode in (each for each in own if each.outcome <= statistics.median(e.outcome for e in own)):
+            decisions = episode.rows[timeline.is_decision[episode.rows]]
+            actors = timeline.played.actor[decisions]
+            for actor in np.unique(actors)[:MOST_AGENTS]:
+                for words, rows in gaps_at_end(self._shown, timeline, decisions[actors == actor][-LAST_DECISIONS:]):
+                    row = int(rows[len(rows) // 2])
+                    if self._unchanged_decision(row, action := timeline.action(row)):
+                        words = f"never shown {words}, and ended there"
+                        yield ReviewItem(row, action, ENDED, words, 1 / len(rows), np.array([row]))
 
     def items(self) -> Iterator[ReviewItem]:
         stretches, limits = _stretches(self._played), self._length_limits()
@@ -206,10 +237,14 @@ class _Reviewer:
             return None
         return "disagree", "learners disagree", len(against) + length / (length + 1)
 
+    @cached_property
+    def _shown(self) -> ShownStates:
+        return ShownStates(self._companion, progress=self._progress)
+
     def _judge(self, rows: Ints) -> Judged:
         """How unfamiliar these rows are. A recorded pair is held against the other blocks of the recording."""
         pairs = None if self._is_live else np.searchsorted(self._timeline.pair_rows, rows)
-        return ShownStates(self._companion, progress=self._progress).judge(self._timeline.played.take(rows), pairs)
+        return self._shown.judge(self._timeline.played.take(rows), pairs)
 
     def _flickers(self, stretches: list[Ints]) -> Iterator[ReviewItem]:
         """Brief stretches of one agent that go back and forth between two actions, the longest runs first."""

@@ -23,7 +23,7 @@ from mimica.data.kinds import with_kind
 from mimica.data.labels import Labels
 from mimica.data.lists import table_with_lists
 from mimica.data.pair_table import Mark, Pair, PairTable
-from mimica.data.play_events import DecisionRecord
+from mimica.data.play_events import DecisionRecord, Outcome
 from mimica.data.schema import Column, Ints, Mask, join_columns
 from mimica.data.values import State
 from mimica.data.views import PermutedView
@@ -53,6 +53,7 @@ class Timeline:
     decisions: Decisions
     actions_taken: Mapping[int, str]
     """What companions went on to do, by the decision's number."""
+    outcomes: Sequence[Outcome]
     scenes: Scenes
     logs: Sequence[LogSpan]
     mapping: ColumnMapping
@@ -244,7 +245,7 @@ class TimelineBuilder:
                 pairs = played.concat_view(taught.with_features(played.features))
         else:
             pairs = companion.pairs
-        live = decisions, history.actions_taken, history.scenes, history.imported_spans()
+        live = decisions, history.actions_taken, tuple(history.outcomes), history.scenes, history.imported_spans()
         named = mapping, companion.label, derived, done
         rows = played, pairs, companion.reinforcing, pair_rows, decision_rows
         return Timeline(*rows, *live, *named, idle=companion.settings.idle, output=companion.output)

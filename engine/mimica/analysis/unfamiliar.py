@@ -99,6 +99,11 @@ class ShownStates:
         gaps = np.sqrt(distance.between(queries, stored[:, nearest]).sum(axis=0))
         return np.where(is_alone, np.inf, gaps), nearest
 
+    def gaps(self, pairs: PairTable) -> list[Gap]:
+        """The values in some states that were never shown."""
+        columns = pairs.with_features(self._all.features).columns
+        return [gap for own in columns for gap in _gaps(own, self._all.by_name[own.name]) if len(gap.rows)]
+
     def judge(self, pairs: PairTable, recorded: Ints | None = None) -> "Judged":
         """Judge some states. If they are `recorded` pairs of these rows, each is held against the other blocks."""
         pairs = pairs.with_features(self._all.features)
@@ -114,8 +119,7 @@ class ShownStates:
         causes = {
             row: [names[n].name for n in np.argsort(-own)[:2]] for row, own in zip(far.tolist(), terms.T, strict=True)
         }
-        unseen = [gap for own in pairs.columns for gap in _gaps(own, self._all.by_name[own.name]) if len(gap.rows)]
-        for gap in unseen:
+        for gap in (unseen := self.gaps(pairs)):
             strangeness[gap.rows] += 2
         return Judged(pairs, strangeness, sorted(unseen, key=lambda gap: -len(gap.rows)), causes)
 
@@ -207,6 +211,13 @@ def unfamiliar_play(companion: Companion, timeline: Timeline, progress: Progress
     judged = ShownStates(companion, progress=progress).judge(timeline.played.take(rows))
     gaps = [gap._replace(rows=rows[gap.rows]) for gap in judged.worth_showing()]
     return UnfamiliarPlay(len(rows), float(judged.is_unfamiliar.mean()), gaps)
+
+
+def gaps_at_end(shown: ShownStates, timeline: Timeline, rows: Ints) -> Iterator[Gap]:
+    """What was never shown in the last of one agent's rows, each with the rows since that began."""
+    for words, places in shown.gaps(timeline.played.take(rows)):
+        if places[-1] == len(rows) - 1:
+            yield Gap(words, rows[np.split(places, np.flatnonzero(np.diff(places) > BRIEF_RETURN + 1) + 1)[-1]])
 
 
 class Departure(NamedTuple):

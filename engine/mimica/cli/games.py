@@ -18,7 +18,13 @@ from mimica.util.errors import MimicError, Progress
 
 app = typer.Typer()
 
-COMPANION_TITLES = {"none": "None", "random": "Random", "paper": "The paper's", "mimic": "Mimic's"}
+COMPANION_TITLES = {
+    "none": "None",
+    "random": "Random",
+    "paper": "The paper's",
+    "mimic": "Mimic's",
+    "corrected": "Mimic's, corrected",
+}
 BOT_TITLES = {
     "script": "Static script",
     "random": "Random",
@@ -86,8 +92,10 @@ def simulate(
     waits = percent(statistics.median(result["waiting"]["player"]))
     dies = f"dies at {trials.PLAYER_DIES_AT:.0f} s"
     print(f"Medians over {count(seeds, 'seed')}. The scripted player waits in {waits} of its pairs, and {dies}.")
-    header = ("Companion", "Base stands", "Mimic's is", "Waits", "Mix like its teacher's", "Style told apart")
+    header = ("Companion", "Base stands", "Times none", "Waits", "Mix like its teacher's", "Style told apart")
     printing.print_table(header, [_row(name, result) for name in trials.COMPANIONS])
+    given = count(statistics.median_low(result["corrections"]), "correction")
+    print(f"The last had {given} from its teacher, in other games, at moments that To review picked.")
 
 
 def _row(name: str, result: dict[str, Any]) -> list[str]:
@@ -95,7 +103,7 @@ def _row(name: str, result: dict[str, Any]) -> list[str]:
     row = [
         COMPANION_TITLES[name],
         f"{median:.0f} s",
-        "" if name == "mimic" else f"{result['median']['mimic'] / median:.2f}×",
+        "" if name == "none" else f"{median / result['median']['none']:.2f}×",
     ]
     if name == "none":
         return row

@@ -8,19 +8,22 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mimica.analysis.review import review
 from mimica.client import Client
-from mimica.games.hosting import hosted_client, in_parallel
+from mimica.games.hosting import TIMEOUT, hosted_client, in_parallel
 from mimica.games.tower_defence.match import HELLO, Match
 from mimica.games.tower_defence.pieces import Action
 from mimica.games.tower_defence.random_companion import RandomCompanion
-from mimica.games.tower_defence.styles import STYLES, PlayerScript
+from mimica.games.tower_defence.styles import STYLES, PlayerScript, correction
+from mimica.learners import DEFAULT_LEARNER
 from mimica.session import Session
 from mimica.util.errors import Progress, silent
 
-COMPANIONS = ("none", "random", "paper", "mimic")
+COMPANIONS = ("none", "random", "paper", "mimic", "corrected")
 TEACHERS = ("towers", "maze", "upgrades")
 """The scripted player's styles, which seeds take in turn."""
 PLAYER_DIES_AT, LONGEST_GAME = 120.0, 1800.0
+CORRECTIONS, MOST_PRACTICE_GAMES, PRACTICE_FROM = 10, 12, 1_000_000
 
 
 class Trial(NamedTuple):
@@ -29,10 +32,12 @@ class Trial(NamedTuple):
     survival: float
     shown: Counter[Action]
     copied: Counter[Action]
+    corrections: int
 
 
 def trial(companion: str, seed: int, style: str, **settings: Any) -> Trial:
     """Play one game of tower defence, in which the scripted player dies and leaves the base to the companion."""
+    corrections = 0
     with contextlib.ExitStack() as stack:
         if companion in ("none", "random"):
             mimic: Client = stack.enter_context(RandomCompanion(seed))
@@ -41,13 +46,54 @@ def trial(companion: str, seed: int, style: str, **settings: Any) -> Trial:
             with Session.open(path, create=True) as session:
                 session.configure(preset="paper" if companion == "paper" else "default", **settings)
             mimic = stack.enter_context(hosted_client(path, HELLO))
-        match = Match(mimic, seed, PlayerScript(STYLES[style], seed))
-        match.most_companions, match.scene_every = int(companion != "none"), 0
-        while not match.world.is_over and match.world.time < LONGEST_GAME:
-            if match.world.time == PLAYER_DIES_AT:
-                match.world.kill(match.player)
-            match.step()
-        return Trial(match.world.time, match.shown, match.copied)
+            if companion == "corrected":
+                with Session.open(path) as session:
+                    corrections = practise(mimic, session, seed, style)
+        match = _play(mimic, seed, style, LONGEST_GAME, companions=int(companion != "none"))
+        return Trial(match.world.time, match.shown, match.copied, corrections)
+
+
+def _play(mimic: Client, seed: int, style: str, seconds: float, companions: int = 1, teaches: bool = True) -> Match:
+    match = Match(mimic, seed, PlayerScript(STYLES[style], seed))
+    match.most_companions, match.scene_every, match.teaches = companions, 0, teaches
+    while not match.world.is_over and match.world.time < seconds:
+        if match.world.time == PLAYER_DIES_AT:
+            match.world.kill(match.player)
+        match.step()
+    return match
+
+
+def practise(mimic: Client, session: Session, seed: int, style: str) -> int:
+    """Have the teacher correct a companion in games with other seeds than `seed`. Returns how many times it did.
+
+    The play that the companion learned from for those games is then muted, so that only the verdicts carry over.
+    """
+    first = PRACTICE_FROM + seed * (MOST_PRACTICE_GAMES + 1)
+    _play(mimic, first, style, PLAYER_DIES_AT, companions=0)
+    mimic.episode()
+    for game in range(1, MOST_PRACTICE_GAMES + 1):
+        _play(mimic, first + game, style, LONGEST_GAME, teaches=False)
+        mimic.episode()
+        mimic.sync().wait(TIMEOUT)
+        session.catch_up()
+        while len(session.verdicts) < CORRECTIONS and _correct_one(session, style):
+            pass
+        if len(session.verdicts) == CORRECTIONS:
+            break
+    session.mute(rows=range(session.history.pair_count))
+    return len(session.verdicts)
+
+
+def _correct_one(session: Session, style: str) -> bool:
+    """Give an Instead, with the proposed reach, at the first entry of To review where the teacher disagrees."""
+    timeline = session.timeline()
+    for item in review(session.acting(), timeline, DEFAULT_LEARNER):
+        if not (item.action and (decided := timeline.decided(item.row))):
+            continue
+        if instead := correction(STYLES[style], decided.state, decided.allowed or (), item.action):
+            session.reject(timeline.state(item.row), item.action, instead=instead.value, decision=decided.number)
+            return True
+    return False
 
 
 def mix_overlap(one: Mapping[Any, float], other: Mapping[Any, float]) -> float:
@@ -90,6 +136,7 @@ def simulate(seeds: Sequence[int], progress: Progress = silent) -> dict[str, Any
         "survival": {name: [each.survival for each in played] for name, played in trials.items()},
         "median": medians,
         "styles": styles,
+        "corrections": [each.corrections for each in trials["corrected"]],
         "likeness": {
             name: [mix_overlap(each.shown, each.copied) for each in played] for name, played in helped.items()
         },

@@ -45,6 +45,8 @@ class Match:
         """In a blind round, what its one companion is called."""
         self.joins_at, self.joins_after_actions = JOINS_AT, JOINS_AFTER_ACTIONS
         self.asks_first, self.is_watched = script is None, True
+        self.teaches = True
+        """Whether the player's orders are sent as pairs."""
         self.has_takeover = False
         """Whether there is a takeover that could still be dropped."""
         self.shown: Counter[Action] = Counter()
@@ -138,7 +140,8 @@ class Match:
         agent, where = PLAYER if avatar is self.player else TAKEOVER_AGENT, None
         if order.action not in (Action.WAIT, Action.HEAL):
             where = sector_of(order.cell)
-        self.mimic.pair(state_of(self.world, avatar), order.action.value, t=self.t, agent=agent, context=where)
+        if self.teaches:
+            self.mimic.pair(state_of(self.world, avatar), order.action.value, t=self.t, agent=agent, context=where)
         self.shown[order.action] += 1
         self.has_takeover |= agent == TAKEOVER_AGENT
         self._took_over |= self.has_takeover
