@@ -90,8 +90,9 @@ def _correct_one(session: Session, style: str) -> bool:
     for item in review(session.acting(), timeline, DEFAULT_LEARNER):
         if not (item.action and (decided := timeline.decided(item.row))):
             continue
-        if instead := correction(STYLES[style], decided.state, decided.allowed or (), item.action):
-            session.reject(timeline.state(item.row), item.action, instead=instead.value, decision=decided.number)
+        state = timeline.state(item.row)
+        if instead := correction(STYLES[style], state, decided.allowed or (), item.action):
+            session.reject(state, item.action, instead=instead.value, decision=decided.number)
             return True
     return False
 
