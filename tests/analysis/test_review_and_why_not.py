@@ -7,7 +7,7 @@ from mimica import Session
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.review import QUEUE_LENGTH, review
 from mimica.analysis.why_not import find_counterfactuals, obstacle
-from mimica.data.play_events import DecisionRecord
+from mimica.data.play_events import DecisionRecord, Outcome, Participant
 from mimica.learners import LEARNERS
 from tests.made import EVERY_MODEL, HURT, RICH, awkward_rows, awkward_states, play, session_of
 from tests.shared import shared_log
@@ -51,6 +51,26 @@ def test_each_kind_of_odd_decision_is_found_once_with_its_reason():
     assert (item.action, item.alike) == ("Heal", 1)
     session.approve(decided.state, "Heal", decision=decided.number)
     assert queue(session)["too long"][0].action != "Heal"
+
+
+def test_what_poor_episodes_ended_in_leads_the_list_with_the_latest_novelty_first():
+    usual, hoarding = [RICH] * 30, [RICH | {"gold": 9000}] * 9
+    fading = [RICH | {"gold": 9000, "health": -health} for health in (10, 20, 30, 40, 50)]
+    recovered = [RICH | {"gold": -500}] * 3
+    episodes = {5: [*recovered, *usual, *hoarding, *fading], 90: [*usual, *recovered]}
+    session, asks = asked(session_of(ROWS), [state for states in episodes.values() for state in states]), 0
+    assert "ended" not in queue(session)
+    for outcome, states in episodes.items():
+        asks += len(states)
+        session.history.apply([Outcome(outcome, len(ROWS), (Participant(None, True, len(ROWS), len(states)),), asks)])
+    timeline = session.timeline()
+    first, second, *rest = review(session.companion, timeline, "tree")
+    assert first.words.startswith("never shown health under") and timeline.state(first.row)["health"] == -30
+    assert second.words == "never shown gold over 190, and ended there"
+    assert "ended" not in [item.reason for item in rest]
+    decided = timeline.decided(first.row)
+    session.approve(decided.state, decided.action, decision=decided.number, reach="state")
+    assert first.row not in [item.row for item in review(session.companion, session.timeline(), "tree")]
 
 
 def test_a_tie_is_found():

@@ -14,7 +14,7 @@ from mimica.games import trials
 from mimica.games.hosting import hosted_client
 from mimica.games.tower_defence.match import HELLO, TAKEOVER_AGENT, Match
 from mimica.games.tower_defence.pieces import Action
-from mimica.games.tower_defence.styles import STYLES, PlayerScript
+from mimica.games.tower_defence.styles import STYLES, PlayerScript, correction
 from mimica.games.trials import trial
 from mimica.samples import RECORDINGS, sample_log, sample_session
 from tests.e2e.test_cli import mimica  # noqa: F401
@@ -83,7 +83,7 @@ def test_the_seconds_survived_are_the_companions_result_unless_it_was_taken_over
 
 def short_trial(*job):
     """A worker process would not share the test's patches, so they are made here."""
-    with mock.patch.multiple(trials, PLAYER_DIES_AT=DIES_AT, LONGEST_GAME=LONGEST):
+    with mock.patch.multiple(trials, PLAYER_DIES_AT=DIES_AT, LONGEST_GAME=LONGEST, CORRECTIONS=2):
         return trial(*job)
 
 
@@ -92,10 +92,25 @@ def test_simulate_repeats_exactly_and_tells_two_styles_apart(mimica, monkeypatch
     result = mimica("simulate", "--seeds", 2, "--json").json
     assert {name: len(times) for name, times in result["survival"].items()} == dict.fromkeys(trials.COMPANIONS, 2)
     assert min(result["survival"]["none"]) > DIES_AT
-    again = short_trial("mimic", 1, result["styles"][1])
+    assert result["corrections"] == [2, 2]
+    assert result["likeness"]["corrected"] != result["likeness"]["mimic"]
+    # With nothing to correct, the other games must leave no trace.
+    with (
+        mock.patch.object(trials, "correction", return_value=None),
+        mock.patch.object(trials, "MOST_PRACTICE_GAMES", 1),
+    ):
+        again = short_trial("corrected", 1, result["styles"][1])
     assert again.survival == result["survival"]["mimic"][1]
     assert trials.mix_overlap(again.shown, again.copied) == result["likeness"]["mimic"][1]
     assert result["told_apart"]["mimic"] == [True, True]
+
+
+def test_a_teacher_corrects_only_what_it_would_not_do():
+    calm = {"gold": 200, "last action": None, "own health": 100, "damaged buildings": 0, "towers": 4, "walls": 0}
+    said = partial(correction, STYLES["towers"], possible=list(Action))
+    assert [said(calm, done=done) for done in (Action.TOWER, Action.DAMAGE)] == [None, None]
+    assert [said(calm, done=done) for done in (Action.WALL, Action.WAIT)] == [Action.TOWER, Action.TOWER]
+    assert said(calm | {"own health": 20}, done=Action.TOWER) is Action.HEAL
 
 
 def test_mixes_are_compared_as_shares():

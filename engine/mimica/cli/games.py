@@ -77,7 +77,7 @@ def play(
 
 @app.command()
 def simulate(
-    seeds: Annotated[int, typer.Option(min=1, metavar="N", help="How many games each companion plays.")] = 20,
+    seeds: Annotated[int, typer.Option(min=1, metavar="N", help="How many games each companion plays.")] = 12,
     first_seed: Annotated[int, typer.Option(min=0, metavar="N", help="For another set of games.")] = 0,
     json: AsJson = False,
 ) -> None:
