@@ -25,7 +25,7 @@ from mimica.learners import ALWAYS_TRAINED
 from mimica.util.errors import Progress, silent
 
 REASONS = ("no answer", "too long", "flicker", "unlike", "tie", "disagree")
-"""Why a decision is queued. After any mistakes and poor endings, the queue takes the strongest of each reason in turn."""
+"""Why a decision is queued. After mistakes and poor endings, the queue takes the strongest of each reason in turn."""
 MISTAKE, ENDED = "mistake", "ended"
 QUEUE_LENGTH, LEADING_MISTAKES, LEADING_ENDINGS = 10, 6, 3
 MOST_OUTCOMES, LATEST_EPISODES, MOST_AGENTS, LAST_DECISIONS = 100, 10, 4, 300
