@@ -180,7 +180,7 @@ class _Panicker(PlayerScript):
     def pair(self, state, action, t, agent, context):
         self.pairs.append(Pair(state, action, t, f"{agent} {self.seed}", context))
 
-    def episode(self, outcome):
+    def episode(self, agent=None, outcome=None):
         pass
 
 
