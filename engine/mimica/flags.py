@@ -15,6 +15,8 @@ from mimica.util.errors import MimicError
 PANEL = "How to read a log"
 ACTION_HELP = "The action's column or columns: names, or numbers from 1."
 IGNORE_HELP = "Columns not to learn from."
+RENAME_HELP = "What to call a feature. If another has that name, the two become one."
+MERGE_HELP = "Count one action, or one value of a part, as another."
 
 Command = Callable[..., None]
 
@@ -31,8 +33,9 @@ def _choices(
     agent: Annotated[str | None, _flag("--agent", "COL", "The column that says who acted.")] = None,
     episode: Annotated[str | None, _flag("--episode", "COL", "A column that changes with each episode.")] = None,
     kind: Annotated[list[str] | None, _flag("--kind", "COL=KIND", "number, boolean or category.")] = None,
-    rename: Annotated[list[str] | None, _flag("--rename", "COL=NAME", "What to call a feature.")] = None,
+    rename: Annotated[list[str] | None, _flag("--rename", "COL=NAME", RENAME_HELP)] = None,
     name_action: Annotated[list[str] | None, _flag("--name-action", "CODE=NAME", "What to call an action.")] = None,
+    merge_action: Annotated[list[str] | None, _flag("--merge-action", "OLD=NEW", MERGE_HELP)] = None,
     ranges: Annotated[
         int | None, _flag("--ranges", "N", "How many ranges a continuous action gets; 0 for none.")
     ] = None,
@@ -40,8 +43,17 @@ def _choices(
 ) -> ColumnChoices:
     lists = split_names(action_columns), split_names(ignore), split_names(use)
     named = _named(kind, "--kind", "lane=category"), _named(rename, "--rename", "hp=health")
+    merges = _named(merge_action, "--merge-action", "Atack=Attack")
     return ColumnChoices(
-        *lists, time, agent, episode, *named, _named(name_action, "--name-action", "3=Fire"), ranges, sample
+        *lists,
+        time,
+        agent,
+        episode,
+        *named,
+        _named(name_action, "--name-action", "3=Fire"),
+        ranges,
+        sample,
+        merge_actions=merges,
     )
 
 

@@ -68,7 +68,7 @@ class ColumnSource:
 
 
 def _unnamed(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
-    return apply_mapping(pairs, msgspec.structs.replace(mapping, names=()))
+    return apply_mapping(pairs, msgspec.structs.replace(mapping, names=(), merged=()))
 
 
 def source_of_table(table: Table, choices: ColumnChoices) -> ColumnSource:
@@ -77,7 +77,7 @@ def source_of_table(table: Table, choices: ColumnChoices) -> ColumnSource:
     def outcome(chosen: ColumnChoices) -> ColumnPreview:
         log = table.to_log(chosen.action, chosen.ignore, chosen.ranges)
         details = msgspec.structs.replace(chosen, action=(), ranges=None)
-        mapping = chosen_mapping(details, log.pairs, ColumnMapping(), (), table.name)[0]
+        mapping = chosen_mapping(details, log.pairs, ColumnMapping(), (), table.name, may_merge=False)[0]
         return ColumnPreview(_unnamed(log.pairs, mapping), mapping, bool(log.cuts) and not mapping.axes)
 
     found = {"ignore": table.find(choices.ignore), "use": table.find(choices.use)}

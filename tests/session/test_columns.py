@@ -107,7 +107,6 @@ def test_a_verdict_carries_over_to_an_action_with_the_same_names_and_waits_for_i
 @pytest.mark.parametrize(
     ("choices", "words"),
     [
-        ({"names": {"hp": "Gold"}}, "another column's name"),
         ({"names": {"hp": "x", "gold": "x"}}, "another column's name"),
         ({"names": {"hpp": "x"}}, "Did you mean “hp”"),
         ({"kinds": {"who": "number"}}, "cannot be a number"),

@@ -49,6 +49,7 @@ namespace Mimic
 
         readonly Feature[] features;
         readonly Layout layout;
+        readonly Json[] merges;
         readonly Output[] outputs;
         readonly StateReader reader;
         readonly Dictionary<string, Mind[]> minds = new Dictionary<string, Mind[]>();
@@ -59,6 +60,7 @@ namespace Mimic
             var states = file["states"].Each(each => each["cells"].Numbers);
             features = file["features"].Each(each => new Feature(each));
             layout = new Layout(file["layout"]);
+            merges = file["merged_actions"].Each(each => each);
             outputs = Array.ConvertAll(described, each => new Output(each, features, layout, states));
             Seed = described[0]["draw"]["seed"].Integer;
             reader = new StateReader(features, file["lists"].Texts);
@@ -116,7 +118,7 @@ namespace Mimic
             var name = ActionText(agent) ?? "";
             var last = Get(minds, name);
             var values = reader.Read(state);
-            var open = allowed?.Cast<object>().Select(layout.Read).Where(text => text != null).ToList();
+            var open = allowed?.Cast<object>().Select(Merged).Where(text => text != null).ToList();
             var roll = Stirred(Stirred(Seed) + NextDecision) / 4294967296.0;
             var now = new Mind[outputs.Length];
             var steps = new Step[outputs.Length];
@@ -144,13 +146,30 @@ namespace Mimic
         public void Did(MimicDecision decision, object action)
         {
             var own = (Mind[])decision?.Minds;
-            var text = layout.Read(action);
+            var text = Merged(action);
             for (var place = 0; text != null && place < own?.Length; place++)
             {
                 var done = outputs[place].ActionIn(text);
                 if (done != null && done != own[place].Memory.Previous)
                     own[place].Memory = new Memory(done, own[place].Memory.Owed);
             }
+        }
+
+        // The text of an action that the game gives, under the name that it was merged into.
+        string Merged(object action)
+        {
+            var text = layout.Read(action);
+            for (var index = 0; text != null && index < merges.Length; index++)
+            {
+                string old = merges[index]["old"].Text, kept = merges[index]["new"].Text;
+                var cell = merges[index]["cell"];
+                if (!cell.Exists) text = text == old ? kept : text;
+                else
+                    text = string.Join("|", text.Split('|').Select((own, place) =>
+                        cell.Integer >= 0 && cell.Integer != place ? own : string.Join(" + ",
+                            own.Split(new[] { " + " }, StringSplitOptions.None).Select(key => key == old ? kept : key))));
+            }
+            return text;
         }
 
         /// <summary>Forgets what an agent has done, or with no agent, what they all have.</summary>
@@ -1557,6 +1576,7 @@ namespace Mimic
         sealed class Feature
         {
             public readonly string Name, SentName, Derived;
+            public readonly string[] Merged;
             public readonly int[] Of;
             public readonly double[] Weights;
             public readonly int Back;
@@ -1566,6 +1586,7 @@ namespace Mimic
             {
                 Name = json["name"].Text;
                 SentName = json["sent_name"].Text;
+                Merged = json["merged"].Texts;
                 Derived = json["derived"].Text;
                 Of = json["of"].Integers;
                 if (Derived == "sum") Weights = json["weights"].Numbers;
@@ -1659,7 +1680,7 @@ namespace Mimic
             readonly HashSet<string> wanted = new HashSet<string>();
             readonly List<object> parents = new List<object>();
             readonly string[] lists;
-            readonly int[] lengths;
+            readonly int[] lengths, ranks;
 
             public StateReader(Feature[] features, string[] lists)
             {
@@ -1668,7 +1689,11 @@ namespace Mimic
                 lengths = new int[lists.Length];
                 for (var place = 0; place < features.Length; place++)
                     if (features[place].Derived == null)
+                    {
                         places[features[place].Name] = places[features[place].SentName] = place;
+                        foreach (var name in features[place].Merged) places[name] = place;
+                    }
+                ranks = new int[features.Length];
                 foreach (var name in places.Keys)
                     for (var end = 0; end <= name.Length; end++)
                         if (end == name.Length || name[end] == '.') wanted.Add(name.Substring(0, end));
@@ -1682,6 +1707,7 @@ namespace Mimic
                 var values = new object[features.Length];
                 parents.Clear();
                 Array.Clear(lengths, 0, lengths.Length);
+                for (var place = 0; place < ranks.Length; place++) ranks[place] = int.MaxValue;
                 if (IsList(state)) Put(values, "state", state);
                 else PutParts(values, "", state);
                 for (var list = 0; list < lists.Length; list++) Put(values, lists[list] + ".length", lengths[list]);
@@ -1702,7 +1728,14 @@ namespace Mimic
                         PutParts(values, name + ".", value);
                 }
                 else if (!plain.Equals("") && !plain.Equals(double.NaN) && places.TryGetValue(Numbered(name), out place))
+                {
+                    // A feature's own name comes before those that were merged into it.
+                    var merged = features[place].Merged;
+                    var rank = merged.Length == 0 ? -1 : Array.IndexOf(merged, Numbered(name));
+                    if (rank > ranks[place]) return;
+                    ranks[place] = rank;
                     values[place] = features[place].Take(plain);
+                }
             }
 
             // An item of a list whose length varies goes by its place, even where it came as x, y, z or w. This counts it.

@@ -90,6 +90,7 @@ var next_decision = 1
 var features = []
 
 var _file = null
+var _ranks = {}
 var _minds = {}
 var _places = {}
 var _stems = {}
@@ -161,7 +162,7 @@ func decide(state, more = {}):
 	if more.get("allowed") != null:
 		allowed = []
 		for action in more.get("allowed"):
-			var text = _whole_text(action)
+			var text = _merged(_whole_text(action))
 			if text != "":
 				allowed.append(text)
 	var steps = []
@@ -194,7 +195,7 @@ func decide(state, more = {}):
 
 ## What the companion did instead. Call it before that agent's next `decide`.
 func did(decision, action):
-	var text = "" if decision == null or _file == null else _whole_text(action)
+	var text = "" if decision == null or _file == null else _merged(_whole_text(action))
 	if text == "" or decision.minds.size() != _outputs.size():
 		return
 	for place in range(_outputs.size()):
@@ -203,6 +204,23 @@ func did(decision, action):
 		var done = _range_of(_amount_in(text)) if _output.has("axis") else _without_numbers(text)
 		if done != null and done != mind.memory[0]:
 			mind.memory = [done, mind.memory[1], 0]
+
+
+# An action's text, under the name that it was merged into.
+func _merged(text):
+	for merge in _file.get("merged_actions", []):
+		if not merge.has("cell"):
+			text = merge["new"] if text == merge["old"] else text
+			continue
+		var cells = []
+		for cell in text.split("|"):
+			var keys = []
+			var applies = merge.cell < 0 or int(merge.cell) == cells.size()
+			for key in cell.split(" + "):
+				keys.append(merge["new"] if applies and key == merge["old"] else key)
+			cells.append(_join(keys, " + "))
+		text = _join(cells, "|")
+	return text
 
 
 ## Forgets what an agent has done, or with no agent, what they all have.
@@ -315,7 +333,7 @@ func _take_up_feature(feature, place):
 	else:
 		feature["read_as"] = feature.sent_as
 	feature["is_number"] = feature.sent_as.kind == "number" and feature.read_as.kind == "number"
-	for known in [feature.name, feature.sent_name]:
+	for known in [feature.name, feature.sent_name] + feature.get("merged", []):
 		_places[known] = place
 		while known.rfind(".") >= 0:
 			known = known.substr(0, known.rfind("."))
@@ -479,6 +497,7 @@ func _sorted(places, keys, direction):
 func _state(state):
 	var values = []
 	values.resize(_file.features.size())
+	_ranks.clear()
 	for list in _lengths.keys():
 		_lengths[list] = 0
 	if state is Dictionary:
@@ -535,6 +554,12 @@ func _put_plain(values, path, plain):
 	if place == null:
 		return
 	var feature = _file.features[place]
+	if feature.has("merged"):
+		# A feature's own name comes before those that were merged into it.
+		var rank = feature.merged.find(_numbered(path))
+		if rank > _ranks.get(place, rank):
+			return
+		_ranks[place] = rank
 	if not (plain is float and feature.is_number):
 		plain = _converted(feature.read_as, _admitted(feature.sent_as, plain))
 	values[place] = plain

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import msgspec
 import numpy as np
 
 from mimica.companion.answer import record_for
@@ -13,7 +14,7 @@ from mimica.companion.companion import Companion
 from mimica.data.action_kinds import output_table
 from mimica.data.action_layout import Output
 from mimica.data.append_buffer import AppendBuffers
-from mimica.data.apply_mapping import apply_names
+from mimica.data.apply_mapping import apply_names, with_merged_actions
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.decision import Decision
 from mimica.data.derived import DerivedFeature, with_derived
@@ -133,6 +134,13 @@ class Timeline:
         if row < len(self) and (pairs := self.described(companion, learner)) is not self.played:
             state = pairs.state(row) | state
         if decided := self.decided(row):
+            if (then := companion.config.mapping).merged != self.mapping.merged:
+                # A companion from before a merge is given each value under the name that the game sent it by.
+                sent = then.named(decided.state | self.label.recalled(record_for(decided, self.output).derived))
+                state = sent | {name: (edits or {}).get(self.mapping.name_of(name), sent[name]) for name in sent}
+            merged = companion.config.mapping.merged_action
+            if decided.allowed and companion.config.mapping.merged_actions:
+                decided = msgspec.structs.replace(decided, allowed=tuple(map(merged, decided.allowed)))
             return companion.decide_again(decided, learner, state)
         return companion.decide(state, learner, turn=self.pair_number(row) or 0)
 
@@ -230,13 +238,18 @@ class TimelineBuilder:
         mapping = companion.config.mapping
         derived = companion.derived_among([*(each.name for each in used), *map(mapping.name_of, self._derived)])
         places = {number: decisions.place_of(number) for number in history.actions_taken} if derived else {}
-        taken = ((at, companion.output.action_of(history.actions_taken[number])) for number, at in places.items())
+        taken = (
+            (at, companion.output.action_of(mapping.merged_action(history.actions_taken[n])))
+            for n, at in places.items()
+        )
         done = {int(decision_rows[at]): action for at, action in taken if at is not None and action}
         if len(decision_rows):
             order = np.empty(len(is_pair), int)
             order[np.concatenate([pair_rows, decision_rows])] = np.arange(len(is_pair))
             asked = replace(self._decision_table, columns=tuple(map(with_kind, self._decision_table.columns)))
-            asked = output_table(table_with_lists(asked, companion.lists), companion.output)
+            asked = output_table(
+                with_merged_actions(table_with_lists(asked, companion.lists), mapping), companion.output
+            )
             played = recorded.concat_view(apply_names(asked, mapping)).take_view(order, PermutedView)
         if len(decision_rows) or derived:
             played = pairs = _with_history(played, derived, companion.label, done)

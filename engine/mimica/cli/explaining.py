@@ -129,7 +129,8 @@ def predict(
     else:
         states = Session.open(on).history.recording.pairs() if is_session_file(on) else _read_states(on, companion)
         states = apply_mapping(
-            states, msgspec.structs.replace(companion.config.mapping, action=(), names=(), kinds=(), parts=())
+            states,
+            msgspec.structs.replace(companion.config.mapping, action=(), names=(), kinds=(), parts=(), merged=()),
         )
         actions = play_whole(companion, states, learner)
     shown = list(map(functools.cache(companion.layout.value), actions)) if values else actions
@@ -150,7 +151,8 @@ def _read_states(log: Path, companion: Companion) -> PairTable:
         # Every row must have its answer, so a sample is no way out.
         raise MimicError(f"{refusal.cause} Split it, and give each part to --on in turn.") from None
     table.pairs = table_with_lists(table.pairs, companion.lists)
-    features = (f if f.name in table.names else replace(f, name=mapping.column_of(f.name)) for f in companion.features)
+    sent = ((f, [f.name, *mapping.columns_of(f.name)]) for f in companion.features)
+    features = (replace(f, name=next((n for n in names if n in table.names), names[1])) for f, names in sent)
     states, warnings = table.to_states(list(features))
     warn(warnings)
     warn_of_skipped(table.skipped, lambda entry: f"{log.name}, line {entry.line} has no answer: {entry.reason}.")

@@ -151,6 +151,7 @@ def parse_action(text: str, companion: Companion, is_new: bool = False) -> str:
         if unknown := [field.name for field in shape.fields[len(layout.shape.fields) :] if not layout.is_key_set]:
             parse_part(unknown[0], companion)
         text = own or text
+    text = companion.config.mapping.merged_action(text)
     if setting := layout.setting(text):
         part, known = setting.part, setting.part.kind is not PartKind.CHOICE or setting.value in setting.part.values
         if known or is_new:

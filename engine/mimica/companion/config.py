@@ -96,6 +96,7 @@ class CompanionConfig:
         mapping = msgspec.structs.replace(
             self.mapping,
             names=tuple((name(column), given) for column, given in self.mapping.names),
+            merged=tuple((name(old), name(new)) for old, new in self.mapping.merged),
             kinds=tuple((name(column), kind) for column, kind in self.mapping.kinds),
         )
         verdicts = (
@@ -197,7 +198,11 @@ class CompanionConfig:
             case Verdict():
                 return replace(self, recorded_verdicts=(*self.recorded_verdicts, self.naming.recorded(change)))
             case VerdictScoped():
-                return self.with_verdicts(v.with_reach(change) if v.id == change.verdict else v for v in self.verdicts)
+                verdicts = (
+                    self.naming.recorded(shown.with_reach(change)) if own.id == change.verdict else own
+                    for own, shown in zip(self.recorded_verdicts, self.verdicts, strict=True)
+                )
+                return replace(self, recorded_verdicts=tuple(verdicts))
             case Rule():
                 return replace(self, recorded_rules=_insert_rule(self.naming.recorded(change), self.recorded_rules))
             case Mute():
@@ -240,7 +245,9 @@ class CompanionConfig:
     def _with_mapping(self, change: MappingChange) -> "CompanionConfig":
         before, now = self.mapping.actions_key, change.mapping.actions_key
         config = self.renamed(change.mapping, change.relabelled)
-        config = config.with_change(SettingsChange(0, {"ignore": change.ignore}))
+        derive, idle = dict.fromkeys(map(change.mapping.name_of, config.settings.derive)), config.settings.idle
+        followed = {"derive": tuple(derive), "idle": idle and change.mapping.merged_action(idle)}
+        config = config.with_change(SettingsChange(0, {"ignore": change.ignore} | followed))
         if before == now:
             return replace(config, mapping=change.mapping)
         directives: list[Directive] = [*config.recorded_verdicts, *config.recorded_rules]

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from mimica.data.column_mapping import ColumnMapping, Names
-from mimica.data.conditions import Condition, Conditions, OneOf
+from mimica.data.conditions import Condition, Conditions, OneOf, all_hold, exactly
 from mimica.data.derived import ACTIONS
 from mimica.data.events import Directive, Rule, Verdict
 from mimica.data.values import Value
@@ -23,7 +23,13 @@ class Naming(NamedTuple):
 
     def shown(self, directive: _Directive) -> _Directive:
         """Translate a directive from recorded names to those on show."""
-        return self._translated(directive, self.mapping.name_of, dict(self.labels))
+        labels, mapping = dict(self.labels), self.mapping
+        for merge in reversed(mapping.merged_actions):
+            labels |= {old: labels.get(new, new) for old, new in merge.labels}
+        if mapping.merged:
+            directive = _for_merged_features(directive, mapping)
+        directive = self._translated(directive, mapping.name_of, labels)
+        return _with_actions(directive, mapping.merged_action) if mapping.merged_actions else directive
 
     def recorded(self, directive: _Directive) -> _Directive:
         """Translate a directive from the names on show to recorded ones."""
@@ -36,7 +42,7 @@ class Naming(NamedTuple):
         return tuple(sorted((first, now) for first, now in labels.items() if first != now))
 
     def _translated(self, directive: _Directive, name: Callable[[str], str], labels: Mapping[str, str]) -> _Directive:
-        if not (self.mapping.names or labels):
+        if not (self.mapping.names or self.mapping.merged or labels):
             return directive
 
         def value(feature: str, own: Value) -> Value:
@@ -60,3 +66,44 @@ class Naming(NamedTuple):
             unless=tuple(map(conditions, directive.unless)),
             stand_in=tuple(replace(branch, when=conditions(branch.when)) for branch in directive.stand_in),
         )
+
+
+def _for_merged_features(directive: _Directive, mapping: ColumnMapping) -> _Directive:
+    """A directive without what only told merged features apart, such as "hp is 5 and health is missing"."""
+    name = mapping.name_of
+
+    def tidied(some: Conditions) -> Conditions:
+        absent = [each for each in some if each == exactly(each.feature, None)]
+        tested = {name(each.feature): each.feature for each in some if each not in absent}
+        return tuple(c for c in some if c not in absent or tested.get(name(c.feature), c.feature) == c.feature)
+
+    if isinstance(directive, Rule):
+        return replace(directive, when=tidied(directive.when))
+    assert isinstance(directive, Verdict)
+    before, named = directive.state, mapping.named(directive.state)
+    after = before | {feature: named[name(feature)] for feature in before}
+    after |= {c.feature: named.get(name(c.feature)) for some in directive.condition_lists for c in some}
+    # It must still hold in its own state, where a feature that was missing may now have the other's value.
+    scope = (c for c in directive.scope if all_hold([c], after) or not all_hold([c], before))
+    unless = (tidied(some) for some in directive.unless)
+    return replace(
+        directive,
+        state={feature: after[feature] for feature in before},
+        scope=tidied(tuple(scope)),
+        unless=tuple(some for some in unless if not all_hold(some, after) or all_hold(some, before)),
+        stand_in=tuple(replace(branch, when=tidied(branch.when)) for branch in directive.stand_in),
+    )
+
+
+def _with_actions(directive: _Directive, merged: Callable[[str], str]) -> _Directive:
+    if isinstance(directive, Rule):
+        return replace(directive, action=directive.action and merged(directive.action))
+    assert isinstance(directive, Verdict)
+    action, instead, within = (
+        each and merged(each) for each in (directive.action, directive.instead, directive.within)
+    )
+    if action == instead:
+        # "Attack instead of Atack" now only asks for Attack.
+        return replace(directive, verdict="approve", action=action, instead=None, stand_in=(), within=within)
+    stand_in = tuple(replace(each, action=each.action and merged(each.action)) for each in directive.stand_in)
+    return replace(directive, action=action, instead=instead, stand_in=stand_in, within=within)

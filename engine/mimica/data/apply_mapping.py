@@ -44,14 +44,33 @@ def apply_mapping(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
         action = fill_missing(action, Column.of_texts("action", [NO_ACTION]).take(np.zeros(len(pairs), int)))
         features = tuple(c for c in columns.values() if c.name not in mapping.action or c.name in dict(mapping.cuts))
         pairs = replace(pairs, columns=features, action=action, marks=marks, shape=_mapped_shape(pairs, mapping))
-    return apply_names(_with_roles(pairs, columns, mapping), mapping)
+    return apply_names(with_merged_actions(_with_roles(pairs, columns, mapping), mapping), mapping)
+
+
+def with_merged_actions(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
+    if not mapping.merged_actions:
+        return pairs
+    texts = list(map(mapping.merged_action, pairs.actions))
+    return replace(pairs, action=pairs.action.recoded(replace(pairs.action.feature, values=()), texts))
 
 
 def apply_names(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
-    kinds, names = dict(mapping.kinds), {name: mapping.name_of(name) for name in pairs.by_name if mapping.names}
-    columns = (as_kind(column, kinds.get(column.name, column.feature.kind)) for column in pairs.columns)
-    named = (column.renamed(names.get(column.name, column.name)) for column in columns)
-    return replace(pairs, columns=tuple(named))
+    kinds, by_name = dict(mapping.kinds), dict[str, list[Column]]()
+    for column in pairs.columns:
+        own = as_kind(column, kinds.get(column.name, column.feature.kind))
+        by_name.setdefault(mapping.name_of(column.name), []).append(own)
+    return replace(pairs, columns=tuple(_merged(same, mapping).renamed(name) for name, same in by_name.items()))
+
+
+def _merged(columns: Sequence[Column], mapping: ColumnMapping) -> Column:
+    """One column from those that are the same feature, in the kind of the first that has any value."""
+    if len(columns) == 1:
+        return columns[0]
+    merged, *others = sorted(columns, key=lambda each: (each.missing().all(), mapping.precedence(each.name)))
+    for column in others:
+        other = as_kind(column, merged.feature.kind).coerced(merged.feature)
+        merged = Column(other.feature, np.where(merged.missing(), other.data, merged.data))
+    return merged
 
 
 def _mapped_shape(pairs: PairTable, mapping: ColumnMapping) -> ActionShape:

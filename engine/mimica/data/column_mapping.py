@@ -2,6 +2,7 @@
 
 import msgspec
 
+from mimica.data.action_merges import ActionMerge, merged_action
 from mimica.data.action_shape import PartKinds
 from mimica.data.derived import renamed_feature
 from mimica.data.schema import Kind
@@ -28,6 +29,10 @@ class ColumnMapping(msgspec.Struct, frozen=True, omit_defaults=True):
     """Whether a measurement among the chosen `action` is an axis. If not, each number or range is an action."""
     parts: PartKinds = ()
     """The kinds that the designer gave the action's parts."""
+    merged: Names = ()
+    """Each column that was merged into another, with that other, which is itself merged into none."""
+    merged_actions: tuple[ActionMerge, ...] = ()
+    """In the order that they apply."""
 
     @property
     def actions_key(self) -> tuple[object, ...]:
@@ -38,15 +43,39 @@ class ColumnMapping(msgspec.Struct, frozen=True, omit_defaults=True):
     def roles(self) -> tuple[str, ...]:
         return tuple(filter(None, (self.time, self.agent, self.episode)))
 
+    @property
+    def _shown(self) -> dict[str, str]:
+        names = dict(self.names)
+        for old, new in self.merged:
+            names |= dict.fromkeys((old, names.get(old, old)), names.get(new, new))
+        return names
+
     def name_of(self, column: str) -> str:
-        return renamed_feature(column, dict(self.names)) if self.names else column
+        return renamed_feature(column, self._shown) if self.names or self.merged else column
 
     def column_of(self, name: str) -> str:
         return renamed_feature(name, {shown: column for column, shown in self.names})
 
+    def columns_of(self, name: str) -> list[str]:
+        """A feature's column and those that were merged into it. Where several have a value, the first one's counts."""
+        column = self.column_of(name)
+        return [column, *(old for old, new in self.merged if new == column)]
+
+    def precedence(self, name: str) -> int:
+        """The order of `columns_of`, for a column by its recorded or its given name. A merged one's is above 0."""
+        olds = (old for old, _ in self.merged)
+        return next((place for place, old in enumerate(olds, 1) if old == self.column_of(name)), 0)
+
+    def merged_action(self, text: str) -> str:
+        """An action, or a setting of one part, under the name that it was merged into."""
+        return merged_action(text, self.merged_actions)
+
     def named(self, state: State) -> State:
         """Rename a state's features. No new name is another column's, so doing it twice changes nothing."""
-        if not self.names:
+        if not (names := self._shown):
             return state
-        names = dict(self.names)
-        return {renamed_feature(column, names): value for column, value in state.items()}
+        named = {renamed_feature(column, names): value for column, value in state.items()}
+        if len(named) < len(state):
+            given = sorted((column for column in state if state[column] is not None), key=self.precedence)
+            named |= {renamed_feature(column, names): state[column] for column in reversed(given)}
+        return named

@@ -213,6 +213,8 @@ class MappingChange(msgspec.Struct, frozen=True, omit_defaults=True, tag="reread
     relabelled: Names = ()
     """The actions' old labels and their new ones, which a condition on the previous action must follow."""
     screened: DefaultIgnores | None = None
+    merges: Names = ()
+    """The features and actions that it merges, each with the name that is kept."""
 
 
 class VerdictScoped(msgspec.Struct, frozen=True, omit_defaults=True, tag="scoped"):

@@ -129,7 +129,8 @@ def change_words(change: Change, label: Label) -> str:
         edit = "move" if change.place is not None else "change" if change.on else "switch off"
         return f"{'add' if change.replaces is None else edit} the rule “{rule_words(change, label)}”"
     if isinstance(change, MappingChange):
-        return "choose the columns"
+        merges = [f"{old} into {new}" for old, new in change.merges]
+        return f"merge {listing(merges, most=3)}" if merges else "choose the columns"
     if isinstance(change, Mute):
         return f"mute {change.title}"
     if isinstance(change, SettingsChange) and list(change.changes) == ["frozen"]:

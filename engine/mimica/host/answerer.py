@@ -143,6 +143,8 @@ class Answerer:
         companion = self._scheduler.companion
         state = self.as_asked(self._validator.query(ask.state, companion.config.mapping, companion.lists, asker.warn))
         allowed = None if ask.allowed is None else self._validator.allowed(ask.allowed, asker.warn)
+        if allowed and companion.config.mapping.merged_actions:
+            allowed = tuple(dict.fromkeys(map(companion.config.mapping.merged_action, allowed)))
         agent, starts = self._agents.note_ask(asker.peer.game, ask.agent, self._scheduler.pairs)
         if starts:
             self._episodes[agent] = _Episode()
@@ -152,7 +154,7 @@ class Answerer:
         """The state with any boolean that is neither true nor false made missing, as in a shipped companion."""
         mapping, features = self._scheduler.companion.config.mapping, self._scheduler.companion.trained.features
         booleans = (each for each in features if each.native is bool)
-        own = ((mapping.column_of(each.name) if mapping.names else each.name, each) for each in booleans)
+        own = ((name, each) for each in booleans for name in mapping.columns_of(each.name))
         odd = {name: None for name, feature in own if type(feature.coerce(state.get(name))) is str}
         return state | odd if odd else state
 
@@ -255,7 +257,9 @@ class Answerer:
         """Record what a companion really did, and if that was after its latest decision, have it remember so."""
         name, action = self.decision_numbered(did.decision).agent, self._validator.action_text(did.action)
         if (episode := self._episodes[name]).decision == did.decision:
-            episode.agent = with_action_taken(episode.agent, self._scheduler.companion.layout, action)
+            companion = self._scheduler.companion
+            taken = companion.config.mapping.merged_action(action)
+            episode.agent = with_action_taken(episode.agent, companion.layout, taken)
         self._recorder.add(ActionTaken(did.decision, action), 50 + len(action))
 
     def decision_numbered(self, number: int) -> DecisionRecord:

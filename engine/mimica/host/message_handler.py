@@ -85,7 +85,7 @@ class MessageHandler:
         if starts:
             self.breakpoints.forget(actor)
         history = _NO_HISTORY if starts else self._players.get(actor, _NO_HISTORY)
-        named = self._mapping.named(state)
+        named, action = self._mapping.named(state), self._mapping.merged_action(action)
         self._players[actor] = history.after(companion.output.action_of(action), named, message.t)
         if rules := companion.config.rules:
             recalled = companion.label.recalled(history.recall(companion.derived(), named, message.t))

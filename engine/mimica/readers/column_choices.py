@@ -17,6 +17,7 @@ from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import MISSING, Column, Kind
 from mimica.data.values import MAX_ACTIONS
 from mimica.data.wording import action_label, is_range
+from mimica.readers.merge_choices import with_merged_actions, with_merged_features
 from mimica.util.errors import MimicError, suggest
 
 NONE = ""
@@ -35,9 +36,11 @@ class ColumnChoices(msgspec.Struct, frozen=True, omit_defaults=True):
     episode: str | None = None
     kinds: Names = ()
     names: Names = ()
+    """A feature that is given another's name is merged into that one."""
     action_names: Names = ()
     ranges: int | None = None
     sample: int | None = None
+    merge_actions: Names = ()
 
     @staticmethod
     def of(**fields: Any) -> "ColumnChoices":
@@ -66,6 +69,7 @@ def chosen_mapping(
     ignored: Sequence[str],
     source: str,
     usual_cuts: Cuts = (),
+    may_merge: bool = True,
 ) -> tuple[ColumnMapping, tuple[str, ...]]:
     """`mapping` and its `ignored` features, with some choices made on top.
 
@@ -95,13 +99,17 @@ def chosen_mapping(
         new = msgspec.structs.replace(mapping, action=chosen, cuts=cuts, axes=axes, action_names=(), parts=())
     if PartKind.AXIS in dict(part_kinds).values() and not _may_have_axes(pairs, new):
         new = msgspec.structs.replace(new, action=action, cuts=(), axes=True, action_names=())
+    if new.actions_key != mapping.actions_key:
+        new = msgspec.structs.replace(new, merged_actions=())
     own_parts = _part_names(pairs, new) if part_kinds or choices.names else []
     new = msgspec.structs.replace(new, parts=_with_part_kinds(new, part_kinds, own_parts, source))
     feature_kinds = ((wanted, kind) for wanted, kind in choices.kinds if kind.lower() not in list(PartKind))
     kinds = dict(new.kinds) | {name: _kind(kind) for wanted, kind in feature_kinds for name in find([wanted])}
+    new = msgspec.structs.replace(new, kinds=tuple(kinds.items()))
+    new, renames = with_merged_features(new, choices.names, pairs) if may_merge else (new, choices.names)
     names = dict(new.names) | {
         own if (own := mapping.column_of(wanted)) in own_parts else find([wanted])[0]: " ".join(name.split())
-        for wanted, name in choices.names
+        for wanted, name in renames
     }
     new = msgspec.structs.replace(
         new,
@@ -112,6 +120,7 @@ def chosen_mapping(
         names=tuple((column, name) for column, name in names.items() if name not in ("", column)),
     )
     _validate(new, columns)
+    new = with_merged_actions(new, choices.merge_actions, pairs)
     read = apply_mapping(pairs, new)
     require_few_actions(read, new, source)
     _require_kinds(read, new, [new.column_of(name) for name, _ in part_kinds])
@@ -120,9 +129,11 @@ def chosen_mapping(
     new = msgspec.structs.replace(new, action_names=_action_names(choices, new, read.action))
     # What the player did, and who and when, must not be learned from as if it were the state.
     unfit = (*(before if action != before else ()), *action, *(role for role in new.roles if role not in mapping.roles))
-    wanted = dict.fromkeys([*map(mapping.column_of, ignored), *unfit, *find(choices.ignore)])
-    used = set(find(choices.use)) - set(action)
-    return new, tuple(new.name_of(name) for name in wanted if name not in used and new.name_of(name) in read.by_name)
+    # A merged feature is ignored only if the one that it became is.
+    still_ignored = (name for name in map(mapping.column_of, ignored) if name not in dict(new.merged))
+    wanted = dict.fromkeys([*still_ignored, *unfit, *find(choices.ignore)])
+    used = set(map(new.name_of, set(find(choices.use)) - set(action)))
+    return new, tuple(name for name in dict.fromkeys(map(new.name_of, wanted)) if name in read.by_name.keys() - used)
 
 
 def _may_have_axes(pairs: PairTable, mapping: ColumnMapping) -> bool:
@@ -170,7 +181,7 @@ def _validate(mapping: ColumnMapping, columns: Mapping[str, Column]) -> None:
     taken = {name.casefold(): name for name in columns}
     for recorded, name in mapping.names:
         if taken.setdefault(name.casefold(), recorded) != recorded:
-            raise MimicError(f"“{recorded}” cannot be called “{name}”, which is another column's name. Pick another.")
+            raise MimicError(f"“{recorded}” cannot be called “{name}”, another column's name. Pick another, or merge.")
     for name, kind in mapping.kinds:
         column = columns[name]
         changed = as_kind(column, kind)
@@ -193,7 +204,7 @@ def _validate(mapping: ColumnMapping, columns: Mapping[str, Column]) -> None:
 def _action_names(choices: ColumnChoices, mapping: ColumnMapping, action: Column) -> Names:
     names = dict(mapping.action_names)
     for wanted, name in choices.action_names:
-        if (code := action.feature.coerce(wanted)) not in action.feature.values:
+        if mapping.merged_action(str(code := action.feature.coerce(wanted))) not in action.feature.values:
             raise MimicError(f"There is no action “{wanted}” to name. {suggest(wanted, action.feature.values)}")
         names[str(code)] = " ".join(name.split())
     names = {code: name for code, name in names.items() if name not in ("", action_label(code, action.name))}

@@ -35,7 +35,7 @@ class Agent:
         """Decide what to do in `state`, at `t` seconds, among the `allowed` actions if those are given."""
         companion = self._companion()
         listed = [allowed] if isinstance(allowed, str) else allowed
-        actions = None if listed is None else tuple(map(self._recorded_action, listed))
+        actions = None if listed is None else tuple(map(self._action, listed))
         flat = companion.parse_state(state, strict=False)
         result = move(companion, self.learner, self._state, flat, seconds(t), actions, next(self._turns))
         self._state = result.agents
@@ -43,7 +43,10 @@ class Agent:
 
     def did(self, action: object) -> None:
         """Say what it really did after its latest decision, if that was another action."""
-        self._state = with_action_taken(self._state, self._companion().layout, self._recorded_action(action))
+        self._state = with_action_taken(self._state, self._companion().layout, self._action(action))
+
+    def _action(self, action: object) -> str:
+        return self._companion().config.mapping.merged_action(self._recorded_action(action))
 
     def end_episode(self) -> None:
         """Forget its history, as at the end of a life or a round."""

@@ -49,6 +49,8 @@ def verdict(
 ) -> Verdict:
     meant = actions_by_given_name(companion)
     judged, better = action_named(action, meant), None if instead is None else action_named(instead, meant)
+    merged = companion.config.mapping.merged_action
+    judged, better = merged(judged), better and merged(better)
     flat, layout = companion.parse_state(state), companion.layout
     judged, better, within = about_parts(judged, better, lambda: companion.decide_whole(flat).action, layout)
     concerned = outputs_concerned(Verdict(DRAFT, kind, flat, judged, (), better), layout)

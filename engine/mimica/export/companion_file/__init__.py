@@ -8,7 +8,7 @@ from typing import Any
 
 from mimica.companion import Companion
 from mimica.export.companion_file.features import FeatureTable
-from mimica.export.companion_file.layout import axis_json, has_held_keys, layout_json, settings_json
+from mimica.export.companion_file.layout import axis_json, has_held_keys, layout_json, merges_json, settings_json
 from mimica.export.companion_file.models import model_json, usual_contexts
 from mimica.export.companion_file.packing import Json, packed
 from mimica.export.companion_file.stored_states import StoredStates
@@ -37,7 +37,10 @@ def write_companion(
     shippable, warnings = with_shippable_verdicts(outputs)
     contents = _contents(outputs, shippable, learner, progress)
     # A file that needs nothing newer keeps the lower version, so that runtimes already in games can play it.
-    is_newer = has_held_keys(companion.layout) or not contents.keys().isdisjoint(["lists", "outputs", "settings"])
+    is_newer = has_held_keys(companion.layout) or not contents.keys().isdisjoint(
+        ["lists", "outputs", "settings", "merged_actions"]
+    )
+    is_newer = is_newer or any("merged" in feature for feature in contents["features"])
     text = _encode(contents, VERSION if is_newer else 1)
     progress("Writing the companion", 1)
     with atomic_write(target, sources) as partial:
@@ -60,6 +63,7 @@ def _contents(outputs: Sequence[Companion], shippable: Sequence[Companion], lear
         "preset": first.settings.preset,
         **({"layout": layout_json(layout)} if layout.shape.fields else {}),
         **({"lists": lists} if (lists := features.lists()) else {}),
+        **({"merged_actions": merges} if (merges := merges_json(first.config.mapping.merged_actions)) else {}),
         "features": features.as_json(),
         **({"states": states.as_json(), "outputs": described} if states else described[0]),
     }

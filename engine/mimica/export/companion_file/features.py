@@ -87,6 +87,9 @@ class FeatureTable:
             # A host knows no kind for a feature that has never had a value.
             sent_as = _kind(None) if column is None or column.missing().all() else kind
             entry = {"name": name, "sent_name": own_name, "sent_as": sent_as}
+            given = dict(mapping.names)
+            if merged := [each for old in mapping.columns_of(name)[1:] for each in (old, given.get(old)) if each]:
+                entry["merged"] = merged
             described.append(entry | ({} if kind == sent_as else {"read_as": kind}))
         return described
 

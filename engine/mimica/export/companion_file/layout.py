@@ -1,9 +1,10 @@
 """The action's shape and parts as JSON: what a runtime needs to read a game's action, and to give one back."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from mimica.data.action_layout import ActionLayout, Output, Part, Setting, number_text
+from mimica.data.action_merges import ActionMerge
 from mimica.data.action_shape import Field, PartKind
 from mimica.data.actions import NO_ACTION
 from mimica.export.companion_file.packing import Json, packed
@@ -81,3 +82,10 @@ def _setting(setting: Setting, output: Output) -> Json:
     if setting.sign == "=":
         return own | {"action": output.range_of(number)}
     return own | {"limit": packed([-math.inf, number] if setting.sign == ">" else [number, math.inf])}
+
+
+def merges_json(merges: Sequence[ActionMerge]) -> list[Json]:
+    return [
+        {"old": each.old, "new": each.new} | ({"cell": -1 if each.cell is None else each.cell} if each.part else {})
+        for each in merges
+    ]

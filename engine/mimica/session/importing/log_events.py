@@ -9,11 +9,14 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
+from mimica.companion.config import CompanionConfig
+from mimica.data.action_kinds import layout_of, output_table
 from mimica.data.action_ranges import MAX_DISCRETE_FRACTIONS
 from mimica.data.action_shape import ActionShape
 from mimica.data.apply_mapping import apply_mapping, apply_names
 from mimica.data.column_mapping import ColumnMapping, Cuts
 from mimica.data.column_names import folded
+from mimica.data.derived import PREVIOUS
 from mimica.data.events import DRAFT, Event, LogImported, MappingChange
 from mimica.data.labels import Labels, recorded_by_name
 from mimica.data.pair_table import Mark, PairTable
@@ -22,6 +25,7 @@ from mimica.data.values import MAX_ACTIONS
 from mimica.data.wording import count
 from mimica.readers import Log, Table
 from mimica.readers.column_choices import ColumnChoices, chosen_mapping
+from mimica.readers.merge_choices import merges_made
 from mimica.session import default_ignores
 from mimica.session.history import History
 from mimica.session.importing.action_order import in_order, objects_in_order
@@ -217,20 +221,38 @@ def mapping_change_for(choices: ColumnChoices, history: History, afresh: bool = 
         return None
     config, pairs = default_ignores.config_with_pending(history), history.recording.pairs()
     before, ignored = config.mapping, config.settings.ignore
-    start = (ColumnMapping(before.action, before.cuts, axes=before.axes), ()) if afresh else (before, ignored)
-    mapping, ignore = chosen_mapping(choices, pairs, *start, "This session", usual_mapping(history).cuts)
+    merges = {"merged": before.merged, "merged_actions": before.merged_actions}
+    blank = msgspec.structs.replace(ColumnMapping(before.action, before.cuts, axes=before.axes), **merges)
+    start = (blank, ()) if afresh else (before, ignored)
+    mapping, ignore = chosen_mapping(choices, pairs, *start, "This session", usual_mapping(history).cuts, not afresh)
     if mapping.agent != before.agent and (muted := [mute.title for mute in config.mutes if mute.players]):
         raise MimicError(f"You have muted {muted[0]}. Unmute them before choosing another column for who acted.")
     if mapping.actions_key == before.actions_key:
         labels = Labels(before.action_names, apply_mapping(pairs.take(slice(1)), before).action.name)
         relabelled = labels.changed_to(mapping.action_names, pairs.by_name)
-        change = MappingChange(DRAFT, mapping, ignore, relabelled=relabelled)
+        mapping = _with_merged_labels(mapping, config, pairs)
+        change = MappingChange(DRAFT, mapping, ignore, relabelled=relabelled, merges=merges_made(before, mapping))
     elif len(history.decisions):
         raise MimicError("A game has been answered with this session's actions, so they cannot be changed.")
     else:
         change = MappingChange(DRAFT, mapping, ignore, apply_mapping(pairs, mapping).actions[:MAX_ACTIONS])
     change = default_ignores.with_default_ignores(change, history, choices.use)
     return change if change.screened or (mapping, set(ignore)) != (before, set(ignored)) else None
+
+
+def _with_merged_labels(mapping: ColumnMapping, config: CompanionConfig, pairs: PairTable) -> ColumnMapping:
+    """Give each new merge of actions the labels that a condition on the previous action must follow."""
+    merges, firsts = list(mapping.merged_actions), {now: first for first, now in config.labels}
+    for place, merge in enumerate(merges):
+        if merge not in config.mapping.merged_actions and PREVIOUS not in pairs.by_name:
+            before = msgspec.structs.replace(mapping, merged_actions=tuple(merges[:place]))
+            layout = layout_of(read := apply_mapping(pairs, before), before)
+            label = Labels(config.mapping.action_names, read.action.name, layout)
+            actions = output_table(read, layout.output("")).actions
+            labels = ((label(action), label(merge.applied_to(action))) for action in actions)
+            changed = tuple((firsts.get(old, old), firsts.get(new, new)) for old, new in labels if old != new)
+            merges[place] = msgspec.structs.replace(merge, labels=changed)
+    return msgspec.structs.replace(mapping, merged_actions=tuple(merges))
 
 
 def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list[Event], list[str]]:
