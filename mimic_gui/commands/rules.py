@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-import msgspec
-
 from mimic_gui.commands.command import Command, Section
 from mimic_gui.controllers.app import App
 from mimic_gui.panels.pairs.panel import PairsPanel
@@ -36,12 +34,6 @@ def _can_edit(app: App) -> bool:
     return isinstance(app.workspace.highlight.chosen, Rule) and not (app.editor.queue.busy or is_editing)
 
 
-def _edit(app: App) -> None:
-    app.workspace.draft.begin(
-        Draft(msgspec.structs.replace(_chosen(app), id=DRAFT, replaces=_chosen(app).id, place=None))
-    )
-
-
 def _change(app: App, **edit: Any) -> None:
     rule = _chosen(app).id
     app.editor.change("The change to the rule", lambda session, _: session.edit_rule(rule, **edit))
@@ -63,7 +55,6 @@ COMMANDS = (
     Command(NEW, "pause_on_find", "&Pause the game on what is found", "Ctrl+B",
         lambda app: app.docks[PairsPanel].draft_rule("pause"), tip="Stop a live game as this comes true"),
     Command(EDIT, "next_rule", "Choose the ne&xt rule or mute", "U", lambda app: app.docks[RulesPanel].choose_next()),
-    Command(EDIT, "edit_rule", "&Edit the chosen rule", "E", _edit, enabled=_can_edit),
     Command(EDIT, "switch_rule", "Switch the rule &on or off", "O", lambda app: _change(app, on=not _chosen(app).on),
         enabled=_can_edit),
     Command(EDIT, "rule_up", "Move the rule &up", "Ctrl+Up", partial(_move, -1), tip=ORDER_TIP,

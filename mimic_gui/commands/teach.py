@@ -2,9 +2,12 @@
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from mimic_gui.commands.command import Command, Needs, Section
 from mimic_gui.components.action_menu import offer_instead
 from mimic_gui.controllers.app import App
+from mimic_gui.dialogs.base import LineDialog
 from mimic_gui.panels.answer.panel import AnswerPanel
 from mimic_gui.panels.origin.panel import OriginPanel
 from mimic_gui.panels.preview.panel import PreviewPanel
@@ -18,7 +21,7 @@ from mimic_gui.state.judging import choose_instead, judge
 from mimic_gui.state.view import View
 from mimica import Session
 from mimica.data.action_shape import PartKind
-from mimica.data.events import Change, Rule, Verdict
+from mimica.data.events import DRAFT, Change, Directive, Rule, Verdict
 from mimica.data.pair_table import Mark
 from mimica.session import drafts
 from mimica.teaching.proposal import Proposal
@@ -77,9 +80,7 @@ def _apply(app: App) -> None:
         assert change
         return session.apply(change, progress)
 
-    what = (
-        f"Your verdict at {draft.when}" if isinstance(draft.base, Verdict) else f"“{draft_title(draft, app.workspace)}”"
-    )
+    what = f"Your verdict at {draft.when}" if draft.when else f"“{draft_title(draft, app.workspace)}”"
     state.set(None)
     app.editor.change(what, make, if_refused=lambda: state.set(state.current or draft.edited()))
 
@@ -125,6 +126,34 @@ def _remove(app: App) -> None:
         app.editor.change("The removal", lambda session, progress: session.remove(chosen.id, progress))
 
 
+def _can_edit(app: App) -> bool:
+    return isinstance(app.workspace.highlight.chosen, Directive) and not (
+        app.editor.queue.busy or app.workspace.draft.current
+    )
+
+
+def _edit(app: App) -> None:
+    chosen, doc = app.workspace.highlight.chosen, app.workspace.doc
+    if isinstance(chosen, Verdict):
+        app.workspace.draft.begin(Draft.editing(chosen, doc.current.companion.for_part(doc.output_for(chosen))))
+    elif isinstance(chosen, Rule):
+        app.workspace.draft.begin(Draft(replace(chosen, id=DRAFT, replaces=chosen.id, place=None)))
+
+
+def _write_note(app: App) -> None:
+    chosen = app.workspace.highlight.chosen
+    assert isinstance(chosen, Directive)
+
+    def save() -> None:
+        if (note := dialog.line.text()) != chosen.note:
+            app.editor.change("The note", lambda session, _: session.edit(chosen.id, note=note))
+
+    ask = "Say why, for whoever reads this later. The report and a failed check show it too."
+    dialog = LineDialog(app.window, "Note", "Note", ask, chosen.note, drafts.tidy_note)
+    dialog.accepted.connect(save)
+    dialog.open()
+
+
 def _naming(verb: str, change: str | None) -> str:
     return f"{verb}: {change}" if change else verb
 
@@ -167,6 +196,10 @@ COMMANDS = (
     Command(UNDO, "redo", "Re&do", "Ctrl+Shift+Z; Ctrl+Y", lambda app: app.editor.step(back=False),
         needs=Needs.DOCUMENT, also_in=ELSEWHERE, enabled=lambda app: app.workspace.doc.current.redo,
         current_title=lambda app: _naming("Redo", app.workspace.doc.current.redo)),
+    Command(UNDO, "edit", "&Edit the chosen verdict or rule", "E", _edit,
+        tip="Change where it holds", enabled=_can_edit),
+    Command(UNDO, "note", "Write a n&ote on it…", "Ctrl+Alt+T", _write_note,
+        tip="Say why you gave the chosen verdict or rule", enabled=_can_edit),
     Command(UNDO, "remove", "Re&move the chosen verdict, rule or mute", "Ctrl+Delete", _remove,
         enabled=lambda app: app.workspace.highlight.chosen),
 )  # fmt: skip

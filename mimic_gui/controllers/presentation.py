@@ -125,7 +125,7 @@ class PresentationController:
 
         def keep() -> None:
             if document is self.editor.document:
-                bookmark = make(dialog.caption.text())
+                bookmark = make(dialog.line.text())
                 self.editor.keep(bookmark, partial(self._show_kept, bookmark))
 
         dialog.accepted.connect(keep)

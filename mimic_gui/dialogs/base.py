@@ -1,4 +1,6 @@
-"""The base of every dialog, and two small ones."""
+"""The base of every dialog, and some small ones."""
+
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QDialog, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
@@ -35,29 +37,35 @@ class Dialog(QDialog):
         self.resize(width, height)
 
 
-class CaptionDialog(Dialog):
-    """Asks for a bookmark's caption."""
+class LineDialog(Dialog):
+    """Asks for one line of text. `tidy` raises if a text will not do."""
 
-    ASK = "Say what this shows. It is the headline of its slide, and of its place in the report."
-
-    def __init__(self, parent: QWidget, title: str, caption: str) -> None:
+    def __init__(self, parent: QWidget, title: str, name: str, ask: str, text: str, tidy: Callable[[str], str]) -> None:
         super().__init__(parent, title, "Save")
-        self.caption, self.hint = QLineEdit(caption), Paragraph()
-        self.caption.setAccessibleName("Caption")
-        self.caption.textChanged.connect(self._check)
-        self.fill(self.hint, self.caption, width=580, height=120)
+        self.line, self.hint, self._ask, self._tidy = QLineEdit(text), Paragraph(), ask, tidy
+        self.line.setAccessibleName(name)
+        self.line.textChanged.connect(self._check)
+        self.fill(self.hint, self.line, width=580, height=120)
         self._check()
-        self.caption.selectAll()
-        self.caption.setFocus()
+        self.line.selectAll()
+        self.line.setFocus()
 
     def _check(self) -> None:
-        text, problem = self.caption.text(), ""
+        text, problem = self.line.text(), ""
         try:
-            tidy_caption(text)
+            self._tidy(text)
         except MimicError as error:
             problem = str(error)
         self.confirm.setEnabled(not problem)
-        self.hint.set_text(problem if problem and text else self.ASK, "warn" if problem and text else "muted")
+        self.hint.set_text(problem if problem and text else self._ask, "warn" if problem and text else "muted")
+
+
+class CaptionDialog(LineDialog):
+    """Asks for a bookmark's caption."""
+
+    def __init__(self, parent: QWidget, title: str, caption: str) -> None:
+        ask = "Say what this shows. It is the headline of its slide, and of its place in the report."
+        super().__init__(parent, title, "Caption", ask, caption, tidy_caption)
 
 
 class NotesDialog(Dialog):

@@ -1,5 +1,6 @@
 """How a draft is described, in the Preview panel and on a slide."""
 
+from mimic_gui.presenters.verdicts import verdict_title
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.preview import PreviewResult
@@ -10,6 +11,8 @@ from mimica.data.wording import conditions_words
 def draft_title(draft: Draft, workspace: Workspace) -> str:
     change, label = draft.base, workspace.doc.label
     if isinstance(change, Verdict):
+        if change.replaces is not None:
+            return f"Change “{verdict_title(workspace, change)}”"
         if change.instead is not None:
             return f"{label(change.instead)}, not {workspace.doc.brief(change.action)}"
         return f"{change.verdict.capitalize()} {label(change.action)}"

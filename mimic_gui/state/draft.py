@@ -10,9 +10,10 @@ from mimic_gui.state.signal import Signal
 from mimica.analysis.preview import PreviewResult
 from mimica.analysis.timeline import NO_ROW
 from mimica.companion import Companion
-from mimica.companion.verdicts import propose_reach
+from mimica.companion.verdicts import draft_edit, propose_reach
 from mimica.data.conditions import Conditions
 from mimica.data.events import DRAFT, Rule, SettingsChange, Teaching, Verdict
+from mimica.data.reach import Reach
 from mimica.teaching.proposal import Proposal, ReachOption, Replacement
 from mimica.util.errors import Progress
 
@@ -23,6 +24,12 @@ class Shape(NamedTuple):
     scope: Conditions
     unless: tuple[Conditions, ...]
     replacement: Replacement = "next"
+
+
+def _shape_of(reach: Reach, verdict: Verdict) -> Shape:
+    if reach.stand_in:
+        return Shape(reach.scope, reach.unless, "next" if verdict.with_reach(reach).has_next_choice else "played")
+    return Shape(reach.scope, reach.unless, "named" if verdict.wanted else "next")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +57,12 @@ class Draft:
     """The designer's own conditions, which the slider comes back to at the stop where they were made."""
     picked: Replacement | None = None
     """What takes a rejected action's place, once the designer has said. It holds at every stop."""
+    earlier: Reach | None = None
+    """For an edit of a verdict: the reach that it has. It stays just as it is until its shape is changed."""
+
+    @classmethod
+    def editing(cls, verdict: Verdict, companion: Companion) -> "Draft":
+        return cls(draft_edit(companion, verdict), shape=_shape_of(verdict.reach, verdict), earlier=verdict.reach)
 
     @classmethod
     def ignoring(cls, feature: str, ignore: bool, companion: Companion) -> "Draft":
@@ -123,8 +136,12 @@ class Draft:
         proposal = self.proposal or propose_reach(companion, self.base, progress)
         kept = (option for option in proposal.options if self.shape and option.outline == self.shape[:2])
         stop = self.stop if self.proposal else proposal.options.index(next(kept, proposal.proposed))
-        reach = proposal.reach if self.shape is None else proposal.reach_of(*self.shape, progress)
-        return replace(self, proposal=proposal, stop=stop, change=self.base.with_reach(reach))
+        own = self.own
+        if self.earlier and self.shape and self.shape == _shape_of(self.earlier, self.base):
+            reach, own = self.earlier, (stop, self.shape)
+        else:
+            reach = proposal.reach if self.shape is None else proposal.reach_of(*self.shape, progress)
+        return replace(self, proposal=proposal, stop=stop, own=own, change=self.base.with_reach(reach))
 
 
 class DraftState:

@@ -15,12 +15,12 @@ from tests.docs.manual import prose, rows, section, spans
 PYTHON, CLIENTS = "docs/python.md", "docs/clients.md"
 PROMISED = {
     "Session": "open close save_copy add_pair end_episode import_log choose_columns train classify explain agent "
-    "explain_decision approve reject add_rule edit_rule mute check remove undo redo configure settings "
+    "explain_decision approve reject add_rule edit edit_rule mute check remove undo redo configure settings "
     "verdicts rules mutes",
     "Agent": "act did end_episode",
     "Decision": "action value parts unaided sentence ranked context overruled directives as_json",
-    "Verdict": "id verdict state action instead",
-    "Rule": "id kind action on",
+    "Verdict": "id verdict state action instead note",
+    "Rule": "id kind action on note",
     "Mute": "id title",
     "Settings": " ".join(mimica.Settings.__struct_fields__),
     "MimicError": "",

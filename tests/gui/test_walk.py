@@ -10,7 +10,7 @@ from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFileDialog, QToolTip
 
-from mimic_gui.dialogs.base import CaptionDialog
+from mimic_gui.dialogs.base import LineDialog
 from mimic_gui.dialogs.condition import ConditionDialog
 from mimic_gui.dialogs.settings import SettingsDialog
 from mimica import Session
@@ -49,7 +49,7 @@ FAVOURITES += [
     "why_not",
     "next_review",
     "next_rule",
-    "edit_rule",
+    "edit",
     "use_mlp-recurrent",
     "use_auto",
     "use_tree",
@@ -154,8 +154,8 @@ def take_a_step(designer, logs, rng):
     elif isinstance(dialog, QFileDialog):
         dialog.reject()
     elif dialog:
-        if isinstance(dialog, CaptionDialog):
-            dialog.caption.setText(rng.choice(["Look", "<b>odd</b> & " * 20]))
+        if isinstance(dialog, LineDialog):
+            dialog.line.setText(rng.choice(["Look", "<b>odd</b> & " * 20]))
         if isinstance(dialog, SettingsDialog):
             dialog.preset.setCurrentIndex(rng.randrange(2 if logs or workspace.learner.picked in ALWAYS_TRAINED else 1))
             dialog.k.setValue(rng.choice([1, 5, 25]))

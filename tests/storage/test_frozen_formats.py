@@ -124,9 +124,17 @@ def test_format_5_with_axes_opens_whole(tmp_path):
     assert [value["keys"] for value in values[1:]] == [["fire"], []]
 
 
-def test_the_newest_frozen_session_holds_every_type_of_event(tmp_path):
-    path = Path(shutil.copy(FROZEN.with_name(f"format-{FORMAT_VERSION}.mimic"), tmp_path))
-    assert {type(event) for event in Journal(path).read()} == set(typing.get_args(Event))
+def test_format_5_with_notes_an_edit_and_a_merge_opens_whole(tmp_path):
+    session = Session.open(shutil.copy(FROZEN.with_name("format-5-merged.mimic"), tmp_path))
+    (verdict,), (rule,) = session.verdicts, session.rules
+    assert (verdict.note, verdict.scope[0].high, rule.note, session.settings.k) == ("Too timid", 30, "No towers", 3)
+    session.undo()
+    assert (session.verdicts, session.rules, session.settings.k) == ((verdict,), (), 5)
+
+
+def test_the_newest_frozen_sessions_hold_every_type_of_event(tmp_path):
+    paths = [Path(shutil.copy(path, tmp_path)) for path in FROZEN.parent.glob(f"format-{FORMAT_VERSION}*.mimic")]
+    assert {type(event) for path in paths for event in Journal(path).read()} == set(typing.get_args(Event))
 
 
 def test_the_write_ahead_log_of_a_killed_writer_of_format_4_is_read(tmp_path):

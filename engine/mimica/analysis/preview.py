@@ -150,15 +150,17 @@ class Previewer:
         differ = np.flatnonzero(answers != (before := self._before[places]))
         was, becomes = (self._column(codes[differ]) for codes in (before, answers))
         switches = count_switches(was, becomes, self.companion.output)
+        own = change.id, change.replaces if isinstance(change, Verdict) else None
         overturned = [
             verdict
             for verdict in after.verdicts
-            if verdict.id != change.id
+            if verdict.id not in own
             and why_broken(verdict, after, [self.learner])
             and not why_broken(verdict, self.companion, [self.learner])
         ]
         rows = self._rows[places[differ]]
-        narrowed = [v for v in self.companion.verdicts if v not in overturned and self._narrows(change, v, rows)]
+        others = (v for v in self.companion.verdicts if v not in overturned and v.id not in own)
+        narrowed = [v for v in others if self._narrows(change, v, rows)]
         done = self.timeline.played.action.take(rows)
         by_player = self.timeline.played.teaches()[rows]
         errors = [_errors(each, done) for each in (becomes, was)]
@@ -190,11 +192,12 @@ class Previewer:
 
     def _after(self, change: Teaching, progress: Progress) -> tuple[Companion, Ints, Ints]:
         """The changed companion, the indices of the rows where it could answer otherwise, and its answers there."""
-        if not isinstance(change, Verdict):
+        if not isinstance(change, Verdict) or change.replaces is not None:
             after, places = self.companion.with_change(change), np.arange(len(self._rows))
             after.model(self.learner, progress)
-            if isinstance(change, Rule):
-                edited = [rule for rule in self.companion.own_config.rules if rule.id == change.replaces]
+            if isinstance(change, Directive) and _marks(after) == _marks(self.companion):
+                taught: list[Directive] = [*self.companion.own_config.rules, *self.companion.verdicts]
+                edited = [each for each in taught if each.id == change.replaces]
                 places = np.flatnonzero(self._reached(after, [change]) | self._reached(self.companion, edited))
             return after, places, self._answers(after, places, progress)
         # What its reinforcement pair sways is worked out once, whatever its reach.
@@ -275,6 +278,11 @@ class Previewer:
         within = changed[verdict.reach.mask(self.companion.prepare_table(self.timeline.played.take_view(changed)))]
         decisions = (self.timeline.decide(self._answering(row), self.learner, row) for row in within[:5].tolist())
         return any(verdict in decision.directives for decision in decisions)
+
+
+def _marks(companion: Companion) -> list[int]:
+    """How each reinforcement pair is learned, which an edit of a verdict's reach can change."""
+    return [verdict.pair_marks for verdict in companion.reinforcing]
 
 
 def _errors(answers: Column, done: Column) -> Floats:

@@ -31,7 +31,7 @@ from mimica.companion import Companion
 from mimica.companion.verdicts import propose_reach
 from mimica.data.events import Mute, Rule, RuleKind, Verdict
 from mimica.data.values import Label
-from mimica.data.wording import change_words, count, reach_words, rule_words
+from mimica.data.wording import change_words, count, note_words, reach_words, rule_words
 from mimica.flags import with_column_flags
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import read_table
@@ -41,11 +41,13 @@ from mimica.session.importing.log_events import earlier_import
 from mimica.teaching.directives import barred_by
 from mimica.teaching.parts import outputs_concerned
 from mimica.teaching.proposal import CAUSES, LEARNS, Proposal
+from mimica.teaching.small_scopes import is_exact
 from mimica.util.errors import MimicError, silent
 
 app = typer.Typer()
 
 OnlyPreview = Annotated[bool, typer.Option("--preview", help="Say what would change, and store nothing.")]
+Note = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for whoever reads it later.")]
 NewAction = Annotated[bool, typer.Option("--new-action", help="Allow an action that was never recorded.")]
 
 
@@ -61,6 +63,7 @@ def verdict(
     reach: Annotated[
         str, typer.Option(metavar="WHERE", help="proposed, state, everywhere, or conditions: 'gold < 50 and …'.")
     ] = "proposed",
+    note: Note = None,
     new_action: NewAction = False,
     preview: OnlyPreview = False,
     learner: LearnerName = DEFAULT_LEARNER,
@@ -85,12 +88,57 @@ def verdict(
             proposal = propose_reach(companion, draft)
             draft, (remarks, details) = draft.with_reach(proposal.reach), _describe_proposal(proposal, companion.label)
         scope = "in this state" if reach == "state" else reach_words(draft.reach)
-        reached = len(_concerned(draft, companion)[0].with_change(draft).reach(draft))
-        note = f"It holds {scope}, which takes in {count(reached, 'recorded pair')}."
-        note = "\n".join([note + f" {LEARNS}" * draft.learns, *remarks])
-        _save_or_preview(
-            opened, draft, preview, learner, json, note, reach=reached, scope=scope, learns=draft.learns, **details
-        )
+        words, fields = _describe_reach(draft, scope, companion)
+        remark = "\n".join([words, *remarks])
+        _save_or_preview(opened, drafts.noted(draft, note or ""), preview, learner, json, remark, **fields, **details)
+
+
+def _describe_reach(draft: Verdict, scope: str, companion: Companion) -> tuple[str, dict[str, Any]]:
+    reached = len(_concerned(draft, companion)[0].with_change(draft).reach(draft))
+    words = f"It holds {scope}, which takes in {count(reached, 'recorded pair')}." + f" {LEARNS}" * draft.learns
+    return words, {"reach": reached, "scope": scope, "learns": draft.learns}
+
+
+def _scope_words(verdict: Verdict, companion: Companion) -> str:
+    return "in this state" if is_exact(verdict, companion.features) else reach_words(verdict.reach)
+
+
+@app.command()
+def edit(
+    session: SessionFile,
+    change: Annotated[int, typer.Argument(metavar="ID")],
+    reach: Annotated[
+        str | None,
+        typer.Option(metavar="WHERE", help="Conditions, or everywhere. For a verdict, also proposed or state."),
+    ] = None,
+    note: Note = None,
+    preview: OnlyPreview = False,
+    learner: LearnerName = DEFAULT_LEARNER,
+    json: AsJson = False,
+) -> None:
+    """Change the reach or the note of a verdict or a rule. `mimica verdicts` and `mimica rules` give the ids."""
+    with open_session(session) as opened:
+        companion = opened.acting()
+        draft, remark, fields = drafts.edited(companion, change, reach, note, silent), "", dict[str, Any]()
+        if isinstance(draft, Verdict):
+            remark, fields = _describe_reach(draft, _scope_words(draft, companion), companion)
+        _save_or_preview(opened, draft, preview, learner, json, remark, **fields)
+
+
+@app.command()
+def verdicts(session: SessionFile, json: AsJson = False) -> None:
+    """List the verdicts, the oldest first, with their reaches and notes."""
+    companion = open_session(session).acting()
+    listed = [
+        (each.id, change_words(each, companion.label), _scope_words(each, companion), each.note)
+        for each in companion.config.verdicts_in_effect
+    ]
+    if json:
+        printing.print_json([dict(zip(("verdict", "says", "scope", "note"), each, strict=True)) for each in listed])
+    elif listed:
+        printing.print_table(("Id", "Verdict", "Reach", "Note"), [(str(id_), *rest) for id_, *rest in listed])
+    else:
+        print("There are no verdicts in force.")
 
 
 def _describe_proposal(proposal: Proposal, label: Label) -> tuple[list[str], dict[str, Any]]:
@@ -109,6 +157,7 @@ def rule(
     kind: Annotated[RuleKind, typer.Argument(metavar="always|never|pause")],
     action: Annotated[str | None, typer.Option(metavar="A", help="A pause rule may leave it out.")] = None,
     when: Annotated[str, typer.Option(metavar="CONDITIONS", help="Such as 'health < 20 and gold >= 50'.")] = "",
+    note: Note = None,
     new_action: NewAction = False,
     preview: OnlyPreview = False,
     learner: LearnerName = DEFAULT_LEARNER,
@@ -118,7 +167,8 @@ def rule(
     with open_session(session) as opened:
         companion = opened.acting()
         action = action and parse_action(action, companion, new_action)
-        _save_or_preview(opened, drafts.rule(companion, kind, action, when), preview, learner, json)
+        draft = drafts.noted(drafts.rule(companion, kind, action, when), note or "")
+        _save_or_preview(opened, draft, preview, learner, json)
 
 
 @app.command()
@@ -232,18 +282,18 @@ def rules(
             opened.edit_rule(first, place=0)
         elif (switched := on if off is None else off) is not None:
             opened.edit_rule(switched, on=off is None)
-        listed = [(each.id, each.on, rule_words(each, opened.companion.label)) for each in opened.rules]
+        listed = [(each.id, each.on, rule_words(each, opened.companion.label), each.note) for each in opened.rules]
         if json:
             printing.print_json(
                 {
-                    "rules": [{"rule": number, "on": is_on, "says": says} for number, is_on, says in listed],
+                    "rules": [dict(zip(("rule", "on", "says", "note"), each, strict=True)) for each in listed],
                     "mutes": [{"mute": each.id, "of": each.title} for each in opened.mutes],
                 }
             )
             return
-        listed += [(each.id, True, f"mute {each.title}") for each in opened.mutes]
+        listed += [(each.id, True, f"mute {each.title}", "") for each in opened.mutes]
         printing.print_table(
-            ("Id", "", "Rule"), [(str(n), "on" if is_on else "off", says) for n, is_on, says in listed]
+            ("Id", "", "Rule", "Note"), [(str(n), "on" if is_on else "off", *rest) for n, is_on, *rest in listed]
         )
         if not listed:
             print("There are no rules in force, and nothing is muted.")
@@ -288,7 +338,9 @@ def check(
     held = len(results) - len(broken)
     learned = [each.verdict.id for each in results if each.is_learned and not each.reason]
     if json:
-        reasons = [{"verdict": each.verdict.id, "kind": _noun(each.verdict), "reason": each.reason} for each in broken]
+        reasons = [
+            {"verdict": each.id, "kind": _noun(each), "reason": reason, "note": each.note} for each, reason, _ in broken
+        ]
         printing.print_json({"held": held, "broken": reasons, "learned": learned})
     else:
         verdicts = len(companion.config.verdicts)
@@ -297,7 +349,7 @@ def check(
             print(f"The learner by itself agrees with {len(learned):,} of them.")
         for each, reason, _ in broken:
             words = rule_words(each, companion.label) if isinstance(each, Rule) else change_words(each, companion.label)
-            print(f"{_noun(each).capitalize()} {each.id}, “{words}”, is broken. {reason}")
+            print(f"{_noun(each).capitalize()} {each.id}, “{words}”, is broken. {reason}{note_words(each)}")
     if broken:
         raise typer.Exit(1)
 

@@ -16,6 +16,7 @@ from mimica.data.events import (
     Directive,
     Extent,
     MappingChange,
+    Merge,
     Mute,
     Removal,
     Rule,
@@ -195,6 +196,10 @@ class CompanionConfig:
 
     def with_change(self, change: Teaching | VerdictScoped | DefaultIgnores) -> "CompanionConfig":
         match change:
+            case Verdict(replaces=int(target)):
+                edited = msgspec.structs.replace(self.naming.recorded(change), id=target, replaces=None)
+                verdicts = tuple(edited if each.id == target else each for each in self.recorded_verdicts)
+                return replace(self, recorded_verdicts=verdicts)
             case Verdict():
                 return replace(self, recorded_verdicts=(*self.recorded_verdicts, self.naming.recorded(change)))
             case VerdictScoped():
@@ -263,7 +268,10 @@ class CompanionConfig:
 
     def lacks_target_of(self, change: object) -> bool:
         """Whether a change removes or edits something that is no longer in force."""
-        target = change.target if isinstance(change, Removal) else change.replaces if isinstance(change, Rule) else None
+        if isinstance(change, Merge):
+            return any(map(self.lacks_target_of, change.changes))
+        edited = change.replaces if isinstance(change, Directive) else None
+        target = change.target if isinstance(change, Removal) else edited
         return target is not None and self.in_force(target) is None
 
     def in_force(self, change: int) -> Verdict | Rule | Mute | None:

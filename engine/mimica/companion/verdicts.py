@@ -42,12 +42,18 @@ def draft_verdict(
     return Verdict(DRAFT, kind, state, action, scope, instead, is_close=True, ignored=ignored, **where)
 
 
+def draft_edit(companion: Companion, verdict: Verdict) -> Verdict:
+    """An edit of a verdict that is in force, with no reach beyond its own state yet."""
+    own = draft_verdict(companion, verdict.verdict, verdict.state, verdict.action)
+    return replace(verdict.with_reach(own.reach), id=DRAFT, replaces=verdict.id, ignored=own.ignored)
+
+
 def propose_reach(companion: Companion, verdict: Verdict, progress: Progress = silent) -> Proposal:
     """The reaches to offer for a verdict. They come from the default preset's tree and weights, whatever acts."""
     concerned, part = outputs_concerned(verdict, companion.layout), part_named(verdict, companion.layout)
     companion = companion.for_part(next(iter(concerned), None))
     verdict = for_output(verdict, companion.output) or verdict
-    verdict = replace(verdict, state=companion.prepare_state(verdict.state))
+    verdict = replace(verdict, id=verdict.replaces or verdict.id, state=companion.prepare_state(verdict.state))
     derived = _derived_in(verdict.state, companion)
     if part and not part.axis:
         companion, derived = companion.for_part_alone(part), tuple(d for d in derived if not d.follows_actions)

@@ -85,6 +85,9 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     """The companion that it is for. Blank for every one."""
     within: str | None = None
     """If it is about one choice or button: the whole answer then, for its reinforcement pair's other parts."""
+    note: str = ""
+    replaces: int | None = None
+    """The verdict that this is an edit of. That one keeps its id, and so its place among the others."""
 
     @property
     def condition_lists(self) -> tuple[Conditions, ...]:
@@ -140,6 +143,7 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, tag="rule"):
     """The rule that this is an edit of."""
     place: int | None = None
     """Where it goes in the list, from 0. Otherwise where the one that it replaces was, or last."""
+    note: str = ""
     character: str = ""
     """The companion that it is for. Blank for every one."""
 
@@ -266,6 +270,14 @@ class Retrain(msgspec.Struct, frozen=True, omit_defaults=True, tag="retrain"):
     """As in `ModelUpdated`."""
 
 
+class Merge(msgspec.Struct, frozen=True, tag="merge"):
+    """The changes that one file of teaching brought. They are undone together, and their ids come before its own."""
+
+    id: int
+    name: str
+    changes: tuple[Verdict | Rule | Mute | Removal | SettingsChange | MappingChange | Retrain, ...]
+
+
 class Undo(msgspec.Struct, frozen=True, tag="undo"):
     change: int
 
@@ -274,7 +286,7 @@ class Redo(msgspec.Struct, frozen=True, tag="redo"):
     change: int
 
 
-Change = Verdict | Rule | Mute | Removal | SettingsChange | MappingChange | Retrain
+Change = Verdict | Rule | Mute | Removal | SettingsChange | MappingChange | Retrain | Merge
 """What a designer does and can undo. Changes are numbered from 1."""
 
 Directive = Verdict | Rule
@@ -294,6 +306,19 @@ Layout = FeaturesDeclared | KeyedById | ActionShape
 
 Record = Pair | Step | TrainingStarted | Layout | PlayEvent
 Event = PairTable | Record
+
+
+def numbered(change: Change, first: int) -> Change:
+    """The change with ids from `first` on."""
+    if not isinstance(change, Merge):
+        return msgspec.structs.replace(change, id=first)
+    parts = tuple(msgspec.structs.replace(each, id=id_) for id_, each in enumerate(change.changes, first))
+    return Merge(first + len(parts), change.name, parts)
+
+
+def parts_of(step: Step) -> tuple[Step, ...]:
+    """A merge's changes, or any other step by itself."""
+    return step.changes if isinstance(step, Merge) else (step,)
 
 
 def features_tested(directives: Iterable[Directive]) -> tuple[str, ...]:

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
+from msgspec.structs import replace
+
 from mimica.data.actions import Action, ActionSchema
 from mimica.data.conditions import Condition, OneOf, Range
-from mimica.data.events import Change, MappingChange, Mute, Removal, Rule, SettingsChange, Verdict
+from mimica.data.events import Change, Directive, MappingChange, Merge, Mute, Removal, Rule, SettingsChange, Verdict
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.reach import Reach
 from mimica.data.values import Label, Value, as_text, parse_boolean, parse_number
@@ -117,9 +119,18 @@ def verdict_words(verdict: Verdict, label: Label) -> str:
     return f"{'Approved' if verdict.verdict == 'approve' else 'Rejected'} {action} {where}"
 
 
+def note_words(directive: Directive) -> str:
+    """Its note, to follow a sentence about it. Blank if it has none."""
+    return f" Note: {directive.note}" if directive.note else ""
+
+
 def change_words(change: Change, label: Label) -> str:
     """A change as a short phrase, such as "reject Wait"."""
+    if isinstance(change, Merge):
+        return f"merge {change.name}"
     if isinstance(change, Verdict):
+        if change.replaces is not None:
+            return f"change the verdict “{change_words(replace(change, replaces=None), label)}”"
         if change.instead is not None:
             return f"{label(change.instead)} instead of {label(change.action)}"
         return f"{change.verdict} {label(change.action)}"

@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 from mimica.companion import Companion
 from mimica.data.column_mapping import Names
 from mimica.data.events import (
+    Change,
     ChangeRequest,
     DefaultIgnores,
     Extent,
@@ -21,6 +22,7 @@ from mimica.data.events import (
     Undo,
     Verdict,
     VerdictScoped,
+    numbered,
 )
 from mimica.host.recorder import Recorder
 from mimica.host.trainer import Trainer
@@ -232,7 +234,7 @@ class TrainingScheduler:
             companion = await self._trainer.fit(config, self._learners)
 
     def _numbered(self, step: Step) -> Step:
-        return replace(step, id=self.change_log.next_id) if hasattr(step, "id") else step
+        return numbered(step, self.change_log.next_id) if isinstance(step, Change) else step
 
     def apply(self, step: Step, prepared: Companion | None = None, found: Names = ()) -> None:
         """Put a step in force and store it. One that needs training comes with the companion `prepared` for it."""

@@ -7,8 +7,6 @@ import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
-from msgspec.structs import replace
-
 from mimica.data.bookmarks import Bookmark
 from mimica.data.events import (
     ChangeRequest,
@@ -20,6 +18,7 @@ from mimica.data.events import (
     SettingsChange,
     TrainingStarted,
     Undo,
+    numbered,
 )
 from mimica.session import default_ignores
 from mimica.session.history import History
@@ -53,9 +52,13 @@ class LocalBackend(Backend):
     def change(self, requests: Sequence[ChangeRequest]) -> list[int]:
         """Store all of the changes, or none."""
         history = self._store.history
-        numbered = [_numbered(each, id_) for id_, each in enumerate(requests, history.change_log.next_id)]
-        self.commit([*(_leading_events(numbered[0], history) if numbered else ()), *numbered])
-        return [each.change if isinstance(each, Undo | Redo) else each.id for each in numbered]
+        steps, next_id = list[ChangeRequest](), history.change_log.next_id
+        for request in requests:
+            if not isinstance(request, Undo | Redo):
+                next_id = (request := numbered(request, next_id)).id + 1
+            steps.append(request)
+        self.commit([*(_leading_events(steps[0], history) if steps else ()), *steps])
+        return [each.change if isinstance(each, Undo | Redo) else each.id for each in steps]
 
     def save_bookmark(self, bookmark: Bookmark) -> None:
         self.commit([*default_ignores.pending(self._store.history), bookmark])
@@ -100,10 +103,6 @@ class RemoteBackend(Backend):
             "Not saved: a host is serving this session, and pairs must come through it. Stop it first, or "
             f"send them as a game would: mimica replay LOG --to {self._address.host}:{self._address.port} --speed 0"
         )
-
-
-def _numbered(request: ChangeRequest, id_: int) -> ChangeRequest:
-    return request if isinstance(request, Undo | Redo) else replace(request, id=id_)
 
 
 def _leading_events(first: ChangeRequest, history: History) -> Sequence[Event]:

@@ -13,6 +13,7 @@ from mimica.data.events import (
     Extent,
     LogImported,
     MappingChange,
+    Merge,
     ModelUpdated,
     Mute,
     Redo,
@@ -22,6 +23,7 @@ from mimica.data.events import (
     Step,
     Undo,
     Verdict,
+    parts_of,
 )
 from mimica.data.lists import numbered_names
 
@@ -89,13 +91,13 @@ class ChangeLog:
             self.redoable.clear()
 
     def in_force(self, first: int = 0) -> Iterator[tuple[Step, Extent]]:
-        """The steps from one place on, without those that are undone."""
+        """The steps from one place on, without those that are undone, and with each merge's changes in its place."""
         active = set(self.undoable)
         lapsed = self._changes_with_ignores - active
         for step, extent in self.steps[first:]:
             is_undone = isinstance(step, Change) and step.id not in active
             if not (is_undone or (isinstance(step, DefaultIgnores) and step.change in lapsed)):
-                yield step, extent
+                yield from ((part, extent) for part in parts_of(step))
 
     def config(self, character: str = "") -> CompanionConfig:
         """What is in force for one character's companion, or with none, for the session's usual one.
@@ -126,7 +128,7 @@ class ChangeLog:
                     through = latest if step.through is None else step.through
                     trained = step.extent or extent
                     config = replace(config, trained=trained, trained_through=through, chosen_at=trained.pairs)
-                case Undo() | Redo():
+                case Undo() | Redo() | Merge():
                     pass
                 case _:
                     config = config.with_change(step)

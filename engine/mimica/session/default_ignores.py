@@ -23,6 +23,7 @@ from mimica.data.events import (
     SettingsChange,
     Verdict,
     features_tested,
+    parts_of,
 )
 from mimica.data.pair_table import PairTable
 from mimica.ingest.recording import Recording
@@ -145,7 +146,8 @@ def columns_taught_on(change_log: ChangeLog, recorded: PairTable) -> set[str]:
     A close scope and a stand-in do not count: Mimic drew them, from whichever features seemed to tell the most.
     """
     config = change_log.config()
-    others = [*(each for _, each in config.set_aside), *(change_log.changes[change] for change in change_log.redoable)]
+    undone = (part for change in change_log.redoable for part in parts_of(change_log.changes[change]))
+    others = [*(each for _, each in config.set_aside), *undone]
     verdicts = [
         replace(each, stand_in=())
         for each in (*config.verdicts, *others)

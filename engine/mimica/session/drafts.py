@@ -1,17 +1,17 @@
 """Checking a requested verdict, rule or mute, and drafting it as a change that can be previewed or applied."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
 from msgspec.structs import replace
 
 from mimica.companion.companion import Companion
-from mimica.companion.verdicts import draft_verdict, propose_reach
+from mimica.companion.verdicts import draft_edit, draft_verdict, propose_reach
 from mimica.data.action_layout import ActionLayout
 from mimica.data.column_names import find_columns
 from mimica.data.derived import require_derived
-from mimica.data.events import DRAFT, Mute, Rule, RuleKind, Verdict
+from mimica.data.events import DRAFT, Directive, Mute, Rule, RuleKind, Verdict
 from mimica.data.labels import recorded_by_name
 from mimica.data.pair_table import Mark
 from mimica.data.values import action_text
@@ -23,6 +23,8 @@ from mimica.teaching.parts import about_parts, outputs_concerned, require_sound,
 from mimica.util.errors import MimicError, Progress, suggest
 
 Logs = Sequence[LogSpan]
+LONGEST_NOTE = 500
+_Directive = TypeVar("_Directive", bound=Directive)
 
 
 def actions_by_given_name(companion: Companion) -> dict[str, str]:
@@ -58,6 +60,10 @@ def verdict(
     if where["decision"] is None:
         where = where | {"row": companion.row_of(flat) if where["row"] is None else int(where["row"])}
     draft = draft_verdict(companion, kind, flat, judged, better, within=within, **where)
+    return _with_reach(draft, reach, companion, progress)
+
+
+def _with_reach(draft: Verdict, reach: str, companion: Companion, progress: Progress) -> Verdict:
     if reach == "state":
         return draft
     if reach == "proposed":
@@ -65,7 +71,7 @@ def verdict(
     if not reach.strip():
         raise MimicError("The reach is empty. Give proposed, state, everywhere, or conditions such as “gold < 50”.")
     scope = () if reach == "everywhere" else parse_conditions(reach, companion.described)
-    if kind == "approve" or better is not None or len(concerned) > 1:
+    if draft.wanted is not None or len(outputs_concerned(draft, companion.layout)) > 1:
         return replace(draft, scope=scope, is_close=False)
     return draft.with_reach(propose_reach(companion, draft, progress).standing_in(scope, (), progress))
 
@@ -102,6 +108,38 @@ def edited_rule(companion: Companion, number: int, on: bool | None, place: int |
         raise MimicError(f"There is no rule {number} in force. A rule gets a new id each time that it is changed.")
     place = None if place is None else min(max(int(place), 0), len(rules) - 1)
     return replace(earlier, id=DRAFT, on=earlier.on if on is None else bool(on), replaces=earlier.id, place=place)
+
+
+def edited(companion: Companion, number: int, reach: str | None, note: str | None, progress: Progress) -> Directive:
+    """A verdict or rule with another reach or note. A rule's reach is its conditions."""
+    taught: list[Directive] = [*companion.config.verdicts, *companion.config.rules]
+    if (earlier := next((each for each in taught if each.id == number), None)) is None:
+        raise MimicError(f"No verdict or rule {number} is in force. It may have been undone, changed or removed.")
+    if reach is None and note is None:
+        raise MimicError("There is nothing to change. Give another reach, or a note.")
+    earlier = earlier if note is None else noted(earlier, note)
+    if isinstance(earlier, Rule):
+        if reach is not None:
+            when = rule(companion, earlier.kind, earlier.action, "" if reach == "everywhere" else reach).when
+            earlier = replace(earlier, when=when)
+        return replace(earlier, id=DRAFT, replaces=number, place=None)
+    if reach is None:
+        return replace(earlier, id=DRAFT, replaces=number)
+    companion = companion.for_part(next(iter(outputs_concerned(earlier, companion.layout)), None))
+    return _with_reach(draft_edit(companion, earlier), reach, companion, progress)
+
+
+def tidy_note(note: str) -> str:
+    """A note on one line."""
+    if len(note := " ".join(note.split())) > LONGEST_NOTE:
+        raise MimicError(f"The note has {len(note):,} characters. Shorten it to {LONGEST_NOTE}.")
+    if note.encode(errors="ignore").decode() != note:
+        raise MimicError("The note holds a broken character. Type it again.")
+    return note
+
+
+def noted(directive: _Directive, note: str) -> _Directive:
+    return replace(directive, note=tidy_note(note))
 
 
 def settings(companion: Companion, given: dict[str, Any]) -> dict[str, Any]:

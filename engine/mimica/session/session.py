@@ -21,6 +21,7 @@ from mimica.data.column_mapping import ColumnMapping
 from mimica.data.events import (
     DRAFT,
     Change,
+    Directive,
     Mute,
     Redo,
     Removal,
@@ -300,6 +301,10 @@ class Session(Store):
         """Switch a rule on or off, or move it. The result has a new id."""
         return self._make(None, drafts.edited_rule, rule, on, place)
 
+    def edit(self, change: int, *, reach: str | None = None, note: str | None = None) -> Directive:
+        """Give a verdict or rule another reach, or a note. A verdict keeps its id, and a rule gets a new one."""
+        return self._make(None, drafts.edited, int(change), reach, note, silent)
+
     def mute(self, *, rows: Iterable[int] = (), log: str | None = None, player: str | None = None) -> Mute:
         """Stop learning from the stretches that hold some rows, from an imported log, or from a player."""
         return self._make(None, lambda acting: drafts.mute(acting, self.history.imported_spans(), rows, log, player))
@@ -317,7 +322,10 @@ class Session(Store):
         backend = self._backend(progress)
         if self.history.change_log.config().lacks_target_of(draft):
             raise MimicError("No such verdict, rule or mute is in force. It may have been undone, changed or removed.")
-        return msgspec.structs.replace(draft, id=backend.change([draft])[0])
+        (change,) = backend.change([draft])
+        if isinstance(draft, Verdict) and draft.replaces is not None:
+            return msgspec.structs.replace(draft, id=draft.replaces, replaces=None)
+        return msgspec.structs.replace(draft, id=change)
 
     def apply_all(self, changes: Sequence[Change], progress: Progress | None = None) -> None:
         """Make several changes. All are stored or none, except that a host takes them one at a time."""

@@ -23,6 +23,7 @@ from mimic_gui.widgets.controls import CommandButton, Tabs, command_link, link
 from mimic_gui.widgets.labels import Line, Sentence
 from mimic_gui.widgets.layouts import STRETCH, column, row, stretched
 from mimic_gui.widgets.paint import tooltip
+from mimica.data.wording import note_words
 
 TIMES = "A time, or a moment, is one unbroken stretch of an action, however many pairs it spans."
 MODELS = "Explain this decision by the model that made it, or by the model as it is now (M)"
@@ -121,4 +122,5 @@ class AnswerPanel(Panel):
             tip=done.action or "",
         )
         sentence = reason_words(workspace)
-        self.sentence.set_text(sentence, TIMES if "player" in sentence and not self.doc.output.part else "")
+        notes = "".join(map(note_words, workspace.shown.decision().directives))
+        self.sentence.set_text(sentence + notes, TIMES if "player" in sentence and not self.doc.output.part else "")

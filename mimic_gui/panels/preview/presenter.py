@@ -55,6 +55,8 @@ def about_words(draft: Draft, workspace: Workspace) -> str:
     if isinstance(change, Verdict):
         if draft.proposal is None:
             return "Working out how far it should reach…"
+        if isinstance(draft.change, Verdict) and draft.change.reach == draft.earlier:
+            return "Its reach as it is. Move the slider, or change a condition."
         if stop is None:
             return "Your own conditions."
         words = f"{'Proposed' if stop == draft.proposal.proposed else 'Reaches'}: {_WHY[stop.basis]}."
@@ -135,7 +137,8 @@ def conflict_words(effect: PreviewResult, workspace: Workspace) -> tuple[str, To
     sentences += filter(None, [lost_words(effect.lost, workspace.doc.label), effect.in_play_words])
     if sentences:
         return " ".join(sentences), "warn"
-    verdicts = len(workspace.doc.verdicts)
+    draft = workspace.draft.current
+    verdicts = len(workspace.doc.verdicts) - bool(draft and draft.earlier)
     if not verdicts:
         return "", "muted"
     return (

@@ -9,7 +9,7 @@ from mimic_gui.widgets.labels import Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, framed, row, stretched
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.events import Mute, Rule
-from mimica.data.wording import rule_words
+from mimica.data.wording import note_words, rule_words
 
 HELP = "Rules come before your verdicts and before anything learned. Where two clash, the higher one wins."
 EMPTY = "None yet. A rule says “always” or “never” under conditions that you pick, whatever it has learned."
@@ -25,7 +25,7 @@ class RulesPanel(Panel):
         self.watch(workspace.highlight.changed, workspace.findings.changed)
         self.list, self.empty = SheetView("Rules", header=False, wrapped=1), Paragraph(EMPTY, "muted")
         self.entries: list[Rule | Mute] = []
-        names = {"edit_rule": "Edit", "rule_up": "Up", "rule_down": "Down"}
+        names = {"edit": "Edit", "note": "Note", "rule_up": "Up", "rule_down": "Down"}
         self.links = [command_link(commands[name], text) for name, text in names.items()]
         self.remove, self._switch = command_link(commands["remove"], "Remove"), commands["switch_rule"]
         self.tools = framed(row(*self.links, STRETCH, self.remove, spacing=2))
@@ -69,6 +69,7 @@ class RulesPanel(Panel):
             Cell("on", "good", "Click to switch it off") if entry.on else Cell("off", "muted", "Click to switch it on")
         )
         words = words[:1].upper() + words[1:]
+        note = note_words(entry)
         if reason := why_broken(self.workspace, entry):
-            return [switch, Cell(f"{words}. Broken. {reason}", "bad")]
-        return [switch, Cell(words, "text" if entry.on else "muted")]
+            return [switch, Cell(f"{words}. Broken. {reason}{note}", "bad")]
+        return [switch, Cell(f"{words}.{note}" if note else words, "text" if entry.on else "muted")]

@@ -6,11 +6,12 @@ from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.presenters.verdicts import why_broken
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
-from mimic_gui.widgets.labels import Line, Paragraph
+from mimic_gui.widgets.labels import Line, Paragraph, show_if_any
 from mimic_gui.widgets.layouts import STRETCH, column, divider, framed, row, stretched
 from mimic_gui.widgets.paint import tooltip
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.events import Directive, Verdict
+from mimica.data.wording import note_words
 
 HELP = "Your verdicts, the newest first. Each is saved as it is made. Click one to see its reach."
 EMPTY = (
@@ -34,12 +35,13 @@ class VerdictsPanel(Panel):
         self.empty, self.reach, self.applies = Paragraph(EMPTY, "muted"), Paragraph(), Line(tone="muted", size=11)
         self.undo, self.redo = command_link(commands["undo"], "Undo"), command_link(commands["redo"], "Redo")
         self.remove = command_link(commands["remove"], "Remove")
+        self.edit, self.annotate = command_link(commands["edit"], "Edit"), command_link(commands["note"], "Note")
+        self.note = Paragraph()
         self.summary, self.checked = Line(size=11), Paragraph(size=11)
         self.verdicts: list[Verdict] = []
         self.list.picked.connect(lambda place: workspace.highlight.go_to_verdict(self.verdicts[place]))
-        self.detail = framed(
-            column(divider(), self.reach, self.checked, row(self.applies, STRETCH, self.remove), self.scope, spacing=3)
-        )
+        tools = row(self.applies, STRETCH, self.edit, self.annotate, self.remove, spacing=2)
+        self.detail = framed(column(divider(), self.note, self.reach, self.checked, tools, self.scope, spacing=3))
         self.rest = framed(column(STRETCH))
         body = column(self.empty, self.list, self.detail, self.rest, spacing=3)
         stretched(body, 0, 0, 1, 1)
@@ -81,6 +83,7 @@ class VerdictsPanel(Panel):
         if highlight and place >= 0:
             verdict = self.verdicts[place]
             heading, lines = scope_words(workspace, verdict)
+            show_if_any(self.note, note_words(verdict).strip())
             self.reach.setText(reached_words(workspace, verdict, highlight.rows))
             self.checked.set_text(*check_words(workspace, verdict))
             self.applies.set_text(heading)

@@ -8,7 +8,7 @@ from mimic_gui.state.workspace import Workspace
 from mimica.data.events import Verdict
 from mimica.data.pair_table import Mark
 from mimica.data.schema import Ints
-from mimica.data.wording import condition_words, conditions_words, count, listing
+from mimica.data.wording import condition_words, conditions_words, count, listing, note_words
 from mimica.teaching.small_scopes import is_exact
 
 
@@ -30,7 +30,10 @@ def verdict_sheet(workspace: Workspace, verdicts: list[Verdict]) -> Sheet:
             return Cell(*sign_of(verdict), bold=True)
         if column == 1:
             words = verdict_title(workspace, verdict)
-            return Cell(words, tip=f"{words}. Click to go there.")
+            return Cell(
+                f"{words} · {verdict.note}" if verdict.note else words,
+                tip=f"{words}. Click to go there.{note_words(verdict)}",
+            )
         if column == 2 and (reason := why_broken(workspace, verdict)):
             return Cell("broken", "bad", reason, right=True)
         if column == 2:

@@ -16,8 +16,8 @@ class Taught(NamedTuple):
     """All that makes one companion play otherwise than another, apart from the player's pairs."""
 
     learner: str
-    verdicts: tuple[int, ...]
-    rules: tuple[int, ...]
+    verdicts: tuple[Hashable, ...]
+    rules: tuple[Hashable, ...]
     mutes: tuple[int, ...]
     settings: Hashable
     retrained: tuple[int, ...]
@@ -25,14 +25,14 @@ class Taught(NamedTuple):
 
     @staticmethod
     def of(config: CompanionConfig, learner: str) -> "Taught":
-        """A new name, a pause rule and freezing change no answer, so they leave it the same."""
+        """A new name, a note, a pause rule and freezing change no answer, so they leave it the same."""
         mapping, settings = config.mapping, config.settings
         ignore = tuple(sorted(config.ignored_columns))
         derive = tuple(map(mapping.column_of, settings.derive))
         return Taught(
             learner,
-            tuple(each.id for each in config.recorded_verdicts),
-            tuple(each.id for each in config.recorded_rules if each.affects_answers),
+            tuple((each.id, each.reach) for each in config.recorded_verdicts),
+            tuple((each.kind, each.action, each.when) for each in config.recorded_rules if each.affects_answers),
             tuple(each.id for each in config.mutes),
             (
                 msgspec.structs.replace(settings, frozen=False, ignore=ignore, derive=derive),
@@ -46,7 +46,7 @@ class Taught(NamedTuple):
         return LEARNERS[self.learner].title if self.learner in LEARNERS else self.learner
 
     @property
-    def _lists(self) -> dict[str, tuple[int, ...]]:
+    def _lists(self) -> dict[str, tuple[Hashable, ...]]:
         return {"verdict": self.verdicts, "rule": self.rules, "mute": self.mutes}
 
     def words(self, least: int, most: int) -> str:

@@ -35,6 +35,7 @@ class Correction(NamedTuple):
     remark: str = ""
     broken: str | None = None
     """Why it has stopped applying, if the latest play lacks a feature that it tests."""
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,9 @@ def corrections_in(
             step = compare_whole(earlier, earlier := after(place + 1), concerned, progress, step)
             changed = len(step.changed)
         broken = None if isinstance(change, Mute) else lost_features_reason(change, companion, latest)
+        note = "" if isinstance(change, Mute) else change.note
         entries.append(
-            _describe(change, companion, timeline, learner, ignored)._replace(changed=changed, broken=broken)
+            _describe(change, companion, timeline, learner, ignored)._replace(changed=changed, broken=broken, note=note)
         )
     return Corrections(entries, compare_whole(after(0), earlier, timelines, progress) if made else None)
 

@@ -9,7 +9,7 @@ from mimica.data.action_ranges import cuts_for
 from mimica.data.apply_mapping import apply_mapping, recorded_action
 from mimica.data.column_mapping import ColumnMapping, Cuts
 from mimica.data.column_names import folded
-from mimica.data.events import MappingChange, Rule, Verdict
+from mimica.data.events import MappingChange, Rule, Verdict, parts_of
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column, Feature, Kind
 from mimica.data.values import MAX_ACTIONS
@@ -66,7 +66,9 @@ def better_ranges(history: History) -> ColumnMapping | None:
 def _are_in_use(history: History) -> bool:
     """Whether a game was answered with the present ranges, or the designer chose, named or taught any of them."""
     change_log = history.change_log
-    changes = [change_log.changes[change] for change in (*change_log.undoable, *change_log.redoable)]
+    changes = [
+        part for id_ in (*change_log.undoable, *change_log.redoable) for part in parts_of(change_log.changes[id_])
+    ]
     if any(isinstance(each, Verdict | Rule) or (isinstance(each, MappingChange) and each.actions) for each in changes):
         return True
     return bool(len(history.decisions) or change_log.config().mapping.action_names or change_log.config().settings.idle)
