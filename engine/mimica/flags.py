@@ -17,6 +17,7 @@ ACTION_HELP = "The action's column or columns: names, or numbers from 1."
 IGNORE_HELP = "Columns not to learn from."
 RENAME_HELP = "What to call a feature. If another has that name, the two become one."
 MERGE_HELP = "Count one action, or one value of a part, as another."
+TABLE_HELP = "Which table or sheet to read, of a file that has several."
 
 Command = Callable[..., None]
 
@@ -40,6 +41,7 @@ def _choices(
         int | None, _flag("--ranges", "N", "How many ranges a continuous action gets; 0 for none.")
     ] = None,
     sample: Annotated[int | None, _flag("--sample", "N", "Read about this many rows, from end to end.")] = None,
+    table: Annotated[str | None, _flag("--table", "NAME", TABLE_HELP)] = None,
 ) -> ColumnChoices:
     lists = split_names(action_columns), split_names(ignore), split_names(use)
     named = _named(kind, "--kind", "lane=category"), _named(rename, "--rename", "hp=health")
@@ -54,6 +56,7 @@ def _choices(
         ranges,
         sample,
         merge_actions=merges,
+        table=table,
     )
 
 

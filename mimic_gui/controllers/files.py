@@ -12,6 +12,7 @@ from mimic_gui.controllers.host_process import NotAttached
 from mimic_gui.dialogs.base import NotesDialog
 from mimic_gui.dialogs.columns import ColumnsDialog
 from mimic_gui.dialogs.files import SESSIONS, Mode, ask_to_open, ask_to_save, file_dialog
+from mimic_gui.dialogs.table import TableDialog
 from mimic_gui.jobs.document_editor import DocumentEditor
 from mimic_gui.state.column_preview import ColumnSource, columns_key, source_of_session, source_of_table
 from mimic_gui.state.document import Document
@@ -20,7 +21,7 @@ from mimic_gui.state.opening import Request
 from mimic_gui.widgets.banner import Banner
 from mimica.data.events import Change
 from mimica.data.wording import count
-from mimica.readers import EXTENSIONS, TooLarge
+from mimica.readers import EXTENSIONS, TooLarge, WhichTable
 from mimica.readers.column_choices import ColumnChoices
 from mimica.readers.suspects import warnings_of
 from mimica.readers.verdict_file import holds_verdicts, read_verdicts
@@ -53,6 +54,7 @@ class FileController:
         self.window, self.editor, self.banner, self.workspace = window, editor, banner, editor.workspace
         editor.opened.connect(self._opened)
         editor.needs_columns.connect(self.ask_columns)
+        editor.needs_table.connect(self.ask_table)
         editor.too_large.connect(self.offer_sample)
 
     def _opened(self, request: Request) -> None:
@@ -107,18 +109,18 @@ class FileController:
         assert self.workspace.doc.source
         self.editor.open(Request(self.workspace.doc.source, afresh=True))
 
-    def add(self, paths: Sequence[Path], sample: int | None = None) -> None:
+    def add(self, paths: Sequence[Path], sample: int | None = None, table: str | None = None) -> None:
         """Import logs or verdict files into the open session."""
-        messages, added_logs, refusals = list[str](), list[str](), list[TooLarge]()
+        messages, added_logs, refusals = list[str](), list[str](), list[TooLarge | WhichTable]()
 
         def make(session: Session, progress: Progress) -> None:
             before = session.history.pair_count
             taught = {path: read_verdicts(path) for path in paths if holds_verdicts(path)}
             if logs := [path for path in paths if path not in taught]:
                 try:
-                    tables = read_tables(logs, sample, progress, may_ignore=False)
-                except TooLarge as refusal:
-                    if not refusal.can_sample:
+                    tables = read_tables(logs, ColumnChoices(sample=sample, table=table), progress)
+                except (TooLarge, WhichTable) as refusal:
+                    if isinstance(refusal, TooLarge) and not refusal.can_sample:
                         raise
                     refusals.append(refusal)
                     return
@@ -135,14 +137,23 @@ class FileController:
             self.workspace.draft.begin(Draft(mute_logs(self.workspace.doc.timeline.logs, added_logs)))
 
         def report() -> None:
-            if refusals:
-                self._offer_sample("Add", refusals[0], partial(self.add, paths, refusals[0].sample))
+            for refusal in refusals:
+                if isinstance(refusal, WhichTable):
+                    TableDialog(self.window, refusal, "Add", partial(self.add, paths, sample)).open()
+                else:
+                    self._offer_sample("Add", refusal, partial(self.add, paths, refusal.sample, table))
                 return
             self.show_reading_notes(messages)
             if added_logs:
                 self.banner.also_offer("Mute that log" if len(added_logs) == 1 else "Mute those logs", mute)
 
         self.editor.change("The import", make, then=report)
+
+    def ask_table(self, request: Request, question: WhichTable) -> None:
+        def open_table(title: str) -> None:
+            self.editor.open(replace(request, choices=msgspec.structs.replace(request.choices, table=title)))
+
+        TableDialog(self.window, question, "Open", open_table).open()
 
     def offer_sample(self, request: Request, refusal: TooLarge) -> None:
         sampled = replace(request, choices=msgspec.structs.replace(request.choices, sample=refusal.sample))
@@ -181,7 +192,7 @@ class FileController:
 
         def accepted() -> None:
             choices = dialog.chosen()
-            self.editor.remembered[columns_key(subject.columns)] = msgspec.structs.replace(choices, sample=None)
+            self.editor.remembered[columns_key(subject.columns)] = msgspec.structs.replace(choices, sample=None, table=None)
             self._save_choices()
             use(choices)
 

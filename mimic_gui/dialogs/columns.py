@@ -271,6 +271,7 @@ class ColumnsDialog(Dialog):
             action_names=tuple(self._action_names.items()),
             ranges=None if self.ranges.value() == 1 else self.ranges.value(),
             sample=self.subject.choices.sample,
+            table=self.subject.choices.table,
         )
 
     def _changed(self, item: QTableWidgetItem) -> None:

@@ -16,7 +16,7 @@ from mimic_gui.state.workspace import Workspace
 from mimica.data.bookmarks import Bookmark
 from mimica.data.events import Change
 from mimica.learners import ALWAYS_TRAINED
-from mimica.readers import TooLarge
+from mimica.readers import TooLarge, WhichTable
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session import Session
 from mimica.session.importing.sources import Tables
@@ -38,6 +38,7 @@ class DocumentEditor:
         """`remembered` holds the choices made for other logs, by their columns."""
         self.workspace, self.remembered, self.queue = workspace, remembered, Queue(scheduler, Priority.URGENT)
         self.opened, self.needs_columns = Signal[Request](), Signal[Request, Tables]()
+        self.needs_table = Signal[Request, WhichTable]()
         self.too_large = Signal[Request, TooLarge]()
         """A log was refused, but a sample of it would fit."""
         self.leaving = Signal[()]()
@@ -63,9 +64,13 @@ class DocumentEditor:
         """Open a log or a session in place of any that is still loading, and call `then` once it is on show."""
         remembered = dict(self.remembered)
 
-        def work(progress: Progress) -> Tables | TooLarge | tuple[Document, Snapshot]:
+        def work(progress: Progress) -> Tables | TooLarge | WhichTable | tuple[Document, Snapshot]:
             try:
                 found = open_document(request, remembered, progress, tables)
+            except WhichTable as question:
+                if request.ask != "never":
+                    return question
+                raise
             except TooLarge as refusal:
                 if refusal.can_sample and request.ask != "never":
                     return refusal
@@ -80,9 +85,12 @@ class DocumentEditor:
                 snapshot.companion.require_row(request.row)
             return found, snapshot
 
-        def done(result: Tables | TooLarge | tuple[Document, Snapshot]) -> None:
+        def done(result: Tables | TooLarge | WhichTable | tuple[Document, Snapshot]) -> None:
             if isinstance(result, Tables):
                 self.needs_columns.emit(request, result)
+                return
+            if isinstance(result, WhichTable):
+                self.needs_table.emit(request, result)
                 return
             if isinstance(result, TooLarge):
                 self.too_large.emit(request, result)

@@ -59,11 +59,11 @@ def open_document(
         progress("Looking for its session", 0)
         if known := locations.session_of_exact_log(request.path):
             return Document(request.path, known.detached() if request.only_looking else known)
-    tables = tables or read_tables([request.path, *request.others], choices.sample, progress, bool(choices.ignore))
+    tables = tables or read_tables([request.path, *request.others], choices, progress)
     if known := locations.session_of(tables):
         return _resumed(request, known, tables)
     table, session = tables.largest, Session()
-    is_unsaid = choices == ColumnChoices(sample=choices.sample) and request.ask == "if unsure"
+    is_unsaid = choices == choices.rows_only and request.ask == "if unsure"
     if is_unsaid and (earlier := remembered.get(columns_key(table.names))) and _try_choices(session, tables, earlier):
         notes.append(REMEMBERED)
     elif not (choices.action or table.action_is_named) and request.ask == "if unsure" and len(table.lines):

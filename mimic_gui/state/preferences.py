@@ -28,16 +28,17 @@ class Recent(msgspec.Struct, frozen=True):
     ignore: tuple[str, ...] = ()
     sample: int | None = None
     others: tuple[str, ...] = ()
+    table: str | None = None
 
     @staticmethod
     def of(request: Request) -> "Recent":
         path, *others = (str(path.resolve()) for path in (request.path, *request.others))
         # What was chosen in the dialog is remembered by its columns, with all the rest that was chosen there.
         flags = request.choices if request.ask == "if unsure" else ColumnChoices()
-        return Recent(path, flags.action, flags.ignore, request.choices.sample, tuple(others))
+        return Recent(path, flags.action, flags.ignore, request.choices.sample, tuple(others), request.choices.table)
 
     def request(self) -> Request:
-        choices = ColumnChoices(self.action, self.ignore, sample=self.sample)
+        choices = ColumnChoices(self.action, self.ignore, sample=self.sample, table=self.table)
         return Request(Path(self.path), choices, tuple(map(Path, self.others)), is_recent=True)
 
 

@@ -132,8 +132,9 @@ def test_teaching_a_new_action(mimica):
 def test_another_programs_database_is_not_told_to_change_its_name(mimica):
     with contextlib.closing(sqlite3.connect("play.db")) as database:
         database.execute("create table play (hp, action)")
-    for command in (["inspect", "play.db"], ["import", "play.db", "s.mimic"]):
-        assert "Save its table of play as CSV" in mimica(*command).err
+    assert "has no table with rows" in mimica("inspect", "play.db").err
+    assert "is not a session" in mimica("undo", "play.db").err
+    assert "does not end in .mimic" in mimica("inspect", Path("play.db").rename("play.mimic")).err
     write_log(Path("log.mimic"), play(9))
     assert "does not end in .mimic" in mimica("inspect", "log.mimic").err
     assert mimica("import", Path("log.mimic").rename("log"), "new.mimic").code == 0

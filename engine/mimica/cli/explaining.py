@@ -127,7 +127,7 @@ def predict(
         answers = [HeldOutCompanions(own).answers(timeline, learner, timeline.pair_rows) for own, timeline in timelines]
         actions = whole_actions(companion.layout, answers)
     else:
-        states = Session.open(on).history.recording.pairs() if is_session_file(on) else _read_states(on, companion)
+        states = Session.open(on).history.recording.pairs() if is_session_file(on) else _read_states(on, companion, choices.table)
         states = apply_mapping(
             states,
             msgspec.structs.replace(companion.config.mapping, action=(), names=(), kinds=(), parts=(), merged=()),
@@ -143,10 +143,10 @@ def predict(
         print("\n".join(f"{row}\t{line}" for row, line in enumerate(lines)))
 
 
-def _read_states(log: Path, companion: Companion) -> PairTable:
+def _read_states(log: Path, companion: Companion, title: str | None) -> PairTable:
     """Read a log's states. It may have a feature under its recorded name, or under the one that it was given."""
     try:
-        table, mapping = read_table(log), companion.config.mapping
+        table, mapping = read_table(log, table=title), companion.config.mapping
     except TooLarge as refusal:
         # Every row must have its answer, so a sample is no way out.
         raise MimicError(f"{refusal.cause} Split it, and give each part to --on in turn.") from None

@@ -92,7 +92,7 @@ def open_source(
         warn(session.notices)
         return session, session.view(choices, **settings)
     session = Session()
-    session.add_tables(read_tables([source], choices.sample, may_ignore=bool(choices.ignore)), choices)
+    session.add_tables(read_tables([source], choices), choices)
     companion = session.view(**settings)
     if not quiet:
         summary = Summary.of(companion, session.history)

@@ -23,7 +23,7 @@ from mimica.cli.inputs import (
     warn_of_skipped,
 )
 from mimica.data.wording import count, listing
-from mimica.flags import ACTION_HELP, IGNORE_HELP, split_names
+from mimica.flags import TABLE_HELP, ACTION_HELP, IGNORE_HELP, split_names
 from mimica.host.endpoints import LOOPBACK, Endpoint, parse_address
 from mimica.host.launch import READY
 from mimica.host.replay import replay as play
@@ -121,6 +121,7 @@ def replay(
     ignore: IgnoreOption = None,
     sample: Annotated[int | None, typer.Option(metavar="N", help="Play about this many rows.")] = None,
     ranges: Annotated[int | None, typer.Option(metavar="N", help="How many ranges a continuous action gets.")] = None,
+    table: Annotated[str | None, typer.Option(metavar="NAME", help=TABLE_HELP)] = None,
     json: AsJson = False,
 ) -> None:
     """Play a log to a host, as a live game would."""
@@ -130,7 +131,7 @@ def replay(
     if is_session_file(log):
         raise MimicError(f"{log.name} is a session, not a log. Make a log of it with `mimica export`.")
     choices = ColumnChoices(split_names(action), split_names(ignore), ranges=ranges)
-    read = read_table(log, sample=sample).to_log(choices.action, choices.ignore, choices.ranges)
+    read = read_table(log, sample=sample, table=table).to_log(choices.action, choices.ignore, choices.ranges)
     skipped = [entry for entry in read.skipped if entry.reason != VERDICT_IN_LOG]
     warn([warning for warning in read.warnings if not warning.startswith(LEFT_OUT)])
     warn_of_skipped(skipped, lambda entry: f"{log.name}, line {entry.line}: {entry.reason}.")

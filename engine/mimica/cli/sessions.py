@@ -57,7 +57,7 @@ def import_(
         )
     with open_session(session, create=True) as opened:
         notes = (
-            opened.add_tables(read_tables(logs, choices.sample, may_ignore=bool(choices.ignore)), choices)
+            opened.add_tables(read_tables(logs, choices), choices)
             if logs
             else []
         )
@@ -71,8 +71,9 @@ def import_(
 @with_column_flags
 def columns(session: SessionFile, choices: ColumnChoices, json: AsJson = False) -> None:
     """Change how a session's columns are understood. No verdict is lost, and `mimica undo` takes it back."""
-    if choices.sample is not None:
-        raise MimicError("A session's pairs are all stored, so --sample has no use here. Give it to `mimica import`.")
+    if choices.rows_only != ColumnChoices():
+        flag = "--sample" if choices.table is None else "--table"
+        raise MimicError(f"A session's pairs are all stored, so {flag} has no use here. Give it to `mimica import`.")
     with open_session(session) as opened:
         opened.choose_columns(**msgspec.structs.asdict(choices))
         printing.print_summary(opened.summary(), True, json)

@@ -1,5 +1,6 @@
 """The commands that correct a companion, and that say what needs correcting."""
 
+import contextlib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -34,7 +35,7 @@ from mimica.data.values import Label
 from mimica.data.wording import change_words, count, note_words, reach_words, rule_words
 from mimica.flags import with_column_flags
 from mimica.learners import DEFAULT_LEARNER
-from mimica.readers import read_table
+from mimica.readers import WhichTable, read_table
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session import Session, drafts
 from mimica.session.importing.log_events import earlier_import
@@ -184,7 +185,9 @@ def mute(
     """Stop learning from a stretch, a log or a player. The pairs stay in the recording."""
     with open_session(session) as opened:
         spans = opened.history.imported_spans()
-        data = read_table(Path(log)).data if log and Path(log).is_file() else None
+        data = None
+        with contextlib.suppress(WhichTable):  # Each of its tables is a log with a name of its own.
+            data = read_table(Path(log)).data if log and Path(log).is_file() else None
         if data is not None and (known := earlier_import(data, opened.history.imports)):
             log = next(span.name for span in spans if span.sha256 == known.sha256)
         draft = drafts.mute(opened.acting(), spans, at or (), log, player)

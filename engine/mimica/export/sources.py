@@ -7,9 +7,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mimica.data.events import LogImported
+from mimica.readers.registry import binary_reader
 from mimica.readers.source import opened
 from mimica.session import Session
 from mimica.session.importing.sources import logs_among
+from mimica.session.importing.split_logs import AND
 from mimica.storage import is_session_file
 from mimica.storage.database import SQLITE_SIDE_FILES, SUFFIX
 from mimica.util.errors import MimicError
@@ -40,13 +42,15 @@ def _is_of_a_session(path: Path) -> bool:
 
 
 def _was_imported(path: Path, imports: Sequence[LogImported]) -> bool:
-    """Whether it is one of the logs, even one that has grown since. Of a sample, only the name is known."""
+    """Whether it is one of the logs, even one that has grown since. Of a sample, or half a log, only the name is known."""
     if not os.path.isfile(path):
         return False
-    if any(imported.is_sample and imported.name == path.name for imported in imports):
+    if any((each.is_sample or AND in each.name) and path.name in (each.name, *each.name.split(AND)) for each in imports):
         return True
     try:
         with opened(path) as source:
+            if binary_reader(source.head):
+                return True  # It may be known only by its rows, and nothing is ever exported in such a format.
             sizes = sorted(
                 {imported.size for imported in imports if source.size is None or imported.size <= source.size}
             )

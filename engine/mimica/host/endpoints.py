@@ -6,7 +6,9 @@ from pathlib import Path
 
 from mimica.client import DEFAULT_PORT
 from mimica.protocol.status import ConnectionMode
+from mimica.readers.registry import is_binary
 from mimica.storage import is_session_file
+from mimica.storage.database import header
 from mimica.util.errors import MimicError
 
 LOOPBACK = "127.0.0.1"
@@ -54,9 +56,10 @@ class Endpoint:
                 "Add --token with a secret, and give the game the same one."
             )
         log = self.follow
-        if log and ((log.exists() and not log.is_file()) or is_session_file(log) or log.suffix.lower() == ".demo"):
+        if log and ((log.exists() and not log.is_file()) or is_session_file(log) or is_binary(log, header(log))):
             raise MimicError(
-                f"{log.name} cannot be followed. Name a JSON Lines, CSV or ARFF log that a game adds lines to."
+                f"{log.name} cannot be followed. Name a JSON Lines, CSV or ARFF log that a game adds lines to. "
+                "Any other log can be opened, and added again once it has more play."
             )
 
     @property

@@ -53,7 +53,7 @@ def other_messages(log: Log) -> Iterator[Numbered]:
     try:
         whole = Text(log.data, log.name).whole()
     except MimicError:
-        return  # Parquet or a Unity recording, which hold only pairs.
+        return  # A binary format, which holds only pairs.
     lines = whole.split("\n")
     again = find_resends(lines)
     for line, text in enumerate(lines, 1):

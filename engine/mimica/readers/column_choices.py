@@ -41,6 +41,13 @@ class ColumnChoices(msgspec.Struct, frozen=True, omit_defaults=True):
     ranges: int | None = None
     sample: int | None = None
     merge_actions: Names = ()
+    table: str | None = None
+    """Which table or sheet to read, of a file that has several."""
+
+    @property
+    def rows_only(self) -> "ColumnChoices":
+        """Just the choices of which rows to read, which say nothing of the columns."""
+        return ColumnChoices(sample=self.sample, table=self.table)
 
     @staticmethod
     def of(**fields: Any) -> "ColumnChoices":

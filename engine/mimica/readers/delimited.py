@@ -17,6 +17,7 @@ from mimica.readers.text import DAMAGE_MARK, DAMAGED, Text, lines_of, with_line_
 from mimica.readers.vectors import quote_vectors
 from mimica.util.errors import MimicError, Progress
 
+NO_HEADER = "There is no header, so the columns are numbered from 1."
 LONGEST_RECORD = 32
 """The lines that one row may span. Without a bound, each stray quotation mark would search the rest of the file."""
 
@@ -84,7 +85,7 @@ class _RowParser:
             where = listing([str(index + 1) for index in layout.titles], most=4)
             self.builder.warnings.append(f"The text above the table was taken for a title and left out (line {where}).")
         if not layout.has_header:
-            self.builder.warnings.append("There is no header, so the columns are numbered from 1.")
+            self.builder.warnings.append(NO_HEADER)
 
     def add(self, piece: str) -> None:
         if "(" in piece or "[" in piece:

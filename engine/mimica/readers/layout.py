@@ -65,6 +65,9 @@ def find_layout(lines: Sequence[str], name: str) -> Layout:
 
 
 def _best_separator(lines: Sequence[str]) -> str:
+    if lines[0].strip().casefold() in ("action", "actions") and not any(mark in "".join(lines[1:3]) for mark in "\t;,"):
+        return "\t"  # A file of actions alone, whose names may have spaces in them.
+
     def score(separator: str) -> float:
         is_used = any(separator in line for line in lines)
         return (_fit(_sample(lines, 0, separator)) if is_used else -1) - SEPARATOR_PENALTIES[separator]

@@ -51,6 +51,13 @@ def limit_values(
         )
 
 
+def limit_table(name: str, rows: int, width: int, most_columns: int) -> None:
+    """Refuses a table that is too large, in a format that cannot be sampled without being held."""
+    limit_columns(name, width, most_columns)
+    limit_rows(name, rows, can_sample=False)
+    limit_values(name, rows, width, can_sample=False)
+
+
 def too_many_bytes(name: str, size: int | None, can_sample: bool, fitting: int = MAX_ROWS) -> TooLarge:
     """The error for a log past `MAX_BYTES`. `size` is None where reading stopped at the limit."""
     limit = _megabytes(MAX_BYTES)

@@ -34,7 +34,7 @@ def read(source: Source, progress: Progress, sample: int | None, most_columns: i
 
     from mimica.readers.arrow_table import table_of_arrow
 
-    file = io.BytesIO(source.whole_if_within_limit(progress)) if source.is_packed else source.file
+    file = source.unpacked_file(progress)
     partitions = partition_folders(source.path)
     name, size = "/".join([*partitions, source.name]), file.seek(0, io.SEEK_END)
     try:

@@ -16,6 +16,7 @@ PIECE = 1 << 20
 HEAD = 4 * PIECE
 """How many bytes are kept as `Source.head`: enough to tell the format, even from the longest lines."""
 GZIP_SUFFIXES = (".gz", ".gzip")
+ZIP = b"PK\3\4"
 _GZIP = b"\x1f\x8b"
 
 
@@ -27,8 +28,10 @@ def format_suffix(path: Path) -> str:
 class Source:
     """An open log, which can be gone through more than once."""
 
-    def __init__(self, file: BinaryIO, path: Path) -> None:
+    def __init__(self, file: BinaryIO, path: Path, table: str | None = None) -> None:
         self.file, self.path, self.name = file, path, path.name
+        self.table = table
+        """The one to read, if the file may have several."""
         self.is_packed = file.read(len(_GZIP)) == _GZIP
         self.stored_size = file.seek(0, io.SEEK_END)
         self.size = None if self.is_packed else self.stored_size
@@ -41,6 +44,11 @@ class Source:
         for piece in self._unpacked() if self.is_packed else iter(lambda: self.file.read(PIECE), b""):
             progress(stage, min(1, self.file.tell() / max(1, self.stored_size)))
             yield piece
+
+    def unpacked_file(self, progress: Progress = silent) -> BinaryIO:
+        """A file to seek in, for a library that reads only the parts that it needs."""
+        self.file.seek(0)
+        return io.BytesIO(self.whole_if_within_limit(progress)) if self.is_packed else self.file
 
     def whole_if_within_limit(self, progress: Progress = silent) -> bytes:
         """As `whole`, but measures it first, so that none of a log past the limit is held."""
@@ -85,12 +93,12 @@ class Source:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Source]:
+def opened(path: Path, table: str | None = None) -> Iterator[Source]:
     if path.is_dir():
         raise MimicError(f"{path} is a folder. Pick one log inside it.")
     try:
         with path.open("rb") as file:
-            yield Source(file if file.seekable() else io.BytesIO(file.read()), path)
+            yield Source(file if file.seekable() else io.BytesIO(file.read()), path, table)
     except FileNotFoundError:
         raise MimicError(f"There is no file at {path}. Check the name and the folder.") from None
     except OSError as error:

@@ -192,7 +192,8 @@ class Table:
         if len(self.names) < 2 and not self.has_own_action:
             raise MimicError(
                 f"{self.name} has no columns that Mimic can tell apart. A table needs features and an action, "
-                "separated by commas, semicolons, tabs or spaces."
+                "separated by commas, semicolons, tabs or spaces. If the states and the actions are in two files, "
+                "open both together."
             )
         chosen = find_columns(action, self.names, self.name) or self._assumed_action(ignored, warnings)
         if both := [name for name in chosen if name in ignored]:

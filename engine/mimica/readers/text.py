@@ -46,8 +46,8 @@ def require_encoding(data: bytes, name: str) -> str:
     if encoding := detect_encoding(data):
         return encoding
     raise MimicError(
-        f"{name} is a binary file, not a text log. Mimic reads JSON, CSV, ARFF and Parquet logs, Unity and Godot "
-        "recordings, and .mimic sessions. Save it as one of those."
+        f"{name} is a binary file, not a text log. Mimic reads JSON, CSV, ARFF, Parquet, Excel, SQLite, NumPy and "
+        "HDF5 logs, Unity and Godot recordings, and .mimic sessions. Save it as one of those."
     )
 
 

@@ -213,10 +213,10 @@ class Session(Store):
             backend.commit([shape])
         return text
 
-    def import_log(self, path: AnyPath, **choices: Any) -> list[str]:
-        """Add what is new in a log or a folder of them, and train. Returns notes on what was not new."""
+    def import_log(self, path: AnyPath, *others: AnyPath, **choices: Any) -> list[str]:
+        """Add what is new in some logs or folders of them, and train. Returns notes on what was not new."""
         chosen = ColumnChoices.of(**choices)
-        return self.add_tables(read_tables([Path(path)], chosen.sample, may_ignore=bool(chosen.ignore)), chosen)
+        return self.add_tables(read_tables([*map(Path, (path, *others))], chosen), chosen)
 
     def add_tables(self, tables: Tables, choices: ColumnChoices) -> list[str]:
         """Import logs that have been read, storing all of them or none. Returns notes on what was not new."""

@@ -238,9 +238,9 @@ def _code(error: sqlite3.Error) -> int:
 
 
 def _not_a_session(path: Path) -> ForeignFile:
-    if header(path).startswith(SQLITE_MAGIC):
+    if header(path).startswith(SQLITE_MAGIC) and path.suffix.lower() != SUFFIX:
         return ForeignFile(
-            f"{path.name} is a SQLite database, but not a Mimic session. Save its table of play as CSV, and open that."
+            f"{path.name} is a SQLite database, but not a Mimic session. To read it as a log, use `mimica import`."
         )
     return ForeignFile(
         f"{path.name} is not a Mimic session. If it is a log, give it a name that does not end in "

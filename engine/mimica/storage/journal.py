@@ -23,7 +23,10 @@ _Result = TypeVar("_Result")
 
 
 def is_session_file(path: Path) -> bool:
-    return path.suffix.lower() == database.SUFFIX or database.header(path).startswith(database.SQLITE_MAGIC)
+    """Whether it is named or marked as a session. Any other SQLite database is a log."""
+    header = database.header(path)
+    is_marked = header.startswith(database.SQLITE_MAGIC) and int.from_bytes(header[68:72]) == database.APPLICATION_ID
+    return is_marked or path.suffix.lower() == database.SUFFIX
 
 
 def write_unshared(path: Path, events: Iterable[Event]) -> None:

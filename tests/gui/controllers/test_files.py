@@ -14,6 +14,7 @@ from mimic_gui import theme
 from mimic_gui.state.preferences import Preferences, Recent
 from mimica import Session
 from tests.gui.designer import texts
+from tests.readers.test_tables import MONDAY, TUESDAY, workbook
 from tests.shared import small_log
 from tests.sizes import size
 
@@ -235,3 +236,23 @@ def test_what_was_closed_is_freed_at_once(sampled):
         sampled.until(lambda: not any(each() for each in held))
     finally:
         gc.enable()
+
+
+def test_a_workbook_with_several_sheets_asks_which(launch, tmp_path):
+    designer, path = launch(), workbook(tmp_path, Monday=MONDAY, Tuesday=TUESDAY)
+    designer.drop(path)
+    designer.click_row(designer.dialog.titles, 1)
+    designer.click(designer.dialog.confirm)
+    designer.until(lambda: designer.workspace.doc.snapshot and len(designer.workspace.doc.timeline) == 1)
+    assert designer.window.app.preferences.recent[0].request().choices.table == "Tuesday"
+    designer.window.app.files.add([path])
+    designer.until(lambda: designer.dialog)
+    designer.click(designer.dialog.confirm)
+    designer.until(lambda: "Added 2 pairs" in designer.message)
+
+
+def test_states_and_actions_dropped_together_are_one_log(launch, tmp_path):
+    (tmp_path / "states.csv").write_text("hp,gold\n20,1\n90,2\n")
+    (tmp_path / "actions.csv").write_text("key\nHeal\nFight\n")
+    (designer := launch()).drop(tmp_path / "actions.csv", tmp_path / "states.csv")
+    assert designer.workspace.doc.companion.recorded.action.texts() == ["Heal", "Fight"]

@@ -217,7 +217,7 @@ def _spelled_as(known: PairTable, log: Log, mapping: ColumnMapping) -> Log:
 
 def mapping_change_for(choices: ColumnChoices, history: History, afresh: bool = False) -> MappingChange | None:
     """The change that some column choices make, if any. `afresh` resets all but the action where they are silent."""
-    if choices == ColumnChoices(sample=choices.sample) and not afresh:
+    if choices == choices.rows_only and not afresh:
         return None
     config, pairs = default_ignores.config_with_pending(history), history.recording.pairs()
     before, ignored = config.mapping, config.settings.ignore

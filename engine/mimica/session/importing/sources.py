@@ -1,16 +1,20 @@
 """Several logs, or a folder of them, read in turn as logs of one game."""
 
-import re
+import contextlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from mimica.data.column_names import folded
-from mimica.readers import EXTENSIONS, Table, TooLarge, is_log_name, read_table
+from mimica.readers import EXTENSIONS, Table, TooLarge, WhichTable, is_log_name, read_table, sampled
+from mimica.readers.array_names import in_natural_order
+from mimica.readers.column_choices import ColumnChoices
+from mimica.session.importing.split_logs import joined, splits_among
 from mimica.util.errors import MimicError, Progress, silent
 
 LEFT_OUT = "was left out, as no log like the others"
+_AS_IT_IS = ColumnChoices()
 
 
 def logs_among(paths: Iterable[Path]) -> list[Path]:
@@ -20,16 +24,18 @@ def logs_among(paths: Iterable[Path]) -> list[Path]:
         if not path.is_dir():
             found.append(path)
             continue
-        inside = (each for each in path.rglob("*") if each.is_file() and is_log_name(each))
+        inside = (each for each in path.rglob("*") if each.is_file() and is_log_name(each) and not _is_side_file(each))
         shown = [each for each in inside if not any(part.startswith(".") for part in each.relative_to(path).parts)]
         if not shown:
             raise MimicError(f"There is no log in the folder {path}. A log's name ends in {', '.join(EXTENSIONS)}.")
-        found += sorted(shown, key=_in_natural_order)
+        found += sorted(shown, key=lambda each: list(map(in_natural_order, each.parts)))
     return found
 
 
-def _in_natural_order(path: Path) -> list[str]:
-    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part.casefold()) for part in path.parts]
+def _is_side_file(path: Path) -> bool:
+    """Whether Excel, Windows or Minari keeps it beside the real files."""
+    is_minaris = path.name == "metadata.json" and path.with_name("main_data.hdf5").exists()
+    return is_minaris or path.name.startswith("~$") or path.name == "Thumbs.db"
 
 
 class Tables(NamedTuple):
@@ -45,25 +51,46 @@ class Tables(NamedTuple):
         return max(self.read, key=lambda t: (t.action_is_named, layouts[frozenset(map(folded, t.names))], len(t.lines)))
 
 
-def read_tables(
-    paths: Sequence[Path], sample: int | None = None, progress: Progress = silent, may_ignore: bool = True
-) -> Tables:
-    """Read logs and folders of logs. `sample` and `may_ignore` are as for `read_table`."""
-    logs, tables = logs_among(paths), Tables([], [])
+def read_tables(paths: Sequence[Path], choices: ColumnChoices = _AS_IT_IS, progress: Progress = silent) -> Tables:
+    """Read logs and folders of logs. States in one file and their actions in another are one log."""
+    logs = {path: place for place, path in enumerate(dict.fromkeys(logs_among(paths)))}
+    tables, faults = dict[Path, Table](), dict[Path, MimicError]()
 
-    def progress_of(place: int) -> Progress:
-        return lambda stage, done: progress(stage, (place + done) / len(logs))
+    def read(path: Path, sample: int | None) -> Table:
+        def report(stage: str, done: float) -> None:
+            progress(stage, (logs[path] + done) / len(logs))
 
-    for place, path in enumerate(logs):
+        if len(logs) > 1:
+            # Among several files, the choice of a table is only for those that need one.
+            with contextlib.suppress(WhichTable):
+                return read_table(path, report, sample, bool(choices.ignore))
+        return read_table(path, report, sample, bool(choices.ignore), choices.table)
+
+    for path in logs:
         try:
-            tables.read.append(read_table(path, progress_of(place), sample, may_ignore))
+            tables[path] = read(path, choices.sample)
         except MimicError as error:
-            if len(logs) == 1 or not path.exists() or isinstance(error, TooLarge):
+            must_ask = isinstance(error, WhichTable) and path in paths
+            if len(logs) == 1 or not path.exists() or isinstance(error, TooLarge) or must_ask:
                 raise
-            tables.left_out.append(left_out(path.name, error))
-    if not tables.read:
-        raise MimicError(f"None of the {len(logs):,} files could be read. {tables.left_out[0]}")
-    return tables
+            faults[path] = error
+    for split in list(splits_among(tables)):
+        halves = {path: tables.pop(path) for path in (split.states, split.actions, *split.flags) if path in tables}
+        whole = {path: read(path, None) if half.sampled_runs else half for path, half in halves.items()}
+        try:
+            tables[split.states] = sampled(joined(split, whole), choices.sample)
+        except MimicError as error:
+            if len(logs) == len(halves):
+                raise
+            faults[split.states] = error
+    notes = [left_out(path.name, error) for path, error in faults.items()]
+    # A workbook that lies in a folder of logs holds nothing up, but a folder of workbooks needs an answer.
+    question = next((error for error in faults.values() if isinstance(error, WhichTable)), None)
+    if question and not any(table.action_is_named for table in tables.values()) and len(faults) >= len(tables):
+        raise question
+    if not tables:
+        raise MimicError(f"None of the {len(logs):,} files could be read. {notes[0]}")
+    return Tables([tables[path] for path in logs if path in tables], notes)
 
 
 def left_out(name: str, why: object) -> str:

@@ -1,0 +1,107 @@
+"""A sheet of an Excel workbook. It is read as the text that Excel would save, so that it means what its CSV would."""
+
+import contextlib
+import datetime
+import warnings
+import zipfile
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from mimica.data.values import as_text
+from mimica.readers import delimited, limits
+from mimica.readers.reader import BinaryReader
+from mimica.readers.source import ZIP, Source
+from mimica.readers.table import Table
+from mimica.readers.table_choice import choose_table
+from mimica.readers.text import Text
+from mimica.util.errors import Cancelled, MimicError, Progress
+
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+"""How an .xls file starts, and so does a workbook with a password."""
+_SPACED = str.maketrans("\t\r\n", "   ")
+_ROWS_AT_ONCE = 512
+
+
+def read(source: Source, progress: Progress, sample: int | None, most_columns: int) -> Table:
+    import openpyxl  # Slow to import.
+
+    try:
+        _check(file := source.unpacked_file(progress), source)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="openpyxl")  # Of styles and the like, which it would not save.
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            with contextlib.closing(book):
+                shown = (s for s in book.worksheets if s.sheet_state == "visible" or s.title == source.table)
+                filled = [sheet.title for sheet in shown if any(_rows(sheet, source.name, progress))]
+                title, name = choose_table(source.name, filled, source.table, "sheet")
+                text = _text(_rows(book[title], name, progress), name, most_columns)
+    except (MimicError, Cancelled):
+        raise
+    except Exception:  # openpyxl raises whatever a damaged part leads to.
+        raise MimicError(
+            f"{source.name} is a workbook or a zip archive that is cut off or damaged. Save or copy it again."
+        ) from None
+    table = delimited.read(Text(text, name, "utf-8"), name, progress)
+    table.name, table.data = name, f"{title}\n".encode() + text
+    return table
+
+
+READER = BinaryReader((".xlsx", ".xlsm"), lambda head: head.startswith((ZIP, _OLD_OFFICE)), read)
+
+
+def _check(file: BinaryIO, source: Source) -> None:
+    """Refuses what is no workbook or is too large, by the archive's list of contents."""
+    if source.head.startswith(_OLD_OFFICE):
+        raise MimicError(
+            f"{source.name} is in an old Office format, or has a password. Save it as .xlsx with no password, or as CSV."
+        )
+    with zipfile.ZipFile(file) as archive:
+        parts = {part.filename: part.file_size for part in archive.infolist()}
+    if not any(part.startswith("xl/workbook") and part.endswith(".xml") for part in parts):
+        raise MimicError(
+            f"{source.name} is a zip archive, but not an .xlsx workbook. If it holds logs, unpack it and open the "
+            "folder. If it is another kind of spreadsheet, save it as .xlsx or CSV."
+        )
+    if (size := sum(parts.values())) > limits.MAX_BYTES:
+        raise limits.too_many_bytes(source.name, size, can_sample=False)
+
+
+def _rows(sheet: Any, name: str, progress: Progress) -> Iterator[str]:
+    """Each row with tabs between its cells, and none at its end."""
+    expected, values, size = sheet.max_row or limits.MAX_ROWS, 0, 0
+    sheet.reset_dimensions()  # Some programs write a wrong size, and the rows beyond it would be lost.
+    for number, cells in enumerate(sheet.iter_rows(values_only=True)):
+        line = "\t".join(map(_cell, cells)).rstrip()
+        # One long text may be in any number of cells, and is stored only once.
+        if (size := size + len(line)) > limits.MAX_BYTES:
+            raise limits.too_many_bytes(name, None, can_sample=False)
+        values += len(cells)
+        if not number % _ROWS_AT_ONCE:
+            progress("Reading the log", min(1, number / expected))
+            limits.limit_rows(name, number, can_sample=False, is_all=False)
+            limits.limit_values(name, values, 1, can_sample=False, is_all=False)
+        yield line
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        text = value.translate(_SPACED)
+        return '"' + text.replace('"', '""') + '"' if '"' in text else text
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    number = value.total_seconds() if isinstance(value, datetime.timedelta) else value
+    return as_text(number) if isinstance(number, bool | float) else str(number)
+
+
+def _text(rows: Iterator[str], name: str, most_columns: int) -> bytes:
+    """The rows at one width, without the empty columns at the left. Even one column has a tab, to settle the separator."""
+    lines = list(rows)
+    while not lines[-1]:
+        lines.pop()
+    filled = list(filter(None, lines))
+    margin = min(len(line) - len(line.lstrip("\t")) for line in filled)
+    tabs = max(margin + 1, *(line.count("\t") for line in filled))
+    limits.limit_table(name, len(filled), tabs + 1 - margin, most_columns)
+    return "".join((line and line[margin:] + "\t" * (tabs - line.count("\t"))) + "\n" for line in lines).encode()
