@@ -192,7 +192,9 @@ class FileController:
 
         def accepted() -> None:
             choices = dialog.chosen()
-            self.editor.remembered[columns_key(subject.columns)] = msgspec.structs.replace(choices, sample=None, table=None)
+            self.editor.remembered[columns_key(subject.columns)] = msgspec.structs.replace(
+                choices, sample=None, table=None
+            )
             self._save_choices()
             use(choices)
 

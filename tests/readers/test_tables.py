@@ -109,7 +109,12 @@ def test_one_that_is_cut_off_or_too_large_is_refused(tmp_path, write, monkeypatc
 
 def test_a_sheet_as_people_lay_it_out(tmp_path):
     at = datetime.datetime(2024, 5, 1, 10, 0, 2)
-    rows = [[None, "Monday's run"], [], [None, "when", "armed", "hp", "Action"], [None, at, True, "#DIV/0!", "Go\nleft"]]
+    rows = [
+        [None, "Monday's run"],
+        [],
+        [None, "when", "armed", "hp", "Action"],
+        [None, at, True, "#DIV/0!", "Go\nleft"],
+    ]
     log = read_log(workbook(tmp_path, run=[*rows, [], [None, at, False, 3], [None, at, False, 4, "Wait"]]))
     assert pairs_of(log)[0] == ({"when": "2024-05-01T10:00:02", "armed": True, "hp": None}, "Go left")
     assert (log.lines.tolist(), [entry.line for entry in log.skipped]) == ([4, 7], [6])

@@ -26,7 +26,9 @@ def test_two_files_are_one_log_in_either_order(tmp_path, names):
     for given in (paths, paths[::-1], [tmp_path]):
         log = Recorded(*given)
         assert pairs_of(log) == JOINED
-        assert log.session.import_log(*paths) == [f"{' + '.join(names)} is already in this session, so nothing was added."]
+        assert log.session.import_log(*paths) == [
+            f"{' + '.join(names)} is already in this session, so nothing was added."
+        ]
     assert paths[0] in protected_files(log.session, [], paths[0])
     saved(tmp_path, names[0], STATES + "7,4\n"), saved(tmp_path, names[1], DONE + "Flee\n")
     log.session.import_log(*paths)

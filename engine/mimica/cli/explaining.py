@@ -127,7 +127,11 @@ def predict(
         answers = [HeldOutCompanions(own).answers(timeline, learner, timeline.pair_rows) for own, timeline in timelines]
         actions = whole_actions(companion.layout, answers)
     else:
-        states = Session.open(on).history.recording.pairs() if is_session_file(on) else _read_states(on, companion, choices.table)
+        states = (
+            Session.open(on).history.recording.pairs()
+            if is_session_file(on)
+            else _read_states(on, companion, choices.table)
+        )
         states = apply_mapping(
             states,
             msgspec.structs.replace(companion.config.mapping, action=(), names=(), kinds=(), parts=(), merged=()),

@@ -23,7 +23,7 @@ from mimica.cli.inputs import (
     warn_of_skipped,
 )
 from mimica.data.wording import count, listing
-from mimica.flags import TABLE_HELP, ACTION_HELP, IGNORE_HELP, split_names
+from mimica.flags import ACTION_HELP, IGNORE_HELP, TABLE_HELP, split_names
 from mimica.host.endpoints import LOOPBACK, Endpoint, parse_address
 from mimica.host.launch import READY
 from mimica.host.replay import replay as play

@@ -56,11 +56,7 @@ def import_(
             f"mimica import LOG {' '.join(map(quoted, [*verdict_files, session]))}"
         )
     with open_session(session, create=True) as opened:
-        notes = (
-            opened.add_tables(read_tables(logs, choices), choices)
-            if logs
-            else []
-        )
+        notes = opened.add_tables(read_tables(logs, choices), choices) if logs else []
         for file in taught:
             added = import_verdicts(opened, file)
             notes += [added.sentence, *added.warnings]

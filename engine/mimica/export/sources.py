@@ -42,10 +42,12 @@ def _is_of_a_session(path: Path) -> bool:
 
 
 def _was_imported(path: Path, imports: Sequence[LogImported]) -> bool:
-    """Whether it is one of the logs, even one that has grown since. Of a sample, or half a log, only the name is known."""
+    """Whether it is one of the logs, even one that has grown. Of a sample, or half a log, only the name is known."""
     if not os.path.isfile(path):
         return False
-    if any((each.is_sample or AND in each.name) and path.name in (each.name, *each.name.split(AND)) for each in imports):
+    if any(
+        (each.is_sample or AND in each.name) and path.name in (each.name, *each.name.split(AND)) for each in imports
+    ):
         return True
     try:
         with opened(path) as source:

@@ -15,14 +15,31 @@ from mimica.readers.table_choice import WhichTable
 from mimica.readers.text_logs import read_text_log, table_of_text
 from mimica.util.errors import MimicError, Progress, silent
 
-__all__ = ["EXTENSIONS", "Log", "Table", "TooLarge", "WhichTable", "is_log_name", "read_log", "read_table", "sampled", "table_of_text"]
+__all__ = [
+    "EXTENSIONS",
+    "Log",
+    "Table",
+    "TooLarge",
+    "WhichTable",
+    "is_log_name",
+    "read_log",
+    "read_table",
+    "sampled",
+    "table_of_text",
+]
 
 
 def is_log_name(path: Path) -> bool:
     return format_suffix(path) in EXTENSIONS
 
 
-def read_table(path: Path, progress: Progress = silent, sample: int | None = None, may_ignore: bool = True, table: str | None = None) -> Table:
+def read_table(
+    path: Path,
+    progress: Progress = silent,
+    sample: int | None = None,
+    may_ignore: bool = True,
+    table: str | None = None,
+) -> Table:
     """Parses a log. With `sample`, a longer log gives about that many rows, in evenly spaced runs.
 
     Unless the caller `may_ignore` columns, a table with too many features is refused before its rows are read.
@@ -41,7 +58,9 @@ def read_table(path: Path, progress: Progress = silent, sample: int | None = Non
 
 def sampled(table: Table, rows: int | None) -> Table:
     """A sample of a table, if one is wanted and it is not one already."""
-    return sample_of(table, rows, table.sha256) if rows and not table.sampled_runs and len(table.lines) > rows else table
+    return (
+        sample_of(table, rows, table.sha256) if rows and not table.sampled_runs and len(table.lines) > rows else table
+    )
 
 
 @contextmanager

@@ -87,7 +87,9 @@ class _Run:
         others = [key for key in arrays if not key or key[0].casefold() not in self.marks]
         actions = [key for key in others if key[:1] == (done,)]
         states = [key for key in others if key not in actions and (key[:1] == (seen,) or not (seen and done))]
-        self.warnings = [f"{_title(key)} was left out, since it {arrays[key].flaw}." for key in states if arrays[key].flaw]
+        self.warnings = [
+            f"{_title(key)} was left out, since it {arrays[key].flaw}." for key in states if arrays[key].flaw
+        ]
         usable = [key for key in states if not arrays[key].flaw]
         if flawed := [key for key in actions if arrays[key].flaw] or (not usable and states):
             raise _Unusable(
@@ -148,7 +150,7 @@ class _Run:
         return {key: each if len(each) == self.steps else each[rows] for key, each in values.items()}, starts
 
     def _starts(self) -> Mask:
-        starts = np.arange(self.steps) == 0
+        starts: Mask = np.arange(self.steps) == 0
         for name, array in self.marks.items():
             if array.rows - self.steps in (0, 1):
                 starts |= episode_starts(name, array.read().ravel()[: self.steps])

@@ -2,13 +2,26 @@
 
 from pathlib import Path
 
-from mimica.readers import arff, delimited, godot, hdf5, json_array, jsonl, numpy_files, parquet, sqlite, unity, workbook
+from mimica.readers import (
+    arff,
+    delimited,
+    godot,
+    hdf5,
+    json_array,
+    jsonl,
+    numpy_files,
+    parquet,
+    sqlite,
+    unity,
+    workbook,
+)
 from mimica.readers.reader import BinaryReader, TextReader
 from mimica.readers.source import HEAD, format_suffix
 from mimica.readers.text import Text
 
 READERS: tuple[BinaryReader | TextReader, ...] = tuple(
-    module.READER for module in (parquet, hdf5, numpy_files, sqlite, workbook, unity, godot, json_array, arff, jsonl, delimited)
+    module.READER
+    for module in (parquet, hdf5, numpy_files, sqlite, workbook, unity, godot, json_array, arff, jsonl, delimited)
 )
 """The first that recognises a file's content reads it. The last recognises any text."""
 EXTENSIONS = tuple(dict.fromkeys(extension for reader in READERS[::-1] for extension in reader.extensions))

@@ -67,7 +67,9 @@ def _table(database: sqlite3.Connection, title: str, name: str, progress: Progre
     (total,) = database.execute(f"SELECT count(*) {rows}").fetchone()
     limits.limit_table(name, total, len(names), most_columns)
     are_raw = ", ".join(f"max(typeof({_quoted(column)}) = 'blob')" for column in names)
-    raw = [c for c, is_raw in zip(names, database.execute(f"SELECT {are_raw} {rows}").fetchone(), strict=True) if is_raw]
+    raw = [
+        c for c, is_raw in zip(names, database.execute(f"SELECT {are_raw} {rows}").fetchone(), strict=True) if is_raw
+    ]
     if not (names := [column for column in names if column not in raw]):
         raise MimicError(f"{name} holds only raw bytes. Store the play as numbers or text.")
     builder, text = TableBuilder([" ".join(column.split()) for column in names], is_csv=True), io.BytesIO()

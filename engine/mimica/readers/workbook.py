@@ -53,7 +53,7 @@ def _check(file: BinaryIO, source: Source) -> None:
     """Refuses what is no workbook or is too large, by the archive's list of contents."""
     if source.head.startswith(_OLD_OFFICE):
         raise MimicError(
-            f"{source.name} is in an old Office format, or has a password. Save it as .xlsx with no password, or as CSV."
+            f"{source.name} is in an old Office format, or has a password. Save it as .xlsx, with no password."
         )
     with zipfile.ZipFile(file) as archive:
         parts = {part.filename: part.file_size for part in archive.infolist()}
@@ -96,7 +96,7 @@ def _cell(value: object) -> str:
 
 
 def _text(rows: Iterator[str], name: str, most_columns: int) -> bytes:
-    """The rows at one width, without the empty columns at the left. Even one column has a tab, to settle the separator."""
+    """The rows at one width, without the empty columns at the left. Even one column has a tab, to be told by."""
     lines = list(rows)
     while not lines[-1]:
         lines.pop()

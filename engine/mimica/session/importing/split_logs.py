@@ -43,7 +43,9 @@ def splits_among(tables: Mapping[Path, Table]) -> Iterator[Split]:
         for rest, own in states.items()
         if len(own) == len(actions.get(rest, ())) == 1
     ]
-    named = [each for each in named if each.states != each.actions and _may_join(tables[each.states], tables[each.actions])]
+    named = [
+        each for each in named if each.states != each.actions and _may_join(tables[each.states], tables[each.actions])
+    ]
     yield from named
     if not named and len(tables) == 2:
         for first, second in itertools.permutations(tables):
@@ -77,7 +79,9 @@ def _is_only_actions(table: Table, other: Table) -> bool:
     shared = _shared(other, table)
     if shared and not (len(table.lines) == len(other.lines) and _first_difference(other, table, shared) is None):
         return False
-    are_named = all(name in table.action_columns or _ACTION_COLUMN.fullmatch(name) for name in {*table.names} - {*shared})
+    are_named = all(
+        name in table.action_columns or _ACTION_COLUMN.fullmatch(name) for name in {*table.names} - {*shared}
+    )
     return are_named or (len(table.names) == 1 < len(other.names) and len(table.lines) == len(other.lines))
 
 
