@@ -197,9 +197,8 @@ class CompanionConfig:
     def with_change(self, change: Teaching | VerdictScoped | DefaultIgnores) -> "CompanionConfig":
         match change:
             case Verdict(replaces=int(target)):
-                edited = msgspec.structs.replace(self.naming.recorded(change), id=target, replaces=None)
-                verdicts = tuple(edited if each.id == target else each for each in self.recorded_verdicts)
-                return replace(self, recorded_verdicts=verdicts)
+                edited = (self._edited(own, change) if own.id == target else own for own in self.recorded_verdicts)
+                return replace(self, recorded_verdicts=tuple(edited))
             case Verdict():
                 return replace(self, recorded_verdicts=(*self.recorded_verdicts, self.naming.recorded(change)))
             case VerdictScoped():
@@ -225,6 +224,12 @@ class CompanionConfig:
             recorded_rules=tuple(rule for rule in self.recorded_rules if rule.id != change.target),
             mutes=tuple(mute for mute in self.mutes if mute.id != change.target),
         )
+
+    def _edited(self, recorded: Verdict, edit: Verdict) -> Verdict:
+        """A note alone leaves the rest as it was recorded, so that it still follows a merge of names that is ended."""
+        edit = msgspec.structs.replace(edit, id=recorded.id, replaces=None)
+        noted = msgspec.structs.replace(recorded, note=edit.note)
+        return noted if self.naming.shown(noted) == edit else self.naming.recorded(edit)
 
     def ignoring(self, columns: Iterable[str]) -> "CompanionConfig":
         ignore = tuple(dict.fromkeys([*self.settings.ignore, *map(self.mapping.name_of, columns)]))
