@@ -5,6 +5,8 @@ from typing import Any
 from mimic_gui.commands.command import Command, Needs, Section
 from mimic_gui.controllers.app import App
 from mimic_gui.dialogs.settings import SettingsDialog
+from mimic_gui.dialogs.sum_name import SumNameDialog
+from mimic_gui.panels.state.panel import StatePanel
 from mimic_gui.state.view import View
 from mimica.learners import LEARNERS
 
@@ -28,6 +30,20 @@ def _ask_for_settings(app: App) -> None:
     labels = {action: doc.label(action) for action in actions}
     dialog = SettingsDialog(app.window, doc.companion.settings, doc.latest.recorded, labels)
     dialog.accepted.connect(lambda: _configure(app, **dialog.chosen()))
+    dialog.open()
+
+
+def _name_sum(app: App) -> None:
+    app.workspace.selection.stop_following()
+    companion, current = app.workspace.doc.companion, app.docks[StatePanel].list.current
+    sums = sorted(app.workspace.shown.sums.values(), key=lambda each: each.name != current)
+    dialog = SumNameDialog(app.window, sums, [*companion.trained.by_name, *companion.config.mapping.titles.values()])
+
+    def save() -> None:
+        names = dialog.chosen()
+        app.editor.change("The sum's name", lambda session, progress: session.choose_columns(progress, names=names))
+
+    dialog.accepted.connect(save)
     dialog.open()
 
 
@@ -60,6 +76,8 @@ COMMANDS = (
     Command(TEST, "ten_fold", "Add the ten-fold figure", "Ctrl+T", lambda app: app.views.quality_job.add_ten_fold(),
         tip="It flatters, since it shuffles the rows", enabled=_shows_quality),
     Command(TRAIN, "settings", "&Settings…", "Ctrl+,", _ask_for_settings, needs=Needs.DOCUMENT),
+    Command(TRAIN, "name_sum", "Na&me a sum…", "Ctrl+Alt+K", _name_sum, tip="Give a weighted sum a name of your own",
+        enabled=lambda app: app.workspace.shown.sums),
     Command(TRAIN, "retrain", "&Retrain", "Ctrl+R",
         lambda app: app.editor.change("Retraining", lambda session, progress: session.train(progress)),
         tip="Learn from every pair now, and let your reinforcement pairs reshape the tree"),

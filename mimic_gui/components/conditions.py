@@ -9,8 +9,10 @@ from mimic_gui.state.signal import Signal
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.conditions import Condition, Conditions
+from mimica.data.derived import sum_values
 from mimica.data.values import State
 from mimica.data.wording import condition_words, conditions_words
+from mimica.teaching.condition_parser import with_sums
 
 EXCEPTION = "The player does this there outside the habit too, so it is left alone."
 
@@ -52,12 +54,16 @@ class ConditionList(SheetView):
             self._ask(place, self.conditions[place])
 
     def _ask(self, place: int, editing: Condition | None) -> None:
-        if not (columns := self.workspace.doc.timeline.played.by_name):
+        doc = self.workspace.doc
+        if not doc.timeline.played.columns:
             return
+        names = [*(self.workspace.shown.sums if doc.has_rows else ()), *(each.feature for each in self.conditions)]
+        columns = with_sums(doc.timeline.played, names).by_name
+        example = self.example | sum_values(doc.companion.derived_among(names), self.example)
         ignored = self.workspace.doc.companion.settings.ignore
         columns = dict(sorted(columns.items(), key=lambda entry: entry[0] in ignored))
         dialog, before, exceptions = (
-            ConditionDialog(self.window(), columns, self.example, editing),
+            ConditionDialog(self.window(), columns, example, editing),
             self.conditions,
             self.exceptions,
         )

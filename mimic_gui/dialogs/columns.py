@@ -33,6 +33,7 @@ from mimica.data.action_layout import Part
 from mimica.data.action_ranges import MAX_RANGES
 from mimica.data.action_shape import PartKind
 from mimica.data.actions import Action
+from mimica.data.derived import title_in
 from mimica.data.schema import Kind
 from mimica.data.values import parse_number
 from mimica.data.wording import count, listing, rounded, value_words
@@ -136,7 +137,9 @@ class ColumnsDialog(Dialog):
         self.actions_grid = _grid("Actions. F2 names one", ["Action", "Recorded as", "Pairs"])
         self.parts_grid = _grid("Parts of the action. F2 renames one, or changes its kind", ["Part", "Kind", "Values"])
         self._part_kinds = {name: kind for name, kind in subject.choices.kinds if kind in list(PartKind)}
-        self._part_names = {name: called for name, called in subject.choices.names if name not in subject.columns}
+        others = {name: called for name, called in subject.choices.names if name not in subject.columns}
+        self._sum_names = {name: called for name, called in others.items() if title_in(called, name)}
+        self._part_names = {name: called for name, called in others.items() if name not in self._sum_names}
         """Those of the parts that are no column of their own, such as the keys of a set."""
         self.roles = {role: DropDown(title, 130) for role, title in ROLES.items()}
         self.ranges = QSpinBox(minimum=1, maximum=MAX_RANGES)
@@ -255,7 +258,7 @@ class ColumnsDialog(Dialog):
         texts = [
             (name, self.box(at, self.NAME).text(), self.box(at, self.KIND).text()) for at, name in enumerate(columns)
         ]
-        names = {name: called for name, called, _ in texts} | self._part_names
+        names = {name: called for name, called, _ in texts} | self._part_names | self._sum_names
         roles = {role: picker.currentData() for role, picker in self.roles.items()}
         known = (name for name, each in self._suspects.items() if each.is_certain and name in self._ticked_by_hand)
         given = self.subject.choices

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from PySide6.QtWidgets import (
     QCheckBox,
     QDoubleSpinBox,
@@ -16,12 +17,14 @@ from PySide6.QtWidgets import (
 
 from mimic_gui.dialogs.base import CHECKED, UNCHECKED, Dialog
 from mimic_gui.widgets.controls import DropDown, link
-from mimic_gui.widgets.labels import Line, Paragraph
+from mimic_gui.widgets.labels import Line, Paragraph, show_if_any
 from mimic_gui.widgets.layouts import STRETCH, column, framed, row, stretched
-from mimica.data.derived import DerivedFeature
+from mimica.data.derived import DerivedFeature, require_derived
 from mimica.data.pair_table import PairTable
-from mimica.data.settings import MAX_DEPTH, MAX_K, MAX_SEED, SMOOTHING_RANGE, Settings
+from mimica.data.settings import MAX_DEPTH, MAX_K, MAX_REACTION, MAX_SEED, SMOOTHING_RANGE, Settings
+from mimica.data.wording import rounded
 from mimica.learners import derived_candidates
+from mimica.util.errors import MimicError
 
 EQUALISING = {None: "No, but for Paper's networks", 0: "No", 0.5: "Somewhat", 1: "Fully"}
 VARIETY = {
@@ -31,8 +34,9 @@ VARIETY = {
     0.5: "Some",
     1: "Each action as often as its share",
 }
+PRUNING = {None: "As suits the game", 0.5: "Fine: more rules", 1: "Usual", 2: "Coarse: fewer rules", 4: "Very coarse"}
 NOTE = "Your verdicts stay in force, and Undo brings the old settings back."
-AUTO_NOTE = "Auto decides for itself on rare actions, tree depth, neighbours and derived features."
+AUTO_NOTE = "Auto decides for itself on tree depth, neighbours, derived features and any reaction time not set here."
 
 
 def _choices(name: str, entries: dict[Any, str], current: object) -> DropDown:
@@ -46,6 +50,13 @@ def _ticked(words: str, on: bool) -> QCheckBox:
     box = QCheckBox(words)
     box.setChecked(on)
     return box
+
+
+def _step_seconds(recorded: PairTable) -> float:
+    """The usual time from one of an agent's pairs to the next, or 0 if they have no times."""
+    pairs = recorded.take(slice(5000))
+    gaps = (pairs.t - pairs.t[pairs.previous])[pairs.previous >= 0]
+    return float(np.median(gaps[gaps > 0])) if (gaps > 0).any() else 0.0
 
 
 class TickList(QListWidget):
@@ -91,6 +102,13 @@ class SettingsDialog(Dialog):
         self.follow_through = _ticked("Follow one action with another", settings.follow_through)
         self.keep_pace = _ticked("Do not wait far more than the player", settings.keep_pace)
         self.by_stretch = _ticked("One from each stretch of play", settings.by_stretch)
+        self.pruning = _choices("Tree detail", PRUNING, settings.pruning)
+        self.sums = _ticked("Look for weighted sums", settings.sums)
+        self.sums.setToolTip("Such as height + 8 × rise. They are kept only where they pass a test")
+        self.reaction, self._step = QSpinBox(maximum=MAX_REACTION, value=settings.reaction), _step_seconds(recorded)
+        self.reaction.setToolTip("Each state is taught with what the player did this much later")
+        self.reaction.valueChanged.connect(self._show_reaction)
+        self._show_reaction()
         self.k = QSpinBox(minimum=1, maximum=MAX_K, value=settings.k)
         self.depth_limit = QSpinBox(minimum=1, maximum=MAX_DEPTH, value=settings.depth)
         self.seed = QSpinBox(maximum=MAX_SEED, value=settings.seed)
@@ -110,6 +128,9 @@ class SettingsDialog(Dialog):
             ("Favour rare actions", self.equalise),
             ("Variety", self.variety),
             ("Seed", self.seed),
+            ("Reaction time", self.reaction),
+            ("Sums", self.sums),
+            ("Tree detail", self.pruning),
             ("Tree depth, at most", self.depth_limit),
             ("Neighbours (k)", self.k),
             ("", self.by_stretch),
@@ -122,7 +143,28 @@ class SettingsDialog(Dialog):
         fields = column(STRETCH, Paragraph(AUTO_NOTE, "accent"))
         fields.insertLayout(0, form)
         sides = stretched(row(fields, self._feature_lists(settings, recorded), spacing=24), 0, 1)
-        self.fill(sides, Paragraph(NOTE, "muted"), width=860, height=520)
+        self.fill(sides, Paragraph(NOTE, "muted"), width=860, height=560)
+
+    def _show_reaction(self) -> None:
+        steps = self.reaction.value()
+        time = f", about {rounded(round(steps * self._step, 3))} s" if steps and self._step else ""
+        self.reaction.setSuffix(f" step{'s' * (steps != 1)}{time}")
+
+    def _add_typed(self) -> bool:
+        """Tick the sum that is typed, if any. Returns false, and says why, if it cannot be derived."""
+        problem = ""
+        try:
+            if self.typed.text().strip():
+                self.derive.tick(require_derived(self.typed.text(), self._columns))
+            self.typed.clear()
+        except MimicError as error:
+            problem = str(error)
+        show_if_any(self.problem, problem)
+        return not problem
+
+    def accept(self) -> None:
+        if self._add_typed():
+            super().accept()
 
     def _feature_lists(self, settings: Settings, recorded: PairTable) -> QWidget:
         used = recorded.without(settings.ignore)
@@ -136,7 +178,13 @@ class SettingsDialog(Dialog):
         for ticks in (self.ignore, self.derive):
             search.textChanged.connect(ticks.search)
         ignoring, deriving = Paragraph("Features to ignore", bold=True), Paragraph("Features to derive", bold=True)
-        return framed(column(search, ignoring, self.ignore, deriving, self.derive, self._subtraction(numbers)))
+        self.typed, self._columns = QLineEdit(placeholderText="Or type a sum: height + 8 * rise"), recorded.by_name
+        self.typed.setAccessibleName("A sum to derive")
+        add, self.problem = link("Add", "Derive this sum too"), Paragraph(tone="warn")
+        add.clicked.connect(self._add_typed)
+        self.problem.hide()
+        own = self._subtraction(numbers), row(self.typed, add), self.problem
+        return framed(column(search, ignoring, self.ignore, deriving, self.derive, *own))
 
     def _subtraction(self, numbers: Sequence[str]) -> QWidget:
         self.first, self.second = DropDown("Take from this number", 130), DropDown("This number", 130)
@@ -157,7 +205,15 @@ class SettingsDialog(Dialog):
         return line
 
     def _offer_what_applies(self) -> None:
-        for widget in (self.by_stretch, self.smoothing, self.follow_through, self.keep_pace, self.idle):
+        for widget in (
+            self.sums,
+            self.pruning,
+            self.by_stretch,
+            self.smoothing,
+            self.follow_through,
+            self.keep_pace,
+            self.idle,
+        ):
             widget.setEnabled(self.preset.currentData() != "paper")
 
     def chosen(self) -> dict[str, Any]:
@@ -166,6 +222,9 @@ class SettingsDialog(Dialog):
             "equalise": self.equalise.currentData(),
             "variety": self.variety.currentData(),
             "seed": self.seed.value(),
+            "sums": self.sums.isChecked(),
+            "reaction": self.reaction.value(),
+            "pruning": self.pruning.currentData(),
             "k": self.k.value(),
             "by_stretch": self.by_stretch.isChecked(),
             "depth": self.depth_limit.value(),

@@ -192,7 +192,7 @@ class Selection:
 
     def edit(self, feature: str, value: Value) -> None:
         """Change one value of the what-if."""
-        edits = self.edits | resolve_edits({feature: value}, self._doc.timeline.derived, self.state)
+        edits = self.edits | resolve_edits({feature: value}, self._doc.companion.derived_among([feature]), self.state)
         recorded = self.recorded_state
         self.set_edits({name: edited for name, edited in edits.items() if edited != recorded.get(name, edited)})
 

@@ -10,6 +10,7 @@ from mimica.analysis.timeline import learner_of
 from mimica.companion import Companion
 from mimica.companion.answer import WholeDecision
 from mimica.data.decision import Decision
+from mimica.data.derived import DerivedFeature
 from mimica.learners import AUTO, RECURRENT
 
 
@@ -119,6 +120,11 @@ class ShownCompanion:
             return version.learner
         decided = self._selection.decided
         return learner_of(decided) if decided and (self.is_past or decided.named_learner) else self._learner.active
+
+    @property
+    def sums(self) -> dict[str, DerivedFeature]:
+        """The sums of the companion on show, by name. A held-out or past companion has its own."""
+        return {each.name: each for each in self.decision().sums}
 
     @property
     def parts(self) -> tuple[str, ...]:

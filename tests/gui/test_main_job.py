@@ -80,8 +80,7 @@ def test_a_renamed_or_grown_log_finds_its_verdicts(designer, tmp_path):
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (1440, 900)])
-def test_the_deepest_path_of_a_real_tree_is_all_in_view(launch, size, monkeypatch):
-    monkeypatch.setattr("mimica.learners.tuning.MIN_PAIRS", 10**9)
+def test_the_deepest_path_of_a_real_tree_is_all_in_view(launch, size):
     path, entry = shared_log("torcs.csv")
     designer = launch(size)
     open_as_the_manifest_says(designer, path, entry)

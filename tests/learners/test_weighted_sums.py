@@ -96,7 +96,7 @@ def test_a_sum_can_be_typed_and_a_slip_is_named():
 
 
 def test_a_sum_follows_its_numbers_names_and_can_have_a_title():
-    names = {"height": "y", AHEAD: "Ahead"}
+    names = {"height": "y", AHEAD: f"Ahead ({AHEAD})"}
     shown = renamed_feature(AHEAD, names)
     assert (shown, renamed_feature(shown, names)) == ("Ahead (y + 8 × rise)",) * 2
     assert renamed_feature(shown, {now: first for first, now in names.items()}) == AHEAD

@@ -9,6 +9,7 @@ from mimica.companion.companion import Companion
 from mimica.data.decision import Decision
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Ints
+from mimica.learners.reaction import later_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +19,7 @@ class Origin:
     action: str | None
     """The answer, or where no pair here speaks for that, the learner's own choice."""
     rows: Ints
-    """The pairs' rows, among the companion's recorded pairs."""
+    """The pairs' rows, among the companion's recorded pairs. With a reaction time, those where the player acted."""
     reinforcement: int
     """How many reinforcement pairs speak for it too."""
     recorded: PairTable
@@ -50,4 +51,6 @@ def origin(decision: Decision, companion: Companion) -> Origin:
         if len(rows := evidence.supporting_rows(action)):
             break
     played = rows[rows < companion.pair_count]
+    if reaction := companion.reaction(decision.learner):
+        played = later_rows(companion.trained, reaction)[played]
     return Origin(action, played, len(rows) - len(played), companion.recorded)

@@ -39,12 +39,11 @@ def find_counterfactuals(
     search = _Search(action, decision, companion, habit_state, progress)
     found: dict[frozenset[str], State] = {}
     with suppress(_OutOfTries):
-        for edits in itertools.chain(search.from_likely_states(), search.by_one_value()):
+        for edits in map(search.without_sums, itertools.chain(search.from_likely_states(), search.by_one_value())):
             found[frozenset(edits)] = min(found.get(frozenset(edits), edits), edits, key=search.size)
     longest = min(map(len, found), default=0) + 1
     needed = (edits for names, edits in found.items() if len(names) <= longest and not any(o < names for o in found))
-    ways = {repr(way): way for way in map(search.with_derived_edits, sorted(needed, key=search.size))}
-    return list(ways.values())[:MOST_WAYS]
+    return sorted(needed, key=search.size)[:MOST_WAYS]
 
 
 def obstacle(action: str, decision: Decision) -> str | None:
@@ -78,13 +77,24 @@ class _Search:
             raise _OutOfTries
         self._tried, decision = tried, self._decision
         self._progress("Looking for the smallest change", tried / self._tries)
-        state = self._state | self.with_derived_edits(edits)
+        state = self._state | resolve_edits(edits, self._derived.values(), self._state)
         answer = self._companion.decide(state, decision.learner, decision.allowed, self._memory, decision.turn)
         return answer.action == self._action
 
-    def with_derived_edits(self, edits: State) -> State:
-        """The edits, carried through to the features that are linked to them by derivation."""
-        return resolve_edits(edits, self._derived.values(), self._state)
+    def without_sums(self, edits: State) -> State:
+        """Edits that work, as changes to the game's own numbers, rounded where that works too."""
+        if (own := resolve_edits(edits, self._derived.values(), self._state)) == edits:
+            return edits
+        rounded = dict(own)
+        for name, value in own.items():
+            if (
+                isinstance(value, float)
+                and isinstance(now := self._state.get(name), float)
+                and value != edits.get(name)
+            ):
+                places = self._scale(name)[1]
+                rounded[name] = round(value + math.copysign(10.0**-places / 2, value - now), places)
+        return self._tightened(self._pruned(rounded if self._works(rounded) else own))
 
     def _scale(self, name: str) -> tuple[float, int]:
         """A number's spread, and the decimal places that it is worth changing it by."""

@@ -94,9 +94,7 @@ def explain(
         return
     if at is not None:
         print(f"Recorded at row {at}: {companion.label(companion.whole.action_at(at))}")
-    for each in decisions:
-        print()
-        printing.print_decision(each, companion, part)
+    printing.print_decisions(decisions, companion, part)
 
 
 @app.command()

@@ -13,7 +13,7 @@ from mimica.data.action_layout import ActionLayout
 from mimica.data.action_shape import PartKind, is_word
 from mimica.data.events import SkippedLine
 from mimica.data.lenient_json import parse_json
-from mimica.data.settings import MAX_SEED, Preset
+from mimica.data.settings import MAX_REACTION, MAX_SEED, Preset
 from mimica.data.values import State, flatten
 from mimica.data.wording import count
 from mimica.flags import flag_group
@@ -53,7 +53,18 @@ def _settings(
     preset: PresetName = None,
     derive: Annotated[
         list[str] | None,
-        _setting("--derive", "NAME", "A feature to work out: 'previous action', 'change in x', 'a minus b', or none."),
+        _setting("--derive", "NAME", "A feature to work out: 'previous action', 'a minus b', 'a + 8 * b', or none."),
+    ] = None,
+    sums: Annotated[
+        bool | None,
+        _setting("--sums/--no-sums", "", "Whether to look for weighted sums of numbers.", show_default=False),
+    ] = None,
+    reaction: Annotated[
+        int | None, _setting("--reaction", "STEPS", "The player's reaction time.", min=0, max=MAX_REACTION)
+    ] = None,
+    pruning: Annotated[
+        float | None,
+        _setting("--pruning", "0.1..10", "Over 1 gives a smaller tree, and under 1 a finer one.", min=0.1, max=10),
     ] = None,
     equalise: Annotated[
         float | None, _setting("--equalise", "0..1", "How much more rare actions count.", min=0, max=1)
@@ -65,6 +76,7 @@ def _settings(
 ) -> dict[str, Any]:
     derived = tuple(name for name in derive if name != "none") if derive else None
     given = {"preset": preset, "derive": derived, "equalise": equalise, "variety": variety, "seed": seed}
+    given |= {"sums": sums, "reaction": reaction, "pruning": pruning}
     return {name: value for name, value in given.items() if value is not None}
 
 

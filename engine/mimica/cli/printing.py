@@ -13,8 +13,10 @@ from mimica.companion.answer import Answer, WholeDecision
 from mimica.data.action_layout import Part
 from mimica.data.action_shape import PartKind
 from mimica.data.decision import Decision, Ranked
+from mimica.data.derived import DerivedFeature
 from mimica.data.play_events import DecisionRecord
-from mimica.data.wording import count, listing, percent, rounded
+from mimica.data.values import State
+from mimica.data.wording import count, listing, percent, rounded, sum_lines, value_words
 from mimica.learners import AUTO, LEARNERS
 from mimica.learners.auto import Choice
 from mimica.session.summary import Summary
@@ -130,6 +132,19 @@ def _print_evidence(decision: Decision, companion: Companion, sentence: str) -> 
         print_choice(companion.choice(), "What auto is")
 
 
+def print_decisions(answers: Sequence[Answer], companion: Companion, part: str | None) -> None:
+    """Print each learner's answer, and then once each sum that they go by, term by term."""
+    sums: dict[DerivedFeature, State] = {}
+    for answer in answers:
+        print()
+        print_decision(answer, companion, part)
+        for name, each in (answer.decisions if isinstance(answer, WholeDecision) else {"": answer}).items():
+            if part is None or companion.for_part(part).output.name == name:
+                sums |= dict.fromkeys(each.sums, each.state)
+    for feature, state in sums.items():
+        print(f"\n{feature.name} is {value_words(state[feature.name])}", *sum_lines(feature, state), sep="\n  ")
+
+
 def print_choice(choice: Choice, title: str) -> None:
     print(f"\n{title}", choice.what, *choice.why, sep="\n  ")
 
@@ -156,6 +171,4 @@ def print_recorded_decision(
     answer = "no answer" if record.action is None else companion.label(record.action)
     print(f"Decision {record.number}, for {record.agent or 'a companion'}, by {record.learner}: {answer}")
     print("As it would act now:" if now else "As it acted:" if same else REBUILT_DIFFERS)
-    for decision in decisions:
-        print()
-        print_decision(decision, companion, part)
+    print_decisions(decisions, companion, part)

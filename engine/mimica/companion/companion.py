@@ -18,7 +18,7 @@ from mimica.data.apply_mapping import apply_mapping, apply_names
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.conditions import rows_equal_to
 from mimica.data.decision import ActiveDirective, Decision, Evidence
-from mimica.data.derived import DerivedFeature, derived_among, sum_values, with_derived
+from mimica.data.derived import DerivedFeature, derived_among, sum_values, with_derived, without_ignored
 from mimica.data.events import Directive, Extent, Teaching, Verdict
 from mimica.data.labels import Labels
 from mimica.data.lists import length_of, list_names, state_with_lists, table_with_lists
@@ -206,6 +206,7 @@ class Companion:
             recorded_verdicts=self.config.verdicts,
             recorded_rules=self.config.rules,
             mapping=mapping,
+            kept_sums=tuple(map(self.config.mapping.name_of, self.config.kept_sums)),
             labels=(),
             mapping_then=None,
             mutes=(),
@@ -310,6 +311,10 @@ class Companion:
     def variety(self, learner: str) -> float:
         return self.models.settings(learner).variety or 0
 
+    def reaction(self, learner: str) -> int:
+        """The reaction time that a learner allows for, in steps."""
+        return self.models.settings(learner).reaction
+
     def row_budget(self, learner: str, progress: Progress = silent) -> int:
         """About how many states it can be asked for while a designer waits."""
         most = self.model(learner, progress).row_budget
@@ -333,14 +338,17 @@ class Companion:
         return all(companion.models.has(learner) for companion in self.outputs)
 
     def derived(self, learner: str = DEFAULT_LEARNER) -> tuple[DerivedFeature, ...]:
-        """What a learner's answer may turn on: its own derived features, and those that verdicts and rules name."""
+        """What a learner's answer may turn on: its own derived features, and those that the designer has named."""
         if learner not in self._derived:
             own = (
                 each.name
                 for s in (self.models.tuned(), self.models.settings(learner))
                 for each in self.models.derived(s)
             )
-            self._derived[learner] = self.derived_among([*own, *self.own_config.features_named])
+            mapping = self.config.mapping
+            titled = without_ignored(self.derived_among(map(mapping.name_of, mapping.titles)), self.settings.ignore)
+            named = [*self.own_config.features_named, *(each.name for each in titled)]
+            self._derived[learner] = self.derived_among([*own, *named])
         return self._derived[learner]
 
     def derived_among(self, names: Iterable[str]) -> tuple[DerivedFeature, ...]:
@@ -412,8 +420,8 @@ class Companion:
             return output.answer(untaught.action, untaught.resolution.amount)
 
         own_amount = known.amount_for(evidence.action, evidence) if output.part and evidence.action else None
-        chosen = plain.action, unaided, forced, after, drawn, turn
-        return Decision(learner, state, evidence, resolution, allowed, self.label, *chosen, output, own_amount)
+        chosen = plain.action, unaided, forced, after, drawn, turn, output, own_amount
+        return Decision(learner, state, evidence, resolution, allowed, self.label, *chosen, self.derived(learner))
 
     def decide_whole(
         self, state: State, learner: str = DEFAULT_LEARNER, allowed: tuple[str, ...] | None = None, turn: int = 0

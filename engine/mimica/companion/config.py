@@ -61,6 +61,8 @@ class CompanionConfig:
     """How many pairs `auto` makes its choice on."""
     tunes: bool = True
     """See `ModelUpdated.tunes`."""
+    kept_sums: tuple[str, ...] = ()
+    """The recorded formulas of the sums that had titles at the last training. So naming one changes no answer."""
     mapping_then: ColumnMapping | None = None
     """The original mapping of a past config that is shown under today's names. `auto` and the habits go by it."""
 
@@ -96,7 +98,10 @@ class CompanionConfig:
         name, follow = renamed.name_of, Naming(renamed).shown
         mapping = msgspec.structs.replace(
             self.mapping,
-            names=tuple((name(column), given) for column, given in self.mapping.names),
+            names=tuple(
+                (name(column), name(given) if column in self.mapping.titles else given)
+                for column, given in self.mapping.names
+            ),
             merged=tuple((name(old), name(new)) for old, new in self.mapping.merged),
             kinds=tuple((name(column), kind) for column, kind in self.mapping.kinds),
         )
@@ -108,6 +113,7 @@ class CompanionConfig:
         return replace(
             self,
             mapping=mapping,
+            kept_sums=tuple(map(name, self.kept_sums)),
             settings=self.settings.changed({"ignore": ignore, "derive": derive}),
             recorded_verdicts=tuple(verdicts),
             recorded_rules=tuple(map(follow, self.recorded_rules)),
@@ -116,7 +122,9 @@ class CompanionConfig:
     def trained_to(self, extent: Extent) -> "CompanionConfig":
         """The config after a training on the recording up to `extent`."""
         is_due = not self.chosen_at <= extent.pairs < RECHOOSE_FACTOR * self.chosen_at
-        return replace(self, trained=extent, chosen_at=extent.pairs if is_due else self.chosen_at)
+        chosen_at = extent.pairs if is_due else self.chosen_at
+        kept_sums = self.kept_sums if extent == self.trained else tuple(self.mapping.titles)
+        return replace(self, trained=extent, chosen_at=chosen_at, kept_sums=kept_sums)
 
     @property
     def ignored_columns(self) -> tuple[str, ...]:
@@ -155,7 +163,8 @@ class CompanionConfig:
     def model_key(self) -> Hashable:
         """A key that is equal for configs that share their models, so that switching between them takes no training."""
         settings = msgspec.structs.replace(self.settings, frozen=False)
-        return self.trained, self.chosen_at, self.trained_verdicts_key, self.training_key, settings, self.tunes
+        sums = self.tunes, self.kept_sums
+        return self.trained, self.chosen_at, self.trained_verdicts_key, self.training_key, settings, sums
 
     @property
     def training_key(self) -> Hashable:

@@ -153,16 +153,16 @@ class Models:
         return self._sibling(replace(self.config, settings=self.choice().recipe.settings), AUTO)
 
     def tuned(self, progress: Progress = silent) -> Settings:
-        """The designer's settings, with the sums that they have named and those that the play bears out."""
+        """The designer's settings, with the sums that the play bears out and those that are kept."""
 
         def apply() -> Settings:
             settings, mapping = self.config.settings, self.config.mapping
             if settings.paper:
                 return settings
-            columns = (name for name, _ in mapping.names if name not in self._trained.by_name)
-            named = derived_among(map(mapping.name_of, columns), self._trained.by_name)
             found = self._tuning(progress) if settings.sums and self.config.tunes else Tuning()
-            by_formula = {each.formula: each for each in (*found.sums, *named) if each.kind == "sum"}
+            names = (mapping.respelled(each.name) for each in found.sums)
+            sums = derived_among([*names, *map(mapping.name_of, self.config.kept_sums)], self._trained.by_name)
+            by_formula = {each.formula: each for each in sums}
             return found._replace(sums=tuple(by_formula.values())).applied_to(settings)
 
         return _cached(self._cache, ("tuned", self._namespace), apply)

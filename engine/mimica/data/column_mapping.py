@@ -4,7 +4,7 @@ import msgspec
 
 from mimica.data.action_merges import ActionMerge, merged_action
 from mimica.data.action_shape import PartKinds
-from mimica.data.derived import renamed_feature
+from mimica.data.derived import renamed_feature, title_in
 from mimica.data.schema import Kind
 from mimica.data.values import State
 
@@ -42,6 +42,15 @@ class ColumnMapping(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def roles(self) -> tuple[str, ...]:
         return tuple(filter(None, (self.time, self.agent, self.episode)))
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """The titles that sums were given, by their recorded formulas."""
+        return {formula: title for formula, name in self.names if (title := title_in(name, formula))}
+
+    def respelled(self, name: str) -> str:
+        """A name on show, with its title if it is the formula of a sum that has one."""
+        return self.name_of(self.column_of(name))
 
     @property
     def _shown(self) -> dict[str, str]:

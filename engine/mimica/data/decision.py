@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mimica.data.action_layout import ONLY_OUTPUT, Output
+from mimica.data.derived import DerivedFeature
 from mimica.data.events import Directive, Rule, Verdict
 from mimica.data.pair_table import PairTable
 from mimica.data.play_events import HabitState
@@ -166,7 +167,13 @@ class Decision:
     output: Output = ONLY_OUTPUT
     own_amount: float | None = None
     """For an axis: the number that the learner alone gives."""
+    derived: tuple[DerivedFeature, ...] = ()
+    """The features of `state` that Mimic worked out."""
     audience: Audience = FOR_DESIGNER
+
+    @property
+    def sums(self) -> list[DerivedFeature]:
+        return [each for each in self.derived if each.kind == "sum"]
 
     @property
     def action(self) -> str | None:
@@ -312,6 +319,7 @@ class Decision:
             "verdicts": [source.id for source in self.directives if isinstance(source, Verdict)],
             "rules": [source.id for source in self.directives if isinstance(source, Rule)],
             "unaided": self.unaided,
+            **({"sums": [each.as_json(self.state) for each in self.sums]} if self.sums else {}),
             **({"draw": self.draw._asdict()} if self.draw else {}),
         } | self.evidence.as_json()
 

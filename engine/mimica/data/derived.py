@@ -66,6 +66,24 @@ class DerivedFeature(NamedTuple):
         return _MINUS.join(self.of) if self.is_difference else " ".join(self.terms)
 
     @property
+    def brief(self) -> str:
+        """A sum's name where there is little room: its title, or else its first two terms."""
+        return self.title or (self.formula if len(self.of) < 3 else " ".join([*self.terms[:2], "…"]))
+
+    def parts(self, state: State) -> list[float | None]:
+        """What each of a sum's terms adds to it in a state."""
+        return [_scalar_sum([weight], [state.get(name)]) for weight, name in zip(self.weights, self.of, strict=True)]
+
+    def as_json(self, state: State) -> dict[str, object]:
+        """A sum, worked out for a state."""
+        terms = [
+            {"feature": name, "weight": weight, "value": state.get(name), "part": part}
+            for name, weight, part in zip(self.of, self.weights, self.parts(state), strict=True)
+        ]
+        named = {"name": self.name, "title": self.title or None, "formula": self.formula}
+        return named | {"value": state.get(self.name), "terms": terms}
+
+    @property
     def name(self) -> str:
         if self.kind == "sum":
             return _name_of_sum(self)
@@ -149,12 +167,26 @@ def derived_among(names: Iterable[str], recorded: Mapping[str, Column]) -> tuple
     return tuple(filter(None, (derived_named(name, recorded) for name in dict.fromkeys(names))))
 
 
+def _typed_sum(text: str) -> DerivedFeature | None:
+    return _parse_terms(re.sub(r" ?\* ?", " × ", text).replace(" - ", " − "))
+
+
+def find_sum(text: str, recorded: Mapping[str, Column], known: Iterable[str]) -> DerivedFeature | None:
+    """The sum that a designer means: by its name or its formula, typed with * and -, or by a `known` one's title."""
+    titled = [each for name in known for each in parse_derived_name(name) if each.title and name == each.name]
+    titled = [each for each in titled if all(part in recorded for part in each.of)]
+    readings = filter(None, (*parse_derived_name(text), _typed_sum(text)))
+    if meant := next((each for each in readings if each.kind == "sum" and can_derive(each, recorded)), None):
+        return next((each for each in titled if each.formula == meant.formula), meant._replace(title=""))
+    return next((each for each in titled if each.title.casefold() == text.casefold()), None)
+
+
 def require_derived(name: str, recorded: Mapping[str, Column]) -> str:
-    if derived_named(name := name.strip(), recorded):
-        return name
+    if found := derived_named(name := name.strip(), recorded):
+        return found._replace(title="").name
     if name in recorded:
         raise MimicError(f"“{name}” is one of the game's own features, so it need not be derived.")
-    typed = _parse_terms(re.sub(r" ?\* ?", " × ", name).replace(" - ", " − "))
+    typed = _typed_sum(name)
     if typed and can_derive(typed, recorded):
         return typed.name
     numbers, meant = [column.name for column in recorded.values() if column.is_number], parse_derived_name(name)
@@ -168,20 +200,37 @@ def require_derived(name: str, recorded: Mapping[str, Column]) -> str:
     raise MimicError(f"“{name}” cannot be derived. {suggest(name, (*ACTION_HISTORY_FEATURES, *patterns))}")
 
 
+def title_in(name: str, formula: str) -> str:
+    """The title, if the name is this formula's with a title, and otherwise nothing."""
+    return next((each.title for each in parse_derived_name(name) if each.title and each.formula == formula), "")
+
+
+def require_title(title: str, taken: Iterable[str]) -> None:
+    """Raise unless a sum may have this title, beside features and other sums with the `taken` ones."""
+    if "(" in title or ")" in title:
+        raise MimicError(f"A sum cannot be called “{title}”, since its formula follows in brackets. Leave them out.")
+    if title.casefold() in map(str.casefold, taken):
+        raise MimicError(f"A sum cannot be called “{title}”, which is a feature's or another sum's name. Pick another.")
+    if parse_derived_name(title):
+        raise MimicError(f"A sum cannot be called “{title}”, which reads as another derived feature. Pick another.")
+
+
 def renamed_feature(name: str, names: Mapping[str, str]) -> str:
     """A feature's new name. One that is derived follows those that it is made of, and a sum may gain or lose a title.
 
-    `names` has a sum by its recorded formula, and with its title on the other side.
+    `names` has a titled sum as its formula on one side and "Title (formula)" on the other, both in recorded names.
     """
-    for feature in parse_derived_name(name):
-        if feature.title in names:
-            return names[feature.title]
-        if feature.kind == "sum" and name in names and not feature.title:
-            feature = feature._replace(title=names[name])
-        elif name in names or not any(part in names for part in feature.of):
-            continue
-        return feature._replace(of=tuple(names.get(part, part) for part in feature.of)).name
-    return names.get(name, name)
+    if name in names and not title_in(names[name], name):
+        return names[name]
+    given = names.get(name, name)
+    readings = [each for each in parse_derived_name(given) if any(part in names for part in each.of)]
+    if not readings:
+        return given
+    feature = max(readings, key=lambda each: sum(part in names for part in each.of))
+    followed = feature._replace(of=tuple(names.get(part, part) for part in feature.of)).name
+    return (
+        names.get(followed, followed) if name not in names and title_in(followed, names.get(followed, "")) else followed
+    )
 
 
 def comes_from(name: str, columns: Collection[str]) -> bool:

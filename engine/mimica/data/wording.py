@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from mimica.data.actions import Action, ActionSchema
 from mimica.data.conditions import Condition, OneOf, Range
+from mimica.data.derived import DerivedFeature
 from mimica.data.events import Change, Directive, MappingChange, Merge, Mute, Removal, Rule, SettingsChange, Verdict
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.reach import Reach
-from mimica.data.values import Label, Value, as_text, parse_boolean, parse_number
+from mimica.data.values import Label, State, Value, as_text, parse_boolean, parse_number
 
 IDLE_NAMES = (
     "wait",
@@ -82,6 +83,17 @@ def value_words(value: Value, against: Iterable[float] = ()) -> str:
     if value is None:
         return "missing"
     return rounded(value, against) if isinstance(value, float) else as_text(value)
+
+
+def term_words(feature: DerivedFeature, state: State) -> list[tuple[str, str]]:
+    """Each term of a sum, and what it adds in a state."""
+    return list(zip(feature.terms, map(value_words, feature.parts(state)), strict=True))
+
+
+def sum_lines(feature: DerivedFeature, state: State) -> list[str]:
+    """A sum worked out for a state, one term to a line."""
+    terms = zip(feature.of, term_words(feature, state), strict=True)
+    return [f"{term} gives {part} ({name} is {value_words(state.get(name))})" for name, (term, part) in terms]
 
 
 def clock(seconds: float) -> str:

@@ -62,7 +62,9 @@ class IgnoredColumns:
 
     @cached_property
     def _statements(self) -> re.Pattern[str]:
-        return re.compile(rf"({_any_word(self.names)}(?: minus .+?)? (?:is|were)) .*", re.DOTALL | re.IGNORECASE)
+        return re.compile(
+            rf"({_any_word(self.names)}(?: (?:minus|[+−]) .+?)?\)? (?:is|were)) .*", re.DOTALL | re.IGNORECASE
+        )
 
     def used_by(self, companion: Companion) -> list[str]:
         """The ignored columns that another companion learned from, such as one from before they were ignored."""

@@ -5,17 +5,24 @@ from dataclasses import replace
 import numpy as np
 
 from mimica.data.pair_table import Mark, PairTable
+from mimica.data.schema import Ints
+
+
+def later_rows(pairs: PairTable, steps: int) -> Ints:
+    """For each pair, the row of the same agent's pair so many steps later, or -1."""
+    following, later = np.full(len(pairs) + 1, -1), np.arange(len(pairs))
+    rows = np.flatnonzero((pairs.previous >= 0) & pairs.teaches())
+    following[pairs.previous[rows]] = rows
+    for _ in range(steps):
+        later = following[later]
+    return later
 
 
 def with_reaction(pairs: PairTable, steps: int) -> PairTable:
     """The pairs, each with its agent's action of so many steps later. One that has no such action is muted."""
     if not steps:
         return pairs
-    following, later = np.full(len(pairs) + 1, -1), np.arange(len(pairs))
-    rows = np.flatnonzero((pairs.previous >= 0) & pairs.teaches())
-    following[pairs.previous[rows]] = rows
-    for _ in range(steps):
-        later = following[later]
+    later = later_rows(pairs, steps)
     marks = np.where(later < 0, pairs.marks | Mark.MUTED.value, pairs.marks)
     later = np.where(later < 0, np.arange(len(pairs)), later)
     return replace(pairs, action=pairs.action.take(later), context=pairs.context.take(later), marks=marks)

@@ -13,6 +13,7 @@ from mimica.data.actions import Action
 from mimica.data.apply_mapping import apply_mapping, as_kind, as_seconds, every_column, recorded_action
 from mimica.data.column_mapping import ColumnMapping, Cuts, Names
 from mimica.data.column_names import find_columns
+from mimica.data.derived import derived_named, find_sum, parse_derived_name, require_title, title_in
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import MISSING, Column, Kind
 from mimica.data.values import MAX_ACTIONS
@@ -113,11 +114,18 @@ def chosen_mapping(
     feature_kinds = ((wanted, kind) for wanted, kind in choices.kinds if kind.lower() not in list(PartKind))
     kinds = dict(new.kinds) | {name: _kind(kind) for wanted, kind in feature_kinds for name in find([wanted])}
     new = msgspec.structs.replace(new, kinds=tuple(kinds.items()))
-    new, renames = with_merged_features(new, choices.names, pairs) if may_merge else (new, choices.names)
-    names = dict(new.names) | {
-        own if (own := mapping.column_of(wanted)) in own_parts else find([wanted])[0]: " ".join(name.split())
-        for wanted, name in renames
-    }
+    sums = {wanted: _sum_meant(wanted, mapping, columns) for wanted, _ in choices.names if wanted not in own_parts}
+    titles = {formula: _titled(formula, name) for wanted, name in choices.names if (formula := sums.get(wanted))}
+    renames = tuple(each for each in choices.names if not sums.get(each[0]))
+    new, renames = with_merged_features(new, renames, pairs) if may_merge else (new, renames)
+    names = (
+        dict(new.names)
+        | titles
+        | {
+            own if (own := mapping.column_of(wanted)) in own_parts else find([wanted])[0]: " ".join(name.split())
+            for wanted, name in renames
+        }
+    )
     new = msgspec.structs.replace(
         new,
         time=one(choices.time, new.time),
@@ -140,7 +148,30 @@ def chosen_mapping(
     still_ignored = (name for name in map(mapping.column_of, ignored) if name not in dict(new.merged))
     wanted = dict.fromkeys([*still_ignored, *unfit, *find(choices.ignore)])
     used = set(map(new.name_of, set(find(choices.use)) - set(action)))
-    return new, tuple(name for name in dict.fromkeys(map(new.name_of, wanted)) if name in read.by_name.keys() - used)
+    shown = (name for name in dict.fromkeys(map(new.name_of, wanted)) if name not in used)
+    return new, tuple(name for name in shown if name in read.by_name or derived_named(name, read.by_name))
+
+
+def _titled(formula: str, given: str) -> str:
+    """A sum's name with the given title, or nothing if that is empty or its own formula."""
+    title = title_in(given, formula) or " ".join(given.split())
+    if title in ("", formula):
+        return ""
+    require_title(title, ())
+    return f"{title} ({formula})"
+
+
+def _sum_meant(wanted: str, mapping: ColumnMapping, columns: Mapping[str, Column]) -> str | None:
+    """The recorded formula of the sum that a name stands for, unless it is a column's."""
+    if mapping.column_of(wanted) in columns:
+        return None
+    kinds = dict(mapping.kinds)
+    recorded = {name: as_kind(column, kinds[name]) if name in kinds else column for name, column in columns.items()}
+    shown = recorded | {mapping.name_of(name): column for name, column in recorded.items()}
+    found = find_sum(wanted, shown, map(mapping.name_of, mapping.titles))
+    # A sum keeps its title while one of its features is not a number.
+    found = found or next((f for f in parse_derived_name(wanted) if f.kind == "sum" and {*f.of} <= {*columns}), None)
+    return found and found._replace(of=tuple(map(mapping.column_of, found.of)), title="").name
 
 
 def _may_have_axes(pairs: PairTable, mapping: ColumnMapping) -> bool:
@@ -189,6 +220,9 @@ def _validate(mapping: ColumnMapping, columns: Mapping[str, Column]) -> None:
     for recorded, name in mapping.names:
         if taken.setdefault(name.casefold(), recorded) != recorded:
             raise MimicError(f"“{recorded}” cannot be called “{name}”, another column's name. Pick another, or merge.")
+    titles = mapping.titles
+    for formula, title in titles.items():
+        require_title(title, [*taken, *(other for its, other in titles.items() if its != formula)])
     for name, kind in mapping.kinds:
         column = columns[name]
         changed = as_kind(column, kind)

@@ -132,6 +132,8 @@ class ChangeLog:
                     pass
                 case _:
                     config = config.with_change(step)
+            if isinstance(step, LogImported | Retrain):
+                config = replace(config, kept_sums=tuple(config.mapping.titles))
             if isinstance(step, ModelUpdated | LogImported | Retrain) and step.tunes != config.tunes:
                 config = replace(config, tunes=step.tunes)
             for name, row in self.lists.items():

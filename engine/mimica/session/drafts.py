@@ -148,7 +148,9 @@ def settings(companion: Companion, given: dict[str, Any]) -> dict[str, Any]:
     derive = (name if name in current.derive else require_derived(name, pairs.by_name) for name in wanted.derive)
     names = [*pairs.by_name, *(each.name for each in companion.derived_among(wanted.ignore))]
     ignore = find_columns(wanted.ignore, names, "This session") if "ignore" in given else wanted.ignore
-    wanted = wanted.changed({"ignore": ignore, "derive": tuple(dict.fromkeys(derive))})
+    wanted = wanted.changed(
+        {"ignore": ignore, "derive": tuple(dict.fromkeys(map(companion.config.mapping.respelled, derive)))}
+    )
     if wanted.idle not in (None, current.idle, *(actions := companion.for_part("").recorded.actions)):
         advice = suggest(str(wanted.idle), actions)
         raise MimicError(f"“{wanted.idle}” is not an action in this session. {advice}")

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from mimica.data.conditions import Condition, Conditions, OneOf, Range, can_hold, rows_where
+from mimica.data.derived import derived_among, find_sum, with_derived
 from mimica.data.number_formats import typed_number
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Feature, Kind, Mask
@@ -37,10 +38,15 @@ class PairFilter(NamedTuple):
     conditions: Conditions
 
     def mask(self, pairs: PairTable) -> Mask:
-        mask = rows_where(self.conditions, pairs)
+        mask = rows_where(self.conditions, with_sums(pairs, (each.feature for each in self.conditions)))
         if self.actions is not None:
             mask &= pairs.action.map_codes((action in self.actions for action in pairs.actions), False, np.bool_)
         return mask
+
+
+def with_sums(pairs: PairTable, names: Iterable[str]) -> PairTable:
+    """The pairs, with any sums among these names that they lack."""
+    return with_derived(pairs, [each for each in derived_among(names, pairs.by_name) if each.kind == "sum"], str)
 
 
 def parse_search(text: str, pairs: PairTable, label: Label) -> PairFilter:
@@ -93,8 +99,11 @@ def _condition(clause: str, pairs: PairTable) -> Condition:
         raise MimicError(f"“{clause}” is not a condition. Write one such as “health < 20”, and join them with “and”.")
     for sign in signs:
         name = clause[: sign.start()].strip()
+        test = _SIGN_OF[sign[0].lower()], clause[sign.end() :].strip()
         if (column := pairs.by_name.get(name, by_name.get(name.casefold()))) is not None:
-            return comparison(column.feature, _SIGN_OF[sign[0].lower()], clause[sign.end() :].strip())
+            return comparison(column.feature, *test)
+        if found := find_sum(name, pairs.by_name, pairs.by_name):
+            return comparison(Feature(found.name, Kind.NUMBER), *test)
     name = clause[: signs[0].start()].strip()
     raise MimicError(f"There is no feature called “{name}”. {suggest(name, pairs.by_name)}")
 

@@ -9,7 +9,7 @@ from mimic_gui.presenters.cells import Cell, Sheet, in_full
 from mimic_gui.state.workspace import Workspace
 from mimica.companion import Companion
 from mimica.data.values import Value
-from mimica.data.wording import percent, rounded, value_words
+from mimica.data.wording import count, percent, rounded, value_words
 from mimica.learners.knn import AxisNeighbourEvidence, NeighbourEvidence
 
 DISTANCE = Cell("Distance", tip="0 is the same state. Closer moments count for more.")
@@ -30,6 +30,8 @@ def neighbour_rows(workspace: Workspace, evidence: NeighbourEvidence, companion:
 
 def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
     pairs, rows, timeline = evidence.model.training.pairs, [], workspace.doc.timeline
+    reaction = workspace.shown.companion.reaction(workspace.shown.learner)
+    later = f"What the player did {count(reaction, 'step')} later, which is the reaction time." * bool(reaction)
     farthest = float(evidence.distances.max(initial=0)) or 1.0
     for place, (row, action) in enumerate(
         zip(neighbour_rows(workspace, evidence, workspace.shown.companion), evidence.actions, strict=True)
@@ -46,7 +48,8 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
         if differing:
             most = differing[0]
             there = _beside(most.value(index), evidence.state.get(most.name))
-            differs = Cell(f"{most.name} {there}", tip="\n".join(parts), keep_end=True)
+            title = own.title if (own := workspace.shown.sums.get(most.name)) else ""
+            differs = Cell(f"{title or most.name} {there}", tip="\n".join(parts), keep_end=True)
         taught = bool(evidence.model.training.reinforcement[index])
         when = (
             "★ yours"
@@ -60,7 +63,7 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
         rows.append(
             (
                 Cell(when, "warn" if taught else "accent", f"{where} Click to go there."),
-                Cell(workspace.doc.label(action), action=action),
+                Cell(workspace.doc.label(action), tip="" if taught else later, action=action),
                 Cell(bar=distance / farthest, tip=vote),
                 Cell(
                     f"{distance:.2f}" if 0.01 <= distance < 100 else rounded(float(f"{distance:.1g}")),
@@ -71,7 +74,16 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
                 differs,
             )
         )
-    sheet = Sheet.of((Cell("When"), Cell("Action"), DISTANCE, Cell(), Cell("Differs most in")), rows)
+    sheet = Sheet.of(
+        (
+            Cell("When"),
+            Cell("Did next" if reaction else "Action", tip=later),
+            DISTANCE,
+            Cell(),
+            Cell("Differs most in"),
+        ),
+        rows,
+    )
     return _with_values(without_bars(sheet), evidence) if isinstance(evidence, AxisNeighbourEvidence) else sheet
 
 

@@ -36,6 +36,8 @@ def origin_words(workspace: Workspace, origin: Origin) -> str:
     )
     words = f"{lead} from {count(len(origin.rows), 'pair')} in {count(len(origin.first_rows), 'stretch', 'stretches')}"
     words += f", and your {yours}." if origin.reinforcement else "."
+    if reaction := workspace.shown.companion.reaction(decision.learner):
+        words += f" The player did it {count(reaction, 'step')} after states like this one."
     is_from_all = isinstance(decision.evidence, BayesEvidence | NetworkEvidence)
     return words + " It learns from every such pair; these are the most like this state." * is_from_all
 

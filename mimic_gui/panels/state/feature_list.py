@@ -29,7 +29,7 @@ from mimica.data.wording import value_words
 from mimica.export.ignored import NOT_SHOWN
 from mimica.util.errors import MimicError
 
-TEXT_HEIGHT, SLIDER_HEIGHT, SPACING = 20, 13, 5
+TEXT_HEIGHT, SLIDER_HEIGHT, SPACING, TERM_HEIGHT = 20, 13, 5, 14
 MOST_IN_MENU = 30
 
 
@@ -66,7 +66,10 @@ class _Delegate(QStyledItemDelegate):
         self.view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(80, TEXT_HEIGHT + SPACING + (SLIDER_HEIGHT if self.view.span(self.view.rows[index.row()]) else 0))
+        row = self.view.rows[index.row()]
+        return QSize(
+            80, TEXT_HEIGHT + SPACING + SLIDER_HEIGHT * bool(self.view.span(row)) + TERM_HEIGHT * len(row.terms)
+        )
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, rect = self.view.rows[index.row()], QRectF(option.rect).adjusted(0, 0, 0, 2 - SPACING)
@@ -76,7 +79,7 @@ class _Delegate(QStyledItemDelegate):
             paint.fill(painter, QRectF(rect.left(), rect.top() + 2, 3, rect.height() - 4), theme.colour("accent"), 1)
         line = QRectF(rect.left() + 9, rect.top(), rect.width() - 15, TEXT_HEIGHT)
         tone = "warn" if row.edited else "muted" if row.ignored or row.value is None else "text"
-        room = max(line.width() * 0.45, line.width() - paint.text_width(row.feature.name) - 22)
+        room = max(line.width() * 0.45, line.width() - paint.text_width(row.title) - 22)
         text = NOT_SHOWN if (is_hidden := paint.hides(row.feature.name)) else row.text
         taken = paint.draw_text(
             painter, line.adjusted(line.width() - room, 0, 0, 0), text, tone, 12, row.edited, paint.RIGHT
@@ -86,7 +89,12 @@ class _Delegate(QStyledItemDelegate):
             taken = paint.draw_text(painter, line, mark, "muted" if row.ignored else "warn", 9, align=paint.RIGHT)
             line.adjust(0, 0, -taken - 5, 0)
         name_tone = "text" if row.mattered or row.edited else "muted"
-        paint.draw_text(painter, line, row.feature.name, name_tone, keep_end=True)
+        paint.draw_text(painter, line, row.title, name_tone, keep_end=not row.terms)
+        for place, (term, part) in enumerate(() if is_hidden else row.terms):
+            top = rect.bottom() - TERM_HEIGHT * (len(row.terms) - place)
+            line = QRectF(rect.left() + 19, top, rect.width() - 25, TERM_HEIGHT)
+            taken = paint.draw_text(painter, line, part, "muted", 11, align=paint.RIGHT)
+            paint.draw_text(painter, line.adjusted(0, 0, -taken - 5, 0), term, "muted", 11, keep_end=True)
         if (span := self.view.span(row)) and not is_hidden:
             track = track_of(option.rect)
             middle = track.center().y() - 1
@@ -129,6 +137,8 @@ class StateList(QListView):
     """Lists the features, and edits their values as a what-if."""
 
     refused = Signal(str)
+    naming = Signal()
+    """The designer wants to name the current row's sum."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -146,6 +156,11 @@ class StateList(QListView):
     def rows(self) -> list[StateRow]:
         return self._model.rows
 
+    @property
+    def current(self) -> str | None:
+        """The name of the feature in the current row."""
+        return self.rows[self.currentIndex().row()].feature.name if self.currentIndex().isValid() else None
+
     def span(self, row: StateRow) -> Span | None:
         return None if row.ignored else span_of(self.workspace, row.feature.name)
 
@@ -157,7 +172,7 @@ class StateList(QListView):
             if self.workspace.doc.is_live:
                 self.scheduleDelayedItemsLayout()
             return
-        current = self.rows[self.currentIndex().row()].feature.name if self.currentIndex().isValid() else None
+        current = self.current
         self._model.beginResetModel()
         self._model.rows = rows
         self._model.endResetModel()
@@ -189,7 +204,9 @@ class StateList(QListView):
         menu.popup(self.viewport().mapToGlobal(self.visualRect(index).center()))
 
     def _restore(self, name: str) -> None:
-        self.workspace.selection.edit(name, self.workspace.selection.recorded_state[name])
+        selection, own = self.workspace.selection, self.workspace.shown.sums.get(name)
+        restored = own.of if own else [name]
+        selection.set_edits({other: value for other, value in selection.edits.items() if other not in restored})
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())
@@ -198,6 +215,8 @@ class StateList(QListView):
         if not index.isValid() or event.button() != Qt.MouseButton.LeftButton:
             return
         row, rect = self.rows[index.row()], self.visualRect(index)
+        if row.terms and event.position().y() >= rect.top() + TEXT_HEIGHT + SLIDER_HEIGHT:
+            return
         if self.span(row) and event.position().y() >= rect.top() + TEXT_HEIGHT - 2:
             self.sliding = row.feature.name
             self._slide(event.position())
@@ -217,8 +236,9 @@ class StateList(QListView):
         if row and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2):
             self._open_editor(index)
         elif row and key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus) and (span := self.span(row)):
-            value = self.workspace.selection.state[row.feature.name]
-            self.workspace.selection.edit(row.feature.name, span.nudged(value, -1 if key == Qt.Key.Key_Minus else 1))
+            self.workspace.selection.edit(
+                row.feature.name, span.nudged(row.value, -1 if key == Qt.Key.Key_Minus else 1)
+            )
         elif row and key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self._restore(row.feature.name)
         else:
@@ -229,7 +249,10 @@ class StateList(QListView):
             return
         row, menu = self.rows[self.currentIndex().row()], new_menu(self)
         name = row.feature.name
-        menu.addAction("Plot under the timeline", lambda: self.workspace.plots.set_feature(name))
+        if row.terms:
+            menu.addAction("Name this sum…", self.naming.emit)
+        plot = menu.addAction("Plot under the timeline", lambda: self.workspace.plots.set_feature(name))
+        plot.setEnabled(name in self.workspace.doc.pairs.by_name)
         menu.addAction("What if it were missing?", lambda: self.workspace.selection.edit(name, None))
         menu.addAction("Back to the recorded value", lambda: self._restore(name)).setEnabled(row.edited)
         menu.addSeparator()

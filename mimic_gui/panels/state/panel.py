@@ -4,7 +4,7 @@ from functools import partial
 
 from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
 from mimic_gui.panels.state.feature_list import StateList
-from mimic_gui.panels.state.presenter import feature_order, state_rows
+from mimic_gui.panels.state.presenter import columns_shown, feature_order, state_rows
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import SearchBox
 from mimic_gui.widgets.labels import Line, Paragraph, show_if_any
@@ -24,6 +24,7 @@ class StatePanel(Panel):
         self.list, self.note = StateList(workspace), Paragraph(tone="warn", size=11)
         self.search = SearchBox("Search the features", self.list)
         self._order: list[str] = []
+        self.list.naming.connect(commands["name_sum"].trigger)
         self.search.textEdited.connect(self.refresh)
         self.list.refused.connect(partial(show_if_any, self.note))
         hint = Line("edit a value to ask “what if”", "muted", 11)
@@ -45,7 +46,7 @@ class StatePanel(Panel):
             return
         self._filled_from = (self.shown.decision(), wanted)
         # Rows hold still during a what-if, or a slider would jump from under the pointer.
-        if not (self.selection.edits or self.list.sliding) or set(self._order) != set(self.doc.pairs.by_name):
+        if not (self.selection.edits or self.list.sliding) or set(self._order) != set(columns_shown(workspace)):
             self._order = feature_order(workspace)
         names = [name for name in self._order if wanted in name.casefold()]
         self.search.setPlaceholderText(f"Search {count(len(self._order), 'feature')}")

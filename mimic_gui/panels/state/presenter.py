@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from mimic_gui.presenters.cells import in_full
 from mimic_gui.state.workspace import Workspace
+from mimica.data.derived import sum_values
 from mimica.data.number_formats import typed_number
-from mimica.data.schema import Feature, Kind
+from mimica.data.schema import Column, Feature, Kind
 from mimica.data.values import Value
-from mimica.data.wording import value_words
+from mimica.data.wording import sum_lines, term_words, value_words
 from mimica.learners.tree import TreeEvidence
 
 SLIDER_STEPS = 200
@@ -37,9 +38,19 @@ class Span:
         return self.value_at(position + direction * step)
 
 
+def columns_shown(workspace: Workspace) -> dict[str, Column]:
+    """The recorded features and those that look back, with the sums of the companion on show."""
+    timeline, shown, sums = workspace.doc.timeline, workspace.shown, workspace.shown.sums
+    others = {each.name for each in timeline.derived if each.kind == "sum"} - sums.keys()
+    described = timeline.described(shown.companion, shown.learner).by_name
+    columns = workspace.doc.pairs.by_name | {name: described[name] for name in sums}
+    return {name: column for name, column in columns.items() if name not in others}
+
+
 def span_of(workspace: Workspace, name: str) -> Span | None:
     # A derived feature may have gone since the rows were last filled.
-    column = workspace.doc.timeline.played.by_name.get(name)
+    timeline, shown = workspace.doc.timeline, workspace.shown
+    column = timeline.played.by_name.get(name) or timeline.described(shown.companion, shown.learner).by_name.get(name)
     return Span(*column.limits) if column and column.is_number and column.limits[0] < column.limits[1] else None
 
 
@@ -56,11 +67,14 @@ class StateRow:
     change: str
     """A mark if the value differs from the same agent's pair before."""
     tip: str
+    title: str
+    terms: list[tuple[str, str]]
+    """For a sum: each term, and what it adds."""
 
 
 def feature_order(workspace: Workspace) -> list[str]:
     """Those that mattered to the acting learner first, and the ignored last."""
-    ignored, names = workspace.shown.companion.settings.ignore, workspace.doc.pairs.by_name
+    ignored, names = workspace.shown.companion.settings.ignore, columns_shown(workspace)
     rest = sorted(names, key=lambda name: name in ignored)
     return [
         name for name in dict.fromkeys([*workspace.shown.decision().evidence.top_features(), *rest]) if name in names
@@ -68,7 +82,8 @@ def feature_order(workspace: Workspace) -> list[str]:
 
 
 def state_rows(workspace: Workspace, names: list[str]) -> list[StateRow]:
-    pairs, state, rows = workspace.doc.pairs, workspace.selection.state, []
+    pairs, columns, sums, rows = workspace.doc.pairs, columns_shown(workspace), workspace.shown.sums, []
+    state = workspace.selection.state | sum_values(sums.values(), workspace.selection.state)
     mattered, ignored = (
         set(workspace.shown.decision().evidence.top_features()),
         workspace.shown.companion.settings.ignore,
@@ -76,25 +91,40 @@ def state_rows(workspace: Workspace, names: list[str]) -> list[StateRow]:
     previous, thresholds = int(pairs.previous[workspace.selection.row]), _thresholds(workspace)
     derived = {each.name for each in workspace.doc.timeline.derived}
     for name in names:
-        column, value, change = pairs.by_name[name], state[name], ""
+        column, value, change = columns[name], state[name], ""
         tip = [f"{name}: {in_full(value)}"]
-        if name in workspace.selection.edits:
+        own = sums.get(name)
+        edited = any(each in workspace.selection.edits for each in (own.of if own else [name]))
+        if own:
+            tip += [*sum_lines(own, state), f"To edit it moves {own.of[0]}. Right-click to name it."]
+        elif edited:
             tip.append(
                 f"Recorded as {in_full(column.value(workspace.selection.row))}. Press Delete to go back to that."
             )
-        elif previous >= 0 and (before := column.value(previous)) != value:
+        if not edited and previous >= 0 and (before := column.value(previous)) != value:
             change = "●" if not (isinstance(value, float) and isinstance(before, float)) else "▼▲"[value > before]
             tip.append(f"Just changed, from {value_words(before)}.")
-        if name in derived:
+        if name in derived and not own:
             tip.append(
                 f"Mimic works this out, from the {'companion' if workspace.selection.decided else 'player'}'s own play."
             )
         if name in mattered or name in ignored:
             tip.append("It mattered to this answer." if name in mattered else "Ignored by every learner.")
         text = value_words(value, thresholds.get(name, ()))
-        edited = name in workspace.selection.edits
+        title, terms = (own.brief, term_words(own, state)) if own else (name, [])
         rows.append(
-            StateRow(column.feature, value, text, name in mattered, name in ignored, edited, change, "\n".join(tip))
+            StateRow(
+                column.feature,
+                value,
+                text,
+                name in mattered,
+                name in ignored,
+                edited,
+                change,
+                "\n".join(tip),
+                title,
+                terms,
+            )
         )
     return rows
 

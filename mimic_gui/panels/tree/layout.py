@@ -9,7 +9,7 @@ from mimica.learners.tree import Tree
 
 NARROWEST_CARD, WIDEST_CARD, MOST_PADDING, CARD_HEIGHT = 124, 300, 50, 56
 SIDE_HEIGHT, SIDE_DROP, SIDE_INDENT = 38, 7, 14
-CHIP_HEIGHT = 26
+CHIP_HEIGHT, NARROWEST_CHIP = 26, 130
 GAP, CHIP_GAP, TIGHT_GAP, ROW_GAP = 22, 14, 7, 14
 LEVEL_WIDTH, NODE_WIDTH, LEVEL_HEIGHT = 276, 176, 66
 
@@ -78,8 +78,14 @@ def path_layout(
         if layout.height <= height:
             return layout
     widths = [min(needs(node, role, True), width) for node, role in steps]
-    roomy, tight = (_flow(steps, widths, CHIP_HEIGHT, gap, CHIP_HEIGHT + 10, width) for gap in (CHIP_GAP, TIGHT_GAP))
-    return roomy if roomy.height <= height else tight
+
+    def chips(gap: int, widest: float) -> Layout:
+        return _flow(steps, [min(each, widest) for each in widths], CHIP_HEIGHT, gap, CHIP_HEIGHT + 10, width)
+
+    # The longest names, such as formulas, are shortened only if the path then needs no scrolling.
+    shortened = (chips(TIGHT_GAP, widest) for widest in range(WIDEST_CARD, NARROWEST_CHIP - 1, -10))
+    tries = itertools.chain((chips(CHIP_GAP, width), tight := chips(TIGHT_GAP, width)), shortened)
+    return next((layout for layout in tries if layout.height <= height), tight)
 
 
 def _flow(steps: Sequence[Step], widths: Sequence[float], height: int, gap: int, pitch: int, room: float) -> Layout:

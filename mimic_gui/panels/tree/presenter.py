@@ -6,7 +6,16 @@ from mimic_gui.panels.tree.layout import Role
 from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.state.workspace import Workspace
 from mimica.data.conditions import Condition
-from mimica.data.wording import condition_signs, condition_words, count, listing, percent, rounded, value_words
+from mimica.data.wording import (
+    condition_signs,
+    condition_words,
+    count,
+    listing,
+    percent,
+    rounded,
+    sum_lines,
+    value_words,
+)
 from mimica.learners.tree import Tree, TreeEvidence
 from mimica.learners.tree.axis import AxisTree
 
@@ -31,6 +40,7 @@ class TreeCards:
     def __init__(self, workspace: Workspace, evidence: TreeEvidence) -> None:
         self.workspace, self.evidence, self.tree = workspace, evidence, evidence.tree
         self._axis = workspace.shown.companion.output.part
+        self._sums = workspace.shown.sums
         self._made: dict[tuple[int, Role], Card] = {}
 
     def of(self, node: int, role: Role) -> Card:
@@ -60,16 +70,20 @@ class TreeCards:
         )
         return count(total, "pair"), [(a, by_action[a] / total) for a in order if by_action.get(a)]
 
+    def _title(self, node: int) -> str:
+        name = self.tree.feature(node).name
+        return self._sums[name].brief if name in self._sums else name
+
     def card(self, node: int) -> Card:
         """A node in the whole tree."""
         tree, (pairs, mix) = self.tree, self._mix([node])
         if tree.splits[node] and isinstance(tree, AxisTree):
             numbers = tree.numbers_at(node)
             detail = f"mean {_brief(tree, numbers.mean())} · spread {_brief(tree, numbers.std())}"
-            return Card(tree.feature(node).name, "", detail, pairs, mix)
+            return Card(self._title(node), "", detail, pairs, mix)
         if tree.splits[node]:
             return Card(
-                tree.feature(node).name,
+                self._title(node),
                 "",
                 f"entropy {tree.entropy[node]:.2f} · gain {tree.gain[node]:.2f}",
                 pairs,
@@ -107,7 +121,7 @@ class TreeCards:
         name, after = self.tree.feature(node).name, path[path.index(node) + 1 :]
         here = value_words(self.evidence.state.get(name), split.cuts or ())
         outcome = self.signs(after[0]) if after else "no branch"
-        return Card(name, outcome, "" if outcome == here else f"here {here}", *self._mix([node]))
+        return Card(self._title(node), outcome, "" if outcome == here else f"here {here}", *self._mix([node]))
 
     def others(self, node: int) -> list[int]:
         """The branches of a test that this state did not take."""
@@ -145,6 +159,9 @@ class TreeCards:
         if tree.splits[node]:
             ways = listing([self.signs(child) for child in tree.children[node][:8]], "or")
             lines.append(f"Test: is {tree.feature(node).name} {ways}?")
+            if own := self._sums.get(tree.feature(node).name):
+                state = self.evidence.state
+                lines += ["", f"In this state it is {value_words(state.get(own.name))}:", *sum_lines(own, state)]
         return "\n".join([*lines, "", "Click to list these pairs."])
 
     def _measures(self, node: int) -> list[str]:

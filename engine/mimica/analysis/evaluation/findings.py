@@ -182,6 +182,12 @@ def _action_mix_findings(result: HoldoutResult) -> Iterator[Finding]:
 
 def _caveats(result: HoldoutResult) -> Iterator[Finding]:
     holdout = result.holdout
+    if reaction := holdout.trained.reaction(result.learner):
+        who = "It allows for" if holdout.trained.settings.reaction else "Auto chose"
+        yield Finding(
+            f"{who} a reaction time of {count(reaction, 'step')}, so it acts that much sooner than the player did. "
+            "That lowers its match with the recording, even where it plays better. Judge it by its results in play."
+        )
     if any(each.kind == "change" for each in holdout.trained.derived(result.learner)):
         yield Finding(
             "A change in the recording can give away what the player was just doing, so expect less in a game. "

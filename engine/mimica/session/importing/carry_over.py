@@ -133,6 +133,7 @@ class _Plan:
         """The change that restores the earlier session's mapping, for the columns that this log still has."""
         then, now = self._old.config, self._session.companion.config
         columns = {*self._columns, *(part.name for part in self._session.companion.layout.parts)}
+        columns |= {each.name for each in derived_among(then.mapping.titles, self._sent.by_name)}
         chosen = dict.fromkeys([*then.mapping.roles, *dict(then.mapping.kinds), *dict(then.mapping.names)])
         lacking = (name for name in chosen if name not in columns)
         self.left_behind += [f"the choices for “{name}”, which this log lacks" for name in lacking]

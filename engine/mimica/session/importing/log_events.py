@@ -16,7 +16,7 @@ from mimica.data.action_shape import ActionShape
 from mimica.data.apply_mapping import apply_mapping, apply_names
 from mimica.data.column_mapping import ColumnMapping, Cuts
 from mimica.data.column_names import folded
-from mimica.data.derived import PREVIOUS
+from mimica.data.derived import PREVIOUS, derived_named
 from mimica.data.events import DRAFT, Event, LogImported, MappingChange
 from mimica.data.labels import Labels, recorded_by_name
 from mimica.data.pair_table import Mark, PairTable
@@ -221,9 +221,12 @@ def mapping_change_for(choices: ColumnChoices, history: History, afresh: bool = 
         return None
     config, pairs = default_ignores.config_with_pending(history), history.recording.pairs()
     before, ignored = config.mapping, config.settings.ignore
+    derived = tuple(
+        name for name in config.ignored_columns if name not in pairs.by_name and derived_named(name, pairs.by_name)
+    )
     merges = {"merged": before.merged, "merged_actions": before.merged_actions}
     blank = msgspec.structs.replace(ColumnMapping(before.action, before.cuts, axes=before.axes), **merges)
-    start = (blank, ()) if afresh else (before, ignored)
+    start = (blank, derived) if afresh else (before, ignored)
     mapping, ignore = chosen_mapping(choices, pairs, *start, "This session", usual_mapping(history).cuts, not afresh)
     if mapping.agent != before.agent and (muted := [mute.title for mute in config.mutes if mute.players]):
         raise MimicError(f"You have muted {muted[0]}. Unmute them before choosing another column for who acted.")
