@@ -13,7 +13,7 @@ SHARED = {spans(row[0])[0]: FLAG.findall(row[1]) for row in rows(section(PAGE, "
 
 def flags_of(name):
     options = (each for each in COMMANDS[name].params if not getattr(each, "hidden", False))
-    return {flag for each in options for flag in each.opts if flag.startswith("--")}
+    return {flag for each in options for flag in (*each.opts, *each.secondary_opts) if flag.startswith("--")}
 
 
 def invocations(page):

@@ -18,7 +18,7 @@ PROMISED = {
     "explain_decision approve reject add_rule edit edit_rule mute check remove undo redo configure settings "
     "verdicts rules mutes",
     "Agent": "act did end_episode",
-    "Decision": "action value parts unaided sentence ranked context overruled directives as_json",
+    "Decision": "action value parts unaided sentence ranked sums context overruled directives as_json",
     "Verdict": "id verdict state action instead note",
     "Rule": "id kind action on note",
     "Mute": "id title",

@@ -69,7 +69,11 @@ class Designer:
         self.until(lambda: self.window.settled and not self.window.app.answers_job.busy)
 
     def wait_for_findings(self):
-        self.until(lambda: self.window.settled and not self.window.app.checks_job.queue.busy)
+        def is_found():
+            question = self.workspace.findings.question
+            return not self.window.app.checks_job.queue.busy and (question is None or question.ways is not None)
+
+        self.until(lambda: self.window.settled and is_found())
 
     @property
     def marked(self):

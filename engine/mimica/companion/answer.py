@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from mimica.data.action_layout import ActionLayout, Output
 from mimica.data.decision import Decision, Evidence, Ranked
+from mimica.data.derived import DerivedFeature
 from mimica.data.events import Directive
 from mimica.data.play_events import DecisionRecord, HabitState
 
@@ -77,6 +78,10 @@ class WholeDecision:
     @property
     def turn(self) -> int:
         return self._first.turn
+
+    @property
+    def sums(self) -> list[DerivedFeature]:
+        return list(dict.fromkeys(own for each in self.decisions.values() for own in each.sums))
 
     @property
     def context(self) -> str | None:
