@@ -132,6 +132,15 @@ def test_format_5_with_notes_an_edit_and_a_merge_opens_whole(tmp_path):
     assert (session.verdicts, session.rules, session.settings.k) == ((verdict,), (), 5)
 
 
+def test_format_5_with_removals_and_merges_opens_whole(tmp_path):
+    session = Session.open(shutil.copy(FROZEN.with_name("format-5-removed.mimic"), tmp_path))
+    assert (session.companion.feature_names, session.summary().actions) == (("health",), {"Attack": 4, "Heal": 2})
+    assert [(each.name, each.muted) for each in session.sources()] == [("monday.jsonl", 0), ("tuesday.jsonl", 1)]
+    for _ in range(4):
+        session.undo()
+    assert [each.pairs for each in session.sources()] == [1, 3, 3, 3] and session.sources()[0].added == 1_700_000_000
+
+
 def test_the_newest_frozen_sessions_hold_every_type_of_event(tmp_path):
     paths = [Path(shutil.copy(path, tmp_path)) for path in FROZEN.parent.glob(f"format-{FORMAT_VERSION}*.mimic")]
     assert {type(event) for path in paths for event in Journal(path).read()} == set(typing.get_args(Event))

@@ -25,6 +25,7 @@ from mimica.data.labels import Labels
 from mimica.data.lists import table_with_lists
 from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.data.play_events import DecisionRecord, Outcome
+from mimica.data.removed import NOTHING_REMOVED
 from mimica.data.schema import Column, Ints, Mask, join_columns
 from mimica.data.values import State
 from mimica.data.views import PermutedView
@@ -217,6 +218,7 @@ class TimelineBuilder:
         self._decision_table, self._pairs_before = PairTable.empty(), np.array([], int)
         self._last_number, self._buffers = 0, AppendBuffers()
         self._keyed: list[tuple[int, KeyedById]] = []
+        self._removed = NOTHING_REMOVED
         self._derived: dict[str, None] = {}
         self._learners: dict[str, None] = {}
 
@@ -266,7 +268,8 @@ class TimelineBuilder:
     def _add_new_decisions(self, history: History) -> None:
         known, decisions, keyed = len(self._pairs_before), history.decisions, history.recording.keyed
         is_another = known and (known > len(decisions) or decisions[known - 1].number != self._last_number)
-        if is_another or keyed != self._keyed:
+        if is_another or keyed != self._keyed or history.removed != self._removed:
+            self._removed, self._derived = history.removed, {}
             self._decision_table, self._pairs_before, self._keyed = PairTable.empty(), np.array([], int), list(keyed)
         parts, places, new = [self._decision_table], [self._pairs_before], decisions.since(len(self._pairs_before))
         while block := list(itertools.islice(new, BLOCK)):

@@ -7,7 +7,7 @@ import msgspec
 from mimica.companion.companion import Companion
 from mimica.companion.config import CompanionConfig
 from mimica.data.bookmarks import CompanionVersion
-from mimica.data.events import Change, Extent
+from mimica.data.events import Change, Extent, SourceChange
 from mimica.data.wording import change_words, count
 from mimica.learners import LEARNERS
 from mimica.session.session import Session
@@ -44,10 +44,10 @@ def current_version(session: Session, learner: str) -> CompanionVersion:
 
 def config_of(session: Session, version: CompanionVersion) -> CompanionConfig:
     """The configuration of a version. Refused if other columns were the action then."""
-    then, now = session.config_at(version.model), session.acting().config
+    then, now = session.config_at(version.model, as_acted=False), session.acting().config
     recorded = session.history.recording.extent
     # A rescued session may have lost some of the pairs.
-    learned = Extent(min(version.pairs, recorded.pairs), min(version.discards, recorded.discards))
+    learned = Extent(min(version.pairs, recorded.pairs), min(version.discards, recorded.discards), recorded.removed)
     if then.mapping.actions_key != now.mapping.actions_key:
         raise MimicError(OTHER_ACTIONS)
     if then.trained != learned:
@@ -76,6 +76,7 @@ def latest_changes(session: Session) -> dict[int, str]:
     return {
         change: change_words(change_log.changes[change], label)
         for change in change_log.undoable[: -MOST_LISTED - 1 : -1]
+        if not isinstance(change_log.changes[change], SourceChange)
     }
 
 
@@ -98,8 +99,10 @@ def _version_before(session: Session, change: int, learner: str) -> tuple[Compan
     change_log = session.history.change_log
     for model, (step, recorded) in enumerate(change_log.steps):
         if isinstance(step, Change) and step.id == change:
-            config = change_log.at(model).config()
-            learned = config.trained if config.settings.frozen else recorded
+            if isinstance(step, SourceChange):
+                raise MimicError(f"Change {change} is about {step.name}. To see what a log changes, mute it instead.")
+            config = change_log.at(model).without(change_log.removed).config()
+            learned = config.trained if config.settings.frozen else change_log.removed.shown(recorded)
             title = f"Before “{change_words(step, session.companion.label)}”"
             return CompanionVersion(model, learned.pairs, learned.discards, learner), title
     latest = f"Its latest is {change_log.next_id - 1}" if change_log.changes else "Nothing has been changed yet"

@@ -35,10 +35,11 @@ from mimica.data.values import Label
 from mimica.data.wording import change_words, count, note_words, reach_words, rule_words
 from mimica.flags import with_column_flags
 from mimica.learners import DEFAULT_LEARNER
-from mimica.readers import WhichTable, read_table
+from mimica.readers import read_table
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session import Session, drafts
 from mimica.session.importing.log_events import earlier_import
+from mimica.session.sources import sources_of
 from mimica.teaching.directives import barred_by
 from mimica.teaching.parts import outputs_concerned
 from mimica.teaching.proposal import CAUSES, LEARNS, Proposal
@@ -47,6 +48,7 @@ from mimica.util.errors import MimicError, silent
 
 app = typer.Typer()
 
+LOG_HELP = "An imported log, by its path or name, or a live run, as `inspect` lists them."
 OnlyPreview = Annotated[bool, typer.Option("--preview", help="Say what would change, and store nothing.")]
 Note = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for whoever reads it later.")]
 NewAction = Annotated[bool, typer.Option("--new-action", help="Allow an action that was never recorded.")]
@@ -176,7 +178,7 @@ def rule(
 def mute(
     session: SessionFile,
     at: Annotated[list[int] | None, typer.Option(metavar="ROW", help="The stretch that holds this pair.")] = None,
-    log: Annotated[str | None, typer.Option(metavar="NAME", help="An imported log: its path, or its name.")] = None,
+    log: Annotated[str | None, typer.Option(metavar="NAME", help=LOG_HELP)] = None,
     player: Annotated[str | None, typer.Option(metavar="NAME", help="All that one player does.")] = None,
     preview: OnlyPreview = False,
     learner: LearnerName = DEFAULT_LEARNER,
@@ -184,14 +186,20 @@ def mute(
 ) -> None:
     """Stop learning from a stretch, a log or a player. The pairs stay in the recording."""
     with open_session(session) as opened:
-        spans = opened.history.imported_spans()
-        data = None
-        with contextlib.suppress(WhichTable):  # Each of its tables is a log with a name of its own.
-            data = read_table(Path(log)).data if log and Path(log).is_file() else None
-        if data is not None and (known := earlier_import(data, opened.history.imports)):
-            log = next(span.name for span in spans if span.sha256 == known.sha256)
-        draft = drafts.mute(opened.acting(), spans, at or (), log, player)
+        draft = drafts.mute(
+            opened.acting(), sources_of(opened.history), at or (), log and _log_name(log, opened), player
+        )
         _save_or_preview(opened, draft, preview, learner, json)
+
+
+def _log_name(log: str, session: Session) -> str:
+    """What a session calls a log that is given by its path, or by that name."""
+    history = session.history
+    if Path(log).is_file():
+        with contextlib.suppress(MimicError):
+            if known := earlier_import(read_table(Path(log)).data, history.imports):
+                return next(span.name for span in history.imported_spans() if span.sha256 == known.sha256)
+    return log if any(span.name == log for span in history.imported_spans()) else Path(log).name
 
 
 def _noun(correction: Verdict | Rule | Mute) -> str:
@@ -303,11 +311,23 @@ def rules(
 
 
 @app.command()
-def remove(session: SessionFile, change: Annotated[int, typer.Argument(metavar="ID")], json: AsJson = False) -> None:
-    """Take away one verdict, rule or mute, and keep the later ones."""
+def remove(
+    session: SessionFile,
+    change: Annotated[int | None, typer.Argument(metavar="[ID]")] = None,
+    log: Annotated[str | None, typer.Option(metavar="NAME", help=LOG_HELP)] = None,
+    json: AsJson = False,
+) -> None:
+    """Take away one verdict, rule or mute, and keep the later ones. Or take out a log, as if it had never come."""
+    if (change is None) == (log is None):
+        raise MimicError("Say what to remove: the ID of a verdict, rule or mute, or else --log NAME.")
     with open_session(session) as opened:
-        opened.remove(change)
-    printing.print_result(json, {"removed": change}, f"Removed {change}. `mimica undo` brings it back.")
+        if change is None:
+            removal = opened.remove_log(_log_name(str(log), opened))
+            result = {"removed": removal.name, "change": removal.id, "pairs": opened.history.pair_count}
+        else:
+            opened.remove(change)
+            result = {"removed": change}
+    printing.print_result(json, result, f"Removed {result['removed']}. `mimica undo` brings it back.")
 
 
 @app.command()

@@ -211,11 +211,11 @@ class CompanionConfig:
             case Verdict():
                 return replace(self, recorded_verdicts=(*self.recorded_verdicts, self.naming.recorded(change)))
             case VerdictScoped():
-                verdicts = (
+                verdicts = tuple(
                     self.naming.recorded(shown.with_reach(change)) if own.id == change.verdict else own
                     for own, shown in zip(self.recorded_verdicts, self.verdicts, strict=True)
                 )
-                return replace(self, recorded_verdicts=tuple(verdicts))
+                return replace(self, recorded_verdicts=verdicts)
             case Rule():
                 return replace(self, recorded_rules=_insert_rule(self.naming.recorded(change), self.recorded_rules))
             case Mute():

@@ -13,6 +13,7 @@ from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.data.play_events import PlayEvent
 from mimica.data.reach import Branch, Reach
 from mimica.data.schema import Feature
+from mimica.data.spans import Spans
 from mimica.data.values import State
 
 DRAFT = 2**31
@@ -53,6 +54,31 @@ class LogImported(msgspec.Struct, frozen=True, omit_defaults=True, tag="imported
     """The action's columns and new `cuts` for them, which suit this log and the earlier ones together."""
     tunes: bool = False
     """As in `ModelUpdated`."""
+    time: float | None = None
+    """When it was imported, in seconds since 1970."""
+
+
+class RunStarted(msgspec.Struct, frozen=True, tag="run"):
+    """The pairs and decisions from here to the next log or run are one live run."""
+
+    time: float
+    asked: int
+    """How many decisions there had been."""
+
+
+class SourceChange(msgspec.Struct, frozen=True, omit_defaults=True, tag="source"):
+    """Takes a log or a live run out of the session, or puts it back. Its events stay in the file."""
+
+    id: int
+    name: str
+    key: str
+    """The `sha256` that a log first had, or where a live run began."""
+    rows: Spans = ()
+    decisions: Spans = ()
+    """A live run's rows, and the places of its decisions. A log's rows follow from its imports."""
+    columns: tuple[str, ...] = ()
+    """The columns that only it has."""
+    restores: bool = False
 
 
 class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
@@ -233,12 +259,14 @@ class VerdictScoped(msgspec.Struct, frozen=True, omit_defaults=True, tag="scoped
     repeats: bool = False
 
 
-class Extent(msgspec.Struct, frozen=True):
+class Extent(msgspec.Struct, frozen=True, omit_defaults=True):
     """A point in the recording."""
 
     pairs: int = 0
     discards: int = 0
     """How many episodes had been discarded."""
+    removed: Spans = ()
+    """The stored rows that `pairs` does not count, since they are removed. A stored extent counts them all."""
 
 
 class TrainingStarted(msgspec.Struct, frozen=True, tag="cut"):
@@ -286,7 +314,7 @@ class Redo(msgspec.Struct, frozen=True, tag="redo"):
     change: int
 
 
-Change = Verdict | Rule | Mute | Removal | SettingsChange | MappingChange | Retrain | Merge
+Change = Verdict | Rule | Mute | Removal | SettingsChange | MappingChange | Retrain | Merge | SourceChange
 """What a designer does and can undo. Changes are numbered from 1."""
 
 Directive = Verdict | Rule
@@ -304,7 +332,7 @@ Step = ChangeRequest | LogImported | ModelUpdated | VerdictScoped | DefaultIgnor
 Layout = FeaturesDeclared | KeyedById | ActionShape
 """How the states and actions that a game sends are laid out."""
 
-Record = Pair | Step | TrainingStarted | Layout | PlayEvent
+Record = Pair | Step | TrainingStarted | RunStarted | Layout | PlayEvent
 Event = PairTable | Record
 
 

@@ -10,7 +10,18 @@ from msgspec.structs import replace
 from mimica.data.actions import Action, ActionSchema
 from mimica.data.conditions import Condition, OneOf, Range
 from mimica.data.derived import DerivedFeature
-from mimica.data.events import Change, Directive, MappingChange, Merge, Mute, Removal, Rule, SettingsChange, Verdict
+from mimica.data.events import (
+    Change,
+    Directive,
+    MappingChange,
+    Merge,
+    Mute,
+    Removal,
+    Rule,
+    SettingsChange,
+    SourceChange,
+    Verdict,
+)
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.reach import Reach
 from mimica.data.values import Label, State, Value, as_text, parse_boolean, parse_number
@@ -154,6 +165,8 @@ def change_words(change: Change, label: Label) -> str:
     if isinstance(change, MappingChange):
         merges = [f"{old} into {new}" for old, new in change.merges]
         return f"merge {listing(merges, most=3)}" if merges else "choose the columns"
+    if isinstance(change, SourceChange):
+        return f"{'bring back' if change.restores else 'remove'} {change.name}"
     if isinstance(change, Mute):
         return f"mute {change.title}"
     if isinstance(change, SettingsChange) and list(change.changes) == ["frozen"]:

@@ -25,7 +25,7 @@ def protected_files(session: Session, paths: Iterable[Path], target: Path) -> li
     A session knows its logs by their bytes and not by where they are, so `target` is looked into. It is among the
     sources if it is one of those logs, or is any session or a side file of one.
     """
-    found = [Path(path) for path in session.history.followed]
+    found = [Path(path) for path in session.history.stored.followed]
     for path in paths:
         with contextlib.suppress(MimicError):  # A folder may have been emptied since.
             found += logs_among([path])
@@ -34,7 +34,11 @@ def protected_files(session: Session, paths: Iterable[Path], target: Path) -> li
         # The game may have written its next run over the log that was imported.
         found += filter(os.path.isfile, (session_path.parent / imported.name for imported in session.history.imports))
     real = Path(os.path.realpath(target))
-    return [*found, target] if _is_of_a_session(real) or _was_imported(real, session.history.imports) else found
+    return (
+        [*found, target]
+        if _is_of_a_session(real) or _was_imported(real, session.history.change_log.every_import)
+        else found
+    )
 
 
 def _is_of_a_session(path: Path) -> bool:

@@ -90,7 +90,8 @@ class MessageHandler:
         if rules := companion.config.rules:
             recalled = companion.label.recalled(history.recall(companion.derived(), named, message.t))
             prepared = companion.prepare_state(named | recalled)
-            self.breakpoints.note(rules, actor, companion.layout, prepared, action, self._scheduler.pairs, None)
+            row = self._scheduler.as_shown(self._scheduler.pairs)
+            self.breakpoints.note(rules, actor, companion.layout, prepared, action, row, None)
         self._scheduler.count_pair(teaches=not marks & _UNTEACHING)
 
     def record_verdict(self, message: VerdictMessage, warn: Warn) -> None:

@@ -238,7 +238,7 @@ class MessageRouter:
         try:
             await self._answerer.finish_queued(peer)
             await scheduler.catch_up()
-            pairs, model = scheduler.pairs, str(scheduler.change_log.version)
+            pairs, model = scheduler.as_shown(scheduler.pairs), str(scheduler.change_log.version)
             await self._recorder.flush()
         except MimicError as error:
             code = "not_saved" if self._recorder.problem else "not_learned"

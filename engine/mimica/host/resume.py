@@ -1,12 +1,13 @@
 """What a host needs of a session to carry on where the last one stopped."""
 
 import contextlib
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from mimica.data.events import Event, LogImported, ModelUpdated, TrainingStarted
+from mimica.data.events import Event, LogImported, ModelUpdated, RunStarted, TrainingStarted
 from mimica.data.play_events import Episode, FollowPosition, HostRun, Receipt, Scene
 from mimica.host.pieces import encoding_of_pieces, whole_lines
 from mimica.ingest.receipts import Receipts
@@ -72,12 +73,13 @@ def resume(journal: Journal) -> ResumeState:
         for event in journal.read():
             past.apply(event)
     history, last = past.history, past.last_host
-    latest = history.decisions.last_number
+    latest = history.stored.decisions.last_number
     events: list[Event] = [HostRun(True, max(last.next_decision, latest + 1) + SKIPPED_AFTER_A_CRASH * last.started)]
+    events += [RunStarted(time.time(), len(history.stored.decisions))]
     events += [*default_ignores.initial_steps(history), *default_ignores.pending(history)]
     config = history.change_log.config()
     if config.trained != history.recording.extent and not config.settings.frozen:
-        events += [TrainingStarted(), ModelUpdated(history.recording.extent, tunes=True)]
+        events += [TrainingStarted(), ModelUpdated(history.recording.whole.extent, tunes=True)]
     journal.append(events)
     for event in events:
         past.apply(event)

@@ -143,17 +143,17 @@ class Host:
         self._endpoint, self._listener, self._recorder, self._report = endpoint, listener, recorder, report
         self._address, self._port = listener.getsockname()[:2]
         history, self._token = resumed.history, secrets.token_hex(16)
-        config, recorded = history.change_log.config(), history.recording.pairs()
+        config, recorded = history.change_log.config(), history.recording.whole.pairs()
         companion = Companion(config, history.recording.pairs(config.trained), FitCache(trainer.shared_models()))
         acting = require_learner(learner).stand_in or learner
         companion.train(others=[acting])
         self._scheduler = scheduler = TrainingScheduler(
-            history.change_log, companion, history.recording.extent, recorder, trainer, acting
+            history.change_log, companion, history.recording.whole.extent, recorder, trainer, acting
         )
         scheduler.switch_to(learner)
         agents, first = AgentRegistry(recorded, resumed.episodes), resumed.last_host.next_decision
         validator = Validator(history.recording, config.mapping, recorder.add, endpoint.ignore)
-        self._answerer = Answerer(recorder, scheduler, validator, agents, history.decisions, first)
+        self._answerer = Answerer(recorder, scheduler, validator, agents, history.stored.decisions, first)
         handler = MessageHandler(recorder, scheduler, validator, agents, self._answerer)
         self._router = MessageRouter(
             handler,

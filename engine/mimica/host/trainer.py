@@ -129,7 +129,7 @@ class _TrainingProcess:
         learners: Sequence[str],
     ) -> Companion | Reach | Names:
         self._catch_up(source)
-        self._fitted.shared = shared
+        self._fitted.shared, self._recording = shared, self._recording.without(config.trained.removed)
         if self._recording.count < config.trained.pairs:
             raise MimicError(f"{source.name} lacks some pairs that were stored in it.")
         companion = Companion(config, self._recording.pairs(config.trained), self._fitted)

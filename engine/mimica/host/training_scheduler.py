@@ -24,6 +24,7 @@ from mimica.data.events import (
     VerdictScoped,
     numbered,
 )
+from mimica.data.spans import as_shown
 from mimica.host.recorder import Recorder
 from mimica.host.trainer import Trainer
 from mimica.session import default_ignores
@@ -77,6 +78,7 @@ class TrainingScheduler:
         """The learners that games have named."""
         self.change_log, self.companion = change_log, companion
         self.pairs, self.discards = extent.pairs, extent.discards
+        """Like all that a host stores, `pairs` counts the rows of removed logs too."""
         self.problem: str | None = None
         self._recorder, self._trainer, self._lock = recorder, trainer, asyncio.Lock()
         self._teaching_end = extent.pairs
@@ -90,6 +92,10 @@ class TrainingScheduler:
     @property
     def training(self) -> bool:
         return self._lock.locked()
+
+    def as_shown(self, pairs: int) -> int:
+        """A count of stored pairs, less those that are removed."""
+        return as_shown(pairs, self.change_log.removed.rows)
 
     def switch_to(self, learner: str) -> None:
         self.learner = learner
@@ -126,8 +132,9 @@ class TrainingScheduler:
         while True:
             await asyncio.sleep(TICK)
             now, learned = time.monotonic(), self.companion.config.trained.pairs
+            waiting = self.as_shown(self._teaching_end) - learned
             ages = (now - self._oldest, now - self._newest, now - self._trained_at)
-            is_due = self._should_learn() and Backlog(self._teaching_end - learned, learned, *ages, self._took).is_due()
+            is_due = self._should_learn() and Backlog(waiting, learned, *ages, self._took).is_due()
             if (is_due or self._provisional() or self._any_untrained()) and not self._recorder.problem:
                 try:
                     await self.catch_up()
@@ -136,7 +143,7 @@ class TrainingScheduler:
 
     def _should_learn(self) -> bool:
         trained = self.companion.config.trained
-        is_behind = self._teaching_end > trained.pairs or self.discards > trained.discards
+        is_behind = self.as_shown(self._teaching_end) > trained.pairs or self.discards > trained.discards
         return is_behind and not self.companion.settings.frozen
 
     def _provisional(self) -> list[Verdict]:
@@ -148,7 +155,9 @@ class TrainingScheduler:
         async with self._lock:
             trained = self.companion.config.trained
             try:
-                if self._should_learn() and (wanted.pairs > trained.pairs or wanted.discards > trained.discards):
+                if self._should_learn() and (
+                    self.as_shown(wanted.pairs) > trained.pairs or wanted.discards > trained.discards
+                ):
                     await self._learn()
                 await self._fit_untrained()
                 for verdict in provisional:

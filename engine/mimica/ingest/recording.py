@@ -12,12 +12,14 @@ from mimica.data.actions import ActionSchema
 from mimica.data.append_buffer import AppendBuffers
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.entity_ids import KeyedById
-from mimica.data.events import Event, Extent, FeaturesDeclared
+from mimica.data.events import Event, Extent, FeaturesDeclared, Layout
 from mimica.data.kinds import with_kind
 from mimica.data.lists import length_of, list_names, table_with_lists
 from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.data.play_events import Episode, PlayEvent
+from mimica.data.removed import Removed
 from mimica.data.schema import Column, Feature, Kind
+from mimica.data.spans import Spans, covers
 from mimica.ingest.feature_order import in_feature_order
 from mimica.storage import codec
 
@@ -57,18 +59,45 @@ class Recording:
         """The latest few joins, by how many of the `keyed` they leave out and how many parts they hold."""
         self._by_extent: dict[Extent, PairTable] = {}
         self._buffers = AppendBuffers()
+        self._events: list[Event] = []
+        """All that shaped it but for `run`, from which one without some rows is made."""
+        self._removed: Spans = ()
+        self._whole: Recording | None = None
 
     def copy(self) -> "Recording":
         other = Recording()
         other.__dict__ = {name: copy.copy(value) for name, value in self.__dict__.items()}
-        other._buffers = self._buffers
+        other._buffers, other._whole = self._buffers, self._whole and self._whole.copy()
+        return other
+
+    @property
+    def whole(self) -> "Recording":
+        """The recording with every stored row, removed or not."""
+        return self._whole or self
+
+    def without(self, removed: Spans) -> "Recording":
+        """The recording as it would be had some stored rows never come. Events applied to it reach `whole` too."""
+        if removed == self._removed or not removed:
+            return self if removed else self.whole
+        other, whole, row = Recording(), self.whole, 0
+        other._removed = removed
+        for event in (*whole._events, *whole.run):
+            if not (isinstance(event, Pair | PairTable) and covers(removed, row)):
+                other._apply(event)
+            row += len(event) if isinstance(event, PairTable) else isinstance(event, Pair)
+        other._whole = whole
         return other
 
     @property
     def extent(self) -> Extent:
-        return Extent(self.count, len(self._discards))
+        return Extent(self.count, len(self._discards), self._removed)
 
     def apply(self, event: Event) -> None:
+        if self._whole:
+            self._whole.apply(event)
+        self._apply(event)
+
+    def _apply(self, event: Event) -> None:
         if isinstance(event, Pair):
             self.run.append(event)
             self.actions.add(event.action)
@@ -78,6 +107,7 @@ class Recording:
                 self._end_run()
         elif not isinstance(event, PlayEvent):
             self._end_run()
+            self._events += [event] * isinstance(event, Layout)
             if isinstance(event, PairTable):
                 self._add(event, self.count)
                 self._last_rows |= _last_rows(event.agent, self.count)
@@ -90,6 +120,8 @@ class Recording:
             elif isinstance(event, ActionShape):
                 self._shapes.append((self.count, event))
         elif isinstance(event, Episode):
+            self._events.append(event)
+            event = Removed(rows=self._removed).shown(event)
             self._episode_ends[event.agent] = event.at
             if event.muted_from is not None:
                 self._discards.append(event)
@@ -105,6 +137,7 @@ class Recording:
 
     def _add(self, part: PairTable, first_row: int) -> None:
         self.parts.append(part)
+        self._events.append(part)
         if new := [c for c in part.columns if c.name not in self.outline.by_name and not c.missing().all()]:
             empty = (Column.empty(_with_kind(column, {}).feature, 0) for column in new)
             self.outline = replace(self.outline, columns=(*self.outline.columns, *empty))
@@ -134,6 +167,8 @@ class Recording:
 
     def pairs(self, extent: Extent | None = None) -> PairTable:
         extent = extent or self.extent
+        if extent.removed != self._removed:
+            return self.without(extent.removed).pairs(extent)
         if extent not in self._by_extent:
             # Two are worth keeping: the pairs that were trained on, and all of them.
             self._by_extent = dict(list(self._by_extent.items())[-1:]) | {extent: self._muted(extent)}

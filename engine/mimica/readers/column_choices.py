@@ -131,7 +131,11 @@ def chosen_mapping(
         time=one(choices.time, new.time),
         agent=one(choices.agent, new.agent),
         episode=one(choices.episode, new.episode),
-        kinds=tuple((name, kind) for name, kind in kinds.items() if kind is not columns[name].feature.kind),
+        kinds=tuple(
+            (name, kind)
+            for name, kind in kinds.items()
+            if name not in columns or kind is not columns[name].feature.kind
+        ),
         names=tuple((column, name) for column, name in names.items() if name not in ("", column)),
     )
     _validate(new, columns)
@@ -224,7 +228,8 @@ def _validate(mapping: ColumnMapping, columns: Mapping[str, Column]) -> None:
     for formula, title in titles.items():
         require_title(title, [*taken, *(other for its, other in titles.items() if its != formula)])
     for name, kind in mapping.kinds:
-        column = columns[name]
+        if (column := columns.get(name)) is None:  # Its log was removed.
+            continue
         changed = as_kind(column, kind)
         known = ~column.missing()
         may_lose = known.sum() / 2 if kind is Kind.NUMBER else 0
@@ -234,11 +239,11 @@ def _validate(mapping: ColumnMapping, columns: Mapping[str, Column]) -> None:
             raise MimicError(
                 f"“{name}” has too many different values to be a category. Leave it a number, or ignore it."
             )
-    if mapping.time and not np.isfinite(as_seconds(columns[mapping.time])).any():
+    if mapping.time and mapping.time in columns and not np.isfinite(as_seconds(columns[mapping.time])).any():
         raise MimicError(
             f"“{mapping.time}” cannot be the time. That takes seconds, a clock such as 1:02, or ISO dates."
         )
-    if mapping.agent and (columns[mapping.agent].coded().data == MISSING).all():
+    if mapping.agent and mapping.agent in columns and (columns[mapping.agent].coded().data == MISSING).all():
         raise MimicError(f"“{mapping.agent}” has no values, so it cannot say who acted.")
 
 

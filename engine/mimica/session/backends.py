@@ -16,6 +16,7 @@ from mimica.data.events import (
     Redo,
     Retrain,
     SettingsChange,
+    SourceChange,
     TrainingStarted,
     Undo,
     numbered,
@@ -69,9 +70,12 @@ class LocalBackend(Backend):
     def commit(self, events: Sequence[Event], use: Sequence[str] = ()) -> None:
         """Store events. If they train, any column that is no input is ignored by default, unless it is in `use`."""
         history = self._store.history.copy()
-        history.apply(events)
-        if trainings := [event for event in events if isinstance(event, LogImported | Retrain | ModelUpdated)]:
-            change = trainings[0].id if isinstance(trainings[0], Retrain) else None
+        events = list(events)
+        for place, event in enumerate(events):
+            events[place] = history.removed.stored(event)
+            history.apply(events[place : place + 1])
+        if trainings := [e for e in events if isinstance(e, LogImported | Retrain | ModelUpdated | SourceChange)]:
+            change = trainings[0].id if isinstance(trainings[0], Retrain | SourceChange) else None
             history.apply(ignores := default_ignores.undone_with(change, default_ignores.screen(history, use)))
             events = [*events, *ignores]
         if self._before_storing:
@@ -89,13 +93,13 @@ class RemoteBackend(Backend):
     def change(self, requests: Sequence[ChangeRequest]) -> list[int]:
         """Send the changes to the host, which takes them one at a time."""
         with contextlib.closing(HostClient(self._address)) as host:
-            ids = [host.change(request, self._progress) for request in requests]
+            ids = [host.change(self._store.history.removed.stored(request), self._progress) for request in requests]
         self._store.catch_up()
         return ids
 
     def save_bookmark(self, bookmark: Bookmark) -> None:
         with contextlib.closing(HostClient(self._address)) as host:
-            host.save_bookmark(bookmark)
+            host.save_bookmark(self._store.history.removed.stored(bookmark))
         self._store.catch_up()
 
     def for_pairs(self) -> LocalBackend:

@@ -20,12 +20,15 @@ from mimica.data.events import (
     Retrain,
     Rule,
     SettingsChange,
+    SourceChange,
     Step,
     Undo,
     Verdict,
     parts_of,
 )
 from mimica.data.lists import numbered_names
+from mimica.data.removed import NOTHING_REMOVED, Removed
+from mimica.data.spans import as_shown, in_order
 
 
 class ChangeLog:
@@ -33,8 +36,13 @@ class ChangeLog:
 
     def __init__(self) -> None:
         self.steps: list[tuple[Step, Extent]] = []
-        """Each step, with how far the recording went when it was taken."""
-        self.imports: list[LogImported] = []
+        """Each step, with how far the recording went when it was taken. They count removed rows, as configs do not."""
+        self.every_import: list[LogImported] = []
+        self.log_keys: dict[str, str] = {}
+        """By an import's `sha256`: that of the log before it ever grew."""
+        self.log_rows: dict[str, tuple[int, int]] = {}
+        """By an import's `sha256`: its stored rows."""
+        self.removed = NOTHING_REMOVED
         self.changes: dict[int, Change] = {}
         self.undoable: list[int] = []
         self.redoable: list[int] = []
@@ -57,6 +65,24 @@ class ChangeLog:
     @property
     def next_id(self) -> int:
         return max(self.changes, default=0) + 1
+
+    @property
+    def imports(self) -> list[LogImported]:
+        """Those that are not removed."""
+        return [each for each in self.every_import if self.log_keys[each.sha256] not in self.removed.keys]
+
+    def came_beside_removed(self, imported: LogImported) -> bool:
+        """Whether the earlier pairs that an import was compared with had any that are now removed."""
+        if not any(first < self.log_rows[imported.sha256][0] for first, _ in self.removed.rows):
+            return False
+        version = next(place for place, (step, _) in enumerate(self.steps) if step is imported)
+        return not self.removed.keys <= self.at(version).removed.keys
+
+    def without(self, removed: Removed) -> "ChangeLog":
+        """The same steps, with other logs and live runs removed."""
+        other = self.copy()
+        other.removed, other._config_cache = removed, {}
+        return other
 
     def at(self, version: int) -> "ChangeLog":
         earlier = ChangeLog()
@@ -84,11 +110,22 @@ class ChangeLog:
         elif isinstance(step, Redo):
             _move(step.change, self.redoable, self.undoable)
         elif isinstance(step, LogImported):
-            self.imports.append(step)
+            self.every_import.append(step)
+            self.log_keys[step.sha256] = self.log_keys.get(step.grew_from or "", step.sha256)
+            self.log_rows[step.sha256] = max(extent.pairs - step.pairs, 0), extent.pairs
         elif isinstance(step, Change):
             self.changes[step.id] = step
             self.undoable.append(step.id)
             self.redoable.clear()
+        if isinstance(self.changes.get(step.change) if isinstance(step, Undo | Redo) else step, SourceChange):
+            self.removed, self._config_cache = self._find_removed(), {}
+
+    def _find_removed(self) -> Removed:
+        changes = [each for each in map(self.changes.get, sorted(self.undoable)) if isinstance(each, SourceChange)]
+        out = {key: each for key, each in {each.key: each for each in changes}.items() if not each.restores}
+        logs = (rows for sha256, rows in self.log_rows.items() if self.log_keys[sha256] in out)
+        rows = in_order([*logs, *(span for each in out.values() for span in each.rows)])
+        return Removed(frozenset(out), rows, in_order(span for each in out.values() for span in each.decisions))
 
     def in_force(self, first: int = 0) -> Iterator[tuple[Step, Extent]]:
         """The steps from one place on, without those that are undone, and with each merge's changes in its place."""
@@ -104,14 +141,24 @@ class ChangeLog:
 
         It is built on from the last one that was asked for, unless something was undone or redone since.
         """
-        done, latest, config = self._config_cache.get(character) or (0, 0, CompanionConfig())
+        done, latest, config = self._config_cache.get(character) or (
+            0,
+            0,
+            CompanionConfig(trained=self.removed.shown(Extent())),
+        )
         for step, extent in self.in_force(done):
             if isinstance(step, Change):
                 latest = step.id
-            before = config.trained.pairs
+            before, step, extent = config.trained.pairs, self.removed.shown(step), self.removed.shown(extent)
             match step:
                 case Verdict() | Rule() | Mute() | SettingsChange() if step.character not in ("", character):
                     pass
+                case Mute() if not (step.spans or step.players):
+                    pass
+                case SourceChange():
+                    gone = set(map(config.mapping.name_of, step.columns)) if step.key in self.removed.keys else set()
+                    ignore = [name for name in config.settings.ignore if name not in gone]
+                    config = config.with_change(SettingsChange(0, {"ignore": ignore}))
                 case ModelUpdated():
                     config = config.trained_to(step.extent)
                 case LogImported():
@@ -120,10 +167,11 @@ class ChangeLog:
                         ranged = {"action": step.recut.action, "cuts": step.recut.cuts}
                         config = replace(config, mapping=msgspec.structs.replace(config.mapping, **ranged))
                     config = config.ignoring(step.ignore)
-                    mutes = tuple(_with_tail(mute, step, extent) for mute in config.mutes)
-                    config = replace(
-                        config, trained=extent, trained_through=latest, mutes=mutes, chosen_at=extent.pairs
-                    )
+                    if self.log_keys[step.sha256] not in self.removed.keys:
+                        mutes = tuple(_with_tail(mute, step, extent) for mute in config.mutes)
+                        config = replace(
+                            config, trained=extent, trained_through=latest, mutes=mutes, chosen_at=extent.pairs
+                        )
                 case Retrain():
                     through = latest if step.through is None else step.through
                     trained = step.extent or extent
@@ -137,7 +185,7 @@ class ChangeLog:
             if isinstance(step, ModelUpdated | LogImported | Retrain) and step.tunes != config.tunes:
                 config = replace(config, tunes=step.tunes)
             for name, row in self.lists.items():
-                if before <= row < config.trained.pairs:
+                if before <= as_shown(row, self.removed.rows) < config.trained.pairs:
                     config = config.with_recorded_names(numbered_names(name))
         self._config_cache[character] = self.version, latest, config
         return config

@@ -17,6 +17,7 @@ from mimica.data.pair_table import Mark
 from mimica.data.values import action_text
 from mimica.data.wording import count, listing, moment
 from mimica.session.history import LogSpan
+from mimica.session.sources import Source, source_named
 from mimica.teaching.condition_parser import parse_conditions
 from mimica.teaching.muting import spans_of
 from mimica.teaching.parts import about_parts, outputs_concerned, require_sound, settings_given
@@ -157,7 +158,9 @@ def settings(companion: Companion, given: dict[str, Any]) -> dict[str, Any]:
     return {name: getattr(wanted, name) for name in given if getattr(wanted, name) != getattr(current, name)}
 
 
-def mute(companion: Companion, logs: Logs, rows: Iterable[int], log: str | None, player: str | None) -> Mute:
+def mute(
+    companion: Companion, logs: Sequence[Source], rows: Iterable[int], log: str | None, player: str | None
+) -> Mute:
     rows = [companion.require_row(int(row)) for row in rows]
     if [bool(rows), log is not None, player is not None].count(True) != 1:
         raise MimicError("Say what to mute: the stretches at some rows, or one log, or one player.")
@@ -166,7 +169,9 @@ def mute(companion: Companion, logs: Logs, rows: Iterable[int], log: str | None,
     if rows:
         return mute_stretches(companion, rows)
     if log is not None:
-        return mute_log(logs, log)
+        if not (source := source_named(log, logs)).pairs:
+            raise MimicError(f"There is nothing to mute: {log} has no pairs.")
+        return source.mute()
     if player not in (known := players(companion)):
         raise MimicError(f"There is no player called “{player}”. {suggest(str(player), filter(None, known))}")
     return mute_player(player)

@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from mimica.data.bookmarks import Bookmark
-from mimica.data.events import Event, LogImported, Step
+from mimica.data.events import Event, LogImported, RunStarted, SourceChange, Step
 from mimica.data.pair_table import Pair, PairTable
 from mimica.data.play_events import (
     ActionTaken,
@@ -15,13 +17,16 @@ from mimica.data.play_events import (
     DecisionRecord,
     FollowPosition,
     Outcome,
-    RefusalCount,
+    PlayEvent,
     RefusedLine,
     Scene,
 )
+from mimica.data.removed import NOTHING_REMOVED, Removed
+from mimica.data.spans import as_shown, as_stored, covers
 from mimica.ingest.recording import Recording
 from mimica.session.change_log import ChangeLog
 from mimica.session.decisions import Decisions
+from mimica.session.play import Play
 from mimica.session.scenes import Scenes
 
 
@@ -35,26 +40,34 @@ class LogSpan(NamedTuple):
     sha256: str
 
 
+def run_key(row: int, asked: int) -> str:
+    """What a live run is known by: how many pairs and decisions were stored before it."""
+    return f"run {row} {asked}"
+
+
 class History:
-    """All that a session's events add up to: its recording, change log, decisions, scenes and bookmarks."""
+    """All that a session's events add up to: its recording, change log, decisions, scenes and bookmarks.
+
+    It shows them without the logs and live runs that are removed, and numbers the rows that are left from 0.
+    """
 
     def __init__(self, events: Iterable[Event] = ()) -> None:
-        self.change_log, self.recording, self.decisions = ChangeLog(), Recording(), Decisions()
-        self.actions_taken: dict[int, str] = {}
-        """What companions went on to do, by the decision's number."""
-        self.scenes = Scenes()
-        self.outcomes: list[Outcome] = []
-        self.followed: dict[str, FollowPosition] = {}
-        self.refused: list[RefusedLine] = []
-        self.unlisted: Counter[str] = Counter()
-        """How many more lines were refused from each game."""
-        self.tour: list[Bookmark] = []
+        self.change_log, self.recording = ChangeLog(), Recording()
+        self.stored = Play()
+        self._left: Play | None = None
+        """What is left of `stored`, if anything is removed."""
+        self.removed = NOTHING_REMOVED
+        self.runs: dict[tuple[int, int], float | None] = {}
+        """When each live run began, by how many pairs and decisions were stored before it."""
+        self.run = ""
+        """The key of the latest."""
+        self._tour: list[Bookmark] = []
         self._kept: list[Event] = []
         self.apply(events)
 
     def copy(self) -> "History":
         other = copy.copy(self)
-        other.__dict__ = {name: part.copy() for name, part in self.__dict__.items()}
+        other.__dict__ = {name: part.copy() if hasattr(part, "copy") else part for name, part in vars(self).items()}
         return other
 
     @property
@@ -71,53 +84,124 @@ class History:
         return self.change_log.imports
 
     @property
+    def _play(self) -> Play:
+        return self._left or self.stored
+
+    @property
+    def decisions(self) -> Decisions:
+        return self._play.decisions
+
+    @property
+    def actions_taken(self) -> dict[int, str]:
+        """What companions went on to do, by the decision's number."""
+        return self._play.actions_taken
+
+    @property
+    def scenes(self) -> Scenes:
+        return self._play.scenes
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return self._play.outcomes
+
+    @property
+    def followed(self) -> dict[str, FollowPosition]:
+        return self._play.followed
+
+    @property
+    def refused(self) -> list[RefusedLine]:
+        return self._play.refused
+
+    @property
+    def unlisted(self) -> Counter[str]:
+        """How many more lines were refused from each game."""
+        return self._play.unlisted
+
+    @property
+    def tour(self) -> list[Bookmark]:
+        if self._left is None:
+            return self._tour
+
+        def is_left(mark: Bookmark) -> bool:
+            if mark.decision is None:
+                return mark.row is None or not covers(self.removed.rows, mark.row)
+            return self.decisions.place_of(mark.decision) is not None
+
+        return [self.removed.shown(mark) for mark in self._tour if is_left(mark)]
+
+    @property
     def events(self) -> list[Event]:
         """Events that give this history again. Scenes lack the pictures that are in the session file."""
-        actions_taken = (ActionTaken(number, action) for number, action in self.actions_taken.items())
-        return [*self._kept, *self.recording.run, *self.decisions.since(), *actions_taken, *self.scenes.as_stored()]
+        play, run = self.stored, self.recording.whole.run
+        actions_taken = (ActionTaken(number, action) for number, action in play.actions_taken.items())
+        return [*self._kept, *run, *play.decisions.since(), *actions_taken, *play.scenes.as_stored()]
 
     def apply(self, events: Iterable[Event]) -> None:
-        recording = self.recording
+        """Take in events, which count rows as they are stored."""
+        recording, whole = self.recording, self.recording.whole
         for event in events:
-            parts = len(recording.parts)
+            parts = len(whole.parts)
             recording.apply(event)
-            self._kept += recording.parts[parts:]
-            if isinstance(event, DecisionRecord):
-                self.decisions.add(event)
-            elif isinstance(event, Scene):
-                self.scenes.add(event)
-            elif isinstance(event, FollowPosition):
-                self.followed[event.path] = event
-            elif isinstance(event, ActionTaken):
-                self.actions_taken[event.decision] = event.action
-            elif not isinstance(event, Pair | PairTable | Bookkeeping):
+            self._kept += whole.parts[parts:]
+            if isinstance(event, Pair | PairTable):
+                continue
+            if not isinstance(event, DecisionRecord | Scene | ActionTaken | Bookkeeping):
                 self._kept.append(event)
-                if isinstance(event, RefusedLine):
-                    self.refused.append(event)
-                elif isinstance(event, RefusalCount):
-                    self.unlisted[event.source] += event.lines
-                elif isinstance(event, Outcome):
-                    self.outcomes.append(event)
-                elif isinstance(event, Bookmark):
-                    self.tour = event.placed_in(self.tour)
-                elif isinstance(event, Step):
-                    self.change_log.lists |= recording.lists
-                    self.change_log.apply(event, recording.extent)
-                if isinstance(event, LogImported):
-                    end = recording.count + len(self.decisions)
-                    self.scenes.note_import(end - event.pairs, end)
+            if isinstance(event, Bookmark):
+                self._tour = self._with_bookmark(event)
+            elif isinstance(event, PlayEvent):
+                self.stored.add(event, self.run)
+                if self._left:
+                    self._left.add(self.removed.shown(event), self.run)
+            elif isinstance(event, RunStarted):
+                self.runs[whole.count, event.asked], self.run = event.time, run_key(whole.count, event.asked)
+            elif isinstance(event, Step):
+                self._apply_step(event)
+        if self.removed != self.change_log.removed:
+            self._leave_out(self.change_log.removed)
+
+    def _with_bookmark(self, mark: Bookmark) -> list[Bookmark]:
+        if self._left and mark.place is not None:
+            # Its place is among those on show.
+            later = [each.key for each in self.tour if each.key != mark.key][mark.place :]
+            keys = [each.key for each in self._tour if each.key != mark.key]
+            mark = replace(mark, place=keys.index(later[0]) if later else len(keys))
+        return mark.placed_in(self._tour)
+
+    def _apply_step(self, step: Step) -> None:
+        recording, whole = self.recording, self.recording.whole
+        self.change_log.lists |= self._lists()
+        self.change_log.apply(step, whole.extent)
+        if isinstance(step, LogImported):
+            self.stored.note_import(whole.count - step.pairs, whole.count)
+            if self._left:
+                self._left.note_import(recording.count - step.pairs, recording.count)
+        elif isinstance(step, SourceChange) and step.rows:
+            # Pairs that are added later are no part of that run.
+            self.runs.setdefault((step.rows[0][1], step.decisions[0][1]), None)
+
+    def _lists(self) -> dict[str, int]:
+        return {name: as_stored(row, self.removed.rows) for name, row in self.recording.lists.items()}
+
+    def _leave_out(self, removed: Removed) -> None:
+        read_image, self.removed = self.scenes.read_image, removed
+        self.recording = self.recording.without(removed.rows)
+        self._left = self.stored.without(removed) if removed.keys else None
+        self.scenes.read_image, self.change_log.lists = read_image, self._lists()
 
     def imported_spans(self) -> list[LogSpan]:
         spans: dict[str | None, LogSpan] = {}
-        for step, extent in self.change_log.steps:
-            if isinstance(step, LogImported):
-                taken = {span.name for span in spans.values()}
-                names = (step.name if n == 1 else f"{step.name} ({n})" for n in itertools.count(1))
-                start = spans.get(step.grew_from)
-                name = start.name if start else next(n for n in names if n not in taken)
-                spans[step.sha256] = LogSpan(name, max(extent.pairs - step.pairs, 0), extent.pairs, step.sha256)
+        for imported in self.imports:
+            taken = {span.name for span in spans.values()}
+            names = (imported.name if n == 1 else f"{imported.name} ({n})" for n in itertools.count(1))
+            start = spans.get(imported.grew_from)
+            name = start.name if start else next(n for n in names if n not in taken)
+            spans[imported.sha256] = LogSpan(name, *self._rows_of(imported), imported.sha256)
         return list(spans.values())
 
     def imported_pairs(self, imported: LogImported) -> PairTable:
-        end = next(extent.pairs for step, extent in self.change_log.steps if step is imported)
-        return self.recording.pairs().take(slice(max(end - imported.pairs, 0), end))
+        return self.recording.pairs().take(slice(*self._rows_of(imported)))
+
+    def _rows_of(self, imported: LogImported) -> tuple[int, int]:
+        first, end = self.change_log.log_rows[imported.sha256]
+        return as_shown(first, self.removed.rows), as_shown(end, self.removed.rows)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mimica.data.events import DefaultIgnores, FeaturesDeclared, LogImported
+from mimica.data.events import DefaultIgnores, FeaturesDeclared, LogImported, RunStarted
 from mimica.session.importing.log_events import earlier_import
 from mimica.session.importing.sources import Tables
 from mimica.session.session import Session
@@ -106,7 +106,10 @@ def discard_if_unused(path: Path) -> bool:
     try:
         if host_file_path(path).exists() or path.stat().st_size > 2**16:
             return False
-        if not all(isinstance(event, DefaultIgnores | FeaturesDeclared) for event in Session.open(path).history.events):
+        if not all(
+            isinstance(each, DefaultIgnores | FeaturesDeclared | RunStarted)
+            for each in Session.open(path).history.events
+        ):
             return False
         delete(path)
         delete(Path(f"{path}.lock"))

@@ -29,6 +29,7 @@ from mimica.data.events import (
     Rule,
     RuleKind,
     SettingsChange,
+    SourceChange,
     Teaching,
     Undo,
     Verdict,
@@ -47,6 +48,7 @@ from mimica.session.backends import Backend, LocalBackend, RemoteBackend
 from mimica.session.history import History
 from mimica.session.importing.log_events import imports_of, mapping_change_for
 from mimica.session.importing.sources import Tables, read_tables
+from mimica.session.sources import Source, removal_of, source_named, sources_of
 from mimica.session.store import AnyPath, Store
 from mimica.session.summary import Summary
 from mimica.storage import recovery
@@ -130,10 +132,14 @@ class Session(Store):
     def companion_with_config(self, config: CompanionConfig, fitted: FitCache | None = None) -> Companion:
         return self._companion_of(self.history, config, self._fitted.copy() if fitted is None else fitted)
 
-    def config_at(self, model: int) -> CompanionConfig:
-        """The config at a version of the change log, with features and actions under the names that they have now."""
+    def config_at(self, model: int, as_acted: bool = True) -> CompanionConfig:
+        """The config at a version of the change log, with features and actions under the names that they have now.
+
+        Only `as_acted` does it learn from what has been removed since.
+        """
         change_log = self.history.change_log
-        return self.named_like(change_log.at(model).config(), change_log.config().mapping)
+        then = change_log.at(model) if as_acted else change_log.at(model).without(change_log.removed)
+        return self.named_like(then.config(), change_log.config().mapping)
 
     def named_like(self, then: CompanionConfig, now: ColumnMapping) -> CompanionConfig:
         labels = replace(self.companion.label, names=then.mapping.action_names)
@@ -307,7 +313,17 @@ class Session(Store):
 
     def mute(self, *, rows: Iterable[int] = (), log: str | None = None, player: str | None = None) -> Mute:
         """Stop learning from the stretches that hold some rows, from an imported log, or from a player."""
-        return self._make(None, lambda acting: drafts.mute(acting, self.history.imported_spans(), rows, log, player))
+        return self._make(None, lambda acting: drafts.mute(acting, sources_of(self.history), rows, log, player))
+
+    def sources(self) -> list[Source]:
+        """What it learned from: each log and live run, with its size, date, actions and skipped lines."""
+        return sources_of(self.history, self.companion)
+
+    def remove_log(self, name: str, progress: Progress | None = None) -> SourceChange:
+        """Take out a log or a live run, as if it had never come. `undo`, or importing the log again, brings it back."""
+        backend = self._backend(progress)
+        change = removal_of(source_named(name, sources_of(self.history)), self.history, self.host is not None)
+        return msgspec.structs.replace(change, id=backend.change([change])[0])
 
     def remove(self, change: int, progress: Progress | None = None) -> None:
         """Take away one verdict, rule or mute, and keep the later ones."""
@@ -367,7 +383,7 @@ class Session(Store):
         return self.history.change_log.changes[change]
 
     def _companion_of(self, history: History, config: CompanionConfig, fitted: FitCache | None = None) -> Companion:
-        recording = history.recording
+        recording = history.recording.without(config.trained.removed)
         served = self.path if self.host else None
         self._fitted.shared = SharedModels(recovery.models_folder(served), writes=False) if served else None
         recorded = recording.count, functools.partial(recording.pairs, recording.extent)

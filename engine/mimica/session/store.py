@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from mimica.data.bookmarks import Bookmark
-from mimica.data.events import Event, LogImported, Mute, Rule, Verdict
+from mimica.data.events import Event, LogImported, Mute, Rule, SourceChange, Verdict
 from mimica.data.pair_table import Pair
 from mimica.data.play_events import Scene
 from mimica.data.wording import count
@@ -110,7 +110,7 @@ class Store:
         return (scenes.with_image(event) if isinstance(event, Scene) else event for event in events)
 
     def _events_in_memory(self) -> Iterator[Event]:
-        return self._with_images([*self.history.events, *self.history.followed.values()])
+        return self._with_images([*self.history.events, *self.history.stored.followed.values()])
 
     def _restore_lost_changes(self, *, before_a_change: bool = False) -> None:
         """Write the session again from memory if its file was moved, deleted or replaced after a change was stored.
@@ -195,8 +195,9 @@ def _history_in(journal: Journal) -> History:
 
 def _would_lose(unstored: Sequence[Event], stored: History) -> bool:
     """Whether unstored events are missing from a file. An import may be in it: two windows can share a session."""
-    logs = {imported.sha256 for imported in stored.imports}
+    logs = stored.change_log.log_keys
     return any(
-        isinstance(e, Pair | Verdict | Rule | Mute | Bookmark) or (isinstance(e, LogImported) and e.sha256 not in logs)
+        isinstance(e, Pair | Verdict | Rule | Mute | Bookmark | SourceChange)
+        or (isinstance(e, LogImported) and e.sha256 not in logs)
         for e in unstored
     )

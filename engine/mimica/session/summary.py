@@ -62,7 +62,7 @@ class Summary:
         pairs, ignored, imports = companion.whole, companion.settings.ignore, history.imports
         outgrown = {imported.grew_from for imported in imports}
         current = [imported for imported in imports if imported.sha256 not in outgrown]
-        warnings = _still_true(_warnings_of_imports(current), companion)
+        warnings = _still_true(_warnings_of_imports(current, history), companion)
         actions, features = counts_in_ranges(pairs, companion.layout), pairs.without(ignored).features
         suspected = suspects_in(companion, history) if suspected is None else suspected
         brought_back = _brought_back(suspected, companion, history)
@@ -137,12 +137,13 @@ def set_aside_words(taught: int, verb: str = "") -> str:
     return f"{taught:,} of your verdicts and rules {verb} set aside, since the actions are no longer the same."
 
 
-def _warnings_of_imports(imports: Sequence[LogImported]) -> list[str]:
-    """The imports' warnings, less any that a log was left out if it came in later."""
+def _warnings_of_imports(imports: Sequence[LogImported], history: History) -> list[str]:
+    """The imports' warnings, less any that a log was left out if it came in later, or is unlike a removed one."""
     warnings: list[str] = []
     for imported in imports:
         warnings = [each for each in warnings if not each.startswith(f"{imported.name} {LEFT_OUT}")]
-        warnings += imported.warnings
+        is_stale = history.change_log.came_beside_removed
+        warnings += (each for each in imported.warnings if not ("earlier pairs" in each and is_stale(imported)))
     return warnings
 
 

@@ -88,6 +88,6 @@ def stages_at(change_log: ChangeLog, wanted: Collection[tuple[int, str]]) -> dic
         for step, extent in change_log.steps[log.version : version]:
             log.apply(step, extent)
             lessons += isinstance(step, LogImported | Retrain)
-        config = log.config()
+        config = (log if log.removed == change_log.removed else log.without(change_log.removed)).config()
         stages[version, learner] = Stage(Taught.of(config, learner), config.trained.pairs, lessons)
     return stages

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import io
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,7 +18,7 @@ from mimica.data.apply_mapping import apply_mapping, apply_names
 from mimica.data.column_mapping import ColumnMapping, Cuts
 from mimica.data.column_names import folded
 from mimica.data.derived import PREVIOUS, derived_named
-from mimica.data.events import DRAFT, Event, LogImported, MappingChange
+from mimica.data.events import DRAFT, Event, LogImported, MappingChange, SourceChange
 from mimica.data.labels import Labels, recorded_by_name
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import Column, Kind
@@ -36,6 +37,8 @@ from mimica.storage.codec import CHUNK_PAIRS
 from mimica.util.errors import MimicError
 from mimica.util.files import fingerprint
 
+NOTHING_ADDED = "so nothing was added."
+
 
 def earlier_import(data: bytes, imports: Sequence[LogImported], sha256: str | None = None) -> LogImported | None:
     """The longest import that these bytes begin with: the same log, or the log before it grew."""
@@ -47,6 +50,11 @@ def earlier_import(data: bytes, imports: Sequence[LogImported], sha256: str | No
 
 def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tuple[list[Event], list[str]]:
     """The events that add what is new in some logs, and what the user should be told."""
+    if restorations := _restorations(tables, history):
+        (history := history.copy()).apply(restorations)
+        events, notes = imports_of(tables, choices, history)
+        back = {each.name: f"{each.name} had been removed, and is back." for each in restorations}
+        return [*restorations, *events], [*back.values(), *(each for each in notes if not each.endswith(NOTHING_ADDED))]
     before, history, tables = history, history.copy(), _of_one_layout(tables, history)
     tables, shape = objects_in_order(tables, history)
     is_first, largest = not history.pair_count, tables.largest
@@ -54,7 +62,7 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
     ranges = history.imports[0].ranges if history.imports and choices.ranges is None else choices.ranges
     cuts = _shared_cuts(tables, action, choices.ignore, ranges, history) or (0 if ranges == 0 else ())
     leading = largest.to_log(action, _columns_in(choices.ignore, largest) if history.imports else choices.ignore, cuts)
-    events: list[Event] = []
+    events = list[Event]()
     notes, problems = list[str](), list(tables.left_out)
     for table in tables.read:
         try:
@@ -94,6 +102,19 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
             ignore = tuple(map(change.mapping.column_of, change.ignore))
             events[last], change = msgspec.structs.replace(imported, mapping=change.mapping, ignore=ignore), None
     return [*events, *([msgspec.structs.replace(change, id=history.change_log.next_id)] if change else [])], notes
+
+
+def _restorations(tables: Tables, history: History) -> list[SourceChange]:
+    """The changes that bring back whatever was removed that these logs are, or have grown from."""
+    change_log, stored, keys = history.change_log, history.stored, set[str]()
+    for table in tables.read if history.removed.keys else ():
+        if earlier := earlier_import(table.data, change_log.every_import, table.sha256):
+            keys.add(change_log.log_keys[earlier.sha256])
+        places = (p for p in stored.followed.values() if fingerprint(io.BytesIO(table.data), p.offset) == p.fingerprint)
+        keys.update(stored.followed_in[place.path] for place in places if place.offset)
+    names = {each.key: each.name for each in change_log.changes.values() if isinstance(each, SourceChange)}
+    wanted = enumerate(sorted(keys & history.removed.keys), change_log.next_id)
+    return [SourceChange(id_, names[key], key, restores=True) for id_, key in wanted]
 
 
 def _of_one_layout(tables: Tables, history: History) -> Tables:
@@ -266,19 +287,19 @@ def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list
             f"{log.name} is already in this session with “{', '.join(earlier.action)}” as its action. Import it alone."
         )
     if earlier and earlier.size == len(log.data):
-        return [], [f"{log.name} is already in this session, so nothing was added."]
+        return [], [f"{log.name} is already in this session, {NOTHING_ADDED}"]
     if not earlier and any(known.name == log.name and (known.is_sample or log.is_sample) for known in history.imports):
         raise MimicError(f"Pairs of {log.name} are in this session, and a sample would repeat some. Use a new session.")
     places = (p for p in history.followed.values() if fingerprint(io.BytesIO(log.data), p.offset) == p.fingerprint)
     followed = max((place.lines for place in places), default=0)
     if followed >= log.lines[-1]:
-        return [], [f"{log.name} was followed into this session, so nothing was added."]
+        return [], [f"{log.name} was followed into this session, {NOTHING_ADDED}"]
     seen = max(earlier.last_line if earlier else 0, followed)
     first = int(np.searchsorted(log.lines, seen, side="right"))
     pairs = _with_episode_starts(log.pairs).take(slice(first, None))
     for longer in (known for known in history.imports if earlier and known.grew_from == earlier.sha256):
         if _begins_with(history.imported_pairs(longer), pairs):
-            return [], [f"A longer copy of {log.name} is already in this session, so nothing was added."]
+            return [], [f"A longer copy of {log.name} is already in this session, {NOTHING_ADDED}"]
     warnings = (
         *log.warnings,
         *_changed_kinds(history.recording.outline, pairs, log.name),
@@ -301,6 +322,7 @@ def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list
         log.is_sample,
         ranges=None if history.imports else ranges,
         tunes=True,
+        time=time.time(),
     )
     notes = [f"{log.name} has grown, and its {count(len(pairs), 'new pair')} came in."] if seen and len(pairs) else []
     read = max(seen, log.data.count(b"\n", 0, earlier.size)) if earlier else seen

@@ -1,0 +1,135 @@
+"""What a session learned from: each log and each live run."""
+
+import bisect
+import itertools
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mimica.companion.companion import Companion
+from mimica.data.action_kinds import counts_in_ranges
+from mimica.data.events import DRAFT, Mute, SourceChange
+from mimica.data.pair_table import Mark
+from mimica.data.play_events import RefusedLine
+from mimica.data.spans import Spans, in_order, spans_as_shown
+from mimica.data.wording import count, percent
+from mimica.session.history import History, run_key
+from mimica.util.errors import MimicError, suggest
+
+MOST_ACTIONS = 3
+
+
+class Source(NamedTuple):
+    """An imported log, or all that came while one host ran."""
+
+    name: str
+    key: str
+    spans: Spans
+    """Its rows."""
+    decisions: int
+    added: float | None
+    """When it was last added to, or for a live run, when it began. Older sessions do not say."""
+    skipped: int
+    logs: tuple[str, ...] = ()
+    """The `sha256` of a log, and of each longer one that it grew into."""
+    stored: tuple[Spans, Spans] = (), ()
+    """A live run's rows and decisions, counted as they are stored."""
+    actions: dict[str, int] = {}  # noqa: RUF012 - a named tuple's default.
+    muted: int = 0
+    """How many of its pairs are muted."""
+
+    @property
+    def pairs(self) -> int:
+        return sum(end - first for first, end in self.spans)
+
+    @property
+    def size_words(self) -> str:
+        return count(self.pairs, "pair") + f", {count(self.decisions, 'decision')}" * bool(self.decisions)
+
+    @property
+    def date_words(self) -> str:
+        return "–" if self.added is None else f"{datetime.fromtimestamp(self.added):%Y-%m-%d %H:%M}"
+
+    @property
+    def muted_words(self) -> str:
+        return "" if not self.muted else "muted" if self.muted == self.pairs else f"{self.muted:,} muted"
+
+    def mix_words(self, label: Any = str, most: int = MOST_ACTIONS) -> str:
+        """Its commonest actions, such as "Wait 80%, Heal 15% and 2 more"."""
+        shares = [f"{label(action)} {percent(n / self.pairs)}" for action, n in list(self.actions.items())[:most]]
+        return ", ".join(shares) + f" and {len(self.actions) - most:,} more" * (len(self.actions) > most)
+
+    def mute(self) -> Mute:
+        return Mute(DRAFT, self.name, self.spans, logs=self.logs)
+
+    def as_json(self) -> dict[str, Any]:
+        date = self.added and datetime.fromtimestamp(self.added).astimezone().isoformat(timespec="seconds")
+        own = {name: getattr(self, name) for name in ("pairs", "decisions", "actions", "skipped", "muted")}
+        return {"name": self.name, "kind": "log" if self.logs else "live", "date": date} | own
+
+
+def sources_of(history: History, companion: Companion | None = None) -> list[Source]:
+    """The logs and live runs in the order that they came. With a companion, each has its actions and muted pairs."""
+    found = sorted([*_logs(history), *_runs(history)], key=lambda each: each[0])
+    return [_described(source, companion) if companion else source for _, source in found]
+
+
+def _logs(history: History) -> list[tuple[int, Source]]:
+    log, found = history.change_log, []
+    for name in dict.fromkeys(span.name for span in history.imported_spans()):
+        own = [span for span in history.imported_spans() if span.name == name]
+        digests, spans = tuple(span.sha256 for span in own), in_order((span.first, span.end) for span in own)
+        latest = next(each for each in reversed(history.imports) if each.sha256 == digests[-1])
+        skipped = sum(entry.lines for entry in latest.skipped)
+        source = Source(name, log.log_keys[digests[0]], spans, 0, latest.time, skipped, digests)
+        found.append((log.log_rows[digests[0]][0], source))
+    return found
+
+
+def _runs(history: History) -> list[tuple[int, Source]]:
+    """All that lies between the logs, cut wherever a host started."""
+    decisions, logs = history.stored.decisions, dict(in_order(history.change_log.log_rows.values()))
+    places = range(len(decisions))
+    edges = {(0, 0), (history.recording.whole.count, len(decisions)), *history.runs}
+    for first, end in logs.items():
+        asked = bisect.bisect_right(places, first, key=lambda place: decisions[place].at)
+        edges |= {(first, asked), (end, asked)}
+    runs = [each for each in itertools.pairwise(sorted(edges)) if logs.get(each[0][0]) != each[1][0]]
+    found = []
+    for number, ((first, asked), (end, asked_by_end)) in enumerate(runs, 1):
+        if (key := run_key(first, asked)) not in history.removed.keys:
+            refusals = (each for run, each in history.stored.refusals if run == key)
+            skipped = sum(not each.kept if isinstance(each, RefusedLine) else each.lines for each in refusals)
+            stored, began = (((first, end),), ((asked, asked_by_end),)), history.runs.get((first, asked))
+            spans = spans_as_shown(stored[0], history.removed.rows)
+            found.append(
+                (first, Source(f"live run {number}", key, spans, asked_by_end - asked, began, skipped, (), stored))
+            )
+    return found
+
+
+def _described(source: Source, companion: Companion) -> Source:
+    rows = np.concatenate([np.arange(0), *(np.arange(*span) for span in source.spans)])
+    pairs = companion.whole.without(companion.whole.by_name).take(rows)
+    actions = counts_in_ranges(pairs, companion.layout) if len(rows) else {}
+    return source._replace(actions=actions, muted=int(pairs.marked(Mark.MUTED).sum()))
+
+
+def source_named(name: str, sources: Sequence[Source]) -> Source:
+    if (found := next((each for each in sources if each.name == name), None)) is None:
+        names = [each.name for each in sources]
+        raise MimicError(f"No log called “{name}” was imported, and no live run has that name. {suggest(name, names)}")
+    return found
+
+
+def removal_of(source: Source, history: History, is_served: bool) -> SourceChange:
+    """The change that takes a log or a live run out."""
+    if is_served and source.key == history.run:
+        raise MimicError(f"The host is still recording {source.name}. Stop it first, or mute the run so far.")
+    change = SourceChange(DRAFT, source.name, source.key, *source.stored)
+    after = history.copy()
+    after.apply([change])
+    had, has = ({name for part in each.recording.parts for name in part.by_name} for each in (history, after))
+    return SourceChange(DRAFT, source.name, source.key, *source.stored, columns=tuple(sorted(had - has)))

@@ -1,0 +1,147 @@
+"""Taking a log or a live run out of a session."""
+
+import json
+
+import pytest
+
+from mimica import Session
+from mimica.analysis.audit import differing_decisions
+from mimica.data.bookmarks import Bookmark
+from mimica.data.pair_table import Mark
+from mimica.util.errors import MimicError
+from tests.live import Wire, rows, serving
+from tests.session.test_merges import write
+
+MONDAY = [({"hp": n}, "Heal" if n < 10 else "Attack") for n in range(20)]
+IDLE = [({"hp": "unknown", "afk": n}, "Idle") for n in range(30)]
+FRIDAY = [({"hp": n + 0.5}, "Flee" if n < 5 else "Attack") for n in range(10)]
+
+
+@pytest.fixture
+def logs(tmp_path):
+    return [write(tmp_path / f"{name}.jsonl", own) for name, own in (("mon", MONDAY), ("idle", IDLE), ("fri", FRIDAY))]
+
+
+def imported(path, logs):
+    with Session.open(path, create=True) as session:
+        for log in logs:
+            session.import_log(log)
+    return session
+
+
+def facts(session):
+    summary = session.summary().as_json()
+    del summary["warnings"]
+    summary["sources"] = [each._replace(added=None) for each in session.sources()]
+    return summary, rows(session.companion.recorded), session.companion.recorded.actions, session.classify({"hp": 3})
+
+
+def muted(session):
+    return session.companion.recorded.marked(Mark.MUTED).nonzero()[0].tolist()
+
+
+@pytest.mark.parametrize("place", range(3))
+def test_a_removed_log_is_as_if_never_imported_until_undo_or_another_import(tmp_path, logs, place):
+    session, never = (
+        imported(tmp_path / "a.mimic", logs),
+        imported(tmp_path / "b.mimic", logs[:place] + logs[place + 1 :]),
+    )
+    whole = facts(session)
+    with session:
+        session.remove_log(logs[place].name)
+        assert facts(session) == facts(Session.open(session.path)) == facts(session.detached()) == facts(never)
+        assert set(session.summary().warnings) <= set(never.summary().warnings)
+        session.undo()
+        assert facts(session) == whole
+        session.redo()
+        assert session.import_log(logs[place]) == [f"{logs[place].name} had been removed, and is back."]
+        assert facts(session) == whole
+        session.undo()
+    assert facts(Session.open(session.path)) == facts(never)
+
+
+def test_teaching_stays_on_its_rows(tmp_path, logs):
+    with imported(tmp_path / "a.mimic", logs) as session:
+        session.approve({"hp": 2.5}, "Flee", row=52)
+        session.approve({"hp": "unknown", "afk": 1}, "Idle", row=21)
+        session.mute(log="idle.jsonl")
+        session.mute(rows=[56])
+        session.save_bookmark(Bookmark("idle", "Idle", 25))
+        session.save_bookmark(Bookmark("fri", "Friday", 53))
+        session.remove_log("idle.jsonl")
+        assert [each.row for each in session.verdicts] == [22, None]
+        assert muted(session) == [25, 26, 27, 28, 29] and len(session.mutes) == 1
+        assert [(each.key, each.row) for each in session.history.tour] == [("fri", 23)]
+        session.mute(rows=[19, 20])
+        session.approve({"hp": 0.5}, "Flee", row=20)
+        session.save_bookmark(Bookmark("new", "Given meanwhile", 21, place=0))
+        session.import_log(logs[1])
+        session.remove(3)
+        assert [each.row for each in session.verdicts] == [52, 21, 50]
+        assert muted(session) == [*range(10, 20), *range(50, 60)]
+        assert [(each.key, each.row) for each in session.history.tour] == [("idle", 25), ("new", 51), ("fri", 53)]
+
+
+def test_a_log_that_grew_goes_and_comes_back_whole(tmp_path, logs):
+    with imported(tmp_path / "a.mimic", logs[1:]) as session:
+        session.import_log(write(logs[1], IDLE * 2))
+        session.remove_log("idle.jsonl")
+        assert session.summary().pairs == 10
+        session.import_log(write(logs[1], IDLE * 3))
+        assert [(each.name, each.pairs) for each in session.sources()] == [("idle.jsonl", 90), ("fri.jsonl", 10)]
+        session.undo()
+        assert session.summary().actions == {"Flee": 5, "Attack": 5}
+
+
+def test_scenes_and_results_go_with_their_log(tmp_path):
+    session = Session()
+    for n in range(3):
+        scene = {"type": "scene", "t": 0, "entities": [{"id": "a", "kind": f"kind {n}", "x": n, "y": 0}]}
+        lines = [scene, *[{"state": {"n": n}, "action": "Go", "t": 0}] * 2, {"type": "episode", "outcome": n}]
+        (path := tmp_path / f"{n}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+        session.import_log(path)
+        if n == 1:
+            session.remove_log("0.jsonl")
+    scenes, outcomes = session.history.scenes, session.history.outcomes
+    assert [(each.value, each.at) for each in outcomes] == [(1, 2), (2, 4)] and list(scenes.kinds) == [
+        "kind 1",
+        "kind 2",
+    ]
+    assert [scenes[scenes.place_for(row, 0)].entities[0].x for row in range(4)] == [1, 1, 2, 2]
+    session.undo()
+    assert [(each.value, each.at) for each in session.history.outcomes] == [(0, 2), (1, 4), (2, 6)]
+
+
+def test_logs_and_runs_are_removed_while_a_host_serves(tmp_path, logs):
+    path = imported(tmp_path / "a.mimic", logs[:2]).path
+    with serving(path) as host, Wire(host.port) as game:
+        game.hello()
+        game.errors({"state": {"hp": 1}})
+        game.teach([({"hp": 40, "cheat": True}, "Dance")] * 5)
+        game.ask({"hp": 40})
+    with serving(path) as host, Wire(host.port) as game, Session.open(path) as session:
+        game.hello("second")
+        game.teach(FRIDAY)
+        before = game.ask({"hp": "unknown", "afk": 3})
+        game.sync(), session.catch_up()
+        listed = [(each.name, each.pairs, each.decisions, each.skipped) for each in session.sources()]
+        assert listed[2:] == [("live run 1", 5, 1, 1), ("live run 2", 10, 1, 0)]
+        with pytest.raises(MimicError, match="still recording"):
+            session.remove_log("live run 2")
+        session.remove_log("idle.jsonl")
+        session.remove_log("live run 1")
+        after = game.ask({"hp": "unknown", "afk": 3})
+        assert before["action"] == "Idle" and {each["action"] for each in after["ranked"]} <= {"Heal", "Attack", "Flee"}
+        assert game.teach([({"hp": 90}, "Cheer")] * 8)["pairs"] == 38 and game.ask({"hp": 90})["action"] == "Cheer"
+        game.sync(), session.catch_up()
+        session.mute(rows=[30])
+        assert game.ask({"hp": 90})["action"] == "Attack"
+    session = Session.open(path)
+    assert session.companion.feature_names == ("hp",) and not session.summary().skipped
+    assert session.timeline().decision_rows.tolist() == [30, 31, 40, 41] and muted(session) == list(range(30, 38))
+    assert session.explain_decision(before["decision"]).action == "Idle" and not differing_decisions(session)
+    with serving(path) as host, Wire(host.port) as game, session:
+        assert game.sync()["pairs"] == 38
+        for _ in range(3):
+            session.undo()
+        assert game.sync()["pairs"] == 73 and game.ask({"hp": "unknown", "afk": 3})["action"] == "Idle"
