@@ -98,7 +98,7 @@ def main():
     parser.add_argument("--ways", nargs="+", default=list(WAYS), choices=WAYS)
     parser.add_argument("--games", nargs="+", default=DISCRETE, choices=DISCRETE)
     parser.add_argument("--runs", type=int, default=3, metavar="N", help="for each game, teacher and size")
-    parser.add_argument("--first-run", type=int, default=100, metavar="N")
+    parser.add_argument("--first-run", type=int, default=200, metavar="N")
     parser.add_argument("--episodes", type=int, default=10, metavar="N", help="for each score")
     parser.add_argument("--workers", type=int, metavar="N")
     options = parser.parse_args()

@@ -10,11 +10,10 @@ from sklearn.ensemble import RandomForestClassifier
 
 from mimica import Session
 from mimica.analysis.evaluation import Holdout
-from mimica.data.derived import DerivedFeature
-from mimica.learners import AUTO, LEARNERS
+from mimica.learners import LEARNERS
 from tests.shared import LOGS
 
-FOREST, STEADY = "Random forest", "`auto`, with no changes in features"
+FOREST = "Random forest"
 
 
 def forest(holdout, ignored):
@@ -41,8 +40,6 @@ def measure(entry):
 
     for learner in LEARNERS:
         timed(f"`{learner}`", lambda learner=learner: Holdout(session.view()).evaluate(learner).scores)
-    changes = (DerivedFeature.change(column.name).name for column in holdout.pairs.columns if column.is_number)
-    rows[STEADY] = Holdout(session.view(ignore=(*session.settings.ignore, *changes))).evaluate(AUTO).scores
     for learner in LEARNERS:
         rows[f"`{learner}`, paper"] = Holdout(session.view(preset="paper")).evaluate(learner).scores
     timed(FOREST, lambda: forest(holdout, session.settings.ignore))

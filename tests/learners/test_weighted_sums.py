@@ -101,3 +101,10 @@ def test_a_sum_follows_its_numbers_names_and_can_have_a_title():
     assert (shown, renamed_feature(shown, names)) == ("Ahead (y + 8 × rise)",) * 2
     assert renamed_feature(shown, {now: first for first, now in names.items()}) == AHEAD
     assert derived_named(f"Ahead ({AHEAD})", table_of(flights(1)).by_name).weights == (1, 8)
+
+
+def test_a_companion_that_steers_by_sums_is_left_to_coast():
+    session = flown(idle="Coast")
+    assert session.companion.habits("tree").pace is None
+    session.configure(sums=False)
+    assert session.companion.habits("tree").pace.idle == "Coast"

@@ -284,7 +284,7 @@ class Models:
             model = self.as_trained(learner)
             if source := LEARNERS[learner].habits_from:
                 return (self.chosen if learner == AUTO else self).habits(source)
-            fit = partial(learn_habits, model, self.config.settings, self._label_then)
+            fit = partial(learn_habits, model, self.tuned(), self._label_then)
             name = self._namespace, self._output.name, learner, "habits", self._held_out
             return self._fitted.get(name, self.config.model_key, fit)
 

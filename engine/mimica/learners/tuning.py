@@ -37,17 +37,20 @@ CLEAR_GAIN = 0.85
 
 
 class Tuning(NamedTuple):
-    """The sums that some play bears out, and the pruning that goes with them."""
+    """The sums that some play bears out, and the settings that go with them."""
 
     sums: Sums = ()
     pruning: float | None = None
+    has_momentum: bool = False
+    """A companion that steers by sums coasts on purpose, and plays worse if it is kept from waiting."""
 
     def applied_to(self, settings: Settings) -> Settings:
         """Settings that derive these sums, but for any that the designer has already."""
         if not self.sums:
             return settings
         derive = dict.fromkeys([*settings.derive, *(feature.name for feature in self.sums)])
-        return settings.changed({"derive": tuple(derive), "pruning": settings.pruning or self.pruning})
+        pruning, keep_pace = settings.pruning or self.pruning, settings.keep_pace and not self.has_momentum
+        return settings.changed({"derive": tuple(derive), "pruning": pruning, "keep_pace": keep_pace})
 
     def refitted(self, pairs: PairTable) -> "Tuning":
         """The same choice, with its sums found on these pairs alone. A held-out score must owe nothing to the rest."""
@@ -72,7 +75,7 @@ def tune(pairs: PairTable, progress: Progress = silent) -> Tuning:
     if not (_has_staircase(trees.grow(trees.sample)) and _sums_pay(trees, progress)):
         return Tuning()
     # An axis's tree tests its own pruning.
-    return Tuning(trees.tested_sums(), None if pairs.axis else trees.pruning)
+    return Tuning(trees.tested_sums(), None if pairs.axis else trees.pruning, bool(trees.positions))
 
 
 def reaction_time(pairs: PairTable, with_sums: bool, progress: Progress = silent) -> int:

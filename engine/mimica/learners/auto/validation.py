@@ -53,7 +53,7 @@ class Fold:
     def habits(self, recipe: Recipe) -> Habits:
         if not (recipe.settings.follow_through or recipe.settings.keep_pace):
             return Habits()
-        return learn_habits(self._model("tree", recipe), recipe.settings, self._label)
+        return learn_habits(self._model("tree", recipe), self.tuning.applied_to(recipe.settings), self._label)
 
     def chosen(self, recipe: Recipe) -> Ints:
         derived, habits = (
