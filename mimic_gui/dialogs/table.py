@@ -19,9 +19,10 @@ class TableDialog(Dialog):
             "muted",
         )
         self.titles.setAccessibleName(f"The {question.noun}s")
-        self.titles.addItems(question.titles)
-        self.titles.setCurrentRow(0)
         self.titles.itemDoubleClicked.connect(self.accept)
         self.accepted.connect(lambda: chosen(question.titles[self.titles.currentRow()]))
         self.fill(self.hint, self.titles, width=440, height=min(170 + 24 * len(question.titles), 460))
+        self.titles.ensurePolished()  # Or its rows are measured without their padding, and overlap.
+        self.titles.addItems(question.titles)
+        self.titles.setCurrentRow(0)
         self.titles.setFocus()

@@ -19,6 +19,7 @@ from mimica.readers.non_inputs import Suspect
 from mimica.session import Session, locations
 from mimica.session.history import History
 from mimica.session.host_client import HostAddress
+from mimica.session.importing.split_logs import AND
 from mimica.session.summary import Summary, suspects_in
 from mimica.util.errors import Cancelled, MimicError, Progress, silent
 
@@ -61,6 +62,12 @@ class Snapshot:
     """The latest that are in force, in words."""
     game: str | None
     """What the game that last played into it called itself."""
+
+    @property
+    def title(self) -> str:
+        """The source's name, with its table if it has several, or with the file that it was joined to."""
+        name, log = self.source.name, next((each.name for each in self.history.imports), "")
+        return log if log.startswith(f"{name} (") or name in log.split(AND) else name
 
     @property
     def timeline(self) -> Timeline:

@@ -130,7 +130,7 @@ class MainWindow(QMainWindow):
         """Bring the jobs, the page on show and the commands up to date with the state."""
         app, doc = self.app, self.workspace.doc
         with app.scheduler.painting():
-            self.setWindowTitle(f"{doc.source.name} – Mimic" if doc.source else "Mimic")
+            self.setWindowTitle(f"{doc.snapshot.title} – Mimic" if doc.snapshot else "Mimic")
             if doc.has_rows and self.first_command and not app.editor.is_loading:
                 self._update_commands()
                 command, self.first_command = self.first_command, None

@@ -127,7 +127,7 @@ class StartPage(QWidget):
             commands["open"],
             "Open a log…",
             "Or drop one on this window. It is never written to.",
-            "CSV · JSON · Excel · NumPy · Unity · more",
+            "CSV · JSON · Excel · Unity · and more",
             True,
         )
         self.attach = _Choice(

@@ -115,7 +115,7 @@ class TopBar(QWidget):
             return
         self._refresh_live(snapshot)
         summary, verdicts = snapshot.summary, len(self.workspace.doc.verdicts)
-        self.source.set_text(snapshot.source.name, tip=str(snapshot.source))
+        self.source.set_text(snapshot.title, tip=str(snapshot.source))
         self.learner.setCurrentIndex(self.learner.findData(self.workspace.learner.picked))
         parts = [count(summary.pairs, "pair"), count(verdicts, "verdict") if verdicts else "no verdicts"]
         parts += [count(rules, "rule")] if (rules := len(snapshot.companion.config.rules)) else []

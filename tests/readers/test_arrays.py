@@ -82,6 +82,11 @@ def test_an_action_with_parts(npz):
     assert "“seed”" in log.warnings[0]
 
 
+def test_a_last_observation_by_another_name(npz):
+    log = npz(targets=OBS[:2], hp=[7], ammo=[3], action=["Run"])
+    assert pairs_of(log) == [({"targets.x": 0, "targets.y": 1, "hp": 7, "ammo": 3}, "Run")]
+
+
 def test_arrays_by_other_names_are_columns(npz):
     log = npz(x=[1.5], y=[2], state=["calm"], at=[[1, 2]], seen=[True], names=list("abc"), move=[b"Run"])
     assert pairs_of(log) == [({"x": 1.5, "y": 2, "state": "calm", "at.x": 1, "at.y": 2, "seen": True}, "Run")]

@@ -120,6 +120,11 @@ def test_a_sheet_as_people_lay_it_out(tmp_path):
     assert (log.lines.tolist(), [entry.line for entry in log.skipped]) == ([4, 7], [6])
 
 
+def test_a_sheet_of_notes_needs_no_question(tmp_path):
+    log = read_log(workbook(tmp_path, notes=[["Recorded on Monday"], [None, "by Sam"]], run=MONDAY))
+    assert len(log.pairs) == 2 and "“notes”" in log.warnings[0]
+
+
 def test_a_sheet_whose_stated_size_is_wrong_is_read_whole(tmp_path):
     with zipfile.ZipFile(workbook(tmp_path, run=MONDAY)) as book, zipfile.ZipFile(tmp_path / "wrong", "w") as wrong:
         for part in book.namelist():

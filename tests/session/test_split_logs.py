@@ -35,6 +35,12 @@ def test_two_files_are_one_log_in_either_order(tmp_path, names):
     assert log.session.history.pair_count == 4
 
 
+@pytest.mark.parametrize("header", ["key\n", ""])
+def test_actions_with_spaces_are_one_column(tmp_path, header):
+    saved(tmp_path, "states.csv", STATES), saved(tmp_path, "actions.csv", DONE.replace("action\n", header))
+    assert pairs_of(Recorded(tmp_path)) == JOINED
+
+
 def test_arrays_with_a_last_observation_and_flags(tmp_path):
     for name, values in {"obs": np.insert(OBS, 6, -1, axis=0), "acts": ACTIONS, "dones": ENDS > 0}.items():
         np.save(tmp_path / name, values)
@@ -47,6 +53,13 @@ def test_several_runs_are_matched_by_their_names(tmp_path):
         saved(tmp_path, f"run{run}_states.csv", f"hp,gold\n{run},0\n")
         saved(tmp_path, f"run{run}_actions.csv", f"left,right\n{run},1\n")
     assert pairs_of(Recorded(tmp_path)) == [({"hp": 2, "gold": 0}, "2|1"), ({"hp": 10, "gold": 0}, "10|1")]
+
+
+def test_two_files_may_be_in_different_folders(tmp_path):
+    (tmp_path / "other").mkdir()
+    actions = "action,note\nGo heal,a\nFight,b\nGo heal,c\n"
+    log = Recorded(saved(tmp_path, "states.csv", STATES), saved(tmp_path / "other", "actions.csv", actions))
+    assert pairs_of(log) == JOINED and "“note”" in log.session.summary().warnings[0]
 
 
 def test_a_skipped_line_shifts_no_other(tmp_path):

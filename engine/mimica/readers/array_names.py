@@ -3,9 +3,11 @@
 import re
 
 OBSERVATIONS = ("observations", "observation", "obs", "states", "state", "features")
-ACTIONS = ("actions", "action", "acts", "act", "labels", "label", "targets")
-UNNAMED = (("x", "y"), ("arr_0", "arr_1"))
-"""Observations and actions as scikit-learn's users name them, and as `numpy.savez` does when given no names."""
+ACTIONS = ("actions", "action", "acts", "act")
+UNNAMED = (("x", "y"), ("x", "labels"), ("x", "targets"), ("arr_0", "arr_1"))
+"""Observations and actions as scikit-learn's users name them, and as `numpy.savez` does when given no names.
+
+Only beside observations is one of these the action."""
 ENDS = (
     *("terminals", "terminal", "terminations", "terminated", "truncations", "truncated", "timeouts"),
     *("dones", "done", "episode_terminals", "episode_ends", "is_last", "is_terminal"),

@@ -99,8 +99,9 @@ class _Run:
         if not usable and not actions:
             raise _Unusable("it has no array with a row for each step. Save observations and actions in it")
         lengths = [arrays[key].rows for key in [key for key in usable if key[:1] == (seen,)] or usable or actions]
-        self.observed = max(lengths, key=lambda rows: (lengths.count(rows), rows))
-        self.steps = arrays[actions[0]].rows if actions else self.observed
+        commonest = max(lengths, key=lambda rows: (lengths.count(rows), rows))
+        self.steps = arrays[actions[0]].rows if actions else commonest
+        self.observed = next((rows for rows in (self.steps + 1, self.steps) if rows in lengths), commonest)
         if uneven := [key for key in actions if arrays[key].rows != self.steps]:
             raise _Unusable(f"{_title(uneven[0])} and {_title(actions[0])} differ in length. Save a row for each step")
         states = [key for key in usable if arrays[key].rows in (self.observed, self.steps)]

@@ -65,14 +65,25 @@ def find_layout(lines: Sequence[str], name: str) -> Layout:
 
 
 def _best_separator(lines: Sequence[str]) -> str:
-    if lines[0].strip().casefold() in ("action", "actions") and not any(mark in "".join(lines[1:3]) for mark in "\t;,"):
-        return "\t"  # A file of actions alone, whose names may have spaces in them.
+    if _is_list_of_names(lines):
+        return "\t"
 
     def score(separator: str) -> float:
         is_used = any(separator in line for line in lines)
         return (_fit(_sample(lines, 0, separator)) if is_used else -1) - SEPARATOR_PENALTIES[separator]
 
     return max(SEPARATOR_PENALTIES, key=score)
+
+
+def _is_list_of_names(lines: Sequence[str]) -> bool:
+    """Whether it is one column of actions, such as “Jump” and “Go left”, which their spaces must not split."""
+    rows = [line.split() for line in lines[:SAMPLE_LINES] if not line.isspace()]
+    marked = sum(any(mark in line for mark in "\t;,") for line in lines[:SAMPLE_LINES])
+    if 2 * marked < len(rows) and " ".join(rows[0]).casefold() in ("action", "actions"):
+        return True
+    # A title may be one word, and so may a last row that was cut off.
+    is_uneven = any(len(above) > 1 == len(row) for above, row in itertools.pairwise(rows[:-1]))
+    return is_uneven and not marked and not any("|" in word or is_measured(word) for row in rows for word in row)
 
 
 def _sample(lines: Sequence[str], first: int, separator: str) -> list[Row]:

@@ -33,7 +33,7 @@ def read(source: Source, progress: Progress, sample: int | None, most_columns: i
             titles = [title for (title,) in copy.execute(_TABLES).fetchall()]
             filled = [title for title in titles if copy.execute(f"SELECT 1 FROM {_quoted(title)}").fetchone()]
             return _table(copy, *choose_table(source.name, filled, source.table), progress, most_columns)
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeError) as error:
         raise MimicError(
             f"{source.name} is a SQLite database that cannot be read ({error}). If a game has it open, close the "
             "game. Otherwise copy it again, with any -wal or -journal file that is beside it."

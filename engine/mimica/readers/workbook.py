@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from mimica.data.values import as_text
+from mimica.data.wording import listing
 from mimica.readers import delimited, limits
 from mimica.readers.reader import BinaryReader
 from mimica.readers.source import ZIP, Source
@@ -33,7 +34,8 @@ def read(source: Source, progress: Progress, sample: int | None, most_columns: i
             with contextlib.closing(book):
                 shown = (s for s in book.worksheets if s.sheet_state == "visible" or s.title == source.table)
                 filled = [sheet.title for sheet in shown if any(_rows(sheet, source.name, progress))]
-                title, name = choose_table(source.name, filled, source.table, "sheet")
+                tables = [t for t in filled if t == source.table or _has_columns(_rows(book[t], source.name, progress))]
+                title, name = choose_table(source.name, tables or filled, source.table, "sheet")
                 text = _text(_rows(book[title], name, progress), name, most_columns)
     except (MimicError, Cancelled):
         raise
@@ -43,6 +45,8 @@ def read(source: Source, progress: Progress, sample: int | None, most_columns: i
         ) from None
     table = delimited.read(Text(text, name, "utf-8"), name, progress)
     table.name, table.data = name, f"{title}\n".encode() + text
+    if notes := [f"“{each}”" for each in filled if each not in (*tables, title)]:
+        table.warnings.append(f"Sheets that hold no table were left out: {listing(notes, most=5)}.")
     return table
 
 
@@ -81,6 +85,11 @@ def _rows(sheet: Any, name: str, progress: Progress) -> Iterator[str]:
             limits.limit_rows(name, number, can_sample=False, is_all=False)
             limits.limit_values(name, values, 1, can_sample=False, is_all=False)
         yield line
+
+
+def _has_columns(rows: Iterator[str]) -> bool:
+    """Whether any row has two cells, as those of a sheet of notes do not."""
+    return any("\t" in row.lstrip() for row in rows)
 
 
 def _cell(value: object) -> str:

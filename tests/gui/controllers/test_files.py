@@ -245,6 +245,7 @@ def test_a_workbook_with_several_sheets_asks_which(launch, tmp_path):
     designer.click(designer.dialog.confirm)
     designer.until(lambda: designer.workspace.doc.snapshot and len(designer.workspace.doc.timeline) == 1)
     assert designer.window.app.preferences.recent[0].request().choices.table == "Tuesday"
+    designer.until(lambda: designer.window.windowTitle() == "play.xlsx (Tuesday) – Mimic")
     designer.window.app.files.add([path])
     designer.until(lambda: designer.dialog)
     designer.click(designer.dialog.confirm)

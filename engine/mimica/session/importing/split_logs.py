@@ -21,7 +21,7 @@ from mimica.util.errors import MimicError
 
 AND = " + "
 """Between the two files' names, in the name of their log."""
-_STATES, _ACTIONS = {*array_names.OBSERVATIONS, "x"}, {*array_names.ACTIONS, "y", "inputs", "keys", "buttons"}
+_STATES, _ACTIONS = {*array_names.OBSERVATIONS, "x"}, {*array_names.ACTIONS, "y", "labels", "targets", "inputs", "keys", "buttons"}
 _FLAGS = {*array_names.ENDS, *array_names.STARTS}
 _WORD = re.compile(r"episode_(?:starts?|terminals)|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W_]")
 _ACTION_COLUMN = re.compile(r"actions?([._ ]?\d+|\..+)?", re.IGNORECASE)
@@ -55,14 +55,14 @@ def splits_among(tables: Mapping[Path, Table]) -> Iterator[Split]:
 
 
 def _by_rest_of_name(tables: Mapping[Path, Table], words: set[str]) -> dict[tuple[object, ...], dict[Path, str]]:
-    """The files with one of these words in their name, by their folder and the rest of that name."""
+    """The files with one of these words in their name, by the rest of it and, if there are many, their folder."""
     found: dict[tuple[object, ...], dict[Path, str]] = {}
     for path in tables:
         stem = path.name[: path.name.lower().rfind(format_suffix(path))]
         own = [word.casefold() for word in _WORD.findall(stem)]
         if word := next((word for word in own if word in words and (len(word) > 1 or word == own[0])), None):
             own.remove(word)
-            found.setdefault((path.resolve().parent, *own), {})[path] = word
+            found.setdefault((len(tables) > 2 and path.resolve().parent, *own), {})[path] = word
     return found
 
 
