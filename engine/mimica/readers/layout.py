@@ -47,7 +47,8 @@ def find_layout(lines: Sequence[str], name: str) -> Layout:
     top, below = rows[place], rows[place + 1 :]
     limit_columns(name, len(top.cells))
     titles = [row.at for row in rows[:place]]
-    body = [row for row in below if row.cells != top.cells]
+    # A whole row that comes again may be a repeated header, but a lone word that does is a value.
+    body = [row for row in below if row.cells != top.cells or len(top.cells) == 1]
     if _is_header(top.cells, body):
         # A last column may have no name, where the header ends in a separator and the rows fill it.
         width = max([len(top.cells), *(len(row.cells) for row in body if row.width == top.width)])

@@ -21,7 +21,10 @@ from mimica.util.errors import MimicError
 
 AND = " + "
 """Between the two files' names, in the name of their log."""
-_STATES, _ACTIONS = {*array_names.OBSERVATIONS, "x"}, {*array_names.ACTIONS, "y", "labels", "targets", "inputs", "keys", "buttons"}
+_STATES, _ACTIONS = (
+    {*array_names.OBSERVATIONS, "x"},
+    {*array_names.ACTIONS, "y", "labels", "targets", "inputs", "keys", "buttons"},
+)
 _FLAGS = {*array_names.ENDS, *array_names.STARTS}
 _WORD = re.compile(r"episode_(?:starts?|terminals)|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W_]")
 _ACTION_COLUMN = re.compile(r"actions?([._ ]?\d+|\..+)?", re.IGNORECASE)
