@@ -48,6 +48,7 @@ def run(
     ] = None,
     at: Annotated[int | None, typer.Option(metavar="ROW", help="The pair to select, counted from 0.")] = None,
     learner: Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(LEARNERS)}.")] = DEFAULT_LEARNER,
+    character: Annotated[str | None, typer.Option(metavar="NAME", help="The character to show.")] = None,
     quality: Annotated[bool, typer.Option("--quality", help="Open on the Quality view.")] = False,
     results: Annotated[bool, typer.Option("--results", help="Open on the results in play.")] = False,
     compare: Annotated[bool, typer.Option("--compare", help="Open on Before and after.")] = False,
@@ -98,7 +99,7 @@ def run(
     window.app.presentation.fills_screen = not screenshot
     window.first_command = next(iter(views), None)
     window.app.hosting.listening.connect(lambda address: print(f"listening on {address}", flush=True))
-    request = Request(source, choices, row=at, to_serve=bool(live)) if source else None
+    request = Request(source, choices, row=at, to_serve=bool(live), character=character) if source else None
     if request and screenshot:
         request = replace(request, ask="never", only_looking=not live)
     _begin(window, request, live)
@@ -155,9 +156,7 @@ def _save_screenshot(window: "MainWindow", target: Path, sources: list[Path], aw
 
 def _has_learned_all(window: "MainWindow") -> bool:
     workspace = window.workspace
-    return workspace.doc.has_rows and 0 < workspace.doc.companion.config.trained.pairs == len(
-        workspace.doc.timeline.pair_rows
-    )
+    return workspace.doc.has_rows and 0 < workspace.doc.companion.trained_count == len(workspace.doc.timeline.pair_rows)
 
 
 def main() -> None:

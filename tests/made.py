@@ -101,3 +101,24 @@ def shorten_paper_networks(patch):
     """The thesis's way takes seconds for each network, and tests fit hundreds. Another process would not share this."""
     patch.setattr("mimica.learners.network.training.MAX_EXAMPLES", 4000)
     patch.setattr("mimica.learners.network.training.MAX_EPOCHS", 150)
+
+
+def party():
+    """The lines of a log: a healer and a fighter in turn, and then 20 pairs that name no character."""
+    lines = []
+    for n in range(40):
+        health = n * 2.5
+        healer, fighter = {"mana": n % 7, "stance": "calm"}, {"rage": n % 5, "stance": "berserk"}
+        lines += [
+            {
+                "character": "healer",
+                "state": {"health": health} | healer,
+                "action": "Heal" if health < 50 else "Follow",
+            },
+            {
+                "character": "fighter",
+                "state": {"health": health} | fighter,
+                "action": "Attack" if health < 50 else "Block",
+            },
+        ]
+    return lines + [{"state": {"health": 400 + 10 * n}, "action": "Dance"} for n in range(20)]

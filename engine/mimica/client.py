@@ -82,6 +82,7 @@ class Answer(_Reply):
         self.context: Any = None
         self.decision: int | None = None
         self._state: Any = None
+        self._character: Any = None
         self._done_instead: Any = None
         self._connection = 0
 
@@ -289,10 +290,22 @@ class Client:
         agent: object = None,
         role: str = "player",
         context: object = None,
+        character: object = None,
     ) -> None:
-        """In this state, the player did this."""
+        """In this state, the player did this. With a `character`, it teaches that kind of companion alone."""
         unusual_role = None if role == "player" else role
-        self.send(_message("pair", state=state, action=action, t=t, agent=agent, role=unusual_role, context=context))
+        self.send(
+            _message(
+                "pair",
+                state=state,
+                action=action,
+                t=t,
+                agent=agent,
+                role=unusual_role,
+                context=context,
+                character=character,
+            )
+        )
 
     def ask(
         self,
@@ -302,10 +315,14 @@ class Client:
         t: float | None = None,
         allowed: Iterable[Any] | None = None,
         learner: str | None = None,
+        character: object = None,
     ) -> Answer:
         """Returns at once. Look at the answer's `done` on later frames."""
         answer = Answer()
-        self._post(_message("ask", state=state, agent=agent, t=t, allowed=allowed, learner=learner), answer)
+        self._post(
+            _message("ask", state=state, agent=agent, t=t, allowed=allowed, learner=learner, character=character),
+            answer,
+        )
         return answer
 
     def did(self, answer: Answer, action: object) -> None:
@@ -368,7 +385,15 @@ class Client:
             return
         decision = None if answer.action is None else answer.decision
         self.send(
-            _message("verdict", verdict=verdict, decision=decision, state=answer._state, action=action, instead=instead)
+            _message(
+                "verdict",
+                verdict=verdict,
+                decision=decision,
+                state=answer._state,
+                action=action,
+                instead=instead,
+                character=answer._character,
+            )
         )
 
     def _declare(self, hello: Mapping[str, Any]) -> None:
@@ -398,7 +423,7 @@ class Client:
             self._drop(problem)
             return
         if isinstance(reply, Answer):
-            reply._state = fields.get("state")
+            reply._state, reply._character = fields.get("state"), fields.get("character")
 
         with self._lock:
             if reply is not None and not self._expect(line.question, reply):

@@ -42,6 +42,9 @@ def _choices(
     ] = None,
     sample: Annotated[int | None, _flag("--sample", "N", "Read about this many rows, from end to end.")] = None,
     table: Annotated[str | None, _flag("--table", "NAME", TABLE_HELP)] = None,
+    character_column: Annotated[
+        str | None, _flag("--character-column", "COL", "The column that says which character each pair teaches.")
+    ] = None,
 ) -> ColumnChoices:
     lists = split_names(action_columns), split_names(ignore), split_names(use)
     named = _named(kind, "--kind", "lane=category"), _named(rename, "--rename", "hp=health")
@@ -57,6 +60,7 @@ def _choices(
         sample,
         merge_actions=merges,
         table=table,
+        character_column=character_column,
     )
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog
 
-from mimic_gui.commands.command import Command, Section
+from mimic_gui.commands.command import Command, Needs, Section
 from mimic_gui.controllers.app import App
 from mimic_gui.panels.pairs.panel import PairsPanel
 from mimic_gui.panels.state.panel import StatePanel
@@ -63,6 +63,12 @@ def _is_recorded(app: App) -> bool:
     return not app.workspace.doc.is_live
 
 
+def _next_character(app: App) -> None:
+    shown = app.workspace.doc.current
+    names = list(shown.summary.characters)
+    app.editor.show_character(names[(names.index(shown.character) + 1) % len(names)])
+
+
 def _has_parts(app: App) -> bool:
     return len(app.workspace.doc.pickable) > 1
 
@@ -97,6 +103,9 @@ COMMANDS = (
         tip="The next axis, button or choice", also_in=View.REPORTS | View.SLIDES, enabled=_has_parts),
     Command(STEP, "previous_part", "Previous part of the action", ",", lambda app: app.workspace.doc.pick_next(-1),
         also_in=View.REPORTS | View.SLIDES, enabled=_has_parts),
+    Command(STEP, "next_character", "Next character", "Ctrl+Alt+W", _next_character, needs=Needs.DOCUMENT,
+        tip="Where a game has several kinds of companion", also_in=View.REPORTS,
+        enabled=lambda app: len(app.workspace.doc.current.summary.characters) > 1),
     Command(STEP, "first", "First pair", "Ctrl+Home", lambda app: app.workspace.selection.select(0)),
     Command(STEP, "last", "Last pair", "Ctrl+End",
         lambda app: app.workspace.selection.select(len(app.workspace.doc.timeline) - 1)),

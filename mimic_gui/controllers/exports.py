@@ -16,12 +16,12 @@ from mimic_gui.state.document import Document
 from mimic_gui.widgets.banner import Banner
 from mimic_gui.widgets.menus import new_menu, pop_up
 from mimica.companion import Companion
-from mimica.export import ExportContent, ExportResult, export, protected_files
+from mimica.export import MODEL_SUFFIXES, ExportContent, ExportResult, export, protected_files
 from mimica.export.report import write_report
 from mimica.samples import runtimes
 from mimica.session import Session
 from mimica.util.errors import Progress
-from mimica.util.files import atomic_write
+from mimica.util.files import atomic_write, file_stem
 
 TABLES = "CSV, for a spreadsheet (*.csv);;JSON Lines (*.jsonl);;ARFF, for Weka (*.arff)"
 
@@ -51,11 +51,18 @@ class ExportController:
 
         def write(path: Path) -> None:
             def work(session: Session, companion: Companion, sources: list[Path], progress: Progress) -> ExportResult:
+                if session.characters and path.suffix.lower() not in MODEL_SUFFIXES:
+                    companion = session.of_every_character()
                 return export(companion, path, what, learner, sources, progress, session.history)
 
             self._write(path, work, partial(self._report_export, path))
 
-        self.files.ask_to_save(f"Export the {Path(name).stem}", kinds, write, self.files.named(name))
+        offered = self._named_for_character(name) if Path(name).suffix in MODEL_SUFFIXES else self.files.named(name)
+        self.files.ask_to_save(f"Export the {Path(name).stem}", kinds, write, offered)
+
+    def _named_for_character(self, ending: str) -> str:
+        character = self.workspace.doc.current.character
+        return self.files.named(f"{file_stem(character)}-{ending}" if character else ending)
 
     def _report_export(self, path: Path, done: ExportResult) -> None:
         offer = "Save the runtime that plays it…" * (path.suffix.lower() == ".json")
@@ -88,4 +95,4 @@ class ExportController:
             show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))
             self._write(path, work, lambda _: self.banner.show_message(f"Wrote {path}.", "accent", "Open it", show))
 
-        self.files.ask_to_save("Write a report", "Web page (*.html)", write, self.files.named("report.html"))
+        self.files.ask_to_save("Write a report", "Web page (*.html)", write, self._named_for_character("report.html"))

@@ -62,6 +62,11 @@ class LiveNotices:
             )
             if not (workspace.draft.current or workspace.selection.edits):
                 workspace.selection.select(row)
+        elif (shown := workspace.doc.snapshot) and not workspace.draft.current:
+            decided = shown.history.decisions.numbered(caught.decision or 0)
+            whose = decided.character if decided else caught.row is not None and shown.latest.character_at(caught.row)
+            if isinstance(whose, str) and (whose or decided) and whose != shown.character:
+                self.hosting.editor.show_character(whose)
 
     def _warn_of_ids(self) -> None:
         """Warn as soon as the host finds a dictionary that is keyed by id, since the game must be changed."""

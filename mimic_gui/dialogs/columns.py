@@ -37,14 +37,14 @@ from mimica.data.derived import title_in
 from mimica.data.schema import Kind
 from mimica.data.values import parse_number
 from mimica.data.wording import count, listing, rounded, value_words
-from mimica.readers.column_choices import ColumnChoices
+from mimica.readers.column_choices import NONE, ColumnChoices
 from mimica.readers.non_inputs import Suspect
 from mimica.readers.suspects import CONSTANT, suspects
 from mimica.session.summary import set_aside_words
 from mimica.util.errors import MimicError
 
 FIRST_ROWS, ROW_HEIGHT = 5, 24
-ROLES = {"time": "Time", "agent": "Who acted", "episode": "Episode"}
+ROLES = {"time": "Time", "agent": "Who acted", "episode": "Episode", "character_column": "Character"}
 ADVICE = (
     "Tick what the player did; tick several for a stick or a row of buttons (Shift ticks a range). Ignore what the "
     "companion could not know when it acts. To change what is blue, click it or press F2."
@@ -141,7 +141,7 @@ class ColumnsDialog(Dialog):
         self._sum_names = {name: called for name, called in others.items() if title_in(called, name)}
         self._part_names = {name: called for name, called in others.items() if name not in self._sum_names}
         """Those of the parts that are no column of their own, such as the keys of a set."""
-        self.roles = {role: DropDown(title, 130) for role, title in ROLES.items()}
+        self.roles = {role: DropDown(title, 110) for role, title in ROLES.items()}
         self.ranges = QSpinBox(minimum=1, maximum=MAX_RANGES)
         self.ranges.setSpecialValueText("none")
         self.ranges.setToolTip("Put each number into this many ranges, and make those the actions")
@@ -260,6 +260,8 @@ class ColumnsDialog(Dialog):
         ]
         names = {name: called for name, called, _ in texts} | self._part_names | self._sum_names
         roles = {role: picker.currentData() for role, picker in self.roles.items()}
+        if roles["character_column"] is None and self.subject.choices.character_column:
+            roles["character_column"] = NONE
         known = (name for name, each in self._suspects.items() if each.is_certain and name in self._ticked_by_hand)
         given = self.subject.choices
         may_be_unfit = dict.fromkeys([*given.action, *given.use, *filter(None, roles.values()), *known])

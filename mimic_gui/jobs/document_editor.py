@@ -20,7 +20,7 @@ from mimica.readers import TooLarge, WhichTable
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session import Session
 from mimica.session.importing.sources import Tables
-from mimica.util.errors import Cancelled, MimicError, Progress
+from mimica.util.errors import Cancelled, MimicError, Progress, suggest
 
 LIVE_EVERY_MS, LONGEST_LIVE_REST_MS, IDLE_EVERY_MS = 150, 400, 1000
 REST_FACTOR = 5
@@ -29,6 +29,14 @@ REST_FACTOR = 5
 
 def _cause(error: MimicError) -> str:
     return str(error).removeprefix("Not saved: ")
+
+
+def _character_asked_for(request: Request, session: Session) -> str | None:
+    if request.character and request.character not in (known := session.characters):
+        raise MimicError(f"There is no character called “{request.character}”. {suggest(request.character, known)}")
+    if request.character or request.row is None or not session.characters:
+        return request.character
+    return session.companion.character_at(request.row) or None
 
 
 class DocumentEditor:
@@ -78,6 +86,7 @@ class DocumentEditor:
             if isinstance(found, Tables):
                 return found
             found.session.close()
+            found.character = _character_asked_for(request, found.session)
             snapshot = found.snapshot(progress)
             if not (len(snapshot.timeline) or snapshot.host or request.to_serve):
                 raise MimicError(f"{request.path.name} holds no pairs yet. Add a log to it with `mimica import`.")
@@ -165,17 +174,30 @@ class DocumentEditor:
             self.refreshed.emit()
 
     def _update(self, snapshot: Snapshot) -> None:
-        """Show a snapshot. If its columns or names differ, start afresh, since no cached result still holds."""
+        """Show a snapshot. If its character, columns or names differ, start afresh: no cached result holds."""
         workspace, row = self.workspace, self.workspace.selection.recorded_row if self.workspace.doc.has_rows else None
-        if snapshot.companion.config.mapping == workspace.doc.companion.config.mapping:
+        shown = workspace.doc.current
+        if (snapshot.character, snapshot.companion.config.mapping) == (shown.character, shown.companion.config.mapping):
             workspace.update(snapshot)
             return
+        if row is not None and (snapshot.summary.characters or shown.summary.characters):
+            row = snapshot.timeline.row_of(*shown.timeline.numbers_of(row).values())
         picked = workspace.doc.picked
         self.leaving.emit()
         workspace.open(snapshot)
         workspace.doc.pick(picked)
         if row is not None and not workspace.selection.following:
             workspace.selection.select(row)
+
+    def show_character(self, name: str) -> None:
+        document = self.document
+        assert document
+
+        def work(progress: Progress) -> Snapshot:
+            document.character = name
+            return document.snapshot_after_change(progress)
+
+        self.queue.submit(work, partial(self.show_news, document))
 
     def change(
         self,
@@ -246,9 +268,12 @@ class DocumentEditor:
         """Make a change on the queue, and show it only once it is stored."""
         document, self.removed = self.document, []
         assert document
+        character = self.workspace.doc.current.character
 
         def work(progress: Progress) -> tuple[Change | MimicError | None, Snapshot]:
             outcome: Change | MimicError | None
+            # It is for the character that was on show, even if a switch to another is ahead of it in the queue.
+            document.session.character = character
             try:
                 outcome = make(document, progress)
             except MimicError as error:

@@ -82,6 +82,10 @@ def source_of_table(table: Table, choices: ColumnChoices) -> ColumnSource:
 
     found = {"ignore": table.find(choices.ignore), "use": table.find(choices.use)}
     guess = msgspec.structs.replace(choices, action=likely_action(table.pairs), **found)
+    if choices.character_column is None and (
+        column := table.character_column([*guess.action, *guess.ignore, *guess.use])
+    ):
+        guess = msgspec.structs.replace(guess, character_column=column, ignore=(*guess.ignore, column))
     return ColumnSource(table.name, table.pairs.by_name, guess, outcome, is_new=True)
 
 
@@ -108,5 +112,6 @@ def source_of_session(title: str, history: History, is_live: bool) -> ColumnSour
         tuple((name, kind.value) for name, kind in (*now.kinds, *now.parts)),
         now.names,
         now.action_names,
+        character_column=now.character,
     )
     return ColumnSource(title, every_column(pairs), choices, outcome, False, not (is_live or len(history.decisions)))

@@ -11,6 +11,7 @@ from mimica.analysis.timeline import Timeline, TimelineBuilder
 from mimica.analysis.versions import config_of, current_version, held_out_at, latest_changes
 from mimica.companion import Companion
 from mimica.data.bookmarks import Bookmark, CompanionVersion
+from mimica.data.characters import SHARED
 from mimica.data.events import Change
 from mimica.data.play_events import RefusedLine
 from mimica.data.wording import change_words
@@ -70,6 +71,11 @@ class Snapshot:
         return log if log.startswith(f"{name} (") or name in log.split(AND) else name
 
     @property
+    def character(self) -> str:
+        """Whose companion, pairs and decisions it has. `summary` lists them all."""
+        return self.companion.config.character or SHARED
+
+    @property
     def timeline(self) -> Timeline:
         return next(iter(self.timelines.values()))
 
@@ -79,6 +85,8 @@ class Document:
 
     def __init__(self, source: Path, session: Session) -> None:
         self.source, self.session, self.learner = source, session, DEFAULT_LEARNER
+        self.character: str | None = None
+        """The one to show. None until there is one that the designer picked, or that is not `SHARED`."""
         self.notes: list[str] = []
         """What the designer should know of how the log and its session were matched."""
         self._timeline_builder, self._last_change_failed = TimelineBuilder(), False
@@ -90,9 +98,10 @@ class Document:
     def snapshot(self, progress: Progress, learner: str | None = None) -> Snapshot:
         """Train what is needed and take a snapshot. A `learner` acts from now on, unless its training is cancelled."""
         session, shown, history, learner = self.session, self._shown, self.session.history, learner or self.learner
+        session.character = self._character_to_show()
         latest, change_log = session.acting(), history.change_log
         companion = shown.companion if shown and shown.companion.config == latest.config else latest
-        in_use = (learner, *self._timeline_builder.learners(history))
+        in_use = (learner, *self._timeline_builder.learners(history, session.character))
         companion.train(progress, in_use)
         self.learner, session.in_use = learner, in_use
         timelines = {
@@ -114,7 +123,9 @@ class Document:
             companion=companion,
             latest=latest,
             held_out=held_out,
-            model=change_log.version if companion.config == change_log.config() else None,
+            model=change_log.version
+            if companion.config == change_log.config().for_character(session.character)
+            else None,
             timelines=timelines,
             history=history,
             host=session.host,
@@ -132,8 +143,15 @@ class Document:
         self._shown_from, self._steps_shown = history, self._steps()
         return self._shown
 
+    def _character_to_show(self) -> str:
+        """The one that was shown or picked, or else whoever decided last, or else the first."""
+        known, decided = self.session.history.characters(), self.session.history.decisions.latest_by_character
+        if self.character is None or self.character not in known:
+            self.character = max(decided, key=decided.__getitem__, default=next(iter(known), None)) or None
+        return self.character or SHARED
+
     def _held_out(self, companion: Companion, learner: str, progress: Progress) -> HeldOutCompanions:
-        if not self._shown:
+        if not self._shown or self._shown.character != companion.config.character:
             return HeldOutCompanions(companion)
         held_out, is_live = self._shown.held_out, self.session.host is not None
         if held_out.companion is not companion or (held_out.cut_from is not companion and not is_live):
@@ -157,7 +175,7 @@ class Document:
         history = self.session.history
         # A live game's pairs are looked into again each time that they have doubled.
         growth = len(history.imports), companion.config.trained.pairs.bit_length()
-        basis = growth, companion.config.mapping, companion.settings.ignore
+        basis = growth, companion.config.character, companion.config.mapping, companion.settings.ignore
         if basis != self._suspected[0]:
             self._suspected = basis, suspects_in(companion, history)
         return self._suspected[1]

@@ -14,7 +14,7 @@ def judge(workspace: Workspace, approve: bool, action: str, instead: str | None 
     where: dict[str, Any] = {"learner": workspace.shown.decision().learner}
     if (row := selection.recorded_row) is not None:
         decided = doc.timeline.decided(row)
-        where |= {"row": doc.timeline.pair_number(row), "decision": decided.number if decided else None}
+        where |= {"row": doc.timeline.session_row(row), "decision": decided.number if decided else None}
     if (setting := doc.layout.setting(action)) and not setting.part.axis:
         whole = workspace.shown.whole or doc.current.companion.decide_whole(selection.state).action
         where["within"] = doc.layout.with_settings(whole, [setting])

@@ -39,6 +39,7 @@ class Request:
     """Its choices were made long ago, and those in its session may be newer."""
     afresh: bool = False
     """For a sample: as it was shipped, in a new copy."""
+    character: str | None = None
 
 
 def open_document(

@@ -45,9 +45,8 @@ class Workspace:
         self.selection.follower = Follower() if snapshot.host and pair is None else None
         self.update(snapshot)
         if self.doc.has_rows and not self.selection.following:
-            self.selection.select(
-                _opening_row(snapshot.timeline) if pair is None else snapshot.timeline.pair_rows[pair]
-            )
+            row = snapshot.timeline.row_of(pair, None)
+            self.selection.select(_opening_row(snapshot.timeline) if row is None else row)
 
     def update(self, snapshot: Snapshot) -> None:
         """Take the result of a change, or more of a live game, and stay on the same moment unless following."""

@@ -52,7 +52,7 @@ class MainWindow(QMainWindow):
         # Under a style sheet, the panels' hundreds of widgets take twice as long to put together.
         theme.apply(preferences.appearance)
         self.top_bar, self.start, self.waiting = (
-            TopBar(app.workspace, commands),
+            TopBar(app.workspace, commands, app.editor.show_character),
             StartPage(commands),
             WaitingPage(app.workspace, commands),
         )

@@ -1,7 +1,9 @@
 """What is open or attached, which learner acts, what is under way and whether all is saved."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QRectF, QSize, QTimer
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from mimic_gui import theme
@@ -20,6 +22,7 @@ from mimica.learners import TITLES
 WIDEST_NAME = 220
 MOST_REASONS = 3
 MORE = ("results", "compare", "report", "export_companion", "playtest", "settings", "freeze", "find_command")
+SHARED_TIP = "The pairs that name no character, which teach them all. What you teach here is for every character."
 SHOW_AFTER_MS = 200
 """Work that is over sooner than this shows no progress, which would only flicker."""
 
@@ -27,11 +30,13 @@ SHOW_AFTER_MS = 200
 class TopBar(QWidget):
     """The row of controls and status above the pages."""
 
-    def __init__(self, workspace: Workspace, commands: Actions) -> None:
+    def __init__(self, workspace: Workspace, commands: Actions, show_character: Callable[[str], object]) -> None:
         super().__init__()
         self.workspace = workspace
         self.source, self.status, self.stage = Line(size=13, bold=True), Line(tone="muted"), Line(tone="accent")
         self.learner, self.bar = DropDown("Acting learner", 160, 28), QProgressBar(textVisible=False, maximum=100)
+        self.character = DropDown("Character", 120, 28)
+        self.character.activated.connect(lambda: show_character(self.character.currentData()))
         self.notes = command_link(commands["notes"], "", "warn")
         self.retrain = command_link(commands["retrain"], "Retrain")
         self.settings = CommandButton(commands["settings"], "Settings…")
@@ -69,6 +74,7 @@ class TopBar(QWidget):
             row(
                 row(self.opener, self.attach, self.game, self.controls, self.connection),
                 self.source,
+                self.character,
                 chooser,
                 self.notes,
                 self.refused,
@@ -114,6 +120,7 @@ class TopBar(QWidget):
             self.freeze.hide()
             return
         self._refresh_live(snapshot)
+        self._refresh_characters(snapshot)
         summary, verdicts = snapshot.summary, len(self.workspace.doc.verdicts)
         self.source.set_text(snapshot.title, tip=str(snapshot.source))
         self.learner.setCurrentIndex(self.learner.findData(self.workspace.learner.picked))
@@ -131,10 +138,22 @@ class TopBar(QWidget):
         notes += [f"{count(skipped, 'line')} skipped"] if skipped else []
         show_if_any(self.notes, " · ".join(notes))
 
+    def _refresh_characters(self, snapshot: Snapshot) -> None:
+        known, shown = snapshot.summary.characters, snapshot.character
+        self.character.setVisible(bool(known))
+        if known:
+            names = list(dict.fromkeys([*known, shown]))
+            self.character.offer([(QIcon(), name or "All (shared)", name) for name in names], names.index(shown))
+            own, shared = count(known.get(shown, 0), "pair"), known.get("", 0)
+            learns = f"{shown} learns from {own} of its own" + f" and {shared:,} shared" * bool(shared)
+            tip = f"{learns}. What you teach is for it alone." if shown else SHARED_TIP
+            self.character.setToolTip(paint.tooltip(f"{tip}\nCtrl+Alt+W shows the next character."))
+
     def _refresh_live(self, snapshot: Snapshot) -> None:
         live, status, companion = self.workspace.doc.is_live, self.workspace.live.status, snapshot.companion
-        for widget in (self.opener, self.attach, self.source, self._caption, self.settings):
+        for widget in (self.opener, self.attach, self.source, self.settings):
             widget.setVisible(not live)
+        self._caption.setVisible(not (live or snapshot.summary.characters))
         filled = self.workspace.doc.has_rows
         self.connection.setVisible(live)
         self.controls.setVisible(live and filled)

@@ -16,11 +16,11 @@ PYTHON, CLIENTS = "docs/python.md", "docs/clients.md"
 PROMISED = {
     "Session": "open close save_copy add_pair end_episode import_log choose_columns train classify explain agent "
     "explain_decision approve reject add_rule edit edit_rule mute check remove undo redo configure settings "
-    "verdicts rules mutes",
+    "verdicts rules mutes character characters",
     "Agent": "act did end_episode",
     "Decision": "action value parts unaided sentence ranked sums context overruled directives as_json",
-    "Verdict": "id verdict state action instead note",
-    "Rule": "id kind action on note",
+    "Verdict": "id verdict state action instead note character",
+    "Rule": "id kind action on note character",
     "Mute": "id title",
     "Settings": " ".join(mimica.Settings.__struct_fields__),
     "MimicError": "",

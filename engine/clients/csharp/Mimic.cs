@@ -47,6 +47,7 @@ namespace Mimic
     public sealed class Answer : Reply
     {
         internal RawJson State;
+        internal object Character;
         internal object DoneInstead;
         internal int Connection;
 
@@ -176,25 +177,26 @@ namespace Mimic
         /// <summary>In this state, the player did this. Each may be a dictionary or any object.</summary>
         public void Pair(
             object state, object action, double? t = null, object agent = null, string role = "player",
-            object context = null)
+            object context = null, object character = null)
         {
             Post("pair", new Fields
             {
                 { "state", state }, { "action", action }, { "t", t }, { "agent", agent },
-                { "role", role == "player" ? null : role }, { "context", context },
+                { "role", role == "player" ? null : role }, { "context", context }, { "character", character },
             });
         }
 
         /// <summary>Returns at once. Look at Done on later frames, or give a callback for Update to call.</summary>
         public Answer Ask(
             object state, Action<Answer> then = null, object agent = null, double? t = null,
-            IEnumerable allowed = null, string learner = null)
+            IEnumerable allowed = null, string learner = null, object character = null)
         {
             var answer = new Answer();
             if (then != null) answer.Callback = () => then(answer);
             Post("ask", new Fields
             {
                 { "state", state }, { "agent", agent }, { "t", t }, { "allowed", allowed }, { "learner", learner },
+                { "character", character },
             }, answer);
             return answer;
         }
@@ -309,6 +311,7 @@ namespace Mimic
             {
                 { "verdict", verdict }, { "decision", answer.Action == null ? null : answer.Decision },
                 { "state", answer.State }, { "action", action }, { "instead", instead },
+                { "character", answer.Character },
             });
         }
 
@@ -359,6 +362,7 @@ namespace Mimic
                 return;
             }
             if (reply is Answer) ((Answer)reply).State = fields.Value("state") as RawJson;
+            if (reply is Answer) ((Answer)reply).Character = fields.Value("character");
 
             lock (gate)
             {

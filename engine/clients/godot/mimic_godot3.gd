@@ -45,6 +45,7 @@ class Answer:
 	var pairs = null
 	var reason = null
 	var state_json = null
+	var character = null
 	var done_instead = null
 	var connection = 0
 
@@ -235,12 +236,12 @@ func _process(_delta):
 	poll()
 
 
-## In this state, the player did this. `more` may hold t, agent, role and context.
+## In this state, the player did this. `more` may hold t, agent, role, context and character.
 func pair(state, action, more = {}):
 	_post("pair", _merged({"state": state, "action": action}, more))
 
 
-## Returns an Answer at once. `more` may hold agent, t, allowed and learner.
+## Returns an Answer at once. `more` may hold agent, t, allowed, learner and character.
 func ask(state, more = {}):
 	return _post("ask", _merged({"state": state}, more))
 
@@ -344,7 +345,7 @@ func _judge(verdict, answer, instead):
 		return
 	var fields = {"verdict": verdict, "state": answer.state_json, "action": action}
 	var decision = null if answer.action == null else answer.decision
-	_post("verdict", _merged(fields, {"decision": decision, "instead": instead}))
+	_post("verdict", _merged(fields, {"decision": decision, "instead": instead, "character": answer.character}))
 
 
 # Returns the Answer, if the line is a question.
@@ -361,6 +362,7 @@ func _post(kind, fields):
 		line.question = _last_question
 		message["id"] = line.question
 		_questions[line.question] = answer
+		answer.character = message.get("character")
 		if message.has("state"):
 			answer.state_json = RawJson.new()
 			answer.state_json.text = _json(message["state"], 1)

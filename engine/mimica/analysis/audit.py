@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mimica.companion.answer import Answer
+from mimica.companion.characters import Companions
 from mimica.companion.config import CompanionConfig
 from mimica.companion.fit_cache import FitCache
 from mimica.data.play_events import DecisionRecord, ranking_to_store
@@ -51,14 +52,16 @@ def audit(session: Session, most_models: int | None = None) -> Audit:
     fitted = FitCache()
     decisions, checked, differing = session.history.decisions.since(), 0, list[int]()
     for place, training in enumerate(trainings):
-        companion = None
+        companions = None
         for config, (_, length) in training:
             run = list(itertools.islice(decisions, length))
             if place in wanted:
-                companion = (
-                    companion.with_config(config) if companion else session.companion_with_config(config, fitted)
-                )
-                differing += (d.number for d in run if not matches_record(d, companion.decide_whole_again(d)))
+                if companions:
+                    companions = companions.with_config(config)
+                else:
+                    companions = Companions.of(config, session.history.recording.pairs(config.trained), fitted)
+                again = ((d, companions[d.character].decide_whole_again(d)) for d in run)
+                differing += (decided.number for decided, rebuilt in again if not matches_record(decided, rebuilt))
                 checked += length
     return Audit(checked, differing)
 

@@ -1,6 +1,6 @@
 """Whether verdicts and rules still work: the game sends what they test, and a verdict is obeyed in its own state."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mimica.analysis.missing_features import LatestPlay
@@ -44,6 +44,19 @@ def check(
         if rule.on and (reason := lost_features_reason(rule, companion, latest)):
             results.append(CheckResult(rule, reason, False))
     return results
+
+
+def combined(by_character: Mapping[str, Sequence[CheckResult]]) -> list[CheckResult]:
+    """Each character's results as one list, in which a shared verdict or rule is broken if it is for any of them."""
+    if len(by_character) == 1:
+        return list(*by_character.values())
+    results: dict[int, CheckResult] = {}
+    for name, own in by_character.items():
+        for directive, reason, is_learned in own:
+            earlier = results.get(directive.id) or CheckResult(directive, None, True)
+            reason = f"For {name}: {reason}" if reason and name and not directive.character else reason
+            results[directive.id] = CheckResult(directive, earlier.reason or reason, earlier.is_learned and is_learned)
+    return sorted(results.values(), key=lambda each: (isinstance(each.verdict, Rule), each.verdict.id))
 
 
 def lost_features_reason(directive: Directive, companion: Companion, latest: LatestPlay) -> str | None:

@@ -71,7 +71,7 @@ class LatestPlay:
     def _logs(self) -> list[tuple[int, int]]:
         """Each imported log's first row, and the row after its last."""
         rows = self._timeline.pair_rows
-        spans = (span for span in self._timeline.logs if span.first < span.end <= len(rows))
+        spans = (span for span in self._timeline.own_logs if span.first < span.end <= len(rows))
         return [(int(rows[span.first]), int(rows[span.end - 1]) + 1) for span in spans]
 
     def _lost_in(self, rows: Ints, feature: str) -> LostFeature | None:

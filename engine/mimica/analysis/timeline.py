@@ -15,6 +15,7 @@ from mimica.data.action_kinds import output_table
 from mimica.data.action_layout import Output
 from mimica.data.append_buffer import AppendBuffers
 from mimica.data.apply_mapping import apply_names, with_merged_actions
+from mimica.data.characters import OwnRows
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.decision import Decision
 from mimica.data.derived import DerivedFeature, with_derived
@@ -66,6 +67,8 @@ class Timeline:
     idle: str | None
     output: Output
     """The output whose actions its pairs have. A decision's record has the whole action."""
+    own: OwnRows
+    """Which of the session's pairs it has: those of one character, with only that one's decisions."""
     _described: dict[tuple[DerivedFeature, ...], PairTable] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -146,16 +149,25 @@ class Timeline:
         return companion.decide(state, learner, turn=self.pair_number(row) or 0)
 
     def pair_number(self, row: int) -> int | None:
-        """The row by the command line's count, which leaves decisions out."""
+        """The row by its companion's count, which leaves decisions out."""
         return None if row >= len(self) or self.is_decision[row] else int(np.searchsorted(self.pair_rows, row))
+
+    def session_row(self, row: int) -> int | None:
+        """The row by the session's count, which is what is stored and what the command line uses."""
+        return None if (pair := self.pair_number(row)) is None else self.own.in_session(pair)
+
+    @cached_property
+    def own_logs(self) -> list[LogSpan]:
+        """As `logs`, by its companion's count."""
+        return [span._replace(first=self.own.before(span.first), end=self.own.before(span.end)) for span in self.logs]
 
     def numbers_of(self, row: int) -> dict[str, int | None]:
         """A row as the command line's JSON names it."""
         decided = self.decided(row)
-        return {"row": self.pair_number(row), "decision": decided.number if decided else None}
+        return {"row": self.session_row(row), "decision": decided.number if decided else None}
 
     def log_of(self, pair: int) -> str | None:
-        return next((span.name for span in self.logs if span.first <= pair < span.end), None)
+        return next((span.name for span in self.own_logs if span.first <= pair < span.end), None)
 
     def verdict_of(self, row: int) -> Verdict | None:
         """The verdict that made the pair at `row`."""
@@ -182,7 +194,7 @@ class Timeline:
         if row >= len(self):
             return "reinforcement"
         decided = self.decided(row)
-        return f"decision {decided.number:,}" if decided else f"pair {self.pair_number(row):,}"
+        return f"decision {decided.number:,}" if decided else f"pair {self.session_row(row):,}"
 
     def when(self, row: int) -> str:
         return clock(self.pairs.t[row]) if math.isfinite(self.pairs.t[row]) else self.name(row)
@@ -197,6 +209,7 @@ class Timeline:
     def row_of(self, pair: int | None, decision: int | None) -> int | None:
         if decision is not None and (place := self.decisions.place_of(decision)) is not None:
             return int(self.decision_rows[place])
+        pair = None if pair is None else self.own.own(pair)
         return int(self.pair_rows[pair]) if pair is not None and pair < len(self.pair_rows) else None
 
     def reinforcement_row(self, verdict: int) -> int:
@@ -221,17 +234,22 @@ class TimelineBuilder:
         self._removed = NOTHING_REMOVED
         self._derived: dict[str, None] = {}
         self._learners: dict[str, None] = {}
+        self._whose: object = None
+        self._own, self._places, self._seen = Decisions(), np.array([], int), (0, 0)
+        """One character's decisions, their places, and how many of the session's were seen, up to which number."""
 
-    def learners(self, history: History) -> list[str]:
+    def learners(self, history: History, character: str | None) -> list[str]:
         """The learners that games have asked for by name."""
-        self._add_new_decisions(history)
+        self._add_new_decisions(self._decisions_of(history, character)[0], history)
         return [learner for learner in self._learners if learner in LEARNERS]
 
     def build(self, companion: Companion, history: History, used: Iterable[DerivedFeature]) -> Timeline:
         """Make the timeline, with the `used` derived features and any that a decision was made with."""
-        recorded, decisions = companion.recorded, history.decisions
-        self._add_new_decisions(history)
-        decision_rows = self._pairs_before + np.arange(len(self._pairs_before))
+        recorded, own, scenes = companion.recorded, companion.rows, history.scenes
+        decisions, among = self._decisions_of(history, companion.config.character)
+        self._add_new_decisions(decisions, history)
+        before = self._pairs_before if own.rows is None else own.rows.searchsorted(self._pairs_before)
+        decision_rows = before + np.arange(len(before))
         is_pair = np.ones(len(recorded) + len(decision_rows), bool)
         # A rescued session may have lost pairs that came before a decision.
         decision_rows = np.minimum(decision_rows, len(recorded) + np.arange(len(decision_rows)))
@@ -260,13 +278,42 @@ class TimelineBuilder:
                 pairs = played.concat_view(taught.with_features(played.features))
         else:
             pairs = companion.pairs
-        live = decisions, history.actions_taken, tuple(history.outcomes), history.scenes, history.imported_spans()
+        outcomes = tuple(history.outcomes)
+        if own.rows is not None or decisions is not history.decisions:
+            outcomes = tuple(
+                msgspec.structs.replace(each.with_rows(own.before), asked=int(among.searchsorted(each.asked)))
+                for each in outcomes
+            )
+            rows_in_session = own.all_in_session(np.arange(len(recorded)))
+            asked_before = np.searchsorted(np.array(history.decisions.pairs_before), rows_in_session, "right")
+            scenes = scenes.among(np.sort(np.concatenate([rows_in_session + asked_before, self._pairs_before + among])))
+        live = decisions, history.actions_taken, outcomes, scenes, history.imported_spans()
         named = mapping, companion.label, derived, done
         rows = played, pairs, companion.reinforcing, pair_rows, decision_rows
-        return Timeline(*rows, *live, *named, idle=companion.settings.idle, output=companion.output)
+        return Timeline(*rows, *live, *named, companion.settings.idle, companion.output, own)
 
-    def _add_new_decisions(self, history: History) -> None:
-        known, decisions, keyed = len(self._pairs_before), history.decisions, history.recording.keyed
+    def _decisions_of(self, history: History, character: str | None) -> tuple[Decisions, Ints]:
+        """One character's decisions, and their places among the session's."""
+        every, (seen, last) = history.decisions, self._seen
+        if character is None or every.latest_by_character.keys() <= {character}:
+            return every, np.arange(len(every))
+        if (
+            (whose := (character, history.removed)) != self._whose
+            or seen > len(every)
+            or (seen and every[seen - 1].number != last)
+        ):
+            self._whose, self._own, self._places, seen = whose, Decisions(), np.array([], int), 0
+        own, places = self._own.copy(), []
+        for place, decided in enumerate(every.since(seen), seen):
+            if decided.character == character:
+                own.add(decided)
+                places.append(place)
+        self._own, self._seen = own, (len(every), every.last_number)
+        self._places = np.concatenate([self._places, np.array(places, int)])
+        return own, self._places
+
+    def _add_new_decisions(self, decisions: Decisions, history: History) -> None:
+        known, keyed = len(self._pairs_before), history.recording.keyed
         is_another = known and (known > len(decisions) or decisions[known - 1].number != self._last_number)
         if is_another or keyed != self._keyed or history.removed != self._removed:
             self._removed, self._derived = history.removed, {}

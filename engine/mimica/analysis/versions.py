@@ -111,6 +111,7 @@ def _version_before(session: Session, change: int, learner: str) -> tuple[Compan
 
 def compared_from_session(other: Session, name: str, learner: str, like: Companion) -> ComparedCompanion:
     """Another session's companion, under the names that features and actions have in this one."""
+    other.character = like.config.character
     companion = other.companion_with_config(other.named_like(other.acting().config, like.config.mapping))
     if not companion.pair_count:
         raise MimicError(f"{name} holds no pairs, so it has no companion to compare. Choose another session.")

@@ -22,7 +22,16 @@ from mimica.analysis.results import InPlay
 from mimica.analysis.results.findings import interval_words
 from mimica.analysis.timeline import Timeline, TimelineBuilder
 from mimica.cli import printing
-from mimica.cli.inputs import AsJson, PartName, Source, open_source, parse_part, warn, with_learning_flags
+from mimica.cli.inputs import (
+    AsJson,
+    CharacterName,
+    PartName,
+    Source,
+    open_source,
+    parse_part,
+    warn,
+    with_learning_flags,
+)
 from mimica.data.wording import percent, rounded
 from mimica.flags import with_column_flags
 from mimica.learners import AUTO, LEARNERS, require_learner
@@ -53,12 +62,13 @@ def evaluate(
     ] = None,
     part: PartName = None,
     ten_fold: Annotated[bool, typer.Option("--ten-fold", help="Add the ten-fold figure, which flatters.")] = False,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """Give any results in play, and score how like the player each learner is on play that it has not seen."""
     for name in (names := list(LEARNERS) if learner is None else [learner]):
         require_learner(name)
-    session, companion = open_source(source, choices, settings)
+    session, companion = open_source(source, choices, settings, character, "look")
     if session.path:
         # A leak flatters the score, and a live game's pairs came in with no warnings.
         warn(list(warnings_of([each for each in suspects_in(companion, session.history) if each.reason != CONSTANT])))

@@ -14,9 +14,11 @@ from mimica.analysis.timeline import TimelineBuilder
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
+    CharacterName,
     LearnerName,
     PartName,
     Source,
+    choose_character,
     open_source,
     parse_part,
     parse_state,
@@ -29,6 +31,7 @@ from mimica.companion.answer import Answer, decide_each
 from mimica.companion.play import play_whole, whole_actions
 from mimica.data.action_layout import Output
 from mimica.data.apply_mapping import apply_mapping
+from mimica.data.characters import SHARED, rows_by_character, with_character_column
 from mimica.data.decision import Decision
 from mimica.data.lists import table_with_lists
 from mimica.data.pair_table import PairTable
@@ -56,12 +59,22 @@ def explain(
     now: Annotated[bool, typer.Option("--now", help="With --decision: as it would act now.")] = False,
     part: PartName = None,
     learner: LearnerName = DEFAULT_LEARNER,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """Show what the tree, the neighbours, Bayes and any --learner do in one state, and why."""
     if [at, state, decision].count(None) != 2:
         raise MimicError("Say which state to explain, with one of --at ROW, --state JSON or --decision N.")
-    session, companion = open_source(source, choices, settings)
+    session, companion = open_source(source, choices, settings, character, "list" if state is None else "ask")
+    whose = None if decision is None else session.decided(decision).character
+    if at is not None and session.character is None:
+        whose = companion.character_at(companion.require_row(at))
+    if whose not in (None, session.character):
+        if character:
+            raise MimicError(f"Decision {decision} was not made for “{character}”. Leave out --character.")
+        session.character = whose
+        companion = session.view(choices if session.path else None, **settings)
+    at, row = at if at is None else companion.require_row(at), at
     part = parse_part(part, companion)
     if decision is not None:
         record = session.decided(decision)
@@ -83,7 +96,7 @@ def explain(
     def answer(name: str) -> Answer:
         def decide(output: Output, _: object) -> Decision:
             own = companion.for_part(output.name)
-            flat = typed if at is None else own.prepare_table(own.recorded, learner).state(own.require_row(at))
+            flat = typed if at is None else own.prepare_table(own.recorded, learner).state(at)
             return own.decide(flat, name, turn=at or 0)
 
         return decide_each(companion.layout, None, decide)
@@ -93,7 +106,7 @@ def explain(
         printing.print_json(printing.decisions_as_json(decisions, companion, part))
         return
     if at is not None:
-        print(f"Recorded at row {at}: {companion.label(companion.whole.action_at(at))}")
+        print(f"Recorded at row {row}: {companion.label(companion.whole.action_at(at))}")
     printing.print_decisions(decisions, companion, part)
 
 
@@ -112,19 +125,15 @@ def predict(
     ] = False,
     values: Annotated[bool, typer.Option("--values", help="Give each action in the shape that the game sent.")] = False,
     learner: LearnerName = DEFAULT_LEARNER,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """Give the companion's action for each state of a log, with verdicts and rules applied."""
     if unseen == (on is not None):
         raise MimicError("Say which states to answer, with one of --on LOG or --unseen, for SOURCE's own.")
-    session, companion = open_source(source, choices, settings)
-    if on is None:
-        timelines = (
-            (own, TimelineBuilder().build(own, session.history, own.derived(learner))) for own in companion.outputs
-        )
-        answers = [HeldOutCompanions(own).answers(timeline, learner, timeline.pair_rows) for own, timeline in timelines]
-        actions = whole_actions(companion.layout, answers)
-    else:
+    session, companion = open_source(source, choices, settings, character, "list")
+    states = companion.whole if on is None and session.character is None else None
+    if on is not None:
         states = (
             Session.open(on).history.recording.pairs()
             if is_session_file(on)
@@ -134,8 +143,26 @@ def predict(
             states,
             msgspec.structs.replace(companion.config.mapping, action=(), names=(), kinds=(), parts=(), merged=()),
         )
-        actions = play_whole(companion, states, learner)
-    shown = list(map(functools.cache(companion.layout.value), actions)) if values else actions
+
+    def answer(own: Companion, pairs: PairTable | None) -> list[Any]:
+        actions = _unseen(session, own, learner) if pairs is None else play_whole(own, pairs, learner)
+        return list(map(functools.cache(own.layout.value), actions)) if values else list(actions)
+
+    if session.character is None:
+        assert states is not None
+        shown: list[Any] = [None] * len(states)
+        for name, rows in rows_by_character(states).items():
+            session.character = name
+            if on and name not in session.history.characters(companion.config.mapping) | {SHARED: 0}:
+                warn([f"There is no character called “{name}”, so its rows are answered from the shared pairs."])
+            elif on and not name:
+                choose_character(session, None, "ask", companion.config.mapping)
+            own = session.view(choices if session.path else None, **settings)
+            answers = answer(own, states.only(rows) if on else None)
+            for place, row in enumerate(rows.tolist()):
+                shown[row] = answers[place if on else own.rows.before(row)]
+    else:
+        shown = answer(companion, states)
     if json:
         printing.print_json(shown)
     else:
@@ -143,6 +170,14 @@ def predict(
             "(no answer)" if each is None else dumps(each, ensure_ascii=False) if values else each for each in shown
         )
         print("\n".join(f"{row}\t{line}" for row, line in enumerate(lines)))
+
+
+def _unseen(session: Session, companion: Companion, learner: str) -> list[str | None]:
+    timelines = (
+        (own, TimelineBuilder().build(own, session.history, own.derived(learner))) for own in companion.outputs
+    )
+    answers = [HeldOutCompanions(own).answers(timeline, learner, timeline.pair_rows) for own, timeline in timelines]
+    return whole_actions(companion.layout, answers)
 
 
 def _read_states(log: Path, companion: Companion, title: str | None) -> PairTable:
@@ -153,6 +188,8 @@ def _read_states(log: Path, companion: Companion, title: str | None) -> PairTabl
         # Every row must have its answer, so a sample is no way out.
         raise MimicError(f"{refusal.cause} Split it, and give each part to --on in turn.") from None
     table.pairs = table_with_lists(table.pairs, companion.lists)
+    if companion.config.character is None:
+        table.pairs = with_character_column(table.pairs, table.character_column(companion.feature_names))
     sent = ((f, [f.name, *mapping.columns_of(f.name)]) for f in companion.features)
     features = (replace(f, name=next((n for n in names if n in table.names), names[1])) for f, names in sent)
     states, warnings = table.to_states(list(features))

@@ -6,8 +6,18 @@ from typing import Annotated, Any
 import typer
 
 from mimica.cli import printing
-from mimica.cli.inputs import AsJson, LearnerName, PartName, Source, open_source, parse_part, warn, with_learning_flags
-from mimica.export import WRITERS, ExportContent, PairSelection, export, protected_files, writer_for
+from mimica.cli.inputs import (
+    AsJson,
+    CharacterName,
+    LearnerName,
+    PartName,
+    Source,
+    open_source,
+    parse_part,
+    warn,
+    with_learning_flags,
+)
+from mimica.export import MODEL_SUFFIXES, WRITERS, ExportContent, PairSelection, export, protected_files, writer_for
 from mimica.flags import with_column_flags
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers.column_choices import ColumnChoices
@@ -29,6 +39,7 @@ def export_(
     verdicts: Annotated[bool, typer.Option("--verdicts", help="Write the verdicts, and not the pairs.")] = False,
     part: PartName = None,
     learner: LearnerName = DEFAULT_LEARNER,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """Write the pairs or the verdicts as a table, the companion for a game (.json), or the tree (.dot)."""
@@ -36,7 +47,8 @@ def export_(
     if verdicts and pairs:
         raise MimicError("A file holds either pairs or verdicts. Leave out --pairs or --verdicts.")
     what: ExportContent = "verdicts" if verdicts else pairs or "all"
-    session, companion = open_source(source, choices, settings)
+    is_model = to.suffix.lower() in MODEL_SUFFIXES
+    session, companion = open_source(source, choices, settings, character, "ask" if is_model else "list")
     protected, part = protected_files(session, [source], to), parse_part(part, companion)
     done = export(companion, to, what, learner, protected, history=session.history, part=part)
     if json:

@@ -8,7 +8,14 @@ from typing import Annotated, Any
 import typer
 
 from mimica.cli import printing
-from mimica.cli.inputs import AsJson, LearnerName, Source, open_source, with_learning_flags
+from mimica.cli.inputs import (
+    AsJson,
+    CharacterName,
+    LearnerName,
+    Source,
+    open_source,
+    with_learning_flags,
+)
 from mimica.data.wording import count, percent, rounded
 from mimica.flags import with_column_flags
 from mimica.games import gym
@@ -56,6 +63,7 @@ def play(
     episodes: Annotated[int, typer.Option(min=1, metavar="N", help="How many to play.")] = gym.EPISODES,
     first_seed: Annotated[int, typer.Option(min=0, metavar="N", help="For other episodes.")] = gym.FIRST_SEED,
     learner: LearnerName = DEFAULT_LEARNER,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """Let the companion play a Gymnasium game, and give each episode's return."""
@@ -63,7 +71,7 @@ def play(
         raise MimicError(problem)
     from mimica.games import gym_play
 
-    _, companion = open_source(source, choices, settings)
+    _, companion = open_source(source, choices, settings, character, "ask")
     seeds = range(first_seed, first_seed + episodes)
     with _progress() as progress:
         outcomes = gym_play.play(companion, learner, game_id, seeds, progress)

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -11,11 +11,13 @@ from mimica.cli.printing import SKIPPED_SHOWN
 from mimica.companion import Companion
 from mimica.data.action_layout import ActionLayout
 from mimica.data.action_shape import PartKind, is_word
+from mimica.data.characters import SHARED
+from mimica.data.column_mapping import ColumnMapping
 from mimica.data.events import SkippedLine
 from mimica.data.lenient_json import parse_json
 from mimica.data.settings import MAX_REACTION, MAX_SEED, Preset
 from mimica.data.values import State, flatten
-from mimica.data.wording import count
+from mimica.data.wording import count, listing
 from mimica.flags import flag_group
 from mimica.learners import LEARNERS, require_learner
 from mimica.readers.column_choices import ColumnChoices
@@ -42,6 +44,11 @@ PresetName = Annotated[Preset | None, typer.Option("--preset", help="paper compu
 NEW_ACTION = "To teach an action that was never recorded, add --new-action."
 
 PartName = Annotated[str | None, typer.Option(metavar="NAME", help="Just one part of the action.")]
+CharacterName = Annotated[
+    str | None, typer.Option("--character", metavar="NAME", help="Which kind of companion, where a game has several.")
+]
+Unnamed = Literal["ask", "look", "teach", "list"]
+"""What a command does with a companion, which settles whose it gets with no --character. See `choose_character`."""
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 
@@ -95,16 +102,54 @@ def warn_of_skipped(skipped: Sequence[SkippedLine], words: Callable[[SkippedLine
         warn([f"{count(rest, 'more line')} skipped; `mimica inspect` lists them."])
 
 
+def choose_character(session: Session, name: str | None, to: Unnamed, mapping: ColumnMapping | None = None) -> None:
+    """Set whom a session asks and teaches.
+
+    With no name, a list has every character, and a lone character is chosen. Otherwise teaching is for them all, and
+    the shared pairs answer. If there are none, asking is refused, and a look is at the character with the most pairs.
+    """
+    known = session.history.characters(mapping)
+    names, has_shared = list(filter(None, known)), not known or bool(known.get(SHARED))
+    choose = f"Choose with --character: {listing(names, 'or', most=20)}."
+    if name := (name or "").strip():
+        if name not in names:
+            if (advice := suggest(name, names)).endswith("?") or not has_shared:
+                raise MimicError(f"There is no character called “{name}”. {advice}")
+            warn([f"“{name}” has no pairs of its own, so it learns from those that name no character."])
+        session.character = name
+    elif names and to == "list":
+        session.character = None
+    elif len(names) == 1 and not has_shared:
+        session.character = names[0]
+    elif names and to == "teach":
+        warn([f"This is for every character. {choose}"])
+    elif names and has_shared:
+        warn([f"This is the companion of the pairs that name no character. {choose}"])
+    elif names and to == "look":
+        session.character = max(names, key=known.__getitem__)
+        warn([f"This is “{session.character}”, the character with the most pairs. {choose}"])
+    elif names:
+        raise MimicError(f"There are several characters, and each has its own companion. {choose}")
+
+
 def open_source(
-    source: Path, choices: ColumnChoices, settings: dict[str, Any], quiet: bool = False
+    source: Path,
+    choices: ColumnChoices,
+    settings: dict[str, Any],
+    character: str | None,
+    to: Unnamed,
+    quiet: bool = False,
 ) -> tuple[Session, Companion]:
     """Open a session or a log without writing to it. Unless `quiet`, print the warnings from reading a log."""
     if is_session_file(source):
         session = Session.open(source)
         warn(session.notices)
+        mapping = None if choices.character_column is None else session.view(choices).config.mapping
+        choose_character(session, character, to, mapping)
         return session, session.view(choices, **settings)
     session = Session()
     session.add_tables(read_tables([source], choices), choices)
+    choose_character(session, character, to)
     companion = session.view(**settings)
     if not quiet:
         summary = Summary.of(companion, session.history)
@@ -118,6 +163,11 @@ def open_session(path: Path, create: bool = False) -> Session:
         require_session_name(path)
     session = Session.open(path, create=create)
     warn(session.notices)
+    return session
+
+
+def open_to_teach(path: Path, character: str | None) -> Session:
+    choose_character(session := open_session(path), character, "teach")
     return session
 
 

@@ -4,6 +4,7 @@ import contextlib
 import queue
 import sys
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from mimica.analysis.audit import audit as audit_session
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
+    CharacterName,
     LearnerName,
     PresetName,
     SessionFile,
@@ -82,10 +84,21 @@ def serve(
     use: Annotated[
         list[str] | None, typer.Option("--use", metavar="COL,…", help="Features never to ignore by default.")
     ] = None,
+    character: CharacterName = None,
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Store a running game's pairs, learn from them and answer its companions, until Ctrl+C."""
-    live = Endpoint(port, connect, follow, bind, token, split_names(action), split_names(ignore), split_names(use))
+    live = Endpoint(
+        port,
+        connect,
+        follow,
+        bind,
+        token,
+        split_names(action),
+        split_names(ignore),
+        split_names(use),
+        (character or "").strip(),
+    )
     if (action or ignore) and not follow:
         raise MimicError("--action and --ignore say how to read a table, so they go with --follow.")
     require_session_name(session)
@@ -122,6 +135,7 @@ def replay(
     sample: Annotated[int | None, typer.Option(metavar="N", help="Play about this many rows.")] = None,
     ranges: Annotated[int | None, typer.Option(metavar="N", help="How many ranges a continuous action gets.")] = None,
     table: Annotated[str | None, typer.Option(metavar="NAME", help=TABLE_HELP)] = None,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """Play a log to a host, as a live game would."""
@@ -132,6 +146,7 @@ def replay(
         raise MimicError(f"{log.name} is a session, not a log. Make a log of it with `mimica export`.")
     choices = ColumnChoices(split_names(action), split_names(ignore), ranges=ranges)
     read = read_table(log, sample=sample, table=table).to_log(choices.action, choices.ignore, choices.ranges)
+    read = replace(read, pairs=read.pairs.as_character(character.strip())) if character else read
     skipped = [entry for entry in read.skipped if entry.reason != VERDICT_IN_LOG]
     warn([warning for warning in read.warnings if not warning.startswith(LEFT_OUT)])
     warn_of_skipped(skipped, lambda entry: f"{log.name}, line {entry.line}: {entry.reason}.")

@@ -91,6 +91,9 @@ def _print_summary_text(summary: Summary) -> None:
         print(f"\n{count(len(summary.actions), 'range' if has_axes else 'action')}")
         rows = [(action, f"{n:,}", percent(n / summary.pairs)) for action, n in summary.actions.items()]
         print_table(("Action", "Pairs", "Share"), rows)
+    if names := list(filter(None, summary.characters)):
+        print(f"\n{count(len(names), 'character')}")
+        print_table(("Character", "Pairs"), [(name or "(shared)", f"{n:,}") for name, n in summary.characters.items()])
     if len(summary.logs) > 1:
         print(f"\n{count(len(summary.logs), 'log')}")
         print_table(("Log", "Pairs"), [(name, f"{n:,}") for name, n in summary.logs.items()])
@@ -152,9 +155,20 @@ def print_choice(choice: Choice, title: str) -> None:
 def decisions_as_json(decisions: Sequence[Answer], companion: Companion, part: str | None = None) -> dict[str, Any]:
     title = None if part is None else companion.layout.by_name[part].title
     shown = {each.learner: (each if title is None else each.parts[title]).as_json() for each in decisions}
+    if companion.rows.rows is not None:
+        _number_as_in_session(shown, companion)
     if AUTO in shown:
         shown[AUTO]["choice"] = companion.for_part(part).choice().as_json()
     return shown
+
+
+def _number_as_in_session(shown: Any, companion: Companion) -> None:
+    """Give each neighbour, however deep it is in some evidence, the session's number for its row."""
+    for key, inner in shown.items() if isinstance(shown, dict) else enumerate(shown) if isinstance(shown, list) else ():
+        if key == "neighbours" and isinstance(inner, list):
+            shown[key] = [each | {"row": companion.rows.in_session(each["row"])} for each in inner]
+        else:
+            _number_as_in_session(inner, companion)
 
 
 def print_recorded_decision(
@@ -165,6 +179,8 @@ def print_recorded_decision(
     if as_json:
         recorded = msgspec.structs.asdict(record) | {"ranked": [Ranked(*entry)._asdict() for entry in record.ranked]}
         del recorded["ranked_checksum"], recorded["turn"], recorded["derived_by_axis"]
+        if not record.character:
+            del recorded["character"]
         recorded["memory"] = record.memory and msgspec.structs.asdict(record.memory)
         print_json({"recorded": recorded, "same": same} | decisions_as_json(decisions, companion, part))
         return

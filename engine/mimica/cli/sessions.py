@@ -7,7 +7,15 @@ import msgspec
 import typer
 
 from mimica.cli import printing
-from mimica.cli.inputs import AsJson, SessionFile, Source, open_session, open_source, with_learning_flags
+from mimica.cli.inputs import (
+    AsJson,
+    CharacterName,
+    SessionFile,
+    Source,
+    open_session,
+    open_source,
+    with_learning_flags,
+)
 from mimica.flags import with_column_flags
 from mimica.readers.column_choices import ColumnChoices
 from mimica.readers.verdict_file import holds_verdicts, read_verdicts
@@ -24,9 +32,9 @@ app = typer.Typer()
 
 @app.command()
 @with_column_flags
-def inspect(source: Source, choices: ColumnChoices, json: AsJson = False) -> None:
+def inspect(source: Source, choices: ColumnChoices, character: CharacterName = None, json: AsJson = False) -> None:
     """Count the pairs, actions and features, and list the lines that were skipped."""
-    session, companion = open_source(source, choices, {}, quiet=True)
+    session, companion = open_source(source, choices, {}, character, "list", quiet=True)
     printing.print_summary(
         Summary.of(companion, session.history), bool(session.path), json, session.notices if json else None
     )
@@ -38,6 +46,7 @@ def import_(
     logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs, folders of them, or exported verdicts.")],
     session: SessionFile,
     choices: ColumnChoices,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """Make a session from logs, or add logs or verdicts to one. What is already there is not added again."""
@@ -56,7 +65,7 @@ def import_(
             f"mimica import LOG {' '.join(map(quoted, [*verdict_files, session]))}"
         )
     with open_session(session, create=True) as opened:
-        notes = opened.add_tables(read_tables(logs, choices), choices) if logs else []
+        notes = opened.add_tables(read_tables(logs, choices), choices, (character or "").strip()) if logs else []
         for file in taught:
             added = import_verdicts(opened, file)
             notes += [added.sentence, *added.warnings]

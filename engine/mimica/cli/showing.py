@@ -13,10 +13,12 @@ from mimica.analysis.versions import ComparedCompanion, compared_at, compared_fr
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
+    CharacterName,
     LearnerName,
     PartName,
     SessionFile,
     Source,
+    choose_character,
     open_session,
     open_source,
     parse_part,
@@ -50,12 +52,13 @@ def report(
     settings: dict[str, Any],
     to: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")],
     learner: LearnerName = DEFAULT_LEARNER,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """Write one web page on what it learned, how like the player it is, what was corrected, and the bookmarks."""
     from mimica.export.report import write_report
 
-    session, companion = open_source(source, choices, settings)
+    session, companion = open_source(source, choices, settings, character, "look")
     write_report(session, companion, learner, source.resolve().name, to, protected_files(session, [source], to))
     printing.print_result(json, {"to": str(to)}, f"Wrote the report to {to}.")
 
@@ -72,13 +75,14 @@ def compare_(
     learner: LearnerName = DEFAULT_LEARNER,
     before_learner: Annotated[str | None, typer.Option(metavar="NAME", help="Another learner, for before.")] = None,
     part: PartName = None,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """Ask two companions at the same moments: by default, before teaching and now."""
     learners = before_learner or learner, learner
     for name in learners:
         require_learner(name)
-    session, companion = open_source(source, choices, {})
+    session, companion = open_source(source, choices, {}, character, "look")
     if settings or companion.config != session.acting().config:
         # The flags become changes, in a copy that is never stored.
         session = session.detached()
@@ -168,15 +172,21 @@ def bookmark(
     remove: Annotated[int | None, typer.Option(metavar="N", help="Take one out, counting from 1.")] = None,
     part: PartName = None,
     learner: LearnerName = DEFAULT_LEARNER,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """Add a moment to the tour, or take one out, and list the tour."""
     if [at, decision, remove].count(None) < 2 or (caption is None) != (at is None and decision is None):
         raise MimicError("To add a bookmark, give a caption and one of --at ROW and --decision N. Or give --remove N.")
     with open_session(session) as opened:
+        if decision is not None:
+            opened.character = opened.decided(decision).character
+        else:
+            choose_character(opened, character, "list")
+            opened.character = opened.character or (opened.companion.character_at(at) if at is not None else None)
         tour, timeline = opened.history.tour, opened.timeline(learner)
         if caption is not None:
-            pair = None if at is None else opened.companion.require_row(at)
+            pair = None if at is None else timeline.own.in_session(opened.companion.require_row(at))
             row = timeline.row_of(pair, None if decision is None else opened.decided(decision).number)
             assert row is not None
             version = current_version(opened, learner) if now or decision is None else None

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
+from msgspec.structs import replace
 
-from mimica.analysis import checks
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.lost_actions import lost_actions, lost_words
 from mimica.analysis.preview import Previewer, PreviewResult, affordable_rows
@@ -16,13 +16,16 @@ from mimica.analysis.timeline import TimelineBuilder
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
+    CharacterName,
     LearnerName,
     PartName,
     PresetName,
     SessionFile,
     Source,
+    choose_character,
     open_session,
     open_source,
+    open_to_teach,
     parse_action,
     parse_part,
     parse_state,
@@ -71,13 +74,14 @@ def verdict(
     preview: OnlyPreview = False,
     learner: LearnerName = DEFAULT_LEARNER,
     preset: PresetName = None,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """Approve or reject an action in a state. The verdict binds every learner and preset."""
     if kind == "approve" and instead is not None:
         raise MimicError("--instead goes with reject. To approve an action, leave it out.")
-    with open_session(session) as opened:
-        companion = opened.acting()
+    with open_to_teach(session, character) as opened:
+        companion = opened.to_teach()
         flat = parse_state(state, companion)
         action, instead = (
             parse_action(action, companion, new_action),
@@ -121,7 +125,8 @@ def edit(
 ) -> None:
     """Change the reach or the note of a verdict or a rule. `mimica verdicts` and `mimica rules` give the ids."""
     with open_session(session) as opened:
-        companion = opened.acting()
+        opened.character = opened.character_of(change)
+        companion = opened.to_teach()
         draft, remark, fields = drafts.edited(companion, change, reach, note, silent), "", dict[str, Any]()
         if isinstance(draft, Verdict):
             remark, fields = _describe_reach(draft, _scope_words(draft, companion), companion)
@@ -129,9 +134,10 @@ def edit(
 
 
 @app.command()
-def verdicts(session: SessionFile, json: AsJson = False) -> None:
+def verdicts(session: SessionFile, character: CharacterName = None, json: AsJson = False) -> None:
     """List the verdicts, the oldest first, with their reaches and notes."""
-    companion = open_session(session).acting()
+    choose_character(opened := open_session(session), character, "list")
+    companion = opened.acting()
     listed = [
         (each.id, change_words(each, companion.label), _scope_words(each, companion), each.note)
         for each in companion.config.verdicts_in_effect
@@ -164,11 +170,12 @@ def rule(
     new_action: NewAction = False,
     preview: OnlyPreview = False,
     learner: LearnerName = DEFAULT_LEARNER,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """Add a rule, which comes before verdicts and before anything learned."""
-    with open_session(session) as opened:
-        companion = opened.acting()
+    with open_to_teach(session, character) as opened:
+        companion = opened.to_teach()
         action = action and parse_action(action, companion, new_action)
         draft = drafts.noted(drafts.rule(companion, kind, action, when), note or "")
         _save_or_preview(opened, draft, preview, learner, json)
@@ -182,12 +189,16 @@ def mute(
     player: Annotated[str | None, typer.Option(metavar="NAME", help="All that one player does.")] = None,
     preview: OnlyPreview = False,
     learner: LearnerName = DEFAULT_LEARNER,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """Stop learning from a stretch, a log or a player. The pairs stay in the recording."""
-    with open_session(session) as opened:
-        draft = drafts.mute(
-            opened.acting(), sources_of(opened.history), at or (), log and _log_name(log, opened), player
+    with open_to_teach(session, character) as opened:
+        draft = replace(
+            drafts.mute(
+                opened.to_teach(), sources_of(opened.history), at or (), log and _log_name(log, opened), player
+            ),
+            character=(character or "").strip(),
         )
         _save_or_preview(opened, draft, preview, learner, json)
 
@@ -216,9 +227,11 @@ def _save_or_preview(
     **fields: Any,
 ) -> None:
     """Store a draft, or only preview it, and print the outcome with `note` or, as JSON, with `fields`."""
-    noun, words = _noun(draft), change_words(draft, session.acting().label)
+    if not (isinstance(draft, Mute) or draft.replaces):
+        draft = replace(draft, character=session.character or "")
+    noun, words = _noun(draft), change_words(draft, session.to_teach().label)
     lost = _actions_lost_by(draft, session, learner)
-    note, fields = "\n".join(filter(None, [note, lost_words(lost, session.acting().label)])), fields | {"lost": lost}
+    note, fields = "\n".join(filter(None, [note, lost_words(lost, session.to_teach().label)])), fields | {"lost": lost}
     if only_preview:
         remarks, details = _preview(session, draft, learner)
         lines, fields = [f"Not saved, only previewed: {words}.", note, *remarks], {noun: None} | fields | details
@@ -236,8 +249,11 @@ def _actions_lost_by(draft: Verdict | Rule | Mute, session: Session, learner: st
     if isinstance(draft, Mute) or (barred := barred_by(draft)) is None:
         return []
     lost = []
-    for companion in _concerned(draft, session.acting()):
-        timeline, output = session.timeline(learner, part=companion.output.name), companion.output
+    for companion in _concerned(draft, session.to_teach()):
+        timeline, output = (
+            TimelineBuilder().build(companion, session.history, companion.derived(learner)),
+            companion.output,
+        )
         rows = affordable_rows(timeline, companion.row_budget(learner))
         candidates = [action for action in timeline.pairs.actions if output.matches(barred, action)] or [barred]
         lost += lost_actions(candidates, companion, companion.with_change(draft), timeline, learner, rows)
@@ -253,8 +269,8 @@ def _concerned(draft: Verdict | Rule | Mute, companion: Companion) -> list[Compa
 def _preview(session: Session, draft: Verdict | Rule | Mute, learner: str) -> tuple[list[str], dict[str, Any]]:
     """What the draft would change, as lines of text and as JSON."""
     effects, held_out = [], []
-    for companion in _concerned(draft, session.acting()):
-        timeline = session.timeline(learner, part=companion.output.name)
+    for companion in _concerned(draft, session.to_teach()):
+        timeline = TimelineBuilder().build(companion, session.history, companion.derived(learner))
         effects.append(Previewer(companion, timeline, learner).effect(draft, find_lost=False))
         held_out.append(
             Previewer(companion, timeline, learner, HeldOutCompanions(companion)).effect(draft, find_lost=False)
@@ -267,7 +283,7 @@ def _preview(session: Session, draft: Verdict | Rule | Mute, learner: str) -> tu
     return lines, {
         "asked": effect.asked,
         "changed": len(rows),
-        "rows": [pair for pair in map(timeline.pair_number, rows) if pair is not None],
+        "rows": [pair for pair in map(timeline.session_row, rows) if pair is not None],
         "decisions": [record.number for record in map(timeline.decided, rows) if record],
         "overturned": [v.id for v in effect.overturned],
         "narrowed": [v.id for v in effect.narrowed],
@@ -283,26 +299,33 @@ def rules(
     on: Annotated[int | None, typer.Option(metavar="ID", help="Switch a rule on.")] = None,
     off: Annotated[int | None, typer.Option(metavar="ID", help="Switch a rule off.")] = None,
     first: Annotated[int | None, typer.Option(metavar="ID", help="Move a rule to the top.")] = None,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """List the rules, the first of which wins, and what is muted."""
     if [on, off, first].count(None) < 2:
         raise MimicError("Give one of --on, --off and --first at a time: a rule that is changed gets a new id.")
     with open_session(session) as opened:
+        choose_character(opened, character, "list")
         if first is not None:
             opened.edit_rule(first, place=0)
         elif (switched := on if off is None else off) is not None:
             opened.edit_rule(switched, on=off is None)
-        listed = [(each.id, each.on, rule_words(each, opened.companion.label), each.note) for each in opened.rules]
+        listed = [
+            (each.id, each.on, rule_words(each, opened.companion.label), each.note)
+            for each in opened.companion.config.rules
+        ]
         if json:
             printing.print_json(
                 {
                     "rules": [dict(zip(("rule", "on", "says", "note"), each, strict=True)) for each in listed],
-                    "mutes": [{"mute": each.id, "of": each.title} for each in opened.mutes],
+                    "mutes": [{"mute": each.id, "of": each.title} for each in opened.companion.config.mutes],
                 }
             )
             return
-        listed += [(each.id, True, f"mute {each.title}", "") for each in opened.mutes]
+        listed += [
+            (each.id, True, change_words(each, opened.companion.label), "") for each in opened.companion.config.mutes
+        ]
         printing.print_table(
             ("Id", "", "Rule", "Note"), [(str(n), "on" if is_on else "off", *rest) for n, is_on, *rest in listed]
         )
@@ -351,12 +374,16 @@ def _undo_or_redo(path: Path, word: Literal["undone", "redone"], as_json: bool) 
 
 @app.command()
 def check(
-    session: SessionFile, learner: LearnerName = DEFAULT_LEARNER, preset: PresetName = None, json: AsJson = False
+    session: SessionFile,
+    learner: LearnerName = DEFAULT_LEARNER,
+    preset: PresetName = None,
+    character: CharacterName = None,
+    json: AsJson = False,
 ) -> None:
     """Test that verdicts hold, and that the game sends what they and the rules test. Exits with 1 if any is broken."""
     opened = open_session(session)
-    companion = opened.view(None, **({"preset": preset} if preset else {}))
-    results = checks.check(companion, TimelineBuilder().build(companion, opened.history, ()), learner)
+    choose_character(opened, character, "list")
+    companion, results = opened.companion, opened.check(learner, preset=preset)
     broken = [each for each in results if each.reason]
     held = len(results) - len(broken)
     learned = [each.verdict.id for each in results if each.is_learned and not each.reason]
@@ -386,10 +413,11 @@ def review(
     settings: dict[str, Any],
     part: PartName = None,
     learner: LearnerName = DEFAULT_LEARNER,
+    character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
     """List the few decisions that are most worth a look, each with its reason."""
-    session, companion = open_source(source, choices, settings, quiet=True)
+    session, companion = open_source(source, choices, settings, character, "look", quiet=True)
     outputs = companion.outputs if part is None else [companion.for_part(parse_part(part, companion))]
     timelines = [TimelineBuilder().build(own, session.history, own.derived(learner)) for own in outputs]
     queues = (find_review_items(own, timeline, learner) for own, timeline in zip(outputs, timelines, strict=True))
@@ -398,7 +426,7 @@ def review(
         places = ((timeline, item, timeline.decided(item.row)) for timeline, item in items)
         printing.print_json(
             [
-                {"row": timeline.pair_number(item.row), "decision": record and record.number, "action": item.action}
+                {"row": timeline.session_row(item.row), "decision": record and record.number, "action": item.action}
                 | {"reason": item.reason, "says": item.words, "alike": item.alike, "state": timeline.state(item.row)}
                 | ({"part": timeline.output.title} if companion.layout.axes else {})
                 for timeline, item, record in places

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from mimica.companion.models import Models, Training, reinforcement_pairs
 from mimica.data.action_kinds import layout_of, output_table, with_own_ranges
 from mimica.data.action_layout import PLAIN, ActionLayout, Output, Part
 from mimica.data.apply_mapping import apply_mapping, apply_names
+from mimica.data.characters import ALL_ROWS, OwnRows, with_character_column
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.conditions import rows_equal_to
 from mimica.data.decision import ActiveDirective, Decision, Evidence
@@ -43,11 +44,20 @@ from mimica.util.errors import MimicError, Progress, silent
 MAX_DRAWS = 10_000
 
 
+class Recorded(NamedTuple):
+    """A session's pairs, where there may be more than a companion was trained on."""
+
+    total: int
+    pairs: Callable[[], PairTable]
+    has_characters: bool
+
+
 class Companion:
     """Decides actions from fitted models, verdicts and rules. It is immutable, so any thread may ask it.
 
     It answers for one output of the action, which is all of it unless that has axes. `for_part` gives the companion of
     another output, and `decide_whole` asks them all. Its pairs and verdicts are as its own output sees them.
+    It is one character's, and has only the pairs that this one learns from: see `rows`.
     """
 
     def __init__(
@@ -55,14 +65,12 @@ class Companion:
         config: CompanionConfig,
         trained: PairTable,
         fitted: FitCache,
-        recorded: tuple[int, Callable[[], PairTable]] | None = None,
+        recorded: Recorded | None = None,
         part: str | None = None,
     ) -> None:
-        """`recorded` counts and gives the session's pairs, where there are more than it was trained on."""
         self.config, self.settings = config, config.settings
-        self.pair_count = recorded[0] if recorded else len(trained)
-        self._recorded = recorded[1] if recorded else None
-        self._as_recorded, self._fitted, self._part = trained, fitted, part
+        self._recorded = recorded
+        self._as_recorded, self._fitted, self._part = trained, fitted.of(config.character), part
         self._others: dict[str, Companion] = {}
         """The companions of the other outputs that have been asked for. They do not refer back to this one."""
         self._derived: dict[str, tuple[DerivedFeature, ...]] = {}
@@ -75,12 +83,32 @@ class Companion:
         return self._mapped_and_muted(self._as_recorded)
 
     def _mapped_and_muted(self, pairs: PairTable) -> PairTable:
-        return apply_mutes(apply_mapping(pairs, self.config.mapping), self.config.mutes)
+        pairs = apply_mutes(apply_mapping(pairs, self.config.mapping), self.config.mutes)
+        return OwnRows.of(pairs, self.config.character).select(pairs)
+
+    @cached_property
+    def rows(self) -> OwnRows:
+        """Which of the session's pairs it has."""
+        column = self.config.mapping.character
+        if self._recorded and not (self._recorded.has_characters or column):
+            return ALL_ROWS
+        return OwnRows.of(with_character_column(self.session_pairs, column), self.config.character)
+
+    @cached_property
+    def pair_count(self) -> int:
+        if self.rows.rows is not None:
+            return len(self.rows.rows)
+        return self._recorded.total if self._recorded else len(self._as_recorded)
+
+    @property
+    def trained_count(self) -> int:
+        """How many of its recorded pairs came before the last training."""
+        return self.rows.before(self.config.trained.pairs)
 
     @cached_property
     def whole(self) -> PairTable:
-        """All of the session's pairs with their whole actions, and with the mapping and mutes applied."""
-        sent = self.as_sent
+        """All of its pairs with their whole actions, and with the mapping and mutes applied."""
+        sent = self.session_pairs
         return self._whole_trained if sent is self._as_recorded else self._mapped_and_muted(sent)
 
     @cached_property
@@ -139,19 +167,25 @@ class Companion:
         action = pairs.action.recoded(Feature(part.name, Kind.CATEGORY), settings)
         other._whole_trained, other.layout = self._whole_trained, PLAIN
         other.trained = dataclasses.replace(pairs, action=action)
-        training = Training(other.output, other.trained, self._whole_trained, self.pair_count)
-        other.models = Models(config, training, self._fitted, namespace=part.setting(""))
+        other.models = Models(config, other._training, self._fitted, namespace=part.setting(""))
         return other
 
     def _like(self, config: CompanionConfig, fitted: FitCache, part: str | None) -> "Companion":
-        other = Companion(config, self._as_recorded, fitted, part=part)
-        other.pair_count, other._recorded, other.held_out_block = self.pair_count, self._recorded, self.held_out_block
+        other = Companion(config, self._as_recorded, fitted, self._recorded, part)
+        other.held_out_block = self.held_out_block
+        if (config.character, config.mapping.character) == (self.config.character, self.config.mapping.character):
+            other.rows = self.rows
         return other
 
     @property
+    def session_pairs(self) -> PairTable:
+        """Every character's recorded pairs, in the names and kinds that they came in."""
+        return self._recorded.pairs() if self._recorded else self._as_recorded
+
+    @cached_property
     def as_sent(self) -> PairTable:
-        """The recorded pairs, in the names and kinds that they came in."""
-        return self._recorded() if self._recorded else self._as_recorded
+        """Its own among the `session_pairs`."""
+        return self.rows.select(self.session_pairs)
 
     @cached_property
     def lists(self) -> list[str]:
@@ -210,6 +244,7 @@ class Companion:
             labels=(),
             mapping_then=None,
             mutes=(),
+            character=None,
             trained=extent,
             chosen_at=len(pairs),
         )
@@ -255,24 +290,36 @@ class Companion:
         return [*filter(None, map(self.output.action_of, whole)), *self.reinforcement_pairs.actions]
 
     def require_row(self, row: int) -> int:
-        if not 0 <= row < self.pair_count:
-            rows = f"its rows run from 0 to {self.pair_count - 1}" if self.pair_count else "it has no pairs"
+        """Its own number for a row of the session."""
+        if not 0 <= row < (total := self.rows.total or self.pair_count):
+            rows = f"its rows run from 0 to {total - 1}" if total else "it has no pairs"
             raise MimicError(f"There is no row {row} in this recording: {rows}.")
-        return row
+        if (own := self.rows.own(row)) is None:
+            raise MimicError(f"Row {row} is a pair of “{self.character_at(row)}”. Choose that character.")
+        return own
+
+    def character_at(self, row: int) -> str:
+        """Whose a row of the session is."""
+        pair = with_character_column(self.session_pairs.take(slice(row, row + 1)), self.config.mapping.character)
+        return str(pair.character.value(0) or "") if pair.character else ""
 
     def row_of(self, state: State) -> int | None:
-        """The first recorded pair that the learners could not tell from this state."""
+        """The session's row of the first pair that the learners could not tell from this state."""
         rows = rows_equal_to({name: state.get(name) for name in self.feature_names}, self.recorded)
-        return int(rows[0]) if len(rows) and self.features else None
+        return self.rows.in_session(int(rows[0])) if len(rows) and self.features else None
 
     @cached_property
     def label(self) -> Labels:
         return Labels(self.config.mapping.action_names, self._whole_trained.action.name, self.layout)
 
+    @property
+    def _training(self) -> Training:
+        chosen_at = self.rows.before(self.config.chosen_at)
+        return Training(self.output, self.trained, self._whole_trained, self.pair_count, chosen_at)
+
     @cached_property
     def models(self) -> Models:
-        training = Training(self.output, self.trained, self._whole_trained, self.pair_count)
-        models = Models(self.own_config, training, self._fitted)
+        models = Models(self.own_config, self._training, self._fitted)
         return models if self.held_out_block is None else models.holding_out(self.held_out_block)
 
     def model(self, learner: str, progress: Progress = silent) -> Model:

@@ -10,6 +10,7 @@ import msgspec
 from mimica.companion.naming import Naming
 from mimica.data.action_layout import Output
 from mimica.data.actions import Action
+from mimica.data.characters import SHARED, character_in
 from mimica.data.column_mapping import ColumnMapping, Names
 from mimica.data.events import (
     DefaultIgnores,
@@ -65,6 +66,8 @@ class CompanionConfig:
     """The recorded formulas of the sums that had titles at the last training. So naming one changes no answer."""
     mapping_then: ColumnMapping | None = None
     """The original mapping of a past config that is shown under today's names. `auto` and the habits go by it."""
+    character: str | None = SHARED
+    """Whose pairs it learns from, besides the shared ones. With None it has them all, to be listed or exported."""
 
     @property
     def naming(self) -> Naming:
@@ -79,6 +82,29 @@ class CompanionConfig:
     def rules(self) -> tuple[Rule, ...]:
         """Under the names on show."""
         return tuple(map(self.naming.shown, self.recorded_rules))
+
+    def character_of(self, taught: Verdict | Rule | Mute) -> str:
+        """Whom some recorded teaching is for. A verdict from before a column said whose the pairs are goes by that."""
+        return taught.character or (character_in(taught.state, self.mapping) if isinstance(taught, Verdict) else SHARED)
+
+    @cached_property
+    def characters(self) -> tuple[str, ...]:
+        """Those that have teaching of their own."""
+        taught: list[Verdict | Rule | Mute] = [*self.recorded_verdicts, *self.recorded_rules, *self.mutes]
+        return tuple(filter(None, dict.fromkeys(map(self.character_of, taught))))
+
+    def for_character(self, character: str | None) -> "CompanionConfig":
+        """The config with just one character's teaching and that which is shared, or with None, all of it."""
+        if character is None or set(self.characters) <= {character}:
+            return self if character == self.character else replace(self, character=character)
+        own = SHARED, character
+        return replace(
+            self,
+            character=character,
+            recorded_verdicts=tuple(each for each in self.recorded_verdicts if self.character_of(each) in own),
+            recorded_rules=tuple(each for each in self.recorded_rules if each.character in own),
+            mutes=tuple(each for each in self.mutes if each.character in own),
+        )
 
     def for_output(self, output: Output) -> "CompanionConfig":
         """The config with just those verdicts and rules that bear on one output of the action, as they bear on it."""
@@ -163,8 +189,8 @@ class CompanionConfig:
     def model_key(self) -> Hashable:
         """A key that is equal for configs that share their models, so that switching between them takes no training."""
         settings = msgspec.structs.replace(self.settings, frozen=False)
-        sums = self.tunes, self.kept_sums
-        return self.trained, self.chosen_at, self.trained_verdicts_key, self.training_key, settings, sums
+        pairs, sums = (self.trained, self.chosen_at, self.character), (self.tunes, self.kept_sums)
+        return *pairs, self.trained_verdicts_key, self.training_key, settings, sums
 
     @property
     def training_key(self) -> Hashable:

@@ -29,6 +29,7 @@ class SharedModels(NamedTuple):
     folder: Path
     writes: bool
     """True for the host, which never waits for a reader."""
+    character: str | None = ""
 
     def get(
         self, name: Hashable, inputs: Hashable, fit: Callable[[], _Fitted], training: TrainingSet | None, wait: Progress
@@ -37,6 +38,7 @@ class SharedModels(NamedTuple):
 
         A file leaves out `training`, which every process has.
         """
+        name = name, self.character
         path = self.folder / f"{_digest(name)}-{_digest(inputs)}.model"
         known = {} if training is None else _parts_of(training)
         lock = filelock.FileLock(path.with_suffix(".lock"), timeout=0)
@@ -78,10 +80,21 @@ class FitCache:
     def __init__(self, shared: SharedModels | None = None) -> None:
         self.shared = shared
         self.latest: dict[Hashable, tuple[Hashable, Any]] = {}
+        self._character: str | None = ""
+        self._others: dict[str | None, FitCache] = {}
 
     def copy(self) -> "FitCache":
         other = FitCache(self.shared)
-        other.latest = dict(self.latest)
+        other.latest, other._character = dict(self.latest), self._character
+        other._others = {name: each.copy() for name, each in list(self._others.items())}
+        return other
+
+    def of(self, character: str | None) -> "FitCache":
+        """The cache of one character's models."""
+        if character == self._character:
+            return self
+        other = self._others.setdefault(character, FitCache())
+        other._character, other.shared = character, self.shared and self.shared._replace(character=character)
         return other
 
     def get(

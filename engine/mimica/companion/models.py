@@ -37,7 +37,10 @@ def reinforcement_pairs(verdicts: Sequence[Verdict], output: Output = ONLY_OUTPU
     wanted = [(verdict, verdict.wanted) for verdict in verdicts if verdict.wanted]
     actions = [str(output.with_named(text, verdict.within)) for verdict, text in wanted]
     pairs = PairTable.from_pairs(
-        [Pair(v.state, a, marks=v.pair_marks) for (v, _), a in zip(wanted, actions, strict=True)]
+        [
+            Pair(v.state, a, marks=v.pair_marks, character=v.character or None)
+            for (v, _), a in zip(wanted, actions, strict=True)
+        ]
     )
     if output.part is None:
         return pairs
@@ -54,6 +57,8 @@ class Training(NamedTuple):
     """The same pairs with their whole actions. The blocks are cut from these, so every output has the same."""
     first_row: int
     """The row of the first reinforcement pair."""
+    chosen_at: int
+    """How many of the pairs `auto` makes its choice on."""
 
 
 class Models:
@@ -122,7 +127,7 @@ class Models:
     def choice(self, progress: Progress = silent) -> Choice:
         def load_or_choose() -> Choice:
             config, now, then = self.config, self.config.mapping, self._mapping_then
-            pairs = self._trained.take(slice(config.chosen_at))
+            pairs = self._trained.take(slice(self._training.chosen_at))
             names_then = tuple((name, _renamed(name, now, then)) for name in pairs.by_name)
             pairs = apply_names(pairs, ColumnMapping(names=names_then))
             fixed = config.settings.for_auto().changed({"sums": config.settings.sums and config.tunes})

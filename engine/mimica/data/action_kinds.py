@@ -52,7 +52,7 @@ def layout_of(pairs: PairTable, mapping: ColumnMapping) -> ActionLayout:
     # An export's reinforcement pairs leave out the parts that they do not teach, which says nothing of the player.
     if (is_taught := pairs.marked(Mark.REINFORCEMENT)).any() and not is_taught.all():
         action = action.take(~is_taught)
-    if (layout := _PartFinder(action, shape, declared, tells_axes).layout()) is None:
+    if (layout := _PartFinder(action, shape, declared, tells_axes).layout(pairs.session_rows is not None)) is None:
         return plain
     parts = tuple(replace(part, title=mapping.name_of(part.name)) for part in layout.parts)
     return replace(layout, parts=parts, is_assumed=not tells_axes and len(names) > 1)
@@ -70,8 +70,8 @@ class _PartFinder:
         """The code of each action that has parts, in recorded order."""
         self._unpacks = False
 
-    def layout(self) -> ActionLayout | None:
-        """None if the actions do not fit their shape."""
+    def layout(self, is_one_character: bool) -> ActionLayout | None:
+        """None if the actions do not fit their shape. A character has no part for a field that it never fills."""
         texts = self._action.feature.values
         if keys := self._key_set([text for text, usual in zip(texts, self._is_usual, strict=True) if usual]):
             buttons = tuple(Part(key, PartKind.BUTTON, 0, key=key) for key in keys)
@@ -85,7 +85,15 @@ class _PartFinder:
         fields = self._shape.fields
         names = [field.name or self._action.name for field in fields]
         axes, parts = self._axes(names, places[: len(fields)]), list[Part]()
+        may_lack = is_one_character and self._shape.is_nested and not self._shape.is_flat_list
+        lacking = {place for place, cells in enumerate(places) if may_lack and not any(self._used(cells))}
+        lacking = lacking if len(lacking) < len(fields) else set()
+        axes = {place for place in axes if place not in lacking}
+        # Such a field keeps its place in the actions' text, and loses its name.
+        fields = tuple(Field(f"#{place}", (f"#{place}",)) if place in lacking else f for place, f in enumerate(fields))
         for place, (name, field, cells) in enumerate(zip(names, fields, places, strict=False)):
+            if place in lacking:
+                continue
             if place in axes:
                 parts.append(self._axis(name, place, cells))
             elif any(used := self._used(cells)) or not any(other.startswith(f"{name}.") for other in names):

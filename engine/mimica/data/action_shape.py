@@ -78,6 +78,9 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
         fields = (Field(f"action.{key}", (int(key),)) if key.isdecimal() else Field(key, (key,)) for key in keys)
         return ActionShape(tuple(fields), from_columns=True)
 
+    def with_words_among(self, actions: Sequence[str]) -> "ActionShape":
+        return msgspec.structs.replace(self, words=tuple(word for word in self.words if word in actions))
+
     @cached_property
     def is_nested(self) -> bool:
         return any(field.path for field in self.fields)

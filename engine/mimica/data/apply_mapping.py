@@ -127,6 +127,9 @@ def _with_roles(pairs: PairTable, columns: Mapping[str, Column], mapping: Column
         runs.append(pairs.marked(Mark.STARTS_EPISODE).cumsum())
         named = (coded := agent.coded()).recoded(pairs.agent.feature, coded.feature.values)
         pairs = replace(pairs, agent=Column(named.feature, np.where(named.missing(), pairs.agent.data, named.data)))
+    if (character := columns.get(mapping.character or "")) is not None:
+        runs.append(pairs.marked(Mark.STARTS_EPISODE).cumsum())
+        pairs = pairs.with_character(character.coded())
     if not runs:
         return pairs
     starts = np.any([pairs.previous < 0, *(run != run[pairs.previous] for run in runs)], axis=0)

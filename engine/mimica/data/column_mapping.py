@@ -33,6 +33,8 @@ class ColumnMapping(msgspec.Struct, frozen=True, omit_defaults=True):
     """Each column that was merged into another, with that other, which is itself merged into none."""
     merged_actions: tuple[ActionMerge, ...] = ()
     """In the order that they apply."""
+    character: str | None = None
+    """The column that says whose each pair is."""
 
     @property
     def actions_key(self) -> tuple[object, ...]:
@@ -41,7 +43,7 @@ class ColumnMapping(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def roles(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.time, self.agent, self.episode)))
+        return tuple(filter(None, (self.time, self.agent, self.episode, self.character)))
 
     @property
     def titles(self) -> dict[str, str]:

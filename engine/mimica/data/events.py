@@ -213,8 +213,6 @@ class SettingsChange(msgspec.Struct, frozen=True, omit_defaults=True, tag="setti
 
     id: int
     changes: dict[str, Any]
-    character: str = ""
-    """The companion that it is for. Blank for every one."""
 
 
 class DefaultIgnores(msgspec.Struct, frozen=True, omit_defaults=True, tag="screened"):

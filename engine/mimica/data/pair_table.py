@@ -49,6 +49,7 @@ class Pair(msgspec.Struct, frozen=True, omit_defaults=True, tag="pair"):
     """Whether its values are as they came, so that the features' kinds follow from all such values."""
     keyed: State = {}
     """The values that were under entity ids, which are no features."""
+    character: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +69,10 @@ class PairTable:
     """How the actions came. A session stores it as an event of its own."""
     axis: Axis | None = None
     """If the actions are an axis's ranges, with amounts: that axis."""
+    character: Column | None = None
+    """Whose each pair is. None where no pair says."""
+    session_rows: Ints | None = None
+    """If these are one character's pairs: the session's number for each. Taking some rows drops it."""
 
     @staticmethod
     def of(columns: Sequence[Column], action: Column) -> "PairTable":
@@ -85,7 +90,7 @@ class PairTable:
     def from_pairs(pairs: Sequence[Pair]) -> "PairTable":
         cells = columns_of([pair.state for pair in pairs])
         column_of = sent_column if any(pair.as_sent for pair in pairs) else typed_column
-        keyed = [pair.keyed for pair in pairs]
+        keyed, characters = [pair.keyed for pair in pairs], [pair.character for pair in pairs]
         return PairTable(
             tuple(column_of(name, column) for name, column in cells.items()),
             Column.of_texts("action", [pair.action for pair in pairs]),
@@ -94,7 +99,20 @@ class PairTable:
             Column.of_texts("context", [pair.context for pair in pairs]),
             np.array([pair.marks for pair in pairs], np.uint8),
             zlib.compress(msgspec.msgpack.encode(keyed), level=1) if any(keyed) else b"",
+            character=Column.of_texts("character", characters) if any(characters) else None,
         )
+
+    def with_character(self, named: Column) -> "PairTable":
+        """The table with these characters, where any is given. An agent with no name goes by its character's."""
+        if named.missing().all():
+            return self
+        character = _filled(named, self.character) if self.character else named
+        return replace(self, character=character.renamed("character"), agent=_filled(self.agent, character))
+
+    def as_character(self, name: str) -> "PairTable":
+        """The table with this character for each pair that has none."""
+        one = Column.of_texts("character", [name or None]).take(np.zeros(len(self), int))
+        return self.with_character(_filled(self.character, one) if self.character else one)
 
     def keyed_values(self) -> list[State]:
         """Decompress each pair's `keyed`."""
@@ -116,6 +134,10 @@ class PairTable:
             join_columns(pieces, None if buffers is None else buffers[place])
             for place, pieces in enumerate(non_features)
         )
+        character = None
+        if named := next((part.character for part in parts if part.character), None):
+            pieces = [part.character or Column.empty(named.feature, len(part)) for part in parts]
+            character = join_columns(pieces, None if buffers is None else buffers[4])
         return PairTable(
             join_tables([(len(part), part.columns) for part in parts], buffers),
             action,
@@ -125,6 +147,7 @@ class PairTable:
             np.concatenate([part.marks for part in parts]),
             shape=parts[0].shape,
             axis=parts[0].axis,
+            character=character,
         )
 
     def __len__(self) -> int:
@@ -153,6 +176,10 @@ class PairTable:
 
     def state(self, row: int) -> State:
         return {column.name: column.value(row) for column in self.columns}
+
+    def number(self, row: int) -> int:
+        """What a recorded pair's row is called."""
+        return row if self.session_rows is None or row >= len(self.session_rows) else int(self.session_rows[row])
 
     def action_at(self, row: int) -> str:
         return self.actions[int(self.action.data[row])]
@@ -207,7 +234,8 @@ class PairTable:
             extra.columns[len(self.columns) :],
         )
         rest = PairTable.join([replace(self, columns=()), replace(extra, columns=())])
-        return replace(rest, columns=(*map(ConcatView, self.columns, extra.columns), *columns))
+        joined = *map(ConcatView, self.columns, extra.columns), *columns
+        return replace(rest, columns=joined, session_rows=self.session_rows)
 
     def take_view(self, rows: Ints, view: type[RowsView] = RowsView) -> "PairTable":
         """As `take`, but without copying the columns. For many rows of which few features will be read."""
@@ -225,6 +253,7 @@ class PairTable:
             self.marks[rows],
             shape=self.shape,
             axis=self.axis,
+            character=self.character and self.character.take(rows),
         )
 
     def without(self, names: Collection[str]) -> "PairTable":
@@ -236,7 +265,9 @@ class PairTable:
 
     def trimmed(self) -> "PairTable":
         columns, action = tuple(column.trimmed() for column in self.columns), self.action.trimmed()
-        return replace(self, columns=columns, action=action, agent=self.agent.trimmed(), context=self.context.trimmed())
+        agent, context, character = self.agent.trimmed(), self.context.trimmed(), self.character
+        character = character.trimmed() if character and character.seen else None
+        return replace(self, columns=columns, action=action, agent=agent, context=context, character=character)
 
     def only(self, rows: Ints) -> "PairTable":
         """Take these rows, in order. Where an agent's play was cut, what follows starts an episode."""
@@ -292,3 +323,9 @@ class PairTable:
         first = np.empty(len(self), np.int32)
         first[order] = order[latest]
         return first
+
+
+def _filled(texts: Column, others: Column) -> Column:
+    """A column of texts, with another's in the rows where it has none."""
+    others = others.recoded(texts.feature, others.feature.values)
+    return Column(others.feature, np.where(texts.missing(), others.data, texts.data)).trimmed()

@@ -58,6 +58,7 @@ class DecisionRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, 
     """What picked the roll of a draw, if that was not its number."""
     derived_by_axis: dict[str, State] = {}
     """As `derived` is for the choices and buttons, since each axis has a history of its own."""
+    character: str = ""
 
     @property
     def draw_turn(self) -> int:

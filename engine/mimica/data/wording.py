@@ -117,7 +117,7 @@ def moment(pairs: PairTable, row: int) -> str:
     """When a pair happened: its time if the log has times, else its row."""
     if pairs.has_mark(row, Mark.REINFORCEMENT):
         return "reinforcement"
-    return clock(pairs.t[row]) if math.isfinite(pairs.t[row]) else f"pair {row:,}"
+    return clock(pairs.t[row]) if math.isfinite(pairs.t[row]) else f"pair {pairs.number(row):,}"
 
 
 def reach_words(reach: Reach) -> str:
@@ -126,9 +126,14 @@ def reach_words(reach: Reach) -> str:
     return words + "".join(f", except where {conditions_words(part)}" for part in reach.unless)
 
 
+def _whose(taught: Verdict | Rule | Mute) -> str:
+    return f" ({taught.character} only)" if taught.character else ""
+
+
 def rule_words(rule: Rule, label: Label) -> str:
     """As in "never Wait when health is under 20"."""
     when = f" when {conditions_words(rule.when)}" if rule.when else ""
+    when += _whose(rule)
     if rule.kind == "pause":
         return f"pause at {label(rule.action)}{when}" if rule.action else f"pause{when}"
     return f"{rule.kind} {label(str(rule.action))}{when}"
@@ -155,8 +160,8 @@ def change_words(change: Change, label: Label) -> str:
         if change.replaces is not None:
             return f"change the verdict “{change_words(replace(change, replaces=None), label)}”"
         if change.instead is not None:
-            return f"{label(change.instead)} instead of {label(change.action)}"
-        return f"{change.verdict} {label(change.action)}"
+            return f"{label(change.instead)} instead of {label(change.action)}{_whose(change)}"
+        return f"{change.verdict} {label(change.action)}{_whose(change)}"
     if isinstance(change, Removal):
         return "the removal"
     if isinstance(change, Rule):
@@ -168,7 +173,7 @@ def change_words(change: Change, label: Label) -> str:
     if isinstance(change, SourceChange):
         return f"{'bring back' if change.restores else 'remove'} {change.name}"
     if isinstance(change, Mute):
-        return f"mute {change.title}"
+        return f"mute {change.title}{_whose(change)}"
     if isinstance(change, SettingsChange) and list(change.changes) == ["frozen"]:
         return "freeze the model" if change.changes["frozen"] else "unfreeze the model"
     return f"change {listing(list(change.changes))}" if isinstance(change, SettingsChange) else "retrain"

@@ -22,7 +22,16 @@ from mimica.learners import DEFAULT_LEARNER
 from mimica.session.history import History
 from mimica.util.errors import MimicError, Progress, silent
 
-__all__ = ["WRITERS", "ExportContent", "ExportResult", "PairSelection", "export", "protected_files", "writer_for"]
+__all__ = [
+    "MODEL_SUFFIXES",
+    "WRITERS",
+    "ExportContent",
+    "ExportResult",
+    "PairSelection",
+    "export",
+    "protected_files",
+    "writer_for",
+]
 
 Writer = Callable[[ExportJob], ExportResult]
 
@@ -31,6 +40,7 @@ def _export_model(write: Callable[..., list[str] | None], noun: str, job: Export
     if job.what != "all":
         raise MimicError(f"{job.target.name} would hold {noun}. For pairs or verdicts, use .csv, .jsonl or .arff.")
     warnings = write(job.companion, job.learner, job.target, job.sources, job.progress)
+    noun += f" of “{job.companion.config.character}”" if job.companion.config.character else ""
     return ExportResult(f"Wrote {noun} to {job.target}.", tuple(warnings or ()))
 
 
@@ -53,6 +63,8 @@ WRITERS: dict[str, Writer] = {
     **dict.fromkeys((".dot", ".gv"), _export_tree),
 }
 """The writer for each file extension."""
+MODEL_SUFFIXES = (".json", ".dot", ".gv")
+"""Such a file holds one character's companion, where a table may hold every character's pairs."""
 
 
 def writer_for(target: Path) -> Writer:

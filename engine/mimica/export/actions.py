@@ -28,7 +28,9 @@ def whole_pairs(companion: Companion) -> PairTable:
     if not layout.axes:
         return companion.pairs
     taught = [(v, action) for v in companion.config.reinforcing if (action := _taught_action(v, layout))]
-    pairs = PairTable.from_pairs([Pair(v.state, action, marks=v.pair_marks) for v, action in taught])
+    pairs = PairTable.from_pairs(
+        [Pair(v.state, action, marks=v.pair_marks, character=v.character or None) for v, action in taught]
+    )
     return recorded.concat_view(pairs.with_features(recorded.features)) if taught else recorded
 
 

@@ -22,7 +22,7 @@ class PairExport:
     features: tuple[Column, ...]
     actions: ExportedActions
     fields: list[Column]
-    """Of the time, the agent, the context, the role and the flags, those that some pair has."""
+    """Of the time, the agent, the context, the character, the role and the flags, those that some pair has."""
     warnings: list[str]
 
     def __len__(self) -> int:
@@ -65,6 +65,7 @@ def _fields(pairs: PairTable) -> list[Column]:
     # A reader starts an episode at each agent's first pair without being told.
     marks[pairs.actor_starts()] &= ~np.uint8(Mark.STARTS_EPISODE)
     given = [Column.of_numbers("t", pairs.t), _named("agent", pairs.agent), _named("context", pairs.context)]
+    given += [_named("character", pairs.character)] if pairs.character else []
     marked = {Feature("role", Kind.CATEGORY, ("player", "companion")): Mark.COMPANION}
     marked |= {Feature.boolean(name): mark for name, mark in FLAGS.items()}
     flags = (Column(feature, ((marks & mark.value) != 0).astype(np.int32)) for feature, mark in marked.items())

@@ -80,7 +80,9 @@ def labels_of(column: Column) -> Sequence[str]:
 
 
 def _feature(column: Column, dialect: Dialect) -> SheetColumn:
-    has_odd_name = _alters_name(column.name, dialect) or TAGGED.fullmatch(column.name)
+    has_odd_name = (
+        _alters_name(column.name, dialect) or TAGGED.fullmatch(column.name) or folded(column.name) == "character"
+    )
     has_strays = column.feature.kind is Kind.BOOLEAN and len(labels_of(column)) > len(BOOLEAN_VALUES)
     if has_odd_name or has_strays or dialect.mistakes_kind(column) or _any_misread(labels_of(column), dialect):
         return _tagged(column, column.feature.kind, dialect)

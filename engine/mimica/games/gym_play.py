@@ -35,7 +35,7 @@ def taught_of(companion: Companion) -> Taught | None:
 
 def episodes_tried(history: History, companion: Companion, timeline: Timeline, learner: str, progress: Progress) -> int:
     """How many episodes Try it has played with the companion as it is now, or is about to be."""
-    will_learn = not companion.settings.frozen and companion.as_sent.teaches()[companion.config.trained.pairs :].any()
+    will_learn = not companion.settings.frozen and companion.as_sent.teaches()[companion.trained_count :].any()
     version = None if will_learn else results_in_play(history, companion, timeline, learner, progress).current
     agents = (timeline.played.agent.value(int(each.rows[0])) for each in version.episodes) if version else ()
     return sum(str(agent).startswith(TRY_IT) for agent in agents)

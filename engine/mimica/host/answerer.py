@@ -11,8 +11,10 @@ from typing import Any, NamedTuple
 
 from mimica.companion import Companion
 from mimica.companion.play import AgentStates, Move, move, with_action_taken
+from mimica.data.characters import character_in
 from mimica.data.play_events import ActionTaken, DecisionRecord, HabitState, ranking_to_store
 from mimica.data.values import State
+from mimica.data.wording import listing
 from mimica.host.breakpoints import Breakpoints
 from mimica.host.peer import Peer
 from mimica.host.recorder import Recorder
@@ -49,6 +51,7 @@ class _Episode:
 
     decision: int = 0
     agent: AgentStates = field(default_factory=dict)
+    character: str = ""
 
 
 class _CheckedAsk(NamedTuple):
@@ -100,7 +103,11 @@ class Answerer:
         if queue and len(queue) >= MAX_QUEUED_ASKS and not is_trained:
             raise Refusal("limit", f"{MAX_QUEUED_ASKS:,} asks are waiting for {ask.learner} to be trained; ask later")
         question = self._check_ask(ask, asker)
-        if queue is None and is_trained and not self._is_slow(ask.learner or self._scheduler.acting):
+        if (
+            queue is None
+            and is_trained
+            and not self._is_slow(ask.learner or self._scheduler.acting, question.episode.character)
+        ):
             self._finish(question, work := self._work_for(question), work.step())
             return
         if queue is None:
@@ -123,8 +130,8 @@ class Answerer:
             isinstance(each, _CheckedAsk) and each.agent == agent for own in self._queues.values() for each in own
         )
 
-    def _is_slow(self, learner: str) -> bool:
-        budgets = [each.model(learner).row_budget for each in self._scheduler.companion.outputs]
+    def _is_slow(self, learner: str, character: str) -> bool:
+        budgets = [each.model(learner).row_budget for each in self._scheduler.companions[character].outputs]
         return min(budgets) < QUICK_ROW_BUDGET * len(budgets)
 
     def _is_trained(self, learner: str | None) -> bool:
@@ -136,23 +143,28 @@ class Answerer:
         except MimicError as error:
             raise Refusal("bad_field", f"t{str(error)[1:].rstrip('.')}") from None
         self._scheduler.asked_for[learner] = None
-        return self._scheduler.companion.is_trained(learner)
+        return self._scheduler.companions.is_trained(learner)
 
     def _check_ask(self, ask: AskMessage, asker: Asker) -> _CheckedAsk:
         """Check an ask and assign its episode now, since that may end while the ask waits for a learner."""
         companion = self._scheduler.companion
-        state = self.as_asked(self._validator.query(ask.state, companion.config.mapping, companion.lists, asker.warn))
+        state = self._validator.query(ask.state, companion.config.mapping, companion.lists, asker.warn)
+        character = ask.character or character_in(state, companion.config.mapping)
+        state = self.as_asked(state, character)
+        self._validator.warn_if_unknown(character, asker.warn)
         allowed = None if ask.allowed is None else self._validator.allowed(ask.allowed, asker.warn)
         if allowed and companion.config.mapping.merged_actions:
             allowed = tuple(dict.fromkeys(map(companion.config.mapping.merged_action, allowed)))
-        agent, starts = self._agents.note_ask(asker.peer.game, ask.agent, self._scheduler.pairs)
-        if starts:
-            self._episodes[agent] = _Episode()
+        agent, starts = self._agents.note_ask(asker.peer.game, ask.agent or character or None, self._scheduler.pairs)
+        # An agent that becomes another character must not remember the last one's actions.
+        if starts := starts or self._episodes[agent].character != character:
+            self._episodes[agent] = _Episode(character=character)
         return _CheckedAsk(ask, asker, state, allowed, agent, self._episodes[agent], starts)
 
-    def as_asked(self, state: State) -> State:
+    def as_asked(self, state: State, character: str) -> State:
         """The state with any boolean that is neither true nor false made missing, as in a shipped companion."""
-        mapping, features = self._scheduler.companion.config.mapping, self._scheduler.companion.trained.features
+        companion = self._scheduler.companions[character]
+        mapping, features = companion.config.mapping, companion.trained.features
         booleans = (each for each in features if each.native is bool)
         own = ((name, each) for each in booleans for name in mapping.columns_of(each.name))
         odd = {name: None for name, feature in own if type(feature.coerce(state.get(name))) is str}
@@ -194,7 +206,7 @@ class Answerer:
         """Takes the model and the agent as they are now, so that a change meanwhile does not alter the answer."""
         scheduler, turn = self._scheduler, next(self._turns)
         companion, learner, agent = (
-            scheduler.companion,
+            scheduler.companions[question.episode.character],
             question.ask.learner or scheduler.acting,
             question.episode.agent,
         )
@@ -223,7 +235,11 @@ class Answerer:
         }
         if not ask.learner and decision.learner != scheduler.learner:
             reply["stand_in"] = decision.learner
-        asker.reply(reply if decision.action is not None else reply | {"reason": decision.sentence})
+        if decision.action is None:
+            reply["reason"] = decision.sentence
+            if not companion.pair_count and (names := scheduler.companions.names):
+                reply["reason"] = f"Every pair so far is for {listing(names, 'or', most=5)}, and this ask is not."
+        asker.reply(reply)
         # The game need not wait for what follows.
         episode.decision, episode.agent = number, after
         if not self._recorder.full:
@@ -249,6 +265,7 @@ class Answerer:
                 named_learner=ask.learner is not None,
                 derived=recalled.pop("", {}),
                 derived_by_axis=recalled,
+                character=episode.character,
             )
             self.decisions.add(record)
             self._recorder.add(record, asker.size)
@@ -257,7 +274,7 @@ class Answerer:
         """Record what a companion really did, and if that was after its latest decision, have it remember so."""
         name, action = self.decision_numbered(did.decision).agent, self._validator.action_text(did.action)
         if (episode := self._episodes[name]).decision == did.decision:
-            companion = self._scheduler.companion
+            companion = self._scheduler.companions[episode.character]
             taken = companion.config.mapping.merged_action(action)
             episode.agent = with_action_taken(episode.agent, companion.layout, taken)
         self._recorder.add(ActionTaken(did.decision, action), 50 + len(action))

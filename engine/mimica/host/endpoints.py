@@ -42,6 +42,8 @@ class Endpoint:
     """With `action`, how to read a table that is followed."""
     use: tuple[str, ...] = ()
     """Features to learn from, even if they would be ignored by default."""
+    character: str = ""
+    """Whose the pairs, asks and verdicts are that name none."""
 
     def __post_init__(self) -> None:
         if self.connect is not None and self.follow is not None:

@@ -29,6 +29,7 @@ def pair_message(pairs: PairTable, row: int) -> dict[str, Any]:
         "t": t if math.isfinite(t) else None,
         "agent": pairs.agent.value(row),
         "context": pairs.context.value(row),
+        "character": pairs.character.value(row) if pairs.character else None,
         "role": "companion" if pairs.has_mark(row, Mark.COMPANION) else None,
     } | {name: pairs.has_mark(row, mark) or None for name, mark in FLAGS.items()}
     return {name: value for name, value in message.items() if value is not None}
@@ -36,16 +37,22 @@ def pair_message(pairs: PairTable, row: int) -> dict[str, Any]:
 
 def features_of(log: Log) -> list[dict[str, Any]]:
     """A hello's declarations of the features whose values alone might give them another kind."""
-    columns = log.pairs.without(log.ignore).columns
+    columns = log.pairs.without([*log.ignore, log.character_column or ""]).columns
     return [declaration_of(each.feature) for each in columns if each.feature.kind is Kind.CATEGORY or each.other_kinds]
 
 
 def pair_messages(log: Log) -> Iterator[Numbered]:
     """A pair message for each of a log's pairs, with its line number."""
-    pairs = log.pairs.without(log.ignore)
+    pairs, named = (
+        log.pairs.without(log.ignore),
+        {"character_column": log.character_column} if log.character_column else {},
+    )
     for row, line in enumerate(log.lines.tolist()):
         # With the names of its parts, which the session may join in another order.
-        yield line, pair_message(pairs, row) | {"action": pairs.shape.value(pairs.action_at(row), as_written=True)}
+        yield (
+            line,
+            pair_message(pairs, row) | {"action": pairs.shape.value(pairs.action_at(row), as_written=True)} | named,
+        )
 
 
 def other_messages(log: Log) -> Iterator[Numbered]:

@@ -6,12 +6,14 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from mimica.companion import Companion
+from mimica.data.characters import character_in
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.derived import AgentHistory
 from mimica.data.events import Verdict
 from mimica.data.pair_table import Mark, Pair
 from mimica.data.play_events import Scene
-from mimica.data.values import State
+from mimica.data.values import State, action_text
 from mimica.host.answerer import Answerer
 from mimica.host.recorder import Recorder
 from mimica.host.training_scheduler import TrainingScheduler
@@ -45,6 +47,10 @@ def _as_bad_field() -> Iterator[None]:
         raise Refusal("bad_field", str(error).rstrip(".")) from None
 
 
+def _answer_in(companion: Companion, state: State, given: str | None) -> str | None:
+    return given or companion.decide_whole(state).action
+
+
 class MessageHandler:
     """Turns hellos, pairs, verdicts, episodes and scenes into events. Asks go to the `Answerer`."""
 
@@ -69,6 +75,14 @@ class MessageHandler:
             self._recorder.add(declaration)
 
     def record_pair(self, game: Game, message: PairMessage, size: int, warn: Warn) -> None:
+        if (column := message.character_column) and not self._validator.has_feature(column):
+            rest = {name: value for name, value in message.state.items() if name != column}
+            message = replace(
+                message, state=rest, character=action_text(message.state.get(column)) or message.character
+            )
+        self._validator.add_character(
+            character := character_in(message.state, self._mapping) or message.character, warn
+        )
         if not game.has_played:
             game.has_played = True
             self._validator.check_first_state(message.state, self._mapping, warn)
@@ -78,10 +92,13 @@ class MessageHandler:
             self._scheduler.change_log.lists.setdefault(name, self._scheduler.pairs)
         marks = message.marks
         is_companion, anew = bool(marks & _COMPANION), bool(marks & _STARTS_EPISODE)
-        agent, starts = self._agents.note_action(game, message.agent, is_companion, self._scheduler.pairs, anew)
+        whose = message.character or None
+        agent, starts = self._agents.note_action(
+            game, message.agent or whose, is_companion, self._scheduler.pairs, anew
+        )
         marks |= _STARTS_EPISODE * starts
-        self._recorder.add(Pair(state, action, message.t, agent, message.context, marks, True, keyed), size)
-        companion, actor = self._scheduler.companion.for_part(""), (agent, is_companion)
+        self._recorder.add(Pair(state, action, message.t, agent, message.context, marks, True, keyed, whose), size)
+        companion, actor = self._scheduler.companions[character].for_part(""), (agent, is_companion)
         if starts:
             self.breakpoints.forget(actor)
         history = _NO_HISTORY if starts else self._players.get(actor, _NO_HISTORY)
@@ -99,10 +116,14 @@ class MessageHandler:
             # The number may be from another session, so it is believed only if the state agrees.
             state = self._validator.query(message.state, self._mapping, self._scheduler.companion.lists, warn)
             decided = self._answerer.decisions.numbered(message.decision or 0)
-            decided = decided if decided and decided.state == self._answerer.as_asked(state) else None
+            decided = (
+                decided if decided and decided.state == self._answerer.as_asked(state, decided.character) else None
+            )
         else:
             state = (decided := self._answerer.decision_numbered(message.decision or 0)).state
-        companion = self._scheduler.companion
+        character = message.character or (decided.character if decided else character_in(state, self._mapping))
+        self._validator.add_character(character, warn)
+        companion = self._scheduler.companions[character]
         with _as_bad_field():
             for given in (message.action, message.instead):
                 require_known_parts(given, companion.layout, self._validator.shape)
@@ -115,7 +136,7 @@ class MessageHandler:
             raise Refusal("bad_field", f"decision {message.decision} had no action to judge; name one in “instead”")
         answer = decided.action if decided else None
         with _as_bad_field():
-            answer_here = partial(self._answer_in, state, answer)
+            answer_here = partial(_answer_in, companion, state, answer)
             action, instead, within = about_parts(action, instead, answer_here, companion.layout)
         if not companion.layout.setting(action):
             self._validator.warn_if_misspelt([instead], warn)
@@ -124,16 +145,16 @@ class MessageHandler:
         sent = self._mapping.named(state)
         state = companion.prepare_state(state | companion.label.recalled(decided.derived if decided else {}))
         ignored = companion.settings.ignore
-        names = map(self._mapping.name_of, self._validator.features or state)
+        names: Iterator[str] = map(self._mapping.name_of, self._validator.features or state)
+        names = filter(state.__contains__, names) if self._scheduler.companions.names else names
         scope = just_this_state([name for name in names if name not in ignored], state)
         # What the feature's present kind has no place for is kept, since that kind may change.
         state |= {name: value for name, value in sent.items() if state[name] is None}
         learner, number = (decided.learner, decided.number) if decided else (None, None)
-        verdict = Verdict(0, kind, state, action, scope, instead, None, learner, number, provisional=True)
+        verdict = Verdict(
+            0, kind, state, action, scope, instead, None, learner, number, provisional=True, character=character
+        )
         self._scheduler.apply(replace(verdict, is_close=True, ignored=companion.config.ignored_columns, within=within))
-
-    def _answer_in(self, state: State, given: str | None) -> str | None:
-        return given or self._scheduler.companion.decide_whole(state).action
 
     def end_episode(self, game: Game, message: EpisodeMessage) -> None:
         episodes, outcome = self._agents.end(game, message, self._scheduler.pairs)

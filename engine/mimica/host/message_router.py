@@ -8,6 +8,8 @@ from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from mimica.data.play_events import RefusalCount, RefusedLine
 from mimica.data.wording import punctuated
 from mimica.host.answerer import Answerer, Asker
@@ -70,6 +72,8 @@ class MessageRouter:
         """The window that last asked for the status. With nobody to see it, a pause rule would only hang the game."""
         self.caught: BreakpointHit | None = None
         self._handler, self._scheduler, self._recorder, self._report = handler, scheduler, recorder, report
+        self.character = ""
+        """Whose the lines are that name none."""
         self._answerer = answerer
         self._game_token, self._own_token = tokens
         self.clients = Clients(receipts)
@@ -162,7 +166,9 @@ class MessageRouter:
         handler, message, size, warn = self._handler, parsed.message, len(line.data), partial(self.warn, peer, line)
         if self._recorder.full and not isinstance(message, AskMessage | HelloMessage | SyncMessage):
             raise Refusal("not_saved", NO_ROOM)
-        if meant := actions_by_given_name(self._scheduler.companion):
+        if self.character and isinstance(message, PairMessage | AskMessage | VerdictMessage) and not message.character:
+            message = replace(message, character=self.character)
+        if meant := actions_by_given_name(self._scheduler.companions[getattr(message, "character", "")]):
             message = as_recorded(message, meant, peer.game.spellings)
         match message:
             case PairMessage():

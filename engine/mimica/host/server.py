@@ -15,7 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from mimica.companion import Companion
+from mimica.companion.characters import Companions
 from mimica.companion.fit_cache import FitCache
 from mimica.data.bookmarks import Bookmark
 from mimica.data.events import ChangeRequest, SettingsChange
@@ -144,11 +144,12 @@ class Host:
         self._address, self._port = listener.getsockname()[:2]
         history, self._token = resumed.history, secrets.token_hex(16)
         config, recorded = history.change_log.config(), history.recording.whole.pairs()
-        companion = Companion(config, history.recording.pairs(config.trained), FitCache(trainer.shared_models()))
+        fitted = FitCache(trainer.shared_models())
+        companions = Companions.of(config, history.recording.pairs(config.trained), fitted)
         acting = require_learner(learner).stand_in or learner
-        companion.train(others=[acting])
+        companions.train([acting])
         self._scheduler = scheduler = TrainingScheduler(
-            history.change_log, companion, history.recording.whole.extent, recorder, trainer, acting
+            history.change_log, companions, history.recording.whole.extent, recorder, trainer, acting
         )
         scheduler.switch_to(learner)
         agents, first = AgentRegistry(recorded, resumed.episodes), resumed.last_host.next_decision
@@ -165,6 +166,7 @@ class Host:
             report,
         )
         self._router.on_control, recorder.after_attempt = self._serve_control, self._after_attempt
+        self._router.character = endpoint.character
         self._source: Follower | Connector | None = None
         if endpoint.follow:
             place = resumed.place_in(endpoint.follow.absolute())

@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Literal
 
+from mimica.companion.characters import Companions
 from mimica.companion.companion import Companion
 from mimica.companion.config import CompanionConfig
 from mimica.companion.fit_cache import FitCache, SharedModels
@@ -55,9 +56,9 @@ class Trainer:
                 f"The training process cannot be started ({error.strerror}). Close other programs or games."
             ) from None
 
-    async def fit(self, config: CompanionConfig, learners: Sequence[str]) -> Companion:
-        companion: Companion = await self._run(config, None, learners)
-        return companion
+    async def fit(self, config: CompanionConfig, learners: Sequence[str]) -> Companions:
+        companions: Companions = await self._run(config, None, learners)
+        return companions
 
     async def propose(self, config: CompanionConfig, verdict: Verdict) -> Reach:
         reach: Reach = await self._run(config, verdict, ())
@@ -127,18 +128,19 @@ class _TrainingProcess:
         config: CompanionConfig,
         job: Verdict | Literal["screen"] | None,
         learners: Sequence[str],
-    ) -> Companion | Reach | Names:
+    ) -> Companions | Reach | Names:
         self._catch_up(source)
         self._fitted.shared, self._recording = shared, self._recording.without(config.trained.removed)
         if self._recording.count < config.trained.pairs:
             raise MimicError(f"{source.name} lacks some pairs that were stored in it.")
-        companion = Companion(config, self._recording.pairs(config.trained), self._fitted)
+        pairs = self._recording.pairs(config.trained)
         if job == "screen":
             return default_ignores.find(self._recording, config, config.trained)
         if job is not None:
-            return propose_reach(companion, job).reach
-        companion.train(others=learners)
-        return companion
+            return propose_reach(Companion(config, pairs, self._fitted), job).reach
+        companions = Companions.of(config, pairs, self._fitted)
+        companions.train(learners)
+        return companions
 
 
 def _apply_all(events: Iterable[Event], recording: Recording) -> Recording:

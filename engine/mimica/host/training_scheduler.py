@@ -8,6 +8,8 @@ from typing import NamedTuple
 from msgspec.structs import asdict, replace
 
 from mimica.companion import Companion
+from mimica.companion.characters import Companions
+from mimica.data.characters import SHARED
 from mimica.data.column_mapping import Names
 from mimica.data.events import (
     Change,
@@ -56,7 +58,7 @@ class Backlog(NamedTuple):
 
 
 class TrainingScheduler:
-    """Holds the acting companion, retrains it as pairs arrive, and applies changes to it.
+    """Holds each character's acting companion, retrains them as pairs arrive, and applies changes to them.
 
     A step is stored and takes effect in one turn of the loop, so each decision can name its model by a number.
     """
@@ -64,7 +66,7 @@ class TrainingScheduler:
     def __init__(
         self,
         change_log: ChangeLog,
-        companion: Companion,
+        companions: Companions,
         extent: Extent,
         recorder: Recorder,
         trainer: Trainer,
@@ -76,7 +78,7 @@ class TrainingScheduler:
         """The learner that does act: until `learner` is trained, the one before it."""
         self.asked_for: dict[str, None] = {}
         """The learners that games have named."""
-        self.change_log, self.companion = change_log, companion
+        self.change_log, self.companions = change_log, companions
         self.pairs, self.discards = extent.pairs, extent.discards
         """Like all that a host stores, `pairs` counts the rows of removed logs too."""
         self.problem: str | None = None
@@ -90,6 +92,11 @@ class TrainingScheduler:
         """Columns that the designer has ignored or asked for. It is cached, since finding them reads every step."""
 
     @property
+    def companion(self) -> Companion:
+        """That of the shared pairs. It has the mapping and the settings, which are the same for every character."""
+        return self.companions[SHARED]
+
+    @property
     def training(self) -> bool:
         return self._lock.locked()
 
@@ -99,12 +106,12 @@ class TrainingScheduler:
 
     def switch_to(self, learner: str) -> None:
         self.learner = learner
-        self._activate(self.companion)
+        self._activate(self.companions)
 
-    def _activate(self, companion: Companion) -> None:
+    def _activate(self, companions: Companions) -> None:
         """Answer with this companion from now on, and with `learner` if it has that trained."""
-        self.companion = companion
-        if companion.is_trained(self.learner):
+        self.companions = companions
+        if companions.is_trained(self.learner):
             self.acting = self.learner
 
     @property
@@ -112,7 +119,7 @@ class TrainingScheduler:
         return [self.acting, self.learner, *self.asked_for]
 
     def _any_untrained(self) -> bool:
-        return not all(map(self.companion.is_trained, self._learners))
+        return not all(map(self.companions.is_trained, self._learners))
 
     def count_pair(self, teaches: bool) -> None:
         self.pairs += 1
@@ -147,13 +154,13 @@ class TrainingScheduler:
         return is_behind and not self.companion.settings.frozen
 
     def _provisional(self) -> list[Verdict]:
-        return [verdict for verdict in self.companion.config.verdicts_in_effect if verdict.provisional]
+        return [verdict for verdict in self.companions.config.verdicts_in_effect if verdict.provisional]
 
     async def catch_up(self) -> None:
         """Learn every pair so far, unless frozen, and give each verdict from a game its scope."""
         wanted, provisional = Extent(self._teaching_end, self.discards), self._provisional()
         async with self._lock:
-            trained = self.companion.config.trained
+            trained = self.companions.config.trained
             try:
                 if self._should_learn() and (
                     self.as_shown(wanted.pairs) > trained.pairs or wanted.discards > trained.discards
@@ -161,7 +168,7 @@ class TrainingScheduler:
                     await self._learn()
                 await self._fit_untrained()
                 for verdict in provisional:
-                    if verdict in self.companion.config.verdicts_in_effect:
+                    if verdict in self.companions.config.verdicts_in_effect:
                         await self._assign_reach(verdict)
             except MimicError as error:
                 retrying = f"{error} Mimic answers with the last model, and will try again."
@@ -176,8 +183,8 @@ class TrainingScheduler:
     async def _fit_untrained(self) -> None:
         while self._any_untrained():
             await self._recorder.flush()
-            companion = await self._trainer.fit(self.companion.config, self._learners)
-            self._activate(companion.with_config(self.companion.config))
+            companions = await self._trainer.fit(self.companions.config, self._learners)
+            self._activate(companions.with_config(self.companions.config))
 
     def _start_training(self) -> Extent:
         self._recorder.add(TrainingStarted())
@@ -187,11 +194,11 @@ class TrainingScheduler:
     async def _learn(self) -> None:
         began, step = time.monotonic(), ModelUpdated(self._start_training(), tunes=True)
         found = await self._non_inputs(step)
-        companion = await self._prepare(step, found)
+        companions = await self._prepare(step, found)
         self._trained_at = time.monotonic()
         self._took = self._trained_at - began
-        if not self.companion.settings.frozen:
-            self.apply(step, companion, found)
+        if not self.companions.config.settings.frozen:
+            self.apply(step, companions, found)
 
     async def _non_inputs(self, step: Step) -> Names:
         """Find the non-inputs in the pairs that a step will learn, in the training process so that no ask waits."""
@@ -200,19 +207,19 @@ class TrainingScheduler:
         await self._recorder.flush()
         found = await self._trainer.screen(self._log_with(self._numbered(step)).config())
         if new := {name for name, _ in found} - self._chosen:
-            new -= default_ignores.columns_taught_on(self.change_log, self.companion.as_sent)
+            new -= default_ignores.columns_taught_on(self.change_log, self.companion.session_pairs)
             self._chosen |= default_ignores.chosen_columns(self.change_log, new) if new else set()
         return tuple(each for each in found if each[0] in new - self._chosen)
 
     def _ignore_step(self, found: Names) -> DefaultIgnores | None:
         """The step that ignores what was `found`. Call it after each wait: a verdict may have named a column since."""
-        return default_ignores.step_for(found, self.change_log, self.companion.as_sent)
+        return default_ignores.step_for(found, self.change_log, self.companion.session_pairs)
 
     async def _assign_reach(self, verdict: Verdict) -> None:
-        reach = verdict.reach
-        if self.companion.features:
+        reach, own = verdict.reach, self.companions[verdict.character]
+        if own.features:
             await self._recorder.flush()
-            reach = await self._trainer.propose(self.companion.config, verdict)
+            reach = await self._trainer.propose(own.config, verdict)
         step = VerdictScoped(verdict.id, **asdict(reach))
         await self._learn_corrections(step)
         # A retrain may have come in between, and weighed its pair as no correction.
@@ -220,10 +227,10 @@ class TrainingScheduler:
 
     async def _learn_corrections(self, step: Step) -> None:
         """Have the models learn the corrections that will be in force, on a thread, so that no ask waits for that."""
-        config, companion = self._log_with(self._numbered(step)).config(), self.companion
-        if config.model_key == companion.config.model_key and any(verdict.learns for verdict in config.verdicts):
-            for learner in filter(companion.is_trained, set(self._learners)):
-                for each in companion.with_config(config).outputs:
+        config, companions = self._log_with(self._numbered(step)).config(), self.companions
+        if config.model_key == companions.config.model_key and any(verdict.learns for verdict in config.verdicts):
+            for learner in filter(companions.is_trained, set(self._learners)):
+                for each in (output for own in companions.with_config(config) for output in own.outputs):
                     await asyncio.to_thread(each.model, learner)
 
     def _log_with(self, *steps: Step | None) -> ChangeLog:
@@ -232,22 +239,22 @@ class TrainingScheduler:
             change_log = change_log.with_step(step, Extent(self.pairs, self.discards))
         return change_log
 
-    async def _prepare(self, step: Step, found: Names = ()) -> Companion:
+    async def _prepare(self, step: Step, found: Names = ()) -> Companions:
         """A companion with the models that this step calls for, without the non-inputs that were `found`."""
-        companion = self.companion
+        companions = self.companions
         while True:
             config = self._log_with(self._ignore_step(found), self._numbered(step)).config()
-            if config.model_key == companion.config.model_key and companion.is_trained(self.acting):
-                return companion
+            if config.model_key == companions.config.model_key and companions.is_trained(self.acting):
+                return companions
             await self._recorder.flush()
-            companion = await self._trainer.fit(config, self._learners)
+            companions = await self._trainer.fit(config, self._learners)
 
     def _numbered(self, step: Step) -> Step:
         return numbered(step, self.change_log.next_id) if isinstance(step, Change) else step
 
-    def apply(self, step: Step, prepared: Companion | None = None, found: Names = ()) -> None:
+    def apply(self, step: Step, prepared: Companions | None = None, found: Names = ()) -> None:
         """Put a step in force and store it. One that needs training comes with the companion `prepared` for it."""
-        prepared = prepared or self.companion
+        prepared = prepared or self.companions
         step, screened = self._numbered(step), self._ignore_step(found)
         if screened and isinstance(step, Retrain):
             screened = replace(screened, change=step.id)
@@ -267,7 +274,7 @@ class TrainingScheduler:
         await self._learn_corrections(request)
         self._require_possible(request)
         model_key = self._log_with(self._numbered(request)).config().model_key
-        if not isinstance(request, Retrain) and model_key == self.companion.config.model_key:
+        if not isinstance(request, Retrain) and model_key == self.companions.config.model_key:
             self.apply(request)
         else:
             async with self._lock:
@@ -275,9 +282,9 @@ class TrainingScheduler:
                 if isinstance(request, Retrain):
                     request = Retrain(0, self._start_training(), self.change_log.next_id - 1, tunes=True)
                     found = await self._non_inputs(request)
-                companion = await self._prepare(request, found)
+                companions = await self._prepare(request, found)
                 self._require_possible(request)
-                self.apply(request, companion, found)
+                self.apply(request, companions, found)
         change = request.change if isinstance(request, Undo | Redo) else self.change_log.next_id - 1
         try:
             await self._recorder.flush()
@@ -291,6 +298,6 @@ class TrainingScheduler:
         if (
             (isinstance(request, Undo) and request.change not in self.change_log.undoable)
             or (isinstance(request, Redo) and request.change not in self.change_log.redoable)
-            or self.companion.config.lacks_target_of(request)
+            or self.companions.config.lacks_target_of(request)
         ):
             raise MimicError("The session was changed meanwhile. Look over the verdicts, then try again.")

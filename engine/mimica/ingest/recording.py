@@ -43,6 +43,8 @@ class Recording:
         self.outline = PairTable.empty()
         """The features that have had a value, with no rows. Joining all the pairs for each new log would be slow."""
         self.actions: set[str] = set()
+        self.has_characters = False
+        """Whether any pair came with one."""
         self.game: str | None = None
         """The name in the latest hello that had one."""
         self._shapes: list[tuple[int, ActionShape]] = [(-1, NO_SHAPE)]
@@ -101,6 +103,7 @@ class Recording:
         if isinstance(event, Pair):
             self.run.append(event)
             self.actions.add(event.action)
+            self.has_characters |= event.character is not None
             self._last_rows[event.agent] = self.count
             self.count += 1
             if len(self.run) == codec.CHUNK_PAIRS:
@@ -110,6 +113,7 @@ class Recording:
             self._events += [event] * isinstance(event, Layout)
             if isinstance(event, PairTable):
                 self._add(event, self.count)
+                self.has_characters |= event.character is not None
                 self._last_rows |= _last_rows(event.agent, self.count)
                 self.count += len(event)
             elif isinstance(event, FeaturesDeclared):

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from mimica.data.action_shape import ActionShape
+from mimica.data.characters import MAX_CHARACTERS, character_counts
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.entity_ids import Flattened, KeyedById
 from mimica.data.events import FeaturesDeclared, Layout
@@ -56,6 +57,9 @@ class Validator:
         """The actions so far, as they count towards the limit."""
         self._declared, self._game = recording.declared(), recording.game
         self._declared_actions: dict[str, None] = {}
+        self._characters = dict.fromkeys(character_counts(recorded, mapping))
+        """Those that pairs or verdicts have named."""
+        self._unknown_characters: set[str] = set()
         self._only_asked: set[str] = set()
         self._warned_actions: set[str] = set()
         self._allowed: set[str] = set()
@@ -168,6 +172,28 @@ class Validator:
         names = set(map(mapping.column_of, self._query(first, self.lists, warn)))
         if names and self.features and names.isdisjoint(self.features):
             warn("another game", ANOTHER_GAME)
+
+    def has_feature(self, name: str) -> bool:
+        return name in self._named
+
+    def add_character(self, name: str, warn: Warn) -> None:
+        if name and name not in self._characters:
+            if len(self._characters) >= MAX_CHARACTERS:
+                raise Refusal(
+                    "limit",
+                    f"the session would have more than {MAX_CHARACTERS} characters, which is the limit; "
+                    "a character is a kind of companion, and each single one is an “agent”",
+                )
+            self.warn_if_unknown(name, warn)
+            self._characters[name] = None
+
+    def warn_if_unknown(self, character: str, warn: Warn) -> None:
+        """Warn of a character that has no pairs, if its name is nearly that of one that has."""
+        known, warned = self._characters, self._unknown_characters
+        if character and character not in known and character not in warned and len(warned) < MAX_WARNED:
+            warned.add(character)
+            if (advice := suggest(character, known)).endswith("?"):
+                warn(f"character {character}", f"no earlier pair has a character “{character}”. {advice}")
 
     def add_actions(self, actions: Iterable[str | None]) -> None:
         if new := {self._counted(action) for action in actions if action is not None} - self._actions:

@@ -269,7 +269,10 @@ class NeighbourEvidence(Evidence):
 
     def table(self, label: Label, pairs: PairTable) -> TextTable:
         found = zip(self.rows, self.actions, self.distances.tolist(), strict=True)
-        rows = [(str(row), moment(pairs, row), label(action), rounded(distance)) for row, action, distance in found]
+        rows = [
+            (str(pairs.number(row)), moment(pairs, row), label(action), rounded(distance))
+            for row, action, distance in found
+        ]
         return TextTable(("Row", "When", "Action", "Distance"), rows)
 
     def as_json(self) -> dict[str, Any]:

@@ -35,7 +35,7 @@ def bookmark_of(
     """Make a bookmark. `point` is the version to show, or None for as it acted. `before` is for a comparison."""
     record = timeline.decided(row)
     recorded = {timeline.mapping.column_of(name): value for name, value in (edits or {}).items()}
-    where = timeline.pair_number(row), record.number if record else None
+    where = timeline.session_row(row), record.number if record else None
     return Bookmark(secrets.token_hex(6), tidy_caption(caption), *where, recorded, point, before, part=part)
 
 

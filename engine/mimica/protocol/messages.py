@@ -29,6 +29,9 @@ class PairMessage(Struct, frozen=True):
     agent: str | None
     context: str | None
     marks: int
+    character: str = ""
+    character_column: str | None = None
+    """For a table's row: the column that names its character, unless the session has that as a feature."""
 
 
 class AskMessage(Struct, frozen=True):
@@ -38,6 +41,7 @@ class AskMessage(Struct, frozen=True):
     t: float | None
     allowed: tuple[Action, ...] | None
     learner: str | None
+    character: str = ""
 
 
 class DidMessage(Struct, frozen=True):
@@ -51,6 +55,7 @@ class VerdictMessage(Struct, frozen=True):
     state: dict[str, Any] | None
     action: Action | None
     instead: Action | None
+    character: str = ""
 
 
 class EpisodeMessage(Struct, frozen=True):

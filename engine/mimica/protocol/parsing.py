@@ -205,12 +205,14 @@ def _pair(fields: Fields) -> PairMessage:
     marks = 0 if FLAGS.keys().isdisjoint(fields) else sum(m.value for n, m in FLAGS.items() if is_true(fields.get(n)))
     marks |= Mark.COMPANION.value if role == "companion" else 0
     agent, context = _name(fields, "agent"), _name(fields, "context")
-    return PairMessage(_state(fields), _action(fields), _number(fields, "t"), agent, context, marks)
+    whose = _name(fields, "character") or "", _name(fields, "character_column")
+    return PairMessage(_state(fields), _action(fields), _number(fields, "t"), agent, context, marks, *whose)
 
 
 def _ask(fields: Fields) -> AskMessage:
     agent, learner = _name(fields, "agent"), _name(fields, "learner")
-    return AskMessage(_id(fields), _state(fields), agent, _number(fields, "t"), _actions(fields, "allowed"), learner)
+    asked = _id(fields), _state(fields), agent, _number(fields, "t"), _actions(fields, "allowed")
+    return AskMessage(*asked, learner, _name(fields, "character") or "")
 
 
 def _did(fields: Fields) -> DidMessage:
@@ -228,7 +230,7 @@ def _verdict(fields: Fields) -> VerdictMessage:
         raise _bad("it needs a “decision”, or else a “state” and an “action”")
     if instead is not None and kind == "approve":
         raise _bad("“instead” goes with reject; to approve an action, leave it out")
-    return VerdictMessage(kind, decision, state, action, instead)
+    return VerdictMessage(kind, decision, state, action, instead, _name(fields, "character") or "")
 
 
 def _episode(fields: Fields) -> EpisodeMessage:

@@ -49,6 +49,7 @@ def table_of_arrow(arrow: Any, lines: Ints, name: str, progress: Progress) -> Ta
     table.pairs = PairTable.of(typed, no_action(len(lines)))
     if fields:
         table.pairs, table.has_own_action = _with_fields(table.pairs, fields, flattener), True
+        table.names_features = True
         if pa.types.is_nested(fields["action"].type):
             action, shape = action_from_values("action", fields["action"].to_pylist())
             table.pairs = replace(table.pairs, action=action, shape=shape)
@@ -97,6 +98,7 @@ def _with_fields(pairs: PairTable, fields: dict[str, Any], flattener: Flattener)
         return Column.of_texts(key, list(map(action_text, cells))) if parts else Column.empty(feature, len(pairs))
 
     pairs = replace(pairs, action=texts("action"), agent=texts("agent"), context=texts("context"))
+    pairs = pairs.with_character(texts("character"))
     if "t" in fields and len(times := list(flattener.columns("t", fields["t"]))) == 1:
         pairs.t[:] = times[0].coerced(Feature("t", Kind.NUMBER)).data
     flags = [(key, "true", mark) for key, mark in FLAGS.items()] + [("role", "companion", Mark.COMPANION)]

@@ -109,6 +109,7 @@ class TableBuilder:
         by_name = {heading.name: (heading, cells) for heading, cells in headed if heading.is_feature}
         table = Table(PairTable.empty(), np.array(self.lines, int), skipped=self.skipped, warnings=self.warnings)
         table.written = lambda c: self._written(*by_name[c.name]) if c.name in by_name else c.coded()
+        table.names_features = any(each.tag and each.name.casefold() == "character" for each, _ in by_name.values())
         sample = zip(first_cells, itertools.cycle(self._headings))
         mark, columns = decimal_mark(cell for cell, heading in sample if not heading.holds_text), []
         for place, (heading, cells) in enumerate(headed):

@@ -11,6 +11,7 @@ from mimica.data.action_ranges import MAX_RANGES, cuts_for
 from mimica.data.action_shape import PartKind, PartKinds
 from mimica.data.actions import Action
 from mimica.data.apply_mapping import apply_mapping, as_kind, as_seconds, every_column, recorded_action
+from mimica.data.characters import MAX_CHARACTERS
 from mimica.data.column_mapping import ColumnMapping, Cuts, Names
 from mimica.data.column_names import find_columns
 from mimica.data.derived import derived_named, find_sum, parse_derived_name, require_title, title_in
@@ -42,6 +43,7 @@ class ColumnChoices(msgspec.Struct, frozen=True, omit_defaults=True):
     ranges: int | None = None
     sample: int | None = None
     merge_actions: Names = ()
+    character_column: str | None = None
     table: str | None = None
     """Which table or sheet to read, of a file that has several."""
 
@@ -131,6 +133,7 @@ def chosen_mapping(
         time=one(choices.time, new.time),
         agent=one(choices.agent, new.agent),
         episode=one(choices.episode, new.episode),
+        character=one(choices.character_column, new.character),
         kinds=tuple(
             (name, kind)
             for name, kind in kinds.items()
@@ -245,6 +248,15 @@ def _validate(mapping: ColumnMapping, columns: Mapping[str, Column]) -> None:
         )
     if mapping.agent and mapping.agent in columns and (columns[mapping.agent].coded().data == MISSING).all():
         raise MimicError(f"“{mapping.agent}” has no values, so it cannot say who acted.")
+    if (
+        mapping.character
+        and mapping.character in columns
+        and not 0 < (n := len(columns[mapping.character].coded().seen)) <= MAX_CHARACTERS
+    ):
+        raise MimicError(
+            f"“{mapping.character}” has {n:,} different values, so it cannot name the characters. That takes 1 to "
+            f"{MAX_CHARACTERS}, one for each kind of companion."
+        )
 
 
 def _action_names(choices: ColumnChoices, mapping: ColumnMapping, action: Column) -> Names:

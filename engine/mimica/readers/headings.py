@@ -13,7 +13,7 @@ from mimica.data.schema import Kind
 
 OWN = "mimic:"
 """Begins the name of a column that is no feature."""
-FIELDS = ("t", "agent", "context", "role", *FLAGS)
+FIELDS = ("t", "agent", "context", "character", "role", *FLAGS)
 ACTION, FIELD = "action", "field"
 KEYS, WORD = "keys", "word"
 PARTS = (*PartKind, KEYS)

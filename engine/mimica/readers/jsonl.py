@@ -42,7 +42,7 @@ LEFT_OUT = "Left out, since they hold no pair"
 DECLARATION = "mimic"
 """The field of an export's first pair that says what could not be guessed. Every line is then still a pair."""
 WITHOUT_PAIRS = ("ask", "did", "sync")
-FIELDS = ("action", "t", "agent", "context", *FLAGS, "role")
+FIELDS = ("action", "t", "agent", "context", "character", *FLAGS, "role")
 """What a pair holds beside its state."""
 _Pair = tuple[int, Cells, Cells]
 """Its line, its state's values and its fields."""
@@ -337,6 +337,7 @@ class _Reader:
         has_action = self.has_states or bool(pairs.actions)
         table = Table(pairs, lines, has_own_action=has_action, skipped=self.skipped, column_warnings=warnings)
         table.scenes, table.outcomes, table.action_is_final = self.scenes, outcomes, self.names_are_final
+        table.names_features = self.has_states
         if self.others:
             kinds = listing([count(n, f"“{kind}” line") for kind, n in self.others.items()])
             table.warnings.append(f"{LEFT_OUT}: {kinds}.")
@@ -347,7 +348,7 @@ class _Reader:
         if not self.has_states:
             return pairs
         agent, context = (_texts(name, fields[name]) for name in ("agent", "context"))
-        pairs = replace(pairs, agent=agent, context=context)
+        pairs = replace(pairs, agent=agent, context=context).with_character(_texts("character", fields["character"]))
         for start in range(0, len(lines), BLOCK):
             times = fields["t"][start : start + BLOCK]
             if times.count(None) < len(times):

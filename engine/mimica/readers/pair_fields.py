@@ -19,8 +19,11 @@ def set_field(table: Table, column: Column) -> None:
         table.pairs = replace(table.pairs, t=np.array(column.data))
     elif column.name == "agent":
         table.pairs = replace(table.pairs, agent=column)
+        table.pairs = table.pairs.with_character(table.pairs.character) if table.pairs.character else table.pairs
     elif column.name == "context":
         table.pairs = replace(table.pairs, context=column)
+    elif column.name == "character":
+        table.pairs = table.pairs.with_character(column)
     else:
         mark, words = (Mark.COMPANION, _ROLES) if column.name == "role" else (FLAGS[column.name], _TRUTHS)
         said = [words.get(value.lower()) for value in column.feature.values]

@@ -12,6 +12,7 @@ from mimica.data.action_kinds import OFTEN_BLANK, require_few_actions
 from mimica.data.action_ranges import MAX_DISCRETE_FRACTIONS, bin_into_ranges, cuts_among, cuts_for, ranges_note
 from mimica.data.action_shape import NO_SHAPE, ActionShape, PartKind, is_word
 from mimica.data.actions import NO_KEY, ActionSchema, max_part_count
+from mimica.data.characters import MAX_CHARACTERS
 from mimica.data.column_mapping import ColumnMapping, Cuts
 from mimica.data.column_names import find_columns, folded
 from mimica.data.events import SkippedLine
@@ -51,6 +52,8 @@ class Log:
     is_sample: bool = False
     outcomes: Sequence[tuple[int, Outcome]] = ()
     """Each result in play with its line number. A sample has none, since its episodes are not whole."""
+    character_column: str | None = None
+    """The column that by its name says whose each pair is."""
 
 
 @dataclass(eq=False)
@@ -77,6 +80,8 @@ class Table:
     """If it is a sample, the row where each unbroken run of rows begins."""
     name: str = ""
     data: bytes = b""
+    names_features: bool = False
+    """The file says which columns are the state, so one called "character" is a feature like any other."""
 
     @cached_property
     def sha256(self) -> str:
@@ -159,7 +164,15 @@ class Table:
             cuts,
             bool(len(self.sampled_runs)),
             [(line, each.with_rows(lambda row: row - int(unacted.searchsorted(row)))) for line, each in outcomes],
+            self.character_column([*chosen, *ignored]),
         )
+
+    def character_column(self, taken: Sequence[str] = ()) -> str | None:
+        """The column called "character", unless it is `taken` for something else or has too many values."""
+        named = (c for c in self.pairs.columns if folded(c.name) == "character" and c.name not in taken)
+        if self.names_features or self.pairs.character or (column := next(named, None)) is None:
+            return None
+        return column.name if 0 < len(column.coded().seen) <= MAX_CHARACTERS else None
 
     def _shape(self, action: Column, chosen: Sequence[str], has_axes: bool) -> ActionShape:
         """The shape of its own actions, or of the columns that make them. Without `has_axes`, each part is a choice."""

@@ -18,12 +18,10 @@ from mimica.data.events import (
     Mute,
     Redo,
     Retrain,
-    Rule,
     SettingsChange,
     SourceChange,
     Step,
     Undo,
-    Verdict,
     parts_of,
 )
 from mimica.data.lists import numbered_names
@@ -50,8 +48,8 @@ class ChangeLog:
         """As `Recording.lists`. Teaching follows a list's new names from the first training that has them."""
         self._changes_with_ignores: set[int] = set()
         """The changes that take their `DefaultIgnores` steps with them when they are undone."""
-        self._config_cache: dict[str, tuple[int, int, CompanionConfig]] = {}
-        """By character: a number of steps, the last change in force among them, and what they come to."""
+        self._config_cache: tuple[int, int, CompanionConfig] | None = None
+        """A number of steps, the last change in force among them, and what they come to."""
 
     def copy(self) -> "ChangeLog":
         other = ChangeLog()
@@ -81,7 +79,7 @@ class ChangeLog:
     def without(self, removed: Removed) -> "ChangeLog":
         """The same steps, with other logs and live runs removed."""
         other = self.copy()
-        other.removed, other._config_cache = removed, {}
+        other.removed, other._config_cache = removed, None
         return other
 
     def at(self, version: int) -> "ChangeLog":
@@ -104,7 +102,7 @@ class ChangeLog:
             # Undo does not unlearn these pairs, and the columns must not be learned from with them.
             self._changes_with_ignores.difference_update(self.undoable)
         if isinstance(step, Undo | Redo) or (isinstance(step, Change) and step.id in self._changes_with_ignores):
-            self._config_cache = {}
+            self._config_cache = None
         if isinstance(step, Undo):
             _move(step.change, self.undoable, self.redoable)
         elif isinstance(step, Redo):
@@ -118,7 +116,7 @@ class ChangeLog:
             self.undoable.append(step.id)
             self.redoable.clear()
         if isinstance(self.changes.get(step.change) if isinstance(step, Undo | Redo) else step, SourceChange):
-            self.removed, self._config_cache = self._find_removed(), {}
+            self.removed, self._config_cache = self._find_removed(), None
 
     def _find_removed(self) -> Removed:
         changes = [each for each in map(self.changes.get, sorted(self.undoable)) if isinstance(each, SourceChange)]
@@ -136,12 +134,12 @@ class ChangeLog:
             if not (is_undone or (isinstance(step, DefaultIgnores) and step.change in lapsed)):
                 yield from ((part, extent) for part in parts_of(step))
 
-    def config(self, character: str = "") -> CompanionConfig:
-        """What is in force for one character's companion, or with none, for the session's usual one.
+    def config(self) -> CompanionConfig:
+        """What is in force, for all the characters together. `for_character` gives one's share.
 
         It is built on from the last one that was asked for, unless something was undone or redone since.
         """
-        done, latest, config = self._config_cache.get(character) or (
+        done, latest, config = self._config_cache or (
             0,
             0,
             CompanionConfig(trained=self.removed.shown(Extent())),
@@ -151,8 +149,6 @@ class ChangeLog:
                 latest = step.id
             before, step, extent = config.trained.pairs, self.removed.shown(step), self.removed.shown(extent)
             match step:
-                case Verdict() | Rule() | Mute() | SettingsChange() if step.character not in ("", character):
-                    pass
                 case Mute() if not (step.spans or step.players):
                     pass
                 case SourceChange():
@@ -187,7 +183,7 @@ class ChangeLog:
             for name, row in self.lists.items():
                 if before <= as_shown(row, self.removed.rows) < config.trained.pairs:
                     config = config.with_recorded_names(numbered_names(name))
-        self._config_cache[character] = self.version, latest, config
+        self._config_cache = self.version, latest, config
         return config
 
 

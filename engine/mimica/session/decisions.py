@@ -1,5 +1,6 @@
 """The answers that games were given. They are held compressed, since 200 companions make millions."""
 
+import array
 import bisect
 import copy
 import functools
@@ -26,6 +27,10 @@ class Decisions:
         self._blocks: list[bytes] = []
         self._first_numbers: list[int] = []
         self._latest: list[DecisionRecord] = []
+        self.pairs_before = array.array("i")
+        """Each one's `at`."""
+        self.latest_by_character: dict[str, int] = {}
+        """The number of each one's latest decision."""
 
     def copy(self) -> "Decisions":
         other = Decisions()
@@ -44,6 +49,8 @@ class Decisions:
         if not self._latest:
             self._first_numbers.append(decided.number)
         self._latest.append(decided)
+        self.pairs_before.append(decided.at)
+        self.latest_by_character[decided.character] = decided.number
         if len(self._latest) == BLOCK:
             self._blocks.append(zlib.compress(msgspec.msgpack.encode(self._latest), level=1))
             self._latest = []

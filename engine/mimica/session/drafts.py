@@ -7,11 +7,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from mimica.companion.companion import Companion
+from mimica.companion.config import CompanionConfig
 from mimica.companion.verdicts import draft_edit, draft_verdict, propose_reach
 from mimica.data.action_layout import ActionLayout
 from mimica.data.column_names import find_columns
 from mimica.data.derived import require_derived
-from mimica.data.events import DRAFT, Directive, Mute, Rule, RuleKind, Verdict
+from mimica.data.events import DRAFT, Directive, Mute, Rule, RuleKind, Teaching, Verdict
 from mimica.data.labels import recorded_by_name
 from mimica.data.pair_table import Mark
 from mimica.data.values import action_text
@@ -26,6 +27,18 @@ from mimica.util.errors import MimicError, Progress, suggest
 Logs = Sequence[LogSpan]
 LONGEST_NOTE = 500
 _Directive = TypeVar("_Directive", bound=Directive)
+_Draft = TypeVar("_Draft", bound=Teaching)
+
+
+def for_character(draft: _Draft, character: str | None, whole: CompanionConfig) -> _Draft:
+    """A draft as it is stored, where it was made on one character's companion. An edit stays whose it was."""
+    fields: dict[str, Any] = {}
+    if character and isinstance(draft, Verdict | Rule) and not (draft.character or draft.replaces):
+        fields["character"] = character
+    if isinstance(draft, Rule) and draft.place is not None and whole.characters:
+        later = whole.for_character(character).recorded_rules[draft.place :]
+        fields["place"] = whole.recorded_rules.index(later[0]) if later else len(whole.recorded_rules)
+    return replace(draft, **fields) if fields else draft
 
 
 def actions_by_given_name(companion: Companion) -> dict[str, str]:
@@ -183,7 +196,8 @@ def mute_stretches(companion: Companion, rows: Sequence[int]) -> Mute:
     title = count(len(starts), "stretch", "stretches")
     if len(starts) == 1:
         title = f"{companion.label(pairs.action_at(starts[0]))} at {moment(pairs, int(starts[0]))}"
-    return Mute(DRAFT, title, spans_of(np.flatnonzero(np.isin(pairs.stretch_start, starts))))
+    muted = companion.rows.all_in_session(np.flatnonzero(np.isin(pairs.stretch_start, starts)))
+    return Mute(DRAFT, title, spans_of(muted))
 
 
 def mute_log(logs: Logs, name: str) -> Mute:

@@ -1,6 +1,7 @@
 """The state of a session, derived from its events."""
 
 import copy
+import dataclasses
 import itertools
 from collections import Counter
 from collections.abc import Iterable
@@ -9,6 +10,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mimica.data.bookmarks import Bookmark
+from mimica.data.characters import SHARED, character_counts
+from mimica.data.column_mapping import ColumnMapping
 from mimica.data.events import Event, LogImported, RunStarted, SourceChange, Step
 from mimica.data.pair_table import Pair, PairTable
 from mimica.data.play_events import (
@@ -73,6 +76,19 @@ class History:
     @property
     def pair_count(self) -> int:
         return self.recording.count
+
+    def characters(self, mapping: ColumnMapping | None = None) -> dict[str, int]:
+        """Each character that has pairs, teaching or decisions, with how many pairs are its own.
+
+        `SHARED` comes last, if there are characters and some pairs or decisions name none.
+        """
+        config = self.change_log.config()
+        config = dataclasses.replace(config, mapping=mapping) if mapping and mapping != config.mapping else config
+        has_any = self.recording.has_characters or config.mapping.character
+        counts = character_counts(self.recording.pairs(), config.mapping) if has_any else {}
+        decided, shared = self.decisions.latest_by_character, self.pair_count - sum(counts.values())
+        named = {name: counts.get(name, 0) for name in (*counts, *config.characters, *decided) if name}
+        return named | {SHARED: shared} if named and (shared or SHARED in decided) else named
 
     @property
     def refused_count(self) -> int:

@@ -15,6 +15,7 @@ from typing import BinaryIO
 import msgspec
 
 from mimica.data.play_events import Entity, Scene
+from mimica.data.schema import Ints
 
 IN_MEMORY = 16 * 2**20
 OUTLIER_FACTOR = 100
@@ -73,6 +74,7 @@ class Scenes:
         self._moments: list[int] = []
         self._times: list[float] = []
         self._imports: list[tuple[int, int, int]] = []
+        self._own: Ints | None = None
 
     def copy(self) -> "Scenes":
         other = copy.copy(self)
@@ -81,11 +83,20 @@ class Scenes:
         other._imports = list(self._imports)
         return other
 
+    def among(self, moments: Ints) -> "Scenes":
+        """The same scenes, for a timeline that has only these moments."""
+        other = copy.copy(self)
+        other._own = moments
+        return other
+
     def __len__(self) -> int:
         return len(self._entries)
 
     def __getitem__(self, place: int) -> Scene:
-        return self.with_image(self._load(self._entries[place]))
+        scene = self.with_image(self._load(self._entries[place]))
+        if self._own is None:
+            return scene
+        return msgspec.structs.replace(scene, at=int(self._own.searchsorted(scene.at + scene.asked)), asked=0)
 
     def __iter__(self) -> Iterator[Scene]:
         return map(self.__getitem__, range(len(self)))
@@ -120,6 +131,7 @@ class Scenes:
 
     def place_for(self, moment: int, t: float) -> int | None:
         """The scene for a pair or a decision, counted together. A frame's scene may come before or after."""
+        moment = moment if self._own is None else int(self._own[moment])
         after = bisect.bisect_right(self._moments, moment)
         before = max(after - 1, 0)
         is_same_frame = after < len(self) and self._times[before] < self._times[after] <= t

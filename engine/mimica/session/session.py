@@ -1,22 +1,24 @@
 """A session: pairs and the changes made to them, in memory or in a file."""
 
+import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import msgspec
 
-from mimica.analysis.checks import CheckResult, check
+from mimica.analysis.checks import CheckResult, check, combined
 from mimica.analysis.timeline import Timeline, TimelineBuilder
 from mimica.companion.answer import Answer
-from mimica.companion.companion import Companion
+from mimica.companion.companion import Companion, Recorded
 from mimica.companion.config import CompanionConfig
 from mimica.companion.fit_cache import FitCache, SharedModels
 from mimica.data.action_shape import ActionShape
 from mimica.data.bookmarks import Bookmark
+from mimica.data.characters import SHARED
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.events import (
     DRAFT,
@@ -63,32 +65,58 @@ class Session(Store):
 
     Each change is stored before it takes effect, by the host if one serves the file. Where a method takes
     `progress`, passing one trains every learner first, so that cancelling leaves the session as it was.
+    Where one takes `character`, that stands in for the session's own `character` during the call.
     """
+
+    character: str | None = SHARED
+    """Whom it asks and teaches. With None it has every character's pairs at once, to list or export them."""
 
     def __init__(self) -> None:
         super().__init__()
         self.in_use: tuple[str, ...] = ()
         """The learners that `progress` trains, besides those that always are."""
         self._fitted = FitCache()
-        self._latest: tuple[History, Companion] | None = None
+        self._latest: tuple[History, dict[str | None, Companion]] | None = None
         self._added_pairs = AddedPairs()
         self._turns = itertools.count()
         """Numbers its agents' decisions, so that no two share a random draw."""
-        self._character_fits: dict[str, FitCache] = {}
 
     def _forget_models(self) -> None:
-        self._fitted, self._character_fits = FitCache(), {}
+        self._fitted = FitCache()
 
     @property
     def companion(self) -> Companion:
         if self._latest is None or self._latest[0] is not self.history:
-            self._latest = self.history, self._companion_of(self.history, self.history.change_log.config())
-        return self._latest[1]
+            self._latest = self.history, {}
+        if self.character not in (known := self._latest[1]):
+            known[self.character] = self._companion_of(self.history, self.history.change_log.config())
+        return known[self.character]
 
-    def companion_for(self, character: str) -> Companion:
-        """One character's companion: it has the changes that name that character, and those that name none."""
-        fits = self._character_fits.setdefault(character, FitCache())
-        return self._companion_of(self.history, self.history.change_log.config(character), fits)
+    def companion_for(self, character: str | None) -> Companion:
+        """One character's companion: it has the pairs and teaching that name that character, or none."""
+        with self._as(character):
+            return self.companion
+
+    @property
+    def characters(self) -> list[str]:
+        """The characters that have pairs, teaching or decisions."""
+        return list(filter(None, self.history.characters()))
+
+    def _as(self, given: str | None) -> contextlib.AbstractContextManager[None]:
+        return self._set_to(self.character if given is None else given)
+
+    @contextlib.contextmanager
+    def _set_to(self, character: str | None) -> Iterator[None]:
+        before, self.character = self.character, character
+        try:
+            yield
+        finally:
+            self.character = before
+
+    def detached(self) -> Self:
+        copy = super().detached()
+        copy.character = self.character
+        return copy
 
     @property
     def settings(self) -> Settings:
@@ -107,7 +135,9 @@ class Session(Store):
         return self.history.change_log.config().mutes
 
     def summary(self) -> Summary:
-        return Summary.of(self.companion, self.history)
+        """Of the session's `character`, or with none, of all the pairs."""
+        is_whole = self.characters and not self.character
+        return Summary.of(self.of_every_character() if is_whole else self.companion, self.history)
 
     def view(self, choices: ColumnChoices | None = None, **settings: Any) -> Companion:
         """The companion trained on every pair unless it is frozen, read or set otherwise if asked. Stores nothing."""
@@ -119,7 +149,8 @@ class Session(Store):
         if settings:
             changes = drafts.settings(self._companion_of(self.history, wanted), settings)
             wanted = wanted.with_change(SettingsChange(DRAFT, changes))
-        return self.companion if wanted == config else self._companion_of(self.history, wanted)
+        is_same = wanted.for_character(self.character) == config
+        return self.companion if is_same else self._companion_of(self.history, wanted)
 
     def acting(self) -> Companion:
         """The companion that a game would be answered by."""
@@ -139,7 +170,7 @@ class Session(Store):
         """
         change_log = self.history.change_log
         then = change_log.at(model) if as_acted else change_log.at(model).without(change_log.removed)
-        return self.named_like(then.config(), change_log.config().mapping)
+        return self.named_like(then.config().for_character(self.character), change_log.config().mapping)
 
     def named_like(self, then: CompanionConfig, now: ColumnMapping) -> CompanionConfig:
         labels = replace(self.companion.label, names=then.mapping.action_names)
@@ -156,7 +187,8 @@ class Session(Store):
     def explain_decision(self, number: int) -> Answer:
         """A live decision, worked out again by the model that made it."""
         decided = self.decided(number)
-        return self.companion_at(decided.model).decide_whole_again(decided)
+        with self._as(decided.character):
+            return self.companion_at(decided.model).decide_whole_again(decided)
 
     def add_pair(
         self,
@@ -166,14 +198,16 @@ class Session(Store):
         t: float | None = None,
         agent: str | None = None,
         context: str | None = None,
+        character: str | None = None,
     ) -> None:
         """Record what the player did. It is learned at the next `train`."""
         self._backend().for_pairs()
         shape, text = self._read_action(action)
         named = self._recorded_action(text)
-        recording, who = self.history.recording, action_text(agent)
+        whose = action_text(self.character if character is None else character)
+        recording, who = self.history.recording, action_text(agent) or whose
         marks = Mark.STARTS_EPISODE.value * recording.is_between_episodes(who)
-        pair = Pair({}, named, seconds(t), who, action_text(context), marks, as_sent=True)
+        pair = Pair({}, named, seconds(t), who, action_text(context), marks, as_sent=True, character=whose)
         shapes = [shape] if shape != recording.shape and shape.fields else []
         events = [
             *default_ignores.initial_steps(self.history),
@@ -186,7 +220,8 @@ class Session(Store):
 
     def end_episode(self, agent: str | None = None) -> None:
         """End the episode of the pairs that `add_pair` recorded for this agent. Its next pair starts another."""
-        self._backend().for_pairs().commit([Episode(action_text(agent), self.history.pair_count)])
+        who = action_text(agent) or action_text(self.character)
+        self._backend().for_pairs().commit([Episode(who, self.history.pair_count)])
 
     def _recorded_action(self, action: object) -> str:
         """An action as the session records it, whether it is given as a value, by its parts or by its new name."""
@@ -219,14 +254,19 @@ class Session(Store):
             backend.commit([shape])
         return text
 
-    def import_log(self, path: AnyPath, *others: AnyPath, **choices: Any) -> list[str]:
+    def import_log(self, path: AnyPath, *others: AnyPath, character: str = SHARED, **choices: Any) -> list[str]:
         """Add what is new in some logs or folders of them, and train. Returns notes on what was not new."""
         chosen = ColumnChoices.of(**choices)
-        return self.add_tables(read_tables([*map(Path, (path, *others))], chosen), chosen)
+        return self.add_tables(read_tables([*map(Path, (path, *others))], chosen), chosen, character)
 
-    def add_tables(self, tables: Tables, choices: ColumnChoices) -> list[str]:
-        """Import logs that have been read, storing all of them or none. Returns notes on what was not new."""
+    def add_tables(self, tables: Tables, choices: ColumnChoices, character: str = SHARED) -> list[str]:
+        """Import logs that have been read, storing all of them or none. Returns notes on what was not new.
+
+        Their pairs that name no character are given `character`.
+        """
         backend = self._backend().for_pairs()
+        for table in tables.read if character else ():
+            table.pairs = table.pairs.as_character(character)
         use = tuple(tables.largest.find([name])[0] if name.isdecimal() else name for name in choices.use)
         events, notes = imports_of(tables, msgspec.structs.replace(choices, use=use), self.history)
         if events:
@@ -256,15 +296,21 @@ class Session(Store):
         """Learn from every pair. Reinforcement pairs may now move bins, scales and splits."""
         self._backend(progress).change([Retrain(DRAFT, tunes=True)])
 
-    def explain(self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> Answer:
-        return self.companion.decide_whole(self.companion.parse_state(state), learner)
+    def explain(
+        self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER, *, character: str | None = None
+    ) -> Answer:
+        companion = self.companion_for(character)
+        return companion.decide_whole(companion.parse_state(state), learner)
 
-    def classify(self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER) -> str | None:
-        return self.explain(state, learner).action
+    def classify(
+        self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER, *, character: str | None = None
+    ) -> str | None:
+        return self.explain(state, learner, character=character).action
 
-    def agent(self, learner: str = DEFAULT_LEARNER) -> Agent:
-        """A character for the companion to play, one decision after another."""
-        return Agent(lambda: self.companion, self._recorded_action, learner, self._turns)
+    def agent(self, learner: str = DEFAULT_LEARNER, *, character: str | None = None) -> Agent:
+        """One agent for the companion to play, one decision after another."""
+        companion = functools.partial(self.companion_for, self.character if character is None else character)
+        return Agent(companion, self._recorded_action, learner, self._turns)
 
     def approve(
         self,
@@ -276,11 +322,15 @@ class Session(Store):
         learner: str | None = None,
         decision: int | None = None,
         progress: Progress | None = None,
+        character: str | None = None,
     ) -> Verdict:
         """Make `action` the answer in this state and close by, and add a reinforcement pair."""
         where = {"row": row, "learner": learner, "decision": decision}
-        action = self._with_parts_in_order(action)
-        return self._make(progress, drafts.verdict, "approve", state, action, None, reach, where, progress or silent)
+        with self._as(character):
+            action = self._with_parts_in_order(action)
+            return self._make(
+                progress, drafts.verdict, "approve", state, action, None, reach, where, progress or silent
+            )
 
     def reject(
         self,
@@ -293,15 +343,20 @@ class Session(Store):
         learner: str | None = None,
         decision: int | None = None,
         progress: Progress | None = None,
+        character: str | None = None,
     ) -> Verdict:
         """Bar `action` here. `reach` is "proposed", "state", "everywhere", or conditions such as "gold < 50"."""
         where = {"row": row, "learner": learner, "decision": decision}
-        action, instead = map(self._with_parts_in_order, (action, instead))
-        return self._make(progress, drafts.verdict, "reject", state, action, instead, reach, where, progress or silent)
+        with self._as(character):
+            action, instead = map(self._with_parts_in_order, (action, instead))
+            return self._make(
+                progress, drafts.verdict, "reject", state, action, instead, reach, where, progress or silent
+            )
 
-    def add_rule(self, kind: RuleKind, action: object = None, when: str = "") -> Rule:
+    def add_rule(self, kind: RuleKind, action: object = None, when: str = "", *, character: str | None = None) -> Rule:
         """Add a rule. It goes last, so the rules before it win."""
-        return self._make(None, drafts.rule, kind, self._with_parts_in_order(action), when)
+        with self._as(character):
+            return self._make(None, drafts.rule, kind, self._with_parts_in_order(action), when)
 
     def edit_rule(self, rule: int, *, on: bool | None = None, place: int | None = None) -> Rule:
         """Switch a rule on or off, or move it. The result has a new id."""
@@ -309,7 +364,14 @@ class Session(Store):
 
     def edit(self, change: int, *, reach: str | None = None, note: str | None = None) -> Directive:
         """Give a verdict or rule another reach, or a note. A verdict keeps its id, and a rule gets a new one."""
-        return self._make(None, drafts.edited, int(change), reach, note, silent)
+        with self._as(self.character_of(int(change))):
+            return self._make(None, drafts.edited, int(change), reach, note, silent)
+
+    def character_of(self, change: int) -> str:
+        """Whom a verdict, rule or mute that is in force is for."""
+        config = self.history.change_log.config()
+        taught: list[Verdict | Rule | Mute] = [*config.recorded_verdicts, *config.recorded_rules, *config.mutes]
+        return next((config.character_of(each) for each in taught if each.id == change), SHARED)
 
     def mute(self, *, rows: Iterable[int] = (), log: str | None = None, player: str | None = None) -> Mute:
         """Stop learning from the stretches that hold some rows, from an imported log, or from a player."""
@@ -331,11 +393,23 @@ class Session(Store):
 
     def _make(self, progress: Progress | None, draft: Callable[..., _Made], *arguments: object) -> _Made:
         self.claim()
-        return self.apply(draft(self.acting(), *arguments), progress)
+        made = draft(companion := self.to_teach(), *arguments)
+        with self._set_to(companion.config.character):
+            return self.apply(made, progress)
+
+    def to_teach(self) -> Companion:
+        """The companion to draft a change on. A shared change may name any character's features and actions."""
+        return self.of_every_character() if not self.character and self.characters else self.acting()
+
+    def of_every_character(self, choices: ColumnChoices | None = None, **settings: Any) -> Companion:
+        """As `view`, with every character's pairs and teaching together. It is for listing them, and never acts."""
+        with self._set_to(None):
+            return self.view(choices, **settings)
 
     def apply(self, draft: _Made, progress: Progress | None = None) -> _Made:
-        """Make a change just as it was drafted."""
+        """Make a change just as it was drafted. A new verdict or rule is for the session's `character`."""
         backend = self._backend(progress)
+        draft = drafts.for_character(draft, self.character, self.history.change_log.config())
         if self.history.change_log.config().lacks_target_of(draft):
             raise MimicError("No such verdict, rule or mute is in force. It may have been undone, changed or removed.")
         (change,) = backend.change([draft])
@@ -351,9 +425,17 @@ class Session(Store):
         """Add a bookmark, or change, move or remove the one with its key."""
         self._backend().save_bookmark(bookmark)
 
-    def check(self, learner: str = DEFAULT_LEARNER) -> list[CheckResult]:
-        """Whether each verdict still holds, and after them any rule that is broken."""
-        return check(self.acting(), self.timeline(learner), learner)
+    def check(self, learner: str = DEFAULT_LEARNER, *, preset: str | None = None) -> list[CheckResult]:
+        """Whether each verdict still holds, and after them any rule that is broken.
+
+        Unless the session has a `character`, that is for every one: a shared verdict must hold for them all.
+        """
+        results = {}
+        for name in [self.character] if self.character else self.history.characters() or [SHARED]:
+            with self._as(name):
+                companion = self.view(preset=preset) if preset else self.acting()
+            results[name] = check(companion, TimelineBuilder().build(companion, self.history, ()), learner)
+        return combined(results)
 
     def timeline(self, learner: str = DEFAULT_LEARNER, part: str | None = None) -> Timeline:
         """The session's moments as a part's output sees them, with the derived features that the learner uses."""
@@ -361,11 +443,14 @@ class Session(Store):
         return TimelineBuilder().build(acting, self.history, acting.derived(learner))
 
     def configure(self, progress: Progress | None = None, **settings: Any) -> None:
-        """Change any of the fields of `Settings`."""
-        if not drafts.settings(self.companion, settings):
-            return
-        backend = self._backend(progress)
-        backend.change([SettingsChange(DRAFT, drafts.settings(self.companion, settings))])
+        """Change any of the fields of `Settings`, which every character shares."""
+
+        def changes() -> dict[str, Any]:
+            return drafts.settings(self.of_every_character() if self.characters else self.companion, settings)
+
+        if changes():
+            backend = self._backend(progress)
+            backend.change([SettingsChange(DRAFT, changes())])
 
     def undo(self, progress: Progress | None = None) -> Change:
         """Take back the latest verdict, rule, mute, removal, setting or training."""
@@ -386,7 +471,8 @@ class Session(Store):
         recording = history.recording.without(config.trained.removed)
         served = self.path if self.host else None
         self._fitted.shared = SharedModels(recovery.models_folder(served), writes=False) if served else None
-        recorded = recording.count, functools.partial(recording.pairs, recording.extent)
+        pairs, config = functools.partial(recording.pairs, recording.extent), config.for_character(self.character)
+        recorded = Recorded(recording.count, pairs, recording.has_characters)
         return Companion(config, recording.pairs(config.trained), self._fitted if fitted is None else fitted, recorded)
 
     def _backend(self, progress: Progress | None = None) -> Backend:
@@ -399,4 +485,4 @@ class Session(Store):
     def _train_ahead(self, progress: Progress, history: History) -> None:
         companion = self._companion_of(history, history.change_log.config())
         companion.train(progress, self.in_use)
-        self._latest = history, companion
+        self._latest = history, {self.character: companion}

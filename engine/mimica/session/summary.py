@@ -51,6 +51,8 @@ class Summary:
     unlisted: int = 0
     """How many more lines a host refused than `skipped` lists."""
     parts: tuple[Part, ...] = ()
+    characters: dict[str, int] = field(default_factory=dict)
+    """As `History.characters`."""
 
     @property
     def skipped_count(self) -> int:
@@ -112,6 +114,7 @@ class Summary:
             informational_warnings=notes,
             unlisted=history.unlisted.total(),
             parts=companion.layout.parts,
+            characters=history.characters(companion.config.mapping),
         )
 
     def as_json(self) -> dict[str, Any]:
@@ -129,7 +132,7 @@ class Summary:
             "skipped_count": self.skipped_count,
             "logs": self.logs,
             "warnings": list(self.warnings),
-        }
+        } | ({"characters": {name: n for name, n in self.characters.items() if name}} if self.characters else {})
 
 
 def set_aside_words(taught: int, verb: str = "") -> str:
@@ -165,7 +168,7 @@ def _brought_back(suspected: Sequence[Suspect], companion: Companion, history: H
 
 def suspects_in(companion: Companion, history: History) -> list[Suspect]:
     """The features that may be no input. Constant and rising ones count only in logs, as many start so in live play."""
-    learned, pairs = companion.config.trained.pairs, companion.whole
+    learned, pairs = companion.trained_count, companion.whole
     pairs = pairs if learned == len(pairs) else pairs.take(slice(learned))
     found = suspects(pairs, companion.settings.ignore, default_ignores.action_keys(history.recording))
     return [each for each in found if history.imports or each.reason not in (CONSTANT, RISING)]

@@ -38,6 +38,7 @@ class _StoredPairs(msgspec.Struct, omit_defaults=True, tag="pairs"):
     context: _StoredColumn
     marks: bytes
     keyed: bytes = b""
+    character: _StoredColumn | None = None
 
 
 class _Batch(msgspec.Struct, tag="batch"):
@@ -120,7 +121,8 @@ def _pack(pairs: PairTable) -> _StoredPairs:
     others = map(stored, (pairs.action, Column.of_numbers("t", pairs.t), pairs.agent, pairs.context))
     action, t, agent, context = others
     marks = zlib.compress(pairs.marks.tobytes())
-    return _StoredPairs([stored(column) for column in pairs.columns], action, t, agent, context, marks, pairs.keyed)
+    features, character = list(map(stored, pairs.columns)), stored(pairs.character) if pairs.character else None
+    return _StoredPairs(features, action, t, agent, context, marks, pairs.keyed, character)
 
 
 def _unpack(stored: _StoredPairs) -> PairTable:
@@ -134,4 +136,5 @@ def _unpack(stored: _StoredPairs) -> PairTable:
         return Column(feature, data, tuple(map(column, packed.other_kinds)), packed.as_sent)
 
     action, t, agent, context = map(column, (stored.action, stored.t, stored.agent, stored.context))
-    return PairTable(tuple(map(column, stored.features)), action, t.data, agent, context, marks, stored.keyed)
+    features, character = tuple(map(column, stored.features)), column(stored.character) if stored.character else None
+    return PairTable(features, action, t.data, agent, context, marks, stored.keyed, character=character)

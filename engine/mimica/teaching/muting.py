@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mimica.data.characters import ALL_ROWS, OwnRows
 from mimica.data.events import Mute
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import Ints, Mask
@@ -15,10 +16,10 @@ def spans_of(rows: Ints) -> tuple[tuple[int, int], ...]:
     return tuple((int(run[0]), int(run[-1]) + 1) for run in runs if len(run))
 
 
-def muted_rows(mute: Mute, pairs: PairTable) -> Mask:
+def muted_rows(mute: Mute, pairs: PairTable, own: OwnRows = ALL_ROWS) -> Mask:
     mask = np.isin(pairs.agent.data, [pairs.agent.feature.code(player) for player in mute.players])
     for first, end in mute.spans:
-        mask[first:end] = True
+        mask[own.before(first) : own.before(end)] = True
     return mask & ~pairs.marked(Mark.COMPANION)
 
 

@@ -90,7 +90,7 @@ def difference_words(workspace: Workspace) -> str:
 def _left_out_words(workspace: Workspace) -> str:
     shown, timeline = workspace.shown.companion, workspace.doc.timeline
     if shown.held_out_block is None:
-        return f"From the first {count(shown.config.trained.pairs, 'pair')}"
+        return f"From the first {count(shown.trained_count, 'pair')}"
     is_left_out = shown.blocks == shown.held_out_block
     ends = int(is_left_out.argmax()), len(is_left_out) - 1 - int(is_left_out[::-1].argmax())
     first, last = (int(timeline.pair_rows[pair]) for pair in ends)
@@ -116,7 +116,7 @@ def model_words(workspace: Workspace) -> str:
         return f"{learner}, from {learned}, before your last verdict"
     if (
         workspace.selection.decided
-        or shown.config.trained.pairs < len(workspace.doc.timeline.pair_rows)
+        or shown.trained_count < len(workspace.doc.timeline.pair_rows)
         or workspace.doc.is_live
     ):
         return f"{learner}, {'frozen at' if shown.settings.frozen else 'from'} {learned}"

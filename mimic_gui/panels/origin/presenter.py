@@ -43,7 +43,7 @@ def origin_words(workspace: Workspace, origin: Origin) -> str:
 
 
 def _pairs_from(timeline: Timeline, log: str | None) -> int:
-    return sum(span.end - span.first for span in timeline.logs if span.name == log)
+    return sum(span.end - span.first for span in timeline.own_logs if span.name == log)
 
 
 def stretch_cells(workspace: Workspace, pairs: Ints) -> list[Cell]:

@@ -37,6 +37,8 @@ def played_episodes(outcomes: Sequence[Outcome], companion: Companion, timeline:
     sent, agents, teaches = companion.as_sent, timeline.played.agent, companion.whole.teaches()
     askers, is_companion = agents.at(timeline.decision_rows), sent.marked(Mark.COMPANION)
 
+    has_others = timeline.own.rows is not None or bool(companion.config.character)
+
     @cache
     def decisions_of(agent: str | None) -> Ints:
         return np.flatnonzero(askers == agents.feature.code(agent))
@@ -58,6 +60,8 @@ def played_episodes(outcomes: Sequence[Outcome], companion: Companion, timeline:
         whose: Whose = "mixed" if len(roles) > 1 else "companion" if True in roles else "player"
         pairs = np.concatenate([pairs_in(each, outcome) for each in played])
         decisions = np.concatenate([decisions_in(each, outcome) for each in played])
+        if has_others and not (len(pairs) or len(decisions)):
+            continue
         if whose != "player" or not len(pairs) or teaches[pairs].any():
             rows = np.union1d(timeline.pair_rows[pairs], timeline.decision_rows[decisions])
             began = min(each.began for each in played)

@@ -91,5 +91,5 @@ def _version_of(results: Results, side: ComparedCompanion, by_learner: bool) -> 
     name, config = LEARNERS[side.learner].title if by_learner else f"“{side.title}”", side.companion.config
     if not (side.point and (group := results.version_of(config, side.learner))):
         return None, name
-    has_more = side.companion.trained.teaches()[max(group.trained.values()) :].any()
+    has_more = side.companion.trained.teaches()[side.companion.rows.before(max(group.trained.values())) :].any()
     return group, f"{name}, as {group.name}" + " with fewer pairs" * bool(has_more)

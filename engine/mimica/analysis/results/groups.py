@@ -127,7 +127,7 @@ def results_in_play(
 
     With no `learner`, that is the one that played last.
     """
-    if not (episodes := played_episodes(history.outcomes, companion, timeline)):
+    if not (episodes := played_episodes(timeline.outcomes, companion, timeline)):
         return Results()
     shown = np.concatenate([[0], companion.as_sent.teaches().cumsum()])
     models, logged = dict[int, tuple[int, str]](), defaultdict[str | None, list[PlayedEpisode]](list)
@@ -139,15 +139,19 @@ def results_in_play(
             models[episode.number] = decided.model, decided.learner
         else:
             logged[timeline.log_of(max(episode.at - 1, 0))].append(episode)
-    stages, alike = stages_at(history.change_log, set(models.values())), defaultdict[Taught, list[_Played]](list)
+    stages, alike = (
+        stages_at(history.change_log, set(models.values()), companion.config.character),
+        defaultdict[Taught, list[_Played]](list),
+    )
     for episode in (each for each in episodes if each.number in models):
         taught, trained, lessons = stages[models[episode.number]]
-        alike[taught].append(_Played(episode, trained, int(shown.take(trained, mode="clip")), lessons))
+        learned = int(shown.take(companion.rows.before(trained), mode="clip"))
+        alike[taught].append(_Played(episode, trained, learned, lessons))
     versions = [each for taught, played in alike.items() for each in _by_pairs(taught, played, shown)]
     versions.sort(key=lambda each: each.played[0].episode.number)
     groups = list(_named(versions))
     learner = learner or (models[max(models)][1] if models else DEFAULT_LEARNER)
-    now, learned = Taught.of(companion.config, learner), int(shown.take(companion.config.trained.pairs, mode="clip"))
+    now, learned = Taught.of(companion.config, learner), int(shown.take(companion.trained_count, mode="clip"))
     current = [
         group for group, each in zip(groups, versions, strict=True) if each.taught == now and each.takes(learned)
     ]

@@ -30,7 +30,8 @@ class InPlay:
     ) -> "InPlay":
         results, worst_at = results_in_play(history, companion, timeline, learner, progress), None
         if (latest := results.latest) and len((worst := latest.worst).rows):
-            shown = ShownStates(companion, latest.trained.get(worst.number), progress)
+            trained = latest.trained.get(worst.number)
+            shown = ShownStates(companion, trained and companion.rows.before(trained), progress)
             worst_at = departure(shown, timeline, worst.rows)
         found = InPlay(results, unfamiliar_play(companion, timeline, progress), worst_at)
         # These are cached, and too slow to work out first on a window's thread.

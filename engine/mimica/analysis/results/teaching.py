@@ -81,7 +81,9 @@ class Stage(NamedTuple):
     """How often the designer had imported a log or asked for a retraining."""
 
 
-def stages_at(change_log: ChangeLog, wanted: Collection[tuple[int, str]]) -> dict[tuple[int, str], Stage]:
+def stages_at(
+    change_log: ChangeLog, wanted: Collection[tuple[int, str]], character: str | None
+) -> dict[tuple[int, str], Stage]:
     """The stage for each version and learner, in one pass over the change log."""
     log, stages, lessons = change_log.at(0), {}, 0
     for version, learner in sorted(wanted):
@@ -89,5 +91,6 @@ def stages_at(change_log: ChangeLog, wanted: Collection[tuple[int, str]]) -> dic
             log.apply(step, extent)
             lessons += isinstance(step, LogImported | Retrain)
         config = (log if log.removed == change_log.removed else log.without(change_log.removed)).config()
+        config = config.for_character(character)
         stages[version, learner] = Stage(Taught.of(config, learner), config.trained.pairs, lessons)
     return stages

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mimica.companion import Companion
+from mimica.data.action_merges import ActionMerge, merged_action
 from mimica.export.companion_file.features import FeatureTable
 from mimica.export.companion_file.layout import axis_json, has_held_keys, layout_json, merges_json, settings_json
 from mimica.export.companion_file.models import model_json, usual_contexts
@@ -63,10 +64,20 @@ def _contents(outputs: Sequence[Companion], shippable: Sequence[Companion], lear
         "preset": first.settings.preset,
         **({"layout": layout_json(layout)} if layout.shape.fields else {}),
         **({"lists": lists} if (lists := features.lists()) else {}),
-        **({"merged_actions": merges} if (merges := merges_json(first.config.mapping.merged_actions)) else {}),
+        **({"merged_actions": merges} if (merges := merges_json(_own_merges(first))) else {}),
         "features": features.as_json(),
         **({"states": states.as_json(), "outputs": described} if states else described[0]),
     }
+
+
+def _own_merges(companion: Companion) -> list[ActionMerge]:
+    """The merged actions, less those that end in one which only other characters have."""
+    merges = companion.config.mapping.merged_actions
+    if companion.rows.rows is None:
+        return list(merges)
+    known = {*companion.whole.actions, *companion.actions_named}
+    known |= {value for part in companion.layout.parts for value in (*part.values, part.key) if value}
+    return [each for each in merges if not known.isdisjoint([each.new, merged_action(each.new, merges)])]
 
 
 def _output(

@@ -82,7 +82,8 @@ def build_report(session: Session, companion: Companion, learner: str, progress:
     if not (training := _training_summary(joined, timeline, learner)).examples:
         raise MimicError("The companion has learned from no pairs, so there is nothing to report. Record some play.")
     reported = ComparedCompanion(companion, learner, "", None)
-    bookmarks = [bookmark_section(each, session, reported, timelines, progress) for each in session.history.tour]
+    tour = (each for each in session.history.tour if not session.characters or locate_bookmark(each, timeline))
+    bookmarks = [bookmark_section(each, session, reported, timelines, progress) for each in tour]
     made, ignored = companion.config.interventions, IgnoredColumns(companion)
     corrections = corrections_in(companion, made, timelines, learner, ignored, progress)
     tried = _undone_corrections(session, companion, timelines, progress)
@@ -105,9 +106,9 @@ def _training_summary(companion: Companion, timeline: Timeline, learner: str) ->
     training = companion.components(learner).model("tree").training
     totals, examples = training.played_totals, int(training.played_totals.sum())
     actions = [(training.pairs.actions[code], int(totals[code])) for code in np.argsort(-totals, kind="stable")]
-    logs = list(dict.fromkeys(span.name for span in timeline.logs))
+    logs = list(dict.fromkeys(span.name for span in timeline.own_logs if span.first < span.end))
     sources = [listing(logs, most=4)] * bool(logs)
-    sources += ["a running game"] * (sum(span.end - span.first for span in timeline.logs) < companion.pair_count)
+    sources += ["a running game"] * (sum(span.end - span.first for span in timeline.own_logs) < companion.pair_count)
     recorded = companion.recorded
     players = len(np.unique(recorded.actor[recorded.teaches()]))
     source = f"They were recorded from {count(players, 'player')}, in {listing(sources)}."

@@ -76,7 +76,9 @@ def earlier_session(session: Session, progress: Progress = silent) -> EarlierSes
         is_taught = _is_taught(other)
         has_more = is_taught or (not found and other.history.change_log.undoable and is_unchanged)
         if has_more and matching_rows(other.history.recording.pairs(), session.history.recording.pairs()) is not None:
-            found = EarlierSession(path, teaching_words(other.companion.config), other.history.imports[0].name)
+            found = EarlierSession(
+                path, teaching_words(other.history.change_log.config()), other.history.imports[0].name
+            )
             if is_taught:
                 break
     return found
@@ -95,9 +97,13 @@ def carry_over(earlier: Session, session: Session, progress: Progress | None = N
     if not (changes := plan.changes()):
         return CarryOverResult("There was nothing that could be carried over.", plan.left_behind)
     session.apply_all(changes, progress)
-    config = session.companion.config
+    config = session.history.change_log.config()
     also = ", with the settings and choices of columns" * _is_taught(session)
     return CarryOverResult(f"Carried over {teaching_words(config)}{also}.", plan.left_behind)
+
+
+def _whole(session: Session) -> Companion:
+    return session.of_every_character() if session.characters else session.companion
 
 
 class _Plan:
@@ -105,15 +111,15 @@ class _Plan:
 
     def __init__(self, earlier: Session, session: Session) -> None:
         self._earlier, self._session, self.left_behind = earlier, session, list[str]()
-        self._old, self._sent = earlier.companion, session.history.recording.pairs()
+        self._old, self._sent = _whole(earlier), session.history.recording.pairs()
         self._columns = every_column(self._sent)
         matched = matching_rows(self._old.as_sent, self._sent)
         self._rows = np.full(self._old.pair_count, NO_MATCH) if matched is None else matched
         self._mapping_change = self._choose_columns()
-        self._new = session.companion.with_change(self._mapping_change)
+        self._new = _whole(session).with_change(self._mapping_change)
 
     def changes(self) -> list[Change]:
-        then, now = self._old.config, self._session.companion.config
+        then, now = self._old.config, _whole(self._session).config
         is_remapped = (self._mapping_change.mapping, set(self._mapping_change.ignore)) != (
             now.mapping,
             set(now.settings.ignore),
@@ -131,13 +137,13 @@ class _Plan:
 
     def _choose_columns(self) -> MappingChange:
         """The change that restores the earlier session's mapping, for the columns that this log still has."""
-        then, now = self._old.config, self._session.companion.config
-        columns = {*self._columns, *(part.name for part in self._session.companion.layout.parts)}
+        then, now = self._old.config, _whole(self._session).config
+        columns = {*self._columns, *(part.name for part in _whole(self._session).layout.parts)}
         columns |= {each.name for each in derived_among(then.mapping.titles, self._sent.by_name)}
         chosen = dict.fromkeys([*then.mapping.roles, *dict(then.mapping.kinds), *dict(then.mapping.names)])
         lacking = (name for name in chosen if name not in columns)
         self.left_behind += [f"the choices for “{name}”, which this log lacks" for name in lacking]
-        roles = {role: getattr(then.mapping, role) for role in ("time", "agent", "episode")}
+        roles = {role: getattr(then.mapping, role) for role in ("time", "agent", "episode", "character")}
         mapping = replace(
             self._action_as_before(),
             parts=then.mapping.parts,

@@ -63,7 +63,7 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
     cuts = _shared_cuts(tables, action, choices.ignore, ranges, history) or (0 if ranges == 0 else ())
     leading = largest.to_log(action, _columns_in(choices.ignore, largest) if history.imports else choices.ignore, cuts)
     events = list[Event]()
-    notes, problems = list[str](), list(tables.left_out)
+    notes, problems, character = list[str](), list(tables.left_out), None
     for table in tables.read:
         try:
             log = leading if table is largest else _read_like(leading, table, cuts)
@@ -78,6 +78,7 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
             continue
         more = [shape, *more] if more and shape != history.recording.shape else more
         history.apply(more)
+        character = character or (log.character_column if more else None)
         events, notes = events + more, notes + new_notes
     last = next((place for place in reversed(range(len(events))) if isinstance(events[place], LogImported)), None)
     are_names = all(table.action_is_final for table in tables.read)
@@ -93,6 +94,8 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
         action=() if set(rechosen) == set(leading.action) else rechosen,
         ranges=None if is_first else choices.ranges,
     )
+    if character and _is_free(character, details, before):
+        details = msgspec.structs.replace(details, character_column=character)
     change = mapping_change_for(details, history)
     if last is None:
         notes += problems
@@ -115,6 +118,14 @@ def _restorations(tables: Tables, history: History) -> list[SourceChange]:
     names = {each.key: each.name for each in change_log.changes.values() if isinstance(each, SourceChange)}
     wanted = enumerate(sorted(keys & history.removed.keys), change_log.next_id)
     return [SourceChange(id_, names[key], key, restores=True) for id_, key in wanted]
+
+
+def _is_free(column: str, choices: ColumnChoices, history: History) -> bool:
+    """Whether a column may name the characters unasked. One that a session already has stays what it is."""
+    if choices.character_column is not None or history.change_log.config().mapping.character:
+        return False
+    taken = *history.recording.outline.by_name, *choices.use, choices.agent, choices.episode, *dict(choices.kinds)
+    return folded(column) not in map(folded, filter(None, taken))
 
 
 def _of_one_layout(tables: Tables, history: History) -> Tables:
@@ -219,7 +230,11 @@ def _by_name(choices: ColumnChoices, table: Table) -> ColumnChoices:
     def name(wanted: str) -> str:
         return table.find([wanted])[0] if wanted.isdecimal() else wanted
 
-    roles = {role: name(column) for role in ("time", "agent", "episode") if (column := getattr(choices, role))}
+    roles = {
+        role: name(column)
+        for role in ("time", "agent", "episode", "character_column")
+        if (column := getattr(choices, role))
+    }
     kinds, names = (tuple((name(column), to) for column, to in each) for each in (choices.kinds, choices.names))
     return msgspec.structs.replace(choices, ignore=tuple(map(name, choices.ignore)), kinds=kinds, names=names, **roles)
 

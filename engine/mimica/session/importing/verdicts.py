@@ -35,7 +35,7 @@ class VerdictImportResult(NamedTuple):
 def import_verdicts(session: Session, file: VerdictFile, progress: Progress | None = None) -> VerdictImportResult:
     """Add each verdict that is not in force already, with the reach that it had, as a change of its own."""
     session.claim()
-    companion = session.acting()
+    companion = session.of_every_character() if session.characters else session.acting()
     verdicts = [_in_our_names(record, companion) for record in file.records]
     warnings = [*file.warnings, *_mismatch_warnings(verdicts, companion, file.name)]
     ignored, changes, trained = companion.settings.ignore, list[Change](), 0
@@ -140,7 +140,14 @@ def _in_our_names(record: VerdictRecord, companion: Companion) -> Verdict:
 def _identity(verdict: Verdict, ignored: Collection[str]) -> Hashable:
     """A key for what a verdict does, wherever it was given. An export holds nothing of the ignored columns."""
     verdict = without_columns(verdict, ignored)
-    return verdict.verdict, verdict.action, verdict.instead, frozenset(verdict.state.items()), verdict.reach
+    return (
+        verdict.verdict,
+        verdict.action,
+        verdict.instead,
+        frozenset(verdict.state.items()),
+        verdict.reach,
+        verdict.character,
+    )
 
 
 def _mismatch_warnings(verdicts: Sequence[Verdict], companion: Companion, name: str) -> list[str]:

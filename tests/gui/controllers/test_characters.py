@@ -1,0 +1,47 @@
+"""One switch chooses the character that every panel shows, teaches and ships."""
+
+from mimica import Session
+from tests.live import Wire
+from tests.made import party
+from tests.session.test_characters import HURT, write_lines, write_table
+
+
+def test_a_second_log_brings_the_switch_and_each_is_taught_and_shipped(designer, tmp_path):
+    designer.drop(write_lines(tmp_path / "monday.jsonl", party()[80:]))
+    switch, doc = designer.window.top_bar.character, designer.workspace.doc
+    assert not switch.isVisible()
+    designer.window.app.files.add([write_table(tmp_path / "tuesday.csv")])
+    designer.until(switch.isVisible)
+    assert [switch.itemText(n) for n in range(switch.count())] == ["healer", "fighter", "All (shared)"]
+    assert set(doc.styles) == {"Heal", "Follow", "Dance"} and "rage" not in doc.pairs.by_name
+    designer.pick(switch, "fighter")
+    designer.until(lambda: doc.current.character == "fighter")
+    designer.go_to(22)
+    assert doc.done(22) == "Attack" and doc.timeline.name(22) == "pair 25"
+    designer.press("A", "Return")
+    designer.until(lambda: doc.verdicts)
+    assert [(each.character, each.row) for each in Session.open(doc.current.saved_at).verdicts] == [("fighter", 25)]
+    designer.press("Ctrl+Alt+W", "Ctrl+Alt+W")
+    assert doc.current.character == "healer" and not doc.verdicts
+    designer.press("Ctrl+Shift+G")
+    designer.choose_file(shipped := tmp_path / "healer.json")
+    designer.until(shipped.exists)
+    assert "Heal" in shipped.read_text() and "Attack" not in shipped.read_text()
+
+
+def test_live_decisions_are_shown_by_the_character_that_made_them(designer):
+    designer.attach()
+    workspace = designer.workspace
+    with Wire(designer.port) as wire:
+        wire.hello()
+        wire.send(*party())
+        wire.sync()
+        designer.until(lambda: workspace.doc.current.character == "healer")
+        with Session.open(workspace.doc.current.saved_at) as session:
+            session.add_rule("pause", "Attack", character="fighter")
+        wire.ask(HURT, character="healer")
+        designer.until(lambda: workspace.selection.decided and designer.action == "Heal")
+        caught = wire.ask(HURT, character="fighter")["decision"]
+        designer.until(lambda: (decided := workspace.selection.decided) and decided.number == caught)
+        assert designer.window.top_bar.character.currentText() == "fighter" and designer.action == "Attack"
+        assert not workspace.shown.rebuilt_differs

@@ -1,0 +1,176 @@
+"""Several characters in one session: each has its own pairs, models, verdicts and rules."""
+
+import csv
+import json
+
+import pytest
+
+from mimica import Session
+from mimica.analysis.timeline import TimelineBuilder
+from mimica.cli import main
+from mimica.export import export
+from tests.made import party
+
+HURT = {"health": 10}
+
+
+def write_lines(path, lines):
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return path
+
+
+def write_table(path, column="character"):
+    with path.open("w", newline="") as file:
+        table = csv.DictWriter(file, [column, "health", "mana", "rage", "stance", "action"])
+        table.writeheader()
+        table.writerows(each["state"] | {column: each.get("character"), "action": each["action"]} for each in party())
+    return path
+
+
+@pytest.fixture
+def log(tmp_path):
+    return write_lines(tmp_path / "party.jsonl", party())
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments, status=0):
+        with pytest.raises(SystemExit) as ended:
+            main([*map(str, arguments), "--json"])
+        out, err = capsys.readouterr()
+        assert ended.value.code == status, err
+        return err if status == 2 else json.loads(out)
+
+    return run
+
+
+def answers(session, state=HURT):
+    return [session.classify(state, character=name) for name in ("healer", "fighter")]
+
+
+@pytest.mark.parametrize("way", ["field", "column", "picked", "python", ".csv", ".jsonl", ".arff"])
+def test_each_character_learns_from_its_own_pairs_and_the_shared_ones(way, log, tmp_path):
+    session = Session.open(tmp_path / "s.mimic", create=True)
+    if way == "python":
+        for each in party():
+            session.add_pair(each["state"], each["action"], character=each.get("character"))
+        session.train()
+    elif way.startswith("."):
+        (first := Session()).import_log(write_table(tmp_path / "first.csv"))
+        export(first.of_every_character(), tmp_path / f"out{way}")
+        session.import_log(tmp_path / f"out{way}")
+    elif way == "picked":
+        session.import_log(write_table(tmp_path / "party.csv", "class"), character_column="class")
+    else:
+        session.import_log(log if way == "field" else write_table(tmp_path / "party.csv"))
+    session.close()
+    session = Session.open(tmp_path / "s.mimic")
+    assert session.history.characters() == {"healer": 40, "fighter": 40, "": 20}
+    assert answers(session) == ["Heal", "Attack"] and answers(session, {"health": 500}) == ["Dance"] * 2
+    assert session.classify(HURT) == session.classify(HURT, character="rogue") == "Dance"
+    healer = session.companion_for("healer")
+    assert set(healer.feature_names) == {"health", "mana", "stance"}
+    assert set(healer.pairs.actions) == {"Heal", "Follow", "Dance"}
+
+
+@pytest.mark.parametrize("learner", ["tree", "knn", "bayes"])
+def test_a_shipped_character_has_nothing_of_the_other(learner, log, run, tmp_path):
+    run("import", log, session := tmp_path / "s.mimic")
+    reject = ["verdict", session, "reject", "--state", '{"health": 10, "rage": 3}', "--action", "Attack"]
+    run(*reject, "--instead", "Block", "--character", "fighter")
+    run("export", session, "--to", tmp_path / "healer.json", "--character", "healer", "--learner", learner)
+    text = (tmp_path / "healer.json").read_text()
+    assert "Heal" in text and not [word for word in ("Attack", "Block", "rage", "berserk", "fighter") if word in text]
+
+
+def test_parts_that_only_the_fighter_has_are_not_the_healers(tmp_path):
+    session = Session()
+    for n in range(60):
+        session.add_pair({"health": n}, {"heal": n < 30}, character="healer")
+        session.add_pair({"health": n}, {"swing": n < 30, "aim": n / 61}, character="fighter")
+    session.train()
+    assert session.explain(HURT, character="healer").value == {"heal": True}
+    assert set(session.explain(HURT, character="fighter").value) == {"swing", "aim"}
+    export(session.companion_for("healer"), tmp_path / "healer.json")
+    assert not any(word in (tmp_path / "healer.json").read_text() for word in ('"swing"', '"aim"'))
+
+
+def test_teaching_is_for_one_character_or_for_all(log):
+    (session := Session()).import_log(log)
+    verdict = session.reject(
+        {"health": 10, "rage": 2}, "Attack", instead="Block", reach="everywhere", character="fighter"
+    )
+    assert answers(session) == ["Heal", "Block"] and verdict.character == "fighter"
+    fighters = session.add_rule("always", "Attack", "health < 20", character="fighter")
+    shared = session.add_rule("always", "Dance", "health < 15")
+    assert answers(session) == ["Dance", "Attack"]
+    session.character = "healer"
+    session.add_rule("always", "Follow", "health < 15")
+    moved = session.edit_rule(session.rules[-1].id, place=0)
+    assert [each.id for each in session.rules] == [fighters.id, moved.id, shared.id]
+    assert answers(session) == ["Follow", "Attack"]
+    assert session.edit_rule(shared.id, on=False).character == ""
+
+
+def test_stored_and_printed_rows_are_the_sessions(log, run, tmp_path):
+    run("import", log, path := tmp_path / "s.mimic")
+    neighbours = run("explain", path, "--at", 11)["knn"]["neighbours"]
+    assert neighbours[0]["row"] == 11 and {party()[each["row"]].get("character") for each in neighbours} <= {
+        "fighter",
+        None,
+    }
+    assert "“fighter”" in run("explain", path, "--at", 11, "--character", "healer", status=2)
+    with Session.open(path) as session:
+        session.character = "fighter"
+        verdict = session.approve(party()[11]["state"], "Attack")
+        timeline = TimelineBuilder().build(session.companion, session.history, ())
+        assert verdict.row == 11 and timeline.name(timeline.judged_row(verdict)) == "pair 11"
+        assert all(party()[first]["action"] == "Attack" for first, _ in session.mute(rows=[11]).spans)
+        assert session.companion_for("healer").whole.teaches().all()
+
+
+def test_the_command_line_with_and_without_a_name(log, run, tmp_path):
+    own = write_lines(tmp_path / "own.jsonl", party()[:80])
+    asked = write_lines(tmp_path / "asked.jsonl", [{"state": HURT, "action": "?"}])
+    assert run("inspect", log)["characters"] == {"healer": 40, "fighter": 40} and run("inspect", log)["pairs"] == 100
+    assert run("predict", log, "--on", log) == [each["action"] for each in party()]
+    assert set(run("predict", own, "--unseen")[::2]) == {"Heal", "Follow"}
+    assert run("predict", log, "--on", asked, "--character", "healer") == ["Heal"]
+    assert run("predict", log, "--on", asked) == ["Dance"]
+    assert "healer or fighter" in run("predict", own, "--on", asked, status=2)
+    assert "healer or fighter" in run("export", own, "--to", tmp_path / "c.json", status=2)
+    assert "Did you mean “healer”?" in run("predict", log, "--on", asked, "--character", "heeler", status=2)
+    run("import", own, session := tmp_path / "s.mimic")
+    run("import", asked, session, "--character", "scout")
+    assert run("predict", session, "--on", asked, "--character", "scout") == ["?"]
+    run("verdict", session, "approve", "--state", json.dumps(HURT), "--action", "Heal", "--character", "healer")
+    run("verdict", session, "approve", "--state", '{"health": 90}', "--action", "Block", "--character", "fighter")
+    run("rule", session, "never", "--action", "Block")
+    checked = run("check", session, status=1)
+    assert checked["held"] == 1 and [each["verdict"] for each in checked["broken"]] == [2]
+    assert run("check", session, "--character", "healer")["held"] == 1
+    for command in (
+        ["review"],
+        ["compare"],
+        ["evaluate", "--learner", "tree"],
+        ["report", "--to", tmp_path / "r.html"],
+    ):
+        run(command[0], session, *command[1:], "--character", "healer")
+    assert "Attack" not in (tmp_path / "r.html").read_text()
+
+
+def test_a_feature_called_character_stays_one(tmp_path):
+    (session := Session()).import_log(write_table(tmp_path / "monday.csv"), use=["character"])
+    (tmp_path / "tuesday.csv").write_text("character,health,action\nhealer,5,Heal\n")
+    session.import_log(tmp_path / "tuesday.csv")
+    export(session.companion, tmp_path / "out.csv")
+    (again := Session()).import_log(tmp_path / "out.csv")
+    for each in (session, again):
+        assert not each.characters and "character" in each.companion.feature_names
+
+
+def test_a_verdict_from_before_the_column_was_picked_goes_to_its_character(tmp_path):
+    (session := Session()).import_log(write_table(tmp_path / "party.csv", "class"))
+    session.reject(HURT | {"class": "fighter"}, "Attack", instead="Block", reach="health < 20")
+    session.choose_columns(character_column="class")
+    assert answers(session) == ["Heal", "Block"]
