@@ -32,7 +32,9 @@ def _choices(
     use: Annotated[list[str] | None, _flag("--use", "COL,…", "Columns to ignore no longer.")] = None,
     time: Annotated[str | None, _flag("--time", "COL", "The column of seconds, clock times or dates.")] = None,
     agent: Annotated[str | None, _flag("--agent", "COL", "The column that says who acted.")] = None,
-    episode: Annotated[str | None, _flag("--episode", "COL", "A column that changes with each episode.")] = None,
+    episode: Annotated[
+        str | None, _flag("--episode", "COL", "A column that numbers episodes, or a flag that ends them.")
+    ] = None,
     kind: Annotated[list[str] | None, _flag("--kind", "COL=KIND", "number, boolean or category.")] = None,
     rename: Annotated[list[str] | None, _flag("--rename", "COL=NAME", RENAME_HELP)] = None,
     name_action: Annotated[list[str] | None, _flag("--name-action", "CODE=NAME", "What to call an action.")] = None,

@@ -32,8 +32,9 @@ class ConditionList(SheetView):
 
     def show_conditions(self, conditions: Conditions, exceptions: tuple[Conditions, ...], state: State) -> None:
         self.conditions, self.exceptions, self.example = conditions, exceptions, state
-        lines = [Cell(condition_words(each, with_missing=True), tip="Click to change") for each in conditions]
-        lines += [Cell(f"except where {conditions_words(part)}", tip=EXCEPTION) for part in exceptions]
+        switches = self.workspace.doc.switches if conditions or exceptions else ()
+        lines = [Cell(condition_words(each, True, switches=switches), tip="Click to change") for each in conditions]
+        lines += [Cell(f"except where {conditions_words(part, switches)}", tip=EXCEPTION) for part in exceptions]
         drop = Cell("✕", "muted", "Drop this", right=True)
         self.show_sheet(Sheet.of([Cell()] * 2, [[line, drop] for line in lines]), (1, 22))
         self.setVisible(bool(lines))
@@ -63,7 +64,7 @@ class ConditionList(SheetView):
         ignored = self.workspace.doc.companion.settings.ignore
         columns = dict(sorted(columns.items(), key=lambda entry: entry[0] in ignored))
         dialog, before, exceptions = (
-            ConditionDialog(self.window(), columns, example, editing),
+            ConditionDialog(self.window(), columns, example, editing, self.workspace.doc.switches),
             self.conditions,
             self.exceptions,
         )

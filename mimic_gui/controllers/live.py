@@ -50,7 +50,7 @@ class LiveNotices:
         elif (row := workspace.doc.timeline.row_of(caught.row, caught.decision)) is not None:
             self._hit, self._was_following = caught, workspace.selection.following is not None
             rule = workspace.doc.companion.config.in_force(caught.rule)
-            text = f" “{rule_words(rule, workspace.doc.label)}”" if isinstance(rule, Rule) else ""
+            text = f" “{rule_words(rule, workspace.doc.companion.label)}”" if isinstance(rule, Rule) else ""
             played = workspace.doc.timeline.played
             who = ActorList(played).name(int(played.actor[row]))
             offer = self.commands["pause_game"].trigger

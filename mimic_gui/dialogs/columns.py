@@ -264,7 +264,10 @@ class ColumnsDialog(Dialog):
             roles["character_column"] = NONE
         known = (name for name, each in self._suspects.items() if each.is_certain and name in self._ticked_by_hand)
         given = self.subject.choices
-        may_be_unfit = dict.fromkeys([*given.action, *given.use, *filter(None, roles.values()), *known])
+        guessed = given.ignore if self.subject.is_new else ()
+        if self.subject.is_new and given.episode and not roles["episode"]:
+            roles["episode"] = NONE
+        may_be_unfit = dict.fromkeys([*given.action, *given.use, *guessed, *filter(None, roles.values()), *known])
         use = tuple(name for name in may_be_unfit if name not in (*ignore, *action))
         return msgspec.structs.replace(
             ColumnChoices(action, tuple(name for name in ignore if name in self._ticked_by_hand), use, **roles),

@@ -2,7 +2,7 @@
 
 import decimal
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
@@ -15,22 +15,30 @@ from mimica.data.conditions import Condition, OneOf, Range, exactly
 from mimica.data.number_formats import typed_number
 from mimica.data.schema import Column, Kind
 from mimica.data.values import State, as_text
-from mimica.data.wording import is_strictly_over, value_words
-from mimica.teaching.condition_parser import comparison
+from mimica.data.wording import feature_value_words, is_strictly_over, on_or_off
+from mimica.teaching.condition_parser import POSITIONS, comparison, switched
 from mimica.util.errors import MimicError
 
 _ABSENCE = {"missing": "is missing", "known": "is not missing"}
 _FOR_NUMBERS = {"<": "is under", "<=": "is at most", ">=": "is at least", ">": "is over", "between": "is from"}
 _FOR_NUMBERS |= {"=": "is exactly", "!=": "is not"} | _ABSENCE
+_FOR_SWITCHES = {position: f"is {position}" for position in POSITIONS}
 _FOR_CATEGORIES = {"=": "is", "!=": "is not"} | _ABSENCE
 
 
 class ConditionDialog(Dialog):
     """Builds a condition from a feature, a test and its values."""
 
-    def __init__(self, parent: QWidget, columns: Mapping[str, Column], state: State, editing: Condition | None) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        columns: Mapping[str, Column],
+        state: State,
+        editing: Condition | None,
+        switches: Container[str] = (),
+    ) -> None:
         super().__init__(parent, "Change the condition" if editing else "Add a condition", "OK")
-        self._columns, self._state, self._closed = columns, state, False
+        self._columns, self._state, self._switches, self._closed = columns, state, switches, False
         self.feature, self.test = DropDown("Feature", 200, 26), DropDown("Test", 120, 26)
         self.number, self.upper, self.to = QLineEdit(), QLineEdit(), Line("to under", "muted")
         self.values, self.missing = QListWidget(), QCheckBox("Also when it is missing")
@@ -57,17 +65,22 @@ class ConditionDialog(Dialog):
     def _show(self, condition: Condition | None) -> None:
         """A new condition starts as one that holds in the state on show."""
         feature, value = self._column.feature, self._state.get(self._column.name)
-        if condition is None:
+        is_switch = feature.name in self._switches
+        if condition is None and is_switch and value in (0, 1):
+            condition = switched(feature, value == 1)
+        elif condition is None:
             is_number = feature.kind is Kind.NUMBER and isinstance(value, float)
             condition = (
                 Range(feature.name, high=_rounded_up(float(value or 0))) if is_number else exactly(feature.name, value)
             )
         test, numbers = _test_and_numbers(condition)
+        test = on_or_off(condition, self._switches) or test
         self._closed = isinstance(condition, Range) and test == "between" and condition.closed
         self.to.set_text("to" if self._closed else "to under")
         self.to.setMinimumWidth(self.to.sizeHint().width())
         self.test.clear()
-        self.test.add_titled(_FOR_NUMBERS if feature.kind is Kind.NUMBER else _FOR_CATEGORIES)
+        usual = _FOR_NUMBERS if feature.kind is Kind.NUMBER else _FOR_CATEGORIES
+        self.test.add_titled(_FOR_SWITCHES | usual if is_switch else usual)
         self.test.setCurrentIndex(max(self.test.findData(test), 0))
         for field, number in zip((self.number, self.upper), [*numbers, "", ""], strict=False):
             field.setText(number)
@@ -85,6 +98,8 @@ class ConditionDialog(Dialog):
         feature, test, missing = self._column.feature, self.test.currentData(), self.missing.isChecked()
         if test in _ABSENCE or test is None:
             return OneOf(feature.name, negated=test == "known", missing=test == "missing")
+        if test in POSITIONS:
+            return replace(switched(feature, POSITIONS[test]), missing=missing)
         if feature.kind is not Kind.NUMBER:
             items = map(self.values.item, range(self.values.count()))
             if not (ticked := tuple(item.text() for item in items if item.checkState() == CHECKED)):
@@ -101,7 +116,7 @@ class ConditionDialog(Dialog):
 
     def _reread(self) -> None:
         is_number, test = self._column.is_number, self.test.currentData()
-        self.number.setVisible(is_number and test not in _ABSENCE)
+        self.number.setVisible(is_number and test not in (*_ABSENCE, *POSITIONS))
         for widget in (self.to, self.upper):
             widget.setVisible(test == "between")
         self.values.setVisible(not is_number and test not in _ABSENCE)
@@ -109,7 +124,8 @@ class ConditionDialog(Dialog):
         value = self._state.get(self._column.name)
         try:
             holds = "holds" if self.chosen().holds(value) else "does not hold"
-            self.note.setText(f"In this state {self._column.name} is {value_words(value)}, so the condition {holds}.")
+            here = feature_value_words(self._column.name, value, self._switches)
+            self.note.setText(f"In this state {self._column.name} is {here}, so the condition {holds}.")
             self.confirm.setEnabled(True)
         except MimicError as error:
             self.note.setText(str(error))

@@ -1,5 +1,7 @@
 """How a draft is described, in the Preview panel and on a slide."""
 
+from collections.abc import Container
+
 from mimic_gui.presenters.verdicts import verdict_title
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.workspace import Workspace
@@ -23,11 +25,11 @@ def draft_title(draft: Draft, workspace: Workspace) -> str:
     return f"Stop using {draft.feature}" if draft.ignores else f"Use {draft.feature} again"
 
 
-def habit_offer(draft: Draft) -> tuple[int, str] | None:
+def habit_offer(draft: Draft, switches: Container[str] = ()) -> tuple[int, str] | None:
     """The slider's stop for the whole habit, if the draft falls short of that."""
     stops = draft.proposal.options if draft.proposal and draft.proposal.verdict.barred else []
     place = next((place for place, stop in enumerate(stops) if stop.basis == "habit"), -1)
-    return (place, conditions_words(stops[place].scope)) if draft.at_stop and place > draft.stop else None
+    return (place, conditions_words(stops[place].scope, switches)) if draft.at_stop and place > draft.stop else None
 
 
 def left_unanswered(effect: PreviewResult) -> int:

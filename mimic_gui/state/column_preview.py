@@ -12,6 +12,7 @@ from mimica.data.action_layout import ActionLayout
 from mimica.data.apply_mapping import apply_mapping, every_column, recorded_action
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.column_names import folded
+from mimica.data.episode_flags import evident_flags
 from mimica.data.labels import Labels
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column
@@ -80,8 +81,11 @@ def source_of_table(table: Table, choices: ColumnChoices) -> ColumnSource:
         mapping = chosen_mapping(details, log.pairs, ColumnMapping(), (), table.name, may_merge=False)[0]
         return ColumnPreview(_unnamed(log.pairs, mapping), mapping, bool(log.cuts) and not mapping.axes)
 
-    found = {"ignore": table.find(choices.ignore), "use": table.find(choices.use)}
-    guess = msgspec.structs.replace(choices, action=likely_action(table.pairs), **found)
+    flags, use = evident_flags(table.pairs) if choices.episode is None else (), table.find(choices.use)
+    action = table.likely_action or likely_action(table.pairs.without([*table.unused, *flags]))
+    unfit = (name for name in (*table.unused, *flags) if name not in (*action, *use))
+    ignore, episode = tuple(dict.fromkeys([*table.find(choices.ignore), *unfit])), next(iter(flags), choices.episode)
+    guess = msgspec.structs.replace(choices, action=action, ignore=ignore, use=use, episode=episode)
     if choices.character_column is None and (
         column := table.character_column([*guess.action, *guess.ignore, *guess.use])
     ):

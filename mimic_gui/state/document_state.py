@@ -1,5 +1,6 @@
 """The latest snapshot of the open document, and the part of the action that is picked in it."""
 
+from collections.abc import Container
 from pathlib import Path
 
 from mimic_gui.state.document import Snapshot
@@ -146,6 +147,11 @@ class DocumentState:
 
     def label(self, action: str) -> str:
         return self.styles[action].label
+
+    @property
+    def switches(self) -> Container[str]:
+        """The features that are said to be off or on."""
+        return self.companion.label.switches
 
     def brief(self, action: str) -> str:
         """The label, less the name of its axis, for where that is plain from what is round it."""

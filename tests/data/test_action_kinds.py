@@ -13,7 +13,7 @@ from tests.made import session_of, write_log
 from tests.made_axes import driving
 from tests.shared import LOGS
 
-CASES = Path(__file__).parents[1] / "fixtures" / "cases" / "actions"
+CASES = Path(__file__).parents[1] / "fixtures" / "cases" / "reported"
 
 
 def imported(path, **choices):

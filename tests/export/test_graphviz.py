@@ -50,7 +50,7 @@ def test_markup_in_names_stays_text(draw):
     session.import_log(CASES / "markup-in-names.jsonl")
     session.add_rule("never", "=1+1", "<img src=x> = 0")
     lines = {line for each in draw(session.companion).values() for line in each}
-    assert {"hp<b>max", "=1+1", "</script><i>Run", 'Say "hi" & wave', "• never =1+1 when <img src=x> is 0"} <= lines
+    assert {"hp<b>max", "=1+1", "</script><i>Run", 'Say "hi" & wave', "• never =1+1 when <img src=x> is off"} <= lines
 
 
 @pytest.mark.parametrize(

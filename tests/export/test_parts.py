@@ -93,7 +93,7 @@ def test_kinds_that_were_chosen_read_back(tmp_path):
 
 @pytest.mark.parametrize("name", ["action-vector-cell.csv", "keys-held.jsonl"])
 def test_reported_cases_read_back(tmp_path, name):
-    log = Path(__file__).parents[1] / "fixtures" / "cases" / "actions" / name
+    log = Path(__file__).parents[1] / "fixtures" / "cases" / "reported" / name
     for suffix in FORMATS:
         assert_reads_back(opened(log).companion, tmp_path / f"out{suffix}")
 

@@ -16,8 +16,8 @@ STRANGE = {
     "gold": [None, 5000, -3, "40", "4O", False, [1, 2]],
     "zone": [None, "moon", "NORTH", 7, 7.5, "7.0", True, False, "TRUE", "ünseen 🐉", "(1, 2)"],
     "armed": [None, 1, 0, 2, "TRUE", "0", "maybe"],
-    "at": [None, [None, 2], "(1.5, -2)", "X=3 Y=0.7", {"x": 4}, 5, []],
-    "enemy": [None, {}, {"x": None}, {"x": 99.5, "name": "orc"}],
+    "at": [None, [None, 2], "(1.5, -2)", "X=3 Y=0.7", "(X=-2,Y=1.5)", "(x=1, y=?)", {"x": 4}, 5, []],
+    "enemy": [None, {}, "P=1 Y=2 R=3", {"x": None}, {"x": 99.5, "name": "orc"}],
 }
 JUDGED = [
     {"health": 80.5, "gold": 20, "zone": "south", "armed": False, "at": [1, 1], "enemy": {"x": 9}},

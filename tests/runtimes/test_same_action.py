@@ -1,12 +1,14 @@
 """Each runtime against a host's own answers: the action, its context, and the other options with their scores."""
 
 import functools
+import json
 
 import pytest
 
+from mimica import Session
 from mimica.learners import LEARNERS
 from tests.runtimes import skirmish
-from tests.runtimes.players import Trial
+from tests.runtimes.players import Trial, ask
 from tests.sizes import size
 
 pytestmark = pytest.mark.usefixtures("brief_paper_networks")
@@ -60,3 +62,13 @@ def test_habits_and_draws(variety, language, once):
     causes = ["follow-up", "pace", "spur", "holding", *["draw"] * bool(variety)]
     assert [cause for cause in causes if trial.causes[cause] < 5] == []
     trial.check(language)
+
+
+def test_unreals_vectors_and_rotators_in_a_state(language, tmp_path):
+    states = [{"at": f"(X={n % 2},Y=5)", "aim": f"P=0 Y={n % 3 * 40} R=0"} for n in range(60)]
+    pairs = (json.dumps({"state": state, "action": f"A{n % 6}"}) + "\n" for n, state in enumerate(states))
+    (log := tmp_path / "log.jsonl").write_text("".join(pairs), encoding="utf-8")
+    (session := Session()).import_log(log)
+    others = [{"at": "X=1, Y=5", "aim": "(Pitch=0,Yaw=80,Roll=0)"}, {"at": "(X=1,Q=5)", "aim": "P=0 Y=80"}]
+    assert "aim.yaw" in session.companion.feature_names
+    Trial(session.companion, "tree", list(map(ask, states[:6] + others)), tmp_path).check(language)

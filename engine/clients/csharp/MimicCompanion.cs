@@ -592,7 +592,8 @@ namespace Mimic
             // Whether an action is one word with no parts, such as Respawn among sticks and buttons.
             public bool IsWord(string text) => words.Contains(text) || (anyWord && text != NoKey && text != Number
                 && text.IndexOf('|') < 0 && "-+\u2212.([{0123456789".IndexOf(text[0]) < 0
-                && !text.StartsWith("x=", StringComparison.OrdinalIgnoreCase)
+                && !new[] { "x=", "p=", "array(", "tensor(" }
+                    .Any(start => text.StartsWith(start, StringComparison.OrdinalIgnoreCase))
                 && !new[] { "true", "false" }.Contains(text.ToLowerInvariant()));
 
             public List<string> Cells(string text)
@@ -619,7 +620,7 @@ namespace Mimic
             }
 
             static IEnumerable<string> Unpacked(string cell) =>
-                StateReader.VectorIn(cell.Replace('[', '(').Replace(']', ')'))
+                (StateReader.VectorIn(cell.Replace('[', '(').Replace(']', ')')) ?? StateReader.RotatorIn(cell))
                     ?.Select(number => ActionText(number) ?? "nan") ?? new[] { cell };
 
             string Text(List<string> cells)
@@ -1719,8 +1720,15 @@ namespace Mimic
                 if (value == null) return;
                 var plain = Plain(value);
                 var vector = plain is string ? VectorIn((string)plain) : null;
+                var angles = plain is string ? RotatorIn((string)plain) : null;
                 int place;
                 if (vector != null) PutParts(values, name + ".", vector);
+                else if (angles != null)
+                {
+                    Put(values, name + ".pitch", angles[0]);
+                    Put(values, name + ".yaw", angles[1]);
+                    Put(values, name + ".roll", angles[2]);
+                }
                 else if (plain == null)
                 {
                     if (!Members.IsEngineObject(value.GetType())
@@ -1762,21 +1770,32 @@ namespace Mimic
                 parents.RemoveAt(parents.Count - 1);
             }
 
-            // The numbers of "(1, 2)" or "X=1 Y=2 Z=3".
+            // The numbers of "(1, 2)", "X=1 Y=2 Z=3" or "(X=1,Y=2,Z=3)".
             public static double?[] VectorIn(string text)
             {
-                string[] parts = null;
-                if (text.Length > 2 && text[0] == '(' && text[text.Length - 1] == ')')
-                    parts = text.Substring(1, text.Length - 2).Split(',');
-                else if (text.StartsWith("x=", StringComparison.OrdinalIgnoreCase))
-                {
-                    parts = text.ToLowerInvariant().Split(' ');
-                    var axes = string.Concat(parts.Select(part => part.Length > 2 && part[1] == '=' ? part[0] : '?'));
-                    if (!new[] { "xy", "xyz", "xyw", "xyzw" }.Contains(axes)) return null;
-                    parts = Array.ConvertAll(parts, part => part.Substring(2));
-                }
-                var numbers = parts == null ? null : Array.ConvertAll(parts, NumberIn);
-                return numbers?.Length > 1 && numbers.All(number => number != null) ? numbers : null;
+                if (text.IndexOf('=') >= 0) return MembersIn(text, "x y", "x y z", "x y w", "x y z w");
+                var isBracketed = text.Length > 2 && text[0] == '(' && text[text.Length - 1] == ')';
+                return isBracketed ? AllNumbers(text.Substring(1, text.Length - 2).Split(',')) : null;
+            }
+
+            // The angles of "P=1 Y=2 R=3" or "(Pitch=1,Yaw=2,Roll=3)".
+            public static double?[] RotatorIn(string text) =>
+                text.IndexOf('=') >= 0 ? MembersIn(text, "p y r", "pitch yaw roll") : null;
+
+            static double?[] MembersIn(string text, params string[] layouts)
+            {
+                if (text[0] == '(' && text[text.Length - 1] == ')') text = text.Substring(1, text.Length - 2);
+                else if ("XxPp".IndexOf(text[0]) < 0) return null;
+                var members = text.ToLowerInvariant().Split(new[] { ' ', ',' }, StringSplitOptions.RemoveEmptyEntries)
+                    .Select(member => member.Split('=')).ToArray();
+                var names = string.Join(" ", members.Select(member => member.Length == 2 ? member[0] : "?").ToArray());
+                return layouts.Contains(names) ? AllNumbers(Array.ConvertAll(members, member => member[1])) : null;
+            }
+
+            static double?[] AllNumbers(string[] parts)
+            {
+                var numbers = Array.ConvertAll(parts, NumberIn);
+                return numbers.Length > 1 && numbers.All(number => number != null) ? numbers : null;
             }
         }
 

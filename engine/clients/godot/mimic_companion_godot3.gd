@@ -549,6 +549,12 @@ func _put_plain(values, path, plain):
 		if numbers != null:
 			_put_vector(values, path, numbers)
 			return
+		var angles = _rotator_in(plain)
+		if angles != null:
+			_put_plain(values, path + ".pitch", angles[0])
+			_put_plain(values, path + ".yaw", angles[1])
+			_put_plain(values, path + ".roll", angles[2])
+			return
 	elif plain is float and is_nan(plain):
 		return
 	var place = _places.get(_numbered(path))
@@ -719,18 +725,35 @@ func _nearest(digits, exponent):
 	return (top if lost == 0 else top | 1) * pow(2.0, half) * pow(2.0, shift - half)
 
 
-# The numbers of "(1, 2)" or "X=1 Y=2 Z=3", or null.
+# The numbers of "(1, 2)", "X=1 Y=2 Z=3" or "(X=1,Y=2,Z=3)", or null.
 func _vector_in(text):
-	var parts = []
+	if "=" in text:
+		return _members_in(text, ["x y ", "x y z ", "x y w ", "x y z w "])
 	if text.begins_with("(") and text.ends_with(")"):
-		parts = text.substr(1, text.length() - 2).split(",")
-	else:
-		var axes = ""
-		for part in text.to_lower().split(" "):
-			axes += part.substr(0, 2) if part.length() > 2 else "?"
-			parts.append(part.substr(2, part.length()))
-		if not axes in ["x=y=", "x=y=z=", "x=y=w=", "x=y=z=w="]:
-			return null
+		return _all_numbers(text.substr(1, text.length() - 2).split(","))
+	return null
+
+
+# The angles of "P=1 Y=2 R=3" or "(Pitch=1,Yaw=2,Roll=3)", or null.
+func _rotator_in(text):
+	return _members_in(text, ["p y r ", "pitch yaw roll "]) if "=" in text else null
+
+
+func _members_in(text, layouts):
+	if text.begins_with("(") and text.ends_with(")"):
+		text = text.substr(1, text.length() - 2)
+	elif not text[0] in "XxPp":
+		return null
+	var names = ""
+	var parts = []
+	for member in text.to_lower().replace(",", " ").split(" ", false):
+		var sides = member.split("=")
+		names += (sides[0] if sides.size() == 2 else "?") + " "
+		parts.append(sides[sides.size() - 1])
+	return _all_numbers(parts) if names in layouts else null
+
+
+func _all_numbers(parts):
 	var numbers = []
 	for part in parts:
 		numbers.append(_number_in(part))
@@ -926,7 +949,9 @@ func _is_word(text):
 	if not _layout.has("any_word") or "|" in text or text == NO_KEY or text == NUMBER:
 		return false
 	var lower = text.to_lower()
-	var is_data = text[0] in "-+.([{0123456789" or text[0] == char(0x2212) or lower.begins_with("x=")
+	var is_data = text[0] in "-+.([{0123456789" or text[0] == char(0x2212)
+	for start in ["x=", "p=", "array(", "tensor("]:
+		is_data = is_data or lower.begins_with(start)
 	return not (is_data or lower == "true" or lower == "false")
 
 
@@ -934,6 +959,8 @@ func _cells(text):
 	var cells = []
 	for cell in [] if text == NO_KEY else text.split("|"):
 		var numbers = _vector_in(cell.replace("[", "(").replace("]", ")")) if _layout.has("unpacks") else null
+		if numbers == null and _layout.has("unpacks"):
+			numbers = _rotator_in(cell)
 		if numbers == null:
 			cells += _keys(cell) if _layout.has("is_key_set") else [cell]
 			continue

@@ -14,7 +14,7 @@ from mimica.data.pair_table import PairTable
 from mimica.data.rows import group_rows, subsample
 from mimica.data.schema import Column, Floats, Ints, Mask
 from mimica.data.values import Label
-from mimica.data.wording import condition_words, count, rounded
+from mimica.data.wording import condition_words, count, rounded, switches_of
 from mimica.learners.base import TrainingSet
 from mimica.learners.knn import Neighbours
 from mimica.teaching.never_done import NeverDone, NeverDoneSearch
@@ -54,7 +54,7 @@ class Mistake(NamedTuple):
             words = f"gave {rounded(given)} where the player gave {rounded(done)}"
             return words + f", {count(self.times, 'time')} like this" * (self.times > 1)
         if self.never:
-            return f"never when {condition_words(self.never.condition)}"
+            return f"never when {condition_words(self.never.condition, switches=switches_of(label))}"
         return f"the player did {label(self.done)}" + f", {count(self.times, 'time')}" * (self.times > 1)
 
 

@@ -5,7 +5,7 @@ one part of the player's own play lies from the rest. The distance is the one th
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from mimica.analysis.timeline import Timeline
 from mimica.companion import Companion
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import MISSING, Column, Floats, Ints, Mask
-from mimica.data.wording import listing, percent, rounded, value_words
+from mimica.data.wording import feature_value_words, listing, percent, rounded
 from mimica.learners.distance import WeightedDistance
 from mimica.util.errors import Progress, silent
 
@@ -53,6 +53,7 @@ class ShownStates:
         rows = np.flatnonzero(trained.teaches()[:until])
         taught = companion.reinforcement_pairs.with_features(trained.features)
         self._all = (trained if len(rows) == len(trained) else trained.take_view(rows)).concat_view(taught)
+        self._switches = companion.label.switches
         most = max(min(MOST_SHOWN, MOST_VALUES // max(len(trained.columns), 1)), BATCH)
         places = np.arange(len(self._all))
         places = np.concatenate([spread(places[: -most // 4], most * 3 // 4), places[-most // 4 :]])
@@ -121,7 +122,7 @@ class ShownStates:
         }
         for gap in (unseen := self.gaps(pairs)):
             strangeness[gap.rows] += 2
-        return Judged(pairs, strangeness, sorted(unseen, key=lambda gap: -len(gap.rows)), causes)
+        return Judged(pairs, strangeness, sorted(unseen, key=lambda gap: -len(gap.rows)), causes, self._switches)
 
 
 def _gaps(own: Column, shown: Column) -> Iterator[Gap]:
@@ -153,6 +154,7 @@ class Judged:
     """The values that were never shown, the commonest first."""
     causes: dict[int, list[str]]
     """For each state that is far from all those shown: the one or two features in which it is farthest."""
+    switches: Container[str] = ()
 
     @property
     def is_unfamiliar(self) -> Mask:
@@ -162,8 +164,10 @@ class Judged:
         """What is new in an unfamiliar state, to follow "It has never seen"."""
         if gap := next((gap for gap in self.gaps if place in gap.rows), None):
             return gap.words
-        names = self.causes.get(place, [])
-        return " with ".join(f"{n} at {value_words(self.pairs.by_name[n].value(place))}" for n in names) or "any play"
+        values = {name: self.pairs.by_name[name].value(place) for name in self.causes.get(place, [])}
+        said = {name: feature_value_words(name, value, self.switches) for name, value in values.items()}
+        joined = (f"{name} {words}" if words in ("on", "off") else f"{name} at {words}" for name, words in said.items())
+        return " with ".join(joined) or "any play"
 
     def worth_showing(self) -> list[Gap]:
         """The commonest gaps. They may overlap, since either of two that come together may be the one that matters."""

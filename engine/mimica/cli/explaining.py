@@ -33,6 +33,7 @@ from mimica.data.action_layout import Output
 from mimica.data.apply_mapping import apply_mapping
 from mimica.data.characters import SHARED, rows_by_character, with_character_column
 from mimica.data.decision import Decision
+from mimica.data.episode_flags import with_episodes
 from mimica.data.lists import table_with_lists
 from mimica.data.pair_table import PairTable
 from mimica.flags import with_column_flags
@@ -193,6 +194,7 @@ def _read_states(log: Path, companion: Companion, title: str | None) -> PairTabl
     sent = ((f, [f.name, *mapping.columns_of(f.name)]) for f in companion.features)
     features = (replace(f, name=next((n for n in names if n in table.names), names[1])) for f, names in sent)
     states, warnings = table.to_states(list(features))
+    states = with_episodes(states, table.pairs.by_name, mapping.ends, mapping.starts)
     warn(warnings)
     warn_of_skipped(table.skipped, lambda entry: f"{log.name}, line {entry.line} has no answer: {entry.reason}.")
     return states

@@ -94,7 +94,7 @@ def verdict(
         if is_proposed:
             proposal = propose_reach(companion, draft)
             draft, (remarks, details) = draft.with_reach(proposal.reach), _describe_proposal(proposal, companion.label)
-        scope = "in this state" if reach == "state" else reach_words(draft.reach)
+        scope = "in this state" if reach == "state" else reach_words(draft.reach, companion.label.switches)
         words, fields = _describe_reach(draft, scope, companion)
         remark = "\n".join([words, *remarks])
         _save_or_preview(opened, drafts.noted(draft, note or ""), preview, learner, json, remark, **fields, **details)
@@ -107,7 +107,11 @@ def _describe_reach(draft: Verdict, scope: str, companion: Companion) -> tuple[s
 
 
 def _scope_words(verdict: Verdict, companion: Companion) -> str:
-    return "in this state" if is_exact(verdict, companion.features) else reach_words(verdict.reach)
+    return (
+        "in this state"
+        if is_exact(verdict, companion.features)
+        else reach_words(verdict.reach, companion.label.switches)
+    )
 
 
 @app.command()

@@ -26,6 +26,7 @@ from mimica.data.lists import length_of, list_names, state_with_lists, table_wit
 from mimica.data.pair_table import PairTable
 from mimica.data.play_events import DecisionRecord, HabitState
 from mimica.data.schema import Column, Feature, Ints, Kind
+from mimica.data.switches import Switches
 from mimica.data.values import State, flatten, parse_number
 from mimica.learners import ALWAYS_TRAINED, AUTO, DEFAULT_LEARNER
 from mimica.learners.auto import Choice
@@ -310,7 +311,8 @@ class Companion:
 
     @cached_property
     def label(self) -> Labels:
-        return Labels(self.config.mapping.action_names, self._whole_trained.action.name, self.layout)
+        pairs = self._whole_trained
+        return Labels(self.config.mapping.action_names, pairs.action.name, self.layout, Switches(pairs))
 
     @property
     def _training(self) -> Training:

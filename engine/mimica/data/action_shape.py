@@ -26,7 +26,7 @@ from mimica.util.errors import MimicError
 Path = tuple[str | int, ...]
 """The keys and indices that lead to a value within an action. The action's own path is empty."""
 
-_STARTS_AS_DATA = re.compile(r"[-+−.\d(\[{]|X=|(?:true|false)$", re.IGNORECASE)
+_STARTS_AS_DATA = re.compile(r"[-+−.\d(\[{]|[XP]=|(?:array|tensor)\(|(?:true|false)$", re.IGNORECASE)
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _SINGLE = {str, int, float, bool, type(None)}
 

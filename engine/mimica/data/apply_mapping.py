@@ -13,6 +13,7 @@ from mimica.data.action_ranges import bin_into_ranges, is_continuous
 from mimica.data.action_shape import ActionShape
 from mimica.data.actions import NO_ACTION, Action
 from mimica.data.column_mapping import ColumnMapping
+from mimica.data.episode_flags import with_episodes
 from mimica.data.inference import as_boolean
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import Column, Feature, Floats, Kind
@@ -121,7 +122,7 @@ def _with_roles(pairs: PairTable, columns: Mapping[str, Column], mapping: Column
     time, agent, episode = (columns.get(name or "") for name in (mapping.time, mapping.agent, mapping.episode))
     if time is not None:
         pairs = replace(pairs, t=np.where(np.isfinite(seconds := as_seconds(time)), seconds, pairs.t))
-    runs = [] if episode is None else [episode.coded().data]
+    runs = [] if episode is None or mapping.ends or mapping.starts else [episode.coded().data]
     if agent is not None:
         # Where a log began, only its first row was marked, and now each agent's first row must be.
         runs.append(pairs.marked(Mark.STARTS_EPISODE).cumsum())
@@ -130,10 +131,10 @@ def _with_roles(pairs: PairTable, columns: Mapping[str, Column], mapping: Column
     if (character := columns.get(mapping.character or "")) is not None:
         runs.append(pairs.marked(Mark.STARTS_EPISODE).cumsum())
         pairs = pairs.with_character(character.coded())
-    if not runs:
-        return pairs
-    starts = np.any([pairs.previous < 0, *(run != run[pairs.previous] for run in runs)], axis=0)
-    return replace(pairs, marks=pairs.marks | starts * np.uint8(Mark.STARTS_EPISODE.value))
+    if runs:
+        starts = np.any([pairs.previous < 0, *(run != run[pairs.previous] for run in runs)], axis=0)
+        pairs = replace(pairs, marks=pairs.marks | starts * np.uint8(Mark.STARTS_EPISODE.value))
+    return with_episodes(pairs, columns, mapping.ends, mapping.starts)
 
 
 def as_seconds(column: Column) -> Floats:

@@ -35,6 +35,10 @@ class ColumnMapping(msgspec.Struct, frozen=True, omit_defaults=True):
     """In the order that they apply."""
     character: str | None = None
     """The column that says whose each pair is."""
+    ends: tuple[str, ...] = ()
+    """Where `episode` is a flag and no number: the flags that are true in an episode's last pair."""
+    starts: tuple[str, ...] = ()
+    """Likewise, those that are true in its first."""
 
     @property
     def actions_key(self) -> tuple[object, ...]:
@@ -43,7 +47,8 @@ class ColumnMapping(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def roles(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.time, self.agent, self.episode, self.character)))
+        roles = self.time, self.agent, self.episode, self.character, *self.ends, *self.starts
+        return tuple(filter(None, dict.fromkeys(roles)))
 
     @property
     def titles(self) -> dict[str, str]:

@@ -9,6 +9,11 @@ def folded(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
+def uncommented(name: str) -> str:
+    """A column's name without the mark that `numpy.savetxt` puts before a header."""
+    return name.lstrip("# ") or name
+
+
 def find_columns(wanted: Sequence[str], names: Sequence[str], source: str, by_place: bool = True) -> tuple[str, ...]:
     """The columns meant by names in any letter case, by numbers from 1, or by a nested feature's stem."""
     found: list[str] = []
@@ -18,6 +23,7 @@ def find_columns(wanted: Sequence[str], names: Sequence[str], source: str, by_pl
             [name for name in names if name == entry]
             or [name for name in names if folded(name) == plain][:1]
             or [name for name in names if name == f"column {plain}"]
+            or [name for name in names if folded(name) == uncommented(plain)][:1]
             or [name for name in names if folded(name).startswith(plain + ".")]
             or (
                 [names[int(plain) - 1]]

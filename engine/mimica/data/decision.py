@@ -15,7 +15,7 @@ from mimica.data.pair_table import PairTable
 from mimica.data.play_events import HabitState
 from mimica.data.schema import Ints
 from mimica.data.values import Label, State
-from mimica.data.wording import exact, listing, percent, reach_words, rule_words
+from mimica.data.wording import exact, listing, percent, reach_words, rule_words, switches_of
 
 MAX_SPELLED_CONDITIONS = 2
 """The most conditions of a scope that a sentence has room for."""
@@ -367,7 +367,7 @@ class Decision:
             and not (source.given_here or directive.unless)
             and len(directive.scope) <= MAX_SPELLED_CONDITIONS
         ):
-            where = reach_words(directive.reach)
+            where = reach_words(directive.reach, switches_of(label))
         if directive.verdict == "approve":
             return f"{you} approved {label(directive.action)} {where}"
         if named := named or (self._own_part(source) if source in (self._named_by, *self._naming) else None):

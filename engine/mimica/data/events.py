@@ -56,6 +56,8 @@ class LogImported(msgspec.Struct, frozen=True, omit_defaults=True, tag="imported
     """As in `ModelUpdated`."""
     time: float | None = None
     """When it was imported, in seconds since 1970."""
+    sensors: tuple[str, ...] = ()
+    """For a Unity recording that names its sensors: each one's name and size."""
 
 
 class RunStarted(msgspec.Struct, frozen=True, tag="run"):

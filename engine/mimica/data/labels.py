@@ -1,7 +1,7 @@
 """What actions are called."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Container
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from mimica.data.action_layout import ON, PLAIN, ActionLayout, Part, is_axis_word
@@ -25,6 +25,8 @@ class Labels:
     names: Names
     columns: str
     layout: ActionLayout = PLAIN
+    switches: Container[str] = field(default=(), compare=False)
+    """The features that are said to be off or on."""
 
     @cached_property
     def _given(self) -> dict[str, str]:

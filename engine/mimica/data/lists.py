@@ -28,6 +28,10 @@ def length_of(name: str) -> str:
     return name + _LENGTH
 
 
+def is_length(feature: str) -> bool:
+    return feature.endswith(_LENGTH)
+
+
 def numbered_names(name: str) -> tuple[tuple[str, str], ...]:
     """Each name that a list's items had while it passed for a vector, with the name that replaces it."""
     return tuple((f"{name}.{axis}", f"{name}.{place}") for axis, place in _PLACE_OF_AXIS.items())

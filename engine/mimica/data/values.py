@@ -32,7 +32,13 @@ _GODOT_VECTOR = re.compile(rf"\(\s*{_NUMBER}(?:\s*,\s*{_NUMBER})+\s*\)", _ANY_CA
 _NAMED_COMPONENT = re.compile(r"""\s*["']?([xyzw])["']?\s*:(.*)""", re.IGNORECASE)
 _QUOTED_NAME = "'[^']*'|" + '"[^"]*"'
 _LIST_OF_NAMES = re.compile(rf"\[\s*(?:(?:{_QUOTED_NAME})\s*(?:,\s*)?)+\]")
-_UNREAL_VECTOR = re.compile(rf"X=({_NUMBER}) Y=({_NUMBER})(?: Z=({_NUMBER}))?(?: W=({_NUMBER}))?", _ANY_CASE)
+_UNREAL_MEMBER = re.compile(rf"([a-z]+)=({_NUMBER})", _ANY_CASE)
+_UNREAL_VECTORS = ("x y", "x y z", "x y w", "x y z w")
+_UNREAL_ROTATORS = ("p y r", "pitch yaw roll")
+_UNREAL_COMPACT = re.compile(r"([VR])\((0|[XYZPR]=[^()]*)\)")
+_NUMPY_SCALAR = re.compile(r"(?:np|numpy)\.(?:float|u?int)\d+\(([^()]*)\)")
+_NUMPY_ARRAY = re.compile(r"(?:(?:np\.)?array|tensor)\((\[[^()]*\])(?:,\s*\w+=[^\[\]]*)?\)")
+_VECTOR_STARTS = "([XxPpant"
 
 
 def parse_number(text: str) -> float | None:
@@ -44,27 +50,69 @@ def parse_boolean(text: str) -> bool | None:
     return {"true": True, "false": False}.get(text.strip().lower())
 
 
+def without_numpy(text: str) -> str:
+    """Text without what NumPy prints round its numbers, as in `np.float64(1.5)` or `array([1, 2], dtype=int8)`."""
+    if not text.endswith((")", "]")):
+        return text
+    return array[1] if (array := _NUMPY_ARRAY.fullmatch(text)) else _NUMPY_SCALAR.sub(r"\1", text)
+
+
+def _unreal_members(text: str, layouts: Sequence[str]) -> list[float] | None:
+    """The numbers of `X=1 Y=2` or `(X=1,Y=2)`, if their names are those of one of the `layouts`."""
+    if "=" not in text:
+        return None
+    inner = text[1:-1] if text[0] + text[-1] == "()" else text if text[0] in "XxPp" else ""
+    members = [_UNREAL_MEMBER.fullmatch(part) for part in inner.replace(",", " ").split(" ") if part]
+    names = " ".join(member[1].lower() if member else "?" for member in members)
+    return [float(member[2]) for member in members if member] if names in layouts else None
+
+
+def _numbers_in(parts: Sequence[str]) -> list[float] | None:
+    numbers = [number for part in parts if (number := parse_number(part)) is not None]
+    return numbers if len(numbers) == len(parts) else None
+
+
 def parse_vector(text: str) -> list[float] | None:
-    """The numbers of `(1, 2)` or `X=1 Y=2 Z=3`."""
-    if _GODOT_VECTOR.fullmatch(text):
-        return list(map(float, text[1:-1].split(",")))
-    if match := _UNREAL_VECTOR.fullmatch(text):
-        return [float(number) for number in match.groups() if number]
-    return None
+    """The numbers of `(1, 2)`, of Unreal's `X=1 Y=2` or `(X=1,Y=2)`, or of an array as only NumPy prints one."""
+    plain = without_numpy(text)
+    if _GODOT_VECTOR.fullmatch(plain):
+        return list(map(float, plain[1:-1].split(",")))
+    if plain[:1] + plain[-1:] == "[]" and (plain != text or "," not in text):
+        parts = re.findall(r"[^\s,\[\]]+", plain)
+        return _numbers_in(parts) if len(parts) > (plain == text) else None
+    return _unreal_members(text, _UNREAL_VECTORS)
+
+
+def parse_rotator(text: str) -> dict[str, float] | None:
+    """The angles of Unreal's `P=1 Y=2 R=3` or `(Pitch=1,Yaw=2,Roll=3)`."""
+    angles = _unreal_members(text, _UNREAL_ROTATORS)
+    return dict(zip(("pitch", "yaw", "roll"), angles, strict=True)) if angles else None
+
+
+def parse_nested(text: str) -> list[float] | dict[str, float] | None:
+    """What a text in a state stands for, if that is several numbers."""
+    return parse_vector(text) or parse_rotator(text) if text[:1] in _VECTOR_STARTS else None
+
+
+def in_full_from_compact(text: str) -> str:
+    """Unreal's `V(X=1, Z=3)`, `R(Y=90)` or `V(0)` with the zeros that it leaves out. Any other text is kept."""
+    if not (match := _UNREAL_COMPACT.fullmatch(text)):
+        return text
+    given = dict(_UNREAL_MEMBER.findall(match[2]))
+    return " ".join(f"{name}={given.get(name, 0)}" for name in {"V": "XYZ", "R": "PYR"}[match[1]])
 
 
 def parse_written_vector(text: str) -> list[float] | None:
-    """As `parse_vector`, and also for `[1, 2]`, NumPy's `[1. 2.]` and `{"x": 1, "y": 2}`."""
+    """As `parse_vector`, and also for `[1, 2]`, `{"x": 1, "y": 2}` and a rotator."""
+    if nested := parse_nested(text):
+        return list(nested.values()) if isinstance(nested, dict) else nested
     if text[:1] + text[-1:] == "[]":
-        parts = text[1:-1].split("," if "," in text else None)
-    elif text[:1] + text[-1:] == "{}":
-        matches = list(map(_NAMED_COMPONENT.fullmatch, text[1:-1].split(",")))
-        named = {match[1].lower(): match[2] for match in matches if match}
-        parts = [named.get(name, "") for name in component_names(len(matches))]
-    else:
-        return parse_vector(text)
-    numbers = [number for part in parts if (number := parse_number(part)) is not None]
-    return numbers if len(numbers) == len(parts) else None
+        return _numbers_in(text[1:-1].split("," if "," in text else None))
+    if text[:1] + text[-1:] != "{}":
+        return None
+    matches = list(map(_NAMED_COMPONENT.fullmatch, text[1:-1].split(",")))
+    named = {match[1].lower(): match[2] for match in matches if match}
+    return _numbers_in([named.get(name, "") for name in component_names(len(matches))])
 
 
 def parse_written_list(text: str) -> list[float] | list[str] | None:
@@ -191,18 +239,22 @@ def _flatten_members(flat: State, lengths: _Lengths, stem: str, members: Mapping
         name, kind = key if type(key) is str and not stem else stem + str(key), type(value)
         if kind is int and abs(value) < 2**53:
             value, kind = float(value), float
-        is_plain = value == value if kind is float else value[:1] not in "(Xx" if kind is str else kind is bool
+        is_plain = value == value if kind is float else _is_plain_text(value) if kind is str else kind is bool
         if is_plain and is_shallow and name not in flat:
             flat[name] = value
         else:
             _flatten_into(flat, lengths, name, value, depth)
 
 
+def _is_plain_text(text: str) -> bool:
+    return bool(text) and text[-1] not in ")]" and "=" not in text
+
+
 def _flatten_into(flat: State, lengths: _Lengths, name: str, value: Any, depth: int) -> None:
     if depth > MAX_NESTING:
         raise MimicError(f"the state is nested more than {MAX_NESTING} levels deep")
     if is_text := isinstance(value, str):
-        value = parse_vector(value) or value
+        value = parse_nested(value) or value
     elif isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, list | tuple):

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from decimal import Decimal
 
 from msgspec.structs import replace
@@ -107,6 +107,16 @@ def sum_lines(feature: DerivedFeature, state: State) -> list[str]:
     return [f"{term} gives {part} ({name} is {value_words(state.get(name))})" for name, (term, part) in terms]
 
 
+def switches_of(label: Label) -> Container[str]:
+    """The features of only 0 and 1, which a session's own `Labels` know."""
+    return getattr(label, "switches", ())
+
+
+def feature_value_words(name: str, value: Value, switches: Container[str], against: Iterable[float] = ()) -> str:
+    """As `value_words`, but "off" or "on" for one of the `switches`."""
+    return ("off", "on")[value == 1] if value in (0, 1) and name in switches else value_words(value, against)
+
+
 def clock(seconds: float) -> str:
     minutes, second = divmod(int(abs(seconds)), 60)
     hours, minute = divmod(minutes, 60)
@@ -120,10 +130,10 @@ def moment(pairs: PairTable, row: int) -> str:
     return clock(pairs.t[row]) if math.isfinite(pairs.t[row]) else f"pair {pairs.number(row):,}"
 
 
-def reach_words(reach: Reach) -> str:
+def reach_words(reach: Reach, switches: Container[str] = ()) -> str:
     """As in "where gold is under 50, except where enemies is 0"."""
-    words = f"where {conditions_words(reach.scope)}" if reach.scope else "everywhere"
-    return words + "".join(f", except where {conditions_words(part)}" for part in reach.unless)
+    words = f"where {conditions_words(reach.scope, switches)}" if reach.scope else "everywhere"
+    return words + "".join(f", except where {conditions_words(part, switches)}" for part in reach.unless)
 
 
 def _whose(taught: Verdict | Rule | Mute) -> str:
@@ -132,7 +142,7 @@ def _whose(taught: Verdict | Rule | Mute) -> str:
 
 def rule_words(rule: Rule, label: Label) -> str:
     """As in "never Wait when health is under 20"."""
-    when = f" when {conditions_words(rule.when)}" if rule.when else ""
+    when = f" when {conditions_words(rule.when, switches_of(label))}" if rule.when else ""
     when += _whose(rule)
     if rule.kind == "pause":
         return f"pause at {label(rule.action)}{when}" if rule.action else f"pause{when}"
@@ -141,7 +151,7 @@ def rule_words(rule: Rule, label: Label) -> str:
 
 def verdict_words(verdict: Verdict, label: Label) -> str:
     """As in "Rejected Wait where health is under 20"."""
-    action, where = label(verdict.action), reach_words(verdict.reach)
+    action, where = label(verdict.action), reach_words(verdict.reach, switches_of(label))
     if verdict.instead is not None:
         return f"{label(verdict.instead)}, not {action}, {where}"
     return f"{'Approved' if verdict.verdict == 'approve' else 'Rejected'} {action} {where}"
@@ -198,7 +208,9 @@ def action_label(action: str, columns: str = "action") -> str:
     if any(levels := [_LEVEL.fullmatch(part) for part in parts]):
         short = ", ".join(level[1] if level else part for level, part in zip(levels, parts, strict=True))
         return f"{columns} {short}" if len(parts) == 1 else short
-    return action if parse_number(action) is None else f"Action {action}"
+    if (number := parse_number(action)) is None:
+        return action
+    return f"Action {as_text(number) if action == f'{number:.18e}' else action}"  # As `numpy.savetxt` writes it.
 
 
 def shared_prefix(names: Sequence[str]) -> str:
@@ -208,9 +220,20 @@ def shared_prefix(names: Sequence[str]) -> str:
     return shared[-1] if shared else ""
 
 
-def condition_words(condition: Condition, with_missing: bool = False, value: Value = None) -> str:
+def on_or_off(condition: Condition, switches: Container[str], value: Value = None) -> str:
+    """Which of the two a condition asks of a switch. Blank for any other, or where `value` is neither 0 nor 1."""
+    if value not in (None, 0, 1) or (is_on := condition.holds(1.0)) == condition.holds(0.0):
+        return ""
+    return ("off", "on")[is_on] if condition.feature in switches else ""
+
+
+def condition_words(
+    condition: Condition, with_missing: bool = False, value: Value = None, switches: Container[str] = ()
+) -> str:
     """As in "gold is 50 or more"."""
-    if isinstance(condition, OneOf):
+    if position := on_or_off(condition, switches, value):
+        words = position
+    elif isinstance(condition, OneOf):
         words = _one_of_words(condition)
     else:
         low, high = _bounds(condition, value)
@@ -226,13 +249,17 @@ def condition_words(condition: Condition, with_missing: bool = False, value: Val
     return f"{condition.feature} is {words}{_or_missing(condition, with_missing)}"
 
 
-def conditions_words(conditions: Iterable[Condition]) -> str:
-    return listing([condition_words(condition, with_missing=True) for condition in conditions])
+def conditions_words(conditions: Iterable[Condition], switches: Container[str] = ()) -> str:
+    return listing([condition_words(condition, True, switches=switches) for condition in conditions])
 
 
-def condition_signs(condition: Condition, with_missing: bool = False, value: Value = None) -> str:
+def condition_signs(
+    condition: Condition, with_missing: bool = False, value: Value = None, switches: Container[str] = ()
+) -> str:
     """The short form, without the feature, as in "≥ 50"."""
-    if isinstance(condition, OneOf):
+    if position := on_or_off(condition, switches, value):
+        signs = position
+    elif isinstance(condition, OneOf):
         signs = _one_of_words(condition)
     else:
         low, high = _bounds(condition, value)

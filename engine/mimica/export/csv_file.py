@@ -16,6 +16,7 @@ from mimica.export.sheet import Dialect, SheetColumn, pairs_sheet, verdicts_shee
 from mimica.export.verdicts import VerdictExport
 from mimica.readers.headings import is_surely_header
 from mimica.readers.layout import is_measured
+from mimica.readers.orange import FLAGGED_NAME
 from mimica.util.errors import MimicError, Progress
 from mimica.util.formulas import escape_formula
 
@@ -29,8 +30,9 @@ INFINITIES = ("inf", "'-inf")
 # run full-width signs too, and where the separator is a semicolon, a cell begins after each one.
 _UNSAFE = re.compile(r"""[\t\r\n]|\A'[=+\-@]|\A[＝＋－＠]|;[\s"]*[=+\-@]""")
 # A bracket could pass for a vector or for JSON, and Excel takes a file that begins with ID or <?xml for another format.
-_NEEDS_QUOTES = re.compile(r"""[",;()\[\]{}]|\A(?:ID|<)""")
-_LIKE_NUMBERS = re.compile(r"[-+−$€£]*\d|[(\[{]|X=", re.IGNORECASE)
+# A header that begins with #, % or / could pass for a comment.
+_NEEDS_QUOTES = re.compile(r"""[",;()\[\]{}]|\A(?:ID|[<#%/])""")
+_LIKE_NUMBERS = re.compile(r"[-+−$€£]*\d|[(\[{]|[XP]=|[\w.]+\(", re.IGNORECASE)
 
 
 def _mistakes_kind(column: Column) -> bool:
@@ -42,7 +44,9 @@ def _mistakes_kind(column: Column) -> bool:
 
 
 DIALECT = Dialect(
-    alters_name=lambda name: bool(_UNSAFE.search(name)) or ";" in name or name != " ".join(name.split()),
+    alters_name=lambda name: (
+        bool(_UNSAFE.search(name)) or ";" in name or name != " ".join(name.split()) or bool(FLAGGED_NAME.match(name))
+    ),
     alters_cell=lambda text: bool(_UNSAFE.search(text)) or is_surely_header([text]),
     mistakes_kind=_mistakes_kind,
     misleads=lambda text: is_measured(text) and parse_number(text) is None and parse_boolean(text) is None,

@@ -102,7 +102,7 @@ def _statements(companion: Companion, tree: Tree, prefix: str, progress: Progres
         yield f"  {prefix}{node} [label={_label(lines)}];\n"
         for child in tree.children[node]:
             test = tree.test(child)
-            signs = condition_signs(test, with_missing=table.by_name[test.feature].has_missing)
+            signs = condition_signs(test, table.by_name[test.feature].has_missing, switches=tree.switches)
             yield f"  {prefix}{node} -> {prefix}{child} [label={_label([signs])}];\n"
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from mimica.data.inference import declaration_of
 from mimica.data.pair_table import FLAGS
 from mimica.data.schema import BOOLEAN_VALUES, MISSING, Column, Feature, Kind
-from mimica.data.values import parse_boolean, parse_number, parse_vector, stems_of
+from mimica.data.values import parse_boolean, parse_nested, parse_number, stems_of
 from mimica.export.actions import ExportedActions
 from mimica.export.json_text import INFINITIES, json_text
 from mimica.export.lines import CellFormat, write_lines
@@ -83,7 +83,7 @@ def _needs_declaring(column: Column, stems: Collection[str]) -> bool:
         column.feature.enumerated
         or None not in map(parse_boolean, seen)
         or None not in map(parse_number, seen)
-        or any(map(parse_vector, seen))
+        or any(map(parse_nested, seen))
     )
 
 

@@ -74,7 +74,8 @@ def _row(verdict: Verdict, companion: Companion) -> VerdictRow:
 def _reach(verdict: Verdict, companion: Companion) -> str:
     if is_exact(verdict, [feature for feature in companion.features if feature.name in verdict.state]):
         return "in this state"
+    where = reach_words(verdict.reach, companion.label.switches)
     if verdict.has_next_choice:
-        return f"{reach_words(verdict.reach)}; away from this state it takes its next choice instead"
+        return f"{where}; away from this state it takes its next choice instead"
     actions = list(dict.fromkeys(companion.label(branch.action) for branch in reversed(verdict.stand_in)))
-    return reach_words(verdict.reach) + f"; there it does {listing(actions, 'or')} instead" * bool(actions)
+    return where + f"; there it does {listing(actions, 'or')} instead" * bool(actions)

@@ -14,6 +14,7 @@ from mimica.data.decision import FOR_DESIGNER, Audience, Evidence, TextTable
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import MISSING, Feature, Floats, Ints, Mask
 from mimica.data.settings import Settings
+from mimica.data.switches import Switches
 from mimica.data.values import Label, State, Value
 from mimica.data.wording import condition_words, listing, percent, signed
 from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Learner, Model, TrainingSet, scan_row_budget
@@ -230,8 +231,9 @@ class BayesEvidence(Evidence):
     def clause(self, place: int) -> str:
         """What a feature's term is about, as in "gold is 120 to under 160"."""
         name, value, cuts = self._name(place), self.values[place], self.model.cuts[place]
-        if value is None or cuts is None or not len(cuts):
-            return condition_words(exactly(name, value))
+        switches = Switches(self.model.training.pairs)
+        if value is None or cuts is None or not len(cuts) or (value in (0, 1) and name in switches):
+            return condition_words(exactly(name, value), switches=switches)
         low, high = bin_bounds(cuts)[self.model.slot(place, value)]
         if high - low == 1 and low == value == math.floor(low):
             return condition_words(exactly(name, value))

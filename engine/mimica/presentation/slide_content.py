@@ -1,5 +1,6 @@
 """One moment, explained for people who have never seen Mimic. The window presents this, and the report prints it."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from mimica.data.events import Directive, Rule
 from mimica.data.pair_table import Mark
 from mimica.data.play_events import DecisionRecord
 from mimica.data.values import State
-from mimica.data.wording import clock, condition_words, count, listing, value_words
+from mimica.data.wording import clock, condition_words, count, feature_value_words, listing, switches_of
 from mimica.learners.tree import TreeEvidence
 from mimica.presentation.parts import recorded_answer
 from mimica.teaching.small_scopes import is_exact
@@ -80,7 +81,8 @@ def _heading(timeline: Timeline, row: int, edits: State, as_acted: bool) -> str:
     when, record = moment_words(timeline, row), timeline.decided(row)
     who = (record and record.agent) or "the companion"
     if edits:
-        changed = listing([f"{name} were {value_words(value)}" for name, value in edits.items()], most=3)
+        switches = switches_of(timeline.label)
+        changed = listing([f"{n} were {feature_value_words(n, value, switches)}" for n, value in edits.items()], most=3)
         return f"If {changed} {when}, {who} would choose"
     place = "" if record or row >= len(timeline) else f"in {_actor(timeline, row)}'s place, "
     return f"{when.capitalize()}, {place}{who} {'chose' if as_acted else 'would choose'}"
@@ -107,13 +109,14 @@ def _actual_action_words(decision: Decision, timeline: Timeline, row: int, as_ac
 def _paths(decision: Decision, companion: Companion) -> list[ReasonPath]:
     """What it learned, and under that whatever changed its answer."""
     evidence, state, paths = decision.evidence, decision.state, []
+    switches = companion.label.switches
     if isinstance(evidence, TreeEvidence):
         rule = (evidence.tree.simplified(condition, state) for condition in evidence.tree.rule(evidence.path[-1]))
-        title, steps = "What it learned", [_step(condition, state) for condition in rule]
+        title, steps = "What it learned", [_step(condition, state, evidence.tree.switches) for condition in rule]
     else:
         title, steps = (
             "What counted most",
-            [ReasonStep(f"{n} is {value_words(state.get(n))}") for n in evidence.top_features()],
+            [ReasonStep(f"{n} is {feature_value_words(n, state.get(n), switches)}") for n in evidence.top_features()],
         )
     if evidence.action is not None:
         paths.append(
@@ -139,7 +142,8 @@ def _overruling_path(decision: Decision, companion: Companion) -> ReasonPath:
 
 def _correction_path(directive: Directive, decision: Decision, companion: Companion) -> ReasonPath:
     def steps(conditions: Conditions) -> list[ReasonStep]:
-        return [_step(condition, decision.state) for condition in conditions] or [ReasonStep("whatever the situation")]
+        own = [_step(condition, decision.state, companion.label.switches) for condition in conditions]
+        return own or [ReasonStep("whatever the situation")]
 
     if isinstance(directive, Rule):
         title, where = "The designer's rule", steps(directive.when)
@@ -157,10 +161,11 @@ def _correction_path(directive: Directive, decision: Decision, companion: Compan
     return ReasonPath(title, where, decision.answer, True)
 
 
-def _step(condition: Condition, state: State) -> ReasonStep:
+def _step(condition: Condition, state: State, switches: Container[str]) -> ReasonStep:
     value = state.get(condition.feature)
     if isinstance(value, bool):
         condition = exactly(condition.feature, value)
-    here = value_words(value, (condition.low, condition.high) if isinstance(condition, Range) else ())
-    words = condition_words(condition, with_missing=value is None, value=value)
+    bounds = (condition.low, condition.high) if isinstance(condition, Range) else ()
+    here = feature_value_words(condition.feature, value, switches, bounds)
+    words = condition_words(condition, value is None, value, switches)
     return ReasonStep(words, "" if words.endswith(f" is {here}") else f"here: {here}")

@@ -1,9 +1,12 @@
 """Weka's ARFF."""
 
+import itertools
 import re
 
 from mimica.data.events import SkippedLine
 from mimica.data.schema import Feature, Ints, Kind
+from mimica.data.values import parse_number
+from mimica.data.wording import count
 from mimica.readers.cells import UNCLOSED_QUOTE, TableBuilder, wrong_width
 from mimica.readers.headings import UNORDERED
 from mimica.readers.limits import limit_columns, limit_skipped, limit_values
@@ -13,12 +16,14 @@ from mimica.readers.text import DAMAGE_MARK, DAMAGED, SNIFF_LENGTH, Text, line_n
 from mimica.util.errors import MimicError, Progress
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_ATTRIBUTE = re.compile(rf"@attribute[\s,]*({_QUOTED}|[^\s{{,]+)[\s,]*(.*)", re.IGNORECASE)
 _CELL = re.compile(rf"\s*(?:({_QUOTED})\s*|([^,%]*))(,|%|$)")
 _SIMPLE_CELL = r"""(?:'[^',\\]*+'|[^'",%]*+)"""
 _SIMPLE_ROW = re.compile(rf"{_SIMPLE_CELL}(?:,{_SIMPLE_CELL})*+")
 _OPEN_QUOTE = re.compile(r"""^(?:'[^']*|"[^"]*)$""")
-_WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
+_TOKEN = re.compile(rf"{_QUOTED}|[{{}}]|%.*|[^\x00- ,%{{}}]+")
+"""As Weka cuts up a line: commas and spaces are alike, and a comment runs to the end."""
+_LABELS = re.compile(rf"\{{((?:{_QUOTED}|[^}}])*+)\}}")
 _SPARSE_CELL = re.compile(rf"\s*([0-9]{{1,9}})\s+({_QUOTED}|[^,]+?)\s*(?:,|$)")
 BROKEN_SPARSE = "it is not a whole sparse row"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
@@ -46,10 +51,11 @@ def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = 
     features, start = _header(lines, name)
     limit_values(name, len(lines) - start, len(features), can_sample=True)
     header = {line.strip().casefold() for line in lines[:start]}
-    builder = TableBuilder([feature.name for feature in features])
+    builder, weighted = TableBuilder([feature.name for feature in features]), 0
+    lines[start - 1] = lines[start - 1].strip()[len("@data") :].lstrip(", \t")  # The first row may follow at once.
     # A sparse row leaves out zeros, and for a label zero is the first one declared.
     zeros = ["0" if f.kind is Kind.NUMBER else next(iter(f.values), "?") for f in features]
-    for number, raw in zip(numbers[start:], lines[start:], strict=True):
+    for number, raw in zip(numbers[start - 1 :], lines[start - 1 :], strict=True):
         if not number % BLOCK:
             progress("Reading the log", number / numbers[-1])
             limit_skipped(name, builder.skipped, len(builder.lines))
@@ -58,6 +64,8 @@ def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = 
             continue
         if line[0] == "@" and _ATTRIBUTE.match(line):
             raise MimicError(f"{name}, line {number}: a second header declares other columns. Split the file there.")
+        if "}" in line and (unweighted := _without_weight(line, len(features))):
+            line, weighted = unweighted, weighted + 1
         cells = (
             DAMAGED if DAMAGE_MARK in line else _sparse(line, zeros) if line[0] == "{" else _dense(line, len(features))
         )
@@ -67,6 +75,8 @@ def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = 
             builder.add(number, cells)
         else:
             builder.skipped.append(SkippedLine(number, wrong_width(cells, len(features), ",", number == unended_line)))
+    if weighted:
+        builder.warnings.append(f"The weights of {count(weighted, 'row')} were left out: every pair counts once.")
     lines.clear()  # They outweigh the columns that are about to be made.
     return builder.table(progress, unended_line, dict(enumerate(features)))
 
@@ -85,8 +95,8 @@ def _header(lines: list[str], name: str) -> tuple[list[Feature], int]:
         limit_columns(name, len(features) + 1)
         match = _ATTRIBUTE.match(line)
         column, kind = (_unquoted(match[1]), match[2]) if match else ("", "")
-        if kind.startswith("{") and "}" in kind:
-            labels = (label.strip() for label in _cells(kind[1 : kind.rindex("}")]))
+        if listed := _LABELS.match(kind):
+            labels = _labels(listed[1], lines, number)
             is_ordered = lines[number - 2].strip() != UNORDERED
             features.append(Feature(column, Kind.CATEGORY, tuple(dict.fromkeys(filter(None, labels))), is_ordered))
         elif re.match(r"(numeric|real|integer)\b", kind, re.IGNORECASE):
@@ -107,6 +117,32 @@ def _unquoted(text: str) -> str:
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), text[1:-1])
 
 
+def _tokens(line: str) -> list[str]:
+    return [token for token in _TOKEN.findall(line) if token[0] != "%"]
+
+
+def _labels(listed: str, lines: list[str], start: int) -> list[str]:
+    """Spaces part labels as commas do, unless a row from line `start` on has the whole phrase as one of its cells."""
+    labels = list(map(_unquoted, _tokens(listed)))
+    cells = [cell.strip() for cell in _cells(listed)]
+    phrases = {cell for cell in cells if cell not in labels and " " in cell}
+    width = sum(line.lstrip()[:10].lower() == "@attribute" for line in lines) if phrases else 0
+    for line in itertools.islice(lines, start, None) if phrases else ():
+        if any(phrase in line for phrase in phrases) and not line.lstrip().startswith(("@", "%", "{")):
+            row = _dense(line.strip(), width)
+            if len(row) == width and not phrases.isdisjoint(map(str.strip, row)):
+                return cells
+    return labels
+
+
+def _without_weight(line: str, width: int) -> str | None:
+    """A row without the weight that follows it, as in `1,Wait,{0.5}`. None if it has no weight."""
+    tokens = [token for token in _TOKEN.finditer(line) if token[0][0] != "%"]
+    if len(tokens) < 4 or (tokens[-3][0], tokens[-1][0]) != ("{", "}") or parse_number(tokens[-2][0]) is None:
+        return None
+    return line[: tokens[-4].end()] if line[0] == "{" or len(tokens) - 3 >= width else None
+
+
 def _cells(line: str) -> list[str]:
     if "'" not in line and '"' not in line and "%" not in line:
         return line.split(",")
@@ -125,17 +161,21 @@ def _dense(line: str, width: int) -> list[str] | str:
     cells = _cells(line)
     if _OPEN_QUOTE.search(cells[-1]) and cells[-1] == line[-len(cells[-1]) :]:
         return UNCLOSED_QUOTE
-    if len(cells) == width + 1 and not cells[-1].strip():
-        return cells[:-1]
-    if len(cells) == 1 and len(words := _WORD.findall(line)) == width:
-        return [_unquoted(word) for word in words]
-    return cells
+    is_plain = len(cells) == width and "" not in cells and ", ," not in line
+    if not is_plain and len(tokens := _tokens(line)) == width:
+        return list(map(_unquoted, tokens))
+    return cells[:-1] if len(cells) == width + 1 and not cells[-1].strip() else cells
 
 
 def _sparse(line: str, zeros: list[str]) -> list[str] | str:
-    if not line.endswith("}"):
+    *tokens, last = _tokens(line)
+    if last != "}":
         return BROKEN_SPARSE
-    cells, body, done = list(zeros), line[1:-1].strip(), 0
+    places, values = tokens[1::2], tokens[2::2]
+    # Where that does not pair up, a value may have spaces and no quotation marks, which Weka would refuse.
+    is_paired = len(places) == len(values) and all(place.isdecimal() for place in places)
+    body = ",".join(map(" ".join, zip(places, values, strict=True))) if is_paired else line[1:-1].strip()
+    cells, done = list(zeros), 0
     while done < len(body):
         match = _SPARSE_CELL.match(body, done)
         if not match or int(match[1]) >= len(cells):

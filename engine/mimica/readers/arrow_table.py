@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from mimica.data.action_columns import action_from_values, no_action
 from mimica.data.column_names import distinct_names
+from mimica.data.episode_flags import is_flag_name
 from mimica.data.inference import boolean_if_spelled
 from mimica.data.pair_table import FLAGS, Mark, PairTable
 from mimica.data.schema import Column, Feature, Ints, Kind
@@ -80,12 +81,13 @@ def _features_and_fields(
     state = by_name.get("state")
     if state is None or not pa.types.is_nested(state.type) or "action" not in by_name:
         return columns, {}
-    if others := [f"“{key}”" for key in by_name if key not in ("state", "type", "seq", *FIELDS)]:
+    flags = [(key, cells) for key, cells in columns if is_flag_name(key)]
+    if others := [f"“{key}”" for key in by_name if key not in ("state", "type", "seq", *FIELDS, *dict(flags))]:
         warnings.append(f"Left out, since the features are those in “state”: {listing(others, most=5)}.")
     fields = {key: cells for key, cells in columns if key in FIELDS}
     if pa.types.is_struct(state.type):
-        return [(field.name, cells) for field, cells in zip(state.type, state.flatten(), strict=True)], fields
-    return [("state", state)], fields
+        return [(field.name, cells) for field, cells in zip(state.type, state.flatten(), strict=True)] + flags, fields
+    return [("state", state), *flags], fields
 
 
 def _with_fields(pairs: PairTable, fields: dict[str, Any], flattener: Flattener) -> PairTable:

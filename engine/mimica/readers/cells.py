@@ -16,7 +16,7 @@ from mimica.data.inference import BLANKS, boolean_if_spelled, settle
 from mimica.data.number_formats import could_be_decimal_commas, decimal_mark, read_number, reads_two_ways
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column, Feature, Ints, Kind
-from mimica.data.values import as_text, parse_number
+from mimica.data.values import as_text, parse_number, without_numpy
 from mimica.data.wording import count, listing
 from mimica.readers.declared_parts import action_of_parts
 from mimica.readers.headings import ACTION, OWN, Heading, headings_of, meant
@@ -55,7 +55,9 @@ class TableBuilder:
 
         self._arrow, self._compute, self._trim = pyarrow, pyarrow.compute, pyarrow.compute.utf8_trim_whitespace
         self._is_csv = is_csv
-        """In a CSV an apostrophe may escape a formula, and `?` is a word like any other."""
+        """In a CSV an apostrophe may escape a formula."""
+        self.absent: tuple[str, ...] = ("",) if is_csv else ("", "?")
+        """The cells that are missing even in a category."""
         self.warnings: list[str] = []
         self.names = distinct_names(names, self.warnings)
         self._headings = headings_of(self.names)
@@ -165,8 +167,7 @@ class TableBuilder:
             unescape_formula(text) if self._is_csv else text for text in self._trim(encoded.dictionary).to_pylist()
         ]
         feature = Feature(heading.name, Kind.CATEGORY)
-        absent = ("",) if self._is_csv else ("", "?")
-        values = [None if text in absent else (meant(text) or None) if heading.tag else text for text in texts]
+        values = [None if text in self.absent else (meant(text) or None) if heading.tag else text for text in texts]
         return Column(feature, encoded.indices.to_numpy()).recoded(feature, values)
 
     def _plain_numbers(self, cells: Any, mark: str | None) -> Any:
@@ -224,7 +225,8 @@ class TableBuilder:
         if parts and {part.name for part in parts}.isdisjoint(other.name for other in self._headings):
             return parts
         mark = decimal_mark(values) or mark
-        typed, non_numbers = settle(column, [read_number(value, mark or ".") for value in values], bool(declared))
+        numbers = [read_number(without_numpy(value), mark or ".") for value in values]
+        typed, non_numbers = settle(column, numbers, bool(declared))
         if non_numbers:
             table.column_warnings[name] = non_number_warning(column, non_numbers, table.lines)
         if typed.is_number and mark is None and (unclear := next(filter(reads_two_ways, values), None)):

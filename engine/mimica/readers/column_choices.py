@@ -15,6 +15,7 @@ from mimica.data.characters import MAX_CHARACTERS
 from mimica.data.column_mapping import ColumnMapping, Cuts, Names
 from mimica.data.column_names import find_columns
 from mimica.data.derived import derived_named, find_sum, parse_derived_name, require_title, title_in
+from mimica.data.episode_flags import ends_and_starts
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import MISSING, Column, Kind
 from mimica.data.values import MAX_ACTIONS
@@ -132,7 +133,6 @@ def chosen_mapping(
         new,
         time=one(choices.time, new.time),
         agent=one(choices.agent, new.agent),
-        episode=one(choices.episode, new.episode),
         character=one(choices.character_column, new.character),
         kinds=tuple(
             (name, kind)
@@ -141,6 +141,11 @@ def chosen_mapping(
         ),
         names=tuple((column, name) for column, name in names.items() if name not in ("", column)),
     )
+    if choices.episode is not None:
+        listed = [choices.episode] if mapping.column_of(choices.episode) in columns else choices.episode.split(",")
+        marking = find([name.strip() for name in listed if name])
+        ends, starts = ends_and_starts(marking, pairs)
+        new = msgspec.structs.replace(new, episode=next(iter(marking), None), ends=ends, starts=starts)
     _validate(new, columns)
     new = with_merged_actions(new, choices.merge_actions, pairs)
     read = apply_mapping(pairs, new)

@@ -8,8 +8,9 @@ import numpy as np
 from mimica.data.events import SkippedLine
 from mimica.data.schema import Ints
 from mimica.data.wording import listing
+from mimica.readers import orange
 from mimica.readers.cells import UNCLOSED_QUOTE, TableBuilder, unescape_formula, wrong_width
-from mimica.readers.layout import SAMPLE_LETTERS, SAMPLE_LINES, Layout, find_layout, is_measured
+from mimica.readers.layout import SAMPLE_LETTERS, SAMPLE_LINES, Layout, find_layout, is_measured, names_in_comment
 from mimica.readers.limits import limit_skipped, limit_values
 from mimica.readers.reader import LineReader, LineStructure, row_share
 from mimica.readers.table import BLOCK, CUT_OFF, Table
@@ -39,6 +40,7 @@ def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = 
     top = _first_lines(text)
     layout = find_layout(top, name)
     titles = {top[at].strip() + "\n" if layout.separator == " " else top[at] for at in layout.titles}
+    titles.update(top[at] for at in layout.notes)
     parser, above = _RowParser(name, layout, titles, true_numbers), layout.start
     # A wide table has larger pieces, since each costs some time for every column.
     for piece in map(with_line_feeds, text.pieces(scale=max(4, len(layout.names) // 64))):
@@ -51,7 +53,7 @@ def read(text: Text, name: str, progress: Progress, true_numbers: Ints | None = 
     return parser.table(progress)
 
 
-READER = LineReader((".csv", ".tsv", ".txt"), lambda suffix, text: True, read, structure)
+READER = LineReader((".csv", ".tsv", ".tab", ".txt"), lambda suffix, text: True, read, structure)
 
 
 def _first_lines(text: Text) -> list[str]:
@@ -80,7 +82,9 @@ class _RowParser:
         self.waiting: list[str] = []
         """Lines held back because a quoted cell in them may go on in the next piece."""
         self.unended_line = 0
-        self.builder = TableBuilder([unescape_formula(" ".join(cell.split())) for cell in layout.names], is_csv=True)
+        names = [column.name for column in layout.declared] or layout.names
+        self.builder = TableBuilder([unescape_formula(" ".join(cell.split())) for cell in names], is_csv=True)
+        self.builder.absent += orange.MISSING_WORDS if layout.declared else ()
         if layout.titles:
             where = listing([str(index + 1) for index in layout.titles], most=4)
             self.builder.warnings.append(f"The text above the table was taken for a title and left out (line {where}).")
@@ -101,7 +105,12 @@ class _RowParser:
 
     def table(self, progress: Progress) -> Table:
         self._add_line_by_line(len(self.waiting))
-        return self.builder.table(progress, self.unended_line)
+        declared = list(zip(self.builder.names, self.layout.declared, strict=False))
+        features = {place: feature for place, (_, each) in enumerate(declared) if (feature := each.feature)}
+        table = self.builder.table(progress, self.unended_line, features)
+        table.action_columns = table.columns_of([name for name, each in declared if each.is_class])
+        table.unused = table.columns_of([name for name, each in declared if each.is_unused])
+        return table
 
     def _numbers(self, lines: int) -> Ints:
         """The numbers of the next so many lines, as in the whole file."""
@@ -116,7 +125,9 @@ class _RowParser:
         """Adds a piece all at once if every line of it is a row, and says whether it did."""
         from mimica.readers.arrow_csv import rows_ending_in, split_rows  # Slow to import.
 
-        separator = self.layout.separator
+        separator, comment = self.layout.separator, self.layout.comment
+        if comment and comment in piece:
+            return False
         if separator == " " or DAMAGE_MARK in piece or any(title in piece for title in self.titles):
             return False
         columns = split_rows(piece if piece.endswith("\n") else piece + "\n", separator, self.width)
@@ -141,6 +152,9 @@ class _RowParser:
             line, done = numbers[index], index + length
             if not line % BLOCK:
                 limit_skipped(self.name, builder.skipped, len(builder.lines))
+            if self.layout.comment and self.waiting[index].startswith(self.layout.comment):
+                self._take_header(names_in_comment(self.waiting[index], self.layout) or [], line)
+                continue
             if isinstance(cells, str):
                 builder.skipped.append(SkippedLine(line, CUT_OFF if line == self.unended_line else cells))
                 continue

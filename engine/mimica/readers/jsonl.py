@@ -3,8 +3,9 @@
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ from mimica.data.action_columns import action_from_values
 from mimica.data.action_shape import NO_SHAPE, ActionShape, TooManyParts
 from mimica.data.actions import ActionSchema
 from mimica.data.entity_ids import MANY_NUMBERED, IdFinder
+from mimica.data.episode_flags import is_flag_name
 from mimica.data.events import SkippedLine
 from mimica.data.inference import declared_features
 from mimica.data.lenient_json import parse_json_line
@@ -28,10 +30,12 @@ from mimica.ingest.episodes import Boundary, mark_episodes
 from mimica.ingest.resends import SeqScan, find_resends
 from mimica.protocol.messages import AskMessage, EpisodeMessage, HelloMessage, InvalidMessage, SceneMessage
 from mimica.protocol.parsing import is_true, parse_fields
+from mimica.readers import beside_state
 from mimica.readers.declared_parts import declared_shape
 from mimica.readers.limits import limit_skipped, limit_values
 from mimica.readers.reader import LineReader, LineStructure, row_share
 from mimica.readers.states import Cells, States, TooManyFeatures, limit_features
+from mimica.readers.suspects import likely_action
 from mimica.readers.table import BLOCK, CUT_OFF, Table
 from mimica.readers.text import DAMAGE_MARK, DAMAGED, SNIFF_LENGTH, Text, line_numbers
 from mimica.util.errors import MimicError, Progress, silent
@@ -44,6 +48,7 @@ DECLARATION = "mimic"
 WITHOUT_PAIRS = ("ask", "did", "sync")
 FIELDS = ("action", "t", "agent", "context", "character", *FLAGS, "role")
 """What a pair holds beside its state."""
+_OWN_KEYS = frozenset(("state", "type", DECLARATION, *FIELDS))
 _Pair = tuple[int, Cells, Cells]
 """Its line, its state's values and its fields."""
 LINES_AT_ONCE = 1024
@@ -138,7 +143,8 @@ def _read(
             reader.read_block(list(islice(texts, LINES_AT_ONCE)), numbers[start : start + LINES_AT_ONCE])
             limit_skipped(name, reader.skipped, len(reader.lines))
             limit_values(name, total - len(reader.skipped), reader.states.width, can_sample)
-        return reader.table()
+        keys = tuple(key for key in reader.beside if key != "seq")
+        return _with_keys_beside(reader.table(), keys, partial(beside_state.read_keys, records, numbers))
 
     table = None
     while table is None:
@@ -159,7 +165,22 @@ def _read(
     return table
 
 
-def _pair_decoder(names: Sequence[str], has_states: bool) -> Callable[[str], Any] | None:
+def _with_keys_beside(table: Table, keys: tuple[str, ...], read_keys: Any) -> Table:
+    """Make columns of the keys beside the states that flag episodes, or of all that may be a missing action."""
+    if not keys:
+        return table
+    table.beside, table.read_keys = keys, read_keys
+    if table.pairs.actions:
+        return table.with_keys(filter(is_flag_name, keys))
+    table = table.with_keys(key for key in keys if not key.casefold().startswith("next"))
+    others = [name for name in table.unused if not is_flag_name(name) and "reward" not in name.casefold()]
+    if others and len(table.lines):
+        candidates = replace(table.pairs, columns=tuple(table.pairs.by_name[name] for name in others))
+        table.has_own_action, table.likely_action = False, likely_action(candidates)[-1:]
+    return table
+
+
+def _pair_decoder(names: Sequence[str], has_states: bool, beside: Collection[str] = ()) -> Callable[[str], Any] | None:
     """Decodes a strict JSON pair of these features at twice the speed of a dict, and refuses any other line."""
     keys = {f"f{place}": name for place, name in enumerate(names)}
     features = [(key, Any, None) for key in keys]
@@ -169,7 +190,15 @@ def _pair_decoder(names: Sequence[str], has_states: bool) -> Callable[[str], Any
             state = msgspec.defstruct("State", features, forbid_unknown_fields=True, **options)
             fields = [(name, Any, None) for name in FIELDS[:-1]]
             checked = [("role", Literal["player", "companion"] | None, None), ("type", Literal["pair"], "pair")]
-            pair = msgspec.defstruct("Pair", [("state", state), *fields, *checked], gc=False)
+            others = {f"k{place}": key for place, key in enumerate(beside)}
+            unread = [(key, msgspec.Raw, None) for key in others]
+            pair = msgspec.defstruct(
+                "Pair",
+                [("state", state), *fields, *checked, *unread],
+                rename=others,
+                forbid_unknown_fields=len(others) < beside_state.MOST_KEYS,
+                gc=False,
+            )
         else:
             pair = msgspec.defstruct(
                 "Record", [("action", Any, None), *features], forbid_unknown_fields=True, **options
@@ -190,6 +219,8 @@ class _Reader:
         """The lines of the blocks that brought new features. They are searched for ids once there are many features."""
         self.names: dict[str, None] = {}
         """The states' own keys, as first seen."""
+        self.beside: dict[str, None] = {}
+        """The keys beside the states that are no field of a pair."""
         self.decode: Callable[[str], Any] | None = None
         self.states = States()
         self.lines: list[int] = []
@@ -229,10 +260,10 @@ class _Reader:
             raise _FoundIds
 
     def _add_block(self, texts: list[str], lines: Sequence[int]) -> None:
-        known = len(self.names)
+        known = len(self.names) + len(self.beside)
         pairs = self._known_pairs(texts, lines) or list(self._line_by_line(texts, lines))
-        if len(self.names) > known and not self.ids.found:
-            self.decode = _pair_decoder(list(self.names), self.has_states)
+        if len(self.names) + len(self.beside) > known and not self.ids.found:
+            self.decode = _pair_decoder(list(self.names), self.has_states, self.beside)
         if faults := self.states.add(list(self.names), [state for _, state, _ in pairs]):
             self.skipped += [SkippedLine(pairs[place][0], reason) for place, reason in faults.items()]
             pairs = [pair for place, pair in enumerate(pairs) if place not in faults]
@@ -280,7 +311,12 @@ class _Reader:
         if message.get("role") not in (None, "player", "companion"):
             raise MimicError("its role is neither “player” nor “companion”")
         if (state := named_state(message.get("state"))) is None:
+            if any(is_flag_name(key) and is_true(value) for key, value in message.items()) and "action" not in message:
+                self._other_message({"type": "episode", "agent": message.get("agent")}, line)
+                return None
             raise MimicError("it has no “state” object")
+        if len(self.beside) < beside_state.MOST_KEYS:
+            self.beside |= dict.fromkeys(key for key in message if key not in _OWN_KEYS)
         if isinstance(declaration := message.get(DECLARATION), dict):
             self._declare(declaration)
         return line, self._in_order(state), tuple(map(message.get, FIELDS))

@@ -10,13 +10,15 @@ from typing import NamedTuple
 from mimica.data.inference import BLANKS
 from mimica.data.number_formats import could_be_decimal_commas, read_number
 from mimica.data.values import parse_boolean
-from mimica.readers.headings import is_surely_header
+from mimica.readers import orange
+from mimica.readers.headings import ACTION, is_surely_header
 from mimica.readers.limits import limit_columns
 from mimica.util.errors import MimicError
 
 SAMPLE_LINES, SAMPLE_LETTERS = 200, 2**21
 # Bars and spaces are common inside cells, so they must fit clearly better to be believed.
 SEPARATOR_PENALTIES = {"\t": 0.0, ";": 0.0, ",": 0.0, "|": 0.2, " ": 0.2}
+_COMMENT = re.compile(r"(?:#|%|//)(?![,;\t|]| of )")
 
 
 class Row(NamedTuple):
@@ -34,9 +36,61 @@ class Layout(NamedTuple):
     start: int
     """The index of the first line after the header."""
     titles: list[int]
+    comment: str = ""
+    """What begins a comment, in a table that has its header or its title in one, as `numpy.savetxt` writes them."""
+    declared: Sequence[orange.OrangeColumn] = ()
+    notes: Sequence[int] = ()
+    """The lines of Orange's types and flags, which come again with the names where a run is appended."""
 
 
 def find_layout(lines: Sequence[str], name: str) -> Layout:
+    layout = _layout_under_comments(lines, name) or _plain_layout(lines, name)
+    if not layout.has_header:
+        return layout
+    if not is_surely_header(layout.names):  # The mark stays on the name where a spreadsheet has saved the file again.
+        layout = layout._replace(names=[n[2:] if n.casefold() == f"# {ACTION}" else n for n in layout.names])
+    below = _sample(lines[: layout.start + 10], layout.start, layout.separator)
+    if len(below) > 1 and (declared := orange.from_rows(layout.names, [row.cells for row in below])):
+        return layout._replace(start=below[1].at + 1, declared=declared, notes=[row.at for row in below[:2]])
+    # Its row of flags may be empty.
+    if len(below) > 1 and (below[0].at, below[1].at) == (layout.start, layout.start + 2):
+        types, *rows = (row.cells for row in below)
+        if declared := orange.from_rows(layout.names, [types, [], *rows]):
+            return layout._replace(start=layout.start + 1, declared=declared, notes=[layout.start])
+    return layout._replace(declared=orange.from_names(layout.names))
+
+
+def _layout_under_comments(lines: Sequence[str], name: str) -> Layout | None:
+    """The layout of a table that begins with comments and has no header but in those. None for any other."""
+    above = list(itertools.takewhile(lambda line: line.isspace() or _COMMENT.match(line), lines))
+    comments = [at for at, line in enumerate(above) if not line.isspace()]
+    if not comments or len(above) == len(lines):
+        return None
+    mark = lines[comments[0]][0]
+    layout = _plain_layout(["\n" if line.startswith(mark) else line for line in lines], name)
+    # A header may begin with such a mark by chance, as "% health" does.
+    is_numbers = all(map(is_measured, filter(None, re.split(r"[\s,;|]+", lines[len(above)]))))
+    if not (is_numbers or lines[comments[-1]].startswith("# ")) or is_surely_header(layout.names):
+        return None
+    fitting = {at: names for at in comments[::-1] if (names := names_in_comment(lines[at], layout))}
+    header = next((at for at, names in fitting.items() if is_surely_header(names)), None)
+    if header is None and layout.has_header:
+        return None
+    header = next(iter(fitting), None) if header is None else header
+    names, titles = layout.names if header is None else fitting[header], [at for at in comments if at != header]
+    return Layout(layout.separator, names, header is not None, len(above), titles, mark)
+
+
+def names_in_comment(line: str, layout: Layout) -> list[str] | None:
+    """A name for each column, if a comment has that. Its separator need not be the rows'."""
+    for separator in dict.fromkeys([*filter(str.strip, [layout.separator]), *SEPARATOR_PENALTIES]):
+        for row in _sample([line.lstrip("#%/ ")], 0, separator):
+            if len(row.cells) == len(layout.names) and not any(map(is_measured, row.cells)):
+                return row.cells
+    return None
+
+
+def _plain_layout(lines: Sequence[str], name: str) -> Layout:
     stated = re.fullmatch(r'"?sep=([^"\n])"?\W*', lines[0], re.IGNORECASE)
     first = 1 if stated else 0
     separator = stated[1] if stated else _best_separator(lines)

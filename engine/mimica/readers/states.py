@@ -25,8 +25,8 @@ from mimica.data.values import (
     flatten,
     name_clash,
     note_length,
+    parse_nested,
     parse_number,
-    parse_vector,
     varying_lists,
 )
 from mimica.ingest.feature_order import in_feature_order
@@ -100,12 +100,12 @@ class States:
             parts: Mapping[Any, Cells] = _columns([cell or {} for cell in cells])
         elif types == {list}:
             parts = self._components(name, cells, is_text)
-        elif types == {str} and parse_vector(next(filter(None, cells), "")):
-            yield from self._taken_apart(name, [cell and (parse_vector(cell) or cell) for cell in cells], depth, True)
+        elif types == {str} and parse_nested(next(filter(None, cells), "")):
+            yield from self._taken_apart(name, [cell and (parse_nested(cell) or cell) for cell in cells], depth, True)
             return
         else:
             column = sent_column(name, cells, every_type)
-            if any(parse_vector(text) for each in (column, *column.other_kinds) for text in each.feature.values):
+            if any(parse_nested(text) for each in (column, *column.other_kinds) for text in each.feature.values):
                 raise _Uneven
             yield column
             return

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
+from mimica.data.column_mapping import Names
 from mimica.data.column_names import folded
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column, Kind
@@ -22,9 +23,13 @@ CONSTANT = "never changes"
 MOST_OF_A_KIND = 3
 
 
-def suspects(pairs: PairTable, skip: Collection[str] = (), part_names: Collection[str] = ()) -> list[Suspect]:
+def suspects(
+    pairs: PairTable, skip: Collection[str] = (), part_names: Collection[str] = (), names: Names = ()
+) -> list[Suspect]:
     """The columns that are no input, may be none, or never change, leaving out those in `skip`."""
-    found = {each.column: each for each in find_non_inputs(pairs, skip, doubts=True, part_names=part_names)}
+    found = {
+        each.column: each for each in find_non_inputs(pairs, skip, doubts=True, part_names=part_names, names=names)
+    }
     if len(pairs) >= FEWEST_ROWS_UNNAMED:
         others = (column for column in pairs.columns if column.name not in skip and column.name not in found)
         found |= {column.name: Suspect(column.name, CONSTANT) for column in others if _is_constant(column)}

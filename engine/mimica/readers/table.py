@@ -1,7 +1,7 @@
 """A file that has been parsed, and the log it becomes once its action is known."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from mimica.data.actions import NO_KEY, ActionSchema, max_part_count
 from mimica.data.characters import MAX_CHARACTERS
 from mimica.data.column_mapping import ColumnMapping, Cuts
 from mimica.data.column_names import find_columns, folded
+from mimica.data.episode_flags import ends_and_starts, evident_flags, with_episodes
 from mimica.data.events import SkippedLine
 from mimica.data.inference import BLANKS
 from mimica.data.pair_table import Mark, PairTable
@@ -54,6 +55,7 @@ class Log:
     """Each result in play with its line number. A sample has none, since its episodes are not whole."""
     character_column: str | None = None
     """The column that by its name says whose each pair is."""
+    sensors: tuple[str, ...] = ()
 
 
 @dataclass(eq=False)
@@ -76,6 +78,19 @@ class Table:
     outcomes: list[tuple[int, Outcome]] = field(default_factory=list)
     action_columns: tuple[str, ...] = ()
     """The columns that the format itself says are the action."""
+    unused: tuple[str, ...] = ()
+    """The columns that the format itself says are no features. They start out ignored."""
+    likely_action: tuple[str, ...] = ()
+    """Where no column is named as the action, the one to take in place of the last."""
+    shapes: dict[str, ActionShape] = field(default_factory=dict)
+    """For a column that came as lists or objects: its shape as an action."""
+    beside: tuple[str, ...] = ()
+    """The keys beside a JSON log's states that are no columns yet. See `with_keys`."""
+    read_keys: Callable[[Sequence[str], Ints], Iterable[tuple[Column, ActionShape]]] = lambda keys, lines: ()
+    sensors: tuple[str, ...] = ()
+    """As in `LogImported`."""
+    sensor_names: dict[str, str] = field(default_factory=dict)
+    """What a recording calls its numbered observations. A new session shows them under these names."""
     sampled_runs: Sequence[int] = ()
     """If it is a sample, the row where each unbroken run of rows begins."""
     name: str = ""
@@ -96,7 +111,29 @@ class Table:
         return self.has_own_action or bool(self.action_columns) or any(folded(name) == "action" for name in self.names)
 
     def find(self, wanted: Sequence[str]) -> tuple[str, ...]:
-        return ("action",) if self._is_own_action(wanted) else find_columns(wanted, self.names, self.name)
+        return ("action",) if self._is_own_action(wanted) else self._find_columns(wanted)
+
+    def _find_columns(self, wanted: Sequence[str]) -> tuple[str, ...]:
+        meant = (_named_or_within(entry, self.sensor_names) or [entry] for entry in wanted)
+        return find_columns([name for names in meant for name in names], self.names, self.name)
+
+    def columns_of(self, headings: Sequence[str]) -> tuple[str, ...]:
+        """The columns that were made from those under these headings: a vector's are its components."""
+        stems = tuple(f"{heading}." for heading in headings if heading not in self.pairs.by_name)
+        return tuple(name for name in self.names if name in headings or name.startswith(stems))
+
+    def with_keys(self, wanted: Iterable[str]) -> "Table":
+        """The table with those of the keys beside its states that are wanted, as columns that start out ignored."""
+        names = set(map(folded, wanted))
+        if not (keys := [key for key in self.beside if folded(key) in names and key not in self.pairs.by_name]):
+            return self
+        read = list(self.read_keys(keys, self.lines))
+        return replace(
+            self,
+            pairs=replace(self.pairs, columns=(*self.pairs.columns, *(column for column, _ in read))),
+            unused=(*self.unused, *(column.name for column, _ in read)),
+            shapes=self.shapes | {column.name: shape for column, shape in read if shape.is_nested},
+        )
 
     def _is_own_action(self, wanted: Sequence[str]) -> bool:
         """Whether the names mean the format's own action, which in an export also goes by its source columns."""
@@ -118,7 +155,9 @@ class Table:
         an axis, and with 0 each of its numbers is an action.
         """
         self._require_rows(len(self.lines))
-        ignored, warnings = find_columns(ignore, self.names, self.name), list(self.warnings)
+        if (wider := self.with_keys(action)) is not self:
+            return wider.to_log(action, ignore, ranges)
+        ignored, warnings = self._find_columns(ignore), list(self.warnings)
         chosen, written, measured = self._action_parts(action, ignored, warnings, splits_own=bool(ranges))
         is_final = self.action_is_final and not chosen
         ranges = 0 if is_final and not ranges else () if ranges is None else ranges
@@ -132,13 +171,14 @@ class Table:
             else self.pairs.action
         )
         column = _with_no_key(column) if len(chosen) == 1 and not measured[0].is_number else column
-        acted, ignored = ~column.missing(), (*ignored, *ranged)
+        unused = (name for name in self.unused if name not in (*chosen, *ignored))
+        acted, ignored = ~column.missing(), (*ignored, *unused, *ranged)
         skipped = self.skipped + [SkippedLine(line, "it has no action") for line in self.lines[~acted].tolist()]
         self._require_rows(acted.sum(), skipped)
         features = (*self.pairs.without([*chosen, *ranged]).columns, *kept)
         pairs, lines = replace(self.pairs, columns=features, action=column.trimmed()), self.lines[acted]
         pairs = replace(pairs, shape=self._shape(pairs.action, chosen, has_axes=ranges != 0 and not kept))
-        pairs = pairs if acted.all() else pairs.take(acted)
+        pairs = pairs if acted.all() else _with_ends_in(pairs, ~acted).take(acted)
         require_few_actions(pairs, ColumnMapping(), self.name, has_columns=bool(chosen))
         if len(self.sampled_runs):
             pairs, whole = _trim_to_whole_stretches(
@@ -165,6 +205,7 @@ class Table:
             bool(len(self.sampled_runs)),
             [(line, each.with_rows(lambda row: row - int(unacted.searchsorted(row)))) for line, each in outcomes],
             self.character_column([*chosen, *ignored]),
+            sensors=self.sensors,
         )
 
     def character_column(self, taken: Sequence[str] = ()) -> str | None:
@@ -177,6 +218,7 @@ class Table:
     def _shape(self, action: Column, chosen: Sequence[str], has_axes: bool) -> ActionShape:
         """The shape of its own actions, or of the columns that make them. Without `has_axes`, each part is a choice."""
         shape, names = NO_SHAPE if chosen else self.pairs.shape, ActionSchema.parse(action.name).names
+        shape = self.shapes.get(chosen[0], shape) if len(chosen) == 1 else shape
         if not shape.fields and not all(is_word(text) or text == NO_KEY for text in action.feature.values):
             shape = ActionShape.of_columns(names)
         if has_axes:
@@ -189,7 +231,7 @@ class Table:
 
     def action_parts(self, action: Sequence[str] = (), ignore: Sequence[str] = ()) -> list[Column]:
         """The columns that `to_log` would make the action of, in their own kinds."""
-        return self._action_parts(action, find_columns(ignore, self.names, self.name), [])[2]
+        return self._action_parts(action, self._find_columns(ignore), [])[2]
 
     def _action_parts(
         self, action: Sequence[str], ignored: Sequence[str], warnings: list[str], splits_own: bool = True
@@ -208,7 +250,7 @@ class Table:
                 "separated by commas, semicolons, tabs or spaces. If the states and the actions are in two files, "
                 "open both together."
             )
-        chosen = find_columns(action, self.names, self.name) or self._assumed_action(ignored, warnings)
+        chosen = self._find_columns(action) or self._assumed_action(ignored, warnings)
         if both := [name for name in chosen if name in ignored]:
             raise MimicError(f"“{both[0]}” cannot be both the action and ignored. Leave it out of one.")
         return chosen, self.written, [self.pairs.by_name[name] for name in chosen]
@@ -255,11 +297,13 @@ class Table:
             return own
         if named := [name for name in self.names if folded(name) == "action"]:
             return (named[0],)
-        if not (kept := [name for name in self.names if name not in ignored]):
+        names = [*(name for name in self.names if name not in self.unused), *self.likely_action]
+        if not (kept := [name for name in names if name not in ignored]):
             raise MimicError(f"Every column of {self.name} is ignored, so none is left to be the action.")
         looks_ahead = " Its name says that it is about the next row." * kept[-1].casefold().startswith("next")
+        which = "likeliest" if kept[-1] in self.likely_action else "last"
         warnings.append(
-            f"{ASSUMED}, so the last one, “{kept[-1]}”, was taken as the action.{looks_ahead} "
+            f"{ASSUMED}, so the {which} one, “{kept[-1]}”, was taken as the action.{looks_ahead} "
             "If that is wrong, name the right one with --action."
         )
         return (kept[-1],)
@@ -274,6 +318,19 @@ class Table:
             f"{self.name} holds no pairs: {count(len(skipped), 'line')} could not be used. "
             f"Line {first.line}: {first.reason}. Mend the file, or open another log."
         )
+
+
+def _named_or_within(wanted: str, names: dict[str, str]) -> list[str]:
+    """The columns that have this name, or a name with this stem."""
+    return [column for column, name in names.items() if f"{folded(name)}.".startswith(f"{folded(wanted)}.")]
+
+
+def _with_ends_in(pairs: PairTable, dropped: Mask) -> PairTable:
+    """Keep the ends of episodes that are flagged in rows about to be dropped: a last state often has no action."""
+    ends, marks = ends_and_starts(evident_flags(pairs), pairs)[0], pairs.marks.copy()
+    starts = with_episodes(pairs, pairs.by_name, ends).marked(Mark.STARTS_EPISODE)
+    marks[starts & dropped[pairs.previous] & (pairs.previous >= 0)] |= Mark.STARTS_EPISODE.value
+    return replace(pairs, marks=marks)
 
 
 def _as_part(column: Column, written: Column, is_axis: bool) -> Column:

@@ -1,6 +1,7 @@
 """Unity ML-Agents demonstrations: protobuf messages, each after its length."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -22,7 +23,7 @@ IMAGE_RANK = 3
 _MESSAGES = {
     "Metadata": {3: "int32 steps"},
     "Floats": {1: "[float] values"},
-    "Sensor": {1: "[int32] shape", 3: "bytes picture", 4: "Floats floats"},
+    "Sensor": {1: "[int32] shape", 3: "bytes picture", 4: "Floats floats", 8: "bytes name"},
     "Info": {1: "[float] stacked", 2: "[bytes] pictures", 4: "[float] action", 8: "bool done", 13: "[Sensor] sensors"},
     "Action": {1: "[float] legacy", 6: "[float] continuous", 7: "[int32] discrete"},
     "Record": {1: "Info info", 2: "Action action"},
@@ -74,6 +75,8 @@ class _Recording:
         self.waiting: list[float] | None = None
         """The last record's observation. What was done about it is in the next record."""
         self.has_images = False
+        self.sensors: list[tuple[str, int]] | None = None
+        """The first record's, each with how many numbers it has. Older versions of ML-Agents give no names."""
         self.mixed_actions: tuple[int, int] | None = None
 
     def add(self, number: int, message: bytes | None) -> None:
@@ -106,6 +109,12 @@ class _Recording:
     def _observation(self, info: Any) -> list[float]:
         numbers: list[float] = info.stacked[:]
         self.has_images |= bool(info.pictures)
+        if self.sensors is None:
+            self.sensors = [
+                (" ".join(sensor.name.decode(errors="replace").split()), len(sensor.floats.values))
+                for sensor in info.sensors
+                if sensor.floats.values and len(sensor.shape) < IMAGE_RANK
+            ]
         for sensor in info.sensors:
             if sensor.picture or len(sensor.shape) >= IMAGE_RANK:
                 self.has_images = True
@@ -115,12 +124,23 @@ class _Recording:
 
     def table(self) -> Table:
         table = self.steps.table()
+        self._name_observations(table)
         if self.has_images:
             table.warnings.append("The recording's images were left out, since Mimic learns from numbers only.")
         if self.mixed_actions:
             discrete, continuous = self.mixed_actions
             table.warnings.append(f"The action columns are {discrete} discrete and then {continuous} continuous.")
         return table
+
+    def _name_observations(self, table: Table) -> None:
+        sensors, observations = self.sensors or [], [name for name in table.names if name not in table.action_columns]
+        names = [name and (name if size == 1 else f"{name}.{at}") for name, size in sensors for at in range(size)]
+        if len(names) != len(observations) or not any(names):
+            return
+        uses = Counter(name.casefold() for name in (*names, *table.names, "action"))
+        both = zip(observations, names, strict=True)
+        table.sensor_names = {column: name for column, name in both if name and uses[name.casefold()] == 1}
+        table.sensors = tuple(f"{name or 'unnamed'} ({size})" for name, size in sensors)
 
 
 def _messages(data: bytes, at: int) -> Iterator[bytes | None]:

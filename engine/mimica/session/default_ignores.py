@@ -60,7 +60,7 @@ def find(recording: Recording, config: CompanionConfig, extent: Extent | None = 
     """The columns in use that are no input, by their recorded names, each with the reason. This is the slow part."""
     mapping = config.mapping
     pairs = apply_mapping(recording.pairs(extent), mapping)
-    found = find_non_inputs(pairs, skip=set(config.settings.ignore), part_names=action_keys(recording))
+    found = find_non_inputs(pairs, set(config.settings.ignore), part_names=action_keys(recording), names=mapping.names)
     return tuple((mapping.column_of(each.column), each.reason) for each in found)
 
 

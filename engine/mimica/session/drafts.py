@@ -84,7 +84,9 @@ def _with_reach(draft: Verdict, reach: str, companion: Companion, progress: Prog
         return draft.with_reach(propose_reach(companion, draft, progress).reach)
     if not reach.strip():
         raise MimicError("The reach is empty. Give proposed, state, everywhere, or conditions such as “gold < 50”.")
-    scope = () if reach == "everywhere" else parse_conditions(reach, companion.described)
+    scope = (
+        () if reach == "everywhere" else parse_conditions(reach, companion.described, companion.config.mapping.names)
+    )
     if draft.wanted is not None or len(outputs_concerned(draft, companion.layout)) > 1:
         return replace(draft, scope=scope, is_close=False)
     return draft.with_reach(propose_reach(companion, draft, progress).standing_in(scope, (), progress))
@@ -99,7 +101,8 @@ def rule(companion: Companion, kind: RuleKind, action: object, when: str) -> Rul
         else _rule_action(kind, action_named(action, actions_by_given_name(companion)), companion.layout)
     )
     setting = companion.layout.setting(named or "")
-    conditions = parse_conditions(when, companion.for_part(setting.part.name if setting else "").described)
+    described = companion.for_part(setting.part.name if setting else "").described
+    conditions = parse_conditions(when, described, companion.config.mapping.names)
     if action is None and not (kind == "pause" and conditions):
         raise MimicError("The rule names no action. Give one" + (", or a condition." if kind == "pause" else "."))
     return Rule(DRAFT, kind, named, conditions)

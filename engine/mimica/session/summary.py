@@ -13,7 +13,7 @@ from mimica.data.actions import NO_ACTION
 from mimica.data.events import LogImported, SkippedLine
 from mimica.data.pair_table import Mark
 from mimica.data.schema import Feature
-from mimica.data.wording import count, punctuated
+from mimica.data.wording import count, listing, punctuated
 from mimica.readers.non_inputs import Suspect
 from mimica.readers.non_inputs.bookkeeping import RISING
 from mimica.readers.suspects import CONSTANT, ignored_note, look_alikes, suspects, warnings_of
@@ -71,6 +71,10 @@ class Summary:
         constant = [each for each in suspected if each.reason == CONSTANT and each not in brought_back]
         suspected = [each for each in suspected if each not in (*brought_back, *constant)]
         notes = list(warnings_of([*constant, *brought_back]))
+        mapping = companion.config.mapping
+        for verb, flags in (("ends", mapping.ends), ("starts", mapping.starts)):
+            names = listing([f"“{mapping.name_of(name)}”" for name in flags], "or")
+            notes += [f"An episode {verb} where {names} is true. To change that, use --episode."] * bool(flags)
         pending = [] if ignored == history.change_log.config().settings.ignore else default_ignores.pending(history)
         if by_default := default_ignores.ignored_by_default(history.change_log, companion.config, pending):
             notes.append(ignored_note(by_default))
@@ -170,5 +174,6 @@ def suspects_in(companion: Companion, history: History) -> list[Suspect]:
     """The features that may be no input. Constant and rising ones count only in logs, as many start so in live play."""
     learned, pairs = companion.trained_count, companion.whole
     pairs = pairs if learned == len(pairs) else pairs.take(slice(learned))
-    found = suspects(pairs, companion.settings.ignore, default_ignores.action_keys(history.recording))
+    keys = default_ignores.action_keys(history.recording)
+    found = suspects(pairs, companion.settings.ignore, keys, companion.config.mapping.names)
     return [each for each in found if history.imports or each.reason not in (CONSTANT, RISING)]

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mimica.data.column_mapping import Names
 from mimica.data.conditions import Condition, Conditions, OneOf, Range, can_hold, rows_where
 from mimica.data.derived import derived_among, find_sum, with_derived
 from mimica.data.number_formats import typed_number
 from mimica.data.pair_table import PairTable
-from mimica.data.schema import Feature, Kind, Mask
+from mimica.data.schema import Column, Feature, Kind, Mask
 from mimica.data.values import Label, as_text
 from mimica.util.errors import MimicError, suggest
 
@@ -24,6 +25,7 @@ SIGNS = {
     ">": ("is over", "is above"),
     "=": ("==", "is"),
 }
+POSITIONS = {"on": True, "off": False}
 _SIGN_OF = {spelling: sign for sign, others in SIGNS.items() for spelling in (sign, *others)}
 _SPELLINGS = (rf"(?<=\s){s}(?=\s)" if s[0] == "i" else s for s in sorted(_SIGN_OF, key=len, reverse=True))
 _COMPARISON = re.compile("|".join(_SPELLINGS), re.IGNORECASE)
@@ -49,16 +51,17 @@ def with_sums(pairs: PairTable, names: Iterable[str]) -> PairTable:
     return with_derived(pairs, [each for each in derived_among(names, pairs.by_name) if each.kind == "sum"], str)
 
 
-def parse_search(text: str, pairs: PairTable, label: Label) -> PairFilter:
+def parse_search(text: str, pairs: PairTable, label: Label, names: Names = ()) -> PairFilter:
+    """`names` are those given to recorded features, which may be typed in either way."""
     actions, conditions = None, []
-    names = {action: (action.casefold(), label(action).casefold()) for action in pairs.actions}
+    spellings = {action: (action.casefold(), label(action).casefold()) for action in pairs.actions}
     for clause in _clauses(text, pairs):
         wanted = clause.casefold()
-        whole = [action for action, both in names.items() if wanted in both]
+        whole = [action for action, both in spellings.items() if wanted in both]
         if not whole and _COMPARISON.search(clause):
-            conditions.append(_condition(clause, pairs))
+            conditions.append(_condition(clause, pairs, names))
             continue
-        partly = (action for action, (_, said) in names.items() if wanted in said or _is_verb_of(wanted, said))
+        partly = (action for action, (_, said) in spellings.items() if wanted in said or _is_verb_of(wanted, said))
         if not (found := whole or list(partly)):
             raise MimicError(f"“{clause}” is not an action. {suggest(clause, map(label, pairs.actions))} {EXAMPLE}")
         actions = tuple(action for action in found if actions is None or action in actions)
@@ -71,8 +74,8 @@ def _is_verb_of(wanted: str, name: str) -> bool:
     return all(word.removesuffix("s") in words for word in wanted.split())
 
 
-def parse_conditions(text: str, pairs: PairTable) -> Conditions:
-    conditions = tuple(_condition(clause, pairs) for clause in _clauses(text, pairs))
+def parse_conditions(text: str, pairs: PairTable, names: Names = ()) -> Conditions:
+    conditions = tuple(_condition(clause, pairs, names) for clause in _clauses(text, pairs))
     if text.strip() and not conditions:
         raise MimicError(f"“{text}” holds no condition. Write one such as “health < 20”.")
     if not can_hold(conditions):
@@ -92,20 +95,37 @@ def _clauses(text: str, pairs: PairTable) -> Iterator[str]:
     yield from filter(None, [clause.strip()])
 
 
-def _condition(clause: str, pairs: PairTable) -> Condition:
-    by_name = {name.casefold(): column for name, column in pairs.by_name.items()}
+def _condition(clause: str, pairs: PairTable, names: Names) -> Condition:
+    by_name = {recorded.casefold(): pairs.by_name[name] for recorded, name in names if name in pairs.by_name}
+    by_name |= {name.casefold(): column for name, column in pairs.by_name.items()}
     # A feature's own name may hold a sign, so each sign is tried as the comparison.
     if not (signs := list(_COMPARISON.finditer(clause))):
         raise MimicError(f"“{clause}” is not a condition. Write one such as “health < 20”, and join them with “and”.")
     for sign in signs:
         name = clause[: sign.start()].strip()
-        test = _SIGN_OF[sign[0].lower()], clause[sign.end() :].strip()
+        test, text = _SIGN_OF[sign[0].lower()], clause[sign.end() :].strip()
         if (column := pairs.by_name.get(name, by_name.get(name.casefold()))) is not None:
-            return comparison(column.feature, *test)
+            if text.lower() in POSITIONS and test in ("=", "!=") and _may_be_switch(column):
+                return switched(column.feature, POSITIONS[text.lower()] == (test == "="))
+            return comparison(column.feature, test, text)
         if found := find_sum(name, pairs.by_name, pairs.by_name):
-            return comparison(Feature(found.name, Kind.NUMBER), *test)
+            return comparison(Feature(found.name, Kind.NUMBER), test, text)
     name = clause[: signs[0].start()].strip()
     raise MimicError(f"There is no feature called “{name}”. {suggest(name, pairs.by_name)}")
+
+
+def _may_be_switch(column: Column) -> bool:
+    if not column.is_number:
+        return column.feature.kind is Kind.BOOLEAN
+    low, high, is_whole = column.limits
+    return is_whole and low >= 0 and high <= 1
+
+
+def switched(feature: Feature, is_on: bool) -> Condition:
+    """That a boolean, or a number of only 0 and 1, is on or off."""
+    if feature.kind is Kind.BOOLEAN:
+        return OneOf(feature.name, (as_text(is_on),))
+    return Range(feature.name, low=1.0) if is_on else Range(feature.name, high=1.0, closed=False)
 
 
 def comparison(feature: Feature, sign: str, text: str) -> Condition:

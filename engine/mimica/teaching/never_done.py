@@ -11,7 +11,7 @@ from mimica.data.events import DRAFT, Rule
 from mimica.data.rows import count_distinct
 from mimica.data.schema import Column, Ints
 from mimica.data.values import Label, State, Value
-from mimica.data.wording import condition_words, count
+from mimica.data.wording import condition_words, count, switches_of
 from mimica.learners.base import TrainingSet
 
 EXPECTED_FOR_A_VALUE, EXPECTED_FOR_A_THRESHOLD = 6, 12
@@ -33,7 +33,7 @@ class NeverDone(NamedTuple):
         return Rule(DRAFT, "never", self.action, (self.condition,))
 
     def words(self, label: Label) -> str:
-        condition = condition_words(self.condition, with_missing=True)
+        condition = condition_words(self.condition, with_missing=True, switches=switches_of(label))
         return f"The player never did {label(self.action)} while {condition} ({count(self.pairs, 'pair')})."
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.presenters.ranges import first_heading
 from mimic_gui.state.workspace import Workspace
-from mimica.data.wording import count, percent, signed, value_words
+from mimica.data.switches import Switches
+from mimica.data.wording import count, feature_value_words, percent, signed
 from mimica.learners.bayes import BayesEvidence
 
 PRIOR = "how often each is done"
@@ -74,7 +75,8 @@ def contrast_sheet(workspace: Workspace, evidence: BayesEvidence, action: str, o
 
 def _term_name(evidence: BayesEvidence, place: int) -> Cell:
     name = evidence.model.training.pairs.columns[place].name
-    return Cell(f"{name} {value_words(evidence.values[place])}", "muted", evidence.clause(place), keep_end=True)
+    value = feature_value_words(name, evidence.values[place], Switches(evidence.model.training.pairs))
+    return Cell(f"{name} {value}", "muted", evidence.clause(place), keep_end=True)
 
 
 def terms_sheet(workspace: Workspace, evidence: BayesEvidence) -> Sheet:

@@ -9,7 +9,7 @@ from mimic_gui.presenters.cells import Cell, Sheet, in_full
 from mimic_gui.state.workspace import Workspace
 from mimica.companion import Companion
 from mimica.data.values import Value
-from mimica.data.wording import count, percent, rounded, value_words
+from mimica.data.wording import count, feature_value_words, percent, rounded, value_words
 from mimica.learners.knn import AxisNeighbourEvidence, NeighbourEvidence
 
 DISTANCE = Cell("Distance", tip="0 is the same state. Closer moments count for more.")
@@ -48,6 +48,8 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
         if differing:
             most = differing[0]
             there = _beside(most.value(index), evidence.state.get(most.name))
+            if most.name in (switches := workspace.doc.switches):
+                there = feature_value_words(most.name, most.value(index), switches)
             title = own.title if (own := workspace.shown.sums.get(most.name)) else ""
             differs = Cell(f"{title or most.name} {there}", tip="\n".join(parts), keep_end=True)
         taught = bool(evidence.model.training.reinforcement[index])

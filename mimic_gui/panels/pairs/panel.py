@@ -159,10 +159,11 @@ class PairsPanel(Panel):
 
     def _parsed(self, text: str) -> tuple[PairFilter, bool]:
         """Parse a search, and say whether it goes by the companion. A feature or an action of that name comes first."""
+        names = self.doc.companion.config.mapping.names
         try:
-            return parse_search(text, self.doc.pairs, self.doc.label), False
+            return parse_search(text, self.doc.pairs, self.doc.label, names), False
         except MimicError:
-            return parse_search(BY_COMPANION.sub("", text), self.doc.pairs, self.doc.label), True
+            return parse_search(BY_COMPANION.sub("", text), self.doc.pairs, self.doc.label, names), True
 
     def _found_by_companion(self) -> Mask:
         workspace, pairs, (actions, conditions) = self.workspace, self.doc.pairs, self.search

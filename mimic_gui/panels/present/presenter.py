@@ -69,7 +69,7 @@ def _preview(draft: Draft, workspace: Workspace) -> tuple[str, str]:
         title += (
             ", in this very situation"
             if is_exact(change, workspace.doc.companion.features)
-            else f", {reach_words(change.reach)}"
+            else f", {reach_words(change.reach, workspace.doc.switches)}"
         )
     if not (effect and draft.is_current):
         return title, "Working out what that would change…"

@@ -171,7 +171,8 @@ class PreviewPanel(Panel):
         list_rule_actions(self.workspace, self.action, change.action, change.kind)
 
     def _show_shape(self, draft: Draft) -> None:
-        change, shape, stop, offer = draft.base, draft.shown, draft.at_stop, habit_offer(draft)
+        change, shape, stop = draft.base, draft.shown, draft.at_stop
+        offer = habit_offer(draft, self.doc.switches)
         self.scroller.setVisible(shape is not None)
         is_exact = bool(stop and stop.basis == "state")
         if shape:

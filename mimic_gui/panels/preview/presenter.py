@@ -36,7 +36,7 @@ def cause_words(draft: Draft, workspace: Workspace) -> str:
 
 def rule_offer(draft: Draft, workspace: Workspace) -> str:
     """The rule that the player's own play suggests in place of a rejection, if there is one."""
-    return never.words(workspace.doc.label) if (never := draft.proposal and draft.proposal.never_done) else ""
+    return never.words(workspace.doc.companion.label) if (never := draft.proposal and draft.proposal.never_done) else ""
 
 
 def likeness_words(draft: Draft, effect: PreviewResult) -> tuple[str, Tone]:

@@ -64,7 +64,7 @@ class RulesPanel(Panel):
     def _cells(self, entry: Rule | Mute) -> list[Cell]:
         if isinstance(entry, Mute):
             return [Cell("⊘", "muted", "Muted pairs teach nothing."), Cell(f"Muted: {entry.title}")]
-        words = rule_words(entry, self.doc.label)
+        words = rule_words(entry, self.doc.companion.label)
         switch = (
             Cell("on", "good", "Click to switch it off") if entry.on else Cell("off", "muted", "Click to switch it on")
         )

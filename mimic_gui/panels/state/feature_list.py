@@ -25,7 +25,7 @@ from mimic_gui.widgets.menus import new_menu
 from mimic_gui.widgets.sheet_view import ROOT, Index
 from mimica.data.schema import Kind
 from mimica.data.values import as_text
-from mimica.data.wording import value_words
+from mimica.data.wording import feature_value_words
 from mimica.export.ignored import NOT_SHOWN
 from mimica.util.errors import MimicError
 
@@ -192,12 +192,14 @@ class StateList(QListView):
     def _open_editor(self, index: QModelIndex) -> None:
         self.workspace.selection.stop_following()
         row = self.rows[index.row()]
-        if row.feature.kind is Kind.NUMBER or len(row.feature.values) > MOST_IN_MENU:
+        switches = self.workspace.doc.switches
+        is_switch = row.feature.name in switches
+        if (row.feature.kind is Kind.NUMBER and not is_switch) or len(row.feature.values) > MOST_IN_MENU:
             self.edit(index)
             return
         menu = new_menu(self)
-        for value in choices(row.feature):
-            entry = menu.addAction(paint.literal(value_words(value)))
+        for value in (0.0, 1.0, None) if is_switch else choices(row.feature):
+            entry = menu.addAction(paint.literal(feature_value_words(row.feature.name, value, switches)))
             entry.triggered.connect(lambda _=False, v=value: self.workspace.selection.edit(row.feature.name, v))
             if value == row.value:
                 menu.setActiveAction(entry)

@@ -9,7 +9,7 @@ from mimica.data.derived import sum_values
 from mimica.data.number_formats import typed_number
 from mimica.data.schema import Column, Feature, Kind
 from mimica.data.values import Value
-from mimica.data.wording import sum_lines, term_words, value_words
+from mimica.data.wording import feature_value_words, sum_lines, term_words
 from mimica.learners.tree import TreeEvidence
 
 SLIDER_STEPS = 200
@@ -103,14 +103,14 @@ def state_rows(workspace: Workspace, names: list[str]) -> list[StateRow]:
             )
         if not edited and previous >= 0 and (before := column.value(previous)) != value:
             change = "●" if not (isinstance(value, float) and isinstance(before, float)) else "▼▲"[value > before]
-            tip.append(f"Just changed, from {value_words(before)}.")
+            tip.append(f"Just changed, from {feature_value_words(name, before, workspace.doc.switches)}.")
         if name in derived and not own:
             tip.append(
                 f"Mimic works this out, from the {'companion' if workspace.selection.decided else 'player'}'s own play."
             )
         if name in mattered or name in ignored:
             tip.append("It mattered to this answer." if name in mattered else "Ignored by every learner.")
-        text = value_words(value, thresholds.get(name, ()))
+        text = feature_value_words(name, value, workspace.doc.switches, thresholds.get(name, ()))
         title, terms = (own.brief, term_words(own, state)) if own else (name, [])
         rows.append(
             StateRow(

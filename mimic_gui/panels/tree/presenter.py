@@ -10,6 +10,7 @@ from mimica.data.wording import (
     condition_signs,
     condition_words,
     count,
+    feature_value_words,
     listing,
     percent,
     rounded,
@@ -53,7 +54,8 @@ class TreeCards:
     def signs(self, node: int) -> str:
         """The test that leads into a node."""
         condition = self.tree.test(node, self.evidence.state)
-        return condition_signs(condition, self._mentions_missing(condition), self.evidence.state.get(condition.feature))
+        value = self.evidence.state.get(condition.feature)
+        return condition_signs(condition, self._mentions_missing(condition), value, self.tree.switches)
 
     def _mentions_missing(self, condition: Condition) -> bool:
         """Whether to give a test's route for missing values: only if the log or this state has any."""
@@ -119,7 +121,7 @@ class TreeCards:
         path, split = self.evidence.path, self.tree.splits[node]
         assert split
         name, after = self.tree.feature(node).name, path[path.index(node) + 1 :]
-        here = value_words(self.evidence.state.get(name), split.cuts or ())
+        here = feature_value_words(name, self.evidence.state.get(name), self.tree.switches, split.cuts or ())
         outcome = self.signs(after[0]) if after else "no branch"
         return Card(self._title(node), outcome, "" if outcome == here else f"here {here}", *self._mix([node]))
 
@@ -143,7 +145,9 @@ class TreeCards:
     def rule_words(self, node: int) -> str:
         state = self.evidence.state
         rule = (self.tree.simplified(condition, state) for condition in self.tree.rule(node))
-        clauses = [condition_words(c, self._mentions_missing(c), state.get(c.feature)) for c in rule]
+        clauses = [
+            condition_words(c, self._mentions_missing(c), state.get(c.feature), self.tree.switches) for c in rule
+        ]
         return listing(clauses) or "always"
 
     def tip(self, node: int) -> str:

@@ -85,8 +85,8 @@ def scope_words(workspace: Workspace, verdict: Verdict) -> tuple[str, list[str]]
     """A heading, and the conditions."""
     if is_exact(verdict, workspace.doc.companion.features):
         return "In exactly this state.", []
-    lines = [condition_words(condition, with_missing=True) for condition in verdict.scope]
-    lines += [f"except where {conditions_words(part)}" for part in verdict.unless]
+    lines = [condition_words(condition, True, switches=workspace.doc.switches) for condition in verdict.scope]
+    lines += [f"except where {conditions_words(part, workspace.doc.switches)}" for part in verdict.unless]
     if verdict.has_next_choice:
         lines.append(
             f"Instead: {workspace.doc.label(str(verdict.instead))} close to this state, and else its next choice"

@@ -11,8 +11,8 @@ from mimic_gui.widgets.layouts import STRETCH, column, stretched
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.analysis.why_not import obstacle
 from mimica.companion.answer import record_for
-from mimica.data.values import State
-from mimica.data.wording import listing, value_words
+from mimica.data.values import State, Value
+from mimica.data.wording import feature_value_words, listing
 
 HELP = "Each change listed here has been tried on the companion, with your verdicts and rules."
 PROMPT = "Pick an action, to see the smallest change to this state that would make it choose that."
@@ -99,7 +99,10 @@ class WhyNotPanel(Panel):
         return " ".join(filter(None, [blocked, "Looking…" if question.ways is None else found]))
 
     def _way(self, question: WhyNot, way: State) -> str:
-        own = question.decision.state
-        return listing(
-            [f"{name} were {in_full(value)} (not {value_words(own.get(name))})" for name, value in way.items()]
-        )
+        own, switches = question.decision.state, self.doc.switches
+
+        def change(name: str, value: Value) -> str:
+            wanted = feature_value_words(name, value, switches) if name in switches else in_full(value)
+            return f"{name} were {wanted} (not {feature_value_words(name, own.get(name), switches)})"
+
+        return listing([change(name, value) for name, value in way.items()])

@@ -98,12 +98,12 @@ def _describe(
     if isinstance(change, Mute):
         return Correction(f"Do not learn from {change.title}", "", [], None)
     if isinstance(change, Rule):
-        when = [condition_words(each, with_missing=True) for each in change.when]
+        when = [condition_words(each, True, switches=label.switches) for each in change.when]
         return Correction(rule_order(change, label), "", when or ["everywhere"], None)
     assert isinstance(made, Verdict)
     what = verdict_order(change, label)
-    where = [condition_words(each, with_missing=True) for each in change.scope] or ["everywhere"]
-    where += [f"not where {conditions_words(part)}" for part in change.unless]
+    where = [condition_words(each, True, switches=label.switches) for each in change.scope] or ["everywhere"]
+    where += [f"not where {conditions_words(part, label.switches)}" for part in change.unless]
     remarks = []
     if change.has_next_choice:
         remarks.append("At other moments than that one, it takes its next choice.")

@@ -11,8 +11,9 @@ from mimica.data.decision import FOR_DESIGNER, Audience, Evidence, TextTable
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.rows import subsample
 from mimica.data.schema import Floats, Ints
+from mimica.data.switches import Switches
 from mimica.data.values import Label, State
-from mimica.data.wording import listing, percent, value_words
+from mimica.data.wording import feature_value_words, listing, percent
 from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Model, TrainingSet, cache_key, repeats_of_corrections
 from mimica.learners.equalising import oversample, pad_weights
 from mimica.learners.network.inputs import InputEncoder
@@ -132,7 +133,8 @@ class NetworkEvidence(Evidence):
 
     def clause(self, name: str) -> str:
         feature = self.model.training.pairs.by_name[name].feature
-        return f"{name} is {value_words(feature.coerce(self.state.get(name)))}"
+        value, switches = feature.coerce(self.state.get(name)), Switches(self.model.training.pairs)
+        return f"{name} is {feature_value_words(name, value, switches)}"
 
     def top_features(self) -> list[str]:
         if self.action is None or self.rival is None:

@@ -12,8 +12,9 @@ from mimica.data.decision import FOR_DESIGNER, Audience, Evidence, Ranked, TextT
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.rows import count_distinct
 from mimica.data.schema import Feature, Floats, Ints, Mask
+from mimica.data.switches import Switches
 from mimica.data.values import Label, State, as_text, parse_number
-from mimica.data.wording import condition_signs, condition_words, count, listing, value_words
+from mimica.data.wording import condition_signs, condition_words, count, feature_value_words, listing, value_words
 from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Model, TrainingSet
 from mimica.learners.equalising import boost_words, pad_weights
 from mimica.learners.statistics import total_bits
@@ -101,6 +102,10 @@ class Tree(Model):
             above = int(self.parent[node])
             self._conditions[node] = self._split(above).condition(self.feature(above), self.children[above].index(node))
         return self._conditions[node]
+
+    @property
+    def switches(self) -> Switches:
+        return Switches(self.training.pairs)
 
     def path_to(self, node: int) -> list[int]:
         path = [node]
@@ -310,7 +315,7 @@ class TreeEvidence(Evidence):
             sentences.append(f"Because {listing(clauses)}{lesser}.")
         if self.tree.splits[self.path[-1]]:
             feature = self.tree.feature(self.path[-1])
-            value = value_words(feature.coerce(self.state.get(feature.name)))
+            value = feature_value_words(feature.name, feature.coerce(self.state.get(feature.name)), self.tree.switches)
             lack = "It has learned nothing" if audience.plain else "The tree has no branch"
             sentences.append(f"{lack} for when {feature.name} is {value}, so it stops there.")
         elif not clauses:
@@ -332,7 +337,7 @@ class TreeEvidence(Evidence):
             return f"{feature.name} is missing"
         if isinstance(value, str) and value not in feature.values:
             return f"{feature.name} is {value} (never seen before)"
-        return condition_words(self.tree.simplified(condition, self.state), value=value)
+        return condition_words(self.tree.simplified(condition, self.state), value=value, switches=self.tree.switches)
 
     def _play_count_sentence(self, label: Label, audience: Audience) -> str:
         """A sentence on how often the player did the action at this node, in stretches."""
@@ -364,7 +369,8 @@ class TreeEvidence(Evidence):
             condition, split = tree.test(child, self.state), tree.splits[node]
             value = self.state.get(condition.feature)
             here = value_words(value, split.cuts or () if split else ())
-            test = condition_words(condition, with_missing=value is None, value=parse_number(here))
+            test = condition_words(condition, value is None, parse_number(here), tree.switches)
+            here = feature_value_words(condition.feature, value, tree.switches, split.cuts or () if split else ())
             figures = f"{tree.counts[node].sum():,}", f"{tree.entropy[node]:.3f}", f"{tree.gain[node]:.3f}"
             rows.append((test, here, *figures))
         return TextTable(("Test", "Here", "Pairs", "Entropy", "Gain"), rows)
@@ -377,7 +383,7 @@ class TreeEvidence(Evidence):
             steps.append(
                 {
                     "feature": name,
-                    "test": condition_signs(tree.test(child, self.state), value is None, value),
+                    "test": condition_signs(tree.test(child, self.state), value is None, value, tree.switches),
                     "entropy": float(tree.entropy[node]),
                     "gain": float(tree.gain[node]),
                     "pairs": int(tree.counts[node].sum()),

@@ -9,6 +9,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from mimica.data.column_mapping import Names
 from mimica.data.pair_table import PairTable
 from mimica.readers.non_inputs import bookkeeping
 from mimica.readers.non_inputs.action_copies import ActionCopies
@@ -23,18 +24,22 @@ _OBSERVATION = re.compile(r"obs_\d+")
 
 @np.errstate(all="ignore")
 def find_non_inputs(
-    pairs: PairTable, skip: Collection[str] = (), doubts: bool = False, part_names: Collection[str] = ()
+    pairs: PairTable,
+    skip: Collection[str] = (),
+    doubts: bool = False,
+    part_names: Collection[str] = (),
+    names: Names = (),
 ) -> list[Suspect]:
     """The columns that are certain to be no input, and with `doubts` those that may be none, which takes longer.
 
     `pairs` should have its ignored columns too, since they are evidence about the others. Name them in `skip`.
-    `part_names` are the keys of an action that came as an object.
+    `part_names` are the keys of an action that came as an object, and `names` those given to recorded columns.
     """
     sample = Sample(pairs)
     copies, next_values = ActionCopies(sample, part_names), NextValues(sample)
-    found = []
+    found, recorded = [], {name: column for column, name in names}
     for column in sample.pairs.columns:
-        if column.name in skip or _OBSERVATION.fullmatch(column.name):
+        if column.name in skip or _OBSERVATION.fullmatch(recorded.get(column.name, column.name)):
             continue
         results = [bookkeeping.check(column, sample), copies.check(column), next_values.check(column)]
         suspect = max(filter(None, results), key=lambda each: each.is_certain, default=None)

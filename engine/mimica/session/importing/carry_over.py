@@ -147,6 +147,8 @@ class _Plan:
         mapping = replace(
             self._action_as_before(),
             parts=then.mapping.parts,
+            ends=(then if then.mapping.episode in columns else now).mapping.ends,
+            starts=(then if then.mapping.episode in columns else now).mapping.starts,
             kinds=tuple((name, kind) for name, kind in then.mapping.kinds if name in columns),
             names=tuple((name, new) for name, new in then.mapping.names if name in columns and new not in columns),
             **{role: name if name in columns else getattr(now.mapping, role) for role, name in roles.items()},

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from mimica.data.wording import count
+from mimica.data.events import LogImported
+from mimica.data.wording import count, listing
 from mimica.util.errors import MimicError
 
 _UNNAMED = {"obs_": "observation", "action_": "action value", "column ": "column"}
@@ -29,6 +30,17 @@ def require_same_layout(name: str, columns: Iterable[str], other: str, others: I
                 f"{name} has {count(own[stem], noun)} where {other} has {known[stem]:,}. They have no names, so "
                 "there is no telling which is which. Open it in a session of its own."
             )
+
+
+def sensor_warnings(name: str, sensors: Sequence[str], imports: Sequence[LogImported]) -> list[str]:
+    """A warning if a recording's sensors are not those of the first that named its own."""
+    first = next((each for each in imports if each.sensors), None)
+    if not (sensors and first) or first.sensors == tuple(sensors):
+        return []
+    return [
+        f"{name} has the sensors {listing(sensors, most=5)} where {first.name} has {listing(first.sensors, most=5)}, "
+        "and their values were matched by position. If they measure other things, open the recordings separately."
+    ]
 
 
 def layout_warnings(name: str, columns: Iterable[str], others: Iterable[str]) -> list[str]:

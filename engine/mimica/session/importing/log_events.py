@@ -1,6 +1,7 @@
 """The events that bring a log into a session."""
 
 import contextlib
+import copy
 import hashlib
 import io
 import time
@@ -16,8 +17,9 @@ from mimica.data.action_ranges import MAX_DISCRETE_FRACTIONS
 from mimica.data.action_shape import ActionShape
 from mimica.data.apply_mapping import apply_mapping, apply_names
 from mimica.data.column_mapping import ColumnMapping, Cuts
-from mimica.data.column_names import folded
+from mimica.data.column_names import folded, uncommented
 from mimica.data.derived import PREVIOUS, derived_named
+from mimica.data.episode_flags import evident_flags
 from mimica.data.events import DRAFT, Event, LogImported, MappingChange, SourceChange
 from mimica.data.labels import Labels, recorded_by_name
 from mimica.data.pair_table import Mark, PairTable
@@ -30,7 +32,7 @@ from mimica.readers.merge_choices import merges_made
 from mimica.session import default_ignores
 from mimica.session.history import History
 from mimica.session.importing.action_order import in_order, objects_in_order
-from mimica.session.importing.layouts import layout_warnings, require_same_layout
+from mimica.session.importing.layouts import layout_warnings, require_same_layout, sensor_warnings
 from mimica.session.importing.shared_ranges import better_ranges, pooled_cuts, stored_cuts, usual_mapping
 from mimica.session.importing.sources import Tables, left_out
 from mimica.storage.codec import CHUNK_PAIRS
@@ -55,6 +57,7 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
         events, notes = imports_of(tables, choices, history)
         back = {each.name: f"{each.name} had been removed, and is back." for each in restorations}
         return [*restorations, *events], [*back.values(), *(each for each in notes if not each.endswith(NOTHING_ADDED))]
+    tables = tables._replace(read=[_as_asked(table, choices, history) for table in tables.read])
     before, history, tables = history, history.copy(), _of_one_layout(tables, history)
     tables, shape = objects_in_order(tables, history)
     is_first, largest = not history.pair_count, tables.largest
@@ -90,7 +93,7 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
     # Another action for a log that is in the session already is a change to the session.
     rechosen = largest.find(choices.action) if earlier_import(largest.data, before.imports, largest.sha256) else ()
     details = msgspec.structs.replace(
-        _by_name(choices, largest),
+        _with_own_choices(_by_name(choices, largest), largest, leading) if is_first else _by_name(choices, largest),
         action=() if set(rechosen) == set(leading.action) else rechosen,
         ranges=None if is_first else choices.ranges,
     )
@@ -126,6 +129,24 @@ def _is_free(column: str, choices: ColumnChoices, history: History) -> bool:
         return False
     taken = *history.recording.outline.by_name, *choices.use, choices.agent, choices.episode, *dict(choices.kinds)
     return folded(column) not in map(folded, filter(None, taken))
+
+
+def _as_asked(table: Table, choices: ColumnChoices, history: History) -> Table:
+    """The table with the keys beside its states that are asked for. What the session knows is not ignored anew."""
+    roles = filter(None, (choices.time, choices.agent, choices.character_column, *(choices.episode or "").split(",")))
+    known = history.recording.outline.by_name
+    earlier = (*history.change_log.config().mapping.roles, *(name for each in history.imports for name in each.action))
+    table = table.with_keys([*choices.action, *choices.use, *roles, *earlier])
+    if not known.keys().isdisjoint(table.unused):
+        table = copy.copy(table)
+        table.unused = tuple(name for name in table.unused if name not in known)
+    return table
+
+
+def _with_own_choices(choices: ColumnChoices, table: Table, log: Log) -> ColumnChoices:
+    """Add what a session's first log says for itself: its sensors' names, and a flag that marks its episodes."""
+    episode = next(iter(evident_flags(log.pairs)), None) if choices.episode is None else choices.episode
+    return msgspec.structs.replace(choices, names=(*table.sensor_names.items(), *choices.names), episode=episode)
 
 
 def _of_one_layout(tables: Tables, history: History) -> Tables:
@@ -225,10 +246,14 @@ def _with_recorded_actions(log: Log, choices: ColumnChoices, history: History) -
 
 
 def _by_name(choices: ColumnChoices, table: Table) -> ColumnChoices:
-    """Replace column numbers in the choices with names, since a number means something only in its own log."""
+    """Replace column numbers and sensors' names with recorded names, since they mean something only in their log."""
 
     def name(wanted: str) -> str:
-        return table.find([wanted])[0] if wanted.isdecimal() else wanted
+        return names_for(wanted)[0]
+
+    def names_for(wanted: str) -> tuple[str, ...]:
+        is_its_own = wanted.isdecimal() or (table.sensor_names and table.has_columns([wanted]))
+        return table.find([wanted]) if is_its_own else (wanted,)
 
     roles = {
         role: name(column)
@@ -236,13 +261,16 @@ def _by_name(choices: ColumnChoices, table: Table) -> ColumnChoices:
         if (column := getattr(choices, role))
     }
     kinds, names = (tuple((name(column), to) for column, to in each) for each in (choices.kinds, choices.names))
-    return msgspec.structs.replace(choices, ignore=tuple(map(name, choices.ignore)), kinds=kinds, names=names, **roles)
+    ignore = tuple(each for wanted in choices.ignore for each in names_for(wanted))
+    return msgspec.structs.replace(choices, ignore=ignore, kinds=kinds, names=names, **roles)
 
 
 def _spelled_as(known: PairTable, log: Log, mapping: ColumnMapping) -> Log:
     """Rename a log's columns that are known features in another letter case, or under their given names."""
     recorded = (name for name in known.by_name if name not in log.pairs.by_name)
-    spellings = {folded(spelled): name for name in recorded for spelled in (mapping.name_of(name), name)}
+    spellings = {
+        folded(spelled): name for name in recorded for spelled in (uncommented(name), mapping.name_of(name), name)
+    }
     unknown = (name for name in log.pairs.by_name if name not in known.by_name and folded(name) in spellings)
     names = {name: column for column, name in {spellings[folded(name)]: name for name in unknown}.items()}
     if taken := [name for _, name in mapping.names if name in log.pairs.by_name and name not in names]:
@@ -297,7 +325,7 @@ def _with_merged_labels(mapping: ColumnMapping, config: CompanionConfig, pairs: 
 def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list[Event], list[str]]:
     log = _spelled_as(history.recording.outline, log, history.change_log.config().mapping)
     earlier = earlier_import(log.data, history.imports, log.sha256)
-    if earlier and earlier.action != log.action:
+    if earlier and [*map(uncommented, earlier.action)] != [*map(uncommented, log.action)]:
         raise MimicError(
             f"{log.name} is already in this session with “{', '.join(earlier.action)}” as its action. Import it alone."
         )
@@ -319,6 +347,7 @@ def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list
         *log.warnings,
         *_changed_kinds(history.recording.outline, pairs, log.name),
         *layout_warnings(log.name, _names_with_values(pairs), history.recording.outline.by_name),
+        *sensor_warnings(log.name, log.sensors, history.imports),
         *_changed_actions(history.recording.actions, log, history.recording.shape),
     )
     imported = LogImported(
@@ -338,6 +367,7 @@ def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list
         ranges=None if history.imports else ranges,
         tunes=True,
         time=time.time(),
+        sensors=log.sensors,
     )
     notes = [f"{log.name} has grown, and its {count(len(pairs), 'new pair')} came in."] if seen and len(pairs) else []
     read = max(seen, log.data.count(b"\n", 0, earlier.size)) if earlier else seen

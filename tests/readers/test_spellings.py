@@ -1,0 +1,246 @@
+"""The other ways in which NumPy, Orange, Unreal, Weka and Unity write what the reported cases show."""
+
+import io
+import json
+
+import numpy as np
+import pytest
+
+from mimica import Session
+from mimica.data.values import flatten
+from mimica.readers import read_log
+from tests.readers.test_files import pairs_of, saved
+from tests.readers.test_recordings import demo, field, floats, varint
+from tests.readers.test_reported import later_starts
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda text, *action: read_log(saved(tmp_path, "log", text), action)
+
+
+@pytest.fixture
+def imported(tmp_path):
+    def add(content, session=None, name="log", **choices):
+        session = session or Session()
+        session.import_log(saved(tmp_path, name, content), **choices)
+        return session
+
+    return add
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def savetxt(rows, **options):
+    np.savetxt(file := io.StringIO(), rows, **options)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"header": "x v action"},
+        {"header": "x,v,action"},
+        {"header": "x v action", "delimiter": ","},
+        {"header": "x\tv\taction", "delimiter": "\t", "comments": "#"},
+        {"header": "x, v, action", "delimiter": ", ", "comments": "% "},
+        {"header": "Monday's first run\nx;v;action\nin SI units", "delimiter": ";", "footer": "that was all"},
+        {"header": "x v action", "fmt": "%8.2f", "comments": "// ", "newline": "\r\n"},
+    ],
+)
+def test_savetxt_headers_with_a_run_appended(read, options):
+    log = read(2 * savetxt([[0.5, -2, 0], [1.5, 3, 1]], **options))
+    assert [(state, float(action)) for state, action in pairs_of(log)] == 2 * [
+        ({"x": 0.5, "v": -2}, 0),
+        ({"x": 1.5, "v": 3}, 1),
+    ]
+    assert log.skipped == ()
+
+
+@pytest.mark.parametrize("name", ["#", "# of foes", "% health", "#id"])
+def test_a_name_that_only_begins_like_a_comment_is_kept(read, name):
+    assert pairs_of(read(f"{name},action\n1,Run\n2,Hit\n"))[0] == ({name: 1}, "Run")
+
+
+def test_a_savetxt_header_that_a_spreadsheet_saved_again_still_names_the_action(read):
+    assert pairs_of(read('sep=,\n"# action","x"\n"0","5"\n')) == [({"x": 5}, "0")]
+
+
+def test_a_savetxt_log_joins_a_session_that_kept_the_mark_in_a_name(imported):
+    session = imported('"# x",action\n1,0\n2,1\n')
+    imported(savetxt([[3, 0], [4, 1]], header="x,action", delimiter=",", fmt="%d"), session, "later")
+    assert session.companion.whole.by_name["# x"].data.tolist() == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "move\tnote\thp\tlane\nHit Run\tstring\tcontinuous\t1 2\nclass\tmeta\t\tunit=m\n",
+        "move,note,hp,lane\nd,s,c,d\nc,,,\n",
+        "move\tnote\thp\tlane\ndiscrete\t\t\tdiscrete\nclass\tignore\n",
+        "move,note,hp,lane\nd,s,c,d\n,,,\nclass,,,\n",
+        "cD#move,mS#note,C#hp,D#lane\n",
+    ],
+)
+def test_oranges_headers_say_the_action_the_kinds_and_what_is_unused(read, header):
+    log = read(2 * (header + "Run,a,5,1\nHit,b,?,?\n".replace(",", "\t" if "\t" in header else ",")))
+    rows = [({"note": "a", "hp": 5, "lane": "1"}, "Run"), ({"note": "b", "hp": None, "lane": None}, "Hit")]
+    assert (pairs_of(log), log.ignore, log.skipped, log.warnings) == (2 * rows, ("note",), (), ())
+
+
+def test_oranges_row_of_flags_may_be_empty_and_play_is_not_taken_for_it(read):
+    assert pairs_of(read("hp\taction\nc\td\n\t\n1\tRun\n")) == [({"hp": 1}, "Run")]
+    assert len(read("key,action\nd,s\nc,w\nd,c\n").pairs) == 3
+
+
+def test_an_unused_column_that_was_brought_back_stays_in_use(imported):
+    session = imported("m#hp,c#move\n1,Run\n2,Hit\n", use=["hp"])
+    assert imported("m#hp,c#move\n3,Run\n", session, "later").summary().ignored == ()
+
+
+XY, ANGLES = {"v.x": 1, "v.y": -2.5}, {"v.pitch": 0, "v.yaw": 90, "v.roll": 0}
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        ("(X=1.000000,Y=-2.500000)", XY),
+        ("X=1, Y=-2.5", XY),
+        ("P=0.000000 Y=90.000000 R=0.000000", ANGLES),
+        ("(Pitch=0,Yaw=90,Roll=0)", ANGLES),
+        ("[ 1.  -2.5]", XY),
+        ("[[ 1. ]\n [-2.5]]", XY),
+        ("[np.int64(1), np.float32(-2.5)]", XY),
+        ("(np.float64(1.0), np.float64(-2.5))", XY),
+        ("array([ 1. , -2.5], dtype=float32)", XY),
+        ("tensor([[ 1.0000, -2.5000]], device='cuda:0')", XY),
+        ("(X=1,Q=2)", None),
+        ("[boss]", None),
+        ("[7]", None),
+    ],
+)
+def test_a_vector_is_the_same_in_a_cell_a_json_log_and_a_live_game(read, text, state):
+    assert flatten({"v": text}) == (state or {"v": text})
+    assert pairs_of(read(lines({"state": {"v": text}, "action": "A"}))) == [(state or {"v": text}, "A")]
+    if state:
+        assert pairs_of(read(f'v,action\n"{text}",A\n')) == [(state, "A")]
+
+
+def test_vectors_without_quotation_marks_and_unreals_compact_ones(read):
+    log = read("a,b,c,d,action\n(X=1,Y=2),V(X=1.00, Z=3.00),array([1, 2]),np.int8(4),A\n(X=0,Y=0),V(0),[0 0],5,B\n")
+    assert [list(state.values()) for state, _ in pairs_of(log)] == [[1, 2, 1, 0, 3, 1, 2, 4], [0] * 7 + [5]]
+
+
+def test_a_list_in_a_cell_may_vary_in_length(read):
+    log = read('d,action\n"[1.5, 2]",A\n[],B\n[3.5],A\n')
+    assert [list(state.values()) for state, _ in pairs_of(log)] == [[2, 1.5, 2], [0, None, None], [1, 3.5, None]]
+
+
+@pytest.mark.parametrize("form", ["(X={0},Y={1})", "P={0} Y={1} R={0}", "array([{0}, {1}])", "[{0} {1}]"])
+def test_an_action_that_is_a_vector_has_axes(imported, form):
+    rows = "".join(f'{n % 7},"{form.format(n / 8, -n / 16)}"\n' for n in range(40))
+    parts = imported("x,action\n" + rows).summary().parts
+    assert len(parts) > 1 and {part.kind for part in parts} == {"axis"}
+
+
+def test_wekas_labels_weights_and_comments(read):
+    log = read(
+        "@relation r\n@attribute,a,{x y,'z z'}%{q}\n@attribute n numeric {0.5}\n@attribute action{Go\tStop}\n"
+        "@data y 1 Go\n'z z',,2 Stop,{3}\n{0 y 1 3},{0.5} % sparse\nx 4,Go, % spare comma\n"
+    )
+    rows = [("y", 1, "Go"), ("z z", 2, "Stop"), ("y", 3, "Go"), ("x", 4, "Go")]
+    assert pairs_of(log) == [({"a": a, "n": n}, action) for a, n, action in rows]
+    assert log.warnings == ("The weights of 2 rows were left out: every pair counts once.",)
+
+
+def test_arff_labels_with_spaces_and_no_quotation_marks_stay_whole_where_rows_have_them_so(read):
+    log = read("@attribute z {Old town, Gate}\n@attribute action {Go}\n@data\nGate,Go\nOld town,Go\n")
+    assert (log.pairs.by_name["z"].feature.values, log.warnings) == (("Old town", "Gate"), ())
+
+
+@pytest.mark.parametrize(
+    "inputs", [["L", "R"], [0, 1], [["w", "a"], []], [{"up": True, "x": 1}, {"x": 2, "up": False}]]
+)
+@pytest.mark.parametrize("others", [{}, {"action": "other"}])
+def test_a_key_beside_the_state_is_read_as_an_action_would_be(imported, inputs, others):
+    def log(key, **more):
+        return lines(*({"state": {"hp": n}, key: value, **more} for n, value in enumerate(inputs)))
+
+    session, plain = imported(log("input", **others), action=["input"]), imported(log("action"))
+    assert (session.summary().actions, session.summary().ignored) == (plain.summary().actions, ())
+    assert session.companion.layout.value(session.companion.whole.action_at(0)) in (inputs[0], ["a", "w"])
+    assert imported(log("input", frame=1), session, "later").summary().pairs == 4
+
+
+def test_with_no_action_the_likeliest_key_is_taken_and_the_others_teach_nothing(imported):
+    records = ({"state": {"hp": n}, "move": "LR"[n % 2], "score": n, "next_state": {"hp": 1}} for n in range(4))
+    summary = imported(lines(*records)).summary()
+    assert (summary.actions, [f.name for f in summary.features]) == ({"L": 2, "R": 2}, ["hp"])
+    assert "“move”, was taken as the action" in summary.warnings[0]
+
+
+def table(**columns):
+    rows = zip(*columns.values(), strict=True)
+    return ",".join([*columns, "x,action\n"]) + "".join(
+        ",".join([*map(str, r), f"{n},A\n"]) for n, r in enumerate(rows)
+    )
+
+
+@pytest.mark.parametrize(
+    ("columns", "choices", "starts"),
+    [
+        ({"done": [False, True, True, False, False]}, {}, [2, 3]),
+        ({"terminated": "01000", "truncated": "00010"}, {}, [2, 4]),
+        ({"terminated": "01000", "truncated": "00010"}, {"episode": "terminated"}, [2, 4]),
+        ({"died": "01000", "won": "00010"}, {"episode": "died,won"}, [2, 4]),
+        ({"is_first": "10010"}, {}, [3]),
+        ({"round": "00111"}, {"episode": "round"}, [2]),
+        ({"done": "01000"}, {"episode": ""}, []),
+        ({"done": "01111100"}, {}, []),
+        ({"done": "01111100"}, {"episode": "done"}, [6]),
+        ({"quest_done": "01000", "done": "01200"}, {}, []),
+        ({"who": "ababab", "done": "001000"}, {"agent": "who"}, [1, 4]),
+    ],
+)
+def test_flags_that_mark_episodes(imported, columns, choices, starts):
+    session = imported(table(**columns), **choices)
+    assert later_starts(session) == starts
+    assert set(session.summary().ignored) == (set(columns) if starts else set())
+
+
+def test_a_flag_beside_the_state_may_come_late_on_a_line_alone_or_with_no_action(imported):
+    pair = {"state": {"hp": 1}, "action": "A"}
+    ends = [pair | {"done": True}, pair, {"done": True}, pair, {"state": {"hp": 0}, "truncated": True}, pair]
+    session = imported(lines(*[pair] * 1100, *ends))
+    assert later_starts(session) == [1101, 1102, 1103]
+    assert [feature.name for feature in session.summary().features] == ["hp"]
+
+
+def recording(*names):
+    def record(observation, action, done):
+        blocks = zip(names, (observation[:1], observation[1:]), strict=True)
+        sensors = b"".join(field(13, field(4, field(1, floats(own))) + field(8, name)) for name, own in blocks)
+        return field(1, field(8, done) + sensors) + field(2, field(7, varint(action)))
+
+    return demo(record, [([n, n % 3, n % 5], n % 2, False) for n in range(30)])
+
+
+def test_unitys_sensors_name_the_features_and_the_numbered_names_still_work(imported):
+    session = imported(recording(b"reward", b"Rays"))
+    assert [feature.name for feature in session.summary().features] == ["reward", "Rays.0", "Rays.1"]
+    assert session.companion.prepare_state({"obs_1": 2.0})["Rays.0"] == 2
+    session.add_rule("never", "1", when="obs_0 < 3")
+    assert session.rules[0].when[0].feature == "reward"
+    for wanted, ignored in (("obs_1", ("Rays.0",)), ("rays", ("Rays.0", "Rays.1"))):
+        assert imported(recording(b"reward", b"Rays"), ignore=[wanted]).summary().ignored == ignored
+
+
+@pytest.mark.parametrize("first", [(b"", b""), (b"Eye", b"Ear")])
+def test_a_later_recording_lines_up_with_the_first(imported, first):
+    session = imported(recording(*first))
+    names = session.companion.feature_names
+    summary = imported(recording(b"Hp", b"Rays"), session, "later").summary()
+    assert (session.companion.feature_names, summary.pairs) == (names, 58)
+    assert any("has the sensors Hp (1) and Rays (2)" in warning for warning in summary.warnings) == any(first)
