@@ -1,5 +1,6 @@
 """Opening, adding to and copying documents."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimic_gui.controllers.host_process import NotAttached
 from mimic_gui.dialogs.base import NotesDialog
+from mimic_gui.dialogs.clashes import ClashDialog
 from mimic_gui.dialogs.columns import ColumnsDialog
 from mimic_gui.dialogs.files import SESSIONS, Mode, ask_to_open, ask_to_save, file_dialog
 from mimic_gui.dialogs.table import TableDialog
@@ -24,23 +26,32 @@ from mimica.data.wording import count
 from mimica.readers import EXTENSIONS, TooLarge, WhichTable
 from mimica.readers.column_choices import ColumnChoices
 from mimica.readers.suspects import warnings_of
-from mimica.readers.verdict_file import holds_verdicts, read_verdicts
+from mimica.readers.teaching_file import TeachingFile, holds_teaching, read_teaching
 from mimica.samples import is_sample, is_sample_session, sample_session
 from mimica.session import Session
 from mimica.session.drafts import mute_logs
 from mimica.session.importing.log_events import mapping_change_for
 from mimica.session.importing.sources import Tables, read_tables
-from mimica.session.importing.verdicts import import_verdicts
 from mimica.session.locations import data_folder
+from mimica.session.sharing.clashes import Keep, Unsettled
 from mimica.storage import DamagedSession, salvage
 from mimica.util.errors import MimicError, Progress
 from mimica.util.files import refuse_to_overwrite
 
 LOGS = f"Logs and sessions (*{' *'.join(EXTENSIONS)} *.gz *.mimic);;All files (*)"
+TEACHING = "Teaching and exported verdicts (*.jsonl *.csv *.arff);;All files (*)"
 BAD_HABIT_HINT = (
     "These companions copied a bad habit from a scripted player. Press N to review their decisions, read why they "
     "acted, and correct it with Reject or Instead. F presents the story."
 )
+
+
+def _logs_and_teaching(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    taught = []
+    for path in paths:
+        with contextlib.suppress(MimicError):  # Opening it as a log will say what is wrong.
+            taught += [path] * holds_teaching(path)
+    return [path for path in paths if path not in taught], taught
 
 
 class FileController:
@@ -68,7 +79,12 @@ class FileController:
         self._ask_for_logs("Open a folder of logs", self.open_paths, Mode.Directory)
 
     def ask_to_add(self) -> None:
-        self._ask_for_logs("Add logs or verdicts to this session", self.add)
+        self._ask_for_logs("Add logs to this session", self.add)
+
+    def ask_to_merge(self) -> None:
+        ask_to_open(
+            self.window, "Merge teaching into this session", TEACHING, self._folder, lambda path: self.merge([path])
+        )
 
     @property
     def _folder(self) -> Path:
@@ -103,31 +119,74 @@ class FileController:
         return f"{self.editor.sources[0].stem}-{ending}"
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        self.editor.open(Request(paths[0], others=tuple(paths[1:])))
+        """Open logs or a session. Any teaching among them is merged into that, or else into what is open."""
+        logs, taught = _logs_and_teaching(paths)
+        if logs:
+            self.editor.open(Request(logs[0], others=tuple(logs[1:])), then=partial(self.merge, taught))
+        elif self.editor.document:
+            self.merge(taught)
+        else:
+            self.editor.open(Request(paths[0]))  # It is refused, with the reason.
+
+    def merge(self, paths: Sequence[Path], said: Sequence[str] = ()) -> None:
+        """Merge files of teaching in turn. `said` is what to report before their own news."""
+        if not paths:
+            return
+        messages, clashing = list(said), list[Unsettled]()
+        files, document = list[TeachingFile](), self.editor.document
+
+        def attempt(keep: Keep) -> None:
+            def make(session: Session, progress: Progress) -> None:
+                files[:] = files or [read_teaching(paths[0])]
+                try:
+                    merged = session.merge(files[0], keep, progress)
+                except Unsettled as unsettled:
+                    clashing.append(unsettled)
+                    return
+                messages.extend([merged.sentence, *merged.warnings])
+                tones.append("warn" if merged.warnings else "accent")
+
+            # Another document may have finished loading while the dialog was open.
+            if document is self.editor.document:
+                self.editor.change("The merge", make, then=report)
+
+        def report() -> None:
+            if not clashing:
+                self.banner.show_message(" ".join(messages), tones.pop())
+                self.merge(paths[1:], messages)
+                return
+            dialog = ClashDialog(self.window, paths[0].name, clashing.pop().clashes)
+            dialog.accepted.connect(lambda: attempt(dialog.chosen()))
+            dialog.rejected.connect(
+                lambda: self.banner.show_message(f"Nothing of {paths[0].name} was merged.", "accent")
+            )
+            dialog.open()
+
+        tones: list[str] = []
+        attempt({})
 
     def start_afresh(self) -> None:
         assert self.workspace.doc.source
         self.editor.open(Request(self.workspace.doc.source, afresh=True))
 
     def add(self, paths: Sequence[Path], sample: int | None = None, table: str | None = None) -> None:
-        """Import logs or verdict files into the open session."""
+        """Import logs into the open session, and then merge any teaching among them."""
+        logs, taught = _logs_and_teaching(paths)
+        if not logs:
+            self.merge(taught)
+            return
         messages, added_logs, refusals = list[str](), list[str](), list[TooLarge | WhichTable]()
 
         def make(session: Session, progress: Progress) -> None:
             before = session.history.pair_count
-            taught = {path: read_verdicts(path) for path in paths if holds_verdicts(path)}
-            if logs := [path for path in paths if path not in taught]:
-                try:
-                    tables = read_tables(logs, ColumnChoices(sample=sample, table=table), progress)
-                except (TooLarge, WhichTable) as refusal:
-                    if isinstance(refusal, TooLarge) and not refusal.can_sample:
-                        raise
-                    refusals.append(refusal)
-                    return
-                messages.extend(session.add_tables(tables, ColumnChoices()))
-            for file in taught.values():
-                imported = import_verdicts(session, file, progress)
-                messages.extend([imported.sentence, *imported.warnings])
+            try:
+                tables = read_tables(logs, ColumnChoices(sample=sample, table=table), progress)
+            except (TooLarge, WhichTable) as refusal:
+                if isinstance(refusal, TooLarge) and not refusal.can_sample:
+                    raise
+                refusals.append(refusal)
+                return
+            messages.extend(session.add_tables(tables, ColumnChoices()))
             if added := session.history.pair_count - before:
                 messages.insert(0, f"Added {count(added, 'pair')}. Undo does not take a log out, but you can mute it.")
                 spans = session.history.imported_spans()
@@ -144,6 +203,7 @@ class FileController:
                     self._offer_sample("Add", refusal, partial(self.add, paths, refusal.sample, table))
                 return
             self.show_reading_notes(messages)
+            self.merge(taught, messages)
             if added_logs:
                 self.banner.also_offer("Mute that log" if len(added_logs) == 1 else "Mute those logs", mute)
 

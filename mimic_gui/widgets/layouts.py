@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
 
 from mimic_gui.widgets.labels import Line, Paragraph
 
@@ -34,7 +34,7 @@ def _filled(layout: QBoxLayout, items: Sequence[QWidget | QBoxLayout | None], sp
     return layout
 
 
-def framed(layout: QBoxLayout, name: str = "clear") -> QFrame:
+def framed(layout: QLayout, name: str = "clear") -> QFrame:
     """Put a layout in a frame, which `name` selects in the style sheet."""
     frame = QFrame()
     frame.setObjectName(name)

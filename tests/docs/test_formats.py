@@ -1,6 +1,6 @@
 """Every stored format is listed, at its version, and has frozen files.
 
-Those of sessions, playtests, companions and verdicts are opened by the tests of those parts. The rest are opened here.
+Those of sessions, playtests, companions, teaching and verdicts are opened by their own tests. The rest are opened here.
 """
 
 import contextlib
@@ -17,7 +17,7 @@ from mimica import Session, client, protocol
 from mimica.data.pair_table import Mark
 from mimica.export import companion_file
 from mimica.playtest import file as playtest_file
-from mimica.readers import verdict_file
+from mimica.readers import teaching_file, verdict_file
 from mimica.session.host_client import HostAddress, host_of
 from mimica.session.locations import session_of_exact_log
 from mimica.storage import Journal, database
@@ -31,6 +31,7 @@ VERSIONS = {
     "sessions": database.FORMAT_VERSION,
     "playtests": playtest_file.FORMAT_VERSION,
     "companions": companion_file.VERSION,
+    "teaching": teaching_file.VERSION,
     "verdicts": verdict_file.VERSION,
     "protocol": protocol.VERSION,
     "preferences": preferences.VERSION,

@@ -14,7 +14,8 @@ from tests.docs.manual import prose, rows, section, spans
 
 PYTHON, CLIENTS = "docs/python.md", "docs/clients.md"
 PROMISED = {
-    "Session": "open close save_copy add_pair end_episode import_log choose_columns train classify explain agent "
+    "Session": "open close save_copy save_teaching merge_teaching "
+    "add_pair end_episode import_log choose_columns train classify explain agent "
     "explain_decision approve reject add_rule edit edit_rule mute check remove undo redo configure settings "
     "verdicts rules mutes character characters",
     "Agent": "act did end_episode",

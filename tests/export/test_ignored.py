@@ -20,8 +20,7 @@ from mimica.data.reach import Branch
 from mimica.export import export
 from mimica.export.report import write_report
 from mimica.presentation.tour import bookmark_of
-from mimica.readers.verdict_file import read_verdicts
-from mimica.session.importing.verdicts import import_verdicts
+from mimica.readers.teaching_file import read_teaching
 from tests.made import play
 from tests.runtimes.players import Trial, ask, require_engine
 
@@ -186,8 +185,8 @@ def test_the_exported_verdicts_import_and_act_alike(log, tmp_path, kind):
     teach(session := opened(log))
     session.choose_columns(ignore=SECRET)
     export(session.view(), path := tmp_path / f"verdicts.{kind}", "verdicts")
-    other, file = opened(log, ignore=SECRET), read_verdicts(path)
-    assert (import_verdicts(other, file).verdicts, import_verdicts(session, file).verdicts) == (5, 0)
+    other, file = opened(log, ignore=SECRET), read_teaching(path)
+    assert (other.merge(file).verdicts, session.merge(file).verdicts) == (5, 0)
     assert not file.warnings
     assert [other.classify(state) for state in asked_states()] == [session.classify(state) for state in asked_states()]
 

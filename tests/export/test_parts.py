@@ -11,9 +11,8 @@ from scipy.io import arff as scipy_arff
 
 from mimica.export import export
 from mimica.readers import read_log
-from mimica.readers.verdict_file import read_verdicts
-from mimica.session.importing.verdicts import import_verdicts
-from mimica.util.errors import MimicError, silent
+from mimica.readers.teaching_file import read_teaching
+from mimica.util.errors import MimicError
 from tests.export.checks import FORMATS, assert_reads_back, cells_in, kinds, opened, taught
 from tests.made import session_of
 from tests.made_axes import BEND, racing
@@ -116,7 +115,7 @@ def test_verdicts_on_every_part_import_once_even_where_the_parts_are_in_another_
     assert export(ours.companion, file, "verdicts").counts == {"verdicts": 3}
     assert "example.com" not in file.read_text(encoding="utf-8")
     theirs = session_of([(state, dict(reversed(action.items()))) for state, action in racing(60)], ignore=["email"])
-    done = [import_verdicts(theirs, read_verdicts(file), silent) for _ in range(2)]
+    done = [theirs.merge(read_teaching(file)) for _ in range(2)]
     assert [(each.verdicts, each.warnings) for each in done] == [(3, []), (0, [])]
     for one, other in zip(ours.companion.config.verdicts, theirs.companion.config.verdicts, strict=True):
         assert theirs.companion.decide_whole(one.state).value == ours.companion.decide_whole(one.state).value

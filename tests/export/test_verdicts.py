@@ -19,8 +19,7 @@ from mimica.data.reach import Branch
 from mimica.export import export
 from mimica.learners import ALWAYS_TRAINED
 from mimica.readers import read_log
-from mimica.readers.verdict_file import read_verdicts
-from mimica.session.importing.verdicts import import_verdicts
+from mimica.readers.teaching_file import read_teaching
 from mimica.util.errors import MimicError
 from tests.e2e.test_cli import mimica  # noqa: F401
 from tests.export.checks import FORMATS, cells_in
@@ -48,7 +47,7 @@ def given_in(session):
 
 def imported(path, session=None):
     session = session or session_of(ROWS)
-    return session, import_verdicts(session, read_verdicts(path))
+    return session, session.merge(read_teaching(path))
 
 
 def exported(folder, suffix=".csv"):
@@ -73,9 +72,7 @@ def test_imported_verdicts_give_the_same_companion_once_and_can_be_undone(tmp_pa
     for each in (session, source):
         steps = each.history.change_log.version
         assert imported(path, each)[1].verdicts == 0 and each.history.change_log.version == steps
-    assert "4 steps" in added.sentence
-    for _ in range(4):
-        session.undo()
+    session.undo()
     assert answers(session) == answers(session_of(ROWS))
 
 
@@ -103,8 +100,8 @@ def test_any_verdicts_read_back_the_same(tmp_path_factory, drafts):
     (session := Session()).apply_all(drafts)
     for suffix in FORMATS:
         export(session.companion, target := tmp_path_factory.getbasetemp() / f"any-verdicts{suffix}", "verdicts")
-        file = read_verdicts(target)
-        assert tuple(record.given for record in file.records) == session.verdicts and not file.warnings
+        file = read_teaching(target)
+        assert tuple(file.verdicts) == session.verdicts and not file.warnings
     assert_runs_nothing(target.with_suffix(".csv"))
 
 
@@ -167,7 +164,7 @@ def test_a_damaged_file_is_refused_whole(tmp_path, suffix, damage, message):
     path = exported(tmp_path, suffix)
     path.write_text(damage(path.read_text(encoding="utf-8-sig")), encoding="utf-8")
     with pytest.raises(MimicError, match=message):
-        read_verdicts(path)
+        read_teaching(path)
 
 
 def test_verdicts_follow_features_and_actions_that_are_called_otherwise(tmp_path):

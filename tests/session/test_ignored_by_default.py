@@ -11,9 +11,8 @@ from mimica import Session
 from mimica.analysis.audit import differing_decisions
 from mimica.data.events import DefaultIgnores
 from mimica.export import export
-from mimica.readers.verdict_file import read_verdicts
+from mimica.readers.teaching_file import read_teaching
 from mimica.session.importing.carry_over import carry_over
-from mimica.session.importing.verdicts import import_verdicts
 from mimica.util.shell import quoted
 from tests.live import Wire, eventually, run, serving
 from tests.made import play, write_log
@@ -206,7 +205,7 @@ def test_carrying_over_keeps_every_column_that_was_in_use_and_ignores_a_new_leak
 
 def import_exported(source, session, path):
     export(source.view(), path, "verdicts")
-    return import_verdicts(session, read_verdicts(path))
+    return session.merge(read_teaching(path))
 
 
 def test_imported_verdicts_bring_back_a_column_that_they_test(log, tmp_path):

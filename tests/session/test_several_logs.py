@@ -9,8 +9,7 @@ import pytest
 
 from mimica import MimicError, Session
 from mimica.data.pair_table import Mark
-from mimica.readers.verdict_file import read_verdicts
-from mimica.session.importing.verdicts import import_verdicts
+from mimica.readers.teaching_file import read_teaching
 from tests.live import Wire, run, serving
 from tests.made import write_log
 from tests.readers.test_recordings import demo
@@ -214,7 +213,7 @@ def test_verdicts_from_a_session_that_recorded_the_given_name_are_about_the_same
     other.reject({"hp": 9}, "Fight", instead="CastHeal")
     other.save_copy(folder / "other.mimic")
     assert run("export", folder / "other.mimic", "--verdicts", "--to", folder / "v.jsonl").returncode == 0
-    import_verdicts(renamed, read_verdicts(folder / "v.jsonl"))
+    renamed.merge(read_teaching(folder / "v.jsonl"))
     assert renamed.classify({"hp": 9}) == "Heal"
 
 

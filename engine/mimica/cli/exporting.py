@@ -37,17 +37,22 @@ def export_(
     to: Annotated[Path, typer.Option(metavar="FILE", help=f"Its extension is the format: {', '.join(WRITERS)}.")],
     pairs: Annotated[PairSelection | None, typer.Option(help="Which pairs to write. The default is all.")] = None,
     verdicts: Annotated[bool, typer.Option("--verdicts", help="Write the verdicts, and not the pairs.")] = False,
+    teaching: Annotated[
+        bool, typer.Option("--teaching", help="Write the verdicts, rules, mutes, names and settings, as .jsonl.")
+    ] = False,
     part: PartName = None,
     learner: LearnerName = DEFAULT_LEARNER,
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """Write the pairs or the verdicts as a table, the companion for a game (.json), or the tree (.dot)."""
+    """Write the pairs or the verdicts as a table, the teaching, the companion for a game (.json) or the tree (.dot)."""
     writer_for(to)  # Before the source is read, which may take a while.
-    if verdicts and pairs:
-        raise MimicError("A file holds either pairs or verdicts. Leave out --pairs or --verdicts.")
-    what: ExportContent = "verdicts" if verdicts else pairs or "all"
-    is_model = to.suffix.lower() in MODEL_SUFFIXES
+    if verdicts + teaching + bool(pairs) > 1:
+        raise MimicError(
+            "A file holds either pairs, verdicts or teaching. Give one of --pairs, --verdicts and --teaching."
+        )
+    what: ExportContent = "teaching" if teaching else "verdicts" if verdicts else pairs or "all"
+    is_model = to.suffix.lower() in MODEL_SUFFIXES and not teaching
     session, companion = open_source(source, choices, settings, character, "ask" if is_model else "list")
     protected, part = protected_files(session, [source], to), parse_part(part, companion)
     done = export(companion, to, what, learner, protected, history=session.history, part=part)

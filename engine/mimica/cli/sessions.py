@@ -1,7 +1,7 @@
 """The commands that read logs, and that make and configure a session."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import msgspec
 import typer
@@ -18,10 +18,10 @@ from mimica.cli.inputs import (
 )
 from mimica.flags import with_column_flags
 from mimica.readers.column_choices import ColumnChoices
-from mimica.readers.verdict_file import holds_verdicts, read_verdicts
+from mimica.readers.teaching_file import holds_teaching, read_teaching
 from mimica.session import Session
 from mimica.session.importing.sources import read_tables
-from mimica.session.importing.verdicts import import_verdicts
+from mimica.session.sharing.clashes import Clash, Keep, Side, Unsettled
 from mimica.session.summary import Summary
 from mimica.storage import is_session_file
 from mimica.util.errors import MimicError
@@ -43,33 +43,69 @@ def inspect(source: Source, choices: ColumnChoices, character: CharacterName = N
 @app.command("import")
 @with_column_flags
 def import_(
-    logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs, folders of them, or exported verdicts.")],
+    logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs, folders of them, or saved teaching.")],
     session: SessionFile,
     choices: ColumnChoices,
     character: CharacterName = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[N=]SIDE", help="Where teaching clashes: mine, theirs or both. With N, in that clash."),
+    ] = None,
     json: AsJson = False,
 ) -> None:
-    """Make a session from logs, or add logs or verdicts to one. What is already there is not added again."""
+    """Make a session from logs, or add logs or teaching to one. What is already there is not added again."""
     if misplaced := next(filter(is_session_file, logs), None):
         if misplaced.is_file():
             Session.open(misplaced).close()  # If it is some other database, this says so.
         raise MimicError(f"{misplaced.name} is a session, not a log. The order is: mimica import LOG SESSION")
-    # Verdicts are read first, so that a damaged file stops the logs too, and added last, as they need the play.
-    verdict_files = list(filter(holds_verdicts, logs))
-    taught, logs = list(map(read_verdicts, verdict_files)), [path for path in logs if path not in verdict_files]
+    # Teaching is read first, so that a damaged file stops the logs too, and added last, as it needs the play.
+    files, sides = list(filter(holds_teaching, logs)), _sides_kept(keep or [])
+    taught, logs = list(map(read_teaching, files)), [path for path in logs if path not in files]
+    if sides and not files:
+        raise MimicError("--keep settles clashes with a file of teaching, and none was given. Leave it out.")
+    if len(files) > 1 and any(sides):
+        raise MimicError("Each file's clashes are numbered from 1. To choose by number, import one file at a time.")
     if not logs and choices != ColumnChoices():
-        raise MimicError("Verdicts have no columns to choose. Leave out the flags, or give them to `mimica columns`.")
+        raise MimicError("Teaching has no columns to choose. Leave out the flags, or give them to `mimica columns`.")
     if not logs and not session.exists():
         raise MimicError(
-            f"There is no session at {session}, and verdicts need the play that they were given on. Name it too: "
-            f"mimica import LOG {' '.join(map(quoted, [*verdict_files, session]))}"
+            f"There is no session at {session}, and teaching needs the play that it was given on. Name it too: "
+            f"mimica import LOG {' '.join(map(quoted, [*files, session]))}"
         )
     with open_session(session, create=True) as opened:
         notes = opened.add_tables(read_tables(logs, choices), choices, (character or "").strip()) if logs else []
         for file in taught:
-            added = import_verdicts(opened, file)
-            notes += [added.sentence, *added.warnings]
+            try:
+                merged = opened.merge(file, sides)
+            except Unsettled as unsettled:
+                _print_clashes(unsettled, opened, notes, json)
+                raise typer.Exit(1) from None
+            notes += [merged.sentence, *merged.warnings]
         printing.print_summary(opened.summary(), True, json, notes)
+
+
+def _sides_kept(given: list[str]) -> Keep:
+    keep: dict[Clash | int | None, Side] = {}
+    sides: dict[str, Side] = {side: side for side in get_args(Side)}
+    for each in given:
+        number, _, side = each.rpartition("=")
+        if side not in sides or not (number.isdecimal() or not number):
+            raise MimicError(
+                f"--keep takes mine, theirs or both, or a clash's number too, as in 2=theirs. Not “{each}”."
+            )
+        if keep.setdefault(int(number) if number else None, sides[side]) != side:
+            raise MimicError(f"--keep {each} goes against an earlier --keep. Give one side for each clash.")
+    return keep
+
+
+def _print_clashes(unsettled: Unsettled, session: Session, notes: list[str], as_json: bool) -> None:
+    advice = "Run it again with --keep mine or --keep theirs for them all, or such as --keep 1=theirs for each."
+    if as_json:
+        summary, clashes = session.summary().as_json(), [clash._asdict() for clash in unsettled.clashes]
+        warnings = [*notes, f"{unsettled}\n\n{advice}", *summary["warnings"]]
+        printing.print_json(summary | {"warnings": warnings, "clashes": clashes})
+    else:
+        print(*notes, unsettled, advice, sep="\n\n")
 
 
 @app.command()

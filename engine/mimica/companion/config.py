@@ -64,6 +64,8 @@ class CompanionConfig:
     """See `ModelUpdated.tunes`."""
     kept_sums: tuple[str, ...] = ()
     """The recorded formulas of the sums that had titles at the last training. So naming one changes no answer."""
+    removed: tuple[Verdict | Rule | Mute, ...] = field(default=(), compare=False)
+    """What the designer has taken away, which a merge must not bring back unasked."""
     mapping_then: ColumnMapping | None = None
     """The original mapping of a past config that is shown under today's names. `auto` and the habits go by it."""
     character: str | None = SHARED
@@ -92,6 +94,10 @@ class CompanionConfig:
         """Those that have teaching of their own."""
         taught: list[Verdict | Rule | Mute] = [*self.recorded_verdicts, *self.recorded_rules, *self.mutes]
         return tuple(filter(None, dict.fromkeys(map(self.character_of, taught))))
+
+    def with_its_character(self, verdict: Verdict) -> Verdict:
+        """A verdict on show with its `character_of` spelled out, since that column is left out of any export."""
+        return msgspec.structs.replace(verdict, character=self.character_of(self.naming.recorded(verdict)))
 
     def for_character(self, character: str | None) -> "CompanionConfig":
         """The config with just one character's teaching and that which is shared, or with None, all of it."""
@@ -253,8 +259,10 @@ class CompanionConfig:
                 return self.ignoring(column for column, _ in change.ignore)
             case SettingsChange():
                 return replace(self, settings=self.settings.changed(change.changes))
+        taught: list[Verdict | Rule | Mute] = [*self.recorded_verdicts, *self.recorded_rules, *self.mutes]
         return replace(
             self,
+            removed=(*self.removed, *(each for each in taught if each.id == change.target)),
             recorded_verdicts=tuple(verdict for verdict in self.recorded_verdicts if verdict.id != change.target),
             recorded_rules=tuple(rule for rule in self.recorded_rules if rule.id != change.target),
             mutes=tuple(mute for mute in self.mutes if mute.id != change.target),

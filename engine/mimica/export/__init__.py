@@ -20,6 +20,7 @@ from mimica.export.rows import write_rows
 from mimica.export.sources import protected_files
 from mimica.learners import DEFAULT_LEARNER
 from mimica.session.history import History
+from mimica.session.sharing.saving import amounts_words, save_teaching
 from mimica.util.errors import MimicError, Progress, silent
 
 __all__ = [
@@ -55,6 +56,16 @@ def _export_tree(job: ExportJob) -> ExportResult:
     return _export_model(partial(write_tree, part=job.part), "the trees" if several else "the tree", job)
 
 
+def _export_teaching(job: ExportJob) -> ExportResult:
+    assert job.history
+    file = save_teaching(job.history, job.companion, job.target, job.sources)
+    counts = {"verdicts": len(file.verdicts), "rules": len(file.rules), "mutes": len(file.mutes)}
+    held = amounts_words(len(file.verdicts), len(file.rules), len(file.mutes), len(file.choices))
+    return ExportResult(
+        f"Wrote {held or 'no teaching, since there is none yet,'} to {job.target}.", tuple(file.warnings), counts
+    )
+
+
 WRITERS: dict[str, Writer] = {
     ".csv": partial(write_rows, csv_file.FORMAT),
     ".jsonl": partial(write_rows, jsonl_file.FORMAT),
@@ -88,7 +99,9 @@ def export(
 
     With the session's `history`, a companion for a game comes with warnings of its broken verdicts and rules.
     """
-    if (write := writer_for(target)) is not _export_tree and part is not None:
+    if (
+        write := _export_teaching if what == "teaching" else writer_for(target)
+    ) is not _export_tree and part is not None:
         raise MimicError(
             f"{target.name} would hold every part of the action. Leave out --part, or use .dot for a tree."
         )

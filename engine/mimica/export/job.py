@@ -10,8 +10,8 @@ from mimica.session.history import History
 from mimica.util.errors import Progress
 
 PairSelection = Literal["all", "recorded", "reinforcement"]
-ExportContent = Literal[PairSelection, "verdicts"]
-"""Some pairs, or the verdicts."""
+ExportContent = Literal[PairSelection, "verdicts", "teaching"]
+"""Some pairs, the verdicts, or all that was taught."""
 
 
 class ExportJob(NamedTuple):
@@ -36,4 +36,4 @@ class ExportResult:
     sentence: str
     warnings: tuple[str, ...] = ()
     counts: Mapping[str, int] = field(default_factory=dict)
-    """Keyed by "pairs" or "verdicts"."""
+    """Keyed by "pairs", "verdicts", "rules" or "mutes"."""

@@ -19,6 +19,7 @@ class TableFormat(NamedTuple):
 
 
 def write_rows(format_: TableFormat, job: ExportJob) -> ExportResult:
+    assert job.what != "teaching"
     rows = verdicts_of(job.companion) if job.what == "verdicts" else pairs_of(job.companion, job.what)
     with atomic_write(job.target, job.sources) as partial, partial.open("wb") as file:
         try:

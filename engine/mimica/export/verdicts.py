@@ -10,7 +10,7 @@ from mimica.data.events import Verdict
 from mimica.data.values import State
 from mimica.data.wording import count, listing, reach_words
 from mimica.readers.verdict_file import VERSION, VerdictRecord, checksum
-from mimica.teaching.ignoring import without_columns
+from mimica.session.sharing.saving import shareable_verdicts
 from mimica.teaching.small_scopes import is_exact
 from mimica.util.errors import MimicError
 
@@ -34,20 +34,16 @@ class VerdictExport:
 
 def verdicts_of(companion: Companion) -> VerdictExport:
     """Prepare a companion's verdicts for export, without conditions on ignored columns."""
-    config, warnings = companion.config, []
+    config = companion.config
     if not config.verdicts:
         raise MimicError(
             "There are no verdicts to export. They are kept in a session, never in a log: give the session's name, "
             "or approve or reject an action first."
         )
+    verdicts, warnings = shareable_verdicts(companion)
     others = {"rule": len(config.rules), "mute": len(config.mutes)}
     if left_out := [count(n, noun) for noun, n in others.items() if n]:
-        warnings.append(f"This leaves out {listing(left_out)}. To pass on everything, copy the session.")
-    if aside := sum(isinstance(each, Verdict) for _, each in config.set_aside):
-        warnings.append(f"This leaves out {count(aside, 'verdict')} that you gave with other action columns.")
-    verdicts = [without_columns(verdict, companion.settings.ignore) for verdict in config.verdicts_in_effect]
-    if altered := sum(ours.reach != its.reach for ours, its in zip(config.verdicts_in_effect, verdicts, strict=True)):
-        warnings.append(f"Conditions on ignored columns are left out, which changes {count(altered, 'verdict')}.")
+        warnings.insert(0, f"This leaves out {listing(left_out)}. To pass on everything, save the teaching.")
     return VerdictExport([_row(verdict, companion) for verdict in verdicts], warnings)
 
 

@@ -11,8 +11,8 @@ from mimica.readers.sampling import mark_as_sample, plan_runs
 from mimica.readers.size_checks import LogHead, limit_size, limit_width
 from mimica.readers.source import Source
 from mimica.readers.table import Table
+from mimica.readers.teaching_file import refuse_as_log
 from mimica.readers.text import Text
-from mimica.readers.verdict_file import refuse_as_log
 from mimica.util.errors import Progress, silent
 
 

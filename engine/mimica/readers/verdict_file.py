@@ -4,7 +4,6 @@ import math
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -17,11 +16,9 @@ from mimica.data.values import State, action_text, as_number
 from mimica.data.wording import count, listing
 from mimica.readers import arff, delimited, jsonl
 from mimica.readers.headings import OWN
-from mimica.readers.source import opened
 from mimica.readers.table import Table
 from mimica.readers.text import Text
 from mimica.util.errors import MimicError, silent
-from mimica.util.shell import quoted
 
 VERSION = 1
 MARK = f"{OWN}verdict"
@@ -48,13 +45,6 @@ class VerdictRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """The order of a whole action's cells, if it has several."""
 
 
-class VerdictFile(NamedTuple):
-    name: str
-    records: list[VerdictRecord]
-    """The oldest first."""
-    warnings: list[str]
-
-
 class _Row(NamedTuple):
     line: int
     record: Any
@@ -67,53 +57,26 @@ def checksum(words: Iterable[str | None]) -> int:
     return zlib.crc32("|".join(re.sub(r"\W", "", text or "").casefold() for text in words).encode())
 
 
-def _is_marked(head: bytes) -> bool:
-    return MARK.encode() in head[:LOOKED_AT].replace(b"\0", b"").lower()  # UTF-16 has zeros between the letters.
+def is_marked(head: bytes, mark: str) -> bool:
+    return mark.encode() in head[:LOOKED_AT].replace(b"\0", b"").lower()  # UTF-16 has zeros between the letters.
 
 
-def holds_verdicts(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with opened(path) as source:
-        return _is_marked(source.head)
-
-
-def refuse_as_log(head: bytes, path: Path) -> None:
-    if _is_marked(head):
-        raise MimicError(
-            f"{path.name} holds exported verdicts, not play. Add them to a session that has the play, with "
-            "File > Add logs, or: "
-            f"mimica import {quoted(path)} SESSION.mimic"
-        )
-
-
-def read_verdicts(path: Path) -> VerdictFile:
-    """All of them or none, since each verdict's effect depends on the others."""
-    with opened(path) as source:
-        if not _is_marked(source.head):
-            raise MimicError(
-                f"{path.name} holds no exported verdicts. Make such a file with `mimica export --verdicts`."
-            )
-        data = source.whole_if_within_limit()
-        if source.fault:
-            raise MimicError(source.fault)
-    text = Text(data, path.name)
+def read_records(text: Text, name: str) -> tuple[list[VerdictRecord], list[str]]:
+    """Every record, the oldest first, and any warning."""
     whole = text.whole()
     if jsonl.recognises("", whole):
-        rows = list(_json_rows(whole, path.name))
+        rows = list(_json_rows(whole, name))
     else:
-        rows = list(
-            _table_rows((arff if arff.recognises("", whole) else delimited).read(text, path.name, silent), path.name)
-        )
+        rows = list(_table_rows((arff if arff.recognises("", whole) else delimited).read(text, name, silent), name))
     if not rows:
-        raise MimicError(f"{path.name} has no verdicts left in it. Export them again.")
-    records = [_record(row, path.name) for row in rows]
+        raise MimicError(f"{name} has no verdicts left in it. Export them again.")
+    records = [_record(row, name) for row in rows]
     edited = [str(row.line) for row, record in zip(rows, records, strict=True) if _was_edited(row, record)]
     warning = (
-        f"{path.name} was edited on {count(len(edited), 'line')} ({listing(edited, most=5)}). Edits are not read, so "
+        f"{name} was edited on {count(len(edited), 'line')} ({listing(edited, most=5)}). Edits are not read, so "
         "those verdicts are as they were exported. To change one, remove it from the session and give it again."
     )
-    return VerdictFile(path.name, sorted(records, key=lambda each: each.given.id), [warning] if edited else [])
+    return sorted(records, key=lambda each: each.given.id), [warning] if edited else []
 
 
 def _unusable(name: str, line: int, reason: object) -> MimicError:
@@ -164,12 +127,12 @@ def _record(row: _Row, name: str) -> VerdictRecord:
         record = msgspec.convert(row.record, VerdictRecord)
     except msgspec.ValidationError as error:
         raise _unusable(name, row.line, f"its record was changed ({error})") from None
-    if not _is_sound(record.given):
+    if not is_sound(record.given):
         raise _unusable(name, row.line, "its record was changed into a verdict that cannot be given")
     return record
 
 
-def _is_sound(verdict: Verdict) -> bool:
+def is_sound(verdict: Verdict) -> bool:
     if verdict.instead is not None and verdict.barred in (None, verdict.instead):
         return False
     return all(map(str.strip, verdict.actions_named)) and all(value == value for value in verdict.state.values())

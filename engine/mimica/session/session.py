@@ -44,12 +44,16 @@ from mimica.data.values import action_text, seconds
 from mimica.ingest.added_pairs import AddedPairs
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers.column_choices import ColumnChoices
+from mimica.readers.teaching_file import TeachingFile, holds_teaching, read_teaching
 from mimica.session import default_ignores, drafts
 from mimica.session.agent import Agent
 from mimica.session.backends import Backend, LocalBackend, RemoteBackend
 from mimica.session.history import History
 from mimica.session.importing.log_events import imports_of, mapping_change_for
 from mimica.session.importing.sources import Tables, read_tables
+from mimica.session.sharing.clashes import Keep, Side
+from mimica.session.sharing.merging import MergeResult, plan_merge
+from mimica.session.sharing.saving import save_teaching
 from mimica.session.sources import Source, removal_of, source_named, sources_of
 from mimica.session.store import AnyPath, Store
 from mimica.session.summary import Summary
@@ -420,6 +424,29 @@ class Session(Store):
     def apply_all(self, changes: Sequence[Change], progress: Progress | None = None) -> None:
         """Make several changes. All are stored or none, except that a host takes them one at a time."""
         self._backend(progress).change(changes)
+
+    def save_teaching(self, target: AnyPath) -> list[str]:
+        """Write the verdicts, rules, mutes, names and settings as text. Returns warnings of what is left out."""
+        path = Path(target)
+        if path.is_file() and path.stat().st_size and not holds_teaching(path):
+            raise MimicError(f"{path} holds something other than teaching, and was left as it is. Choose another name.")
+        self.catch_up()
+        return save_teaching(self.history, self.of_every_character(), path, ()).warnings
+
+    def merge_teaching(self, path: AnyPath, keep: Side | Mapping[int, Side] | None = None) -> list[str]:
+        """Merge a file of teaching, as one change. `keep` settles every clash, or each by its number."""
+        sides = {None: keep} if isinstance(keep, str) else keep or {}
+        merged = self.merge(read_teaching(Path(path)), dict(sides.items()))
+        return [merged.sentence, *merged.warnings]
+
+    def merge(self, file: TeachingFile, keep: Keep | None = None, progress: Progress | None = None) -> MergeResult:
+        """As `merge_teaching`, for a file that has been read. Raises `Unsettled` if a clash has no side chosen."""
+        backend = self._backend(progress)
+        with self._set_to(None):
+            merged = plan_merge(file, self.history, self.acting(), keep or {})
+        if merged.change:
+            backend.change([merged.change])
+        return merged
 
     def save_bookmark(self, bookmark: Bookmark) -> None:
         """Add a bookmark, or change, move or remove the one with its key."""

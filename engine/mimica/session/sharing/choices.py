@@ -1,0 +1,142 @@
+"""A session's names, settings and choices of columns as a flat list, and the changes that make such choices."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+from mimica.companion.companion import Companion
+from mimica.data.action_merges import ActionMerge
+from mimica.data.action_shape import PartKind
+from mimica.data.apply_mapping import apply_mapping, every_column, recorded_action
+from mimica.data.events import DRAFT, MappingChange, SettingsChange
+from mimica.data.settings import Settings
+from mimica.data.values import MAX_ACTIONS, action_text
+from mimica.data.wording import exact, listing
+from mimica.readers.column_choices import ColumnChoices
+from mimica.readers.teaching_file import ROLES, ActionChoice, Choices, Topic
+from mimica.session import default_ignores
+from mimica.session.history import History
+from mimica.session.importing.log_events import mapping_change_for
+from mimica.util.errors import MimicError
+
+NAMES = ("feature name", "action name")
+MERGES = ("merged feature", "merged action")
+
+
+def choices_in(history: History, companion: Companion) -> Choices:
+    """All that was chosen, under the recorded names. A setting at its default counts only if it was once changed."""
+    config, change_log, sent = companion.config, history.change_log, history.recording.outline
+    mapping, settings = config.mapping, asdict(config.settings)
+    changed = {name for step, _ in change_log.in_force() if isinstance(step, SettingsChange) for name in step.changes}
+    changed |= {name for name, value in asdict(Settings()).items() if settings[name] != value}
+    in_use = default_ignores.chosen_columns(change_log, sent.by_name)
+    listed: dict[str, dict[str, Any]] = {
+        "action": {"": action} if (action := action_in(history, companion)).columns != ("action",) else {},
+        "role": {role: column for role in ROLES if (column := getattr(mapping, role))},
+        "kind": {name: kind.value for name, kind in (*mapping.kinds, *mapping.parts)},
+        "merged feature": dict(mapping.merged),
+        "merged action": {_merged_away(each, companion): each.new for each in mapping.merged_actions},
+        "feature name": {column: name for column, name in mapping.names if column not in dict(mapping.merged)},
+        "action name": dict(mapping.action_names),
+        "ignored": dict.fromkeys(in_use - dict(mapping.merged).keys(), False)
+        | dict.fromkeys(config.ignored_columns, True),
+        "derived": dict.fromkeys(map(mapping.column_of, config.settings.derive), True),
+        "setting": {name: settings[name] for name in changed - {"ignore", "derive"}},
+    }
+    return {Topic(about, of): value for about, own in listed.items() for of, value in own.items()}
+
+
+def _merged_away(merge: ActionMerge, companion: Companion) -> str:
+    part = companion.layout.by_name.get(merge.part)
+    return f"{merge.part}={merge.old}" if part and part.kind is PartKind.CHOICE else merge.old
+
+
+def rivals_of(topic: Topic, value: Any, ours: Choices, theirs: Choices) -> list[Topic]:
+    """Our other choices that one of theirs cannot stand beside, such as the same name for another feature."""
+    if topic.about not in (*NAMES, *MERGES):
+        return []
+    if topic.about in NAMES:
+        rivals = [own for own in ours if own.about == topic.about and ours[own] == value and own not in theirs]
+    else:
+        rivals = [own for own in [Topic(topic.about, value)] if ours.get(own) == topic.of]
+    counterpart = {"feature name": "merged feature", "merged feature": "feature name"}.get(topic.about, "")
+    return rivals + [own for own in [Topic(counterpart, topic.of)] if ours.get(own, value) != value]
+
+
+def unchosen(topic: Topic) -> str:
+    """The value that takes back a name or a merge."""
+    return topic.of.rpartition("=")[2] if topic.about == "merged action" else topic.of * (topic.about in MERGES)
+
+
+def action_in(history: History, companion: Companion) -> ActionChoice:
+    """The action's columns. A game's own action is "action", whatever parts it has come to have."""
+    mapping, sent = companion.config.mapping, history.recording.pairs()
+    if mapping.action:
+        return ActionChoice(mapping.action, dict(mapping.cuts), mapping.axes)
+    cuts = next((each.cuts for each in history.imports if each.cuts), ())
+    is_own = not cuts and sent.shape.is_nested and not sent.shape.from_columns
+    return ActionChoice(("action",) if is_own else recorded_action(sent), dict(cuts), not cuts)
+
+
+def are_same(ours: Any, theirs: Any) -> bool:
+    if isinstance(ours, ActionChoice):
+        return (set(ours.columns), ours.ranges) == (set(theirs.columns), theirs.ranges)
+    return bool(ours == theirs)
+
+
+def choice_words(topic: Topic, value: Any) -> str:
+    if isinstance(value, ActionChoice):
+        ranges = (f", with “{name}” parted at {listing(list(map(exact, cuts)))}" for name, cuts in value.ranges.items())
+        return f"The action is {listing([f'“{name}”' for name in value.columns])}{''.join(ranges)}"
+    if topic.about in NAMES:
+        return f"The {topic.about.split()[0]} “{topic.of}” is called “{value}”"
+    if topic.about in MERGES:
+        return f"The {topic.about.split()[1]} “{topic.of}” is merged into “{value}”"
+    if topic.about in ("ignored", "derived"):
+        return f"“{topic.of}” is {'' if value else 'not '}{topic.about}"
+    if topic.about == "setting":
+        return f"The setting {topic.of} is {'not set' if value is None else action_text(value)}"
+    return f"The {topic.of} is “{value}”" if topic.about == "role" else f"The kind of “{topic.of}” is {value}"
+
+
+def action_change(wanted: ActionChoice, history: History) -> MappingChange:
+    config, pairs = default_ignores.config_with_pending(history), history.recording.pairs()
+    if lacking := [name for name in wanted.columns if name not in every_column(pairs)]:
+        raise MimicError(f"This session has no column called “{lacking[0]}”.")
+    if len(history.decisions):
+        raise MimicError("A game has been answered with this session's actions, so they cannot be changed.")
+    cuts = tuple(wanted.ranges.items())
+    mapping = replace(config.mapping, action=wanted.columns, cuts=cuts, axes=wanted.axes, action_names=(), parts=())
+    mapping = replace(mapping, merged_actions=())
+    read = apply_mapping(pairs, mapping)
+    unfit = dict.fromkeys([*config.settings.ignore, *map(mapping.name_of, wanted.columns)])
+    return MappingChange(DRAFT, mapping, tuple(n for n in unfit if n in read.by_name), read.actions[:MAX_ACTIONS])
+
+
+def mapping_change(
+    wanted: Choices, history: History, refused: Callable[[Topic, MimicError], object]
+) -> MappingChange | None:
+    """The change that makes the choices about columns. Any that this session cannot take are `refused`."""
+
+    def change(choices: Choices) -> MappingChange | None:
+        def of(about: str) -> dict[str, Any]:
+            return {topic.of: value for topic, value in choices.items() if topic.about == about}
+
+        ignore, use = ([name for name, value in of("ignored").items() if value is side] for side in (True, False))
+        names = {"kinds": of("kind"), "names": of("merged feature") | of("feature name")}
+        names |= {"action_names": of("action name"), "merge_actions": of("merged action")}
+        roles = {"character_column" if role == "character" else role: column for role, column in of("role").items()}
+        return mapping_change_for(ColumnChoices.of(ignore=ignore, use=use, **names, **roles), history)
+
+    try:
+        return change(wanted)
+    except MimicError:
+        taken, made = dict[Topic, Any](), None
+    for topic, value in wanted.items():
+        try:
+            made = change(taken | {topic: value})
+            taken[topic] = value
+        except MimicError as error:
+            refused(topic, error)
+    return made
