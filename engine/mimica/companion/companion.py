@@ -292,7 +292,8 @@ class Companion:
 
     def require_row(self, row: int) -> int:
         """Its own number for a row of the session."""
-        if not 0 <= row < (total := self.rows.total or self.pair_count):
+        total = self.rows.total or self.pair_count
+        if not 0 <= row < total:
             rows = f"its rows run from 0 to {total - 1}" if total else "it has no pairs"
             raise MimicError(f"There is no row {row} in this recording: {rows}.")
         if (own := self.rows.own(row)) is None:
