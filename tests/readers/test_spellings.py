@@ -9,6 +9,8 @@ import pytest
 from mimica import Session
 from mimica.data.values import flatten
 from mimica.readers import read_log
+from mimica.readers.column_choices import ColumnChoices
+from mimica.session.importing.log_events import mapping_change_for
 from tests.readers.test_files import pairs_of, saved
 from tests.readers.test_recordings import demo, field, floats, varint
 from tests.readers.test_reported import later_starts
@@ -208,6 +210,12 @@ def test_flags_that_mark_episodes(imported, columns, choices, starts):
     session = imported(table(**columns), **choices)
     assert later_starts(session) == starts
     assert set(session.summary().ignored) == (set(columns) if starts else set())
+
+
+def test_the_columns_dialog_keeps_a_second_flag(imported):
+    session = imported(table(died="01000", won="00010"), episode="died,won")
+    shown = ColumnChoices(("action",), ("died", "won"), episode="died")
+    assert mapping_change_for(shown, session.history, afresh=True) is None
 
 
 def test_a_flag_beside_the_state_may_come_late_on_a_line_alone_or_with_no_action(imported):

@@ -292,6 +292,8 @@ def mapping_change_for(choices: ColumnChoices, history: History, afresh: bool = 
     blank = msgspec.structs.replace(ColumnMapping(before.action, before.cuts, axes=before.axes), **merges)
     start = (blank, derived) if afresh else (before, ignored)
     mapping, ignore = chosen_mapping(choices, pairs, *start, "This session", usual_mapping(history).cuts, not afresh)
+    if afresh and mapping.episode == before.episode:  # The dialog shows only the first of several flags.
+        mapping = msgspec.structs.replace(mapping, ends=before.ends, starts=before.starts)
     if mapping.agent != before.agent and (muted := [mute.title for mute in config.mutes if mute.players]):
         raise MimicError(f"You have muted {muted[0]}. Unmute them before choosing another column for who acted.")
     if mapping.actions_key == before.actions_key:
