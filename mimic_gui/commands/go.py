@@ -32,10 +32,12 @@ def _ask_for_pair(app: App) -> None:
     rows, selection, dialog = app.workspace.doc.timeline.pair_rows, app.workspace.selection, QInputDialog(app.window)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setWindowTitle("Go to pair")
-    dialog.setLabelText(f"Pair, from 0 to {len(rows) - 1:,}:")
-    dialog.setIntRange(0, len(rows) - 1)
-    dialog.setIntValue(int(rows.searchsorted(selection.recorded_row or 0)))
-    dialog.intValueSelected.connect(lambda pair: selection.select(int(rows[pair])))
+    own = app.workspace.doc.timeline.own
+    last = own.in_session(len(rows) - 1) if len(rows) else -1
+    dialog.setLabelText(f"Pair, from 0 to {last:,}:")
+    dialog.setIntRange(0, last)
+    dialog.setIntValue(own.in_session(int(rows.searchsorted(selection.recorded_row or 0))))
+    dialog.intValueSelected.connect(lambda pair: selection.select(int(rows[own.before(pair)])))
     dialog.open()
 
 

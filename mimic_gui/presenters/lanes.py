@@ -201,7 +201,7 @@ def ticks(timeline: Timeline, first: float, last: float, most: int) -> dict[floa
             return {low + row + 0.5: clock(times[row]) for row in spaced}
     step = next(m * 10**power for power in range(10) for m in (1, 2, 5) if m * 10**power * most >= high - low)
     # Among decisions, a row's own number is not that of any pair.
-    label = timeline.when if timeline.decisions else "{:,}".format
+    label = timeline.when if timeline.decisions else lambda row: f"{timeline.own.in_session(row):,}"
     return {row + 0.5: label(row) for row in range(-(-low // step) * step, high, step)}
 
 

@@ -52,6 +52,13 @@ def test_a_game_teaches_asks_and_corrects(play, path):
         game.until(pending=0, connected=True)
         assert len(game.status().problems) == 2
 
+        for _ in range(3):
+            game.pair({"health": 500}, "Attack", character="fighter")
+        game.teach([])
+        assert game.ask({"health": 500}, character="fighter").action == "Attack"
+        game.reject(instead="Block")
+        assert [game.ask({"health": 500}, character=name).action for name in ("fighter", "healer")] == ["Block", "Build"]
+
 
 def test_a_stick_goes_in_and_comes_out_as_the_engines_vector(play, path):
     with serving(path) as host:

@@ -174,3 +174,40 @@ def test_a_verdict_from_before_the_column_was_picked_goes_to_its_character(tmp_p
     session.reject(HURT | {"class": "fighter"}, "Attack", instead="Block", reach="health < 20")
     session.choose_columns(character_column="class")
     assert answers(session) == ["Heal", "Block"]
+
+
+def test_a_shared_verdict_brings_in_nothing_of_another_character(log, tmp_path):
+    (session := Session()).import_log(log)
+    verdict = session.reject(HURT | {"mana": 4}, "Heal", reach="everywhere")
+    assert not verdict.character and answers(session, HURT | {"rage": 4})[0] in ("Follow", "Dance")
+    export(session.companion_for("healer"), tmp_path / "healer.json")
+    assert not any(word in (tmp_path / "healer.json").read_text() for word in ("Attack", "Block", "rage"))
+
+
+def test_a_feature_that_the_others_lack_breaks_nothing(log):
+    (session := Session()).import_log(log)
+    session.add_rule("never", "Heal", "mana < 1", character="healer")
+    session.add_rule("never", "Attack", "rage < 1")
+    assert session.check() == []
+
+
+def test_a_week_with_merged_names_a_removed_log_and_a_teammate(run, tmp_path):
+    monday = write_lines(tmp_path / "monday.jsonl", [{**each, "character": None} for each in party()[:80:2]])
+    idle = write_lines(tmp_path / "idle.jsonl", [{"state": HURT, "action": "Wait", "character": "tester"}] * 9)
+    text = "".join(json.dumps(each) + "\n" for each in party()[1:80:2]).replace("health", "hp")
+    (tuesday := tmp_path / "tuesday.jsonl").write_text(text.replace("Attack", "Atack", 3))
+    for path in (ours := tmp_path / "ours.mimic", theirs := tmp_path / "theirs.mimic"):
+        run("import", monday, path, "--character", "healer")
+        run("import", *[idle] * (path == ours), tuesday, path)
+    run("columns", ours, "--rename", "hp=health", "--merge-action", "Atack=Attack")
+    run("remove", ours, "--log", "idle.jsonl")
+    run("rule", theirs, "always", "--action", "Block", "--when", "rage > 8", "--character", "fighter")
+    run("export", theirs, "--teaching", "--to", tmp_path / "teaching.jsonl")
+    assert run("import", tmp_path / "teaching.jsonl", ours)["characters"] == {"healer": 40, "fighter": 40}
+    with Session.open(ours) as session:
+        assert answers(session, {"health": 1}) == ["Heal", "Attack"]
+        assert answers(session, HURT | {"rage": 9}) == ["Heal", "Block"]
+        assert session.approve(party()[11]["state"], "Attack", character="fighter").row == 45
+    for name, others in (("healer", ("Atack", "Attack", "Block", "rage", "Wait")), ("fighter", ("Heal", "mana", "Wait"))):
+        run("export", ours, "--character", name, "--to", shipped := tmp_path / f"{name}.json")
+        assert not [word for word in others if word in shipped.read_text()]

@@ -65,6 +65,10 @@ def lost_features_reason(directive: Directive, companion: Companion, latest: Lat
     tested = [each.feature for each in conditions if each != exactly(each.feature, None)]
     sources = {each.name: each.of for each in companion.derived_among(tested)}
     sent = dict.fromkeys(source for name in tested for source in sources.get(name, (name,)))
+    if companion.rows.rows is not None:
+        # What only other characters have was never this one's to lose.
+        others = set(map(companion.config.mapping.name_of, companion.session_pairs.by_name)) - {*companion.whole.by_name}
+        sent = dict.fromkeys(name for name in sent if name not in others)
     if not (lost := list(filter(None, map(latest.lost, sent)))):
         return None
     names = listing([f"“{each.feature}”" for each in lost], most=5)

@@ -102,6 +102,10 @@ class Companion:
         return self._recorded.total if self._recorded else len(self._as_recorded)
 
     @property
+    def is_of_every_character(self) -> bool:
+        return self.config.character is None and self._whole_trained.character is not None
+
+    @property
     def trained_count(self) -> int:
         """How many of its recorded pairs came before the last training."""
         return self.rows.before(self.config.trained.pairs)

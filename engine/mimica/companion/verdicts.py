@@ -36,6 +36,10 @@ def draft_verdict(
     sums = {each.name for each in companion.derived_among(state) if not each.is_recalled}
     state = {name: value for name, value in state.items() if name not in sums}
     names = companion.feature_names or [name for name in state if name not in companion.settings.ignore]
+    if companion.is_of_every_character:
+        # It will be in each one's file, which must not come to name the features of the others.
+        state = {name: value for name, value in state.items() if value is not None}
+        names = [name for name in names if name in state]
     recalled = (each.name for each in _derived_in(state, companion) if each.is_recalled)
     scope = just_this_state([*names, *recalled], state)
     ignored = companion.config.ignored_columns
@@ -79,7 +83,8 @@ def propose_reach(companion: Companion, verdict: Verdict, progress: Progress = s
 
     own, earlier = _in_ranges(verdict, output), [_in_ranges(each, output) for each in companion.verdicts]
     stays_close = len(concerned) > 1 or own.action == own.instead
-    context = ProposalContext(tree, neighbours.distance, earlier, answers, may_learn, triggers, as_named, stays_close)
+    how = may_learn, triggers, as_named, stays_close, companion.is_of_every_character
+    context = ProposalContext(tree, neighbours.distance, earlier, answers, *how)
     return Proposal(own, context, progress)
 
 

@@ -81,6 +81,8 @@ class ProposalContext:
     """Gives an action as a verdict names it: for an axis, the setting of a number or of a range's median."""
     stays_close: bool = False
     """Whether no habit is looked for: the verdict moves an axis within its range, or is about several outputs."""
+    has_characters: bool = False
+    """Whether the pairs are several characters', so that what one of them does may not stand in for them all."""
 
 
 class Proposal:
@@ -174,7 +176,7 @@ class Proposal:
 
     def standing_in(self, scope: Conditions, unless: tuple[Conditions, ...], progress: Progress = silent) -> Reach:
         """A reach in which what the player does elsewhere replaces the rejected action."""
-        if not self._has_play:
+        if not self._has_play or self._context.has_characters:
             return Reach(scope, unless)
         pairs, action, habit = self._pairs, self.verdict.action, self._habit
         left_out = rows_where(scope, pairs) & self._relevant

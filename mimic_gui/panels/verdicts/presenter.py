@@ -30,6 +30,8 @@ def verdict_sheet(workspace: Workspace, verdicts: list[Verdict]) -> Sheet:
             return Cell(*sign_of(verdict), bold=True)
         if column == 1:
             words = verdict_title(workspace, verdict)
+            if (shown := workspace.doc.current).character:
+                words += " · shared" * (not shown.companion.config.with_its_character(verdict).character)
             return Cell(
                 f"{words} · {verdict.note}" if verdict.note else words,
                 tip=f"{words}. Click to go there.{note_words(verdict)}",

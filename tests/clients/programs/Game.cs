@@ -67,7 +67,8 @@ public class Game
     }
 
     public void pair(Fields state, object action, Fields more) => mimic.Pair(
-        state, action, more.Number("t"), more.Value("agent"), more.Text("role") ?? "player", more.Value("context"));
+        state, action, more.Number("t"), more.Value("agent"), more.Text("role") ?? "player", more.Value("context"),
+        more.Value("character"));
 
     public void count(double start, double stop, double padding)
     {
@@ -105,7 +106,7 @@ public class Game
     {
         asked = mimic.Ask(
             state, answer => answered = OnGameThread(answer), more.Value("agent"), more.Number("t"),
-            (IEnumerable)more.Value("allowed"), more.Text("learner"));
+            (IEnumerable)more.Value("allowed"), more.Text("learner"), more.Value("character"));
         state.Clear();
     }
 

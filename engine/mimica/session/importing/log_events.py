@@ -206,7 +206,8 @@ def _shared_cuts(
 def _read_like(leading: Log, table: Table, cuts: Cuts | int) -> Log:
     ignore = [name for name in leading.ignore if name not in dict(leading.cuts)]
     log = table.to_log(leading.action, _columns_in(ignore, table), cuts)
-    if not _spelled_as(leading.pairs, log, ColumnMapping()).pairs.by_name.keys() & leading.pairs.by_name.keys():
+    names = _spelled_as(leading.pairs, log, ColumnMapping()).pairs.by_name
+    if not (names.keys() & leading.pairs.by_name.keys() or log.pairs.character):
         raise MimicError(f"It shares no feature with {leading.name}.")
     return log
 
@@ -412,7 +413,7 @@ def _changed_actions(known: set[str], log: Log, shape: ActionShape) -> list[str]
         known, own = (set(map(shape.merged(log.pairs.shape)[0].without_numbers, each)) for each in (known, own))
     if known and len(known | own) > MAX_ACTIONS:
         raise MimicError(f"With {log.name} the session would pass the limit of {MAX_ACTIONS:,} actions. Use a new one.")
-    if known and known.isdisjoint(own):
+    if known and known.isdisjoint(own) and not (log.pairs.character or log.character_column):
         return [f"{log.name} shares no action with the earlier pairs. Check that its action is the same column."]
     return []
 
@@ -425,6 +426,6 @@ def _changed_kinds(recorded: PairTable, new: PairTable, name: str) -> list[str]:
         for old, column in both
         if old.feature.kind is not column.feature.kind and not column.missing().all()
     ]
-    if recorded.columns and not both:
+    if recorded.columns and not (both or new.character):
         warnings.append(f"{name} shares no feature with the earlier pairs. Check that it is from the same game.")
     return warnings
