@@ -57,7 +57,10 @@ def test_a_game_teaches_asks_and_corrects(play, path):
         game.teach([])
         assert game.ask({"health": 500}, character="fighter").action == "Attack"
         game.reject(instead="Block")
-        assert [game.ask({"health": 500}, character=name).action for name in ("fighter", "healer")] == ["Block", "Build"]
+        assert [game.ask({"health": 500}, character=name).action for name in ("fighter", "healer")] == [
+            "Block",
+            "Build",
+        ]
 
 
 def test_a_stick_goes_in_and_comes_out_as_the_engines_vector(play, path):

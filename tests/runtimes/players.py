@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from unittest import mock
 
 from mimica.companion import Companion
+from mimica.companion.characters import Companions
 from mimica.export.companion_file import write_companion
 from mimica.host.answerer import Answerer, Asker
 from mimica.host.message_handler import MessageHandler
@@ -64,6 +65,7 @@ def in_the_engine(companion, learner, script):
     scheduler = SimpleNamespace(
         companion=companion, learner=learner, acting=learner, pairs=0, change_log=SimpleNamespace(version=0)
     )
+    scheduler.companions = Companions(companion.config, {"": companion})
     recorder = SimpleNamespace(full=False, add=lambda *_: None)
     numbered = {}
     kept = SimpleNamespace(add=lambda decided: numbered.update({decided.number: decided}), numbered=numbered.get)

@@ -208,6 +208,9 @@ def test_a_week_with_merged_names_a_removed_log_and_a_teammate(run, tmp_path):
         assert answers(session, {"health": 1}) == ["Heal", "Attack"]
         assert answers(session, HURT | {"rage": 9}) == ["Heal", "Block"]
         assert session.approve(party()[11]["state"], "Attack", character="fighter").row == 45
-    for name, others in (("healer", ("Atack", "Attack", "Block", "rage", "Wait")), ("fighter", ("Heal", "mana", "Wait"))):
+    for name, others in (
+        ("healer", ("Atack", "Attack", "Block", "rage", "Wait")),
+        ("fighter", ("Heal", "mana", "Wait")),
+    ):
         run("export", ours, "--character", name, "--to", shipped := tmp_path / f"{name}.json")
         assert not [word for word in others if word in shipped.read_text()]

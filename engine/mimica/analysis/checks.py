@@ -67,7 +67,9 @@ def lost_features_reason(directive: Directive, companion: Companion, latest: Lat
     sent = dict.fromkeys(source for name in tested for source in sources.get(name, (name,)))
     if companion.rows.rows is not None:
         # What only other characters have was never this one's to lose.
-        others = set(map(companion.config.mapping.name_of, companion.session_pairs.by_name)) - {*companion.whole.by_name}
+        others = set(map(companion.config.mapping.name_of, companion.session_pairs.by_name)) - {
+            *companion.whole.by_name
+        }
         sent = dict.fromkeys(name for name in sent if name not in others)
     if not (lost := list(filter(None, map(latest.lost, sent)))):
         return None
