@@ -1,6 +1,7 @@
 """Saving all teaching as a file, and merging it into a teammate's session."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 from mimica import MimicError, Session
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.pair_table import Mark
+from mimica.data.wording import one_line
 from mimica.learners import ALWAYS_TRAINED
 from mimica.readers.teaching_file import TeachingFile, read_teaching, teaching_text
 from mimica.session.sharing.clashes import Unsettled
@@ -127,7 +129,7 @@ def test_one_more_verdict_is_one_more_line(logs, file):
 @settings(max_examples=25)
 @given(drafts=st.lists(verdicts, min_size=1, max_size=3), note=st.text(max_size=9))
 def test_any_verdicts_read_back_the_same(tmp_path_factory, drafts, note):
-    drafts = [replace(each, note=note, ignored=()) for each in drafts]
+    drafts = [replace(each, note=one_line(note), ignored=()) for each in drafts]
     path = tmp_path_factory.getbasetemp() / "any-teaching.jsonl"
     path.write_bytes(teaching_text(TeachingFile(verdicts=drafts)).encode())
     read = read_teaching(path).verdicts
@@ -302,7 +304,7 @@ def test_rules_clash_only_on_the_same_part(mine, theirs, clashes, file):
         (lambda text: text[:-20], "line 17: it is not valid JSON"),
         (lambda text: text.replace('"under"', '"undr"'), "line 14: .*undr"),
         (lambda text: text + '{"type": "setting", "of": "k", "is": 4}', "line 18: it contradicts line 8"),
-        (lambda text: text.replace('"is": 3', '"is": 300'), "line 8: That setting cannot be used"),
+        (lambda text: text.replace('"is": 3', '"is": 300'), "line 8: .*<= 25"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "newer version"),
     ],
 )
@@ -315,6 +317,11 @@ def test_a_damaged_file_is_refused_with_the_line(damage, message, file):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_saved_on_windows_reads_the_same(encoding, file):
     file.write_text(FROZEN.read_text(encoding="utf-8") + "\n", encoding=encoding, newline="\r\n")
+    assert teaching_text(read_teaching(file)) == teaching_text(read_teaching(FROZEN))
+
+
+def test_whole_numbers_may_have_a_decimal_point(file):
+    file.write_text(re.sub(r"(: \d+)([,}])", r"\1.0\2", FROZEN.read_text(encoding="utf-8")), encoding="utf-8")
     assert teaching_text(read_teaching(file)) == teaching_text(read_teaching(FROZEN))
 
 
@@ -336,6 +343,9 @@ def test_a_host_takes_a_merge_for_its_next_answer_and_undoes_it_in_one_step(logs
         assert saved(session, file) == text and choices_of(session) == choices_of(first)
         session.undo()
         assert game.ask(GRAZED)["action"] == "Heal" and not (session.verdicts or session.rules or session.mutes)
+        longer_than_a_line = [replace(first.rules[0], note=str(n) * 400_000, character=str(n)) for n in range(3)]
+        session.merge(TeachingFile(rules=longer_than_a_line))
+        assert len(session.of_every_character().config.rules) == 3
 
 
 def test_the_commands(mimica):  # noqa: F811

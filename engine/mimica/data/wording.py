@@ -52,6 +52,11 @@ def punctuated(sentence: str) -> str:
     return sentence if sentence.endswith("?") else f"{sentence}."
 
 
+def one_line(text: str) -> str:
+    """With one space for each run of spaces, line breaks and control characters."""
+    return " ".join(re.sub(r"[\0-\x1f\x7f-\x9f]", " ", text).split())
+
+
 def listing(items: Sequence[str], joiner: str = "and", most: int = 0) -> str:
     if most and len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]

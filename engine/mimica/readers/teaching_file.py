@@ -3,6 +3,7 @@
 Exported verdicts are read into the same value, as a file that holds nothing else.
 """
 
+import functools
 import json
 import math
 import re
@@ -20,7 +21,7 @@ from mimica.data.lenient_json import parse_json_line
 from mimica.data.reach import Branch
 from mimica.data.settings import Settings
 from mimica.data.values import State, as_text
-from mimica.data.wording import is_strictly_over
+from mimica.data.wording import is_strictly_over, one_line, punctuated
 from mimica.readers import verdict_file
 from mimica.readers.headings import OWN
 from mimica.readers.source import opened
@@ -33,6 +34,10 @@ MARK = f"{OWN}teaching"
 """The type of the first line."""
 ROLES = ("time", "agent", "episode", "character")
 _CONFLICT_MARKER = re.compile(r"([<=>|])\1{6}")
+
+
+_convert = functools.partial(msgspec.convert, strict=False)
+"""Takes 3.0 or "3" for 3, as other programs may write it."""
 
 
 class _Line(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -218,9 +223,9 @@ def _from_lines(lines: Sequence[str], name: str) -> TeachingFile:
         try:
             _add_line(file, parse_json_line(line), number, chosen_on)
         except (MimicError, msgspec.ValidationError) as error:
-            reason = str(error).rstrip(".")
+            reason = punctuated(str(error).rstrip("."))
             way_out = "" if isinstance(error, _TooNew) else " Mend or delete that line, or save the teaching again."
-            raise MimicError(f"{name}, line {number}: {reason}. Nothing was merged.{way_out}") from None
+            raise MimicError(f"{name}, line {number}: {reason} Nothing was merged.{way_out}") from None
     names, action_names = (
         tuple((topic.of, value) for topic, value in file.choices.items() if topic.about == about)
         for about in ("feature name", "action name")
@@ -237,24 +242,24 @@ def _add_line(file: TeachingFile, fields: Any, number: int, chosen_on: dict[Topi
     if not isinstance(fields, dict) or not isinstance(kind := fields.pop("type", None), str):
         raise MimicError("it is not a JSON object with a “type”")
     if kind == MARK:
-        if (version := msgspec.convert(fields.get("version"), int)) > VERSION:
+        if (version := _convert(fields.get("version"), int)) > VERSION:
             raise _TooNew(f"a newer version of Mimic wrote this, in format {version}. Upgrade Mimic to merge it")
     elif kind == "parts":
-        file.parts = msgspec.convert(fields.get("order"), tuple[str, ...])
+        file.parts = _convert(fields.get("order"), tuple[str, ...])
     elif kind == "retrained":
         file.trained = len(file.verdicts)
     elif kind == "verdict":
-        file.verdicts.append(_verdict(msgspec.convert(fields, _Verdict)))
+        file.verdicts.append(_verdict(_convert(fields, _Verdict)))
     elif kind == "rule":
-        file.rules.append(_rule(msgspec.convert(fields, _Rule)))
+        file.rules.append(_rule(_convert(fields, _Rule)))
     elif kind == "mute":
-        file.mutes.append(mute := msgspec.convert(fields, MutedPlay))
+        file.mutes.append(mute := _convert(fields, MutedPlay))
         if mute.mute != "player" and not (mute.runs and all(run.pairs > 0 <= run.skip for run in mute.runs)):
             raise MimicError("the mute names no pairs")
     elif kind in CHOICE_TYPES:
-        choice = msgspec.convert(fields, _Choice)
-        topic, value = Topic(kind, choice.of), msgspec.convert(choice.value, CHOICE_TYPES[kind])
-        _require_sound(topic, value)
+        choice = _convert(fields, _Choice)
+        topic, value = Topic(kind, choice.of), _convert(choice.value, CHOICE_TYPES[kind])
+        value = _checked(topic, value)
         if file.choices.setdefault(topic, value) != value:
             raise MimicError(f"it contradicts line {chosen_on[topic]}")
         chosen_on.setdefault(topic, number)
@@ -263,13 +268,14 @@ def _add_line(file: TeachingFile, fields: Any, number: int, chosen_on: dict[Topi
         raise MimicError(f"“{kind}” is no kind of teaching. {advice}")
 
 
-def _require_sound(topic: Topic, value: Any) -> None:
+def _checked(topic: Topic, value: Any) -> Any:
     if topic.about == "setting":
         if topic.of in ("ignore", "derive"):
             raise MimicError("each feature that is “ignored” or “derived” has a line of that type")
-        Settings().changed({topic.of: value})
-    elif topic.about == "role" and topic.of not in ROLES:
+        return getattr(_convert({topic.of: value}, Settings), topic.of)
+    if topic.about == "role" and topic.of not in ROLES:
         raise MimicError(f"“{topic.of}” is no role. {suggest(topic.of, ROLES)}")
+    return value
 
 
 def _condition(test: _Test) -> Condition:
@@ -316,6 +322,7 @@ def _own_state(state: State) -> Conditions:
 def _verdict(line: _Verdict) -> Verdict:
     fields = msgspec.structs.asdict(line)
     del fields["when"]
+    fields["note"] = one_line(line.note)
     fields["unless"] = tuple(map(_conditions, line.unless))
     fields["stand_in"] = tuple(Branch(_conditions(each.when), each.action, each.named) for each in line.stand_in)
     scope = _own_state(line.state) if isinstance(line.when, str) else _conditions(line.when)
@@ -337,7 +344,13 @@ def _rule(line: _Rule) -> Rule:
     if not ((line.action or "").strip() or (line.rule == "pause" and line.action is None and line.when)):
         raise MimicError("the rule names no action")
     return Rule(
-        DRAFT, line.rule, line.action, _conditions(line.when), line.on, note=line.note, character=line.character
+        DRAFT,
+        line.rule,
+        line.action,
+        _conditions(line.when),
+        line.on,
+        note=one_line(line.note),
+        character=line.character,
     )
 
 
@@ -372,4 +385,5 @@ def _json(value: object) -> str:
         return "{" + ", ".join(f"{_json(key)}: {_json(its)}" for key, its in value.items()) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(_json, value)) + "]"
-    return json.dumps(value, ensure_ascii=isinstance(value, str) and not value.isprintable())
+    text = json.dumps(value, ensure_ascii=False)
+    return text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)

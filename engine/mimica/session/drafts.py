@@ -16,7 +16,7 @@ from mimica.data.events import DRAFT, Directive, Mute, Rule, RuleKind, Teaching,
 from mimica.data.labels import recorded_by_name
 from mimica.data.pair_table import Mark
 from mimica.data.values import action_text
-from mimica.data.wording import count, listing, moment
+from mimica.data.wording import count, listing, moment, one_line
 from mimica.session.history import LogSpan
 from mimica.session.sources import Source, source_named
 from mimica.teaching.condition_parser import parse_conditions
@@ -148,7 +148,7 @@ def edited(companion: Companion, number: int, reach: str | None, note: str | Non
 
 def tidy_note(note: str) -> str:
     """A note on one line."""
-    if len(note := " ".join(note.split())) > LONGEST_NOTE:
+    if len(note := one_line(note)) > LONGEST_NOTE:
         raise MimicError(f"The note has {len(note):,} characters. Shorten it to {LONGEST_NOTE}.")
     if note.encode(errors="ignore").decode() != note:
         raise MimicError("The note holds a broken character. Type it again.")

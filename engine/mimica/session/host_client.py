@@ -6,6 +6,7 @@ import os
 import select
 import socket
 import time
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,13 @@ import msgspec
 
 from mimica.data.bookmarks import Bookmark
 from mimica.data.events import ChangeRequest
+from mimica.protocol.framing import MAX_LINE
 from mimica.storage import recovery
 from mimica.storage.lock import WriterLock, host_file_path
 from mimica.util.errors import Cancelled, MimicError, Progress
 from mimica.util.files import delete
 
+ROOM_FOR_FIELDS = 1024
 TIMEOUT = 5.0
 """Seconds to wait for anything but a change, which may need training."""
 
@@ -66,12 +69,18 @@ def was_cut_off(session: Path) -> bool:
 
 def _encode_event(event: ChangeRequest | Bookmark) -> str:
     """Encode an event as base64 MessagePack. JSON has no infinity, which a scope's bounds often are."""
-    return base64.b64encode(msgspec.msgpack.encode(event)).decode()
+    packed = msgspec.msgpack.encode(event)
+    text = base64.b64encode(zlib.compress(packed) if len(packed) > MAX_LINE // 2 else packed).decode()
+    if len(text) > MAX_LINE - ROOM_FOR_FIELDS:
+        raise MimicError("That is too much to send to a host at once. Stop the host, and then try again.")
+    return text
 
 
 def decode_event(text: str, kind: Any) -> Any:
     """Decode an event that a `HostClient` sent."""
-    return msgspec.msgpack.decode(base64.b64decode(text), type=kind)
+    data = base64.b64decode(text)
+    # A long one is compressed, and zlib's first byte begins no MessagePack map.
+    return msgspec.msgpack.decode(zlib.decompress(data) if data[:1] == b"x" else data, type=kind)
 
 
 class HostLost(MimicError):
