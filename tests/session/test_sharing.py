@@ -115,8 +115,17 @@ def test_format_1_stays_readable(logs, file):
 
 def test_every_choice_of_columns_is_saved():
     """A new field needs a line of its own in `sharing/choices.py`."""
-    saved_fields = "action cuts axes time agent episode character kinds parts names action_names merged merged_actions"
-    assert set(ColumnMapping.__struct_fields__) == set(saved_fields.split())
+    saved_fields = "action cuts axes time agent episode ends starts character kinds parts names action_names merged"
+    assert set(ColumnMapping.__struct_fields__) == {*saved_fields.split(), "merged_actions"}
+
+
+def test_every_flag_that_ends_an_episode_travels(file):
+    rows = [(state | {"won": n % 20 == 9, "lost": n % 20 == 19}, action) for n, (state, action) in enumerate(ROWS)]
+    first, second = session_of(rows), session_of(rows)
+    first.choose_columns(episode="won,lost")
+    first.save_teaching(file)
+    second.merge_teaching(file)
+    assert second.companion.config.mapping.ends == ("won", "lost")
 
 
 def test_one_more_verdict_is_one_more_line(logs, file):

@@ -31,9 +31,11 @@ def choices_in(history: History, companion: Companion) -> Choices:
     changed = {name for step, _ in change_log.in_force() if isinstance(step, SettingsChange) for name in step.changes}
     changed |= {name for name, value in asdict(Settings()).items() if settings[name] != value}
     in_use = default_ignores.chosen_columns(change_log, sent.by_name)
+    roles = {role: getattr(mapping, role) for role in ROLES}
+    roles["episode"] = ",".join(filter(None, dict.fromkeys([mapping.episode, *mapping.ends, *mapping.starts])))
     listed: dict[str, dict[str, Any]] = {
         "action": {"": action} if (action := action_in(history, companion)).columns != ("action",) else {},
-        "role": {role: column for role in ROLES if (column := getattr(mapping, role))},
+        "role": {role: column for role, column in roles.items() if column},
         "kind": {name: kind.value for name, kind in (*mapping.kinds, *mapping.parts)},
         "merged feature": dict(mapping.merged),
         "merged action": {_merged_away(each, companion): each.new for each in mapping.merged_actions},
