@@ -89,10 +89,13 @@ def test_parts_that_only_the_fighter_has_are_not_the_healers(tmp_path):
         session.add_pair({"health": n}, {"heal": n < 30}, character="healer")
         session.add_pair({"health": n}, {"swing": n < 30, "aim": n / 61}, character="fighter")
     session.train()
+    session.add_rule("always", "swing=true")
+    session.reject(HURT, {"swing": True, "aim": 0.2}, instead={"swing": True, "aim": 0.9}, reach="everywhere")
+    assert session.explain(HURT, character="fighter").value == {"swing": True, "aim": 0.9}
     assert session.explain(HURT, character="healer").value == {"heal": True}
-    assert set(session.explain(HURT, character="fighter").value) == {"swing", "aim"}
+    assert not any(each.reason for each in session.check())
     export(session.companion_for("healer"), tmp_path / "healer.json")
-    assert not any(word in (tmp_path / "healer.json").read_text() for word in ('"swing"', '"aim"'))
+    assert not any(word in (tmp_path / "healer.json").read_text() for word in ("swing", '"aim'))
 
 
 def test_teaching_is_for_one_character_or_for_all(log):

@@ -104,7 +104,10 @@ class _PartFinder:
         )
         unquoted = (structs.replace(f, quoted=False) if place in axes else f for place, f in enumerate(fields))
         shape = structs.replace(self._shape, fields=tuple(unquoted))
-        return ActionLayout(tuple(parts), shape, len(fields), unpacks=self._unpacks, has_words=has_words)
+        others = tuple((place, names[place]) for place in sorted(lacking))
+        return ActionLayout(
+            tuple(parts), shape, len(fields), unpacks=self._unpacks, has_words=has_words, lacking=others
+        )
 
     def _axis(self, name: str, place: int, cells: _Cells) -> Part:
         is_blank = (cells.texts.data == cells.texts.feature.code(""))[self._rows]

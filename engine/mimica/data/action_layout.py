@@ -107,6 +107,16 @@ class ActionLayout:
     """Some actions have a word where others have an axis's number."""
     is_assumed: bool = False
     """The session stores no shape, as one of format 4. Its actions keep the labels that its conditions test."""
+    lacking: tuple[tuple[int, str], ...] = ()
+    """The place and name of each field that only other characters fill."""
+
+    def is_anothers(self, text: str) -> bool:
+        """Whether an action or a setting is about a part that only other characters have."""
+        is_whole = self.lacking and not self.is_word(text) and not self.setting(text)
+        return any(
+            _SIGN.split(text)[0].strip() == name or (is_whole and self.cells(text)[place])
+            for place, name in self.lacking
+        )
 
     @cached_property
     def axes(self) -> tuple[Part, ...]:

@@ -16,7 +16,10 @@ def test_a_second_log_brings_the_switch_and_each_is_taught_and_shipped(designer,
     assert set(doc.styles) == {"Heal", "Follow", "Dance"} and "rage" not in doc.pairs.by_name
     designer.pick(switch, "fighter")
     designer.until(lambda: doc.current.character == "fighter")
-    designer.go_to(22)
+    designer.press("Ctrl+G")
+    designer.dialog.setIntValue(25)
+    designer.press("Return")
+    assert designer.workspace.selection.row == 22
     assert doc.done(22) == "Attack" and doc.timeline.name(22) == "pair 25"
     designer.press("A", "Return")
     designer.until(lambda: doc.verdicts)

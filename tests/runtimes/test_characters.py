@@ -1,0 +1,18 @@
+"""Each runtime against the engine, for characters whose actions have different parts."""
+
+from mimica import Session
+from tests.runtimes.players import Trial, ask, check_all
+
+
+def test_each_character_plays_from_its_own_file(language, tmp_path):
+    session = Session()
+    for n in range(60):
+        session.add_pair({"health": n, "mana": n % 3}, {"heal": n < 30}, character="healer")
+        session.add_pair({"health": n, "rage": n % 4}, {"swing": n < 20, "aim": n / 64}, character="fighter")
+    session.train()
+    script, trials = [ask({"health": n, "mana": 1, "rage": 2}) for n in range(0, 60, 7)], []
+    for name in session.characters:
+        (folder := tmp_path / name).mkdir()
+        trials.append(Trial(session.companion_for(name), "tree", script, folder))
+    assert [set(trial.expected[0].value) for trial in trials] == [{"heal"}, {"swing", "aim"}]
+    check_all(trials, language)
