@@ -17,6 +17,7 @@ from mimic_gui.controllers.game_launcher import GameLauncher
 from mimic_gui.controllers.gym import GymController
 from mimic_gui.controllers.host_process import HostProcess
 from mimic_gui.controllers.live import LiveNotices
+from mimic_gui.controllers.merges import MergeController
 from mimic_gui.controllers.pictures import PictureController
 from mimic_gui.controllers.presentation import PresentationController
 from mimic_gui.controllers.views import Views
@@ -69,6 +70,7 @@ class App:
 
         self.files = FileController(window, editor, self.banner, self.save_preferences)
         self.carry_over = CarryOverOffer(editor)
+        self.merges = MergeController(window, editor)
         self.ignored = ColumnNotices(editor, self.banner, actions["columns"].trigger)
         self.docks = Docks(pages, workspace, actions, menus["View"], self.preferences.docks)
         self.hosting = HostProcess(window, editor, self.preferences)

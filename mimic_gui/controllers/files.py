@@ -10,10 +10,10 @@ import msgspec
 from PySide6.QtWidgets import QWidget
 
 from mimic_gui.controllers.host_process import NotAttached
-from mimic_gui.dialogs.base import NotesDialog
 from mimic_gui.dialogs.clashes import ClashDialog
 from mimic_gui.dialogs.columns import ColumnsDialog
 from mimic_gui.dialogs.files import SESSIONS, Mode, ask_to_open, ask_to_save, file_dialog
+from mimic_gui.dialogs.sources import MUTE, REMOVE, SourcesDialog
 from mimic_gui.dialogs.table import TableDialog
 from mimic_gui.jobs.document_editor import DocumentEditor
 from mimic_gui.state.column_preview import ColumnSource, columns_key, source_of_session, source_of_table
@@ -21,7 +21,7 @@ from mimic_gui.state.document import Document
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.opening import Request
 from mimic_gui.widgets.banner import Banner
-from mimica.data.events import Change
+from mimica.data.events import DRAFT, Change, Removal
 from mimica.data.wording import count
 from mimica.readers import EXTENSIONS, TooLarge, WhichTable
 from mimica.readers.column_choices import ColumnChoices
@@ -29,11 +29,11 @@ from mimica.readers.suspects import warnings_of
 from mimica.readers.teaching_file import TeachingFile, holds_teaching, read_teaching
 from mimica.samples import is_sample, is_sample_session, sample_session
 from mimica.session import Session
-from mimica.session.drafts import mute_logs
 from mimica.session.importing.log_events import mapping_change_for
 from mimica.session.importing.sources import Tables, read_tables
 from mimica.session.locations import data_folder
 from mimica.session.sharing.clashes import Keep, Unsettled
+from mimica.session.sources import Source, sources_of
 from mimica.storage import DamagedSession, salvage
 from mimica.util.errors import MimicError, Progress
 from mimica.util.files import refuse_to_overwrite
@@ -175,7 +175,7 @@ class FileController:
         if not logs:
             self.merge(taught)
             return
-        messages, added_logs, refusals = list[str](), list[str](), list[TooLarge | WhichTable]()
+        messages, refusals = list[str](), list[TooLarge | WhichTable]()
 
         def make(session: Session, progress: Progress) -> None:
             before = session.history.pair_count
@@ -188,12 +188,7 @@ class FileController:
                 return
             messages.extend(session.add_tables(tables, ColumnChoices()))
             if added := session.history.pair_count - before:
-                messages.insert(0, f"Added {count(added, 'pair')}. Undo does not take a log out, but you can mute it.")
-                spans = session.history.imported_spans()
-                added_logs.extend(dict.fromkeys(span.name for span in spans if span.end > before))
-
-        def mute() -> None:
-            self.workspace.draft.begin(Draft(mute_logs(self.workspace.doc.timeline.logs, added_logs)))
+                messages.insert(0, f"Added {count(added, 'pair')}.")
 
         def report() -> None:
             for refusal in refusals:
@@ -204,8 +199,8 @@ class FileController:
                 return
             self.show_reading_notes(messages)
             self.merge(taught, messages)
-            if added_logs:
-                self.banner.also_offer("Mute that log" if len(added_logs) == 1 else "Mute those logs", mute)
+            if messages and messages[0].startswith("Added"):
+                self.banner.also_offer("Mute or remove a log…", self.show_notes)
 
         self.editor.change("The import", make, then=report)
 
@@ -268,12 +263,31 @@ class FileController:
         )
 
     def show_notes(self) -> None:
-        NotesDialog(self.window, self.workspace.doc.current.summary).open()
+        snapshot = self.workspace.doc.current
+        sources = sources_of(snapshot.history, snapshot.latest)
+        acts = {MUTE: self._switch_mute, REMOVE: self._remove}
+        SourcesDialog(self.window, snapshot.summary, sources, snapshot.latest.label, acts).open()
+
+    def _switch_mute(self, source: Source) -> None:
+        if removals := [Removal(DRAFT, mute) for mute in source.muted_by]:
+            self.editor.change("Unmuting", lambda session, progress: session.apply_all(removals, progress))
+        else:
+            self.workspace.draft.begin(Draft(source.mute()))
+
+    def _remove(self, source: Source) -> None:
+        def report() -> None:
+            words = f"Removed {source.name}, with its {source.size_words}."
+            self.banner.show_message(words, "accent", "Undo", partial(self.editor.step, back=True))
+
+        self.editor.change(
+            "The removal", lambda session, progress: session.remove_log(source.name, progress), then=report
+        )
 
     def show_reading_notes(self, notes: list[str]) -> None:
         """Put the most important of the notes and the session's warnings in the banner."""
         summary = self.workspace.doc.current.summary
-        messages, notes = notes, [each for each in summary.warnings if each not in summary.informational_warnings]
+        said = (*summary.informational_warnings, *(each.warning for each in summary.likely_merges))
+        messages, notes = notes, [each for each in summary.warnings if each not in said]
         if summary.skipped:
             first = summary.skipped[0][1]
             notes.append(

@@ -3,13 +3,11 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QDialog, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QBoxLayout, QDialog, QDialogButtonBox, QLineEdit, QWidget
 
 from mimic_gui.widgets.labels import Paragraph
 from mimic_gui.widgets.layouts import column
-from mimica.data.wording import count
 from mimica.presentation.tour import tidy_caption
-from mimica.session.summary import Summary
 from mimica.util.errors import MimicError
 
 CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
@@ -66,20 +64,3 @@ class CaptionDialog(LineDialog):
     def __init__(self, parent: QWidget, title: str, caption: str) -> None:
         ask = "Say what this shows. It is the headline of its slide, and of its place in the report."
         super().__init__(parent, title, "Caption", ask, caption, tidy_caption)
-
-
-class NotesDialog(Dialog):
-    """Lists a session's warnings and skipped lines."""
-
-    def __init__(self, parent: QWidget, summary: Summary) -> None:
-        super().__init__(parent, "Warnings and skipped lines", None)
-        skipped = [f"{name}, line {entry.line}: {entry.reason}" for name, entry in summary.skipped]
-        skipped += [f"and {summary.unlisted:,} more, which were only counted"] * bool(summary.unlisted)
-        parts = [
-            *summary.warnings,
-            *(["\n".join([f"{count(summary.skipped_count, 'line')} skipped:", *skipped])] if skipped else []),
-        ]
-        self.text = QPlainTextEdit("\n\n".join(parts) or "Every line was read, and there is nothing to warn of.")
-        self.text.setReadOnly(True)
-        self.text.setAccessibleName("Warnings and skipped lines")
-        self.fill(self.text, width=680, height=min(170 + 50 * len(summary.warnings) + 16 * len(skipped), 520))

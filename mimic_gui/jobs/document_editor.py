@@ -15,6 +15,7 @@ from mimic_gui.state.signal import Signal
 from mimic_gui.state.workspace import Workspace
 from mimica.data.bookmarks import Bookmark
 from mimica.data.events import Change
+from mimica.data.spans import as_stored, row_as_shown
 from mimica.learners import ALWAYS_TRAINED
 from mimica.readers import TooLarge, WhichTable
 from mimica.readers.column_choices import ColumnChoices
@@ -174,14 +175,19 @@ class DocumentEditor:
             self.refreshed.emit()
 
     def _update(self, snapshot: Snapshot) -> None:
-        """Show a snapshot. If its character, columns or names differ, start afresh: no cached result holds."""
+        """Show a snapshot. If its character, columns, names or rows differ, start afresh: no cached result holds."""
         workspace, row = self.workspace, self.workspace.selection.recorded_row if self.workspace.doc.has_rows else None
         shown = workspace.doc.current
-        if (snapshot.character, snapshot.companion.config.mapping) == (shown.character, shown.companion.config.mapping):
+        then, now = (
+            (each.character, each.companion.config.mapping, each.history.removed) for each in (shown, snapshot)
+        )
+        if then == now:
             workspace.update(snapshot)
             return
-        if row is not None and (snapshot.summary.characters or shown.summary.characters):
-            row = snapshot.timeline.row_of(*shown.timeline.numbers_of(row).values())
+        if row is not None:
+            pair, decision = shown.timeline.numbers_of(row).values()
+            stored = None if pair is None else as_stored(pair, shown.timeline.removed)
+            row = snapshot.timeline.row_of(row_as_shown(stored, snapshot.timeline.removed), decision)
         picked = workspace.doc.picked
         self.leaving.emit()
         workspace.open(snapshot)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mimica.analysis.held_out import HeldOutCompanions
+from mimica.analysis.merges import likely_merges
 from mimica.analysis.timeline import Timeline, TimelineBuilder
 from mimica.analysis.versions import config_of, current_version, held_out_at, latest_changes
 from mimica.companion import Companion
@@ -16,6 +17,7 @@ from mimica.data.events import Change
 from mimica.data.play_events import RefusedLine
 from mimica.data.wording import change_words
 from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
+from mimica.readers.merge_choices import LikelyMerge
 from mimica.readers.non_inputs import Suspect
 from mimica.session import Session, locations
 from mimica.session.history import History
@@ -92,6 +94,8 @@ class Document:
         self._timeline_builder, self._last_change_failed = TimelineBuilder(), False
         self._shown: Snapshot | None = None
         self._suspected: tuple[object, list[Suspect]] = None, []
+        self._likely: tuple[object, int, int, list[LikelyMerge]] = None, 0, 0, []
+        """What the likely merges were found from, the rows at the first and the latest look, and what was found."""
         self._shown_from: History | None = None
         self._steps_shown: tuple[list[int], list[int]] = [], []
 
@@ -131,7 +135,7 @@ class Document:
             host=session.host,
             refused=list(history.refused),
             lines_lost=history.refused_count,
-            summary=Summary.of(latest, history, self._suspects(latest)),
+            summary=Summary.of(latest, history, self._suspects(latest), self._likely_merges(latest, timelines)),
             undo=words(change_log.undoable),
             redo=words(change_log.redoable),
             learner=learner,
@@ -174,11 +178,26 @@ class Document:
     def _suspects(self, companion: Companion) -> list[Suspect]:
         history = self.session.history
         # A live game's pairs are looked into again each time that they have doubled.
-        growth = len(history.imports), companion.config.trained.pairs.bit_length()
+        growth = len(history.imports), history.removed, companion.config.trained.pairs.bit_length()
         basis = growth, companion.config.character, companion.config.mapping, companion.settings.ignore
         if basis != self._suspected[0]:
             self._suspected = basis, suspects_in(companion, history)
         return self._suspected[1]
+
+    def _likely_merges(self, companion: Companion, timelines: dict[str, Timeline]) -> list[LikelyMerge]:
+        timeline, history = next(iter(timelines.values())), self.session.history
+        names = (
+            tuple(timeline.played.by_name),
+            companion.layout.parts,
+            companion.layout.is_plain and timeline.played.actions,
+        )
+        basis = names, companion.config.mapping, companion.settings.ignore, history.removed, len(history.imports)
+        earlier, first, last, _ = self._likely
+        # After a new name comes, live play is looked into again each time that the rows since then have doubled.
+        if basis != earlier or len(timeline) - first > 2 * (last - first):
+            first = len(timeline) if basis != earlier else first
+            self._likely = basis, first, len(timeline), likely_merges(companion, history, timeline)
+        return self._likely[3]
 
     def _steps(self) -> tuple[list[int], list[int]]:
         change_log = self.session.history.change_log

@@ -65,6 +65,7 @@ class MainWindow(QMainWindow):
             app.alarm,
             app.carry_over.banner,
             app.banner,
+            app.merges.banner,
             app.ignored.banner,
         )
         for part in (self.top_bar, *banners, self.pages):

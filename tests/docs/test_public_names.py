@@ -17,7 +17,7 @@ PROMISED = {
     "Session": "open close save_copy save_teaching merge_teaching "
     "add_pair end_episode import_log choose_columns train classify explain agent "
     "explain_decision approve reject add_rule edit edit_rule mute check remove undo redo configure settings "
-    "verdicts rules mutes character characters",
+    "sources remove_log preview_columns verdicts rules mutes character characters",
     "Agent": "act did end_episode",
     "Decision": "action value parts unaided sentence ranked sums context overruled directives as_json",
     "Verdict": "id verdict state action instead note character",

@@ -13,6 +13,7 @@ from mimica.cli import main
 from mimica.samples import sample_session
 from tests.made import EVERY_MODEL, HURT, RICH, play, write_log
 from tests.session.test_columns import rows_of, write_csv
+from tests.session.test_merges import day, write
 from tests.shared import shared_log, small_log
 
 STATE = json.dumps(HURT)
@@ -324,3 +325,28 @@ def test_columns_are_chosen_by_flags_and_changed_later(mimica):
     assert "0" not in mimica("predict", "c.mimic", "--on", "a.csv", "--json").json
     assert set(mimica("inspect", "c.mimic", "--action", "move", "--json").json["actions"]) == {"Heal", "Build", "Wait"}
     assert "with = between" in mimica("inspect", "a.csv", "--rename", "hp").err
+
+
+def test_a_changed_game_is_warned_of_previewed_merged_and_removed(mimica, tmp_path):
+    monday, tuesday = (
+        write(tmp_path / "mon.jsonl", day("hp", "Attack")),
+        write(tmp_path / "tue.jsonl", day("health", "Atack", 1)),
+    )
+    session, flags = tmp_path / "week.mimic", ("--rename", "hp=health", "--merge-action", "Atack=Attack")
+    mimica("import", monday, session)
+    warnings = " ".join(mimica("import", tuesday, session, "--json").json["warnings"])
+    assert " ".join(flags[:2]) in warnings and " ".join(flags[2:]) in warnings
+    assert "Not saved" in mimica("columns", session, *flags, "--preview").out
+    assert "merge" not in " ".join(mimica("columns", session, *flags, "--json").json["warnings"])
+    for log in (monday, tuesday):
+        answers = mimica("predict", session, "--on", log, "--json")
+        assert answers.json == ["Heal"] * 15 + ["Attack"] * 35 and not answers.err
+    assert mimica("explain", session, "--state", '{"hp": 3}', "--json").json["tree"]["ranked"][0]["action"] == "Heal"
+    assert mimica("remove", session, "--log", monday, "--json").json == {
+        "removed": "mon.jsonl",
+        "change": 2,
+        "pairs": 50,
+    }
+    (left,) = mimica("inspect", session, "--json").json["sources"]
+    assert (left["name"], left["kind"], left["actions"]) == ("tue.jsonl", "log", {"Attack": 35, "Heal": 15})
+    assert "remove mon.jsonl" in mimica("undo", session).out

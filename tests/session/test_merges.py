@@ -114,3 +114,84 @@ def test_a_held_key_is_merged(tmp_path):
 def test_an_unknown_action_is_refused_with_a_suggestion(week):
     with pytest.raises(MimicError, match=r"no action “Heel”.*Heal"):
         week.choose_columns(merge_actions={"Heel": "Attack"})
+
+
+def likely(session):
+    return [tuple(each[:2]) for each in session.summary().likely_merges]
+
+
+def test_two_renames_at_once_are_told_apart_and_an_unlike_newcomer_is_not_offered(tmp_path):
+    session = Session()
+    session.import_log(
+        write(tmp_path / "a.jsonl", [({"hp": n, "gold": n * 7 % 160, "ammo": -5 - n % 3}, "A") for n in range(100)])
+    )
+    later = [({"coins": n * 11 % 160, "life": n * 3 % 100, "score": 9000 + n * 7 % 50}, "A") for n in range(100)]
+    session.import_log(write(tmp_path / "b.jsonl", later))
+    assert sorted(likely(session)) == [("gold", "coins"), ("hp", "life")]
+
+
+@pytest.mark.parametrize(
+    ("usual", "rare", "is_offered"),
+    [
+        *(("Attack", each, True) for each in ("Atack", "Attakc", "attack", "Attach", "Atttack")),
+        *((*each, False) for each in (("Walk", "Talk"), ("MoveN", "MoveNE"), ("Spell 1", "Spell 11"), ("-1", "1"))),
+    ],
+)
+def test_a_likely_typo_is_offered(usual, rare, is_offered):
+    session = Session()
+    for n in range(20):
+        session.add_pair({"n": n % 3}, rare if n == 9 else usual)
+    assert likely(session) == [(rare, usual)] * is_offered
+
+
+def test_merges_and_removals_hold_for_every_character(tmp_path):
+    session = Session()
+    session.import_log(write(tmp_path / "monday.jsonl", day("hp", "Attack")))
+    session.import_log(write(tmp_path / "idle.jsonl", [({"afk": 1}, "Idle")] * 5), character="ghost")
+    session.import_log(write(tmp_path / "fighter.jsonl", day("health", "Atack", 1)), character="fighter")
+    session.import_log(write(tmp_path / "healer.jsonl", day("health", "Mend", 1)), character="healer")
+    session.add_rule("always", "Flee", "hp < 5", character="healer")
+    session.remove_log("idle.jsonl")
+    assert session.characters == ["fighter", "healer"] and likely(session) == [("hp", "health"), ("Atack", "Attack")]
+    choices = {"names": {"hp": "health"}, "merge_actions": {"Atack": "Attack"}}
+    preview = session.preview_columns(**choices)
+    assert (preview.asked, preview.following) == (200, (1,)) and preview.changed >= 2
+    session.choose_columns(**choices)
+    assert [session.classify({"health": 1}, character=name) for name in session.characters] == ["Heal", "Flee"]
+    assert session.classify({"hp": 91}, character="fighter") == "Attack" and not likely(session)
+
+
+def test_an_ignored_feature_that_was_renamed_is_offered_and_stays_ignored(week):
+    week.choose_columns(ignore=["hp"])
+    assert ("hp", "health") in likely(week)
+    week.choose_columns(names={"hp": "health"})
+    assert week.settings.ignore == ("health",)
+
+
+def test_a_named_sum_follows(week):
+    week.choose_columns(names={"hp + 2 * gold": "Worth"})
+    week.add_rule("always", "Flee", "Worth < 5")
+    week.choose_columns(names={"hp": "health"})
+    assert week.rules[0].when[0].feature == "Worth (health + 2 × gold)"
+    assert [week.classify({name: 1, "gold": 1}) for name in ("hp", "health")] == ["Flee", "Flee"]
+
+
+def test_merges_travel_with_the_teaching_and_a_removed_log_does_not(week, tmp_path):
+    week.import_log(write(tmp_path / "idle.jsonl", [({"afk": n}, "Idle") for n in range(5)]))
+    week.import_log(write(tmp_path / "friday.jsonl", day("health", "Attack")))
+    week.mute(log="idle.jsonl")
+    week.mute(rows=[105])
+    week.add_rule("always", "Atack", "hp < 5")
+    week.remove_log("idle.jsonl")
+    week.choose_columns(names={"hp": "health"}, merge_actions={"Atack": "Attack"})
+    week.save_teaching(saved := tmp_path / "teaching.jsonl")
+    assert "idle" not in saved.read_text()
+    other = Session()
+    for name in ("idle", "monday", "tuesday", "friday"):
+        other.import_log(tmp_path / f"{name}.jsonl")
+    other.remove_log("idle.jsonl")
+    other.merge_teaching(saved)
+    assert other.summary().as_json() == week.summary().as_json() and other.classify({"health": 1}) == "Attack"
+    assert [each.muted for each in other.sources()] == [0, 0, 15]
+    other.import_log(tmp_path / "idle.jsonl")
+    assert [each.muted for each in other.sources()] == [0, 0, 0, 15]

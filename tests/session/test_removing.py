@@ -1,11 +1,14 @@
 """Taking a log or a live run out of a session."""
 
 import json
+import re
 
 import pytest
+from typer.testing import CliRunner
 
 from mimica import Session
 from mimica.analysis.audit import differing_decisions
+from mimica.cli import app
 from mimica.data.bookmarks import Bookmark
 from mimica.data.pair_table import Mark
 from mimica.util.errors import MimicError
@@ -32,7 +35,7 @@ def imported(path, logs):
 def facts(session):
     summary = session.summary().as_json()
     del summary["warnings"]
-    summary["sources"] = [each._replace(added=None) for each in session.sources()]
+    summary["sources"] = session.sources()
     return summary, rows(session.companion.recorded), session.companion.recorded.actions, session.classify({"hp": 3})
 
 
@@ -80,6 +83,17 @@ def test_teaching_stays_on_its_rows(tmp_path, logs):
         assert [each.row for each in session.verdicts] == [52, 21, 50]
         assert muted(session) == [*range(10, 20), *range(50, 60)]
         assert [(each.key, each.row) for each in session.history.tour] == [("idle", 25), ("new", 51), ("fri", 53)]
+
+
+def test_no_export_and_no_verdict_on_other_rows_speaks_of_a_removed_log(tmp_path, logs):
+    with imported(tmp_path / "a.mimic", logs) as session:
+        session.reject({"hp": 3}, "Heal", instead="Flee", reach="state")
+        session.reject({"hp": 15}, "Attack")
+        session.remove_log("idle.jsonl")
+        assert session.classify({"hp": 3}) == "Flee" and not any(each.reason for each in session.check())
+    for name, command in (("a.csv", "export"), ("a.json", "export"), ("a.html", "report")):
+        assert CliRunner().invoke(app, [command, str(session.path), "--to", str(tmp_path / name)]).exit_code == 0
+        assert not re.search(r"\bafk\b|\bIdle\b|idle\.jsonl", (tmp_path / name).read_text("utf-8"))
 
 
 def test_a_log_that_grew_goes_and_comes_back_whole(tmp_path, logs):

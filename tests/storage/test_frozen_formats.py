@@ -138,7 +138,7 @@ def test_format_5_with_removals_and_merges_opens_whole(tmp_path):
     assert [(each.name, each.muted) for each in session.sources()] == [("monday.jsonl", 0), ("tuesday.jsonl", 1)]
     for _ in range(4):
         session.undo()
-    assert [each.pairs for each in session.sources()] == [1, 3, 3, 3] and session.sources()[0].added == 1_700_000_000
+    assert [each.pairs for each in session.sources()] == [1, 3, 3, 3] and session.sources()[0].date == 1_700_000_000
 
 
 def test_the_newest_frozen_sessions_hold_every_type_of_event(tmp_path):

@@ -4,6 +4,8 @@ A feature can also be absent because it is only sometimes present, or because an
 counts as gone only on evidence: a new feature has taken its place, or it is absent for far longer than ever before.
 """
 
+import difflib
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -20,6 +22,7 @@ FEWEST_LIVE_ROWS = 30
 """With no replacement, a few states from a game may only be incomplete."""
 USUAL_PRESENCE = 0.9
 RECENT_ROWS = 100
+LIKE_NAMES = 0.7
 
 
 class LostFeature(NamedTuple):
@@ -28,6 +31,8 @@ class LostFeature(NamedTuple):
     feature: str
     replacement: str | None
     """A new feature that may be the same one under another name."""
+    likeness: float = 0
+    """Above 0 if that has like values or a like name. The likelier it is to be the same, the higher."""
 
 
 class LatestPlay:
@@ -93,7 +98,7 @@ class LatestPlay:
             return None
         is_stranger = ~np.isin(agents[after], owners) & ~self._played.marked(Mark.COMPANION)[after]
         if replacement := self._replacement(feature, before, after, must_look_alike=bool(is_stranger.all())):
-            return LostFeature(feature, replacement)
+            return replacement
         after = after[~is_stranger]
         if has[before].mean() < USUAL_PRESENCE or not len(after) or after[-1] < log_end:
             return None
@@ -119,7 +124,7 @@ class LatestPlay:
         derived = {each.name for each in self._timeline.derived}
         return [name for name in self._played.by_name if name not in derived]
 
-    def _replacement(self, feature: str, before: Ints, after: Ints, must_look_alike: bool) -> str | None:
+    def _replacement(self, feature: str, before: Ints, after: Ints, must_look_alike: bool) -> LostFeature | None:
         """A feature of the same kind that first came after this one's last row, and is there about as often."""
         old, had, found = self._played.by_name[feature], self._presence(feature)[before], []
         for name in self._sent_features:
@@ -130,14 +135,25 @@ class LatestPlay:
             history = had[had.argmax() :] if has[after[0]] else had
             is_as_often = history.mean() / 2 <= has[after].mean() <= history.mean() * 2
             if is_as_often and len(after) > GAPS_IF_REPLACED * _longest_gap(history):
-                found.append((_look_alike(old.take(before[had]), new.take(after[has[after]])), name))
-        if not found or (must_look_alike and not any(alike for alike, _ in found)):
-            return None
-        return max(found, key=lambda each: each[0])[1]
+                found.append(LostFeature(feature, name, _likeness(old.take(before[had]), new.take(after[has[after]]))))
+        best = max(found, key=lambda each: each.likeness, default=None)
+        return best if best and (best.likeness >= 1 or not must_look_alike) else None
 
 
 def _longest_gap(present: Mask) -> int:
     return int(np.diff(np.flatnonzero(present), prepend=-1).max()) - 1
+
+
+def _likeness(old: Column, new: Column) -> float:
+    """At least 1 if their values are alike, and otherwise 0 unless their names are."""
+    names = difflib.SequenceMatcher(None, old.name.casefold(), new.name.casefold()).ratio()
+    if not _look_alike(old, new):
+        return names if names >= LIKE_NAMES else 0
+    if not old.is_number:
+        return 1 + names
+    (low, high), (start, end) = (np.quantile(each.data, [0.1, 0.9], method="nearest").tolist() for each in (old, new))
+    span = max(high, end) - min(low, start)
+    return float(1 + names + ((min(high, end) - max(low, start)) / span if 0 < span < math.inf else 1))
 
 
 def _look_alike(old: Column, new: Column) -> bool:

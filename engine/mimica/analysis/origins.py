@@ -23,6 +23,12 @@ class Origin:
     reinforcement: int
     """How many reinforcement pairs speak for it too."""
     recorded: PairTable
+    removed: int = 0
+    """How many more pairs spoke for it, from a log or a live run that was removed since."""
+
+    def renumbered(self, rows: Ints, recorded: PairTable) -> "Origin":
+        """The same among today's pairs, given where each of its rows is now. A removed one's is negative."""
+        return Origin(self.action, rows[rows >= 0], self.reinforcement, recorded, int((rows < 0).sum()))
 
     @cached_property
     def _by_stretch(self) -> tuple[Ints, Ints, Ints]:

@@ -28,6 +28,7 @@ from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.data.play_events import DecisionRecord, Outcome
 from mimica.data.removed import NOTHING_REMOVED
 from mimica.data.schema import Column, Ints, Mask, join_columns
+from mimica.data.spans import Spans, as_stored, row_as_shown
 from mimica.data.values import State
 from mimica.data.views import PermutedView
 from mimica.data.wording import clock, is_waiting
@@ -69,6 +70,8 @@ class Timeline:
     """The output whose actions its pairs have. A decision's record has the whole action."""
     own: OwnRows
     """Which of the session's pairs it has: those of one character, with only that one's decisions."""
+    removed: Spans = ()
+    """The stored rows that it leaves out."""
     _described: dict[tuple[DerivedFeature, ...], PairTable] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -220,8 +223,19 @@ class Timeline:
         taught = np.array([self.reinforcement_row(verdict.id) for verdict in companion.reinforcing], int)
         rows, is_taught = np.empty(len(training), int), training >= companion.pair_count
         rows[is_taught] = taught[training[is_taught] - companion.pair_count]
-        rows[~is_taught] = self.pair_rows[training[~is_taught]]
+        pairs = self.pairs_of(training[~is_taught], companion)
+        rows[~is_taught] = np.where(pairs == NO_ROW, NO_ROW, self.pair_rows.take(pairs, mode="clip"))
         return rows
+
+    def pairs_of(self, rows: Ints, companion: Companion) -> Ints:
+        """A past companion's recorded rows, as they are numbered now. One that was removed since is `NO_ROW`."""
+        if (then := companion.config.trained.removed) == self.removed:
+            return rows
+        shown = (
+            row_as_shown(as_stored(row, then), self.removed) for row in companion.rows.all_in_session(rows).tolist()
+        )
+        own = (None if row is None else self.own.own(row) for row in shown)
+        return np.array([NO_ROW if row is None else row for row in own], int)
 
 
 class TimelineBuilder:
@@ -290,7 +304,7 @@ class TimelineBuilder:
         live = decisions, history.actions_taken, outcomes, scenes, history.imported_spans()
         named = mapping, companion.label, derived, done
         rows = played, pairs, companion.reinforcing, pair_rows, decision_rows
-        return Timeline(*rows, *live, *named, companion.settings.idle, companion.output, own)
+        return Timeline(*rows, *live, *named, companion.settings.idle, companion.output, own, history.removed.rows)
 
     def _decisions_of(self, history: History, character: str | None) -> tuple[Decisions, Ints]:
         """One character's decisions, and their places among the session's."""

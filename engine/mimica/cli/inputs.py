@@ -49,6 +49,7 @@ CharacterName = Annotated[
 ]
 Unnamed = Literal["ask", "look", "teach", "list"]
 """What a command does with a companion, which settles whose it gets with no --character. See `choose_character`."""
+OnlyPreview = Annotated[bool, typer.Option("--preview", help="Say what would change, and store nothing.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 

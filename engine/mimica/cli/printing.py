@@ -19,6 +19,7 @@ from mimica.data.values import State
 from mimica.data.wording import count, listing, percent, rounded, sum_lines, value_words
 from mimica.learners import AUTO, LEARNERS
 from mimica.learners.auto import Choice
+from mimica.session.sources import Source
 from mimica.session.summary import Summary
 
 SKIPPED_SHOWN = 20
@@ -59,16 +60,18 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         Console(highlight=False).print(Padding(table, (0, 0, 0, 2), expand=False))
 
 
-def print_summary(summary: Summary, of_session: bool, as_json: bool, notes: list[str] | None = None) -> None:
+def print_summary(
+    summary: Summary, sources: Sequence[Source], of_session: bool, as_json: bool, notes: list[str] | None = None
+) -> None:
     """Print `notes`, then the counts of pairs, actions and features, as text or as JSON."""
     if as_json:
         own = {"reinforcement_pairs": summary.reinforcement_pairs, "decisions": summary.decisions}
-        result = summary.as_json() | (own if of_session else {})
+        result = summary.as_json() | {"sources": [each.as_json() for each in sources]} | (own if of_session else {})
         print_json(result | {"warnings": [*(notes or []), *summary.warnings]})
         return
     for note in notes or []:
         print(f"{note}\n")
-    _print_summary_text(summary)
+    _print_summary_text(summary, sources if of_session or len(sources) > 1 else ())
 
 
 def _values(part: Part) -> str:
@@ -77,7 +80,7 @@ def _values(part: Part) -> str:
     return listing(list(filter(None, part.values)), "or", most=6) if part.kind is PartKind.CHOICE else ""
 
 
-def _print_summary_text(summary: Summary) -> None:
+def _print_summary_text(summary: Summary, sources: Sequence[Source]) -> None:
     taught = f", and {count(summary.reinforcement_pairs, 'reinforcement pair')}" if summary.reinforcement_pairs else ""
     taught += f"\n{count(summary.decisions, 'live decision')}" if summary.decisions else ""
     print(f"{count(summary.pairs, 'pair')}{taught}")
@@ -94,9 +97,11 @@ def _print_summary_text(summary: Summary) -> None:
     if names := list(filter(None, summary.characters)):
         print(f"\n{count(len(names), 'character')}")
         print_table(("Character", "Pairs"), [(name or "(shared)", f"{n:,}") for name, n in summary.characters.items()])
-    if len(summary.logs) > 1:
-        print(f"\n{count(len(summary.logs), 'log')}")
-        print_table(("Log", "Pairs"), [(name, f"{n:,}") for name, n in summary.logs.items()])
+    if sources:
+        logs = sum(bool(each.logs) for each in sources)
+        print(f"\n{listing([count(n, noun) for n, noun in ((logs, 'log'), (len(sources) - logs, 'live run')) if n])}")
+        cells = [(s.title, s.size_words, s.date_words, s.mix_words(), f"{s.skipped:,}") for s in sources]
+        print_table(("Name", "Size", "Date", "Actions", "Skipped"), cells)
     print(f"\n{count(len(summary.features), 'feature')}")
     print_table(("Feature", "Kind"), [(feature.name, feature.kind.value) for feature in summary.features])
     if summary.ignored:

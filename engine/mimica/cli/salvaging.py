@@ -22,4 +22,4 @@ def salvage_(
     salvage(session, rescued)
     opened = Session.open(rescued)
     note = f"Rescued {count(opened.history.pair_count, 'pair')} and {count(len(opened.verdicts), 'verdict')}."
-    printing.print_summary(opened.summary(), True, json, [note])
+    printing.print_summary(opened.summary(), opened.sources(), True, json, [note])

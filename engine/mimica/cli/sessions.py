@@ -6,10 +6,12 @@ from typing import Annotated, Any, get_args
 import msgspec
 import typer
 
+from mimica.analysis.merges import likely_merges
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
     CharacterName,
+    OnlyPreview,
     SessionFile,
     Source,
     open_session,
@@ -22,6 +24,7 @@ from mimica.readers.teaching_file import holds_teaching, read_teaching
 from mimica.session import Session
 from mimica.session.importing.sources import read_tables
 from mimica.session.sharing.clashes import Clash, Keep, Side, Unsettled
+from mimica.session.sources import sources_of
 from mimica.session.summary import Summary
 from mimica.storage import is_session_file
 from mimica.util.errors import MimicError
@@ -35,9 +38,9 @@ app = typer.Typer()
 def inspect(source: Source, choices: ColumnChoices, character: CharacterName = None, json: AsJson = False) -> None:
     """Count the pairs, actions and features, and list the lines that were skipped."""
     session, companion = open_source(source, choices, {}, character, "list", quiet=True)
-    printing.print_summary(
-        Summary.of(companion, session.history), bool(session.path), json, session.notices if json else None
-    )
+    sources, notices = sources_of(session.history, companion), session.notices if json else None
+    summary = Summary.of(companion, session.history, merges=likely_merges(companion, session.history))
+    printing.print_summary(summary, sources, bool(session.path), json, notices)
 
 
 @app.command("import")
@@ -81,7 +84,7 @@ def import_(
                 _print_clashes(unsettled, opened, notes, json)
                 raise typer.Exit(1) from None
             notes += [merged.sentence, *merged.warnings]
-        printing.print_summary(opened.summary(), True, json, notes)
+        printing.print_summary(opened.summary(), opened.sources(), True, json, notes)
 
 
 def _sides_kept(given: list[str]) -> Keep:
@@ -110,14 +113,18 @@ def _print_clashes(unsettled: Unsettled, session: Session, notes: list[str], as_
 
 @app.command()
 @with_column_flags
-def columns(session: SessionFile, choices: ColumnChoices, json: AsJson = False) -> None:
+def columns(session: SessionFile, choices: ColumnChoices, preview: OnlyPreview = False, json: AsJson = False) -> None:
     """Change how a session's columns are understood. No verdict is lost, and `mimica undo` takes it back."""
     if choices.rows_only != ColumnChoices():
         flag = "--sample" if choices.table is None else "--table"
         raise MimicError(f"A session's pairs are all stored, so {flag} has no use here. Give it to `mimica import`.")
     with open_session(session) as opened:
+        if preview:
+            effect = opened.preview_columns(**msgspec.structs.asdict(choices))
+            printing.print_result(json, effect.as_json(), "Not saved, only previewed.", *effect.sentences)
+            return
         opened.choose_columns(**msgspec.structs.asdict(choices))
-        printing.print_summary(opened.summary(), True, json)
+        printing.print_summary(opened.summary(), opened.sources(), True, json)
 
 
 @app.command()

@@ -18,6 +18,7 @@ from mimica.cli.inputs import (
     AsJson,
     CharacterName,
     LearnerName,
+    OnlyPreview,
     PartName,
     PresetName,
     SessionFile,
@@ -52,7 +53,6 @@ from mimica.util.errors import MimicError, silent
 app = typer.Typer()
 
 LOG_HELP = "An imported log, by its path or name, or a live run, as `inspect` lists them."
-OnlyPreview = Annotated[bool, typer.Option("--preview", help="Say what would change, and store nothing.")]
 Note = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for whoever reads it later.")]
 NewAction = Annotated[bool, typer.Option("--new-action", help="Allow an action that was never recorded.")]
 

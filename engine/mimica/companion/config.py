@@ -30,7 +30,7 @@ from mimica.data.events import (
 )
 from mimica.data.settings import Settings
 from mimica.data.values import parse_boolean, parse_number
-from mimica.teaching.ignoring import without_conditions_on
+from mimica.teaching.ignoring import without_absent, without_conditions_on
 from mimica.teaching.parts import for_output
 
 RECHOOSE_FACTOR = 1.5
@@ -273,6 +273,13 @@ class CompanionConfig:
         edit = msgspec.structs.replace(edit, id=recorded.id, replaces=None)
         noted = msgspec.structs.replace(recorded, note=edit.note)
         return noted if self.naming.shown(noted) == edit else self.naming.recorded(edit)
+
+    def without_columns(self, columns: Collection[str]) -> "CompanionConfig":
+        """The config with no word of some columns that no pair has any longer. A merged one lives on in the other."""
+        gone = set(columns).difference(*self.mapping.merged)
+        ignore = [name for name in self.settings.ignore if self.mapping.column_of(name) not in gone]
+        verdicts = tuple(without_absent(verdict, gone) for verdict in self.recorded_verdicts)
+        return replace(self, settings=self.settings.changed({"ignore": ignore}), recorded_verdicts=verdicts)
 
     def ignoring(self, columns: Iterable[str]) -> "CompanionConfig":
         ignore = tuple(dict.fromkeys([*self.settings.ignore, *map(self.mapping.name_of, columns)]))

@@ -55,7 +55,7 @@ class LogImported(msgspec.Struct, frozen=True, omit_defaults=True, tag="imported
     tunes: bool = False
     """As in `ModelUpdated`."""
     time: float | None = None
-    """When it was imported, in seconds since 1970."""
+    """When its file was last written, in seconds since 1970."""
     sensors: tuple[str, ...] = ()
     """For a Unity recording that names its sensors: each one's name and size."""
 

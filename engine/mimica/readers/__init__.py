@@ -1,5 +1,6 @@
 """Reading logs. A file's content decides its format, and `registry` lists the formats."""
 
+import contextlib
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -52,6 +53,8 @@ def read_table(
         read = reader.read if (reader := binary_reader(source.head)) else read_text_log
         found = read(source, progress, sample, limits.MAX_COLUMNS if may_ignore else limits.MAX_COLUMNS_IN_USE)
     found.name = found.name or path.name
+    with contextlib.suppress(OSError):
+        found.modified = path.stat().st_mtime
     found.warnings += [source.fault] if source.fault else []
     return sampled(found, sample)
 

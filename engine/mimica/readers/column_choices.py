@@ -156,9 +156,7 @@ def chosen_mapping(
     new = msgspec.structs.replace(new, action_names=_action_names(choices, new, read.action))
     # What the player did, and who and when, must not be learned from as if it were the state.
     unfit = (*(before if action != before else ()), *action, *(role for role in new.roles if role not in mapping.roles))
-    # A merged feature is ignored only if the one that it became is.
-    still_ignored = (name for name in map(mapping.column_of, ignored) if name not in dict(new.merged))
-    wanted = dict.fromkeys([*still_ignored, *unfit, *find(choices.ignore)])
+    wanted = dict.fromkeys([*map(mapping.column_of, ignored), *unfit, *find(choices.ignore)])
     used = set(map(new.name_of, set(find(choices.use)) - set(action)))
     shown = (name for name in dict.fromkeys(map(new.name_of, wanted)) if name not in used)
     return new, tuple(name for name in shown if name in read.by_name or derived_named(name, read.by_name))

@@ -1,6 +1,7 @@
 """Checking a request to merge two features or two actions, and adding it to a `ColumnMapping`."""
 
 from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,6 +19,31 @@ from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column, Feature, Kind
 from mimica.data.values import MAX_ACTIONS
 from mimica.util.errors import MimicError, suggest
+from mimica.util.shell import quoted
+
+
+class LikelyMerge(NamedTuple):
+    """Two features, or two actions, that may be one."""
+
+    old: str
+    new: str
+    is_action: bool = False
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        """The arguments of `Session.choose_columns` that merge them."""
+        return {"merge_actions" if self.is_action else "names": {self.old: self.new}}
+
+    @property
+    def words(self) -> str:
+        if self.is_action:
+            return f"“{self.old}” and “{self.new}” count as different actions, and one may be a misspelling."
+        return f"“{self.old}” stops as “{self.new}” starts, so the game may have renamed it."
+
+    @property
+    def warning(self) -> str:
+        flag = f"{'--merge-action' if self.is_action else '--rename'} {quoted(f'{self.old}={self.new}')}"
+        return f"{self.words} If they are one, merge them: mimica columns SESSION {flag}"
 
 
 def with_merged_features(mapping: ColumnMapping, wanted: Names, pairs: PairTable) -> tuple[ColumnMapping, Names]:

@@ -1,14 +1,12 @@
 """What to tell the designer about columns that give the answer away, or that mean nothing."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
 from mimica.data.column_mapping import Names
-from mimica.data.column_names import folded
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column, Kind
 from mimica.data.wording import listing
@@ -69,15 +67,6 @@ def ignored_note(ignored: Sequence[Suspect], command: str = "") -> str:
     which = "it" if len(ignored) == 1 else "the first"
     how = f"run {command}" if command else "add"
     return f"{ignored_words(ignored)} To learn from {which}, {how} --use {quoted_column(ignored[0].column)}"
-
-
-def look_alikes(actions: Sequence[str]) -> Iterator[str]:
-    """Warnings of actions that may be one, typed in two ways."""
-    spellings = defaultdict[str, list[str]](list)
-    for action in actions:
-        spellings[folded(unicodedata.normalize("NFKC", action))].append(f"“{action}”")
-    for same in (each for each in spellings.values() if len(each) > 1):
-        yield f"{listing(same, most=4)} count as different actions. If they are one, spell it one way in the log."
 
 
 def _is_constant(column: Column) -> bool:

@@ -95,6 +95,8 @@ class Table:
     """If it is a sample, the row where each unbroken run of rows begins."""
     name: str = ""
     data: bytes = b""
+    modified: float | None = None
+    """When its file was last written."""
     names_features: bool = False
     """The file says which columns are the state, so one called "character" is a feature like any other."""
 

@@ -18,7 +18,6 @@ from mimica.data.events import (
     Mute,
     Redo,
     Retrain,
-    SettingsChange,
     SourceChange,
     Step,
     Undo,
@@ -152,9 +151,7 @@ class ChangeLog:
                 case Mute() if not (step.spans or step.players):
                     pass
                 case SourceChange():
-                    gone = set(map(config.mapping.name_of, step.columns)) if step.key in self.removed.keys else set()
-                    ignore = [name for name in config.settings.ignore if name not in gone]
-                    config = config.with_change(SettingsChange(0, {"ignore": ignore}))
+                    config = config.without_columns(step.columns) if step.key in self.removed.keys else config
                 case ModelUpdated():
                     config = config.trained_to(step.extent)
                 case LogImported():

@@ -16,7 +16,7 @@ from mimica.data.events import DRAFT, Directive, Mute, Rule, RuleKind, Teaching,
 from mimica.data.labels import recorded_by_name
 from mimica.data.pair_table import Mark
 from mimica.data.values import action_text
-from mimica.data.wording import count, listing, moment, one_line
+from mimica.data.wording import count, moment, one_line
 from mimica.session.history import LogSpan
 from mimica.session.sources import Source, source_named
 from mimica.teaching.condition_parser import parse_conditions
@@ -208,12 +208,6 @@ def mute_log(logs: Logs, name: str) -> Mute:
         known = dict.fromkeys(span.name for span in logs)
         raise MimicError(f"No log called “{name}” was imported. {suggest(name, known)}")
     return Mute(DRAFT, name, tuple((span.first, span.end) for span in own), logs=tuple(span.sha256 for span in own))
-
-
-def mute_logs(logs: Logs, names: Sequence[str]) -> Mute:
-    mutes = [mute_log(logs, name) for name in names]
-    spans, digests = (span for mute in mutes for span in mute.spans), (log for mute in mutes for log in mute.logs)
-    return Mute(DRAFT, listing(names, most=3), tuple(spans), logs=tuple(digests))
 
 
 def mute_player(name: str | None) -> Mute:

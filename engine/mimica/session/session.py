@@ -11,6 +11,7 @@ from typing import Any, Self, TypeVar
 import msgspec
 
 from mimica.analysis.checks import CheckResult, check, combined
+from mimica.analysis.merges import MergePreview, likely_merges, preview_merge
 from mimica.analysis.timeline import Timeline, TimelineBuilder
 from mimica.companion.answer import Answer
 from mimica.companion.companion import Companion, Recorded
@@ -141,7 +142,8 @@ class Session(Store):
     def summary(self) -> Summary:
         """Of the session's `character`, or with none, of all the pairs."""
         is_whole = self.characters and not self.character
-        return Summary.of(self.of_every_character() if is_whole else self.companion, self.history)
+        companion = self.of_every_character() if is_whole else self.companion
+        return Summary.of(companion, self.history, merges=likely_merges(companion, self.history))
 
     def view(self, choices: ColumnChoices | None = None, **settings: Any) -> Companion:
         """The companion trained on every pair unless it is frozen, read or set otherwise if asked. Stores nothing."""
@@ -295,6 +297,19 @@ class Session(Store):
         self.claim()
         if change := mapping_change_for(ColumnChoices.of(**choices), self.history):
             self.apply(change, progress)
+
+    def preview_columns(
+        self, learner: str = DEFAULT_LEARNER, progress: Progress = silent, **choices: Any
+    ) -> MergePreview:
+        """What `choose_columns` would change, such as by a merge. Stores nothing."""
+        if (change := mapping_change_for(ColumnChoices.of(**choices), self.history)) is None:
+            return MergePreview(["It would change nothing."])
+        acting = []
+        for character in self.characters or [SHARED]:
+            with self._set_to(character):
+                acting.append(self.acting())
+        whole = self.of_every_character() if self.characters else acting[0]
+        return preview_merge(whole, acting, self.history, change, learner, progress)
 
     def train(self, progress: Progress | None = None) -> None:
         """Learn from every pair. Reinforcement pairs may now move bins, scales and splits."""

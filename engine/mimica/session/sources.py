@@ -14,6 +14,7 @@ from mimica.data.events import DRAFT, Mute, SourceChange
 from mimica.data.pair_table import Mark
 from mimica.data.play_events import RefusedLine
 from mimica.data.spans import Spans, in_order, spans_as_shown
+from mimica.data.values import Label
 from mimica.data.wording import count, percent
 from mimica.session.history import History, run_key
 from mimica.util.errors import MimicError, suggest
@@ -29,8 +30,8 @@ class Source(NamedTuple):
     spans: Spans
     """Its rows."""
     decisions: int
-    added: float | None
-    """When it was last added to, or for a live run, when it began. Older sessions do not say."""
+    date: float | None
+    """When its file was last written, or when the run began. Older sessions do not say."""
     skipped: int
     logs: tuple[str, ...] = ()
     """The `sha256` of a log, and of each longer one that it grew into."""
@@ -39,6 +40,8 @@ class Source(NamedTuple):
     actions: dict[str, int] = {}  # noqa: RUF012 - a named tuple's default.
     muted: int = 0
     """How many of its pairs are muted."""
+    muted_by: tuple[int, ...] = ()
+    """The ids of the mutes that are of this and nothing else."""
 
     @property
     def pairs(self) -> int:
@@ -50,13 +53,15 @@ class Source(NamedTuple):
 
     @property
     def date_words(self) -> str:
-        return "–" if self.added is None else f"{datetime.fromtimestamp(self.added):%Y-%m-%d %H:%M}"
+        return "–" if self.date is None else f"{datetime.fromtimestamp(self.date):%Y-%m-%d %H:%M}"
 
     @property
-    def muted_words(self) -> str:
-        return "" if not self.muted else "muted" if self.muted == self.pairs else f"{self.muted:,} muted"
+    def title(self) -> str:
+        """Its name, and whether it is muted."""
+        muted = "muted" if self.muted == self.pairs else f"{self.muted:,} muted"
+        return f"{self.name} ({muted})" if self.muted else self.name
 
-    def mix_words(self, label: Any = str, most: int = MOST_ACTIONS) -> str:
+    def mix_words(self, label: Label = str, most: int = MOST_ACTIONS) -> str:
         """Its commonest actions, such as "Wait 80%, Heal 15% and 2 more"."""
         shares = [f"{label(action)} {percent(n / self.pairs)}" for action, n in list(self.actions.items())[:most]]
         return ", ".join(shares) + f" and {len(self.actions) - most:,} more" * (len(self.actions) > most)
@@ -65,7 +70,7 @@ class Source(NamedTuple):
         return Mute(DRAFT, self.name, self.spans, logs=self.logs)
 
     def as_json(self) -> dict[str, Any]:
-        date = self.added and datetime.fromtimestamp(self.added).astimezone().isoformat(timespec="seconds")
+        date = self.date and datetime.fromtimestamp(self.date).astimezone().isoformat(timespec="seconds")
         own = {name: getattr(self, name) for name in ("pairs", "decisions", "actions", "skipped", "muted")}
         return {"name": self.name, "kind": "log" if self.logs else "live", "date": date} | own
 
@@ -116,7 +121,9 @@ def _described(source: Source, companion: Companion) -> Source:
     rows = np.concatenate([np.arange(0), *(np.arange(*span) for span in source.spans)])
     pairs = companion.whole.without(companion.whole.by_name).take(rows)
     actions = counts_in_ranges(pairs, companion.layout) if len(rows) else {}
-    return source._replace(actions=actions, muted=int(pairs.marked(Mark.MUTED).sum()))
+    own = (each for each in companion.config.mutes if each.spans and each.title == source.name)
+    mutes = tuple(each.id for each in own if each.spans[0][0] == rows[:1].sum())
+    return source._replace(actions=actions, muted=int(pairs.marked(Mark.MUTED).sum()), muted_by=mutes)
 
 
 def source_named(name: str, sources: Sequence[Source]) -> Source:

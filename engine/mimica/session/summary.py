@@ -14,9 +14,10 @@ from mimica.data.events import LogImported, SkippedLine
 from mimica.data.pair_table import Mark
 from mimica.data.schema import Feature
 from mimica.data.wording import count, listing, punctuated
+from mimica.readers.merge_choices import LikelyMerge
 from mimica.readers.non_inputs import Suspect
 from mimica.readers.non_inputs.bookkeeping import RISING
-from mimica.readers.suspects import CONSTANT, ignored_note, look_alikes, suspects, warnings_of
+from mimica.readers.suspects import CONSTANT, ignored_note, suspects, warnings_of
 from mimica.readers.table import ASSUMED
 from mimica.session import default_ignores
 from mimica.session.history import History
@@ -53,6 +54,7 @@ class Summary:
     parts: tuple[Part, ...] = ()
     characters: dict[str, int] = field(default_factory=dict)
     """As `History.characters`."""
+    likely_merges: Sequence[LikelyMerge] = ()
 
     @property
     def skipped_count(self) -> int:
@@ -60,7 +62,12 @@ class Summary:
         return sum(entry.lines for _, entry in self.skipped) + self.unlisted
 
     @staticmethod
-    def of(companion: Companion, history: History, suspected: Sequence[Suspect] | None = None) -> "Summary":
+    def of(
+        companion: Companion,
+        history: History,
+        suspected: Sequence[Suspect] | None = None,
+        merges: Sequence[LikelyMerge] = (),
+    ) -> "Summary":
         pairs, ignored, imports = companion.whole, companion.settings.ignore, history.imports
         outgrown = {imported.grew_from for imported in imports}
         current = [imported for imported in imports if imported.sha256 not in outgrown]
@@ -78,7 +85,7 @@ class Summary:
         pending = [] if ignored == history.change_log.config().settings.ignore else default_ignores.pending(history)
         if by_default := default_ignores.ignored_by_default(history.change_log, companion.config, pending):
             notes.append(ignored_note(by_default))
-        warnings += [*warnings_of(suspected), *notes, *look_alikes(list(actions))]
+        warnings += [*warnings_of(suspected), *notes, *(each.warning for each in merges)]
         if companion.config.set_aside:
             warnings.insert(0, f"{set_aside_words(len(companion.config.set_aside))} {HOW_TO_RESTORE}")
         if companion.config.mapping.action and (blank := actions.get(NO_ACTION)):
@@ -119,6 +126,7 @@ class Summary:
             unlisted=history.unlisted.total(),
             parts=companion.layout.parts,
             characters=history.characters(companion.config.mapping),
+            likely_merges=merges,
         )
 
     def as_json(self) -> dict[str, Any]:

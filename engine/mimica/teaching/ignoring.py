@@ -39,3 +39,26 @@ def without_columns(verdict: Verdict, ignored: Collection[str]) -> Verdict:
     """The verdict with nothing of the ignored columns in it: no condition, and no value in its state."""
     state = {name: value for name, value in verdict.state.items() if not comes_from(name, ignored)}
     return replace(without_conditions_on(verdict, ignored, ignored), state=state, ignored=verdict.ignored and ())
+
+
+def without_absent(verdict: Verdict, gone: Collection[str]) -> Verdict:
+    """The verdict as it acts where some features are always missing, with no word of them.
+
+    One that was given on a state with a value for any of them is left as it is.
+    """
+    if any(verdict.state.get(name) is not None for name in gone):
+        return verdict
+
+    def can_hold(some: Conditions) -> bool:
+        return all(each.missing for each in some if comes_from(each.feature, gone))
+
+    def rest(some: Conditions) -> Conditions:
+        return tuple(each for each in some if not (each.missing and comes_from(each.feature, gone)))
+
+    return replace(
+        verdict,
+        state={name: value for name, value in verdict.state.items() if not comes_from(name, gone)},
+        scope=rest(verdict.scope),
+        unless=tuple(rest(some) for some in verdict.unless if can_hold(some)),
+        stand_in=tuple(replace(each, when=rest(each.when)) for each in verdict.stand_in if can_hold(each.when)),
+    )

@@ -7,6 +7,7 @@ import numpy as np
 
 from mimic_gui.presenters.cells import Cell, Sheet, in_full
 from mimic_gui.state.workspace import Workspace
+from mimica.analysis.timeline import NO_ROW
 from mimica.companion import Companion
 from mimica.data.values import Value
 from mimica.data.wording import count, feature_value_words, percent, rounded, value_words
@@ -56,15 +57,19 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
         when = (
             "★ yours"
             if taught
+            else "removed"
+            if row == NO_ROW
             else "this one"
             if row == workspace.selection.row and not workspace.selection.edits
             else timeline.when(row)
         )
         where = "A reinforcement pair, from one of your verdicts." if taught else f"{timeline.name(row).capitalize()}."
+        is_gone = row == NO_ROW and not taught
+        where = "Its log or live run has been removed since." if is_gone else f"{where} Click to go there."
         vote = f"Distance {distance:.6g}. It has {percent(evidence.votes[place])} of the vote."
         rows.append(
             (
-                Cell(when, "warn" if taught else "accent", f"{where} Click to go there."),
+                Cell(when, "warn" if taught else "accent", where),
                 Cell(workspace.doc.label(action), tip="" if taught else later, action=action),
                 Cell(bar=distance / farthest, tip=vote),
                 Cell(

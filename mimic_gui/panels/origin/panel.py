@@ -49,6 +49,10 @@ class OriginPanel(Panel):
         if self._filled_from is self.shown.decision():
             return
         self._filled_from, found = (self.shown.decision(), origin(self.shown.decision(), self.shown.companion))
+        if self.shown.companion.config.trained.removed != self.doc.timeline.removed:
+            found = found.renumbered(
+                self.doc.timeline.pairs_of(found.rows, self.shown.companion), self.doc.latest.recorded
+            )
         self.origin = found
         self.summary.setText(origin_words(workspace, found))
         header = [Cell("When"), Cell("Pairs", right=True), Cell("From"), Cell()]

@@ -27,6 +27,9 @@ def origin_words(workspace: Workspace, origin: Origin) -> str:
         decision.own_answer or "" if origin.action == decision.evidence.action else origin.action
     )
     yours = count(origin.reinforcement, "reinforcement pair")
+    if origin.removed:
+        left = f", and from these {len(origin.rows):,}." if len(origin.rows) else "."
+        return f"It learned {name} here from {count(origin.removed, 'pair')} that you have removed since{left}"
     if not len(origin.rows):
         return f"It learned {name} here from your {yours} alone." if origin.reinforcement else "No pair is behind it."
     lead = (

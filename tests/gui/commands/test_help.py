@@ -92,6 +92,7 @@ def unnamed(window):
         "Ctrl+L",
         "Ctrl+K",
         "Ctrl+I",
+        "Ctrl+Alt+J",
         "F1",
     ],
 )

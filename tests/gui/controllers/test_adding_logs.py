@@ -1,20 +1,17 @@
-import pytest
-
+from mimic_gui.dialogs.sources import MUTE
 from mimica.readers import limits
 from tests.made import play, write_log
 
 
-@pytest.mark.parametrize("added", [["b.jsonl"], ["b.jsonl", "c.jsonl"]])
-def test_the_offer_to_mute_is_of_the_logs_that_were_added_whatever_is_selected(designer, tmp_path, added):
+def test_a_log_that_was_added_can_be_muted_from_the_banner(designer, tmp_path):
     designer.drop(write_log(tmp_path / "a.jsonl", play(60, 0)))
-    designer.go_to(3)
-    designer.window.app.files.add([write_log(tmp_path / name, play(20, seed)) for seed, name in enumerate(added, 1)])
+    designer.window.app.files.add([write_log(tmp_path / "b.jsonl", play(20, 1))])
     designer.settle()
-    assert "you can mute it" in designer.message
     designer.click(designer.window.app.banner.other_offer)
+    designer.click_row(designer.dialog.list, 1, MUTE)
     designer.press("Return")
     (mute,) = designer.workspace.doc.companion.config.mutes
-    assert mute.title == " and ".join(added) and mute.spans == ((60, 80), (80, 100))[: len(added)]
+    assert (mute.title, mute.spans) == ("b.jsonl", ((60, 80),))
 
 
 def test_a_sample_of_a_log_that_is_too_long_can_be_added(designer, tmp_path, monkeypatch):

@@ -147,6 +147,8 @@ class _Plan:
         mapping = replace(
             self._action_as_before(),
             parts=then.mapping.parts,
+            merged=then.mapping.merged,
+            merged_actions=then.mapping.merged_actions,
             ends=(then if then.mapping.episode in columns else now).mapping.ends,
             starts=(then if then.mapping.episode in columns else now).mapping.starts,
             kinds=tuple((name, kind) for name, kind in then.mapping.kinds if name in columns),

@@ -4,7 +4,6 @@ import contextlib
 import copy
 import hashlib
 import io
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -73,7 +72,7 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
             pairs, shape = in_order(log.pairs, shape, log.name)
             log = replace(log, pairs=pairs)
             log = _with_recorded_actions(_with_ranged_column(log, history), choices, history)
-            more, new_notes = _import_events(log, history, choices.ranges)
+            more, new_notes = _import_events(log, history, table.modified, choices.ranges)
         except MimicError as error:
             if table is largest:
                 raise
@@ -325,7 +324,9 @@ def _with_merged_labels(mapping: ColumnMapping, config: CompanionConfig, pairs: 
     return msgspec.structs.replace(mapping, merged_actions=tuple(merges))
 
 
-def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list[Event], list[str]]:
+def _import_events(
+    log: Log, history: History, modified: float | None, ranges: int | None
+) -> tuple[list[Event], list[str]]:
     log = _spelled_as(history.recording.outline, log, history.change_log.config().mapping)
     earlier = earlier_import(log.data, history.imports, log.sha256)
     if earlier and [*map(uncommented, earlier.action)] != [*map(uncommented, log.action)]:
@@ -369,7 +370,7 @@ def _import_events(log: Log, history: History, ranges: int | None) -> tuple[list
         log.is_sample,
         ranges=None if history.imports else ranges,
         tunes=True,
-        time=time.time(),
+        time=modified,
         sensors=log.sensors,
     )
     notes = [f"{log.name} has grown, and its {count(len(pairs), 'new pair')} came in."] if seen and len(pairs) else []
