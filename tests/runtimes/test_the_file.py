@@ -19,7 +19,7 @@ MANUAL = Path(__file__).parents[2] / "docs" / "companion-file.md"
 either_writer = pytest.mark.parametrize("write", [write_companion, write_tree])
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-1-paper", "format-2", "format-2-axes"])
+@pytest.mark.parametrize("name", ["format-1", "format-1-paper", "format-2", "format-2-axes", "format-2-sums"])
 def test_each_version_is_played_as_it_was(name, language):
     script = [json.loads(line) for line in (FROZEN / f"{name}-play.jsonl").read_bytes().splitlines()]
     answers = (message.pop("answer") for message in script if message["type"] == "ask")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mimica.companion import Companion
+from mimica.data.action_layout import ActionLayout
 from mimica.data.action_merges import ActionMerge, merged_action
 from mimica.export.companion_file.features import FeatureTable
 from mimica.export.companion_file.layout import axis_json, has_held_keys, layout_json, merges_json, settings_json
@@ -37,16 +38,18 @@ def write_companion(
     outputs = sorted(companion.outputs, key=lambda each: each.output.part is not None)
     shippable, warnings = with_shippable_verdicts(outputs)
     contents = _contents(outputs, shippable, learner, progress)
-    # A file that needs nothing newer keeps the lower version, so that runtimes already in games can play it.
-    is_newer = has_held_keys(companion.layout) or not contents.keys().isdisjoint(
-        ["lists", "outputs", "settings", "merged_actions"]
-    )
-    is_newer = is_newer or any("merged" in feature for feature in contents["features"])
-    text = _encode(contents, VERSION if is_newer else 1)
+    text = _encode(contents, _least_version(contents, companion.layout))
     progress("Writing the companion", 1)
     with atomic_write(target, sources) as partial:
         partial.write_bytes(text)
     return warnings
+
+
+def _least_version(contents: Json, layout: ActionLayout) -> int:
+    """A file that needs nothing newer keeps version 1, so that runtimes already in games can play it."""
+    has_members = not contents.keys().isdisjoint(["lists", "outputs", "settings", "merged_actions"])
+    has_features = any("merged" in each or each.get("derived") == "sum" for each in contents["features"])
+    return VERSION if has_members or has_features or has_held_keys(layout) else 1
 
 
 def _contents(outputs: Sequence[Companion], shippable: Sequence[Companion], learner: str, progress: Progress) -> Json:
