@@ -14,6 +14,7 @@ from unittest.mock import Mock
 import pytest
 
 from mimica import MimicError, Session
+from mimica.data.events import DRAFT, LogImported, Merge, Rule
 from mimica.data.play_events import Receipt
 from mimica.host.resume import ResumeState
 from mimica.storage import DamagedSession, Journal, codec, salvage
@@ -396,6 +397,27 @@ def test_a_log_can_be_imported_again_after_salvage_lost_its_pairs(path, tmp_path
         assert "60 pairs of play.jsonl could not be rescued" in session.summary().warnings[0]
         session.import_log(tmp_path / "play.jsonl")
     assert held(tmp_path / "new.mimic") == (5 + 65, 1)
+
+
+def test_removing_a_log_that_came_after_a_salvaged_one_leaves_the_rest(tmp_path):
+    session = Session()
+    session.history.apply([LogImported("lost.jsonl", 1, "", 1, 0, ("action",), (), (), ())])
+    for name, size in (("a", 20), ("b", 30)):
+        session.import_log(write_log(tmp_path / f"{name}.jsonl", play(size, size)))
+    session.remove_log("a.jsonl")
+    assert session.history.pair_count == 30
+
+
+def test_merged_teaching_that_is_not_stored_yet_is_not_dropped_for_another_writers_file(tmp_path):
+    log, ours = write_log(tmp_path / "play.jsonl", play(20)), Session()
+    ours.import_log(log)
+    ours.apply_all([Merge(DRAFT, "theirs.jsonl", (Rule(DRAFT, "never", "Build"),))])
+    ours.store_at(tmp_path / "s.mimic")
+    with Session.open(tmp_path / "s.mimic", create=True) as other:
+        other.import_log(log)
+    with pytest.raises(MimicError, match="already holds another session"):
+        ours.claim()
+    assert len(ours.rules) == 1
 
 
 @pytest.mark.parametrize("killed", [False, True])

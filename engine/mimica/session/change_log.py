@@ -108,7 +108,7 @@ class ChangeLog:
             _move(step.change, self.redoable, self.undoable)
         elif isinstance(step, LogImported):
             self.every_import.append(step)
-            self.log_keys[step.sha256] = self.log_keys.get(step.grew_from or "", step.sha256)
+            self.log_keys[step.sha256] = self.log_keys.get(step.grew_from or step.sha256, step.sha256)
             self.log_rows[step.sha256] = max(extent.pairs - step.pairs, 0), extent.pairs
         elif isinstance(step, Change):
             self.changes[step.id] = step

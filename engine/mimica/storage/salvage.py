@@ -48,15 +48,16 @@ def _made_consistent(events: list[Event]) -> list[Event]:
     consistent: list[Event] = []
     whole: set[str | None] = {None}
     unlearned = 0
-    for event in events:
+    for place, event in enumerate(events):
+        incomplete = f"incomplete {place}"  # In place of a digest: no file has it, and no other import.
         if isinstance(event, LogImported) and (lost := event.pairs - unlearned) > 0:
             warning = (
                 f"{count(lost, 'pair')} of {event.name} could not be rescued. Importing it again adds all it held."
             )
-            event = msgspec.structs.replace(event, sha256="", warnings=(*event.warnings, warning))
+            event = msgspec.structs.replace(event, sha256=incomplete, warnings=(*event.warnings, warning))
         if isinstance(event, LogImported):
             # The tail of a log whose start was lost must not vouch for the whole log.
-            event = event if event.grew_from in whole else msgspec.structs.replace(event, sha256="")
+            event = event if event.grew_from in whole else msgspec.structs.replace(event, sha256=incomplete)
             whole.add(event.sha256)
         if isinstance(event, PairTable | Pair):
             unlearned += len(event) if isinstance(event, PairTable) else 1
