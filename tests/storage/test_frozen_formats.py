@@ -141,6 +141,19 @@ def test_format_5_with_removals_and_merges_opens_whole(tmp_path):
     assert [each.pairs for each in session.sources()] == [1, 3, 3, 3] and session.sources()[0].date == 1_700_000_000
 
 
+def test_format_5_with_characters_and_a_named_sum_opens_whole(tmp_path):
+    session = Session.open(shutil.copy(FROZEN.with_name("format-5-characters.mimic"), tmp_path))
+    history, config = session.history, session.history.change_log.config()
+    assert history.characters() == {"healer": 6, "fighter": 6, "scout": 6} and history.recording.game == "Party"
+    assert [each.character for each in (*session.verdicts, *session.rules, *session.mutes)] == ["scout"] * 3
+    assert [(each.character, each.action) for each in history.decisions.since()] == [("scout", "Hide|false")]
+    assert (config.mapping.ends, config.mapping.starts) == (("done",), ("is_first",))
+    assert config.kept_sums == ("x + 8 × rise",) and config.mapping.titles == {"x + 8 × rise": "soon"} and config.tunes
+    answers = [session.explain({"x": 1, "rise": 1}, character=name).value["move"] for name in session.characters]
+    assert answers == ["Heal", "Attack", "Flee"]
+    assert [each.name for each in session.sources()] == ["party.jsonl", "live run 1"]
+
+
 def test_the_newest_frozen_sessions_hold_every_type_of_event(tmp_path):
     paths = [Path(shutil.copy(path, tmp_path)) for path in FROZEN.parent.glob(f"format-{FORMAT_VERSION}*.mimic")]
     assert {type(event) for path in paths for event in Journal(path).read()} == set(typing.get_args(Event))
