@@ -51,9 +51,8 @@ class ExportController:
 
         def write(path: Path) -> None:
             def work(session: Session, companion: Companion, sources: list[Path], progress: Progress) -> ExportResult:
-                if session.characters and path.suffix.lower() not in MODEL_SUFFIXES:
+                if what == "teaching" or (session.characters and path.suffix.lower() not in MODEL_SUFFIXES):
                     companion = session.of_every_character()
-                companion = session.of_every_character() if what == "teaching" else companion
                 return export(companion, path, what, learner, sources, progress, session.history)
 
             self._write(path, work, partial(self._report_export, path))

@@ -53,9 +53,8 @@ class HeldOutJob(Job[None]):
         while selected := self._selected:
             blocks = [held_out.block_at(*selected), *(held_out.every_block if every_block else ())]
             wanted = ((block, output) for block in blocks for output in outputs if block != NOT_A_PAIR)
-            if (
-                left := next((each for each in wanted if not held_out.is_ready(each[0], learner, each[1])), None)
-            ) is None:
+            left = next((each for each in wanted if not held_out.is_ready(each[0], learner, each[1])), None)
+            if left is None:
                 return
             held_out.train(left[0], learner, task, left[1])
             task.post(self.workspace.shown.adopt_held_out)

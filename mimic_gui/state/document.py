@@ -108,6 +108,7 @@ class Document:
         in_use = (learner, *self._timeline_builder.learners(history, session.character))
         companion.train(progress, in_use)
         self.learner, session.in_use = learner, in_use
+        is_stored = companion.config == change_log.config().for_character(session.character)
         timelines = {
             name: self._timeline_builder.build(
                 latest.for_part(name), history, companion.for_part(name).derived(learner)
@@ -127,9 +128,7 @@ class Document:
             companion=companion,
             latest=latest,
             held_out=held_out,
-            model=change_log.version
-            if companion.config == change_log.config().for_character(session.character)
-            else None,
+            model=change_log.version if is_stored else None,
             timelines=timelines,
             history=history,
             host=session.host,

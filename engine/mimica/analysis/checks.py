@@ -49,7 +49,7 @@ def check(
 def combined(by_character: Mapping[str, Sequence[CheckResult]]) -> list[CheckResult]:
     """Each character's results as one list, in which a shared verdict or rule is broken if it is for any of them."""
     if len(by_character) == 1:
-        return list(*by_character.values())
+        return list(next(iter(by_character.values())))
     results: dict[int, CheckResult] = {}
     for name, own in by_character.items():
         for directive, reason, is_learned in own:
@@ -65,12 +65,10 @@ def lost_features_reason(directive: Directive, companion: Companion, latest: Lat
     tested = [each.feature for each in conditions if each != exactly(each.feature, None)]
     sources = {each.name: each.of for each in companion.derived_among(tested)}
     sent = dict.fromkeys(source for name in tested for source in sources.get(name, (name,)))
-    if companion.rows.rows is not None:
+    if companion.rows.is_subset:
         # What only other characters have was never this one's to lose.
-        others = set(map(companion.config.mapping.name_of, companion.session_pairs.by_name)) - {
-            *companion.whole.by_name
-        }
-        sent = dict.fromkeys(name for name in sent if name not in others)
+        anyones = set(map(companion.config.mapping.name_of, companion.session_pairs.by_name))
+        sent = dict.fromkeys(name for name in sent if name in companion.whole.by_name or name not in anyones)
     if not (lost := list(filter(None, map(latest.lost, sent)))):
         return None
     names = listing([f"“{each.feature}”" for each in lost], most=5)

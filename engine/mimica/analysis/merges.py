@@ -11,13 +11,13 @@ import numpy as np
 
 from mimica.analysis.missing_features import LatestPlay
 from mimica.analysis.preview import affordable_rows
-from mimica.analysis.timeline import Timeline, TimelineBuilder
+from mimica.analysis.timeline import Timeline, TimelineBuilder, timeline_of
 from mimica.companion.companion import Companion
 from mimica.data.actions import split_keys
 from mimica.data.column_names import folded
 from mimica.data.events import Directive, MappingChange, Rule
 from mimica.data.schema import Ints, Mask
-from mimica.data.wording import change_words, count, listing, rule_words
+from mimica.data.wording import change_words, count, quoted_listing, rule_words
 from mimica.readers.merge_choices import LikelyMerge, mergeable_values
 from mimica.session.history import History
 from mimica.util.errors import Progress, silent
@@ -37,7 +37,7 @@ def likely_merges(companion: Companion, history: History, timeline: Timeline | N
     if characters := list(filter(None, history.characters(config.mapping))):
         # Each by itself, since one character's feature may well stop where another's starts.
         each_character, timeline = [companion.with_config(config.for_character(name)) for name in characters], None
-    found = (_renamed_features(timeline or TimelineBuilder().build(each, history, ())) for each in each_character)
+    found = (_renamed_features(timeline or timeline_of(each, history)) for each in each_character)
     whole = companion.with_config(config.for_character(None)) if characters else companion
     return [*dict.fromkeys(itertools.chain(*found)), *_misspelt_actions(whole)]
 
@@ -141,11 +141,11 @@ def preview_merge(
     """`companion` has all the pairs and teaching, and `acting` are the companions of each character."""
     after = companion.with_change(change)
     sentences, conflicting = _sizes(companion, after)
-    was = {each.id: _substance(each) for each in _directives(companion)}
-    following = [each for each in _directives(after) if was.get(each.id) != _substance(each)]
+    was = {each.id: _names_in(each) for each in companion.config.directives}
+    following = [each for each in after.config.directives if was.get(each.id) != _names_in(each)]
     if following:
         words = [rule_words(e, after.label) if isinstance(e, Rule) else change_words(e, after.label) for e in following]
-        reads = listing([f"“{each}”" for each in words], most=3)
+        reads = quoted_listing(words, most=3)
         sentences.append(f"{len(following):,} of your verdicts and rules will follow, as {reads}.")
     differs = np.concatenate([_differs(each, history, change, learner, progress) for each in acting])
     if asked := len(differs):
@@ -155,11 +155,7 @@ def preview_merge(
     return MergePreview(sentences, asked, int(differs.sum()), tuple(each.id for each in following), conflicting)
 
 
-def _directives(companion: Companion) -> list[Directive]:
-    return [*companion.config.rules, *companion.config.verdicts]
-
-
-def _substance(directive: Directive) -> object:
+def _names_in(directive: Directive) -> object:
     return directive.actions_named, directive.condition_lists
 
 
@@ -173,10 +169,8 @@ def _sizes(before: Companion, after: Companion) -> tuple[list[str], int]:
             differs = both & (column.coerced(other.feature).data != other.data)
             conflicting |= differs
             sizes = f"{count(int(has.sum()), 'pair')} with “{name}” and {int((~other.missing()).sum()):,} with “{kept}”"
-            lost = f" {int(differs.sum()):,} have both, with different values, and “{kept}” is kept." * bool(
-                differs.any()
-            )
-            sentences.append(f"{sizes} will share one feature, “{kept}”.{lost}")
+            lost = f" {int(differs.sum()):,} have both, with different values, and “{kept}” is kept."
+            sentences.append(f"{sizes} will share one feature, “{kept}”.{lost if differs.any() else ''}")
     for merge in mapping.merged_actions:
         if merge not in before.config.mapping.merged_actions:
             moved = sum(n for text, n in before.whole.action_counts().items() if merge.applied_to(text) != text)

@@ -14,7 +14,7 @@ from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.mistakes import LARGE_ERROR, find_mistakes
 from mimica.analysis.results.episodes import played_episodes
 from mimica.analysis.timeline import Timeline
-from mimica.analysis.unfamiliar import Judged, ShownStates, gaps_at_end
+from mimica.analysis.unfamiliar import ShownStates, Unfamiliarity, gaps_at_end
 from mimica.companion.companion import Companion
 from mimica.data.decision import Decision
 from mimica.data.events import Verdict
@@ -209,7 +209,7 @@ class _Reviewer:
         return ("too long", words.format(length), length / too_long) if length >= too_long else None
 
     def _reason_by_state(
-        self, decision: Decision, row: int, length: int, judged: Judged, place: int
+        self, decision: Decision, row: int, length: int, judged: Unfamiliarity, place: int
     ) -> tuple[str, str, float] | None:
         label = self._companion.label
         if judged.is_unfamiliar[place]:
@@ -241,7 +241,7 @@ class _Reviewer:
     def _shown(self) -> ShownStates:
         return ShownStates(self._companion, progress=self._progress)
 
-    def _judge(self, rows: Ints) -> Judged:
+    def _judge(self, rows: Ints) -> Unfamiliarity:
         """How unfamiliar these rows are. A recorded pair is held against the other blocks of the recording."""
         pairs = None if self._is_live else np.searchsorted(self._timeline.pair_rows, rows)
         return self._shown.judge(self._timeline.played.take(rows), pairs)

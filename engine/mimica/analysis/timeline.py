@@ -293,7 +293,7 @@ class TimelineBuilder:
         else:
             pairs = companion.pairs
         outcomes = tuple(history.outcomes)
-        if own.rows is not None or decisions is not history.decisions:
+        if own.is_subset or decisions is not history.decisions:
             outcomes = tuple(
                 msgspec.structs.replace(each.with_rows(own.before), asked=int(among.searchsorted(each.asked)))
                 for each in outcomes
@@ -341,6 +341,11 @@ class TimelineBuilder:
             self._derived |= dict.fromkeys(name for own in recalled for name in own)
             self._learners |= dict.fromkeys(decided.learner for decided in block if decided.named_learner)
         self._decision_table, self._pairs_before = PairTable.join(parts, self._buffers), np.concatenate(places)
+
+
+def timeline_of(companion: Companion, history: History, learner: str | None = None) -> Timeline:
+    """A companion's timeline, built once. With a `learner`, it has the derived features which that uses."""
+    return TimelineBuilder().build(companion, history, companion.derived(learner) if learner else ())
 
 
 def learner_of(decided: DecisionRecord) -> str:

@@ -105,11 +105,11 @@ class ShownStates:
         columns = pairs.with_features(self._all.features).columns
         return [gap for own in columns for gap in _gaps(own, self._all.by_name[own.name]) if len(gap.rows)]
 
-    def judge(self, pairs: PairTable, recorded: Ints | None = None) -> "Judged":
+    def judge(self, pairs: PairTable, recorded: Ints | None = None) -> "Unfamiliarity":
         """Judge some states. If they are `recorded` pairs of these rows, each is held against the other blocks."""
         pairs = pairs.with_features(self._all.features)
         if not len(self) or not len(pairs):
-            return Judged(pairs, np.full(len(pairs), np.inf), [], {})
+            return Unfamiliarity(pairs, np.full(len(pairs), np.inf), [], {})
         blocks = self._companion_blocks
         without = None if recorded is None or not len(blocks) else blocks.take(recorded, mode="clip")
         queries = self._distance.of_rows(slice(None), pairs)
@@ -122,7 +122,7 @@ class ShownStates:
         }
         for gap in (unseen := self.gaps(pairs)):
             strangeness[gap.rows] += 2
-        return Judged(pairs, strangeness, sorted(unseen, key=lambda gap: -len(gap.rows)), causes, self._switches)
+        return Unfamiliarity(pairs, strangeness, sorted(unseen, key=lambda gap: -len(gap.rows)), causes, self._switches)
 
 
 def _gaps(own: Column, shown: Column) -> Iterator[Gap]:
@@ -144,7 +144,7 @@ def _gaps(own: Column, shown: Column) -> Iterator[Gap]:
 
 
 @dataclass(frozen=True, eq=False)
-class Judged:
+class Unfamiliarity:
     """Some states, and how unlike the shown ones each is."""
 
     pairs: PairTable
@@ -244,9 +244,8 @@ def departure(shown: ShownStates, timeline: Timeline, rows: Ints) -> Departure:
     first = int(max(np.split(outside, np.flatnonzero(breaks) + 1), key=len)[0])
     # It left at that row, or at one that the sample skipped just before it.
     after = sample[first - 1] if first and actors[first - 1] == actors[first] else -1
-    near = rows[(rows > after) & (rows <= sample[first]) & (timeline.played.actor[rows] == actors[first])][
-        -MOST_JUDGED:
-    ]
+    is_near = (rows > after) & (rows <= sample[first]) & (timeline.played.actor[rows] == actors[first])
+    near = rows[is_near][-MOST_JUDGED:]
     judged = shown.judge(timeline.played.take(near))
     place = int(judged.is_unfamiliar.argmax())
     return Departure(int(near[place]), judged.never_seen(place))

@@ -20,7 +20,7 @@ from mimica.analysis.evaluation.measures import MATCHES, AnyScores, brief_words,
 from mimica.analysis.evaluation.overview import mean_scores, overview
 from mimica.analysis.results import InPlay
 from mimica.analysis.results.findings import interval_words
-from mimica.analysis.timeline import Timeline, TimelineBuilder
+from mimica.analysis.timeline import Timeline, timeline_of
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
@@ -78,7 +78,7 @@ def evaluate(
     results = {name: [split.evaluate(name).for_part(part) for split in splits] for name in names}
     shuffled = {name: list(map(cross_validate, each)) for name, each in results.items() if ten_fold}
     diagnosis = diagnose(results[learner][0]) if learner and len(splits) == 1 else None
-    timeline = TimelineBuilder().build(companion, session.history, ())
+    timeline = timeline_of(companion, session.history)
     in_play = InPlay.of(session.history, companion, timeline, learner)
     if json:
         printing.print_json(_as_json(results, shuffled, diagnosis) | {"in_play": in_play.as_json(timeline)})

@@ -10,7 +10,7 @@ import msgspec
 import typer
 
 from mimica.analysis.held_out import HeldOutCompanions
-from mimica.analysis.timeline import TimelineBuilder
+from mimica.analysis.timeline import timeline_of
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
@@ -174,9 +174,7 @@ def predict(
 
 
 def _unseen(session: Session, companion: Companion, learner: str) -> list[str | None]:
-    timelines = (
-        (own, TimelineBuilder().build(own, session.history, own.derived(learner))) for own in companion.outputs
-    )
+    timelines = ((own, timeline_of(own, session.history, learner)) for own in companion.outputs)
     answers = [HeldOutCompanions(own).answers(timeline, learner, timeline.pair_rows) for own, timeline in timelines]
     return whole_actions(companion.layout, answers)
 

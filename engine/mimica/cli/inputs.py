@@ -27,7 +27,7 @@ from mimica.session.importing.sources import read_tables
 from mimica.session.summary import Summary
 from mimica.storage import is_session_file
 from mimica.teaching.parts import require_known_parts, settings_given
-from mimica.util.errors import MimicError, suggest
+from mimica.util.errors import MimicError, near_miss, suggest
 
 
 def _known_learner(name: str) -> str:
@@ -47,7 +47,7 @@ PartName = Annotated[str | None, typer.Option(metavar="NAME", help="Just one par
 CharacterName = Annotated[
     str | None, typer.Option("--character", metavar="NAME", help="Which kind of companion, where a game has several.")
 ]
-Unnamed = Literal["ask", "look", "teach", "list"]
+Purpose = Literal["ask", "look", "teach", "list"]
 """What a command does with a companion, which settles whose it gets with no --character. See `choose_character`."""
 OnlyPreview = Annotated[bool, typer.Option("--preview", help="Say what would change, and store nothing.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
@@ -103,7 +103,7 @@ def warn_of_skipped(skipped: Sequence[SkippedLine], words: Callable[[SkippedLine
         warn([f"{count(rest, 'more line')} skipped; `mimica inspect` lists them."])
 
 
-def choose_character(session: Session, name: str | None, to: Unnamed, mapping: ColumnMapping | None = None) -> None:
+def choose_character(session: Session, name: str | None, to: Purpose, mapping: ColumnMapping | None = None) -> None:
     """Set whom a session asks and teaches.
 
     With no name, a list has every character, and a lone character is chosen. Otherwise teaching is for them all, and
@@ -114,8 +114,8 @@ def choose_character(session: Session, name: str | None, to: Unnamed, mapping: C
     choose = f"Choose with --character: {listing(names, 'or', most=20)}."
     if name := (name or "").strip():
         if name not in names:
-            if (advice := suggest(name, names)).endswith("?") or not has_shared:
-                raise MimicError(f"There is no character called “{name}”. {advice}")
+            if near_miss(name, names) or not has_shared:
+                raise MimicError(f"There is no character called “{name}”. {suggest(name, names)}")
             warn([f"“{name}” has no pairs of its own, so it learns from those that name no character."])
         session.character = name
     elif names and to == "list":
@@ -138,7 +138,7 @@ def open_source(
     choices: ColumnChoices,
     settings: dict[str, Any],
     character: str | None,
-    to: Unnamed,
+    to: Purpose,
     quiet: bool = False,
 ) -> tuple[Session, Companion]:
     """Open a session or a log without writing to it. Unless `quiet`, print the warnings from reading a log."""

@@ -160,7 +160,7 @@ def print_choice(choice: Choice, title: str) -> None:
 def decisions_as_json(decisions: Sequence[Answer], companion: Companion, part: str | None = None) -> dict[str, Any]:
     title = None if part is None else companion.layout.by_name[part].title
     shown = {each.learner: (each if title is None else each.parts[title]).as_json() for each in decisions}
-    if companion.rows.rows is not None:
+    if companion.rows.is_subset:
         _number_as_in_session(shown, companion)
     if AUTO in shown:
         shown[AUTO]["choice"] = companion.for_part(part).choice().as_json()

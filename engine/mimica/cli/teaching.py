@@ -12,7 +12,7 @@ from mimica.analysis.lost_actions import lost_actions, lost_words
 from mimica.analysis.preview import Previewer, PreviewResult, affordable_rows
 from mimica.analysis.review import merged
 from mimica.analysis.review import review as find_review_items
-from mimica.analysis.timeline import TimelineBuilder
+from mimica.analysis.timeline import timeline_of
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
@@ -254,10 +254,7 @@ def _actions_lost_by(draft: Verdict | Rule | Mute, session: Session, learner: st
         return []
     lost = []
     for companion in _concerned(draft, session.to_teach()):
-        timeline, output = (
-            TimelineBuilder().build(companion, session.history, companion.derived(learner)),
-            companion.output,
-        )
+        timeline, output = timeline_of(companion, session.history, learner), companion.output
         rows = affordable_rows(timeline, companion.row_budget(learner))
         candidates = [action for action in timeline.pairs.actions if output.matches(barred, action)] or [barred]
         lost += lost_actions(candidates, companion, companion.with_change(draft), timeline, learner, rows)
@@ -274,7 +271,7 @@ def _preview(session: Session, draft: Verdict | Rule | Mute, learner: str) -> tu
     """What the draft would change, as lines of text and as JSON."""
     effects, held_out = [], []
     for companion in _concerned(draft, session.to_teach()):
-        timeline = TimelineBuilder().build(companion, session.history, companion.derived(learner))
+        timeline = timeline_of(companion, session.history, learner)
         effects.append(Previewer(companion, timeline, learner).effect(draft, find_lost=False))
         held_out.append(
             Previewer(companion, timeline, learner, HeldOutCompanions(companion)).effect(draft, find_lost=False)
@@ -423,17 +420,17 @@ def review(
     """List the few decisions that are most worth a look, each with its reason."""
     session, companion = open_source(source, choices, settings, character, "look", quiet=True)
     outputs = companion.outputs if part is None else [companion.for_part(parse_part(part, companion))]
-    timelines = [TimelineBuilder().build(own, session.history, own.derived(learner)) for own in outputs]
+    timelines = [timeline_of(own, session.history, learner) for own in outputs]
     queues = (find_review_items(own, timeline, learner) for own, timeline in zip(outputs, timelines, strict=True))
     items = [(timelines[place], item) for place, item in merged(queues)]
     if json:
-        places = ((timeline, item, timeline.decided(item.row)) for timeline, item in items)
         printing.print_json(
             [
-                {"row": timeline.session_row(item.row), "decision": record and record.number, "action": item.action}
+                timeline.numbers_of(item.row)
+                | {"action": item.action}
                 | {"reason": item.reason, "says": item.words, "alike": item.alike, "state": timeline.state(item.row)}
                 | ({"part": timeline.output.title} if companion.layout.axes else {})
-                for timeline, item, record in places
+                for timeline, item in items
             ]
         )
     elif items:

@@ -85,6 +85,15 @@ class CompanionConfig:
         """Under the names on show."""
         return tuple(map(self.naming.shown, self.recorded_rules))
 
+    @property
+    def directives(self) -> tuple[Directive, ...]:
+        """The rules and then the verdicts, under the names on show."""
+        return *self.rules, *self.verdicts
+
+    @property
+    def recorded_teaching(self) -> tuple[Verdict | Rule | Mute, ...]:
+        return *self.recorded_verdicts, *self.recorded_rules, *self.mutes
+
     def character_of(self, taught: Verdict | Rule | Mute) -> str:
         """Whom some recorded teaching is for. A verdict from before a column said whose the pairs are goes by that."""
         return taught.character or (character_in(taught.state, self.mapping) if isinstance(taught, Verdict) else SHARED)
@@ -92,8 +101,7 @@ class CompanionConfig:
     @cached_property
     def characters(self) -> tuple[str, ...]:
         """Those that have teaching of their own."""
-        taught: list[Verdict | Rule | Mute] = [*self.recorded_verdicts, *self.recorded_rules, *self.mutes]
-        return tuple(filter(None, dict.fromkeys(map(self.character_of, taught))))
+        return tuple(filter(None, dict.fromkeys(map(self.character_of, self.recorded_teaching))))
 
     def with_its_character(self, verdict: Verdict) -> Verdict:
         """A verdict on show with its `character_of` spelled out, since that column is left out of any export."""
@@ -233,7 +241,7 @@ class CompanionConfig:
 
     @property
     def actions_named(self) -> list[str]:
-        return actions_named([*self.rules, *self.verdicts])
+        return actions_named(self.directives)
 
     def with_change(self, change: Teaching | VerdictScoped | DefaultIgnores) -> "CompanionConfig":
         match change:
@@ -259,10 +267,9 @@ class CompanionConfig:
                 return self.ignoring(column for column, _ in change.ignore)
             case SettingsChange():
                 return replace(self, settings=self.settings.changed(change.changes))
-        taught: list[Verdict | Rule | Mute] = [*self.recorded_verdicts, *self.recorded_rules, *self.mutes]
         return replace(
             self,
-            removed=(*self.removed, *(each for each in taught if each.id == change.target)),
+            removed=(*self.removed, *(each for each in self.recorded_teaching if each.id == change.target)),
             recorded_verdicts=tuple(verdict for verdict in self.recorded_verdicts if verdict.id != change.target),
             recorded_rules=tuple(rule for rule in self.recorded_rules if rule.id != change.target),
             mutes=tuple(mute for mute in self.mutes if mute.id != change.target),

@@ -29,7 +29,7 @@ class Naming(NamedTuple):
         if mapping.merged:
             directive = _for_merged_features(directive, mapping)
         directive = self._translated(directive, mapping.name_of, labels)
-        return _with_actions(directive, mapping.merged_action) if mapping.merged_actions else directive
+        return with_actions(directive, mapping.merged_action) if mapping.merged_actions else directive
 
     def recorded(self, directive: _Directive) -> _Directive:
         """Translate a directive from the names on show to recorded ones."""
@@ -95,15 +95,16 @@ def _for_merged_features(directive: _Directive, mapping: ColumnMapping) -> _Dire
     )
 
 
-def _with_actions(directive: _Directive, merged: Callable[[str], str]) -> _Directive:
+def with_actions(directive: _Directive, rename: Callable[[str], str]) -> _Directive:
+    """A directive with each action that it names renamed."""
     if isinstance(directive, Rule):
-        return replace(directive, action=directive.action and merged(directive.action))
+        return replace(directive, action=directive.action and rename(directive.action))
     assert isinstance(directive, Verdict)
     action, instead, within = (
-        each and merged(each) for each in (directive.action, directive.instead, directive.within)
+        each and rename(each) for each in (directive.action, directive.instead, directive.within)
     )
     if action == instead:
         # "Attack instead of Atack" now only asks for Attack.
         return replace(directive, verdict="approve", action=action, instead=None, stand_in=(), within=within)
-    stand_in = tuple(replace(each, action=each.action and merged(each.action)) for each in directive.stand_in)
+    stand_in = tuple(replace(each, action=each.action and rename(each.action)) for each in directive.stand_in)
     return replace(directive, action=action, instead=instead, stand_in=stand_in, within=within)

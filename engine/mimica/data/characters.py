@@ -57,6 +57,10 @@ class OwnRows:
             return ALL_ROWS
         return OwnRows(np.flatnonzero(named.missing() | (named.data == named.feature.code(character))), len(pairs))
 
+    @property
+    def is_subset(self) -> bool:
+        return self.rows is not None
+
     def in_session(self, row: int) -> int:
         """The session's number for one of its rows. Reinforcement pairs come after the rest in both."""
         if self.rows is None:

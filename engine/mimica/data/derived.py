@@ -192,11 +192,7 @@ def require_derived(name: str, recorded: Mapping[str, Column]) -> str:
     numbers, meant = [column.name for column in recorded.values() if column.is_number], parse_derived_name(name)
     if odd := [part for feature in filter(None, (typed, *meant)) for part in feature.of if part not in numbers]:
         raise MimicError(f"“{name}” cannot be derived: no number is called “{odd[0]}”. {suggest(odd[0], numbers)}")
-    patterns: tuple[str, ...] = (
-        DerivedFeature.change("FEATURE").name,
-        DerivedFeature.difference("FEATURE", "FEATURE").name,
-    )
-    patterns += ("FEATURE + 8 * FEATURE",)
+    patterns = f"{_CHANGE}FEATURE", f"FEATURE{_MINUS}FEATURE", "FEATURE + 8 * FEATURE"
     raise MimicError(f"“{name}” cannot be derived. {suggest(name, (*ACTION_HISTORY_FEATURES, *patterns))}")
 
 

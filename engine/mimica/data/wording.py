@@ -63,6 +63,11 @@ def listing(items: Sequence[str], joiner: str = "and", most: int = 0) -> str:
     return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def quoted_listing(names: Iterable[str], joiner: str = "and", most: int = 0) -> str:
+    """As `listing`, with each name in quotation marks."""
+    return listing([f"“{name}”" for name in names], joiner, most)
+
+
 def exact(number: float) -> str:
     text = as_text(float(number))
     text = f"{Decimal(text):f}" if 1e-9 <= abs(number) < 1e-4 else text

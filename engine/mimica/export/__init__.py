@@ -99,9 +99,8 @@ def export(
 
     With the session's `history`, a companion for a game comes with warnings of its broken verdicts and rules.
     """
-    if (
-        write := _export_teaching if what == "teaching" else writer_for(target)
-    ) is not _export_tree and part is not None:
+    write = _export_teaching if what == "teaching" else writer_for(target)
+    if write is not _export_tree and part is not None:
         raise MimicError(
             f"{target.name} would hold every part of the action. Leave out --part, or use .dot for a tree."
         )

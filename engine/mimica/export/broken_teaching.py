@@ -1,7 +1,7 @@
 """Warnings about the verdicts and rules that a shipped companion will not follow."""
 
 from mimica.analysis.checks import check
-from mimica.analysis.timeline import TimelineBuilder
+from mimica.analysis.timeline import timeline_of
 from mimica.companion import Companion
 from mimica.data.events import Rule
 from mimica.data.wording import change_words, rule_words
@@ -14,7 +14,7 @@ def broken_teaching(companion: Companion, history: History, learner: str, progre
     if not companion.config.directive_ids:
         return []
     broken: dict[str, list[str]] = {}
-    for directive, reason, _ in check(companion, TimelineBuilder().build(companion, history, ()), learner, progress):
+    for directive, reason, _ in check(companion, timeline_of(companion, history), learner, progress):
         if reason is None:
             continue
         if not isinstance(directive, Rule):

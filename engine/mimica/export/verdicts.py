@@ -11,7 +11,7 @@ from mimica.data.values import State
 from mimica.data.wording import count, listing, reach_words
 from mimica.readers.verdict_file import VERSION, VerdictRecord, checksum
 from mimica.session.sharing.saving import shareable_verdicts
-from mimica.teaching.small_scopes import is_exact
+from mimica.teaching.small_scopes import was_exact
 from mimica.util.errors import MimicError
 
 
@@ -68,7 +68,7 @@ def _row(verdict: Verdict, companion: Companion) -> VerdictRow:
 
 
 def _reach(verdict: Verdict, companion: Companion) -> str:
-    if is_exact(verdict, [feature for feature in companion.features if feature.name in verdict.state]):
+    if was_exact(verdict, companion.features):
         return "in this state"
     where = reach_words(verdict.reach, companion.label.switches)
     if verdict.has_next_choice:

@@ -8,7 +8,7 @@ from mimica.analysis.results.groups import results_in_play
 from mimica.analysis.timeline import Timeline
 from mimica.companion import Companion
 from mimica.games.gym import TRY_IT
-from mimica.games.gym.taught import Taught
+from mimica.games.gym.taught_names import TaughtNames
 from mimica.session.agent import Agent
 from mimica.session.history import History
 from mimica.util.errors import MimicError, Progress
@@ -17,14 +17,14 @@ ACTIONS_CHECKED = 50
 """Of a recording with axes, where nearly every action differs."""
 
 
-def taught_of(companion: Companion) -> Taught | None:
+def taught_of(companion: Companion) -> TaughtNames | None:
     """None if it has no pairs."""
     pairs, column_of, layout = companion.whole, companion.config.mapping.column_of, companion.layout
     if not len(pairs):
         return None
     ignored = companion.settings.ignore
     actions = list(itertools.islice(pairs.action.seen, ACTIONS_CHECKED if layout.axes else None))
-    return Taught(
+    return TaughtNames(
         {column_of(name): name for name in (*pairs.by_name, *ignored)},
         list(map(column_of, ignored)),
         [column_of(column.name) for column in pairs.columns if column.feature.native is bool],

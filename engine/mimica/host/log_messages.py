@@ -43,16 +43,12 @@ def features_of(log: Log) -> list[dict[str, Any]]:
 
 def pair_messages(log: Log) -> Iterator[Numbered]:
     """A pair message for each of a log's pairs, with its line number."""
-    pairs, named = (
-        log.pairs.without(log.ignore),
-        {"character_column": log.character_column} if log.character_column else {},
-    )
+    pairs = log.pairs.without(log.ignore)
+    named = {"character_column": log.character_column} if log.character_column else {}
     for row, line in enumerate(log.lines.tolist()):
         # With the names of its parts, which the session may join in another order.
-        yield (
-            line,
-            pair_message(pairs, row) | {"action": pairs.shape.value(pairs.action_at(row), as_written=True)} | named,
-        )
+        action = pairs.shape.value(pairs.action_at(row), as_written=True)
+        yield line, pair_message(pairs, row) | {"action": action} | named
 
 
 def other_messages(log: Log) -> Iterator[Numbered]:

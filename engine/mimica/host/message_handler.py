@@ -80,9 +80,8 @@ class MessageHandler:
             message = replace(
                 message, state=rest, character=action_text(message.state.get(column)) or message.character
             )
-        self._validator.add_character(
-            character := character_in(message.state, self._mapping) or message.character, warn
-        )
+        character = character_in(message.state, self._mapping) or message.character
+        self._validator.add_character(character, warn)
         if not game.has_played:
             game.has_played = True
             self._validator.check_first_state(message.state, self._mapping, warn)

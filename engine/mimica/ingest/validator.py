@@ -21,7 +21,7 @@ from mimica.data.values import MAX_ACTIONS, MAX_FEATURES, State, Value, as_text
 from mimica.ingest.recording import Recording
 from mimica.ingest.states import StateFlattener, Warn
 from mimica.protocol.messages import Action, HelloMessage, Refusal
-from mimica.util.errors import MimicError, suggest
+from mimica.util.errors import MimicError, near_miss, suggest
 
 _QUOTED: dict[str, Value] = dict.fromkeys(["n/a", "N/A", "NaN", "nan", "?", "undefined"])
 _QUOTED |= {"Infinity": math.inf, "-Infinity": -math.inf}
@@ -138,9 +138,8 @@ class Validator:
             if action is None or is_familiar or len(self._warned_actions) >= MAX_WARNED:
                 continue
             self._warned_actions.add(action)
-            advice = suggest(action, listed or sorted(self._actions)).rstrip(".")
             # With no list to go by, only a near miss looks like a slip.
-            if listed or advice.endswith("?"):
+            if advice := suggest(action, listed).rstrip(".") if listed else near_miss(action, sorted(self._actions)):
                 source = "the game did not list" if listed else "no pair has"
                 warn(f"action {action}", f"{source} an action “{action}”. {advice}")
 
@@ -157,12 +156,8 @@ class Validator:
             return self.action_text(action)
         (shape, text), known = self._read(action), self._shape.fields
         for field in shape.fields[len(known) :] if self._actions and not shape.is_flat_list else ():
-            advice = suggest(field.name, [each.name for each in known]).rstrip(".")
-            if (
-                advice.endswith("?")
-                and field.name not in self._warned_actions
-                and len(self._warned_actions) < MAX_WARNED
-            ):
+            advice = near_miss(field.name, [each.name for each in known])
+            if advice and field.name not in self._warned_actions and len(self._warned_actions) < MAX_WARNED:
                 self._warned_actions.add(field.name)
                 warn(f"part {field.name}", f"an allowed action has a part “{field.name}”, which no pair has. {advice}")
         return text
@@ -192,7 +187,7 @@ class Validator:
         known, warned = self._characters, self._unknown_characters
         if character and character not in known and character not in warned and len(warned) < MAX_WARNED:
             warned.add(character)
-            if (advice := suggest(character, known)).endswith("?"):
+            if advice := near_miss(character, known):
                 warn(f"character {character}", f"no earlier pair has a character “{character}”. {advice}")
 
     def add_actions(self, actions: Iterable[str | None]) -> None:

@@ -154,8 +154,7 @@ def _sums_pay(trees: _Trees, progress: Progress) -> bool:
             leaves[way] += len(grown.leaves)
         without, with_sums = errors * leaves**2
         share = with_sums / without / limit
-        if share > CLEAR_MARGIN or (
-            share < 1 / CLEAR_MARGIN and (trees.positions or CLEAR_MARGIN * errors[1] < errors[0])
-        ):
+        is_clear_win = share < 1 / CLEAR_MARGIN and (trees.positions or CLEAR_MARGIN * errors[1] < errors[0])
+        if is_clear_win or share > CLEAR_MARGIN:
             break
     return bool(with_sums < limit * without and (trees.positions or errors[1] < CLEAR_GAIN * errors[0]))

@@ -97,13 +97,11 @@ def find_positions(pairs: PairTable) -> frozenset[str]:
     with np.errstate(over="ignore", invalid="ignore"):
         steps = np.nan_to_num(now - before)
         # A log may not mark its episodes, and the jump to a new one is no motion.
-        steps = _z_scores(steps.clip(*np.quantile(steps, [JUMPS, 1 - JUMPS], axis=1, keepdims=True, method="nearest")))[
-            0
-        ]
+        limits = np.quantile(steps, [JUMPS, 1 - JUMPS], axis=1, keepdims=True, method="nearest")
+        steps, _ = _z_scores(steps.clip(*limits))
     # A game may move things by the rate before it updates that, or after.
-    is_rate = np.maximum(*(np.abs(steps.T @ _z_scores(each)[0]) for each in (now, before))) > RATE_CORRELATION * len(
-        rows
-    )
+    products = np.maximum(*(np.abs(steps.T @ _z_scores(each)[0]) for each in (now, before)))
+    is_rate = products > RATE_CORRELATION * len(rows)
     np.fill_diagonal(is_rate, False)
     return frozenset(column.name for column, rates in zip(columns, is_rate, strict=True) if rates.any())
 

@@ -13,7 +13,7 @@ from mimica.data.events import SkippedLine
 from mimica.data.pair_table import Mark
 from mimica.data.schema import Mask
 from mimica.data.values import MAX_FEATURES, component_names
-from mimica.data.wording import count, listing
+from mimica.data.wording import count, quoted_listing
 from mimica.readers import array_names as usual
 from mimica.readers import limits
 from mimica.readers.source import Source
@@ -111,8 +111,8 @@ class _Run:
             if key not in states
         ]
         unused = dict.fromkeys(key[0] for key in others if seen and done and key[0] not in (seen, done))
-        if unused := dict.fromkeys(f"“{top}”" for top in unused if not _is_known_extra(top)):
-            self.warnings.append(f"Left out, since the features are those in “{seen}”: {listing([*unused], most=5)}.")
+        if names := quoted_listing((top for top in unused if not _is_known_extra(top)), most=5):
+            self.warnings.append(f"Left out, since the features are those in “{seen}”: {names}.")
         self.arrays = {key: arrays[key] for key in (*states, *actions)}
         self.seen, self.done = seen, done
         _refuse_batches(arrays, states, actions)

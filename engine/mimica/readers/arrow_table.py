@@ -14,7 +14,7 @@ from mimica.data.inference import boolean_if_spelled
 from mimica.data.pair_table import FLAGS, Mark, PairTable
 from mimica.data.schema import Column, Feature, Ints, Kind
 from mimica.data.values import action_text
-from mimica.data.wording import listing
+from mimica.data.wording import quoted_listing
 from mimica.readers.arrow_columns import Flattener
 from mimica.readers.jsonl import FIELDS
 from mimica.readers.limits import limit_columns
@@ -82,8 +82,8 @@ def _features_and_fields(
     if state is None or not pa.types.is_nested(state.type) or "action" not in by_name:
         return columns, {}
     flags = [(key, cells) for key, cells in columns if is_flag_name(key)]
-    if others := [f"“{key}”" for key in by_name if key not in ("state", "type", "seq", *FIELDS, *dict(flags))]:
-        warnings.append(f"Left out, since the features are those in “state”: {listing(others, most=5)}.")
+    if others := [key for key in by_name if key not in ("state", "type", "seq", *FIELDS, *dict(flags))]:
+        warnings.append(f"Left out, since the features are those in “state”: {quoted_listing(others, most=5)}.")
     fields = {key: cells for key, cells in columns if key in FIELDS}
     if pa.types.is_struct(state.type):
         return [(field.name, cells) for field, cells in zip(state.type, state.flatten(), strict=True)] + flags, fields

@@ -20,7 +20,7 @@ from mimica.data.pair_table import Mark, PairTable
 from mimica.data.schema import MISSING, Column, Kind
 from mimica.data.values import MAX_ACTIONS
 from mimica.data.wording import action_label, is_range
-from mimica.readers.merge_choices import with_merged_actions, with_merged_features
+from mimica.readers.merge_choices import add_action_merges, add_feature_merges
 from mimica.util.errors import MimicError, suggest
 
 NONE = ""
@@ -120,7 +120,7 @@ def chosen_mapping(
     sums = {wanted: _sum_meant(wanted, mapping, columns) for wanted, _ in choices.names if wanted not in own_parts}
     titles = {formula: _titled(formula, name) for wanted, name in choices.names if (formula := sums.get(wanted))}
     renames = tuple(each for each in choices.names if not sums.get(each[0]))
-    new, renames = with_merged_features(new, renames, pairs) if may_merge else (new, renames)
+    new, renames = add_feature_merges(new, renames, pairs) if may_merge else (new, renames)
     names = (
         dict(new.names)
         | titles
@@ -147,7 +147,7 @@ def chosen_mapping(
         ends, starts = ends_and_starts(marking, pairs)
         new = msgspec.structs.replace(new, episode=next(iter(marking), None), ends=ends, starts=starts)
     _validate(new, columns)
-    new = with_merged_actions(new, choices.merge_actions, pairs)
+    new = add_action_merges(new, choices.merge_actions, pairs)
     read = apply_mapping(pairs, new)
     require_few_actions(read, new, source)
     _require_kinds(read, new, [new.column_of(name) for name, _ in part_kinds])

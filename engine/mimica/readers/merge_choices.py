@@ -46,7 +46,7 @@ class LikelyMerge(NamedTuple):
         return f"{self.words} If they are one, merge them: mimica columns SESSION {flag}"
 
 
-def with_merged_features(mapping: ColumnMapping, wanted: Names, pairs: PairTable) -> tuple[ColumnMapping, Names]:
+def add_feature_merges(mapping: ColumnMapping, wanted: Names, pairs: PairTable) -> tuple[ColumnMapping, Names]:
     """The mapping with each rename to another feature's name made a merge, and the renames that are left.
 
     A merged feature that is renamed to its own name is separate again.
@@ -99,7 +99,7 @@ def _as_read(column: Column, kinds: Mapping[str, Kind]) -> Column:
     return as_kind(column, kinds.get(column.name, column.feature.kind))
 
 
-def with_merged_actions(mapping: ColumnMapping, wanted: Names, pairs: PairTable) -> ColumnMapping:
+def add_action_merges(mapping: ColumnMapping, wanted: Names, pairs: PairTable) -> ColumnMapping:
     """The mapping with some actions, or values of their parts, merged. One merged into itself is separate again."""
     for old, new in wanted:
         if not (new := " ".join(new.split())):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mimica.data.column_names import folded
-from mimica.data.wording import listing
+from mimica.data.wording import quoted_listing
 from mimica.util.errors import MimicError, suggest
 from mimica.util.shell import quoted
 
@@ -14,7 +14,7 @@ class WhichTable(MimicError):
     def __init__(self, name: str, titles: Sequence[str], noun: str) -> None:
         self.name, self.titles, self.noun = name, list(titles), noun
         super().__init__(
-            f"{name} has {len(titles):,} {noun}s: {listing([f'“{title}”' for title in titles], most=30)}. "
+            f"{name} has {len(titles):,} {noun}s: {quoted_listing(titles, most=30)}. "
             f"Say which one holds the play, as in --table {quoted(titles[0])}, or table={titles[0]!r} in Python."
         )
 

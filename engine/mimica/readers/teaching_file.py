@@ -254,7 +254,7 @@ def _add_line(file: TeachingFile, fields: Any, number: int, chosen_on: dict[Topi
         file.rules.append(_rule(_convert(fields, _Rule)))
     elif kind == "mute":
         file.mutes.append(mute := _convert(fields, MutedPlay))
-        if mute.mute != "player" and not (mute.runs and all(run.pairs > 0 <= run.skip for run in mute.runs)):
+        if mute.mute != "player" and not (mute.runs and all(run.pairs > 0 and run.skip >= 0 for run in mute.runs)):
             raise MimicError("the mute names no pairs")
     elif kind in CHOICE_TYPES:
         choice = _convert(fields, _Choice)

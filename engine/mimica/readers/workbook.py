@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from mimica.data.values import as_text
-from mimica.data.wording import listing
+from mimica.data.wording import quoted_listing
 from mimica.readers import delimited, limits
 from mimica.readers.reader import BinaryReader
 from mimica.readers.source import ZIP, Source
@@ -45,8 +45,8 @@ def read(source: Source, progress: Progress, sample: int | None, most_columns: i
         ) from None
     table = delimited.read(Text(text, name, "utf-8"), name, progress)
     table.name, table.data = name, f"{title}\n".encode() + text
-    if notes := [f"“{each}”" for each in filled if each not in (*tables, title)]:
-        table.warnings.append(f"Sheets that hold no table were left out: {listing(notes, most=5)}.")
+    if notes := [each for each in filled if each not in (*tables, title)]:
+        table.warnings.append(f"Sheets that hold no table were left out: {quoted_listing(notes, most=5)}.")
     return table
 
 

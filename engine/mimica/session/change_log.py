@@ -138,11 +138,7 @@ class ChangeLog:
 
         It is built on from the last one that was asked for, unless something was undone or redone since.
         """
-        done, latest, config = self._config_cache or (
-            0,
-            0,
-            CompanionConfig(trained=self.removed.shown(Extent())),
-        )
+        done, latest, config = self._config_cache or (0, 0, CompanionConfig(trained=self.removed.shown(Extent())))
         for step, extent in self.in_force(done):
             if isinstance(step, Change):
                 latest = step.id

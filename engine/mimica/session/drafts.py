@@ -129,8 +129,7 @@ def edited_rule(companion: Companion, number: int, on: bool | None, place: int |
 
 def edited(companion: Companion, number: int, reach: str | None, note: str | None, progress: Progress) -> Directive:
     """A verdict or rule with another reach or note. A rule's reach is its conditions."""
-    taught: list[Directive] = [*companion.config.verdicts, *companion.config.rules]
-    if (earlier := next((each for each in taught if each.id == number), None)) is None:
+    if (earlier := next((each for each in companion.config.directives if each.id == number), None)) is None:
         raise MimicError(f"No verdict or rule {number} is in force. It may have been undone, changed or removed.")
     if reach is None and note is None:
         raise MimicError("There is nothing to change. Give another reach, or a note.")

@@ -29,7 +29,7 @@ from mimica.data.spans import as_shown, as_stored, covers
 from mimica.ingest.recording import Recording
 from mimica.session.change_log import ChangeLog
 from mimica.session.decisions import Decisions
-from mimica.session.play import Play
+from mimica.session.play_records import PlayRecords
 from mimica.session.scenes import Scenes
 
 
@@ -56,8 +56,8 @@ class History:
 
     def __init__(self, events: Iterable[Event] = ()) -> None:
         self.change_log, self.recording = ChangeLog(), Recording()
-        self.stored = Play()
-        self._left: Play | None = None
+        self.stored = PlayRecords()
+        self._left: PlayRecords | None = None
         """What is left of `stored`, if anything is removed."""
         self.removed = NOTHING_REMOVED
         self.runs: dict[tuple[int, int], float | None] = {}
@@ -100,7 +100,7 @@ class History:
         return self.change_log.imports
 
     @property
-    def _play(self) -> Play:
+    def _play(self) -> PlayRecords:
         return self._left or self.stored
 
     @property

@@ -12,7 +12,7 @@ import msgspec
 
 from mimica.analysis.checks import CheckResult, check, combined
 from mimica.analysis.merges import MergePreview, likely_merges, preview_merge
-from mimica.analysis.timeline import Timeline, TimelineBuilder
+from mimica.analysis.timeline import Timeline, timeline_of
 from mimica.companion.answer import Answer
 from mimica.companion.companion import Companion, Recorded
 from mimica.companion.config import CompanionConfig
@@ -141,8 +141,7 @@ class Session(Store):
 
     def summary(self) -> Summary:
         """Of the session's `character`, or with none, of all the pairs."""
-        is_whole = self.characters and not self.character
-        companion = self.of_every_character() if is_whole else self.companion
+        companion = self.of_every_character() if self.characters and not self.character else self.companion
         return Summary.of(companion, self.history, merges=likely_merges(companion, self.history))
 
     def view(self, choices: ColumnChoices | None = None, **settings: Any) -> Companion:
@@ -234,8 +233,7 @@ class Session(Store):
         mapping = self.history.change_log.config().mapping
         is_ordered = not isinstance(action, str) and self.history.recording.shape_under(mapping).is_nested
         text = self._read_action(action)[1] if is_ordered else self._with_parts_in_order(action)
-        names = mapping.action_names
-        return drafts.action_named(text, recorded_by_name(names, self.history.recording.actions))
+        return drafts.action_named(text, recorded_by_name(mapping.action_names, self.history.recording.actions))
 
     def _read_action(self, action: object) -> tuple[ActionShape, object]:
         """The session's shape with whatever is new in an action, and the action's text if it has one."""
@@ -389,8 +387,7 @@ class Session(Store):
     def character_of(self, change: int) -> str:
         """Whom a verdict, rule or mute that is in force is for."""
         config = self.history.change_log.config()
-        taught: list[Verdict | Rule | Mute] = [*config.recorded_verdicts, *config.recorded_rules, *config.mutes]
-        return next((config.character_of(each) for each in taught if each.id == change), SHARED)
+        return next((config.character_of(each) for each in config.recorded_teaching if each.id == change), SHARED)
 
     def mute(self, *, rows: Iterable[int] = (), log: str | None = None, player: str | None = None) -> Mute:
         """Stop learning from the stretches that hold some rows, from an imported log, or from a player."""
@@ -476,13 +473,13 @@ class Session(Store):
         for name in [self.character] if self.character else self.history.characters() or [SHARED]:
             with self._as(name):
                 companion = self.view(preset=preset) if preset else self.acting()
-            results[name] = check(companion, TimelineBuilder().build(companion, self.history, ()), learner)
+            results[name] = check(companion, timeline_of(companion, self.history), learner)
         return combined(results)
 
     def timeline(self, learner: str = DEFAULT_LEARNER, part: str | None = None) -> Timeline:
         """The session's moments as a part's output sees them, with the derived features that the learner uses."""
         acting = self.acting().for_part(part)
-        return TimelineBuilder().build(acting, self.history, acting.derived(learner))
+        return timeline_of(acting, self.history, learner)
 
     def configure(self, progress: Progress | None = None, **settings: Any) -> None:
         """Change any of the fields of `Settings`, which every character shares."""
@@ -495,7 +492,7 @@ class Session(Store):
             backend.change([SettingsChange(DRAFT, changes())])
 
     def undo(self, progress: Progress | None = None) -> Change:
-        """Take back the latest verdict, rule, mute, removal, setting or training."""
+        """Take back the latest change, such as a verdict, a setting, a merge or the removal of a log."""
         backend = self._backend(progress)
         if not self.history.change_log.undoable:
             raise MimicError("There is nothing to undo: no verdict or other change is in force.")

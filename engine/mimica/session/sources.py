@@ -78,7 +78,7 @@ class Source(NamedTuple):
 def sources_of(history: History, companion: Companion | None = None) -> list[Source]:
     """The logs and live runs in the order that they came. With a companion, each has its actions and muted pairs."""
     found = sorted([*_logs(history), *_runs(history)], key=lambda each: each[0])
-    if companion and companion.rows.rows is not None:
+    if companion and companion.rows.is_subset:
         companion = companion.with_config(companion.config.for_character(None))
     return [_described(source, companion) if companion else source for _, source in found]
 

@@ -13,7 +13,7 @@ from mimica.data.actions import NO_ACTION
 from mimica.data.events import LogImported, SkippedLine
 from mimica.data.pair_table import Mark
 from mimica.data.schema import Feature
-from mimica.data.wording import count, listing, punctuated
+from mimica.data.wording import count, punctuated, quoted_listing
 from mimica.readers.merge_choices import LikelyMerge
 from mimica.readers.non_inputs import Suspect
 from mimica.readers.non_inputs.bookkeeping import RISING
@@ -80,7 +80,7 @@ class Summary:
         notes = list(warnings_of([*constant, *brought_back]))
         mapping = companion.config.mapping
         for verb, flags in (("ends", mapping.ends), ("starts", mapping.starts)):
-            names = listing([f"“{mapping.name_of(name)}”" for name in flags], "or")
+            names = quoted_listing(map(mapping.name_of, flags), "or")
             notes += [f"An episode {verb} where {names} is true. To change that, use --episode."] * bool(flags)
         pending = [] if ignored == history.change_log.config().settings.ignore else default_ignores.pending(history)
         if by_default := default_ignores.ignored_by_default(history.change_log, companion.config, pending):

@@ -34,6 +34,11 @@ def is_exact(verdict: Verdict, features: Sequence[Feature]) -> bool:
     )
 
 
+def was_exact(verdict: Verdict, features: Sequence[Feature]) -> bool:
+    """As `is_exact`, disregarding the features that came after it was given."""
+    return is_exact(verdict, [feature for feature in features if feature.name in verdict.state])
+
+
 def small_box(state: State, features: Sequence[str], pairs: PairTable, spared: Mask) -> Conditions:
     """A small box round the state in the first `features`, and in as many more as keep the `spared` pairs out."""
     known_first = sorted(features, key=lambda name: state.get(name) is None)

@@ -11,7 +11,7 @@ import typer
 from mimic_gui import process, system
 from mimica.client import DEFAULT_PORT, Client
 from mimica.games import gym
-from mimica.games.gym.taught import Taught
+from mimica.games.gym.taught_names import TaughtNames
 from mimica.util.errors import MimicError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -37,7 +37,9 @@ def run(
     from mimica.games.gym.game import Game
 
     with (
-        contextlib.closing(Game(game_id, msgspec.json.decode(taught, type=Taught | None), with_pictures=True)) as game,
+        contextlib.closing(
+            Game(game_id, msgspec.json.decode(taught, type=TaughtNames | None), with_pictures=True)
+        ) as game,
         Client(port=port, **game.hello) as mimic,
     ):
         seed = random.randrange(gym.FIRST_SEED // 2) if seed is None else seed

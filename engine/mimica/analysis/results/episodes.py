@@ -37,7 +37,7 @@ def played_episodes(outcomes: Sequence[Outcome], companion: Companion, timeline:
     sent, agents, teaches = companion.as_sent, timeline.played.agent, companion.whole.teaches()
     askers, is_companion = agents.at(timeline.decision_rows), sent.marked(Mark.COMPANION)
 
-    has_others = timeline.own.rows is not None or bool(companion.config.character)
+    has_others = timeline.own.is_subset or bool(companion.config.character)
 
     @cache
     def decisions_of(agent: str | None) -> Ints:

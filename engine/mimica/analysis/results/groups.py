@@ -16,7 +16,7 @@ import numpy as np
 
 from mimica.analysis.results.episodes import PlayedEpisode, played_episodes
 from mimica.analysis.results.statistics import Interval, interval_of
-from mimica.analysis.results.teaching import Taught, stages_at
+from mimica.analysis.results.teaching import TeachingKey, stages_at
 from mimica.analysis.timeline import Timeline
 from mimica.companion import Companion
 from mimica.companion.config import CompanionConfig
@@ -37,7 +37,7 @@ class Group:
     episodes: list[PlayedEpisode]
     change: str = ""
     """For a version: what it had that the version before it had not."""
-    taught: Taught | None = None
+    taught: TeachingKey | None = None
     trained: dict[int, int] = field(default_factory=dict)
     """For a version: how far the recording went at the last training, by the episode's number."""
 
@@ -94,7 +94,7 @@ class Results:
 
     def version_of(self, config: CompanionConfig, learner: str) -> Group | None:
         """The version with this teaching that had learned the most of these pairs, and none beyond them."""
-        taught = Taught.of(config, learner)
+        taught = TeachingKey.of(config, learner)
         alike = (g for g in self.versions if g.taught == taught and min(g.trained.values()) <= config.trained.pairs)
         return max(alike, key=lambda group: min(group.trained.values()), default=None)
 
@@ -110,7 +110,7 @@ class _Played(NamedTuple):
 
 
 class _Version(NamedTuple):
-    taught: Taught
+    taught: TeachingKey
     played: list[_Played]
     is_try: bool
 
@@ -139,10 +139,8 @@ def results_in_play(
             models[episode.number] = decided.model, decided.learner
         else:
             logged[timeline.log_of(max(episode.at - 1, 0))].append(episode)
-    stages, alike = (
-        stages_at(history.change_log, set(models.values()), companion.config.character),
-        defaultdict[Taught, list[_Played]](list),
-    )
+    stages = stages_at(history.change_log, set(models.values()), companion.config.character)
+    alike = defaultdict[TeachingKey, list[_Played]](list)
     for episode in (each for each in episodes if each.number in models):
         taught, trained, lessons = stages[models[episode.number]]
         learned = int(shown.take(companion.rows.before(trained), mode="clip"))
@@ -151,7 +149,7 @@ def results_in_play(
     versions.sort(key=lambda each: each.played[0].episode.number)
     groups = list(_named(versions))
     learner = learner or (models[max(models)][1] if models else DEFAULT_LEARNER)
-    now, learned = Taught.of(companion.config, learner), int(shown.take(companion.trained_count, mode="clip"))
+    now, learned = TeachingKey.of(companion.config, learner), int(shown.take(companion.trained_count, mode="clip"))
     current = [
         group for group, each in zip(groups, versions, strict=True) if each.taught == now and each.takes(learned)
     ]
@@ -169,7 +167,7 @@ def results_in_play(
 NOT_ASKED = "Not answered by this session, so its teaching is unknown"
 
 
-def _by_pairs(taught: Taught, played: list[_Played], shown: Ints) -> list[_Version]:
+def _by_pairs(taught: TeachingKey, played: list[_Played], shown: Ints) -> list[_Version]:
     """Split the episodes of one teaching by the pairs that had been learned. `shown` counts those up to each row."""
     versions: list[_Version] = []
     for learned, same in itertools.groupby(played, lambda each: each.learned):

@@ -12,7 +12,7 @@ from mimica.learners import LEARNERS
 from mimica.session.change_log import ChangeLog
 
 
-class Taught(NamedTuple):
+class TeachingKey(NamedTuple):
     """All that makes one companion play otherwise than another, apart from the player's pairs."""
 
     learner: str
@@ -24,12 +24,12 @@ class Taught(NamedTuple):
     """The verdicts whose pairs were trained on."""
 
     @staticmethod
-    def of(config: CompanionConfig, learner: str) -> "Taught":
+    def of(config: CompanionConfig, learner: str) -> "TeachingKey":
         """A new name, a note, a pause rule and freezing change no answer, so they leave it the same."""
         mapping, settings = config.mapping, config.settings
         ignore = tuple(sorted(config.ignored_columns))
         derive = tuple(map(mapping.column_of, settings.derive))
-        return Taught(
+        return TeachingKey(
             learner,
             tuple((each.id, each.reach) for each in config.recorded_verdicts),
             tuple((each.kind, each.action, each.when) for each in config.recorded_rules if each.affects_answers),
@@ -54,7 +54,7 @@ class Taught(NamedTuple):
         pairs = f"{least:,} to " * (least != most) + count(most, "pair")
         return ", ".join([self.title, pairs, *(count(len(ids), noun) for noun, ids in self._lists.items() if ids)])
 
-    def change_words(self, before: "Taught", more_pairs: int) -> str:
+    def change_words(self, before: "TeachingKey", more_pairs: int) -> str:
         """As in "2 more verdicts and 40 more pairs"."""
         changes = [self.title] * (self.learner != before.learner)
         for (noun, ids), old in zip(self._lists.items(), before._lists.values(), strict=True):
@@ -74,7 +74,7 @@ def _more(n: int, noun: str) -> str:
 class Stage(NamedTuple):
     """The companion at one version of the change log."""
 
-    taught: Taught
+    taught: TeachingKey
     trained: int
     """How far the recording went at its last training."""
     lessons: int
@@ -92,5 +92,5 @@ def stages_at(
             lessons += isinstance(step, LogImported | Retrain)
         config = (log if log.removed == change_log.removed else log.without(change_log.removed)).config()
         config = config.for_character(character)
-        stages[version, learner] = Stage(Taught.of(config, learner), config.trained.pairs, lessons)
+        stages[version, learner] = Stage(TeachingKey.of(config, learner), config.trained.pairs, lessons)
     return stages

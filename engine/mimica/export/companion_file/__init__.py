@@ -76,7 +76,7 @@ def _contents(outputs: Sequence[Companion], shippable: Sequence[Companion], lear
 def _own_merges(companion: Companion) -> list[ActionMerge]:
     """The merged actions, less those that end in one which only other characters have."""
     merges = companion.config.mapping.merged_actions
-    if companion.rows.rows is None:
+    if not companion.rows.is_subset:
         return list(merges)
     known = {*companion.whole.actions, *companion.actions_named}
     known |= {value for part in companion.layout.parts for value in (*part.values, part.key) if value}

@@ -9,7 +9,7 @@ from mimica.companion import Companion
 from mimica.data.conditions import Conditions, exactly
 from mimica.data.events import Verdict
 from mimica.data.values import State
-from mimica.data.wording import count, listing, rule_words, verdict_words
+from mimica.data.wording import count, quoted_listing, rule_words, verdict_words
 from mimica.export.companion_file.features import FeatureTable
 from mimica.export.companion_file.packing import Json, packed
 from mimica.export.ignored import IgnoredColumns
@@ -42,7 +42,7 @@ def with_shippable_verdicts(outputs: Sequence[Companion]) -> tuple[list[Companio
         shippable.append(companion.with_config(companion.config.with_verdicts(verdicts)) if own else companion)
     if not quoted:
         return shippable, []
-    names = listing([f"“{name}”" for name in dict.fromkeys(itertools.chain(*quoted.values()))], "or", most=5)
+    names = quoted_listing(dict.fromkeys(itertools.chain(*quoted.values())), "or", most=5)
     warning = (
         f"The file holds no value of {names}, which Mimic ignores. That changes where {count(len(quoted), 'verdict')} "
         "can apply, so some answers may differ from Mimic's."

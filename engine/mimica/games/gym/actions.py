@@ -10,8 +10,8 @@ from gymnasium import spaces
 
 from mimica.data.values import as_number, as_text, parse_written_vector
 from mimica.data.wording import count, listing
-from mimica.games.gym.known import Known
-from mimica.games.gym.taught import Taught
+from mimica.games.gym.known import KnownGame
+from mimica.games.gym.taught_names import TaughtNames
 from mimica.util.errors import MimicError
 
 Numbers = tuple[float, ...]
@@ -32,7 +32,7 @@ class Part:
     """Its value with no key held. With None it keeps the last."""
 
 
-def _parts(space: spaces.Space[Any], known: Known) -> Iterator[Part]:
+def _parts(space: spaces.Space[Any], known: KnownGame) -> Iterator[Part]:
     if isinstance(space, spaces.Discrete):
         first, size = int(space.start), int(space.n)
         own = {key: float(first + n) for n, key in enumerate((known.keys or ("0", *CHOICE_KEYS))[:size])}
@@ -68,7 +68,7 @@ def _numbers_in(value: Any) -> list[float]:
 class Actions:
     """Turns keys and the companion's answers into actions, and actions into what the game and Mimic take."""
 
-    def __init__(self, space: spaces.Space[Any], known: Known) -> None:
+    def __init__(self, space: spaces.Space[Any], known: KnownGame) -> None:
         self._space, self.parts = space, list(_parts(space, known))
         self.at_rest: Numbers = tuple(part.low if part.rest is None else part.rest for part in self.parts)
         is_choice = isinstance(space, spaces.Discrete)
@@ -81,7 +81,7 @@ class Actions:
         if self._words:
             self.declared = {"actions": known.actions}
 
-    def fit(self, taught: Taught) -> None:
+    def fit(self, taught: TaughtNames) -> None:
         """Spell actions as the companion was taught them."""
         values, self.declared = [value for value, _ in taught.actions], {}
         self._is_object &= isinstance(values[0], dict) and values[0].keys() == {part.name for part in self.parts}

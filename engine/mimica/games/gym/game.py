@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from mimica.games.gym import title_of
 from mimica.games.gym.actions import Actions, Numbers
-from mimica.games.gym.known import KNOWN, Known
+from mimica.games.gym.known import KNOWN, KnownGame
 from mimica.games.gym.observations import Observations
-from mimica.games.gym.taught import Taught
+from mimica.games.gym.taught_names import TaughtNames
 from mimica.util.errors import MimicError, suggest
 from mimica.util.shell import pip_install
 
@@ -60,12 +60,12 @@ def _make(game_id: str, with_pictures: bool) -> gymnasium.Env[Any, Any]:
 class Game:
     """An id such as `module:Game-v0` imports that module, so it must be one that the user typed."""
 
-    def __init__(self, game_id: str, taught: Taught | None = None, with_pictures: bool = False) -> None:
+    def __init__(self, game_id: str, taught: TaughtNames | None = None, with_pictures: bool = False) -> None:
         self.id = game_id
         with _running(game_id):
             self._env = env = _make(game_id, with_pictures)
             spec = env.unwrapped.spec
-            self.known = KNOWN.get(spec.name, Known()) if spec and not spec.namespace else Known()
+            self.known = KNOWN.get(spec.name, KnownGame()) if spec and not spec.namespace else KnownGame()
             self.observations = Observations(env.observation_space, self.known)
             self.actions = Actions(env.action_space, self.known)
             if taught:

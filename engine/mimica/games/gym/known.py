@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
-class Known:
+class KnownGame:
     features: tuple[str, ...] = ()
     """A feature's other usual name may follow a `|`."""
     actions: tuple[str, ...] = ()
@@ -18,7 +18,7 @@ class Known:
     """How an episode ended, by its last reward. The first is the good one."""
 
 
-_LANDER = Known(
+_LANDER = KnownGame(
     ("offset|x", "height|y", "drift|vx", "rise|vy", "tilt|angle", "spin", "left leg", "right leg"),
     ("Wait", "Left", "Main", "Right"),
     ("", "Left", "Up", "Right"),
@@ -30,10 +30,10 @@ _SIDES = ("Left", "", "Right")
 KNOWN = {
     "LunarLander": _LANDER,
     "LunarLanderContinuous": replace(_LANDER, actions=("main", "side"), keys=("", "Up", "Left", "Right")),
-    "CartPole": Known(("x", "vx", "angle", "spin"), ("Left", "Right"), ("Left", "Right"), 0.25),
-    "MountainCar": Known(("x", "vx"), ("Left", "Wait", "Right"), _SIDES, 1),
-    "Acrobot": Known(("cos1", "sin1", "cos2", "sin2", "spin1", "spin2"), ("Back", "Wait", "Forth"), _SIDES, 1),
-    "Pendulum": Known(("cos", "sin", "spin")),
-    "FrozenLake": Known(("square",), ("Left", "Down", "Right", "Up"), ("Left", "Down", "Right", "Up"), 1),
+    "CartPole": KnownGame(("x", "vx", "angle", "spin"), ("Left", "Right"), ("Left", "Right"), 0.25),
+    "MountainCar": KnownGame(("x", "vx"), ("Left", "Wait", "Right"), _SIDES, 1),
+    "Acrobot": KnownGame(("cos1", "sin1", "cos2", "sin2", "spin1", "spin2"), ("Back", "Wait", "Forth"), _SIDES, 1),
+    "Pendulum": KnownGame(("cos", "sin", "spin")),
+    "FrozenLake": KnownGame(("square",), ("Left", "Down", "Right", "Up"), ("Left", "Down", "Right", "Up"), 1),
 }
 """By id, without the version."""

@@ -7,9 +7,9 @@ import numpy as np
 from gymnasium import spaces
 
 from mimica.data.values import MAX_FEATURES, component_names
-from mimica.data.wording import listing
-from mimica.games.gym.known import Known
-from mimica.games.gym.taught import Taught
+from mimica.data.wording import quoted_listing
+from mimica.games.gym.known import KnownGame
+from mimica.games.gym.taught_names import TaughtNames
 from mimica.util.errors import MimicError
 
 _ARRAYS = spaces.Box, spaces.MultiDiscrete, spaces.MultiBinary
@@ -34,7 +34,7 @@ def _leaves(space: spaces.Space[Any], path: tuple[Any, ...] = ()) -> Iterator[tu
 class Observations:
     """A flat observation is `obs_0`, `obs_1` and so on. A dictionary's numbers are named as they would be in a log."""
 
-    def __init__(self, space: spaces.Space[Any], known: Known) -> None:
+    def __init__(self, space: spaces.Space[Any], known: KnownGame) -> None:
         leaves, names = list(_leaves(space)), known.features
         self._paths = [path for path, _ in leaves]
         self.is_continuous = any(isinstance(leaf, spaces.Box) for _, leaf in leaves)
@@ -53,7 +53,7 @@ class Observations:
         self.names = [spellings[0] for spellings in self._spellings]
         self._booleans: Sequence[str] = known.booleans
 
-    def fit(self, taught: Taught) -> None:
+    def fit(self, taught: TaughtNames) -> None:
         """Use the names that the companion was taught with."""
         places = {name: place for place, spellings in enumerate(self._spellings) for name in spellings}
         found: dict[int, str] = {}
@@ -64,13 +64,14 @@ class Observations:
         lacking = [name for place, name in enumerate(self.names) if place not in found]
         if lacking:
             raise MimicError(
-                f"the game observes {_quoted(lacking)}, which the companion was never shown. Its features are "
-                f"{_quoted(list(taught.features.values()))}. If this is the right game, rename them in the game's "
-                f"order, as obs_0 to obs_{len(self.names) - 1}: in the log, or with `mimica columns --rename`."
+                f"the game observes {quoted_listing(lacking, most=8)}, which the companion was never shown. Its "
+                f"features are {quoted_listing(taught.features.values(), most=8)}. If this is the right game, rename "
+                f"them in the game's order, as obs_0 to obs_{len(self.names) - 1}: in the log, or with "
+                "`mimica columns --rename`."
             )
         if extra:
             raise MimicError(
-                f"the companion learned from {_quoted(extra)}, which the game does not observe. "
+                f"the companion learned from {quoted_listing(extra, most=8)}, which the game does not observe. "
                 "If this is the right game, ignore those columns."
             )
         self.names, self._booleans = [found[place] for place in range(len(found))], taught.booleans
@@ -84,7 +85,3 @@ class Observations:
             numbers += np.ravel(leaf).astype(float).tolist()
         state = dict(zip(self.names, numbers, strict=True))
         return state | {name: bool(state[name]) for name in self._booleans if name in state}
-
-
-def _quoted(names: Sequence[str]) -> str:
-    return listing([f"“{name}”" for name in names], most=8)

@@ -56,10 +56,8 @@ class Fold:
         return learn_habits(self._model("tree", recipe), self.tuning.applied_to(recipe.settings), self._label)
 
     def chosen(self, recipe: Recipe) -> Ints:
-        derived, habits = (
-            derived_among(self.tuning.applied_to(recipe.settings).derive, self.later.by_name),
-            self.habits(recipe),
-        )
+        derived = derived_among(self.tuning.applied_to(recipe.settings).derive, self.later.by_name)
+        habits = self.habits(recipe)
         states = with_derived(self.later, [feature for feature in derived if not feature.follows_actions], self._label)
         models = {CANDIDATES[name]: self._model(name, recipe) for name in recipe.learners}
         variety, seed = recipe.settings.variety, recipe.settings.seed

@@ -12,7 +12,7 @@ import numpy as np
 from mimica.data.events import SkippedLine
 from mimica.data.pair_table import Mark
 from mimica.data.schema import Column, Ints
-from mimica.data.wording import count, listing
+from mimica.data.wording import count, quoted_listing
 from mimica.readers import Table, array_names
 from mimica.readers.arrays import episode_starts
 from mimica.readers.delimited import NO_HEADER
@@ -144,8 +144,10 @@ def joined(split: Split, tables: Mapping[Path, Table]) -> Table:
     columns = tuple(table.pairs.by_name[old].renamed(new) for new, (table, old) in origins.items())
     pairs = replace(states.pairs, columns=columns, marks=states.pairs.marks.copy())
     warnings = [each for each in dict.fromkeys([*states.warnings, *actions.warnings]) if each != NO_HEADER]
-    if unused := [f"“{name}”" for name in rest if name not in parts]:
-        warnings.append(f"Only the action is taken from {actions.name}, and not {listing(unused, 'or', most=5)}.")
+    if unused := [name for name in rest if name not in parts]:
+        warnings.append(
+            f"Only the action is taken from {actions.name}, and not {quoted_listing(unused, 'or', most=5)}."
+        )
     for path, word in split.flags.items():
         flag = tables[path].pairs.columns
         if len(flag) == 1 and len(flag[0]) in (length, other_length):

@@ -12,7 +12,7 @@ from mimica.data.apply_mapping import apply_mapping, every_column, recorded_acti
 from mimica.data.events import DRAFT, MappingChange, SettingsChange
 from mimica.data.settings import Settings
 from mimica.data.values import MAX_ACTIONS, action_text
-from mimica.data.wording import exact, listing
+from mimica.data.wording import exact, listing, quoted_listing
 from mimica.readers.column_choices import ColumnChoices
 from mimica.readers.teaching_file import ROLES, ActionChoice, Choices, Topic
 from mimica.session import default_ignores
@@ -90,7 +90,7 @@ def are_same(ours: Any, theirs: Any) -> bool:
 def choice_words(topic: Topic, value: Any) -> str:
     if isinstance(value, ActionChoice):
         ranges = (f", with “{name}” parted at {listing(list(map(exact, cuts)))}" for name, cuts in value.ranges.items())
-        return f"The action is {listing([f'“{name}”' for name in value.columns])}{''.join(ranges)}"
+        return f"The action is {quoted_listing(value.columns)}{''.join(ranges)}"
     if topic.about in NAMES:
         return f"The {topic.about.split()[0]} “{topic.of}” is called “{value}”"
     if topic.about in MERGES:

@@ -13,7 +13,7 @@ from mimica.data.schema import Mask
 from mimica.data.wording import change_words, count, listing, note_words, rule_words, value_words, verdict_words
 from mimica.teaching.directives import barred_by
 from mimica.teaching.parts import for_output
-from mimica.teaching.small_scopes import is_exact
+from mimica.teaching.small_scopes import was_exact
 from mimica.util.errors import MimicError
 
 Side = Literal["mine", "theirs", "both"]
@@ -65,7 +65,7 @@ def taught_words(taught: Directive | Mute, companion: Companion) -> str:
         return f"Muted: {taught.title}."
     if isinstance(taught, Rule):
         words = f"The rule “{rule_words(taught, label)}”" + ", switched off" * (not taught.on)
-    elif is_exact(taught, [each for each in companion.features if each.name in taught.state]):
+    elif was_exact(taught, companion.features):
         values = listing([f"{name} is {value_words(value)}" for name, value in taught.state.items()], most=6)
         words = f"The verdict “{change_words(taught, label)}”, only where {values}"
     else:

@@ -24,7 +24,7 @@ from mimica.data.events import (
     features_tested,
     numbered,
 )
-from mimica.data.wording import listing
+from mimica.data.wording import quoted_listing
 from mimica.readers.teaching_file import Choices, TeachingFile, Topic
 from mimica.session import default_ignores, drafts
 from mimica.session.history import History
@@ -35,7 +35,7 @@ from mimica.session.sharing.muted_play import MuteFinder
 from mimica.session.sharing.saving import amounts_words
 from mimica.session.sharing.translating import Translator, mismatch_warnings
 from mimica.teaching.muting import muted_rows
-from mimica.teaching.small_scopes import is_exact
+from mimica.teaching.small_scopes import was_exact
 from mimica.util.errors import MimicError
 from mimica.util.shell import quoted_column
 
@@ -50,7 +50,7 @@ class MergeResult(NamedTuple):
     warnings: list[str]
 
 
-class _Stage:
+class _WithChoices:
     """The session as it would be with some of a file's names and settings. Nothing is stored."""
 
     def __init__(self, history: History, companion: Companion, wanted: Choices, dropped: Sequence[Topic]) -> None:
@@ -133,7 +133,7 @@ class _Plan:
             self._use(agreed | settled, dropped)
 
     def _use(self, wanted: Choices, dropped: Sequence[Topic] = ()) -> None:
-        self._stage = _Stage(self._history, self._before, wanted, dropped)
+        self._stage = _WithChoices(self._history, self._before, wanted, dropped)
         taught: list[Directive] = [*self._file.verdicts, *self._file.rules]
         self._theirs = list(map(Translator(self._file, self._stage.companion).directive, taught))
 
@@ -213,8 +213,8 @@ class _Plan:
             name for name in dict.fromkeys(each.character for each in self._theirs) if name and name not in playing
         ]:
             self._warnings.append(
-                f"Some of it is for {_quoted(absent)}, and no pairs here are that character's. Add that play, or say "
-                "whose the pairs are."
+                f"Some of it is for {quoted_listing(absent, most=5)}, and no pairs here are that character's. "
+                "Add that play, or say whose the pairs are."
             )
         removals, left_out, edits, reordered = self._settle()
         new = {p: each for p, each in enumerate(self._theirs) if p not in same and p not in left_out}
@@ -238,7 +238,7 @@ class _Plan:
         words += [f"It removed {len(removals):,} of yours, as you chose."] * bool(removals)
         if in_use:
             back = [name for name in stage.companion.settings.ignore if name not in in_use[0].changes["ignore"]]
-            words.append(f"It learns from {_quoted(back)} again, which they test.")
+            words.append(f"It learns from {quoted_listing(back, most=5)} again, which they test.")
         words += ["It retrained."] * len(retrain)
         merge = Merge(DRAFT, file.name, tuple(changes))
         return MergeResult(merge, len(verdicts), " ".join([*words, "Undo takes it all back."]), self._warnings)
@@ -256,8 +256,7 @@ class _Plan:
                 removals += [Removal(DRAFT, each.id) for each in dispute.mine]
             elif side == "mine":
                 left_out.update(dispute.theirs)
-        taught: list[Directive] = [*companion.config.verdicts, *companion.config.rules]
-        ours, edits, ignored = {each.id: each for each in taught}, {}, companion.settings.ignore
+        ours, edits, ignored = {each.id: each for each in companion.config.directives}, {}, companion.settings.ignore
         for place, each in same.items():
             if (own := ours.get(each.id)) is None or (side := sides.get(place)) == "mine":
                 continue
@@ -326,7 +325,7 @@ class _Plan:
         """
         companion = self._stage.companion
         ignored = companion.settings.ignore
-        wide = [v for v in verdicts if not is_exact(v, [each for each in companion.features if each.name in v.state])]
+        wide = [v for v in verdicts if not was_exact(v, companion.features)]
 
         def tested(some: Sequence[Verdict]) -> list[str]:
             features = features_tested(some)
@@ -338,12 +337,9 @@ class _Plan:
         # A verdict from session formats 1 to 4 goes on testing an ignored column, and so keeps its reach.
         if lost := [name for name in tested([v for v in wide if v.ignored is not None]) if name not in by_default]:
             self._warnings.append(
-                f"Some of these verdicts test {_quoted(lost)}, which you ignore, so they reach fewer states than they "
-                f"did. To restore their reach, run: mimica columns SESSION --use {quoted_column(lost[0])}"
+                f"Some of these verdicts test {quoted_listing(lost, most=5)}, which you ignore, so they reach fewer "
+                "states than they did. To restore their reach, run: "
+                f"mimica columns SESSION --use {quoted_column(lost[0])}"
             )
         still_ignored = tuple(name for name in ignored if not (name in columns and name in by_default))
         return [SettingsChange(DRAFT, {"ignore": still_ignored})] * (still_ignored != ignored)
-
-
-def _quoted(columns: Sequence[str]) -> str:
-    return listing([f"“{name}”" for name in columns], most=5)

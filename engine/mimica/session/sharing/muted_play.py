@@ -32,7 +32,7 @@ FIRST_PAIRS = 20
 Hashes = NDArray[np.uint64]
 
 
-class _Source(NamedTuple):
+class _HashedLog(NamedTuple):
     """A log with its tails, or with no name, the pairs that came from no log."""
 
     name: str | None
@@ -63,14 +63,14 @@ class MuteFinder:
         self._history, self._companion = history, companion
 
     @cached_property
-    def _sources(self) -> list[_Source]:
+    def _sources(self) -> list[_HashedLog]:
         hashes = _pair_hashes(self._history.recording.pairs())
         is_live, logs = np.ones(len(hashes), bool), dict[str | None, list[Ints]]()
         for span in self._history.imported_spans():
             logs.setdefault(span.name, []).append(np.arange(span.first, span.end))
             is_live[span.first : span.end] = False
         rows = {name: np.concatenate(parts) for name, parts in logs.items()} | {None: np.flatnonzero(is_live)}
-        return [_Source(name, own, np.insert(hashes[own].cumsum(), 0, 0)) for name, own in rows.items() if len(own)]
+        return [_HashedLog(name, own, np.insert(hashes[own].cumsum(), 0, 0)) for name, own in rows.items() if len(own)]
 
     @cached_property
     def _pairs(self) -> PairTable:
@@ -92,7 +92,7 @@ class MuteFinder:
                 runs = tuple(self._run(source, first, end) for first, end in spans_of(np.flatnonzero(own)))
                 yield MutedPlay("stretches", source.name, mute.character, source.begins, runs)
 
-    def _run(self, source: _Source, first: int, end: int) -> Run:
+    def _run(self, source: _HashedLog, first: int, end: int) -> Run:
         action = self._companion.label(self._pairs.action_at(int(source.rows[first])))
         run = Run(end - first, source.checksum(first, end), action)
         return replace(run, skip=int(np.count_nonzero(source.places(run) < first)))
@@ -125,7 +125,7 @@ class MuteFinder:
         title = drafts.mute_stretches(self._companion, (every := np.concatenate(found)).tolist()).title
         return Mute(DRAFT, title, spans_of(every), character=muted.character), warning
 
-    def _rows_of(self, run: Run, alike: Iterable[_Source]) -> Ints | None:
+    def _rows_of(self, run: Run, alike: Iterable[_HashedLog]) -> Ints | None:
         """A run's rows in its own log, or failing that, in the one place that has such pairs."""
         found = [(each, at) for each in alike if each.name for at in each.places(run)[run.skip :][:1]]
         if not found:

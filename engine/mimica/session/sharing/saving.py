@@ -6,7 +6,7 @@ from pathlib import Path
 from mimica.companion.companion import Companion
 from mimica.data.derived import comes_from
 from mimica.data.events import Verdict, features_tested
-from mimica.data.wording import count, listing
+from mimica.data.wording import count, listing, quoted_listing
 from mimica.readers.teaching_file import TeachingFile, teaching_text
 from mimica.session.history import History
 from mimica.session.sharing.choices import choices_in
@@ -37,7 +37,7 @@ def teaching_of(history: History, companion: Companion) -> TeachingFile:
     if config.mapping.agent in config.ignored_columns and any(mute.players for mute in config.mutes):
         typed.append(config.mapping.name_of(str(config.mapping.agent)))
     if typed:
-        names = listing([f"“{name}”" for name in dict.fromkeys(typed)])
+        names = quoted_listing(dict.fromkeys(typed))
         warnings.append(f"Your rules or mutes name values of {names}, which you ignore. The file has those values.")
     return TeachingFile(
         choices=choices_in(history, companion),

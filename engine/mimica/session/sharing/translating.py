@@ -6,11 +6,11 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from mimica.companion.companion import Companion
-from mimica.companion.naming import Naming
+from mimica.companion.naming import Naming, with_actions
 from mimica.data.actions import NO_KEY, Action
-from mimica.data.events import DRAFT, Directive, Rule, Verdict, actions_named, features_tested
+from mimica.data.events import DRAFT, Directive, Verdict, actions_named, features_tested
 from mimica.data.labels import Labels
-from mimica.data.wording import listing
+from mimica.data.wording import quoted_listing
 from mimica.readers.teaching_file import TeachingFile
 from mimica.session.drafts import actions_by_given_name
 from mimica.util.errors import MimicError
@@ -42,20 +42,9 @@ class Translator:
         return layout.text([cells.get(name, "") for name in layout.cell_names])
 
     def directive(self, given: _Directive) -> _Directive:
-        own, action = replace(self._ours.shown(self._theirs.recorded(given)), id=DRAFT, replaces=None), self.action
-        if isinstance(own, Rule):
-            return replace(own, action=own.action and action(own.action))
-        assert isinstance(own, Verdict)
-        return replace(
-            own,
-            action=action(own.action),
-            instead=own.instead and action(own.instead),
-            within=own.within and action(own.within),
-            stand_in=tuple(replace(each, action=action(each.action)) for each in own.stand_in),
-            row=None,
-            decision=None,
-            provisional=False,
-        )
+        own = replace(self._ours.shown(self._theirs.recorded(given)), id=DRAFT, replaces=None)
+        own = with_actions(own, self.action)
+        return replace(own, row=None, decision=None, provisional=False) if isinstance(own, Verdict) else own
 
 
 def mismatch_warnings(taught: Sequence[Directive], companion: Companion, name: str) -> list[str]:
@@ -71,14 +60,15 @@ def mismatch_warnings(taught: Sequence[Directive], companion: Companion, name: s
         )
     known = {*pairs.by_name, *(each.name for each in companion.derived_among(features_tested(taught)))}
     warnings = []
-    if features := [f"“{each}”" for each in features_tested(taught) if each not in known]:
+    if features := [each for each in features_tested(taught) if each not in known]:
         warnings.append(
-            f"This session has no {listing(features, 'or', most=5)}, which will count as missing, so some verdicts "
-            "or rules will reach other states than they did. If it has another name here, rename it and merge again."
+            f"This session has no {quoted_listing(features, 'or', most=5)}, which will count as missing, so some "
+            "verdicts or rules will reach other states than they did. If it has another name here, rename it and "
+            "merge again."
         )
-    if actions := [f"“{each}”" for each in dict.fromkeys(actions_named(taught)) if not _is_known(each, companion)]:
+    if actions := [each for each in dict.fromkeys(actions_named(taught)) if not _is_known(each, companion)]:
         warnings.append(
-            f"{name} names {listing(actions, most=5)}, which no pair here has. Check that the action is the "
+            f"{name} names {quoted_listing(actions, most=5)}, which no pair here has. Check that the action is the "
             "same column."
         )
     return warnings

@@ -19,7 +19,7 @@ from mimica.session.decisions import Decisions
 from mimica.session.scenes import Scenes
 
 
-class Play:
+class PlayRecords:
     """Gathers those events, and gives what is left of them once some logs and live runs are removed."""
 
     def __init__(self) -> None:
@@ -36,7 +36,7 @@ class Play:
         self._imports: list[tuple[int, int, int, int]] = []
         """Each import's first row and end, and how many decisions and scenes came before it."""
 
-    def copy(self) -> "Play":
+    def copy(self) -> "PlayRecords":
         other = copy.copy(self)
         other.__dict__ = {name: part.copy() for name, part in self.__dict__.items()}
         return other
@@ -66,8 +66,8 @@ class Play:
         self._imports.append((first, end, asked, len(self.scenes)))
         self.scenes.note_import(first + asked, end + asked)
 
-    def without(self, removed: Removed) -> "Play":
-        left, run = Play(), ""
+    def without(self, removed: Removed) -> "PlayRecords":
+        left, run = PlayRecords(), ""
         for place, decided in enumerate(self.decisions.since()):
             if not covers(removed.decisions, place):
                 left.add(removed.shown(decided), run)
@@ -77,12 +77,12 @@ class Play:
                 first, end, asked, _ = imports.pop()
                 rows = as_shown(first, removed.rows), as_shown(end, removed.rows)
                 left.note_import(*rows, as_shown(asked, removed.decisions))
-            if scene and not self._is_removed(scene.at, scene.asked, removed):
+            if scene and not self._is_removed(scene.at, scene.asked, removed, take_later=False):
                 left.add(removed.shown(scene), run)
         left.outcomes = [
             removed.shown(each)
             for each in self.outcomes
-            if not self._is_removed(each.at - 1, each.asked - 1, removed, True)
+            if not self._is_removed(each.at - 1, each.asked - 1, removed, take_later=True)
         ]
         left.actions_taken = {n: a for n, a in self.actions_taken.items() if left.decisions.place_of(n) is not None}
         followed = ((self.followed_in[path], each) for path, each in self.followed.items())
@@ -91,9 +91,11 @@ class Play:
                 left.add(event, run)
         return left
 
-    def _is_removed(self, row: int, place: int, removed: Removed, take_later: bool = False) -> bool:
-        """Whether the earlier of a pair and a decision is removed. A scene goes with what follows it, and a result
-        with what it follows."""
+    def _is_removed(self, row: int, place: int, removed: Removed, take_later: bool) -> bool:
+        """Whether the earlier, or the later, of a pair and a decision is removed.
+
+        A scene goes with the first moment after it, and a result with the last one before it.
+        """
         if 0 <= place < len(self.decisions) and (self.decisions[place].at > row) == take_later:
             return covers(removed.decisions, place)
         return covers(removed.rows, row)

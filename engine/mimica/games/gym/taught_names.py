@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 
-class Taught(msgspec.Struct, frozen=True):
+class TaughtNames(msgspec.Struct, frozen=True):
     features: dict[str, str]
     """The name on show of each recorded feature."""
     ignored: list[str]
