@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import msgspec
@@ -26,13 +26,14 @@ from mimica.data.wording import count
 from mimica.readers import EXTENSIONS, TooLarge, WhichTable
 from mimica.readers.column_choices import ColumnChoices
 from mimica.readers.suspects import warnings_of
-from mimica.readers.teaching_file import TeachingFile, holds_teaching, read_teaching
+from mimica.readers.teaching_file import holds_teaching, read_teaching
 from mimica.samples import is_sample, is_sample_session, sample_session
 from mimica.session import Session
-from mimica.session.importing.log_events import mapping_change_for
 from mimica.session.importing.sources import Tables, read_tables
 from mimica.session.locations import data_folder
+from mimica.session.mapping_changes import mapping_change_for
 from mimica.session.sharing.clashes import Keep, Unsettled
+from mimica.session.sharing.merging import MergeResult
 from mimica.session.sources import Source, sources_of
 from mimica.storage import DamagedSession, salvage
 from mimica.util.errors import MimicError, Progress
@@ -132,37 +133,33 @@ class FileController:
         """Merge files of teaching in turn. `said` is what to report before their own news."""
         if not paths:
             return
-        messages, clashing = list(said), list[Unsettled]()
-        files, document = list[TeachingFile](), self.editor.document
+        path, document = paths[0], self.editor.document
+        read = cache(partial(read_teaching, path))
 
         def attempt(keep: Keep) -> None:
+            outcomes: list[MergeResult | Unsettled] = []
+
             def make(session: Session, progress: Progress) -> None:
-                files[:] = files or [read_teaching(paths[0])]
                 try:
-                    merged = session.merge(files[0], keep, progress)
+                    outcomes.append(session.merge(read(), keep, progress))
                 except Unsettled as unsettled:
-                    clashing.append(unsettled)
-                    return
-                messages.extend([merged.sentence, *merged.warnings])
-                tones.append("warn" if merged.warnings else "accent")
+                    outcomes.append(unsettled)
 
             # Another document may have finished loading while the dialog was open.
             if document is self.editor.document:
-                self.editor.change("The merge", make, then=report)
+                self.editor.change("The merge", make, then=lambda: report(outcomes[0]))
 
-        def report() -> None:
-            if not clashing:
-                self.banner.show_message(" ".join(messages), tones.pop())
+        def report(outcome: MergeResult | Unsettled) -> None:
+            if isinstance(outcome, MergeResult):
+                messages = [*said, outcome.sentence, *outcome.warnings]
+                self.banner.show_message(" ".join(messages), "warn" if outcome.warnings else "accent")
                 self.merge(paths[1:], messages)
                 return
-            dialog = ClashDialog(self.window, paths[0].name, clashing.pop().clashes)
+            dialog = ClashDialog(self.window, path.name, outcome.clashes)
             dialog.accepted.connect(lambda: attempt(dialog.chosen()))
-            dialog.rejected.connect(
-                lambda: self.banner.show_message(f"Nothing of {paths[0].name} was merged.", "accent")
-            )
+            dialog.rejected.connect(lambda: self.banner.show_message(f"Nothing of {path.name} was merged.", "accent"))
             dialog.open()
 
-        tones: list[str] = []
         attempt({})
 
     def start_afresh(self) -> None:

@@ -21,7 +21,7 @@ from mimica.readers.column_choices import ColumnChoices, chosen_mapping
 from mimica.readers.suspects import likely_action
 from mimica.session import default_ignores
 from mimica.session.history import History
-from mimica.session.importing.log_events import mapping_change_for
+from mimica.session.mapping_changes import mapping_change_for
 
 
 def columns_key(names: Iterable[str]) -> str:

@@ -12,8 +12,8 @@ from mimic_gui.state.document import Document
 from mimica.readers.column_choices import ColumnChoices
 from mimica.samples import is_sample
 from mimica.session import Session, locations
-from mimica.session.importing.log_events import mapping_change_for
 from mimica.session.importing.sources import Tables, read_tables
+from mimica.session.mapping_changes import mapping_change_for
 from mimica.storage import is_session_file
 from mimica.util.errors import MimicError, Progress
 

@@ -10,7 +10,7 @@ from mimica import Session
 from mimica.data.values import flatten
 from mimica.readers import read_log
 from mimica.readers.column_choices import ColumnChoices
-from mimica.session.importing.log_events import mapping_change_for
+from mimica.session.mapping_changes import mapping_change_for
 from tests.readers.test_files import pairs_of, saved
 from tests.readers.test_recordings import demo, field, floats, varint
 from tests.readers.test_reported import later_starts

@@ -17,6 +17,7 @@ COMMAND_MODULES = (
     "explaining",
     "salvaging",
     "teaching",
+    "checking",
     "evaluating",
     "showing",
     "exporting",

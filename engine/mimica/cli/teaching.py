@@ -1,4 +1,4 @@
-"""The commands that correct a companion, and that say what needs correcting."""
+"""The commands that correct a companion."""
 
 import contextlib
 from pathlib import Path
@@ -10,8 +10,6 @@ from msgspec.structs import replace
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.lost_actions import lost_actions, lost_words
 from mimica.analysis.preview import Previewer, PreviewResult, affordable_rows
-from mimica.analysis.review import merged
-from mimica.analysis.review import review as find_review_items
 from mimica.analysis.timeline import timeline_of
 from mimica.cli import printing
 from mimica.cli.inputs import (
@@ -19,30 +17,23 @@ from mimica.cli.inputs import (
     CharacterName,
     LearnerName,
     OnlyPreview,
-    PartName,
     PresetName,
     SessionFile,
-    Source,
     choose_character,
     open_session,
-    open_source,
     open_to_teach,
     parse_action,
-    parse_part,
     parse_state,
-    with_learning_flags,
 )
 from mimica.companion import Companion
 from mimica.companion.verdicts import propose_reach
 from mimica.data.events import Mute, Rule, RuleKind, Verdict
 from mimica.data.values import Label
-from mimica.data.wording import change_words, count, note_words, reach_words, rule_words
-from mimica.flags import with_column_flags
+from mimica.data.wording import change_words, count, noun_of, reach_words, rule_words
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers import read_table
-from mimica.readers.column_choices import ColumnChoices
 from mimica.session import Session, drafts
-from mimica.session.importing.log_events import earlier_import
+from mimica.session.importing.one_log import earlier_import
 from mimica.session.sources import sources_of
 from mimica.teaching.directives import barred_by
 from mimica.teaching.parts import outputs_concerned
@@ -217,10 +208,6 @@ def _log_name(log: str, session: Session) -> str:
     return log if any(span.name == log for span in history.imported_spans()) else Path(log).name
 
 
-def _noun(correction: Verdict | Rule | Mute) -> str:
-    return type(correction).__name__.lower()
-
-
 def _save_or_preview(
     session: Session,
     draft: Verdict | Rule | Mute,
@@ -233,7 +220,7 @@ def _save_or_preview(
     """Store a draft, or only preview it, and print the outcome with `note` or, as JSON, with `fields`."""
     if not (isinstance(draft, Mute) or draft.replaces):
         draft = replace(draft, character=session.character or "")
-    noun, words = _noun(draft), change_words(draft, session.to_teach().label)
+    noun, words = noun_of(draft), change_words(draft, session.to_teach().label)
     lost = _actions_lost_by(draft, session, learner)
     note, fields = "\n".join(filter(None, [note, lost_words(lost, session.to_teach().label)])), fields | {"lost": lost}
     if only_preview:
@@ -371,73 +358,3 @@ def _undo_or_redo(path: Path, word: Literal["undone", "redone"], as_json: bool) 
         change = session.undo() if word == "undone" else session.redo()
         sentence = f"Change {change.id} {word}: {change_words(change, session.companion.label)}."
         printing.print_result(as_json, {word: change.id}, sentence)
-
-
-@app.command()
-def check(
-    session: SessionFile,
-    learner: LearnerName = DEFAULT_LEARNER,
-    preset: PresetName = None,
-    character: CharacterName = None,
-    json: AsJson = False,
-) -> None:
-    """Test that verdicts hold, and that the game sends what they and the rules test. Exits with 1 if any is broken."""
-    opened = open_session(session)
-    choose_character(opened, character, "list")
-    companion, results = opened.companion, opened.check(learner, preset=preset)
-    broken = [each for each in results if each.reason]
-    held = len(results) - len(broken)
-    learned = [each.verdict.id for each in results if each.is_learned and not each.reason]
-    if json:
-        reasons = [
-            {"verdict": each.id, "kind": _noun(each), "reason": reason, "note": each.note} for each, reason, _ in broken
-        ]
-        printing.print_json({"held": held, "broken": reasons, "learned": learned})
-    else:
-        verdicts = len(companion.config.verdicts)
-        print(f"{held:,} of {count(verdicts, 'verdict')} held." if verdicts else "There are no verdicts to check.")
-        if held:
-            print(f"The learner by itself agrees with {len(learned):,} of them.")
-        for each, reason, _ in broken:
-            words = rule_words(each, companion.label) if isinstance(each, Rule) else change_words(each, companion.label)
-            print(f"{_noun(each).capitalize()} {each.id}, “{words}”, is broken. {reason}{note_words(each)}")
-    if broken:
-        raise typer.Exit(1)
-
-
-@app.command()
-@with_column_flags
-@with_learning_flags
-def review(
-    source: Source,
-    choices: ColumnChoices,
-    settings: dict[str, Any],
-    part: PartName = None,
-    learner: LearnerName = DEFAULT_LEARNER,
-    character: CharacterName = None,
-    json: AsJson = False,
-) -> None:
-    """List the few decisions that are most worth a look, each with its reason."""
-    session, companion = open_source(source, choices, settings, character, "look", quiet=True)
-    outputs = companion.outputs if part is None else [companion.for_part(parse_part(part, companion))]
-    timelines = [timeline_of(own, session.history, learner) for own in outputs]
-    queues = (find_review_items(own, timeline, learner) for own, timeline in zip(outputs, timelines, strict=True))
-    items = [(timelines[place], item) for place, item in merged(queues)]
-    if json:
-        printing.print_json(
-            [
-                timeline.numbers_of(item.row)
-                | {"action": item.action}
-                | {"reason": item.reason, "says": item.words, "alike": item.alike, "state": timeline.state(item.row)}
-                | ({"part": timeline.output.title} if companion.layout.axes else {})
-                for timeline, item in items
-            ]
-        )
-    elif items:
-        rows = [
-            (t.name(i.row), companion.label(i.action) if i.action else "none", i.words, f"{i.alike:,}")
-            for t, i in items
-        ]
-        printing.print_table(("Where", "Action", "Why", "More like it"), rows)
-    else:
-        print("Nothing stands out.")

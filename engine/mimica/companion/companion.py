@@ -1,9 +1,8 @@
 """The companion at one point in a session: its models, with the verdicts above them."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,23 +10,20 @@ from msgspec.structs import replace
 from mimica.companion.answer import Answer, decide_each, record_for
 from mimica.companion.config import CompanionConfig
 from mimica.companion.fit_cache import FitCache
-from mimica.companion.models import Models, Training, reinforcement_pairs
-from mimica.data.action_kinds import layout_of, output_table, with_own_ranges
-from mimica.data.action_layout import PLAIN, ActionLayout, Output, Part
-from mimica.data.apply_mapping import apply_mapping, apply_names
-from mimica.data.characters import ALL_ROWS, OwnRows, with_character_column
+from mimica.companion.models import Models, Training
+from mimica.companion.pairs import CompanionPairs, Recorded
+from mimica.data.action_kinds import with_own_ranges
+from mimica.data.action_layout import PLAIN, Part
+from mimica.data.apply_mapping import apply_names
 from mimica.data.column_mapping import ColumnMapping
-from mimica.data.conditions import rows_equal_to
 from mimica.data.decision import ActiveDirective, Decision, Evidence
-from mimica.data.derived import DerivedFeature, derived_among, sum_values, with_derived, without_ignored
-from mimica.data.events import Directive, Extent, Teaching, Verdict
-from mimica.data.labels import Labels
-from mimica.data.lists import length_of, list_names, state_with_lists, table_with_lists
+from mimica.data.derived import DerivedFeature, sum_values, with_derived, without_ignored
+from mimica.data.events import Directive, Extent, Teaching
+from mimica.data.lists import length_of, table_with_lists
 from mimica.data.pair_table import PairTable
 from mimica.data.play_events import DecisionRecord, HabitState
 from mimica.data.schema import Column, Feature, Ints, Kind
-from mimica.data.switches import Switches
-from mimica.data.values import State, flatten, parse_number
+from mimica.data.values import State
 from mimica.learners import ALWAYS_TRAINED, AUTO, DEFAULT_LEARNER
 from mimica.learners.auto import Choice
 from mimica.learners.base import Model, TrainingSet
@@ -38,22 +34,13 @@ from mimica.teaching.axis_answer import with_amount
 from mimica.teaching.bulk_answers import answers_in_bulk
 from mimica.teaching.directives import Directives
 from mimica.teaching.final_action import DecisionContext, FinalAction
-from mimica.teaching.muting import apply_mutes
 from mimica.teaching.parts import part_named, setting_in
-from mimica.util.errors import MimicError, Progress, silent
+from mimica.util.errors import Progress, silent
 
 MAX_DRAWS = 10_000
 
 
-class Recorded(NamedTuple):
-    """A session's pairs, where there may be more than a companion was trained on."""
-
-    total: int
-    pairs: Callable[[], PairTable]
-    has_characters: bool
-
-
-class Companion:
+class Companion(CompanionPairs):
     """Decides actions from fitted models, verdicts and rules. It is immutable, so any thread may ask it.
 
     It answers for one output of the action, which is all of it unless that has axes. `for_part` gives the companion of
@@ -69,84 +56,14 @@ class Companion:
         recorded: Recorded | None = None,
         part: str | None = None,
     ) -> None:
-        self.config, self.settings = config, config.settings
-        self._recorded = recorded
-        self._as_recorded, self._fitted, self._part = trained, fitted.of(config.character), part
+        super().__init__(config, trained, recorded, part)
+        self._fitted = fitted.of(config.character)
         self._others: dict[str, Companion] = {}
         """The companions of the other outputs that have been asked for. They do not refer back to this one."""
         self._derived: dict[str, tuple[DerivedFeature, ...]] = {}
         self.held_out_block: int | None = None
         """The block of the recording that it did not learn from, if any."""
         self._holding_out: dict[int, Companion] = {}
-
-    @cached_property
-    def _whole_trained(self) -> PairTable:
-        return self._mapped_and_muted(self._as_recorded)
-
-    def _mapped_and_muted(self, pairs: PairTable) -> PairTable:
-        pairs = apply_mutes(apply_mapping(pairs, self.config.mapping), self.config.mutes)
-        return OwnRows.of(pairs, self.config.character).select(pairs)
-
-    @cached_property
-    def rows(self) -> OwnRows:
-        """Which of the session's pairs it has."""
-        column = self.config.mapping.character
-        if self._recorded and not (self._recorded.has_characters or column):
-            return ALL_ROWS
-        return OwnRows.of(with_character_column(self.session_pairs, column), self.config.character)
-
-    @cached_property
-    def pair_count(self) -> int:
-        if self.rows.rows is not None:
-            return len(self.rows.rows)
-        return self._recorded.total if self._recorded else len(self._as_recorded)
-
-    @property
-    def is_of_every_character(self) -> bool:
-        return self.config.character is None and self._whole_trained.character is not None
-
-    @property
-    def trained_count(self) -> int:
-        """How many of its recorded pairs came before the last training."""
-        return self.rows.before(self.config.trained.pairs)
-
-    @cached_property
-    def whole(self) -> PairTable:
-        """All of its pairs with their whole actions, and with the mapping and mutes applied."""
-        sent = self.session_pairs
-        return self._whole_trained if sent is self._as_recorded else self._mapped_and_muted(sent)
-
-    @cached_property
-    def layout(self) -> ActionLayout:
-        """The action's parts, as the pairs up to the last training show them."""
-        return layout_of(self._whole_trained, self.config.mapping)
-
-    @cached_property
-    def output(self) -> Output:
-        return self.layout.output(self._part)
-
-    @cached_property
-    def trained(self) -> PairTable:
-        """As `recorded`, up to the last training."""
-        return output_table(self._whole_trained, self.output)
-
-    @cached_property
-    def recorded(self) -> PairTable:
-        """As `whole`, with this output's actions."""
-        return self.trained if self.whole is self._whole_trained else output_table(self.whole, self.output)
-
-    @cached_property
-    def own_config(self) -> CompanionConfig:
-        """The config, with the verdicts and rules as they bear on this output."""
-        return self.config.for_output(self.output)
-
-    @property
-    def verdicts(self) -> tuple[Verdict, ...]:
-        return self.own_config.verdicts_in_effect
-
-    @property
-    def reinforcing(self) -> tuple[Verdict, ...]:
-        return self.own_config.reinforcing
 
     def for_part(self, name: str | None) -> "Companion":
         """The companion that answers for the part or the output with this name."""
@@ -181,21 +98,6 @@ class Companion:
         if (config.character, config.mapping.character) == (self.config.character, self.config.mapping.character):
             other.rows = self.rows
         return other
-
-    @property
-    def session_pairs(self) -> PairTable:
-        """Every character's recorded pairs, in the names and kinds that they came in."""
-        return self._recorded.pairs() if self._recorded else self._as_recorded
-
-    @cached_property
-    def as_sent(self) -> PairTable:
-        """Its own among the `session_pairs`."""
-        return self.rows.select(self.session_pairs)
-
-    @cached_property
-    def lists(self) -> list[str]:
-        """The recorded names of the lists whose length varies."""
-        return list_names(self._as_recorded.by_name)
 
     @cached_property
     def directives(self) -> Directives:
@@ -259,65 +161,6 @@ class Companion:
         if keep_choice:
             other.models.adopt(self.choice())
         return other
-
-    @cached_property
-    def pairs(self) -> PairTable:
-        """The recorded pairs, and after them the reinforcement pairs."""
-        if not self.reinforcing:
-            return self.recorded
-        return self.recorded.concat_view(self.reinforcement_pairs.with_features(self.recorded.features))
-
-    @property
-    def reinforcement_pairs(self) -> PairTable:
-        return reinforcement_pairs(self.reinforcing, self.output)
-
-    @cached_property
-    def features(self) -> tuple[Feature, ...]:
-        """The features that the learners see: all but the ignored."""
-        return self.trained.without(self.settings.ignore).features
-
-    @cached_property
-    def feature_names(self) -> tuple[str, ...]:
-        return tuple(feature.name for feature in self.features)
-
-    @property
-    def untrained_count(self) -> int:
-        """How many reinforcement pairs came after the last training."""
-        return len(self.reinforcing) - len(self.own_config.trained_verdicts)
-
-    @property
-    def actions_named(self) -> list[str]:
-        """The actions of this output that verdicts and rules name."""
-        named = self.own_config.actions_named
-        if self.layout.is_plain:
-            return named
-        whole = (text for text in named if self.output.part or not self.layout.setting(text))
-        return [*filter(None, map(self.output.action_of, whole)), *self.reinforcement_pairs.actions]
-
-    def require_row(self, row: int) -> int:
-        """Its own number for a row of the session."""
-        total = self.rows.total or self.pair_count
-        if not 0 <= row < total:
-            rows = f"its rows run from 0 to {total - 1}" if total else "it has no pairs"
-            raise MimicError(f"There is no row {row} in this recording: {rows}.")
-        if (own := self.rows.own(row)) is None:
-            raise MimicError(f"Row {row} is a pair of “{self.character_at(row)}”. Choose that character.")
-        return own
-
-    def character_at(self, row: int) -> str:
-        """Whose a row of the session is."""
-        pair = with_character_column(self.session_pairs.take(slice(row, row + 1)), self.config.mapping.character)
-        return str(pair.character.value(0) or "") if pair.character else ""
-
-    def row_of(self, state: State) -> int | None:
-        """The session's row of the first pair that the learners could not tell from this state."""
-        rows = rows_equal_to({name: state.get(name) for name in self.feature_names}, self.recorded)
-        return self.rows.in_session(int(rows[0])) if len(rows) and self.features else None
-
-    @cached_property
-    def label(self) -> Labels:
-        pairs = self._whole_trained
-        return Labels(self.config.mapping.action_names, pairs.action.name, self.layout, Switches(pairs))
 
     @property
     def _training(self) -> Training:
@@ -405,34 +248,10 @@ class Companion:
             self._derived[learner] = self.derived_among([*own, *named])
         return self._derived[learner]
 
-    def derived_among(self, names: Iterable[str]) -> tuple[DerivedFeature, ...]:
-        return derived_among(names, self.trained.by_name)
-
     @cached_property
     def described(self) -> PairTable:
         """The recorded pairs with the derived features, as the player's own history gives them."""
         return with_derived(self.recorded, self.derived(), self.label)
-
-    def parse_state(self, state: Mapping[str, Any], strict: bool = True) -> State:
-        """A state made flat, in the features' kinds. A word for a number is an error if `strict`, and else missing."""
-        mapping, flat = self.config.mapping, flatten(state)
-        if self.lists:
-            flat = state_with_lists({mapping.column_of(name): value for name, value in flat.items()}, self.lists)
-        name_of, flat = mapping.name_of, mapping.named(flat)
-        # Text that looks like a vector stays whole where a feature holds it as a category.
-        flat |= {
-            name_of(name): text
-            for name, text in state.items()
-            if isinstance(text, str) and text and name_of(name) in self.trained.by_name
-        }
-        coerced = self.trained.coerce_state(flat)
-        for feature in self.features if strict else ():
-            text = flat.get(feature.name)
-            is_lost = isinstance(text, str) and coerced[feature.name] is None and parse_number(text) is None
-            # A feature that has never had a value is held as numbers, but may be anything.
-            if is_lost and not self.trained.by_name[feature.name].missing().all():
-                raise MimicError(f"“{feature.name}” is a number, and “{text}” is not one. Give a number, or null.")
-        return coerced
 
     def decide(
         self,

@@ -167,6 +167,10 @@ def verdict_words(verdict: Verdict, label: Label) -> str:
     return f"{'Approved' if verdict.verdict == 'approve' else 'Rejected'} {action} {where}"
 
 
+def noun_of(taught: Verdict | Rule | Mute) -> str:
+    return type(taught).__name__.lower()
+
+
 def note_words(directive: Directive) -> str:
     """Its note, to follow a sentence about it. Blank if it has none."""
     return f" Note: {directive.note}" if directive.note else ""

@@ -13,7 +13,7 @@ from mimica.host.pieces import encoding_of_pieces, whole_lines
 from mimica.ingest.receipts import Receipts
 from mimica.session import default_ignores
 from mimica.session.history import History
-from mimica.session.importing.log_events import earlier_import
+from mimica.session.importing.one_log import earlier_import
 from mimica.storage import Journal
 from mimica.util.errors import MimicError
 from mimica.util.files import fingerprint, is_same_file

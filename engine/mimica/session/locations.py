@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mimica.data.events import DefaultIgnores, FeaturesDeclared, LogImported, RunStarted
-from mimica.session.importing.log_events import earlier_import
+from mimica.session.importing.one_log import earlier_import
 from mimica.session.importing.sources import Tables
 from mimica.session.session import Session
 from mimica.storage.lock import host_file_path

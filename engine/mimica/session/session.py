@@ -14,9 +14,10 @@ from mimica.analysis.checks import CheckResult, check, combined
 from mimica.analysis.merges import MergePreview, likely_merges, preview_merge
 from mimica.analysis.timeline import Timeline, timeline_of
 from mimica.companion.answer import Answer
-from mimica.companion.companion import Companion, Recorded
+from mimica.companion.companion import Companion
 from mimica.companion.config import CompanionConfig
 from mimica.companion.fit_cache import FitCache, SharedModels
+from mimica.companion.pairs import Recorded
 from mimica.data.action_shape import ActionShape
 from mimica.data.bookmarks import Bookmark
 from mimica.data.characters import SHARED
@@ -50,8 +51,9 @@ from mimica.session import default_ignores, drafts
 from mimica.session.agent import Agent
 from mimica.session.backends import Backend, LocalBackend, RemoteBackend
 from mimica.session.history import History
-from mimica.session.importing.log_events import imports_of, mapping_change_for
+from mimica.session.importing.log_events import imports_of
 from mimica.session.importing.sources import Tables, read_tables
+from mimica.session.mapping_changes import mapping_change_for
 from mimica.session.sharing.clashes import Keep, Side
 from mimica.session.sharing.merging import MergeResult, plan_merge
 from mimica.session.sharing.saving import save_teaching

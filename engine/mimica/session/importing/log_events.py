@@ -1,52 +1,31 @@
-"""The events that bring a log into a session."""
+"""The events that bring some logs into a session, with one action and one set of choices for them all."""
 
 import contextlib
 import copy
-import hashlib
 import io
 from collections.abc import Sequence
 from dataclasses import replace
 
 import msgspec
-import numpy as np
 
-from mimica.companion.config import CompanionConfig
-from mimica.data.action_kinds import layout_of, output_table
-from mimica.data.action_ranges import MAX_DISCRETE_FRACTIONS
-from mimica.data.action_shape import ActionShape
 from mimica.data.apply_mapping import apply_mapping, apply_names
 from mimica.data.column_mapping import ColumnMapping, Cuts
-from mimica.data.column_names import folded, uncommented
-from mimica.data.derived import PREVIOUS, derived_named
+from mimica.data.column_names import folded
 from mimica.data.episode_flags import evident_flags
-from mimica.data.events import DRAFT, Event, LogImported, MappingChange, SourceChange
-from mimica.data.labels import Labels, recorded_by_name
-from mimica.data.pair_table import Mark, PairTable
+from mimica.data.events import Event, LogImported, SourceChange
+from mimica.data.labels import recorded_by_name
 from mimica.data.schema import Column, Kind
-from mimica.data.values import MAX_ACTIONS
-from mimica.data.wording import count
 from mimica.readers import Log, Table
-from mimica.readers.column_choices import ColumnChoices, chosen_mapping
-from mimica.readers.merge_choices import merges_made
-from mimica.session import default_ignores
+from mimica.readers.column_choices import ColumnChoices
 from mimica.session.history import History
 from mimica.session.importing.action_order import in_order, objects_in_order
-from mimica.session.importing.layouts import layout_warnings, require_same_layout, sensor_warnings
-from mimica.session.importing.shared_ranges import better_ranges, pooled_cuts, stored_cuts, usual_mapping
+from mimica.session.importing.layouts import require_same_layout
+from mimica.session.importing.one_log import NOTHING_ADDED, earlier_import, import_events, spelled_as
+from mimica.session.importing.shared_ranges import better_ranges, pooled_cuts, stored_cuts
 from mimica.session.importing.sources import Tables, left_out
-from mimica.storage.codec import CHUNK_PAIRS
+from mimica.session.mapping_changes import mapping_change_for
 from mimica.util.errors import MimicError
 from mimica.util.files import fingerprint
-
-NOTHING_ADDED = "so nothing was added."
-
-
-def earlier_import(data: bytes, imports: Sequence[LogImported], sha256: str | None = None) -> LogImported | None:
-    """The longest import that these bytes begin with: the same log, or the log before it grew."""
-    if same := next((known for known in imports if known.sha256 == sha256), None):
-        return same
-    fitting = sorted((known for known in imports if known.size <= len(data)), key=lambda known: -known.size)
-    return next((k for k in fitting if hashlib.sha256(memoryview(data)[: k.size]).hexdigest() == k.sha256), None)
 
 
 def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tuple[list[Event], list[str]]:
@@ -72,7 +51,7 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
             pairs, shape = in_order(log.pairs, shape, log.name)
             log = replace(log, pairs=pairs)
             log = _with_recorded_actions(_with_ranged_column(log, history), choices, history)
-            more, new_notes = _import_events(log, history, table.modified, choices.ranges)
+            more, new_notes = import_events(log, history, table.modified, choices.ranges)
         except MimicError as error:
             if table is largest:
                 raise
@@ -205,7 +184,7 @@ def _shared_cuts(
 def _read_like(leading: Log, table: Table, cuts: Cuts | int) -> Log:
     ignore = [name for name in leading.ignore if name not in dict(leading.cuts)]
     log = table.to_log(leading.action, _columns_in(ignore, table), cuts)
-    names = _spelled_as(leading.pairs, log, ColumnMapping()).pairs.by_name
+    names = spelled_as(leading.pairs, log, ColumnMapping()).pairs.by_name
     if not (names.keys() & leading.pairs.by_name.keys() or log.pairs.character):
         raise MimicError(f"It shares no feature with {leading.name}.")
     return log
@@ -263,170 +242,3 @@ def _by_name(choices: ColumnChoices, table: Table) -> ColumnChoices:
     kinds, names = (tuple((name(column), to) for column, to in each) for each in (choices.kinds, choices.names))
     ignore = tuple(each for wanted in choices.ignore for each in names_for(wanted))
     return msgspec.structs.replace(choices, ignore=ignore, kinds=kinds, names=names, **roles)
-
-
-def _spelled_as(known: PairTable, log: Log, mapping: ColumnMapping) -> Log:
-    """Rename a log's columns that are known features in another letter case, or under their given names."""
-    recorded = (name for name in known.by_name if name not in log.pairs.by_name)
-    spellings = {
-        folded(spelled): name for name in recorded for spelled in (uncommented(name), mapping.name_of(name), name)
-    }
-    unknown = (name for name in log.pairs.by_name if name not in known.by_name and folded(name) in spellings)
-    names = {name: column for column, name in {spellings[folded(name)]: name for name in unknown}.items()}
-    if taken := [name for _, name in mapping.names if name in log.pairs.by_name and name not in names]:
-        raise MimicError(f"{log.name} has a column “{taken[0]}”, which is what you call another. Rename that first.")
-    pairs = apply_names(log.pairs, ColumnMapping(names=tuple(names.items())))
-    return replace(log, pairs=pairs, ignore=tuple(names.get(name, name) for name in log.ignore)) if names else log
-
-
-def mapping_change_for(choices: ColumnChoices, history: History, afresh: bool = False) -> MappingChange | None:
-    """The change that some column choices make, if any. `afresh` resets all but the action where they are silent."""
-    if choices == choices.rows_only and not afresh:
-        return None
-    config, pairs = default_ignores.config_with_pending(history), history.recording.pairs()
-    before, ignored = config.mapping, config.settings.ignore
-    derived = tuple(
-        name for name in config.ignored_columns if name not in pairs.by_name and derived_named(name, pairs.by_name)
-    )
-    merges = {"merged": before.merged, "merged_actions": before.merged_actions}
-    blank = msgspec.structs.replace(ColumnMapping(before.action, before.cuts, axes=before.axes), **merges)
-    start = (blank, derived) if afresh else (before, ignored)
-    mapping, ignore = chosen_mapping(choices, pairs, *start, "This session", usual_mapping(history).cuts, not afresh)
-    if afresh and mapping.episode == before.episode:  # The dialog shows only the first of several flags.
-        mapping = msgspec.structs.replace(mapping, ends=before.ends, starts=before.starts)
-    if mapping.agent != before.agent and (muted := [mute.title for mute in config.mutes if mute.players]):
-        raise MimicError(f"You have muted {muted[0]}. Unmute them before choosing another column for who acted.")
-    if mapping.actions_key == before.actions_key:
-        labels = Labels(before.action_names, apply_mapping(pairs.take(slice(1)), before).action.name)
-        relabelled = labels.changed_to(mapping.action_names, pairs.by_name)
-        mapping = _with_merged_labels(mapping, config, pairs)
-        change = MappingChange(DRAFT, mapping, ignore, relabelled=relabelled, merges=merges_made(before, mapping))
-    elif len(history.decisions):
-        raise MimicError("A game has been answered with this session's actions, so they cannot be changed.")
-    else:
-        change = MappingChange(DRAFT, mapping, ignore, apply_mapping(pairs, mapping).actions[:MAX_ACTIONS])
-    change = default_ignores.with_default_ignores(change, history, choices.use)
-    return change if change.screened or (mapping, set(ignore)) != (before, set(ignored)) else None
-
-
-def _with_merged_labels(mapping: ColumnMapping, config: CompanionConfig, pairs: PairTable) -> ColumnMapping:
-    """Give each new merge of actions the labels that a condition on the previous action must follow."""
-    merges, firsts = list(mapping.merged_actions), {now: first for first, now in config.labels}
-    for place, merge in enumerate(merges):
-        if merge not in config.mapping.merged_actions and PREVIOUS not in pairs.by_name:
-            before = msgspec.structs.replace(mapping, merged_actions=tuple(merges[:place]))
-            layout = layout_of(read := apply_mapping(pairs, before), before)
-            label = Labels(config.mapping.action_names, read.action.name, layout)
-            actions = output_table(read, layout.output("")).actions
-            labels = ((label(action), label(merge.applied_to(action))) for action in actions)
-            changed = tuple((firsts.get(old, old), firsts.get(new, new)) for old, new in labels if old != new)
-            merges[place] = msgspec.structs.replace(merge, labels=changed)
-    return msgspec.structs.replace(mapping, merged_actions=tuple(merges))
-
-
-def _import_events(
-    log: Log, history: History, modified: float | None, ranges: int | None
-) -> tuple[list[Event], list[str]]:
-    log = _spelled_as(history.recording.outline, log, history.change_log.config().mapping)
-    earlier = earlier_import(log.data, history.imports, log.sha256)
-    if earlier and [*map(uncommented, earlier.action)] != [*map(uncommented, log.action)]:
-        raise MimicError(
-            f"{log.name} is already in this session with “{', '.join(earlier.action)}” as its action. Import it alone."
-        )
-    if earlier and earlier.size == len(log.data):
-        return [], [f"{log.name} is already in this session, {NOTHING_ADDED}"]
-    if not earlier and any(known.name == log.name and (known.is_sample or log.is_sample) for known in history.imports):
-        raise MimicError(f"Pairs of {log.name} are in this session, and a sample would repeat some. Use a new session.")
-    places = (p for p in history.followed.values() if fingerprint(io.BytesIO(log.data), p.offset) == p.fingerprint)
-    followed = max((place.lines for place in places), default=0)
-    if followed >= log.lines[-1]:
-        return [], [f"{log.name} was followed into this session, {NOTHING_ADDED}"]
-    seen = max(earlier.last_line if earlier else 0, followed)
-    first = int(np.searchsorted(log.lines, seen, side="right"))
-    pairs = _with_episode_starts(log.pairs).take(slice(first, None))
-    for longer in (known for known in history.imports if earlier and known.grew_from == earlier.sha256):
-        if _begins_with(history.imported_pairs(longer), pairs):
-            return [], [f"A longer copy of {log.name} is already in this session, {NOTHING_ADDED}"]
-    warnings = (
-        *log.warnings,
-        *_changed_kinds(history.recording.outline, pairs, log.name),
-        *layout_warnings(log.name, _names_with_values(pairs), history.recording.outline.by_name),
-        *sensor_warnings(log.name, log.sensors, history.imports),
-        *_changed_actions(history.recording.actions, log, history.recording.shape),
-    )
-    imported = LogImported(
-        log.name,
-        len(log.data),
-        log.sha256,
-        int(log.lines[-1]),
-        len(pairs),
-        log.action,
-        log.ignore,
-        # The host that followed the log has counted those before.
-        tuple(entry for entry in log.skipped if entry.line > followed),
-        warnings,
-        earlier.sha256 if earlier else None,
-        log.cuts,
-        log.is_sample,
-        ranges=None if history.imports else ranges,
-        tunes=True,
-        time=modified,
-        sensors=log.sensors,
-    )
-    notes = [f"{log.name} has grown, and its {count(len(pairs), 'new pair')} came in."] if seen and len(pairs) else []
-    read = max(seen, log.data.count(b"\n", 0, earlier.size)) if earlier else seen
-    start, asked = history.pair_count - first, len(history.decisions)
-    scenes = [
-        msgspec.structs.replace(scene, at=start + int(np.searchsorted(log.lines, line)), asked=asked)
-        for line, scene in log.scenes
-        if line > read
-    ]
-    # A whole line with no line break after it was read too.
-    if earlier and log.data[: earlier.size].endswith(b"}"):
-        read = max(read, log.data.count(b"\n", 0, earlier.size) + 1)
-    outcomes = [each.with_rows(lambda row: start + max(row, first)) for line, each in log.outcomes if line > read]
-    return [*pairs.chunks(CHUNK_PAIRS), imported, *scenes, *outcomes], notes
-
-
-def _begins_with(whole: PairTable, start: PairTable) -> bool:
-    if len(start) > len(whole):
-        return False
-    head = whole.take(slice(len(start)))
-    start = start.with_features(head.features)
-    pairs = [(head.action, start.action.coerced(head.action.feature)), *zip(head.columns, start.columns, strict=True)]
-    return all(np.array_equal(first.data, second.data, equal_nan=True) for first, second in pairs)
-
-
-def _names_with_values(pairs: PairTable) -> list[str]:
-    return [column.name for column in pairs.columns if not column.missing().all()]
-
-
-def _with_episode_starts(pairs: PairTable) -> PairTable:
-    """Mark each agent's first pair as starting an episode, so that no stretch runs on from another log."""
-    marks = pairs.marks.copy()
-    marks[pairs.actor_starts()] |= Mark.STARTS_EPISODE.value
-    return replace(pairs, marks=marks)
-
-
-def _changed_actions(known: set[str], log: Log, shape: ActionShape) -> list[str]:
-    own = set(log.pairs.actions)
-    if known and max(len(known), len(own)) > MAX_DISCRETE_FRACTIONS:
-        known, own = (set(map(shape.merged(log.pairs.shape)[0].without_numbers, each)) for each in (known, own))
-    if known and len(known | own) > MAX_ACTIONS:
-        raise MimicError(f"With {log.name} the session would pass the limit of {MAX_ACTIONS:,} actions. Use a new one.")
-    if known and known.isdisjoint(own) and not (log.pairs.character or log.character_column):
-        return [f"{log.name} shares no action with the earlier pairs. Check that its action is the same column."]
-    return []
-
-
-def _changed_kinds(recorded: PairTable, new: PairTable, name: str) -> list[str]:
-    both = [(recorded.by_name[c.name], c) for c in new.columns if c.name in recorded.by_name]
-    warnings = [
-        f"“{old.name}” is a {column.feature.kind} in {name} but a {old.feature.kind} in earlier pairs, so it is "
-        "now read as whichever holds both. If they are different things, rename one."
-        for old, column in both
-        if old.feature.kind is not column.feature.kind and not column.missing().all()
-    ]
-    if recorded.columns and not (both or new.character):
-        warnings.append(f"{name} shares no feature with the earlier pairs. Check that it is from the same game.")
-    return warnings

@@ -17,7 +17,7 @@ from mimica.readers.column_choices import ColumnChoices
 from mimica.readers.teaching_file import ROLES, ActionChoice, Choices, Topic
 from mimica.session import default_ignores
 from mimica.session.history import History
-from mimica.session.importing.log_events import mapping_change_for
+from mimica.session.mapping_changes import mapping_change_for
 from mimica.util.errors import MimicError
 
 NAMES = ("feature name", "action name")

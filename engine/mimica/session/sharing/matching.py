@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from mimica.companion.companion import Companion
 from mimica.data.events import Directive, Rule, Verdict, features_tested
+from mimica.data.wording import noun_of
 from mimica.session.sharing.clashes import Opposition
 from mimica.teaching.ignoring import without_columns
 
@@ -67,7 +68,7 @@ def match(theirs: Sequence[Directive], companion: Companion) -> Matching:
     pair_off(lambda each: (subject(each, ignored), effect(each, ignored)))
     pair_off(lambda each: subject(each, ignored))
     for place, own in sorted(found.same.items()):
-        noun, its = type(own).__name__.lower(), theirs[place]
+        noun, its = noun_of(own), theirs[place]
         if effect(own, ignored) != effect(its, ignored):
             found.disputes.append(Dispute(f"The same {noun}, edited differently", [own], [place]))
         elif own.note and its.note and own.note != its.note:
