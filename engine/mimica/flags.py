@@ -49,21 +49,10 @@ def _choices(
     ] = None,
 ) -> ColumnChoices:
     lists = split_names(action_columns), split_names(ignore), split_names(use)
-    named = _named(kind, "--kind", "lane=category"), _named(rename, "--rename", "hp=health")
+    kinds, names = _named(kind, "--kind", "lane=category"), _named(rename, "--rename", "hp=health")
+    named = kinds, names, _named(name_action, "--name-action", "3=Fire")
     merges = _named(merge_action, "--merge-action", "Atack=Attack")
-    return ColumnChoices(
-        *lists,
-        time,
-        agent,
-        episode,
-        *named,
-        _named(name_action, "--name-action", "3=Fire"),
-        ranges,
-        sample,
-        merge_actions=merges,
-        table=table,
-        character_column=character_column,
-    )
+    return ColumnChoices(*lists, time, agent, episode, *named, ranges, sample, merges, character_column, table)
 
 
 def split_names(flags: Sequence[str] | None) -> tuple[str, ...]:

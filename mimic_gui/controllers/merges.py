@@ -76,5 +76,5 @@ class MergeController:
         self._editor.change(
             "The merge",
             lambda session, progress: session.choose_columns(progress, **merge.choices),
-            then=lambda: self._editor.stepped.emit(f"Merged “{merge.old}” into “{merge.new}”. Undo parts them again."),
+            then=lambda: self._editor.stepped.emit(f"Merged “{merge.old}” into “{merge.new}”. Undo separates them."),
         )

@@ -34,14 +34,8 @@ class Views:
             View.COMPARE: self.comparison,
             View.SLIDES: self.slides,
         }
-        for part in (
-            self.quality_job,
-            self.results_job,
-            self.results,
-            self.comparison_job,
-            self.comparison,
-            self.slides,
-        ):
+        jobs = self.quality_job, self.results_job, self.comparison_job
+        for part in (*jobs, self.results, self.comparison, self.slides):
             editor.leaving.connect(part.reset)
         self.slides.explained.connect(self.comparison_job.explain)
         self.comparison.side_chosen.connect(self.comparison_job.choose)

@@ -12,7 +12,7 @@ from mimica.analysis.merges import MergePreview
 from mimica.readers.merge_choices import LikelyMerge
 from mimica.util.errors import MimicError
 
-ABOUT = "Verdicts and rules follow, and a game may go on sending either name. Undo parts them again."
+ABOUT = "Verdicts and rules follow, and a game may go on sending either name. Undo separates them."
 
 
 class MergeDialog(Dialog):

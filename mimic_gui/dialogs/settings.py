@@ -205,15 +205,8 @@ class SettingsDialog(Dialog):
         return line
 
     def _offer_what_applies(self) -> None:
-        for widget in (
-            self.sums,
-            self.pruning,
-            self.by_stretch,
-            self.smoothing,
-            self.follow_through,
-            self.keep_pace,
-            self.idle,
-        ):
+        habits = self.follow_through, self.keep_pace, self.idle
+        for widget in (self.sums, self.pruning, self.by_stretch, self.smoothing, *habits):
             widget.setEnabled(self.preset.currentData() != "paper")
 
     def chosen(self) -> dict[str, Any]:

@@ -88,10 +88,8 @@ class HighlightState:
             self.clear()
             return
         if isinstance(taught, Mute):
-            rows, title = (
-                timeline.pair_rows[muted_rows(taught, doc.latest.recorded, timeline.own)],
-                f"Muted: {taught.title}",
-            )
+            rows = timeline.pair_rows[muted_rows(taught, doc.latest.recorded, timeline.own)]
+            title = f"Muted: {taught.title}"
         else:
             output, own = doc.output_for(taught), timeline.reinforcement_row(taught.id)
             companion, played = doc.current.companion.for_part(output), doc.current.timelines[output].played

@@ -88,17 +88,8 @@ def serve(
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Store a running game's pairs, learn from them and answer its companions, until Ctrl+C."""
-    live = Endpoint(
-        port,
-        connect,
-        follow,
-        bind,
-        token,
-        split_names(action),
-        split_names(ignore),
-        split_names(use),
-        (character or "").strip(),
-    )
+    columns = split_names(action), split_names(ignore), split_names(use)
+    live = Endpoint(port, connect, follow, bind, token, *columns, (character or "").strip())
     if (action or ignore) and not follow:
         raise MimicError("--action and --ignore say how to read a table, so they go with --follow.")
     require_session_name(session)

@@ -98,11 +98,8 @@ def _describe_reach(draft: Verdict, scope: str, companion: Companion) -> tuple[s
 
 
 def _scope_words(verdict: Verdict, companion: Companion) -> str:
-    return (
-        "in this state"
-        if is_exact(verdict, companion.features)
-        else reach_words(verdict.reach, companion.label.switches)
-    )
+    is_own = is_exact(verdict, companion.features)
+    return "in this state" if is_own else reach_words(verdict.reach, companion.label.switches)
 
 
 @app.command()
@@ -189,13 +186,9 @@ def mute(
 ) -> None:
     """Stop learning from a stretch, a log or a player. The pairs stay in the recording."""
     with open_to_teach(session, character) as opened:
-        draft = replace(
-            drafts.mute(
-                opened.to_teach(), sources_of(opened.history), at or (), log and _log_name(log, opened), player
-            ),
-            character=(character or "").strip(),
-        )
-        _save_or_preview(opened, draft, preview, learner, json)
+        name = log and _log_name(log, opened)
+        draft = drafts.mute(opened.to_teach(), sources_of(opened.history), at or (), name, player)
+        _save_or_preview(opened, replace(draft, character=(character or "").strip()), preview, learner, json)
 
 
 def _log_name(log: str, session: Session) -> str:
@@ -299,21 +292,17 @@ def rules(
             opened.edit_rule(first, place=0)
         elif (switched := on if off is None else off) is not None:
             opened.edit_rule(switched, on=off is None)
-        listed = [
-            (each.id, each.on, rule_words(each, opened.companion.label), each.note)
-            for each in opened.companion.config.rules
-        ]
+        config, label = opened.companion.config, opened.companion.label
+        listed = [(each.id, each.on, rule_words(each, label), each.note) for each in config.rules]
         if json:
             printing.print_json(
                 {
                     "rules": [dict(zip(("rule", "on", "says", "note"), each, strict=True)) for each in listed],
-                    "mutes": [{"mute": each.id, "of": each.title} for each in opened.companion.config.mutes],
+                    "mutes": [{"mute": each.id, "of": each.title} for each in config.mutes],
                 }
             )
             return
-        listed += [
-            (each.id, True, change_words(each, opened.companion.label), "") for each in opened.companion.config.mutes
-        ]
+        listed += [(each.id, True, change_words(each, label), "") for each in config.mutes]
         printing.print_table(
             ("Id", "", "Rule", "Note"), [(str(n), "on" if is_on else "off", *rest) for n, is_on, *rest in listed]
         )

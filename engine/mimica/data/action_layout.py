@@ -110,7 +110,7 @@ class ActionLayout:
     lacking: tuple[tuple[int, str], ...] = ()
     """The place and name of each field that only other characters fill."""
 
-    def is_anothers(self, text: str) -> bool:
+    def is_about_a_lacking_part(self, text: str) -> bool:
         """Whether an action or a setting is about a part that only other characters have."""
         is_whole = self.lacking and not self.is_word(text) and not self.setting(text)
         return any(

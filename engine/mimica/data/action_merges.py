@@ -1,7 +1,5 @@
 """Actions, or values of one part of an action, that a designer has said are the same."""
 
-from collections.abc import Sequence
-
 import msgspec
 
 from mimica.data.actions import Action, join_keys, split_keys
@@ -33,9 +31,3 @@ class ActionMerge(msgspec.Struct, frozen=True, omit_defaults=True):
             if self.cell in (None, place) and self.old in (keys := split_keys(cell)):
                 cells[place] = join_keys(dict.fromkeys(self.new if key == self.old else key for key in keys))
         return Action.of(dict.fromkeys(cells) if self.cell is None else cells).text
-
-
-def merged_action(text: str, merges: Sequence[ActionMerge]) -> str:
-    for merge in merges:
-        text = merge.applied_to(text)
-    return text

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from mimica.data.action_merges import ActionMerge, merged_action
+from mimica.data.action_merges import ActionMerge
 from mimica.data.action_shape import PartKinds
 from mimica.data.derived import renamed_feature, title_in
 from mimica.data.schema import Kind
@@ -84,7 +84,9 @@ class ColumnMapping(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def merged_action(self, text: str) -> str:
         """An action, or a setting of one part, under the name that it was merged into."""
-        return merged_action(text, self.merged_actions)
+        for merge in self.merged_actions:
+            text = merge.applied_to(text)
+        return text
 
     def named(self, state: State) -> State:
         """Rename a state's features. No new name is another column's, so doing it twice changes nothing."""

@@ -34,11 +34,8 @@ def protected_files(session: Session, paths: Iterable[Path], target: Path) -> li
         # The game may have written its next run over the log that was imported.
         found += filter(os.path.isfile, (session_path.parent / imported.name for imported in session.history.imports))
     real = Path(os.path.realpath(target))
-    return (
-        [*found, target]
-        if _is_of_a_session(real) or _was_imported(real, session.history.change_log.every_import)
-        else found
-    )
+    is_a_source = _is_of_a_session(real) or _was_imported(real, session.history.change_log.every_import)
+    return [*found, target] if is_a_source else found
 
 
 def _is_of_a_session(path: Path) -> bool:

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
 from msgspec.structs import replace
 
-from mimica.companion import Companion
 from mimica.data.characters import character_in
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.derived import AgentHistory
 from mimica.data.events import Verdict
 from mimica.data.pair_table import Mark, Pair
 from mimica.data.play_events import Scene
-from mimica.data.values import State, action_text
+from mimica.data.values import action_text
 from mimica.host.answerer import Answerer
 from mimica.host.recorder import Recorder
 from mimica.host.training_scheduler import TrainingScheduler
@@ -45,10 +43,6 @@ def _as_bad_field() -> Iterator[None]:
         yield
     except MimicError as error:
         raise Refusal("bad_field", str(error).rstrip(".")) from None
-
-
-def _answer_in(companion: Companion, state: State, given: str | None) -> str | None:
-    return given or companion.decide_whole(state).action
 
 
 class MessageHandler:
@@ -135,8 +129,9 @@ class MessageHandler:
             raise Refusal("bad_field", f"decision {message.decision} had no action to judge; name one in “instead”")
         answer = decided.action if decided else None
         with _as_bad_field():
-            answer_here = partial(_answer_in, companion, state, answer)
-            action, instead, within = about_parts(action, instead, answer_here, companion.layout)
+            action, instead, within = about_parts(
+                action, instead, lambda: answer or companion.decide_whole(state).action, companion.layout
+            )
         if not companion.layout.setting(action):
             self._validator.warn_if_misspelt([instead], warn)
             self._validator.add_actions([action, instead])

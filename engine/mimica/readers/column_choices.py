@@ -121,14 +121,11 @@ def chosen_mapping(
     titles = {formula: _titled(formula, name) for wanted, name in choices.names if (formula := sums.get(wanted))}
     renames = tuple(each for each in choices.names if not sums.get(each[0]))
     new, renames = add_feature_merges(new, renames, pairs) if may_merge else (new, renames)
-    names = (
-        dict(new.names)
-        | titles
-        | {
-            own if (own := mapping.column_of(wanted)) in own_parts else find([wanted])[0]: " ".join(name.split())
-            for wanted, name in renames
-        }
-    )
+    names = dict(new.names) | titles
+    names |= {
+        own if (own := mapping.column_of(wanted)) in own_parts else find([wanted])[0]: " ".join(name.split())
+        for wanted, name in renames
+    }
     new = msgspec.structs.replace(
         new,
         time=one(choices.time, new.time),
@@ -251,11 +248,8 @@ def _validate(mapping: ColumnMapping, columns: Mapping[str, Column]) -> None:
         )
     if mapping.agent and mapping.agent in columns and (columns[mapping.agent].coded().data == MISSING).all():
         raise MimicError(f"“{mapping.agent}” has no values, so it cannot say who acted.")
-    if (
-        mapping.character
-        and mapping.character in columns
-        and not 0 < (n := len(columns[mapping.character].coded().seen)) <= MAX_CHARACTERS
-    ):
+    whose = columns.get(mapping.character or "")
+    if whose is not None and not 0 < (n := len(whose.coded().seen)) <= MAX_CHARACTERS:
         raise MimicError(
             f"“{mapping.character}” has {n:,} different values, so it cannot name the characters. That takes 1 to "
             f"{MAX_CHARACTERS}, one for each kind of companion."

@@ -83,7 +83,7 @@ def add_feature_merges(mapping: ColumnMapping, wanted: Names, pairs: PairTable) 
 def _require_mergeable(old: str, new: str, mapping: ColumnMapping, pairs: PairTable) -> None:
     refusal = f"“{old}” cannot be merged into “{new}”"
     if taken := {old, new} & {*(mapping.action or recorded_action(pairs)), *mapping.roles}:
-        raise MimicError(f"{refusal}: “{min(taken)}” is the action, the time, the agent or the episode.")
+        raise MimicError(f"{refusal}: “{min(taken)}” is the action, the time, the agent, the episode or the character.")
     own, other = (_as_read(pairs.by_name[name], dict(mapping.kinds)) for name in (old, new))
     if other.missing().all() or own.feature.kind is (kind := other.feature.kind):
         return

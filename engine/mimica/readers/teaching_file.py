@@ -343,15 +343,8 @@ def _verdict_line(verdict: Verdict) -> _Verdict:
 def _rule(line: _Rule) -> Rule:
     if not ((line.action or "").strip() or (line.rule == "pause" and line.action is None and line.when)):
         raise MimicError("the rule names no action")
-    return Rule(
-        DRAFT,
-        line.rule,
-        line.action,
-        _conditions(line.when),
-        line.on,
-        note=one_line(line.note),
-        character=line.character,
-    )
+    when, note = _conditions(line.when), one_line(line.note)
+    return Rule(DRAFT, line.rule, line.action, when, line.on, note=note, character=line.character)
 
 
 def teaching_text(file: TeachingFile) -> str:

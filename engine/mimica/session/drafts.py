@@ -17,14 +17,12 @@ from mimica.data.labels import recorded_by_name
 from mimica.data.pair_table import Mark
 from mimica.data.values import action_text
 from mimica.data.wording import count, moment, one_line
-from mimica.session.history import LogSpan
 from mimica.session.sources import Source, source_named
 from mimica.teaching.condition_parser import parse_conditions
 from mimica.teaching.muting import spans_of
 from mimica.teaching.parts import about_parts, outputs_concerned, require_sound, settings_given
 from mimica.util.errors import MimicError, Progress, suggest
 
-Logs = Sequence[LogSpan]
 LONGEST_NOTE = 500
 _Directive = TypeVar("_Directive", bound=Directive)
 _Draft = TypeVar("_Draft", bound=Teaching)
@@ -200,13 +198,6 @@ def mute_stretches(companion: Companion, rows: Sequence[int]) -> Mute:
         title = f"{companion.label(pairs.action_at(starts[0]))} at {moment(pairs, int(starts[0]))}"
     muted = companion.rows.all_in_session(np.flatnonzero(np.isin(pairs.stretch_start, starts)))
     return Mute(DRAFT, title, spans_of(muted))
-
-
-def mute_log(logs: Logs, name: str) -> Mute:
-    if not (own := [span for span in logs if span.name == name]):
-        known = dict.fromkeys(span.name for span in logs)
-        raise MimicError(f"No log called “{name}” was imported. {suggest(name, known)}")
-    return Mute(DRAFT, name, tuple((span.first, span.end) for span in own), logs=tuple(span.sha256 for span in own))
 
 
 def mute_player(name: str | None) -> Mute:

@@ -207,11 +207,11 @@ class History:
 
     def imported_spans(self) -> list[LogSpan]:
         spans: dict[str | None, LogSpan] = {}
+        taken = set[str]()
         for imported in self.imports:
-            taken = {span.name for span in spans.values()}
             names = (imported.name if n == 1 else f"{imported.name} ({n})" for n in itertools.count(1))
             start = spans.get(imported.grew_from)
-            name = start.name if start else next(n for n in names if n not in taken)
+            taken.add(name := start.name if start else next(n for n in names if n not in taken))
             spans[imported.sha256] = LogSpan(name, *self._rows_of(imported), imported.sha256)
         return list(spans.values())
 

@@ -419,10 +419,10 @@ class Session(Store):
         """The companion to draft a change on. A shared change may name any character's features and actions."""
         return self.of_every_character() if not self.character and self.characters else self.acting()
 
-    def of_every_character(self, choices: ColumnChoices | None = None, **settings: Any) -> Companion:
+    def of_every_character(self) -> Companion:
         """As `view`, with every character's pairs and teaching together. It is for listing them, and never acts."""
         with self._set_to(None):
-            return self.view(choices, **settings)
+            return self.view()
 
     def apply(self, draft: _Made, progress: Progress | None = None) -> _Made:
         """Make a change just as it was drafted. A new verdict or rule is for the session's `character`."""

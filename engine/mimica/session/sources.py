@@ -2,11 +2,13 @@
 
 import bisect
 import itertools
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from mimica.companion.companion import Companion
 from mimica.data.action_kinds import counts_in_ranges
@@ -83,38 +85,32 @@ def sources_of(history: History, companion: Companion | None = None) -> list[Sou
     return [_described(source, companion) if companion else source for _, source in found]
 
 
-def _logs(history: History) -> list[tuple[int, Source]]:
-    log, found = history.change_log, []
-    for name in dict.fromkeys(span.name for span in history.imported_spans()):
-        own = [span for span in history.imported_spans() if span.name == name]
+def _logs(history: History) -> Iterator[tuple[int, Source]]:
+    log, imports, by_name = history.change_log, {each.sha256: each for each in history.imports}, defaultdict(list)
+    for span in history.imported_spans():
+        by_name[span.name].append(span)
+    for name, own in by_name.items():
         digests, spans = tuple(span.sha256 for span in own), in_order((span.first, span.end) for span in own)
-        latest = next(each for each in reversed(history.imports) if each.sha256 == digests[-1])
+        latest, first = imports[digests[-1]], digests[0]
         skipped = sum(entry.lines for entry in latest.skipped)
-        source = Source(name, log.log_keys[digests[0]], spans, 0, latest.time, skipped, digests)
-        found.append((log.log_rows[digests[0]][0], source))
-    return found
+        yield log.log_rows[first][0], Source(name, log.log_keys[first], spans, 0, latest.time, skipped, digests)
 
 
-def _runs(history: History) -> list[tuple[int, Source]]:
+def _runs(history: History) -> Iterator[tuple[int, Source]]:
     """All that lies between the logs, cut wherever a host started."""
     decisions, logs = history.stored.decisions, dict(in_order(history.change_log.log_rows.values()))
-    places = range(len(decisions))
     edges = {(0, 0), (history.recording.whole.count, len(decisions)), *history.runs}
     for first, end in logs.items():
-        asked = bisect.bisect_right(places, first, key=lambda place: decisions[place].at)
+        asked = bisect.bisect_right(decisions.pairs_before, first)
         edges |= {(first, asked), (end, asked)}
     runs = [each for each in itertools.pairwise(sorted(edges)) if logs.get(each[0][0]) != each[1][0]]
-    found = []
     for number, ((first, asked), (end, asked_by_end)) in enumerate(runs, 1):
         if (key := run_key(first, asked)) not in history.removed.keys:
             refusals = (each for run, each in history.stored.refusals if run == key)
             skipped = sum(not each.kept if isinstance(each, RefusedLine) else each.lines for each in refusals)
             stored, began = (((first, end),), ((asked, asked_by_end),)), history.runs.get((first, asked))
             spans = spans_as_shown(stored[0], history.removed.rows)
-            found.append(
-                (first, Source(f"live run {number}", key, spans, asked_by_end - asked, began, skipped, (), stored))
-            )
-    return found
+            yield first, Source(f"live run {number}", key, spans, asked_by_end - asked, began, skipped, (), stored)
 
 
 def _described(source: Source, companion: Companion) -> Source:
@@ -141,4 +137,4 @@ def removal_of(source: Source, history: History, is_served: bool) -> SourceChang
     after = history.copy()
     after.apply([change])
     had, has = ({name for part in each.recording.parts for name in part.by_name} for each in (history, after))
-    return SourceChange(DRAFT, source.name, source.key, *source.stored, columns=tuple(sorted(had - has)))
+    return replace(change, columns=tuple(sorted(had - has)))

@@ -24,7 +24,7 @@ def for_output(directive: _Directive, output: Output) -> _Directive | None:
     """
     if directive.action is None:
         return directive
-    if any(map(output.layout.is_anothers, directive.actions_named)):
+    if any(map(output.layout.is_about_a_lacking_part, directive.actions_named)):
         return None
     layout, action = output.layout, output.named(directive.action)
     is_whole = len(layout.output_names) > 1 and layout.setting(directive.action) is None

@@ -63,13 +63,8 @@ def contrast_sheet(workspace: Workspace, evidence: BayesEvidence, action: str, o
             bar = Cell(bar=push / widest, action=favoured, centred=True, tip=f"Favours {workspace.doc.label(favoured)}")
         else:
             bar = Cell("rules out both" if math.isnan(push) else f"rules out {workspace.doc.label(against)}", "muted")
-        rows.append(
-            (
-                Cell(words, "muted", words, keep_end=True),
-                bar,
-                Cell("" if math.isnan(push) else signed(push), "muted", right=True),
-            )
-        )
+        figure = Cell("" if math.isnan(push) else signed(push), "muted", right=True)
+        rows.append((Cell(words, "muted", words, keep_end=True), bar, figure))
     return Sheet.of((Cell(),) * 3, rows)
 
 

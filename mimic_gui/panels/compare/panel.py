@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from mimic_gui.components.comparison_views import SideBySide, show_lanes
 from mimic_gui.components.panel import Actions
 from mimic_gui.components.part_picker import PartPicker
-from mimic_gui.panels.compare.presenter import results_words, spells_sheet, switches_sheet, version_choices
+from mimic_gui.panels.compare.presenter import spells_sheet, switches_sheet, version_choices
 from mimic_gui.state.comparison import ComparisonState, Side
 from mimic_gui.state.highlight import Highlight
 from mimic_gui.state.signal import Signal
@@ -21,6 +21,7 @@ from mimic_gui.widgets.layouts import GAP, STRETCH, card, column, framed, row, s
 from mimic_gui.widgets.sheet_view import SheetView
 from mimic_gui.widgets.strip import Strip
 from mimica.analysis.results import InPlay
+from mimica.analysis.results.findings import before_and_after
 from mimica.learners import TITLES
 
 
@@ -124,7 +125,7 @@ class ComparePage(QWidget):
 
     def show_compared(self, compared: ComparisonState, in_play: InPlay | None) -> None:
         self.compared, result = compared, compared.result
-        lead = results_words(in_play.results, compared) if in_play and result else None
+        lead = before_and_after(in_play.results, *result.sides) if in_play and result else None
         self.in_play.set_text(*lead or ("", "text"))
         self.in_play.setVisible(bool(lead))
         self._show_question(compared)

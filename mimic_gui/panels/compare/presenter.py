@@ -6,9 +6,6 @@ from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.presenters.lanes import ActorList
 from mimic_gui.state.comparison import ComparisonState
 from mimic_gui.state.workspace import Workspace
-from mimica.analysis.evaluation.measures import Finding
-from mimica.analysis.results import Results
-from mimica.analysis.results.findings import before_and_after
 from mimica.analysis.versions import VersionSpec
 from mimica.data.schema import Ints
 from mimica.data.wording import percent
@@ -17,11 +14,6 @@ from mimica.data.wording import percent
 def version_choices(workspace: Workspace) -> dict[VersionSpec | Path, str]:
     earlier = {change: f"Before “{words}” (change {change})" for change, words in workspace.doc.current.changes.items()}
     return {"now": "Now", "untaught": "Before teaching", **earlier}  # type: ignore[dict-item]
-
-
-def results_words(results: Results, compared: ComparisonState) -> Finding | None:
-    assert compared.result
-    return before_and_after(results, *compared.result.sides)
 
 
 def _named(action: str | None, compared: ComparisonState) -> Cell:

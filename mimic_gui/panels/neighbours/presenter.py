@@ -81,16 +81,8 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
                 differs,
             )
         )
-    sheet = Sheet.of(
-        (
-            Cell("When"),
-            Cell("Did next" if reaction else "Action", tip=later),
-            DISTANCE,
-            Cell(),
-            Cell("Differs most in"),
-        ),
-        rows,
-    )
+    done = Cell("Did next" if reaction else "Action", tip=later)
+    sheet = Sheet.of((Cell("When"), done, DISTANCE, Cell(), Cell("Differs most in")), rows)
     return _with_values(without_bars(sheet), evidence) if isinstance(evidence, AxisNeighbourEvidence) else sheet
 
 

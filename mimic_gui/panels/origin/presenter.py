@@ -14,6 +14,7 @@ from mimica.data.wording import count
 from mimica.learners.bayes import BayesEvidence
 from mimica.learners.network import NetworkEvidence
 from mimica.session import drafts
+from mimica.session.sources import source_named, sources_of
 
 OFFERED = 3
 """How many logs, players and features the menu has room for, of each."""
@@ -73,7 +74,7 @@ def mute_offers(workspace: Workspace, origin: Origin, decision: Decision) -> Ite
         yield f"Mute all {len(starts):,} stretches", Draft(drafts.mute_stretches(latest, starts))
     for log, _ in Counter(filter(None, map(timeline.log_of, starts))).most_common(OFFERED):
         if _pairs_from(timeline, log) < latest.pair_count:
-            yield f"Mute the file {log}", Draft(drafts.mute_log(timeline.logs, log))
+            yield f"Mute the file {log}", Draft(source_named(log, sources_of(workspace.doc.current.history)).mute())
     if len(drafts.players(latest)) > 1:
         for player, _ in Counter(map(latest.recorded.agent.value, starts)).most_common(OFFERED):
             mute = drafts.mute_player(None if player is None else str(player))

@@ -63,17 +63,8 @@ def parts_sheet(workspace: Workspace, quality: Quality) -> tuple[Sheet, list[str
                 Cell("–", "muted", problem, right=True) if (problem := quality.problems.get(output.name)) else NOT_YET
             )
             cells = _part_cells(own) if own else [waiting] * 4
-            rows.append(
-                [
-                    Cell(
-                        title,
-                        "accent" if name in pickable else "text",
-                        own.holdout.title if own else title,
-                        keep_end=True,
-                    ),
-                    *cells,
-                ]
-            )
+            tip = own.holdout.title if own else title
+            rows.append([Cell(title, "accent" if name in pickable else "text", tip, keep_end=True), *cells])
             names.append(name)
     header = (
         ("It", "An axis's mean error in its own units, or how often a button or choice matches."),

@@ -1,8 +1,4 @@
-"""The Results view: how the companion's episodes went, beside the player's own. It takes the whole window.
-
-It is a view of its own, since Quality has no room for a chart, and it has no button in the top bar, which has no room
-either. Quality leads with a summary of it, and a link.
-"""
+"""The Results view: how the companion's episodes went, beside the player's own. It takes the whole window."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -96,7 +96,7 @@ def state_rows(workspace: Workspace, names: list[str]) -> list[StateRow]:
         own = sums.get(name)
         edited = any(each in workspace.selection.edits for each in (own.of if own else [name]))
         if own:
-            tip += [*sum_lines(own, state), f"To edit it moves {own.of[0]}. Right-click to name it."]
+            tip += [*sum_lines(own, state), f"Editing it changes {own.of[0]}. Right-click to name it."]
         elif edited:
             tip.append(
                 f"Recorded as {in_full(column.value(workspace.selection.row))}. Press Delete to go back to that."
@@ -112,20 +112,8 @@ def state_rows(workspace: Workspace, names: list[str]) -> list[StateRow]:
             tip.append("It mattered to this answer." if name in mattered else "Ignored by every learner.")
         text = feature_value_words(name, value, workspace.doc.switches, thresholds.get(name, ()))
         title, terms = (own.brief, term_words(own, state)) if own else (name, [])
-        rows.append(
-            StateRow(
-                column.feature,
-                value,
-                text,
-                name in mattered,
-                name in ignored,
-                edited,
-                change,
-                "\n".join(tip),
-                title,
-                terms,
-            )
-        )
+        marks = name in mattered, name in ignored, edited, change
+        rows.append(StateRow(column.feature, value, text, *marks, "\n".join(tip), title, terms))
     return rows
 
 

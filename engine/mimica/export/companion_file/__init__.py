@@ -8,7 +8,7 @@ from typing import Any
 
 from mimica.companion import Companion
 from mimica.data.action_layout import ActionLayout
-from mimica.data.action_merges import ActionMerge, merged_action
+from mimica.data.action_merges import ActionMerge
 from mimica.export.companion_file.features import FeatureTable
 from mimica.export.companion_file.layout import axis_json, has_held_keys, layout_json, merges_json, settings_json
 from mimica.export.companion_file.models import model_json, usual_contexts
@@ -75,12 +75,12 @@ def _contents(outputs: Sequence[Companion], shippable: Sequence[Companion], lear
 
 def _own_merges(companion: Companion) -> list[ActionMerge]:
     """The merged actions, less those that end in one which only other characters have."""
-    merges = companion.config.mapping.merged_actions
+    merges, kept_name = companion.config.mapping.merged_actions, companion.config.mapping.merged_action
     if not companion.rows.is_subset:
         return list(merges)
     known = {*companion.whole.actions, *companion.actions_named}
     known |= {value for part in companion.layout.parts for value in (*part.values, part.key) if value}
-    return [each for each in merges if not known.isdisjoint([each.new, merged_action(each.new, merges)])]
+    return [each for each in merges if not known.isdisjoint([each.new, kept_name(each.new)])]
 
 
 def _output(

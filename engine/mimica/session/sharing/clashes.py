@@ -17,6 +17,7 @@ from mimica.teaching.small_scopes import was_exact
 from mimica.util.errors import MimicError
 
 Side = Literal["mine", "theirs", "both"]
+SAME_STATE = "Opposite verdicts in the same state"
 
 
 class Clash(NamedTuple):
@@ -96,7 +97,7 @@ class Opposition:
             return "A rule that breaks a verdict" if is_clash else None
         if all(first.state.get(name) == second.state.get(name) for name in self._companion.feature_names):
             if self._are_opposed(first, second, True, True):
-                return "Opposite verdicts in the same state"
+                return SAME_STATE
         elif any(
             other.reach.holds(one.state) and self._are_opposed(one, other, True, False)
             for one, other in ((first, second), (second, first))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from mimica.companion.companion import Companion
 from mimica.data.events import Directive, Rule, Verdict, features_tested
 from mimica.data.wording import noun_of
-from mimica.session.sharing.clashes import Opposition
+from mimica.session.sharing.clashes import SAME_STATE, Opposition
 from mimica.teaching.ignoring import without_columns
 
 REMOVED = "You removed it"
@@ -96,7 +96,7 @@ def _dispute(own: Directive, its: Directive, place: int, opposition: Opposition)
     if (about := opposition.between(own, its)) is None:
         return None
     if isinstance(own, Verdict) and isinstance(its, Verdict):
-        both = "" if "same state" in about else "Theirs count as the newer verdicts, and each holds in its own state."
+        both = "" if about == SAME_STATE else "Theirs count as the newer verdicts, and each holds in its own state."
     else:
         both = "Your rule comes first." if isinstance(own, Rule) else "Their rule comes first."
     return Dispute(about, [own], [place], both)

@@ -73,9 +73,8 @@ class _WithChoices:
         before, count = self.companion.settings, len(self.changes)
         for topic, value in settings.items():
             self._attempt(topic, partial(self._setting, topic, value))
-        if names := [
-            name for each in self.changes[count:] if isinstance(each, SettingsChange) for name in each.changes
-        ]:
+        made = (each for each in self.changes[count:] if isinstance(each, SettingsChange))
+        if names := [name for each in made for name in each.changes]:
             now = self.companion.settings
             self.changes[count:] = [SettingsChange(DRAFT, {name: getattr(now, name) for name in names})]
         self.freezes = self.companion.settings.frozen and not before.frozen
@@ -209,9 +208,8 @@ class _Plan:
         file, stage, same = self._file, self._stage, self._matching.same
         self._warnings += [*stage.warnings, *mismatch_warnings(self._theirs, stage.companion, file.name)]
         playing = character_counts(self._history.recording.pairs(), stage.companion.config.mapping)
-        if absent := [
-            name for name in dict.fromkeys(each.character for each in self._theirs) if name and name not in playing
-        ]:
+        characters = dict.fromkeys(each.character for each in self._theirs)
+        if absent := [name for name in characters if name and name not in playing]:
             self._warnings.append(
                 f"Some of it is for {quoted_listing(absent, most=5)}, and no pairs here are that character's. "
                 "Add that play, or say whose the pairs are."
@@ -292,9 +290,8 @@ class _Plan:
         is_behind = self._stage.freezes and self._history.change_log.config().trained != config.trained
         # A sum with a title is learned from only after a training.
         has_sums = bool(self._stage.companion.config.mapping.titles.keys() - config.mapping.titles.keys())
-        return [Retrain(DRAFT, config.trained, tunes=True)] * (
-            is_due or is_behind or (has_sums and not config.settings.frozen)
-        )
+        retrains = is_due or is_behind or (has_sums and not config.settings.frozen)
+        return [Retrain(DRAFT, config.trained, tunes=True)] if retrains else []
 
     def _rules(
         self, new: dict[int, Directive], edits: dict[int, Directive], removed: set[int], reordered: set[int]

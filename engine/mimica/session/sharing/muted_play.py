@@ -24,6 +24,7 @@ from mimica.data.wording import count, is_range
 from mimica.readers.teaching_file import MutedPlay, Run
 from mimica.session import drafts
 from mimica.session.history import History
+from mimica.session.sources import source_named, sources_of
 from mimica.teaching.muting import spans_of
 
 FIRST_PAIRS = 20
@@ -111,7 +112,7 @@ class MuteFinder:
             same = [each for each in (*same, *alike) if each.name == muted.name][:1] or same
             if len(same) != 1:
                 return None, f"The mute of {muted.name} was left out, as this session has no such log. {_ADD_IT}"
-            mute = drafts.mute_log(self._history.imported_spans(), str(same[0].name))
+            mute = source_named(str(same[0].name), sources_of(self._history)).mute()
             return replace(mute, character=muted.character), None
         found = [rows for run in muted.runs if (rows := self._rows_of(run, alike)) is not None]
         warning = None
