@@ -7,6 +7,7 @@ from mimic_gui.controllers.app import App
 from mimic_gui.dialogs.settings import SettingsDialog
 from mimic_gui.dialogs.sum_name import SumNameDialog
 from mimic_gui.panels.state.panel import StatePanel
+from mimic_gui.panels.state.presenter import feature_order
 from mimic_gui.state.view import View
 from mimica.learners import LEARNERS
 
@@ -36,7 +37,8 @@ def _ask_for_settings(app: App) -> None:
 def _name_sum(app: App) -> None:
     app.workspace.selection.stop_following()
     companion, current = app.workspace.doc.companion, app.docks[StatePanel].list.current
-    sums = sorted(app.workspace.shown.sums.values(), key=lambda each: each.name != current)
+    own = app.workspace.shown.sums
+    sums = [own[name] for name in dict.fromkeys([current, *feature_order(app.workspace), *own]) if name in own]
     dialog = SumNameDialog(app.window, sums, [*companion.trained.by_name, *companion.config.mapping.titles.values()])
 
     def save() -> None:

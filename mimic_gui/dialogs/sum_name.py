@@ -23,7 +23,7 @@ class SumNameDialog(Dialog):
         self.which, self.formula, self.hint = DropDown("Sum", 480, 26), Paragraph(), Paragraph()
         self.title = QLineEdit(placeholderText="Such as: where it will be")
         self.title.setAccessibleName("The sum's name")
-        self.which.addItems([each.brief for each in sums])
+        self.which.addItems([each.name for each in sums])
         self.which.currentIndexChanged.connect(self._show)
         self.title.textChanged.connect(self._check)
         self.fill(self.which, self.formula, self.title, self.hint, width=560, height=190)

@@ -1,9 +1,10 @@
 """What a table shows, apart from how it is drawn."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from mimica.data.derived import DerivedFeature
 from mimica.data.schema import Floats
 from mimica.data.values import Value
 from mimica.data.wording import exact, value_words
@@ -25,14 +26,22 @@ class Cell:
     centred: bool = False
     right: bool = False
     bold: bool = False
-    keep_end: bool = False
-    """If the text is too long, shorten its middle."""
+    keep_end: bool | str = False
+    """If the text is too long, shorten its middle, or else what comes before this ending."""
     detail: str = ""
     """A second line, in a table whose rows have two."""
     aside: str = ""
     """At the right of the first line."""
     wash: tuple[Tone, float] | None = None
     """A colour behind it, and how strong, from 0 to 1."""
+
+
+def about_feature(words: str, sums: Mapping[str, DerivedFeature], tone: Tone, tip: str = "") -> Cell:
+    """Words that begin with a feature, as "gold is 5" does. A formula that is cut in its middle reads as another."""
+    if name := max((name for name in sums if words.startswith(f"{name} is ")), key=len, default=""):
+        rest = words.removeprefix(name)
+        return Cell(sums[name].brief + rest, tone, tip or words, keep_end=rest)
+    return Cell(words, tone, tip or words, keep_end=True)
 
 
 @dataclass(frozen=True)

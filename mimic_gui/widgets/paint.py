@@ -79,13 +79,16 @@ def draw_text(
     size: int = 12,
     bold: bool = False,
     align: Qt.AlignmentFlag = LEFT,
-    keep_end: bool = False,
+    keep_end: bool | str = False,
 ) -> float:
-    """One line, shortened to fit. Returns the width it took."""
+    """One line, shortened to fit. Returns the width it took. `keep_end` is as in a `Cell`."""
     font, text = theme.font(size, bold), " ".join(shown(text).splitlines())
     if text_width(text, size, bold) > rect.width() + 1:
-        elide = Qt.TextElideMode.ElideMiddle if keep_end else Qt.TextElideMode.ElideRight
-        text = QFontMetricsF(font).elidedText(text, elide, rect.width())
+        end = keep_end if isinstance(keep_end, str) and text.endswith(keep_end) else ""
+        if (room := rect.width() - text_width(end, size, bold)) < rect.width() / 5:
+            end, room = "", rect.width()
+        elide = Qt.TextElideMode.ElideMiddle if keep_end is True else Qt.TextElideMode.ElideRight
+        text = QFontMetricsF(font).elidedText(text.removesuffix(end), elide, room) + end
     painter.setFont(font)
     painter.setPen(theme.colour(tone))
     painter.drawText(rect, align, text)

@@ -41,7 +41,7 @@ def test_the_samples_report_tells_its_story_in_plain_words_and_prints_whole(mimi
     assert [value for name, value in built.attributes if name in ("src", "href") and value[0] != "#"] == []
     sheets = printed(tmp_path / "r.html")
     assert 3 <= len(sheets) <= 6
-    for bookmark, reason in zip(tour, ("Because enemy", "Because enemy", "Left alone", "Left alone"), strict=True):
+    for bookmark, reason in zip(tour, ("Because enemy", "Because enemy", "By itself", "By itself"), strict=True):
         assert reason in next(sheet for sheet in reversed(sheets) if bookmark.caption[:30] in sheet)
 
 

@@ -7,6 +7,7 @@ import pytest
 from mimic_gui.panels.state.panel import StatePanel
 from mimica import Session
 from mimica.companion import models
+from tests.gui.designer import texts
 from tests.made_momentum import flown
 
 
@@ -39,11 +40,14 @@ def test_a_sum_shows_its_terms_follows_a_what_if_and_can_be_named(flying):
     workspace.selection.edit(own.name, -5.0)
     assert workspace.shown.decision().state[own.name] == pytest.approx(-5)
     flying.press("Escape", "Ctrl+Alt+K")
+    assert flying.dialog.formula.text() == own.formula
     flying.type("wind")
     assert not flying.dialog.confirm.isEnabled()
     flying.type(" ahead")
     flying.press("Return")
     assert "wind ahead" in [each.title for each in sum_rows(flying)]
+    terms = [words for words in texts(flying.bayes.contrast, 0) if "wind ahead" in words]
+    assert terms and all(words.startswith("wind ahead is ") for words in terms)
     flying.press("Ctrl+L")
     flying.dialog.accept()
     flying.wait_until_idle()

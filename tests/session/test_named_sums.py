@@ -1,10 +1,14 @@
 """Naming a weighted sum, and using it wherever a feature can be used."""
 
+import numpy as np
 import pytest
 
 from mimica import MimicError, Session
+from mimica.analysis.evaluation.diagnostics import feature_importances
+from mimica.analysis.evaluation.holdout import Holdout
 from mimica.analysis.origins import origin
 from mimica.analysis.why_not import find_counterfactuals
+from mimica.cli import main
 from mimica.data.column_mapping import ColumnMapping
 from mimica.export.ignored import IgnoredColumns
 from mimica.teaching.condition_parser import parse_search
@@ -83,6 +87,34 @@ def test_why_not_offers_round_changes_to_the_games_own_numbers():
     assert {"height", "rise"} <= {name for way in ways for name in way} <= set(STATE)
     assert all(session.classify(STATE | way) == "Thrust" for way in ways)
     assert all(value == round(value, 3) for way in ways for value in way.values())
+
+
+def test_why_not_never_offers_a_recorded_number_in_full_or_a_switch_half_on():
+    session, rng = Session(), np.random.default_rng(0)
+    for x, y, leg in zip(rng.normal(size=300), rng.normal(size=300), rng.integers(2, size=300), strict=True):
+        session.add_pair({"x": x, "y": y, "leg": int(leg)}, "Up" if leg + 3 * x > 0.5 and y > 0 else "Down")
+    session.train()
+    session.configure(derive=["leg + 3 * x"])
+    ways = []
+    for state in map(session.companion.recorded.state, range(12)):
+        decision = session.explain(state)
+        ways += find_counterfactuals("Up" if decision.action == "Down" else "Down", decision, session.companion)
+    assert ways and all(way.get("leg", 0) in (0, 1) for way in ways)
+    assert all(value == round(value, 7) for way in ways for value in way.values())
+
+
+def test_a_number_matters_through_the_sums_that_it_is_in():
+    weights = feature_importances(Holdout(flown().companion).evaluate("tree"))
+    changed = {each.feature: each.changed for each in weights}
+    assert set(changed) == set(STATE) and min(changed["height"], changed["rise"]) > 0.1 > changed["wind"]
+
+
+def test_the_report_tells_sums_from_facts_and_gives_the_reaction_time(tmp_path):
+    flown(session=Session.open(path := tmp_path / "flown.mimic", create=True), reaction=1).close()
+    with pytest.raises(SystemExit, match="0"):
+        main(["report", str(path), "--to", str(page := tmp_path / "report.html")])
+    text = page.read_text(encoding="utf-8")
+    assert all(words in text for words in ("It knows 3 facts", "From those it works out", "did 1 step later"))
 
 
 def test_origin_lists_the_pairs_where_the_player_acted():

@@ -54,7 +54,7 @@ def test_a_plain_rejection_stays_close_until_a_second_agrees():
     session.reject(POOR | {"health": 45.5, "gold": 10.0}, "Heal")
     assert wrong(session) <= 2
     decision = session.explain(POOR | {"health": 88.5})
-    assert decision.sentence.endswith("and elsewhere the player does Wait. Left alone, it would choose Heal.")
+    assert decision.sentence.endswith("and elsewhere the player does Wait. By itself, it would choose Heal.")
 
 
 def test_a_habit_that_cuts_across_the_players_ways_gives_way_to_each_of_them():

@@ -22,7 +22,7 @@ def test_a_rule_comes_before_verdicts_and_learning_and_says_so(learner, preset):
     decision = session.explain(seen, learner)
     assert (decision.action, decision.directives, decision.as_json()["rules"]) == ("Protect", [rule], [rule.id])
     assert decision.sentence == (
-        "Because your rule says always Protect when health is under 30. Left alone, it would choose Heal."
+        "Because your rule says always Protect when health is under 30. By itself, it would choose Heal."
     )
     assert session.companion.predict(states_of([seen]), learner) == ["Protect"]
     assert not session.explain(RICH, learner).directives
@@ -50,7 +50,7 @@ def test_the_games_allowed_comes_before_a_rule():
     )
     assert (decision.action, len(decision.directives)) == ("Heal", 1)
     assert session.companion.decide(HURT, allowed=()).sentence == (
-        "The game allowed no action, although your rule says always Build. Left alone, it would choose Heal."
+        "The game allowed no action, although your rule says always Build. By itself, it would choose Heal."
     )
 
 
@@ -81,7 +81,7 @@ def test_a_rule_that_only_stops_a_habit_is_named():
     assert session.companion.decide(**after_building).action == "Repair"
     session.add_rule("never", "Repair")
     assert session.companion.decide(**after_building).sentence == (
-        "Because your rule says never Repair, and this is its next choice. Left alone, it would choose Repair."
+        "Because your rule says never Repair, and this is its next choice. By itself, it would choose Repair."
     )
 
 

@@ -139,7 +139,7 @@ def test_instead_replaces_the_rejected_action_and_no_other():
     session = session_of(ROWS)
     session.reject(HURT, "Heal", instead="Flee", reach="everywhere")
     assert [session.classify(state) for state in (SEEN, RICH)] == ["Flee", "Build"]
-    assert "you chose Flee over Heal everywhere. Left alone, it would choose Heal." in session.explain(SEEN).sentence
+    assert "you chose Flee over Heal everywhere. By itself, it would choose Heal." in session.explain(SEEN).sentence
 
 
 def test_a_decision_that_a_reinforcement_pair_tips_says_so():
@@ -147,8 +147,8 @@ def test_a_decision_that_a_reinforcement_pair_tips_says_so():
     session.reject(HURT, "Heal", instead="Flee", reach="state")
     here, beside = (session.explain(state, "knn") for state in (HURT, HURT | {"health": 12.51}))
     assert (beside.action, beside.unaided, beside.directives) == ("Flee", "Heal", [])
-    assert beside.sentence.endswith("reinforcement pairs tip it. Left alone, it would choose Heal.")
-    assert here.sentence.endswith("You chose Flee over Heal in this state. Left alone, it would choose Heal.")
+    assert beside.sentence.endswith("reinforcement pairs tip it. By itself, it would choose Heal.")
+    assert here.sentence.endswith("You chose Flee over Heal in this state. By itself, it would choose Heal.")
     assert not session.check("knn")[0].is_learned
 
 

@@ -14,12 +14,13 @@ from mimica.data.derived import resolve_edits, with_derived
 from mimica.data.events import Directive, Rule
 from mimica.data.play_events import HabitState
 from mimica.data.values import State, Value
-from mimica.data.wording import rule_words
+from mimica.data.wording import rule_words, switches_of
 from mimica.learners.statistics import mean_and_std
 from mimica.util.errors import Progress, silent
 
 MOST_WAYS, MOST_TRIES, FEWEST_TRIES = 3, 6000, 400
 QUANTILES, MOST_VALUES, MOST_LEAVES, MOST_PAIRS = 12, 16, 24, 8
+EXTRA_PLACES = 4
 
 
 class _OutOfTries(Exception):
@@ -37,10 +38,12 @@ def find_counterfactuals(
     if action == decision.action or not decision.output.allowing(decision.allowed)(action):
         return []
     search = _Search(action, decision, companion, habit_state, progress)
-    found: dict[frozenset[str], State] = {}
+    found, switches = dict[frozenset[str], State](), switches_of(companion.label)
     with suppress(_OutOfTries):
         for edits in map(search.without_sums, itertools.chain(search.from_likely_states(), search.by_one_value())):
-            found[frozenset(edits)] = min(found.get(frozenset(edits), edits), edits, key=search.size)
+            # To move a sum moves its first number, which may be one that is only ever on or off.
+            if all(value in (0, 1, None) for name, value in edits.items() if name in switches):
+                found[frozenset(edits)] = min(found.get(frozenset(edits), edits), edits, key=search.size)
     longest = min(map(len, found), default=0) + 1
     needed = (edits for names, edits in found.items() if len(names) <= longest and not any(o < names for o in found))
     return sorted(needed, key=search.size)[:MOST_WAYS]
@@ -82,19 +85,10 @@ class _Search:
         return answer.action == self._action
 
     def without_sums(self, edits: State) -> State:
-        """Edits that work, as changes to the game's own numbers, rounded where that works too."""
+        """Edits that work, as changes to the game's own numbers."""
         if (own := resolve_edits(edits, self._derived.values(), self._state)) == edits:
             return edits
-        rounded = dict(own)
-        for name, value in own.items():
-            if (
-                isinstance(value, float)
-                and isinstance(now := self._state.get(name), float)
-                and value != edits.get(name)
-            ):
-                places = self._scale(name)[1]
-                rounded[name] = round(value + math.copysign(10.0**-places / 2, value - now), places)
-        return self._tightened(self._pruned(rounded if self._works(rounded) else own))
+        return self._tightened(self._pruned(own))
 
     def _scale(self, name: str) -> tuple[float, int]:
         """A number's spread, and the decimal places that it is worth changing it by."""
@@ -208,5 +202,19 @@ class _Search:
                 if not min(near, far) < middle < max(near, far):
                     break
                 near, far = (near, middle) if self._works(edits | {name: middle}) else (middle, far)
-            edits = edits | {name: far}
+            edits = self._rounded(edits | {name: far}, name)
+        return edits
+
+    def _rounded(self, edits: State, name: str) -> State:
+        """The edits, with one number rounded away from the state's own to as few places as still work."""
+        value, own = edits[name], self._state.get(name)
+        if not (isinstance(value, float) and math.isfinite(value) and self._columns[name].is_number):
+            return edits
+        away = value - own if isinstance(own, float) else 1.0
+        for places in range(first := self._scale(name)[1], first + EXTRA_PLACES):
+            if round(value, places) == value:
+                break
+            shorter = edits | {name: round(value + math.copysign(10.0**-places / 2, away), places) + 0.0}
+            if self._works(shorter):
+                return shorter
         return edits

@@ -269,7 +269,7 @@ class Decision:
         label, top, chooser, audience = self.label, self.own_answer, self._named_by, self.audience
         struck = self._describe_all(self._barring)
         unaided = self.unaided_answer
-        alone = f"Left alone, it would choose {label(unaided)}." if unaided else "Left alone, it has no answer."
+        alone = f"By itself, it would choose {label(unaided)}." if unaided else "By itself, it has no answer."
         if self.override and top is not None:
             aside = f" {_capitalised(struck)}." if struck else ""
             if self.draw and self.draw.action == self.action:
@@ -328,7 +328,7 @@ class Decision:
         request = self._describe(requester, first) if requester and not requester.stands_in else ""
         also = "".join(f", {clause}" for clause in (request and f"although {request}", struck) if clause)
         top = self.own_answer
-        alone = f" Left alone, it would choose {label(top)}." if top and (self.action is None or top != first) else ""
+        alone = f" By itself, it would choose {label(top)}." if top and (self.action is None or top != first) else ""
         if self.action is None:
             allowed = f"only {listing([label(a) for a in self.allowed], most=5)}" if self.allowed else "no action"
             unknown = ", which it has not learned to do here" if self.allowed and not struck else ""

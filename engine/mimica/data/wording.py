@@ -113,8 +113,11 @@ def term_words(feature: DerivedFeature, state: State) -> list[tuple[str, str]]:
 
 def sum_lines(feature: DerivedFeature, state: State) -> list[str]:
     """A sum worked out for a state, one term to a line."""
-    terms = zip(feature.of, term_words(feature, state), strict=True)
-    return [f"{term} gives {part} ({name} is {value_words(state.get(name))})" for name, (term, part) in terms]
+    terms = zip(feature.of, feature.weights, term_words(feature, state), strict=True)
+    return [
+        f"{term} gives {part}" + f" ({name} is {value_words(state.get(name))})" * (weight != 1)
+        for name, weight, (term, part) in terms
+    ]
 
 
 def switches_of(label: Label) -> Container[str]:

@@ -1,12 +1,14 @@
 """The Bayes panel's tables."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
-from mimic_gui.presenters.cells import Cell, Sheet
+from mimic_gui.presenters.cells import Cell, Sheet, about_feature
 from mimic_gui.presenters.ranges import first_heading
 from mimic_gui.state.workspace import Workspace
+from mimica.data.derived import DerivedFeature
 from mimica.data.switches import Switches
 from mimica.data.wording import count, feature_value_words, percent, signed
 from mimica.learners.bayes import BayesEvidence
@@ -64,19 +66,19 @@ def contrast_sheet(workspace: Workspace, evidence: BayesEvidence, action: str, o
         else:
             bar = Cell("rules out both" if math.isnan(push) else f"rules out {workspace.doc.label(against)}", "muted")
         figure = Cell("" if math.isnan(push) else signed(push), "muted", right=True)
-        rows.append((Cell(words, "muted", words, keep_end=True), bar, figure))
+        rows.append((about_feature(words, workspace.shown.sums, "muted"), bar, figure))
     return Sheet.of((Cell(),) * 3, rows)
 
 
-def _term_name(evidence: BayesEvidence, place: int) -> Cell:
+def _term_name(evidence: BayesEvidence, place: int, sums: Mapping[str, DerivedFeature]) -> Cell:
     name = evidence.model.training.pairs.columns[place].name
     value = feature_value_words(name, evidence.values[place], Switches(evidence.model.training.pairs))
-    return Cell(f"{name} {value}", "muted", evidence.clause(place), keep_end=True)
+    return about_feature(f"{name}{' is' * (name in sums)} {value}", sums, "muted", evidence.clause(place))
 
 
 def terms_sheet(workspace: Workspace, evidence: BayesEvidence) -> Sheet:
     """Every number in the sum, by action: the total, ln prior, then each feature's term."""
-    actions = ordered_actions(evidence)
+    actions, sums = ordered_actions(evidence), workspace.shown.sums
     codes = [evidence.code(action) for action in actions]
 
     def cell(row: int, column: int) -> Cell:
@@ -85,7 +87,7 @@ def terms_sheet(workspace: Workspace, evidence: BayesEvidence) -> Sheet:
             return (
                 (Cell("Total", bold=True), Cell("ln prior", tip=f"The term for {PRIOR}."))[row]
                 if place < 0
-                else _term_name(evidence, place)
+                else _term_name(evidence, place, sums)
             )
         if place >= 0 and not evidence.counted[place]:
             return Cell("none", "muted", "A missing value, or one that was never seen, adds no term.", right=True)

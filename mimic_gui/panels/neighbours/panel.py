@@ -57,4 +57,5 @@ class NeighboursPanel(LearnerPanel):
             self.table.show_sheet(without_bars(sheet), (when, action, 0, 60, 1))
         self.table.want_rows(sheet.length)
         styles = [self.doc.styles[action] for action in evidence.actions]
-        self.plot.show_axes(neighbour_axes(evidence, max(2, self.width() // AXIS_WIDTH)), styles)
+        axes = neighbour_axes(evidence, max(2, self.width() // AXIS_WIDTH), self.workspace.shown.sums)
+        self.plot.show_axes(axes, styles)

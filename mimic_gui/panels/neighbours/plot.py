@@ -50,7 +50,7 @@ class NeighbourPlot(QWidget):
                     QRectF((place + 0.5) * pitch - 0.5, top - 2, 1, bottom - top + 4), theme.colour("line")
                 )
                 name = QRectF(place * pitch + 2, self.height() - TEXT_HEIGHT, pitch - 4, TEXT_HEIGHT)
-                paint.draw_text(painter, name, axis.name, "muted", 10, align=paint.CENTRE, keep_end=True)
+                paint.draw_text(painter, name, axis.name, "muted", 10, align=paint.CENTRE, keep_end=not axis.is_sum)
             colours = [theme.colour("text"), *(theme.action_colour(style.place) for style in self.styles)]
             # This state goes first, so that a neighbour that matches it shows as a thread along it.
             for line, colour in enumerate(colours):

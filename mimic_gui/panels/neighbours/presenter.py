@@ -1,14 +1,16 @@
 """The Neighbours panel's table and plot."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mimic_gui.presenters.cells import Cell, Sheet, in_full
+from mimic_gui.presenters.cells import Cell, Sheet, about_feature, in_full
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.timeline import NO_ROW
 from mimica.companion import Companion
+from mimica.data.derived import DerivedFeature
 from mimica.data.values import Value
 from mimica.data.wording import count, feature_value_words, percent, rounded, value_words
 from mimica.learners.knn import AxisNeighbourEvidence, NeighbourEvidence
@@ -51,8 +53,8 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
             there = _beside(most.value(index), evidence.state.get(most.name))
             if most.name in (switches := workspace.doc.switches):
                 there = feature_value_words(most.name, most.value(index), switches)
-            title = own.title if (own := workspace.shown.sums.get(most.name)) else ""
-            differs = Cell(f"{title or most.name} {there}", tip="\n".join(parts), keep_end=True)
+            sums = workspace.shown.sums
+            differs = about_feature(f"{most.name}{' is' * (most.name in sums)} {there}", sums, "text", "\n".join(parts))
         taught = bool(evidence.model.training.reinforcement[index])
         when = (
             "★ yours"
@@ -117,9 +119,10 @@ class Axis:
     heights: list[float | None]
     """From 0 to 1: this state's first, then each neighbour's. None is missing."""
     tip: str
+    is_sum: bool
 
 
-def neighbour_axes(evidence: NeighbourEvidence, most: int) -> list[Axis]:
+def neighbour_axes(evidence: NeighbourEvidence, most: int, sums: Mapping[str, DerivedFeature]) -> list[Axis]:
     """The features that set these moments apart, each on a scale of the values shown."""
     pairs, axes = evidence.model.training.pairs, list[Axis]()
     if not evidence.distances.any():
@@ -130,7 +133,8 @@ def neighbour_axes(evidence: NeighbourEvidence, most: int) -> list[Axis]:
         values = [evidence.state.get(column.name), *map(column.value, evidence.indices.tolist())]
         numbers = [v if v is None or isinstance(v, float) else float(column.feature.code(v)) for v in values]
         tip = f"{column.name}: {value_words(values[0])} here; {', '.join(map(value_words, values[1:]))} in the others"
-        axes.append(Axis(column.name, _heights(numbers), tip))
+        own = sums.get(column.name)
+        axes.append(Axis(own.brief if own else column.name, _heights(numbers), tip, bool(own)))
     return axes
 
 

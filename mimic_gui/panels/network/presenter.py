@@ -1,6 +1,6 @@
 """The Network panel's tables."""
 
-from mimic_gui.presenters.cells import Cell, Sheet
+from mimic_gui.presenters.cells import Cell, Sheet, about_feature
 from mimic_gui.presenters.ranges import first_heading
 from mimic_gui.state.workspace import Workspace
 from mimica.data.decision import Decision, Draw
@@ -50,7 +50,6 @@ def pushes_sheet(workspace: Workspace, evidence: NetworkEvidence, action: str, o
         bar = Cell(
             bar=push / widest, action=favoured, centred=True, tip=f"Pushes toward {workspace.doc.label(favoured)}"
         )
-        rows.append(
-            (Cell(words, "muted", keep_end=True), bar, Cell(signed(push, 1), "muted", f"{push:.6f}", right=True))
-        )
+        amount = Cell(signed(push, 1), "muted", f"{push:.6f}", right=True)
+        rows.append((about_feature(words, workspace.shown.sums, "muted"), bar, amount))
     return Sheet.of((Cell(),) * 3, rows)

@@ -65,10 +65,14 @@ def learning_curve(result: HoldoutResult, progress: Progress = silent) -> list[C
 
 
 def feature_importances(result: HoldoutResult, progress: Progress = silent) -> list[FeatureImportance]:
-    """Permutation importances, highest first, on the later play with the history that the companion made there."""
+    """Permutation importances, highest first, on the later play with the history that the companion made there.
+
+    A number counts through the sums that it is in. Those that this test found for itself are not listed.
+    """
     holdout, trained = result.holdout, result.holdout.trained
     model = trained.model(result.learner)
-    states = with_derived(replace(holdout.later, action=result.played), trained.derived(result.learner), trained.label)
+    derived = trained.derived(result.learner)
+    states = with_derived(replace(holdout.later, action=result.played), derived, trained.label)
     features, actions = model.training.pairs.features, model.training.pairs.action.feature
     most = min(MOST_ASKED, 10 * model.row_budget) // max(len(features), 1)
     rows = subsample(holdout.rows - holdout.first, min(max(most, FEWEST_ROWS), MOST_ROWS))
@@ -82,10 +86,14 @@ def feature_importances(result: HoldoutResult, progress: Progress = silent) -> l
         return float((np.abs(first.numbers - second.numbers) if holdout.axis else first.differs_from(second)).mean())
 
     done, unshuffled, importances = holdout.recorded.take(holdout.first + rows), answers(states), []
+    sums = [each for each in derived if each.kind == "sum" and each.name in states.by_name]
+    found = {each.name for each in sums if not (each.title or each.is_difference)} - set(trained.settings.derive)
     for place, column in enumerate(states.columns):
+        if column.name in found:
+            continue
         progress("Weighing the features", place / len(features))
-        columns = (*states.columns[:place], column.take(order), *states.columns[place + 1 :])
-        chosen = answers(replace(states, columns=columns))
+        shuffled = replace(states, columns=(*states.columns[:place], column.take(order), *states.columns[place + 1 :]))
+        chosen = answers(with_derived(shuffled, [each for each in sums if column.name in each.of], trained.label))
         lost = distance(done, chosen) - distance(done, unshuffled)
         importances.append(FeatureImportance(column.name, distance(unshuffled, chosen), lost))
     return sorted(importances, key=lambda each: -each.changed)

@@ -40,6 +40,8 @@ class TrainingSummary(NamedTuple):
     """Those of the choices and buttons."""
     parts: list[PartUsage]
     facts: list[str]
+    sums: list[str]
+    reaction: int
 
 
 class LearnedSection(NamedTuple):
@@ -114,10 +116,13 @@ def _training_summary(companion: Companion, timeline: Timeline, learner: str) ->
     source = f"They were recorded from {count(players, 'player')}, in {listing(sources)}."
     if logs and (column := companion.whole.action.name).lower() != "action":
         source += f" What the player did was read from “{listing(ActionSchema.parse(column).names, most=3)}”."
-    facts = [feature.name for feature in training.pairs.features]
+    derived = (each for own in companion.outputs for each in own.models.derived(own.models.settings(learner)))
+    sums = list(dict.fromkeys(each.name for each in derived if each.kind == "sum"))
+    facts = [feature.name for feature in training.pairs.features if feature.name not in sums]
     taken = [] if companion.output.part else [each for each in actions if each[1]]
     parts = [] if companion.layout.is_plain else [usage_of(part, companion) for part in companion.layout.parts]
-    return TrainingSummary(examples, companion.pair_count - examples, source, taken, parts, facts)
+    left_out, reaction = companion.pair_count - examples, companion.reaction(learner)
+    return TrainingSummary(examples, left_out, source, taken, parts, facts, sums, reaction)
 
 
 def _learned_section(companion: Companion, learner: str) -> LearnedSection:
